@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(or $(shell command -v uv),$(BIN)/uv)
+
+.PHONY: run test format pins
+
+# Options for the server go in ARGS: make run ARGS="--host 0.0.0.0"
+run: .venv/run.stamp
+	$(BIN)/tableside serve $(ARGS)
+
+test: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -n 2 $(ARGS)
+
+format: .venv/dev.stamp
+	$(BIN)/ruff check --fix --quiet --exit-zero .
+	$(BIN)/ruff format .
+
+pins: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--all-extras --group dev pyproject.toml -o pins.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+$(BIN)/uv: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/run.stamp: pyproject.toml pins.txt | $(BIN)/python $(UV)
+	$(UV) pip install --quiet --python $(BIN)/python --constraints pins.txt --editable .
+	touch $@
+
+.venv/dev.stamp: pyproject.toml pins.txt | $(BIN)/python $(UV)
+	$(UV) pip install --quiet --python $(BIN)/python --requirements pins.txt --editable .
+	touch $@

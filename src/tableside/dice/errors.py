@@ -1,0 +1,15 @@
+class DiceError(ValueError):
+    """An expression that cannot be rolled. `position` is where in it the fault lies, if it lies in one place."""
+
+    def __init__(self, reason: str, expression: str = "", position: int | None = None) -> None:
+        super().__init__(reason, expression, position)
+        self.reason = reason
+        self.expression = expression
+        self.position = position
+
+    def __str__(self) -> str:
+        if self.position is None:
+            return self.reason
+        before = self.expression[: self.position][-24:]
+        after = self.expression[self.position :][:24]
+        return f"{self.reason} (at the mark: {before}▸{after})"

@@ -1,0 +1,193 @@
+"""From typed text to expressions. No part of the text is dropped, and none is read two ways."""
+
+import re
+from functools import lru_cache
+
+from tableside.dice.errors import DiceError
+from tableside.dice.modifiers import NAMES, read_modifiers, refuse_comparison
+from tableside.dice.scanner import Scanner
+from tableside.dice.tree import (
+    MAX_DEPTH,
+    MAX_DICE,
+    MAX_LENGTH,
+    MAX_ROLLS,
+    MAX_SIDES,
+    Brackets,
+    Chain,
+    Dice,
+    Expression,
+    Labelled,
+    Negative,
+    Number,
+    Stat,
+    Term,
+)
+
+_REPEAT = re.compile("([0-9]+)x")
+_VERSUS = re.compile(r"vs\.?(?![a-z])")
+_STAT = re.compile(r"@(\w+)")
+_LABEL = re.compile(r" *\[([^\[\]]*)\]")
+_NEXT_ROLL = re.compile(r", *[-+(]* *(?:[0-9@]|d[0-9%]|df\b)")
+_NOTATION_WORD = re.compile(rf"(?:(?:{NAMES})[<>=≤≥]*[0-9%]|(?:k[hl]?|d[hlf]?|p[hl]|ro|rr|cs|x)(?![\w'’-]))")
+_NOTATION_LATER = re.compile(r"(?<!\w)(?:[0-9]*d(?:[0-9%]|f\b)|vs\.? *-?[0-9])|[-+*/] *[0-9@(]")
+_ADVANTAGE = re.compile(r"(?:adv|dis)\b")
+
+
+@lru_cache(maxsize=1024)
+def parse(text: str) -> tuple[Expression, ...]:
+    """The rolls that a text asks for, repeats written out."""
+    if len(text) > MAX_LENGTH:
+        raise DiceError(f"An expression can be at most {MAX_LENGTH} characters long.")
+    return _Parser(text).rolls()
+
+
+class _Parser(Scanner):
+    depth = 0
+    dice = 0
+
+    def rolls(self) -> tuple[Expression, ...]:
+        self.next_mark()
+        repeat = self.take(_REPEAT)
+        times = int(repeat[1]) if repeat else 1
+        if not 1 <= times <= MAX_ROLLS:
+            self.refuse(f"Roll from 1 to {MAX_ROLLS} times at once.", 0)
+        rolls = [self.expression()] * times
+        self.add_dice(self.dice * (times - 1), 0)
+        while self.peek() == ",":
+            self.at += 1
+            if len(rolls) == MAX_ROLLS:
+                self.refuse(f"At most {MAX_ROLLS} rolls can be made at once.")
+            rolls.append(self.expression())
+        return tuple(rolls)
+
+    def expression(self) -> Expression:
+        start = self.at
+        term = self.sum()
+        target = None
+        if self.take(_VERSUS):
+            dice, place = self.dice, self.at
+            target = self.sum()
+            if self.dice > dice:
+                self.refuse("The target of vs is a number. To roll against dice, subtract them.", place)
+        return Expression(self.typed[start : self.at].strip(), term, target, self.comment())
+
+    def comment(self) -> str:
+        mark, start = self.peek(), self.at
+        if mark in ("", ","):
+            return ""
+        if mark == "#":
+            self.at = len(self.text)
+            return self.typed[start + 1 :].strip()
+        refuse_comparison(self)
+        if not mark.isalpha() or self.text[start - 1] != " ":
+            self.refuse_stray(mark)
+        following = _NEXT_ROLL.search(self.text, start)
+        end = following.start() if following else len(self.text)
+        if _ADVANTAGE.match(self.text, start):
+            self.refuse("For advantage write 2d20kh1, and for disadvantage 2d20kl1. A comment can follow a #.")
+        if _NOTATION_WORD.match(self.text, start):
+            self.refuse(
+                "This reads as notation, not as a comment. A modifier touches its dice (3d6kh2), "
+                "* multiplies, and a comment can follow a #."
+            )
+        if later := _NOTATION_LATER.search(self.text, start, end):
+            self.refuse(
+                "This would be lost in a comment. Label a term in square brackets, as in 2d6[fire] + 1, "
+                "or put a # before the comment.",
+                later.start(),
+            )
+        self.at = end
+        return self.typed[start:end].strip()
+
+    def refuse_stray(self, mark: str) -> None:
+        if mark == ")":
+            self.refuse("This bracket was never opened.")
+        if mark == "x":
+            self.refuse("An x repeats only at the start, as in 3x 2d6. Write * to multiply.")
+        if mark == "!":
+            self.refuse("A modifier must touch its dice, as in 2d6!+1.")
+        if mark == ".":
+            self.refuse("Dice take whole numbers. Write /2 for a half.")
+        if mark.isdigit() or mark in "(@":
+            self.refuse("An operator is missing here: write +, -, * or /, or a comma between two rolls.")
+        self.refuse("This is not dice notation. A comment goes after a space or a #.")
+
+    def sum(self) -> Term:
+        first = self.product()
+        rest = []
+        while (mark := self.peek()) in ("+", "-"):
+            place = self.at
+            self.at += 1
+            rest.append((mark, self.product(), place))
+        return Chain(first, tuple(rest)) if rest else first
+
+    def product(self) -> Term:
+        first = self.signed()
+        rest = []
+        while (mark := self.next_mark()) in ("*", "/"):
+            place = self.at
+            self.at += 1
+            term = self.signed()
+            if mark == "/" and term == Number(0):
+                self.refuse("Nothing can be divided by zero.", place)
+            rest.append((mark, term, place))
+        return Chain(first, tuple(rest)) if rest else first
+
+    def signed(self) -> Term:
+        negative = False
+        while (mark := self.next_mark()) in ("+", "-"):
+            negative ^= mark == "-"
+            self.at += 1
+        term = self.atom()
+        if label := self.take(_LABEL):
+            term = Labelled(term, self.typed[label.start(1) : label.end(1)].strip())
+        return Negative(term) if negative else term
+
+    def atom(self) -> Term:
+        start = self.at
+        if self.peek() == "(":
+            return self.brackets()
+        if stat := self.take(_STAT):
+            return Stat(self.typed[start + 1 : stat.end()], start)
+        count = self.number()
+        if self.peek() == "d":
+            return self.some_dice(1 if count is None else count, start)
+        if count is None:
+            self.refuse("A number or some dice, such as 2d6, must come here.")
+        return Number(count)
+
+    def brackets(self) -> Term:
+        start = self.at
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            self.refuse(f"Brackets can go at most {MAX_DEPTH} deep.")
+        self.at += 1
+        term = self.sum()
+        if self.peek() != ")":
+            self.refuse("A closing bracket must come here.", self.at if self.peek() else start)
+        self.at += 1
+        self.depth -= 1
+        return Brackets(term)
+
+    def some_dice(self, count: int, start: int) -> Dice:
+        self.at += 1
+        place = self.at
+        if self.peek() in ("f", "%"):
+            low, high = (-1, 1) if self.peek() == "f" else (1, 100)
+            self.at += 1
+        else:
+            sides = self.number()
+            if sides is None:
+                self.refuse("Say how many sides the die has, as in d6, d% or dF.")
+            if not 1 <= sides <= MAX_SIDES:
+                self.refuse(f"A die has from 1 to {MAX_SIDES:,} sides.", place)
+            low, high = 1, sides
+        if count == 0:
+            self.refuse("Roll at least one die.", start)
+        self.add_dice(count, start)
+        return Dice(count, low, high, read_modifiers(self, low, high))
+
+    def add_dice(self, count: int, position: int) -> None:
+        self.dice += count
+        if self.dice > MAX_DICE:
+            self.refuse(f"At most {MAX_DICE:,} dice can be rolled at once.", position)

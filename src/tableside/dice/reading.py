@@ -1,0 +1,68 @@
+"""An expression said in words, so that the roller can see how it was read."""
+
+from functools import lru_cache
+
+from tableside.dice.tree import (
+    Brackets,
+    Chain,
+    Clamp,
+    Count,
+    Dice,
+    Explode,
+    Expression,
+    Keep,
+    Labelled,
+    Match,
+    Modifier,
+    Negative,
+    Number,
+    Reroll,
+    Stat,
+    Term,
+)
+
+_OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "divided (rounding down) by"}
+
+
+@lru_cache(maxsize=1024)
+def reading(expression: Expression) -> str:
+    words = _term(expression.term)
+    return words if expression.target is None else f"{words}, to meet or beat {_term(expression.target)}"
+
+
+def _term(term: Term) -> str:
+    match term:
+        case Dice(count, low, high, modifiers):
+            kind = "Fate" if low < 0 else f"{high}-sided"
+            dice = f"{count} {kind} {'die' if count == 1 else 'dice'}"
+            return f"{dice} ({', then '.join(map(_modifier, modifiers))})" if modifiers else dice
+        case Number(value):
+            return str(value)
+        case Stat(name):
+            return f"your {name}"
+        case Negative(inner):
+            return f"negative {_term(inner)}"
+        case Brackets(inner):
+            return f"({_term(inner)})"
+        case Labelled(inner, label):
+            return f"{_term(inner)} [{label}]"
+        case Chain(first, rest):
+            return " ".join([_term(first), *(f"{_OPERATORS[sign]} {_term(other)}" for sign, other, _ in rest)])
+
+
+def _modifier(modifier: Modifier) -> str:
+    match modifier:
+        case Keep(keeps, highest, count):
+            return f"{'keep' if keeps else 'drop'} the {'highest' if highest else 'lowest'} {count}"
+        case Reroll(faces, once):
+            return f"reroll {_faces(faces)} {'once' if once else 'until there is none'}"
+        case Explode(faces, same_die):
+            return f"{_faces(faces)} explodes {'onto the same die' if same_die else 'into a further die'}"
+        case Clamp(floor, number):
+            return f"each counts as at {'least' if floor else 'most'} {number}"
+        case Count(faces):
+            return f"count {_faces(faces)}"
+
+
+def _faces(faces: Match) -> str:
+    return f"each {faces.number}" + {"=": "", "<=": " or less", ">=": " or more"}[faces.sign]

@@ -1,0 +1,190 @@
+import operator
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from tableside.dice.errors import DiceError
+from tableside.dice.notation import parse
+from tableside.dice.reading import reading
+from tableside.dice.sources import SECURE, Source
+from tableside.dice.tree import (
+    MAX_DICE,
+    MAX_NUMBER,
+    Brackets,
+    Chain,
+    Clamp,
+    Count,
+    Dice,
+    Explode,
+    Expression,
+    Keep,
+    Labelled,
+    Negative,
+    Number,
+    Reroll,
+    Stat,
+    Term,
+)
+
+OPERATORS: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+}
+
+
+class Die(Struct):
+    """One die as it fell. `face` is what it shows, and `value` what it counts for."""
+
+    sides: int | Literal["F"]
+    face: int
+    value: int
+    status: Literal["kept", "dropped", "rerolled"] = "kept"
+    exploded: bool = False
+
+    def __str__(self) -> str:
+        shown = "−0+"[self.face + 1] if self.sides == "F" else str(self.face)
+        shown += "!" * self.exploded
+        if self.value != self.face:
+            shown += f"→{self.value}"
+        return shown if self.status == "kept" else f"{shown} {self.status}"
+
+
+class Rolled(Struct):
+    """One roll. `working` is its arithmetic with the faces filled in; `margin` is the total less the target."""
+
+    expression: str
+    reading: str
+    dice: list[Die]
+    working: str
+    total: int
+    comment: str = ""
+    target: int | None = None
+    margin: int | None = None
+
+
+class Result(Struct):
+    """Everything that an expression rolled. With several rolls, `total` is their sum."""
+
+    total: int
+    rolls: list[Rolled]
+
+
+def roll(text: str, source: Source = SECURE, stats: Mapping[str, int] | None = None) -> Result:
+    roller = Roller(text, source, stats)
+    rolls = [roller.expression(expression) for expression in parse(text)]
+    return Result(sum(one.total for one in rolls), rolls)
+
+
+def look_up(stat: Stat, stats: Mapping[str, int] | None, text: str) -> int:
+    spelt = {name.casefold().replace(" ", "_"): value for name, value in (stats or {}).items()}
+    if stat.name.casefold() not in spelt:
+        known = f"Yours has {', '.join('@' + name for name in spelt)}." if spelt else "There is no sheet here."
+        raise DiceError(f"@{stat.name} is not a number on the roller's sheet. {known}", text, stat.position)
+    return spelt[stat.name.casefold()]
+
+
+def calculate(sign: str, left: int, right: int, text: str, position: int) -> int:
+    if sign == "/" and right == 0:
+        raise DiceError("Nothing can be divided by zero.", text, position)
+    value = OPERATORS[sign](left, right)
+    if abs(value) > MAX_NUMBER:
+        raise DiceError("The result is too large: the limit is 15 digits.", text, position)
+    return value
+
+
+class Roller:
+    """Rolls the expressions of one text, which share the limit on dice."""
+
+    def __init__(self, text: str, source: Source, stats: Mapping[str, int] | None) -> None:
+        self.text = text
+        self.source = source
+        self.stats = stats
+        self.thrown = 0
+        self.dice: list[Die] = []
+
+    def expression(self, expression: Expression) -> Rolled:
+        self.dice = []
+        total, working = self.term(expression.term)
+        rolled = Rolled(expression.text, reading(expression), self.dice, working, total, expression.comment)
+        if expression.target is not None:
+            rolled.target = self.term(expression.target)[0]
+            rolled.margin = total - rolled.target
+        return rolled
+
+    def term(self, term: Term) -> tuple[int, str]:
+        match term:
+            case Dice():
+                return self.pool(term)
+            case Number(value):
+                return value, str(value)
+            case Chain(first, rest):
+                total, working = self.term(first)
+                for sign, other, position in rest:
+                    value, more = self.term(other)
+                    total = calculate(sign, total, value, self.text, position)
+                    working += f" {sign} {more}"
+                return total, working
+            case Stat(name):
+                value = look_up(term, self.stats, self.text)
+                return value, f"{value} ({name})"
+            case Negative(inner):
+                value, working = self.term(inner)
+                return -value, f"-{working}"
+            case Brackets(inner):
+                value, working = self.term(inner)
+                return value, f"({working})"
+            case Labelled(inner, label):
+                value, working = self.term(inner)
+                return value, f"{working} {label}"
+
+    def pool(self, term: Dice) -> tuple[int, str]:
+        dice = [self.throw(term) for _ in range(term.count)]
+        counting = None
+        for modifier in term.modifiers:
+            live = [die for die in dice if die.status == "kept"]
+            match modifier:
+                case Keep():
+                    ranked = sorted(live, key=lambda die: die.value)
+                    del ranked[modifier.span(len(live))]
+                    for die in ranked:
+                        die.status = "dropped"
+                case Clamp():
+                    for die in live:
+                        die.value = modifier(die.value)
+                case Reroll():
+                    dice = [new for die in dice for new in self.reroll(die, modifier, term)]
+                case Explode():
+                    dice = [new for die in dice for new in self.explode(die, modifier, term)]
+                case Count():
+                    counting = modifier.match
+        self.dice += dice
+        values = [die.value for die in dice if die.status == "kept"]
+        return sum(map(counting, values) if counting else values), f"[{', '.join(map(str, dice))}]"
+
+    def reroll(self, die: Die, rule: Reroll, term: Dice) -> list[Die]:
+        dice = [die]
+        while die.status == "kept" and rule.match(die.value) and not (rule.once and len(dice) > 1):
+            die.status = "rerolled"
+            die = self.throw(term)
+            dice.append(die)
+        return dice
+
+    def explode(self, first: Die, rule: Explode, term: Dice) -> list[Die]:
+        dice = [first]
+        while dice[-1].status == "kept" and rule.match(dice[-1].value):
+            dice[-1].exploded = True
+            dice.append(self.throw(term))
+        if rule.same_die:
+            first.value = sum(die.value for die in dice)
+            return [first]
+        return dice
+
+    def throw(self, term: Dice) -> Die:
+        self.thrown += 1
+        if self.thrown > MAX_DICE:
+            raise DiceError(f"Explosions and rerolls reached the limit of {MAX_DICE:,} dice.")
+        face = self.source(term.low, term.high)
+        return Die("F" if term.low < 0 else term.high, face, face)

@@ -1,0 +1,50 @@
+import re
+from typing import NoReturn
+
+from tableside.dice.errors import DiceError
+from tableside.dice.tree import MAX_NUMBER
+
+# One character for one, so that positions in the tidied text hold in what was typed.
+TIDY = str.maketrans(
+    dict.fromkeys("−‐‑‒–—―﹣－", "-")
+    | dict.fromkeys("\t\n\r\u00a0\u2009\u202f\u3000", " ")
+    | {"×": "*", "÷": "/", "＋": "+"}
+    | {letter: letter.lower() for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"}
+)
+_DIGITS = re.compile("[0-9]+")
+
+
+class Scanner:
+    """A place in an expression, moving left to right."""
+
+    def __init__(self, typed: str) -> None:
+        self.typed = typed
+        self.text = typed.translate(TIDY)
+        self.at = 0
+
+    def peek(self) -> str:
+        return self.text[self.at : self.at + 1]
+
+    def next_mark(self) -> str:
+        """Skip spaces, and show the character after them."""
+        while self.text.startswith(" ", self.at):
+            self.at += 1
+        return self.text[self.at : self.at + 1]
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        found = pattern.match(self.text, self.at)
+        if found:
+            self.at = found.end()
+        return found
+
+    def number(self) -> int | None:
+        found = self.take(_DIGITS)
+        if not found:
+            return None
+        value = int(found[0])
+        if value > MAX_NUMBER:
+            self.refuse("That number is too large: the limit is 15 digits.", found.start())
+        return value
+
+    def refuse(self, reason: str, position: int | None = None) -> NoReturn:
+        raise DiceError(reason, self.typed, self.at if position is None else position)

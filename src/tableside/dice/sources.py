@@ -1,0 +1,46 @@
+"""Where faces come from: a generator, or a list that someone rolled or scripted."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable
+from random import SystemRandom
+
+from tableside.dice.errors import DiceError
+from tableside.dice.scanner import TIDY
+from tableside.dice.tree import MAX_DICE
+
+Source = Callable[[int, int], int]
+"""Gives a face from the lowest to the highest, both included, as `random.randint` does."""
+
+SECURE: Source = SystemRandom().randint
+
+
+class Faces:
+    """A source that hands out given faces in order."""
+
+    def __init__(self, faces: Iterable[int] = ()) -> None:
+        self.left = deque(faces)
+
+    def __call__(self, low: int, high: int) -> int:
+        die = "Fate die" if low < 0 else f"d{high}"
+        if not self.left:
+            raise DiceError(f"The faces ran out: roll another {die} and add its face.")
+        face = self.left.popleft()
+        if not low <= face <= high:
+            raise DiceError(f"A {die} cannot show {face}: its faces run from {low} to {high}.")
+        return face
+
+    def finish(self) -> None:
+        if self.left:
+            raise DiceError(f"There are more faces than dice: {', '.join(map(str, self.left))} left over.")
+
+
+def read_faces(typed: str) -> list[int]:
+    """Faces apart by commas or spaces. A bare + or - is a Fate die's."""
+    words = typed.translate(TIDY).replace(",", " ").split()
+    if len(words) > MAX_DICE:
+        raise DiceError(f"At most {MAX_DICE:,} dice can be rolled at once.")
+    for word in words:
+        if not re.fullmatch("[-+]|[-+]?[0-9]{1,5}", word):
+            raise DiceError(f"“{word[:20]}” is not a face. Write whole numbers, such as 3, 4.")
+    return [int(word + "1" if word in "+-" else word) for word in words]
