@@ -1,0 +1,111 @@
+"""Content packs. The built-in content is read by the same code as a GM's own."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+import tomli_w
+
+from tableside.content.files import MAX_BYTES, BadFile, read_toml
+from tableside.content.shaping import Shaper, entry_place
+from tableside.engine import limits
+from tableside.engine.game import AnyGame
+from tableside.engine.library import Content, Library
+from tableside.engine.wording import fold, quoted
+
+FORMAT = 1
+
+
+class Pack(msgspec.Struct):
+    name: str
+    entries: list[Content]
+
+
+class _Heading(msgspec.Struct):
+    game: str
+    name: str
+    format: int = FORMAT
+
+
+def game_named_in(data: dict[str, Any], file: str) -> str:
+    for key, value in data.items():
+        if fold(key) == "game":
+            return str(value)
+    raise BadFile(file, ['say at the top which game it is for, as in game = "2d6".'])
+
+
+def read_pack(text: str, file: str, game: AnyGame, library: Library | None) -> Pack:
+    """A pack that is sound when added to a library, or else all its faults.
+
+    With no library only its shape is checked: a pack that a table already has must open, whatever we check later.
+    """
+    if len(text.encode()) > MAX_BYTES:
+        raise BadFile(file, ["a pack can be at most 1 MB."])
+    shaper = Shaper()
+    data = shaper.known_keys(read_toml(text, file), ["game", "name", "format", *game.content], "")
+    heading = shaper.shape({key: value for key, value in data.items() if key not in game.content}, _Heading)
+    if heading and heading.format > FORMAT:
+        raise BadFile(file, ["it was written for a newer release of Tableside. Upgrade to read it."])
+    if heading and fold(heading.game) not in (fold(game.id), fold(game.name)):
+        raise BadFile(file, [f"it is for the game {quoted(heading.game)}, not for “{game.id}”."])
+    if heading and not 1 <= len(heading.name) <= limits.NAME:
+        shaper.fault("name", f"write from 1 to {limits.NAME} characters.")
+    entries = list(_entries(shaper, data, game))
+    if library is not None:
+        shaper.check(Library([*library.entries, *entries]))
+    if shaper.faults or heading is None:
+        raise BadFile(file, shaper.faults)
+    return Pack(heading.name, entries)
+
+
+def _entries(shaper: Shaper, data: dict[str, Any], game: AnyGame) -> Iterable[Content]:
+    for key, kind in game.content.items():
+        listed = data.get(key, [])
+        names = set()
+        for number, table in enumerate(listed if isinstance(listed, list) else [listed], 1):
+            place = entry_place(key, number, table)
+            if entry := shaper.shape(table, kind, place):
+                if fold(entry.name) in names:
+                    shaper.fault(place, "an earlier entry has this name. Rename or remove one.")
+                names.add(fold(entry.name))
+                yield entry
+
+
+def write_pack(pack: Pack, game: AnyGame) -> str:
+    chunks = [tomli_w.dumps({"game": game.id, "name": pack.name})]
+    for key, kind in game.content.items():
+        for entry in pack.entries:
+            if type(entry) is kind:
+                pairs = (f"{name} = {_inline(value)}\n" for name, value in _said(entry).items())
+                chunks.append(f"[[{key}]]\n{''.join(pairs)}")
+    return "\n".join(chunks)
+
+
+def _said(entry: msgspec.Struct) -> dict[str, Any]:
+    """An entry's fields, less those at their defaults."""
+    said = {}
+    for field in msgspec.structs.fields(entry):
+        default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+        if (value := getattr(entry, field.name)) != default:
+            said[field.name] = value
+    return said
+
+
+def _inline(value: Any) -> str:
+    """A value on one line, so that an entry reads as one block."""
+    if isinstance(value, msgspec.Struct):
+        value = _said(value)
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{_inline(key)} = {_inline(one)}" for key, one in value.items()) + " }"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").strip()
+
+
+def pack_schema(game: AnyGame) -> dict[str, Any]:
+    """A JSON Schema for editors. It describes the tidy spelling; the reader forgives more."""
+    lists: list[Any] = [(key, list[kind], []) for key, kind in game.content.items()]  # type: ignore[valid-type]
+    schema = msgspec.json.schema(msgspec.defstruct("Pack", lists, bases=(_Heading,)))
+    for definition in schema["$defs"].values():
+        definition["additionalProperties"] = False
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -1,0 +1,127 @@
+"""From plain data to typed structs: forgiving of spelling, and listing every fault instead of stopping at one."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from msgspec import inspect
+
+from tableside.engine import limits
+from tableside.engine.library import Library
+from tableside.engine.wording import fold, is_storable, nearest, quoted, tidy_line, tidy_text, whole_number, yes_or_no
+
+T = TypeVar("T")
+_type_info: Callable[[Any], inspect.Type] = cache(inspect.type_info)
+
+
+class Shaper:
+    def __init__(self) -> None:
+        # Everything that was shaped, with its place, for checks that need more than one entry.
+        self.shaped: list[tuple[str, object]] = []
+        self.faults: list[str] = []
+
+    def shape(self, value: object, kind: type[T], place: str = "") -> T | None:
+        before = len(self.faults)
+        shaped: T = self._shape(value, _type_info(kind), place)
+        return shaped if len(self.faults) == before else None
+
+    def fault(self, place: str, message: str) -> None:
+        self.faults.append(f"{place}: {message}" if place else message)
+
+    def known_keys(self, table: dict[str, Any], known: list[str], place: str) -> dict[str, Any]:
+        """A table's values under the right spellings of their keys."""
+        spellings = {fold(key): key for key in known}
+        values: dict[str, Any] = {}
+        for typed, value in table.items():
+            key = spellings.get(fold(typed))
+            if key is None:
+                self.fault(place, f"{quoted(typed)} is not a known key. {nearest(typed, known)}")
+            elif key in values:
+                self.fault(place, f"“{key}” is there twice, in different spellings. Keep one.")
+            else:
+                values[key] = value
+        return values
+
+    def _shape(self, value: object, kind: inspect.Type, place: str) -> Any:
+        match kind:
+            case inspect.Metadata():
+                return self._shape(value, kind.type, place)
+            case inspect.UnionType():
+                return self._shape(value, kind.types[0], place)
+            case inspect.IntType():
+                return self._number(value, kind, place)
+            case inspect.StrType():
+                return self._text(value, kind, place)
+            case inspect.BoolType():
+                if (truth := yes_or_no(value)) is None:
+                    self.fault(place, f"write true or false, not {quoted(value)}.")
+                return truth
+            case inspect.LiteralType():
+                options = {fold(str(option)): option for option in kind.values}
+                if fold(str(value)) not in options:
+                    self.fault(place, f"{quoted(value)} is not known. {nearest(str(value), map(str, kind.values))}")
+                return options.get(fold(str(value)))
+            case inspect.ListType():
+                return self._list(value, kind, place)
+            case inspect.DictType() | inspect.StructType() if not isinstance(value, dict):
+                return self.fault(place, f"write a table of keys and values here, not {quoted(value)}.")
+            case inspect.DictType() if isinstance(value, dict):
+                keys = list({fold(key): tidy_line(key) for key in value if is_storable(key)}.values())
+                values = self.known_keys(value, keys, place)
+                return {key: self._shape(one, kind.value_type, _within(place, key)) for key, one in values.items()}
+            case inspect.StructType() if isinstance(value, dict):
+                return self._struct(value, kind, place)
+        raise TypeError(f"A file cannot hold {kind}.")
+
+    def _number(self, value: object, kind: inspect.IntType, place: str) -> int | None:
+        number = whole_number(value)
+        least, most = -99 if kind.ge is None else kind.ge, 99 if kind.le is None else kind.le
+        if number is None or not least <= number <= most:
+            self.fault(place, f"write a whole number from {least} to {most}, not {quoted(value)}.")
+        return number
+
+    def _text(self, value: object, kind: inspect.StrType, place: str) -> str:
+        if not isinstance(value, str) or not is_storable(value):
+            self.fault(place, f"write text in quotation marks, not {quoted(value)}.")
+            return ""
+        most = kind.max_length or limits.NOTES
+        text = tidy_line(value) if most <= limits.SENTENCE else tidy_text(value).strip()
+        if not (kind.min_length or 0) <= len(text) <= most:
+            self.fault(place, f"write from {kind.min_length or 0} to {most:,} characters, not {len(text):,}.")
+        return text
+
+    def _list(self, value: object, kind: inspect.ListType, place: str) -> list[Any]:
+        items = value if isinstance(value, list) else [value]
+        least, most = kind.min_length or 0, kind.max_length or 100
+        if not least <= len(items) <= most:
+            self.fault(place, f"list from {least} to {most}, not {len(items)}.")
+        return [self._shape(item, kind.item_type, entry_place(place, at, item)) for at, item in enumerate(items, 1)]
+
+    def _struct(self, table: dict[str, Any], kind: inspect.StructType, place: str) -> Any:
+        before = len(self.faults)
+        given = self.known_keys(table, [field.name for field in kind.fields], place)
+        values = {}
+        for field in kind.fields:
+            if field.name in given:
+                values[field.name] = self._shape(given[field.name], field.type, _within(place, field.name))
+            elif field.required:
+                self.fault(place, f"“{field.name}” is missing.")
+        if len(self.faults) > before:
+            return None
+        self.shaped.append((place, kind.cls(**values)))
+        return self.shaped[-1][1]
+
+    def check(self, library: Library) -> None:
+        """Add the faults that the shaped things can tell of themselves."""
+        for place, thing in self.shaped:
+            for fault in thing.faults(library) if hasattr(thing, "faults") else ():
+                self.fault(place, fault)
+
+
+def entry_place(place: str, number: int, entry: object) -> str:
+    names = [value for key, value in entry.items() if fold(key) == "name"] if isinstance(entry, dict) else []
+    return f"{place} {number}" + (f" ({quoted(names[0])})" if names else "")
+
+
+def _within(place: str, key: str) -> str:
+    return f"{place}, {key}" if place else key

@@ -1,0 +1,1 @@
+"""What every game is made of: actions, forms, steps, questions and sheets. No I/O, no clock, no game's name."""

@@ -1,0 +1,134 @@
+"""An action is declared once, as a function that fills in a form and then acts on it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+from tableside.engine.fields import Field, Fields, Stop
+from tableside.engine.refusals import Missing, NotYours, Refusal
+from tableside.engine.rolls import Chance
+from tableside.engine.world import Seat
+
+F = TypeVar("F", bound=Fields)
+R = TypeVar("R")
+Who = Literal["anyone", "gm", "players"]
+
+
+@dataclass(frozen=True)
+class Action(Generic[F]):
+    id: str
+    name: str
+    run: Callable[[F], Any]
+    # Where it is listed. An action with no group is reached only from the thing that it concerns.
+    group: str
+    who: Who
+    # The heading of its rule on the rules page.
+    rule: str
+    help: str
+
+    def is_for(self, seat: Seat) -> bool:
+        return self.who == "anyone" or seat.gm == (self.who == "gm")
+
+    def check_seat(self, seat: Seat) -> None:
+        if not self.is_for(seat):
+            who = "the GM" if self.who == "gm" else "a player"
+            raise NotYours(f"Only {who} can do this: {self.name}.", rule=self.rule or self.name)
+
+
+def action(
+    name: str, *, id: str = "", group: str = "", who: Who = "anyone", rule: str = ""
+) -> Callable[[Callable[[F], Any]], Action[F]]:
+    """Declare an action. The function's name is its id, and its docstring is the help that players read."""
+
+    def declare(run: Callable[[F], Any]) -> Action[F]:
+        return Action(id or run.__name__, name, run, group, who, rule, " ".join((run.__doc__ or "").split()))
+
+    return declare
+
+
+def declared_in(modules: Iterable[ModuleType]) -> Iterator[object]:
+    """What modules define themselves, and not what they import."""
+    for module in modules:
+        for thing in vars(module).values():
+            definition = thing.run if isinstance(thing, Action) else thing
+            if getattr(definition, "__module__", None) == module.__name__:
+                yield thing
+
+
+def actions_in(modules: Iterable[ModuleType]) -> dict[str, Action[Any]]:
+    return {thing.id: thing for thing in declared_in(modules) if isinstance(thing, Action)}
+
+
+class Problem(Struct):
+    field: str | None
+    message: str
+    rule: str | None
+    # Nothing is wrong yet: the field is still to be filled in.
+    missing: bool
+
+
+class Preview(Struct, kw_only=True):
+    title: str
+    help: str
+    rule: str
+    button: str
+    fields: list[Field]
+    notes: list[str]
+    cost: list[str]
+    odds: list[Chance]
+    problems: list[Problem]
+
+
+def send(form: F, run: Callable[[F], R], rule: str) -> R:
+    """Run a form to its end, or raise its first fault."""
+    try:
+        return run(form)
+    except Stop:
+        refusal = form.problems[0]
+    except Refusal as raised:
+        refusal = next((problem for problem in form.problems if not isinstance(problem, Missing)), raised)
+    refusal.rule = refusal.rule or rule or None
+    raise refusal
+
+
+def fill(form: F, run: Callable[[F], object]) -> Refusal | None:
+    """Run a form as far as it goes without acting. Gives the refusal that stopped it, if one did."""
+    try:
+        run(form)
+    except Stop:
+        return None
+    except Refusal as refusal:
+        form.problems.append(refusal)
+        return refusal
+    raise AssertionError("An action must call form.done() before it acts.")
+
+
+def why_unavailable(form: F, run: Callable[[F], object]) -> str | None:
+    """An action is unavailable only if it is refused before the sender has had any say."""
+    refusal = fill(form, run)
+    has_say = any(field.kind != "pick" or sum(not c.why_not for c in field.choices) > 1 for field in form.fields)
+    return refusal.message if refusal and not has_say else None
+
+
+def describe(form: Fields, title: str, help: str, rule: str, odds: list[Chance]) -> Preview:
+    return Preview(
+        title=form.title or title,
+        help=help,
+        rule=rule,
+        button=form.button or ("Roll" if odds else title),
+        # A list with nothing in it is no question.
+        fields=[field for field in form.fields if _offers_something(field)],
+        notes=form.notes,
+        cost=form.costs,
+        odds=odds,
+        problems=[
+            Problem(one.field, one.message, one.rule or rule or None, isinstance(one, Missing)) for one in form.problems
+        ],
+    )
+
+
+def _offers_something(field: Field) -> bool:
+    return field.kind not in ("pick", "picks") or any(choice.value for choice in field.choices)

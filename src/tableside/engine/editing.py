@@ -1,0 +1,94 @@
+"""Forms made from a struct's own types: every field whose `Meta` has a title can be edited."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, get_args, get_origin, get_type_hints
+
+from msgspec import NODEFAULT, Meta, Struct, structs
+
+from tableside.engine import limits
+from tableside.engine.fields import Fields
+
+
+class Setting(Struct):
+    name: str
+    title: str
+    help: str
+    type: Any
+    meta: Meta
+    default: Any
+
+    @property
+    def extra(self) -> dict[str, Any]:
+        return self.meta.extra or {}
+
+    def say(self, value: object) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, list):
+            return ", ".join(value) or "none"
+        return str(self.extra.get("options", {}).get(value, value)).replace("-", "−" if isinstance(value, int) else "-")
+
+
+def house_rule(title: str, help: str, *, games_own: bool = False, options: Any = None, **bounds: Any) -> Meta:
+    """Describe a house rule. Its default is our ruling, unless it is the game's own."""
+    extra = {"source": "The game's own rule" if games_own else "Our ruling", "options": options or {}}
+    return Meta(title=title, description=help, extra=extra, **bounds)
+
+
+@cache
+def settings_of(kind: type[Struct]) -> list[Setting]:
+    hints = get_type_hints(kind, include_extras=True)
+    settings = []
+    for field in structs.fields(kind):
+        base, *marks = get_args(hints[field.name]) or (None,)
+        for meta in marks:
+            if isinstance(meta, Meta) and meta.title:
+                default = None if field.default is NODEFAULT else field.default
+                settings.append(Setting(field.name, meta.title, meta.description or "", base, meta, default))
+    return settings
+
+
+class Edit:
+    """Put a struct's editable values on a form; `apply` then writes those that were changed."""
+
+    def __init__(self, form: Fields, thing: Struct, *, skip: tuple[str, ...] = (), prefix: str = "") -> None:
+        self.thing = thing
+        self.changes: list[tuple[Setting, object]] = []
+        for setting in settings_of(type(thing)):
+            if setting.name not in skip:
+                now = getattr(thing, setting.name)
+                value = _field(form, prefix + setting.name, setting, now)
+                form.fields[-1].stored = True
+                form.fields[-1].help = setting.help or form.fields[-1].help
+                if value != now:
+                    self.changes.append((setting, value))
+
+    def value(self, name: str) -> Any:
+        return next((value for setting, value in self.changes if setting.name == name), getattr(self.thing, name))
+
+    def apply(self) -> list[str]:
+        return list(self._write())
+
+    def _write(self) -> Iterator[str]:
+        for setting, value in self.changes:
+            was = setting.say(getattr(self.thing, setting.name)) or "nothing"
+            setattr(self.thing, setting.name, value)
+            change = "rewritten" if setting.extra.get("long") else f"{was} → {setting.say(value) or 'nothing'}"
+            yield f"{setting.title}: {change}"
+
+
+def _field(form: Fields, name: str, setting: Setting, now: Any) -> object:
+    meta, title = setting.meta, setting.title
+    if setting.type is bool:
+        return form.flag(name, title, now)
+    if setting.type is int:
+        least = min(-99, now) if meta.ge is None else int(meta.ge)
+        return form.number(name, title, now, least=least, most=max(99, now) if meta.le is None else int(meta.le))
+    if options := setting.extra.get("options"):
+        return form.choose(name, title, options, now)
+    if get_origin(setting.type) is list:
+        return form.names(name, title, now, least=meta.min_length or 0, most=meta.max_length or max(20, len(now)))
+    if setting.extra.get("long"):
+        return form.prose(name, title, now)
+    return form.text(name, title, now, required=bool(meta.min_length), most=meta.max_length or limits.NAME)

@@ -1,0 +1,352 @@
+"""A form, declared by the same code that reads it.
+
+Each call describes one field and returns its value, so later fields can depend on earlier ones. The same function
+thus draws the form, previews it half filled, and checks it when it is sent.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, NoReturn, TypeVar
+
+from msgspec import Struct
+
+from tableside.engine import limits
+from tableside.engine.refusals import Missing, Refusal
+from tableside.engine.wording import (
+    fold,
+    is_storable,
+    listed,
+    nearest,
+    quoted,
+    signed,
+    tidy_line,
+    tidy_text,
+    whole_number,
+    yes_or_no,
+)
+
+T = TypeVar("T")
+K = TypeVar("K", bound=str)
+Args = Mapping[str, object]
+Value = str | int | bool | list[str] | None
+Mode = Literal["send", "preview", "draw"]
+"""`draw` is a preview for the page, where a choice that has gone stale falls back without complaint."""
+
+
+class Choice(Struct, omit_defaults=True):
+    value: str
+    label: str
+    note: str = ""
+    why_not: str | None = None
+
+
+class Field(Struct, kw_only=True):
+    name: str
+    label: str
+    kind: Literal["pick", "picks", "number", "text", "prose", "file", "flag", "fixed"]
+    value: Value = None
+    choices: list[Choice] = []
+    required: bool = False
+    least: int | None = None
+    most: int | None = None
+    help: str = ""
+    section: str = ""
+    folded: bool = False
+    # It shows a stored value, which should be sent back only if it is changed.
+    stored: bool = False
+
+
+class Stop(Exception):
+    """The form ends here: it is only a preview, or what follows depends on a choice not yet made."""
+
+
+def key_of(thing: object) -> str:
+    return thing if isinstance(thing, str) else str(getattr(thing, "id", "") or getattr(thing, "name", thing))
+
+
+def name_of(thing: object) -> str:
+    return thing if isinstance(thing, str) else str(getattr(thing, "name", thing))
+
+
+class Fields:
+    def __init__(self, args: Args, mode: Mode) -> None:
+        self.args = args
+        self.mode = mode
+        self.fields: list[Field] = []
+        self.problems: list[Refusal] = []
+        self.notes: list[str] = []
+        self.costs: list[str] = []
+        self.title = ""
+        self.button = ""
+        self.is_complete = False
+        self._section = ("", False)
+        self._excused: tuple[str, ...] = ()
+
+    def pick(
+        self,
+        name: str,
+        label: str,
+        things: Iterable[T],
+        *,
+        default: T | None = None,
+        guess: bool = True,
+        note: Callable[[T], str] | None = None,
+        why_not: Callable[[T], str | None] | None = None,
+        called: Callable[[T], str] = name_of,
+        none: str = "",
+    ) -> T:
+        """One of some things. Unless `guess` is off, the default or else the first that is allowed is filled in."""
+        things = list(things)
+        choices = self._choices(things, called, note, why_not)
+        field = self._add(Field(name=name, label=label, kind="pick", choices=choices, required=True))
+        at = self._given(field, self.args.get(name))
+        allowed = [at for at, choice in enumerate(choices) if not choice.why_not]
+        if not allowed:
+            self.fields.pop()
+            reason = none or (choices[0].why_not if choices else None)
+            self.refuse(reason or f"There is nothing to choose for “{label}”.", name)
+        if at is None and guess:
+            at = next(
+                (at for at in allowed if default is not None and choices[at].value == key_of(default)), allowed[0]
+            )
+        if at is None:
+            self.problems.append(Missing(f"{label}: choose one.", name))
+            raise Stop
+        field.value = choices[at].value
+        return things[at]
+
+    def maybe(
+        self,
+        name: str,
+        label: str,
+        things: Iterable[T],
+        *,
+        nothing: str = "None",
+        default: T | None = None,
+        note: Callable[[T], str] | None = None,
+        why_not: Callable[[T], str | None] | None = None,
+        called: Callable[[T], str] = name_of,
+    ) -> T | None:
+        """One of some things, or none, which is sent as an empty string."""
+        things = list(things)
+        choices = [Choice("", nothing), *self._choices(things, called, note, why_not)]
+        field = self._add(Field(name=name, label=label, kind="pick", choices=choices))
+        at = self._given(field, self.args.get(name))
+        if at is None:
+            wanted = "" if default is None else key_of(default)
+            at = next((at for at, choice in enumerate(choices) if choice.value == wanted and not choice.why_not), 0)
+        field.value = choices[at].value
+        return things[at - 1] if at else None
+
+    def choose(
+        self, name: str, label: str, options: Mapping[K, str], default: K | None = None, guess: bool = True
+    ) -> K:
+        return self.pick(name, label, options, default=default, guess=guess, called=options.__getitem__)
+
+    def picks(
+        self,
+        name: str,
+        label: str,
+        things: Iterable[T],
+        *,
+        least: int = 0,
+        most: int | None = None,
+        default: Iterable[T] = (),
+        note: Callable[[T], str] | None = None,
+        why_not: Callable[[T], str | None] | None = None,
+        called: Callable[[T], str] = name_of,
+    ) -> list[T]:
+        things = list(things)
+        choices = self._choices(things, called, note, why_not)
+        field = self._add(Field(name=name, label=label, kind="picks", choices=choices, least=least, most=most))
+        field.required = least > 0
+        given = self.args.get(name)
+        if given is None:
+            keys = [choice.value for choice in choices if not choice.why_not]
+            given = [key for key in map(key_of, default) if key in keys]
+        if not isinstance(given, list):
+            self.problem(name, f"{label}: send a list of choices.")
+            given = []
+        found = [at for value in given if (at := self._given(field, "" if value is None else value)) is not None]
+        if len(set(found)) < len(found):
+            self.problem(name, f"{label}: each can be chosen only once.")
+            found = list(dict.fromkeys(found))
+        field.value = [choices[at].value for at in found]
+        if len(found) < least:
+            self.problems.append(Missing(f"{label}: choose {'' if least == most else 'at least '}{least}.", name))
+        elif most is not None and len(found) > most:
+            self.problem(name, f"{label}: choose {'' if least == most else 'at most '}{most}, not {len(found)}.")
+        return [things[at] for at in found]
+
+    def number(
+        self,
+        name: str,
+        label: str,
+        default: int = 0,
+        *,
+        least: int = 0,
+        most: int = 99,
+        suggest: Mapping[int, str] | None = None,
+        help: str = "",
+    ) -> int:
+        choices = [Choice(str(number), words) for number, words in (suggest or {}).items()]
+        field = self._add(
+            Field(
+                name=name, label=label, kind="number", value=default, choices=choices, least=least, most=most, help=help
+            )
+        )
+        given = self.args.get(name)
+        if given is None:
+            return default
+        number = whole_number(given)
+        if number is not None and least <= number <= most:
+            field.value = number
+            return number
+        field.value = given if isinstance(given, str) and is_storable(given) else default
+        self.problem(name, f"{label} must be a whole number from {least} to {most}, not {quoted(given)}.")
+        return default
+
+    def spread(self, labels: Mapping[K, str], scores: Sequence[int]) -> dict[K, int]:
+        """Hand out some scores, one to each name."""
+        options = {score: signed(score) for score in range(max(scores), min(scores) - 1, -1)}
+        given = {
+            name: self.number(name, label, score, least=min(scores), most=max(scores), suggest=options)
+            for (name, label), score in zip(labels.items(), scores, strict=True)
+        }
+        if unused := Counter(scores) - Counter(given.values()):
+            twice = next(name for name in reversed(given) if (Counter(given.values()) - Counter(scores))[given[name]])
+            wanted, left = listed(map(signed, scores)), listed(map(signed, unused.elements()))
+            self.problem(twice, f"Assign {wanted}, each once. Still to assign: {left}.")
+        return given
+
+    def text(
+        self,
+        name: str,
+        label: str,
+        default: str = "",
+        *,
+        required: bool = True,
+        most: int = limits.NAME,
+        kind: Literal["text", "prose", "file"] = "text",
+        suggest: Iterable[str] = (),
+        help: str = "",
+    ) -> str:
+        choices = [Choice(words, words) for words in suggest]
+        field = self._add(
+            Field(name=name, label=label, kind=kind, choices=choices, required=required, most=most, help=help)
+        )
+        given = self.args.get(name)
+        if given is None:
+            given = default
+        elif not isinstance(given, str) or not is_storable(given):
+            self.problem(name, f"{label} must be text, with no NUL or half characters.")
+            return default
+        field.value = given
+        words = tidy_line(given) if kind == "text" else tidy_text(given)
+        if len(words) > max(most, len(default)):
+            self.problem(name, f"{label} can be at most {most:,} characters long; this is {len(words):,}.")
+            return default
+        if required and not words:
+            self.problems.append(Missing(f"{label}: this cannot be empty.", name))
+        return words
+
+    def sentence(self, name: str, label: str, default: str = "", *, required: bool = True, help: str = "") -> str:
+        return self.text(name, label, default, required=required, most=limits.SENTENCE, help=help)
+
+    def prose(self, name: str, label: str, default: str = "", *, required: bool = False, help: str = "") -> str:
+        return self.text(name, label, default, required=required, most=limits.NOTES, kind="prose", help=help)
+
+    def names(self, name: str, label: str, default: Sequence[str] = (), *, least: int = 0, most: int = 20) -> list[str]:
+        """Several different short texts, one to a line."""
+        typed = self.text(name, label, "\n".join(default), required=least > 0, most=limits.NOTES, kind="prose")
+        self.fields[-1].help = "One to a line."
+        names = [tidy_line(line) for line in typed.splitlines() if line.strip()]
+        if typed and not least <= len(names) <= most:
+            self.problem(name, f"{label}: write from {least} to {most}, not {len(names)}.")
+        if any(len(one) > limits.NAME for one in names):
+            self.problem(name, f"{label}: each can be at most {limits.NAME} characters long.")
+        if len(set(map(fold, names))) < len(names):
+            self.problem(name, f"{label}: one of them is there twice.")
+        return names
+
+    def flag(self, name: str, label: str, default: bool = False, *, help: str = "") -> bool:
+        field = self._add(Field(name=name, label=label, kind="flag", value=default, help=help))
+        given = self.args.get(name)
+        ticked = default if given is None else yes_or_no(given)
+        if ticked is None:
+            self.problem(name, f"{label} must be true or false, not {quoted(given)}.")
+            return default
+        field.value = ticked
+        return ticked
+
+    def section(self, title: str = "", *, folded: bool = False) -> None:
+        """Put the fields that follow under a heading; a folded one opens on a tap."""
+        self._section = (title, folded)
+
+    def note(self, text: str) -> None:
+        self.notes.append(text)
+
+    def cost(self, text: str) -> None:
+        self.costs.append(text)
+
+    def excuse(self, *prefixes: str) -> None:
+        """Accept fields that the form had when the sender saw it, and has since lost through no fault of theirs."""
+        self._excused += prefixes
+
+    def problem(self, field: str | None, message: str, rule: str | None = None) -> None:
+        """Note a fault, and go on drawing the form."""
+        self.problems.append(Refusal(message, field, rule))
+
+    def refuse(self, message: str, field: str | None = None, rule: str | None = None) -> NoReturn:
+        raise Refusal(message, field, rule)
+
+    def finish(self) -> None:
+        """Return only if the form is being sent, and is sound."""
+        self.is_complete = True
+        known = [field.name for field in self.fields]
+        for name in self.args:
+            if name not in known and self.mode != "draw" and not name.startswith(self._excused):
+                unknown = Refusal(f"There is no field {quoted(name)} here. {nearest(name, known)}", quoted(name)[1:-1])
+                sound = all(isinstance(problem, Missing) for problem in self.problems)
+                self.problems.insert(0 if sound else len(self.problems), unknown)
+        if self.problems or self.mode != "send":
+            raise Stop
+
+    def _add(self, field: Field) -> Field:
+        field.section, field.folded = self._section
+        self.fields.append(field)
+        return field
+
+    @staticmethod
+    def _choices(
+        things: list[T],
+        called: Callable[[T], str],
+        note: Callable[[T], str] | None,
+        why_not: Callable[[T], str | None] | None,
+    ) -> list[Choice]:
+        return [
+            Choice(key_of(thing), called(thing), note(thing) if note else "", why_not(thing) if why_not else None)
+            for thing in things
+        ]
+
+    def _given(self, field: Field, given: object) -> int | None:
+        """Which choice a value names: by its value, or else by its label if only one has it."""
+        if given is None:
+            return None
+        typed = str(given)
+        choices = list(enumerate(field.choices))
+        found = [at for at, choice in choices if choice.value == typed][:1]
+        if not found:
+            wanted = fold(typed)
+            found = [at for at, choice in choices if wanted in (fold(choice.label), fold(choice.value))]
+        if len(found) == 1:
+            if why_not := field.choices[found[0]].why_not:
+                self.problem(field.name, why_not)
+                return None
+            return found[0]
+        if found:
+            self.problem(field.name, f"{field.label}: more than one is called {quoted(given)}. Send its value.")
+        elif self.mode != "draw":
+            hint = nearest(typed, (choice.label for choice in field.choices))
+            self.problem(field.name, f"{field.label}: {quoted(given)} is not one of the choices. {hint}")
+        return None

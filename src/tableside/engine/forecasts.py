@@ -1,0 +1,32 @@
+"""What a game supplies so that its fights can be forecast."""
+
+from typing import Any, ClassVar, Generic
+
+from msgspec import Struct
+
+from tableside.engine.library import Library
+from tableside.engine.play import Play
+from tableside.engine.world import W
+
+
+class Fought(Struct):
+    heroes_won: bool
+    rounds: int
+    # Each hero's name, and whether they fell.
+    fallen: dict[str, bool]
+
+
+class Forecaster(Generic[W]):
+    tactic: ClassVar[str]
+    # The shape of a forecast file, whose `faults(library)` lists what its types cannot tell.
+    file: ClassVar[type[Any]]
+
+    def from_file(self, file: Any, library: Library) -> W:
+        raise NotImplementedError
+
+    def from_table(self, world: W) -> W:
+        """Set a copy of a table's world for the fight, or refuse."""
+        raise NotImplementedError
+
+    def fight(self, play: Play[W]) -> Fought:
+        raise NotImplementedError

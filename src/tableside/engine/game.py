@@ -1,0 +1,150 @@
+"""What a game tells the engine. Past this file, the rest of the program need not know a game's types."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, reduce
+from operator import or_
+from types import ModuleType
+from typing import Any, ClassVar, Generic, cast
+
+import msgspec
+
+from tableside.engine import limits
+from tableside.engine.actions import Action, actions_in, declared_in
+from tableside.engine.common import characters, scenes
+from tableside.engine.common.own_moves import Effects, OwnMove
+from tableside.engine.forecasts import Forecaster
+from tableside.engine.forms import Form
+from tableside.engine.library import Content, Library
+from tableside.engine.play import Play, Sitting
+from tableside.engine.refusals import Refusal
+from tableside.engine.rolls import Roll
+from tableside.engine.sheets import Offer, Panel, Sheet
+from tableside.engine.steps import State, Step, Steps
+from tableside.engine.world import W
+
+
+class NewerFormat(Exception):
+    """It was stored by a later release."""
+
+
+class Game(Generic[W]):
+    """A game. Subclass it, and name the subclass under the entry point `tableside.games`.
+
+    Beside the class's module may lie `rules.md`, packs in `content/`, and `example.toml`.
+    """
+
+    name: ClassVar[str]
+    blurb: ClassVar[str] = ""
+    world: type[W]
+    # The modules that declare its actions and steps.
+    chapters: ClassVar[Sequence[ModuleType]] = ()
+
+    # A hue from 0 to 360, for the page's accent colour.
+    hue: ClassVar[int] = 250
+    gm_title: ClassVar[str] = "GM"
+    lore_title: ClassVar[str] = ""
+    # The kinds of entry in its packs, by their TOML names.
+    content: ClassVar[Mapping[str, type[Content]]] = {}
+    # Each turns the stored JSON of one version into that of the next, open steps included.
+    upgrades: ClassVar[Sequence[Callable[[dict[str, Any]], None]]] = ()
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+
+    def sheet(self, sitting: Sitting[W], character: Any) -> Sheet:
+        raise NotImplementedError
+
+    def panels(self, sitting: Sitting[W]) -> list[Panel]:
+        return []
+
+    def stats(self, world: W, character: Any) -> dict[str, int]:
+        """The numbers that `@name` can stand for in a roll."""
+        return {}
+
+    def turn(self, sitting: Sitting[W]) -> tuple[str, list[Any]]:
+        """A name for the present turn that no other has, and the characters that it waits on."""
+        return "", []
+
+    def suggestions(self, sitting: Sitting[W]) -> list[Offer]:
+        """The few actions that this seat most likely wants now."""
+        return []
+
+    def arrive(self, play: Play[W], character: Any) -> None:
+        """Fit a character who has just come from another table, whose ids mean nothing here."""
+
+    def tidy(self, play: Play[W]) -> None:
+        """Draw the consequences of any change, however it was made. Called after every step."""
+
+    def settled(self, play: Play[W]) -> None:
+        """Called once a command has run as far as it can."""
+
+    def rerollers(self, world: W) -> Sequence[Any]:
+        """The characters who could pay now to have a roll made again."""
+        return ()
+
+    def pay_for_reroll(self, world: W, character: Any) -> None:
+        raise NotImplementedError
+
+    def own_move(self, form: Form[W], move: OwnMove) -> tuple[Any, Roll, Callable[[Play[W]], None]]:
+        """For a pack's own move: who makes it, its dice and bonuses, and what making it uses up."""
+        raise NotImplementedError
+
+    def apply(self, play: Play[W], character: Any, effects: Effects) -> Steps:
+        """What harm, heal, spend and gain mean in this game."""
+        raise NotImplementedError
+
+    def forecaster(self) -> Forecaster[W] | None:
+        return None
+
+    def keepsakes(self, world: W, library: Library) -> Sequence[Content]:
+        """What is at this table, as entries for a pack."""
+        return []
+
+    @property
+    def version(self) -> int:
+        return len(self.upgrades) + 1
+
+    @cached_property
+    def actions(self) -> dict[str, Action[Form[W]]]:
+        own = actions_in(self.chapters)
+        return own | {id: action for id, action in actions_in([characters, scenes]).items() if id not in own}
+
+    @cached_property
+    def steps(self) -> list[type[Step[W]]]:
+        kinds = (thing for thing in declared_in(self.chapters) if isinstance(thing, type) and issubclass(thing, Step))
+        # A base class has no tag of its own, and is never stored.
+        return [kind for kind in kinds if kind.__struct_config__.tag != kind.__name__]
+
+    def new_state(self) -> State[W, Step[W]]:
+        return State(self.version, self.world())
+
+    def load(self, stored: str | bytes) -> State[W, Step[W]]:
+        if (version := _VERSION.decode(stored).version) == self.version:
+            return self._decoder.decode(stored)
+        if not 1 <= version < self.version:
+            raise NewerFormat(f"This {self.name} table was saved by a newer release of Tableside. Upgrade to open it.")
+        plain = msgspec.json.decode(stored)
+        for upgrade in self.upgrades[version - 1 :]:
+            upgrade(plain)
+        return self._decoder.decode(msgspec.json.encode(plain | {"version": self.version}))
+
+    def save(self, state: State[W, Step[W]]) -> str:
+        stored = msgspec.json.encode(state)
+        if len(stored) > limits.STATE_BYTES:
+            raise Refusal("The sheets and notes at this table have reached 2 MB. Remove some first.", rule="Limits")
+        # What encodes need not decode, and a state that will not decode is a lost game.
+        self._decoder.decode(stored)
+        return stored.decode()
+
+    @cached_property
+    def _decoder(self) -> msgspec.json.Decoder[State[W, Step[W]]]:
+        steps = reduce(or_, cast(list[Any], self.steps or [Step]))
+        return msgspec.json.Decoder(cast(Any, State)[self.world, steps])
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+_VERSION = msgspec.json.Decoder(_Versioned)
+AnyGame = Game[Any]

@@ -1,0 +1,51 @@
+from collections.abc import Iterable
+from typing import Annotated, TypeVar
+
+from msgspec import Meta, Struct
+
+from tableside.engine.wording import fold, nearest, quoted
+
+Name = Annotated[str, Meta(min_length=1, max_length=100)]
+
+
+class Content(Struct, kw_only=True):
+    """An entry of a content pack."""
+
+    name: Name
+
+    def faults(self, library: "Library") -> Iterable[str]:
+        """What is wrong with this entry that its types cannot tell, such as a name that leads nowhere."""
+        return ()
+
+    def summary(self) -> str:
+        """The entry in a line, for lists and for the rules page."""
+        return ""
+
+
+E = TypeVar("E", bound=Content)
+
+
+class Library:
+    """The content at a table. A later entry replaces an earlier one of its kind and name."""
+
+    def __init__(self, entries: Iterable[Content] = ()) -> None:
+        self.entries = list({(type(entry), fold(entry.name)): entry for entry in entries}.values())
+        self._shelves: dict[type[Content], dict[str, Content]] = {}
+        for entry in self.entries:
+            self._shelves.setdefault(type(entry), {})[fold(entry.name)] = entry
+
+    def all(self, kind: type[E]) -> list[E]:
+        return [entry for entry in self._shelves.get(kind, {}).values() if isinstance(entry, kind)]
+
+    def find(self, kind: type[E], name: str) -> E | None:
+        entry = self._shelves.get(kind, {}).get(fold(name))
+        return entry if isinstance(entry, kind) else None
+
+    def named(self, kind: type[E], names: Iterable[str]) -> list[E]:
+        return [entry for name in names if (entry := self.find(kind, name))]
+
+    def unknown(self, kind: type[Content], names: Iterable[str], key: str) -> Iterable[str]:
+        """A fault for each name that leads nowhere."""
+        for name in names:
+            if not self.find(kind, name):
+                yield f"{key}: {quoted(name)} is not known. {nearest(name, (one.name for one in self.all(kind)))}"

@@ -1,0 +1,108 @@
+"""What a rule may do while a command runs: change the world, narrate, roll, and start other actions."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from tableside.engine import limits
+from tableside.engine.cup import Cup
+from tableside.engine.library import Library
+from tableside.engine.rolls import Outcome, Roll
+from tableside.engine.steps import Open, OpenAction, State, Step, Steps
+from tableside.engine.story import Line
+from tableside.engine.world import Character, Seat, W
+
+if TYPE_CHECKING:
+    from tableside.engine.game import Game
+
+S = TypeVar("S")
+
+
+@dataclass
+class Sitting(Generic[W]):
+    """A table as one seat finds it."""
+
+    game: "Game[W]"
+    state: State[W, Step[W]]
+    library: Library
+    seat: Seat
+    seats: list[Seat] = field(default_factory=list)
+    # The number that the next log entry will have.
+    seq: int = 0
+    real_dice: bool = False
+
+    @property
+    def world(self) -> W:
+        return self.state.world
+
+    def seat_name(self, id: str | None) -> str:
+        return next((seat.name for seat in self.seats if seat.id == id and not seat.gm), "the GM")
+
+    def held(self) -> dict[str, str]:
+        """The characters who cannot act until they have answered, each with the question."""
+        asks = (action.steps[0].ask(self.world) for action in self.state.open)
+        return {id: ask.title for ask in asks if ask and ask.holds for id in ask.who}
+
+    def waiting(self, kind: type[S]) -> list[S]:
+        """The steps of one kind that open actions have still to take."""
+        return [step for action in self.state.open for step in action.steps if isinstance(step, kind)]
+
+
+class Play(Generic[W]):
+    def __init__(self, sitting: Sitting[W], cup: Cup) -> None:
+        self.sitting = sitting
+        self.world = sitting.world
+        self.library = sitting.library
+        self.cup = cup
+        self.lines: list[Line] = []
+        # The action whose step is running.
+        self.action: Open = OpenAction(title="", card=sitting.seq, steps=[])
+        # Set when players learn something, which their own undo could not take back.
+        self.revealed = False
+        # The character in whose name the sender acts.
+        self.voice = ""
+        self.questions_asked = 0
+        self.steps_left = limits.STEPS
+
+    def say(self, text: str, *, secret: bool = False, heading: bool = False, topic: str = "") -> None:
+        """Tell the table. A line with a `topic` also goes on the lore page."""
+        self.lines.append(Line(text=text, to=self._audience(secret), heading=heading, topic=topic))
+
+    def note(self, character: Character, text: str) -> None:
+        """Tell the table about someone's numbers, unless the GM keeps those hidden."""
+        self.say(text, secret=character.visibility != "shown")
+
+    def pay(self, text: str) -> None:
+        """Say what was paid, and remember it in case the GM cancels the action."""
+        self.say(text)
+        self.action.paid.append(text)
+
+    def start(self, title: str, steps: Steps) -> None:
+        """Open a linked action, which waits on its own and is told on the same card."""
+        linked = OpenAction(title=title, card=self.action.card, steps=list(steps), secret=self.action.secret)
+        self.sitting.state.open.append(linked)
+
+    def roll(self, roll: Roll, *, again: bool = False) -> Outcome:
+        outcome = self._throw(roll, again)
+        natural, result = outcome.total - roll.bonus, outcome.total
+        if roll.versus:
+            result = outcome.margin = outcome.total - self.roll(roll.versus).total
+        if band := roll.band(natural, result):
+            outcome.band = outcome.verdict = band.name
+            outcome.tone = band.tone
+        return outcome
+
+    def _throw(self, roll: Roll, again: bool) -> Outcome:
+        game, seat = self.sitting.game, self.sitting.seat
+        throw = self.cup.next_throw()
+        for payer in throw.paid_by:
+            game.pay_for_reroll(self.world, self.world.character(payer))
+        throw.again |= again
+        throw.secret = self.action.secret
+        throw.payers = [character.id for character in game.rerollers(self.world)]
+        own = bool(self.cup.typed.left and roll.by) and self.world.plays(seat, self.world.character(roll.by))
+        outcome = self.cup.throw(roll, throw, own)
+        self.lines.append(Line(roll=outcome, to=self._audience(False)))
+        return outcome
+
+    def _audience(self, secret: bool) -> list[str] | None:
+        return [] if secret or self.action.secret else None

@@ -1,0 +1,125 @@
+"""A roll as a rule describes it. The same object gives the odds and is thrown."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import lru_cache
+from typing import Literal
+
+from msgspec import Struct
+
+from tableside.dice import Die, parse
+from tableside.dice.tree import Dice
+
+Tone = Literal["good", "mixed", "bad"]
+
+
+class Mod(Struct):
+    value: int
+    reason: str
+
+
+class Band(Struct):
+    """An outcome, and the least total that gives it. A roll lists its bands from the highest; the last has no least."""
+
+    name: str
+    least: int | None = None
+    tone: Tone = "mixed"
+
+
+class Chance(Struct):
+    name: str
+    tone: Tone
+    chance: float
+    exactly: str
+
+
+class Roll(Struct, kw_only=True):
+    label: str
+    dice: str
+    by: str | None = None
+    mods: list[Mod] = []
+    bands: list[Band] = []
+    notes: list[str] = []
+    # What the total is measured against, in words; kept from the players if `veiled`.
+    against: str = ""
+    veiled: bool = False
+    # Another's roll, which is taken off this one's total before the bands are read.
+    versus: "Roll | None" = None
+    # The outcome when the dice show their lowest total, whatever is added.
+    fumble: Band | None = None
+    # When the dice show their highest total, they are rolled again and added.
+    chain: bool = False
+    # The dice of a reroll, where they differ.
+    again: str = ""
+
+    @property
+    def bonus(self) -> int:
+        return sum(mod.value for mod in self.mods)
+
+    def band(self, natural: int, result: int) -> Band | None:
+        if self.fumble and natural == extremes(self.dice)[0]:
+            return self.fumble
+        return next((band for band in self.bands if band.least is None or result >= band.least), None)
+
+    def chances(self) -> list[Chance]:
+        outcomes = [*self.bands, *([self.fumble] if self.fumble else [])]
+        shares = {band.name: Fraction(0) for band in outcomes}
+        opposed = {0: Fraction(1)}
+        if self.versus:
+            opposed = {total + self.versus.bonus: chance for total, chance in _spread(self.versus.dice).items()}
+        for natural, chance in self._naturals().items():
+            for theirs, their_chance in opposed.items():
+                if band := self.band(natural, natural + self.bonus - theirs):
+                    shares[band.name] += chance * their_chance
+        tones = {band.name: band.tone for band in outcomes}
+        return [Chance(name, tones[name], float(share), str(share)) for name, share in shares.items()]
+
+    def _naturals(self) -> Mapping[int, Fraction]:
+        spread = _spread(self.dice)
+        if not self.chain:
+            return spread
+        # Once a chain has reached the top band, the rest of it changes nothing: so this is exact.
+        highest = max(spread)
+        enough = max((band.least or 0 for band in self.bands), default=0) - self.bonus
+        naturals: dict[int, Fraction] = {}
+        so_far, reach = 0, Fraction(1)
+        while so_far < enough:
+            naturals |= {so_far + total: reach * chance for total, chance in spread.items() if total != highest}
+            so_far, reach = so_far + highest, reach * spread[highest]
+        return naturals | {so_far + min(spread): reach}
+
+
+class Outcome(Struct, kw_only=True, omit_defaults=True):
+    """A roll as it fell, with all that explains it."""
+
+    number: int
+    label: str
+    expression: str
+    reading: str
+    dice: list[Die]
+    working: str
+    total: int
+    mods: list[Mod] = []
+    notes: list[str] = []
+    against: str = ""
+    margin: int | None = None
+    band: str = ""
+    tone: Tone = "mixed"
+    # The outcome in the game's words: the band's name, unless a rule has more to say.
+    verdict: str = ""
+    typed: bool = False
+
+
+@lru_cache(maxsize=512)
+def _spread(dice: str) -> Mapping[int, Fraction]:
+    from tableside.dice.odds import odds
+
+    return odds(dice).distribution
+
+
+@lru_cache(maxsize=512)
+def extremes(dice: str) -> tuple[int, int]:
+    """The lowest and highest totals of one term that keeps all its dice."""
+    term = parse(dice)[0].term
+    assert isinstance(term, Dice)
+    return term.count * term.low, term.count * term.high

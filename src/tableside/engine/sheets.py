@@ -1,0 +1,146 @@
+"""The small vocabulary in which a game describes what one seat may see. Every front end can draw all of it."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from tableside.engine.fields import Value
+
+
+class Offer(Struct):
+    """An action, with what is known about it filled in."""
+
+    label: str
+    action: str
+    args: dict[str, Value] = {}
+
+
+def offer(label: str, action: str, /, **args: Value) -> Offer:
+    return Offer(label, action, args)
+
+
+class Part(Struct, kw_only=True, tag_field="kind"):
+    offers: list[Offer] = []
+
+    def inner(self) -> Sequence["Part"]:
+        return ()
+
+    def walk(self) -> Iterator["Part"]:
+        yield self
+        for part in self.inner():
+            yield from part.walk()
+
+
+class Stat(Part, tag="stat"):
+    label: str
+    value: str
+    note: str = ""
+    marked: bool = False
+
+
+class Counter(Part, tag="counter"):
+    label: str
+    value: int
+
+
+class Track(Part, tag="track"):
+    label: str
+    filled: int
+    size: int
+    note: str = ""
+
+
+class Text(Part, tag="text"):
+    label: str
+    text: str
+
+
+class Row(Part, tag="row"):
+    label: str
+    text: str = ""
+    tags: list[str] = []
+    struck: bool = False
+    track: Track | None = None
+
+
+class Listing(Part, tag="list"):
+    label: str
+    rows: list[Row]
+    note: str = ""
+
+    def inner(self) -> Sequence[Part]:
+        return self.rows
+
+
+class Grid(Part, tag="grid"):
+    """A table of cells, each a `Stat`, whose rows and columns have the same headings."""
+
+    label: str
+    headings: list[str]
+    cells: list[list[Stat]]
+    note: str = ""
+
+    def inner(self) -> Sequence[Part]:
+        return [cell for row in self.cells for cell in row]
+
+
+class Place(Part, tag="place"):
+    """A Zone. `height` is the level that it stands on."""
+
+    label: str
+    height: int
+    occupants: list[Row]
+    tags: list[str] = []
+
+
+class Link(Part, tag="link"):
+    """A border between two places, given by their positions in the map's list."""
+
+    one: int
+    other: int
+    label: str = ""
+
+
+class ZoneMap(Part, tag="map"):
+    label: str
+    places: list[Place]
+    links: list[Link]
+
+    def inner(self) -> Sequence[Part]:
+        return [*self.places, *self.links]
+
+
+Element = Stat | Counter | Track | Text | Listing | Grid | ZoneMap
+
+
+class Panel(Part, tag="panel"):
+    """Something about the table as a whole, such as the turn order."""
+
+    label: str
+    parts: list[Element]
+
+    def inner(self) -> Sequence[Part]:
+        return self.parts
+
+
+class Sheet(Part, tag="sheet", kw_only=True):
+    """A character. `brief` shows in the list of everyone, and `parts` on the sheet itself.
+
+    Of a character whose numbers are hidden, players get only `tags` and `offers`.
+    """
+
+    group: str = ""
+    subtitle: str = ""
+    tags: list[str] = []
+    brief: list[Element] = []
+    parts: list[Element] = []
+    # Rarer things to do, kept at the foot of the sheet.
+    more: list[Offer] = []
+    # The engine fills in the rest.
+    id: str = ""
+    name: str = ""
+    player: str = ""
+    mine: bool = False
+
+    def inner(self) -> Sequence[Part]:
+        return [*self.brief, *self.parts]

@@ -1,0 +1,108 @@
+"""The log: what was said and rolled, each part with its audience."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct, structs
+
+from tableside.engine.rolls import Outcome
+from tableside.engine.world import Seat
+
+Audience = list[str] | None
+"""The seats that see something besides the GM, or None for everyone."""
+
+
+class Line(Struct, kw_only=True, omit_defaults=True):
+    """One thing that the table says: plain text or a roll."""
+
+    text: str = ""
+    roll: Outcome | None = None
+    to: Audience = None
+    heading: bool = False
+    # Set on a line that also belongs on the lore page.
+    topic: str = ""
+    # The entry that took it back, by an undo or a reroll.
+    struck_by: int | None = None
+
+
+class Post(Struct, kw_only=True, omit_defaults=True):
+    """Someone's own words, in Markdown."""
+
+    text: str
+    html: str = ""
+    # The totals of the rolls written into the text, in order.
+    totals: list[str] = []
+    to: Audience = None
+    ooc: bool = False
+    hidden: bool = False
+    hidden_by_gm: bool = False
+    edited: bool = False
+    # What it said before each edit, for its author and the GM.
+    earlier: list[str] = []
+
+
+class Entry(Struct, kw_only=True, omit_defaults=True):
+    """One command. Those of one action share a `card`, which is the `seq` of the first."""
+
+    seq: int
+    at: datetime
+    seat: str
+    by: str
+    card: int
+    action: str
+    title: str = ""
+    rule: str = ""
+    voice: str = ""
+    post: Post | None = None
+    lines: list[Line] = []
+    # Earlier entries that this one struck, restored, edited or hid.
+    touches: list[int] = []
+    # It is no part of the story as it is read: an edit, say, which shows on the post itself.
+    quiet: bool = False
+    args: dict[str, Any] = {}
+
+    def audience(self) -> Audience:
+        parts = [line.to for line in self.lines] + ([self.post.to] if self.post else [])
+        if None in parts:
+            return None
+        return sorted({self.seat, *(seat for to in parts for seat in to or [])} - {""})
+
+    def seen_by(self, seat: Seat) -> "Entry | None":
+        if not reaches(self.audience(), seat):
+            return None
+        post = self.post if self.post and reaches(self.post.to, seat) else None
+        if post and not (seat.gm or seat.id == self.seat):
+            post = Post(text="", hidden=True, to=post.to) if post.hidden else structs.replace(post, earlier=[])
+        lines = [line for line in self.lines if reaches(line.to, seat)]
+        # An action that is secret in itself may still have public consequences, and must not lend them its name.
+        is_named = post is not None or not self.lines or reaches(self.lines[0].to, seat)
+        return Entry(
+            seq=self.seq,
+            at=self.at,
+            seat=self.seat,
+            by=self.by,
+            card=self.card,
+            action=self.action if is_named else "",
+            title=self.title if is_named else "",
+            rule=self.rule if is_named else "",
+            voice=self.voice if is_named else "",
+            post=post,
+            lines=lines,
+            touches=self.touches,
+            quiet=self.quiet,
+        )
+
+    def words(self) -> str:
+        """What a search looks in."""
+        rolls = (f"{line.roll.label} #{line.roll.number}" for line in self.lines if line.roll)
+        parts = [self.by, self.voice, self.title, self.post.text if self.post else ""]
+        return "\n".join([*parts, *(line.text for line in self.lines), *rolls]).casefold()
+
+
+def reaches(audience: Audience, seat: Seat) -> bool:
+    return audience is None or seat.gm or seat.id in audience
+
+
+def seen_by(entries: Iterable[Entry], seat: Seat) -> list[Entry]:
+    return [seen for entry in entries if (seen := entry.seen_by(seat))]

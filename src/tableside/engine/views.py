@@ -1,0 +1,116 @@
+"""What one seat sees of a game. Only what is put here on purpose ever leaves the server."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from tableside.engine.actions import Action, Preview, describe, fill, why_unavailable
+from tableside.engine.fields import Args, Mode
+from tableside.engine.forms import Form
+from tableside.engine.play import Sitting
+from tableside.engine.sheets import Offer, Panel, Part, Sheet, Text, offer
+from tableside.engine.steps import Ask, Open
+from tableside.engine.world import VISIBILITIES, Character, W
+
+
+class Listed(Struct):
+    """An action that a seat may take. `why_not` says why it cannot just now."""
+
+    id: str
+    name: str
+    group: str
+    help: str
+    why_not: str | None
+
+
+def listed_action(sitting: Sitting[W], action: Action[Form[W]]) -> Listed:
+    why_not = why_unavailable(Form(sitting, {}, "preview"), action.run)
+    return Listed(action.id, action.name, action.group, action.help, why_not)
+
+
+def preview_action(sitting: Sitting[W], action: Action[Form[W]], args: Args, mode: Mode) -> Preview:
+    action.check_seat(sitting.seat)
+    form = Form(sitting, args, mode)
+    fill(form, action.run)
+    return describe(form, action.name, action.help, action.rule, form.chances())
+
+
+def preview_answer(sitting: Sitting[W], action: Open, ask: Ask, args: Args, mode: Mode) -> Preview:
+    form = Form(sitting, args, mode)
+    fill(form, action.steps[0].answer)
+    form.button = form.button or "Answer"
+    return describe(form, ask.title, ask.text, ask.rule, form.chances())
+
+
+def sheets(sitting: Sitting[W]) -> list[Sheet]:
+    return [sheet_of(sitting, character) for character in sitting.world.seen_by(sitting.seat)]
+
+
+def sheet_of(sitting: Sitting[W], character: Character) -> Sheet:
+    seat, world, id = sitting.seat, sitting.world, character.id
+    sheet = sitting.game.sheet(sitting, character)
+    if character.visibility != "shown":
+        if seat.gm:
+            sheet.tags.append(VISIBILITIES[character.visibility].lower())
+        else:
+            sheet = Sheet(group=sheet.group, tags=sheet.tags, offers=sheet.offers)
+    if character.is_hidden:
+        sheet.offers = [offer("Show", "show", character=id)]
+    if character.about:
+        sheet.parts.append(Text("About", character.about))
+    if character.notes and seat.gm:
+        sheet.parts.append(Text("Your private notes", character.notes))
+    if character.hero and character.seat is None:
+        sheet.offers.insert(0, offer("Play this character", "claim", hero=id))
+    sheet.more += _upkeep(character)
+    player = world.player_of(character)
+    sheet.id, sheet.name = id, character.name
+    sheet.group = sheet.group or ("The party" if character.hero else "Others")
+    sheet.player = sitting.seat_name(player) if player else ""
+    sheet.mine = seat.id in (character.seat, player)
+    sheet.more = offers_for(sitting, sheet.more)
+    _keep_offers(sheet, lambda offers: offers_for(sitting, offers))
+    return sheet
+
+
+def panels(sitting: Sitting[W]) -> list[Panel]:
+    shown = sitting.game.panels(sitting)
+    if sitting.seat.gm and sitting.world.notes:
+        shown.append(Panel("Your private notes", [Text("", sitting.world.notes)], offers=[offer("Edit", "notes")]))
+    for panel in shown:
+        _keep_offers(panel, lambda offers: offers_for(sitting, offers))
+    return shown
+
+
+def offers_for(sitting: Sitting[W], offers: list[Offer]) -> list[Offer]:
+    """Games offer freely; a seat gets what it may take, with characters that it plays."""
+
+    def is_for_seat(one: Offer) -> bool:
+        actor = one.args.get("character")
+        return sitting.game.actions[one.action].is_for(sitting.seat) and (
+            not isinstance(actor, str) or sitting.world.plays(sitting.seat, sitting.world.character(actor))
+        )
+
+    return [one for one in offers if is_for_seat(one)] if sitting.seat.id else []
+
+
+def _keep_offers(whole: Part, keep: Callable[[list[Offer]], list[Offer]]) -> None:
+    for part in whole.walk():
+        part.offers = keep(part.offers)
+
+
+def _upkeep(character: Character) -> list[Offer]:
+    id = character.id
+    offers = [offer("Name and description", "describe", character=id), offer("Correct", "correct", character=id)]
+    if character.seat:
+        offers.append(offer("Take back" if character.stand_in else "Hand over", "hand_over", character=id))
+    offers.append(
+        offer("Change the player", "assign", character=id)
+        if character.hero
+        else offer("Show or hide", "show", character=id)
+    )
+    return [
+        *offers,
+        offer("Private notes", "character_notes", character=id),
+        offer("Remove", "remove", characters=[id]),
+    ]

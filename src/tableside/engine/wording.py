@@ -1,0 +1,78 @@
+"""Numbers and names as people type them, and as we say them back."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from tableside.dice.scanner import TIDY
+
+_WHOLE = re.compile(r"([-+]?) ?([0-9]{1,15})(?:\.0{1,2})?")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_APOSTROPHES = str.maketrans("‘’_-", "''  ")
+_YES_OR_NO = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
+
+
+def whole_number(value: object) -> int | None:
+    if isinstance(value, bool):
+        return None
+    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    if isinstance(value, str):
+        found = _WHOLE.fullmatch(unicodedata.normalize("NFKC", value).translate(TIDY).strip())
+        return int(found[1] + found[2]) if found else None
+    return None
+
+
+def yes_or_no(value: object) -> bool | None:
+    return value if isinstance(value, bool) else _YES_OR_NO.get(fold(value)) if isinstance(value, str) else None
+
+
+def is_storable(text: str) -> bool:
+    return not _UNSTORABLE.search(text)
+
+
+def tidy_line(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def tidy_text(text: str) -> str:
+    return re.sub("\r\n?", "\n", unicodedata.normalize("NFC", text)).strip("\n").rstrip()
+
+
+def fold(name: str) -> str:
+    """What two spellings of one name have in common."""
+    return tidy_line(name.translate(TIDY).translate(_APOSTROPHES)).casefold()
+
+
+def nearest(typed: str, names: Iterable[str]) -> str:
+    """A sentence that offers the right spelling, or lists them when none is close."""
+    spellings = {fold(name): name for name in names}
+    if close := get_close_matches(fold(typed[:200]), spellings, n=1):
+        return f"Did you mean “{spellings[close[0]]}”?"
+    if not spellings:
+        return "There are none."
+    return f"Choose from: {', '.join(list(spellings.values())[:20])}{', …' if len(spellings) > 20 else ''}."
+
+
+def quoted(value: object) -> str:
+    text = str(value).encode(errors="replace").decode().replace("\x00", "?")
+    return f"“{text[:60]}{'…' if len(text) > 60 else ''}”"
+
+
+def signed(number: int) -> str:
+    return f"{number:+d}".replace("-", "−") if number else "0"
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+def listed(words: Iterable[str], last: str = "and") -> str:
+    *most, final = list(words) or [""]
+    return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def sentence(words: str) -> str:
+    """Someone's words with a full stop, unless they brought their own."""
+    return words if words.endswith((".", "!", "?", "…", "”")) else words + "."
