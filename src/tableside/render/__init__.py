@@ -1,0 +1,1 @@
+"""What a seat sees, as HTML, forum markup or plain text."""

@@ -1,0 +1,37 @@
+"""A sheet as plain facts, and as text to paste."""
+
+from collections.abc import Iterator
+
+from tableside.engine.sheets import Counter, Listing, Row, Sheet, Stat, Text, Track
+from tableside.render.markup import Markup
+
+
+def _row(row: Row) -> str:
+    track = [f"{row.track.filled} of {row.track.size}"] if row.track else []
+    return "; ".join(filter(None, [row.text, *row.tags, *track, "struck out" * row.struck]))
+
+
+def sheet_facts(sheet: Sheet) -> Iterator[tuple[str, str]]:
+    """Each thing on a sheet as a label and a value."""
+    yield "Condition", ", ".join(sheet.tags)
+    for part in sheet.parts:
+        match part:
+            case Stat():
+                yield part.label, part.value + " (marked)" * part.marked
+            case Counter():
+                yield part.label, str(part.value)
+            case Track():
+                yield part.label, f"{part.filled} of {part.size}"
+            case Text():
+                yield part.label, part.text
+            case Listing():
+                for row in part.rows:
+                    yield f"{part.label}: {row.label}", _row(row)
+
+
+def sheet_text(sheet: Sheet, markup: Markup) -> str:
+    lines = [markup.wrap("bold", markup.escape(sheet.name)), markup.escape(sheet.subtitle)]
+    for label, value in sheet_facts(sheet):
+        if value or label != "Condition":
+            lines.append(markup.escape(f"{label}: {value}" if value else label))
+    return "\n".join(filter(None, lines))

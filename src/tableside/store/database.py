@@ -1,0 +1,126 @@
+"""Connections and transactions, on SQLite or PostgreSQL."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event, exc, make_url
+from sqlalchemy.pool import StaticPool
+
+MEMORY = ":memory:"
+PATIENCE = 5.0
+"""Seconds to wait for a lock or a connection."""
+
+
+class Unavailable(Exception):
+    """The database cannot be used just now. Nothing was half written."""
+
+
+class Database:
+    def __init__(self, where: str | Path) -> None:
+        self.path: Path | None = None
+        self._writer = threading.RLock()
+        self.is_sqlite = "://" not in str(where) or str(where).startswith("sqlite:")
+        self._is_memory = where == MEMORY
+        if self.is_sqlite:
+            self._open_sqlite(str(where).removeprefix("sqlite:///"))
+        else:
+            self._open_postgresql(str(where))
+
+    def __str__(self) -> str:
+        return str(self.path or self.engine.url.set(drivername="postgresql", query={}))
+
+    def _open_sqlite(self, file: str) -> None:
+        arguments = {"timeout": PATIENCE, "check_same_thread": False, "isolation_level": None}
+        if self._is_memory:
+            self.engine = create_engine("sqlite://", poolclass=StaticPool, connect_args=arguments)
+        else:
+            self.path = Path(file).expanduser().absolute()
+            try:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                if not self.path.exists():
+                    # It holds whispers and addresses, so it is for its owner alone.
+                    os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+            except OSError as error:
+                raise Unavailable(f"Cannot write to {self.path}: {error.strerror}.") from None
+            url = URL.create("sqlite", database=str(self.path))
+            self.engine = create_engine(url, connect_args=arguments, pool_size=8, max_overflow=-1, hide_parameters=True)
+
+        @event.listens_for(self.engine, "connect")
+        def configure(connection: sqlite3.Connection, record: Any) -> None:
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute("PRAGMA synchronous = FULL")
+
+    def _open_postgresql(self, address: str) -> None:
+        if not address.startswith(("postgresql://", "postgres://")):
+            raise Unavailable("The database must be a file, or an address that starts with postgresql://.")
+        try:
+            self.engine = create_engine(
+                make_url(address).set(drivername="postgresql+psycopg"),
+                connect_args={"connect_timeout": int(PATIENCE), "client_encoding": "utf8"},
+                pool_pre_ping=True,
+                pool_size=8,
+                max_overflow=12,
+                pool_timeout=PATIENCE,
+                hide_parameters=True,
+            )
+        except ImportError:
+            raise Unavailable(
+                'PostgreSQL needs its driver. In Tableside\'s folder: pip install ".[postgresql]"'
+            ) from None
+        except (exc.ArgumentError, ValueError):
+            raise Unavailable("That is not a PostgreSQL address. Write postgresql://user@host:port/name.") from None
+
+        @event.listens_for(self.engine, "connect")
+        def configure(connection: Any, record: Any) -> None:
+            connection.execute(f"SET lock_timeout = {int(PATIENCE * 1000)}")
+            connection.commit()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A transaction that sees one moment, and holds up no writer."""
+        with self._turn() if self._is_memory else nullcontext(), self.connected() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """A transaction that is on disk when it ends. On PostgreSQL, lock the rows that it reads."""
+        turn: AbstractContextManager[None] = self._turn() if self.is_sqlite else nullcontext()
+        with turn, self.connected() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def connected(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (exc.IntegrityError, exc.ProgrammingError):
+            raise
+        except exc.DBAPIError as error:
+            raise Unavailable(f"The database cannot be used: {' '.join(str(error.orig).split())}.") from error
+        except exc.TimeoutError as error:
+            raise Unavailable("The database cannot be used: every connection is busy.") from error
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Our own writers queue here, since SQLite makes those who wait for its lock sleep and retry."""
+        if not self._writer.acquire(timeout=PATIENCE):
+            raise Unavailable("The database cannot be used: database is locked.")
+        try:
+            yield
+        finally:
+            self._writer.release()
+
+    def close(self) -> None:
+        self.engine.dispose()

@@ -1,0 +1,108 @@
+"""Bringing a database up to date, and copying one whole."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, MetaData, inspect, select
+
+from tableside.store.database import Database, Unavailable
+
+SCRIPTS = Path(__file__).with_name("migrations")
+_MIGRATION_LOCK = 0x7AB1E51DE
+
+
+def migrate(database: Database, backups: Path) -> Path | None:
+    """Bring a database to the newest schema. Gives the backup that was made first, if there was anything to keep."""
+    revision, head = _revision(database), ScriptDirectory.from_config(_config()).get_current_head()
+    saved = None
+    if revision != head:
+        if revision is not None:
+            folder, stem = (database.path.parent, database.path.stem) if database.path else (backups, "postgresql")
+            saved = folder / f"{stem}-before-{head}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
+            back_up(database, saved)
+        _upgrade(database, "head")
+    if database.path:
+        with database.connected() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+    return saved
+
+
+def back_up(database: Database, file: Path) -> None:
+    """Write one moment of a database, of either kind, as a SQLite file. Play can go on meanwhile."""
+    if file.exists():
+        raise Unavailable(f"{file} exists already. Choose another name.")
+    unfinished = file.with_name(file.name + ".part")
+    unfinished.unlink(missing_ok=True)
+    target = Database(unfinished)
+    try:
+        copy(database, target)
+        target.close()
+        unfinished.replace(file)
+    finally:
+        target.close()
+        unfinished.unlink(missing_ok=True)
+
+
+def copy(source: Database, target: Database) -> None:
+    """Copy everything into a database that has no tables of play yet."""
+    revision = _revision(source)
+    if revision is None:
+        raise Unavailable(f"{source} holds no Tableside data.")
+    if _revision(target) not in (None, revision):
+        raise Unavailable(f"{target} is in use already. Restore into a new database.")
+    _upgrade(target, revision)
+    with source.reading() as reading, target.writing() as writing:
+        schema = MetaData()
+        schema.reflect(writing, only=lambda name, _: name != "alembic_version")
+        for table in schema.sorted_tables:
+            if writing.execute(select(table).limit(1)).first():
+                raise Unavailable(f"{target} is in use already. Restore into a new database.")
+            for rows in reading.execute(select(table).execution_options(yield_per=200)).mappings().partitions():
+                writing.execute(table.insert(), [dict(row) for row in rows])
+
+
+def _revision(database: Database) -> str | None:
+    with database.reading() as connection:
+        revision = MigrationContext.configure(connection).get_current_revision()
+        if revision is None and set(inspect(connection).get_table_names()) - {"alembic_version"}:
+            raise Unavailable(f"{database} belongs to another program. It has not been touched.")
+    known = [script.revision for script in ScriptDirectory.from_config(_config()).walk_revisions()]
+    if revision is not None and revision not in known:
+        raise Unavailable(f"{database} was written by a newer release of Tableside. It has not been touched.")
+    return revision
+
+
+def _upgrade(database: Database, revision: str) -> None:
+    with database.connected() as connection:
+        try:
+            _begin(database, connection)
+            config = _config()
+            config.attributes["connection"] = connection
+            command.upgrade(config, revision)
+            if database.is_sqlite and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                raise Unavailable("The migration would have left rows without their table, and was rolled back.")
+            connection.commit()
+        finally:
+            connection.rollback()
+            if database.is_sqlite:
+                connection.exec_driver_sql("PRAGMA foreign_keys = ON")
+
+
+def _begin(database: Database, connection: Connection) -> None:
+    if database.is_sqlite:
+        # A batch alter drops the old table, and its cascade would empty the children. This works only outside BEGIN.
+        connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+
+
+def _config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
+    return config

@@ -1,0 +1,50 @@
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+
+
+def _table_id() -> Column[str]:
+    return Column("table_id", Text, ForeignKey("tables.id", ondelete="CASCADE"), primary_key=True)
+
+
+# JSON is stored as text, which both databases keep exactly as it is.
+tables = Table(
+    "tables",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("game", Text, nullable=False),
+    Column("seq", Integer, nullable=False),
+    # When a deadline, a reminder or a notice next needs attention.
+    Column("due", Double),
+    Column("desk", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Index("tables_due", "due"),
+)
+
+entries = Table(
+    "entries",
+    metadata,
+    _table_id(),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("seat", Text, nullable=False),
+    Column("request_id", Text),
+    Column("digest", Text),
+    Column("card", Integer, nullable=False),
+    # Null for everyone, or the seats besides the GM, as ",s2,s3,".
+    Column("audience", Text),
+    Column("lore", Boolean, nullable=False),
+    Column("words", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Index("entries_request", "table_id", "seat", "request_id", unique=True),
+    Index("entries_card", "table_id", "card"),
+    Index("entries_lore", "table_id", "lore", "seq"),
+)
+
+# What a command need not read: earlier states, packs, and how far each seat has read.
+documents = Table(
+    "documents",
+    metadata,
+    _table_id(),
+    Column("key", Text, primary_key=True),
+    Column("body", Text, nullable=False),
+)

@@ -1,0 +1,152 @@
+"""All that a table keeps beside the game's state, and that undo leaves alone."""
+
+import hashlib
+import hmac
+import secrets
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from tableside.engine import limits
+from tableside.engine.cup import Throw
+from tableside.engine.library import Name
+from tableside.engine.world import Seat
+
+VERSION = 1
+MAX_SEATS = 30
+MAX_CHANGES = 50
+GM = "s1"
+SPECTATOR = Seat(id="", name="Spectator")
+
+Moment = Annotated[float, Meta(ge=0, le=10**11)]
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def hashed(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def is_same(given: str, secret: str | None) -> bool:
+    return bool(secret) and hmac.compare_digest(hashed(given), hashed(secret or ""))
+
+
+class Member(Seat, kw_only=True):
+    away: bool = False
+    # Someone who has left keeps their id, which the log still names.
+    left: bool = False
+
+
+class Change(Struct):
+    """A command that undo can take back. The state before it is kept as a document."""
+
+    seq: int
+    seat: str
+    title: str
+    # Its own player may undo it: it rolled nothing and revealed nothing.
+    harmless: bool
+
+
+class Replay(Struct):
+    """The latest command, for as long as its rolls can be made again."""
+
+    seq: int
+    seat: str
+    action: str
+    args: dict[str, Any]
+    card: int
+    throws: list[Throw]
+    entries: list[int]
+
+
+class Wait(Struct, kw_only=True):
+    """A question or a turn that somebody is being waited on for."""
+
+    since: Moment
+    seats: list[str] = []
+    due: Moment | None = None
+    reminded: bool = False
+    passed_to_gm: bool = False
+
+
+class Pace(Struct, kw_only=True):
+    kind: Literal["none", "live", "hours", "days"] = "none"
+    length: Annotated[int, Meta(ge=1, le=365)] = 1
+    paused_at: Moment | None = None
+    # Deadlines that have passed since anybody last did anything.
+    silence: int = 0
+
+
+class Letter(Struct, kw_only=True):
+    """A notice in the outbox. Its words are chosen when it leaves, from those of its waits that still stand."""
+
+    channel: Literal["discord", "email", "confirmation"]
+    seat: str
+    due: float
+    # Each is "new" or "soon", the seat, and the key of a wait.
+    items: list[tuple[str, str, str]] = []
+    tries: int = 0
+
+
+class Contact(Struct, kw_only=True):
+    discord: str = ""
+    email: str = ""
+    confirmed: bool = False
+    # It is sent only to the address, so that holding it proves the address.
+    code: str = ""
+    asked: list[float] = []
+
+
+class Private(Struct, kw_only=True):
+    """Keys and addresses. No export holds any of this."""
+
+    invite: str = field(default_factory=new_token)
+    token_hashes: dict[str, str] = {}
+    spectator: str | None = None
+    webhook: str | None = None
+    contacts: dict[str, Contact] = {}
+    outbox: list[Letter] = []
+    failures: dict[str, str] = {}
+
+    def issue_token(self, seat: str) -> str:
+        token = new_token()
+        self.token_hashes[seat] = hashed(token)
+        return token
+
+    def feed_key(self, seat: str) -> str | None:
+        """It reads only the feed, and changes whenever the seat's link is replaced."""
+        return hashed(f"feed {self.token_hashes[seat]}")[:32] if seat in self.token_hashes else None
+
+
+class PackName(Struct):
+    name: Name
+    digest: Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+
+
+class Desk(Struct, kw_only=True):
+    version: int = VERSION
+    name: Name
+    members: list[Member]
+    example: bool = False
+    archived: bool = False
+    real_dice: bool = False
+    rules_notes: Annotated[str, Meta(max_length=limits.POST)] = ""
+    packs: list[PackName] = []
+    last_roll: int = 0
+    changes: Annotated[list[Change], Meta(max_length=MAX_CHANGES)] = []
+    replay: Replay | None = None
+    pace: Pace = field(default_factory=Pace)
+    waits: dict[str, Wait] = {}
+    private: Private = field(default_factory=Private)
+
+    def seated(self) -> list[Member]:
+        return [member for member in self.members if not member.left]
+
+    def member(self, id: str) -> Member | None:
+        return next((member for member in self.members if member.id == id), None)
+
+    def name_of(self, id: str) -> str:
+        member = self.member(id)
+        return member.name if member else "The table"

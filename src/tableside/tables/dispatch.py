@@ -1,0 +1,83 @@
+"""Finding the action that a command or a preview names, whether it is the game's or the table's own."""
+
+from tableside.engine import running, views
+from tableside.engine.actions import Action, Preview, actions_in, describe, fill, send, why_unavailable
+from tableside.engine.fields import Args, Fields, Mode
+from tableside.engine.refusals import NotYours, Refusal
+from tableside.engine.views import Listed
+from tableside.engine.wording import nearest, quoted
+from tableside.engine.world import Seat
+from tableside.tables import contacts, keeping, pacing, playing, posting, seating, shelving
+from tableside.tables.commands import Command, TableForm
+from tableside.tables.playing import ANSWER, question_cited, without
+from tableside.tables.table import Table
+
+TABLE_ACTIONS: dict[str, Action[TableForm]] = actions_in(
+    [posting, playing, seating, pacing, contacts, shelving, keeping]
+)
+WHILE_ARCHIVED = ("archive", "delete_table", "replace_link", "spectators")
+
+
+def check_open(table: Table) -> None:
+    if table.desk.archived:
+        raise Refusal("This table is archived. The GM can reopen it in the settings.", rule="Archive")
+
+
+def _check(table: Table, seat: Seat, id: str) -> None:
+    if not seat.id:
+        raise NotYours("A spectator can only read.")
+    if id != ANSWER and id not in TABLE_ACTIONS and id not in table.game.actions:
+        known = [ANSWER, *TABLE_ACTIONS, *table.game.actions]
+        raise Refusal(f"There is no action {quoted(id)} here. {nearest(id, known)}", "action")
+    if id in TABLE_ACTIONS:
+        TABLE_ACTIONS[id].check_seat(seat)
+    if id not in WHILE_ARCHIVED:
+        check_open(table)
+
+
+def run(command: Command, args: Args, can_email: bool = False) -> None:
+    table, id = command.table, command.entry.action
+    _check(table, command.seat, id)
+    if action := TABLE_ACTIONS.get(id):
+        send(TableForm(table, command.seat, args, "send", command, can_email), action.run, action.rule)
+    else:
+        playing.play_command(command, args)
+
+
+def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email: bool = False) -> Preview:
+    _check(table, seat, id)
+    if action := TABLE_ACTIONS.get(id):
+        form = TableForm(table, seat, args, mode, can_email=can_email)
+        fill(form, action.run)
+        return describe(form, action.name, action.help, action.rule, [])
+    sitting = table.sitting(seat)
+    if id == ANSWER:
+        waiting, ask = running.find_question(sitting, question_cited(args))
+        shown = views.preview_answer(sitting, waiting, ask, without(args, "question", "default", "words"), mode)
+    else:
+        shown = views.preview_action(sitting, table.game.actions[id], without(args, "words"), mode)
+    words = Fields({"words": args.get("words")}, mode)
+    words.section("Add your words", folded=True)
+    fill(words, playing.words_field)
+    described = describe(words, "", "", "", [])
+    shown.fields += described.fields
+    shown.problems += described.problems
+    return shown
+
+
+def listed_actions(table: Table, seat: Seat, can_email: bool, has_question: bool) -> list[Listed]:
+    if not seat.id:
+        return []
+    sitting = table.sitting(seat)
+    found = [views.listed_action(sitting, action) for action in table.game.actions.values() if action.is_for(seat)]
+    found.append(
+        Listed(ANSWER, "Answer", "", "Answer a question.", None if has_question else "Nothing is asked of you.")
+    )
+    for action in TABLE_ACTIONS.values():
+        if action.is_for(seat):
+            why_not = why_unavailable(TableForm(table, seat, {}, "preview", can_email=can_email), action.run)
+            found.append(Listed(action.id, action.name, action.group, action.help, why_not))
+    if table.desk.archived:
+        for one in found:
+            one.why_not = one.why_not if one.id in WHILE_ARCHIVED else "This table is archived."
+    return found
