@@ -1,0 +1,1 @@
+"""The games, each loaded only through the registry."""

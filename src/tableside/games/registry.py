@@ -1,0 +1,56 @@
+"""Finding games by their entry points, and the files that lie beside them."""
+
+import sys
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+
+from tableside.content.packs import read_pack
+from tableside.engine.game import AnyGame
+from tableside.engine.library import Library
+from tableside.engine.refusals import Refusal
+from tableside.engine.wording import fold, nearest, quoted
+
+
+@cache
+def _entry_points() -> dict[str, EntryPoint]:
+    return {point.name: point for point in sorted(entry_points(group="tableside.games"), key=lambda point: point.name)}
+
+
+@cache
+def _load(id: str) -> AnyGame:
+    game: AnyGame = _entry_points()[id].load()(id)
+    return game
+
+
+def games() -> list[AnyGame]:
+    return [_load(id) for id in _entry_points()]
+
+
+def game(id: str) -> AnyGame:
+    if id in _entry_points():
+        return _load(id)
+    for known in _entry_points():
+        if fold(known) == fold(id):
+            return _load(known)
+    raise Refusal(f"There is no game {quoted(id)} here. {nearest(id, _entry_points())}", "game")
+
+
+def folder(game: AnyGame) -> Path:
+    return Path(sys.modules[type(game).__module__].__file__ or "").parent
+
+
+@cache
+def file_of(game: AnyGame, name: str) -> str:
+    """A text file that a game brings, or nothing if it has none."""
+    path = folder(game) / name
+    return path.read_text(encoding="utf-8") if path.is_file() else ""
+
+
+@cache
+def built_in_library(game: AnyGame) -> Library:
+    library = Library()
+    for path in sorted(folder(game).glob("content/*.toml")):
+        pack = read_pack(path.read_text(encoding="utf-8"), path.name, game, library)
+        library = Library([*library.entries, *pack.entries])
+    return library

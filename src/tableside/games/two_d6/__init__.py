@@ -1,0 +1,146 @@
+"""2D6: a light adventure game for one to three evenings."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tableside.engine.common import own_moves, turns
+from tableside.engine.common.own_moves import Effects, OwnMove
+from tableside.engine.common.points import lose_and_gain_fate
+from tableside.engine.forms import Form
+from tableside.engine.game import Game
+from tableside.engine.library import Content, Library
+from tableside.engine.play import Play, Sitting
+from tableside.engine.refusals import Refusal
+from tableside.engine.rolls import Roll
+from tableside.engine.steps import Steps
+from tableside.engine.wording import fold
+from tableside.games.two_d6 import (
+    acting,
+    carrying,
+    checks,
+    combat,
+    creation,
+    fate,
+    grapples,
+    legacy,
+    loot,
+    maneuvers,
+    rest,
+    sheets,
+    wounds,
+)
+from tableside.games.two_d6.content_types import (
+    ATTRIBUTES,
+    Ability,
+    Beast,
+    Enemy,
+    Gear,
+    Maneuver,
+    ReadyCharacter,
+    WoundTable,
+)
+from tableside.games.two_d6.forecast import FightForecaster
+from tableside.games.two_d6.state import Adventure, Adventurer
+
+
+class TwoD6(Game[Adventure]):
+    name = "2D6"
+    blurb = (
+        "Quick, dangerous adventure for an evening or three. Weapons break, Wounds have names, and the dead still help."
+    )
+    hue = 28
+    world = Adventure
+    chapters = (
+        checks,
+        combat,
+        maneuvers,
+        grapples,
+        own_moves,
+        wounds,
+        turns,
+        rest,
+        carrying,
+        fate,
+        legacy,
+        creation,
+        loot,
+    )
+    content = {
+        "characters": ReadyCharacter,
+        "abilities": Ability,
+        "maneuvers": Maneuver,
+        "gear": Gear,
+        "beasts": Beast,
+        "enemies": Enemy,
+        "wound_tables": WoundTable,
+    }
+
+    sheet = staticmethod(sheets.sheet)
+    panels = staticmethod(sheets.panels)
+    suggestions = staticmethod(sheets.suggestions)
+    rerollers = staticmethod(fate.fate_holders)
+
+    def stats(self, world: Adventure, character: Adventurer) -> dict[str, int]:
+        return character.scores(world.house_rules)
+
+    def turn(self, sitting: Sitting[Adventure]) -> tuple[str, list[Any]]:
+        return turns.present_turn(sitting)
+
+    def arrive(self, play: Play[Adventure], character: Adventurer) -> None:
+        character.grappling = character.legacy = character.last_target = character.left_in_session = None
+        character.sunder = "ask"
+        carrying.give_ids(play.world, character)
+        for wound in character.wounds:
+            wound.id = play.world.new_id("w")
+
+    def tidy(self, play: Play[Adventure]) -> None:
+        world = play.world
+        world.drop_the_absent()
+        for character in world.characters:
+            wounds.update_consciousness(play, character)
+            character.left_in_session = None if character.is_active else character.left_in_session or world.session
+        for character in world.characters:
+            grapples.update_grapple(play, character)
+
+    def settled(self, play: Play[Adventure]) -> None:
+        world = play.world
+        if reason := loot.check_loads(world):
+            raise Refusal(reason, rule="Carrying")
+        sides = {character.is_party for character in world.fighters()}
+        if len(sides) == 2 and sides != {character.is_party for character in world.fighters() if character.is_up}:
+            world.end_fight(play)
+        turns.advance(play)
+
+    def pay_for_reroll(self, world: Adventure, character: Adventurer) -> None:
+        if not character.fate:
+            raise Refusal(f"{character.name} had no Fate point when that roll was made.", rule="Fate")
+        character.fate -= 1
+
+    def own_move(
+        self, form: Form[Adventure], move: OwnMove
+    ) -> tuple[Adventurer, Roll, Callable[[Play[Adventure]], None]]:
+        needed = move.ability if isinstance(move, Maneuver) else ""
+
+        def why_not(character: Adventurer) -> str | None:
+            if needed and not any(fold(ability.name) == fold(needed) for ability in character.abilities):
+                return f"{move.name} needs the Ability {needed}."
+            return acting.why_not_free(character)
+
+        actor = acting.read_actor(form, why_not)
+        attribute = form.pick("attribute", "Attribute", move.allowed(ATTRIBUTES), called=ATTRIBUTES.__getitem__)
+        talent = None if move.dice else acting.read_talent(form, actor)
+        roll = acting.attribute_roll(form.world, actor, attribute, move.name, talent)
+        return actor, roll, lambda play: acting.use_action(play.world, actor)
+
+    def apply(self, play: Play[Adventure], character: Adventurer, effects: Effects) -> Steps:
+        wounds.mend_worst(play, character, effects.heal if character.is_active else 0)
+        lose_and_gain_fate(play, character, effects.spend, effects.gain)
+        return wounds.wounding(character, effects.harm)
+
+    def forecaster(self) -> FightForecaster:
+        return FightForecaster()
+
+    def keepsakes(self, world: Adventure, library: Library) -> Sequence[Content]:
+        made: list[Content] = [ability for character in world.characters for ability in character.abilities]
+        made += [Gear(**{name: getattr(item, name) for name in Gear.__struct_fields__}) for item in world.all_items()]
+        return made + [creation.as_profile(character, library) for character in world.characters]

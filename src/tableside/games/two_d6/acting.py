@@ -1,0 +1,123 @@
+"""What every Action and every roll of an attribute have in common."""
+
+from collections.abc import Callable, Sequence
+
+from tableside.engine.forms import Form
+from tableside.engine.rolls import Band, Mod, Roll
+from tableside.engine.wording import fold
+from tableside.games.two_d6.content_types import ATTRIBUTES, Attribute
+from tableside.games.two_d6.state import Adventure, Adventurer
+
+DIFFICULTIES = {7: "Easy 7", 9: "Moderate 9", 11: "Hard 11"}
+SUCCESS = "Success"
+
+
+def why_not_awake(character: Adventurer) -> str | None:
+    return f"{character.name} is unconscious." if character.unconscious else None
+
+
+def why_no_turn(form: Form[Adventure], character: Adventurer) -> str | None:
+    return why_not_awake(character) or form.world.why_not_up(character) or form.why_held(character)
+
+
+def why_not_free(character: Adventurer) -> str | None:
+    if character.grappling:
+        return f"{character.name} is in a grapple, and has only its options."
+    return None
+
+
+def read_actor(
+    form: Form[Adventure], why_not: Callable[[Adventurer], str | None] = why_not_free, label: str = "Who"
+) -> Adventurer:
+    """Someone who can take an Action now."""
+    return form.actor(
+        form.world.in_play(),
+        label=label,
+        why_not=lambda character: why_no_turn(form, character) or why_not(character),
+        default=next((one for one in form.world.in_play() if one.seat is None and one.is_up), None),
+    )
+
+
+def read_target(form: Form[Adventure], actor: Adventurer) -> Adventurer:
+    """Opponents who still stand come first, and of them the one last attacked."""
+    others = [character for character in form.world.in_play() if character is not actor]
+    others.sort(key=lambda one: (one.is_party == actor.is_party, one.unconscious, not form.world.is_fighting(one)))
+    last = next((one for one in others if one.id == actor.last_target and one.is_up), None)
+    return form.pick("target", "Target", others, default=last, none="There is nobody else here.")
+
+
+def read_dc(form: Form[Adventure]) -> int:
+    return form.number("dc", "Difficulty", 9, least=-20, most=99, suggest=DIFFICULTIES)
+
+
+def benefactor(world: Adventure, character: Adventurer) -> Adventurer:
+    """Whose attributes and Talents a character rolls with just now."""
+    if character.legacy and (not world.is_fighting(character) or world.why_not_up(character) is None):
+        return world.find(character.legacy) or character
+    return character
+
+
+def talent_for(world: Adventure, character: Adventurer, weapon: str) -> str | None:
+    """A Talent that names the weapon, as "Swords" or "Fighting with a sword" names a short sword."""
+    name = fold(weapon)
+    kind = name.split()[-1].removesuffix("s") if name.split() else ""
+    for talent in benefactor(world, character).talents:
+        words = [word.removesuffix("s") for word in fold(talent).split()]
+        if kind and (kind in words or f" {name} " in f" {fold(talent)} "):
+            return talent
+    return None
+
+
+def read_talent(form: Form[Adventure], character: Adventurer, default: str | None = None) -> str | None:
+    return form.maybe("talent", "Talent", benefactor(form.world, character).talents, default=default)
+
+
+def attribute_roll(
+    world: Adventure,
+    character: Adventurer,
+    attribute: Attribute,
+    label: str,
+    talent: str | None,
+    bonuses: Sequence[Mod] = (),
+) -> Roll:
+    source = benefactor(world, character)
+    reason = ATTRIBUTES[attribute] if source is character else f"{source.name}’s {ATTRIBUTES[attribute]}"
+    mods = [Mod(getattr(source, attribute), reason), *character.penalties(attribute, world.house_rules), *bonuses]
+    mods += [Mod(1, f"aid from {name}") for name in character.aided_by]
+    return Roll(
+        label=label,
+        by=character.id,
+        dice="2d6ro1" if talent else "2d6",
+        again="2d6",
+        mods=mods,
+        notes=[f"Talent: {talent}"] if talent else [],
+    )
+
+
+def against_dc(roll: Roll, dc: int, margin: int = 0) -> Roll:
+    near_miss = [Band("Partial success, or at a cost", dc - margin)] if margin else []
+    roll.bands = [Band(SUCCESS, dc, "good"), *near_miss, Band("Failure", None, "bad")]
+    roll.against = f"DC {dc}"
+    return roll
+
+
+def against_avoid(
+    roll: Roll, world: Adventure, target: Adventurer, beaten: str = SUCCESS, not_beaten: str = "Failure"
+) -> Roll:
+    avoid = target.avoid(world.house_rules)
+    roll.bands = [Band(beaten, avoid + (not world.house_rules.ties_hit), "good"), Band(not_beaten, None, "bad")]
+    roll.against, roll.veiled = f"Avoid {avoid}", target.visibility != "shown"
+    return roll
+
+
+def use_up_help(world: Adventure, character: Adventurer) -> None:
+    """Aid serves one roll, and so does a Legacy outside a fight."""
+    character.aided_by = []
+    if not world.is_fighting(character):
+        character.legacy = None
+
+
+def use_action(world: Adventure, character: Adventurer) -> None:
+    """An Action that rolls."""
+    use_up_help(world, character)
+    world.end_turn(character)

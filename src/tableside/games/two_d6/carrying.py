@@ -1,0 +1,162 @@
+"""Hands, packs, beasts and the ground: where things are, and moving them."""
+
+from msgspec import Struct, structs
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.wording import counted, listed
+from tableside.games.two_d6.acting import why_no_turn, why_not_awake, why_not_free
+from tableside.games.two_d6.content_types import Gear
+from tableside.games.two_d6.state import ATTACHED_HANDS, PACK_HANDS, Adventure, Adventurer, Item, Place, bulk_of
+
+
+class Spot(Struct):
+    """Somewhere that an item can be."""
+
+    id: str
+    name: str
+    items: list[Item]
+    place: Place = "held"
+
+
+def item_from(gear: Gear) -> Item:
+    return Item(**{name: getattr(gear, name) for name in Gear.__struct_fields__})
+
+
+def give_ids(world: Adventure, character: Adventurer) -> None:
+    for item in character.belongings():
+        item.id = world.new_id("i")
+
+
+def _why_full(where: str, there: list[Item], room: int, item: Item) -> str | None:
+    there = [other for other in there if other is not item and other.bulk]
+    if bulk_of(there) + item.bulk <= room:
+        return None
+    in_the_way = f", and the {listed(other.name for other in there)} would be in the way" if there else ""
+    return f"The {item.name} takes {counted(item.bulk, 'Hand')}. There is room for {room} {where}{in_the_way}."
+
+
+def why_no_room(character: Adventurer, item: Item, place: Place) -> str | None:
+    if place == "held":
+        return _why_full(f"in {character.name}’s hands", character.at("held"), character.can_hold, item)
+    if place == "attached":
+        return _why_full(f"attached to {character.name}", character.at("attached"), ATTACHED_HANDS, item)
+    rivals = [other for other in character.at(place) if other is not item and other.kind == item.kind]
+    return f"One at a time: the {rivals[0].name} is in the way." if rivals else None
+
+
+def _why_not_in_pack(pack: Item, item: Item) -> str | None:
+    return f"The {pack.name} is broken." if pack.broken else _why_full("in the pack", pack.contents, PACK_HANDS, item)
+
+
+def overfilled(character: Adventurer) -> str | None:
+    reasons = [why_no_room(character, item, item.place) for item in character.items]
+    reasons += [
+        _why_full("in the pack", pack.contents, PACK_HANDS, item) for pack in character.items for item in pack.contents
+    ]
+    return next(filter(None, reasons), None)
+
+
+def _own_spots(character: Adventurer, item: Item) -> list[tuple[Spot, str | None]]:
+    """Where on a character an item could go, the likeliest first, each with what stands in the way."""
+    names: dict[Place, str] = {"held": "In hand", "attached": "Attached", "worn": "Worn", "trinket": "As the trinket"}
+    first: list[Place] = ["worn"] if item.kind in ("armor", "pack") else ["trinket"] if item.kind == "trinket" else []
+    places: list[Place] = [*first, "held"] if item.kind == "pack" or item.natural else [*first, "held", "attached"]
+    spots = [
+        (Spot(place, names[place], character.items, place), why_no_room(character, item, place)) for place in places
+    ]
+    if (pack := character.pack) and item.kind != "pack" and not item.natural:
+        at = len(spots) if item.kind in ("weapon", "shield") else len(first)
+        spots.insert(at, (Spot("pack", "In the pack", pack.contents), _why_not_in_pack(pack, item)))
+    return spots
+
+
+def stow(character: Adventurer, item: Item) -> bool:
+    """Put a new item in the likeliest place that has room."""
+    for spot, why_not in _own_spots(character, item):
+        if not why_not:
+            spot.items.append(item)
+            item.place = spot.place
+            return True
+    return False
+
+
+def _within_reach(world: Adventure, character: Adventurer) -> list[tuple[Item, Spot]]:
+    found = [(item, Spot(item.place, item.place, character.items)) for item in character.items if not item.natural]
+    piles = [Spot("ground", "on the ground", world.ground)]
+    piles += [Spot(one.id, f"on the {one.name}", one.items) for one in world.carriers if not one.left_behind]
+    piles += [
+        Spot(one.id, f"on {one.name}", one.items)
+        for one in world.on_stage()
+        if not one.is_up and one.visibility == "shown"
+    ]
+    found += [(item, pile) for pile in piles for item in pile.items if not item.natural]
+    return found + [
+        (item, Spot("pack", f"in the {pack.name}", pack.contents)) for pack, _ in found for item in pack.contents
+    ]
+
+
+def _destinations(world: Adventure, character: Adventurer, item: Item) -> list[tuple[Spot, str | None]]:
+    spots = [*_own_spots(character, item), (Spot("ground", "On the ground", world.ground), None)]
+    for carrier in world.carriers:
+        if not carrier.left_behind:
+            room = _why_full(f"on the {carrier.name}", carrier.items, carrier.hands, item)
+            spots.append((Spot(carrier.id, f"On the {carrier.name}", carrier.items), room))
+    for other in world.in_play():
+        if other is not character and other.is_up and other.visibility == "shown":
+            spots.append((Spot(other.id, f"To {other.name}", other.items), why_no_room(other, item, "held")))
+    return spots
+
+
+@action("Move an item", group="Gear", rule="Carrying")
+def move_item(form: Form[Adventure]) -> None:
+    """Draw, stow, wear, drop, pick up, load or hand over. In a fight, anything to do with a pack is an Action."""
+    world = form.world
+    character = form.actor(world.in_play(), why_not=why_not_awake)
+    reach = _within_reach(world, character)
+    sources = {item.id: spot for item, spot in reach}
+    item = form.pick(
+        "item",
+        "Item",
+        [item for item, _ in reach],
+        note=lambda item: sources[item.id].name,
+        none="There is nothing to move.",
+    )
+    source = sources[item.id]
+    places = [
+        (spot, why)
+        for spot, why in _destinations(world, character, item)
+        if (spot.items, spot.id) != (source.items, source.id)
+    ]
+    blocked = {spot.id: why for spot, why in places}
+    spot = form.pick("to", "Where to", [spot for spot, _ in places], why_not=lambda spot: blocked[spot.id])
+    is_action = world.is_fighting(character) and bool({source.id, spot.id} & {"pack", "worn"})
+    if reason := _why_not_now(form, character, is_action, is_drop=(source.id, spot.id) == ("held", "ground")):
+        form.refuse(reason)
+    if is_action:
+        form.cost("Your Action")
+    form.button = "Move it"
+    play = form.done()
+    source.items.remove(item)
+    spot.items.append(structs.replace(item, place=spot.place))
+    play.say(f"{character.name} moves the {item.name}: {spot.name[0].lower()}{spot.name[1:]}.")
+    if is_action:
+        world.end_turn(character)
+
+
+def _why_not_now(form: Form[Adventure], character: Adventurer, is_action: bool, is_drop: bool) -> str | None:
+    if is_action:
+        return why_no_turn(form, character) or why_not_free(character)
+    if is_drop or character.grappling or not form.world.is_fighting(character):
+        return None
+    return why_no_turn(form, character)
+
+
+@action("Leave or fetch a beast", rule="Carrying")
+def leave_carrier(form: Form[Adventure]) -> None:
+    """What is left behind keeps its load, out of reach."""
+    carrier = form.pick("carrier", "Which", form.world.carriers, none="The party has no beast or cart.")
+    form.title = form.button = f"{'Fetch' if carrier.left_behind else 'Leave behind'}"
+    play = form.done()
+    carrier.left_behind = not carrier.left_behind
+    play.say(f"The {carrier.name} is {'left behind with its load' if carrier.left_behind else 'with the party again'}.")

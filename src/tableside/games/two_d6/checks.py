@@ -1,0 +1,101 @@
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Outcome
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import listed, sentence
+from tableside.games.two_d6.acting import (
+    against_dc,
+    attribute_roll,
+    benefactor,
+    read_dc,
+    read_talent,
+    use_up_help,
+    why_not_awake,
+)
+from tableside.games.two_d6.content_types import ATTRIBUTES, Attribute
+from tableside.games.two_d6.fate import Rolling
+from tableside.games.two_d6.state import Adventure
+
+
+class Check(Rolling, tag="2d6.check"):
+    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        return []
+
+
+class CalledCheck(Step[Adventure], tag="2d6.called_check"):
+    character: str
+    attribute: Attribute
+    dc: int
+    margin: int
+    veiled: bool
+    stakes: str
+
+    def ask(self, world: Adventure) -> Ask | None:
+        character = world.character(self.character)
+        if not character.is_up or character.is_hidden:
+            return None
+        return Ask(
+            title=f"{character.name}: a check of {ATTRIBUTES[self.attribute]}",
+            text=f"At stake: {self.stakes}",
+            who=[character.id],
+            default={},
+            standing=None if benefactor(world, character).talents else {},
+            rule="Checks",
+        )
+
+    def run(self, play: Play[Adventure]) -> Steps:
+        character = play.world.character(self.character)
+        play.say(f"{character.name} is in no state to make the check.", secret=character.is_hidden)
+        return []
+
+    def answer(self, form: Form[Adventure]) -> Steps:
+        character = form.world.character(self.character)
+        label = f"{character.name}’s {ATTRIBUTES[self.attribute]}"
+        roll = attribute_roll(form.world, character, self.attribute, label, read_talent(form, character))
+        roll.veiled = self.veiled
+        form.odds(against_dc(roll, self.dc, self.margin))
+        use_up_help(form.done().world, character)
+        return [Check(roll=roll)]
+
+
+@action("Check", group="Play", rule="Checks")
+def check(form: Form[Adventure]) -> Steps:
+    """Roll 2d6 and add an attribute. Equal or beat the difficulty to succeed."""
+    character = form.actor([one for one in form.world.characters if one.is_active], why_not=why_not_awake)
+    attribute = form.choose("attribute", "Attribute", ATTRIBUTES)
+    dc = read_dc(form)
+    roll = attribute_roll(form.world, character, attribute, ATTRIBUTES[attribute], read_talent(form, character))
+    form.odds(against_dc(roll, dc))
+    use_up_help(form.done().world, character)
+    return [Check(roll=roll)]
+
+
+@action("Call for a check", group="Play", who="gm", rule="Checks")
+def call_check(form: Form[Adventure]) -> None:
+    """Say what is at stake. Each player names a Talent if one fits, and rolls."""
+    able = [character for character in form.world.in_play() if character.is_up]
+    if not able:
+        form.refuse("There is nobody to make a check.")
+    characters = form.picks("characters", "Who", able, least=1)
+    attribute = form.choose("attribute", "Attribute", ATTRIBUTES)
+    dc = read_dc(form)
+    stakes = form.sentence("stakes", "What is at stake")
+    form.section("Near misses and secrecy", folded=True)
+    margin = form.number("margin", "Near-miss margin", most=10, help="Missing by this or less is a partial success.")
+    veiled = form.flag("hide_dc", "Keep the difficulty hidden")
+    form.button = "Call for it"
+    play = form.done()
+    names = listed(character.name for character in characters)
+    play.say(f"{ATTRIBUTES[attribute]}{'' if veiled else f', DC {dc}'}, for {names}. At stake: {sentence(stakes)}")
+    for character in characters:
+        play.start("Check", [CalledCheck(character.id, attribute, dc, margin, veiled, stakes)])
+
+
+@action("Settle without dice", group="Play", who="gm", rule="Checks")
+def no_roll(form: Form[Adventure]) -> None:
+    """Some things simply work."""
+    character = form.actor(form.world.in_play())
+    task = form.sentence("task", "What they do")
+    reason = form.pick("reason", "Thanks to", ["proficiency", "a Talent", "a good plan", "having no pressure"])
+    form.done().say(f"{character.name} succeeds with no roll, thanks to {reason}: {sentence(task)}")

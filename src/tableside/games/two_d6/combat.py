@@ -1,0 +1,216 @@
+"""A fight, and an attack from the roll to hit to the damage."""
+
+from msgspec import Struct
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Band, Mod, Outcome, Roll
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.games.two_d6.acting import (
+    against_avoid,
+    attribute_roll,
+    read_actor,
+    read_talent,
+    read_target,
+    talent_for,
+    use_action,
+)
+from tableside.games.two_d6.carrying import why_no_room
+from tableside.games.two_d6.fate import Peril, Rolling
+from tableside.games.two_d6.state import Adventure, Adventurer, Item
+from tableside.games.two_d6.wounds import Damage, damage_roll, is_at_deaths_door
+
+HIT = "Hit"
+BREAKS = "Two 1s: the weapon breaks"
+
+
+class Blow(Struct):
+    attacker: str
+    target: str
+    weapon: str
+    damage: str
+    bonuses: list[Mod]
+
+
+class ToHit(Rolling, tag="2d6.to_hit"):
+    blow: Blow
+
+    def concerns(self, world: Adventure) -> list[Adventurer]:
+        return [world.character(self.blow.attacker), world.character(self.blow.target)]
+
+    def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
+        return Peril(world.character(self.blow.attacker), "break a weapon") if outcome.band == BREAKS else None
+
+    def could_kill(self, world: Adventure) -> bool:
+        return bool(self.outcome and self.outcome.band == HIT) and is_at_deaths_door(world, self.concerns(world)[1])
+
+    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        attacker = play.world.character(self.blow.attacker)
+        if outcome.band == BREAKS:
+            for item in play.world.all_items():
+                if item.id == self.blow.weapon:
+                    item.broken = True
+                    play.say(f"{attacker.name}’s {item.name} breaks.")
+        return [OfferSunder(self.blow)] if outcome.band == HIT else []
+
+
+class OfferSunder(Step[Adventure], tag="2d6.sunder"):
+    blow: Blow
+
+    def ask(self, world: Adventure) -> Ask | None:
+        target = world.character(self.blow.target)
+        if not sunderable(target) or target.sunder == "never":
+            return None
+        return Ask(
+            title=f"{target.name} is hit: sunder something?",
+            text=f"Break a piece of your gear, and the blow ({self.blow.damage}) does nothing.",
+            who=[target.id],
+            default=None if is_at_deaths_door(world, target) else {"item": ""},
+            standing=None if target.sunder == "ask" else {"item": target.sunder},
+            holds=True,
+            rule="Attacks",
+        )
+
+    def run(self, play: Play[Adventure]) -> Steps:
+        return [Damage(self.blow.target, roll=self._damage(play.world))]
+
+    def answer(self, form: Form[Adventure]) -> Steps:
+        target = form.world.character(self.blow.target)
+        item = form.maybe("item", "Break", sunderable(target), nothing="Nothing: take the hit")
+        if item is None:
+            form.button = "Take the hit"
+            roll = form.odds(self._damage(form.world))
+            form.done()
+            return [Damage(target.id, roll=roll)]
+        form.button = "Sunder it"
+        play = form.done()
+        item.broken = True
+        play.say(f"{target.name} sunders their {item.name}, and takes no harm.")
+        return []
+
+    def _damage(self, world: Adventure) -> Roll:
+        target = world.character(self.blow.target)
+        by = self.blow.attacker if world.find(self.blow.attacker) else None
+        return damage_roll(by, target, self.blow.damage, self.blow.bonuses, target.armor)
+
+
+def sunderable(character: Adventurer) -> list[Item]:
+    if not (character.is_skilled and character.is_up):
+        return []
+    return [item for item in character.items if item.place != "trinket" and not (item.broken or item.natural)]
+
+
+def weapons(character: Adventurer) -> list[Item]:
+    """What is in hand comes first, then bare hands, then what would have to be drawn."""
+    fists = next((ability.fists for ability in character.abilities if ability.fists), "d3")
+    bare = Item(id="fists", name="Bare hands", kind="weapon", damage=fists, natural=True)
+    carried = [item for item in character.belongings() if item.kind == "weapon"]
+    in_hand = [item for item in carried if item in character.at("held")]
+    return [*in_hand, bare, *(item for item in carried if item not in in_hand)]
+
+
+def why_not_wielded(character: Adventurer, weapon: Item) -> str | None:
+    if weapon.broken:
+        return f"The {weapon.name} is broken."
+    if character.grappling and weapon.bulk > 1:
+        return "In a grapple, only fists and one-Hand weapons serve."
+    if weapon.id == "fists" or weapon in character.at("held"):
+        return None
+    if weapon in character.at("attached"):
+        return why_no_room(character, weapon, "held")
+    return f"Only a held weapon attacks, and the {weapon.name} is stowed."
+
+
+def to_hit(world: Adventure, attacker: Adventurer, target: Adventurer, weapon: Item, talent: str | None) -> Roll:
+    shoots = weapon.ranged and not attacker.grappling
+    bonuses = attacker.gifts("ranged_hit" if shoots else "melee_hit")
+    bonuses += [Mod(2, "aim")] * (shoots and attacker.aiming) + [Mod(2, "from hiding")] * attacker.hiding
+    roll = attribute_roll(world, attacker, "clarity" if shoots else "strength", "To hit", talent, bonuses)
+    roll.fumble = Band("Miss" if weapon.natural else BREAKS, None, "bad")
+    return against_avoid(roll, world, target, HIT, "Miss")
+
+
+def strike(play: Play[Adventure], attacker: Adventurer, target: Adventurer, weapon: Item, roll: Roll) -> Steps:
+    if weapon.place == "attached":
+        weapon.place = "held"
+        play.say(f"{attacker.name} draws their {weapon.name}.")
+    play.say(f"{attacker.name} attacks {target.name} ({weapon.name}).")
+    attacker.last_target, attacker.hiding = target.id, False
+    attacker.aiming &= not weapon.ranged
+    use_action(play.world, attacker)
+    blow = _blow(attacker, target, weapon)
+    if target.unconscious:
+        play.say(f"{target.name} is unconscious, so the attack cannot miss.")
+        return [OfferSunder(blow)]
+    return [ToHit(blow, roll=roll)]
+
+
+def _blow(attacker: Adventurer, target: Adventurer, weapon: Item) -> Blow:
+    bonuses = attacker.gifts("ranged_damage" if weapon.ranged else "melee_damage")
+    return Blow(attacker.id, target.id, weapon.id, weapon.damage, bonuses)
+
+
+def why_pinned(character: Adventurer) -> str | None:
+    return f"{character.name} is pinned, and can only try to break free." if character.pinned else None
+
+
+@action("Attack", group="Fight", rule="Attacks")
+def attack(form: Form[Adventure]) -> Steps:
+    """Roll 2d6 and add Strength, or Clarity at range, to beat the target's Avoid."""
+    world = form.world
+    attacker = read_actor(form, why_pinned)
+    if attacker.grappling:
+        target = form.pick("target", "Target", [world.character(attacker.grappling)])
+    else:
+        target = read_target(form, attacker)
+    weapon = form.pick(
+        "weapon",
+        "Weapon",
+        weapons(attacker),
+        note=lambda item: item.damage + ", to be drawn" * (item.place == "attached"),
+        why_not=lambda item: why_not_wielded(attacker, item),
+    )
+    talent = read_talent(form, attacker, talent_for(world, attacker, weapon.name))
+    roll = to_hit(world, attacker, target, weapon, talent)
+    if target.unconscious:
+        form.note(f"{target.name} is unconscious: this always hits, and a Wound kills.")
+        form.odds(
+            damage_roll(attacker.id, target, weapon.damage, _blow(attacker, target, weapon).bonuses, target.armor)
+        )
+    else:
+        form.odds(roll)
+    return strike(form.done(), attacker, target, weapon, roll)
+
+
+@action("Start a fight", group="Fight", who="gm", rule="Turns")
+def start_fight(form: Form[Adventure]) -> None:
+    """The characters act in seating order, and then the enemies."""
+    if form.world.turns:
+        form.refuse("A fight is going on already.")
+    if len(form.world.in_play()) < 2:
+        form.refuse("A fight takes two. Add an enemy first.")
+    present = form.world.in_play()
+    fighters = form.picks(
+        "characters", "Who fights", present, least=2, default=[one for one in present if one.is_up or one.hero]
+    )
+    enemies_open = form.flag("enemies_first", "The enemies open")
+    play = form.done()
+    seats: list[str | None] = [*(seat.id for seat in form.sitting.seats), None]
+    fighters.sort(key=lambda one: (one.is_party == enemies_open, not one.hero, seats.index(one.seat)))
+    play.world.begin_fight(play, fighters)
+
+
+@action("Standing order: sundering", rule="Attacks")
+def orders(form: Form[Adventure]) -> None:
+    """Answer in advance, so that no attack waits on you. Once the item is broken, you are asked again."""
+    character = form.actor(
+        [one for one in form.world.characters if one.is_skilled], none="Only a skilled fighter sunders."
+    )
+    options = {"ask": "Ask me each time", "never": "Never sunder"}
+    options |= {item.id: f"Sunder the {item.name}" for item in sunderable(character)}
+    order = form.choose("sunder", "When hit", options, character.sunder)
+    form.button = "Save"
+    play = form.done()
+    character.sunder = order
+    play.note(character, f"{character.name}’s standing order: {options[order].lower()}.")

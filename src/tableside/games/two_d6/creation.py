@@ -1,0 +1,193 @@
+"""Making characters and enemies."""
+
+from collections.abc import Iterable
+
+from tableside.engine.actions import action
+from tableside.engine.common.characters import bring_on, read_ready, read_visibility, seat_for_newcomer, welcome
+from tableside.engine.common.points import fate_points
+from tableside.engine.forms import Form
+from tableside.engine.library import Library
+from tableside.engine.wording import counted, fold, signed
+from tableside.games.two_d6.carrying import give_ids, item_from, stow
+from tableside.games.two_d6.content_types import (
+    ATTRIBUTES,
+    Ability,
+    Enemy,
+    Gear,
+    Profile,
+    ReadyCharacter,
+    damage_faults,
+)
+from tableside.games.two_d6.state import Adventure, Adventurer, Item
+
+SPREAD = (2, 1, 0, -1, -2)
+
+
+def from_profile(profile: Profile, library: Library) -> Adventurer:
+    character = Adventurer(
+        name=profile.name,
+        about=profile.text,
+        talents=list(profile.talents),
+        abilities=library.named(Ability, profile.abilities),
+        own_armor=profile.armor,
+        skilled_fighter=profile.skilled_fighter,
+        fate=profile.fate,
+        **{attribute: getattr(profile, attribute) for attribute in ATTRIBUTES},
+    )
+    if profile.damage:
+        name = profile.weapon or "Weapon"
+        stow(
+            character,
+            Item(name=name, kind="weapon", damage=profile.damage, ranged=profile.ranged, natural=profile.natural),
+        )
+    _equip(character, library.named(Gear, profile.gear))
+    return character
+
+
+def _equip(character: Adventurer, gear: Iterable[Gear]) -> list[Gear]:
+    """Gives what found no room. A pack goes on first, so that the rest can go in it."""
+    return [one for one in sorted(gear, key=lambda one: one.kind != "pack") if not stow(character, item_from(one))]
+
+
+def _read_ability(form: Form[Adventure]) -> Ability:
+    known = form.library.all(Ability)
+    ability = form.maybe("ability", "Ability", known, nothing="One of my own", default=known[0], note=Ability.summary)
+    return ability or Ability(
+        name=form.text("ability_name", "Its name"), text=form.sentence("ability_text", "What it does")
+    )
+
+
+def _read_trades(form: Form[Adventure], character: Adventurer) -> None:
+    form.section("Trade attributes for Fate", folded=True)
+    for attribute, name in ATTRIBUTES.items():
+        if (score := getattr(character, attribute)) > 0:
+            options = {steps: f"Lower to {signed(score - steps)}" if steps else "Keep" for steps in range(score + 1)}
+            steps = form.number(f"lower_{attribute}", name, most=score, suggest=options)
+            setattr(character, attribute, score - steps)
+            character.fate += steps * form.world.house_rules.fate_per_trade
+
+
+def _read_gear(form: Form[Adventure], character: Adventurer) -> None:
+    form.section("Gear")
+    shelf = form.library.all(Gear)
+    weapon = form.maybe("weapon", "Weapon", [one for one in shelf if one.kind == "weapon"], note=Gear.summary)
+    armor = form.maybe("armor", "Armor", [one for one in shelf if one.kind == "armor"], note=Gear.summary)
+    form.section("More gear", folded=True)
+    more = form.picks(
+        "gear", "Whatever you can carry", [one for one in shelf if one.kind != "armor"], note=Gear.summary
+    )
+    for gear in _equip(character, [*filter(None, [weapon, armor]), *more]):
+        form.problem("gear", f"There is no room for the {gear.name}. Take a pack, or leave something.", "Carrying")
+
+
+@action("Build a character", group="Characters", rule="Characters")
+def create(form: Form[Adventure]) -> None:
+    """Five attributes, your Talents, one Ability, and whatever you can carry."""
+    seat, rules = seat_for_newcomer(form), form.world.house_rules
+    character = Adventurer(name=form.text("name", "Name"), fate=1)
+    character.about = form.sentence("about", "In a sentence", required=False)
+    form.section("Attributes")
+    for attribute, score in form.spread(ATTRIBUTES, SPREAD).items():
+        setattr(character, attribute, score)
+    _read_trades(form, character)
+    form.section("Talents and Ability")
+    for number in range(1, rules.starting_talents + 1):
+        talent = form.text(
+            f"talent_{number}", f"Talent {number}", help="One task or weapon, such as Climbing or Sword."
+        )
+        if talent and fold(talent) in map(fold, character.talents):
+            form.problem(f"talent_{number}", "That Talent is there already. Name another.")
+        character.talents.append(talent)
+    character.abilities = [_read_ability(form)]
+    _read_gear(form, character)
+    numbers = f"Avoid {character.avoid(rules)}, Armor {character.armor}, bears {counted(character.can_bear, 'Wound')}"
+    form.cost(f"{numbers}, {fate_points(character.fate)}")
+    form.button = "Join the story"
+    play = form.done()
+    give_ids(play.world, character)
+    welcome(play, character, seat)
+
+
+@action("Take a ready character", group="Characters", rule="Characters")
+def take_ready(form: Form[Adventure]) -> None:
+    """Start playing at once. You can change the name later."""
+    seat = seat_for_newcomer(form)
+    character = from_profile(read_ready(form, ReadyCharacter), form.library)
+    play = form.done()
+    give_ids(play.world, character)
+    welcome(play, character, seat)
+
+
+def _read_enemy(form: Form[Adventure]) -> Enemy:
+    enemy = Enemy(name=form.text("name", "Name"))
+    form.section("Numbers", folded=True)
+    for attribute, name in ATTRIBUTES.items():
+        setattr(enemy, attribute, form.number(attribute, name, least=-20, most=20))
+    enemy.weapon = form.text("weapon", "Weapon", "Weapon")
+    enemy.damage = form.text("damage", "Damage", "d6", most=20)
+    for fault in damage_faults(enemy.damage):
+        form.problem("damage", fault)
+    enemy.ranged = form.flag("ranged", "It is ranged")
+    enemy.natural = form.flag("natural", "It is natural, and cannot break")
+    enemy.armor = form.number("armor", "Armor", most=20)
+    form.section()
+    return enemy
+
+
+@action("Add enemies", group="Cast", who="gm", rule="Characters")
+def add_enemy(form: Form[Adventure]) -> None:
+    """From the content, or made up from a name. They join a fight that is going on."""
+    known = form.library.all(Enemy)
+    enemy = form.maybe("enemy", "Who", known, nothing="Someone new", default=known[0], note=Enemy.summary)
+    enemy = enemy or _read_enemy(form)
+    count = form.number("count", "How many", 1, least=1, most=30)
+    is_ally = form.flag("ally", "On the party’s side")
+    visibility = read_visibility(form)
+    form.button = "Add"
+    play = form.done()
+    newcomers = [from_profile(enemy, form.library) for _ in range(count)]
+    for character in newcomers:
+        character.ally = is_ally
+        give_ids(play.world, character)
+    bring_on(play, newcomers, visibility)
+    play.world.bring_in(newcomers)
+
+
+@action("Grant or take an Ability", group="Rewards", who="gm", rule="Characters")
+def ability(form: Form[Adventure]) -> None:
+    """In an epic game, characters may earn more than one."""
+    character = form.actor(form.world.characters)
+    if lost := form.maybe("lose", "Take away", character.abilities, nothing="Nothing: grant one"):
+        form.done().note(character, f"{character.name} loses the Ability {lost.name}.")
+        character.abilities.remove(lost)
+        return
+    gained = _read_ability(form)
+    if any(fold(one.name) == fold(gained.name) for one in character.abilities):
+        form.problem("ability", f"{character.name} has that Ability already.")
+    form.done().note(character, f"{character.name} gains the Ability {gained.name}.")
+    character.abilities.append(gained)
+
+
+def as_profile(character: Adventurer, library: Library) -> Profile:
+    """A sheet as content. Of what the content lacks it keeps one weapon, and the Armor."""
+    known = [item for item in character.belongings() if library.find(Gear, item.name)]
+    own = [item for item in character.items if item not in known]
+    profile = (ReadyCharacter if character.hero else Enemy)(
+        name=character.name,
+        text=character.about[:500],
+        talents=character.talents,
+        abilities=[ability.name for ability in character.abilities if library.find(Ability, ability.name)],
+        gear=[item.name for item in known],
+        armor=min(20, character.own_armor + sum(item.armor for item in own)),
+        skilled_fighter=character.skilled_fighter,
+        fate=min(99, character.fate),
+        **{attribute: getattr(character, attribute) for attribute in ATTRIBUTES},
+    )
+    if weapon := next((item for item in own if item.kind == "weapon"), None):
+        profile.weapon, profile.damage, profile.ranged, profile.natural = (
+            weapon.name,
+            weapon.damage,
+            weapon.ranged,
+            weapon.natural,
+        )
+    return profile

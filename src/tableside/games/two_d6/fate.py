@@ -1,0 +1,120 @@
+"""Fate points, and the pause in which they can be spent on a roll that would cost someone dearly."""
+
+from msgspec import Struct, structs
+
+from tableside.engine.actions import action
+from tableside.engine.common.points import award_fate, spend_fate, why_no_fate
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Outcome, Roll
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.games.two_d6.state import Adventure, Adventurer
+
+
+def fate_holders(world: Adventure) -> list[Adventurer]:
+    return [character for character in world.characters if character.fate and _may_spend(world, character)]
+
+
+def _may_spend(world: Adventure, character: Adventurer) -> bool:
+    if character.is_active:
+        return not character.is_hidden
+    # The departed spend on behalf of the living, until their player has someone new.
+    is_replaced = character.seat is not None and world.has_active_hero(character.seat)
+    return character.hero and not is_replaced and any(hero.is_active for hero in world.heroes())
+
+
+class Peril(Struct):
+    character: Adventurer
+    what: str
+    fatal: bool = False
+
+
+class Rolling(Step[Adventure], kw_only=True):
+    """Rolls, waits for Fate if the table plays that way, and then settles what the dice said."""
+
+    roll: Roll
+    outcome: Outcome | None = None
+
+    def concerns(self, world: Adventure) -> list[Adventurer]:
+        return [world.character(self.roll.by)]
+
+    def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
+        return None
+
+    def could_kill(self, world: Adventure) -> bool:
+        """Whether going on from here might end in a death that nobody is asked about."""
+        return False
+
+    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        raise NotImplementedError
+
+    def run(self, play: Play[Adventure]) -> Steps:
+        self.concerns(play.world)
+        if self.outcome is None:
+            return [structs.replace(self, outcome=play.roll(self.roll))]
+        return self.settle(play, self.outcome)
+
+    def ask(self, world: Adventure) -> Ask | None:
+        mode = world.house_rules.ask_fate
+        if self.outcome is None or mode == "never":
+            return None
+        holders = [character for character in fate_holders(world) if character.hero]
+        if not holders:
+            return None
+        heroes = [character for character in self.concerns(world) if character.hero]
+        peril = self.peril(world, self.outcome)
+        if peril and peril.character.hero:
+            who, title = peril.character, f"{peril.character.name} would {peril.what}"
+        elif mode == "always":
+            who, title = [*heroes, *holders][0], f"{self.roll.label}: {self.outcome.verdict or self.outcome.total}"
+        else:
+            return None
+        return Ask(
+            title=title,
+            text="Anyone with a Fate point can have this roll made again.",
+            who=[who.id],
+            others=[holder.id for holder in holders],
+            default=None if (peril and peril.fatal) or self.could_kill(world) else {"spend": ""},
+            holds=True,
+            rule="Fate",
+        )
+
+    def answer(self, form: Form[Adventure]) -> Steps:
+        assert self.outcome is not None
+        ask = self.ask(form.world)
+        assert ask is not None
+        payers = [holder for holder in fate_holders(form.world) if form.plays(holder)]
+
+        def spending(payer: Adventurer) -> str:
+            return f"Reroll with {payer.name}’s Fate ({payer.fate} left)"
+
+        payer: Adventurer | None
+        if form.plays(form.world.character(ask.who[0])):
+            payer = form.maybe("spend", "What now?", payers, nothing="Let it stand", called=spending)
+        else:
+            payer = form.pick("spend", "Step in", payers, called=spending)
+        if payer is None:
+            form.button = "Let it stand"
+            return self.settle(form.done(), self.outcome)
+        form.button = "Reroll"
+        form.cost("1 Fate point")
+        form.odds(structs.replace(self.roll, dice=self.roll.again or self.roll.dice))
+        play = form.done()
+        spend_fate(play, payer, 1, f"to reroll #{self.outcome.number}")
+        return [structs.replace(self, outcome=play.roll(self.roll, again=True))]
+
+
+@action("Award Fate", group="Rewards", who="gm", rule="Fate")
+def award(form: Form[Adventure]) -> None:
+    """For daring, for wit, for a good laugh."""
+    award_fate(form, form.world.on_stage(), most=20)
+
+
+@action("Spend Fate on a free roll", group="Fate", rule="Fate")
+def spend(form: Form[Adventure]) -> None:
+    """For a roll that no rule made: pay here, then roll it again. The rules' own rolls have a Reroll button."""
+    payers = [character for character in form.world.characters if _may_spend(form.world, character)]
+    payer = form.actor(payers, why_not=why_no_fate)
+    purpose = form.sentence("purpose", "On which roll")
+    form.cost("1 Fate point")
+    spend_fate(form.done(), payer, 1, f"on {purpose}")

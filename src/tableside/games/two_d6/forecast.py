@@ -1,0 +1,131 @@
+"""Playing a fight out through the rules, by one plain tactic."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, structs
+
+from tableside.engine import limits, running
+from tableside.engine.forecasts import Forecaster, Fought
+from tableside.engine.library import Library, Name
+from tableside.engine.play import Play
+from tableside.engine.refusals import Refusal
+from tableside.engine.steps import OpenAction
+from tableside.engine.wording import nearest, quoted
+from tableside.games.two_d6.acting import talent_for
+from tableside.games.two_d6.carrying import give_ids
+from tableside.games.two_d6.combat import strike, to_hit, weapons, why_not_wielded
+from tableside.games.two_d6.content_types import Dice, Enemy, Profile, ReadyCharacter, Score, damage_faults
+from tableside.games.two_d6.creation import from_profile
+from tableside.games.two_d6.fate import fate_holders
+from tableside.games.two_d6.state import Adventure, Adventurer
+
+MAX_ROUNDS = 200
+
+
+class Fighter(Struct, kw_only=True):
+    name: Name
+    use: Name | None = None
+    strength: Score | None = None
+    agility: Score | None = None
+    clarity: Score | None = None
+    grit: Score | None = None
+    knowledge: Score | None = None
+    damage: Dice | None = None
+    armor: Annotated[int, Meta(ge=0, le=20)] | None = None
+    talents: list[Name] | None = None
+    fate: Annotated[int, Meta(ge=0, le=99)] | None = None
+    count: Annotated[int, Meta(ge=1, le=100)] = 1
+
+    def faults(self, library: Library) -> Iterable[str]:
+        if self.use and not self._used(library):
+            names = [entry.name for entry in library.entries if isinstance(entry, Profile)]
+            yield f"use: {quoted(self.use)} is not in the content. {nearest(self.use, names)}"
+        if self.use and (own := [key for key in self._numbers() if key != "fate"]):
+            yield f"give either use or numbers of its own, not both. Take out use, or {', '.join(own)}."
+        if self.damage is not None:
+            yield from damage_faults(self.damage)
+
+    def profile(self, library: Library) -> Profile:
+        if used := self._used(library):
+            return structs.replace(used, name=self.name, **self._numbers())
+        # With no name for the weapon, the only Talents worth listing are those that fit it.
+        return Profile(name=self.name, weapon=(self.talents or [""])[0] if self.damage else "", **self._numbers())
+
+    def _used(self, library: Library) -> Profile | None:
+        return library.find(Enemy, self.use or "") or library.find(ReadyCharacter, self.use or "")
+
+    def _numbers(self) -> dict[str, Any]:
+        given = structs.asdict(self).items()
+        return {key: value for key, value in given if value is not None and key not in ("name", "use", "count")}
+
+
+class FightFile(Struct, kw_only=True):
+    game: str
+    heroes: Annotated[list[Fighter], Meta(min_length=1)]
+    enemies: Annotated[list[Fighter], Meta(min_length=1)]
+
+    def faults(self, library: Library) -> Iterable[str]:
+        if sum(fighter.count for fighter in [*self.heroes, *self.enemies]) > limits.CHARACTERS:
+            yield f"a fight can hold at most {limits.CHARACTERS} characters."
+
+
+class FightForecaster(Forecaster[Adventure]):
+    tactic = (
+        "Everyone attacks the most wounded opponent who still stands, with the first weapon they can wield and any "
+        "Talent that names it. Skilled fighters sunder a shield, and nothing else. The heroes spend Fate whenever one "
+        f"of them would pass out or break a weapon. A fight not won in {MAX_ROUNDS} rounds counts as lost."
+    )
+    file = FightFile
+
+    def from_file(self, file: FightFile, library: Library) -> Adventure:
+        world = Adventure()
+        for fighter in [*file.heroes, *file.enemies]:
+            for _ in range(fighter.count):
+                character = world.add(from_profile(fighter.profile(library), library))
+                character.hero = any(fighter is hero for hero in file.heroes)
+                give_ids(world, character)
+        return self.from_table(world)
+
+    def from_table(self, world: Adventure) -> Adventure:
+        """The fight that is going on, or else everyone who could fight, hidden or not."""
+        world.characters = world.fighters() or sorted(world.characters, key=lambda one: not one.is_party)
+        world.characters = [character for character in world.characters if character.is_up]
+        if not any(one.hero for one in world.characters) or all(one.is_party for one in world.characters):
+            raise Refusal("A forecast needs a hero and an enemy who can fight. Hidden enemies count.")
+        world.house_rules.ask_fate = "then"
+        for character in world.characters:
+            character.visibility, character.grappling, character.pinned = "shown", None, False
+        world.drop_the_absent()
+        return world
+
+    def fight(self, play: Play[Adventure]) -> Fought:
+        world = play.world
+        if world.turns is None:
+            world.begin_fight(play, world.characters)
+        turns = world.turns
+        assert turns is not None
+        first = turns.round
+        running.settle(play)
+        while world.turns and turns.round < first + MAX_ROUNDS:
+            _take_turn(play, world.up()[0])
+        won = not any(one.is_up for one in world.characters if not one.is_party)
+        return Fought(won, turns.round - first + 1, {hero.name: not hero.is_up for hero in world.heroes()})
+
+
+def _take_turn(play: Play[Adventure], attacker: Adventurer) -> None:
+    world, waiting = play.world, play.sitting.state.open
+    opponents = [one for one in world.characters if one.is_party != attacker.is_party and one.is_up]
+    target = max(opponents, key=lambda one: len(one.wounds))
+    target.sunder = next((item.id for item in target.at("held") if item.kind == "shield" and not item.broken), "never")
+    weapon = min(
+        (one for one in weapons(attacker) if not why_not_wielded(attacker, one)), key=lambda one: one.id == "fists"
+    )
+    attacker.prone = False
+    roll = to_hit(world, attacker, target, weapon, talent_for(world, attacker, weapon.name))
+    waiting.append(OpenAction(title="Attack", card=0, steps=list(strike(play, attacker, target, weapon, roll))))
+    play.steps_left = limits.STEPS
+    running.settle(play)
+    while waiting := play.sitting.state.open:
+        payer = next(holder for holder in fate_holders(world) if holder.hero)
+        running.answer(play, waiting[0], running.question_of(play.sitting, waiting[0]), {"spend": payer.id})

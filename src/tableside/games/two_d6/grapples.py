@@ -1,0 +1,91 @@
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.games.two_d6.acting import read_actor, read_target
+from tableside.games.two_d6.combat import why_pinned
+from tableside.games.two_d6.maneuvers import CONTESTS, Aim, contest
+from tableside.games.two_d6.state import Adventure, Adventurer
+
+OPTIONS: list[Aim] = ["break_free", "throw", "disarm", "drag", "pin"]
+
+
+def _why_not_grappling(character: Adventurer) -> str | None:
+    return None if character.grappling else f"{character.name} is not in a grapple."
+
+
+def update_grapple(play: Play[Adventure], character: Adventurer) -> None:
+    """A grapple ends when either passes out or leaves."""
+    world = play.world
+    if character.grappling:
+        other = world.find(character.grappling)
+        pair = [character, other] if other else []
+        is_held = other and other.grappling == character.id and world.is_fighting(other) == world.is_fighting(character)
+        if not (is_held and all(one.is_up and not one.is_hidden for one in pair)):
+            character.grappling = None
+            if other and other.grappling == character.id:
+                other.grappling, other.pinned = None, False
+            play.say("The grapple ends.")
+    character.pinned &= character.grappling is not None
+
+
+class LetGo(Step[Adventure], tag="2d6.let_go"):
+    offered_by: str
+    other: str
+
+    def ask(self, world: Adventure) -> Ask | None:
+        one, other = world.character(self.offered_by), world.character(self.other)
+        if other.grappling != one.id:
+            return None
+        return Ask(
+            title=f"{one.name} offers to let go of {other.name}",
+            who=[other.id],
+            default={"agree": "no"},
+            standing={"agree": "yes"} if world.player_of(one) == world.player_of(other) else None,
+            rule="Grapples",
+        )
+
+    def answer(self, form: Form[Adventure]) -> Steps:
+        one, other = form.world.character(self.offered_by), form.world.character(self.other)
+        agrees = form.choose("agree", "Let go too?", {"yes": "Let go", "no": "Hold on"}) == "yes"
+        form.done().say(f"{one.name} and {other.name} let go." if agrees else f"{other.name} holds on.")
+        if agrees:
+            one.grappling = other.grappling = None
+        return []
+
+
+@action("Grapple", group="Fight", rule="Grapples")
+def grapple(form: Form[Adventure]) -> Steps:
+    """Strength against their Avoid locks the two of you together."""
+    actor = read_actor(form)
+    target = read_target(form, actor)
+    if target.grappling or target.unconscious:
+        form.refuse(f"{target.name} is {'in a grapple already' if target.grappling else 'unconscious'}.", "target")
+    return contest(form, "grapple", actor, target)
+
+
+@action("Wrestle", group="Fight", rule="Grapples")
+def wrestle(form: Form[Adventure]) -> Steps:
+    """In a grapple: Strength against their Avoid. You can also attack with fists or a one-Hand weapon."""
+    actor = read_actor(form, _why_not_grappling)
+    aim = form.pick(
+        "option",
+        "Option",
+        OPTIONS,
+        called=lambda aim: CONTESTS[aim][0],
+        why_not=lambda aim: None if aim == "break_free" else why_pinned(actor),
+    )
+    return contest(form, aim, actor, form.world.character(actor.grappling))
+
+
+@action("Let go", group="Fight", rule="Grapples")
+def let_go(form: Form[Adventure]) -> Steps:
+    """It is free, if both agree."""
+    offered = [step.offered_by for step in form.sitting.waiting(LetGo)]
+    actor = form.actor(
+        form.world.in_play(),
+        why_not=lambda one: "The offer is made already." if one.id in offered else _why_not_grappling(one),
+    )
+    other = form.world.character(actor.grappling)
+    form.done().say(f"{actor.name} offers to let go.")
+    return [LetGo(actor.id, other.id)]

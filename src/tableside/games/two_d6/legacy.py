@@ -1,0 +1,49 @@
+"""Death, leaving the story, and what the departed can still give."""
+
+from typing import Literal
+
+from tableside.engine.actions import action
+from tableside.engine.common.points import gain_fate, spend_fate, why_no_fate
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.games.two_d6.state import Adventure, Adventurer
+
+
+def leave_play(play: Play[Adventure], character: Adventurer, status: Literal["dead", "retired"], news: str) -> None:
+    character.status = status
+    play.say(news)
+    if character.hero:
+        gain_fate(play, character, 1, "one for the road")
+
+
+@action("Leave the story", group="Characters", rule="Death and Legacy")
+def retire(form: Form[Adventure]) -> None:
+    """The character is out of play, and gains a Fate point to spend on the others."""
+    character = form.actor(form.world.in_play())
+    how = form.pick("how", "What happens", ["leaves the story", "cannot go on", "dies"], guess=False)
+    leave_play(form.done(), character, "dead" if how == "dies" else "retired", f"{character.name} {how}.")
+
+
+@action("Lend a Legacy", group="Fate", rule="Death and Legacy")
+def legacy(form: Form[Adventure]) -> None:
+    """For a turn, a living character acts with the departed one's attributes and Talents."""
+    world = form.world
+
+    def why_not(departed: Adventurer) -> str | None:
+        if departed.seat and world.has_active_hero(departed.seat):
+            return "A Legacy is lent by a player who has no character in play."
+        return why_no_fate(departed)
+
+    gone = [hero for hero in world.heroes() if not hero.is_active]
+    departed = form.actor(
+        gone, label="Whose", why_not=why_not, none="Only a character who is out of play has a Legacy."
+    )
+    heir = form.pick(
+        "to",
+        "To",
+        [hero for hero in world.heroes() if hero.is_active],
+        why_not=lambda hero: f"{hero.name} already carries a Legacy." if hero.legacy else None,
+    )
+    form.cost("1 Fate point")
+    spend_fate(form.done(), departed, 1, f"to lend {heir.name} their Legacy")
+    heir.legacy = departed.id

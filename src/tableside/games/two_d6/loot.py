@@ -1,0 +1,112 @@
+"""What the GM hands out, mends and takes away."""
+
+from msgspec import structs
+
+from tableside.engine.actions import action
+from tableside.engine.editing import Edit
+from tableside.engine.forms import Form
+from tableside.games.two_d6.carrying import item_from, overfilled, stow
+from tableside.games.two_d6.content_types import KINDS, Beast, Gear
+from tableside.games.two_d6.state import Adventure, Carrier, Item, bulk_of
+
+
+def _read_made_up(form: Form[Adventure]) -> Item:
+    item = Item(name=form.text("name", "Name") or "?", kind=form.choose("kind", "Kind", KINDS))
+    item.hands = form.number("hands", "Size in Hands", 1, most=20, suggest={1: "Small", 2: "Large"})
+    if item.kind == "weapon":
+        item.damage = form.text("damage", "Damage", "d6", most=20, suggest=["d4", "d6", "d8", "d10", "2d4"])
+        item.ranged = form.flag("ranged", "Ranged")
+    if item.kind in ("armor", "shield"):
+        item.armor = form.number("armor", "Armor", 1, most=20)
+    item.text = form.sentence("text", "Description", required=False)
+    for fault in item.faults(form.library):
+        form.problem("damage", fault)
+    return item
+
+
+@action("Give loot", group="Rewards", who="gm", rule="Carrying")
+def give(form: Form[Adventure]) -> None:
+    """It goes wherever they have room, or else on the ground."""
+    lucky = form.maybe("character", "To", form.world.characters, nothing="The ground")
+    gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=Gear.summary)
+    item = item_from(gear) if gear else _read_made_up(form)
+    form.secret = bool(lucky and lucky.is_hidden)
+    play = form.done()
+    item.id = play.world.new_id("i")
+    if lucky and stow(lucky, item):
+        play.note(lucky, f"{lucky.name} gains: {item.name}.")
+    else:
+        play.world.ground.append(item)
+        play.say(f"On the ground{f', since {lucky.name} has no room' if lucky else ''}: {item.name}.")
+
+
+@action("Repair or change an item", group="Put things right", who="gm", rule="Carrying")
+def correct_item(form: Form[Adventure]) -> None:
+    """Untick Broken to repair it."""
+    world = form.world
+    owners = {item.id: character for character in world.characters for item in character.belongings()}
+    item = form.pick(
+        "item",
+        "Item",
+        world.all_items(),
+        note=lambda item: owners[item.id].name if item.id in owners else "",
+        none="There are no items.",
+    )
+    owner = owners.get(item.id)
+    is_secret = bool(owner and owner.visibility != "shown")
+    if form.flag("remove", "Take it out of the game"):
+        form.done().say(f"The {item.name} is gone.", secret=is_secret)
+        next(pile for pile in world.piles() if item in pile).remove(item)
+        return
+    edit = Edit(form, item, skip=("kind",))
+    for fault in structs.replace(item, **{setting.name: value for setting, value in edit.changes}).faults(form.library):
+        form.problem(None, fault)
+    form.button = "Save"
+    play = form.done()
+    for change in edit.apply() or ["no change"]:
+        play.say(f"{owner.name + '’s' if owner else 'The'} {item.name}. {change}.", secret=is_secret)
+
+
+def check_loads(world: Adventure) -> str | None:
+    """A correction must not leave more in a place than it holds."""
+    reasons = [overfilled(character) for character in world.characters if character.items]
+    reasons += [
+        f"The {one.name} carries at most {one.hands} Hands." for one in world.carriers if bulk_of(one.items) > one.hands
+    ]
+    return next(filter(None, reasons), None)
+
+
+@action("Clear the ground", who="gm", rule="Carrying")
+def clear_ground(form: Form[Adventure]) -> None:
+    """Whatever lies here is left for good."""
+    if not form.world.ground:
+        form.refuse("Nothing lies on the ground.")
+    form.done().say(f"Left behind: {', '.join(item.name for item in form.world.ground)}.")
+    form.world.ground = []
+
+
+@action("Add a beast or cart", group="Rewards", who="gm", rule="Carrying")
+def add_carrier(form: Form[Adventure]) -> None:
+    """It carries things for the party."""
+    beasts = form.library.all(Beast)
+    beast = form.maybe("beast", "What", beasts, nothing="Something else", default=beasts[0], note=Beast.summary)
+    name = form.text("name", "Name", beast.name if beast else "")
+    hands = form.number("hands", "Hands that it carries", beast.hands if beast else 4, least=1)
+    play = form.done()
+    play.world.carriers.append(Carrier(id=play.world.new_id("b"), name=name, hands=hands))
+    play.say(f"The party gains: {name}.")
+
+
+@action("Change a beast or cart", who="gm", rule="Carrying")
+def correct_carrier(form: Form[Adventure]) -> None:
+    """Rename it, change what it can carry, or take it away with its load."""
+    carrier = form.pick("carrier", "Which", form.world.carriers, none="The party has no beast or cart.")
+    if form.flag("remove", "Take it out of the game"):
+        form.done().say(f"The {carrier.name} is gone, with its load.")
+        form.world.carriers.remove(carrier)
+        return
+    edit = Edit(form, carrier)
+    form.button = "Save"
+    play = form.done()
+    for change in edit.apply() or ["no change"]:
+        play.say(f"The {carrier.name}. {change}.")

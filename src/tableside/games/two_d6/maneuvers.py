@@ -1,0 +1,203 @@
+"""Actions that are not attacks."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Outcome
+from tableside.engine.steps import Steps
+from tableside.engine.wording import sentence
+from tableside.games.two_d6.acting import (
+    SUCCESS,
+    against_avoid,
+    against_dc,
+    attribute_roll,
+    read_actor,
+    read_dc,
+    read_talent,
+    read_target,
+    use_action,
+    why_no_turn,
+)
+from tableside.games.two_d6.checks import Check
+from tableside.games.two_d6.content_types import ATTRIBUTES
+from tableside.games.two_d6.fate import Rolling
+from tableside.games.two_d6.state import Adventure, Adventurer
+
+Aim = Literal["trip", "shove", "disarm", "grapple", "break_free", "throw", "drag", "pin"]
+CONTESTS: dict[Aim, tuple[str, str]] = {
+    "trip": ("Trip", "{actor} knocks {target} prone."),
+    "shove": ("Shove", "{actor} shoves {target} back."),
+    "disarm": ("Disarm", "{actor} disarms {target}."),
+    "grapple": ("Grapple", "{actor} and {target} are locked together."),
+    "break_free": ("Break free", "{actor} breaks free of {target}."),
+    "throw": ("Throw", "{actor} throws {target} to the ground."),
+    "drag": ("Drag", "{actor} drags {target} along."),
+    "pin": ("Pin", "{actor} pins {target}."),
+}
+
+
+class Contest(Rolling, tag="2d6.contest"):
+    """Strength against Avoid."""
+
+    aim: Aim
+    target: str
+    item: str | None
+
+    def concerns(self, world: Adventure) -> list[Adventurer]:
+        return [world.character(self.roll.by), world.character(self.target)]
+
+    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        actor, target = self.concerns(play.world)
+        if outcome.band != SUCCESS:
+            return []
+        play.say(CONTESTS[self.aim][1].format(actor=actor.name, target=target.name))
+        target.prone |= self.aim in ("trip", "throw")
+        target.pinned |= self.aim == "pin" and target.grappling == actor.id
+        if self.aim == "grapple" and not (actor.grappling or target.grappling):
+            actor.grappling, target.grappling = target.id, actor.id
+        if self.aim in ("break_free", "throw") and actor.grappling == target.id:
+            actor.grappling = target.grappling = None
+        for item in target.at("held"):
+            if item.id == self.item:
+                target.items.remove(item)
+                play.world.ground.append(item)
+                play.say(f"The {item.name} falls to the ground.")
+        return []
+
+
+class Hide(Rolling, tag="2d6.hide"):
+    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        character = play.world.character(self.roll.by)
+        character.hiding = outcome.band == SUCCESS
+        play.say(f"{character.name} {'slips out of sight' if character.hiding else 'is seen'}.")
+        return []
+
+
+def contest(form: Form[Adventure], aim: Aim, actor: Adventurer, target: Adventurer) -> Steps:
+    item = None
+    if aim == "disarm":
+        held = [item for item in target.at("held") if not item.natural]
+        item = form.pick("item", "Of", held, none=f"{target.name} holds nothing.")
+    form.title = CONTESTS[aim][0]
+    bonuses = actor.gifts("grapple") if aim == "grapple" or actor.grappling else []
+    roll = attribute_roll(
+        form.world, actor, "strength", f"{form.title}: {target.name}", read_talent(form, actor), bonuses
+    )
+    form.odds(against_avoid(roll, form.world, target))
+    use_action(form.done().world, actor)
+    return [Contest(aim, target.id, item.id if item else None, roll=roll)]
+
+
+def _simply(form: Form[Adventure], actor: Adventurer, news: str) -> Steps:
+    play = form.done()
+    play.say(sentence(f"{actor.name} {news}"))
+    play.world.end_turn(actor)
+    return []
+
+
+def _defend(form: Form[Adventure], actor: Adventurer) -> Steps:
+    if not form.world.turns:
+        form.refuse("Defending lasts until your next turn, so it needs a fight.", "maneuver")
+    steps = _simply(form, actor, "defends: +2 Avoid until their next turn")
+    actor.defending = True
+    return steps
+
+
+def _aid(form: Form[Adventure], actor: Adventurer) -> Steps:
+    allies = [one for one in form.world.in_play() if one is not actor and one.is_party == actor.is_party]
+    ally = form.pick(
+        "target",
+        "Ally",
+        allies,
+        why_not=lambda one: f"{actor.name} is aiding {one.name} already." if actor.name in one.aided_by else None,
+        none="There is no ally to aid.",
+    )
+    steps = _simply(form, actor, f"aids {ally.name}: +1 on their next roll")
+    ally.aided_by.append(actor.name)
+    return steps
+
+
+def _aim(form: Form[Adventure], actor: Adventurer) -> Steps:
+    steps = _simply(form, actor, "aims: +2 on their next ranged attack")
+    actor.aiming = True
+    return steps
+
+
+def _use(form: Form[Adventure], actor: Adventurer) -> Steps:
+    item = form.pick(
+        "item",
+        "Item",
+        [item for item in actor.items if not item.natural],
+        why_not=lambda item: f"The {item.name} is broken." if item.broken else None,
+        none=f"{actor.name} has nothing to hand.",
+    )
+    is_spent = not item.contents and form.flag("used_up", "It is used up")
+    steps = _simply(form, actor, f"uses {'up ' * is_spent}their {item.name}")
+    if is_spent:
+        actor.items.remove(item)
+    return steps
+
+
+def _hide(form: Form[Adventure], actor: Adventurer) -> Steps:
+    world = form.world
+    watchers = [one for one in world.fighters() or world.in_play() if one.is_up and one.is_party != actor.is_party]
+    if not watchers:
+        form.refuse("There is no enemy to hide from. Make a check instead.", "maneuver")
+    roll = attribute_roll(world, actor, "agility", "Hide", read_talent(form, actor), actor.gifts("hide"))
+    roll.veiled = any(watcher.visibility != "shown" for watcher in watchers)
+    form.odds(against_dc(roll, 7 + max(watcher.score("clarity", world.house_rules) for watcher in watchers)))
+    use_action(form.done().world, actor)
+    return [Hide(roll=roll)]
+
+
+def _improvise(form: Form[Adventure], actor: Adventurer) -> Steps:
+    what = form.text("what", "What you try")
+    attribute = form.choose("attribute", "Attribute", ATTRIBUTES)
+    dc = read_dc(form)
+    roll = form.odds(against_dc(attribute_roll(form.world, actor, attribute, what, read_talent(form, actor)), dc))
+    use_action(form.done().world, actor)
+    return [Check(roll=roll)]
+
+
+def _against_someone(aim: Aim) -> Callable[[Form[Adventure], Adventurer], Steps]:
+    return lambda form, actor: contest(form, aim, actor, read_target(form, actor))
+
+
+MANEUVERS: dict[str, tuple[str, Callable[[Form[Adventure], Adventurer], Steps]]] = {
+    "Defend": ("+2 Avoid until your next turn.", _defend),
+    "Aid": ("+1 on an ally's next roll.", _aid),
+    "Aim": ("+2 on your next ranged attack.", _aim),
+    "Dash": ("A second move.", lambda form, actor: _simply(form, actor, "dashes")),
+    "Use an item": ("Light it, drink it, throw it.", _use),
+    "Trip": ("They fall prone: −2 Avoid until they stand.", _against_someone("trip")),
+    "Shove": ("They are moved, as you tell it.", _against_someone("shove")),
+    "Disarm": ("Something that they hold falls.", _against_someone("disarm")),
+    "Hide": ("+2 on your next attack.", _hide),
+    "Something else": ("Anything that you can describe, with a check.", _improvise),
+}
+
+
+@action("Maneuver", group="Fight", rule="Maneuvers")
+def maneuver(form: Form[Adventure]) -> Steps:
+    """Any Action that is not an attack."""
+    actor = read_actor(form)
+    form.title = form.pick("maneuver", "Maneuver", MANEUVERS, default=None if form.world.turns else "Aid")
+    effect, run = MANEUVERS[form.title]
+    form.note(effect)
+    return run(form, actor)
+
+
+@action("Stand up", group="Fight", rule="Maneuvers")
+def stand(form: Form[Adventure]) -> None:
+    """It takes your move, and leaves your Action."""
+    prone = [character for character in form.world.in_play() if character.prone]
+    character = form.actor(
+        prone,
+        why_not=lambda one: f"{one.name} is pinned." if one.pinned else why_no_turn(form, one),
+        none="You are not prone.",
+    )
+    form.done().say(f"{character.name} spends their move standing up.")
+    character.prone = False

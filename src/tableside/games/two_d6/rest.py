@@ -1,0 +1,69 @@
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Outcome
+from tableside.engine.steps import Steps
+from tableside.engine.wording import counted
+from tableside.games.two_d6.acting import SUCCESS, against_dc, attribute_roll, read_actor, read_talent, use_action
+from tableside.games.two_d6.fate import Rolling
+from tableside.games.two_d6.state import Adventure, Adventurer, Wound
+from tableside.games.two_d6.wounds import mend_worst, mend_wound
+
+MENDING_DC = 10
+
+
+class Mend(Rolling, tag="2d6.mend"):
+    patient: str
+    wound: str
+
+    def concerns(self, world: Adventure) -> list[Adventurer]:
+        return [world.character(self.roll.by), world.character(self.patient)]
+
+    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        patient = play.world.character(self.patient)
+        for wound in [wound for wound in patient.wounds if wound.id == self.wound]:
+            if outcome.band == SUCCESS:
+                mend_wound(play, patient, wound)
+            else:
+                play.say(f"The Wound stays: {wound.name}.")
+        return []
+
+
+def _why_tried(wound: Wound) -> str | None:
+    return "Each Wound gets one roll a rest, and this one has had it." if wound.tried else None
+
+
+@action("Mend a Wound", group="Rest", rule="Rest")
+def mend(form: Form[Adventure]) -> Steps:
+    """A Knowledge check against DC 10. Each Wound gets one roll a rest, whoever makes it."""
+    wounded = [character for character in form.world.in_play() if character.wounds]
+    if not wounded:
+        form.refuse("Nobody is wounded.")
+    healer = read_actor(form, label="Healer")
+    wounded.sort(key=lambda one: one.is_party != healer.is_party)
+    patient = form.pick("patient", "Patient", wounded, why_not=lambda one: min(map(_why_tried, one.wounds), key=bool))
+    wound = form.pick("wound", "Wound", patient.wounds, why_not=_why_tried)
+    label = f"Mend {patient.name}: {wound.name}"
+    roll = attribute_roll(form.world, healer, "knowledge", label, read_talent(form, healer), healer.gifts("mend"))
+    form.odds(against_dc(roll, MENDING_DC))
+    use_action(form.done().world, healer)
+    wound.tried = True
+    return [Mend(patient.id, wound.id, roll=roll)]
+
+
+@action("Rest", group="Rest", who="gm", rule="Rest")
+def rest(form: Form[Adventure]) -> None:
+    """Any rest allows a new roll to mend each Wound. Each week of rest or travel mends one by itself."""
+    if form.world.turns:
+        form.refuse("Nobody rests in the middle of a fight. End it first.")
+    weeks = form.number("weeks", "Weeks", most=52, suggest={0: "A short rest", 1: "A week", 2: "Two weeks"})
+    present = form.world.in_play()
+    resting = form.picks("characters", "Who rests", present, default=[one for one in present if one.is_party])
+    play = form.done()
+    play.say(
+        f"{counted(weeks, 'week')} of rest or travel." if weeks else "A short rest: each Wound can be tended once."
+    )
+    for character in resting:
+        mend_worst(play, character, weeks)
+        for wound in character.wounds:
+            wound.tried = False

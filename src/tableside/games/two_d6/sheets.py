@@ -1,0 +1,148 @@
+"""How 2D6 looks on the page."""
+
+from tableside.engine.common.characters import NEWCOMER
+from tableside.engine.common.turns import turn_panel
+from tableside.engine.play import Sitting
+from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Stat, Text, Track, offer
+from tableside.engine.wording import fold, signed
+from tableside.games.two_d6.combat import sunderable
+from tableside.games.two_d6.content_types import ATTRIBUTES, Maneuver
+from tableside.games.two_d6.state import ATTACHED_HANDS, PACK_HANDS, STATUSES, Adventure, Adventurer, Item, bulk_of
+from tableside.games.two_d6.wounds import describe_wound
+
+
+def _conditions(world: Adventure, character: Adventurer) -> list[str]:
+    if not character.is_active:
+        return [STATUSES[character.status].lower()]
+    tags = [
+        name for name in ("unconscious", "prone", "pinned", "defending", "aiming", "hiding") if getattr(character, name)
+    ]
+    if other := world.find(character.grappling):
+        tags.append(f"grappling {other.name}")
+    if departed := world.find(character.legacy):
+        tags.append(f"{departed.name}’s Legacy")
+    return tags + ["aided"] * bool(character.aided_by)
+
+
+def _item_row(item: Item, owner: Adventurer | None = None) -> Row:
+    whose: dict[str, str] = {"character": owner.id} if owner else {}
+    offers = []
+    if owner and item.kind == "weapon" and item in owner.items and not item.broken:
+        offers.append(offer("Attack", "attack", weapon=item.id, **whose))
+    if not item.natural:
+        offers.append(offer("Move" if owner else "Take", "move_item", item=item.id, **whose))
+    offers.append(
+        offer("Repair", "correct_item", item=item.id, broken=False)
+        if item.broken
+        else offer("Change", "correct_item", item=item.id)
+    )
+    return Row(item.name, item.text, item.tags() + ["broken"] * item.broken, struck=item.broken, offers=offers)
+
+
+def _pile(items: list[Item], owner: Adventurer | None = None) -> list[Row]:
+    return [_item_row(one, owner) for item in items for one in [item, *item.contents]]
+
+
+def _gear(character: Adventurer) -> list[Element]:
+    held, attached, owner = character.at("held"), character.at("attached"), character if character.is_up else None
+    lists: list[Element] = [Listing("In hand", _pile(held, owner), f"{bulk_of(held)} of {character.can_hold} Hands")]
+    if attached:
+        lists.append(Listing("Attached", _pile(attached, owner), f"{bulk_of(attached)} of {ATTACHED_HANDS} Hands"))
+    if worn := character.at("worn") + character.at("trinket"):
+        lists.append(Listing("Worn", [_item_row(item, owner) for item in worn]))
+    if pack := character.pack:
+        lists.append(
+            Listing("In the pack", _pile(pack.contents, owner), f"{bulk_of(pack.contents)} of {PACK_HANDS} Hands")
+        )
+    return lists
+
+
+def _abilities(sitting: Sitting[Adventure], character: Adventurer) -> Listing:
+    rows = []
+    for ability in character.abilities:
+        moves = [move for move in sitting.library.all(Maneuver) if fold(move.ability) == fold(ability.name)]
+        offers = [offer(move.name, "own_move", move=move.name, character=character.id) for move in moves]
+        rows.append(Row(ability.name, ability.text, offers=offers))
+    return Listing("Abilities", rows, offers=[offer("Grant", "ability", character=character.id)])
+
+
+def _wounds(character: Adventurer) -> Listing:
+    rows = []
+    for wound in character.wounds:
+        offers = [offer("Mend", "mend", patient=character.id, wound=wound.id)] * (
+            character.is_active and not wound.tried
+        )
+        offers.append(offer("Change", "wound", character=character.id, wound=wound.id))
+        rows.append(Row(describe_wound(wound), tags=["tended this rest"] * wound.tried, offers=offers))
+    return Listing("Injuries", rows)
+
+
+def _sundering(character: Adventurer) -> Text:
+    names = {"never": "Never sunder."} | {item.id: f"Sunder the {item.name}." for item in sunderable(character)}
+    order = names.get(character.sunder, "Ask me whether to sunder.")
+    return Text("When hit", order, offers=[offer("Change", "orders", character=character.id)])
+
+
+def sheet(sitting: Sitting[Adventure], character: Adventurer) -> Sheet:
+    world, id = sitting.world, character.id
+    rules = world.house_rules
+    parts: list[Element] = []
+    for attribute, name in ATTRIBUTES.items():
+        note = ", ".join(f"{signed(mod.value)} {mod.reason}" for mod in character.penalties(attribute, rules))
+        offers = [offer("Check", "check", character=id, attribute=attribute)] * character.is_up
+        parts.append(Stat(name, signed(character.score(attribute, rules)), note, offers=offers))
+    wounds = Track("Wounds", len(character.wounds), character.can_bear, "Passes out past the last box")
+    guard: list[Element] = [Counter("Avoid", character.avoid(rules)), Counter("Armor", character.armor)]
+    guard += [Counter("Fate", character.fate)] * (character.hero or character.fate > 0)
+    parts += [*guard, wounds, _wounds(character), Listing("Talents", [Row(talent) for talent in character.talents])]
+    parts += [_abilities(sitting, character), *_gear(character)]
+    parts += [_sundering(character)] if character.is_skilled else []
+    is_opponent = any(
+        one.is_party != character.is_party and world.plays(sitting.seat, one) for one in world.up() or world.in_play()
+    )
+    return Sheet(
+        group="The party" if character.is_party else "Enemies",
+        subtitle=", ".join(ability.name for ability in character.abilities),
+        tags=_conditions(world, character),
+        brief=[wounds, *guard] if character.is_active else guard[2:],
+        parts=parts,
+        offers=[offer("Attack", "attack", target=id)] * (is_opponent and character.is_up),
+        more=[offer("Give loot", "give", character=id), offer("Add a Wound", "wound", character=id)]
+        + [offer("Leave the story", "retire", character=id)] * character.is_active,
+    )
+
+
+def panels(sitting: Sitting[Adventure]) -> list[Panel]:
+    world = sitting.world
+    piles: list[Element] = []
+    for carrier in world.carriers:
+        note = "left behind" if carrier.left_behind else f"{bulk_of(carrier.items)} of {carrier.hands} Hands"
+        offers = [
+            offer("Fetch" if carrier.left_behind else "Leave behind", "leave_carrier", carrier=carrier.id),
+            offer("Change", "correct_carrier", carrier=carrier.id),
+        ]
+        piles.append(Listing(carrier.name, _pile(carrier.items), note, offers=offers))
+    if world.ground:
+        piles.append(Listing("On the ground", _pile(world.ground), offers=[offer("Clear", "clear_ground")]))
+    return turn_panel(sitting) + [Panel("Baggage", piles)] * bool(piles)
+
+
+def suggestions(sitting: Sitting[Adventure]) -> list[Offer]:
+    world, seat = sitting.world, sitting.seat
+    if not seat.gm and not any(hero.is_active and world.plays(seat, hero) for hero in world.heroes()):
+        return [offer("Lend a Legacy", "legacy"), *NEWCOMER]
+    fighting = [
+        offer("Stand up", "stand"),
+        offer("Wrestle", "wrestle"),
+        offer("Attack", "attack"),
+        offer("Maneuver", "maneuver"),
+    ]
+    if any(world.player_of(one) == (None if seat.gm else seat.id) for one in world.up()):
+        return [*fighting, offer("End turn", "end_turn")]
+    if seat.gm:
+        return [
+            offer("Call for a check", "call_check"),
+            offer("Add enemies", "add_enemy"),
+            offer("Start a fight", "start_fight"),
+        ]
+    return [offer("Check", "check")]

@@ -1,0 +1,243 @@
+"""An adventure as it is stored, and the numbers that follow from a sheet."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from tableside.engine.common.points import Fated
+from tableside.engine.common.turns import TurnWorld
+from tableside.engine.editing import house_rule
+from tableside.engine.play import Play
+from tableside.engine.rolls import Mod
+from tableside.engine.world import Seat
+from tableside.games.two_d6.content_types import ATTRIBUTES, Ability, Attribute, Gear
+
+ATTACHED_HANDS = 2
+PACK_HANDS = 4
+
+Place = Literal["held", "attached", "worn", "trinket"]
+STATUSES = {"active": "In play", "dead": "Dead", "retired": "Left the story"}
+
+
+class HouseRules(Struct, kw_only=True):
+    starting_talents: Annotated[
+        int, house_rule("Talents at creation", "How many Talents a new character names.", ge=0, le=10)
+    ] = 2
+    fate_per_trade: Annotated[
+        int, house_rule("Fate for a trade", "Fate points bought by lowering an attribute one step.", ge=0, le=10)
+    ] = 1
+    free_order: Annotated[
+        bool, house_rule("Free order", "The characters act in any order, and then the enemies.", games_own=True)
+    ] = False
+    ties_hit: Annotated[bool, house_rule("Ties hit", "A roll equal to the target's Avoid is a hit.")] = False
+    overkill: Annotated[bool, house_rule("Overkill", "One hit can both knock someone out and kill them.")] = False
+    pack_penalty: Annotated[int, house_rule("Pack penalty", "How much Agility wearing a pack costs.", ge=0, le=5)] = 1
+    ask_fate: Annotated[
+        Literal["then", "always", "never"],
+        house_rule(
+            "Stop for Fate",
+            "When play waits so that someone can spend a Fate point.",
+            options={
+                "then": "Before a character falls or breaks a weapon",
+                "always": "After every roll",
+                "never": "Never",
+            },
+        ),
+    ] = "then"
+    length: Annotated[
+        Literal["short", "long"],
+        house_rule(
+            "Length of the game",
+            "In a long game, a player who loses a character brings in another from the next session.",
+            options={"short": "One session", "long": "Several sessions"},
+        ),
+    ] = "short"
+
+
+class Item(Gear, kw_only=True):
+    id: str = ""
+    name: Annotated[str, Meta(title="Name", min_length=1)]
+    # Where its owner has it. It means nothing in a pack, on a beast or on the ground.
+    place: Place = "held"
+    broken: Annotated[bool, Meta(title="Broken")] = False
+    contents: list["Item"] = []
+
+    @property
+    def bulk(self) -> int:
+        return 0 if self.natural else max(self.hands, bulk_of(self.contents))
+
+
+def bulk_of(items: list[Item]) -> int:
+    return sum(item.bulk for item in items)
+
+
+class Wound(Struct, kw_only=True):
+    id: str
+    name: str
+    attribute: Attribute | None = None
+    penalty: int = 0
+    mitigated: bool = False
+    # Someone has tried to mend it since the last rest.
+    tried: bool = False
+
+
+class Adventurer(Fated, kw_only=True):
+    strength: Annotated[int, Meta(title="Strength", ge=-20, le=20)] = 0
+    agility: Annotated[int, Meta(title="Agility", ge=-20, le=20)] = 0
+    clarity: Annotated[int, Meta(title="Clarity", ge=-20, le=20)] = 0
+    grit: Annotated[int, Meta(title="Grit", ge=-20, le=20)] = 0
+    knowledge: Annotated[int, Meta(title="Knowledge", ge=-20, le=20)] = 0
+    talents: Annotated[list[str], Meta(title="Talents")] = []
+    hands: Annotated[int, Meta(title="Hands", ge=0, le=20)] = 2
+    own_armor: Annotated[int, Meta(title="Armor besides gear", ge=0, le=20)] = 0
+    skilled_fighter: Annotated[bool, Meta(title="Skilled fighter", description="They can sunder their gear.")] = False
+    ally: Annotated[bool, Meta(title="On the party’s side")] = False
+    status: Annotated[Literal["active", "dead", "retired"], Meta(title="Status", extra={"options": STATUSES})] = (
+        "active"
+    )
+    prone: Annotated[bool, Meta(title="Prone")] = False
+    defending: Annotated[bool, Meta(title="Defending")] = False
+    aiming: Annotated[bool, Meta(title="Aiming")] = False
+    hiding: Annotated[bool, Meta(title="Hiding")] = False
+    aided_by: Annotated[list[str], Meta(title="Aided by")] = []
+    abilities: list[Ability] = []
+    items: list[Item] = []
+    wounds: list[Wound] = []
+    unconscious: bool = False
+    grappling: str | None = None
+    pinned: bool = False
+    legacy: str | None = None
+    left_in_session: int | None = None
+    last_target: str | None = None
+    # A standing order: "ask", "never", or the id of the item to break.
+    sunder: str = "ask"
+
+    @property
+    def is_active(self) -> bool:
+        return self.status == "active"
+
+    @property
+    def is_up(self) -> bool:
+        return self.status == "active" and not self.unconscious
+
+    @property
+    def is_party(self) -> bool:
+        return self.hero or self.ally
+
+    @property
+    def is_skilled(self) -> bool:
+        return self.skilled_fighter or any(ability.skilled_fighter for ability in self.abilities)
+
+    @property
+    def can_hold(self) -> int:
+        return self.hands + sum(ability.hands for ability in self.abilities)
+
+    @property
+    def can_bear(self) -> int:
+        grit = self.grit + sum(mod.value for mod in self.wound_penalties("grit"))
+        return max(0, 2 + grit + sum(ability.wounds for ability in self.abilities))
+
+    @property
+    def armor(self) -> int:
+        in_use = (("armor", "worn"), ("shield", "held"))
+        gear = sum(item.armor for item in self.items if (item.kind, item.place) in in_use and not item.broken)
+        return max(0, self.own_armor + gear + sum(ability.armor for ability in self.abilities))
+
+    @property
+    def pack(self) -> Item | None:
+        return next((item for item in self.items if item.kind == "pack" and item.place == "worn"), None)
+
+    def at(self, place: Place) -> list[Item]:
+        return [item for item in self.items if item.place == place]
+
+    def belongings(self) -> Iterator[Item]:
+        for item in self.items:
+            yield item
+            yield from item.contents
+
+    def gifts(self, effect: str) -> list[Mod]:
+        """What their Abilities add to one kind of roll."""
+        return [Mod(value, ability.name) for ability in self.abilities if (value := getattr(ability, effect))]
+
+    def wound_penalties(self, attribute: Attribute) -> list[Mod]:
+        return [Mod(w.penalty, w.name) for w in self.wounds if w.attribute == attribute and not w.mitigated]
+
+    def penalties(self, attribute: Attribute, rules: HouseRules) -> list[Mod]:
+        mods = self.wound_penalties(attribute)
+        if attribute == "agility":
+            attached = self.at("attached")[sum(ability.free_attached for ability in self.abilities) :]
+            mods += [Mod(-1, f"{item.name} attached") for item in attached]
+            if rules.pack_penalty and self.pack:
+                mods.append(Mod(-rules.pack_penalty, "pack"))
+        return mods
+
+    def score(self, attribute: Attribute, rules: HouseRules) -> int:
+        base: int = getattr(self, attribute)
+        return base + sum(mod.value for mod in self.penalties(attribute, rules))
+
+    def scores(self, rules: HouseRules) -> dict[str, int]:
+        return {attribute: self.score(attribute, rules) for attribute in ATTRIBUTES}
+
+    def avoid(self, rules: HouseRules) -> int:
+        gifts = sum(ability.avoid for ability in self.abilities)
+        return 7 + self.score("agility", rules) + gifts + 2 * self.defending - 2 * self.prone
+
+
+class Carrier(Struct, kw_only=True):
+    id: str
+    name: Annotated[str, Meta(title="Name", min_length=1)]
+    hands: Annotated[int, Meta(title="Hands", ge=1, le=99)]
+    left_behind: bool = False
+    items: list[Item] = []
+
+
+class Adventure(TurnWorld[Adventurer], kw_only=True):
+    house_rules: HouseRules = field(default_factory=HouseRules)
+    carriers: list[Carrier] = []
+    ground: list[Item] = []
+
+    def in_play(self) -> list[Adventurer]:
+        return [character for character in self.on_stage() if character.is_active]
+
+    def piles(self) -> list[list[Item]]:
+        """Every list that an item can lie in."""
+        piles = [self.ground, *(one.items for one in self.carriers), *(one.items for one in self.characters)]
+        return piles + [item.contents for pile in piles for item in pile if item.kind == "pack"]
+
+    def all_items(self) -> list[Item]:
+        return [item for pile in self.piles() for item in pile]
+
+    def has_active_hero(self, seat: str | None) -> bool:
+        return any(hero.seat == seat and hero.is_active for hero in self.heroes())
+
+    def why_no_new_hero(self, seat: Seat) -> str | None:
+        if self.has_active_hero(seat.id):
+            return "You already have a character in play. The GM can give you a second."
+        lost = [hero.left_in_session or 0 for hero in self.heroes() if hero.seat == seat.id]
+        if lost and self.house_rules.length == "short":
+            return "In a one-session game there is no new character. Spend your Fate on the others instead."
+        if lost and max(lost) >= self.session:
+            return "Your new character comes in from the next session, which the GM starts."
+        return None
+
+    def is_able(self, character: Adventurer) -> bool:
+        return character.is_up
+
+    def acts_with(self, character: Adventurer) -> str:
+        if not character.is_party:
+            return "enemies"
+        return "party" if self.house_rules.free_order else character.id
+
+    def begin_turn(self, play: Play[Any], character: Adventurer) -> None:
+        character.defending = False
+
+    def end_turn(self, character: Adventurer) -> None:
+        super().end_turn(character)
+        if self.is_fighting(character):
+            character.legacy = None
+
+    def end_fight(self, play: Play[Any]) -> None:
+        for character in self.fighters():
+            character.defending = character.aiming = character.hiding = character.prone = False
+        super().end_fight(play)

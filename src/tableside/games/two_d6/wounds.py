@@ -1,0 +1,177 @@
+"""Damage, Wounds, passing out, and the GM's say over them."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.library import Library
+from tableside.engine.play import Play
+from tableside.engine.rolls import Band, Mod, Outcome, Roll
+from tableside.engine.steps import Step, Steps
+from tableside.engine.wording import sentence, signed, whole_number
+from tableside.games.two_d6.content_types import ATTRIBUTES, Injury, WoundTable, damage_dice, damage_faults
+from tableside.games.two_d6.fate import Peril, Rolling
+from tableside.games.two_d6.legacy import leave_play
+from tableside.games.two_d6.state import Adventure, Adventurer, Wound
+
+WOUNDS = {"Two Wounds": 2, "One Wound": 1, "Graze": 0}
+
+
+def _bands(armor: int) -> list[Band]:
+    return [Band("Two Wounds", 8 + armor, "good"), Band("One Wound", 4 + armor), Band("Graze", None, "bad")]
+
+
+def damage_roll(by: str | None, target: Adventurer, damage: str, bonuses: list[Mod], armor: int) -> Roll:
+    dice, flat = damage_dice(damage) or ("1d3", 0)
+    return Roll(
+        label="Damage",
+        by=by,
+        dice=dice,
+        chain=True,
+        mods=[Mod(flat, "weapon"), *bonuses] if flat else bonuses,
+        bands=_bands(armor),
+        against=f"Armor {armor}",
+        veiled=target.visibility != "shown",
+    )
+
+
+def is_at_deaths_door(world: Adventure, character: Adventurer) -> bool:
+    """Whether one hit could kill them."""
+    return character.unconscious or (world.house_rules.overkill and len(character.wounds) >= character.can_bear - 1)
+
+
+def wounding(target: Adventurer, wounds: int) -> Steps:
+    return [Injure(target.id, was_out=target.unconscious) for _ in range(wounds)]
+
+
+class Damage(Rolling, tag="2d6.damage"):
+    target: str
+
+    def concerns(self, world: Adventure) -> list[Adventurer]:
+        return [world.character(self.target), *filter(None, [world.find(self.roll.by)])]
+
+    def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
+        target, wounds = world.character(self.target), WOUNDS[outcome.band]
+        past = len(target.wounds) + wounds - target.can_bear
+        if not (wounds and target.is_active) or past <= 0:
+            return None
+        if target.unconscious or (world.house_rules.overkill and past > 1):
+            return Peril(target, "die", fatal=True)
+        return Peril(target, "pass out")
+
+    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        return wounding(play.world.character(self.target), WOUNDS[outcome.band])
+
+
+class Injure(Step[Adventure], tag="2d6.injure"):
+    target: str
+    was_out: bool
+
+    def run(self, play: Play[Adventure]) -> Steps:
+        target = play.world.character(self.target)
+        if not target.is_active:
+            return []
+        if target.unconscious and (self.was_out or play.world.house_rules.overkill):
+            leave_play(play, target, "dead", f"{target.name} dies.")
+            return []
+        table = wound_table(play.library)
+        return [NameWound(target.id, table, roll=Roll(label=f"{target.name}’s Wound", dice=f"1d{len(table)}"))]
+
+
+class NameWound(Rolling, tag="2d6.name_wound"):
+    target: str
+    table: list[Injury]
+
+    def concerns(self, world: Adventure) -> list[Adventurer]:
+        return [world.character(self.target)]
+
+    def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
+        # Only a penalty to Grit can fell someone whom the damage did not.
+        target, injury = world.character(self.target), self.table[outcome.total - 1]
+        bears = target.can_bear + (injury.penalty if injury.attribute == "grit" else 0)
+        return Peril(target, "pass out") if bears <= len(target.wounds) < target.can_bear else None
+
+    def could_kill(self, world: Adventure) -> bool:
+        return world.house_rules.overkill and is_at_deaths_door(world, world.character(self.target))
+
+    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        target, injury = play.world.character(self.target), self.table[outcome.total - 1]
+        wound = Wound(id=play.world.new_id("w"), name=injury.name, attribute=injury.attribute, penalty=injury.penalty)
+        target.wounds.append(wound)
+        play.say(f"{target.name} is wounded: {describe_wound(wound)}.")
+        return []
+
+
+def wound_table(library: Library) -> list[Injury]:
+    """A table's own replaces the built-in one, whatever it is called."""
+    return library.all(WoundTable)[-1].wounds
+
+
+def describe_wound(wound: Wound) -> str:
+    if not wound.attribute:
+        return wound.name
+    return f"{wound.name} ({signed(wound.penalty)} {ATTRIBUTES[wound.attribute]}{', mitigated' * wound.mitigated})"
+
+
+def mend_wound(play: Play[Adventure], character: Adventurer, wound: Wound) -> None:
+    character.wounds.remove(wound)
+    play.say(f"{character.name} mends: {wound.name}.")
+
+
+def mend_worst(play: Play[Adventure], character: Adventurer, count: int) -> None:
+    """Those with a penalty go first, and then the oldest."""
+    for wound in sorted(character.wounds, key=lambda wound: wound.penalty)[:count]:
+        mend_wound(play, character, wound)
+
+
+def update_consciousness(play: Play[Adventure], character: Adventurer) -> None:
+    is_out = bool(character.wounds) and len(character.wounds) > character.can_bear
+    if is_out != character.unconscious and character.is_active:
+        character.unconscious = is_out
+        play.say(f"{character.name} {'passes out' if is_out else 'comes to'}.", secret=character.is_hidden)
+
+
+@action("Deal damage", group="Fight", who="gm", rule="Wounds")
+def harm(form: Form[Adventure]) -> Steps:
+    """From a trap, a fall or a fire."""
+    target = form.pick("target", "To", form.world.in_play())
+    damage = form.text("damage", "Damage", "d6", suggest=["d4", "d6", "d8", "2d6", "4", "8"], help="Dice or a number.")
+    armor = target.armor if form.flag("armor", "Armor counts", True) else 0
+    cause = form.text("cause", "From what", required=False)
+    flat = whole_number(damage)
+    roll = damage_roll(None, target, damage, [], armor)
+    if flat is None:
+        for fault in damage_faults(damage):
+            form.problem("damage", fault)
+        form.odds(roll)
+    play = form.done()
+    play.say(sentence(f"{target.name} is hurt{' by ' + cause if cause else ''}"))
+    if flat is None:
+        return [Damage(target.id, roll=roll)]
+    band = next(band for band in roll.bands if band.least is None or flat >= band.least)
+    play.note(target, f"{flat} damage against Armor {armor}: {band.name}.")
+    return wounding(target, WOUNDS[band.name])
+
+
+@action("Name or change a Wound", group="Put things right", who="gm", rule="Wounds")
+def wound(form: Form[Adventure]) -> None:
+    """Add a Wound by name, or rename one, give it a penalty, mitigate it or take it away."""
+    character = form.actor(form.world.characters)
+    old = form.maybe("wound", "Wound", character.wounds, nothing="A new one")
+    if old and form.flag("remove", "Take it away"):
+        mend_wound(form.done(), character, old)
+        return
+    new = Wound(id="", name=form.text("name", "Name", old.name if old else ""), tried=bool(old and old.tried))
+    new.attribute = form.maybe(
+        "attribute", "Penalty to", ATTRIBUTES, called=ATTRIBUTES.__getitem__, default=old.attribute if old else None
+    )
+    if new.attribute:
+        new.penalty = form.number("penalty", "Penalty", (old and old.penalty) or -1, least=-9, most=-1)
+        new.mitigated = form.flag("mitigated", "Mitigated by care or rest", bool(old and old.mitigated))
+    form.button = "Save"
+    play = form.done()
+    new.id = old.id if old else play.world.new_id("w")
+    if old:
+        character.wounds[character.wounds.index(old)] = new
+        play.say(f"{character.name}’s Wound, {describe_wound(old)}, is now {describe_wound(new)}.")
+    else:
+        character.wounds.append(new)
+        play.say(f"{character.name} is wounded: {describe_wound(new)}.")

@@ -1,0 +1,170 @@
+import pytest
+
+from tableside.engine.refusals import NotYours, TooLate
+
+HIT = [6, 6]
+
+
+def standing(player):
+    """The story without what was struck out."""
+    lines = [line for entry in player.log() for line in entry.lines if not line.struck_by]
+    return [line.roll.total for line in lines if line.roll]
+
+
+def test_fate_rerolls_an_allys_roll_and_plays_on(t):
+    t.gm.do("award", to=["Bo"])
+    t.ann.do("attack", [1, 2])
+    assert (t.ann.view().rerolls, t.ben.view().rerolls) == ([], [1])
+    t.ben.do("reroll", [*HIT, 4, 1], roll=1)
+    assert (t.wounds("Orc"), t.ben.value("Bo", "Fate"), standing(t.ann)) == (1, 0, [12, 4, 1])
+
+
+def test_rerolling_damage_keeps_the_hit_and_takes_back_the_wounds(t):
+    t.set("Ada", fate=1)
+    t.gm.do("attack", [*HIT, 6, 6, 2, 1, 2], character="Orc", target="Ada")
+    t.ann.do("reroll", [3], roll=2)
+    assert (t.wounds("Ada"), standing(t.ann)) == (0, [12, 3])
+
+
+def test_a_talent_applies_to_the_first_roll_only(t):
+    t.set("Ada", fate=2)
+    t.ann.do("check", [1, 3, 2], talent="Climbing")
+    assert "[1, 1]" in t.ann.do("reroll", [1, 1])
+    assert "[6, 1]" in t.ann.do("reroll", [6, 1])
+
+
+def test_spent_fate_stays_spent_when_an_earlier_roll_is_made_again(t):
+    t.set("Ada", fate=1)
+    t.set("Bo", fate=2)
+    t.ann.do("attack", [*HIT, 1])
+    t.ann.do("reroll", [2], roll=2)
+    t.ben.do("reroll", [1, 2], roll=1)
+    assert (t.character("Ada").fate, t.character("Bo").fate, standing(t.ann)) == (0, 1, [3])
+
+
+def test_of_two_who_spend_at_once_the_second_keeps_their_point(t):
+    t.gm.do("award", to=["Ada", "Bo"])
+    t.ann.do("check", [1, 2])
+    t.ann.do("reroll", [1, 3], roll=1)
+    assert isinstance(t.ben.refused("reroll", roll=1), TooLate)
+    assert t.character("Bo").fate == 1
+
+
+def test_a_post_keeps_the_offer_open_and_a_change_ends_it(t):
+    t.set("Ada", fate=1)
+    t.ann.do("check", [1, 2])
+    t.ben.do("post", text="Ouch.")
+    assert t.ann.view().rerolls == [1]
+    t.ben.do("move_item", to="On the ground")
+    assert t.ann.view().rerolls == []
+
+
+def test_nobody_rerolls_with_anothers_point(t):
+    t.gm.do("award", to=["Ada", "Bo"])
+    t.ann.do("check", [1, 2])
+    t.ann.refused("reroll", character="Bo")
+
+
+def test_undoing_a_reroll_gives_back_the_point_and_the_roll(t):
+    t.set("Ada", fate=1)
+    t.ann.do("attack", [*HIT, 4, 1])
+    t.ann.do("reroll", [1, 2], roll=1)
+    t.gm.do("undo")
+    assert (t.wounds("Orc"), t.character("Ada").fate, standing(t.ann)) == (1, 1, [12, 4, 1])
+
+
+def test_an_attack_with_a_sunder_and_two_rerolls(t):
+    t.set("Ada", fate=1, skilled_fighter=True)
+    t.set("Bo", fate=1)
+    t.hurt("Ada", 2)
+    t.gm.do("attack", HIT, character="Orc", target="Ada")
+    first = t.ann.question("sunder").id
+    t.ann.do("reroll", [5, 5])
+    assert isinstance(t.ann.refused("answer", question=first, item=""), TooLate)
+    t.ann.answer("sunder", [5], item="")
+    assert t.ann.asked() == ["Ada would pass out"]
+    assert "Graze" in t.ben.answer("pass out", [2], spend=t.character("Bo").id)
+    assert (t.wounds("Ada"), t.waiting(), t.character("Ada").fate, t.character("Bo").fate) == (2, [], 0, 0)
+
+
+def test_play_stops_before_a_break_and_only_that_player_says_go_on(t):
+    t.set("Bo", fate=1)
+    t.ann.do("attack", [1, 1])
+    question = t.ann.question("Ada would break a weapon")
+    t.ben.refused("answer", question=question.id, spend="")
+    assert isinstance(t.ben.refused("answer", question=question.id, default=True), NotYours)
+    assert "Sword breaks" in t.ann.answer(spend="")
+
+
+def test_the_pause_outlasts_other_changes_and_ends_with_the_last_point(t):
+    t.set("Bo", fate=1)
+    t.ann.do("attack", [1, 1])
+    t.enemy("Imp")
+    assert t.ann.asked() == ["Ada would break a weapon"]
+    assert "Sword breaks" in t.ben.do("spend", purpose="the weather")
+
+
+def test_play_does_not_stop_for_an_enemy(t):
+    t.set("Bo", fate=1)
+    assert "Axe breaks" in t.gm.do("attack", [1, 1], character="Orc")
+
+
+def test_ask_fate(t):
+    t.set("Bo", fate=1)
+    t.rules(ask_fate="never")
+    assert "Sword breaks" in t.ann.do("attack", [1, 1])
+    t.rules(ask_fate="always")
+    t.ann.do("check", [3, 3])
+    assert t.ann.asked() == ["Strength: Failure"]
+
+
+def test_death_gives_a_point_that_cannot_undo_that_death(t):
+    t.hurt("Ada", 3)
+    assert "Ada dies" in t.gm.do("attack", [4], character="Orc", target="Ada")
+    assert (t.ann.value("Ada", "Fate"), t.ann.view().rerolls) == (1, [])
+    t.ben.do("check", [1, 2])
+    assert "Success" in t.ann.do("reroll", HIT)
+
+
+def test_a_death_has_no_default(t):
+    t.set("Bo", fate=1)
+    t.hurt("Ada", 3)
+    t.gm.do("attack", [4], character="Orc", target="Ada")
+    assert not t.ann.question("Ada would die").has_default
+
+
+def test_a_new_character_comes_only_in_a_long_game_from_the_next_session(t):
+    assert "already have" in t.ann.why_not("take_ready")
+    t.ann.do("retire", how="leaves the story")
+    assert "one-session game" in t.ann.refused("take_ready").message
+    t.rules(length="long")
+    assert "next session" in t.ann.refused("take_ready").message
+    t.gm.do("session")
+    t.ann.do("take_ready", ready="Wren")
+    assert "no character in play" in t.ann.refused("legacy").message
+
+
+@pytest.fixture
+def departed(t):
+    t.set("Ada", strength=3, agility=3, grit=3, talents="Sword")
+    t.ann.do("retire", how="cannot go on")
+    return t
+
+
+def test_a_legacy_lends_attributes_and_talents_for_one_roll_outside_a_fight(departed):
+    t = departed
+    t.ann.do("legacy", to="Bo")
+    assert (t.ann.value("Ada", "Fate"), t.ben.value("Bo", "Avoid"), t.ben.part("Bo", "Wounds").size) == (0, 7, 2)
+    assert "+3 Ada’s Strength = 7" in t.ben.do("attack", [1, 2, 2])
+    assert "+0 Strength = 3" in t.ben.do("attack", [1, 2])
+
+
+def test_in_a_fight_a_legacy_covers_the_next_turn(departed):
+    t = departed
+    t.gm.do("start_fight", enemies_first=True)
+    t.ann.do("legacy", to="Bo")
+    assert "Ada" not in t.ben.do("check", [1, 2])
+    t.gm.do("end_turn")
+    assert "Ada’s Strength" in t.ben.do("check", [1, 2])
+    assert "Ada’s Strength" in t.ben.do("attack", [2, 2])
+    assert t.tags("Bo") == []

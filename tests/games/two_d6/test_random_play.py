@@ -1,0 +1,32 @@
+import pytest
+
+from tests.support.random_play import RandomPlay
+
+
+def hands(items):
+    return sum(item.hands for item in items if not item.natural)
+
+
+def invariants(world):
+    for one in world.characters:
+        assert one.fate >= 0
+        assert hands(one.at("held")) <= one.hands + sum(ability.hands for ability in one.abilities)
+        assert hands(one.at("attached")) <= 2
+        assert all(hands(item.contents) <= 4 for item in one.items)
+        assert len(one.at("trinket")) <= 1
+        assert one.grappling is None or world.character(one.grappling).grappling == one.id
+        assert not one.is_active or one.unconscious == (len(one.wounds) > one.can_bear)
+    assert all(hands(carrier.items) <= carrier.hands for carrier in world.carriers)
+    ids = [item.id for item in world.all_items()]
+    assert len(set(ids)) == len(ids)
+
+
+def plant(gm, name):
+    gm.do("add_enemy", enemy="", name=name, visibility="hidden")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_play(seed):
+    taken = RandomPlay("2d6", seed, invariants, plant).play(250)
+    assert taken["attack"]
+    assert len(taken) > 20

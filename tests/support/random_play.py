@@ -1,0 +1,144 @@
+"""Seeded random play by several seats at once. It knows no game: it acts only on what the table offers."""
+
+from collections import Counter
+from random import Random
+
+import msgspec
+
+from tableside.engine.refusals import Refusal
+from tests.support.table import GameTable, in_memory
+
+SECRET = "Xyzzy"
+WORDS = ["the old mill", "Æthelflæd", "<b>bold</b>", "[[1d6]] and on", "שלום", "a long way round"]
+# These would end the test's own access to the table, or give its secrets away on purpose.
+NOT_PLAYED = {"replace_link", "remove_seat", "delete_table", "archive", "add_pack", "answer"}
+RARE = {"remove", "cancel", "retire", "house_rules", "correct", "assign", "hand_over", "show", "end_fight", "away"}
+
+
+class RandomPlay:
+    def __init__(self, game, seed, invariants, plant_hidden):
+        self.random = Random(seed)
+        self.table = GameTable(in_memory(Random(seed).randint), game, example=True)
+        self.table.join("Latecomer")
+        self.seats = [self.table.gm, *self.table.players]
+        self.invariants = invariants
+        self.taken = Counter()
+        self._plant_secrets(plant_hidden)
+
+    def _plant_secrets(self, plant_hidden):
+        gm, first = self.table.gm, self.table.players[0]
+        plant_hidden(gm, SECRET)
+        self.hidden = self.table.character(SECRET).id
+        gm.do("notes", notes=f"{SECRET} is behind it all")
+        gm.do("character_notes", character=self.table.world.heroes()[0].id, notes=f"owes {SECRET}")
+        gm.do("roll", expression=f"2d6 # {SECRET}", secret=True)
+        first.do("post", text=f"whispers {SECRET}", to=["s1"])
+        self.outsiders = self.table.players[1:]
+
+    def play(self, commands):
+        for _ in range(commands):
+            seat = self.random.choice([self.table.gm, *self.seats])
+            before = self.table.stored()
+            view = seat.view()
+            self._check_secrets(seat, view)
+            action, args = self._choose(view)
+            args, shown = self._fill(seat, action, args)
+            assert self.table.stored() == before, "Looking changed the table."
+            if not (action == "show" and args.get("character") == self.hidden):
+                self._send(seat, action, args, shown, before)
+        for seat in self.outsiders:
+            self._check_secrets(seat, seat.log())
+        return self.taken
+
+    def _choose(self, view):
+        chance = self.random.random()
+        if view.questions and chance < 0.5:
+            return "answer", {"question": self.random.choice(view.questions).id}
+        if view.rerolls and chance < 0.1:
+            return "reroll", {"roll": self.random.choice(view.rerolls)}
+        offers = [one for whole in [*view.sheets, *view.panels] for part in whole.walk() for one in part.offers]
+        offers = view.suggestions if chance < 0.6 and view.suggestions else offers
+        if offers and chance < 0.7:
+            chosen = self.random.choice(offers)
+            return chosen.action, dict(chosen.args)
+        listed = [one.id for one in view.actions if not one.why_not and one.id not in NOT_PLAYED]
+        return self.random.choices(listed, [0.2 if id in RARE else 1 for id in listed])[0], {}
+
+    def _fill(self, seat, action, args):
+        """Fill in one field at a time, since each can change those that follow."""
+        args, seen = dict(args), set(args)
+        while True:
+            shown = seat.preview(action, **args)
+            self._check_secrets(seat, shown)
+            fields = [field for field in shown.fields if field.name not in seen]
+            if not fields:
+                return args, shown
+            for field in fields:
+                seen.add(field.name)
+                value = self._value(field)
+                if value is not None:
+                    args[field.name] = value
+                    if field.kind in ("pick", "picks", "flag"):
+                        break
+
+    def _value(self, field):
+        random = self.random
+        allowed = [choice.value for choice in field.choices if not choice.why_not]
+        if field.stored and random.random() < 0.85:
+            return None
+        match field.kind:
+            case "pick":
+                return field.value if field.value is not None and random.random() < 0.4 else random.choice(allowed)
+            case "picks" if field.value and random.random() < 0.6:
+                return None
+            case "picks":
+                most = min(len(allowed), 3 if field.most is None else field.most)
+                return random.sample(allowed, random.randint(min(field.least, most), most)) or None
+            case "flag":
+                return None if random.random() < 0.7 else not field.value
+            case "number" if random.random() < 0.3:
+                return min(field.most, max(field.least, field.value + random.randint(-2, 2)))
+            case "text" | "prose" if field.required and not field.value:
+                return random.choice(allowed or WORDS)
+        return None
+
+    def _send(self, seat, action, args, shown, before):
+        if refusal := refusal_of(seat, action, args):
+            assert self.table.stored() == before, "A refusal changed the table."
+            self._check_secrets(seat, refusal.message)
+            assert shown.problems or refusal.rule in ("Carrying", "Limits"), f"{action}: {refusal} was not foreseen."
+            return
+        assert not shown.problems, f"{action} was taken despite {shown.problems}."
+        self.taken[action] += 1
+        self.invariants(self.table.world)
+        self._check_questions()
+        undo = self.table.gm.view().undo if self.random.random() < 0.1 else None
+        if undo and undo.args["seq"] == before.seq + 1:
+            self.table.gm.send("undo", undo.args)
+            assert without_question_ids(self.table.stored().state) == without_question_ids(before.state)
+
+    def _check_questions(self):
+        with self.table.tables.reading(self.table.id) as table:
+            ids = [action.question for action in table.state.open]
+        assert len(set(ids)) == len(ids)
+        for id in ids:
+            tries = (self._fill(self.table.gm, "answer", {"question": id})[1] for _ in range(200))
+            assert any(not shown.problems for shown in tries), f"Question {id} has no acceptable answer."
+
+    def _check_secrets(self, seat, seen):
+        assert seat not in self.outsiders or SECRET.encode() not in msgspec.json.encode(seen)
+
+
+def without_question_ids(stored):
+    state = msgspec.json.decode(stored)
+    for action in state["open"]:
+        del action["question"]
+    return state
+
+
+def refusal_of(seat, action, args):
+    try:
+        seat.send(action, args)
+    except Refusal as refusal:
+        return refusal
+    return None

@@ -1,0 +1,142 @@
+"""A table to play at in tests. Every command goes through the real service, and so through the stored form."""
+
+from itertools import count
+
+import pytest
+
+from tableside.dice import Faces
+from tableside.engine.refusals import Refusal
+from tableside.render.story import roll_in_words
+from tableside.tables.service import Tables
+
+_REQUESTS = count()
+
+
+class Clock:
+    def __init__(self):
+        self.now = 1_800_000_000.0
+
+    def __call__(self):
+        return self.now
+
+
+class Player:
+    def __init__(self, table, id, token, name):
+        self.table, self.id, self.token, self.name = table, id, token, name
+
+    def send(self, action, args):
+        return self.table.tables.submit(self.table.id, self.token, f"r{next(_REQUESTS)}", action, args)
+
+    def do(self, action, /, dice=(), **args):
+        """Act with exactly these dice, and give what this seat is told."""
+        script = self.table.tables.dice
+        if isinstance(script, Faces):
+            script.left.clear()
+            script.left.extend(dice)
+        receipt = self.send(action, args)
+        if isinstance(script, Faces):
+            script.finish()
+        return "\n".join(told(entry) for entry in self.log(receipt.seq - 1))
+
+    def answer(self, title="", /, dice=(), **args):
+        return self.do("answer", dice, question=self.question(title).id, **args)
+
+    def refused(self, action, /, **args):
+        """The refusal that an action meets, having checked that it changed nothing."""
+        before = self.table.stored()
+        with pytest.raises(Refusal) as raised:
+            self.send(action, args)
+        assert self.table.stored() == before
+        return raised.value
+
+    def view(self):
+        return self.table.tables.view(self.table.id, self.token)
+
+    def log(self, after=0):
+        entries = []
+        while page := self.table.tables.log(self.table.id, self.token, entries[-1].seq if entries else after, 500):
+            entries += page
+        return entries
+
+    def story(self):
+        return "\n".join(map(told, self.log()))
+
+    def preview(self, action, /, **args):
+        return self.table.tables.preview(self.table.id, self.token, action, args)
+
+    def odds(self, action, /, **args):
+        return {chance.name: chance.exactly for chance in self.preview(action, **args).odds}
+
+    def field(self, action, name, /, **args):
+        return next(field for field in self.preview(action, **args).fields if field.name == name)
+
+    def choices(self, action, name, /, **args):
+        return [choice.label for choice in self.field(action, name, **args).choices if not choice.why_not]
+
+    def question(self, title=""):
+        found = [question for question in self.view().questions if title in question.title]
+        assert found, f"{self.name} is not asked “{title}”, but {[q.title for q in self.view().questions]}"
+        return found[0]
+
+    def asked(self):
+        return [question.title for question in self.view().questions if question.mine]
+
+    def sheet(self, name):
+        return next(sheet for sheet in self.view().sheets if sheet.name == name)
+
+    def part(self, name, label):
+        return next(part for part in self.sheet(name).parts if part.label == label)
+
+    def value(self, name, label):
+        part = self.part(name, label)
+        return part.filled if hasattr(part, "filled") else part.value
+
+    def rows(self, name, label):
+        return [row.label for row in self.part(name, label).rows]
+
+    def panel(self, label):
+        return next(panel for panel in self.view().panels if label in panel.label)
+
+    def why_not(self, action):
+        return next(one.why_not for one in self.view().actions if one.id == action)
+
+
+class GameTable:
+    def __init__(self, tables, game, example=False):
+        self.tables = tables
+        founded = tables.create(game, "The test table", example)
+        self.id, self.invite = founded.id, founded.invite
+        self.gm = Player(self, "s1", founded.token, "GM")
+        self.players = []
+        for seat in self.gm.view().seats[1:]:
+            token = self.gm.send("replace_link", {"seat": seat.id}).token
+            self.players.append(Player(self, seat.id, token, seat.name))
+
+    def join(self, name):
+        seated = self.tables.join(self.id, self.invite, name)
+        self.players.append(Player(self, seated.seat, seated.token, name))
+        return self.players[-1]
+
+    def stored(self):
+        with self.tables.reading(self.id) as table:
+            return table.rows.table(lock=False)
+
+    @property
+    def world(self):
+        with self.tables.reading(self.id) as table:
+            return table.state.world
+
+    def character(self, name):
+        return next(character for character in self.world.characters if character.name == name)
+
+    def waiting(self):
+        return [one.title for one in self.gm.view().waiting]
+
+
+def told(entry):
+    lines = [roll_in_words(line.roll) if line.roll else line.text for line in entry.lines]
+    return "\n".join([entry.post.text, *lines] if entry.post else lines)
+
+
+def in_memory(dice=None):
+    return Tables(":memory:", dice or Faces(), Clock())
