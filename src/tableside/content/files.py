@@ -3,6 +3,7 @@
 import codecs
 import re
 import tomllib
+from pathlib import Path
 from typing import Any
 
 from tableside.engine.refusals import Refusal
@@ -33,13 +34,22 @@ class BadFile(Refusal):
         super().__init__("\n".join(self.faults[:200] + more), "text")
 
 
+def read_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return decode(file.read(MAX_BYTES + 1), str(path))
+
+
+def encoding_marked(start: bytes) -> str | None:
+    """The wide encoding that a file's first bytes show, by a byte-order mark or by their zeros."""
+    marked = next((encoding for mark, encoding in _MARKS if start.startswith(mark)), None)
+    return marked or (("utf-16-be" if start[0] == 0 else "utf-16-le") if b"\0" in start[:2] else None)
+
+
 def decode(data: bytes, name: str) -> str:
     if len(data) > MAX_BYTES:
         raise BadFile(name, ["a file of this kind can be at most 1 MB."])
-    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in encodings or ["utf-8-sig", "cp1252"]:
+    marked = encoding_marked(data)
+    for encoding in [marked] if marked else ["utf-8-sig", "cp1252"]:
         try:
             text = data.decode(encoding)
         except UnicodeError:

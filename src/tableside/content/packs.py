@@ -81,6 +81,14 @@ def write_pack(pack: Pack, game: AnyGame) -> str:
     return "\n".join(chunks)
 
 
+def starter_pack(game: AnyGame, library: Library) -> str:
+    """One entry of each kind to copy from, commented out so that none replaces a built-in one by accident."""
+    samples = [found[0] for kind in game.content.values() if (found := library.all(kind))]
+    heading, _, entries = write_pack(Pack("My pack", samples), game).partition("\n\n")
+    advice = "# Take the # off an entry, and change it. One with the name of a built-in entry replaces that entry."
+    return f"{heading}\n\n{advice}\n\n" + "".join(f"# {line}\n" if line else "\n" for line in entries.splitlines())
+
+
 def _said(entry: msgspec.Struct) -> dict[str, Any]:
     """An entry's fields, less those at their defaults."""
     said = {}
@@ -96,7 +104,14 @@ def _inline(value: Any) -> str:
     if isinstance(value, msgspec.Struct):
         value = _said(value)
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_inline(key)} = {_inline(one)}" for key, one in value.items()) + " }"
+        return (
+            "{ "
+            + ", ".join(
+                f"{key if key.isascii() and key.isidentifier() else _inline(key)} = {_inline(one)}"
+                for key, one in value.items()
+            )
+            + " }"
+        )
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
     return tomli_w.dumps({"v": value}).removeprefix("v = ").strip()

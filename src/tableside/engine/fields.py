@@ -143,6 +143,11 @@ class Fields:
     ) -> K:
         return self.pick(name, label, options, default=default, guess=guess, called=options.__getitem__)
 
+    def optional(
+        self, name: str, label: str, options: Mapping[K, str], nothing: str, default: K | None = None
+    ) -> K | None:
+        return self.maybe(name, label, options, nothing=nothing, default=default, called=options.__getitem__)
+
     def picks(
         self,
         name: str,

@@ -10,21 +10,17 @@ import msgspec
 
 from tableside.engine import limits
 from tableside.engine.actions import Action, actions_in, declared_in
-from tableside.engine.common import characters, scenes
+from tableside.engine.common import characters, scenes, travellers
 from tableside.engine.common.own_moves import Effects, OwnMove
 from tableside.engine.forecasts import Forecaster
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library
 from tableside.engine.play import Play, Sitting
-from tableside.engine.refusals import Refusal
+from tableside.engine.refusals import NewerFormat, Refusal
 from tableside.engine.rolls import Roll
 from tableside.engine.sheets import Offer, Panel, Sheet
 from tableside.engine.steps import State, Step, Steps
 from tableside.engine.world import W
-
-
-class NewerFormat(Exception):
-    """It was stored by a later release."""
 
 
 class Game(Generic[W]):
@@ -89,8 +85,8 @@ class Game(Generic[W]):
         """For a pack's own move: who makes it, its dice and bonuses, and what making it uses up."""
         raise NotImplementedError
 
-    def apply(self, play: Play[W], character: Any, effects: Effects) -> Steps:
-        """What harm, heal, spend and gain mean in this game."""
+    def apply(self, play: Play[W], character: Any, effects: Effects, other: Any) -> Steps:
+        """What harm, heal, spend and gain mean in this game. `other` is the move's other party, if it has one."""
         raise NotImplementedError
 
     def forecaster(self) -> Forecaster[W] | None:
@@ -107,7 +103,9 @@ class Game(Generic[W]):
     @cached_property
     def actions(self) -> dict[str, Action[Form[W]]]:
         own = actions_in(self.chapters)
-        return own | {id: action for id, action in actions_in([characters, scenes]).items() if id not in own}
+        return own | {
+            id: action for id, action in actions_in([characters, scenes, travellers]).items() if id not in own
+        }
 
     @cached_property
     def steps(self) -> list[type[Step[W]]]:

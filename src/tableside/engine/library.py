@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Annotated, TypeVar
+from typing import Annotated, ClassVar, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -10,6 +10,9 @@ Name = Annotated[str, Meta(min_length=1, max_length=100)]
 
 class Content(Struct, kw_only=True):
     """An entry of a content pack."""
+
+    # Whether a table's own entries of this kind are for the GM alone.
+    is_secret: ClassVar[bool] = False
 
     name: Name
 

@@ -89,6 +89,8 @@ class Play(Generic[W]):
         if band := roll.band(natural, result):
             outcome.band = outcome.verdict = band.name
             outcome.tone = band.tone
+        elif roll.table:
+            outcome.verdict = roll.table[natural - 1]
         return outcome
 
     def _throw(self, roll: Roll, again: bool) -> Outcome:

@@ -22,3 +22,7 @@ class TooLate(Refusal):
 
 class Gone(Exception):
     """A step's subject has left the table."""
+
+
+class NewerFormat(Exception):
+    """It was stored by a later release."""

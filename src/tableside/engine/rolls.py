@@ -51,6 +51,8 @@ class Roll(Struct, kw_only=True):
     chain: bool = False
     # The dice of a reroll, where they differ.
     again: str = ""
+    # For a roll on a table: what each face stands for.
+    table: list[str] = []
 
     @property
     def bonus(self) -> int:

@@ -60,6 +60,8 @@ class Row(Part, tag="row"):
     text: str = ""
     tags: list[str] = []
     struck: bool = False
+    # It stands out from its neighbours: whoever is up, or on a map, a foe.
+    marked: bool = False
     track: Track | None = None
 
 
@@ -99,6 +101,8 @@ class Link(Part, tag="link"):
     one: int
     other: int
     label: str = ""
+    # A letter or two that stand for the label on the drawing.
+    mark: str = ""
 
 
 class ZoneMap(Part, tag="map"):
@@ -118,6 +122,8 @@ class Panel(Part, tag="panel"):
 
     label: str
     parts: list[Element]
+    # It stands above the characters, and not below them.
+    first: bool = False
 
     def inner(self) -> Sequence[Part]:
         return self.parts

@@ -1,10 +1,12 @@
 """Finding games by their entry points, and the files that lie beside them."""
 
 import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
+from tableside.content.files import BadFile
 from tableside.content.packs import read_pack
 from tableside.engine.game import AnyGame
 from tableside.engine.library import Library
@@ -34,6 +36,19 @@ def game(id: str) -> AnyGame:
         if fold(known) == fold(id):
             return _load(known)
     raise Refusal(f"There is no game {quoted(id)} here. {nearest(id, _entry_points())}", "game")
+
+
+def game_of_file(id: str, file: str) -> AnyGame:
+    try:
+        return game(id)
+    except Refusal as refusal:
+        raise BadFile(file, [refusal.message]) from None
+
+
+def library_with(game: AnyGame, packs: Iterable[str]) -> Library:
+    """The built-in content, and on top of it the texts of packs that were checked when they were added."""
+    entries = (entry for text in packs for entry in read_pack(text, "A pack", game, None).entries)
+    return Library([*built_in_library(game).entries, *entries])
 
 
 def folder(game: AnyGame) -> Path:

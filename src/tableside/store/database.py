@@ -19,6 +19,13 @@ PATIENCE = 5.0
 class Unavailable(Exception):
     """The database cannot be used just now. Nothing was half written."""
 
+    @property
+    def for_players(self) -> str:
+        """The cause, without the names of the host's machines and files."""
+        if "full" in str(self) or "space" in str(self) or "I/O" in str(self):
+            return "The server's disk is full or failing, so that could not be saved."
+        return f"The server's database is {'locked' if 'lock' in str(self) else 'out of reach'}."
+
 
 class Database:
     def __init__(self, where: str | Path) -> None:

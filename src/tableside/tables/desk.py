@@ -89,6 +89,10 @@ class Letter(Struct, kw_only=True):
     items: list[tuple[str, str, str]] = []
     tries: int = 0
 
+    @property
+    def service(self) -> str:
+        return "Discord" if self.channel == "discord" else "Email"
+
 
 class Contact(Struct, kw_only=True):
     discord: str = ""
@@ -146,6 +150,9 @@ class Desk(Struct, kw_only=True):
 
     def member(self, id: str) -> Member | None:
         return next((member for member in self.members if member.id == id), None)
+
+    def names(self) -> dict[str, str]:
+        return {member.id: member.name for member in self.members}
 
     def name_of(self, id: str) -> str:
         member = self.member(id)

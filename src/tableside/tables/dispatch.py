@@ -15,6 +15,7 @@ from tableside.tables.table import Table
 TABLE_ACTIONS: dict[str, Action[TableForm]] = actions_in(
     [posting, playing, seating, pacing, contacts, shelving, keeping]
 )
+_LISTED_LAST = ("Cast", "Story", "Characters", "Dice", "Put things right")
 WHILE_ARCHIVED = ("archive", "delete_table", "replace_link", "spectators")
 
 
@@ -80,4 +81,4 @@ def listed_actions(table: Table, seat: Seat, can_email: bool, has_question: bool
     if table.desk.archived:
         for one in found:
             one.why_not = one.why_not if one.id in WHILE_ARCHIVED else "This table is archived."
-    return found
+    return sorted(found, key=lambda one: _LISTED_LAST.index(one.group) if one.group in _LISTED_LAST else -1)

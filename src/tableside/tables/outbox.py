@@ -15,7 +15,7 @@ GATHERING = 60
 # A letter that has left is not tried again sooner than this, unless its sender reports back.
 LEASE = 180
 LONGEST_RETRY = 3600
-CHANNEL_NAMES = {"discord": "Discord", "email": "Email", "confirmation": "Email"}
+NO_ROOM = 5
 
 
 class Parcel(Struct, kw_only=True):
@@ -52,17 +52,20 @@ def letter_for(table: Table, channel: Literal["discord", "email", "confirmation"
     outbox = table.desk.private.outbox
     for letter in outbox:
         if (letter.channel, letter.seat) == (channel, seat):
-            letter.items = [item for item in letter.items if item[2] in table.desk.waits or item[0] == "new"][-200:]
+            letter.items = [item for item in letter.items if item[2] in table.desk.waits]
             return letter
     outbox.append(Letter(channel=channel, seat=seat, due=table.now + delay))
     return outbox[-1]
 
 
-def collect(table: Table, site: str) -> list[Parcel]:
+def collect(table: Table, site: str, room: dict[str, int]) -> list[Parcel]:
     """Write out the letters that are due, and lease them so that no other process sends them too."""
     outbox, parcels = table.desk.private.outbox, []
     for letter in [letter for letter in outbox if letter.due <= table.now]:
-        if parcel := _write(table, letter, f"{site}/t/{table.id}"):
+        if room[letter.service] <= 0:
+            letter.due = table.now + NO_ROOM
+        elif parcel := _write(table, letter, f"{site}/t/{table.id}"):
+            room[letter.service] -= 1
             letter.due = table.now + LEASE
             parcels.append(parcel)
         else:
@@ -79,7 +82,7 @@ def report(table: Table, parcel: Parcel, delivery: Delivery) -> None:
         # The address changed while this was on its way, so the news is not about the present one.
         letter.due = table.now
         return
-    name = CHANNEL_NAMES[letter.channel] + (f" to {table.desk.name_of(letter.seat)}" if letter.seat else "")
+    name = letter.service + (f" to {table.desk.name_of(letter.seat)}" if letter.seat else "")
     if delivery.outcome == "sent":
         private.failures.pop(name, None)
         letter.items = [item for item in letter.items if item not in sent.items]

@@ -32,9 +32,10 @@ def reconcile(table: Table) -> None:
     """Start the clock on new waits, forget those that are over, and tell whoever is newly waited on."""
     desk = table.desk
     seconds = allowance(desk.pace)
-    waits = {}
-    for one in awaited(table):
-        wait = waits[one.key] = desk.waits.get(one.key) or Wait(since=table.now)
+    standing = awaited(table)
+    desk.waits = {one.key: desk.waits.get(one.key) or Wait(since=table.now) for one in standing}
+    for one in standing:
+        wait = desk.waits[one.key]
         newcomers = [seat for seat in one.seats if seat not in wait.seats]
         wait.seats = one.seats
         if seconds is None or one.seats == [GM]:
@@ -42,7 +43,6 @@ def reconcile(table: Table) -> None:
         elif wait.due is None or newcomers:
             wait.due, wait.reminded = (desk.pace.paused_at or table.now) + seconds, False
         outbox.add(table, "new", newcomers, one.key)
-    desk.waits = waits
 
 
 def next_due(desk: Desk) -> float | None:

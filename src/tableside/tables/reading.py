@@ -76,6 +76,12 @@ def card_of(table: Table, seat: Seat, seq: int) -> list[Card]:
     return cards(table, seat, (entry.card for entry in seen_by(table.entries([seq]), seat)))
 
 
+def around(table: Table, seat: Seat, seq: int) -> list[Card]:
+    """The cards just before and after an entry, with its own."""
+    near = read_entries([*table.rows.before(seq + 1, 4, _reader(seat)), *table.rows.after(seq, 4, _reader(seat))])
+    return cards(table, seat, (entry.card for entry in near))
+
+
 def search(table: Table, seat: Seat, query: str, before: int | None = None) -> Page:
     """Newest first. The database only narrows it down: a match counts if it lies in what this seat sees."""
     words = query.casefold().split()[:10]

@@ -76,6 +76,10 @@ class Tables:
     def close(self) -> None:
         self.database.close()
 
+    def check_writable(self) -> None:
+        with self.database.writing() as connection:
+            Rows(connection, "").save(due=None)
+
     @contextmanager
     def reading(self, id: str) -> Iterator[Table]:
         with self.database.reading() as connection:
@@ -167,8 +171,8 @@ class Tables:
         with self.database.reading() as connection:
             return queries.seqs(connection, ids)
 
-    def keep_time(self, site: str) -> list[Parcel]:
-        """Act on every deadline that has passed, and give the notices that are due to be sent."""
+    def keep_time(self, site: str, room: dict[str, int]) -> list[Parcel]:
+        """Act on each deadline that has passed, and give as many due notices as each service has room for."""
         with self.database.reading() as connection:
             due = queries.tables_due(connection, self.clock())
         parcels = []
@@ -176,7 +180,7 @@ class Tables:
             try:
                 with self.writing(id) as table:
                     pacing.enforce(table, self.dice)
-                    collected = outbox.collect(table, site)
+                    collected = outbox.collect(table, site, room)
                 parcels += collected
             except NotFound:
                 continue

@@ -63,7 +63,7 @@ def remove_pack(form: TableForm) -> None:
 
 @action("Save into a pack", who="gm")
 def save_to_pack(form: TableForm) -> None:
-    """Keep things that were made at this table, to use again here or to download for another. Players can see gear."""
+    """Keep things that were made at this table, to use again here or to download for another."""
     table = form.table
     kinds = {kind: key for key, kind in table.game.content.items()}
     made: dict[str, Content] = {

@@ -9,10 +9,9 @@ from typing import Any
 
 import msgspec
 
-from tableside.content.packs import read_pack
-from tableside.engine.game import NewerFormat
 from tableside.engine.library import Library
 from tableside.engine.play import Sitting
+from tableside.engine.refusals import NewerFormat
 from tableside.engine.steps import AnyState
 from tableside.engine.story import Entry
 from tableside.engine.world import Seat
@@ -88,15 +87,16 @@ class Table:
             return registry.built_in_library(self.game)
         key = (self.game.id, *(pack.digest for pack in self.desk.packs))
         if (library := _LIBRARIES.get(key)) is None:
-            packs = [read_pack(self.pack_text(pack.digest), pack.name, self.game, None) for pack in self.desk.packs]
-            entries = [entry for pack in packs for entry in pack.entries]
-            library = _LIBRARIES[key] = Library([*registry.built_in_library(self.game).entries, *entries])
+            library = _LIBRARIES[key] = registry.library_with(self.game, self.pack_texts())
             if len(_LIBRARIES) > _LIBRARIES_KEPT:
                 _LIBRARIES.popitem(last=False)
         return library
 
     def pack_text(self, digest: str) -> str:
         return self.rows.document(f"pack {digest}") or ""
+
+    def pack_texts(self) -> list[str]:
+        return [self.pack_text(pack.digest) for pack in self.desk.packs]
 
     def seat_for(self, token: str) -> Seat:
         given = hashed(token)

@@ -83,6 +83,9 @@ class OwnMove(Content, kw_only=True):
             ceiling = None if least is None else least - 1
         return banded
 
+    def why_not_for(self, character: Any) -> str | None:
+        return None
+
     def allowed(self, stats: Iterable[K]) -> list[K]:
         """The stat that it names, or with none, any that fits."""
         stats = list(stats)
@@ -143,9 +146,10 @@ class MoveChoice(Step[Any], tag="own.choice"):
 def _befall(play: Play[Any], character: str, target: str | None, what: Consequence) -> Steps:
     play.say(what.text)
     steps: list[Step[Any]] = []
-    for id, effects in ((character, what.you), (target, what.target)):
-        if effects != Effects() and (one := play.world.find(id)):
-            steps += play.sitting.game.apply(play, one, effects)
+    parties = play.world.find(character), play.world.find(target)
+    for (one, other), effects in ((parties, what.you), (parties[::-1], what.target)):
+        if one and effects != Effects():
+            steps += play.sitting.game.apply(play, one, effects, other)
     return steps
 
 
@@ -153,7 +157,15 @@ def _befall(play: Play[Any], character: str, target: str | None, what: Consequen
 def own_move(form: Form[Any]) -> Steps:
     """A rolled move that an Ability or a content pack adds."""
     moves = [entry for entry in form.library.entries if isinstance(entry, OwnMove)]
-    move = form.pick("move", "Move", moves, note=lambda move: move.text, none="This table's packs add no moves.")
+    mine = [character for character in form.world.on_stage() if form.plays(character)]
+    move = form.pick(
+        "move",
+        "Move",
+        moves,
+        note=lambda move: move.text,
+        why_not=lambda move: min(map(move.why_not_for, mine), key=bool, default=None),
+        none="" if moves else "This table's packs add no moves.",
+    )
     character, roll, commit = form.sitting.game.own_move(form, move)
     others = [one for one in form.world.on_stage() if one is not character]
     target = form.pick("target", "On whom", [*others, character]) if move.has_target() else None

@@ -123,14 +123,14 @@ def turn_panel(sitting: Sitting[Any]) -> list[Panel]:
         offers = [offer("End turn", "end_turn", characters=[one.id])] * (
             one.id in up and world.plays(sitting.seat, one)
         )
-        rows.append(Row(one.name, tags=tags, struck=not world.is_able(one), offers=offers))
+        rows.append(Row(one.name, tags=tags, struck=not world.is_able(one), marked=one.id in up, offers=offers))
     offers = [
         offer("Bring in", "join_fight"),
         offer("Reorder", "reorder"),
         offer("Take out", "leave_fight"),
         offer(f"End the {world.fight_name}", "end_fight"),
     ]
-    return [Panel(f"{world.round_name} {world.turns.round}", [Listing("", rows)], offers=offers)]
+    return [Panel(f"{world.round_name} {world.turns.round}", [Listing("", rows)], first=True, offers=offers)]
 
 
 def _turns(form: Form[AnyTurnWorld]) -> Turns:

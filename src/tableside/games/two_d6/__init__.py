@@ -119,20 +119,13 @@ class TwoD6(Game[Adventure]):
     def own_move(
         self, form: Form[Adventure], move: OwnMove
     ) -> tuple[Adventurer, Roll, Callable[[Play[Adventure]], None]]:
-        needed = move.ability if isinstance(move, Maneuver) else ""
-
-        def why_not(character: Adventurer) -> str | None:
-            if needed and not any(fold(ability.name) == fold(needed) for ability in character.abilities):
-                return f"{move.name} needs the Ability {needed}."
-            return acting.why_not_free(character)
-
-        actor = acting.read_actor(form, why_not)
+        actor = acting.read_actor(form, lambda one: move.why_not_for(one) or acting.why_not_free(one))
         attribute = form.pick("attribute", "Attribute", move.allowed(ATTRIBUTES), called=ATTRIBUTES.__getitem__)
         talent = None if move.dice else acting.read_talent(form, actor)
         roll = acting.attribute_roll(form.world, actor, attribute, move.name, talent)
         return actor, roll, lambda play: acting.use_action(play.world, actor)
 
-    def apply(self, play: Play[Adventure], character: Adventurer, effects: Effects) -> Steps:
+    def apply(self, play: Play[Adventure], character: Adventurer, effects: Effects, other: Any) -> Steps:
         wounds.mend_worst(play, character, effects.heal if character.is_active else 0)
         lose_and_gain_fate(play, character, effects.spend, effects.gain)
         return wounds.wounding(character, effects.harm)

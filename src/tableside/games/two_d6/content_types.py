@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
 from tableside.dice.scanner import TIDY
 from tableside.engine.common.own_moves import OwnMove, Words
 from tableside.engine.library import Content, Library, Name
-from tableside.engine.wording import quoted, signed
+from tableside.engine.wording import fold, quoted, signed
 
 Attribute = Literal["strength", "agility", "clarity", "grit", "knowledge"]
 ATTRIBUTES: dict[Attribute, str] = {
@@ -160,7 +160,7 @@ class Profile(Content, kw_only=True):
 
 
 class Enemy(Profile, kw_only=True):
-    pass
+    is_secret: ClassVar[bool] = True
 
 
 class ReadyCharacter(Profile, kw_only=True):
@@ -177,3 +177,8 @@ class Maneuver(OwnMove, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
         yield from library.unknown(Ability, filter(None, [self.ability]), "ability")
+
+    def why_not_for(self, character: Any) -> str | None:
+        if self.ability and fold(self.ability) not in (fold(ability.name) for ability in character.abilities):
+            return f"{self.name} needs the Ability {self.ability}."
+        return None

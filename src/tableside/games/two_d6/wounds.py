@@ -73,7 +73,8 @@ class Injure(Step[Adventure], tag="2d6.injure"):
             leave_play(play, target, "dead", f"{target.name} dies.")
             return []
         table = wound_table(play.library)
-        return [NameWound(target.id, table, roll=Roll(label=f"{target.name}’s Wound", dice=f"1d{len(table)}"))]
+        roll = Roll(label=f"{target.name}’s Wound", dice=f"1d{len(table)}", table=[wound.name for wound in table])
+        return [NameWound(target.id, table, roll=roll)]
 
 
 class NameWound(Rolling, tag="2d6.name_wound"):
@@ -160,9 +161,7 @@ def wound(form: Form[Adventure]) -> None:
         mend_wound(form.done(), character, old)
         return
     new = Wound(id="", name=form.text("name", "Name", old.name if old else ""), tried=bool(old and old.tried))
-    new.attribute = form.maybe(
-        "attribute", "Penalty to", ATTRIBUTES, called=ATTRIBUTES.__getitem__, default=old.attribute if old else None
-    )
+    new.attribute = form.optional("attribute", "Penalty to", ATTRIBUTES, "Nothing", old.attribute if old else None)
     if new.attribute:
         new.penalty = form.number("penalty", "Penalty", (old and old.penalty) or -1, least=-9, most=-1)
         new.mitigated = form.flag("mitigated", "Mitigated by care or rest", bool(old and old.mitigated))

@@ -1,0 +1,150 @@
+"""The Python API, for bots and balance tools. Import these names from `tableside` itself."""
+
+import secrets
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any, Self
+
+import msgspec
+
+from tableside import dice
+
+if TYPE_CHECKING:
+    from tableside.dice.odds import Odds
+    from tableside.tables.forecasting import Forecast
+    from tableside.tables.service import Tables
+
+
+def roll(
+    expression: str,
+    *,
+    stats: Mapping[str, int] | None = None,
+    faces: Iterable[int] | None = None,
+    rng: Random | None = None,
+) -> dice.Result:
+    """Roll an expression. `stats` gives each `@name` its number; `faces` or `rng` replaces the secure generator."""
+    if faces is None:
+        return dice.roll(expression, rng.randint if rng else dice.SECURE, stats)
+    given = dice.Faces(faces)
+    result = dice.roll(expression, given, stats)
+    given.finish()
+    return result
+
+
+def odds(expression: str, *, stats: Mapping[str, int] | None = None) -> "Odds":
+    """The chance of each total: exact, unless that would take more than about a second."""
+    from tableside.dice.odds import odds
+
+    return odds(expression, stats)
+
+
+def forecast(file: str | PathLike[str], *, fights: int = 2_000, seed: int | None = None) -> "Forecast":
+    """Play the fight in a TOML file many times, on every core."""
+    from tableside.content.files import read_file
+    from tableside.tables import forecasting
+
+    return forecasting.forecast(forecasting.fight_in_file(read_file(Path(file)), str(file)), fights, seed)
+
+
+class Player:
+    """One seat at a table, the GM's included. What it returns is what the HTTP API would."""
+
+    def __init__(self, table: "Table", token: str) -> None:
+        self._tables = table._tables
+        self._table_id = table.id
+        self.token = token
+
+    def view(self) -> dict[str, Any]:
+        return _plain(self._tables.view(self._table_id, self.token))
+
+    def log(self, after: int = 0, limit: int = 100) -> list[dict[str, Any]]:
+        return [_plain(entry) for entry in self._tables.log(self._table_id, self.token, max(after, 0), max(limit, 1))]
+
+    def preview(self, action: str, /, **args: object) -> dict[str, Any]:
+        return _plain(self._tables.preview(self._table_id, self.token, action, args))
+
+    def command(self, action: str, /, **args: object) -> dict[str, Any]:
+        """Take an action, or raise `Refusal`."""
+        return _plain(self._tables.submit(self._table_id, self.token, secrets.token_hex(16), action, args))
+
+
+class Table:
+    """A table in memory or in a database. Get one from `create` or `open`."""
+
+    id: str
+    gm: Player
+    _tables: "Tables"
+
+    @classmethod
+    def create(
+        cls,
+        game: str,
+        name: str = "A table",
+        *,
+        example: bool = False,
+        db: str | PathLike[str] | None = None,
+        rng: Random | None = None,
+    ) -> Self:
+        """A new table. With no `db` it lives in memory, and is gone once it is closed."""
+        table = cls._on(":memory:" if db is None else str(db), rng)
+        with table._closed_on_error():
+            founded = table._tables.create(game, name, example)
+        table.id = founded.id
+        table.gm = Player(table, founded.token)
+        return table
+
+    @classmethod
+    def open(cls, db: str | PathLike[str], id: str, token: str, *, rng: Random | None = None) -> Self:
+        """A stored table, by its id and its GM's token."""
+        from tableside.engine.refusals import NotYours
+        from tableside.tables.hosting import must_exist
+
+        table = cls._on(str(must_exist(str(db))), rng)
+        table.id = id
+        with table._closed_on_error(), table._tables.seated(id, token) as (_, seat):
+            if not seat.gm:
+                raise NotYours("A table is opened with its GM's token.")
+        table.gm = Player(table, token)
+        return table
+
+    def join(self, name: str) -> Player:
+        """Seat a new player."""
+        return Player(self, self._tables.join(self.id, self.gm.view()["invite"], name).token)
+
+    def seat(self, token: str) -> Player:
+        """A player who was seated earlier."""
+        with self._tables.seated(self.id, token):
+            return Player(self, token)
+
+    def close(self) -> None:
+        self._tables.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @classmethod
+    def _on(cls, database: str, rng: Random | None) -> Self:
+        from tableside.tables.service import Tables
+
+        table = cls()
+        table._tables = Tables(database, rng.randint if rng else dice.SECURE)
+        return table
+
+    @contextmanager
+    def _closed_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
+
+
+def _plain(thing: object) -> dict[str, Any]:
+    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(thing))
+    return plain

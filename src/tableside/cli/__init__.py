@@ -1,0 +1,46 @@
+"""The `tableside` command. Each subcommand imports what it needs only when it runs."""
+
+import os
+import sys
+from importlib import import_module
+
+from tableside.cli.arguments import parse
+
+
+def main(argv: list[str] | None = None) -> int:
+    options = parse(sys.argv[1:] if argv is None else argv)
+    module, function = options.run.split(":")
+    try:
+        getattr(import_module(f"tableside.cli.{module}"), function)(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if (message := _explain(error)) is None:
+            raise
+        print(message, file=sys.stderr)
+        return 2
+    return 0
+
+
+def _explain(error: Exception) -> str | None:
+    """What to tell the user, if the fault is not ours."""
+    from tableside.dice import DiceError
+
+    if isinstance(error, DiceError):
+        place = f"\n  {error.expression}\n  {' ' * error.position}^" if error.position is not None else ""
+        return error.reason + place.replace("\t", " ")
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+
+    from tableside.engine.refusals import NewerFormat, Refusal
+
+    if isinstance(error, Refusal | NewerFormat):
+        return str(error)
+
+    from tableside.tables.errors import Unavailable
+
+    return str(error) if isinstance(error, Unavailable) else None

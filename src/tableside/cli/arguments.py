@@ -1,0 +1,111 @@
+"""Every command and flag. Any setting of the server can also come from a TABLESIDE_ variable."""
+
+import os
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from typing import Any
+
+
+def parse(argv: list[str]) -> Namespace:
+    # An expression or a list of faces may start with a minus sign, which argparse would take for a flag.
+    if argv[:1] in (["roll"], ["odds"]):
+        argv = [f" {word}" if re.match("-(?!h$|-[a-z]|-$)", word) else word for word in argv]
+    return parser().parse_args(argv)
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(prog="tableside", description="A game table that knows the rules.")
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(
+        name: str, run: str, help: str, *, within: Any = commands, db: bool = False, json: bool = False
+    ) -> ArgumentParser:
+        one: ArgumentParser = within.add_parser(name, help=help, description=help, allow_abbrev=False)
+        one.set_defaults(run=run)
+        if db:
+            _setting(
+                one, "--db", "PATH_OR_URL", "a SQLite file or a postgresql:// address (default: in your data folder)"
+            )
+        if json:
+            one.add_argument("--json", action="store_true", help="print JSON")
+        return one
+
+    _serve_options(command("serve", "serving:serve", "run the server", db=True))
+
+    one = command("roll", "rolling:roll", "roll dice", json=True)
+    one.add_argument("expression", nargs="+", metavar="EXPR", help="such as 2d6+1")
+    one.add_argument("--faces", metavar="3,4", help="use these faces instead of rolling")
+    one = command("odds", "chances:odds", "show the odds of a roll", json=True)
+    one.add_argument("expression", nargs="+", metavar="EXPR", help="such as 4d6kh3")
+    one = command("forecast", "forecasts:forecast", "play a fight many times, and say how it tends to go", json=True)
+    one.add_argument("file", metavar="FILE", help="a TOML file of heroes and enemies")
+    one.add_argument("--fights", type=_between(1, 1_000_000), default=2_000, metavar="N", help="default: 2000")
+    one.add_argument(
+        "--seed", type=_between(-(2**63), 2**63 - 1), metavar="N", help="for a result that can be repeated"
+    )
+
+    packs = commands.add_parser("pack", help="write and check content packs").add_subparsers(
+        required=True, metavar="COMMAND"
+    )
+    command("check", "packs:check", "list every fault in a pack", within=packs, json=True).add_argument(
+        "file", metavar="FILE"
+    )
+    command("new", "packs:new", "print a pack to start from", within=packs).add_argument("game", metavar="GAME")
+    command("schema", "packs:schema", "print a JSON Schema for editors", within=packs).add_argument(
+        "game", metavar="GAME"
+    )
+
+    one = command("tables", "hosting:tables", "list the tables, or recover a GM's link", db=True, json=True)
+    one.add_argument("--recover", metavar="ID", help="replace this table's GM link, and print the new one")
+    _public_url(one)
+    one = command("export", "hosting:export", "write one table to a file", db=True)
+    one.add_argument("id", metavar="ID")
+    one.add_argument("-o", "--output", metavar="FILE", required=True)
+    one = command("import", "hosting:import_", "add a table from a file", db=True, json=True)
+    one.add_argument("file", metavar="FILE")
+    _public_url(one)
+    one = command("backup", "hosting:backup", "copy the whole database to a file, even while serving", db=True)
+    one.add_argument("file", metavar="FILE")
+    command("restore", "hosting:restore", "fill a new database from a backup", db=True).add_argument(
+        "file", metavar="FILE"
+    )
+    return top
+
+
+def _serve_options(serve: ArgumentParser) -> None:
+    _setting(serve, "--host", "H", "0.0.0.0 opens it to your network", "127.0.0.1")
+    _setting(serve, "--port", "P", "0 takes any free one", "8000", _between(0, 65_535))
+    _setting(serve, "--workers", "N", "processes to serve with", "1", _between(1, 64))
+    _public_url(serve)
+    _setting(
+        serve, "--trusted-proxies", "LIST", "addresses whose X-Forwarded headers are believed, with commas between"
+    )
+    _setting(serve, "--password", "TEXT", "ask for this before a table is created or imported")
+    _setting(serve, "--smtp", "URL", "a mail server, as smtp://user:password@host:587")
+    _setting(serve, "--mail-from", "ADDRESS", "the sender of its emails")
+    _setting(serve, "--commands-per-second", "N", "for each seat", "20", _between(1, 10**6))
+    _setting(serve, "--tables-per-hour", "N", "for each address", "30", _between(1, 10**6))
+    unlimited = os.environ.get("TABLESIDE_NO_RATE_LIMIT", "").lower() in ("1", "true", "yes", "on")
+    serve.add_argument("--no-rate-limit", action="store_true", default=unlimited, help="turn the rate limits off")
+
+
+def _public_url(command: ArgumentParser) -> None:
+    _setting(command, "--public-url", "URL", "the address that players use, for links")
+
+
+def _setting(
+    command: ArgumentParser, flag: str, metavar: str, help: str, default: str = "", kind: Callable[[str], Any] = str
+) -> None:
+    variable = "TABLESIDE" + flag[1:].upper().replace("-", "_")
+    help += f" (default: {default})" * bool(default) + f" [{variable}]"
+    command.add_argument(flag, metavar=metavar, type=kind, default=os.environ.get(variable) or default, help=help)
+
+
+def _between(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (re.fullmatch("[-+]?[0-9]{1,20}", text.strip()) and least <= int(text) <= most):
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most}")
+        return int(text)
+
+    return read

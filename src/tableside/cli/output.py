@@ -1,0 +1,29 @@
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+
+def print_json(thing: object) -> None:
+    sys.stdout.buffer.write(msgspec.json.encode(thing) + b"\n")
+
+
+def as_typed(words: list[str]) -> str:
+    """An expression from the command line, with bytes that are no text replaced."""
+    return " ".join(words).strip().encode(errors="replace").decode()
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """On standard error, and only in a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,37 @@
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+import msgspec
+
+from tableside.cli.output import print_json
+from tableside.content.files import read_file, read_toml
+from tableside.content.packs import game_named_in, pack_schema, read_pack, starter_pack
+from tableside.engine.wording import counted
+from tableside.games import registry
+
+
+def check(options: Namespace) -> None:
+    text = read_file(Path(options.file))
+    game = registry.game_of_file(game_named_in(read_toml(text, options.file), options.file), options.file)
+    library = registry.built_in_library(game)
+    pack = read_pack(text, options.file, game, library)
+    shelves = {key: [entry for entry in pack.entries if type(entry) is kind] for key, kind in game.content.items()}
+    if options.json:
+        print_json({"game": game.id, "name": pack.name, **{key: found for key, found in shelves.items() if found}})
+        return
+    print(f"“{pack.name}” is a sound pack for {game.name}, with {counted(len(pack.entries), 'entry', 'entries')}.")
+    for key, entries in shelves.items():
+        for entry in entries:
+            print(
+                f"  {key}: {entry.name}{' (replaces the built-in one)' * bool(library.find(type(entry), entry.name))}"
+            )
+
+
+def new(options: Namespace) -> None:
+    game = registry.game(options.game)
+    sys.stdout.buffer.write(starter_pack(game, registry.built_in_library(game)).encode())
+
+
+def schema(options: Namespace) -> None:
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(pack_schema(registry.game(options.game)))) + b"\n")

@@ -1,0 +1,64 @@
+"""Odds as a histogram, for the terminal and the page alike."""
+
+from fractions import Fraction
+
+from msgspec import Struct
+
+from tableside.dice.odds import Odds
+
+MOST_BARS = 40
+# Totals in the far tails are gathered into the first and last bars.
+_TAIL = 0.0005
+
+
+class Bar(Struct):
+    label: str
+    chance: float
+    at_least: float
+    # Its length, as a share of the longest.
+    length: float = 0.0
+
+
+def percent(chance: float | Fraction) -> str:
+    """Never 0% for what can happen, nor 100% for what can fail."""
+    if 0 < chance < 0.001 or 0.999 < chance < 1:
+        return "<0.1%" if chance < 0.5 else ">99.9%"
+    return f"{float(chance) * 100:.1f}".removesuffix(".0") + "%"
+
+
+def bars(odds: Odds) -> list[Bar]:
+    totals = list(odds.distribution)
+    at_least, left = {}, Fraction(1)
+    for total, chance in odds.distribution.items():
+        at_least[total], left = left, left - chance
+    low, high = totals[0], totals[-1]
+    if len(totals) > MOST_BARS:
+        low = max(total for total in totals if at_least[total] >= 1 - _TAIL)
+        high = max(total for total in totals if at_least[total] >= _TAIL)
+    width = 1 if sum(low <= total <= high for total in totals) <= MOST_BARS else (high - low) // MOST_BARS + 1
+    groups: dict[int, list[int]] = {}
+    for total in totals:
+        groups.setdefault((min(max(total, low), high) - low) // width, []).append(total)
+    found = [
+        Bar(
+            str(group[0]) if len(group) == 1 else f"{group[0]} to {group[-1]}",
+            float(sum(odds.distribution[total] for total in group)),
+            float(at_least[group[0]]),
+        )
+        for group in groups.values()
+    ]
+    longest = max(bar.chance for bar in found)
+    for bar in found:
+        bar.length = bar.chance / longest
+    return found
+
+
+def remarks(odds: Odds) -> list[str]:
+    said = [f"Mean {odds.mean:,.2f}."]
+    if odds.success is not None:
+        said.append(f"Chance to meet the target: {percent(odds.success)}.")
+    if odds.samples:
+        said.append(f"Estimated from {odds.samples:,} sample rolls: the exact figures would take too long.")
+    if odds.cut:
+        said.append(f"Very long explosions are cut off, which affects at most 1 roll in {int(1 / odds.cut):,}.")
+    return said

@@ -1,0 +1,1 @@
+"""The page and the HTTP API. Thin, and ignorant of every game."""

@@ -1,0 +1,65 @@
+"""The odds of an expression as a chart, and the GM's forecast of a fight."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from litestar import Response, get, post
+
+from tableside.dice import DiceError
+from tableside.dice.odds import odds
+from tableside.tables import forecasting, posting
+from tableside.web.downloads import check_gm
+from tableside.web.drawing import fragment, html, page
+from tableside.web.house import Visit
+from tableside.web.rates import TooFast
+from tableside.web.seats import token_of
+
+FORECAST_FIGHTS = 1_000
+FORECAST_SECONDS = 6
+
+
+@contextmanager
+def _turn(request: Visit, turn: threading.Semaphore) -> Iterator[None]:
+    """Nobody waits long for it, since those who wait use up the threads that commands need."""
+    request.house.sums.take(request.address)
+    if not turn.acquire(timeout=0.2):
+        raise TooFast("The server is working out someone else's odds. Try again in a moment.", 2)
+    try:
+        yield
+    finally:
+        turn.release()
+
+
+def _chart(request: Visit, expression: str, stats: Mapping[str, int] | None = None) -> str:
+    with _turn(request, request.house.odds_turn):
+        try:
+            return fragment("charts.html", "odds", odds(expression, stats))
+        except DiceError as error:
+            return fragment("charts.html", "dice_error", error)
+
+
+@get("/dice", sync_to_thread=True)
+def dice_page(request: Visit, expression: str = "2d6") -> Response[str]:
+    return page("dice.html", expression=expression, chart=_chart(request, expression))
+
+
+@get("/t/{id:str}/odds", sync_to_thread=True)
+def odds_at_table(request: Visit, id: str, expression: str = "", character: str = "") -> Response[str]:
+    with request.tables.seated(id, token_of(request)) as (table, seat):
+        stats = posting.stats_of(table, next((one for one in posting.voices(table, seat) if one.id == character), None))
+    return html(_chart(request, expression, stats))
+
+
+@post("/t/{id:str}/forecast", status_code=200, sync_to_thread=True)
+def forecast(request: Visit, id: str) -> Response[str]:
+    with request.tables.seated(id, token_of(request)) as (table, seat):
+        check_gm(seat)
+        fight = forecasting.fight_at_table(table.game, table.stored_state, table.pack_texts())
+    with _turn(request, request.house.forecast_turn):
+        # In a process of its own, and on one core, so that the other keeps serving.
+        found = forecasting.forecast(fight, FORECAST_FIGHTS, cores=1, seconds=FORECAST_SECONDS)
+    return html(fragment("charts.html", "forecast", found))
+
+
+routes = [dice_page, odds_at_table, forecast]

@@ -1,0 +1,94 @@
+"""Starting and stopping the server."""
+
+import asyncio
+import errno
+import logging
+import os
+import signal
+import socket
+import sys
+from contextlib import closing
+from types import FrameType
+
+import msgspec
+import uvicorn
+from litestar.types import ASGIApp
+
+from tableside.engine.refusals import Refusal
+from tableside.tables.service import Tables
+from tableside.web.app import create_app
+from tableside.web.guards import guarded
+from tableside.web.house import House
+from tableside.web.settings import Settings, is_loopback
+
+# Workers are new processes, and get their settings from here.
+_HANDOVER = "_TABLESIDE_SETTINGS"
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def serve(settings: Settings) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    settings.check()
+    settings.port = _free_port(settings.host, settings.port)
+    with closing(Tables(settings.db)) as tables:
+        # Found now, a database that cannot be written is one line at the start, and not an error in mid-game.
+        tables.check_writable()
+        print(_greeting(settings, str(tables.database)), flush=True)
+    os.environ[_HANDOVER] = msgspec.json.encode(settings).decode()
+    # Once it has stopped, uvicorn raises the signal again. That is a clean exit.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    uvicorn.run(
+        f"{__name__}:worker",
+        factory=True,
+        host=settings.host,
+        port=settings.port,
+        workers=settings.workers,
+        proxy_headers=bool(settings.proxies),
+        forwarded_allow_ips=settings.proxies,
+        # A feed's address holds its key.
+        access_log=False,
+        log_level="warning",
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=3,
+    )
+
+
+def worker() -> ASGIApp:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    settings = msgspec.json.decode(os.environ[_HANDOVER], type=Settings)
+    house = House(settings, Tables(settings.db))
+    app = create_app(house)
+    app.on_startup.append(lambda: _end_streams_on_signal(house))
+    app.on_shutdown.append(house.tables.close)
+    return guarded(app, settings)
+
+
+def _end_streams_on_signal(house: House) -> None:
+    """Uvicorn waits for open responses before it tells the app to stop, and a stream never ends by itself."""
+    loop, uvicorns = asyncio.get_running_loop(), {number: signal.getsignal(number) for number in _SIGNALS}
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        loop.call_soon_threadsafe(house.hub.close)
+        if callable(handler := uvicorns[signal.Signals(number)]):
+            handler(number, frame)
+
+    for number in _SIGNALS:
+        signal.signal(number, stop)
+
+
+def _free_port(host: str, port: int) -> int:
+    try:
+        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Refusal(f"Port {port} is in use. Stop whatever is using it, or choose another with --port.") from None
+        raise Refusal(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+
+
+def _greeting(settings: Settings, database: str) -> str:
+    lines = [f"Tableside is at {settings.site}", f"Its tables are kept in {database}"]
+    if is_loopback(settings.host) and not settings.public_url:
+        lines.append('To let in phones on your home network, add --host 0.0.0.0 (make run ARGS="--host 0.0.0.0").')
+    return "\n".join([*lines, "Ctrl-C stops it."])

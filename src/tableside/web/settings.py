@@ -1,0 +1,79 @@
+"""How the host has set the server up, and the addresses that follow from it."""
+
+import ipaddress
+from functools import cache
+from urllib.parse import urlsplit
+
+import ifaddr
+from msgspec import Struct
+
+from tableside.engine.refusals import Refusal
+from tableside.tables.couriers import SMTP_PORTS
+
+_VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "tun", "utun")
+
+
+class Settings(Struct, kw_only=True):
+    db: str
+    host: str = "127.0.0.1"
+    port: int = 8000
+    workers: int = 1
+    public_url: str = ""
+    trusted_proxies: str = ""
+    password: str = ""
+    smtp: str = ""
+    mail_from: str = ""
+    commands_per_second: int = 20
+    tables_per_hour: int = 30
+    no_rate_limit: bool = False
+
+    def check(self) -> None:
+        self.public_url = self.public_url.rstrip("/")
+        if self.public_url and not _is_address(self.public_url, ("http", "https")):
+            raise Refusal("--public-url is a scheme and a host with no path, such as https://table.example.org.")
+        if self.smtp and not _is_address(self.smtp, tuple(SMTP_PORTS)):
+            raise Refusal("--smtp is an address such as smtp://user:password@host:587, smtps://… or smtp+plain://….")
+        if self.smtp and "@" not in self.mail_from:
+            raise Refusal("--smtp needs --mail-from, the address that emails are sent from.")
+        for proxy in self.proxies:
+            try:
+                ipaddress.ip_network(proxy)
+            except ValueError:
+                raise Refusal(f"--trusted-proxies: “{proxy}” is not an IP address or network.") from None
+
+    @property
+    def proxies(self) -> list[str]:
+        return [proxy.strip() for proxy in self.trusted_proxies.split(",") if proxy.strip()]
+
+    @property
+    def site(self) -> str:
+        """The best address to give someone else."""
+        host = (home_network_address() or "127.0.0.1") if self.host in ("0.0.0.0", "::") else self.host
+        return self.public_url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+
+def _is_address(url: str, schemes: tuple[str, ...]) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0 and not any(parts[2:])
+    except ValueError:
+        return False
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+
+
+@cache
+def home_network_address() -> str | None:
+    """This machine's likeliest address on a home network, read from its adapters."""
+    found = [
+        (adapter.nice_name.lower().startswith(_VIRTUAL), not ip.ip.startswith("192.168."), ip.ip)
+        for adapter in ifaddr.get_adapters()
+        for ip in adapter.ips
+        if isinstance(ip.ip, str) and not ip.ip.startswith(("127.", "169.254."))
+    ]
+    return min(found)[2] if found else None

@@ -1,0 +1,77 @@
+// Writing a post. The draft is kept with its voice and its whisper, so that a reload never makes a secret public.
+
+import { recall, remember } from "./memory.js";
+import { parse } from "./morph.js";
+import { command, post, tablePath } from "./server.js";
+
+const form = document.getElementById("composer");
+const key = `draft ${tablePath} ${document.body.dataset.seat}`;
+
+function start() {
+  const { text } = form.elements;
+  const preview = document.getElementById("draft-preview");
+  const previewButton = form.querySelector("[data-preview]");
+  const problem = form.querySelector(".problem");
+  let draft = recall(key, { text: "", voice: null, to: [] });
+  let timer;
+  let isSending = false;
+
+  function restore() {
+    if (text.value !== draft.text) text.value = draft.text;
+    const voices = form.elements.character;
+    voices.selectedIndex = Math.max(0, [...voices.options].findIndex((option) => option.value === draft.voice));
+    for (const box of form.querySelectorAll("[name=to]")) box.checked = draft.to.includes(box.value);
+    form.classList.toggle("has-words", Boolean(draft.text));
+    form.querySelector(".primary").textContent = draft.to.length ? "Whisper" : "Post";
+  }
+
+  async function drawPreview() {
+    if (!preview.hidden) preview.replaceChildren(parse(await post(`${tablePath}/markdown`, { text: text.value }).catch(() => "")));
+  }
+
+  function showPreview(isShown) {
+    preview.hidden = !isShown;
+    previewButton.setAttribute("aria-pressed", isShown);
+    drawPreview();
+  }
+
+  form.addEventListener("input", ({ target }) => {
+    draft.text = text.value;
+    if (target.name === "character") draft.voice = target.value;
+    if (target.name === "to") draft.to = [...form.querySelectorAll("[name=to]:checked")].map((box) => box.value);
+    remember(key, draft);
+    restore();
+    clearTimeout(timer);
+    timer = setTimeout(drawPreview, 400);
+  });
+
+  previewButton.addEventListener("click", () => showPreview(preview.hidden));
+
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (isSending) return;
+    isSending = true;
+    const voice = form.elements.character.value;
+    const args = { text: draft.text, ...(voice === "ooc" ? { ooc: true } : { character: voice }) };
+    try {
+      await command("post", draft.to.length ? { ...args, to: draft.to } : args);
+      // Whatever was typed while it was on its way is the start of the next post.
+      const rest = draft.text.startsWith(args.text) ? draft.text.slice(args.text.length) : draft.text;
+      draft = { text: rest, voice: draft.voice, to: rest ? draft.to : [] };
+      remember(key, draft);
+      problem.textContent = "";
+      text.focus();
+      restore();
+      showPreview(false);
+    } catch (refusal) {
+      problem.textContent = refusal.message;
+    } finally {
+      isSending = false;
+    }
+  });
+
+  document.addEventListener("redrawn", restore);
+  restore();
+}
+
+if (form) start();

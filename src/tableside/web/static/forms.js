@@ -1,0 +1,168 @@
+// Any action's form. The server draws it again after each change, so that its choices, cost and odds follow.
+
+import { recall, remember } from "./memory.js";
+import { parse, update } from "./morph.js";
+import { command, get, post, tablePath } from "./server.js";
+
+const dialog = document.getElementById("dialog");
+const states = new WeakMap();
+
+// `chosen` is what the person, or the button that they pressed, has decided. The rest follows the server's defaults.
+function stateOf(form) {
+  if (!states.has(form)) {
+    const { question } = form.dataset;
+    states.set(form, { chosen: question ? { question } : {}, version: 0, drawing: null, timer: null });
+  }
+  return states.get(form);
+}
+
+function valueOf(field) {
+  const controls = [...field.querySelectorAll("[name]")];
+  if (field.dataset.kind === "flag") return controls[0].checked;
+  if (field.dataset.kind === "picks") return controls.filter((box) => box.checked).map((box) => box.value);
+  const control = controls.find((one) => one.type !== "radio" || one.checked);
+  return control?.selectedOptions?.[0]?.disabled ? undefined : control?.value;
+}
+
+const draftKey = (form) => `words ${tablePath} ${document.body.dataset.seat} ${form.dataset.question ?? form.dataset.do}`;
+
+export function restoreWords(form) {
+  const words = recall(draftKey(form));
+  if (!words || !form.elements.words || form.elements.words.value) return;
+  form.elements.words.value = stateOf(form).chosen.words = words;
+  form.elements.words.closest("details").open = true;
+}
+
+export function show(html) {
+  document.querySelector("dialog[open]:not(#dialog)")?.close();
+  dialog.replaceChildren(parse(html));
+  dialog.setAttribute("aria-label", dialog.querySelector("h2").textContent);
+  if (!dialog.open) dialog.showModal();
+}
+
+export async function open(action, args) {
+  show(await post(`${tablePath}/form`, { action, args }));
+  const form = dialog.querySelector("form");
+  stateOf(form).chosen = { ...args };
+  restoreWords(form);
+  const empty = [...form.querySelectorAll(".run:not(details *) :is(.entry input, textarea)")].find((one) => !one.value);
+  const isFirst = empty && !empty.closest(".field").querySelector(".label small");
+  (isFirst ? empty : form.querySelector(".send .primary")).focus({ preventScroll: !isFirst });
+}
+
+export function redraw(form) {
+  const state = stateOf(form);
+  const version = ++state.version;
+  clearTimeout(state.timer);
+  state.timer = null;
+  state.drawing = post(`${tablePath}/form`, { action: form.dataset.do, args: state.chosen }).then(
+    (html) => version === state.version && update(form, parse(html).firstElementChild, true),
+    // Whatever is wrong will be said when the form is sent.
+    () => {},
+  );
+}
+
+function changed(control) {
+  const form = control.closest("form.act");
+  const field = control.closest(".field");
+  const state = stateOf(form);
+  const { field: name, kind } = field.dataset;
+  state.chosen[name] = valueOf(field);
+  if (name === "words") remember(draftKey(form), control.value || null);
+  if (kind === "pick" && !("stored" in field.dataset)) {
+    // Edits that were made to one thing must not be carried over to another.
+    for (const other of form.querySelectorAll("[data-stored]")) delete state.chosen[other.dataset.field];
+  }
+  state.version++;
+  clearTimeout(state.timer);
+  if (control.matches("select, [type=radio], [type=checkbox]")) redraw(form);
+  else if (name !== "words") state.timer = setTimeout(() => redraw(form), 350);
+}
+
+function argsOf(form) {
+  const { chosen } = stateOf(form);
+  const args = chosen.question ? { question: chosen.question } : {};
+  for (const field of form.querySelectorAll(".field")) {
+    const name = field.dataset.field;
+    // A stored value goes back only if it was changed, so that it cannot overwrite what happened meanwhile.
+    if (!("stored" in field.dataset) || name in chosen) args[name] = valueOf(field);
+  }
+  return args;
+}
+
+function showRefusal(form, refusal) {
+  for (const old of form.querySelectorAll(".problem")) old.textContent = "";
+  const field = [...form.querySelectorAll(".field:not([hidden])")].find((one) => one.dataset.field === refusal.field);
+  const place = field?.querySelector(".problem") ?? form.querySelector("[data-loose]");
+  place.textContent = refusal.message;
+  if (field?.closest("details.section")) field.closest("details.section").open = true;
+  field?.querySelector("[name]:not([type=hidden])")?.focus();
+  place.scrollIntoView({ block: "nearest" });
+}
+
+async function send(form) {
+  const state = stateOf(form);
+  if (state.isSending) return;
+  state.isSending = true;
+  const button = form.querySelector(".send .primary");
+  button.setAttribute("aria-busy", "true");
+  try {
+    if (state.timer) redraw(form);
+    await state.drawing;
+    const receipt = await command(form.dataset.do, argsOf(form));
+    remember(draftKey(form), null);
+    if (receipt.show) show(receipt.show);
+    else if (dialog.contains(form)) dialog.close();
+  } catch (refusal) {
+    showRefusal(form, refusal);
+  } finally {
+    state.isSending = false;
+    button.removeAttribute("aria-busy");
+  }
+}
+
+async function load(picker) {
+  const [file] = picker.files;
+  if (!file) return;
+  const form = picker.form;
+  try {
+    const text = form.elements[picker.dataset.fills];
+    text.value = (await post(`${tablePath}/text?${new URLSearchParams({ name: file.name })}`, file)).text;
+    stateOf(form).chosen.file = file.name;
+    changed(text);
+  } catch (refusal) {
+    showRefusal(form, refusal);
+  }
+}
+
+async function chart(form) {
+  const { expression, character } = argsOf(form);
+  try {
+    form.querySelector("#chart").replaceChildren(parse(await get(`${tablePath}/odds`, { expression, character: character ?? "" })));
+  } catch (refusal) {
+    showRefusal(form, refusal);
+  }
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target.matches("form.act [type=file]")) load(target);
+  else if (target.matches("form.act [name]")) changed(target);
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-chart]")) chart(target.form);
+  if (target.matches("[data-fill]")) {
+    const input = target.parentElement.querySelector("input");
+    input.value = target.dataset.fill;
+    changed(input);
+    redraw(target.form);
+  }
+});
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches("form.act")) return;
+  event.preventDefault();
+  send(event.target);
+});
+
+dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren());

@@ -1,0 +1,51 @@
+// Change the page to match new HTML by touching only what differs, so that focus, scroll and typing stay put.
+
+export function parse(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html.trim();
+  return template.content;
+}
+
+// With `values`, the new HTML also decides what the controls hold.
+export function morph(parent, fresh, values = false) {
+  const byId = new Map([...parent.children].filter((child) => child.id).map((child) => [child.id, child]));
+  const wanted = new Set([...fresh.children].map((child) => child.id));
+  for (const [id, child] of byId) if (!wanted.has(id)) child.remove();
+  let next = parent.firstChild;
+  for (const node of [...fresh.childNodes]) {
+    const old = node.id ? byId.get(node.id) : next && !next.id && next.nodeName === node.nodeName ? next : null;
+    if (!old) {
+      parent.insertBefore(node, next);
+      continue;
+    }
+    // Moving an element would take its focus, so what stands before it goes instead.
+    while (next && next !== old && !next.id) next = drop(next);
+    if (old === next) next = next.nextSibling;
+    else parent.insertBefore(old, next);
+    update(old, node, values);
+  }
+  while (next) next = drop(next);
+}
+
+function drop(node) {
+  const following = node.nextSibling;
+  node.remove();
+  return following;
+}
+
+export function update(old, fresh, values = false) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (old.hasAttribute("data-keep")) return;
+  const { value, checked } = fresh;
+  // Whoever opened or closed something decided that, unless a form has a fault to show there.
+  if (old.nodeName === "DETAILS") fresh.open = old.open || (values && fresh.open);
+  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  if (old.nodeName !== "TEXTAREA") morph(old, fresh, values);
+  if (!values || !old.matches("input:not([type=file]), textarea, select")) return;
+  if (old.matches("[type=checkbox], [type=radio]")) old.checked = checked;
+  else if (old.value !== value && (old !== document.activeElement || old.nodeName === "SELECT")) old.value = value;
+}

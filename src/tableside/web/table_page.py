@@ -1,0 +1,160 @@
+"""The table's page, and the pieces of it that its script fetches."""
+
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from litestar import Response, get, post
+from litestar.params import Parameter
+from litestar.response import Stream
+
+from tableside.content.files import decode
+from tableside.engine import limits
+from tableside.engine.story import Entry
+from tableside.engine.world import Seat
+from tableside.render import markdown
+from tableside.render.story import roll_in_words
+from tableside.tables import posting, reading, viewing
+from tableside.tables.table import Table
+from tableside.web.api import Body, Command, Draft, Seq
+from tableside.web.drawing import fragment, html, page
+from tableside.web.house import Visit
+from tableside.web.seats import held_seats, hold, token_of
+from tableside.web.settings import is_loopback
+
+REGIONS = ("heading", "cast", "sheet_pane", "questions", "prompts", "actions", "voices")
+
+
+class Words(Body):
+    text: str
+
+
+def outlook(request: Visit, table: Table, seat: Seat, sheet: str = "") -> dict[str, Any]:
+    """What the table's templates are drawn from."""
+    view = viewing.view(table, seat, request.tables.can_email)
+    mine = [one for one in view.sheets if one.mine and not seat.gm]
+    return {
+        "view": view,
+        "game": table.game,
+        "link": f"{request.site}/t/{table.id}",
+        "is_local": is_loopback(urlsplit(request.site).hostname or ""),
+        "names": table.desk.names(),
+        "sheet": next((one for one in view.sheets if one.id == sheet), mine[-1] if mine else None),
+        "voices": posting.voices(table, seat) if seat.id else [],
+        "count": sum(seat.id in one.seats for one in view.waiting),
+    }
+
+
+def _cards(found: reading.Page, table: Table, seat: Seat) -> list[dict[str, Any]]:
+    names = table.desk.names()
+    return [
+        {"id": card.id, "place": card.place, "html": fragment("cards.html", "card", card, table.id, seat, names)}
+        for card in found.cards
+    ]
+
+
+@get("/t/{id:str}", sync_to_thread=True)
+def table_page(request: Visit, id: str) -> Response[str]:
+    with request.tables.reading(id) as table:
+        held = held_seats(request, table)
+        token = next(iter(held), None) or token_of(request)
+        seat = table.seat_for(token)
+        last_read, changes = reading.since_last_look(table, seat) if seat.id else (None, [])
+        drawn = page(
+            "table.html",
+            at=outlook(request, table, seat),
+            story=reading.page_before(table, seat),
+            held=sorted(held.values(), key=lambda one: (len(one.id), one.id)),
+            last_read=last_read,
+            changes=changes,
+        )
+    return hold(request, drawn, id, {seat.id: token})
+
+
+@get("/t/{id:str}/live", sync_to_thread=True)
+def live(request: Visit, id: str, after: Seq, sheet: str = "") -> dict[str, Any]:
+    with request.tables.seated(id, token_of(request)) as (table, seat):
+        at, changed = outlook(request, table, seat, sheet), reading.changed_since(table, seat, after)
+        rolls = [line.roll for card in changed.cards for one in card.entries if one.seq > after for line in one.lines]
+        return {
+            "seq": changed.more or table.seq,
+            "more": changed.more is not None,
+            "cards": _cards(changed, table, seat),
+            "regions": {name: fragment("regions.html", name, at) for name in REGIONS},
+            "rerolls": at["view"].rerolls,
+            "count": at["count"],
+            "announce": [roll_in_words(roll) for roll in rolls if roll][-5:],
+        }
+
+
+@get("/t/{id:str}/older", sync_to_thread=True)
+def older(request: Visit, id: str, before: Seq) -> dict[str, Any]:
+    with request.tables.seated(id, token_of(request)) as (table, seat):
+        found = reading.page_before(table, seat, before)
+        return {"cards": _cards(found, table, seat), "more": found.more}
+
+
+@get("/t/{id:str}/status", sync_to_thread=True)
+def status(request: Visit, id: str) -> dict[str, Any]:
+    with request.tables.seated(id, token_of(request)) as (table, seat):
+        count = sum(seat.id in one.seats for one in viewing.waiting_for(table, seat))
+        return {
+            "name": table.desk.name,
+            "game": table.game.name,
+            "seat": seat.name,
+            "count": count,
+            "archived": table.desk.archived,
+        }
+
+
+def _as_tick(entries: list[Entry], cursor: int) -> bytes:
+    return b"data: %d\n\n" % cursor
+
+
+@get("/t/{id:str}/events")
+async def events(request: Visit, id: str) -> Stream:
+    return await request.house.hub.stream(id, token_of(request), None, _as_tick)
+
+
+@post("/t/{id:str}/form", status_code=200, sync_to_thread=True)
+def form(request: Visit, id: str, data: Draft) -> Response[str]:
+    shown = request.tables.preview(id, token_of(request), data.action, data.args, "draw")
+    return html(fragment("forms.html", "form", shown, id, data.action, data.args.get("question")))
+
+
+@post("/t/{id:str}/do", status_code=200, sync_to_thread=True)
+def do(request: Visit, id: str, data: Command) -> Response[dict[str, Any]]:
+    token = token_of(request)
+    request.house.commands.take(token)
+    receipt = request.tables.submit(id, token, data.request_id, data.action, data.args)
+    if receipt.token is None:
+        return Response({"seq": receipt.seq})
+    with request.tables.seated(id, receipt.token) as (_, seat):
+        response = Response(
+            {"show": fragment("links.html", "new_link", seat, f"{request.site}/t/{id}/enter#{receipt.token}")}
+        )
+    return hold(request, response, id, {seat.id: receipt.token}) if seat.gm else response
+
+
+@post("/t/{id:str}/read", status_code=204, sync_to_thread=True)
+def mark_read(request: Visit, id: str) -> None:
+    with request.tables.writing(id) as table:
+        if (seat := table.seat_for(token_of(request))).id:
+            reading.mark_read(table, seat)
+
+
+@post("/t/{id:str}/markdown", status_code=200, sync_to_thread=True)
+def markdown_preview(request: Visit, id: str, data: Words) -> Response[str]:
+    with request.tables.seated(id, token_of(request)):
+        text = data.text[: limits.POST]
+    return html(markdown.to_html(text, markdown.inline_rolls(text)))
+
+
+@post("/t/{id:str}/text", status_code=200)
+async def file_as_text(
+    request: Visit, id: str, name: Annotated[str, Parameter(max_length=255)] = "The file"
+) -> dict[str, str]:
+    """A chosen file is decoded here, by the same code as on the command line."""
+    return {"text": decode(await request.body(), name)}
+
+
+routes = [table_page, live, older, status, events, form, do, mark_read, markdown_preview, file_as_text]
