@@ -110,12 +110,17 @@ class RandomPlay:
             return
         assert not shown.problems, f"{action} was taken despite {shown.problems}."
         self.taken[action] += 1
-        self.invariants(self.table.world)
+        self._check_invariants()
         self._check_questions()
         undo = self.table.gm.view().undo if self.random.random() < 0.1 else None
         if undo and undo.args["seq"] == before.seq + 1:
             self.table.gm.send("undo", undo.args)
             assert without_question_ids(self.table.stored().state) == without_question_ids(before.state)
+            self._check_invariants()
+
+    def _check_invariants(self):
+        with self.table.tables.reading(self.table.id) as table:
+            self.invariants(table.state.world, table.entries([table.seq])[0])
 
     def _check_questions(self):
         with self.table.tables.reading(self.table.id) as table:
@@ -123,10 +128,12 @@ class RandomPlay:
         assert len(set(ids)) == len(ids)
         for id in ids:
             tries = (self._fill(self.table.gm, "answer", {"question": id})[1] for _ in range(200))
-            assert any(not shown.problems for shown in tries), f"Question {id} has no acceptable answer."
+            assert any(not shown.problems for shown in tries), self.table.gm.preview("answer", question=id)
 
     def _check_secrets(self, seat, seen):
-        assert seat not in self.outsiders or SECRET.encode() not in msgspec.json.encode(seen)
+        text = msgspec.json.encode(seen).decode() if seat in self.outsiders else ""
+        at = text.find(SECRET)
+        assert at < 0, text[max(0, at - 120) : at + 60]
 
 
 def without_question_ids(stored):

@@ -47,6 +47,7 @@ class Shaper:
             case inspect.Metadata():
                 return self._shape(value, kind.type, place)
             case inspect.UnionType():
+                # Only ever something or None, which TOML cannot say.
                 return self._shape(value, kind.types[0], place)
             case inspect.IntType():
                 return self._number(value, kind, place)

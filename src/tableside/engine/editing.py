@@ -1,6 +1,6 @@
 """Forms made from a struct's own types: every field whose `Meta` has a title can be edited."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -8,6 +8,7 @@ from msgspec import NODEFAULT, Meta, Struct, structs
 
 from tableside.engine import limits
 from tableside.engine.fields import Fields
+from tableside.engine.wording import signed, whole_numbers
 
 
 class Setting(Struct):
@@ -30,10 +31,26 @@ class Setting(Struct):
         return str(self.extra.get("options", {}).get(value, value)).replace("-", "−" if isinstance(value, int) else "-")
 
 
-def house_rule(title: str, help: str, *, games_own: bool = False, options: Any = None, **bounds: Any) -> Meta:
-    """Describe a house rule. Its default is our ruling, unless it is the game's own."""
-    extra = {"source": "The game's own rule" if games_own else "Our ruling", "options": options or {}}
-    return Meta(title=title, description=help, extra=extra, **bounds)
+def house_rule(
+    title: str,
+    help: str,
+    *,
+    games_own: bool = False,
+    options: Mapping[str, str] | None = None,
+    numbers: tuple[int, int, int] | None = None,
+    ge: int | None = None,
+    le: int | None = None,
+) -> Meta:
+    """Describe a house rule. Its default is our ruling, unless it is the game's own.
+
+    `numbers` makes a text a list of so many numbers, from a least to a most.
+    """
+    extra = {
+        "source": "The game’s own rule" if games_own else "Our ruling",
+        "options": options or {},
+        "numbers": numbers,
+    }
+    return Meta(title=title, description=help, extra=extra, ge=ge, le=le)
 
 
 @cache
@@ -89,6 +106,12 @@ def _field(form: Fields, name: str, setting: Setting, now: Any) -> object:
         return form.choose(name, title, options, now)
     if get_origin(setting.type) is list:
         return form.names(name, title, now, least=meta.min_length or 0, most=meta.max_length or max(20, len(now)))
+    if bounds := setting.extra.get("numbers"):
+        count, least, most = bounds
+        numbers = whole_numbers(form.text(name, title, now)) or []
+        if len(numbers) != count or not all(least <= number <= most for number in numbers):
+            form.problem(name, f"{title}: write {count} whole numbers from {least} to {most}, with commas between.")
+        return ", ".join(map(signed, numbers))
     if setting.extra.get("long"):
         return form.prose(name, title, now)
     return form.text(name, title, now, required=bool(meta.min_length), most=meta.max_length or limits.NAME)

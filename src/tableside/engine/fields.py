@@ -38,6 +38,8 @@ class Choice(Struct, omit_defaults=True):
     label: str
     note: str = ""
     why_not: str | None = None
+    # An unlikely one, which the page keeps behind a tap.
+    rare: bool = False
 
 
 class Field(Struct, kw_only=True):

@@ -53,7 +53,7 @@ class Game(Generic[W]):
     def panels(self, sitting: Sitting[W]) -> list[Panel]:
         return []
 
-    def stats(self, world: W, character: Any) -> dict[str, int]:
+    def stats(self, sitting: Sitting[W], character: Any) -> dict[str, int]:
         """The numbers that `@name` can stand for in a roll."""
         return {}
 
@@ -81,7 +81,7 @@ class Game(Generic[W]):
     def pay_for_reroll(self, world: W, character: Any) -> None:
         raise NotImplementedError
 
-    def own_move(self, form: Form[W], move: OwnMove) -> tuple[Any, Roll, Callable[[Play[W]], None]]:
+    def own_move(self, form: Form[W], move: OwnMove) -> tuple[Any, Roll, Callable[[Play[W]], object]]:
         """For a pack's own move: who makes it, its dice and bonuses, and what making it uses up."""
         raise NotImplementedError
 

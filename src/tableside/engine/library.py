@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Annotated, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -52,3 +52,8 @@ class Library:
         for name in names:
             if not self.find(kind, name):
                 yield f"{key}: {quoted(name)} is not known. {nearest(name, (one.name for one in self.all(kind)))}"
+
+
+def as_entry(kind: type[E], thing: Struct, **more: Any) -> E:
+    """Copy the fields that a thing has in common with a kind of entry: from a pack to a sheet, or back."""
+    return kind(**{name: getattr(thing, name) for name in kind.__struct_fields__ if hasattr(thing, name)} | more)

@@ -1,11 +1,13 @@
 """What a rule may do while a command runs: change the world, narrate, roll, and start other actions."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from tableside.engine import limits
 from tableside.engine.cup import Cup
 from tableside.engine.library import Library
+from tableside.engine.refusals import Gone
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Open, OpenAction, State, Step, Steps
 from tableside.engine.story import Line
@@ -39,8 +41,13 @@ class Sitting(Generic[W]):
 
     def held(self) -> dict[str, str]:
         """The characters who cannot act until they have answered, each with the question."""
-        asks = (action.steps[0].ask(self.world) for action in self.state.open)
-        return {id: ask.title for ask in asks if ask and ask.holds for id in ask.who}
+        held: dict[str, str] = {}
+        for action in self.state.open:
+            # In mid-command a question may have lost its subject, and not yet have been closed.
+            with suppress(Gone):
+                if action.question and (ask := action.steps[0].ask(self.world)) and ask.holds:
+                    held |= dict.fromkeys(ask.who, ask.title)
+        return held
 
     def waiting(self, kind: type[S]) -> list[S]:
         """The steps of one kind that open actions have still to take."""
@@ -101,8 +108,8 @@ class Play(Generic[W]):
         throw.again |= again
         throw.secret = self.action.secret
         throw.payers = [character.id for character in game.rerollers(self.world)]
-        own = bool(self.cup.typed.left and roll.by) and self.world.plays(seat, self.world.character(roll.by))
-        outcome = self.cup.throw(roll, throw, own)
+        roller = self.world.find(roll.by) if self.cup.typed.left else None
+        outcome = self.cup.throw(roll, throw, own=roller is not None and self.world.plays(seat, roller))
         self.lines.append(Line(roll=outcome, to=self._audience(False)))
         return outcome
 

@@ -132,7 +132,7 @@ class Panel(Part, tag="panel"):
 class Sheet(Part, tag="sheet", kw_only=True):
     """A character. `brief` shows in the list of everyone, and `parts` on the sheet itself.
 
-    Of a character whose numbers are hidden, players get only `tags` and `offers`.
+    Of a character whose numbers are hidden, players get only `tags`, `offers` and `public`.
     """
 
     group: str = ""
@@ -140,8 +140,11 @@ class Sheet(Part, tag="sheet", kw_only=True):
     tags: list[str] = []
     brief: list[Element] = []
     parts: list[Element] = []
+    public: list[Element] = []
     # Rarer things to do, kept at the foot of the sheet.
     more: list[Offer] = []
+    # The character that this one belongs to, and is listed after.
+    follows: str = ""
     # The engine fills in the rest.
     id: str = ""
     name: str = ""

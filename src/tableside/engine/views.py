@@ -43,7 +43,9 @@ def preview_answer(sitting: Sitting[W], action: Open, ask: Ask, args: Args, mode
 
 
 def sheets(sitting: Sitting[W]) -> list[Sheet]:
-    return [sheet_of(sitting, character) for character in sitting.world.seen_by(sitting.seat)]
+    shown = [sheet_of(sitting, character) for character in sitting.world.seen_by(sitting.seat)]
+    places = {sheet.id: at for at, sheet in enumerate(shown)}
+    return sorted(shown, key=lambda sheet: places.get(sheet.follows, places[sheet.id]))
 
 
 def sheet_of(sitting: Sitting[W], character: Character) -> Sheet:
@@ -53,7 +55,9 @@ def sheet_of(sitting: Sitting[W], character: Character) -> Sheet:
         if seat.gm:
             sheet.tags.append(VISIBILITIES[character.visibility].lower())
         else:
-            sheet = Sheet(group=sheet.group, tags=sheet.tags, offers=sheet.offers)
+            sheet = Sheet(
+                group=sheet.group, tags=sheet.tags, offers=sheet.offers, brief=sheet.public, follows=sheet.follows
+            )
     if character.is_hidden:
         sheet.offers = [offer("Show", "show", character=id)]
     if character.about:
@@ -64,7 +68,7 @@ def sheet_of(sitting: Sitting[W], character: Character) -> Sheet:
         sheet.offers.insert(0, offer("Play this character", "claim", hero=id))
     sheet.more += _upkeep(character)
     player = world.player_of(character)
-    sheet.id, sheet.name = id, character.name
+    sheet.id, sheet.name, sheet.public = id, character.name, []
     sheet.group = sheet.group or ("The party" if character.hero else "Others")
     sheet.player = sitting.seat_name(player) if player else ""
     sheet.mine = seat.id in (character.seat, player)

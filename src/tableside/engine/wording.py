@@ -24,6 +24,11 @@ def whole_number(value: object) -> int | None:
     return None
 
 
+def whole_numbers(text: str) -> list[int] | None:
+    numbers = [whole_number(word) for word in re.split("[,; ]+", text.strip(",; "))]
+    return None if None in numbers else [number for number in numbers if number is not None]
+
+
 def yes_or_no(value: object) -> bool | None:
     return value if isinstance(value, bool) else _YES_OR_NO.get(fold(value)) if isinstance(value, str) else None
 

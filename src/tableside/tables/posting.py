@@ -7,6 +7,7 @@ from tableside.engine.actions import action
 from tableside.engine.fields import Fields
 from tableside.engine.refusals import NotYours, Refusal
 from tableside.engine.rolls import Outcome
+from tableside.engine.running import TABLE
 from tableside.engine.story import Audience, Entry, Line, Post
 from tableside.engine.world import Character, Seat
 from tableside.render import markdown
@@ -18,17 +19,19 @@ MAX_EDITS = 20
 
 def voices(table: Table, seat: Seat) -> list[Character]:
     world = table.state.world
-    return [character for character in world.on_stage() if world.plays(seat, character)]
+    mine = [character for character in world.on_stage() if world.plays(seat, character)]
+    # A player's own latest hero comes first.
+    return mine if seat.gm else sorted(mine, key=lambda character: character.seat == seat.id)[::-1]
 
 
 def stats_of(table: Table, character: Character | None) -> dict[str, int]:
-    return table.game.stats(table.state.world, character) if character else {}
+    return table.game.stats(table.sitting(TABLE), character) if character else {}
 
 
 def _read_voice(form: TableForm) -> Character | None:
     mine = voices(form.table, form.seat)
     return form.maybe(
-        "character", "As", mine, nothing=form.seat.name, default=None if form.seat.gm or not mine else mine[-1]
+        "character", "As", mine, nothing=form.seat.name, default=None if form.seat.gm or not mine else mine[0]
     )
 
 

@@ -31,7 +31,7 @@ class Words(Body):
 def outlook(request: Visit, table: Table, seat: Seat, sheet: str = "") -> dict[str, Any]:
     """What the table's templates are drawn from."""
     view = viewing.view(table, seat, request.tables.can_email)
-    mine = [one for one in view.sheets if one.mine and not seat.gm]
+    mine = [one for one in view.sheets if one.mine and not (seat.gm or one.follows)]
     return {
         "view": view,
         "game": table.game,

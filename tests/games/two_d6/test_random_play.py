@@ -7,7 +7,7 @@ def hands(items):
     return sum(item.hands for item in items if not item.natural)
 
 
-def invariants(world):
+def invariants(world, entry):
     for one in world.characters:
         assert one.fate >= 0
         assert hands(one.at("held")) <= one.hands + sum(ability.hands for ability in one.abilities)

@@ -1,5 +1,6 @@
 """Taking turns, round after round."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from msgspec import Struct
@@ -52,6 +53,11 @@ class TurnWorld(World[C], kw_only=True):
     def bring_in(self, characters: list[C]) -> None:
         if self.turns:
             self.turns.order += [character.id for character in characters if not character.is_hidden]
+
+    def is_decided(self, side_of: Callable[[C], object]) -> bool:
+        """Whether the fight had sides, and at most one of them still has someone able."""
+        fighters = self.fighters()
+        return len(set(map(side_of, fighters))) > 1 >= len({side_of(one) for one in fighters if self.is_able(one)})
 
     def is_fighting(self, character: C) -> bool:
         return self.turns is not None and character.id in self.turns.order

@@ -8,12 +8,11 @@ from tableside.engine.common.own_moves import Effects, OwnMove
 from tableside.engine.common.points import lose_and_gain_fate
 from tableside.engine.forms import Form
 from tableside.engine.game import Game
-from tableside.engine.library import Content, Library
+from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play, Sitting
 from tableside.engine.refusals import Refusal
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Steps
-from tableside.engine.wording import fold
 from tableside.games.two_d6 import (
     acting,
     carrying,
@@ -78,13 +77,11 @@ class TwoD6(Game[Adventure]):
     sheet = staticmethod(sheets.sheet)
     panels = staticmethod(sheets.panels)
     suggestions = staticmethod(sheets.suggestions)
+    turn = staticmethod(turns.present_turn)
     rerollers = staticmethod(fate.fate_holders)
 
-    def stats(self, world: Adventure, character: Adventurer) -> dict[str, int]:
-        return character.scores(world.house_rules)
-
-    def turn(self, sitting: Sitting[Adventure]) -> tuple[str, list[Any]]:
-        return turns.present_turn(sitting)
+    def stats(self, sitting: Sitting[Adventure], character: Adventurer) -> dict[str, int]:
+        return character.scores(sitting.world.house_rules)
 
     def arrive(self, play: Play[Adventure], character: Adventurer) -> None:
         character.grappling = character.legacy = character.last_target = character.left_in_session = None
@@ -106,8 +103,7 @@ class TwoD6(Game[Adventure]):
         world = play.world
         if reason := loot.check_loads(world):
             raise Refusal(reason, rule="Carrying")
-        sides = {character.is_party for character in world.fighters()}
-        if len(sides) == 2 and sides != {character.is_party for character in world.fighters() if character.is_up}:
+        if world.is_decided(lambda character: character.is_party):
             world.end_fight(play)
         turns.advance(play)
 
@@ -135,5 +131,5 @@ class TwoD6(Game[Adventure]):
 
     def keepsakes(self, world: Adventure, library: Library) -> Sequence[Content]:
         made: list[Content] = [ability for character in world.characters for ability in character.abilities]
-        made += [Gear(**{name: getattr(item, name) for name in Gear.__struct_fields__}) for item in world.all_items()]
+        made += [as_entry(Gear, item) for item in world.all_items()]
         return made + [creation.as_profile(character, library) for character in world.characters]

@@ -6,7 +6,6 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.wording import counted, listed
 from tableside.games.two_d6.acting import why_no_turn, why_not_awake, why_not_free
-from tableside.games.two_d6.content_types import Gear
 from tableside.games.two_d6.state import ATTACHED_HANDS, PACK_HANDS, Adventure, Adventurer, Item, Place, bulk_of
 
 
@@ -17,10 +16,6 @@ class Spot(Struct):
     name: str
     items: list[Item]
     place: Place = "held"
-
-
-def item_from(gear: Gear) -> Item:
-    return Item(**{name: getattr(gear, name) for name in Gear.__struct_fields__})
 
 
 def give_ids(world: Adventure, character: Adventurer) -> None:

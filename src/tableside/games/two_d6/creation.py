@@ -6,9 +6,9 @@ from tableside.engine.actions import action
 from tableside.engine.common.characters import bring_on, read_ready, read_visibility, seat_for_newcomer, welcome
 from tableside.engine.common.points import fate_points
 from tableside.engine.forms import Form
-from tableside.engine.library import Library
+from tableside.engine.library import Library, as_entry
 from tableside.engine.wording import counted, fold, signed
-from tableside.games.two_d6.carrying import give_ids, item_from, stow
+from tableside.games.two_d6.carrying import give_ids, stow
 from tableside.games.two_d6.content_types import (
     ATTRIBUTES,
     Ability,
@@ -46,7 +46,7 @@ def from_profile(profile: Profile, library: Library) -> Adventurer:
 
 def _equip(character: Adventurer, gear: Iterable[Gear]) -> list[Gear]:
     """Gives what found no room. A pack goes on first, so that the rest can go in it."""
-    return [one for one in sorted(gear, key=lambda one: one.kind != "pack") if not stow(character, item_from(one))]
+    return [one for one in sorted(gear, key=lambda one: one.kind != "pack") if not stow(character, as_entry(Item, one))]
 
 
 def _read_ability(form: Form[Adventure]) -> Ability:

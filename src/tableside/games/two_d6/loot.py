@@ -5,7 +5,8 @@ from msgspec import structs
 from tableside.engine.actions import action
 from tableside.engine.editing import Edit
 from tableside.engine.forms import Form
-from tableside.games.two_d6.carrying import item_from, overfilled, stow
+from tableside.engine.library import as_entry
+from tableside.games.two_d6.carrying import overfilled, stow
 from tableside.games.two_d6.content_types import KINDS, Beast, Gear
 from tableside.games.two_d6.state import Adventure, Carrier, Item, bulk_of
 
@@ -29,7 +30,7 @@ def give(form: Form[Adventure]) -> None:
     """It goes wherever they have room, or else on the ground."""
     lucky = form.maybe("character", "To", form.world.characters, nothing="The ground")
     gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=Gear.summary)
-    item = item_from(gear) if gear else _read_made_up(form)
+    item = as_entry(Item, gear) if gear else _read_made_up(form)
     form.secret = bool(lucky and lucky.is_hidden)
     play = form.done()
     item.id = play.world.new_id("i")

@@ -1,0 +1,142 @@
+"""Fellowship: heroes against an Overlord, in one group's house version."""
+
+from collections.abc import Callable, Sequence
+
+from tableside.engine.common import own_moves
+from tableside.engine.common.own_moves import Effects, OwnMove
+from tableside.engine.forms import Form
+from tableside.engine.game import Game
+from tableside.engine.library import Content, Library
+from tableside.engine.play import Play, Sitting
+from tableside.engine.rolls import Roll
+from tableside.engine.steps import Steps
+from tableside.games.fellowship import (
+    advantages,
+    asking,
+    bonds,
+    communities,
+    creation,
+    damage,
+    death,
+    escaping,
+    favors,
+    feast,
+    fighting,
+    gear,
+    levels,
+    plans,
+    prices,
+    rewards,
+    rolling,
+    scenes,
+    sheets,
+    trouble,
+)
+from tableside.games.fellowship.content_types import (
+    STATS,
+    Advancement,
+    Companion,
+    CustomMove,
+    Enemy,
+    FellowshipMove,
+    Gear,
+    Playbook,
+    ReadyHero,
+)
+from tableside.games.fellowship.panels import panels, suggestions
+from tableside.games.fellowship.state import Advantage, Campaign, Hero, Outsider, Someone, Target
+
+
+class Fellowship(Game[Campaign]):
+    name = "Fellowship"
+    blurb = "Heroes of many peoples against an Overlord. Your Bonds with each other are what carry you through."
+    hue = 150
+    lore_title = "Lore"
+    world = Campaign
+    chapters = (
+        *(fighting, escaping, asking, favors, own_moves, advantages, trouble, damage, prices, death),
+        *(bonds, gear, feast, rewards, levels, scenes, plans, communities, creation),
+    )
+    content = {
+        "playbooks": Playbook,
+        "heroes": ReadyHero,
+        "gear": Gear,
+        "companions": Companion,
+        "enemies": Enemy,
+        "fellowship_moves": FellowshipMove,
+        "moves": CustomMove,
+    }
+
+    sheet = staticmethod(sheets.sheet)
+    panels = staticmethod(panels)
+    suggestions = staticmethod(suggestions)
+
+    def stats(self, sitting: Sitting[Campaign], character: Someone) -> dict[str, int]:
+        return {stat: character.score(stat) for stat in STATS} if isinstance(character, Hero) else {}
+
+    def arrive(self, play: Play[Campaign], character: Someone) -> None:
+        character.hero = isinstance(character, Hero)
+        if isinstance(character, Outsider):
+            character.is_companion = False
+            return
+        if character.bonds:
+            play.say(f"{character.name}’s Bonds stay with those who were left behind.")
+        character.bonds, character.partners, character.died_in_session = [], [], None
+        character.marks = list(dict.fromkeys(character.marks))
+        for item in character.items:
+            item.id = play.world.new_id("i")
+
+    def tidy(self, play: Play[Campaign]) -> None:
+        world = play.world
+        bonds.update_companions(play)
+        death.make_offers(play)
+        for hero in world.all_heroes():
+            hero.died_in_session = (hero.died_in_session or world.session) if hero.status == "dead" else None
+        active = {one.id for one in world.on_stage() if one.status == "active"}
+        world.advantages = [
+            one for one in world.advantages if one.holder in active and (one.over.id in active or one.over.id[0] == "~")
+        ]
+        world.favors = [favor for favor in world.favors if world.find(favor.debtor)]
+        for community in world.communities:
+            if community.destroyed and community.has_fellowship:
+                communities.end_fellowship_with(play, community)
+
+    def own_move(self, form: Form[Campaign], move: OwnMove) -> tuple[Hero, Roll, Callable[[Play[Campaign]], None]]:
+        hero = rolling.read_hero(form)
+        attempt = rolling.read_attempt(form, hero, "", move.name, rolling.read_stat(form, hero, move.allowed(STATS)))
+        if move.dice:
+            attempt.roll.notes, form.costs = [], []
+        return hero, attempt.roll, lambda play: rolling.begin(play, attempt)
+
+    def apply(self, play: Play[Campaign], character: Someone, effects: Effects, other: Someone | None) -> Steps:
+        for mark in damage.marks_of(character)[: effects.heal]:
+            damage.heal(play, mark)
+        steps = [step for _ in range(effects.harm) for step in damage.damage_to(character, other)]
+        if isinstance(character, Hero):
+            steps += [prices.Price(character.id, play.action.title) for _ in range(effects.spend)]
+            for over in [other] * effects.gain if other else []:
+                edge = Advantage(
+                    name=play.action.title, over=Target(over.id, over.name), holder=character.id, source="earned"
+                )
+                advantages.gain(play, edge)
+        return steps
+
+    def keepsakes(self, world: Campaign, library: Library) -> Sequence[Content]:
+        made: list[Content] = []
+        for one in world.characters:
+            if isinstance(one, Hero):
+                made += map(gear.as_gear, one.items)
+                options = [
+                    Advancement(**{key: getattr(option, key) for key in Advancement.__struct_fields__})
+                    for option in one.options
+                ]
+                own = [item.name for item in one.items if not item.found and library.find(Gear, item.name)]
+                made.append(Playbook(name=one.playbook, people=one.people, gear=own, advancements=options))
+            elif one.role == "other":
+                made.append(Companion(name=one.name, text=one.about[:500], stats=[trait.name for trait in one.traits]))
+            else:
+                stats = [trait.name for trait in one.traits]
+                made.append(
+                    Enemy(name=one.name, text=one.about[:500], stats=stats, role=one.role, outclasses=one.outclasses)
+                )
+        return made

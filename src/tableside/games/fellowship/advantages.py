@@ -1,0 +1,132 @@
+from typing import Literal
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import sentence
+from tableside.games.fellowship.rolling import read_hero, read_target
+from tableside.games.fellowship.state import Advantage, Campaign, Hero, Outsider, Target
+from tableside.games.fellowship.trouble import KINDS, read_trouble
+
+
+def outclasses(world: Campaign, target: Target) -> bool:
+    found = world.find(target.id)
+    return isinstance(found, Outsider) and found.outclasses
+
+
+def gain(play: Play[Campaign], advantage: Advantage) -> Advantage:
+    advantage.id = play.world.new_id("a")
+    play.world.advantages.append(advantage)
+    whose = "Every hero" if advantage.is_busy else play.world.hero(advantage.holder).name
+    play.say(f"{whose} has an Advantage over {play.world.name_of(advantage.over)}: {sentence(advantage.name)}")
+    return advantage
+
+
+def lose_advantages(play: Play[Campaign], lost: list[Advantage]) -> None:
+    for advantage in lost:
+        play.world.advantages.remove(advantage)
+        play.say(f"An Advantage over {play.world.name_of(advantage.over)} is gone: {sentence(advantage.name)}")
+
+
+class Claim(Step[Campaign], tag="fellowship.claim"):
+    advantage: Advantage
+    scene: int
+
+    def ask(self, world: Campaign) -> Ask | None:
+        hero, over = world.hero(self.advantage.holder), self.advantage.over
+        if world.scene.number != self.scene or not outclasses(world, over):
+            return None
+        title = f"Does {hero.name} have an Advantage over {world.name_of(over)}?"
+        return Ask(title=title, text=self.advantage.name, rule="Advantage")
+
+    def run(self, play: Play[Campaign]) -> Steps:
+        if play.world.scene.number == self.scene:
+            gain(play, self.advantage)
+        return []
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        agrees = form.choose("agree", "Have they turned the tables?", {"yes": "Yes", "no": "No"}) == "yes"
+        play = form.done()
+        if agrees:
+            self.advantage.source = "earned"
+            gain(play, self.advantage)
+        else:
+            play.say(f"That is no Advantage over {play.world.name_of(self.advantage.over)}.")
+        return []
+
+
+@action("Claim an Advantage", group="Edges", rule="Advantage")
+def advantage(form: Form[Campaign]) -> Steps:
+    """From clever use of Gear, a useful answer, or anything in the story. The GM may strike it."""
+    hero = read_hero(form)
+    target = read_target(form, hero, "Over")
+    answer = form.maybe("answer", "From an answer", hero.answers, nothing="No, in my own words")
+    source: Literal["claimed", "earned"] = "earned" if answer or form.seat.gm else "claimed"
+    claimed = Advantage(name=answer or form.sentence("name", "Your edge"), over=target, holder=hero.id, source=source)
+    needs_yes = outclasses(form.world, target) and not form.seat.gm
+    if needs_yes:
+        form.note(f"{target.name} outclasses you, so this waits for the GM’s yes.")
+    form.button = "Claim it"
+    play = form.done()
+    hero.answers = [one for one in hero.answers if one != answer]
+    if needs_yes:
+        play.say(f"{hero.name} claims an Advantage over {target.name}: {sentence(claimed.name)}")
+        return [Claim(claimed, play.world.scene.number)]
+    gain(play, claimed)
+    return []
+
+
+@action("Bound in Service", group="Edges", rule="Bonds")
+def bound_in_service(form: Form[Campaign]) -> None:
+    """Mark one of a Companion's stats, for an Advantage that has to do with it."""
+    hero = read_hero(form)
+    companion = read_companion(form, hero)
+    trait = form.pick("trait", "They mark", companion.unmarked)
+    target = read_target(form, hero, "For an Advantage over")
+    name = form.sentence("name", "Your edge", f"{companion.name}: {trait.name}")
+    form.cost(f"{companion.name} marks {trait.name}")
+    play = form.done()
+    trait.marked = True
+    play.pay(f"{companion.name} marks {trait.name}.")
+    gain(play, Advantage(name=name, over=target, holder=hero.id, source="earned"))
+
+
+def why_cannot_serve(companion: Outsider) -> str | None:
+    if companion.visibility != "shown":
+        return f"The GM keeps {companion.name}’s stats hidden."
+    return None if companion.unmarked else f"{companion.name} has every stat marked, and cannot use a marked one."
+
+
+def read_companion(form: Form[Campaign], hero: Hero) -> Outsider:
+    companions = sorted(form.world.companions(), key=lambda one: -len(hero.bonds_with(one)))
+    return form.pick(
+        "companion",
+        "Companion",
+        companions,
+        why_not=why_cannot_serve,
+        none="" if companions else "There is no Companion.",
+    )
+
+
+@action("Strike an Advantage", rule="Advantage")
+def drop_advantage(form: Form[Campaign]) -> None:
+    """The GM can strike any. A player can let their own go."""
+    mine = [one for one in form.world.advantages if form.plays(form.world.hero(one.holder))]
+    dropped = form.pick("advantage", "Which", mine, none="You have no Advantage.")
+    lose_advantages(form.done(), [dropped])
+
+
+@action("Call time", group="Pressure", who="gm", rule="Moves")
+def call_time(form: Form[Campaign]) -> Steps:
+    """Someone was kept busy only for a short while. It ends, and they retaliate."""
+    brief = [one for one in form.world.advantages if one.source == "briefly_busy"]
+    over = form.pick(
+        "advantage", "On", brief, note=lambda one: form.world.name_of(one.over), none="Nobody is briefly kept busy."
+    )
+    hero = form.world.hero(over.holder)
+    trouble = read_trouble(form, hero, form.choose("kind", f"For {hero.name}", KINDS, "damage"))
+    play = form.done()
+    lose_advantages(play, [over])
+    play.say(f"Time is up: {play.world.name_of(over.over)} turns on {hero.name}.")
+    return trouble.befall(play, hero)

@@ -1,0 +1,167 @@
+"""Look Closely, Speak Softly and Command Lore: the ways of getting answers."""
+
+from typing import Literal
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.refusals import Missing
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import counted, sentence
+from tableside.games.fellowship.content_types import MOVES
+from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, answerer, begin, read_attempt, read_hero, read_target
+from tableside.games.fellowship.state import Campaign, Target
+
+Inquiry = Literal["look_closely", "speak_softly"]
+RESULTS = ("ask three questions", "ask two", "ask one")
+QUESTIONS: dict[Inquiry, dict[str, str]] = {
+    "look_closely": {
+        "scene": "What is happening here, and what do I see, hear and smell?",
+        "hidden": "Is anything hidden or amiss?",
+        "thing": "How could … harm or help me?",
+        "someone": "What is … up to, and what comes next?",
+        "act": "What would follow if I …?",
+    },
+    "speak_softly": {
+        "about": "What can they tell me about …?",
+        "doing": "What have they done lately, and what will they do next?",
+        "beware": "What should I beware of with them?",
+        "want": "What do they want, and how could I help them to it?",
+        "advice": "What would they have us do next?",
+    },
+}
+KEPT_ANSWERS = 12
+
+
+class PickQuestions(Step[Campaign], tag="fellowship.pick_questions"):
+    hero: str
+    move: Inquiry
+    target: Target
+    count: int
+
+    def ask(self, world: Campaign) -> Ask:
+        questions = QUESTIONS[self.move]
+        default = sorted(questions, key=lambda key: "…" in questions[key])[: self.count]
+        title = f"{world.hero(self.hero).name} asks {counted(self.count, 'question')}"
+        return Ask(title=title, who=[self.hero], default={"questions": default}, rule="Moves")
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        questions = QUESTIONS[self.move]
+        picked = form.picks(
+            "questions",
+            f"Pick {self.count}",
+            questions,
+            least=self.count,
+            most=self.count,
+            called=questions.__getitem__,
+        )
+        asked = []
+        for key in picked:
+            blank = (
+                form.text(f"fill_{key}", questions[key], self.target.name if key != "act" else "")
+                if "…" in questions[key]
+                else ""
+            )
+            asked.append(questions[key].replace("…", blank))
+        form.button = "Ask"
+        play = form.done()
+        play.say(f"{play.world.hero(self.hero).name} asks: {' '.join(asked)}")
+        return [GiveAnswers(self.hero, self.move, self.target, asked, [""] * len(asked))]
+
+
+class GiveAnswers(Step[Campaign], tag="fellowship.give_answers"):
+    hero: str
+    move: Inquiry
+    target: Target
+    questions: list[str]
+    # The latest that another player has put forward.
+    suggested: list[str]
+
+    def ask(self, world: Campaign) -> Ask:
+        others = [one.id for one in world.living() if one.id != self.hero and self.move == "look_closely"]
+        title = f"Answer {world.hero(self.hero).name}: {MOVES[self.move]}"
+        return Ask(title=title, who=answerer(world, self.target), others=others, rule="Moves")
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        world, hero = form.world, form.world.hero(self.hero)
+        is_final = form.seat.gm or any(form.plays(world.hero(id)) for id in answerer(world, self.target))
+        answers = [
+            form.sentence(f"answer_{at + 1}", question, self.suggested[at] if is_final else "", required=is_final)
+            for at, question in enumerate(self.questions)
+        ]
+        if not (is_final or any(answers)):
+            form.problems.append(Missing("Suggest at least one answer.", "answer_1"))
+        form.button = "Answer" if is_final else "Suggest it"
+        play = form.done()
+        play.revealed = True
+        for question, answer in zip(self.questions, answers, strict=True):
+            if answer:
+                play.say(f"{question}\n{'' if is_final else form.seat.name + ' suggests: '}{sentence(answer)}")
+        if is_final:
+            hero.answers = list(dict.fromkeys([*hero.answers, *answers]))[-KEPT_ANSWERS:]
+            return []
+        self.suggested = [new or old for new, old in zip(answers, self.suggested, strict=True)]
+        return [self]
+
+
+def _inquire(form: Form[Campaign], move: Inquiry) -> Steps:
+    hero = read_hero(form)
+    target = read_target(form, hero, "At" if move == "look_closely" else "With", optional=move == "look_closely")
+    attempt = read_attempt(form, hero, move, f"{MOVES[move]}: {target.name}", "insightful", RESULTS)
+    play = form.done()
+    begin(play, attempt)
+    return [PickQuestions(hero.id, move, target, {STRONG: 3, WEAK: 2, MISS: 1}[attempt.throw(play, RESULTS)])]
+
+
+@action("Look Closely", group="Moves", rule="Moves")
+def look_closely(form: Form[Campaign]) -> Steps:
+    """When you study a place, a thing or a situation. An answer can become an Advantage."""
+    return _inquire(form, "look_closely")
+
+
+@action("Speak Softly", group="Moves", rule="Moves")
+def speak_softly(form: Form[Campaign]) -> Steps:
+    """When you have a quiet talk with someone. An answer can become an Advantage."""
+    return _inquire(form, "speak_softly")
+
+
+class Lore(Step[Campaign], tag="fellowship.lore"):
+    # With no hero, it is about the Overlord.
+    hero: str | None
+    question: str
+
+    def _topic(self, world: Campaign) -> str:
+        hero = world.hero(self.hero) if self.hero else None
+        return "The Overlord" if hero is None else f"{hero.name} and the {hero.people}" if hero.people else hero.name
+
+    def ask(self, world: Campaign) -> Ask:
+        return Ask(
+            title=f"Lore: {self._topic(world)}", text=self.question, who=[self.hero] if self.hero else [], rule="Lore"
+        )
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        if form.seat.gm and form.flag("decline", "Decline to answer"):
+            form.done().say("That question goes unanswered.")
+            return []
+        answer = form.prose("answer", "The truth of it", required=True)
+        play = form.done()
+        play.revealed = True
+        play.say(f"{self.question}\n{answer}", topic=self._topic(play.world))
+        return []
+
+
+@action("Command Lore", group="The world", rule="Lore")
+def command_lore(form: Form[Campaign]) -> Steps:
+    """Ask about a hero or their people, and their player decides what is true. The answer goes on the lore page."""
+    heroes = sorted(form.world.living(), key=form.plays)
+    hero = form.maybe(
+        "about",
+        "About",
+        heroes,
+        nothing="The Overlord",
+        default=next(iter(heroes), None),
+        note=lambda hero: hero.people,
+    )
+    question = form.sentence("ask", "Your question")
+    form.button = "Ask"
+    form.done().say(f"{form.seat.name} asks about {hero.name if hero else 'the Overlord'}: {sentence(question)}")
+    return [Lore(hero.id if hero else None, question)]

@@ -1,0 +1,185 @@
+"""Bonds, and the Companions that they make."""
+
+from tableside.engine.actions import action
+from tableside.engine.fields import Args
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import listed, sentence
+from tableside.games.fellowship.content_types import Companion
+from tableside.games.fellowship.state import MAX_BONDS, Bond, Campaign, Hero, Outsider, Someone, Trait
+
+REASONS = ["got them harmed or captured", "forgot their needs", "failed them when they asked", "the Overlord broke it"]
+
+
+def outsider_from(entry: Companion) -> Outsider:
+    return Outsider(name=entry.name, about=entry.text, role="other", traits=[Trait(name) for name in entry.stats])
+
+
+def forge(play: Play[Campaign], hero: Hero, other: Someone, text: str) -> None:
+    hero.bonds.append(Bond(play.world.new_id("b"), other.id, text))
+    play.say(f"{hero.name} forges a Bond with {other.name}: {sentence(text)}")
+
+
+def erase(play: Play[Campaign], hero: Hero, bond: Bond) -> None:
+    hero.bonds.remove(bond)
+    play.say(f"{hero.name} erases a Bond: {sentence(bond.text)}")
+
+
+def update_companions(play: Play[Campaign]) -> None:
+    world = play.world
+    present = {one.id for one in world.characters}
+    for hero in world.all_heroes():
+        hero.bonds = [bond for bond in hero.bonds if bond.other in present]
+    bonded = {bond.other for hero in world.living() for bond in hero.bonds}
+    for one in world.characters:
+        if isinstance(one, Outsider) and one.is_companion != (one.id in bonded):
+            one.is_companion = one.id in bonded
+            one.status = "active" if one.is_companion else "left" if one.status == "active" else one.status
+            news = "is now a Companion" if one.is_companion else "leaves: nobody holds a Bond with them"
+            play.say(f"{one.name} {news}.", secret=one.is_hidden)
+
+
+def _read_newcomer(form: Form[Campaign]) -> Outsider:
+    known = form.maybe(
+        "companion", "They are", form.library.all(Companion), nothing="Of my own making", note=Companion.summary
+    )
+    name = form.text("name", "Their name", known.name if known else "")
+    stats = known.stats if known else form.names("stats", "Their stats: usually two", least=1, most=4)
+    return outsider_from(Companion(name=name, text=known.text if known else "", stats=stats))
+
+
+@action("Forge a Bond", group="Bonds", rule="Bonds")
+def forge_bond(form: Form[Campaign]) -> None:
+    """One sentence about someone else. A Bond with an outsider makes them a Companion."""
+    world = form.world
+    hero = form.actor(world.living(), none="You have no hero.")
+    outsiders = [one for one in world.on_stage() if isinstance(one, Outsider) and one.role != "overlord"]
+    known: list[Someone] = [
+        *(one for one in world.living() if one is not hero),
+        *sorted(outsiders, key=lambda one: not one.is_companion),
+    ]
+    other = form.maybe("other", "With", known, nothing="Someone new", default=next(iter(known), None))
+    held = hero.bonds_with(other) if other else []
+    old: Bond | None
+    if len(held) >= MAX_BONDS:
+        form.note("Three Bonds are the most with anyone, so this rewrites one.")
+        old = form.pick("rewrite", "Rewrite", held, guess=False, called=lambda bond: bond.text)
+    else:
+        old = form.maybe("rewrite", "Rewrite", held, nothing="None: add one", called=lambda bond: bond.text)
+    other = other or _read_newcomer(form)
+    text = form.sentence("text", "The Bond", old.text if old else "")
+    form.section("With a gift", folded=True)
+    gift = form.maybe("gift", "Give a Use of", hero.usable("Precious"), nothing="Nothing")
+    form.button = "Forge it"
+    play = form.done()
+    if not other.id:
+        world.add(other)
+    if gift:
+        gift.uses -= 1
+        play.pay(f"{hero.name} gives {other.name} something Precious: {gift.name}.")
+    if old:
+        old.text = text
+        play.say(f"{hero.name} rewrites a Bond with {other.name}: {sentence(text)}")
+    else:
+        forge(play, hero, other, text)
+
+
+class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
+    # With no holder, the GM picks whose.
+    holder: str | None
+    other: str
+
+    def _holders(self, world: Campaign) -> list[Hero]:
+        other = world.character(self.other)
+        return [hero for hero in world.living() if hero.bonds_with(other) and self.holder in (None, hero.id)]
+
+    def ask(self, world: Campaign) -> Ask | None:
+        holders, other = self._holders(world), world.character(self.other)
+        if not holders:
+            return None
+        if self.holder is None:
+            return Ask(
+                title=f"Whose Bond with {other.name} is lost?", standing={} if len(holders) == 1 else None, rule="Bonds"
+            )
+        standing: Args | None = {} if len(holders[0].bonds_with(other)) == 1 else None
+        return Ask(
+            title=f"{holders[0].name} erases a Bond with {other.name}",
+            who=[self.holder],
+            standing=standing,
+            rule="Bonds",
+        )
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        if self.holder is None:
+            holder = form.pick("holder", "Whose", self._holders(form.world))
+            form.done()
+            return [LoseBond(holder.id, self.other)]
+        hero = form.world.hero(self.holder)
+        bond = form.pick(
+            "bond", "Which", hero.bonds_with(form.world.character(self.other)), called=lambda bond: bond.text
+        )
+        erase(form.done(), hero, bond)
+        return []
+
+
+@action("Erase a Bond", group="Bonds", rule="Bonds")
+def erase_bond(form: Form[Campaign]) -> Steps:
+    """When a hero harms, forgets or fails a friend, or the Overlord comes between. The holder picks which."""
+    world = form.world
+    hero = form.actor([hero for hero in world.living() if hero.bonds], none="You hold no Bond.")
+    other = form.pick("other", "With", [one for one in world.characters if hero.bonds_with(one)])
+    is_for_another = form.seat.gm and world.player_of(hero) not in (None, form.seat.id)
+    bond = None if is_for_another else form.pick("bond", "Which", hero.bonds_with(other), called=lambda bond: bond.text)
+    reason = form.pick("reason", "Why", REASONS)
+    play = form.done()
+    play.say(f"{hero.name} loses a Bond with {other.name}: {reason}.")
+    if bond:
+        erase(play, hero, bond)
+    return [] if bond else [LoseBond(hero.id, other.id)]
+
+
+class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
+    hero: str
+    others: list[str]
+
+    def _strangers(self, world: Campaign) -> list[Hero]:
+        hero = world.hero(self.hero)
+        return [one for one in world.living() if one.id in self.others and not hero.bonds_with(one)]
+
+    def ask(self, world: Campaign) -> Ask | None:
+        hero, strangers = world.hero(self.hero), self._strangers(world)
+        if not strangers or hero.status == "dead" or hero.seat is None:
+            return None
+        return Ask(
+            title=f"{hero.name}’s Bond with {listed(one.name for one in strangers)}",
+            text="One sentence each. Leave one empty to forge it later.",
+            who=[hero.id],
+            default={},
+            rule="Bonds",
+        )
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero = form.world.hero(self.hero)
+        texts = [
+            (one, form.sentence(f"with_{one.id}", one.name, required=False)) for one in self._strangers(form.world)
+        ]
+        form.excuse("with_")
+        form.button = "Forge"
+        play = form.done()
+        for other, text in texts:
+            if text:
+                forge(play, hero, other, text)
+        return []
+
+
+def introduce(play: Play[Campaign], newcomer: Hero) -> None:
+    """Each hero has one such question at a time, however many join before they answer it."""
+    others = [hero for hero in play.world.living() if hero is not newcomer]
+    asked = {step.hero: step for step in play.sitting.waiting(FirstBonds)}
+    play.start("First Bonds", [FirstBonds(newcomer.id, [hero.id for hero in others])])
+    for hero in others:
+        if hero.id in asked:
+            asked[hero.id].others.append(newcomer.id)
+        else:
+            play.start("First Bonds", [FirstBonds(hero.id, [newcomer.id])])

@@ -1,0 +1,115 @@
+"""Communities, their needs, and the Fellowship that they give."""
+
+from tableside.engine.actions import action
+from tableside.engine.editing import Edit
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import listed, sentence
+from tableside.engine.world import by_id
+from tableside.games.fellowship.content_types import FellowshipMove, Gear
+from tableside.games.fellowship.gear import equip
+from tableside.games.fellowship.state import Campaign, Community
+
+OFFERED = 3
+
+
+def end_fellowship_with(play: Play[Campaign], community: Community) -> None:
+    play.say(
+        f"The Fellowship of {community.name} is lost{f', and with it {community.move.name}' if community.move else ''}."
+    )
+    community.has_fellowship, community.move, community.holder = False, None, None
+
+
+class PickMove(Step[Campaign], tag="fellowship.pick_move"):
+    hero: str
+    community: str
+    moves: list[FellowshipMove]
+
+    def ask(self, world: Campaign) -> Ask | None:
+        community = by_id(world.communities, self.community)
+        title = f"{world.hero(self.hero).name} picks a Fellowship Move from {community.name}"
+        return Ask(title=title, who=[self.hero], rule="Communities") if community.has_fellowship else None
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero, community = form.world.hero(self.hero), by_id(form.world.communities, self.community)
+        move = form.pick("move", "Move", self.moves, note=FellowshipMove.summary)
+        play = form.done()
+        community.move, community.holder = move, hero.id
+        play.say(f"{community.name} gives {hero.name} {move.name}. {move.summary()}")
+        if gear := form.library.find(Gear, move.gear or ""):
+            equip(play.world, hero, gear, found=True)
+        return []
+
+
+@action("Add a community", group="The world", who="gm", rule="Communities")
+def add_community(form: Form[Campaign]) -> None:
+    """Its need stays your secret until you reveal it."""
+    name, need = form.text("name", "Name"), form.sentence("need", "Its need")
+    play = form.done()
+    play.world.communities.append(Community(id=play.world.new_id("m"), name=name, need=need))
+    play.say(f"The heroes know of {name}.")
+
+
+@action("Reveal a need", who="gm", rule="Communities")
+def reveal_need(form: Form[Campaign]) -> None:
+    """Once the heroes have spent some time there."""
+    untold = [one for one in form.world.communities if not one.need_known]
+    community = form.pick("community", "Of", untold, note=lambda one: one.need, none="Every need is known.")
+    form.done().say(f"{community.name} is in need: {sentence(community.need)}")
+    community.need_known = True
+
+
+@action("Grant Fellowship", group="Rewards", who="gm", rule="Communities")
+def grant_fellowship(form: Form[Campaign]) -> Steps:
+    """Offer three Fellowship Moves, and name who picks: whoever is closest to them, or did the most."""
+    world = form.world
+    open_to_it = [one for one in world.communities if not (one.has_fellowship or one.destroyed)]
+    community = form.pick("community", "From", open_to_it, none="No community has Fellowship left to give.")
+    hero = form.pick("hero", "Who picks", world.living(), none="There is no hero.")
+    known = form.library.all(FellowshipMove)
+    moves = form.picks(
+        "moves", "Three Moves", known, least=OFFERED, most=OFFERED, default=known[:OFFERED], note=FellowshipMove.summary
+    )
+    play = form.done()
+    community.has_fellowship = True
+    play.say(
+        f"{community.name} gives its Fellowship. {hero.name} picks from {listed((move.name for move in moves), 'or')}."
+    )
+    return [PickMove(hero.id, community.id, moves)]
+
+
+@action("End a Fellowship", rule="Communities")
+def end_fellowship(form: Form[Campaign]) -> None:
+    """Its Move is lost with it."""
+    world = form.world
+    held = [
+        one
+        for one in world.communities
+        if one.has_fellowship
+        and (form.seat.gm or any(form.plays(hero) for hero in world.living() if hero.id == one.holder))
+    ]
+    community = form.pick("community", "With", held, none="You hold no Fellowship Move.")
+    how = form.pick("how", "The heroes", ["give up", "betray"])
+    play = form.done()
+    play.say(f"The heroes {how} {community.name}.")
+    end_fellowship_with(play, community)
+
+
+@action("Change a community", who="gm", rule="Communities")
+def correct_community(form: Form[Campaign]) -> None:
+    """Rename it, rewrite its need, or take it off the list."""
+    community = form.pick("community", "Which", form.world.communities, none="There is no community.")
+    if form.flag("remove", "Take it off the list"):
+        form.done().say(f"{community.name} is off the list.")
+        form.world.communities.remove(community)
+        return
+    edit = Edit(form, community)
+    need = form.sentence("need", "Its need", community.need)
+    form.button = "Save"
+    play = form.done()
+    for change in edit.apply():
+        play.say(f"{community.name}. {change}.")
+    if need != community.need:
+        community.need = need
+        play.say(f"{community.name} is in need: {sentence(need)}", secret=not community.need_known)

@@ -1,0 +1,111 @@
+"""Making heroes and outsiders."""
+
+from tableside.engine.actions import action
+from tableside.engine.common.characters import bring_on, read_ready, read_visibility, seat_for_newcomer, welcome
+from tableside.engine.forms import Form
+from tableside.engine.steps import Steps
+from tableside.engine.wording import fold, whole_numbers
+from tableside.games.fellowship.bonds import introduce, outsider_from
+from tableside.games.fellowship.content_types import ROLES, STATS, Companion, Enemy, Gear, Playbook, ReadyHero
+from tableside.games.fellowship.gear import equip
+from tableside.games.fellowship.levels import Advance, option_from
+from tableside.games.fellowship.state import Campaign, Hero
+
+BLANK_GEAR = 5
+
+
+def _why_not_playbook(world: Campaign, seat: str | None, name: str) -> str | None:
+    if taken := [hero for hero in world.living() if fold(hero.playbook) == fold(name)]:
+        return f"Each playbook has one player, and {taken[0].name} is the {name}."
+    if (lost := world.lost_by(seat)) and fold(lost.playbook) == fold(name):
+        return "A player who has lost a hero returns with a different playbook."
+    return None
+
+
+def _enter(form: Form[Campaign], hero: Hero, playbook: Playbook, gear: list[Gear], seat: str | None) -> Steps:
+    lost = form.world.lost_by(seat)
+    hero.level = lost.level if lost else 1
+    hero.options = [option_from(advancement, form.library) for advancement in playbook.advancements]
+    play = form.done()
+    for one in gear:
+        equip(play.world, hero, one)
+    welcome(play, hero, seat)
+    introduce(play, hero)
+    return [Advance(hero.id) for _ in range(min(hero.level - 1, len(hero.options)))]
+
+
+@action("Build a character", group="Characters", rule="Heroes")
+def create(form: Form[Campaign]) -> Steps:
+    """A playbook, a people and four stats."""
+    world, seat = form.world, seat_for_newcomer(form)
+    name = form.text("name", "Name")
+    playbook = form.pick(
+        "playbook",
+        "Playbook",
+        form.library.all(Playbook),
+        note=lambda one: one.text,
+        why_not=lambda one: None if one.blank else _why_not_playbook(world, seat, one.name),
+    )
+    hero = Hero(name=name, playbook=playbook.name)
+    gear = form.library.named(Gear, playbook.gear)
+    if playbook.blank:
+        hero.playbook = form.text("playbook_name", "What your playbook is called")
+        if reason := _why_not_playbook(world, seat, hero.playbook):
+            form.problem("playbook_name", reason)
+        gear += form.picks(
+            "gear",
+            f"Gear: up to {BLANK_GEAR}",
+            form.library.all(Gear),
+            most=BLANK_GEAR,
+            note=lambda one: ", ".join(one.tags),
+        )
+    else:
+        form.note(f"Your Gear: {', '.join(one.name for one in gear) or 'none'}.")
+    hero.people = form.text("people", "Your people", playbook.people)
+    hero.about = form.sentence("about", "In a sentence", required=False)
+    form.section("Stats")
+    for stat, score in form.spread(STATS, whole_numbers(world.house_rules.stat_array) or ()).items():
+        setattr(hero, stat, score)
+    form.button = "Join the fellowship"
+    return _enter(form, hero, playbook, gear, seat)
+
+
+@action("Take a ready character", group="Characters", rule="Heroes")
+def take_ready(form: Form[Campaign]) -> Steps:
+    """Start playing at once. You can change the name later."""
+    seat = seat_for_newcomer(form)
+    ready = read_ready(form, ReadyHero, lambda one: _why_not_playbook(form.world, seat, one.playbook))
+    playbook = form.library.find(Playbook, ready.playbook) or Playbook(name=ready.playbook)
+    hero = Hero(name=ready.name, about=ready.text, playbook=playbook.name, people=ready.people or playbook.people)
+    for stat in STATS:
+        setattr(hero, stat, getattr(ready, stat))
+    return _enter(form, hero, playbook, form.library.named(Gear, playbook.gear), seat)
+
+
+@action("Add enemies or others", group="Cast", who="gm", rule="Advantage")
+def add_enemy(form: Form[Campaign]) -> None:
+    """An enemy, a General, the Overlord, or someone who may become a Companion."""
+    known: list[Companion] = [*form.library.all(Enemy), *form.library.all(Companion)]
+    entry = form.maybe("enemy", "Who", known, nothing="Someone new", default=known[0], note=lambda one: one.summary())
+    if entry is None:
+        name, role = form.text("name", "Name"), form.choose("role", "Role", ROLES)
+        stats = form.names(
+            "stats", "Stats", ["Armies", "Sorcery", "Dread"] if role == "overlord" else ["Dangerous"], least=1, most=4
+        )
+        entry = Enemy(
+            name=name,
+            role=role,
+            stats=stats,
+            outclasses=form.flag("outclasses", "Outclasses the heroes", role in ("overlord", "general")),
+        )
+        for fault in entry.faults(form.library):
+            form.problem("stats", fault)
+    count = form.number("count", "How many", 1, least=1, most=30)
+    visibility = read_visibility(form)
+    form.button = "Add"
+    newcomers = [outsider_from(entry) for _ in range(count)]
+    if isinstance(entry, Enemy):
+        for one in newcomers:
+            one.role = entry.role
+            one.outclasses = entry.role in ("overlord", "general") if entry.outclasses is None else entry.outclasses
+    bring_on(form.done(), newcomers, visibility)

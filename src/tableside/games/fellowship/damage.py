@@ -1,0 +1,219 @@
+"""Damage to heroes, Companions and enemies, and healing it."""
+
+from msgspec import Struct
+
+from tableside.engine.actions import action
+from tableside.engine.common.characters import log_correction
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import counted, listed
+from tableside.games.fellowship.bonds import LoseBond
+from tableside.games.fellowship.content_types import STATS, Stat
+from tableside.games.fellowship.prices import Price, helpers_of, mark, next_to_mark
+from tableside.games.fellowship.state import Campaign, Hero, Outsider, Someone, Trait
+
+TAKEN_OUT = "taken_out"
+
+
+class Harm(Step[Campaign], tag="fellowship.harm"):
+    hero: str
+    # The stat, where it is picked for them.
+    stat: Stat | None = None
+    piercing: bool = False
+
+    def ask(self, world: Campaign) -> Ask | None:
+        hero = world.hero(self.hero)
+        if hero.status != "active":
+            return None
+        ways, stat = self._ways(world), self.stat if self.stat in hero.unmarked else next_to_mark(hero)
+        armor = [item.id for item in hero.usable("Armor") if item.id in ways and hero.orders.armor_first]
+        ordered = armor or ([stat] if stat and hero.orders.mark_order else list(ways) if len(ways) == 1 else [])
+        return Ask(
+            title=f"{hero.name} takes {'Piercing ' * self.piercing}damage",
+            who=[hero.id],
+            default={"take": stat} if stat else None,
+            standing={"take": ordered[0]} if ordered else None,
+            rule="Damage and prices",
+        )
+
+    def _ways(self, world: Campaign) -> dict[str, str]:
+        hero = world.hero(self.hero)
+        stats = [stat for stat in hero.unmarked if stat == self.stat] or hero.unmarked
+        ways: dict[str, str] = {}
+        if not self.piercing:
+            ways |= {item.id: f"Use {item.name} ({item.uses} left)" for item in hero.usable("Armor")}
+        ways |= {str(stat): f"Mark {STATS[stat]}" for stat in stats} or {TAKEN_OUT: "Be Taken Out"}
+        if not self.piercing:
+            ways |= {one.id: f"{one.name} takes it" for one in world.companions(hero)}
+        return ways
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero = form.world.hero(self.hero)
+        way = form.choose("take", "How", self._ways(form.world))
+        if isinstance(companion := form.world.find(way), Outsider):
+            trait = read_trait(form, companion)
+            return harm_outsider(form.done(), companion, trait, hero)
+        play = form.done()
+        if armor := next((item for item in hero.items if item.id == way), None):
+            armor.uses -= 1
+            play.pay(f"{hero.name}’s {armor.name} takes it: {counted(armor.uses, 'Use')} left.")
+        else:
+            mark(play, hero, next((stat for stat in STATS if stat == way), None))
+        return []
+
+
+def read_trait(form: Form[Campaign], outsider: Outsider, label: str = "They mark") -> str | None:
+    if not outsider.unmarked or (outsider.visibility != "shown" and not form.seat.gm):
+        return None
+    return form.pick("trait", label, outsider.unmarked).name
+
+
+def harm_outsider(play: Play[Campaign], outsider: Outsider, name: str | None, caller: Hero | None = None) -> Steps:
+    if traits := [trait for trait in outsider.unmarked if trait.name == name] or outsider.unmarked:
+        traits[0].marked = True
+        is_told = outsider.visibility == "shown"
+        play.say(f"{outsider.name} marks {traits[0].name}." if is_told else f"{outsider.name} is damaged.")
+    elif outsider.is_companion:
+        play.say(f"{outsider.name} has nothing left to give, and it costs a Bond.")
+        return [LoseBond(caller.id if caller and caller.bonds_with(outsider) else None, outsider.id)]
+    else:
+        defeat(play, outsider)
+    return []
+
+
+def defeat(play: Play[Campaign], outsider: Outsider) -> None:
+    outsider.status = "defeated"
+    if outsider.role == "overlord":
+        play.world.overlord_present = False
+        play.say(f"{outsider.name} has fallen", heading=True)
+    else:
+        play.say(f"{outsider.name} is defeated.")
+
+
+class HarmOutsider(Step[Campaign], tag="fellowship.harm_outsider"):
+    outsider: str
+    trait: str | None = None
+
+    def run(self, play: Play[Campaign]) -> Steps:
+        outsider = play.world.outsider(self.outsider)
+        return harm_outsider(play, outsider, self.trait) if outsider.status == "active" else []
+
+
+class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
+    hero: str
+    overlord: str
+    trait: str | None
+
+    def ask(self, world: Campaign) -> Ask | None:
+        hero, overlord = world.hero(self.hero), world.outsider(self.overlord)
+        if not overlord.unmarked or overlord.status != "active" or hero.status != "active":
+            return None
+        return Ask(
+            title=f"Will {hero.name} pay to damage {overlord.name}?",
+            text="It costs one price for each stat that they have not marked.",
+            who=[hero.id],
+            default={"pay": "no"},
+            rule="The Overlord",
+        )
+
+    def run(self, play: Play[Campaign]) -> Steps:
+        return [] if play.world.outsider(self.overlord).unmarked else [HarmOutsider(self.overlord)]
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero, overlord = form.world.hero(self.hero), form.world.outsider(self.overlord)
+        count = len(overlord.unmarked)
+        pays = form.choose("pay", "Well?", {"yes": f"Pay {counted(count, 'price')}", "no": "Let the chance go"})
+        play = form.done()
+        if pays == "no":
+            play.say(f"{hero.name} lets the chance go.")
+            return []
+        helpers = helpers_of(play.world, hero)
+        prices = [Price(hero.id, f"To damage {overlord.name}: {at} of {count}.", helpers) for at in range(1, count + 1)]
+        return [*prices, HarmOutsider(overlord.id, self.trait)]
+
+
+def damage_to(target: Someone, by: Someone | None = None, trait: str | None = None, piercing: bool = False) -> Steps:
+    if isinstance(target, Hero):
+        return [Harm(target.id, piercing=piercing)]
+    if target.role == "overlord" and isinstance(by, Hero):
+        return [WoundOverlord(by.id, target.id, trait)]
+    return [HarmOutsider(target.id, trait)]
+
+
+class Mark(Struct):
+    """A marked stat, of a hero or of an outsider."""
+
+    id: str
+    name: str
+    of: Someone
+    stat: str
+
+
+def marks_of(someone: Someone) -> list[Mark]:
+    if isinstance(someone, Hero):
+        stats = [STATS[stat] for stat in sorted(someone.marks, key=someone.score, reverse=True)]
+    else:
+        stats = [trait.name for trait in someone.traits if trait.marked]
+    return [Mark(f"{someone.id}:{stat}", f"{someone.name}’s {stat}", someone, stat) for stat in stats]
+
+
+def marks_in_party(world: Campaign) -> list[Mark]:
+    party: list[Someone] = [*world.living(), *(one for one in world.companions() if one.visibility == "shown")]
+    return [one for someone in party for one in marks_of(someone)]
+
+
+def heal(play: Play[Campaign], healed: Mark) -> None:
+    if isinstance(healed.of, Hero):
+        healed.of.marks = [stat for stat in healed.of.marks if STATS[stat] != healed.stat]
+    else:
+        for trait in healed.of.traits:
+            trait.marked &= trait.name != healed.stat
+    play.note(healed.of, f"{healed.name} is healed.")
+
+
+@action("Mark or heal stats", group="Put things right", who="gm", rule="Damage and prices")
+def set_marks(form: Form[Campaign]) -> None:
+    """Set which stats are marked, and rename an outsider's."""
+    someone = form.actor(form.world.characters)
+    form.button = "Save"
+    if isinstance(someone, Hero):
+        marks = form.picks("marks", "Marked", STATS, default=someone.marks, called=STATS.__getitem__)
+        play = form.done()
+        someone.marks, marked = marks, [STATS[stat] for stat in marks]
+    else:
+        names = form.names("stats", "Stats", [trait.name for trait in someone.traits], least=1, most=4)
+        marked = form.picks("marks", "Marked", names, default=[trait.name for trait in someone.traits if trait.marked])
+        play = form.done()
+        someone.traits = [Trait(name, name in marked) for name in names]
+    log_correction(play, someone, [f"Marked: {listed(marked) or 'nothing'}"])
+
+
+@action("Standing order: damage", rule="Damage and prices")
+def orders(form: Form[Campaign]) -> None:
+    """Answer in advance, so that no damage waits on you. You are still asked if you could avoid being Taken Out."""
+    hero = form.actor(form.world.living())
+    armor_first = form.flag("armor_first", "Use Armor first", hero.orders.armor_first)
+    order: list[Stat] = []
+    while len(order) < len(STATS):
+        left = {stat: name for stat, name in STATS.items() if stat not in order}
+        was = next((stat for stat in hero.orders.mark_order if stat in left), None)
+        if order:
+            order.append(form.choose(f"mark_{len(order) + 1}", "Then", left, was))
+        elif first := form.optional("mark_1", "Mark first", left, "Ask me each time", was):
+            order.append(first)
+        else:
+            break
+    form.button = "Save"
+    play = form.done()
+    hero.orders.armor_first, hero.orders.mark_order = armor_first, order
+    play.say(f"{hero.name}’s standing order. {orders_in_words(hero)}")
+
+
+def orders_in_words(hero: Hero) -> str:
+    marking = (
+        f"Mark {', then '.join(STATS[stat] for stat in hero.orders.mark_order)}."
+        if hero.orders.mark_order
+        else "Ask me."
+    )
+    return "Use Armor first. " * hero.orders.armor_first + marking

@@ -1,0 +1,127 @@
+"""Death's offer, and the Overlord's."""
+
+from typing import Literal
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Mod
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import sentence, signed
+from tableside.games.fellowship.prices import Price, lose
+from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, bonds_mod, move_roll
+from tableside.games.fellowship.state import Campaign, Favor, Hero, Someone, Target
+
+Demand = Literal["service", "thing", "life"]
+DEMANDS: dict[Demand, str] = {"service": "Their service", "thing": "Something they hold", "life": "Their life"}
+REFUSED = ("you live", "you live, and pay a price other than damage", "you die, unless you take the offer after all")
+
+
+def die(play: Play[Campaign], hero: Hero) -> None:
+    hero.status = "dead"
+    play.say(f"{hero.name} dies. Their player returns next session, at level {hero.level}, with another playbook.")
+
+
+def make_offers(play: Play[Campaign]) -> None:
+    """However a hero came to be Taken Out, the Offer is an action of its own and holds up nothing else."""
+    for hero in play.world.all_heroes():
+        if hero.is_owed_offer:
+            hero.is_owed_offer, hero.had_offer = False, True
+            play.start("An Offer You Can’t Refuse", [NameTerms(hero.id)])
+
+
+class NameTerms(Step[Campaign], tag="fellowship.name_terms"):
+    hero: str
+
+    def ask(self, world: Campaign) -> Ask | None:
+        hero = world.hero(self.hero)
+        return (
+            None if hero.status == "dead" else Ask(title=f"What does the Overlord offer {hero.name}?", rule="Taken Out")
+        )
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero = form.world.hero(self.hero)
+        demand = form.choose("demand", "In return for", DEMANDS)
+        item = (
+            form.maybe("item", "Which", hero.gear, nothing="Something that is not Gear") if demand == "thing" else None
+        )
+        terms = sentence(form.sentence("terms", "The offer"))
+        wanted = f"their {item.name}" if item else DEMANDS[demand].lower()
+        form.done().say(f"The Overlord makes {hero.name} an offer, for {wanted}: {terms}")
+        return [TheOffer(hero.id, demand, item.id if item else None, f"For {wanted}: {terms}")]
+
+
+class TheOffer(Step[Campaign], tag="fellowship.offer"):
+    hero: str
+    demand: Demand
+    item: str | None
+    terms: str
+    # They have refused once, and rolled a miss.
+    is_last_chance: bool = False
+
+    def ask(self, world: Campaign) -> Ask | None:
+        hero = world.hero(self.hero)
+        title = (
+            f"{hero.name} takes the offer, or dies"
+            if self.is_last_chance
+            else f"An offer that {hero.name} can’t refuse"
+        )
+        return None if hero.status == "dead" else Ask(title=title, text=self.terms, who=[hero.id], rule="Taken Out")
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero = form.world.hero(self.hero)
+        answers = {
+            "accept": "Accept",
+            "refuse": "Refuse, and die" if self.is_last_chance else "Refuse, and roll to live",
+        }
+        if form.choose("answer", "Your answer", answers, guess=False) == "accept":
+            self._accept(form.done(), hero)
+            return []
+        if self.is_last_chance:
+            die(form.done(), hero)
+            return []
+        near: list[Someone] = [*(one for one in form.world.living() if one is not hero), *form.world.companions()]
+        mod = Mod(0, "Bonds, with nobody near")
+        if near:
+            nearest = form.pick(
+                "nearest", "Who is nearest, or was last seen", near, note=lambda one: signed(len(hero.bonds_with(one)))
+            )
+            mod = bonds_mod(hero, nearest)
+        attempt = Attempt(hero.id, form.odds(move_roll(hero, "Refuse the Offer", [mod])))
+        play = form.done()
+        play.say(f"{hero.name} refuses.")
+        band = attempt.throw(play, REFUSED)
+        if band == MISS:
+            return [TheOffer(self.hero, self.demand, self.item, self.terms, is_last_chance=True)]
+        return [Price(hero.id, "For refusing the Overlord, and living.", damage=False)] if band == WEAK else []
+
+    def _accept(self, play: Play[Campaign], hero: Hero) -> None:
+        play.say(f"{hero.name} accepts the Overlord’s offer.")
+        if self.demand == "life":
+            die(play, hero)
+        elif self.demand == "service":
+            overlord = Target("~the overlord", "the Overlord")
+            play.world.favors.append(Favor(id=play.world.new_id("v"), debtor=hero.id, to=overlord, name=self.terms))
+        for item in [item for item in hero.gear if item.id == self.item]:
+            # It is the Overlord's now, so no rest brings it back.
+            item.found = True
+            lose(hero, item)
+            play.say(f"The Overlord takes the {item.name}.")
+
+
+@action("Meet Death", group="Characters", rule="Taken Out")
+def meet_death(form: Form[Campaign]) -> None:
+    """If you decide that your hero is dying, tell us what Death looks like, and what it offers for their soul."""
+    fallen = [hero for hero in form.world.living() if hero.status == "taken_out"]
+    hero = form.actor(fallen, none="Only a hero who is Taken Out can be dying.")
+    death = form.sentence("death", "What Death looks like")
+    offer = form.sentence("offer", "What Death offers")
+    accepts = form.choose(
+        "answer", "Your answer", {"accept": "Accept, and die", "refuse": "Turn away, and live"}, guess=False
+    )
+    play = form.done()
+    play.say(f"Death comes to {hero.name}: {sentence(death)} It offers: {sentence(offer)}", topic="Death")
+    if accepts == "accept":
+        die(play, hero)
+    else:
+        play.say(f"{hero.name} turns away.")

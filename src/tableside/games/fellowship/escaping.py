@@ -1,0 +1,189 @@
+"""Overcome, with the threats that call for it, and Get Away."""
+
+from msgspec import Struct
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Mod
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import listed, sentence
+from tableside.games.fellowship.prices import helpers_of, read_payer, read_price
+from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, begin, read_attempt, read_hero, read_stat
+from tableside.games.fellowship.state import Campaign, Hero, Someone, Stopgap
+from tableside.games.fellowship.trouble import KINDS, Trouble, goes_wrong, read_trouble
+
+OVERCOME = ("the harm is stopped", "pay a price to stop it, or settle for a temporary solution", "the harm lands")
+GET_AWAY = ("you get there, and pick two", "you get there, and pick one", "the GM says what goes wrong")
+WAYS = {"fast": "Fast and unharmed", "quiet": "Unnoticed", "along": "With someone nearby"}
+
+
+class Danger(Struct):
+    target: str
+    text: str
+    # What a miss brings, where the GM has said so in advance.
+    trouble: Trouble | None = None
+
+    def land(self, play: Play[Campaign]) -> Steps:
+        hero = play.world.hero(self.target)
+        return self.trouble.befall(play, hero) if self.trouble else goes_wrong(hero)
+
+
+def _overcome(form: Form[Campaign], hero: Hero, danger: Danger) -> Steps:
+    attempt = read_attempt(form, hero, "overcome", "Overcome", read_stat(form, hero), OVERCOME)
+    play = form.done()
+    begin(play, attempt)
+    if danger.target != hero.id:
+        play.say(f"{hero.name} steps in for {play.world.hero(danger.target).name}.")
+    band = attempt.throw(play, OVERCOME)
+    if band == WEAK:
+        return [Overcame(hero.id, danger.text, helpers_of(play.world, hero))]
+    return danger.land(play) if band == MISS else []
+
+
+class Overcame(Step[Campaign], tag="fellowship.overcame"):
+    hero: str
+    danger: str
+    helpers: list[str]
+
+    def ask(self, world: Campaign) -> Ask | None:
+        hero = world.hero(self.hero)
+        if hero.status == "dead":
+            return None
+        return Ask(
+            title=f"{hero.name}: a price, or a temporary solution?",
+            text=self.danger,
+            who=[hero.id],
+            others=[one.id for one in world.active() if one.id in self.helpers],
+            default={"choice": "temporary"},
+            rule="Moves",
+        )
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero = form.world.hero(self.hero)
+        choices = {"price": "Pay a price"} | ({"temporary": "A temporary solution"} if form.plays(hero) else {})
+        if form.choose("choice", "Which", choices) == "price":
+            pay = read_price(form, read_payer(form, hero, self.helpers))
+            play = form.done()
+            play.say("The harm is stopped, at a price.")
+            pay(play)
+            return []
+        text = form.sentence("solution", "What is held off, for now", self.danger or "The danger")
+        play = form.done()
+        play.world.stopgaps.append(Stopgap(play.world.new_id("t"), text, hero.id))
+        play.say(f"{hero.name} holds it off, for now: {sentence(text)}")
+        return []
+
+
+class Threat(Step[Campaign], tag="fellowship.threat"):
+    danger: Danger
+
+    def ask(self, world: Campaign) -> Ask | None:
+        hero = world.hero(self.danger.target)
+        if hero.status != "active":
+            return None
+        others = [one.id for one in world.active()]
+        return Ask(
+            title=f"A threat to {hero.name}",
+            text=self.danger.text,
+            who=[hero.id],
+            others=others,
+            default={},
+            rule="Moves",
+        )
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        target = form.world.hero(self.danger.target)
+        hero = form.actor(
+            form.world.active(), default=target, why_not=lambda one: None if one is target else form.why_held(one)
+        )
+        if (
+            hero is target
+            and form.choose("answer", "You", {"overcome": "Overcome it", "take": "Let it happen"}) == "take"
+        ):
+            play = form.done()
+            play.say(f"{hero.name} lets it happen.")
+            return self.danger.land(play)
+        return _overcome(form, hero, self.danger)
+
+
+@action("Overcome", group="Moves", rule="Moves")
+def overcome(form: Form[Campaign]) -> Steps:
+    """When you react to harm that is aimed at you or at an ally. It never costs Ammo."""
+    hero = read_hero(form)
+    ally = form.pick("protect", "It is aimed at", form.world.active(), default=hero)
+    return _overcome(form, hero, Danger(ally.id, form.sentence("harm", "The harm", required=False)))
+
+
+@action("Pose a threat", group="Pressure", who="gm", rule="Moves")
+def threat(form: Form[Campaign]) -> None:
+    """It waits on its target, or on anyone who steps in. Say what a miss brings, and it resolves without you."""
+    world = form.world
+    if not world.active():
+        form.refuse("No hero is in play.")
+    back = form.maybe("stopgap", "It brings back", world.stopgaps, nothing="Nothing: it is new")
+    heroes = form.picks(
+        "targets",
+        "To",
+        world.active(),
+        least=1,
+        default=[one for one in world.active() if back and one.id == back.hero],
+    )
+    text = sentence(form.sentence("threat", "The threat", back.name if back else ""))
+    kind = form.optional("kind", "On a miss", KINDS, "Ask me then", "damage")
+    trouble = read_trouble(form, (heroes or world.active())[0], kind) if kind else None
+    play = form.done()
+    world.stopgaps = [one for one in world.stopgaps if one is not back]
+    play.say(f"{'It is back. ' * bool(back)}A threat to {listed(hero.name for hero in heroes)}: {text}")
+    for hero in heroes:
+        play.start("Overcome", [Threat(Danger(hero.id, text, trouble))])
+
+
+@action("Lay a threat to rest", who="gm", rule="Moves")
+def drop_stopgap(form: Form[Campaign]) -> None:
+    """A temporary solution has held for good."""
+    stopgap = form.pick("stopgap", "Which", form.world.stopgaps, none="There is no temporary solution.")
+    form.done().say(f"It will not be back: {sentence(stopgap.name)}")
+    form.world.stopgaps.remove(stopgap)
+
+
+class GotAway(Step[Campaign], tag="fellowship.got_away"):
+    hero: str
+    picks: int
+
+    def ask(self, world: Campaign) -> Ask:
+        title = f"How does {world.hero(self.hero).name} get there?"
+        return Ask(title=title, who=[self.hero], default={"ways": list(WAYS)[: self.picks]}, rule="Moves")
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero = form.world.hero(self.hero)
+        ways = form.picks(
+            "ways", f"Pick {self.picks}", WAYS, least=self.picks, most=self.picks, called=WAYS.__getitem__
+        )
+        told = [WAYS[way].lower() for way in ways if way != "along"]
+        if "along" in ways:
+            near: list[Someone] = [*(one for one in form.world.living() if one is not hero), *form.world.outsiders()]
+            other = form.maybe(
+                "along",
+                "With whom",
+                near,
+                nothing="Someone else",
+                default=next(iter(near), None),
+                why_not=lambda one: f"{one.name} outclasses you." if getattr(one, "outclasses", False) else None,
+            )
+            told.append(f"with {other.name if other else form.text('along_name', 'Their name')}")
+        form.done().say(f"{hero.name} gets there {', and '.join(told)}.")
+        return []
+
+
+@action("Get Away", group="Moves", rule="Moves")
+def get_away(form: Form[Campaign]) -> Steps:
+    """When you need to get somewhere out of reach or out of sight."""
+    hero = read_hero(form)
+    where = form.text("where", "Where to")
+    clumsy = [Mod(-1, f"Clumsy {item.name}") for item in hero.gear if item.has("Clumsy")][:1]
+    attempt = read_attempt(form, hero, "get_away", f"Get Away: {where}", "agile", GET_AWAY, clumsy)
+    play = form.done()
+    begin(play, attempt)
+    band = attempt.throw(play, GET_AWAY)
+    return goes_wrong(hero) if band == MISS else [GotAway(hero.id, 2 if band == STRONG else 1)]

@@ -1,0 +1,123 @@
+"""Talk Sense, and the favors that it leaves owing."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import sentence
+from tableside.engine.world import Seat
+from tableside.games.fellowship.content_types import Stat
+from tableside.games.fellowship.rolling import MISS, WEAK, answerer, begin, read_attempt, read_hero, read_target
+from tableside.games.fellowship.state import Campaign, Favor, Target
+
+RESULTS = (
+    "they do it as well as they can",
+    "they do it, and you owe them a favor",
+    "they want a costly favor first, or cannot help",
+)
+APPROACHES: dict[str, tuple[str, Stat]] = {
+    "plan": ("A plan or a trick", "insightful"),
+    "feeling": ("Feeling, desire or dazzle", "charming"),
+    "lie": ("An honest-looking lie", "charming"),
+}
+
+
+def _owe(play: Play[Campaign], hero: str, to: Target, name: str, promise: str = "") -> None:
+    world = play.world
+    world.favors.append(Favor(id=world.new_id("v"), debtor=hero, to=to, name=name, promise=promise))
+    play.say(f"{world.hero(hero).name} owes {world.name_of(to)} a favor. {sentence(name)}")
+
+
+class Reluctant(Step[Campaign], tag="fellowship.reluctant"):
+    hero: str
+    listener: Target
+    want: str
+
+    def ask(self, world: Campaign) -> Ask:
+        title = f"What does {world.name_of(self.listener)} say to {world.hero(self.hero).name}?"
+        return Ask(title=title, text=self.want, who=answerer(world, self.listener), rule="Moves")
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        replies = {"favor": "First a costly, hard or demeaning favor", "cannot": "They cannot help"}
+        if form.choose("reply", "Their reply", replies) == "cannot":
+            why = form.sentence("why", "Why not")
+            form.done().say(f"{form.world.name_of(self.listener)} cannot help: {sentence(why)}")
+        else:
+            favor = form.sentence("favor", "The favor")
+            _owe(form.done(), self.hero, self.listener, favor, self.want)
+        return []
+
+
+@action("Talk Sense", group="Moves", rule="Moves")
+def talk_sense(form: Form[Campaign]) -> Steps:
+    """When you tell someone who is willing to listen what you want of them, and why."""
+    hero = read_hero(form)
+    listener = read_target(form, hero, "To")
+    want = form.sentence("want", "What you want, and why")
+    approach = form.pick(
+        "approach",
+        "Your approach",
+        APPROACHES,
+        called=lambda key: APPROACHES[key][0],
+        note=lambda key: APPROACHES[key][1].title(),
+    )
+    attempt = read_attempt(form, hero, "talk_sense", f"Talk Sense: {listener.name}", APPROACHES[approach][1], RESULTS)
+    play = form.done()
+    begin(play, attempt)
+    play.say(f"{hero.name} asks of {listener.name}: {sentence(want)}")
+    band = attempt.throw(play, RESULTS)
+    if band == WEAK:
+        _owe(play, hero.id, listener, f"For this: {want}")
+    return [Reluctant(hero.id, listener, want)] if band == MISS else []
+
+
+def is_creditor(seat: Seat, world: Campaign, favor: Favor) -> bool:
+    creditor = world.find(favor.to.id)
+    return seat.gm or (creditor is not None and world.plays(seat, creditor))
+
+
+def _read_favor(form: Form[Campaign], favors: list[Favor], none: str) -> Favor:
+    world = form.world
+    return form.pick(
+        "favor",
+        "Favor",
+        favors,
+        note=lambda one: f"{world.hero(one.debtor).name} to {world.name_of(one.to)}",
+        none=none,
+    )
+
+
+@action("Call in a favor", group="The world", rule="Moves")
+def call_favor(form: Form[Campaign]) -> None:
+    """Whoever is owed can ask at any time, even before they do their own part."""
+    favor = _read_favor(
+        form, [one for one in form.world.favors if is_creditor(form.seat, form.world, one)], "Nobody owes you a favor."
+    )
+    demand = form.sentence("demand", "What is asked")
+    play = form.done()
+    favor.demand = demand
+    play.say(
+        f"{play.world.name_of(favor.to)} calls in {play.world.hero(favor.debtor).name}’s favor: {sentence(demand)}"
+    )
+
+
+@action("Settle a favor", group="The world", rule="Moves")
+def settle_favor(form: Form[Campaign]) -> None:
+    """By doing what was asked, or with something Precious."""
+    world = form.world
+    favor = _read_favor(form, [one for one in world.favors if form.plays(world.hero(one.debtor))], "You owe no favor.")
+    hero, creditor = world.hero(favor.debtor), world.name_of(favor.to)
+    gift = form.maybe(
+        "gift",
+        "How",
+        hero.usable("Precious"),
+        nothing="It is done, in the story",
+        called=lambda item: f"A Use of {item.name}",
+    )
+    play = form.done()
+    world.favors.remove(favor)
+    if gift:
+        gift.uses -= 1
+    play.say(f"{hero.name} settles their favor to {creditor}{f', with {gift.name}' if gift else ''}.")
+    if favor.promise:
+        play.say(f"Now {creditor} does as they were asked: {sentence(favor.promise)}")

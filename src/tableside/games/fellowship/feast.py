@@ -1,0 +1,63 @@
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.wording import counted, listed
+from tableside.games.fellowship.damage import Mark, heal, marks_of
+from tableside.games.fellowship.state import Campaign, Hero, Item, Someone
+
+
+def _why_no_feast(world: Campaign, eater: Someone) -> str | None:
+    if isinstance(eater, Hero) and not world.between_scenes and (eater.has_moved or eater.status != "active"):
+        return f"A Feast comes only between scenes, and {eater.name} is in the thick of this one."
+    return None
+
+
+def _read_food(form: Form[Campaign], host: Hero, needed: int) -> list[tuple[Hero, Item, int]]:
+    """The host's own Food is offered first."""
+    form.section("Whose Food", folded=True)
+    owners = sorted(form.world.living(), key=lambda hero: hero is not host)
+    shares, short = [], needed
+    for hero, item in [(owner, food) for owner in owners for food in owner.usable("Food")]:
+        share = form.number(
+            f"food_{item.id}", f"{hero.name}’s {item.name}", max(0, min(short, item.uses)), most=item.uses
+        )
+        shares += [(hero, item, share)] * bool(share)
+        short -= share
+    if short:
+        form.problem(None, f"This Feast takes {needed} Food, one for each eater, and {needed - short} is on the table.")
+    form.cost(listed(f"{share} of {hero.name}’s {item.name}" for hero, item, share in shares) or "No Food")
+    return shares
+
+
+@action("Feast", group="Gear", rule="Rest and rewards")
+def feast(form: Form[Campaign]) -> None:
+    """Between scenes, each eater spends 1 Food and heals one mark. At a shared meal, one of them heals another."""
+    world = form.world
+    host = form.actor(world.living(), why_not=lambda hero: _why_no_feast(world, hero))
+    party: list[Someone] = [*world.living(), *(one for one in world.companions() if one.visibility == "shown")]
+    eaters = form.picks(
+        "eaters", "Who eats", party, least=1, default=[host], why_not=lambda one: _why_no_feast(world, one)
+    )
+    guests = form.number("guests", "Other guests", most=20)
+    healed = [
+        form.pick(f"heal_{one.id}", f"{one.name} heals", marks, called=lambda mark: mark.stat)
+        for one in eaters
+        if (marks := marks_of(one))
+    ]
+    left = [mark for one in eaters for mark in marks_of(one) if mark.id not in [done.id for done in healed]]
+    bonus: list[Mark] = []
+    if left and len(eaters) + guests > 1 and not world.shared_bonus_used:
+        bonus = [form.pick("bonus", "Sharing heals one more", left)]
+    shares = _read_food(form, host, len(eaters) + guests)
+    play = form.done()
+    play.say(f"A Feast for {listed([*(one.name for one in eaters), *[counted(guests, 'guest')] * bool(guests)])}.")
+    _serve(play, shares, healed + bonus)
+    world.shared_bonus_used |= bool(bonus)
+
+
+def _serve(play: Play[Campaign], shares: list[tuple[Hero, Item, int]], healed: list[Mark]) -> None:
+    for hero, item, share in shares:
+        item.uses -= share
+        play.pay(f"{hero.name} shares {share} of their {item.name} ({item.uses} left).")
+    for mark in healed:
+        heal(play, mark)

@@ -1,0 +1,177 @@
+"""Finish Them, and Keep Them Busy."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.refusals import Missing
+from tableside.engine.steps import Step, Steps
+from tableside.games.fellowship.advantages import gain, lose_advantages, outclasses, why_cannot_serve
+from tableside.games.fellowship.damage import damage_to, defeat, harm_outsider, read_trait
+from tableside.games.fellowship.prices import Price, helpers_of, take_out
+from tableside.games.fellowship.rolling import (
+    MISS,
+    STRONG,
+    Attempt,
+    answerer,
+    begin,
+    read_attempt,
+    read_hero,
+    read_stat,
+    read_target,
+    read_weapon,
+    spend_ammo,
+)
+from tableside.games.fellowship.state import Advantage, Campaign, Hero, Outsider, Someone, Target
+from tableside.games.fellowship.trouble import GoesWrong, goes_wrong
+
+FINISH = (
+    "they are defeated, and you say what that means",
+    "they mark a stat, and the Advantage is lost",
+    "the Advantage is lost, and they retaliate",
+)
+BUSY = (
+    "they are busy with you for as long as you need",
+    "they are busy for a short while, and then retaliate",
+    "the GM says what goes wrong",
+)
+
+
+class Finish(Step[Campaign], tag="fellowship.finish"):
+    attempt: Attempt
+    target: Target
+    advantage: str
+    trait: str | None
+    piercing: bool
+
+    def run(self, play: Play[Campaign]) -> Steps:
+        world = play.world
+        hero = world.hero(self.attempt.hero)
+        target = None if self.target.id.startswith("~") else world.character(self.target.id)
+        if not _can_go_on(play, hero):
+            return []
+        band = self.attempt.throw(play, FINISH)
+        if band == STRONG:
+            return self._defeat(play, target)
+        is_over = [one for one in world.advantages if one.over.id == self.target.id]
+        lose_advantages(play, [one for one in is_over if one.id == self.advantage or (band != MISS and one.is_busy)])
+        if band == MISS:
+            title = f"{world.name_of(self.target)} retaliates against {hero.name}"
+            return [GoesWrong(hero.id, title, answerer(world, self.target))]
+        if target is None:
+            play.say(f"Damaged: {self.target.name}.")
+        return damage_to(target, hero, self.trait, self.piercing) if target else []
+
+    def _defeat(self, play: Play[Campaign], target: Someone | None) -> Steps:
+        if target is None:
+            play.world.advantages = [one for one in play.world.advantages if one.over.id != self.target.id]
+            play.say(f"Defeated: {self.target.name}.")
+        elif target.status != "active":
+            play.say(f"{target.name} is beaten already.")
+        elif isinstance(target, Hero):
+            take_out(play, target)
+        elif target.role == "overlord" and target.unmarked:
+            play.say("No single blow can end the Overlord.")
+            return harm_outsider(play, target, self.trait)
+        else:
+            defeat(play, target)
+        return []
+
+
+class KeepBusy(Step[Campaign], tag="fellowship.keep_busy"):
+    attempt: Attempt
+    target: Target
+
+    def run(self, play: Play[Campaign]) -> Steps:
+        hero = play.world.hero(self.attempt.hero)
+        if not _can_go_on(play, hero):
+            return []
+        band = self.attempt.throw(play, BUSY)
+        if band == MISS:
+            return goes_wrong(hero)
+        earlier = (hero.id, self.target.id, True)
+        play.world.advantages = [
+            one for one in play.world.advantages if (one.holder, one.over.id, one.is_busy) != earlier
+        ]
+        name = f"{hero.name} keeps them busy{'' if band == STRONG else ', for now'}"
+        gain(
+            play,
+            Advantage(name=name, over=self.target, holder=hero.id, source="busy" if band == STRONG else "briefly_busy"),
+        )
+        return []
+
+
+def _can_go_on(play: Play[Campaign], hero: Hero) -> bool:
+    """The price of facing the Overlord may have been too much."""
+    if hero.status != "active":
+        play.say(f"{hero.name} falls before they can make the Move.")
+    return hero.status == "active"
+
+
+def _toll(form: Form[Campaign], target: Target) -> str | None:
+    """Why acting against this target costs a price, if it does."""
+    found = form.world.find(target.id)
+    if not (isinstance(found, Outsider) and found.role in ("overlord", "general")):
+        return None
+    form.cost(f"A price, for acting against {found.name}")
+    return f"For acting directly against {found.name}."
+
+
+def _read_advantage(form: Form[Campaign], hero: Hero, target: Target) -> Advantage:
+    held = form.world.advantages_of(hero, target)
+    lacking = f"Finish Them needs an Advantage over {target.name or 'the target'}."
+    if outclasses(form.world, target):
+        ways = "Keep Them Busy, call on a Companion, or claim one and wait for the GM’s yes"
+        return form.pick("advantage", "Advantage", held, none=f"{lacking} They outclass you: {ways}.")
+    if chosen := form.maybe(
+        "advantage", "Advantage", held, nothing="Claim a new one", default=held[0] if held else None
+    ):
+        return chosen
+    name = form.sentence(
+        "claim", "Claim an Advantage", required=False, help="What gives you the edge? The GM may strike it."
+    )
+    form.fields[-1].required = True
+    if not name:
+        form.problems.append(Missing(f"{lacking} Claim one in words, or Keep Them Busy first.", "claim", "Advantage"))
+    return Advantage(name=name, over=target, holder=hero.id, source="claimed")
+
+
+@action("Finish Them", group="Moves", rule="Moves")
+def finish_them(form: Form[Campaign]) -> Steps:
+    """When you try to defeat someone over whom you have an Advantage."""
+    hero = read_hero(form)
+    target = read_target(form, hero)
+    edge = _read_advantage(form, hero, target)
+    helpers = [one for one in form.world.companions() if one.id != target.id]
+    companion = form.maybe("companion", "Who does it", helpers, nothing=hero.name, why_not=why_cannot_serve)
+    spent = form.pick("companion_trait", "They mark", companion.unmarked) if companion else None
+    basis = companion or read_stat(form, hero)
+    weapon = None if companion else read_weapon(form, hero)
+    foe = form.world.find(target.id)
+    trait = read_trait(form, foe, "If they are only hurt, they mark") if isinstance(foe, Outsider) else None
+    attempt = read_attempt(form, hero, "finish_them", f"Finish Them: {target.name}", basis, FINISH)
+    toll = _toll(form, target)
+    play = form.done()
+    begin(play, attempt)
+    if not edge.id:
+        gain(play, edge)
+    if companion and spent:
+        spent.marked = True
+        play.pay(f"{companion.name} does it, and marks {spent.name}.")
+    spend_ammo(play, hero, weapon)
+    prices = [Price(hero.id, toll, helpers_of(play.world, hero), spared=edge.id)] if toll else []
+    return [*prices, Finish(attempt, target, edge.id, trait, bool(weapon and weapon.has("Piercing")))]
+
+
+@action("Keep Them Busy", group="Moves", rule="Moves")
+def keep_them_busy(form: Form[Campaign]) -> Steps:
+    """When you distract someone or hold them off. While it lasts, every hero has an Advantage over them."""
+    hero = read_hero(form)
+    target = read_target(form, hero)
+    stat, weapon = read_stat(form, hero), read_weapon(form, hero)
+    attempt = read_attempt(form, hero, "keep_them_busy", f"Keep Them Busy: {target.name}", stat, BUSY)
+    toll = _toll(form, target)
+    play = form.done()
+    begin(play, attempt)
+    spend_ammo(play, hero, weapon)
+    prices = [Price(hero.id, toll, helpers_of(play.world, hero))] if toll else []
+    return [*prices, KeepBusy(attempt, target)]

@@ -1,0 +1,93 @@
+"""Using, handing on and correcting Gear."""
+
+from tableside.engine.actions import action
+from tableside.engine.common.characters import log_correction
+from tableside.engine.editing import Edit
+from tableside.engine.forms import Form
+from tableside.games.fellowship.content_types import Gear
+from tableside.games.fellowship.damage import heal, marks_in_party
+from tableside.games.fellowship.prices import lose
+from tableside.games.fellowship.state import Campaign, Hero, Item
+
+
+def equip(world: Campaign, hero: Hero, gear: Gear, *, found: bool = False) -> None:
+    item = Item(name=gear.name, tags=list(gear.tags), text=gear.text, uses=gear.uses, starting_uses=gear.uses)
+    item.id, item.found = world.new_id("i"), found
+    hero.items.append(item)
+
+
+@action("Use Gear", group="Gear", rule="Gear")
+def use_gear(form: Form[Campaign]) -> None:
+    """Spend a Use. Healing Gear heals one mark, and Useful Gear turns up a fitting item."""
+    hero = form.actor(form.world.active(), none="You have no hero in play.")
+    item = form.pick(
+        "item",
+        "Gear",
+        [item for item in hero.gear if item.starting_uses or item.uses],
+        note=lambda item: f"{item.uses} left",
+        why_not=lambda item: None if item.uses else f"The {item.name} has no Uses left.",
+    )
+    healed = (
+        form.pick("heal", "Heal", marks_in_party(form.world), none="Nobody is hurt.") if item.has("Healing") else None
+    )
+    turned_up = form.text("find", "What you pull out") if item.has("Useful") and not healed else ""
+    form.cost(f"A Use of {item.name}")
+    play = form.done()
+    item.uses -= 1
+    play.pay(
+        f"{hero.name} uses their {item.name}{', and finds: ' + turned_up if turned_up else ''} ({item.uses} left)."
+    )
+    if healed:
+        heal(play, healed)
+    if turned_up:
+        equip(play.world, hero, Gear(name=turned_up), found=True)
+
+
+@action("Hand over or leave Gear", group="Gear", rule="Gear")
+def pass_gear(form: Form[Campaign]) -> None:
+    """Your own Gear comes back when you Recover. What you found does not."""
+    hero = form.actor([hero for hero in form.world.living() if hero.gear], none="You have no Gear.")
+    item = form.pick("item", "Gear", hero.gear)
+    other = form.maybe("to", "To", [one for one in form.world.living() if one is not hero], nothing="Nobody: leave it")
+    play = form.done()
+    if other:
+        hero.items.remove(item)
+        other.items.append(item)
+    else:
+        lose(hero, item)
+    play.say(f"{hero.name} {f'gives {other.name}' if other else 'leaves behind'} the {item.name}.")
+
+
+@action("Give Gear", group="Rewards", who="gm", rule="Gear")
+def give(form: Form[Campaign]) -> None:
+    """From the content, or made up."""
+    hero = form.actor(form.world.living(), label="To", none="There is no hero.")
+    gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=Gear.summary)
+    if gear is None:
+        gear = Gear(
+            name=form.text("name", "Name"), uses=form.number("uses", "Uses"), tags=form.names("tags", "Tags", most=10)
+        )
+        for fault in gear.faults(form.library):
+            form.problem("uses", fault)
+    found = form.flag("found", "Found on the way", True, help="It does not refill on Recover.")
+    play = form.done()
+    equip(play.world, hero, gear, found=found)
+    play.say(f"{hero.name} gains: {gear.name}.")
+
+
+@action("Change Gear", group="Put things right", who="gm", rule="Gear")
+def correct_item(form: Form[Campaign]) -> None:
+    """Set its Uses and its tags, or take it off the sheet."""
+    hero = form.actor([hero for hero in form.world.all_heroes() if hero.items], none="Nobody has Gear.")
+    item = form.pick("item", "Gear", hero.items)
+    if form.flag("remove", "Take it off the sheet"):
+        form.done().say(f"{hero.name}’s {item.name} is gone for good.")
+        hero.items.remove(item)
+        return
+    edit = Edit(form, item)
+    form.button = "Save"
+    log_correction(form.done(), hero, edit.apply(), item.name)
+
+
+def as_gear(item: Item) -> Gear:
+    return Gear(name=item.name, tags=item.tags, text=item.text, uses=max(item.uses, item.starting_uses))

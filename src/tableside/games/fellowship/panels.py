@@ -1,0 +1,112 @@
+"""How the campaign as a whole looks on the page."""
+
+from msgspec import structs
+
+from tableside.engine.common.characters import NEWCOMER
+from tableside.engine.play import Sitting
+from tableside.engine.sheets import Grid, Listing, Offer, Panel, Row, Stat, Text, Track, offer
+from tableside.engine.wording import counted
+from tableside.games.fellowship.favors import is_creditor
+from tableside.games.fellowship.plans import DONE
+from tableside.games.fellowship.sheets import advantage_row
+from tableside.games.fellowship.state import STAGES, Campaign, Community, Hero
+
+
+def _cell(holder: Hero, other: Hero) -> Stat:
+    if holder is other:
+        return Stat("", "")
+    bonds = holder.bonds_with(other)
+    return Stat(
+        f"{holder.name} holds {counted(len(bonds), 'Bond')} with {other.name}",
+        "●" * len(bonds) or "·",
+        " ".join(bond.text for bond in bonds),
+        offers=[offer("Forge a Bond", "forge_bond", character=holder.id, other=other.id)],
+    )
+
+
+def _bonds(world: Campaign) -> list[Panel]:
+    heroes = world.living()
+    cells = [[_cell(holder, other) for other in heroes] for holder in heroes]
+    note = "A dot is a Bond that the row holds. Working together gives Hope if Bonds run both ways, or else Despair."
+    return [Panel("Bonds", [Grid("", [hero.name for hero in heroes], cells, note)])] if len(heroes) > 1 else []
+
+
+def _owed(sitting: Sitting[Campaign]) -> list[Row]:
+    world, rows = sitting.world, []
+    for favor in world.favors:
+        debtor = world.hero(favor.debtor)
+        offers = [offer("Settle", "settle_favor", favor=favor.id)] * world.plays(sitting.seat, debtor)
+        offers += [offer("Call in", "call_favor", favor=favor.id)] * is_creditor(sitting.seat, world, favor)
+        label = f"{debtor.name} owes {world.name_of(favor.to)}"
+        rows.append(Row(label, favor.demand or favor.name, ["called in"] * bool(favor.demand), offers=offers))
+    return rows
+
+
+def _community(sitting: Sitting[Campaign], community: Community) -> Row:
+    world, id = sitting.world, community.id
+    text = [f"Need: {community.need}"] * (community.need_known or sitting.seat.gm)
+    holder = world.find(community.holder)
+    if community.move and holder:
+        text.append(f"{holder.name} has {community.move.name}.")
+    tags = ["destroyed"] * community.destroyed + ["Fellowship"] * community.has_fellowship
+    offers = [offer("Reveal the need", "reveal_need", community=id)] * (not community.need_known)
+    if community.has_fellowship and (sitting.seat.gm or (holder and world.plays(sitting.seat, holder))):
+        offers.append(offer("End the Fellowship", "end_fellowship", community=id))
+    elif not (community.destroyed or community.has_fellowship):
+        offers.append(offer("Grant Fellowship", "grant_fellowship", community=id))
+    offers.append(offer("Change", "correct_community", community=id))
+    return Row(community.name, "\n".join(text), tags, community.destroyed, offers=offers)
+
+
+def panels(sitting: Sitting[Campaign]) -> list[Panel]:
+    world = sitting.world
+    lists = {
+        "Other Advantages": [
+            structs.replace(advantage_row(sitting, one), text=f"Over {one.over.name}")
+            for one in world.advantages
+            if one.over.id.startswith("~")
+        ],
+        "Held off for now": [
+            Row(
+                one.name,
+                offers=[
+                    offer("Bring it back", "threat", stopgap=one.id),
+                    offer("Lay to rest", "drop_stopgap", stopgap=one.id),
+                ],
+            )
+            for one in world.stopgaps
+        ],
+        "Favors owed": _owed(sitting),
+        "The Overlord’s plans": [
+            Row(
+                plan.name,
+                f"{STAGES[plan.stage]}, against {plan.target}",
+                ["secret"] * (not plan.stage),
+                track=Track("Stage", plan.stage + 1, len(STAGES)),
+                offers=[offer("Advance" if plan.stage < DONE else "Change", "advance_plan", plan=plan.id)],
+            )
+            for plan in world.plans
+            if plan.stage or sitting.seat.gm
+        ],
+        "Communities": [_community(sitting, community) for community in world.communities],
+    }
+    shown = _bonds(world) + [Panel(label, [Listing("", rows)]) for label, rows in lists.items() if rows]
+    if world.between_scenes:
+        shown.append(Panel("Between scenes", [Text("", "A time to Feast.")], first=True))
+    if world.overlord_present:
+        shown.append(Panel("The Overlord is here", [Text("", "Whoever is Taken Out gets an Offer.")], first=True))
+    return shown
+
+
+def suggestions(sitting: Sitting[Campaign]) -> list[Offer]:
+    world = sitting.world
+    if sitting.seat.gm:
+        return [offer("Pose a threat", "threat"), offer("Add enemies", "add_enemy"), offer("Start a scene", "scene")]
+    mine = [hero for hero in world.living() if world.plays(sitting.seat, hero)]
+    if not mine:
+        return NEWCOMER
+    if any(not one.is_companion and one.role != "other" for one in world.outsiders()) and not world.between_scenes:
+        moves = [offer("Finish Them", "finish_them"), offer("Keep Them Busy", "keep_them_busy")]
+    else:
+        moves = [offer("Look Closely", "look_closely"), *[offer("Feast", "feast")] * any(hero.marks for hero in mine)]
+    return [*moves, offer("Meet Death", "meet_death"), offer("Bond", "forge_bond")]

@@ -1,0 +1,59 @@
+"""The Overlord's plans."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.games.fellowship.state import STAGES, Campaign, Plan
+
+DONE = len(STAGES) - 1
+
+
+def unfinished(world: Campaign) -> list[Plan]:
+    return [plan for plan in world.plans if plan.stage < DONE]
+
+
+def describe_stage(plan: Plan) -> str:
+    return f"{STAGES[plan.stage].lower()}, against {plan.target}"
+
+
+def move_plan(play: Play[Campaign], plan: Plan, stage: int) -> None:
+    """Players see a plan only from its second stage on."""
+    plan.stage = stage
+    play.say(f"The Overlord’s plan “{plan.name}” is {describe_stage(plan)}.", secret=not stage)
+    for community in play.world.communities:
+        if stage == DONE and community.id == plan.community and not community.destroyed:
+            community.destroyed = True
+            play.say(f"{community.name} is destroyed.")
+
+
+@action("Hatch a plan", group="The world", who="gm", rule="The Overlord")
+def hatch_plan(form: Form[Campaign]) -> None:
+    """The players see it once it is approaching. Finished against a community, it destroys that community."""
+    name = form.text("name", "The plan")
+    standing = [one for one in form.world.communities if not one.destroyed]
+    community = form.maybe(
+        "community", "Against", standing, nothing="Something else", default=next(iter(standing), None)
+    )
+    target = community.name if community else form.text("target", "Its target")
+    form.secret = True
+    play = form.done()
+    plan = Plan(id=play.world.new_id("p"), name=name, target=target, community=community.id if community else None)
+    play.world.plans.append(plan)
+    move_plan(play, plan, 0)
+
+
+@action("Advance or foil a plan", group="The world", who="gm", rule="The Overlord")
+def advance_plan(form: Form[Campaign]) -> None:
+    """You can move a plan on at any time, set it back, or strike it off."""
+    plan = form.pick("plan", "Plan", form.world.plans, note=describe_stage, none="The Overlord has no plan yet.")
+    stage = form.maybe(
+        "stage", "It is now", STAGES, nothing="Foiled, or over", default=STAGES[min(plan.stage + 1, DONE)]
+    )
+    form.secret = not plan.stage and stage in (None, STAGES[0])
+    form.button = "Save"
+    play = form.done()
+    if stage is None:
+        play.world.plans.remove(plan)
+        play.say(f"The Overlord’s plan “{plan.name}” is at an end.")
+    else:
+        move_plan(play, plan, STAGES.index(stage))

@@ -1,0 +1,126 @@
+"""Paying a price, and marking the damage that it may be."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import sentence
+from tableside.games.fellowship.content_types import STATS, Stat
+from tableside.games.fellowship.state import Advantage, Campaign, Hero, Item
+
+Kind = Literal["damage", "item", "use", "advantage", "setback"]
+KINDS: dict[Kind, str] = {
+    "damage": "Damage",
+    "use": "A Use",
+    "item": "Lose an item",
+    "advantage": "Lose an Advantage",
+    "setback": "A setback",
+}
+Payment = Callable[[Play[Campaign]], None]
+
+
+def mark(play: Play[Campaign], hero: Hero, stat: Stat | None) -> None:
+    """One damage. With no stat left to mark, it takes the hero out."""
+    if stat is None:
+        take_out(play, hero)
+    else:
+        hero.marks.append(stat)
+        play.say(f"{hero.name} marks {STATS[stat]}.")
+
+
+def take_out(play: Play[Campaign], hero: Hero) -> None:
+    hero.status = "taken_out"
+    play.say(
+        f"{hero.name} is Taken Out. Tell us how it happened, what comes next, and whether the others can save you."
+    )
+    hero.is_owed_offer = play.world.overlord_present and not hero.had_offer
+
+
+def lose(hero: Hero, item: Item) -> None:
+    """A hero's own Gear returns when they Recover, and so stays on the sheet."""
+    if item.found:
+        hero.items.remove(item)
+    item.lost = True
+
+
+def next_to_mark(hero: Hero) -> Stat | None:
+    """By their standing order, or else the lowest."""
+    ordered = [stat for stat in hero.orders.mark_order if stat not in hero.marks]
+    return ordered[0] if ordered else min(hero.unmarked, key=hero.score, default=None)
+
+
+def read_price(form: Form[Campaign], payer: Hero, *, damage: bool = True, spared: str | None = None) -> Payment:
+    """Only what they can really pay is offered. `spared` is an Advantage that the Move itself rests on."""
+    spendable = [item for item in payer.gear if item.uses]
+    edges = [one for one in form.world.advantages_of(payer) if one.source != "claimed" and one.id != spared]
+    possible = {"damage": damage and payer.status == "active", "item": payer.gear, "use": spendable, "advantage": edges}
+    kinds = {kind: label for kind, label in KINDS.items() if possible.get(kind, True)}
+    kind = form.choose("price", "The price", kinds, None if payer.unmarked else "setback")
+    form.button = "Pay"
+    news, change = _read_cost(form, payer, kind, spendable, edges)
+
+    def pay(play: Play[Campaign]) -> None:
+        play.pay(f"{payer.name} pays a price: {sentence(news)}")
+        change(play)
+
+    return pay
+
+
+def _read_cost(
+    form: Form[Campaign], payer: Hero, kind: Kind, spendable: list[Item], edges: list[Advantage]
+) -> tuple[str, Payment]:
+    match kind:
+        case "damage" if not payer.unmarked:
+            form.note(f"Every stat is marked, so this takes {payer.name} out.")
+            return "damage", lambda play: mark(play, payer, None)
+        case "damage":
+            stat = form.pick("mark", "Mark", payer.unmarked, default=next_to_mark(payer), called=STATS.__getitem__)
+            return "damage", lambda play: mark(play, payer, stat)
+        case "item":
+            item = form.pick("item", "Lose", payer.gear)
+            return f"the {item.name} is lost", lambda play: lose(payer, item)
+        case "use":
+            used = form.pick("item", "Spend", spendable, note=lambda item: f"{item.uses} left")
+            return f"a Use of {used.name}", lambda play: setattr(used, "uses", used.uses - 1)
+        case "advantage":
+            edge = form.pick("advantage", "Give up", edges, note=lambda one: f"over {form.world.name_of(one.over)}")
+            return f"the Advantage “{edge.name}”", lambda play: play.world.advantages.remove(edge)
+    return form.sentence("setback", "What it costs you"), lambda play: None
+
+
+def read_payer(form: Form[Campaign], hero: Hero, helpers: list[str]) -> Hero:
+    return form.actor([hero, *(one for one in form.world.active() if one.id in helpers)], label="Who pays")
+
+
+class Price(Step[Campaign], tag="fellowship.price"):
+    hero: str
+    reason: str
+    helpers: list[str] = []
+    damage: bool = True
+    spared: str | None = None
+
+    def ask(self, world: Campaign) -> Ask | None:
+        hero = world.hero(self.hero)
+        if hero.status == "dead":
+            return None
+        others = [one.id for one in world.active() if one.id in self.helpers]
+        return Ask(
+            title=f"{hero.name} pays a price",
+            text=self.reason,
+            who=[hero.id],
+            others=others,
+            holds=True,
+            rule="Damage and prices",
+        )
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        payer = read_payer(form, form.world.hero(self.hero), self.helpers)
+        read_price(form, payer, damage=self.damage, spared=self.spared)(form.done())
+        return []
+
+
+def helpers_of(world: Campaign, hero: Hero) -> list[str]:
+    """Those who work closely with a hero and share Bonds with them may pay in their place."""
+    return [one.id for one in world.active() if one.id in hero.partners and one.is_mutual_with(hero)]

@@ -1,0 +1,169 @@
+"""What every Move has in common: who makes it, at whom, and with Hope or Despair."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Band, Mod, Roll
+from tableside.engine.wording import fold, signed
+from tableside.games.fellowship.content_types import STATS, Stat
+from tableside.games.fellowship.state import Campaign, Hero, Item, Outsider, Someone, Target
+
+STRONG, WEAK, MISS = "10+", "7–9", "6−"
+
+
+class Attempt(Struct):
+    """A Move about to be rolled."""
+
+    hero: str
+    roll: Roll
+    partners: list[str] = []
+
+    def throw(self, play: Play[Campaign], results: Sequence[str]) -> str:
+        outcome = play.roll(self.roll)
+        outcome.verdict = f"{outcome.band}: {results[(STRONG, WEAK, MISS).index(outcome.band)]}"
+        return outcome.band
+
+
+def why_no_move(form: Form[Campaign], hero: Hero) -> str | None:
+    if hero.status == "taken_out":
+        return f"{hero.name} is Taken Out, and makes no Moves until the next scene."
+    return form.why_held(hero)
+
+
+def read_hero(form: Form[Campaign]) -> Hero:
+    return form.actor(form.world.living(), why_not=lambda hero: why_no_move(form, hero), none="You have no hero.")
+
+
+def read_target(form: Form[Campaign], hero: Hero | None, label: str = "Target", *, optional: bool = False) -> Target:
+    """Those over whom the hero has an Advantage come first, then enemies, and fellow heroes last."""
+    world = form.world
+    people: list[Someone] = [*sorted(world.outsiders(), key=lambda one: one.is_companion), *world.active()]
+    targets = [Target(one.id, one.name) for one in people if one is not hero]
+    targets += {one.over.id: one.over for one in world.advantages if one.over.id.startswith("~")}.values()
+    edged = [one.over.id for one in world.advantages_of(hero)] if hero else []
+    targets.sort(key=lambda target: target.id not in edged)
+    likely = targets[0] if targets and not optional and (edged or world.outsiders()) else None
+    if target := form.maybe("target", label, targets, nothing="Something else", default=likely):
+        return target
+    name = form.text("target_name", "What is it?", "the scene" if optional else "")
+    return Target(f"~{fold(name)}", name)
+
+
+def read_weapon(form: Form[Campaign], hero: Hero) -> Item | None:
+    weapons = [item for item in hero.gear if any(map(item.has, ("Melee", "Ranged", "Ammo", "Piercing")))]
+    weapon = form.maybe(
+        "weapon",
+        "Weapon",
+        weapons,
+        default=next((item for item in weapons if not item.has("Ammo")), None),
+        note=lambda item: f"{item.uses} Ammo" if item.has("Ammo") else "",
+        why_not=lambda item: f"The {item.name} has no Ammo left." if item.has("Ammo") and not item.uses else None,
+    )
+    if weapon and weapon.has("Ammo"):
+        form.cost("1 Ammo")
+    return weapon
+
+
+def spend_ammo(play: Play[Campaign], hero: Hero, weapon: Item | None) -> None:
+    if weapon and weapon.has("Ammo"):
+        weapon.uses -= 1
+        play.pay(f"{hero.name} spends 1 Ammo: the {weapon.name} has {weapon.uses} left.")
+
+
+def best_stat(hero: Hero, stats: Iterable[Stat]) -> Stat:
+    # Despair costs about as much as two points.
+    return max(stats, key=lambda stat: hero.score(stat) - 2 * (stat in hero.marks))
+
+
+def read_stat(form: Form[Campaign], hero: Hero, stats: Iterable[Stat] = STATS) -> Stat:
+    stats = list(stats)
+    return form.pick(
+        "stat",
+        "Stat",
+        stats,
+        default=best_stat(hero, stats),
+        called=STATS.__getitem__,
+        note=lambda stat: signed(hero.score(stat)) + ", marked" * (stat in hero.marks),
+    )
+
+
+def move_roll(hero: Hero, label: str, mods: list[Mod], hope: Sequence[str] = (), despair: Sequence[str] = ()) -> Roll:
+    notes = [f"{name}: {', '.join(why)}" for name, why in (("Hope", hope), ("Despair", despair)) if why]
+    return Roll(
+        label=label,
+        by=hero.id,
+        dice="2d6" if bool(hope) == bool(despair) else "3d6kh2" if hope else "3d6kl2",
+        mods=mods,
+        notes=notes + ["They cancel out"] * bool(hope and despair),
+        bands=[Band(STRONG, 10, "good"), Band(WEAK, 7), Band(MISS, None, "bad")],
+    )
+
+
+def bonds_mod(hero: Hero, other: Someone) -> Mod:
+    return Mod(len(hero.bonds_with(other)), f"Bonds with {other.name}")
+
+
+def read_attempt(
+    form: Form[Campaign],
+    hero: Hero,
+    move: str,
+    label: str,
+    basis: Stat | Outsider,
+    results: Sequence[str] = (),
+    mods: Sequence[Mod] = (),
+) -> Attempt:
+    """The end of every Move's form. Its `basis` is a stat, or the Companion whose Bonds are rolled."""
+    world = form.world
+    allies = [other for other in world.active() if other is not hero]
+    partners = form.picks(
+        "partners",
+        "Working closely with",
+        allies,
+        default=[other for other in allies if other.id in hero.partners],
+        note=lambda other: "Hope" if other.is_mutual_with(hero) else "Despair",
+    )
+    form.section("Carrying on, and other Hope or Despair", folded=True)
+    others = [other for other in world.living() if other is not hero]
+    ally = form.maybe(
+        "carry_on",
+        "Roll +Bonds to carry on for",
+        others,
+        nothing="Nobody",
+        note=lambda other: signed(len(hero.bonds_with(other))),
+    )
+    hope = [form.text("hope", "A reason for Hope", required=False)]
+    despair = [form.text("despair", "A reason for Despair", required=False)]
+    form.section()
+    rolled = ally or basis
+    if isinstance(rolled, str):
+        base = Mod(hero.score(rolled), STATS[rolled])
+        despair += [f"{STATS[rolled]} is marked"] * (rolled in hero.marks)
+    else:
+        base = bonds_mod(hero, rolled)
+    hope += [name for on, name in hero.hopes if on == move]
+    hope += [one.move.name for one in world.communities if one.move and one.holder == hero.id and one.move.hope == move]
+    hope += [f"working with {other.name}" for other in partners if other.is_mutual_with(hero)]
+    despair += [f"no mutual Bond with {other.name}" for other in partners if not other.is_mutual_with(hero)]
+    roll = form.odds(move_roll(hero, label, [base, *mods], [*filter(None, hope)], [*filter(None, despair)]))
+    for band, result in zip(roll.bands, results, strict=False):
+        form.note(f"{band.name}: {result}.")
+    for reason in roll.notes:
+        form.cost(reason)
+    return Attempt(hero.id, roll, [other.id for other in partners])
+
+
+def begin(play: Play[Campaign], attempt: Attempt) -> None:
+    """Partners stay partners, both ways, until one of them says otherwise or the scene ends."""
+    hero = play.world.hero(attempt.hero)
+    hero.has_moved, hero.partners = True, list(attempt.partners)
+    for other in play.world.all_heroes():
+        if other is not hero:
+            other.partners = [id for id in other.partners if id != hero.id] + [hero.id] * (other.id in hero.partners)
+
+
+def answerer(world: Campaign, target: Target) -> list[str]:
+    """A hero's own player answers for them, and the GM for anyone else."""
+    return [target.id] if isinstance(world.find(target.id), Hero) else []

@@ -1,0 +1,78 @@
+"""Scenes, and the week of rest between them."""
+
+from tableside.engine.actions import action
+from tableside.engine.common.scenes import open_scene, read_scene
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.games.fellowship.plans import describe_stage, move_plan, unfinished
+from tableside.games.fellowship.state import Campaign
+
+
+def close_scene(play: Play[Campaign]) -> None:
+    world = play.world
+    world.advantages, world.overlord_present = [], False
+    # The shared bonus belongs to the gap between two scenes, which opens here.
+    world.shared_bonus_used &= world.between_scenes
+    world.between_scenes = True
+    for hero in world.living():
+        if hero.status == "taken_out":
+            play.say(f"{hero.name} is back on their feet.")
+        hero.status, hero.has_moved, hero.had_offer, hero.partners, hero.answers = "active", False, False, [], []
+
+
+@action("Start a scene", group="Story", who="gm", rule="Heroes")
+def scene(form: Form[Campaign]) -> None:
+    """Advantages end, and those who were Taken Out return. Each hero can still Feast until their first Move."""
+    new = read_scene(form)
+    is_present = form.flag("overlord", "The Overlord is present")
+    play = form.done()
+    open_scene(play, new)
+    close_scene(play)
+    play.world.between_scenes, play.world.overlord_present = False, is_present
+    if is_present:
+        play.say("The Overlord is here.")
+
+
+@action("End the scene", group="Story", who="gm", rule="Heroes")
+def end_scene(form: Form[Campaign]) -> None:
+    """Advantages end, and the heroes can Feast."""
+    if form.world.between_scenes:
+        form.refuse("The heroes are between scenes already.")
+    play = form.done()
+    play.say("The scene ends.")
+    close_scene(play)
+
+
+@action("The Overlord comes or goes", group="Story", who="gm", rule="The Overlord")
+def overlord_presence(form: Form[Campaign]) -> None:
+    """A hero who is Taken Out before the Overlord gets an Offer."""
+    is_present = form.flag("present", "The Overlord is present", not form.world.overlord_present)
+    form.button = "Save"
+    form.done().say("The Overlord is here." if is_present else "The Overlord is gone, for now.")
+    form.world.overlord_present = is_present
+
+
+@action("Recover", group="Rewards", who="gm", rule="Rest and rewards")
+def recover(form: Form[Campaign]) -> None:
+    """A week in a safe place: every mark clears and Gear refills. Then the Overlord's plans advance."""
+    world = form.world
+    havens = [one for one in world.communities if one.has_fellowship]
+    haven = form.maybe("haven", "Where", havens, nothing="Somewhere that I rule safe", default=next(iter(havens), None))
+    place = haven.name if haven else form.text("place", "The safe place", "a safe place")
+    plans = unfinished(world)
+    if plans and world.house_rules.plans_advance == "one":
+        plans = [form.pick("plan", "The plan that advances", plans, note=describe_stage)]
+    play = form.done()
+    play.say(f"The fellowship Recovers for a week, in {place}. Every mark clears, and their Gear is whole again.")
+    close_scene(play)
+    for hero in world.living():
+        hero.marks = []
+        for item in hero.items:
+            if not item.found:
+                item.uses, item.lost = item.starting_uses, False
+    for trait in (trait for companion in world.companions() for trait in companion.traits):
+        trait.marked = False
+    for plan in plans:
+        move_plan(play, plan, plan.stage + 1)
+    if not plans:
+        play.say("The Overlord has no plan to advance. Hatch one.", secret=True)

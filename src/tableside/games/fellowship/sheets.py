@@ -1,0 +1,156 @@
+"""How heroes and outsiders look on the page."""
+
+from tableside.engine.play import Sitting
+from tableside.engine.sheets import Element, Listing, Row, Sheet, Stat, Text, Track, offer
+from tableside.engine.wording import signed
+from tableside.games.fellowship.content_types import MOVES, ROLES, STATS
+from tableside.games.fellowship.damage import orders_in_words
+from tableside.games.fellowship.state import (
+    HERO_STATUSES,
+    OUTSIDER_STATUSES,
+    Advantage,
+    Campaign,
+    Hero,
+    Item,
+    Outsider,
+    Someone,
+)
+
+
+def advantage_row(sitting: Sitting[Campaign], advantage: Advantage) -> Row:
+    holder = sitting.world.hero(advantage.holder)
+    offers = [offer("Call time", "call_time", advantage=advantage.id)] * (advantage.source == "briefly_busy")
+    if sitting.world.plays(sitting.seat, holder):
+        offers.append(offer("Strike" if sitting.seat.gm else "Let go", "drop_advantage", advantage=advantage.id))
+    tags = ["everyone" if advantage.is_busy else holder.name] + ["claimed"] * (advantage.source == "claimed")
+    return Row(advantage.name, tags=tags, offers=offers)
+
+
+def _advantages_over(sitting: Sitting[Campaign], someone: Someone) -> Listing:
+    return Listing(
+        "Advantages over them",
+        [advantage_row(sitting, one) for one in sitting.world.advantages if one.over.id == someone.id],
+    )
+
+
+def _item_row(hero: Hero, item: Item) -> Row:
+    offers = []
+    if not item.lost and hero.status == "active":
+        if item.has("Food"):
+            offers.append(offer("Feast", "feast", character=hero.id))
+        elif item.has("Ammo") or item.has("Melee"):
+            offers.append(offer("Finish Them", "finish_them", character=hero.id, weapon=item.id))
+        elif item.uses and not item.has("Armor"):
+            offers.append(offer("Use", "use_gear", character=hero.id, item=item.id))
+    offers.append(offer("Change", "correct_item", character=hero.id, item=item.id))
+    size = max(item.uses, item.starting_uses)
+    tags = item.tags + ["found"] * item.found + ["lost"] * item.lost
+    return Row(
+        item.name, item.text, tags, item.lost, track=Track("Uses", item.uses, size) if size else None, offers=offers
+    )
+
+
+def _bonds(world: Campaign, hero: Hero) -> Listing:
+    rows = [
+        Row(
+            bond.text,
+            tags=[world.character(bond.other).name],
+            offers=[offer("Rewrite", "forge_bond", character=hero.id, other=bond.other, rewrite=bond.id)],
+        )
+        for bond in hero.bonds
+    ]
+    offers = [offer("Forge", "forge_bond", character=hero.id)] + [
+        offer("Erase", "erase_bond", character=hero.id)
+    ] * bool(rows)
+    return Listing("Bonds", rows, offers=offers)
+
+
+def _gifts(world: Campaign, hero: Hero) -> list[Element]:
+    hopes = {name: MOVES[move] for move, name in hero.hopes}
+    taken = [
+        Row(one.name, f"Hope on {hopes[one.name]}." if one.hope == "any" and one.name in hopes else one.summary())
+        for one in hero.options
+        if one.taken
+    ]
+    moves = [
+        Row(one.move.name, one.move.summary(), [one.name])
+        for one in world.communities
+        if one.move and one.holder == hero.id
+    ]
+    answers = [
+        Row(one, offers=[offer("Make it an Advantage", "advantage", character=hero.id, answer=one)])
+        for one in hero.answers
+    ]
+    return [Listing("Advancements", taken), Listing("Fellowship Moves", moves), Listing("Answers this scene", answers)]
+
+
+def _hero_sheet(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
+    world, id = sitting.world, hero.id
+    stats: list[Element] = [
+        Stat(
+            name,
+            signed(hero.score(stat)),
+            marked=stat in hero.marks,
+            offers=[offer("Overcome", "overcome", character=id, stat=stat)] * (hero.status == "active"),
+        )
+        for stat, name in STATS.items()
+    ]
+    gear = Listing(
+        "Gear", [_item_row(hero, item) for item in hero.items], offers=[offer("Hand over", "pass_gear", character=id)]
+    )
+    orders = Text("When damaged", orders_in_words(hero), offers=[offer("Change", "orders", character=id)])
+    is_another = hero.status != "dead" and not world.plays(sitting.seat, hero)
+    return Sheet(
+        group="The fellowship",
+        subtitle=f"Level {hero.level} {hero.playbook}" + f", of the {hero.people}" * bool(hero.people),
+        tags=[HERO_STATUSES[hero.status]] * (hero.status != "active"),
+        brief=[*stats, _advantages_over(sitting, hero)],
+        parts=[*stats, gear, _bonds(world, hero), *_gifts(world, hero), orders],
+        offers=[offer("Bond", "forge_bond", other=id)] * is_another
+        + [offer("Damage", "damage", target=id)] * (hero.status == "active"),
+        more=[
+            offer("Mark or heal", "set_marks", character=id),
+            offer("Give Gear", "give", character=id),
+            offer("Write an Advancement", "write_advancement", character=id),
+        ],
+    )
+
+
+def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
+    id, is_active = outsider.id, outsider.status == "active"
+    traits = Listing(
+        "", [Row(trait.name, tags=["marked"] * trait.marked, struck=trait.marked) for trait in outsider.traits]
+    )
+    edges = _advantages_over(sitting, outsider)
+    if sitting.seat.gm:
+        offers = [offer("Damage", "damage", target=id)]
+    elif outsider.is_companion:
+        offers = [offer("Call on", "bound_in_service", companion=id), offer("Bond", "forge_bond", other=id)]
+    elif outsider.role == "other":
+        offers = [offer("Talk Sense", "talk_sense", target=id), offer("Bond", "forge_bond", other=id)]
+    else:
+        offers = [offer("Finish Them", "finish_them", target=id), offer("Keep Busy", "keep_them_busy", target=id)]
+    held = [Row(bond.text, tags=[hero.name]) for hero in sitting.world.living() for bond in hero.bonds_with(outsider)]
+    tags = [ROLES[outsider.role]] * (outsider.role in ("overlord", "general")) + [
+        "outclasses you"
+    ] * outsider.outclasses
+    return Sheet(
+        group="Out of the story"
+        if not is_active
+        else "Companions"
+        if outsider.is_companion
+        else "Others"
+        if outsider.role == "other"
+        else "Enemies",
+        subtitle="A Companion" if outsider.is_companion else ROLES[outsider.role],
+        tags=tags if is_active else [OUTSIDER_STATUSES[outsider.status].lower()],
+        brief=[*(Stat(trait.name, "", marked=trait.marked) for trait in outsider.traits), edges] if is_active else [],
+        public=[edges],
+        parts=[traits, edges, Listing("Bonds with them", held)],
+        offers=offers * is_active,
+        more=[offer("Stats and marks", "set_marks", character=id)],
+    )
+
+
+def sheet(sitting: Sitting[Campaign], character: Someone) -> Sheet:
+    return _hero_sheet(sitting, character) if isinstance(character, Hero) else _outsider_sheet(sitting, character)

@@ -1,0 +1,261 @@
+"""A campaign as it is stored."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from tableside.engine.editing import house_rule
+from tableside.engine.refusals import Gone
+from tableside.engine.world import Character, Seat, World
+from tableside.games.fellowship.content_types import (
+    MAX_STAT,
+    ROLES,
+    STATS,
+    Advancement,
+    Companion,
+    FellowshipMove,
+    Gear,
+    Move,
+    Role,
+    Stat,
+)
+
+MAX_BONDS = 3
+STAGES = ("Hatched", "Approaching", "Arrived", "Done")
+HERO_STATUSES = {"active": "In play", "taken_out": "Taken Out", "dead": "Dead"}
+OUTSIDER_STATUSES = {"active": "In play", "defeated": "Defeated", "left": "Gone their own way"}
+
+
+class HouseRules(Struct, kw_only=True):
+    stat_array: Annotated[
+        str,
+        house_rule(
+            "Starting stats",
+            "The four numbers that a new hero assigns, each from −3 to +3.",
+            numbers=(4, -3, MAX_STAT),
+        ),
+    ] = "+2, +1, 0, −1"
+    plans_advance: Annotated[
+        Literal["one", "all"],
+        house_rule(
+            "Plans on Recover",
+            "How many of the Overlord's plans advance when the heroes Recover.",
+            options={"one": "One, which the GM picks", "all": "All of them"},
+        ),
+    ] = "one"
+
+
+class Item(Gear, kw_only=True):
+    id: str = ""
+    name: Annotated[str, Meta(title="Name", min_length=1)]
+    starting_uses: Annotated[int, Meta(title="Starting Uses", ge=0, le=99)] = 0
+    found: Annotated[bool, Meta(title="Found on the way", description="It does not come back on Recover.")] = False
+    lost: Annotated[bool, Meta(title="Lost")] = False
+
+
+class Bond(Struct):
+    id: str
+    other: str
+    text: str
+
+
+class Option(Advancement, kw_only=True):
+    """A hero's own copy of an Advancement, with what it would bring."""
+
+    taken: bool = False
+    brings_gear: Gear | None = None
+    brings_companion: Companion | None = None
+
+
+class Orders(Struct, kw_only=True):
+    armor_first: bool = False
+    mark_order: list[Stat] = []
+
+
+class Hero(Character, tag="hero", kw_only=True):
+    hero: bool = True
+    playbook: Annotated[str, Meta(title="Playbook", min_length=1)]
+    people: Annotated[str, Meta(title="People")] = ""
+    level: Annotated[int, Meta(title="Level", ge=1)] = 1
+    forceful: Annotated[int, Meta(title="Forceful", ge=-9, le=MAX_STAT)] = 0
+    agile: Annotated[int, Meta(title="Agile", ge=-9, le=MAX_STAT)] = 0
+    insightful: Annotated[int, Meta(title="Insightful", ge=-9, le=MAX_STAT)] = 0
+    charming: Annotated[int, Meta(title="Charming", ge=-9, le=MAX_STAT)] = 0
+    status: Annotated[
+        Literal["active", "taken_out", "dead"], Meta(title="Status", extra={"options": HERO_STATUSES})
+    ] = "active"
+    has_moved: Annotated[bool, Meta(title="Has made a Move this scene")] = False
+    is_owed_offer: bool = False
+    had_offer: bool = False
+    died_in_session: int | None = None
+    marks: list[Stat] = []
+    items: list[Item] = []
+    bonds: list[Bond] = []
+    options: list[Option] = []
+    # Each is a Move, and the Advancement that gives Hope on it.
+    hopes: list[tuple[Move, str]] = []
+    # Those with whom they last worked closely in this scene.
+    partners: list[str] = []
+    # What Look Closely and Speak Softly have told them in this scene.
+    answers: list[str] = []
+    orders: Orders = field(default_factory=Orders)
+
+    @property
+    def unmarked(self) -> list[Stat]:
+        return [stat for stat in STATS if stat not in self.marks]
+
+    @property
+    def gear(self) -> list[Item]:
+        return [item for item in self.items if not item.lost]
+
+    def usable(self, tag: str) -> list[Item]:
+        return [item for item in self.gear if item.has(tag) and item.uses]
+
+    def score(self, stat: Stat) -> int:
+        score: int = getattr(self, stat)
+        return score
+
+    def bonds_with(self, other: Character) -> list[Bond]:
+        return [bond for bond in self.bonds if bond.other == other.id]
+
+    def is_mutual_with(self, other: "Hero") -> bool:
+        return bool(self.bonds_with(other) and other.bonds_with(self))
+
+
+class Trait(Struct):
+    """An outsider's stat: an ability that is lost while it is marked."""
+
+    name: str
+    marked: bool = False
+
+
+class Outsider(Character, tag="outsider", kw_only=True):
+    role: Annotated[Role, Meta(title="Role", extra={"options": ROLES})] = "enemy"
+    outclasses: Annotated[bool, Meta(title="Outclasses the heroes")] = False
+    status: Annotated[
+        Literal["active", "defeated", "left"], Meta(title="Status", extra={"options": OUTSIDER_STATUSES})
+    ] = "active"
+    traits: list[Trait] = []
+    is_companion: bool = False
+
+    @property
+    def unmarked(self) -> list[Trait]:
+        return [trait for trait in self.traits if not trait.marked]
+
+
+Someone = Hero | Outsider
+
+
+class Target(Struct):
+    """Someone with a sheet, or anything that is only named in words, whose id is then a ~ and its name."""
+
+    id: str
+    name: str
+
+
+class Advantage(Struct, kw_only=True):
+    id: str = ""
+    name: str
+    over: Target
+    holder: str
+    source: Literal["claimed", "earned", "busy", "briefly_busy"]
+
+    @property
+    def is_busy(self) -> bool:
+        return self.source in ("busy", "briefly_busy")
+
+    def serves(self, hero: Hero) -> bool:
+        return self.is_busy or self.holder == hero.id
+
+
+class Favor(Struct, kw_only=True):
+    id: str
+    debtor: str
+    to: Target
+    name: str
+    # What the creditor does once it is paid.
+    promise: str = ""
+    demand: str = ""
+
+
+class Stopgap(Struct):
+    """A temporary solution."""
+
+    id: str
+    name: str
+    hero: str
+
+
+class Community(Struct, kw_only=True):
+    id: str
+    name: Annotated[str, Meta(title="Name", min_length=1)]
+    need: str = ""
+    need_known: Annotated[bool, Meta(title="The heroes know its need")] = False
+    has_fellowship: bool = False
+    destroyed: Annotated[bool, Meta(title="Destroyed")] = False
+    move: FellowshipMove | None = None
+    holder: str | None = None
+
+
+class Plan(Struct, kw_only=True):
+    id: str
+    name: str
+    target: str
+    community: str | None = None
+    stage: Annotated[int, Meta(ge=0, le=3)] = 0
+
+
+class Campaign(World[Someone], kw_only=True):
+    house_rules: HouseRules = field(default_factory=HouseRules)
+    between_scenes: bool = False
+    overlord_present: bool = False
+    shared_bonus_used: bool = False
+    advantages: list[Advantage] = []
+    favors: list[Favor] = []
+    stopgaps: list[Stopgap] = []
+    communities: list[Community] = []
+    plans: list[Plan] = []
+
+    def hero(self, id: str | None) -> Hero:
+        if isinstance(found := self.character(id), Hero):
+            return found
+        raise Gone(id)
+
+    def outsider(self, id: str | None) -> Outsider:
+        if isinstance(found := self.character(id), Outsider):
+            return found
+        raise Gone(id)
+
+    def all_heroes(self) -> list[Hero]:
+        return [one for one in self.characters if isinstance(one, Hero)]
+
+    def living(self) -> list[Hero]:
+        return [hero for hero in self.all_heroes() if hero.status != "dead"]
+
+    def active(self) -> list[Hero]:
+        return [hero for hero in self.all_heroes() if hero.status == "active"]
+
+    def outsiders(self) -> list[Outsider]:
+        return [one for one in self.on_stage() if isinstance(one, Outsider) and one.status == "active"]
+
+    def companions(self, of: Hero | None = None) -> list[Outsider]:
+        return [one for one in self.outsiders() if one.is_companion and (of is None or of.bonds_with(one))]
+
+    def advantages_of(self, hero: Hero, over: Target | None = None) -> list[Advantage]:
+        return [one for one in self.advantages if one.serves(hero) and (over is None or one.over.id == over.id)]
+
+    def name_of(self, target: Target) -> str:
+        found = self.find(target.id)
+        return found.name if found and not found.is_hidden else target.name
+
+    def lost_by(self, seat: str | None) -> Hero | None:
+        """The hero whom a player has most lately lost, if they have no other."""
+        theirs = [hero for hero in self.all_heroes() if seat and hero.seat == seat]
+        return theirs[-1] if theirs and all(hero.status == "dead" for hero in theirs) else None
+
+    def why_no_new_hero(self, seat: Seat) -> str | None:
+        if any(hero.seat == seat.id for hero in self.living()):
+            return "You already have a hero. The GM can give you a second."
+        if (lost := self.lost_by(seat.id)) and (lost.died_in_session or 0) >= self.session:
+            return "You return with a new hero next session, which the GM starts."
+        return None

@@ -1,0 +1,93 @@
+"""What the GM does to the heroes: on a miss, in retaliation, or because the story says so."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import sentence
+from tableside.games.fellowship.content_types import STATS, Stat
+from tableside.games.fellowship.damage import Harm, harm_outsider, read_trait
+from tableside.games.fellowship.prices import Price, helpers_of
+from tableside.games.fellowship.state import Campaign, Hero, Someone
+
+Kind = Literal["story", "damage", "price"]
+KINDS: dict[Kind, str] = {"story": "Only the story", "damage": "Damage", "price": "A price"}
+
+
+class Trouble(Struct, kw_only=True):
+    kind: Kind
+    text: str = ""
+    stat: Stat | None = None
+    piercing: bool = False
+
+    def befall(self, play: Play[Campaign], hero: Hero) -> Steps:
+        if self.text:
+            play.say(sentence(self.text))
+        if self.kind == "price":
+            return [Price(hero.id, self.text, helpers_of(play.world, hero))]
+        return [Harm(hero.id, self.stat, self.piercing)] if self.kind == "damage" else []
+
+
+def read_trouble(form: Form[Campaign], hero: Hero, kind: Kind) -> Trouble:
+    trouble = Trouble(kind=kind)
+    if kind == "damage":
+        trouble.stat = form.optional(
+            "stat", "To which stat", {stat: STATS[stat] for stat in hero.unmarked}, "They pick"
+        )
+        trouble.piercing = form.flag("piercing", "Piercing", help="Neither Armor nor a Companion can take it.")
+    trouble.text = form.sentence("what", "What happens", required=False)
+    return trouble
+
+
+class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
+    hero: str
+    title: str
+    # The hero who retaliates, where it is not for the GM to say.
+    by: list[str] = []
+
+    def ask(self, world: Campaign) -> Ask | None:
+        if world.hero(self.hero).status == "dead":
+            return None
+        return Ask(
+            title=self.title, who=[id for id in self.by if world.find(id)], default={"kind": "story"}, rule="Moves"
+        )
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero = form.world.hero(self.hero)
+        trouble = read_trouble(form, hero, form.choose("kind", f"For {hero.name}", KINDS))
+        play = form.done()
+        if trouble.kind == "story" and not trouble.text:
+            play.say("What comes of it is in the story.")
+        return trouble.befall(play, hero)
+
+
+def goes_wrong(hero: Hero) -> Steps:
+    return [GoesWrong(hero.id, f"What goes wrong for {hero.name}?")]
+
+
+@action("Deal damage", group="Pressure", who="gm", rule="Damage and prices")
+def damage(form: Form[Campaign]) -> Steps:
+    """To a hero, a Companion or an enemy."""
+    everyone: list[Someone] = [*form.world.active(), *form.world.outsiders()]
+    target = form.pick("target", "To", everyone, none="There is nobody here.")
+    if isinstance(target, Hero):
+        trouble = read_trouble(form, target, "damage")
+        play = form.done()
+        play.say(f"{target.name} is hurt.")
+        return trouble.befall(play, target)
+    trait = read_trait(form, target)
+    return harm_outsider(form.done(), target, trait)
+
+
+@action("Demand a price", group="Pressure", who="gm", rule="Damage and prices")
+def demand_price(form: Form[Campaign]) -> Steps:
+    """The hero says what it costs them, and makes no other Move until they have."""
+    hero = form.pick("target", "From", form.world.active(), none="No hero is in play.")
+    trouble = read_trouble(form, hero, "price")
+    play = form.done()
+    play.say(f"{hero.name} must pay a price.")
+    return trouble.befall(play, hero)

@@ -1,0 +1,125 @@
+"""Moonlands: magi and their Dream Creatures, in a Fate game."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tableside.engine.common import own_moves
+from tableside.engine.common import turns as taking_turns
+from tableside.engine.common.own_moves import Effects, OwnMove
+from tableside.engine.common.points import lose_and_gain_fate
+from tableside.engine.forms import Form
+from tableside.engine.game import Game
+from tableside.engine.library import Content, Library, as_entry
+from tableside.engine.play import Play, Sitting
+from tableside.engine.rolls import Roll
+from tableside.engine.steps import Steps
+from tableside.games.moonlands import (
+    aspects,
+    challenges,
+    compels,
+    conceding,
+    conflict,
+    creation,
+    defending,
+    energy,
+    growth,
+    magic,
+    maps,
+    outcomes,
+    relics,
+    sheets,
+    stories,
+    trials,
+    whole_side,
+)
+from tableside.games.moonlands.content_types import Creature, Foe, Map, ReadyMagi, Relic, Skill, Spell, Stunt
+from tableside.games.moonlands.panels import panels, suggestions
+from tableside.games.moonlands.state import Being, HeldRelic, KnownSpell, Ring, Story
+from tableside.games.moonlands.tags import Tab
+from tableside.games.moonlands.turns import Turn, read_actor
+
+
+class Moonlands(Game[Story]):
+    name = "Moonlands"
+    blurb = "Magi spend themselves to dream creatures out of their rings. A Fate game of Aspects and Energy."
+    hue = 275
+    gm_title = "Storyteller"
+    lore_title = "Facts"
+    world = Story
+    chapters = (
+        *(trials, own_moves, whole_side, conflict, conceding, magic, relics, taking_turns, compels),
+        *(challenges, defending, outcomes, energy, growth, aspects, maps, stories, creation),
+    )
+    content = {
+        "magi": ReadyMagi,
+        "skills": Skill,
+        "creatures": Creature,
+        "spells": Spell,
+        "relics": Relic,
+        "foes": Foe,
+        "maps": Map,
+        "moves": Stunt,
+    }
+
+    sheet = staticmethod(sheets.sheet)
+    panels = staticmethod(panels)
+    suggestions = staticmethod(suggestions)
+    turn = staticmethod(taking_turns.present_turn)
+
+    def stats(self, sitting: Sitting[Story], character: Being) -> dict[str, int]:
+        return {name: character.total(name) for name in challenges.skill_names(sitting.library, character)}
+
+    def arrive(self, play: Play[Story], character: Being) -> None:
+        character.magi = character.ring = character.zone = None
+        character.wards, character.orders.tags, character.compelled_at = [], [], 0
+        owned: list[Ring | KnownSpell | HeldRelic] = [*character.rings, *character.spells, *character.relics]
+        for power in owned:
+            power.id = play.world.new_id("p")
+        for aspect in character.aspects:
+            aspect.id = play.world.new_id("a")
+
+    def tidy(self, play: Play[Story]) -> None:
+        play.world.drop_the_absent()
+        maps.update_places(play.world)
+        energy.update_tracks(play)
+        conceding.update_conceding(play)
+
+    def settled(self, play: Play[Story]) -> None:
+        world = play.world
+        is_a_duel = len({world.is_party(being) for being in world.fighters()}) == 1
+        if world.is_decided(lambda being: being.side if is_a_duel else world.is_party(being)):
+            world.end_fight(play)
+        taking_turns.advance(play)
+
+    def own_move(self, form: Form[Story], move: OwnMove) -> tuple[Being, Roll, Callable[[Play[Story]], object]]:
+        turn = Turn(Tab(form), read_actor(form))
+        skill = challenges.read_skill(form, turn.actor, move.allowed(challenges.skill_names(form.library, turn.actor)))
+        turn.is_over = True
+        return turn.actor, turn.effort(skill, move.name).roll, turn.take
+
+    def apply(self, play: Play[Story], character: Being, effects: Effects, other: Any) -> Steps:
+        if healed := min(effects.heal, character.stress):
+            character.stress -= healed
+            play.note(character, f"{character.name} recovers {healed} stress.")
+        lose_and_gain_fate(play, play.world.purse(character), effects.spend, effects.gain)
+        return [energy.Stress(character.id, effects.harm)] if effects.harm else []
+
+    def keepsakes(self, world: Story, library: Library) -> Sequence[Content]:
+        made: list[Content] = [maps.as_map(world)] if world.zones else []
+        for one in world.characters:
+            made += [as_entry(Creature, ring) for ring in one.rings] + [as_entry(Spell, spell) for spell in one.spells]
+            made += [as_entry(Relic, relic) for relic in one.relics]
+            if one.kind != "magi" and not one.magi:
+                names = [aspect.name for aspect in one.aspects if aspect.kind][:7]
+                made.append(
+                    Foe(
+                        name=one.name,
+                        text=one.about[:500],
+                        aspects=names,
+                        energy=one.energy,
+                        skills=one.skills,
+                        powers=one.powers,
+                        wild=one.kind == "creature",
+                    )
+                )
+        return made

@@ -1,0 +1,87 @@
+"""Writing, rewording and removing Aspects."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.wording import sentence
+from tableside.engine.world import Seat
+from tableside.games.moonlands.energy import LASTING
+from tableside.games.moonlands.state import ABSORBS, Aspect, Being, Story, Zone
+
+ASPECTS = 7
+# The last two of a magi's seven are written by other players.
+OWN = 5
+
+
+def lasting(magi: Being) -> int:
+    return sum(aspect.kind in LASTING for aspect in magi.aspects)
+
+
+def why_not_theirs_to_write(seat: Seat, world: Story, magi: Being) -> str | None:
+    is_own = not seat.gm and world.plays(seat, magi)
+    if lasting(magi) >= ASPECTS:
+        return f"{magi.name} has all {ASPECTS} Aspects."
+    if is_own and lasting(magi) >= OWN:
+        return "The last two Aspects are written by other players."
+    if not (is_own or seat.gm) and lasting(magi) < OWN:
+        return f"{magi.name}’s own player writes the first {OWN}."
+    return None
+
+
+@action("Write an Aspect from the past", group="Growth", rule="Magi")
+def write_aspect(form: Form[Story]) -> None:
+    """A magi has five from their past. You write three of yours, and other players write the last two."""
+    heroes = sorted(form.world.heroes(), key=lambda one: not form.plays(one))
+    magi = form.pick("magi", "For", heroes, why_not=lambda one: why_not_theirs_to_write(form.seat, form.world, one))
+    name = form.text("aspect", "The Aspect")
+    play = form.done()
+    magi.aspects.append(Aspect(play.world.new_id("a"), name, "Past"))
+    play.say(f"From {magi.name}’s past: {sentence(name)}")
+
+
+@action("Add an Aspect", group="Story", who="gm", rule="Aspects")
+def add_aspect(form: Form[Story]) -> None:
+    """On the scene, a Zone or a character."""
+    world = form.world
+    places: list[Zone | Being] = [*world.zones, *world.characters]
+    on = form.maybe("on", "On", places, nothing="The scene")
+    name = form.text("aspect", "The Aspect")
+    kind = ""
+    if isinstance(on, Being):
+        kinds = {slot.title(): f"A {slot.title()} consequence" for slot in on.free_slots() if slot != "extreme"}
+        kind = form.choose("kind", "It lasts", {"": "For this scene", "Past": "For good"} | kinds)
+        form.secret = on.visibility != "shown"
+    play = form.done()
+    (on or world).aspects.append(Aspect(world.new_id("a"), name, kind))
+    play.say(f"A new Aspect on {on.name if on else 'the scene'}: {sentence(name)}")
+
+
+@action("Change an Aspect", rule="Aspects")
+def reword(form: Form[Story]) -> None:
+    """A player puts their consequences into words. The Storyteller can change any Aspect."""
+    world = form.world
+    holders: list[Story | Zone | Being] = [world, *world.zones, *world.characters]
+    held = {
+        aspect.id: (aspect, holder)
+        for holder in holders
+        for aspect in holder.aspects
+        if form.seat.gm or (isinstance(holder, Being) and form.plays(holder) and aspect.kind.lower() in ABSORBS)
+    }
+    aspect = form.pick(
+        "aspect", "Aspect", [aspect for aspect, _ in held.values()], none="You have no consequence to name."
+    )
+    holder = held[aspect.id][1]
+    form.secret = isinstance(holder, Being) and holder.visibility != "shown"
+    if form.seat.gm and form.flag("remove", "Take it away"):
+        form.done().say(f"An Aspect is gone: {sentence(aspect.name)}")
+        holder.aspects.remove(aspect)
+        return
+    name = form.text("name", "In these words", aspect.name)
+    was_free = not world.tagged.get(aspect.id)
+    is_free = form.flag("free", "Its next tag is free", was_free) if form.seat.gm else was_free
+    form.button = "Save"
+    play = form.done()
+    tagging = "" if is_free == was_free else ", and free to tag" if is_free else ", and tagged"
+    play.say(f"“{aspect.name}” is now “{name}”{tagging}.")
+    aspect.name = name
+    if is_free != was_free:
+        world.tagged[aspect.id] = [] if is_free else [magi.id for magi in world.characters]

@@ -1,0 +1,198 @@
+"""A Challenge, from its tags to what follows from it."""
+
+from typing import Any
+
+from msgspec import Struct, field, structs
+
+from tableside.engine.forms import Form
+from tableside.engine.library import Library
+from tableside.engine.play import Play
+from tableside.engine.rolls import Band, Mod, Roll
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import listed, signed
+from tableside.games.moonlands.content_types import Skill
+from tableside.games.moonlands.ladder import rung, word
+from tableside.games.moonlands.outcomes import Then
+from tableside.games.moonlands.state import Being, Story
+from tableside.games.moonlands.tags import TAG, Tab, Tag, Tagging, taggable
+
+NOTABLE = 3
+
+
+class Effort(Struct):
+    """One side's roll."""
+
+    who: str
+    roll: Roll
+    tagging: Tagging = field(default_factory=Tagging)
+    # The Storyteller has still to agree to its tags.
+    needs_yes: bool = False
+    # Its side may still add tags, at a table that tags after the roll.
+    may_add: bool = False
+
+
+def skill_names(library: Library, being: Being) -> list[str]:
+    """Their best first."""
+    names = {name.casefold(): name for name in [*being.skills, *(skill.name for skill in library.all(Skill))]}
+    return sorted(names.values(), key=lambda name: -being.total(name))
+
+
+def read_skill(form: Form[Story], being: Being, skills: list[str], prefix: str = "", default: str | None = None) -> str:
+    best = max(skills, key=being.total)
+    return form.pick(
+        f"{prefix}skill", "Skill", skills, default=default or best, note=lambda name: signed(being.total(name))
+    )
+
+
+def skill_roll(being: Being, skill: str, label: str, narrowly: bool = False) -> Roll:
+    mods = [Mod(being.rank(skill), skill)]
+    if bonus := being.gear_bonus(skill, narrowly):
+        mods.append(Mod(bonus, "relics and Training"))
+    return Roll(label=label, dice="4dF", by=being.id, mods=mods)
+
+
+def read_effort(
+    tab: Tab, being: Being, skill: str, label: str, prefix: str = "", tags: list[Tag] | None = None, **options: Any
+) -> Effort:
+    form, world = tab.form, tab.form.world
+    narrow = [one.narrow for one in being.training if one.narrow and one.skill.casefold() == skill.casefold()]
+    narrowly = bool(narrow) and form.flag(f"{prefix}training", f"My Training applies: {listed(narrow, 'or')}")
+    tagging = tab.read_tags(prefix, being, taggable(world, being) if tags is None else tags, **options)
+    roll = skill_roll(being, skill, label, narrowly)
+    tagging.add_to(roll)
+    needs_yes = bool(tagging.tags) and world.house_rules.approve_tags and not form.seat.gm
+    return Effort(being.id, roll, tagging, needs_yes, world.house_rules.tag_after_roll)
+
+
+def set_against(roll: Roll, world: Story, difficulty: int) -> Roll:
+    roll.bands = [
+        Band("Succeeds notably", difficulty + NOTABLE, "good"),
+        Band("Succeeds", difficulty + (not world.house_rules.ties_succeed), "good"),
+        Band("Fails", difficulty - NOTABLE + 1, "bad"),
+        Band("Fails notably", None, "bad"),
+    ]
+    roll.against = rung(difficulty)
+    return roll
+
+
+def opposed(roll: Roll, world: Story, other: Roll) -> Roll:
+    whole = set_against(structs.replace(roll, versus=other), world, 0)
+    whole.against = ""
+    return whole
+
+
+def verdict(shifts: int, succeeded: bool) -> str:
+    by = f" by {abs(shifts)}" if shifts else " on a tie"
+    return f"{'succeeds' if succeeded else 'fails'}{by}{'. Notable!' if abs(shifts) >= NOTABLE else ''}"
+
+
+class Challenge(Step[Story], tag="moonlands.challenge"):
+    effort: Effort
+    difficulty: int = 0
+    defence: Effort | None = None
+    then: Then | None = None
+    # Set once the dice have fallen.
+    shifts: int | None = None
+
+    def _sides(self, world: Story) -> list[Effort]:
+        return [one for one in (self.effort, self.defence) if one and world.find(one.who)]
+
+    def _unagreed(self, world: Story) -> Effort | None:
+        return next((one for one in self._sides(world) if one.needs_yes), None)
+
+    def _late_tags(self, world: Story, effort: Effort) -> list[Tag]:
+        being, used = world.character(effort.who), [tag.id for tag in effort.tagging.tags]
+        if not (effort.may_add and being.is_active) or 0 < world.house_rules.max_tags <= len(used):
+            return []
+        return [tag for tag in taggable(world, being) if tag.id not in used and (tag.free or world.purse(being).fate)]
+
+    def _adding(self, world: Story) -> Effort | None:
+        return next(
+            (one for one in self._sides(world) if self.shifts is not None and self._late_tags(world, one)), None
+        )
+
+    def ask(self, world: Story) -> Ask | None:
+        if effort := self._unagreed(world):
+            tags = listed(f"“{tag.name}”" for tag in effort.tagging.tags)
+            return Ask(
+                title=f"Do {world.character(effort.who).name}’s tags fit?",
+                text=f"{tags}: {effort.tagging.why}",
+                rule="Aspects",
+            )
+        if effort := self._adding(world):
+            shifts = (self.shifts or 0) * (1 if effort is self.effort else -1)
+            text = f"You are {abs(shifts)} {'ahead' if shifts >= 0 else 'behind'}."
+            title = f"{world.character(effort.who).name}: any more tags?"
+            return Ask(title=title, text=text, who=[effort.who], default={}, holds=True, rule="Aspects")
+        return None
+
+    def answer(self, form: Form[Story]) -> Steps:
+        if effort := self._unagreed(form.world):
+            self._judge(form, effort)
+        elif effort := self._adding(form.world):
+            self._add(form, effort)
+        return [structs.replace(self)]
+
+    def _judge(self, form: Form[Story], effort: Effort) -> None:
+        tags = effort.tagging.tags
+        kept = form.picks("allow", "Allow", tags, default=tags)
+        play = form.done()
+        struck = Tagging([tag for tag in tags if tag not in kept])
+        struck.refund(play, play.world.character(effort.who))
+        for tag in struck.tags:
+            effort.roll.mods.remove(Mod(TAG, tag.name))
+        self._shift(effort, -len(struck.tags))
+        effort.tagging.tags, effort.needs_yes = kept, False
+        play.say(
+            f"Struck, and given back: {listed(tag.name for tag in struck.tags)}." if struck.tags else "The tags stand."
+        )
+
+    def _add(self, form: Form[Story], effort: Effort) -> None:
+        being, rules = form.world.character(effort.who), form.world.house_rules
+        most = rules.max_tags - len(effort.tagging.tags) if rules.max_tags else None
+        more = Tab(form).read_tags("", being, self._late_tags(form.world, effort), most=most)
+        form.button = "Tag them" if more.tags else "Let it stand"
+        play = form.done()
+        more.pay(play, being)
+        more.add_to(effort.roll)
+        self._shift(effort, len(more.tags))
+        effort.tagging, effort.may_add = more, False
+        effort.needs_yes = bool(more.tags) and rules.approve_tags and not form.seat.gm
+        if not more.tags:
+            play.say(f"{being.name} lets it stand.")
+
+    def _shift(self, effort: Effort, tags: int) -> None:
+        if self.shifts is not None:
+            self.shifts += TAG * tags * (1 if effort is self.effort else -1)
+
+    def _succeeds(self, world: Story, shifts: int) -> bool:
+        return shifts > 0 or (shifts == 0 and world.house_rules.ties_succeed)
+
+    def run(self, play: Play[Story]) -> Steps:
+        world = play.world
+        if self.defence and not ((defender := world.find(self.defence.who)) and defender.is_active):
+            play.say(f"{self.effort.roll.label}: there is nobody left to face it.")
+            return []
+        if self.shifts is None:
+            self.shifts = self._roll(play)
+            if self._adding(world):
+                return [structs.replace(self)]
+        elif not self.effort.roll.veiled:
+            play.say(f"In the end it {verdict(self.shifts, self._succeeds(world, self.shifts))}.".replace("!.", "!"))
+        return (
+            [structs.replace(self.then, shifts=self.shifts, succeeded=self._succeeds(world, self.shifts))]
+            if self.then
+            else []
+        )
+
+    def _roll(self, play: Play[Story]) -> int:
+        roll = opposed(self.effort.roll, play.world, self.defence.roll) if self.defence else self.effort.roll
+        outcome = play.roll(roll)
+        shifts = outcome.total - self.difficulty if outcome.margin is None else outcome.margin
+        result = verdict(shifts, outcome.tone == "good")
+        outcome.verdict = (
+            f"{word(outcome.total)}: {outcome.band.lower() if roll.veiled and not self.defence else result}"
+        )
+        if self.defence and (defence := play.lines[-1].roll):
+            defence.verdict = word(defence.total)
+        return shifts

@@ -1,0 +1,141 @@
+"""Compels of all three kinds, and awards."""
+
+from tableside.engine.actions import action
+from tableside.engine.common.points import award_fate, gain_fate, spend_fate, why_no_fate
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import sentence
+from tableside.games.moonlands.state import Being, Story
+
+RULE = "Fate points"
+
+
+class Compel(Step[Story], tag="moonlands.compel"):
+    being: str
+    text: str
+    # The magi whose player has put a point down, which comes back unless it is accepted.
+    payer: str | None
+
+    def ask(self, world: Story) -> Ask | None:
+        being = world.find(self.being)
+        if being is None or being.is_hidden:
+            return None
+        accept = {"answer": "accept"}
+        standing = None if world.purse(being).fate else accept
+        return Ask(
+            title=f"{being.name} is Compelled",
+            text=self.text,
+            who=[being.id],
+            default=accept,
+            standing=standing,
+            rule=RULE,
+        )
+
+    def run(self, play: Play[Story]) -> Steps:
+        if payer := play.world.find(self.payer):
+            gain_fate(play, payer, 1, "their Compel was not taken")
+        return []
+
+    def answer(self, form: Form[Story]) -> Steps:
+        being = form.world.character(self.being)
+        purse = form.world.purse(being)
+        answers = {"accept": "Accept, and gain a Fate point", "refuse": "Refuse, and pay one"}
+        answer = form.pick(
+            "answer",
+            "You",
+            answers,
+            called=answers.__getitem__,
+            why_not=lambda key: why_no_fate(purse) if key == "refuse" else None,
+        )
+        play = form.done()
+        being.compelled_at = play.sitting.seq
+        if answer == "refuse":
+            spend_fate(play, purse, 1, "to refuse")
+            return self.run(play)
+        gain_fate(play, purse, 1, "the Compel is accepted" + ", with no point to refuse it" * (not purse.fate))
+        return []
+
+
+class SelfCompel(Step[Story], tag="moonlands.self_compel"):
+    being: str
+    text: str
+
+    def ask(self, world: Story) -> Ask:
+        being = world.character(self.being)
+        others = [
+            one.id
+            for one in world.heroes()
+            if not {one.seat, one.stand_in} & ({world.leader(being).seat, world.player_of(being)} - {None})
+        ]
+        return Ask(title=f"Is that worth a Fate point to {being.name}?", text=self.text, others=others, rule=RULE)
+
+    def answer(self, form: Form[Story]) -> Steps:
+        being = form.world.character(self.being)
+        agrees = form.choose("agree", "Is it?", {"yes": "Yes"} | ({"no": "No"} if form.seat.gm else {})) == "yes"
+        play = form.done()
+        being.compelled_at = play.sitting.seq
+        if agrees:
+            gain_fate(play, play.world.purse(being), 1, f"{form.seat.name} agrees")
+        else:
+            play.say("That earns no Fate point.")
+        return []
+
+
+def _why_not_compelled(form: Form[Story], being: Being) -> str | None:
+    player = form.world.player_of(being)
+    last_post = next(
+        (seat.last_post for seat in form.sitting.seats if seat.id == player or (seat.gm and not player)), 0
+    )
+    waiting = [step.being for step in form.sitting.waiting(Compel)] + [
+        step.being for step in form.sitting.waiting(SelfCompel)
+    ]
+    if being.id in waiting or being.compelled_at > last_post:
+        return f"{being.name} has just been Compelled, and cannot be again until they act or post."
+    return None
+
+
+@action("Compel", group="Fate", rule=RULE)
+def compel(form: Form[Story]) -> Steps:
+    """Press one of someone's Aspects as a complication. It can be your own."""
+    world = form.world
+    known = [one for one in world.in_play() if one.aspects and (form.seat.gm or one.visibility == "shown")]
+    target = form.pick(
+        "target",
+        "Whom",
+        sorted(known, key=lambda one: not one.hero),
+        why_not=lambda one: _why_not_compelled(form, one),
+        none="" if known else "There is nobody to Compel.",
+    )
+    aspect = form.pick(
+        "aspect", "Aspect", target.aspects, default=next((one for one in target.aspects if one.kind == "Trouble"), None)
+    )
+    text = f"“{aspect.name}”: {sentence(form.sentence('complication', 'The complication'))}"
+    is_own = not form.seat.gm and form.plays(target)
+    payer = None if is_own or form.seat.gm else form.actor(world.heroes(), label="Who pays", why_not=why_no_fate)
+    if payer:
+        form.cost("1 Fate point, if they accept")
+    play = form.done()
+    play.say(f"{form.seat.name} Compels {target.name}, on {text}")
+    if payer:
+        spend_fate(play, payer, 1, "on it, which comes back if it is refused")
+    return [SelfCompel(target.id, text) if is_own else Compel(target.id, text, payer.id if payer else None)]
+
+
+@action("Award Fate", group="Fate", rule=RULE)
+def award(form: Form[Story]) -> None:
+    """For a moment that made the game better. A player can award one to anyone but themselves."""
+    others = [hero for hero in form.world.heroes() if form.seat.gm or not form.plays(hero)]
+    if not others:
+        form.refuse("There is nobody else to award it to.")
+    award_fate(form, others, most=20 if form.seat.gm else 1)
+
+
+@action("The Storyteller’s Fate", who="gm", rule=RULE)
+def storyteller_fate(form: Form[Story]) -> None:
+    """You have a point for each magi, each Story. They pay for your characters' tags."""
+    purse = form.world.storyteller
+    points = form.number("fate", "Fate points", purse.fate, most=max(99, purse.fate))
+    form.button = "Save"
+    form.done().say(f"The Storyteller’s Fate points: {purse.fate} → {points}.")
+    purse.fate = points

@@ -1,0 +1,64 @@
+from tableside.engine.actions import action
+from tableside.engine.common.points import gain_fate
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import sentence
+from tableside.games.moonlands.challenges import Challenge
+from tableside.games.moonlands.energy import Stress
+from tableside.games.moonlands.state import Being, Story
+
+
+class Concession(Step[Story], tag="moonlands.concession"):
+    being: str
+    to: str
+    terms: str
+
+    def ask(self, world: Story) -> Ask | None:
+        being = world.character(self.being)
+        if not (being.is_active and world.is_fighting(being)):
+            return None
+        who = [self.to] if world.find(self.to) else []
+        return Ask(title=f"{being.name} offers to concede", text=self.terms, who=who, rule="Conflict")
+
+    def answer(self, form: Form[Story]) -> Steps:
+        being = form.world.character(self.being)
+        accepts = form.choose("answer", "These terms", {"accept": "Accept", "refuse": "Refuse"}) == "accept"
+        play = form.done()
+        play.say(f"{being.name} concedes." if accepts else "The terms are refused.")
+        if accepts:
+            being.status = "conceded"
+            if being.consequences_in_conflict:
+                gain_fate(
+                    play, play.world.purse(being), being.consequences_in_conflict, "one for each consequence taken"
+                )
+        return []
+
+
+def update_conceding(play: Play[Story]) -> None:
+    """While an offer stands, neither a standing order nor a deadline rolls the dice on them."""
+    offering = {step.being for step in play.sitting.waiting(Concession)}
+    for being in play.world.characters:
+        being.conceding = being.id in offering
+
+
+def _why_not(form: Form[Story], being: Being) -> str | None:
+    rolled = [step.being for step in form.sitting.waiting(Stress)]
+    rolled += [step.defence.who for step in form.sitting.waiting(Challenge) if step.defence and step.shifts is not None]
+    if being.id in rolled:
+        return f"The dice of an attack on {being.name} have been rolled. Settle that first."
+    return "The offer is made already." if being.conceding else None
+
+
+@action("Concede", group="Conflict", rule="Conflict")
+def concede(form: Form[Story]) -> Steps:
+    """Leave the conflict on terms that the other side accepts, with a Fate point for each consequence taken in it."""
+    world = form.world
+    leaders = [one for one in world.fighters() if one.is_active and not one.magi]
+    being = form.actor(leaders, why_not=lambda one: _why_not(form, one), none="You are in no conflict.")
+    others = sorted((one for one in leaders if one is not being), key=lambda one: one.hero == being.hero)
+    to = form.pick("to", "To", others, none="There is nobody to concede to.")
+    terms = form.sentence("terms", "Your terms")
+    form.button = "Offer it"
+    form.done().say(f"{being.name} offers to concede to {to.name}: {sentence(terms)}")
+    return [Concession(being.id, to.id, terms)]

@@ -1,0 +1,191 @@
+"""Attacks, maneuvers, full defence and movement."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Mod
+from tableside.engine.steps import Steps
+from tableside.engine.wording import listed
+from tableside.games.moonlands.challenges import Challenge, Effort, read_skill, set_against, skill_names
+from tableside.games.moonlands.defending import AGAINST_BLOWS, AGAINST_THE_REST, oppose, show_odds
+from tableside.games.moonlands.energy import Stress
+from tableside.games.moonlands.ladder import read_difficulty
+from tableside.games.moonlands.outcomes import Hit, Placed, Then
+from tableside.games.moonlands.state import Being, Story, Ward, Zone
+from tableside.games.moonlands.tags import Tab
+from tableside.games.moonlands.turns import Turn, act_alone, read_actor, why_no_turn
+from tableside.games.moonlands.zones import routes, travel, why_out_of_range
+
+FULL_DEFENCE = 2
+HANDS_ON = ("Fists", "Weapons", "Athletics", "Might")
+
+
+def why_blocked(world: Story, target: Being) -> str | None:
+    blockers = [] if target.exposed else world.blockers(target)
+    names = listed((one.name for one in blockers), "or")
+    return f"{target.name} is behind a Block. Attack {names} instead." if blockers else None
+
+
+def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
+    """Whoever asks for a magi behind a Block is refused, and finds the creature filled in."""
+    form, world, name = turn.form, turn.world, f"{turn.prefix}target"
+    asked = world.find(str(form.args.get(name)))
+    return form.pick(
+        name,
+        "Target",
+        turn.others(),
+        default=next(iter(world.blockers(asked)), None) if asked else None,
+        why_not=lambda one: turn.why_too_far(one, reach) or (why_blocked(world, one) if blockable else None),
+        none="" if turn.others() else "There is nobody else here.",
+    )
+
+
+def plan_opposed(turn: Turn, effort: Effort, target: Being, skills: list[str], then: Then | None) -> None:
+    if not turn.prefix:
+        show_odds(turn.form, effort, target, skills)
+
+    def deed(play: Play[Story]) -> Steps:
+        target.exposed &= not isinstance(then, Hit)
+        play.say(f"{effort.roll.label}.")
+        return oppose(play, effort, target, skills, then)
+
+    turn.plan(deed)
+
+
+def plan_unopposed(turn: Turn, effort: Effort, difficulty: int, then: Then | None) -> None:
+    set_against(effort.roll, turn.world, difficulty)
+    if turn.prefix:
+        turn.form.note(
+            f"{effort.roll.label}: {sum(one.chance for one in effort.roll.chances() if one.tone == 'good'):.0%}."
+        )
+    else:
+        turn.form.odds(effort.roll)
+    turn.plan(lambda play: [Challenge(effort, difficulty, then=then)])
+
+
+def read_attack(turn: Turn) -> None:
+    actor = turn.actor
+    reach = actor.power("Ranged attack")
+    target = read_victim(turn, reach)
+    skills = ["Fists", "Weapons"] * (not turn.why_too_far(target, 0)) + ["Archery"] * bool(reach)
+    skill = read_skill(turn.form, actor, skills, turn.prefix)
+    effort = turn.effort(skill, f"{actor.name} attacks {target.name}", target)
+    defences = AGAINST_THE_REST if skill == "Archery" else AGAINST_BLOWS
+    plan_opposed(turn, effort, target, defences, Hit(turn.world.leader(actor).name, target.id, actor.weapon))
+
+
+def read_placing(turn: Turn, skill: str, reach: int | None, bonus: list[Mod], label: str = "") -> None:
+    """Put an Aspect on someone, who resists unless they are of one's own side, or on a Zone."""
+    form, world, actor, prefix = turn.form, turn.world, turn.actor, turn.prefix
+    places: list[Being | Zone] = [*turn.others(), *world.zones, actor]
+
+    def why_not(place: Being | Zone) -> str | None:
+        zone = place.id if isinstance(place, Zone) else turn.zone if place is actor else place.zone
+        return None if reach is None else why_out_of_range(world, turn.zone, zone, reach, place.name)
+
+    on = form.maybe(f"{prefix}target", "On", places, nothing="The scene", why_not=why_not)
+    then = Placed(on.id if on else "", form.text(f"{prefix}aspect", "The Aspect"))
+    label = label or f"{actor.name} tries to put “{then.name}” on {on.name if on else 'the scene'}"
+    if isinstance(on, Being) and on.side != actor.side:
+        effort = turn.effort(skill, label, on)
+        effort.roll.mods += bonus
+        plan_opposed(turn, effort, on, list(dict.fromkeys(["Athletics", skill])), then)
+    else:
+        difficulty = read_difficulty(form, f"{prefix}difficulty")
+        effort = turn.effort(skill, label)
+        effort.roll.mods += bonus
+        plan_unopposed(turn, effort, difficulty, then)
+
+
+def read_maneuver(turn: Turn) -> None:
+    skill = read_skill(turn.form, turn.actor, skill_names(turn.form.library, turn.actor), turn.prefix)
+    read_placing(
+        turn, skill, 0 if skill in HANDS_ON else turn.actor.power("Ranged attack") if skill == "Archery" else None, []
+    )
+
+
+def read_full_defence(turn: Turn) -> None:
+    if not turn.world.turns:
+        turn.form.refuse("A full defence lasts until your next turn, so it needs a conflict.")
+
+    def deed(play: Play[Story]) -> Steps:
+        turn.actor.wards.append(Ward(turn.actor.id, play.world.round, defence=FULL_DEFENCE))
+        play.say(f"{turn.actor.name} defends fully: +{FULL_DEFENCE} until their next turn.")
+        return []
+
+    turn.plan(deed)
+
+
+@action("Attack", group="Conflict", rule="Conflict")
+def attack(form: Form[Story]) -> Steps:
+    """Against their defence. The stress is your shifts and your weapon, less their armor."""
+    return act_alone(form, read_actor(form), read_attack)
+
+
+@action("Place an Aspect", group="Conflict", rule="Conflict")
+def maneuver(form: Form[Story]) -> Steps:
+    """A Challenge, to put an Aspect on someone or on a Zone. Its first tag is free."""
+    return act_alone(form, read_actor(form), read_maneuver)
+
+
+@action("Full defence", group="Conflict", rule="Conflict")
+def full_defence(form: Form[Story]) -> Steps:
+    """+2 to every defence until your next turn."""
+    return act_alone(form, read_actor(form), read_full_defence)
+
+
+@action("Move", group="Conflict", rule="Zones")
+def move(form: Form[Story]) -> Steps:
+    """One Zone, and you can still act; or give up the action to go two. A barrier adds to the cost."""
+    world = form.world
+    if not world.zones:
+        form.refuse("This scene has no map.")
+    turn = Turn(Tab(form), read_actor(form))
+    turn.read_move("to", "To", required=True, may_run=True)
+    turns = [turn]
+    near = [one for one in world.creatures_of(turn.actor) if one.zone == turn.actor.zone and not why_no_turn(form, one)]
+    if near and turn.zone != turn.actor.zone and form.flag("together", "My creatures come too", True):
+        for follower in (Turn(turn.tab, creature) for creature in near):
+            legs = routes(world, follower.actor, follower.zone).get(turn.zone)
+            if legs and follower.movement > 0:
+                follower.go(travel(world, follower.zone, legs, follower.movement))
+                turns.append(follower)
+    play = form.done()
+    return [step for one in turns for step in one.take(play)]
+
+
+@action("Start a conflict", group="Conflict", who="gm", rule="Turns")
+def start_fight(form: Form[Story]) -> None:
+    """The order is by Alertness, and then Athletics. Creatures act with their magi."""
+    world = form.world
+    if world.turns:
+        form.refuse("A conflict is going on already.")
+    present = [being for being in world.in_play() if not being.magi]
+    if len(present) < 2:
+        form.refuse("A conflict takes two. Add a foe first.")
+    leaders = form.picks("characters", "Who", present, least=2, default=present)
+    play = form.done()
+    leaders.sort(key=lambda being: (-being.total("Alertness"), -being.total("Athletics")))
+    world.begin_fight(play, [one for leader in leaders for one in [leader, *world.creatures_of(leader)]])
+
+
+@action("Allow an attack past a Block", who="gm", rule="Dream Creatures")
+def expose(form: Form[Story]) -> None:
+    """For when the story has found a way round. It holds for one attack."""
+    magi = form.pick(
+        "magi",
+        "On",
+        [one for one in form.world.in_play() if why_blocked(form.world, one)],
+        none="Nobody is behind a Block.",
+    )
+    form.done().say(f"The next attack on {magi.name} gets past their Block.")
+    magi.exposed = True
+
+
+@action("Deal stress", group="Conflict", who="gm", rule="Energy")
+def harm(form: Form[Story]) -> Steps:
+    """From a fall, a fire or a long night."""
+    target = form.pick("target", "To", form.world.in_play(), none="There is nobody here.")
+    stress = form.number("stress", "Stress", 2, least=1)
+    form.done().say(f"{target.name} is hurt.")
+    return [Stress(target.id, stress)]

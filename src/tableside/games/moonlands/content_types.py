@@ -1,0 +1,254 @@
+"""What a Moonlands pack can hold, and what each thing costs."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from math import ceil
+from typing import Annotated, ClassVar, Literal
+
+from msgspec import Meta, Struct
+
+from tableside.engine.common.own_moves import OwnMove, Words
+from tableside.engine.library import Content, Library, Name
+from tableside.engine.wording import counted, fold, nearest, signed
+from tableside.games.moonlands.ladder import word
+
+Region = Literal["Arderial", "Bograth", "Cald", "Core", "Naroom", "Orothe", "Paradwyn", "Underneath", "Weave"]
+REGIONS: tuple[Region, ...] = (
+    "Arderial",
+    "Bograth",
+    "Cald",
+    "Core",
+    "Naroom",
+    "Orothe",
+    "Paradwyn",
+    "Underneath",
+    "Weave",
+)
+Effect = Literal["harm", "restore", "shield", "aspect", "move", "barrier", "words"]
+EFFECTS: dict[Effect, str] = {
+    "harm": "Harm",
+    "restore": "Restore",
+    "shield": "Shield",
+    "aspect": "Place an Aspect",
+    "move": "Move someone",
+    "barrier": "Raise a barrier",
+    "words": "An effect in words",
+}
+# Each rank's cost, and what it does. Any other name is an ability for barriers to ask for, at 1 point.
+POWERS = {
+    "Claws": (1, "+1 stress on a hit"),
+    "Toughness": (1, "1 armor"),
+    "Ranged attack": (1, "1 Zone of range"),
+    "Speed": (1, "1 more Zone a turn"),
+    "Energize": (2, "recovers 1 stress a turn"),
+    "Flight": (1, "can go above"),
+    "Swimming": (1, "crosses water"),
+}
+MOST_FROM_GEAR = 2
+
+Points = Annotated[int, Meta(ge=1, le=20)]
+Rank = Annotated[int, Meta(ge=0, le=12)]
+Ranks = dict[str, Rank]
+
+
+def rank_in(ranks: Mapping[str, int], name: str) -> int:
+    if name in ranks:
+        return ranks[name]
+    return next((rank for key, rank in ranks.items() if key.casefold() == name.casefold()), 0)
+
+
+def power_cost(powers: Mapping[str, int]) -> int:
+    costs = {name: cost for name, (cost, _) in POWERS.items()}
+    return sum(rank * (rank_in(costs, name) or 1) for name, rank in powers.items())
+
+
+def ranks_in_words(ranks: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {rank}" for name, rank in sorted(ranks.items(), key=lambda pair: -pair[1]) if rank)
+
+
+def shape_fault(skills: Mapping[str, int]) -> str | None:
+    counts = Counter(skills.values())
+    for rank in range(max(counts, default=0), 1, -1):
+        if counts[rank] > counts[rank - 1]:
+            held = f"{counts[rank]} {word(rank)}, but {counts[rank - 1]} {word(rank - 1)}"
+            return f"No rank holds more skills than the one below: {held}."
+    return None
+
+
+class Skill(Content, kw_only=True):
+    text: Words = ""
+
+    def summary(self) -> str:
+        return self.text
+
+
+class _Skilled(Content, kw_only=True):
+    text: Words = ""
+    skills: Ranks = {}
+
+    def faults(self, library: Library) -> Iterable[str]:
+        return library.unknown(Skill, self.skills, "skills")
+
+
+def _power_faults(powers: Iterable[str]) -> Iterable[str]:
+    """A name of one's own is allowed, but not one that is nearly ours."""
+    for name in powers:
+        if fold(name) not in map(fold, POWERS) and (hint := nearest(name, POWERS)).startswith("Did"):
+            yield f"powers: “{name}” is not known. {hint}"
+
+
+class Creature(_Skilled, kw_only=True):
+    aspect: Name
+    region: Region
+    energy: Points
+    powers: Ranks = {}
+    blocks: bool = True
+
+    @property
+    def points(self) -> int:
+        return self.energy
+
+    @property
+    def points_spent(self) -> int:
+        return ceil(sum(self.skills.values()) / 3) + power_cost(self.powers)
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
+        yield from _power_faults(self.powers)
+        if self.points_spent > self.energy:
+            yield f"Its skills and powers cost {self.points_spent} points, and its Ring has {self.energy}."
+
+    def summary(self) -> str:
+        parts = [f"{self.region}, Energy {self.energy}", ranks_in_words(self.skills), ranks_in_words(self.powers)]
+        return ". ".join(filter(None, [*parts, "Does not Block" * (not self.blocks)]))
+
+
+class Spell(Content, kw_only=True):
+    text: Words = ""
+    # With none, it is nobody's foreign magic.
+    region: Region | None = None
+    points: Points
+    effect: Effect
+    range: Annotated[int, Meta(ge=0, le=3)] = 1
+
+    def summary(self) -> str:
+        effect = f"{EFFECTS[self.effect]} {self.points}, range {self.range}"
+        return f"{self.region or 'Any region'}. {effect}. {self.text}".strip()
+
+
+class Relic(Content, kw_only=True):
+    text: Words = ""
+    points: Points
+    weapon: Rank = 0
+    armor: Rank = 0
+    energize: Rank = 0
+    skills: Ranks = {}
+    powers: Ranks = {}
+
+    @property
+    def points_spent(self) -> int:
+        return ceil(
+            (self.weapon + self.armor + 2 * self.energize + sum(self.skills.values()) + power_cost(self.powers)) / 2
+        )
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from library.unknown(Skill, self.skills, "skills")
+        yield from _power_faults(self.powers)
+        if self.points_spent > self.points:
+            yield f"What it gives costs {self.points_spent} points, and it has {self.points}."
+
+    def summary(self) -> str:
+        gifts = {"weapon": self.weapon, "armor": self.armor, "Energize": self.energize} | self.skills
+        parts = [f"{name} {signed(bonus)}" for name, bonus in gifts.items() if bonus] + [ranks_in_words(self.powers)]
+        return f"{counted(self.points, 'point')}: {', '.join(filter(None, parts))}. {self.text}".strip()
+
+
+class Training(Struct, kw_only=True):
+    skill: Name
+    # With words it is narrow, and gives +2 when they apply. Without, it gives +1 always.
+    narrow: Annotated[str, Meta(max_length=100)] = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.skill} +2, {self.narrow}" if self.narrow else f"{self.skill} +1"
+
+
+class Foe(_Skilled, kw_only=True):
+    is_secret: ClassVar[bool] = True
+
+    aspects: Annotated[list[Name], Meta(max_length=7)] = []
+    energy: Annotated[int, Meta(ge=1, le=99)]
+    powers: Ranks = {}
+    # A wild Dream Creature is undreamed when its track fills, and not only past it.
+    wild: bool = False
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
+        yield from _power_faults(self.powers)
+
+    def summary(self) -> str:
+        parts = [
+            self.text.rstrip("."),
+            f"Energy {self.energy}",
+            ranks_in_words(self.skills),
+            ranks_in_words(self.powers),
+        ]
+        return ". ".join(filter(None, parts))
+
+
+class ReadyMagi(_Skilled, kw_only=True):
+    region: Region
+    aspects: Annotated[list[Name], Meta(min_length=2, max_length=7)]
+    rings: list[Name] = []
+    spells: list[Name] = []
+    relics: list[Name] = []
+    training: list[Training] = []
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
+        yield from library.unknown(Creature, self.rings, "rings")
+        yield from library.unknown(Spell, self.spells, "spells")
+        yield from library.unknown(Relic, self.relics, "relics")
+        yield from library.unknown(Skill, (one.skill for one in self.training), "training")
+        yield from filter(None, [shape_fault(self.skills)])
+
+    def summary(self) -> str:
+        return f"{self.aspects[0]}, of {self.region}. {', '.join([*self.rings, *self.spells, *self.relics])}"
+
+
+class MapZone(Struct, kw_only=True):
+    name: Name
+    height: Annotated[int, Meta(ge=-9, le=9)] = 0
+    aspects: list[Name] = []
+
+
+class MapBorder(Struct, kw_only=True):
+    between: Annotated[list[Name], Meta(min_length=2, max_length=2)]
+    barrier: Annotated[int, Meta(ge=0, le=20)] = 0
+    needs: Annotated[str, Meta(max_length=100)] = ""
+
+
+class Map(Content, kw_only=True):
+    is_secret: ClassVar[bool] = True
+
+    zones: Annotated[list[MapZone], Meta(min_length=1, max_length=24)]
+    borders: list[MapBorder] = []
+
+    def faults(self, library: Library) -> Iterable[str]:
+        names = [zone.name for zone in self.zones]
+        pairs = [frozenset(map(fold, border.between)) for border in self.borders]
+        if len(set(map(fold, names))) < len(names):
+            yield "zones: two have the same name."
+        if len(set(pairs)) < len(pairs) or any(len(pair) < 2 for pair in pairs):
+            yield "borders: each joins two different Zones, and no two join the same."
+        for name in (name for border in self.borders for name in border.between):
+            if fold(name) not in map(fold, names):
+                yield f"borders: “{name}” is not a Zone of this map. {nearest(name, names)}"
+
+    def summary(self) -> str:
+        return ", ".join(zone.name for zone in self.zones)
+
+
+class Stunt(OwnMove, kw_only=True):
+    def known_stats(self, library: Library) -> Iterable[str]:
+        return [skill.name for skill in library.all(Skill)]

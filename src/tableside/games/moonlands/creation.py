@@ -1,0 +1,154 @@
+"""Making magi and foes."""
+
+from tableside.engine.actions import action
+from tableside.engine.common.characters import bring_on, read_ready, read_visibility, seat_for_newcomer, welcome
+from tableside.engine.forms import Form
+from tableside.engine.library import Library
+from tableside.engine.play import Play
+from tableside.games.moonlands.content_types import REGIONS, Creature, Foe, ReadyMagi, Relic, Spell
+from tableside.games.moonlands.growth import acquire, check_skills, why_not_for
+from tableside.games.moonlands.state import Aspect, Being, Story
+from tableside.games.moonlands.workshop import FIGHTING_SKILLS, read_powers, read_skills
+
+BOW_RANGE = 2
+Things = list[Creature | Spell | Relic]
+
+
+def _endow(world: Story, magi: Being, aspects: list[str], things: Things) -> Being:
+    """What is left of the budgets can be spent later."""
+    rules = world.house_rules
+    kinds = ["High Concept", "Trouble", *["Past"] * 5]
+    magi.aspects = [Aspect(world.new_id("a"), name, kind) for name, kind in zip(aspects, kinds, strict=False)]
+    for thing in things:
+        acquire(world, magi, thing)
+    magi.fate = magi.refresh = rules.refresh
+    magi.skill_points = max(0, rules.skill_points - sum(magi.skills.values()))
+    magi.power_points = max(0, rules.power_points - _power_cost(magi, things))
+    return magi
+
+
+def _power_cost(magi: Being, things: Things) -> int:
+    return sum(thing.points for thing in things) + magi.energy + 2 * magi.energize + len(magi.training)
+
+
+def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> Being:
+    magi = Being(
+        kind="magi",
+        name=ready.name,
+        about=ready.text,
+        region=ready.region,
+        skills=dict(ready.skills),
+        training=list(ready.training),
+    )
+    things: Things = [
+        *library.named(Creature, ready.rings),
+        *library.named(Spell, ready.spells),
+        *library.named(Relic, ready.relics),
+    ]
+    return _endow(world, magi, ready.aspects, things)
+
+
+def _welcome(play: Play[Story], magi: Being, seat: str | None) -> None:
+    welcome(play, magi, seat)
+    play.world.storyteller.fate += 1
+
+
+def _read_things(form: Form[Story], magi: Being) -> Things:
+    things: Things = []
+    for name, kind in (("Rings", Creature), ("Spells", Spell), ("Relics", Relic)):
+        form.section(name, folded=True)
+        shelf = [entry for entry in form.library.all(kind) if isinstance(entry, Creature | Spell | Relic)]
+        things += form.picks(
+            name.lower(),
+            name,
+            shelf,
+            note=lambda one: one.summary(),
+            why_not=lambda one: why_not_for(form.world, magi, one),
+        )
+    return things
+
+
+@action("Build a character", group="Characters", rule="Magi")
+def create(form: Form[Story]) -> None:
+    """Two Aspects are enough to start. Points that you leave can go on creatures and spells of your own, afterwards."""
+    seat, rules = seat_for_newcomer(form), form.world.house_rules
+    magi = Being(kind="magi", name=form.text("name", "Name"), region=form.pick("region", "Home region", REGIONS))
+    aspects = [form.text("high_concept", "High Concept"), form.text("trouble", "Trouble")]
+    form.section("Aspects from your past", folded=True)
+    aspects += form.names("past", "Up to three. Other players write two more", most=3)
+    magi.skills = read_skills(form, {}, rules.skill_cap)
+    check_skills(form, magi.skills, rules.skill_points)
+    things = _read_things(form, magi)
+    form.section("Energy and arms", folded=True)
+    magi.energy = form.number("energy", "Extra Energy", help="1 point each.")
+    magi.energize = form.number("energize", "Extra Energize", help="2 points each.")
+    if form.flag("bow", "I carry a bow", help=f"It reaches {BOW_RANGE} Zones, and costs nothing."):
+        magi.powers = {"Ranged attack": BOW_RANGE}
+    spent = _power_cost(magi, things)
+    form.cost(f"Powers: {spent} of {rules.power_points} points")
+    if spent > rules.power_points:
+        form.problem(None, f"These powers cost {spent} points, and there are {rules.power_points}.")
+    form.button = "Join the story"
+    play = form.done()
+    _welcome(play, _endow(play.world, magi, aspects, things), seat)
+
+
+@action("Take a ready character", group="Characters", rule="Magi")
+def take_ready(form: Form[Story]) -> None:
+    """Start playing at once. You can change the name later."""
+    seat, ready = seat_for_newcomer(form), read_ready(form, ReadyMagi)
+    play = form.done()
+    _welcome(play, _from_ready(play.world, ready, form.library), seat)
+
+
+def _read_foe(form: Form[Story]) -> Foe | ReadyMagi:
+    name, aspects = form.text("name", "Name"), form.names("aspects", "Aspects", most=7)
+    kind = form.choose("kind", "They are", {"foe": "An ordinary foe", "wild": "A wild creature", "magi": "A magi"})
+    skills = read_skills(form, {"Fists": 2, "Athletics": 1}, 5, FIGHTING_SKILLS)
+    if kind == "magi":
+        form.note("Give them Rings and spells afterwards, from their sheet.")
+        return ReadyMagi(name=name, aspects=aspects, skills=skills, region=form.pick("region", "Region", REGIONS))
+    energy = form.number("energy", "Energy", 4, least=1)
+    return Foe(
+        name=name,
+        aspects=aspects,
+        skills=skills,
+        energy=energy,
+        wild=kind == "wild",
+        powers=read_powers(form, {}, folded=True),
+    )
+
+
+def _from_foe(world: Story, foe: Foe) -> Being:
+    aspects = [Aspect(world.new_id("a"), name, "Nature") for name in foe.aspects]
+    return Being(
+        kind="creature" if foe.wild else "foe",
+        name=foe.name,
+        about=foe.text,
+        energy=foe.energy,
+        aspects=aspects,
+        skills=dict(foe.skills),
+        powers=dict(foe.powers),
+    )
+
+
+@action("Add foes", group="Cast", who="gm", rule="Conflict")
+def add_enemy(form: Form[Story]) -> None:
+    """A foe, a wild creature or a rival magi. They join a conflict that is going on."""
+    world = form.world
+    known: list[Foe | ReadyMagi] = [*form.library.all(Foe), *form.library.all(ReadyMagi)]
+    foe = form.maybe(
+        "enemy", "Who", known, nothing="Someone new", default=known[0], note=lambda one: one.summary()
+    ) or _read_foe(form)
+    count = form.number("count", "How many", 1, least=1, most=30)
+    zone = form.maybe("zone", "Where", world.zones, nothing="The far end")
+    visibility = read_visibility(form)
+    form.button = "Add"
+    play = form.done()
+    newcomers = [
+        _from_foe(world, foe) if isinstance(foe, Foe) else _from_ready(world, foe, form.library) for _ in range(count)
+    ]
+    for being in newcomers:
+        being.zone, being.fate = zone.id if zone else None, 0
+    bring_on(play, newcomers, visibility)
+    world.bring_in(newcomers)

@@ -1,0 +1,192 @@
+"""The other side of an opposed Challenge. One answer serves for everything that waits on a side."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Band, Mod, Roll
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import counted, listed
+from tableside.games.moonlands.challenges import Challenge, Effort, opposed, read_effort, read_skill, skill_roll
+from tableside.games.moonlands.outcomes import Then
+from tableside.games.moonlands.state import Being, Orders, Story
+from tableside.games.moonlands.tags import Tab, Tag, as_offered, taggable
+
+AGAINST_BLOWS = ["Athletics", "Fists", "Weapons"]
+AGAINST_THE_REST = ["Athletics"]
+
+
+class Attack(Struct):
+    id: str
+    effort: Effort
+    target: str
+    skills: list[str]
+    then: Then | None
+    # What the defender was offered when it came, which nothing that others do can take away.
+    tags: list[Tag]
+    most_tags: int
+    veiled: bool
+
+
+def _orders(world: Story, being: Being) -> str:
+    if being.magi and world.leader(being).orders.ask_for_creatures:
+        return "ask"
+    return being.orders.defend or ("ask" if being.kind == "magi" else "best")
+
+
+def likely_skill(being: Being, skills: list[str]) -> str:
+    return being.orders.defend if being.orders.defend in skills else max(skills, key=being.total)
+
+
+def _guarded(roll: Roll, being: Being) -> Roll:
+    roll.mods += [Mod(ward.defence, "full defence") for ward in being.wards if ward.defence][:1]
+    return roll
+
+
+def show_odds(form: Form[Story], effort: Effort, target: Being, skills: list[str]) -> None:
+    """Against the defence that they would make with no tags."""
+    defence = _guarded(skill_roll(target, likely_skill(target, skills), ""), target)
+    form.odds(opposed(effort.roll, form.world, defence)).veiled = target.visibility != "shown"
+
+
+def oppose(play: Play[Story], effort: Effort, target: Being, skills: list[str], then: Then | None) -> Steps:
+    world = play.world
+    attacker = world.character(effort.who)
+    tags, is_veiled = taggable(world, target, attacker), attacker.visibility != "shown"
+    attack = Attack(world.new_id("x"), effort, target.id, skills, then, tags, world.house_rules.max_tags, is_veiled)
+    return [Oppose(attack)]
+
+
+class Oppose(Step[Story], tag="moonlands.oppose"):
+    attack: Attack
+
+    def run(self, play: Play[Story]) -> Steps:
+        target = play.world.find(self.attack.target)
+        if target is None or not target.is_active:
+            play.say(f"{self.attack.effort.roll.label}: there is nobody left to face it.")
+            return []
+        if _orders(play.world, target) != "ask" and not target.conceding:
+            return [Defend(target.side, [self.attack])]
+        for waiting in play.sitting.waiting(Defend):
+            if waiting.side == target.side:
+                waiting.attacks.append(self.attack)
+                return []
+        play.start("Defence", [Defend(target.side, [self.attack])])
+        return []
+
+
+class Defend(Step[Story], tag="moonlands.defend"):
+    side: str
+    attacks: list[Attack]
+
+    def _standing(self, world: Story) -> list[tuple[Attack, Being]]:
+        targets = ((attack, world.find(attack.target)) for attack in self.attacks)
+        return [(attack, one) for attack, one in targets if one and one.is_active and not one.is_hidden]
+
+    def ask(self, world: Story) -> Ask | None:
+        standing = self._standing(world)
+        if not standing:
+            return None
+        names = listed(dict.fromkeys(one.name for _, one in standing))
+        is_conceding = world.character(self.side).conceding
+        is_ordered = all(_orders(world, one) != "ask" for _, one in standing)
+        return Ask(
+            title=f"Defend {names}" + f" against {counted(len(standing), 'attack')}" * (len(standing) > 1),
+            who=[self.side],
+            default=None if is_conceding else {f"{attack.id}_tags": [] for attack, _ in standing},
+            standing={} if is_ordered and not is_conceding else None,
+            holds=True,
+            rule="Conflict",
+        )
+
+    def run(self, play: Play[Story]) -> Steps:
+        play.say("There is nobody left to defend.")
+        return []
+
+    def answer(self, form: Form[Story]) -> Steps:
+        standing = self._standing(form.world)
+        # An answer speaks for the attacks that its sender saw. Any that came since wait for another.
+        seen = {name.partition("_")[0] for name in form.args if name.startswith("x")} if form.mode == "send" else set()
+        later = [attack for attack, _ in standing if seen and attack.id not in seen]
+        tab = Tab(form)
+        efforts = [
+            (attack, one, self._read(tab, attack, one, len(standing) == 1))
+            for attack, one in standing
+            if attack not in later
+        ]
+        form.excuse("x")
+        form.button = "Defend"
+        play = form.done()
+        for _, defender, effort in efforts:
+            effort.tagging.pay(play, defender)
+        challenges = [Challenge(attack.effort, defence=effort, then=attack.then) for attack, _, effort in efforts]
+        return [*challenges, *[Defend(self.side, later)] * bool(later)]
+
+    def _read(self, tab: Tab, attack: Attack, defender: Being, is_alone: bool) -> Effort:
+        form, prefix = tab.form, f"{attack.id}_"
+        world, roll = form.world, attack.effort.roll
+        form.section(roll.label + ("" if attack.veiled else f", at {roll.bonus:+d}"))
+        skill = read_skill(form, defender, attack.skills, prefix, likely_skill(defender, attack.skills))
+        tags = as_offered(attack.tags, taggable(world, defender, world.find(attack.effort.who)))
+        most = (
+            max(attack.most_tags, world.house_rules.max_tags)
+            if attack.most_tags and world.house_rules.max_tags
+            else len(tags)
+        )
+        effort = read_effort(
+            tab, defender, skill, f"{defender.name} defends", prefix, tags, default=defender.orders.tags, most=most
+        )
+        effort.may_add &= _orders(world, defender) == "ask"
+        whole = opposed(roll, world, _guarded(effort.roll, defender))
+        whole.bands = [Band("It gets through", whole.bands[1].least, "bad"), Band("You hold it off", None, "good")]
+        whole.veiled = attack.veiled
+        if is_alone:
+            form.odds(whole)
+        elif not attack.veiled:
+            form.note(f"{roll.label}: you hold it off {whole.chances()[1].chance:.0%} of the time.")
+        return effort
+
+
+def orders_in_words(world: Story, being: Being) -> str:
+    order = _orders(world, being)
+    tags = listed(f"“{tag.name}”" for tag in taggable(world, being) if tag.id in being.orders.tags)
+    words = [
+        "Ask me to defend."
+        if order == "ask"
+        else f"Defend with {'the best skill' if order == 'best' else order}{', tagging ' + tags if tags else ''}."
+    ]
+    words += ["Ask me for my creatures too."] * being.orders.ask_for_creatures
+    return " ".join(words + [f"{CONSEQUENCE_ORDERS[being.orders.consequences]}."] * (being.kind == "magi"))
+
+
+CONSEQUENCE_ORDERS: dict[Literal["when_due", "always", "smallest"], str] = {
+    "when_due": "Ask me when a consequence is due",
+    "smallest": "Take the smallest consequence that serves",
+    "always": "Ask me about consequences on every hit",
+}
+
+
+@action("Standing orders", rule="Conflict")
+def orders(form: Form[Story]) -> None:
+    """Answer in advance, so that no attack waits on you. You are always asked about an Extreme consequence."""
+    being = form.actor([one for one in form.world.characters if not one.magi])
+    was, new = being.orders, Orders()
+    ways = {"ask": "Ask me each time", "best": "With my best skill"} | {
+        skill: f"With {skill}, where it serves" for skill in AGAINST_BLOWS
+    }
+    new.defend = form.choose("defend", "Defend", ways, _orders(form.world, being))
+    if new.defend != "ask":
+        own = [aspect for aspect in being.aspects if aspect.id in was.tags]
+        new.tags = [one.id for one in form.picks("tags", "Tagging these, while I can pay", being.aspects, default=own)]
+    if being.kind == "magi":
+        new.ask_for_creatures = form.flag(
+            "ask_for_creatures", "Ask me to defend my creatures too", was.ask_for_creatures
+        )
+        new.consequences = form.choose("consequences", "Consequences", CONSEQUENCE_ORDERS, was.consequences)
+    form.button = "Save"
+    play = form.done()
+    being.orders = new
+    play.note(being, f"{being.name}’s standing orders. {orders_in_words(play.world, being)}")

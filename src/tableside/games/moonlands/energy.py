@@ -1,0 +1,164 @@
+"""Stress, consequences, being taken out, and undreaming."""
+
+from itertools import combinations
+
+from msgspec import Struct
+
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.games.moonlands.state import ABSORBS, Aspect, Being, Severity, Story
+
+LASTING = ("High Concept", "Trouble", "Past", "Extreme")
+
+
+def undream(play: Play[Story], creature: Being, news: str = "is undreamed", *, rests: bool = True) -> None:
+    world = play.world
+    play.say(f"{creature.name} {news}.", secret=creature.is_hidden)
+    if creature.magi is None:
+        creature.status = "out"
+        return
+    for ring in world.leader(creature).rings:
+        ring.resting |= ring.id == creature.ring and rests and world.turns is not None
+    world.characters.remove(creature)
+    world.drop_the_absent()
+
+
+def add_stress(play: Play[Story], being: Being, stress: int, cause: str = "takes") -> None:
+    capacity = play.world.capacity(being)
+    being.stress = min(capacity, being.stress + stress)
+    play.note(being, f"{being.name} {cause} {stress} stress: {being.stress} of {capacity}.")
+
+
+def take_out(play: Play[Story], being: Being, winner: str) -> None:
+    being.status, being.stress = "out", play.world.capacity(being)
+    play.say(f"{being.name} is taken out{f', and {winner} says how' if winner else ''}.")
+
+
+def overflow(world: Story, being: Being, stress: int) -> int:
+    return max(0, being.stress + stress - world.capacity(being))
+
+
+def smallest_that_serve(slots: list[Severity], needed: int) -> list[Severity] | None:
+    """The Extreme one is the last resort, since it is for good."""
+    sets = (list(some) for size in range(len(slots) + 1) for some in combinations(slots, size))
+    serving = [some for some in sets if sum(ABSORBS[slot] for slot in some) >= needed]
+    return min(
+        serving, key=lambda some: ("extreme" in some, sum(ABSORBS[slot] for slot in some), len(some)), default=None
+    )
+
+
+class Consequence(Struct):
+    severity: Severity
+    words: str
+    # For an Extreme one, the Aspect that it replaces.
+    replaces: str | None = None
+
+    def take(self, play: Play[Story], magi: Being) -> None:
+        kind = self.severity.title()
+        magi.aspects = [aspect for aspect in magi.aspects if aspect.id != self.replaces]
+        magi.aspects.append(Aspect(play.world.new_id("a"), self.words or f"{kind} consequence, yet to be named", kind))
+        magi.extreme_used |= self.severity == "extreme"
+        magi.consequences_in_conflict += play.world.is_fighting(magi)
+        article = "an" if kind == "Extreme" else "a"
+        play.say(f"{magi.name} takes {article} {kind} consequence{': ' + self.words if self.words else ''}.")
+
+
+def read_consequences(
+    form: Form[Story], magi: Being, prefix: str, label: str, default: list[Severity]
+) -> list[Consequence]:
+    slots = form.picks(
+        f"{prefix}consequences",
+        label,
+        magi.free_slots(),
+        default=default,
+        called=str.title,
+        note=lambda slot: f"absorbs {ABSORBS[slot]}",
+    )
+    taken = []
+    for slot in slots:
+        words = form.text(
+            f"{prefix}{slot}", f"The {slot.title()} one, in your words", required=False, help="It can follow later."
+        )
+        lasting = [aspect for aspect in magi.aspects if aspect.kind in LASTING and slot == "extreme"]
+        replaced = form.pick(f"{prefix}replaces", "It replaces, for good", lasting[::-1]) if lasting else None
+        taken.append(Consequence(slot, words, replaced.id if replaced else None))
+    return taken
+
+
+def absorbed(consequences: list[Consequence]) -> int:
+    return sum(ABSORBS[one.severity] for one in consequences)
+
+
+class Stress(Step[Story], tag="moonlands.stress"):
+    being: str
+    stress: int
+    # Who says how they are taken out.
+    winner: str = ""
+
+    def ask(self, world: Story) -> Ask | None:
+        magi = world.find(self.being)
+        if magi is None or not (magi.is_active and self.stress and magi.free_slots()) or magi.is_hidden:
+            return None
+        needed, order = overflow(world, magi, self.stress), magi.orders.consequences
+        serving = smallest_that_serve(magi.free_slots(), needed)
+        if serving is None or not (needed or order == "always"):
+            return None
+        return Ask(
+            title=f"{magi.name} is hit for {self.stress}",
+            text=f"Absorb at least {needed} with consequences, or be taken out."
+            if needed
+            else "Take it, or a consequence.",
+            who=[magi.id],
+            default=None if needed else {},
+            standing={} if order == "smallest" and "extreme" not in serving else None,
+            holds=True,
+            rule="Energy",
+        )
+
+    def run(self, play: Play[Story]) -> Steps:
+        being = play.world.find(self.being)
+        if being and being.is_active:
+            is_too_much = being.kind != "creature" and overflow(play.world, being, self.stress)
+            if is_too_much:
+                play.note(being, f"{being.name} takes {self.stress} stress, which is too much.")
+                take_out(play, being, self.winner)
+            else:
+                add_stress(play, being, self.stress)
+        return []
+
+    def answer(self, form: Form[Story]) -> Steps:
+        magi = form.world.character(self.being)
+        needed = overflow(form.world, magi, self.stress)
+        if needed and form.choose("choice", "You", {"absorb": "Take consequences", "out": "Be taken out"}) == "out":
+            take_out(form.done(), magi, self.winner)
+            return []
+        taken = read_consequences(form, magi, "", "Consequences", smallest_that_serve(magi.free_slots(), needed) or [])
+        if absorbed(taken) < needed:
+            form.problem("consequences", f"That absorbs {absorbed(taken)}, which is not enough: it takes {needed}.")
+        left = max(0, self.stress - absorbed(taken))
+        form.cost(f"Stress would be {magi.stress + left} of {form.world.capacity(magi)}")
+        play = form.done()
+        for consequence in taken:
+            consequence.take(play, magi)
+        add_stress(play, magi, left)
+        return []
+
+
+def update_tracks(play: Play[Story]) -> None:
+    """A creature does not outlast a full track, its Ring or its magi."""
+    world = play.world
+    for being in list(world.characters):
+        being.stress = min(being.stress, world.capacity(being))
+        if being.kind != "creature":
+            continue
+        magi = world.find(being.magi)
+        is_held = (
+            magi
+            and magi.is_active
+            and not magi.is_hidden
+            and any(ring.id == being.ring and ring.worn for ring in magi.rings)
+        )
+        is_spent = being.stress >= world.capacity(being)
+        if (being.magi and (is_spent or not is_held or not being.is_active)) or (is_spent and being.is_active):
+            undream(play, being)

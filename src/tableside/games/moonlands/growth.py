@@ -1,0 +1,190 @@
+"""Spending skill points and power points, and looking after what they bought."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from tableside.engine.actions import action
+from tableside.engine.common.characters import log_correction
+from tableside.engine.fields import name_of
+from tableside.engine.forms import Form
+from tableside.engine.library import as_entry
+from tableside.engine.wording import counted
+from tableside.games.moonlands.content_types import (
+    REGIONS,
+    Creature,
+    Relic,
+    Skill,
+    Spell,
+    Training,
+    rank_in,
+    ranks_in_words,
+    shape_fault,
+)
+from tableside.games.moonlands.magic import why_not_theirs
+from tableside.games.moonlands.state import Being, HeldRelic, KnownSpell, Ring, Story
+from tableside.games.moonlands.workshop import build_creature, build_relic, build_spell, read_powers, read_skills
+
+Thing = TypeVar("Thing", Creature, Spell, Relic)
+Purchase = tuple[str, int, Callable[[], object]]
+"""What it is called, what it costs, and how to put it on the sheet."""
+
+
+def acquire(world: Story, magi: Being, thing: Creature | Spell | Relic) -> None:
+    """A sheet keeps its own copy."""
+    id = world.new_id("p")
+    if isinstance(thing, Creature):
+        has_room = sum(ring.worn for ring in magi.rings) < magi.fingers
+        magi.rings.append(as_entry(Ring, thing, id=id, worn=has_room))
+    elif isinstance(thing, Spell):
+        magi.spells.append(as_entry(KnownSpell, thing, id=id))
+    else:
+        magi.relics.append(as_entry(HeldRelic, thing, id=id))
+
+
+def why_not_for(world: Story, magi: Being, thing: Creature | Spell | Relic) -> str | None:
+    if not isinstance(thing, Creature):
+        return None
+    cap = world.house_rules.skill_cap
+    return (
+        f"{thing.name} has a skill above {cap}."
+        if max(thing.skills.values(), default=0) > cap
+        else why_not_theirs(magi, thing)
+    )
+
+
+def _thing(kind: type[Thing], build: Callable[[Form[Story], Being], Thing]) -> Callable[[Form[Story], Being], Purchase]:
+    def read(form: Form[Story], magi: Being) -> Purchase:
+        world = form.world
+        known = form.maybe(
+            "which",
+            "Which",
+            form.library.all(kind),
+            nothing="Build my own",
+            note=lambda one: one.summary(),
+            why_not=lambda one: why_not_for(world, magi, one),
+        )
+        thing = known or build(form, magi)
+        if reason := why_not_for(world, magi, thing):
+            form.problem("region", reason)
+        return thing.name, thing.points, lambda: acquire(world, magi, thing)
+
+    return read
+
+
+def _training(form: Form[Story], magi: Being) -> Purchase:
+    skill = form.pick("skill", "Skill", form.library.all(Skill)).name
+    training = Training(
+        skill=skill,
+        narrow=form.text(
+            "narrow", "Only when", required=False, help="With words it gives +2 when they apply. Without, +1 always."
+        ),
+    )
+    return f"Focused Training: {training.name}", 1, lambda: magi.training.append(training)
+
+
+def _adaptation(form: Form[Story], magi: Being) -> Purchase:
+    region = form.pick("region", "To", [one for one in REGIONS if one not in (magi.region, *magi.adapted)])
+    return f"Regional Adaptation: {region}", 1, lambda: magi.adapted.append(region)
+
+
+def _adoption(form: Form[Story], magi: Being) -> Purchase:
+    region = form.pick(
+        "region",
+        "Of",
+        [one for one in magi.adapted if one not in magi.adopted],
+        none="Regional Adoption needs Adaptation to that region first.",
+    )
+    return f"Regional Adoption: {region}", 1, lambda: magi.adopted.append(region)
+
+
+def _fingers(form: Form[Story], magi: Being) -> Purchase:
+    if magi.extra_fingers:
+        form.refuse(f"{magi.name} has Extra Fingers already.", "power")
+    return "Extra Fingers", 1, lambda: setattr(magi, "extra_fingers", True)
+
+
+POWERS_FOR_SALE: dict[str, Callable[[Form[Story], Being], Purchase]] = {
+    "A Ring": _thing(Creature, build_creature),
+    "A spell": _thing(Spell, build_spell),
+    "A relic": _thing(Relic, build_relic),
+    "Energy": lambda form, magi: ("+1 Energy", 1, lambda: setattr(magi, "energy", magi.energy + 1)),
+    "Energize": lambda form, magi: ("+1 Energize", 2, lambda: setattr(magi, "energize", magi.energize + 1)),
+    "Focused Training": _training,
+    "Regional Adaptation": _adaptation,
+    "Regional Adoption": _adoption,
+    "Extra Fingers": _fingers,
+}
+
+
+@action("Gain a power", group="Growth", rule="Magi")
+def buy_power(form: Form[Story]) -> None:
+    """Spend power points on a Ring, a spell or a relic, from the lists or of your own making, or on something else."""
+    magi = form.actor(
+        form.world.magi(),
+        why_not=lambda one: None if one.power_points or form.seat.gm else f"{one.name} has no power points to spend.",
+    )
+    is_gift = form.seat.gm and form.flag("gift", "It is a gift, and costs no points", not magi.power_points)
+    name, cost, apply = POWERS_FOR_SALE[form.pick("power", "What", POWERS_FOR_SALE)](form, magi)
+    form.cost(counted(cost, "power point") + ("" if is_gift else f", of {magi.power_points}"))
+    if cost > magi.power_points and not is_gift:
+        form.problem(None, f"That costs {counted(cost, 'power point')}, and {magi.name} has {magi.power_points}.")
+    play = form.done()
+    magi.power_points -= 0 if is_gift else cost
+    apply()
+    play.note(magi, f"{magi.name} gains {name}.")
+
+
+@action("Take a power away", who="gm", rule="Magi")
+def lose_power(form: Form[Story]) -> None:
+    """Energy, Energize and Extra Fingers are changed by correcting the sheet."""
+    magi = form.actor(form.world.magi(), none="There is no magi.")
+    shelves: list[list[Any]] = [magi.rings, magi.spells, magi.relics, magi.training, magi.adopted, magi.adapted]
+    kinds = ("Ring", "Spell", "Relic", "Training", "Adoption", "Adaptation")
+    owned = {
+        f"{kind}: {name_of(one)}": (shelf, one) for kind, shelf in zip(kinds, shelves, strict=True) for one in shelf
+    }
+    label = form.pick("power", "Which", owned, none=f"{magi.name} has none.")
+    shelf, thing = owned[label]
+    refund = getattr(thing, "points", 1) * form.flag("refund", "Give its points back")
+    play = form.done()
+    shelf.remove(thing)
+    magi.power_points += refund
+    play.note(magi, f"{magi.name} loses this. {label}.")
+
+
+def check_skills(form: Form[Story], skills: dict[str, int], budget: int) -> None:
+    spent = sum(skills.values())
+    form.cost(f"Skills: {spent} of {budget} points")
+    if spent > budget:
+        form.problem(None, f"These skills cost {spent} points, and there are {budget}.")
+    if fault := shape_fault(skills):
+        form.problem(None, fault)
+
+
+@action("Raise skills", group="Growth", rule="Magi")
+def raise_skills(form: Form[Story]) -> None:
+    """A point a rank. No rank may hold more skills than the one below it."""
+    magi = form.actor(
+        form.world.magi(), why_not=lambda one: None if one.skill_points else f"{one.name} has no skill points to spend."
+    )
+    skills = read_skills(form, magi.skills, form.world.house_rules.skill_cap)
+    budget = sum(magi.skills.values()) + magi.skill_points
+    check_skills(form, skills, budget)
+    for name in [name for name, rank in magi.skills.items() if rank_in(skills, name) < rank][:1]:
+        form.problem(None, f"Skills are raised, not lowered: {name} is {magi.skills[name]}.")
+    form.button = "Save"
+    play = form.done()
+    raised = {name: rank for name, rank in skills.items() if rank > magi.rank(name)}
+    magi.skills, magi.skill_points = skills, budget - sum(skills.values())
+    play.note(magi, f"{magi.name} improves: {ranks_in_words(raised) or 'nothing yet'}.")
+
+
+@action("Set skills and powers", group="Put things right", who="gm", rule="Magi")
+def set_skills(form: Form[Story]) -> None:
+    """Anyone's, with no limits."""
+    being = form.actor(form.world.characters)
+    skills, powers = read_skills(form, being.skills, 12), read_powers(form, being.powers, folded=True)
+    form.button = "Save"
+    play = form.done()
+    being.skills, being.powers = skills, powers
+    log_correction(play, being, [f"Now: {ranks_in_words(skills | powers) or 'nothing'}"])

@@ -1,0 +1,33 @@
+from typing import Any
+
+from tableside.engine.forms import Form
+from tableside.engine.wording import signed
+
+LADDER = (
+    "Terrible",
+    "Poor",
+    "Mediocre",
+    "Average",
+    "Fair",
+    "Good",
+    "Great",
+    "Superb",
+    "Fantastic",
+    "Epic",
+    "Legendary",
+)
+LOWEST, HIGHEST = -2, 8
+
+
+def word(rank: int) -> str:
+    if rank > HIGHEST:
+        return f"Beyond {LADDER[-1]}"
+    return f"Below {LADDER[0]}" if rank < LOWEST else LADDER[rank - LOWEST]
+
+
+def rung(rank: int) -> str:
+    return f"{word(rank)} ({signed(rank)})"
+
+
+def read_difficulty(form: Form[Any], name: str = "difficulty") -> int:
+    return form.number(name, "Difficulty", 2, least=-20, most=20, suggest={rank: word(rank) for rank in range(6)})

@@ -1,0 +1,134 @@
+"""The Storyteller's map of Zones."""
+
+from msgspec import structs
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.wording import fold, listed
+from tableside.engine.world import by_id
+from tableside.games.moonlands.content_types import Map, MapBorder, MapZone
+from tableside.games.moonlands.state import Aspect, Border, Story, Zone
+
+MAX_ZONES = 24
+
+
+def lay_out(play: Play[Story], chart: Map | None) -> None:
+    world = play.world
+    zones = {
+        fold(one.name): Zone(
+            id=world.new_id("z"),
+            name=one.name,
+            height=one.height,
+            aspects=[Aspect(world.new_id("a"), name) for name in one.aspects],
+        )
+        for one in (chart.zones if chart else [])
+    }
+    world.zones = list(zones.values())
+    world.borders = [
+        Border(
+            id=world.new_id("e"),
+            zones=(zones[fold(one.between[0])].id, zones[fold(one.between[1])].id),
+            barrier=one.barrier,
+            needs=one.needs,
+        )
+        for one in (chart.borders if chart else [])
+    ]
+
+
+def as_map(world: Story) -> Map:
+    zones = [
+        MapZone(name=zone.name, height=zone.height, aspects=[one.name for one in zone.aspects]) for zone in world.zones
+    ]
+    borders = [
+        MapBorder(between=[by_id(world.zones, id).name for id in one.zones], barrier=one.barrier, needs=one.needs)
+        for one in world.borders
+    ]
+    return Map(name=world.scene.title or "A map", zones=zones, borders=borders)
+
+
+def update_places(world: Story) -> None:
+    """Whoever is not on the map is put on it: the party at one end of the ground, and their foes at the other."""
+    ids = [zone.id for zone in world.zones]
+    ground: list[str | None] = [zone.id for zone in world.zones if not zone.height] or [*ids] or [None]
+    for being in world.characters:
+        if being.zone not in ids:
+            magi = world.find(being.magi) if being.magi else None
+            being.zone, being.crossing = magi.zone if magi else ground[0 if being.hero else -1], None
+
+
+def barrier_in_words(border: Border) -> str:
+    return ", ".join(
+        [f"barrier {border.barrier}"] * bool(border.barrier) + [f"needs {border.needs}"] * bool(border.needs)
+    )
+
+
+@action("Use a map", group="The map", who="gm", rule="Zones")
+def use_map(form: Form[Story]) -> None:
+    """It replaces the map that is there."""
+    maps = form.library.all(Map)
+    chart = form.maybe("map", "Map", maps, nothing="No map", default=maps[0], note=Map.summary)
+    play = form.done()
+    lay_out(play, chart)
+    play.say(f"The map: {listed(zone.name for zone in chart.zones)}." if chart else "The map is put away.")
+
+
+@action("Add or change a Zone", group="The map", who="gm", rule="Zones")
+def zone(form: Form[Story]) -> None:
+    """Going up to a higher Zone takes Flight, or whatever its border asks for."""
+    world = form.world
+    old = form.maybe("zone", "Zone", world.zones, nothing="A new one")
+    if old and form.flag("remove", "Take it off the map"):
+        form.done().say(f"{old.name} is off the map.")
+        world.zones.remove(old)
+        world.borders = [border for border in world.borders if old.id not in border.zones]
+        return
+    if not old and len(world.zones) >= MAX_ZONES:
+        form.problem("zone", f"A map has at most {MAX_ZONES} Zones.", "Limits")
+    name = form.text("name", "Name", old.name if old else "")
+    if any(fold(name) == fold(other.name) for other in world.zones if other is not old):
+        form.problem("name", "Another Zone has that name.")
+    height = form.number(
+        "height", "Height", old.height if old else 0, least=-9, most=9, suggest={-1: "Below", 0: "Level", 1: "Above"}
+    )
+    near = [] if old else form.picks("near", "It borders", world.zones, default=world.zones[-1:])
+    form.button = "Save"
+    play = form.done()
+    changed = old or Zone(id=world.new_id("z"), name=name)
+    changed.name, changed.height = name, height
+    world.zones += [] if old else [changed]
+    world.borders += [Border(id=world.new_id("e"), zones=(other.id, changed.id)) for other in near]
+    play.say(f"On the map: {name}.")
+
+
+@action("Set a border", group="The map", who="gm", rule="Zones")
+def border(form: Form[Story]) -> None:
+    """Join two Zones, part them, or put a barrier between."""
+    world = form.world
+    one = form.pick("one", "Between", world.zones if len(world.zones) > 1 else [], none="A border needs two Zones.")
+    other = form.pick("other", "And", [zone for zone in world.zones if zone is not one])
+    old = next((border for border in world.borders if set(border.zones) == {one.id, other.id}), None)
+    new = structs.replace(old) if old else Border(id="", zones=(one.id, other.id))
+    is_near = form.flag("near", "They are near each other", True)
+    if is_near:
+        new.barrier = form.number(
+            "barrier", "Barrier", new.barrier, most=20, help="It is added to the cost of crossing."
+        )
+        new.needs = form.text("needs", "Impassable without", new.needs, required=False, suggest=["Flight", "Swimming"])
+    form.button = "Save"
+    play = form.done()
+    new.id = new.id or world.new_id("e")
+    world.borders = [border for border in world.borders if border is not old] + [new] * is_near
+    play.say(f"{one.name} to {other.name}: {(barrier_in_words(new) or 'open') if is_near else 'no border'}.")
+
+
+@action("Put someone on the map", group="The map", who="gm", rule="Zones")
+def place(form: Form[Story]) -> None:
+    """Anywhere, whatever is in the way. It uses up no movement."""
+    zone = form.pick("zone", "In", form.world.zones, none="This scene has no map.")
+    beings = form.picks("characters", "Who", form.world.characters, least=1)
+    form.secret = all(being.is_hidden for being in beings)
+    play = form.done()
+    for being in beings:
+        being.zone, being.crossing = zone.id, None
+        play.say(f"{being.name} is in {zone.name}.", secret=being.is_hidden)

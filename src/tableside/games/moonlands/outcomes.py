@@ -1,0 +1,108 @@
+"""What can follow from a Challenge. Each is a step, which is told how the dice fell before it runs."""
+
+from msgspec import field
+
+from tableside.engine.play import Play
+from tableside.engine.steps import Step, Steps
+from tableside.engine.wording import sentence
+from tableside.engine.world import by_id
+from tableside.games.moonlands.energy import Consequence, Stress, absorbed
+from tableside.games.moonlands.state import Aspect, Being, Story
+from tableside.games.moonlands.zones import routes, travel
+
+
+class Follows(Step[Story], kw_only=True):
+    succeeded: bool = False
+    shifts: int = 0
+
+    def run(self, play: Play[Story]) -> Steps:
+        return self.succeed(play) if self.succeeded else []
+
+    def succeed(self, play: Play[Story]) -> Steps:
+        raise NotImplementedError
+
+
+class Hit(Follows, tag="moonlands.hit"):
+    attacker: str
+    target: str
+    weapon: int
+
+    def succeed(self, play: Play[Story]) -> Steps:
+        target = play.world.character(self.target)
+        stress = max(0, self.shifts + self.weapon - target.armor)
+        if self.weapon or target.armor:
+            play.note(target, f"{self.shifts} shifts + {self.weapon} weapon − {target.armor} armor = {stress} stress.")
+        return [Stress(target.id, stress, self.attacker)]
+
+
+class Placed(Follows, tag="moonlands.placed"):
+    # A character, a Zone, or with neither, the scene.
+    on: str
+    name: str
+
+    def succeed(self, play: Play[Story]) -> Steps:
+        world = play.world
+        holder = world.find(self.on) or (by_id(world.zones, self.on) if self.on else None)
+        (holder or world).aspects.append(Aspect(world.new_id("a"), self.name))
+        play.say(f"A new Aspect on {holder.name if holder else 'the scene'}: {sentence(self.name)}")
+        return []
+
+
+class Pushed(Follows, tag="moonlands.pushed"):
+    target: str
+    zone: str
+    points: int
+
+    def succeed(self, play: Play[Story]) -> Steps:
+        world, target = play.world, play.world.character(self.target)
+        if legs := routes(world, target, target.zone).get(self.zone):
+            travel(world, target.zone, legs, self.points).make(play, target)
+        return []
+
+
+class Summoned(Follows, tag="moonlands.summoned"):
+    magi: str
+    ring: str
+    consequences: list[Consequence] = field(default_factory=list)
+
+    def succeed(self, play: Play[Story]) -> Steps:
+        world, magi = play.world, play.world.character(self.magi)
+        ring = by_id(magi.rings, self.ring)
+        if not magi.is_active or any(one.ring == ring.id for one in world.creatures_of(magi)):
+            return []
+        taken = [one for one in self.consequences if one.severity in magi.free_slots()]
+        for consequence in taken:
+            consequence.take(play, magi)
+        creature = Being(
+            kind="creature",
+            name=ring.name,
+            about=ring.text,
+            visibility=magi.visibility,
+            region=ring.region,
+            energy=ring.energy,
+            # It has its Ring's id, so that summoning it again does not make its first tag free again.
+            aspects=[Aspect(ring.id, ring.aspect, "Nature")],
+            skills=dict(ring.skills),
+            powers=dict(ring.powers),
+            blocks=ring.blocks,
+            magi=magi.id,
+            ring=ring.id,
+            zone=magi.zone,
+        )
+        world.add(creature)
+        if world.turns and world.is_fighting(magi):
+            world.turns.order.insert(world.turns.order.index(magi.id) + 1, creature.id)
+            world.turns.done.append(creature.id)
+        play.say(f"{creature.name} is dreamed into being{', and Blocks for ' + magi.name if ring.blocks else ''}.")
+        return [Stress(magi.id, max(0, ring.energy + magi.surcharge(ring.region) - absorbed(taken)))]
+
+
+class Fact(Follows, tag="moonlands.fact"):
+    text: str
+
+    def succeed(self, play: Play[Story]) -> Steps:
+        play.say(f"It has always been true: {sentence(self.text)}", topic="Facts")
+        return []
+
+
+Then = Hit | Placed | Pushed | Summoned | Fact

@@ -1,0 +1,88 @@
+"""How the scene looks on the page: its map, its Aspects and whose turn it is."""
+
+from tableside.engine.common.characters import NEWCOMER
+from tableside.engine.common.turns import turn_panel
+from tableside.engine.play import Sitting
+from tableside.engine.sheets import Counter, Element, Link, Listing, Offer, Panel, Place, Row, ZoneMap, offer
+from tableside.games.moonlands.maps import barrier_in_words
+from tableside.games.moonlands.sheets import aspect_row
+from tableside.games.moonlands.state import Story, Zone
+
+
+def _place(sitting: Sitting[Story], zone: Zone) -> Place:
+    world, seat = sitting.world, sitting.seat
+    occupants = [
+        Row(being.name + " (hidden)" * being.is_hidden, struck=not being.is_active, marked=not world.is_party(being))
+        for being in world.seen_by(seat)
+        if being.zone == zone.id
+    ]
+    is_moving = any(world.plays(seat, being) and being.zone != zone.id for being in world.up() or world.in_play())
+    offers = [offer("Move", "move", to=zone.id)] * is_moving
+    offers += [offer("Put someone here", "place", zone=zone.id), offer("Change", "zone", zone=zone.id)]
+    if seat.gm and all(world.player_of(being) for being in world.up()):
+        offers = offers[is_moving:]
+    return Place(zone.name, zone.height, occupants, [aspect.name for aspect in zone.aspects], offers=offers)
+
+
+def _map(sitting: Sitting[Story]) -> ZoneMap:
+    world = sitting.world
+    at = {zone.id: position for position, zone in enumerate(world.zones)}
+    links = [
+        Link(
+            at[border.zones[0]],
+            at[border.zones[1]],
+            barrier_in_words(border),
+            border.needs[:1].upper() or (str(border.barrier) if border.barrier else ""),
+            offers=[offer("Change", "border", one=border.zones[0], other=border.zones[1])],
+        )
+        for border in world.borders
+    ]
+    offers = [offer("Add a Zone", "zone"), offer("Set a border", "border"), offer("Another map", "use_map")]
+    return ZoneMap("", [_place(sitting, zone) for zone in world.zones], links, offers=offers)
+
+
+def panels(sitting: Sitting[Story]) -> list[Panel]:
+    world = sitting.world
+    shown = [Panel("The map", [_map(sitting)], first=True)] if world.zones else []
+    parts: list[Element] = [
+        Listing("Its Aspects", [aspect_row(sitting, one) for one in world.aspects], offers=[offer("Add", "add_aspect")])
+    ]
+    parts += [Listing(zone.name, [aspect_row(sitting, one) for one in zone.aspects]) for zone in world.zones]
+    parts.append(
+        Listing(
+            "Dropped", [Row(one.name, offers=[offer("Pick up", "move_relic", relic=one.id)]) for one in world.dropped]
+        )
+    )
+    parts.append(
+        Counter("The Storyteller’s Fate", world.storyteller.fate, offers=[offer("Change", "storyteller_fate")])
+    )
+    return [*shown, *turn_panel(sitting), Panel("The scene", parts)]
+
+
+def suggestions(sitting: Sitting[Story]) -> list[Offer]:
+    world, seat = sitting.world, sitting.seat
+    if not seat.gm and not any(world.plays(seat, hero) for hero in world.heroes()):
+        return NEWCOMER
+    up = [being for being in world.up() if world.player_of(being) == (None if seat.gm else seat.id)]
+    if up:
+        deeds = [
+            offer("Summon", "summon"),
+            offer("Cast", "cast"),
+            offer("Attack", "attack"),
+            offer("Move", "move"),
+            offer("End turn", "end_turn"),
+        ]
+        return [offer("Whole turn", "side_turn")] * (len(up) > 1) + deeds
+    if seat.gm:
+        return [
+            offer("Call for a Challenge", "call_challenge"),
+            offer("Compel", "compel"),
+            offer("Add foes", "add_enemy"),
+            offer("Start a conflict", "start_fight"),
+        ]
+    return [
+        offer("Challenge", "challenge"),
+        offer("Summon", "summon"),
+        offer("Cast", "cast"),
+        offer("Concede", "concede"),
+    ]

@@ -1,0 +1,63 @@
+"""Handling relics and Rings. None of it costs Energy or an action."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.games.moonlands.state import Story
+from tableside.games.moonlands.zones import why_out_of_range
+
+
+@action("Drop, take or hand over a relic", group="Magic", rule="Spells and relics")
+def move_relic(form: Form[Story]) -> None:
+    """It works for whoever bears it."""
+    world = form.world
+    bearer = form.actor(
+        [one for one in world.in_play() if not one.magi and (one.relics or world.dropped)],
+        none="There is no relic to hand.",
+    )
+    relic = form.pick(
+        "relic", "Relic", [*bearer.relics, *world.dropped], note=lambda one: "dropped" * (one in world.dropped)
+    )
+    if relic in world.dropped:
+        form.done().say(f"{bearer.name} picks up {relic.name}.")
+        world.dropped.remove(relic)
+        bearer.relics.append(relic)
+        return
+    others = [one for one in world.in_play() if one is not bearer and not one.magi]
+    other = form.maybe(
+        "to",
+        "To",
+        others,
+        nothing="Drop it",
+        why_not=lambda one: why_out_of_range(world, bearer.zone, one.zone, 0, one.name),
+    )
+    form.done().say(f"{bearer.name} {f'hands {other.name}' if other else 'drops'} {relic.name}.")
+    bearer.relics.remove(relic)
+    (other.relics if other else world.dropped).append(relic)
+
+
+@action("Disable or restore a relic", rule="Spells and relics")
+def disable_relic(form: Form[Story]) -> None:
+    """A disabled relic gives nothing."""
+    bearer = form.actor([one for one in form.world.characters if one.relics], none="You bear no relic.")
+    relic = form.pick(
+        "relic",
+        "Relic",
+        bearer.relics,
+        why_not=lambda one: "Only the Storyteller restores a relic." if one.disabled and not form.seat.gm else None,
+    )
+    form.button = "Restore it" if relic.disabled else "Disable it"
+    form.done().note(bearer, f"{bearer.name}’s {relic.name} {'works again' if relic.disabled else 'is disabled'}.")
+    relic.disabled = not relic.disabled
+
+
+@action("Choose which Rings to wear", rule="Magi")
+def wear_rings(form: Form[Story]) -> None:
+    """Eight can be in use at once, or ten with Extra Fingers."""
+    magi = form.actor([one for one in form.world.magi() if one.rings], none="You have no Ring.")
+    worn = form.picks(
+        "rings", "Worn", magi.rings, most=magi.fingers, default=[ring for ring in magi.rings if ring.worn]
+    )
+    form.button = "Save"
+    form.done().note(magi, f"{magi.name} wears: {', '.join(ring.name for ring in worn) or 'no Ring'}.")
+    for ring in magi.rings:
+        ring.worn = any(ring is one for one in worn)

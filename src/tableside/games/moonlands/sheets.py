@@ -1,0 +1,165 @@
+"""How magi, creatures and foes look on the page."""
+
+from tableside.engine.play import Sitting
+from tableside.engine.sheets import Counter, Element, Listing, Offer, Row, Sheet, Stat, Text, Track, offer
+from tableside.engine.wording import counted, signed
+from tableside.games.moonlands.aspects import why_not_theirs_to_write
+from tableside.games.moonlands.content_types import ranks_in_words
+from tableside.games.moonlands.defending import orders_in_words
+from tableside.games.moonlands.ladder import word
+from tableside.games.moonlands.state import ABSORBS, STATUSES, Aspect, Being, Story
+from tableside.games.moonlands.tags import is_free
+
+
+def aspect_row(sitting: Sitting[Story], aspect: Aspect, on: Being | None = None) -> Row:
+    world = sitting.world
+    reader = next((hero for hero in world.heroes() if hero.seat == sitting.seat.id), None)
+    free = is_free(world, aspect.id, reader) if reader else not world.tagged.get(aspect.id)
+    offers = (
+        [offer("Compel", "compel", target=on.id, aspect=aspect.id)] if on and on.is_active and not on.is_hidden else []
+    )
+    if sitting.seat.gm or (on and world.plays(sitting.seat, on) and aspect.kind.lower() in ABSORBS):
+        offers.append(offer("Change", "reword", aspect=aspect.id))
+    return Row(
+        aspect.name,
+        tags=[aspect.kind] * (aspect.kind not in ("", "Past", "Nature")) + ["free tag"] * free,
+        offers=offers,
+    )
+
+
+def _conditions(world: Story, being: Being) -> list[str]:
+    if not being.is_active:
+        return ["undreamed" if being.kind == "creature" else STATUSES[being.status].lower()]
+    tags = ["Blocks"] * bool(being.magi and being.blocks) + ["behind a Block"] * bool(
+        world.blockers(being) and not being.exposed
+    )
+    tags += ["full defence"] * any(ward.defence for ward in being.wards) + ["shielded"] * any(
+        ward.armor for ward in being.wards
+    )
+    return tags + ["part way over a barrier"] * bool(being.crossing)
+
+
+def _powers(world: Story, magi: Being) -> list[Element]:
+    id, summoned = magi.id, [creature.ring for creature in world.creatures_of(magi)]
+    rings = []
+    for ring in magi.rings:
+        tags = ["summoned"] * (ring.id in summoned) + ["next turn"] * ring.resting + ["not worn"] * (not ring.worn)
+        rings.append(
+            Row(
+                ring.name,
+                ring.summary(),
+                tags,
+                offers=[offer("Summon", "summon", character=id, ring=ring.id)] * (not tags),
+            )
+        )
+    spells = [
+        Row(spell.name, spell.summary(), offers=[offer("Cast", "cast", character=id, spell=spell.id)])
+        for spell in magi.spells
+    ]
+    relics = [
+        Row(
+            relic.name,
+            relic.summary(),
+            ["disabled"] * relic.disabled,
+            relic.disabled,
+            offers=[
+                offer("Drop or give", "move_relic", character=id, relic=relic.id),
+                offer("Restore" if relic.disabled else "Disable", "disable_relic", character=id, relic=relic.id),
+            ],
+        )
+        for relic in magi.relics
+    ]
+    others = [f"Training: {one.name}" for one in magi.training] + ["Extra Fingers"] * magi.extra_fingers
+    others += [f"{'Adopted by' if region in magi.adopted else 'Adapted to'} {region}" for region in magi.adapted]
+    wearing = [offer("Choose", "wear_rings", character=id)] * (
+        len(rings) > magi.fingers or not all(ring.worn for ring in magi.rings)
+    )
+    return [
+        Listing("Rings", rings, offers=wearing),
+        Listing("Spells", spells),
+        Listing("Relics", relics),
+        Listing("Other powers", [Row(one) for one in others]),
+    ]
+
+
+def _unspent(magi: Being) -> Listing:
+    pools = [(magi.skill_points, "skill point", "raise_skills"), (magi.power_points, "power point", "buy_power")]
+    return Listing(
+        "To spend",
+        [
+            Row(counted(points, name), offers=[offer("Spend", action, character=magi.id)])
+            for points, name, action in pools
+            if points
+        ],
+    )
+
+
+def _offers(sitting: Sitting[Story], being: Being) -> list[Offer]:
+    world, seat = sitting.world, sitting.seat
+    mine = [one for one in world.up() or world.in_play() if world.player_of(one) == (None if seat.gm else seat.id)]
+    if being.is_active and any(
+        world.is_party(one) != world.is_party(being)
+        or (world.turns and one.hero and one.side != being.side and all(map(world.is_party, world.fighters())))
+        for one in mine
+    ):
+        return [offer("Attack", "attack", target=being.id)]
+    return []
+
+
+def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
+    world, being, id = sitting.world, character, character.id
+    is_magi = being.kind == "magi"
+    track = Track("Stress", being.stress, world.capacity(being))
+    numbers = {"Energize": being.energize_rate, "Weapon": being.weapon, "Armor": being.armor}
+    counters: list[Element] = [Counter("Fate", being.fate), Counter("Refresh", being.refresh)] if being.hero else []
+    counters += [Counter(label, value) for label, value in numbers.items() if value]
+    writing = (
+        [offer("Write one", "write_aspect", magi=id)]
+        if being.hero and not why_not_theirs_to_write(sitting.seat, world, being)
+        else []
+    )
+    free_slots = f"Consequences left: {', '.join(slot.title() for slot in being.free_slots()) or 'none'}" * is_magi
+    skills: list[Element] = [
+        Stat(
+            name,
+            signed(being.total(name)),
+            word(being.total(name)),
+            offers=[offer("Challenge", "challenge", character=id, skill=name)] * being.is_active,
+        )
+        for name in sorted(being.skills, key=lambda name: -being.total(name))
+    ]
+    parts: list[Element] = [Track("Stress", track.filled, track.size, free_slots), *counters, _unspent(being)]
+    parts += [
+        Listing("Aspects", [aspect_row(sitting, aspect, being) for aspect in being.aspects], offers=writing),
+        *skills,
+    ]
+    parts += [Text("Powers", ranks_in_words(being.powers))] if being.powers else []
+    parts += _powers(world, being)
+    more = [offer("Skills and powers", "set_skills", character=id), offer("Add an Aspect", "add_aspect", on=id)]
+    if being.magi:
+        more = [
+            offer("Dismiss", "dismiss", character=id),
+            offer("Block or stand aside", "set_block", character=id),
+            *more,
+        ]
+    else:
+        parts.append(
+            Text("Standing orders", orders_in_words(world, being), offers=[offer("Change", "orders", character=id)])
+        )
+    if is_magi and sitting.seat.gm:
+        more += [
+            offer("Give a power", "buy_power", character=id),
+            offer("Take a power away", "lose_power", character=id),
+        ]
+        more += [offer("Allow an attack past the Block", "expose", magi=id)] * bool(world.blockers(being))
+    kinds = {"magi": f"A magi of {being.region}", "creature": "A wild Dream Creature", "foe": ""}
+    return Sheet(
+        group="The magi" if world.is_party(being) else "Foes",
+        subtitle=f"{world.leader(being).name}’s Dream Creature" if being.magi else kinds[being.kind],
+        tags=_conditions(world, being),
+        brief=[track, *counters[: int(being.hero)]] if being.is_active else [],
+        parts=parts,
+        offers=_offers(sitting, being),
+        more=more,
+        follows=being.magi or "",
+    )

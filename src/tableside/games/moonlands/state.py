@@ -1,0 +1,303 @@
+"""A Story as it is stored, and the numbers that follow from a sheet."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from msgspec import Meta, Struct, field
+
+from tableside.engine.common.points import Fated
+from tableside.engine.common.turns import TurnWorld
+from tableside.engine.editing import house_rule
+from tableside.engine.play import Play
+from tableside.engine.world import Seat
+from tableside.games.moonlands.content_types import (
+    MOST_FROM_GEAR,
+    REGIONS,
+    Creature,
+    Region,
+    Relic,
+    Spell,
+    Training,
+    rank_in,
+)
+
+Severity = Literal["minor", "moderate", "severe", "extreme"]
+ABSORBS: dict[Severity, int] = {"minor": 2, "moderate": 4, "severe": 6, "extreme": 8}
+STATUSES = {"active": "In play", "out": "Taken out", "conceded": "Conceded"}
+BASE_ENERGIZE = 4
+
+
+class HouseRules(Struct, kw_only=True):
+    skill_points: Annotated[int, house_rule("Skill points", "What a new magi has to spend on skills.", ge=0, le=99)] = (
+        20
+    )
+    skill_cap: Annotated[
+        int, house_rule("Highest skill", "No skill of a magi or a creature goes above this.", ge=1, le=8)
+    ] = 4
+    power_points: Annotated[int, house_rule("Power points", "What a new magi has to spend on powers.", ge=0, le=99)] = (
+        15
+    )
+    refresh: Annotated[
+        int, house_rule("Refresh", "A new magi's Fate points at the start of each Story.", ge=0, le=20)
+    ] = 3
+    energy: Annotated[int, house_rule("Energy", "The length of a magi's track, before powers.", ge=1, le=50)] = 10
+    ties_succeed: Annotated[
+        bool, house_rule("Ties succeed", "A Challenge that equals its difficulty succeeds.", games_own=True)
+    ] = False
+    approve_tags: Annotated[bool, house_rule("Tags need a yes", "A player's tags wait for the Storyteller.")] = False
+    max_tags: Annotated[
+        int, house_rule("Most tags", "How many one Challenge can have. 0 is no limit.", ge=0, le=20)
+    ] = 0
+    free_tag_each: Annotated[
+        bool,
+        house_rule("A free tag each", "Every character, and not only the first, tags an Aspect free once a Story."),
+    ] = False
+    tag_after_roll: Annotated[
+        bool, house_rule("Tag after the roll", "Each side is asked for more tags once the dice have fallen.")
+    ] = False
+    free_order: Annotated[bool, house_rule("Free order", "Everyone acts in any order within an Exchange.")] = False
+    block_stops_spells: Annotated[
+        bool, house_rule("Blocks stop spells", "A Block guards against harmful spells too.")
+    ] = True
+
+
+class Aspect(Struct):
+    id: str
+    name: str
+    # Such as "Trouble" or "Minor"; one with none was placed there, and ends with the scene.
+    kind: str = ""
+
+
+class Ring(Creature, kw_only=True):
+    id: str = ""
+    worn: bool = True
+    # Its creature was undreamed, and its magi's next turn has not yet come.
+    resting: bool = False
+
+
+class KnownSpell(Spell, kw_only=True):
+    id: str = ""
+
+
+class HeldRelic(Relic, kw_only=True):
+    id: str = ""
+    disabled: bool = False
+
+
+class Ward(Struct):
+    """A shield or a full defence, which lasts until its maker's next turn."""
+
+    maker: str
+    round: int
+    armor: int = 0
+    defence: int = 0
+
+
+class Orders(Struct, kw_only=True):
+    # "ask", "best", a skill's name, or nothing for what is usual: magi are asked, and others use their best.
+    defend: str = ""
+    tags: list[str] = []
+    ask_for_creatures: bool = False
+    consequences: Literal["when_due", "always", "smallest"] = "when_due"
+
+
+class Being(Fated, kw_only=True):
+    """A magi, a Dream Creature or an ordinary foe."""
+
+    kind: Literal["magi", "creature", "foe"]
+    region: Annotated[Region, Meta(title="Region", extra={"options": {name: name for name in REGIONS}})] = "Naroom"
+    stress: Annotated[int, Meta(title="Stress", ge=0)] = 0
+    energy: Annotated[
+        int, Meta(title="Energy", description="For a magi, what powers add to the usual track.", ge=0)
+    ] = 0
+    energize: Annotated[int, Meta(title="Extra Energize", ge=0)] = 0
+    refresh: Annotated[int, Meta(title="Refresh", ge=0)] = 0
+    skill_points: Annotated[int, Meta(title="Unspent skill points", ge=0)] = 0
+    power_points: Annotated[int, Meta(title="Unspent power points", ge=0)] = 0
+    status: Annotated[Literal["active", "out", "conceded"], Meta(title="Status", extra={"options": STATUSES})] = (
+        "active"
+    )
+    extra_fingers: Annotated[bool, Meta(title="Extra Fingers")] = False
+    extreme_used: Annotated[bool, Meta(title="The Extreme consequence is used")] = False
+    blocks: Annotated[bool, Meta(title="Blocks for its magi")] = False
+    aspects: list[Aspect] = []
+    skills: dict[str, int] = {}
+    powers: dict[str, int] = {}
+    rings: list[Ring] = []
+    spells: list[KnownSpell] = []
+    relics: list[HeldRelic] = []
+    training: list[Training] = []
+    adapted: list[Region] = []
+    adopted: list[Region] = []
+    orders: Orders = field(default_factory=Orders)
+    magi: str | None = None
+    ring: str | None = None
+    zone: str | None = None
+    # The border that they are part of the way across, and how far.
+    crossing: tuple[str, int] | None = None
+    moved: int = 0
+    wards: list[Ward] = []
+    # The Storyteller lets the next attack past their Block.
+    exposed: bool = False
+    conceding: bool = False
+    consequences_in_conflict: int = 0
+    # The log entry at which they were last Compelled, until they act.
+    compelled_at: int = 0
+
+    @property
+    def is_active(self) -> bool:
+        return self.status == "active"
+
+    @property
+    def side(self) -> str:
+        return self.magi or self.id
+
+    @property
+    def fingers(self) -> int:
+        return 10 if self.extra_fingers else 8
+
+    @property
+    def working_relics(self) -> list[HeldRelic]:
+        return [relic for relic in self.relics if not relic.disabled]
+
+    def rank(self, skill: str) -> int:
+        return rank_in(self.skills, skill)
+
+    def gear_bonus(self, skill: str, narrowly: bool = False) -> int:
+        trained = [one for one in self.training if one.skill.casefold() == skill.casefold()]
+        bonus = sum(2 * narrowly if one.narrow else 1 for one in trained)
+        return min(MOST_FROM_GEAR, bonus + sum(rank_in(relic.skills, skill) for relic in self.working_relics))
+
+    def total(self, skill: str) -> int:
+        return self.rank(skill) + self.gear_bonus(skill)
+
+    def power(self, name: str, relic_field: str = "") -> int:
+        lent = sum(rank_in(relic.powers, name) + getattr(relic, relic_field, 0) for relic in self.working_relics)
+        return rank_in(self.powers, name) + min(MOST_FROM_GEAR, lent)
+
+    @property
+    def weapon(self) -> int:
+        return self.power("Claws", "weapon")
+
+    @property
+    def armor(self) -> int:
+        return self.power("Toughness", "armor") + sum(ward.armor for ward in self.wards)
+
+    @property
+    def energize_rate(self) -> int:
+        return BASE_ENERGIZE * (self.kind == "magi") + self.energize + self.power("Energize", "energize")
+
+    def free_slots(self) -> list[Severity]:
+        taken = [aspect.kind.lower() for aspect in self.aspects if aspect.kind != "Extreme"] + [
+            "extreme"
+        ] * self.extreme_used
+        return [severity for severity in ABSORBS if severity not in taken] if self.kind == "magi" else []
+
+    def surcharge(self, region: Region | None) -> int:
+        return int(region not in (None, self.region, *self.adopted))
+
+
+class Zone(Struct, kw_only=True):
+    id: str
+    name: str
+    height: int = 0
+    aspects: list[Aspect] = []
+
+
+class Border(Struct, kw_only=True):
+    id: str
+    zones: tuple[str, str]
+    barrier: int = 0
+    needs: str = ""
+
+
+class Story(TurnWorld[Being], kw_only=True):
+    round_name: ClassVar[str] = "Exchange"
+    fight_name: ClassVar[str] = "conflict"
+
+    house_rules: HouseRules = field(default_factory=HouseRules)
+    storyteller: Fated = field(default_factory=lambda: Fated(name="The Storyteller"))
+    story: int = 1
+    aspects: list[Aspect] = []
+    # For each Aspect, the sides that have tagged it in this Story.
+    tagged: dict[str, list[str]] = {}
+    zones: list[Zone] = []
+    borders: list[Border] = []
+    dropped: list[HeldRelic] = []
+
+    def leader(self, being: Being) -> Being:
+        return self.find(being.magi) or being if being.magi else being
+
+    def player_of(self, character: Being) -> str | None:
+        return super().player_of(self.leader(character))
+
+    def plays(self, seat: Seat, character: Being) -> bool:
+        return super().plays(seat, self.leader(character))
+
+    def why_no_new_hero(self, seat: Seat) -> str | None:
+        if any(hero.seat == seat.id for hero in self.heroes()):
+            return "You already have a magi. The Storyteller can give you a second."
+        return None
+
+    def in_play(self) -> list[Being]:
+        return [being for being in self.on_stage() if being.is_active]
+
+    def magi(self) -> list[Being]:
+        return [being for being in self.characters if being.kind == "magi"]
+
+    def creatures_of(self, magi: Being) -> list[Being]:
+        return [being for being in self.characters if being.magi == magi.id]
+
+    def purse(self, being: Being) -> Fated:
+        """Whose Fate points pay for someone."""
+        leader = self.leader(being)
+        return leader if leader.hero else self.storyteller
+
+    def is_party(self, being: Being) -> bool:
+        return self.leader(being).hero
+
+    def capacity(self, being: Being) -> int:
+        return being.energy + self.house_rules.energy * (being.kind == "magi")
+
+    def blockers(self, magi: Being) -> list[Being]:
+        return [one for one in self.creatures_of(magi) if one.blocks and one.zone == magi.zone and not one.is_hidden]
+
+    @property
+    def round(self) -> int:
+        return self.turns.round if self.turns else 0
+
+    def is_able(self, character: Being) -> bool:
+        return character.is_active
+
+    def acts_with(self, character: Being) -> str:
+        if self.house_rules.free_order:
+            return "everyone"
+        return character.side if self.leader(character).kind == "magi" else "foes"
+
+    def begin_turn(self, play: Play[Any], character: Being) -> None:
+        character.moved = 0
+        for ring in character.rings:
+            ring.resting = False
+        if recovered := min(character.stress, character.energize_rate):
+            character.stress -= recovered
+            play.note(
+                character,
+                f"{character.name} Energizes {recovered}: stress {character.stress} of {self.capacity(character)}.",
+            )
+        # In a free order every turn begins at once, and a ward made late in one Exchange would guard against nothing.
+        if not self.house_rules.free_order:
+            self._lapse_wards(character)
+
+    def end_turn(self, character: Being) -> None:
+        super().end_turn(character)
+        self._lapse_wards(character)
+
+    def _lapse_wards(self, maker: Being) -> None:
+        for being in self.characters:
+            being.wards = [ward for ward in being.wards if ward.maker != maker.id or ward.round >= self.round]
+
+    def end_fight(self, play: Play[Any]) -> None:
+        for being in self.characters:
+            being.wards, being.crossing, being.consequences_in_conflict = [], None, 0
+            for ring in being.rings:
+                ring.resting = False
+        super().end_fight(play)

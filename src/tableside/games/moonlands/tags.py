@@ -1,0 +1,147 @@
+"""Tagging Aspects: which there are, which are free, and what a set of them costs."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct, structs
+
+from tableside.engine.common.points import fate_points, spend_fate
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Mod, Roll
+from tableside.engine.wording import counted, listed, sentence
+from tableside.games.moonlands.state import Being, Story
+
+TAG = 2
+
+
+class Tag(Struct):
+    """An Aspect as one character could tag it."""
+
+    id: str
+    name: str
+    where: str
+    free: bool
+    # It is theirs, or lies around them, or is on whoever they are dealing with.
+    near: bool = True
+
+
+def is_free(world: Story, aspect: str, tagger: Being) -> bool:
+    taggers = world.tagged.get(aspect, [])
+    return tagger.side not in taggers if world.house_rules.free_tag_each else not taggers
+
+
+def taggable(world: Story, tagger: Being, other: Being | None = None) -> list[Tag]:
+    places = [("yours", tagger.aspects, True), ("the scene", world.aspects, True)]
+    places += [(zone.name, zone.aspects, zone.id == tagger.zone) for zone in world.zones]
+    others = [one for one in world.on_stage() if one is not tagger and one.visibility == "shown"]
+    places += [(one.name, one.aspects, one is other or one.id == tagger.magi) for one in others]
+    return [
+        Tag(one.id, one.name, where, is_free(world, one.id, tagger), near)
+        for where, aspects, near in places
+        for one in aspects
+    ]
+
+
+def as_offered(then: Sequence[Tag], now: Sequence[Tag]) -> list[Tag]:
+    """What could be tagged when a question opened still can, and what was free then stays free."""
+    tags = {tag.id: tag for tag in now}
+    for tag in then:
+        tags[tag.id] = tag if tag.free or tag.id not in tags else tags[tag.id]
+    return list(tags.values())
+
+
+class Tagging(Struct):
+    """The tags on one Challenge. Those that are not free here cost a point each."""
+
+    tags: list[Tag] = []
+    why: str = ""
+
+    @property
+    def cost(self) -> int:
+        return sum(not tag.free for tag in self.tags)
+
+    def add_to(self, roll: Roll) -> None:
+        roll.mods += [Mod(TAG, tag.name) for tag in self.tags]
+
+    def pay(self, play: Play[Story], tagger: Being) -> None:
+        if self.tags:
+            play.say(f"{tagger.name} tags {listed(f'“{tag.name}”' for tag in self.tags)}: {sentence(self.why)}")
+        for tag in self.tags:
+            play.world.tagged.setdefault(tag.id, []).append(tagger.side)
+        if self.cost:
+            spend_fate(play, play.world.purse(tagger), self.cost, "on tags")
+
+    def refund(self, play: Play[Story], tagger: Being) -> None:
+        play.world.purse(tagger).fate += self.cost
+        for tag in self.tags:
+            if tagger.side in play.world.tagged.get(tag.id, []):
+                play.world.tagged[tag.id].remove(tagger.side)
+
+
+class Tab:
+    """What one form has promised so far, since a single submission can hold several Challenges."""
+
+    def __init__(self, form: Form[Story]) -> None:
+        self.form = form
+        self.spent: Counter[str] = Counter()
+        self.used: set[tuple[str, str]] = set()
+
+    def left(self, being: Being) -> int:
+        purse = self.form.world.purse(being)
+        return purse.fate - self.spent[purse.id]
+
+    def promise(self, being: Being, points: int) -> None:
+        self.spent[self.form.world.purse(being).id] += points
+
+    def read_tags(
+        self,
+        prefix: str,
+        tagger: Being,
+        tags: Iterable[Tag],
+        *,
+        default: Sequence[str] = (),
+        most: int | None = None,
+        heading: str = "",
+    ) -> Tagging:
+        form, rules = self.form, self.form.world.house_rules
+        whose = tagger.side if rules.free_tag_each else ""
+        tags = [structs.replace(tag, free=tag.free and (tag.id, whose) not in self.used) for tag in tags]
+        most = (rules.max_tags or None) if most is None else most
+        ordered = self._affordable([tag for tag in tags if tag.id in default], tagger)[:most]
+        form.section(heading or "Tag Aspects: +2 each", folded=bool(prefix) and not ordered)
+        chosen = self._pick(f"{prefix}tags", "Aspects", tags, ordered, most)
+        tagging = Tagging(chosen)
+        if chosen:
+            tagging.why = form.sentence(
+                f"{prefix}why", "Why they fit", "As their standing order says" if ordered else ""
+            )
+            form.cost(f"{counted(len(chosen), 'tag')}: {fate_points(tagging.cost) if tagging.cost else 'free'}")
+        if tagging.cost > self.left(tagger):
+            purse = form.world.purse(tagger)
+            form.problem(
+                f"{prefix}tags",
+                f"These tags cost {fate_points(tagging.cost)}, and {purse.name} has {self.left(tagger)}.",
+                "Aspects",
+            )
+        self.promise(tagger, tagging.cost)
+        self.used |= {(tag.id, whose) for tag in chosen}
+        form.section()
+        return tagging
+
+    def _pick(self, name: str, label: str, tags: list[Tag], default: list[Tag], most: int | None) -> list[Tag]:
+        tags.sort(key=lambda tag: not tag.near)
+        chosen = self.form.picks(
+            name,
+            label,
+            tags,
+            default=default,
+            most=most,
+            note=lambda tag: f"{tag.where} · {'free' if tag.free else '1 Fate'}",
+        )
+        for choice, tag in zip(self.form.fields[-1].choices, tags, strict=True):
+            choice.rare = not tag.near
+        return chosen
+
+    def _affordable(self, tags: list[Tag], tagger: Being) -> list[Tag]:
+        return [tag for tag in tags if tag.free] + [tag for tag in tags if not tag.free][: max(0, self.left(tagger))]

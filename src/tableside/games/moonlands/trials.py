@@ -1,0 +1,118 @@
+"""Challenges that are no part of a turn: made unasked, called for, or made to define a fact."""
+
+from msgspec import structs
+
+from tableside.engine.actions import action
+from tableside.engine.common.points import spend_fate, why_no_fate
+from tableside.engine.forms import Form
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.wording import listed, sentence
+from tableside.games.moonlands.challenges import Challenge, Effort, read_effort, read_skill, set_against, skill_names
+from tableside.games.moonlands.conflict import plan_opposed, plan_unopposed
+from tableside.games.moonlands.content_types import Skill
+from tableside.games.moonlands.ladder import read_difficulty, rung
+from tableside.games.moonlands.outcomes import Fact
+from tableside.games.moonlands.state import Story
+from tableside.games.moonlands.tags import Tab, Tag, as_offered, taggable
+from tableside.games.moonlands.turns import Turn
+
+
+@action("Challenge", group="Play", rule="Challenges")
+def challenge(form: Form[Story]) -> Steps:
+    """A skill, your tags and four Fate dice. You must beat the difficulty, or the other's roll."""
+    being = form.actor(form.world.in_play())
+    turn = Turn(Tab(form), being)
+    skill = read_skill(form, being, skill_names(form.library, being))
+    if other := form.maybe("opponent", "Against", turn.others(), nothing="A difficulty"):
+        theirs = form.pick("their_skill", "Their skill", [one.name for one in form.library.all(Skill)], default=skill)
+        plan_opposed(
+            turn, turn.effort(skill, f"{being.name}’s {skill} against {other.name}", other), other, [theirs], None
+        )
+    else:
+        difficulty = read_difficulty(form)
+        plan_unopposed(turn, turn.effort(skill, skill), difficulty, None)
+    return turn.take(form.done())
+
+
+class Called(Step[Story], tag="moonlands.called"):
+    being: str
+    skill: str
+    difficulty: int
+    veiled: bool
+    stakes: str
+    tags: list[Tag]
+
+    def ask(self, world: Story) -> Ask | None:
+        being = world.character(self.being)
+        if not being.is_active or being.is_hidden:
+            return None
+        return Ask(
+            title=f"{being.name}: a Challenge of {self.skill}",
+            text=self.stakes,
+            who=[being.id],
+            default={},
+            rule="Challenges",
+        )
+
+    def answer(self, form: Form[Story]) -> Steps:
+        being = form.world.character(self.being)
+        tags = as_offered(self.tags, taggable(form.world, being))
+        effort = read_effort(Tab(form), being, self.skill, f"{being.name}’s {self.skill}", tags=tags)
+        form.odds(set_against(effort.roll, form.world, self.difficulty)).veiled = self.veiled
+        effort.tagging.pay(form.done(), being)
+        being.compelled_at = 0
+        return [Challenge(effort, self.difficulty)]
+
+
+@action("Call for a Challenge", group="Play", who="gm", rule="Challenges")
+def call_challenge(form: Form[Story]) -> None:
+    """Each player picks their tags, and rolls."""
+    world = form.world
+    if not world.in_play():
+        form.refuse("There is nobody to make it.")
+    beings = form.picks("characters", "Who", world.in_play(), least=1)
+    skill = form.pick("skill", "Skill", form.library.all(Skill)).name
+    difficulty = read_difficulty(form)
+    stakes = form.sentence("stakes", "What is at stake", required=False)
+    veiled = form.flag("hide_difficulty", "Keep the difficulty hidden")
+    form.button = "Call for it"
+    play = form.done()
+    against = "" if veiled else f", against {rung(difficulty)}"
+    play.say(f"{skill}{against}, for {listed(one.name for one in beings)}. {stakes}".strip())
+    for being in beings:
+        play.start("Challenge", [Called(being.id, skill, difficulty, veiled, stakes, taggable(world, being))])
+
+
+class WeighFact(Step[Story], tag="moonlands.weigh_fact"):
+    effort: Effort
+    fact: str
+
+    def ask(self, world: Story) -> Ask:
+        return Ask(
+            title=f"How much does {world.character(self.effort.who).name}’s fact claim?",
+            text=self.fact,
+            rule="Fate points",
+        )
+
+    def answer(self, form: Form[Story]) -> Steps:
+        difficulty = read_difficulty(form)
+        roll = form.odds(set_against(structs.replace(self.effort.roll), form.world, difficulty))
+        form.done()
+        return [Challenge(structs.replace(self.effort, roll=roll), difficulty, then=Fact(self.fact))]
+
+
+@action("Define a fact", group="Fate", rule="Fate points")
+def define_fact(form: Form[Story]) -> Steps:
+    """For a Fate point, win or lose. The Storyteller sets the difficulty, and on a success it has always been true."""
+    magi = form.actor([one for one in form.world.heroes() if one.is_active], why_not=why_no_fate)
+    fact = form.sentence("fact", "The fact")
+    skill = read_skill(form, magi, skill_names(form.library, magi))
+    tab = Tab(form)
+    tab.promise(magi, 1)
+    form.cost("1 Fate point")
+    effort = read_effort(tab, magi, skill, f"{magi.name}’s {skill}")
+    play = form.done()
+    spend_fate(play, magi, 1, f"to define a fact: {sentence(fact)}")
+    effort.tagging.pay(play, magi)
+    magi.compelled_at = 0
+    return [WeighFact(effort, fact)]

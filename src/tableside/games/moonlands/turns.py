@@ -1,0 +1,134 @@
+"""One character's turn, as a form plans it: a move, and an action."""
+
+from collections.abc import Callable
+
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Step, Steps
+from tableside.engine.world import by_id
+from tableside.games.moonlands.challenges import Effort, read_effort
+from tableside.games.moonlands.state import Being, Story, Zone
+from tableside.games.moonlands.tags import Tab, taggable
+from tableside.games.moonlands.zones import FAR, Journey, routes, travel, why_no_way, why_out_of_range
+
+Deed = Callable[[Play[Story]], Steps]
+"""What to do once the form is sent."""
+
+
+def why_no_turn(form: Form[Story], being: Being) -> str | None:
+    return form.world.why_not_up(being) or form.why_held(form.world.leader(being)) or form.why_held(being)
+
+
+def read_actor(form: Form[Story], among: Callable[[Being], object] = bool, none: str = "") -> Being:
+    beings = [being for being in form.world.in_play() if among(being)]
+    own = next((being for being in beings if not form.world.is_party(being)), None)
+    return form.actor(beings, why_not=lambda being: why_no_turn(form, being), default=own, none=none)
+
+
+class Turn:
+    """In a whole side's turn, each member's fields have a `prefix`, and all share one `tab`."""
+
+    def __init__(self, tab: Tab, actor: Being, prefix: str = "") -> None:
+        self.tab, self.actor, self.prefix = tab, actor, prefix
+        self.form, self.world = tab.form, tab.form.world
+        self.zone = actor.zone
+        self.movement = 1 + actor.power("Speed") - actor.moved if self.world.turns else FAR
+        self.is_over = False
+        self._deeds: list[Deed] = []
+
+    def plan(self, deed: Deed) -> None:
+        self._deeds.append(deed)
+
+    def read_move(self, name: str, label: str, *, required: bool = False, may_run: bool = False) -> None:
+        form, world, actor = self.form, self.world, self.actor
+        ways = routes(world, actor, self.zone)
+        onward = next(
+            (legs[0].to for legs in ways.values() if legs and actor.crossing and legs[0].border == actor.crossing[0]),
+            None,
+        )
+
+        def why_not(zone: Zone) -> str | None:
+            return why_no_way(world, actor, self.zone, zone, ways)
+
+        zones = [zone for zone in world.zones if zone.id != self.zone]
+        if required:
+            default = by_id(zones, onward) if onward else None
+            zone: Zone | None = form.pick(
+                self.prefix + name,
+                label,
+                zones,
+                default=default,
+                why_not=why_not,
+                none="" if zones else "There is nowhere else to go.",
+            )
+        else:
+            zone = form.maybe(
+                self.prefix + name, label, zones if self.movement > 0 else [], nothing="Stay", why_not=why_not
+            )
+        if zone is None:
+            return
+        if may_run and sum(leg.cost for leg in ways[zone.id]) > self.movement:
+            self.is_over = form.flag(f"{self.prefix}run", "Give up the action, to go further", self.movement <= 0)
+        if self.movement + self.is_over <= 0:
+            form.problem(
+                self.prefix + name, f"{actor.name} has moved already this turn. Give up the action to go further."
+            )
+        self.go(travel(world, self.zone, ways[zone.id], max(0, self.movement) + self.is_over))
+
+    def go(self, journey: Journey) -> None:
+        self.zone, self.movement = journey.zone, self.movement - journey.spent
+        self.form.note(f"{self.actor.name} {journey.news or 'stays'}.")
+
+        def deed(play: Play[Story]) -> Steps:
+            journey.make(play, self.actor)
+            self.actor.moved += journey.spent
+            return []
+
+        self.plan(deed)
+
+    def why_too_far(self, target: Being, reach: int) -> str | None:
+        zone = self.zone if target is self.actor else target.zone
+        return why_out_of_range(self.world, self.zone, zone, reach, target.name)
+
+    def others(self) -> list[Being]:
+        """Opponents first."""
+        world, actor = self.world, self.actor
+        others = [one for one in world.in_play() if one is not actor]
+        return sorted(
+            others,
+            key=lambda one: (one.side == actor.side, world.is_party(one) == world.is_party(actor), bool(one.magi)),
+        )
+
+    def effort(self, skill: str, label: str, other: Being | None = None) -> Effort:
+        heading = f"{self.actor.name} tags Aspects" if self.prefix else ""
+        effort = read_effort(
+            self.tab, self.actor, skill, label, self.prefix, taggable(self.world, self.actor, other), heading=heading
+        )
+
+        def pay(play: Play[Story]) -> Steps:
+            effort.tagging.pay(play, self.actor)
+            return []
+
+        self.plan(pay)
+        return effort
+
+    def act(self, read: "Callable[[Turn], None]") -> None:
+        read(self)
+        self.is_over = True
+        if self.world.turns and self.zone == self.actor.zone and self.movement > 0:
+            self.form.section(f"{self.actor.name} then moves", folded=True)
+            self.read_move("then_to", "Afterwards, to")
+            self.form.section()
+
+    def take(self, play: Play[Story]) -> Steps:
+        steps: list[Step[Story]] = [step for deed in self._deeds for step in deed(play)]
+        self.actor.compelled_at = 0
+        if self.is_over:
+            self.world.end_turn(self.actor)
+        return steps
+
+
+def act_alone(form: Form[Story], actor: Being, read: Callable[[Turn], None]) -> Steps:
+    turn = Turn(Tab(form), actor)
+    turn.act(read)
+    return turn.take(form.done())

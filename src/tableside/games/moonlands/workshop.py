@@ -1,0 +1,94 @@
+"""Builders for creatures, spells and relics, with the cost added up as you go."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from tableside.engine.forms import Form
+from tableside.engine.wording import counted, fold
+from tableside.games.moonlands.content_types import EFFECTS, POWERS, REGIONS, Creature, Relic, Skill, Spell, rank_in
+from tableside.games.moonlands.state import Being, Story
+
+
+def read_ranks(
+    form: Form[Story], names: Iterable[str], now: Mapping[str, int], most: int, prefix: str = ""
+) -> dict[str, int]:
+    """A rank for each name. Where there are only a few to choose from, each is a tap."""
+    ranks = {}
+    for name in names:
+        was = rank_in(now, name)
+        top = max(most, was)
+        scale = {rank: str(rank) for rank in range(top + 1)} if top <= 5 else None
+        ranks[name] = form.number(prefix + fold(name).replace(" ", "_"), name, was, most=top, suggest=scale)
+    return {name: rank for name, rank in ranks.items() if rank}
+
+
+def read_skills(form: Form[Story], now: Mapping[str, int], most: int, first: Sequence[str] = ()) -> dict[str, int]:
+    """With `first`, those skills show and the rest are folded away."""
+    known = list({fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values())
+    form.section("Skills")
+    ranks = read_ranks(form, first or sorted(known), now, most, "skill_")
+    form.section("More skills", folded=True)
+    ranks |= read_ranks(form, [name for name in sorted(known) if first and name not in first], now, most, "skill_")
+    form.section()
+    return ranks
+
+
+FIGHTING_SKILLS = ("Fists", "Archery", "Athletics", "Alertness")
+
+
+def read_powers(form: Form[Story], now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:
+    form.section("Powers", folded=folded)
+    powers: dict[str, int] = {}
+    for name, (cost, effect) in POWERS.items():
+        powers |= read_ranks(form, [name], now, 1 if name in ("Flight", "Swimming") else 4, "power_")
+        form.fields[-1].help = f"{counted(cost, 'point')} a rank: {effect}."
+    own = form.names(
+        "abilities",
+        "Other abilities, such as Climbing: 1 point each",
+        [name for name in now if name not in POWERS],
+        most=5,
+    )
+    form.section()
+    return dict.fromkeys(own, 1) | powers
+
+
+def build_creature(form: Form[Story], magi: Being) -> Creature:
+    name, aspect = form.text("name", "Name"), form.text("aspect", "Its Aspect")
+    region = form.pick("region", "Region", REGIONS, default=magi.region)
+    creature = Creature(
+        name=name, aspect=aspect, region=region, energy=1, blocks=form.flag("blocks", "It can Block", True)
+    )
+    creature.skills = read_skills(form, {}, form.world.house_rules.skill_cap, FIGHTING_SKILLS)
+    creature.powers = read_powers(form, {})
+    least = max(1, creature.points_spent)
+    help = "Each point buys 3 skill points or 1 point of powers. More Energy makes it tougher, and harder to summon."
+    creature.energy = form.number(
+        "energy", "Energy: the points in its Ring", min(least, 20), least=1, most=20, help=help
+    )
+    for fault in creature.faults(form.library):
+        form.problem("energy", fault)
+    return creature
+
+
+def build_spell(form: Form[Story], magi: Being) -> Spell:
+    return Spell(
+        name=form.text("name", "Name"),
+        effect=form.choose("effect", "Effect", EFFECTS),
+        points=form.number("points", "Points", 2, least=1, most=20, help="Its strength, and its cost in Energy."),
+        range=form.number("range", "Range in Zones", 1, most=3, suggest={zones: str(zones) for zones in range(4)}),
+        region=form.pick("region", "Region", REGIONS, default=magi.region),
+        text=form.sentence("text", "What it looks like", required=False),
+    )
+
+
+def build_relic(form: Form[Story], magi: Being) -> Relic:
+    relic = Relic(
+        name=form.text("name", "Name"), text=form.sentence("text", "What it looks like", required=False), points=1
+    )
+    ranks = read_ranks(form, ["Weapon", "Armor", "Energize"], {}, 2)
+    relic.weapon, relic.armor, relic.energize = (ranks.get(name, 0) for name in ("Weapon", "Armor", "Energize"))
+    if skill := form.maybe("skill", "A bonus to", form.library.all(Skill), nothing="No skill"):
+        relic.skills = {skill.name: form.number("bonus", "Bonus", 1, least=1, most=2, suggest={1: "+1", 2: "+2"})}
+    if power := form.maybe("power", "A power", ["Ranged attack", "Speed", "Flight", "Swimming"]):
+        relic.powers = {power: 2 if power == "Ranged attack" else 1}
+    relic.points = max(1, relic.points_spent)
+    return relic

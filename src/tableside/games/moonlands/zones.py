@@ -1,0 +1,112 @@
+"""Distance, and the way from one Zone to another."""
+
+from collections.abc import Container
+from heapq import heappop, heappush
+
+from msgspec import Struct
+
+from tableside.engine.play import Play
+from tableside.engine.wording import counted
+from tableside.engine.world import by_id
+from tableside.games.moonlands.state import Being, Border, Story, Zone
+
+FAR = 999
+
+
+def neighbours(world: Story, zone: str | None) -> list[tuple[Border, str]]:
+    return [(border, border.zones[border.zones[0] == zone]) for border in world.borders if zone in border.zones]
+
+
+def distance(world: Story, one: str | None, other: str | None) -> int:
+    """In borders. With no map, everyone is in one place."""
+    reached, steps = {one}, 0
+    while other not in reached:
+        further = {zone for near in reached for _, zone in neighbours(world, near)} - reached
+        if not further:
+            return FAR
+        reached, steps = reached | further, steps + 1
+    return steps
+
+
+def why_out_of_range(world: Story, start: str | None, end: str | None, reach: int, name: str) -> str | None:
+    apart = distance(world, start, end)
+    if apart <= reach:
+        return None
+    limit = f"this reaches {counted(reach, 'Zone')}" if reach else "this needs the same Zone"
+    return f"{name} is {'out of reach' if apart == FAR else counted(apart, 'Zone') + ' away'}, and {limit}."
+
+
+def ability_needed(world: Story, border: Border, start: str, end: str) -> str:
+    return border.needs or "Flight" * (by_id(world.zones, end).height > by_id(world.zones, start).height)
+
+
+class Leg(Struct):
+    border: str
+    to: str
+    cost: int
+    # What it costs someone who has made no start on it.
+    full_cost: int
+
+
+def routes(world: Story, being: Being, start: str | None) -> dict[str | None, list[Leg]]:
+    """The cheapest way to each Zone that they can get to at all."""
+    found: dict[str | None, list[Leg]] = {}
+    queue: list[tuple[int, int, str | None, list[Leg]]] = [(0, 0, start, [])]
+    pushed = 0
+    while queue:
+        cost, _, zone, legs = heappop(queue)
+        if zone in found:
+            continue
+        found[zone] = legs
+        for border, to in neighbours(world, zone):
+            needed = ability_needed(world, border, zone or "", to)
+            if not needed or being.power(needed):
+                head_start = being.crossing[1] if being.crossing and being.crossing[0] == border.id and not legs else 0
+                leg = Leg(border.id, to, max(1, 1 + border.barrier - head_start), 1 + border.barrier)
+                pushed += 1
+                heappush(queue, (cost + leg.cost, pushed, to, [*legs, leg]))
+    return found
+
+
+def why_no_way(
+    world: Story, being: Being, start: str | None, zone: Zone, reachable: Container[str | None]
+) -> str | None:
+    if zone.id == start:
+        return f"{being.name} is there already."
+    if zone.id in reachable:
+        return None
+    needs = {ability_needed(world, border, near, zone.id) for border, near in neighbours(world, zone.id)} - {""}
+    return (
+        f"The way to {zone.name} needs {' or '.join(sorted(needs))}."
+        if needs
+        else f"There is no way open to {zone.name}."
+    )
+
+
+class Journey(Struct):
+    """How far some movement gets along a route."""
+
+    zone: str | None
+    spent: int = 0
+    crossing: tuple[str, int] | None = None
+    news: str = ""
+
+    def make(self, play: Play[Story], being: Being) -> None:
+        being.zone, being.crossing = self.zone, self.crossing
+        play.say(f"{being.name} {self.news}.")
+
+
+def travel(world: Story, start: str | None, legs: list[Leg], allowance: int) -> Journey:
+    journey, told = Journey(start), []
+    for leg in legs:
+        left = allowance - journey.spent
+        if leg.cost > left:
+            if left:
+                journey.spent, journey.crossing = allowance, (leg.border, leg.full_cost - leg.cost + left)
+                beyond = by_id(world.zones, leg.to).name
+                told.append(f"is {journey.crossing[1]} of {leg.full_cost} across the barrier to {beyond}")
+            break
+        journey.zone, journey.spent = leg.to, journey.spent + leg.cost
+        told = [f"moves to {by_id(world.zones, leg.to).name}"]
+    journey.news = ", and ".join(told)
+    return journey

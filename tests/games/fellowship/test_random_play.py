@@ -1,0 +1,26 @@
+from collections import Counter
+
+import pytest
+
+from tests.support.random_play import RandomPlay
+
+
+def invariants(world, entry):
+    for hero in world.all_heroes():
+        assert max(Counter(bond.other for bond in hero.bonds).values(), default=0) <= 3
+        assert len(set(hero.marks)) == len(hero.marks)
+        assert all(item.uses >= 0 for item in hero.items)
+        assert max(hero.forceful, hero.agile, hero.insightful, hero.charming) <= 3
+    for companion in world.companions():
+        assert any(bond.other == companion.id for hero in world.living() for bond in hero.bonds)
+
+
+def plant(gm, name):
+    gm.do("add_enemy", enemy="", name=name, visibility="hidden")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_play(seed):
+    taken = RandomPlay("fellowship", seed, invariants, plant).play(250)
+    assert taken["answer"]
+    assert len(taken) > 20
