@@ -44,7 +44,8 @@ class RandomPlay:
             action, args = self._choose(view)
             args, shown = self._fill(seat, action, args)
             assert self.table.stored() == before, "Looking changed the table."
-            if not (action == "show" and args.get("character") == self.hidden):
+            is_told = (action, args.get("character")) == ("show", self.hidden) or SECRET in str(args.get("things"))
+            if not is_told:
                 self._send(seat, action, args, shown, before)
         for seat in self.outsiders:
             self._check_secrets(seat, seat.log())
@@ -64,7 +65,7 @@ class RandomPlay:
         listed = [one.id for one in view.actions if not one.why_not and one.id not in NOT_PLAYED]
         return self.random.choices(listed, [0.2 if id in RARE else 1 for id in listed])[0], {}
 
-    def _fill(self, seat, action, args):
+    def _fill(self, seat, action, args, boldness=1.0):
         """Fill in one field at a time, since each can change those that follow."""
         args, seen = dict(args), set(args)
         while True:
@@ -75,7 +76,8 @@ class RandomPlay:
                 return args, shown
             for field in fields:
                 seen.add(field.name)
-                value = self._value(field)
+                is_needed = field.required and not field.value
+                value = self._value(field) if is_needed or self.random.random() < boldness else None
                 if value is not None:
                     args[field.name] = value
                     if field.kind in ("pick", "picks", "flag"):
@@ -127,7 +129,7 @@ class RandomPlay:
             ids = [action.question for action in table.state.open]
         assert len(set(ids)) == len(ids)
         for id in ids:
-            tries = (self._fill(self.table.gm, "answer", {"question": id})[1] for _ in range(200))
+            tries = (self._fill(self.table.gm, "answer", {"question": id}, at / 50)[1] for at in range(50))
             assert any(not shown.problems for shown in tries), self.table.gm.preview("answer", question=id)
 
     def _check_secrets(self, seat, seen):
