@@ -1,10 +1,13 @@
 """Where a map's places and borders are drawn.
 
-Places stand in two staggered columns, the highest first, and every border runs in the gap between the columns. So no
-border ever crosses a place, whatever the map, and it fits a phone.
+Places stand in two columns, which fits a phone, arranged so that neighbours are close and high places are on top. A
+border runs straight down, or in the gap between the columns, and so never crosses a place.
 """
 
 import textwrap
+from functools import lru_cache
+from itertools import combinations
+from random import Random
 
 from msgspec import Struct
 
@@ -13,7 +16,9 @@ from tableside.engine.sheets import Link, Place, ZoneMap
 WIDTH = 320
 BOX = 132
 LINE = 17
-GAP = 14
+PADDING = 18
+GAP = 32
+TRIES = 30_000
 LETTERS = 17
 
 
@@ -47,15 +52,51 @@ class Layout(Struct):
 
 
 def lay_out(chart: ZoneMap) -> Layout:
+    heights = tuple(place.height for place in chart.places)
+    cells = _arrange(heights, tuple((link.one, link.other) for link in chart.links))
     boxes: dict[int, Box] = {}
-    floors, top = [0, 0], -GAP
-    for turn, (at, place) in enumerate(sorted(enumerate(chart.places), key=lambda pair: -pair[1].height)):
-        lines = _lines(place)
-        top = max(floors[turn % 2], top + (LINE + GAP if turn else GAP))
-        boxes[at] = Box(place, (WIDTH - BOX) * (turn % 2), top, len(lines) * LINE + GAP + 4, lines)
-        floors[turn % 2] = top + boxes[at].height + GAP
+    top = 0
+    for row in sorted({cell // 2 for cell in cells}):
+        lines = {at: _lines(chart.places[at]) for at, cell in enumerate(cells) if cell // 2 == row}
+        height = max(map(len, lines.values())) * LINE + PADDING
+        boxes |= {at: Box(chart.places[at], (WIDTH - BOX) * (cells[at] % 2), top, height, lines[at]) for at in lines}
+        top += height + GAP
     curves = [_curve(link, boxes[link.one], boxes[link.other]) for link in chart.links]
-    return Layout(max(floors), list(boxes.values()), curves)
+    return Layout(top - GAP + 6, list(boxes.values()), curves)
+
+
+@lru_cache(maxsize=256)
+def _arrange(heights: tuple[int, ...], links: tuple[tuple[int, int], ...]) -> tuple[int, ...]:
+    """Each place's cell, counted along the rows. Found by swapping at random, with a fixed seed."""
+    count, random = len(heights), Random(0)
+    stacked = [(a, b) for a in range(count) for b in range(count) if heights[a] > heights[b]]
+
+    def tangle(cells: list[int]) -> float:
+        spans = [(abs(cells[a] // 2 - cells[b] // 2), (cells[a] + cells[b]) % 2) for a, b in links]
+        diagonals = [
+            min(cells[a], cells[b]) // 2 for (a, b), (rows, across) in zip(links, spans, strict=True) if rows and across
+        ]
+        crossings = sum(one == other for one, other in combinations(diagonals, 2))
+        upside_down = sum(max(0, cells[a] // 2 - cells[b] // 2 + 1) for a, b in stacked)
+        return (
+            sum(rows * rows + across for rows, across in spans)
+            + 4 * crossings
+            + 2 * upside_down
+            + max(cells[:count]) // 2
+        )
+
+    cells = list(range(count + 2 + count % 2))
+    best, best_cells = tangle(cells), cells
+    now, tries = best, min(1500, TRIES // (len(links) + len(stacked) + 1))
+    for attempt in range(tries):
+        a, b = random.sample(range(len(cells)), 2)
+        swapped = list(cells)
+        swapped[a], swapped[b] = cells[b], cells[a]
+        # Early on it accepts a step for the worse, to get out of the first tangle that it finds.
+        if (cost := tangle(swapped)) <= now + 4 * random.random() * (1 - attempt / tries):
+            cells, now = swapped, cost
+            best, best_cells = min((best, best_cells), (now, cells))
+    return tuple(best_cells[:count])
 
 
 def _lines(place: Place) -> list[tuple[str, str]]:
@@ -74,6 +115,10 @@ def _lines(place: Place) -> list[tuple[str, str]]:
 
 
 def _curve(link: Link, one: Box, other: Box) -> Curve:
+    upper, lower = sorted((one, other), key=lambda box: box.y)
+    if one.x == other.x and lower.y - upper.y - upper.height == GAP:
+        x = one.x + BOX / 2
+        return Curve(link, f"M{x} {lower.y - GAP}v{GAP}", x, lower.y - GAP / 2)
     (x1, y1), (x2, y2) = one.anchor, other.anchor
     middle = WIDTH / 2 if x1 != x2 else x1 + (34 if x1 == BOX else -34)
     path = f"M{x1} {y1}C{middle} {y1} {middle} {y2} {x2} {y2}"

@@ -36,6 +36,14 @@ def _too_dear(world: Story, magi: Being, cost: int) -> str | None:
     return f"That costs {cost} Energy, and {magi.name} has room for {room}." if overflow(world, magi, cost) else None
 
 
+def can_summon(world: Story, magi: Being) -> bool:
+    return any(not _why_not_summoned(world, magi, ring) for ring in magi.rings)
+
+
+def why_not_cast(world: Story, magi: Being, spell: KnownSpell) -> str | None:
+    return _too_dear(world, magi, spell.points + magi.surcharge(spell.region))
+
+
 def read_summoning(turn: Turn) -> None:
     form, world, magi, prefix = turn.form, turn.world, turn.actor, turn.prefix
     ring = form.pick(
@@ -171,7 +179,7 @@ def read_casting(turn: Turn) -> None:
         "Spell",
         magi.spells,
         note=lambda spell: f"{spell.effect}, {cost(spell)} Energy",
-        why_not=lambda spell: _too_dear(world, magi, cost(spell)),
+        why_not=lambda spell: why_not_cast(world, magi, spell),
         none="" if magi.spells else f"{magi.name} knows no spell.",
     )
     turn.form.cost(f"{cost(spell)} Energy")

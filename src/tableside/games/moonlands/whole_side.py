@@ -7,7 +7,7 @@ from tableside.engine.forms import Form
 from tableside.engine.steps import Steps
 from tableside.engine.wording import listed
 from tableside.games.moonlands.conflict import read_attack, read_full_defence, read_maneuver, why_blocked
-from tableside.games.moonlands.magic import read_casting, read_summoning
+from tableside.games.moonlands.magic import can_summon, read_casting, read_summoning, why_not_cast
 from tableside.games.moonlands.state import Being, Story
 from tableside.games.moonlands.tags import Tab
 from tableside.games.moonlands.turns import Turn, read_actor, why_no_turn
@@ -24,11 +24,20 @@ DEEDS: dict[str, Callable[[Turn], None]] = {
 
 def _likely(turn: Turn) -> str:
     world, actor = turn.world, turn.actor
-    reach = actor.power("Ranged attack")
     foes = [one for one in turn.others() if one.side != actor.side and world.is_fighting(one)]
     foes = [one for one in foes if world.is_party(one) != world.is_party(actor)] or foes
-    can_strike = any(not (turn.why_too_far(one, reach) or why_blocked(world, one)) for one in foes)
-    return "Attack" if can_strike and actor.kind != "magi" else "Full defence"
+
+    def can_hit(reach: int) -> bool:
+        return any(not (turn.why_too_far(one, reach) or why_blocked(world, one)) for one in foes)
+
+    if actor.rings and not world.creatures_of(actor) and can_summon(world, actor):
+        return "Summon"
+    if any(
+        spell.effect == "harm" and can_hit(spell.range) and not why_not_cast(world, actor, spell)
+        for spell in actor.spells
+    ):
+        return "Cast a spell"
+    return "Attack" if can_hit(actor.power("Ranged attack")) else "Full defence"
 
 
 @action("Take my side’s turn", group="Conflict", rule="Turns")
