@@ -12,3 +12,32 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(autouse=True)
+def own_settings(monkeypatch, tmp_path_factory):
+    """No test sees the settings, or the tables, of whoever runs it."""
+    for name in [name for name in os.environ if name.startswith("TABLESIDE_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "data"))
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    from tests.support.postgresql import PostgreSQL, find_programs
+
+    if not (programs := find_programs()):
+        pytest.skip("There is no PostgreSQL here. On Debian or Ubuntu: apt-get install postgresql")
+    server = PostgreSQL(programs)
+    yield server
+    server.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def db(request, tmp_path):
+    """An empty database of each kind."""
+    return (
+        str(tmp_path / "tables.db")
+        if request.param == "sqlite"
+        else request.getfixturevalue("postgresql").new_database()
+    )

@@ -15,62 +15,25 @@ NOT_PLAYED = {"replace_link", "remove_seat", "delete_table", "archive", "add_pac
 RARE = {"remove", "cancel", "retire", "house_rules", "correct", "assign", "hand_over", "show", "end_fight", "away"}
 
 
-class RandomPlay:
-    def __init__(self, game, seed, invariants, plant_hidden):
-        self.random = Random(seed)
-        self.table = GameTable(in_memory(Random(seed).randint), game, example=True)
-        self.table.join("Latecomer")
-        self.seats = [self.table.gm, *self.table.players]
-        self.invariants = invariants
-        self.taken = Counter()
-        self._plant_secrets(plant_hidden)
+class Filler:
+    """Fills in any form at random. `watch` is shown every preview."""
 
-    def _plant_secrets(self, plant_hidden):
-        gm, first = self.table.gm, self.table.players[0]
-        plant_hidden(gm, SECRET)
-        self.hidden = self.table.character(SECRET).id
-        gm.do("notes", notes=f"{SECRET} is behind it all")
-        gm.do("character_notes", character=self.table.world.heroes()[0].id, notes=f"owes {SECRET}")
-        gm.do("roll", expression=f"2d6 # {SECRET}", secret=True)
-        first.do("post", text=f"whispers {SECRET}", to=["s1"])
-        self.outsiders = self.table.players[1:]
+    def __init__(self, random, watch=lambda seat, shown: None):
+        self.random, self.watch = random, watch
 
-    def play(self, commands):
-        for _ in range(commands):
-            seat = self.random.choice([self.table.gm, *self.seats])
-            before = self.table.stored()
-            view = seat.view()
-            self._check_secrets(seat, view)
-            action, args = self._choose(view)
-            args, shown = self._fill(seat, action, args)
-            assert self.table.stored() == before, "Looking changed the table."
-            is_told = (action, args.get("character")) == ("show", self.hidden) or SECRET in str(args.get("things"))
-            if not is_told:
-                self._send(seat, action, args, shown, before)
-        for seat in self.outsiders:
-            self._check_secrets(seat, seat.log())
-        return self.taken
+    def acceptable_answer(self, seat, question):
+        for attempt in range(50):
+            args, shown = self.fill(seat, "answer", {"question": question}, boldness=attempt / 50)
+            if not shown.problems:
+                return args
+        raise AssertionError(f"There is no acceptable answer to {shown}")
 
-    def _choose(self, view):
-        chance = self.random.random()
-        if view.questions and chance < 0.5:
-            return "answer", {"question": self.random.choice(view.questions).id}
-        if view.rerolls and chance < 0.1:
-            return "reroll", {"roll": self.random.choice(view.rerolls)}
-        offers = [one for whole in [*view.sheets, *view.panels] for part in whole.walk() for one in part.offers]
-        offers = view.suggestions if chance < 0.6 and view.suggestions else offers
-        if offers and chance < 0.7:
-            chosen = self.random.choice(offers)
-            return chosen.action, dict(chosen.args)
-        listed = [one.id for one in view.actions if not one.why_not and one.id not in NOT_PLAYED]
-        return self.random.choices(listed, [0.2 if id in RARE else 1 for id in listed])[0], {}
-
-    def _fill(self, seat, action, args, boldness=1.0):
+    def fill(self, seat, action, args, boldness=1.0):
         """Fill in one field at a time, since each can change those that follow."""
         args, seen = dict(args), set(args)
         while True:
             shown = seat.preview(action, **args)
-            self._check_secrets(seat, shown)
+            self.watch(seat, shown)
             fields = [field for field in shown.fields if field.name not in seen]
             if not fields:
                 return args, shown
@@ -104,6 +67,58 @@ class RandomPlay:
                 return random.choice(allowed or WORDS)
         return None
 
+
+class RandomPlay:
+    def __init__(self, game, seed, invariants, plant_hidden):
+        self.random = Random(seed)
+        self.filler = Filler(self.random, self._check_secrets)
+        self.table = GameTable(in_memory(Random(seed).randint), game, example=True)
+        self.table.join("Latecomer")
+        self.seats = [self.table.gm, *self.table.players]
+        self.invariants = invariants
+        self.taken = Counter()
+        self._plant_secrets(plant_hidden)
+
+    def _plant_secrets(self, plant_hidden):
+        gm, first = self.table.gm, self.table.players[0]
+        plant_hidden(gm, SECRET)
+        self.hidden = self.table.character(SECRET).id
+        gm.do("notes", notes=f"{SECRET} is behind it all")
+        gm.do("character_notes", character=self.table.world.heroes()[0].id, notes=f"owes {SECRET}")
+        gm.do("roll", expression=f"2d6 # {SECRET}", secret=True)
+        first.do("post", text=f"whispers {SECRET}", to=["s1"])
+        self.outsiders = self.table.players[1:]
+
+    def play(self, commands):
+        for _ in range(commands):
+            seat = self.random.choice([self.table.gm, *self.seats])
+            before = self.table.stored()
+            view = seat.view()
+            self._check_secrets(seat, view)
+            action, args = self._choose(view)
+            args, shown = self.filler.fill(seat, action, args)
+            assert self.table.stored() == before, "Looking changed the table."
+            is_told = (action, args.get("character")) == ("show", self.hidden) or SECRET in str(args.get("things"))
+            if not is_told:
+                self._send(seat, action, args, shown, before)
+        for seat in self.outsiders:
+            self._check_secrets(seat, seat.log())
+        return self.taken
+
+    def _choose(self, view):
+        chance = self.random.random()
+        if view.questions and chance < 0.5:
+            return "answer", {"question": self.random.choice(view.questions).id}
+        if view.rerolls and chance < 0.1:
+            return "reroll", {"roll": self.random.choice(view.rerolls)}
+        offers = [one for whole in [*view.sheets, *view.panels] for part in whole.walk() for one in part.offers]
+        offers = view.suggestions if chance < 0.6 and view.suggestions else offers
+        if offers and chance < 0.7:
+            chosen = self.random.choice(offers)
+            return chosen.action, dict(chosen.args)
+        listed = [one.id for one in view.actions if not one.why_not and one.id not in NOT_PLAYED]
+        return self.random.choices(listed, [0.2 if id in RARE else 1 for id in listed])[0], {}
+
     def _send(self, seat, action, args, shown, before):
         if refusal := refusal_of(seat, action, args):
             assert self.table.stored() == before, "A refusal changed the table."
@@ -129,8 +144,7 @@ class RandomPlay:
             ids = [action.question for action in table.state.open]
         assert len(set(ids)) == len(ids)
         for id in ids:
-            tries = (self._fill(self.table.gm, "answer", {"question": id}, at / 50)[1] for at in range(50))
-            assert any(not shown.problems for shown in tries), self.table.gm.preview("answer", question=id)
+            self.filler.acceptable_answer(self.table.gm, id)
 
     def _check_secrets(self, seat, seen):
         text = msgspec.json.encode(seen).decode() if seat in self.outsiders else ""

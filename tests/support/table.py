@@ -7,6 +7,7 @@ import pytest
 from tableside.dice import Faces
 from tableside.engine.refusals import Refusal
 from tableside.render.story import roll_in_words
+from tableside.tables import reading
 from tableside.tables.service import Tables
 
 _REQUESTS = count()
@@ -60,6 +61,13 @@ class Player:
 
     def story(self):
         return "\n".join(map(told, self.log()))
+
+    def read(self, how, *args):
+        with self.table.tables.seated(self.table.id, self.token) as (table, seat):
+            return how(table, seat, *args)
+
+    def lore(self):
+        return {topic: [line.text for _, line in lines] for topic, lines in self.read(reading.lore).items()}
 
     def preview(self, action, /, **args):
         return self.table.tables.preview(self.table.id, self.token, action, args)

@@ -80,7 +80,7 @@ class Fields:
         self.costs: list[str] = []
         self.title = ""
         self.button = ""
-        self.is_complete = False
+        self._names: set[str] = set()
         self._section = ("", False)
         self._excused: tuple[str, ...] = ()
 
@@ -309,7 +309,6 @@ class Fields:
 
     def finish(self) -> None:
         """Return only if the form is being sent, and is sound."""
-        self.is_complete = True
         known = [field.name for field in self.fields]
         for name in self.args:
             if name not in known and self.mode != "draw" and not name.startswith(self._excused):
@@ -320,6 +319,8 @@ class Fields:
             raise Stop
 
     def _add(self, field: Field) -> Field:
+        assert field.name not in self._names, f"This form has two fields called {field.name}."
+        self._names.add(field.name)
         field.section, field.folded = self._section
         self.fields.append(field)
         return field

@@ -59,7 +59,7 @@ class Form(Fields, Generic[W]):
 
     def why_held(self, character: Character) -> str | None:
         question = self.sitting.held().get(character.id)
-        return f"{character.name} must first answer: {question}" if question else None
+        return f"{character.name} cannot act until this is answered: {question}" if question else None
 
     def odds(self, roll: Roll) -> Roll:
         """Show a roll's odds beside the button, and hand it back to be rolled."""

@@ -45,8 +45,8 @@ class Sitting(Generic[W]):
         for action in self.state.open:
             # In mid-command a question may have lost its subject, and not yet have been closed.
             with suppress(Gone):
-                if action.question and (ask := action.steps[0].ask(self.world)) and ask.holds:
-                    held |= dict.fromkeys(ask.who, ask.title)
+                if action.question and not action.secret and (ask := action.steps[0].ask(self.world)):
+                    held |= dict.fromkeys(ask.holds, ask.title)
         return held
 
     def waiting(self, kind: type[S]) -> list[S]:

@@ -47,6 +47,11 @@ def may_answer(sitting: Sitting[W], ask: Ask) -> bool:
     return sitting.seat.gm or any(world.plays(sitting.seat, world.character(id)) for id in [*ask.who, *ask.others])
 
 
+def may_take_default(sitting: Sitting[W], ask: Ask) -> bool:
+    asked = [sitting.world.character(id) for id in ask.who]
+    return sitting.seat.gm or (bool(asked) and all(sitting.world.plays(sitting.seat, one) for one in asked))
+
+
 def answer(play: Play[W], action: Open, ask: Ask, args: Args) -> None:
     play.action = action
     _follow(action, send(Form(play.sitting, args, "send", play), action.steps[0].answer, ask.rule))
@@ -54,8 +59,8 @@ def answer(play: Play[W], action: Open, ask: Ask, args: Args) -> None:
 
 
 def take_default(play: Play[W], action: Open, ask: Ask) -> None:
-    if not may_answer(play.sitting, Ask(title=ask.title, who=ask.who)):
-        raise NotYours("You may step in here, but not take the default for someone else.", "default")
+    if not may_take_default(play.sitting, ask):
+        raise NotYours("That question is not for you alone, so only the GM can take its default.", "default")
     if ask.default is None:
         raise Refusal("That question has no safe default: someone must choose.", "default")
     play.action = action

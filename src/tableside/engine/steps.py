@@ -26,8 +26,8 @@ class Ask(Struct, kw_only=True):
     default: Args | None = None
     # An answer known already: a standing order, or the only one there is.
     standing: Args | None = None
-    # Until it is answered, those in `who` cannot act.
-    holds: bool = False
+    # Characters who cannot act until it is answered.
+    holds: list[str] = []
     rule: str = ""
 
 

@@ -127,13 +127,12 @@ def _questions(table: Table, seat: Seat, waiting: list[Waiting]) -> list[Questio
     for action in sitting.state.open:
         ask = running.question_of(sitting, action)
         if action.question in awaits and running.may_answer(sitting, ask):
-            is_asked = seat.gm or any(sitting.world.plays(seat, sitting.world.character(id)) for id in ask.who)
             question = Question(
                 id=action.question,
                 title=ask.title,
                 action=action.title,
                 mine=seat.id in awaits[action.question],
-                has_default=is_asked and ask.default is not None,
+                has_default=ask.default is not None and running.may_take_default(sitting, ask),
                 form=dispatch.preview(table, seat, "answer", {"question": action.question}, "draw"),
             )
             questions.append(question)

@@ -199,3 +199,16 @@ def test_four_against_four_with_fate_in_every_hand_asks_nobody(t):
         player.do("attack", [*HIT, 2])
     t.gm.do("attack", [*HIT, 5, 1], character="Orc")
     assert (t.gm.view().questions, t.wounds("Ada")) == ([], 1)
+
+
+def test_blows_struck_while_someone_stood_do_not_kill_them(skilled):
+    skilled.set("Ada", grit=-2)
+    for _ in range(2):
+        skilled.gm.do("attack", HIT, character="Orc", target="Ada")
+    skilled.ann.answer(dice=[6, 1, 1, 6, 1, 1], item="")
+    assert skilled.tags("Ada") == ["unconscious"]
+
+
+def test_nothing_can_be_picked_up_just_to_sunder_it(skilled):
+    skilled.gm.do("attack", HIT, character="Orc", target="Ada")
+    assert "cannot act" in skilled.ann.refused("move_item", item="Rope", to="Attached").message

@@ -168,3 +168,16 @@ def test_in_a_fight_a_legacy_covers_the_next_turn(departed):
     assert "Ada’s Strength" in t.ben.do("check", [1, 2])
     assert "Ada’s Strength" in t.ben.do("attack", [2, 2])
     assert t.tags("Bo") == []
+
+
+def test_nobody_is_asked_about_a_hidden_characters_roll(t):
+    t.set("Bo", fate=1), t.rules(ask_fate="always"), t.enemy("Spy", visibility="hidden")
+    t.gm.do("check", [3, 3], character="Spy")
+    assert (t.waiting(), t.ben.view().rerolls) == ([], [])
+
+
+def test_the_last_hero_can_reroll_their_own_death(t):
+    t.ben.do("retire", how="dies"), t.set("Ada", fate=1), t.rules(ask_fate="never"), t.hurt("Ada", 3)
+    t.gm.do("attack", [4], character="Orc", target="Ada")
+    t.ann.do("reroll", [1])
+    assert (t.tags("Ada"), t.character("Ada").fate) == (["unconscious"], 0)

@@ -123,3 +123,9 @@ def test_a_free_form_maneuver_takes_the_action(t):
     t.gm.do("start_fight")
     assert "Swing across" in t.ann.do("maneuver", WIN, maneuver="Something else", what="Swing across", dc=7)
     assert t.up() == ["Bo"]
+
+
+def test_a_disarmed_grappler_cannot_pick_the_weapon_up_out_of_turn(locked):
+    locked.gm.do("wrestle", WIN, character="Orc", option="Disarm")
+    locked.gm.do("start_fight", enemies_first=True)
+    assert "not Ada’s turn" in locked.ann.refused("move_item", item="Sword", to="In hand").message

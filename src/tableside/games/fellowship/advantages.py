@@ -113,7 +113,15 @@ def read_companion(form: Form[Campaign], hero: Hero) -> Outsider:
 def drop_advantage(form: Form[Campaign]) -> None:
     """The GM can strike any. A player can let their own go."""
     mine = [one for one in form.world.advantages if form.plays(form.world.hero(one.holder))]
-    dropped = form.pick("advantage", "Which", mine, none="You have no Advantage.")
+    dropped = form.pick(
+        "advantage",
+        "Which",
+        mine,
+        why_not=lambda one: (
+            "That ends when the GM calls time." if one.source == "briefly_busy" and not form.seat.gm else None
+        ),
+        none="" if mine else "You have no Advantage.",
+    )
     lose_advantages(form.done(), [dropped])
 
 

@@ -50,7 +50,7 @@ def _read_newcomer(form: Form[Campaign]) -> Outsider:
 
 
 @action("Forge a Bond", group="Bonds", rule="Bonds")
-def forge_bond(form: Form[Campaign]) -> None:
+def forge_bond(form: Form[Campaign]) -> Steps:
     """One sentence about someone else. A Bond with an outsider makes them a Companion."""
     world = form.world
     hero = form.actor(world.living(), none="You have no hero.")
@@ -81,8 +81,39 @@ def forge_bond(form: Form[Campaign]) -> None:
     if old:
         old.text = text
         play.say(f"{hero.name} rewrites a Bond with {other.name}: {sentence(text)}")
+    elif _is_hard_to_win(other) and not form.seat.gm:
+        play.say(f"{hero.name} reaches out to {other.name}.")
+        return [WinOver(hero.id, other.id, text)]
     else:
         forge(play, hero, other, text)
+    return []
+
+
+def _is_hard_to_win(other: Someone) -> bool:
+    """Or a sentence would be enough to disarm a General."""
+    return (
+        isinstance(other, Outsider) and not other.is_companion and (other.role != "other" or other.status == "defeated")
+    )
+
+
+class WinOver(Step[Campaign], tag="fellowship.win_over"):
+    hero: str
+    other: str
+    text: str
+
+    def ask(self, world: Campaign) -> Ask | None:
+        hero, other = world.hero(self.hero), world.character(self.other)
+        if len(hero.bonds_with(other)) >= MAX_BONDS or other.is_hidden:
+            return None
+        return Ask(title=f"Does {hero.name} win {other.name} over?", text=self.text, rule="Bonds")
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero, other = form.world.hero(self.hero), form.world.character(self.other)
+        if form.choose("agree", "Do they become a Companion?", {"yes": "Yes", "no": "No"}) == "yes":
+            forge(form.done(), hero, other, self.text)
+        else:
+            form.done().say(f"{other.name} is not won over.")
+        return []
 
 
 class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
@@ -100,11 +131,13 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
             return None
         if self.holder is None:
             return Ask(
-                title=f"Whose Bond with {other.name} is lost?", standing={} if len(holders) == 1 else None, rule="Bonds"
+                title=f"Whose Bond with {world.known_as(other)} is lost?",
+                standing={} if len(holders) == 1 else None,
+                rule="Bonds",
             )
         standing: Args | None = {} if len(holders[0].bonds_with(other)) == 1 else None
         return Ask(
-            title=f"{holders[0].name} erases a Bond with {other.name}",
+            title=f"{holders[0].name} erases a Bond with {world.known_as(other)}",
             who=[self.holder],
             standing=standing,
             rule="Bonds",
@@ -128,12 +161,12 @@ def erase_bond(form: Form[Campaign]) -> Steps:
     """When a hero harms, forgets or fails a friend, or the Overlord comes between. The holder picks which."""
     world = form.world
     hero = form.actor([hero for hero in world.living() if hero.bonds], none="You hold no Bond.")
-    other = form.pick("other", "With", [one for one in world.characters if hero.bonds_with(one)])
+    other = form.pick("other", "With", [one for one in world.characters if hero.bonds_with(one)], called=world.known_as)
     is_for_another = form.seat.gm and world.player_of(hero) not in (None, form.seat.id)
     bond = None if is_for_another else form.pick("bond", "Which", hero.bonds_with(other), called=lambda bond: bond.text)
     reason = form.pick("reason", "Why", REASONS)
     play = form.done()
-    play.say(f"{hero.name} loses a Bond with {other.name}: {reason}.")
+    play.say(f"{hero.name} loses a Bond with {world.known_as(other)}: {reason}.")
     if bond:
         erase(play, hero, bond)
     return [] if bond else [LoseBond(hero.id, other.id)]

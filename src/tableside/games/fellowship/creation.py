@@ -61,7 +61,7 @@ def create(form: Form[Campaign]) -> Steps:
         )
     else:
         form.note(f"Your Gear: {', '.join(one.name for one in gear) or 'none'}.")
-    hero.people = form.text("people", "Your people", playbook.people)
+    hero.people = form.text("people", "Your people", playbook.people, required=False)
     hero.about = form.sentence("about", "In a sentence", required=False)
     form.section("Stats")
     for stat, score in form.spread(STATS, whole_numbers(world.house_rules.stat_array) or ()).items():

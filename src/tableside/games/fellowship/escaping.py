@@ -88,7 +88,7 @@ class Threat(Step[Campaign], tag="fellowship.threat"):
             text=self.danger.text,
             who=[hero.id],
             others=others,
-            default={},
+            default={} if hero.unmarked else None,
             rule="Moves",
         )
 
@@ -112,6 +112,8 @@ def overcome(form: Form[Campaign]) -> Steps:
     """When you react to harm that is aimed at you or at an ally. It never costs Ammo."""
     hero = read_hero(form)
     ally = form.pick("protect", "It is aimed at", form.world.active(), default=hero)
+    if any(waiting.danger.target == ally.id for waiting in form.sitting.waiting(Threat)):
+        form.problem("protect", f"A threat to {ally.name} is waiting. Answer that question to Overcome it.")
     return _overcome(form, hero, Danger(ally.id, form.sentence("harm", "The harm", required=False)))
 
 

@@ -49,6 +49,9 @@ class Finish(Step[Campaign], tag="fellowship.finish"):
         target = None if self.target.id.startswith("~") else world.character(self.target.id)
         if not _can_go_on(play, hero):
             return []
+        if not any(one.id == self.advantage for one in world.advantages):
+            play.say(f"{hero.name}’s Advantage is gone, and the chance with it.")
+            return []
         band = self.attempt.throw(play, FINISH)
         if band == STRONG:
             return self._defeat(play, target)

@@ -54,7 +54,8 @@ def next_to_mark(hero: Hero) -> Stat | None:
 def read_price(form: Form[Campaign], payer: Hero, *, damage: bool = True, spared: str | None = None) -> Payment:
     """Only what they can really pay is offered. `spared` is an Advantage that the Move itself rests on."""
     spendable = [item for item in payer.gear if item.uses]
-    edges = [one for one in form.world.advantages_of(payer) if one.source != "claimed" and one.id != spared]
+    # Giving up a brief distraction would only dodge the retaliation that it owes.
+    edges = [one for one in form.world.advantages_of(payer) if one.source in ("earned", "busy") and one.id != spared]
     possible = {"damage": damage and payer.status == "active", "item": payer.gear, "use": spendable, "advantage": edges}
     kinds = {kind: label for kind, label in KINDS.items() if possible.get(kind, True)}
     kind = form.choose("price", "The price", kinds, None if payer.unmarked else "setback")
@@ -111,7 +112,7 @@ class Price(Step[Campaign], tag="fellowship.price"):
             text=self.reason,
             who=[hero.id],
             others=others,
-            holds=True,
+            holds=[hero.id],
             rule="Damage and prices",
         )
 

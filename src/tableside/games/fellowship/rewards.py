@@ -41,9 +41,12 @@ class Vote(Step[Campaign], tag="fellowship.vote"):
         return None
 
     def run(self, play: Play[Campaign]) -> Steps:
+        # The order of a ballot means nothing, so each is read with its more popular reward first.
+        popularity = Counter(reward for vote in self.votes.values() for reward in vote)
+        ballots = [sorted(vote, key=lambda reward: (-popularity[reward], reward)) for vote in self.votes.values()]
         steps = []
         for pick in range(self.picks):
-            tally = Counter(vote[pick] for vote in self.votes.values())
+            tally = Counter(ballot[pick] for ballot in ballots)
             steps.append(Grant([reward for reward in REWARDS if tally[reward] == max(tally.values(), default=0)]))
         return steps
 

@@ -20,7 +20,7 @@ from tableside.games.fellowship.state import (
 def advantage_row(sitting: Sitting[Campaign], advantage: Advantage) -> Row:
     holder = sitting.world.hero(advantage.holder)
     offers = [offer("Call time", "call_time", advantage=advantage.id)] * (advantage.source == "briefly_busy")
-    if sitting.world.plays(sitting.seat, holder):
+    if sitting.seat.gm or (sitting.world.plays(sitting.seat, holder) and not offers):
         offers.append(offer("Strike" if sitting.seat.gm else "Let go", "drop_advantage", advantage=advantage.id))
     tags = ["everyone" if advantage.is_busy else holder.name] + ["claimed"] * (advantage.source == "claimed")
     return Row(advantage.name, tags=tags, offers=offers)
@@ -54,7 +54,7 @@ def _bonds(world: Campaign, hero: Hero) -> Listing:
     rows = [
         Row(
             bond.text,
-            tags=[world.character(bond.other).name],
+            tags=[world.known_as(world.character(bond.other))],
             offers=[offer("Rewrite", "forge_bond", character=hero.id, other=bond.other, rewrite=bond.id)],
         )
         for bond in hero.bonds

@@ -248,6 +248,9 @@ class Campaign(World[Someone], kw_only=True):
         found = self.find(target.id)
         return found.name if found and not found.is_hidden else target.name
 
+    def known_as(self, someone: Someone) -> str:
+        return "someone out of sight" if someone.is_hidden else someone.name
+
     def lost_by(self, seat: str | None) -> Hero | None:
         """The hero whom a player has most lately lost, if they have no other."""
         theirs = [hero for hero in self.all_heroes() if seat and hero.seat == seat]

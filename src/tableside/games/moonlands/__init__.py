@@ -82,6 +82,7 @@ class Moonlands(Game[Story]):
         play.world.drop_the_absent()
         maps.update_places(play.world)
         energy.update_tracks(play)
+        play.world.keep_sides_together()
         conceding.update_conceding(play)
 
     def settled(self, play: Play[Story]) -> None:

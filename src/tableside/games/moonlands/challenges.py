@@ -9,7 +9,7 @@ from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.wording import listed, signed
+from tableside.engine.wording import listed, sentence, signed
 from tableside.games.moonlands.content_types import Skill
 from tableside.games.moonlands.ladder import rung, word
 from tableside.games.moonlands.outcomes import Then
@@ -60,7 +60,9 @@ def read_effort(
     tagging = tab.read_tags(prefix, being, taggable(world, being) if tags is None else tags, **options)
     roll = skill_roll(being, skill, label, narrowly)
     tagging.add_to(roll)
-    needs_yes = bool(tagging.tags) and world.house_rules.approve_tags and not form.seat.gm
+    # A standing order is answered from the table's own seat, but its tags are still a player's.
+    is_a_players = not form.seat.gm or (not form.seat.id and world.player_of(being) is not None)
+    needs_yes = bool(tagging.tags) and world.house_rules.approve_tags and is_a_players
     return Effort(being.id, roll, tagging, needs_yes, world.house_rules.tag_after_roll)
 
 
@@ -117,13 +119,15 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
             return Ask(
                 title=f"Do {world.character(effort.who).name}’s tags fit?",
                 text=f"{tags}: {effort.tagging.why}",
+                holds=[effort.who],
                 rule="Aspects",
             )
         if effort := self._adding(world):
             shifts = (self.shifts or 0) * (1 if effort is self.effort else -1)
-            text = f"You are {abs(shifts)} {'ahead' if shifts >= 0 else 'behind'}."
+            margin = "" if effort.roll.veiled else f"{abs(shifts)} "
+            text = f"You are {margin}{'ahead' if shifts > 0 else 'behind'}." if shifts or not margin else "It is a tie."
             title = f"{world.character(effort.who).name}: any more tags?"
-            return Ask(title=title, text=text, who=[effort.who], default={}, holds=True, rule="Aspects")
+            return Ask(title=title, text=text, who=[effort.who], default={}, holds=[effort.who], rule="Aspects")
         return None
 
     def answer(self, form: Form[Story]) -> Steps:
@@ -177,8 +181,10 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
             self.shifts = self._roll(play)
             if self._adding(world):
                 return [structs.replace(self)]
-        elif not self.effort.roll.veiled:
-            play.say(f"In the end it {verdict(self.shifts, self._succeeds(world, self.shifts))}.".replace("!.", "!"))
+        else:
+            succeeds = self._succeeds(world, self.shifts)
+            told = ("succeeds" if succeeds else "fails") if self.effort.roll.veiled else verdict(self.shifts, succeeds)
+            play.say(sentence(f"In the end it {told}"))
         return (
             [structs.replace(self.then, shifts=self.shifts, succeeded=self._succeeds(world, self.shifts))]
             if self.then

@@ -56,7 +56,8 @@ def concede(form: Form[Story]) -> Steps:
     world = form.world
     leaders = [one for one in world.fighters() if one.is_active and not one.magi]
     being = form.actor(leaders, why_not=lambda one: _why_not(form, one), none="You are in no conflict.")
-    others = sorted((one for one in leaders if one is not being), key=lambda one: one.hero == being.hero)
+    # In a duel between the players' own magi, the other side is the other magi.
+    others = [one for one in leaders if one.hero != being.hero] or [one for one in leaders if one is not being]
     to = form.pick("to", "To", others, none="There is nobody to concede to.")
     terms = form.sentence("terms", "Your terms")
     form.button = "Offer it"

@@ -166,7 +166,7 @@ def start_fight(form: Form[Story]) -> None:
     leaders = form.picks("characters", "Who", present, least=2, default=present)
     play = form.done()
     leaders.sort(key=lambda being: (-being.total("Alertness"), -being.total("Athletics")))
-    world.begin_fight(play, [one for leader in leaders for one in [leader, *world.creatures_of(leader)]])
+    world.begin_fight(play, leaders)
 
 
 @action("Allow an attack past a Block", who="gm", rule="Dream Creatures")

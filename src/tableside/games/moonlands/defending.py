@@ -92,13 +92,14 @@ class Defend(Step[Story], tag="moonlands.defend"):
             return None
         names = listed(dict.fromkeys(one.name for _, one in standing))
         is_conceding = world.character(self.side).conceding
+        is_cornered = any(one.kind == "magi" and not one.free_slots() for _, one in standing)
         is_ordered = all(_orders(world, one) != "ask" for _, one in standing)
         return Ask(
             title=f"Defend {names}" + f" against {counted(len(standing), 'attack')}" * (len(standing) > 1),
             who=[self.side],
-            default=None if is_conceding else {f"{attack.id}_tags": [] for attack, _ in standing},
+            default=None if is_conceding or is_cornered else {f"{attack.id}_tags": [] for attack, _ in standing},
             standing={} if is_ordered and not is_conceding else None,
-            holds=True,
+            holds=[self.side],
             rule="Conflict",
         )
 

@@ -112,7 +112,7 @@ class Stress(Step[Story], tag="moonlands.stress"):
             who=[magi.id],
             default=None if needed else {},
             standing={} if order == "smallest" and "extreme" not in serving else None,
-            holds=True,
+            holds=[magi.id],
             rule="Energy",
         )
 

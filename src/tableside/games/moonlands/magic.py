@@ -62,7 +62,7 @@ def read_summoning(turn: Turn) -> None:
         form.problem(f"{prefix}consequences", f"{reason} Take a consequence in its place, or wait.", "Energy")
     form.cost(f"{max(0, cost - absorbed(taken))} Energy, if it succeeds")
     effort = turn.effort("Rapport", f"{magi.name} summons {ring.name}")
-    plan_unopposed(turn, effort, ring.energy, Summoned(magi.id, ring.id, taken))
+    plan_unopposed(turn, effort, ring.energy, Summoned(magi.id, ring.id, taken, world.round))
 
 
 def _harm(turn: Turn, spell: KnownSpell) -> None:

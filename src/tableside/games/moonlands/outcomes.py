@@ -1,7 +1,5 @@
 """What can follow from a Challenge. Each is a step, which is told how the dice fell before it runs."""
 
-from msgspec import field
-
 from tableside.engine.play import Play
 from tableside.engine.steps import Step, Steps
 from tableside.engine.wording import sentence
@@ -63,7 +61,8 @@ class Pushed(Follows, tag="moonlands.pushed"):
 class Summoned(Follows, tag="moonlands.summoned"):
     magi: str
     ring: str
-    consequences: list[Consequence] = field(default_factory=list)
+    consequences: list[Consequence]
+    round: int
 
     def succeed(self, play: Play[Story]) -> Steps:
         world, magi = play.world, play.world.character(self.magi)
@@ -91,8 +90,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
         )
         world.add(creature)
         if world.turns and world.is_fighting(magi):
-            world.turns.order.insert(world.turns.order.index(magi.id) + 1, creature.id)
-            world.turns.done.append(creature.id)
+            world.turns.done += [creature.id] * (world.round == self.round)
         play.say(f"{creature.name} is dreamed into being{', and Blocks for ' + magi.name if ring.blocks else ''}.")
         return [Stress(magi.id, max(0, ring.energy + magi.surcharge(ring.region) - absorbed(taken)))]
 

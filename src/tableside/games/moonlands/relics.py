@@ -14,13 +14,19 @@ def move_relic(form: Form[Story]) -> None:
         [one for one in world.in_play() if not one.magi and (one.relics or world.dropped)],
         none="There is no relic to hand.",
     )
+    zones = [zone.id for zone in world.zones]
     relic = form.pick(
-        "relic", "Relic", [*bearer.relics, *world.dropped], note=lambda one: "dropped" * (one in world.dropped)
+        "relic",
+        "Relic",
+        [*bearer.relics, *world.dropped],
+        note=lambda one: "dropped" * (one in world.dropped),
+        why_not=lambda one: why_out_of_range(world, bearer.zone, one.zone, 0, one.name) if one.zone in zones else None,
     )
     if relic in world.dropped:
         form.done().say(f"{bearer.name} picks up {relic.name}.")
         world.dropped.remove(relic)
         bearer.relics.append(relic)
+        relic.zone = None
         return
     others = [one for one in world.in_play() if one is not bearer and not one.magi]
     other = form.maybe(
@@ -33,6 +39,7 @@ def move_relic(form: Form[Story]) -> None:
     form.done().say(f"{bearer.name} {f'hands {other.name}' if other else 'drops'} {relic.name}.")
     bearer.relics.remove(relic)
     (other.relics if other else world.dropped).append(relic)
+    relic.zone = None if other else bearer.zone
 
 
 @action("Disable or restore a relic", rule="Spells and relics")

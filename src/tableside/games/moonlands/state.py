@@ -81,6 +81,8 @@ class KnownSpell(Spell, kw_only=True):
 class HeldRelic(Relic, kw_only=True):
     id: str = ""
     disabled: bool = False
+    # Where it lies, while it is dropped.
+    zone: str | None = None
 
 
 class Ward(Struct):
@@ -294,6 +296,16 @@ class Story(TurnWorld[Being], kw_only=True):
     def _lapse_wards(self, maker: Being) -> None:
         for being in self.characters:
             being.wards = [ward for ward in being.wards if ward.maker != maker.id or ward.round >= self.round]
+
+    def keep_sides_together(self) -> None:
+        """Creatures go wherever in the order their magi does, and a ward falls with its maker."""
+        if self.turns:
+            leaders = [being for being in self.fighters() if not being.magi]
+            sides = ([leader, *self.creatures_of(leader)] for leader in leaders)
+            self.turns.order = [being.id for side in sides for being in side if not being.is_hidden]
+        makers = {being.id for being in self.in_play()}
+        for being in self.characters:
+            being.wards = [ward for ward in being.wards if ward.maker in makers]
 
     def end_fight(self, play: Play[Any]) -> None:
         for being in self.characters:

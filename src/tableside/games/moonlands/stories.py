@@ -27,6 +27,8 @@ def _close_scene(play: Play[Story]) -> None:
             undream(play, being)
         elif being.is_active or being.kind == "magi":
             being.status, being.stress, being.wards, being.exposed = "active", 0, [], False
+    for relic in world.dropped:
+        play.say(f"Left behind: {relic.name}.")
     world.aspects, world.dropped = [], []
     _clear(play, "", "Minor")
 

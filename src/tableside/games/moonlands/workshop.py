@@ -88,7 +88,7 @@ def build_relic(form: Form[Story], magi: Being) -> Relic:
     relic.weapon, relic.armor, relic.energize = (ranks.get(name, 0) for name in ("Weapon", "Armor", "Energize"))
     if skill := form.maybe("skill", "A bonus to", form.library.all(Skill), nothing="No skill"):
         relic.skills = {skill.name: form.number("bonus", "Bonus", 1, least=1, most=2, suggest={1: "+1", 2: "+2"})}
-    if power := form.maybe("power", "A power", ["Ranged attack", "Speed", "Flight", "Swimming"]):
+    if power := form.maybe("lends", "A power", ["Ranged attack", "Speed", "Flight", "Swimming"]):
         relic.powers = {power: 2 if power == "Ranged attack" else 1}
     relic.points = max(1, relic.points_spent)
     return relic

@@ -124,7 +124,7 @@ class TwoD6(Game[Adventure]):
     def apply(self, play: Play[Adventure], character: Adventurer, effects: Effects, other: Any) -> Steps:
         wounds.mend_worst(play, character, effects.heal if character.is_active else 0)
         lose_and_gain_fate(play, character, effects.spend, effects.gain)
-        return wounds.wounding(character, effects.harm)
+        return wounds.wounding(character, effects.harm, character.unconscious)
 
     def forecaster(self) -> FightForecaster:
         return FightForecaster()

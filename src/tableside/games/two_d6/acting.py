@@ -26,6 +26,10 @@ def why_not_free(character: Adventurer) -> str | None:
     return None
 
 
+def why_pinned(character: Adventurer) -> str | None:
+    return f"{character.name} is pinned, and can only try to break free." if character.pinned else None
+
+
 def read_actor(
     form: Form[Adventure], why_not: Callable[[Adventurer], str | None] = why_not_free, label: str = "Who"
 ) -> Adventurer:

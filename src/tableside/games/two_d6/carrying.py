@@ -5,7 +5,7 @@ from msgspec import Struct, structs
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.wording import counted, listed
-from tableside.games.two_d6.acting import why_no_turn, why_not_awake, why_not_free
+from tableside.games.two_d6.acting import why_no_turn, why_not_awake, why_not_free, why_pinned
 from tableside.games.two_d6.state import ATTACHED_HANDS, PACK_HANDS, Adventure, Adventurer, Item, Place, bulk_of
 
 
@@ -126,7 +126,11 @@ def move_item(form: Form[Adventure]) -> None:
     blocked = {spot.id: why for spot, why in places}
     spot = form.pick("to", "Where to", [spot for spot, _ in places], why_not=lambda spot: blocked[spot.id])
     is_action = world.is_fighting(character) and bool({source.id, spot.id} & {"pack", "worn"})
-    if reason := _why_not_now(form, character, is_action, is_drop=(source.id, spot.id) == ("held", "ground")):
+    is_own = any(one is item for one in character.items)
+    is_free = (source.id, spot.id) == ("held", "ground") or bool(
+        is_own and character.grappling and not character.pinned
+    )
+    if reason := _why_not_now(form, character, is_action, is_free):
         form.refuse(reason)
     if is_action:
         form.cost("Your Action")
@@ -139,12 +143,12 @@ def move_item(form: Form[Adventure]) -> None:
         world.end_turn(character)
 
 
-def _why_not_now(form: Form[Adventure], character: Adventurer, is_action: bool, is_drop: bool) -> str | None:
+def _why_not_now(form: Form[Adventure], character: Adventurer, is_action: bool, is_free: bool) -> str | None:
     if is_action:
         return why_no_turn(form, character) or why_not_free(character)
-    if is_drop or character.grappling or not form.world.is_fighting(character):
-        return None
-    return why_no_turn(form, character)
+    if is_free or not form.world.is_fighting(character):
+        return form.why_held(character)
+    return why_pinned(character) or why_no_turn(form, character)
 
 
 @action("Leave or fetch a beast", rule="Carrying")

@@ -15,11 +15,12 @@ from tableside.games.two_d6.acting import (
     read_target,
     talent_for,
     use_action,
+    why_pinned,
 )
 from tableside.games.two_d6.carrying import why_no_room
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure, Adventurer, Item
-from tableside.games.two_d6.wounds import Damage, damage_roll, is_at_deaths_door
+from tableside.games.two_d6.wounds import Damage, damage_roll
 
 HIT = "Hit"
 BREAKS = "Two 1s: the weapon breaks"
@@ -31,6 +32,8 @@ class Blow(Struct):
     weapon: str
     damage: str
     bonuses: list[Mod]
+    # Only a blow that was aimed at someone already unconscious kills, however long its damage waits.
+    at_the_fallen: bool
 
 
 class ToHit(Rolling, tag="2d6.to_hit"):
@@ -41,9 +44,6 @@ class ToHit(Rolling, tag="2d6.to_hit"):
 
     def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
         return Peril(world.character(self.blow.attacker), "break a weapon") if outcome.band == BREAKS else None
-
-    def could_kill(self, world: Adventure) -> bool:
-        return bool(self.outcome and self.outcome.band == HIT) and is_at_deaths_door(world, self.concerns(world)[1])
 
     def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         attacker = play.world.character(self.blow.attacker)
@@ -66,14 +66,14 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
             title=f"{target.name} is hit: sunder something?",
             text=f"Break a piece of your gear, and the blow ({self.blow.damage}) does nothing.",
             who=[target.id],
-            default=None if is_at_deaths_door(world, target) else {"item": ""},
+            default=None if world.house_rules.overkill else {"item": ""},
             standing=None if target.sunder == "ask" else {"item": target.sunder},
-            holds=True,
+            holds=[target.id],
             rule="Attacks",
         )
 
     def run(self, play: Play[Adventure]) -> Steps:
-        return [Damage(self.blow.target, roll=self._damage(play.world))]
+        return [Damage(self.blow.target, self.blow.at_the_fallen, roll=self._damage(play.world))]
 
     def answer(self, form: Form[Adventure]) -> Steps:
         target = form.world.character(self.blow.target)
@@ -82,7 +82,7 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
             form.button = "Take the hit"
             roll = form.odds(self._damage(form.world))
             form.done()
-            return [Damage(target.id, roll=roll)]
+            return [Damage(target.id, self.blow.at_the_fallen, roll=roll)]
         form.button = "Sunder it"
         play = form.done()
         item.broken = True
@@ -148,11 +148,7 @@ def strike(play: Play[Adventure], attacker: Adventurer, target: Adventurer, weap
 
 def _blow(attacker: Adventurer, target: Adventurer, weapon: Item) -> Blow:
     bonuses = attacker.gifts("ranged_damage" if weapon.ranged else "melee_damage")
-    return Blow(attacker.id, target.id, weapon.id, weapon.damage, bonuses)
-
-
-def why_pinned(character: Adventurer) -> str | None:
-    return f"{character.name} is pinned, and can only try to break free." if character.pinned else None
+    return Blow(attacker.id, target.id, weapon.id, weapon.damage, bonuses, target.unconscious)
 
 
 @action("Attack", group="Fight", rule="Attacks")

@@ -20,7 +20,7 @@ def _may_spend(world: Adventure, character: Adventurer) -> bool:
         return not character.is_hidden
     # The departed spend on behalf of the living, until their player has someone new.
     is_replaced = character.seat is not None and world.has_active_hero(character.seat)
-    return character.hero and not is_replaced and any(hero.is_active for hero in world.heroes())
+    return character.hero and not is_replaced
 
 
 class Peril(Struct):
@@ -41,10 +41,6 @@ class Rolling(Step[Adventure], kw_only=True):
     def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
         return None
 
-    def could_kill(self, world: Adventure) -> bool:
-        """Whether going on from here might end in a death that nobody is asked about."""
-        return False
-
     def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         raise NotImplementedError
 
@@ -59,7 +55,7 @@ class Rolling(Step[Adventure], kw_only=True):
         if self.outcome is None or mode == "never":
             return None
         holders = [character for character in fate_holders(world) if character.hero]
-        if not holders:
+        if not holders or any(character.is_hidden for character in self.concerns(world)):
             return None
         heroes = [character for character in self.concerns(world) if character.hero]
         peril = self.peril(world, self.outcome)
@@ -74,8 +70,9 @@ class Rolling(Step[Adventure], kw_only=True):
             text="Anyone with a Fate point can have this roll made again.",
             who=[who.id],
             others=[holder.id for holder in holders],
-            default=None if (peril and peril.fatal) or self.could_kill(world) else {"spend": ""},
-            holds=True,
+            # With overkill, any hit that is let stand might kill.
+            default=None if (peril and peril.fatal) or world.house_rules.overkill else {"spend": ""},
+            holds=[who.id],
             rule="Fate",
         )
 

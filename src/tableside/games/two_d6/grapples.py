@@ -2,8 +2,7 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.games.two_d6.acting import read_actor, read_target
-from tableside.games.two_d6.combat import why_pinned
+from tableside.games.two_d6.acting import read_actor, read_target, why_pinned
 from tableside.games.two_d6.maneuvers import CONTESTS, Aim, contest
 from tableside.games.two_d6.state import Adventure, Adventurer
 

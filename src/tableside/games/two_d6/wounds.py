@@ -33,17 +33,13 @@ def damage_roll(by: str | None, target: Adventurer, damage: str, bonuses: list[M
     )
 
 
-def is_at_deaths_door(world: Adventure, character: Adventurer) -> bool:
-    """Whether one hit could kill them."""
-    return character.unconscious or (world.house_rules.overkill and len(character.wounds) >= character.can_bear - 1)
-
-
-def wounding(target: Adventurer, wounds: int) -> Steps:
-    return [Injure(target.id, was_out=target.unconscious) for _ in range(wounds)]
+def wounding(target: Adventurer, wounds: int, was_out: bool) -> Steps:
+    return [Injure(target.id, was_out) for _ in range(wounds)]
 
 
 class Damage(Rolling, tag="2d6.damage"):
     target: str
+    was_out: bool
 
     def concerns(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.target), *filter(None, [world.find(self.roll.by)])]
@@ -53,12 +49,12 @@ class Damage(Rolling, tag="2d6.damage"):
         past = len(target.wounds) + wounds - target.can_bear
         if not (wounds and target.is_active) or past <= 0:
             return None
-        if target.unconscious or (world.house_rules.overkill and past > 1):
+        if (target.unconscious and self.was_out) or (world.house_rules.overkill and past > 1):
             return Peril(target, "die", fatal=True)
-        return Peril(target, "pass out")
+        return None if target.unconscious else Peril(target, "pass out")
 
     def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
-        return wounding(play.world.character(self.target), WOUNDS[outcome.band])
+        return wounding(play.world.character(self.target), WOUNDS[outcome.band], self.was_out)
 
 
 class Injure(Step[Adventure], tag="2d6.injure"):
@@ -89,9 +85,6 @@ class NameWound(Rolling, tag="2d6.name_wound"):
         target, injury = world.character(self.target), self.table[outcome.total - 1]
         bears = target.can_bear + (injury.penalty if injury.attribute == "grit" else 0)
         return Peril(target, "pass out") if bears <= len(target.wounds) < target.can_bear else None
-
-    def could_kill(self, world: Adventure) -> bool:
-        return world.house_rules.overkill and is_at_deaths_door(world, world.character(self.target))
 
     def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         target, injury = play.world.character(self.target), self.table[outcome.total - 1]
@@ -146,10 +139,10 @@ def harm(form: Form[Adventure]) -> Steps:
     play = form.done()
     play.say(sentence(f"{target.name} is hurt{' by ' + cause if cause else ''}"))
     if flat is None:
-        return [Damage(target.id, roll=roll)]
+        return [Damage(target.id, target.unconscious, roll=roll)]
     band = next(band for band in roll.bands if band.least is None or flat >= band.least)
     play.note(target, f"{flat} damage against Armor {armor}: {band.name}.")
-    return wounding(target, WOUNDS[band.name])
+    return wounding(target, WOUNDS[band.name], target.unconscious)
 
 
 @action("Name or change a Wound", group="Put things right", who="gm", rule="Wounds")

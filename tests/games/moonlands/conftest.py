@@ -1,0 +1,8 @@
+import pytest
+
+from tests.support.moonlands import Story
+
+
+@pytest.fixture
+def t():
+    return Story()

@@ -1,0 +1,103 @@
+"""The odds beside a button must be those of what its rule then does.
+
+Each rolling action is run through the rules for every way that its first roll can fall.
+"""
+
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from itertools import product
+
+import pytest
+
+from tableside.engine import running
+from tableside.engine.cup import Cup
+from tableside.engine.play import Play
+from tests.support.every_way import every_way
+from tests.support.table import GameTable, in_memory
+
+WORDS = {"where": "there", "want": "a boat", "aspect": "Dazed", "what": "a leap", "claim": "luck"}
+CASES = {
+    "2d6": [
+        ("check", {"talent": "Bow"}), ("attack", {}), ("attack", {"weapon": "Bare hands"}), ("grapple", {}),
+        ("maneuver", {"maneuver": "Trip"}), ("maneuver", {"maneuver": "Disarm"}), ("maneuver", {"maneuver": "Hide"}),
+        ("maneuver", {"maneuver": "Something else"}), ("mend", {}), ("wrestle", {}), ("harm", {"damage": "2d4"}),
+        ("own_move", {}), ("answer", {}),
+    ],
+    "fellowship": [
+        ("finish_them", {}), ("finish_them", {"companion": "Turnip"}), ("keep_them_busy", {"partners": ["Pim"]}),
+        ("overcome", {"despair": "dark"}), ("get_away", {}), ("look_closely", {}), ("speak_softly", {}),
+        ("talk_sense", {}), ("answer", {}),
+    ],
+    "moonlands": [
+        ("challenge", {"tags": ["Rising mist"], "why": "so"}), ("challenge", {"opponent": "Ring thief"}),
+        ("summon", {}), ("attack", {"target": "Cindermaw"}), ("cast", {}), ("maneuver", {}), ("answer", {}),
+    ],
+}  # fmt: skip
+
+
+class Rolled(BaseException):
+    pass
+
+
+class Watched(Play):
+    def roll(self, roll, **options):
+        outcome = super().roll(roll, **options)
+        if roll.bands:
+            raise Rolled(outcome.band)
+        return outcome
+
+
+def set_scene(game, action):
+    t = GameTable(in_memory(), game, example=True)
+    seat = t.players[game != "fellowship"]
+    if action == "wrestle":
+        t.gm.do("end_fight"), seat.do("grapple", [6, 6])
+    elif (game, action) == ("2d6", "own_move"):
+        t.gm.do("ability", character="Wren", ability="Hedge Magic")
+    elif (game, action) == ("2d6", "answer"):
+        t.gm.do("call_check", characters=["Wren"], stakes="all", margin=2)
+    elif (game, action) == ("moonlands", "answer"):
+        t.gm.do("call_challenge", characters=["Orrin"])
+    return t, t.gm if action == "harm" else seat
+
+
+@cache
+def fate_totals():
+    """Four Fate dice as one throw for each total, since eight of them fall in 6,561 ways."""
+    ways = {}
+    for faces in product((-1, 0, 1), repeat=4):
+        ways.setdefault(sum(faces), []).append(faces)
+    return [(Fraction(len(all_faces), 81), all_faces[0]) for all_faces in ways.values()]
+
+
+@pytest.mark.parametrize(("game", "action", "args"), [(game, *case) for game, cases in CASES.items() for case in cases])
+def test_the_odds_shown_are_the_odds_played(game, action, args):
+    t, seat = set_scene(game, action)
+    asked = {"question": seat.question().id} if action == "answer" else {}
+    args = args | {one.field: WORDS[one.field] for one in seat.preview(action, **asked, **args).problems}
+    shown = {band: Fraction(chance) for band, chance in seat.odds(action, **asked, **args).items()}
+
+    with t.tables.seated(t.id, seat.token) as (table, member):
+
+        def band(source):
+            sitting = table.sitting(member, table.game.load(table.stored_state))
+            play = Watched(sitting, Cup(source))
+            with pytest.raises(Rolled) as rolled:  # noqa: PT012
+                if asked:
+                    running.answer(play, *running.find_question(sitting, asked["question"]), args)
+                running.act(play, table.game.actions[action], args)
+            return rolled.value.args[0]
+
+        played = Counter()
+        if game == "moonlands":
+            for (one, mine), (other, theirs) in product(fate_totals(), repeat=2):
+                faces = [*mine, *theirs]
+                played[band(lambda low, high, faces=faces: faces.pop(0))] += one * other
+        else:
+            for chance, name in every_way(band, longest=6):
+                played[name] += chance
+    unseen = 1 - played.total()
+    assert unseen < 0.001
+    assert all(0 <= chance - played[name] <= unseen for name, chance in shown.items())
+    assert sum(shown.values()) == 1

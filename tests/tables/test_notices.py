@@ -1,0 +1,156 @@
+import re
+import socket
+
+import pytest
+
+from tableside.tables import contacts
+from tableside.tables.couriers import Courier
+from tableside.tables.service import Tables
+from tests.support.servers import free_port
+from tests.support.services import WEBHOOK, Discord, mail_server
+
+HOUR = 3600
+
+
+def collect(tables, seconds):
+    tables.clock.now += seconds
+    return tables.keep_time("https://table.test", {"Discord": 9, "Email": 9})
+
+
+def send(tables, courier, seconds=60):
+    for parcel in collect(tables, seconds):
+        tables.report(parcel, courier.deliver(parcel))
+
+
+@pytest.fixture
+def discord(t):
+    t.gm.do("webhook", address=WEBHOOK)
+    t.gm.do("pace", kind="hours", length=4)
+    stand_in = Discord()
+    stand_in.courier = Courier(transport=stand_in)
+    yield stand_in
+    stand_in.server.shutdown()
+
+
+def ask(t, *names):
+    t.gm.do("call_check", characters=list(names), stakes="A secret door")
+
+
+def test_a_burst_is_one_message_that_pings_only_those_concerned_and_then_one_reminder(t, discord):
+    t.ann.do("notices", discord="111111111111111111")
+    t.ben.do("rename_seat", name="@everyone <@1>")
+    ask(t, "Brannoch"), ask(t, "Brannoch", "Wren")
+    for _ in range(23):
+        send(t.tables, discord.courier, 600)
+    first, reminder = discord.messages
+    assert first["allowed_mentions"] == {"parse": [], "users": ["111111111111111111"]}
+    assert "Waiting on <@111111111111111111> and @\u200beveryone \\<@\u200b1\\>." in first["content"]
+    assert ("nearly up" in reminder["content"], "secret" in str(discord.messages)) == (True, False)
+    assert discord.urls[0] == WEBHOOK.replace("api/", "api/v10/") + "?wait=true"
+
+
+def test_what_is_answered_in_time_sends_nothing(t, discord):
+    ask(t, "Wren")
+    t.ben.answer(dice=[3, 3])
+    send(t.tables, discord.courier)
+    assert discord.urls == []
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        WEBHOOK.replace("https", "http"),
+        WEBHOOK.replace(".com", ".com.example"),
+        WEBHOOK.replace("discord.com", "discord.com@table.test"),
+        WEBHOOK + "/../x",
+    ],
+)
+def test_only_a_real_webhook_is_accepted(t, address):
+    assert t.gm.refused("webhook", address=address).field == "address"
+
+
+def test_a_429_is_waited_out_and_loses_nothing(t, discord):
+    discord.answers = [(429, {"retry_after": 900.5})]
+    ask(t, "Brannoch")
+    send(t.tables, discord.courier)
+    ask(t, "Wren")
+    send(t.tables, discord.courier, 900)
+    assert (len(discord.urls), "slow down" in t.gm.view().failures[0], t.ann.view().failures) == (1, True, [])
+    send(t.tables, discord.courier, 1)
+    assert ("Ann and Ben" in discord.messages[0]["content"], t.gm.view().failures) == (True, [])
+
+
+def test_after_a_404_it_is_never_tried_again(t, discord):
+    discord.answers = [(404, {})]
+    for name in ("Brannoch", "Wren"):
+        ask(t, name)
+        send(t.tables, discord.courier)
+    assert (len(discord.urls), "webhook is gone" in t.gm.view().failures[0]) == (1, True)
+
+
+def test_a_redirect_is_not_followed(t, discord):
+    discord.answers = [(307, {})]
+    ask(t, "Wren")
+    send(t.tables, discord.courier)
+    assert (len(discord.urls), discord.messages) == (1, [])
+
+
+def test_a_notice_that_left_before_a_crash_is_sent_by_one_process_afterwards(t, discord, db):
+    ask(t, "Wren")
+    assert len(collect(t.tables, 60)) == 1
+    other = Tables(db, clock=t.tables.clock)
+    assert collect(other, 60) == []
+    for tables in (other, t.tables, other):
+        send(tables, discord.courier, 200)
+    other.close()
+    assert len(discord.messages) == 1
+
+
+def follow(t, message, wanted):
+    with t.tables.writing(t.id) as table:
+        contacts.answer_email(table, re.search(r"/email#(\S+)", message.get_content())[1], wanted)
+
+
+def test_email_goes_only_to_a_confirmed_address_until_it_unsubscribes(t):
+    t.tables.can_email = True
+    with mail_server() as inbox:
+        courier = Courier(f"smtp+plain://127.0.0.1:{inbox.port}", "table@table.test")
+        t.ben.do("notices", email="ben@home.test")
+        ask(t, "Wren")
+        send(t.tables, courier)
+        assert [message["Subject"] for message in inbox] == ["Confirm your address for Tableside"]
+        follow(t, inbox[0], True)
+        ask(t, "Wren", "Brannoch")
+        send(t.tables, courier)
+        assert (inbox[1]["To"], "Wren: a check" in inbox[1].get_content(), "Brannoch" in inbox[1].get_content()) == (
+            "ben@home.test",
+            True,
+            False,
+        )
+        follow(t, inbox[1], False)
+        ask(t, "Wren")
+        send(t.tables, courier)
+        assert len(inbox) == 2
+    assert "ben@home" not in repr(t.gm.log())
+
+
+def test_confirmations_are_rationed_and_addresses_checked(t):
+    t.tables.can_email = True
+    assert t.ben.refused("notices", email="ben@home.test\nBcc: all@home.test").field == "email"
+    for number in range(3):
+        t.ben.do("notices", email=f"ben{number}@home.test")
+    assert t.ben.refused("notices", email="more@home.test").rule == "Limits"
+
+
+def test_a_hung_mail_server_loses_nothing_and_floods_nobody(t):
+    t.tables.can_email, port = True, free_port()
+    courier = Courier(f"smtp+plain://127.0.0.1:{port}", "table@table.test", timeout=0.2)
+    t.ben.do("notices", email="ben@home.test")
+    with socket.create_server(("127.0.0.1", port)):
+        send(t.tables, courier), send(t.tables, courier)
+    assert "did not answer" in t.gm.view().failures[0]
+    courier.timeout = 10
+    with mail_server(port) as inbox:
+        for _ in range(3):
+            send(t.tables, courier, HOUR)
+    assert len(inbox) == 1

@@ -1,0 +1,149 @@
+import pytest
+
+from tableside.content.files import BadFile, decode
+from tableside.content.packs import read_pack
+from tableside.games import registry
+from tests.support.table import GameTable, in_memory
+
+CLEAN = """game = "2d6"
+name = "Château"
+
+[[enemies]]
+name = "Bête noire"
+text = "It’s – well – big."
+strength = 2
+agility = -1
+skilled_fighter = true
+gear = ["Sword"]
+"""
+MOVE = """
+[[{key}]]
+name = "Gamble"
+dice = "d4"
+results = [
+    {{ at_least = 4, text = "Won", you = {{ gain = 1, heal = 1 }} }},
+    {{ at_least = 2, text = "Pick", choices = [{{ text = "Hurt", target = {{ harm = 1 }} }}, {{ text = "Pay", you = {{ spend = 1 }} }}] }},
+    {{ text = "Lost", you = {{ harm = 1 }} }},
+]
+"""
+
+
+def read(data):
+    game = registry.game("2d6")
+    return read_pack(decode(data, "my.toml"), "my.toml", game, registry.built_in_library(game))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")),
+        *(
+            CLEAN.replace(old, new).encode()
+            for old, new in [
+                ("\n", "\r\n"), ("\n", "\r"), ("strength", "STRENGTH"), ("[[enemies]]", "[[Enemies]]"), ("= 2", '= "+2"'),
+                ("= 2", "= 2.0"), ("-1", "−1"), ("-1", '"–1"'), ("ê", "e\u0302"), ("true", "True"), ("true", '"yes"'),
+                ("skilled_fighter", '"Skilled Fighter"'), ('"2d6"', "“2D6”"), ('["Sword"]', '"Sword"'), (" = ", "\u00a0= "),
+            ]
+        ),
+    ],
+)  # fmt: skip
+def test_files_as_people_save_them_read_as_the_clean_one(data):
+    assert read(data) == read(CLEAN.encode())
+    assert read(data).entries[0].name == "Bête noire"
+
+
+def test_every_fault_is_listed_with_its_file_entry_cause_and_the_right_spelling():
+    text = (
+        CLEAN.replace("strength", "strenght").replace("-1", '"1,5"')
+        + 'Name = "Twice"\n[[enemies]]\nname = "Imp"\ngear = ["Swrod"]\n[[gaer]]\n'
+    )
+    with pytest.raises(BadFile) as raised:
+        read(text.encode())
+    assert raised.value.faults == [
+        "my.toml: “gaer” is not a known key. Did you mean “gear”?",
+        "my.toml: enemies 1 (“Bête noire”): “strenght” is not a known key. Did you mean “strength”?",
+        "my.toml: enemies 1 (“Bête noire”): “name” is there twice, in different spellings. Keep one.",
+        "my.toml: enemies 1 (“Bête noire”), agility: write a whole number from -20 to 20, not “1,5”.",
+        "my.toml: enemies 2 (“Imp”): gear: “Swrod” is not known. Did you mean “Sword”?",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "says"),
+    [
+        (b"\x89PNG\0\0", "not a text file"),
+        (b"name = ", "not valid TOML"),
+        (b"a = " + b"[" * 5000, "nested too deeply"),
+        (b"#" * 1_000_001, "1 MB"),
+        (CLEAN.replace("2d6", "moonlands").encode(), "for the game"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_pack(data, says):
+    with pytest.raises(BadFile, match=says):
+        read(data)
+
+
+def test_a_pack_adds_content_a_sheet_keeps_its_copy_and_a_bad_pack_changes_nothing(t):
+    t.gm.refused("add_pack", text=CLEAN + "grit = 99")
+    t.gm.do(
+        "add_pack",
+        text=CLEAN
+        + '[[wound_tables]]\nname = "Mine"\nwounds = [{ name = "Limp", attribute = "Agility", penalty = -1 }]',
+    )
+    t.gm.do("add_enemy", enemy="BÊTE NOIRE")
+    assert "Limp (−1 Agility)" in t.gm.do("harm", [1], target="Bête noire", damage="4")
+    t.gm.do("remove_pack")
+    assert (t.gm.value("Bête noire", "Avoid"), "Bête noire" in t.gm.choices("add_enemy", "enemy")) == (5, False)
+
+
+def test_a_pack_that_another_leans_on_cannot_be_removed(t):
+    t.gm.do("add_pack", text='game = "2d6"\nname = "Arms"\n[[gear]]\nname = "Pike"')
+    t.gm.do("add_pack", text=CLEAN.replace("Sword", "Pike"))
+    assert "“Pike” is not known" in t.gm.refused("remove_pack", pack="Arms").message
+
+
+@pytest.mark.parametrize("game", ["2d6", "fellowship", "moonlands"])
+def test_something_made_at_the_table_is_saved_into_a_pack(tables, game):
+    t = GameTable(tables, game)
+    t.gm.do("add_enemy", enemy="", name='The "Grue"')
+    t.gm.do("save_to_pack", things=t.gm.choices("save_to_pack", "things"))
+    assert 'The "Grue" 2 enters' in t.gm.do("add_enemy", enemy='The "Grue"')
+
+
+@pytest.mark.parametrize(
+    ("game", "key", "player", "args", "told"),
+    [
+        (
+            "2d6",
+            "maneuvers",
+            1,
+            {"attribute": "Grit", "target": "Brigand"},
+            ["gains 1 Fate", "Brigand is wounded", "loses 1 Fate", "Wren is wounded"],
+        ),
+        (
+            "fellowship",
+            "moves",
+            0,
+            {"stat": "Charming", "target": "Ash soldiers"},
+            ["has an Advantage", "marks Shield wall", "Dagna pays a price", "Dagna takes damage"],
+        ),
+        (
+            "moonlands",
+            "moves",
+            1,
+            {"skill": "Art", "target": "Kessa"},
+            ["gains 1 Fate", "Kessa takes 1 stress", "loses 1 Fate", "Orrin takes 1 stress"],
+        ),
+    ],
+)
+def test_a_packs_own_move_has_a_form_odds_and_effects(game, key, player, args, told):
+    for (face, choice), expected in zip([(4, None), (2, "Hurt"), (3, "Pay"), (1, None)], told, strict=True):
+        t = GameTable(in_memory(), game, example=True)
+        seat, wound = t.players[player], [1] * ("wounded" in expected)
+        t.gm.do("add_pack", text=f'game = "{game}"\nname = "Mine"' + MOVE.format(key=key))
+        assert seat.odds("own_move", move="Gamble", **args) == {"4 or more": "1/4", "2 to 3": "1/2", "1 or less": "1/4"}
+        seat.do("own_move", [face] + wound * (not choice), move="Gamble", **args)
+        if choice:
+            seat.answer("picks", wound, choices=[choice])
+        assert expected in seat.story() + str(t.waiting())

@@ -1,0 +1,109 @@
+import shutil
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import msgspec
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+
+from tableside.engine.refusals import NewerFormat
+from tableside.games import registry
+from tableside.store import migrating
+from tableside.store.schema import metadata
+from tableside.tables import hosting
+from tableside.tables.errors import Unavailable
+from tableside.tables.service import Tables
+
+LATER = """
+import sqlalchemy as sa
+from alembic import op
+revision, down_revision = "9000", "0001"
+def upgrade():
+    with op.batch_alter_table("tables", recreate="always" if op.get_bind().dialect.name == "sqlite" else "auto") as batch:
+        batch.add_column(sa.Column("colour", sa.Text))
+    {last}
+"""
+
+
+def test_the_migrations_make_the_schema(tables):
+    with tables.database.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+def test_two_services_writing_at_once_lose_no_update(t, db):
+    other = Tables(db)
+    jobs = [(tables, f"{number}") for number in range(15) for tables in (t.tables, other)]
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda job: job[0].submit(t.id, t.gm.token, job[1], "award", {"to": ["Wren"]}), jobs))
+    other.close()
+    assert t.character("Wren").fate == 16
+
+
+@pytest.fixture
+def later_release(tmp_path, monkeypatch):
+    def install(last="pass"):
+        scripts = shutil.copytree(migrating.SCRIPTS, tmp_path / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
+        (scripts / "versions" / "9000.py").write_text(LATER.format(last=last))
+        monkeypatch.setattr(migrating, "SCRIPTS", scripts)
+
+    return install
+
+
+def test_a_migration_backs_up_first_and_keeps_the_log(t, later_release, tmp_path):
+    log = t.gm.log()
+    later_release()
+    backup = migrating.migrate(t.tables.database, tmp_path)
+    assert t.gm.log() == log
+    assert sqlite3.connect(backup).execute(
+        "SELECT (SELECT * FROM alembic_version), count(*) FROM entries"
+    ).fetchone() == ("0001", len(log))
+
+
+def test_a_failed_migration_leaves_nothing_half_done(t, later_release, tmp_path):
+    later_release("raise KeyError")
+    with pytest.raises(KeyError):
+        migrating.migrate(t.tables.database, tmp_path)
+    test_the_migrations_make_the_schema(t.tables)
+
+
+def test_a_newer_database_is_refused_untouched(t, db):
+    with t.tables.database.writing() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9000'")
+    t.tables.close()
+    before = Path(db).read_bytes() if t.tables.database.path else None
+    with pytest.raises(Unavailable, match="newer release"):
+        Tables(db)
+    assert (Path(db).read_bytes() if before else None) == before
+
+
+def test_another_programs_database_is_refused(tmp_path):
+    sqlite3.connect(tmp_path / "other.db").execute("CREATE TABLE recipes (name)")
+    with pytest.raises(Unavailable, match="another program"):
+        Tables(tmp_path / "other.db")
+
+
+def test_a_backup_of_either_kind_restores_into_either(t, db, tmp_path, postgresql):
+    hosting.back_up(db, tmp_path / "backup.db")
+    for target in (tmp_path / "restored.db", postgresql.new_database()):
+        hosting.restore(tmp_path / "backup.db", target)
+        restored = Tables(target, clock=t.tables.clock)
+        assert (restored.view(t.id, t.ann.token), restored.log(t.id, t.gm.token)) == (t.ann.view(), t.gm.log())
+        restored.submit(t.id, t.gm.token, "new", "undo", {})
+        restored.close()
+    with pytest.raises(Unavailable, match="in use already"):
+        hosting.restore(tmp_path / "backup.db", db)
+
+
+def test_a_state_is_upgraded_and_a_newer_one_refused():
+    old = registry.game("2d6")
+    stored = msgspec.json.encode({"version": 1, "world": {"evening": 7}, "open": []})
+
+    class Later(type(old)):
+        upgrades = (lambda state: state["world"].update(session=state["world"].pop("evening")),)
+
+    upgraded = Later("2d6").load(stored)
+    assert (upgraded.version, upgraded.world.session) == (2, 7)
+    with pytest.raises(NewerFormat):
+        old.load(Later("2d6").save(upgraded))

@@ -1,0 +1,124 @@
+import gzip
+import io
+from random import Random
+
+import msgspec
+import pytest
+
+from tableside.engine.common.travellers import character_file
+from tableside.engine.refusals import Refusal
+from tableside.tables import exporting, hosting, importing, reading, viewing
+from tests.support.random_play import Filler
+from tests.support.services import WEBHOOK
+from tests.support.table import GameTable, Player
+
+GAMES = ["2d6", "fellowship", "moonlands"]
+
+
+def exported(t):
+    file = io.BytesIO()
+    with t.tables.reading(t.id) as table:
+        exporting.export(table, file)
+    return file.getvalue()
+
+
+def as_every_seat_sees(tables, id):
+    with tables.reading(id) as table:
+        seats = table.desk.seated()
+        views = [msgspec.structs.replace(viewing.view(table, seat, False), id="", invite="") for seat in seats]
+        return views, [reading.log(table, seat, 0, 500) for seat in seats]
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_seat_sees_the_same_and_a_half_finished_action_is_finished_there(tables, game):
+    t = GameTable(tables, game, example=True)
+    t.players[0].do("post", text="*Psst*", to=["s3"])
+    t.gm.do("add_pack", text=f'game = "{game}"\nname = "Mine"')
+    if game == "2d6":
+        t.gm.do("call_check", characters=["Wren"], stakes="All")
+    elif game == "moonlands":
+        t.gm.do("compel", complication="Trouble")
+    founded = importing.import_table(tables, io.BytesIO(exported(t)))
+    assert as_every_seat_sees(tables, founded.id) == as_every_seat_sees(tables, t.id)
+    t.id, tables.dice = founded.id, Random(1).randint
+    gm = Player(t, "s1", founded.token, "GM")
+    asked = gm.question().id
+    gm.send("answer", Filler(Random(1)).acceptable_answer(gm, asked))
+    assert asked not in [one.id for one in gm.view().questions]
+    gm.do("undo"), gm.do("undo")
+
+
+def test_an_export_holds_no_keys_or_addresses(t):
+    t.tables.can_email = True
+    t.gm.do("webhook", address=WEBHOOK), t.gm.do("spectators")
+    t.ann.do("notices", email="ann@home.test", discord="111111111111111111")
+    text, private = gzip.decompress(exported(t)).decode(), msgspec.json.decode(t.stored().desk)["private"]
+    for secret in (
+        "t" * 68,
+        "home.test",
+        "1" * 18,
+        t.invite,
+        private["spectator"],
+        t.ann.token,
+        *private["token_hashes"].values(),
+    ):
+        assert secret not in text
+
+
+DAMAGE = {
+    "cut short": lambda data: data[: len(data) // 2],
+    "cut short.": lambda data: gzip.decompress(data).rsplit(b"\n", 3)[0],
+    "newer release": lambda data: gzip.decompress(data).replace(b'"format":1', b'"format":2', 1),
+    "newer release ": lambda data: gzip.decompress(data).replace(b'"state":{"version":1', b'"state":{"version":9', 1),
+    "not a table": lambda data: b"Dear GM,\n",
+    "empty": lambda data: b"",
+    "no game": lambda data: gzip.decompress(data).replace(b'"game":"2d6"', b'"game":"chess"', 1),
+    "damaged": lambda data: gzip.decompress(data).replace(b'"fate":1', b'"fate":-1', 1),
+    "NUL": lambda data: gzip.decompress(data).replace(b"takes a seat", b"\\u0000"),
+    "out of place": lambda data: gzip.decompress(data).replace(b'"entry":{"seq":3', b'"entry":{"seq":4'),
+    "8 MB": lambda data: gzip.compress(b" " * 9_000_000),
+}
+
+
+@pytest.mark.parametrize("says", DAMAGE)
+def test_a_bad_file_is_refused_and_leaves_nothing(t, says):
+    with pytest.raises(Refusal, match=says.strip()):
+        importing.import_table(t.tables, io.BytesIO(DAMAGE[says](exported(t))))
+    assert len(hosting.summaries(t.tables)) == 1
+
+
+def test_a_state_that_does_not_hold_together_is_refused(t):
+    t.gm.do("start_fight")
+    broken = gzip.decompress(exported(t)).replace(b'"order":["c', b'"order":["nobody', 1)
+    with pytest.raises(Refusal, match="does not hold together"):
+        importing.import_table(t.tables, io.BytesIO(broken))
+    assert len(hosting.summaries(t.tables)) == 1
+
+
+def test_html_in_a_file_is_not_trusted_and_windows_may_have_saved_it(t):
+    t.ann.do("post", text="Café")
+    text = gzip.decompress(exported(t)).decode().replace('"text":"Café"', '"text":"Café","html":"<script>"')
+    founded = importing.import_table(t.tables, io.BytesIO(text.replace("\n", "\r\n").encode("utf-16")))
+    assert t.tables.log(founded.id, founded.token)[-1].post.html == "<p>Café</p>\n"
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_character_goes_to_another_table_of_its_game(tables, game):
+    old, new = GameTable(tables, game, example=True), GameTable(tables, game)
+    hero = old.world.heroes()[0]
+    old.gm.do("character_notes", character=hero.id, notes="A traitor")
+    text = (
+        old.players[0]
+        .read(lambda table, seat: character_file(table.sitting(seat), table.state.world.heroes()[0]))
+        .decode()
+    )
+    assert "traitor" not in text
+    assert "“abuot” is not known" in new.gm.refused("import_character", text=text.replace('"about"', '"abuot"')).message
+    assert "for the game" in new.gm.refused("import_character", text=text.replace(f'"{game}"', '"chess"')).message
+    ann = new.join("Ann")
+    new.gm.do("import_character", text=text, to="Ann")
+
+    def numbers(sheet):
+        return [(part.label, part.value) for part in sheet.parts if hasattr(part, "value")]
+
+    assert (ann.sheet(hero.name).mine, numbers(ann.sheet(hero.name))) == (True, numbers(old.gm.sheet(hero.name)))
