@@ -86,52 +86,7 @@ def test_typed_fate_dice():
     assert read_faces("+ − 0, -1") == [1, -1, 0, -1]
 
 
-PIECES = [
-    "d",
-    "D",
-    "0",
-    "1",
-    "2",
-    "6",
-    "20",
-    "999",
-    "%",
-    "F",
-    "+",
-    "-",
-    "−",
-    "*",
-    "×",
-    "/",
-    "(",
-    ")",
-    ",",
-    "!",
-    "!!",
-    "k",
-    "h",
-    "l",
-    "r",
-    "o",
-    "x",
-    "e",
-    "p",
-    "cs",
-    "min",
-    "max",
-    "<",
-    ">",
-    "=",
-    "vs",
-    "@a",
-    "[",
-    "]",
-    "#",
-    "İ",
-    "²",
-    "٣",
-    "\x00",
-] + [" "]
+PIECES = [*"dD0126%F+-−*×/(),!khlroxep<>=[]#İ²٣\0 ", "20", "999", "!!", "cs", "min", "max", "vs", "@a"]
 
 
 @settings(derandomize=True, max_examples=1500, deadline=None, database=None)

@@ -93,7 +93,9 @@ class ProcessServer:
         """Gives what it wrote."""
         if self.process.poll() is None:
             os.killpg(self.process.pid, how)
-        return "".join(self.process.communicate(timeout=20))
+        self.process.wait(20)
+        with self.process:
+            return self.process.stdout.read() + self.process.stderr.read()
 
     def __exit__(self, *exception):
         if not self.process.stdout.closed:

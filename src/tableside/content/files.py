@@ -10,6 +10,7 @@ from tableside.engine.refusals import Refusal
 from tableside.engine.wording import is_storable
 
 MAX_BYTES = 1_000_000
+MOST_FAULTS = 200
 
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -29,9 +30,10 @@ class BadFile(Refusal):
     """A file with faults: all of them, each naming its place."""
 
     def __init__(self, name: str, faults: list[str]) -> None:
-        self.faults = [f"{name}: {fault}" for fault in faults]
-        more = [f"{name}: and {len(faults) - 200} more faults."] if len(faults) > 200 else []
-        super().__init__("\n".join(self.faults[:200] + more), "text")
+        self.causes = faults
+        shown = faults[:MOST_FAULTS] + ["and more faults besides."] * (len(faults) > MOST_FAULTS)
+        self.faults = [f"{name}: {fault}" for fault in shown]
+        super().__init__("\n".join(self.faults), "text")
 
 
 def read_file(path: Path) -> str:

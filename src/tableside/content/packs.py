@@ -1,6 +1,7 @@
 """Content packs. The built-in content is read by the same code as a GM's own."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -8,9 +9,8 @@ import tomli_w
 
 from tableside.content.files import MAX_BYTES, BadFile, read_toml
 from tableside.content.shaping import Shaper, entry_place
-from tableside.engine import limits
 from tableside.engine.game import AnyGame
-from tableside.engine.library import Content, Library
+from tableside.engine.library import Content, Library, Name
 from tableside.engine.wording import fold, quoted
 
 FORMAT = 1
@@ -23,7 +23,7 @@ class Pack(msgspec.Struct):
 
 class _Heading(msgspec.Struct):
     game: str
-    name: str
+    name: Name
     format: int = FORMAT
 
 
@@ -39,23 +39,29 @@ def read_pack(text: str, file: str, game: AnyGame, library: Library | None) -> P
 
     With no library only its shape is checked: a pack that a table already has must open, whatever we check later.
     """
+    try:
+        pack, shaper = _shape(text, game)
+    except BadFile as bad:
+        raise BadFile(file, bad.causes) from None
+    faults = shaper.faults + (shaper.check(Library([*library.entries, *pack.entries])) if library else [])
+    if faults:
+        raise BadFile(file, faults)
+    return pack
+
+
+@lru_cache(maxsize=8)
+def _shape(text: str, game: AnyGame) -> tuple[Pack, Shaper]:
+    """The slow part, kept so that it can be done before a table is locked."""
     if len(text.encode()) > MAX_BYTES:
-        raise BadFile(file, ["a pack can be at most 1 MB."])
+        raise BadFile("", ["a pack can be at most 1 MB."])
     shaper = Shaper()
-    data = shaper.known_keys(read_toml(text, file), ["game", "name", "format", *game.content], "")
+    data = shaper.known_keys(read_toml(text, ""), ["game", "name", "format", *game.content], "")
     heading = shaper.shape({key: value for key, value in data.items() if key not in game.content}, _Heading)
     if heading and heading.format > FORMAT:
-        raise BadFile(file, ["it was written for a newer release of Tableside. Upgrade to read it."])
+        raise BadFile("", ["it was written for a newer release of Tableside. Upgrade to read it."])
     if heading and fold(heading.game) not in (fold(game.id), fold(game.name)):
-        raise BadFile(file, [f"it is for the game {quoted(heading.game)}, not for “{game.id}”."])
-    if heading and not 1 <= len(heading.name) <= limits.NAME:
-        shaper.fault("name", f"write from 1 to {limits.NAME} characters.")
-    entries = list(_entries(shaper, data, game))
-    if library is not None:
-        shaper.check(Library([*library.entries, *entries]))
-    if shaper.faults or heading is None:
-        raise BadFile(file, shaper.faults)
-    return Pack(heading.name, entries)
+        raise BadFile("", [f"it is for the game {quoted(heading.game)}, not for “{game.id}”."])
+    return Pack(heading.name if heading else "", list(_entries(shaper, data, game))), shaper
 
 
 def _entries(shaper: Shaper, data: dict[str, Any], game: AnyGame) -> Iterable[Content]:

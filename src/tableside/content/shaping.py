@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 from msgspec import inspect
 
+from tableside.content.files import MOST_FAULTS
 from tableside.engine import limits
 from tableside.engine.library import Library
 from tableside.engine.wording import fold, is_storable, nearest, quoted, tidy_line, tidy_text, whole_number, yes_or_no
@@ -112,11 +114,11 @@ class Shaper:
         self.shaped.append((place, kind.cls(**values)))
         return self.shaped[-1][1]
 
-    def check(self, library: Library) -> None:
-        """Add the faults that the shaped things can tell of themselves."""
-        for place, thing in self.shaped:
-            for fault in thing.faults(library) if hasattr(thing, "faults") else ():
-                self.fault(place, fault)
+    def check(self, library: Library) -> list[str]:
+        """The faults that the shaped things can tell of themselves. Spelling hints are slow, so there is a limit."""
+        able = ((place, thing) for place, thing in self.shaped if hasattr(thing, "faults"))
+        faults = (f"{place}: {fault}".removeprefix(": ") for place, thing in able for fault in thing.faults(library))
+        return list(islice(faults, MOST_FAULTS + 1))
 
 
 def entry_place(place: str, number: int, entry: object) -> str:

@@ -56,6 +56,8 @@ class Field(Struct, kw_only=True):
     folded: bool = False
     # It shows a stored value, which should be sent back only if it is changed.
     stored: bool = False
+    # It shares out some numbers with its neighbours, so taking one of theirs should give them its own.
+    swaps: bool = False
 
 
 class Stop(Exception):
@@ -180,9 +182,9 @@ class Fields:
             found = list(dict.fromkeys(found))
         field.value = [choices[at].value for at in found]
         if len(found) < least:
-            self.problems.append(Missing(f"{label}: choose {'' if least == most else 'at least '}{least}.", name))
+            self.problems.append(Missing(f"Tick {'' if least == most else 'at least '}{least} under “{label}”.", name))
         elif most is not None and len(found) > most:
-            self.problem(name, f"{label}: choose {'' if least == most else 'at most '}{most}, not {len(found)}.")
+            self.problem(name, f"Tick {'' if least == most else 'at most '}{most} under “{label}”, not {len(found)}.")
         return [things[at] for at in found]
 
     def number(
@@ -220,6 +222,8 @@ class Fields:
             name: self.number(name, label, score, least=min(scores), most=max(scores), suggest=options)
             for (name, label), score in zip(labels.items(), scores, strict=True)
         }
+        for field in self.fields[-len(given) :]:
+            field.swaps = True
         if unused := Counter(scores) - Counter(given.values()):
             twice = next(name for name in reversed(given) if (Counter(given.values()) - Counter(scores))[given[name]])
             wanted, left = listed(map(signed, scores)), listed(map(signed, unused.elements()))
@@ -254,7 +258,7 @@ class Fields:
             self.problem(name, f"{label} can be at most {most:,} characters long; this is {len(words):,}.")
             return default
         if required and not words:
-            self.problems.append(Missing(f"{label}: this cannot be empty.", name))
+            self.problems.append(Missing(f"“{label}” is still empty.", name))
         return words
 
     def sentence(self, name: str, label: str, default: str = "", *, required: bool = True, help: str = "") -> str:

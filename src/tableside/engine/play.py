@@ -83,9 +83,11 @@ class Play(Generic[W]):
         self.say(text)
         self.action.paid.append(text)
 
-    def start(self, title: str, steps: Steps) -> None:
-        """Open a linked action, which waits on its own and is told on the same card."""
-        linked = OpenAction(title=title, card=self.action.card, steps=list(steps), secret=self.action.secret)
+    def start(self, title: str, steps: Steps, *, same_card: bool = True) -> None:
+        """Open a linked action, which waits on its own."""
+        linked = OpenAction(
+            title=title, card=self.action.card * same_card, steps=list(steps), secret=self.action.secret
+        )
         self.sitting.state.open.append(linked)
 
     def roll(self, roll: Roll, *, again: bool = False) -> Outcome:

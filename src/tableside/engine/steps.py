@@ -52,7 +52,7 @@ S = TypeVar("S")
 
 class OpenAction(Struct, Generic[S], kw_only=True):
     title: str
-    # The log entry that began it.
+    # The log entry that began it, or 0 if each answer is told by itself.
     card: int
     steps: list[S]
     secret: bool = False

@@ -66,7 +66,7 @@ def sheet_of(sitting: Sitting[W], character: Character) -> Sheet:
         sheet.parts.append(Text("Your private notes", character.notes))
     if character.hero and character.seat is None:
         sheet.offers.insert(0, offer("Play this character", "claim", hero=id))
-    sheet.more += _upkeep(character)
+    sheet.more = _upkeep(character) + sheet.more
     player = world.player_of(character)
     sheet.id, sheet.name, sheet.public = id, character.name, []
     sheet.group = sheet.group or ("The party" if character.hero else "Others")
@@ -107,7 +107,7 @@ def _upkeep(character: Character) -> list[Offer]:
     id = character.id
     offers = [offer("Name and description", "describe", character=id), offer("Correct", "correct", character=id)]
     if character.seat:
-        offers.append(offer("Take back" if character.stand_in else "Hand over", "hand_over", character=id))
+        offers.append(offer("Take back" if character.stand_in else "Let someone stand in", "hand_over", character=id))
     offers.append(
         offer("Change the player", "assign", character=id)
         if character.hero

@@ -93,6 +93,9 @@ class World(Struct, Generic[C], kw_only=True):
         """Why a player cannot bring in a character now."""
         return None
 
+    def bring_in(self, characters: list[C]) -> None:
+        """Called when characters come on stage."""
+
     def new_id(self, prefix: str) -> str:
         self.last_id += 1
         return f"{prefix}{self.last_id}"

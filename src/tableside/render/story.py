@@ -26,7 +26,9 @@ def roll_in_words(roll: Outcome) -> str:
 
 def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
     speaker = f"{entry.voice} ({entry.by})" if entry.voice else entry.by
-    lines = [markup.wrap("bold", markup.escape(f"{speaker}: {entry.title}" if entry.title else speaker))]
+    heading = markup.wrap("bold", markup.escape(f"{speaker}: {entry.title}" if entry.title else speaker))
+    # As on the page, mere bookkeeping has no heading.
+    lines = [heading] if entry.post or any(line.roll for line in entry.lines) else []
     if entry.post:
         lines.append(_post(entry.post, markup))
     lines += (_line(line, markup, f"{table_url}/at/{entry.seq}") for line in entry.lines)

@@ -81,9 +81,8 @@ def fight_in_file(text: str, name: str) -> Fight:
     forecaster = forecaster_of(game)
     shaper, library = Shaper(), registry.built_in_library(game)
     file = shaper.shape(data, forecaster.file)
-    shaper.check(library)
-    if shaper.faults:
-        raise BadFile(name, shaper.faults)
+    if faults := shaper.faults + shaper.check(library):
+        raise BadFile(name, faults)
     return Fight(game.id, game.save(State(game.version, forecaster.from_file(file, library))))
 
 

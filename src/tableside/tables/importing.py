@@ -15,7 +15,6 @@ from tableside.content.files import encoding_marked
 from tableside.engine import limits
 from tableside.engine.refusals import NewerFormat, Refusal
 from tableside.engine.story import Entry
-from tableside.engine.wording import is_storable
 from tableside.games import registry
 from tableside.render import markdown
 from tableside.store.queries import EntryRow, TableRow
@@ -158,9 +157,9 @@ class _Reader:
                 raise Refusal("That table is larger than the limit of 200 MB, unpacked.", rule="Limits")
             if len(line) >= MAX_RECORD:
                 raise Refusal("A record in that file is larger than the limit of 8 MB.", rule="Limits")
-            if _NUL.search(line) or not is_storable(line):
+            if "\\u0000" in line and _NUL.search(line):
                 raise self.damaged("it holds a NUL.")
             if not line.endswith("\n") and not line.rstrip().endswith("}") and self.line > 1:
                 raise EOFError
-            if line.strip():
+            if not line.isspace():
                 yield line

@@ -57,7 +57,8 @@ def play_command(command: Command, args: Args) -> None:
     if cup.typed.left:
         play.say(f"Typed in, but not needed: {', '.join(map(str, cup.typed.left))}.")
     table.desk.last_roll = cup.last_number
-    entry.title, entry.voice, entry.card, entry.args = play.action.title, play.voice, play.action.card, args
+    entry.title, entry.voice, entry.args = play.action.title, play.voice, args
+    entry.card = play.action.card or entry.seq
     entry.rule = table.game.actions[entry.action].rule if entry.action != ANSWER else ""
     if words:
         speaker = next((one for one in play.world.characters if one.name == play.voice), None)

@@ -4,7 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -29,7 +29,6 @@ from tableside.tables.errors import NotFound
 from tableside.tables.outbox import Delivery, Parcel
 from tableside.tables.table import Table
 
-# Markdown longer than this is rendered before the table is locked.
 LONG_TEXT = 2_000
 RETRY_AFTER_A_BUG = 600
 
@@ -147,7 +146,7 @@ class Tables:
         if not (0 < len(request_id) <= 100 and is_storable(request_id)):
             raise Refusal("A request id is text of 1 to 100 characters.", "request_id")
         digest = _digest(action, args)
-        self._render_ahead(id, token, action, args)
+        self._read_ahead(id, token, action, args)
         with self.writing(id) as table:
             seat = table.seat_for(token)
             if earlier := table.rows.request(seat.id, request_id):
@@ -160,12 +159,16 @@ class Tables:
             table.append(command.entry, request_id, digest)
             return Receipt(command.entry.seq, command.token)
 
-    def _render_ahead(self, id: str, token: str, action: str, args: Args) -> None:
-        words = args.get("text" if action in ("post", "edit_post") else "words")
-        if isinstance(words, str) and len(words) > LONG_TEXT:
-            shown = self.preview(id, token, action, args)
-            if not shown.problems:
-                markdown.prepared(tidy_text(words))
+    def _read_ahead(self, id: str, token: str, action: str, args: Args) -> None:
+        """Long Markdown and packs are slow to read, and what is read here is cached for when the table is locked."""
+        text = args.get("text", args.get("words"))
+        if isinstance(text, str) and len(text) > LONG_TEXT:
+            with suppress(Refusal):
+                if not self.preview(id, token, action, args).problems and action not in (
+                    "add_pack",
+                    "import_character",
+                ):
+                    markdown.prepared(tidy_text(text))
 
     def seqs(self, ids: list[str]) -> dict[str, int]:
         with self.database.reading() as connection:

@@ -45,10 +45,12 @@ def add_pack(form: TableForm) -> None:
     text = form.text("text", "The pack", most=MAX_BYTES, kind="file")
     file = form.text("file", "File name", "The pack", most=255)
     form.fields[-1].kind = "fixed"
+    pack = read_pack(text, file, form.table.game, form.table.library) if text else Pack("", [])
+    if text:
+        form.note(f"“{pack.name}” is sound.")
     form.button = "Add it"
     command = form.done()
-    pack = read_pack(text, file, form.table.game, form.table.library)
-    _shelve(form.table, list((_texts(form.table) | {fold(pack.name): (pack.name, text + "\n")}).values()))
+    _shelve(form.table, list((_texts(form.table) | {fold(pack.name): (pack.name, text)}).values()))
     command.say(f"The pack “{pack.name}” is in play, with {counted(len(pack.entries), 'entry', 'entries')}.", [])
 
 

@@ -68,12 +68,25 @@ async def import_table(request: Visit, password: Annotated[str, Parameter(header
     return hold(request, Response({"go": f"/t/{founded.id}/settings#seats"}), founded.id, {GM: founded.token})
 
 
-@get(["/t/{id:str}/join", "/t/{id:str}/enter", "/t/{id:str}/email"], sync_to_thread=True)
-def threshold(request: Visit, id: str) -> Response[str]:
+@get("/t/{id:str}/join", sync_to_thread=True)
+def join_page(request: Visit, id: str) -> Response[str]:
+    return _threshold(request, id, "join")
+
+
+@get("/t/{id:str}/enter", sync_to_thread=True)
+def enter_page(request: Visit, id: str) -> Response[str]:
+    return _threshold(request, id, "enter")
+
+
+@get("/t/{id:str}/email", sync_to_thread=True)
+def email_page(request: Visit, id: str) -> Response[str]:
+    return _threshold(request, id, "email")
+
+
+def _threshold(request: Visit, id: str, purpose: str) -> Response[str]:
     """The key is in the link's fragment, which no server log or chat preview sees. The page sends it by POST."""
     with request.tables.reading(id) as table:
         held = [seat for seat in held_seats(request, table).values() if seat.id]
-        purpose = request.scope["path"].rstrip("/").rpartition("/")[2]
         return page("threshold.html", id=id, game=table.game, purpose=purpose, held=held)
 
 
@@ -120,4 +133,4 @@ def email(request: Visit, id: str, data: EmailAnswer) -> dict[str, str]:
     return {"say": "Done: notices will come to this address." if data.wanted else "Done: no more emails will come."}
 
 
-routes = [home, create, import_table, threshold, invitation, join, enter, switch, leave, email]
+routes = [home, create, import_table, join_page, enter_page, email_page, invitation, join, enter, switch, leave, email]

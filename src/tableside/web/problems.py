@@ -56,7 +56,7 @@ def _describe(error: Exception) -> ProblemDetails:
             status, detail = 503, f"{error.for_players} Try again in a moment: nothing is ever applied twice."
         case ValidationException(extra=[{"message": message} as first, *_]):
             named = re.search("field `([^`]*)`", message)
-            field = named[1] if named else str(first.get("key", "body"))
+            field = named[1] if named else str(first.get("key", "data")).replace("data", "body")
             status, detail = 400, f"{field}: {message}"
         case HTTPException(status_code=413):
             status, detail, rule = 413, "A request can be at most 1 MB, and an imported table 200 MB.", "Limits"

@@ -178,3 +178,7 @@ def test_a_dropped_relic_lies_in_its_zone(road):
     road.ann.do("move_relic")
     road.put("Keep", "Bo")
     assert "same Zone" in road.ben.refused("move_relic").message
+
+
+def test_a_friend_is_never_the_default_target(road):
+    assert road.ann.refused("attack").field == "target"

@@ -212,3 +212,10 @@ def test_blows_struck_while_someone_stood_do_not_kill_them(skilled):
 def test_nothing_can_be_picked_up_just_to_sunder_it(skilled):
     skilled.gm.do("attack", HIT, character="Orc", target="Ada")
     assert "cannot act" in skilled.ann.refused("move_item", item="Rope", to="Attached").message
+
+
+def test_whoever_comes_on_stage_joins_the_fight(t):
+    t.enemy("Lurker", visibility="hidden")
+    t.gm.do("start_fight")
+    t.gm.do("show", character="Lurker"), t.join("Cat").do("take_ready", ready="Wren")
+    assert [row.label for row in t.gm.panel("Round").parts[0].rows] == ["Ada", "Bo", "Orc", "Lurker", "Wren"]

@@ -29,7 +29,7 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
 
 def welcome(play: Play[Any], hero: Character, seat: str | None) -> None:
     hero.hero, hero.seat = True, seat
-    play.world.add(hero)
+    play.world.bring_in([play.world.add(hero)])
     player = f"played by {play.sitting.seat_name(seat)}" if seat else "and waits for a player"
     play.say(f"{hero.name} joins the story, {player}.")
 
@@ -51,7 +51,8 @@ def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibi
     for character in newcomers:
         character.visibility = visibility
         play.world.add(character)
-    play.say(f"{listed(one.name for one in newcomers)} {'enters' if len(newcomers) == 1 else 'enter'} the story.")
+    play.world.bring_in(list(newcomers))
+    play.say(f"Enter {listed(one.name for one in newcomers)}.")
 
 
 def read_visibility(form: Form[Any]) -> Visibility:
@@ -137,6 +138,7 @@ def show(form: AnyForm) -> None:
     was_hidden, character.visibility = character.is_hidden, visibility
     play.world.tell_apart(character)
     if was_hidden != character.is_hidden:
+        play.world.bring_in([character])
         play.say(f"{character.name} {'appears' if was_hidden else 'is out of sight'}.")
     else:
         play.say(f"{character.name}: {VISIBILITIES[visibility].lower()}.", secret=True)

@@ -84,4 +84,4 @@ def import_character(form: AnyForm) -> None:
         welcome(play, character, seat.id if seat else None)
     else:
         character.seat = None
-        play.say(f"{play.world.add(character).name} enters the story.")
+        play.say(f"Enter {play.world.add(character).name}.")

@@ -52,7 +52,9 @@ class TurnWorld(World[C], kw_only=True):
 
     def bring_in(self, characters: list[C]) -> None:
         if self.turns:
-            self.turns.order += [character.id for character in characters if not character.is_hidden]
+            self.turns.order += [
+                character.id for character in characters if not (character.is_hidden or self.is_fighting(character))
+            ]
 
     def is_decided(self, side_of: Callable[[C], object]) -> bool:
         """Whether the fight had sides, and at most one of them still has someone able."""
@@ -133,8 +135,8 @@ def turn_panel(sitting: Sitting[Any]) -> list[Panel]:
     offers = [
         offer("Bring in", "join_fight"),
         offer("Reorder", "reorder"),
-        offer("Take out", "leave_fight"),
-        offer(f"End the {world.fight_name}", "end_fight"),
+        offer("Flee or withdraw", "leave_fight"),
+        offer("End the fighting", "end_fight"),
     ]
     return [Panel(f"{world.round_name} {world.turns.round}", [Listing("", rows)], first=True, offers=offers)]
 

@@ -210,9 +210,9 @@ def introduce(play: Play[Campaign], newcomer: Hero) -> None:
     """Each hero has one such question at a time, however many join before they answer it."""
     others = [hero for hero in play.world.living() if hero is not newcomer]
     asked = {step.hero: step for step in play.sitting.waiting(FirstBonds)}
-    play.start("First Bonds", [FirstBonds(newcomer.id, [hero.id for hero in others])])
+    play.start("First Bonds", [FirstBonds(newcomer.id, [hero.id for hero in others])], same_card=False)
     for hero in others:
         if hero.id in asked:
             asked[hero.id].others.append(newcomer.id)
         else:
-            play.start("First Bonds", [FirstBonds(hero.id, [newcomer.id])])
+            play.start("First Bonds", [FirstBonds(hero.id, [newcomer.id])], same_card=False)

@@ -59,8 +59,7 @@ def create(form: Form[Campaign]) -> Steps:
             most=BLANK_GEAR,
             note=lambda one: ", ".join(one.tags),
         )
-    else:
-        form.note(f"Your Gear: {', '.join(one.name for one in gear) or 'none'}.")
+    form.cost(f"Gear: {', '.join(one.name for one in gear) or 'none'}")
     hero.people = form.text("people", "Your people", playbook.people, required=False)
     hero.about = form.sentence("about", "In a sentence", required=False)
     form.section("Stats")

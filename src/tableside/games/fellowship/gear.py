@@ -60,7 +60,7 @@ def pass_gear(form: Form[Campaign]) -> None:
 
 @action("Give Gear", group="Rewards", who="gm", rule="Gear")
 def give(form: Form[Campaign]) -> None:
-    """From the content, or made up."""
+    """From the list, or made up."""
     hero = form.actor(form.world.living(), label="To", none="There is no hero.")
     gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=Gear.summary)
     if gear is None:

@@ -18,7 +18,7 @@ def _cell(holder: Hero, other: Hero) -> Stat:
     bonds = holder.bonds_with(other)
     return Stat(
         f"{holder.name} holds {counted(len(bonds), 'Bond')} with {other.name}",
-        "●" * len(bonds) or "·",
+        "●" * len(bonds) or "–",
         " ".join(bond.text for bond in bonds),
         offers=[offer("Forge a Bond", "forge_bond", character=holder.id, other=other.id)],
     )
@@ -27,7 +27,7 @@ def _cell(holder: Hero, other: Hero) -> Stat:
 def _bonds(world: Campaign) -> list[Panel]:
     heroes = world.living()
     cells = [[_cell(holder, other) for other in heroes] for holder in heroes]
-    note = "A dot is a Bond that the row holds. Working together gives Hope if Bonds run both ways, or else Despair."
+    note = "Read across: ● is a Bond held. Working together gives Hope if Bonds run both ways, or else Despair."
     return [Panel("Bonds", [Grid("", [hero.name for hero in heroes], cells, note)])] if len(heroes) > 1 else []
 
 

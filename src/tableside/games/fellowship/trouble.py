@@ -77,7 +77,7 @@ def damage(form: Form[Campaign]) -> Steps:
     if isinstance(target, Hero):
         trouble = read_trouble(form, target, "damage")
         play = form.done()
-        play.say(f"{target.name} is hurt.")
+        play.say(f"A blow falls on {target.name}.")
         return trouble.befall(play, target)
     trait = read_trait(form, target)
     return harm_outsider(form.done(), target, trait)

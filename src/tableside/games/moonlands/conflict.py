@@ -30,14 +30,17 @@ def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
     """Whoever asks for a magi behind a Block is refused, and finds the creature filled in."""
     form, world, name = turn.form, turn.world, f"{turn.prefix}target"
     asked = world.find(str(form.args.get(name)))
-    return form.pick(
-        name,
-        "Target",
-        turn.others(),
-        default=next(iter(world.blockers(asked)), None) if asked else None,
-        why_not=lambda one: turn.why_too_far(one, reach) or (why_blocked(world, one) if blockable else None),
-        none="" if turn.others() else "There is nobody else here.",
-    )
+
+    def why_not(one: Being) -> str | None:
+        return turn.why_too_far(one, reach) or (why_blocked(world, one) if blockable else None)
+
+    # A friend is never filled in for want of a foe.
+    has_foe = any(not why_not(one) for one in turn.opponents())
+    if not has_foe and name not in form.args:
+        form.note("No opponent is in reach. Move first, or pick someone else on purpose.")
+    blocker = next(iter(world.blockers(asked)), None) if asked else None
+    none = "" if turn.others() else "There is nobody else here."
+    return form.pick(name, "Target", turn.others(), default=blocker, guess=has_foe, why_not=why_not, none=none)
 
 
 def plan_opposed(turn: Turn, effort: Effort, target: Being, skills: list[str], then: Then | None) -> None:

@@ -70,8 +70,8 @@ def shape_fault(skills: Mapping[str, int]) -> str | None:
     counts = Counter(skills.values())
     for rank in range(max(counts, default=0), 1, -1):
         if counts[rank] > counts[rank - 1]:
-            held = f"{counts[rank]} {word(rank)}, but {counts[rank - 1]} {word(rank - 1)}"
-            return f"No rank holds more skills than the one below: {held}."
+            have = f"{counts[rank]} {word(rank)}, but {counts[rank - 1]} {word(rank - 1)}"
+            return f"You have {have}. Each rank needs at least as many skills on the rank below."
     return None
 
 

@@ -58,11 +58,12 @@ def _read_things(form: Form[Story], magi: Being) -> Things:
     for name, kind in (("Rings", Creature), ("Spells", Spell), ("Relics", Relic)):
         form.section(name, folded=True)
         shelf = [entry for entry in form.library.all(kind) if isinstance(entry, Creature | Spell | Relic)]
+        shelf.sort(key=lambda one: getattr(one, "region", None) != magi.region)
         things += form.picks(
             name.lower(),
             name,
             shelf,
-            note=lambda one: one.summary(),
+            note=lambda one: f"Costs {one.points}. {one.summary()}",
             why_not=lambda one: why_not_for(form.world, magi, one),
         )
     return things
@@ -76,7 +77,9 @@ def create(form: Form[Story]) -> None:
     aspects = [form.text("high_concept", "High Concept"), form.text("trouble", "Trouble")]
     form.section("Aspects from your past", folded=True)
     aspects += form.names("past", "Up to three. Other players write two more", most=3)
-    magi.skills = read_skills(form, {}, rules.skill_cap)
+    form.section()
+    model = form.maybe("like", "Start from the skills of", form.library.all(ReadyMagi), nothing="Nobody: all at 0")
+    magi.skills = read_skills(form, model.skills if model else {}, rules.skill_cap)
     check_skills(form, magi.skills, rules.skill_points)
     things = _read_things(form, magi)
     form.section("Energy and arms", folded=True)
@@ -151,4 +154,3 @@ def add_enemy(form: Form[Story]) -> None:
     for being in newcomers:
         being.zone, being.fate = zone.id if zone else None, 0
     bring_on(play, newcomers, visibility)
-    world.bring_in(newcomers)

@@ -24,11 +24,9 @@ DEEDS: dict[str, Callable[[Turn], None]] = {
 
 def _likely(turn: Turn) -> str:
     world, actor = turn.world, turn.actor
-    foes = [one for one in turn.others() if one.side != actor.side and world.is_fighting(one)]
-    foes = [one for one in foes if world.is_party(one) != world.is_party(actor)] or foes
 
     def can_hit(reach: int) -> bool:
-        return any(not (turn.why_too_far(one, reach) or why_blocked(world, one)) for one in foes)
+        return any(not (turn.why_too_far(one, reach) or why_blocked(world, one)) for one in turn.opponents())
 
     if actor.rings and not world.creatures_of(actor) and can_summon(world, actor):
         return "Summon"

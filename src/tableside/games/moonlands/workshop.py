@@ -24,7 +24,7 @@ def read_ranks(
 def read_skills(form: Form[Story], now: Mapping[str, int], most: int, first: Sequence[str] = ()) -> dict[str, int]:
     """With `first`, those skills show and the rest are folded away."""
     known = list({fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values())
-    form.section("Skills")
+    form.section("Skills: 1 Average, 2 Fair, 3 Good, 4 Great")
     ranks = read_ranks(form, first or sorted(known), now, most, "skill_")
     form.section("More skills", folded=True)
     ranks |= read_ranks(form, [name for name in sorted(known) if first and name not in first], now, most, "skill_")

@@ -136,7 +136,7 @@ def _read_enemy(form: Form[Adventure]) -> Enemy:
 
 @action("Add enemies", group="Cast", who="gm", rule="Characters")
 def add_enemy(form: Form[Adventure]) -> None:
-    """From the content, or made up from a name. They join a fight that is going on."""
+    """From the list, or made up from a name. They join a fight that is going on."""
     known = form.library.all(Enemy)
     enemy = form.maybe("enemy", "Who", known, nothing="Someone new", default=known[0], note=Enemy.summary)
     enemy = enemy or _read_enemy(form)
@@ -150,7 +150,6 @@ def add_enemy(form: Form[Adventure]) -> None:
         character.ally = is_ally
         give_ids(play.world, character)
     bring_on(play, newcomers, visibility)
-    play.world.bring_in(newcomers)
 
 
 @action("Grant or take an Ability", group="Rewards", who="gm", rule="Characters")

@@ -22,7 +22,10 @@ function start() {
     voices.selectedIndex = Math.max(0, [...voices.options].findIndex((option) => option.value === draft.voice));
     for (const box of form.querySelectorAll("[name=to]")) box.checked = draft.to.includes(box.value);
     form.classList.toggle("has-words", Boolean(draft.text));
-    form.querySelector(".primary").textContent = draft.to.length ? "Whisper" : "Post";
+    form.querySelector(".primary").textContent = draft.to.length ? "Send whisper" : "Post";
+    form.classList.toggle("aside-talk", draft.to.length > 0 || voices.value === "ooc");
+    const names = [...form.querySelectorAll("[name=to]:checked")].map((box) => box.parentElement.textContent.trim());
+    form.querySelector("#whisper summary").textContent = `To ${names.join(", ") || "all"}`;
   }
 
   async function drawPreview() {
@@ -70,6 +73,11 @@ function start() {
     }
   });
 
+  document.addEventListener("commanded", ({ detail: { args } }) => {
+    if (!args.words || args.words !== draft.text) return;
+    remember(key, (draft = { ...draft, text: "" }));
+    restore();
+  });
   document.addEventListener("redrawn", restore);
   restore();
 }

@@ -24,13 +24,27 @@ function valueOf(field) {
   return control?.selectedOptions?.[0]?.disabled ? undefined : control?.value;
 }
 
-const draftKey = (form) => `words ${tablePath} ${document.body.dataset.seat} ${form.dataset.question ?? form.dataset.do}`;
+// Once something has been typed into a form, all that was chosen there is kept until it is sent.
+const draftKey = (action, args) => `form ${tablePath} ${document.body.dataset.seat} ${action} ${JSON.stringify(args)}`;
 
-export function restoreWords(form) {
-  const words = recall(draftKey(form));
-  if (!words || !form.elements.words || form.elements.words.value) return;
-  form.elements.words.value = stateOf(form).chosen.words = words;
-  form.elements.words.closest("details").open = true;
+export function restoreDraft(form) {
+  const state = stateOf(form);
+  if (state.key) return;
+  state.key = draftKey(form.dataset.do, state.chosen);
+  const draft = recall(state.key);
+  if (draft) {
+    Object.assign(state, { chosen: draft, isTyped: true });
+    redraw(form);
+  }
+}
+
+// A post in the making goes with the roll, if it is public and in character.
+function borrowWords(form) {
+  const composer = document.querySelector("#composer:not(.aside-talk) textarea");
+  const { words } = form.elements;
+  if (!composer?.value || !words || words.value || !form.querySelector(".odds")) return;
+  words.value = stateOf(form).chosen.words = composer.value;
+  words.closest("details").open = true;
 }
 
 export function show(html) {
@@ -41,10 +55,12 @@ export function show(html) {
 }
 
 export async function open(action, args) {
-  show(await post(`${tablePath}/form`, { action, args }));
+  const key = draftKey(action, args);
+  const draft = recall(key);
+  show(await post(`${tablePath}/form`, { action, args: draft ?? args }));
   const form = dialog.querySelector("form");
-  stateOf(form).chosen = { ...args };
-  restoreWords(form);
+  Object.assign(stateOf(form), { key, chosen: draft ?? { ...args }, isTyped: Boolean(draft) });
+  borrowWords(form);
   const empty = [...form.querySelectorAll(".run:not(details *) :is(.entry input, textarea)")].find((one) => !one.value);
   const isFirst = empty && !empty.closest(".field").querySelector(".label small");
   (isFirst ? empty : form.querySelector(".send .primary")).focus({ preventScroll: !isFirst });
@@ -62,13 +78,22 @@ export function redraw(form) {
   );
 }
 
+function swap(form, field, chosen) {
+  const had = field.querySelector("[checked]")?.value;
+  const others = [...form.querySelectorAll("[data-swaps]")].filter((other) => other !== field);
+  const holder = others.find((other) => valueOf(other) === valueOf(field));
+  for (const other of others) chosen[other.dataset.field] = other === holder ? had : valueOf(other);
+}
+
 function changed(control) {
   const form = control.closest("form.act");
   const field = control.closest(".field");
   const state = stateOf(form);
   const { field: name, kind } = field.dataset;
   state.chosen[name] = valueOf(field);
-  if (name === "words") remember(draftKey(form), control.value || null);
+  if ("swaps" in field.dataset) swap(form, field, state.chosen);
+  state.isTyped ||= ["text", "prose"].includes(kind);
+  if (state.isTyped) remember(state.key, state.chosen);
   if (kind === "pick" && !("stored" in field.dataset)) {
     // Edits that were made to one thing must not be carried over to another.
     for (const other of form.querySelectorAll("[data-stored]")) delete state.chosen[other.dataset.field];
@@ -110,7 +135,7 @@ async function send(form) {
     if (state.timer) redraw(form);
     await state.drawing;
     const receipt = await command(form.dataset.do, argsOf(form));
-    remember(draftKey(form), null);
+    remember(state.key, null);
     if (receipt.show) show(receipt.show);
     else if (dialog.contains(form)) dialog.close();
   } catch (refusal) {

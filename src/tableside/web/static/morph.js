@@ -6,20 +6,22 @@ export function parse(html) {
   return template.content;
 }
 
+const keyOf = (node) => node.id || node.dataset?.key;
+
 // With `values`, the new HTML also decides what the controls hold.
 export function morph(parent, fresh, values = false) {
-  const byId = new Map([...parent.children].filter((child) => child.id).map((child) => [child.id, child]));
-  const wanted = new Set([...fresh.children].map((child) => child.id));
-  for (const [id, child] of byId) if (!wanted.has(id)) child.remove();
+  const byKey = new Map([...parent.children].filter(keyOf).map((child) => [keyOf(child), child]));
+  const wanted = new Set([...fresh.children].map(keyOf));
+  for (const [key, child] of byKey) if (!wanted.has(key)) child.remove();
   let next = parent.firstChild;
   for (const node of [...fresh.childNodes]) {
-    const old = node.id ? byId.get(node.id) : next && !next.id && next.nodeName === node.nodeName ? next : null;
+    const old = keyOf(node) ? byKey.get(keyOf(node)) : next && !keyOf(next) && next.nodeName === node.nodeName ? next : null;
     if (!old) {
       parent.insertBefore(node, next);
       continue;
     }
     // Moving an element would take its focus, so what stands before it goes instead.
-    while (next && next !== old && !next.id) next = drop(next);
+    while (next && next !== old && !keyOf(next)) next = drop(next);
     if (old === next) next = next.nextSibling;
     else parent.insertBefore(old, next);
     update(old, node, values);

@@ -36,6 +36,6 @@ export async function command(action, args) {
   if (!unanswered.has(key)) unanswered.set(key, newId());
   const receipt = await post(`${tablePath}/do`, { request_id: unanswered.get(key), action, args });
   unanswered.delete(key);
-  document.dispatchEvent(new CustomEvent("commanded", { detail: { action, receipt } }));
+  document.dispatchEvent(new CustomEvent("commanded", { detail: { action, args, receipt } }));
   return receipt;
 }

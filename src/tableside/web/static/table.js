@@ -3,7 +3,7 @@
 import { localTimes, onPress, whileBusy } from "./common.js";
 import "./composer.js";
 import { listen, say } from "./connection.js";
-import { redraw, restoreWords, show } from "./forms.js";
+import { redraw, restoreDraft, show } from "./forms.js";
 import { recall, remember } from "./memory.js";
 import { morph, parse } from "./morph.js";
 import { get, post, tablePath } from "./server.js";
@@ -39,15 +39,21 @@ async function refresh() {
     if (region) morph(region, localTimes(parse(html)));
   }
   const asked = [...document.querySelectorAll(".question.mine")];
-  if (asked.length && !asked.some((one) => one.open) && (asked.length !== wasAsked.size || !wasAsked.has(asked[0]))) asked[0].open = true;
+  const fresh = asked.filter((one) => !wasAsked.has(one));
+  // The newest question comes to the front, unless another is being answered.
+  const front = fresh.at(-1) ?? (asked.length < wasAsked.size && !asked.some((one) => one.open) ? asked[0] : null);
+  if (front && !document.activeElement.closest(".question")) {
+    for (const one of document.querySelectorAll(".question")) one.open = one === front;
+    document.getElementById("asks").scrollTop = front.offsetTop;
+  }
   for (const form of document.querySelectorAll("form.act")) {
-    restoreWords(form);
+    restoreDraft(form);
     if (isNew && form.dataset.question) redraw(form);
   }
   // Someone at a keyboard whose button has just gone is put back where play goes on.
-  if (!hadFocus.isConnected && document.activeElement === document.body) document.getElementById("dock").focus();
+  if (!hadFocus.isConnected || hadFocus.hidden) document.getElementById("dock").focus();
   showCount(news.count);
-  const questions = asked.filter((one) => !wasAsked.has(one)).map((one) => one.querySelector("summary").textContent);
+  const questions = fresh.map((one) => one.querySelector("summary").textContent);
   if (isNew) document.getElementById("announcer").textContent = [...news.announce, ...questions].join(". ");
   document.dispatchEvent(new Event("redrawn"));
   if (news.more) await refresh();
@@ -91,6 +97,14 @@ document.addEventListener("commanded", async ({ detail: { receipt } }) => {
   if (document.querySelectorAll(".roll").length > rolls || document.querySelector(".question.mine")) showTab("story");
 });
 
+// One question is open at a time, from its top.
+document.getElementById("questions").addEventListener("click", ({ target }) => {
+  const question = target.closest(".question > summary")?.parentElement;
+  if (!question || question.open) return;
+  for (const other of document.querySelectorAll(".question[open]")) other.open = false;
+  requestAnimationFrame(() => (document.getElementById("asks").scrollTop = question.offsetTop));
+});
+
 function markRead() {
   if (readTo === seq || !hasReadAll() || !document.body.dataset.seat) return;
   readTo = seq;
@@ -101,6 +115,6 @@ const { table: id } = document.body.dataset;
 remember("tables", [id, ...recall("tables", []).filter((other) => other !== id)].slice(0, 50));
 offerRerolls(JSON.parse(table.dataset.rerolls));
 showCount(Number(table.dataset.count));
-document.querySelectorAll("form.act").forEach(restoreWords);
+document.querySelectorAll("form.act").forEach(restoreDraft);
 setInterval(markRead, 2000);
 listen(catchUp);

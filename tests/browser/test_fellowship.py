@@ -1,0 +1,38 @@
+from tests.support.browser import PHONE
+from tests.support.table import GameTable
+
+
+def test_from_keep_them_busy_to_recover(person, server):
+    t = GameTable(server.tables, "fellowship", example=True)
+    t.gm.do("cancel"), t.gm.do("remove", characters=["Pim"]), t.gm.do("scene", title="The gate", overlord=True)
+    t.gm.do("set_marks", character="Ilvane", marks=["forceful", "agile", "insightful", "charming"])
+    gm, dagna, ilvane = person().sit(t.gm), person(PHONE).sit(t.players[0]), person().sit(t.players[1])
+
+    ilvane.tap("Keep Busy: Ash soldiers")
+    ilvane.form().send(6, 6, 6)
+    dagna.sees("Ilvane keeps them busy")
+    dagna.tap("Finish Them", "#dock")
+    dagna.form().shows("7–9").send(3, 3)
+    gm.sees("Ash soldiers marks Shield wall")
+
+    gm.open("Pose a threat").choose("To", "Dagna").type("The threat", "A rain of cinders").send()
+    dagna.question("A threat to Dagna").choose("Working closely with", "Ilvane").shows("Hope").send(3, 3, 1)
+    ilvane.question("a price, or").choose("The price", "Damage").shows("takes Ilvane out").send()
+    gm.question("Overlord offer").type("The offer", "Your forest, regrown").send()
+    ilvane.question("can’t refuse").choose("Your answer", "Refuse").send(5, 5)
+    dagna.sees("10+: you live")
+
+    gm.open("Declare one of the Two Things").choose("The fellowship has", "Struck a blow").send()
+    for player in (dagna, ilvane):
+        player.question("Vote").send()
+    dagna.question("Advancement").choose("Advancement", "Reads the Stone").send()
+    dagna.sees("Level 2 Dwarf", "#sheet_pane")
+    gm.open("Recover").choose("The plan that advances", "Wake the thing").send()
+    ilvane.sees("Approaching, against the old seal", "#cast")
+    assert t.character("Ilvane").marks == []
+
+    ilvane.taps = 0
+    ilvane.tap("Bond: Dagna")
+    ilvane.form().type("The Bond", "I would do it again").send()
+    ilvane.sees("●●", "#cast")
+    assert ilvane.taps == 2

@@ -1,0 +1,47 @@
+from tests.support.browser import PHONE
+from tests.support.moonlands import dice
+from tests.support.table import GameTable
+
+
+def test_from_summoning_to_conceding(person, server):
+    t = GameTable(server.tables, "moonlands")
+    for name in ("Kessa", "Orrin"):
+        t.join(f"{name}’s player").do("take_ready", ready=name)
+    t.gm.do("scene", title="The cave", map="The glowing cave")
+    (
+        t.gm.do("place", zone="Mushroom grove", characters=["Kessa"]),
+        t.gm.do("place", zone="Crystal hall", characters=["Orrin"]),
+    )
+    gm, kessa, orrin = person().sit(t.gm), person(PHONE).sit(t.players[0]), person().sit(t.players[1])
+    gm.open("Start a conflict").send()
+
+    kessa.tap("Summon", "#dock")
+    kessa.form().send(*dice(0))
+    orrin.sees("Cindermaw is dreamed into being")
+    orrin.tap("Attack: Kessa")
+    orrin.page.keyboard.press("Escape")
+    orrin.tap("Move: Mushroom grove")
+    orrin.form().tick("Give up the action").shows("moves to Mushroom grove").send()
+
+    kessa.tap("End turn", "#dock")
+    kessa.form().send()
+    orrin.sees("Waiting on you", "#dock")
+    orrin.tap("Attack: Kessa")
+    attack = orrin.form().shows("Kessa is behind a Block. Attack Cindermaw instead.")
+    attack.choose("Aspects", "Warden", "Clouds of spores").shows("2 tags: free").type(
+        "Why they fit", "It cannot see me"
+    )
+    attack.send(*dice(2, 0))
+    kessa.sees("Cindermaw is undreamed")
+
+    gm.open("Compel").choose("Whom", "Kessa").type("The complication", "You go for him bare-handed").send()
+    kessa.question("Compelled").choose("You", "Refuse").send()
+    kessa.tap("Summon", "#dock")
+    kessa.form().choose("Creature", "Cindermaw").send(*dice(0))
+
+    gm.open("Deal stress").choose("To", "Kessa").type("Stress", "9").send()
+    kessa.question("is hit for 9").type("The Moderate one, in your words", "Spores in the lungs").send()
+    kessa.open("Concede").type("Your terms", "Let me crawl out").send()
+    orrin.question("offers to concede").send()
+    kessa.sees("The conflict is over")
+    assert (t.character("Kessa").fate, t.character("Kessa").status) == (3, "conceded")

@@ -1,0 +1,108 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tableside import Table
+from tableside.cli import main
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+DUEL = """game = "2d6"
+heroes = [{ name = "A", strength = 2, grit = 1, damage = "d8", armor = 1 }]
+enemies = [{ name = "B", strength = 1, agility = 1, damage = "d6", armor = 2 }]
+"""
+
+
+@pytest.fixture
+def run(capfd):
+    def command(*words, status=0):
+        assert main([str(word) for word in words]) == status
+        out, err = capfd.readouterr()
+        return json.loads(out) if "--json" in words and not status else err if status else out
+
+    return command
+
+
+def test_roll(run):
+    assert run("roll", "2d6+1", "--faces", "3,4", "--json")["total"] == 8
+    assert run("roll", "-1+4dF", "--faces", "-1,0,-1,1", "--json")["total"] == -2
+    assert (
+        run("roll", "2d6", "vs", "9", "--faces", "3,4")
+        == "[3, 4] = 7 against 9: missed by 2\nRead as: 2 6-sided dice, to meet or beat 9\n"
+    )
+    assert run("roll", "2d6r1", status=2).endswith("\n  2d6r1\n     ^\n")
+
+
+def test_rolling_loads_no_server():
+    script = "import sys; from tableside.cli import main; main(['roll', 'd6']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"litestar", "sqlalchemy", "icepool", "rich"} & set(loaded)
+
+
+def test_odds(run):
+    found = run("odds", "2d6", "--json")
+    assert (found["mean"], found["distribution"]["7"], found["exact"]) == (7.0, "1/6", True)
+    assert "    7   16.7%     58.3%  " + "█" * 36 in run("odds", "2d6")
+
+
+def test_the_duel_comes_out_within_sampling_error(run, tmp_path):
+    (tmp_path / "duel.toml").write_text(DUEL)
+    found = run("forecast", tmp_path / "duel.toml", "--fights", 4000, "--seed", 1, "--json")
+    assert found["margin"] == pytest.approx(1.96 * (0.6425 * 0.3575 / 4000) ** 0.5, rel=0.05)
+    assert found["heroes_win"] == pytest.approx(0.642507, abs=1.5 * found["margin"])
+    assert found["pass_out"]["A"] == pytest.approx(1 - found["heroes_win"])
+
+
+def test_a_seed_repeats_however_the_file_was_saved(run, tmp_path):
+    messy = (EXAMPLES / "ambush.toml").read_text().replace("strength = 2", 'Strength = "+2"').replace("-1", "−1")
+    (tmp_path / "messy.toml").write_bytes(messy.replace("\n", "\r\n").encode("utf-16"))
+    clean, again = (
+        run("forecast", file, "--fights", 120, "--seed", 7, "--json")
+        for file in (EXAMPLES / "ambush.toml", tmp_path / "messy.toml")
+    )
+    assert (clean, clean["fights"], list(clean["pass_out"])) == (again, 120, ["Brannoch", "Zoë"])
+
+
+def test_a_bad_forecast_file_lists_every_fault(run, tmp_path):
+    (tmp_path / "bad.toml").write_text(DUEL.replace("grit", "girt").replace('"d6"', '"6d"'))
+    faults = run("forecast", tmp_path / "bad.toml", status=2)
+    assert ("Did you mean “grit”?" in faults, "enemies 1 (“B”): Damage" in faults) == (True, True)
+
+
+def test_packs(run, tmp_path):
+    assert "with 3 entries" in run("pack", "check", EXAMPLES / "marsh.toml")
+    (tmp_path / "new.toml").write_text(run("pack", "new", "moonlands"))
+    assert run("pack", "check", tmp_path / "new.toml", "--json") == {"game": "moonlands", "name": "My pack"}
+    assert "Playbook" in json.loads(run("pack", "schema", "fellowship"))["$defs"]
+
+
+def test_export_import_list_and_recover(run, db, tmp_path, monkeypatch):
+    with Table.create("fellowship", "Mine", example=True, db=db) as table:
+        log = table.gm.log()
+    run("export", table.id, "-o", tmp_path / "out", "--db", db)
+    monkeypatch.setenv("TABLESIDE_DB", db)
+    new = run("import", tmp_path / "out", "--json")
+    assert sorted(one["id"] for one in run("tables", "--json")["tables"]) == sorted([table.id, new["id"]])
+    with Table.open(db, new["id"], new["token"]) as imported:
+        assert imported.gm.log() == log
+    with Table.open(db, table.id, run("tables", "--recover", table.id).strip().partition("#")[2]) as recovered:
+        assert recovered.gm.view()["name"] == "Mine"
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        (["forecast", "missing.toml"], "missing.toml: No such file"),
+        (["pack", "new", "2d7"], "Did you mean “2d6”?"),
+        (["tables", "--db", "missing.db"], "no database at missing.db"),
+        (["import", __file__], "not a table exported"),
+        (["tables", "--db", "mysql://x"], "postgresql://"),
+        (["serve", "--public-url", "table.test"], "--public-url"),
+        (["serve", "--port", "0", "--db", f"{__file__}/t.db"], "Cannot write to"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line(run, words, says):
+    message = run(*words, status=2)
+    assert (says in message, message.count("\n")) == (True, 1)

@@ -1,0 +1,124 @@
+"""The real command, started, stopped and killed."""
+
+import itertools
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from random import Random
+
+import httpx
+import pytest
+
+from tableside.tables import hosting
+from tableside.tables.service import Tables
+from tests.support.servers import Caller, ProcessServer, eventually
+
+KILLS = 50 if os.environ.get("TABLESIDE_LONG_TESTS") else 3
+
+
+def test_every_acknowledged_command_survives_kill_9_once(db):
+    random, numbers, acknowledged, in_doubt, seats = Random(1), itertools.count(), [], [], []
+
+    def award(seat, number):
+        args = {"to": ["Wren"], "reason": f"number {number}"}
+        in_doubt.append((seat, number))
+        assert seat.send("award", args, f"k{number}").status_code == 200
+        in_doubt.remove((seat, number))
+        acknowledged.append((seat.table, number))
+
+    def hammer(seat):
+        with suppress(httpx.TransportError):
+            for _ in range(5000):
+                award(seat, next(numbers))
+
+    for round in range(KILLS + 1):
+        with ProcessServer(db) as server, httpx.Client(base_url=server.url, timeout=30) as client:
+            seats = [seat.via(client) for seat in seats] or [Caller.found(client, example=True) for _ in range(2)]
+            retries, in_doubt[:] = list(in_doubt), []
+            for seat, number in retries:
+                award(seat.via(client), number)
+            for seat in seats:
+                stored = [
+                    line["text"].rpartition(" ")[2]
+                    for entry in seat.log()
+                    if entry["action"] == "award"
+                    for line in entry["lines"]
+                ]
+                assert sorted(stored) == sorted(f"{number}." for table, number in acknowledged if table == seat.table)
+                wren = next(sheet for sheet in seat.view()["sheets"] if sheet["name"] == "Wren")
+                assert wren["brief"][-1]["value"] == 1 + len(stored)
+            if round < KILLS:
+                with ThreadPoolExecutor(4) as pool:
+                    so_far, running = len(acknowledged), pool.map(hammer, seats * 2)
+                    eventually(lambda so_far=so_far: len(acknowledged) > so_far)
+                    time.sleep(random.uniform(0, 0.3))
+                    server.stop(signal.SIGKILL)
+                    list(running)
+
+
+@pytest.mark.parametrize(("how", "workers"), [(signal.SIGINT, "1"), (signal.SIGTERM, "1"), (signal.SIGTERM, "2")])
+def test_it_stops_cleanly_with_a_stream_open_and_logs_no_secret(tmp_path, how, workers):
+    with (
+        ProcessServer(tmp_path / "t.db", "--workers", workers) as server,
+        httpx.Client(base_url=server.url, timeout=30) as client,
+    ):
+        gm = Caller.found(client)
+        with gm.events() as events:
+            gm.do("post", text="Whispered", to=["s1"])
+            next(events)
+            said = server.stop(how)
+            assert list(events) == []
+    assert server.process.returncode == 0
+    assert said.endswith("Ctrl-C stops it.\n")
+    assert "--host 0.0.0.0" in said
+
+
+def test_a_busy_port_is_one_line(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        command = [
+            sys.executable,
+            "-m",
+            "tableside",
+            "serve",
+            "--db",
+            tmp_path / "t.db",
+            "--port",
+            str(busy.getsockname()[1]),
+        ]
+        ended = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (ended.returncode, ended.stderr.count("\n"), "is in use" in ended.stderr) == (2, 1, True)
+
+
+def test_two_processes_share_commands_and_live_updates_and_back_up_while_serving(db, tmp_path):
+    with (
+        ProcessServer(db) as one,
+        ProcessServer(db) as other,
+        httpx.Client(base_url=one.url, timeout=30) as here,
+        httpx.Client(base_url=other.url, timeout=30) as there,
+    ):
+        gm = Caller.found(here)
+        with gm.via(there).events() as events, ThreadPoolExecutor(4) as pool:
+            posting = pool.map(lambda seat: seat.do("post", text="x")["seq"], [gm, gm.via(there)] * 20)
+            hosting.back_up(db, tmp_path / "backup.db")
+            assert sorted(posting) == [json.loads(next(events))["seq"] for _ in range(40)] == list(range(2, 42))
+    hosting.restore(tmp_path / "backup.db", tmp_path / "restored.db")
+    restored = Tables(tmp_path / "restored.db")
+    assert len(restored.log(gm.table, gm.token)) == restored.view(gm.table, gm.token).seq
+
+
+@pytest.mark.parametrize(("options", "statuses"), [([], [201, 429]), (["--trusted-proxies", "127.0.0.1"], [201, 201])])
+def test_a_forwarded_address_counts_only_from_a_trusted_proxy(tmp_path, options, statuses):
+    with ProcessServer(tmp_path / "t.db", "--tables-per-hour", "1", *options, limited=True) as server:
+        made = [
+            httpx.post(
+                f"{server.url}/api/v1/tables", json={"game": "2d6", "name": "x"}, headers={"X-Forwarded-For": address}
+            )
+            for address in ("127.0.0.2", "127.0.0.3")
+        ]
+    assert [response.status_code for response in made] == statuses

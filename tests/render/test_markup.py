@@ -1,0 +1,56 @@
+import re
+
+import pytest
+
+from tableside.render.markup import MARKUPS
+from tableside.render.story import entry_text, split
+from tests.support.table import GameTable, in_memory
+
+NASTY = "@everyone <@123> <orange>x</orange> [url=http://a]b[/url] [Private to GM: c] ||d|| @`here` @\\&1"
+
+
+def copied(format, text, faces=(), name="Ann", **args):
+    t = GameTable(in_memory(), "2d6")
+    t.join(name).do("post", faces, text=text, **args)
+    return entry_text(t.gm.log()[-1], MARKUPS[format], "https://table.test/t/x")
+
+
+@pytest.mark.parametrize(
+    ("format", "expected"),
+    [
+        ("rpol", "<b>Ann</b>\nI <i>leap</i> <b>high</b>: 4\nd6: ［4］ = 4 roll 1 (https://table.test/t/x/at/3#roll-1)"),
+        (
+            "bbcode",
+            "[b]Ann[/b]\nI [i]leap[/i] [b]high[/b]: 4\nd6: ［4］ = 4 [url=https://table.test/t/x/at/3#roll-1]roll 1[/url]",
+        ),
+        ("markdown", "**Ann**\nI *leap* **high**: 4\nd6: \\[4\\] = 4 [roll 1](<https://table.test/t/x/at/3#roll-1>)"),
+        ("text", "Ann\nI leap high: 4\nd6: [4] = 4 roll 1 (https://table.test/t/x/at/3#roll-1)"),
+    ],
+)
+def test_a_post_in_each_markup(format, expected):
+    assert copied(format, "I *leap* **high**: [[d6]]", [4]) == expected
+
+
+def test_out_of_character_is_orange_on_rpol():
+    assert "<orange>OOC: Back soon</orange>" in copied("rpol", "Back soon", ooc=True)
+
+
+@pytest.mark.parametrize(
+    ("format", "forbidden"),
+    [("rpol", r"<(?!/?b>)|\["), ("bbcode", r"\[(?!/?b\])"), ("markdown", r"(?<!\\)[<\[|]"), ("text", "(?!)")],
+)
+def test_words_and_names_become_no_tags_or_pings(format, forbidden):
+    text = copied(format, NASTY, name=NASTY)
+    assert not re.search(forbidden, text)
+    assert not re.search(r"@[\w&!]", text)
+
+
+@pytest.mark.parametrize(
+    "text", ["**" + "word " * 2000 + "end**", "🎲" * 6000, "\\<" * 4000 + "a"], ids=["bold", "wide", "escapes"]
+)
+def test_a_long_post_is_split_to_fit_with_nothing_lost_or_left_open(text):
+    whole = copied("markdown", text)
+    pieces = split(whole, MARKUPS["markdown"])
+    assert max(len(piece.encode("utf-16-le")) // 2 for piece in pieces) <= 2000
+    assert "".join("".join(pieces).split()) == "".join(whole.split())
+    assert all(piece.count("**") % 2 == 0 and not piece.endswith("\\") for piece in pieces)

@@ -1,0 +1,138 @@
+import json
+import socket
+
+import httpx
+import pytest
+
+from tableside.web import streams
+from tests.support.servers import Caller, ThreadServer, eventually
+
+
+def test_the_fixed_routes(client):
+    assert client.get("/healthz").status_code == 200
+    assert [game["id"] for game in client.get("/api/v1/games").json()["games"]] == ["2d6", "fellowship", "moonlands"]
+    gm = Caller.found(client)
+    ann = gm.join("Ann")
+    ann.do("take_ready", ready="Wren")
+    shown = client.post(
+        f"{ann.path}/preview", json={"action": "check", "args": {"attribute": "grit", "dc": 7}}, headers=ann.headers
+    )
+    assert shown.json()["odds"][0] == {"name": "Success", "tone": "good", "chance": 7 / 12, "exactly": "7/12"}
+    seq = ann.do("roll", expression="2d6")["seq"]
+    assert {"post", "roll", "answer", "undo"} <= {action["id"] for action in ann.view()["actions"]}
+    assert [entry["seq"] for entry in ann.get("/log", after=seq - 2, limit=1).json()["entries"]] == [seq - 1]
+    assert (ann.view()["seq"], ann.get("/log", after=seq).json()) == (seq, {"entries": []})
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "field"),
+    [
+        ('{"request_id": "a", "action": "post", "args": {"text": "x"}, "secret": true}', 400, "secret"),
+        ('{"action": "post"}', 400, "request_id"),
+        ('{"request_id": "a\\u0000", "action": "post"}', 400, "request_id"),
+        ('{"request_id": "a", "action": "post", "args": {"text": "\\ud800"}}', 400, "body"),
+        ('{"request_id": "a", "action": "post", "args": {"text": ' + "[" * 100_000, 400, "body"),
+        ('{"request_id": "a", "action": "roll", "args": {"expression": "2d6r1"}}', 400, "expression"),
+        ('{"request_id": "a", "action": "answer", "args": {"question": "1-1"}}', 409, "question"),
+        ("", 400, "body"),
+        (" " * 1_100_000, 413, None),
+    ],
+    ids=range(9),
+)
+def test_a_bad_request_gets_problem_details_and_changes_nothing(client, body, status, field):
+    gm = Caller.found(client)
+    response = client.post(f"{gm.path}/commands", content=body, headers=gm.headers)
+    assert (response.status_code, response.headers["content-type"]) == (status, "application/problem+json")
+    assert (response.json()["field"], gm.view()["seq"]) == (field, 1)
+
+
+def test_the_api_ignores_cookies_and_the_page_refuses_other_sites(client):
+    gm = Caller.found(client)
+    body, cookie = {"request_id": "a", "action": "post", "args": {"text": "x"}}, {"Cookie": f"seats=s1~{gm.token}"}
+    assert client.post(f"{gm.path}/commands", json=body, headers=cookie).status_code == 401
+    assert client.post(f"/t/{gm.table}/do", json=body, headers=cookie).status_code == 403
+    assert (
+        client.post(
+            f"/t/{gm.table}/do", json=body, headers=cookie | {"X-Tableside": "page", "Sec-Fetch-Site": "cross-site"}
+        ).status_code
+        == 403
+    )
+    assert gm.page("/do", "POST", json=body).status_code == 200
+
+
+def test_safe_headers_cookies_and_hosts(client):
+    gm = Caller.found(client)
+    page = gm.page()
+    assert "default-src 'none'" in page.headers["content-security-policy"]
+    assert "unsafe" not in page.headers["content-security-policy"]
+    assert all(
+        part in page.headers["set-cookie"].lower() for part in ("httponly", "samesite=lax", f"path=/t/{gm.table}")
+    )
+    assert client.get("/", headers={"Host": "stranger.test"}).status_code == 421
+
+
+def test_events_resume_and_keep_secrets(client):
+    gm = Caller.found(client)
+    ann, ben = gm.join("Ann"), gm.join("Ben")
+    seq = ann.do("post", text="One")["seq"]
+    with ben.events(after=seq - 1) as resumed, ben.events({"Last-Event-ID": str(seq)}, after=0) as from_header:
+        ann.do("post", text="Secret", to=["s1"]), ann.do("post", text="Two")
+        assert [json.loads(next(resumed))["post"]["text"] for _ in range(2)] == ["One", "Two"]
+        assert json.loads(next(from_header))["post"]["text"] == "Two"
+
+
+@pytest.mark.parametrize(
+    ("action", "args"), [("replace_link", {"seat": "Ann"}), ("delete_table", {"name": "The test table"})]
+)
+def test_a_stream_ends_with_its_token(client, action, args):
+    gm = Caller.found(client)
+    with gm.join("Ann").events() as events:
+        gm.do(action, **args)
+        gm.send("post", {"text": "After"})
+        assert list(events) == []
+
+
+def test_a_listener_that_stops_reading_holds_up_nobody_and_grows_no_queue(client, server):
+    gm = Caller.found(client)
+    with socket.socket() as stalled, gm.events() as events:
+        stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        stalled.connect(("127.0.0.1", server.settings.port))
+        stalled.sendall(
+            f"GET {gm.path}/events HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {gm.token}\r\n\r\n".encode()
+        )
+        channel = server.house.hub.channels[gm.table]
+        eventually(lambda: channel.listeners == 2)
+        for _ in range(120):
+            assert gm.do("post", text="x" * 50_000)["seq"] == json.loads(next(events))["seq"]
+        unsent = [
+            connection.transport.get_write_buffer_size() for connection in list(server._server.server_state.connections)
+        ]
+        assert 0 < max(unsent) < 1_000_000
+        assert len(channel.recent) <= streams.RECENT
+    eventually(lambda: gm.table not in server.house.hub.channels)
+
+
+@pytest.mark.parametrize("format", ["rpol", "bbcode", "markdown", "text", "html"])
+def test_a_transcript_holds_only_what_is_public_unless_it_is_html(client, format):
+    gm = Caller.found(client, example=True)
+    ann, ben = gm.take("s2"), gm.take("s3")
+    ann.do("post", text="Whispered", to=["s1"]), gm.do("roll", expression="d6 # Rolled in secret", secret=True)
+    texts = [seat.get("/transcript", format=format).text for seat in (gm, ann, ben)]
+    assert all("twopence" in text for text in texts)
+    secrets = [[word in text for word in ("Whispered", "Rolled in secret", "Ogre")] for text in texts]
+    assert secrets == ([[True] * 3, [True, False, False], [False] * 3] if format == "html" else [[False] * 3] * 3)
+    assert gm.token not in texts[0]
+    assert gm.invite not in texts[0]
+
+
+def test_rates_and_the_password(tmp_path):
+    settings = {"no_rate_limit": False, "commands_per_second": 1, "tables_per_hour": 3, "password": "sésame"}
+    with ThreadServer(tmp_path / "t.db", **settings) as server, httpx.Client(base_url=server.url) as client:
+        new = {"game": "2d6", "name": "Mine"}
+        assert client.post("/api/v1/tables", json=new).json()["field"] == "password"
+        made = [client.post("/api/v1/tables", json=new | {"password": "sésame"}) for _ in range(3)]
+        assert [response.status_code for response in made] == [201, 201, 429]
+        assert "3 new tables an hour" in made[2].json()["detail"]
+        one, other = (Caller(client, response.json()["id"], response.json()["token"]) for response in made[:2])
+        refused = eventually(lambda: (sent := one.send("post", {"text": "x"})).status_code == 429 and sent)
+        assert (refused.headers["retry-after"], other.send("post", {"text": "x"}).status_code) == ("1", 200)

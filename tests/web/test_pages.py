@@ -1,0 +1,116 @@
+import html
+import re
+from xml.etree import ElementTree
+
+import httpx
+import pytest
+
+from tableside.games import registry
+from tableside.web import settings
+from tableside.web.zone_map import BOX, lay_out
+from tests.support.servers import Caller, ThreadServer
+from tests.support.table import GameTable, in_memory
+
+MARKUP = "<i onclick='x'>\""
+GAMES = ["2d6", "fellowship", "moonlands"]
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_action_has_a_form_and_a_way_to_it(client, game):
+    gm = Caller.found(client, game, example=True)
+    source = "".join(
+        path.read_text()
+        for path in registry.folder(registry.game(game)).parents[1].rglob("*")
+        if path.suffix in (".py", ".html", ".js")
+    )
+    for action in gm.view()["actions"]:
+        id = action["id"]
+        assert action["group"] or re.search(
+            rf'(offer|button)\([^()]*"{id}"|data-(action|send)="{id}"|command\("{id}"', source
+        ), id
+        if id != "answer":
+            assert "<form" in gm.page("/form", "POST", json={"action": id}).text, id
+
+
+@pytest.mark.parametrize(
+    ("game", "entry"),
+    [("2d6", "[[enemies]]"), ("fellowship", "[[enemies]]\nstats = ['a']"), ("moonlands", "[[foes]]\nenergy = 1")],
+)
+def test_what_people_and_packs_write_stays_text(client, game, entry):
+    gm = Caller.found(client, game, example=True)
+    gm.do(
+        "add_pack",
+        text=f"game = '{game}'\nname = '''{MARKUP}'''\n{entry}\nname = '''{MARKUP}'''\ntext = '''{MARKUP}'''",
+    )
+    gm.do("add_enemy", enemy=MARKUP), gm.do("scene", title=MARKUP), gm.do("table_settings", name=MARKUP)
+    gm.do("rules_notes", text=MARKUP), gm.do("rename_seat", name=MARKUP), gm.do("post", text=MARKUP)
+    foe = gm.view()["sheets"][-1]["id"]
+    pages = [
+        gm.page(page)
+        for page in (
+            "",
+            "/rules",
+            "/settings",
+            "/search?q=onclick",
+            f"/sheet/{foe}",
+            "/story?format=html",
+            f"/copy?character={foe}&format=text",
+        )
+    ]
+    for page in [*pages, gm.page("/form", "POST", json={"action": "remove"})]:
+        assert ("<i onclick" in page.text, "&lt;i onclick" in page.text) == (False, True), page.url
+
+
+def test_the_rules_page_shows_how_this_table_plays_but_not_its_own_foes(client):
+    gm = Caller.found(client)
+    gm.do("house_rules", ties_hit=True), gm.do("rules_notes", text="No *horses*.")
+    gm.do("add_pack", text='game = "2d6"\nname = "Mine"\n[[enemies]]\nname = "Grue"\n[[gear]]\nname = "Pike"')
+    page = gm.join("Ann").page("/rules").text
+    assert all(
+        words in page for words in ("At this table, instead: Ties hit: yes", "No <em>horses</em>", "Pike", ">Ruling<")
+    )
+    assert (
+        "Grue" in page,
+        "Grue" in gm.page("/rules").text,
+        "instead" in client.get("/rules/2d6").text.split("Ties hit")[0][-40:],
+    ) == (False, True, False)
+
+
+def test_a_feed_lists_what_waits_on_its_seat_and_opens_nothing_else(client):
+    gm = Caller.found(client, example=True)
+    seats = gm.take("s2"), gm.take("s3")
+    feeds = [html.unescape(re.search(r'value="([^"]*/feed[^"]*)"', seat.page("/settings").text)[1]) for seat in seats]
+    titles = [
+        [one.text for one in ElementTree.fromstring(client.get(feed).text).iterfind("{*}entry/{*}title")]
+        for feed in feeds
+    ]
+    assert titles == [[], ["Waiting on you: Turn: Wren"]]
+    assert Caller(client, gm.table, feeds[1].partition("=")[2]).get().status_code == 401
+    gm.take("s3")
+    assert client.get(feeds[1]).status_code == 401
+
+
+def test_the_forecast_changes_nothing(client):
+    gm = Caller.found(client, example=True)
+    before = gm.view()
+    assert "The heroes win" in gm.page("/forecast", "POST").text
+    assert gm.view() == before
+
+
+def test_on_a_home_network_the_invitation_uses_an_address_that_phones_can_reach(tmp_path, monkeypatch):
+    monkeypatch.setattr(settings, "home_network_address", lambda: "laptop.test")
+    # Only the setting says 0.0.0.0: this server still listens on loopback.
+    with ThreadServer(tmp_path / "t.db", host="0.0.0.0") as server, httpx.Client(base_url=server.url) as client:
+        gm = Caller.found(client)
+        assert f"http://laptop.test:{server.settings.port}/t/{gm.table}/join#{gm.invite}" in gm.page().text
+
+
+@pytest.mark.parametrize("name", ["The broken bridge", "The duelling ring", "The glowing cave"])
+def test_no_two_places_on_a_map_overlap(name):
+    t = GameTable(in_memory(), "moonlands", example=True)
+    t.gm.do("use_map", map=name)
+    chart = t.gm.panel("The map").parts[0]
+    boxes = lay_out(chart).boxes
+    assert len(boxes) == len(chart.places)
+    for at, one in enumerate(boxes):
+        assert all(abs(one.x - other.x) >= BOX or other.y >= one.y + one.height for other in boxes[at + 1 :])

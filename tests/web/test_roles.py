@@ -1,0 +1,102 @@
+"""Every route and every action against every role. Both lists come from the program, so a new one cannot be missed."""
+
+import pytest
+
+from tableside.games import registry
+from tableside.tables.dispatch import TABLE_ACTIONS
+from tableside.web.app import create_app
+from tests.support.servers import Caller
+
+ROLES = ("gm", "player", "other", "spectator", "elsewhere", "nobody")
+SEATED, WATCHING, ANYONE = ROLES[:3], ROLES[:4], ROLES
+POST = {"action": "post", "args": {"text": "x"}}
+# Each route of a table: who gets in, and what to send.
+ROUTES = {
+    "GET /api/v1/tables/{id}": (WATCHING, {}),
+    "GET /api/v1/tables/{id}/log": (WATCHING, {}),
+    "GET /api/v1/tables/{id}/events": (WATCHING, {}),
+    "GET /api/v1/tables/{id}/transcript": (WATCHING, {}),
+    "POST /api/v1/tables/{id}/preview": (SEATED, {"json": POST}),
+    "POST /api/v1/tables/{id}/commands": (SEATED, {"json": POST | {"request_id": "a"}}),
+    "POST /api/v1/tables/{id}/seats": ((), {"json": {"invite": "wrong", "name": "Eve"}}),
+    **{f"GET /t/{{id}}{page}": (WATCHING, {}) for page in ("", "/status", "/events", "/settings", "/lore", "/search", "/copy", "/rules", "/story", "/odds", "/sheet/{character}", "/at/{seq}")},
+    **{f"GET /t/{{id}}/{page}": (ANYONE, {}) for page in ("join", "enter", "email")},
+    "GET /t/{id}/live": (WATCHING, {"params": {"after": 0}}),
+    "GET /t/{id}/older": (WATCHING, {"params": {"before": 5}}),
+    "GET /t/{id}/sheet/{character}/file": (("gm", "player"), {}),
+    "GET /t/{id}/pack/{digest}": (("gm",), {}),
+    "GET /t/{id}/export": (("gm",), {}),
+    "GET /t/{id}/feed": ((), {}),
+    "POST /t/{id}/form": (SEATED, {"json": POST}),
+    "POST /t/{id}/do": (SEATED, {"json": POST | {"request_id": "b"}}),
+    "POST /t/{id}/read": (WATCHING, {}),
+    "POST /t/{id}/markdown": (WATCHING, {"json": {"text": "x"}}),
+    "POST /t/{id}/text": (ANYONE, {"content": "x"}),
+    "POST /t/{id}/forecast": (("gm",), {}),
+    "POST /t/{id}/leave": (ANYONE, {}),
+    "POST /t/{id}/switch": (("gm",), {"json": {"seat": "s1"}}),
+    "POST /t/{id}/join": ((), {"json": {"invite": "wrong", "name": "Eve"}}),
+    "POST /t/{id}/email": ((), {"json": {"key": "wrong", "wanted": True}}),
+    **{f"POST /t/{{id}}/{page}": ((), {"json": {"key": "wrong"}}) for page in ("enter", "invitation")},
+}  # fmt: skip
+# Stated here and not read from the program, so that an action cannot be opened to players by a slip.
+FOR_PLAYERS = {
+    "": "post roll edit_post hide_post undo reroll rename_seat away notices claim hand_over describe own_move create take_ready",
+    "2d6": "check attack orders maneuver stand grapple wrestle let_go end_turn mend move_item leave_carrier spend retire legacy",
+    "fellowship": "finish_them keep_them_busy overcome get_away look_closely speak_softly command_lore talk_sense call_favor "
+    "settle_favor advantage bound_in_service drop_advantage orders meet_death forge_bond erase_bond use_gear pass_gear "
+    "feast end_fellowship",
+    "moonlands": "challenge define_fact side_turn attack maneuver full_defence move concede summon cast dismiss set_block "
+    "move_relic disable_relic wear_rings end_turn compel award orders buy_power raise_skills write_aspect reword",
+}
+
+
+def cast(client, game):
+    gm = Caller.found(client, game, example=True)
+    gm.do("spectators")
+    spectator = Caller(client, gm.table, gm.view()["spectator_token"], "")
+    elsewhere, nobody = Caller(client, gm.table, Caller.found(client).token), Caller(client, gm.table, None)
+    return dict(zip(ROLES, (gm, gm.take("s2"), gm.take("s3"), spectator, elsewhere, nobody), strict=True))
+
+
+def test_every_route_of_a_table_is_listed(server):
+    routes = {f"{method} {route.path_format}" for route in create_app(server.house).routes for method in route.methods}
+    assert {route for route in routes if "{id}" in route and not route.startswith("OPTIONS")} == set(ROUTES)
+
+
+def test_who_gets_through_each_route(client, server):
+    seats = cast(client, "2d6")
+    gm = seats["gm"]
+    gm.do("add_pack", text='game = "2d6"\nname = "Mine"')
+    with server.tables.reading(gm.table) as table:
+        parts = {
+            "id": gm.table,
+            "character": table.state.world.heroes()[0].id,
+            "seq": 2,
+            "digest": table.desk.packs[0].digest,
+        }
+    for route, (allowed, request) in ROUTES.items():
+        method, path = route.split()
+        for role, seat in seats.items():
+            headers = seat.headers | {"X-Tableside": "page", "Cookie": f"seats={seat.seat}~{seat.token or ''}"}
+            with client.stream(method, path.format(**parts), headers=headers, **request) as response:
+                assert response.status_code in ((200, 201, 204) if role in allowed else (401, 403, 404)), (route, role)
+
+
+@pytest.mark.parametrize("game", registry.games(), ids=lambda game: game.id)
+def test_who_may_take_each_action(client, game):
+    seats = cast(client, game.id)
+    gm, hero = seats["gm"], next(sheet["id"] for sheet in seats["player"].view()["sheets"] if sheet["mine"])
+    seq, for_players = gm.view()["seq"], set(f"{FOR_PLAYERS['']} {FOR_PLAYERS[game.id]}".split())
+    actions = {**game.actions, **TABLE_ACTIONS}
+    assert {id for id, action in actions.items() if action.who != "gm"} == for_players
+    for id in [*actions, "answer"]:
+        # A field that no action has, so that whatever gets past the door is still refused.
+        statuses = {role: seat.send(id, {"unknown": 1}).status_code for role, seat in seats.items()}
+        assert [statuses[role] for role in ROLES[3:]] == [403, 401, 401], id
+        assert all(400 <= status < 500 for status in statuses.values()), id
+        if id not in for_players | {"answer"}:
+            assert (statuses["gm"], statuses["player"], statuses["other"]) == (400, 403, 403), id
+        else:
+            assert seats["other"].send(id, {"character": hero}).status_code in (400, 403, 409), id
+    assert gm.view()["seq"] == seq
