@@ -28,10 +28,7 @@ def roll(
     """Roll an expression. `stats` gives each `@name` its number; `faces` or `rng` replaces the secure generator."""
     if faces is None:
         return dice.roll(expression, rng.randint if rng else dice.SECURE, stats)
-    given = dice.Faces(faces)
-    result = dice.roll(expression, given, stats)
-    given.finish()
-    return result
+    return dice.roll_faces(expression, faces, stats)
 
 
 def odds(expression: str, *, stats: Mapping[str, int] | None = None) -> "Odds":

@@ -18,8 +18,6 @@ def test_from_summoning_to_conceding(person, server):
     kessa.tap("Summon", "#dock")
     kessa.form().send(*dice(0))
     orrin.sees("Cindermaw is dreamed into being")
-    orrin.tap("Attack: Kessa")
-    orrin.page.keyboard.press("Escape")
     orrin.tap("Move: Mushroom grove")
     orrin.form().tick("Give up the action").shows("moves to Mushroom grove").send()
 
@@ -31,7 +29,7 @@ def test_from_summoning_to_conceding(person, server):
     attack.choose("Aspects", "Warden", "Clouds of spores").shows("2 tags: free").type(
         "Why they fit", "It cannot see me"
     )
-    attack.send(*dice(2, 0))
+    attack.send(*dice(4, 0))
     kessa.sees("Cindermaw is undreamed")
 
     gm.open("Compel").choose("Whom", "Kessa").type("The complication", "You go for him bare-handed").send()

@@ -74,7 +74,7 @@ def test_an_example_is_played_from_every_seat_by_keyboard_and_is_remembered(pers
     page.keyboard.press("Enter")
     visitor.sees("To hit: [2, 2]", "#announcer")
     page.get_by_label("Which of your seats").select_option(label="As Player 3")
-    expect(page).to_have_title("(1) The Toll Bridge")
+    expect(page).to_have_title("(1) The Toll Bridge · Tableside")
     page.goto("/")
     visitor.sees("Waiting on you", "#mine")
 

@@ -41,7 +41,7 @@ def test_an_adventure_with_a_restart_in_mid_attack(person, server):
     skip(ben)
     gm.tap("Attack", "#dock")
     gm.form().choose("Target", "Ada").send(6, 6)
-    expect(ann.page).to_have_title("(1) The Barrow")
+    expect(ann.page).to_have_title("(1) The Barrow · Tableside")
     ben.page.get_by_label("Your post").fill("Half a thou")
 
     with server.stopped():

@@ -1,15 +1,18 @@
 from argparse import Namespace
 
-from tableside import api
+from tableside import dice
 from tableside.cli.output import as_typed, print_json
-from tableside.dice import read_faces
 
 
 def roll(options: Namespace) -> None:
-    faces = None if options.faces is None else read_faces(as_typed([options.faces]))
-    result = api.roll(as_typed(options.expression), faces=faces)
+    expression = as_typed(options.expression)
+    if options.faces is None:
+        result = dice.roll(expression)
+    else:
+        result = dice.roll_faces(expression, dice.read_faces(as_typed([options.faces])))
     if options.json:
-        return print_json(result)
+        print_json(result)
+        return
     for rolled in result.rolls:
         line = f"{rolled.comment + ': ' if rolled.comment else ''}{rolled.working} = {rolled.total}"
         if rolled.margin is not None:
@@ -17,4 +20,3 @@ def roll(options: Namespace) -> None:
         print(line)
     for reading in dict.fromkeys(rolled.reading for rolled in result.rolls):
         print(f"Read as: {reading}")
-    return None

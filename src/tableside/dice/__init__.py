@@ -2,7 +2,19 @@
 
 from tableside.dice.errors import DiceError
 from tableside.dice.notation import parse
-from tableside.dice.rolling import Die, Result, Rolled, roll
+from tableside.dice.rolling import Die, Result, Rolled, roll, roll_faces
 from tableside.dice.sources import SECURE, Faces, Source, read_faces
 
-__all__ = ["SECURE", "DiceError", "Die", "Faces", "Result", "Rolled", "Source", "parse", "read_faces", "roll"]
+__all__ = [
+    "SECURE",
+    "DiceError",
+    "Die",
+    "Faces",
+    "Result",
+    "Rolled",
+    "Source",
+    "parse",
+    "read_faces",
+    "roll",
+    "roll_faces",
+]

@@ -1,5 +1,5 @@
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -7,7 +7,7 @@ from msgspec import Struct
 from tableside.dice.errors import DiceError
 from tableside.dice.notation import parse
 from tableside.dice.reading import reading
-from tableside.dice.sources import SECURE, Source
+from tableside.dice.sources import SECURE, Faces, Source
 from tableside.dice.tree import (
     MAX_DICE,
     MAX_NUMBER,
@@ -46,7 +46,8 @@ class Die(Struct):
 
     def __str__(self) -> str:
         shown = "−0+"[self.face + 1] if self.sides == "F" else str(self.face)
-        shown += "!" * self.exploded
+        if self.exploded:
+            shown += "!"
         if self.value != self.face:
             shown += f"→{self.value}"
         return shown if self.status == "kept" else f"{shown} {self.status}"
@@ -76,6 +77,14 @@ def roll(text: str, source: Source = SECURE, stats: Mapping[str, int] | None = N
     roller = Roller(text, source, stats)
     rolls = [roller.expression(expression) for expression in parse(text)]
     return Result(sum(one.total for one in rolls), rolls)
+
+
+def roll_faces(text: str, faces: Iterable[int], stats: Mapping[str, int] | None = None) -> Result:
+    """With exactly these faces: no more, and no fewer."""
+    given = Faces(faces)
+    result = roll(text, given, stats)
+    given.finish()
+    return result
 
 
 def look_up(stat: Stat, stats: Mapping[str, int] | None, text: str) -> int:

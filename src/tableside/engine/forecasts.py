@@ -4,8 +4,11 @@ from typing import Any, ClassVar, Generic
 
 from msgspec import Struct
 
+from tableside.dice import parse
+from tableside.dice.tree import Dice
 from tableside.engine.library import Library
 from tableside.engine.play import Play
+from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.world import W
 
 
@@ -30,3 +33,20 @@ class Forecaster(Generic[W]):
 
     def fight(self, play: Play[W]) -> Fought:
         raise NotImplementedError
+
+
+class QuietPlay(Play[W]):
+    """Play that nobody watches: nothing is told, and plain dice are summed without a record of them."""
+
+    def say(self, text: str, *, secret: bool = False, heading: bool = False, topic: str = "") -> None:
+        pass
+
+    def _throw(self, roll: Roll, again: bool) -> Outcome:
+        term = parse(roll.again if again and roll.again else roll.dice)[0].term
+        if not isinstance(term, Dice) or term.modifiers:
+            return super()._throw(roll, again)
+        source, total, link = self.cup.source, roll.bonus, None
+        while link is None or (roll.chain and link == term.count * term.high):
+            link = sum([source(term.low, term.high) for _ in range(term.count)])
+            total += link
+        return Outcome(number=0, label="", expression="", reading="", dice=[], working="", total=total)

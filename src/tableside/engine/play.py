@@ -69,6 +69,10 @@ class Play(Generic[W]):
         self.voice = ""
         self.questions_asked = 0
         self.steps_left = limits.STEPS
+        self._cast = {character.id for character in self.world.characters}
+
+    def has_lost_someone(self) -> bool:
+        return not self._cast <= {character.id for character in self.world.characters}
 
     def say(self, text: str, *, secret: bool = False, heading: bool = False, topic: str = "") -> None:
         """Tell the table. A line with a `topic` also goes on the lore page."""

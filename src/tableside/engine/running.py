@@ -111,8 +111,9 @@ def _advance(play: Play[W], action: Open) -> bool:
         if ask.standing is not None and _is_acceptable(play, action, ask.standing):
             _follow(action, send(_table_form(play, ask.standing), step.answer, ask.rule))
             return True
-        # Drawing the form now shows whether it leans on anything that is gone.
-        fill(Form(_as_table(play.sitting), {}, "preview"), step.answer)
+        if not action.question or play.has_lost_someone():
+            # Drawing the form now shows whether it leans on anything that is gone.
+            fill(Form(_as_table(play.sitting), {}, "preview"), step.answer)
     except Gone:
         play.say(f"{action.title} goes no further here: someone or something that it concerned is gone.")
         _follow(action, [])

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 
 from tableside.dice.scanner import TIDY
 
@@ -47,6 +48,12 @@ def tidy_text(text: str) -> str:
 
 def fold(name: str) -> str:
     """What two spellings of one name have in common."""
+    # Only names are remembered, and not whatever else someone may send.
+    return (_fold if len(name) <= 100 else _fold.__wrapped__)(name)
+
+
+@lru_cache(maxsize=4096)
+def _fold(name: str) -> str:
     return tidy_line(name.translate(TIDY).translate(_APOSTROPHES)).casefold()
 
 

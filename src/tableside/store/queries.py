@@ -117,7 +117,10 @@ class Rows:
 
     def put_document(self, key: str, body: str) -> None:
         if not self.connection.execute(_REPLACE_DOCUMENT, {"which": self.id, "name": key, "body": body}).rowcount:
-            self.connection.execute(_ADD_DOCUMENT, {"table_id": self.id, "key": key, "body": body})
+            self.add_document(key, body)
+
+    def add_document(self, key: str, body: str) -> None:
+        self.connection.execute(_ADD_DOCUMENT, {"table_id": self.id, "key": key, "body": body})
 
     def drop_document(self, key: str) -> None:
         self.connection.execute(_DROP_DOCUMENT, {"which": self.id, "name": key})

@@ -20,9 +20,9 @@ from tableside.content.files import BadFile, read_toml
 from tableside.content.packs import game_named_in
 from tableside.content.shaping import Shaper
 from tableside.engine.cup import Cup
-from tableside.engine.forecasts import Forecaster
+from tableside.engine.forecasts import Forecaster, QuietPlay
 from tableside.engine.game import AnyGame
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Sitting
 from tableside.engine.refusals import Refusal
 from tableside.engine.running import TABLE
 from tableside.engine.steps import State
@@ -161,7 +161,9 @@ def _play(order: _Order) -> Iterator[_Tally]:
             return low + int(random() * (high - low + 1))
 
         while tally.fights < size and not (tally.fights and time.monotonic() > stop):
-            fought = forecaster.fight(Play(Sitting(game, game.load(order.fight.state), library, TABLE), Cup(source)))
+            fought = forecaster.fight(
+                QuietPlay(Sitting(game, game.load(order.fight.state), library, TABLE), Cup(source))
+            )
             tally.fights, tally.wins = tally.fights + 1, tally.wins + fought.heroes_won
             tally.rounds += fought.rounds
             tally.fallen = {name: tally.fallen.get(name, 0) + fell for name, fell in fought.fallen.items()}

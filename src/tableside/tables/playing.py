@@ -87,7 +87,7 @@ def _perform(sitting: Sitting[Any], cup: Cup, action_id: str, args: Args, card: 
 def _record_change(command: Command, state: AnyState, *, harmless: bool) -> None:
     table, entry = command.table, command.entry
     desk = table.desk
-    table.rows.put_document(state_key(entry.seq), table.stored_state)
+    table.rows.add_document(state_key(entry.seq), table.stored_state)
     desk.changes.append(Change(entry.seq, entry.seat, entry.title, harmless))
     if len(desk.changes) > MAX_CHANGES:
         table.rows.drop_document(state_key(desk.changes.pop(0).seq))

@@ -63,12 +63,11 @@ def _roll(
     field: str,
     to: Audience,
     roller: Character | None,
-    faces: dice.Faces | None = None,
+    faces: list[int] | None = None,
 ) -> list[Outcome]:
     try:
-        result = dice.roll(expression, faces or command.dice, stats_of(command.table, roller))
-        if faces:
-            faces.finish()
+        stats = stats_of(command.table, roller) if "@" in expression else None
+        result = dice.roll_faces(expression, faces, stats) if faces else dice.roll(expression, command.dice, stats)
     except dice.DiceError as error:
         raise Refusal(str(error), field) from None
     outcomes = []
@@ -122,7 +121,7 @@ def roll(form: TableForm) -> None:
         if expression:
             dice.parse(expression)
         field = "faces"
-        faces = dice.Faces(dice.read_faces(typed)) if typed else None
+        faces = dice.read_faces(typed) or None
     except dice.DiceError as error:
         form.problem(field, str(error))
     form.button = "Roll"

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from litestar import Router, get, post
 from litestar.openapi import ResponseSpec
-from litestar.params import Parameter
+from litestar.params import FromPath, FromQuery, HeaderParameter, JSONBody, QueryParameter
 from litestar.response import Stream
 from msgspec import Meta, Struct
 
@@ -19,7 +19,7 @@ from tableside.web import transcripts
 from tableside.web.house import Visit
 from tableside.web.problems import MEDIA_TYPE, ProblemDetails
 
-Seq = Annotated[int, Parameter(ge=0, le=2**63 - 1)]
+Seq = Annotated[int, QueryParameter(ge=0, le=2**63 - 1)]
 Arguments = dict[str, str | int | float | bool | list[str | int] | None]
 Format = Literal["rpol", "bbcode", "markdown", "text", "html"]
 
@@ -87,32 +87,32 @@ def games() -> Games:
 
 
 @post("/tables", sync_to_thread=True, responses=_errors(403, 413, 429))
-def create_table(request: Visit, data: NewTable) -> Founded:
+def create_table(request: Visit, data: JSONBody[NewTable]) -> Founded:
     """Open a table. The token is the GM's."""
     request.admit_founder(data.password)
     return request.tables.create(data.game, data.name, data.example)
 
 
 @post("/tables/{id:str}/seats", sync_to_thread=True, responses=_errors(403, 404, 409, 413))
-def take_seat(request: Visit, id: str, data: NewSeat) -> Seated:
+def take_seat(request: Visit, id: FromPath[str], data: JSONBody[NewSeat]) -> Seated:
     """Take a seat with an invitation."""
     return request.tables.join(id, data.invite, data.name)
 
 
 @get("/tables/{id:str}", sync_to_thread=True, **_SEATED)
-def view(request: Visit, id: str) -> View:
+def view(request: Visit, id: FromPath[str]) -> View:
     """The table as this seat sees it."""
     return request.tables.view(id, _token(request))
 
 
 @post("/tables/{id:str}/preview", status_code=200, sync_to_thread=True, **_SEATED)
-def preview(request: Visit, id: str, data: Draft) -> Preview:
+def preview(request: Visit, id: FromPath[str], data: JSONBody[Draft]) -> Preview:
     """An action's fields, choices, cost, odds and problems, given some of its arguments."""
     return request.tables.preview(id, _token(request), data.action, data.args)
 
 
 @post("/tables/{id:str}/commands", status_code=200, sync_to_thread=True, **_SEATED)
-def command(request: Visit, id: str, data: Command) -> Receipt:
+def command(request: Visit, id: FromPath[str], data: JSONBody[Command]) -> Receipt:
     """Take an action. The answer comes once it is on disk."""
     token = _token(request)
     request.house.commands.take(token)
@@ -120,7 +120,7 @@ def command(request: Visit, id: str, data: Command) -> Receipt:
 
 
 @get("/tables/{id:str}/log", sync_to_thread=True, **_SEATED)
-def log(request: Visit, id: str, after: Seq = 0, limit: Annotated[int, Parameter(ge=1)] = 100) -> Log:
+def log(request: Visit, id: FromPath[str], after: Seq = 0, limit: Annotated[int, QueryParameter(ge=1)] = 100) -> Log:
     """The entries that this seat may see, oldest first, at most 500 at a time. An empty page is the end."""
     return Log(request.tables.log(id, _token(request), after, limit))
 
@@ -132,16 +132,16 @@ def _as_events(entries: list[Entry], cursor: int) -> bytes:
 @get("/tables/{id:str}/events", media_type="text/event-stream", **_SEATED)
 async def events(
     request: Visit,
-    id: str,
-    after: Annotated[int | None, Parameter(ge=0, le=2**63 - 1)] = None,
-    last: Annotated[int | None, Parameter(header="Last-Event-ID", ge=0, le=2**63 - 1)] = None,
+    id: FromPath[str],
+    after: Annotated[int | None, QueryParameter(ge=0, le=2**63 - 1)] = None,
+    last: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=0, le=2**63 - 1)] = None,
 ) -> Stream:
     """Server-sent events, one for each entry. With no place to resume from, it starts from now."""
     return await request.house.hub.stream(id, _token(request), after if last is None else last, _as_events)
 
 
 @get("/tables/{id:str}/transcript", sync_to_thread=True, media_type="text/plain", **_SEATED)
-def transcript(request: Visit, id: str, format: Format = "markdown") -> Stream:
+def transcript(request: Visit, id: FromPath[str], format: FromQuery[Format] = "markdown") -> Stream:
     """The story. Every format but html holds only what is public, whoever asks."""
     return transcripts.download(request, id, _token(request), format)
 

@@ -9,6 +9,7 @@ from litestar.datastructures import State
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
+from litestar.params import FromPath
 from litestar.static_files import create_static_files_router
 
 from tableside.tables.couriers import Courier
@@ -29,7 +30,7 @@ def healthz(request: Visit) -> dict[str, str]:
 
 
 @get("/hue/{hue:int}", sync_to_thread=False)
-def accent(hue: int) -> Response[str]:
+def accent(hue: FromPath[int]) -> Response[str]:
     """A game's colour, as a style sheet, since the page allows no inline style."""
     return Response(f":root{{--hue:{hue % 360}}}", media_type="text/css", headers={"Cache-Control": "max-age=86400"})
 

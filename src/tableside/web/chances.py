@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from litestar import Response, get, post
+from litestar.params import FromPath, FromQuery
 
 from tableside.dice import DiceError
 from tableside.dice.odds import odds
@@ -40,19 +41,21 @@ def _chart(request: Visit, expression: str, stats: Mapping[str, int] | None = No
 
 
 @get("/dice", sync_to_thread=True)
-def dice_page(request: Visit, expression: str = "2d6") -> Response[str]:
+def dice_page(request: Visit, expression: FromQuery[str] = "2d6") -> Response[str]:
     return page("dice.html", expression=expression, chart=_chart(request, expression))
 
 
 @get("/t/{id:str}/odds", sync_to_thread=True)
-def odds_at_table(request: Visit, id: str, expression: str = "", character: str = "") -> Response[str]:
+def odds_at_table(
+    request: Visit, id: FromPath[str], expression: FromQuery[str] = "", character: FromQuery[str] = ""
+) -> Response[str]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         stats = posting.stats_of(table, next((one for one in posting.voices(table, seat) if one.id == character), None))
     return html(_chart(request, expression, stats))
 
 
 @post("/t/{id:str}/forecast", status_code=200, sync_to_thread=True)
-def forecast(request: Visit, id: str) -> Response[str]:
+def forecast(request: Visit, id: FromPath[str]) -> Response[str]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         check_gm(seat)
         fight = forecasting.fight_at_table(table.game, table.stored_state, table.pack_texts())

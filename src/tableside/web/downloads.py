@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from litestar import Response, get
+from litestar.params import FromPath, FromQuery
 from litestar.response import Stream
 
 from tableside.engine.common.travellers import character_file
@@ -29,12 +30,12 @@ def check_gm(seat: Seat) -> None:
 
 
 @get("/t/{id:str}/story", sync_to_thread=True)
-def story(request: Visit, id: str, format: Format = "markdown") -> Stream:
+def story(request: Visit, id: FromPath[str], format: FromQuery[Format] = "markdown") -> Stream:
     return transcripts.download(request, id, token_of(request), format)
 
 
 @get("/t/{id:str}/sheet/{character:str}/file", sync_to_thread=True)
-def character(request: Visit, id: str, character: str) -> Response[bytes]:
+def character(request: Visit, id: FromPath[str], character: FromPath[str]) -> Response[bytes]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         found = table.state.world.find(character)
         if found is None or not table.state.world.plays(seat, found):
@@ -44,7 +45,7 @@ def character(request: Visit, id: str, character: str) -> Response[bytes]:
 
 
 @get("/t/{id:str}/pack/{digest:str}", sync_to_thread=True)
-def pack(request: Visit, id: str, digest: str) -> Response[str]:
+def pack(request: Visit, id: FromPath[str], digest: FromPath[str]) -> Response[str]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         check_gm(seat)
         for one in table.desk.packs:
@@ -54,7 +55,7 @@ def pack(request: Visit, id: str, digest: str) -> Response[str]:
 
 
 @get("/t/{id:str}/export", sync_to_thread=True)
-def export(request: Visit, id: str) -> Stream:
+def export(request: Visit, id: FromPath[str]) -> Stream:
     """Through a file: a slow download then holds no transaction, and its length lets a browser show progress."""
     with request.tables.seated(id, token_of(request)) as (table, seat):
         check_gm(seat)
@@ -73,7 +74,7 @@ def _drain(file: IO[bytes]) -> Iterator[bytes]:
 
 
 @get("/t/{id:str}/feed", sync_to_thread=True)
-def feed(request: Visit, id: str, key: str = "") -> Response[str]:
+def feed(request: Visit, id: FromPath[str], key: FromQuery[str] = "") -> Response[str]:
     """An item for each thing that waits on a seat, and one more for its reminder."""
     with request.tables.reading(id) as table:
         desk = table.desk

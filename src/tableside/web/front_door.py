@@ -6,7 +6,7 @@ from typing import Annotated
 from urllib.parse import unquote
 
 from litestar import Response, get, post
-from litestar.params import Parameter
+from litestar.params import FromPath, HeaderParameter, JSONBody
 
 from tableside.games import registry
 from tableside.tables import contacts, founding, importing
@@ -44,7 +44,7 @@ def home(request: Visit) -> Response[str]:
 
 
 @post("/tables", sync_to_thread=True)
-def create(request: Visit, data: NewTable) -> Onward:
+def create(request: Visit, data: JSONBody[NewTable]) -> Onward:
     request.admit_founder(data.password)
     founded = request.tables.create(data.game, data.name, data.example)
     tokens = {GM: founded.token}
@@ -58,7 +58,7 @@ def create(request: Visit, data: NewTable) -> Onward:
 
 
 @post("/import", request_max_body_size=importing.MAX_BYTES)
-async def import_table(request: Visit, password: Annotated[str, Parameter(header="X-Password")] = "") -> Onward:
+async def import_table(request: Visit, password: Annotated[str, HeaderParameter(name="X-Password")] = "") -> Onward:
     request.admit_founder(unquote(password))
     with tempfile.TemporaryFile() as file:
         async for chunk in request.stream():
@@ -69,17 +69,17 @@ async def import_table(request: Visit, password: Annotated[str, Parameter(header
 
 
 @get("/t/{id:str}/join", sync_to_thread=True)
-def join_page(request: Visit, id: str) -> Response[str]:
+def join_page(request: Visit, id: FromPath[str]) -> Response[str]:
     return _threshold(request, id, "join")
 
 
 @get("/t/{id:str}/enter", sync_to_thread=True)
-def enter_page(request: Visit, id: str) -> Response[str]:
+def enter_page(request: Visit, id: FromPath[str]) -> Response[str]:
     return _threshold(request, id, "enter")
 
 
 @get("/t/{id:str}/email", sync_to_thread=True)
-def email_page(request: Visit, id: str) -> Response[str]:
+def email_page(request: Visit, id: FromPath[str]) -> Response[str]:
     return _threshold(request, id, "email")
 
 
@@ -91,26 +91,26 @@ def _threshold(request: Visit, id: str, purpose: str) -> Response[str]:
 
 
 @post("/t/{id:str}/invitation", status_code=200, sync_to_thread=True)
-def invitation(request: Visit, id: str, data: Key) -> dict[str, str]:
+def invitation(request: Visit, id: FromPath[str], data: JSONBody[Key]) -> dict[str, str]:
     with request.tables.reading(id) as table:
         check_invitation(table, data.key)
         return {"name": table.desk.name}
 
 
 @post("/t/{id:str}/join", sync_to_thread=True)
-def join(request: Visit, id: str, data: NewSeat) -> Onward:
+def join(request: Visit, id: FromPath[str], data: JSONBody[NewSeat]) -> Onward:
     seated = request.tables.join(id, data.invite, data.name)
     return _to_table(request, id, {seated.seat: seated.token})
 
 
 @post("/t/{id:str}/enter", status_code=200, sync_to_thread=True)
-def enter(request: Visit, id: str, data: Key) -> Onward:
+def enter(request: Visit, id: FromPath[str], data: JSONBody[Key]) -> Onward:
     with request.tables.seated(id, data.key) as (_, seat):
         return _to_table(request, id, {seat.id: data.key})
 
 
 @post("/t/{id:str}/switch", status_code=200, sync_to_thread=True)
-def switch(request: Visit, id: str, data: Switch) -> Onward:
+def switch(request: Visit, id: FromPath[str], data: JSONBody[Switch]) -> Onward:
     with request.tables.reading(id) as table:
         for token, seat in held_seats(request, table).items():
             if seat.id == data.seat:
@@ -119,7 +119,7 @@ def switch(request: Visit, id: str, data: Switch) -> Onward:
 
 
 @post("/t/{id:str}/leave", status_code=200, sync_to_thread=True)
-def leave(request: Visit, id: str) -> Onward:
+def leave(request: Visit, id: FromPath[str]) -> Onward:
     with request.tables.reading(id):
         response = Response({"go": "/"})
         response.delete_cookie(COOKIE, path=f"/t/{id}")
@@ -127,7 +127,7 @@ def leave(request: Visit, id: str) -> Onward:
 
 
 @post("/t/{id:str}/email", status_code=200, sync_to_thread=True)
-def email(request: Visit, id: str, data: EmailAnswer) -> dict[str, str]:
+def email(request: Visit, id: FromPath[str], data: JSONBody[EmailAnswer]) -> dict[str, str]:
     with request.tables.writing(id) as table:
         contacts.answer_email(table, data.key, data.wanted)
     return {"say": "Done: notices will come to this address." if data.wanted else "Done: no more emails will come."}

@@ -6,6 +6,7 @@ from html import escape, unescape
 from pathlib import Path
 
 from litestar import Response, get
+from litestar.params import FromPath
 from markdown_it import MarkdownIt
 from msgspec import Struct
 
@@ -63,7 +64,7 @@ def _draw(game: AnyGame, rules: Struct | None, library: Library, is_gm: bool, **
 
 
 @get("/rules/{game_id:str}", sync_to_thread=True)
-def game_rules(game_id: str) -> Response[str]:
+def game_rules(game_id: FromPath[str]) -> Response[str]:
     try:
         game = registry.game(game_id)
     except Refusal as refusal:
@@ -72,7 +73,7 @@ def game_rules(game_id: str) -> Response[str]:
 
 
 @get("/t/{id:str}/rules", sync_to_thread=True)
-def table_rules(request: Visit, id: str) -> Response[str]:
+def table_rules(request: Visit, id: FromPath[str]) -> Response[str]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         notes = markdown.to_html(table.desk.rules_notes, markdown.inline_rolls(table.desk.rules_notes))
         return _draw(table.game, house_rules_of(table.state.world), table.library, seat.gm, table=table, notes=notes)

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import logging
 import os
 import signal
@@ -61,6 +62,9 @@ def worker() -> ASGIApp:
     app = create_app(house)
     app.on_startup.append(lambda: _end_streams_on_signal(house))
     app.on_shutdown.append(house.tables.close)
+    # What is loaded by now lives for good, and the collector need not keep looking at it.
+    gc.freeze()
+    gc.set_threshold(20_000)
     return guarded(app, settings)
 
 

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from litestar import Response, get
-from litestar.params import Parameter
+from litestar.params import FromPath, FromQuery, QueryParameter
 
 from tableside.engine import views
 from tableside.engine.common.scenes import house_rules_of
@@ -23,7 +23,7 @@ from tableside.web.table_page import outlook
 
 
 @get("/t/{id:str}/settings", sync_to_thread=True)
-def settings(request: Visit, id: str) -> Response[str]:
+def settings(request: Visit, id: FromPath[str]) -> Response[str]:
     token = token_of(request)
     with request.tables.seated(id, token) as (table, seat):
         private, rules = table.desk.private, house_rules_of(table.state.world)
@@ -42,7 +42,7 @@ def settings(request: Visit, id: str) -> Response[str]:
 
 
 @get("/t/{id:str}/sheet/{character:str}", sync_to_thread=True)
-def sheet(request: Visit, id: str, character: str) -> Response[str]:
+def sheet(request: Visit, id: FromPath[str], character: FromPath[str]) -> Response[str]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         at = outlook(request, table, seat, character)
     if at["sheet"] is None or at["sheet"].id != character:
@@ -51,14 +51,14 @@ def sheet(request: Visit, id: str, character: str) -> Response[str]:
 
 
 @get("/t/{id:str}/lore", sync_to_thread=True)
-def lore(request: Visit, id: str) -> Response[str]:
+def lore(request: Visit, id: FromPath[str]) -> Response[str]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         return page("lore.html", at=outlook(request, table, seat), topics=reading.lore(table, seat))
 
 
 @get("/t/{id:str}/search", sync_to_thread=True)
 def search(
-    request: Visit, id: str, q: Annotated[str, Parameter(max_length=200)] = "", before: Seq = 0
+    request: Visit, id: FromPath[str], q: Annotated[str, QueryParameter(max_length=200)] = "", before: Seq = 0
 ) -> Response[str]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         found = reading.search(table, seat, q if is_storable(q) else "", before)
@@ -66,7 +66,7 @@ def search(
 
 
 @get("/t/{id:str}/at/{seq:int}", sync_to_thread=True)
-def permalink(request: Visit, id: str, seq: int) -> Response[str]:
+def permalink(request: Visit, id: FromPath[str], seq: FromPath[int]) -> Response[str]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         cards = reading.card_of(table, seat, seq)
         if not cards:
@@ -79,11 +79,11 @@ def permalink(request: Visit, id: str, seq: int) -> Response[str]:
 @get("/t/{id:str}/copy", sync_to_thread=True)
 def copy(
     request: Visit,
-    id: str,
-    format: Literal["rpol", "bbcode", "markdown", "text"] = "markdown",
+    id: FromPath[str],
+    format: FromQuery[Literal["rpol", "bbcode", "markdown", "text"]] = "markdown",
     first: Seq = 0,
-    reach: Annotated[int, Parameter(ge=1, le=reading.MAX_LIMIT)] = 1,
-    character: str = "",
+    reach: Annotated[int, QueryParameter(ge=1, le=reading.MAX_LIMIT)] = 1,
+    character: FromQuery[str] = "",
 ) -> Response[str]:
     """Whoever asks, it holds only what a spectator would see."""
     markup = MARKUPS[format]

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from litestar import Response, get, post
-from litestar.params import Parameter
+from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from litestar.response import Stream
 
 from tableside.content.files import decode
@@ -53,7 +53,7 @@ def _cards(found: reading.Page, table: Table, seat: Seat) -> list[dict[str, Any]
 
 
 @get("/t/{id:str}", sync_to_thread=True)
-def table_page(request: Visit, id: str) -> Response[str]:
+def table_page(request: Visit, id: FromPath[str]) -> Response[str]:
     with request.tables.reading(id) as table:
         held = held_seats(request, table)
         token = next(iter(held), None) or token_of(request)
@@ -71,7 +71,7 @@ def table_page(request: Visit, id: str) -> Response[str]:
 
 
 @get("/t/{id:str}/live", sync_to_thread=True)
-def live(request: Visit, id: str, after: Seq, sheet: str = "") -> dict[str, Any]:
+def live(request: Visit, id: FromPath[str], after: Seq, sheet: FromQuery[str] = "") -> dict[str, Any]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         at, changed = outlook(request, table, seat, sheet), reading.changed_since(table, seat, after)
         rolls = [line.roll for card in changed.cards for one in card.entries if one.seq > after for line in one.lines]
@@ -87,14 +87,14 @@ def live(request: Visit, id: str, after: Seq, sheet: str = "") -> dict[str, Any]
 
 
 @get("/t/{id:str}/older", sync_to_thread=True)
-def older(request: Visit, id: str, before: Seq) -> dict[str, Any]:
+def older(request: Visit, id: FromPath[str], before: Seq) -> dict[str, Any]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         found = reading.page_before(table, seat, before)
         return {"cards": _cards(found, table, seat), "more": found.more}
 
 
 @get("/t/{id:str}/status", sync_to_thread=True)
-def status(request: Visit, id: str) -> dict[str, Any]:
+def status(request: Visit, id: FromPath[str]) -> dict[str, Any]:
     with request.tables.seated(id, token_of(request)) as (table, seat):
         count = sum(seat.id in one.seats for one in viewing.waiting_for(table, seat))
         return {
@@ -111,18 +111,18 @@ def _as_tick(entries: list[Entry], cursor: int) -> bytes:
 
 
 @get("/t/{id:str}/events")
-async def events(request: Visit, id: str) -> Stream:
+async def events(request: Visit, id: FromPath[str]) -> Stream:
     return await request.house.hub.stream(id, token_of(request), None, _as_tick)
 
 
 @post("/t/{id:str}/form", status_code=200, sync_to_thread=True)
-def form(request: Visit, id: str, data: Draft) -> Response[str]:
+def form(request: Visit, id: FromPath[str], data: JSONBody[Draft]) -> Response[str]:
     shown = request.tables.preview(id, token_of(request), data.action, data.args, "draw")
     return html(fragment("forms.html", "form", shown, id, data.action, data.args.get("question")))
 
 
 @post("/t/{id:str}/do", status_code=200, sync_to_thread=True)
-def do(request: Visit, id: str, data: Command) -> Response[dict[str, Any]]:
+def do(request: Visit, id: FromPath[str], data: JSONBody[Command]) -> Response[dict[str, Any]]:
     token = token_of(request)
     request.house.commands.take(token)
     receipt = request.tables.submit(id, token, data.request_id, data.action, data.args)
@@ -136,14 +136,14 @@ def do(request: Visit, id: str, data: Command) -> Response[dict[str, Any]]:
 
 
 @post("/t/{id:str}/read", status_code=204, sync_to_thread=True)
-def mark_read(request: Visit, id: str) -> None:
+def mark_read(request: Visit, id: FromPath[str]) -> None:
     with request.tables.writing(id) as table:
         if (seat := table.seat_for(token_of(request))).id:
             reading.mark_read(table, seat)
 
 
 @post("/t/{id:str}/markdown", status_code=200, sync_to_thread=True)
-def markdown_preview(request: Visit, id: str, data: Words) -> Response[str]:
+def markdown_preview(request: Visit, id: FromPath[str], data: JSONBody[Words]) -> Response[str]:
     with request.tables.seated(id, token_of(request)):
         text = data.text[: limits.POST]
     return html(markdown.to_html(text, markdown.inline_rolls(text)))
@@ -151,7 +151,7 @@ def markdown_preview(request: Visit, id: str, data: Words) -> Response[str]:
 
 @post("/t/{id:str}/text", status_code=200)
 async def file_as_text(
-    request: Visit, id: str, name: Annotated[str, Parameter(max_length=255)] = "The file"
+    request: Visit, id: FromPath[str], name: Annotated[str, QueryParameter(max_length=255)] = "The file"
 ) -> dict[str, str]:
     """A chosen file is decoded here, by the same code as on the command line."""
     return {"text": decode(await request.body(), name)}

@@ -52,9 +52,11 @@ Ranks = dict[str, Rank]
 
 
 def rank_in(ranks: Mapping[str, int], name: str) -> int:
-    if name in ranks:
-        return ranks[name]
-    return next((rank for key, rank in ranks.items() if key.casefold() == name.casefold()), 0)
+    name = name.casefold()
+    for key, rank in ranks.items():
+        if key.casefold() == name:
+            return rank
+    return 0
 
 
 def power_cost(powers: Mapping[str, int]) -> int:

@@ -165,9 +165,11 @@ class Being(Fated, kw_only=True):
         return rank_in(self.skills, skill)
 
     def gear_bonus(self, skill: str, narrowly: bool = False) -> int:
-        trained = [one for one in self.training if one.skill.casefold() == skill.casefold()]
-        bonus = sum(2 * narrowly if one.narrow else 1 for one in trained)
-        return min(MOST_FROM_GEAR, bonus + sum(rank_in(relic.skills, skill) for relic in self.working_relics))
+        bonus = sum(rank_in(relic.skills, skill) for relic in self.relics if relic.skills and not relic.disabled)
+        for one in self.training:
+            if one.skill.casefold() == skill.casefold():
+                bonus += 2 * narrowly if one.narrow else 1
+        return min(MOST_FROM_GEAR, bonus)
 
     def total(self, skill: str) -> int:
         return self.rank(skill) + self.gear_bonus(skill)

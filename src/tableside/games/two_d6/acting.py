@@ -63,9 +63,12 @@ def benefactor(world: Adventure, character: Adventurer) -> Adventurer:
 
 def talent_for(world: Adventure, character: Adventurer, weapon: str) -> str | None:
     """A Talent that names the weapon, as "Swords" or "Fighting with a sword" names a short sword."""
+    talents = benefactor(world, character).talents
+    if not talents:
+        return None
     name = fold(weapon)
     kind = name.split()[-1].removesuffix("s") if name.split() else ""
-    for talent in benefactor(world, character).talents:
+    for talent in talents:
         words = [word.removesuffix("s") for word in fold(talent).split()]
         if kind and (kind in words or f" {name} " in f" {fold(talent)} "):
             return talent

@@ -47,7 +47,9 @@ class Rolling(Step[Adventure], kw_only=True):
     def run(self, play: Play[Adventure]) -> Steps:
         self.concerns(play.world)
         if self.outcome is None:
-            return [structs.replace(self, outcome=play.roll(self.roll))]
+            self.outcome = play.roll(self.roll)
+            if self.ask(play.world):
+                return [structs.replace(self)]
         return self.settle(play, self.outcome)
 
     def ask(self, world: Adventure) -> Ask | None:

@@ -5,20 +5,21 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 
-from tableside.engine import limits, running
+from tableside.engine import limits
 from tableside.engine.forecasts import Forecaster, Fought
+from tableside.engine.forms import Form
 from tableside.engine.library import Library, Name
 from tableside.engine.play import Play
 from tableside.engine.refusals import Refusal
-from tableside.engine.steps import OpenAction
 from tableside.engine.wording import nearest, quoted
 from tableside.games.two_d6.acting import talent_for
 from tableside.games.two_d6.carrying import give_ids
-from tableside.games.two_d6.combat import strike, to_hit, weapons, why_not_wielded
+from tableside.games.two_d6.combat import strike, sunderable, to_hit, weapons, why_not_wielded
 from tableside.games.two_d6.content_types import Dice, Enemy, Profile, ReadyCharacter, Score, damage_faults
 from tableside.games.two_d6.creation import from_profile
 from tableside.games.two_d6.fate import fate_holders
 from tableside.games.two_d6.state import Adventure, Adventurer
+from tableside.games.two_d6.wounds import NameWound, update_consciousness
 
 MAX_ROUNDS = 200
 
@@ -106,26 +107,37 @@ class FightForecaster(Forecaster[Adventure]):
         turns = world.turns
         assert turns is not None
         first = turns.round
-        running.settle(play)
-        while world.turns and turns.round < first + MAX_ROUNDS:
-            _take_turn(play, world.up()[0])
+        while not world.is_decided(lambda one: one.is_party) and turns.round < first + MAX_ROUNDS:
+            # Nobody wakes or joins here, so one look at the order serves for a whole round.
+            for attacker in world.fighters():
+                if attacker.is_up and attacker.id not in turns.done:
+                    world.begin_turn(play, attacker)
+                    _attack(play, attacker)
+            turns.round, turns.done = turns.round + 1, []
         won = not any(one.is_up for one in world.characters if not one.is_party)
-        return Fought(won, turns.round - first + 1, {hero.name: not hero.is_up for hero in world.heroes()})
+        return Fought(won, turns.round - first, {hero.name: not hero.is_up for hero in world.heroes()})
 
 
-def _take_turn(play: Play[Adventure], attacker: Adventurer) -> None:
-    world, waiting = play.world, play.sitting.state.open
+def _attack(play: Play[Adventure], attacker: Adventurer) -> None:
+    world = play.world
     opponents = [one for one in world.characters if one.is_party != attacker.is_party and one.is_up]
+    if not opponents:
+        return
     target = max(opponents, key=lambda one: len(one.wounds))
-    target.sunder = next((item.id for item in target.at("held") if item.kind == "shield" and not item.broken), "never")
-    weapon = min(
-        (one for one in weapons(attacker) if not why_not_wielded(attacker, one)), key=lambda one: one.id == "fists"
-    )
+    if target.is_skilled:
+        target.sunder = next((item.id for item in sunderable(target) if item.kind == "shield"), "never")
+    arms = [one for one in weapons(attacker) if not why_not_wielded(attacker, one)]
+    weapon = min(arms, key=lambda one: one.id == "fists")
     attacker.prone = False
     roll = to_hit(world, attacker, target, weapon, talent_for(world, attacker, weapon.name))
-    waiting.append(OpenAction(title="Attack", card=0, steps=list(strike(play, attacker, target, weapon, roll))))
-    play.steps_left = limits.STEPS
-    running.settle(play)
-    while waiting := play.sitting.state.open:
-        payer = next(holder for holder in fate_holders(world) if holder.hero)
-        running.answer(play, waiting[0], running.question_of(play.sitting, waiting[0]), {"spend": payer.id})
+    # The attack's own steps, without the table's upkeep between them: only the target's state can change.
+    steps = list(strike(play, attacker, target, weapon, roll))
+    while steps:
+        step = steps.pop(0)
+        if (ask := step.ask(world)) is None:
+            steps[:0] = step.run(play)
+        else:
+            answer = ask.standing or {"spend": next(holder.id for holder in fate_holders(world) if holder.hero)}
+            steps[:0] = step.answer(Form(play.sitting, answer, "send", play))
+        if isinstance(step, NameWound):
+            update_consciousness(play, target)
