@@ -1,0 +1,112 @@
+"""What is offered is promised. To add to the promise: python -m tests.frozen.test_interface"""
+
+import inspect
+from pathlib import Path
+
+import msgspec
+
+import tableside
+from tableside.cli.arguments import parser
+from tableside.dice import Die, Result, Rolled
+from tableside.dice.odds import Odds
+from tableside.engine.play import Play
+from tableside.games import registry
+from tableside.tables.forecasting import Forecast
+from tableside.web.app import create_app
+from tableside.web.house import House
+from tableside.web.settings import Settings
+from tests.support.table import GameTable, in_memory
+
+SNAPSHOT = Path(__file__).with_name("interface.txt")
+# Of what a game is written with, only the members that its guide names.
+GUIDED = {
+    tableside.Form: "text number choose actor odds done",
+    tableside.Game: "name blurb chapters sheet",
+    tableside.World: "characters add character",
+    tableside.Character: "id name hero seat",
+    tableside.Step: "ask answer",
+    tableside.Ask: "title text who default",
+    tableside.Roll: "label dice by mods bands",
+    tableside.Sheet: "brief parts",
+    tableside.Stat: "label value offers",
+    tableside.Counter: "label value",
+    Play: "say roll",
+}
+
+
+def members(kind):
+    names = GUIDED.get(kind, "").split() or [name for name in vars(kind) if not name.startswith("_")]
+    for name in names:
+        if hasattr(kind, name) or name in getattr(kind, "__annotations__", {}):
+            yield from described(f"{kind.__name__}.{name}", getattr(kind, name, None))
+
+
+def described(name, thing):
+    yield f"python {name}"
+    if inspect.isroutine(thing):
+        yield from (
+            f"python {name}({parameter})" for parameter in inspect.signature(thing).parameters if parameter != "self"
+        )
+
+
+def python():
+    for name in tableside.__all__:
+        yield from described(name, getattr(tableside, name))
+    for kind in (
+        *GUIDED,
+        tableside.Table,
+        tableside.Player,
+        tableside.Band,
+        tableside.Mod,
+        Result,
+        Rolled,
+        Die,
+        Odds,
+        Forecast,
+    ):
+        yield from members(kind)
+
+
+def commands(within):
+    for option in within._actions:
+        yield from (f"command {within.prog} {flag}" for flag in option.option_strings)
+        for inner in option.choices.values() if isinstance(option.choices, dict) else ():
+            yield from commands(inner)
+
+
+def routes():
+    description = msgspec.to_builtins(
+        create_app(House(Settings(db=""), in_memory())).openapi_schema.to_schema(), enc_hook=str
+    )
+    for path, methods in description["paths"].items():
+        for method, operation in methods.items():
+            yield f"route {method} {path}"
+            yield from (f"route {method} {path} {one['name']}" for one in operation.get("parameters", []))
+    for name, schema in description["components"]["schemas"].items():
+        yield from (f"json {name}.{key}" for key in schema.get("properties", {}))
+
+
+def games():
+    for game in registry.games():
+        gm = GameTable(in_memory(), game.id, example=True).gm
+        yield from (f"step {kind.__struct_config__.tag}" for kind in game.steps)
+        yield from (
+            f"pack {game.id} {key}.{name}" for key, kind in game.content.items() for name in kind.__struct_fields__
+        )
+        for action in gm.view().actions:
+            fields = [] if action.why_not or action.id == "answer" else gm.preview(action.id).fields
+            # Some fields are named after the character or item that they concern.
+            names = [field.name for field in fields if not any(mark.isdigit() for mark in field.name)]
+            yield from (f"action {game.id} {action.id} {name}".strip() for name in ["", *names])
+
+
+def offered():
+    return {*python(), *commands(parser()), *routes(), *games()}
+
+
+def test_nothing_that_was_offered_is_taken_away():
+    assert sorted(set(SNAPSHOT.read_text().splitlines()) - offered()) == []
+
+
+if __name__ == "__main__":
+    SNAPSHOT.write_text("\n".join(sorted(offered() | set(SNAPSHOT.read_text().splitlines()))) + "\n")

@@ -1,0 +1,51 @@
+import doctest
+import re
+from pathlib import Path
+
+import pytest
+
+from tableside import Refusal, Table
+from tableside.cli.arguments import parser
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def test_the_python_examples_run(monkeypatch, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    text = (ROOT / "docs/python-api.md").read_text().replace("\n```", "\n\n```")
+    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, "python-api.md", None, 0))
+    assert (result.failed, result.attempted > 10) == (0, True)
+
+
+def test_a_table_is_opened_only_with_its_gms_token(tmp_path):
+    with Table.create("2d6", db=tmp_path / "t.db") as table:
+        token = table.join("Ann").token
+    with pytest.raises(Refusal, match="GM's token"):
+        Table.open(tmp_path / "t.db", table.id, token)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+        assert (page.parent / link).exists(), link
+
+
+def test_every_setting_is_documented():
+    serve = next(option for option in parser()._actions if option.choices).choices["serve"]
+    flags = {flag for option in serve._actions for flag in option.option_strings} - {"-h", "--help"}
+    assert {flag for flag in flags if f"`{flag}" not in (ROOT / "docs/hosting.md").read_text()} == set()
+
+
+@pytest.mark.parametrize(
+    ("page", "file"),
+    [
+        ("new-game.md", "coin_toss/coin_toss/rules.py"),
+        ("new-game.md", "coin_toss/coin_toss/__init__.py"),
+        ("packs.md", "marsh.toml"),
+        ("dice.md", "ambush.toml"),
+    ],
+)
+def test_the_examples_shown_are_those_that_are_tested(page, file):
+    assert (ROOT / "examples" / file).read_text() in (ROOT / "docs" / page).read_text()
