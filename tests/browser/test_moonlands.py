@@ -15,12 +15,14 @@ def test_from_summoning_to_conceding(person, server):
     gm, kessa, orrin = person().sit(t.gm), person(PHONE).sit(t.players[0]), person().sit(t.players[1])
     gm.open("Start a conflict").send()
 
+    kessa.sees("Turn: Kessa", "#dock")
     kessa.tap("Summon", "#dock")
     kessa.form().send(*dice(0))
     orrin.sees("Cindermaw is dreamed into being")
     orrin.tap("Move: Mushroom grove")
     orrin.form().tick("Give up the action").shows("moves to Mushroom grove").send()
 
+    kessa.sees("Exchange 2")
     kessa.tap("End turn", "#dock")
     kessa.form().send()
     orrin.sees("Waiting on you", "#dock")
@@ -34,6 +36,7 @@ def test_from_summoning_to_conceding(person, server):
 
     gm.open("Compel").choose("Whom", "Kessa").type("The complication", "You go for him bare-handed").send()
     kessa.question("Compelled").choose("You", "Refuse").send()
+    kessa.sees("to refuse")
     kessa.tap("Summon", "#dock")
     kessa.form().choose("Creature", "Cindermaw").send(*dice(0))
 

@@ -30,7 +30,7 @@ def test_roll(run):
     assert run("roll", "-1+4dF", "--faces", "-1,0,-1,1", "--json")["total"] == -2
     assert (
         run("roll", "2d6", "vs", "9", "--faces", "3,4")
-        == "[3, 4] = 7 against 9: missed by 2\nRead as: 2 6-sided dice, to meet or beat 9\n"
+        == "[3, 4] = 7 against 9: missed by 2\nRead as: 2 dice of 6 sides, to meet or beat 9\n"
     )
     assert run("roll", "2d6r1", status=2).endswith("\n  2d6r1\n     ^\n")
 

@@ -45,7 +45,7 @@ def test_comments(expression, comments):
 def test_a_target_a_stat_and_the_reading():
     (rolled,) = roll("3d6k2+@Strength vs 9", stats={"strength": 2}, faces=[1, 4, 3]).rolls
     assert (rolled.total, rolled.margin) == (9, 0)
-    assert rolled.reading == "3 6-sided dice (keep the highest 2) plus your Strength, to meet or beat 9"
+    assert rolled.reading == "3 dice of 6 sides (keep the highest 2) plus your Strength, to meet or beat 9"
 
 
 @pytest.mark.parametrize(

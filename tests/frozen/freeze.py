@@ -66,7 +66,7 @@ def fellowship(t):
 
 
 def moonlands(t):
-    gm, (kessa, orrin) = t.gm, t.players
+    gm, (kessa, _) = t.gm, t.players
     gm.do("house_rules", approve_tags=True, tag_after_roll=True)
     (
         kessa.do("compel", target="Kessa", complication="I boast"),

@@ -1,6 +1,6 @@
 """A table to play at in tests. Every command goes through the real service, and so through the stored form."""
 
-from itertools import count
+from uuid import uuid4
 
 import pytest
 
@@ -9,8 +9,6 @@ from tableside.engine.refusals import Refusal
 from tableside.render.story import roll_in_words
 from tableside.tables import reading
 from tableside.tables.service import Tables
-
-_REQUESTS = count()
 
 
 class Clock:
@@ -26,7 +24,7 @@ class Player:
         self.table, self.id, self.token, self.name = table, id, token, name
 
     def send(self, action, args):
-        return self.table.tables.submit(self.table.id, self.token, f"r{next(_REQUESTS)}", action, args)
+        return self.table.tables.submit(self.table.id, self.token, uuid4().hex, action, args)
 
     def do(self, action, /, dice=(), **args):
         """Act with exactly these dice, and give what this seat is told."""

@@ -33,8 +33,8 @@ def reading(expression: Expression) -> str:
 def _term(term: Term) -> str:
     match term:
         case Dice(count, low, high, modifiers):
-            kind = "Fate" if low < 0 else f"{high}-sided"
-            dice = f"{count} {kind} {'die' if count == 1 else 'dice'}"
+            noun = "die" if count == 1 else "dice"
+            dice = f"{count} Fate {noun}" if low < 0 else f"{count} {noun} of {high} sides"
             return f"{dice} ({', then '.join(map(_modifier, modifiers))})" if modifiers else dice
         case Number(value):
             return str(value)

@@ -115,3 +115,10 @@ def _field(form: Fields, name: str, setting: Setting, now: Any) -> object:
     if setting.extra.get("long"):
         return form.prose(name, title, now)
     return form.text(name, title, now, required=bool(meta.min_length), most=meta.max_length or limits.NAME)
+
+
+def wants_removal(form: Fields) -> bool:
+    """The first field of a form that changes a thing: whether to take it away instead."""
+    is_wanted = form.flag("remove", "Take it out of the game")
+    form.button = "Take it out" if is_wanted else "Save"
+    return is_wanted

@@ -108,8 +108,7 @@ def _advance(play: Play[W], action: Open) -> bool:
         if ask is None:
             _follow(action, step.run(play))
             return True
-        if ask.standing is not None and _is_acceptable(play, action, ask.standing):
-            _follow(action, send(_table_form(play, ask.standing), step.answer, ask.rule))
+        if ask.standing is not None and _obey(play, action, ask.standing):
             return True
         if not action.question or play.has_lost_someone():
             # Drawing the form now shows whether it leans on anything that is gone.
@@ -130,9 +129,14 @@ def _follow(action: Open, steps: Steps | None) -> None:
     action.steps[:1] = steps or []
 
 
-def _is_acceptable(play: Play[W], action: Open, args: Args) -> bool:
-    form = Form(_as_table(play.sitting), args, "preview")
-    fill(form, action.steps[0].answer)
+def _obey(play: Play[W], action: Open, order: Args) -> bool:
+    """Answer by a standing order, unless it no longer fits: then its owner is asked after all."""
+    form = _table_form(play, order)
+    try:
+        _follow(action, send(form, action.steps[0].answer, ""))
+    except Refusal:
+        if not form.problems:
+            raise
     return not form.problems
 
 

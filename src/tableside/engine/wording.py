@@ -54,7 +54,7 @@ def fold(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _fold(name: str) -> str:
-    return tidy_line(name.translate(TIDY).translate(_APOSTROPHES)).casefold()
+    return tidy_line(unicodedata.normalize("NFKC", name).translate(TIDY).translate(_APOSTROPHES)).casefold()
 
 
 def nearest(typed: str, names: Iterable[str]) -> str:

@@ -81,4 +81,7 @@ def listed_actions(table: Table, seat: Seat, can_email: bool, has_question: bool
     if table.desk.archived:
         for one in found:
             one.why_not = one.why_not if one.id in WHILE_ARCHIVED else "This table is archived."
-    return sorted(found, key=lambda one: _LISTED_LAST.index(one.group) if one.group in _LISTED_LAST else -1)
+    # The GM can take any action, but mostly wants the groups that hold their own.
+    own = {action.group for action in table.game.actions.values() if action.who == "gm" or not seat.gm}
+    ranks = dict.fromkeys(own, -1) | {group: rank for rank, group in enumerate(_LISTED_LAST)}
+    return sorted(found, key=lambda one: ranks.get(one.group, len(_LISTED_LAST)))

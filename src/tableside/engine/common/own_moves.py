@@ -163,7 +163,7 @@ def own_move(form: Form[Any]) -> Steps:
         "Move",
         moves,
         note=lambda move: move.text,
-        why_not=lambda move: min(map(move.why_not_for, mine), key=bool, default=None),
+        why_not=lambda move: min(map(move.why_not_for, mine), key=bool, default="You have no character."),
         none="" if moves else "This table's packs add no moves.",
     )
     character, roll, commit = form.sitting.game.own_move(form, move)

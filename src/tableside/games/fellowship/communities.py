@@ -1,7 +1,7 @@
 """Communities, their needs, and the Fellowship that they give."""
 
 from tableside.engine.actions import action
-from tableside.engine.editing import Edit
+from tableside.engine.editing import Edit, wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
@@ -100,7 +100,7 @@ def end_fellowship(form: Form[Campaign]) -> None:
 def correct_community(form: Form[Campaign]) -> None:
     """Rename it, rewrite its need, or take it off the list."""
     community = form.pick("community", "Which", form.world.communities, none="There is no community.")
-    if form.flag("remove", "Take it off the list"):
+    if wants_removal(form):
         form.done().say(f"{community.name} is off the list.")
         form.world.communities.remove(community)
         return

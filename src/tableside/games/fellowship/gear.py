@@ -2,7 +2,7 @@
 
 from tableside.engine.actions import action
 from tableside.engine.common.characters import log_correction
-from tableside.engine.editing import Edit
+from tableside.engine.editing import Edit, wants_removal
 from tableside.engine.forms import Form
 from tableside.games.fellowship.content_types import Gear
 from tableside.games.fellowship.damage import heal, marks_in_party
@@ -80,7 +80,7 @@ def correct_item(form: Form[Campaign]) -> None:
     """Set its Uses and its tags, or take it off the sheet."""
     hero = form.actor([hero for hero in form.world.all_heroes() if hero.items], none="Nobody has Gear.")
     item = form.pick("item", "Gear", hero.items)
-    if form.flag("remove", "Take it off the sheet"):
+    if wants_removal(form):
         form.done().say(f"{hero.name}’s {item.name} is gone for good.")
         hero.items.remove(item)
         return

@@ -1,6 +1,7 @@
 """Writing, rewording and removing Aspects."""
 
 from tableside.engine.actions import action
+from tableside.engine.editing import wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.wording import sentence
 from tableside.engine.world import Seat
@@ -71,7 +72,7 @@ def reword(form: Form[Story]) -> None:
     )
     holder = held[aspect.id][1]
     form.secret = isinstance(holder, Being) and holder.visibility != "shown"
-    if form.seat.gm and form.flag("remove", "Take it away"):
+    if form.seat.gm and wants_removal(form):
         form.done().say(f"An Aspect is gone: {sentence(aspect.name)}")
         holder.aspects.remove(aspect)
         return

@@ -3,6 +3,7 @@
 from msgspec import structs
 
 from tableside.engine.actions import action
+from tableside.engine.editing import wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.wording import fold, listed
@@ -78,7 +79,7 @@ def zone(form: Form[Story]) -> None:
     """Going up to a higher Zone takes Flight, or whatever its border asks for."""
     world = form.world
     old = form.maybe("zone", "Zone", world.zones, nothing="A new one")
-    if old and form.flag("remove", "Take it off the map"):
+    if old and wants_removal(form):
         form.done().say(f"{old.name} is off the map.")
         world.zones.remove(old)
         world.borders = [border for border in world.borders if old.id not in border.zones]

@@ -1,5 +1,7 @@
 """A fight, and an attack from the roll to hit to the damage."""
 
+from functools import cache
+
 from msgspec import Struct
 
 from tableside.engine.actions import action
@@ -104,10 +106,14 @@ def sunderable(character: Adventurer) -> list[Item]:
 def weapons(character: Adventurer) -> list[Item]:
     """What is in hand comes first, then bare hands, then what would have to be drawn."""
     fists = next((ability.fists for ability in character.abilities if ability.fists), "d3")
-    bare = Item(id="fists", name="Bare hands", kind="weapon", damage=fists, natural=True)
-    carried = [item for item in character.belongings() if item.kind == "weapon"]
-    in_hand = [item for item in carried if item in character.at("held")]
-    return [*in_hand, bare, *(item for item in carried if item not in in_hand)]
+    in_hand = [item for item in character.items if item.kind == "weapon" and item.place == "held"]
+    stowed = [item for item in character.belongings() if item.kind == "weapon" and item not in in_hand]
+    return [*in_hand, _bare_hands(fists), *stowed]
+
+
+@cache
+def _bare_hands(damage: str) -> Item:
+    return Item(id="fists", name="Bare hands", kind="weapon", damage=damage, natural=True)
 
 
 def why_not_wielded(character: Adventurer, weapon: Item) -> str | None:

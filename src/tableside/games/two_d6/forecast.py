@@ -107,27 +107,31 @@ class FightForecaster(Forecaster[Adventure]):
         turns = world.turns
         assert turns is not None
         first = turns.round
-        while not world.is_decided(lambda one: one.is_party) and turns.round < first + MAX_ROUNDS:
-            # Nobody wakes or joins here, so one look at the order serves for a whole round.
-            for attacker in world.fighters():
+        # Nobody joins or changes sides here, so one look at the order serves for the whole fight.
+        order = world.fighters()
+        party, enemies = [one for one in order if one.is_party], [one for one in order if not one.is_party]
+        while (
+            any(one.is_up for one in party) and any(one.is_up for one in enemies) and turns.round < first + MAX_ROUNDS
+        ):
+            for attacker in order:
                 if attacker.is_up and attacker.id not in turns.done:
                     world.begin_turn(play, attacker)
-                    _attack(play, attacker)
+                    _attack(play, attacker, enemies if attacker.is_party else party)
             turns.round, turns.done = turns.round + 1, []
-        won = not any(one.is_up for one in world.characters if not one.is_party)
+        won = not any(one.is_up for one in enemies)
         return Fought(won, turns.round - first, {hero.name: not hero.is_up for hero in world.heroes()})
 
 
-def _attack(play: Play[Adventure], attacker: Adventurer) -> None:
+def _attack(play: Play[Adventure], attacker: Adventurer, rivals: list[Adventurer]) -> None:
     world = play.world
-    opponents = [one for one in world.characters if one.is_party != attacker.is_party and one.is_up]
+    opponents = [one for one in rivals if one.is_up]
     if not opponents:
         return
     target = max(opponents, key=lambda one: len(one.wounds))
     if target.is_skilled:
         target.sunder = next((item.id for item in sunderable(target) if item.kind == "shield"), "never")
-    arms = [one for one in weapons(attacker) if not why_not_wielded(attacker, one)]
-    weapon = min(arms, key=lambda one: one.id == "fists")
+    arms = sorted(weapons(attacker), key=lambda one: one.id == "fists")
+    weapon = next(one for one in arms if not why_not_wielded(attacker, one))
     attacker.prone = False
     roll = to_hit(world, attacker, target, weapon, talent_for(world, attacker, weapon.name))
     # The attack's own steps, without the table's upkeep between them: only the target's state can change.

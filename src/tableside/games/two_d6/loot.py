@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from tableside.engine.actions import action
-from tableside.engine.editing import Edit
+from tableside.engine.editing import Edit, wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.games.two_d6.carrying import overfilled, stow
@@ -55,7 +55,7 @@ def correct_item(form: Form[Adventure]) -> None:
     )
     owner = owners.get(item.id)
     is_secret = bool(owner and owner.visibility != "shown")
-    if form.flag("remove", "Take it out of the game"):
+    if wants_removal(form):
         form.done().say(f"The {item.name} is gone.", secret=is_secret)
         next(pile for pile in world.piles() if item in pile).remove(item)
         return
@@ -102,7 +102,7 @@ def add_carrier(form: Form[Adventure]) -> None:
 def correct_carrier(form: Form[Adventure]) -> None:
     """Rename it, change what it can carry, or take it away with its load."""
     carrier = form.pick("carrier", "Which", form.world.carriers, none="The party has no beast or cart.")
-    if form.flag("remove", "Take it out of the game"):
+    if wants_removal(form):
         form.done().say(f"The {carrier.name} is gone, with its load.")
         form.world.carriers.remove(carrier)
         return

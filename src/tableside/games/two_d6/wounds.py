@@ -1,6 +1,7 @@
 """Damage, Wounds, passing out, and the GM's say over them."""
 
 from tableside.engine.actions import action
+from tableside.engine.editing import wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.play import Play
@@ -150,7 +151,7 @@ def wound(form: Form[Adventure]) -> None:
     """Add a Wound by name, or rename one, give it a penalty, mitigate it or take it away."""
     character = form.actor(form.world.characters)
     old = form.maybe("wound", "Wound", character.wounds, nothing="A new one")
-    if old and form.flag("remove", "Take it away"):
+    if old and wants_removal(form):
         mend_wound(form.done(), character, old)
         return
     new = Wound(id="", name=form.text("name", "Name", old.name if old else ""), tried=bool(old and old.tried))
