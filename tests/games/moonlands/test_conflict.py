@@ -182,3 +182,35 @@ def test_a_dropped_relic_lies_in_its_zone(road):
 
 def test_a_friend_is_never_the_default_target(road):
     assert road.ann.refused("attack").field == "target"
+
+
+def test_one_answer_cannot_spend_the_same_point_twice(t):
+    t.set("Bo", fate=1)
+    t.ann.do("challenge", dice(0), tags=["Calm"], why="Used up")
+    t.ann.do("attack"), t.ann.do("attack")
+    question = t.ben.question()
+    names = [field.name for field in question.form.fields if field.name.endswith("tags")]
+    answer = dict.fromkeys(names, ["Calm"]) | {name.replace("tags", "why"): "So" for name in names}
+    assert "Bo has 0" in t.ben.refused("answer", question=question.id, **answer).message
+
+
+def test_someone_who_has_moved_moves_no_further_and_nor_does_their_creature(road):
+    road.summon("Ada", "Sootling")
+    road.gm.do("start_fight")
+    road.ann.do("move", character="Sootling", to="Yard")
+    road.put("Gate", "Sootling")
+    assert "Sootling" not in road.ann.do("move", character="Ada", to="Yard")
+    road.ann.refused("side_turn", **{f"{road.character('Ada').id}_to": "Hall"})
+
+
+def test_creatures_come_along(road):
+    road.summon("Ada", "Sootling")
+    road.ann.do("move", character="Ada", to="Hall")
+    assert road.where("Sootling") == "Hall"
+
+
+def test_an_attacker_whose_numbers_are_hidden_gives_the_defender_no_odds(t):
+    t.foe(visibility="veiled", skill_fists=3)
+    t.gm.do("attack", character="Thug", target="Bo")
+    form = t.ben.question().form
+    assert (form.odds, form.fields[0].section) == ([], "Thug attacks Bo")

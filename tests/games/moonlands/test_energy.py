@@ -217,3 +217,9 @@ def test_a_summoning_that_waits_for_a_yes_holds_its_magi_and_costs_the_creature_
     assert "cannot act" in t.ben.refused("summon").message
     t.gm.answer(dice=dice(0))
     assert t.up() == ["Bo", "Burrkin"]
+
+
+def test_a_shorter_track_holds_no_more_than_its_length(t):
+    t.set("Ada", stress=9)
+    t.rules(energy=6)
+    assert (t.stress("Ada"), t.ann.sheet("Ada").tags) == (6, [])

@@ -152,5 +152,6 @@ def test_milestones(t):
     t.gm.do("milestone", size="major")
     assert (t.ann.rows("Ada", "To spend"), t.ann.value("Ada", "Refresh")) == (["2 skill points", "2 power points"], 4)
     t.ann.refused("raise_skills", skill_lore=2)
-    t.ann.do("raise_skills", skill_lore=1, skill_art=1)
+    t.ann.do("raise_skills", skill_lore=1)
+    assert t.ann.do("raise_skills", skill_art=1) == "Ada improves: Art 1."
     assert t.ann.rows("Ada", "To spend") == ["2 power points"]

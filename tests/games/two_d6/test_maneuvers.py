@@ -129,3 +129,8 @@ def test_a_disarmed_grappler_cannot_pick_the_weapon_up_out_of_turn(locked):
     locked.gm.do("wrestle", WIN, character="Orc", option="Disarm")
     locked.gm.do("start_fight", enemies_first=True)
     assert "not Ada’s turn" in locked.ann.refused("move_item", item="Sword", to="In hand").message
+
+
+def test_hiding_from_someone_whose_numbers_are_hidden_shows_no_odds(t):
+    t.enemy("Hawk", clarity=2, visibility="veiled")
+    assert t.ann.odds("maneuver", maneuver="Hide") == {}

@@ -90,3 +90,10 @@ def test_a_beast_carries_its_hands_and_is_left_behind_with_them(t):
     t.ann.do("leave_carrier")
     t.ann.do("move_item", item="Sword", to="To Bo")
     assert t.ben.rows("Bo", "In hand") == ["Sword", "Sword"]
+
+
+def test_things_are_taken_from_the_fallen_but_not_from_those_who_stand(t):
+    t.ann.refused("move_item", item="Axe")
+    t.hurt("Orc", 3)
+    t.ann.do("move_item", item="Axe")
+    assert t.ann.rows("Ada", "In hand") == ["Sword", "Axe"]
