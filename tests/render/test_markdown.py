@@ -25,6 +25,10 @@ def test_nothing_but_plain_markup_gets_through(text):
     assert html.count("<a ") == text.startswith("!")
 
 
+def test_a_link_cannot_forge_the_mark_of_a_roll():
+    assert 'class="total"' not in to_html("<http://table.test/%EE%80%80" + "1" * 5000 + "%EE%80%80>", ["4"])
+
+
 def test_an_ordinary_link_is_kept_and_tells_nobody_where_it_came_from():
     assert 'href="https://table.test" rel="nofollow noopener noreferrer"' in to_html("[a](https://table.test)")
 

@@ -154,3 +154,27 @@ def test_a_hung_mail_server_loses_nothing_and_floods_nobody(t):
         for _ in range(3):
             send(t.tables, courier, HOUR)
     assert len(inbox) == 1
+
+
+def test_a_new_webhook_is_caught_up_and_inherits_no_delay(t, discord):
+    discord.answers = [(429, {"retry_after": 7200})]
+    ask(t, "Wren")
+    send(t.tables, discord.courier)
+    t.gm.do("webhook", address=WEBHOOK.replace("ttt", "uuu"))
+    send(t.tables, discord.courier)
+    assert (len(discord.messages), t.gm.view().failures) == (1, [])
+
+
+def test_what_was_waiting_in_live_play_is_told_when_the_pace_slows(t, discord):
+    t.gm.do("pace", kind="live")
+    ask(t, "Wren")
+    assert collect(t.tables, 60) == []
+    t.gm.do("pace", kind="none")
+    assert len(collect(t.tables, 60)) == 1
+
+
+def test_a_replaced_link_takes_its_addresses_with_it(t):
+    t.tables.can_email = True
+    t.ben.do("notices", email="thief@home.test")
+    t.gm.do("replace_link", seat="Ben")
+    assert (collect(t.tables, 60), "thief" in t.stored().desk) == ([], False)

@@ -135,3 +135,24 @@ def test_a_fight_runs_to_its_end_while_one_player_never_answers(tables, game):
     assert [
         entry.action for entry in t.gm.log() if entry.seat == silent.id and entry.at.timestamp() > 1_800_000_000
     ] == []
+
+
+def test_neither_going_away_and_back_nor_saving_the_same_pace_buys_time(paced):
+    paced.gm.do("start_fight")
+    wait(paced.tables, 4 * HOUR - 1)
+    paced.ann.do("away"), paced.ann.do("away"), paced.gm.do("pace")
+    wait(paced.tables, 1)
+    assert paced.waiting() == ["Turn: Wren"]
+
+
+def test_someone_back_from_a_long_absence_has_the_full_time(paced):
+    paced.gm.do("start_fight"), paced.ann.do("away")
+    wait(paced.tables, 100 * HOUR)
+    paced.ann.do("away")
+    wait(paced.tables, 4 * HOUR - 1)
+    assert paced.waiting() == ["Turn: Brannoch"]
+
+
+def test_reopening_an_archive_leaves_the_deadlines_paused(paced):
+    paced.gm.do("archive"), paced.gm.do("archive")
+    assert paced.gm.view().paused

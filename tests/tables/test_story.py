@@ -95,3 +95,11 @@ def test_undoing_a_secret_keeps_it(t):
     before = t.ann.log()
     t.gm.do("undo")
     assert t.ann.log() == before
+
+
+def test_hiding_a_post_that_was_just_hidden_does_not_show_it(t):
+    t.ann.do("post", text="Rude")
+    seq = t.gm.view().seq
+    pressed = {field.name: field.value for field in t.gm.preview("hide_post", seq=seq).fields}
+    t.ann.do("hide_post", seq=seq), t.gm.do("hide_post", **pressed)
+    assert "Rude" not in t.ben.story()

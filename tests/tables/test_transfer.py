@@ -122,3 +122,21 @@ def test_a_character_goes_to_another_table_of_its_game(tables, game):
         return [(part.label, part.value) for part in sheet.parts if hasattr(part, "value")]
 
     assert (ann.sheet(hero.name).mine, numbers(ann.sheet(hero.name))) == (True, numbers(old.gm.sheet(hero.name)))
+
+
+def test_an_imported_table_waits_for_its_players(t):
+    t.gm.do("pace", kind="hours"), t.gm.do("start_fight")
+    file = exported(t)
+    t.tables.clock.now += 10**6
+    founded = importing.import_table(t.tables, io.BytesIO(file))
+    t.tables.keep_time("", {})
+    t.tables.submit(founded.id, founded.token, "a", "pause", {"paused": False})
+    t.tables.keep_time("", {})
+    assert t.tables.view(founded.id, founded.token).waiting[0].title == "Turn: Brannoch"
+
+
+def test_a_hidden_character_is_imported_hidden(t):
+    t.gm.do("add_enemy", enemy="Ogre", visibility="hidden")
+    text = t.gm.read(lambda table, seat: character_file(table.sitting(seat), table.state.world.characters[-1])).decode()
+    t.gm.do("import_character", text=text)
+    assert "Ogre" not in t.ann.story() + repr(t.ann.view())

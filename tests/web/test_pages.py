@@ -26,7 +26,7 @@ def test_every_action_has_a_form_and_a_way_to_it(client, game):
     for action in gm.view()["actions"]:
         id = action["id"]
         assert action["group"] or re.search(
-            rf'(offer|button)\([^()]*"{id}"|data-(action|send)="{id}"|command\("{id}"', source
+            rf'(offer|button)\([^()]*"{id}"|data-(action|send)="{id}"|command\(form, "{id}"', source
         ), id
         if id != "answer":
             assert "<form" in gm.page("/form", "POST", json={"action": id}).text, id
@@ -114,3 +114,20 @@ def test_no_two_places_on_a_map_overlap(name):
     assert len(boxes) == len(chart.places)
     for at, one in enumerate(boxes):
         assert all(abs(one.x - other.x) >= BOX or other.y >= one.y + one.height for other in boxes[at + 1 :])
+
+
+def test_a_page_acts_only_as_its_own_seat_and_a_dead_link_hides_no_live_one(client):
+    gm = Caller.found(client)
+    cookie = {"Cookie": f"seats=s2~replaced.s1~{gm.token}"}
+    statuses = [
+        client.get(f"/t/{gm.table}/status", headers=cookie | seat).status_code for seat in ({}, {"X-Seat": "s3"})
+    ]
+    assert statuses == [200, 401]
+
+
+def test_a_pack_of_nearly_a_megabyte_gets_through_the_page(client):
+    text = 'game = "2d6"\nname = "Big"\n' + '# ""\n' * 195_000
+    sent = Caller.found(client).page(
+        "/do", "POST", json={"request_id": "a", "action": "add_pack", "args": {"text": text}}
+    )
+    assert sent.status_code == 200

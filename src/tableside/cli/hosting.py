@@ -4,6 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tableside.cli.output import print_json, progress_bar
+from tableside.engine.refusals import Refusal
 from tableside.tables import exporting, hosting, importing
 from tableside.tables.service import Tables, default_database
 
@@ -39,6 +40,8 @@ def tables(options: Namespace) -> None:
 
 def export(options: Namespace) -> None:
     file = Path(options.output)
+    if file.exists():
+        raise Refusal(f"{file} exists already. Choose another name.")
     unfinished = file.with_name(file.name + ".part")
     with closing(Tables(hosting.must_exist(_database(options)))) as service, service.reading(options.id) as table:
         try:

@@ -290,6 +290,10 @@ class Fields:
         field.value = ticked
         return ticked
 
+    def fixed(self) -> None:
+        """The latest field is settled by whatever opened the form: the page sends it, and does not show it."""
+        self.fields[-1].kind = "fixed"
+
     def section(self, title: str = "", *, folded: bool = False) -> None:
         """Put the fields that follow under a heading; a folded one opens on a tap."""
         self._section = (title, folded)

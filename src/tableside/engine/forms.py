@@ -49,7 +49,7 @@ class Form(Fields, Generic[W]):
             self.refuse(none or "You have no character who can do this.", name)
         character = self.pick(name, label, mine, default=default, why_not=why_not)
         if len(mine) == 1 and not self.seat.gm:
-            self.fields[-1].kind = "fixed"
+            self.fixed()
         self.secret |= character.is_hidden
         self._voice = self._voice or character.name
         return character

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 _INLINE_ROLL = re.compile(r"(?<!\\)\[\[((?:[^\[\]\n]|\[[^\[\]\n]{0,500}\]){1,501})\]\]")
 # A roll is replaced by a private-use mark before parsing, so that its * and [ ] are not read as Markdown.
 _MARK = "\ue000"
-_MARKED = re.compile(f"{_MARK}([0-9]+){_MARK}")
+_MARKED = re.compile(f"{_MARK}([0-9]{{1,2}}){_MARK}")
 _LINK = re.compile("(?:https?://|mailto:)", re.IGNORECASE)
 
 

@@ -39,13 +39,13 @@ def webhook(form: TableForm) -> None:
     form.button = "Save"
     command = form.done()
     private = form.desk.private
-    private.failures.pop("Discord", None)
     private.webhook = None
     if found:
         # Rebuilt from its parts, so that nothing typed here can choose the host.
         private.webhook = f"https://discord.com/api/v10/webhooks/{found['id']}/{found['token']}?wait=true"
         if thread := thread or found["thread"]:
             private.webhook += f"&thread_id={thread}"
+    outbox.start_afresh(form.table, "")
     command.say(f"Notices {'now go' if found else 'no longer go'} to Discord.")
 
 
@@ -72,6 +72,7 @@ def notices(form: TableForm) -> None:
     if form.can_email and (is_new or not email):
         contact.code = contact.code if email == contact.email else new_token()
         contact.email, contact.confirmed = email, False
+        outbox.start_afresh(form.table, form.seat.id)
     if is_new:
         contact.asked = [*asked, form.table.now]
         outbox.letter_for(form.table, "confirmation", form.seat.id, 0)
@@ -79,10 +80,11 @@ def notices(form: TableForm) -> None:
 
 def answer_email(table: Table, code: str, wanted: bool) -> None:
     """The link in an email confirms its address, or takes it off."""
-    for contact in table.desk.private.contacts.values():
+    for seat, contact in table.desk.private.contacts.items():
         if contact.email and is_same(code, contact.code):
-            contact.confirmed = wanted
-            contact.email = contact.email if wanted else ""
+            if contact.confirmed != wanted or not wanted:
+                contact.email, contact.confirmed = contact.email if wanted else "", wanted
+                outbox.start_afresh(table, seat)
             return
     if wanted:
         raise NotFound("That link is no longer good. Ask for a new one in the table's settings.")

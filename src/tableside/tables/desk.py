@@ -18,6 +18,7 @@ MAX_CHANGES = 50
 GM = "s1"
 SPECTATOR = Seat(id="", name="Spectator")
 
+PaceKind = Literal["none", "live", "hours", "days"]
 Moment = Annotated[float, Meta(ge=0, le=10**11)]
 
 
@@ -66,13 +67,20 @@ class Wait(Struct, kw_only=True):
 
     since: Moment
     seats: list[str] = []
+    # Every seat that it has waited on. Going away and coming back brings no second notice, and no more time.
+    told: list[str] = []
     due: Moment | None = None
     reminded: bool = False
     passed_to_gm: bool = False
 
+    @property
+    def deadline(self) -> float | None:
+        """What waits only on the GM has none."""
+        return None if self.seats == [GM] else self.due
+
 
 class Pace(Struct, kw_only=True):
-    kind: Literal["none", "live", "hours", "days"] = "none"
+    kind: PaceKind = "none"
     length: Annotated[int, Meta(ge=1, le=365)] = 1
     paused_at: Moment | None = None
     # Deadlines that have passed since anybody last did anything.
@@ -112,12 +120,20 @@ class Private(Struct, kw_only=True):
     webhook: str | None = None
     contacts: dict[str, Contact] = {}
     outbox: list[Letter] = []
+    # Why notices last failed: by seat for email, and under no seat for Discord.
     failures: dict[str, str] = {}
 
     def issue_token(self, seat: str) -> str:
+        self.forget(seat)
         token = new_token()
         self.token_hashes[seat] = hashed(token)
         return token
+
+    def forget(self, seat: str) -> None:
+        """Whoever held this seat's link hears no more from the table."""
+        self.token_hashes.pop(seat, None)
+        self.contacts.pop(seat, None)
+        self.failures.pop(seat, None)
 
     def feed_key(self, seat: str) -> str | None:
         """It reads only the feed, and changes whenever the seat's link is replaced."""

@@ -43,7 +43,7 @@ class _Version(msgspec.Struct):
 def import_table(tables: Tables, file: IO[bytes], progress: Progress = lambda done, total: None) -> Founded:
     """Gives the new table. Its seats are all there, but only the GM's has a link."""
     with tempfile.TemporaryFile() as spool:
-        reader = _Reader(file)
+        reader = _Reader(file, tables.clock())
         try:
             row, documents = reader.read(spool, progress)
         except NewerFormat:
@@ -73,8 +73,9 @@ def _try_out(table: Table) -> None:
 
 
 class _Reader:
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], now: float) -> None:
         self.file = file
+        self.now = now
         self.line = 0
         self.lines = self._lines()
 
@@ -116,6 +117,11 @@ class _Reader:
             raise NewerFormat
         desk = msgspec.convert(heading.desk, Desk)
         desk.private = Private()
+        # No player has a link yet, so no deadline may run until the GM resumes.
+        if desk.pace.kind != "none":
+            desk.pace.paused_at = desk.pace.paused_at or self.now
+            for wait in desk.waits.values():
+                wait.due = None
         expected = [(f"s{number}", number == 1) for number in range(1, len(desk.members) + 1)]
         if [(member.id, member.gm) for member in desk.members] != expected or not expected or desk.members[0].left:
             raise self.damaged("its seats are not in order.")

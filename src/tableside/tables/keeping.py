@@ -34,12 +34,15 @@ def rules_notes(form: TableForm) -> None:
 
 @action("Archive or reopen", who="gm")
 def archive(form: TableForm) -> None:
-    """An archived table can be read and exported, but not played at. Its deadlines and notices stop."""
+    """An archived table can be read and exported, but not played at. Deadlines stay paused until you resume."""
     desk = form.desk
-    form.title = form.button = "Reopen this table" if desk.archived else "Archive this table"
-    form.done().say("This table is open again." if desk.archived else "This table is archived.")
-    desk.archived = not desk.archived
-    set_paused(form.table, desk.archived)
+    archived = form.flag("archived", "Archived", not desk.archived)
+    form.fixed()
+    form.title = form.button = "Archive this table" if archived else "Reopen this table"
+    form.done().say("This table is archived." if archived else "This table is open again.")
+    desk.archived = archived
+    if desk.pace.kind != "none":
+        set_paused(form.table, True)
 
 
 @action("Delete this table", who="gm")

@@ -47,6 +47,22 @@ def add(table: Table, kind: str, seats: list[str], key: str) -> None:
             letter_for(table, "email", seat, GATHERING).items.append((kind, seat, key))
 
 
+def start_afresh(table: Table, recipient: str) -> None:
+    """For a new address, a seat's or with no seat Discord's: the old one's troubles are dropped, and it is caught up."""
+    private = table.desk.private
+    private.failures.pop(recipient, None)
+    others = [letter for letter in private.outbox if letter.seat != recipient]
+    private.outbox = []
+    announce(table)
+    private.outbox = others + [letter for letter in private.outbox if letter.seat == recipient]
+
+
+def announce(table: Table) -> None:
+    """Tell of all that is waiting, as when notices begin."""
+    for key, wait in table.desk.waits.items():
+        add(table, "new", wait.seats, key)
+
+
 def letter_for(table: Table, channel: Literal["discord", "email", "confirmation"], seat: str, delay: float) -> Letter:
     """There is one letter a recipient at a time, so neither a burst nor an outage piles messages up."""
     outbox = table.desk.private.outbox
@@ -82,9 +98,8 @@ def report(table: Table, parcel: Parcel, delivery: Delivery) -> None:
         # The address changed while this was on its way, so the news is not about the present one.
         letter.due = table.now
         return
-    name = letter.service + (f" to {table.desk.name_of(letter.seat)}" if letter.seat else "")
     if delivery.outcome == "sent":
-        private.failures.pop(name, None)
+        private.failures.pop(letter.seat, None)
         letter.items = [item for item in letter.items if item not in sent.items]
         letter.due, letter.tries = table.now + GATHERING, 0
         if not letter.items:
@@ -92,10 +107,10 @@ def report(table: Table, parcel: Parcel, delivery: Delivery) -> None:
     elif delivery.outcome == "later":
         letter.tries += 1
         letter.due = table.now + (delivery.retry_after or min(LONGEST_RETRY, 30 * 2 ** min(letter.tries, 10)))
-        private.failures[name] = f"{delivery.reason} It will be tried again."
+        private.failures[letter.seat] = f"{delivery.reason} It will be tried again."
     else:
         private.outbox.remove(letter)
-        private.failures[name] = f"{delivery.reason} No more are sent until it is set up again."
+        private.failures[letter.seat] = f"{delivery.reason} No more are sent until it is set up again."
         if letter.channel == "discord":
             private.webhook = None
         else:
@@ -134,7 +149,7 @@ def _write(table: Table, letter: Letter, link: str) -> Parcel | None:
         return None
     lines = []
     for key in dict.fromkeys(key for _, _, key in items):
-        due = desk.waits[key].due
+        due = desk.waits[key].deadline
         lines.append(f"- {standing[key].title}" + (f" (by {moment(due):%a %d %b, %H:%M} UTC)" if due else ""))
     is_reminder = any(kind == "soon" for kind, _, _ in items)
     parcel.subject = f"{desk.name}: {'time is nearly up' if is_reminder else 'waiting on you'}"

@@ -6,7 +6,7 @@ from tableside.engine.running import TABLE
 from tableside.engine.wording import counted, listed
 from tableside.tables import outbox
 from tableside.tables.commands import Command, TableForm
-from tableside.tables.desk import GM, Desk, Pace, Wait
+from tableside.tables.desk import GM, Desk, Pace, PaceKind, Wait
 from tableside.tables.playing import play_command
 from tableside.tables.table import Table
 from tableside.tables.waiting import Awaited, awaited
@@ -36,11 +36,12 @@ def reconcile(table: Table) -> None:
     desk.waits = {one.key: desk.waits.get(one.key) or Wait(since=table.now) for one in standing}
     for one in standing:
         wait = desk.waits[one.key]
-        newcomers = [seat for seat in one.seats if seat not in wait.seats]
-        wait.seats = one.seats
-        if seconds is None or one.seats == [GM]:
+        newcomers = [seat for seat in one.seats if seat not in wait.told]
+        ran_out_unseen = wait.deadline is None and (wait.due or 0) <= table.now
+        wait.seats, wait.told = one.seats, wait.told + newcomers
+        if seconds is None:
             wait.due = None
-        elif wait.due is None or newcomers:
+        elif one.seats != [GM] and (ran_out_unseen or set(newcomers) - {GM}):
             wait.due, wait.reminded = (desk.pace.paused_at or table.now) + seconds, False
         outbox.add(table, "new", newcomers, one.key)
 
@@ -48,7 +49,8 @@ def reconcile(table: Table) -> None:
 def next_due(desk: Desk) -> float | None:
     times = [letter.due for letter in desk.private.outbox]
     if desk.pace.paused_at is None:
-        times += [wait.due if wait.reminded else _reminder_at(desk, wait) for wait in desk.waits.values() if wait.due]
+        running = [wait for wait in desk.waits.values() if wait.deadline]
+        times += [(wait.due or 0) if wait.reminded else _reminder_at(desk, wait) for wait in running]
     return min(times, default=None)
 
 
@@ -63,13 +65,18 @@ def enforce(table: Table, dice: Source) -> None:
         _expire(table, late, dice)
         reconcile(table)
     for key, wait in desk.waits.items():
-        if desk.pace.paused_at is None and wait.due and not wait.reminded and _reminder_at(desk, wait) <= table.now:
+        if (
+            desk.pace.paused_at is None
+            and wait.deadline
+            and not wait.reminded
+            and _reminder_at(desk, wait) <= table.now
+        ):
             wait.reminded = True
             outbox.add(table, "soon", [seat for seat in wait.seats if seat != GM], key)
 
 
 def _first_late(table: Table) -> Awaited | None:
-    late = [key for key, wait in table.desk.waits.items() if wait.due and wait.due <= table.now]
+    late = [key for key, wait in table.desk.waits.items() if wait.deadline and wait.deadline <= table.now]
     return next((one for one in awaited(table) if one.key in late), None) if late else None
 
 
@@ -107,7 +114,7 @@ def set_paused(table: Table, paused: bool) -> None:
 def pace(form: TableForm) -> None:
     """At a deadline a question takes its safe default, a turn is skipped, or it passes to you. No point is spent."""
     now = form.desk.pace
-    kinds = {"none": "No deadlines", "live": "Live", "hours": "Hours", "days": "Days"}
+    kinds: dict[PaceKind, str] = {"none": "No deadlines", "live": "Live", "hours": "Hours", "days": "Days"}
     kind = form.choose("kind", "Pace", kinds, now.kind)
     length = (
         form.number("length", f"How many {kind}", now.length, least=1, most=365) if kind in ("hours", "days") else 1
@@ -116,9 +123,12 @@ def pace(form: TableForm) -> None:
         form.note(f"Players have {LIVE_SECONDS // 60} minutes, and no notices are sent.")
     form.button = "Save"
     command = form.done()
-    now.kind, now.length = kind, length  # type: ignore[assignment]
-    for wait in form.desk.waits.values():
+    was, was_live = allowance(now), now.kind == "live"
+    now.kind, now.length = kind, length
+    for wait in form.desk.waits.values() if allowance(now) != was else ():
         wait.due = None
+    if was_live:
+        outbox.announce(form.table)
     command.say(f"The pace is now: {pace_in_words(now)}.")
 
 

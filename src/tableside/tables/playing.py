@@ -126,7 +126,7 @@ def undo(form: TableForm) -> None:
     change = form.desk.changes[-1]
     if form.number("seq", "Change", change.seq, most=2**31 - 1) != change.seq:
         raise TooLate("That is no longer the latest change. Look again before you undo.", "seq")
-    form.fields[-1].kind = "fixed"
+    form.fixed()
     form.note(f"This takes back “{change.title}”, by {form.desk.name_of(change.seat)}.")
     command = form.done()
     state = _state_before(table, change.seq)
@@ -173,7 +173,7 @@ def reroll(form: TableForm) -> None:
     table, replay = form.table, form.desk.replay
     offered = {throw.number: (throw, payers) for throw, payers in rerollable(table, form.seat)}
     number = form.number("roll", "Roll", max(offered, default=0), most=2**31 - 1)
-    form.fields[-1].kind = "fixed"
+    form.fixed()
     if replay is None or number not in offered:
         raise TooLate("That roll cannot be made again: the game has moved on, or you have no point to spend.", "roll")
     throw, payers = offered[number]

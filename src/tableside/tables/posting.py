@@ -132,7 +132,7 @@ def roll(form: TableForm) -> None:
 
 def _read_post(form: TableForm, *, gm_too: bool) -> tuple[Entry, Post]:
     seq = form.number("seq", "Post", most=2**31 - 1)
-    form.fields[-1].kind = "fixed"
+    form.fixed()
     entry = next(iter(form.table.entries([seq])), None)
     seen = entry and entry.seen_by(form.seat)
     if not (entry and entry.post and seen and seen.post):
@@ -171,8 +171,10 @@ def hide_post(form: TableForm) -> None:
     entry, post = _read_post(form, gm_too=True)
     if post.hidden_by_gm and not form.seat.gm:
         raise NotYours("The GM hid this post, and only the GM can show it again.", "seq")
-    form.title = form.button = "Show it again" if post.hidden else "Hide it"
+    hidden = form.flag("hidden", "Hidden", not post.hidden)
+    form.fixed()
+    form.title = form.button = "Hide it" if hidden else "Show it again"
     command = form.done()
-    post.hidden = not post.hidden
+    post.hidden = hidden
     post.hidden_by_gm = post.hidden and form.seat.gm
     _log_amendment(command, entry, post, "hid a post" if post.hidden else "showed a post again")

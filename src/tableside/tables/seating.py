@@ -63,7 +63,7 @@ def away(form: TableForm) -> None:
 
 @action("Make a new link for a seat", who="gm")
 def replace_link(form: TableForm) -> None:
-    """For someone who has lost their link, or let it out. The old one stops working, and the new one is shown once."""
+    """The old link stops working, and so do its feed, emails and pings. The new one is shown once."""
     member = form.pick("seat", "For", form.desk.seated(), guess=False)
     command = form.done()
     command.token = form.desk.private.issue_token(member.id)
@@ -76,8 +76,7 @@ def remove_seat(form: TableForm) -> None:
     member = form.pick("seat", "Whose", _players(form), guess=False, none="There are no players yet.")
     command = form.done()
     member.left = True
-    form.desk.private.token_hashes.pop(member.id, None)
-    form.desk.private.contacts.pop(member.id, None)
+    form.desk.private.forget(member.id)
     form.desk.replay = None
     form.table.set_state(form.table.state)
     command.say(f"{member.name} has left the table.")

@@ -44,7 +44,7 @@ def add_pack(form: TableForm) -> None:
     """Choose a TOML file, or paste one. A pack with the name of one here replaces it."""
     text = form.text("text", "The pack", most=MAX_BYTES, kind="file")
     file = form.text("file", "File name", "The pack", most=255)
-    form.fields[-1].kind = "fixed"
+    form.fixed()
     pack = read_pack(text, file, form.table.game, form.table.library) if text else Pack("", [])
     if text:
         form.note(f"“{pack.name}” is sound.")

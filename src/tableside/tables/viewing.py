@@ -75,7 +75,7 @@ def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
     for one in [] if table.desk.archived else awaited(table):
         if seat.gm or not one.secret:
             wait = table.desk.waits.get(one.key)
-            due = moment(wait.due) if wait and wait.due and table.desk.pace.paused_at is None else None
+            due = moment(wait.deadline) if wait and wait.deadline and table.desk.pace.paused_at is None else None
             since = moment(wait.since if wait else table.now)
             shown.append(Waiting(id=one.key, title=one.title, seats=one.seats, since=since, due=due))
     return shown
@@ -116,7 +116,8 @@ def view(table: Table, seat: Seat, can_email: bool) -> View:
     )
     if seat.gm:
         shown.invite, shown.spectator_token = desk.private.invite, desk.private.spectator
-        shown.failures = [f"{channel}: {reason}" for channel, reason in desk.private.failures.items()]
+        for id, reason in desk.private.failures.items():
+            shown.failures.append(f"Email to {desk.name_of(id)}: {reason}" if id else f"Discord: {reason}")
     return shown
 
 

@@ -28,8 +28,11 @@ def _held(request: Visit) -> dict[str, str]:
 
 def token_of(request: Visit) -> str:
     """A page says which seat it was drawn for, so that a switch in another tab never makes it act as someone else."""
-    held = _held(request)
-    if token := held.get(request.headers.get("x-seat", "-")) or next(iter(held.values()), None):
+    held, named = _held(request), request.headers.get("x-seat", "-")
+    if named == "-" and len(held) > 1:
+        with request.tables.reading(request.path_params["id"]) as table:
+            held = {seat.id: token for token, seat in held_seats(request, table).items()}
+    if token := next(iter(held.values()), None) if named == "-" else held.get(named):
         return token
     raise NoSeat("This browser has no seat at that table. Open your own link, or an invitation from the GM.")
 

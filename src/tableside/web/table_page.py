@@ -7,7 +7,7 @@ from litestar import Response, get, post
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 from litestar.response import Stream
 
-from tableside.content.files import decode
+from tableside.content.files import MAX_BYTES, decode
 from tableside.engine import limits
 from tableside.engine.story import Entry
 from tableside.engine.world import Seat
@@ -21,6 +21,8 @@ from tableside.web.house import Visit
 from tableside.web.seats import held_seats, hold, token_of
 from tableside.web.settings import is_loopback
 
+# A pack of 1 MB grows when it is written as JSON.
+ROOM_FOR_A_PACK = 2 * MAX_BYTES + 10_000
 REGIONS = ("heading", "cast", "sheet_pane", "questions", "prompts", "actions", "voices")
 
 
@@ -54,10 +56,9 @@ def _cards(found: reading.Page, table: Table, seat: Seat) -> list[dict[str, Any]
 
 @get("/t/{id:str}", sync_to_thread=True)
 def table_page(request: Visit, id: FromPath[str]) -> Response[str]:
-    with request.tables.reading(id) as table:
+    token = token_of(request)
+    with request.tables.seated(id, token) as (table, seat):
         held = held_seats(request, table)
-        token = next(iter(held), None) or token_of(request)
-        seat = table.seat_for(token)
         last_read, changes = reading.since_last_look(table, seat) if seat.id else (None, [])
         drawn = page(
             "table.html",
@@ -115,13 +116,13 @@ async def events(request: Visit, id: FromPath[str]) -> Stream:
     return await request.house.hub.stream(id, token_of(request), None, _as_tick)
 
 
-@post("/t/{id:str}/form", status_code=200, sync_to_thread=True)
+@post("/t/{id:str}/form", status_code=200, sync_to_thread=True, request_max_body_size=ROOM_FOR_A_PACK)
 def form(request: Visit, id: FromPath[str], data: JSONBody[Draft]) -> Response[str]:
     shown = request.tables.preview(id, token_of(request), data.action, data.args, "draw")
     return html(fragment("forms.html", "form", shown, id, data.action, data.args.get("question")))
 
 
-@post("/t/{id:str}/do", status_code=200, sync_to_thread=True)
+@post("/t/{id:str}/do", status_code=200, sync_to_thread=True, request_max_body_size=ROOM_FOR_A_PACK)
 def do(request: Visit, id: FromPath[str], data: JSONBody[Command]) -> Response[dict[str, Any]]:
     token = token_of(request)
     request.house.commands.take(token)

@@ -4,7 +4,7 @@ def test_at_three_bonds_only_a_rewrite(t):
     assert t.ann.refused("forge_bond", other="Bo", text="Four").field == "rewrite"
     t.ann.do("forge_bond", other="Bo", rewrite="Two", text="Four")
     assert t.ann.rows("Ada", "Bonds") == ["One", "Four", "Three"]
-    assert [[cell.value for cell in row] for row in t.ben.panel("Bonds").parts[0].cells] == [["", "●●●"], ["·", ""]]
+    assert [[cell.value for cell in row] for row in t.ben.panel("Bonds").parts[0].cells] == [["", "●●●"], ["–", ""]]
 
 
 def test_a_newcomer_and_the_others_are_asked_for_bonds(t):

@@ -190,7 +190,7 @@ def test_one_answer_cannot_spend_the_same_point_twice(t):
     t.ann.do("attack"), t.ann.do("attack")
     question = t.ben.question()
     names = [field.name for field in question.form.fields if field.name.endswith("tags")]
-    answer = dict.fromkeys(names, ["Calm"]) | {name.replace("tags", "why"): "So" for name in names}
+    answer = {name: ["Calm"] for name in names} | {name.replace("tags", "why"): "So" for name in names}
     assert "Bo has 0" in t.ben.refused("answer", question=question.id, **answer).message
 
 

@@ -55,8 +55,8 @@ def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibi
     play.say(f"Enter {listed(one.name for one in newcomers)}.")
 
 
-def read_visibility(form: Form[Any]) -> Visibility:
-    visibility = form.choose("visibility", "What the players see", VISIBILITIES)
+def read_visibility(form: Form[Any], default: Visibility = "shown") -> Visibility:
+    visibility = form.choose("visibility", "What the players see", VISIBILITIES, default)
     form.secret |= visibility == "hidden"
     return visibility
 

@@ -7,7 +7,7 @@ import msgspec
 
 from tableside.engine import limits
 from tableside.engine.actions import action
-from tableside.engine.common.characters import AnyForm, welcome
+from tableside.engine.common.characters import AnyForm, bring_on, read_visibility, welcome
 from tableside.engine.play import Sitting
 from tableside.engine.refusals import NewerFormat, Refusal
 from tableside.engine.wording import is_storable, quoted
@@ -76,12 +76,13 @@ def import_character(form: AnyForm) -> None:
     character = _read(form.sitting, text) if text else None
     if character:
         form.note(f"This is {character.name}.")
+    visibility = read_visibility(form, character.visibility) if character and not character.hero else "shown"
     play = form.done()
     assert character is not None
-    character.stand_in, character.visibility = None, "shown"
+    character.stand_in, character.visibility = None, visibility
     play.sitting.game.arrive(play, character)
     if character.hero:
         welcome(play, character, seat.id if seat else None)
     else:
         character.seat = None
-        play.say(f"Enter {play.world.add(character).name}.")
+        bring_on(play, [character], visibility)

@@ -58,7 +58,7 @@ const argsOf = (button) => JSON.parse(button.dataset.args ?? "{}");
 
 const BUTTONS = {
   "data-action": (button) => whileBusy(button, () => open(button.dataset.action, argsOf(button))),
-  "data-send": (button) => whileBusy(button, () => command(button.dataset.send, argsOf(button))),
+  "data-send": (button) => whileBusy(button, () => command(button, button.dataset.send, argsOf(button))),
   "data-close": (button) => button.closest("dialog").close(),
   "data-copy": copy,
   "data-print": () => print(),

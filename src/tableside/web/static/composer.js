@@ -57,7 +57,7 @@ function start() {
     const voice = form.elements.character.value;
     const args = { text: draft.text, ...(voice === "ooc" ? { ooc: true } : { character: voice }) };
     try {
-      await command("post", draft.to.length ? { ...args, to: draft.to } : args);
+      await command(form, "post", draft.to.length ? { ...args, to: draft.to } : args);
       // Whatever was typed while it was on its way is the start of the next post.
       const rest = draft.text.startsWith(args.text) ? draft.text.slice(args.text.length) : draft.text;
       draft = { text: rest, voice: draft.voice, to: rest ? draft.to : [] };

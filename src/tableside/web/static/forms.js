@@ -134,7 +134,7 @@ async function send(form) {
   try {
     if (state.timer) redraw(form);
     await state.drawing;
-    const receipt = await command(form.dataset.do, argsOf(form));
+    const receipt = await command(form, form.dataset.do, argsOf(form));
     remember(state.key, null);
     if (receipt.show) show(receipt.show);
     else if (dialog.contains(form)) dialog.close();

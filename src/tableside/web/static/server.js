@@ -28,14 +28,14 @@ export const post = (path, body = {}) => call(path, { method: "POST", body: body
 
 // Over plain http there is no crypto.randomUUID.
 const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-const unanswered = new Map();
+const unanswered = new WeakMap();
 
-// The same command keeps its request id until the server has answered, so a second try applies once.
-export async function command(action, args) {
+// A form that is sent again unchanged keeps its request id until the server has answered, so that it applies once.
+export async function command(sender, action, args) {
   const key = JSON.stringify([action, args]);
-  if (!unanswered.has(key)) unanswered.set(key, newId());
-  const receipt = await post(`${tablePath}/do`, { request_id: unanswered.get(key), action, args });
-  unanswered.delete(key);
+  if (unanswered.get(sender)?.key !== key) unanswered.set(sender, { key, id: newId() });
+  const receipt = await post(`${tablePath}/do`, { request_id: unanswered.get(sender).id, action, args });
+  unanswered.delete(sender);
   document.dispatchEvent(new CustomEvent("commanded", { detail: { action, args, receipt } }));
   return receipt;
 }
