@@ -48,7 +48,7 @@ def add(table: Table, kind: str, seats: list[str], key: str) -> None:
 
 
 def start_afresh(table: Table, recipient: str) -> None:
-    """For a new address, a seat's or with no seat Discord's: the old one's troubles are dropped, and it is caught up."""
+    """For a new address (with no seat, Discord's): the old one's troubles are dropped, and it is caught up."""
     private = table.desk.private
     private.failures.pop(recipient, None)
     others = [letter for letter in private.outbox if letter.seat != recipient]
