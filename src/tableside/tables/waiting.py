@@ -37,11 +37,13 @@ def awaited(table: Table) -> list[Awaited]:
             Awaited(key=action.question, title=ask.title, seats=seats, secret=action.secret, fallback=fallback)
         )
     turn, up = table.game.turn(sitting)
-    for seat in dict.fromkeys(map(seat_of, up)):
-        theirs = [character for character in up if seat_of(character) == seat]
+    for player in dict.fromkeys(map(world.player_of, up)):
+        theirs = [character for character in up if world.player_of(character) == player]
         names = listed(character.name for character in theirs) if len(theirs) < 4 else f"{theirs[0].name} and others"
         skip = ("end_turn", {"characters": [character.id for character in theirs]})
-        found.append(Awaited(key=f"{turn}-{seat}", title=f"Turn: {names}", seats=[seat], fallback=skip))
+        found.append(
+            Awaited(key=f"{turn}-{player or GM}", title=f"Turn: {names}", seats=[seat_of(theirs[0])], fallback=skip)
+        )
     for one in found:
         if (wait := table.desk.waits.get(one.key)) and wait.passed_to_gm:
             one.seats = [GM]
