@@ -82,7 +82,8 @@ def test_export_import_list_and_recover(run, db, tmp_path, monkeypatch):
     with Table.create("fellowship", "Mine", example=True, db=db) as table:
         log = table.gm.log()
     run("export", table.id, "-o", tmp_path / "out", "--db", db)
-    assert "exists already" in run("export", table.id, "-o", tmp_path / "out", "--db", db, status=2)
+    (tmp_path / "diary").write_text("Dear diary")
+    assert "exists already" in run("export", table.id, "-o", tmp_path / "diary", "--db", db, status=2)
     monkeypatch.setenv("TABLESIDE_DB", db)
     new = run("import", tmp_path / "out", "--json")
     assert sorted(one["id"] for one in run("tables", "--json")["tables"]) == sorted([table.id, new["id"]])

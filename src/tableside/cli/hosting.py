@@ -38,10 +38,15 @@ def tables(options: Namespace) -> None:
         print(f"{one.id:<12}  {one.game:<10}  {one.seats:>5}  {one.entries:>7}  {one.last_played:%Y-%m-%d}   {name}")
 
 
+def _is_an_export(file: Path) -> bool:
+    with file.open("rb") as existing:
+        return existing.read(2) in (b"", exporting.GZIP_MARK)
+
+
 def export(options: Namespace) -> None:
     file = Path(options.output)
-    if file.exists():
-        raise Refusal(f"{file} exists already. Choose another name.")
+    if file.exists() and not _is_an_export(file):
+        raise Refusal(f"{file} exists already, and is not an earlier export. Choose another name.")
     unfinished = file.with_name(file.name + ".part")
     with closing(Tables(hosting.must_exist(_database(options)))) as service, service.reading(options.id) as table:
         try:

@@ -36,6 +36,11 @@ class Sitting(Generic[W]):
     def world(self) -> W:
         return self.state.world
 
+    def speaks_for(self, character: Character) -> bool:
+        """Whether they are this seat's to play just now. The GM may act for anyone, but speaks only for their own."""
+        player = self.world.player_of(character)
+        return player == self.seat.id or (player is None and self.seat.gm)
+
     def seat_name(self, id: str | None) -> str:
         return next((seat.name for seat in self.seats if seat.id == id and not seat.gm), "the GM")
 

@@ -12,6 +12,7 @@ from tableside.tables.table import Table, read_entries
 
 FORMAT = 1
 BATCH = 200
+GZIP_MARK = b"\x1f\x8b"
 
 Progress = Callable[[int, int], None]
 """Told how many of how many are done."""

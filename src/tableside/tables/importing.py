@@ -20,7 +20,17 @@ from tableside.render import markdown
 from tableside.store.queries import EntryRow, TableRow
 from tableside.tables import viewing
 from tableside.tables.desk import GM, MAX_SEATS, VERSION, Desk, Private, hashed
-from tableside.tables.exporting import BATCH, FORMAT, EarlierState, End, EntryRecord, Heading, PackRecord, Progress
+from tableside.tables.exporting import (
+    BATCH,
+    FORMAT,
+    GZIP_MARK,
+    EarlierState,
+    End,
+    EntryRecord,
+    Heading,
+    PackRecord,
+    Progress,
+)
 from tableside.tables.founding import new_id
 from tableside.tables.playing import state_key
 from tableside.tables.service import Founded, Tables
@@ -154,7 +164,7 @@ class _Reader:
         if not start:
             raise Refusal("That file is empty.")
         # A browser or a person may have unpacked it.
-        stream: Any = gzip.GzipFile(fileobj=self.file, mode="rb") if start[:2] == b"\x1f\x8b" else self.file
+        stream: Any = gzip.GzipFile(fileobj=self.file, mode="rb") if start[:2] == GZIP_MARK else self.file
         text = io.TextIOWrapper(stream, encoding_marked(start) or "utf-8-sig")
         size = 0
         while line := text.readline(MAX_RECORD):

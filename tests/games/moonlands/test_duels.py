@@ -33,7 +33,7 @@ def duel(names, seed, summoners=MAGI):
     return exchanges, next(magi.name for magi in world.heroes() if magi.is_active)
 
 
-@pytest.mark.parametrize("names", combinations(MAGI, 2), ids="-".join)
+@pytest.mark.parametrize("names", list(combinations(MAGI, 2)), ids="-".join)
 def test_a_duel_lasts_about_four_to_eight_exchanges(names):
     assert 4 <= mean(duel(names, seed)[0] for seed in range(12)) <= 8
 

@@ -35,7 +35,7 @@ def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
         return turn.why_too_far(one, reach) or (why_blocked(world, one) if blockable else None)
 
     # A friend is never filled in for want of a foe.
-    has_foe = any(not why_not(one) for one in turn.opponents())
+    has_foe = any(not why_not(one) for one in world.opponents(turn.actor))
     if not has_foe and name not in form.args:
         form.note("No opponent is in reach. Move first, or pick someone else on purpose.")
     blocker = next(iter(world.blockers(asked)), None) if asked else None

@@ -63,7 +63,7 @@ def suggestions(sitting: Sitting[Story]) -> list[Offer]:
     world, seat = sitting.world, sitting.seat
     if not seat.gm and not any(world.plays(seat, hero) for hero in world.heroes()):
         return NEWCOMER
-    up = [being for being in world.up() if world.player_of(being) == (None if seat.gm else seat.id)]
+    up = [being for being in world.up() if sitting.speaks_for(being)]
     if up:
         deeds = [
             offer("Summon", "summon"),

@@ -95,15 +95,12 @@ def _unspent(magi: Being) -> Listing:
 
 
 def _offers(sitting: Sitting[Story], being: Being) -> list[Offer]:
-    world, seat = sitting.world, sitting.seat
-    mine = [one for one in world.up() or world.in_play() if world.player_of(one) == (None if seat.gm else seat.id)]
-    if being.is_active and any(
-        world.is_party(one) != world.is_party(being)
-        or (world.turns and one.hero and one.side != being.side and all(map(world.is_party, world.fighters())))
-        for one in mine
-    ):
-        return [offer("Attack", "attack", target=being.id)]
-    return []
+    world = sitting.world
+    mine = next((one for one in world.up() or world.in_play() if sitting.speaks_for(one)), None)
+    is_opponent = mine is not None and any(one is being for one in world.opponents(mine))
+    # Outside a conflict, nobody is prompted to attack a fellow player.
+    is_friend = not world.turns and world.is_party(being) and not sitting.seat.gm
+    return [offer("Attack", "attack", target=being.id)] * (is_opponent and not is_friend)
 
 
 def sheet(sitting: Sitting[Story], character: Being) -> Sheet:

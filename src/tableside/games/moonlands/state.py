@@ -259,6 +259,11 @@ class Story(TurnWorld[Being], kw_only=True):
     def is_party(self, being: Being) -> bool:
         return self.leader(being).hero
 
+    def opponents(self, being: Being) -> list[Being]:
+        """The other party, or in a duel within one, the other magi's side."""
+        rivals = [one for one in self.in_play() if one.side != being.side]
+        return [one for one in rivals if self.is_party(one) != self.is_party(being)] or rivals
+
     def capacity(self, being: Being) -> int:
         return being.energy + self.house_rules.energy * (being.kind == "magi")
 

@@ -99,11 +99,6 @@ class Turn:
             key=lambda one: (one.side == actor.side, world.is_party(one) == world.is_party(actor), bool(one.magi)),
         )
 
-    def opponents(self) -> list[Being]:
-        """The other party, or in a duel within one, the other magi's side."""
-        rivals = [one for one in self.others() if one.side != self.actor.side]
-        return [one for one in rivals if self.world.is_party(one) != self.world.is_party(self.actor)] or rivals
-
     def effort(self, skill: str, label: str, other: Being | None = None) -> Effort:
         heading = f"{self.actor.name} tags Aspects" if self.prefix else ""
         effort = read_effort(

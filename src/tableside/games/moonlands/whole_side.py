@@ -26,7 +26,7 @@ def _likely(turn: Turn) -> str:
     world, actor = turn.world, turn.actor
 
     def can_hit(reach: int) -> bool:
-        return any(not (turn.why_too_far(one, reach) or why_blocked(world, one)) for one in turn.opponents())
+        return any(not (turn.why_too_far(one, reach) or why_blocked(world, one)) for one in world.opponents(actor))
 
     if actor.rings and not world.creatures_of(actor) and can_summon(world, actor):
         return "Summon"

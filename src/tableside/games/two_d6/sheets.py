@@ -137,7 +137,7 @@ def suggestions(sitting: Sitting[Adventure]) -> list[Offer]:
         offer("Attack", "attack"),
         offer("Maneuver", "maneuver"),
     ]
-    if any(world.player_of(one) == (None if seat.gm else seat.id) for one in world.up()):
+    if any(sitting.speaks_for(one) for one in world.up()):
         return [*fighting, offer("End turn", "end_turn")]
     if seat.gm:
         return [
