@@ -214,3 +214,20 @@ def test_an_attacker_whose_numbers_are_hidden_gives_the_defender_no_odds(t):
     t.gm.do("attack", character="Thug", target="Bo")
     form = t.ben.question().form
     assert (form.odds, form.fields[0].section) == ([], "Thug attacks Bo")
+
+
+def test_a_whole_turn_offers_no_attack_on_nobody_and_shows_the_odds_of_one(road):
+    ada = road.character("Ada").id
+    road.gm.do("start_fight")
+    assert "No opponent is in reach" in road.ann.refused("side_turn", **{f"{ada}_do": "Attack"}).message
+    road.put("Gate", "Thug")
+    hit = sum(one.chance for one in road.ann.preview("attack").odds if one.tone == "good")
+    assert f"Ada attacks Thug: {hit:.0%}." in str(road.ann.preview("side_turn", **{f"{ada}_do": "Attack"}))
+
+
+def test_a_whole_turn_gives_no_odds_against_hidden_numbers(t):
+    t.foe(visibility="veiled")
+    t.gm.do("start_fight")
+    form = str(t.ann.preview("side_turn", **{f"{t.character('Ada').id}_do": "Attack"}))
+    assert "Thug" in form
+    assert "%" not in form

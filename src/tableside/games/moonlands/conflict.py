@@ -7,7 +7,7 @@ from tableside.engine.rolls import Mod
 from tableside.engine.steps import Steps
 from tableside.engine.wording import listed
 from tableside.games.moonlands.challenges import Challenge, Effort, read_skill, set_against, skill_names
-from tableside.games.moonlands.defending import AGAINST_BLOWS, AGAINST_THE_REST, oppose, show_odds
+from tableside.games.moonlands.defending import AGAINST_BLOWS, AGAINST_THE_REST, likely_contest, oppose
 from tableside.games.moonlands.energy import Stress
 from tableside.games.moonlands.ladder import read_difficulty
 from tableside.games.moonlands.outcomes import Hit, Placed, Then
@@ -44,8 +44,7 @@ def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
 
 
 def plan_opposed(turn: Turn, effort: Effort, target: Being, skills: list[str], then: Then | None) -> None:
-    if not turn.prefix:
-        show_odds(turn.form, effort, target, skills)
+    turn.show_odds(likely_contest(turn.world, effort, target, skills))
 
     def deed(play: Play[Story]) -> Steps:
         target.exposed &= not isinstance(then, Hit)
@@ -56,13 +55,7 @@ def plan_opposed(turn: Turn, effort: Effort, target: Being, skills: list[str], t
 
 
 def plan_unopposed(turn: Turn, effort: Effort, difficulty: int, then: Then | None) -> None:
-    set_against(effort.roll, turn.world, difficulty)
-    if turn.prefix:
-        turn.form.note(
-            f"{effort.roll.label}: {sum(one.chance for one in effort.roll.chances() if one.tone == 'good'):.0%}."
-        )
-    else:
-        turn.form.odds(effort.roll)
+    turn.show_odds(set_against(effort.roll, turn.world, difficulty))
     turn.plan(lambda play: [Challenge(effort, difficulty, then=then)])
 
 

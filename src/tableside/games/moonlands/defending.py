@@ -46,10 +46,12 @@ def _guarded(roll: Roll, being: Being) -> Roll:
     return roll
 
 
-def show_odds(form: Form[Story], effort: Effort, target: Being, skills: list[str]) -> None:
-    """Against the defence that they would make with no tags."""
+def likely_contest(world: Story, effort: Effort, target: Being, skills: list[str]) -> Roll:
+    """For the odds: against the defence that they would make with no tags."""
     defence = _guarded(skill_roll(target, likely_skill(target, skills), ""), target)
-    form.odds(opposed(effort.roll, form.world, defence)).veiled = target.visibility != "shown"
+    roll = opposed(effort.roll, world, defence)
+    roll.veiled = target.visibility != "shown"
+    return roll
 
 
 def oppose(play: Play[Story], effort: Effort, target: Being, skills: list[str], then: Then | None) -> Steps:

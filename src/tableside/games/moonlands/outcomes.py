@@ -2,7 +2,7 @@
 
 from tableside.engine.play import Play
 from tableside.engine.steps import Step, Steps
-from tableside.engine.wording import sentence
+from tableside.engine.wording import counted, sentence
 from tableside.engine.world import by_id
 from tableside.games.moonlands.energy import Consequence, Stress, absorbed
 from tableside.games.moonlands.state import Aspect, Being, Story
@@ -29,7 +29,8 @@ class Hit(Follows, tag="moonlands.hit"):
         target = play.world.character(self.target)
         stress = max(0, self.shifts + self.weapon - target.armor)
         if self.weapon or target.armor:
-            play.note(target, f"{self.shifts} shifts + {self.weapon} weapon − {target.armor} armor = {stress} stress.")
+            shifts = counted(self.shifts, "shift")
+            play.note(target, f"{shifts} + {self.weapon} weapon − {target.armor} armor = {stress} stress.")
         return [Stress(target.id, stress, self.attacker)]
 
 

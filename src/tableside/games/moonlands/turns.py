@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
+from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.world import by_id
 from tableside.games.moonlands.challenges import Effort, read_effort
@@ -38,6 +39,14 @@ class Turn:
 
     def plan(self, deed: Deed) -> None:
         self._deeds.append(deed)
+
+    def show_odds(self, roll: Roll) -> None:
+        """A whole side's turn has many rolls and one button, so each gets a line of its own."""
+        if not self.prefix:
+            self.form.odds(roll)
+        elif self.form.seat.gm or not roll.veiled:
+            chance = sum(one.chance for one in roll.chances() if one.tone == "good")
+            self.form.note(f"{roll.label}: {chance:.0%}.")
 
     def read_move(self, name: str, label: str, *, required: bool = False, may_run: bool = False) -> None:
         form, world, actor = self.form, self.world, self.actor

@@ -8,7 +8,7 @@ from tableside.engine.steps import Steps
 from tableside.engine.wording import listed
 from tableside.games.moonlands.conflict import read_attack, read_full_defence, read_maneuver, why_blocked
 from tableside.games.moonlands.magic import can_summon, read_casting, read_summoning, why_not_cast
-from tableside.games.moonlands.state import Being, Story
+from tableside.games.moonlands.state import Being, KnownSpell, Story
 from tableside.games.moonlands.tags import Tab
 from tableside.games.moonlands.turns import Turn, read_actor, why_no_turn
 
@@ -22,20 +22,44 @@ DEEDS: dict[str, Callable[[Turn], None]] = {
 }
 
 
+def _can_hit(turn: Turn, reach: int) -> bool:
+    world = turn.world
+    return any(not (turn.why_too_far(one, reach) or why_blocked(world, one)) for one in world.opponents(turn.actor))
+
+
+def _castable(turn: Turn) -> list[KnownSpell]:
+    return [
+        spell
+        for spell in turn.actor.spells
+        if not why_not_cast(turn.world, turn.actor, spell) and (spell.effect != "harm" or _can_hit(turn, spell.range))
+    ]
+
+
+def _why_not(turn: Turn, deed: str) -> str | None:
+    """A deed that cannot be filled in would cut the form short for the rest of the side."""
+    if deed == "Attack" and not _can_hit(turn, turn.actor.power("Ranged attack")):
+        return "No opponent is in reach from there."
+    if deed == "Cast a spell" and not _castable(turn):
+        return "No spell has both the Energy and a target in reach."
+    if deed == "Summon" and not can_summon(turn.world, turn.actor):
+        return "No creature can be summoned just now."
+    return None
+
+
 def _likely(turn: Turn) -> str:
-    world, actor = turn.world, turn.actor
-
-    def can_hit(reach: int) -> bool:
-        return any(not (turn.why_too_far(one, reach) or why_blocked(world, one)) for one in world.opponents(actor))
-
-    if actor.rings and not world.creatures_of(actor) and can_summon(world, actor):
+    if not turn.world.creatures_of(turn.actor) and not _why_not(turn, "Summon"):
         return "Summon"
-    if any(
-        spell.effect == "harm" and can_hit(spell.range) and not why_not_cast(world, actor, spell)
-        for spell in actor.spells
-    ):
+    if any(spell.effect == "harm" for spell in _castable(turn)):
         return "Cast a spell"
-    return "Attack" if can_hit(actor.power("Ranged attack")) else "Full defence"
+    return "Full defence" if _why_not(turn, "Attack") else "Attack"
+
+
+def _read_deed(turn: Turn) -> str:
+    lacks = {"Cast a spell": not turn.actor.spells, "Summon": not turn.actor.rings}
+    deeds = [deed for deed in DEEDS if not lacks.get(deed)]
+    return turn.form.pick(
+        f"{turn.prefix}do", "Action", deeds, default=_likely(turn), why_not=lambda deed: _why_not(turn, deed)
+    )
 
 
 @action("Take my side’s turn", group="Conflict", rule="Turns")
@@ -57,17 +81,7 @@ def side_turn(form: Form[Story]) -> Steps:
         form.section(member.name)
         turn.read_move("to", "Moves to", may_run=True)
         if not turn.is_over:
-            lacks = {"Cast a spell": not member.spells, "Summon": not member.rings}
-            turn.act(
-                DEEDS[
-                    form.pick(
-                        f"{turn.prefix}do",
-                        "Action",
-                        [deed for deed in DEEDS if not lacks.get(deed)],
-                        default=_likely(turn),
-                    )
-                ]
-            )
+            turn.act(DEEDS[_read_deed(turn)])
         turns.append(turn)
     form.title, form.button = "Turn", "Take the turn"
     play = form.done()
