@@ -181,3 +181,15 @@ def test_the_last_hero_can_reroll_their_own_death(t):
     t.gm.do("attack", [4], character="Orc", target="Ada")
     t.ann.do("reroll", [1])
     assert (t.tags("Ada"), t.character("Ada").fate) == (["unconscious"], 0)
+
+
+def test_both_sides_of_a_legacy_are_told_what_it_changes(departed):
+    assert "Strength: +3 in place of 0." in str(departed.ann.preview("legacy", to="Bo"))
+    departed.ann.do("legacy", to="Bo")
+    assert "rolls with Ada’s attributes" in str(departed.ben.preview("attack"))
+
+
+def test_a_player_without_a_character_is_told_why_there_is_no_new_one(departed):
+    departed.rules(length="short")
+    assert "one-session game" in str(departed.ann.panel("Out of play"))
+    assert "Out of play" not in str(departed.ben.view().panels)

@@ -134,3 +134,10 @@ def test_a_disarmed_grappler_cannot_pick_the_weapon_up_out_of_turn(locked):
 def test_hiding_from_someone_whose_numbers_are_hidden_shows_no_odds(t):
     t.enemy("Hawk", clarity=2, visibility="veiled")
     assert t.ann.odds("maneuver", maneuver="Hide") == {}
+
+
+def test_a_grapple_ends_with_the_fight(locked):
+    locked.ann.do("wrestle", WIN, option="Pin")
+    locked.gm.do("start_fight")
+    locked.gm.do("end_fight")
+    assert (locked.tags("Ada"), locked.tags("Orc")) == ([], [])

@@ -47,6 +47,11 @@ def test_an_attached_greatsword_and_a_pack(t, penalty, agility, avoid):
     assert (t.ann.value("Ada", "Agility"), t.ann.value("Ada", "Avoid")) == (agility, avoid)
 
 
+def test_the_story_says_when_loot_costs_agility(t):
+    assert "Agility" not in t.gm.do("give", character="Bo", gear="Club")
+    assert "Carrying it means −1 Agility." in t.gm.do("give", character="Bo", gear="Dagger")
+
+
 def test_a_pack_holds_four_hands(t):
     t.give("Ada", "Pack", "Tent", "Shovel", "Rope")
     assert t.ann.rows("Ada", "In the pack") == ["Tent", "Shovel"]

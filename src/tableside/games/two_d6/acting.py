@@ -76,7 +76,10 @@ def talent_for(world: Adventure, character: Adventurer, weapon: str) -> str | No
 
 
 def read_talent(form: Form[Adventure], character: Adventurer, default: str | None = None) -> str | None:
-    return form.maybe("talent", "Talent", benefactor(form.world, character).talents, default=default)
+    source = benefactor(form.world, character)
+    if source is not character:
+        form.note(f"{character.name} carries a Legacy, and rolls with {source.name}’s attributes and Talents.")
+    return form.maybe("talent", "Talent", source.talents, default=default)
 
 
 def attribute_roll(

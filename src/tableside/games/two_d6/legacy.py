@@ -6,6 +6,8 @@ from tableside.engine.actions import action
 from tableside.engine.common.points import gain_fate, spend_fate, why_no_fate
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
+from tableside.engine.wording import signed
+from tableside.games.two_d6.content_types import ATTRIBUTES
 from tableside.games.two_d6.state import Adventure, Adventurer
 
 
@@ -44,6 +46,10 @@ def legacy(form: Form[Adventure]) -> None:
         [hero for hero in world.heroes() if hero.is_active],
         why_not=lambda hero: f"{hero.name} already carries a Legacy." if hero.legacy else None,
     )
+    for key, name in ATTRIBUTES.items():
+        lent, own = getattr(departed, key), getattr(heir, key)
+        if lent != own:
+            form.note(f"{name}: {signed(lent)} in place of {signed(own)}.")
     form.cost("1 Fate point")
     spend_fate(form.done(), departed, 1, f"to lend {heir.name} their Legacy")
     heir.legacy = departed.id

@@ -6,6 +6,7 @@ from tableside.engine.actions import action
 from tableside.engine.editing import Edit, wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
+from tableside.engine.wording import signed
 from tableside.games.two_d6.carrying import overfilled, stow
 from tableside.games.two_d6.content_types import KINDS, Beast, Gear
 from tableside.games.two_d6.state import Adventure, Carrier, Item, bulk_of
@@ -34,8 +35,12 @@ def give(form: Form[Adventure]) -> None:
     form.secret = bool(lucky and lucky.is_hidden)
     play = form.done()
     item.id = play.world.new_id("i")
+    rules = play.world.house_rules
+    agility = lucky.score("agility", rules) if lucky else 0
     if lucky and stow(lucky, item):
         play.note(lucky, f"{lucky.name} gains: {item.name}.")
+        if change := lucky.score("agility", rules) - agility:
+            play.note(lucky, f"Carrying it means {signed(change)} Agility.")
     else:
         play.world.ground.append(item)
         play.say(f"On the ground{f', since {lucky.name} has no room' if lucky else ''}: {item.name}.")

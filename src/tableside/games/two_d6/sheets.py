@@ -124,7 +124,16 @@ def panels(sitting: Sitting[Adventure]) -> list[Panel]:
         piles.append(Listing(carrier.name, _pile(carrier.items), note, offers=offers))
     if world.ground:
         piles.append(Listing("On the ground", _pile(world.ground), offers=[offer("Clear", "clear_ground")]))
-    return turn_panel(sitting) + [Panel("Baggage", piles)] * bool(piles)
+    return _out_of_play(sitting) + turn_panel(sitting) + [Panel("Baggage", piles)] * bool(piles)
+
+
+def _out_of_play(sitting: Sitting[Adventure]) -> list[Panel]:
+    """Tell a player who has lost their character why they cannot make another yet."""
+    world, seat = sitting.world, sitting.seat
+    if seat.gm or not seat.id or world.has_active_hero(seat.id):
+        return []
+    reason = world.why_no_new_hero(seat)
+    return [Panel("Out of play", [Text("", reason)], first=True)] if reason else []
 
 
 def suggestions(sitting: Sitting[Adventure]) -> list[Offer]:

@@ -240,4 +240,5 @@ class Adventure(TurnWorld[Adventurer], kw_only=True):
     def end_fight(self, play: Play[Any]) -> None:
         for character in self.fighters():
             character.defending = character.aiming = character.hiding = character.prone = False
+            character.grappling, character.pinned = None, False
         super().end_fight(play)
