@@ -121,7 +121,7 @@ def test_a_claimed_advantage_cannot_pay(t):
 def test_an_enemy_is_defeated_by_damage_with_no_stat_left(t):
     t.gm.do("damage", target="Troll", trait="Tough")
     assert "Troll marks Big" in t.gm.do("damage", target="Troll")
-    assert "Troll is defeated" in t.gm.do("damage", target="Troll")
+    assert "Defeated: Troll" in t.gm.do("damage", target="Troll")
 
 
 def test_an_overcome_whose_price_an_ally_pays_and_is_taken_out_before_the_overlord(t):

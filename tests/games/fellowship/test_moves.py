@@ -21,7 +21,7 @@ def test_a_claim_over_your_betters_needs_a_yes(t, agree, edges):
 
 
 def test_finish_them_defeats(t):
-    assert "Troll is defeated" in t.ann.do("finish_them", [4, 4], claim="Surprise")
+    assert "Defeated: Troll" in t.ann.do("finish_them", [4, 4], claim="Surprise")
 
 
 def test_a_weak_finish_marks_a_stat_and_ends_the_advantage_and_the_distraction(t):

@@ -20,6 +20,7 @@ def test_a_feast_is_allowed_until_a_heros_first_move(t):
     assert ("only between scenes" in refusal.message, refusal.rule) == (True, "Rest and rewards")
     t.ben.refused("feast", eaters=["Ada", "Bo"])
     t.gm.do("end_scene")
+    assert t.ann.view().scene.title == "Between scenes"
     t.ann.do("feast")
 
 

@@ -88,7 +88,7 @@ def defeat(play: Play[Campaign], outsider: Outsider) -> None:
         play.world.overlord_present = False
         play.say(f"{outsider.name} has fallen", heading=True)
     else:
-        play.say(f"{outsider.name} is defeated.")
+        play.say(f"Defeated: {outsider.name}.")
 
 
 class HarmOutsider(Step[Campaign], tag="fellowship.harm_outsider"):

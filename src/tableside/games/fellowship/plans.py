@@ -19,7 +19,7 @@ def describe_stage(plan: Plan) -> str:
 def move_plan(play: Play[Campaign], plan: Plan, stage: int) -> None:
     """Players see a plan only from its second stage on."""
     plan.stage = stage
-    play.say(f"The Overlord’s plan “{plan.name}” is {describe_stage(plan)}.", secret=not stage)
+    play.say(f"The Overlord’s plan “{plan.name}”: {describe_stage(plan)}.", secret=not stage)
     for community in play.world.communities:
         if stage == DONE and community.id == plan.community and not community.destroyed:
             community.destroyed = True

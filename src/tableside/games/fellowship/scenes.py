@@ -40,6 +40,7 @@ def end_scene(form: Form[Campaign]) -> None:
         form.refuse("The heroes are between scenes already.")
     play = form.done()
     play.say("The scene ends.")
+    play.world.scene.title, play.world.scene.text = "Between scenes", ""
     close_scene(play)
 
 
