@@ -222,7 +222,7 @@ def test_a_whole_turn_offers_no_attack_on_nobody_and_shows_the_odds_of_one(road)
     assert "No opponent is in reach" in road.ann.refused("side_turn", **{f"{ada}_do": "Attack"}).message
     road.put("Gate", "Thug")
     hit = sum(one.chance for one in road.ann.preview("attack").odds if one.tone == "good")
-    assert f"Ada attacks Thug: {hit:.0%}." in str(road.ann.preview("side_turn", **{f"{ada}_do": "Attack"}))
+    assert f"Ada attacks Thug: {hit:.0%}" in str(road.ann.preview("side_turn", **{f"{ada}_do": "Attack"}))
 
 
 def test_a_whole_turn_gives_no_odds_against_hidden_numbers(t):

@@ -46,7 +46,9 @@ class Turn:
             self.form.odds(roll)
         elif self.form.seat.gm or not roll.veiled:
             chance = sum(one.chance for one in roll.chances() if one.tone == "good")
-            self.form.note(f"{roll.label}: {chance:.0%}.")
+            # Beside the button, unless a score of foes might crowd out the form.
+            show = self.form.note if self.form.seat.gm else self.form.cost
+            show(f"{roll.label}: {chance:.0%}")
 
     def read_move(self, name: str, label: str, *, required: bool = False, may_run: bool = False) -> None:
         form, world, actor = self.form, self.world, self.actor
