@@ -26,16 +26,24 @@ def why_blocked(world: Story, target: Being) -> str | None:
     return f"{target.name} is behind a Block. Attack {names} instead." if blockers else None
 
 
+def _why_not_victim(turn: Turn, target: Being, reach: int, blockable: bool) -> str | None:
+    return turn.why_too_far(target, reach) or (why_blocked(turn.world, target) if blockable else None)
+
+
+def can_hit(turn: Turn, reach: int, *, blockable: bool = True) -> bool:
+    return any(not _why_not_victim(turn, one, reach, blockable) for one in turn.world.opponents(turn.actor))
+
+
 def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
     """Whoever asks for a magi behind a Block is refused, and finds the creature filled in."""
     form, world, name = turn.form, turn.world, f"{turn.prefix}target"
     asked = world.find(str(form.args.get(name)))
 
     def why_not(one: Being) -> str | None:
-        return turn.why_too_far(one, reach) or (why_blocked(world, one) if blockable else None)
+        return _why_not_victim(turn, one, reach, blockable)
 
     # A friend is never filled in for want of a foe.
-    has_foe = any(not why_not(one) for one in world.opponents(turn.actor))
+    has_foe = can_hit(turn, reach, blockable=blockable)
     if not has_foe and name not in form.args:
         form.note("No opponent is in reach. Move first, or pick someone else on purpose.")
     blocker = next(iter(world.blockers(asked)), None) if asked else None

@@ -41,7 +41,7 @@ def can_summon(world: Story, magi: Being) -> bool:
 
 
 def why_not_cast(world: Story, magi: Being, spell: KnownSpell) -> str | None:
-    return _too_dear(world, magi, spell.points + magi.surcharge(spell.region))
+    return _too_dear(world, magi, magi.casting_cost(spell))
 
 
 def read_summoning(turn: Turn) -> None:
@@ -54,7 +54,7 @@ def read_summoning(turn: Turn) -> None:
         why_not=lambda ring: _why_not_summoned(world, magi, ring),
         none="" if magi.rings else f"{magi.name} has no Ring.",
     )
-    cost = ring.energy + magi.surcharge(ring.region)
+    cost = magi.summoning_cost(ring)
     form.section("Pay with a consequence", folded=not overflow(world, magi, cost))
     taken = read_consequences(form, magi, prefix, "In place of Energy", [])
     form.section()
@@ -171,22 +171,19 @@ _EFFECTS = {
 def read_casting(turn: Turn) -> None:
     world, magi = turn.world, turn.actor
 
-    def cost(spell: KnownSpell) -> int:
-        return spell.points + magi.surcharge(spell.region)
-
     spell = turn.form.pick(
         f"{turn.prefix}spell",
         "Spell",
         magi.spells,
-        note=lambda spell: f"{spell.effect}, {cost(spell)} Energy",
+        note=lambda spell: f"{spell.effect}, {magi.casting_cost(spell)} Energy",
         why_not=lambda spell: why_not_cast(world, magi, spell),
         none="" if magi.spells else f"{magi.name} knows no spell.",
     )
-    turn.form.cost(f"{cost(spell)} Energy")
+    turn.form.cost(f"{magi.casting_cost(spell)} Energy")
 
     def pay(play: Play[Story]) -> Steps:
         play.pay(f"{magi.name} casts {spell.name}.")
-        add_stress(play, magi, cost(spell), "pays")
+        add_stress(play, magi, magi.casting_cost(spell), "pays")
         return []
 
     turn.plan(pay)

@@ -93,7 +93,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
         if world.turns and world.is_fighting(magi):
             world.turns.done += [creature.id] * (world.round == self.round)
         play.say(f"{creature.name} is dreamed into being{', and Blocks for ' + magi.name if ring.blocks else ''}.")
-        return [Stress(magi.id, max(0, ring.energy + magi.surcharge(ring.region) - absorbed(taken)))]
+        return [Stress(magi.id, max(0, magi.summoning_cost(ring) - absorbed(taken)))]
 
 
 class Fact(Follows, tag="moonlands.fact"):

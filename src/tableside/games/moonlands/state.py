@@ -196,6 +196,12 @@ class Being(Fated, kw_only=True):
         ] * self.extreme_used
         return [severity for severity in ABSORBS if severity not in taken] if self.kind == "magi" else []
 
+    def summoning_cost(self, ring: Ring) -> int:
+        return ring.energy + self.surcharge(ring.region)
+
+    def casting_cost(self, spell: KnownSpell) -> int:
+        return spell.points + self.surcharge(spell.region)
+
     def surcharge(self, region: Region | None) -> int:
         return int(region not in (None, self.region, *self.adopted))
 

@@ -6,7 +6,7 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.steps import Steps
 from tableside.engine.wording import listed
-from tableside.games.moonlands.conflict import read_attack, read_full_defence, read_maneuver, why_blocked
+from tableside.games.moonlands.conflict import can_hit, read_attack, read_full_defence, read_maneuver
 from tableside.games.moonlands.magic import can_summon, read_casting, read_summoning, why_not_cast
 from tableside.games.moonlands.state import Being, KnownSpell, Story
 from tableside.games.moonlands.tags import Tab
@@ -22,22 +22,17 @@ DEEDS: dict[str, Callable[[Turn], None]] = {
 }
 
 
-def _can_hit(turn: Turn, reach: int) -> bool:
-    world = turn.world
-    return any(not (turn.why_too_far(one, reach) or why_blocked(world, one)) for one in world.opponents(turn.actor))
-
-
 def _castable(turn: Turn) -> list[KnownSpell]:
     return [
         spell
         for spell in turn.actor.spells
-        if not why_not_cast(turn.world, turn.actor, spell) and (spell.effect != "harm" or _can_hit(turn, spell.range))
+        if not why_not_cast(turn.world, turn.actor, spell) and (spell.effect != "harm" or can_hit(turn, spell.range))
     ]
 
 
 def _why_not(turn: Turn, deed: str) -> str | None:
     """A deed that cannot be filled in would cut the form short for the rest of the side."""
-    if deed == "Attack" and not _can_hit(turn, turn.actor.power("Ranged attack")):
+    if deed == "Attack" and not can_hit(turn, turn.actor.power("Ranged attack")):
         return "No opponent is in reach from there."
     if deed == "Cast a spell" and not _castable(turn):
         return "No spell has both the Energy and a target in reach."
