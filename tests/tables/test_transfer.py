@@ -69,7 +69,7 @@ DAMAGE = {
     "no game": lambda data: gzip.decompress(data).replace(b'"game":"2d6"', b'"game":"chess"', 1),
     "damaged": lambda data: gzip.decompress(data).replace(b'"fate":1', b'"fate":-1', 1),
     "NUL": lambda data: gzip.decompress(data).replace(b"takes a seat", b"\\u0000"),
-    "out of place": lambda data: gzip.decompress(data).replace(b'"entry":{"seq":3', b'"entry":{"seq":4'),
+    "out of place": lambda data: gzip.decompress(data).replace(b'2,"seq":3', b'2,"seq":4'),
     "another encoding": lambda data: gzip.decompress(data).replace(b"takes a seat", b"caf\xe9"),
     "blank lines": lambda data: gzip.compress(b"\n" * 1_000_000),
     "8 MB": lambda data: gzip.compress(b" " * 9_000_000),

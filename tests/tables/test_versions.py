@@ -46,7 +46,10 @@ def test_a_newer_file_is_refused_as_newer_whatever_else_has_changed(t):
     assert "newer release" in t.gm.refused("import_character", text=character).message
     assert "newer release" in t.gm.refused("add_pack", text='Format = "99"\n[[novelties]]').message
     exported = gzip.decompress(t.exported())
-    for old, new in ((b'"desk":{"version":2', b'"desk":{"version":99'), (b'"entry":{', b'"entry":{"version":99,')):
+    for old, new in (
+        (b'"desk":{"version":2', b'"desk":{"version":99'),
+        (b'"entry":{"version":2', b'"entry":{"version":99'),
+    ):
         with pytest.raises(Refusal, match="newer release"):
             t.tables.import_table(io.BytesIO(exported.replace(old, new)))
 
@@ -54,7 +57,7 @@ def test_a_newer_file_is_refused_as_newer_whatever_else_has_changed(t):
 def test_a_later_release_upgrades_an_exports_records_its_desk_and_its_entries(t, monkeypatch):
     file = t.exported()
     monkeypatch.setattr(DESK, "upgrades", [*DESK.upgrades, lambda desk: desk.update(name=desk["name"].upper())])
-    monkeypatch.setattr(ENTRY, "upgrades", [lambda entry: entry.update(by=entry["by"] + "!")])
+    monkeypatch.setattr(ENTRY, "upgrades", [*ENTRY.upgrades, lambda entry: entry.update(by=entry["by"] + "!")])
     monkeypatch.setattr(EXPORT, "upgrades", [lambda record: record.get("desk", {}).update(real_dice=True)])
     founded = t.tables.import_table(io.BytesIO(file))
     reader = t.tables.seat(founded.id, founded.token)

@@ -10,12 +10,12 @@ import tomli_w
 from tableside.content.files import MAX_BYTES, BadFile, read_toml
 from tableside.content.shaping import Shaper, entry_place
 from tableside.engine.errors import NewerFormat
-from tableside.engine.formats import Versions
+from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.game import AnyGame
 from tableside.engine.library import Content, Library, Name
 from tableside.engine.text import fold, quoted, whole_number
 
-PACK = Versions("pack")
+PACK = Versions("pack", [only_new_fields])
 
 
 class Pack(msgspec.Struct):

@@ -30,6 +30,10 @@ class Action(Generic[F]):
     # The heading of its rule on the rules page.
     rule: str
     help: str
+    # The name of a Lucide icon, for its buttons and its cards.
+    icon: str = ""
+    # It only keeps the books, so that the story folds its lines together with others of the kind.
+    minor: bool = False
 
     def is_for(self, seat: Seat) -> bool:
         """Whether a seat is of the kind that may take it."""
@@ -43,12 +47,20 @@ class Action(Generic[F]):
 
 
 def action(
-    name: str, *, id: str = "", group: str = "", who: Who = "anyone", rule: str = ""
+    name: str,
+    *,
+    id: str = "",
+    group: str = "",
+    who: Who = "anyone",
+    rule: str = "",
+    icon: str = "",
+    minor: bool = False,
 ) -> Callable[[Callable[[F], Any]], Action[F]]:
     """Declare an action. The function's name is its id, and its docstring is the help that players read."""
 
     def declare(run: Callable[[F], Any]) -> Action[F]:
-        return Action(id or run.__name__, name, run, group, who, rule, " ".join((run.__doc__ or "").split()))
+        help = " ".join((run.__doc__ or "").split())
+        return Action(id or run.__name__, name, run, group, who, rule, help, icon, minor)
 
     return declare
 
@@ -90,6 +102,16 @@ class Preview(Struct, kw_only=True):
     warnings: list[str]
     odds: list[Chance]
     problems: list[Problem]
+    # What sending it will do. Every question says so.
+    outcome: str = ""
+    # Whose name any words are said in, and whether only the GM reads them.
+    voice: str = ""
+    secret: bool = False
+    rolls: bool = False
+    # The tones of its odds are those of the party's foes.
+    against_party: bool = False
+    # A tap on a map may send it unseen.
+    routine: bool = False
 
 
 def send(form: F, run: Callable[[F], R], rule: str) -> R:
@@ -136,6 +158,8 @@ def describe(form: Fields, title: str, help: str, rule: str, odds: list[Chance])
         cost=form.costs,
         warnings=form.warnings,
         odds=odds,
+        outcome=" ".join(form.outcomes),
+        routine=form.is_routine and not (form.problems or form.warnings),
         problems=[
             Problem(one.field, one.message, one.rule or rule or None, isinstance(one, Missing)) for one in form.problems
         ],

@@ -14,12 +14,14 @@ from msgspec import Struct
 
 from tableside.engine import limits
 from tableside.engine.errors import Missing, Refusal
+from tableside.engine.faces import Face
 from tableside.engine.text import (
     fold,
     is_storable,
     listed,
     nearest,
     quoted,
+    sentence,
     signed,
     tidy_line,
     tidy_text,
@@ -36,6 +38,13 @@ Mode = Literal["send", "preview", "draw", "probe"]
 
 `probe` only finds out whether the action is available, and so stops once the sender would have a choice to make.
 """
+Look = Literal["", "emblems", "colours", "ladder", "row", "list", "start"]
+"""How the page draws a field, where its kind does not say enough.
+
+Numbers on a `ladder` are placed together, on rungs named by their suggestions. A `row` is one line of a long form. A
+`list` is a number that can only be one of its suggestions. To change a `start` resets the choices that follow it.
+"""
+
 JUST_CHANGED = "just changed"
 """The argument in which the page names the field just changed. Later choices that it rules out start afresh."""
 
@@ -52,6 +61,7 @@ class Choice(Struct, omit_defaults=True):
     why_not: str | None = None
     # An unlikely one, which the page keeps behind a tap.
     rare: bool = False
+    face: Face | None = None
 
 
 class Field(Struct, kw_only=True):
@@ -72,6 +82,11 @@ class Field(Struct, kw_only=True):
     stored: bool = False
     # It shares out some numbers with its neighbours, so taking one of theirs should give them its own.
     swaps: bool = False
+    # The title of the step that it is on, in a form that goes step by step.
+    page: str = ""
+    look: Look = ""
+    # More to read about what is chosen: names, each with its text.
+    facts: list[tuple[str, str]] = []
 
     @property
     def gives_a_choice(self) -> bool:
@@ -104,12 +119,17 @@ class Fields:
         self.notes: list[str] = []
         self.costs: list[str] = []
         self.warnings: list[str] = []
+        # What sending it will do, in sentences.
+        self.outcomes: list[str] = []
+        # Nothing is left to decide or to weigh, so a tap on a map may send it unseen.
+        self.is_routine = False
         self.title = ""
         self.button = ""
         # The heading of the rule that applies, where it is not the one that the action declares.
         self.rule = ""
         self._names: set[str] = set()
         self._section = ("", False)
+        self._page = ""
         self._excused: tuple[str, ...] = ()
 
     def pick(
@@ -163,6 +183,16 @@ class Fields:
         why_not = options.get("why_not") or (lambda thing: None)
         default = next((thing for thing in likely if not why_not(thing)), None)
         return self.pick(name, label, things, default=default, guess=default is not None, firm=True, **options)
+
+    def aims(self, name: str, label: str, things: Iterable[T], likely: Iterable[T] = (), **options: Any) -> list[T]:
+        """Like `aim`, for one or several. Unless it is sent a list, or drawn for the page, it is a choice of one."""
+        things, given, why_not = list(things), self.args.get(name), options.get("why_not")
+        is_possible = any(not (why_not and why_not(thing)) for thing in things)
+        if not (is_possible and (isinstance(given, list) or self.mode == "draw")):
+            return [self.aim(name, label, things, likely, **options)]
+        if isinstance(given, str):
+            self.args = {**self.args, name: [given]}
+        return self.picks(name, label, things, least=1, why_not=why_not)
 
     def maybe(
         self,
@@ -335,7 +365,8 @@ class Fields:
         self.fields[-1].help = "One to a line."
         names = [tidy_line(line) for line in typed.splitlines() if line.strip()]
         if typed and not least <= len(names) <= most:
-            self.problem(name, f"{label}: write from {least} to {most}, not {len(names)}.")
+            wanted = f"from {least} to {most}" if 0 < least < most else f"{'' if least else 'at most '}{most}"
+            self.problem(name, f"{label}: write {wanted}, not {len(names)}.")
         if any(len(one) > limits.NAME for one in names):
             self.problem(name, f"{label}: each can be at most {limits.NAME} characters long.")
         if len(set(map(fold, names))) < len(names):
@@ -360,6 +391,23 @@ class Fields:
     def section(self, title: str = "", *, folded: bool = False) -> None:
         """Put the fields that follow under a heading; a folded one opens on a tap."""
         self._section = (title, folded)
+
+    def page(self, title: str) -> None:
+        """Put the fields that follow on a step of their own. The page shows one step at a time."""
+        self._page = title
+        self.section()
+
+    def look(self, look: Look) -> None:
+        """Say how the page is to draw the latest field."""
+        self.fields[-1].look = look
+
+    def on_page(self, default: T) -> T | None:
+        """A default that only the page starts from. A program that leaves the field out gets none."""
+        return default if self.mode == "draw" else None
+
+    def will(self, text: str) -> None:
+        """Say, above the button, what sending the form as it stands will do: "Marks Forceful"."""
+        self.outcomes.append(sentence(text))
 
     def note(self, text: str) -> None:
         """Show a line of explanation below the fields."""
@@ -397,13 +445,16 @@ class Fields:
         if self.problems or self.mode != "send":
             raise Stop
 
+    def _face_of(self, thing: object) -> Face | None:
+        return None
+
     def _add(self, field: Field) -> Field:
         # The field before, since `fixed` can still settle this one.
         if self.mode == "probe" and self.fields and self.fields[-1].gives_a_choice:
             raise Stop
         assert field.name not in self._names, f"This form has two fields called {field.name}."
         self._names.add(field.name)
-        field.section, field.folded = self._section
+        (field.section, field.folded), field.page = self._section, self._page
         self.fields.append(field)
         return field
 
@@ -416,10 +467,14 @@ class Fields:
     ) -> list[Choice]:
         # Nobody reads the notes of a form that is not shown.
         note = note if self.mode in ("preview", "draw") else None
-        return [
+        choices = [
             Choice(key_of(thing), called(thing), note(thing) if note else "", why_not(thing) if why_not else None)
             for thing in things
         ]
+        if self.mode == "draw":
+            for choice, thing in zip(choices, things, strict=True):
+                choice.face = self._face_of(thing)
+        return choices
 
     def _given(self, field: Field, given: object, firm: bool = False) -> int | None:
         """Which choice a value names: by its value, or else by its label if only one has it. Else notes a problem."""

@@ -16,6 +16,10 @@ Upgrade = Callable[[dict[str, Any]], None]
 """Changes the plain data of one version, in place, into that of the next."""
 
 
+def only_new_fields(plain: dict[str, Any]) -> None:
+    """The upgrade to a version whose every new field has a default."""
+
+
 class Versions:
     """A shape's chain of upgrades from version 1. `what` names the thing stored, in the refusal of a newer one."""
 
@@ -45,7 +49,8 @@ class Versions:
 
     def upgraded_json(self, stored: str | bytes, version: int) -> str | bytes:
         """A JSON object of `version`, as this release would have written it. Raises `NewerFormat`."""
-        if version == self.version:
+        self.check(version)
+        if all(upgrade is only_new_fields for upgrade in self.upgrades[max(version, 1) - 1 :]):
             return stored
         plain = msgspec.json.decode(stored, type=dict[str, Any])
         self.upgrade(plain, version)

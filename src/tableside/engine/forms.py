@@ -7,7 +7,9 @@ from typing import Generic
 from tableside.dice import DiceError, read_faces
 from tableside.engine import limits
 from tableside.engine.errors import NotYours
+from tableside.engine.faces import Face, colour_for
 from tableside.engine.fields import Args, Fields, Mode
+from tableside.engine.library import Portrayed
 from tableside.engine.play import Play, Sitting
 from tableside.engine.real_dice import maker_of, rolls_own, typed_for, what_to_roll, why_unfit
 from tableside.engine.rolls import Chance, Roll
@@ -35,7 +37,8 @@ class Form(Fields, Generic[W]):
         self._play = play
         # The action whose question this form answers.
         self._waiting = waiting
-        self._speaker: Character | None = None
+        # The character in whose name the sender acts.
+        self.speaker: Character | None = None
         self._roll: Roll | None = None
         self._has_box = False
         self._spare_faces: list[tuple[str | None, list[int]]] = []
@@ -64,8 +67,14 @@ class Form(Fields, Generic[W]):
         if len(mine) == 1 and not self.seat.gm:
             self.fixed()
         self.secret |= character.is_hidden
-        self._speaker = self._speaker or character
+        self.speaker = self.speaker or character
         return character
+
+    def _face_of(self, thing: object) -> Face | None:
+        if isinstance(thing, Portrayed):
+            return thing.emblem and Face(thing.emblem, colour_for(thing.emblem), thing.is_secret)
+        character = self.world.find(getattr(thing, "id", None))
+        return character and self.world.face_of(character)
 
     def _why_all_out(self) -> str | None:
         reasons = [self.world.why_out(hero) for hero in self.world.heroes() if self.plays(hero)]
@@ -94,20 +103,38 @@ class Form(Fields, Generic[W]):
         self.button = self.button or "Roll"
         return roll
 
+    def spend(self, what: str, payer: Character, left: int, *, when: str = "") -> None:
+        """Show a cost beside what there is to pay it with: "5 Energy of your 7"."""
+        # A purse that is no character's is the GM's.
+        is_own = self.world.player_of(payer) == self.seat.id if payer.id else self.seat.gm
+        self.cost(f"{what} of {'your' if is_own else payer.name + '’s'} {left}{', ' + when if when else ''}")
+
+    @property
+    def rolls(self) -> bool:
+        """Whether sending it leads to dice."""
+        return self._roll is not None or self._has_box
+
+    def is_against_party(self) -> bool:
+        """Whether the good bands of the odds that it shows are bad news for the heroes."""
+        return self._roll is not None and self.sitting.is_against_party(self._roll)
+
     def chances(self) -> list[Chance]:
         """The odds that this seat is shown. There are none without a roll, or against hidden numbers."""
         if self._roll is None or (self._roll.veiled and not self.seat.gm):
             return []
         return self._roll.chances()
 
-    def own_dice(self, roll: Roll, name: str = "faces") -> None:
+    def own_dice(self, roll: Roll, name: str = "faces", label: str = "") -> None:
         """Offer the box for real dice, and put what is typed on the roll itself, to go wherever that is stored.
 
         A form needs this if it has several rolls, or one that another action will throw. For any other, `done` offers
         the box, for the roll whose odds are shown.
         """
         self._has_box = True
-        if faces := self._faces_for(roll, name):
+        faces = self._faces_for(roll, name)
+        if label and self.fields and self.fields[-1].name == name:
+            self.fields[-1].label = f"Your own dice: {label}"
+        if faces:
             taken = faces_taken(roll, faces)
             roll.faces = faces[:taken]
             self._spare_faces.append((roll.by, faces[taken:]))
@@ -134,7 +161,7 @@ class Form(Fields, Generic[W]):
         self.world.allow_change()
         play.action.secret |= self.secret
         if self.seat.id:
-            play.speaker = self._speaker
+            play.speaker = self.speaker
         for by, faces in reversed(self._spare_faces):
             if faces:
                 play.real_dice.type_ahead(play.action, by, faces)

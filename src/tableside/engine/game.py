@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, reduce
 from operator import or_
 from types import ModuleType
-from typing import Any, ClassVar, Generic, NamedTuple, cast
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, cast
 
 import msgspec
 
@@ -66,6 +66,8 @@ class Game(Generic[W]):
 
     # A hue from 0 to 360, for the page's accent colour.
     hue: ClassVar[int] = 250
+    # The page's paper, type and scenery.
+    backdrop: ClassVar[Literal["plain", "embers", "greenwood", "night"]] = "plain"
     gm_title: ClassVar[str] = "GM"
     lore_title: ClassVar[str] = ""
     # The kinds of entry in its packs, by their TOML names.

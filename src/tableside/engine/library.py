@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from msgspec import Meta, Struct
 
+from tableside.engine.faces import Emblem, Likeness
 from tableside.engine.text import fold, nearest, quoted
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
@@ -25,6 +26,17 @@ class Content(Struct, kw_only=True):
     def summary(self) -> str:
         """The entry in a line, for lists and for the rules page."""
         return ""
+
+
+class Portrayed(Content, kw_only=True):
+    """An entry from which a character is made, and which can give them an emblem."""
+
+    emblem: Emblem | None = None
+
+    @property
+    def likeness(self) -> Likeness:
+        """The likeness of a character who is made from it."""
+        return Likeness(self.emblem)
 
 
 E = TypeVar("E", bound=Content)

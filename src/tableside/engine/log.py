@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, structs
 
-from tableside.engine.formats import JsonFormat
+from tableside.engine.faces import Face
+from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.rolls import Outcome
 from tableside.engine.text import searchable
 from tableside.engine.world import Seat
@@ -14,6 +15,8 @@ from tableside.engine.world import Seat
 Audience = list[str] | None
 """The seats that see something besides the GM, or None for everyone."""
 
+Role = Literal["", "working", "scene", "setting"]
+"""What a line is, beyond news: a detail that a card keeps behind a tap, a new scene's title, or its text."""
 SEARCHABLE = "\t"
 """Starts an entry's `words`. Those that the first release stored lack it, and still have their accents."""
 
@@ -29,6 +32,11 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     topic: str = ""
     # The entry that took it back, by an undo or a reroll.
     struck_by: int | None = None
+    # What is being tried, in a few words. A card puts the rolls of one attempt together, under those words.
+    attempt: str = ""
+    role: Role = ""
+    # On a roll: what is good for it is bad for the party.
+    against_party: bool = False
 
 
 class Post(Struct, kw_only=True, omit_defaults=True):
@@ -59,6 +67,8 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     title: str = ""
     rule: str = ""
     voice: str = ""
+    # The voice's face at the time, for when its character has gone.
+    face: Face | None = None
     post: Post | None = None
     lines: list[Line] = []
     # Earlier entries that this one struck, restored, edited or hid.
@@ -109,6 +119,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
             title=self.title if is_named else "",
             rule=self.rule if is_named else "",
             voice=self.voice if is_named else "",
+            face=self.face if is_named else None,
             post=post,
             lines=lines,
             touches=self.touches,
@@ -132,4 +143,4 @@ def seen_by(entries: Iterable[Entry], seat: Seat) -> list[Entry]:
     return [seen for entry in entries if (seen := entry.seen_by(seat))]
 
 
-ENTRY = JsonFormat("table", Entry)
+ENTRY = JsonFormat("table", Entry, [only_new_fields])

@@ -1,6 +1,6 @@
 """What a rule may do while a command runs: change the world, narrate, roll, and start other actions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tableside.engine import limits
 from tableside.engine.errors import Gone
 from tableside.engine.library import Library
-from tableside.engine.log import Line
+from tableside.engine.log import Line, Role
 from tableside.engine.real_dice import RealDice
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Open, OpenAction, State, Step, Steps
@@ -42,13 +42,26 @@ class Sitting(Generic[W]):
         return self.state.world
 
     def speaks_for(self, character: Character) -> bool:
-        """Whether they are this seat's to play just now. The GM may act for anyone, but speaks only for their own."""
+        """Whether they are this seat's to play just now.
+
+        The GM may act for anyone, but speaks only for those who have no player, or whose player has no device.
+        """
         player = self.world.player_of(character)
-        return player == self.seat.id or (player is None and self.seat.gm)
+        if player == self.seat.id:
+            return True
+        return self.seat.gm and (player is None or any(seat.no_device and seat.id == player for seat in self.seats))
 
     def once(self, work_out: "Callable[[Sitting[W]], S]") -> S:
         """What a function gives for this seat, worked out only once while the world is unchanging."""
         return self.world.remember((work_out, self.seat.id, self.seat.gm), work_out, self)
+
+    def is_against_party(self, roll: Roll) -> bool:
+        """Whether a roll's good bands are bad news for the heroes."""
+        world = self.world
+        if victim := world.find(roll.at):
+            return world.is_party(victim)
+        roller = world.find(roll.by)
+        return roller is not None and world.is_foe(roller)
 
     def seat_name(self, id: str | None) -> str:
         """A player's name by the id of their seat. Anything else is "the GM"."""
@@ -112,13 +125,23 @@ class Play(Generic[W]):
         """The session that the running action belongs to, which is the one in which it began."""
         return self.world.session - self.action.outlived.count("session")
 
-    def say(self, text: str, *, secret: bool = False, heading: bool = False, topic: str = "") -> None:
-        """Tell the table. A line with a `topic` also goes on the lore page."""
-        self.lines.append(Line(text=text, to=self._audience(secret), heading=heading, topic=topic))
+    def say(
+        self,
+        text: str,
+        *,
+        secret: bool = False,
+        heading: bool = False,
+        topic: str = "",
+        attempt: str = "",
+        role: Role = "",
+    ) -> None:
+        """Tell the table. A line with a `topic` also goes on the lore page. See `Line` for the rest."""
+        to = self._audience(secret)
+        self.lines.append(Line(text=text, to=to, heading=heading, topic=topic, attempt=attempt, role=role))
 
-    def note(self, character: Character, text: str) -> None:
+    def note(self, character: Character, text: str, role: Role = "") -> None:
         """Tell the table about someone's numbers, unless the GM keeps those hidden."""
-        self.say(text, secret=character.visibility != "shown")
+        self.say(text, secret=character.visibility != "shown", role=role)
 
     def pay(self, text: str) -> None:
         """Say what was paid, and remember it in case the GM cancels the action."""
@@ -140,6 +163,14 @@ class Play(Generic[W]):
         )
         self.sitting.state.open.append(linked)
 
+    def each(self, title: str, branches: Sequence[Steps]) -> Steps:
+        """The steps of a lone branch. Several are started as linked actions, so that none waits on another."""
+        if len(branches) == 1:
+            return branches[0]
+        for steps in filter(None, branches):
+            self.start(title, steps)
+        return []
+
     def roll(self, roll: Roll, *, again: bool = False) -> Outcome:
         """Throw a roll, log it, and give its outcome with its band. `again` uses the dice of a reroll."""
         if self.real_dice.can_wait and not self.thrower.scripted(self.action.id):
@@ -149,7 +180,9 @@ class Play(Generic[W]):
         outcome = self.throw(roll, again)
         natural, result = outcome.total - roll.bonus, outcome.total
         if roll.versus:
+            own = self.lines[-1]
             result = outcome.margin = outcome.total - self.roll(roll.versus).total
+            own.attempt = self.lines[-1].attempt = roll.attempt or roll.label
         if band := roll.band(natural, result):
             outcome.band = outcome.verdict = band.name
             outcome.tone = band.tone
@@ -187,7 +220,10 @@ class Play(Generic[W]):
         faces = () if throw.faces else self.real_dice.take(action, roll, throw.again)
         outcome = self.thrower.throw(roll, throw, faces)
         throw.ahead = list(action.typed)
-        self.lines.append(Line(roll=outcome, to=self._audience(False)))
+        line = Line(roll=outcome, to=self._audience(False), attempt=roll.attempt)
+        # What a table's entry means is told in the line that follows.
+        line.role, line.against_party = "working" if roll.table else "", self.sitting.is_against_party(roll)
+        self.lines.append(line)
         return outcome
 
     def _audience(self, secret: bool) -> list[str] | None:

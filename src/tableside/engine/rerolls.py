@@ -13,8 +13,8 @@ class RerollRule(Protocol):
     def payers(self, world: Any) -> Sequence[Any]:
         """The characters who could pay for a reroll now."""
 
-    def cost(self, payer: Any) -> str:
-        """The price in words, for the form."""
+    def show_cost(self, form: Any, payer: Any) -> None:
+        """Put the price on a `Form`."""
 
     def pay(self, payer: Any) -> None:
         """Take the price from a character, or raise `Refusal`."""

@@ -61,6 +61,10 @@ class Roll(Struct, kw_only=True):
     table: list[str] = []
     # The faces of real dice that were typed in ahead for this very roll.
     faces: list[int] = []
+    # The attempt that it is part of, where that takes more than one roll. See `Line.attempt`.
+    attempt: str = ""
+    # The id of whoever its good bands are bad for, where that does not follow from who rolls.
+    at: str | None = None
 
     @property
     def bonus(self) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from tableside.engine.faces import Face
 from tableside.engine.fields import Value
 
 
@@ -13,6 +14,8 @@ class Offer(Struct):
     label: str
     action: str
     args: dict[str, Value] = {}
+    # Its action's, which the engine fills in.
+    icon: str = ""
 
 
 def offer(label: str, action: str, /, **args: Value) -> Offer:
@@ -59,6 +62,8 @@ class Track(Part, tag="track"):
     filled: int
     size: int
     note: str = ""
+    # The filled boxes are what is left to spend, and not harm that has been taken.
+    is_reserve: bool = False
 
 
 class Text(Part, tag="text"):
@@ -78,6 +83,8 @@ class Row(Part, tag="row"):
     # It stands out from its neighbours: whoever is up, or on a map, a foe.
     marked: bool = False
     track: Track | None = None
+    # The id of the character that it stands for, in a turn order or on a map.
+    character: str = ""
 
 
 class Listing(Part, tag="list"):
@@ -86,6 +93,8 @@ class Listing(Part, tag="list"):
     label: str
     rows: list[Row]
     note: str = ""
+    # It is for looking things up, and opens on a tap.
+    folded: bool = False
 
     def inner(self) -> Sequence[Part]:
         return self.rows
@@ -110,6 +119,9 @@ class Place(Part, tag="place"):
     height: int
     occupants: list[Row]
     tags: list[str] = []
+
+    def inner(self) -> Sequence[Part]:
+        return self.occupants
 
 
 class Link(Part, tag="link"):
@@ -143,6 +155,10 @@ class Panel(Part, tag="panel"):
     parts: list[Element]
     # It stands above the characters, and not below them.
     first: bool = False
+    # It is the turn order: one listing, with a row for each fighter.
+    is_order: bool = False
+    # Only the GM has it, and it stands on their screen.
+    is_private: bool = False
 
     def inner(self) -> Sequence[Part]:
         return self.parts
@@ -164,11 +180,18 @@ class Sheet(Part, tag="sheet", kw_only=True):
     more: list[Offer] = []
     # The character that this one belongs to, and is listed after.
     follows: str = ""
+    # What is always in sight beside their face. Left empty, it is the tracks of `brief`.
+    vitals: list[Track | Counter] = []
+    # For someone who takes no part in this scene, the heading under which they are folded away.
+    absent: str = ""
+    # They are down, dead or defeated.
+    is_out: bool = False
     # The engine fills in the rest.
     id: str = ""
     name: str = ""
     player: str = ""
     mine: bool = False
+    face: Face | None = None
 
     def inner(self) -> Sequence[Part]:
         return [*self.brief, *self.parts]

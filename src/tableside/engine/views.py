@@ -7,8 +7,9 @@ from tableside.engine.fields import Args, Mode
 from tableside.engine.forms import Form
 from tableside.engine.play import Sitting
 from tableside.engine.runner import answer_form
-from tableside.engine.sheets import Offer, Panel, Part, Sheet, Text
+from tableside.engine.sheets import Offer, Panel, Part, Sheet, Text, Track
 from tableside.engine.steps import Ask, Open
+from tableside.engine.text import listed, sentence
 from tableside.engine.world import VISIBILITIES, Character, W
 
 
@@ -20,12 +21,13 @@ class Listed(Struct):
     group: str
     help: str
     why_not: str | None
+    icon: str = ""
 
 
 def listed_action(sitting: Sitting[W], action: Action[Form[W]]) -> Listed:
     """An action as the seat's list shows it, with why it is unavailable if it is."""
     why_not = why_unavailable(Form(sitting, {}, "probe"), action.run)
-    return Listed(action.id, action.name, action.group, action.help, why_not)
+    return Listed(action.id, action.name, action.group, action.help, why_not, action.icon)
 
 
 def preview_action(sitting: Sitting[W], action: Action[Form[W]], args: Args, mode: Mode) -> Preview:
@@ -33,7 +35,7 @@ def preview_action(sitting: Sitting[W], action: Action[Form[W]], args: Args, mod
     action.check_seat(sitting.seat)
     form = Form(sitting, args, mode)
     fill(form, action.run)
-    return describe(form, action.name, action.help, action.rule, form.chances())
+    return _described(form, action.name, action.help, action.rule)
 
 
 def preview_answer(sitting: Sitting[W], action: Open, ask: Ask, args: Args, mode: Mode) -> Preview:
@@ -42,7 +44,29 @@ def preview_answer(sitting: Sitting[W], action: Open, ask: Ask, args: Args, mode
     fill(form, answer_form(sitting, action))
     form.button = form.button or "Answer"
     text = f"Back in {action.back_in}. {ask.text}".strip() if action.back_in else ask.text
-    return describe(form, ask.title, text, ask.rule, form.chances())
+    form.secret |= action.secret
+    shown = _described(form, ask.title, text, ask.rule)
+    shown.outcome = shown.outcome or _recap(shown)
+    return shown
+
+
+def _described(form: Form[W], title: str, help: str, rule: str) -> Preview:
+    shown = describe(form, title, help, rule, form.chances())
+    shown.voice, shown.secret = form.speaker.name if form.speaker else "", form.secret
+    shown.rolls, shown.against_party = form.rolls, form.is_against_party()
+    return shown
+
+
+def _recap(shown: Preview) -> str:
+    """All that is chosen or ticked, for a question that does not say what it will do."""
+    said = []
+    for field in shown.fields:
+        values = field.value if isinstance(field.value, list) else [field.value]
+        if field.kind in ("pick", "picks") and (labels := [one.label for one in field.choices if one.value in values]):
+            said.append(f"{field.label.removesuffix('?')}: {listed(labels)}")
+        elif field.kind == "flag" and field.value:
+            said.append(field.label)
+    return " ".join(map(sentence, said or [shown.button]))
 
 
 def sheets(sitting: Sitting[W], *, whole: bool = True) -> list[Sheet]:
@@ -61,7 +85,12 @@ def sheet_of(sitting: Sitting[W], character: Character, *, whole: bool = True) -
             sheet.tags.append(VISIBILITIES[character.visibility].lower())
         else:
             sheet = Sheet(
-                group=sheet.group, tags=sheet.tags, offers=sheet.offers, brief=sheet.public, follows=sheet.follows
+                group=sheet.group,
+                tags=sheet.tags,
+                offers=sheet.offers,
+                brief=sheet.public,
+                follows=sheet.follows,
+                absent=sheet.absent,
             )
     if character.is_hidden:
         sheet.offers = []
@@ -79,6 +108,10 @@ def sheet_of(sitting: Sitting[W], character: Character, *, whole: bool = True) -
     sheet.id, sheet.name, sheet.public = id, character.name, []
     sheet.group = sheet.group or ("The party" if character.hero else "Others")
     sheet.player = sitting.seat_name(player) if player else ""
+    sheet.face, sheet.is_out = world.face_of(character), world.why_out(character) is not None or sheet.is_out
+    sheet.vitals = sheet.vitals or [part for part in sheet.brief if isinstance(part, Track)]
+    if character.is_hidden:
+        sheet.absent = "Hidden"
     sheet.mine = seat.id in (character.seat, player)
     _filter_offers(sitting, sheet)
     return sheet
@@ -105,6 +138,7 @@ def offers_for(sitting: Sitting[W], offers: list[Offer]) -> list[Offer]:
 
     for one in offers:
         one.action = sitting.game.id_for(one.action)
+        one.icon = sitting.game.actions[one.action].icon
     return [one for one in offers if is_for_seat(one)] if sitting.seat.id else []
 
 

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
 from tableside.engine.errors import Gone, Refusal
+from tableside.engine.faces import Face, Likeness, colour_for, heroic_emblem
 
 Visibility = Literal["shown", "veiled", "hidden"]
 VISIBILITIES: dict[Visibility, str] = {"shown": "Shown", "veiled": "Numbers hidden", "hidden": "Hidden"}
@@ -24,6 +25,17 @@ class Seat(Struct, kw_only=True):
     away: bool = False
     # They roll real dice, and are asked for the faces of every roll that is theirs to make.
     own_dice: bool = False
+    # They sit at the kitchen table with no link, and the GM presses the buttons for them.
+    no_device: bool = False
+    likeness: Likeness = Likeness()
+
+    @property
+    def face(self) -> Face:
+        """How they are drawn when they speak as themselves."""
+        emblem, colour = self.likeness.emblem, self.likeness.colour
+        if self.gm:
+            return Face(emblem or "book-open", colour or "gold")
+        return Face(emblem or "user", colour or colour_for(self.name))
 
 
 class Character(Struct, kw_only=True):
@@ -37,6 +49,7 @@ class Character(Struct, kw_only=True):
     stand_in: str | None = None
     visibility: Visibility = "shown"
     notes: str = ""
+    likeness: Likeness = Likeness()
 
     @property
     def is_hidden(self) -> bool:
@@ -167,6 +180,20 @@ class World(Struct, Generic[C], kw_only=True, dict=True):
     def plays(self, seat: Seat, character: C) -> bool:
         """Whether a seat may act for a character: as their owner, their stand-in or the GM."""
         return seat.gm or seat.id in (character.seat, self.player_of(character))
+
+    def is_party(self, character: C) -> bool:
+        """Whether a character is on the heroes' side."""
+        return character.hero
+
+    def is_foe(self, character: C) -> bool:
+        """Whether a character is against the heroes, and not a bystander."""
+        return not self.is_party(character)
+
+    def face_of(self, character: C) -> Face:
+        """How a character is drawn. Those who have the same emblem and no colour, as a band of foes do, look alike."""
+        is_foe, chosen = self.is_foe(character), character.likeness
+        emblem = chosen.emblem or (heroic_emblem(character.name) if character.hero else "swords" if is_foe else "user")
+        return Face(emblem, chosen.colour or colour_for(emblem if is_foe else character.name), is_foe)
 
     def why_out(self, character: C) -> str | None:
         """Why a character can do nothing for now, being dead, say; or None."""

@@ -21,7 +21,7 @@ from tableside.games import registry
 class _QuietPlay(Play[Any]):
     """Sums plain dice, and keeps none of the records and the wording that nobody here would read."""
 
-    def say(self, text: str, *, secret: bool = False, heading: bool = False, topic: str = "") -> None:
+    def say(self, text: str, **how: object) -> None:
         pass
 
     def throw(self, roll: Roll, again: bool) -> Outcome:

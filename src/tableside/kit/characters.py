@@ -1,31 +1,46 @@
 """Who plays a character, who sees them, and the GM's corrections."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from tableside.engine.actions import action
 from tableside.engine.editing import Edit
+from tableside.engine.faces import Likeness, heroic_emblem
 from tableside.engine.forms import Form
-from tableside.engine.library import E
+from tableside.engine.library import E, Portrayed
 from tableside.engine.play import Play
 from tableside.engine.text import listed
 from tableside.engine.world import VISIBILITIES, Character, Visibility, World
 from tableside.kit.game import KitGame
 from tableside.kit.heroes import HeroWorld, why_no_new_hero
+from tableside.kit.likenesses import free_colour
 
 AnyForm = Form[World[Character]]
+P = TypeVar("P", bound=Portrayed)
 
 
 def seat_for_newcomer(form: Form[Any]) -> str | None:
-    """The seat that a new hero will belong to, or None if the GM makes them. Refuses a player who may not yet."""
+    """The seat that a new hero will belong to, or None if they are to wait. Refuses a player who may not yet.
+
+    The GM is asked whether it is one of the players who have no device.
+    """
     if reason := why_no_new_hero(form.sitting):
         form.refuse(reason)
-    return None if form.seat.gm else form.seat.id
+    if not form.seat.gm:
+        return form.seat.id
+    if not (seated := [seat for seat in form.sitting.seats if seat.no_device]):
+        return None
+    playing = {hero.seat for hero in form.world.heroes()}
+    lacking = next((seat for seat in seated if seat.id not in playing), None)
+    seat = form.maybe("player", "Played by", seated, nothing="Whoever takes them", default=lacking)
+    return seat.id if seat else None
 
 
 def welcome(play: Play[Any], hero: Character, seat: str | None) -> None:
     """Put a new hero at the table, for a seat or for whoever claims them, and announce it."""
     hero.hero, hero.seat = True, None
+    chosen = hero.likeness
+    hero.likeness = Likeness(chosen.emblem or heroic_emblem(hero.name), chosen.colour or free_colour(play.world))
     play.world.bring_in([play.world.add(hero)])
     player = f"played by {play.sitting.seat_name(seat)}" if seat else "and waits for a player"
     play.say(f"{hero.name} joins the story, {player}.")
@@ -70,9 +85,9 @@ def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibi
 
 def add_enemies(
     form: Form[Any],
-    known: Sequence[E],
-    read_new: Callable[[Form[Any]], E],
-    read_options: Callable[[Form[Any], E], Callable[[], Character]],
+    known: Sequence[P],
+    read_new: Callable[[Form[Any]], P],
+    read_options: Callable[[Form[Any], P], Callable[[], Character]],
 ) -> None:
     """The GM's form for adding some of one kind of enemy: a `known` one, or one that `read_new` makes up.
 
@@ -85,7 +100,10 @@ def add_enemies(
     visibility = read_visibility(form)
     form.button = "Add"
     play = form.done()
-    bring_on(play, [make() for _ in range(count)], visibility)
+    newcomers = [make() for _ in range(count)]
+    for character in newcomers:
+        character.likeness = entry.likeness
+    bring_on(play, newcomers, visibility)
 
 
 def read_visibility(form: Form[Any], default: Visibility = "shown") -> Visibility:
@@ -101,7 +119,7 @@ def log_correction(play: Play[Any], character: Character, changes: list[str], wh
         play.note(character, f"{character.name}{', ' + what if what else ''}. {change}.")
 
 
-@action("Take a waiting character", group="Characters", who="players")
+@action("Take a waiting character", group="Characters", who="players", icon="user-check", minor=True)
 def claim(form: AnyForm) -> None:
     """Play a character at this table who has no player."""
     seat = seat_for_newcomer(form)
@@ -119,7 +137,7 @@ def claim(form: AnyForm) -> None:
     _give_to(play, hero, seat)
 
 
-@action("Hand over a character", group="Characters")
+@action("Hand over a character", group="Characters", icon="arrow-right-left", minor=True)
 def hand_over(form: AnyForm) -> None:
     """Let the GM or another player speak for your character while you are away, or take them back."""
     hero = form.actor([hero for hero in form.world.heroes() if hero.seat], none="You have no character to hand over.")
@@ -132,7 +150,7 @@ def hand_over(form: AnyForm) -> None:
     play.say(f"{seat.name} plays {hero.name} for now." if seat else f"{owner} plays {hero.name} again.")
 
 
-@action("Change the player", who="gm")
+@action("Change the player", who="gm", minor=True)
 def assign(form: AnyForm) -> None:
     """Give a character to another player for good, or leave them for anyone to take."""
     hero = form.actor(form.world.heroes())
@@ -146,7 +164,7 @@ def assign(form: AnyForm) -> None:
     _give_to(play, hero, seat.id if seat else None)
 
 
-@action("Name and description")
+@action("Name and description", icon="user-pen", minor=True)
 def describe(form: AnyForm) -> None:
     """Change what a character is called, and what everyone can read about them."""
     character = form.actor(form.world.characters)
@@ -158,7 +176,7 @@ def describe(form: AnyForm) -> None:
     play.say(f"{was} is now called {character.name}." if character.name != was else f"{was} has a new description.")
 
 
-@action("Correct a sheet", group="Put things right", who="gm")
+@action("Correct a sheet", group="Put things right", who="gm", icon="pencil")
 def correct(form: AnyForm) -> None:
     """Set any number on a sheet. The log shows what changed."""
     character = form.actor(form.world.characters)
@@ -169,23 +187,28 @@ def correct(form: AnyForm) -> None:
     log_correction(play, character, changes)
 
 
-@action("Show or hide", who="gm")
+@action("Show or hide", group="Cast", who="gm", icon="eye")
 def show(form: AnyForm) -> None:
     """A hidden character is yours alone, and takes no part until shown. With numbers hidden, players get no odds."""
-    character = form.actor([one for one in form.world.characters if not one.hero])
+    others = [one for one in form.world.characters if not one.hero]
+    characters = form.aims("character", "Who", others, others, none="There is nobody but the heroes.")
     visibility = form.choose("visibility", "What the players see", VISIBILITIES)
-    form.secret &= visibility == "hidden"
+    form.secret = visibility == "hidden" and all(one.is_hidden for one in characters)
+    form.speaker = characters[0] if len(characters) == 1 else None
     play = form.save()
-    was_hidden, character.visibility = character.is_hidden, visibility
-    play.world.tell_apart(character)
-    if was_hidden != character.is_hidden:
-        play.world.bring_in([character])
-        play.say(f"{character.name} {'appears' if was_hidden else 'is out of sight'}.")
-    else:
-        play.say(f"{character.name}: {VISIBILITIES[visibility].lower()}.", secret=True)
+    changed = [one for one in characters if one.is_hidden != (visibility == "hidden")]
+    for character in characters:
+        character.visibility = visibility
+        play.world.tell_apart(character)
+    if changed:
+        play.world.bring_in(changed)
+        one, many = ("is out of sight", "are out of sight") if visibility == "hidden" else ("appears", "appear")
+        play.say(f"{listed(character.name for character in changed)} {one if len(changed) == 1 else many}.")
+    if rest := [one.name for one in characters if one not in changed]:
+        play.say(f"{listed(rest)}: {VISIBILITIES[visibility].lower()}.", secret=True)
 
 
-@action("Private notes on a character", who="gm")
+@action("Private notes on a character", who="gm", minor=True)
 def character_notes(form: AnyForm) -> None:
     """Only you can read these."""
     character = form.actor(form.world.characters)
@@ -195,7 +218,7 @@ def character_notes(form: AnyForm) -> None:
     play.say(f"Your notes on {character.name} are saved.", secret=True)
 
 
-@action("Remove from the table", group="Put things right", who="gm")
+@action("Remove from the table", group="Put things right", who="gm", icon="trash-2")
 def remove(form: AnyForm) -> None:
     """Take characters off the table, sheets and all. Undo brings them back."""
     leaving = form.picks("characters", "Who", form.world.characters, least=1)

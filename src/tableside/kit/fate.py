@@ -30,6 +30,11 @@ def why_no_fate(character: Fated) -> str | None:
     return None if character.fate else f"{character.name} has no Fate point to spend."
 
 
+def show_fate_cost(form: Form[Any], payer: Fated, points: int = 1, when: str = "") -> None:
+    """Show a cost in Fate points, beside how many there are."""
+    form.spend(fate_points(points), payer, payer.fate, when=when)
+
+
 def spend_fate(play: Play[Any], character: Fated, points: int, purpose: str) -> None:
     """Take points that the caller has checked are there, and log them as paid."""
     character.fate -= points
@@ -72,8 +77,8 @@ class FateReroll(RerollRule):
     def payers(self, world: Any) -> Sequence[Fated]:
         return self._payers(world)
 
-    def cost(self, payer: Fated) -> str:
-        return f"1 of {payer.name}’s Fate points"
+    def show_cost(self, form: Form[Any], payer: Fated) -> None:
+        show_fate_cost(form, payer)
 
     def pay(self, payer: Fated) -> None:
         if not payer.fate:

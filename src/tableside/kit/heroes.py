@@ -32,10 +32,6 @@ class HeroWorld(World[C], kw_only=True):
         """Everyone who is in the story now, and not hidden."""
         return [character for character in self.on_stage() if not self.why_out(character)]
 
-    def is_party(self, character: C) -> bool:
-        """Whether a character is on the heroes' side."""
-        return character.hero
-
     def foes_of(self, character: C) -> list[C]:
         """Those whom a character may be taken to mean harm: the other side, as far as it is here and standing."""
         return [one for one in self.in_play() if self.is_party(one) != self.is_party(character)]
@@ -73,10 +69,13 @@ def suggest(
     on_turn: Sequence[Offer] = (),
     between_heroes: Sequence[Offer] = (),
 ) -> list[Offer]:
-    """Choose among a game's suggestions, by whether the seat has a hero to play and a character who is up."""
+    """Choose among a game's suggestions, by whether the seat has a hero to play and a character who is up.
+
+    The GM's list may be long, the likeliest first: only the first few that can be taken are shown.
+    """
     world, seat = sitting.world, sitting.seat
     if not seat.gm and not any(world.lost_in(hero) is None and world.plays(seat, hero) for hero in world.heroes()):
         return [*between_heroes, *NEWCOMER]
     if on_turn and any(map(sitting.speaks_for, world.up())):
-        return list(on_turn)
+        return [*on_turn, *(one for one in gm if seat.gm and one.action != "end_turn")]
     return list(gm if seat.gm else player)

@@ -102,7 +102,7 @@ def _befall(play: Play[Any], character: str, target: str | None, what: Consequen
     return steps
 
 
-@action("Special move", group="Play")
+@action("Special move", group="Play", icon="zap")
 def own_move(form: Form[Any]) -> Steps:
     """A rolled move that an Ability or a content pack adds."""
     moves = [entry for entry in form.library.entries if isinstance(entry, OwnMove)]

@@ -27,9 +27,9 @@ def read_scene(form: Form[Any]) -> Scene:
 def open_scene(play: Play[Any], scene: Scene) -> None:
     """Make a scene the present one, and announce it."""
     play.world.scene = scene
-    play.say(scene.title, heading=True)
+    play.say(scene.title, heading=True, role="scene")
     if scene.text:
-        play.say(scene.text)
+        play.say(scene.text, role="setting")
 
 
 def open_session(play: Play[Any]) -> None:
@@ -38,7 +38,7 @@ def open_session(play: Play[Any]) -> None:
     play.say(f"Session {play.world.session}", heading=True)
 
 
-@action("Start a scene", group="Story", who="gm")
+@action("Start a scene", group="Story", who="gm", icon="clapperboard")
 def scene(form: AnyForm) -> None:
     """Move the story to a new place or time."""
     new = read_scene(form)
@@ -47,7 +47,7 @@ def scene(form: AnyForm) -> None:
     open_scene(end(form, "scene"), new)
 
 
-@action("Start a session", group="Story", who="gm")
+@action("Start a session", group="Story", who="gm", icon="calendar")
 def session(form: AnyForm) -> None:
     """Begin the next evening of play."""
     world = form.world
@@ -58,7 +58,7 @@ def session(form: AnyForm) -> None:
     open_session(end(form, "session"))
 
 
-@action("Private notes", group="Story", who="gm")
+@action("Private notes", group="Story", who="gm", icon="notebook-pen", minor=True)
 def notes(form: AnyForm) -> None:
     """Only you can read these."""
     text = form.prose("notes", "Notes", form.world.notes)
@@ -67,7 +67,7 @@ def notes(form: AnyForm) -> None:
     play.say("Your notes are saved.", secret=True)
 
 
-@action("House rules", who="gm")
+@action("House rules", who="gm", icon="sliders-horizontal", minor=True)
 def house_rules(form: AnyForm) -> None:
     """A change holds from now on, and the log shows it. Dice already rolled stay as they fell."""
     rules = house_rules_of(form.world) or form.refuse("This game has no house rules.")
@@ -82,7 +82,7 @@ class _Waiting(Struct):
     name: str
 
 
-@action("Cancel an open action", group="Put things right", who="gm")
+@action("Cancel an open action", group="Put things right", who="gm", icon="ban")
 def cancel(form: AnyForm) -> None:
     """Drop an action that waits on a question. What was paid stays paid, and is listed so that you can give it back."""
     actions = {one.question: one for one in form.sitting.state.open}

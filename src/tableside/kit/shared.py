@@ -6,7 +6,7 @@ from tableside.engine.game import Extension
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Panel, Sheet, Text, offer
 from tableside.engine.world import Character
-from tableside.kit import character_files, characters, scenes
+from tableside.kit import character_files, characters, likenesses, scenes
 
 
 def _add_offers(character: Character, sheet: Sheet) -> None:
@@ -15,7 +15,11 @@ def _add_offers(character: Character, sheet: Sheet) -> None:
         sheet.offers.append(offer("Show", "show", character=id))
     if character.hero and character.seat is None:
         sheet.offers.insert(0, offer("Play this character", "claim", hero=id))
-    more = [offer("Name and description", "describe", character=id), offer("Correct", "correct", character=id)]
+    more = [
+        offer("Name and description", "describe", character=id),
+        offer("Emblem and colour", "likeness", character=id),
+        offer("Correct", "correct", character=id),
+    ]
     if character.seat:
         more.append(offer("Take back" if character.stand_in else "Let someone stand in", "hand_over", character=id))
     if character.hero:
@@ -29,7 +33,9 @@ def _add_offers(character: Character, sheet: Sheet) -> None:
 def _panels(sitting: Sitting[Any]) -> list[Panel]:
     if not (sitting.seat.gm and sitting.world.notes):
         return []
-    return [Panel("Your private notes", [Text("", sitting.world.notes)], offers=[offer("Edit", "notes")])]
+    return [
+        Panel("Your private notes", [Text("", sitting.world.notes)], offers=[offer("Edit", "notes")], is_private=True)
+    ]
 
 
-SHARED = Extension((characters, scenes, character_files), _add_offers, _panels)
+SHARED = Extension((characters, likenesses, scenes, character_files), _add_offers, _panels)

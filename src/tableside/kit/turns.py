@@ -131,7 +131,8 @@ class TurnWorld(HeroWorld[C], kw_only=True):
 
     @derived
     def _who_is_up(self) -> str:
-        return listed_briefly(list(self._names_up().values())) or "nobody"
+        names = list(self._names_up().values())
+        return f"{listed_briefly(names) or 'nobody'} {'are' if len(names) > 1 else 'is'} up"
 
     def is_up_now(self, character: C) -> bool:
         """Whether it is this character's turn."""
@@ -143,7 +144,7 @@ class TurnWorld(HeroWorld[C], kw_only=True):
             return None
         if not self.is_fighting(character):
             return f"{character.name} is not in this {self.fight_name}, but can be brought in."
-        return f"It is not {character.name}’s turn: {self._who_is_up()} is up."
+        return f"It is not {character.name}’s turn: {self._who_is_up()}."
 
     def drop_the_absent(self) -> None:
         """Take those who are hidden or removed out of the order."""
@@ -232,21 +233,25 @@ def turn_panel(sitting: Sitting[Any]) -> list[Panel]:
         offers = (
             [offer("End turn", "end_turn", characters=[one.id])] if is_up and world.plays(sitting.seat, one) else []
         )
-        rows.append(Row(one.name, tags=tags, struck=not world.is_able(one), marked=is_up, offers=offers))
+        rows.append(
+            Row(one.name, tags=tags, struck=not world.is_able(one), marked=is_up, offers=offers, character=one.id)
+        )
     offers = [
         offer("Bring in", "join_fight"),
         offer("Reorder", "reorder"),
         offer("Flee or withdraw", "leave_fight"),
         offer("End the fighting", "end_fight"),
     ]
-    return [Panel(f"{world.round_name} {world.turns.round}", [Listing("", rows)], first=True, offers=offers)]
+    return [
+        Panel(f"{world.round_name} {world.turns.round}", [Listing("", rows)], first=True, is_order=True, offers=offers)
+    ]
 
 
 def _turns(form: Form[AnyTurnWorld]) -> Turns:
     return form.world.turns or form.refuse(f"There is no {form.world.fight_name} going on.")
 
 
-@action("End turn", group="Turns", rule="Turns")
+@action("End turn", group="Turns", rule="Turns", icon="skip-forward")
 def end_turn(form: Form[AnyTurnWorld]) -> None:
     """End a turn without doing anything more. The GM can skip anyone who is up."""
     _turns(form)
@@ -270,7 +275,7 @@ def _read_fighters(form: Form[AnyTurnWorld], among: Sequence[Any]) -> list[Any]:
     return chosen
 
 
-@action("Bring into the order", group="Turns", who="gm", rule="Turns")
+@action("Bring into the order", group="Turns", who="gm", rule="Turns", icon="log-in")
 def join_fight(form: Form[AnyTurnWorld]) -> None:
     """Newcomers act last, until you reorder them."""
     _turns(form)
@@ -284,7 +289,7 @@ def join_fight(form: Form[AnyTurnWorld]) -> None:
     play.say(f"Into the {play.world.fight_name}: {listed(character.name for character in joining)}.")
 
 
-@action("Flee or withdraw", group="Turns", who="gm", rule="Turns")
+@action("Flee or withdraw", group="Turns", who="gm", rule="Turns", icon="log-out")
 def leave_fight(form: Form[AnyTurnWorld]) -> None:
     """Take those who flee, yield or slip away out of the order."""
     turns = _turns(form)
@@ -296,7 +301,7 @@ def leave_fight(form: Form[AnyTurnWorld]) -> None:
     play.say(f"Out of the {play.world.fight_name}: {listed(character.name for character in leaving)}.")
 
 
-@action("Reorder", group="Turns", who="gm", rule="Turns")
+@action("Reorder", group="Turns", who="gm", rule="Turns", icon="arrow-down-up", minor=True)
 def reorder(form: Form[AnyTurnWorld]) -> None:
     """Move someone to another place in the order."""
     turns = _turns(form)
@@ -313,7 +318,7 @@ def reorder(form: Form[AnyTurnWorld]) -> None:
     play.say(f"{moved.name} now acts {'after ' + after.name if after else 'first'}.")
 
 
-@action("End the fighting", group="Turns", who="gm", rule="Turns")
+@action("End the fighting", group="Turns", who="gm", rule="Turns", icon="flag")
 def end_fight(form: Form[AnyTurnWorld]) -> None:
     """Stop taking turns."""
     _turns(form)

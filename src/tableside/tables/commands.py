@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from tableside.dice import Source
 from tableside.engine.fields import Args, Fields, Mode
 from tableside.engine.log import Audience, Line
-from tableside.engine.world import Seat
+from tableside.engine.world import Character, Seat
 from tableside.tables.desk import DESK
 from tableside.tables.transaction import Table
 
@@ -49,6 +49,11 @@ class Command:
     def say(self, text: str, to: Audience = None) -> None:
         """Add a line to its entry, for everyone or for the GM and the seats in `to`."""
         self.entry.lines.append(Line(text=text, to=to))
+
+    def speak_as(self, character: Character | None) -> None:
+        """Give its entry a character's name and face. With none, the sender speaks as themselves."""
+        if character:
+            self.entry.voice, self.entry.face = character.name, self.table.state.world.face_of(character)
 
     def say_unchanged(self) -> None:
         """Tell the sender that their edit made no difference."""

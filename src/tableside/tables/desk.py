@@ -195,6 +195,10 @@ class Desk(Struct, kw_only=True):
         """The member with an id, even one who has left, or None."""
         return next((member for member in self.members if member.id == id), None)
 
+    def handled_by(self, seat: Seat) -> set[str]:
+        """The ids of the seats whose buttons a seat presses: its own, and for the GM, those with no device."""
+        return {seat.id, *(member.id for member in self.members if seat.gm and member.no_device)}
+
     def clocks(self) -> list[Wait]:
         """Every wait whose deadline can still matter: those that stand, and those that a player can bring back."""
         return [*self.waits.values(), *(ended.wait for ended in self.private.ended_waits)]

@@ -73,7 +73,9 @@ def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email
         else:
             shown = views.preview_action(sitting, table.game.actions[id], without(args, "words"), mode)
     words = Fields({"words": args.get("words")}, mode)
-    words.section("Add your words", folded=True)
+    if shown.fields:
+        words.page(shown.fields[-1].page)
+    words.section(posts.WORDS, folded=True)
     fill(words, game_actions.words_field)
     described = describe(words, "", "", "", [])
     shown.fields += described.fields
@@ -93,7 +95,7 @@ def listed_actions(table: Table, seat: Seat, can_email: bool, has_question: bool
     for action in TABLE_ACTIONS.values():
         if action.is_for(seat) and action.id not in table.game.actions:
             why_not = why_unavailable(TableForm(table, seat, {}, "probe", can_email=can_email), action.run)
-            found.append(Listed(action.id, action.name, action.group, action.help, why_not))
+            found.append(Listed(action.id, action.name, action.group, action.help, why_not, action.icon))
     if table.desk.archived:
         for one in found:
             one.why_not = one.why_not if one.id in WHILE_ARCHIVED else "This table is archived."

@@ -3,16 +3,18 @@
 import hashlib
 import hmac
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 from cachetools import LRUCache
 from msgspec.structs import replace
 
+from tableside.engine.faces import Face
 from tableside.engine.log import Entry
 from tableside.engine.steps import AnyState
-from tableside.engine.world import Seat
+from tableside.engine.world import Seat, World
 from tableside.games import registry
 from tableside.store.queries import TableRow
 from tableside.tables.desk import DESK, SPECTATOR, Desk, hashed, is_same
@@ -42,6 +44,7 @@ class Snapshot:
         self._spectator = desk.private.spectator
         self._desk: Desk | None = None
         self._view_key: bytes | None = None
+        self._faces: dict[str, Face] | None = None
 
     @property
     def desk(self) -> Desk:
@@ -74,6 +77,18 @@ class Snapshot:
         return self.desk.member(self.seat_id_for(token)) or SPECTATOR
 
     @property
+    def faces(self) -> Mapping[str, Face]:
+        """The face of each character who is not hidden, by name."""
+        if self._faces is None:
+            self._read_world()
+        return self._faces or {}
+
+    def _read_world(self) -> World[Any]:
+        world: World[Any] = self.game.load(self.row.state).world
+        self._faces = {character.name: world.face_of(character) for character in world.on_stage()}
+        return world
+
+    @property
     def view_key(self) -> bytes:
         """Equal for two revisions only if every seat's view of them is the same, but for `seq`: as after most posts.
 
@@ -84,7 +99,7 @@ class Snapshot:
             desk = replace(
                 desk, last_roll=0, pace=replace(desk.pace, silence=0), private=replace(desk.private, outbox=[])
             )
-            if not self.game.heeds_posts(self.game.load(self.row.state).world):
+            if not self.game.heeds_posts(self._read_world()):
                 desk.members = [replace(member, last_post=0) for member in desk.members]
             self._view_key = hashlib.sha256(msgspec.json.encode([self.row.id, desk, self.row.state])).digest()
         return self._view_key

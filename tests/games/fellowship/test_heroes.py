@@ -2,7 +2,7 @@ import pytest
 
 
 def test_a_hero_has_a_playbook_a_people_a_level_and_gear(t):
-    assert t.ann.sheet("Ada").subtitle == "Level 1 Dwarf, of the Dwarves"
+    assert t.ann.sheet("Ada").subtitle == "Level 1 Dwarf · Dwarves"
     assert t.ann.rows("Ada", "Gear") == ["Rune hammer", "Heavy mail", "Black ale", "Uncut gem"]
 
 

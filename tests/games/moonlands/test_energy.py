@@ -6,7 +6,7 @@ from tests.support.moonlands import dice
 def test_energize_comes_first_and_then_the_spell_is_paid_even_if_it_misses(t):
     t.give("Ada", "A spell", "Ember Lance")
     t.set("Ada", stress=7), t.set("Bo", stress=1)
-    assert "room for 3" in t.ann.refused("cast").message
+    assert "Ada has 3" in t.ann.refused("cast").message
     t.gm.do("start_fight")
     assert t.stress("Ada") == 3
     t.ann.do("cast")

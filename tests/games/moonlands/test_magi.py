@@ -84,9 +84,9 @@ def test_adoption_needs_adaptation_and_lifts_the_surcharge(t):
     t.give("Ada", "A spell", "Sap Song")
     assert "needs Adaptation" in t.ann.refused("buy_power", power="Regional Adoption").message
     t.ann.do("buy_power", power="Regional Adaptation", region="Naroom")
-    assert t.ann.preview("cast").cost == ["4 Energy"]
+    assert t.ann.preview("cast").cost == ["4 Energy of your 10"]
     t.ann.do("buy_power", power="Regional Adoption")
-    assert t.ann.preview("cast").cost == ["3 Energy"]
+    assert t.ann.preview("cast").cost == ["3 Energy of your 10"]
 
 
 def test_eight_rings_are_in_use_or_ten(t):

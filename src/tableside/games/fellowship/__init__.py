@@ -54,6 +54,7 @@ class Fellowship(KitGame[Campaign]):
     name = "Fellowship"
     blurb = "Heroes of many peoples against an Overlord. Your Bonds with each other are what carry you through."
     hue = 150
+    backdrop = "greenwood"
     lore_title = "Lore"
     world = Campaign
     chapters = (
@@ -167,8 +168,24 @@ class Fellowship(KitGame[Campaign]):
                 own = [item.name for item in one.items if not item.found and library.find(Gear, item.name)]
                 made.append(Playbook(name=one.playbook, people=one.people, gear=own, advancements=options))
             elif one.role == "other":
-                made.append(Companion(name=one.name, text=one.about, stats=[trait.name for trait in one.traits]))
+                made.append(
+                    Companion(
+                        name=one.name,
+                        text=one.about,
+                        emblem=one.likeness.emblem,
+                        stats=[trait.name for trait in one.traits],
+                    )
+                )
             else:
                 stats = [trait.name for trait in one.traits]
-                made.append(Enemy(name=one.name, text=one.about, stats=stats, role=one.role, outclasses=one.outclasses))
+                made.append(
+                    Enemy(
+                        name=one.name,
+                        text=one.about,
+                        emblem=one.likeness.emblem,
+                        stats=stats,
+                        role=one.role,
+                        outclasses=one.outclasses,
+                    )
+                )
         return made

@@ -73,7 +73,7 @@ class Claim(Step[Campaign], tag="fellowship.claim"):
         return []
 
 
-@action("Claim an Advantage", group="Edges", rule="Advantage")
+@action("Claim an Advantage", group="Edges", rule="Advantage", icon="trending-up")
 def advantage(form: Form[Campaign]) -> Steps:
     """From clever use of Gear, a useful answer, or anything in the story. The GM may strike it."""
     hero = read_hero(form)
@@ -105,7 +105,7 @@ def advantage(form: Form[Campaign]) -> Steps:
     return []
 
 
-@action("Bound in Service", group="Edges", rule="Bonds")
+@action("Bound in Service", group="Edges", rule="Bonds", icon="users")
 def bound_in_service(form: Form[Campaign]) -> None:
     """Mark one of a Companion's stats, for an Advantage that has to do with it."""
     hero = read_hero(form)
@@ -155,7 +155,7 @@ def drop_advantage(form: Form[Campaign]) -> None:
     lose_advantages(form.done(), [dropped])
 
 
-@action("Call time", group="Pressure", who="gm", rule="Moves")
+@action("Call time", group="Pressure", who="gm", rule="Moves", icon="hourglass")
 def call_time(form: Form[Campaign]) -> Steps:
     """Someone was kept busy only for a short while. It ends, and they retaliate."""
     brief = [one for one in form.world.advantages if one.source == "briefly_busy"]

@@ -132,13 +132,13 @@ def _inquire(form: Form[Campaign], move: Inquiry) -> Steps:
     return [PickQuestions(hero.id, move, target, {STRONG: 3, WEAK: 2, MISS: 1}[attempt.throw(play, RESULTS)])]
 
 
-@action("Look Closely", group="Moves", rule="Moves")
+@action("Look Closely", group="Moves", rule="Moves", icon="eye")
 def look_closely(form: Form[Campaign]) -> Steps:
     """Take the measure of your surroundings, and put questions. An answer can become an Advantage."""
     return _inquire(form, "look_closely")
 
 
-@action("Speak Softly", group="Moves", rule="Moves")
+@action("Speak Softly", group="Moves", rule="Moves", icon="message-circle")
 def speak_softly(form: Form[Campaign]) -> Steps:
     """Draw someone out in private, and put questions about them. An answer can become an Advantage."""
     return _inquire(form, "speak_softly")
@@ -171,7 +171,7 @@ class Lore(Step[Campaign], tag="fellowship.lore"):
         return []
 
 
-@action("Command Lore", group="The world", rule="Lore")
+@action("Command Lore", group="The world", rule="Lore", icon="scroll-text")
 def command_lore(form: Form[Campaign]) -> Steps:
     """Ask about a hero or their people, and their player decides what is true. The answer goes on the lore page."""
     heroes = sorted(form.world.living(), key=form.plays)

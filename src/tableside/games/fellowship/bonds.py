@@ -14,7 +14,13 @@ REASONS = ["got them harmed or captured", "forgot their needs", "failed them whe
 
 def outsider_from(entry: Companion) -> Outsider:
     """A new outsider, made from an entry of the content."""
-    return Outsider(name=entry.name, about=entry.text, role="other", traits=[Trait(name) for name in entry.stats])
+    return Outsider(
+        name=entry.name,
+        about=entry.text,
+        likeness=entry.likeness,
+        role="other",
+        traits=[Trait(name) for name in entry.stats],
+    )
 
 
 def forge(play: Play[Campaign], hero: Hero, other: Someone, text: str) -> None:
@@ -57,10 +63,12 @@ def _read_newcomer(form: Form[Campaign]) -> Outsider:
     )
     name = form.text("name", "Their name", known.name if known else "")
     stats = known.stats if known else form.names("stats", "Their stats: usually two", least=1, most=4)
-    return outsider_from(Companion(name=name, text=known.text if known else "", stats=stats))
+    return outsider_from(
+        Companion(name=name, text=known.text if known else "", emblem=known.emblem if known else None, stats=stats)
+    )
 
 
-@action("Forge a Bond", group="Bonds", rule="Bonds")
+@action("Forge a Bond", group="Bonds", rule="Bonds", icon="heart-handshake")
 def forge_bond(form: Form[Campaign]) -> Steps:
     """One sentence about someone else. A Bond with an outsider makes them a Companion."""
     world = form.world
@@ -83,7 +91,7 @@ def forge_bond(form: Form[Campaign]) -> Steps:
     form.section("With a gift", folded=True)
     gift = form.maybe("gift", "Give a Use of", hero.usable("Precious"), nothing="Nothing")
     if gift:
-        form.cost(f"A Use of {gift.name}")
+        form.spend(f"{gift.name}: 1 Use", hero, gift.uses)
     if gift and old:
         form.warn("A gift only rewrites this Bond, which you can do for nothing.")
     form.button = "Forge it"
@@ -176,7 +184,7 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
         return []
 
 
-@action("Erase a Bond", group="Bonds", rule="Bonds")
+@action("Erase a Bond", group="Bonds", rule="Bonds", icon="heart-crack")
 def erase_bond(form: Form[Campaign]) -> Steps:
     """When a hero harms, forgets or fails a friend, or the Overlord comes between. The holder picks which."""
     world = form.world

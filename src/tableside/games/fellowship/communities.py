@@ -68,7 +68,7 @@ class PickMove(Step[Campaign], tag="fellowship.pick_move"):
         return []
 
 
-@action("Add a community", group="The world", who="gm", rule="Communities")
+@action("Add a community", group="The world", who="gm", rule="Communities", icon="house")
 def add_community(form: Form[Campaign]) -> None:
     """Its need stays your secret until you reveal it."""
     name, need = form.text("name", "Name"), form.sentence("need", "Its need")
@@ -93,7 +93,7 @@ def can_give(sitting: Sitting[Campaign], community: Community) -> bool:
     )
 
 
-@action("Grant Fellowship", group="Rewards", who="gm", rule="Communities")
+@action("Grant Fellowship", group="Rewards", who="gm", rule="Communities", icon="house-heart")
 def grant_fellowship(form: Form[Campaign]) -> Steps:
     """Offer three Fellowship Moves, and name who picks: whoever is closest to them, or did the most."""
     world = form.world

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from tableside.engine.library import Content, Library, Name
+from tableside.engine.library import Content, Library, Name, Portrayed
 from tableside.engine.text import counted, fold, signed
 from tableside.kit.move_types import Description, OwnMove, Words
 
@@ -51,7 +51,7 @@ class Gear(Content, kw_only=True):
         )
 
 
-class Companion(Content, kw_only=True):
+class Companion(Portrayed, kw_only=True):
     """Someone who can become a Companion, with the names of their stats."""
 
     text: Description = ""
@@ -106,7 +106,7 @@ class Advancement(Struct, kw_only=True):
         return " ".join(filter(None, [self.text, *effects]))
 
 
-class Playbook(Content, kw_only=True):
+class Playbook(Portrayed, kw_only=True):
     """A kind of hero: their starting Gear and their Advancements."""
 
     text: Words = ""
@@ -140,7 +140,7 @@ class FellowshipMove(Content, kw_only=True):
         return Advancement(name=self.name, text=self.text, hope=self.hope, gear=self.gear).summary()
 
 
-class ReadyHero(Content, kw_only=True):
+class ReadyHero(Portrayed, kw_only=True):
     """A hero that a player can take as they are."""
 
     text: Words = ""

@@ -3,6 +3,7 @@
 from functools import partial
 
 from tableside.engine.actions import action
+from tableside.engine.faces import Likeness
 from tableside.engine.forms import Form
 from tableside.engine.text import fold, whole_numbers
 from tableside.games.fellowship.bonds import outsider_from
@@ -11,6 +12,7 @@ from tableside.games.fellowship.gear import equip
 from tableside.games.fellowship.levels import option_from
 from tableside.games.fellowship.state import Campaign, Hero, Outsider
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
+from tableside.kit.likenesses import free_colour, read_likeness
 
 BLANK_GEAR = 5
 
@@ -37,11 +39,11 @@ def _enter(form: Form[Campaign], hero: Hero, playbook: Playbook, gear: list[Gear
     welcome(play, hero, seat)
 
 
-@action("Build a character", group="Characters", rule="Heroes")
+@action("Build a character", group="Characters", rule="Heroes", icon="user-pen", minor=True)
 def create(form: Form[Campaign]) -> None:
     """A playbook, a people and four stats."""
+    form.page("Playbook")
     world, seat = form.world, seat_for_newcomer(form)
-    name = form.text("name", "Name")
     playbook = form.pick(
         "playbook",
         "Playbook",
@@ -49,9 +51,13 @@ def create(form: Form[Campaign]) -> None:
         note=lambda one: one.text,
         why_not=lambda one: None if one.blank else why_not_playbook(world, seat, one.name),
     )
-    hero = Hero(name=name, playbook=playbook.name)
+    form.look("start")
+    hero = Hero(name="", playbook=playbook.name)
     gear = form.library.named(Gear, playbook.gear)
+    form.fields[-1].facts = [(one.name, one.summary()) for one in playbook.advancements]
+    form.fields[-1].help = "Its Advancements, of which you take one at each level:" if playbook.advancements else ""
     if playbook.blank:
+        form.page("Gear")
         hero.playbook = form.text("playbook_name", "What your playbook is called")
         if reason := why_not_playbook(world, seat, hero.playbook):
             form.problem("playbook_name", reason)
@@ -63,22 +69,26 @@ def create(form: Form[Campaign]) -> None:
             note=lambda one: ", ".join(one.tags),
         )
     form.cost(f"Gear: {', '.join(one.name for one in gear) or 'none'}")
+    form.page("Name")
+    hero.name = form.text("name", "Name")
     hero.people = form.text("people", "Your people", playbook.people, required=False)
     hero.about = form.sentence("about", "In a sentence", required=False)
-    form.section("Stats")
+    hero.likeness = read_likeness(form, playbook.emblem or "star", free_colour(world))
+    form.page("Stats")
     for stat, score in form.spread(STATS, whole_numbers(world.house_rules.stat_array) or ()).items():
         setattr(hero, stat, score)
     form.button = "Join the fellowship"
     _enter(form, hero, playbook, gear, seat)
 
 
-@action("Take a ready character", group="Characters", rule="Heroes")
+@action("Take a ready character", group="Characters", rule="Heroes", icon="user-check", minor=True)
 def take_ready(form: Form[Campaign]) -> None:
     """Start playing at once. You can change the name later."""
     seat = seat_for_newcomer(form)
     ready = read_ready(form, ReadyHero, lambda one: why_not_playbook(form.world, seat, one.playbook))
     playbook = form.library.find(Playbook, ready.playbook) or Playbook(name=ready.playbook)
     hero = Hero(name=ready.name, about=ready.text, playbook=playbook.name, people=ready.people or playbook.people)
+    hero.likeness = Likeness(ready.emblem or playbook.emblem)
     for stat in STATS:
         setattr(hero, stat, getattr(ready, stat))
     _enter(form, hero, playbook, form.library.named(Gear, playbook.gear), seat)
@@ -103,7 +113,7 @@ def _as_outsider(entry: Companion) -> Outsider:
     return outsider
 
 
-@action("Add enemies or others", group="Cast", who="gm", rule="Advantage")
+@action("Add enemies or others", group="Cast", who="gm", rule="Advantage", icon="user-plus")
 def add_enemy(form: Form[Campaign]) -> None:
     """An enemy, a General, the Overlord, or someone who may become a Companion."""
     known: list[Companion] = [*form.library.all(Enemy), *form.library.all(Companion)]

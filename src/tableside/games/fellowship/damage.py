@@ -75,11 +75,11 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         return []
 
 
-def read_trait(form: Form[Campaign], outsider: Outsider, label: str = "They mark") -> str | None:
+def read_trait(form: Form[Campaign], outsider: Outsider, label: str = "They mark", name: str = "trait") -> str | None:
     """Ask which stat an outsider marks. Gives None if they have none left, or the sender may not know them."""
     if not outsider.unmarked or not form.knows_numbers(outsider):
         return None
-    return form.pick("trait", label, outsider.unmarked).name
+    return form.pick(name, label, outsider.unmarked).name
 
 
 def warn_of_spent(form: Form[Campaign], outsider: Outsider) -> None:
@@ -205,7 +205,7 @@ def heal(play: Play[Campaign], healed: Mark) -> None:
     play.note(healed.of, f"{healed.name} is healed.")
 
 
-@action("Mark or heal stats", group="Put things right", who="gm", rule="Damage and prices")
+@action("Mark or heal stats", group="Put things right", who="gm", rule="Damage and prices", icon="pencil")
 def set_marks(form: Form[Campaign]) -> None:
     """Set which stats are marked, and rename an outsider's."""
     someone = form.actor(form.world.characters)
@@ -221,7 +221,7 @@ def set_marks(form: Form[Campaign]) -> None:
     log_correction(play, someone, [f"Marked: {listed(marked) or 'nothing'}"])
 
 
-@action("Standing order: damage", rule="Damage and prices")
+@action("Standing order: damage", rule="Damage and prices", icon="list-checks", minor=True)
 def orders(form: Form[Campaign]) -> None:
     """Answer in advance, so that no damage waits on you. You are still asked if you could avoid being Taken Out."""
     hero = form.actor(form.world.living())

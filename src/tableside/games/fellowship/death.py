@@ -130,7 +130,7 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
             play.say(f"The Overlord takes the {item.name}.")
 
 
-@action("Meet Death", group="Characters", rule="Taken Out")
+@action("Meet Death", group="Characters", rule="Taken Out", icon="skull")
 def meet_death(form: Form[Campaign]) -> None:
     """If you decide that your hero is dying, tell us what Death looks like, and what it offers for their soul."""
     fallen = [hero for hero in form.world.living() if hero.status == "taken_out"]

@@ -123,7 +123,7 @@ class Threat(Step[Campaign], tag="fellowship.threat"):
         return _overcome(form, hero, self.danger)
 
 
-@action("Overcome", group="Moves", rule="Moves")
+@action("Overcome", group="Moves", rule="Moves", icon="mountain")
 def overcome(form: Form[Campaign]) -> Steps:
     """Meet a danger that is coming for you or a friend, with whichever stat fits. It never costs Ammo."""
     hero = read_hero(form)
@@ -133,7 +133,7 @@ def overcome(form: Form[Campaign]) -> Steps:
     return _overcome(form, hero, Danger(ally.id, form.sentence("harm", "The harm", required=False)))
 
 
-@action("Pose a threat", group="Pressure", who="gm", rule="Moves")
+@action("Pose a threat", group="Pressure", who="gm", rule="Moves", icon="triangle-alert")
 def threat(form: Form[Campaign]) -> None:
     """It waits on its target, or on anyone who steps in. Say what a miss brings, and it resolves without you."""
     world = form.world
@@ -197,7 +197,7 @@ class GotAway(Step[Campaign], tag="fellowship.got_away"):
         return []
 
 
-@action("Get Away", group="Moves", rule="Moves")
+@action("Get Away", group="Moves", rule="Moves", icon="footprints")
 def get_away(form: Form[Campaign]) -> Steps:
     """Run, climb or slip off to a place where they cannot follow or find you."""
     hero = read_hero(form)

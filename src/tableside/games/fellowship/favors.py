@@ -58,7 +58,7 @@ class Reluctant(Step[Campaign], tag="fellowship.reluctant"):
         return []
 
 
-@action("Talk Sense", group="Moves", rule="Moves")
+@action("Talk Sense", group="Moves", rule="Moves", icon="speech")
 def talk_sense(form: Form[Campaign]) -> Steps:
     """Make your case to someone who will hear you out: say what you are after, and give your reason."""
     hero = read_hero(form)
@@ -98,7 +98,7 @@ def _read_favor(form: Form[Campaign], favors: list[Favor], none: str) -> Favor:
     )
 
 
-@action("Call in a favor", group="The world", rule="Moves")
+@action("Call in a favor", group="The world", rule="Moves", icon="handshake")
 def call_favor(form: Form[Campaign]) -> None:
     """Whoever is owed can ask at any time, even before they do their own part."""
     favor = _read_favor(
@@ -112,7 +112,7 @@ def call_favor(form: Form[Campaign]) -> None:
     )
 
 
-@action("Settle a favor", group="The world", rule="Moves")
+@action("Settle a favor", group="The world", rule="Moves", icon="handshake")
 def settle_favor(form: Form[Campaign]) -> None:
     """By doing what was asked, or with something Precious."""
     world = form.world

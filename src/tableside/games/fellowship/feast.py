@@ -37,7 +37,7 @@ def _read_food(form: Form[Campaign], host: Hero, needed: int) -> list[tuple[Hero
     return shares
 
 
-@action("Feast", group="Gear", rule="Rest and rewards")
+@action("Feast", group="Gear", rule="Rest and rewards", icon="utensils")
 def feast(form: Form[Campaign]) -> None:
     """Between scenes, each eater spends 1 Food and heals one mark. At a shared meal, one of them heals another."""
     world = form.world

@@ -158,7 +158,7 @@ def _read_advantage(form: Form[Campaign], hero: Hero, target: Target) -> Advanta
     return Advantage(name=name, over=target, holder=hero.id, source="claimed")
 
 
-@action("Finish Them", group="Moves", rule="Moves")
+@action("Finish Them", group="Moves", rule="Moves", icon="sword")
 def finish_them(form: Form[Campaign]) -> Steps:
     """Press an Advantage home, and end the fight with them."""
     hero = read_hero(form)
@@ -185,7 +185,7 @@ def finish_them(form: Form[Campaign]) -> Steps:
     return [*prices, Finish(attempt, target, edge.id, trait, bool(weapon and weapon.has("Piercing")))]
 
 
-@action("Keep Them Busy", group="Moves", rule="Moves")
+@action("Keep Them Busy", group="Moves", rule="Moves", icon="swords")
 def keep_them_busy(form: Form[Campaign]) -> Steps:
     """Tie someone up, with words or with blows. For as long as you do, every hero has an Advantage over them."""
     hero = read_hero(form)

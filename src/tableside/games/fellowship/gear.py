@@ -39,7 +39,7 @@ def _read_healed(form: Form[Campaign]) -> Mark:
     return form.pick("heal", "Heal", marks, why_not=lambda mark: why_behind(form.world, mark.of), none=none)
 
 
-@action("Use Gear", group="Gear", rule="Gear")
+@action("Use Gear", group="Gear", rule="Gear", icon="package-open")
 def use_gear(form: Form[Campaign]) -> None:
     """Spend a Use. Healing Gear heals one mark, and Useful Gear turns up a fitting item."""
     hero = form.actor(
@@ -57,7 +57,7 @@ def use_gear(form: Form[Campaign]) -> None:
     )
     healed = _read_healed(form) if item.has("Healing") else None
     turned_up = form.text("find", "What you pull out") if item.has("Useful") and not healed else ""
-    form.cost(f"A Use of {item.name}")
+    form.spend(f"{item.name}: 1 Use", hero, item.uses)
     if purpose := _meant_for(item):
         form.warn(f"This only spends a Use: {purpose}.")
     play = form.done()
@@ -73,7 +73,7 @@ def use_gear(form: Form[Campaign]) -> None:
         equip(play.world, hero, Gear(name=turned_up), found=True)
 
 
-@action("Hand over or leave Gear", group="Gear", rule="Gear")
+@action("Hand over or leave Gear", group="Gear", rule="Gear", icon="hand-helping")
 def pass_gear(form: Form[Campaign]) -> None:
     """Your own Gear comes back when you Recover. What you found does not."""
     hero = form.actor([hero for hero in form.world.living() if hero.gear], none="You have no Gear.")
@@ -91,7 +91,7 @@ def pass_gear(form: Form[Campaign]) -> None:
     play.say(f"{hero.name} {f'gives {other.name}' if other else 'leaves behind'} the {item.name}.")
 
 
-@action("Give Gear", group="Rewards", who="gm", rule="Gear")
+@action("Give Gear", group="Rewards", who="gm", rule="Gear", icon="gift")
 def give(form: Form[Campaign]) -> None:
     """From the list, or made up."""
     hero = form.actor(form.world.living(), label="To", none="There is no hero.")
@@ -108,7 +108,7 @@ def give(form: Form[Campaign]) -> None:
     play.say(f"{hero.name} gains: {gear.name}.")
 
 
-@action("Change Gear", group="Put things right", who="gm", rule="Gear")
+@action("Change Gear", group="Put things right", who="gm", rule="Gear", icon="pencil")
 def correct_item(form: Form[Campaign]) -> None:
     """Set its Uses and its tags, or take it off the sheet."""
     hero = form.actor([hero for hero in form.world.all_heroes() if hero.items], none="Nobody has Gear.")

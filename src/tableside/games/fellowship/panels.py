@@ -100,6 +100,15 @@ def panels(sitting: Sitting[Campaign]) -> list[Panel]:
     return shown
 
 
+def _for_the_gm(world: Campaign) -> list[Offer]:
+    scene, add = offer("Start a scene", "scene"), offer("Add enemies", "add_enemy")
+    rewards = [offer("Two Things", "reward"), offer("Recover", "recover")]
+    if world.between_scenes or not world.scene.title:
+        return [scene, add, offer("Hatch a plan", "hatch_plan"), offer("Add a community", "add_community"), *rewards]
+    pressure = [offer("Pose a threat", "threat"), offer("Deal damage", "damage"), offer("Ask a price", "demand_price")]
+    return [*pressure, offer("Call time", "call_time"), add, offer("End the scene", "end_scene"), scene, *rewards]
+
+
 def suggestions(sitting: Sitting[Campaign]) -> list[Offer]:
     """The few actions that this seat most likely wants now."""
     world = sitting.world
@@ -113,6 +122,6 @@ def suggestions(sitting: Sitting[Campaign]) -> list[Offer]:
         ]
     return suggest(
         sitting,
-        gm=[offer("Pose a threat", "threat"), offer("Add enemies", "add_enemy"), offer("Start a scene", "scene")],
+        gm=_for_the_gm(world),
         player=[*moves, offer("Meet Death", "meet_death"), offer("Bond", "forge_bond")],
     )

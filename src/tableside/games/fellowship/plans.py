@@ -34,7 +34,7 @@ def move_plan(play: Play[Campaign], plan: Plan, stage: int) -> None:
             play.say(f"{community.name} is destroyed.")
 
 
-@action("Hatch a plan", group="The world", who="gm", rule="The Overlord")
+@action("Hatch a plan", group="The world", who="gm", rule="The Overlord", icon="castle")
 def hatch_plan(form: Form[Campaign]) -> None:
     """The players see it once it is approaching. Finished against a community, it destroys that community."""
     name = form.text("name", "The plan")
@@ -50,7 +50,7 @@ def hatch_plan(form: Form[Campaign]) -> None:
     move_plan(play, plan, 0)
 
 
-@action("Advance or foil a plan", group="The world", who="gm", rule="The Overlord")
+@action("Advance or foil a plan", group="The world", who="gm", rule="The Overlord", icon="castle")
 def advance_plan(form: Form[Campaign]) -> None:
     """You can move a plan on at any time, set it back, or strike it off."""
     plan = form.pick("plan", "Plan", form.world.plans, note=describe_stage, none="The Overlord has no plan yet.")

@@ -162,7 +162,7 @@ class Refill(Step[Campaign], tag="fellowship.refill"):
         return []
 
 
-@action("Declare one of the Two Things", group="Rewards", who="gm", rule=RULE)
+@action("Declare one of the Two Things", group="Rewards", who="gm", rule=RULE, icon="trophy")
 def reward(form: Form[Campaign]) -> Steps:
     """The group votes on a reward for each. You break a tie, or close the vote."""
     deeds = form.picks("deeds", "The fellowship has", DEEDS, least=1, called=DEEDS.__getitem__)

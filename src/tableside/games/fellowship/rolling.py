@@ -88,7 +88,7 @@ def read_weapon(form: Form[Campaign], hero: Hero) -> Item | None:
         why_not=lambda item: f"The {item.name} has no Ammo left." if item.has("Ammo") and not item.uses else None,
     )
     if weapon and weapon.has("Ammo"):
-        form.cost("1 Ammo")
+        form.spend("1 Ammo", hero, weapon.uses)
     return weapon
 
 

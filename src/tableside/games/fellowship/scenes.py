@@ -62,7 +62,7 @@ def _recover(world: Campaign, hero: Hero) -> None:
                 trait.marked = False
 
 
-@action("Start a scene", group="Story", who="gm", rule="Heroes")
+@action("Start a scene", group="Story", who="gm", rule="Heroes", icon="clapperboard")
 def scene(form: Form[Campaign]) -> None:
     """Advantages end, and those who were Taken Out return. Each hero can still Feast until their first Move."""
     new = read_scene(form)
@@ -75,7 +75,7 @@ def scene(form: Form[Campaign]) -> None:
         play.say("The Overlord is here.")
 
 
-@action("End the scene", group="Story", who="gm", rule="Heroes")
+@action("End the scene", group="Story", who="gm", rule="Heroes", icon="sunset")
 def end_scene(form: Form[Campaign]) -> None:
     """Advantages end, and the heroes can Feast."""
     if form.world.between_scenes:
@@ -86,7 +86,7 @@ def end_scene(form: Form[Campaign]) -> None:
     close_scene(play)
 
 
-@action("The Overlord comes or goes", group="Story", who="gm", rule="The Overlord")
+@action("The Overlord comes or goes", group="Story", who="gm", rule="The Overlord", icon="crown")
 def overlord_presence(form: Form[Campaign]) -> None:
     """A hero who is Taken Out before the Overlord gets an Offer."""
     is_present = form.flag("present", "The Overlord is present", not form.world.overlord_present)
@@ -94,7 +94,7 @@ def overlord_presence(form: Form[Campaign]) -> None:
     form.world.overlord_present = is_present
 
 
-@action("Recover", group="Rewards", who="gm", rule="Rest and rewards")
+@action("Recover", group="Rewards", who="gm", rule="Rest and rewards", icon="heart-pulse")
 def recover(form: Form[Campaign]) -> None:
     """A week in a safe place: every mark clears and Gear refills. Then the Overlord's plans advance."""
     world = form.world

@@ -51,7 +51,12 @@ def _item_row(hero: Hero, item: Item) -> Row:
     size = max(item.uses, item.starting_uses)
     tags = item.tags + those_that_hold({"found": item.found, "lost": item.lost})
     return Row(
-        item.name, item.text, tags, item.lost, track=Track("Uses", item.uses, size) if size else None, offers=offers
+        item.name,
+        item.text,
+        tags,
+        item.lost,
+        track=Track("Uses", item.uses, size, is_reserve=True) if size else None,
+        offers=offers,
     )
 
 
@@ -113,7 +118,9 @@ def _hero_summary(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
         offers.append(offer("Damage", "damage", target=hero.id))
     return Sheet(
         group="The fellowship",
-        subtitle=f"Level {hero.level} {hero.playbook}" + (f", of the {hero.people}" if hero.people else ""),
+        subtitle=" · ".join(filter(None, [f"Level {hero.level} {hero.playbook}", hero.people])),
+        vitals=[Track("Marks", len(hero.marks), len(STATS))],
+        is_out=hero.status != "active",
         tags=those_that_hold(
             {HERO_STATUSES[hero.status]: hero.status != "active", "still in the last scene": hero.behind}
         ),
@@ -128,7 +135,10 @@ def _hero_sheet(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
         "Gear", [_item_row(hero, item) for item in hero.items], offers=[offer("Hand over", "pass_gear", character=id)]
     )
     orders = Text("When damaged", orders_in_words(hero), offers=[offer("Change", "orders", character=id)])
-    shown.parts = [*_stats(hero), gear, _bonds(world, hero), *_gifts(world, hero), orders]
+    to_come = Listing(
+        "Advancements to come", [Row(one.name, one.summary()) for one in hero.options if not one.taken], folded=True
+    )
+    shown.parts = [*_stats(hero), gear, _bonds(world, hero), *_gifts(world, hero), orders, to_come]
     shown.more = [
         offer("Mark or heal", "set_marks", character=id),
         offer("Give Gear", "give", character=id),
@@ -165,6 +175,11 @@ def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
         subtitle="A Companion" if outsider.is_companion else ROLES[outsider.role],
         tags=tags if is_active else [OUTSIDER_STATUSES[outsider.status].lower()],
         brief=[*(Stat(trait.name, "", marked=trait.marked) for trait in outsider.traits), edges] if is_active else [],
+        vitals=[Track("Marks", len(outsider.traits) - len(outsider.unmarked), len(outsider.traits))]
+        if is_active
+        else [],
+        absent="Out of the story" if not is_active else "" if sitting.world.is_here(outsider) else "Elsewhere",
+        is_out=not is_active,
         public=[edges],
         parts=[traits, edges, Listing("Bonds with them", held)],
         offers=offers * is_active,

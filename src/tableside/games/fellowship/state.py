@@ -339,6 +339,9 @@ class Campaign(HeroWorld[Someone], kw_only=True):
     def is_party(self, character: Someone) -> bool:
         return isinstance(character, Hero) or character.is_companion
 
+    def is_foe(self, character: Someone) -> bool:
+        return isinstance(character, Outsider) and not character.is_companion and character.role != "other"
+
     def is_here(self, outsider: Outsider) -> bool:
         """Whether an outsider can be taken to be in the scene, as all are but an Overlord who is not present."""
         return outsider.role != "overlord" or self.overlord_present
@@ -346,7 +349,7 @@ class Campaign(HeroWorld[Someone], kw_only=True):
     def foes_of(self, character: Someone) -> list[Someone]:
         if not self.is_party(character):
             return super().foes_of(character)
-        return [one for one in self.outsiders() if not one.is_companion and one.role != "other" and self.is_here(one)]
+        return [one for one in self.outsiders() if self.is_foe(one) and self.is_here(one)]
 
     def lost_in(self, hero: Someone) -> int | None:
         return (hero.died_in_session or 0) if isinstance(hero, Hero) and hero.status == "dead" else None

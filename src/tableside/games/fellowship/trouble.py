@@ -9,11 +9,11 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import sentence
+from tableside.engine.text import listed, sentence
 from tableside.games.fellowship.content_types import STATS, Stat
 from tableside.games.fellowship.damage import Harm, harm_outsider, read_trait, warn_of_spent
 from tableside.games.fellowship.prices import Price, helpers_of
-from tableside.games.fellowship.state import Campaign, Hero, Someone
+from tableside.games.fellowship.state import Campaign, Hero, Outsider, Someone
 from tableside.kit.endings import why_behind
 
 Kind = Literal["story", "damage", "price"]
@@ -31,20 +31,27 @@ class Trouble(Struct, kw_only=True):
 
     def befall(self, play: Play[Campaign], hero: Hero) -> Steps:
         """Say its words, and give the steps that it brings on a hero."""
+        self.tell(play)
+        return self.steps(play.world, hero)
+
+    def tell(self, play: Play[Campaign]) -> None:
+        """Say its words, if it has any."""
         if self.text:
             play.say(sentence(self.text))
+
+    def steps(self, world: Campaign, hero: Hero) -> Steps:
+        """The steps that it brings on a hero."""
         if self.kind == "price":
-            return [Price(hero.id, self.text, helpers_of(play.world, hero))]
+            return [Price(hero.id, self.text, helpers_of(world, hero))]
         return [Harm(hero.id, self.stat, self.piercing)] if self.kind == "damage" else []
 
 
-def read_trouble(form: Form[Campaign], hero: Hero, kind: Kind) -> Trouble:
-    """Ask for the details of one kind of trouble."""
+def read_trouble(form: Form[Campaign], hero: Hero | None, kind: Kind) -> Trouble:
+    """Ask for the details of one kind of trouble: for a hero, or with none, for several."""
     trouble = Trouble(kind=kind)
     if kind == "damage":
-        trouble.stat = form.optional(
-            "stat", "To which stat", {stat: STATS[stat] for stat in hero.unmarked}, "They pick"
-        )
+        stats = {stat: STATS[stat] for stat in (hero.unmarked if hero else STATS)}
+        trouble.stat = form.optional("stat", "To which stat", stats, "They pick")
         trouble.piercing = form.flag("piercing", "Piercing", help="Neither Armor nor a Companion can take it.")
     trouble.text = form.sentence("what", "What happens", required=False)
     return trouble
@@ -82,23 +89,32 @@ def goes_wrong(hero: Hero) -> Steps:
     return [GoesWrong(hero.id, f"What goes wrong for {hero.name}?")]
 
 
-@action("Deal damage", group="Pressure", who="gm", rule="Damage and prices")
+@action("Deal damage", group="Pressure", who="gm", rule="Damage and prices", icon="heart-crack")
 def damage(form: Form[Campaign]) -> Steps:
-    """To a hero, a Companion or an enemy."""
+    """To heroes, Companions or enemies."""
     everyone: list[Someone] = [*form.world.active(), *form.world.outsiders()]
     none = "" if everyone else "There is nobody here."
-    target = form.aim("target", "To", everyone, why_not=lambda one: why_behind(form.world, one), none=none)
-    if isinstance(target, Hero):
-        trouble = read_trouble(form, target, "damage")
-        play = form.done()
-        play.say(f"A blow falls on {target.name}.")
-        return trouble.befall(play, target)
-    trait = read_trait(form, target)
-    warn_of_spent(form, target)
-    return harm_outsider(form.done(), target, trait)
+    targets = form.aims("target", "To", everyone, why_not=lambda one: why_behind(form.world, one), none=none)
+    is_alone = len(targets) == 1
+    heroes = [one for one in targets if isinstance(one, Hero)]
+    trouble = read_trouble(form, heroes[0] if is_alone else None, "damage") if heroes else Trouble(kind="damage")
+    outsiders = []
+    for outsider in (one for one in targets if isinstance(one, Outsider)):
+        if is_alone:
+            trait = read_trait(form, outsider)
+        else:
+            trait = read_trait(form, outsider, f"{outsider.name} marks", f"{outsider.id}_trait")
+        outsiders.append((outsider, trait))
+        warn_of_spent(form, outsider)
+    play = form.done()
+    if heroes:
+        play.say(f"A blow falls on {listed(hero.name for hero in heroes)}.")
+        trouble.tell(play)
+    branches = [trouble.steps(play.world, hero) for hero in heroes]
+    return play.each("Deal damage", branches + [harm_outsider(play, *pair) for pair in outsiders])
 
 
-@action("Demand a price", group="Pressure", who="gm", rule="Damage and prices")
+@action("Demand a price", group="Pressure", who="gm", rule="Damage and prices", icon="scale")
 def demand_price(form: Form[Campaign]) -> Steps:
     """The hero says what it costs them, and makes no other Move until they have."""
     heroes = form.world.active()

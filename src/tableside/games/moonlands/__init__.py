@@ -46,6 +46,7 @@ class Moonlands(KitGame[Story]):
     name = "Moonlands"
     blurb = "Magi spend themselves to dream creatures out of their rings. A Fate game of Aspects and Energy."
     hue = 275
+    backdrop = "night"
     gm_title = "Storyteller"
     lore_title = "Facts"
     world = Story
@@ -132,6 +133,7 @@ class Moonlands(KitGame[Story]):
                     Foe(
                         name=one.name,
                         text=one.about,
+                        emblem=one.likeness.emblem,
                         aspects=names,
                         energy=one.energy,
                         skills=one.skills,

@@ -30,7 +30,7 @@ def why_not_theirs_to_write(seat: Seat, world: Story, magi: Being) -> str | None
     return None
 
 
-@action("Write an Aspect from the past", group="Growth", rule="Magi")
+@action("Write an Aspect from the past", group="Growth", rule="Magi", icon="quote")
 def write_aspect(form: Form[Story]) -> None:
     """A magi has five from their past. You write three of yours, and other players write the last two."""
     heroes = sorted(form.world.heroes(), key=lambda one: not form.plays(one))
@@ -41,7 +41,7 @@ def write_aspect(form: Form[Story]) -> None:
     play.say(f"From {magi.name}’s past: {sentence(name)}")
 
 
-@action("Add an Aspect", group="Story", who="gm", rule="Aspects")
+@action("Add an Aspect", group="Story", who="gm", rule="Aspects", icon="quote")
 def add_aspect(form: Form[Story]) -> None:
     """On the scene, a Zone or a character."""
     world = form.world

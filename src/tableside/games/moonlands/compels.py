@@ -9,7 +9,7 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
 from tableside.games.moonlands.state import Being, Story
 from tableside.kit.endings import why_behind
-from tableside.kit.fate import award_fate, gain_fate, spend_fate, why_no_fate
+from tableside.kit.fate import award_fate, gain_fate, show_fate_cost, spend_fate, why_no_fate
 
 RULE = "Fate points"
 
@@ -109,7 +109,7 @@ def _why_not_compelled(form: Form[Story], being: Being) -> str | None:
     return why_behind(form.world, being)
 
 
-@action("Compel", group="Fate", rule=RULE)
+@action("Compel", group="Fate", rule=RULE, icon="magnet")
 def compel(form: Form[Story]) -> Steps:
     """Press one of someone's Aspects as a complication. It can be your own."""
     world = form.world
@@ -134,7 +134,7 @@ def compel(form: Form[Story]) -> Steps:
         )
     )
     if payer:
-        form.cost("1 Fate point, if they accept")
+        show_fate_cost(form, payer, when="if they accept")
     play = form.done()
     play.say(f"{form.seat.name} Compels {target.name}, on {text}")
     if payer:
@@ -142,7 +142,7 @@ def compel(form: Form[Story]) -> Steps:
     return [SelfCompel(target.id, text) if is_own else Compel(target.id, text, payer.id if payer else None)]
 
 
-@action("Award Fate", group="Fate", rule=RULE)
+@action("Award Fate", group="Fate", rule=RULE, icon="sparkle")
 def award(form: Form[Story]) -> None:
     """For a moment that made the game better. A player can award one to anyone but themselves."""
     others = [hero for hero in form.world.heroes() if form.seat.gm or not form.plays(hero)]

@@ -58,7 +58,7 @@ def _why_not(form: Form[Story], being: Being) -> str | None:
     return "The offer is made already." if being.conceding else None
 
 
-@action("Concede", group="Conflict", rule="Conflict")
+@action("Concede", group="Conflict", rule="Conflict", icon="flag")
 def concede(form: Form[Story]) -> Steps:
     """Leave the conflict on terms that the other side accepts, with a Fate point for each consequence taken in it."""
     world = form.world

@@ -63,7 +63,7 @@ def plan_opposed(turn: Turn, effort: Effort, target: Being, skills: list[str], t
 
     def deed(play: Play[Story]) -> Steps:
         target.exposed &= not isinstance(then, Hit)
-        play.say(f"{effort.roll.label}.")
+        play.say(f"{effort.roll.label}.", attempt=effort.roll.label)
         return oppose(play, effort, target, skills, then)
 
     turn.plan(deed)
@@ -131,19 +131,19 @@ def read_full_defence(turn: Turn) -> None:
     turn.plan(deed)
 
 
-@action("Attack", group="Conflict", rule="Conflict")
+@action("Attack", group="Conflict", rule="Conflict", icon="sword")
 def attack(form: Form[Story]) -> Steps:
     """Against their defence. The stress is your shifts and your weapon, less their armor."""
     return act_alone(form, read_actor(form), read_attack)
 
 
-@action("Place an Aspect", group="Conflict", rule="Conflict")
+@action("Place an Aspect", group="Conflict", rule="Conflict", icon="wind")
 def maneuver(form: Form[Story]) -> Steps:
     """A Challenge, to put an Aspect on someone or on a Zone. Its first tag is free."""
     return act_alone(form, read_actor(form), read_maneuver)
 
 
-@action("Full defence", group="Conflict", rule="Conflict")
+@action("Full defence", group="Conflict", rule="Conflict", icon="shield")
 def full_defence(form: Form[Story]) -> Steps:
     """+2 to every defence until your next turn."""
     return act_alone(form, read_actor(form), read_full_defence)
@@ -168,7 +168,7 @@ def _follow(magi: Turn, creature: Being) -> Turn | None:
     return follower
 
 
-@action("Move", group="Conflict", rule="Zones")
+@action("Move", group="Conflict", rule="Zones", icon="footprints")
 def move(form: Form[Story]) -> Steps:
     """One Zone, and you can still act; or give up the action to go two. A barrier adds to the cost."""
     world = form.world
@@ -180,11 +180,13 @@ def move(form: Form[Story]) -> Steps:
     near = [one for one in world.creatures_of(turn.actor) if one.zone == turn.actor.zone and not one.is_hidden]
     if near and form.flag("together", "My creatures come too", True):
         turns += filter(None, (_follow(turn, creature) for creature in near))
+    journey = turn.journey
+    form.is_routine = not turn.is_over and journey is not None and journey.zone == form.args.get("to")
     play = form.done()
     return [step for one in turns for step in one.take(play)]
 
 
-@action("Start a conflict", group="Conflict", who="gm", rule="Turns")
+@action("Start a conflict", group="Conflict", who="gm", rule="Turns", icon="swords")
 def start_fight(form: Form[Story]) -> None:
     """The order is by Alertness, and then Athletics. Creatures act with their magi."""
     world = form.world
@@ -218,14 +220,16 @@ def expose(form: Form[Story]) -> None:
     magi.exposed = True
 
 
-@action("Deal stress", group="Conflict", who="gm", rule="Energy")
+@action("Deal stress", group="Conflict", who="gm", rule="Energy", icon="heart-crack")
 def harm(form: Form[Story]) -> Steps:
     """From a fall, a fire or a long night."""
     world = form.world
     none = "" if world.in_play() else "There is nobody here."
-    target = form.aim("target", "To", world.in_play(), why_not=lambda one: why_behind(world, one), none=none)
+    targets = form.aims("target", "To", world.in_play(), why_not=lambda one: why_behind(world, one), none=none)
     stress = form.number("stress", "Stress", 2, least=1)
-    if past := overflow(world, target, stress):
-        form.warn(f"That is {past} more than {target.name} has room for.")
-    form.done().say(f"{target.name} is hurt.")
-    return [Stress(target.id, stress)]
+    for target in targets:
+        if past := overflow(world, target, stress):
+            form.warn(f"That is {past} more than {target.name} has room for.")
+    play = form.done()
+    play.say(f"{listed(one.name for one in targets)} {'is' if len(targets) == 1 else 'are'} hurt.")
+    return play.each("Deal stress", [[Stress(target.id, stress)] for target in targets])

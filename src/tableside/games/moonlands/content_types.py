@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from tableside.engine.library import Content, Library, Name
+from tableside.engine.library import Content, Library, Name, Portrayed
 from tableside.engine.text import counted, fold, nearest, signed
 from tableside.games.moonlands.ladder import word
 from tableside.kit.move_types import Description, OwnMove, Words
@@ -92,7 +92,7 @@ class Skill(Content, kw_only=True):
         return self.text
 
 
-class _Skilled(Content, kw_only=True):
+class _Skilled(Portrayed, kw_only=True):
     text: Description = ""
     skills: Ranks = {}
 

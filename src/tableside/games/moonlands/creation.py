@@ -8,8 +8,9 @@ from tableside.engine.library import Library
 from tableside.games.moonlands.content_types import REGIONS, Creature, Foe, ReadyMagi, Relic, Spell
 from tableside.games.moonlands.growth import acquire, check_skills, why_not_for
 from tableside.games.moonlands.state import Aspect, Being, Story
-from tableside.games.moonlands.workshop import FIGHTING_SKILLS, read_powers, read_skills
+from tableside.games.moonlands.workshop import read_powers, read_skills
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
+from tableside.kit.likenesses import free_colour, read_likeness
 
 BOW_RANGE = 2
 Things = list[Creature | Spell | Relic]
@@ -37,6 +38,7 @@ def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> Being:
         kind="magi",
         name=ready.name,
         about=ready.text,
+        likeness=ready.likeness,
         region=ready.region,
         skills=dict(ready.skills),
         training=list(ready.training),
@@ -49,36 +51,43 @@ def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> Being:
     return _endow(world, magi, ready.aspects, things)
 
 
-def _read_things(form: Form[Story], magi: Being) -> Things:
+def _read_things(form: Form[Story], magi: Being, model: ReadyMagi | None) -> Things:
     things: Things = []
     for name, kind in (("Rings", Creature), ("Spells", Spell), ("Relics", Relic)):
-        form.section(name, folded=True)
+        form.page(name)
+        usual = form.on_page(getattr(model, name.lower(), [])) or []
         shelf = [entry for entry in form.library.all(kind) if isinstance(entry, Creature | Spell | Relic)]
         shelf.sort(key=lambda one: getattr(one, "region", None) != magi.region)
         things += form.picks(
             name.lower(),
             name,
             shelf,
+            default=[entry for entry in shelf if entry.name in usual],
             note=lambda one: f"Costs {one.points}. {one.summary()}",
             why_not=lambda one: why_not_for(form.world, magi, one),
         )
     return things
 
 
-@action("Build a character", group="Characters", rule="Magi")
+@action("Build a character", group="Characters", rule="Magi", icon="user-pen", minor=True)
 def create(form: Form[Story]) -> None:
     """Two Aspects are enough to start. Points that you leave can go on creatures and spells of your own, afterwards."""
+    form.page("Name")
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     magi = Being(kind="magi", name=form.text("name", "Name"), region=form.pick("region", "Home region", REGIONS))
+    magi.likeness = read_likeness(form, "sparkles", free_colour(form.world))
+    form.page("Aspects")
     aspects = [form.text("high_concept", "High Concept"), form.text("trouble", "Trouble")]
-    form.section("Aspects from your past", folded=True)
-    aspects += form.names("past", "Up to three. Other players write two more", most=3)
-    form.section()
-    model = form.maybe("like", "Start from the skills of", form.library.all(ReadyMagi), nothing="Nobody: all at 0")
+    aspects += form.names("past", "Up to three from your past. Other players write two more", most=3)
+    form.page("Skills")
+    models = form.library.all(ReadyMagi)
+    nearest = form.on_page(min(models, key=lambda one: one.region != magi.region, default=None))
+    model = form.maybe("like", "Start from", models, nothing="Nothing", default=nearest)
+    form.look("start")
     magi.skills = read_skills(form, model.skills if model else {}, rules.skill_cap)
     check_skills(form, magi.skills, rules.skill_points)
-    things = _read_things(form, magi)
-    form.section("Energy and arms", folded=True)
+    things = _read_things(form, magi, model)
+    form.page("Energy")
     magi.energy = form.number("energy", "Extra Energy", help="1 point each.")
     magi.energize = form.number("energize", "Extra Energize", help="2 points each.")
     if form.flag("bow", "I carry a bow", help=f"It reaches {BOW_RANGE} Zones, and costs nothing."):
@@ -92,7 +101,7 @@ def create(form: Form[Story]) -> None:
     welcome(play, _endow(play.world, magi, aspects, things), seat)
 
 
-@action("Take a ready character", group="Characters", rule="Magi")
+@action("Take a ready character", group="Characters", rule="Magi", icon="user-check", minor=True)
 def take_ready(form: Form[Story]) -> None:
     """Start playing at once. You can change the name later."""
     seat, ready = seat_for_newcomer(form), read_ready(form, ReadyMagi)
@@ -103,7 +112,7 @@ def take_ready(form: Form[Story]) -> None:
 def _read_foe(form: Form[Story]) -> Foe | ReadyMagi:
     name, aspects = form.text("name", "Name"), form.names("aspects", "Aspects", most=7)
     kind = form.choose("kind", "They are", {"foe": "An ordinary foe", "wild": "A wild creature", "magi": "A magi"})
-    skills = read_skills(form, {"Fists": 2, "Athletics": 1}, 5, FIGHTING_SKILLS)
+    skills = read_skills(form, {"Fists": 2, "Athletics": 1}, 5)
     if kind == "magi":
         form.note("Give them Rings and spells afterwards, from their sheet.")
         return ReadyMagi(name=name, aspects=aspects, skills=skills, region=form.pick("region", "Region", REGIONS))
@@ -143,7 +152,7 @@ def _read_zone(form: Form[Story], foe: Foe | ReadyMagi) -> Callable[[], Being]:
     return make
 
 
-@action("Add foes", group="Cast", who="gm", rule="Conflict")
+@action("Add foes", group="Cast", who="gm", rule="Conflict", icon="user-plus")
 def add_enemy(form: Form[Story]) -> None:
     """A foe, a wild creature or a rival magi. They join a conflict that is going on."""
     known: list[Foe | ReadyMagi] = [*form.library.all(Foe), *form.library.all(ReadyMagi)]

@@ -180,7 +180,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
         guard = _guard(defender) if attack.guard is None else attack.guard
         whole = opposed(roll, world, _guarded(effort.roll, guard))
         whole.bands = [Band("It gets through", whole.bands[1].least, "bad"), Band("You hold it off", None, "good")]
-        whole.veiled = attack.veiled
+        whole.veiled, whole.at = attack.veiled, attack.effort.who
         # The first box keeps its name when a second attack joins the question.
         form.own_dice(effort.roll, "faces" if is_first else f"{prefix}faces")
         if is_alone:
@@ -211,7 +211,7 @@ CONSEQUENCE_ORDERS: dict[Literal["when_due", "always", "smallest"], str] = {
 }
 
 
-@action("Standing orders", rule="Conflict")
+@action("Standing orders", rule="Conflict", icon="list-checks", minor=True)
 def orders(form: Form[Story]) -> None:
     """Answer in advance, so that no attack waits on you. You are always asked about an Extreme consequence."""
     being = form.actor([one for one in form.world.characters if not one.magi])

@@ -148,7 +148,7 @@ POWERS_FOR_SALE: dict[str, Callable[[Form[Story], Being], Purchase]] = {
 }
 
 
-@action("Gain a power", group="Growth", rule="Magi")
+@action("Gain a power", group="Growth", rule="Magi", icon="gem")
 def buy_power(form: Form[Story]) -> None:
     """Spend power points on a Ring, a spell or a relic, from the lists or of your own making, or on something else."""
     magi = form.actor(
@@ -157,7 +157,10 @@ def buy_power(form: Form[Story]) -> None:
     )
     is_gift = form.seat.gm and form.flag("gift", "It is a gift, and costs no points", not magi.power_points)
     name, cost, apply = POWERS_FOR_SALE[form.pick("power", "What", POWERS_FOR_SALE)](form, magi)
-    form.cost(counted(cost, "power point") + ("" if is_gift else f", of {magi.power_points}"))
+    if is_gift:
+        form.cost(f"A gift worth {counted(cost, 'power point')}")
+    else:
+        form.spend(counted(cost, "power point"), magi, magi.power_points)
     if cost > magi.power_points and not is_gift:
         form.problem(None, f"That costs {counted(cost, 'power point')}, and {magi.name} has {magi.power_points}.")
     play = form.done()
@@ -195,7 +198,7 @@ def check_skills(form: Form[Story], skills: dict[str, int], budget: int) -> None
         form.problem(None, fault)
 
 
-@action("Raise skills", group="Growth", rule="Magi")
+@action("Raise skills", group="Growth", rule="Magi", icon="trending-up")
 def raise_skills(form: Form[Story]) -> None:
     """A point a rank. No rank may hold more skills than the one below it."""
     magi = form.actor(
@@ -214,7 +217,7 @@ def raise_skills(form: Form[Story]) -> None:
     play.note(magi, f"{magi.name} improves: {ranks_in_words(raised)}.")
 
 
-@action("Set skills and powers", group="Put things right", who="gm", rule="Magi")
+@action("Set skills and powers", group="Put things right", who="gm", rule="Magi", icon="pencil")
 def set_skills(form: Form[Story]) -> None:
     """Anyone's, with no limits."""
     being = form.actor(form.world.characters)

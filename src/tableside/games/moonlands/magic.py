@@ -34,8 +34,8 @@ def _why_not_summoned(world: Story, magi: Being, ring: Ring) -> str | None:
 
 
 def _too_dear(world: Story, magi: Being, cost: int) -> str | None:
-    room = world.capacity(magi) - magi.stress
-    return f"That costs {cost} Energy, and {magi.name} has room for {room}." if overflow(world, magi, cost) else None
+    left = world.energy_left(magi)
+    return f"That costs {cost} Energy, and {magi.name} has {left}." if overflow(world, magi, cost) else None
 
 
 def can_summon(world: Story, magi: Being) -> bool:
@@ -67,7 +67,7 @@ def read_summoning(turn: Turn) -> None:
         form.problem(f"{prefix}consequences", f"{reason} Take a consequence in its place, or wait.", "Energy")
     if taken and absorbed(taken) > cost:
         form.warn(f"That absorbs {absorbed(taken)}, and the summoning costs only {cost}.")
-    form.cost(f"{max(0, cost - absorbed(taken))} Energy, if it succeeds")
+    form.spend(f"{max(0, cost - absorbed(taken))} Energy", magi, world.energy_left(magi), when="if it succeeds")
     effort = turn.effort("Rapport", f"{magi.name} summons {ring.name}")
     plan_unopposed(turn, effort, ring.energy, Summoned(magi.id, ring.id, taken, world.round))
 
@@ -208,7 +208,7 @@ def read_casting(turn: Turn) -> None:
         why_not=lambda spell: why_not_cast(world, magi, spell),
         none="" if magi.spells else f"{magi.name} knows no spell.",
     )
-    turn.form.cost(f"{magi.casting_cost(spell)} Energy")
+    turn.form.spend(f"{magi.casting_cost(spell)} Energy", magi, world.energy_left(magi))
 
     def pay(play: Play[Story]) -> Steps:
         play.pay(f"{magi.name} casts {spell.name}.")
@@ -219,19 +219,19 @@ def read_casting(turn: Turn) -> None:
     _EFFECTS[spell.effect](turn, spell)
 
 
-@action("Summon", group="Magic", rule="Dream Creatures")
+@action("Summon", group="Magic", rule="Dream Creatures", icon="paw-print")
 def summon(form: Form[Story]) -> Steps:
     """Rapport against the creature's Energy. If it comes, you take that much stress."""
     return act_alone(form, read_actor(form, lambda being: being.rings, "You have no Ring."), read_summoning)
 
 
-@action("Cast a spell", group="Magic", rule="Spells and relics")
+@action("Cast a spell", group="Magic", rule="Spells and relics", icon="sparkles")
 def cast(form: Form[Story]) -> Steps:
     """It costs its points in Energy, even if it misses."""
     return act_alone(form, read_actor(form, lambda being: being.spells, "You know no spell."), read_casting)
 
 
-@action("Dismiss a creature", group="Magic", rule="Dream Creatures")
+@action("Dismiss a creature", group="Magic", rule="Dream Creatures", icon="cloud")
 def dismiss(form: Form[Story]) -> None:
     """It costs nothing."""
     creature = form.actor([one for one in form.world.on_stage() if one.magi], none="You have no creature here.")

@@ -70,7 +70,7 @@ def barrier_in_words(border: Border) -> str:
     )
 
 
-@action("Use a map", group="The map", who="gm", rule="Zones")
+@action("Use a map", group="The map", who="gm", rule="Zones", icon="map")
 def use_map(form: Form[Story]) -> None:
     """It replaces the map that is there."""
     maps = form.library.all(Map)
@@ -80,7 +80,7 @@ def use_map(form: Form[Story]) -> None:
     play.say(f"The map: {listed(zone.name for zone in chart.zones)}." if chart else "The map is put away.")
 
 
-@action("Add or change a Zone", group="The map", who="gm", rule="Zones")
+@action("Add or change a Zone", group="The map", who="gm", rule="Zones", icon="map-plus")
 def zone(form: Form[Story]) -> None:
     """Going up to a higher Zone takes Flight, or whatever its border asks for."""
     world = form.world
@@ -107,7 +107,7 @@ def zone(form: Form[Story]) -> None:
     play.say(f"On the map: {name}.")
 
 
-@action("Set a border", group="The map", who="gm", rule="Zones")
+@action("Set a border", group="The map", who="gm", rule="Zones", icon="route")
 def border(form: Form[Story]) -> None:
     """Join two Zones, part them, or put a barrier between."""
     world = form.world
@@ -129,12 +129,13 @@ def border(form: Form[Story]) -> None:
     play.say(f"{one.name} to {other.name}: {(barrier_in_words(new) or 'open') if is_near else 'no border'}.")
 
 
-@action("Put someone on the map", group="The map", who="gm", rule="Zones")
+@action("Put someone on the map", group="The map", who="gm", rule="Zones", icon="map-pin")
 def place(form: Form[Story]) -> None:
     """Anywhere, whatever is in the way. It uses up no movement, and brings back someone from an earlier scene."""
     zone = form.pick("zone", "In", form.world.zones, none="This scene has no map.")
     beings = form.picks("characters", "Who", form.world.characters, least=1)
     form.secret = all(being.is_hidden for being in beings)
+    form.is_routine = True
     play = form.save("Put them there")
     for being in beings:
         being.zone, being.crossing = zone.id, None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tableside.engine.faces import Likeness
 from tableside.engine.play import Play
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import counted, sentence
@@ -43,7 +44,7 @@ class Hit(Follows, tag="moonlands.hit"):
         stress = max(0, self.shifts + self.weapon - armor)
         if self.weapon or armor:
             shifts = counted(self.shifts, "shift")
-            play.note(target, f"{shifts} + {self.weapon} weapon − {armor} armor = {stress} stress.")
+            play.note(target, f"{shifts} + {self.weapon} weapon − {armor} armor = {stress} stress.", "working")
         return [Stress(target.id, stress, self.attacker)]
 
 
@@ -133,6 +134,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
             kind="creature",
             name=ring.name,
             about=ring.text,
+            likeness=Likeness(ring.emblem or "paw-print", world.face_of(magi).colour),
             visibility=magi.visibility,
             region=ring.region,
             energy=ring.energy,

@@ -4,9 +4,17 @@ from tableside.engine.play import Sitting
 from tableside.engine.sheets import Counter, Element, Link, Listing, Offer, Panel, Place, Row, ZoneMap, offer
 from tableside.games.moonlands.maps import barrier_in_words
 from tableside.games.moonlands.sheets import aspect_row
-from tableside.games.moonlands.state import Story, Zone
+from tableside.games.moonlands.state import Being, Story, Zone
 from tableside.kit.heroes import suggest
 from tableside.kit.turns import turn_panel
+
+
+def _ways_to_move(sitting: Sitting[Story], being: Being) -> list[Offer]:
+    """What a tap on a Zone does once someone's token is chosen. The Storyteller simply puts those who are not up."""
+    world, seat = sitting.world, sitting.seat
+    if seat.gm and not (world.is_up_now(being) and sitting.speaks_for(being)):
+        return [offer("Put", "place", characters=[being.id])]
+    return [offer("Move", "move", character=being.id)] if being.is_active else []
 
 
 def _place(sitting: Sitting[Story], zone: Zone) -> Place:
@@ -16,6 +24,8 @@ def _place(sitting: Sitting[Story], zone: Zone) -> Place:
             being.name + (" (hidden)" if being.is_hidden else ""),
             struck=not being.is_active,
             marked=not world.is_party(being),
+            character=being.id,
+            offers=_ways_to_move(sitting, being),
         )
         for being in world.seen_by(seat)
         if being.zone == zone.id
@@ -23,7 +33,7 @@ def _place(sitting: Sitting[Story], zone: Zone) -> Place:
     is_moving = any(world.plays(seat, being) and being.zone != zone.id for being in world.up() or world.in_play())
     offers = [offer("Move", "move", to=zone.id)] if is_moving else []
     offers += [offer("Put someone here", "place", zone=zone.id), offer("Change", "zone", zone=zone.id)]
-    if seat.gm and all(world.player_of(being) for being in world.up()):
+    if seat.gm and not any(map(sitting.speaks_for, world.up())):
         offers = offers[is_moving:]
     return Place(zone.name, zone.height, occupants, [aspect.name for aspect in zone.aspects], offers=offers)
 
@@ -64,20 +74,39 @@ def panels(sitting: Sitting[Story]) -> list[Panel]:
     return [*shown, *turn_panel(sitting), Panel("The scene", parts)]
 
 
+def _for_the_storyteller(world: Story) -> list[Offer]:
+    call, compel = offer("Call a Challenge", "call_challenge"), offer("Compel", "compel")
+    add, harm, aspect = (
+        offer("Add foes", "add_enemy"),
+        offer("Deal stress", "harm"),
+        offer("Add an Aspect", "add_aspect"),
+    )
+    if world.turns:
+        return [
+            harm,
+            compel,
+            add,
+            offer("End the conflict", "end_fight"),
+            call,
+            aspect,
+            offer("Skip the turn", "end_turn"),
+        ]
+    fight = [offer("Start a conflict", "start_fight")] if len(set(map(world.is_party, world.in_play()))) > 1 else []
+    return [*fight, offer("Start a scene", "scene"), call, compel, add, aspect, harm, offer("Use a map", "use_map")]
+
+
 def suggestions(sitting: Sitting[Story]) -> list[Offer]:
     """The few actions that this seat most likely wants now."""
     magic = [offer("Summon", "summon"), offer("Cast", "cast")]
     on_turn = [*magic, offer("Attack", "attack"), offer("Move", "move"), offer("End turn", "end_turn")]
-    if sum(map(sitting.speaks_for, sitting.world.up())) > 1:
+    up = [being for being in sitting.world.up() if sitting.speaks_for(being)]
+    if sitting.seat.gm and not all(map(sitting.world.is_party, up)):
+        on_turn.insert(0, offer("Play the foes’ turn", "enemies_turn"))
+    elif len(up) > 1:
         on_turn.insert(0, offer("Whole turn", "side_turn"))
     return suggest(
         sitting,
-        gm=[
-            offer("Call for a Challenge", "call_challenge"),
-            offer("Compel", "compel"),
-            offer("Add foes", "add_enemy"),
-            offer("Start a conflict", "start_fight"),
-        ],
+        gm=_for_the_storyteller(sitting.world),
         player=[offer("Challenge", "challenge"), *magic, offer("Concede", "concede")],
         on_turn=on_turn,
     )

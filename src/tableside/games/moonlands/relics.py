@@ -6,7 +6,7 @@ from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.zones import why_out_of_range
 
 
-@action("Drop, take or hand over a relic", group="Magic", rule="Spells and relics")
+@action("Drop, take or hand over a relic", group="Magic", rule="Spells and relics", icon="gem")
 def move_relic(form: Form[Story]) -> None:
     """It works for whoever bears it."""
     world = form.world
@@ -57,7 +57,7 @@ def disable_relic(form: Form[Story]) -> None:
     relic.disabled = not relic.disabled
 
 
-@action("Choose which Rings to wear", rule="Magi")
+@action("Choose which Rings to wear", rule="Magi", minor=True)
 def wear_rings(form: Form[Story]) -> None:
     """Eight can be in use at once, or ten with Extra Fingers."""
     magi = form.actor([one for one in form.world.magi() if one.rings], none="You have no Ring.")

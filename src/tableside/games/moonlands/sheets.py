@@ -125,13 +125,15 @@ def summary(sitting: Sitting[Story], character: Being) -> Sheet:
     world, being = sitting.world, character
     kinds = {"magi": f"A magi of {being.region}", "creature": "A wild Dream Creature", "foe": ""}
     brief: list[Element] = [Track("Stress", being.stress, world.capacity(being))]
-    if being.hero:
-        brief.append(Counter("Fate", being.fate))
+    fate = [Counter("Fate", being.fate)] if being.hero else []
+    energy = Track("Energy", world.energy_left(being), world.capacity(being), is_reserve=True)
     return Sheet(
         group="The magi" if world.is_party(being) else "Elsewhere" if being.status == "left" else "Foes",
         subtitle=f"{world.leader(being).name}’s Dream Creature" if being.magi else kinds[being.kind],
         tags=_conditions(world, being),
-        brief=brief if being.is_active else [],
+        brief=[*brief, *fate] if being.is_active else [],
+        vitals=[energy, *fate] if being.is_active else [],
+        absent="Elsewhere" if being.status == "left" else "",
         offers=_offers(sitting, being),
         follows=being.magi or "",
     )
@@ -165,6 +167,7 @@ def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
     ]
     parts: list[Element] = [
         Track("Stress", being.stress, world.capacity(being), free_slots),
+        Counter("Energy", world.energy_left(being)),
         *counters,
         _unspent(being),
     ]

@@ -361,6 +361,10 @@ class Story(TurnWorld[Being], kw_only=True):
         """The length of someone's stress track."""
         return being.energy + self.house_rules.energy * (being.kind == "magi")
 
+    def energy_left(self, being: Being) -> int:
+        """The room on someone's stress track, which is what they have to spend or to lose."""
+        return self.capacity(being) - being.stress
+
     def blockers(self, magi: Being) -> list[Being]:
         """The creatures that Block for a magi in their Zone."""
         return [one for one in self.creatures_of(magi) if one.blocks and one.zone == magi.zone and not one.is_hidden]

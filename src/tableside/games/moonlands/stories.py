@@ -85,7 +85,7 @@ def _end_scene(form: Form[Story], *more: Ending, staying: Collection[str] = ()) 
     return play
 
 
-@action("Start a scene", group="Story", who="gm", rule="Fate points")
+@action("Start a scene", group="Story", who="gm", rule="Fate points", icon="clapperboard")
 def scene(form: Form[Story]) -> None:
     """Stress and Minor consequences clear, and every creature is undreamed."""
     world, new = form.world, read_scene(form)
@@ -107,7 +107,7 @@ def scene(form: Form[Story]) -> None:
         lay_out(play, chart)
 
 
-@action("Start a session", group="Story", who="gm", rule="Fate points")
+@action("Start a session", group="Story", who="gm", rule="Fate points", icon="calendar")
 def session(form: Form[Story]) -> None:
     """Moderate consequences clear."""
     play = end(form, "session")
@@ -115,7 +115,7 @@ def session(form: Form[Story]) -> None:
     _pass(play, lambda being: ["session"])
 
 
-@action("Start a Story", group="Story", who="gm", rule="Fate points")
+@action("Start a Story", group="Story", who="gm", rule="Fate points", icon="book-open")
 def story(form: Form[Story]) -> None:
     """Fate points return to Refresh, every first tag is free again, and Severe consequences clear."""
     world, title = form.world, form.text("title", "What it is called", required=False)
@@ -127,7 +127,7 @@ def story(form: Form[Story]) -> None:
     play.say("Fate points return to Refresh, and every first tag is free again.")
 
 
-@action("Declare a milestone", group="Growth", who="gm", rule="Fate points")
+@action("Declare a milestone", group="Growth", who="gm", rule="Fate points", icon="milestone")
 def milestone(form: Form[Story]) -> None:
     """Each magi gains a skill point and a power point. A major one adds a Refresh, and frees the Extreme slot."""
     is_major = form.choose("size", "Milestone", {"lesser": "Lesser", "major": "Major"}) == "major"

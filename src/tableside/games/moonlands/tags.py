@@ -135,7 +135,11 @@ class Tab:
             tagging.why = form.sentence(
                 f"{prefix}why", "Why they fit", "As their standing order says" if ordered else ""
             )
-            form.cost(f"{counted(len(chosen), 'tag')}: {fate_points(tagging.cost) if tagging.cost else 'free'}")
+            if tagging.cost:
+                cost = f"{counted(len(chosen), 'tag')}: {fate_points(tagging.cost)}"
+                form.spend(cost, form.world.purse(tagger), self.left(tagger))
+            else:
+                form.cost(f"{counted(len(chosen), 'tag')}: free")
         if tagging.cost > self.left(tagger):
             purse = form.world.purse(tagger)
             form.problem(

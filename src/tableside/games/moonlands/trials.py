@@ -17,10 +17,10 @@ from tableside.games.moonlands.state import Story, Tag
 from tableside.games.moonlands.tags import Tab, as_offered, taggable
 from tableside.games.moonlands.turns import Turn
 from tableside.kit.endings import why_behind
-from tableside.kit.fate import spend_fate, why_no_fate
+from tableside.kit.fate import show_fate_cost, spend_fate, why_no_fate
 
 
-@action("Challenge", group="Play", rule="Challenges")
+@action("Challenge", group="Play", rule="Challenges", icon="dices")
 def challenge(form: Form[Story]) -> Steps:
     """A skill, your tags and four Fate dice. You must beat the difficulty, or the other's roll."""
     being = form.actor(form.world.in_play(), why_not=lambda one: why_behind(form.world, one))
@@ -73,7 +73,7 @@ class Called(Step[Story], tag="moonlands.called"):
         return [Challenge(effort, self.difficulty)]
 
 
-@action("Call for a Challenge", group="Play", who="gm", rule="Challenges")
+@action("Call for a Challenge", group="Play", who="gm", rule="Challenges", icon="dices")
 def call_challenge(form: Form[Story]) -> None:
     """Each player picks their tags, and rolls."""
     world = form.world
@@ -117,7 +117,7 @@ class WeighFact(Step[Story], tag="moonlands.weigh_fact"):
         return [Challenge(structs.replace(self.effort, roll=roll), difficulty, then=Fact(self.fact))]
 
 
-@action("Define a fact", group="Fate", rule="Fate points")
+@action("Define a fact", group="Fate", rule="Fate points", icon="scroll-text")
 def define_fact(form: Form[Story]) -> Steps:
     """For a Fate point, win or lose. The Storyteller sets the difficulty, and on a success it has always been true."""
     magi = form.actor(
@@ -128,7 +128,7 @@ def define_fact(form: Form[Story]) -> Steps:
     skill = read_skill(form, magi, skill_names(form.library, magi))
     tab = Tab(form)
     tab.promise(magi, 1)
-    form.cost("1 Fate point")
+    show_fate_cost(form, magi)
     effort = read_effort(tab, magi, skill, f"{magi.name}’s {skill}")
     form.own_dice(effort.roll)
     play = form.done()

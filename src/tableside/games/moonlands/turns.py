@@ -72,7 +72,9 @@ class Turn:
         """Offer the box for real dice. Their faces go with the roll, which may wait long for its defence."""
         self.form.own_dice(effort.roll, f"{self.prefix}faces")
 
-    def read_move(self, name: str, label: str, *, required: bool = False, may_run: bool = False) -> None:
+    def read_move(
+        self, name: str, label: str, *, required: bool = False, may_run: bool = False, likely: Zone | None = None
+    ) -> None:
         """Ask for a Zone to move to, and plan the move. With `may_run`, the action can be given up to go further."""
         form, world, actor = self.form, self.world, self.actor
         ways = routes(world, actor, self.zone)
@@ -97,7 +99,12 @@ class Turn:
             )
         else:
             zone = form.maybe(
-                self.prefix + name, label, zones if self.movement > 0 else [], nothing="Stay", why_not=why_not
+                self.prefix + name,
+                label,
+                zones if self.movement > 0 else [],
+                nothing="Stay",
+                default=likely,
+                why_not=why_not,
             )
         if zone is None:
             return

@@ -8,9 +8,10 @@ from tableside.engine.steps import Steps
 from tableside.engine.text import listed
 from tableside.games.moonlands.conflict import can_hit, read_attack, read_full_defence, read_maneuver
 from tableside.games.moonlands.magic import can_summon, read_casting, read_summoning, why_not_cast
-from tableside.games.moonlands.state import Being, KnownSpell, Story
+from tableside.games.moonlands.state import Being, KnownSpell, Story, Zone
 from tableside.games.moonlands.tags import Tab
 from tableside.games.moonlands.turns import Turn, read_actor, why_no_turn
+from tableside.games.moonlands.zones import distance, routes
 
 DEEDS: dict[str, Callable[[Turn], None]] = {
     "Attack": read_attack,
@@ -57,13 +58,49 @@ def _read_deed(turn: Turn) -> str:
     )
 
 
-@action("Take my side’s turn", group="Conflict", rule="Turns")
+def _toward_an_opponent(turn: Turn) -> Zone | None:
+    """The Zone that someone with no opponent in reach would make for: the nearest from which they have one."""
+    world, actor = turn.world, turn.actor
+    if can_hit(turn, actor.reach) or any(spell.effect == "harm" for spell in _castable(turn)):
+        return None
+    ways, foes = routes(world, actor, actor.zone), world.foes_of(actor)
+    near = [
+        zone
+        for zone in world.zones
+        if ways.get(zone.id) and any(distance(world, zone.id, foe.zone) <= actor.reach for foe in foes)
+    ]
+    return min(near, key=lambda zone: sum(leg.cost for leg in ways[zone.id]), default=None)
+
+
+def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = False) -> Steps:
+    """The rest of the form for several turns. With `close_in`, it starts from moves that bring opponents in reach."""
+    tab, turns = Tab(form), []
+    for member in members:
+        turn = Turn(tab, member, f"{member.id}_")
+        form.section(member.name)
+        first = len(form.fields)
+        turn.read_move("to", "Moves to", may_run=True, likely=_toward_an_opponent(turn) if close_in else None)
+        if not turn.is_over:
+            turn.act(DEEDS[_read_deed(turn)])
+        for field in form.fields[first:]:
+            field.look = "row" if field.kind == "pick" else field.look
+        turns.append(turn)
+    form.button = "Take the turn"
+    play = form.done()
+    play.say(f"The turn of {listed(turn.actor.name for turn in turns)}.", role="working")
+    return [step for turn in turns for step in turn.take(play)]
+
+
+def _ready(form: Form[Story]) -> list[Being]:
+    if not form.world.turns:
+        form.refuse("There is no conflict going on.")
+    return [being for being in form.world.up() if not why_no_turn(form, being)]
+
+
+@action("Take my side’s turn", group="Conflict", rule="Turns", icon="users")
 def side_turn(form: Form[Story]) -> Steps:
     """A move and an action for each of yours who is up, all in one go."""
-    world = form.world
-    if not world.turns:
-        form.refuse("There is no conflict going on.")
-    ready = [being for being in world.up() if not why_no_turn(form, being)]
+    world, ready = form.world, _ready(form)
 
     def side_of(being: Being) -> str:
         return being.side if world.leader(being).kind == "magi" else "foes"
@@ -71,15 +108,15 @@ def side_turn(form: Form[Story]) -> Steps:
     firsts = {side_of(being): being for being in reversed(ready)}
     ready_ids = {being.id for being in ready}
     first = read_actor(form, lambda being: being.id not in ready_ids or firsts[side_of(being)] is being)
-    tab, turns = Tab(form), []
-    for member in (being for being in ready if side_of(being) == side_of(first)):
-        turn = Turn(tab, member, f"{member.id}_")
-        form.section(member.name)
-        turn.read_move("to", "Moves to", may_run=True)
-        if not turn.is_over:
-            turn.act(DEEDS[_read_deed(turn)])
-        turns.append(turn)
-    form.title, form.button = "Turn", "Take the turn"
-    play = form.done()
-    play.say(f"The turn of {listed(turn.actor.name for turn in turns)}.")
-    return [step for turn in turns for step in turn.take(play)]
+    form.title = "Turn"
+    return _play_turns(form, [being for being in ready if side_of(being) == side_of(first)])
+
+
+@action("Play the foes’ turn", group="Conflict", who="gm", rule="Turns", icon="swords")
+def enemies_turn(form: Form[Story]) -> Steps:
+    """Every foe who is up closes in and attacks, unless you choose otherwise."""
+    foes = [being for being in _ready(form) if not form.world.is_party(being)]
+    if not foes:
+        form.refuse("No foe can take a turn now.")
+    form.title = "The foes’ turn"
+    return _play_turns(form, foes, close_in=True)

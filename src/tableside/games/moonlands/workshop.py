@@ -1,10 +1,11 @@
 """Builders for creatures, spells and relics, with the cost added up as you go."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from tableside.engine.forms import Form
 from tableside.engine.text import counted, fold
 from tableside.games.moonlands.content_types import EFFECTS, POWERS, REGIONS, Creature, Relic, Skill, Spell, rank_in
+from tableside.games.moonlands.ladder import rung
 from tableside.games.moonlands.state import Being, Story
 
 
@@ -21,18 +22,19 @@ def read_ranks(
     return {name: rank for name, rank in ranks.items() if rank}
 
 
-def read_skills(form: Form[Story], now: Mapping[str, int], most: int, first: Sequence[str] = ()) -> dict[str, int]:
-    """Ask for a rank in each skill. With `first`, those skills show and the rest are folded away."""
-    known = list({fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values())
-    form.section("Skills: 1 Average, 2 Fair, 3 Good, 4 Great")
-    ranks = read_ranks(form, first or sorted(known), now, most, "skill_")
-    form.section("More skills", folded=True)
-    ranks |= read_ranks(form, [name for name in sorted(known) if first and name not in first], now, most, "skill_")
+def read_skills(form: Form[Story], now: Mapping[str, int], most: int) -> dict[str, int]:
+    """Ask for a rank in each skill, which the page places on the ladder."""
+    known = {fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values()
+    form.section("Skills")
+    ranks = {}
+    for name in sorted(known):
+        was = rank_in(now, name)
+        rungs = {rank: rung(rank) for rank in range(max(most, was) + 1)}
+        field = "skill_" + fold(name).replace(" ", "_")
+        ranks[name] = form.number(field, name, was, most=max(most, was), suggest=rungs)
+        form.look("ladder")
     form.section()
-    return ranks
-
-
-FIGHTING_SKILLS = ("Fists", "Archery", "Athletics", "Alertness")
+    return {name: rank for name, rank in ranks.items() if rank}
 
 
 def read_powers(form: Form[Story], now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:
@@ -59,7 +61,7 @@ def build_creature(form: Form[Story], magi: Being) -> Creature:
     creature = Creature(
         name=name, aspect=aspect, region=region, energy=1, blocks=form.flag("blocks", "It can Block", True)
     )
-    creature.skills = read_skills(form, {}, form.world.house_rules.skill_cap, FIGHTING_SKILLS)
+    creature.skills = read_skills(form, {}, form.world.house_rules.skill_cap)
     creature.powers = read_powers(form, {})
     least = max(1, creature.points_spent)
     help = "Each point buys 3 skill points or 1 point of powers. More Energy makes it tougher, and harder to summon."

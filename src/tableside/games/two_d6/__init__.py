@@ -15,6 +15,7 @@ from tableside.games.two_d6 import (
     checks,
     combat,
     creation,
+    enemies,
     fate,
     grapples,
     legacy,
@@ -52,9 +53,11 @@ class TwoD6(KitGame[Adventure]):
         "Quick, dangerous adventure for an evening or three. Weapons break, Wounds have names, and the dead still help."
     )
     hue = 28
+    backdrop = "embers"
     world = Adventure
     chapters = (
         checks,
+        enemies,
         combat,
         maneuvers,
         grapples,

@@ -119,7 +119,7 @@ def _destinations(world: Adventure, character: Adventurer, item: Item) -> list[t
     return spots
 
 
-@action("Move an item", group="Gear", rule="Carrying")
+@action("Move an item", group="Gear", rule="Carrying", icon="backpack")
 def move_item(form: Form[Adventure]) -> None:
     """Draw, stow, wear, drop, pick up, load or hand over. In a fight, anything to do with a pack is an Action."""
     world = form.world

@@ -70,7 +70,7 @@ class CalledCheck(Step[Adventure], tag="2d6.called_check"):
         return [Check(roll=roll)]
 
 
-@action("Check", group="Play", rule="Checks")
+@action("Check", group="Play", rule="Checks", icon="dices")
 def check(form: Form[Adventure]) -> Steps:
     """Roll 2d6 and add an attribute. Equal or beat the difficulty to succeed."""
     character = form.actor([one for one in form.world.characters if one.is_active], why_not=why_not_awake)
@@ -82,7 +82,7 @@ def check(form: Form[Adventure]) -> Steps:
     return [Check(roll=roll)]
 
 
-@action("Call for a check", group="Play", who="gm", rule="Checks")
+@action("Call for a check", group="Play", who="gm", rule="Checks", icon="dices")
 def call_check(form: Form[Adventure]) -> None:
     """Say what is at stake. Each player names a Talent if one fits, and rolls."""
     able = [character for character in form.world.in_play() if character.is_up]
@@ -105,7 +105,7 @@ def call_check(form: Form[Adventure]) -> None:
         play.start("Check", [CalledCheck(character.id, attribute, dc, margin, veiled, stakes)])
 
 
-@action("Settle without dice", group="Play", who="gm", rule="Checks")
+@action("Settle without dice", group="Play", who="gm", rule="Checks", icon="check")
 def no_roll(form: Form[Adventure]) -> None:
     """Some things simply work."""
     character = form.actor(form.world.in_play())

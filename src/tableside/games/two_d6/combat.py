@@ -43,12 +43,23 @@ class Blow(Struct):
     at_the_fallen: bool
     # The target's Armor when it was struck. None stands for whatever it is by the time of the damage.
     armor: int | None = None
+    # What its card calls it.
+    attempt: str = ""
 
 
 class ToHit(Rolling, tag="2d6.to_hit"):
     """Rolls to hit. A hit goes on to the sunder question, and two 1s break the weapon."""
 
     blow: Blow
+    # It is one of many that were declared together, and is not struck if an earlier one has felled its target.
+    spares_the_fallen: bool = False
+
+    def run(self, play: Play[Adventure]) -> Steps:
+        attacker, target = self.concerns(play.world)
+        if self.spares_the_fallen and self.outcome is None and not target.is_up:
+            play.say(f"{attacker.name} holds back, since {target.name} is down.", attempt=self.blow.attempt)
+            return []
+        return super().run(play)
 
     def concerns(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.blow.attacker), world.character(self.blow.target)]
@@ -111,7 +122,9 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
         target = world.character(self.blow.target)
         by = self.blow.attacker if world.find(self.blow.attacker) else None
         armor = target.armor if self.blow.armor is None else self.blow.armor
-        return damage_roll(by, target, self.blow.damage, self.blow.bonuses, armor)
+        roll = damage_roll(by, target, self.blow.damage, self.blow.bonuses, armor)
+        roll.attempt = self.blow.attempt
+        return roll
 
 
 def sunderable(character: Adventurer) -> list[Item]:
@@ -159,20 +172,30 @@ def to_hit(world: Adventure, attacker: Adventurer, target: Adventurer, weapon: I
     return against_avoid(roll, world, target, HIT, "Miss")
 
 
-def strike(play: Play[Adventure], attacker: Adventurer, target: Adventurer, weapon: Item, roll: Roll) -> Steps:
+def strike(
+    play: Play[Adventure],
+    attacker: Adventurer,
+    target: Adventurer,
+    weapon: Item,
+    roll: Roll,
+    *,
+    is_one_of_many: bool = False,
+) -> Steps:
     """Draw the weapon if need be, use the attacker's Action, and give the attack's steps."""
+    roll.attempt = f"{attacker.name if is_one_of_many else weapon.name} → {target.name}"
     if weapon.place == "attached":
         weapon.place = "held"
-        play.say(f"{attacker.name} draws their {weapon.name}.")
-    play.say(f"{attacker.name} attacks {target.name} ({weapon.name}).")
+        play.say(f"{attacker.name} draws their {weapon.name}.", role="working")
+    play.say(f"{attacker.name} attacks {target.name} ({weapon.name}).", attempt=roll.attempt)
     attacker.last_target, attacker.hiding = target.id, False
     attacker.aiming &= not weapon.ranged
     use_action(play.world, attacker)
     blow = _blow(attacker, target, weapon)
+    blow.attempt = roll.attempt
     if target.unconscious:
         play.say(f"{target.name} is unconscious, so the attack cannot miss.")
         return [OfferSunder(blow)]
-    return [ToHit(blow, roll=roll)]
+    return [ToHit(blow, is_one_of_many, roll=roll)]
 
 
 def _blow(attacker: Adventurer, target: Adventurer, weapon: Item) -> Blow:
@@ -180,7 +203,7 @@ def _blow(attacker: Adventurer, target: Adventurer, weapon: Item) -> Blow:
     return Blow(attacker.id, target.id, weapon.id, weapon.damage, bonuses, target.unconscious, target.armor)
 
 
-@action("Attack", group="Fight", rule="Attacks")
+@action("Attack", group="Fight", rule="Attacks", icon="sword")
 def attack(form: Form[Adventure]) -> Steps:
     """Roll 2d6 and add Strength, or Clarity at range, to beat the target's Avoid."""
     world = form.world
@@ -208,7 +231,7 @@ def attack(form: Form[Adventure]) -> Steps:
     return strike(form.done(), attacker, target, weapon, roll)
 
 
-@action("Start a fight", group="Fight", who="gm", rule="Turns")
+@action("Start a fight", group="Fight", who="gm", rule="Turns", icon="swords")
 def start_fight(form: Form[Adventure]) -> None:
     """The characters act in seating order, and then the enemies."""
     if form.world.turns:
@@ -230,7 +253,7 @@ def start_fight(form: Form[Adventure]) -> None:
     play.world.begin_fight(play, fighters)
 
 
-@action("Standing order: sundering", rule="Attacks")
+@action("Standing order: sundering", rule="Attacks", icon="list-checks", minor=True)
 def orders(form: Form[Adventure]) -> None:
     """Answer in advance, so that no attack waits on you. Once the item is broken, you are asked again."""
     character = form.actor(

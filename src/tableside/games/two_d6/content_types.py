@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from tableside.dice.scanner import TIDY
-from tableside.engine.library import Content, Library, Name
+from tableside.engine.library import Content, Library, Name, Portrayed
 from tableside.engine.text import counted, fold, quoted, signed
 from tableside.kit.move_types import Description, OwnMove, Words
 
@@ -136,7 +136,7 @@ class WoundTable(Content, kw_only=True):
         return "; ".join(f"{number} {wound.name}" for number, wound in enumerate(self.wounds, 1))
 
 
-class Profile(Content, kw_only=True):
+class Profile(Portrayed, kw_only=True):
     """All that it takes to make a character."""
 
     text: Description = ""

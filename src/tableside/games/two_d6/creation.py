@@ -19,6 +19,7 @@ from tableside.games.two_d6.content_types import (
 from tableside.games.two_d6.state import Adventure, Adventurer, Item
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
 from tableside.kit.fate import fate_points
+from tableside.kit.likenesses import free_colour, read_likeness
 
 SPREAD = (2, 1, 0, -1, -2)
 
@@ -28,6 +29,7 @@ def from_profile(profile: Profile, library: Library) -> Adventurer:
     character = Adventurer(
         name=profile.name,
         about=profile.text,
+        likeness=profile.likeness,
         talents=list(profile.talents),
         abilities=library.named(Ability, profile.abilities),
         own_armor=profile.armor,
@@ -69,9 +71,11 @@ def _read_trades(form: Form[Adventure], character: Adventurer) -> None:
 
 
 def _read_gear(form: Form[Adventure], character: Adventurer) -> None:
-    form.section("Gear")
+    form.page("Gear")
     shelf = form.library.all(Gear)
-    weapon = form.maybe("weapon", "Weapon", [one for one in shelf if one.kind == "weapon"], note=Gear.summary)
+    weapons = [one for one in shelf if one.kind == "weapon"]
+    usual = form.on_page(form.library.find(Gear, "Sword"))
+    weapon = form.maybe("weapon", "Weapon", weapons, default=usual, note=Gear.summary)
     armor = form.maybe("armor", "Armor", [one for one in shelf if one.kind == "armor"], note=Gear.summary)
     form.section("More gear", folded=True)
     more = form.picks(
@@ -81,17 +85,19 @@ def _read_gear(form: Form[Adventure], character: Adventurer) -> None:
         form.problem("gear", f"There is no room for the {gear.name}. Take a pack, or leave something.", "Carrying")
 
 
-@action("Build a character", group="Characters", rule="Characters")
+@action("Build a character", group="Characters", rule="Characters", icon="user-pen", minor=True)
 def create(form: Form[Adventure]) -> None:
     """Five attributes, your Talents, one Ability, and whatever you can carry."""
+    form.page("Name")
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     character = Adventurer(name=form.text("name", "Name"), fate=1)
     character.about = form.sentence("about", "In a sentence", required=False)
-    form.section("Attributes")
+    character.likeness = read_likeness(form, "sword", free_colour(form.world))
+    form.page("Attributes")
     for attribute, score in form.spread(ATTRIBUTES, SPREAD).items():
         setattr(character, attribute, score)
     _read_trades(form, character)
-    form.section("Talents and Ability")
+    form.page("Talents")
     for number in range(1, rules.starting_talents + 1):
         talent = form.text(
             f"talent_{number}", f"Talent {number}", help="One task or weapon, such as Climbing or Sword."
@@ -99,6 +105,7 @@ def create(form: Form[Adventure]) -> None:
         if talent and fold(talent) in map(fold, character.talents):
             form.problem(f"talent_{number}", "That Talent is there already. Name another.")
         character.talents.append(talent)
+    form.page("Ability")
     character.abilities = [_read_ability(form)]
     _read_gear(form, character)
     numbers = f"Avoid {character.avoid(rules)}, Armor {character.armor}, bears {counted(character.can_bear, 'Wound')}"
@@ -109,7 +116,7 @@ def create(form: Form[Adventure]) -> None:
     welcome(play, character, seat)
 
 
-@action("Take a ready character", group="Characters", rule="Characters")
+@action("Take a ready character", group="Characters", rule="Characters", icon="user-check", minor=True)
 def take_ready(form: Form[Adventure]) -> None:
     """Start playing at once. You can change the name later."""
     seat = seat_for_newcomer(form)
@@ -147,13 +154,13 @@ def _read_side(form: Form[Adventure], enemy: Enemy) -> Callable[[], Adventurer]:
     return make
 
 
-@action("Add enemies", group="Cast", who="gm", rule="Characters")
+@action("Add enemies", group="Cast", who="gm", rule="Characters", icon="user-plus")
 def add_enemy(form: Form[Adventure]) -> None:
     """From the list, or made up from a name. They join a fight that is going on."""
     add_enemies(form, form.library.all(Enemy), _read_enemy, _read_side)
 
 
-@action("Grant or take an Ability", group="Rewards", who="gm", rule="Characters")
+@action("Grant or take an Ability", group="Rewards", who="gm", rule="Characters", icon="star")
 def ability(form: Form[Adventure]) -> None:
     """In an epic game, characters may earn more than one."""
     character = form.actor(form.world.characters)
@@ -175,6 +182,7 @@ def as_profile(character: Adventurer, library: Library) -> Profile:
     profile = (ReadyCharacter if character.hero else Enemy)(
         name=character.name,
         text=character.about,
+        emblem=character.likeness.emblem,
         talents=character.talents,
         abilities=[ability.name for ability in character.abilities if library.find(Ability, ability.name)],
         gear=[item.name for item in known],

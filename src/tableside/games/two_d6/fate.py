@@ -11,7 +11,7 @@ from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.throws import dice_of
 from tableside.games.two_d6.state import Adventure, Adventurer
-from tableside.kit.fate import FateReroll, award_fate, spend_fate, why_no_fate
+from tableside.kit.fate import FateReroll, award_fate, show_fate_cost, spend_fate, why_no_fate
 
 
 def fate_holders(world: Adventure) -> list[Adventurer]:
@@ -117,7 +117,7 @@ class Rolling(Step[Adventure], kw_only=True):
             play.say(f"Roll #{self.outcome.number} stands.")
             return self.settle(play, self.outcome)
         form.button = "Reroll"
-        form.cost(REROLLS.cost(payer))
+        show_fate_cost(form, payer)
         form.odds(structs.replace(self.roll, dice=dice_of(self.roll, again=True), by=payer.id))
         play = form.done()
         rerolled = structs.replace(self, outcome=play.reroll(self.roll, self.outcome, payer), has_paused=False)
@@ -125,17 +125,17 @@ class Rolling(Step[Adventure], kw_only=True):
         return [rerolled]
 
 
-@action("Award Fate", group="Rewards", who="gm", rule="Fate")
+@action("Award Fate", group="Rewards", who="gm", rule="Fate", icon="sparkle")
 def award(form: Form[Adventure]) -> None:
     """For daring, for wit, for a good laugh."""
     award_fate(form, form.world.on_stage(), most=20)
 
 
-@action("Spend Fate on a free roll", group="Fate", rule="Fate")
+@action("Spend Fate on a free roll", group="Fate", rule="Fate", icon="sparkle")
 def spend(form: Form[Adventure]) -> None:
     """For a roll that no rule made: pay here, then roll it again. The rules' own rolls have a Reroll button."""
     payers = [character for character in form.world.characters if _may_spend(form.world, character)]
     payer = form.actor(payers, why_not=why_no_fate)
     purpose = form.sentence("purpose", "On which roll")
-    form.cost("1 Fate point")
+    show_fate_cost(form, payer)
     spend_fate(form.done(), payer, 1, f"on {purpose}")

@@ -57,7 +57,7 @@ class LetGo(Step[Adventure], tag="2d6.let_go"):
         return []
 
 
-@action("Grapple", group="Fight", rule="Grapples")
+@action("Grapple", group="Fight", rule="Grapples", icon="hand-grab")
 def grapple(form: Form[Adventure]) -> Steps:
     """Strength against their Avoid locks the two of you together."""
     actor = read_actor(form)
@@ -67,7 +67,7 @@ def grapple(form: Form[Adventure]) -> Steps:
     return contest(form, "grapple", actor, target)
 
 
-@action("Wrestle", group="Fight", rule="Grapples")
+@action("Wrestle", group="Fight", rule="Grapples", icon="hand-grab")
 def wrestle(form: Form[Adventure]) -> Steps:
     """In a grapple: Strength against their Avoid. You can also attack with fists or a one-Hand weapon."""
     actor = read_actor(form, _why_not_grappling)
@@ -81,7 +81,7 @@ def wrestle(form: Form[Adventure]) -> Steps:
     return contest(form, aim, actor, form.world.character(actor.grappling))
 
 
-@action("Let go", group="Fight", rule="Grapples")
+@action("Let go", group="Fight", rule="Grapples", icon="hand")
 def let_go(form: Form[Adventure]) -> Steps:
     """It is free, if both agree."""
     offered = [step.offered_by for step in form.sitting.waiting(LetGo)]

@@ -6,7 +6,7 @@ from tableside.engine.play import Play
 from tableside.engine.text import signed
 from tableside.games.two_d6.content_types import ATTRIBUTES
 from tableside.games.two_d6.state import Adventure, Adventurer
-from tableside.kit.fate import gain_fate, spend_fate, why_no_fate
+from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fate
 
 
 def update_departure(play: Play[Adventure], character: Adventurer) -> None:
@@ -19,7 +19,7 @@ def update_departure(play: Play[Adventure], character: Adventurer) -> None:
             gain_fate(play, character, 1, "one for the road")
 
 
-@action("Leave the story", group="Characters", rule="Death and Legacy")
+@action("Leave the story", group="Characters", rule="Death and Legacy", icon="door-open")
 def retire(form: Form[Adventure]) -> None:
     """The character is out of play, and gains a Fate point to spend on the others."""
     character = form.actor(form.world.in_play())
@@ -30,7 +30,7 @@ def retire(form: Form[Adventure]) -> None:
     character.status = "dead" if how == "dies" else "retired"
 
 
-@action("Lend a Legacy", group="Fate", rule="Death and Legacy")
+@action("Lend a Legacy", group="Fate", rule="Death and Legacy", icon="ghost")
 def legacy(form: Form[Adventure]) -> None:
     """For a turn, a living character acts with the departed one's attributes and Talents."""
     world = form.world
@@ -56,6 +56,6 @@ def legacy(form: Form[Adventure]) -> None:
             form.note(f"{name}: {signed(lent)} in place of {signed(own)}.")
     if not (form.notes or set(departed.talents) - set(heir.talents)):
         form.warn(f"This changes nothing: {heir.name} has the same attributes, and those Talents too.")
-    form.cost("1 Fate point")
+    show_fate_cost(form, departed)
     spend_fate(form.done(), departed, 1, f"to lend {heir.name} their Legacy")
     heir.legacy = departed.id

@@ -28,7 +28,7 @@ def _read_made_up(form: Form[Adventure]) -> Item:
     return item
 
 
-@action("Give loot", group="Rewards", who="gm", rule="Carrying")
+@action("Give loot", group="Rewards", who="gm", rule="Carrying", icon="gift")
 def give(form: Form[Adventure]) -> None:
     """It goes wherever they have room, or else on the ground."""
     lucky = form.maybe("character", "To", form.world.characters, nothing="The ground")
@@ -50,7 +50,7 @@ def give(form: Form[Adventure]) -> None:
         play.say(f"On the ground{f', since {lucky.name} has no room' if lucky else ''}: {item.name}.")
 
 
-@action("Repair or change an item", group="Put things right", who="gm", rule="Carrying")
+@action("Repair or change an item", group="Put things right", who="gm", rule="Carrying", icon="pencil")
 def correct_item(form: Form[Adventure]) -> None:
     """Untick Broken to repair it."""
     world = form.world
@@ -99,7 +99,7 @@ def clear_ground(form: Form[Adventure]) -> None:
     form.world.ground = []
 
 
-@action("Add a beast or cart", group="Rewards", who="gm", rule="Carrying")
+@action("Add a beast or cart", group="Rewards", who="gm", rule="Carrying", icon="caravan")
 def add_carrier(form: Form[Adventure]) -> None:
     """It carries things for the party."""
     beasts = form.library.all(Beast)

@@ -222,7 +222,7 @@ MANEUVERS: dict[str, tuple[str, Callable[[Form[Adventure], Adventurer], Steps]]]
 }
 
 
-@action("Maneuver", group="Fight", rule="Maneuvers")
+@action("Maneuver", group="Fight", rule="Maneuvers", icon="wind")
 def maneuver(form: Form[Adventure]) -> Steps:
     """Any Action that is not an attack."""
     actor = read_actor(form)
@@ -232,7 +232,7 @@ def maneuver(form: Form[Adventure]) -> Steps:
     return run(form, actor)
 
 
-@action("Stand up", group="Fight", rule="Maneuvers")
+@action("Stand up", group="Fight", rule="Maneuvers", icon="person-standing")
 def stand(form: Form[Adventure]) -> None:
     """It takes your move, and leaves your Action."""
     prone = [character for character in form.world.in_play() if character.prone]

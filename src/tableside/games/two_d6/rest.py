@@ -38,7 +38,7 @@ def _why_tried(wound: Wound) -> str | None:
     return "Each Wound gets one roll a rest, and this one has had it." if wound.tried else None
 
 
-@action("Mend a Wound", group="Rest", rule="Rest")
+@action("Mend a Wound", group="Rest", rule="Rest", icon="bandage")
 def mend(form: Form[Adventure]) -> Steps:
     """A Knowledge check against DC 10. Each Wound gets one roll a rest, whoever makes it."""
     wounded = [character for character in form.world.in_play() if character.wounds]
@@ -63,7 +63,7 @@ def mend(form: Form[Adventure]) -> Steps:
     return [Mend(patient.id, wound.id, roll=roll)]
 
 
-@action("Rest", group="Rest", who="gm", rule="Rest")
+@action("Rest", group="Rest", who="gm", rule="Rest", icon="tent")
 def rest(form: Form[Adventure]) -> None:
     """Any rest allows a new roll to mend each Wound. Each week of rest or travel mends one by itself."""
     if form.world.turns:

@@ -102,9 +102,10 @@ def _sides_played(sitting: Sitting[Adventure]) -> set[bool]:
     return {one.is_party for one in world.up() or world.in_play() if world.plays(sitting.seat, one)}
 
 
-def _vitals(world: Adventure, character: Adventurer) -> tuple[Track, list[Element]]:
-    wounds = Track("Wounds", len(character.wounds), character.can_bear, "Passes out past the last box")
-    guard: list[Element] = [Counter("Avoid", character.avoid(world.house_rules)), Counter("Armor", character.armor)]
+def _vitals(world: Adventure, character: Adventurer) -> tuple[Track, list[Counter]]:
+    note = "Passes out past the last box" if character.can_bear else "Passes out at the first"
+    wounds = Track("Wounds", len(character.wounds), character.can_bear, note)
+    guard = [Counter("Avoid", character.avoid(world.house_rules)), Counter("Armor", character.armor)]
     if character.hero or character.fate > 0:
         guard.append(Counter("Fate", character.fate))
     return wounds, guard
@@ -118,7 +119,9 @@ def summary(sitting: Sitting[Adventure], character: Adventurer) -> Sheet:
         group="The party" if character.is_party else "Enemies",
         subtitle=", ".join(ability.name for ability in character.abilities),
         tags=_conditions(sitting.world, character),
-        brief=[wounds, *guard] if character.is_active else guard[2:],
+        brief=[wounds, *guard] if character.is_active else [*guard[2:]],
+        vitals=[wounds, *guard[2:]] if character.is_active else [*guard[2:]],
+        is_out=not character.is_up,
         offers=[offer("Attack", "attack", target=character.id)] if is_opponent and character.is_up else [],
     )
 
@@ -166,17 +169,29 @@ def _out_of_play(sitting: Sitting[Adventure]) -> list[Panel]:
     return [Panel("Out of play", [Text("", reason)], first=True)] if reason else []
 
 
+def _for_the_gm(world: Adventure) -> list[Offer]:
+    check, add, harm = (
+        offer("Call a check", "call_check"),
+        offer("Add enemies", "add_enemy"),
+        offer("Deal damage", "harm"),
+    )
+    award = offer("Award Fate", "award")
+    if world.turns:
+        return [harm, add, offer("End the fight", "end_fight"), check, award, offer("Skip the turn", "end_turn")]
+    standing = [one for one in world.in_play() if one.is_up]
+    fight = [offer("Start a fight", "start_fight")] if len({one.is_party for one in standing}) > 1 else []
+    rest = [offer("Rest", "rest")] if any(hero.wounds for hero in world.heroes()) else []
+    return [*fight, offer("Start a scene", "scene"), check, add, *rest, harm, award, offer("Give loot", "give")]
+
+
 def suggestions(sitting: Sitting[Adventure]) -> list[Offer]:
     """The few actions that this seat most likely wants now."""
     return suggest(
         sitting,
-        gm=[
-            offer("Call for a check", "call_check"),
-            offer("Add enemies", "add_enemy"),
-            offer("Start a fight", "start_fight"),
-        ],
+        gm=_for_the_gm(sitting.world),
         player=[offer("Check", "check")],
         on_turn=[
+            offer("Play the enemies’ turn", "enemies_turn"),
             offer("Stand up", "stand"),
             offer("Wrestle", "wrestle"),
             offer("Attack", "attack"),

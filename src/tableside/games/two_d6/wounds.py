@@ -10,7 +10,7 @@ from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Outcome, Roll
 from tableside.engine.steps import Step, Steps
-from tableside.engine.text import sentence, signed, whole_number
+from tableside.engine.text import listed, sentence, signed, whole_number
 from tableside.games.two_d6.content_types import ATTRIBUTES, Injury, WoundTable, damage_dice, damage_faults
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure, Adventurer, Wound
@@ -28,6 +28,7 @@ def damage_roll(by: str | None, target: Adventurer, damage: str, bonuses: list[M
     return Roll(
         label="Damage",
         by=by,
+        at=target.id,
         dice=dice,
         chain=True,
         mods=[Mod(flat, "weapon"), *bonuses] if flat else bonuses,
@@ -153,31 +154,44 @@ def update_consciousness(play: Play[Adventure], character: Adventurer) -> None:
         play.say(f"{character.name} {'passes out' if is_out else 'comes to'}.", secret=character.is_hidden)
 
 
-@action("Deal damage", group="Fight", who="gm", rule="Wounds")
+@action("Deal damage", group="Fight", who="gm", rule="Wounds", icon="heart-crack")
 def harm(form: Form[Adventure]) -> Steps:
-    """From a trap, a fall or a fire."""
-    target = form.aim("target", "To", form.world.in_play(), none="There is nobody here.")
+    """From a trap, a fall or a fire. Dice are rolled for each who is hurt."""
+    targets = form.aims("target", "To", form.world.in_play(), none="There is nobody here.")
     damage = form.text("damage", "Damage", "d6", suggest=["d4", "d6", "d8", "2d6", "4", "8"], help="Dice or a number.")
-    armor = target.armor if form.flag("armor", "Armor counts", True) else 0
+    armor_counts = form.flag("armor", "Armor counts", True)
     cause = form.text("cause", "From what", required=False)
     flat = whole_number(damage)
-    roll = damage_roll(None, target, damage, [], armor)
-    if flat is None:
-        for fault in damage_faults(damage):
-            form.problem("damage", fault)
-        form.odds(roll)
-    band = next(band for band in roll.bands if flat is None or band.least is None or flat >= band.least)
-    if peril := peril_of(form.world, target, WOUNDS[band.name], target.unconscious):
-        form.warn(f"{target.name} {'could' if flat is None else 'will'} {peril.what}.")
+    for fault in damage_faults(damage) if flat is None else ():
+        form.problem("damage", fault)
+    rolls = [damage_roll(None, one, damage, [], one.armor if armor_counts else 0) for one in targets]
+    for target, roll in zip(targets, rolls, strict=True):
+        if flat is None and len(targets) == 1:
+            form.odds(roll)
+        elif flat is None:
+            roll.label = f"Damage to {target.name}"
+            form.own_dice(roll, f"{target.id}_faces", roll.label)
+        if peril := peril_of(form.world, target, WOUNDS[_worst(roll, flat)], target.unconscious):
+            form.warn(f"{target.name} {'could' if flat is None else 'will'} {peril.what}.")
     play = form.done()
-    play.say(sentence(f"{target.name} is hurt{' by ' + cause if cause else ''}"))
+    names = f"{listed(one.name for one in targets)} {'is' if len(targets) == 1 else 'are'}"
+    play.say(sentence(f"{names} hurt{' by ' + cause if cause else ''}"))
+    return play.each("Deal damage", [_hurt(play, *pair, flat) for pair in zip(targets, rolls, strict=True)])
+
+
+def _worst(roll: Roll, flat: int | None) -> str:
+    """The band of some flat damage, or with none, the worst that the dice could do."""
+    return next(band.name for band in roll.bands if flat is None or band.least is None or flat >= band.least)
+
+
+def _hurt(play: Play[Adventure], target: Adventurer, roll: Roll, flat: int | None) -> Steps:
     if flat is None:
         return [Damage(target.id, target.unconscious, roll=roll)]
-    play.note(target, f"{flat} damage against Armor {armor}: {band.name}.")
-    return wounding(target, WOUNDS[band.name], target.unconscious)
+    play.note(target, f"{target.name} takes {flat} damage against {roll.against}: {_worst(roll, flat)}.")
+    return wounding(target, WOUNDS[_worst(roll, flat)], target.unconscious)
 
 
-@action("Name or change a Wound", group="Put things right", who="gm", rule="Wounds")
+@action("Name or change a Wound", group="Put things right", who="gm", rule="Wounds", icon="bandage")
 def wound(form: Form[Adventure]) -> None:
     """Add a Wound by name, or rename one, give it a penalty, mitigate it or take it away."""
     character = form.actor(form.world.characters)

@@ -28,7 +28,7 @@ def _read_discord_id(form: TableForm, name: str, label: str, default: str, help:
     return id
 
 
-@action("Discord notices", who="gm")
+@action("Discord notices", who="gm", minor=True)
 def webhook(form: TableForm) -> None:
     """Tell a Discord channel who is being waited on. It never says what for."""
     help = "In the channel's settings: Integrations, Webhooks, Copy Webhook URL. Leave it empty to stop the notices."
@@ -52,7 +52,7 @@ def webhook(form: TableForm) -> None:
     command.say(f"Notices {'now go' if found else 'no longer go'} to Discord.")
 
 
-@action("My notices")
+@action("My notices", minor=True)
 def notices(form: TableForm) -> None:
     """Be told when something waits on you, and once more before its deadline."""
     contacts = form.desk.private.contacts

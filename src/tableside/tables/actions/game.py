@@ -56,7 +56,8 @@ def play_command(command: Command, args: Args) -> None:
     rerun = Rerun(seq=entry.seq, last_id=table.state.world.last_id, throws=thrower.throws)
     play = perform(table.sitting(command.seat), thrower, entry.action, args)
     table.desk.last_roll = thrower.last_number
-    entry.title, entry.voice, entry.args = play.action.title, play.speaker.name if play.speaker else "", args
+    entry.title, entry.args = play.action.title, args
+    command.speak_as(play.speaker)
     entry.card = play.action.card or entry.seq
     if entry.action == ANSWER:
         rerun.answered = play.action.id

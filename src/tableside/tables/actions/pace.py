@@ -7,7 +7,7 @@ from tableside.tables.desk import PaceKind
 from tableside.tables.notices import outbox
 
 
-@action("Set the pace", who="gm")
+@action("Set the pace", who="gm", icon="hourglass", minor=True)
 def pace(form: TableForm) -> None:
     """At a deadline a question takes its safe default, a turn is skipped, or it passes to you. No point is spent."""
     now = form.desk.pace
@@ -28,7 +28,7 @@ def pace(form: TableForm) -> None:
     command.say(f"The pace is now: {pace_in_words(now)}.")
 
 
-@action("Pause or resume", who="gm")
+@action("Pause or resume", who="gm", icon="pause", minor=True)
 def pause(form: TableForm) -> None:
     """While the table is paused its deadlines stand still. Anyone who wants to can still play."""
     paused = form.flag("paused", "Paused", form.desk.pace.paused_at is None)

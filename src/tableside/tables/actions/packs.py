@@ -37,7 +37,7 @@ def _store_packs(table: Table, packs: list[tuple[str, str]]) -> None:
     table.desk.packs = [PackName(name, hashed(text)) for name, text in packs]
 
 
-@action("Add a content pack", who="gm")
+@action("Add a content pack", who="gm", minor=True)
 def add_pack(form: TableForm) -> None:
     """Choose a TOML file, or paste one. A pack with the name of one here replaces it."""
     text = form.text("text", "The pack", most=MAX_BYTES, kind="file")
@@ -52,7 +52,7 @@ def add_pack(form: TableForm) -> None:
     command.say(f"The pack “{pack.name}” is in play, with {counted(len(pack.entries), 'entry', 'entries')}.", [])
 
 
-@action("Remove a content pack", who="gm")
+@action("Remove a content pack", who="gm", minor=True)
 def remove_pack(form: TableForm) -> None:
     """Sheets keep whatever they took from it."""
     pack = form.pick("pack", "Pack", form.desk.packs, none="This table has no packs of its own.")
@@ -61,7 +61,7 @@ def remove_pack(form: TableForm) -> None:
     command.say(f"The pack “{pack.name}” is removed.", [])
 
 
-@action("Save into a pack", who="gm")
+@action("Save into a pack", who="gm", minor=True)
 def save_to_pack(form: TableForm) -> None:
     """Keep things that were made at this table, to use again here or to download for another."""
     table = form.table

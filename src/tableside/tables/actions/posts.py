@@ -16,6 +16,7 @@ from tableside.tables.commands import Command, TableForm
 from tableside.tables.transaction import Table
 
 MAX_EDITS = 20
+WORDS = "Add your words"
 
 
 def voices(table: Table, seat: Seat) -> list[Character]:
@@ -123,12 +124,12 @@ def post(form: TableForm) -> None:
     command = form.done()
     audience = sorted({form.seat.id, *(seat.id for seat in to)}) if to else None
     write_post(command, text, "text", audience, speaker).ooc = ooc
-    command.entry.voice = speaker.name if speaker and not ooc else ""
+    command.speak_as(None if ooc else speaker)
     if not (ooc or to):
         form.seat.last_post = command.entry.seq
 
 
-@action("Roll dice", group="Dice")
+@action("Roll dice", group="Dice", icon="dices")
 def roll(form: TableForm) -> None:
     """Roll anything: 2d6+1, 4dF, 4d6kh3, 2d6 vs 9. No rule acts on the result."""
     expression = form.text("expression", "Dice", most=MAX_LENGTH, suggest=["2d6", "4dF", "d6", "d20", "d%"])
@@ -145,10 +146,17 @@ def roll(form: TableForm) -> None:
         faces = dice.read_faces(typed) or None
     except dice.DiceError as error:
         form.problem(field, str(error))
+    form.section(WORDS, folded=True)
+    words = form.text("words", "Your words", required=False, most=limits.POST, kind="prose")
+    if not secret:
+        check_public(form, "words", words)
+    _check_rolls(form, "words", words)
     form.button = "Roll"
-    command = form.done()
-    command.entry.voice = roller.name if roller else ""
-    _roll(command, expression, "faces" if faces else "expression", [form.seat.id] if secret else None, roller, faces)
+    command, audience = form.done(), [form.seat.id] if secret else None
+    command.speak_as(roller)
+    if words:
+        write_post(command, words, "words", audience, roller)
+    _roll(command, expression, "faces" if faces else "expression", audience, roller, faces)
 
 
 def _read_post(form: TableForm, *, gm_too: bool) -> tuple[Entry, Post]:

@@ -41,14 +41,17 @@ def rerollable(table: Table, seat: Seat) -> dict[int, Rerollable]:
     }
 
 
-@action("Reroll")
+@action("Reroll", icon="rotate-ccw")
 def reroll(form: TableForm) -> None:
     """Spend a point to have a roll made again. What followed from it is taken back, and the new dice stand."""
     table, replay, rerolls = form.table, form.desk.replay, form.table.game.rerolls
     form.rule = rerolls.rule if rerolls else ""
     offered = rerollable(table, form.seat)
-    number = form.number("roll", "Roll", max(offered, default=0), most=2**31 - 1)
-    form.fixed()
+    labels = {number: f"{one.throw.label} (#{number})" for number, one in offered.items()}
+    number = form.number("roll", "Which roll", max(offered, default=0), most=2**31 - 1, suggest=labels)
+    form.look("list")
+    if len(offered) < 2:
+        form.fixed()
     if replay is None or rerolls is None or number not in offered:
         raise TooLate("That roll cannot be made again: the game has moved on, or you have no point to spend.", "roll")
     chosen = offered[number]
@@ -62,11 +65,13 @@ def reroll(form: TableForm) -> None:
     if form.desk.real_dice:
         faces = read_typed_faces(form, "faces", "Roll its dice again.", required=form.seat.own_dice)
     form.title = f"Reroll: {chosen.throw.label}"
-    form.cost(rerolls.cost(payer))
+    rerolls.show_cost(payment, payer)
+    form.costs += payment.costs
     form.button = "Reroll"
     command = form.done()
     entry, throw = command.entry, chosen.throw
-    entry.title, entry.voice = "Reroll", payer.name
+    entry.title = "Reroll"
+    command.speak_as(payer)
     command.say(rerolls.announcement(payer, throw.number), [] if throw.secret else None)
     # Faces that are still waiting, unseen, have not followed from the roll. They wait on.
     unseen = [typed for one in table.state.open if one.id == throw.action for typed in one.typed]

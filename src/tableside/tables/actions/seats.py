@@ -2,20 +2,25 @@
 
 from tableside.engine.actions import action
 from tableside.engine.errors import NotYours, Refusal
+from tableside.engine.faces import Likeness
 from tableside.engine.fields import Fields
 from tableside.engine.forms import NO_REAL_DICE
 from tableside.engine.log import Line
 from tableside.engine.text import fold, listed
-from tableside.tables.actions.game import record_change
+from tableside.engine.throws import Thrower
+from tableside.kit.likenesses import read_likeness
+from tableside.tables.actions.game import perform, record_change
 from tableside.tables.commands import TableForm
 from tableside.tables.desk import MAX_SEATS, Desk, Member, is_same, new_token
 from tableside.tables.history import Change
 from tableside.tables.transaction import Table
 
+JOIN = "join"
 
-def read_name(form: Fields, desk: Desk, own: str = "") -> str:
+
+def read_name(form: Fields, desk: Desk, own: str = "", label: str = "Your name") -> str:
     """Read a seat's name, which must be nobody else's. `own` is the one that it has now."""
-    name = form.text("name", "Your name", own)
+    name = form.text("name", label, own)
     if fold(name) != fold(own) and any(fold(name) == fold(member.name) for member in desk.seated()):
         form.problem(
             "name",
@@ -32,22 +37,56 @@ def check_invitation(table: Table, invite: str) -> None:
 
 def take_seat(table: Table, name: str) -> Member:
     """Add a seat, with no token yet, and log it. Raises `Refusal` if the table is full."""
-    desk = table.desk
-    if len(desk.seated()) >= MAX_SEATS:
-        raise Refusal(f"This table is full: it has {MAX_SEATS} seats.", rule="Limits")
-    member = Member(id=f"s{len(desk.members) + 1}", name=name)
-    desk.members.append(member)
-    entry = table.new_entry(member, "join")
+    member = _new_member(table.desk, name)
+    entry = table.new_entry(member, JOIN)
     entry.lines.append(Line(text=f"{name} takes a seat."))
     table.append(entry)
     return member
+
+
+def _new_member(desk: Desk, name: str) -> Member:
+    if len(desk.seated()) >= MAX_SEATS:
+        raise Refusal(f"This table is full: it has {MAX_SEATS} seats.", rule="Limits")
+    desk.members.append(Member(id=f"s{len(desk.members) + 1}", name=name))
+    return desk.members[-1]
+
+
+@action("Seat a player with no device", group="Characters", who="gm", icon="user-plus", minor=True)
+def add_seat(form: TableForm) -> None:
+    """The table waits on them by name, and you press the buttons. A new link, later on, gives them a device."""
+    name = read_name(form, form.desk, label="Their name")
+    waiting = [hero for hero in form.table.state.world.heroes() if hero.seat is None]
+    hero = form.maybe("hero", "They play", waiting, nothing="Nobody yet")
+    form.button = "Seat them"
+    command = form.done()
+    member = _new_member(form.desk, name)
+    member.no_device = True
+    if hero is None:
+        command.say(f"{name} takes a seat.")
+        return
+    table, entry, before = form.table, command.entry, form.table.stored_state
+    thrower = Thrower(command.dice, table.desk.last_roll)
+    entry.lines += perform(table.sitting(form.seat), thrower, "assign", {"character": hero.id, "to": member.id}).lines
+    table.set_state(table.state)
+    record_change(table, Change(entry.seq, entry.seat, f"Give {hero.name} to {name}", harmless=True), before)
+    form.desk.replay = None
+
+
+@action("My emblem and colour", icon="palette", minor=True)
+def seat_likeness(form: TableForm) -> None:
+    """This is the face beside what you say as yourself, and not as a character."""
+    face = form.seat.face
+    chosen = read_likeness(form, face.emblem, face.colour)
+    form.save().say(f"{form.seat.name} has a new look.")
+    if chosen != Likeness(face.emblem, face.colour):
+        form.seat.likeness = chosen
 
 
 def _players(form: TableForm) -> list[Member]:
     return [member for member in form.desk.seated() if not member.gm]
 
 
-@action("Change my name")
+@action("Change my name", minor=True)
 def rename_seat(form: TableForm) -> None:
     """This is your own name at the table, not your character's."""
     name = read_name(form, form.desk, form.seat.name)
@@ -55,7 +94,7 @@ def rename_seat(form: TableForm) -> None:
     form.seat.name = name
 
 
-@action("Away or back")
+@action("Away or back", minor=True)
 def away(form: TableForm) -> None:
     """While a player is away they get no notices, and whatever would wait on them waits on the GM."""
     players = [member for member in _players(form) if form.seat.gm or member is form.seat]
@@ -78,7 +117,7 @@ def away(form: TableForm) -> None:
         form.desk.replay = None
 
 
-@action("My dice", group="Dice")
+@action("My dice", group="Dice", icon="dice-5", minor=True)
 def own_dice(form: TableForm) -> None:
     """Say once that you roll real dice, and you are asked for the faces whenever a roll is yours to make."""
     if not form.desk.real_dice:
@@ -93,11 +132,11 @@ def replace_link(form: TableForm) -> None:
     """The old link stops working, and so do its feed, emails and pings. The new one is shown once."""
     member = form.pick("seat", "For", form.desk.seated(), guess=False)
     command = form.done()
-    command.token = form.desk.private.issue_token(member.id)
+    command.token, member.no_device = form.desk.private.issue_token(member.id), False
     command.confide(f"{member.name} has a new link.")
 
 
-@action("Remove a seat", who="gm")
+@action("Remove a seat", who="gm", minor=True)
 def remove_seat(form: TableForm) -> None:
     """Their link stops working, and their characters wait for another player. Their posts stay."""
     member = form.pick("seat", "Whose", _players(form), guess=False, none="There are no players yet.")
@@ -116,7 +155,7 @@ def replace_invitation(form: TableForm) -> None:
     form.desk.private.invite = new_token()
 
 
-@action("Spectators", who="gm")
+@action("Spectators", who="gm", icon="tv", minor=True)
 def spectators(form: TableForm) -> None:
     """Anyone with the spectators' link can read what is public, and do nothing else."""
     private = form.desk.private

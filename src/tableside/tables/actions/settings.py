@@ -8,7 +8,7 @@ from tableside.tables.commands import TableForm
 from tableside.tables.deadlines import set_paused
 
 
-@action("Name and dice", who="gm")
+@action("Name and dice", who="gm", minor=True)
 def table_settings(form: TableForm) -> None:
     """Typed-in dice are always marked as such in the log."""
     desk = form.desk
@@ -22,7 +22,7 @@ def table_settings(form: TableForm) -> None:
     desk.name, desk.real_dice = name, real_dice
 
 
-@action("Notes on the rules", who="gm")
+@action("Notes on the rules", who="gm", minor=True)
 def rules_notes(form: TableForm) -> None:
     """Everyone reads these at the top of this table's rules page. Write in Markdown."""
     notes = form.text("text", "Notes", form.desk.rules_notes, required=False, most=limits.POST, kind="prose")
@@ -31,7 +31,7 @@ def rules_notes(form: TableForm) -> None:
     form.desk.rules_notes = notes
 
 
-@action("Archive or reopen", who="gm")
+@action("Archive or reopen", who="gm", minor=True)
 def archive(form: TableForm) -> None:
     """An archived table can be read and exported, but not played at. Deadlines stay paused until you resume."""
     desk = form.desk

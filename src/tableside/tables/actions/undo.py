@@ -27,7 +27,7 @@ def why_no_undo(table: Table, seat: Seat) -> Refusal | None:
     return None
 
 
-@action("Undo", group="Put things right", rule="Undo")
+@action("Undo", group="Put things right", rule="Undo", icon="undo-2")
 def undo(form: TableForm) -> None:
     """Take back the latest change. Posts stay, and its rolls stay in sight, struck through."""
     table, desk = form.table, form.desk

@@ -1,11 +1,15 @@
 """One seat's view of a table."""
 
 from datetime import datetime
+from itertools import islice
+from typing import Any
 
 from msgspec import Struct
 
 from tableside.engine import runner, views
 from tableside.engine.actions import Preview
+from tableside.engine.faces import Face
+from tableside.engine.play import Sitting
 from tableside.engine.sheets import Offer, Panel, Sheet, offer
 from tableside.engine.views import Listed
 from tableside.engine.world import Scene, Seat
@@ -17,6 +21,9 @@ from tableside.tables.desk import Desk
 from tableside.tables.transaction import Table, moment
 from tableside.tables.waits import awaited
 
+# With Undo, that makes eight.
+MOST_SUGGESTIONS = 7
+
 
 class SeatView(Struct):
     """A seat, as everyone sees it."""
@@ -25,6 +32,13 @@ class SeatView(Struct):
     name: str
     gm: bool
     away: bool
+    face: Face
+    no_device: bool = False
+
+    @classmethod
+    def of(cls, seat: Seat) -> "SeatView":
+        """What everyone may know of a seat."""
+        return cls(seat.id, seat.name, seat.gm, seat.away, seat.face, seat.no_device)
 
 
 class Waiting(Struct, kw_only=True):
@@ -38,7 +52,7 @@ class Waiting(Struct, kw_only=True):
 
 
 class Question(Struct, kw_only=True):
-    """A question that this seat may answer. It is `mine` if it waits on this seat, and not on someone else."""
+    """A question that this seat may answer. It is `mine` if it waits on this seat, or on one that it handles."""
 
     id: str
     title: str
@@ -98,17 +112,11 @@ def view(table: Table, seat: Seat, can_email: bool, *, with_actions: bool, whole
 
 def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole_sheets: bool) -> View:
     desk, sitting = table.desk, table.sitting(seat)
-    seats = [SeatView(member.id, member.name, member.gm, member.away) for member in desk.seated()]
+    seats = [SeatView.of(member) for member in desk.seated()]
     waiting = waiting_for(table, seat)
     can_play = bool(seat.id) and not desk.archived
     questions = _questions(table, seat, waiting) if can_play else []
     actions = dispatch.listed_actions(table, seat, can_email, bool(questions)) if with_actions else []
-    suggestions = views.offers_for(sitting, table.game.suggestions(sitting)) if can_play else []
-    known = {action.id: action for action in actions}
-    suggested = (
-        known.get(one.action) or views.listed_action(sitting, table.game.actions[one.action]) for one in suggestions
-    )
-    available = {action.id for action in suggested if not action.why_not}
     undo = None
     if can_play and (change := latest_change(table, seat)) and not why_no_undo(table, seat):
         undo = offer(f"Undo “{change.title}”", "undo", seq=change.seq)
@@ -117,7 +125,7 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole_s
         name=desk.name,
         game=table.game.id,
         seq=table.seq,
-        seat=next((one for one in seats if one.id == seat.id), SeatView("", seat.name, False, False)),
+        seat=SeatView.of(seat),
         seats=seats,
         scene=sitting.world.scene,
         session=sitting.world.session,
@@ -126,7 +134,7 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole_s
         archived=desk.archived,
         sheets=views.sheets(sitting, whole=whole_sheets),
         panels=views.panels(sitting),
-        suggestions=[one for one in suggestions if one.action in available],
+        suggestions=_suggestions(sitting, actions) if can_play else [],
         actions=actions,
         questions=questions,
         waiting=waiting,
@@ -137,6 +145,17 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole_s
     if seat.gm:
         shown.invite, shown.spectator_token = desk.private.invite, desk.private.spectator
     return shown
+
+
+def _suggestions(sitting: Sitting[Any], actions: list[Listed]) -> list[Offer]:
+    """The first few of the game's suggestions that can be taken now."""
+    known, game = {action.id: action for action in actions}, sitting.game
+    available = (
+        one
+        for one in views.offers_for(sitting, game.suggestions(sitting))
+        if not (known.get(one.action) or views.listed_action(sitting, game.actions[one.action])).why_not
+    )
+    return list(islice(available, MOST_SUGGESTIONS))
 
 
 def _failures(desk: Desk, seat: Seat) -> list[str]:
@@ -152,6 +171,7 @@ def _failures(desk: Desk, seat: Seat) -> list[str]:
 def _questions(table: Table, seat: Seat, waiting: list[Waiting]) -> list[Question]:
     sitting = table.sitting(seat)
     awaits = {one.id: one.seats for one in waiting}
+    own = table.desk.handled_by(seat)
     questions = []
     for action in sitting.state.open:
         ask = runner.question_of(sitting, action)
@@ -160,7 +180,7 @@ def _questions(table: Table, seat: Seat, waiting: list[Waiting]) -> list[Questio
                 id=action.question,
                 title=ask.title,
                 action=action.title,
-                mine=seat.id in awaits[action.question],
+                mine=not own.isdisjoint(awaits[action.question]),
                 has_default=ask.default is not None and runner.may_take_default(sitting, ask),
                 form=dispatch.preview(table, seat, "answer", {"question": action.question}, "draw"),
             )

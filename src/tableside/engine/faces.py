@@ -1,0 +1,55 @@
+"""How someone is drawn: an emblem on a colour."""
+
+from collections.abc import Iterable
+from typing import Literal, get_args
+from zlib import crc32
+
+from msgspec import Struct
+
+# fmt: off
+Emblem = Literal[
+    "sword", "swords", "axe", "bow-arrow", "shield", "hammer", "anvil", "pickaxe", "crosshair", "hand-fist",
+    "crown", "castle", "flag", "key", "coins", "gem", "scroll", "book-open", "feather", "flask-round",
+    "wand-sparkles", "sparkles", "eye", "ghost", "skull", "bone", "venetian-mask", "drama", "hourglass", "compass",
+    "anchor", "sailboat", "tent", "footprints", "music", "beer", "cooking-pot", "heart", "lamp", "user",
+    "flame", "droplet", "wind", "zap", "snowflake", "tornado", "sun", "moon", "star", "mountain",
+    "tree-pine", "leaf", "sprout", "flower", "wheat", "shell", "paw-print", "dog", "cat", "rat",
+    "rabbit", "squirrel", "bird", "fish", "turtle", "snail", "bug", "worm", "chess-knight", "chess-rook",
+]
+"""Each is the name of a Lucide icon."""
+# fmt: on
+# In the order in which heroes are given them, so that the first few are the easiest to tell apart.
+Colour = Literal["red", "green", "violet", "sky", "orange", "pink", "teal", "olive", "blue", "plum", "gold", "slate"]
+EMBLEMS: tuple[Emblem, ...] = get_args(Emblem)
+COLOURS: tuple[Colour, ...] = get_args(Colour)
+_HEROIC: tuple[Emblem, ...] = ("sword", "shield", "feather", "flame", "star", "compass", "leaf", "moon", "key", "sun")
+
+
+class Likeness(Struct, frozen=True, omit_defaults=True):
+    """What has been chosen of someone's face. The rest is filled in when it is drawn."""
+
+    emblem: Emblem | None = None
+    colour: Colour | None = None
+
+
+class Face(Struct, frozen=True, omit_defaults=True):
+    """An emblem and a colour. A foe's is drawn in another shape."""
+
+    emblem: Emblem
+    colour: Colour
+    foe: bool = False
+
+
+def heroic_emblem(name: str) -> Emblem:
+    """An emblem for a hero who has chosen none. It is always the same for a name."""
+    return _HEROIC[crc32(name.encode()) % len(_HEROIC)]
+
+
+def colour_for(words: str) -> Colour:
+    """A colour that is always the same for the same words."""
+    return COLOURS[crc32(words.encode()) % len(COLOURS)]
+
+
+def least_used(taken: Iterable[Colour]) -> Colour:
+    """The first of the colours that are taken least often."""
+    return min(COLOURS, key=list(taken).count)

@@ -1,0 +1,85 @@
+"""The enemies' whole turn, as one form."""
+
+from msgspec import Struct
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.rolls import Roll
+from tableside.games.two_d6.acting import talent_for, why_no_turn, why_pinned
+from tableside.games.two_d6.combat import HIT, strike, to_hit, weapons, why_not_wielded
+from tableside.games.two_d6.state import Adventure, Adventurer, Item
+
+PASS, LATER = "pass", "later"
+
+
+class _Attack(Struct):
+    target: Adventurer
+    weapon: Item
+    roll: Roll
+
+
+def _likely_target(enemy: Adventurer, standing: list[Adventurer], taken: list[str]) -> Adventurer | None:
+    """The one whom they attacked last, or else the first of those whom the fewest others attack."""
+    return min(standing, key=lambda one: (one.id != enemy.last_target, taken.count(one.id)), default=None)
+
+
+def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str]) -> _Attack | str:
+    """Ask whom one enemy attacks, and with what. Gives the attack, or else `PASS` or `LATER`."""
+    world = form.world
+    foes = [world.character(enemy.grappling)] if enemy.grappling else world.foes_of(enemy)
+    standing = [one for one in foes if one.is_up]
+    options = {one.id: one.name for one in standing} | {PASS: "Does nothing", LATER: "Acts separately"}
+    likely = _likely_target(enemy, standing, taken)
+    chosen = form.pick(
+        f"{enemy.id}_target",
+        enemy.name,
+        options,
+        default=likely.id if likely else LATER,
+        called=options.__getitem__,
+        firm=True,
+    )
+    form.look("row")
+    if chosen in (PASS, LATER):
+        return chosen
+    row, target = form.fields[-1], world.character(chosen)
+    usable = [item for item in weapons(enemy) if not why_not_wielded(enemy, item)]
+    weapon = usable[0]
+    # Bare hands are always there, and are no choice worth a line.
+    if len(usable) > 2:
+        weapon = form.pick(f"{enemy.id}_weapon", "With", usable, note=lambda item: item.damage)
+        form.look("row")
+    roll = to_hit(world, enemy, target, weapon, talent_for(world, enemy, weapon.name))
+    roll.label = f"{enemy.name} to hit {target.name}"
+    hits = next(one.chance for one in roll.chances() if one.name == HIT)
+    row.help = f"{'Stands up. ' if enemy.prone else ''}{weapon.name}, {weapon.damage}: hits {hits:.0%} of the time."
+    form.own_dice(roll, f"{enemy.id}_faces", enemy.name)
+    taken.append(target.id)
+    return _Attack(target, weapon, roll)
+
+
+@action("Play the enemies’ turn", group="Fight", who="gm", rule="Turns", icon="swords")
+def enemies_turn(form: Form[Adventure]) -> None:
+    """Every enemy who is up attacks. Nobody strikes a hero whom an earlier blow of this turn has felled."""
+    up = [one for one in form.world.up() if not one.is_party]
+    if not up:
+        form.refuse("It is not the enemies’ turn.")
+    reasons = [why_no_turn(form, one) or why_pinned(one) for one in up]
+    if all(reasons):
+        form.refuse(reasons[0] or "")
+    taken: list[str] = []
+    deeds = [(one, _read_deed(form, one, taken)) for one, reason in zip(up, reasons, strict=True) if not reason]
+    for reason in filter(None, reasons):
+        form.note(reason)
+    if all(deed == LATER for _, deed in deeds):
+        form.problem(None, "Nobody would do anything. Choose a target, or “Does nothing”, for one of them.")
+    form.title, form.button = "The enemies’ turn", "Roll the attacks" if taken else "End their turn"
+    play = form.done()
+    for enemy, deed in deeds:
+        if isinstance(deed, _Attack):
+            if enemy.prone:
+                enemy.prone = False
+                play.say(f"{enemy.name} spends their move standing up.")
+            play.start("Attack", strike(play, enemy, deed.target, deed.weapon, deed.roll, is_one_of_many=True))
+        elif deed == PASS:
+            play.world.end_turn(enemy)
+            play.say(f"{enemy.name}’s turn ends.")
