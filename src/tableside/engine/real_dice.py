@@ -139,6 +139,8 @@ class TypeDice(Step[Any], tag="table.type_dice"):
     def answer(self, form: "Form[Any]") -> Steps:
         faces = form.read_faces(self.roll, "faces")
         form.button = "Send the dice" if form.args.get("faces") else "Let the table roll"
+        label = self.roll.label
+        form.will(f"Settles “{label}” with the faces that you typed" if faces else f"The table rolls “{label}” for you")
         play = form.done()
         play.real_dice.type_ahead(play.action, self.roll.by, faces)
         return []

@@ -15,6 +15,7 @@ from tableside.dice.scanner import TIDY
 _WHOLE = re.compile(r"([-+]?) ?([0-9]{1,15})(?:\.0{1,2})?")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _APOSTROPHES = str.maketrans("‘’_-", "''  ")
+_ARTICLE = re.compile(r"\A(?:the|an?) +(?=\S)", re.IGNORECASE)
 _YES_OR_NO = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
 # No combining mark is a word character. Unicode's stream-safe format holds that real text has at most 30 in a row.
 _RUN_OF_MARKS = re.compile(r"[^\w\x00-\x7f]{30}")
@@ -150,6 +151,11 @@ def listed(words: Iterable[str], last: str = "and") -> str:
 def sentence(words: str) -> str:
     """Someone's words with a full stop, unless they brought their own."""
     return words if words.endswith((".", "!", "?", "…", "”")) else words + "."
+
+
+def bare(name: str) -> str:
+    """A name without its own article, to follow "the" or "their": "Veiled" for "The Veiled"."""
+    return _ARTICLE.sub("", name)
 
 
 def listed_briefly(names: Sequence[str], most: int = 5) -> str:

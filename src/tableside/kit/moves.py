@@ -9,6 +9,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.text import listed
 from tableside.kit.endings import why_behind, why_pressed
 from tableside.kit.game import kit_game
 from tableside.kit.move_types import Consequence, Effects, OwnMove, Result
@@ -66,9 +67,25 @@ class MoveChoice(Step[Any], tag="own.choice"):
     def answer(self, form: Form[Any]) -> Steps:
         choices = {choice.text: choice for choice in self.result.choices}
         picked = form.picks("choices", self.result.text, choices, least=self.result.pick, most=self.result.pick)
-        _warn(form, form.world.find(self.character), form.world.find(self.target), [choices[text] for text in picked])
+        character, target = form.world.character(self.character), form.world.find(self.target)
+        whole = _together([choices[text] for text in picked])
+        parties = ((character, whole.you), (target, whole.target))
+        harmed = listed(dict.fromkeys(one.name for one, effects in parties if one and effects.harm))
+        named = listed(f"“{text.rstrip('.')}”" for text in picked) or "nothing yet"
+        form.will(f"{character.name} picks {named}{', which harms ' + harmed if harmed else ''}.")
+        _warn(form, character, target, [whole])
         play = form.done()
         return [step for text in picked for step in _befall(play, self.character, self.target, choices[text])]
+
+
+def _together(consequences: list[Consequence]) -> Consequence:
+    """The effects of several consequences, added up: two harms can fell someone whom neither would."""
+
+    def total(effects: list[Effects]) -> Effects:
+        return Effects(**{name: sum(getattr(one, name) for one in effects) for name in Effects.__struct_fields__})
+
+    you, target = total([one.you for one in consequences]), total([one.target for one in consequences])
+    return Consequence(text=" ".join(one.text for one in consequences), you=you, target=target)
 
 
 def _warn(form: Form[Any], character: Any, target: Any, consequences: list[Consequence]) -> None:

@@ -134,6 +134,8 @@ class Fellowship(KitGame[Campaign]):
     def foresee(self, world: Campaign, character: Someone, effects: Effects) -> str | None:
         if isinstance(character, Hero) and effects.harm > len(character.unmarked):
             return f"{character.name} could be Taken Out."
+        if isinstance(character, Outsider) and effects.harm > len(character.unmarked):
+            return f"{character.name} could {'cost someone a Bond' if character.is_companion else 'be defeated'}."
         return None
 
     def own_move(self, form: Form[Campaign], move: OwnMove) -> tuple[Hero, Roll, Callable[[Play[Campaign]], None]]:

@@ -64,6 +64,8 @@ class Claim(Step[Campaign], tag="fellowship.claim"):
 
     def answer(self, form: Form[Campaign]) -> Steps:
         agrees = form.choose("agree", "Have they turned the tables?", {"yes": "Yes", "no": "No"}) == "yes"
+        holder, over = form.world.hero(self.advantage.holder), form.world.name_of(self.advantage.over)
+        form.will(f"{holder.name} gains {'this' if agrees else 'no'} Advantage over {over}")
         play = form.done()
         if agrees:
             self.advantage.source = "earned"

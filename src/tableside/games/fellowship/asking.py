@@ -75,6 +75,9 @@ class PickQuestions(Step[Campaign], tag="fellowship.pick_questions"):
             )
             asked.append(questions[key].replace("…", blank))
         form.button = "Ask"
+        whom = form.world.name_of(self.target) if answerer(form.world, self.target) else "the GM"
+        these = "this question" if self.count == 1 else "these questions"
+        form.will(f"{form.world.hero(self.hero).name} puts {these} to {whom}")
         play = form.done()
         play.say(f"{play.world.hero(self.hero).name} asks: {' '.join(asked)}")
         return [GiveAnswers(self.hero, self.move, self.target, asked, [""] * len(asked))]
@@ -105,6 +108,11 @@ class GiveAnswers(Step[Campaign], tag="fellowship.give_answers"):
         if not (is_final or any(answers)):
             form.problems.append(Missing("Suggest at least one answer.", "answer_1"))
         form.button = "Answer" if is_final else "Suggest it"
+        if is_final:
+            these = "this answer" if len(answers) == 1 else "these answers"
+            form.will(f"Gives {hero.name} {these}, for everyone to read")
+        else:
+            form.will("Shows everyone your suggestion, and leaves the question open")
         play = form.done()
         play.revealed = True
         for question, answer in zip(self.questions, answers, strict=True):
@@ -162,9 +170,11 @@ class Lore(Step[Campaign], tag="fellowship.lore"):
 
     def answer(self, form: Form[Campaign]) -> Steps:
         if form.seat.gm and form.flag("decline", "Decline to answer"):
+            form.will("Closes the question, and adds nothing to the lore")
             form.done().say("That question goes unanswered.")
             return []
         answer = form.prose("answer", "The truth of it", required=True)
+        form.will("Makes this true, and adds it to the lore page")
         play = form.done()
         play.revealed = True
         play.say(f"{self.question}\n{answer}", topic=self._topic(play.world))

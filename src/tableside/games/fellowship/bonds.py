@@ -135,8 +135,10 @@ class WinOver(Step[Campaign], tag="fellowship.win_over"):
     def answer(self, form: Form[Campaign]) -> Steps:
         hero, other = form.world.hero(self.hero), form.world.character(self.other)
         if form.choose("agree", "Do they become a Companion?", {"yes": "Yes", "no": "No"}) == "yes":
+            form.will(f"{hero.name} forges the Bond, and {other.name} becomes a Companion")
             forge(form.done(), hero, other, self.text)
         else:
+            form.will(f"{hero.name} forges no Bond with {other.name}")
             form.done().say(f"{other.name} is not won over.")
         return []
 
@@ -171,15 +173,16 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        other = form.world.character(self.other)
         if self.holder is None:
             holders = self._holders(form.world)
             holder = form.aim("holder", "Whose", holders, holders if len(holders) == 1 else ())
+            form.will(f"{holder.name} loses a Bond with {form.world.known_as(other)} for good")
             form.done().say(f"It is {holder.name}’s Bond that is lost.")
             return [LoseBond(holder.id, self.other)]
         hero = form.world.hero(self.holder)
-        bond = form.pick(
-            "bond", "Which", hero.bonds_with(form.world.character(self.other)), called=lambda bond: bond.text
-        )
+        bond = form.pick("bond", "Which", hero.bonds_with(other), called=lambda bond: bond.text)
+        form.will(f"{hero.name} loses this Bond with {form.world.known_as(other)} for good")
         erase(form.done(), hero, bond)
         return []
 
@@ -230,6 +233,10 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
         ]
         form.excuse("with_")
         form.button = "Forge"
+        if names := [other.name for other, text in texts if text]:
+            form.will(f"{hero.name} forges {'a Bond' if len(names) == 1 else 'Bonds'} with {listed(names)}")
+        else:
+            form.will(f"{hero.name} forges no Bond for now")
         play = form.done()
         for other, text in texts:
             if text:

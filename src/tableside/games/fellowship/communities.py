@@ -60,6 +60,7 @@ class PickMove(Step[Campaign], tag="fellowship.pick_move"):
     def answer(self, form: Form[Campaign]) -> Steps:
         hero, community = form.world.hero(self.hero), by_id(form.world.communities, self.community)
         move = form.pick("move", "Move", self.moves, note=FellowshipMove.summary)
+        form.will(f"{hero.name} holds {move.name} for as long as the Fellowship of {community.name} lasts")
         play = form.done()
         community.move, community.holder = move, hero.id
         play.say(f"{community.name} gives {hero.name} {move.name}. {move.summary()}")

@@ -8,10 +8,10 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import counted, listed
+from tableside.engine.text import bare, counted, listed
 from tableside.games.fellowship.bonds import LoseBond, warn_of_last_bond
 from tableside.games.fellowship.content_types import STATS, Stat
-from tableside.games.fellowship.prices import Price, helpers_of, mark, next_to_mark
+from tableside.games.fellowship.prices import Price, helpers_of, mark, next_to_mark, warn_of_offer, will_mark
 from tableside.games.fellowship.state import Campaign, Hero, Outsider, Someone, Trait
 from tableside.kit.characters import log_correction
 
@@ -58,20 +58,28 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
     def answer(self, form: Form[Campaign]) -> Steps:
         hero = form.world.hero(self.hero)
         way, trait = form.choose("take", "How", self._ways(form.world)), None
+        armor = next((item for item in hero.items if item.id == way), None)
+        stat = next((stat for stat in STATS if stat == way), None)
         if isinstance(companion := form.world.find(way), Outsider):
             trait = read_trait(form, companion)
+            form.will(f"{companion.name} {f'marks {trait}' if trait else 'is damaged'}, and {hero.name} marks nothing")
             warn_of_spent(form, companion)
-        if way == TAKEN_OUT and (hero.behind or form.world).overlord_present and not hero.had_offer:
-            form.warn("The Overlord is here, and will make you an Offer.")
+        elif armor:
+            form.will(f"{hero.name} spends a Use of the {bare(armor.name)}, and marks nothing")
+        elif stat:
+            will_mark(form, hero, stat)
+        else:
+            form.will(f"{hero.name} is Taken Out, and makes no Moves until the next scene")
+            warn_of_offer(form, hero)
         play = form.done()
         hero.has_moved = True
         if isinstance(companion, Outsider):
             return harm_outsider(play, companion, trait, hero)
-        if armor := next((item for item in hero.items if item.id == way), None):
+        if armor:
             armor.uses -= 1
             play.pay(f"{hero.name}’s {armor.name} takes it: {counted(armor.uses, 'Use')} left.")
         else:
-            mark(play, hero, next((stat for stat in STATS if stat == way), None))
+            mark(play, hero, stat)
         return []
 
 
@@ -153,6 +161,10 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
         hero, overlord = form.world.hero(self.hero), form.world.outsider(self.overlord)
         count = len(overlord.unmarked)
         pays = form.choose("pay", "Well?", {"yes": f"Pay {counted(count, 'price')}", "no": "Let the chance go"})
+        if pays == "yes":
+            form.will(f"{hero.name} chooses what to pay, and then {overlord.name} marks a stat")
+        else:
+            form.will(f"{hero.name} pays nothing, and {overlord.name} is unharmed")
         play = form.done()
         if pays == "no":
             play.say(f"{hero.name} lets the chance go.")

@@ -8,7 +8,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import sentence, signed
+from tableside.engine.text import bare, sentence, signed
 from tableside.games.fellowship.prices import Price, lose
 from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, bonds_mod, move_roll
 from tableside.games.fellowship.state import Campaign, Favor, Hero, Someone, Target
@@ -61,6 +61,7 @@ class NameTerms(Step[Campaign], tag="fellowship.name_terms"):
         )
         terms = sentence(form.sentence("terms", "The offer"))
         wanted = f"their {item.name}" if item else DEMANDS[demand].lower()
+        form.will(f"Puts this offer to {hero.name}, in return for {wanted}")
         form.done().say(f"The Overlord makes {hero.name} an offer, for {wanted}: {terms}")
         return [TheOffer(hero.id, demand, item.id if item else None, f"For {wanted}: {terms}")]
 
@@ -94,11 +95,11 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
             "refuse": "Refuse, and die" if self.is_last_chance else "Refuse, and roll to live",
         }
         if form.choose("answer", "Your answer", answers, guess=False) == "accept":
-            if self.demand == "life":
-                form.warn(f"The Overlord asks for {hero.name}’s life: to accept is to die.")
+            self._foretell(form, hero)
             self._accept(form.done(), hero)
             return []
         if self.is_last_chance:
+            form.will(f"{hero.name} dies, and is gone for good")
             die(form.done(), hero)
             return []
         near: list[Someone] = [*(one for one in form.world.living() if one is not hero), *form.world.companions()]
@@ -108,6 +109,8 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
                 "nearest", "Who is nearest, or was last seen", near, note=lambda one: signed(len(hero.bonds_with(one)))
             )
             mod = bonds_mod(hero, nearest)
+        form.will(f"{hero.name} gives the Overlord nothing, and rolls {mod.reason}")
+        form.warn(f"On a miss, {hero.name} must take the offer or die.")
         attempt = Attempt(hero.id, form.odds(move_roll(hero, "Refuse the Offer", [mod])))
         play = form.done()
         play.say(f"{hero.name} refuses.")
@@ -115,6 +118,17 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
         if band == MISS:
             return [TheOffer(self.hero, self.demand, self.item, self.terms, is_last_chance=True)]
         return [Price(hero.id, "For refusing the Overlord, and living.", damage=False)] if band == WEAK else []
+
+    def _foretell(self, form: Form[Campaign], hero: Hero) -> None:
+        """Say what it would mean to accept."""
+        item = next((item for item in hero.gear if item.id == self.item), None)
+        if self.demand == "life":
+            form.will(f"{hero.name} takes the Overlord’s terms")
+            form.warn(f"The Overlord asks for {hero.name}’s life: to accept is to die.")
+        elif self.demand == "service":
+            form.will(f"{hero.name} lives, and owes the Overlord their service")
+        else:
+            form.will(f"{hero.name} lives, and loses {'the ' + bare(item.name) if item else 'what was asked'} for good")
 
     def _accept(self, play: Play[Campaign], hero: Hero) -> None:
         play.say(f"{hero.name} accepts the Overlord’s offer.")

@@ -10,7 +10,7 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
-from tableside.games.fellowship.prices import helpers_of, read_payer, read_price
+from tableside.games.fellowship.prices import helpers_of, read_payer, read_price, warn_of_last_blow
 from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, begin, read_attempt, read_hero, read_stat
 from tableside.games.fellowship.state import Campaign, Hero, Someone, Stopgap
 from tableside.games.fellowship.trouble import KINDS, Trouble, goes_wrong, read_trouble
@@ -37,6 +37,10 @@ class Danger(Struct):
 
 def _overcome(form: Form[Campaign], hero: Hero, danger: Danger) -> Steps:
     attempt = read_attempt(form, hero, "overcome", "Overcome", read_stat(form, hero), OVERCOME)
+    target = form.world.hero(danger.target)
+    whose = "" if target is hero else f" to {target.name}"
+    form.will(f"{hero.name} rolls {attempt.roll.mods[0].reason} to stop the harm{whose}")
+    warn_of_last_blow(form, target)
     play = form.done()
     begin(play, attempt)
     if danger.target != hero.id:
@@ -74,12 +78,14 @@ class Overcame(Step[Campaign], tag="fellowship.overcame"):
         hero = form.world.hero(self.hero)
         choices = {"price": "Pay a price"} | ({"temporary": "A temporary solution"} if form.plays(hero) else {})
         if form.choose("choice", "Which", choices) == "price":
+            form.will("Stops the harm")
             pay = read_price(form, read_payer(form, hero, self.helpers))
             play = form.done()
             play.say("The harm is stopped, at a price.")
             pay(play)
             return []
         text = form.sentence("solution", "What is held off, for now", self.danger or "The danger")
+        form.will(f"{hero.name} pays nothing, and the GM can bring the danger back later")
         play = form.done()
         play.world.stopgaps.append(Stopgap(play.world.new_id("t"), text, hero.id))
         play.say(f"{hero.name} holds it off, for now: {sentence(text)}")
@@ -117,6 +123,8 @@ class Threat(Step[Campaign], tag="fellowship.threat"):
             hero is target
             and form.choose("answer", "You", {"overcome": "Overcome it", "take": "Let it happen"}) == "take"
         ):
+            form.will(f"{hero.name} does not roll, and the harm lands")
+            warn_of_last_blow(form, hero)
             play = form.done()
             play.say(f"{hero.name} lets it happen.")
             return self.danger.land(play)
@@ -192,8 +200,10 @@ class GotAway(Step[Campaign], tag="fellowship.got_away"):
                 default=next(iter(form.world.friends_of(hero)), None),
                 why_not=lambda one: f"{one.name} outclasses you." if getattr(one, "outclasses", False) else None,
             )
-            told.append(f"with {other.name if other else form.text('along_name', 'Their name')}")
-        form.done().say(f"{hero.name} gets there {', and '.join(told)}.")
+            told.append(f"with {other.name if other else form.text('along_name', 'Their name') or 'someone else'}")
+        news = sentence(f"{hero.name} gets there {', and '.join(told)}".strip())
+        form.will(news)
+        form.done().say(news)
         return []
 
 

@@ -49,11 +49,14 @@ class Reluctant(Step[Campaign], tag="fellowship.reluctant"):
 
     def answer(self, form: Form[Campaign]) -> Steps:
         replies = {"favor": "First a costly, hard or demeaning favor", "cannot": "They cannot help"}
+        hero, listener = form.world.hero(self.hero), form.world.name_of(self.listener)
         if form.choose("reply", "Their reply", replies) == "cannot":
             why = form.sentence("why", "Why not")
-            form.done().say(f"{form.world.name_of(self.listener)} cannot help: {sentence(why)}")
+            form.will(f"{hero.name} gets no help from {listener}, and owes nothing")
+            form.done().say(f"{listener} cannot help: {sentence(why)}")
         else:
             favor = form.sentence("favor", "The favor")
+            form.will(f"{hero.name} owes {listener} this favor, and gets their help once it is done")
             _owe(form.done(), self.hero, self.listener, favor, self.want)
         return []
 

@@ -5,7 +5,7 @@ from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import fold
+from tableside.engine.text import bare, fold, listed
 from tableside.games.fellowship.bonds import forge, outsider_from
 from tableside.games.fellowship.content_types import MAX_STAT, MOVES, STATS, Advancement, Companion, Gear, Move, Stat
 from tableside.games.fellowship.gear import equip
@@ -61,6 +61,14 @@ class Advance(Step[Campaign], tag="fellowship.advance"):
             companion.name = form.text("name", "Their name", companion.name)
             bond = form.sentence("bond", "Your Bond with them", f"{companion.name} follows me")
         form.button = "Take it"
+        gains = [
+            stat and f"+1 {STATS[stat]}",
+            move and f"Hope on {MOVES[move]}",
+            option.brings_gear and f"the {bare(option.brings_gear.name)}",
+            companion and f"{companion.name or 'someone'} as a Companion",
+        ]
+        gained = listed(filter(None, gains))
+        form.will(f"{hero.name} takes {option.name} for good{', and gains ' + gained if gained else ''}")
         play = form.done()
         option.taken = True
         play.say(f"{hero.name} takes {option.name}. {option.summary()}")

@@ -6,7 +6,7 @@ from typing import Literal
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import sentence
+from tableside.engine.text import bare, sentence
 from tableside.games.fellowship.content_types import STATS, Stat
 from tableside.games.fellowship.state import Advantage, Campaign, Hero, Item
 
@@ -52,6 +52,23 @@ def warn_of_loss(form: Form[Campaign], item: Item) -> None:
         form.warn(f"The {item.name} was found on the way, and will not come back when you Recover.")
 
 
+def warn_of_last_blow(form: Form[Campaign], hero: Hero) -> None:
+    """Say so, if damage could take a hero out."""
+    if not hero.unmarked and hero.status == "active":
+        form.warn(f"Every stat is marked, so damage could take {hero.name} out.")
+
+
+def warn_of_offer(form: Form[Campaign], hero: Hero) -> None:
+    """Say so, if to be Taken Out now would bring a hero the Overlord's Offer."""
+    if (hero.behind or form.world).overlord_present and not hero.had_offer:
+        form.warn("The Overlord is here, and will make you an Offer.")
+
+
+def will_mark(form: Form[Campaign], hero: Hero, stat: Stat) -> None:
+    """Say that a form will mark a stat, and what that means."""
+    form.will(f"{hero.name} marks {STATS[stat]}. Its rolls have Despair until it is healed")
+
+
 def next_to_mark(hero: Hero) -> Stat | None:
     """The stat that a hero marks next: by their standing order, or else the lowest."""
     ordered = [stat for stat in hero.orders.mark_order if stat not in hero.marks]
@@ -81,21 +98,28 @@ def _read_cost(
 ) -> tuple[str, Payment]:
     match kind:
         case "damage" if not payer.unmarked:
+            form.will(f"{payer.name} pays with damage")
             form.warn(f"Every stat is marked, so this takes {payer.name} out.")
+            warn_of_offer(form, payer)
             return "damage", lambda play: mark(play, payer, None)
         case "damage":
             stat = form.pick("mark", "Mark", payer.unmarked, default=next_to_mark(payer), called=STATS.__getitem__)
+            will_mark(form, payer, stat)
             return "damage", lambda play: mark(play, payer, stat)
         case "item":
             item = form.pick("item", "Lose", payer.gear)
+            form.will(f"{payer.name} loses the {bare(item.name)}{'' if item.found else ' until the heroes Recover'}")
             warn_of_loss(form, item)
             return f"the {item.name} is lost", lambda play: lose(payer, item)
         case "use":
             used = form.pick("item", "Spend", spendable, note=lambda item: f"{item.uses} left")
+            form.will(f"{payer.name} spends a Use of the {bare(used.name)}, which leaves {used.uses - 1 or 'none'}")
             return f"a Use of {used.name}", lambda play: setattr(used, "uses", used.uses - 1)
         case "advantage":
             edge = form.pick("advantage", "Give up", edges, note=lambda one: f"over {form.world.name_of(one.over)}")
+            form.will(f"{payer.name} gives up the Advantage “{edge.name}” over {form.world.name_of(edge.over)}")
             return f"the Advantage “{edge.name}”", lambda play: play.world.advantages.remove(edge)
+    form.will(f"{payer.name} suffers this setback in the story, and loses nothing from the sheet")
     return form.sentence("setback", "What it costs you"), lambda play: None
 
 

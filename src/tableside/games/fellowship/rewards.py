@@ -6,7 +6,7 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import listed, sentence
+from tableside.engine.text import bare, counted, listed, sentence
 from tableside.games.fellowship.damage import heal, marks_in_party
 from tableside.games.fellowship.levels import level_up
 from tableside.games.fellowship.state import Campaign, Hero, Item
@@ -16,6 +16,12 @@ REWARDS: dict[Reward, str] = {
     "level": "Every hero levels up",
     "heal": "Each heals one stat",
     "refill": "Each refills one piece of Gear",
+}
+_VOTED_FOR: dict[Reward, str] = {"level": "a level", "heal": "healing", "refill": "refilled Gear"}
+_GRANTED: dict[Reward, str] = {
+    "level": "Each hero gains a level for good, and is asked for an Advancement",
+    "heal": "Each player is asked whose marked stat they heal",
+    "refill": "Each player is asked which Gear gets all its Uses back",
 }
 DEEDS = {"helped": "Helped a community in need", "struck": "Struck a blow against the Overlord"}
 RULE = "Rest and rewards"
@@ -47,6 +53,7 @@ class Vote(Step[Campaign], tag="fellowship.vote"):
 
     def answer(self, form: Form[Campaign]) -> Steps:
         if form.seat.gm and form.flag("close", "Close the vote now, with the votes that are in"):
+            form.will(f"Counts the votes without waiting for {listed(hero.name for hero in self._silent(form.world))}")
             play = form.done()
             play.say("The vote is closed.")
             return self.run(play)
@@ -54,6 +61,8 @@ class Vote(Step[Campaign], tag="fellowship.vote"):
         labels = ["Your vote"] if self.picks == 1 else ["First reward", "Second reward"]
         vote = [form.choose(f"reward_{at}", label, REWARDS) for at, label in enumerate(labels, 1)]
         form.button = "Vote"
+        wanted = dict.fromkeys(_VOTED_FOR[reward] for reward in vote)
+        form.will(f"{hero.name} votes for {listed(wanted)}{', twice' if len(wanted) < len(vote) else ''}")
         form.done().say(f"{hero.name} votes: {listed(REWARDS[reward].lower() for reward in vote)}.")
         self.votes[hero.id] = vote
         return [self]
@@ -88,6 +97,7 @@ class Grant(Step[Campaign], tag="fellowship.grant"):
 
     def answer(self, form: Form[Campaign]) -> Steps:
         reward = form.choose("reward", "The reward", {one: REWARDS[one] for one in self.leading})
+        form.will(_GRANTED[reward])
         play = form.done()
         play.say(f"The reward: {REWARDS[reward].lower()}.")
         if reward == "level":
@@ -125,6 +135,7 @@ class HealOne(Step[Campaign], tag="fellowship.heal_one"):
 
     def answer(self, form: Form[Campaign]) -> Steps:
         healed = form.pick("heal", "Heal", sorted(marks_in_party(form.world), key=lambda mark: mark.of.id != self.hero))
+        form.will(f"Clears the mark on {healed.name}")
         heal(form.done(), healed)
         return []
 
@@ -157,7 +168,8 @@ class Refill(Step[Campaign], tag="fellowship.refill"):
         item = form.pick(
             "item", "Refill", self._spent(form.world), note=lambda item: f"{item.uses} of {item.starting_uses}"
         )
-        form.done().say(f"{form.world.hero(self.hero).name}’s {item.name} is full again.")
+        form.will(f"Brings the {bare(item.name)} back to {counted(item.starting_uses, 'Use')}")
+        form.done().say(f"{form.world.hero(self.hero).name} refills their {bare(item.name)}.")
         item.uses = item.starting_uses
         return []
 

@@ -12,7 +12,7 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.games.fellowship.content_types import STATS, Stat
 from tableside.games.fellowship.damage import Harm, harm_outsider, read_trait, warn_of_spent
-from tableside.games.fellowship.prices import Price, helpers_of
+from tableside.games.fellowship.prices import Price, helpers_of, warn_of_last_blow
 from tableside.games.fellowship.state import Campaign, Hero, Outsider, Someone
 from tableside.kit.endings import why_behind
 
@@ -78,6 +78,14 @@ class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
     def answer(self, form: Form[Campaign]) -> Steps:
         hero = form.world.hero(self.hero)
         trouble = read_trouble(form, hero, form.choose("kind", f"For {hero.name}", KINDS))
+        if trouble.kind == "damage":
+            where = f" to {STATS[trouble.stat]}" if trouble.stat else ""
+            form.will(f"{hero.name} takes {'Piercing ' if trouble.piercing else ''}damage{where}")
+            warn_of_last_blow(form, hero)
+        elif trouble.kind == "price":
+            form.will(f"{hero.name} must choose a price, and pay it")
+        else:
+            form.will(f"{hero.name} takes no damage, and pays no price")
         play = form.done()
         if not trouble.text:
             play.say(f"What comes of it is {_COMES[trouble.kind]}.")

@@ -106,7 +106,7 @@ class Moonlands(KitGame[Story]):
 
     def foresee(self, world: Story, character: Being, effects: Effects) -> str | None:
         if energy.overflow(world, character, effects.harm) and world.is_party(character):
-            return f"{character.name} has no room for {effects.harm} more stress."
+            return f"{character.name} has no room for {effects.harm} more stress, and could be taken out."
         return None
 
     def own_move(self, form: Form[Story], move: OwnMove) -> tuple[Being, Roll, Callable[[Play[Story]], object]]:

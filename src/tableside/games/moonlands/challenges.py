@@ -171,8 +171,12 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
     def _judge(self, form: Form[Story], effort: Effort) -> None:
         tags = effort.tagging.tags
         kept = form.picks("allow", "Allow", tags, default=tags)
-        play = form.done()
         struck = Tagging([tag for tag in tags if tag not in kept])
+        if names := listed(f"“{tag.name}”" for tag in struck.tags):
+            form.will(f"Strikes {names}, and gives back what was spent")
+        else:
+            form.will(f"Allows {'the tag' if len(tags) == 1 else 'every tag'}, for {signed(TAG * len(tags))}")
+        play = form.done()
         struck.refund(play, play.world.character(effort.who))
         for tag in struck.tags:
             effort.roll.mods.remove(Mod(TAG, tag.name))
@@ -187,6 +191,8 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
         most = rules.max_tags - len(effort.tagging.tags) if rules.max_tags else None
         more = Tab(form).read_tags("", being, self._late_tags(form.world, effort), most=most)
         form.button = "Tag them" if more.tags else "Let it stand"
+        added = signed(TAG * len(more.tags)) if more.tags else "nothing"
+        form.will(f"Adds {added} to {being.name}’s roll")
         play = form.done()
         more.pay(play, being)
         more.add_to(effort.roll)

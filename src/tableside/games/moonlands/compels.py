@@ -57,6 +57,8 @@ class Compel(Step[Story], tag="moonlands.compel"):
             called=answers.__getitem__,
             why_not=lambda key: why_no_fate(purse) if key == "refuse" else None,
         )
+        happens, after = ("happens", purse.fate + 1) if answer == "accept" else ("is avoided", purse.fate - 1)
+        form.will(f"The complication {happens}. {purse.name}’s Fate goes from {purse.fate} to {after}")
         play = form.done()
         being.compelled_at = play.sitting.seq
         if answer == "refuse":
@@ -87,6 +89,7 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
     def answer(self, form: Form[Story]) -> Steps:
         being = form.world.character(self.being)
         agrees = form.choose("agree", "Is it?", {"yes": "Yes"} | ({"no": "No"} if form.seat.gm else {})) == "yes"
+        form.will(f"{form.world.purse(being).name} gains {'a' if agrees else 'no'} Fate point")
         play = form.done()
         being.compelled_at = play.sitting.seq
         if agrees:

@@ -10,7 +10,7 @@ from tableside.engine.text import sentence
 from tableside.games.moonlands.challenges import Challenge
 from tableside.games.moonlands.energy import Stress
 from tableside.games.moonlands.state import Being, Story
-from tableside.kit.fate import gain_fate
+from tableside.kit.fate import fate_points, gain_fate
 
 
 class Concession(Step[Story], tag="moonlands.concession"):
@@ -33,6 +33,9 @@ class Concession(Step[Story], tag="moonlands.concession"):
     def answer(self, form: Form[Story]) -> Steps:
         being = form.world.character(self.being)
         accepts = form.choose("answer", "These terms", {"accept": "Accept", "refuse": "Refuse"}) == "accept"
+        points = being.consequences_in_conflict if form.knows_numbers(being) else 0
+        gain = f", and gains {fate_points(points)}" if points else ""
+        form.will(f"{being.name} {f'leaves the conflict on these terms{gain}' if accepts else 'stays in the conflict'}")
         play = form.done()
         play.say(f"{being.name} concedes." if accepts else "The terms are refused.")
         if accepts:

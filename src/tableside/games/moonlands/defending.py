@@ -11,9 +11,9 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import counted, listed
+from tableside.engine.text import counted, listed, signed
 from tableside.games.moonlands.challenges import Challenge, Effort, opposed, read_effort, read_skill, skill_roll
-from tableside.games.moonlands.outcomes import Then
+from tableside.games.moonlands.outcomes import Hit, Then
 from tableside.games.moonlands.state import Being, Orders, Story, Tag
 from tableside.games.moonlands.tags import Tab, as_offered, aspects_in_sight, taggable
 
@@ -153,6 +153,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
         ]
         form.excuse("x")
         form.button = "Defend"
+        _foretell(form, efforts)
         play = form.done()
         for attack in self.attacks:
             if all(attack is not one for one, _ in standing):
@@ -165,7 +166,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
     def _read(self, tab: Tab, attack: Attack, defender: Being, *, is_first: bool, is_alone: bool) -> Effort:
         form, prefix = tab.form, f"{attack.id}_"
         world, roll = form.world, attack.effort.roll
-        form.section(roll.label + ("" if attack.veiled else f", at {roll.bonus:+d}"))
+        form.section(roll.label + ("" if attack.veiled else f", at {signed(roll.bonus)}"))
         skill = read_skill(form, defender, attack.skills, prefix, likely_skill(defender, attack.skills))
         tags = as_offered(attack.tags, taggable(world, defender, world.find(attack.effort.who)))
         most = (
@@ -188,6 +189,18 @@ class Defend(Step[Story], tag="moonlands.defend"):
         elif not attack.veiled:
             form.note(f"{roll.label}: you hold it off {whole.chances()[1].chance:.0%} of the time.")
         return effort
+
+
+def _foretell(form: Form[Story], efforts: list[tuple[Attack, Being, Effort]]) -> None:
+    """Say how each will defend, once for attacks that are met alike, and who has nothing to absorb a hit with."""
+    for attack, defender, effort in efforts:
+        is_known = form.knows_numbers(defender)
+        bonus = f", at {signed(effort.roll.bonus)}" if is_known else ""
+        words = f"{defender.name} defends with {effort.roll.mods[0].reason}{bonus}."
+        if words not in form.outcomes:
+            form.will(words)
+        if is_known and isinstance(attack.then, Hit) and defender.kind == "magi" and not defender.free_slots():
+            form.warn(f"{defender.name} has no consequence left, and a hit could take them out.")
 
 
 def orders_in_words(world: Story, being: Being) -> str:

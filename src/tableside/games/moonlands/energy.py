@@ -9,7 +9,7 @@ from msgspec import Struct
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import listed
+from tableside.engine.text import listed, sentence
 from tableside.games.moonlands.state import ABSORBS, Aspect, Being, Severity, Story
 
 LASTING = ("High Concept", "Trouble", "Past", "Extreme")
@@ -60,6 +60,10 @@ def unnamed(kind: str) -> str:
     return f"{kind} consequence, yet to be named"
 
 
+def _with_article(severity: Severity) -> str:
+    return f"{'an' if severity == 'extreme' else 'a'} {severity.title()}"
+
+
 class Consequence(Struct):
     """A consequence that a magi has chosen to take."""
 
@@ -76,16 +80,19 @@ class Consequence(Struct):
         magi.aspects.append(Aspect(play.world.new_id("a"), self.words or unnamed(kind), kind))
         magi.extreme_used |= self.severity == "extreme"
         magi.consequences_in_conflict += play.world.is_fighting(magi) or bool(magi.behind and magi.conceding)
-        article = "an" if kind == "Extreme" else "a"
-        play.say(f"{magi.name} takes {article} {kind} consequence{': ' + self.words if self.words else ''}.")
+        words = f": {self.words}" if self.words else ""
+        play.say(sentence(f"{magi.name} takes {_with_article(self.severity)} consequence{words}"))
         for aspect in lost:
             play.note(magi, f"It takes the place of “{aspect.name}”, for good.")
 
 
 def read_consequences(
-    form: Form[Story], magi: Being, prefix: str, label: str, default: list[Severity]
+    form: Form[Story], magi: Being, prefix: str, label: str, default: list[Severity], when: str = ""
 ) -> list[Consequence]:
-    """Ask which of a magi's free consequences they take, and in what words. The Extreme one is never filled in."""
+    """Ask which of a magi's free consequences they take, and in what words. The Extreme one is never filled in.
+
+    If any is chosen, the form says what it will do, after `when`: "If it succeeds, ", say.
+    """
     slots = form.picks(
         f"{prefix}consequences",
         label,
@@ -96,7 +103,7 @@ def read_consequences(
             f"absorbs {ABSORBS[slot]}" + (", and replaces an Aspect for good" if slot == "extreme" else "")
         ),
     )
-    taken = []
+    taken, loss = [], ""
     for slot in slots:
         words = form.text(
             f"{prefix}{slot}", f"The {slot.title()} one, in your words", required=False, help="It can follow later."
@@ -104,8 +111,11 @@ def read_consequences(
         lasting = [aspect for aspect in magi.aspects if aspect.kind in LASTING and slot == "extreme"]
         replaced = form.aim(f"{prefix}replaces", "It replaces, for good", lasting[::-1]) if lasting else None
         if replaced:
-            form.warn(f"{magi.name} loses the Aspect “{replaced.name}” for good.")
+            loss = f", and loses the Aspect “{replaced.name}” for good"
         taken.append(Consequence(slot, words, replaced.id if replaced else None))
+    if slots:
+        kinds = listed(_with_article(slot) for slot in ABSORBS if slot in slots)
+        form.will(f"{when}{magi.name} takes {kinds} consequence{loss}")
     return taken
 
 
@@ -162,14 +172,16 @@ class Stress(Step[Story], tag="moonlands.stress"):
         magi = form.world.character(self.being)
         needed = overflow(form.world, magi, self.stress)
         if needed and form.choose("choice", "You", {"absorb": "Take consequences", "out": "Be taken out"}) == "out":
+            says = f", and {self.winner} says how" if self.winner else ""
+            form.will(f"{magi.name} is taken out with no new consequence{says}")
             take_out(form.done(), magi, self.winner)
             return []
         taken = read_consequences(form, magi, "", "Consequences", smallest_that_serve(magi.free_slots(), needed) or [])
         if absorbed(taken) < needed:
             form.problem("consequences", f"That absorbs {absorbed(taken)}, which is not enough: it takes {needed}.")
         left = max(0, self.stress - absorbed(taken))
-        if taken:
-            form.cost(f"Takes {listed(one.severity.title() for one in taken)}")
+        if not taken:
+            form.will(f"{magi.name} takes all of it as stress, and no consequence")
         if spare := [one for one in taken if absorbed(taken) - ABSORBS[one.severity] >= self.stress]:
             form.warn(f"The {spare[0].severity.title()} one absorbs nothing that the others do not. You can untick it.")
         form.cost(f"Stress would be {magi.stress + left} of {form.world.capacity(magi)}")

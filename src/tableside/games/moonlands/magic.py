@@ -61,7 +61,7 @@ def read_summoning(turn: Turn) -> None:
     )
     cost = magi.summoning_cost(ring)
     form.section("Pay with a consequence", folded=not overflow(world, magi, cost))
-    taken = read_consequences(form, magi, prefix, "In place of Energy", [])
+    taken = read_consequences(form, magi, prefix, "In place of Energy", [], "If the summoning succeeds, ")
     form.section()
     if reason := _too_dear(world, magi, max(0, cost - absorbed(taken))):
         form.problem(f"{prefix}consequences", f"{reason} Take a consequence in its place, or wait.", "Energy")

@@ -7,7 +7,7 @@ from msgspec import structs
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import listed, sentence
+from tableside.engine.text import listed, sentence, signed
 from tableside.games.moonlands.challenges import Challenge, Effort, read_effort, read_skill, set_against, skill_names
 from tableside.games.moonlands.conflict import plan_opposed, plan_unopposed
 from tableside.games.moonlands.content_types import Skill
@@ -68,6 +68,9 @@ class Called(Step[Story], tag="moonlands.called"):
         tags = as_offered(self.tags, taggable(form.world, being))
         effort = read_effort(Tab(form), being, self.skill, f"{being.name}’s {self.skill}", tags=tags)
         form.odds(set_against(effort.roll, form.world, self.difficulty)).veiled = self.veiled
+        bonus = f" at {signed(effort.roll.bonus)}" if form.knows_numbers(being) else ""
+        against = "" if self.veiled and not form.seat.gm else f", against {rung(self.difficulty)}"
+        form.will(f"{being.name} rolls {self.skill}{bonus}{against}")
         effort.tagging.pay(form.done(), being)
         being.compelled_at = form.world.leader(being).compelled_at = 0
         return [Challenge(effort, self.difficulty)]
@@ -113,6 +116,8 @@ class WeighFact(Step[Story], tag="moonlands.weigh_fact"):
     def answer(self, form: Form[Story]) -> Steps:
         difficulty = read_difficulty(form)
         roll = form.odds(set_against(structs.replace(self.effort.roll), form.world, difficulty))
+        name = form.world.character(self.effort.who).name
+        form.will(f"{name} rolls against {rung(difficulty)}. On a success, the fact is true for good")
         form.done().say(f"The difficulty is {rung(difficulty)}.")
         return [Challenge(structs.replace(self.effort, roll=roll), difficulty, then=Fact(self.fact))]
 

@@ -63,7 +63,11 @@ class CalledCheck(Step[Adventure], tag="2d6.called_check"):
     def answer(self, form: Form[Adventure]) -> Steps:
         character = form.world.character(self.character)
         label = f"{character.name}’s {ATTRIBUTES[self.attribute]}"
-        roll = attribute_roll(form.world, character, self.attribute, label, read_talent(form, character))
+        talent = read_talent(form, character)
+        roll = attribute_roll(form.world, character, self.attribute, label, talent)
+        against = "" if self.veiled and not form.seat.gm else f" against DC {self.dc}"
+        helped = ", and throws each 1 again, once" if talent else ""
+        form.will(f"{character.name} rolls {ATTRIBUTES[self.attribute]}{against}{helped}")
         roll.veiled = self.veiled
         form.odds(against_dc(roll, self.dc, self.margin))
         use_up_help(form.done().world, character)

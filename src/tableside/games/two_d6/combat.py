@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import ClassVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import those_that_hold
+from tableside.engine.text import bare, those_that_hold
 from tableside.games.two_d6.acting import (
     against_avoid,
     attribute_roll,
@@ -25,7 +25,7 @@ from tableside.games.two_d6.acting import (
 from tableside.games.two_d6.carrying import why_no_room
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure, Adventurer, Item
-from tableside.games.two_d6.wounds import Damage, damage_roll
+from tableside.games.two_d6.wounds import WOUNDS, Damage, damage_roll, peril_of
 
 HIT = "Hit"
 BREAKS = "Two 1s: the weapon breaks"
@@ -106,13 +106,22 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
 
     def answer(self, form: Form[Adventure]) -> Steps:
         target = form.world.character(self.blow.target)
-        item = form.maybe("item", "Break", sunderable(target), nothing="Nothing: take the hit")
+        item = form.maybe("item", "Break", sunderable(target), nothing="Take the hit")
         if item is None:
             form.button = "Take the hit"
             roll = form.odds(self._damage(form.world))
+            against = f" against {roll.against}" if form.knows_numbers(target) else ""
+            form.will(f"Breaks nothing, and the damage is rolled{against}")
+            peril = peril_of(form.world, target, max(WOUNDS.values()), self.blow.at_the_fallen)
+            if peril and form.knows_numbers(target):
+                form.warn(f"{target.name} could {peril.what}.")
             form.done()
             return [Damage(target.id, self.blow.at_the_fallen, roll=roll)]
         form.button = "Sunder it"
+        form.will(f"Breaks the {bare(item.name)}, and takes no harm")
+        left = structs.replace(target, items=[one for one in target.items if one is not item]).armor
+        if left != target.armor and form.knows_numbers(target):
+            form.will(f"Armor falls from {target.armor} to {left}")
         play = form.done()
         item.broken = True
         play.say(f"{target.name} sunders their {item.name}, and takes no harm.")

@@ -113,10 +113,16 @@ class Rolling(Step[Adventure], kw_only=True):
             payer = form.pick("spend", "Step in", payers, called=spending)
         if payer is None:
             form.button = "Let it stand"
+            peril = self.peril(form.world, self.outcome)
+            if peril and form.knows_numbers(peril.character):
+                form.will(f"Keeps this roll, and {peril.character.name} will {peril.what}")
+            else:
+                form.will("Keeps this roll, and spends no Fate")
             play = form.done()
             play.say(f"Roll #{self.outcome.number} stands.")
             return self.settle(play, self.outcome)
         form.button = "Reroll"
+        form.will("Throws the dice again, for better or worse")
         show_fate_cost(form, payer)
         form.odds(structs.replace(self.roll, dice=dice_of(self.roll, again=True), by=payer.id))
         play = form.done()

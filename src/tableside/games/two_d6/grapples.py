@@ -51,6 +51,7 @@ class LetGo(Step[Adventure], tag="2d6.let_go"):
     def answer(self, form: Form[Adventure]) -> Steps:
         one, other = form.world.character(self.offered_by), form.world.character(self.other)
         agrees = form.choose("agree", "Let go too?", {"yes": "Let go", "no": "Hold on"}) == "yes"
+        form.will(f"The grapple of {one.name} and {other.name} {'ends' if agrees else 'goes on'}")
         form.done().say(f"{one.name} and {other.name} let go." if agrees else f"{other.name} holds on.")
         if agrees:
             one.grappling = other.grappling = None
