@@ -111,7 +111,7 @@ def test_every_fault_is_listed_with_its_file_entry_cause_and_the_right_spelling(
         (b"a = " + b"[" * 5000, "nested too deeply"),
         (CLEAN.encode() + b"# caf\xe9", "Save it as plain text, in UTF-8"),
         *((RUSSIAN.encode(encoding), "Save it as plain text, in UTF-8") for encoding in ("cp1251", "koi8-r", "cp866")),
-        (b'["line 99"]\n["line 99"]', r'at line 2.* The line reads: \["line 99"\]'),
+        (b'["line 99"]\n["line 99"]', r'there twice, on line 2.* The line reads: \["line 99"\]'),
         (b"\n" + b"a." * 500 + b"a = 1", "nested too deeply, on line 2"),
         (b"[" + b"'a' . " * 20 + b"a]", "nested too deeply"),
         (b"game = 0x" + b"f" * 5000, "too long"),

@@ -101,14 +101,14 @@ class Shaper:
         most = kind.max_length or limits.NOTES
         text = tidy_line(value) if most <= limits.SENTENCE else tidy_text(value).strip()
         if not (kind.min_length or 0) <= len(text) <= most:
-            self.fault(place, f"write from {kind.min_length or 0} to {most:,} characters, not {len(text):,}.")
+            self.fault(place, f"write {_span(kind.min_length or 0, most)} characters, not {len(text):,}.")
         return text
 
     def _list(self, value: object, kind: inspect.ListType, place: str) -> list[Any]:
         items = value if isinstance(value, list) else [value]
         least, most = kind.min_length or 0, kind.max_length or 100
         if not least <= len(items) <= most:
-            self.fault(place, f"list from {least} to {most}, not {len(items)}.")
+            self.fault(place, f"list {_span(least, most)}, not {len(items)}.")
             return []
         return [self._shape(item, kind.item_type, entry_place(place, at, item)) for at, item in enumerate(items, 1)]
 
@@ -137,6 +137,10 @@ def entry_place(place: str, number: int, entry: object) -> str:
     """How a fault names the entry of a list: by its number, and by its name if it has one."""
     names = [value for key, value in entry.items() if fold(key) == "name"] if isinstance(entry, dict) else []
     return f"{place} {number}" + (f" ({quoted(names[0])})" if names else "")
+
+
+def _span(least: int, most: int) -> str:
+    return f"exactly {most:,}" if least == most else f"from {least} to {most:,}" if least else f"at most {most:,}"
 
 
 def _within(place: str, key: str) -> str:

@@ -43,6 +43,23 @@ _DEEP_KEY = re.compile(r"(?:\.[ \t]*[\w-]+[ \t]*){10}")
 _MOST_DOTS = 100_000
 # Python will not write such a number out, even in a message.
 _LONG_WORD = re.compile(r"\b\w{3000}")
+# By how tomllib's messages start. The first that fits is taken.
+_CAUSES: dict[str | tuple[str, ...], str] = {
+    "Invalid value": "A value is missing, or is text with no quotation marks",
+    "Expected '=' after": "A key needs an = and a value after it",
+    "Expected newline": "Something follows where the line should end",
+    "Expected ']": "A heading lacks its closing brackets",
+    "Unclosed array": "A list lacks a comma or its closing ]",
+    "Unclosed inline table": "A group in { } lacks a comma or its closing }",
+    ("Unterminated string", "Illegal character '\\n'", "Found invalid character '\\n'", "Expected \"'"): (
+        "A quotation mark is never closed"
+    ),
+    ("Illegal character", "Found invalid character"): "There is a character that no text can hold",
+    ("Unescaped", "Invalid hex", "Escaped character"): "A backslash in text must be written twice",
+    ("Cannot", "Duplicate"): "A key or a heading is there twice",
+    ("Invalid statement", "Invalid initial character"): "A key or a heading is needed here",
+    "Invalid date": "There is no such date",
+}
 
 
 def parse(text: str) -> dict[str, Any]:
@@ -89,9 +106,10 @@ def _check_size(text: str) -> None:
 
 
 def _with_line(message: str, text: str) -> str:
-    """tomllib's message, and the line that it points at. The message may quote a key of any length and wording."""
+    """tomllib's message in plain words, and the line that it points at."""
+    cause = next((plain for start, plain in _CAUSES.items() if message.startswith(start)), "This cannot be read")
     place = _PLACE.search(message)
     if place is None:
-        return f"{message[:200]}."
+        return f"{cause}, at the end of the file."
     line = text.split("\n")[int(place[1]) - 1]
-    return f"{message[: place.start()][:200]}{place[0]}. The line reads: {line.strip()[:120]}"
+    return f"{cause}, on line {place[1]}. The line reads: {line.strip()[:120]}"

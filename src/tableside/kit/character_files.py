@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from tableside.content.decoding import plain_cause
 from tableside.content.files import unfenced
 from tableside.engine import limits
 from tableside.engine.actions import action
@@ -56,8 +57,7 @@ def _read(sitting: Sitting[Any], text: str) -> Character:
     except NewerFormat:
         raise Refusal("That character was saved by a newer release of Tableside.", "text") from None
     except (msgspec.MsgspecError, RecursionError) as error:
-        cause = str(error).replace("$.world.characters[0]", "$.character")
-        raise Refusal(f"That is not a sound character file: {cause}", "text") from None
+        raise Refusal(f"That is not a sound character file: {plain_cause(error)}", "text") from None
     if faults or len(character.name) > limits.NAME:
         raise Refusal(f"That is not a sound character file: {'; '.join(faults) or 'its name is too long'}.", "text")
     return character
@@ -65,7 +65,7 @@ def _read(sitting: Sitting[Any], text: str) -> Character:
 
 def _faults(given: Any, kept: Any, is_current: bool) -> Iterator[str]:
     if isinstance(given, str) and not is_storable(given):
-        yield "it holds a NUL"
+        yield "it holds a NUL, which no text can"
     elif isinstance(given, dict) and isinstance(kept, dict):
         for key, value in given.items():
             if key in kept:

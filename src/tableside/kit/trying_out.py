@@ -10,20 +10,22 @@ from random import Random
 from typing import Any
 
 from tableside.engine import runner, views
-from tableside.engine.errors import NewerFormat, Refusal
+from tableside.engine.errors import Gone, NewerFormat, Refusal
 from tableside.engine.play import Play, Sitting
 from tableside.engine.throws import Thrower
 
 
 @contextmanager
 def on_trial(verdict: str, field: str | None = None) -> Iterator[None]:
-    """Turn a crash in the block into a `Refusal` that gives `verdict` and the kind of crash."""
+    """Turn a crash in the block into a `Refusal` that gives `verdict` and, as far as a crash can tell, its cause."""
     try:
         yield
     except (Refusal, NewerFormat):
         raise
     except Exception as error:
-        raise Refusal(f"{verdict} ({type(error).__name__}).", field) from error
+        is_dangling = isinstance(error, Gone | LookupError)
+        cause = "it refers to someone or something that is not there" if is_dangling else "it breaks the game’s rules"
+        raise Refusal(f"{verdict}, since {cause}.", field) from error
 
 
 def try_out(sitting: Sitting[Any], change: Callable[[Play[Any]], None] = lambda play: None) -> None:

@@ -10,6 +10,7 @@ from typing import IO, Any, TypeVar
 
 import msgspec
 
+from tableside.content.decoding import plain_cause
 from tableside.content.files import UNICODE, encoding_of
 from tableside.engine import limits
 from tableside.engine.errors import NewerFormat, Refusal
@@ -73,8 +74,10 @@ def import_table(storage: Storage, file: IO[bytes], progress: Progress = lambda 
             raise Refusal("That file is cut short. Export or copy it again.") from None
         except UnicodeError:
             raise Refusal("That file is damaged, or was saved in another encoding than UTF-8.") from None
-        except (msgspec.MsgspecError, zlib.error, gzip.BadGzipFile, RecursionError) as error:
-            raise reader.damaged(str(error)) from None
+        except (zlib.error, gzip.BadGzipFile):
+            raise reader.damaged("it cannot be unpacked.") from None
+        except (msgspec.MsgspecError, RecursionError) as error:
+            raise reader.damaged(plain_cause(error)) from None
         _try_out(storage, row, documents)
         table = storage.draft(row)
         table.changes.documents.update(documents)
@@ -205,7 +208,7 @@ class _Reader:
             if len(line) >= MAX_RECORD:
                 raise Refusal("A record in that file is larger than the limit of 8 MB.", rule="Limits")
             if "\\u0000" in line and _NUL.search(line):
-                raise self.damaged("it holds a NUL.")
+                raise self.damaged("it holds a NUL, which no text can.")
             if not line.endswith("\n") and not line.rstrip().endswith("}") and self.line > 1:
                 raise EOFError
             if not line.isspace():

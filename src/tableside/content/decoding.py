@@ -1,0 +1,51 @@
+"""Why a file that Tableside wrote cannot be read back, in plain words and not a decoder's."""
+
+import re
+
+import msgspec
+
+from tableside.engine.text import quoted
+
+_PLACE = re.compile(r"(?: - at `key` in| - at) `\$([^`]*)`\Z")
+_KINDS = {
+    "int": "a whole number",
+    "float": "a number",
+    "str": "text",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "a group of named values",
+}
+_BOUNDS = {">=": "at least", "<=": "at most"}
+
+
+def plain_cause(error: Exception) -> str:
+    """The cause of an error of msgspec's, or of too deep a recursion, as a sentence that can follow a colon.
+
+    It names the faulty value by the word that stands before it in the file, which its reader can search for.
+    """
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply."
+    if not isinstance(error, msgspec.ValidationError):
+        return "it is cut short." if "truncated" in str(error) else "its text is garbled, or is of another kind."
+    message, keys = str(error), []
+    if place := _PLACE.search(message):
+        message, keys = message[: place.start()], re.findall(r"\.(\w+)", place[1])
+    return _explain(message, f"its {quoted(keys[-1])}" if keys else "what it holds")
+
+
+def _explain(message: str, value: str) -> str:
+    if found := re.fullmatch(r"Object missing required field `(.*)`", message):
+        return f"{quoted(found[1])} is missing."
+    if found := re.fullmatch(r"Object contains unknown field `(.*)`", message, re.DOTALL):
+        return f"{quoted(found[1])} is not known."
+    if found := re.fullmatch(r"Invalid (?:enum )?value '?(.*?)'?", message, re.DOTALL):
+        return f"{value} cannot be {quoted(found[1])}."
+    if found := re.fullmatch(r"Expected `\w+` ([<>]=) (\S+)", message):
+        return f"{value} must be {_BOUNDS[found[1]]} {found[2]}."
+    if found := re.match(r"Expected `\w+` of (?:at (?:least|most) )?length (>=|<=)?", message):
+        return f"{value} is {({'>=': 'too short', '<=': 'too long'}).get(found[1], 'of the wrong length')}."
+    if (found := re.match(r"Expected `(\w+)[^`]*`, got", message)) and found[1] in _KINDS:
+        return f"{value} must be {_KINDS[found[1]]}."
+    if message.startswith("It is not laid out"):
+        return "it is not laid out as the release that saved it would have done."
+    return f"{value} is not something that Tableside writes."
