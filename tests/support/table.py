@@ -86,6 +86,11 @@ class Player:
         assert found, f"{self.name} is not asked “{title}”, but {[q.title for q in self.view().questions]}"
         return found[0]
 
+    def foretold(self, title="", /, **args):
+        """What an answer says that it will do, followed by its warnings."""
+        shown = self.preview("answer", question=self.question(title).id, **args)
+        return " ".join([shown.outcome, *shown.warnings])
+
     def asked(self):
         return [question.title for question in self.view().questions if question.mine]
 

@@ -137,7 +137,10 @@ def test_real_dice_are_typed_in_and_marked(t):
 def test_a_house_rule_changes_safely_with_an_action_open(t):
     t.ben.do("attack", [1, 1, 1, 1])
     told = t.gm.do("house_rules", ask_fate="Never")
-    assert told == "House rule. Stop for Fate: Before a character falls or breaks a weapon → Never.\nWren’s Bow breaks."
+    assert (
+        told
+        == "House rule. Stop for Fate: Before a character falls or breaks a weapon → Never.\nWren breaks their Bow."
+    )
 
 
 def test_a_replaced_link_and_a_replaced_invitation_stop_working(t):

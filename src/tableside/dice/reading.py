@@ -35,7 +35,7 @@ def _term(term: Term) -> str:
     match term:
         case Dice(count, low, high, modifiers):
             noun = "die" if count == 1 else "dice"
-            dice = f"{count} Fate {noun}" if low < 0 else f"{count} {noun} of {high} sides"
+            dice = f"{count} Fate {noun}" if low < 0 else f"{count} {noun} of {high} side{'s' * (high != 1)}"
             return f"{dice} ({', then '.join(map(_modifier, modifiers))})" if modifiers else dice
         case Number(value):
             return str(value)

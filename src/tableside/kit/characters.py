@@ -9,7 +9,7 @@ from tableside.engine.faces import Likeness, heroic_emblem
 from tableside.engine.forms import Form
 from tableside.engine.library import E, Portrayed
 from tableside.engine.play import Play
-from tableside.engine.text import listed
+from tableside.engine.text import listed, sentence
 from tableside.engine.world import VISIBILITIES, Character, Visibility, World
 from tableside.kit.game import KitGame
 from tableside.kit.heroes import HeroWorld, why_no_new_hero
@@ -116,7 +116,7 @@ def read_visibility(form: Form[Any], default: Visibility = "shown") -> Visibilit
 def log_correction(play: Play[Any], character: Character, changes: list[str], what: str = "") -> None:
     """Log each change that the GM has made to a sheet, or to `what` on it."""
     for change in changes:
-        play.note(character, f"{character.name}{', ' + what if what else ''}. {change}.")
+        play.note(character, f"{character.name}{', ' + what if what else ''}. {sentence(change)}")
 
 
 @action("Take a waiting character", group="Characters", who="players", icon="user-check", minor=True)

@@ -10,7 +10,7 @@ from tableside.engine import limits
 from tableside.engine.fields import K
 from tableside.engine.library import Content, Library
 from tableside.engine.rolls import Band, Tone
-from tableside.engine.text import fold, nearest
+from tableside.engine.text import counted, fold, nearest
 
 Amount = Annotated[int, Meta(ge=0, le=20)]
 Words = Annotated[str, Meta(max_length=limits.SENTENCE)]
@@ -68,7 +68,7 @@ class OwnMove(Content, kw_only=True):
             yield "results: give each a different at_least, and leave it off exactly one, the lowest."
         for result in self.results:
             if result.pick > max(1, len(result.choices)) or len({c.text for c in result.choices}) < len(result.choices):
-                yield f"results: “{result.text}” needs at least {result.pick} choices, all different."
+                yield f"results: “{result.text}” needs at least {counted(result.pick, 'choice')}, with no two alike."
         if self.dice:
             yield from _dice_faults(self.dice)
 
@@ -85,8 +85,10 @@ class OwnMove(Content, kw_only=True):
             tone: Tone = "good" if ceiling is None else "bad" if least is None else "mixed"
             if ceiling is None:
                 name = "Any roll" if least is None else f"{least} or more"
+            elif least is None:
+                name = f"{ceiling} or less"
             else:
-                name = f"{ceiling} or less" if least is None else f"{least} to {ceiling}"
+                name = f"Exactly {least}" if least == ceiling else f"{least} to {ceiling}"
             banded.append((Band(name, least, tone), result))
             ceiling = None if least is None else least - 1
         return banded

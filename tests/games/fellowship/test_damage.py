@@ -96,7 +96,7 @@ def test_the_offer_comes_once_a_scene(offered):
     ("price", "told"),
     [
         ({"price": "damage", "mark": "Agile"}, "Ada marks Agile"),
-        ({"price": "item", "item": "Rune hammer"}, "the Rune hammer is lost"),
+        ({"price": "item", "item": "Rune hammer"}, "the loss of the Rune hammer"),
         ({"price": "use", "item": "Black ale"}, "a Use of Black ale"),
         ({"price": "advantage"}, "the Advantage “Ada keeps them busy”"),
         ({"price": "setback", "setback": "my good name"}, "my good name"),
@@ -131,3 +131,24 @@ def test_an_overcome_whose_price_an_ally_pays_and_is_taken_out_before_the_overlo
     t.ann.do("overcome", [3, 3, 1], partners=["Bo"])
     assert "Bo is Taken Out" in t.ben.answer("a price", price="damage")
     assert (t.waiting(), t.marks("Ada")) == (["What does the Overlord offer Bo?"], [])
+
+
+def test_damage_to_several_asks_each_hero_and_marks_each_outsider(t):
+    t.gm.do(
+        "damage",
+        target=["Ada", "Bo", "Troll"],
+        stat="agile",
+        piercing=True,
+        **{f"{t.character('Troll').id}_trait": "Tough"},
+    )
+    assert [t.marks(name) for name in ("Ada", "Bo", "Troll")] == [["Agile"], ["Agile"], ["Tough"]]
+    t.gm.do("damage", target=["Ada", "Bo"])
+    t.ben.answer(take="charming")
+    assert (t.ann.asked(), t.marks("Bo")) == (["Ada takes damage"], ["Agile", "Charming"])
+
+
+def test_damage_to_several_keeps_hidden_stats_and_characters_secret(t):
+    t.enemy("Spy", "Sly", visibility="hidden"), t.enemy("Shade", "Cold", visibility="veiled")
+    assert t.gm.refused("damage", target=["Troll", "Spy"]).field == "target"
+    t.gm.do("damage", target=["Troll", "Shade"])
+    assert t.ann.story().endswith("Troll marks Big.\nShade is damaged.")

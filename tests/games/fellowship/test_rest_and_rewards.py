@@ -5,7 +5,7 @@ def test_healing_and_useful_gear(t):
     t.mark("Ada", "Agile")
     t.ben.do("use_gear", item="Moonwater")
     assert t.marks("Ada") == []
-    assert "no Uses left" in t.ben.refused("use_gear", item="Moonwater").message
+    assert "No Use of the Moonwater is left" in t.ben.refused("use_gear", item="Moonwater").message
     t.gm.do("give", character="Bo", gear="Deep pockets")
     t.ben.do("use_gear", item="Deep pockets", find="A key")
     assert (t.ben.rows("Bo", "Gear")[-1], t.uses("Bo", "Deep pockets")) == ("A key", 2)

@@ -191,7 +191,7 @@ def test_one_answer_cannot_spend_the_same_point_twice(t):
     question = t.ben.question()
     names = [field.name for field in question.form.fields if field.name.endswith("tags")]
     answer = {name: ["Calm"] for name in names} | {name.replace("tags", "why"): "So" for name in names}
-    assert "Bo has 0" in t.ben.refused("answer", question=question.id, **answer).message
+    assert "Bo has none" in t.ben.refused("answer", question=question.id, **answer).message
 
 
 def test_someone_who_has_moved_moves_no_further_and_nor_does_their_creature(road):

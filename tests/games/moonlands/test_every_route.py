@@ -106,7 +106,7 @@ def test_an_extreme_consequence_is_never_filled_in_and_names_what_it_replaces(t)
     assert "extreme" not in t.ann.field("answer", "consequences", **asked).value
     asked["consequences"] = ["severe", "extreme"]
     assert t.ann.refused("answer", **asked).field == "replaces"
-    assert t.ann.preview("answer", **asked, replaces="Rash").warnings == ["Ada loses the Aspect “Rash” for good."]
+    assert t.ann.preview("answer", **asked, replaces="Rash").outcome.endswith("loses the Aspect “Rash” for good.")
     assert "the place of “Rash”" in t.ann.do("answer", **asked, replaces="Rash")
 
 

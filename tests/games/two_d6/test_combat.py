@@ -62,8 +62,8 @@ def test_a_ranged_attack_adds_clarity(t):
 def test_two_ones_break_the_weapon_and_miss_whatever_the_total(t):
     t.set("Ada", strength=10)
     assert t.ann.odds("attack")["Two 1s: the weapon breaks"] == "1/36"
-    assert "Sword breaks" in t.ann.do("attack", [1, 1])
-    assert t.ann.refused("attack", weapon="Sword").message == "The Sword is broken."
+    assert "breaks their Sword" in t.ann.do("attack", [1, 1])
+    assert t.ann.refused("attack", weapon="Sword").message == "The broken Sword cannot be used."
     t.gm.do("correct_item", item=t.character("Ada").items[0].id, broken=False)
     assert t.ann.field("attack", "weapon").choices[0].why_not is None
 

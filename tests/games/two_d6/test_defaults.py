@@ -53,7 +53,7 @@ def test_the_load_of_a_beast_that_was_left_behind_cannot_be_taken(t):
     t.gm.do("add_carrier", beast="Donkey"), t.ann.do("move_item", to="On the Donkey"), t.ann.do("leave_carrier")
     assert t.ben.panel("Baggage").parts[0].rows[0].offers == []
     shown = drawn(t.ben, "move_item", item=t.world.carriers[0].items[0].id)
-    assert (shown.fields[1].value, shown.problems[0].message) == (None, "The Donkey was left behind with it.")
+    assert (shown.fields[1].value, shown.problems[0].message) == (None, "It was left behind with the Donkey.")
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def test_play_stops_before_a_break_and_only_that_player_says_go_on(t):
     question = t.ann.question("Ada would break a weapon")
     t.ben.refused("answer", question=question.id, spend="")
     assert isinstance(t.ben.refused("answer", question=question.id, default=True), NotYours)
-    assert "Sword breaks" in t.ann.answer(spend="")
+    assert "breaks their Sword" in t.ann.answer(spend="")
 
 
 def test_the_pause_outlasts_other_changes_and_ends_with_the_last_point(t):
@@ -101,18 +101,18 @@ def test_the_pause_outlasts_other_changes_and_ends_with_the_last_point(t):
     t.ann.do("attack", [1, 1])
     t.enemy("Imp")
     assert t.ann.asked() == ["Ada would break a weapon"]
-    assert "Sword breaks" in t.ben.do("spend", purpose="the weather")
+    assert "breaks their Sword" in t.ben.do("spend", purpose="the weather")
 
 
 def test_play_does_not_stop_for_an_enemy(t):
     t.set("Bo", fate=1)
-    assert "Axe breaks" in t.gm.do("attack", [1, 1], character="Orc")
+    assert "breaks their Axe" in t.gm.do("attack", [1, 1], character="Orc")
 
 
 def test_ask_fate(t):
     t.set("Bo", fate=1)
     t.rules(ask_fate="never")
-    assert "Sword breaks" in t.ann.do("attack", [1, 1])
+    assert "breaks their Sword" in t.ann.do("attack", [1, 1])
     t.rules(ask_fate="always")
     t.ann.do("check", [3, 3])
     assert t.ann.asked() == ["Strength: Failure"]

@@ -83,7 +83,7 @@ def test_one_trinket_and_one_suit_of_armor_take_no_hands_and_a_held_shield_adds(
     t.ann.do("move_item", item="Shield", to="Attached")
     assert t.ann.value("Ada", "Armor") == 2
     t.gm.do("give", character="", gear="Padded coat")
-    assert "Mail shirt is in the way" in t.ann.refused("move_item", item="Padded coat", to="Worn").message
+    assert "Mail shirt would be in the way" in t.ann.refused("move_item", item="Padded coat", to="Worn").message
 
 
 def test_a_beast_carries_its_hands_and_is_left_behind_with_them(t):
@@ -91,7 +91,7 @@ def test_a_beast_carries_its_hands_and_is_left_behind_with_them(t):
     t.ann.do("move_item", item="Sword", to="On the Goat")
     assert "room for 1 on the Goat" in t.ben.refused("move_item", to="On the Goat").message
     t.ann.do("leave_carrier")
-    assert t.ann.why_not("move_item") == "The Goat was left behind with it."
+    assert t.ann.why_not("move_item") == "It was left behind with the Goat."
     t.ann.do("leave_carrier")
     t.ann.do("move_item", item="Sword", to="To Bo")
     assert t.ben.rows("Bo", "In hand") == ["Sword", "Sword"]

@@ -6,7 +6,7 @@ from tableside.engine.actions import action
 from tableside.engine.errors import Missing
 from tableside.engine.forms import Form
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import counted, sentence
+from tableside.engine.text import bare, counted, sentence
 from tableside.games.fellowship.content_types import MOVES
 from tableside.games.fellowship.rolling import (
     MISS,
@@ -161,7 +161,9 @@ class Lore(Step[Campaign], tag="fellowship.lore"):
 
     def _topic(self, world: Campaign) -> str:
         hero = world.hero(self.hero) if self.hero else None
-        return "The Overlord" if hero is None else f"{hero.name} and the {hero.people}" if hero.people else hero.name
+        return (
+            "The Overlord" if hero is None else f"{hero.name} and the {bare(hero.people)}" if hero.people else hero.name
+        )
 
     def ask(self, world: Campaign) -> Ask:
         return Ask(

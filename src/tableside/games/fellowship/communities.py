@@ -5,7 +5,7 @@ from tableside.engine.editing import Edit, wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.play import Play, Sitting
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import listed, sentence
+from tableside.engine.text import bare, listed, sentence
 from tableside.engine.world import by_id
 from tableside.games.fellowship.content_types import FellowshipMove, Gear
 from tableside.games.fellowship.gear import equip
@@ -38,7 +38,7 @@ def update_communities(play: Play[Campaign]) -> None:
     for hero in world.all_heroes():
         for item in [item for item in hero.items if item.granted_by and item.granted_by not in giving]:
             hero.items.remove(item)
-            play.say(f"{hero.name} loses the {item.name}, with the Move that brought it.")
+            play.say(f"{hero.name} loses the {bare(item.name)}, which came with the Move.")
 
 
 class PickMove(Step[Campaign], tag="fellowship.pick_move"):
@@ -144,7 +144,7 @@ def correct_community(form: Form[Campaign]) -> None:
     need = form.sentence("need", "Its need", community.need)
     play = form.save()
     for change in edit.apply():
-        play.say(f"{community.name}. {change}.")
+        play.say(f"{community.name}. {sentence(change)}")
     if need != community.need:
         community.need = need
         play.say(f"{community.name} is in need: {sentence(need)}", secret=not community.need_known)

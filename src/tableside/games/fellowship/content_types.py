@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from tableside.engine.library import Content, Library, Name, Portrayed
-from tableside.engine.text import counted, fold, signed
+from tableside.engine.text import bare, counted, fold, signed
 from tableside.kit.move_types import Description, OwnMove, Words
 
 Stat = Literal["forceful", "agile", "insightful", "charming"]
@@ -123,7 +123,8 @@ class Playbook(Portrayed, kw_only=True):
 
     def summary(self) -> str:
         options = " ".join(f"{one.name}: {one.summary()}" for one in self.advancements)
-        return f"{self.text} {'Gear: ' + ', '.join(self.gear) + '.' if self.gear else ''} Advancements. {options}"
+        gear = f"Gear: {', '.join(self.gear)}." if self.gear else ""
+        return " ".join(filter(None, [self.text, gear, options and f"Advancements. {options}"]))
 
 
 class FellowshipMove(Content, kw_only=True):
@@ -155,7 +156,7 @@ class ReadyHero(Portrayed, kw_only=True):
         return library.unknown(Playbook, [self.playbook], "playbook")
 
     def summary(self) -> str:
-        return f"The {self.playbook}. {self.text} " + ", ".join(
+        return f"The {bare(self.playbook)}. {self.text} " + ", ".join(
             f"{name} {signed(getattr(self, key))}" for key, name in STATS.items()
         )
 

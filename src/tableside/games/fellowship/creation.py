@@ -5,7 +5,7 @@ from functools import partial
 from tableside.engine.actions import action
 from tableside.engine.faces import Likeness
 from tableside.engine.forms import Form
-from tableside.engine.text import fold, whole_numbers
+from tableside.engine.text import bare, fold, whole_numbers
 from tableside.games.fellowship.bonds import outsider_from
 from tableside.games.fellowship.content_types import ROLES, STATS, Companion, Enemy, Gear, Playbook, ReadyHero
 from tableside.games.fellowship.gear import equip
@@ -20,7 +20,7 @@ BLANK_GEAR = 5
 def why_not_playbook(world: Campaign, seat: str | None, name: str) -> str | None:
     """Why a new hero cannot have a playbook, or None."""
     if taken := [hero for hero in world.living() if fold(hero.playbook) == fold(name)]:
-        return f"Each playbook has one player, and {taken[0].name} is the {name}."
+        return f"Each playbook has one player, and {taken[0].name} is the {bare(name)}."
     return why_not_again(world, seat, name)
 
 

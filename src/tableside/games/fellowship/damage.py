@@ -77,7 +77,8 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
             return harm_outsider(play, companion, trait, hero)
         if armor:
             armor.uses -= 1
-            play.pay(f"{hero.name}’s {armor.name} takes it: {counted(armor.uses, 'Use')} left.")
+            left = counted(armor.uses, "Use") if armor.uses else "no Uses"
+            play.pay(f"{hero.name} takes it on their {bare(armor.name)}: {left} left.")
         else:
             mark(play, hero, stat)
         return []
@@ -170,7 +171,8 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
             play.say(f"{hero.name} lets the chance go.")
             return []
         helpers = helpers_of(play.world, hero)
-        prices = [Price(hero.id, f"To damage {overlord.name}: {at} of {count}.", helpers) for at in range(1, count + 1)]
+        which = [f": {at} of {count}" for at in range(1, count + 1)] if count > 1 else [""]
+        prices = [Price(hero.id, f"To damage {overlord.name}{one}.", helpers) for one in which]
         return [*prices, HarmOutsider(overlord.id, self.trait)]
 
 

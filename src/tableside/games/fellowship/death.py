@@ -60,7 +60,7 @@ class NameTerms(Step[Campaign], tag="fellowship.name_terms"):
             form.maybe("item", "Which", hero.gear, nothing="Something that is not Gear") if demand == "thing" else None
         )
         terms = sentence(form.sentence("terms", "The offer"))
-        wanted = f"their {item.name}" if item else DEMANDS[demand].lower()
+        wanted = f"their {bare(item.name)}" if item else DEMANDS[demand].lower()
         form.will(f"Puts this offer to {hero.name}, in return for {wanted}")
         form.done().say(f"The Overlord makes {hero.name} an offer, for {wanted}: {terms}")
         return [TheOffer(hero.id, demand, item.id if item else None, f"For {wanted}: {terms}")]
@@ -141,7 +141,7 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
             # It is the Overlord's now, so no rest brings it back.
             item.found = True
             lose(hero, item)
-            play.say(f"The Overlord takes the {item.name}.")
+            play.say(f"The Overlord takes the {bare(item.name)}.")
 
 
 @action("Meet Death", group="Characters", rule="Taken Out", icon="skull")

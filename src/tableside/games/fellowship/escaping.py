@@ -9,7 +9,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import listed, sentence
+from tableside.engine.text import bare, listed, sentence
 from tableside.games.fellowship.prices import helpers_of, read_payer, read_price, warn_of_last_blow
 from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, begin, read_attempt, read_hero, read_stat
 from tableside.games.fellowship.state import Campaign, Hero, Someone, Stopgap
@@ -212,7 +212,7 @@ def get_away(form: Form[Campaign]) -> Steps:
     """Run, climb or slip off to a place where they cannot follow or find you."""
     hero = read_hero(form)
     where = form.text("where", "Where to")
-    clumsy = [Mod(-1, f"Clumsy {item.name}") for item in hero.gear if item.has("Clumsy")][:1]
+    clumsy = [Mod(-1, f"Clumsy {bare(item.name)}") for item in hero.gear if item.has("Clumsy")][:1]
     attempt = read_attempt(form, hero, "get_away", f"Get Away: {where}", "agile", GET_AWAY, clumsy)
     play = form.done()
     begin(play, attempt)

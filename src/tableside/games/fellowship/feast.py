@@ -3,7 +3,7 @@
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.text import counted, listed
+from tableside.engine.text import bare, counted, listed
 from tableside.games.fellowship.damage import Harm, Mark, heal, marks_of
 from tableside.games.fellowship.state import Campaign, Hero, Item, Someone
 
@@ -27,13 +27,15 @@ def _read_food(form: Form[Campaign], host: Hero, needed: int) -> list[tuple[Hero
     shares, short = [], needed
     for hero, item in [(owner, food) for owner in owners for food in owner.usable("Food")]:
         share = form.number(
-            f"food_{item.id}", f"{hero.name}’s {item.name}", max(0, min(short, item.uses)), most=item.uses
+            f"food_{item.id}", f"{hero.name}’s {bare(item.name)}", max(0, min(short, item.uses)), most=item.uses
         )
         shares += [(hero, item, share)] if share else []
         short -= share
     if short:
-        form.problem(None, f"This Feast takes {needed} Food, one for each eater, and {needed - short} is on the table.")
-    form.cost(listed(f"{share} of {hero.name}’s {item.name}" for hero, item, share in shares) or "No Food")
+        form.problem(
+            None, f"This Feast takes {needed} Food, one for each eater, and the table has {needed - short or 'none'}."
+        )
+    form.cost(listed(f"{share} of {hero.name}’s {bare(item.name)}" for hero, item, share in shares) or "No Food")
     return shares
 
 
@@ -70,6 +72,6 @@ def feast(form: Form[Campaign]) -> None:
 def _serve(play: Play[Campaign], shares: list[tuple[Hero, Item, int]], healed: list[Mark]) -> None:
     for hero, item, share in shares:
         item.uses -= share
-        play.pay(f"{hero.name} shares {share} of their {item.name} ({item.uses} left).")
+        play.pay(f"{hero.name} shares {share} of their {bare(item.name)} ({item.uses} left).")
     for mark in healed:
         heal(play, mark)

@@ -3,6 +3,7 @@
 from tableside.engine.actions import action
 from tableside.engine.editing import Edit, wants_removal
 from tableside.engine.forms import Form
+from tableside.engine.text import bare
 from tableside.games.fellowship.content_types import Gear
 from tableside.games.fellowship.damage import Mark, heal, marks_in_party
 from tableside.games.fellowship.prices import lose, warn_of_loss
@@ -53,7 +54,7 @@ def use_gear(form: Form[Campaign]) -> None:
         [item for item in usable if not _meant_for(item)],
         none="" if usable else f"{hero.name} has no Gear with Uses.",
         note=lambda item: f"{item.uses} left",
-        why_not=lambda item: None if item.uses else f"The {item.name} has no Uses left.",
+        why_not=lambda item: None if item.uses else f"No Use of the {bare(item.name)} is left.",
     )
     healed = _read_healed(form) if item.has("Healing") else None
     turned_up = form.text("find", "What you pull out") if item.has("Useful") and not healed else ""
@@ -62,9 +63,8 @@ def use_gear(form: Form[Campaign]) -> None:
         form.warn(f"This only spends a Use: {purpose}.")
     play = form.done()
     item.uses -= 1
-    play.pay(
-        f"{hero.name} uses their {item.name}{', and finds: ' + turned_up if turned_up else ''} ({item.uses} left)."
-    )
+    finds = f", and finds: {turned_up}" if turned_up else ""
+    play.pay(f"{hero.name} uses their {bare(item.name)}{finds} ({item.uses} left).")
     if purpose:
         play.say(f"It does nothing by the rules: {purpose}.")
     if healed:
@@ -88,7 +88,7 @@ def pass_gear(form: Form[Campaign]) -> None:
         other.items.append(item)
     else:
         lose(hero, item)
-    play.say(f"{hero.name} {f'gives {other.name}' if other else 'leaves behind'} the {item.name}.")
+    play.say(f"{hero.name} {f'gives {other.name}' if other else 'leaves behind'} the {bare(item.name)}.")
 
 
 @action("Give Gear", group="Rewards", who="gm", rule="Gear", icon="gift")
@@ -114,7 +114,7 @@ def correct_item(form: Form[Campaign]) -> None:
     hero = form.actor([hero for hero in form.world.all_heroes() if hero.items], none="Nobody has Gear.")
     item = form.pick("item", "Gear", hero.items)
     if wants_removal(form):
-        form.done().say(f"{hero.name}’s {item.name} is gone for good.")
+        form.done().say(f"{hero.name} loses their {bare(item.name)} for good.")
         hero.items.remove(item)
         return
     edit = Edit(form, item)

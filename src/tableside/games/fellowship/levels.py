@@ -61,13 +61,11 @@ class Advance(Step[Campaign], tag="fellowship.advance"):
             companion.name = form.text("name", "Their name", companion.name)
             bond = form.sentence("bond", "Your Bond with them", f"{companion.name} follows me")
         form.button = "Take it"
-        gains = [
-            stat and f"+1 {STATS[stat]}",
-            move and f"Hope on {MOVES[move]}",
-            option.brings_gear and f"the {bare(option.brings_gear.name)}",
-            companion and f"{companion.name or 'someone'} as a Companion",
-        ]
-        gained = listed(filter(None, gains))
+        gains = [f"+1 {STATS[stat]}"] if stat else []
+        gains += [f"Hope on {MOVES[move]}"] if move else []
+        gains += [f"the {bare(option.brings_gear.name)}"] if option.brings_gear else []
+        gains += [f"{companion.name or 'someone'} as a Companion"] if companion else []
+        gained = listed(gains)
         form.will(f"{hero.name} takes {option.name} for good{', and gains ' + gained if gained else ''}")
         play = form.done()
         option.taken = True

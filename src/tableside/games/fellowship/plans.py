@@ -3,6 +3,7 @@
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
+from tableside.engine.text import sentence
 from tableside.games.fellowship.state import STAGES, Campaign, Plan
 
 DONE = len(STAGES) - 1
@@ -21,13 +22,13 @@ def describe_stage(plan: Plan) -> str:
 def warn_of_ruin(form: Form[Campaign], plan: Plan, stage: int) -> None:
     """Say so, if a plan's reaching a stage would destroy a community."""
     if stage == DONE and any(one.id == plan.community and not one.destroyed for one in form.world.communities):
-        form.warn(f"This finishes “{plan.name}”, and destroys {plan.target}.")
+        form.warn(f"This finishes “{plan.name}”, and destroys {sentence(plan.target)}")
 
 
 def move_plan(play: Play[Campaign], plan: Plan, stage: int) -> None:
     """Put a plan at a stage, which is secret if it is the first. The last destroys its community."""
     plan.stage = stage
-    play.say(f"The Overlord’s plan “{plan.name}”: {describe_stage(plan)}.", secret=not stage)
+    play.say(f"The Overlord’s plan “{plan.name}”: {sentence(describe_stage(plan))}", secret=not stage)
     for community in play.world.communities:
         if stage == DONE and community.id == plan.community and not community.destroyed:
             community.destroyed = True

@@ -49,7 +49,7 @@ def lose(hero: Hero, item: Item) -> None:
 def warn_of_loss(form: Form[Campaign], item: Item) -> None:
     """Say so, if to lose an item is to lose it for good."""
     if item.found:
-        form.warn(f"The {item.name} was found on the way, and will not come back when you Recover.")
+        form.warn(f"Found on the way, the {bare(item.name)} will not come back when you Recover.")
 
 
 def warn_of_last_blow(form: Form[Campaign], hero: Hero) -> None:
@@ -110,7 +110,7 @@ def _read_cost(
             item = form.pick("item", "Lose", payer.gear)
             form.will(f"{payer.name} loses the {bare(item.name)}{'' if item.found else ' until the heroes Recover'}")
             warn_of_loss(form, item)
-            return f"the {item.name} is lost", lambda play: lose(payer, item)
+            return f"the loss of the {bare(item.name)}", lambda play: lose(payer, item)
         case "use":
             used = form.pick("item", "Spend", spendable, note=lambda item: f"{item.uses} left")
             form.will(f"{payer.name} spends a Use of the {bare(used.name)}, which leaves {used.uses - 1 or 'none'}")

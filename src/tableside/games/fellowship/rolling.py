@@ -7,7 +7,7 @@ from msgspec import Struct
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
-from tableside.engine.text import fold, signed
+from tableside.engine.text import bare, fold, signed
 from tableside.games.fellowship.content_types import STATS, Stat
 from tableside.games.fellowship.state import Campaign, Hero, Item, Outsider, Someone, Target
 from tableside.kit.endings import why_behind
@@ -85,7 +85,9 @@ def read_weapon(form: Form[Campaign], hero: Hero) -> Item | None:
         weapons,
         default=next((item for item in weapons if not item.has("Ammo")), None),
         note=lambda item: f"{item.uses} Ammo" if item.has("Ammo") else "",
-        why_not=lambda item: f"The {item.name} has no Ammo left." if item.has("Ammo") and not item.uses else None,
+        why_not=lambda item: (
+            f"There is no Ammo left for the {bare(item.name)}." if item.has("Ammo") and not item.uses else None
+        ),
     )
     if weapon and weapon.has("Ammo"):
         form.spend("1 Ammo", hero, weapon.uses)
@@ -96,7 +98,7 @@ def spend_ammo(play: Play[Campaign], hero: Hero, weapon: Item | None) -> None:
     """Spend one Ammo, if the weapon takes any."""
     if weapon and weapon.has("Ammo"):
         weapon.uses -= 1
-        play.pay(f"{hero.name} spends 1 Ammo: the {weapon.name} has {weapon.uses} left.")
+        play.pay(f"{hero.name} spends 1 Ammo, which leaves {weapon.uses or 'none'} for the {bare(weapon.name)}.")
 
 
 def best_stat(hero: Hero, stats: Iterable[Stat]) -> Stat:

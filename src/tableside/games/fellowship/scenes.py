@@ -3,6 +3,7 @@
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
+from tableside.engine.text import sentence
 from tableside.games.fellowship.plans import describe_stage, move_plan, unfinished, warn_of_ruin
 from tableside.games.fellowship.state import Behind, Campaign, Hero
 from tableside.kit.endings import end, left_behind
@@ -107,7 +108,9 @@ def recover(form: Form[Campaign]) -> None:
     for plan in plans:
         warn_of_ruin(form, plan, plan.stage + 1)
     play = end(form, "scene")
-    play.say(f"The fellowship Recovers for a week, in {place}. Every mark clears, and their Gear is whole again.")
+    play.say(
+        f"The fellowship Recovers for a week, in {sentence(place)} Every mark clears, and their Gear is whole again."
+    )
     close_scene(play, recovers=True)
     for plan in plans:
         move_plan(play, plan, plan.stage + 1)

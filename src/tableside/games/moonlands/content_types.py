@@ -78,7 +78,7 @@ def shape_fault(skills: Mapping[str, int]) -> str | None:
     counts = Counter(skills.values())
     for rank in range(max(counts, default=0), 1, -1):
         if counts[rank] > counts[rank - 1]:
-            have = f"{counts[rank]} {word(rank)}, but {counts[rank - 1]} {word(rank - 1)}"
+            have = f"{counts[rank]} {word(rank)}, but {counts[rank - 1] or 'no'} {word(rank - 1)}"
             return f"You have {have}. Each rank needs at least as many skills on the rank below."
     return None
 
@@ -179,7 +179,8 @@ class Relic(Content, kw_only=True):
     def summary(self) -> str:
         gifts = {"weapon": self.weapon, "armor": self.armor, "Energize": self.energize} | self.skills
         parts = [f"{name} {signed(bonus)}" for name, bonus in gifts.items() if bonus] + [ranks_in_words(self.powers)]
-        return f"{counted(self.points, 'point')}: {', '.join(filter(None, parts))}. {self.text}".strip()
+        gives = ", ".join(filter(None, parts))
+        return f"{counted(self.points, 'point')}{': ' + gives if gives else ''}. {self.text}".strip()
 
 
 class Training(Struct, kw_only=True):
@@ -239,7 +240,7 @@ class ReadyMagi(_Skilled, kw_only=True):
         yield from filter(None, [shape_fault(self.skills)])
 
     def summary(self) -> str:
-        return f"{self.aspects[0]}, of {self.region}. {', '.join([*self.rings, *self.spells, *self.relics])}"
+        return f"{self.aspects[0]}, of {self.region}. {', '.join([*self.rings, *self.spells, *self.relics])}".strip()
 
 
 class MapZone(Struct, kw_only=True):

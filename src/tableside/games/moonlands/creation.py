@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
+from tableside.engine.text import counted
 from tableside.games.moonlands.content_types import REGIONS, Creature, Foe, ReadyMagi, Relic, Spell
 from tableside.games.moonlands.growth import acquire, check_skills, why_not_for
 from tableside.games.moonlands.state import Aspect, Being, Story
@@ -93,9 +94,9 @@ def create(form: Form[Story]) -> None:
     if form.flag("bow", "I carry a bow", help=f"It reaches {BOW_RANGE} Zones, and costs nothing."):
         magi.powers = {"Ranged attack": BOW_RANGE}
     spent = _power_cost(magi, things)
-    form.cost(f"Powers: {spent} of {rules.power_points} points")
+    form.cost(f"Powers: {spent} of {counted(rules.power_points, 'point')}")
     if spent > rules.power_points:
-        form.problem(None, f"These powers cost {spent} points, and there are {rules.power_points}.")
+        form.problem(None, f"These powers cost {counted(spent, 'point')}, and you have {rules.power_points or 'none'}.")
     form.button = "Join the story"
     play = form.done()
     welcome(play, _endow(play.world, magi, aspects, things), seat)

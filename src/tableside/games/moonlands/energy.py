@@ -32,7 +32,7 @@ def add_stress(play: Play[Story], being: Being, stress: int, cause: str = "takes
     """Add stress, up to the end of the track, and say so."""
     capacity = play.world.capacity(being)
     being.stress = min(capacity, being.stress + stress)
-    play.note(being, f"{being.name} {cause} {stress} stress: {being.stress} of {capacity}.")
+    play.note(being, f"{being.name} {cause} {stress or 'no'} stress: {being.stress} of {capacity}.")
 
 
 def take_out(play: Play[Story], being: Being, winner: str) -> None:

@@ -162,7 +162,9 @@ def buy_power(form: Form[Story]) -> None:
     else:
         form.spend(counted(cost, "power point"), magi, magi.power_points)
     if cost > magi.power_points and not is_gift:
-        form.problem(None, f"That costs {counted(cost, 'power point')}, and {magi.name} has {magi.power_points}.")
+        form.problem(
+            None, f"That costs {counted(cost, 'power point')}, and {magi.name} has {magi.power_points or 'none'}."
+        )
     play = form.done()
     magi.power_points -= 0 if is_gift else cost
     apply()
@@ -191,9 +193,9 @@ def lose_power(form: Form[Story]) -> None:
 def check_skills(form: Form[Story], skills: dict[str, int], budget: int) -> None:
     """Show what skills cost, and note a problem if they pass the budget or are no pyramid."""
     spent = sum(skills.values())
-    form.cost(f"Skills: {spent} of {budget} points")
+    form.cost(f"Skills: {spent} of {counted(budget, 'point')}")
     if spent > budget:
-        form.problem(None, f"These skills cost {spent} points, and there are {budget}.")
+        form.problem(None, f"These skills cost {counted(spent, 'point')}, and you have {budget or 'none'}.")
     if fault := shape_fault(skills):
         form.problem(None, fault)
 

@@ -8,7 +8,7 @@ from tableside.engine.steps import Steps
 from tableside.engine.text import sentence
 from tableside.engine.world import by_id
 from tableside.games.moonlands.conflict import can_hit, plan_opposed, plan_unopposed, read_placing, read_victim
-from tableside.games.moonlands.content_types import Creature
+from tableside.games.moonlands.content_types import EFFECTS, Creature
 from tableside.games.moonlands.defending import AGAINST_THE_REST
 from tableside.games.moonlands.energy import absorbed, add_stress, overflow, read_consequences, undream
 from tableside.games.moonlands.outcomes import Hit, Pushed, Summoned
@@ -35,7 +35,7 @@ def _why_not_summoned(world: Story, magi: Being, ring: Ring) -> str | None:
 
 def _too_dear(world: Story, magi: Being, cost: int) -> str | None:
     left = world.energy_left(magi)
-    return f"That costs {cost} Energy, and {magi.name} has {left}." if overflow(world, magi, cost) else None
+    return f"That costs {cost} Energy, and {magi.name} has {left or 'none'}." if overflow(world, magi, cost) else None
 
 
 def can_summon(world: Story, magi: Being) -> bool:
@@ -204,7 +204,7 @@ def read_casting(turn: Turn) -> None:
         "Spell",
         magi.spells,
         default=next((one for one in magi.spells if _can_harm(turn, one)), None) if turn.prefix else None,
-        note=lambda spell: f"{spell.effect}, {magi.casting_cost(spell)} Energy",
+        note=lambda spell: f"{EFFECTS[spell.effect]}, {magi.casting_cost(spell)} Energy",
         why_not=lambda spell: why_not_cast(world, magi, spell),
         none="" if magi.spells else f"{magi.name} knows no spell.",
     )

@@ -2,6 +2,7 @@
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
+from tableside.engine.text import bare
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.zones import why_out_of_range
 
@@ -53,7 +54,7 @@ def disable_relic(form: Form[Story]) -> None:
         why_not=lambda one: "Only the Storyteller restores a relic." if one.disabled and not form.seat.gm else None,
     )
     form.button = "Restore it" if relic.disabled else "Disable it"
-    form.done().note(bearer, f"{bearer.name}’s {relic.name} {'works again' if relic.disabled else 'is disabled'}.")
+    form.done().note(bearer, f"{'Restored' if relic.disabled else 'Disabled'}: {bearer.name}’s {bare(relic.name)}.")
     relic.disabled = not relic.disabled
 
 

@@ -144,7 +144,7 @@ class Tab:
             purse = form.world.purse(tagger)
             form.problem(
                 f"{prefix}tags",
-                f"These tags cost {fate_points(tagging.cost)}, and {purse.name} has {self.left(tagger)}.",
+                f"These tags cost {fate_points(tagging.cost)}, and {purse.name} has {self.left(tagger) or 'none'}.",
                 "Aspects",
             )
         self.promise(tagger, tagging.cost)

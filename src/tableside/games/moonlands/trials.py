@@ -90,7 +90,7 @@ def call_challenge(form: Form[Story]) -> None:
     form.button = "Call for it"
     play = form.done()
     against = "" if veiled else f", against {rung(difficulty)}"
-    play.say(f"{skill}{against}, for {listed(one.name for one in beings)}. {stakes}".strip())
+    play.say(f"{skill}{against}, for {listed(one.name for one in beings)}. {stakes and sentence(stakes)}".strip())
     if veiled:
         play.say(f"The hidden difficulty is {rung(difficulty)}.", secret=True)
     for being in beings:

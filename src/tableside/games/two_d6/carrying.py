@@ -4,7 +4,7 @@ from msgspec import Struct, structs
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
-from tableside.engine.text import counted, listed, signed
+from tableside.engine.text import bare, counted, listed, signed
 from tableside.games.two_d6.acting import why_no_turn, why_not_awake, why_not_free, why_pinned
 from tableside.games.two_d6.state import (
     ATTACHED_HANDS,
@@ -37,8 +37,10 @@ def _why_full(where: str, there: list[Item], room: int, item: Item) -> str | Non
     there = [other for other in there if other is not item and other.bulk]
     if bulk_of(there) + item.bulk <= room:
         return None
-    in_the_way = f", and the {listed(other.name for other in there)} would be in the way" if there else ""
-    return f"The {item.name} takes {counted(item.bulk, 'Hand')}. There is room for {room} {where}{in_the_way}."
+    names = listed(f"the {bare(other.name)}" for other in there)
+    need = f"The {bare(item.name)} would take {counted(item.bulk, 'Hand')}."
+    in_the_way = f", and {names} would be in the way" if there else ""
+    return f"{need} There is {f'room for {room}' if room else 'no room'} {where}{in_the_way}."
 
 
 def why_no_room(character: Adventurer, item: Item, place: Place) -> str | None:
@@ -48,11 +50,16 @@ def why_no_room(character: Adventurer, item: Item, place: Place) -> str | None:
     if place == "attached":
         return _why_full(f"attached to {character.name}", character.at("attached"), ATTACHED_HANDS, item)
     rivals = [other for other in character.at(place) if other is not item and other.kind == item.kind]
-    return f"One at a time: the {rivals[0].name} is in the way." if rivals else None
+    return f"One at a time: the {bare(rivals[0].name)} would be in the way." if rivals else None
+
+
+def why_broken(item: Item) -> str | None:
+    """Why an item is useless for being broken, or None."""
+    return f"The broken {bare(item.name)} cannot be used." if item.broken else None
 
 
 def _why_not_in_pack(pack: Item, item: Item) -> str | None:
-    return f"The {pack.name} is broken." if pack.broken else _why_full("in the pack", pack.contents, PACK_HANDS, item)
+    return why_broken(pack) or _why_full("in the pack", pack.contents, PACK_HANDS, item)
 
 
 def overfilled(character: Adventurer) -> str | None:
@@ -95,7 +102,7 @@ def stow(character: Adventurer, item: Item) -> bool:
 def _within_reach(world: Adventure, character: Adventurer) -> list[tuple[Item, Spot]]:
     found = [(item, Spot(item.place, item.place, character.items)) for item in character.items if not item.natural]
     piles = [Spot("ground", "on the ground", world.ground)]
-    piles += [Spot(one.id, f"on the {one.name}", one.items) for one in world.carriers if not one.left_behind]
+    piles += [Spot(one.id, f"on the {bare(one.name)}", one.items) for one in world.carriers if not one.left_behind]
     piles += [
         Spot(one.id, f"on {one.name}", one.items)
         for one in world.on_stage()
@@ -103,7 +110,7 @@ def _within_reach(world: Adventure, character: Adventurer) -> list[tuple[Item, S
     ]
     found += [(item, pile) for pile in piles for item in pile.items if not item.natural]
     return found + [
-        (item, Spot("pack", f"in the {pack.name}", pack.contents)) for pack, _ in found for item in pack.contents
+        (item, Spot("pack", f"in the {bare(pack.name)}", pack.contents)) for pack, _ in found for item in pack.contents
     ]
 
 
@@ -111,8 +118,8 @@ def _destinations(world: Adventure, character: Adventurer, item: Item) -> list[t
     spots = [*_own_spots(character, item), (Spot("ground", "On the ground", world.ground), None)]
     for carrier in world.carriers:
         if not carrier.left_behind:
-            room = _why_full(f"on the {carrier.name}", carrier.items, carrier.hands, item)
-            spots.append((Spot(carrier.id, f"On the {carrier.name}", carrier.items), room))
+            room = _why_full(f"on the {bare(carrier.name)}", carrier.items, carrier.hands, item)
+            spots.append((Spot(carrier.id, f"On the {bare(carrier.name)}", carrier.items), room))
     for other in world.in_play():
         if other is not character and other.is_up and other.visibility == "shown":
             spots.append((Spot(other.id, f"To {other.name}", other.items), why_no_room(other, item, "held")))
@@ -132,7 +139,9 @@ def move_item(form: Form[Adventure]) -> None:
         "Item",
         [*(item for item, _ in reach), *(item for item in world.all_items() if item.id in behind)],
         note=lambda item: sources[item.id].name if item.id in sources else "",
-        why_not=lambda item: f"The {behind[item.id].name} was left behind with it." if item.id in behind else None,
+        why_not=lambda item: (
+            f"It was left behind with the {bare(behind[item.id].name)}." if item.id in behind else None
+        ),
         none="" if behind else "There is nothing to move.",
     )
     source = sources[item.id]
@@ -160,7 +169,7 @@ def move_item(form: Form[Adventure]) -> None:
     play = form.done()
     source.items.remove(item)
     spot.items.append(structs.replace(item, place=spot.place))
-    play.say(f"{character.name} moves the {item.name}: {spot.name[0].lower()}{spot.name[1:]}.")
+    play.say(f"{character.name} moves the {bare(item.name)}: {spot.name[0].lower()}{spot.name[1:]}.")
     if change:
         play.note(bearer, f"That means {signed(change)} Agility for {bearer.name}.")
     if is_action:
@@ -189,4 +198,9 @@ def leave_carrier(form: Form[Adventure]) -> None:
     form.title = form.button = f"{'Fetch' if carrier.left_behind else 'Leave behind'}"
     play = form.done()
     carrier.left_behind = not carrier.left_behind
-    play.say(f"The {carrier.name} is {'left behind with its load' if carrier.left_behind else 'with the party again'}.")
+    name = bare(carrier.name)
+    play.say(
+        f"The party leaves the {name} behind, load and all."
+        if carrier.left_behind
+        else f"The party fetches the {name}."
+    )

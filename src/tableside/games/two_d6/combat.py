@@ -22,7 +22,7 @@ from tableside.games.two_d6.acting import (
     use_action,
     why_pinned,
 )
-from tableside.games.two_d6.carrying import why_no_room
+from tableside.games.two_d6.carrying import why_broken, why_no_room
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure, Adventurer, Item
 from tableside.games.two_d6.wounds import WOUNDS, Damage, damage_roll, peril_of
@@ -73,7 +73,7 @@ class ToHit(Rolling, tag="2d6.to_hit"):
             for item in play.world.all_items():
                 if item.id == self.blow.weapon:
                     item.broken = True
-                    play.say(f"{attacker.name}’s {item.name} breaks.")
+                    play.say(f"{attacker.name} breaks their {bare(item.name)}.")
         return [OfferSunder(self.blow)] if outcome.band == HIT else []
 
 
@@ -124,7 +124,7 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
             form.will(f"Armor falls from {target.armor} to {left}")
         play = form.done()
         item.broken = True
-        play.say(f"{target.name} sunders their {item.name}, and takes no harm.")
+        play.say(f"{target.name} sunders their {bare(item.name)}, and takes no harm.")
         return []
 
     def _damage(self, world: Adventure) -> Roll:
@@ -159,14 +159,14 @@ def _bare_hands(damage: str) -> Item:
 def why_not_wielded(character: Adventurer, weapon: Item) -> str | None:
     """Why a character cannot attack with a weapon now, or None."""
     if weapon.broken:
-        return f"The {weapon.name} is broken."
+        return why_broken(weapon)
     if character.grappling and weapon.bulk > 1:
         return "In a grapple, only fists and one-Hand weapons serve."
     if weapon.id == "fists" or weapon in character.at("held"):
         return None
     if weapon in character.at("attached"):
         return why_no_room(character, weapon, "held")
-    return f"Only a held weapon attacks, and the {weapon.name} is stowed."
+    return f"Only a held weapon attacks. Take the {bare(weapon.name)} in hand first."
 
 
 def to_hit(world: Adventure, attacker: Adventurer, target: Adventurer, weapon: Item, talent: str | None) -> Roll:
@@ -194,7 +194,7 @@ def strike(
     roll.attempt = f"{attacker.name if is_one_of_many else weapon.name} → {target.name}"
     if weapon.place == "attached":
         weapon.place = "held"
-        play.say(f"{attacker.name} draws their {weapon.name}.", role="working")
+        play.say(f"{attacker.name} draws their {bare(weapon.name)}.", role="working")
     play.say(f"{attacker.name} attacks {target.name} ({weapon.name}).", attempt=roll.attempt)
     attacker.last_target, attacker.hiding = target.id, False
     attacker.aiming &= not weapon.ranged
@@ -269,8 +269,8 @@ def orders(form: Form[Adventure]) -> None:
         [one for one in form.world.characters if one.is_skilled], none="Only a skilled fighter sunders."
     )
     options = {"ask": "Ask me each time", "never": "Never sunder"}
-    options |= {item.id: f"Sunder the {item.name}" for item in sunderable(character)}
+    options |= {item.id: f"Sunder the {bare(item.name)}" for item in sunderable(character)}
     order = form.choose("sunder", "When hit", options, character.sunder)
     play = form.save()
     character.sunder = order
-    play.note(character, f"{character.name}’s standing order: {options[order].lower()}.")
+    play.note(character, f"{character.name}’s standing order: {options[order][0].lower()}{options[order][1:]}.")

@@ -85,7 +85,7 @@ class Beast(Content, kw_only=True):
     hands: Annotated[int, Meta(ge=1, le=99)]
 
     def summary(self) -> str:
-        return f"Carries {self.hands} Hands"
+        return f"Carries {counted(self.hands, 'Hand')}"
 
 
 class Ability(Content, kw_only=True):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.library import Library, as_entry
-from tableside.engine.text import counted, fold, signed
+from tableside.engine.text import bare, counted, fold, signed
 from tableside.games.two_d6.carrying import give_ids, stow
 from tableside.games.two_d6.content_types import (
     ATTRIBUTES,
@@ -82,7 +82,9 @@ def _read_gear(form: Form[Adventure], character: Adventurer) -> None:
         "gear", "Whatever you can carry", [one for one in shelf if one.kind != "armor"], note=Gear.summary
     )
     for gear in _equip(character, [*filter(None, [weapon, armor]), *more]):
-        form.problem("gear", f"There is no room for the {gear.name}. Take a pack, or leave something.", "Carrying")
+        form.problem(
+            "gear", f"There is no room for the {bare(gear.name)}. Take a pack, or leave something.", "Carrying"
+        )
 
 
 @action("Build a character", group="Characters", rule="Characters", icon="user-pen", minor=True)
@@ -108,7 +110,8 @@ def create(form: Form[Adventure]) -> None:
     form.page("Ability")
     character.abilities = [_read_ability(form)]
     _read_gear(form, character)
-    numbers = f"Avoid {character.avoid(rules)}, Armor {character.armor}, bears {counted(character.can_bear, 'Wound')}"
+    bears = f"bears {counted(character.can_bear, 'Wound')}" if character.can_bear else "passes out at the first Wound"
+    numbers = f"Avoid {character.avoid(rules)}, Armor {character.armor}, {bears}"
     form.cost(f"{numbers}, {fate_points(character.fate)}")
     form.button = "Join the story"
     play = form.done()

@@ -8,7 +8,7 @@ from tableside.engine.actions import action
 from tableside.engine.editing import Edit, wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
-from tableside.engine.text import listed, signed
+from tableside.engine.text import bare, counted, listed, sentence, signed
 from tableside.games.two_d6.carrying import overfilled, stow
 from tableside.games.two_d6.content_types import KINDS, Beast, Gear
 from tableside.games.two_d6.state import Adventure, Carrier, Item, bulk_of, unpacked
@@ -68,7 +68,7 @@ def correct_item(form: Form[Adventure]) -> None:
         contents = listed(one.name for one in item.contents)
         if contents:
             form.warn(f"What is in it goes too: {contents}.")
-        form.done().say(f"The {item.name} is gone{', with ' + contents if contents else ''}.", secret=is_secret)
+        form.done().say(f"Gone: the {bare(item.name)}{', with ' + contents if contents else ''}.", secret=is_secret)
         next(pile for pile in world.piles() if item in pile).remove(item)
         return
     edit = Edit(form, item, skip=("kind",))
@@ -76,14 +76,16 @@ def correct_item(form: Form[Adventure]) -> None:
         form.problem(None, fault)
     play = form.save()
     for change in edit.apply():
-        play.say(f"{owner.name + '’s' if owner else 'The'} {item.name}. {change}.", secret=is_secret)
+        play.say(f"{owner.name + '’s' if owner else 'The'} {bare(item.name)}. {sentence(change)}", secret=is_secret)
 
 
 def check_loads(world: Adventure) -> str | None:
     """What is wrong with the first character or beast that carries too much, or None."""
     reasons = [overfilled(character) for character in world.characters if character.items]
     reasons += [
-        f"The {one.name} carries at most {one.hands} Hands." for one in world.carriers if bulk_of(one.items) > one.hands
+        f"The {bare(one.name)} can carry at most {counted(one.hands, 'Hand')}."
+        for one in world.carriers
+        if bulk_of(one.items) > one.hands
     ]
     return next(filter(None, reasons), None)
 
@@ -119,10 +121,10 @@ def correct_carrier(form: Form[Adventure]) -> None:
         load = listed(item.name for item in unpacked(carrier.items))
         if load:
             form.warn(f"Its load goes with it: {load}.")
-        form.done().say(f"The {carrier.name} is gone{', with ' + load if load else ''}.")
+        form.done().say(f"Gone: the {bare(carrier.name)}{', with ' + load if load else ''}.")
         form.world.carriers.remove(carrier)
         return
     edit = Edit(form, carrier)
     play = form.save()
     for change in edit.apply():
-        play.say(f"The {carrier.name}. {change}.")
+        play.say(f"The {bare(carrier.name)}. {sentence(change)}")

@@ -8,7 +8,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome
 from tableside.engine.steps import Steps
-from tableside.engine.text import sentence
+from tableside.engine.text import bare, sentence
 from tableside.games.two_d6.acting import (
     SUCCESS,
     against_avoid,
@@ -21,6 +21,7 @@ from tableside.games.two_d6.acting import (
     use_action,
     why_no_turn,
 )
+from tableside.games.two_d6.carrying import why_broken
 from tableside.games.two_d6.checks import Check
 from tableside.games.two_d6.content_types import ATTRIBUTES
 from tableside.games.two_d6.fate import Peril, Rolling
@@ -67,7 +68,7 @@ class Contest(Rolling, tag="2d6.contest"):
             if item.id == self.item:
                 target.items.remove(item)
                 play.world.ground.append(item)
-                play.say(f"The {item.name} falls to the ground.")
+                play.say(f"{target.name} drops the {bare(item.name)}.")
         return []
 
 
@@ -171,11 +172,11 @@ def _use(form: Form[Adventure], actor: Adventurer) -> Steps:
         "item",
         "Item",
         [item for item in actor.items if not item.natural],
-        why_not=lambda item: f"The {item.name} is broken." if item.broken else None,
+        why_not=why_broken,
         none=f"{actor.name} has nothing to hand.",
     )
     is_spent = not item.contents and form.flag("used_up", "It is used up")
-    steps = _simply(form, actor, f"uses {'up ' if is_spent else ''}their {item.name}")
+    steps = _simply(form, actor, f"uses {'up ' if is_spent else ''}their {bare(item.name)}")
     if is_spent:
         actor.items.remove(item)
     return steps

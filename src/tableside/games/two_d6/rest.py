@@ -5,7 +5,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome
 from tableside.engine.steps import Steps
-from tableside.engine.text import counted
+from tableside.engine.text import counted, sentence
 from tableside.games.two_d6.acting import SUCCESS, against_dc, attribute_roll, read_actor, read_talent, use_action
 from tableside.games.two_d6.fate import Rolling
 from tableside.games.two_d6.state import Adventure, Adventurer, Wound
@@ -30,7 +30,7 @@ class Mend(Rolling, tag="2d6.mend"):
             if outcome.band == SUCCESS:
                 mend_wound(play, patient, wound)
             else:
-                play.say(f"The Wound stays: {wound.name}.")
+                play.say(f"The Wound stays: {sentence(wound.name)}")
         return []
 
 

@@ -4,7 +4,7 @@ from msgspec import structs
 
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Stat, Text, Track, offer
-from tableside.engine.text import counted, fold, signed
+from tableside.engine.text import bare, counted, fold, signed
 from tableside.games.two_d6.combat import sunderable
 from tableside.games.two_d6.content_types import ATTRIBUTES, Maneuver
 from tableside.games.two_d6.state import ATTACHED_HANDS, PACK_HANDS, STATUSES, Adventure, Adventurer, Item, bulk_of
@@ -50,13 +50,15 @@ def _pile(items: list[Item], owner: Adventurer | None = None, in_reach: bool = T
         rows.append(_item_row(structs.replace(item, hands=item.bulk) if item.contents else item, owner, in_reach))
         for inner in item.contents:
             rows.append(row := _item_row(inner, owner, in_reach))
-            row.tags = [*(tag for tag in row.tags if tag != counted(inner.hands, "Hand")), f"in the {item.name}"]
+            row.tags = [*(tag for tag in row.tags if tag != counted(inner.hands, "Hand")), f"in the {bare(item.name)}"]
     return rows
 
 
 def _gear(character: Adventurer) -> list[Element]:
     held, attached, owner = character.at("held"), character.at("attached"), character if character.is_up else None
-    lists: list[Element] = [Listing("In hand", _pile(held, owner), f"{bulk_of(held)} of {character.can_hold} Hands")]
+    lists: list[Element] = [
+        Listing("In hand", _pile(held, owner), f"{bulk_of(held)} of {counted(character.can_hold, 'Hand')}")
+    ]
     if attached:
         lists.append(Listing("Attached", _pile(attached, owner), f"{bulk_of(attached)} of {ATTACHED_HANDS} Hands"))
     if worn := character.at("worn") + character.at("trinket"):
@@ -91,7 +93,7 @@ def _wounds(character: Adventurer) -> Listing:
 
 
 def _sundering(character: Adventurer) -> Text:
-    names = {"never": "Never sunder."} | {item.id: f"Sunder the {item.name}." for item in sunderable(character)}
+    names = {"never": "Never sunder."} | {item.id: f"Sunder the {bare(item.name)}." for item in sunderable(character)}
     order = names.get(character.sunder, "Ask me whether to sunder.")
     return Text("When hit", order, offers=[offer("Change", "orders", character=character.id)])
 
@@ -149,7 +151,7 @@ def panels(sitting: Sitting[Adventure]) -> list[Panel]:
     world = sitting.world
     piles: list[Element] = []
     for carrier in world.carriers:
-        note = "left behind" if carrier.left_behind else f"{bulk_of(carrier.items)} of {carrier.hands} Hands"
+        note = "left behind" if carrier.left_behind else f"{bulk_of(carrier.items)} of {counted(carrier.hands, 'Hand')}"
         offers = [
             offer("Fetch" if carrier.left_behind else "Leave behind", "leave_carrier", carrier=carrier.id),
             offer("Change", "correct_carrier", carrier=carrier.id),

@@ -117,7 +117,7 @@ class NameWound(Rolling, tag="2d6.name_wound"):
         target, injury = play.world.character(self.target), self.table[outcome.total - 1]
         wound = Wound(id=play.world.new_id("w"), name=injury.name, attribute=injury.attribute, penalty=injury.penalty)
         target.wounds.append(wound)
-        play.say(f"{target.name} is wounded: {describe_wound(wound)}.")
+        play.say(f"{target.name} is wounded: {sentence(describe_wound(wound))}")
         return []
 
 
@@ -137,7 +137,7 @@ def describe_wound(wound: Wound) -> str:
 def mend_wound(play: Play[Adventure], character: Adventurer, wound: Wound) -> None:
     """Remove a Wound, and say so."""
     character.wounds.remove(wound)
-    play.say(f"{character.name} mends: {wound.name}.")
+    play.say(f"{character.name} mends: {sentence(wound.name)}")
 
 
 def mend_worst(play: Play[Adventure], character: Adventurer, count: int) -> None:
@@ -208,7 +208,7 @@ def wound(form: Form[Adventure]) -> None:
     new.id = old.id if old else play.world.new_id("w")
     if old:
         character.wounds[character.wounds.index(old)] = new
-        play.say(f"{character.name}’s Wound, {describe_wound(old)}, is now {describe_wound(new)}.")
+        play.say(f"{character.name}’s Wound, {describe_wound(old)}, is now {sentence(describe_wound(new))}")
     else:
         character.wounds.append(new)
-        play.say(f"{character.name} is wounded: {describe_wound(new)}.")
+        play.say(f"{character.name} is wounded: {sentence(describe_wound(new))}")

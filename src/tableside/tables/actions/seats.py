@@ -18,14 +18,12 @@ from tableside.tables.transaction import Table
 JOIN = "join"
 
 
-def read_name(form: Fields, desk: Desk, own: str = "", label: str = "Your name") -> str:
+def read_name(form: Fields, desk: Desk, own: str = "", *, is_mine: bool = True) -> str:
     """Read a seat's name, which must be nobody else's. `own` is the one that it has now."""
-    name = form.text("name", label, own)
+    name = form.text("name", "Your name" if is_mine else "Their name", own)
     if fold(name) != fold(own) and any(fold(name) == fold(member.name) for member in desk.seated()):
-        form.problem(
-            "name",
-            f"Someone here is already called {name}. If that is you, open your own link, or ask the GM for a new one.",
-        )
+        advice = "If that is you, open your own link, or ask the GM for a new one." if is_mine else "Choose another."
+        form.problem("name", f"Someone here is already called {name}. {advice}")
     return name
 
 
@@ -54,7 +52,7 @@ def _new_member(desk: Desk, name: str) -> Member:
 @action("Seat a player with no device", group="Characters", who="gm", icon="user-plus", minor=True)
 def add_seat(form: TableForm) -> None:
     """The table waits on them by name, and you press the buttons. A new link, later on, gives them a device."""
-    name = read_name(form, form.desk, label="Their name")
+    name = read_name(form, form.desk, is_mine=False)
     waiting = [hero for hero in form.table.state.world.heroes() if hero.seat is None]
     hero = form.maybe("hero", "They play", waiting, nothing="Nobody yet")
     form.button = "Seat them"

@@ -1,0 +1,40 @@
+"""What questions say that they will do, and sentences that must read well at any number."""
+
+from tests.support.moonlands import dice
+
+
+def test_consequences_are_listed_with_the_aspect_that_is_lost(t):
+    t.gm.do("harm", target="Ada", stress=19)
+    assert t.ann.foretold(consequences=["extreme", "minor"], replaces="Rash") == (
+        "Ada takes a Minor and an Extreme consequence, and loses the Aspect “Rash” for good."
+    )
+    assert t.ann.foretold(choice="out") == "Ada is taken out with no new consequence."
+
+
+def test_a_summoning_names_its_consequence_too(t):
+    shown = t.ann.preview("summon", ring="Cindermaw", consequences=["minor"])
+    assert shown.outcome == "If the summoning succeeds, Ada takes a Minor consequence."
+
+
+def test_no_stress_is_not_counted_and_a_full_stop_is_not_doubled(t):
+    t.set("Ada", stress=10), t.gm.do("harm", target="Ada", stress=2)
+    assert t.ann.answer(minor="Winded.") == "Ada takes a Minor consequence: Winded.\nAda takes no stress: 10 of 10."
+
+
+def test_a_compel_shows_the_fate_either_way(t):
+    t.gm.do("compel", target="Ada", complication="She runs in")
+    assert t.ann.foretold(answer="accept") == "The complication happens. Ada’s Fate goes from 3 to 4."
+    assert t.ann.foretold(answer="refuse") == "The complication is avoided. Ada’s Fate goes from 3 to 2."
+
+
+def test_a_called_challenge_keeps_a_hidden_difficulty_from_the_player(t):
+    t.gm.do("call_challenge", characters=["Ada"], skill="Might", difficulty=4, hide_difficulty=True)
+    assert t.ann.foretold(tags=["Bold"], why="She is") == "Ada rolls Might at +2."
+    assert t.gm.foretold() == "Ada rolls Might at 0, against Great (+4)."
+
+
+def test_a_defence_follows_the_skill_and_a_hit_says_who_decides(t):
+    t.foe(), t.skills("Ada", fists=2), t.set("Ada", stress=10), t.gm.do("attack", character="Thug", target="Ada")
+    assert t.ann.foretold() == "Ada defends with Fists, at +2."
+    t.defend(t.ann, dice(4, 0))
+    assert t.ann.foretold(choice="out") == "Ada is taken out with no new consequence, and Thug says how."

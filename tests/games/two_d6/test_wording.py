@@ -1,0 +1,68 @@
+"""What questions say that they will do, and sentences that must read well whatever things are called."""
+
+import pytest
+
+
+def test_a_sunder_names_what_breaks_and_the_armor_that_goes_with_it(t):
+    t.set("Ada", skilled_fighter=True, own_armor=2), t.give("Ada", "Shield")
+    t.gm.do("attack", [6, 6], character="Orc", target="Ada")
+    assert t.ann.foretold(item="Shield") == "Breaks the Shield, and takes no harm. Armor falls from 3 to 2."
+    assert t.ann.foretold(item="Sword") == "Breaks the Sword, and takes no harm."
+    assert t.ann.foretold(item="") == "Breaks nothing, and the damage is rolled against Armor 3."
+    t.hurt("Ada", 1)
+    assert t.ann.foretold(item="").endswith(" Ada could pass out.")
+
+
+def test_to_let_a_roll_stand_names_the_death(t):
+    t.hurt("Ada", 3), t.set("Bo", fate=1)
+    t.gm.do("harm", [4], target="Ada")
+    assert t.ann.foretold(spend="") == "Keeps this roll, and Ada will die."
+    assert t.ben.foretold() == "Throws the dice again, for better or worse."
+
+
+def test_a_called_check_keeps_a_hidden_difficulty_from_the_player(t):
+    t.gm.do("call_check", characters=["Ada"], attribute="grit", dc=13, stakes="All", hide_dc=True)
+    assert t.ann.foretold(talent="Climbing") == "Ada rolls Grit, and throws each 1 again, once."
+    assert t.gm.foretold() == "Ada rolls Grit against DC 13."
+
+
+@pytest.mark.parametrize("name", ["The Old Knives", "an Old Knives", "Old Knives"])
+def test_a_things_own_article_is_not_doubled_and_no_verb_rests_on_its_number(t, name):
+    t.gm.do("give", character="Ada", gear="", name=name, kind="weapon")
+    assert t.ann.do("attack", [1, 1], weapon=name).endswith("Ada breaks their Old Knives.")
+    assert t.ann.refused("attack", weapon=name).message == "The broken Old Knives cannot be used."
+    assert t.ann.do("move_item", item=name, to="ground") == "Ada moves the Old Knives: on the ground."
+
+
+def test_a_wound_that_brings_its_own_full_stop_gets_no_other(t):
+    assert t.gm.do("wound", character="Ada", name="A split lip.") == "Ada is wounded: A split lip."
+
+
+def test_someone_who_bears_no_wounds_is_told_what_that_means(t):
+    scores = {"strength": 2, "agility": 1, "clarity": 0, "knowledge": -1, "grit": -2}
+    assert t.join("Cy").preview("create", **scores).cost == [
+        "Avoid 8, Armor 0, passes out at the first Wound, 1 Fate point"
+    ]
+
+
+def test_a_band_of_one_total_is_no_range_and_choices_add_up_to_a_warning(t):
+    pack = """game = "2d6"
+name = "Moves"
+[[maneuvers]]
+name = "Lunge"
+[[maneuvers.results]]
+at_least = 8
+text = "Pick."
+pick = 2
+choices = [{ text = "Far.", you = { harm = 2 } }, { text = "Fast.", you = { harm = 1 } }, { text = "Safe." }]
+[[maneuvers.results]]
+at_least = 7
+text = "Nearly."
+[[maneuvers.results]]
+text = "No."
+"""
+    t.gm.do("add_pack", text=pack)
+    assert list(t.ann.odds("own_move", move="Lunge")) == ["8 or more", "Exactly 7", "6 or less"]
+    t.ann.do("own_move", [6, 6], move="Lunge")
+    assert t.ann.foretold(choices=["Far.", "Safe."]) == "Ada picks “Far” and “Safe”, which harms Ada."
+    assert t.ann.foretold(choices=["Far.", "Fast."]).endswith(" Ada could pass out.")
