@@ -97,7 +97,7 @@ def test_the_offer_comes_once_a_scene(offered):
     [
         ({"price": "damage", "mark": "Agile"}, "Ada marks Agile"),
         ({"price": "item", "item": "Rune hammer"}, "the loss of the Rune hammer"),
-        ({"price": "use", "item": "Black ale"}, "a Use of Black ale"),
+        ({"price": "use", "item": "Black ale"}, "a Use of the Black ale"),
         ({"price": "advantage"}, "the Advantage “Ada keeps them busy”"),
         ({"price": "setback", "setback": "my good name"}, "my good name"),
     ],

@@ -38,3 +38,13 @@ def test_a_defence_follows_the_skill_and_a_hit_says_who_decides(t):
     assert t.ann.foretold() == "Ada defends with Fists, at +2."
     t.defend(t.ann, dice(4, 0))
     assert t.ann.foretold(choice="out") == "Ada is taken out with no new consequence, and Thug says how."
+
+
+def test_a_purse_that_earlier_tags_have_overdrawn_is_empty_and_not_below_nothing(t):
+    t.foe(), t.set("Ada", fate=0)
+    t.ann.do("challenge", dice(0), tags=["Bold", "Rash"], why="So")
+    t.gm.do("attack", character="Thug", target="Ada"), t.gm.do("attack", character="Thug", target="Ada")
+    names = [field.name for field in t.ann.question().form.fields if field.name.endswith("_tags")]
+    shown = t.ann.preview("answer", question=t.ann.question().id, **{name: ["Bold"] for name in names})
+    said = [one.message for one in shown.problems if not one.missing]
+    assert said == ["These tags cost 1 Fate point. Ada has none."] * 2

@@ -114,7 +114,7 @@ def _read_cost(
         case "use":
             used = form.pick("item", "Spend", spendable, note=lambda item: f"{item.uses} left")
             form.will(f"{payer.name} spends a Use of the {bare(used.name)}, which leaves {used.uses - 1 or 'none'}")
-            return f"a Use of {used.name}", lambda play: setattr(used, "uses", used.uses - 1)
+            return f"a Use of the {bare(used.name)}", lambda play: setattr(used, "uses", used.uses - 1)
         case "advantage":
             edge = form.pick("advantage", "Give up", edges, note=lambda one: f"over {form.world.name_of(one.over)}")
             form.will(f"{payer.name} gives up the Advantage “{edge.name}” over {form.world.name_of(edge.over)}")

@@ -67,7 +67,8 @@ def read_summoning(turn: Turn) -> None:
         form.problem(f"{prefix}consequences", f"{reason} Take a consequence in its place, or wait.", "Energy")
     if taken and absorbed(taken) > cost:
         form.warn(f"That absorbs {absorbed(taken)}, and the summoning costs only {cost}.")
-    form.spend(f"{max(0, cost - absorbed(taken))} Energy", magi, world.energy_left(magi), when="if it succeeds")
+    if cost > absorbed(taken):
+        form.spend(f"{cost - absorbed(taken)} Energy", magi, world.energy_left(magi), when="if it succeeds")
     effort = turn.effort("Rapport", f"{magi.name} summons {ring.name}")
     plan_unopposed(turn, effort, ring.energy, Summoned(magi.id, ring.id, taken, world.round))
 

@@ -137,14 +137,14 @@ class Tab:
             )
             if tagging.cost:
                 cost = f"{counted(len(chosen), 'tag')}: {fate_points(tagging.cost)}"
-                form.spend(cost, form.world.purse(tagger), self.left(tagger))
+                form.spend(cost, form.world.purse(tagger), max(0, self.left(tagger)))
             else:
                 form.cost(f"{counted(len(chosen), 'tag')}: free")
-        if tagging.cost > self.left(tagger):
+        if tagging.cost > max(0, self.left(tagger)):
             purse = form.world.purse(tagger)
             form.problem(
                 f"{prefix}tags",
-                f"These tags cost {fate_points(tagging.cost)}, and {purse.name} has {self.left(tagger) or 'none'}.",
+                f"These tags cost {fate_points(tagging.cost)}. {purse.name} has {max(0, self.left(tagger)) or 'none'}.",
                 "Aspects",
             )
         self.promise(tagger, tagging.cost)
