@@ -87,8 +87,8 @@ def _run_afresh(command: Command, replay: Replay, rerolled: Rerun, script: list[
         if rerun is rerolled:
             # New ids, since it may now need more than it left room for.
             rerun.last_id = table.state.world.last_id
-            dropped = {one.number for one in rerun.throws} - {one.number for one in script}
-            _retell(command, rerun, dropped, run_again(command, state, rerun, script).lines)
+            earlier = {one.number for one in rerun.throws}
+            _retell(command, rerun, earlier, run_again(command, state, rerun, script).lines)
         else:
             repeat(command, state, rerun)
     runner.keep_questions(state.open, table.state.open, throw.action, entry.seq)
@@ -97,20 +97,35 @@ def _run_afresh(command: Command, replay: Replay, rerolled: Rerun, script: list[
     record_change(table, Change(entry.seq, entry.seat, entry.title, harmless=False), before)
 
 
-def _retell(command: Command, rerun: Rerun, dropped: set[int], lines: list[Line]) -> None:
-    """Strike a command's dropped rolls, with what they led to, and tell those of its new `lines` that replace them."""
+def _retell(command: Command, rerun: Rerun, numbers: set[int], lines: list[Line]) -> None:
+    """Bring the log of a command whose rolls had these `numbers` in line with the `lines` of its new run.
+
+    A roll that is no longer made is struck, with what it led to. One that stands may now lead to something else, as
+    when it is the second of two wounds that fells someone, so what is said under it is compared too.
+    """
     table, entry = command.table, command.entry
-    told = set()
+    kept = numbers & {one.number for one in rerun.throws}
+    untold = list(_under_rolls(lines))
     for earlier in table.entries([rerun.seq, *rerun.retold]):
         for number, line in _under_rolls(earlier.lines):
-            told.add(number)
-            if number in dropped:
-                line.struck_by = line.struck_by or entry.seq
+            if line.struck_by or number not in numbers:
+                continue
+            same = (at for at, (under, new) in enumerate(untold) if under in kept and _is_same(line, new))
+            if number in kept and (at := next(same, None)) is not None:
+                del untold[at]
+            else:
+                line.struck_by = entry.seq
         table.amend(earlier)
         entry.touches.append(earlier.seq)
         entry.card = earlier.card
-    entry.lines += [line for number, line in _under_rolls(lines) if number not in told]
+    entry.lines += [line for _, line in untold]
     rerun.retold.append(entry.seq)
+
+
+def _is_same(one: Line, other: Line) -> bool:
+    if one.roll and other.roll:
+        return one.roll.number == other.roll.number
+    return (one.text, one.to) == (other.text, other.to)
 
 
 def _under_rolls(lines: list[Line]) -> Iterator[tuple[int, Line]]:
