@@ -86,6 +86,12 @@ class RealDice:
         self.fresh.append(TypedFaces(by, self.sitting.seat.id, tuple(faces)))
         action.typed.insert(0, self.fresh[-1])
 
+    def hand_on(self, action: Open, by: str) -> None:
+        """Move what an action holds typed ahead for a character to the linked action that it has just started."""
+        linked = self.sitting.state.open[-1]
+        linked.typed = [typed for typed in action.typed if typed.by == by]
+        action.typed = [typed for typed in action.typed if typed.by != by]
+
     def wait_for(self, action: Open, roll: Roll) -> None:
         """Raise `AwaitsDice` if a roll's maker has still to type its faces."""
         if roll.faces:

@@ -134,6 +134,8 @@ def against_avoid(
     """Give a roll the bands of beating a target's Avoid, and return it."""
     avoid = target.avoid(world.house_rules)
     roll.bands = [Band(beaten, avoid + (not world.house_rules.ties_hit), "good"), Band(not_beaten, None, "bad")]
+    # A reroll is made by whoever pays for it, so the roller does not tell whom a success is bad for.
+    roll.at = target.id
     roll.against, roll.veiled = f"Avoid {avoid}", target.visibility != "shown"
     return roll
 

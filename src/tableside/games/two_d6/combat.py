@@ -58,6 +58,8 @@ class ToHit(Rolling, tag="2d6.to_hit"):
         attacker, target = self.concerns(play.world)
         if self.spares_the_fallen and self.outcome is None and not target.is_up:
             play.say(f"{attacker.name} holds back, since {target.name} is down.", attempt=self.blow.attempt)
+            # So that they are told as not needed, with any that were typed for the damage.
+            play.real_dice.type_ahead(play.action, attacker.id, self.roll.faces)
             return []
         return super().run(play)
 

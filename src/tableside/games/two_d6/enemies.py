@@ -43,6 +43,7 @@ def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str]) -> _A
         return chosen
     row, target = form.fields[-1], world.character(chosen)
     usable = [item for item in weapons(enemy) if not why_not_wielded(enemy, item)]
+    usable.sort(key=lambda item: item.id == "fists")
     weapon = usable[0]
     # Bare hands are always there, and are no choice worth a line.
     if len(usable) > 2:
@@ -80,6 +81,7 @@ def enemies_turn(form: Form[Adventure]) -> None:
                 enemy.prone = False
                 play.say(f"{enemy.name} spends their move standing up.")
             play.start("Attack", strike(play, enemy, deed.target, deed.weapon, deed.roll, is_one_of_many=True))
+            play.real_dice.hand_on(play.action, enemy.id)
         elif deed == PASS:
             play.world.end_turn(enemy)
             play.say(f"{enemy.name}’s turn ends.")
