@@ -127,3 +127,21 @@ def test_nor_does_it_get_in_with_an_action_an_edit_or_the_rules_notes(t):
     assert [(one.field, "hides nothing" in one.message) for one in refusals] == [("words", True), *[("text", True)] * 2]
     t.ann.do("edit_post", seq=whisper, text=text)
     assert (text in t.gm.story(), text in t.ben.story()) == (True, False)
+
+
+def test_a_roll_can_carry_words_with_dice_of_their_own(t):
+    t.ann.do("take_ready", ready="Brannoch")
+    t.ann.do("roll", [2, 5], expression="d6", words="I leap [[d4]] feet")
+    entry = t.ben.log()[-1]
+    assert (entry.voice, entry.post.totals, [line.roll.total for line in entry.lines]) == ("Brannoch", ["2"], [2, 5])
+
+
+def test_the_words_of_a_secret_roll_are_secret_too(t):
+    before = t.ben.log()
+    t.ann.do("roll", [2, 5], expression="d6", words="I palm [[d4]] coins", secret=True)
+    assert t.ben.log() == before
+    assert t.gm.log()[-1].post.text == t.ann.log()[-1].post.text == "I palm [[d4]] coins"
+
+
+def test_a_bad_roll_in_a_rolls_words_refuses_the_whole(t):
+    assert t.ann.refused("roll", expression="d6", words="[[d]]").field == "words"
