@@ -20,6 +20,7 @@ from tableside.forecasting.fights import fight_in_file, forecaster_of
 from tableside.games import registry
 from tableside.render.markup import MARKUPS
 from tableside.render.story import story_text
+from tableside.web.cards import CardContext
 from tableside.web.templating import fragment
 from tests.fuzz.mutations import MARKS, change_bytes, change_data, change_text
 from tests.support.table import GameTable, Player, in_memory
@@ -187,7 +188,7 @@ def _look(seat):
     assert msgspec.json.encode(reader.view())
     assert reader.settings()
     for card in reader.page_before().cards:
-        assert fragment("cards.html", "card", card, reader.table_id, reader.seat, reader.names())
+        assert fragment("cards.html", "card", card, CardContext(reader))
 
 
 def _filled(unit, start='game = "2d6"\nname = "Worst"\n'):

@@ -49,7 +49,7 @@ JUST_CHANGED = "just changed"
 """The argument in which the page names the field just changed. Later choices that it rules out start afresh."""
 
 _MOST_STRAYS = 20
-_ID = re.compile("[a-z][0-9]+")
+_ID = re.compile("[a-z][0-9]+(:.*)?")
 
 
 class Choice(Struct, omit_defaults=True):
@@ -84,6 +84,8 @@ class Field(Struct, kw_only=True):
     swaps: bool = False
     # The title of the step that it is on, in a form that goes step by step.
     page: str = ""
+    # A line that sums up this field and its neighbours, which are folded away under it.
+    summary: str = ""
     look: Look = ""
     # More to read about what is chosen: names, each with its text.
     facts: list[tuple[str, str]] = []
@@ -206,13 +208,18 @@ class Fields:
         why_not: Callable[[T], str | None] | None = None,
         called: Callable[[T], str] = name_of,
         firm: bool = False,
+        formerly: str = "",
     ) -> T | None:
-        """Like `pick`, with a further choice of none, which is sent as an empty string and filled in by default."""
+        """Like `pick`, with a further choice of none, which is sent as an empty string and filled in by default.
+
+        `formerly` is the label that a release gave that choice, which programs may still send.
+        """
         things = list(things)
         choices = [Choice("", nothing), *self._choices(things, called, note, why_not)]
         field = self._add(Field(name=name, label=label, kind="pick", choices=choices))
         faults = len(self.problems)
-        at = self._given(field, self.args.get(name), firm)
+        given = self.args.get(name)
+        at = self._given(field, "" if isinstance(given, str) and fold(given) == fold(formerly) else given, firm)
         if len(self.problems) > faults:
             raise Stop
         if at is None:
@@ -299,7 +306,8 @@ class Fields:
             field.value = number
             return number
         field.value = given if isinstance(given, str) and is_storable(given) else default
-        self.problem(name, f"{label} must be a whole number from {least} to {most}, not {quoted(given)}.")
+        wanted = f"a whole number from {least} to {most}" if least < most else least
+        self.problem(name, f"{label} must be {wanted}, not {quoted(given)}.")
         return default
 
     def spread(self, labels: Mapping[K, str], scores: Sequence[int]) -> dict[K, int]:

@@ -199,12 +199,15 @@ class Play(Generic[W]):
         assert rerolls is not None
         rerolls.pay(payer)
         self.pay(rerolls.announcement(payer, earlier.number))
-        return self.roll(replace(roll, by=payer.id), again=True)
+        at = len(self.lines)
+        outcome = self.roll(replace(roll, by=payer.id), again=True)
+        self.lines[at].against_party = self.sitting.is_against_party(roll)
+        return outcome
 
     def throw(self, roll: Roll, again: bool) -> Outcome:
         """The part of `roll` that finds the faces and logs them, before any band is read."""
         action, rerolls = self.action, self.sitting.game.rerolls
-        throw = self.thrower.next_throw(action.id)
+        throw, against_party = self.thrower.next_throw(action.id), self.sitting.is_against_party(roll)
         if throw.faces or throw.again:
             action.typed = list(throw.ahead)
         if throw.again and not throw.faces and action.typed:
@@ -220,9 +223,9 @@ class Play(Generic[W]):
         faces = () if throw.faces else self.real_dice.take(action, roll, throw.again)
         outcome = self.thrower.throw(roll, throw, faces)
         throw.ahead = list(action.typed)
-        line = Line(roll=outcome, to=self._audience(False), attempt=roll.attempt)
+        line = Line(roll=outcome, to=self._audience(False), attempt=roll.attempt, against_party=against_party)
         # What a table's entry means is told in the line that follows.
-        line.role, line.against_party = "working" if roll.table else "", self.sitting.is_against_party(roll)
+        line.role = "working" if roll.table else ""
         self.lines.append(line)
         return outcome
 

@@ -59,6 +59,7 @@ def answer_form(sitting: Sitting[W], action: Open) -> Callable[[Form[W]], Steps]
 
     def go_on(form: Form[W]) -> Steps:
         form.button = "Go on"
+        form.will(f"{action.title} goes on")
         form.done().say(f"{action.title} goes on.")
         return action.steps[:1]
 

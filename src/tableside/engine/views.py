@@ -58,7 +58,7 @@ def _described(form: Form[W], title: str, help: str, rule: str) -> Preview:
 
 
 def _recap(shown: Preview) -> str:
-    """All that is chosen or ticked, for a question that does not say what it will do."""
+    """All that is chosen, ticked or still to choose, for a question that has not said what it will do."""
     said = []
     for field in shown.fields:
         values = field.value if isinstance(field.value, list) else [field.value]
@@ -66,6 +66,7 @@ def _recap(shown: Preview) -> str:
             said.append(f"{field.label.removesuffix('?')}: {listed(labels)}")
         elif field.kind == "flag" and field.value:
             said.append(field.label)
+    said += [problem.message for problem in shown.problems if problem.missing]
     return " ".join(map(sentence, said or [shown.button]))
 
 

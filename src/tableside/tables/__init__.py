@@ -3,6 +3,7 @@
 Front ends import from here alone, and reach a table only through `Tables`.
 """
 
+from tableside.tables.actions.seats import JOIN
 from tableside.tables.admin import back_up, must_exist, restore
 from tableside.tables.creation import Founded, example_name
 from tableside.tables.desk import GM, is_same
@@ -21,6 +22,7 @@ from tableside.tables.transfer.scratch import needing_scratch_space
 __all__ = [
     "GM",
     "GZIP_MARK",
+    "JOIN",
     "MAX_IMPORT_BYTES",
     "MAX_LIMIT",
     "SMTP_PORTS",

@@ -1,11 +1,13 @@
 """Everything that one seat can read of a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
+from typing import Any
 
 from tableside.engine import views
-from tableside.engine.actions import Preview
+from tableside.engine.actions import Action, Preview
 from tableside.engine.errors import NotYours
+from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Entry, Line
 from tableside.engine.sheets import Sheet
@@ -17,7 +19,8 @@ from tableside.tables.actions import posts
 from tableside.tables.desk import SPECTATOR
 from tableside.tables.errors import NotFound
 from tableside.tables.queries import log, settings, view
-from tableside.tables.queries.log import Card, Page
+from tableside.tables.queries.answers import Answer, answers
+from tableside.tables.queries.log import Card, Opening, Page
 from tableside.tables.queries.settings import SeatSettings, TableRules
 from tableside.tables.queries.view import View, Waiting
 from tableside.tables.storage import Storage
@@ -55,6 +58,22 @@ class SeatReader:
         """The name of everyone who has ever had a seat, by its id."""
         return self._table.desk.names()
 
+    def seat_faces(self) -> dict[str, Face]:
+        """The face of everyone who has ever had a seat, by its id."""
+        return {member.id: member.face for member in self._table.desk.members}
+
+    def faces(self) -> Mapping[str, Face]:
+        """The face of each character who is not hidden, by name."""
+        return self._table.snapshot.faces
+
+    def handles(self) -> set[str]:
+        """The ids of the seats whose buttons this one presses."""
+        return self._table.desk.handled_by(self.seat)
+
+    def action(self, id: str) -> Action[Any] | None:
+        """The game's or the table's action with an id, or None if there is none now."""
+        return self.game.actions.get(id) or dispatch.TABLE_ACTIONS.get(id)
+
     def view(self) -> View:
         """The sheets, panels, actions, questions and waits."""
         return view.view(self._table, self.seat, self._can_email, with_actions=True, whole_sheets=True)
@@ -78,9 +97,10 @@ class SeatReader:
         with sitting.world.unchanging():
             return next((views.sheet_of(sitting, one) for one in found), None)
 
-    def voices(self) -> list[tuple[str, str]]:
-        """The id and the name of each character that this seat can post as, the likeliest first."""
-        return [(one.id, one.name) for one in posts.voices(self._table, self.seat)] if self.seat.id else []
+    def voices(self) -> list[tuple[str, str, Face]]:
+        """The id, the name and the face of each character that this seat can post as, the likeliest first."""
+        voices = posts.voices(self._table, self.seat) if self.seat.id else []
+        return [(one.id, one.name, self._table.state.world.face_of(one)) for one in voices]
 
     def stats(self, character_id: str) -> dict[str, int]:
         """The numbers that `@name` stands for in a roll by one of this seat's voices. Empty for anyone else."""
@@ -90,6 +110,10 @@ class SeatReader:
     def preview(self, action: str, args: Args, mode: Mode = "preview") -> Preview:
         """An action's form, filled in as far as `args` go."""
         return dispatch.preview(self._table, self.seat, action, args, mode, self._can_email)
+
+    def answers(self, args: Args, form: Preview) -> list[Answer]:
+        """Each answer to the question that `form` previews, if it is only a choice."""
+        return answers(self._table, self.seat, args, form)
 
     def log(self, after: int = 0, limit: int = 100) -> list[Entry]:
         """The entries after a number, oldest first, and `MAX_LIMIT` at most."""
@@ -105,6 +129,14 @@ class SeatReader:
     def page_before(self, before: int | None = None) -> Page:
         """A page of the story's cards: the newest, or those before an entry."""
         return log.page_before(self._table, self.seat, before)
+
+    def page_after(self, after: int) -> Page:
+        """A page of the story's cards: the first after an entry."""
+        return log.page_after(self._table, self.seat, after)
+
+    def opening(self, last_read: int | None) -> Opening:
+        """The newest cards, and those at which this seat stopped reading."""
+        return log.opening(self._table, self.seat, last_read)
 
     def changed_since(self, after: int) -> Page:
         """The cards that are new since an entry, or that have been touched since."""
@@ -130,11 +162,13 @@ class SeatReader:
         """How far this seat has read, if that is known, and what has changed on its sheets since."""
         return log.since_last_look(self._table, self.seat) if self.seat.id else (None, [])
 
-    def mark_read(self) -> Future[None] | None:
-        """Record that this seat has read as far as `seq`, and give the write's future. A spectator has no bookmark."""
-        return (
-            self._storage.write_document(self.table_id, *log.bookmark(self._table, self.seat)) if self.seat.id else None
-        )
+    def mark_read(self, seq: int | None = None) -> Future[None] | None:
+        """Record that this seat has read as far as an entry, or to the end, and give the write's future.
+
+        There is none if it had read that far already, or is a spectator.
+        """
+        document = log.bookmark(self._table, self.seat, self.seq if seq is None else seq) if self.seat.id else None
+        return self._storage.write_document(self.table_id, *document) if document else None
 
     def settings(self) -> SeatSettings:
         """This seat's addresses, and how the table is set up."""

@@ -19,6 +19,9 @@ class Awaited(Struct, kw_only=True):
     subjects: list[str]
     title: str
     seats: list[str]
+    # The ids of the characters whose answer or turn it is.
+    characters: list[str]
+    is_question: bool = False
     secret: bool = False
     # The action that a deadline takes, with its arguments, where there is a safe one.
     fallback: tuple[str, dict[str, Any]] | None = None
@@ -50,6 +53,8 @@ def awaited(table: Table) -> list[Awaited]:
                 subjects=[action.origin or action.question],
                 title=ask.title,
                 seats=seats or [GM],
+                characters=ask.who,
+                is_question=True,
                 secret=action.secret,
                 fallback=fallback,
             )
@@ -59,7 +64,16 @@ def awaited(table: Table) -> list[Awaited]:
         names = listed(character.name for character in turn.characters) if count < 4 else f"{first.name} and others"
         key, skip = f"{turn.key}-{world.player_of(first) or GM}", (turn.skip.action, dict(turn.skip.args))
         subjects = [f"{turn.key} {character.id}" for character in turn.characters]
-        found.append(Awaited(key=key, subjects=subjects, title=f"Turn: {names}", seats=[seat_of(first)], fallback=skip))
+        found.append(
+            Awaited(
+                key=key,
+                subjects=subjects,
+                title=f"Turn: {names}",
+                seats=[seat_of(first)],
+                characters=[one.id for one in turn.characters],
+                fallback=skip,
+            )
+        )
     for one in found:
         if (wait := wait_for(table, one)) and wait.passed_to_gm:
             one.seats = [GM]

@@ -19,7 +19,7 @@ from litestar.static_files import create_static_files_router
 from tableside.tables import Sender
 from tableside.web import errors
 from tableside.web.context import AppRequest, Context
-from tableside.web.routes import api, downloads, join, odds, pages, rules, table
+from tableside.web.routes import api, downloads, join, odds, pages, rules, screen, story, table
 from tableside.web.security import from_our_page
 from tableside.web.templating import STATIC
 
@@ -75,7 +75,7 @@ def create_app(context: Context, sender: Sender | None = None) -> Litestar:
             for task in tasks:
                 task.cancel()
 
-    site = [route for module in (join, table, pages, rules, downloads, odds) for route in module.routes]
+    site = [route for module in (join, table, story, screen, pages, rules, downloads, odds) for route in module.routes]
     static = create_static_files_router("/static", [STATIC])
     return Litestar(
         [

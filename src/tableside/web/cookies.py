@@ -1,5 +1,9 @@
-"""How a browser holds its seats: one cookie a table, with a token for each, the present one first."""
+"""How a browser holds its seats: one cookie a table, with a token for each, the present one first.
 
+One more cookie lists its tables, for the front page. Safari clears what scripts store after a week, but not these.
+"""
+
+import re
 from typing import TypeVar
 
 from litestar import Response
@@ -10,6 +14,8 @@ from tableside.web.context import AppRequest
 
 COOKIE = "seats"
 MOST_HELD = 32
+TABLES = "tables"
+MOST_TABLES = 50
 LIFETIME = 400 * 86_400
 
 T = TypeVar("T")
@@ -55,6 +61,26 @@ def hold(request: AppRequest, response: Response[T], id: str, first: dict[str, s
     """Put tokens, by seat, first in the cookie. The rest stay, so opening someone's link never costs the GM theirs."""
     held = first | {seat: token for seat, token in _held(request).items() if seat not in first}
     value = ".".join(f"{seat}~{token}" for seat, token in list(held.items())[:MOST_HELD])
-    is_secure = request.scope["scheme"] == "https" or request.context.settings.public_url.startswith("https:")
-    response.set_cookie(COOKIE, value, LIFETIME, path=f"/t/{id}", httponly=True, secure=is_secure, samesite="lax")
+    _set(request, response, COOKIE, value, f"/t/{id}")
+    return _list_tables(request, response, [id, *(other for other in tables_held(request) if other != id)])
+
+
+def let_go(request: AppRequest, response: Response[T], id: str) -> Response[T]:
+    """Forget the browser's seats at a table."""
+    response.delete_cookie(COOKIE, path=f"/t/{id}")
+    return _list_tables(request, response, [other for other in tables_held(request) if other != id])
+
+
+def tables_held(request: AppRequest) -> list[str]:
+    """The ids of the tables at which the browser has sat, the latest first."""
+    return re.findall("[a-z0-9]{12}", request.cookies.get(TABLES, ""))[:MOST_TABLES]
+
+
+def _list_tables(request: AppRequest, response: Response[T], ids: list[str]) -> Response[T]:
+    _set(request, response, TABLES, ".".join(ids[:MOST_TABLES]), "/")
     return response
+
+
+def _set(request: AppRequest, response: Response[T], name: str, value: str, path: str) -> None:
+    is_secure = request.scope["scheme"] == "https" or request.context.settings.public_url.startswith("https:")
+    response.set_cookie(name, value, LIFETIME, path=path, httponly=True, secure=is_secure, samesite="lax")

@@ -41,6 +41,8 @@ def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     if problem.status in (429, 503):
         headers["Retry-After"] = str(ceil(error.seconds) if isinstance(error, TooFast) else 2)
     if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/"):
+        if isinstance(error, ValidationException):
+            problem.detail = "Part of that address is missing or mistyped."
         response = page("problem.html", problem=problem)
         response.status_code = problem.status
         return response

@@ -8,6 +8,7 @@ can change.
 import hashlib
 import threading
 from collections.abc import Collection, Hashable
+from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
@@ -16,10 +17,12 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from tableside.engine.errors import TooLate
-from tableside.engine.sheets import Sheet
 from tableside.forecasting.fights import can_forecast
 from tableside.tables import SeatReader, View
+from tableside.web import rulebook
+from tableside.web.cast import cast_of, map_of, own_sheets
 from tableside.web.templating import Links, assets_digest, fragment
+from tableside.web.waits import waits_of
 
 PAGES_REMEMBERED = 10_000
 
@@ -32,20 +35,33 @@ class Showing(NamedTuple):
 
 
 class Region:
-    """A macro of regions.html, with all that it is drawn from."""
+    """A template's macro, with all that it is drawn from."""
 
-    def __init__(self, macro: str, *args: object) -> None:
+    def __init__(self, template: str, macro: str, *args: object) -> None:
+        self.template = template
         self.macro = macro
         self.args = args
         self.digest = _digest(macro, args)
 
     def html(self) -> Markup:
         """Render it."""
-        return Markup(fragment("regions.html", self.macro, *self.args))
+        return Markup(fragment(self.template, self.macro, *self.args))
+
+
+class Asked(Struct):
+    """A question that the seat may answer. The page fetches its form, and does so again when its `version` changes."""
+
+    id: str
+    title: str
+    # Whom it waits on, in words.
+    whose: str
+    mine: bool
+    due: datetime | None
+    version: str
 
 
 class Status(Struct):
-    """What a page needs with every refresh: its digests, and two things too small to be regions."""
+    """What a page needs with every refresh: its digests, and what its scripts draw."""
 
     # Each region's by its element's id, and the frame's.
     digests: dict[str, str]
@@ -53,41 +69,45 @@ class Status(Struct):
     rerolls: list[int]
     # How many things wait on this seat.
     count: int
+    questions: list[Asked]
 
 
 def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[str, Region], Status]:
     """A seat's regions, by the id of the element that each fills."""
-    seat, gm_title = reader.seat, reader.game.gm_title
-    chosen = reader.sheet(showing.sheet) if showing.sheet else None
-    # The GM's screen, which lists every action, is what they see when they have chosen no sheet.
-    view, names = reader.overview(with_actions=showing.actions or (seat.gm and not chosen)), reader.names()
-    count = sum(seat.id in one.seats for one in view.waiting)
-    asked = [question.id for question in view.questions]
+    seat, game, handled = reader.seat, reader.game, reader.handles()
+    view = reader.overview(with_actions=showing.actions)
+    chart, own, faces = map_of(view), own_sheets(view), {sheet.id: sheet.face for sheet in view.sheets}
+    tokens = faces if chart else {}
+    panels = [one for one in view.panels if not (one.is_order or one.is_private or chart in one.parts)]
+    notice = "This table is archived." if view.archived else "The deadlines are paused." if view.paused else ""
+    waits = waits_of(view, handled)
     found = {
-        "heading": Region("heading", view.scene.title or view.name, view.scene.text),
-        "cast": Region("cast", view.panels, view.sheets),
-        "sheet_pane": _sheet_pane(reader, view, links, chosen),
-        "questions": Region(
-            "questions", view.id, seat.gm, view.questions, [one for one in view.waiting if one.id in asked], names
+        "heading": Region("dock.html", "heading", view.scene, view.name, game.name, view.session, chart is not None),
+        "vitals": Region("cast.html", "own_vitals", own[0] if own else None),
+        "cast": Region(
+            "cast.html", "cast", view.scene, cast_of(view), panels, chart, tokens, seat.gm, can_forecast(game)
         ),
+        "map": Region("map.html", "large_map", chart, tokens),
+        "sheet_pane": _sheet_pane(reader, view, links, showing.sheet or (own[0].id if own else "")),
         "prompts": Region(
-            "prompts",
-            view.id,
-            seat.id,
-            "This table is archived." if view.archived else "The deadlines are paused." if view.paused else "",
-            view.failures,
-            [one for one in view.waiting if one.id not in asked],
-            any(question.mine for question in view.questions),
-            view.suggestions,
-            view.undo,
-            names,
+            "dock.html", "prompts", view.id, view.seat, notice, view.failures, waits, view.suggestions, view.undo
         ),
-        "voices": Region("voices", view.seat, view.seats, reader.voices(), gm_title),
+        "voices": Region("dock.html", "voices", view.seat, view.seats, reader.voices(), game.gm_title),
     }
     if showing.actions:
-        found["actions"] = Region("action_list", view.actions, "list")
+        people = [(sheet.id, sheet.name, sheet.face) for sheet in view.sheets]
+        extras = (game.lore_title, seat.gm and can_forecast(game), chart is not None)
+        found["actions"] = Region(
+            "palette.html", "results", view.id, view.actions, people, rulebook.headings(game), *extras
+        )
     digests = {id: region.digest for id, region in found.items()} | {"frame": _frame_digest(reader)}
-    return found, Status(digests, view.rerolls, count)
+    asked = [
+        Asked(question.id, question.title, wait.whose, question.mine, wait.due, _digest(question.form))
+        for question in view.questions
+        for wait in waits
+        if wait.id == question.id
+    ]
+    return found, Status(digests, view.rerolls, sum(wait.is_mine for wait in waits), asked)
 
 
 def _frame_digest(reader: SeatReader) -> str:
@@ -98,22 +118,19 @@ def _digest(*parts: object) -> str:
     return hashlib.blake2b(msgspec.json.encode(parts), digest_size=8).hexdigest()
 
 
-def _sheet_pane(reader: SeatReader, view: View, links: Links, chosen: Sheet | None) -> Region:
-    seat, game = view.seat, reader.game
-    own = [] if seat.gm else [one for one in view.sheets if one.mine]
-    heroes = [one for one in own if not one.follows]
-    if sheet := chosen or (reader.sheet(heroes[-1].id) if heroes else None):
-        back = (
-            [("", f"{game.gm_title}’s screen")]
-            if seat.gm
-            else [(one.id, one.name) for one in own if one.id != sheet.id]
-        )
-        return Region("sheet_pane", view.id, sheet, back, sheet.mine or seat.gm)
+def _sheet_pane(reader: SeatReader, view: View, links: Links, chosen: str) -> Region:
+    """The chosen sheet. With none, or if it has gone, a player has their own and the GM has their screen."""
+    seat, game, own = view.seat, reader.game, own_sheets(view)
+    if sheet := (chosen and reader.sheet(chosen)) or (own and reader.sheet(own[0].id)):
+        others = [(one.id, one.name) for one in own if one.id != sheet.id]
+        back = [("", f"{game.gm_title}’s screen")] if seat.gm else others
+        return Region("side.html", "sheet_pane", view.id, sheet, back, sheet.mine or seat.gm)
     if not seat.gm:
-        return Region("no_sheet", bool(seat.id), view.suggestions)
-    has_begun = bool(view.scene.title) or any(not one.player for one in view.sheets)
-    invitation = (links, view.invite, has_begun, len(view.seats) == 1)
-    return Region("gm_screen", game.gm_title, view.actions, can_forecast(game), *invitation)
+        return Region("side.html", "no_sheet", bool(seat.id), view.suggestions)
+    private = [panel for panel in view.panels if panel.is_private]
+    is_up = any(seat.id in one.seats and not one.is_question for one in view.waiting)
+    has_begun = len(view.seats) > 1 and (bool(view.scene.title) or any(not one.player for one in view.sheets))
+    return Region("side.html", "gm_screen", view.suggestions, view.undo, is_up, private, links, view.invite, has_begun)
 
 
 class RegionDigests:

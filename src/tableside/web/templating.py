@@ -15,9 +15,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from litestar import Response
 from markupsafe import Markup
 
-from tableside.engine.text import listed, signed
+from tableside.engine.text import listed, listed_briefly, signed
 from tableside.render import odds
 from tableside.render.markup import MARKUPS
+from tableside.render.story import roll_in_words
+from tableside.web import cards
+from tableside.web.icons import icon
 from tableside.web.zone_map import lay_out
 
 STATIC = Path(__file__).with_name("static")
@@ -74,17 +77,29 @@ def qr_code(link: str) -> Markup:
 TEMPLATES.filters |= {
     "signed": signed,
     "listed": listed,
+    "listed_briefly": listed_briefly,
     "percent": odds.percent,
     "slug": slug,
+    "zip": zip,
     "grouped": grouped,
     "runs": runs,
     "runs_of_kind": lambda parts: runs(parts, "__struct_config__.tag"),
     "extract": lambda key, mapping: mapping[key],
     "qr_code": qr_code,
     "json": lambda thing: msgspec.json.encode(thing).decode(),
+    "in_words": roll_in_words,
+    "gloss": cards.gloss,
+    "for_party": cards.for_party,
     "kind": lambda part: part.__struct_config__.tag,
 }
-TEMPLATES.globals |= {"bars": odds.bars, "remarks": odds.remarks, "lay_out": lay_out, "markups": MARKUPS}
+TEMPLATES.globals |= {
+    "bars": odds.bars,
+    "remarks": odds.remarks,
+    "lay_out": lay_out,
+    "markups": MARKUPS,
+    "icon": icon,
+    "tell": cards.tell,
+}
 
 
 def fragment(template: str, macro: str, *args: object, **options: object) -> str:

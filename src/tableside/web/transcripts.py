@@ -10,9 +10,11 @@ from tableside.engine.text import searchable
 from tableside.render.markup import MARKUPS
 from tableside.render.story import story_text
 from tableside.tables import Card, SeatReader
+from tableside.web.cards import CardContext
 from tableside.web.context import AppRequest
 from tableside.web.templating import STATIC, TEMPLATES, chunked
 
+_STYLES = ("theme.css", "base.css", "faces.css", "story.css", "sheet.css")
 _ENDINGS = {"markdown": "md", "html": "html"}
 # A file's name can take 255 bytes, with its ending.
 _LONGEST_STEM = 240
@@ -36,10 +38,10 @@ def download(request: AppRequest, reader: SeatReader, format: str) -> Stream:
     request.context.slow_work.take(request.address)
     headers = attachment(reader.table_name, _ENDINGS.get(format, "txt"))
     if format == "html":
-        styles = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("base.css", "story.css", "sheet.css"))
+        styles = "".join((STATIC / name).read_text(encoding="utf-8") for name in _STYLES)
         cards = (Card([entry]) for entry in reader.whole_log() if not entry.quiet)
         html = TEMPLATES.get_template("transcript.html").generate(
-            view=reader.view(), game=reader.game, cards=cards, names=reader.names(), styles=styles
+            view=reader.view(), game=reader.game, cards=cards, context=CardContext(reader, live=False), styles=styles
         )
         return Stream(chunked(html), media_type="text/html", headers=headers)
     text = story_text(reader.as_spectator().whole_log(), MARKUPS[format], f"{request.site}/t/{reader.table_id}")

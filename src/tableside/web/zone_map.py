@@ -1,10 +1,10 @@
 """Where a map's places and borders are drawn.
 
 Places stand in two columns, which fits a phone, arranged so that neighbours are close and high places are on top. A
-border runs straight down, or in the gap between the columns, and so never crosses a place.
+border runs straight down, or in the gap between the columns, and so never crosses a place. Who stands where plays no
+part, so nothing moves but the tokens.
 """
 
-import textwrap
 from functools import lru_cache
 from itertools import combinations
 from random import Random
@@ -13,33 +13,13 @@ from msgspec import Struct
 
 from tableside.engine.sheets import Link, Place, ZoneMap
 
-WIDTH = 320
-BOX = 132
-LINE = 17
-PADDING = 18
-GAP = 32
 TRIES = 30_000
-LETTERS = 17
-
-
-class Box(Struct):
-    """A place's rectangle."""
-
-    place: Place
-    x: int
-    y: int
-    height: int
-    # Each is a style and a text.
-    lines: list[tuple[str, str]]
-
-    @property
-    def anchor(self) -> tuple[int, int]:
-        """The point on its inner side at which borders meet it."""
-        return BOX if self.x == 0 else self.x, self.y + self.height // 2
+# Per cent of the map's width: the middle of the first column, and its inner edge.
+MIDDLE, EDGE = 22, 43
 
 
 class Curve(Struct):
-    """A border's SVG path, and the point for its mark."""
+    """A border's SVG path, and the point for its mark, in per cent of the map's width and height."""
 
     link: Link
     path: str
@@ -48,29 +28,21 @@ class Curve(Struct):
 
 
 class Layout(Struct):
-    """A whole map, in the units of its SVG."""
+    """A whole map: its cells along the rows, each a place or empty, and its borders. All rows are equally high."""
 
-    height: int
-    boxes: list[Box]
+    cells: list[Place | None]
     curves: list[Curve]
-    width: int = WIDTH
-    box: int = BOX
-    line: int = LINE
 
 
 def lay_out(chart: ZoneMap) -> Layout:
-    """Place a map's boxes and curves. The same map always comes out the same."""
+    """Place a map's Zones and borders. The same map always comes out the same."""
     heights = tuple(place.height for place in chart.places)
-    cells = _arrange(heights, tuple((link.one, link.other) for link in chart.links))
-    boxes: dict[int, Box] = {}
-    top = 0
-    for row in sorted({cell // 2 for cell in cells}):
-        lines = {at: _lines(chart.places[at]) for at, cell in enumerate(cells) if cell // 2 == row}
-        height = max(map(len, lines.values())) * LINE + PADDING
-        boxes |= {at: Box(chart.places[at], (WIDTH - BOX) * (cells[at] % 2), top, height, lines[at]) for at in lines}
-        top += height + GAP
-    curves = [_curve(link, boxes[link.one], boxes[link.other]) for link in chart.links]
-    return Layout(top - GAP + 6, list(boxes.values()), curves)
+    arranged = _arrange(heights, tuple((link.one, link.other) for link in chart.links))
+    rows = sorted({cell // 2 for cell in arranged})
+    cells = [rows.index(cell // 2) * 2 + cell % 2 for cell in arranged]
+    places = dict(zip(cells, chart.places, strict=True))
+    curves = [_curve(link, cells[link.one], cells[link.other], len(rows)) for link in chart.links]
+    return Layout([places.get(cell) for cell in range(2 * len(rows))], curves)
 
 
 @lru_cache(maxsize=256)
@@ -107,24 +79,14 @@ def _arrange(heights: tuple[int, ...], links: tuple[tuple[int, int], ...]) -> tu
     return tuple(best_cells[:count])
 
 
-def _lines(place: Place) -> list[tuple[str, str]]:
-    lines = [("name", line) for line in textwrap.wrap(place.label, LETTERS - 1, max_lines=2, placeholder="…")]
-    if place.height:
-        direction = "▲ above" if place.height > 0 else "▼ below"
-        times = f" ×{abs(place.height)}" if abs(place.height) > 1 else ""
-        lines.append(("level", direction + times))
-    for one in place.occupants:
-        name = one.label if len(one.label) <= LETTERS else one.label[: LETTERS - 1] + "…"
-        lines.append(("out", f"○ {name}") if one.struck else ("who", f"{'◆' if one.marked else '●'} {name}"))
-    return lines
+def _curve(link: Link, one: int, other: int, rows: int) -> Curve:
+    def across(cell: int, x: float) -> float:
+        return 100 - x if cell % 2 else x
 
-
-def _curve(link: Link, one: Box, other: Box) -> Curve:
-    upper, lower = sorted((one, other), key=lambda box: box.y)
-    if one.x == other.x and lower.y - upper.y - upper.height == GAP:
-        x = one.x + BOX / 2
-        return Curve(link, f"M{x} {lower.y - GAP}v{GAP}", x, lower.y - GAP / 2)
-    (x1, y1), (x2, y2) = one.anchor, other.anchor
-    middle = WIDTH / 2 if x1 != x2 else x1 + (34 if x1 == BOX else -34)
-    path = f"M{x1} {y1}C{middle} {y1} {middle} {y2} {x2} {y2}"
-    return Curve(link, path, (x1 + x2) / 8 + middle * 0.75, (y1 + y2) / 2)
+    y1, y2 = (round((cell // 2 + 0.5) * 100 / rows, 2) for cell in (one, other))
+    if abs(one - other) == 2:
+        x = across(one, MIDDLE)
+        return Curve(link, f"M{x} {y1}V{y2}", x, (y1 + y2) / 2)
+    x1, x2 = across(one, EDGE), across(other, EDGE)
+    bend = 50 if x1 != x2 else across(one, 52)
+    return Curve(link, f"M{x1} {y1}C{bend} {y1} {bend} {y2} {x2} {y2}", (x1 + x2) / 8 + bend * 0.75, (y1 + y2) / 2)

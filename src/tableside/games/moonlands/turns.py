@@ -75,7 +75,10 @@ class Turn:
     def read_move(
         self, name: str, label: str, *, required: bool = False, may_run: bool = False, likely: Zone | None = None
     ) -> None:
-        """Ask for a Zone to move to, and plan the move. With `may_run`, the action can be given up to go further."""
+        """Ask for a Zone to move to, and plan the move. With `may_run`, the action can be given up to go further.
+
+        The form starts from going as far as can be toward the `likely` Zone.
+        """
         form, world, actor = self.form, self.world, self.actor
         ways = routes(world, actor, self.zone)
         onward = next(
@@ -109,7 +112,9 @@ class Turn:
         if zone is None:
             return
         if may_run and sum(leg.cost for leg in ways[zone.id]) > self.movement:
-            self.is_over = form.flag(f"{self.prefix}run", "Give up the action, to go further", self.movement <= 0)
+            self.is_over = form.flag(
+                f"{self.prefix}run", "Give up the action, to go further", self.movement <= 0 or zone is likely
+            )
         if self.movement + self.is_over <= 0:
             form.problem(
                 self.prefix + name, f"{actor.name} has moved already this turn. Give up the action to go further."

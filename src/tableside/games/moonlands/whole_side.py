@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.steps import Steps
-from tableside.engine.text import listed
+from tableside.engine.text import listed, sentence
 from tableside.games.moonlands.conflict import can_hit, read_attack, read_full_defence, read_maneuver
 from tableside.games.moonlands.magic import can_summon, read_casting, read_summoning, why_not_cast
 from tableside.games.moonlands.state import Being, KnownSpell, Story, Zone
@@ -72,18 +72,30 @@ def _toward_an_opponent(turn: Turn) -> Zone | None:
     return min(near, key=lambda zone: sum(leg.cost for leg in ways[zone.id]), default=None)
 
 
+def _sum_up(form: Form[Story], being: Being, deed: str, first_note: int) -> str:
+    """Take the notes on someone's turn off the form, and give them as one line."""
+    told, form.notes[first_note:] = form.notes[first_note:], []
+    if deed and not any(note.endswith("%") for note in told):
+        told.append(deed if told else f"{being.name}: {deed}")
+    return " ".join(map(sentence, told)) or being.name
+
+
 def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = False) -> Steps:
-    """The rest of the form for several turns. With `close_in`, it starts from moves that bring opponents in reach."""
+    """The rest of the form for several turns.
+
+    With `close_in`, it starts from moves that bring opponents in reach, and each turn is folded into a line.
+    """
     tab, turns = Tab(form), []
     for member in members:
         turn = Turn(tab, member, f"{member.id}_")
-        form.section(member.name)
-        first = len(form.fields)
+        form.section("" if close_in else member.name)
+        first, notes, deed = len(form.fields), len(form.notes), ""
         turn.read_move("to", "Moves to", may_run=True, likely=_toward_an_opponent(turn) if close_in else None)
         if not turn.is_over:
-            turn.act(DEEDS[_read_deed(turn)])
+            turn.act(DEEDS[deed := _read_deed(turn)])
+        summary = _sum_up(form, member, deed, notes) if close_in else ""
         for field in form.fields[first:]:
-            field.look = "row" if field.kind == "pick" else field.look
+            field.look, field.summary = "row" if field.kind == "pick" else field.look, summary
         turns.append(turn)
     form.button = "Take the turn"
     play = form.done()

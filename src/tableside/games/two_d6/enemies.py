@@ -74,6 +74,7 @@ def enemies_turn(form: Form[Adventure]) -> None:
     if all(deed == LATER for _, deed in deeds):
         form.problem(None, "Nobody would do anything. Choose a target, or “Does nothing”, for one of them.")
     form.title, form.button = "The enemies’ turn", "Roll the attacks" if taken else "End their turn"
+    form.speaker = deeds[0][0] if len(deeds) == 1 else None
     play = form.done()
     for enemy, deed in deeds:
         if isinstance(deed, _Attack):

@@ -14,6 +14,8 @@ from tableside.render.sheets import sheet_facts
 from tableside.tables.transaction import Table, read_entries
 
 PAGE = 40
+# How many entries that were read already stand above the first new one.
+LEAD_IN = 4
 MAX_LIMIT = 500
 _ROLL_NUMBER = re.compile("#[0-9]{1,15}")
 
@@ -40,6 +42,16 @@ class Page(Struct):
     cards: list[Card]
     # Where the next page starts, if there is more.
     more: int | None
+
+
+class Opening(Struct):
+    """The cards that the table's page opens with."""
+
+    cards: list[Card]
+    # Where the page before them ends, if there is one.
+    earlier: int | None
+    # The entries between these two numbers are still to be fetched.
+    gap: tuple[int, int] | None
 
 
 class Bookmark(Struct):
@@ -82,6 +94,26 @@ def page_before(table: Table, seat: Seat, before: int | None = None) -> Page:
     entries = read_entries(table.rows.before(min(before or 2**31, table.seq + 1), PAGE + 1, _reader(seat)))
     more = entries[PAGE - 1].seq if len(entries) > PAGE else None
     return Page(cards(table, seat, (entry.card for entry in entries[:PAGE])), more)
+
+
+def page_after(table: Table, seat: Seat, after: int) -> Page:
+    """The cards of the first `PAGE` entries that a seat sees after a number."""
+    entries = read_entries(table.rows.after(after, PAGE + 1, _reader(seat)))
+    more = entries[PAGE - 1].seq if len(entries) > PAGE else None
+    return Page(cards(table, seat, (entry.card for entry in entries[:PAGE])), more)
+
+
+def opening(table: Table, seat: Seat, last_read: int | None) -> Opening:
+    """The newest page of the story, and with it the page at which a seat stopped reading, however far back."""
+    newest = page_before(table, seat)
+    if last_read is None or newest.more is None or newest.more <= last_read:
+        return Opening(newest.cards, newest.more, None)
+    read = read_entries(table.rows.before(last_read + 1, LEAD_IN + 1, _reader(seat)))
+    earlier = read[LEAD_IN - 1].seq if len(read) > LEAD_IN else None
+    unread = page_after(table, seat, earlier - 1 if earlier else 0)
+    gap = (unread.more, newest.more) if unread.more and unread.more + 1 < newest.more else None
+    both = {card.id: card for card in [*unread.cards, *newest.cards]}
+    return Opening(sorted(both.values(), key=lambda card: card.place), earlier, gap)
 
 
 def changed_since(table: Table, seat: Seat, after: int) -> Page:
@@ -150,9 +182,17 @@ def _facts(table: Table, seat: Seat) -> Iterator[tuple[str, str]]:
                 yield f"{character.name}, {label}", value
 
 
-def bookmark(table: Table, seat: Seat) -> tuple[str, str]:
-    """The key and the body of a document that says that a seat has read everything so far."""
-    return _bookmark_key(seat), BOOKMARK.dump(Bookmark(table.seq, dict(_facts(table, seat))))
+def bookmark(table: Table, seat: Seat, seq: int) -> tuple[str, str] | None:
+    """The key and the body of a document that says that a seat has read as far as an entry, or None if it had.
+
+    What has changed on its sheets stays news until it has read to the end.
+    """
+    stored = table.document(_bookmark_key(seat))
+    old = BOOKMARK.load(stored) if stored else Bookmark(0, {})
+    if (seq := min(seq, table.seq)) <= old.seq:
+        return None
+    facts = dict(_facts(table, seat)) if seq == table.seq else old.facts
+    return _bookmark_key(seat), BOOKMARK.dump(Bookmark(seq, facts))
 
 
 def _bookmark_key(seat: Seat) -> str:

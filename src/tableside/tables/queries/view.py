@@ -49,6 +49,9 @@ class Waiting(Struct, kw_only=True):
     seats: list[str]
     since: datetime
     due: datetime | None
+    # The ids of the characters whose answer or turn it is.
+    characters: list[str] = []
+    is_question: bool = False
 
 
 class Question(Struct, kw_only=True):
@@ -99,8 +102,19 @@ def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
         if seat.gm or not one.secret:
             wait = table.desk.waits.get(one.key)
             due = moment(wait.deadline) if wait and wait.deadline and table.desk.pace.paused_at is None else None
+            characters = [id for id in one.characters if seat.gm or not table.state.world.character(id).is_hidden]
             since = moment(wait.since if wait else table.now)
-            shown.append(Waiting(id=one.key, title=one.title, seats=one.seats, since=since, due=due))
+            shown.append(
+                Waiting(
+                    id=one.key,
+                    title=one.title,
+                    seats=one.seats,
+                    since=since,
+                    due=due,
+                    characters=characters,
+                    is_question=one.is_question,
+                )
+            )
     return shown
 
 

@@ -13,7 +13,7 @@ from tableside.engine.game import AnyGame
 from tableside.games import registry
 from tableside.tables import GM, MAX_IMPORT_BYTES, NotFound, example_name, needing_scratch_space
 from tableside.web.context import AppRequest
-from tableside.web.cookies import COOKIE, held_seats, hold
+from tableside.web.cookies import held_seats, hold, let_go, tables_held
 from tableside.web.routes.api import Body, NewSeat, NewTable
 from tableside.web.security import FROM_ANYWHERE
 from tableside.web.templating import page
@@ -59,7 +59,9 @@ def _example_offered(game: AnyGame) -> str | None:
 def home(request: AppRequest) -> Response[str]:
     """The front page."""
     games = [(game, _example_offered(game)) for game in registry.games()]
-    return page("home.html", games=games, needs_password=bool(request.context.settings.password))
+    return page(
+        "home.html", games=games, mine=tables_held(request), needs_password=bool(request.context.settings.password)
+    )
 
 
 @post("/tables", sync_to_thread=True)
@@ -161,9 +163,7 @@ def leave(request: AppRequest, id: FromPath[str]) -> Onward:
     """Forget this browser's seats at a table."""
     # The id goes into a header, so it must be a real one.
     request.tables.game_of(id)
-    response = Response({"go": "/"})
-    response.delete_cookie(COOKIE, path=f"/t/{id}")
-    return response
+    return let_go(request, Response({"go": "/"}), id)
 
 
 @post("/t/{id:str}/email", status_code=200)

@@ -1,6 +1,5 @@
 """The table's page, and the pieces of it that its script fetches."""
 
-import asyncio
 from functools import partial
 from typing import Annotated, Any
 
@@ -13,11 +12,13 @@ from tableside.engine import limits
 from tableside.engine.log import Entry
 from tableside.render import markdown
 from tableside.render.story import roll_in_words
-from tableside.tables import Page, SeatReader
+from tableside.tables import SeatReader
+from tableside.web.cards import CardContext
 from tableside.web.context import AppRequest
 from tableside.web.cookies import held_seats, hold, seat_of, token_of, token_soon
 from tableside.web.regions import Showing
 from tableside.web.routes.api import Body, Command, Draft, Seq, submit
+from tableside.web.routes.story import drawn_cards
 from tableside.web.templating import fragment, html, page
 from tableside.web.threads import in_thread
 
@@ -41,22 +42,14 @@ def page_context(request: AppRequest, reader: SeatReader) -> dict[str, Any]:
         "seat": reader.seat,
         "game": reader.game,
         "links": request.links(reader.table_id),
-        "names": reader.names(),
+        "cards": CardContext(reader),
     }
-
-
-def _cards(found: Page, reader: SeatReader) -> list[dict[str, Any]]:
-    context = (reader.table_id, reader.seat, reader.names())
-    return [
-        {"id": card.id, "place": card.place, "html": fragment("cards.html", "card", card, *context)}
-        for card in found.cards
-    ]
 
 
 @get("/t/{id:str}")
 @in_thread
 def table_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """The table, with the newest page of its story."""
+    """The table, with the newest page of its story and the one at which the seat stopped reading."""
     token = token_of(request)
     reader = request.tables.seat(id, token)
     regions, status = request.context.regions.changed(reader, request.links(id), Showing())
@@ -66,7 +59,7 @@ def table_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
         at=page_context(request, reader),
         regions=regions,
         status=status,
-        story=reader.page_before(),
+        story=reader.opening(last_read),
         held=sorted(held_seats(request).values(), key=lambda one: (len(one.id), one.id)),
         last_read=last_read,
         changes=changes,
@@ -94,20 +87,11 @@ def live(
     return {
         "seq": changed.more or reader.seq,
         "more": changed.more is not None,
-        "cards": _cards(changed, reader),
+        "cards": drawn_cards(changed, reader),
         "regions": {id: str(html) for id, html in regions.items()},
         "status": status,
         "announce": [roll_in_words(roll) for roll in rolls if roll][-5:],
     }
-
-
-@get("/t/{id:str}/older")
-@in_thread
-def older(request: AppRequest, id: FromPath[str], before: Seq) -> dict[str, Any]:
-    """An earlier page of the story."""
-    reader = seat_of(request, id)
-    found = reader.page_before(before)
-    return {"cards": _cards(found, reader), "more": found.more}
 
 
 @get("/t/{id:str}/status")
@@ -119,7 +103,8 @@ def status(request: AppRequest, id: FromPath[str]) -> dict[str, Any]:
         "name": reader.table_name,
         "game": reader.game.name,
         "seat": reader.seat.name,
-        "count": sum(reader.seat.id in one.seats for one in reader.waiting()),
+        "backdrop": reader.game.backdrop,
+        "count": sum(not reader.handles().isdisjoint(one.seats) for one in reader.waiting()),
         "archived": reader.is_archived,
     }
 
@@ -138,8 +123,11 @@ async def events(request: AppRequest, id: FromPath[str]) -> Stream:
 @in_thread
 def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft]) -> Response[str]:
     """An action's form, drawn for the arguments so far."""
-    shown = seat_of(request, id).preview(data.action, data.args, "draw")
-    return html(fragment("forms.html", "form", shown, id, data.action, data.args.get("question")))
+    reader = seat_of(request, id)
+    shown = reader.preview(data.action, data.args, "draw")
+    question = data.args["question"] if data.action == "answer" else None
+    answers = reader.answers(data.args, shown) if question else []
+    return html(fragment("forms.html", "form", shown, id, data.action, question, answers, reader.seat.name))
 
 
 @post("/t/{id:str}/do", status_code=200, request_max_body_size=ROOM_FOR_A_PACK)
@@ -156,13 +144,6 @@ def _new_link(request: AppRequest, id: str, token: str) -> Response[dict[str, An
     link = f"{request.site}/t/{id}/enter#{token}"
     response = Response({"show": fragment("links.html", "new_link", seat, link)})
     return hold(request, response, id, {seat.id: token}) if seat.gm else response
-
-
-@post("/t/{id:str}/read", status_code=204)
-async def mark_read(request: AppRequest, id: FromPath[str]) -> None:
-    """Note that the seat has read the story so far."""
-    if writing := await request.context.threads.run(id, lambda: seat_of(request, id).mark_read()):
-        await asyncio.wrap_future(writing)
 
 
 @post("/t/{id:str}/markdown", status_code=200)
@@ -182,4 +163,4 @@ async def file_as_text(
     return {"text": decode(await request.body(), name)}
 
 
-routes = [table_page, live, older, status, events, form, do, mark_read, markdown_preview, file_as_text]
+routes = [table_page, live, status, events, form, do, markdown_preview, file_as_text]

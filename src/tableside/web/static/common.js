@@ -1,40 +1,62 @@
-// What works on every page: buttons that open forms, menus, copying, times and the theme.
-
-import { open } from "./forms.js";
+// What works on every page: buttons, menus, copying, times, growing text boxes and the theme.
 import { remember } from "./memory.js";
 import { command, post, tablePath } from "./server.js";
+
+export const byId = (id) => document.getElementById(id);
+export const isWide = () => matchMedia("(min-width: 64rem)").matches;
 
 let fading;
 
 export function toast(message) {
-  const place = document.getElementById("toast");
+  const place = byId("toast");
+  // An open dialog covers all else, and hides it from screen readers.
+  (document.activeElement.closest("dialog[open]") ?? document.body).append(place);
   place.textContent = message;
   clearTimeout(fading);
-  fading = setTimeout(() => (place.textContent = ""), 6000);
+  fading = setTimeout(() => (place.textContent = ""), 7000);
 }
 
-export async function whileBusy(button, work) {
+// Show that a button is at work, and ignore it meanwhile.
+export async function whileBusy(button, work, onRefusal = (refusal) => toast(refusal.message)) {
   if (button.hasAttribute("aria-busy")) return;
   button.setAttribute("aria-busy", "true");
   try {
     await work();
   } catch (refusal) {
-    document.querySelector("dialog#list[open]")?.close();
-    toast(refusal.message);
+    onRefusal(refusal);
   } finally {
     button.removeAttribute("aria-busy");
   }
 }
 
+export function clockTime(moment) {
+  const now = new Date();
+  const day = moment.toDateString() === now.toDateString() ? {} : { day: "numeric", month: "short" };
+  const year = moment.getFullYear() === now.getFullYear() ? {} : { year: "numeric" };
+  return moment.toLocaleString([], { ...year, ...day, hour: "numeric", minute: "2-digit" });
+}
+
+function age(moment) {
+  const minutes = Math.floor((Date.now() - moment) / 60_000);
+  if (minutes < 1) return "";
+  return `for ${minutes < 60 ? `${minutes} min` : minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} days`}`;
+}
+
 export function localTimes(within = document) {
   for (const time of within.querySelectorAll("time")) {
     const moment = new Date(time.dateTime);
-    const now = new Date();
-    const day = moment.toDateString() === now.toDateString() ? {} : { day: "numeric", month: "short" };
-    const year = moment.getFullYear() === now.getFullYear() ? {} : { year: "numeric" };
-    time.textContent = (time.dataset.prefix ?? "") + moment.toLocaleString([], { ...year, ...day, hour: "numeric", minute: "2-digit" });
+    time.textContent = "age" in time.dataset ? age(moment) : (time.dataset.prefix ?? "") + clockTime(moment);
   }
   return within;
+}
+
+// Make a text box as high as its text, up to its greatest height.
+export function grow(box) {
+  const scrolled = box.closest(".fields");
+  const top = scrolled?.scrollTop;
+  box.style.height = "auto";
+  if (box.scrollHeight) box.style.height = `${box.scrollHeight + box.offsetHeight - box.clientHeight}px`;
+  if (scrolled) scrolled.scrollTop = top;
 }
 
 async function copy(button) {
@@ -54,11 +76,10 @@ function switchTheme() {
   remember("theme", (root.dataset.theme = isDark ? "light" : "dark"));
 }
 
-const argsOf = (button) => JSON.parse(button.dataset.args ?? "{}");
+export const argsOf = (button) => JSON.parse(button.dataset.args ?? "{}");
 
 const BUTTONS = {
-  "data-action": (button) => whileBusy(button, () => open(button.dataset.action, argsOf(button))),
-  "data-send": (button) => whileBusy(button, () => command(button, button.dataset.send, argsOf(button))),
+  "data-send": (button) => whileBusy(button, () => command(button.dataset.send, argsOf(button))),
   "data-close": (button) => button.closest("dialog").close(),
   "data-copy": copy,
   "data-print": () => print(),
@@ -67,29 +88,32 @@ const BUTTONS = {
     whileBusy(button, async () => location.assign((await post(`${tablePath}/leave`)).go)),
 };
 
+// Handle every button that has an attribute, now or later.
 export function onPress(attribute, handler) {
   BUTTONS[attribute] = handler;
 }
 
 document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
   for (const menu of document.querySelectorAll("details.menu[open]")) {
-    if (!menu.contains(target) || target.closest("button")) menu.open = false;
+    if (!menu.contains(target) || button) menu.open = false;
   }
-  const button = target.closest("button, [role=button]");
   for (const [attribute, handler] of Object.entries(BUTTONS)) if (button?.hasAttribute(attribute)) handler(button);
 });
+
+// A dialog itself is hit only outside its contents. Not on click, which also ends a selection that strays outside.
+document.addEventListener("pointerdown", ({ target }) => target.matches("#palette, #chart-room") && target.close());
 
 document.addEventListener("keydown", (event) => {
   const menu = event.target.closest?.("details.menu[open]");
   if (event.key === "Escape" && menu) {
     menu.open = false;
     menu.querySelector("summary").focus();
-  } else if (["Enter", " "].includes(event.key) && event.target.matches("g[role=button]")) {
-    event.preventDefault();
-    event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.target.closest("form")?.requestSubmit();
   }
 });
 
+document.addEventListener("input", ({ target }) => target.matches("textarea") && grow(target));
+document.addEventListener("toggle", ({ target }) => target.querySelectorAll("textarea").forEach(grow), true);
 localTimes();

@@ -1,19 +1,37 @@
 // Any action's form. The server draws it again after each change, so that its choices, cost and odds follow.
-
+import { byId, grow, onPress, whileBusy } from "./common.js";
+import { postDraft, setPostText } from "./drafts.js";
 import { recall, remember } from "./memory.js";
 import { parse, update } from "./morph.js";
-import { command, get, post, tablePath } from "./server.js";
+import { command, get, newId, post, tablePath } from "./server.js";
+import { isOnLastStep, showStep, stepBy, stepTo } from "./steps.js";
 
-const dialog = document.getElementById("dialog");
 const states = new WeakMap();
 
 // `chosen` is what the person, or the button that they pressed, has decided. The rest follows the server's defaults.
-function stateOf(form) {
-  if (!states.has(form)) {
-    const { question } = form.dataset;
-    states.set(form, { chosen: question ? { question } : {}, version: 0, drawing: null, timer: null });
-  }
-  return states.get(form);
+// Once something is `typed`, all of it is kept under `key` until it is sent.
+export function newState(key, args) {
+  return { chosen: { ...args }, typed: [], ...recall(key), id: recall(key)?.id ?? newId(), key, version: 0, drawing: null, timer: null };
+}
+
+export function keep({ key, chosen, typed, id, sent }) {
+  if (typed.length) remember(key, { chosen, typed, id, sent });
+}
+
+async function draw(action, args) {
+  return parse(await post(`${tablePath}/form`, { action, args })).firstElementChild;
+}
+
+// Fetch a form for a state. Call `arrange` once it is on the page.
+export async function fetchForm(action, state) {
+  const form = await draw(action, state.chosen);
+  states.set(form, state);
+  return form;
+}
+
+export function arrange(form) {
+  showStep(form);
+  form.querySelectorAll("textarea").forEach(grow);
 }
 
 function valueOf(field) {
@@ -24,51 +42,11 @@ function valueOf(field) {
   return control?.selectedOptions?.[0]?.disabled ? undefined : control?.value;
 }
 
-// Once something has been typed into a form, all that was chosen there is kept until it is sent.
-const draftKey = (action, args) => `form ${tablePath} ${document.body.dataset.seat} ${action} ${JSON.stringify(args)}`;
-
-export function restoreDraft(form) {
-  const state = stateOf(form);
-  if (state.key) return;
-  state.key = draftKey(form.dataset.do, state.chosen);
-  const draft = recall(state.key);
-  if (draft) {
-    Object.assign(state, { chosen: draft, isTyped: true });
-    redraw(form);
-  }
-}
-
-// A post in the making goes with the roll, if it is public and in character.
-function borrowWords(form) {
-  const composer = document.querySelector("#composer:not(.aside-talk) textarea");
-  const { words } = form.elements;
-  if (!composer?.value || !words || words.value || !form.querySelector(".odds")) return;
-  words.value = stateOf(form).chosen.words = composer.value;
-  words.closest("details").open = true;
-}
-
-export function show(html) {
-  document.querySelector("dialog[open]:not(#dialog)")?.close();
-  dialog.replaceChildren(parse(html));
-  dialog.setAttribute("aria-label", dialog.querySelector("h2").textContent);
-  if (!dialog.open) dialog.showModal();
-}
-
-export async function open(action, args) {
-  const key = draftKey(action, args);
-  const draft = recall(key);
-  show(await post(`${tablePath}/form`, { action, args: draft ?? args }));
-  const form = dialog.querySelector("form");
-  Object.assign(stateOf(form), { key, chosen: draft ?? { ...args }, isTyped: Boolean(draft) });
-  borrowWords(form);
-  const empty = [...form.querySelectorAll(".run:not(details *) :is(.entry input, textarea)")].find((one) => !one.value);
-  const isFirst = empty && !empty.closest(".field").querySelector(".label small");
-  (isFirst ? empty : form.querySelector(".send .primary")).focus({ preventScroll: !isFirst });
-}
+const fieldsOf = (form) => [...form.querySelectorAll(".field")];
 
 // A choice that the person's own change has ruled out starts afresh. Any other that goes is shown as a problem.
 function forgetRuledOut(form) {
-  const state = stateOf(form);
+  const state = states.get(form);
   for (const field of form.querySelectorAll("[data-kind=pick], [data-kind=picks]")) {
     const name = field.dataset.field;
     if (name in state.chosen && !field.querySelector(".problem").textContent) state.chosen[name] = valueOf(field);
@@ -76,30 +54,29 @@ function forgetRuledOut(form) {
   state.justChanged = undefined;
 }
 
-// Whoever changes a field has accepted the choices above it, and no later default may take their place.
-function keepEarlierChoices(form, changed) {
-  const { chosen } = stateOf(form);
-  for (const field of form.querySelectorAll(".field")) {
-    if (field === changed) return;
-    if (field.dataset.kind === "pick" && !("stored" in field.dataset)) chosen[field.dataset.field] ??= valueOf(field);
-  }
-}
-
 export function redraw(form) {
-  const state = stateOf(form);
+  const state = states.get(form);
   const version = ++state.version;
   clearTimeout(state.timer);
   state.timer = null;
-  const args = { ...state.chosen, "just changed": state.justChanged };
-  state.drawing = post(`${tablePath}/form`, { action: form.dataset.do, args }).then(
-    (html) => {
+  state.drawing = draw(form.dataset.do, { ...state.chosen, "just changed": state.justChanged }).then(
+    (fresh) => {
       if (version !== state.version) return;
-      update(form, parse(html).firstElementChild, true);
+      update(form, fresh, true);
+      arrange(form);
       if (state.justChanged) forgetRuledOut(form);
     },
     // Whatever is wrong will be said when the form is sent.
     () => {},
   );
+  return state.drawing;
+}
+
+// Wait until the form shows all that has been entered.
+async function settled(form) {
+  const state = states.get(form);
+  if (state.timer) redraw(form);
+  await state.drawing;
 }
 
 function swap(form, field, chosen) {
@@ -112,28 +89,33 @@ function swap(form, field, chosen) {
 function changed(control) {
   const form = control.closest("form.act");
   const field = control.closest(".field");
-  const state = stateOf(form);
+  const state = states.get(form);
+  const { chosen } = state;
   const { field: name, kind } = field.dataset;
-  state.chosen[name] = valueOf(field);
+  const fields = fieldsOf(form);
+  chosen[name] = valueOf(field);
   state.justChanged ??= name;
-  keepEarlierChoices(form, field);
-  if ("swaps" in field.dataset) swap(form, field, state.chosen);
-  state.isTyped ||= ["text", "prose"].includes(kind);
-  if (state.isTyped) remember(state.key, state.chosen);
-  if (kind === "pick" && !("stored" in field.dataset)) {
-    // Edits that were made to one thing must not be carried over to another.
-    for (const other of form.querySelectorAll("[data-stored]")) delete state.chosen[other.dataset.field];
+  // Whoever changes a field has accepted the choices above it, and no later default may take their place.
+  for (const earlier of fields.slice(0, fields.indexOf(field))) {
+    if (earlier.dataset.kind === "pick" && !("stored" in earlier.dataset)) chosen[earlier.dataset.field] ??= valueOf(earlier);
   }
+  if ("swaps" in field.dataset) swap(form, field, chosen);
+  // Edits that were made to one thing must not be carried over to another, nor choices over to another start.
+  for (const later of kind === "pick" && !("stored" in field.dataset) ? fields.slice(fields.indexOf(field) + 1) : []) {
+    if ("stored" in later.dataset || (field.matches(".start") && !state.typed.includes(later.dataset.field))) delete chosen[later.dataset.field];
+  }
+  if (["text", "prose"].includes(kind) && !name.endsWith("faces") && !state.typed.includes(name)) state.typed.push(name);
+  keep(state);
   state.version++;
   clearTimeout(state.timer);
-  if (control.matches("select, [type=radio], [type=checkbox]")) redraw(form);
+  if (control.matches("select, [type=radio], [type=checkbox], [type=hidden]")) redraw(form);
   else if (name !== "words") state.timer = setTimeout(() => redraw(form), 350);
 }
 
-function argsOf(form) {
-  const { chosen } = stateOf(form);
+export function argsOf(form) {
+  const { chosen } = states.get(form);
   const args = chosen.question ? { question: chosen.question } : {};
-  for (const field of form.querySelectorAll(".field")) {
+  for (const field of fieldsOf(form)) {
     const name = field.dataset.field;
     // A stored value goes back only if it was changed, so that it cannot overwrite what happened meanwhile.
     if ("stored" in field.dataset && !(name in chosen)) continue;
@@ -145,38 +127,50 @@ function argsOf(form) {
 
 function showRefusal(form, refusal) {
   for (const old of form.querySelectorAll(".problem")) old.textContent = "";
-  const field = [...form.querySelectorAll(".field:not([hidden])")].find((one) => one.dataset.field === refusal.field);
+  const field = fieldsOf(form).find((one) => !one.hidden && one.dataset.field === refusal.field);
   const place = field?.querySelector(".problem") ?? form.querySelector("[data-loose]");
   place.textContent = refusal.message;
-  if (field?.closest("details.section")) field.closest("details.section").open = true;
+  if (field?.closest(".page")) stepTo(form, field.closest(".page").dataset.page);
+  for (const fold of form.querySelectorAll("details")) fold.open ||= fold.contains(field ?? null);
   field?.querySelector("[name]:not([type=hidden])")?.focus();
   place.scrollIntoView({ block: "nearest" });
-  if (field?.dataset.kind === "pick" && valueOf(field)) {
+  if (["pick", "picks"].includes(field?.dataset.kind) && valueOf(field)?.length) {
     // It was on offer when the form was drawn, so the choices are out of date.
-    stateOf(form).chosen[refusal.field] = valueOf(field);
+    states.get(form).chosen[refusal.field] = valueOf(field);
     redraw(form);
   }
 }
 
-async function send(form) {
-  const state = stateOf(form);
+async function send(form, button, read = argsOf) {
+  const state = states.get(form);
   if (state.isSending) return;
   state.isSending = true;
-  const button = form.querySelector(".send .primary");
-  button.setAttribute("aria-busy", "true");
-  try {
-    if (state.timer) redraw(form);
-    await state.drawing;
-    const receipt = await command(form, form.dataset.do, argsOf(form));
+  await settled(form);
+  const sending = async () => {
+    state.sent = read(form);
+    keep(state);
+    const receipt = await command(form.dataset.do, state.sent, state.id);
     remember(state.key, null);
-    if (receipt.show) show(receipt.show);
-    else if (dialog.contains(form)) dialog.close();
-  } catch (refusal) {
+    if (state.borrowed === postDraft().text) setPostText("");
+    // A question may stay open for more answers.
+    Object.assign(state, { chosen: { question: state.chosen.question }, typed: [], id: newId(), sent: undefined });
+    form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: receipt }));
+  };
+  await whileBusy(button, sending, (refusal) => {
+    if (refusal.field === "request_id") state.id = newId();
+    if (refusal.isFinal) state.sent = undefined;
+    // Its words may have moved to the post box meanwhile.
+    if (form.isConnected) keep(state);
     showRefusal(form, refusal);
-  } finally {
-    state.isSending = false;
-    button.removeAttribute("aria-busy");
-  }
+  });
+  state.isSending = false;
+}
+
+async function next(form) {
+  await settled(form);
+  const faulty = [...form.querySelectorAll(".page:not([hidden]) .field")].find((one) => one.dataset.missing || one.querySelector(".problem").textContent);
+  if (faulty) showRefusal(form, { field: faulty.dataset.field, message: faulty.dataset.missing || faulty.querySelector(".problem").textContent });
+  else stepBy(form, 1);
 }
 
 async function load(picker) {
@@ -188,41 +182,76 @@ async function load(picker) {
   try {
     const text = form.elements[picker.dataset.fills];
     text.value = (await post(`${tablePath}/text?${new URLSearchParams({ name: file.name })}`, file)).text;
-    stateOf(form).chosen.file = file.name;
+    states.get(form).chosen.file = file.name;
     changed(text);
   } catch (refusal) {
     showRefusal(form, refusal);
   }
 }
 
-async function chart(form) {
-  const { expression, character } = argsOf(form);
-  try {
-    form.querySelector("#chart").replaceChildren(parse(await get(`${tablePath}/odds`, { expression, character: character ?? "" })));
-  } catch (refusal) {
-    showRefusal(form, refusal);
-  }
+function setHidden(form, name, value) {
+  const input = form.querySelector(`[name="${CSS.escape(name)}"]`);
+  input.value = value;
+  changed(input);
 }
+
+// One of a question's answers is sent at once, unless it has more to fill in.
+onPress("data-answer", (button) => {
+  const { form, dataset } = button;
+  const answer = JSON.parse(dataset.answer);
+  if (dataset.takes) {
+    const taken = ["question", ...dataset.takes.split(" ")];
+    send(form, button, () => ({ ...Object.fromEntries(Object.entries(argsOf(form)).filter(([name]) => taken.includes(name))), ...answer }));
+  } else {
+    Object.assign(states.get(form).chosen, answer);
+    whileBusy(button, () => redraw(form).then(() => form.querySelector(":checked")?.focus()));
+  }
+});
+
+onPress("data-chart", (button) => {
+  const { expression, character = "" } = argsOf(button.form);
+  const chart = async () => byId("chart").replaceChildren(parse(await get(`${tablePath}/odds`, { expression, character })));
+  whileBusy(button, chart, (refusal) => showRefusal(button.form, refusal));
+});
+
+onPress("data-fill", (button) => {
+  const input = button.parentElement.querySelector("input");
+  input.value = button.dataset.fill;
+  changed(input);
+  redraw(button.form);
+});
+
+onPress("data-lower", (button) => {
+  button.parentElement.querySelector("select").focus();
+  setHidden(button.form, button.dataset.lower, 0);
+});
+
+onPress("data-step", (button) => stepTo(button.form, button.dataset.step));
+onPress("data-step-by", (button) => (button.dataset.stepBy > 0 ? whileBusy(button, () => next(button.form)) : stepBy(button.form, -1)));
 
 document.addEventListener("input", ({ target }) => {
   if (target.matches("form.act [type=file]")) load(target);
+  else if (target.matches("form.act [data-rung]")) target.value && setHidden(target.form, target.value, target.dataset.rung);
   else if (target.matches("form.act [name]")) changed(target);
 });
 
-document.addEventListener("click", ({ target }) => {
-  if (target.matches("[data-chart]")) chart(target.form);
-  if (target.matches("[data-fill]")) {
-    const input = target.parentElement.querySelector("input");
-    input.value = target.dataset.fill;
-    changed(input);
-    redraw(target.form);
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.matches("form.act")) return;
+  event.preventDefault();
+  // A question of one-tap answers has no button of its own, and Enter must not choose for anyone.
+  const button = form.querySelector("[type=submit]");
+  if (button) isOnLastStep(form) ? send(form, button) : next(form);
+});
+
+// The same form in another tab shows what is typed here.
+addEventListener("storage", ({ key }) => {
+  for (const form of document.querySelectorAll("form.act")) {
+    const state = states.get(form);
+    if (state?.key === key && recall(key)) {
+      Object.assign(state, recall(key));
+      document.activeElement.closest("form") === form && document.activeElement.blur();
+      redraw(form);
+    }
   }
 });
-
-document.addEventListener("submit", (event) => {
-  if (!event.target.matches("form.act")) return;
-  event.preventDefault();
-  send(event.target);
-});
-
-dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren());

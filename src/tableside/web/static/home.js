@@ -1,28 +1,22 @@
-import "./common.js";
-import { recall, remember } from "./memory.js";
+import { byId, whileBusy } from "./common.js";
+import { recall } from "./memory.js";
 import { get, post } from "./server.js";
 
 const password = () => document.getElementById("password")?.value ?? "";
 
-async function start(card, name, example) {
-  if (card.inert) return;
-  card.inert = true;
-  try {
-    location.assign((await post("/tables", { game: card.dataset.game, name, example, password: password() })).go);
-  } catch (refusal) {
-    card.querySelector(".problem").textContent = refusal.message;
-  } finally {
-    card.inert = false;
-  }
+function start(button, name, example) {
+  const card = button.closest(".game");
+  const create = async () => location.assign((await post("/tables", { game: card.dataset.game, name, example, password: password() })).go);
+  whileBusy(button, create, (refusal) => (card.querySelector(".problem").textContent = refusal.message));
 }
 
 for (const card of document.querySelectorAll(".game")) {
   card.style.setProperty("--hue", card.dataset.hue);
-  card.querySelector("[data-example]")?.addEventListener("click", ({ target }) => start(card, target.dataset.example, true));
+  card.querySelector("[data-example]")?.addEventListener("click", ({ target }) => start(target, target.dataset.example, true));
   card.querySelector("details").addEventListener("toggle", ({ target }) => target.open && target.querySelector("input").focus());
   card.querySelector("form").addEventListener("submit", (event) => {
     event.preventDefault();
-    start(card, event.target.elements.name.value, false);
+    start(event.target.querySelector("button"), event.target.elements.name.value, false);
   });
 }
 
@@ -48,19 +42,18 @@ document.querySelector("#import input").addEventListener("change", ({ target }) 
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 async function row(id) {
-  try {
-    const { name, game, seat, count, archived } = await get(`/t/${id}/status`);
-    const item = element("li");
-    item.append(element("a", { href: `/t/${id}`, textContent: name, dir: "auto" }));
-    if (count) item.append(element("b", { className: "badge", textContent: "Waiting on you" }));
-    item.append(element("small", { textContent: `${game}, as ${seat}${archived ? ", archived" : ""}` }));
-    return item;
-  } catch (refusal) {
-    if ([401, 404].includes(refusal.status)) remember("tables", recall("tables", []).filter((other) => other !== id));
-    return null;
-  }
+  const { name, game, backdrop, seat, count, archived } = await get(`/t/${id}/status`);
+  const link = element("a", { href: `/t/${id}`, className: "scenery" });
+  link.dataset.backdrop = backdrop;
+  link.append(element("b", { textContent: name, dir: "auto" }), element("small", { textContent: `${game}, as ${seat}${archived ? ", archived" : ""}` }));
+  if (count) link.append(element("span", { className: "badge", textContent: "Waiting on you" }));
+  const item = element("li");
+  item.append(link);
+  return item;
 }
 
-const rows = (await Promise.all(recall("tables", []).map(row))).filter(Boolean);
-document.querySelector("#mine ul").append(...rows);
-document.getElementById("mine").hidden = !rows.length;
+// A browser that last came before the list was a cookie has it in its own storage.
+const ids = new Set([...JSON.parse(byId("mine").dataset.tables), ...recall("tables", [])]);
+const rows = (await Promise.all([...ids].map((id) => row(id).catch(() => null)))).filter(Boolean);
+byId("mine").querySelector("ul").append(...rows);
+byId("mine").hidden = !rows.length;

@@ -6,6 +6,8 @@ export function parse(html) {
   return template.content;
 }
 
+// Scripts set these, and the server knows nothing of them.
+const OURS = ["aria-busy", "style"];
 const keyOf = (node) => node.id || node.dataset?.key;
 
 // With `values`, the new HTML also decides what the controls hold.
@@ -44,7 +46,7 @@ export function update(old, fresh, values = false) {
   const { value, checked } = fresh;
   // Whoever opened or closed something decided that, unless a form has a fault to show there.
   if (old.nodeName === "DETAILS") fresh.open = old.open || (values && fresh.open);
-  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name } of [...old.attributes]) if (!fresh.hasAttribute(name) && !OURS.includes(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   if (old.nodeName !== "TEXTAREA") morph(old, fresh, values);
   if (!values || !old.matches("input:not([type=file]), textarea, select")) return;

@@ -1,5 +1,4 @@
 // Talking to the server.
-
 export const tablePath = `/t/${document.body.dataset.table}`;
 
 export class Refusal extends Error {
@@ -8,17 +7,22 @@ export class Refusal extends Error {
     this.status = status;
     this.field = problem.field;
   }
+
+  // Whether the server said no. Otherwise the request may or may not have got through.
+  get isFinal() {
+    return this.status >= 400 && this.status < 500;
+  }
 }
 
 async function call(path, options = {}) {
-  let response;
+  let response, body, isJson;
   try {
     response = await fetch(path, { ...options, headers: { "X-Tableside": "page", "X-Seat": document.body.dataset.seat ?? "-" } });
+    isJson = response.headers.get("content-type")?.includes("json");
+    body = isJson ? await response.json() : await response.text();
   } catch {
     throw new Refusal(0, { detail: "The table cannot be reached. What you typed is safe: try again in a moment." });
   }
-  const isJson = response.headers.get("content-type")?.includes("json");
-  const body = isJson ? await response.json() : await response.text();
   if (response.ok) return body;
   throw new Refusal(response.status, isJson ? body : { detail: "The server is not answering. Try again in a moment." });
 }
@@ -27,15 +31,21 @@ export const get = (path, query = {}) => call(`${path}?${new URLSearchParams(que
 export const post = (path, body = {}) => call(path, { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) });
 
 // Over plain http there is no crypto.randomUUID.
-const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-const unanswered = new WeakMap();
+export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-// A form that is sent again unchanged keeps its request id until the server has answered, so that it applies once.
-export async function command(sender, action, args) {
-  const key = JSON.stringify([action, args]);
-  if (unanswered.get(sender)?.key !== key) unanswered.set(sender, { key, id: newId() });
-  const receipt = await post(`${tablePath}/do`, { request_id: unanswered.get(sender).id, action, args });
-  unanswered.delete(sender);
-  document.dispatchEvent(new CustomEvent("commanded", { detail: { action, args, receipt } }));
+const GOT_THROUGH = "What you sent before this did get through, and is in the story. Send this only if you want both.";
+
+// A draft keeps its request id until that is answered, so that it applies once, however often and wherever it is sent.
+export async function submit(action, args, id) {
+  try {
+    return await post(`${tablePath}/do`, { request_id: id, action, args });
+  } catch (refusal) {
+    throw refusal.field === "request_id" ? new Refusal(refusal.status, { detail: GOT_THROUGH, field: "request_id" }) : refusal;
+  }
+}
+
+export async function command(action, args, id = newId()) {
+  const receipt = await submit(action, args, id);
+  document.dispatchEvent(new CustomEvent("commanded", { detail: { action, receipt } }));
   return receipt;
 }

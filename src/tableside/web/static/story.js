@@ -1,76 +1,158 @@
 // The column of cards. It follows the end only for a reader who is already there.
-
-import { localTimes, whileBusy } from "./common.js";
+import { byId, localTimes, onPress, whileBusy } from "./common.js";
+import { tumble } from "./dice.js";
 import { parse, update } from "./morph.js";
 import { get, tablePath } from "./server.js";
 
-const scroller = document.getElementById("scroller");
-const story = document.getElementById("story");
-const older = document.getElementById("older");
-const unread = document.getElementById("unread");
-let isAtEnd = true;
+export const scroller = byId("scroller");
+const story = byId("story");
+const older = byId("older");
+const unfolded = new Set();
+const FOLD_FROM = 3;
+let isFollowing = true;
+let rerolls = [];
+
+export const cards = () => [...story.querySelectorAll(".card")];
+export const placeOf = (card) => Number(card.dataset.place);
+export const isAtEnd = () => isFollowing;
+const cardAfter = (place) => cards().find((card) => placeOf(card) > place) ?? null;
 
 export function toEnd() {
   scroller.scrollTop = scroller.scrollHeight;
-  isAtEnd = true;
-  unread.hidden = true;
+  isFollowing = true;
+  byId("unread").hidden = true;
 }
 
-export const hasReadAll = () => isAtEnd && !document.hidden && getComputedStyle(scroller).visibility === "visible";
+export function scrollTo(element) {
+  scroller.scrollTop += element.getBoundingClientRect().top - scroller.getBoundingClientRect().top - 12;
+  isFollowing = isNearEnd();
+  byId("unread").hidden = isFollowing;
+}
 
-export function place(cards, { earlier = false } = {}) {
-  for (const { id, place, html } of cards) {
-    const fresh = localTimes(parse(html)).firstElementChild;
-    const all = [...story.querySelectorAll(".card")];
-    let card = document.getElementById(`card-${id}`);
-    const hasMoved = Number(card?.dataset.place) !== place;
-    // An old card that was only touched, as by an edit, waits until its page is asked for.
-    if (!card && !earlier && !older.hidden && place < Number(older.dataset.before)) continue;
-    if (card) update(card, fresh);
-    card ??= fresh;
-    const following = all.find((other) => other !== card && Number(other.dataset.place) > place) ?? null;
-    if (!card.isConnected || (hasMoved && card.nextElementSibling !== following)) story.insertBefore(card, following);
-    if (hasMoved && !earlier && !isAtEnd) unread.hidden = false;
+// Make a change without moving what the reader is looking at. Safari does not do that by itself.
+export function holdingStill(change) {
+  const top = scroller.getBoundingClientRect().top;
+  const anchors = cards().filter((card) => card.getBoundingClientRect().bottom > top).slice(0, 5);
+  const before = anchors.map((card) => [card, placeOf(card), card.getBoundingClientRect().top]);
+  change();
+  const [anchor, , was] = before.find(([card, place]) => placeOf(card) === place && card.offsetHeight) ?? [];
+  if (anchor) scroller.scrollTop += anchor.getBoundingClientRect().top - was;
+}
+
+// A run of bookkeeping shows only its last line, and a button for the rest.
+export function fold() {
+  const runs = [[]];
+  for (const child of story.querySelectorAll(":scope > :is(.card, #gap, #new:not([hidden]))")) {
+    if (child.matches(".minor")) runs.at(-1).push(child);
+    else if (runs.at(-1).length) runs.push([]);
+  }
+  const buttons = new Map([...story.querySelectorAll("[data-unfold]")].map((button) => [button.dataset.unfold, button]));
+  for (const run of runs) {
+    const isFolded = run.length >= FOLD_FROM && !run.some((card) => unfolded.has(card.id));
+    for (const card of run) card.hidden = isFolded && card !== run.at(-1);
+    if (!isFolded) continue;
+    const button = buttons.get(run[0].id) ?? Object.assign(document.createElement("button"), { className: "link fold" });
+    buttons.delete((button.dataset.unfold = run[0].id));
+    button.textContent = `${run.length - 1} more notes of the table`;
+    if (button.nextElementSibling !== run[0]) run[0].before(button);
+  }
+  for (const button of buttons.values()) button.remove();
+}
+
+// A card's own button starts from the roll that went worst for the party.
+export function offerRerolls(numbers = rerolls) {
+  rerolls = numbers;
+  for (const button of story.querySelectorAll("[data-reroll]")) button.hidden = !numbers.includes(Number(button.dataset.reroll));
+  for (const button of story.querySelectorAll(".reroll")) {
+    const offered = [...button.parentElement.querySelectorAll("[data-reroll]:not([hidden])")];
+    const worst = ["bad", "mixed", "good"].map((tone) => offered.find((one) => one.dataset.tone === tone)).find(Boolean);
+    button.hidden = !worst;
+    if (worst) button.dataset.args = worst.dataset.args;
   }
 }
 
-export function offerRerolls(numbers) {
-  for (const button of story.querySelectorAll("[data-reroll]")) button.hidden = !numbers.includes(Number(button.dataset.reroll));
+// Put cards in their places, and give those that are new or have moved. `isOld` is for pages of what was told before.
+export function place(drawn, { isOld = false } = {}) {
+  const arrived = [];
+  if (!drawn.length) return arrived;
+  holdingStill(() => {
+    for (const { id, place, html } of drawn) {
+      let card = byId(`card-${id}`);
+      const hasMoved = Number(card?.dataset.place) !== place;
+      // An old card that was only touched, as by an edit, waits until its page is asked for.
+      if (!card && !isOld && !older.hidden && place < Number(older.dataset.before)) continue;
+      const fresh = localTimes(parse(html)).firstElementChild;
+      if (card) update(card, fresh);
+      card ??= fresh;
+      const following = cards().find((other) => other !== card && placeOf(other) > place) ?? null;
+      if (!card.isConnected || (hasMoved && card.nextElementSibling !== following)) story.insertBefore(card, following);
+      if (hasMoved) arrived.push(card);
+      tumble(card, { quietly: isOld });
+    }
+    arrange();
+  });
+  return arrived;
+}
+
+function arrange() {
+  const gap = byId("gap");
+  const following = gap && cardAfter(Number(gap.dataset.after));
+  if (gap && gap.nextElementSibling !== following) story.insertBefore(gap, following);
+  fold();
+  offerRerolls();
 }
 
 older.addEventListener("click", () =>
   whileBusy(older, async () => {
-    const { cards, more } = await get(`${tablePath}/older`, { before: older.dataset.before });
-    const fromEnd = scroller.scrollHeight - scroller.scrollTop;
-    place(cards, { earlier: true });
-    older.dataset.before = more;
-    older.hidden = !more;
-    scroller.scrollTop = scroller.scrollHeight - fromEnd;
+    const page = await get(`${tablePath}/older`, { before: older.dataset.before });
+    older.dataset.before = page.more;
+    holdingStill(() => (older.hidden = !page.more));
+    place(page.cards, { isOld: true });
   }),
 );
 
+// What lies between where the reader stopped and the newest page is fetched as they come to it.
+async function readOn(gap) {
+  const page = await get(`${tablePath}/newer`, { after: gap.dataset.after });
+  if (page.more && page.more + 1 < Number(gap.dataset.before)) gap.dataset.after = page.more;
+  else holdingStill(() => gap.remove());
+  place(page.cards, { isOld: true });
+}
+
+function readOnIfNear() {
+  const gap = byId("gap");
+  const below = gap && gap.getBoundingClientRect().top - scroller.getBoundingClientRect().bottom;
+  if (gap && below > 0 && below < 800) gap.click();
+}
+
+onPress("data-after", (gap) => whileBusy(gap, () => readOn(gap)));
+onPress("data-unfold", (button) => {
+  const first = byId(button.dataset.unfold);
+  unfolded.add(first.id);
+  fold();
+  first.querySelector("summary")?.focus({ preventScroll: true });
+});
+
 let size = [];
 const measure = () => [scroller.scrollHeight, scroller.clientHeight];
+const isNearEnd = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
 
 scroller.addEventListener("scroll", () => {
-  const isNearEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
   // A scroll that comes with a change of size is the layout's, and not the reader's.
-  if (isNearEnd || String(size) === String(measure())) isAtEnd = isNearEnd;
-  if (isAtEnd) unread.hidden = true;
+  if (isNearEnd() || String(size) === String(measure())) isFollowing = isNearEnd();
+  if (isFollowing) byId("unread").hidden = true;
+  readOnIfNear();
 });
-unread.addEventListener("click", toEnd);
+
+byId("unread").addEventListener("click", toEnd);
 
 const watcher = new ResizeObserver(() => {
-  if (isAtEnd) toEnd();
+  if (isFollowing) toEnd();
   size = measure();
 });
 watcher.observe(scroller);
 watcher.observe(story);
 
-const marker = document.getElementById("new");
+arrange();
+tumble(story, { quietly: true });
 toEnd();
-if (marker && marker.offsetTop < scroller.scrollTop) {
-  scroller.scrollTop = marker.offsetTop - 20;
-  isAtEnd = false;
-  unread.hidden = false;
-}

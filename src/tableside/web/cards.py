@@ -1,0 +1,140 @@
+"""A card as the story shows it: who speaks, what was tried and how it went, with the working behind a tap."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from tableside.engine.faces import Face, colour_for
+from tableside.engine.log import Entry, Line
+from tableside.engine.rolls import Outcome, Tone
+from tableside.tables import JOIN, Card, SeatReader
+
+_OPPOSITE: dict[Tone, Tone] = {"good": "bad", "mixed": "mixed", "bad": "good"}
+_THE_TABLE = Face("hourglass", "slate")
+
+
+def for_party(tone: Tone, against_party: bool) -> Tone:
+    """A roll's tone as the heroes feel it."""
+    return _OPPOSITE[tone] if against_party else tone
+
+
+def gloss(roll: Outcome) -> str:
+    """What a roll's verdict says beyond the name of its band."""
+    return roll.verdict.removeprefix(f"{roll.band}: ") if roll.band and roll.verdict != roll.band else ""
+
+
+class Attempt(Struct):
+    """One thing that was tried, with its rolls and the lines that followed them."""
+
+    title: str
+    # Each is a line with a roll.
+    rolls: list[Line] = []
+    notes: list[Line] = []
+
+    @property
+    def deciding(self) -> Line | None:
+        """The roll that its verdict comes from: the last to be read against bands, or else the last."""
+        banded = [line for line in self.rolls if line.roll and line.roll.band]
+        return (banded or self.rolls)[-1] if self.rolls else None
+
+    @property
+    def verdict(self) -> str:
+        """How it went, in a word or two. It is empty until something is rolled."""
+        roll = self.deciding.roll if self.deciding else None
+        return roll.band or roll.verdict if roll else ""
+
+    @property
+    def tone(self) -> str:
+        """Whether it went well for the party, or nothing if it has no verdict."""
+        line = self.deciding
+        return for_party(line.roll.tone, line.against_party) if line and line.roll and self.verdict else ""
+
+
+class Telling(Struct, kw_only=True):
+    """A card's lines, sorted by where they stand."""
+
+    # Headings, with what belongs under them, above and below the rest.
+    above: list[Line] = []
+    below: list[Line] = []
+    # What followed from no roll. On a card with no attempts, that is all.
+    lead: list[Line] = []
+    attempts: list[Attempt] = []
+    # Every roll, and every line that the card's face leaves out, each with its entry's number.
+    working: list[tuple[int, Line]] = []
+    # All that it says has been taken back.
+    is_undone: bool = False
+
+
+def tell(card: Card) -> Telling:
+    """Sort a card's lines. What has been rolled again shows only in the working."""
+    lines = [line for entry in card.entries for line in entry.lines]
+    told = Telling(is_undone=bool(lines) and all(line.struck_by for line in lines))
+    has_attempts = any(line.roll or line.attempt for line in lines)
+    latest: Attempt | None = None
+    for seq, line in _without_headings(card, told):
+        is_hidden = has_attempts and (line.role == "working" or (bool(line.struck_by) and not told.is_undone))
+        if is_hidden or line.roll or line.attempt:
+            told.working.append((seq, line))
+        if is_hidden:
+            continue
+        if line.roll or line.attempt:
+            latest, is_new = _attempt_for(line, told.attempts)
+            if line.roll:
+                latest.rolls.append(line)
+            elif not is_new:
+                latest.notes.append(line)
+        else:
+            (latest.notes if latest and latest.rolls else told.lead).append(line)
+    return told
+
+
+def _without_headings(card: Card, told: Telling) -> Iterator[tuple[int, Line]]:
+    """Put headings above or below, with the news of a round that follows one, and yield the other lines."""
+    has_begun = False
+    for entry in card.entries:
+        is_below = False
+        for line in entry.lines:
+            if line.heading or line.role == "setting":
+                is_below = has_begun
+                (told.below if is_below else told.above).append(line)
+            elif is_below and not (line.roll or line.attempt):
+                told.below.append(line)
+            else:
+                has_begun, is_below = True, False
+                yield entry.seq, line
+
+
+def _attempt_for(line: Line, attempts: list[Attempt]) -> tuple[Attempt, bool]:
+    """The attempt that a line belongs to, and whether it has just been added to the list."""
+    for attempt in reversed(attempts):
+        if attempt.title == line.attempt:
+            return attempt, False
+    attempts.append(Attempt(line.attempt or (line.roll.label if line.roll else "")))
+    return attempts[-1], True
+
+
+class CardContext:
+    """What cards are drawn with, for one seat. Unless it is `live`, they have no links and no buttons."""
+
+    def __init__(self, reader: SeatReader, *, live: bool = True) -> None:
+        self.path = f"/t/{reader.table_id}" if live else ""
+        self.seat = reader.seat
+        self.names = reader.names()
+        self._reader = reader
+        self._seat_faces = reader.seat_faces()
+
+    def face(self, entry: Entry) -> Face:
+        """The face of an entry's voice as it is now, or else as it was; with no voice, its sender's."""
+        if not entry.voice:
+            return self._seat_faces.get(entry.seat, _THE_TABLE)
+        return self._reader.faces().get(entry.voice) or entry.face or Face("user", colour_for(entry.voice))
+
+    def icon(self, entry: Entry) -> str:
+        """The icon of an entry's action."""
+        action = self._reader.action(entry.action)
+        return (action.icon if action else "") or "dices"
+
+    def is_minor(self, entry: Entry) -> bool:
+        """Whether an entry only keeps the books."""
+        action = self._reader.action(entry.action)
+        return action.minor if action else entry.action == JOIN

@@ -1,0 +1,66 @@
+"""The list of everyone, in which the turn order and the characters are one."""
+
+from msgspec import Struct
+
+from tableside.engine.sheets import Offer, Panel, Sheet, ZoneMap
+from tableside.tables import View
+
+
+class Figure(Struct):
+    """A character's row."""
+
+    sheet: Sheet
+    # What they are about, in a word or two: "choosing", "up now", "has acted".
+    doing: str = ""
+    is_up: bool = False
+
+
+class Group(Struct):
+    """Some rows under a heading. Those who are hidden or elsewhere are `folded` away."""
+
+    label: str
+    figures: list[Figure] = []
+    offers: list[Offer] = []
+    folded: bool = False
+    is_order: bool = False
+
+
+def cast_of(view: View) -> list[Group]:
+    """The fighters in their order, then the others in their groups, and last whoever is folded away."""
+    figures = {sheet.id: Figure(sheet) for sheet in view.sheets}
+    groups: dict[tuple[str, bool], Group] = {}
+    fighting = [_order(panel, figures) for panel in view.panels if panel.is_order]
+    placed = {figure.sheet.id for group in fighting for figure in group.figures}
+    for id, figure in figures.items():
+        if id not in placed:
+            label, folded = figure.sheet.absent or figure.sheet.group, bool(figure.sheet.absent)
+            groups.setdefault((label, folded), Group(label, folded=folded)).figures.append(figure)
+    for wait in view.waiting:
+        for id in wait.characters if wait.is_question else ():
+            figures[id].doing = "choosing"
+    # Heroes first, whoever came to the table first.
+    return fighting + sorted(groups.values(), key=lambda group: (group.folded, all(map(_is_foe, group.figures))))
+
+
+def _is_foe(figure: Figure) -> bool:
+    return bool(figure.sheet.face and figure.sheet.face.foe)
+
+
+def _order(panel: Panel, figures: dict[str, Figure]) -> Group:
+    group = Group(panel.label, offers=panel.offers, is_order=True)
+    for row in (row for part in panel.parts for row in getattr(part, "rows", ())):
+        figure = figures[row.character]
+        figure.doing, figure.is_up = ", ".join(row.tags), row.marked
+        group.figures.append(figure)
+    return group
+
+
+def map_of(view: View) -> ZoneMap | None:
+    """The scene's map, if it has one."""
+    return next((part for panel in view.panels for part in panel.parts if isinstance(part, ZoneMap)), None)
+
+
+def own_sheets(view: View) -> list[Sheet]:
+    """A player's own characters and followers, the one that they most likely play first. The GM has none."""
+    own = [] if view.seat.gm else [sheet for sheet in reversed(view.sheets) if sheet.mine]
+    return sorted(own, key=lambda sheet: (bool(sheet.follows), sheet.player != view.seat.name))

@@ -1,0 +1,58 @@
+"""The view for a television. Whoever opens it, it holds only what a spectator would see."""
+
+from litestar import Response, get
+from litestar.params import FromPath
+from markupsafe import Markup
+
+from tableside.tables import SeatReader
+from tableside.web.cards import CardContext, tell
+from tableside.web.cast import cast_of, map_of
+from tableside.web.context import AppRequest
+from tableside.web.cookies import seat_of
+from tableside.web.routes.table import page_context
+from tableside.web.templating import fragment, html, page
+from tableside.web.threads import in_thread
+from tableside.web.waits import waits_of
+
+
+def _stage(reader: SeatReader) -> Markup:
+    public = reader.as_spectator()
+    view, cards = public.overview(), public.page_before().cards[::-1]
+    rolled = (
+        (card.entries[0], attempt)
+        for card in cards
+        if not (told := tell(card)).is_undone
+        for attempt in reversed(told.attempts)
+        if attempt.rolls
+    )
+    posts = (one for card in cards for one in reversed(card.entries) if one.post and one.post.text and not one.post.ooc)
+    shown = fragment(
+        "stage.html",
+        "stage",
+        view,
+        groups=[group for group in cast_of(view) if not group.folded],
+        waits=waits_of(view, ()),
+        chart=map_of(view),
+        rolled=next(rolled, None),
+        post=next(posts, None),
+        context=CardContext(public, live=False),
+    )
+    return Markup(shown)
+
+
+@get("/t/{id:str}/screen")
+@in_thread
+def screen(request: AppRequest, id: FromPath[str]) -> Response[str]:
+    """Whose turn it is, the last roll, everyone's tracks and the map."""
+    reader = seat_of(request, id)
+    return page("screen.html", at=page_context(request, reader), stage=_stage(reader))
+
+
+@get("/t/{id:str}/screen/stage")
+@in_thread
+def stage(request: AppRequest, id: FromPath[str]) -> Response[str]:
+    """The inside of the screen, as it is now."""
+    return html(_stage(seat_of(request, id)))
+
+
+routes = [screen, stage]

@@ -1,0 +1,44 @@
+"""A game's rules as HTML."""
+
+import re
+from functools import cache
+from html import escape, unescape
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+from msgspec import Struct
+
+from tableside.engine.editing import settings_of
+from tableside.engine.game import AnyGame
+from tableside.games import registry
+from tableside.web.templating import slug
+
+_EVERY_TABLE = Path(__file__).with_name("table_rules.md")
+
+
+@cache
+def _rulebook(game: AnyGame) -> str:
+    text = (registry.file_of(game, "rules.md") or f"# {game.name}\n") + "\n" + _EVERY_TABLE.read_text(encoding="utf-8")
+    html: str = MarkdownIt("commonmark", {"html": False}).enable("table").render(text)
+    html = re.sub("<h2>(.*?)</h2>", lambda found: f'<h2 id="{slug(unescape(found[1]))}">{found[1]}</h2>', html)
+    return re.sub("<p><em>(Ruling|Ours|Book|Guide|Fate):</em>", r'<p class="marked"><b class="mark">\1</b>', html)
+
+
+@cache
+def headings(game: AnyGame) -> list[tuple[str, str]]:
+    """The id and the text of each chapter's heading."""
+    found = re.findall('<h2 id="(.*?)">(.*?)</h2>', _rulebook(game))
+    return [(id, unescape(re.sub("<.*?>", "", html))) for id, html in found]
+
+
+def as_played(game: AnyGame, rules: Struct | None) -> str:
+    """The rules below their title, with each house rule's name replaced by how it stands."""
+    html = re.sub("^<h1>.*?</h1>", "", _rulebook(game))
+    for setting in settings_of(type(rules)) if rules else []:
+        value = getattr(rules, setting.name)
+        words = escape(f"{setting.title}: {setting.say(value)}")
+        chip = f'<span class="house">{words}</span>'
+        if value != setting.default:
+            chip = f'<strong class="house changed">At this table, instead: {words}</strong>'
+        html = html.replace(f"<code>{setting.name}</code>", chip)
+    return html

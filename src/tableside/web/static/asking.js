@@ -1,0 +1,112 @@
+// A question, as a sheet that rises from the foot of the page and can be lowered again.
+import { byId, clockTime, isWide, onPress, toast, whileBusy } from "./common.js";
+import { questionKey, rescueWords } from "./drafts.js";
+import { arrange, fetchForm, newState, redraw } from "./forms.js";
+
+const sheet = byId("asking");
+const handle = byId("handle");
+const another = byId("next-question");
+const answer = byId("answer");
+// Each question's state is kept while another is shown.
+const states = new Map();
+let questions = [];
+let shown = null;
+let latest = 0;
+
+const mine = () => questions.filter((one) => one.mine);
+const isRaised = () => !sheet.hidden && !answer.hidden;
+const isWriting = () => Boolean(document.activeElement.closest("#composer") && byId("composer").elements.text.value);
+
+function label() {
+  const at = mine().findIndex((one) => one.id === shown.id);
+  handle.querySelector("b").textContent = shown.whose + (shown.due ? `, by ${clockTime(new Date(shown.due))}` : "");
+  handle.querySelector("bdi").textContent = shown.title;
+  another.hidden = at < 0 || mine().length < 2;
+  another.textContent = `${at + 1} of ${mine().length} ›`;
+  another.title = "The next question";
+}
+
+function setRaised(raised) {
+  answer.hidden = !raised;
+  handle.setAttribute("aria-expanded", raised);
+  byId("table").classList.toggle("asked", raised && !sheet.hidden);
+  if (raised) arrange(answer.firstChild);
+}
+
+async function show(question, raised) {
+  const turn = ++latest;
+  if (!states.has(question.id)) states.set(question.id, newState(questionKey(question.id), { question: question.id }));
+  const form = await fetchForm("answer", states.get(question.id));
+  if (turn !== latest) return;
+  shown = question;
+  answer.replaceChildren(form);
+  sheet.hidden = false;
+  label();
+  setRaised(raised);
+}
+
+function close() {
+  latest++;
+  const hadFocus = sheet.contains(document.activeElement);
+  shown = null;
+  sheet.hidden = true;
+  answer.replaceChildren();
+  setRaised(false);
+  return hadFocus;
+}
+
+function focusForm() {
+  answer.querySelector(".answer, [type=submit]")?.focus({ preventScroll: true });
+}
+
+// Someone else's question is put away when it is lowered. One's own stays in sight.
+async function lower() {
+  if (shown.mine) {
+    setRaised(false);
+    handle.focus();
+    return;
+  }
+  close();
+  byId("dock").focus();
+  if (mine().length) await show(mine()[0], false);
+}
+
+// Follow the table's questions, and give those of this seat that are new.
+export async function follow(now) {
+  const fresh = now.filter((one) => one.mine && !mine().some((old) => old.id === one.id));
+  const same = now.find((one) => one.id === shown?.id);
+  const hadFocus = shown && !same && close();
+  questions = now;
+  if (same) {
+    if (same.version !== shown.version) redraw(answer.firstChild);
+    shown = same;
+    label();
+  }
+  // A new question comes to the front, unless another is being answered. On a phone it would cover the post box.
+  const front = same && isRaised() ? null : (fresh[0] ?? (same ? null : mine()[0]));
+  if (front) await show(front, isWide() || !isWriting()).catch(() => (questions = questions.filter((one) => one !== front)));
+  if (hadFocus) isRaised() ? handle.focus() : byId("dock").focus();
+  if (await rescueWords(now.map((one) => one.id))) toast("That question has closed. What you typed is in the post box.");
+  return fresh;
+}
+
+onPress("data-raise", (button) =>
+  whileBusy(button, async () => {
+    await show(questions.find((one) => one.id === button.dataset.raise), true);
+    focusForm();
+  }),
+);
+
+another.addEventListener("click", () =>
+  whileBusy(another, () => show(mine()[(mine().findIndex((one) => one.id === shown.id) + 1) % mine().length], true)),
+);
+
+let touchedAt = null;
+handle.addEventListener("click", () => (isRaised() ? lower() : setRaised(true)));
+handle.addEventListener("touchstart", ({ touches }) => (touchedAt = touches[0].clientY), { passive: true });
+handle.addEventListener("touchend", ({ changedTouches }) => {
+  const pulled = changedTouches[0].clientY - touchedAt;
+  if (Math.abs(pulled) > 30 && pulled > 0 === isRaised()) handle.click();
+});
+sheet.addEventListener("keydown", ({ key }) => key === "Escape" && isRaised() && lower());
+sheet.addEventListener("sent", ({ target }) => redraw(target));

@@ -1,0 +1,85 @@
+// Opening an action's form over the page, and showing what the server has to tell.
+import { argsOf as argsOfButton, byId, onPress, whileBusy } from "./common.js";
+import { formKey, postDraft, takeStrayWords } from "./drafts.js";
+import { argsOf, arrange, fetchForm, keep, newState } from "./forms.js";
+import { recall, remember } from "./memory.js";
+import { parse } from "./morph.js";
+import { command, tablePath } from "./server.js";
+
+const dialog = byId("dialog");
+const notice = byId("notice");
+const LEFT_OPEN = `open ${tablePath} ${document.body.dataset.seat}`;
+let latest = 0;
+let opened = null;
+
+// A post in the making goes with the roll, if it is public and in character.
+function borrowWords(form, state) {
+  const { text, voice, to } = postDraft();
+  const { words } = form.elements;
+  if (!text || to.length || voice === "ooc" || !words || words.value || !("rolls" in form.dataset)) return;
+  words.value = state.chosen.words = state.borrowed = text;
+  words.closest("details").open = true;
+}
+
+function focusFirst(form) {
+  const empty = [...form.querySelectorAll(".page:not([hidden]) .run:not(details *) :is(.entry input, textarea)")].find((one) => !one.value);
+  const isFirst = empty && !empty.closest(".field").querySelector(".label small");
+  (isFirst ? empty : form.querySelector(".send .primary:not([hidden])")).focus({ preventScroll: !isFirst });
+}
+
+// With `unseen`, a form that leaves nothing to decide is sent without being shown.
+export async function open(action, args, { unseen = false } = {}) {
+  const turn = ++latest;
+  const state = newState(formKey(action, args), args);
+  const stray = !unseen && !state.chosen.words && takeStrayWords(action);
+  if (stray) keep(Object.assign(state, { chosen: { ...state.chosen, words: stray.words }, typed: [...state.typed, "words"], id: stray.id }));
+  const form = await fetchForm(action, state);
+  if (unseen && "routine" in form.dataset) return command(action, argsOf(form));
+  // A slow answer does not open over a form that was asked for later.
+  if (turn !== latest) return;
+  byId("palette")?.close();
+  opened = { action, args, key: state.key };
+  dialog.replaceChildren(form);
+  dialog.setAttribute("aria-label", form.querySelector("h2").textContent);
+  if (!dialog.open) dialog.showModal();
+  borrowWords(form, state);
+  arrange(form);
+  focusFirst(form);
+}
+
+// It opens at once, so that a slow answer never arrives over something else.
+export async function tell(coming) {
+  byId("palette")?.close();
+  const waiting = parse('<div class="act"><p class="wait" aria-busy="true">One moment…</p></div>').firstChild;
+  notice.replaceChildren(waiting);
+  if (!notice.open) notice.showModal();
+  try {
+    waiting.replaceWith(parse(await coming));
+  } catch (refusal) {
+    notice.close();
+    throw refusal;
+  }
+  notice.setAttribute("aria-label", notice.querySelector("h2")?.textContent ?? "One moment");
+  notice.querySelector("button")?.focus();
+}
+
+onPress("data-action", (button) => {
+  const args = argsOfButton(button);
+  // The plain Roll button rolls as whoever is writing.
+  const voice = button.form?.id === "composer" && button.form.elements.character.value;
+  whileBusy(button, () => open(button.dataset.action, voice && voice !== "ooc" ? { character: voice } : args));
+});
+
+dialog.addEventListener("sent", ({ detail: receipt }) => {
+  dialog.close();
+  if (receipt.show) tell(receipt.show);
+});
+dialog.addEventListener("close", () => dialog.open || dialog.querySelector("form")?.remove());
+
+// A form with words in it is open again after a reload.
+addEventListener("pagehide", () => dialog.open && recall(opened.key) && remember(LEFT_OPEN, { ...opened, at: location.pathname }));
+const leftOpen = recall(LEFT_OPEN);
+if (leftOpen?.at === location.pathname) {
+  remember(LEFT_OPEN, null);
+  if (recall(leftOpen.key)) open(leftOpen.action, leftOpen.args).catch(() => {});
+}

@@ -1,0 +1,95 @@
+// How far this seat has read. The mark moves only over cards that have been on the screen, and skips none.
+import { byId, onPress, whileBusy } from "./common.js";
+import { parse } from "./morph.js";
+import { get, post, tablePath } from "./server.js";
+import { cards, fold, isAtEnd, placeOf, scrollTo, scroller, toEnd } from "./story.js";
+
+const marker = byId("new");
+const hasSeat = Boolean(document.body.dataset.seat);
+const seen = new Set();
+let latest = Number(byId("table").dataset.seq);
+let readTo = Number(byId("table").dataset.read);
+let savedTo = readTo === latest ? 0 : readTo;
+// Something arrived while the story was out of sight.
+let hasMissed = false;
+
+const isInSight = () => !document.hidden && getComputedStyle(scroller).visibility === "visible";
+const isUnread = (card) => placeOf(card) > readTo && !seen.has(placeOf(card)) && !("own" in card.dataset);
+
+function markNew(card, changes) {
+  marker.hidden = false;
+  if (changes !== undefined) marker.querySelector("div").replaceChildren(parse(changes));
+  card.before(marker);
+  fold();
+  marker.querySelector("[data-read-all]").hidden = cards().filter(isUnread).length < 10;
+  scrollTo(marker);
+}
+
+function land(changes) {
+  const first = cards().find(isUnread);
+  if (first) markNew(first, changes);
+}
+
+function look() {
+  if (!isInSight() || hasMissed) return;
+  const frame = scroller.getBoundingClientRect();
+  const waiting = cards().filter((card) => placeOf(card) > readTo);
+  for (const card of waiting.filter((one) => !one.hidden)) {
+    // A long post is read once its end has been reached.
+    const { bottom } = card.getBoundingClientRect();
+    if (bottom > frame.top && bottom <= frame.bottom + 20) seen.add(placeOf(card));
+  }
+  const gap = Number(byId("gap")?.dataset.after ?? Infinity);
+  const unread = waiting.find((card) => !card.hidden && isUnread(card));
+  const passed = waiting.filter((card) => !card.hidden && placeOf(card) <= gap && (!unread || placeOf(card) < placeOf(unread)));
+  readTo = unread || (gap < Infinity && gap >= readTo) ? Math.max(readTo, ...passed.map(placeOf)) : latest;
+}
+
+function save() {
+  look();
+  if (!hasSeat || savedTo >= readTo) return;
+  const was = savedTo;
+  savedTo = readTo;
+  post(`${tablePath}/read?to=${readTo}`).catch(() => (savedTo = was));
+}
+
+// Take in the cards that have just been placed. If they are more than fit, the reader is left at the first.
+export function arrive(arrived, seq) {
+  latest = seq;
+  const first = arrived.find(isUnread);
+  if (!first) return;
+  if (!isInSight()) hasMissed = true;
+  else if (!isAtEnd()) byId("unread").hidden = false;
+  else {
+    toEnd();
+    const isAbove = first.getBoundingClientRect().top < scroller.getBoundingClientRect().top;
+    if (isAbove && arrived.length > 2) markNew(first, "");
+    else if (isAbove && first.querySelector(".words") && !byId("table").matches(".asked")) scrollTo(first);
+  }
+  byId("tabs").classList.toggle("has-news", hasMissed);
+}
+
+// The story is in sight again. It may have been read meanwhile, on another device.
+export async function comeBack({ quietly = false } = {}) {
+  if (!hasMissed || !isInSight()) return;
+  const { read, changes } = quietly ? {} : await get(`${tablePath}/read`).catch(() => ({}));
+  readTo = Math.max(readTo, read ?? 0);
+  hasMissed = false;
+  byId("tabs").classList.remove("has-news");
+  if (!quietly) land(changes ?? "");
+}
+
+onPress("data-read-all", (button) =>
+  whileBusy(button, async () => {
+    await post(`${tablePath}/read?to=${latest}`);
+    readTo = savedTo = latest;
+    marker.hidden = true;
+    toEnd();
+    scroller.focus();
+  }),
+);
+
+scroller.addEventListener("scroll", () => requestAnimationFrame(look), { passive: true });
+document.addEventListener("visibilitychange", () => document.hidden && save());
+setInterval(save, 1500);
+land();

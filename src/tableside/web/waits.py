@@ -1,0 +1,58 @@
+"""Whom the table waits on, as the page says it."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from msgspec import Struct
+
+from tableside.engine.faces import Face
+from tableside.engine.text import listed
+from tableside.tables import View
+
+
+class Wait(Struct, kw_only=True):
+    """A question or a turn, with the people that it waits on."""
+
+    id: str
+    title: str
+    # The name and the face of each. The reader's own name is "you".
+    people: list[tuple[str, Face]]
+    since: datetime
+    due: datetime | None
+    is_question: bool
+    # The reader is the one to press the buttons for it.
+    is_mine: bool
+    can_answer: bool
+    has_default: bool
+
+    @property
+    def whose(self) -> str:
+        """Whom it waits on, in words."""
+        return f"Waiting on {listed(name for name, _ in self.people)}"
+
+
+def waits_of(view: View, handled: Collection[str]) -> list[Wait]:
+    """A view's waits, those of the `handled` seats first. A player is shown by their character's face."""
+    sheets, seats = {sheet.id: sheet for sheet in view.sheets}, {seat.id: seat for seat in view.seats}
+    questions = {question.id: question for question in view.questions}
+    waits = []
+    for one in view.waiting:
+        faces = {sheets[id].player: sheets[id].face for id in reversed(one.characters)}
+        people = [
+            ("you" if id == view.seat.id else seats[id].name, faces.get(seats[id].name) or seats[id].face)
+            for id in one.seats
+        ]
+        question = questions.get(one.id)
+        wait = Wait(
+            id=one.id,
+            title=one.title,
+            people=people,
+            since=one.since,
+            due=one.due,
+            is_question=one.is_question,
+            is_mine=any(id in handled for id in one.seats),
+            can_answer=question is not None,
+            has_default=question is not None and question.has_default,
+        )
+        waits.append(wait)
+    return sorted(waits, key=lambda wait: not wait.is_mine)
