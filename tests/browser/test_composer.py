@@ -22,7 +22,7 @@ def test_a_whisper_to_a_seat_that_is_removed_waits_for_its_writer_to_choose_agai
     page.locator("#whisper summary").click()
     writer.check_page()
     page.locator("#whisper").get_by_label("Someone who has gone").click()
-    expect(page.locator("#composer .primary")).to_have_text("Post")
+    expect(page.locator("#composer .primary")).to_have_accessible_name("Post")
     page.locator("#whisper").get_by_label("GM").check()
     writer.tap("Send whisper")
     writer.sees("Whispered to GM")

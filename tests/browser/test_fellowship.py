@@ -19,12 +19,12 @@ def test_from_keep_them_busy_to_recover(person, server):
     dagna.question("A threat to Dagna").choose("Working closely with", "Ilvane").shows("Hope").send(3, 3, 1)
     ilvane.question("a price, or").choose("The price", "Damage").shows("takes Ilvane out").send()
     gm.question("Overlord offer").type("The offer", "Your forest, regrown").send()
-    ilvane.question("can’t refuse").choose("Your answer", "Refuse").send(5, 5)
+    ilvane.question("can’t refuse").press("Refuse").shows("Who is nearest").send(5, 5)
     dagna.sees("10+: you live")
 
     gm.open("Declare one of the Two Things").choose("The fellowship has", "Struck a blow").send()
     for player in (dagna, ilvane):
-        player.question("Vote").send()
+        player.question("Vote").send(answer="Level")
     dagna.question("Advancement").choose("Advancement", "Reads the Stone").send()
     dagna.sees("Level 2 Dwarf", "#sheet_pane")
     gm.open("Recover").choose("The plan that advances", "Wake the thing").send()

@@ -49,7 +49,7 @@ def test_a_loss_for_good_is_said_beside_the_button(person, server):
     ann = person(PHONE).sit(kessa)
     form = ann.question("is hit").choose("Consequences", "Extreme")
     form.choose("It replaces, for good", t.character("Kessa").aspects[1].name)
-    expect(form.locator.locator("footer .warning")).to_be_in_viewport()
+    expect(form.locator.locator("footer .outcome")).to_be_in_viewport()
     ann.check_page()
 
 

@@ -54,9 +54,9 @@ def test_from_a_wheel_with_a_fourth_game_beside_it(person, tmp_path):
         ann.open("Sit down").type("Name", "Lucky").type("Nerve", "1").send()
         ann.page.locator("#sheet_pane .tile", has_text="Nerve").click()
         ann.form().shows("Won 66.7%").type("Your own dice", "3").send()
-        ann.question("double or nothing").choose("Well?", "Toss again").type("Your own dice", "6").send()
-        ann.sees("Keep 2", "#questions")
-        ann.question("double or nothing").send()
+        ann.question("double or nothing").press("Toss again").type("Your own dice", "6").send()
+        ann.sees("Keep 2", "#asking")
+        ann.question("double or nothing").send(answer="Keep 2")
         ann.sees("Lucky pockets 2")
 
 

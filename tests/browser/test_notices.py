@@ -68,4 +68,4 @@ def test_a_gm_who_loses_the_answer_with_their_new_link_sends_again_and_keeps_the
     token = page.get_by_label("The new link", exact=True).input_value().partition("#")[2]
     assert server.tables.seat(t.id, token).seat.gm
     page.goto(f"/t/{t.id}")
-    gm.sees("GM’s screen", "#sheet_pane")
+    gm.sees("Invite players", "#sheet_pane")

@@ -18,9 +18,13 @@ def test_a_crowded_table_fits_and_has_no_axe_findings(person, server, game, size
     t = crowded(server.tables, game)
     for seat in (t.gm, t.players[1]):
         visitor = person(size, color_scheme=theme).sit(seat)
-        for tab in ("Table", "Screen" if seat is t.gm else "Sheet", "Story") if size == PHONE else [""]:
+        for tab in ("Scene", "Screen" if seat is t.gm else "Sheet", "Story") if size == PHONE else [""]:
             visitor.tab(tab)
             visitor.check_page()
+        visitor.tap("Actions")
+        visitor.sees("Roll dice", "#palette")
+        visitor.check_page()
+        visitor.page.keyboard.press("Escape")
         visitor.open("Build a character" if seat is t.gm else GAMES[game])
         visitor.check_page()
 
@@ -39,6 +43,7 @@ def test_every_other_page_fits_and_has_no_axe_findings(person, server, size, the
         "join",
         "email",
         "unsubscribe",
+        "screen",
         f"sheet/{t.character('Kessa').id}",
     ]
     for path in ["/", "/dice", "/nowhere", *(f"/t/{t.id}/{page}" for page in at_table)]:
@@ -62,7 +67,7 @@ def test_an_example_is_played_from_every_seat_by_keyboard_and_is_remembered(pers
     def tab_to(text):
         for _ in range(15):
             page.keyboard.press("Tab")
-            if page.evaluate("document.activeElement.textContent") == text:
+            if page.evaluate("document.activeElement.textContent.trim()") == text:
                 return page.keyboard.press("Enter")
         raise AssertionError(f"{text} is too far by keyboard.")
 
@@ -74,7 +79,7 @@ def test_an_example_is_played_from_every_seat_by_keyboard_and_is_remembered(pers
     server.dice.left.extend([2, 2])
     page.keyboard.press("Enter")
     visitor.sees("To hit: [2, 2]", "#announcer")
-    page.get_by_label("Which of your seats").select_option(label="As Player 3")
+    page.get_by_label("which of your seats").select_option(label="Player 3")
     expect(page).to_have_title("(1) The Toll Bridge · Tableside")
     page.goto("/")
     visitor.sees("Waiting on you", "#mine")
@@ -89,6 +94,8 @@ def test_drafts_survive_a_reload_and_a_whisper_stays_one(person, server):
     page.locator("#whisper").get_by_label("GM").check()
     wren.open("Check").type("Difficulty", "12").unfold("Add your words").type("Your words", "I listen")
     page.reload()
+    expect(page.locator("#dialog").get_by_label("Your words")).to_have_value("I listen")
+    page.keyboard.press("Escape")
     wren.tap("Preview")
     expect(page.locator("#draft-preview em")).to_have_text("secret")
     wren.tap("Send whisper")
@@ -109,7 +116,7 @@ def test_catching_up_and_reading_back_are_not_disturbed(person, server):
         t.gm.send("post", {"text": f"Post {number}"})
     wren = person(timezone_id="Asia/Kathmandu", locale="en-GB").sit(t.players[1])
     page = wren.page
-    with page.expect_response("**/read"):
+    with page.expect_response("**/read?*"):
         wren.sees("Post 49")
     stamp = t.gm.log()[-1].at.astimezone(ZoneInfo("Asia/Kathmandu"))
     expect(page.locator(".card time").last).to_contain_text(f"{stamp.hour}:{stamp:%M}")
@@ -128,8 +135,9 @@ def test_catching_up_and_reading_back_are_not_disturbed(person, server):
 def test_the_gm_uploads_a_pack_sees_odds_and_a_forecast_and_moves_the_table(person, server, tmp_path):
     gm = person().sit(GameTable(server.tables, "2d6", example=True).gm)
     page = gm.page
+    page.get_by_label("More for the turn order").click()
     gm.tap("Forecast the fight")
-    gm.sees("The heroes win", "#dialog")
+    gm.sees("The heroes win", "#notice")
     page.keyboard.press("Escape")
     gm.tap("Roll")
     gm.form().type("Dice", "2d6")
@@ -149,8 +157,8 @@ def test_the_gm_uploads_a_pack_sees_odds_and_a_forecast_and_moves_the_table(pers
     gm.page.locator("#seats li", has_text="Player 2").get_by_text("New link").click()
     gm.form().send()
     link = page.get_by_label("The new link", exact=True).input_value()
-    gm.tap("Copy", "#dialog")
-    gm.sees("Copied", "#dialog")
+    gm.tap("Copy", "#notice")
+    gm.sees("Copied", "#notice")
     wren = person()
     wren.page.goto(link)
     wren.sees("Turn: Wren", "#dock")

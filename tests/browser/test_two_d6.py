@@ -19,11 +19,10 @@ def test_an_adventure_with_a_restart_in_mid_attack(person, server):
     assert ann.page.evaluate("[isSecureContext, 'randomUUID' in crypto]") == [False, False]
 
     ann.tap("Build a character", "#dock")
-    builder = (
-        ann.form().choose("Strength", "−2").choose("Strength", "+1").choose("Grit", "−2").choose("Weapon", "Sword")
-    )
-    builder.type("Name", "Ada").type("Talent 1", "Climbing").press().shows("“Talent 2” is still empty")
-    builder.type("Talent 2", "Cooking").shows("bears 0 Wounds").send()
+    builder = ann.form().press().shows("“Name” is still empty").type("Name", "Ada").next()
+    builder.choose("Strength", "−2").choose("Strength", "+1").choose("Grit", "−2").shows("Avoid 6").next()
+    builder.type("Talent 1", "Climbing").step("Gear").choose("Weapon", "Sword")
+    builder.press().shows("“Talent 2” is still empty").type("Talent 2", "Cooking").step("Gear").send()
     ben.tap("Take a ready character", "#dock")
     ben.form().choose("Character", "Wren").send()
     gm.open("Add enemies").choose("Who", "Ogre").send()
@@ -35,11 +34,11 @@ def test_an_adventure_with_a_restart_in_mid_attack(person, server):
 
     ann.tap("Attack", "#dock")
     ann.form().shows("Hit 83.3%").send(1, 2)
-    ann.tap("Reroll To hit")
+    ann.tap("Reroll")
     ann.form().send(5, 5, 5, 3)
     ben.sees("Ogre is wounded: Torn ear")
     skip(ben)
-    gm.tap("Attack", "#dock")
+    gm.tap("Attack", "#screen")
     gm.form().choose("Target", "Ada").send(6, 6)
     expect(ann.page).to_have_title("(1) The Barrow · Tableside")
     ben.page.get_by_label("Your post").fill("Half a thou")
@@ -47,7 +46,7 @@ def test_an_adventure_with_a_restart_in_mid_attack(person, server):
     with server.stopped():
         ann.sees("connection is lost", "#connection")
     expect(ann.page.locator("#connection")).to_be_empty()
-    ann.question("sunder something").choose("Break", "Sword").send()
+    ann.question("sunder something").send(answer="Sword")
     ben.sees("Ada sunders their Sword")
     expect(ben.page.get_by_label("Your post")).to_have_value("Half a thou")
     expect(ben.page.get_by_label("Your post")).to_be_focused()
@@ -56,7 +55,7 @@ def test_an_adventure_with_a_restart_in_mid_attack(person, server):
         if is_up:
             skip(ann)
         skip(ben)
-        gm.tap("Attack", "#dock")
+        gm.tap("Attack", "#screen")
         gm.form().choose("Target", "Ada").send(*[6, 6] * is_up, 5)
         ann.question(title).send(*faces)
     ann.sees("Ada dies")
@@ -73,7 +72,7 @@ def test_an_ordinary_attack_is_at_most_three_taps_and_asks_nobody(person, server
     t.gm.do("add_enemy", enemy="Brigand", count=4)
     t.gm.do("award", to=[one.name for one in t.world.characters]), t.gm.do("start_fight")
     wren = person(PHONE).sit(t.players[0])
-    wren.tab("Table")
+    wren.tab("Scene")
     wren.tap("Attack: Brigand 3")
     wren.form().send(4, 4, 5, 1)
     expect(wren.page.get_by_text("Brigand 3 is wounded")).to_be_in_viewport()

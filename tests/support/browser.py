@@ -14,15 +14,19 @@ FLAGS = [
     "--disable-component-update",
     "--disable-quic",
 ]
-WIDE, PHONE = {"width": 1360, "height": 860}, {"width": 360, "height": 740}
+WIDE, PHONE = {"width": 1366, "height": 800}, {"width": 360, "height": 740}
+SMALL_PHONE, TALL_PHONE = {"width": 360, "height": 640}, {"width": 390, "height": 844}
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
+SMALL_TEXT = """[...document.querySelectorAll("body *:not(svg *)")]
+  .filter(one => one.checkVisibility() && [...one.childNodes].some(node => node.nodeType === 3 && node.data.trim()))
+  .filter(one => parseFloat(getComputedStyle(one).fontSize) < 12).map(one => one.outerHTML.slice(0, 80))"""
 expect.set_options(timeout=15_000)
 
 
 class Person:
     def __init__(self, browser, server, size=WIDE, **options):
-        self.server, self.is_phone = server, size == PHONE
+        self.server, self.is_phone = server, size["width"] < 500
         self.site = server.url.replace("127.0.0.1", HOST)
         self.context = browser.new_context(viewport=size, has_touch=self.is_phone, base_url=self.site, **options)
         self.context.set_default_timeout(15_000)
@@ -36,6 +40,8 @@ class Person:
         self.page.goto(f"/t/{player.table.id}/enter#{player.token}")
         self.page.wait_for_selector("#table")
         self.page.wait_for_load_state()
+        if player.id and player.asked():
+            self.page.wait_for_selector("#asking")
         return self
 
     def tap(self, name, within="body"):
@@ -44,25 +50,42 @@ class Person:
 
     def tab(self, name):
         if self.is_phone:
+            self.lower()
             self.taps += 1
             self.page.locator("#tabs").get_by_role("button", name=name).click()
+
+    def lower(self):
+        """Lower any question that has risen. In one step, since it may be closing by itself."""
+        self.page.evaluate(
+            "document.querySelector('#answer:not([hidden]) form') && document.getElementById('handle').click()"
+        )
 
     def open(self, action):
         """From the list of actions."""
         self.tab("Story")
         self.tap("Actions")
-        self.tap(action, "#list")
+        self.tap(action, "#palette")
         return self.form()
 
     def form(self):
         return Form(self, self.page.locator("#dialog form"))
 
     def question(self, title):
-        self.tab("Story")
-        card = self.page.locator(".question", has=self.page.locator("> summary", has_text=title))
-        if card.get_attribute("open") is None:
-            card.locator("> summary").click()
-        return Form(self, card.locator("form"))
+        """One's own question once it has risen, or else one from the list of waits."""
+        wait = self.page.locator("#waits li", has_text=title).first
+        wait.wait_for(state="attached")
+        button = wait.locator("[data-raise]")
+        if button.text_content() == "Answer":
+            self.page.locator("#asking").wait_for()
+        form = self.page.locator("#answer form", has=self.page.locator("h2", has_text=title))
+        if not form.is_visible():
+            self.tab("Story")
+            self.page.locator("#waits > summary").click()
+            button.click()
+        return Form(self, form)
+
+    def box(self, selector):
+        return self.page.locator(selector).last.bounding_box()
 
     def post(self, text):
         self.page.get_by_label("Your post").fill(text)
@@ -75,9 +98,11 @@ class Person:
         self.page.wait_for_load_state()
 
     def check_page(self):
-        """Nothing sticks out sideways, and axe finds nothing."""
+        """Nothing sticks out sideways, no text is under 12 px, and axe finds nothing."""
+        self.page.evaluate("Promise.allSettled(document.getAnimations().map(one => one.finished))")
+        assert self.page.evaluate(SMALL_TEXT) == []
         wide = (
-            "[document.documentElement, ...document.querySelectorAll('#scroller, #cast, #sheet_pane, #asks, .fields')]"
+            "[document.documentElement, ...document.querySelectorAll('#scroller, #cast, #sheet_pane, #dock, .fields')]"
         )
         assert (
             self.page.evaluate(
@@ -134,16 +159,29 @@ class Form:
         expect(self.locator).to_contain_text(text)
         return self
 
-    def press(self):
-        self.person.taps += 1
-        self.locator.locator(".send .primary").click()
+    def step(self, title):
+        self.locator.locator(".steps").get_by_role("button", name=title).click()
         return self
 
-    def send(self, *dice):
+    def next(self):
+        step = self.locator.locator("[aria-current=step]")
+        was = step.text_content()
+        self.press()
+        expect(step).not_to_have_text(was)
+        return self
+
+    def press(self, answer=None):
+        """The form's main button, or one of a question's answers."""
+        self.person.taps += 1
+        answers = self.locator.locator(".answer", has=self.person.page.locator(".answer-name", has_text=answer))
+        (answers.first if answer else self.locator.locator(".send .primary:visible")).click()
+        return self
+
+    def send(self, *dice, answer=None):
         script = getattr(self.person.server, "dice", None)
         if dice:
             script.left.extend(dice)
         with self.person.page.expect_response("**/do") as response:
-            self.press()
+            self.press(answer)
         assert response.value.ok, response.value.text()
         assert not (dice and script.left)

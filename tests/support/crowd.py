@@ -24,3 +24,13 @@ def crowded(tables, game):
         player.do("post", text=f"{name}! [[4dF]] [[d20+2d8]] `{name}`")
     t.gm.do("add_enemy", count=18), t.gm.do("add_enemy", enemy="", name=NAMES[0])
     return t
+
+
+def party(tables, game, size):
+    """An empty table with so many players, each with a hero of their own name."""
+    t = GameTable(tables, game)
+    for name in ["Ada", "Bo", "Cy", "Dee", "Eli", "Fay", "Gus", "Hal"][:size]:
+        t.join(name).do("create", name=name, **BUILDS[game](f"{name}’s way"))
+        for question in t.gm.view().questions:
+            t.gm.do("answer", question=question.id, default=True)
+    return t

@@ -8,7 +8,8 @@ import pytest
 from tableside.games import registry
 from tableside.web import settings
 from tableside.web.transcripts import attachment
-from tableside.web.zone_map import BOX, lay_out
+from tableside.web.zone_map import lay_out
+from tests.support.pages import OpenPage
 from tests.support.servers import Caller, ThreadServer
 from tests.support.table import GameTable, in_memory
 
@@ -27,7 +28,7 @@ def test_every_action_has_a_form_and_a_way_to_it(client, game):
     for action in gm.view()["actions"]:
         id = action["id"]
         assert action["group"] or re.search(
-            rf'(offer|button)\([^()]*"{id}"|data-(action|send)="{id}"|command\(form, "{id}"', source
+            rf'(offer|button)\([^()]*"{id}"|data-(action|send)="{id}"|command\("{id}"', source
         ), id
         if id != "answer":
             assert "<form" in gm.page("/form", "POST", json={"action": id}).text, id
@@ -51,6 +52,7 @@ def test_what_people_and_packs_write_stays_text(client, game, entry):
         for page in (
             "",
             "/rules",
+            "/screen",
             "/settings",
             "/search?q=onclick",
             f"/sheet/{foe}",
@@ -107,14 +109,17 @@ def test_on_a_home_network_the_invitation_uses_an_address_that_phones_can_reach(
 
 
 @pytest.mark.parametrize("name", ["The broken bridge", "The duelling ring", "The glowing cave"])
-def test_no_two_places_on_a_map_overlap(name):
+def test_every_place_has_a_cell_of_its_own_whoever_stands_where(name):
     t = GameTable(in_memory(), "moonlands", example=True)
     t.gm.do("use_map", map=name)
-    chart = t.gm.panel("The map").parts[0]
-    boxes = lay_out(chart).boxes
-    assert len(boxes) == len(chart.places)
-    for at, one in enumerate(boxes):
-        assert all(abs(one.x - other.x) >= BOX or other.y >= one.y + one.height for other in boxes[at + 1 :])
+
+    def cells():
+        return [place and place.label for place in lay_out(t.gm.panel("The map").parts[0]).cells]
+
+    before = cells()
+    assert sorted(filter(None, before)) == sorted(zone.name for zone in t.world.zones)
+    t.gm.do("add_enemy", count=9, zone=t.world.zones[0].name)
+    assert cells() == before
 
 
 def test_a_page_acts_only_as_its_own_seat_and_a_dead_link_hides_no_live_one(client):
@@ -174,3 +179,38 @@ def test_every_download_keeps_a_name_in_any_script(client):
 )
 def test_a_downloads_name_is_safe_on_any_disk(name, parameters):
     assert attachment(name, "md") == {"Content-Disposition": f"attachment; {parameters}"}
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_sheet_and_the_screen_can_be_drawn_for_every_seat(client, game):
+    gm = Caller.found(client, game, example=True)
+    gm.do("spectators")
+    for seat in (gm, gm.take("s2"), Caller(client, gm.table, gm.view()["spectator_token"], "")):
+        page = OpenPage(seat)
+        for sheet in seat.view()["sheets"]:
+            page.digests.pop("sheet_pane")
+            assert f'id="sheet-{sheet["id"]}"' in page.refresh(sheet=sheet["id"], actions=True)["regions"]["sheet_pane"]
+        assert 'id="company"' in seat.page("/screen").text
+
+
+def test_the_shared_screen_shows_no_secret_even_from_the_gms_browser(client):
+    gm = Caller.found(client, example=True)
+    before = gm.page("/screen/stage").text
+    gm.do("roll", expression="1", secret=True, words="Psst"), gm.do("post", text="Psst", to=["s2"])
+    gm.do("add_enemy", enemy="Barrow wyrm", visibility="hidden")
+    assert (gm.page("/screen/stage").text, "Wren" in before, "Ogre" in before) == (before, True, False)
+
+
+def test_the_bookmark_never_goes_back_or_past_the_end(client):
+    gm = Caller.found(client, example=True)
+    marks = []
+    for to in (7, 5, 10_000):
+        gm.page(f"/read?to={to}", "POST")
+        marks.append(gm.page("/read").json()["read"])
+    assert marks == [7, 7, gm.view()["seq"]]
+
+
+def test_a_mistyped_address_is_explained_without_the_decoders_words(client):
+    gm = Caller.found(client)
+    page = client.get(f"/t/{gm.table}/copy?reach=x", headers={"Accept": "text/html", "Cookie": f"seats=s1~{gm.token}"})
+    assert (page.status_code, "mistyped" in page.text, "Expected" in page.text) == (400, True, False)

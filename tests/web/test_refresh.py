@@ -1,28 +1,10 @@
 """A page is sent only what has changed for its seat."""
 
-import html
-import json
-import re
-
 import pytest
 
 from tableside.tables import SeatReader
+from tests.support.pages import OpenPage
 from tests.support.servers import Caller
-
-
-class OpenPage:
-    def __init__(self, seat):
-        text, self.seat = seat.page().text, seat
-        self.seq = int(re.search(r'data-seq="(\d+)"', text)[1])
-        self.digests = json.loads(html.unescape(re.search('data-status="([^"]*)"', text)[1]))["digests"]
-
-    def ask(self, **showing):
-        return self.seat.page("/live", params={"after": self.seq, "held": ".".join(self.digests.values()), **showing})
-
-    def refresh(self, **showing):
-        news = self.ask(**showing).json()
-        self.seq, self.digests = news["seq"], news["status"]["digests"]
-        return news
 
 
 @pytest.mark.parametrize("game", ["2d6", "fellowship", "moonlands"])
@@ -40,7 +22,7 @@ def test_only_the_regions_that_changed_for_this_seat_are_sent(client):
     gm = Caller.found(client, example=True)
     brannoch, wren = OpenPage(gm.take("s2")), OpenPage(gm.take("s3"))
     gm.do("award", to=["Wren"])
-    assert [set(page.refresh()["regions"]) for page in (brannoch, wren)] == [{"cast"}, {"cast", "sheet_pane"}]
+    assert [set(page.refresh()["regions"]) for page in (brannoch, wren)] == [{"cast"}, {"cast", "sheet_pane", "vitals"}]
     held = wren.digests
     gm.do("add_enemy", visibility="hidden")
     news = wren.refresh()

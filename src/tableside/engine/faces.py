@@ -1,6 +1,6 @@
 """How someone is drawn: an emblem on a colour."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Literal, get_args
 from zlib import crc32
 
@@ -50,6 +50,7 @@ def colour_for(words: str) -> Colour:
     return COLOURS[crc32(words.encode()) % len(COLOURS)]
 
 
-def least_used(taken: Iterable[Colour]) -> Colour:
-    """The first of the colours that are taken least often."""
-    return min(COLOURS, key=list(taken).count)
+def unlike(faces: Sequence[Face]) -> Face:
+    """A hero's face whose emblem and colour are the first of those that these have least often."""
+    emblems, colours = [face.emblem for face in faces], [face.colour for face in faces]
+    return Face(min(_HEROIC, key=emblems.count), min(COLOURS, key=colours.count))

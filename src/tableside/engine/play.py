@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from msgspec.structs import replace
-
 from tableside.engine import limits
 from tableside.engine.errors import Gone
 from tableside.engine.library import Library
@@ -60,7 +58,7 @@ class Sitting(Generic[W]):
         world = self.world
         if victim := world.find(roll.at):
             return world.is_party(victim)
-        roller = world.find(roll.by)
+        roller = world.find(roll.first_by or roll.by)
         return roller is not None and world.is_foe(roller)
 
     def seat_name(self, id: str | None) -> str:
@@ -199,20 +197,17 @@ class Play(Generic[W]):
         assert rerolls is not None
         rerolls.pay(payer)
         self.pay(rerolls.announcement(payer, earlier.number))
-        at = len(self.lines)
-        outcome = self.roll(replace(roll, by=payer.id), again=True)
-        self.lines[at].against_party = self.sitting.is_against_party(roll)
-        return outcome
+        return self.roll(roll.remade_by(payer.id), again=True)
 
     def throw(self, roll: Roll, again: bool) -> Outcome:
         """The part of `roll` that finds the faces and logs them, before any band is read."""
         action, rerolls = self.action, self.sitting.game.rerolls
-        throw, against_party = self.thrower.next_throw(action.id), self.sitting.is_against_party(roll)
+        throw = self.thrower.next_throw(action.id)
         if throw.faces or throw.again:
             action.typed = list(throw.ahead)
         if throw.again and not throw.faces and action.typed:
             # A reroll is made by whoever pays for it, whose faces come first.
-            roll = replace(roll, by=action.typed[0].by)
+            roll = roll.remade_by(action.typed[0].by)
             self.real_dice.fresh.append(action.typed[0])
         if rerolls:
             for payer in throw.paid_by:
@@ -223,7 +218,12 @@ class Play(Generic[W]):
         faces = () if throw.faces else self.real_dice.take(action, roll, throw.again)
         outcome = self.thrower.throw(roll, throw, faces)
         throw.ahead = list(action.typed)
-        line = Line(roll=outcome, to=self._audience(False), attempt=roll.attempt, against_party=against_party)
+        line = Line(
+            roll=outcome,
+            to=self._audience(False),
+            attempt=roll.attempt,
+            against_party=self.sitting.is_against_party(roll),
+        )
         # What a table's entry means is told in the line that follows.
         line.role = "working" if roll.table else ""
         self.lines.append(line)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from tableside.dice import Die, Rolled, parse
 from tableside.dice.tree import Dice
@@ -65,6 +65,12 @@ class Roll(Struct, kw_only=True):
     attempt: str = ""
     # The id of whoever its good bands are bad for, where that does not follow from who rolls.
     at: str | None = None
+    # Whose roll it was, before someone else paid to make it again.
+    first_by: str | None = None
+
+    def remade_by(self, payer: str | None) -> "Roll":
+        """A copy for whoever pays for a reroll to throw."""
+        return structs.replace(self, by=payer, first_by=self.first_by or self.by)
 
     @property
     def bonus(self) -> int:

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
 from tableside.engine.errors import Gone, Refusal
-from tableside.engine.faces import Face, Likeness, colour_for, heroic_emblem
+from tableside.engine.faces import COLOURS, Face, Likeness, colour_for, heroic_emblem
 
 Visibility = Literal["shown", "veiled", "hidden"]
 VISIBILITIES: dict[Visibility, str] = {"shown": "Shown", "veiled": "Numbers hidden", "hidden": "Hidden"}
@@ -35,7 +35,9 @@ class Seat(Struct, kw_only=True):
         emblem, colour = self.likeness.emblem, self.likeness.colour
         if self.gm:
             return Face(emblem or "book-open", colour or "gold")
-        return Face(emblem or "user", colour or colour_for(self.name))
+        # Players' ids count up from "s2", so the first dozen all differ.
+        number = int(self.id[1:]) if self.id[1:].isdecimal() else 1
+        return Face(emblem or "user", colour or COLOURS[(number - 2) % len(COLOURS)])
 
 
 class Character(Struct, kw_only=True):

@@ -5,15 +5,15 @@ from typing import Any, TypeVar
 
 from tableside.engine.actions import action
 from tableside.engine.editing import Edit
-from tableside.engine.faces import Likeness, heroic_emblem
+from tableside.engine.faces import Likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import E, Portrayed
 from tableside.engine.play import Play
-from tableside.engine.text import listed, sentence
+from tableside.engine.text import listed, listed_briefly, sentence
 from tableside.engine.world import VISIBILITIES, Character, Visibility, World
 from tableside.kit.game import KitGame
 from tableside.kit.heroes import HeroWorld, why_no_new_hero
-from tableside.kit.likenesses import free_colour
+from tableside.kit.likenesses import new_face
 
 AnyForm = Form[World[Character]]
 P = TypeVar("P", bound=Portrayed)
@@ -39,8 +39,8 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
 def welcome(play: Play[Any], hero: Character, seat: str | None) -> None:
     """Put a new hero at the table, for a seat or for whoever claims them, and announce it."""
     hero.hero, hero.seat = True, None
-    chosen = hero.likeness
-    hero.likeness = Likeness(chosen.emblem or heroic_emblem(hero.name), chosen.colour or free_colour(play.world))
+    face = new_face(play.world, hero.likeness.emblem)
+    hero.likeness = Likeness(face.emblem, hero.likeness.colour or face.colour)
     play.world.bring_in([play.world.add(hero)])
     player = f"played by {play.sitting.seat_name(seat)}" if seat else "and waits for a player"
     play.say(f"{hero.name} joins the story, {player}.")
@@ -80,7 +80,7 @@ def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibi
         character.visibility = visibility
         play.world.add(character)
     play.world.bring_in(list(newcomers))
-    play.say(f"Enter {listed(one.name for one in newcomers)}.")
+    play.say(f"Enter {listed_briefly([one.name for one in newcomers], most=6)}.")
 
 
 def add_enemies(

@@ -251,7 +251,7 @@ def _turns(form: Form[AnyTurnWorld]) -> Turns:
     return form.world.turns or form.refuse(f"There is no {form.world.fight_name} going on.")
 
 
-@action("End turn", group="Turns", rule="Turns", icon="skip-forward")
+@action("End turn", group="Turns", rule="Turns", icon="skip-forward", minor=True)
 def end_turn(form: Form[AnyTurnWorld]) -> None:
     """End a turn without doing anything more. The GM can skip anyone who is up."""
     _turns(form)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from tableside.engine.faces import Face, colour_for
 from tableside.engine.log import Entry, Line
@@ -84,8 +84,18 @@ def tell(card: Card) -> Telling:
             elif not is_new:
                 latest.notes.append(line)
         else:
-            (latest.notes if latest and latest.rolls else told.lead).append(line)
+            _add_note(latest.notes if latest and latest.rolls else told.lead, line, may_join=has_attempts)
     return told
+
+
+def _add_note(notes: list[Line], line: Line, *, may_join: bool) -> None:
+    """Lines that begin alike become one: "Ada is wounded: Torn ear; Split brow"."""
+    start, colon, rest = line.text.partition(": ")
+    last = notes[-1] if notes and may_join and colon else None
+    if last and last.text.startswith(start + colon) and (last.to, last.struck_by) == (line.to, line.struck_by):
+        notes[-1] = structs.replace(last, text=f"{last.text.removesuffix('.')}; {rest}")
+    else:
+        notes.append(line)
 
 
 def _without_headings(card: Card, told: Telling) -> Iterator[tuple[int, Line]]:

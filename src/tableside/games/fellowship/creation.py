@@ -12,7 +12,7 @@ from tableside.games.fellowship.gear import equip
 from tableside.games.fellowship.levels import option_from
 from tableside.games.fellowship.state import Campaign, Hero, Outsider
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
-from tableside.kit.likenesses import free_colour, read_likeness
+from tableside.kit.likenesses import new_face, read_likeness
 
 BLANK_GEAR = 5
 
@@ -55,7 +55,9 @@ def create(form: Form[Campaign]) -> None:
     hero = Hero(name="", playbook=playbook.name)
     gear = form.library.named(Gear, playbook.gear)
     form.fields[-1].facts = [(one.name, one.summary()) for one in playbook.advancements]
-    form.fields[-1].help = "Its Advancements, of which you take one at each level:" if playbook.advancements else ""
+    form.fields[-1].help = (
+        f"{playbook.name}: one of these Advancements comes with each level." if playbook.advancements else ""
+    )
     if playbook.blank:
         form.page("Gear")
         hero.playbook = form.text("playbook_name", "What your playbook is called")
@@ -73,7 +75,7 @@ def create(form: Form[Campaign]) -> None:
     hero.name = form.text("name", "Name")
     hero.people = form.text("people", "Your people", playbook.people, required=False)
     hero.about = form.sentence("about", "In a sentence", required=False)
-    hero.likeness = read_likeness(form, playbook.emblem or "star", free_colour(world))
+    hero.likeness = read_likeness(form, new_face(world, playbook.emblem))
     form.page("Stats")
     for stat, score in form.spread(STATS, whole_numbers(world.house_rules.stat_array) or ()).items():
         setattr(hero, stat, score)

@@ -11,7 +11,7 @@ from tableside.games.moonlands.growth import acquire, check_skills, why_not_for
 from tableside.games.moonlands.state import Aspect, Being, Story
 from tableside.games.moonlands.workshop import read_powers, read_skills
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
-from tableside.kit.likenesses import free_colour, read_likeness
+from tableside.kit.likenesses import new_face, read_likeness
 
 BOW_RANGE = 2
 Things = list[Creature | Spell | Relic]
@@ -76,7 +76,7 @@ def create(form: Form[Story]) -> None:
     form.page("Name")
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     magi = Being(kind="magi", name=form.text("name", "Name"), region=form.pick("region", "Home region", REGIONS))
-    magi.likeness = read_likeness(form, "sparkles", free_colour(form.world))
+    magi.likeness = read_likeness(form, new_face(form.world))
     form.page("Aspects")
     aspects = [form.text("high_concept", "High Concept"), form.text("trouble", "Trouble")]
     aspects += form.names("past", "Up to three from your past. Other players write two more", most=3)

@@ -19,7 +19,7 @@ from tableside.games.two_d6.content_types import (
 from tableside.games.two_d6.state import Adventure, Adventurer, Item
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
 from tableside.kit.fate import fate_points
-from tableside.kit.likenesses import free_colour, read_likeness
+from tableside.kit.likenesses import new_face, read_likeness
 
 SPREAD = (2, 1, 0, -1, -2)
 
@@ -94,7 +94,7 @@ def create(form: Form[Adventure]) -> None:
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     character = Adventurer(name=form.text("name", "Name"), fate=1)
     character.about = form.sentence("about", "In a sentence", required=False)
-    character.likeness = read_likeness(form, "sword", free_colour(form.world))
+    character.likeness = read_likeness(form, new_face(form.world))
     form.page("Attributes")
     for attribute, score in form.spread(ATTRIBUTES, SPREAD).items():
         setattr(character, attribute, score)

@@ -52,7 +52,7 @@ def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str]) -> _A
     roll = to_hit(world, enemy, target, weapon, talent_for(world, enemy, weapon.name))
     roll.label = f"{enemy.name} to hit {target.name}"
     hits = next(one.chance for one in roll.chances() if one.name == HIT)
-    row.help = f"{'Stands up. ' if enemy.prone else ''}{weapon.name}, {weapon.damage}: hits {hits:.0%} of the time."
+    row.help = f"{'Stands up. ' if enemy.prone else ''}{weapon.name}, {weapon.damage}: {hits:.0%} to hit"
     form.own_dice(roll, f"{enemy.id}_faces", enemy.name)
     taken.append(target.id)
     return _Attack(target, weapon, roll)

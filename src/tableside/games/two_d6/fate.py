@@ -124,7 +124,7 @@ class Rolling(Step[Adventure], kw_only=True):
         form.button = "Reroll"
         form.will("Throws the dice again, for better or worse")
         show_fate_cost(form, payer)
-        form.odds(structs.replace(self.roll, dice=dice_of(self.roll, again=True), by=payer.id))
+        form.odds(structs.replace(self.roll.remade_by(payer.id), dice=dice_of(self.roll, again=True)))
         play = form.done()
         rerolled = structs.replace(self, outcome=play.reroll(self.roll, self.outcome, payer), has_paused=False)
         rerolled.has_paused = rerolled.ask(play.world) is not None

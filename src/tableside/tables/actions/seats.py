@@ -74,7 +74,7 @@ def add_seat(form: TableForm) -> None:
 def seat_likeness(form: TableForm) -> None:
     """This is the face beside what you say as yourself, and not as a character."""
     face = form.seat.face
-    chosen = read_likeness(form, face.emblem, face.colour)
+    chosen = read_likeness(form, face)
     form.save().say(f"{form.seat.name} has a new look.")
     if chosen != Likeness(face.emblem, face.colour):
         form.seat.likeness = chosen

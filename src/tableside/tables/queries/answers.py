@@ -26,8 +26,9 @@ def _to_decide(form: Preview) -> list[Field]:
     return [one for one in form.fields if one.kind != "fixed" and one.name not in ("words", "faces")]
 
 
-def _is_whole(form: Preview) -> bool:
-    return len(_to_decide(form)) == 1 and not form.problems
+def _is_whole(chosen: Preview, shown: Preview) -> bool:
+    """Whether a choice is sound, and has no field that is not in sight already."""
+    return not chosen.problems and {one.name for one in chosen.fields} <= {one.name for one in shown.fields}
 
 
 def answers(table: Table, seat: Seat, args: Args, form: Preview) -> list[Answer]:
@@ -35,11 +36,12 @@ def answers(table: Table, seat: Seat, args: Args, form: Preview) -> list[Answer]
 
     There are none, too, once `args` hold a choice: its further fields are then being filled in.
     """
-    field, *others = _to_decide(form) or [None]
-    if field is None or others or any(problem.field != field.name for problem in form.problems):
+    fields = _to_decide(form)
+    if len(fields) != 1 or any(problem.field != fields[0].name for problem in form.problems):
         return []
+    (field,) = fields
     allowed = [choice for choice in field.choices if not choice.why_not]
     if field.kind != "pick" or field.name in args or not 1 < len(allowed) <= MOST_ANSWERS:
         return []
     forms = (dispatch.preview(table, seat, ANSWER, {**args, field.name: one.value}, "draw") for one in allowed)
-    return [Answer(choice, chosen, _is_whole(chosen)) for choice, chosen in zip(allowed, forms, strict=True)]
+    return [Answer(choice, chosen, _is_whole(chosen, form)) for choice, chosen in zip(allowed, forms, strict=True)]

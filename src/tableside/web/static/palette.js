@@ -23,7 +23,8 @@ export function filter() {
   inStory.search = new URLSearchParams({ q: box.value });
   inStory.querySelector("bdi").textContent = `“${box.value}”`;
   for (const one of palette.querySelectorAll(".first")) one.classList.remove("first");
-  if (words.length) shown()[0].classList.add("first");
+  const best = shown().find((one) => plain(one.textContent.trim()).startsWith(words.join(" "))) ?? shown()[0];
+  if (words.length) best.classList.add("first");
 }
 
 // It opens before its results have come, so that no letter is lost. On a phone the keyboard would cover them.

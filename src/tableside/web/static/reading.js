@@ -10,6 +10,8 @@ const seen = new Set();
 let latest = Number(byId("table").dataset.seq);
 let readTo = Number(byId("table").dataset.read);
 let savedTo = readTo === latest ? 0 : readTo;
+// The tab has been hidden, and has not yet caught up.
+let isAway = document.hidden;
 // Something arrived while the story was out of sight.
 let hasMissed = false;
 
@@ -58,7 +60,7 @@ export function arrive(arrived, seq) {
   latest = seq;
   const first = arrived.find(isUnread);
   if (!first) return;
-  if (!isInSight()) hasMissed = true;
+  if (isAway || !isInSight()) hasMissed = true;
   else if (!isAtEnd()) byId("unread").hidden = false;
   else {
     toEnd();
@@ -71,6 +73,7 @@ export function arrive(arrived, seq) {
 
 // The story is in sight again. It may have been read meanwhile, on another device.
 export async function comeBack({ quietly = false } = {}) {
+  isAway = document.hidden;
   if (!hasMissed || !isInSight()) return;
   const { read, changes } = quietly ? {} : await get(`${tablePath}/read`).catch(() => ({}));
   readTo = Math.max(readTo, read ?? 0);
@@ -90,6 +93,9 @@ onPress("data-read-all", (button) =>
 );
 
 scroller.addEventListener("scroll", () => requestAnimationFrame(look), { passive: true });
-document.addEventListener("visibilitychange", () => document.hidden && save());
+document.addEventListener("visibilitychange", () => {
+  isAway ||= document.hidden;
+  if (document.hidden) save();
+});
 setInterval(save, 1500);
 land();

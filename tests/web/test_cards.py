@@ -1,0 +1,78 @@
+"""What a card puts on its face, and what it keeps in the working."""
+
+import pytest
+
+from tableside.web.cards import CardContext, tell
+from tests.support.moonlands import dice
+from tests.support.table import GameTable, in_memory
+
+
+@pytest.fixture
+def t():
+    t = GameTable(in_memory(), "2d6")
+    t.ann = t.join("Ann")
+    t.ann.do("take_ready", ready="Brannoch"), t.gm.do("add_enemy", enemy="Brigand", count=2), t.gm.do("start_fight")
+    return t
+
+
+def last(player):
+    return tell(player.reader().page_before().cards[-1])
+
+
+def faces(told):
+    return [(one.title, one.verdict, one.tone, [line.roll.total for line in one.rolls]) for one in told.attempts]
+
+
+def test_an_attack_is_one_attempt_and_its_wound_roll_is_in_the_working(t):
+    t.ann.do("attack", (5, 5, 5, 1))
+    told = last(t.ann)
+    assert faces(told) == [("Sword → Brigand", "One Wound", "mixed", [12, 5])]
+    assert [line.text for line in told.attempts[0].notes] == ["Brigand is wounded: Split brow."]
+    assert [line.roll.label for _, line in told.working if line.roll] == ["To hit", "Damage", "Brigand’s Wound"]
+
+
+def test_good_and_bad_are_the_partys_and_a_late_roll_joins_its_own_attack(t):
+    t.ann.do("end_turn")
+    t.gm.do("enemies_turn", (6, 6, 1, 2))
+    assert [face[:3] for face in faces(last(t.ann))] == [
+        ("Brigand → Brannoch", "Hit", "bad"),
+        ("Brigand 2 → Brannoch", "Miss", "good"),
+    ]
+    t.ann.answer(dice=[1])
+    told = last(t.ann)
+    assert [(one.verdict, one.tone, len(one.rolls)) for one in told.attempts] == [
+        ("Graze", "good", 2),
+        ("Miss", "good", 1),
+    ]
+    assert [line.text for line in told.below] == ["Round 2"]
+
+
+def test_a_roll_that_was_made_again_is_only_in_the_working_and_an_undone_one_stays(t):
+    t.ann.do("attack", (5, 5, 1))
+    t.ann.do("reroll", (1, 2), roll=1)
+    told = last(t.ann)
+    assert faces(told) == [("Sword → Brigand", "Miss", "bad", [5])]
+    assert [line.roll.total for _, line in told.working if line.struck_by and line.roll] == [12, 1]
+    t.gm.do("undo"), t.gm.do("undo")
+    (undone,) = (one for one in map(tell, t.ann.reader().page_before().cards) if one.attempts)
+    assert undone.is_undone
+
+
+def test_an_opposed_challenge_is_one_attempt_before_and_after_its_defence():
+    t = GameTable(in_memory(), "moonlands")
+    ann = t.join("Ann")
+    ann.do("take_ready", ready="Kessa"), t.gm.do("add_enemy", enemy="Road bandit")
+    t.gm.do("attack", character="Road bandit")
+    assert faces(last(ann)) == [("Road bandit attacks Kessa", "", "", [])]
+    ann.answer(dice=dice(-4, 4))
+    assert [(*face[:3], len(face[3])) for face in faces(last(ann))] == [
+        ("Road bandit attacks Kessa", "Fails notably", "good", 2)
+    ]
+
+
+def test_a_card_has_its_voices_present_face_or_else_its_last(t):
+    seqs = [t.ann.send("post", {"text": "Ho"}).seq, t.gm.send("post", {"text": "Hah", "character": "Brigand"}).seq]
+    t.ann.do("likeness", emblem="anchor"), t.gm.do("remove", characters=["Brigand"])
+    reader = t.ann.reader()
+    shown = [CardContext(reader).face(reader.card_of(seq).entries[0]) for seq in seqs]
+    assert [(face.emblem, face.foe) for face in shown] == [("anchor", False), ("axe", True)]
