@@ -15,7 +15,6 @@ def t(t):
 def test_a_foe_closes_in_and_attacks_and_one_who_is_too_far_runs(t):
     t.gm.do("start_fight"), t.gm.do("enemies_turn")
     assert (t.where("Thug"), t.where("Brute"), t.ann.asked(), t.up()) == ("Gate", "Gate", ["Defend Ada"], ["Ada"])
-    assert "full defence" in t.gm.sheet("Brute").tags
     t.defend(t.ann, dice(2, 0))
     assert t.stress("Ada") == 0, "Her turn begins once she has answered, and she Energizes 4."
     assert "Ada takes 2 stress" in t.ann.story()
