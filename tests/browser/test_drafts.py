@@ -137,3 +137,17 @@ def test_words_go_with_the_plain_roll_button_in_the_chosen_voice(person, server)
     expect(gm.page.get_by_label("Your post")).to_have_value("")
     entry = t.gm.log()[-1]
     assert (entry.voice, entry.post.text, entry.lines[0].roll.total) == ("Wolf", "It sniffs the air.", 17)
+
+
+def test_what_is_typed_before_the_scripts_have_come_is_kept(person, server):
+    t = party(server.tables, "2d6", 1)
+    ann = person().sit(t.players[0])
+    box, slow = ann.page.get_by_label("Your post"), []
+    box.fill("Earlier.")
+    ann.page.route("**/composer.js", lambda route: slow.append(route))
+    ann.page.reload(wait_until="commit")
+    box.fill("Hasty.")
+    while not slow:
+        ann.page.wait_for_timeout(20)
+    slow[0].continue_()
+    expect(box).to_have_value("Earlier.\n\nHasty.")

@@ -1,6 +1,6 @@
 // Writing a post.
 import { byId, grow, whileBusy } from "./common.js";
-import { POST, postDraft } from "./drafts.js";
+import { POST, postDraft, setPostText } from "./drafts.js";
 import { remember } from "./memory.js";
 import { parse } from "./morph.js";
 import { command, newId, post, tablePath } from "./server.js";
@@ -111,7 +111,10 @@ function start() {
   document.addEventListener("redrawn", restore);
   addEventListener("storage", ({ key }) => key === POST && restore());
   addEventListener("resize", () => grow(text));
+  // On a slow line, someone can start to write before this script has come.
+  if (text.value) setPostText([postDraft().text, text.value].filter(Boolean).join("\n\n"));
   restore();
+  grow(text);
 }
 
 if (form) start();
