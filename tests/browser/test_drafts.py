@@ -151,3 +151,46 @@ def test_what_is_typed_before_the_scripts_have_come_is_kept(person, server):
         ann.page.wait_for_timeout(20)
     slow[0].continue_()
     expect(box).to_have_value("Earlier.\n\nHasty.")
+
+
+@pytest.mark.parametrize("how", ["a secret roll", "a whisper"])
+def test_words_that_were_meant_for_a_few_do_not_follow_to_a_public_roll(person, server, how):
+    t = party(server.tables, "2d6", 1)
+    gm = person().sit(t.gm)
+    gm.page.get_by_label("Write as").select_option(label="Ada")
+    if how == "a whisper":
+        gm.page.get_by_label("Your post").fill("A knife.")
+    gm.tap("Roll")
+    form = gm.form().type("Dice", "d6")
+    if how == "a secret roll":
+        form.tick("Secret").unfold("Add your words").type("Your words", "A knife.").shows("Said in secret")
+    gm.page.keyboard.press("Escape")
+    if how == "a whisper":
+        gm.page.locator("#whisper summary").click()
+        gm.page.locator("#whisper").get_by_label("Ada").check()
+    else:
+        gm.page.get_by_label("Write as").select_option(label="GM")
+    gm.tap("Roll", "#composer")
+    expect(gm.form().locator.get_by_label("Your words")).to_have_value("")
+
+
+def test_a_draft_that_the_first_release_kept_is_still_there(person, server):
+    t = party(server.tables, "2d6", 1)
+    gm = person().sit(t.gm)
+    kept = {"scene {}": {"title": "The weir"}, 'answer {"question":"1-1"}': {"question": "1-1", "words": "Too late."}}
+    for key, chosen in kept.items():
+        gm.page.evaluate(
+            "([key, value]) => localStorage.setItem(key, JSON.stringify(value))", [f"form /t/{t.id} s1 {key}", chosen]
+        )
+    gm.page.reload()
+    expect(gm.page.get_by_label("Your post")).to_have_value("Too late.")
+    gm.tap("Start a scene")
+    expect(gm.form().locator.get_by_label("Where and when")).to_have_value("The weir")
+
+
+def test_a_question_whose_form_could_not_be_fetched_rises_a_moment_later(person, server):
+    t = party(server.tables, "2d6", 1)
+    ann = person(PHONE).sit(t.players[0])
+    ann.page.route("**/form", lambda route: route.abort(), times=1)
+    t.gm.do("call_check", characters=["Ada"], stakes="The rope")
+    ann.sees("At stake: The rope", "#answer")

@@ -58,6 +58,8 @@ def test_from_a_wheel_with_a_fourth_game_beside_it(person, tmp_path):
         ann.sees("Keep 2", "#asking")
         ann.question("double or nothing").send(answer="Keep 2")
         ann.sees("Lucky pockets 2")
+        gm.page.go_back()
+        gm.sees("2 Coins", "#cast")
 
 
 def test_from_a_git_url(tmp_path):

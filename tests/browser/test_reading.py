@@ -35,7 +35,8 @@ def test_a_new_tab_lands_where_reading_stopped_however_far_back_and_skips_nothin
     ann.tap("New below")
     expect(page.get_by_text("Post 159.")).to_be_in_viewport()
     page.evaluate(HIDE, True), page.evaluate(HIDE, False)
-    page.locator("#new").scroll_into_view_if_needed()
+    page.locator("#missed").get_by_role("button", name="unread").click()
+    expect(page.get_by_text("New since you left")).to_be_in_viewport()
     assert read_to(ada) < seqs[20]
     scroll_on = """async () => {
       const story = document.getElementById("scroller");

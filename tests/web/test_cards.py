@@ -55,7 +55,7 @@ def test_a_roll_that_was_made_again_is_only_in_the_working_and_an_undone_one_sta
     assert [line.roll.total for _, line in told.working if line.struck_by and line.roll] == [12, 1]
     t.gm.do("undo"), t.gm.do("undo")
     (undone,) = (one for one in map(tell, t.ann.reader().page_before().cards) if one.attempts)
-    assert undone.is_undone
+    assert [one.is_undone for one in undone.attempts] == [True]
 
 
 def test_an_opposed_challenge_is_one_attempt_before_and_after_its_defence():
@@ -76,3 +76,20 @@ def test_a_card_has_its_voices_present_face_or_else_its_last(t):
     reader = t.ann.reader()
     shown = [CardContext(reader).face(reader.card_of(seq).entries[0]) for seq in seqs]
     assert [(face.emblem, face.foe) for face in shown] == [("anchor", False), ("axe", True)]
+
+
+def test_a_roll_is_on_the_face_when_no_other_is_left_to_open_the_working(t):
+    t.gm.do("harm", [3], target="Brigand", damage="5")
+    assert faces(last(t.ann)) == [("Brigand’s Wound", "Torn ear", "mixed", [3])]
+    t.gm.do("call_check", characters=["Brannoch"], stakes="The rope"), t.ann.answer(dice=(2, 2)), t.gm.do("undo")
+    (attempt,) = tell(t.ann.reader().page_before().cards[-2]).attempts
+    assert (attempt.is_undone, attempt.tone, attempt.rolls[0].roll.total) == (True, "", 6)
+
+
+def test_an_enemys_hit_that_the_first_release_stored_is_not_called_good(t):
+    t.ann.do("end_turn"), t.gm.do("attack", (6, 6))
+    card = t.ann.reader().page_before().cards[-1]
+    for line in card.entries[0].lines:
+        line.against_party = False
+    card.entries[0].face = None
+    assert [(one.verdict, one.tone) for one in tell(card).attempts] == [("Hit", "")]

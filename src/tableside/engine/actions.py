@@ -159,6 +159,7 @@ def describe(form: Fields, title: str, help: str, rule: str, odds: list[Chance])
         warnings=form.warnings,
         odds=odds,
         outcome=" ".join(form.outcomes),
+        secret=form.secret,
         routine=form.is_routine and not (form.problems or form.warnings),
         problems=[
             Problem(one.field, one.message, one.rule or rule or None, isinstance(one, Missing)) for one in form.problems

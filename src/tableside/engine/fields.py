@@ -125,6 +125,8 @@ class Fields:
         self.outcomes: list[str] = []
         # Nothing is left to decide or to weigh, so a tap on a map may send it unseen.
         self.is_routine = False
+        # What it does, and any words that go with it, are not for everyone: as when it concerns a hidden character.
+        self.secret = False
         self.title = ""
         self.button = ""
         # The heading of the rule that applies, where it is not the one that the action declares.

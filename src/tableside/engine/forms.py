@@ -32,8 +32,6 @@ class Form(Fields, Generic[W]):
         self.world = sitting.world
         self.library = sitting.library
         self.seat = sitting.seat
-        # An action that concerns a hidden character is told to the GM alone.
-        self.secret = False
         self._play = play
         # The action whose question this form answers.
         self._waiting = waiting
@@ -72,9 +70,12 @@ class Form(Fields, Generic[W]):
 
     def _face_of(self, thing: object) -> Face | None:
         if isinstance(thing, Portrayed):
-            return thing.emblem and Face(thing.emblem, colour_for(thing.emblem), thing.is_secret)
-        character = self.world.find(getattr(thing, "id", None))
-        return character and self.world.face_of(character)
+            return thing.emblem and Face(thing.emblem, colour_for(thing.emblem), thing.is_foe)
+        return self._faces.get(getattr(thing, "id", ""))
+
+    @cached_property
+    def _faces(self) -> dict[str, Face]:
+        return {character.id: self.world.face_of(character) for character in self.world.seen_by(self.seat)}
 
     def _why_all_out(self) -> str | None:
         reasons = [self.world.why_out(hero) for hero in self.world.heroes() if self.plays(hero)]

@@ -31,6 +31,9 @@ class Content(Struct, kw_only=True):
 class Portrayed(Content, kw_only=True):
     """An entry from which a character is made, and which can give them an emblem."""
 
+    # Whether its face has a foe's shape in a list of choices.
+    is_foe: ClassVar[bool] = False
+
     emblem: Emblem | None = None
 
     @property

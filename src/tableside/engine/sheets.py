@@ -180,7 +180,7 @@ class Sheet(Part, tag="sheet", kw_only=True):
     more: list[Offer] = []
     # The character that this one belongs to, and is listed after.
     follows: str = ""
-    # What is always in sight beside their face. Left empty, it is the tracks of `brief`.
+    # What is always in sight beside their face. Left empty, the page takes it from `brief`.
     vitals: list[Track | Counter] = []
     # For someone who takes no part in this scene, the heading under which they are folded away.
     absent: str = ""

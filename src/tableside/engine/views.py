@@ -7,7 +7,7 @@ from tableside.engine.fields import Args, Mode
 from tableside.engine.forms import Form
 from tableside.engine.play import Sitting
 from tableside.engine.runner import answer_form
-from tableside.engine.sheets import Offer, Panel, Part, Sheet, Text, Track
+from tableside.engine.sheets import Offer, Panel, Part, Sheet, Text
 from tableside.engine.steps import Ask, Open
 from tableside.engine.text import listed, sentence
 from tableside.engine.world import VISIBILITIES, Character, W
@@ -52,7 +52,7 @@ def preview_answer(sitting: Sitting[W], action: Open, ask: Ask, args: Args, mode
 
 def _described(form: Form[W], title: str, help: str, rule: str) -> Preview:
     shown = describe(form, title, help, rule, form.chances())
-    shown.voice, shown.secret = form.speaker.name if form.speaker else "", form.secret
+    shown.voice = form.speaker.name if form.speaker else ""
     shown.rolls, shown.against_party = form.rolls, form.is_against_party()
     return shown
 
@@ -92,6 +92,7 @@ def sheet_of(sitting: Sitting[W], character: Character, *, whole: bool = True) -
                 brief=sheet.public,
                 follows=sheet.follows,
                 absent=sheet.absent,
+                is_out=sheet.is_out,
             )
     if character.is_hidden:
         sheet.offers = []
@@ -110,7 +111,6 @@ def sheet_of(sitting: Sitting[W], character: Character, *, whole: bool = True) -
     sheet.group = sheet.group or ("The party" if character.hero else "Others")
     sheet.player = sitting.seat_name(player) if player else ""
     sheet.face, sheet.is_out = world.face_of(character), world.why_out(character) is not None or sheet.is_out
-    sheet.vitals = sheet.vitals or [part for part in sheet.brief if isinstance(part, Track)]
     if character.is_hidden:
         sheet.absent = "Hidden"
     sheet.mine = seat.id in (character.seat, player)

@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 from tableside.engine.faces import Face, colour_for
 from tableside.engine.log import Entry, Line
 from tableside.engine.rolls import Outcome, Tone
-from tableside.tables import JOIN, Card, SeatReader
+from tableside.tables import GM, JOIN, Card, SeatReader
 
 _OPPOSITE: dict[Tone, Tone] = {"good": "bad", "mixed": "mixed", "bad": "good"}
 _THE_TABLE = Face("hourglass", "slate")
@@ -30,6 +30,12 @@ class Attempt(Struct):
     # Each is a line with a roll.
     rolls: list[Line] = []
     notes: list[Line] = []
+    has_side: bool = True
+
+    @property
+    def is_undone(self) -> bool:
+        """Whether it was rolled, and has been taken back."""
+        return bool(self.rolls) and all(line.struck_by for line in self.rolls)
 
     @property
     def deciding(self) -> Line | None:
@@ -45,9 +51,11 @@ class Attempt(Struct):
 
     @property
     def tone(self) -> str:
-        """Whether it went well for the party, or nothing if it has no verdict."""
+        """Whether it went well for the party, or nothing if that cannot be said."""
         line = self.deciding
-        return for_party(line.roll.tone, line.against_party) if line and line.roll and self.verdict else ""
+        if not (line and line.roll and self.verdict and self.has_side) or self.is_undone:
+            return ""
+        return for_party(line.roll.tone, line.against_party)
 
 
 class Telling(Struct, kw_only=True):
@@ -61,31 +69,35 @@ class Telling(Struct, kw_only=True):
     attempts: list[Attempt] = []
     # Every roll, and every line that the card's face leaves out, each with its entry's number.
     working: list[tuple[int, Line]] = []
-    # All that it says has been taken back.
-    is_undone: bool = False
 
 
 def tell(card: Card) -> Telling:
-    """Sort a card's lines. What has been rolled again shows only in the working."""
-    lines = [line for entry in card.entries for line in entry.lines]
-    told = Telling(is_undone=bool(lines) and all(line.struck_by for line in lines))
-    has_attempts = any(line.roll or line.attempt for line in lines)
+    """Sort a card's lines. Details and what was taken back show only in the working, if there is an attempt to open."""
+    first, told = card.entries[0], Telling()
+    lines = list(_without_headings(card, told))
+    has_live_attempt = any((line.roll or line.attempt) and not _is_detail(line) for _, line in lines)
     latest: Attempt | None = None
-    for seq, line in _without_headings(card, told):
-        is_hidden = has_attempts and (line.role == "working" or (bool(line.struck_by) and not told.is_undone))
+    for seq, line in lines:
+        is_hidden = has_live_attempt and _is_detail(line)
         if is_hidden or line.roll or line.attempt:
             told.working.append((seq, line))
         if is_hidden:
             continue
         if line.roll or line.attempt:
             latest, is_new = _attempt_for(line, told.attempts)
+            # The first release stored no faces, and did not say whose side the GM's characters were on.
+            latest.has_side = not (first.seat == GM and first.voice and not first.face)
             if line.roll:
                 latest.rolls.append(line)
             elif not is_new:
                 latest.notes.append(line)
         else:
-            _add_note(latest.notes if latest and latest.rolls else told.lead, line, may_join=has_attempts)
+            _add_note(latest.notes if latest and latest.rolls else told.lead, line, may_join=has_live_attempt)
     return told
+
+
+def _is_detail(line: Line) -> bool:
+    return line.role == "working" or bool(line.struck_by)
 
 
 def _add_note(notes: list[Line], line: Line, *, may_join: bool) -> None:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tableside.engine.sheets import Offer, Panel, Sheet, ZoneMap
+from tableside.engine.sheets import Counter, Offer, Panel, Sheet, Stat, Track, ZoneMap
 from tableside.tables import View
 
 
@@ -53,6 +53,18 @@ def _order(panel: Panel, figures: dict[str, Figure]) -> Group:
         figure.doing, figure.is_up = ", ".join(row.tags), row.marked
         group.figures.append(figure)
     return group
+
+
+def vitals_of(sheet: Sheet) -> list[Track | Counter]:
+    """What stands beside a character's face: what the game says, or else the tracks and counters of their brief."""
+    return sheet.vitals or [part for part in sheet.brief if isinstance(part, Track | Counter)]
+
+
+def numbers_of(sheet: Sheet) -> list[Stat | Counter]:
+    """The rest of a brief, for the line under the name. Of a player's hero whose game has chosen vitals, only marks."""
+    beside = {part.label for part in vitals_of(sheet)}
+    rest = [part for part in sheet.brief if isinstance(part, Stat | Counter) and part.label not in beside]
+    return [part for part in rest if isinstance(part, Stat) and part.marked] if sheet.player and sheet.vitals else rest
 
 
 def map_of(view: View) -> ZoneMap | None:

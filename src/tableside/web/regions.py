@@ -101,11 +101,10 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
             "palette.html", "results", view.id, view.actions, people, rulebook.headings(game), *extras
         )
     digests = {id: region.digest for id, region in found.items()} | {"frame": _frame_digest(reader)}
+    rows = {wait.id: wait for wait in waits}
     asked = [
-        Asked(question.id, question.title, wait.whose, question.mine, wait.due, _digest(question.form))
-        for question in view.questions
-        for wait in waits
-        if wait.id == question.id
+        Asked(one.id, one.title, rows[one.id].whose, one.mine, rows[one.id].due, _digest(one.form))
+        for one in view.questions
     ]
     return found, Status(digests, view.rerolls, sum(wait.is_mine for wait in waits), asked)
 

@@ -19,7 +19,7 @@ from tableside.engine.text import listed, listed_briefly, signed
 from tableside.render import odds
 from tableside.render.markup import MARKUPS
 from tableside.render.story import roll_in_words
-from tableside.web import cards
+from tableside.web import cards, cast
 from tableside.web.icons import icon
 from tableside.web.zone_map import lay_out
 
@@ -88,6 +88,8 @@ TEMPLATES.filters |= {
     "qr_code": qr_code,
     "json": lambda thing: msgspec.json.encode(thing).decode(),
     "in_words": roll_in_words,
+    "vitals_of": cast.vitals_of,
+    "numbers_of": cast.numbers_of,
     "gloss": cards.gloss,
     "for_party": cards.for_party,
     "kind": lambda part: part.__struct_config__.tag,

@@ -10,7 +10,7 @@ from tableside.engine.text import listed
 from tableside.tables import View
 
 
-class Wait(Struct, kw_only=True):
+class WaitRow(Struct, kw_only=True):
     """A question or a turn, with the people that it waits on."""
 
     id: str
@@ -31,7 +31,7 @@ class Wait(Struct, kw_only=True):
         return f"Waiting on {listed(name for name, _ in self.people)}"
 
 
-def waits_of(view: View, handled: Collection[str]) -> list[Wait]:
+def waits_of(view: View, handled: Collection[str]) -> list[WaitRow]:
     """A view's waits, those of the `handled` seats first. A player is shown by their character's face."""
     sheets, seats = {sheet.id: sheet for sheet in view.sheets}, {seat.id: seat for seat in view.seats}
     questions = {question.id: question for question in view.questions}
@@ -43,7 +43,7 @@ def waits_of(view: View, handled: Collection[str]) -> list[Wait]:
             for id in one.seats
         ]
         question = questions.get(one.id)
-        wait = Wait(
+        wait = WaitRow(
             id=one.id,
             title=one.title,
             people=people,

@@ -69,6 +69,7 @@ class Enemy(Companion, kw_only=True):
     """An enemy, a General or an Overlord."""
 
     is_secret: ClassVar[bool] = True
+    is_foe: ClassVar[bool] = True
 
     role: Role = "enemy"
     # Left out, it holds for the Overlord and Generals.

@@ -200,6 +200,7 @@ class Foe(_Skilled, kw_only=True):
     """An ordinary foe, or a wild Dream Creature."""
 
     is_secret: ClassVar[bool] = True
+    is_foe: ClassVar[bool] = True
 
     aspects: Annotated[list[Name], Meta(max_length=7)] = []
     energy: Annotated[int, Meta(ge=1, le=99)]

@@ -13,6 +13,8 @@ from tableside.games.moonlands.tags import Tab
 from tableside.games.moonlands.turns import Turn, read_actor, why_no_turn
 from tableside.games.moonlands.zones import distance, routes
 
+# Each can choose among all the others, so the form grows as the square of their number.
+MOST_AT_ONCE = 20
 DEEDS: dict[str, Callable[[Turn], None]] = {
     "Attack": read_attack,
     "Cast a spell": read_casting,
@@ -131,4 +133,6 @@ def enemies_turn(form: Form[Story]) -> Steps:
     if not foes:
         form.refuse("No foe can take a turn now.")
     form.title = "The foes’ turn"
-    return _play_turns(form, foes, close_in=True)
+    if len(foes) > MOST_AT_ONCE:
+        form.note(f"These are the first {MOST_AT_ONCE} of {len(foes)}. The rest stay up, for another go.")
+    return _play_turns(form, foes[:MOST_AT_ONCE], close_in=True)

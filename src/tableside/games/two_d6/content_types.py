@@ -175,6 +175,7 @@ class Enemy(Profile, kw_only=True):
     """A character for the GM to add."""
 
     is_secret: ClassVar[bool] = True
+    is_foe: ClassVar[bool] = True
 
 
 class ReadyCharacter(Profile, kw_only=True):

@@ -134,7 +134,7 @@ def roll(form: TableForm) -> None:
     """Roll anything: 2d6+1, 4dF, 4d6kh3, 2d6 vs 9. No rule acts on the result."""
     expression = form.text("expression", "Dice", most=MAX_LENGTH, suggest=["2d6", "4dF", "d6", "d20", "d%"])
     roller = _read_voice(form)
-    secret = form.flag("secret", "Secret", help="Only you and the GM see it.")
+    secret = form.secret = form.flag("secret", "Secret", help="Only you and the GM see it.")
     typed = (
         form.text("faces", "Your own dice", required=form.seat.own_dice, most=MAX_LENGTH) if form.desk.real_dice else ""
     )

@@ -1,15 +1,18 @@
 """Seats, and the links that open them."""
 
+from tableside.engine import runner
 from tableside.engine.actions import action
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.faces import Likeness
 from tableside.engine.fields import Fields
 from tableside.engine.forms import NO_REAL_DICE
 from tableside.engine.log import Line
+from tableside.engine.play import Play
 from tableside.engine.text import fold, listed
 from tableside.engine.throws import Thrower
+from tableside.kit.characters import assign
 from tableside.kit.likenesses import read_likeness
-from tableside.tables.actions.game import perform, record_change
+from tableside.tables.actions.game import record_change
 from tableside.tables.commands import TableForm
 from tableside.tables.desk import MAX_SEATS, Desk, Member, is_same, new_token
 from tableside.tables.history import Change
@@ -63,8 +66,9 @@ def add_seat(form: TableForm) -> None:
         command.say(f"{name} takes a seat.")
         return
     table, entry, before = form.table, command.entry, form.table.stored_state
-    thrower = Thrower(command.dice, table.desk.last_roll)
-    entry.lines += perform(table.sitting(form.seat), thrower, "assign", {"character": hero.id, "to": member.id}).lines
+    play = Play(table.sitting(form.seat), Thrower(command.dice, table.desk.last_roll))
+    runner.act(play, assign, {"character": hero.id, "to": member.id})
+    entry.lines += play.lines
     table.set_state(table.state)
     record_change(table, Change(entry.seq, entry.seat, f"Give {hero.name} to {name}", harmless=True), before)
     form.desk.replay = None

@@ -102,7 +102,8 @@ def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
         if seat.gm or not one.secret:
             wait = table.desk.waits.get(one.key)
             due = moment(wait.deadline) if wait and wait.deadline and table.desk.pace.paused_at is None else None
-            characters = [id for id in one.characters if seat.gm or not table.state.world.character(id).is_hidden]
+            known = filter(None, map(table.state.world.find, one.characters))
+            characters = [character.id for character in known if seat.gm or not character.is_hidden]
             since = moment(wait.since if wait else table.now)
             shown.append(
                 Waiting(

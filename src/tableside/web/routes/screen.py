@@ -21,9 +21,8 @@ def _stage(reader: SeatReader) -> Markup:
     rolled = (
         (card.entries[0], attempt)
         for card in cards
-        if not (told := tell(card)).is_undone
-        for attempt in reversed(told.attempts)
-        if attempt.rolls
+        for attempt in reversed(tell(card).attempts)
+        if attempt.rolls and not attempt.is_undone
     )
     posts = (one for card in cards for one in reversed(card.entries) if one.post and one.post.text and not one.post.ooc)
     shown = fragment(

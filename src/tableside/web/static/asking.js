@@ -12,6 +12,7 @@ const states = new Map();
 let questions = [];
 let shown = null;
 let latest = 0;
+let retry;
 
 const mine = () => questions.filter((one) => one.mine);
 const isRaised = () => !sheet.hidden && !answer.hidden;
@@ -84,7 +85,8 @@ export async function follow(now) {
   }
   // A new question comes to the front, unless another is being answered. On a phone it would cover the post box.
   const front = same && isRaised() ? null : (fresh[0] ?? (same ? null : mine()[0]));
-  if (front) await show(front, isWide() || !isWriting()).catch(() => (questions = questions.filter((one) => one !== front)));
+  clearTimeout(retry);
+  if (front) await show(front, isWide() || !isWriting()).catch(() => (retry = setTimeout(() => follow(questions), 2000)));
   if (hadFocus) isRaised() ? handle.focus() : byId("dock").focus();
   if (await rescueWords(now.map((one) => one.id))) toast("That question has closed. What you typed is in the post box.");
   return fresh;
@@ -92,7 +94,8 @@ export async function follow(now) {
 
 onPress("data-raise", (button) =>
   whileBusy(button, async () => {
-    await show(questions.find((one) => one.id === button.dataset.raise), true);
+    const question = questions.find((one) => one.id === button.dataset.raise);
+    if (question) await show(question, true);
     focusForm();
   }),
 );

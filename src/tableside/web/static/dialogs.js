@@ -1,7 +1,7 @@
 // Opening an action's form over the page, and showing what the server has to tell.
 import { argsOf as argsOfButton, byId, onPress, whileBusy } from "./common.js";
-import { formKey, postDraft, takeStrayWords } from "./drafts.js";
-import { argsOf, arrange, fetchForm, keep, newState } from "./forms.js";
+import { adoptStrayWords, borrowWords, formKey } from "./drafts.js";
+import { argsOf, arrange, fetchForm, newState } from "./forms.js";
 import { recall, remember } from "./memory.js";
 import { parse } from "./morph.js";
 import { command, tablePath } from "./server.js";
@@ -12,12 +12,10 @@ const LEFT_OPEN = `open ${tablePath} ${document.body.dataset.seat}`;
 let latest = 0;
 let opened = null;
 
-// A post in the making goes with the roll, if it is public and in character.
-function borrowWords(form, state) {
-  const { text, voice, to } = postDraft();
+function showBorrowedWords(form, state) {
   const { words } = form.elements;
-  if (!text || to.length || voice === "ooc" || !words || words.value || !("rolls" in form.dataset)) return;
-  words.value = state.chosen.words = state.borrowed = text;
+  if (!words || !("rolls" in form.dataset) || !borrowWords(state)) return;
+  words.value = state.chosen.words;
   words.closest("details").open = true;
 }
 
@@ -31,8 +29,7 @@ function focusFirst(form) {
 export async function open(action, args, { unseen = false } = {}) {
   const turn = ++latest;
   const state = newState(formKey(action, args), args);
-  const stray = !unseen && !state.chosen.words && takeStrayWords(action);
-  if (stray) keep(Object.assign(state, { chosen: { ...state.chosen, words: stray.words }, typed: [...state.typed, "words"], id: stray.id }));
+  if (!unseen) adoptStrayWords(state, action);
   const form = await fetchForm(action, state);
   if (unseen && "routine" in form.dataset) return command(action, argsOf(form));
   // A slow answer does not open over a form that was asked for later.
@@ -42,7 +39,7 @@ export async function open(action, args, { unseen = false } = {}) {
   dialog.replaceChildren(form);
   dialog.setAttribute("aria-label", form.querySelector("h2").textContent);
   if (!dialog.open) dialog.showModal();
-  borrowWords(form, state);
+  showBorrowedWords(form, state);
   arrange(form);
   focusFirst(form);
 }

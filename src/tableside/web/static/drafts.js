@@ -15,17 +15,44 @@ export function setPostText(text) {
   document.dispatchEvent(new Event("redrawn"));
 }
 
-// Words that were typed for the same action from another button go with it, wherever it is opened next.
-export function takeStrayWords(action) {
-  for (const key of keysFrom(formKey(action))) {
-    const draft = recall(key);
-    if (draft?.chosen?.words) {
-      const { words, ...chosen } = draft.chosen;
-      remember(key, draft.typed.length > 1 ? { chosen, typed: draft.typed.filter((name) => name !== "words") } : null);
-      return { words, id: draft.id };
-    }
+// A form's draft. `chosen` is what the person, or the button that they pressed, has decided: the rest follows the
+// server's defaults. `typed` names the fields that hold their own words. `borrowed` is what its words were taken from in
+// the post box, and `sent` is the command that is on its way.
+export function formDraft(key, args) {
+  return { chosen: { ...args }, typed: [], id: newId(), ...recall(key), key };
+}
+
+// Once something has been typed, all of a form is kept until it is sent. Words that are only borrowed stay in the post box.
+export function keep({ key, chosen, typed, id, sent, borrowed, isSecret }) {
+  const own = typed.includes("words") ? { chosen, borrowed } : { chosen: { ...chosen, words: undefined } };
+  if (typed.length) remember(key, { ...own, typed, id, sent, isSecret });
+}
+
+// Drop a draft that has got through, with the words that it borrowed.
+export function spend(draft) {
+  remember(draft.key, null);
+  if (draft.borrowed && draft.borrowed === postDraft().text) setPostText("");
+  // A question may stay open for more answers.
+  Object.assign(draft, { chosen: { question: draft.chosen.question }, typed: [], id: newId(), sent: undefined, borrowed: undefined });
+}
+
+// A post in the making goes with a roll, if it is public and in character. Gives the words, if there are any to borrow.
+export function borrowWords(draft) {
+  const { text, voice, to } = postDraft();
+  if (!text || to.length || voice === "ooc" || draft.chosen.words) return "";
+  return (draft.chosen.words = draft.borrowed = text);
+}
+
+// Words that were typed for the same action from another button go with it, unless they were to be secret.
+export function adoptStrayWords(draft, action) {
+  for (const key of draft.chosen.words ? [] : keysFrom(formKey(action))) {
+    const other = formDraft(key, {});
+    if (!other.chosen.words || other.isSecret || other.chosen.secret) continue;
+    keep(Object.assign(draft, { chosen: { ...draft.chosen, words: other.chosen.words }, typed: [...draft.typed, "words"], id: other.id, borrowed: other.borrowed }));
+    remember(key, null);
+    keep({ ...other, typed: other.typed.filter((name) => name !== "words"), id: newId() });
+    return;
   }
-  return null;
 }
 
 // An answer that was on its way may be what closed its question. The same request finds that out, and can do no more.
@@ -53,3 +80,12 @@ export async function rescueWords(openIds) {
   }
   return isMoved;
 }
+
+// The first release kept only the choices of a form, a question's among the others, and no request ids.
+for (const key of keysFrom(`form ${owner} `)) {
+  const chosen = recall(key, {});
+  if (Array.isArray(chosen.typed)) continue;
+  remember(key, null);
+  keep({ key: chosen.question ? questionKey(chosen.question) : key, chosen, typed: ["words"], id: newId() });
+}
+if (recall(POST) && !recall(POST).id) remember(POST, { ...recall(POST), id: newId() });

@@ -1,22 +1,15 @@
 // Any action's form. The server draws it again after each change, so that its choices, cost and odds follow.
 import { byId, grow, onPress, whileBusy } from "./common.js";
-import { postDraft, setPostText } from "./drafts.js";
-import { recall, remember } from "./memory.js";
+import { formDraft, keep, spend } from "./drafts.js";
+import { recall } from "./memory.js";
 import { parse, update } from "./morph.js";
 import { command, get, newId, post, tablePath } from "./server.js";
 import { isOnLastStep, showStep, stepBy, stepTo } from "./steps.js";
 
 const states = new WeakMap();
 
-// `chosen` is what the person, or the button that they pressed, has decided. The rest follows the server's defaults.
-// Once something is `typed`, all of it is kept under `key` until it is sent.
-export function newState(key, args) {
-  return { chosen: { ...args }, typed: [], ...recall(key), id: recall(key)?.id ?? newId(), key, version: 0, drawing: null, timer: null };
-}
-
-export function keep({ key, chosen, typed, id, sent }) {
-  if (typed.length) remember(key, { chosen, typed, id, sent });
-}
+// A form's state is its draft, and how far its drawing has come.
+export const newState = (key, args) => ({ ...formDraft(key, args), version: 0, drawing: null, timer: null });
 
 async function draw(action, args) {
   return parse(await post(`${tablePath}/form`, { action, args })).firstElementChild;
@@ -26,6 +19,7 @@ async function draw(action, args) {
 export async function fetchForm(action, state) {
   const form = await draw(action, state.chosen);
   states.set(form, state);
+  state.isSecret = "secret" in form.dataset;
   return form;
 }
 
@@ -65,6 +59,9 @@ export function redraw(form) {
       update(form, fresh, true);
       arrange(form);
       if (state.justChanged) forgetRuledOut(form);
+      state.isSecret = "secret" in form.dataset;
+      // Only if this is news, or two tabs would answer each other for ever.
+      if (recall(state.key) && recall(state.key).isSecret !== state.isSecret) keep(state);
     },
     // Whatever is wrong will be said when the form is sent.
     () => {},
@@ -150,10 +147,7 @@ async function send(form, button, read = argsOf) {
     state.sent = read(form);
     keep(state);
     const receipt = await command(form.dataset.do, state.sent, state.id);
-    remember(state.key, null);
-    if (state.borrowed === postDraft().text) setPostText("");
-    // A question may stay open for more answers.
-    Object.assign(state, { chosen: { question: state.chosen.question }, typed: [], id: newId(), sent: undefined });
+    spend(state);
     form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: receipt }));
   };
   await whileBusy(button, sending, (refusal) => {

@@ -33,7 +33,7 @@ function land(changes) {
 }
 
 function look() {
-  if (!isInSight() || hasMissed) return;
+  if (!isInSight() || hasMissed || document.querySelector("dialog[open]")) return;
   const frame = scroller.getBoundingClientRect();
   const waiting = cards().filter((card) => placeOf(card) > readTo);
   for (const card of waiting.filter((one) => !one.hidden)) {
@@ -45,6 +45,10 @@ function look() {
   const unread = waiting.find((card) => !card.hidden && isUnread(card));
   const passed = waiting.filter((card) => !card.hidden && placeOf(card) <= gap && (!unread || placeOf(card) < placeOf(unread)));
   readTo = unread || (gap < Infinity && gap >= readTo) ? Math.max(readTo, ...passed.map(placeOf)) : latest;
+  // Acting takes the reader to the end, perhaps past what they have not read.
+  const above = waiting.filter((card) => !card.hidden && isUnread(card) && card.getBoundingClientRect().bottom <= frame.top);
+  byId("missed").hidden = !above.length;
+  byId("missed").firstChild.textContent = `↑ ${above.length}${byId("gap") ? "+" : ""} unread`;
 }
 
 function save() {
@@ -82,11 +86,16 @@ export async function comeBack({ quietly = false } = {}) {
   if (!quietly) land(changes ?? "");
 }
 
+onPress("data-land", () => {
+  land();
+  scroller.focus();
+});
+
 onPress("data-read-all", (button) =>
   whileBusy(button, async () => {
     await post(`${tablePath}/read?to=${latest}`);
     readTo = savedTo = latest;
-    marker.hidden = true;
+    marker.hidden = byId("missed").hidden = true;
     toEnd();
     scroller.focus();
   }),
