@@ -86,14 +86,16 @@ def test_two_tabs_hold_one_draft(person, server):
     expect(boxes[1]).to_have_value("")
 
 
-def test_words_outlast_escape_and_follow_the_action_to_another_button(person, server):
+def test_words_outlast_escape_in_the_post_box_and_go_with_the_next_roll(person, server):
     t = party(server.tables, "2d6", 1)
     t.gm.do("add_enemy", enemy="Wolf")
     ann = person().sit(t.players[0])
     ann.tap("Attack: Wolf")
     ann.form().unfold("Add your words").type("Your words", "For the donkey!")
     ann.page.keyboard.press("Escape")
+    expect(ann.page.get_by_label("Your post")).to_have_value("For the donkey!")
     ann.open("Attack").send(1, 2)
+    expect(ann.page.get_by_label("Your post")).to_have_value("")
     assert t.gm.story().count("For the donkey!") == 1
     ann.tap("Attack: Wolf")
     expect(ann.form().locator.get_by_label("Your words")).to_have_value("")

@@ -37,10 +37,13 @@ def test_with_seven_questions_open_the_story_keeps_three_fifths_of_the_height(pe
     t.gm.do("scene", title="The mill floor", text="Rain drums on the wheel.")
     t.gm.send(*ASK[game]([player.name for player in t.players[:7]]))
     assert len(t.gm.view().questions) == 7
-    for seat, size in ((t.gm, WIDE), (t.players[7], TALL_PHONE), (t.players[0], WIDE)):
+    for seat, size in ((t.gm, WIDE), (t.players[7], TALL_PHONE), (t.players[7], SMALL_PHONE), (t.players[0], WIDE)):
         visitor = person(size).sit(seat)
         assert visitor.box("#scroller")["height"] >= 0.6 * size["height"], seat.name
     visitor.check_page()
+    asked = person(SMALL_PHONE).sit(t.players[0])
+    asked.lower()
+    assert asked.box("#scroller")["height"] >= 0.6 * SMALL_PHONE["height"]
 
 
 @pytest.mark.parametrize(
@@ -103,7 +106,12 @@ def test_what_a_question_will_do_is_above_its_button_on_a_small_phone(person, se
     kessa.do("take_ready", ready="Kessa"), t.gm.do("correct", stress=10), t.gm.do("harm", target="Kessa", stress=10)
     trouble = t.character("Kessa").aspects[1].name
     ann = person(SMALL_PHONE).sit(kessa)
-    form = ann.question("is hit").choose("Consequences", "Minor", "Extreme").choose("It replaces, for good", trouble)
+    form = (
+        ann.question("is hit")
+        .choose("Consequences", "Minor", "Extreme")
+        .shows("loses an Aspect for good: choose which")
+    )
+    form.choose("It replaces, for good", trouble)
     outcome = form.locator.locator("footer .outcome")
     for words in ("Minor", "Extreme", trouble, "for good"):
         expect(outcome).to_contain_text(words)

@@ -75,7 +75,7 @@ def test_bookkeeping_folds_together(person, server):
     gm = person().sit(t.gm)
     expect(gm.page.locator(".card:visible")).to_contain_text(["Cy joins the story", "Enter Wolf"])
     expect(gm.page.locator(".card:visible")).to_have_count(2)
-    gm.tap("5 more notes of the table")
+    gm.tap("Show 5 more like this")
     expect(gm.page.get_by_text("Ada takes a seat")).to_be_visible()
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from tableside.web.cards import CardContext, tell
+from tests.support.crowd import party
 from tests.support.moonlands import dice
 from tests.support.table import GameTable, in_memory
 
@@ -93,3 +94,11 @@ def test_an_enemys_hit_that_the_first_release_stored_is_not_called_good(t):
         line.against_party = False
     card.entries[0].face = None
     assert [(one.verdict, one.tone) for one in tell(card).attempts] == [("Hit", "")]
+
+
+def test_rolls_that_answer_one_threat_say_whose_they_are():
+    t = party(in_memory(), "fellowship", 2)
+    t.gm.do("threat", targets=["Ada", "Bo"], threat="Falling rocks")
+    for player in t.players:
+        player.answer("threat", dice=(6, 6))
+    assert [one.title for one in last(t.gm).attempts] == ["Ada: Overcome", "Bo: Overcome"]

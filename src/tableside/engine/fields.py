@@ -42,7 +42,8 @@ Look = Literal["", "emblems", "colours", "ladder", "row", "list", "start"]
 """How the page draws a field, where its kind does not say enough.
 
 Numbers on a `ladder` are placed together, on rungs named by their suggestions. A `row` is one line of a long form. A
-`list` is a number that can only be one of its suggestions. To change a `start` resets the choices that follow it.
+`list` shows every choice with its note, and for a number only those.
+To change a `start` resets the choices that follow it.
 """
 
 JUST_CHANGED = "just changed"

@@ -221,13 +221,18 @@ class Play(Generic[W]):
         line = Line(
             roll=outcome,
             to=self._audience(False),
-            attempt=roll.attempt,
+            attempt=self._attempt(roll),
             against_party=self.sitting.is_against_party(roll),
         )
         # What a table's entry means is told in the line that follows.
         line.role = "working" if roll.table else ""
         self.lines.append(line)
         return outcome
+
+    def _attempt(self, roll: Roll) -> str:
+        """What a card calls a roll. One that comes with an answer may be on another's card, so it names its roller."""
+        roller = self.world.find(roll.first_by or roll.by) if self.answered and not roll.attempt else None
+        return f"{roller.name}: {roll.label}" if roller and roller.name not in roll.label else roll.attempt
 
     def _audience(self, secret: bool) -> list[str] | None:
         return [] if secret or self.action.secret else None

@@ -65,6 +65,8 @@ def read_ready(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None
     """One of the content's ready characters who is not at the table yet."""
     here = {hero.name for hero in form.world.heroes()}
     form.button = "Take this one"
+    if all(ready.name in here for ready in form.library.all(kind)):
+        form.refuse("No ready character is left. Build one instead.", "ready")
     return form.pick(
         "ready",
         "Character",

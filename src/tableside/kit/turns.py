@@ -303,7 +303,7 @@ def leave_fight(form: Form[AnyTurnWorld]) -> None:
 
 @action("Reorder", group="Turns", who="gm", rule="Turns", icon="arrow-down-up", minor=True)
 def reorder(form: Form[AnyTurnWorld]) -> None:
-    """Move someone to another place in the order."""
+    """Move someone to another place in the order of initiative."""
     turns = _turns(form)
     world = form.world
     chosen = form.pick("character", "Who", world.fighters())

@@ -103,11 +103,11 @@ def _is_detail(line: Line) -> bool:
 def _add_note(notes: list[Line], line: Line, *, may_join: bool) -> None:
     """Lines that begin alike become one: "Ada is wounded: Torn ear; Split brow"."""
     start, colon, rest = line.text.partition(": ")
-    last = notes[-1] if notes and may_join and colon else None
-    if last and last.text.startswith(start + colon) and (last.to, last.struck_by) == (line.to, line.struck_by):
-        notes[-1] = structs.replace(last, text=f"{last.text.removesuffix('.')}; {rest}")
-    else:
-        notes.append(line)
+    for at, note in enumerate(notes if may_join and colon else ()):
+        if note.text.startswith(start + colon) and (note.to, note.struck_by) == (line.to, line.struck_by):
+            notes[at] = structs.replace(note, text=f"{note.text.removesuffix('.')}; {rest}")
+            return
+    notes.append(line)
 
 
 def _without_headings(card: Card, told: Telling) -> Iterator[tuple[int, Line]]:

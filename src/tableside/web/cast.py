@@ -14,6 +14,11 @@ class Figure(Struct):
     doing: str = ""
     is_up: bool = False
 
+    @property
+    def is_foe(self) -> bool:
+        """Whether they are against the heroes."""
+        return self.sheet.face is not None and self.sheet.face.foe
+
 
 class Group(Struct):
     """Some rows under a heading. Those who are hidden or elsewhere are `folded` away."""
@@ -39,11 +44,9 @@ def cast_of(view: View) -> list[Group]:
         for id in wait.characters if wait.is_question else ():
             figures[id].doing = "choosing"
     # Heroes first, whoever came to the table first.
-    return fighting + sorted(groups.values(), key=lambda group: (group.folded, all(map(_is_foe, group.figures))))
-
-
-def _is_foe(figure: Figure) -> bool:
-    return bool(figure.sheet.face and figure.sheet.face.foe)
+    return fighting + sorted(
+        groups.values(), key=lambda group: (group.folded, all(one.is_foe for one in group.figures))
+    )
 
 
 def _order(panel: Panel, figures: dict[str, Figure]) -> Group:

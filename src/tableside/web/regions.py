@@ -98,7 +98,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
         people = [(sheet.id, sheet.name, sheet.face) for sheet in view.sheets]
         extras = (game.lore_title, seat.gm and can_forecast(game), chart is not None)
         found["actions"] = Region(
-            "palette.html", "results", view.id, view.actions, people, rulebook.headings(game), *extras
+            "palette.html", "results", view.id, view.actions, view.suggestions, people, rulebook.headings(game), *extras
         )
     digests = {id: region.digest for id, region in found.items()} | {"frame": _frame_digest(reader)}
     rows = {wait.id: wait for wait in waits}

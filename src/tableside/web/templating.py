@@ -15,7 +15,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from litestar import Response
 from markupsafe import Markup
 
-from tableside.engine.text import listed, listed_briefly, signed
+from tableside.engine.text import listed, listed_briefly, sentence, signed
 from tableside.render import odds
 from tableside.render.markup import MARKUPS
 from tableside.render.story import roll_in_words
@@ -76,6 +76,7 @@ def qr_code(link: str) -> Markup:
 
 TEMPLATES.filters |= {
     "signed": signed,
+    "sentence": sentence,
     "listed": listed,
     "listed_briefly": listed_briefly,
     "percent": odds.percent,

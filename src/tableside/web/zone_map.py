@@ -2,7 +2,7 @@
 
 Places stand in two columns, which fits a phone, arranged so that neighbours are close and high places are on top. A
 border runs straight down, or in the gap between the columns, and so never crosses a place. Who stands where plays no
-part, so nothing moves but the tokens.
+part, so the Zones keep their places.
 """
 
 from functools import lru_cache
@@ -19,16 +19,25 @@ MIDDLE, EDGE = 22, 43
 
 
 class Curve(Struct):
-    """A border's SVG path, and the point for its mark, in per cent of the map's width and height."""
+    """A border, drawn in a box that runs from the top of one row to the top of a later one.
+
+    Its SVG path, and the point for its mark, are in per cent of that box. A row is as high as its Zones need, so the
+    page does the measuring.
+    """
 
     link: Link
+    # The rows, counted from 1. A border within one row has that row for its box, and runs along the top.
+    first: int
+    last: int
     path: str
     x: float
     y: float
+    # It runs straight down to the next row, and its mark stands between the two.
+    is_straight: bool = False
 
 
 class Layout(Struct):
-    """A whole map: its cells along the rows, each a place or empty, and its borders. All rows are equally high."""
+    """A whole map: its cells along the rows, each a place or empty, and its borders."""
 
     cells: list[Place | None]
     curves: list[Curve]
@@ -41,7 +50,7 @@ def lay_out(chart: ZoneMap) -> Layout:
     rows = sorted({cell // 2 for cell in arranged})
     cells = [rows.index(cell // 2) * 2 + cell % 2 for cell in arranged]
     places = dict(zip(cells, chart.places, strict=True))
-    curves = [_curve(link, cells[link.one], cells[link.other], len(rows)) for link in chart.links]
+    curves = [_curve(link, *sorted((cells[link.one], cells[link.other]))) for link in chart.links]
     return Layout([places.get(cell) for cell in range(2 * len(rows))], curves)
 
 
@@ -79,14 +88,16 @@ def _arrange(heights: tuple[int, ...], links: tuple[tuple[int, int], ...]) -> tu
     return tuple(best_cells[:count])
 
 
-def _curve(link: Link, one: int, other: int, rows: int) -> Curve:
+def _curve(link: Link, upper: int, lower: int) -> Curve:
     def across(cell: int, x: float) -> float:
         return 100 - x if cell % 2 else x
 
-    y1, y2 = (round((cell // 2 + 0.5) * 100 / rows, 2) for cell in (one, other))
-    if abs(one - other) == 2:
-        x = across(one, MIDDLE)
-        return Curve(link, f"M{x} {y1}V{y2}", x, (y1 + y2) / 2)
-    x1, x2 = across(one, EDGE), across(other, EDGE)
-    bend = 50 if x1 != x2 else across(one, 52)
-    return Curve(link, f"M{x1} {y1}C{bend} {y1} {bend} {y2} {x2} {y2}", (x1 + x2) / 8 + bend * 0.75, (y1 + y2) / 2)
+    first, last = upper // 2 + 1, lower // 2 + 1
+    if first == last:
+        return Curve(link, first, first + 1, f"M{EDGE} 0H{100 - EDGE}", 50, 0)
+    if lower - upper == 2:
+        x = across(upper, MIDDLE)
+        return Curve(link, first, last, f"M{x} 0V100", x, 100, is_straight=True)
+    x1, x2 = across(upper, EDGE), across(lower, EDGE)
+    bend = 50 if x1 != x2 else across(upper, 52)
+    return Curve(link, first, last, f"M{x1} 0C{bend} 0 {bend} 100 {x2} 100", (x1 + x2) / 8 + bend * 0.75, 50)

@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.support.crowd import party
 from tests.support.moonlands import dice
+from tests.support.table import in_memory
 
 
 @pytest.fixture
@@ -22,7 +24,7 @@ def test_a_foe_closes_in_and_attacks_and_one_who_is_too_far_runs(t):
 
 def test_an_archer_comes_only_as_near_as_they_must(t):
     t.skills("Brute", power_ranged_attack=1), t.gm.do("start_fight"), t.gm.do("enemies_turn")
-    assert (t.where("Brute"), t.ann.asked()) == ("Yard", ["Defend Ada against 2 attacks"])
+    assert (t.where("Brute"), len(t.gm.view().questions)) == ("Yard", 2)
 
 
 def test_the_storyteller_can_choose_otherwise(t):
@@ -47,3 +49,12 @@ def test_it_is_only_for_foes_who_are_up_and_a_sides_turn_still_moves_nobody_unas
 def test_a_foes_attack_is_against_the_party_and_the_defence_is_not(t):
     t.gm.do("start_fight"), t.gm.do("enemies_turn"), t.defend(t.ann, dice(0, 1))
     assert [line.against_party for line in t.ann.log()[-1].lines if line.roll] == [True, False]
+
+
+def test_their_attacks_start_shared_out_among_those_in_reach():
+    t = party(in_memory(), "moonlands", 3)
+    t.gm.do("add_enemy", enemy="Road bandit", count=4), t.gm.do("start_fight")
+    while t.world.up()[0].hero:
+        t.gm.do("end_turn")
+    aimed = [field.value for field in t.gm.preview("enemies_turn").fields if field.name.endswith("_target")]
+    assert [t.world.character(id).name for id in aimed] == ["Ada", "Bo", "Cy", "Ada"]

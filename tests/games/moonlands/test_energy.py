@@ -199,7 +199,7 @@ def test_a_spell_raises_a_barrier(t):
 
 def test_a_spell_in_words(t):
     learn(t, "words")
-    assert "pays 3 stress: 3 of 10.\nThe lamps go out." in t.ann.do("cast", effect="The lamps go out")
+    assert "pays 3 Energy: 7 Energy left.\nThe lamps go out." in t.ann.do("cast", effect="The lamps go out")
 
 
 def test_a_shield_falls_with_its_caster(t):

@@ -37,7 +37,7 @@ def test_the_next_exchange_is_announced_below_the_last_ones_rolls(fight):
     shield_bo(t)
     assert "Exchange 2" not in t.gm.do("attack", target="Bo")
     assert t.up() == ["Ada"]
-    assert t.defend(t.ben, dice(0, 0)).splitlines()[-2:] == ["Exchange 2", "Ada Energizes 2: stress 0 of 10."]
+    assert t.defend(t.ben, dice(0, 0)).splitlines()[-2:] == ["Exchange 2", "Ada Energizes 2: 10 Energy left."]
 
 
 def test_whoever_plays_on_first_opens_the_exchange_and_the_late_answer_says_where_it_belongs(fight):
@@ -54,7 +54,7 @@ def test_a_hit_lands_in_its_own_scene(t):
     assert (t.stress("Ada"), t.stress("Bo")) == (8, 0)
     assert "cannot act until" in t.ann.refused("summon").message
     assert "still settling" in t.gm.refused("harm", target="Ada").message
-    assert "9 of 10" in t.ann.answer("is hit", consequences=["moderate"], moderate="Winded")
+    assert "1 Energy left" in t.ann.answer("is hit", consequences=["moderate"], moderate="Winded")
     assert (t.stress("Ada"), t.ann.rows("Ada", "Aspects")[-1]) == (0, "Winded")
 
 

@@ -18,7 +18,9 @@ def test_a_summoning_names_its_consequence_too(t):
 
 def test_no_stress_is_not_counted_and_a_full_stop_is_not_doubled(t):
     t.set("Ada", stress=10), t.gm.do("harm", target="Ada", stress=2)
-    assert t.ann.answer(minor="Winded.") == "Ada takes a Minor consequence: Winded.\nAda takes no stress: 10 of 10."
+    assert (
+        t.ann.answer(minor="Winded.") == "Ada takes a Minor consequence: Winded.\nAda takes no stress: no Energy left."
+    )
 
 
 def test_a_compel_shows_the_fate_either_way(t):

@@ -232,7 +232,7 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
             (one, form.sentence(f"with_{one.id}", one.name, required=False)) for one in self._strangers(form.world)
         ]
         form.excuse("with_")
-        form.button = "Forge"
+        form.button = "Forge" if any(text for _, text in texts) else "Not now"
         if names := [other.name for other, text in texts if text]:
             form.will(f"{hero.name} forges {'a Bond' if len(names) == 1 else 'Bonds'} with {listed(names)}")
         else:

@@ -50,6 +50,7 @@ class Advance(Step[Campaign], tag="fellowship.advance"):
         option = form.pick(
             "advancement", "Advancement", hero.options, note=Option.summary, why_not=lambda one: _why_not(hero, one)
         )
+        form.look("list")
         stat = form.pick("stat", "Raise", _raisable(hero, option), called=STATS.__getitem__) if option.stat else None
         moves: list[Move] = [move for move in MOVES if option.hope in (move, "any")]
         new = next((move for move in moves if all(on != move for on, _ in hero.hopes)), None)

@@ -105,7 +105,11 @@ def _for_the_gm(world: Campaign) -> list[Offer]:
     rewards = [offer("Two Things", "reward"), offer("Recover", "recover")]
     if world.between_scenes or not world.scene.title:
         return [scene, add, offer("Hatch a plan", "hatch_plan"), offer("Add a community", "add_community"), *rewards]
-    pressure = [offer("Pose a threat", "threat"), offer("Deal damage", "damage"), offer("Ask a price", "demand_price")]
+    pressure = [
+        offer("Pose a threat", "threat"),
+        offer("Deal damage", "damage"),
+        offer("Demand a price", "demand_price"),
+    ]
     return [*pressure, offer("Call time", "call_time"), add, offer("End the scene", "end_scene"), scene, *rewards]
 
 

@@ -1,5 +1,7 @@
 """Attacks, maneuvers, full defence and movement."""
 
+from collections import Counter
+
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
@@ -50,8 +52,11 @@ def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
         form.note("No opponent is in reach. Move first, or pick someone else on purpose.")
     blocker = next(iter(world.blockers(asked)), None) if asked else None
     none = "" if turn.others() else "There is nobody else here."
-    foes = sorted(world.foes_of(turn.actor), key=lambda one: bool(one.magi))
-    return form.aim(name, "Target", turn.others(), foes, why_not=why_not, none=none, instead=blocker)
+    aimed = Counter[str]() if turn.tab.aimed is None else turn.tab.aimed
+    foes = sorted(world.foes_of(turn.actor), key=lambda one: (aimed[one.id], bool(one.magi)))
+    victim = form.aim(name, "Target", turn.others(), foes, why_not=why_not, none=none, instead=blocker)
+    aimed[victim.id] += 1
+    return victim
 
 
 def plan_opposed(turn: Turn, effort: Effort, target: Being, skills: list[str], then: Then | None) -> None:

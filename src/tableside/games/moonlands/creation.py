@@ -64,7 +64,9 @@ def _read_things(form: Form[Story], magi: Being, model: ReadyMagi | None) -> Thi
             name,
             shelf,
             default=[entry for entry in shelf if entry.name in usual],
-            note=lambda one: f"Costs {one.points}. {one.summary()}",
+            note=lambda one: (
+                one.summary() if isinstance(one, Relic) else f"{counted(one.points, 'point')}. {one.summary()}"
+            ),
             why_not=lambda one: why_not_for(form.world, magi, one),
         )
     return things

@@ -28,11 +28,11 @@ def undream(play: Play[Story], creature: Being, news: str = "is undreamed", *, r
     world.drop_the_absent()
 
 
-def add_stress(play: Play[Story], being: Being, stress: int, cause: str = "takes") -> None:
-    """Add stress, up to the end of the track, and say so."""
-    capacity = play.world.capacity(being)
-    being.stress = min(capacity, being.stress + stress)
-    play.note(being, f"{being.name} {cause} {stress or 'no'} stress: {being.stress} of {capacity}.")
+def add_stress(play: Play[Story], being: Being, stress: int, *, is_paid: bool = False) -> None:
+    """Add stress, up to the end of the track, and say so. What `is_paid` for magic is told as Energy."""
+    being.stress = min(play.world.capacity(being), being.stress + stress)
+    told = f"pays {stress} Energy" if is_paid else f"takes {stress or 'no'} stress"
+    play.note(being, f"{being.name} {told}: {play.world.energy_in_words(being)}.")
 
 
 def take_out(play: Play[Story], being: Being, winner: str) -> None:
@@ -103,19 +103,23 @@ def read_consequences(
             f"absorbs {ABSORBS[slot]}" + (", and replaces an Aspect for good" if slot == "extreme" else "")
         ),
     )
-    taken, loss = [], ""
+    taken = []
+    takes = f"{when}{magi.name} takes {listed(_with_article(slot) for slot in ABSORBS if slot in slots)} consequence"
+    lasting = [aspect for aspect in magi.aspects if aspect.kind in LASTING and "extreme" in slots]
+    replaced = None
+    if lasting:
+        # Said now, since the form stops here until the Aspect is chosen.
+        form.will(f"{takes}, and loses an Aspect for good: choose which")
+        replaced = form.aim(f"{prefix}replaces", "It replaces, for good", lasting[::-1])
+        form.outcomes.pop()
+        takes += f", and loses the Aspect “{replaced.name}” for good"
     for slot in slots:
         words = form.text(
             f"{prefix}{slot}", f"The {slot.title()} one, in your words", required=False, help="It can follow later."
         )
-        lasting = [aspect for aspect in magi.aspects if aspect.kind in LASTING and slot == "extreme"]
-        replaced = form.aim(f"{prefix}replaces", "It replaces, for good", lasting[::-1]) if lasting else None
-        if replaced:
-            loss = f", and loses the Aspect “{replaced.name}” for good"
-        taken.append(Consequence(slot, words, replaced.id if replaced else None))
+        taken.append(Consequence(slot, words, replaced.id if replaced and slot == "extreme" else None))
     if slots:
-        kinds = listed(_with_article(slot) for slot in ABSORBS if slot in slots)
-        form.will(f"{when}{magi.name} takes {kinds} consequence{loss}")
+        form.will(takes)
     return taken
 
 
@@ -184,7 +188,8 @@ class Stress(Step[Story], tag="moonlands.stress"):
             form.will(f"{magi.name} takes all of it as stress, and no consequence")
         if spare := [one for one in taken if absorbed(taken) - ABSORBS[one.severity] >= self.stress]:
             form.warn(f"The {spare[0].severity.title()} one absorbs nothing that the others do not. You can untick it.")
-        form.cost(f"Stress would be {magi.stress + left} of {form.world.capacity(magi)}")
+        if absorbed(taken) >= needed:
+            form.spend(f"{left} Energy", magi, form.world.energy_left(magi))
         play = form.done()
         for consequence in taken:
             consequence.take(play, magi)

@@ -192,12 +192,13 @@ def lose_power(form: Form[Story]) -> None:
 
 def check_skills(form: Form[Story], skills: dict[str, int], budget: int) -> None:
     """Show what skills cost, and note a problem if they pass the budget or are no pyramid."""
-    spent = sum(skills.values())
+    # A problem is put on the last skill's field, so that it shows under the ladder.
+    spent, last = sum(skills.values()), form.fields[-1].name
     form.cost(f"Skills: {spent} of {counted(budget, 'point')}")
     if spent > budget:
-        form.problem(None, f"These skills cost {counted(spent, 'point')}, and you have {budget or 'none'}.")
+        form.problem(last, f"These skills cost {counted(spent, 'point')}, and you have {budget or 'none'}.")
     if fault := shape_fault(skills):
-        form.problem(None, fault)
+        form.problem(last, fault)
 
 
 @action("Raise skills", group="Growth", rule="Magi", icon="trending-up")

@@ -99,7 +99,7 @@ def _restore(turn: Turn, spell: KnownSpell) -> None:
 
     def deed(play: Play[Story]) -> Steps:
         target.stress = max(0, target.stress - spell.points)
-        play.note(target, f"{target.name} is restored to stress {target.stress} of {play.world.capacity(target)}.")
+        play.note(target, f"{target.name} is restored: {play.world.energy_in_words(target)}.")
         return []
 
     turn.plan(deed)
@@ -213,7 +213,7 @@ def read_casting(turn: Turn) -> None:
 
     def pay(play: Play[Story]) -> Steps:
         play.pay(f"{magi.name} casts {spell.name}.")
-        add_stress(play, magi, magi.casting_cost(spell), "pays")
+        add_stress(play, magi, magi.casting_cost(spell), is_paid=True)
         return []
 
     turn.plan(pay)

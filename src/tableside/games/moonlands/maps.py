@@ -140,4 +140,6 @@ def place(form: Form[Story]) -> None:
     for being in beings:
         being.zone, being.crossing = zone.id, None
         being.status = "active" if being.status == "left" else being.status
-        play.say(f"{being.name} is in {zone.name}.", secret=being.is_hidden)
+    for is_hidden in (False, True):
+        if names := [being.name for being in beings if being.is_hidden == is_hidden]:
+            play.say(f"{listed(names)} {'is' if len(names) == 1 else 'are'} in {zone.name}.", secret=is_hidden)

@@ -365,6 +365,10 @@ class Story(TurnWorld[Being], kw_only=True):
         """The room on someone's stress track, which is what they have to spend or to lose."""
         return self.capacity(being) - being.stress
 
+    def energy_in_words(self, being: Being) -> str:
+        """What someone has left, as the log says it."""
+        return f"{self.energy_left(being) or 'no'} Energy left"
+
     def blockers(self, magi: Being) -> list[Being]:
         """The creatures that Block for a magi in their Zone."""
         return [one for one in self.creatures_of(magi) if one.blocks and one.zone == magi.zone and not one.is_hidden]
@@ -390,7 +394,7 @@ class Story(TurnWorld[Being], kw_only=True):
             character.stress -= recovered
             play.note(
                 character,
-                f"{character.name} Energizes {recovered}: stress {character.stress} of {self.capacity(character)}.",
+                f"{character.name} Energizes {recovered}: {self.energy_in_words(character)}.",
             )
         # In a free order every turn begins at once, and a ward made late in one Exchange would guard against nothing.
         if not self.house_rules.free_order:

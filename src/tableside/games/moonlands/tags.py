@@ -102,6 +102,8 @@ class Tab:
         self.form = form
         self.spent: Counter[str] = Counter()
         self.used: set[tuple[str, str]] = set()
+        # Where attacks are to be shared out: how many are aimed at each target so far, by id.
+        self.aimed: Counter[str] | None = None
 
     def left(self, being: Being) -> int:
         """The Fate points that would pay for someone, less those promised."""

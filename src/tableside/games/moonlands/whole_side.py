@@ -1,5 +1,6 @@
 """A magi's turn and their creatures', sent at once."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from tableside.engine.actions import action
@@ -85,9 +86,11 @@ def _sum_up(form: Form[Story], being: Being, deed: str, first_note: int) -> str:
 def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = False) -> Steps:
     """The rest of the form for several turns.
 
-    With `close_in`, it starts from moves that bring opponents in reach, and each turn is folded into a line.
+    With `close_in`, it starts from moves that bring opponents in reach and from attacks that are shared out among them,
+    and each turn is folded into a line.
     """
     tab, turns = Tab(form), []
+    tab.aimed = Counter() if close_in else None
     for member in members:
         turn = Turn(tab, member, f"{member.id}_")
         form.section("" if close_in else member.name)

@@ -55,6 +55,7 @@ def _equip(character: Adventurer, gear: Iterable[Gear]) -> list[Gear]:
 def _read_ability(form: Form[Adventure]) -> Ability:
     known = form.library.all(Ability)
     ability = form.maybe("ability", "Ability", known, nothing="One of my own", default=known[0], note=Ability.summary)
+    form.look("list")
     return ability or Ability(
         name=form.text("ability_name", "Its name"), text=form.sentence("ability_text", "What it does")
     )

@@ -40,7 +40,7 @@ def _why_tried(wound: Wound) -> str | None:
 
 @action("Mend a Wound", group="Rest", rule="Rest", icon="bandage")
 def mend(form: Form[Adventure]) -> Steps:
-    """A Knowledge check against DC 10. Each Wound gets one roll a rest, whoever makes it."""
+    """To heal someone: a Knowledge check against DC 10. Each Wound gets one roll a rest, whoever makes it."""
     wounded = [character for character in form.world.in_play() if character.wounds]
     if not wounded:
         form.refuse("Nobody is wounded.")

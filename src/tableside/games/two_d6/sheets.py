@@ -183,7 +183,8 @@ def _for_the_gm(world: Adventure) -> list[Offer]:
     standing = [one for one in world.in_play() if one.is_up]
     fight = [offer("Start a fight", "start_fight")] if len({one.is_party for one in standing}) > 1 else []
     rest = [offer("Rest", "rest")] if any(hero.wounds for hero in world.heroes()) else []
-    return [*fight, offer("Start a scene", "scene"), check, add, *rest, harm, award, offer("Give loot", "give")]
+    rewards = [award, offer("Give loot", "give")] if world.heroes() else []
+    return [*fight, offer("Start a scene", "scene"), check, add, *rest, harm, *rewards]
 
 
 def suggestions(sitting: Sitting[Adventure]) -> list[Offer]:

@@ -10,7 +10,7 @@ from tableside.tables.deadlines import set_paused
 
 @action("Name and dice", who="gm", minor=True)
 def table_settings(form: TableForm) -> None:
-    """Typed-in dice are always marked as such in the log."""
+    """Rename the table, or let people type in real dice. Those are always marked as such in the log."""
     desk = form.desk
     name = form.text("name", "The table’s name", desk.name)
     real_dice = form.flag("real_dice", "Let people type in the faces of real dice", desk.real_dice)

@@ -4,6 +4,7 @@ from tableside.engine import runner
 from tableside.engine.actions import action
 from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.engine.world import Seat
+from tableside.tables.actions.game import ANSWER
 from tableside.tables.actions.reruns import repeat, state_before
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.history import Change
@@ -68,8 +69,7 @@ def _strike_undone(command: Command, change: Change) -> None:
         table.amend(entry)
         command.entry.touches.append(entry.seq)
     is_secret = bool(undone.lines) and undone.lines[0].to is not None
-    command.say(
-        f"{command.seat.name} takes back “{change.title}”.", undone.lines[0].to if is_secret else undone.audience()
-    )
+    what = f"the answer to “{change.title}”" if undone.action == ANSWER else f"“{change.title}”"
+    command.say(f"{command.seat.name} takes back {what}.", undone.lines[0].to if is_secret else undone.audience())
     if is_secret and undone.audience() is None:
         command.say(f"{command.seat.name} takes back a change.")

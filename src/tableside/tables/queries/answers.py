@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tableside.engine.actions import Preview
+from tableside.engine.actions import Preview, Problem
 from tableside.engine.fields import Args, Choice, Field
 from tableside.engine.world import Seat
 from tableside.tables import dispatch
@@ -10,6 +10,8 @@ from tableside.tables.actions.game import ANSWER
 from tableside.tables.transaction import Table
 
 MOST_ANSWERS = 7
+# The fields that can go with any answer.
+_WITH_ANY = ("words", "faces")
 
 
 class Answer(Struct):
@@ -22,13 +24,18 @@ class Answer(Struct):
 
 
 def _to_decide(form: Preview) -> list[Field]:
-    """The fields that the sender has to look at. Words and real dice can go with any answer."""
-    return [one for one in form.fields if one.kind != "fixed" and one.name not in ("words", "faces")]
+    """The fields that the sender has to look at."""
+    return [one for one in form.fields if one.kind != "fixed" and one.name not in _WITH_ANY]
+
+
+def _faults(form: Preview) -> list[Problem]:
+    """A form's problems, but for a slip in the words or the dice, which is shown beside those."""
+    return [one for one in form.problems if one.missing or one.field not in _WITH_ANY]
 
 
 def _is_whole(chosen: Preview, shown: Preview) -> bool:
     """Whether a choice is sound, and has no field that is not in sight already."""
-    return not chosen.problems and {one.name for one in chosen.fields} <= {one.name for one in shown.fields}
+    return not _faults(chosen) and {one.name for one in chosen.fields} <= {one.name for one in shown.fields}
 
 
 def answers(table: Table, seat: Seat, args: Args, form: Preview) -> list[Answer]:
@@ -37,7 +44,7 @@ def answers(table: Table, seat: Seat, args: Args, form: Preview) -> list[Answer]
     There are none, too, once `args` hold a choice: its further fields are then being filled in.
     """
     fields = _to_decide(form)
-    if len(fields) != 1 or any(problem.field != fields[0].name for problem in form.problems):
+    if len(fields) != 1 or any(problem.field != fields[0].name for problem in _faults(form)):
         return []
     (field,) = fields
     allowed = [choice for choice in field.choices if not choice.why_not]

@@ -208,10 +208,10 @@ def since_last_look(table: Table, seat: Seat) -> tuple[int | None, list[str]]:
     then, now = mark.facts, dict(_facts(table, seat))
     if not then:
         return mark.seq, []
-    changes = [f"{label}: gone" for label in then if label not in now]
+    changes = [f"Gone: {label}" for label in then if label not in now]
     for label, value in now.items():
         if label not in then:
-            changes.append(f"{label}: new")
+            changes.append(f"New: {label}")
         elif then[label] != value:
             changes.append(f"{label}: {then[label] or '–'} → {value or '–'}")
     return mark.seq, changes

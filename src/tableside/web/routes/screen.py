@@ -6,13 +6,22 @@ from markupsafe import Markup
 
 from tableside.tables import SeatReader
 from tableside.web.cards import CardContext, tell
-from tableside.web.cast import cast_of, map_of
+from tableside.web.cast import Figure, cast_of, map_of
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.routes.table import page_context
 from tableside.web.templating import fragment, html, page
 from tableside.web.threads import in_thread
 from tableside.web.waits import waits_of
+
+MOST_ROWS = 10
+
+
+def _that_fit(figures: list[Figure]) -> list[Figure]:
+    """As many as fit, in their order. The party comes first, then whoever is up, and those who are down last."""
+    ranked = sorted(figures, key=lambda one: (one.is_foe, not one.is_up, one.sheet.is_out))
+    kept = {one.sheet.id for one in ranked[:MOST_ROWS]}
+    return [one for one in figures if one.sheet.id in kept]
 
 
 def _stage(reader: SeatReader) -> Markup:
@@ -25,11 +34,16 @@ def _stage(reader: SeatReader) -> Markup:
         if attempt.rolls and not attempt.is_undone
     )
     posts = (one for card in cards for one in reversed(card.entries) if one.post and one.post.text and not one.post.ooc)
+    groups = [group for group in cast_of(view) if not group.folded]
+    figures = [figure for group in groups for figure in group.figures]
+    fitting = _that_fit(figures)
     shown = fragment(
         "stage.html",
         "stage",
         view,
-        groups=[group for group in cast_of(view) if not group.folded],
+        order=next((group for group in groups if group.is_order), None),
+        figures=fitting,
+        left_out=len(figures) - len(fitting),
         waits=waits_of(view, ()),
         chart=map_of(view),
         rolled=next(rolled, None),

@@ -9,6 +9,8 @@ const another = byId("next-question");
 const answer = byId("answer");
 // Each question's state is kept while another is shown.
 const states = new Map();
+// Those that were lowered do not rise again by themselves.
+const lowered = new Set();
 let questions = [];
 let shown = null;
 let latest = 0;
@@ -63,6 +65,7 @@ function focusForm() {
 // Someone else's question is put away when it is lowered. One's own stays in sight.
 async function lower() {
   if (shown.mine) {
+    lowered.add(shown.id);
     setRaised(false);
     handle.focus();
     return;
@@ -86,7 +89,7 @@ export async function follow(now) {
   // A new question comes to the front, unless another is being answered. On a phone it would cover the post box.
   const front = same && isRaised() ? null : (fresh[0] ?? (same ? null : mine()[0]));
   clearTimeout(retry);
-  if (front) await show(front, isWide() || !isWriting()).catch(() => (retry = setTimeout(() => follow(questions), 2000)));
+  if (front) await show(front, !lowered.has(front.id) && (isWide() || !isWriting())).catch(() => (retry = setTimeout(() => follow(questions), 2000)));
   if (hadFocus) isRaised() ? handle.focus() : byId("dock").focus();
   if (await rescueWords(now.map((one) => one.id))) toast("That question has closed. What you typed is in the post box.");
   return fresh;
@@ -112,4 +115,5 @@ handle.addEventListener("touchend", ({ changedTouches }) => {
   if (Math.abs(pulled) > 30 && pulled > 0 === isRaised()) handle.click();
 });
 sheet.addEventListener("keydown", ({ key }) => key === "Escape" && isRaised() && lower());
-sheet.addEventListener("sent", ({ target }) => redraw(target));
+// Most questions close with their answer. One that stays open for more starts afresh.
+sheet.addEventListener("sent", ({ target }) => setTimeout(() => target.isConnected && redraw(target), 1000));

@@ -15,6 +15,7 @@ function start() {
   const sendButton = form.querySelector("[type=submit]");
   const problem = form.querySelector(".problem");
   let timer;
+  let isCutOff = false;
 
   // A voice or a reader that has left the table stays in sight until the writer chooses again. To drop it unasked would
   // put the words in another's mouth, or make a whisper public.
@@ -104,11 +105,15 @@ function start() {
     whileBusy(sendButton, send, (refusal) => {
       if (refusal.field === "request_id") remember(POST, { ...postDraft(), id: newId() });
       problem.textContent = refusal.message;
+      isCutOff = refusal.status === 0;
     });
   });
 
   previewButton.addEventListener("click", () => whileBusy(previewButton, () => showPreview(preview.hidden)));
   document.addEventListener("redrawn", restore);
+  document.addEventListener("reconnected", () => {
+    if (isCutOff && problem.textContent) problem.textContent = "The table is back. Send it again: it will not be posted twice.";
+  });
   addEventListener("storage", ({ key }) => key === POST && restore());
   addEventListener("resize", () => grow(text));
   // On a slow line, someone can start to write before this script has come.

@@ -22,6 +22,7 @@ export function listen(catchUp) {
     }
     stream = new EventSource(`${tablePath}/events`);
     stream.onmessage = ({ data }) => {
+      if (tries) document.dispatchEvent(new Event("reconnected"));
       tries = 0;
       say("");
       catchUp(Number(data));

@@ -1,6 +1,6 @@
 // Opening an action's form over the page, and showing what the server has to tell.
-import { argsOf as argsOfButton, byId, onPress, whileBusy } from "./common.js";
-import { adoptStrayWords, borrowWords, formKey } from "./drafts.js";
+import { argsOf as argsOfButton, byId, onPress, toast, whileBusy } from "./common.js";
+import { borrowWords, formKey, handBackWords } from "./drafts.js";
 import { argsOf, arrange, fetchForm, newState } from "./forms.js";
 import { recall, remember } from "./memory.js";
 import { parse } from "./morph.js";
@@ -29,13 +29,12 @@ function focusFirst(form) {
 export async function open(action, args, { unseen = false } = {}) {
   const turn = ++latest;
   const state = newState(formKey(action, args), args);
-  if (!unseen) adoptStrayWords(state, action);
   const form = await fetchForm(action, state);
   if (unseen && "routine" in form.dataset) return command(action, argsOf(form));
   // A slow answer does not open over a form that was asked for later.
   if (turn !== latest) return;
   byId("palette")?.close();
-  opened = { action, args, key: state.key };
+  opened = { action, args, state };
   dialog.replaceChildren(form);
   dialog.setAttribute("aria-label", form.querySelector("h2").textContent);
   if (!dialog.open) dialog.showModal();
@@ -71,12 +70,16 @@ dialog.addEventListener("sent", ({ detail: receipt }) => {
   dialog.close();
   if (receipt.show) tell(receipt.show);
 });
-dialog.addEventListener("close", () => dialog.open || dialog.querySelector("form")?.remove());
+dialog.addEventListener("close", () => {
+  if (dialog.open) return;
+  dialog.querySelector("form")?.remove();
+  if (byId("composer") && handBackWords(opened.state)) toast("Your words are in the post box.");
+});
 
 // A form with words in it is open again after a reload.
-addEventListener("pagehide", () => dialog.open && recall(opened.key) && remember(LEFT_OPEN, { ...opened, at: location.pathname }));
+addEventListener("pagehide", () => dialog.open && recall(opened.state.key) && remember(LEFT_OPEN, { action: opened.action, args: opened.args, at: location.pathname }));
 const leftOpen = recall(LEFT_OPEN);
 if (leftOpen?.at === location.pathname) {
   remember(LEFT_OPEN, null);
-  if (recall(leftOpen.key)) open(leftOpen.action, leftOpen.args).catch(() => {});
+  if (recall(formKey(leftOpen.action, leftOpen.args))) open(leftOpen.action, leftOpen.args).catch(() => {});
 }

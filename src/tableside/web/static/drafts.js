@@ -4,7 +4,7 @@ import { newId, submit, tablePath } from "./server.js";
 
 const owner = `${tablePath} ${document.body.dataset.seat}`;
 export const POST = `draft ${owner}`;
-export const formKey = (action, args = null) => `form ${owner} ${action} ${args ? JSON.stringify(args) : ""}`;
+export const formKey = (action, args) => `form ${owner} ${action} ${JSON.stringify(args)}`;
 export const questionKey = (id) => `question ${owner} ${id}`;
 
 // A post's voice and whisper are kept with it, so that a reload never makes a secret public.
@@ -43,16 +43,16 @@ export function borrowWords(draft) {
   return (draft.chosen.words = draft.borrowed = text);
 }
 
-// Words that were typed for the same action from another button go with it, unless they were to be secret.
-export function adoptStrayWords(draft, action) {
-  for (const key of draft.chosen.words ? [] : keysFrom(formKey(action))) {
-    const other = formDraft(key, {});
-    if (!other.chosen.words || other.isSecret || other.chosen.secret) continue;
-    keep(Object.assign(draft, { chosen: { ...draft.chosen, words: other.chosen.words }, typed: [...draft.typed, "words"], id: other.id, borrowed: other.borrowed }));
-    remember(key, null);
-    keep({ ...other, typed: other.typed.filter((name) => name !== "words"), id: newId() });
-    return;
-  }
+// When a form is closed unsent, its words go to the post box, from which the next roll takes them. The form may never be
+// offered again. They stay in its draft if they may have been sent, or if either side is not for all to read.
+export function handBackWords(draft) {
+  const { text, voice, to } = postDraft();
+  const { words, secret } = draft.chosen;
+  if (!words || !draft.typed.includes("words") || draft.sent || draft.isSecret || secret || to.length || voice === "ooc") return false;
+  setPostText([text === draft.borrowed ? "" : text, words].filter(Boolean).join("\n\n"));
+  remember(draft.key, null);
+  keep({ ...draft, typed: draft.typed.filter((name) => name !== "words") });
+  return true;
 }
 
 // An answer that was on its way may be what closed its question. The same request finds that out, and can do no more.

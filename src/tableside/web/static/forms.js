@@ -56,8 +56,11 @@ export function redraw(form) {
   state.drawing = draw(form.dataset.do, { ...state.chosen, "just changed": state.justChanged }).then(
     (fresh) => {
       if (version !== state.version) return;
+      const had = new Set(fieldsOf(form));
       update(form, fresh, true);
       arrange(form);
+      // A choice can call for another, which might be below the fold.
+      if (state.justChanged) fieldsOf(form).find((field) => field.dataset.missing && !had.has(field))?.scrollIntoView({ block: "nearest" });
       if (state.justChanged) forgetRuledOut(form);
       state.isSecret = "secret" in form.dataset;
       // Only if this is news, or two tabs would answer each other for ever.

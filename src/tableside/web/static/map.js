@@ -25,6 +25,7 @@ onPress("data-map", () => {
   byId("palette").close();
   room.showModal();
   showChosen();
+  chosen()?.scrollIntoView({ block: "nearest" });
 });
 
 onPress("data-token", (token) => {

@@ -62,15 +62,16 @@ function save() {
 // Take in the cards that have just been placed. If they are more than fit, the reader is left at the first.
 export function arrive(arrived, seq) {
   latest = seq;
-  const first = arrived.find(isUnread);
+  const first = arrived.find((card) => isUnread(card) && !card.hidden);
   if (!first) return;
   if (isAway || !isInSight()) hasMissed = true;
   else if (!isAtEnd()) byId("unread").hidden = false;
   else {
     toEnd();
     const isAbove = first.getBoundingClientRect().top < scroller.getBoundingClientRect().top;
-    if (isAbove && arrived.length > 2) markNew(first, "");
-    else if (isAbove && first.querySelector(".words") && !byId("table").matches(".asked")) scrollTo(first);
+    // So much at once comes only when the connection has been lost.
+    if (isAbove && arrived.filter((card) => !card.hidden).length > 8) markNew(first, "");
+    else if (isAbove && !byId("table").matches(".asked")) scrollTo(first);
   }
   byId("tabs").classList.toggle("has-news", hasMissed);
 }

@@ -53,7 +53,7 @@ export function fold() {
     if (!isFolded) continue;
     const button = buttons.get(run[0].id) ?? Object.assign(document.createElement("button"), { className: "link fold" });
     buttons.delete((button.dataset.unfold = run[0].id));
-    button.textContent = `${run.length - 1} more notes of the table`;
+    button.textContent = `Show ${run.length - 1} more like this`;
     if (button.nextElementSibling !== run[0]) run[0].before(button);
   }
   for (const button of buttons.values()) button.remove();
