@@ -157,12 +157,12 @@ class Listener:
 class Page:
     """Makes the requests that the table's page makes as play goes on, with no browser to share the machine with.
 
-    It refreshes when an event says that it is behind, one refresh at a time; has its open questions drawn again after
-    one that brought regions; and marks the story read every two seconds.
+    It refreshes when an event says that it is behind, one refresh at a time; fetches the form of its first question
+    when that has changed; and marks the story read every two seconds. It can also play the page of an earlier commit.
     """
 
     async def open(self, seat):
-        self.table, self.path, self.questions = seat.table, f"/t/{seat.table}", []
+        self.table, self.path, self.questions, self.shown = seat.table, f"/t/{seat.table}", [], []
         self.refreshed = asyncio.Event()
         headers = seat.cookie | {"Accept-Encoding": "gzip"}
         self.port, self.headers = seat.port, headers
@@ -209,12 +209,19 @@ class Page:
         news = json.loads(answer)
         self.seq, self.digests = news["seq"], news.get("status", {}).get("digests", {})
         self.refreshed.set()
-        if "questions" in news["regions"]:
-            self.questions = re.findall('data-question="([^"]*)"', news["regions"]["questions"])
-        for question in self.questions if news["regions"] else ():
+        for question in self._forms_to_fetch(news):
             await self.connection.request(
                 "POST", f"{self.path}/form", {"action": "answer", "args": {"question": question}}
             )
+
+    def _forms_to_fetch(self, news):
+        if (asked := news.get("status", {}).get("questions")) is not None:
+            before, self.shown = self.shown, [(one["id"], one["version"]) for one in asked if one["mine"]][:1]
+            return [id for id, _ in self.shown if self.shown != before]
+        # The earlier page has all its questions drawn again after any refresh that brought regions.
+        if "questions" in news["regions"]:
+            self.questions = re.findall('data-question="([^"]*)"', news["regions"]["questions"])
+        return self.questions if news["regions"] else []
 
 
 async def throughput(senders, followers, seconds, in_step=False):
