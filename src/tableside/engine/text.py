@@ -163,6 +163,11 @@ def listed_briefly(names: Sequence[str], most: int = 5) -> str:
     return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"])
 
 
+def who_is(names: Sequence[str]) -> str:
+    """Names with the verb that agrees with them: "A is", or "A and B are"."""
+    return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
+
+
 def those_that_hold(conditions: Mapping[str, object]) -> list[str]:
     """The words whose conditions are true, in order: the tags of a row, say."""
     return [words for words, holds in conditions.items() if holds]

@@ -17,6 +17,7 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from tableside.engine.errors import TooLate
+from tableside.engine.sheets import Sheet
 from tableside.forecasting.fights import can_forecast
 from tableside.tables import SeatReader, View
 from tableside.web import rulebook
@@ -88,7 +89,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
             "cast.html", "cast", view.scene, cast_of(view), panels, chart, tokens, seat.gm, can_forecast(game)
         ),
         "map": Region("map.html", "large_map", chart, tokens),
-        "sheet_pane": _sheet_pane(reader, view, links, showing.sheet or (own[0].id if own else "")),
+        "sheet_pane": _sheet_pane(reader, view, links, own, showing.sheet),
         "prompts": Region(
             "dock.html", "prompts", view.id, view.seat, notice, view.failures, waits, view.suggestions, view.undo
         ),
@@ -117,9 +118,9 @@ def _digest(*parts: object) -> str:
     return hashlib.blake2b(msgspec.json.encode(parts), digest_size=8).hexdigest()
 
 
-def _sheet_pane(reader: SeatReader, view: View, links: Links, chosen: str) -> Region:
+def _sheet_pane(reader: SeatReader, view: View, links: Links, own: list[Sheet], chosen: str) -> Region:
     """The chosen sheet. With none, or if it has gone, a player has their own and the GM has their screen."""
-    seat, game, own = view.seat, reader.game, own_sheets(view)
+    seat, game = view.seat, reader.game
     if sheet := (chosen and reader.sheet(chosen)) or (own and reader.sheet(own[0].id)):
         others = [(one.id, one.name) for one in own if one.id != sheet.id]
         back = [("", f"{game.gm_title}’s screen")] if seat.gm else others

@@ -33,7 +33,7 @@ def update_fallen(play: Play[Campaign], hero: Hero) -> None:
         if hero.seat:
             play.say(f"Their player returns next session, at level {hero.level}, with another playbook.")
     was_down, hero.is_down = hero.is_down, hero.status == "taken_out"
-    if hero.is_down and not was_down and (hero.behind or play.world).overlord_present and not hero.had_offer:
+    if hero.is_down and not was_down and play.world.would_bring_offer(hero):
         hero.had_offer = True
         # An action of its own, so that it holds up nothing else.
         play.start("An Offer You Can’t Refuse", [NameTerms(hero.id)])

@@ -60,7 +60,7 @@ def warn_of_last_blow(form: Form[Campaign], hero: Hero) -> None:
 
 def warn_of_offer(form: Form[Campaign], hero: Hero) -> None:
     """Say so, if to be Taken Out now would bring a hero the Overlord's Offer."""
-    if (hero.behind or form.world).overlord_present and not hero.had_offer:
+    if form.world.would_bring_offer(hero):
         form.warn("The Overlord is here, and will make you an Offer.")
 
 

@@ -120,7 +120,6 @@ def _hero_summary(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
         group="The fellowship",
         subtitle=" · ".join(filter(None, [f"Level {hero.level} {hero.playbook}", hero.people])),
         vitals=[Track("Marks", len(hero.marks), len(STATS))],
-        is_out=hero.status != "active",
         tags=those_that_hold(
             {HERO_STATUSES[hero.status]: hero.status != "active", "still in the last scene": hero.behind}
         ),
@@ -179,7 +178,6 @@ def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
         if is_active
         else [],
         absent="Out of the story" if not is_active else "" if sitting.world.is_here(outsider) else "Elsewhere",
-        is_out=not is_active,
         public=[edges],
         parts=[traits, edges, Listing("Bonds with them", held)],
         offers=offers * is_active,

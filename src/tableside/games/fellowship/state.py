@@ -342,6 +342,10 @@ class Campaign(HeroWorld[Someone], kw_only=True):
     def is_foe(self, character: Someone) -> bool:
         return isinstance(character, Outsider) and not character.is_companion and character.role != "other"
 
+    def would_bring_offer(self, hero: Hero) -> bool:
+        """Whether to be Taken Out now would bring a hero the Overlord's Offer."""
+        return (hero.behind or self).overlord_present and not hero.had_offer
+
     def is_here(self, outsider: Outsider) -> bool:
         """Whether an outsider can be taken to be in the scene, as all are but an Overlord who is not present."""
         return outsider.role != "overlord" or self.overlord_present

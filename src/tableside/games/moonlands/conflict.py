@@ -7,7 +7,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Steps
-from tableside.engine.text import listed
+from tableside.engine.text import listed, who_is
 from tableside.games.moonlands.challenges import Challenge, Effort, read_skill, set_against, skill_names
 from tableside.games.moonlands.defending import AGAINST_BLOWS, AGAINST_THE_REST, likely_contest, oppose
 from tableside.games.moonlands.energy import Stress, overflow
@@ -236,5 +236,5 @@ def harm(form: Form[Story]) -> Steps:
         if past := overflow(world, target, stress):
             form.warn(f"That is {past} more than {target.name} has room for.")
     play = form.done()
-    play.say(f"{listed(one.name for one in targets)} {'is' if len(targets) == 1 else 'are'} hurt.")
+    play.say(f"{who_is([one.name for one in targets])} hurt.")
     return play.each("Deal stress", [[Stress(target.id, stress)] for target in targets])

@@ -192,8 +192,13 @@ _EFFECTS = {
 }
 
 
-def _can_harm(turn: Turn, spell: KnownSpell) -> bool:
-    return spell.effect == "harm" and not why_not_cast(turn.world, turn.actor, spell) and can_hit(turn, spell.range)
+def castable(turn: Turn) -> list[KnownSpell]:
+    """The spells that someone can pay for. One that harms must also have a foe in reach."""
+    return [
+        spell
+        for spell in turn.actor.spells
+        if not why_not_cast(turn.world, turn.actor, spell) and (spell.effect != "harm" or can_hit(turn, spell.range))
+    ]
 
 
 def read_casting(turn: Turn) -> None:
@@ -204,7 +209,7 @@ def read_casting(turn: Turn) -> None:
         f"{turn.prefix}spell",
         "Spell",
         magi.spells,
-        default=next((one for one in magi.spells if _can_harm(turn, one)), None) if turn.prefix else None,
+        default=next((one for one in castable(turn) if one.effect == "harm"), None) if turn.prefix else None,
         note=lambda spell: f"{EFFECTS[spell.effect]}, {magi.casting_cost(spell)} Energy",
         why_not=lambda spell: why_not_cast(world, magi, spell),
         none="" if magi.spells else f"{magi.name} knows no spell.",

@@ -6,7 +6,7 @@ from tableside.engine.actions import action
 from tableside.engine.editing import wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.text import fold, listed, those_that_hold
+from tableside.engine.text import fold, listed, those_that_hold, who_is
 from tableside.engine.world import by_id
 from tableside.games.moonlands.content_types import Map, MapBorder, MapZone
 from tableside.games.moonlands.state import Aspect, Border, Story, Zone
@@ -142,4 +142,4 @@ def place(form: Form[Story]) -> None:
         being.status = "active" if being.status == "left" else being.status
     for is_hidden in (False, True):
         if names := [being.name for being in beings if being.is_hidden == is_hidden]:
-            play.say(f"{listed(names)} {'is' if len(names) == 1 else 'are'} in {zone.name}.", secret=is_hidden)
+            play.say(f"{who_is(names)} in {zone.name}.", secret=is_hidden)

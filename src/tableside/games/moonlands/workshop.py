@@ -10,15 +10,17 @@ from tableside.games.moonlands.state import Being, Story
 
 
 def read_ranks(
-    form: Form[Story], names: Iterable[str], now: Mapping[str, int], most: int, prefix: str = ""
+    form: Form[Story], names: Iterable[str], now: Mapping[str, int], most: int, prefix: str = "", ladder: bool = False
 ) -> dict[str, int]:
-    """A rank for each name. Where there are only a few to choose from, each is a tap."""
+    """A rank for each name. It is placed on the `ladder`, or else is a tap where there are few to choose from."""
     ranks = {}
     for name in names:
         was = rank_in(now, name)
         top = max(most, was)
-        scale = {rank: str(rank) for rank in range(top + 1)} if top <= 5 else None
+        scale = {rank: rung(rank) if ladder else str(rank) for rank in range(top + 1)} if ladder or top <= 5 else None
         ranks[name] = form.number(prefix + fold(name).replace(" ", "_"), name, was, most=top, suggest=scale)
+        if ladder:
+            form.look("ladder")
     return {name: rank for name, rank in ranks.items() if rank}
 
 
@@ -26,15 +28,9 @@ def read_skills(form: Form[Story], now: Mapping[str, int], most: int) -> dict[st
     """Ask for a rank in each skill, which the page places on the ladder."""
     known = {fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values()
     form.section("Skills")
-    ranks = {}
-    for name in sorted(known):
-        was = rank_in(now, name)
-        rungs = {rank: rung(rank) for rank in range(max(most, was) + 1)}
-        field = "skill_" + fold(name).replace(" ", "_")
-        ranks[name] = form.number(field, name, was, most=max(most, was), suggest=rungs)
-        form.look("ladder")
+    ranks = read_ranks(form, sorted(known), now, most, "skill_", ladder=True)
     form.section()
-    return {name: rank for name, rank in ranks.items() if rank}
+    return ranks
 
 
 def read_powers(form: Form[Story], now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:

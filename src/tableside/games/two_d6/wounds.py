@@ -10,7 +10,7 @@ from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Outcome, Roll
 from tableside.engine.steps import Step, Steps
-from tableside.engine.text import listed, sentence, signed, whole_number
+from tableside.engine.text import sentence, signed, who_is, whole_number
 from tableside.games.two_d6.content_types import ATTRIBUTES, Injury, WoundTable, damage_dice, damage_faults
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure, Adventurer, Wound
@@ -174,8 +174,7 @@ def harm(form: Form[Adventure]) -> Steps:
         if peril := peril_of(form.world, target, WOUNDS[_worst(roll, flat)], target.unconscious):
             form.warn(f"{target.name} {'could' if flat is None else 'will'} {peril.what}.")
     play = form.done()
-    names = f"{listed(one.name for one in targets)} {'is' if len(targets) == 1 else 'are'}"
-    play.say(sentence(f"{names} hurt{' by ' + cause if cause else ''}"))
+    play.say(sentence(f"{who_is([one.name for one in targets])} hurt{' by ' + cause if cause else ''}"))
     return play.each("Deal damage", [_hurt(play, *pair, flat) for pair in zip(targets, rolls, strict=True)])
 
 

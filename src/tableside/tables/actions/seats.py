@@ -13,7 +13,7 @@ from tableside.engine.throws import Thrower
 from tableside.kit.characters import assign
 from tableside.kit.likenesses import read_likeness
 from tableside.tables.actions.game import record_change
-from tableside.tables.commands import TableForm
+from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import MAX_SEATS, Desk, Member, is_same, new_token
 from tableside.tables.history import Change
 from tableside.tables.transaction import Table
@@ -65,13 +65,18 @@ def add_seat(form: TableForm) -> None:
     if hero is None:
         command.say(f"{name} takes a seat.")
         return
-    table, entry, before = form.table, command.entry, form.table.stored_state
-    play = Play(table.sitting(form.seat), Thrower(command.dice, table.desk.last_roll))
+    play = Play(form.table.sitting(form.seat), Thrower(command.dice, form.desk.last_roll))
     runner.act(play, assign, {"character": hero.id, "to": member.id})
-    entry.lines += play.lines
+    command.entry.lines += play.lines
+    _store_change_of_player(command, f"Give {hero.name} to {name}")
+
+
+def _store_change_of_player(command: Command, title: str) -> None:
+    """Store who now plays whom, as a change that can be undone. It ends any offer of a reroll."""
+    table, entry, before = command.table, command.entry, command.table.stored_state
     table.set_state(table.state)
-    record_change(table, Change(entry.seq, entry.seat, f"Give {hero.name} to {name}", harmless=True), before)
-    form.desk.replay = None
+    record_change(table, Change(entry.seq, entry.seat, title, harmless=True), before)
+    table.desk.replay = None
 
 
 @action("My emblem and colour", icon="palette", minor=True)
@@ -113,10 +118,7 @@ def away(form: TableForm) -> None:
         for character in lent:
             character.stand_in = None
         command.say(f"{member.name} plays {names} again.")
-        table, entry, before = form.table, command.entry, form.table.stored_state
-        table.set_state(table.state)
-        record_change(table, Change(entry.seq, entry.seat, f"Take {names} back", harmless=True), before)
-        form.desk.replay = None
+        _store_change_of_player(command, f"Take {names} back")
 
 
 @action("My dice", group="Dice", icon="dice-5", minor=True)

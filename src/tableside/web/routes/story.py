@@ -24,13 +24,16 @@ def drawn_cards(found: Page, reader: SeatReader) -> list[dict[str, Any]]:
     ]
 
 
+def _drawn_page(found: Page, reader: SeatReader) -> dict[str, Any]:
+    return {"cards": drawn_cards(found, reader), "more": found.more}
+
+
 @get("/t/{id:str}/older")
 @in_thread
 def older(request: AppRequest, id: FromPath[str], before: Seq) -> dict[str, Any]:
     """The page of the story before an entry."""
     reader = seat_of(request, id)
-    found = reader.page_before(before)
-    return {"cards": drawn_cards(found, reader), "more": found.more}
+    return _drawn_page(reader.page_before(before), reader)
 
 
 @get("/t/{id:str}/newer")
@@ -38,8 +41,7 @@ def older(request: AppRequest, id: FromPath[str], before: Seq) -> dict[str, Any]
 def newer(request: AppRequest, id: FromPath[str], after: Seq) -> dict[str, Any]:
     """The page of the story after an entry."""
     reader = seat_of(request, id)
-    found = reader.page_after(after)
-    return {"cards": drawn_cards(found, reader), "more": found.more}
+    return _drawn_page(reader.page_after(after), reader)
 
 
 @get("/t/{id:str}/read")

@@ -99,12 +99,13 @@ def live(
 def status(request: AppRequest, id: FromPath[str]) -> dict[str, Any]:
     """The table's line in the front page's list."""
     reader = seat_of(request, id)
+    handled = reader.handles()
     return {
         "name": reader.table_name,
         "game": reader.game.name,
         "seat": reader.seat.name,
         "backdrop": reader.game.backdrop,
-        "count": sum(not reader.handles().isdisjoint(one.seats) for one in reader.waiting()),
+        "count": sum(not handled.isdisjoint(one.seats) for one in reader.waiting()),
         "archived": reader.is_archived,
     }
 

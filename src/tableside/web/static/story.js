@@ -84,7 +84,7 @@ export function place(drawn, { isOld = false } = {}) {
       const fresh = localTimes(parse(html)).firstElementChild;
       if (card) update(card, fresh);
       card ??= fresh;
-      const following = cards().find((other) => other !== card && placeOf(other) > place) ?? null;
+      const following = cardAfter(place);
       if (!card.isConnected || (hasMoved && card.nextElementSibling !== following)) story.insertBefore(card, following);
       if (hasMoved) arrived.push(card);
       tumble(card, { quietly: isOld });
