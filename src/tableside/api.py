@@ -55,13 +55,17 @@ class Player:
         self._table_id = table.id
         self.token = token
 
-    def view(self) -> dict[str, Any]:
-        """The sheets, panels, actions, questions and waits, as this seat sees them now."""
-        return _plain(self._reader().view())
+    def view(self, thread: str | None = None) -> dict[str, Any]:
+        """The threads, sheets, actions, questions and waits, with the panels of one scene or of this seat's own."""
+        return _plain(self._reader().in_thread(thread).view())
 
-    def log(self, after: int = 0, limit: int = 100) -> list[dict[str, Any]]:
-        """The entries after a number that this seat may see, oldest first, and 500 at most."""
-        return [_plain(entry) for entry in self._reader().log(max(after, 0), max(limit, 1))]
+    def log(self, after: int = 0, limit: int = 100, thread: str | None = None) -> list[dict[str, Any]]:
+        """The entries after a number that this seat may see, in one thread or in all, oldest first, and 500 at most."""
+        return [_plain(entry) for entry in self._reader().in_thread(thread).log(max(after, 0), max(limit, 1))]
+
+    def search(self, query: str, before: int | None = None, thread: str | None = None) -> list[dict[str, Any]]:
+        """The entries that hold every word and "quoted phrase" of a query, newest first, and 40 at most."""
+        return [_plain(entry) for entry in self._reader().in_thread(thread).search_entries(query, before)]
 
     def preview(self, action: str, /, **args: object) -> dict[str, Any]:
         """An action's fields, cost, odds and problems, given some of its arguments. It changes nothing."""

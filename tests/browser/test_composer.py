@@ -18,7 +18,7 @@ def test_a_whisper_to_a_seat_that_is_removed_waits_for_its_writer_to_choose_agai
     writer.sees("Ben has left")
     page.reload()
     writer.tap("Send whisper")
-    writer.sees("has left the table. Untick them", "#composer")
+    writer.sees("is no longer here. Untick them", "#composer")
     page.locator("#whisper summary").click()
     writer.check_page()
     page.locator("#whisper").get_by_label("Someone who has gone").click()

@@ -6,8 +6,8 @@ from tableside.content import packs
 from tableside.engine.log import ENTRY, Entry
 from tableside.games import registry
 from tableside.kit import character_files
-from tableside.tables import desk
-from tableside.tables.queries import log as log_queries
+from tableside.tables import desk, threads
+from tableside.tables.queries import unread
 from tableside.tables.transfer import exporting
 
 
@@ -42,10 +42,12 @@ def spelt_out(kind, path="", within=()):
 def shapes():
     """Each format's present version and its lines, by its name."""
     records = exporting.Heading | exporting.PackRecord | exporting.EarlierState | exporting.EntryRecord | exporting.End
+    records |= exporting.ThreadRecord
     formats = {
         "desk": (desk.DESK.version, {"": desk.Desk}),
         "log entry": (ENTRY.version, {"": Entry}),
-        "bookmark": (log_queries.BOOKMARK.version, {"": log_queries.Bookmark}),
+        "bookmark": (unread.BOOKMARK.version, {"": unread.Bookmark}),
+        "finished thread": (threads.THREAD.version, {"": desk.Thread}),
         "export": (exporting.EXPORT.version, {"": records}),
         "character file": (character_files.CHARACTER_FILE.version, {"": character_files._File}),
     }

@@ -170,7 +170,7 @@ def import_table(data):
     table.id, gm = founded.id, Player(table, "s1", founded.token, "GM")
     with _accepted():
         _look(gm)
-        assert "".join(story_text(gm.log(), MARKUPS["markdown"], "https://table.test"))
+        assert "".join(story_text(gm.log(), MARKUPS["markdown"], "https://table.test", gm.reader().titles()))
         gm.send("archive", {"archived": False})
         gm.send("post", {"text": "[[d6]]"})
         # A rule may refuse every change until the GM has put something right.

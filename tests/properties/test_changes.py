@@ -10,14 +10,14 @@ TELLING = {
     "2d6": lambda action, args: action == "no_roll" or args.get("maneuver") in ("Dash", "Use an item"),
     "fellowship": lambda action, args: action == "meet_death",
 }
-ABOUT_THE_LOG = {"post", "edit_post", "hide_post"}
+ABOUT_THE_LOG = {"post", "edit_post", "hide_post", "react"}
 
 
 def substance(t):
     row = t.stored()
     state, desk = json.loads(row.state), json.loads(row.desk)
     del state["world"]["last_id"]
-    for bookkeeping in ("changes", "replay", "last_roll", "waits"):
+    for bookkeeping in ("changes", "replays", "last_roll", "waits"):
         del desk[bookkeeping]
     return state, desk
 

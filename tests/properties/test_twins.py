@@ -99,7 +99,7 @@ class Twins:
             lambda reader: structs.replace(reader.as_spectator().view(), id=""),
             lambda reader: reader.page_before().cards[-10:],
             lambda reader: reader.search(SECRET),
-            lambda reader: (reader.lore(), reader.voices()),
+            lambda reader: (reader.lore(), reader.characters()),
         ):
             assert msgspec.to_builtins(look(one)) == msgspec.to_builtins(look(other))
 

@@ -14,14 +14,15 @@ from tableside.render.markdown import inline_rolls, to_html
         "<file:///etc>",
         "[a](/t/x)",
         "[a]: https://table.test\n\n[a]",
-        "|a|\n|-|\n|b|",
+        "|<b>|\n|-|\n|<img src=x>|",
+        "||<script>||",
         '```a"><b>\nx\n```',
         "# Big",
     ],
 )
 def test_nothing_but_plain_markup_gets_through(text):
     html = to_html(text)
-    assert not any(tag in html for tag in ("<script", "<img", "<table", "<h1", "<b>"))
+    assert not any(tag in html for tag in ("<script", "<img", "<h1", "<b>"))
     assert html.count("<a ") == text.startswith("!")
 
 

@@ -48,17 +48,20 @@ class Player:
         assert self.table.stored() == before
         return raised.value
 
-    def view(self):
-        return self.reader().view()
+    def view(self, thread=None):
+        return self.reader().in_thread(thread).view()
 
-    def log(self, after=0):
+    def threads(self):
+        return [thread.title for thread in self.view().threads]
+
+    def log(self, after=0, thread=None):
         entries = []
-        while page := self.reader().log(entries[-1].seq if entries else after, 500):
+        while page := self.reader().in_thread(thread).log(entries[-1].seq if entries else after, 500):
             entries += page
         return entries
 
-    def story(self):
-        return "\n".join(map(told, self.log()))
+    def story(self, thread=None):
+        return "\n".join(map(told, self.log(thread=thread)))
 
     def reader(self):
         return self.table.tables.seat(self.table.id, self.token)
@@ -107,8 +110,8 @@ class Player:
     def rows(self, name, label):
         return [row.label for row in self.part(name, label).rows]
 
-    def panel(self, label):
-        return next(panel for panel in self.view().panels if label in panel.label)
+    def panel(self, label, thread=None):
+        return next(panel for panel in self.view(thread).panels if label in panel.label)
 
     def why_not(self, action):
         return next(one.why_not for one in self.view().actions if one.id == action)
@@ -143,12 +146,19 @@ class GameTable:
         self.tables.export(self.id, file)
         return file.getvalue()
 
+    def move_house(self):
+        """Export the table, and go on at the imported copy."""
+        founded = self.tables.import_table(io.BytesIO(self.exported()))
+        self.id, self.invite, self.gm.token = founded.id, founded.invite, founded.token
+        for player in self.players:
+            player.token = self.gm.send("replace_link", {"seat": player.id}).token
+
     @property
     def world(self):
         return self.opened().state.world
 
     def character(self, name):
-        return next(character for character in self.world.characters if character.name == name)
+        return next(character for character in self.world.everyone() if character.name == name)
 
     def waiting(self):
         return [one.title for one in self.gm.view().waiting]

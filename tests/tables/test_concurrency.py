@@ -212,7 +212,7 @@ def test_what_a_dead_process_left_half_done_is_cleared_away(t, monkeypatch, task
             id = t.id
             t.gm.send("delete_table", {"name": "The test table"})
     t.tables.scheduler.run_due("", {})
-    assert (all(rows_of(t.tables, id)), t.tables.seqs([id])) == (True, {})
+    assert (all(rows_of(t.tables, id)), t.tables.heads([id])) == (True, {})
     t.tables._storage.clock.now += storage.ABANDONED_AFTER
     t.tables.scheduler.run_due("", {})
     assert rows_of(t.tables, id) == [0, 0, 0]

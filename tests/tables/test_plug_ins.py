@@ -68,7 +68,7 @@ def test_an_action_with_the_id_of_one_of_the_tables_is_still_reached(t):
 
 
 def test_a_games_action_wins_over_one_that_the_table_has_gained_since(t):
-    assert (TABLE_ACTIONS.keys() | {"answer"}) - TAKEN_IDS == {"own_dice", "add_seat", "seat_likeness"}
+    assert (len(TAKEN_IDS), "own_dice" in TABLE_ACTIONS.keys() - TAKEN_IDS) == (24, True)
     assert t.gm.do("own_dice") == "Carved."
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tableside.store.queries import Reading
 from tableside.tables import NoSeat, Tables
 from tests.support.services import collect
 
@@ -17,7 +18,7 @@ def test_it_gets_the_same_answer_from_any_process_and_no_token_is_stored(t, db, 
     assert replace(t, t.gm.token, seat) == replace(t, t.gm.token, seat, tables=other) == first
     other.close()
     assert (t.tables.seat(t.id, first.token).seat.id, t.stored()) == (seat, stored)
-    assert first.token not in repr([stored, t.opened().rows.after(0, 100, None)])
+    assert first.token not in repr([stored, t.opened().rows.after(0, 100, Reading())])
 
 
 def test_two_that_are_sent_at_once_both_get_it(t):

@@ -58,7 +58,9 @@ def test_a_later_release_upgrades_an_exports_records_its_desk_and_its_entries(t,
     file = t.exported()
     monkeypatch.setattr(DESK, "upgrades", [*DESK.upgrades, lambda desk: desk.update(name=desk["name"].upper())])
     monkeypatch.setattr(ENTRY, "upgrades", [*ENTRY.upgrades, lambda entry: entry.update(by=entry["by"] + "!")])
-    monkeypatch.setattr(EXPORT, "upgrades", [lambda record: record.get("desk", {}).update(real_dice=True)])
+    monkeypatch.setattr(
+        EXPORT, "upgrades", [*EXPORT.upgrades, lambda record: record.get("desk", {}).update(real_dice=True)]
+    )
     founded = t.tables.import_table(io.BytesIO(file))
     reader = t.tables.seat(founded.id, founded.token)
     # Once each, though they were stored and read again since.

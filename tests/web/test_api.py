@@ -176,7 +176,7 @@ def test_the_background_tasks_are_started_again_if_they_die(tmp_path, monkeypatc
 
     monkeypatch.setattr("tableside.web.app.RESTART_AFTER", 0)
     monkeypatch.setattr("tableside.tables.notices.scheduler.TICK", 0.05)
-    monkeypatch.setattr(Tables, "seqs", failing_once(Tables.seqs))
+    monkeypatch.setattr(Tables, "heads", failing_once(Tables.heads))
     monkeypatch.setattr(Scheduler, "run_due", failing_once(Scheduler.run_due))
     clock = Clock()
     with (

@@ -14,12 +14,13 @@ POST = {"action": "post", "args": {"text": "x"}}
 ROUTES = {
     "GET /api/v1/tables/{id}": (WATCHING, {}),
     "GET /api/v1/tables/{id}/log": (WATCHING, {}),
+    "GET /api/v1/tables/{id}/search": (WATCHING, {"params": {"q": "x"}}),
     "GET /api/v1/tables/{id}/events": (WATCHING, {}),
     "GET /api/v1/tables/{id}/transcript": (WATCHING, {}),
     "POST /api/v1/tables/{id}/preview": (SEATED, {"json": POST}),
     "POST /api/v1/tables/{id}/commands": (SEATED, {"json": POST | {"request_id": "a"}}),
     "POST /api/v1/tables/{id}/seats": ((), {"json": {"invite": "wrong", "name": "Eve"}}),
-    **{f"GET /t/{{id}}{page}": (WATCHING, {}) for page in ("", "/status", "/events", "/settings", "/lore", "/search", "/copy", "/rules", "/story", "/odds", "/read", "/screen", "/screen/stage", "/sheet/{character}", "/at/{seq}")},
+    **{f"GET /t/{{id}}{page}": (WATCHING, {}) for page in ("", "/status", "/events", "/settings", "/lore", "/contents", "/search", "/copy", "/rules", "/story", "/odds", "/read", "/screen", "/screen/stage", "/sheet/{character}", "/at/{seq}")},
     **{f"GET /t/{{id}}/{page}": (ANYONE, {}) for page in ("join", "enter", "email", "unsubscribe")},
     "GET /t/{id}/live": (WATCHING, {"params": {"after": 0}}),
     "GET /t/{id}/newer": (WATCHING, {"params": {"after": 5}}),
@@ -43,7 +44,7 @@ ROUTES = {
 }  # fmt: skip
 # Stated here and not read from the program, so that an action cannot be opened to players by a slip.
 FOR_PLAYERS = {
-    "": "post roll edit_post hide_post undo reroll rename_seat own_dice away notices claim hand_over describe likeness seat_likeness own_move create take_ready",
+    "": "post roll edit_post hide_post react stop_waiting undo reroll rename_seat own_dice away notices claim hand_over describe likeness seat_likeness own_move create take_ready",
     "2d6": "check attack orders maneuver stand grapple wrestle let_go end_turn mend move_item leave_carrier spend retire legacy",
     "fellowship": "finish_them keep_them_busy overcome get_away look_closely speak_softly command_lore talk_sense call_favor "
     "settle_favor advantage bound_in_service drop_advantage orders meet_death forge_bond erase_bond use_gear pass_gear "

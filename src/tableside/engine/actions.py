@@ -34,6 +34,8 @@ class Action(Generic[F]):
     icon: str = ""
     # It only keeps the books, so that the story folds its lines together with others of the kind.
     minor: bool = False
+    # It is the whole group's business, and so is never taken in a private scene.
+    for_all: bool = False
 
     def is_for(self, seat: Seat) -> bool:
         """Whether a seat is of the kind that may take it."""
@@ -55,12 +57,13 @@ def action(
     rule: str = "",
     icon: str = "",
     minor: bool = False,
+    for_all: bool = False,
 ) -> Callable[[Callable[[F], Any]], Action[F]]:
     """Declare an action. The function's name is its id, and its docstring is the help that players read."""
 
     def declare(run: Callable[[F], Any]) -> Action[F]:
         help = " ".join((run.__doc__ or "").split())
-        return Action(id or run.__name__, name, run, group, who, rule, help, icon, minor)
+        return Action(id or run.__name__, name, run, group, who, rule, help, icon, minor, for_all)
 
     return declare
 
@@ -112,6 +115,11 @@ class Preview(Struct, kw_only=True):
     against_party: bool = False
     # A tap on a map may send it unseen.
     routine: bool = False
+    # The id of the thread that it is told in, and its title if the sender has a choice of scenes.
+    thread: str = ""
+    where: str = ""
+    # Only some of the players read that thread.
+    private: bool = False
 
 
 def send(form: F, run: Callable[[F], R], rule: str) -> R:

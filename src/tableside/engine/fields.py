@@ -114,6 +114,9 @@ def name_of(thing: object) -> str:
 class Fields:
     """A form in the course of being run on some arguments. Each method for a field adds it, and returns its value."""
 
+    # Arguments that are read before the form is, and so need no field.
+    _read_already: tuple[str, ...] = ()
+
     def __init__(self, args: Args, mode: Mode) -> None:
         self.args = args
         self.mode = mode
@@ -448,7 +451,8 @@ class Fields:
     def finish(self) -> None:
         """Return only if the form is being sent, and is sound."""
         known = [field.name for field in self.fields]
-        strays = (name for name in self.args if name not in known and not name.startswith(self._excused))
+        taken = {*known, *self._read_already}
+        strays = (name for name in self.args if name not in taken and not name.startswith(self._excused))
         for name in islice(strays, 0 if self.mode == "draw" else _MOST_STRAYS):
             unknown = Refusal(f"There is no field {quoted(name)} here. {nearest(name, known)}", quoted(name)[1:-1])
             sound = all(isinstance(problem, Missing) for problem in self.problems)
@@ -457,6 +461,9 @@ class Fields:
             raise Stop
 
     def _face_of(self, thing: object) -> Face | None:
+        return None
+
+    def _why_not_listed(self, typed: str) -> str | None:
         return None
 
     def _add(self, field: Field) -> Field:
@@ -506,6 +513,8 @@ class Fields:
             self.problem(field.name, field.choices[found[0]].why_not or "")
         elif found:
             self.problem(field.name, f"{field.label}: more than one is called {quoted(given)}. Send its value.")
+        elif why := self._why_not_listed(typed):
+            self.problem(field.name, why)
         elif self.mode == "draw" or _ID.fullmatch(typed):
             gone = "what you chose is no longer to be had. Someone may have moved, taken or removed it"
             self.problem(field.name, f"{field.label}: {gone}. Choose again.")

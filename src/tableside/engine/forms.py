@@ -24,6 +24,8 @@ NO_REAL_DICE = "This table does not take typed-in dice. The GM can allow them in
 class Form(Fields, Generic[W]):
     """The form of a game's action or question. Read the world freely, but change it only after `done`."""
 
+    _read_already = ("thread",)
+
     def __init__(
         self, sitting: Sitting[W], args: Args, mode: Mode, play: Play[W] | None = None, waiting: Open | None = None
     ) -> None:
@@ -75,7 +77,15 @@ class Form(Fields, Generic[W]):
 
     @cached_property
     def _faces(self) -> dict[str, Face]:
-        return {character.id: self.world.face_of(character) for character in self.world.seen_by(self.seat)}
+        known = [*self.world.heroes_anywhere(), *self.world.seen_by(self.seat)]
+        return {character.id: self.world.face_of(character) for character in known}
+
+    def _why_not_listed(self, typed: str) -> str | None:
+        world = self.world
+        known = [one for one in [*world.heroes_anywhere(), *world.in_sight()] if self.seat.gm or not one.is_hidden]
+        named = [one for one in known if typed == one.id or fold(typed) == fold(one.name)]
+        is_away = named and all(world.scene_of(one) != world.thread_id for one in named)
+        return f"{named[0].name} is in another scene." if is_away else None
 
     def _why_all_out(self) -> str | None:
         reasons = [self.world.why_out(hero) for hero in self.world.heroes() if self.plays(hero)]

@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from tableside.engine.faces import Face
 from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.rolls import Outcome
+from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.text import searchable
 from tableside.engine.world import Seat
 
@@ -53,6 +54,14 @@ class Post(Struct, kw_only=True, omit_defaults=True):
     edited: bool = False
     # What it said before each edit, for its author and the GM.
     earlier: list[str] = []
+    # The entry whose post it answers.
+    reply_to: int = 0
+    # The seats whose reply it asked for.
+    awaits: list[str] = []
+    # Each name that it calls on with an @, as it was typed.
+    mentions: list[str] = []
+    # The seats that have reacted, by emoji.
+    reactions: dict[str, list[str]] = {}
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True):
@@ -76,9 +85,28 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     # It is no part of the story as it is read: an edit, say, which shows on the post itself.
     quiet: bool = False
     args: dict[str, Any] = {}
+    thread: str = ""
+    # In a private thread, who read that at the time, and who has been let read it since.
+    readers: Audience = None
+
+    def __post_init__(self) -> None:
+        # As a default it would be left out of what programs are sent.
+        self.thread = self.thread or FIRST_THREAD
+
+    @property
+    def scene_title(self) -> str:
+        """The title of the scene that it opens for all its readers, or nothing if it opens none or is undone."""
+        # The first release gave a scene's title no role.
+        titles = (one for one in self.lines if one.role == "scene" or (one.heading and self.action == "scene"))
+        standing = [one for one in titles if one.to is None and not one.struck_by]
+        return max(standing, key=lambda one: one.role == "scene").text if standing else ""
+
+    def reach(self) -> Audience:
+        """Who can see any part of it: those of its thread's readers who are in its audience."""
+        return overlap(self.audience(), self.readers)
 
     def audience(self) -> Audience:
-        """Who can see any part of it: everyone, or its sender and those to whom a part is addressed."""
+        """Whom it is for within its thread: everyone, or its sender and those to whom a part is addressed."""
         parts = [line.to for line in self.lines] + ([self.post.to] if self.post else [])
         if None in parts:
             return None
@@ -87,7 +115,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     def is_same_for_all(self) -> bool:
         """Whether every seat, and a spectator, sees the whole of it."""
         post = self.post
-        if post and (post.to is not None or post.hidden or post.earlier):
+        if self.readers is not None or (post and (post.to is not None or post.hidden or post.earlier)):
             return False
         for line in self.lines:
             if line.to is not None:
@@ -98,7 +126,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         """A copy with only what a seat may see, or None if that is nothing. No seat sees the command's `args`."""
         if self.is_same_for_all():
             return self._showing(self.post, self.lines, is_named=True)
-        if not reaches(self.audience(), seat):
+        if not reaches(self.reach(), seat):
             return None
         post = self.post if self.post and reaches(self.post.to, seat) else None
         if post and not (seat.gm or seat.id == self.seat):
@@ -124,6 +152,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
             lines=lines,
             touches=self.touches,
             quiet=self.quiet,
+            thread=self.thread,
         )
 
     def words(self) -> str:
@@ -136,6 +165,13 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
 def reaches(audience: Audience, seat: Seat) -> bool:
     """Whether a seat is in an audience. The GM is in every one."""
     return audience is None or seat.gm or seat.id in audience
+
+
+def overlap(one: Audience, other: Audience) -> Audience:
+    """Those who are in both of two audiences."""
+    if one is None or other is None:
+        return other if one is None else one
+    return [seat for seat in one if seat in other]
 
 
 def seen_by(entries: Iterable[Entry], seat: Seat) -> list[Entry]:

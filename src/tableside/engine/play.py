@@ -1,6 +1,7 @@
 """What a rule may do while a command runs: change the world, narrate, roll, and start other actions."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -33,6 +34,8 @@ class Sitting(Generic[W]):
     # The number that the next log entry will have.
     seq: int = 0
     real_dice: bool = False
+    # The ids of the private scenes that this seat does not read.
+    barred: Collection[str] = ()
 
     @property
     def world(self) -> W:
@@ -48,6 +51,33 @@ class Sitting(Generic[W]):
         if player == self.seat.id:
             return True
         return self.seat.gm and (player is None or any(seat.no_device and seat.id == player for seat in self.seats))
+
+    def readable_scenes(self) -> list[str]:
+        """The ids of the scenes that this seat reads, the oldest first."""
+        return [id for id in self.world.scene_ids() if id not in self.barred]
+
+    def own_characters(self) -> list[Character]:
+        """A player's characters in every scene, the likeliest first: one in play, their own, a hero, the latest."""
+        world, seat = self.world, self.seat
+        mine = [one for one in world.everyone() if not (seat.gm or one.is_hidden) and world.plays(seat, one)]
+        return sorted(mine, key=lambda one: (not world.why_out(one), one.seat == seat.id, one.hero))[::-1]
+
+    def home_scene(self) -> str:
+        """The id of the scene of a player's likeliest character, or else of the first that is open to all."""
+        world = self.world
+        mine = self.own_characters() if world.is_split and self.seat.id else []
+        return world.scene_of(mine[0]) if mine else world.first_public_scene()
+
+    def is_onlooker(self) -> bool:
+        """Whether this seat only reads along in the present scene, since its part in the story is in another."""
+        world = self.world
+        mine = self.own_characters() if world.is_split else []
+        has_a_part = any(not world.why_out(one) for one in mine)
+        return has_a_part and all(world.scene_of(one) != world.thread_id for one in mine)
+
+    def open_here(self) -> list[Open]:
+        """The open actions of the present scene."""
+        return [action for action in self.state.open if action.thread == self.world.thread_id]
 
     def once(self, work_out: "Callable[[Sitting[W]], S]") -> S:
         """What a function gives for this seat, worked out only once while the world is unchanging."""
@@ -71,7 +101,7 @@ class Sitting(Generic[W]):
         world = self.world
         for action in self.state.open:
             # In mid-command a question may have lost its subject, and not yet have been closed.
-            with suppress(Gone):
+            with suppress(Gone), world.in_scene(action.thread):
                 if action.question and not action.secret and (ask := action.steps[0].ask(world)):
                     ids = [*ask.holds, *(id for step in action.steps if step.is_pressing for id in step.involves())]
                     if action.outlived:
@@ -90,16 +120,18 @@ class Sitting(Generic[W]):
 
 
 class Play(Generic[W]):
-    """One command as it runs. What is said and rolled gathers in `lines`."""
+    """One command as it runs. What is said and rolled gathers in `told`, by the id of its scene."""
 
     def __init__(self, sitting: Sitting[W], thrower: Thrower) -> None:
         self.sitting = sitting
         self.world = sitting.world
         self.library = sitting.library
         self.thrower = thrower
-        self.lines: list[Line] = []
+        self.told: defaultdict[str, list[Line]] = defaultdict(list)
         # The action whose step is running.
-        self.action: Open = OpenAction(id=f"{sitting.seq}-0", title="", card=sitting.seq, steps=[])
+        self.action: Open = OpenAction(
+            id=f"{sitting.seq}-0", title="", card=sitting.seq, steps=[], thread=self.world.thread_id
+        )
         # The title of the question that the command answers, if it is an answer.
         self.answered = ""
         # Set when players learn something, which their own undo could not take back.
@@ -112,11 +144,16 @@ class Play(Generic[W]):
         self.questions_asked = 0
         self._actions_started = 0
         self.steps_left = limits.STEPS
-        self._cast = {character.id for character in self.world.characters}
+        self._cast = {character.id for character in self.world.everyone()}
+
+    @property
+    def lines(self) -> list[Line]:
+        """What has been said and rolled in the present scene."""
+        return self.told[self.world.thread_id]
 
     def has_lost_someone(self) -> bool:
         """Whether a character has been removed during this command."""
-        return not self._cast <= {character.id for character in self.world.characters}
+        return not self._cast <= {character.id for character in self.world.everyone()}
 
     @property
     def session(self) -> int:
@@ -137,6 +174,12 @@ class Play(Generic[W]):
         to = self._audience(secret)
         self.lines.append(Line(text=text, to=to, heading=heading, topic=topic, attempt=attempt, role=role))
 
+    def say_everywhere(self, text: str, *, heading: bool = False) -> None:
+        """Tell every scene of something that concerns them all."""
+        for id in self.world.scene_ids():
+            with self.world.in_scene(id):
+                self.say(text, heading=heading)
+
     def note(self, character: Character, text: str, role: Role = "") -> None:
         """Tell the table about someone's numbers, unless the GM keeps those hidden."""
         self.say(text, secret=character.visibility != "shown", role=role)
@@ -147,17 +190,19 @@ class Play(Generic[W]):
         self.action.paid.append(text)
 
     def start(self, title: str, steps: Steps, *, same_card: bool = True) -> None:
-        """Open a linked action, which waits on its own."""
+        """Open a linked action in the present scene, which waits on its own."""
         self._actions_started += 1
-        action = self.action
+        action, thread = self.action, self.world.thread_id
+        is_beside = thread == action.thread
         linked = OpenAction(
             id=f"{self.sitting.seq}-{self._actions_started}",
             title=title,
-            card=action.card * same_card,
+            card=action.card if same_card and is_beside else 0,
             steps=list(steps),
             secret=action.secret,
             outlived=list(action.outlived),
-            back_in=action.back_in,
+            back_in=action.back_in if is_beside else "",
+            thread=thread,
         )
         self.sitting.state.open.append(linked)
 

@@ -37,7 +37,7 @@ def act(play: Play[W], action: Action[Form[W]], args: Args) -> None:
 def find_question(sitting: Sitting[W], id: object) -> tuple[Open, Ask]:
     """The open question with an id. Raises `TooLate` if there is none, or `NotYours` if this seat may not answer."""
     for action in sitting.state.open:
-        if action.question == id and (sitting.seat.gm or not action.secret):
+        if action.question == id and (sitting.seat.gm or not action.secret) and action.thread not in sitting.barred:
             ask = question_of(sitting, action)
             if not may_answer(sitting, ask):
                 raise NotYours("That question is for someone else to answer.", "question")
@@ -68,7 +68,8 @@ def answer_form(sitting: Sitting[W], action: Open) -> Callable[[Form[W]], Steps]
 
 def _asked(sitting: Sitting[W], action: Open) -> Ask | None:
     try:
-        return action.steps[0].ask(sitting.world)
+        with sitting.world.in_scene(action.thread):
+            return action.steps[0].ask(sitting.world)
     except Gone:
         return None
 
@@ -103,6 +104,7 @@ def take_default(play: Play[W], action: Open, ask: Ask) -> None:
 
 def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
     play.action, play.answered = action, ask.title
+    play.world.turn_to(action.thread)
     if action.back_in:
         play.say(f"Back in {action.back_in}:")
     before = len(play.lines)
@@ -115,17 +117,23 @@ def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
 
 def settle(play: Play[W]) -> None:
     """Run all that can run. One action's change can make another's question moot, so go round until none does."""
-    game, sent = play.sitting.game, play.action
+    game, world, sent, here = play.sitting.game, play.world, play.action, play.world.thread_id
     game.tidy(play)
     while True:
         while _sweep(play):
             pass
-        # What follows for the whole table, such as a new round, is no secret even if its cause was.
-        play.action = OpenAction(title=sent.title, card=sent.card, steps=[])
-        game.settled(play)
+        for id in sorted(world.scene_ids(), key=here.__ne__):
+            world.turn_to(id)
+            # What follows for the whole table, such as a new round, is no secret even if its cause was.
+            play.action = OpenAction(title=sent.title, card=sent.card, steps=[], thread=here)
+            if world.is_split:
+                # The group's own business reaches from one scene into another.
+                game.tidy(play)
+            game.settled(play)
         if not _sweep(play):
             break
     play.action = sent
+    world.turn_to(here)
     if len(play.sitting.state.open) > limits.OPEN_ACTIONS:
         limit = f"At most {limits.OPEN_ACTIONS} actions can wait at once. Answer or cancel some first."
         raise Refusal(limit, rule="Limits")
@@ -136,6 +144,7 @@ def _sweep(play: Play[W]) -> bool:
     state, before = play.sitting.state, play.steps_left
     for action in list(state.open):
         play.action = action
+        play.world.turn_to(action.thread)
         while action.steps and _advance(play, action):
             play.sitting.game.tidy(play)
             play.steps_left -= 1

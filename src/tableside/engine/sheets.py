@@ -192,6 +192,8 @@ class Sheet(Part, tag="sheet", kw_only=True):
     player: str = ""
     mine: bool = False
     face: Face | None = None
+    # The id of the scene that they are in, unless it is private to others.
+    thread: str = ""
 
     def inner(self) -> Sequence[Part]:
         return [*self.brief, *self.parts]

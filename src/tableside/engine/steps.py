@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from msgspec import Struct
 
 from tableside.engine.fields import Args
+from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.throws import TypedFaces
 from tableside.engine.world import W
 
@@ -88,6 +89,8 @@ class OpenAction(Struct, Generic[S], kw_only=True, omit_defaults=True):
     outlived: list[str] = []
     # Where it belongs in the story, once the log has moved on from there: "Round 1", say.
     back_in: str = ""
+    # The scene that its steps are taken in.
+    thread: str = FIRST_THREAD
 
     def involved(self) -> list[str]:
         """The ids of the characters whom any of its steps involves."""
@@ -95,11 +98,16 @@ class OpenAction(Struct, Generic[S], kw_only=True, omit_defaults=True):
 
 
 class State(Struct, Generic[W, S]):
-    """All that undo restores: the world, and the open actions."""
+    """All that undo restores: the world, the open actions, and the scenes that the world does not hold just now."""
 
     version: int
     world: W
     open: list[OpenAction[S]] = []
+    elsewhere: list[W] = []
+
+    def __post_init__(self) -> None:
+        # The world shares this list, so it must only ever be changed in place.
+        self.world._elsewhere = self.elsewhere
 
 
 AnyState = State[Any, Step[Any]]

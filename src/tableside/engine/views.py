@@ -12,6 +12,8 @@ from tableside.engine.steps import Ask, Open
 from tableside.engine.text import listed, sentence
 from tableside.engine.world import VISIBILITIES, Character, W
 
+ELSEWHERE = "Elsewhere"
+
 
 class Listed(Struct):
     """An action that a seat may take. `why_not` says why it cannot just now."""
@@ -39,7 +41,8 @@ def preview_action(sitting: Sitting[W], action: Action[Form[W]], args: Args, mod
 
 
 def preview_answer(sitting: Sitting[W], action: Open, ask: Ask, args: Args, mode: Mode) -> Preview:
-    """A question's form, filled in as far as `args` go."""
+    """A question's form, filled in as far as `args` go. It turns the world to the question's scene."""
+    sitting.world.turn_to(action.thread)
     form = Form(sitting, args, mode, waiting=action)
     fill(form, answer_form(sitting, action))
     form.button = form.button or "Answer"
@@ -71,14 +74,47 @@ def _recap(shown: Preview) -> str:
 
 
 def sheets(sitting: Sitting[W], *, whole: bool = True) -> list[Sheet]:
-    """The sheet of everyone whom the seat may know of, each follower after their leader."""
-    shown = [sheet_of(sitting, character, whole=whole) for character in sitting.world.seen_by(sitting.seat)]
+    """The sheet of everyone whom the seat may know of, scene by scene, and each follower after their leader."""
+    world, shown = sitting.world, []
+    here = world.thread_id
+    for id in sitting.readable_scenes():
+        with world.in_scene(id):
+            cast = [_sheet_here(sitting, character, whole) for character in world.seen_by(sitting.seat)]
+        for sheet in cast if id != here else ():
+            sheet.absent = ELSEWHERE
+        shown += cast
+    shown += [_name_only(sitting, hero) for hero in world.heroes_anywhere() if world.scene_of(hero) in sitting.barred]
     places = {sheet.id: at for at, sheet in enumerate(shown)}
     return sorted(shown, key=lambda sheet: places.get(sheet.follows, places[sheet.id]))
 
 
-def sheet_of(sitting: Sitting[W], character: Character, *, whole: bool = True) -> Sheet:
-    """What the seat may see of a character's sheet. Unless it is `whole`, it has no `parts` and no `more`."""
+def sheet_of(sitting: Sitting[W], id: str) -> Sheet | None:
+    """What the seat may see of one character's sheet, or None if it knows of no such character."""
+    world = sitting.world
+    if (character := world.find(id)) is None or (character.is_hidden and not sitting.seat.gm):
+        return None
+    if world.scene_of(character) in sitting.barred:
+        return _name_only(sitting, character) if character.hero else None
+    with world.in_scene(world.scene_of(character)):
+        return _sheet_here(sitting, character, whole=True)
+
+
+def _name_only(sitting: Sitting[W], hero: Character) -> Sheet:
+    """A hero in a scene that is private to others. Their numbers would tell what goes on there."""
+    player = sitting.world.player_of(hero)
+    return Sheet(
+        id=hero.id,
+        name=hero.name,
+        group=ELSEWHERE,
+        absent=ELSEWHERE,
+        subtitle="Out of sight for now",
+        player=sitting.seat_name(player) if player else "",
+        face=sitting.world.face_of(hero),
+    )
+
+
+def _sheet_here(sitting: Sitting[W], character: Character, whole: bool) -> Sheet:
+    """The sheet of someone in the present scene. Unless it is `whole`, it has no `parts` and no `more`."""
     seat, world, id = sitting.seat, sitting.world, character.id
     sheet = (sitting.game.sheet if whole else sitting.game.summary)(sitting, character)
     if character.visibility != "shown":
@@ -107,7 +143,7 @@ def sheet_of(sitting: Sitting[W], character: Character, *, whole: bool = True) -
     else:
         sheet.parts, sheet.more = [], []
     player = world.player_of(character)
-    sheet.id, sheet.name, sheet.public = id, character.name, []
+    sheet.id, sheet.name, sheet.thread, sheet.public = id, character.name, world.thread_id, []
     sheet.group = sheet.group or ("The party" if character.hero else "Others")
     sheet.player = sitting.seat_name(player) if player else ""
     sheet.face, sheet.is_out = world.face_of(character), world.why_out(character) is not None or sheet.is_out
@@ -129,18 +165,18 @@ def panels(sitting: Sitting[W]) -> list[Panel]:
 
 
 def offers_for(sitting: Sitting[W], offers: list[Offer]) -> list[Offer]:
-    """Those of some offers that the seat may take, with a character that it plays."""
-
-    def is_for_seat(one: Offer) -> bool:
-        actor = one.args.get("character")
-        return sitting.game.actions[one.action].is_for(sitting.seat) and (
-            not isinstance(actor, str) or sitting.world.plays(sitting.seat, sitting.world.character(actor))
-        )
-
-    for one in offers:
-        one.action = sitting.game.id_for(one.action)
-        one.icon = sitting.game.actions[one.action].icon
-    return [one for one in offers if is_for_seat(one)] if sitting.seat.id else []
+    """Those of some offers that the seat may take. If it reads several scenes, each names the one that it is for."""
+    world, kept = sitting.world, []
+    names_scene = len(sitting.once(Sitting.readable_scenes)) > 1
+    for one in offers if sitting.seat.id else ():
+        action, id = sitting.game.actions[sitting.game.id_for(one.action)], one.args.get("character")
+        if not action.is_for(sitting.seat):
+            continue
+        actor = world.character(id) if isinstance(id, str) else None
+        if world.plays(sitting.seat, actor) if actor else not sitting.once(Sitting.is_onlooker):
+            scene = {"thread": world.scene_of(actor) if actor else world.thread_id} if names_scene else {}
+            kept.append(Offer(one.label, sitting.game.id_for(one.action), {**scene, **one.args}, action.icon))
+    return kept
 
 
 def _filter_offers(sitting: Sitting[W], whole: Part) -> None:

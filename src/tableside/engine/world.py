@@ -3,13 +3,14 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, wraps
-from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, Protocol, TypeVar, cast
 
 from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
 from tableside.engine.errors import Gone, Refusal
 from tableside.engine.faces import COLOURS, Face, Likeness, colour_for, heroic_emblem
+from tableside.engine.scenes import Scenes, by_age
 
 Visibility = Literal["shown", "veiled", "hidden"]
 VISIBILITIES: dict[Visibility, str] = {"shown": "Shown", "veiled": "Numbers hidden", "hidden": "Hidden"}
@@ -101,8 +102,13 @@ def derived(work_out: F) -> F:
     return cast(F, remembered)
 
 
-class World(Struct, Generic[C], kw_only=True, dict=True):
-    """A game's whole state. Subclass it, and give every field a default."""
+class World(Scenes, Generic[C], kw_only=True):
+    """A game's whole state. Subclass it, and give every field a default.
+
+    Where the party has split, `characters` and `scene` are those of the scene that is being played.
+    """
+
+    scene_fields: ClassVar[tuple[str, ...]] = (*Scenes.scene_fields, "characters", "scene")
 
     characters: list[C] = []
     scene: Scene = field(default_factory=Scene)
@@ -136,6 +142,7 @@ class World(Struct, Generic[C], kw_only=True, dict=True):
         """Call `work_out(*args)`, unless its result is known under this key from earlier in an `unchanging` block."""
         if self._memo is None:
             return work_out(*args)
+        key = (self.thread_id, key)
         if key not in self._memo:
             self._memo[key] = work_out(*args)
         return cast(R, self._memo[key])
@@ -147,7 +154,7 @@ class World(Struct, Generic[C], kw_only=True, dict=True):
         return found
 
     def find(self, id: str | None) -> C | None:
-        """The character with this id, or None."""
+        """The character with this id, in whatever scene, or None."""
         if id is None:
             return None
         # Rules change the list freely, so a remembered position is checked before it is trusted.
@@ -155,7 +162,9 @@ class World(Struct, Generic[C], kw_only=True, dict=True):
         if at < len(characters) and characters[at].id == id:
             return characters[at]
         self._positions = {character.id: at for at, character in enumerate(characters)}
-        return characters[self._positions[id]] if id in self._positions else None
+        if id in self._positions:
+            return characters[self._positions[id]]
+        return next((one for other in self._elsewhere for one in other.characters if one.id == id), None)
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -171,8 +180,41 @@ class World(Struct, Generic[C], kw_only=True, dict=True):
         """The players' characters, and those that wait for a player."""
         return [character for character in self.characters if character.hero]
 
+    @derived
+    def everyone(self) -> Sequence[C]:
+        """The characters of every scene, private ones too, in the order in which they came to the table."""
+        return self._together(self._elsewhere)
+
+    @derived
+    def in_sight(self) -> Sequence[C]:
+        """The characters of this scene, and of every other that is open to all. Only they can be told of here."""
+        return self._together([other for other in self._elsewhere if not other.is_private])
+
+    def _together(self, others: Sequence["World[C]"]) -> Sequence[C]:
+        if not others:
+            return self.characters
+        return sorted((one for world in [self, *others] for one in world.characters), key=lambda one: by_age(one.id))
+
+    def is_in_sight(self, character: C) -> bool:
+        """Whether a character is in this scene, or in one that is open to all."""
+        scene = self.scene_of(character)
+        return not any(other.is_private and other.thread_id == scene for other in self._elsewhere)
+
+    @derived
+    def heroes_anywhere(self) -> Sequence[C]:
+        """The heroes of every scene. All know who they are, but what befalls those out of sight is a secret."""
+        return [character for character in self.everyone() if character.hero]
+
+    def scene_of(self, character: C) -> str:
+        """The id of the scene that a character is in."""
+        return self._scenes_of_others().get(character.id, self.thread_id)
+
+    @derived
+    def _scenes_of_others(self) -> dict[str, str]:
+        return {one.id: other.thread_id for other in self._elsewhere for one in other.characters}
+
     def seen_by(self, seat: Seat) -> Sequence[C]:
-        """The characters that a seat may know of."""
+        """The characters of this scene that a seat may know of."""
         return self.characters if seat.gm else self.on_stage()
 
     def player_of(self, character: C) -> str | None:
@@ -215,7 +257,7 @@ class World(Struct, Generic[C], kw_only=True, dict=True):
 
     def add(self, character: C) -> C:
         """Put a character at the table, with a new id and a name of their own. Raises `Refusal` past the limit."""
-        if len(self.characters) >= limits.CHARACTERS:
+        if len(self.characters) + len(self._scenes_of_others()) >= limits.CHARACTERS:
             raise Refusal(f"A table holds at most {limits.CHARACTERS} characters. Remove some first.", rule="Limits")
         character.id = self.new_id("c")
         self.characters.append(character)
@@ -223,9 +265,9 @@ class World(Struct, Generic[C], kw_only=True, dict=True):
         return character
 
     def tell_apart(self, character: C) -> None:
-        """Number a namesake. Hidden ones are not counted against the shown, which would betray them."""
-        others = self.characters if character.is_hidden else self.on_stage()
-        taken = {other.name for other in others if other is not character}
+        """Number a namesake. Those who are hidden or out of sight are not counted, which would betray them."""
+        others = (one for one in [*self.in_sight(), *self.heroes_anywhere()] if one is not character)
+        taken = {other.name for other in others if character.is_hidden or not other.is_hidden}
         stem, number = character.name[: limits.NAME - 4], 1
         while character.name in taken:
             number += 1

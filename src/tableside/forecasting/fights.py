@@ -9,6 +9,7 @@ from tableside.content.packs import game_named_in
 from tableside.content.shaping import Shaper
 from tableside.engine.errors import Refusal
 from tableside.engine.game import AnyGame
+from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.steps import State
 from tableside.games import registry
 from tableside.kit.forecasts import Forecaster
@@ -66,7 +67,9 @@ def fight_in_file(text: str, name: str) -> Fight:
     return Fight(game.id, game.save(State(game.version, forecaster.from_file(file, library))))
 
 
-def fight_at_table(game: AnyGame, state: str, packs: list[str]) -> Fight:
-    """The fight that is going on in a stored state, or that could start there."""
-    world = forecaster_of(game).from_table(game.load(state).world)
-    return Fight(game.id, game.save(State(game.version, world)), packs)
+def fight_at_table(game: AnyGame, state: str, packs: list[str], scene: str = FIRST_THREAD) -> Fight:
+    """The fight that is going on in one scene of a stored state, or that could start there."""
+    world = game.load(state).world
+    world.turn_to(scene)
+    world.thread_id, world.is_private = FIRST_THREAD, False
+    return Fight(game.id, game.save(State(game.version, forecaster_of(game).from_table(world))), packs)

@@ -30,7 +30,7 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
         return form.seat.id
     if not (seated := [seat for seat in form.sitting.seats if seat.no_device]):
         return None
-    playing = {hero.seat for hero in form.world.heroes()}
+    playing = {hero.seat for hero in form.world.heroes_anywhere()}
     lacking = next((seat for seat in seated if seat.id not in playing), None)
     seat = form.maybe("player", "Played by", seated, nothing="Whoever takes them", default=lacking)
     return seat.id if seat else None
@@ -63,7 +63,7 @@ def why_not_for(form: Form[Any], seat: str | None, hero: Character) -> str | Non
 
 def read_ready(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None] = lambda _: None) -> E:
     """One of the content's ready characters who is not at the table yet."""
-    here = {hero.name for hero in form.world.heroes()}
+    here = {hero.name for hero in form.world.heroes_anywhere()}
     form.button = "Take this one"
     if all(ready.name in here for ready in form.library.all(kind)):
         form.refuse("No ready character is left. Build one instead.", "ready")
@@ -125,7 +125,7 @@ def log_correction(play: Play[Any], character: Character, changes: list[str], wh
 def claim(form: AnyForm) -> None:
     """Play a character at this table who has no player."""
     seat = seat_for_newcomer(form)
-    waiting = [hero for hero in form.world.heroes() if hero.seat is None]
+    waiting = [one for one in form.world.in_sight() if one.hero and one.seat is None]
     hero = form.pick(
         "hero",
         "Character",

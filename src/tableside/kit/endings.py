@@ -17,20 +17,30 @@ def _titles(sitting: Sitting[Any], actions: list[Open]) -> str:
     return listed_briefly([f"“{question_of(sitting, action).title}”" for action in actions])
 
 
-def end(form: Form[Any], *what: str) -> Play[Any]:
-    """Like `form.done`, for a form that ends a "scene", a "session" or the like. It lists what is still open."""
-    sitting, scene = form.sitting, form.world.scene
-    still_open = sitting.state.open
-    if still_open:
-        form.warn(f"Still open, and to be settled as it began: {_titles(sitting, still_open)}.")
+def still_open(form: Form[Any], *, everywhere: bool = False) -> None:
+    """Warn of the actions that are open in this scene, or in every one, and that are to outlast it."""
+    if actions := form.sitting.state.open if everywhere else form.sitting.open_here():
+        form.warn(f"Still open, and to be settled as it began: {_titles(form.sitting, actions)}.")
+
+
+def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
+    """Like `form.done`, for a form that ends a "scene", a "session" or the like, here or in every scene."""
+    still_open(form, everywhere=everywhere)
     play = form.done()
-    if public := [action for action in still_open if not action.secret]:
-        play.say(f"Still to be settled: {_titles(sitting, public)}.")
-    for action in still_open:
+    for id in play.world.scene_ids() if everywhere else [play.world.thread_id]:
+        with play.world.in_scene(id):
+            _outlive(play, what)
+    return play
+
+
+def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
+    scene, actions = play.world.scene, play.sitting.open_here()
+    if public := [action for action in actions if not action.secret]:
+        play.say(f"Still to be settled: {_titles(play.sitting, public)}.")
+    for action in actions:
         action.outlived += what
         if "scene" in what and action.involved() and "scene" not in action.outlived[: -len(what)]:
             action.back_in = f"“{scene.title}”" if scene.title else "the scene before"
-    return play
 
 
 def left_behind(sitting: Sitting[Any]) -> set[str]:

@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Offer, offer
-from tableside.engine.world import C, World, derived
+from tableside.engine.world import C, derived
+from tableside.kit.splitting import PartyWorld
 
 NEWCOMER = [
     offer("Take a waiting character", "claim"),
@@ -14,7 +15,7 @@ NEWCOMER = [
 ]
 
 
-class HeroWorld(World[C], kw_only=True):
+class HeroWorld(PartyWorld[C], kw_only=True):
     """A world whose heroes can be lost, to death or otherwise, and replaced from the next session."""
 
     hero_name: ClassVar[str] = "character"
@@ -43,7 +44,7 @@ class HeroWorld(World[C], kw_only=True):
 
     def has_hero(self, seat: str | None) -> bool:
         """Whether a seat owns a hero who is not lost."""
-        return any(hero.seat == seat and self.lost_in(hero) is None for hero in self.heroes())
+        return any(hero.seat == seat and self.lost_in(hero) is None for hero in self.heroes_anywhere())
 
 
 def why_no_new_hero(sitting: Sitting[Any]) -> str | None:
@@ -53,7 +54,7 @@ def why_no_new_hero(sitting: Sitting[Any]) -> str | None:
         return None
     if world.has_hero(seat.id):
         return f"You already have a {world.hero_name} in play. The {gm} can give you a second."
-    lost = [world.lost_in(hero) or 0 for hero in world.heroes() if hero.seat == seat.id]
+    lost = [world.lost_in(hero) or 0 for hero in world.heroes_anywhere() if hero.seat == seat.id]
     if lost and (reason := world.why_never_replaced()):
         return reason
     if lost and max(lost) >= world.session:
@@ -74,7 +75,8 @@ def suggest(
     The GM's list may be long, the likeliest first: only the first few that can be taken are shown.
     """
     world, seat = sitting.world, sitting.seat
-    if not seat.gm and not any(world.lost_in(hero) is None and world.plays(seat, hero) for hero in world.heroes()):
+    heroes = world.heroes_anywhere()
+    if not seat.gm and not any(world.lost_in(hero) is None and world.plays(seat, hero) for hero in heroes):
         return [*between_heroes, *NEWCOMER]
     if on_turn and any(map(sitting.speaks_for, world.up())):
         return [*on_turn, *(one for one in gm if seat.gm and one.action != "end_turn")]

@@ -24,7 +24,7 @@ def read_likeness(form: Fields, face: Face) -> Likeness:
 
 def new_face(world: World[Any], emblem: Emblem | None = None) -> Face:
     """A face for a new hero, unlike the others' if that can be helped. It has the given emblem, if any."""
-    face = unlike([world.face_of(hero) for hero in world.heroes()])
+    face = unlike([world.face_of(hero) for hero in world.heroes_anywhere()])
     return Face(emblem or face.emblem, face.colour)
 
 

@@ -35,7 +35,7 @@ def open_scene(play: Play[Any], scene: Scene) -> None:
 def open_session(play: Play[Any]) -> None:
     """Begin the next session, and announce it."""
     play.world.session += 1
-    play.say(f"Session {play.world.session}", heading=True)
+    play.say_everywhere(f"Session {play.world.session}", heading=True)
 
 
 @action("Start a scene", group="Story", who="gm", icon="clapperboard")
@@ -47,15 +47,15 @@ def scene(form: AnyForm) -> None:
     open_scene(end(form, "scene"), new)
 
 
-@action("Start a session", group="Story", who="gm", icon="calendar")
+@action("Start a session", group="Story", who="gm", icon="calendar", for_all=True)
 def session(form: AnyForm) -> None:
     """Begin the next evening of play."""
     world = form.world
     if isinstance(world, HeroWorld) and (reason := world.why_never_replaced()):
-        for hero in world.heroes():
+        for hero in world.heroes_anywhere():
             if hero.seat and not world.has_hero(hero.seat):
                 form.warn(f"{form.sitting.seat_name(hero.seat)} gets no new {world.hero_name}. {reason}")
-    open_session(end(form, "session"))
+    open_session(end(form, "session", everywhere=True))
 
 
 @action("Private notes", group="Story", who="gm", icon="notebook-pen", minor=True)
@@ -67,7 +67,7 @@ def notes(form: AnyForm) -> None:
     play.say("Your notes are saved.", secret=True)
 
 
-@action("House rules", who="gm", icon="sliders-horizontal", minor=True)
+@action("House rules", who="gm", icon="sliders-horizontal", minor=True, for_all=True)
 def house_rules(form: AnyForm) -> None:
     """A change holds from now on, and the log shows it. Dice already rolled stay as they fell."""
     rules = house_rules_of(form.world) or form.refuse("This game has no house rules.")
@@ -85,7 +85,7 @@ class _Waiting(Struct):
 @action("Cancel an open action", group="Put things right", who="gm", icon="ban")
 def cancel(form: AnyForm) -> None:
     """Drop an action that waits on a question. What was paid stays paid, and is listed so that you can give it back."""
-    actions = {one.question: one for one in form.sitting.state.open}
+    actions = {one.question: one for one in form.sitting.open_here()}
     choices = [_Waiting(id, f"{one.title}: {question_of(form.sitting, one).title}") for id, one in actions.items()]
     chosen = actions[
         form.aim("open", "Action", choices, choices[:1] if len(choices) == 1 else (), none="No action is waiting.").id

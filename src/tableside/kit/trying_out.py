@@ -50,12 +50,14 @@ def try_out(sitting: Sitting[Any], change: Callable[[Play[Any]], None] = lambda 
 
 
 def _look(sitting: Sitting[Any]) -> None:
-    game = sitting.game
-    with sitting.world.unchanging():
+    game, world = sitting.game, sitting.world
+    with world.unchanging():
         views.sheets(sitting)
-        views.panels(sitting)
-        game.turns(sitting)
-        game.suggestions(sitting)
-        for action in game.actions.values():
-            if action.is_for(sitting.seat):
-                views.listed_action(sitting, action)
+        for id in world.scene_ids():
+            with world.in_scene(id):
+                views.panels(sitting)
+                game.turns(sitting)
+                game.suggestions(sitting)
+                for action in game.actions.values():
+                    if action.is_for(sitting.seat):
+                        views.listed_action(sitting, action)

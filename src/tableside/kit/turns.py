@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from msgspec import Struct
 
@@ -37,6 +37,7 @@ class TurnWorld(HeroWorld[C], kw_only=True):
 
     round_name: ClassVar[str] = "Round"
     fight_name: ClassVar[str] = "fight"
+    scene_fields: ClassVar[tuple[str, ...]] = (*HeroWorld.scene_fields, "turns", "withdrawn")
 
     turns: Turns | None = None
     # Those who fled or withdrew from a fight, and have not joined one since.
@@ -77,7 +78,7 @@ class TurnWorld(HeroWorld[C], kw_only=True):
         """Stop taking turns, and announce it."""
         # A heading with nothing under it can go untold.
         if self.turns and len(self.turns.untold) > 1:
-            play.lines += self.turns.untold
+            play.lines.extend(self.turns.untold)
         self.turns = None
         play.say(f"The {self.fight_name} is over.", heading=True)
 
@@ -91,6 +92,21 @@ class TurnWorld(HeroWorld[C], kw_only=True):
             self.turns.order += [
                 character.id for character in characters if not (character.is_hidden or self.is_fighting(character))
             ]
+
+    def take_in(self, play: Play[Any], other: Self) -> None:
+        """Two fights become one, in this one's round. Whoever was in neither is brought into it."""
+        outside = [one for world in (self, other) if not world.turns for one in world.characters]
+        if self.turns and other.turns:
+            self.turns.order += other.turns.order
+            self.turns.done += other.turns.done
+            self.turns.begun += other.turns.begun
+            self.turns.has_had_foes |= other.turns.has_had_foes
+        elif other.turns:
+            self.turns, other.turns.untold = other.turns, []
+            play.say(f"{self.round_name} {self.turns.round}", heading=True)
+        self.withdrawn += other.withdrawn
+        super().take_in(play, other)
+        self.bring_in([one for one in outside if self.is_able(one) and one.id not in self.withdrawn])
 
     def is_decided(self) -> bool:
         """Whether the fight has had sides, and at most one of them still has someone in it who can act."""
@@ -191,7 +207,7 @@ def advance(play: Play[Any]) -> None:
 
 
 def _unsettled(play: Play[Any]) -> list[Open]:
-    return [one for one in play.sitting.state.open if one.involved() and not (one.secret or one.back_in)]
+    return [one for one in play.sitting.open_here() if one.involved() and not (one.secret or one.back_in)]
 
 
 def _tell_round(play: Play[Any], turns: Turns, at: int) -> None:

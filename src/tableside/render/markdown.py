@@ -1,4 +1,4 @@
-"""Players' Markdown, made safe: no HTML, images, references or tables, and only ordinary links."""
+"""Players' Markdown, made safe: no HTML, images or references, only ordinary links, and tables of a bounded size."""
 
 import html
 import re
@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+from tableside.render import markdown_rules
 
 Found = re.Match[str]
 
@@ -29,6 +31,7 @@ class _Markdown(MarkdownIt):
 
 _PARSER = _Markdown("commonmark", {"html": False, "breaks": True, "maxNesting": 20, "xhtmlOut": False})
 _PARSER.disable(["html_block", "html_inline", "image", "reference", "code", "entity"]).enable("strikethrough")
+markdown_rules.add_to(_PARSER)
 
 
 def inline_rolls(text: str, totals: Sequence[str] | None = None) -> list[str]:
@@ -53,9 +56,20 @@ def outside_code(text: str, parts: list[Found]) -> list[Found]:
     return [part for number, part in enumerate(parts) if number not in quoted]
 
 
-def to_html(text: str, totals: Sequence[str] = ()) -> str:
-    """Render a post, with the total of each inline roll in its place. One that has no total stays as it was typed."""
-    tokens = _PARSER.parse(_marked(text, _rolls(text, totals)[: len(totals)]))
+def mentions(text: str, totals: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Those of some names that a post calls on with an @, outside its code and rolls: each once, as it was typed."""
+    found = markdown_rules.Mentions(names)
+    _PARSER.parse(_marked(text, _rolls(text, totals)), {"mentions": found})
+    return list(dict.fromkeys(found.typed))
+
+
+def to_html(text: str, totals: Sequence[str] = (), names: Sequence[str] = ()) -> str:
+    """Render a post, with the total of each inline roll in its place, and the `names` that it mentions marked.
+
+    A roll that has no total stays as it was typed.
+    """
+    marked = _marked(text, _rolls(text, totals)[: len(totals)])
+    tokens = _PARSER.parse(marked, {"mentions": markdown_rules.Mentions(names)} if names else None)
     shown = [f'<b class="total">{html.escape(total, quote=False)}</b>' for total in totals]
     return _MARKED.sub(lambda found: shown[int(found[1])], _rendered(tokens))
 
@@ -92,6 +106,12 @@ def _rendered(parsed: list[Token]) -> str:
         for child in token.children or []:
             if child.type == "link_open":
                 child.attrs = {"href": child.attrs["href"], "rel": "nofollow noopener noreferrer", "target": "_blank"}
+        if style := token.attrs.pop("style", None):
+            # The page allows no inline styles.
+            token.attrs["class"] = str(style).removeprefix("text-align:")
+        if token.type == "table_open":
+            # A wide one scrolls, which a keyboard must be able to do too.
+            token.attrs["tabindex"] = "0"
         if token.type == "fence":
             token.info = ""
     return str(_PARSER.renderer.render(parsed, _PARSER.options, {}))

@@ -15,6 +15,7 @@ _UNSAFE_IN_AN_ADDRESS = re.compile(rf"[\[\]*|]|{_EVERYONE}")
 _PING = re.compile(
     rf"{_EVERYONE}|(?P<address>[^\W_](?!{_EVERYONE})@(?=[\w-]{{1,63}}\.\w)|\.[a-z]{{2,20}}/(?!{_EVERYONE})@)|@(?=[\w&!\"])"
 )
+_NO_SPOILERS = ("(spoiler: ", ")")
 _DISCORD_MARKS = {mark: "\\" + mark for mark in "\\*_~`|<>[]#"}
 _DISCORD_MARK = re.compile(f"[{re.escape(''.join(_DISCORD_MARKS))}]")
 _DISCORD_LINE_START = re.compile(r"(?m)^(\s*)([-+=])")
@@ -45,9 +46,9 @@ class Markup:
 
     def wrap(self, style: str, text: str) -> str:
         """Put text in a style, each line by itself, so that a split between lines never leaves a tag open."""
-        if style not in self.tags:
+        if style not in self.tags and style != "spoiler":
             return text
-        opening, closing = self.tags[style]
+        opening, closing = self.tags.get(style, _NO_SPOILERS)
         if "\n" not in text:
             return f"{opening}{text}{closing}" if text.strip() else text
         return "\n".join(f"{opening}{line}{closing}" if line.strip() else line for line in text.split("\n"))
@@ -115,7 +116,7 @@ DISCORD = Markup(
     "Discord",
     2_000,
     _escape_discord,
-    {"bold": ("**", "**"), "italic": ("*", "*"), "struck": ("~~", "~~")},
+    {"bold": ("**", "**"), "italic": ("*", "*"), "struck": ("~~", "~~"), "spoiler": ("||", "||")},
     "[{text}](<{url}>)",
     "<{url}>",
 )

@@ -6,18 +6,24 @@ HTML is our own, from `markdown.to_html`, so it has only the tags named here, an
 
 import re
 
+from tableside.render.markdown_rules import SPOILER_CLOSING, SPOILER_OPENING
 from tableside.render.markup import Markup
 
 _TAG_AND_TEXT = re.compile("<(/?[a-z]+)([^>]*)>([^<]*)")
-_STYLES = {"/strong": "bold", "/em": "italic", "/s": "struck"}
+_STYLES = {"/strong": "bold", "/em": "italic", "/s": "struck", "/spoiler": "spoiler"}
 _ATTRIBUTE = re.compile('="([^"]*)"')
 
 
-def post_text(html: str, markup: Markup) -> str:
+def post_text(html: str, markup: Markup, *, with_spoilers: bool = True) -> str:
     """A post's words, with its emphasis, links, quotations and lists spelt as the markup spells them."""
-    converter = _Converter(markup)
-    # A line break is kept in its text, and a roll's total is plain text like any other.
+    converter = _Converter(markup, with_spoilers)
+    # A line break is kept in its text. A roll's total and a mention are plain text like any other.
     html = html.replace("<br>\n", "\r").replace('<b class="total">', "").replace("</b>", "")
+    html = (
+        html.replace('<b class="mention">', "")
+        .replace(SPOILER_OPENING, "<spoiler>")
+        .replace(SPOILER_CLOSING, "</spoiler>")
+    )
     for name, attributes, text in _TAG_AND_TEXT.findall(html):
         converter.add_tag(name, attributes)
         # A bare newline is only the HTML's own layout.
@@ -34,8 +40,9 @@ def _unescaped(html: str) -> str:
 
 
 class _Converter:
-    def __init__(self, markup: Markup) -> None:
+    def __init__(self, markup: Markup, with_spoilers: bool) -> None:
         self.markup = markup
+        self.with_spoilers = with_spoilers
         self.done = ""
         # The text of the present paragraph, and then of each inline tag that is open within it.
         self.open = [""]
@@ -44,7 +51,7 @@ class _Converter:
         self.lists: list[int | None] = []
         self.quotes = 0
         self.bullet = ""
-        self.is_heading = self.is_code = False
+        self.is_heading = self.is_code = self.has_cell = False
 
     def add_text(self, html: str) -> None:
         text = self.markup.escape_in_runs(_unescaped(html))
@@ -52,17 +59,22 @@ class _Converter:
         self.open[-1] += f"{text}\u200b" if text.endswith("@") else text
 
     def add_tag(self, name: str, attributes: str) -> None:
-        if name in ("strong", "em", "s", "a"):
+        if name in ("strong", "em", "s", "spoiler", "a"):
             self.open.append("")
             if name == "a":
                 self.links.append(_unescaped(_ATTRIBUTE.findall(attributes)[0]))
         elif name in _STYLES:
             inner = self.open.pop()
-            self.open[-1] += self.markup.wrap(_STYLES[name], inner)
+            is_shown = self.with_spoilers or name != "/spoiler"
+            self.open[-1] += self.markup.wrap(_STYLES[name], inner) if is_shown else "…"
         elif name == "/a":
             inner = self.open.pop()
             self.open[-1] += self.markup.linked(inner, self.links.pop())
-        elif name not in ("code", "/code"):
+        elif name in ("th", "td"):
+            # Stock forums and Discord have no tables, so a row is a line.
+            self.open[-1] += " │ " if self.has_cell else ""
+            self.has_cell = True
+        elif name not in ("code", "/code", "/th", "/td"):
             self._end_paragraph()
             self._add_block_tag(name, attributes)
 
@@ -72,8 +84,9 @@ class _Converter:
             self.done += text + "\n"
         elif text:
             text = self.markup.wrap("bold" if self.is_heading else "", text.removesuffix("\n"))
-            self.done += "│ " * self.quotes + self.bullet + text + ("\n" if self.bullet else "\n\n")
+            self.done += "│ " * self.quotes + self.bullet + text + ("\n" if self.bullet or self.has_cell else "\n\n")
             self.bullet = ""
+        self.has_cell = False
 
     def _add_block_tag(self, name: str, attributes: str) -> None:
         self.is_heading, self.is_code = name == "p" and bool(attributes), name == "pre"
@@ -91,5 +104,7 @@ class _Converter:
             case "li":
                 number = self.lists[-1]
                 self.bullet, self.lists[-1] = ("• ", None) if number is None else (f"{number}. ", number + 1)
+            case "/table":
+                self.done += "\n"
             case "hr":
                 self.done += "· · ·\n\n"

@@ -1,6 +1,6 @@
 """The story as text to paste or to keep."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from tableside.engine.log import Entry, Line, Post
 from tableside.engine.rolls import Outcome
@@ -35,11 +35,21 @@ def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
     return "\n".join(lines)
 
 
-def story_text(entries: Iterable[Entry], markup: Markup, table_url: str) -> Iterator[str]:
-    """Each entry that is part of the story, followed by a blank line."""
+def story_text(entries: Iterable[Entry], markup: Markup, table_url: str, titles: Mapping[str, str]) -> Iterator[str]:
+    """Each entry that is part of the story, followed by a blank line. `titles` are the threads', by id."""
+    for entry, title in with_thread_titles(entries, titles):
+        if title:
+            yield markup.wrap("bold", markup.escape(f"— {title} —")) + "\n\n"
+        yield entry_text(entry, markup, table_url) + "\n\n"
+
+
+def with_thread_titles(entries: Iterable[Entry], titles: Mapping[str, str]) -> Iterator[tuple[Entry, str]]:
+    """Each entry that is part of the story, with its thread's title if the one before was in another."""
+    thread = None
     for entry in entries:
         if not entry.quiet:
-            yield entry_text(entry, markup, table_url) + "\n\n"
+            yield entry, titles.get(entry.thread, "") if thread not in (None, entry.thread) else ""
+            thread = entry.thread
 
 
 def split(text: str, markup: Markup) -> list[str]:

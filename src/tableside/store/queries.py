@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import BindParameter, Connection, Executable, Select, and_, bindparam, or_, select, true
+from sqlalchemy import BindParameter, Connection, Executable, Select, and_, bindparam, func, or_, select, text, true
 
 from tableside.store.schema import IMPORTING, documents, entries, tables
 
@@ -33,6 +34,23 @@ class EntryRow(NamedTuple):
     lore: bool
     words: str
     body: str
+    thread: str
+    quiet: bool
+    chapter: bool
+
+
+class Head(NamedTuple):
+    """How far a table has come: its latest entry, and its revision, which can rise without one."""
+
+    seq: int
+    revision: int
+
+
+class Reading(NamedTuple):
+    """Which entries to read: those that a seat may see, or with None all; and those of one thread, or with None all."""
+
+    seat: str | None = None
+    thread: str | None = None
 
 
 class Request(NamedTuple):
@@ -50,18 +68,38 @@ _REQUEST = select(entries.c.seq, entries.c.digest).where(
     entries.c.table_id == _ID, entries.c.seat == bindparam("seat"), entries.c.request_id == bindparam("request")
 )
 _DOCUMENT = select(documents.c.body).where(documents.c.table_id == _ID, documents.c.key == bindparam("key"))
-_SEQS = select(tables.c.id, tables.c.seq).where(tables.c.id.in_(bindparam("ids", expanding=True)), _IS_OPEN)
+_DOCUMENTS = select(documents.c.key, documents.c.body).where(documents.c.table_id == _ID)
+_DOCUMENTS_NAMED = _DOCUMENTS.where(documents.c.key.in_(bindparam("keys", expanding=True)))
+_HEADS = select(tables.c.id, tables.c.seq, tables.c.revision).where(
+    tables.c.id.in_(bindparam("ids", expanding=True)), _IS_OPEN
+)
 
 _BODIES = select(entries.c.body).where(entries.c.table_id == _ID, entries.c.seq <= bindparam("last"))
 # The audience is checked before any limit, or a run of secrets would look like the end of the log.
 _IS_VISIBLE = or_(entries.c.audience.is_(None), entries.c.audience.contains(bindparam("reader")))
 _AFTER = _BODIES.where(entries.c.seq > bindparam("after")).order_by(entries.c.seq).limit(bindparam("limit"))
-_VISIBLE_AFTER = _AFTER.where(_IS_VISIBLE)
+_NEWEST = _BODIES.order_by(entries.c.seq.desc()).limit(bindparam("limit"))
+# Written just as in its index, or SQLite would not use that.
+_CHAPTERS = _BODIES.where(text("chapter")).order_by(entries.c.seq)
 _NUMBERED = _BODIES.where(entries.c.seq.in_(bindparam("seqs", expanding=True)))
 # Neither sorted nor bounded, since either makes SQLite walk the whole log instead of the index of cards.
 _ON_CARDS = select(entries.c.seq, entries.c.body).where(
     entries.c.table_id == _ID, entries.c.card.in_(bindparam("cards", expanding=True))
 )
+
+
+@lru_cache(maxsize=32)
+def _narrowed(query: Select[Any], by_seat: bool, by_thread: bool) -> Select[Any]:
+    query = query.where(_IS_VISIBLE) if by_seat else query
+    return query.where(entries.c.thread == bindparam("thread")) if by_thread else query
+
+
+@cache
+def _count_of_news(by_seat: bool) -> Select[Any]:
+    # The limit comes first, or a long run of someone's own entries would all be read.
+    newest = _NEWEST.with_only_columns(entries.c.card, entries.c.seat, entries.c.quiet)
+    some = _narrowed(newest, by_seat, by_thread=True).where(entries.c.seq > bindparam("after")).subquery()
+    return select(func.count(some.c.card.distinct())).where(~some.c.quiet, some.c.seat != bindparam("own"))
 
 
 def all_tables(connection: Connection) -> Iterator[TableRow]:
@@ -76,17 +114,17 @@ def tables_due(connection: Connection, now: float) -> list[tuple[str, int]]:
     return [(id, revision) for id, revision in connection.execute(due)]
 
 
-def seqs(connection: Connection, ids: Sequence[str]) -> dict[str, int]:
-    """The number of the latest entry at each of these tables. Those that are gone are left out."""
-    batches = (connection.execute(_SEQS, {"ids": ids[at : at + 900]}) for at in range(0, len(ids), 900))
-    return {id: seq for batch in batches for id, seq in batch}
+def heads(connection: Connection, ids: Sequence[str]) -> dict[str, Head]:
+    """How far each of these tables has come. Those that are gone are left out."""
+    batches = (connection.execute(_HEADS, {"ids": ids[at : at + 900]}) for at in range(0, len(ids), 900))
+    return {id: Head(seq, revision) for batch in batches for id, seq, revision in batch}
 
 
 class Rows:
     """Reads one table's rows, each query on a connection from `connect`.
 
-    The log is read up to the entry `last`, so that it agrees with a row that was read earlier. A `reader` is a seat's
-    id, or None for one who sees everything. Entries are given as their stored bodies.
+    The log is read up to the entry `last`, so that it agrees with a row that was read earlier. Entries are given as
+    their stored bodies.
     """
 
     def __init__(self, connect: Callable[[], AbstractContextManager[Connection]], table_id: str, last: int = 0) -> None:
@@ -106,20 +144,28 @@ class Rows:
         """A seat's request, if it has been applied."""
         return next((Request(*row) for row in self._fetch(_REQUEST, seat=seat, request=request_id)), None)
 
-    def after(self, seq: int, limit: int, reader: str | None) -> list[str]:
+    def after(self, seq: int, limit: int, reading: Reading) -> list[str]:
         """The entries that follow `seq`, oldest first."""
-        if reader is None:
-            return self._bodies(_AFTER, after=seq, limit=limit)
-        return self._bodies(_VISIBLE_AFTER, after=seq, limit=limit, reader=_in_audience(reader))
+        return self._read(_AFTER, reading, after=seq, limit=limit, last=self.last)
 
-    def before(self, seq: int, limit: int, reader: str | None) -> list[str]:
+    def before(self, seq: int, limit: int, reading: Reading) -> list[str]:
         """The entries before `seq`, newest first."""
-        return self._newest(_BODIES, seq, limit, reader)
+        return self._read(_NEWEST, reading, limit=limit, last=min(seq - 1, self.last))
 
-    def holding(self, words: Sequence[str], mark: str, seq: int, limit: int, reader: str | None) -> list[str]:
+    def holding(self, words: Sequence[str], mark: str, seq: int, limit: int, reading: Reading) -> list[str]:
         """Like `before`, less the entries whose own words start with `mark` and lack any of these."""
         holds = and_(true(), *(entries.c.words.contains(word, autoescape=True) for word in words))
-        return self._newest(_BODIES.where(or_(holds, ~entries.c.words.startswith(mark))), seq, limit, reader)
+        query = _NEWEST.where(or_(holds, ~entries.c.words.startswith(mark)))
+        return self._read(query, reading, limit=limit, last=min(seq - 1, self.last))
+
+    def count_news(self, seq: int, limit: int, reading: Reading, own: str) -> int:
+        """Among a thread's last `limit` entries after `seq`: how many cards another seat than `own` has added to."""
+        query = _count_of_news(reading.seat is not None)
+        return int(self._fetch(query, **_bound(reading), after=seq, limit=limit, own=own, last=self.last)[0][0])
+
+    def chapters(self) -> list[str]:
+        """The entries that may open a scene, oldest first."""
+        return self._bodies(_CHAPTERS)
 
     def numbered(self, seqs: Collection[int]) -> list[str]:
         """The entries with these numbers, in no order."""
@@ -137,11 +183,17 @@ class Rows:
         """A document's body, or None if there is none under this key."""
         return next((row[0] for row in self._fetch(_DOCUMENT, key=key)), None)
 
-    def _newest(self, query: Select[Any], before: int, limit: int, reader: str | None) -> list[str]:
-        query = query.order_by(entries.c.seq.desc()).limit(limit)
-        if reader is not None:
-            query = query.where(_IS_VISIBLE).params(reader=_in_audience(reader))
-        return [body for (body,) in self._fetch(query, last=min(before - 1, self.last))]
+    def documents(self, keys: Collection[str]) -> dict[str, str]:
+        """The bodies of those of these documents that exist, by key."""
+        return dict(self._fetch(_DOCUMENTS_NAMED, keys=list(keys)))
+
+    def documents_from(self, prefix: str) -> dict[str, str]:
+        """The bodies of the documents whose keys start with a prefix, by key."""
+        return dict(self._fetch(_DOCUMENTS.where(documents.c.key.startswith(prefix))))
+
+    def _read(self, query: Select[Any], reading: Reading, **values: object) -> list[str]:
+        narrowed = _narrowed(query, reading.seat is not None, reading.thread is not None)
+        return [body for (body,) in self._fetch(narrowed, **_bound(reading), **values)]
 
     def _bodies(self, query: Select[Any], **values: object) -> list[str]:
         return [body for (body,) in self._fetch(query, last=self.last, **values)]
@@ -151,5 +203,5 @@ class Rows:
             return connection.execute(query, {"id": self.id, **values}).all()
 
 
-def _in_audience(reader: str) -> str:
-    return f",{reader or '-'},"
+def _bound(reading: Reading) -> dict[str, object]:
+    return {"reader": f",{reading.seat or '-'},", "thread": reading.thread}

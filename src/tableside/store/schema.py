@@ -1,6 +1,19 @@
 """The database's tables, as the newest migration leaves them."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    false,
+    text,
+)
 
 metadata = MetaData()
 
@@ -43,12 +56,19 @@ entries = Table(
     Column("lore", Boolean, nullable=False),
     Column("words", Text, nullable=False),
     Column("body", Text, nullable=False),
+    Column("thread", Text, nullable=False, server_default="t1"),
+    # It is no part of the story, and so is never unread.
+    Column("quiet", Boolean, nullable=False, server_default=false()),
+    # It opens a scene, and so is in the table of contents.
+    Column("chapter", Boolean, nullable=False, server_default=false()),
     Index("entries_request", "table_id", "seat", "request_id", unique=True),
     Index("entries_card", "table_id", "card"),
     Index("entries_lore", "table_id", "lore", "seq"),
+    Index("entries_thread", "table_id", "thread", "seq"),
+    Index("entries_chapter", "table_id", "seq", sqlite_where=text("chapter"), postgresql_where=text("chapter")),
 )
 
-# What a command need not read: earlier states, packs, and how far each seat has read.
+# What a command need not read: earlier states, packs, finished threads, and how far each seat has read.
 documents = Table(
     "documents",
     metadata,

@@ -116,9 +116,12 @@ class Writer:
         mark = self._mark
         added = [(one.table_id, *row) for one in group for row in one.added.values()]
         self._insert(cursor, "entries", ("table_id", *EntryRow._fields), added)
-        if amended := [(row.words, row.body, one.table_id, row.seq) for one in group for row in one.amended.values()]:
-            amend = f"UPDATE entries SET words = {mark}, body = {mark} WHERE table_id = {mark} AND seq = {mark}"
-            cursor.executemany(amend, amended)
+        if amended := [(one.table_id, row) for one in group for row in one.amended.values()]:
+            columns = f"audience = {mark}, words = {mark}, body = {mark}"
+            cursor.executemany(
+                f"UPDATE entries SET {columns} WHERE table_id = {mark} AND seq = {mark}",
+                [(row.audience, row.words, row.body, id, row.seq) for id, row in amended],
+            )
         documents = {(one.table_id, key): body for one in group for key, body in one.documents.items()}
         kept = [(*key, body) for key, body in documents.items() if body is not None]
         replace = " ON CONFLICT (table_id, key) DO UPDATE SET body = excluded.body"

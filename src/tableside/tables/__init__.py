@@ -3,15 +3,19 @@
 Front ends import from here alone, and reach a table only through `Tables`.
 """
 
+from tableside.store.queries import Head
+from tableside.tables.actions.posts import REACTIONS
 from tableside.tables.actions.seats import JOIN
 from tableside.tables.admin import back_up, must_exist, restore
+from tableside.tables.commands import ECHO
 from tableside.tables.creation import Founded, example_name
 from tableside.tables.desk import GM, is_same
 from tableside.tables.errors import NoSeat, NotFound, Unavailable
 from tableside.tables.notices.delivery import Sender
 from tableside.tables.notices.mail import SMTP_PORTS
 from tableside.tables.queries.log import MAX_LIMIT, Card, Page
-from tableside.tables.queries.view import View
+from tableside.tables.queries.unread import Unread
+from tableside.tables.queries.view import SeatView, ThreadView, View
 from tableside.tables.reader import SeatReader
 from tableside.tables.service import Receipt, Seated, Tables
 from tableside.tables.storage import default_database
@@ -20,23 +24,29 @@ from tableside.tables.transfer.importing import MAX_IMPORT_BYTES
 from tableside.tables.transfer.scratch import needing_scratch_space
 
 __all__ = [
+    "ECHO",
     "GM",
     "GZIP_MARK",
     "JOIN",
     "MAX_IMPORT_BYTES",
     "MAX_LIMIT",
+    "REACTIONS",
     "SMTP_PORTS",
     "Card",
     "Founded",
+    "Head",
     "NoSeat",
     "NotFound",
     "Page",
     "Receipt",
     "SeatReader",
+    "SeatView",
     "Seated",
     "Sender",
     "Tables",
+    "ThreadView",
     "Unavailable",
+    "Unread",
     "View",
     "back_up",
     "default_database",

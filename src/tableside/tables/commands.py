@@ -1,14 +1,18 @@
 """What the table's own actions are written with: those that every game has, and that no rule governs."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from tableside.dice import Source
 from tableside.engine.fields import Args, Fields, Mode
-from tableside.engine.log import Audience, Line
+from tableside.engine.log import Audience, Entry, Line
+from tableside.engine.runner import TABLE
 from tableside.engine.world import Character, Seat
-from tableside.tables.desk import DESK
+from tableside.tables import threads
+from tableside.tables.desk import DESK, Thread
 from tableside.tables.transaction import Table
 
+ECHO = "echo"
 NO_CHANGE = "That is how it was already, so nothing has changed."
 
 
@@ -41,6 +45,11 @@ class Command:
         self.seat = seat
         self.dice = dice
         self.entry = table.new_entry(seat, action)
+        # What it tells other threads than its own, an entry for each.
+        self.echoes: list[Entry] = []
+        # Off for what is no event, such as a reaction.
+        self.is_logged = True
+        self.speaker: Character | None = None
         # A new token, for the sender's eyes only. It is not stored.
         self.token: str | None = None
         # Set by a form that only edits the desk: the desk as it was.
@@ -50,9 +59,28 @@ class Command:
         """Add a line to its entry, for everyone or for the GM and the seats in `to`."""
         self.entry.lines.append(Line(text=text, to=to))
 
+    def entry_in(self, thread: str) -> Entry:
+        """The entry for what it tells a thread. An echo does not say what was done in private, or by which player."""
+        for entry in [self.entry, *self.echoes]:
+            if entry.thread == thread:
+                return entry
+        is_named = self.seat.gm or threads.readers_now(self.table, self.entry.thread) is None
+        echo = self.table.new_entry(self.seat if is_named else TABLE, ECHO)
+        echo.seq = echo.card = self.entry.seq + len(self.echoes) + 1
+        echo.thread = thread
+        self.echoes.append(echo)
+        return echo
+
+    def log(self, request_id: str | None = None, digest: str | None = None) -> None:
+        """Add its entries to the log, the first with the request that it answers."""
+        self.table.append(self.entry, request_id, digest)
+        for echo in self.echoes:
+            self.table.append(echo)
+
     def speak_as(self, character: Character | None) -> None:
         """Give its entry a character's name and face. With none, the sender speaks as themselves."""
         if character:
+            self.speaker = character
             self.entry.voice, self.entry.face = character.name, self.table.state.world.face_of(character)
 
     def say_unchanged(self) -> None:
@@ -77,11 +105,32 @@ class TableForm(Fields):
         self.seat = seat
         self.can_email = can_email
         self._command = command
+        # The thread that it is told in, if its form has one.
+        self.thread: Thread | None = None
+
+    def title_of(self, thread: Thread) -> str:
+        """What a thread is called."""
+        return threads.title_of(self.table, thread)
+
+    def pick_thread(
+        self, among: Iterable[Thread], default: str = "", *, label: str = "Thread", none: str = ""
+    ) -> Thread:
+        """The field `thread`, for an action on one of some open threads. It is told there."""
+        if (given := self.args.get("thread")) not in (None, ""):
+            self.args = {**self.args, "thread": threads.find_open(self.table, self.seat, given).id}
+        else:
+            self.args = {name: value for name, value in self.args.items() if name != "thread"}
+        among = list(among)
+        likely = next((thread for thread in among if thread.id == default), None)
+        self.thread = self.pick("thread", label, among, default=likely, called=self.title_of, none=none)
+        return self.thread
 
     def done(self) -> Command:
         """End the form. It returns only when the form is really sent, and sound."""
         self.finish()
         assert self._command is not None
+        if self.thread:
+            self._command.entry.thread = self.thread.id
         return self._command
 
     def save(self, button: str = "Save") -> Command:

@@ -77,7 +77,7 @@ def set_up(table: Table) -> None:
             command = Command(table, desk.members[scripted.player], scripted.action, faces)
             dispatch.run(command, scripted.args)
             faces.finish()
-            table.append(command.entry)
+            dispatch.finish(command)
 
 
 def issue_players_tokens(table: Table) -> dict[str, str]:

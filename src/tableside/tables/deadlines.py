@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from tableside.dice import Source
 from tableside.engine.errors import Refusal
 from tableside.engine.fields import Args
+from tableside.engine.log import Line
 from tableside.engine.runner import TABLE
 from tableside.engine.text import counted, listed
+from tableside.tables import replies, threads
 from tableside.tables.actions.game import play_command
 from tableside.tables.commands import Command
 from tableside.tables.desk import GM, Desk, EndedWait, Pace, Wait
@@ -24,6 +26,7 @@ REMINDER = 0.25
 # So many deadlines in a row with no word from anyone pause the table, or it would play itself for ever.
 MAX_SILENCE = 12
 
+_SILENCE = "Nobody has been heard from for a long time, so the deadlines are paused."
 _log = logging.getLogger("tableside")
 
 
@@ -42,6 +45,7 @@ def pace_in_words(pace: Pace) -> str:
 def reconcile(table: Table) -> None:
     """Start the clock on new waits, forget those that are over, and tell whoever is newly waited on."""
     desk, standing = table.desk, awaited(table)
+    desk.replies = replies.standing(table)
     before, undone = list(desk.waits.values()), _take_undone_waits(table)
     brought_back = {one.key for one in standing if any(map(one.continues, undone))}
     desk.waits = {one.key: _carried_over(table, one, before + undone) for one in standing}
@@ -52,10 +56,11 @@ def reconcile(table: Table) -> None:
         newcomers = [seat for seat in seats if seat not in wait.told]
         _set_deadline(table, wait, seats, newcomers)
         wait.subjects, wait.seats, wait.told = one.subjects, seats, wait.told + newcomers
+        wait.is_public = one.audience is None
         wait.told_at = wait.told_at | dict.fromkeys(newcomers, table.now)
         # The others may have seen it end, or their notice may have ended with it.
         to_tell = [seat for seat in seats if seat != table.added[-1].seat] if one.key in brought_back else newcomers
-        outbox.add(table, "new", to_tell, one.key)
+        outbox.add(table, "new", to_tell, one.key, wait.is_public)
 
 
 def _carried_over(table: Table, one: Awaited, earlier: list[Wait]) -> Wait:
@@ -69,7 +74,8 @@ def _carried_over(table: Table, one: Awaited, earlier: list[Wait]) -> Wait:
 def _keep_for_undo(table: Table, ended: list[Wait]) -> None:
     """Keep the waits that this command has ended, if it is a player's and they can take it back."""
     for change in table.desk.changes[-1:]:
-        if table.added and change.seq == table.seq and change.harmless and change.seat not in (GM, TABLE.id):
+        is_this_one = table.added and table.seq in (change.seq, *change.echoes)
+        if is_this_one and change.harmless and change.seat not in (GM, TABLE.id):
             table.desk.private.ended_waits += [EndedWait(change.seq, wait) for wait in ended if wait.due]
 
 
@@ -96,8 +102,9 @@ def _set_deadline(table: Table, wait: Wait, seats: list[str], newcomers: list[st
 
 
 def next_due(desk: Desk) -> float | None:
-    """When the next deadline, reminder or notice needs attention, or None."""
+    """When the next deadline, reminder, notice or digest needs attention, or None."""
     times = [letter.due for letter in desk.private.outbox]
+    times += [contact.digest_due for contact in desk.private.contacts.values() if contact.digest_due]
     if desk.pace.paused_at is None:
         running = [wait for wait in desk.waits.values() if wait.deadline]
         times += [(wait.due or 0) if wait.reminded else _reminder_at(desk, wait) for wait in running]
@@ -122,7 +129,7 @@ def enforce(table: Table, dice: Source) -> None:
             and _reminder_at(desk, wait) <= table.now
         ):
             wait.reminded, wait.reminded_at = True, table.now
-            outbox.add(table, "soon", [seat for seat in wait.seats if seat != GM], key)
+            outbox.add(table, "soon", [seat for seat in wait.seats if seat != GM], key, wait.is_public)
 
 
 def _first_late(table: Table) -> Awaited | None:
@@ -139,19 +146,26 @@ def _expire(table: Table, late: Awaited, dice: Source) -> None:
         outcome = "The safe default is taken" if action_id == "answer" else "The turn is skipped"
         command.say(f"{time_is_up} {outcome}.")
         why_not = _try_to_play(command, args)
-    if why_not or not late.fallback:
+    if late.post:
+        reply = next(one for one in table.desk.replies if one.seq == late.post)
+        command = Command(table, TABLE, "deadline", dice)
+        command.say(f"{time_is_up} The story can go on without a reply.", reply.to)
+        table.desk.replies.remove(reply)
+    elif why_not or not late.fallback:
         command = Command(table, TABLE, "deadline", dice)
         command.say(f"{time_is_up} It passes to the {table.game.gm_title}: {late.title}")
         if why_not:
             # A refusal may name something hidden.
             command.say(f"The table could not settle it by itself. {why_not}", [])
         table.desk.waits[late.key].passed_to_gm = True
+    command.entry.thread = late.thread
     table.desk.waits[late.key].due = None
     table.desk.pace.silence += 1
     if table.desk.pace.silence >= MAX_SILENCE:
-        command.say("Nobody has been heard from for a long time, so the deadlines are paused.")
+        thread = late.thread if late.audience is None else threads.first_public(table.desk)
+        command.entry_in(thread).lines.append(Line(text=_SILENCE))
         set_paused(table, True)
-    table.append(command.entry)
+    command.log()
 
 
 def _try_to_play(command: Command, args: Args) -> str | None:

@@ -8,8 +8,11 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
+from tableside.engine.faces import Face
 from tableside.engine.formats import JsonFormat
 from tableside.engine.library import Name
+from tableside.engine.log import Audience
+from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.world import Seat
 from tableside.tables.history import Change, Replay, upgrade_to_2
 
@@ -18,6 +21,8 @@ MAX_CHANGES = 50
 GM = "s1"
 SPECTATOR = Seat(id="", name="Spectator")
 
+ThreadKind = Literal["scene", "talk"]
+Digest = Literal["none", "hour", "day"]
 PaceKind = Literal["none", "live", "hours", "days"]
 Moment = Annotated[float, Meta(ge=0, le=10**11)]
 
@@ -42,10 +47,51 @@ class Member(Seat, kw_only=True):
 
     # Someone who has left keeps their id, which the log still names.
     left: bool = False
+    # The latest entry when they sat down. Nothing before it is news to them.
+    joined: int = 0
+
+
+class Thread(Struct, kw_only=True, omit_defaults=True):
+    """A stream of the story. While a scene is open, its cast and its rules are in the state, under the same id."""
+
+    # After the entry that opened it, so that no gap in the ids gives a private one away.
+    id: Annotated[str, Meta(pattern="^t(0|[1-9][0-9]{0,9})$")]
+    kind: ThreadKind
+    # With none, it goes by its present scene's.
+    title: Annotated[str, Meta(max_length=limits.NAME)] = ""
+    # If it is private, the seats that read it now: its guests, and the players of its cast.
+    readers: Audience = None
+    guests: list[str] = []
+    # Seats that can read only some of it, each with the entry at which they stopped.
+    former: dict[str, int] = {}
+    # The entry that finished it, and the latest that let more people read what came before.
+    finished: int = 0
+    revealed: int = 0
+    # Its opening was undone before anyone had posted in it.
+    undone: bool = False
+
+
+class Voice(Struct):
+    """Someone with no sheet, as whom the GM has spoken."""
+
+    name: Name
+    face: Face
+
+
+class AwaitedReply(Struct, kw_only=True):
+    """A post that waits on some seats to post or act in its thread."""
+
+    seq: int
+    thread: str
+    author: str
+    # The name that it was written under.
+    speaker: str
+    to: Audience = None
+    seats: list[str]
 
 
 class Wait(Struct, kw_only=True):
-    """A question or a turn that somebody is being waited on for."""
+    """A question, a turn or a reply that somebody is being waited on for."""
 
     since: Moment
     # The latest entry when it began, which tells it from an earlier wait under the same key.
@@ -62,6 +108,8 @@ class Wait(Struct, kw_only=True):
     reminded: bool = False
     reminded_at: Moment | None = None
     passed_to_gm: bool = False
+    # Everyone may know of it, and so may a Discord channel.
+    is_public: bool = True
 
     @property
     def deadline(self) -> float | None:
@@ -92,7 +140,7 @@ class Notice(Struct, kw_only=True):
     channel: Literal["discord", "email", "confirmation"]
     seat: str
     due: float
-    # Each is "new" or "soon", the seat, and the key of a wait.
+    # Each is a kind, a seat and a key: "new" or "soon" with a wait's, "mention" or "posts" with an entry's number.
     items: list[tuple[str, str, str]] = []
     tries: int = 0
 
@@ -111,11 +159,24 @@ class Contact(Struct, kw_only=True):
     # It is sent only to the address, so that holding it proves the address.
     code: str = ""
     asked: list[float] = []
+    # How often they hear of posts that they have not read, when that is next looked into, and when they last heard.
+    digest: Digest = "none"
+    digest_due: float | None = None
+    digest_at: float = 0
+    # The latest entry that they have been told of.
+    heard: int = 0
 
     @property
     def stop_key(self) -> str:
         """The key of one-click unsubscribing. It travels in a URL's query, so unlike `code` it cannot confirm."""
         return hashed(f"unsubscribe {self.code}")[:32]
+
+
+class Mention(Struct):
+    """A post that has called on a seat by name."""
+
+    seq: int
+    thread: str
 
 
 class FreshLink(Struct, kw_only=True):
@@ -139,6 +200,10 @@ class Private(Struct, kw_only=True):
     # Why notices last failed: by seat for email, and under no seat for Discord.
     failures: dict[str, str] = {}
     ended_waits: list[EndedWait] = []
+    # Each seat's last few.
+    mentions: dict[str, list[Mention]] = {}
+    # The last few posts to be reacted to, each with the table's revision then. Open pages draw them again.
+    reacted: dict[int, int] = {}
 
     def issue_token(self, seat: str) -> str:
         """Make a seat's new token, and return it. Its old token and its contacts are deleted."""
@@ -170,7 +235,7 @@ class PackName(Struct):
 
 
 class Desk(Struct, kw_only=True):
-    """A table's seats, settings, undo stack, deadlines and outbox. It is stored as one JSON document."""
+    """A table's seats, threads, settings, undo stack, deadlines and outbox. It is stored as one JSON document."""
 
     version: int = field(default_factory=lambda: DESK.version)
     name: Name
@@ -182,7 +247,18 @@ class Desk(Struct, kw_only=True):
     packs: list[PackName] = []
     last_roll: int = 0
     changes: Annotated[list[Change], Meta(max_length=MAX_CHANGES)] = []
-    replay: Replay | None = None
+    # By the id of their scene.
+    replays: dict[str, Replay] = {}
+    # Those that are open, and the last few to be finished. Each of the others is a document.
+    threads: list[Thread] = field(
+        default_factory=lambda: [
+            Thread(id=FIRST_THREAD, kind="scene"),
+            Thread(id="t0", kind="talk", title="Table talk"),
+        ]
+    )
+    # The most lately used first.
+    voices: list[Voice] = []
+    replies: list[AwaitedReply] = []
     pace: Pace = field(default_factory=Pace)
     waits: dict[str, Wait] = {}
     private: Private = field(default_factory=Private)
@@ -202,6 +278,11 @@ class Desk(Struct, kw_only=True):
     def clocks(self) -> list[Wait]:
         """Every wait whose deadline can still matter: those that stand, and those that a player can bring back."""
         return [*self.waits.values(), *(ended.wait for ended in self.private.ended_waits)]
+
+    def kept_states(self) -> list[int]:
+        """The numbers of the entries from before which the state is kept, for undo or for a reroll."""
+        replayed = (one.seq for replay in self.replays.values() for one in replay.commands[:1])
+        return sorted({*replayed, *(change.seq for change in self.changes)})
 
     def names(self) -> dict[str, str]:
         """Every member's name, by id."""

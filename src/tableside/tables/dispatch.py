@@ -3,23 +3,32 @@
 from tableside.engine import runner, views
 from tableside.engine.actions import Action, Preview, actions_in, describe, fill, send, why_unavailable
 from tableside.engine.errors import NotYours, Refusal
-from tableside.engine.fields import Args, Fields, Mode
+from tableside.engine.fields import Args, Field, Fields, Mode
 from tableside.engine.text import nearest, quoted
 from tableside.engine.views import Listed
 from tableside.engine.world import Seat
-from tableside.tables.actions import contacts, pace, posts, rerolls, settings, undo
+from tableside.tables import replies, threads
+from tableside.tables.actions import contacts, pace, posts, rerolls, settings, sharing, undo, voices
 from tableside.tables.actions import game as game_actions
 from tableside.tables.actions import packs as pack_actions
 from tableside.tables.actions import seats as seat_actions
+from tableside.tables.actions import threads as thread_actions
 from tableside.tables.actions.game import ANSWER, question_cited, without
+from tableside.tables.actions.words import WORDS
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import DESK
+from tableside.tables.notices import digests, mentions
+from tableside.tables.scene_choice import turn_to_scene
 from tableside.tables.transaction import Table
 
 TABLE_ACTIONS: dict[str, Action[TableForm]] = actions_in(
-    [posts, undo, rerolls, seat_actions, pace, contacts, pack_actions, settings]
+    [posts, voices, thread_actions, sharing, undo, rerolls, seat_actions, pace, contacts, pack_actions, settings]
 )
-_LISTED_LAST = ("Cast", "Story", "Characters", "Dice", "Put things right")
+_LISTED_LAST = ("Cast", "Story", "Threads", "Characters", "Dice", "Put things right")
+# These can be taken in any thread, talk included.
+FREE_ACTIONS = ("post", "roll")
+# These are about the thread that their form is opened from.
+ON_A_THREAD = (*FREE_ACTIONS, "close_thread", "reopen_thread", "rename_thread", "open_to_all", "share_thread")
 WHILE_ARCHIVED = ("archive", "delete_table", "replace_link", "spectators")
 
 
@@ -58,24 +67,44 @@ def run(command: Command, args: Args, can_email: bool = False) -> None:
         game_actions.play_command(command, args)
 
 
+def finish(command: Command, request_id: str | None = None, digest: str | None = None) -> None:
+    """Log a seat's command that has been run, stop waiting on its sender, and tell those who want to hear of it."""
+    command.table.desk.pace.silence = 0
+    if command.is_logged:
+        command.log(request_id, digest)
+        replies.release(command)
+        mentions.tell(command.table, command.entry)
+        digests.note(command.table, command.entry)
+
+
 def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email: bool = False) -> Preview:
     """An action's form, filled in as far as `args` go. Raises `Refusal` if the seat cannot take it at all."""
     _check(table, seat, id)
     if action := _table_action(table, id):
         form = TableForm(table, seat, args, mode, can_email=can_email)
         fill(form, action.run)
-        return describe(form, action.name, action.help, action.rule, [])
+        shown = describe(form, action.name, action.help, action.rule, [])
+        return _placed(table, seat, shown, form.thread.id) if form.thread and id in FREE_ACTIONS else shown
     sitting = table.sitting(seat)
-    with sitting.world.unchanging():
+    world = sitting.world
+    with world.unchanging(), world.in_scene(world.thread_id):
         if id == ANSWER:
             waiting, ask = runner.find_question(sitting, question_cited(args))
             shown = views.preview_answer(sitting, waiting, ask, without(args, "question", "default", "words"), mode)
         else:
+            table.game.actions[id].check_seat(seat)
+            turn_to_scene(table, sitting, table.game.actions[id], without(args, "words"))
             shown = views.preview_action(sitting, table.game.actions[id], without(args, "words"), mode)
+            if args.get("thread") and all(field.name != "thread" for field in shown.fields):
+                page = shown.fields[0].page if shown.fields else ""
+                shown.fields.insert(
+                    0, Field(name="thread", label="Thread", kind="fixed", value=world.thread_id, page=page)
+                )
+        _placed(table, seat, shown, world.thread_id)
     words = Fields({"words": args.get("words")}, mode)
     if shown.fields:
         words.page(shown.fields[-1].page)
-    words.section(posts.WORDS, folded=True)
+    words.section(WORDS, folded=True)
     fill(words, game_actions.words_field)
     described = describe(words, "", "", "", [])
     shown.fields += described.fields
@@ -83,8 +112,20 @@ def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email
     return shown
 
 
+def _placed(table: Table, seat: Seat, shown: Preview, id: str) -> Preview:
+    """Say on a preview which thread it is told in."""
+    thread = threads.by_id(table, id)
+    shown.thread, shown.private = id, thread.readers is not None
+    if thread.kind == "talk" or len(table.sitting(seat).readable_scenes()) > 1:
+        shown.where = threads.title_of(table, thread)
+    return shown
+
+
 def listed_actions(table: Table, seat: Seat, can_email: bool, has_question: bool) -> list[Listed]:
-    """Every action that a seat may take, each with why it is unavailable, in the order that the page shows."""
+    """Every action that a seat may take, each with why it is unavailable, in the order that the page shows.
+
+    The game's own are judged in the scene that the world holds.
+    """
     if not seat.id:
         return []
     sitting = table.sitting(seat)

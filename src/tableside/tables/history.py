@@ -4,6 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from tableside.engine.log import Audience
+from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.throws import Throw
 
 
@@ -30,17 +32,25 @@ class Change(Struct, omit_defaults=True):
     harmless: bool
     # Set if only the GM knows of it. A player's undo then reaches past it, and it is run again.
     secret: Rerun | None = None
+    thread: str = FIRST_THREAD
+    # Who knows of it, if it was made in private. Another player's undo reaches past it, and it is carried over.
+    readers: Audience = None
+    # The entries in which it was told to other threads.
+    echoes: list[int] = []
+    # It only moved hidden characters. Like a secret one, but carried over, since it is no action of the game's.
+    unseen: bool = False
 
 
 class Replay(Struct):
-    """The commands since the first whose rolls can still be made again. `card` is the one that holds those rolls."""
+    """A scene's commands since the first whose rolls can still be made again. `card` is the one that holds those."""
 
     card: int
     commands: list[Rerun]
 
 
 def upgrade_to_2(desk: dict[str, Any]) -> None:
-    """Turn a replay of one command into a list of one. Every other new field of a desk has a default."""
-    if isinstance(old := desk.get("replay"), dict):
+    """Make the replay of one command the first scene's list of one. Every other new field of a desk has a default."""
+    old = desk.pop("replay", None)
+    if isinstance(old, dict) and any(change["seq"] == old.get("seq") for change in desk.get("changes", [])):
         command = {"seq": old.get("seq"), "throws": old.get("throws"), "retold": old.get("entries")}
-        desk["replay"] = {"card": old.get("card"), "commands": [command]}
+        desk["replays"] = {FIRST_THREAD: {"card": old.get("card"), "commands": [command]}}

@@ -6,23 +6,24 @@ from typing import Any
 
 from tableside.engine import views
 from tableside.engine.actions import Action, Preview
-from tableside.engine.errors import NotYours
+from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Mode
-from tableside.engine.log import Entry, Line
+from tableside.engine.log import Entry, Line, seen_by
 from tableside.engine.sheets import Sheet
 from tableside.engine.world import Seat
 from tableside.forecasting.fights import Fight, fight_at_table
 from tableside.kit.character_files import character_file
-from tableside.tables import dispatch
-from tableside.tables.actions import posts
-from tableside.tables.desk import SPECTATOR
+from tableside.tables import dispatch, threads
+from tableside.tables.actions import voices, words
+from tableside.tables.desk import SPECTATOR, Thread, Voice
 from tableside.tables.errors import NotFound
-from tableside.tables.queries import log, settings, view
+from tableside.tables.queries import log, settings, unread, view
 from tableside.tables.queries.answers import Answer, answers
 from tableside.tables.queries.log import Card, Opening, Page
 from tableside.tables.queries.settings import SeatSettings, TableRules
-from tableside.tables.queries.view import View, Waiting
+from tableside.tables.queries.unread import Unread
+from tableside.tables.queries.view import ThreadView, View, Waiting
 from tableside.tables.storage import Storage
 from tableside.tables.transaction import Table
 
@@ -30,10 +31,13 @@ from tableside.tables.transaction import Table
 class SeatReader:
     """One table at one revision, as one seat may see it. Get it from `Tables.seat`.
 
-    It holds no connection and no lock, so it can be kept for as long as a download takes.
+    It holds no connection and no lock, so it can be kept for as long as a download takes. It reads the whole story, and
+    the seat's own scene, unless it comes from `in_thread`.
     """
 
-    def __init__(self, storage: Storage, table: Table, seat: Seat, can_email: bool) -> None:
+    def __init__(
+        self, storage: Storage, table: Table, seat: Seat, can_email: bool, thread: Thread | None = None
+    ) -> None:
         self._storage = storage
         self._table = table
         self._can_email = can_email
@@ -44,10 +48,56 @@ class SeatReader:
         self.is_archived = table.desk.archived
         # The number of the latest entry.
         self.seq = table.seq
+        self.revision = table.snapshot.row.revision
+        self._thread = thread
+        self.thread_id = thread.id if thread else None
 
     def as_spectator(self) -> "SeatReader":
         """The same table, as far as it is public."""
-        return SeatReader(self._storage, self._table, SPECTATOR, self._can_email)
+        return SeatReader(self._storage, self._table, SPECTATOR, self._can_email, self._thread)
+
+    def in_thread(self, named: str | None) -> "SeatReader":
+        """The same table, from the thread with an id or a title, or with none, whole. Raises `NotFound`."""
+        try:
+            thread = threads.find(self._table, self.seat, named) if named else None
+        except Refusal as refusal:
+            raise NotFound(refusal.message, refusal.field) from None
+        return SeatReader(self._storage, self._table, self.seat, self._can_email, thread)
+
+    def at_home(self) -> "SeatReader":
+        """The same table, from the seat's own scene."""
+        return self.in_thread(self._table.sitting(self.seat).home_scene())
+
+    def thread(self) -> ThreadView:
+        """The thread that it reads, or else the seat's own scene."""
+        return ThreadView.of(self._table, self.seat, self._own_thread())
+
+    def _own_thread(self) -> Thread:
+        return self._thread or threads.by_id(self._table, self._table.sitting(self.seat).home_scene())
+
+    def revealed(self) -> int:
+        """The latest entry that let more people read the past of its thread, or 0."""
+        return self._own_thread().revealed
+
+    def threads(self) -> list[ThreadView]:
+        """Every thread that this seat can read, the finished ones too."""
+        known = threads.known_to(self._table, self.seat, whole=True)
+        return [ThreadView.of(self._table, self.seat, thread) for thread in known]
+
+    def scenes(self) -> list[str]:
+        """The ids of the scenes that go on, and that this seat reads."""
+        return [thread.id for thread in threads.open_to(self._table, self.seat) if thread.kind == "scene"]
+
+    def titles(self) -> dict[str, str]:
+        """The title of every thread that this seat can read, by its id."""
+        return {thread.id: thread.title for thread in self.threads()}
+
+    def thread_for(self, action: str) -> str | None:
+        """The thread that an action is to be given, when its form is opened from this one. None if it needs none."""
+        if action not in self.game.actions:
+            return self.thread_id if action in dispatch.ON_A_THREAD else None
+        has_a_choice = len(self.scenes()) > 1
+        return view.scene_for(self._table, self.seat, self.thread_id, to_act=True) if has_a_choice else None
 
     def check_gm(self) -> None:
         """Raise `NotYours` unless this is the GM's seat."""
@@ -62,9 +112,9 @@ class SeatReader:
         """The face of everyone who has ever had a seat, by its id."""
         return {member.id: member.face for member in self._table.desk.members}
 
-    def faces(self) -> Mapping[str, Face]:
-        """The face of each character who is not hidden, by name."""
-        return self._table.snapshot.faces
+    def faces(self, thread: str) -> Mapping[str, Face]:
+        """The present face of each name that may have spoken in a thread."""
+        return self._table.snapshot.faces(thread)
 
     def handles(self) -> set[str]:
         """The ids of the seats whose buttons this one presses."""
@@ -76,36 +126,44 @@ class SeatReader:
 
     def view(self) -> View:
         """The sheets, panels, actions, questions and waits."""
-        return view.view(self._table, self.seat, self._can_email, with_actions=True, whole_sheets=True)
+        return view.view(self._table, self.seat, self.thread_id, self._can_email, with_actions=True, whole=True)
 
     def overview(self, *, with_actions: bool = False) -> View:
-        """A quicker `view`, whose sheets have no `parts` or `more`, and which lists the actions only if asked."""
-        return view.view(self._table, self.seat, self._can_email, with_actions=with_actions, whole_sheets=False)
+        """A quicker `view`: no `parts` or `more` on sheets, no threads that ended long ago, no actions unasked."""
+        return view.view(
+            self._table, self.seat, self.thread_id, self._can_email, with_actions=with_actions, whole=False
+        )
 
     def view_key(self) -> bytes:
         """Equal for two revisions only if the view is the same, but for `seq`. It must not leave the server."""
         return self._table.snapshot.view_key
 
     def waiting(self) -> list[Waiting]:
-        """The questions and turns that the table is waiting on."""
+        """The questions, turns and replies that the table is waiting on."""
         return view.waiting_for(self._table, self.seat)
 
     def sheet(self, character_id: str) -> Sheet | None:
         """One character's sheet, or None if this seat knows of no such character."""
         sitting = self._table.sitting(self.seat)
-        found = (one for one in sitting.world.seen_by(self.seat) if one.id == character_id)
         with sitting.world.unchanging():
-            return next((views.sheet_of(sitting, one) for one in found), None)
+            return views.sheet_of(sitting, character_id)
 
-    def voices(self) -> list[tuple[str, str, Face]]:
-        """The id, the name and the face of each character that this seat can post as, the likeliest first."""
-        voices = posts.voices(self._table, self.seat) if self.seat.id else []
-        return [(one.id, one.name, self._table.state.world.face_of(one)) for one in voices]
+    def characters(self) -> list[tuple[str, str, Face]]:
+        """The id, the name and the face of each character that this seat can post as here, the likeliest first."""
+        thread, world = self._own_thread(), self._table.state.world
+        can_post = self.seat.id and threads.is_open_to(thread, self.seat)
+        found = voices.characters_for(self._table, self.seat, thread) if can_post else []
+        return [(one.id, one.name, world.face_of(one)) for one in found]
+
+    def voices(self) -> list[Voice]:
+        """For the GM: the other names that they have spoken under, the latest first. Nobody else has any."""
+        return self._table.desk.voices if self.seat.gm else []
 
     def stats(self, character_id: str) -> dict[str, int]:
-        """The numbers that `@name` stands for in a roll by one of this seat's voices. Empty for anyone else."""
-        voices = posts.voices(self._table, self.seat) if self.seat.id else []
-        return posts.stats_of(self._table, next((one for one in voices if one.id == character_id), None))
+        """The numbers that `@name` stands for in a roll by one of this seat's characters. Empty for anyone else."""
+        world = self._table.state.world
+        found = world.find(character_id) if self.seat.id else None
+        return words.stats_of(self._table, found if found and world.plays(self.seat, found) else None)
 
     def preview(self, action: str, args: Args, mode: Mode = "preview") -> Preview:
         """An action's form, filled in as far as `args` go."""
@@ -117,7 +175,7 @@ class SeatReader:
 
     def log(self, after: int = 0, limit: int = 100) -> list[Entry]:
         """The entries after a number, oldest first, and `MAX_LIMIT` at most."""
-        return log.log(self._table, self.seat, after, limit)
+        return log.log(self._table, self.seat, self.thread_id, after, limit)
 
     def whole_log(self) -> Iterator[Entry]:
         """Every entry, oldest first, read a page at a time."""
@@ -128,31 +186,43 @@ class SeatReader:
 
     def page_before(self, before: int | None = None) -> Page:
         """A page of the story's cards: the newest, or those before an entry."""
-        return log.page_before(self._table, self.seat, before)
+        return log.page_before(self._table, self.seat, self.thread_id, before)
 
     def page_after(self, after: int) -> Page:
         """A page of the story's cards: the first after an entry."""
-        return log.page_after(self._table, self.seat, after)
+        return log.page_after(self._table, self.seat, self.thread_id, after)
 
     def opening(self, last_read: int | None) -> Opening:
         """The newest cards, and those at which this seat stopped reading."""
-        return log.opening(self._table, self.seat, last_read)
+        return log.opening(self._table, self.seat, self._own_thread().id, last_read)
 
-    def changed_since(self, after: int) -> Page:
-        """The cards that are new since an entry, or that have been touched since."""
-        return log.changed_since(self._table, self.seat, after)
+    def changed_since(self, after: int, revision: int | None = None) -> Page:
+        """The cards that are new or have been touched since an entry, or have been reacted to since a revision."""
+        return log.changed_since(self._table, self.seat, self.thread_id, after, revision)
+
+    def entry(self, seq: int) -> Entry | None:
+        """What this seat sees of one entry, in any thread."""
+        return next(iter(seen_by(self._table.entries([seq]), self.seat)), None)
 
     def card_of(self, seq: int) -> Card | None:
         """The card that holds an entry, if this seat can see it."""
         return log.card_of(self._table, self.seat, seq)
 
     def cards_around(self, seq: int) -> list[Card]:
-        """The cards just before and after an entry, with its own."""
-        return log.around(self._table, self.seat, seq)
+        """The cards of its thread just before and after an entry."""
+        return log.around(self._table, self.seat, self._own_thread().id, seq)
 
     def search(self, query: str, before: int | None = None) -> Page:
-        """The cards that hold every word of a query, newest first."""
-        return log.search(self._table, self.seat, query, before)
+        """The cards that hold every word and quoted phrase of a query, newest first."""
+        return log.search_cards(self._table, self.seat, self.thread_id, query, before)
+
+    def search_entries(self, query: str, before: int | None = None) -> list[Entry]:
+        """Like `search`, as a page of entries."""
+        return log.search(self._table, self.seat, self.thread_id, query, before)[: log.PAGE]
+
+    def chapters(self) -> list[Entry]:
+        """The entries that open a scene, in every thread, oldest first."""
+        return log.chapters(self._table, self.seat)
 
     def lore(self) -> dict[str, list[tuple[int, Line]]]:
         """The lines of the lore page by topic, each with its entry's number."""
@@ -160,14 +230,19 @@ class SeatReader:
 
     def since_last_look(self) -> tuple[int | None, list[str]]:
         """How far this seat has read, if that is known, and what has changed on its sheets since."""
-        return log.since_last_look(self._table, self.seat) if self.seat.id else (None, [])
+        return unread.since_last_look(self._table, self.seat, self._own_thread().id) if self.seat.id else (None, [])
+
+    def unread(self) -> dict[str, Unread]:
+        """What is new to this seat in the other threads, by their ids."""
+        return unread.counts(self._table, self.seat, self.thread_id or "") if self.seat.id else {}
 
     def mark_read(self, seq: int | None = None) -> Future[None] | None:
         """Record that this seat has read as far as an entry, or to the end, and give the write's future.
 
         There is none if it had read that far already, or is a spectator.
         """
-        document = log.bookmark(self._table, self.seat, self.seq if seq is None else seq) if self.seat.id else None
+        thread, seq = self._own_thread().id, self.seq if seq is None else seq
+        document = unread.bookmark(self._table, self.seat, thread, seq) if self.seat.id else None
         return self._storage.write_document(self.table_id, *document) if document else None
 
     def settings(self) -> SeatSettings:
@@ -197,4 +272,5 @@ class SeatReader:
     def fight(self) -> Fight:
         """For the GM: the fight to forecast."""
         self.check_gm()
-        return fight_at_table(self.game, self._table.stored_state, self._table.pack_texts())
+        scene = view.scene_for(self._table, self.seat, self.thread_id)
+        return fight_at_table(self.game, self._table.stored_state, self._table.pack_texts(), scene)

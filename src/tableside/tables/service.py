@@ -19,7 +19,7 @@ from tableside.engine.text import is_storable
 from tableside.engine.world import Seat
 from tableside.games import registry
 from tableside.store import queries
-from tableside.store.queries import Request
+from tableside.store.queries import Head, Request
 from tableside.tables import admin, creation, dispatch, retries
 from tableside.tables.actions import contacts, seats
 from tableside.tables.commands import Command, DrawnDice
@@ -75,14 +75,14 @@ class Tables:
         """Raise `Unavailable` unless the database can be written to."""
         self._storage.check_writable()
 
-    def on_commit(self, listener: Callable[[str, list[Entry]], None]) -> None:
-        """Have this process's commits reported, from the thread that made each: a table's id, and its new entries."""
+    def on_commit(self, listener: Callable[[str, int, list[Entry]], None]) -> None:
+        """Have this process's commits reported, in their order: a table's id, its revision and its new entries."""
         self._storage.on_commit = listener
 
-    def seqs(self, ids: list[str]) -> dict[str, int]:
-        """The number of the latest entry at each of these tables. Those that are gone are left out."""
+    def heads(self, ids: list[str]) -> dict[str, Head]:
+        """How far each of these tables has come. Those that are gone are left out."""
         with self._storage.database.connected() as connection:
-            return queries.seqs(connection, ids)
+            return queries.heads(connection, ids)
 
     def create(self, game_id: str, name: str, example: bool = False) -> Founded:
         """Open a new table: empty, or with the game's example already in play."""
@@ -154,9 +154,8 @@ class Tables:
         def work(table: Table, seat_id: str) -> Receipt:
             command = Command(table, table.desk.member(seat_id) or SPECTATOR, action, dice.for_attempt())
             dispatch.run(command, args, self.can_email)
-            table.desk.pace.silence = 0
-            table.append(command.entry, request_id, digest)
-            seq = command.entry.seq
+            dispatch.finish(command, request_id, digest)
+            seq = min(command.entry.seq, table.seq)
             return Receipt(seq, command.token and retries.make_repeatable(table, request, command.token, seq))
 
         def repeat(earlier: Request) -> Receipt:
@@ -177,7 +176,7 @@ class Tables:
             self._storage.write(id, lambda table: contacts.answer_email(table, code, wanted)).result()
 
     def feed(self, id: str, key: str) -> Feed:
-        """What waits on the seat whose feed has this key."""
+        """What waits on, or has mentioned, the seat whose feed has this key."""
         return feed(self._storage.read(id), key)
 
     def import_table(self, file: IO[bytes], progress: Progress = lambda done, total: None) -> Founded:

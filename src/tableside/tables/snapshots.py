@@ -44,7 +44,7 @@ class Snapshot:
         self._spectator = desk.private.spectator
         self._desk: Desk | None = None
         self._view_key: bytes | None = None
-        self._faces: dict[str, Face] | None = None
+        self._faces: dict[str, dict[str, Face]] | None = None
 
     @property
     def desk(self) -> Desk:
@@ -76,16 +76,21 @@ class Snapshot:
         """The seat that a token opens, or `SPECTATOR`. Raises `NoSeat`."""
         return self.desk.member(self.seat_id_for(token)) or SPECTATOR
 
-    @property
-    def faces(self) -> Mapping[str, Face]:
-        """The face of each character who is not hidden, by name."""
+    def faces(self, thread: str) -> Mapping[str, Face]:
+        """The present face of each name that may have spoken in a thread. Those hidden or out of sight are left out."""
         if self._faces is None:
             self._read_world()
-        return self._faces or {}
+        assert self._faces is not None
+        return self._faces.get(thread, self._faces[""])
 
     def _read_world(self) -> World[Any]:
         world: World[Any] = self.game.load(self.row.state).world
-        self._faces = {character.name: world.face_of(character) for character in world.on_stage()}
+        known = {voice.name: voice.face for voice in self.desk.voices}
+        faces = {"": known | {hero.name: world.face_of(hero) for hero in world.heroes_anywhere()}}
+        for scene in world.scene_ids():
+            with world.in_scene(scene):
+                faces[scene] = faces[""] | {character.name: world.face_of(character) for character in world.on_stage()}
+        self._faces = faces
         return world
 
     @property
@@ -96,9 +101,8 @@ class Snapshot:
         """
         if self._view_key is None:
             desk = self.desk
-            desk = replace(
-                desk, last_roll=0, pace=replace(desk.pace, silence=0), private=replace(desk.private, outbox=[])
-            )
+            private = replace(desk.private, outbox=[], mentions={}, reacted={})
+            desk = replace(desk, last_roll=0, pace=replace(desk.pace, silence=0), private=private)
             if not self.game.heeds_posts(self._read_world()):
                 desk.members = [replace(member, last_post=0) for member in desk.members]
             self._view_key = hashlib.sha256(msgspec.json.encode([self.row.id, desk, self.row.state])).digest()

@@ -48,8 +48,8 @@ class Storage:
     def __init__(self, where: str | Path, clock: Callable[[], float]) -> None:
         self.database = Database(where)
         self.clock = clock
-        # Called after each commit, in their order, with a table's id and its new entries; with none if it is deleted.
-        self.on_commit: Callable[[str, list[Entry]], None] = lambda id, entries: None
+        # Called after each commit, in their order, with a table's id, its revision and its new entries.
+        self.on_commit: Callable[[str, int, list[Entry]], None] = lambda id, revision, entries: None
         self._writer = Writer(self.database)
         self._cache = SnapshotCache()
         self._queue = WriteQueue(self._writer)
@@ -223,13 +223,12 @@ class Storage:
                 changes.columns["state"] = row.state
         yield changes
         self._cache.put(snapshot)
-        if table.added:
-            self.on_commit(table.id, table.added)
+        self.on_commit(table.id, row.revision, table.added)
 
     def _delete(self, table: Table) -> Job[None]:
         yield replace(self._deletion(table.id, table.snapshot.row.revision), request=table.changes.request)
         self._cache.drop(table.id)
-        self.on_commit(table.id, [])
+        self.on_commit(table.id, DELETED, [])
         # It is gone for everyone already, and the scheduler finishes whatever is left undone here.
         with suppress(Unavailable):
             self._writer.purge(table.id)

@@ -17,6 +17,7 @@ from tableside.engine.world import Seat
 from tableside.games import registry
 from tableside.store.queries import EntryRow, Rows
 from tableside.store.writer import Changes
+from tableside.tables import threads
 from tableside.tables.desk import DESK
 from tableside.tables.snapshots import KEPT_ENTRIES_SIZE, Snapshot
 
@@ -32,7 +33,7 @@ def read_entries(bodies: Iterable[str]) -> list[Entry]:
 
 def entry_row(entry: Entry, request_id: str | None = None, digest: str | None = None) -> EntryRow:
     """Encode a log entry, with the columns that it is looked up by."""
-    audience = entry.audience()
+    audience = entry.reach()
     return EntryRow(
         seq=entry.seq,
         seat=entry.seat,
@@ -43,6 +44,9 @@ def entry_row(entry: Entry, request_id: str | None = None, digest: str | None = 
         lore=any(line.topic for line in entry.lines),
         words=entry.words(),
         body=ENTRY.round_trip(entry)[0],
+        thread=entry.thread,
+        quiet=entry.quiet,
+        chapter=bool(entry.scene_title),
     )
 
 
@@ -120,6 +124,11 @@ class Table:
         """A document's body, or None if there is none under this key."""
         return self.changes.documents[key] if key in self.changes.documents else self.rows.document(key)
 
+    def documents_from(self, prefix: str) -> dict[str, str]:
+        """The bodies of the documents whose keys start with a prefix, by key."""
+        found = self.rows.documents_from(prefix) | self.changes.documents
+        return {key: body for key, body in found.items() if body is not None and key.startswith(prefix)}
+
     def set_document(self, key: str, body: str | None) -> None:
         """Write a document, or with None, delete it."""
         self.changes.documents[key] = body
@@ -127,24 +136,29 @@ class Table:
     def sitting(self, seat: Seat, state: AnyState | None = None) -> Sitting[Any]:
         """What the game's rules are given when this seat looks or acts, on the present state or on another."""
         seats: list[Seat] = [*self.desk.seated()]
-        return Sitting(self.game, state or self.state, self.library, seat, seats, self.seq + 1, self.desk.real_dice)
+        state, barred = state or self.state, threads.barred_to(self.desk, seat)
+        return Sitting(self.game, state, self.library, seat, seats, self.seq + 1, self.desk.real_dice, barred)
 
     def set_state(self, state: AnyState) -> None:
         """Make this the table's state. Afterwards `self.state` is a copy of it, as loading would give."""
         # Seats are no part of undo, so an earlier state may name one that has since left.
         seated = {None, *(member.id for member in self.desk.seated())}
-        for character in state.world.characters:
+        for character in state.world.everyone():
             character.seat = character.seat if character.seat in seated else None
             character.stand_in = character.stand_in if character.seat and character.stand_in in seated else None
+        threads.follow_state(self, state)
         self.stored_state, self._state = self.game.round_trip(state)
 
     def new_entry(self, seat: Seat, action: str) -> Entry:
-        """An empty entry with the next number, for `append`."""
+        """An empty entry with the next number, in the first scene that is open to all, for `append`."""
         seq = self.seq + 1
-        return Entry(seq=seq, at=moment(self.now), seat=seat.id, by=seat.name, card=seq, action=action)
+        thread = threads.first_public(self.desk)
+        return Entry(seq=seq, at=moment(self.now), seat=seat.id, by=seat.name, card=seq, action=action, thread=thread)
 
     def append(self, entry: Entry, request_id: str | None = None, digest: str | None = None) -> None:
-        """Add an entry to the log, with the request that it answers."""
+        """Add an entry to the log, with the request that it answers. Unless it names readers, it has its thread's."""
+        if entry.readers is None:
+            entry.readers = threads.readers_now(self, entry.thread)
         self.changes.added[entry.seq] = entry_row(entry, request_id, digest)
         self.seq = entry.seq
         self.added.append(entry)

@@ -4,14 +4,19 @@ from typing import Any
 
 from msgspec import Struct
 
+from tableside.engine.game import Turn
+from tableside.engine.log import Audience, overlap
+from tableside.engine.play import Sitting
 from tableside.engine.runner import TABLE, question_of
+from tableside.engine.steps import Open
 from tableside.engine.text import listed
-from tableside.tables.desk import GM, Wait
+from tableside.tables import replies
+from tableside.tables.desk import GM, AwaitedReply, Wait
 from tableside.tables.transaction import Table
 
 
 class Awaited(Struct, kw_only=True):
-    """A question or a turn, and the seats that it waits on. `key` names it in the desk's waits."""
+    """A question, a turn or a reply, and the seats that it waits on. `key` names it in the desk's waits."""
 
     key: str
     # What it is for: a question as it was first asked, or each character's turn. Unlike the key, these outlast an undo
@@ -22,7 +27,11 @@ class Awaited(Struct, kw_only=True):
     # The ids of the characters whose answer or turn it is.
     characters: list[str]
     is_question: bool = False
-    secret: bool = False
+    thread: str
+    # Who may know of it.
+    audience: Audience = None
+    # The entry whose post waits, if it is a reply.
+    post: int = 0
     # The action that a deadline takes, with its arguments, where there is a safe one.
     fallback: tuple[str, dict[str, Any]] | None = None
 
@@ -32,52 +41,69 @@ class Awaited(Struct, kw_only=True):
 
 
 def awaited(table: Table) -> list[Awaited]:
-    """Everything that the table waits on, secrets included. What an absent player would owe falls to the GM."""
+    """Everything that the table waits on, secrets included.
+
+    What a player would owe falls to the GM if they are away, or if they cannot see it.
+    """
     sitting = table.sitting(TABLE)
-    world = sitting.world
-    present = {member.id for member in table.desk.seated() if not member.away}
-
-    def seat_of(character: Any) -> str:
-        player: str | None = world.player_of(character)
-        return player if player and player in present else GM
-
-    found = []
-    for action in sitting.state.open:
-        ask = question_of(sitting, action)
-        # Only the GM can see a secret question, whoever it asks.
-        seats = [] if action.secret else list(dict.fromkeys(seat_of(world.character(id)) for id in ask.who))
-        fallback = None if ask.default is None else ("answer", {"question": action.question, "default": True})
-        found.append(
-            Awaited(
-                key=action.question,
-                subjects=[action.origin or action.question],
-                title=ask.title,
-                seats=seats or [GM],
-                characters=ask.who,
-                is_question=True,
-                secret=action.secret,
-                fallback=fallback,
-            )
-        )
-    for turn in table.game.turns(sitting):
-        first, count = turn.characters[0], len(turn.characters)
-        names = listed(character.name for character in turn.characters) if count < 4 else f"{first.name} and others"
-        key, skip = f"{turn.key}-{world.player_of(first) or GM}", (turn.skip.action, dict(turn.skip.args))
-        subjects = [f"{turn.key} {character.id}" for character in turn.characters]
-        found.append(
-            Awaited(
-                key=key,
-                subjects=subjects,
-                title=f"Turn: {names}",
-                seats=[seat_of(first)],
-                characters=[one.id for one in turn.characters],
-                fallback=skip,
-            )
-        )
+    found = [_question(sitting, action) for action in sitting.state.open]
+    for scene in sitting.world.scene_ids():
+        with sitting.world.in_scene(scene):
+            found += [_turn(sitting, turn) for turn in table.game.turns(sitting)]
+    found += map(_reply, replies.standing(table))
+    present = [member.id for member in table.desk.seated() if not member.away]
+    readers = {thread.id: thread.readers for thread in table.desk.threads}
     for one in found:
-        if (wait := wait_for(table, one)) and wait.passed_to_gm:
-            one.seats = [GM]
+        one.audience = overlap(one.audience, readers[one.thread])
+        able = overlap(present, one.audience) or []
+        wait = wait_for(table, one)
+        seats = [] if wait and wait.passed_to_gm else [seat if seat in able else GM for seat in one.seats]
+        one.seats = list(dict.fromkeys(seats)) or [GM]
     return found
+
+
+def _question(sitting: Sitting[Any], action: Open) -> Awaited:
+    world, ask = sitting.world, question_of(sitting, action)
+    return Awaited(
+        key=action.question,
+        subjects=[action.origin or action.question],
+        title=ask.title,
+        seats=[world.player_of(world.character(id)) or GM for id in ask.who],
+        characters=ask.who,
+        is_question=True,
+        thread=action.thread,
+        audience=[] if action.secret else None,
+        fallback=None if ask.default is None else ("answer", {"question": action.question, "default": True}),
+    )
+
+
+def _turn(sitting: Sitting[Any], turn: Turn) -> Awaited:
+    world, first = sitting.world, turn.characters[0]
+    names = listed(one.name for one in turn.characters) if len(turn.characters) < 4 else f"{first.name} and others"
+    seat = world.player_of(first) or GM
+    return Awaited(
+        key=f"{turn.key}-{seat}",
+        subjects=[f"{turn.key} {character.id}" for character in turn.characters],
+        title=f"Turn: {names}",
+        seats=[seat],
+        characters=[one.id for one in turn.characters],
+        thread=world.thread_id,
+        fallback=(turn.skip.action, {"thread": world.thread_id, **turn.skip.args}),
+    )
+
+
+def _reply(reply: AwaitedReply) -> Awaited:
+    key = f"reply-{reply.seq}"
+    return Awaited(
+        key=key,
+        subjects=[key],
+        title=f"A reply to {reply.speaker}",
+        seats=reply.seats,
+        characters=[],
+        thread=reply.thread,
+        audience=reply.to,
+        post=reply.seq,
+    )
 
 
 def wait_for(table: Table, one: Awaited) -> Wait | None:

@@ -34,7 +34,7 @@ _log = logging.getLogger("tableside")
 @get("/healthz", sync_to_thread=True)
 def healthz(request: AppRequest) -> dict[str, str]:
     """Whether the server can reach its database."""
-    request.tables.seqs(["healthz"])
+    request.tables.heads(["healthz"])
     return {"status": "ok"}
 
 

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from msgspec import Struct, structs
 
 from tableside.engine.faces import Face, colour_for
-from tableside.engine.log import Entry, Line
+from tableside.engine.log import Entry, Line, Post
 from tableside.engine.rolls import Outcome, Tone
+from tableside.render.markup import PLAIN
+from tableside.render.posts import post_text
 from tableside.tables import GM, JOIN, Card, SeatReader
 
 _OPPOSITE: dict[Tone, Tone] = {"good": "bad", "mixed": "mixed", "bad": "good"}
+EXCERPT = 90
 _THE_TABLE = Face("hourglass", "slate")
 
 
@@ -21,6 +24,12 @@ def for_party(tone: Tone, against_party: bool) -> Tone:
 def gloss(roll: Outcome) -> str:
     """What a roll's verdict says beyond the name of its band."""
     return roll.verdict.removeprefix(f"{roll.band}: ") if roll.band and roll.verdict != roll.band else ""
+
+
+def excerpt(post: Post) -> str:
+    """The start of a post as one line of plain text, with its spoilers left out."""
+    words = " ".join(post_text(post.html, PLAIN, with_spoilers=False).split())
+    return words if len(words) <= EXCERPT else words[: EXCERPT - 1].rstrip() + "…"
 
 
 class Attempt(Struct):
@@ -142,6 +151,7 @@ class CardContext:
         self.path = f"/t/{reader.table_id}" if live else ""
         self.seat = reader.seat
         self.names = reader.names()
+        self.can_write = live and bool(reader.seat.id) and not reader.is_archived
         self._reader = reader
         self._seat_faces = reader.seat_faces()
 
@@ -149,7 +159,12 @@ class CardContext:
         """The face of an entry's voice as it is now, or else as it was; with no voice, its sender's."""
         if not entry.voice:
             return self._seat_faces.get(entry.seat, _THE_TABLE)
-        return self._reader.faces().get(entry.voice) or entry.face or Face("user", colour_for(entry.voice))
+        return self._reader.faces(entry.thread).get(entry.voice) or entry.face or Face("user", colour_for(entry.voice))
+
+    def replied_to(self, post: Post) -> Entry | None:
+        """The entry whose post another answers, if this seat can read that."""
+        entry = self._reader.entry(post.reply_to)
+        return entry if entry and entry.post and entry.post.text else None
 
     def icon(self, entry: Entry) -> str:
         """The icon of an entry's action."""

@@ -13,6 +13,8 @@ class Figure(Struct):
     # What they are about, in a word or two: "choosing", "up now", "has acted".
     doing: str = ""
     is_up: bool = False
+    # The title of their scene, if it is another.
+    where: str = ""
 
     @property
     def is_foe(self) -> bool:
@@ -31,8 +33,15 @@ class Group(Struct):
 
 
 def cast_of(view: View) -> list[Group]:
-    """The fighters in their order, then the others in their groups, and last whoever is folded away."""
-    figures = {sheet.id: Figure(sheet) for sheet in view.sheets}
+    """The fighters in their order, then the others in their groups, and last whoever is folded away.
+
+    Of the other scenes, it has only those who are no foes.
+    """
+    titles, figures = {thread.id: thread.title for thread in view.threads}, {}
+    for sheet in view.sheets:
+        figure = Figure(sheet, where=titles.get(sheet.thread, "out of sight") if sheet.thread != view.thread else "")
+        if not (figure.where and figure.is_foe):
+            figures[sheet.id] = figure
     groups: dict[tuple[str, bool], Group] = {}
     fighting = [_order(panel, figures) for panel in view.panels if panel.is_order]
     placed = {figure.sheet.id for group in fighting for figure in group.figures}
@@ -41,7 +50,7 @@ def cast_of(view: View) -> list[Group]:
             label, folded = figure.sheet.absent or figure.sheet.group, bool(figure.sheet.absent)
             groups.setdefault((label, folded), Group(label, folded=folded)).figures.append(figure)
     for wait in view.waiting:
-        for id in wait.characters if wait.is_question else ():
+        for id in figures.keys() & wait.characters if wait.is_question else ():
             figures[id].doing = "choosing"
     # Heroes first, whoever came to the table first.
     return fighting + sorted(
@@ -78,4 +87,4 @@ def map_of(view: View) -> ZoneMap | None:
 def own_sheets(view: View) -> list[Sheet]:
     """A player's own characters and followers, the one that they most likely play first. The GM has none."""
     own = [] if view.seat.gm else [sheet for sheet in reversed(view.sheets) if sheet.mine]
-    return sorted(own, key=lambda sheet: (bool(sheet.follows), sheet.player != view.seat.name))
+    return sorted(own, key=lambda one: (one.thread != view.thread, bool(one.follows), one.player != view.seat.name))

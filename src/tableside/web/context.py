@@ -15,7 +15,7 @@ from tableside.web.rate_limits import RateLimit
 from tableside.web.regions import RegionDigests
 from tableside.web.settings import Settings, is_loopback
 from tableside.web.templating import Links
-from tableside.web.threads import TableThreads
+from tableside.web.workers import TableWorkers
 
 
 class Context:
@@ -24,8 +24,8 @@ class Context:
     def __init__(self, settings: Settings, tables: Tables) -> None:
         self.settings = settings
         self.tables = tables
-        self.threads = TableThreads()
-        self.hub = EventHub(tables, self.threads)
+        self.workers = TableWorkers()
+        self.hub = EventHub(tables, self.workers)
         self.regions = RegionDigests()
         off = settings.no_rate_limit
         self.commands = RateLimit(settings.commands_per_second, 1, "commands a second for a seat", off=off)

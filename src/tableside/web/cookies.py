@@ -44,7 +44,7 @@ async def token_soon(request: AppRequest) -> str:
     """`token_of`, for the event loop: it goes to a thread only where the table must be read."""
     if request.headers.get("x-seat", "-") != "-":
         return token_of(request)
-    return await request.context.threads.run(request.path_params["id"], lambda: token_of(request))
+    return await request.context.workers.run(request.path_params["id"], lambda: token_of(request))
 
 
 def seat_of(request: AppRequest, id: str) -> SeatReader:

@@ -11,8 +11,8 @@ from litestar.response import Stream
 from tableside.engine.errors import Refusal
 from tableside.engine.log import Entry, seen_by
 from tableside.engine.world import Seat
-from tableside.tables import Tables, Unavailable
-from tableside.web.threads import TableThreads
+from tableside.tables import Head, Tables, Unavailable
+from tableside.web.workers import TableWorkers
 
 # Seconds between looks for what other processes have written.
 POLL = 0.25
@@ -29,13 +29,22 @@ Show = Callable[[list[Entry], int], bytes]
 class _Channel:
     def __init__(self) -> None:
         self.listeners = 0
-        self.seq = 0
+        self.seq = self.revision = 0
+        # How many times the table has changed with no new entry, as by a reaction.
+        self.stirs = 0
         self.is_gone = False
         # The last few entries, so that listeners who keep up need not each read them back.
         self.recent: dict[int, Entry] = {}
         self.changed = asyncio.Event()
         # What was sent since the last wake, for the other listeners who see the same.
         self._events: dict[tuple[Show, int, int, str | None], bytes] = {}
+
+    def reach(self, seq: int, revision: int) -> None:
+        """Take note of how far the table has come, and wake the listeners if that is news."""
+        if seq > self.seq or revision > self.revision:
+            self.stirs += seq <= self.seq
+            self.seq, self.revision = max(self.seq, seq), max(self.revision, revision)
+            self.wake()
 
     def wake(self) -> None:
         self._events = {}
@@ -61,9 +70,9 @@ class _Channel:
 class EventHub:
     """Streams new log entries to every listener of this process."""
 
-    def __init__(self, tables: Tables, threads: TableThreads) -> None:
+    def __init__(self, tables: Tables, workers: TableWorkers) -> None:
         self.tables = tables
-        self.threads = threads
+        self.workers = workers
         self.channels: dict[str, _Channel] = {}
         self.is_closing = False
 
@@ -71,9 +80,9 @@ class EventHub:
         """Wake listeners for this process's commits, and poll for those of others, until cancelled."""
         loop = asyncio.get_running_loop()
 
-        def on_commit(id: str, entries: list[Entry]) -> None:
+        def on_commit(id: str, revision: int, entries: list[Entry]) -> None:
             if id in self.channels:
-                loop.call_soon_threadsafe(self._publish, id, entries)
+                loop.call_soon_threadsafe(self._publish, id, revision, entries)
 
         self.tables.on_commit(on_commit)
         beat = time.monotonic()
@@ -88,22 +97,22 @@ class EventHub:
 
     async def _poll(self) -> None:
         if channels := dict(self.channels):
-            seqs = await asyncio.to_thread(self.tables.seqs, list(channels))
+            heads = await asyncio.to_thread(self.tables.heads, list(channels))
             for id, channel in channels.items():
-                channel.is_gone = id not in seqs
-                if channel.is_gone or seqs[id] > channel.seq:
-                    channel.seq = seqs.get(id, channel.seq)
+                channel.is_gone = id not in heads
+                if channel.is_gone:
                     channel.wake()
+                else:
+                    channel.reach(*heads[id])
 
-    def _publish(self, id: str, entries: list[Entry]) -> None:
+    def _publish(self, id: str, revision: int, entries: list[Entry]) -> None:
         if channel := self.channels.get(id):
             for entry in entries:
-                channel.seq = max(channel.seq, entry.seq)
                 if not entry.touches and entry.action not in _ABOUT_KEYS:
                     channel.recent[entry.seq] = entry
             while len(channel.recent) > RECENT:
                 del channel.recent[next(iter(channel.recent))]
-            channel.wake()
+            channel.reach(entries[-1].seq if entries else 0, revision)
 
     def close(self) -> None:
         """End every stream, so that the server can stop."""
@@ -111,40 +120,47 @@ class EventHub:
         for channel in self.channels.values():
             channel.wake()
 
-    async def stream(self, id: str, token: str, after: int | None, show: Show) -> Stream:
-        """A seat's events after an entry, or with no `after`, from now. A bad token is refused before it opens."""
-        seat, entries, cursor, latest = await self.threads.run(id, partial(self._read, id, token, after))
+    async def stream(self, id: str, token: str, after: int | None, show: Show, on_stir: bytes = b"") -> Stream:
+        """A seat's events after an entry, or with no `after`, from now. A bad token is refused before it opens.
+
+        `on_stir` is sent when the table changes with no new entry.
+        """
+        seat, entries, cursor, head = await self.workers.run(id, partial(self._read, id, token, after))
         # An id with no data is no event, but a client that drops before its first one resumes from it.
-        opening = b"retry: 2000\nid: %d\n\n" % (latest if after is None else min(after, latest))
-        events = self._follow(id, token, seat, opening + show(entries, cursor), cursor, latest, show)
+        opening = b"retry: 2000\nid: %d\n\n" % (head.seq if after is None else min(after, head.seq))
+        events = self._follow(id, token, seat, opening + show(entries, cursor), cursor, head, show, on_stir)
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return Stream(events, media_type="text/event-stream", headers=headers)
 
-    def _read(self, id: str, token: str, after: int | None) -> tuple[Seat, list[Entry], int, int]:
+    def _read(self, id: str, token: str, after: int | None) -> tuple[Seat, list[Entry], int, Head]:
         reader = self.tables.seat(id, token)
         entries = [] if after is None else reader.log(after, BATCH)
-        return reader.seat, entries, entries[-1].seq if len(entries) == BATCH else reader.seq, reader.seq
+        cursor = entries[-1].seq if len(entries) == BATCH else reader.seq
+        return reader.seat, entries, cursor, Head(reader.seq, reader.revision)
 
     async def _follow(
-        self, id: str, token: str, seat: Seat, opening: bytes, cursor: int, latest: int, show: Show
+        self, id: str, token: str, seat: Seat, opening: bytes, cursor: int, head: Head, show: Show, on_stir: bytes
     ) -> AsyncIterator[bytes]:
         channel = self.channels.setdefault(id, _Channel())
         channel.listeners += 1
-        if latest > channel.seq:
-            # The poll would no longer find this news, so those who are listening already must hear it now.
-            channel.seq = latest
-            channel.wake()
+        # The poll would no longer find this news, so those who are listening already must hear it now.
+        channel.reach(*head)
+        stirs = channel.stirs
         try:
             yield opening
             while not self.is_closing:
-                if cursor >= channel.seq and not channel.is_gone:
+                if cursor >= channel.seq and stirs == channel.stirs and not channel.is_gone:
                     await channel.changed.wait()
+                if stirs != channel.stirs:
+                    stirs = channel.stirs
+                    if on_stir:
+                        yield on_stir
                 if (events := channel.events(cursor, seat, show)) is not None:
                     cursor = max(cursor, channel.seq)
                     yield events or b":\n\n"
                     continue
                 try:
-                    seat, entries, cursor, _ = await self.threads.run(id, partial(self._read, id, token, cursor))
+                    seat, entries, cursor, _ = await self.workers.run(id, partial(self._read, id, token, cursor))
                 except Refusal:
                     return
                 except Unavailable:

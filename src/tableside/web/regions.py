@@ -18,8 +18,10 @@ from msgspec import Struct
 
 from tableside.engine.errors import TooLate
 from tableside.engine.sheets import Sheet
+from tableside.engine.text import listed_briefly
+from tableside.engine.world import Scene
 from tableside.forecasting.fights import can_forecast
-from tableside.tables import SeatReader, View
+from tableside.tables import SeatReader, SeatView, ThreadView, View
 from tableside.web import rulebook
 from tableside.web.cast import cast_of, map_of, own_sheets
 from tableside.web.templating import Links, assets_digest, fragment
@@ -71,6 +73,8 @@ class Status(Struct):
     # How many things wait on this seat.
     count: int
     questions: list[Asked]
+    # The ids of the threads in which this seat can write.
+    writable: list[str]
 
 
 def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[str, Region], Status]:
@@ -81,9 +85,18 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
     tokens = faces if chart else {}
     panels = [one for one in view.panels if not (one.is_order or one.is_private or chart in one.parts)]
     notice = "This table is archived." if view.archived else "The deadlines are paused." if view.paused else ""
-    waits = waits_of(view, handled)
+    here = reader.thread()
+    waits, is_played = waits_of(view, handled, here.id), here.id == view.thread
+    # A player's own scene, when they are reading another. For anyone, the way out of a closed thread.
+    is_astray = here.closed or (is_played and bool(own) and own[0].thread != here.id)
+    home = next(one for one in view.threads if one.id == view.home) if is_astray else None
+    listed = view.threads if here in view.threads else [*view.threads, here]
+    calling = sorted({wait.thread for wait in waits if wait.is_mine})
+    others = [one for one in view.seats if one.id != seat.id and (one.gm or not here.private or one.id in here.readers)]
     found = {
-        "heading": Region("dock.html", "heading", view.scene, view.name, game.name, view.session, chart is not None),
+        "heading": _heading(view, here, game.name, chart is not None),
+        "threads": Region("threads.html", "threads", view.id, listed, here, calling, seat.gm and not view.archived),
+        "whereabouts": Region("threads.html", "whereabouts", view.id, here, home, seat.gm and not view.archived),
         "vitals": Region("cast.html", "own_vitals", own[0] if own else None),
         "cast": Region(
             "cast.html", "cast", view.scene, cast_of(view), panels, chart, tokens, seat.gm, can_forecast(game)
@@ -91,15 +104,34 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
         "map": Region("map.html", "large_map", chart, tokens),
         "sheet_pane": _sheet_pane(reader, view, links, own, showing.sheet),
         "prompts": Region(
-            "dock.html", "prompts", view.id, view.seat, notice, view.failures, waits, view.suggestions, view.undo
+            "dock.html",
+            "prompts",
+            view.id,
+            view.seat,
+            notice,
+            view.failures,
+            waits,
+            view.suggestions if is_played else [],
+            view.undo,
         ),
-        "voices": Region("dock.html", "voices", view.seat, view.seats, reader.voices(), game.gm_title),
+        "voices": Region(
+            "composer.html", "voices", view.seat, others, here, reader.characters(), reader.voices(), game.gm_title
+        ),
+        "awaits": Region("composer.html", "awaits", others, _names(view, others)),
     }
     if showing.actions:
         people = [(sheet.id, sheet.name, sheet.face) for sheet in view.sheets]
         extras = (game.lore_title, seat.gm and can_forecast(game), chart is not None)
         found["actions"] = Region(
-            "palette.html", "results", view.id, view.actions, view.suggestions, people, rulebook.headings(game), *extras
+            "palette.html",
+            "results",
+            view.id,
+            view.actions,
+            view.suggestions,
+            people,
+            view.threads,
+            rulebook.headings(game),
+            *extras,
         )
     digests = {id: region.digest for id, region in found.items()} | {"frame": _frame_digest(reader)}
     rows = {wait.id: wait for wait in waits}
@@ -107,11 +139,36 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
         Asked(one.id, one.title, rows[one.id].whose, one.mine, rows[one.id].due, _digest(one.form))
         for one in view.questions
     ]
-    return found, Status(digests, view.rerolls, sum(wait.is_mine for wait in waits), asked)
+    writable = [one.id for one in view.threads if not one.closed]
+    return found, Status(digests, view.rerolls, sum(wait.is_mine for wait in waits), asked, writable)
+
+
+def _heading(view: View, here: ThreadView, game_name: str, has_map: bool) -> Region:
+    """The present scene's title under its thread's, or under the session's number where the two are one."""
+    scene = view.scene if here.id == view.thread else Scene(title=here.title)
+    if here.private:
+        names = [seat.name for seat in view.seats if seat.gm or seat.id in here.readers]
+        kicker = "Private" if here.closed else f"Private to {listed_briefly([*names[1:], names[0]])}"
+    elif here.id != view.thread:
+        kicker = "Closed" if here.closed else "Talk"
+    elif scene.title:
+        kicker = f"Session {view.session}" if scene.title == here.title else here.title
+    else:
+        kicker = game_name
+    return Region("dock.html", "heading", kicker, scene.title or view.name, scene.text, here.private, has_map)
+
+
+def _names(view: View, readers: list[SeatView]) -> list[tuple[str, str]]:
+    """Whom an @ can call on in a thread: each name, with their player's if it is a character's."""
+    players = {seat.name for seat in readers}
+    heroes = [(one.name, one.player) for one in view.sheets if one.player in players and not one.follows]
+    return [*heroes, *((seat.name, "") for seat in readers)]
 
 
 def _frame_digest(reader: SeatReader) -> str:
-    return _digest(assets_digest(), reader.table_name, reader.is_archived, reader.seat.id, reader.seat.gm)
+    return _digest(
+        assets_digest(), reader.table_name, reader.is_archived, reader.seat.id, reader.seat.gm, reader.revealed()
+    )
 
 
 def _digest(*parts: object) -> str:
@@ -128,7 +185,8 @@ def _sheet_pane(reader: SeatReader, view: View, links: Links, own: list[Sheet], 
     if not seat.gm:
         return Region("side.html", "no_sheet", bool(seat.id), view.suggestions)
     private = [panel for panel in view.panels if panel.is_private]
-    is_up = any(seat.id in one.seats and not one.is_question for one in view.waiting)
+    turns = [one for one in view.waiting if one.thread == view.thread and not (one.is_question or one.post)]
+    is_up = any(seat.id in one.seats for one in turns)
     has_begun = len(view.seats) > 1 and (bool(view.scene.title) or any(not one.player for one in view.sheets))
     return Region("side.html", "gm_screen", view.suggestions, view.undo, is_up, private, links, view.invite, has_begun)
 
@@ -151,7 +209,7 @@ class RegionDigests:
             held = ()
         elif _frame_digest(reader) not in held:
             raise TooLate("This page is out of date. Reload it.")
-        page, view_key = (reader.table_id, reader.seat.id, links, showing), reader.view_key()
+        page, view_key = (reader.table_id, reader.seat.id, reader.thread_id, links, showing), reader.view_key()
         with self._lock:
             known_key, status = self._known.get(page, (None, None))
         if status and known_key == view_key and all(digest in held for digest in status.digests.values()):

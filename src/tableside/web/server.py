@@ -21,7 +21,7 @@ from tableside.web.app import create_app
 from tableside.web.context import Context
 from tableside.web.security import secured
 from tableside.web.settings import Settings, is_loopback
-from tableside.web.threads import yielding_during_uploads
+from tableside.web.workers import yielding_during_uploads
 
 # Workers are new processes, and get their settings from here.
 _HANDOVER = "_TABLESIDE_SETTINGS"

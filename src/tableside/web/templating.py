@@ -19,6 +19,7 @@ from tableside.engine.text import listed, listed_briefly, sentence, signed
 from tableside.render import odds
 from tableside.render.markup import MARKUPS
 from tableside.render.story import roll_in_words
+from tableside.tables import REACTIONS
 from tableside.web import cards, cast
 from tableside.web.icons import icon
 from tableside.web.zone_map import lay_out
@@ -92,6 +93,7 @@ TEMPLATES.filters |= {
     "vitals_of": cast.vitals_of,
     "numbers_of": cast.numbers_of,
     "gloss": cards.gloss,
+    "excerpt": cards.excerpt,
     "for_party": cards.for_party,
     "kind": lambda part: part.__struct_config__.tag,
 }
@@ -100,6 +102,7 @@ TEMPLATES.globals |= {
     "remarks": odds.remarks,
     "lay_out": lay_out,
     "markups": MARKUPS,
+    "reactions": REACTIONS,
     "icon": icon,
     "tell": cards.tell,
 }

@@ -8,7 +8,7 @@ from litestar.response import Stream
 
 from tableside.engine.text import searchable
 from tableside.render.markup import MARKUPS
-from tableside.render.story import story_text
+from tableside.render.story import story_text, with_thread_titles
 from tableside.tables import Card, SeatReader
 from tableside.web.cards import CardContext
 from tableside.web.context import AppRequest
@@ -36,13 +36,15 @@ def _stem(hyphenated: str) -> str:
 def download(request: AppRequest, reader: SeatReader, format: str) -> Stream:
     """The story as a file. As `html` it holds all that the seat sees; in any other format, only what is public."""
     request.context.slow_work.take(request.address)
-    headers = attachment(reader.table_name, _ENDINGS.get(format, "txt"))
+    name = f"{reader.table_name} {reader.thread().title}" if reader.thread_id else reader.table_name
+    headers = attachment(name, _ENDINGS.get(format, "txt"))
     if format == "html":
         styles = "".join((STATIC / name).read_text(encoding="utf-8") for name in _STYLES)
-        cards = (Card([entry]) for entry in reader.whole_log() if not entry.quiet)
+        cards = ((Card([entry]), title) for entry, title in with_thread_titles(reader.whole_log(), reader.titles()))
         html = TEMPLATES.get_template("transcript.html").generate(
             view=reader.view(), game=reader.game, cards=cards, context=CardContext(reader, live=False), styles=styles
         )
         return Stream(chunked(html), media_type="text/html", headers=headers)
-    text = story_text(reader.as_spectator().whole_log(), MARKUPS[format], f"{request.site}/t/{reader.table_id}")
+    public = reader.as_spectator()
+    text = story_text(public.whole_log(), MARKUPS[format], f"{request.site}/t/{reader.table_id}", public.titles())
     return Stream(chunked(text), media_type="text/markdown" if format == "markdown" else "text/plain", headers=headers)

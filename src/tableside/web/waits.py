@@ -11,7 +11,7 @@ from tableside.tables import View
 
 
 class WaitRow(Struct, kw_only=True):
-    """A question or a turn, with the people that it waits on."""
+    """A question, a turn or a reply, with the people that it waits on."""
 
     id: str
     title: str
@@ -24,6 +24,17 @@ class WaitRow(Struct, kw_only=True):
     is_mine: bool
     can_answer: bool
     has_default: bool
+    thread: str
+    # That thread's title, unless it is the one being read.
+    where: str
+    # The entry whose post waits, if it is a reply, and whether the reader can stop the waiting.
+    post: int
+    can_stop: bool
+
+    @property
+    def is_turn_here(self) -> bool:
+        """Whether it is a turn in the thread that is being read."""
+        return not (self.is_question or self.post or self.where)
 
     @property
     def whose(self) -> str:
@@ -31,11 +42,11 @@ class WaitRow(Struct, kw_only=True):
         return f"Waiting on {listed(name for name, _ in self.people)}"
 
 
-def waits_of(view: View, handled: Collection[str]) -> list[WaitRow]:
-    """A view's waits, those of the `handled` seats first. A player is shown by their character's face."""
+def waits_of(view: View, handled: Collection[str], thread: str) -> list[WaitRow]:
+    """A view's waits as seen from a thread, the `handled` seats' first. Players have their characters' faces."""
     sheets, seats = {sheet.id: sheet for sheet in view.sheets}, {seat.id: seat for seat in view.seats}
     questions = {question.id: question for question in view.questions}
-    waits = []
+    titles, waits = {one.id: one.title for one in view.threads if one.id != thread}, []
     for one in view.waiting:
         faces = {sheets[id].player: sheets[id].face for id in reversed(one.characters)}
         people = [
@@ -53,6 +64,10 @@ def waits_of(view: View, handled: Collection[str]) -> list[WaitRow]:
             is_mine=any(id in handled for id in one.seats),
             can_answer=question is not None,
             has_default=question is not None and question.has_default,
+            thread=one.thread,
+            where=titles.get(one.thread, ""),
+            post=one.post,
+            can_stop=one.can_stop,
         )
         waits.append(wait)
-    return sorted(waits, key=lambda wait: not wait.is_mine)
+    return sorted(waits, key=lambda wait: (not wait.is_mine, bool(wait.where)))

@@ -44,8 +44,8 @@ class Adventure(GameTable):
     def tags(self, name):
         return self.gm.sheet(name).tags
 
-    def up(self):
-        return [row.label for row in self.gm.panel("Round").parts[0].rows if "up now" in row.tags]
+    def up(self, thread=None):
+        return [row.label for row in self.gm.panel("Round", thread).parts[0].rows if "up now" in row.tags]
 
 
 @pytest.fixture

@@ -186,7 +186,9 @@ class Lore(Step[Campaign], tag="fellowship.lore"):
 @action("Command Lore", group="The world", rule="Lore", icon="scroll-text")
 def command_lore(form: Form[Campaign]) -> Steps:
     """Ask about a hero or their people, and their player decides what is true. The answer goes on the lore page."""
-    heroes = sorted(form.world.living(), key=form.plays)
+    world = form.world
+    # The player must be able to read the question.
+    heroes = sorted(world.living() if world.is_private else world.fellowship(), key=form.plays)
     hero = form.maybe(
         "about",
         "About",

@@ -37,7 +37,7 @@ def erase(play: Play[Campaign], hero: Hero, bond: Bond) -> None:
 
 def warn_of_last_bond(form: Form[Campaign], other: Someone) -> None:
     """Say so, if losing one Bond with someone would lose a Companion."""
-    held = sum(len(hero.bonds_with(other)) for hero in form.world.living())
+    held = sum(len(hero.bonds_with(other)) for hero in form.world.fellowship())
     if isinstance(other, Outsider) and held == 1:
         form.warn(f"That is the last Bond with {form.world.known_as(other)}, who will leave.")
 
@@ -45,10 +45,10 @@ def warn_of_last_bond(form: Form[Campaign], other: Someone) -> None:
 def update_companions(play: Play[Campaign]) -> None:
     """Drop Bonds with those who are gone, and make Companions of just the outsiders who have a Bond."""
     world = play.world
-    present = {one.id for one in world.characters}
+    present = {one.id for one in world.everyone()}
     for hero in world.all_heroes():
         hero.bonds = [bond for bond in hero.bonds if bond.other in present]
-    bonded = {bond.other for hero in world.living() for bond in hero.bonds}
+    bonded = {bond.other for hero in world.fellowship() for bond in hero.bonds}
     for one in world.characters:
         if isinstance(one, Outsider) and one.is_companion != (one.id in bonded):
             one.is_companion = one.id in bonded
@@ -73,9 +73,14 @@ def forge_bond(form: Form[Campaign]) -> Steps:
     """One sentence about someone else. A Bond with an outsider makes them a Companion."""
     world = form.world
     hero = form.actor(world.living(), none="You have no hero.")
-    outsiders = [one for one in world.on_stage() if isinstance(one, Outsider) and one.role != "overlord"]
+    outsiders = [
+        one
+        for one in world.in_sight()
+        if isinstance(one, Outsider) and one.role != "overlord" and not one.is_hidden
+        if one.is_companion or world.scene_of(one) == world.thread_id
+    ]
     known: list[Someone] = [
-        *(one for one in world.living() if one is not hero),
+        *(one for one in world.fellowship() if one is not hero),
         *sorted(outsiders, key=lambda one: not one.is_companion),
     ]
     other = form.maybe("other", "With", known, nothing="Someone new", default=next(iter(known), None))
@@ -152,7 +157,7 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
 
     def _holders(self, world: Campaign) -> list[Hero]:
         other = world.character(self.other)
-        return [hero for hero in world.living() if hero.bonds_with(other) and self.holder in (None, hero.id)]
+        return [hero for hero in world.fellowship() if hero.bonds_with(other) and self.holder in (None, hero.id)]
 
     def ask(self, world: Campaign) -> Ask | None:
         holders, other = self._holders(world), world.character(self.other)
@@ -192,7 +197,7 @@ def erase_bond(form: Form[Campaign]) -> Steps:
     """When a hero harms, forgets or fails a friend, or the Overlord comes between. The holder picks which."""
     world = form.world
     hero = form.actor([hero for hero in world.living() if hero.bonds], none="You hold no Bond.")
-    other = form.aim("other", "With", [one for one in world.characters if hero.bonds_with(one)], called=world.known_as)
+    other = form.aim("other", "With", [one for one in world.everyone() if hero.bonds_with(one)], called=world.known_as)
     warn_of_last_bond(form, other)
     is_for_another = form.seat.gm and world.player_of(hero) not in (None, form.seat.id)
     bond = None if is_for_another else form.pick("bond", "Which", hero.bonds_with(other), called=lambda bond: bond.text)
@@ -212,7 +217,7 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
 
     def _strangers(self, world: Campaign) -> list[Hero]:
         hero = world.hero(self.hero)
-        return [one for one in world.living() if one.id in self.others and not hero.bonds_with(one)]
+        return [one for one in world.fellowship() if one.id in self.others and not hero.bonds_with(one)]
 
     def ask(self, world: Campaign) -> Ask | None:
         hero, strangers = world.hero(self.hero), self._strangers(world)
@@ -248,11 +253,12 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
 
 def introduce(play: Play[Campaign], newcomer: Hero) -> None:
     """Ask the heroes for their first Bonds with a newcomer. Each has one such question at a time."""
-    others = [hero for hero in play.world.living() if hero is not newcomer]
+    others = [hero for hero in play.world.fellowship() if hero is not newcomer]
     asked = {step.hero: step for step in play.sitting.waiting(FirstBonds)}
     for hero, strangers in [(newcomer, others), *((other, [newcomer]) for other in others)]:
         ids = [stranger.id for stranger in strangers]
         if hero.id in asked:
             asked[hero.id].others = list(dict.fromkeys(asked[hero.id].others + ids))
         else:
-            play.start("First Bonds", [FirstBonds(hero.id, ids)], same_card=False)
+            with play.world.in_scene(play.world.scene_of(hero)):
+                play.start("First Bonds", [FirstBonds(hero.id, ids)], same_card=False)

@@ -25,8 +25,9 @@ def end_fellowship_with(play: Play[Campaign], community: Community) -> None:
 def update_communities(play: Play[Campaign]) -> None:
     """End the Fellowship of the destroyed, free the Move of a hero who is gone, and take back a lost Move's Gear."""
     world = play.world
-    living = {hero.id for hero in world.living()}
-    for community in world.communities:
+    living = {hero.id for hero in world.fellowship()}
+    # Everyone sees the communities, so they learn nothing from a private scene.
+    for community in () if world.is_private else world.communities:
         if community.destroyed and community.has_fellowship:
             end_fellowship_with(play, community)
         elif community.move and community.holder not in living:
@@ -69,7 +70,7 @@ class PickMove(Step[Campaign], tag="fellowship.pick_move"):
         return []
 
 
-@action("Add a community", group="The world", who="gm", rule="Communities", icon="house")
+@action("Add a community", group="The world", who="gm", rule="Communities", icon="house", for_all=True)
 def add_community(form: Form[Campaign]) -> None:
     """Its need stays your secret until you reveal it."""
     name, need = form.text("name", "Name"), form.sentence("need", "Its need")
@@ -78,7 +79,7 @@ def add_community(form: Form[Campaign]) -> None:
     play.say(f"The heroes know of {name}.")
 
 
-@action("Reveal a need", who="gm", rule="Communities")
+@action("Reveal a need", who="gm", rule="Communities", for_all=True)
 def reveal_need(form: Form[Campaign]) -> None:
     """Once the heroes have spent some time there."""
     untold = [one for one in form.world.communities if not one.need_known]
@@ -94,13 +95,13 @@ def can_give(sitting: Sitting[Campaign], community: Community) -> bool:
     )
 
 
-@action("Grant Fellowship", group="Rewards", who="gm", rule="Communities", icon="house-heart")
+@action("Grant Fellowship", group="Rewards", who="gm", rule="Communities", icon="house-heart", for_all=True)
 def grant_fellowship(form: Form[Campaign]) -> Steps:
     """Offer three Fellowship Moves, and name who picks: whoever is closest to them, or did the most."""
     world = form.world
     open_to_it = [one for one in world.communities if can_give(form.sitting, one)]
     community = form.pick("community", "From", open_to_it, none="No community has Fellowship left to give.")
-    hero = form.pick("hero", "Who picks", world.living(), none="There is no hero.")
+    hero = form.pick("hero", "Who picks", world.fellowship(), none="There is no hero.")
     known = form.library.all(FellowshipMove)
     moves = form.picks(
         "moves", "Three Moves", known, least=OFFERED, most=OFFERED, default=known[:OFFERED], note=FellowshipMove.summary
@@ -113,7 +114,7 @@ def grant_fellowship(form: Form[Campaign]) -> Steps:
     return [PickMove(hero.id, community.id, moves)]
 
 
-@action("End a Fellowship", rule="Communities")
+@action("End a Fellowship", rule="Communities", for_all=True)
 def end_fellowship(form: Form[Campaign]) -> None:
     """Its Move is lost with it."""
     world = form.world
@@ -121,7 +122,7 @@ def end_fellowship(form: Form[Campaign]) -> None:
         one
         for one in world.communities
         if one.has_fellowship
-        and (form.seat.gm or any(form.plays(hero) for hero in world.living() if hero.id == one.holder))
+        and (form.seat.gm or any(form.plays(hero) for hero in world.fellowship() if hero.id == one.holder))
     ]
     community = form.pick("community", "With", held, none="You hold no Fellowship Move.")
     how = form.pick("how", "The heroes", ["give up", "betray"])
@@ -132,7 +133,7 @@ def end_fellowship(form: Form[Campaign]) -> None:
     end_fellowship_with(play, community)
 
 
-@action("Change a community", who="gm", rule="Communities")
+@action("Change a community", who="gm", rule="Communities", for_all=True)
 def correct_community(form: Form[Campaign]) -> None:
     """Rename it, rewrite its need, or take it off the list."""
     community = form.pick("community", "Which", form.world.communities, none="There is no community.")

@@ -19,7 +19,7 @@ BLANK_GEAR = 5
 
 def why_not_playbook(world: Campaign, seat: str | None, name: str) -> str | None:
     """Why a new hero cannot have a playbook, or None."""
-    if taken := [hero for hero in world.living() if fold(hero.playbook) == fold(name)]:
+    if taken := [hero for hero in world.fellowship() if fold(hero.playbook) == fold(name)]:
         return f"Each playbook has one player, and {taken[0].name} is the {bare(name)}."
     return why_not_again(world, seat, name)
 

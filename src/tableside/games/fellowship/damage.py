@@ -203,10 +203,11 @@ def marks_of(someone: Someone) -> list[Mark]:
     return [Mark(f"{someone.id}:{stat}", f"{someone.name}’s {stat}", someone, stat) for stat in stats]
 
 
-def marks_in_party(world: Campaign) -> list[Mark]:
-    """The marked stats of the living heroes, and of the Companions whose stats are shown."""
-    party: list[Someone] = [*world.living(), *(one for one in world.companions() if one.visibility == "shown")]
-    return [one for someone in party for one in marks_of(someone)]
+def marks_in_party(world: Campaign, among: Sequence[Someone]) -> list[Mark]:
+    """The marked stats of the living heroes among some characters, and of the Companions whose stats are shown."""
+    party = [one for one in among if world.is_party(one) and one.visibility == "shown"]
+    able = [one for one in party if one.status in ("active", "taken_out")]
+    return [mark for someone in sorted(able, key=lambda one: not one.hero) for mark in marks_of(someone)]
 
 
 def heal(play: Play[Campaign], healed: Mark) -> None:

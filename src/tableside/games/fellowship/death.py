@@ -102,7 +102,7 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
             form.will(f"{hero.name} dies, and is gone for good")
             die(form.done(), hero)
             return []
-        near: list[Someone] = [*(one for one in form.world.living() if one is not hero), *form.world.companions()]
+        near: list[Someone] = [*(one for one in form.world.fellowship() if one is not hero), *form.world.companions()]
         mod = Mod(0, "Bonds, with nobody near")
         if near:
             nearest = form.pick(

@@ -104,9 +104,8 @@ def _read_favor(form: Form[Campaign], favors: list[Favor], none: str) -> Favor:
 @action("Call in a favor", group="The world", rule="Moves", icon="handshake")
 def call_favor(form: Form[Campaign]) -> None:
     """Whoever is owed can ask at any time, even before they do their own part."""
-    favor = _read_favor(
-        form, [one for one in form.world.favors if is_creditor(form.seat, form.world, one)], "Nobody owes you a favor."
-    )
+    owed = [one for one in form.world.favors_in_sight() if is_creditor(form.seat, form.world, one)]
+    favor = _read_favor(form, owed, "Nobody owes you a favor.")
     demand = form.sentence("demand", "What is asked")
     play = form.save("Call it in")
     favor.demand = demand
@@ -119,7 +118,8 @@ def call_favor(form: Form[Campaign]) -> None:
 def settle_favor(form: Form[Campaign]) -> None:
     """By doing what was asked, or with something Precious."""
     world = form.world
-    favor = _read_favor(form, [one for one in world.favors if form.plays(world.hero(one.debtor))], "You owe no favor.")
+    owed = [one for one in world.favors_in_sight() if form.plays(world.hero(one.debtor))]
+    favor = _read_favor(form, owed, "You owe no favor.")
     hero, creditor = world.hero(favor.debtor), world.name_of(favor.to)
     gift = form.maybe(
         "gift",

@@ -35,7 +35,7 @@ def _meant_for(item: Item) -> str | None:
 
 
 def _read_healed(form: Form[Campaign]) -> Mark:
-    marks = marks_in_party(form.world)
+    marks = marks_in_party(form.world, form.world.characters)
     none = "" if marks else "Nobody is hurt."
     return form.pick("heal", "Heal", marks, why_not=lambda mark: why_behind(form.world, mark.of), none=none)
 

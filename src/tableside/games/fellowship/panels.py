@@ -13,9 +13,11 @@ from tableside.games.fellowship.state import STAGES, Campaign, Community, Hero
 from tableside.kit.heroes import suggest
 
 
-def _cell(holder: Hero, other: Hero) -> Stat:
+def _cell(world: Campaign, holder: Hero, other: Hero) -> Stat:
     if holder is other:
         return Stat("", "")
+    if not world.is_in_sight(holder):
+        return Stat(f"{holder.name} is out of sight", "?")
     bonds = holder.bonds_with(other)
     return Stat(
         f"{holder.name} holds {counted(len(bonds), 'Bond')} with {other.name}",
@@ -26,15 +28,15 @@ def _cell(holder: Hero, other: Hero) -> Stat:
 
 
 def _bonds(world: Campaign) -> list[Panel]:
-    heroes = world.living()
-    cells = [[_cell(holder, other) for other in heroes] for holder in heroes]
+    heroes = world.fellowship()
+    cells = [[_cell(world, holder, other) for other in heroes] for holder in heroes]
     note = "Read across: ● is a Bond held. Working together gives Hope if Bonds run both ways, or else Despair."
     return [Panel("Bonds", [Grid("", [hero.name for hero in heroes], cells, note)])] if len(heroes) > 1 else []
 
 
 def _owed(sitting: Sitting[Campaign]) -> list[Row]:
     world, rows = sitting.world, []
-    for favor in world.favors:
+    for favor in world.favors_in_sight():
         debtor = world.hero(favor.debtor)
         offers = [offer("Settle", "settle_favor", favor=favor.id)] if world.plays(sitting.seat, debtor) else []
         offers += [offer("Call in", "call_favor", favor=favor.id)] if is_creditor(sitting.seat, world, favor) else []

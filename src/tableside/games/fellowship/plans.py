@@ -35,7 +35,7 @@ def move_plan(play: Play[Campaign], plan: Plan, stage: int) -> None:
             play.say(f"{community.name} is destroyed.")
 
 
-@action("Hatch a plan", group="The world", who="gm", rule="The Overlord", icon="castle")
+@action("Hatch a plan", group="The world", who="gm", rule="The Overlord", icon="castle", for_all=True)
 def hatch_plan(form: Form[Campaign]) -> None:
     """The players see it once it is approaching. Finished against a community, it destroys that community."""
     name = form.text("name", "The plan")
@@ -51,7 +51,7 @@ def hatch_plan(form: Form[Campaign]) -> None:
     move_plan(play, plan, 0)
 
 
-@action("Advance or foil a plan", group="The world", who="gm", rule="The Overlord", icon="castle")
+@action("Advance or foil a plan", group="The world", who="gm", rule="The Overlord", icon="castle", for_all=True)
 def advance_plan(form: Form[Campaign]) -> None:
     """You can move a plan on at any time, set it back, or strike it off."""
     plan = form.pick("plan", "Plan", form.world.plans, note=describe_stage, none="The Overlord has no plan yet.")

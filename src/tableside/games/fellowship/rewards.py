@@ -29,8 +29,8 @@ RULE = "Rest and rewards"
 
 def one_for_each_player(world: Campaign) -> list[Hero]:
     """The first living hero of each player, who casts that player's vote."""
-    heroes = {hero.seat: hero for hero in reversed(world.living()) if hero.seat}
-    return [hero for hero in world.living() if heroes.get(hero.seat or "") is hero]
+    heroes = {hero.seat: hero for hero in reversed(world.fellowship()) if hero.seat}
+    return [hero for hero in world.fellowship() if heroes.get(hero.seat or "") is hero]
 
 
 class Vote(Step[Campaign], tag="fellowship.vote"):
@@ -100,16 +100,24 @@ class Grant(Step[Campaign], tag="fellowship.grant"):
         form.will(_GRANTED[reward])
         play = form.done()
         play.say(f"The reward: {REWARDS[reward].lower()}.")
-        if reward == "level":
-            for hero in play.world.living():
-                level_up(play, hero)
-        else:
-            for hero in one_for_each_player(play.world):
-                play.start("A reward", [HealOne(hero.id) if reward == "heal" else Refill(hero.id)])
+        world = play.world
+        for hero in world.fellowship() if reward == "level" else one_for_each_player(world):
+            with world.in_scene(world.scene_of(hero)):
+                _reward(play, hero, reward)
         for ballot in self.ballots:
             if reward in ballot:
                 ballot.remove(reward)
         return _count(self.ballots, self.more)
+
+
+def _reward(play: Play[Campaign], hero: Hero, reward: Reward) -> None:
+    # One who has died in a private scene has still had a vote, since nobody else knows.
+    if hero.status == "dead":
+        return
+    if reward == "level":
+        level_up(play, hero)
+    else:
+        play.start("A reward", [HealOne(hero.id) if reward == "heal" else Refill(hero.id)])
 
 
 class HealOne(Step[Campaign], tag="fellowship.heal_one"):
@@ -118,7 +126,7 @@ class HealOne(Step[Campaign], tag="fellowship.heal_one"):
     hero: str
 
     def ask(self, world: Campaign) -> Ask | None:
-        marks, hero = marks_in_party(world), world.hero(self.hero)
+        marks, hero = marks_in_party(world, world.in_sight()), world.hero(self.hero)
         if not marks:
             return None
         return Ask(
@@ -134,7 +142,8 @@ class HealOne(Step[Campaign], tag="fellowship.heal_one"):
         return []
 
     def answer(self, form: Form[Campaign]) -> Steps:
-        healed = form.pick("heal", "Heal", sorted(marks_in_party(form.world), key=lambda mark: mark.of.id != self.hero))
+        marks = marks_in_party(form.world, form.world.in_sight())
+        healed = form.pick("heal", "Heal", sorted(marks, key=lambda mark: mark.of.id != self.hero))
         form.will(f"Clears the mark on {healed.name}")
         heal(form.done(), healed)
         return []
@@ -174,7 +183,7 @@ class Refill(Step[Campaign], tag="fellowship.refill"):
         return []
 
 
-@action("Declare one of the Two Things", group="Rewards", who="gm", rule=RULE, icon="trophy")
+@action("Declare one of the Two Things", group="Rewards", who="gm", rule=RULE, icon="trophy", for_all=True)
 def reward(form: Form[Campaign]) -> Steps:
     """The group votes on a reward for each. You break a tie, or close the vote."""
     deeds = form.picks("deeds", "The fellowship has", DEEDS, least=1, called=DEEDS.__getitem__)

@@ -158,7 +158,7 @@ def read_attempt(
         note=lambda other: "Hope" if other.is_mutual_with(hero) else "Despair",
     )
     form.section("Carrying on, and other Hope or Despair", folded=True)
-    others = [other for other in world.living() if other is not hero]
+    others = [other for other in world.fellowship() if other is not hero]
     ally = form.maybe(
         "carry_on",
         "Roll +Bonds to carry on for",

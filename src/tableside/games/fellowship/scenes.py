@@ -5,7 +5,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import sentence
 from tableside.games.fellowship.plans import describe_stage, move_plan, unfinished, warn_of_ruin
-from tableside.games.fellowship.state import Behind, Campaign, Hero
+from tableside.games.fellowship.state import Behind, Campaign, Hero, Outsider
 from tableside.kit.endings import end, left_behind
 from tableside.kit.scenes import open_scene, read_scene
 
@@ -48,7 +48,7 @@ def _leave_scene(play: Play[Campaign]) -> None:
 def _recover(world: Campaign, hero: Hero) -> None:
     """Clear a hero's marks, and their Companions', and make their own Gear whole, wherever it has gone."""
     hero.marks = []
-    for other in world.all_heroes():
+    for other in (one for one in world.everyone() if isinstance(one, Hero)):
         for item in [item for item in other.items if item.lent_by == hero.id]:
             other.items.remove(item)
             hero.items.append(item)
@@ -56,9 +56,10 @@ def _recover(world: Campaign, hero: Hero) -> None:
     for item in hero.items:
         if not item.found:
             item.uses, item.lost = item.starting_uses, False
-    for companion in world.companions(hero):
+    for companion in (one for one in world.everyone() if isinstance(one, Outsider) and hero.bonds_with(one)):
         # One who could still be called on in the last scene waits for that to be settled.
-        if not any(other.behind and other.bonds_with(companion) for other in world.living()):
+        is_wanted = any(other.behind and other.bonds_with(companion) for other in world.living())
+        if companion.status == "active" and not (companion.is_hidden or is_wanted):
             for trait in companion.traits:
                 trait.marked = False
 
@@ -95,7 +96,7 @@ def overlord_presence(form: Form[Campaign]) -> None:
     form.world.overlord_present = is_present
 
 
-@action("Recover", group="Rewards", who="gm", rule="Rest and rewards", icon="heart-pulse")
+@action("Recover", group="Rewards", who="gm", rule="Rest and rewards", icon="heart-pulse", for_all=True)
 def recover(form: Form[Campaign]) -> None:
     """A week in a safe place: every mark clears and Gear refills. Then the Overlord's plans advance."""
     world = form.world
@@ -107,11 +108,15 @@ def recover(form: Form[Campaign]) -> None:
         plans = [form.pick("plan", "The plan that advances", plans, note=describe_stage)]
     for plan in plans:
         warn_of_ruin(form, plan, plan.stage + 1)
-    play = end(form, "scene")
-    play.say(
+    if world.is_split:
+        form.warn("The whole fellowship Recovers, so every scene ends.")
+    play = end(form, "scene", everywhere=True)
+    play.say_everywhere(
         f"The fellowship Recovers for a week, in {sentence(place)} Every mark clears, and their Gear is whole again."
     )
-    close_scene(play, recovers=True)
+    for id in world.scene_ids():
+        with world.in_scene(id):
+            close_scene(play, recovers=True)
     for plan in plans:
         move_plan(play, plan, plan.stage + 1)
     if not plans:

@@ -160,7 +160,8 @@ def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
         offers = [offer("Talk Sense", "talk_sense", target=id), offer("Bond", "forge_bond", other=id)]
     else:
         offers = [offer("Finish Them", "finish_them", target=id), offer("Keep Busy", "keep_them_busy", target=id)]
-    held = [Row(bond.text, tags=[hero.name]) for hero in sitting.world.living() for bond in hero.bonds_with(outsider)]
+    holders = filter(sitting.world.is_in_sight, sitting.world.fellowship())
+    held = [Row(bond.text, tags=[hero.name]) for hero in holders for bond in hero.bonds_with(outsider)]
     is_leader = outsider.role in ("overlord", "general")
     tags = those_that_hold({ROLES[outsider.role]: is_leader, "outclasses you": outsider.outclasses})
     return Sheet(

@@ -1,11 +1,14 @@
 """A campaign as it is stored."""
 
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, field
 
 from tableside.engine.editing import house_rule
 from tableside.engine.errors import Gone
+from tableside.engine.play import Play
+from tableside.engine.text import sentence
 from tableside.engine.world import Character
 from tableside.games.fellowship.content_types import (
     MAX_STAT,
@@ -269,6 +272,10 @@ class Campaign(HeroWorld[Someone], kw_only=True):
     """The whole state of a Fellowship table."""
 
     hero_name: ClassVar[str] = "hero"
+    scene_fields: ClassVar[tuple[str, ...]] = (
+        *HeroWorld.scene_fields,
+        *("between_scenes", "overlord_present", "shared_bonus_used", "advantages", "stopgaps"),
+    )
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     between_scenes: bool = False
@@ -293,12 +300,17 @@ class Campaign(HeroWorld[Someone], kw_only=True):
         raise Gone(id)
 
     def all_heroes(self) -> list[Hero]:
-        """Every hero, the dead included."""
+        """The heroes of this scene, the dead included."""
         return [one for one in self.characters if isinstance(one, Hero)]
 
     def living(self) -> list[Hero]:
-        """The heroes who are not dead."""
+        """The heroes of this scene who are not dead."""
         return [hero for hero in self.all_heroes() if hero.status != "dead"]
+
+    def fellowship(self) -> list[Hero]:
+        """The heroes of every scene, less those whom this scene knows to be dead."""
+        heroes = (one for one in self.everyone() if isinstance(one, Hero))
+        return [hero for hero in heroes if hero.status != "dead" or not self.is_in_sight(hero)]
 
     def active(self) -> list[Hero]:
         """The heroes who are neither dead nor Taken Out."""
@@ -317,17 +329,24 @@ class Campaign(HeroWorld[Someone], kw_only=True):
         return [one for one in self.advantages if one.serves(hero) and (over is None or one.over.id == over.id)]
 
     def name_of(self, target: Target) -> str:
-        """A target's present name; or if they are gone or hidden, the one that they had."""
+        """A target's present name; or if they are gone or out of sight, the one that they had."""
         found = self.find(target.id)
-        return found.name if found and not found.is_hidden else target.name
+        return found.name if found and self._can_be_named(found) else target.name
 
     def known_as(self, someone: Someone) -> str:
-        """Someone's name, unless they are hidden."""
-        return "someone out of sight" if someone.is_hidden else someone.name
+        """Someone's name, unless they are hidden, or are an outsider in a private scene."""
+        return someone.name if self._can_be_named(someone) else "someone out of sight"
+
+    def _can_be_named(self, someone: Someone) -> bool:
+        return someone.hero or (not someone.is_hidden and self.is_in_sight(someone))
+
+    def favors_in_sight(self) -> list[Favor]:
+        """The favors that this scene may know of."""
+        return [favor for favor in self.favors if self.is_in_sight(self.character(favor.debtor))]
 
     def lost_by(self, seat: str | None) -> Hero | None:
         """The hero whom a player has most lately lost, if they have no other."""
-        theirs = [hero for hero in self.all_heroes() if seat and hero.seat == seat]
+        theirs = [one for one in self.everyone() if isinstance(one, Hero) and seat and one.seat == seat]
         return theirs[-1] if theirs and all(hero.status == "dead" for hero in theirs) else None
 
     def why_out(self, character: Someone) -> str | None:
@@ -357,3 +376,48 @@ class Campaign(HeroWorld[Someone], kw_only=True):
 
     def lost_in(self, hero: Someone) -> int | None:
         return (hero.died_in_session or 0) if isinstance(hero, Hero) and hero.status == "dead" else None
+
+    def company(self, leaving: Sequence[Someone]) -> list[Someone]:
+        """A Companion follows, if every hero here who holds a Bond with them goes."""
+        followers = [
+            one
+            for one in self.companions()
+            if (holders := [hero for hero in self.living() if hero.bonds_with(one)])
+            and all(hero in leaving for hero in holders)
+        ]
+        return [*leaving, *(one for one in followers if one not in leaving)]
+
+    def _parted(self, leaving: Sequence[Someone]) -> list[Advantage]:
+        """The Advantages whose holder and target would no longer be in one scene."""
+        ids = {one.id for one in leaving}
+        return [one for one in self.advantages if (one.holder in ids) != (one.over.id in ids)]
+
+    def lost_by_leaving(self, leaving: Sequence[Someone]) -> list[str]:
+        return [
+            f"An Advantage over {self.name_of(one.over)} is lost: {sentence(one.name)}" for one in self._parted(leaving)
+        ]
+
+    def see_off(self, play: Play[Any], leaving: Sequence[Someone], destination: Self) -> None:
+        """An Advantage goes along only with both its holder and its target. A temporary solution follows its hero."""
+        ids, parted = {one.id for one in leaving}, self._parted(leaving)
+        destination.advantages += [one for one in self.advantages if one.holder in ids and one not in parted]
+        self.advantages = [one for one in self.advantages if one.holder not in ids and one not in parted]
+        destination.stopgaps += [one for one in self.stopgaps if one.hero in ids]
+        self.stopgaps = [one for one in self.stopgaps if one.hero not in ids]
+        for hero in self.all_heroes():
+            hero.partners = [id for id in hero.partners if (id in ids) == (hero.id in ids)]
+        if any(isinstance(one, Outsider) and one.role == "overlord" and not one.is_hidden for one in leaving):
+            destination.overlord_present |= self.overlord_present
+            self.overlord_present = False
+
+    def take_in(self, play: Play[Any], other: Self) -> None:
+        self.advantages += other.advantages
+        self.stopgaps += other.stopgaps
+        self.between_scenes &= other.between_scenes
+        self.overlord_present |= other.overlord_present
+        self.shared_bonus_used |= other.shared_bonus_used
+        super().take_in(play, other)
+
+    def outlasts_scene(self, character: Someone) -> bool:
+        is_leader = isinstance(character, Outsider) and character.role in ("overlord", "general")
+        return (is_leader and character.status == "active") or super().outlasts_scene(character)

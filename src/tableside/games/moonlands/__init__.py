@@ -85,7 +85,7 @@ class Moonlands(KitGame[Story]):
         yield from (("a", aspect) for aspect in character.aspects)
 
     def heeds_posts(self, world: Story) -> bool:
-        return any(being.compelled_at for being in world.characters)
+        return any(being.compelled_at for being in world.everyone())
 
     def tidy(self, play: Play[Story]) -> None:
         play.world.drop_the_absent()
@@ -93,13 +93,16 @@ class Moonlands(KitGame[Story]):
         energy.update_tracks(play)
         play.world.keep_sides_together()
         conceding.update_conceding(play)
+        play.world.count_fate()
 
     def settled(self, play: Play[Story]) -> None:
         stories.catch_up(play)
         taking_turns.advance(play)
 
     def greet(self, play: Play[Story], hero: Being) -> None:
+        # Everyone learns of a new magi, wherever they come in.
         play.world.storyteller.fate += 1
+        play.world.fate_counted += 1
 
     def is_hurt(self, character: Being) -> bool:
         return character.stress > 0

@@ -33,7 +33,7 @@ def why_not_theirs_to_write(seat: Seat, world: Story, magi: Being) -> str | None
 @action("Write an Aspect from the past", group="Growth", rule="Magi", icon="quote")
 def write_aspect(form: Form[Story]) -> None:
     """A magi has five from their past. You write three of yours, and other players write the last two."""
-    heroes = sorted(form.world.heroes(), key=lambda one: not form.plays(one))
+    heroes = sorted((one for one in form.world.in_sight() if one.hero), key=lambda one: not form.plays(one))
     magi = form.pick("magi", "For", heroes, why_not=lambda one: why_not_theirs_to_write(form.seat, form.world, one))
     name = form.text("aspect", "The Aspect")
     play = form.done()
@@ -86,4 +86,4 @@ def reword(form: Form[Story]) -> None:
     play.say(f"“{aspect.name}” is now “{name}”{tagging}.")
     aspect.name = name
     if is_free != was_free:
-        world.tagged[aspect.id] = [] if is_free else [magi.id for magi in world.characters]
+        world.tagged[aspect.id] = [] if is_free else [magi.id for magi in world.everyone()]

@@ -81,7 +81,7 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
         being = world.character(self.being)
         others = [
             one.id
-            for one in world.heroes()
+            for one in world.heroes_anywhere()
             if not {one.seat, one.stand_in} & ({world.leader(being).seat, world.player_of(being)} - {None})
         ]
         return Ask(title=f"Is that worth a Fate point to {being.name}?", text=self.text, others=others, rule=RULE)
@@ -148,7 +148,7 @@ def compel(form: Form[Story]) -> Steps:
 @action("Award Fate", group="Fate", rule=RULE, icon="sparkle")
 def award(form: Form[Story]) -> None:
     """For a moment that made the game better. A player can award one to anyone but themselves."""
-    others = [hero for hero in form.world.heroes() if form.seat.gm or not form.plays(hero)]
+    others = [one for one in form.world.in_sight() if one.hero and (form.seat.gm or not form.plays(one))]
     if not others:
         form.refuse("There is nobody else to award it to.")
     award_fate(form, others, most=20 if form.seat.gm else 1)

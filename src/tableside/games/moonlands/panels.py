@@ -68,9 +68,8 @@ def panels(sitting: Sitting[Story]) -> list[Panel]:
             "Dropped", [Row(one.name, offers=[offer("Pick up", "move_relic", relic=one.id)]) for one in world.dropped]
         )
     )
-    parts.append(
-        Counter("The Storyteller’s Fate", world.storyteller.fate, offers=[offer("Change", "storyteller_fate")])
-    )
+    fate = world.storyteller.fate if sitting.seat.gm else world.fate_in_sight()
+    parts.append(Counter("The Storyteller’s Fate", fate, offers=[offer("Change", "storyteller_fate")]))
     return [*shown, *turn_panel(sitting), Panel("The scene", parts)]
 
 

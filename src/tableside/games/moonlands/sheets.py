@@ -14,7 +14,7 @@ from tableside.games.moonlands.tags import is_free
 
 
 def _own_magi(sitting: Sitting[Story]) -> Being | None:
-    return next((hero for hero in sitting.world.heroes() if hero.seat == sitting.seat.id), None)
+    return next((hero for hero in sitting.world.heroes_anywhere() if hero.seat == sitting.seat.id), None)
 
 
 def aspect_row(sitting: Sitting[Story], aspect: Aspect, on: Being | None = None) -> Row:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, field
 
@@ -263,6 +263,14 @@ class Being(Fated, kw_only=True):
             taken.append("extreme")
         return [severity for severity in ABSORBS if severity not in taken] if self.kind == "magi" else []
 
+    def leave_conflict(self) -> None:
+        """End what holds only in the conflict that they are in."""
+        self.wards, self.crossing, self.moved = [], None, 0
+        if not (self.conceding and self.behind):
+            self.consequences_in_conflict = 0
+        for ring in self.rings:
+            ring.resting = False
+
     def summoning_cost(self, ring: Ring) -> int:
         """The Energy that it takes them to summon from a Ring."""
         return ring.energy + self.surcharge(ring.region)
@@ -300,9 +308,16 @@ class Story(TurnWorld[Being], kw_only=True):
     hero_name: ClassVar[str] = "magi"
     round_name: ClassVar[str] = "Exchange"
     fight_name: ClassVar[str] = "conflict"
+    scene_fields: ClassVar[tuple[str, ...]] = (
+        *TurnWorld.scene_fields,
+        *("aspects", "zones", "borders", "dropped", "fate_unseen"),
+    )
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     storyteller: Fated = field(default_factory=lambda: Fated(name="The Storyteller"))
+    # The Storyteller's points when they were last counted, and what they have gained or lost in this scene in private.
+    fate_counted: int = 0
+    fate_unseen: int = 0
     story: int = 1
     aspects: list[Aspect] = []
     # For each Aspect, the sides that have tagged it in this Story.
@@ -353,6 +368,15 @@ class Story(TurnWorld[Being], kw_only=True):
         """Whose Fate points pay for someone."""
         leader = self.leader(being)
         return leader if leader.hero else self.storyteller
+
+    def count_fate(self) -> None:
+        """Put any change in the Storyteller's points down to this scene."""
+        change, self.fate_counted = self.storyteller.fate - self.fate_counted, self.storyteller.fate
+        self.fate_unseen = self.fate_unseen + change if self.is_private else 0
+
+    def fate_in_sight(self) -> int:
+        """The Storyteller's points as this scene knows them, which is without what private scenes have done to them."""
+        return max(0, self.storyteller.fate - sum(other.fate_unseen for other in self._elsewhere if other.is_private))
 
     def is_party(self, character: Being) -> bool:
         return self.leader(character).hero
@@ -423,9 +447,32 @@ class Story(TurnWorld[Being], kw_only=True):
 
     def end_fight(self, play: Play[Any]) -> None:
         for being in self.characters:
-            being.wards, being.crossing, being.moved = [], None, 0
-            if not (being.conceding and being.behind):
-                being.consequences_in_conflict = 0
-            for ring in being.rings:
-                ring.resting = False
+            being.leave_conflict()
         super().end_fight(play)
+
+    def company(self, leaving: Sequence[Being]) -> list[Being]:
+        """A magi and their creatures keep together."""
+        sides = {being.side for being in leaving}
+        return [being for being in self.characters if being.side in sides]
+
+    def see_off(self, play: Play[Any], leaving: Sequence[Being], destination: Self) -> None:
+        """They keep their stress and their creatures, since for them no scene has ended."""
+        for being in leaving:
+            being.leave_conflict()
+            being.zone, being.status = None, "active" if being.status == "left" else being.status
+
+    def take_in(self, play: Play[Any], other: Self) -> None:
+        """The other scene's map is taken only if this one has none."""
+        if not self.zones:
+            self.zones, self.borders = other.zones, other.borders
+        self.aspects += other.aspects
+        self.dropped += other.dropped
+        self.fate_unseen += other.fate_unseen
+        # A ward lasts by the number of its Exchange, which may now be another.
+        ahead = other.round - self.round if self.turns else 0
+        for ward in (ward for being in other.characters for ward in being.wards):
+            ward.round -= ahead
+        super().take_in(play, other)
+
+    def outlasts_scene(self, character: Being) -> bool:
+        return character.kind == "magi" or super().outlasts_scene(character)

@@ -67,12 +67,14 @@ def _apply(play: Play[Story], being: Being, endings: list[Ending]) -> None:
         being.fate = being.refresh if being.hero else being.fate
 
 
-def _end_scene(form: Form[Story], *more: Ending, staying: Collection[str] = ()) -> Play[Story]:
-    """Send a form that ends the scene, and perhaps more with it. The foes who are `staying` do not follow."""
-    world = form.world
-    if world.dropped:
-        form.warn(f"Left behind for good: {listed(relic.name for relic in world.dropped)}.")
-    play = end(form, "scene", *more)
+def _warn_of_dropped(form: Form[Story]) -> None:
+    if dropped := form.world.dropped:
+        form.warn(f"Left behind for good: {listed(relic.name for relic in dropped)}.")
+
+
+def _end_scene(play: Play[Story], *more: Ending, staying: Collection[str] = ()) -> None:
+    """End the scene, and perhaps more with it. The foes who are `staying` do not follow."""
+    world = play.world
     _pass(play, lambda being: ["scene", *more, *(_LEFT if being.id in staying else ())])
     if world.turns:
         world.end_fight(play)
@@ -82,7 +84,6 @@ def _end_scene(form: Form[Story], *more: Ending, staying: Collection[str] = ()) 
     for zone in world.zones:
         zone.aspects = [aspect for aspect in zone.aspects if aspect.kind]
     catch_up(play)
-    return play
 
 
 @action("Start a scene", group="Story", who="gm", rule="Fate points", icon="clapperboard")
@@ -99,7 +100,9 @@ def scene(form: Form[Story]) -> None:
     staying = [one for one in able if one not in coming]
     if staying:
         form.warn(f"Not in the new scene, until you bring them in: {listed_briefly([one.name for one in staying])}.")
-    play = _end_scene(form, staying={one.id for one in staying})
+    _warn_of_dropped(form)
+    play = end(form, "scene")
+    _end_scene(play, staying={one.id for one in staying})
     open_scene(play, new)
     world.aspects = [Aspect(world.new_id("a"), name) for name in aspects]
     world.withdrawn = [id for id in world.withdrawn if id not in {one.id for one in coming}]
@@ -107,36 +110,48 @@ def scene(form: Form[Story]) -> None:
         lay_out(play, chart)
 
 
-@action("Start a session", group="Story", who="gm", rule="Fate points", icon="calendar")
+@action("Start a session", group="Story", who="gm", rule="Fate points", icon="calendar", for_all=True)
 def session(form: Form[Story]) -> None:
     """Moderate consequences clear."""
-    play = end(form, "session")
+    play = end(form, "session", everywhere=True)
     open_session(play)
-    _pass(play, lambda being: ["session"])
+    for id in play.world.scene_ids():
+        with play.world.in_scene(id):
+            _pass(play, lambda being: ["session"])
 
 
-@action("Start a Story", group="Story", who="gm", rule="Fate points", icon="book-open")
+@action("Start a Story", group="Story", who="gm", rule="Fate points", icon="book-open", for_all=True)
 def story(form: Form[Story]) -> None:
     """Fate points return to Refresh, every first tag is free again, and Severe consequences clear."""
     world, title = form.world, form.text("title", "What it is called", required=False)
-    if rich := [f"{magi.name} {magi.fate - magi.refresh}" for magi in world.heroes() if magi.fate > magi.refresh]:
+    heroes = world.heroes_anywhere()
+    if rich := [f"{magi.name} {magi.fate - magi.refresh}" for magi in heroes if magi.fate > magi.refresh]:
         form.warn(f"Fate points above Refresh are lost: {listed(rich)}.")
-    play = _end_scene(form, "story")
-    world.story, world.tagged, world.storyteller.fate = world.story + 1, {}, len(world.heroes())
-    play.say(f"Story {world.story}{': ' + title if title else ''}", heading=True)
-    play.say("Fate points return to Refresh, and every first tag is free again.")
+    if world.is_split:
+        form.warn("A Story is the whole table’s, so every scene ends.")
+    for id in world.scene_ids():
+        with world.in_scene(id):
+            _warn_of_dropped(form)
+    play = end(form, "scene", "story", everywhere=True)
+    for id in world.scene_ids():
+        with world.in_scene(id):
+            _end_scene(play, "story")
+            world.fate_unseen = 0
+    world.story, world.tagged, world.storyteller.fate = world.story + 1, {}, len(heroes)
+    play.say_everywhere(f"Story {world.story}{': ' + title if title else ''}", heading=True)
+    play.say_everywhere("Fate points return to Refresh, and every first tag is free again.")
 
 
-@action("Declare a milestone", group="Growth", who="gm", rule="Fate points", icon="milestone")
+@action("Declare a milestone", group="Growth", who="gm", rule="Fate points", icon="milestone", for_all=True)
 def milestone(form: Form[Story]) -> None:
     """Each magi gains a skill point and a power point. A major one adds a Refresh, and frees the Extreme slot."""
     is_major = form.choose("size", "Milestone", {"lesser": "Lesser", "major": "Major"}) == "major"
-    if not form.world.heroes():
+    if not form.world.heroes_anywhere():
         form.refuse("There is no magi yet.")
     play = form.done()
-    for magi in play.world.heroes():
+    for magi in play.world.heroes_anywhere():
         magi.skill_points, magi.power_points = magi.skill_points + 1, magi.power_points + 1
         magi.refresh += is_major
         magi.extreme_used &= not is_major
     gains = "a skill point, a power point and a Refresh" if is_major else "a skill point and a power point"
-    play.say(f"A {'major' if is_major else 'lesser'} milestone: each magi gains {gains}.")
+    play.say_everywhere(f"A {'major' if is_major else 'lesser'} milestone: each magi gains {gains}.")

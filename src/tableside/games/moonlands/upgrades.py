@@ -4,8 +4,9 @@ from typing import Any
 
 
 def to_version_2(state: dict[str, Any]) -> None:
-    """Take each Zone's Aspects to be the map's own, and note whether the conflict is more than a duel."""
+    """Count the Storyteller's Fate, take Zones' Aspects to be the map's own, and note if a conflict has two sides."""
     world = state["world"]
+    world["fate_counted"] = world.get("storyteller", {}).get("fate", 0)
     for zone in world.get("zones", []):
         for aspect in zone["aspects"]:
             aspect["kind"] = "Nature"

@@ -15,8 +15,10 @@ from tableside.kit.fate import FateReroll, award_fate, show_fate_cost, spend_fat
 
 
 def fate_holders(world: Adventure) -> list[Adventurer]:
-    """The characters who have a Fate point, and may spend it now."""
-    return [character for character in world.characters if character.fate and _may_spend(world, character)]
+    """The characters who may spend a Fate point on a roll here: this scene's, and any hero whose player sees it."""
+    near = world.characters if world.is_private else world.everyone()
+    able = (one for one in near if one.fate and _may_spend(world, one))
+    return [one for one in able if one.hero or world.scene_of(one) == world.thread_id]
 
 
 def _may_spend(world: Adventure, character: Adventurer) -> bool:
@@ -73,7 +75,9 @@ class Rolling(Step[Adventure], kw_only=True):
         mode = world.house_rules.ask_fate
         if self.outcome is None or mode == "never":
             return None
-        holders = [one for one in world.characters if one.fate and one.hero and _may_spend(world, one)]
+        could_pay = [one for one in fate_holders(world) if one.hero]
+        # To stop for a hero in a private scene would tell everyone that they still have a point.
+        holders = [one for one in could_pay if world.is_in_sight(one)]
         if not (holders or self.has_paused) or any(character.is_hidden for character in self.concerns(world)):
             return None
         heroes = [character for character in self.concerns(world) if character.hero]
@@ -90,7 +94,7 @@ class Rolling(Step[Adventure], kw_only=True):
             title=title,
             text="Anyone with a Fate point can have this roll made again.",
             who=[who.id],
-            others=[holder.id for holder in holders],
+            others=[holder.id for holder in could_pay],
             # With overkill, any hit that is let stand might kill.
             default=None if (peril and peril.fatal) or world.house_rules.overkill else {"spend": ""},
             holds=[who.id],
@@ -134,7 +138,9 @@ class Rolling(Step[Adventure], kw_only=True):
 @action("Award Fate", group="Rewards", who="gm", rule="Fate", icon="sparkle")
 def award(form: Form[Adventure]) -> None:
     """For daring, for wit, for a good laugh."""
-    award_fate(form, form.world.on_stage(), most=20)
+    world = form.world
+    here = world.on_stage()
+    award_fate(form, [*here, *(one for one in world.in_sight() if one.hero and one not in here)], most=20)
 
 
 @action("Spend Fate on a free roll", group="Fate", rule="Fate", icon="sparkle")

@@ -22,7 +22,7 @@ def update_grapple(play: Play[Adventure], character: Adventurer) -> None:
         other = world.find(character.grappling)
         pair = [character, other] if other else []
         is_held = other and other.grappling == character.id and world.is_fighting(other) == world.is_fighting(character)
-        if not (is_held and all(one.is_up and not one.is_hidden for one in pair)):
+        if not (is_held and all(one.is_up and one in world.on_stage() for one in pair)):
             character.grappling = None
             if other and other.grappling == character.id:
                 other.grappling, other.pinned = None, False

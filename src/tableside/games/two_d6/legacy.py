@@ -47,7 +47,7 @@ def legacy(form: Form[Adventure]) -> None:
     heir = form.pick(
         "to",
         "To",
-        [hero for hero in world.heroes() if hero.is_active],
+        [one for one in world.in_sight() if one.hero and one.is_active],
         why_not=lambda hero: f"{hero.name} already carries a Legacy." if hero.legacy else None,
     )
     for key, name in ATTRIBUTES.items():

@@ -1,12 +1,15 @@
 """An adventure as it is stored, and the numbers that follow from a sheet."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, field
 
 from tableside.engine.editing import house_rule
+from tableside.engine.fields import Fields
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
+from tableside.engine.text import bare
 from tableside.games.two_d6.content_types import ATTRIBUTES, Ability, Attribute, Gear
 from tableside.kit.fate import Fated
 from tableside.kit.turns import TurnWorld
@@ -169,6 +172,10 @@ class Adventurer(Fated, kw_only=True):
         """The pack that they wear, or None."""
         return next((item for item in self.items if item.kind == "pack" and item.place == "worn"), None)
 
+    def drop_guard(self) -> None:
+        """End what holds only in the fight that they are in."""
+        self.defending = self.aiming = self.hiding = self.prone = False
+
     def at(self, place: Place) -> list[Item]:
         """Their items in one place."""
         return [item for item in self.items if item.place == place]
@@ -223,6 +230,8 @@ class Carrier(Struct, kw_only=True):
 class Adventure(TurnWorld[Adventurer], kw_only=True):
     """The whole state of a 2D6 table."""
 
+    scene_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.scene_fields, "carriers", "ground")
+
     house_rules: HouseRules = field(default_factory=HouseRules)
     carriers: list[Carrier] = []
     ground: list[Item] = []
@@ -241,7 +250,7 @@ class Adventure(TurnWorld[Adventurer], kw_only=True):
         return piles + [item.contents for pile in piles for item in pile if item.kind == "pack"]
 
     def all_items(self) -> list[Item]:
-        """Every item at the table, wherever it lies."""
+        """Every item in the scene, wherever it lies."""
         return [item for pile in self.piles() for item in pile]
 
     def lost_in(self, hero: Adventurer) -> int | None:
@@ -273,6 +282,28 @@ class Adventure(TurnWorld[Adventurer], kw_only=True):
 
     def end_fight(self, play: Play[Any]) -> None:
         for character in self.fighters():
-            character.defending = character.aiming = character.hiding = character.prone = False
+            character.drop_guard()
             character.grappling, character.pinned = None, False
         super().end_fight(play)
+
+    def read_baggage(self, form: Fields) -> list[Any]:
+        return form.picks("beasts", "They take", [one for one in self.carriers if not one.left_behind])
+
+    def send_baggage(self, play: Play[Any], baggage: list[Any], destination: Self) -> None:
+        for carrier in baggage:
+            self.carriers.remove(carrier)
+            destination.carriers.append(carrier)
+            play.say(f"The {bare(carrier.name)} goes along.")
+
+    def see_off(self, play: Play[Any], leaving: Sequence[Adventurer], destination: Self) -> None:
+        """The party's beasts go with the last of its heroes."""
+        for character in leaving:
+            character.drop_guard()
+        if self.heroes() and all(hero in leaving for hero in self.heroes()):
+            destination.carriers += self.carriers
+            self.carriers = []
+
+    def take_in(self, play: Play[Any], other: Self) -> None:
+        self.carriers += other.carriers
+        self.ground += other.ground
+        super().take_in(play, other)

@@ -7,7 +7,7 @@ from tableside.engine.actions import action
 from tableside.tables.commands import TableForm
 from tableside.tables.desk import Contact, is_same, new_token
 from tableside.tables.errors import NotFound
-from tableside.tables.notices import outbox
+from tableside.tables.notices import digests, outbox
 from tableside.tables.transaction import Table
 
 CONFIRMATIONS_A_DAY = 3
@@ -54,7 +54,7 @@ def webhook(form: TableForm) -> None:
 
 @action("My notices", minor=True)
 def notices(form: TableForm) -> None:
-    """Be told when something waits on you, and once more before its deadline."""
+    """Be told when something waits on you, once more before its deadline, and when a post mentions you."""
     contacts = form.desk.private.contacts
     contact = contacts.get(form.seat.id, Contact())
     help = "With Developer Mode on in Discord: your profile, Copy User ID."
@@ -64,12 +64,17 @@ def notices(form: TableForm) -> None:
         form.note("Whoever hosts this server has not set it up to send email.")
     if email and not _EMAIL.fullmatch(email):
         form.problem("email", "That is not an email address. Write it as name@example.org.")
+    digest = form.choose("digest", "What else to hear of", digests.CHOICES, contact.digest)
+    if digest != "none" and not (discord or email):
+        form.warn("With no Discord ID and no email address, nothing can reach you.")
     is_new = bool(email) and not (email == contact.email and contact.confirmed)
     asked = [at for at in contact.asked if at > form.table.now - 86_400]
     if is_new and len(asked) >= CONFIRMATIONS_A_DAY:
         form.problem("email", f"At most {CONFIRMATIONS_A_DAY} confirmations are sent a day.", "Limits")
     form.save().confide("Your notice settings are saved.")
     contact.discord = discord
+    if digest != contact.digest:
+        contact.digest, contact.digest_due, contact.heard = digest, None, form.table.seq
     if discord or email:
         contacts[form.seat.id] = contact
     # They have seen it now, and if it still holds the next try brings it back.

@@ -66,11 +66,12 @@ def save_to_pack(form: TableForm) -> None:
     """Keep things that were made at this table, to use again here or to download for another."""
     table = form.table
     kinds = {kind: key for key, kind in table.game.content.items()}
-    made: dict[str, Content] = {
-        f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})": entry
-        for entry in table.game.pack_entries(table.state.world, table.library)
-        if not table.library.find(type(entry), entry.name)
-    }
+    world, made = table.state.world, dict[str, Content]()
+    for scene in world.scene_ids():
+        with world.in_scene(scene):
+            entries = table.game.pack_entries(world, table.library)
+        new = (entry for entry in entries if not table.library.find(type(entry), entry.name))
+        made |= {f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})": entry for entry in new}
     if not made:
         form.refuse("Nothing has been made at this table that its content lacks.")
     chosen = [made[label] for label in form.picks("things", "What", made, least=1)]

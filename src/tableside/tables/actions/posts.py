@@ -1,139 +1,96 @@
 """Posts, whispers and free rolls. None of them changes the game."""
 
 from tableside import dice
-from tableside.dice.tree import MAX_DICE, MAX_LENGTH, MAX_ROLLS
+from tableside.dice.tree import MAX_LENGTH
 from tableside.engine import limits
 from tableside.engine.actions import action
-from tableside.engine.errors import NotYours, Refusal
-from tableside.engine.fields import Fields
-from tableside.engine.log import Audience, Entry, Line, Post
-from tableside.engine.rolls import Outcome
-from tableside.engine.runner import TABLE
-from tableside.engine.world import Character, Seat
+from tableside.engine.errors import NotYours
+from tableside.engine.log import Audience, Entry, Post, overlap, reaches
+from tableside.engine.text import listed
 from tableside.render import markdown
-from tableside.render.private_tags import private_tag
+from tableside.tables import replies, threads
+from tableside.tables.actions.voices import read_character, read_voice, speak_under, usual_thread
+from tableside.tables.actions.words import WORDS, check_public, check_rolls, roll_freely, write_post
 from tableside.tables.commands import Command, TableForm
-from tableside.tables.transaction import Table
+from tableside.tables.desk import GM, AwaitedReply, Member, Thread
+from tableside.tables.notices import mentions
 
 MAX_EDITS = 20
-WORDS = "Add your words"
+REACTIONS = {"👍": "Like", "❤️": "Love", "😂": "Laugh", "😮": "Gasp", "😢": "Weep", "🎲": "Luck"}
+_REACTIONS_REMEMBERED = 50
 
 
-def voices(table: Table, seat: Seat) -> list[Character]:
-    """The characters that a seat can post and roll as, the likeliest first."""
-    world = table.state.world
-    mine = [character for character in world.on_stage() if world.plays(seat, character)]
-    # A player's own latest hero comes first.
-    return mine if seat.gm else sorted(mine, key=lambda character: character.seat == seat.id)[::-1]
-
-
-def stats_of(table: Table, character: Character | None) -> dict[str, int]:
-    """The numbers that `@name` stands for in a character's rolls. With no character, there are none."""
-    return table.game.stats(table.sitting(TABLE), character) if character else {}
-
-
-def _read_voice(form: TableForm) -> Character | None:
-    mine = voices(form.table, form.seat)
-    return form.maybe(
-        "character", "As", mine, nothing=form.seat.name, default=None if form.seat.gm or not mine else mine[0]
-    )
-
-
-def read_words(form: Fields, name: str, label: str, *, required: bool, default: str = "") -> str:
-    """Read a field of Markdown that anyone may see, and check the rolls that it holds in double brackets."""
-    text = form.text(name, label, default, required=required, most=limits.POST, kind="prose")
-    check_public(form, name, text)
-    _check_rolls(form, name, text)
-    return text
-
-
-def check_public(form: Fields, name: str, text: str) -> None:
-    """Note a problem if words that everyone will read are marked as private, in the way of another table or forum."""
-    if tag := private_tag(text):
-        form.problem(
-            name,
-            f"“{tag}” hides nothing here: everyone would read this. Send private words as a post with “Whisper to”, "
-            f"and a private roll from “Roll dice” with “Secret”. To write it as it is, type \\{tag}.",
-        )
-
-
-def _check_rolls(form: Fields, name: str, text: str) -> None:
-    as_they_are = r"To write the brackets as they are, type \[[."
-    rolls = 0
-    try:
-        for expression in markdown.inline_rolls(text):
-            if (rolls := rolls + len(dice.parse(expression))) > MAX_ROLLS:
-                form.problem(name, f"A post can hold at most {MAX_ROLLS} rolls.")
-                return
-    except dice.DiceError as error:
-        form.problem(name, f"A roll in [[ ]] cannot be read. {error} {as_they_are}")
-    if rolls and markdown.has_nested_roll(text):
-        form.problem(
-            name,
-            "A roll in [[ ]] cannot hold another. Write one roll, such as [[d20+d4]], or roll the inner one first. "
-            + as_they_are,
-        )
-
-
-def write_post(command: Command, text: str, field: str, to: Audience, speaker: Character | None) -> Post:
-    """Put words on a command's entry, rolling whatever they hold in double brackets."""
-    totals, thrown = [], 0
-    for expression in markdown.inline_rolls(text):
-        outcomes = _roll(command, expression, field, to, speaker)
-        totals.append(", ".join(str(outcome.total) for outcome in outcomes))
-        if (thrown := thrown + sum(len(outcome.dice) for outcome in outcomes)) > MAX_DICE:
-            raise Refusal(f"A post can roll at most {MAX_DICE:,} dice.", field)
-    command.entry.post = Post(text=text, html=markdown.to_html(text, totals), totals=totals, to=to)
-    return command.entry.post
-
-
-def _roll(
-    command: Command,
-    expression: str,
-    field: str,
-    to: Audience,
-    roller: Character | None,
-    faces: list[int] | None = None,
-) -> list[Outcome]:
-    try:
-        stats = stats_of(command.table, roller) if "@" in expression else None
-        result = dice.roll_faces(expression, faces, stats) if faces else dice.roll(expression, command.dice, stats)
-    except dice.DiceError as error:
-        raise Refusal(str(error), field) from None
-    outcomes = []
-    for rolled in result.rolls:
-        command.table.desk.last_roll += 1
-        label = rolled.comment or rolled.expression
-        outcome = Outcome.of(rolled, command.table.desk.last_roll, label, typed=faces is not None)
-        outcomes.append(outcome)
-        command.entry.lines.append(Line(roll=outcome, to=to))
-    return outcomes
+def _read_thread(form: TableForm) -> Thread:
+    thread = form.pick_thread(threads.open_to(form.table, form.seat), usual_thread(form))
+    form.fixed()
+    return thread
 
 
 @action("Post")
 def post(form: TableForm) -> None:
     """Write in Markdown. Dice in double brackets, such as [[2d6+1]], are rolled when you post."""
     text = form.text("text", "Your words", most=limits.POST, kind="prose")
-    speaker = _read_voice(form)
+    thread = _read_thread(form)
+    speaker = read_character(form, thread)
+    voice = read_voice(form, speaker)
     ooc = form.flag("ooc", "Out of character")
-    # An empty list must not quietly make a whisper public.
-    to = form.picks("to", "Whisper to", form.desk.seated(), least=int(form.args.get("to") is not None))
-    if not to:
+    audience = _read_whisper(form, thread)
+    awaited = _read_awaited(form, overlap(audience, thread.readers))
+    reply_to = _read_reply_to(form, thread, audience)
+    if audience is None:
         check_public(form, "text", text)
-    _check_rolls(form, "text", text)
+    check_rolls(form, "text", text)
     command = form.done()
-    audience = sorted({form.seat.id, *(seat.id for seat in to)}) if to else None
-    write_post(command, text, "text", audience, speaker).ooc = ooc
+    entry = command.entry
+    if voice and not ooc:
+        speak_under(command, thread, voice)
+    written = write_post(command, text, "text", audience, speaker or command.speaker)
+    written.ooc, written.reply_to, written.awaits = ooc, reply_to, awaited
     command.speak_as(None if ooc else speaker)
-    if not (ooc or to):
-        form.seat.last_post = command.entry.seq
+    if awaited:
+        by, name = form.seat.id, entry.voice or entry.by
+        reply = AwaitedReply(seq=entry.seq, thread=thread.id, author=by, speaker=name, to=audience, seats=list(awaited))
+        replies.wait_for(form.desk, reply)
+    if thread.kind == "scene" and audience is None and not ooc:
+        form.seat.last_post = entry.seq
+
+
+def _read_whisper(form: TableForm, thread: Thread) -> Audience:
+    def why_not(seat: Member) -> str | None:
+        return None if reaches(thread.readers, seat) else f"{seat.name} does not read this thread."
+
+    # An empty list must not quietly make a whisper public.
+    least = int(form.args.get("to") is not None)
+    to = form.picks("to", "Whisper to", form.desk.seated(), least=least, why_not=why_not)
+    return sorted({form.seat.id, *(seat.id for seat in to)}) if to else None
+
+
+def _read_awaited(form: TableForm, readers: Audience) -> list[str]:
+    def why_not(seat: Member) -> str | None:
+        if seat is form.seat:
+            return "A post cannot wait on its own writer."
+        return None if reaches(readers, seat) else f"{seat.name} could not read this post, so it cannot wait on them."
+
+    return [seat.id for seat in form.picks("awaits", "It waits on", form.desk.seated(), why_not=why_not)]
+
+
+def _read_reply_to(form: TableForm, thread: Thread, audience: Audience) -> int:
+    seq = form.number("reply_to", "In reply to", most=2**31 - 1)
+    form.fixed()
+    found = _seen_post(form, seq) if seq else None
+    if seq and not (found and found[0].thread == thread.id):
+        form.problem("reply_to", "There is no such post in this thread to reply to.")
+    elif found and (to := found[1].to) is not None and (audience is None or not {*audience} <= {*to, GM}):
+        names = listed(form.desk.name_of(id) for id in to if id != form.seat.id) or "yourself"
+        form.problem("reply_to", f"That post was whispered, so a reply can be whispered only to {names}.")
+    return seq
 
 
 @action("Roll dice", group="Dice", icon="dices")
 def roll(form: TableForm) -> None:
     """Roll anything: 2d6+1, 4dF, 4d6kh3, 2d6 vs 9. No rule acts on the result."""
     expression = form.text("expression", "Dice", most=MAX_LENGTH, suggest=["2d6", "4dF", "d6", "d20", "d%"])
-    roller = _read_voice(form)
+    roller = read_character(form, _read_thread(form))
     secret = form.secret = form.flag("secret", "Secret", help="Only you and the GM see it.")
     typed = (
         form.text("faces", "Your own dice", required=form.seat.own_dice, most=MAX_LENGTH) if form.desk.real_dice else ""
@@ -150,37 +107,46 @@ def roll(form: TableForm) -> None:
     words = form.text("words", "Your words", required=False, most=limits.POST, kind="prose")
     if not secret:
         check_public(form, "words", words)
-    _check_rolls(form, "words", words)
+    check_rolls(form, "words", words)
     form.button = "Roll"
     command, audience = form.done(), [form.seat.id] if secret else None
     command.speak_as(roller)
     if words:
         write_post(command, words, "words", audience, roller)
-    _roll(command, expression, "faces" if faces else "expression", audience, roller, faces)
+    roll_freely(command, expression, "faces" if faces else "expression", audience, roller, faces)
 
 
-def _read_post(form: TableForm, *, gm_too: bool) -> tuple[Entry, Post]:
-    seq = form.number("seq", "Post", most=2**31 - 1)
-    form.fixed()
+def _seen_post(form: TableForm, seq: int) -> tuple[Entry, Post] | None:
+    """An entry and its post, whole, if the sender can see that there is one."""
     entry = next(iter(form.table.entries([seq])), None)
     seen = entry and entry.seen_by(form.seat)
-    if not (entry and entry.post and seen and seen.post):
-        form.refuse("There is no such post. Start from the post itself.", "seq")
+    return (entry, entry.post) if entry and entry.post and seen and seen.post else None
+
+
+def _read_post(form: TableForm) -> tuple[Entry, Post]:
+    seq = form.number("seq", "Post", most=2**31 - 1)
+    form.fixed()
+    return _seen_post(form, seq) or form.refuse("There is no such post. Start from the post itself.", "seq")
+
+
+def _read_own_post(form: TableForm, *, gm_too: bool) -> tuple[Entry, Post]:
+    entry, post = _read_post(form)
     if entry.seat != form.seat.id and not (gm_too and form.seat.gm):
         raise NotYours("That post is someone else's.", "seq")
-    return entry, entry.post
+    return entry, post
 
 
 def _log_amendment(command: Command, entry: Entry, post: Post, what: str) -> None:
     command.table.amend(entry)
     command.entry.touches, command.entry.quiet = [entry.seq], True
+    command.entry.thread, command.entry.readers = entry.thread, entry.readers
     command.say(f"{command.seat.name} {what}.", post.to)
 
 
 @action("Edit a post")
 def edit_post(form: TableForm) -> None:
     """Everyone sees that it was edited, and the GM can read what it said. Its dice stay as they fell."""
-    entry, post = _read_post(form, gm_too=False)
+    entry, post = _read_own_post(form, gm_too=False)
     text = form.text("text", "Your words", post.text, most=limits.POST, kind="prose")
     if post.to is None:
         check_public(form, "text", text)
@@ -196,14 +162,16 @@ def edit_post(form: TableForm) -> None:
         command.say_unchanged()
         return
     post.earlier.append(post.text)
-    post.text, post.html, post.edited = text, markdown.to_html(text, post.totals), True
+    post.text, post.edited, post.mentions = text, True, mentions.mentioned_in(form.table, text, post.totals)
+    post.html = markdown.to_html(text, post.totals, post.mentions)
+    mentions.tell(form.table, entry)
     _log_amendment(command, entry, post, "edited a post")
 
 
 @action("Hide a post")
 def hide_post(form: TableForm) -> None:
     """Only its author and the GM can read a hidden post. Everyone still sees that it was there, and its dice."""
-    entry, post = _read_post(form, gm_too=True)
+    entry, post = _read_own_post(form, gm_too=True)
     if post.hidden_by_gm and not form.seat.gm:
         raise NotYours("The GM hid this post, and only the GM can show it again.", "seq")
     hidden = form.flag("hidden", "Hidden", not post.hidden)
@@ -215,4 +183,44 @@ def hide_post(form: TableForm) -> None:
         return
     post.hidden = hidden
     post.hidden_by_gm = post.hidden and form.seat.gm
+    form.desk.replies = [one for one in form.desk.replies if one.seq != entry.seq]
     _log_amendment(command, entry, post, "hid a post" if post.hidden else "showed a post again")
+
+
+@action("React to a post")
+def react(form: TableForm) -> None:
+    """It notifies nobody, and makes no entry in the log."""
+    entry, post = _read_post(form)
+    if post.hidden:
+        form.refuse("That post is hidden.", "seq")
+    # A heart is typed with and without the mark that makes it an emoji.
+    form.args = {**form.args, "emoji": "❤️"} if form.args.get("emoji") == "❤" else form.args
+    emoji = form.choose("emoji", "Reaction", REACTIONS)
+    is_on = form.flag("on", "Add it", True, help="Untick it to take yours back.")
+    form.done().is_logged = False
+    others = [seat for seat in post.reactions.get(emoji, []) if seat != form.seat.id]
+    post.reactions[emoji] = [*others, form.seat.id] if is_on else others
+    post.reactions = {one: seats for one in REACTIONS if (seats := post.reactions.get(one))}
+    form.table.amend(entry)
+    private = form.desk.private
+    latest = [(seq, revision) for seq, revision in private.reacted.items() if seq != entry.seq]
+    private.reacted = dict([*latest, (entry.seq, form.table.snapshot.row.revision + 1)][-_REACTIONS_REMEMBERED:])
+
+
+@action("Stop waiting for a reply", icon="hourglass")
+def stop_waiting(form: TableForm) -> None:
+    """Whoever wrote a post, or the GM, can let the story go on without its replies."""
+    own = {str(one.seq): one for one in replies.standing(form.table) if form.seat.gm or one.author == form.seat.id}
+    reply = own[
+        form.pick(
+            "seq",
+            "Post",
+            own,
+            called=lambda seq: f"{own[seq].speaker}, waiting on {listed(map(form.desk.name_of, own[seq].seats))}",
+            none="No post of yours waits on anyone.",
+        )
+    ]
+    form.button, form.thread = "Stop waiting", threads.by_id(form.table, reply.thread)
+    command = form.done()
+    form.desk.replies = [one for one in form.desk.replies if one.seq != reply.seq]
+    command.say(f"The story goes on without waiting for {listed(map(form.desk.name_of, reply.seats))}.", reply.to)

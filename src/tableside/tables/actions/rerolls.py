@@ -9,18 +9,21 @@ from tableside.engine.actions import action
 from tableside.engine.errors import TooLate
 from tableside.engine.forms import Form, read_typed_faces
 from tableside.engine.log import Line
+from tableside.engine.steps import AnyState
 from tableside.engine.throws import Throw, TypedFaces, script_for_reroll
 from tableside.engine.world import Character, Seat
 from tableside.tables.actions.game import record_change
 from tableside.tables.actions.reruns import repeat, run_again, state_before
 from tableside.tables.commands import Command, TableForm
-from tableside.tables.history import Change, Replay, Rerun
+from tableside.tables.history import Replay, Rerun
+from tableside.tables.merging import carry_over
 from tableside.tables.transaction import Table
 
 
 class Rerollable(Struct):
     """A roll that a seat could have made again, the command that made it, and the seat's characters who could pay."""
 
+    thread: str
     throw: Throw
     rerun: Rerun
     payers: list[Character]
@@ -28,23 +31,27 @@ class Rerollable(Struct):
 
 def rerollable(table: Table, seat: Seat) -> dict[int, Rerollable]:
     """What this seat could have rolled again, by the roll's number."""
-    if table.desk.replay is None or table.game.rerolls is None:
+    if (rerolls := table.game.rerolls) is None:
         return {}
-    world = table.state.world
-    mine = [character for character in table.game.rerolls.payers(world) if world.plays(seat, character)]
-    return {
-        throw.number: Rerollable(throw, rerun, payers)
-        for rerun in table.desk.replay.commands
-        for throw in rerun.throws
-        # A point gained after a roll, as by the death that it dealt, cannot pay for that roll.
-        if (seat.gm or not throw.secret) and (payers := [one for one in mine if one.id in throw.payers])
-    }
+    world, found = table.state.world, dict[int, Rerollable]()
+    for thread, replay in table.desk.replays.items():
+        with world.in_scene(thread):
+            mine = [character for character in rerolls.payers(world) if world.plays(seat, character)]
+        found |= {
+            throw.number: Rerollable(thread, throw, rerun, payers)
+            for rerun in replay.commands
+            for throw in rerun.throws
+            # A point gained after a roll, as by the death that it dealt, cannot pay for that roll.
+            if (seat.gm or not throw.secret) and (payers := [one for one in mine if one.id in throw.payers])
+        }
+    return found
 
 
 @action("Reroll", icon="rotate-ccw")
 def reroll(form: TableForm) -> None:
     """Spend a point to have a roll made again. What followed from it is taken back, and the new dice stand."""
-    table, replay, rerolls = form.table, form.desk.replay, form.table.game.rerolls
+    table, rerolls = form.table, form.table.game.rerolls
+    form.excuse("thread")
     form.rule = rerolls.rule if rerolls else ""
     offered = rerollable(table, form.seat)
     labels = {number: f"{one.throw.label} (#{number})" for number, one in offered.items()}
@@ -52,7 +59,7 @@ def reroll(form: TableForm) -> None:
     form.look("list")
     if len(offered) < 2:
         form.fixed()
-    if replay is None or rerolls is None or number not in offered:
+    if rerolls is None or number not in offered:
         raise TooLate("That roll cannot be made again: the game has moved on, or you have no point to spend.", "roll")
     chosen = offered[number]
     payment = Form(table.sitting(form.seat), {"character": form.args.get("character")}, form.mode)
@@ -70,31 +77,56 @@ def reroll(form: TableForm) -> None:
     form.button = "Reroll"
     command = form.done()
     entry, throw = command.entry, chosen.throw
-    entry.title = "Reroll"
+    entry.title, entry.thread = "Reroll", chosen.thread
     command.speak_as(payer)
     command.say(rerolls.announcement(payer, throw.number), [] if throw.secret else None)
     # Faces that are still waiting, unseen, have not followed from the roll. They wait on.
     unseen = [typed for one in table.state.open if one.id == throw.action for typed in one.typed]
     ahead = [TypedFaces(payer.id, form.seat.id, tuple(faces)), *unseen]
-    _run_afresh(command, replay, chosen.rerun, script_for_reroll(chosen.rerun.throws, throw, payer.id, ahead), throw)
+    _run_afresh(command, chosen, script_for_reroll(chosen.rerun.throws, throw, payer.id, ahead))
 
 
-def _run_afresh(command: Command, replay: Replay, rerolled: Rerun, script: list[Throw], throw: Throw) -> None:
-    """Run every command of the replay again, one of them by a new script, and make the result the table's state."""
-    table, entry = command.table, command.entry
+def _run_afresh(command: Command, chosen: Rerollable, script: list[Throw]) -> None:
+    """Run every command of a scene's replay again, one by a new script, and make the result the table's state."""
+    table, entry, replay = command.table, command.entry, command.table.desk.replays[chosen.thread]
+    as_it_was = _repeated(command, replay) if _is_overtaken(table, replay) else None
     state = state_before(table, replay.commands[0].seq)
     for rerun in replay.commands:
-        if rerun is rerolled:
+        if rerun is chosen.rerun:
             # New ids, since it may now need more than it left room for.
             rerun.last_id = table.state.world.last_id
             earlier = {one.number for one in rerun.throws}
-            _retell(command, rerun, earlier, run_again(command, state, rerun, script).lines)
+            _retell(command, rerun, earlier, run_again(command, state, rerun, script).told[chosen.thread])
         else:
             repeat(command, state, rerun)
-    runner.keep_questions(state.open, table.state.open, throw.action, entry.seq)
+    if as_it_was:
+        state = _with_the_other_scenes(table, chosen.thread, as_it_was, state)
+    runner.keep_questions(state.open, table.state.open, chosen.throw.action, entry.seq)
     before = table.stored_state
     table.set_state(state)
-    record_change(table, Change(entry.seq, entry.seat, entry.title, harmless=False), before)
+    record_change(command, entry.title, before, harmless=False)
+
+
+def _is_overtaken(table: Table, replay: Replay) -> bool:
+    """Whether the game has changed in some way that is no part of a replay, since its first command."""
+    own = {seq for rerun in replay.commands for seq in [rerun.seq, *rerun.retold]}
+    return any(change.seq > replay.commands[0].seq and change.seq not in own for change in table.desk.changes)
+
+
+def _repeated(command: Command, replay: Replay) -> AnyState:
+    state = state_before(command.table, replay.commands[0].seq)
+    for rerun in replay.commands:
+        repeat(command, state, rerun)
+    return state
+
+
+def _with_the_other_scenes(table: Table, thread: str, as_it_was: AnyState, rerolled: AnyState) -> AnyState:
+    """The present state, with the difference that a reroll makes. Its own scene's open actions are the reroll's."""
+    own = [action for action in rerolled.open if action.thread == thread]
+    as_it_was.open, rerolled.open = [], []
+    state = carry_over(table.game, as_it_was, rerolled, table.state)
+    state.open = [*(action for action in state.open if action.thread != thread), *own]
+    return state
 
 
 def _retell(command: Command, rerun: Rerun, numbers: set[int], lines: list[Line]) -> None:

@@ -13,6 +13,7 @@ from tableside.tables.actions.game import perform
 from tableside.tables.commands import Command
 from tableside.tables.desk import MAX_CHANGES
 from tableside.tables.history import Rerun
+from tableside.tables.merging import MOVED_ON
 from tableside.tables.transaction import Table, state_key
 
 
@@ -34,6 +35,7 @@ def run_again(command: Command, state: AnyState, rerun: Rerun, script: Sequence[
         args["question"] = next((action.question for action in state.open if action.id == rerun.answered), "")
     if rerun.last_id is not None:
         world.last_id = rerun.last_id
+    world.turn_to(entry.thread)
     sitting = table.sitting(table.desk.member(entry.seat) or runner.TABLE, state)
     sitting.seq = rerun.seq
     thrower = Thrower(command.dice, table.desk.last_roll, script)
@@ -51,4 +53,4 @@ def repeat(command: Command, state: AnyState, rerun: Rerun) -> None:
         run_again(command, state, rerun, thrown)
         if rerun.throws == thrown:
             return
-    raise TooLate("The game has moved on too far from there. Ask the GM to undo it.")
+    raise TooLate(MOVED_ON)

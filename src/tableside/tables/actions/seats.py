@@ -10,12 +10,12 @@ from tableside.engine.log import Line
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed
 from tableside.engine.throws import Thrower
+from tableside.engine.world import Character
 from tableside.kit.characters import assign
 from tableside.kit.likenesses import read_likeness
-from tableside.tables.actions.game import record_change
+from tableside.tables.actions.game import end_offer, record_change, tell
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import MAX_SEATS, Desk, Member, is_same, new_token
-from tableside.tables.history import Change
 from tableside.tables.transaction import Table
 
 JOIN = "join"
@@ -38,17 +38,18 @@ def check_invitation(table: Table, invite: str) -> None:
 
 def take_seat(table: Table, name: str) -> Member:
     """Add a seat, with no token yet, and log it. Raises `Refusal` if the table is full."""
-    member = _new_member(table.desk, name)
+    member = _new_member(table, name)
     entry = table.new_entry(member, JOIN)
     entry.lines.append(Line(text=f"{name} takes a seat."))
     table.append(entry)
     return member
 
 
-def _new_member(desk: Desk, name: str) -> Member:
+def _new_member(table: Table, name: str) -> Member:
+    desk = table.desk
     if len(desk.seated()) >= MAX_SEATS:
         raise Refusal(f"This table is full: it has {MAX_SEATS} seats.", rule="Limits")
-    desk.members.append(Member(id=f"s{len(desk.members) + 1}", name=name))
+    desk.members.append(Member(id=f"s{len(desk.members) + 1}", name=name, joined=table.seq))
     return desk.members[-1]
 
 
@@ -56,27 +57,31 @@ def _new_member(desk: Desk, name: str) -> Member:
 def add_seat(form: TableForm) -> None:
     """The table waits on them by name, and you press the buttons. A new link, later on, gives them a device."""
     name = read_name(form, form.desk, is_mine=False)
-    waiting = [hero for hero in form.table.state.world.heroes() if hero.seat is None]
+    world = form.table.state.world
+    waiting = [hero for hero in world.heroes_anywhere() if hero.seat is None]
     hero = form.maybe("hero", "They play", waiting, nothing="Nobody yet")
     form.button = "Seat them"
     command = form.done()
-    member = _new_member(form.desk, name)
+    member = _new_member(form.table, name)
     member.no_device = True
     if hero is None:
         command.say(f"{name} takes a seat.")
         return
+    world.turn_to(world.scene_of(hero))
+    command.entry.thread = world.thread_id
     play = Play(form.table.sitting(form.seat), Thrower(command.dice, form.desk.last_roll))
     runner.act(play, assign, {"character": hero.id, "to": member.id})
-    command.entry.lines += play.lines
-    _store_change_of_player(command, f"Give {hero.name} to {name}")
+    tell(command, play)
+    _store_change_of_player(command, f"Give {hero.name} to {name}", [hero])
 
 
-def _store_change_of_player(command: Command, title: str) -> None:
-    """Store who now plays whom, as a change that can be undone. It ends any offer of a reroll."""
-    table, entry, before = command.table, command.entry, command.table.stored_state
+def _store_change_of_player(command: Command, title: str, characters: list[Character]) -> None:
+    """Store who now plays some characters, as a change that can be undone. It ends their scenes' offers of a reroll."""
+    table, before = command.table, command.table.stored_state
     table.set_state(table.state)
-    record_change(table, Change(entry.seq, entry.seat, title, harmless=True), before)
-    table.desk.replay = None
+    record_change(command, title, before, harmless=True)
+    for character in characters:
+        end_offer(table, table.state.world.scene_of(character))
 
 
 @action("My emblem and colour", icon="palette", minor=True)
@@ -107,7 +112,7 @@ def away(form: TableForm) -> None:
     players = [member for member in _players(form) if form.seat.gm or member is form.seat]
     member = form.pick("seat", "Who", players, none="There are no players yet.")
     is_away = form.flag("away", "Away", not member.away)
-    lent = [one for one in form.table.state.world.characters if one.seat == member.id and one.stand_in]
+    lent = [one for one in form.table.state.world.everyone() if one.seat == member.id and one.stand_in]
     names = listed(character.name for character in lent)
     takes_back = bool(lent) and not is_away and form.flag("take_back", f"Take {names} back from the stand-in", True)
     command = form.save()
@@ -118,7 +123,7 @@ def away(form: TableForm) -> None:
         for character in lent:
             character.stand_in = None
         command.say(f"{member.name} plays {names} again.")
-        _store_change_of_player(command, f"Take {names} back")
+        _store_change_of_player(command, f"Take {names} back", lent)
 
 
 @action("My dice", group="Dice", icon="dice-5", minor=True)
@@ -147,7 +152,8 @@ def remove_seat(form: TableForm) -> None:
     command = form.done()
     member.left = True
     form.desk.private.forget(member.id)
-    form.desk.replay = None
+    for thread in list(form.desk.replays):
+        end_offer(form.table, thread)
     form.table.set_state(form.table.state)
     command.say(f"{member.name} has left the table.")
 

@@ -3,7 +3,7 @@
 from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.text import fold
-from tableside.tables.actions.posts import check_public
+from tableside.tables.actions.words import check_public
 from tableside.tables.commands import TableForm
 from tableside.tables.deadlines import set_paused
 

@@ -1,19 +1,30 @@
 """Undo: taking back the latest change that a seat knows of."""
 
+from itertools import pairwise
+
 from tableside.engine import runner
 from tableside.engine.actions import action
 from tableside.engine.errors import NotYours, Refusal, TooLate
+from tableside.engine.log import Entry, Line, reaches
+from tableside.engine.steps import AnyState
 from tableside.engine.world import Seat
-from tableside.tables.actions.game import ANSWER
+from tableside.store.queries import Reading
+from tableside.tables import threads
+from tableside.tables.actions.game import ANSWER, end_offer
 from tableside.tables.actions.reruns import repeat, state_before
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.history import Change
-from tableside.tables.transaction import Table, state_key
+from tableside.tables.merging import carry_over
+from tableside.tables.transaction import Table, read_entries, state_key
+
+# A thread with more entries than this is worth keeping, whatever they are.
+_LOOKED_AT = 100
 
 
 def latest_change(table: Table, seat: Seat) -> Change | None:
     """The latest change that a seat knows of, or None."""
-    return next((change for change in reversed(table.desk.changes) if seat.gm or not change.secret), None)
+    known = (one for one in reversed(table.desk.changes) if seat.gm or not (one.secret or one.unseen))
+    return next((change for change in known if reaches(change.readers, seat)), None)
 
 
 def why_no_undo(table: Table, seat: Seat) -> Refusal | None:
@@ -32,6 +43,7 @@ def why_no_undo(table: Table, seat: Seat) -> Refusal | None:
 def undo(form: TableForm) -> None:
     """Take back the latest change. Posts stay, and its rolls stay in sight, struck through."""
     table, desk = form.table, form.desk
+    form.excuse("thread")
     if refusal := why_no_undo(table, form.seat):
         raise refusal
     change = latest_change(table, form.seat)
@@ -39,37 +51,69 @@ def undo(form: TableForm) -> None:
     if form.number("seq", "Change", change.seq, most=2**31 - 1) != change.seq:
         raise TooLate("That is no longer the latest change. Look again before you undo.", "seq")
     form.fixed()
-    form.note(f"This takes back “{change.title}”, by {desk.name_of(change.seat)}.")
+    form.thread = threads.by_id(table, change.thread)
+    where = f", in “{form.title_of(form.thread)}”" if len(table.sitting(form.seat).readable_scenes()) > 1 else ""
+    form.note(f"This takes back “{change.title}”, by {desk.name_of(change.seat)}{where}.")
     command = form.done()
-    state = state_before(table, change.seq)
-    for later in desk.changes:
-        if later.seq > change.seq and later.secret:
-            table.set_document(state_key(later.seq), table.game.save(state))
-            repeat(command, state, later.secret)
+    state = _state_without(command, change)
     runner.reissue(state.open, table.state.open, command.entry.seq)
     table.set_state(state)
     table.set_document(state_key(change.seq), None)
     desk.changes.remove(change)
-    if desk.replay and any(one.seq == change.seq for one in desk.replay.commands[1:]):
-        desk.replay.commands = [one for one in desk.replay.commands if one.seq != change.seq]
-    else:
-        desk.replay = None
     _strike_undone(command, change)
+    replay = desk.replays.get(change.thread)
+    if replay and any(one.seq == change.seq for one in replay.commands[1:]):
+        replay.commands = [one for one in replay.commands if one.seq != change.seq]
+    else:
+        for entry in [command.entry, *command.echoes]:
+            end_offer(table, entry.thread)
+    if change.thread == f"t{change.seq}":
+        _forget_if_unused(table, change)
+
+
+def _state_without(command: Command, change: Change) -> AnyState:
+    """The state from before a change, with all the later ones, of which its sender knows nothing, made again."""
+    table, state = command.table, state_before(command.table, change.seq)
+    later = [one for one in table.desk.changes if one.seq > change.seq]
+    as_it_went = [*(state_before(table, one.seq) for one in later), table.state]
+    for one, (before, after) in zip(later, pairwise(as_it_went), strict=True):
+        table.set_document(state_key(one.seq), table.game.save(state))
+        if one.secret:
+            repeat(command, state, one.secret)
+        else:
+            state = carry_over(table.game, before, after, state)
+    return state
 
 
 def _strike_undone(command: Command, change: Change) -> None:
-    table = command.table
-    (undone,) = table.entries([change.seq])
-    for entry in [undone, *table.entries(undone.touches)]:
-        for line in entry.lines:
-            if entry is undone:
-                line.struck_by = line.struck_by or command.entry.seq
-            elif line.struck_by == undone.seq:
-                line.struck_by = None
-        table.amend(entry)
-        command.entry.touches.append(entry.seq)
+    undone, *echoes = command.table.entries([change.seq, *change.echoes])
+    for entry in [undone, *echoes]:
+        _strike(command, entry)
     is_secret = bool(undone.lines) and undone.lines[0].to is not None
     what = f"the answer to “{change.title}”" if undone.action == ANSWER else f"“{change.title}”"
     command.say(f"{command.seat.name} takes back {what}.", undone.lines[0].to if is_secret else undone.audience())
     if is_secret and undone.audience() is None:
         command.say(f"{command.seat.name} takes back a change.")
+    for echo in echoes:
+        told = command.entry_in(echo.thread)
+        told.lines.append(Line(text=f"{told.by} takes back a change.", to=echo.audience()))
+
+
+def _strike(command: Command, undone: Entry) -> None:
+    """Strike an entry's lines, and restore those that it struck."""
+    told = command.entry_in(undone.thread)
+    for entry in [undone, *command.table.entries(undone.touches)]:
+        for line in entry.lines:
+            if entry is undone:
+                line.struck_by = line.struck_by or told.seq
+            elif line.struck_by == undone.seq:
+                line.struck_by = None
+        command.table.amend(entry)
+        told.touches.append(entry.seq)
+
+
+def _forget_if_unused(table: Table, opening: Change) -> None:
+    """Take a thread whose opening is undone off the lists, unless it holds a post or a free roll, which undo leaves."""
+    first = read_entries(table.rows.after(opening.seq, _LOOKED_AT + 1, Reading(thread=opening.thread)))
+    if len(first) <= _LOOKED_AT and not any(entry.post or entry.action == "roll" for entry in first):
+        threads.take_up(table, opening.thread).undone = True

@@ -4,11 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tableside.engine.text import listed
-from tableside.render.markup import DISCORD
 from tableside.tables.desk import Contact, Notice
-from tableside.tables.transaction import Table, moment
-from tableside.tables.waits import awaited
+from tableside.tables.notices.wording import Item, discord_text, email_text
+from tableside.tables.transaction import Table
 
 # Whatever else comes up within this many seconds goes in the same message.
 GATHERING = 60
@@ -42,13 +40,13 @@ class Delivery(Struct):
     retry_after: float | None = None
 
 
-def add(table: Table, kind: str, seats: list[str], key: str) -> None:
-    """Queue news of a wait, "new" or "soon", for each of these seats on every channel that reaches it."""
+def add(table: Table, kind: str, seats: list[str], key: str, is_public: bool) -> None:
+    """Queue an item for each of these seats, on every channel that reaches it. Discord gets only what is public."""
     private = table.desk.private
     if table.desk.pace.kind == "live" or table.desk.archived:
         return
     for seat in seats:
-        if private.webhook:
+        if private.webhook and is_public:
             notice_for(table, "discord", "", GATHERING).items.append((kind, seat, key))
         if seat in private.contacts and private.contacts[seat].confirmed:
             notice_for(table, "email", seat, GATHERING).items.append((kind, seat, key))
@@ -67,7 +65,7 @@ def start_afresh(table: Table, recipient: str) -> None:
 def announce(table: Table) -> None:
     """Queue news of every present wait, as when notices begin."""
     for key, wait in table.desk.waits.items():
-        add(table, "new", wait.seats, key)
+        add(table, "new", wait.seats, key, wait.is_public)
 
 
 def notice_for(table: Table, channel: Literal["discord", "email", "confirmation"], seat: str, delay: float) -> Notice:
@@ -75,10 +73,19 @@ def notice_for(table: Table, channel: Literal["discord", "email", "confirmation"
     outbox = table.desk.private.outbox
     for notice in outbox:
         if (notice.channel, notice.seat) == (channel, seat):
-            notice.items = [item for item in notice.items if item[2] in table.desk.waits]
+            notice.items = [item for item in notice.items if _may_stand(table, item)]
             return notice
     outbox.append(Notice(channel=channel, seat=seat, due=table.now + delay))
     return outbox[-1]
+
+
+def _may_stand(table: Table, item: Item) -> bool:
+    kind, seat, key = item
+    if kind == "mention":
+        return any(str(one.seq) == key for one in table.desk.private.mentions.get(seat, ()))
+    if kind == "posts":
+        return table.desk.private.contacts.get(seat, Contact()).digest != "none"
+    return key in table.desk.waits
 
 
 def collect(table: Table, site: str, room: dict[str, int]) -> list[Message]:
@@ -142,10 +149,9 @@ def _write(table: Table, notice: Notice, site: str) -> Message | None:
     if not address or desk.archived:
         return None
     message = Message(site=site, table=table.id, notice=notice, address=address, subject="", text="")
-    standing = {one.key: one for one in awaited(table)}
-    items = [(kind, seat, key) for kind, seat, key in notice.items if key in standing and seat in standing[key].seats]
     if notice.channel == "discord":
-        return _for_discord(table, message, [item for item in items if not standing[item[2]].secret], link)
+        message.text, message.pings = discord_text(table, notice.items, link)
+        return message if message.text else None
     contact = desk.private.contacts[notice.seat]
     answer_link, message.unsubscribe = f"{link}/email#{contact.code}", f"{link}/unsubscribe?key={contact.stop_key}"
     if notice.channel == "confirmation":
@@ -156,30 +162,6 @@ def _write(table: Table, notice: Notice, site: str) -> Message | None:
             f"{answer_link}\n\nIf not, do nothing, and no notices will come.\n"
         )
         return message
-    if not items:
-        return None
-    lines = []
-    for key in dict.fromkeys(key for _, _, key in items):
-        due = desk.waits[key].deadline
-        lines.append(f"- {standing[key].title}" + (f" (by {moment(due):%a %d %b, %H:%M} UTC)" if due else ""))
-    is_reminder = any(kind == "soon" for kind, _, _ in items)
-    message.subject = f"{desk.name}: {'time is nearly up' if is_reminder else 'waiting on you'}"
-    message.text = "\n".join([f"{desk.name} is waiting on you:\n", *lines, f"\n{link}\n"])
-    message.text += f"\nTo stop these emails: {answer_link}\n"
-    return message
-
-
-def _for_discord(table: Table, message: Message, items: list[tuple[str, str, str]], link: str) -> Message | None:
-    """Word a message for Discord. It says who is awaited, but not for what: others may read the channel."""
-    desk = table.desk
-    names: dict[str, list[str]] = {"new": [], "soon": []}
-    for seat, kind in {seat: kind for kind, seat, _ in items}.items():
-        user = desk.private.contacts.get(seat, Contact()).discord
-        if user:
-            message.pings.append(user)
-        names[kind].append(f"<@{user}>" if user else DISCORD.escape(desk.name_of(seat)[:20]))
-    parts = [f"**{DISCORD.escape(desk.name)}**"]
-    parts += [f"Waiting on {listed(names['new'])}."] if names["new"] else []
-    parts += [f"Time is nearly up for {listed(names['soon'])}."] if names["soon"] else []
-    message.text = "\n".join([*parts, f"<{link}>"])
-    return message if items else None
+    message.subject, text = email_text(table, notice.items, link)
+    message.text = f"{text}\nTo stop these emails: {answer_link}\n"
+    return message if text else None

@@ -13,7 +13,7 @@ from tableside.store.schema import IMPORTING
 from tableside.tables import deadlines
 from tableside.tables.commands import DrawnDice
 from tableside.tables.errors import NotFound, Unavailable
-from tableside.tables.notices import outbox
+from tableside.tables.notices import digests, outbox
 from tableside.tables.notices.delivery import Sender
 from tableside.tables.notices.outbox import Delivery, Message
 from tableside.tables.storage import Storage
@@ -82,6 +82,7 @@ class Scheduler:
 
         def work(table: Table) -> list[Message]:
             deadlines.enforce(table, dice.for_attempt())
+            digests.queue_due(table)
             return outbox.collect(table, site, room.copy())
 
         # A table that is busy stays due, and is tried at the next tick.

@@ -1,16 +1,14 @@
-"""The log as one seat reads it: by entry, by card, by search, and since it last looked."""
+"""The log as one seat reads it: by entry, by card and by search, in one thread or with None in all."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec import Struct
 
-from tableside.engine import views
-from tableside.engine.formats import JsonFormat
 from tableside.engine.log import SEARCHABLE, Entry, Line, seen_by
-from tableside.engine.text import searchable
+from tableside.engine.text import is_storable, searchable
 from tableside.engine.world import Seat
-from tableside.render.sheets import sheet_facts
+from tableside.store.queries import Reading
 from tableside.tables.transaction import Table, read_entries
 
 PAGE = 40
@@ -18,6 +16,10 @@ PAGE = 40
 LEAD_IN = 4
 MAX_LIMIT = 500
 _ROLL_NUMBER = re.compile("#[0-9]{1,15}")
+_TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
+_WORD = re.compile(r"[^\W_]+")
+# An underscore within a word is a part of it, and so is a star between digits.
+_EMPHASIS = re.compile(r"(?<![^\W_])[*_~|`]+|[*_~|`]+(?![^\W_])")
 
 
 class Card(Struct):
@@ -54,26 +56,17 @@ class Opening(Struct):
     gap: tuple[int, int] | None
 
 
-class Bookmark(Struct):
-    """How far a seat has read, and the facts on its sheets at that time."""
-
-    seq: int
-    facts: dict[str, str]
+def reading(seat: Seat, thread: str | None) -> Reading:
+    """What the database is to give a seat of one thread, or with None, of all."""
+    return Reading(None if seat.gm else seat.id, thread)
 
 
-BOOKMARK = JsonFormat("table", Bookmark)
-
-
-def _reader(seat: Seat) -> str | None:
-    return None if seat.gm else seat.id
-
-
-def log(table: Table, seat: Seat, after: int, limit: int) -> list[Entry]:
+def log(table: Table, seat: Seat, thread: str | None, after: int, limit: int) -> list[Entry]:
     """The entries after a number that a seat may see, oldest first, and `MAX_LIMIT` at most."""
-    at_hand = table.snapshot.added
+    at_hand, limit = table.snapshot.added, min(limit, MAX_LIMIT)
     if after >= table.seq - len(at_hand):
-        return seen_by((entry for entry in at_hand if entry.seq > after), seat)[: min(limit, MAX_LIMIT)]
-    return seen_by(read_entries(table.rows.after(after, min(limit, MAX_LIMIT), _reader(seat))), seat)
+        return seen_by((one for one in at_hand if one.seq > after and thread in (None, one.thread)), seat)[:limit]
+    return seen_by(read_entries(table.rows.after(after, limit, reading(seat, thread))), seat)
 
 
 def cards(table: Table, seat: Seat, ids: Iterable[int]) -> list[Card]:
@@ -89,37 +82,39 @@ def _as_cards(entries: list[Entry]) -> list[Card]:
     return sorted(map(Card, grouped.values()), key=lambda card: card.place)
 
 
-def page_before(table: Table, seat: Seat, before: int | None = None) -> Page:
+def page_before(table: Table, seat: Seat, thread: str | None, before: int | None = None) -> Page:
     """The cards of the last `PAGE` entries that a seat sees before a number, or of the newest."""
-    entries = read_entries(table.rows.before(min(before or 2**31, table.seq + 1), PAGE + 1, _reader(seat)))
+    entries = read_entries(table.rows.before(min(before or 2**31, table.seq + 1), PAGE + 1, reading(seat, thread)))
     more = entries[PAGE - 1].seq if len(entries) > PAGE else None
     return Page(cards(table, seat, (entry.card for entry in entries[:PAGE])), more)
 
 
-def page_after(table: Table, seat: Seat, after: int) -> Page:
+def page_after(table: Table, seat: Seat, thread: str | None, after: int) -> Page:
     """The cards of the first `PAGE` entries that a seat sees after a number."""
-    entries = read_entries(table.rows.after(after, PAGE + 1, _reader(seat)))
+    entries = read_entries(table.rows.after(after, PAGE + 1, reading(seat, thread)))
     more = entries[PAGE - 1].seq if len(entries) > PAGE else None
     return Page(cards(table, seat, (entry.card for entry in entries[:PAGE])), more)
 
 
-def opening(table: Table, seat: Seat, last_read: int | None) -> Opening:
+def opening(table: Table, seat: Seat, thread: str, last_read: int | None) -> Opening:
     """The newest page of the story, and with it the page at which a seat stopped reading, however far back."""
-    newest = page_before(table, seat)
+    newest = page_before(table, seat, thread)
     if last_read is None or newest.more is None or newest.more <= last_read:
         return Opening(newest.cards, newest.more, None)
-    read = read_entries(table.rows.before(last_read + 1, LEAD_IN + 1, _reader(seat)))
+    read = read_entries(table.rows.before(last_read + 1, LEAD_IN + 1, reading(seat, thread)))
     earlier = read[LEAD_IN - 1].seq if len(read) > LEAD_IN else None
-    unread = page_after(table, seat, earlier - 1 if earlier else 0)
+    unread = page_after(table, seat, thread, earlier - 1 if earlier else 0)
     gap = (unread.more, newest.more) if unread.more and unread.more + 1 < newest.more else None
     both = {card.id: card for card in [*unread.cards, *newest.cards]}
     return Opening(sorted(both.values(), key=lambda card: card.place), earlier, gap)
 
 
-def changed_since(table: Table, seat: Seat, after: int) -> Page:
-    """The cards that are new, or that a later entry has touched."""
-    entries = log(table, seat, after, MAX_LIMIT)
-    touched = table.entries({seq for entry in entries for seq in entry.touches})
+def changed_since(table: Table, seat: Seat, thread: str | None, after: int, revision: int | None = None) -> Page:
+    """The cards that are new since an entry, or that a later one has touched, or with reactions since a revision."""
+    entries = log(table, seat, thread, after, MAX_LIMIT)
+    reacted = (seq for seq, then in table.desk.private.reacted.items() if revision is not None and then > revision)
+    touched = table.entries({*reacted, *(seq for entry in entries for seq in entry.touches)})
+    touched = [entry for entry in seen_by(touched, seat) if thread in (None, entry.thread)]
     more = entries[-1].seq if len(entries) == MAX_LIMIT else None
     if more is None and not touched and all(entry.card > after for entry in entries):
         # Each card began among these entries, so there is no more of it to read.
@@ -132,36 +127,51 @@ def card_of(table: Table, seat: Seat, seq: int) -> Card | None:
     return next(iter(cards(table, seat, (entry.card for entry in seen_by(table.entries([seq]), seat)))), None)
 
 
-def around(table: Table, seat: Seat, seq: int) -> list[Card]:
-    """The cards just before and after an entry, with its own."""
-    near = read_entries([*table.rows.before(seq + 1, 4, _reader(seat)), *table.rows.after(seq, 4, _reader(seat))])
+def around(table: Table, seat: Seat, thread: str, seq: int) -> list[Card]:
+    """The cards of a thread just before and after an entry, with its own."""
+    its = reading(seat, thread)
+    near = read_entries([*table.rows.before(seq + 1, 4, its), *table.rows.after(seq, 4, its)])
     return cards(table, seat, (entry.card for entry in near))
 
 
-def search(table: Table, seat: Seat, query: str, before: int | None = None) -> Page:
-    """The cards in which what a seat sees holds every word of a query, newest first. #12 stands for that roll."""
-    words = searchable(query).split()
-    rolls = {int(word[1:]) for word in words if _ROLL_NUMBER.fullmatch(word)}
-    phrases = [word for word in words if not _ROLL_NUMBER.fullmatch(word)]
+def search(table: Table, seat: Seat, thread: str | None, query: str, before: int | None = None) -> list[Entry]:
+    """The entries in which what a seat sees holds every word and "quoted phrase" of a query, newest first.
+
+    #12 stands for that roll. It stops soon after it has more than `PAGE`.
+    """
+    terms = [phrase or word for phrase, word in _TERM.findall(searchable(query if is_storable(query) else ""))]
+    rolls = {int(term[1:]) for term in terms if _ROLL_NUMBER.fullmatch(term)}
+    phrases = [_as_read(term) or term for term in terms if term.strip() and not _ROLL_NUMBER.fullmatch(term)]
     # The database only narrows the search. It goes by whole entries, secrets and all, and cannot judge older ones.
-    clues = [*(f"#{number}" for number in rolls), *phrases][:10]
+    clues = [*(f"#{number}" for number in rolls), *(word for one in phrases for word in _WORD.findall(one) or [one])]
     found: list[Entry] = []
     cursor = min(before or 2**31, table.seq + 1)
     while clues and len(found) <= PAGE:
-        batch = read_entries(table.rows.holding(clues, SEARCHABLE, cursor, MAX_LIMIT, _reader(seat)))
+        batch = read_entries(table.rows.holding(clues[:10], SEARCHABLE, cursor, MAX_LIMIT, reading(seat, thread)))
         if not batch:
             break
         found += [entry for entry in seen_by(batch, seat) if _matches(entry, phrases, rolls)]
         cursor = batch[-1].seq
+    return found
+
+
+def search_cards(table: Table, seat: Seat, thread: str | None, query: str, before: int | None = None) -> Page:
+    """A page of the cards that `search` finds, newest first."""
+    found = search(table, seat, thread, query, before)
     more = found[PAGE - 1].seq if len(found) > PAGE else None
     return Page(cards(table, seat, (entry.card for entry in found[:PAGE]))[::-1], more)
+
+
+def _as_read(text: str) -> str:
+    """Text without its line breaks and Markdown's emphasis, which whoever remembers a phrase has never seen."""
+    return " ".join(_EMPHASIS.sub("", text).split())
 
 
 def _matches(entry: Entry, phrases: list[str], rolls: set[int]) -> bool:
     if entry.quiet or not rolls.issubset(line.roll.number for line in entry.lines if line.roll):
         return False
     words = entry.words()
-    return all(phrase in words for phrase in phrases)
+    return all(phrase in words or phrase in _as_read(words) for phrase in phrases)
 
 
 def lore(table: Table, seat: Seat) -> dict[str, list[tuple[int, Line]]]:
@@ -174,44 +184,6 @@ def lore(table: Table, seat: Seat) -> dict[str, list[tuple[int, Line]]]:
     return topics
 
 
-def _facts(table: Table, seat: Seat) -> Iterator[tuple[str, str]]:
-    sitting = table.sitting(seat)
-    for character in sitting.world.characters:
-        if seat.id in (character.seat, sitting.world.player_of(character)):
-            for label, value in sheet_facts(views.sheet_of(sitting, character)):
-                yield f"{character.name}, {label}", value
-
-
-def bookmark(table: Table, seat: Seat, seq: int) -> tuple[str, str] | None:
-    """The key and the body of a document that says that a seat has read as far as an entry, or None if it had.
-
-    What has changed on its sheets stays news until it has read to the end.
-    """
-    stored = table.document(_bookmark_key(seat))
-    old = BOOKMARK.load(stored) if stored else Bookmark(0, {})
-    if (seq := min(seq, table.seq)) <= old.seq:
-        return None
-    facts = dict(_facts(table, seat)) if seq == table.seq else old.facts
-    return _bookmark_key(seat), BOOKMARK.dump(Bookmark(seq, facts))
-
-
-def _bookmark_key(seat: Seat) -> str:
-    return f"read {seat.id}"
-
-
-def since_last_look(table: Table, seat: Seat) -> tuple[int | None, list[str]]:
-    """How far a seat has read, and what has changed on its sheets since."""
-    stored = table.document(_bookmark_key(seat))
-    if stored is None:
-        return None, []
-    mark = BOOKMARK.load(stored)
-    then, now = mark.facts, dict(_facts(table, seat))
-    if not then:
-        return mark.seq, []
-    changes = [f"Gone: {label}" for label in then if label not in now]
-    for label, value in now.items():
-        if label not in then:
-            changes.append(f"New: {label}")
-        elif then[label] != value:
-            changes.append(f"{label}: {then[label] or '–'} → {value or '–'}")
-    return mark.seq, changes
+def chapters(table: Table, seat: Seat) -> list[Entry]:
+    """The entries that open a scene, oldest first."""
+    return [entry for entry in seen_by(read_entries(table.rows.chapters()), seat) if entry.scene_title]

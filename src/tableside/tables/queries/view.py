@@ -9,15 +9,17 @@ from msgspec import Struct
 from tableside.engine import runner, views
 from tableside.engine.actions import Preview
 from tableside.engine.faces import Face
+from tableside.engine.log import reaches
 from tableside.engine.play import Sitting
+from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.sheets import Offer, Panel, Sheet, offer
 from tableside.engine.views import Listed
-from tableside.engine.world import Scene, Seat
-from tableside.tables import dispatch
+from tableside.engine.world import Character, Scene, Seat
+from tableside.tables import dispatch, threads
 from tableside.tables.actions.rerolls import rerollable
 from tableside.tables.actions.undo import latest_change, why_no_undo
 from tableside.tables.deadlines import pace_in_words
-from tableside.tables.desk import Desk
+from tableside.tables.desk import Desk, Thread, ThreadKind
 from tableside.tables.transaction import Table, moment
 from tableside.tables.waits import awaited
 
@@ -41,8 +43,33 @@ class SeatView(Struct):
         return cls(seat.id, seat.name, seat.gm, seat.away, seat.face, seat.no_device)
 
 
+class ThreadView(Struct, kw_only=True):
+    """A thread, as one of its readers sees it."""
+
+    id: str
+    title: str
+    kind: ThreadKind
+    private: bool
+    # Nothing more of it will reach this seat: it is finished, or the seat has left it.
+    closed: bool
+    # The players who read it now, if it is private.
+    readers: list[str]
+
+    @classmethod
+    def of(cls, table: Table, seat: Seat, thread: Thread) -> "ThreadView":
+        """What a seat may know of a thread that it can read."""
+        return cls(
+            id=thread.id,
+            title=threads.title_of(table, thread),
+            kind=thread.kind,
+            private=thread.readers is not None,
+            closed=not threads.is_open_to(thread, seat),
+            readers=thread.readers or [] if reaches(thread.readers, seat) else [],
+        )
+
+
 class Waiting(Struct, kw_only=True):
-    """A question or a turn, as everyone sees it."""
+    """A question, a turn or a reply, as everyone who may know of it sees it."""
 
     id: str
     title: str
@@ -52,6 +79,10 @@ class Waiting(Struct, kw_only=True):
     # The ids of the characters whose answer or turn it is.
     characters: list[str] = []
     is_question: bool = False
+    thread: str = FIRST_THREAD
+    # The entry whose post waits, if it is a reply, and whether this seat can stop the waiting.
+    post: int = 0
+    can_stop: bool = False
 
 
 class Question(Struct, kw_only=True):
@@ -63,10 +94,11 @@ class Question(Struct, kw_only=True):
     mine: bool
     has_default: bool
     form: Preview
+    thread: str = FIRST_THREAD
 
 
 class View(Struct, kw_only=True):
-    """A table as one seat sees it now."""
+    """A table as one seat sees it now. `scene`, `panels` and `suggestions` are those of one scene, `thread`."""
 
     id: str
     name: str
@@ -93,17 +125,21 @@ class View(Struct, kw_only=True):
     spectator_token: str | None = None
     # Why notices are not getting through: all of them for the GM, and a player's own email for that player.
     failures: list[str] = []
+    threads: list[ThreadView] = []
+    thread: str = FIRST_THREAD
+    # The scene that this seat's commands go to if they name no thread and no character.
+    home: str = FIRST_THREAD
 
 
 def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
-    """The questions and turns that a seat may know the table is waiting on."""
-    shown = []
+    """The questions, turns and replies that a seat may know the table is waiting on."""
+    shown, own_posts = [], [one.seq for one in table.desk.replies if seat.gm or one.author == seat.id]
     for one in [] if table.desk.archived else awaited(table):
-        if seat.gm or not one.secret:
+        if reaches(one.audience, seat):
             wait = table.desk.waits.get(one.key)
             due = moment(wait.deadline) if wait and wait.deadline and table.desk.pace.paused_at is None else None
             known = filter(None, map(table.state.world.find, one.characters))
-            characters = [character.id for character in known if seat.gm or not character.is_hidden]
+            characters = [character.id for character in known if _knows_of(table, seat, character)]
             since = moment(wait.since if wait else table.now)
             shown.append(
                 Waiting(
@@ -114,24 +150,48 @@ def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
                     due=due,
                     characters=characters,
                     is_question=one.is_question,
+                    thread=one.thread,
+                    post=one.post,
+                    can_stop=one.post in own_posts,
                 )
             )
     return shown
 
 
-def view(table: Table, seat: Seat, can_email: bool, *, with_actions: bool, whole_sheets: bool) -> View:
-    """A seat's view. The list of all actions, and the inside of each sheet, are most of its cost, and optional."""
-    with table.state.world.unchanging():
-        return _view(table, seat, can_email, with_actions, whole_sheets)
+def _knows_of(table: Table, seat: Seat, character: Character) -> bool:
+    is_barred = table.state.world.scene_of(character) in threads.barred_to(table.desk, seat)
+    return seat.gm or character.hero or not (character.is_hidden or is_barred)
 
 
-def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole_sheets: bool) -> View:
+def scene_for(table: Table, seat: Seat, thread: str | None, *, to_act: bool = False) -> str:
+    """The scene to go with a thread: itself, if it is one that the seat reads (and can act in), or else its own."""
+    sitting = table.sitting(seat)
+    if thread is not None and thread in sitting.readable_scenes():
+        with sitting.world.in_scene(thread):
+            if not (to_act and sitting.is_onlooker()):
+                return thread
+    return sitting.home_scene()
+
+
+def view(table: Table, seat: Seat, thread: str | None, can_email: bool, *, with_actions: bool, whole: bool) -> View:
+    """A seat's view, from a thread or from its own scene.
+
+    Most of its cost is optional: the list of all actions, and unless it is `whole`, the inside of each sheet and the
+    threads that were finished long ago.
+    """
+    world = table.state.world
+    with world.unchanging(), world.in_scene(scene_for(table, seat, thread)):
+        return _view(table, seat, can_email, with_actions, whole)
+
+
+def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole: bool) -> View:
     desk, sitting = table.desk, table.sitting(seat)
-    seats = [SeatView.of(member) for member in desk.seated()]
+    world, seats = sitting.world, [SeatView.of(member) for member in desk.seated()]
     waiting = waiting_for(table, seat)
     can_play = bool(seat.id) and not desk.archived
     questions = _questions(table, seat, waiting) if can_play else []
-    actions = dispatch.listed_actions(table, seat, can_email, bool(questions)) if with_actions else []
+    with world.in_scene(scene_for(table, seat, world.thread_id, to_act=True)):
+        actions = dispatch.listed_actions(table, seat, can_email, bool(questions)) if with_actions else []
     undo = None
     if can_play and (change := latest_change(table, seat)) and not why_no_undo(table, seat):
         undo = offer(f"Undo “{change.title}”", "undo", seq=change.seq)
@@ -147,7 +207,7 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole_s
         pace=pace_in_words(desk.pace),
         paused=desk.pace.paused_at is not None,
         archived=desk.archived,
-        sheets=views.sheets(sitting, whole=whole_sheets),
+        sheets=views.sheets(sitting, whole=whole),
         panels=views.panels(sitting),
         suggestions=_suggestions(sitting, actions) if can_play else [],
         actions=actions,
@@ -156,6 +216,9 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole_s
         rerolls=list(rerollable(table, seat)) if can_play else [],
         undo=undo,
         failures=_failures(desk, seat),
+        threads=[ThreadView.of(table, seat, one) for one in threads.known_to(table, seat, whole=whole)],
+        thread=world.thread_id,
+        home=sitting.home_scene(),
     )
     if seat.gm:
         shown.invite, shown.spectator_token = desk.private.invite, desk.private.spectator
@@ -164,6 +227,8 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole_s
 
 def _suggestions(sitting: Sitting[Any], actions: list[Listed]) -> list[Offer]:
     """The first few of the game's suggestions that can be taken now."""
+    if sitting.is_onlooker():
+        return []
     known, game = {action.id: action for action in actions}, sitting.game
     available = (
         one
@@ -198,6 +263,7 @@ def _questions(table: Table, seat: Seat, waiting: list[Waiting]) -> list[Questio
                 mine=not own.isdisjoint(awaits[action.question]),
                 has_default=ask.default is not None and runner.may_take_default(sitting, ask),
                 form=dispatch.preview(table, seat, "answer", {"question": action.question}, "draw"),
+                thread=action.thread,
             )
             questions.append(question)
     return sorted(questions, key=lambda question: not question.mine)

@@ -7,12 +7,14 @@ from typing import IO, Any
 import msgspec
 from msgspec import Raw, Struct
 
-from tableside.engine.formats import Versions
+from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.log import ENTRY
+from tableside.store.queries import Reading
+from tableside.tables import threads
 from tableside.tables.transaction import Table, read_entries, state_key
 
 # An upgrade is given each record in turn.
-EXPORT = Versions("table")
+EXPORT = Versions("table", [only_new_fields])
 BATCH = 200
 GZIP_MARK = b"\x1f\x8b"
 
@@ -25,13 +27,14 @@ class Record(Struct, tag_field="record", forbid_unknown_fields=True):
 
 
 class Heading(Record, tag="tableside"):
-    """The first record. `entries` is how many the log has."""
+    """The first record. `entries` is how many the log has, and `threads` how many are finished and not on the desk."""
 
     format: int
     game: str
     entries: int
     desk: dict[str, Any]
     state: Raw
+    threads: int = 0
 
 
 class PackRecord(Record, tag="pack"):
@@ -45,6 +48,12 @@ class EarlierState(Record, tag="before"):
 
     seq: int
     state: Raw
+
+
+class ThreadRecord(Record, tag="thread"):
+    """One finished thread."""
+
+    thread: Raw
 
 
 class EntryRecord(Record, tag="entry"):
@@ -67,13 +76,16 @@ def export(table: Table, file: IO[bytes], progress: Progress = lambda done, tota
 def _records(table: Table, progress: Progress) -> Iterator[Record]:
     desk = msgspec.to_builtins(table.desk)
     del desk["private"]
-    yield Heading(EXPORT.version, table.game.id, table.seq, desk, Raw(table.stored_state))
+    finished = sorted(threads.put_away(table), key=lambda thread: thread.finished)
+    yield Heading(EXPORT.version, table.game.id, table.seq, desk, Raw(table.stored_state), len(finished))
     for pack in table.desk.packs:
         yield PackRecord(table.pack_text(pack.digest))
-    for change in table.desk.changes:
-        yield EarlierState(change.seq, Raw(table.document(state_key(change.seq)) or ""))
+    for seq in table.desk.kept_states():
+        yield EarlierState(seq, Raw(table.document(state_key(seq)) or ""))
+    for thread in finished:
+        yield ThreadRecord(Raw(threads.THREAD.dump(thread)))
     for after in range(0, table.seq, BATCH):
-        for entry in read_entries(table.rows.after(after, BATCH, None)):
+        for entry in read_entries(table.rows.after(after, BATCH, Reading())):
             if entry.post:
                 entry.post.html = ""
             yield EntryRecord(Raw(ENTRY.dump(entry)))

@@ -15,14 +15,16 @@ from tableside.content.files import UNICODE, encoding_of
 from tableside.engine import limits
 from tableside.engine.errors import NewerFormat, Refusal
 from tableside.engine.log import ENTRY
+from tableside.engine.steps import AnyState
 from tableside.games import registry
 from tableside.kit.trying_out import on_trial, try_out
 from tableside.render import markdown
 from tableside.store.queries import EntryRow, TableRow
 from tableside.store.writer import Changes
+from tableside.tables import threads
 from tableside.tables.actions.packs import MAX_PACKS
 from tableside.tables.creation import Founded, new_id
-from tableside.tables.desk import DESK, GM, MAX_SEATS, Desk, Private, hashed
+from tableside.tables.desk import DESK, GM, MAX_SEATS, Desk, Private, Thread, hashed
 from tableside.tables.queries.view import view
 from tableside.tables.storage import Storage
 from tableside.tables.transaction import entry_row, pack_key, state_key
@@ -36,6 +38,7 @@ from tableside.tables.transfer.exporting import (
     Heading,
     PackRecord,
     Progress,
+    ThreadRecord,
 )
 
 MAX_IMPORT_BYTES = 200_000_000
@@ -88,8 +91,13 @@ def import_table(storage: Storage, file: IO[bytes], progress: Progress = lambda 
 
 
 def _parts(id: str, documents: dict[str, str], spool: IO[bytes]) -> Iterator[Changes]:
+    part, size = Changes(id), 0
     for key, body in documents.items():
-        yield Changes(id, documents={key: body})
+        part.documents[key] = body
+        if (size := size + len(body)) > PART_BYTES:
+            yield part
+            part, size = Changes(id), 0
+    yield part
     while lines := spool.readlines(PART_BYTES):
         yield Changes(id, added={row.seq: row for row in map(_ENTRY_ROW.decode, lines)})
 
@@ -103,11 +111,37 @@ def _try_out(storage: Storage, row: TableRow, documents: dict[str, str]) -> None
         # As each change does, so that nobody is played from a seat that is not there.
         table.set_state(table.state)
         for member in table.desk.seated():
-            view(table, member, can_email=False, with_actions=True, whole_sheets=True)
+            view(table, member, None, can_email=False, with_actions=True, whole=True)
         try_out(table.sitting(gm))
-    for change in table.desk.changes:
-        with on_trial(f"That file is damaged: the game before entry {change.seq} does not hold together"):
-            try_out(table.sitting(gm, table.game.load(documents[state_key(change.seq)])))
+    for seq in table.desk.kept_states():
+        with on_trial(f"That file is damaged: the game before entry {seq} does not hold together"):
+            try_out(table.sitting(gm, table.game.load(documents[state_key(seq)])))
+
+
+def _fault_in_threads(desk: Desk, finished: list[Thread], states: list[AnyState], entries: int) -> str | None:
+    """What does not agree between a table's threads and its states, the present one first; or None."""
+    every = {thread.id: thread for thread in [*desk.threads, *finished]}
+    if len(every) < len(desk.threads) + len(finished) or not all(thread.finished for thread in finished):
+        return "a thread is there twice, or out of place"
+    if (
+        any(int(id[1:]) > entries for id in every)
+        or sum(not one.finished for one in desk.threads) > 2 * threads.MAX_OPEN
+    ):
+        return "it has more threads than it could have opened"
+    scenes = {id for id, thread in every.items() if thread.kind == "scene"}
+    if not scenes.issuperset([*desk.replays, *(id for state in states for id in state.world.scene_ids())]):
+        return "a scene has no thread"
+    if not all(change.thread in every for change in desk.changes):
+        return "a change was made in a thread that is not there"
+    held = [[state.world, *state.elsewhere] for state in states]
+    if any(len({world.thread_id for world in worlds}) < len(worlds) for worlds in held):
+        return "a scene is there twice"
+    if any(all(every[world.thread_id].readers is not None for world in worlds) for worlds in held):
+        return "no scene is open to all"
+    going_on = {id: every[id].readers is not None for id in scenes if not every[id].finished}
+    if going_on != {world.thread_id: world.is_private for world in held[0]}:
+        return "its threads and its scenes do not agree"
+    return None
 
 
 class _Reader:
@@ -134,20 +168,26 @@ class _Reader:
             text = self._next(PackRecord).text
             pack.digest = hashed(text)
             documents[pack_key(pack.digest)] = text
-        for change in desk.changes:
+        states = [game.load(bytes(heading.state))]
+        for seq in desk.kept_states():
             earlier = self._next(EarlierState)
-            if earlier.seq != change.seq or not 0 < change.seq <= heading.entries:
+            if earlier.seq != seq or not 0 < seq <= heading.entries:
                 raise self.damaged("an earlier state is out of place.")
-            documents[state_key(change.seq)] = game.save(game.load(bytes(earlier.state)))
-        seats = {"", *(member.id for member in desk.members)}
+            states.append(game.load(bytes(earlier.state)))
+            documents[state_key(seq)] = game.save(states[-1])
+        finished = [threads.THREAD.load(bytes(self._next(ThreadRecord).thread)) for _ in range(heading.threads)]
+        documents |= {threads.document_key(thread.id): threads.THREAD.dump(thread) for thread in finished}
+        if fault := _fault_in_threads(desk, finished, states, heading.entries):
+            raise Refusal(f"That file is damaged: {fault}.")
+        seats, known = {"", *(member.id for member in desk.members)}, {one.id for one in [*desk.threads, *finished]}
         for seq in range(1, heading.entries + 1):
-            spool.write(msgspec.json.encode(self._entry(seq, seats)) + b"\n")
+            spool.write(msgspec.json.encode(self._entry(seq, seats, known)) + b"\n")
             if seq % BATCH == 0 or seq == heading.entries:
                 progress(seq, heading.entries)
         self._next(End)
         if next(self.lines, None) is not None:
             raise self.damaged("something follows its end.")
-        state = game.save(game.load(bytes(heading.state)))
+        state = game.save(states[0])
         return TableRow(new_id(), game.id, heading.entries, None, DESK.dump(desk), state, revision=1), documents
 
     def _desk(self, heading: Heading) -> Desk:
@@ -165,17 +205,20 @@ class _Reader:
             raise self.damaged("it has too many seats or packs, or no log.")
         return desk
 
-    def _entry(self, seq: int, seats: set[str]) -> EntryRow:
+    def _entry(self, seq: int, seats: set[str], thread_ids: set[str]) -> EntryRow:
         entry = ENTRY.load(bytes(self._next(EntryRecord).entry))
         if entry.seq != seq or not 0 < entry.card <= seq:
             raise self.damaged(f"entry {seq} is missing or out of place.")
-        if not seats.issuperset([entry.seat, *(entry.audience() or [])]):
-            raise self.damaged("an entry names a seat that is not there.")
+        named = [entry.seat, *(entry.audience() or []), *(entry.readers or [])]
         if entry.post:
-            if len(entry.post.text) > limits.POST:
+            named += [*entry.post.awaits, *(seat for some in entry.post.reactions.values() for seat in some)]
+        if not seats.issuperset(named) or entry.thread not in thread_ids:
+            raise self.damaged("an entry names a seat or a thread that is not there.")
+        if entry.post:
+            if len(entry.post.text) > limits.POST or sum(map(len, entry.post.mentions)) > limits.POST:
                 raise self.damaged("a post is too long.")
             # HTML from a file is never trusted.
-            entry.post.html = markdown.to_html(entry.post.text, entry.post.totals)
+            entry.post.html = markdown.to_html(entry.post.text, entry.post.totals, entry.post.mentions)
         return entry_row(entry)
 
     def _next(self, kind: type[R]) -> R:

@@ -17,9 +17,11 @@ from tableside.tables import Founded, NoSeat, Receipt, Seated, View
 from tableside.web import transcripts
 from tableside.web.context import AppRequest
 from tableside.web.errors import MEDIA_TYPE, ProblemDetails
-from tableside.web.threads import in_thread
+from tableside.web.workers import in_worker
 
 Seq = Annotated[int, QueryParameter(ge=0, le=2**63 - 1)]
+ThreadName = Annotated[str, QueryParameter(max_length=200, description="A thread's id or title.")]
+Query = Annotated[str, QueryParameter(max_length=200)]
 Arguments = dict[str, str | int | float | bool | list[str | int] | None]
 Format = Literal["rpol", "bbcode", "markdown", "text", "html"]
 
@@ -116,21 +118,21 @@ def create_table(request: AppRequest, data: JSONBody[NewTable]) -> Founded:
 
 
 @post("/tables/{id:str}/seats", responses=_errors(403, 404, 409, 413))
-@in_thread
+@in_worker
 def take_seat(request: AppRequest, id: FromPath[str], data: JSONBody[NewSeat]) -> Seated:
     """Take a seat with an invitation."""
     return request.tables.join(id, data.invite, data.name)
 
 
 @get("/tables/{id:str}", **_SEATED)
-@in_thread
-def view(request: AppRequest, id: FromPath[str]) -> View:
-    """The table as this seat sees it."""
-    return request.tables.seat(id, _token(request)).view()
+@in_worker
+def view(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> View:
+    """The table as this seat sees it, with the panels of one scene, or else of its own."""
+    return request.tables.seat(id, _token(request)).in_thread(thread).view()
 
 
 @post("/tables/{id:str}/preview", status_code=200, **_SEATED)
-@in_thread
+@in_worker
 def preview(request: AppRequest, id: FromPath[str], data: JSONBody[Draft]) -> Preview:
     """An action's fields, choices, cost, odds and problems, given some of its arguments."""
     return request.tables.seat(id, _token(request)).preview(data.action, data.args)
@@ -143,12 +145,23 @@ async def command(request: AppRequest, id: FromPath[str], data: JSONBody[Command
 
 
 @get("/tables/{id:str}/log", **_SEATED)
-@in_thread
+@in_worker
 def log(
-    request: AppRequest, id: FromPath[str], after: Seq = 0, limit: Annotated[int, QueryParameter(ge=1)] = 100
+    request: AppRequest,
+    id: FromPath[str],
+    after: Seq = 0,
+    limit: Annotated[int, QueryParameter(ge=1)] = 100,
+    thread: ThreadName = "",
 ) -> Log:
     """The entries that this seat may see, oldest first, at most 500 at a time. An empty page is the end."""
-    return Log(request.tables.seat(id, _token(request)).log(after, limit))
+    return Log(request.tables.seat(id, _token(request)).in_thread(thread).log(after, limit))
+
+
+@get("/tables/{id:str}/search", **_SEATED)
+@in_worker
+def search(request: AppRequest, id: FromPath[str], q: Query, before: Seq = 0, thread: ThreadName = "") -> Log:
+    """The entries that hold every word and "quoted phrase" of `q`, newest first, at most 40 at a time."""
+    return Log(request.tables.seat(id, _token(request)).in_thread(thread).search_entries(q, before))
 
 
 def _as_events(entries: list[Entry], cursor: int) -> bytes:
@@ -167,12 +180,14 @@ async def events(
 
 
 @get("/tables/{id:str}/transcript", media_type="text/plain", **_SEATED)
-@in_thread
-def transcript(request: AppRequest, id: FromPath[str], format: FromQuery[Format] = "markdown") -> Stream:
+@in_worker
+def transcript(
+    request: AppRequest, id: FromPath[str], format: FromQuery[Format] = "markdown", thread: ThreadName = ""
+) -> Stream:
     """The story. Every format but html holds only what is public, whoever asks."""
-    return transcripts.download(request, request.tables.seat(id, _token(request)), format)
+    return transcripts.download(request, request.tables.seat(id, _token(request)).in_thread(thread), format)
 
 
 router = Router(
-    "/api/v1", route_handlers=[games, create_table, take_seat, view, preview, command, log, events, transcript]
+    "/api/v1", route_handlers=[games, create_table, take_seat, view, preview, command, log, search, events, transcript]
 )

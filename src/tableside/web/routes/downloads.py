@@ -15,21 +15,23 @@ from tableside.tables import needing_scratch_space
 from tableside.web import transcripts
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
-from tableside.web.routes.api import Format
+from tableside.web.routes.api import Format, ThreadName
 from tableside.web.templating import TEMPLATES
-from tableside.web.threads import in_thread
 from tableside.web.transcripts import attachment
+from tableside.web.workers import in_worker
 
 
 @get("/t/{id:str}/story")
-@in_thread
-def story(request: AppRequest, id: FromPath[str], format: FromQuery[Format] = "markdown") -> Stream:
-    """The story as a file."""
-    return transcripts.download(request, seat_of(request, id), format)
+@in_worker
+def story(
+    request: AppRequest, id: FromPath[str], format: FromQuery[Format] = "markdown", thread: ThreadName = ""
+) -> Stream:
+    """The story as a file: one thread, or all."""
+    return transcripts.download(request, seat_of(request, id).in_thread(thread), format)
 
 
 @get("/t/{id:str}/sheet/{character:str}/file")
-@in_thread
+@in_worker
 def character(request: AppRequest, id: FromPath[str], character: FromPath[str]) -> Response[bytes]:
     """A character's file, for whoever plays them."""
     name, file = seat_of(request, id).character_file(character)
@@ -37,7 +39,7 @@ def character(request: AppRequest, id: FromPath[str], character: FromPath[str]) 
 
 
 @get("/t/{id:str}/pack/{digest:str}")
-@in_thread
+@in_worker
 def pack(request: AppRequest, id: FromPath[str], digest: FromPath[str]) -> Response[str]:
     """One of the table's packs, for the GM."""
     name, text = seat_of(request, id).pack(digest)
@@ -47,7 +49,7 @@ def pack(request: AppRequest, id: FromPath[str], digest: FromPath[str]) -> Respo
 @get("/t/{id:str}/export")
 async def export(request: AppRequest, id: FromPath[str]) -> Stream:
     """The whole table. It goes through a file, so that a slow download holds no transaction, and has a length."""
-    reader = await request.context.threads.run(id, lambda: seat_of(request, id))
+    reader = await request.context.workers.run(id, lambda: seat_of(request, id))
     reader.check_gm()
     request.context.slow_work.take(request.address)
     with needing_scratch_space(), ExitStack() as on_failure:
@@ -67,9 +69,9 @@ def _drain(file: IO[bytes]) -> Iterator[bytes]:
 
 
 @get("/t/{id:str}/feed")
-@in_thread
+@in_worker
 def feed(request: AppRequest, id: FromPath[str], key: FromQuery[str] = "") -> Response[str]:
-    """An item for each thing that waits on a seat, and one more for its reminder."""
+    """An item for each thing that waits on a seat, one more for its reminder, and one for each mention."""
     xml = TEMPLATES.get_template("feed.xml").render(
         feed=request.tables.feed(id, key), id=id, key=key, site=request.site
     )

@@ -17,7 +17,7 @@ from tableside.web.cookies import held_seats, hold, let_go, tables_held
 from tableside.web.routes.api import Body, NewSeat, NewTable
 from tableside.web.security import FROM_ANYWHERE
 from tableside.web.templating import page
-from tableside.web.threads import in_thread
+from tableside.web.workers import in_worker
 
 Onward = Response[dict[str, str]]
 
@@ -92,28 +92,28 @@ async def import_table(
 
 
 @get("/t/{id:str}/join")
-@in_thread
+@in_worker
 def join_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """Where an invitation leads."""
     return _link_page(request, id, "join")
 
 
 @get("/t/{id:str}/enter")
-@in_thread
+@in_worker
 def enter_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """Where a seat's own link, or the spectators', leads."""
     return _link_page(request, id, "enter")
 
 
 @get("/t/{id:str}/email")
-@in_thread
+@in_worker
 def email_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """Where the link in an email leads."""
     return _link_page(request, id, "email")
 
 
 @get("/t/{id:str}/unsubscribe")
-@in_thread
+@in_worker
 def unsubscribe_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """Where a mail client's own button leads, if it opens a browser. It only asks, since scanners follow links too."""
     return _link_page(request, id, "unsubscribe")
@@ -126,14 +126,14 @@ def _link_page(request: AppRequest, id: str, purpose: str) -> Response[str]:
 
 
 @post("/t/{id:str}/invitation", status_code=200)
-@in_thread
+@in_worker
 def invitation(request: AppRequest, id: FromPath[str], data: JSONBody[Key]) -> dict[str, str]:
     """The name of the table that an invitation is good for."""
     return {"name": request.tables.invited_to(id, data.key)}
 
 
 @post("/t/{id:str}/join")
-@in_thread
+@in_worker
 def join(request: AppRequest, id: FromPath[str], data: JSONBody[NewSeat]) -> Onward:
     """Take a new seat in this browser."""
     seated = request.tables.join(id, data.invite, data.name)
@@ -141,14 +141,14 @@ def join(request: AppRequest, id: FromPath[str], data: JSONBody[NewSeat]) -> Onw
 
 
 @post("/t/{id:str}/enter", status_code=200)
-@in_thread
+@in_worker
 def enter(request: AppRequest, id: FromPath[str], data: JSONBody[Key]) -> Onward:
     """Add a link's seat to those that this browser holds."""
     return _to_table(request, id, {request.tables.seat(id, data.key).seat.id: data.key})
 
 
 @post("/t/{id:str}/switch", status_code=200)
-@in_thread
+@in_worker
 def switch(request: AppRequest, id: FromPath[str], data: JSONBody[Switch]) -> Onward:
     """Change to another seat that this browser holds."""
     for token, seat in held_seats(request).items():
@@ -158,7 +158,7 @@ def switch(request: AppRequest, id: FromPath[str], data: JSONBody[Switch]) -> On
 
 
 @post("/t/{id:str}/leave", status_code=200)
-@in_thread
+@in_worker
 def leave(request: AppRequest, id: FromPath[str]) -> Onward:
     """Forget this browser's seats at a table."""
     # The id goes into a header, so it must be a real one.
@@ -167,7 +167,7 @@ def leave(request: AppRequest, id: FromPath[str]) -> Onward:
 
 
 @post("/t/{id:str}/email", status_code=200)
-@in_thread
+@in_worker
 def email(request: AppRequest, id: FromPath[str], data: JSONBody[EmailAnswer]) -> dict[str, str]:
     """Confirm an address, or take it off."""
     request.tables.answer_email(id, data.key, data.wanted)
@@ -175,7 +175,7 @@ def email(request: AppRequest, id: FromPath[str], data: JSONBody[EmailAnswer]) -
 
 
 @post("/t/{id:str}/unsubscribe", status_code=200, opt={FROM_ANYWHERE: True})
-@in_thread
+@in_worker
 def unsubscribe(request: AppRequest, id: FromPath[str], key: FromQuery[str]) -> str:
     """Take an address off with one click (RFC 8058). The key is all the proof: a mail service sends no cookie."""
     request.tables.answer_email(id, key, wanted=False)

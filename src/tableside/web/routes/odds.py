@@ -13,8 +13,9 @@ from tableside.forecasting import simulation
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.rate_limits import TooFast
+from tableside.web.routes.api import ThreadName
 from tableside.web.templating import fragment, html, page
-from tableside.web.threads import in_thread
+from tableside.web.workers import in_worker
 
 FORECAST_FIGHTS = 1_000
 FORECAST_SECONDS = 6
@@ -47,7 +48,7 @@ def dice_page(request: AppRequest, expression: FromQuery[str] = "2d6") -> Respon
 
 
 @get("/t/{id:str}/odds")
-@in_thread
+@in_worker
 def odds_at_table(
     request: AppRequest, id: FromPath[str], expression: FromQuery[str] = "", character: FromQuery[str] = ""
 ) -> Response[str]:
@@ -56,10 +57,10 @@ def odds_at_table(
 
 
 @post("/t/{id:str}/forecast", status_code=200)
-@in_thread
-def forecast(request: AppRequest, id: FromPath[str]) -> Response[str]:
+@in_worker
+def forecast(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> Response[str]:
     """For the GM: a short forecast of the fight."""
-    fight = seat_of(request, id).fight()
+    fight = seat_of(request, id).in_thread(thread).fight()
     with _turn(request, request.context.forecast_turn):
         # In a process of its own, and on one core, so that the other keeps serving.
         found = simulation.forecast(fight, FORECAST_FIGHTS, cores=1, seconds=FORECAST_SECONDS)

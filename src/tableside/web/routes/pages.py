@@ -1,26 +1,26 @@
-"""The pages around a table: settings, sheets, lore, search, one post, and text to copy."""
+"""The pages around a table: settings, sheets, lore, contents, search, one post, and text to copy."""
 
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from litestar import Response, get
 from litestar.params import FromPath, FromQuery, QueryParameter
 
 from tableside.engine.editing import settings_of
-from tableside.engine.text import is_storable
 from tableside.render.markup import MARKUPS
 from tableside.render.sheets import sheet_text
 from tableside.render.story import split, story_text
 from tableside.tables import MAX_LIMIT, Card, NotFound, SeatReader
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of, token_of
-from tableside.web.routes.api import Seq
+from tableside.web.routes.api import Query, Seq, ThreadName
 from tableside.web.routes.table import page_context
-from tableside.web.templating import page
-from tableside.web.threads import in_thread
+from tableside.web.templating import grouped, page
+from tableside.web.workers import in_worker
 
 
 @get("/t/{id:str}/settings")
-@in_thread
+@in_worker
 def settings(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """A seat's links and notices, and for the GM, the table's seats, rules and content."""
     token = token_of(request)
@@ -38,7 +38,7 @@ def settings(request: AppRequest, id: FromPath[str]) -> Response[str]:
 
 
 @get("/t/{id:str}/sheet/{character:str}")
-@in_thread
+@in_worker
 def sheet(request: AppRequest, id: FromPath[str], character: FromPath[str]) -> Response[str]:
     """A sheet, to print."""
     reader = seat_of(request, id)
@@ -48,36 +48,50 @@ def sheet(request: AppRequest, id: FromPath[str], character: FromPath[str]) -> R
 
 
 @get("/t/{id:str}/lore")
-@in_thread
+@in_worker
 def lore(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """What the players have established about the world, by topic."""
     reader = seat_of(request, id)
     return page("lore.html", at=page_context(request, reader), topics=reader.lore())
 
 
-@get("/t/{id:str}/search")
-@in_thread
-def search(
-    request: AppRequest, id: FromPath[str], q: Annotated[str, QueryParameter(max_length=200)] = "", before: Seq = 0
-) -> Response[str]:
-    """The cards that hold some words."""
+@get("/t/{id:str}/contents")
+@in_worker
+def contents(request: AppRequest, id: FromPath[str]) -> Response[str]:
+    """Every thread, open or finished, with the scenes in it."""
     reader = seat_of(request, id)
-    found = reader.search(q if is_storable(q) else "", before)
-    return page("search.html", at=page_context(request, reader), query=q, found=found)
+    chapters = dict(grouped(reader.chapters(), "thread"))
+    return page("contents.html", at=page_context(request, reader), threads=reader.threads(), chapters=chapters)
+
+
+@get("/t/{id:str}/search")
+@in_worker
+def search(
+    request: AppRequest, id: FromPath[str], q: Query = "", before: Seq = 0, thread: ThreadName = ""
+) -> Response[str]:
+    """The cards that hold some words, in one thread or in all."""
+    reader = seat_of(request, id).in_thread(thread)
+    found = reader.search(q, before)
+    return page("search.html", at=page_context(request, reader), query=q, found=found, titles=reader.titles())
 
 
 @get("/t/{id:str}/at/{seq:int}")
-@in_thread
+@in_worker
 def permalink(request: AppRequest, id: FromPath[str], seq: FromPath[int]) -> Response[str]:
     """One card, among its neighbours."""
     reader = seat_of(request, id)
     if (card := reader.card_of(seq)) is None:
         raise NotFound("There is no such post, or it is not for this seat.")
-    return page("permalink.html", at=page_context(request, reader), card=card, around=reader.cards_around(seq))
+    with suppress(NotFound):
+        # A thread whose opening was undone is on no list, and its entries are shown by themselves.
+        reader = reader.in_thread(card.entries[0].thread)
+    around = reader.cards_around(seq) if reader.thread_id else [card]
+    title = reader.thread().title if reader.thread_id else ""
+    return page("permalink.html", at=page_context(request, reader), card=card, around=around or [card], title=title)
 
 
 @get("/t/{id:str}/copy")
-@in_thread
+@in_worker
 def copy(
     request: AppRequest,
     id: FromPath[str],
@@ -85,22 +99,34 @@ def copy(
     first: Seq = 0,
     reach: Annotated[int, QueryParameter(ge=1, le=MAX_LIMIT)] = 1,
     character: FromQuery[str] = "",
+    thread: ThreadName = "",
 ) -> Response[str]:
     """Some of the story, or a sheet, in a forum's markup. Whoever asks, it holds only what a spectator would see."""
-    markup, reader = MARKUPS[format], seat_of(request, id)
+    markup, reader = MARKUPS[format], seat_of(request, id).in_thread(thread)
     public, link = reader.as_spectator(), request.links(id).table
     if character:
         text = sheet_text(found, markup) if (found := public.sheet(character)) else ""
     else:
         entries = (entry for card in _cards_from(public, first, reach) for entry in card.entries)
-        text = "".join(story_text(entries, markup, link))
+        text = "".join(story_text(entries, markup, link, public.titles()))
     at, pieces = page_context(request, reader), split(text, markup)
-    return page("copy.html", at=at, markup=markup, pieces=pieces, first=first, reach=reach, character=character)
+    return page(
+        "copy.html",
+        at=at,
+        markup=markup,
+        pieces=pieces,
+        first=first,
+        reach=reach,
+        character=character,
+        titles=reader.titles(),
+    )
 
 
 def _cards_from(reader: SeatReader, first: int, count: int) -> list[Card]:
     """The card that holds an entry and those that follow it on the page, `count` in all."""
     card = reader.card_of(first)
+    if card and reader.thread_id not in (None, card.entries[0].thread):
+        card = None
     found = [card] if card else []
     after: int | None = card.place if card else first
     while count > 1 and len(found) < count and after is not None:
@@ -111,4 +137,4 @@ def _cards_from(reader: SeatReader, first: int, count: int) -> list[Card]:
     return found[:count]
 
 
-routes = [settings, sheet, lore, search, permalink, copy]
+routes = [settings, sheet, lore, contents, search, permalink, copy]

@@ -15,7 +15,7 @@ from tableside.web import rulebook
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.templating import page
-from tableside.web.threads import in_thread
+from tableside.web.workers import in_worker
 
 
 def _draw(game: AnyGame, rules: Struct | None, library: Library, **context: object) -> Response[str]:
@@ -36,7 +36,7 @@ def game_rules(game_id: FromPath[str]) -> Response[str]:
 
 
 @get("/t/{id:str}/rules")
-@in_thread
+@in_worker
 def table_rules(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """The rules as this table plays them."""
     reader = seat_of(request, id)

@@ -4,15 +4,16 @@ from litestar import Response, get
 from litestar.params import FromPath
 from markupsafe import Markup
 
-from tableside.tables import SeatReader
+from tableside.tables import ECHO, SeatReader
 from tableside.web.cards import CardContext, tell
 from tableside.web.cast import Figure, cast_of, map_of
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
+from tableside.web.routes.api import ThreadName
 from tableside.web.routes.table import page_context
 from tableside.web.templating import fragment, html, page
-from tableside.web.threads import in_thread
 from tableside.web.waits import waits_of
+from tableside.web.workers import in_worker
 
 MOST_ROWS = 10
 
@@ -24,8 +25,20 @@ def _that_fit(figures: list[Figure]) -> list[Figure]:
     return [one for one in figures if one.sheet.id in kept]
 
 
-def _stage(reader: SeatReader) -> Markup:
+def _scene_to_show(reader: SeatReader, thread: str) -> SeatReader:
+    """The thread that was asked for, or else the scene in which something last happened for all to see."""
     public = reader.as_spectator()
+    if thread:
+        return public.in_thread(thread)
+    scenes = public.scenes()
+    latest = (card.entries[-1] for card in reversed(public.page_before().cards)) if len(scenes) > 1 else ()
+    return public.in_thread(
+        next((one.thread for one in latest if one.thread in scenes and one.action != ECHO), scenes[0])
+    )
+
+
+def _stage(reader: SeatReader, thread: str) -> Markup:
+    public = _scene_to_show(reader, thread)
     view, cards = public.overview(), public.page_before().cards[::-1]
     rolled = (
         (card.entries[0], attempt)
@@ -44,7 +57,7 @@ def _stage(reader: SeatReader) -> Markup:
         order=next((group for group in groups if group.is_order), None),
         figures=fitting,
         left_out=len(figures) - len(fitting),
-        waits=waits_of(view, ()),
+        waits=[wait for wait in waits_of(view, (), view.thread) if not wait.where],
         chart=map_of(view),
         rolled=next(rolled, None),
         post=next(posts, None),
@@ -54,18 +67,18 @@ def _stage(reader: SeatReader) -> Markup:
 
 
 @get("/t/{id:str}/screen")
-@in_thread
-def screen(request: AppRequest, id: FromPath[str]) -> Response[str]:
+@in_worker
+def screen(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> Response[str]:
     """Whose turn it is, the last roll, everyone's tracks and the map."""
     reader = seat_of(request, id)
-    return page("screen.html", at=page_context(request, reader), stage=_stage(reader))
+    return page("screen.html", at=page_context(request, reader.in_thread(thread)), stage=_stage(reader, thread))
 
 
 @get("/t/{id:str}/screen/stage")
-@in_thread
-def stage(request: AppRequest, id: FromPath[str]) -> Response[str]:
+@in_worker
+def stage(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> Response[str]:
     """The inside of the screen, as it is now."""
-    return html(_stage(seat_of(request, id)))
+    return html(_stage(seat_of(request, id), thread))
 
 
 routes = [screen, stage]

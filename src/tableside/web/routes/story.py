@@ -1,6 +1,7 @@
 """More of the story than the table's page opened with, and how far a seat has read it."""
 
 import asyncio
+from concurrent.futures import Future
 from typing import Any
 
 from litestar import get, post
@@ -10,9 +11,14 @@ from tableside.tables import Page, SeatReader
 from tableside.web.cards import CardContext
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
-from tableside.web.routes.api import Seq
+from tableside.web.routes.api import Seq, ThreadName
 from tableside.web.templating import fragment
-from tableside.web.threads import in_thread
+from tableside.web.workers import in_worker
+
+
+def in_thread(reader: SeatReader, thread: str) -> SeatReader:
+    """A reader for the thread that a page is on. With none named, that is the seat's own scene. Raises `NotFound`."""
+    return reader.in_thread(thread) if thread else reader.at_home()
 
 
 def drawn_cards(found: Page, reader: SeatReader) -> list[dict[str, Any]]:
@@ -29,33 +35,37 @@ def _drawn_page(found: Page, reader: SeatReader) -> dict[str, Any]:
 
 
 @get("/t/{id:str}/older")
-@in_thread
-def older(request: AppRequest, id: FromPath[str], before: Seq) -> dict[str, Any]:
+@in_worker
+def older(request: AppRequest, id: FromPath[str], before: Seq, thread: ThreadName = "") -> dict[str, Any]:
     """The page of the story before an entry."""
-    reader = seat_of(request, id)
+    reader = in_thread(seat_of(request, id), thread)
     return _drawn_page(reader.page_before(before), reader)
 
 
 @get("/t/{id:str}/newer")
-@in_thread
-def newer(request: AppRequest, id: FromPath[str], after: Seq) -> dict[str, Any]:
+@in_worker
+def newer(request: AppRequest, id: FromPath[str], after: Seq, thread: ThreadName = "") -> dict[str, Any]:
     """The page of the story after an entry."""
-    reader = seat_of(request, id)
+    reader = in_thread(seat_of(request, id), thread)
     return _drawn_page(reader.page_after(after), reader)
 
 
 @get("/t/{id:str}/read")
-@in_thread
-def last_read(request: AppRequest, id: FromPath[str]) -> dict[str, Any]:
+@in_worker
+def last_read(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> dict[str, Any]:
     """How far the seat has read, on any device, and what has changed on its sheets since, as HTML."""
-    seq, changes = seat_of(request, id).since_last_look()
+    seq, changes = in_thread(seat_of(request, id), thread).since_last_look()
     return {"read": seq, "changes": fragment("cards.html", "sheet_changes", changes)}
 
 
 @post("/t/{id:str}/read", status_code=204)
-async def mark_read(request: AppRequest, id: FromPath[str], to: Seq = 0) -> None:
-    """Note that the seat has read the story as far as an entry, or to its end."""
-    if writing := await request.context.threads.run(id, lambda: seat_of(request, id).mark_read(to or None)):
+async def mark_read(request: AppRequest, id: FromPath[str], to: Seq = 0, thread: ThreadName = "") -> None:
+    """Note that the seat has read a thread as far as an entry, or to its end."""
+
+    def mark() -> Future[None] | None:
+        return in_thread(seat_of(request, id), thread).mark_read(to or None)
+
+    if writing := await request.context.workers.run(id, mark):
         await asyncio.wrap_future(writing)
 
 

@@ -5,22 +5,22 @@ from typing import Annotated, Any
 
 from litestar import Response, get, post
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
-from litestar.response import Stream
+from litestar.response import Redirect, Stream
 
 from tableside.content.files import MAX_BYTES, decode
 from tableside.engine import limits
 from tableside.engine.log import Entry
 from tableside.render import markdown
 from tableside.render.story import roll_in_words
-from tableside.tables import SeatReader
+from tableside.tables import ECHO, MAX_LIMIT, NotFound, SeatReader
 from tableside.web.cards import CardContext
 from tableside.web.context import AppRequest
 from tableside.web.cookies import held_seats, hold, seat_of, token_of, token_soon
 from tableside.web.regions import Showing
-from tableside.web.routes.api import Body, Command, Draft, Seq, submit
-from tableside.web.routes.story import drawn_cards
+from tableside.web.routes.api import Body, Command, Draft, Seq, ThreadName, submit
+from tableside.web.routes.story import drawn_cards, in_thread
 from tableside.web.templating import fragment, html, page
-from tableside.web.threads import in_thread
+from tableside.web.workers import in_worker
 
 # A pack of 1 MB grows when it is written as JSON.
 ROOM_FOR_A_PACK = 2 * MAX_BYTES + 10_000
@@ -40,6 +40,7 @@ def page_context(request: AppRequest, reader: SeatReader) -> dict[str, Any]:
         "seq": reader.seq,
         "archived": reader.is_archived,
         "seat": reader.seat,
+        "thread": reader.thread_id,
         "game": reader.game,
         "links": request.links(reader.table_id),
         "cards": CardContext(reader),
@@ -47,11 +48,15 @@ def page_context(request: AppRequest, reader: SeatReader) -> dict[str, Any]:
 
 
 @get("/t/{id:str}")
-@in_thread
-def table_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """The table, with the newest page of its story and the one at which the seat stopped reading."""
+@in_worker
+def table_page(request: AppRequest, id: FromPath[str], thread: ThreadName = "", start: Seq = 0) -> Response[Any]:
+    """The table, with the newest page of a thread, and the one at `start` or at which the seat stopped reading."""
     token = token_of(request)
     reader = request.tables.seat(id, token)
+    try:
+        reader = in_thread(reader, thread)
+    except NotFound:
+        return Redirect(f"/t/{id}")
     regions, status = request.context.regions.changed(reader, request.links(id), Showing())
     last_read, changes = reader.since_last_look()
     drawn = page(
@@ -59,7 +64,10 @@ def table_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
         at=page_context(request, reader),
         regions=regions,
         status=status,
-        story=reader.opening(last_read),
+        story=reader.opening(start - 1 if start else last_read),
+        start=start,
+        revision=reader.revision,
+        unread=reader.unread(),
         held=sorted(held_seats(request).values(), key=lambda one: (len(one.id), one.id)),
         last_read=last_read,
         changes=changes,
@@ -68,7 +76,7 @@ def table_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
 
 
 @get("/t/{id:str}/live")
-@in_thread
+@in_worker
 def live(
     request: AppRequest,
     id: FromPath[str],
@@ -76,17 +84,26 @@ def live(
     sheet: Annotated[str, QueryParameter(max_length=100)] = "",
     actions: FromQuery[bool] = False,
     held: FromQuery[str] = "",
+    thread: ThreadName = "",
+    revision: Seq = 2**62,
 ) -> dict[str, Any]:
     """The cards that have changed since an entry, and the regions that differ from the digests that the page holds."""
-    reader = seat_of(request, id)
+    reader = in_thread(seat_of(request, id), thread)
     regions, status = request.context.regions.changed(
         reader, request.links(id), Showing(sheet, actions), held.split(".")
     )
-    changed = reader.changed_since(after)
-    rolls = [line.roll for card in changed.cards for one in card.entries if one.seq > after for line in one.lines]
+    changed = reader.changed_since(after, revision)
+    new = [one for card in changed.cards for one in card.entries if one.seq > after]
+    rolls = [line.roll for one in new for line in one.lines]
+    everything = reader.in_thread(None).log(after, MAX_LIMIT) if len(new) < reader.seq - after else []
+    elsewhere = [one for one in everything if one.thread != reader.thread_id]
     return {
         "seq": changed.more or reader.seq,
+        "revision": reader.revision,
         "more": changed.more is not None,
+        # With no news at all, the page has come back into sight, and other threads may have been read meanwhile.
+        "unread": reader.unread() if elsewhere or len(everything) == MAX_LIMIT or after == reader.seq else None,
+        "went": {one.seq: one.thread for one in elsewhere if _is_worth_following(reader, one)},
         "cards": drawn_cards(changed, reader),
         "regions": {id: str(html) for id, html in regions.items()},
         "status": status,
@@ -94,8 +111,20 @@ def live(
     }
 
 
+def _is_worth_following(reader: SeatReader, entry: Entry) -> bool:
+    """Whether to take a seat to another thread, where its own command has been told."""
+    action = reader.action(entry.action)
+    if entry.seat != reader.seat.id or entry.quiet or (action and (action.minor or action.for_all)):
+        return False
+    if entry.action == ECHO:
+        return reader.thread().closed
+    if entry.action == "answer":
+        return not reader.seat.gm and entry.thread == reader.at_home().thread_id
+    return entry.action not in ("undo", "stop_waiting")
+
+
 @get("/t/{id:str}/status")
-@in_thread
+@in_worker
 def status(request: AppRequest, id: FromPath[str]) -> dict[str, Any]:
     """The table's line in the front page's list."""
     reader = seat_of(request, id)
@@ -116,16 +145,17 @@ def _as_tick(entries: list[Entry], cursor: int) -> bytes:
 
 @get("/t/{id:str}/events")
 async def events(request: AppRequest, id: FromPath[str]) -> Stream:
-    """A stream that sends the latest entry's number whenever there is news."""
-    return await request.context.hub.stream(id, await token_soon(request), None, _as_tick)
+    """A stream that sends the latest entry's number whenever there is news, and "stir" for a change with no entry."""
+    return await request.context.hub.stream(id, await token_soon(request), None, _as_tick, b"data: stir\n\n")
 
 
 @post("/t/{id:str}/form", status_code=200, request_max_body_size=ROOM_FOR_A_PACK)
-@in_thread
-def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft]) -> Response[str]:
-    """An action's form, drawn for the arguments so far."""
-    reader = seat_of(request, id)
-    shown = reader.preview(data.action, data.args, "draw")
+@in_worker
+def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft], thread: ThreadName = "") -> Response[str]:
+    """An action's form, drawn for the arguments so far, and for the thread that it is opened from."""
+    reader = seat_of(request, id).in_thread(thread)
+    its_thread = reader.thread_for(data.action) if thread else None
+    shown = reader.preview(data.action, {"thread": its_thread, **data.args} if its_thread else data.args, "draw")
     question = data.args["question"] if data.action == "answer" else None
     answers = reader.answers(data.args, shown) if question else []
     return html(fragment("forms.html", "form", shown, id, data.action, question, answers, reader.seat.name))
@@ -137,7 +167,7 @@ async def do(request: AppRequest, id: FromPath[str], data: JSONBody[Command]) ->
     receipt = await submit(request, id, await token_soon(request), data)
     if receipt.token is None:
         return Response({"seq": receipt.seq})
-    return await request.context.threads.run(id, partial(_new_link, request, id, receipt.token))
+    return await request.context.workers.run(id, partial(_new_link, request, id, receipt.token))
 
 
 def _new_link(request: AppRequest, id: str, token: str) -> Response[dict[str, Any]]:
@@ -148,7 +178,7 @@ def _new_link(request: AppRequest, id: str, token: str) -> Response[dict[str, An
 
 
 @post("/t/{id:str}/markdown", status_code=200)
-@in_thread
+@in_worker
 def markdown_preview(request: AppRequest, id: FromPath[str], data: JSONBody[Words]) -> Response[str]:
     """A post as it would look, with its rolls not yet made."""
     seat_of(request, id)

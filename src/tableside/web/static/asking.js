@@ -2,6 +2,7 @@
 import { byId, clockTime, isWide, onPress, toast, whileBusy } from "./common.js";
 import { questionKey, rescueWords } from "./drafts.js";
 import { arrange, fetchForm, newState, redraw } from "./forms.js";
+import { thread } from "./server.js";
 
 const sheet = byId("asking");
 const handle = byId("handle");
@@ -91,7 +92,8 @@ export async function follow(now) {
   clearTimeout(retry);
   if (front) await show(front, !lowered.has(front.id) && (isWide() || !isWriting())).catch(() => (retry = setTimeout(() => follow(questions), 2000)));
   if (hadFocus) isRaised() ? handle.focus() : byId("dock").focus();
-  if (await rescueWords(now.map((one) => one.id))) toast("That question has closed. What you typed is in the post box.");
+  const movedTo = await rescueWords(now.map((one) => one.id));
+  if (movedTo) toast(`That question has closed. What you typed is in the post box${movedTo === thread ? "" : " of its own thread"}.`);
   return fresh;
 }
 

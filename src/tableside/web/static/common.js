@@ -4,6 +4,8 @@ import { command, post, tablePath } from "./server.js";
 
 export const byId = (id) => document.getElementById(id);
 export const isWide = () => matchMedia("(min-width: 64rem)").matches;
+// Text without its case, accents and kind of apostrophe, for comparing.
+export const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("’", "'").toLowerCase();
 
 let fading;
 
@@ -76,6 +78,13 @@ function switchTheme() {
   remember("theme", (root.dataset.theme = isDark ? "light" : "dark"));
 }
 
+// Once it is shown, a spoiler is ordinary text.
+function reveal(target) {
+  if (!target.matches?.(".spoiler[role]")) return;
+  for (const name of ["role", "aria-label"]) target.removeAttribute(name);
+  target.tabIndex = -1;
+}
+
 export const argsOf = (button) => JSON.parse(button.dataset.args ?? "{}");
 
 const BUTTONS = {
@@ -98,6 +107,7 @@ document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
     if (!menu.contains(target) || button) menu.open = false;
   }
+  reveal(target);
   for (const [attribute, handler] of Object.entries(BUTTONS)) if (button?.hasAttribute(attribute)) handler(button);
 });
 
@@ -111,6 +121,9 @@ document.addEventListener("keydown", (event) => {
     menu.querySelector("summary").focus();
   } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.target.closest("form")?.requestSubmit();
+  } else if (["Enter", " "].includes(event.key) && event.target.matches?.(".spoiler[role]")) {
+    event.preventDefault();
+    reveal(event.target);
   }
 });
 

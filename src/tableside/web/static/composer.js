@@ -1,15 +1,34 @@
 // Writing a post.
-import { byId, grow, whileBusy } from "./common.js";
-import { POST, postDraft, setPostText } from "./drafts.js";
+import { byId, grow, onPress, whileBusy } from "./common.js";
+import { POST, postDraft, setPostText, takeDraft, threadsWithDrafts } from "./drafts.js";
 import { remember } from "./memory.js";
+import { completeNames } from "./mentions.js";
 import { parse } from "./morph.js";
-import { command, newId, post, tablePath } from "./server.js";
+import { command, newId, post, tablePath, thread } from "./server.js";
 
 const form = byId("composer");
 const GONE = "Someone who has gone";
+// Before a name in the list of voices, where that is no character's id.
+const AS = "as ";
+let writable = [];
+
+// Tell the post box which threads this seat can write in.
+export function setWritable(ids) {
+  writable = ids;
+}
+
+const ticked = (name) => [...form.querySelectorAll(`[name=${name}]:checked`)].map((box) => box.value);
+const strays = () => threadsWithDrafts().filter((id) => !writable.includes(id));
+
+function voiceArgs(voice, name) {
+  if (voice === "ooc") return { ooc: true };
+  if (voice === "new" && !name.trim()) throw new Error("Type the name to write under, or choose another voice.");
+  if (voice === "new" || voice.startsWith(AS)) return { voice: voice === "new" ? name : voice.slice(AS.length) };
+  return { character: voice };
+}
 
 function start() {
-  const { text } = form.elements;
+  const { text, voice: anyName } = form.elements;
   const preview = byId("draft-preview");
   const previewButton = form.querySelector("[data-preview]");
   const sendButton = form.querySelector("[type=submit]");
@@ -22,15 +41,17 @@ function start() {
   function showTheGone(draft) {
     for (const old of form.querySelectorAll("[data-gone]")) old.remove();
     const isOffered = (selector, value) => [...form.querySelectorAll(selector)].some((one) => one.value === value);
-    if (draft.text && draft.voice && !isOffered("option", draft.voice)) {
+    if (draft.voice?.startsWith(AS) && !isOffered("#voice option", draft.voice)) {
+      Object.assign(draft, { name: draft.voice.slice(AS.length), voice: "new" });
+    } else if (draft.text && draft.voice && !isOffered("#voice option", draft.voice)) {
       const option = new Option(GONE, draft.voice);
-      option.dataset.gone = "Whoever this was to be said by has gone. Choose another voice.";
+      option.dataset.gone = "Whoever this was to be said by has gone from here. Choose another voice.";
       form.elements.character.append(option);
     }
     for (const value of draft.to.filter((seat) => !isOffered("[name=to]", seat))) {
       const label = Object.assign(document.createElement("label"), { className: "flag" });
       label.append(Object.assign(document.createElement("input"), { type: "checkbox", name: "to", value }), ` ${GONE}`);
-      label.dataset.gone = "Someone that this whisper is for has left the table. Untick them under “To”, and check who will read it.";
+      label.dataset.gone = "Someone that this whisper is for is no longer here. Untick them under “To”, and check who will read it.";
       form.querySelector("#whisper small").after(label);
     }
   }
@@ -48,12 +69,19 @@ function start() {
     const speaker = faces.find((one) => one.dataset.voice === voices.value) ?? faces[0];
     for (const face of faces) face.hidden = face !== speaker;
     byId("voice-name").textContent = voices.selectedOptions[0].text;
-    for (const box of form.querySelectorAll("[name=to]")) box.checked = draft.to.includes(box.value);
+    for (const box of form.querySelectorAll("[name=to], [name=awaits]")) box.checked = draft[box.name].includes(box.value);
+    if (anyName && anyName.value !== draft.name) anyName.value = draft.name;
+    if (anyName) anyName.hidden = voices.value !== "new";
+    byId("replying").hidden = !draft.reply;
+    byId("replying").querySelector("bdi").textContent = draft.reply ? `Replying to ${draft.reply.speaker}` : "";
+    // In a closed thread it stays only for as long as it holds words.
+    form.hidden = !(writable.includes(thread) || draft.text);
+    byId("stray").hidden = !(writable.includes(thread) && strays().length);
     form.classList.toggle("has-words", Boolean(draft.text));
     form.classList.toggle("whispered", draft.to.length > 0);
     sendButton.setAttribute("aria-label", (sendButton.title = draft.to.length ? "Send whisper" : "Post"));
     const names = [...form.querySelectorAll("[name=to]:checked")].map((box) => box.parentElement.textContent.trim());
-    form.querySelector("#whisper summary").textContent = `To ${names.join(", ") || "all"}`;
+    form.querySelector("#whisper summary").textContent = names.length ? `To ${names.join(", ")}` : byId("whisper").dataset.all;
   }
 
   async function drawPreview() {
@@ -71,14 +99,16 @@ function start() {
     if (!draft.text) {
       draft.id = newId();
       // A voice is kept from one post to the next, but one that has gone in between does not hold up the next.
-      if (draft.voice !== form.elements.character.value) draft.voice = null;
+      if (draft.voice !== form.elements.character.value && !draft.voice?.startsWith(AS)) draft.voice = null;
     }
     draft.text = text.value;
-    if (["character", "to"].includes(target.name)) problem.textContent = "";
+    if (target !== text) problem.textContent = "";
     if (target.name === "character") draft.voice = target.value;
-    if (target.name === "to") draft.to = [...form.querySelectorAll("[name=to]:checked")].map((box) => box.value);
+    if (target === anyName) Object.assign(draft, { voice: "new", name: target.value });
+    if (["to", "awaits"].includes(target.name)) draft[target.name] = ticked(target.name);
     remember(POST, draft);
     restore();
+    if (target.name === "character" && target.value === "new") anyName.focus();
     clearTimeout(timer);
     timer = setTimeout(drawPreview, 400);
   });
@@ -87,13 +117,16 @@ function start() {
     const gone = form.querySelector("[data-gone]");
     if (gone) throw new Error(gone.dataset.gone);
     const sent = postDraft();
-    const voice = form.elements.character.value;
-    const args = { text: sent.text, ...(voice === "ooc" ? { ooc: true } : { character: voice }) };
-    await command("post", sent.to.length ? { ...args, to: sent.to } : args, sent.id);
+    const args = { text: sent.text, thread, ...voiceArgs(form.elements.character.value, anyName?.value) };
+    if (sent.to.length) args.to = sent.to;
+    if (ticked("awaits").length) args.awaits = ticked("awaits");
+    if (sent.reply) args.reply_to = sent.reply.seq;
+    await command("post", args, sent.id);
     // Whatever was typed while it was on its way is the start of the next post.
     const draft = postDraft();
     const rest = draft.text.startsWith(sent.text) ? draft.text.slice(sent.text.length) : draft.text;
-    remember(POST, { text: rest, voice: draft.voice, to: rest ? draft.to : [], id: newId() });
+    const voice = args.voice && draft.voice === "new" ? AS + args.voice.trim() : draft.voice;
+    remember(POST, { text: rest, voice, to: rest ? draft.to : [], id: newId() });
     problem.textContent = "";
     if (form.contains(document.activeElement)) text.focus();
     restore();
@@ -109,6 +142,25 @@ function start() {
     });
   });
 
+  // A reply to a whisper is a whisper to the same people.
+  onPress("data-reply", ({ dataset }) => {
+    const to = JSON.parse(dataset.to ?? "null");
+    const others = to?.filter((seat) => seat !== document.body.dataset.seat);
+    const reply = dataset.reply ? { seq: Number(dataset.reply), speaker: dataset.speaker } : null;
+    remember(POST, { id: newId(), ...postDraft(), reply, ...(to ? { to: others.length ? others : to } : {}) });
+    restore();
+    text.focus();
+  });
+  onPress("data-stray", ({ dataset }) => {
+    takeDraft(strays()[0], dataset.stray === "take");
+    text.focus();
+  });
+  anyName?.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    text.focus();
+  });
+  completeNames(text);
   previewButton.addEventListener("click", () => whileBusy(previewButton, () => showPreview(preview.hidden)));
   document.addEventListener("redrawn", restore);
   document.addEventListener("reconnected", () => {
@@ -122,4 +174,5 @@ function start() {
   grow(text);
 }
 
+setWritable(JSON.parse(byId("table").dataset.status).writable);
 if (form) start();

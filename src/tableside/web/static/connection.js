@@ -25,7 +25,8 @@ export function listen(catchUp) {
       if (tries) document.dispatchEvent(new Event("reconnected"));
       tries = 0;
       say("");
-      catchUp(Number(data));
+      // A change with no new entry, such as a reaction, has no number.
+      catchUp(data === "stir" ? Infinity : Number(data));
     };
     // EventSource gives up for good after one bad gateway, so we reconnect ourselves.
     stream.onerror = () => {

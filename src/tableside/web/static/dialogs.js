@@ -4,7 +4,7 @@ import { borrowWords, formKey, handBackWords } from "./drafts.js";
 import { argsOf, arrange, fetchForm, newState } from "./forms.js";
 import { recall, remember } from "./memory.js";
 import { parse } from "./morph.js";
-import { command, tablePath } from "./server.js";
+import { command, tablePath, thread } from "./server.js";
 
 const dialog = byId("dialog");
 const notice = byId("notice");
@@ -63,7 +63,7 @@ onPress("data-action", (button) => {
   const args = argsOfButton(button);
   // The plain Roll button rolls as whoever is writing.
   const voice = button.form?.id === "composer" && button.form.elements.character.value;
-  whileBusy(button, () => open(button.dataset.action, voice && voice !== "ooc" ? { character: voice } : args));
+  whileBusy(button, () => open(button.dataset.action, /^c\d+$/.test(voice) ? { character: voice } : args));
 });
 
 dialog.addEventListener("sent", ({ detail: receipt }) => {
@@ -77,9 +77,9 @@ dialog.addEventListener("close", () => {
 });
 
 // A form with words in it is open again after a reload.
-addEventListener("pagehide", () => dialog.open && recall(opened.state.key) && remember(LEFT_OPEN, { action: opened.action, args: opened.args, at: location.pathname }));
+addEventListener("pagehide", () => dialog.open && recall(opened.state.key) && remember(LEFT_OPEN, { action: opened.action, args: opened.args, at: location.pathname, thread }));
 const leftOpen = recall(LEFT_OPEN);
-if (leftOpen?.at === location.pathname) {
+if (leftOpen?.at === location.pathname && (leftOpen.thread ?? thread) === thread) {
   remember(LEFT_OPEN, null);
   if (recall(formKey(leftOpen.action, leftOpen.args))) open(leftOpen.action, leftOpen.args).catch(() => {});
 }

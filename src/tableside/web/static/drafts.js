@@ -1,14 +1,40 @@
 // What has been typed and not yet sent. It is shared between the tabs of one seat.
 import { keysFrom, recall, remember } from "./memory.js";
-import { newId, submit, tablePath } from "./server.js";
+import { newId, submit, tablePath, thread } from "./server.js";
 
+const GM = "s1";
 const owner = `${tablePath} ${document.body.dataset.seat}`;
-export const POST = `draft ${owner}`;
-export const formKey = (action, args) => `form ${owner} ${action} ${JSON.stringify(args)}`;
+// The first thread's drafts are where they were before there were threads.
+const inThread = (id) => (id && id !== "t1" ? ` ${id}` : "");
+const postKey = (id) => `draft ${owner}${inThread(id)}`;
+export const POST = postKey(thread);
+export const formKey = (action, args) => `form ${owner} ${action} ${JSON.stringify(args)}${inThread(thread)}`;
 export const questionKey = (id) => `question ${owner} ${id}`;
 
 // A post's voice and whisper are kept with it, so that a reload never makes a secret public.
-export const postDraft = () => ({ text: "", voice: null, to: [], ...recall(POST) });
+export const postDraft = (id = thread) => ({ text: "", voice: null, name: "", to: [], awaits: [], reply: null, ...recall(postKey(id)) });
+
+// The ids of the threads in which there are unsent words.
+export function threadsWithDrafts() {
+  const ids = keysFrom(postKey("t1")).map((key) => key.slice(postKey("t1").length));
+  return ids.filter((rest) => /^( t\d+)?$/.test(rest)).map((rest) => rest.trim() || "t1").filter((id) => postDraft(id).text);
+}
+
+// Add words to a thread's post box. If they were a whisper, all that is there becomes one, to those who could read both.
+function addWords(id, words, to) {
+  const draft = postDraft(id);
+  const both = draft.to.filter((seat) => to.includes(seat));
+  const whisper = !to.length ? draft.to : !draft.to.length ? to : both.length ? both : [GM];
+  remember(postKey(id), { ...draft, text: [draft.text, ...words].filter(Boolean).join("\n\n"), to: whisper, id: newId() });
+  document.dispatchEvent(new Event("redrawn"));
+}
+
+// Take another thread's draft into this one, or with `isKept` off, throw it away.
+export function takeDraft(id, isKept) {
+  const { text, to } = postDraft(id);
+  remember(postKey(id), null);
+  addWords(thread, isKept ? [text] : [], isKept ? to : []);
+}
 
 export function setPostText(text) {
   remember(POST, { ...postDraft(), text, id: newId() });
@@ -23,9 +49,9 @@ export function formDraft(key, args) {
 }
 
 // Once something has been typed, all of a form is kept until it is sent. Words that are only borrowed stay in the post box.
-export function keep({ key, chosen, typed, id, sent, borrowed, isSecret }) {
+export function keep({ key, chosen, typed, id, sent, borrowed, isSecret, toldIn }) {
   const own = typed.includes("words") ? { chosen, borrowed } : { chosen: { ...chosen, words: undefined } };
-  if (typed.length) remember(key, { ...own, typed, id, sent, isSecret });
+  if (typed.length) remember(key, { ...own, typed, id, sent, isSecret, toldIn });
 }
 
 // Drop a draft that has got through, with the words that it borrowed.
@@ -36,19 +62,25 @@ export function spend(draft) {
   Object.assign(draft, { chosen: { question: draft.chosen.question }, typed: [], id: newId(), sent: undefined, borrowed: undefined });
 }
 
-// A post in the making goes with a roll, if it is public and in character. Gives the words, if there are any to borrow.
+// Whether the post box holds plain words in character, for just the readers that a form's words would have.
+function suits(draft) {
+  const { voice, to, awaits, reply } = postDraft();
+  return draft.toldIn === thread && !(to.length || awaits.length || reply || /^(ooc|new|as .*)$/.test(voice));
+}
+
+// A post in the making goes with a roll, if it suits. Gives the words, if there are any to borrow.
 export function borrowWords(draft) {
-  const { text, voice, to } = postDraft();
-  if (!text || to.length || voice === "ooc" || draft.chosen.words) return "";
+  const { text } = postDraft();
+  if (!text || !suits(draft) || draft.chosen.words) return "";
   return (draft.chosen.words = draft.borrowed = text);
 }
 
 // When a form is closed unsent, its words go to the post box, from which the next roll takes them. The form may never be
 // offered again. They stay in its draft if they may have been sent, or if either side is not for all to read.
 export function handBackWords(draft) {
-  const { text, voice, to } = postDraft();
+  const { text } = postDraft();
   const { words, secret } = draft.chosen;
-  if (!words || !draft.typed.includes("words") || draft.sent || draft.isSecret || secret || to.length || voice === "ooc") return false;
+  if (!words || !draft.typed.includes("words") || draft.sent || draft.isSecret || secret || !suits(draft)) return false;
   setPostText([text === draft.borrowed ? "" : text, words].filter(Boolean).join("\n\n"));
   remember(draft.key, null);
   keep({ ...draft, typed: draft.typed.filter((name) => name !== "words") });
@@ -64,21 +96,22 @@ async function gotThrough({ sent, id }) {
   );
 }
 
-// Move the words of any question that is no longer open to the post box. Says whether there were any.
+// Move the words of any question that is no longer open to its thread's post box, as a whisper if it was secret. Gives
+// that thread's id, if there were any.
 export async function rescueWords(openIds) {
   const open = openIds.map(questionKey);
-  let isMoved = false;
+  let movedTo = null;
   for (const key of keysFrom(questionKey("")).filter((one) => !open.includes(one))) {
     const isSent = await gotThrough(recall(key, {})).catch(() => null);
     const draft = recall(key);
     if (isSent === null || !draft) continue;
-    const { text } = postDraft();
+    const id = draft.toldIn ?? thread;
+    const { text } = postDraft(id);
     const words = isSent ? [] : draft.typed.map((name) => draft.chosen[name]).filter((one) => one?.trim() && !text.includes(one));
-    if (words.length) setPostText([text, ...words].filter(Boolean).join("\n\n"));
+    if (words.length) addWords((movedTo = id), words, draft.isSecret ? [GM] : []);
     remember(key, null);
-    isMoved ||= words.length > 0;
   }
-  return isMoved;
+  return movedTo;
 }
 
 // The first release kept only the choices of a form, a question's among the others, and no request ids.

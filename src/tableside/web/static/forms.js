@@ -20,6 +20,7 @@ export async function fetchForm(action, state) {
   const form = await draw(action, state.chosen);
   states.set(form, state);
   state.isSecret = "secret" in form.dataset;
+  state.toldIn = form.dataset.thread;
   return form;
 }
 

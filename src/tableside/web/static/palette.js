@@ -1,11 +1,10 @@
 // "Do anything": one box that finds actions, sheets, pages and rules.
-import { byId, isWide } from "./common.js";
+import { byId, isWide, plain } from "./common.js";
 
 export const palette = byId("palette");
 const box = byId("sought");
 const inStory = byId("in-story");
 
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("’", "'").toLowerCase();
 const shown = () => [...palette.querySelectorAll(":is(button, a).result:not([hidden])")];
 
 export function filter() {

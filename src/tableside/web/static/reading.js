@@ -9,6 +9,8 @@ const hasSeat = Boolean(document.body.dataset.seat);
 const seen = new Set();
 let latest = Number(byId("table").dataset.seq);
 let readTo = Number(byId("table").dataset.read);
+// The entry that the page was asked to open at, as from the contents.
+const start = Number(byId("table").dataset.start);
 let savedTo = readTo === latest ? 0 : readTo;
 // The tab has been hidden, and has not yet caught up.
 let isAway = document.hidden;
@@ -33,6 +35,8 @@ function land(changes) {
 }
 
 function look() {
+  // From there, what lies before may be unread, and is not even on the page.
+  if (start && (start > readTo + 1 || byId("gap")) && !byId("older").hidden) return;
   if (!isInSight() || hasMissed || document.querySelector("dialog[open]")) return;
   const frame = scroller.getBoundingClientRect();
   const waiting = cards().filter((card) => placeOf(card) > readTo);
@@ -107,5 +111,9 @@ document.addEventListener("visibilitychange", () => {
   isAway ||= document.hidden;
   if (document.hidden) save();
 });
+// Going to another thread leaves the page.
+addEventListener("pagehide", save);
 setInterval(save, 1500);
-land();
+const first = start && cards().find((card) => placeOf(card) >= start && !card.hidden);
+if (first) scrollTo(first);
+else land();

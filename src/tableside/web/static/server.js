@@ -1,6 +1,9 @@
 // Talking to the server.
 export const tablePath = `/t/${document.body.dataset.table}`;
 
+// The thread that this page is on, if it is on one. Every request says so.
+export const thread = document.body.dataset.thread ?? "";
+
 export class Refusal extends Error {
   constructor(status, problem) {
     super(problem.detail);
@@ -16,8 +19,10 @@ export class Refusal extends Error {
 
 async function call(path, options = {}) {
   let response, body, isJson;
+  const url = new URL(path, location.href);
+  if (thread) url.searchParams.set("thread", thread);
   try {
-    response = await fetch(path, { ...options, headers: { "X-Tableside": "page", "X-Seat": document.body.dataset.seat ?? "-" } });
+    response = await fetch(url, { ...options, keepalive: url.pathname.endsWith("/read"), headers: { "X-Tableside": "page", "X-Seat": document.body.dataset.seat ?? "-" } });
     isJson = response.headers.get("content-type")?.includes("json");
     body = isJson ? await response.json() : await response.text();
   } catch {

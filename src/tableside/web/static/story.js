@@ -125,6 +125,15 @@ function readOnIfNear() {
   if (gap && below > 0 && below < 800) gap.click();
 }
 
+// A reply's quotation leads to the post itself, if that is on the page.
+story.addEventListener("click", (event) => {
+  const card = byId(`card-${event.target.closest("[data-card]")?.dataset.card}`);
+  if (!card) return;
+  event.preventDefault();
+  scrollTo(card);
+  card.animate({ background: ["var(--wash)", "transparent"] }, 1500);
+});
+
 onPress("data-after", (gap) => whileBusy(gap, () => readOn(gap)));
 onPress("data-unfold", (button) => {
   const first = byId(button.dataset.unfold);

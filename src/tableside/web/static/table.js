@@ -1,20 +1,24 @@
 // The table's page: keeping each region up to date, and moving between them on a phone.
 import { follow } from "./asking.js";
 import { byId, localTimes, onPress, whileBusy } from "./common.js";
-import "./composer.js";
+import { setWritable } from "./composer.js";
 import { listen, say } from "./connection.js";
 import { tell } from "./dialogs.js";
 import "./map.js";
 import { morph, parse } from "./morph.js";
 import { filter, openPalette, palette } from "./palette.js";
 import { arrive, comeBack } from "./reading.js";
-import { get, post, tablePath } from "./server.js";
+import { get, post, tablePath, thread } from "./server.js";
 import { offerRerolls, place, toEnd } from "./story.js";
+import { goTo, showUnread } from "./threads.js";
 
 const table = byId("table");
 const title = document.title.replace(/^\(\d+\) /, "");
 let status = JSON.parse(table.dataset.status);
 let seq = Number(table.dataset.seq);
+let revision = Number(table.dataset.revision);
+// Our own entries that were told in other threads, each with its thread's id.
+const went = {};
 let sheet = "";
 let queue = follow(status.questions);
 
@@ -31,10 +35,12 @@ function showTab(name) {
 async function refresh() {
   // The server sends only the regions whose digests we do not hold, and the list of actions only while it is wanted.
   const held = Object.values(status.digests).join(".");
-  const news = await get(`${tablePath}/live`, { after: seq, sheet, actions: palette.open, held });
+  const news = await get(`${tablePath}/live`, { after: seq, revision, sheet, actions: palette.open, held });
   const hadFocus = document.activeElement;
   const isNew = news.seq > seq;
-  ({ seq, status } = news);
+  ({ seq, revision, status } = news);
+  Object.assign(went, news.went);
+  setWritable(status.writable);
   for (const [id, html] of Object.entries(news.regions)) {
     if (byId(id)) morph(byId(id), localTimes(parse(html)));
   }
@@ -44,6 +50,7 @@ async function refresh() {
   // Someone at a keyboard whose button has just gone is put back where play goes on.
   if (!hadFocus.isConnected || hadFocus.hidden) (byId(hadFocus.id) ?? byId("dock")).focus({ preventScroll: true });
   showCount(status.count);
+  showUnread(news.unread);
   document.dispatchEvent(new Event("redrawn"));
   const asked = (await follow(status.questions)).map((one) => `${one.whose}: ${one.title}`);
   if (isNew) byId("announcer").textContent = [...news.announce, ...asked].join(". ");
@@ -55,7 +62,7 @@ function catchUp(latest = Infinity) {
   queue = queue
     .then(() => latest > seq && refresh())
     .catch((refusal) => {
-      if ([401, 404, 409].includes(refusal.status)) location.reload();
+      if ([401, 404, 409].includes(refusal.status)) location.replace(`${tablePath}?thread=${thread}`);
       else if (refusal.status === undefined) reportError(refusal);
       else if (latest !== Infinity) {
         say("The connection is lost. Trying again…");
@@ -98,9 +105,12 @@ document.addEventListener("keydown", (event) => {
   findAnything();
 });
 
-document.addEventListener("commanded", async ({ detail: { receipt } }) => {
+document.addEventListener("commanded", async ({ detail: { action, receipt } }) => {
+  if (action === "react") return catchUp();
   const rolls = document.querySelectorAll("[data-roll]").length;
   await catchUp(receipt.seq);
+  const elsewhere = went[receipt.seq] ?? went[receipt.seq + 1];
+  if (elsewhere) return goTo(elsewhere);
   // On a phone, dice are on another tab than the sheet or the foe that was tapped.
   if (document.querySelectorAll("[data-roll]").length > rolls || document.querySelector(`[data-place="${receipt.seq}"] [data-roll]`)) {
     byId("chart-room").close();

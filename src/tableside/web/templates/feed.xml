@@ -7,13 +7,12 @@
   <author><name>Tableside</name></author>
   <updated>{{ feed.updated.isoformat() }}</updated>
 {% for item in feed.items %}
-{% set one = item.waiting %}
   <entry>
     <id>urn:tableside:{{ id }}:{{ feed.seat.id }}:{{ item.id }}</id>
-    <title>{{ "Time is nearly up" if item.is_reminder else "Waiting on you" }}: {{ one.title }}</title>
-    <link href="{{ site }}/t/{{ id }}"/>
+    <title>{{ item.title }}</title>
+    <link href="{{ site }}/t/{{ id }}{{ item.path }}"/>
     <updated>{{ item.at.isoformat() }}</updated>
-    <summary>{{ one.title }}{{ one.due.strftime(", by %a %d %b, %H:%M UTC") if one.due }}</summary>
+    <summary>{{ item.summary }}</summary>
   </entry>
 {% endfor %}
 </feed>

@@ -22,7 +22,7 @@ UPLOAD_SWITCH_INTERVAL = 0.001
 T = TypeVar("T")
 
 
-class TableThreads:
+class TableWorkers:
     """Shares out worker threads between tables. A table's further requests wait without one."""
 
     def __init__(self) -> None:
@@ -37,12 +37,12 @@ class TableThreads:
             return await asyncio.wrap_future(self._executor.submit(work))
 
 
-def in_thread(handler: Callable[..., T]) -> Callable[..., Awaitable[T]]:
+def in_worker(handler: Callable[..., T]) -> Callable[..., Awaitable[T]]:
     """Make a blocking handler, which takes `request` and a table's `id`, run within that table's share of threads."""
 
     @wraps(handler)
     async def queued(**arguments: Any) -> T:
-        threads: TableThreads = arguments["request"].context.threads
+        threads: TableWorkers = arguments["request"].context.workers
         return await threads.run(arguments["id"], partial(handler, **arguments))
 
     return queued

@@ -1,0 +1,67 @@
+"""Several scenes at once, as when the party splits.
+
+A world holds one scene at a time, so a rule that knows nothing of the others can neither touch them nor give them away.
+Each of the others is kept as a world of its own, of which only the `scene_fields` mean anything.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from msgspec import Struct
+
+FIRST_THREAD = "t1"
+
+
+def by_age(id: str) -> tuple[int, str]:
+    """A sort key for ids that are a letter and a rising number."""
+    return len(id), id
+
+
+class Scenes(Struct, kw_only=True, dict=True):
+    """The part of a world that moves it from one scene to another. A scene goes by the id of its thread."""
+
+    # The fields that each scene has for itself. All others are the whole table's.
+    scene_fields: ClassVar[tuple[str, ...]] = ("thread_id", "is_private")
+
+    thread_id: str = FIRST_THREAD
+    # Only its own players know what goes on in it. The table keeps this up to date, since undo must leave it alone.
+    is_private: bool = False
+
+    # The state's list of the other scenes. Unannotated at run time, or msgspec would store it here too.
+    if TYPE_CHECKING:
+        _elsewhere: Sequence[Any] = ()
+    else:
+        _elsewhere = ()
+
+    @property
+    def is_split(self) -> bool:
+        """Whether there is any other scene. That may be a secret."""
+        return bool(self._elsewhere)
+
+    def scene_ids(self) -> list[str]:
+        """The id of every scene, the oldest first."""
+        return sorted([self.thread_id, *(other.thread_id for other in self._elsewhere)], key=by_age)
+
+    def first_public_scene(self) -> str:
+        """The id of the oldest scene that is open to all. A table always has one."""
+        return min((one.thread_id for one in [self, *self._elsewhere] if not one.is_private), key=by_age)
+
+    def turn_to(self, thread_id: str) -> None:
+        """Hold another scene from now on. Raises `KeyError` if there is no such scene."""
+        if thread_id != self.thread_id:
+            other = {one.thread_id: one for one in self._elsewhere}[thread_id]
+            for name in self.scene_fields:
+                held = getattr(self, name)
+                setattr(self, name, getattr(other, name))
+                setattr(other, name, held)
+
+    @contextmanager
+    def in_scene(self, thread_id: str) -> Iterator[None]:
+        """Hold another scene for the length of a block."""
+        held = self.thread_id
+        self.turn_to(thread_id)
+        try:
+            yield
+        finally:
+            self.turn_to(held)

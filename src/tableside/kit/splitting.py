@@ -1,0 +1,114 @@
+"""Splitting the party: a new scene beside the others, crossing from one to another, and joining or finishing one."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from tableside.engine.fields import Fields
+from tableside.engine.play import Play, Sitting
+from tableside.engine.runner import question_of
+from tableside.engine.scenes import by_age
+from tableside.engine.steps import Open
+from tableside.engine.world import C, Character, Scene, World
+from tableside.kit.endings import why_behind
+
+
+class PartyWorld(World[C], kw_only=True):
+    """A world whose rules say what happens as characters go from one scene to another."""
+
+    def company(self, leaving: Sequence[C]) -> list[C]:
+        """Some characters of this scene, with any who cannot be parted from them."""
+        return list(leaving)
+
+    def lost_by_leaving(self, leaving: Sequence[C]) -> list[str]:
+        """A sentence for each thing that is lost if these characters leave this scene and the others stay."""
+        return []
+
+    def read_baggage(self, form: Fields) -> list[Any]:
+        """Ask what else goes with those who leave this scene. It is given to `send_baggage`."""
+        return []
+
+    def send_baggage(self, play: Play[Any], baggage: list[Any], destination: Self) -> None:
+        """Move what `read_baggage` gave into the scene fields of `destination`."""
+
+    def see_off(self, play: Play[Any], leaving: Sequence[C], destination: Self) -> None:
+        """Called as characters leave this scene. What goes with them is put in the scene fields of `destination`."""
+
+    def take_in(self, play: Play[Any], other: Self) -> None:
+        """Make all that is in the scene fields of `other` a part of this scene."""
+        _add_cast(self, other.characters)
+
+    def outlasts_scene(self, character: C) -> bool:
+        """Whether a character is likely to be wanted after their scene is finished."""
+        return self.is_party(character) or character.is_hidden or bool(character.notes)
+
+
+def _add_cast(world: World[Any], newcomers: Sequence[Character]) -> None:
+    world.characters = sorted([*world.characters, *newcomers], key=lambda one: by_age(one.id))
+    for character in newcomers:
+        world.tell_apart(character)
+
+
+def _other_scene(sitting: Sitting[Any], id: str) -> Any:
+    return next(one for one in sitting.state.elsewhere if one.thread_id == id)
+
+
+def company(world: World[Any], leaving: Sequence[Character]) -> list[Character]:
+    """Some characters of the present scene, with any who cannot be parted from them."""
+    return world.company(leaving) if isinstance(world, PartyWorld) else list(leaving)
+
+
+def open_for(sitting: Sitting[Any], characters: Sequence[Character]) -> list[Open]:
+    """The open actions of the present scene that ask or involve any of some characters."""
+    ids = {character.id for character in characters}
+    return [one for one in sitting.open_here() if not ids.isdisjoint([*one.involved(), *question_of(sitting, one).who])]
+
+
+def why_must_stay(sitting: Sitting[Any], character: Character) -> str | None:
+    """Why a character cannot leave the present scene yet, or None.
+
+    What is open in a scene is settled there, which a player could not do in a private one that they have left.
+    """
+    if sitting.world.is_private and (actions := open_for(sitting, [character])):
+        return f"{character.name} cannot leave until this is answered: {question_of(sitting, actions[0]).title}"
+    return why_behind(sitting.world, character)
+
+
+def add_scene(sitting: Sitting[Any], id: str, title: str, *, is_private: bool) -> None:
+    """Put an empty scene beside the others."""
+    sitting.state.elsewhere.append(sitting.game.world(thread_id=id, is_private=is_private, scene=Scene(title=title)))
+
+
+def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[Any]) -> None:
+    """Move characters from the present scene to another, as they are. They join any fight there, and act last."""
+    world = play.world
+    if isinstance(world, PartyWorld):
+        world.send_baggage(play, baggage, _other_scene(play.sitting, to))
+        world.see_off(play, leaving, _other_scene(play.sitting, to))
+    ids = {character.id for character in leaving}
+    world.characters = [one for one in world.characters if one.id not in ids]
+    with world.in_scene(to):
+        _add_cast(world, leaving)
+        world.bring_in(list(leaving))
+
+
+def join(play: Play[Any], other: str) -> None:
+    """Make another scene, with all that is in it, a part of the present one."""
+    world, joined = play.world, remove_scene(play, other)
+    if isinstance(world, PartyWorld):
+        world.take_in(play, joined)
+    else:
+        _add_cast(world, joined.characters)
+
+
+def remove_scene(play: Play[Any], id: str) -> Any:
+    """Take another scene than the present one out of the state, and give it. Its open actions go on in the present one.
+
+    If that is private and theirs was not, they go on in the first that is open to all, since a vote may be among them.
+    """
+    world, state, removed = play.world, play.sitting.state, _other_scene(play.sitting, id)
+    state.elsewhere.remove(removed)
+    for action in state.open:
+        if action.thread == id:
+            is_exposed = world.is_private and not removed.is_private
+            action.thread, action.card = world.first_public_scene() if is_exposed else world.thread_id, 0
+    return removed

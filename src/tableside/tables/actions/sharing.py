@@ -1,0 +1,82 @@
+"""Letting more people read a private thread. What has been read cannot be unread, so none of this can be undone."""
+
+from tableside.engine.actions import action
+from tableside.engine.log import Audience
+from tableside.engine.text import listed
+from tableside.store.queries import Reading
+from tableside.tables import threads
+from tableside.tables.commands import Command, TableForm
+from tableside.tables.desk import Thread
+from tableside.tables.transaction import read_entries
+
+_BATCH = 500
+
+
+def let_read(command: Command, id: str, seats: Audience) -> None:
+    """Let some seats, or with None everyone, read all that a private thread holds so far. Whispers stay whispers."""
+
+    def widened(readers: Audience) -> Audience:
+        return None if readers is None or seats is None else sorted({*readers, *seats})
+
+    table, after = command.table, 0
+    while batch := read_entries(table.rows.after(after, _BATCH, Reading(thread=id))):
+        for entry in batch:
+            if widened(entry.readers) != entry.readers:
+                entry.readers = widened(entry.readers)
+                table.amend(entry)
+        after = batch[-1].seq
+    for change in table.desk.changes:
+        if change.thread == id:
+            change.readers = widened(change.readers)
+    thread = threads.take_up(table, id)
+    thread.revealed = command.entry.seq
+    thread.former |= {seat: command.entry.seq for seat in seats or () if seat not in (thread.readers or ())}
+
+
+def _read_private(form: TableForm) -> Thread:
+    """Ask for a private thread. It can be a closed one, if that is the one that was sent."""
+    given = form.args.get("thread")
+    named = [threads.find(form.table, form.seat, given)] if given else []
+    if named and named[0].readers is None:
+        form.refuse(f"“{form.title_of(named[0])}” is open to all already.", "thread")
+    others = [one for one in threads.open_to(form.table, form.seat) if one.readers is not None and one not in named]
+    form.args = {**form.args, "thread": named[0].id} if named else form.args
+    form.thread = form.pick("thread", "Thread", named + others, called=form.title_of, none="No thread is private.")
+    return form.thread
+
+
+@action("Open a thread to all", group="Threads", who="gm", rule="Threads", icon="lock-open")
+def open_to_all(form: TableForm) -> None:
+    """Everyone can then read all of it, spectators too. Whispers and secret rolls stay as they are."""
+    id = _read_private(form).id
+    form.warn("It cannot be made private again.")
+    form.button = "Open it to all"
+    command = form.done()
+    let_read(command, id, None)
+    thread = threads.by_id(form.table, id)
+    thread.readers, thread.guests, thread.former = None, [], {}
+    form.table.set_state(form.table.state)
+    command.say("This thread is now open to all.")
+
+
+@action("Who reads a private thread", group="Threads", who="gm", rule="Threads", icon="users", minor=True)
+def share_thread(form: TableForm) -> None:
+    """The players of its cast always do. Whoever comes late reads it from then on, unless you give them more."""
+    thread, players = _read_private(form), form.desk.seated()[1:]
+    guests = [one for one in players if one.id in thread.guests]
+    if not thread.finished:
+        label = "Read from now on by" if thread.kind == "talk" else "Also read from now on by"
+        guests = form.picks("guests", label, players, default=guests)
+    given_past = form.picks("earlier", "Let these read all that came before", players)
+    command = form.save()
+    if (ids := [one.id for one in guests]) != [one.id for one in players if one.id in thread.guests]:
+        thread.guests = ids
+        if thread.kind == "talk":
+            threads.set_readers(form.table, thread, set(ids))
+        else:
+            form.table.set_state(form.table.state)
+        names = listed([*map(form.desk.name_of, thread.readers or ()), f"the {form.table.game.gm_title}"])
+        command.say(f"This thread is now read by {names}.")
+    if given_past:
+        let_read(command, thread.id, [one.id for one in given_past])
+        command.say(f"{listed(one.name for one in given_past)} can read all that came before.")

@@ -1,0 +1,281 @@
+"""Opening, joining and finishing threads, and moving characters between scenes. What changes a scene can be undone."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tableside.engine import runner
+from tableside.engine.actions import action
+from tableside.engine.play import Play
+from tableside.engine.text import fold, listed, listed_briefly
+from tableside.engine.throws import Thrower
+from tableside.engine.world import Character
+from tableside.kit import splitting
+from tableside.kit.splitting import PartyWorld
+from tableside.tables import threads
+from tableside.tables.actions.game import end_offer, record_change, tell
+from tableside.tables.actions.sharing import let_read
+from tableside.tables.commands import Command, TableForm
+from tableside.tables.desk import Thread, ThreadKind
+
+GROUP = "Threads"
+_KINDS: dict[ThreadKind, str] = {
+    "scene": "A scene, with a cast and the rules",
+    "talk": "Talk, with only posts and dice",
+}
+_LAST_PUBLIC = "“{}” is the only scene that is open to all, and the table needs one for the whole group’s business."
+
+
+def _scenes(form: TableForm) -> list[Thread]:
+    return [thread for thread in threads.open_to(form.table, form.seat) if thread.kind == "scene"]
+
+
+def _read_title(form: TableForm, own: Thread | None = None) -> str:
+    title = form.text("title", "Title", form.title_of(own) if own else "")
+    others = (one for one in threads.open_to(form.table, form.seat) if not own or one.id != own.id)
+    if any(fold(title) in (fold(form.title_of(one)), one.id) for one in others):
+        form.problem("title", f"Another open thread is called “{title}”. Give one of them another title.")
+    return title
+
+
+def _check_room(form: TableForm) -> None:
+    if len(threads.open_to(form.table, form.seat)) >= threads.MAX_OPEN:
+        form.refuse(f"At most {threads.MAX_OPEN} threads can be open at once. Close or join some.", rule="Limits")
+
+
+def _read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]:
+    """Ask who leaves their scene, and give them with all who must go along. It warns of what they leave behind."""
+    sitting = form.table.sitting(form.seat)
+    world, titles = sitting.world, {thread.id: form.title_of(thread) for thread in _scenes(form)}
+
+    def why_not(character: Character) -> str | None:
+        with world.in_scene(world.scene_of(character)):
+            return splitting.why_must_stay(sitting, character)
+
+    def note(character: Character) -> str:
+        where = [titles[world.scene_of(character)]] if world.is_split else []
+        return " · ".join([*where, *(["hidden"] if character.is_hidden else [])])
+
+    heroes_first = sorted(world.everyone(), key=lambda one: not one.hero)
+    chosen = form.picks("cast", label, heroes_first, least=least, note=note, why_not=why_not)
+    leaving = []
+    for scene, some in _by_scene(world, chosen).items():
+        with world.in_scene(scene):
+            leaving += (going := splitting.company(world, some))
+            for warning in world.lost_by_leaving(going) if isinstance(world, PartyWorld) else ():
+                form.warn(warning)
+            for one in splitting.open_for(sitting, going):
+                form.warn(f"Still to be settled where it began: {runner.question_of(sitting, one).title}")
+    if followers := [one for one in leaving if one not in chosen]:
+        form.note(f"Also going: {listed(one.name for one in followers)}.")
+    for reason in filter(None, map(why_not, followers)):
+        form.problem("cast", reason)
+    return leaving
+
+
+def _read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
+    """Ask what else goes with some characters, if they all leave one scene."""
+    world = form.table.state.world
+    if len(scenes := _by_scene(world, cast)) != 1 or not isinstance(world, PartyWorld):
+        return []
+    with world.in_scene(next(iter(scenes))):
+        return world.read_baggage(form)
+
+
+def _by_scene(world: Any, characters: Sequence[Character]) -> dict[str, list[Character]]:
+    scenes: dict[str, list[Character]] = {}
+    for character in characters:
+        scenes.setdefault(world.scene_of(character), []).append(character)
+    return scenes
+
+
+def _tell_of(play: Play[Any], characters: Sequence[Character], one: str, many: str) -> None:
+    """Say what some characters do, those who are hidden in a line for the GM alone."""
+    for is_hidden in (False, True):
+        if names := [character.name for character in characters if character.is_hidden == is_hidden]:
+            play.say(f"{listed_briefly(names, most=8)} {one if len(names) == 1 else many}.", secret=is_hidden)
+
+
+def _move(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, baggage: list[Any]) -> None:
+    """Take characters from their scenes to another, and tell both. Where they go is told only if it is open to all."""
+    world, whither = play.world, f"for “{title}”" if to.readers is None else "the scene"
+    for scene, some in _by_scene(world, leaving).items():
+        with world.in_scene(scene):
+            _tell_of(play, some, f"leaves {whither}", f"leave {whither}")
+            is_seen = not all(one.is_hidden for one in some)
+            for loss in world.lost_by_leaving(some) if isinstance(world, PartyWorld) else ():
+                play.say(loss, secret=not is_seen)
+            splitting.cross(play, some, to.id, baggage)
+    with world.in_scene(to.id):
+        _tell_of(play, leaving, "is here", "are here")
+
+
+def _change_scenes(command: Command, title: str, change: Callable[[Play[Any]], object]) -> None:
+    """Make a change to the scenes, run all that follows from it, and store it as one that can be undone."""
+    table, entry = command.table, command.entry
+    before, play = table.stored_state, Play(table.sitting(command.seat), Thrower(command.dice, table.desk.last_roll))
+    change(play)
+    runner.settle(play)
+    table.desk.last_roll = play.thrower.last_number
+    table.set_state(table.state)
+    is_secret = tell(command, play)
+    record_change(command, title, before, harmless=False).unseen = is_secret
+    if not is_secret:
+        end_offer(table, entry.thread)
+    for gone in set(table.desk.replays) - set(table.state.world.scene_ids()):
+        end_offer(table, gone)
+
+
+@action("Open a thread", group=GROUP, who="gm", rule="Threads", icon="split")
+def open_thread(form: TableForm) -> None:
+    """Split the party with a second scene, or start another place to talk."""
+    _check_room(form)
+    world = form.table.state.world
+    title, kind = _read_title(form), form.choose("kind", "It is", _KINDS)
+    if kind == "scene":
+        cast = _read_cast(form, "Who goes there")
+        baggage = _read_baggage(form, cast)
+    else:
+        cast = form.picks("cast", "If it is private: for the players of", world.heroes_anywhere())
+    is_private = form.flag("private", "Private", help="Only you and their players learn anything of it.")
+    if is_private and form.desk.private.webhook:
+        form.note("Discord is told nothing of a private thread. Its players hear of it by email or by their feeds.")
+    form.button = "Open it"
+    command = form.done()
+    thread = Thread(id=f"t{command.entry.seq}", kind=kind, title=title, readers=[] if is_private else None)
+    form.desk.threads.append(thread)
+    command.entry.thread = thread.id
+    if kind == "talk":
+        command.say(f"“{title}” is open.")
+        if is_private:
+            thread.guests = sorted({seat for one in cast for seat in (one.seat, one.stand_in) if seat})
+            threads.set_readers(form.table, thread, set(thread.guests))
+    else:
+        _change_scenes(command, f"Open {title}", lambda play: _begin(play, thread, cast, baggage))
+
+
+def _begin(play: Play[Any], thread: Thread, cast: Sequence[Character], baggage: list[Any]) -> None:
+    splitting.add_scene(play.sitting, thread.id, thread.title, is_private=thread.readers is not None)
+    play.world.turn_to(thread.id)
+    play.say(thread.title, heading=True, role="scene")
+    _move(play, cast, thread, thread.title, baggage)
+
+
+@action("Move to another scene", group=GROUP, who="gm", rule="Threads", icon="footprints")
+def move_cast(form: TableForm) -> None:
+    """They go as they are, and join any fight there. For them, no scene has ended."""
+    world, scenes = form.table.state.world, _scenes(form)
+    if len(scenes) < 2:
+        form.refuse("There is only one scene. Open a thread for another.")
+    cast = _read_cast(form, "Who", least=1)
+    baggage = _read_baggage(form, cast)
+    left = {world.scene_of(one) for one in cast}
+    to = form.pick_thread(scenes, next((one.id for one in scenes if one.id not in left), ""), label="To")
+    if there := [one.name for one in cast if world.scene_of(one) == to.id]:
+        form.problem("thread", f"Already in “{form.title_of(to)}”: {listed(there)}. Choose another scene.")
+    gives_past = to.readers is not None and form.flag("earlier", "Their players can read what came before")
+    form.button = "Move them"
+    command, title = form.done(), form.title_of(to)
+    world.turn_to(to.id)
+    _change_scenes(command, "Move to another scene", lambda play: _move(play, cast, to, title, baggage))
+    if gives_past:
+        let_read(command, to.id, sorted({seat for one in cast for seat in (one.seat, one.stand_in) if seat}))
+
+
+def _read_next_scene(form: TableForm, name: str, label: str, ending: Thread) -> Thread:
+    """Ask for the scene that goes on, where another ends. One that is open to all must be left."""
+    others = [thread for thread in _scenes(form) if thread is not ending]
+    if all(thread.readers is not None for thread in others):
+        form.refuse(_LAST_PUBLIC.format(form.title_of(ending)), "thread")
+    return form.pick(name, label, sorted(others, key=lambda one: one.readers is not None), called=form.title_of)
+
+
+@action("Join two scenes", group=GROUP, who="gm", rule="Threads", icon="merge")
+def join_scenes(form: TableForm) -> None:
+    """Everyone and everything in one comes into the other, and two fights become one. The first thread is closed."""
+    scenes = _scenes(form)
+    if len(scenes) < 2:
+        form.refuse("There is only one scene.")
+    ending = form.pick_thread(scenes, scenes[-1].id, label="Bring")
+    into = form.thread = _read_next_scene(form, "into", "Into", ending)
+    if ending.readers is not None:
+        form.warn(f"All who read “{form.title_of(into)}” will see who and what was there. Its posts stay private.")
+    form.button = "Join them"
+    command, title = form.done(), form.title_of(into)
+    ending.title = form.title_of(ending)
+
+    def change(play: Play[Any]) -> None:
+        play.world.turn_to(ending.id)
+        play.say(f"This goes on {f'in “{title}”' if into.readers is None else 'elsewhere'}.")
+        coming = list(play.world.characters)
+        play.world.turn_to(into.id)
+        play.say(f"“{ending.title}” joins this scene." if ending.readers is None else "Another scene joins this one.")
+        splitting.join(play, ending.id)
+        _tell_of(play, coming, "is here", "are here")
+
+    _change_scenes(command, "Join two scenes", change)
+
+
+@action("Close a thread", group=GROUP, who="gm", rule="Threads", icon="book-check")
+def close_thread(form: TableForm) -> None:
+    """It can still be read, from the contents. A scene's heroes go on in another, and its foes are left behind."""
+    going_on, sitting = threads.open_to(form.table, form.seat), form.table.sitting(form.seat)
+    thread, world = form.pick_thread(going_on, going_on[-1].id), sitting.world
+    form.button = "Close it"
+    if thread.kind == "talk":
+        form.done().say("This thread is closed.")
+        threads.take_up(form.table, thread.id).finished = form.table.seq + 1
+        return
+    to = _read_next_scene(form, "to", "Whoever goes on goes to", thread)
+    with world.in_scene(thread.id):
+        if waiting := sitting.open_here():
+            question = runner.question_of(sitting, waiting[0]).title
+            form.refuse(f"“{question}” is still open there. Answer or cancel it first, or join the scenes.", "thread")
+        heroes, others = world.heroes(), [one for one in world.characters if not one.hero]
+        lasting = [one for one in others if isinstance(world, PartyWorld) and world.outlasts_scene(one)]
+        chosen = form.picks("cast", "Who goes on, besides the heroes", others, default=lasting)
+        going = splitting.company(world, [*heroes, *chosen])
+        if left := [one.name for one in others if one not in going]:
+            form.warn(f"Left behind, and taken off the table: {listed_briefly(left, most=12)}.")
+    command, title = form.done(), form.title_of(to)
+    thread.title = form.title_of(thread)
+
+    def change(play: Play[Any]) -> None:
+        world.turn_to(thread.id)
+        _move(play, going, to, title, [])
+        play.say("This thread is closed.")
+        world.turn_to(to.id)
+        splitting.remove_scene(play, thread.id)
+
+    _change_scenes(command, f"Close {thread.title}", change)
+
+
+@action("Reopen a thread", who="gm", rule="Threads", icon="book-open")
+def reopen_thread(form: TableForm) -> None:
+    """A scene opens again with nobody in it."""
+    if not form.args.get("thread"):
+        form.refuse("Start from the closed thread itself, which is in the contents.", "thread")
+    form.thread = thread = threads.find(form.table, form.seat, form.args["thread"])
+    form.text("thread", "Thread")
+    form.fixed()
+    if not thread.finished:
+        form.refuse(f"“{form.title_of(thread)}” is open.", "thread")
+    _check_room(form)
+    title = _read_title(form, thread)
+    form.button = "Reopen it"
+    command = form.done()
+    thread = threads.take_up(form.table, thread.id)
+    thread.title = title
+    if thread.kind == "talk":
+        thread.finished = 0
+        command.say(f"“{title}” is open again.")
+    else:
+        _change_scenes(command, f"Reopen {title}", lambda play: _begin(play, thread, [], []))
+
+
+@action("Rename a thread", group=GROUP, who="gm", rule="Threads", icon="pencil", minor=True)
+def rename_thread(form: TableForm) -> None:
+    """This is its name in the list of threads. Each scene in it still has a title of its own."""
+    thread = form.pick_thread(threads.open_to(form.table, form.seat))
+    title = _read_title(form, thread)
+    form.save().say(f"This thread is now called “{title}”.")
+    thread.title = title if title != form.title_of(thread) else thread.title

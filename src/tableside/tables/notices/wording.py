@@ -1,0 +1,91 @@
+"""A notice's words, which are chosen as it leaves, from those of its items that are still news."""
+
+from typing import NamedTuple
+
+from tableside.engine.log import Entry
+from tableside.engine.runner import TABLE
+from tableside.engine.text import counted, listed, listed_briefly
+from tableside.render.markup import DISCORD
+from tableside.tables import threads
+from tableside.tables.desk import Contact
+from tableside.tables.queries import unread
+from tableside.tables.transaction import Table, moment
+from tableside.tables.waits import Awaited, awaited
+
+Item = tuple[str, str, str]
+"""A kind, a seat and a key. See `Notice.items`."""
+
+
+class _News(NamedTuple):
+    """One item that still stands, with its wait or its unread posts."""
+
+    kind: str
+    seat: str
+    wait: Awaited | None
+    posts: list[Entry]
+
+
+def _standing(table: Table, items: list[Item], *, only_public: bool) -> list[_News]:
+    waits, found = {one.key: one for one in awaited(table)}, []
+    for kind, id, key in items:
+        if kind in ("new", "soon"):
+            if (wait := waits.get(key)) and id in wait.seats and not (only_public and wait.audience is not None):
+                found.append(_News(kind, id, wait, []))
+        elif (seat := table.desk.member(id)) and not seat.left:
+            is_mention = kind == "mention"
+            posts = unread.among(table, seat, [int(key)]) if is_mention else unread.posts(table, seat, int(key))
+            if posts := [one for one in posts if not only_public or unread.is_public(one)]:
+                found.append(_News(kind, id, None, posts))
+    return found
+
+
+def email_text(table: Table, items: list[Item], link: str) -> tuple[str, str]:
+    """The subject and the body of one seat's email. The body is empty if nothing is left to tell."""
+    news, name, parts = _standing(table, items, only_public=False), table.desk.name, []
+    kinds = {one.kind for one in news}
+    if waits := {one.wait.key: one.wait for one in news if one.wait}:
+        lines = [_wait_line(table, wait, news[0].seat) for wait in waits.values()]
+        parts += [f"{name} is waiting on you:", "\n".join(lines)]
+    for post in (post for one in news if one.kind == "mention" for post in one.posts):
+        where = _title(table, post.thread)
+        parts.append(f"{post.voice or post.by} mentioned you in “{where}”:\n{link}/at/{post.seq}")
+    if posts := {post.seq: post for one in news if one.kind == "posts" for post in one.posts}:
+        parts += [f"You have not read these at {name}:", _digest_lines(table, list(posts.values()))]
+    subjects = {"soon": "time is nearly up", "new": "waiting on you", "mention": "you were mentioned"}
+    subject = next((words for kind, words in subjects.items() if kind in kinds), "new posts")
+    return f"{name}: {subject}", "\n\n".join([*parts, f"{link}\n"]) if parts else ""
+
+
+def _title(table: Table, thread: str) -> str:
+    return threads.title_of(table, threads.by_id(table, thread))
+
+
+def _wait_line(table: Table, wait: Awaited, seat: str) -> str:
+    due = table.desk.waits[wait.key].deadline
+    has_several = len(table.sitting(table.desk.member(seat) or TABLE).readable_scenes()) > 1
+    where = f", in “{_title(table, wait.thread)}”" if wait.post or has_several else ""
+    return f"- {wait.title}{where}" + (f" (by {moment(due):%a %d %b, %H:%M} UTC)" if due else "")
+
+
+def _digest_lines(table: Table, posts: list[Entry]) -> str:
+    lines = []
+    for thread in dict.fromkeys(post.thread for post in posts):
+        names = [post.voice or post.by for post in posts if post.thread == thread]
+        by = listed_briefly(list(dict.fromkeys(names)))
+        lines.append(f"- {_title(table, thread)}: {counted(len(names), 'post')}, by {by}")
+    return "\n".join(lines)
+
+
+def discord_text(table: Table, items: list[Item], link: str) -> tuple[str, list[str]]:
+    """A message for Discord, and whom it pings. It says who is wanted, but not for what: others may read it."""
+    desk, pings = table.desk, []
+    openings = {"new": "Waiting on", "soon": "Time is nearly up for", "mention": "Mentioned:", "posts": "New posts for"}
+    names: dict[str, list[str]] = {kind: [] for kind in openings}
+    # Each seat is named once: for its latest wait, if it has one.
+    news = sorted(_standing(table, items, only_public=True), key=lambda one: (bool(one.wait), one.kind == "mention"))
+    for seat, kind in {one.seat: one.kind for one in news}.items():
+        if user := desk.private.contacts.get(seat, Contact()).discord:
+            pings.append(user)
+        names[kind].append(f"<@{user}>" if user else DISCORD.escape(desk.name_of(seat)[:20]))
+    lines = [f"{openings[kind]} {listed(some)}." for kind, some in names.items() if some]
+    return "\n".join([f"**{DISCORD.escape(desk.name)}**", *lines, f"<{link}>"]) if lines else "", pings

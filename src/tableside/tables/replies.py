@@ -1,0 +1,57 @@
+"""Turns in prose: a post that waits on some players, until they next post or act in its thread."""
+
+from msgspec import structs
+
+from tableside.engine.errors import Refusal
+from tableside.engine.log import reaches
+from tableside.tables.commands import Command
+from tableside.tables.desk import GM, AwaitedReply, Desk
+from tableside.tables.transaction import Table
+
+MAX_AWAITED = 100
+_WORDS = ("post", "roll")
+
+
+def wait_for(desk: Desk, reply: AwaitedReply) -> None:
+    """Start waiting for a post's replies. It takes its seats over from its writer's earlier ones of the kind."""
+    for earlier in desk.replies:
+        if (earlier.thread, earlier.author, earlier.to) == (reply.thread, reply.author, reply.to):
+            earlier.seats = [seat for seat in earlier.seats if seat not in reply.seats]
+    desk.replies = [*(one for one in desk.replies if one.seats), reply]
+    if len(desk.replies) > MAX_AWAITED:
+        raise Refusal(f"At most {MAX_AWAITED} posts can wait for replies at once.", "awaits", "Limits")
+
+
+def standing(table: Table) -> list[AwaitedReply]:
+    """The posts that still wait, each with only those of its seats that can still reply."""
+    desk, found = table.desk, []
+    going_on = {thread.id: thread for thread in desk.threads if not thread.finished}
+    for reply in desk.replies:
+        if thread := going_on.get(reply.thread):
+            able = [one.id for one in desk.seated() if one.id in reply.seats and reaches(thread.readers, one)]
+            found += [structs.replace(reply, seats=able)] if able else []
+    return found
+
+
+def release(command: Command) -> None:
+    """Stop waiting on whoever a command answers for, if it is a post, a roll or a move in the game."""
+    desk, entry = command.table.desk, command.entry
+    is_in_the_story = entry.action in (*_WORDS, "answer", "reroll") or entry.action in command.table.game.actions
+    if not (desk.replies and is_in_the_story) or entry.audience() == [GM]:
+        return
+    answering = {entry.seat, *_spoken_for(command)}
+    for reply in desk.replies:
+        if reply.thread == entry.thread and reply.seq < entry.seq:
+            reply.seats = [seat for seat in reply.seats if seat not in answering]
+
+
+def _spoken_for(command: Command) -> list[str]:
+    """The seats that the sender answers for besides their own.
+
+    They are the players of the character who speaks, and for the GM, those who are away. A GM who only corrects a sheet
+    has not answered for its player.
+    """
+    speaker, is_gm, members = command.speaker, command.seat.gm, command.table.desk.members
+    players = [one for one in members if speaker and one.id in (speaker.seat, speaker.stand_in)]
+    voiced = [one.id for one in players if not is_gm or one.no_device or command.entry.action in _WORDS]
+    return voiced + [one.id for one in members if is_gm and one.away and command.entry.action == "post"]

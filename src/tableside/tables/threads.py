@@ -1,0 +1,178 @@
+"""A table's threads: finding one, who reads it, and keeping the list in step with the game's scenes."""
+
+from typing import TYPE_CHECKING
+
+from tableside.engine.errors import Refusal
+from tableside.engine.formats import JsonFormat
+from tableside.engine.log import Audience, reaches
+from tableside.engine.scenes import by_age
+from tableside.engine.steps import AnyState
+from tableside.engine.text import fold, nearest, quoted
+from tableside.engine.world import Seat
+from tableside.tables.desk import GM, Desk, Thread
+
+if TYPE_CHECKING:
+    from tableside.tables.transaction import Table
+
+THREAD = JsonFormat("table", Thread)
+MAX_OPEN = 30
+# So many finished threads stay on the desk, where a page can cheaply see that their last posts are still unread.
+KEPT_FINISHED = 3
+UNTITLED = "The story"
+_PREFIX = "thread "
+
+
+def document_key(id: str) -> str:
+    """The key of the document that holds a finished thread."""
+    return _PREFIX + id
+
+
+def by_id(table: "Table", id: str) -> Thread:
+    """The thread with an id. Raises `KeyError`. To change one that may be finished, first `take_up` the thread."""
+    for thread in table.desk.threads:
+        if thread.id == id:
+            return thread
+    if (stored := table.document(document_key(id))) is None:
+        raise KeyError(id)
+    return THREAD.load(stored)
+
+
+def put_away(table: "Table") -> list[Thread]:
+    """The finished threads that are not on the desk."""
+    on_desk = {thread.id for thread in table.desk.threads}
+    stored = map(THREAD.load, table.documents_from(_PREFIX).values())
+    return [thread for thread in stored if thread.id not in on_desk]
+
+
+def is_known_to(thread: Thread, seat: Seat) -> bool:
+    """Whether a seat can read any of a thread."""
+    return reaches(thread.readers, seat) or seat.id in thread.former
+
+
+def is_open_to(thread: Thread, seat: Seat) -> bool:
+    """Whether a thread goes on, and a seat reads it."""
+    return not thread.finished and reaches(thread.readers, seat)
+
+
+def known_to(table: "Table", seat: Seat, *, whole: bool) -> list[Thread]:
+    """The threads that a seat can read: open scenes, then talk, then the rest. Unless `whole`, only the desk's."""
+    every = [*table.desk.threads, *(put_away(table) if whole else ())]
+    known = [thread for thread in every if is_known_to(thread, seat) and not thread.undone]
+    return sorted(known, key=lambda one: (not is_open_to(one, seat), one.kind != "scene", by_age(one.id)))
+
+
+def open_to(table: "Table", seat: Seat) -> list[Thread]:
+    """The threads that go on, and that a seat reads."""
+    return [thread for thread in known_to(table, seat, whole=False) if is_open_to(thread, seat)]
+
+
+def barred_to(desk: Desk, seat: Seat) -> list[str]:
+    """The ids of the desk's threads that a seat does not read."""
+    return [thread.id for thread in desk.threads if not reaches(thread.readers, seat)]
+
+
+def first_public(desk: Desk) -> str:
+    """The id of the oldest scene that is open to all. There always is one."""
+    public = (one.id for one in desk.threads if one.kind == "scene" and one.readers is None and not one.finished)
+    return min(public, key=by_age)
+
+
+def title_of(table: "Table", thread: Thread) -> str:
+    """What a thread is called."""
+    return thread.title or _scene_title(table, thread) or UNTITLED
+
+
+def _scene_title(table: "Table", thread: Thread) -> str:
+    if thread.kind != "scene" or thread.finished:
+        return ""
+    with table.state.world.in_scene(thread.id):
+        return str(table.state.world.scene.title)
+
+
+def find(table: "Table", seat: Seat, given: object) -> Thread:
+    """The thread that an id or a title names, an open one first. Raises `Refusal`, alike if it is private to others."""
+    typed = str(given)
+    at_hand = known_to(table, seat, whole=False)
+    going_on = [thread for thread in at_hand if is_open_to(thread, seat)]
+    found = (
+        [thread for thread in at_hand if thread.id == typed]
+        or _titled(table, going_on, typed)
+        or [thread for thread in going_on if typed and fold(_scene_title(table, thread)) == fold(typed)]
+        or _stored(table, seat, typed)
+        or _titled(table, known_to(table, seat, whole=True), typed)
+    )
+    if len(found) > 1:
+        raise Refusal(f"More than one thread is called {quoted(given)}. Send its id.", "thread")
+    if not found:
+        hint = nearest(typed, (title_of(table, thread) for thread in going_on))
+        raise Refusal(f"There is no thread {quoted(given)} for you here. {hint}", "thread")
+    return found[0]
+
+
+def _titled(table: "Table", among: list[Thread], typed: str) -> list[Thread]:
+    return [one for one in among if fold(typed) in (fold(title_of(table, one)), fold(one.title or UNTITLED))]
+
+
+def _stored(table: "Table", seat: Seat, typed: str) -> list[Thread]:
+    stored = table.document(document_key(typed)) if typed.isascii() and typed.isalnum() else None
+    thread = THREAD.load(stored) if stored else None
+    return [thread] if thread and is_known_to(thread, seat) and not thread.undone else []
+
+
+def find_open(table: "Table", seat: Seat, given: object) -> Thread:
+    """Like `find`, for a thread in which the seat can still post."""
+    thread = find(table, seat, given)
+    if not reaches(thread.readers, seat):
+        raise Refusal(f"You are no longer in “{title_of(table, thread)}”. Choose another thread.", "thread")
+    if thread.finished:
+        advice = "Reopen it, or choose another thread." if seat.gm else "Choose another thread."
+        raise Refusal(f"“{title_of(table, thread)}” is closed. {advice}", "thread")
+    return thread
+
+
+def readers_now(table: "Table", id: str) -> Audience:
+    """Who reads what this command tells a thread. That includes whoever it has just taken out."""
+    thread = by_id(table, id)
+    if thread.readers is None:
+        return None
+    leaving = [seat for seat, seq in thread.former.items() if seq > table.snapshot.row.seq]
+    return sorted({*thread.readers, *leaving})
+
+
+def set_readers(table: "Table", thread: Thread, seats: set[str]) -> None:
+    """Make some seats a private thread's readers. The others keep what they have read."""
+    seats = seats - {GM}
+    gone = dict.fromkeys((seat for seat in thread.readers or () if seat not in seats), table.seq + 1)
+    thread.former = {seat: seq for seat, seq in thread.former.items() if seat not in seats} | gone
+    thread.readers = sorted(seats)
+
+
+def take_up(table: "Table", id: str) -> Thread:
+    """A thread, put last on the desk so that changes to it are stored. The longest finished make room."""
+    desk, thread = table.desk, by_id(table, id)
+    if thread not in desk.threads:
+        table.set_document(document_key(id), None)
+    others = [one for one in desk.threads if one is not thread]
+    for old in [one for one in others if one.finished][: 1 - KEPT_FINISHED]:
+        others.remove(old)
+        table.set_document(document_key(old.id), THREAD.dump(old))
+    desk.threads = [*others, thread]
+    return thread
+
+
+def follow_state(table: "Table", state: AnyState) -> None:
+    """Make the scene threads agree with a state, which may be an earlier one, and put that in the order for storing."""
+    world = state.world
+    ids = world.scene_ids()
+    for id in [one.id for one in table.desk.threads if one.kind == "scene" and not (one.finished or one.id in ids)]:
+        take_up(table, id).finished = table.seq + 1
+    for id in reversed(ids):
+        if (thread := by_id(table, id)).finished:
+            thread = take_up(table, id)
+            thread.finished = 0
+        world.turn_to(id)
+        world.is_private = thread.readers is not None
+        if world.is_private:
+            players = {seat for one in world.characters for seat in (one.seat, one.stand_in) if seat}
+            set_readers(table, thread, players | set(thread.guests))
+    state.elsewhere.sort(key=lambda other: by_age(other.thread_id))

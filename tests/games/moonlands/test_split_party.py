@@ -1,0 +1,73 @@
+"""Ada stays by the river, and Bo is on the tower."""
+
+import pytest
+
+from tests.support.moonlands import dice
+
+TOWER = "The tower"
+
+
+@pytest.fixture
+def t(t):
+    t.zones("Bank", "Ford")
+    t.summon("Bo", "Burrkin")
+    t.gm.do("open_thread", title=TOWER, cast=["Bo"])
+    for name in ("Stair", "Roof"):
+        t.gm.do("zone", name=name, thread=TOWER)
+    t.set("Ada", stress=3), t.set("Bo", stress=4)
+    return t
+
+
+def chart(seat):
+    return {place.label: [one.label for one in place.occupants] for place in seat.panel("The map").parts[0].places}
+
+
+def test_each_scene_has_its_own_map_and_aspects(t):
+    t.gm.do("add_aspect", aspect="Windy", thread=TOWER)
+    t.ben.do("move", character="Bo", to="Roof")
+    assert (chart(t.ann), chart(t.ben)) == ({"Bank": ["Ada"], "Ford": []}, {"Stair": [], "Roof": ["Bo", "Burrkin"]})
+    assert ("Windy" in t.ben.choices("challenge", "tags"), "Windy" in t.ann.choices("challenge", "tags")) == (
+        True,
+        False,
+    )
+    assert t.ann.refused("move", to="Roof").field == "to"
+
+
+def test_a_new_scene_in_one_clears_nobodys_energy_in_the_other(t):
+    t.gm.do("scene", title="Downstream")
+    assert (t.stress("Ada"), t.stress("Bo"), list(chart(t.ben))) == (0, 4, ["Stair", "Roof"])
+    assert t.names() == ["Ada", "Bo", "Burrkin"]
+    t.gm.do("scene", title="The vault", thread=TOWER)
+    assert (t.stress("Bo"), t.names(), t.gm.threads()) == (0, ["Ada", "Bo"], ["Downstream", TOWER, "Table talk"])
+
+
+def test_a_new_story_ends_every_scene(t):
+    t.set("Bo", fate=0)
+    t.gm.do("story", thread=TOWER)
+    assert (t.stress("Ada"), t.stress("Bo"), t.fate("Bo"), t.world.storyteller.fate) == (0, 0, 3, 2)
+    assert ("Story 2" in t.ann.story("t1"), "Story 2" in t.ann.story(TOWER)) == (True, True)
+
+
+def test_a_magi_crosses_with_their_creature_and_their_stress_onto_the_other_map(t):
+    t.gm.do("move_cast", cast=["Burrkin"], thread="t1")
+    assert (chart(t.ben), t.stress("Bo")) == ({"Bank": ["Ada", "Bo", "Burrkin"], "Ford": []}, 4)
+
+
+def test_joined_scenes_keep_one_map_and_both_sets_of_aspects(t):
+    t.gm.do("add_aspect", aspect="Windy", thread=TOWER), t.gm.do("add_aspect", aspect="Muddy")
+    t.gm.do("join_scenes", thread="t1", into=TOWER)
+    assert chart(t.ann) == {"Stair": ["Ada", "Bo", "Burrkin"], "Roof": []}
+    assert [row.label for row in t.ann.panel("The scene").parts[0].rows] == ["Windy", "Muddy"]
+
+
+def test_what_the_storyteller_spends_in_private_shows_once_the_scene_is_open(t):
+    def purse(seat):
+        return seat.panel("The scene").parts[-1].value
+
+    t.gm.do("open_thread", title="The vault", cast=["Bo"], private=True)
+    t.foe(aspects="Huge", thread="The vault")
+    for _ in range(2):
+        t.gm.do("challenge", dice(0), character="Thug", tags=["Huge"], why="It is")
+    assert (purse(t.gm), purse(t.ben), purse(t.ann)) == (1, 1, 2)
+    t.gm.do("open_to_all", thread="The vault")
+    assert purse(t.ann) == 1

@@ -1,0 +1,174 @@
+"""Ada faces the Orc in the first scene, and Bo the Troll at the gate."""
+
+import pytest
+
+from tableside.engine.errors import NotYours
+
+MISS, HIT = [1, 2], [6, 6]
+GATE = "The gate"
+
+
+@pytest.fixture
+def t(t):
+    t.gm.do("open_thread", title=GATE, cast=["Bo"])
+    t.enemy("Troll", thread=GATE)
+    return t
+
+
+@pytest.fixture
+def fights(t):
+    t.gm.do("start_fight")
+    t.gm.do("start_fight", thread=GATE)
+    return t
+
+
+def rounds(t):
+    return [t.gm.panel("Round", thread).label for thread in ("t1", GATE)]
+
+
+def test_two_fights_each_have_their_own_round(fights):
+    t = fights
+    assert t.waiting() == ["Turn: Ada", "Turn: Bo"]
+    t.ben.do("attack", MISS)
+    t.gm.do("enemies_turn", MISS, thread=GATE)
+    assert (rounds(t), t.up(), t.up(GATE)) == (["Round 1", "Round 2"], ["Ada"], ["Bo"])
+    assert ("Troll attacks Bo" in t.ann.story(GATE), "Troll" in t.ann.story("t1")) == (True, False)
+    t.gm.do("end_fight")
+    assert t.waiting() == ["Turn: Bo"]
+
+
+def test_targets_and_helpers_come_from_the_same_scene(fights):
+    t = fights
+    assert (t.ann.choices("attack", "target"), t.ben.choices("attack", "target")) == (["Orc"], ["Troll"])
+    assert t.ann.refused("attack", target="Troll").message == "Troll is in another scene."
+    refusal = t.ann.refused("attack", thread=GATE)
+    assert (type(refusal), refusal.field) == (NotYours, "thread")
+    assert refusal.message == "You have no character in “The gate”. Ada is in “The story”."
+
+
+def test_a_command_that_names_no_thread_goes_to_its_characters_scene(t):
+    t.gm.do("attack", MISS, character="Troll", target="Bo")
+    t.gm.do("award", to=["Bo"])
+    t.gm.do("post", text="Grr", character="Troll")
+    t.ben.do("post", text="Help")
+    assert {entry.thread for entry in t.gm.log()[-4:]} == {t.gm.view(GATE).thread}
+    # A name that is only typed says nothing of where.
+    t.gm.do("scene", title="Troll")
+    assert t.gm.log()[-1].thread == "t1"
+
+
+def test_a_reroll_offered_in_one_outlasts_moves_in_the_other(fights):
+    t = fights
+    t.set("Ada", fate=1)
+    t.ann.do("attack", MISS)
+    t.ben.do("attack", [*HIT, 4, 1])
+    t.gm.do("enemies_turn", MISS, thread=GATE)
+    t.ann.do("reroll", [*HIT, 5, 2], roll=1)
+    assert (t.wounds("Orc"), t.wounds("Troll"), t.character("Ada").fate) == (1, 1, 0)
+    assert (rounds(t), t.up(), t.up(GATE)) == (["Round 1", "Round 2"], ["Orc"], ["Bo"])
+    t.gm.do("undo")
+    assert (t.wounds("Orc"), t.wounds("Troll"), t.character("Ada").fate) == (0, 1, 1)
+
+
+def test_an_offer_outlasts_more_changes_than_undo_keeps_and_travels_in_an_export(t):
+    t.set("Ada", fate=1)
+    t.ann.do("attack", MISS)
+    for _ in range(55):
+        t.gm.do("award", to=["Bo"])
+    t.move_house()
+    t.ann.do("reroll", [*HIT, 5, 2], roll=1)
+    assert (t.wounds("Orc"), t.character("Bo").fate) == (1, 55)
+
+
+def test_a_move_in_its_own_scene_still_ends_the_offer(t):
+    t.set("Ada", fate=1)
+    t.ann.do("attack", MISS)
+    t.gm.do("attack", MISS, character="Orc")
+    assert t.ann.view().rerolls == [2]
+
+
+def test_fate_is_spent_across_scenes_and_each_point_is_paid_once(t):
+    t.set("Bo", fate=3)
+    t.ann.do("attack", MISS)
+    t.ben.do("attack", MISS)
+    t.ben.do("reroll", [2, 2], roll=1)
+    t.ben.do("reroll", [*HIT, 4, 1], roll=2)
+    t.ben.do("reroll", [*HIT, 4, 1], roll=3)
+    assert (t.character("Bo").fate, t.wounds("Orc"), t.wounds("Troll"), t.ben.view().rerolls) == (0, 1, 1, [])
+
+
+def test_nobody_outside_can_reroll_or_step_in_on_a_private_roll(t):
+    t.gm.do("open_thread", title="The cellar", cast=["Bo", "Troll"], private=True)
+    t.set("Ada", fate=1)
+    assert "breaks" in t.ben.do("attack", [1, 1])
+    assert (t.ann.view().rerolls, t.ann.view().questions) == ([], [])
+
+
+def test_a_hero_in_private_can_reroll_what_they_see_but_play_does_not_stop_for_them(t):
+    t.gm.do("open_thread", title="The cellar", cast=["Bo"], private=True)
+    t.set("Bo", fate=1)
+    assert "breaks" in t.ann.do("attack", [1, 1])
+    t.ben.do("reroll", MISS)
+    assert not any(item.broken for item in t.character("Ada").items)
+
+
+def test_one_group_rests_while_the_other_fights(t):
+    t.hurt("Ada", 1), t.hurt("Bo", 1)
+    t.gm.do("start_fight", thread=GATE)
+    t.gm.do("rest", weeks=1)
+    assert (t.wounds("Ada"), t.wounds("Bo"), t.up(GATE)) == (0, 1, ["Bo"])
+    assert "middle of a fight" in t.gm.refused("rest", thread=GATE).message
+
+
+def test_a_hero_crosses_over_in_mid_fight_and_the_scenes_are_then_joined(fights):
+    t = fights
+    cy = t.join("Cy")
+    cy.do("take_ready", ready="Wren")
+    t.hurt("Ada", 1)
+    t.ann.do("grapple", HIT)
+    t.gm.do("move_cast", cast=["Ada"], thread=GATE)
+    assert (t.character("Ada").grappling, t.character("Orc").grappling, t.wounds("Ada")) == (None, None, 1)
+    assert [row.label for row in t.ann.panel("Round").parts[0].rows] == ["Bo", "Troll", "Ada"]
+    assert "Ada leaves for “The gate”." in cy.story("t1")
+    t.ben.do("attack", MISS)
+    t.gm.do("join_scenes", thread=GATE, into="t1")
+    assert [row.label for row in t.ann.panel("Round").parts[0].rows] == ["Orc", "Wren", "Bo", "Troll", "Ada"]
+    assert [row.tags for row in t.ann.panel("Round").parts[0].rows][2] == ["has acted"]
+    assert t.gm.choices("attack", "target", character="Orc") == ["Ada", "Bo", "Wren", "Troll"]
+    t.gm.do("undo")
+    assert (t.up(), t.up(GATE)) == (["Orc"], ["Troll"])
+
+
+def test_a_fight_that_is_joined_to_a_quiet_scene_draws_everyone_in(t):
+    t.gm.do("start_fight", thread=GATE)
+    t.gm.do("join_scenes", thread=GATE)
+    assert [row.label for row in t.ann.panel("Round").parts[0].rows] == ["Bo", "Troll", "Ada", "Orc"]
+
+
+def test_a_blow_that_is_on_its_way_lands_where_it_was_struck(t):
+    t.set("Bo", skilled_fighter=True)
+    t.gm.do("attack", HIT, character="Troll", target="Bo")
+    t.gm.do("move_cast", cast=["Bo"], thread="t1")
+    assert "cannot act until" in t.ben.refused("attack").message
+    t.ben.answer("sunder", [4, 1])
+    assert (t.wounds("Bo"), t.ben.log()[-1].thread) == (1, t.gm.view(GATE).thread)
+
+
+def test_each_scene_has_its_own_ground_and_beasts_and_those_follow_the_last_hero(t):
+    t.gm.do("give", gear="Rope", thread=GATE)
+    t.gm.do("add_carrier", beast="", name="Mule", thread=GATE)
+    assert "Rope" not in t.ann.choices("move_item", "item")
+    t.gm.do("close_thread", thread=GATE)
+    assert [part.label for part in t.ann.panel("Baggage").parts] == ["Mule"]
+
+
+def test_a_beast_can_be_sent_with_those_who_go(t):
+    t.gm.do("add_carrier", beast="", name="Mule")
+    t.gm.do("move_cast", cast=["Orc"], thread=GATE, beasts=["Mule"])
+    assert [part.label for part in t.ben.panel("Baggage").parts] == ["Mule"]
+    assert "Baggage" not in [panel.label for panel in t.ann.view().panels]
+
+
+def test_the_forecast_is_of_one_scene(t):
+    state = t.opened().game.load(t.gm.reader().in_thread(GATE).fight().state)
+    assert [one.name for one in state.world.everyone()] == ["Bo", "Troll"]
