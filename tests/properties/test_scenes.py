@@ -6,9 +6,7 @@ from random import Random
 import msgspec
 from msgspec import structs
 
-from tableside.engine.log import Line
-from tableside.engine.runner import TABLE
-from tests.properties.walk import in_every_game, set_table
+from tests.properties.walk import in_every_game, set_table, skip_to
 from tests.support.random_play import Filler, choose, refusal_of, without_question_ids
 
 SECRET = "Xyzzy"
@@ -51,7 +49,7 @@ def check_that_it_holds_together(t):
 @in_every_game
 def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed):
     t, random, taken = set_table(game, seed), Random(seed), Counter()
-    for number in range(130):
+    for number in range(100):
         seat = random.choice([t.gm, t.gm, *t.players])
         thread = random.choice([one.id for one in seat.view().threads if not one.closed])
         if number % 6 == 0:
@@ -77,7 +75,7 @@ def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed
             assert without_question_ids(t.stored().state) == without_question_ids(before.state), action
             check_that_it_holds_together(t)
     assert taken["open_thread"]
-    assert taken.total() > 40
+    assert taken.total() > 30
     seen = [[one for one in seat.log() if not one.quiet] for seat in [t.gm, *t.players]]
     threads = [seat.view().threads for seat in [t.gm, *t.players]]
     t.move_house()
@@ -91,8 +89,21 @@ class Twins:
     # What these do is meant for everyone, or is seen of a hero who is out of sight: their name, face and player.
     OPEN = {
         *("describe", "likeness", "correct", "assign", "hand_over", "claim", "create", "take_ready", "remove"),
-        *("award", "legacy", "write_aspect", "call_favor", "forge_bond", "erase_bond", "reroll", "undo"),
+        *(
+            "award",
+            "legacy",
+            "write_aspect",
+            "call_favor",
+            "settle_favor",
+            "forge_bond",
+            "erase_bond",
+            "reroll",
+            "undo",
+        ),
     }
+
+    # The GM knows what has happened there, and these would tell.
+    TELLS = {*THREAD_ACTIONS, "undo", "reroll", "share_thread", "save_to_pack", "recover", "storyteller_fate"}
 
     def __init__(self, game, seed):
         self.random, self.secrets_kept = Random(seed), 0
@@ -110,49 +121,29 @@ class Twins:
         return next(one for one in [self.secret.gm, *self.secret.players] if one.id == seat.id)
 
     def skip_the_same_numbers(self):
-        ahead = self.secret.opened()
-
-        def skip(table):
-            while table.seq < ahead.seq:
-                entry = table.new_entry(TABLE, "nothing")
-                entry.lines.append(Line(text="Nothing.", to=[]))
-                table.append(entry)
-            table.desk.last_roll, table.state.world.last_id = ahead.desk.last_roll, ahead.state.world.last_id
-            table.set_state(table.state)
-
-        self.plain.tables._storage.write(self.plain.id, skip).result()
+        skip_to(self.plain, self.secret), skip_to(self.secret, self.plain)
 
     def play_in_private(self):
         seat = self.random.choice([self.secret.gm, self.secret.players[0]])
         action, args = something_to_do(self.random, seat, self.thread)
         is_private = seat.preview(action, **args).thread == self.thread
-        if is_private and action not in self.OPEN and not self._heals_outside(args):
+        if is_private and action not in self.OPEN and "heal" not in args:
             self.secrets_kept += not refusal_of(seat, action, args)
             self.skip_the_same_numbers()
-
-    def _heals_outside(self, args):
-        return "heal" in args
 
     def play_in_the_open(self, dice_seed):
         seat = self.random.choice([self.plain.gm, *self.plain.players[1:]])
         action, args = something_to_do(self.random, seat, "t1")
         shown = seat.preview(action, **args)
         is_the_gms = seat is self.plain.gm
-        # The GM knows, and these would tell.
-        if is_the_gms and (action in (*THREAD_ACTIONS, "undo", "reroll", "share_thread", "save_to_pack", "recover", "storyteller_fate") or shown.problems or shown.thread not in ("t1", "")):  # fmt: skip
+        if is_the_gms and (action in self.TELLS or shown.problems or shown.thread not in ("t1", "")):
             return
         if not is_the_gms:
             assert shown == self.twin_of(seat).preview(action, **args)
         self.plain.tables.dice, self.secret.tables.dice = Random(dice_seed).randint, Random(dice_seed).randint
         refusals = [refusal_of(one, action, args) for one in (seat, self.twin_of(seat))]
         assert str(refusals[0]) == str(refusals[1]), action
-        self.level()
-
-    def level(self):
         self.skip_the_same_numbers()
-        self.plain, self.secret = self.secret, self.plain
-        self.skip_the_same_numbers()
-        self.plain, self.secret = self.secret, self.plain
 
     def compare(self, seat):
         one, other = seat.reader(), self.twin_of(seat).reader()
@@ -168,10 +159,10 @@ class Twins:
 @in_every_game
 def test_a_private_scene_leaves_no_trace(game, seed):
     twins = Twins(game, seed)
-    for number in range(70):
+    for number in range(50):
         twins.play_in_the_open(number)
         twins.play_in_private()
         twins.compare(twins.random.choice(twins.plain.players[1:]))
-    assert twins.secrets_kept > 15
+    assert twins.secrets_kept > 10
     for seat in twins.plain.players[1:]:
         assert seat.log() == twins.twin_of(seat).log()

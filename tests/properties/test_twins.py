@@ -10,9 +10,7 @@ import msgspec
 from msgspec import structs
 
 from tableside.engine.errors import Refusal
-from tableside.engine.log import Line
-from tableside.engine.runner import TABLE
-from tests.properties.walk import Walk, in_every_game, set_table
+from tests.properties.walk import Walk, in_every_game, set_table, skip_to
 from tests.support.random_play import Filler, refusal_of
 
 SECRET = "Xyzzy"
@@ -31,17 +29,7 @@ class Twins:
         return next(one for one in [self.secret.gm, *self.secret.players] if one.id == seat.id)
 
     def skip_the_same_numbers(self):
-        ahead = self.secret.opened()
-
-        def skip(table):
-            while table.seq < ahead.seq:
-                entry = table.new_entry(TABLE, "nothing")
-                entry.lines.append(Line(text="Nothing.", to=[]))
-                table.append(entry)
-            table.desk.last_roll, table.state.world.last_id = ahead.desk.last_roll, ahead.state.world.last_id
-            table.set_state(table.state)
-
-        self.plain.tables._storage.write(self.plain.id, skip).result()
+        skip_to(self.plain, self.secret)
 
     def do_something_secret(self):
         gm, random = self.secret.gm, self.random

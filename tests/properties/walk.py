@@ -10,6 +10,8 @@ from random import Random
 import pytest
 
 from tableside.engine.editing import house_rules_of, settings_of
+from tableside.engine.log import Line
+from tableside.engine.runner import TABLE
 from tableside.games import registry
 from tableside.kit.move_types import OwnMove
 from tableside.tables import example_name
@@ -44,6 +46,22 @@ def set_table(game_id, seed):
     if seed % 2 and (rules := house_rules_of(t.world)):
         t.gm.do("house_rules", **{one.name: True for one in settings_of(type(rules)) if one.type is bool})
     return t
+
+
+def skip_to(behind, ahead):
+    """Have a table skip the numbers that its twin has used. Gaps in them are the one trace that a secret may leave."""
+    other = ahead.opened()
+
+    def skip(table):
+        while table.seq < other.seq:
+            entry = table.new_entry(TABLE, "nothing")
+            entry.lines.append(Line(text="Nothing.", to=[]))
+            table.append(entry)
+        table.desk.last_roll = max(table.desk.last_roll, other.desk.last_roll)
+        table.state.world.last_id = max(table.state.world.last_id, other.state.world.last_id)
+        table.set_state(table.state)
+
+    behind.tables._storage.write(behind.id, skip).result()
 
 
 class Walk:

@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from tableside.render.markdown import inline_rolls, to_html
+from tableside.render.markdown_rules import SPOILER_CLOSING, SPOILER_OPENING
 
 
 @pytest.mark.parametrize(
@@ -72,3 +75,32 @@ def test_no_character_that_is_typed_moves_a_total():
 
 def test_notes_can_show_any_number_of_rolls():
     assert to_html("[[d6]] " * 150, ["d6"] * 150).count(">d6</b>") == 150
+
+
+def test_a_spoiler_hides_what_is_between_a_pair_of_double_bars():
+    opening, closing = SPOILER_OPENING, SPOILER_CLOSING
+    assert to_html("a ||b *c*|| d || e") == f"<p>a {opening}b <em>c</em>{closing} d || e</p>\n"
+    for text in (r"\||a||", "`||a||`", "||||", "*a ||b* c||"):
+        assert "spoiler" not in to_html(text), text
+
+
+def test_a_table_keeps_its_alignment_and_its_rolls_with_no_inline_style():
+    html = to_html("|Who|Roll|\n|-|-:|\n|~~Ada~~|[[d6]]|", ["4"])
+    assert '<td><s>Ada</s></td>\n<td class="right"><b class="total">4</b></td>' in html
+    assert "style" not in html
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "|a" * 200 + "\n" + "|-" * 200 + "\nb" * 20_000,
+        "|a|b|\n|-|-|\n|c|\n\n" * 2_500,
+        "|a" * 9_000 + "\n" + "|-" * 9_000,
+    ],
+    ids=["short rows", "many tables", "one wide row"],
+)
+def test_a_posts_tables_have_a_limit_and_the_rest_stays_as_text(text):
+    html = to_html(text)
+    assert html.count("<td") + html.count("<th>") <= 2_000
+    assert len(html) < 6 * len(text)
+    assert re.findall("[abc]", re.sub("<.*?>", "", html)) == re.findall("[abc]", text)

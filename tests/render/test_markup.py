@@ -100,3 +100,11 @@ def test_no_address_smuggles_in_a_ping(format):
         "https://a.test/@everyone a@here.test a.test/@here [a](https://a.test/@here) https://a.test/@every`one` a@ben"
     )
     assert not re.search("@(everyone|here|ben)", copied(format, text, name="a@here.test"))
+
+
+@pytest.mark.parametrize(
+    ("format", "spoiler"), [("markdown", "||he **lied**||"), ("bbcode", "(spoiler: he [b]lied[/b])")]
+)
+def test_spoilers_and_tables_in_a_forums_markup(format, spoiler):
+    text = copied(format, "So ||he **lied**||, @GM\n\n|a|b|\n|-|-|\n|1|2|\n\nEnd")
+    assert text.splitlines()[1:] == [f"So {spoiler}, @\u200bGM", "", "a │ b", "1 │ 2", "", "End"]

@@ -60,6 +60,16 @@ class Person:
             "document.querySelector('#answer:not([hidden]) form') && document.getElementById('handle').click()"
         )
 
+    def go_to(self, title):
+        """Another thread, from the list."""
+        if self.is_phone:
+            self.page.locator("#thread-switch").click()
+        self.page.locator("#threads li a", has_text=title).click()
+        self.is_in(title)
+
+    def is_in(self, title):
+        self.sees(title, "#threads [aria-current]")
+
     def open(self, action):
         """From the list of actions."""
         self.tab("Story")

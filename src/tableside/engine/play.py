@@ -1,6 +1,6 @@
 """What a rule may do while a command runs: change the world, narrate, roll, and start other actions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -141,7 +141,7 @@ class Play(Generic[W]):
         # Set by a form that only edits, and whose lines are therefore false if nothing turns out to differ.
         self.is_edit = False
         self.real_dice = RealDice(sitting)
-        self.questions_asked = 0
+        self.questions_asked: Counter[str] = Counter()
         self._actions_started = 0
         self.steps_left = limits.STEPS
         self._cast = {character.id for character in self.world.everyone()}

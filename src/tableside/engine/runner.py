@@ -1,5 +1,6 @@
 """Running a command: take its form, then run steps until every open action waits on a question."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from tableside.engine.fields import Args
 from tableside.engine.forms import Form
 from tableside.engine.play import Play, Sitting
 from tableside.engine.real_dice import AwaitsDice, TypeDice, maker_of, not_needed
+from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.steps import Ask, Open, OpenAction, Step, Steps
 from tableside.engine.text import sentence
 from tableside.engine.world import Seat, W
@@ -197,9 +199,14 @@ def _advance(play: Play[W], action: Open) -> bool:
         _follow(action, [])
         return True
     if not action.question:
-        play.questions_asked += 1
-        action.question = action.origin = f"{play.sitting.seq}-{play.questions_asked}"
+        action.question = action.origin = _next_id(f"{play.sitting.seq}-", action, play.questions_asked)
     return False
+
+
+def _next_id(start: str, action: Open, given: Counter[str]) -> str:
+    """An id for a question. Each scene counts its own, so that no gap tells of a question in a private one."""
+    given[action.thread] += 1
+    return f"{start}{given[action.thread]}{'' if action.thread == FIRST_THREAD else '-' + action.thread}"
 
 
 def _try_the_roll_again(play: Play[W], action: Open, asked: TypeDice) -> bool:
@@ -256,14 +263,17 @@ def _as_table(sitting: Sitting[W]) -> Sitting[W]:
 
 def reissue(restored: list[Open], current: list[Open], seq: int) -> None:
     """Fit an earlier state's questions for use now: those still open keep their ids, and the rest get new ones."""
-    ids = {action.origin: action.question for action in current}
-    for at, action in enumerate(restored, 1):
-        action.question = ids.get(action.origin, f"{seq}-r{at}")
+    ids, given = {action.origin: action.question for action in current}, Counter[str]()
+    for action in restored:
+        action.question = ids.get(action.origin) or _next_id(f"{seq}-r", action, given)
 
 
 def keep_questions(rerun: list[Open], current: list[Open], rerolled: str, seq: int) -> None:
     """Fit the questions of a state that a reroll has led to: those that it left alone keep their ids."""
-    for at, action in enumerate(rerun, 1):
+    given = Counter[str]()
+    for action in rerun:
         same = (one for one in current if (one.id, one.steps) == (action.id, action.steps))
         kept = None if rerolled and action.id == rerolled else next(same, None)
-        action.question, action.origin = (kept.question, kept.origin) if kept else (f"{seq}-r{at}",) * 2
+        action.question, action.origin = (
+            (kept.question, kept.origin) if kept else (_next_id(f"{seq}-r", action, given),) * 2
+        )

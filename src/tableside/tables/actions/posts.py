@@ -211,15 +211,13 @@ def react(form: TableForm) -> None:
 def stop_waiting(form: TableForm) -> None:
     """Whoever wrote a post, or the GM, can let the story go on without its replies."""
     own = {str(one.seq): one for one in replies.standing(form.table) if form.seat.gm or one.author == form.seat.id}
-    reply = own[
-        form.pick(
-            "seq",
-            "Post",
-            own,
-            called=lambda seq: f"{own[seq].speaker}, waiting on {listed(map(form.desk.name_of, own[seq].seats))}",
-            none="No post of yours waits on anyone.",
-        )
-    ]
+    if not own:
+        form.refuse("No post of yours waits on anyone.")
+
+    def called(seq: str) -> str:
+        return f"{own[seq].speaker}, waiting on {listed(map(form.desk.name_of, own[seq].seats))}"
+
+    reply = own[form.pick("seq", "Post", own, called=called)]
     form.button, form.thread = "Stop waiting", threads.by_id(form.table, reply.thread)
     command = form.done()
     form.desk.replies = [one for one in form.desk.replies if one.seq != reply.seq]

@@ -55,7 +55,7 @@ def _read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character
         where = [titles[world.scene_of(character)]] if world.is_split else []
         return " · ".join([*where, *(["hidden"] if character.is_hidden else [])])
 
-    heroes_first = sorted(world.everyone(), key=lambda one: not one.hero)
+    heroes_first = sorted(world.everyone(), key=lambda one: (not one.hero, one.is_hidden))
     chosen = form.picks("cast", label, heroes_first, least=least, note=note, why_not=why_not)
     leaving = []
     for scene, some in _by_scene(world, chosen).items():
@@ -131,12 +131,13 @@ def open_thread(form: TableForm) -> None:
     _check_room(form)
     world = form.table.state.world
     title, kind = _read_title(form), form.choose("kind", "It is", _KINDS)
+    is_private = form.flag("private", "Private", help="Only you and the players of its cast learn anything of it.")
     if kind == "scene":
         cast = _read_cast(form, "Who goes there")
         baggage = _read_baggage(form, cast)
     else:
-        cast = form.picks("cast", "If it is private: for the players of", world.heroes_anywhere())
-    is_private = form.flag("private", "Private", help="Only you and their players learn anything of it.")
+        form.excuse("cast")
+        cast = form.picks("cast", "For the players of", world.heroes_anywhere()) if is_private else []
     if is_private and form.desk.private.webhook:
         form.note("Discord is told nothing of a private thread. Its players hear of it by email or by their feeds.")
     form.button = "Open it"

@@ -13,7 +13,7 @@ from tableside.forecasting import simulation
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.rate_limits import TooFast
-from tableside.web.routes.api import ThreadName
+from tableside.web.routes.story import PageThread
 from tableside.web.templating import fragment, html, page
 from tableside.web.workers import in_worker
 
@@ -58,7 +58,7 @@ def odds_at_table(
 
 @post("/t/{id:str}/forecast", status_code=200)
 @in_worker
-def forecast(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> Response[str]:
+def forecast(request: AppRequest, id: FromPath[str], thread: PageThread = "") -> Response[str]:
     """For the GM: a short forecast of the fight."""
     fight = seat_of(request, id).in_thread(thread).fight()
     with _turn(request, request.context.forecast_turn):

@@ -10,6 +10,7 @@ from tableside.web.cast import Figure, cast_of, map_of
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.routes.api import ThreadName
+from tableside.web.routes.story import PageThread
 from tableside.web.routes.table import page_context
 from tableside.web.templating import fragment, html, page
 from tableside.web.waits import waits_of
@@ -76,7 +77,7 @@ def screen(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> R
 
 @get("/t/{id:str}/screen/stage")
 @in_worker
-def stage(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> Response[str]:
+def stage(request: AppRequest, id: FromPath[str], thread: PageThread = "") -> Response[str]:
     """The inside of the screen, as it is now."""
     return html(_stage(seat_of(request, id), thread))
 

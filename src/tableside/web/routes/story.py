@@ -2,18 +2,21 @@
 
 import asyncio
 from concurrent.futures import Future
-from typing import Any
+from typing import Annotated, Any
 
 from litestar import get, post
-from litestar.params import FromPath
+from litestar.params import FromPath, HeaderParameter
 
 from tableside.tables import Page, SeatReader
 from tableside.web.cards import CardContext
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
-from tableside.web.routes.api import Seq, ThreadName
+from tableside.web.routes.api import Seq
 from tableside.web.templating import fragment
 from tableside.web.workers import in_worker
+
+PageThread = Annotated[str, HeaderParameter(name="X-Thread", max_length=20)]
+"""The id of the thread that a page is on, which its script sends with every request."""
 
 
 def in_thread(reader: SeatReader, thread: str) -> SeatReader:
@@ -36,7 +39,7 @@ def _drawn_page(found: Page, reader: SeatReader) -> dict[str, Any]:
 
 @get("/t/{id:str}/older")
 @in_worker
-def older(request: AppRequest, id: FromPath[str], before: Seq, thread: ThreadName = "") -> dict[str, Any]:
+def older(request: AppRequest, id: FromPath[str], before: Seq, thread: PageThread = "") -> dict[str, Any]:
     """The page of the story before an entry."""
     reader = in_thread(seat_of(request, id), thread)
     return _drawn_page(reader.page_before(before), reader)
@@ -44,7 +47,7 @@ def older(request: AppRequest, id: FromPath[str], before: Seq, thread: ThreadNam
 
 @get("/t/{id:str}/newer")
 @in_worker
-def newer(request: AppRequest, id: FromPath[str], after: Seq, thread: ThreadName = "") -> dict[str, Any]:
+def newer(request: AppRequest, id: FromPath[str], after: Seq, thread: PageThread = "") -> dict[str, Any]:
     """The page of the story after an entry."""
     reader = in_thread(seat_of(request, id), thread)
     return _drawn_page(reader.page_after(after), reader)
@@ -52,14 +55,14 @@ def newer(request: AppRequest, id: FromPath[str], after: Seq, thread: ThreadName
 
 @get("/t/{id:str}/read")
 @in_worker
-def last_read(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> dict[str, Any]:
+def last_read(request: AppRequest, id: FromPath[str], thread: PageThread = "") -> dict[str, Any]:
     """How far the seat has read, on any device, and what has changed on its sheets since, as HTML."""
     seq, changes = in_thread(seat_of(request, id), thread).since_last_look()
     return {"read": seq, "changes": fragment("cards.html", "sheet_changes", changes)}
 
 
 @post("/t/{id:str}/read", status_code=204)
-async def mark_read(request: AppRequest, id: FromPath[str], to: Seq = 0, thread: ThreadName = "") -> None:
+async def mark_read(request: AppRequest, id: FromPath[str], to: Seq = 0, thread: PageThread = "") -> None:
     """Note that the seat has read a thread as far as an entry, or to its end."""
 
     def mark() -> Future[None] | None:

@@ -18,7 +18,7 @@ from tableside.web.context import AppRequest
 from tableside.web.cookies import held_seats, hold, seat_of, token_of, token_soon
 from tableside.web.regions import Showing
 from tableside.web.routes.api import Body, Command, Draft, Seq, ThreadName, submit
-from tableside.web.routes.story import drawn_cards, in_thread
+from tableside.web.routes.story import PageThread, drawn_cards, in_thread
 from tableside.web.templating import fragment, html, page
 from tableside.web.workers import in_worker
 
@@ -84,7 +84,7 @@ def live(
     sheet: Annotated[str, QueryParameter(max_length=100)] = "",
     actions: FromQuery[bool] = False,
     held: FromQuery[str] = "",
-    thread: ThreadName = "",
+    thread: PageThread = "",
     revision: Seq = 2**62,
 ) -> dict[str, Any]:
     """The cards that have changed since an entry, and the regions that differ from the digests that the page holds."""
@@ -151,7 +151,7 @@ async def events(request: AppRequest, id: FromPath[str]) -> Stream:
 
 @post("/t/{id:str}/form", status_code=200, request_max_body_size=ROOM_FOR_A_PACK)
 @in_worker
-def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft], thread: ThreadName = "") -> Response[str]:
+def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft], thread: PageThread = "") -> Response[str]:
     """An action's form, drawn for the arguments so far, and for the thread that it is opened from."""
     reader = seat_of(request, id).in_thread(thread)
     its_thread = reader.thread_for(data.action) if thread else None

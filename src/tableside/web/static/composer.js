@@ -28,7 +28,8 @@ function voiceArgs(voice, name) {
 }
 
 function start() {
-  const { text, voice: anyName } = form.elements;
+  const { text } = form.elements;
+  const anyName = byId("any-name");
   const preview = byId("draft-preview");
   const previewButton = form.querySelector("[data-preview]");
   const sendButton = form.querySelector("[type=submit]");

@@ -60,7 +60,7 @@ function save() {
   if (!hasSeat || savedTo >= readTo) return;
   const was = savedTo;
   savedTo = readTo;
-  post(`${tablePath}/read?to=${readTo}`).catch(() => (savedTo = was));
+  post(`${tablePath}/read?to=${readTo}`, {}, { keepalive: true }).catch(() => (savedTo = was));
 }
 
 // Take in the cards that have just been placed. If they are more than fit, the reader is left at the first.

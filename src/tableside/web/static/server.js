@@ -19,10 +19,9 @@ export class Refusal extends Error {
 
 async function call(path, options = {}) {
   let response, body, isJson;
-  const url = new URL(path, location.href);
-  if (thread) url.searchParams.set("thread", thread);
+  const headers = { "X-Tableside": "page", "X-Seat": document.body.dataset.seat ?? "-", "X-Thread": thread };
   try {
-    response = await fetch(url, { ...options, keepalive: url.pathname.endsWith("/read"), headers: { "X-Tableside": "page", "X-Seat": document.body.dataset.seat ?? "-" } });
+    response = await fetch(path, { ...options, headers });
     isJson = response.headers.get("content-type")?.includes("json");
     body = isJson ? await response.json() : await response.text();
   } catch {
@@ -33,7 +32,7 @@ async function call(path, options = {}) {
 }
 
 export const get = (path, query = {}) => call(`${path}?${new URLSearchParams(query)}`);
-export const post = (path, body = {}) => call(path, { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) });
+export const post = (path, body = {}, options = {}) => call(path, { ...options, method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) });
 
 // Over plain http there is no crypto.randomUUID.
 export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
