@@ -1,4 +1,4 @@
-"""How cost grows with a table's log and with its cast: python benchmarks/growth.py"""
+"""How cost grows with a table's log, its finished scenes and its cast: python benchmarks/growth.py"""
 
 import gzip
 import statistics
@@ -57,12 +57,20 @@ def with_age(http, young, old):
     def page(gm):
         return http.get(f"/t/{gm.table}", headers=gm.cookie).raise_for_status()
 
+    players = {gm: gm.company(http, 2)[1] for gm in (young, old)}
+
+    def players_page(gm):
+        page(players[gm])
+
     def newest_log(gm):
         http.get(f"{gm.path}/log?after={1000 if gm is young else 100_000}", headers=gm.bearer).raise_for_status()
 
-    for work in (command, page, newest_log):
+    for work in (command, page, players_page, newest_log):
         short, long = medians([lambda gm=gm, work=work: work(gm) for gm in (young, old)], 100)
-        print(f"{work.__name__}: {short:.1f} ms at 1,000 entries, {long:.1f} ms at 100,000: {long / short:.2f} times")
+        print(
+            f"{work.__name__}: {short:.1f} ms at 1,000 entries, {long:.1f} ms at 100,000 and 500 finished scenes: "
+            f"{long / short:.2f} times"
+        )
     files = sum(len(gzip.compress(path.read_bytes(), 5)) for path in ROOT.glob("src/tableside/web/static/*"))
     print(
         f"the table page, with every style and script, compressed: {(page(old).num_bytes_downloaded + files) / 1000:.0f} KB"
@@ -73,6 +81,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, tableside(f"{scratch}/t.db") as (port, _), client(port) as http:
         for game in ("2d6", "moonlands"):
             with_cast(http, game)
-        young, old = (Seat.imported(http, long_campaign(http, entries)) for entries in (1000, 100_000))
+        young, old = (Seat.imported(http, long_campaign(http, *size)) for size in ((1000, 0), (100_000, 500)))
         downloads(http, old)
         with_age(http, young, old)

@@ -163,8 +163,8 @@ class Page:
 
     async def open(self, seat):
         self.table, self.path, self.questions, self.shown = seat.table, f"/t/{seat.table}", [], []
-        self.refreshed = asyncio.Event()
-        headers = seat.cookie | {"Accept-Encoding": "gzip"}
+        self.refreshed, self.revision = asyncio.Event(), 0
+        headers = seat.cookie | {"Accept-Encoding": "gzip", "X-Thread": "t1"}
         self.port, self.headers = seat.port, headers
         self.connection = await Connection.open(seat.port, headers)
         page = (await self.connection.request("GET", self.path))[1].decode()
@@ -204,10 +204,12 @@ class Page:
 
     async def _refresh(self):
         held = ".".join(self.digests.values())
-        is_sound, answer = await self.connection.request("GET", f"{self.path}/live?after={self.seq}&sheet=&held={held}")
+        query = f"after={self.seq}&revision={self.revision}&sheet=&held={held}"
+        is_sound, answer = await self.connection.request("GET", f"{self.path}/live?{query}")
         assert is_sound, answer
         news = json.loads(answer)
         self.seq, self.digests = news["seq"], news.get("status", {}).get("digests", {})
+        self.revision = news.get("revision", 0)
         self.refreshed.set()
         for question in self._forms_to_fetch(news):
             await self.connection.request(
@@ -252,9 +254,16 @@ async def with_listeners(seats, seconds=6):
     return await throughput(seats, [await Listener().open(seat) for seat in seats for _ in range(5)], seconds)
 
 
-def long_campaign(http, entries):
-    """The export of a 2D6 table: real commands, and then copies of them between posts of seeded prose, half and half."""
-    gm, random = Seat.found(http, "2d6"), Random(0)
+def long_campaign(http, entries, scenes=0):
+    """The export of a 2D6 table: real commands, and then copies of them between posts of seeded prose, half and half.
+
+    All but the last thousand are shared out among so many finished scenes, every other one of them private.
+    """
+    gm, random, finished = Seat.found(http, "2d6"), Random(0), []
+    for number in range(scenes):
+        opened = gm.do(http, "open_thread", {"title": f"Scene {number}", "private": number % 2 == 1})
+        finished.append({"thread": f"t{opened['seq']}", "readers": [] if number % 2 else None})
+        gm.do(http, "close_thread", {"thread": finished[-1]["thread"]})
     for _ in range(50):
         gm.do(http, *PLAY["2d6"])
     gm.do(http, "post", {"text": "Once"})
@@ -277,6 +286,7 @@ def long_campaign(http, entries):
             " ".join(sentence() for _ in range(random.randint(1, 4))) for _ in range(random.randint(1, 3))
         )
         model = random.choice(rolls) if seq % 2 else post | {"post": {"text": text}}
-        records.append({"record": "entry", "entry": model | {"seq": seq, "card": seq}})
+        thread = finished[seq * scenes // entries] if finished and seq < entries - 1000 else {}
+        records.append({"record": "entry", "entry": model | thread | {"seq": seq, "card": seq}})
     records[0]["entries"] = entries
     return gzip.compress("".join(json.dumps(record) + "\n" for record in [*records, end]).encode(), 1)

@@ -74,7 +74,11 @@ def test_the_gm_sees_the_tracks_of_eight_fighters_and_at_most_eight_actions(pers
     expect(tracks).to_have_count(8)
     for track in tracks.all():
         expect(track).to_be_in_viewport(ratio=1)
-    assert 4 <= page.locator("[data-action]:not([data-action=roll]):visible:not(.grid *, .panel *, #threads *)").count() <= 8
+    assert (
+        4
+        <= page.locator("[data-action]:not([data-action=roll]):visible:not(.grid *, .panel *, #threads *)").count()
+        <= 8
+    )
 
 
 @pytest.mark.parametrize(("game", "button"), [("2d6", "Play the enemies’ turn"), ("moonlands", "Play the foes’ turn")])

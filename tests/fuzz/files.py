@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache
 from pathlib import Path
+from random import Random
 
 import msgspec
 
@@ -21,7 +22,8 @@ from tableside.games import registry
 from tableside.render.markup import MARKUPS
 from tableside.render.story import story_text
 from tableside.web.cards import CardContext
-from tableside.web.templating import fragment
+from tableside.web.regions import Showing, regions
+from tableside.web.templating import Links, fragment
 from tests.fuzz.mutations import MARKS, change_bytes, change_data, change_text
 from tests.support.table import GameTable, Player, in_memory
 
@@ -139,19 +141,41 @@ def character(random):
             table.gm.send("undo", {})
 
 
-@cache
-def _records(game):
-    """A frozen export, with only its last two earlier states, and a post."""
-    heading, *rest = map(json.loads, gzip.decompress((FROZEN / f"{game}.tableside").read_bytes()).splitlines())
+def _with_two_changes(export):
+    """An export's records, with only its last two earlier states."""
+    heading, *rest = map(json.loads, gzip.decompress(export).splitlines())
     heading["desk"]["changes"] = heading["desk"]["changes"][-2:]
     kept = [change["seq"] for change in heading["desk"]["changes"]]
-    rest[-2]["entry"]["post"] = {"text": "*Psst* [[d6]]", "totals": ["4"], "to": ["s2"], "earlier": ["[[d6]]"]}
     return [heading, *(one for one in rest if one["record"] != "before" or one["seq"] in kept)]
 
 
+@cache
+def _records(game):
+    """A frozen export, with a post."""
+    records = _with_two_changes((FROZEN / f"{game}.tableside").read_bytes())
+    records[-2]["entry"]["post"] = {"text": "*Psst* [[d6]]", "totals": ["4"], "to": ["s2"], "earlier": ["[[d6]]"]}
+    return records
+
+
+@cache
+def _split_records():
+    """An export with an open, a private and several finished threads, and all that goes on in them."""
+    t = GameTable(in_memory(Random(0).randint), "2d6", example=True)
+    for number in range(4):
+        t.gm.do("open_thread", title=f"Room {number}", kind="talk"), t.gm.do("close_thread", thread=f"Room {number}")
+    t.gm.do("open_thread", title="The cellar", cast=["Odile", "Brigand"], private=True)
+    t.gm.do("start_fight", thread="The cellar"), t.gm.do("attack", character="Odile")
+    t.gm.do("post", text="||Well||, @Odile?", voice="Osk", awaits=["s4"], thread="The cellar")
+    (
+        t.gm.do("post", text="Well?", reply_to=t.opened().seq, thread="The cellar"),
+        t.gm.send("react", {"seq": t.opened().seq}),
+    )
+    return _with_two_changes(t.exported())
+
+
 def export(random):
-    game = random.choice(GAMES)
-    records = list(_records(game))
+    game = random.choice([*GAMES, None])
+    records = list(_records(game) if game else _split_records())
     earlier = [at for at, record in enumerate(records) if record["record"] == "before"]
     at = random.choice([0, 0, random.choice(earlier), random.randrange(len(records))])
 
@@ -187,6 +211,8 @@ def _look(seat):
     reader = seat.reader()
     assert msgspec.json.encode(reader.view())
     assert reader.settings()
+    for thread in reader.threads():
+        assert regions(reader.in_thread(thread.id), Links("https://table.test", False), Showing())
     for card in reader.page_before().cards:
         assert fragment("cards.html", "card", card, CardContext(reader))
 

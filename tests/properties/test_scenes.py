@@ -4,9 +4,8 @@ from collections import Counter
 from random import Random
 
 import msgspec
-from msgspec import structs
 
-from tests.properties.walk import in_every_game, set_table, skip_to
+from tests.properties.walk import all_that_is_seen, in_every_game, set_table, skip_to
 from tests.support.random_play import Filler, choose, refusal_of, without_question_ids
 
 SECRET = "Xyzzy"
@@ -145,16 +144,6 @@ class Twins:
         assert str(refusals[0]) == str(refusals[1]), action
         self.skip_the_same_numbers()
 
-    def compare(self, seat):
-        one, other = seat.reader(), self.twin_of(seat).reader()
-        for look in (
-            lambda reader: structs.replace(reader.view(), id=""),
-            lambda reader: structs.replace(reader.as_spectator().view(), id=""),
-            lambda reader: reader.page_before().cards[-10:],
-            lambda reader: (reader.search(SECRET), reader.lore(), reader.chapters(), reader.unread()),
-        ):
-            assert msgspec.to_builtins(look(one)) == msgspec.to_builtins(look(other))
-
 
 @in_every_game
 def test_a_private_scene_leaves_no_trace(game, seed):
@@ -162,7 +151,8 @@ def test_a_private_scene_leaves_no_trace(game, seed):
     for number in range(50):
         twins.play_in_the_open(number)
         twins.play_in_private()
-        twins.compare(twins.random.choice(twins.plain.players[1:]))
+        outsider = twins.random.choice(twins.plain.players[1:])
+        assert all_that_is_seen(outsider, SECRET) == all_that_is_seen(twins.twin_of(outsider), SECRET)
     assert twins.secrets_kept > 10
     for seat in twins.plain.players[1:]:
         assert seat.log() == twins.twin_of(seat).log()

@@ -6,11 +6,8 @@ allowed, so the other is made to skip the same numbers, and everything else must
 
 from random import Random
 
-import msgspec
-from msgspec import structs
-
 from tableside.engine.errors import Refusal
-from tests.properties.walk import Walk, in_every_game, set_table, skip_to
+from tests.properties.walk import Walk, all_that_is_seen, in_every_game, set_table, skip_to
 from tests.support.random_play import Filler, refusal_of
 
 SECRET = "Xyzzy"
@@ -81,15 +78,7 @@ class Twins:
         self.skip_the_same_numbers()
 
     def compare(self, seat):
-        one, other = seat.reader(), self.twin_of(seat).reader()
-        for look in (
-            lambda reader: structs.replace(reader.view(), id=""),
-            lambda reader: structs.replace(reader.as_spectator().view(), id=""),
-            lambda reader: reader.page_before().cards[-10:],
-            lambda reader: reader.search(SECRET),
-            lambda reader: (reader.lore(), reader.characters()),
-        ):
-            assert msgspec.to_builtins(look(one)) == msgspec.to_builtins(look(other))
+        assert all_that_is_seen(seat, SECRET) == all_that_is_seen(self.twin_of(seat), SECRET)
 
 
 def outcome(ask, /, *args, **fields):

@@ -8,6 +8,7 @@ from collections import Counter
 from random import Random
 
 import pytest
+from msgspec import structs, to_builtins
 
 from tableside.engine.editing import house_rules_of, settings_of
 from tableside.engine.log import Line
@@ -62,6 +63,14 @@ def skip_to(behind, ahead):
         table.set_state(table.state)
 
     behind.tables._storage.write(behind.id, skip).result()
+
+
+def all_that_is_seen(seat, secret):
+    """What a seat and a spectator can read of a table, as plain data to compare with its twin's."""
+    reader = seat.reader()
+    views = [structs.replace(one.view(), id="") for one in (reader, reader.as_spectator())]
+    story = [reader.page_before().cards[-10:], reader.search(secret), reader.lore(), reader.chapters()]
+    return to_builtins([*views, *story, reader.unread(), reader.characters()])
 
 
 class Walk:

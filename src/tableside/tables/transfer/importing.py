@@ -179,7 +179,7 @@ class _Reader:
         documents |= {threads.document_key(thread.id): threads.THREAD.dump(thread) for thread in finished}
         if fault := _fault_in_threads(desk, finished, states, heading.entries):
             raise Refusal(f"That file is damaged: {fault}.")
-        seats, known = {"", *(member.id for member in desk.members)}, {one.id for one in [*desk.threads, *finished]}
+        seats, known = {member.id for member in desk.members}, {one.id for one in [*desk.threads, *finished]}
         for seq in range(1, heading.entries + 1):
             spool.write(msgspec.json.encode(self._entry(seq, seats, known)) + b"\n")
             if seq % BATCH == 0 or seq == heading.entries:
@@ -209,7 +209,8 @@ class _Reader:
         entry = ENTRY.load(bytes(self._next(EntryRecord).entry))
         if entry.seq != seq or not 0 < entry.card <= seq:
             raise self.damaged(f"entry {seq} is missing or out of place.")
-        named = [entry.seat, *(entry.audience() or []), *(entry.readers or [])]
+        # The table itself has no seat.
+        named = [*filter(None, [entry.seat]), *(entry.audience() or []), *(entry.readers or [])]
         if entry.post:
             named += [*entry.post.awaits, *(seat for some in entry.post.reactions.values() for seat in some)]
         if not seats.issuperset(named) or entry.thread not in thread_ids:
