@@ -32,8 +32,6 @@ def test_2d6_two_fights_a_reroll_that_outlasts_the_other_a_crossing_and_a_joinin
     split(gm, "Bo")
     gm.tap("Add enemies", "#screen"), gm.form().shows(f"In {GATE}").send()
     gm.tap("Start a fight", "#screen"), gm.form().send()
-    bo.sees("You are only reading along here", "#dock")
-    bo.page.get_by_role("link", name=f"Go to {GATE}").click()
     bo.is_in(GATE)
     ada.tap("Attack", "#dock"), ada.form().send(2, 2)
     bo.tap("Attack", "#dock"), bo.form().send(2, 2)
@@ -43,10 +41,12 @@ def test_2d6_two_fights_a_reroll_that_outlasts_the_other_a_crossing_and_a_joinin
     ada.tap("Reroll", "#story"), ada.form().send(2, 3)
     ada.sees("Round 1", "#cast")
     thread_menu(gm, "Move someone").choose("Who", "Ada").send()
-    gm.sees("Ada is here")
-    thread_menu(gm, "Join two scenes").send()
+    gm.sees("Ada is here"), ada.is_in(GATE)
+    thread_menu(gm, "Join two scenes").shows("drawn into the fight").send()
     gm.is_in("The story")
     gm.sees("Round 2", "#cast")
+    bo.is_in("The story")
+    bo.page.go_back()
     bo.sees("This thread is closed", "#dock")
     expect(bo.page.locator("#composer")).to_be_hidden()
     bo.check_page(), gm.check_page()
@@ -95,12 +95,12 @@ def test_a_voice_waits_on_a_player_who_is_mentioned_and_replies(person, server):
     gm.page.locator("#voice").select_option(label="Any name…")
     gm.page.keyboard.type("The troll\nIt turns to @ad")
     expect(gm.page.get_by_role("option", name="Ada").first).to_be_visible()
-    gm.page.keyboard.press("Enter"), gm.page.keyboard.type("||and grins||")
+    gm.page.keyboard.press("Enter"), gm.page.keyboard.type(", ||and grins||")
     gm.page.locator("#awaits").get_by_label("Ada").check()
     gm.check_page()
     gm.tap("Post", "#composer")
     gm.sees("Over to Ada"), gm.sees("The troll", "#voice-name")
-    ada.sees("A reply to The troll, in The story", "#waits")
+    ada.sees("Waiting on you in The story · A reply to The troll", "#waits")
     expect(ada.page.locator("#thread-switch .badge")).to_contain_text("@")
     ada.go_to("The story")
     expect(ada.page.get_by_text("and grins")).to_be_hidden()
@@ -111,7 +111,7 @@ def test_a_voice_waits_on_a_player_who_is_mentioned_and_replies(person, server):
     gm.sees("😮 1")
     ada.page.locator(".tools summary").last.click(), ada.tap("Reply")
     ada.post("I run")
-    gm.sees("The troll It turns to @Ada …", ".replied")
+    gm.sees("The troll It turns to @Ada, …", ".replied")
     expect(gm.page.locator("#waits")).to_have_count(0)
     ada.check_page()
 
@@ -132,9 +132,9 @@ def test_each_thread_has_its_draft_and_one_whose_thread_closes_is_not_lost(perso
     t.gm.do("close_thread", thread=GATE)
     ada.sees("This thread is closed", "#dock")
     ada.tap("Post", "#composer")
-    ada.sees("“The gate” is closed. Choose another thread.", "#composer")
+    ada.sees("“The gate” is closed. Go to another thread.", "#composer")
     ada.go_to("The story")
-    ada.tap("Bring them here")
+    ada.sees("Unsent in “The gate”: “For the gate”", "#dock"), ada.tap("Bring it here")
     expect(box).to_have_value("For the story\n\nFor the gate")
 
 
@@ -151,12 +151,26 @@ def test_words_that_were_typed_in_private_never_go_to_all_unasked(person, server
         t.gm.do("open_thread", title=GATE, cast=["Ada"], private=True),
         t.gm.do("call_check", characters=["Ada"], stakes="x"),
     )
+    ada.is_in(GATE), ada.go_to("The story")
     ada.question("a check").unfold("Add your words").type("Your words", "I pick it")
     t.gm.do("cancel", thread=GATE)
     ada.sees("post box of its own thread", "#toast")
     expect(ada.page.get_by_label("Your post")).to_have_value("")
     ada.go_to(GATE)
     expect(ada.page.get_by_label("Your post")).to_have_value("I pick it")
+    t.gm.do("close_thread", thread="Plotting")
+    ada.tap("Bring it here, as a whisper")
+    ada.sees("To GM", "#composer")
+
+
+def test_words_begun_in_character_are_not_posted_as_the_player_once_the_hero_has_gone(person, server):
+    t = party(server.tables, "2d6", 1)
+    ada = person(PHONE).sit(t.players[0])
+    ada.page.get_by_label("Your post").fill("I pocket the key")
+    t.gm.do("open_thread", title=GATE, cast=["Ada"], private=True)
+    ada.sees("Ada is elsewhere, so here you write as yourself.", "#dock")
+    ada.tap("Post", "#composer")
+    ada.sees("Choose another voice", "#composer")
 
 
 def test_the_words_of_a_secret_question_that_has_closed_become_a_whisper(person, server):

@@ -200,3 +200,14 @@ def test_reactions_make_no_entry_notify_nobody_and_end_no_offer(t):
     assert t.ben.refused("react", seq=seq, emoji="💩").field == "emoji"
     t.move_house()
     assert t.ann.reader().entry(seq).post.reactions == {"👍": ["s3"], "❤️": ["s1", "s3"]}
+
+
+def test_undo_brings_back_a_wait_that_a_move_out_of_private_had_ended(t):
+    t.gm.do("open_thread", title="The cellar", cast=["Brannoch", "Wren"], private=True)
+    t.gm.do("post", text="Well?", awaits=["Ann", "Ben"], thread="The cellar")
+    move = {"cast": ["Brannoch"], "thread": "t1"}
+    assert t.gm.preview("move_cast", **move).warnings == ["A post in “The cellar” will no longer wait on Ann."]
+    t.gm.do("move_cast", **move), t.ben.do("post", text="Here")
+    assert waits(t.gm) == []
+    t.gm.do("undo")
+    assert waits(t.gm) == [("A reply to GM", ["s2"])]

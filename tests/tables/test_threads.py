@@ -38,7 +38,7 @@ def test_a_thread_that_is_closed_unknown_or_private_is_refused_by_name(t, action
     unknown = refusal("The cellar")
     t.gm.do("open_thread", title="The cellar", cast=["Wren"], private=True)
     t.gm.do("open_thread", title=GATE), t.gm.do("close_thread", thread=GATE)
-    assert refusal(GATE) == "“The gate” is closed. Choose another thread."
+    assert refusal(GATE) == "“The gate” is closed. Go to another thread."
     assert refusal("The cellar") == unknown
     assert unknown.startswith("There is no thread “The cellar” for you here.")
     assert refusal("table tlak").endswith("Did you mean “Table talk”?")

@@ -247,6 +247,10 @@ class World(Scenes, Generic[C], kw_only=True):
         """Whether a scene or more has ended for everyone else, while a character waits on an action from before."""
         return False
 
+    def scene_name(self) -> str:
+        """The present scene's title, or nothing if that names no place, as between two scenes."""
+        return self.scene.title
+
     def bring_in(self, characters: list[C]) -> None:
         """Called when characters come on stage."""
 

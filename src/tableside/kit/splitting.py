@@ -33,6 +33,10 @@ class PartyWorld(World[C], kw_only=True):
     def see_off(self, play: Play[Any], leaving: Sequence[C], destination: Self) -> None:
         """Called as characters leave this scene. What goes with them is put in the scene fields of `destination`."""
 
+    def changed_by_joining(self, other: Self) -> list[str]:
+        """A sentence for each thing that `take_in` would lose or rearrange."""
+        return []
+
     def take_in(self, play: Play[Any], other: Self) -> None:
         """Make all that is in the scene fields of `other` a part of this scene."""
         _add_cast(self, other.characters)
@@ -48,7 +52,8 @@ def _add_cast(world: World[Any], newcomers: Sequence[Character]) -> None:
         world.tell_apart(character)
 
 
-def _other_scene(sitting: Sitting[Any], id: str) -> Any:
+def other_scene(sitting: Sitting[Any], id: str) -> Any:
+    """The world that keeps the scene fields of another scene than the present one."""
     return next(one for one in sitting.state.elsewhere if one.thread_id == id)
 
 
@@ -82,8 +87,8 @@ def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[
     """Move characters from the present scene to another, as they are. They join any fight there, and act last."""
     world = play.world
     if isinstance(world, PartyWorld):
-        world.send_baggage(play, baggage, _other_scene(play.sitting, to))
-        world.see_off(play, leaving, _other_scene(play.sitting, to))
+        world.send_baggage(play, baggage, other_scene(play.sitting, to))
+        world.see_off(play, leaving, other_scene(play.sitting, to))
     ids = {character.id for character in leaving}
     world.characters = [one for one in world.characters if one.id not in ids]
     with world.in_scene(to):
@@ -105,7 +110,7 @@ def remove_scene(play: Play[Any], id: str) -> Any:
 
     If that is private and theirs was not, they go on in the first that is open to all, since a vote may be among them.
     """
-    world, state, removed = play.world, play.sitting.state, _other_scene(play.sitting, id)
+    world, state, removed = play.world, play.sitting.state, other_scene(play.sitting, id)
     state.elsewhere.remove(removed)
     for action in state.open:
         if action.thread == id:

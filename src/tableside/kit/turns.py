@@ -93,6 +93,13 @@ class TurnWorld(HeroWorld[C], kw_only=True):
                 character.id for character in characters if not (character.is_hidden or self.is_fighting(character))
             ]
 
+    def changed_by_joining(self, other: Self) -> list[str]:
+        if self.turns and other.turns:
+            return [
+                f"It is one {self.fight_name} from {self.round_name} {self.turns.round}, and those who come act last."
+            ]
+        return [f"The others are drawn into the {self.fight_name}, and act last."] if self.turns or other.turns else []
+
     def take_in(self, play: Play[Any], other: Self) -> None:
         """Two fights become one, in this one's round. Whoever was in neither is brought into it."""
         outside = [one for world in (self, other) if not world.turns for one in world.characters]

@@ -17,6 +17,8 @@ _INLINE_ROLL = re.compile(r"(?<!\\)\[\[((?:[^\[\]\n]|\[[^\[\]\n]{0,500}\]){1,501
 _MARK = "\ufdd0"
 _MARKED = re.compile(f"{_MARK}([0-9]+){_MARK}")
 _AROUND_A_ROLL = re.compile(rf"(?<!\\)\[\[(?:(?!\]\])[^\n{_MARK}]){{0,500}}{_MARK}[^\n]{{0,500}}?\]\]")
+# A cell with more characters than this is given room, or a phone would show it a word to a line.
+_LONG_CELL = 30
 _LINK = re.compile("(?:https?://|mailto:)", re.IGNORECASE)
 
 
@@ -98,7 +100,7 @@ def _marks_in_code(marked: str) -> frozenset[int]:
 
 
 def _rendered(parsed: list[Token]) -> str:
-    for token in parsed:
+    for at, token in enumerate(parsed):
         if token.type in ("heading_open", "heading_close"):
             # A post's headings are no part of the page's outline.
             token.tag = "p"
@@ -109,6 +111,8 @@ def _rendered(parsed: list[Token]) -> str:
         if style := token.attrs.pop("style", None):
             # The page allows no inline styles.
             token.attrs["class"] = str(style).removeprefix("text-align:")
+        if token.type == "td_open" and len(parsed[at + 1].content) > _LONG_CELL:
+            token.attrJoin("class", "long")
         if token.type == "table_open":
             # A wide one scrolls, which a keyboard must be able to do too.
             token.attrs["tabindex"] = "0"

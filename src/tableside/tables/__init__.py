@@ -19,6 +19,7 @@ from tableside.tables.queries.view import SeatView, ThreadView, View
 from tableside.tables.reader import SeatReader
 from tableside.tables.service import Receipt, Seated, Tables
 from tableside.tables.storage import default_database
+from tableside.tables.threads import UNTITLED
 from tableside.tables.transfer.exporting import GZIP_MARK
 from tableside.tables.transfer.importing import MAX_IMPORT_BYTES
 from tableside.tables.transfer.scratch import needing_scratch_space
@@ -32,6 +33,7 @@ __all__ = [
     "MAX_LIMIT",
     "REACTIONS",
     "SMTP_PORTS",
+    "UNTITLED",
     "Card",
     "Founded",
     "Head",

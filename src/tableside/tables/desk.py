@@ -200,6 +200,8 @@ class Private(Struct, kw_only=True):
     # Why notices last failed: by seat for email, and under no seat for Discord.
     failures: dict[str, str] = {}
     ended_waits: list[EndedWait] = []
+    # What stopped waiting as its players left or its thread closed, by the change that did that. Undo brings it back.
+    ended_replies: dict[int, list[AwaitedReply]] = {}
     # Each seat's last few.
     mentions: dict[str, list[Mention]] = {}
     # The last few posts to be reacted to, each with the table's revision then. Open pages draw them again.

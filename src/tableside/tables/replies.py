@@ -33,6 +33,25 @@ def standing(table: Table) -> list[AwaitedReply]:
     return found
 
 
+def keep_for_undo(table: Table, seq: int, before: list[AwaitedReply]) -> None:
+    """Remember whom a change to the scenes has stopped waiting on, given what stood `before` it."""
+    private, undoable = table.desk.private, {change.seq for change in table.desk.changes}
+    now = {(reply.seq, seat) for reply in standing(table) for seat in reply.seats}
+    ended = [structs.replace(one, seats=[seat for seat in one.seats if (one.seq, seat) not in now]) for one in before]
+    private.ended_replies = {old: some for old, some in private.ended_replies.items() if old in undoable}
+    if ended := [reply for reply in ended if reply.seats]:
+        private.ended_replies[seq] = ended
+
+
+def bring_back(desk: Desk, seq: int) -> None:
+    """Wait again on whoever an undone change had stopped waiting on."""
+    for ended in desk.private.ended_replies.pop(seq, ()):
+        if same := next((one for one in desk.replies if one.seq == ended.seq), None):
+            same.seats += ended.seats
+        else:
+            desk.replies.append(ended)
+
+
 def release(command: Command) -> None:
     """Stop waiting on whoever a command answers for, if it is a post, a roll or a move in the game."""
     desk, entry = command.table.desk, command.entry

@@ -86,7 +86,7 @@ def _scene_title(table: "Table", thread: Thread) -> str:
     if thread.kind != "scene" or thread.finished:
         return ""
     with table.state.world.in_scene(thread.id):
-        return str(table.state.world.scene.title)
+        return str(table.state.world.scene_name())
 
 
 def find(table: "Table", seat: Seat, given: object) -> Thread:
@@ -123,9 +123,9 @@ def find_open(table: "Table", seat: Seat, given: object) -> Thread:
     """Like `find`, for a thread in which the seat can still post."""
     thread = find(table, seat, given)
     if not reaches(thread.readers, seat):
-        raise Refusal(f"You are no longer in “{title_of(table, thread)}”. Choose another thread.", "thread")
+        raise Refusal(f"You are no longer in “{title_of(table, thread)}”. Go to another thread.", "thread")
     if thread.finished:
-        advice = "Reopen it, or choose another thread." if seat.gm else "Choose another thread."
+        advice = "Reopen it, or go to another thread." if seat.gm else "Go to another thread."
         raise Refusal(f"“{title_of(table, thread)}” is closed. {advice}", "thread")
     return thread
 

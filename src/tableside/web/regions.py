@@ -21,7 +21,7 @@ from tableside.engine.sheets import Sheet
 from tableside.engine.text import listed_briefly
 from tableside.engine.world import Scene
 from tableside.forecasting.fights import can_forecast
-from tableside.tables import SeatReader, SeatView, ThreadView, View
+from tableside.tables import UNTITLED, SeatReader, SeatView, ThreadView, View
 from tableside.web import rulebook
 from tableside.web.cast import cast_of, map_of, own_sheets
 from tableside.web.templating import Links, assets_digest, fragment
@@ -75,6 +75,8 @@ class Status(Struct):
     questions: list[Asked]
     # The ids of the threads in which this seat can write.
     writable: list[str]
+    # Where a player's character is. It is empty for the GM, who follows nobody.
+    home: str
 
 
 def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[str, Region], Status]:
@@ -96,7 +98,9 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
     found = {
         "heading": _heading(view, here, game.name, chart is not None),
         "threads": Region("threads.html", "threads", view.id, listed, here, calling, seat.gm and not view.archived),
-        "whereabouts": Region("threads.html", "whereabouts", view.id, here, home, seat.gm and not view.archived),
+        "whereabouts": Region(
+            "threads.html", "whereabouts", view.id, view.seat, here, home, own[0].name if own else "", view.archived
+        ),
         "vitals": Region("cast.html", "own_vitals", own[0] if own else None),
         "cast": Region(
             "cast.html", "cast", view.scene, cast_of(view), panels, chart, tokens, seat.gm, can_forecast(game)
@@ -140,7 +144,9 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
         for one in view.questions
     ]
     writable = [one.id for one in view.threads if not one.closed]
-    return found, Status(digests, view.rerolls, sum(wait.is_mine for wait in waits), asked, writable)
+    return found, Status(
+        digests, view.rerolls, sum(wait.is_mine for wait in waits), asked, writable, view.home if own else ""
+    )
 
 
 def _heading(view: View, here: ThreadView, game_name: str, has_map: bool) -> Region:
@@ -152,7 +158,7 @@ def _heading(view: View, here: ThreadView, game_name: str, has_map: bool) -> Reg
     elif here.id != view.thread:
         kicker = "Closed" if here.closed else "Talk"
     elif scene.title:
-        kicker = f"Session {view.session}" if scene.title == here.title else here.title
+        kicker = f"Session {view.session}" if here.title in (scene.title, UNTITLED) else here.title
     else:
         kicker = game_name
     return Region("dock.html", "heading", kicker, scene.title or view.name, scene.text, here.private, has_map)

@@ -32,6 +32,11 @@ class WaitRow(Struct, kw_only=True):
     can_stop: bool
 
     @property
+    def is_near(self) -> bool:
+        """Whether it is the reader's own, or in the thread that they are reading."""
+        return self.is_mine or not self.where
+
+    @property
     def is_turn_here(self) -> bool:
         """Whether it is a turn in the thread that is being read."""
         return not (self.is_question or self.post or self.where)

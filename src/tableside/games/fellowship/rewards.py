@@ -99,7 +99,7 @@ class Grant(Step[Campaign], tag="fellowship.grant"):
         reward = form.choose("reward", "The reward", {one: REWARDS[one] for one in self.leading})
         form.will(_GRANTED[reward])
         play = form.done()
-        play.say(f"The reward: {REWARDS[reward].lower()}.")
+        play.say_everywhere(f"The reward: {REWARDS[reward].lower()}.")
         world = play.world
         for hero in world.fellowship() if reward == "level" else one_for_each_player(world):
             with world.in_scene(world.scene_of(hero)):

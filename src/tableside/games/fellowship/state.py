@@ -352,6 +352,9 @@ class Campaign(HeroWorld[Someone], kw_only=True):
     def why_out(self, character: Someone) -> str | None:
         return None if character.status == "active" else f"{character.name} {_OUT[character.status]}."
 
+    def scene_name(self) -> str:
+        return "" if self.between_scenes else self.scene.title
+
     def is_behind(self, character: Someone) -> bool:
         return isinstance(character, Hero) and character.behind is not None
 

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field
 
 from tableside.engine.editing import house_rule
 from tableside.engine.play import Play
+from tableside.engine.text import listed_briefly
 from tableside.engine.world import Seat, derived
 from tableside.games.moonlands.content_types import (
     MOST_FROM_GEAR,
@@ -460,6 +461,11 @@ class Story(TurnWorld[Being], kw_only=True):
         for being in leaving:
             being.leave_conflict()
             being.zone, being.status = None, "active" if being.status == "left" else being.status
+
+    def changed_by_joining(self, other: Self) -> list[str]:
+        names = listed_briefly([zone.name for zone in other.zones])
+        lost = [f"One map goes, with its Aspects: {names}."] if self.zones and other.zones else []
+        return [*super().changed_by_joining(other), *lost]
 
     def take_in(self, play: Play[Any], other: Self) -> None:
         """The other scene's map is taken only if this one has none."""

@@ -61,13 +61,15 @@ def open_to_all(form: TableForm) -> None:
 
 @action("Who reads a private thread", group="Threads", who="gm", rule="Threads", icon="users", minor=True)
 def share_thread(form: TableForm) -> None:
-    """The players of its cast always do. Whoever comes late reads it from then on, unless you give them more."""
+    """Whoever comes late reads it from then on, unless you show them its earlier posts."""
     thread, players = _read_private(form), form.desk.seated()[1:]
     guests = [one for one in players if one.id in thread.guests]
     if not thread.finished:
-        label = "Read from now on by" if thread.kind == "talk" else "Also read from now on by"
+        label = "Who reads it" if thread.kind == "talk" else "Guests, who read it with no character there"
+        if thread.kind == "scene":
+            form.note(f"Reading now: {listed(map(form.desk.name_of, thread.readers or ())) or 'only you'}.")
         guests = form.picks("guests", label, players, default=guests)
-    given_past = form.picks("earlier", "Let these read all that came before", players)
+    given_past = form.picks("earlier", "Show its earlier posts to", players)
     command = form.save()
     if (ids := [one.id for one in guests]) != [one.id for one in players if one.id in thread.guests]:
         thread.guests = ids

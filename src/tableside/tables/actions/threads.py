@@ -11,7 +11,7 @@ from tableside.engine.throws import Thrower
 from tableside.engine.world import Character
 from tableside.kit import splitting
 from tableside.kit.splitting import PartyWorld
-from tableside.tables import threads
+from tableside.tables import replies, threads
 from tableside.tables.actions.game import end_offer, record_change, tell
 from tableside.tables.actions.sharing import let_read
 from tableside.tables.commands import Command, TableForm
@@ -65,6 +65,9 @@ def _read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character
                 form.warn(warning)
             for one in splitting.open_for(sitting, going):
                 form.warn(f"Still to be settled where it began: {runner.question_of(sitting, one).title}")
+            awaited = {seat for one in replies.standing(form.table) if one.thread == scene for seat in one.seats}
+            for seat in sorted(awaited & {one.seat for one in going}) if world.is_private else ():
+                form.warn(f"A post in “{titles[scene]}” will no longer wait on {form.desk.name_of(seat)}.")
     if followers := [one for one in leaving if one not in chosen]:
         form.note(f"Also going: {listed(one.name for one in followers)}.")
     for reason in filter(None, map(why_not, followers)):
@@ -113,10 +116,12 @@ def _change_scenes(command: Command, title: str, change: Callable[[Play[Any]], o
     """Make a change to the scenes, run all that follows from it, and store it as one that can be undone."""
     table, entry = command.table, command.entry
     before, play = table.stored_state, Play(table.sitting(command.seat), Thrower(command.dice, table.desk.last_roll))
+    awaited = replies.standing(table)
     change(play)
     runner.settle(play)
     table.desk.last_roll = play.thrower.last_number
     table.set_state(table.state)
+    replies.keep_for_undo(table, entry.seq, awaited)
     is_secret = tell(command, play)
     record_change(command, title, before, harmless=False).unseen = is_secret
     if not is_secret:
@@ -131,7 +136,7 @@ def open_thread(form: TableForm) -> None:
     _check_room(form)
     world = form.table.state.world
     title, kind = _read_title(form), form.choose("kind", "It is", _KINDS)
-    is_private = form.flag("private", "Private", help="Only you and the players of its cast learn anything of it.")
+    is_private = form.flag("private", "Private", help="Only you and those whom you choose learn anything of it.")
     if kind == "scene":
         cast = _read_cast(form, "Who goes there")
         baggage = _read_baggage(form, cast)
@@ -151,7 +156,7 @@ def open_thread(form: TableForm) -> None:
             thread.guests = sorted({seat for one in cast for seat in (one.seat, one.stand_in) if seat})
             threads.set_readers(form.table, thread, set(thread.guests))
     else:
-        _change_scenes(command, f"Open {title}", lambda play: _begin(play, thread, cast, baggage))
+        _change_scenes(command, "Open a thread", lambda play: _begin(play, thread, cast, baggage))
 
 
 def _begin(play: Play[Any], thread: Thread, cast: Sequence[Character], baggage: list[Any]) -> None:
@@ -192,7 +197,7 @@ def _read_next_scene(form: TableForm, name: str, label: str, ending: Thread) -> 
 
 @action("Join two scenes", group=GROUP, who="gm", rule="Threads", icon="merge")
 def join_scenes(form: TableForm) -> None:
-    """Everyone and everything in one comes into the other, and two fights become one. The first thread is closed."""
+    """Everyone and everything in one scene comes into another."""
     scenes = _scenes(form)
     if len(scenes) < 2:
         form.refuse("There is only one scene.")
@@ -200,13 +205,18 @@ def join_scenes(form: TableForm) -> None:
     into = form.thread = _read_next_scene(form, "into", "Into", ending)
     if ending.readers is not None:
         form.warn(f"All who read “{form.title_of(into)}” will see who and what was there. Its posts stay private.")
+    if isinstance(world := form.table.state.world, PartyWorld):
+        with world.in_scene(into.id):
+            for warning in world.changed_by_joining(splitting.other_scene(form.table.sitting(form.seat), ending.id)):
+                form.warn(warning)
+    form.note(f"“{form.title_of(ending)}” is then closed, and can still be read.")
     form.button = "Join them"
     command, title = form.done(), form.title_of(into)
     ending.title = form.title_of(ending)
 
     def change(play: Play[Any]) -> None:
         play.world.turn_to(ending.id)
-        play.say(f"This goes on {f'in “{title}”' if into.readers is None else 'elsewhere'}.")
+        play.say(f"The story goes on {f'in “{title}”' if into.readers is None else 'elsewhere'}.")
         coming = list(play.world.characters)
         play.world.turn_to(into.id)
         play.say(f"“{ending.title}” joins this scene." if ending.readers is None else "Another scene joins this one.")
@@ -218,7 +228,7 @@ def join_scenes(form: TableForm) -> None:
 
 @action("Close a thread", group=GROUP, who="gm", rule="Threads", icon="book-check")
 def close_thread(form: TableForm) -> None:
-    """It can still be read, from the contents. A scene's heroes go on in another, and its foes are left behind."""
+    """It can still be read, from the contents."""
     going_on, sitting = threads.open_to(form.table, form.seat), form.table.sitting(form.seat)
     thread, world = form.pick_thread(going_on, going_on[-1].id), sitting.world
     form.button = "Close it"
@@ -226,14 +236,14 @@ def close_thread(form: TableForm) -> None:
         form.done().say("This thread is closed.")
         threads.take_up(form.table, thread.id).finished = form.table.seq + 1
         return
-    to = _read_next_scene(form, "to", "Whoever goes on goes to", thread)
+    to = _read_next_scene(form, "to", "Its heroes go to", thread)
     with world.in_scene(thread.id):
         if waiting := sitting.open_here():
             question = runner.question_of(sitting, waiting[0]).title
             form.refuse(f"“{question}” is still open there. Answer or cancel it first, or join the scenes.", "thread")
         heroes, others = world.heroes(), [one for one in world.characters if not one.hero]
         lasting = [one for one in others if isinstance(world, PartyWorld) and world.outlasts_scene(one)]
-        chosen = form.picks("cast", "Who goes on, besides the heroes", others, default=lasting)
+        chosen = form.picks("cast", "Who goes with them", others, default=lasting)
         going = splitting.company(world, [*heroes, *chosen])
         if left := [one.name for one in others if one not in going]:
             form.warn(f"Left behind, and taken off the table: {listed_briefly(left, most=12)}.")
@@ -247,7 +257,7 @@ def close_thread(form: TableForm) -> None:
         world.turn_to(to.id)
         splitting.remove_scene(play, thread.id)
 
-    _change_scenes(command, f"Close {thread.title}", change)
+    _change_scenes(command, "Close a thread", change)
 
 
 @action("Reopen a thread", who="gm", rule="Threads", icon="book-open")
@@ -270,7 +280,7 @@ def reopen_thread(form: TableForm) -> None:
         thread.finished = 0
         command.say(f"“{title}” is open again.")
     else:
-        _change_scenes(command, f"Reopen {title}", lambda play: _begin(play, thread, [], []))
+        _change_scenes(command, "Reopen a thread", lambda play: _begin(play, thread, [], []))
 
 
 @action("Rename a thread", group=GROUP, who="gm", rule="Threads", icon="pencil", minor=True)

@@ -9,7 +9,7 @@ from tableside.engine.log import Entry, Line, reaches
 from tableside.engine.steps import AnyState
 from tableside.engine.world import Seat
 from tableside.store.queries import Reading
-from tableside.tables import threads
+from tableside.tables import replies, threads
 from tableside.tables.actions.game import ANSWER, end_offer
 from tableside.tables.actions.reruns import repeat, state_before
 from tableside.tables.commands import Command, TableForm
@@ -60,6 +60,7 @@ def undo(form: TableForm) -> None:
     table.set_state(state)
     table.set_document(state_key(change.seq), None)
     desk.changes.remove(change)
+    replies.bring_back(desk, change.seq)
     _strike_undone(command, change)
     replay = desk.replays.get(change.thread)
     if replay and any(one.seq == change.seq for one in replay.commands[1:]):

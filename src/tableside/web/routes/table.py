@@ -120,7 +120,7 @@ def _is_worth_following(reader: SeatReader, entry: Entry) -> bool:
         return reader.thread().closed
     if entry.action == "answer":
         return not reader.seat.gm and entry.thread == reader.at_home().thread_id
-    return entry.action not in ("undo", "stop_waiting")
+    return entry.action not in ("undo", "stop_waiting", "move_cast")
 
 
 @get("/t/{id:str}/status")

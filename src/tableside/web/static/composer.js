@@ -5,6 +5,7 @@ import { remember } from "./memory.js";
 import { completeNames } from "./mentions.js";
 import { parse } from "./morph.js";
 import { command, newId, post, tablePath, thread } from "./server.js";
+import { thisThread } from "./threads.js";
 
 const form = byId("composer");
 const GONE = "Someone who has gone";
@@ -19,6 +20,16 @@ export function setWritable(ids) {
 
 const ticked = (name) => [...form.querySelectorAll(`[name=${name}]:checked`)].map((box) => box.value);
 const strays = () => threadsWithDrafts().filter((id) => !writable.includes(id));
+
+function showStray() {
+  const [id] = writable.includes(thread) ? strays() : [];
+  byId("stray").hidden = !id;
+  if (!id) return;
+  const { text, place } = postDraft(id);
+  const words = text.length > 40 ? `${text.slice(0, 40)}…` : text;
+  byId("stray").firstChild.textContent = `Unsent in ${place ? `“${place.title}”` : "a thread that has closed"}: “${words}”`;
+  byId("stray").querySelector("[data-stray=take]").textContent = place?.isPublic ? "Bring it here" : "Bring it here, as a whisper";
+}
 
 function voiceArgs(voice, name) {
   if (voice === "ooc") return { ooc: true };
@@ -59,6 +70,8 @@ function start() {
 
   function restore() {
     const draft = postDraft();
+    // Words that were begun in the usual voice stay in it, though another should become the usual one.
+    if (draft.text) draft.voice ??= draft.begunAs;
     if (text.value !== draft.text) {
       text.value = draft.text;
       grow(text);
@@ -77,7 +90,7 @@ function start() {
     byId("replying").querySelector("bdi").textContent = draft.reply ? `Replying to ${draft.reply.speaker}` : "";
     // In a closed thread it stays only for as long as it holds words.
     form.hidden = !(writable.includes(thread) || draft.text);
-    byId("stray").hidden = !(writable.includes(thread) && strays().length);
+    showStray();
     form.classList.toggle("has-words", Boolean(draft.text));
     form.classList.toggle("whispered", draft.to.length > 0);
     sendButton.setAttribute("aria-label", (sendButton.title = draft.to.length ? "Send whisper" : "Post"));
@@ -98,7 +111,7 @@ function start() {
   form.addEventListener("input", ({ target }) => {
     const draft = postDraft();
     if (!draft.text) {
-      draft.id = newId();
+      Object.assign(draft, { id: newId(), place: thisThread(), begunAs: form.elements.character.value || null });
       // A voice is kept from one post to the next, but one that has gone in between does not hold up the next.
       if (draft.voice !== form.elements.character.value && !draft.voice?.startsWith(AS)) draft.voice = null;
     }

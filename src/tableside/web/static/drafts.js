@@ -29,11 +29,11 @@ function addWords(id, words, to) {
   document.dispatchEvent(new Event("redrawn"));
 }
 
-// Take another thread's draft into this one, or with `isKept` off, throw it away.
+// Take another thread's draft into this one, as a whisper to the GM if it may be private. With `isKept` off, throw it away.
 export function takeDraft(id, isKept) {
-  const { text, to } = postDraft(id);
+  const { text, to, place } = postDraft(id);
   remember(postKey(id), null);
-  addWords(thread, isKept ? [text] : [], isKept ? to : []);
+  addWords(thread, isKept ? [text] : [], !isKept ? [] : place?.isPublic ? to : [GM]);
 }
 
 export function setPostText(text) {

@@ -6,6 +6,8 @@ const MOST = 6;
 export function completeNames(box) {
   const list = byId("completions");
   let typed = null;
+  // Where the space after a name that has just been completed ends.
+  let spaceEnd = null;
 
   const options = () => [...list.children];
   const chosen = () => list.querySelector("[aria-selected=true]");
@@ -40,8 +42,13 @@ export function completeNames(box) {
     box.setRangeText(`${option.dataset.name} `, box.selectionStart - typed.length, box.selectionStart, "end");
     box.dispatchEvent(new Event("input", { bubbles: true }));
     choose(null);
+    spaceEnd = box.selectionStart;
   }
 
+  box.addEventListener("beforeinput", ({ data }) => {
+    if (box.selectionStart === spaceEnd && /^[,.!?:;'’]$/.test(data)) box.setRangeText("", spaceEnd - 1, spaceEnd, "end");
+    spaceEnd = null;
+  });
   box.addEventListener("input", offer);
   for (const name of ["blur", "click"]) box.addEventListener(name, () => choose(null));
   box.addEventListener("keydown", (event) => {

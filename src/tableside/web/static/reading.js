@@ -24,6 +24,8 @@ function markNew(card, changes) {
   marker.hidden = false;
   if (changes !== undefined) marker.querySelector("div").replaceChildren(parse(changes));
   card.before(marker);
+  // Nobody has left a thread that they are only now beginning.
+  marker.firstElementChild.hidden = card === cards()[0] && byId("older").hidden;
   fold();
   marker.querySelector("[data-read-all]").hidden = cards().filter(isUnread).length < 10;
   scrollTo(marker);

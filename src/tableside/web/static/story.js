@@ -134,6 +134,16 @@ story.addEventListener("click", (event) => {
   card.animate({ background: ["var(--wash)", "transparent"] }, 1500);
 });
 
+// A post's menu is moved up as far as it must be to fit above the post box.
+story.addEventListener("toggle", ({ target }) => {
+  if (!target.matches(".tools[open]")) return;
+  const menu = target.lastElementChild;
+  menu.style.top = "100%";
+  const [box, frame] = [menu, scroller].map((one) => one.getBoundingClientRect());
+  const lift = Math.min(box.bottom - frame.bottom + 8, box.top - frame.top);
+  if (lift > 0) Object.assign(menu.style, { top: `calc(100% - ${lift}px)`, right: "2rem" });
+}, true);
+
 onPress("data-after", (gap) => whileBusy(gap, () => readOn(gap)));
 onPress("data-unfold", (button) => {
   const first = byId(button.dataset.unfold);

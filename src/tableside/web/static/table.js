@@ -3,6 +3,7 @@ import { follow } from "./asking.js";
 import { byId, localTimes, onPress, whileBusy } from "./common.js";
 import { setWritable } from "./composer.js";
 import { listen, say } from "./connection.js";
+import { postDraft } from "./drafts.js";
 import { tell } from "./dialogs.js";
 import "./map.js";
 import { morph, parse } from "./morph.js";
@@ -10,7 +11,7 @@ import { filter, openPalette, palette } from "./palette.js";
 import { arrive, comeBack } from "./reading.js";
 import { get, post, tablePath, thread } from "./server.js";
 import { offerRerolls, place, toEnd } from "./story.js";
-import { goTo, showUnread } from "./threads.js";
+import { goTo, showUnread, thisThread } from "./threads.js";
 
 const table = byId("table");
 const title = document.title.replace(/^\(\d+\) /, "");
@@ -38,7 +39,11 @@ async function refresh() {
   const news = await get(`${tablePath}/live`, { after: seq, revision, sheet, actions: palette.open, held });
   const hadFocus = document.activeElement;
   const isNew = news.seq > seq;
+  const wasHome = status.home === thread;
   ({ seq, revision, status } = news);
+  // A player goes where their character is sent, unless they are writing. Never out of private, where they may be about to.
+  const isFree = !postDraft().text && !document.querySelector("dialog[open]") && thisThread().isPublic;
+  if (wasHome && status.home && status.home !== thread && isFree) return goTo(status.home);
   Object.assign(went, news.went);
   setWritable(status.writable);
   for (const [id, html] of Object.entries(news.regions)) {

@@ -8,13 +8,20 @@ const button = byId("thread-switch");
 const MOST = 99;
 let unread = JSON.parse(byId("table").dataset.unread);
 
+// The title of the thread that this page is on, and whether it is open to all.
+export function thisThread() {
+  const row = byId(`thread-${thread}`);
+  return { title: row.querySelector("bdi").textContent, isPublic: !("private" in row.dataset) };
+}
+
 export const goTo = (id) => location.assign(`${tablePath}?thread=${id}`);
 
-function setBadge(badge, news) {
+function setBadge(badge, news, { isNarrow = false } = {}) {
   const count = news.reduce((sum, one) => sum + one.count, 0);
   const isMentioned = news.some((one) => one.is_mentioned);
   const said = Object.assign(document.createElement("span"), { className: "unseen", textContent: ` unread${isMentioned ? ", and you are mentioned" : ""}` });
-  badge.replaceChildren(`${isMentioned ? "@ " : ""}${count > MOST ? `${MOST}+` : count}`, said);
+  const narrow = isMentioned ? "@" : Math.min(count, MOST);
+  badge.replaceChildren(isNarrow ? narrow : `${isMentioned ? "@ " : ""}${count > MOST ? `${MOST}+` : count}`, said);
   badge.hidden = !count;
 }
 
@@ -29,7 +36,7 @@ export function showUnread(counts) {
     // A closed thread stays on the list until its last posts have been read.
     row.classList.toggle("has-news", id in unread);
   }
-  setBadge(button.querySelector(".badge"), Object.values(unread));
+  setBadge(button.querySelector(".badge"), Object.values(unread), { isNarrow: true });
 }
 
 const setOpen = (isOpen) => button.setAttribute("aria-expanded", isOpen);
