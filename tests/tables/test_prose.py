@@ -211,3 +211,24 @@ def test_undo_brings_back_a_wait_that_a_move_out_of_private_had_ended(t):
     assert waits(t.gm) == []
     t.gm.do("undo")
     assert waits(t.gm) == [("A reply to GM", ["s2"])]
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_a_wait_follows_its_scene_into_another_and_back(t, private):
+    t.gm.do("open_thread", title="The gate", cast=["Wren"], private=private)
+    t.gm.do("post", text="Well?", awaits=["Ben"], thread="The gate")
+    (wait,) = t.ben.view().waiting
+    t.gm.do("join_scenes", thread="The gate", into="t1")
+    assert ([one.thread for one in t.ben.view().waiting], len(waits(t.ann))) == (["t1"], 0 if private else 1)
+    t.gm.do("undo")
+    assert t.ben.view().waiting == [wait]
+    t.gm.do("join_scenes", thread="The gate", into="t1"), t.ben.do("post", text="I run")
+    assert waits(t.gm) == []
+
+
+def test_only_a_whisper_to_its_writer_answers_a_post(t):
+    t.gm.do("post", text="Well?", awaits=["Ann"])
+    t.ann.do("post", text="What do I say?", to=["Ben"])
+    assert waits(t.gm) == [("A reply to GM", ["s2"])]
+    t.ann.do("post", text="I hide", to=["GM"])
+    assert waits(t.gm) == []

@@ -58,6 +58,13 @@ def test_an_export_holds_no_keys_or_addresses(t):
         assert secret not in text
 
 
+def with_a_character_twice(data):
+    heading, rest = data.split(b"\n", 1)
+    heading = json.loads(heading)
+    heading["state"]["world"]["characters"] *= 2
+    return json.dumps(heading).encode() + b"\n" + rest
+
+
 DAMAGE = {
     "cut short": lambda data: data[: len(data) // 2],
     "cut short.": lambda data: gzip.decompress(data).rsplit(b"\n", 3)[0],
@@ -69,6 +76,8 @@ DAMAGE = {
     "no game": lambda data: gzip.decompress(data).replace(b'"game":"2d6"', b'"game":"chess"', 1),
     "damaged": lambda data: gzip.decompress(data).replace(b'"fate":1', b'"fate":-1', 1),
     "do not agree": lambda data: gzip.decompress(data).replace(b'"kind":"talk"', b'"kind":"scene"', 1),
+    "not agree": lambda data: gzip.decompress(data).replace(b'"kind":"scene"', b'"kind":"scene","undone":true', 1),
+    "there twice": lambda data: with_a_character_twice(gzip.decompress(data)),
     "has no thread": lambda data: gzip.decompress(data).replace(b'"thread_id":"t1"', b'"thread_id":"t2"', 1),
     "a seat or a thread": lambda data: gzip.decompress(data).replace(b'"thread":"t1"}}', b'"thread":"t2"}}', 1),
     "NUL": lambda data: gzip.decompress(data).replace(b"takes a seat", b"\\u0000"),

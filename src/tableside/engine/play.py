@@ -96,7 +96,7 @@ class Sitting(Generic[W]):
         return next((seat.name for seat in self.seats if seat.id == id and not seat.gm), "the GM")
 
     def held(self) -> dict[str, str]:
-        """The characters who cannot act until a question is answered, each with the question."""
+        """The characters who cannot act until a question in any scene is answered, each with the question."""
         held: dict[str, str] = {}
         world = self.world
         for action in self.state.open:
@@ -114,9 +114,13 @@ class Sitting(Generic[W]):
         steps = (step for action in self.state.open if not action.secret for step in action.steps)
         return {id for step in steps if step.is_pressing for id in step.involves()}
 
-    def waiting(self, kind: type[S]) -> list[S]:
-        """The steps of one kind that open actions have still to take."""
-        return [step for action in self.state.open for step in action.steps if isinstance(step, kind)]
+    def waiting(self, kind: type[S], *, here: bool = False) -> list[S]:
+        """The steps of one kind that open actions have still to take, in any scene or only `here`.
+
+        A question stays behind when its character leaves. Adding to one of another scene could give this one away.
+        """
+        actions = self.open_here() if here else self.state.open
+        return [step for action in actions for step in action.steps if isinstance(step, kind)]
 
 
 class Play(Generic[W]):

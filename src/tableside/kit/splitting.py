@@ -37,6 +37,10 @@ class PartyWorld(World[C], kw_only=True):
         """A sentence for each thing that `take_in` would lose or rearrange."""
         return []
 
+    def lost_by_closing(self) -> list[str]:
+        """The names of the things that would stay in this scene, once all its heroes had left."""
+        return []
+
     def take_in(self, play: Play[Any], other: Self) -> None:
         """Make all that is in the scene fields of `other` a part of this scene."""
         _add_cast(self, other.characters)
@@ -108,12 +112,13 @@ def join(play: Play[Any], other: str) -> None:
 def remove_scene(play: Play[Any], id: str) -> Any:
     """Take another scene than the present one out of the state, and give it. Its open actions go on in the present one.
 
-    If that is private and theirs was not, they go on in the first that is open to all, since a vote may be among them.
+    If that is private and theirs was not, one that asks anyone outside, as a vote does, goes on in the open instead.
     """
     world, state, removed = play.world, play.sitting.state, other_scene(play.sitting, id)
+    inside = {one.id for one in [*world.characters, *removed.characters]}
+    asked = [(action, question_of(play.sitting, action).who) for action in state.open if action.thread == id]
     state.elsewhere.remove(removed)
-    for action in state.open:
-        if action.thread == id:
-            is_exposed = world.is_private and not removed.is_private
-            action.thread, action.card = world.first_public_scene() if is_exposed else world.thread_id, 0
+    for action, who in asked:
+        stays_open = world.is_private and not removed.is_private and not inside.issuperset(who)
+        action.thread, action.card = world.first_public_scene() if stays_open else world.thread_id, 0
     return removed

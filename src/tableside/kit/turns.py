@@ -104,13 +104,18 @@ class TurnWorld(HeroWorld[C], kw_only=True):
         """Two fights become one, in this one's round. Whoever was in neither is brought into it."""
         outside = [one for world in (self, other) if not world.turns for one in world.characters]
         if self.turns and other.turns:
+            # Whoever crossed over in this round is on both fights' lists, and it is the later that counts.
+            both = (self.turns, other.turns)
+            self.turns.done = [id for turns in both for id in turns.done if id in turns.order]
+            self.turns.begun = [id for turns in both for id in turns.begun if id in turns.order]
             self.turns.order += other.turns.order
-            self.turns.done += other.turns.done
-            self.turns.begun += other.turns.begun
             self.turns.has_had_foes |= other.turns.has_had_foes
         elif other.turns:
-            self.turns, other.turns.untold = other.turns, []
+            self.turns = other.turns
             play.say(f"{self.round_name} {self.turns.round}", heading=True)
+        if other.turns:
+            play.lines.extend(line for line in other.turns.untold if not line.heading)
+            other.turns.untold = []
         self.withdrawn += other.withdrawn
         super().take_in(play, other)
         self.bring_in([one for one in outside if self.is_able(one) and one.id not in self.withdrawn])

@@ -1,8 +1,8 @@
 """What a table remembers of its latest commands, for undo and for rerolls."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from tableside.engine.log import Audience
 from tableside.engine.scenes import FIRST_THREAD
@@ -45,7 +45,7 @@ class Replay(Struct):
     """A scene's commands since the first whose rolls can still be made again. `card` is the one that holds those."""
 
     card: int
-    commands: list[Rerun]
+    commands: Annotated[list[Rerun], Meta(min_length=1)]
 
 
 def upgrade_to_2(desk: dict[str, Any]) -> None:

@@ -3,9 +3,9 @@
 from msgspec import structs
 
 from tableside.engine.errors import Refusal
-from tableside.engine.log import reaches
+from tableside.engine.log import overlap, reaches
 from tableside.tables.commands import Command
-from tableside.tables.desk import GM, AwaitedReply, Desk
+from tableside.tables.desk import GM, AwaitedReply, Desk, Thread
 from tableside.tables.transaction import Table
 
 MAX_AWAITED = 100
@@ -43,8 +43,21 @@ def keep_for_undo(table: Table, seq: int, before: list[AwaitedReply]) -> None:
         private.ended_replies[seq] = ended
 
 
-def bring_back(desk: Desk, seq: int) -> None:
-    """Wait again on whoever an undone change had stopped waiting on."""
+def follow_joining(desk: Desk, ending: Thread, into: Thread) -> None:
+    """Have a scene's posts wait in the one that it joins. Who may know of them stays as it was."""
+    for reply in desk.replies:
+        if reply.thread == ending.id:
+            reply.thread, reply.to = into.id, overlap(reply.to, ending.readers)
+
+
+def bring_back(table: Table, seq: int) -> None:
+    """Wait again on whoever an undone change had stopped waiting on, in the post's own thread if that is open."""
+    desk = table.desk
+    going_on = {thread.id for thread in desk.threads if not thread.finished}
+    written_in = {post.seq: post.thread for post in table.entries([reply.seq for reply in desk.replies])}
+    for reply in desk.replies:
+        if written_in.get(reply.seq) in going_on:
+            reply.thread = written_in[reply.seq]
     for ended in desk.private.ended_replies.pop(seq, ()):
         if same := next((one for one in desk.replies if one.seq == ended.seq), None):
             same.seats += ended.seats
@@ -59,8 +72,10 @@ def release(command: Command) -> None:
     if not (desk.replies and is_in_the_story) or entry.audience() == [GM]:
         return
     answering = {entry.seat, *_spoken_for(command)}
+    whispered_to = entry.post.to if entry.post else None
     for reply in desk.replies:
-        if reply.thread == entry.thread and reply.seq < entry.seq:
+        # A whisper to someone else is no reply, and others would learn of it by the wait's ending.
+        if reply.thread == entry.thread and reply.seq < entry.seq and reply.author in (whispered_to or [reply.author]):
             reply.seats = [seat for seat in reply.seats if seat not in answering]
 
 

@@ -1,5 +1,6 @@
 """A table's threads: finding one, who reads it, and keeping the list in step with the game's scenes."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from tableside.engine.errors import Refusal
@@ -8,7 +9,7 @@ from tableside.engine.log import Audience, reaches
 from tableside.engine.scenes import by_age
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold, nearest, quoted
-from tableside.engine.world import Seat
+from tableside.engine.world import Character, Seat
 from tableside.tables.desk import GM, Desk, Thread
 
 if TYPE_CHECKING:
@@ -139,6 +140,11 @@ def readers_now(table: "Table", id: str) -> Audience:
     return sorted({*thread.readers, *leaving})
 
 
+def players_of(cast: Iterable[Character]) -> set[str]:
+    """The seats that play some characters, or stand in for them."""
+    return {seat for one in cast for seat in (one.seat, one.stand_in) if seat}
+
+
 def set_readers(table: "Table", thread: Thread, seats: set[str]) -> None:
     """Make some seats a private thread's readers. The others keep what they have read."""
     seats = seats - {GM}
@@ -173,6 +179,5 @@ def follow_state(table: "Table", state: AnyState) -> None:
         world.turn_to(id)
         world.is_private = thread.readers is not None
         if world.is_private:
-            players = {seat for one in world.characters for seat in (one.seat, one.stand_in) if seat}
-            set_readers(table, thread, players | set(thread.guests))
+            set_readers(table, thread, players_of(world.characters) | set(thread.guests))
     state.elsewhere.sort(key=lambda other: by_age(other.thread_id))

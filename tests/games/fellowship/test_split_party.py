@@ -113,3 +113,25 @@ def test_the_overlord_outlasts_a_closed_scene_and_a_common_foe_does_not(t):
     assert t.gm.preview("close_thread", thread=GATE).warnings == ["Left behind, and taken off the table: Guard."]
     t.gm.do("close_thread", thread=GATE)
     assert [one.name for one in t.world.everyone()] == ["Ada", "Bo", "Troll", "Queen"]
+
+
+def test_an_undo_that_reaches_past_a_private_bond_leaves_none_with_nobody(t):
+    split(t, private=True)
+    cy = t.join("Cy")
+    cy.do("create", name="Cyd", playbook=cy.choices("create", "playbook")[0])
+    t.ben.answer("Bond", **{t.ben.question().form.fields[0].name: "I trust Cyd"})
+    cy.do("undo")
+    t.move_house()
+    assert (t.character("Bo").bonds, t.ben.view().questions) == ([], [])
+
+
+def test_a_hero_who_died_in_private_takes_no_vote_or_reward_from_the_living_one(t):
+    split(t, private=True)
+    t.gm.do("correct", character="Bo", status="dead"), t.gm.do("session")
+    t.ben.do("create", name="Cor", playbook=t.ben.choices("create", "playbook")[0])
+    t.ann.answer("Bond"), t.ben.answer("Bond")
+    t.gm.do("move_cast", cast=["Cor"], thread="t1"), t.mark("Cor", "Agile"), t.mark("Ada", "Agile")
+    t.gm.do("reward", deeds=["struck"])
+    t.ann.answer("Vote", reward_1="heal")
+    assert "Cor votes" in t.ben.answer("Vote", reward_1="heal")
+    assert t.ben.asked() == ["Cor heals one stat, anyone’s"]

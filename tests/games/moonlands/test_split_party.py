@@ -71,3 +71,26 @@ def test_what_the_storyteller_spends_in_private_shows_once_the_scene_is_open(t):
     assert (purse(t.gm), purse(t.ben), purse(t.ann)) == (1, 1, 2)
     t.gm.do("open_to_all", thread="The vault")
     assert purse(t.ann) == 1
+
+
+def test_an_attack_in_private_does_not_join_a_defence_that_was_left_in_the_open(t):
+    t.foe(thread="t1"), t.put("Bank", "Thug", "Ada"), t.gm.do("attack", character="Thug", target="Ada")
+    t.gm.do("open_thread", title="The vault", cast=["Ada"], private=True), t.foe("Xyzzy", thread="The vault")
+    t.gm.do("attack", character="Xyzzy", target="Ada")
+    assert [one.title for one in t.ben.view().waiting] == ["Defend Ada"]
+    assert [one.thread for one in t.ann.view().questions] == ["t1", t.gm.view("The vault").thread]
+
+
+def test_what_the_storyteller_spends_in_private_shows_neither_in_a_compel_nor_in_a_correction(t):
+    t.foe("Guard", aspects="Greedy", thread="t1")
+    t.gm.do("open_thread", title="The vault", cast=["Bo"], private=True)
+    t.gm.do("storyteller_fate", fate=0, thread="The vault")
+    assert "no point" not in t.ann.do("compel", target="Guard", complication="A bribe")
+    assert "no point" not in t.gm.answer("Compelled", answer="accept")
+    assert t.gm.do("storyteller_fate", fate=4, thread="t1") == "The Storyteller’s Fate points: 3 → 4."
+    assert t.ann.panel("The scene").parts[-1].value == 4
+
+
+def test_closing_a_scene_warns_of_a_relic_that_lies_there(t):
+    t.give("Bo", "A relic", "Obsidian Fang"), t.ben.do("move_relic", to="")
+    assert "Left behind for good: Obsidian Fang." in t.gm.preview("close_thread", thread=TOWER).warnings[-1]

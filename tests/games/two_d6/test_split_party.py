@@ -3,6 +3,7 @@
 import pytest
 
 from tableside.engine.errors import NotYours
+from tableside.tables.desk import MAX_CHANGES
 
 MISS, HIT = [1, 2], [6, 6]
 GATE = "The gate"
@@ -172,3 +173,58 @@ def test_a_beast_can_be_sent_with_those_who_go(t):
 def test_the_forecast_is_of_one_scene(t):
     state = t.opened().game.load(t.gm.reader().in_thread(GATE).fight().state)
     assert [one.name for one in state.world.everyone()] == ["Bo", "Troll"]
+
+
+@pytest.mark.parametrize("how", ["move_cast", "join_scenes"])
+def test_whoever_pays_for_a_reroll_has_paid_wherever_they_have_since_gone(t, how):
+    t.gm.do("open_thread", title="The tower"), t.set("Bo", fate=1)
+    t.ann.do("attack", MISS)
+    going = {"cast": ["Bo"], "thread": "The tower"} if how == "move_cast" else {"thread": GATE, "into": "The tower"}
+    t.gm.do(how, **going)
+    t.ben.do("reroll", [*HIT, 4, 1], roll=1)
+    assert (t.character("Bo").fate, t.wounds("Orc")) == (0, 1)
+
+
+@pytest.mark.parametrize("then", ["undo", "character_notes", "undo the notes"])
+def test_a_hidden_foe_who_comes_in_does_not_touch_the_offer_of_a_reroll(t, then):
+    t.enemy("Spy", visibility="hidden", thread=GATE), t.set("Ada", fate=1)
+    t.ann.do("attack", MISS)
+    t.gm.do("move_cast", cast=["Spy"], thread="t1")
+    if then != "undo":
+        t.gm.do("character_notes", character="Spy", notes="Listens")
+    if then != "character_notes":
+        t.gm.do("undo")
+    t.ann.do("reroll", [*HIT, 4, 1])
+    assert (t.wounds("Orc"), t.character("Spy").notes) == (1, "Listens" if then == "character_notes" else "")
+
+
+def test_a_reroll_leaves_what_another_scene_did_beyond_the_reach_of_undo(t):
+    t.set("Ada", fate=1), t.ann.do("attack", MISS)
+    for _ in range(MAX_CHANGES + 2):
+        t.gm.do("award", to=["Bo"])
+    for _ in range(MAX_CHANGES):
+        t.gm.do("undo")
+    t.ann.do("reroll", MISS)
+    assert t.character("Bo").fate == 2
+
+
+def test_closing_a_scene_warns_of_what_lies_there(t):
+    t.gm.do("give", gear="Rope", thread=GATE)
+    assert "Left behind for good: Rope." in t.gm.preview("close_thread", thread=GATE).warnings[-1]
+
+
+def test_a_question_stays_with_its_cast_when_they_are_joined_to_a_private_scene(t):
+    t.gm.do("open_thread", title="The cellar", private=True), t.gm.do("call_check", characters=["Bo"], stakes="A fall")
+    t.gm.do("join_scenes", thread=GATE, into="The cellar")
+    assert [one.thread for one in t.ben.view().questions] == [t.gm.view("The cellar").thread]
+    assert t.ann.view().waiting == []
+
+
+def test_one_who_crossed_over_keeps_their_turn_when_the_fights_are_joined(fights):
+    t = fights
+    t.join("Cy").do("take_ready", ready="Wren", thread="t1")
+    t.ann.do("end_turn"), t.gm.do("move_cast", cast=["Ada"], thread=GATE)
+    t.gm.do("end_turn", thread=GATE), t.gm.do("end_turn", thread=GATE)
+    assert (t.up(GATE), rounds(t)) == (["Ada"], ["Round 1", "Round 1"])
+    t.gm.do("join_scenes", thread="t1", into=GATE)
+    assert t.up(GATE)[0] == "Ada"

@@ -27,10 +27,11 @@ DEEDS = {"helped": "Helped a community in need", "struck": "Struck a blow agains
 RULE = "Rest and rewards"
 
 
-def one_for_each_player(world: Campaign) -> list[Hero]:
-    """The first living hero of each player, who casts that player's vote."""
-    heroes = {hero.seat: hero for hero in reversed(world.fellowship()) if hero.seat}
-    return [hero for hero in world.fellowship() if heroes.get(hero.seat or "") is hero]
+def one_for_each_player(world: Campaign, heroes: list[Hero]) -> list[Hero]:
+    """Of some heroes, the one who stands for each player: their first who is in sight, or else their first."""
+    in_sight_first = sorted(heroes, key=lambda hero: not world.is_in_sight(hero))
+    chosen = {hero.seat: hero for hero in reversed(in_sight_first) if hero.seat}
+    return [hero for hero in heroes if chosen.get(hero.seat or "") is hero]
 
 
 class Vote(Step[Campaign], tag="fellowship.vote"):
@@ -40,7 +41,9 @@ class Vote(Step[Campaign], tag="fellowship.vote"):
     votes: dict[str, list[Reward]] = {}
 
     def _silent(self, world: Campaign) -> list[Hero]:
-        return [hero for hero in one_for_each_player(world) if hero.id not in self.votes]
+        # One who has died in a private scene still has a vote, since nobody else knows.
+        voted = {hero.seat for hero in world.everyone() if hero.id in self.votes}
+        return [hero for hero in one_for_each_player(world, world.fellowship()) if hero.seat not in voted]
 
     def ask(self, world: Campaign) -> Ask | None:
         if silent := self._silent(world):
@@ -101,7 +104,8 @@ class Grant(Step[Campaign], tag="fellowship.grant"):
         play = form.done()
         play.say_everywhere(f"The reward: {REWARDS[reward].lower()}.")
         world = play.world
-        for hero in world.fellowship() if reward == "level" else one_for_each_player(world):
+        living = [hero for hero in world.fellowship() if hero.status != "dead"]
+        for hero in living if reward == "level" else one_for_each_player(world, living):
             with world.in_scene(world.scene_of(hero)):
                 _reward(play, hero, reward)
         for ballot in self.ballots:
@@ -111,9 +115,6 @@ class Grant(Step[Campaign], tag="fellowship.grant"):
 
 
 def _reward(play: Play[Campaign], hero: Hero, reward: Reward) -> None:
-    # One who has died in a private scene has still had a vote, since nobody else knows.
-    if hero.status == "dead":
-        return
     if reward == "level":
         level_up(play, hero)
     else:

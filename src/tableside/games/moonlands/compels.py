@@ -30,7 +30,7 @@ class Compel(Step[Story], tag="moonlands.compel"):
         if being is None or being.is_hidden:
             return None
         accept = {"answer": "accept"}
-        standing = None if world.purse(being).fate else accept
+        standing = None if world.known_fate(being) else accept
         return Ask(
             title=f"{being.name} is Compelled",
             text=self.text,
@@ -64,7 +64,8 @@ class Compel(Step[Story], tag="moonlands.compel"):
         if answer == "refuse":
             spend_fate(play, purse, 1, "to refuse")
             return self.run(play)
-        gain_fate(play, purse, 1, "the Compel is accepted" + ("" if purse.fate else ", with no point to refuse it"))
+        why = "" if play.world.known_fate(being) else ", with no point to refuse it"
+        gain_fate(play, purse, 1, f"the Compel is accepted{why}")
         return []
 
 
@@ -159,5 +160,5 @@ def storyteller_fate(form: Form[Story]) -> None:
     """You have a point for each magi, each Story. They pay for your characters' tags."""
     purse = form.world.storyteller
     points = form.number("fate", "Fate points", purse.fate, most=max(99, purse.fate))
-    form.save().say(f"The Storyteller’s Fate points: {purse.fate} → {points}.")
-    purse.fate = points
+    form.save().say(f"The Storyteller’s Fate points: {form.world.fate_in_sight()} → {points}.")
+    form.world.set_storytellers_fate(points)

@@ -97,7 +97,7 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
             return []
         if _orders(play.world, target) != "ask" and not target.conceding:
             return [Defend(target.side, [self.attack])]
-        for waiting in play.sitting.waiting(Defend):
+        for waiting in play.sitting.waiting(Defend, here=True):
             if waiting.side == target.side:
                 waiting.attacks.append(self.attack)
                 return []

@@ -83,7 +83,7 @@ class Pushed(Follows, tag="moonlands.pushed"):
 
     def succeed(self, play: Play[Story]) -> Steps:
         world, target = play.world, play.world.character(self.target)
-        if "scene" in play.action.outlived:
+        if "scene" in play.action.outlived or world.scene_of(target) != world.thread_id:
             play.say(f"{target.name} {self.news}.")
         elif legs := routes(world, target, target.zone).get(self.zone):
             travel(world, target.zone, legs, self.points).make(play, target)
@@ -103,8 +103,9 @@ class MoveOn(Step[Story], tag="moonlands.move_on"):
         being = play.world.find(self.being)
         if being is None or not being.is_active:
             return []
-        if "scene" in play.action.outlived or all(zone.id != self.journey.zone for zone in play.world.zones):
-            # It was made on a map that has since been put away.
+        has_left = "scene" in play.action.outlived or play.world.scene_of(being) != play.world.thread_id
+        if has_left or all(zone.id != self.journey.zone for zone in play.world.zones):
+            # It was made on a map that they are no longer on.
             play.say(f"{being.name} {self.journey.news}.")
         else:
             self.journey.make(play, being)

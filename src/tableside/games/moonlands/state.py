@@ -379,6 +379,18 @@ class Story(TurnWorld[Being], kw_only=True):
         """The Storyteller's points as this scene knows them, which is without what private scenes have done to them."""
         return max(0, self.storyteller.fate - sum(other.fate_unseen for other in self._elsewhere if other.is_private))
 
+    def known_fate(self, being: Being) -> int:
+        """The points in someone's purse, as this scene knows them."""
+        purse = self.purse(being)
+        return self.fate_in_sight() if purse is self.storyteller else purse.fate
+
+    def set_storytellers_fate(self, points: int) -> None:
+        """Give the Storyteller a number of points, which this scene then knows to be the true one."""
+        if not self.is_private:
+            for other in self._elsewhere:
+                other.fate_unseen = 0
+        self.storyteller.fate = points
+
     def is_party(self, character: Being) -> bool:
         return self.leader(character).hero
 
@@ -466,6 +478,9 @@ class Story(TurnWorld[Being], kw_only=True):
         names = listed_briefly([zone.name for zone in other.zones])
         lost = [f"One map goes, with its Aspects: {names}."] if self.zones and other.zones else []
         return [*super().changed_by_joining(other), *lost]
+
+    def lost_by_closing(self) -> list[str]:
+        return [relic.name for relic in self.dropped]
 
     def take_in(self, play: Play[Any], other: Self) -> None:
         """The other scene's map is taken only if this one has none."""

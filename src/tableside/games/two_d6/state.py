@@ -303,6 +303,10 @@ class Adventure(TurnWorld[Adventurer], kw_only=True):
             destination.carriers += self.carriers
             self.carriers = []
 
+    def lost_by_closing(self) -> list[str]:
+        beasts = [] if self.heroes() else self.carriers
+        return [item.name for item in self.ground] + [beast.name for beast in beasts]
+
     def take_in(self, play: Play[Any], other: Self) -> None:
         self.carriers += other.carriers
         self.ground += other.ground

@@ -102,6 +102,9 @@ def tell(command: Command, play: Play[Any]) -> bool:
 def _offer_rerolls(table: Table, rerun: Rerun, thread: str, card: int, is_secret: bool) -> None:
     """A command ends its scene's offer of earlier rolls, unless it is secret, or is another's part in the same call."""
     if replay := table.desk.replays.get(thread):
+        if is_secret and any(one.unseen and one.seq > replay.commands[0].seq for one in table.desk.changes):
+            # It may concern someone hidden who was not yet here when the dice fell. A reroll carries it over instead.
+            return
         rolled = {throw.action for command in replay.commands for throw in command.throws}
         if is_secret or (card == replay.card and rerun.answered not in {"", *rolled}):
             replay.commands.append(rerun)
@@ -115,6 +118,12 @@ def end_offer(table: Table, thread: str) -> None:
     """End a scene's offer of a reroll, if it has one."""
     if replay := table.desk.replays.pop(thread, None):
         _drop_state(table, replay.commands[0].seq)
+
+
+def end_offers_of_closed_scenes(table: Table) -> None:
+    """End the offer of a reroll in each scene that the state no longer has."""
+    for closed in set(table.desk.replays) - set(table.state.world.scene_ids()):
+        end_offer(table, closed)
 
 
 def _drop_state(table: Table, seq: int) -> None:

@@ -108,7 +108,10 @@ def _run_afresh(command: Command, chosen: Rerollable, script: list[Throw]) -> No
 
 
 def _is_overtaken(table: Table, replay: Replay) -> bool:
-    """Whether the game has changed in some way that is no part of a replay, since its first command."""
+    """Whether the game may have changed in some way that is no part of a replay, since its first command."""
+    if all(change.seq != replay.commands[0].seq for change in table.desk.changes):
+        # The undo stack no longer reaches that far, so it cannot tell.
+        return True
     own = {seq for rerun in replay.commands for seq in [rerun.seq, *rerun.retold]}
     return any(change.seq > replay.commands[0].seq and change.seq not in own for change in table.desk.changes)
 
@@ -121,11 +124,12 @@ def _repeated(command: Command, replay: Replay) -> AnyState:
 
 
 def _with_the_other_scenes(table: Table, thread: str, as_it_was: AnyState, rerolled: AnyState) -> AnyState:
-    """The present state, with the difference that a reroll makes. Its own scene's open actions are the reroll's."""
+    """The present state, with the difference that a reroll makes. The replay's open actions are the reroll's."""
     own = [action for action in rerolled.open if action.thread == thread]
+    replaced = {action.id for action in [*as_it_was.open, *own] if action.thread == thread}
     as_it_was.open, rerolled.open = [], []
-    state = carry_over(table.game, as_it_was, rerolled, table.state)
-    state.open = [*(action for action in state.open if action.thread != thread), *own]
+    state = carry_over(table, as_it_was, rerolled, table.state)
+    state.open = [*(action for action in state.open if action.id not in replaced), *own]
     return state
 
 

@@ -29,6 +29,8 @@ def run_again(command: Command, state: AnyState, rerun: Rerun, script: Sequence[
     """Run an earlier command on a state, as its sender sent it, with scripted dice. Raises `Refusal`."""
     table, world = command.table, state.world
     (entry,) = table.entries([rerun.seq])
+    if entry.thread not in world.scene_ids():
+        raise TooLate(MOVED_ON)
     args, highest_id = dict(entry.args), world.last_id
     if rerun.answered:
         # Its question may have come by another id this time.

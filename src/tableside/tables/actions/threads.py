@@ -1,20 +1,19 @@
 """Opening, joining and finishing threads, and moving characters between scenes. What changes a scene can be undone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tableside.engine import runner
 from tableside.engine.actions import action
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, listed_briefly
-from tableside.engine.throws import Thrower
 from tableside.engine.world import Character
 from tableside.kit import splitting
 from tableside.kit.splitting import PartyWorld
 from tableside.tables import replies, threads
-from tableside.tables.actions.game import end_offer, record_change, tell
+from tableside.tables.actions.scene_changes import begin, by_scene, change_scenes, move, tell_of
 from tableside.tables.actions.sharing import let_read
-from tableside.tables.commands import Command, TableForm
+from tableside.tables.commands import TableForm
 from tableside.tables.desk import Thread, ThreadKind
 
 GROUP = "Threads"
@@ -58,7 +57,7 @@ def _read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character
     heroes_first = sorted(world.everyone(), key=lambda one: (not one.hero, one.is_hidden))
     chosen = form.picks("cast", label, heroes_first, least=least, note=note, why_not=why_not)
     leaving = []
-    for scene, some in _by_scene(world, chosen).items():
+    for scene, some in by_scene(world, chosen).items():
         with world.in_scene(scene):
             leaving += (going := splitting.company(world, some))
             for warning in world.lost_by_leaving(going) if isinstance(world, PartyWorld) else ():
@@ -66,8 +65,9 @@ def _read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character
             for one in splitting.open_for(sitting, going):
                 form.warn(f"Still to be settled where it began: {runner.question_of(sitting, one).title}")
             awaited = {seat for one in replies.standing(form.table) if one.thread == scene for seat in one.seats}
-            for seat in sorted(awaited & {one.seat for one in going}) if world.is_private else ():
-                form.warn(f"A post in “{titles[scene]}” will no longer wait on {form.desk.name_of(seat)}.")
+            waits = "will no longer wait" if world.is_private else "still waits there"
+            for seat in sorted(awaited & {one.seat for one in going}):
+                form.warn(f"A post in “{titles[scene]}” {waits} on {form.desk.name_of(seat)}.")
     if followers := [one for one in leaving if one not in chosen]:
         form.note(f"Also going: {listed(one.name for one in followers)}.")
     for reason in filter(None, map(why_not, followers)):
@@ -78,56 +78,10 @@ def _read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character
 def _read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
     """Ask what else goes with some characters, if they all leave one scene."""
     world = form.table.state.world
-    if len(scenes := _by_scene(world, cast)) != 1 or not isinstance(world, PartyWorld):
+    if len(scenes := by_scene(world, cast)) != 1 or not isinstance(world, PartyWorld):
         return []
     with world.in_scene(next(iter(scenes))):
         return world.read_baggage(form)
-
-
-def _by_scene(world: Any, characters: Sequence[Character]) -> dict[str, list[Character]]:
-    scenes: dict[str, list[Character]] = {}
-    for character in characters:
-        scenes.setdefault(world.scene_of(character), []).append(character)
-    return scenes
-
-
-def _tell_of(play: Play[Any], characters: Sequence[Character], one: str, many: str) -> None:
-    """Say what some characters do, those who are hidden in a line for the GM alone."""
-    for is_hidden in (False, True):
-        if names := [character.name for character in characters if character.is_hidden == is_hidden]:
-            play.say(f"{listed_briefly(names, most=8)} {one if len(names) == 1 else many}.", secret=is_hidden)
-
-
-def _move(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, baggage: list[Any]) -> None:
-    """Take characters from their scenes to another, and tell both. Where they go is told only if it is open to all."""
-    world, whither = play.world, f"for “{title}”" if to.readers is None else "the scene"
-    for scene, some in _by_scene(world, leaving).items():
-        with world.in_scene(scene):
-            _tell_of(play, some, f"leaves {whither}", f"leave {whither}")
-            is_seen = not all(one.is_hidden for one in some)
-            for loss in world.lost_by_leaving(some) if isinstance(world, PartyWorld) else ():
-                play.say(loss, secret=not is_seen)
-            splitting.cross(play, some, to.id, baggage)
-    with world.in_scene(to.id):
-        _tell_of(play, leaving, "is here", "are here")
-
-
-def _change_scenes(command: Command, title: str, change: Callable[[Play[Any]], object]) -> None:
-    """Make a change to the scenes, run all that follows from it, and store it as one that can be undone."""
-    table, entry = command.table, command.entry
-    before, play = table.stored_state, Play(table.sitting(command.seat), Thrower(command.dice, table.desk.last_roll))
-    awaited = replies.standing(table)
-    change(play)
-    runner.settle(play)
-    table.desk.last_roll = play.thrower.last_number
-    table.set_state(table.state)
-    replies.keep_for_undo(table, entry.seq, awaited)
-    is_secret = tell(command, play)
-    record_change(command, title, before, harmless=False).unseen = is_secret
-    if not is_secret:
-        end_offer(table, entry.thread)
-    for gone in set(table.desk.replays) - set(table.state.world.scene_ids()):
-        end_offer(table, gone)
 
 
 @action("Open a thread", group=GROUP, who="gm", rule="Threads", icon="split")
@@ -153,17 +107,10 @@ def open_thread(form: TableForm) -> None:
     if kind == "talk":
         command.say(f"“{title}” is open.")
         if is_private:
-            thread.guests = sorted({seat for one in cast for seat in (one.seat, one.stand_in) if seat})
+            thread.guests = sorted(threads.players_of(cast))
             threads.set_readers(form.table, thread, set(thread.guests))
     else:
-        _change_scenes(command, "Open a thread", lambda play: _begin(play, thread, cast, baggage))
-
-
-def _begin(play: Play[Any], thread: Thread, cast: Sequence[Character], baggage: list[Any]) -> None:
-    splitting.add_scene(play.sitting, thread.id, thread.title, is_private=thread.readers is not None)
-    play.world.turn_to(thread.id)
-    play.say(thread.title, heading=True, role="scene")
-    _move(play, cast, thread, thread.title, baggage)
+        change_scenes(command, "Open a thread", lambda play: begin(play, thread, cast, baggage))
 
 
 @action("Move to another scene", group=GROUP, who="gm", rule="Threads", icon="footprints")
@@ -182,9 +129,9 @@ def move_cast(form: TableForm) -> None:
     form.button = "Move them"
     command, title = form.done(), form.title_of(to)
     world.turn_to(to.id)
-    _change_scenes(command, "Move to another scene", lambda play: _move(play, cast, to, title, baggage))
+    change_scenes(command, "Move to another scene", lambda play: move(play, cast, to, title, baggage))
     if gives_past:
-        let_read(command, to.id, sorted({seat for one in cast for seat in (one.seat, one.stand_in) if seat}))
+        let_read(command, to.id, sorted(threads.players_of(cast)))
 
 
 def _read_next_scene(form: TableForm, name: str, label: str, ending: Thread) -> Thread:
@@ -221,9 +168,10 @@ def join_scenes(form: TableForm) -> None:
         play.world.turn_to(into.id)
         play.say(f"“{ending.title}” joins this scene." if ending.readers is None else "Another scene joins this one.")
         splitting.join(play, ending.id)
-        _tell_of(play, coming, "is here", "are here")
+        replies.follow_joining(form.desk, ending, into)
+        tell_of(play, coming, "is here", "are here")
 
-    _change_scenes(command, "Join two scenes", change)
+    change_scenes(command, "Join two scenes", change)
 
 
 @action("Close a thread", group=GROUP, who="gm", rule="Threads", icon="book-check")
@@ -247,17 +195,19 @@ def close_thread(form: TableForm) -> None:
         going = splitting.company(world, [*heroes, *chosen])
         if left := [one.name for one in others if one not in going]:
             form.warn(f"Left behind, and taken off the table: {listed_briefly(left, most=12)}.")
+        if isinstance(world, PartyWorld) and (things := world.lost_by_closing()):
+            form.warn(f"Left behind for good: {listed_briefly(things, most=12)}. Joining the scenes would keep it all.")
     command, title = form.done(), form.title_of(to)
     thread.title = form.title_of(thread)
 
     def change(play: Play[Any]) -> None:
         world.turn_to(thread.id)
-        _move(play, going, to, title, [])
+        move(play, going, to, title, [])
         play.say("This thread is closed.")
         world.turn_to(to.id)
         splitting.remove_scene(play, thread.id)
 
-    _change_scenes(command, "Close a thread", change)
+    change_scenes(command, "Close a thread", change)
 
 
 @action("Reopen a thread", who="gm", rule="Threads", icon="book-open")
@@ -280,7 +230,7 @@ def reopen_thread(form: TableForm) -> None:
         thread.finished = 0
         command.say(f"“{title}” is open again.")
     else:
-        _change_scenes(command, "Reopen a thread", lambda play: _begin(play, thread, [], []))
+        change_scenes(command, "Reopen a thread", lambda play: begin(play, thread, [], []))
 
 
 @action("Rename a thread", group=GROUP, who="gm", rule="Threads", icon="pencil", minor=True)
@@ -288,5 +238,7 @@ def rename_thread(form: TableForm) -> None:
     """This is its name in the list of threads. Each scene in it still has a title of its own."""
     thread = form.pick_thread(threads.open_to(form.table, form.seat))
     title = _read_title(form, thread)
+    if thread.readers is not None and thread.former:
+        form.warn(f"Those who have left it see its new title too: {listed(map(form.desk.name_of, thread.former))}.")
     form.save().say(f"This thread is now called “{title}”.")
     thread.title = title if title != form.title_of(thread) else thread.title

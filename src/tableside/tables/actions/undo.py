@@ -10,7 +10,7 @@ from tableside.engine.steps import AnyState
 from tableside.engine.world import Seat
 from tableside.store.queries import Reading
 from tableside.tables import replies, threads
-from tableside.tables.actions.game import ANSWER, end_offer
+from tableside.tables.actions.game import ANSWER, end_offer, end_offers_of_closed_scenes
 from tableside.tables.actions.reruns import repeat, state_before
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.history import Change
@@ -60,14 +60,15 @@ def undo(form: TableForm) -> None:
     table.set_state(state)
     table.set_document(state_key(change.seq), None)
     desk.changes.remove(change)
-    replies.bring_back(desk, change.seq)
+    replies.bring_back(table, change.seq)
     _strike_undone(command, change)
     replay = desk.replays.get(change.thread)
     if replay and any(one.seq == change.seq for one in replay.commands[1:]):
         replay.commands = [one for one in replay.commands if one.seq != change.seq]
-    else:
+    elif not (change.unseen or (change.secret and replay and replay.commands[0].seq < change.seq)):
         for entry in [command.entry, *command.echoes]:
             end_offer(table, entry.thread)
+    end_offers_of_closed_scenes(table)
     if change.thread == f"t{change.seq}":
         _forget_if_unused(table, change)
 
@@ -82,7 +83,7 @@ def _state_without(command: Command, change: Change) -> AnyState:
         if one.secret:
             repeat(command, state, one.secret)
         else:
-            state = carry_over(table.game, before, after, state)
+            state = carry_over(table, before, after, state)
     return state
 
 

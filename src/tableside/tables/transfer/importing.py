@@ -136,10 +136,13 @@ def _fault_in_threads(desk: Desk, finished: list[Thread], states: list[AnyState]
     held = [[state.world, *state.elsewhere] for state in states]
     if any(len({world.thread_id for world in worlds}) < len(worlds) for worlds in held):
         return "a scene is there twice"
+    if any(len({one.id for one in state.world.everyone()}) < len(state.world.everyone()) for state in states):
+        return "a character is there twice"
     if any(all(every[world.thread_id].readers is not None for world in worlds) for worlds in held):
         return "no scene is open to all"
     going_on = {id: every[id].readers is not None for id in scenes if not every[id].finished}
-    if going_on != {world.thread_id: world.is_private for world in held[0]}:
+    is_undone = any(thread.undone and not thread.finished for thread in desk.threads)
+    if is_undone or going_on != {world.thread_id: world.is_private for world in held[0]}:
         return "its threads and its scenes do not agree"
     return None
 

@@ -1,0 +1,70 @@
+"""Making a change to the scenes: telling it in each of them, and storing it so that it can be undone."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tableside.engine import runner
+from tableside.engine.play import Play
+from tableside.engine.text import listed_briefly
+from tableside.engine.throws import Thrower
+from tableside.engine.world import Character
+from tableside.kit import splitting
+from tableside.kit.splitting import PartyWorld
+from tableside.tables import replies
+from tableside.tables.actions.game import end_offer, end_offers_of_closed_scenes, record_change, tell
+from tableside.tables.commands import Command
+from tableside.tables.desk import Thread
+
+
+def by_scene(world: Any, characters: Sequence[Character]) -> dict[str, list[Character]]:
+    """Some characters, by the id of the scene that each is in."""
+    scenes: dict[str, list[Character]] = {}
+    for character in characters:
+        scenes.setdefault(world.scene_of(character), []).append(character)
+    return scenes
+
+
+def tell_of(play: Play[Any], characters: Sequence[Character], one: str, many: str) -> None:
+    """Say what some characters do, those who are hidden in a line for the GM alone."""
+    for is_hidden in (False, True):
+        if names := [character.name for character in characters if character.is_hidden == is_hidden]:
+            play.say(f"{listed_briefly(names, most=8)} {one if len(names) == 1 else many}.", secret=is_hidden)
+
+
+def move(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, baggage: list[Any]) -> None:
+    """Take characters from their scenes to another, and tell both. Where they go is told only if it is open to all."""
+    world, whither = play.world, f"for “{title}”" if to.readers is None else "the scene"
+    for scene, some in by_scene(world, leaving).items():
+        with world.in_scene(scene):
+            tell_of(play, some, f"leaves {whither}", f"leave {whither}")
+            is_seen = not all(one.is_hidden for one in some)
+            for loss in world.lost_by_leaving(some) if isinstance(world, PartyWorld) else ():
+                play.say(loss, secret=not is_seen)
+            splitting.cross(play, some, to.id, baggage)
+    with world.in_scene(to.id):
+        tell_of(play, leaving, "is here", "are here")
+
+
+def change_scenes(command: Command, title: str, change: Callable[[Play[Any]], object]) -> None:
+    """Make a change to the scenes, run all that follows from it, and store it as one that can be undone."""
+    table, entry = command.table, command.entry
+    before, play = table.stored_state, Play(table.sitting(command.seat), Thrower(command.dice, table.desk.last_roll))
+    awaited = replies.standing(table)
+    change(play)
+    runner.settle(play)
+    table.desk.last_roll = play.thrower.last_number
+    table.set_state(table.state)
+    replies.keep_for_undo(table, entry.seq, awaited)
+    is_secret = tell(command, play)
+    record_change(command, title, before, harmless=False).unseen = is_secret
+    if not is_secret:
+        end_offer(table, entry.thread)
+    end_offers_of_closed_scenes(table)
+
+
+def begin(play: Play[Any], thread: Thread, cast: Sequence[Character], baggage: list[Any]) -> None:
+    """Give a thread a new scene, and bring its cast there."""
+    splitting.add_scene(play.sitting, thread.id, thread.title, is_private=thread.readers is not None)
+    play.world.turn_to(thread.id)
+    play.say(thread.title, heading=True, role="scene")
+    move(play, cast, thread, thread.title, baggage)
