@@ -7,7 +7,7 @@ from tests.properties.walk import Walk, in_every_game
 
 # What only tells the story, and claims no change.
 TELLING = {
-    "2d6": lambda action, args: action == "no_roll" or args.get("maneuver") in ("Dash", "Use an item"),
+    "2d6": lambda action, args: action in ("no_roll", "rest") or args.get("maneuver") in ("Dash", "Use an item"),
     "fellowship": lambda action, args: action == "meet_death",
 }
 ABOUT_THE_LOG = {"post", "edit_post", "hide_post", "react"}

@@ -30,7 +30,7 @@ class Telling(Play):
         if self.action.id and not (is_refund or text.startswith(("Back in", "Answered"))):
             super().say(text, **options)
 
-    def told(self):
+    def as_told(self):
         return [(one.roll.label, one.roll.total, one.roll.verdict) if one.roll else one.text for one in self.lines]
 
 
@@ -76,7 +76,7 @@ class Fork:
                 runner.answer(play, *runner.find_question(self.sitting, question), args)
             except Refusal as refusal:
                 return [*told, f"Refused: {refusal}"]
-            told += play.told()
+            told += play.as_told()
         return told
 
     def characters(self):

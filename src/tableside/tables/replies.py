@@ -4,7 +4,7 @@ from msgspec import structs
 
 from tableside.engine.errors import Refusal
 from tableside.engine.log import overlap, reaches
-from tableside.tables.commands import Command
+from tableside.tables.commands import NO_CHANGE, Command
 from tableside.tables.desk import GM, AwaitedReply, Desk, Thread
 from tableside.tables.transaction import Table
 
@@ -69,7 +69,8 @@ def release(command: Command) -> None:
     """Stop waiting on whoever a command answers for, if it is a post, a roll or a move in the game."""
     desk, entry = command.table.desk, command.entry
     is_in_the_story = entry.action in (*_WORDS, "answer", "reroll") or entry.action in command.table.game.actions
-    if not (desk.replies and is_in_the_story) or entry.audience() == [GM]:
+    is_empty = not entry.post and [line.text for line in entry.lines] == [NO_CHANGE]
+    if not (desk.replies and is_in_the_story) or is_empty or entry.audience() == [GM]:
         return
     answering = {entry.seat, *_spoken_for(command)}
     whispered_to = entry.post.to if entry.post else None

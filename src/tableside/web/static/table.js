@@ -105,7 +105,9 @@ byId("switch")?.addEventListener("change", ({ target }) =>
 );
 
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, select, dialog")) return;
+  // Focus stays for a moment in a dialog that has just closed.
+  const isBusy = event.target.closest("input, textarea, select, dialog") && !event.target.closest("dialog:not([open])");
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || isBusy) return;
   event.preventDefault();
   findAnything();
 });
