@@ -82,5 +82,6 @@ if __name__ == "__main__":
         for game in ("2d6", "moonlands"):
             with_cast(http, game)
         young, old = (Seat.imported(http, long_campaign(http, *size)) for size in ((1000, 0), (100_000, 500)))
-        downloads(http, old)
+        # A Markdown transcript leaves private scenes out, so it gets a table with none.
+        downloads(http, Seat.imported(http, long_campaign(http, 100_000)))
         with_age(http, young, old)
