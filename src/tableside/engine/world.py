@@ -205,6 +205,10 @@ class World(Scenes, Generic[C], kw_only=True):
         """The heroes of every scene. All know who they are, but what befalls those out of sight is a secret."""
         return [character for character in self.everyone() if character.hero]
 
+    def heroes_in_sight(self) -> list[C]:
+        """The heroes of this scene, and of every other that is open to all."""
+        return [character for character in self.in_sight() if character.hero]
+
     def scene_of(self, character: C) -> str:
         """The id of the scene that a character is in."""
         return self._scenes_of_others().get(character.id, self.thread_id)

@@ -125,7 +125,7 @@ def log_correction(play: Play[Any], character: Character, changes: list[str], wh
 def claim(form: AnyForm) -> None:
     """Play a character at this table who has no player."""
     seat = seat_for_newcomer(form)
-    waiting = [one for one in form.world.in_sight() if one.hero and one.seat is None]
+    waiting = [hero for hero in form.world.heroes_in_sight() if hero.seat is None]
     hero = form.pick(
         "hero",
         "Character",

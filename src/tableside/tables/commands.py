@@ -13,6 +13,8 @@ from tableside.tables.desk import DESK, Thread
 from tableside.tables.transaction import Table
 
 ECHO = "echo"
+# These can be taken in any thread, talk included.
+FREE_ACTIONS = ("post", "roll")
 NO_CHANGE = "That is how it was already, so nothing has changed."
 
 
@@ -112,9 +114,7 @@ class TableForm(Fields):
         """What a thread is called."""
         return threads.title_of(self.table, thread)
 
-    def pick_thread(
-        self, among: Iterable[Thread], default: str = "", *, label: str = "Thread", none: str = ""
-    ) -> Thread:
+    def pick_thread(self, among: Iterable[Thread], default: str = "", *, label: str = "Thread") -> Thread:
         """The field `thread`, for an action on one of some open threads. It is told there."""
         if (given := self.args.get("thread")) not in (None, ""):
             self.args = {**self.args, "thread": threads.find_open(self.table, self.seat, given).id}
@@ -122,7 +122,7 @@ class TableForm(Fields):
             self.args = {name: value for name, value in self.args.items() if name != "thread"}
         among = list(among)
         likely = next((thread for thread in among if thread.id == default), None)
-        self.thread = self.pick("thread", label, among, default=likely, called=self.title_of, none=none)
+        self.thread = self.pick("thread", label, among, default=likely, called=self.title_of)
         return self.thread
 
     def done(self) -> Command:

@@ -15,7 +15,7 @@ from tableside.tables.actions import seats as seat_actions
 from tableside.tables.actions import threads as thread_actions
 from tableside.tables.actions.game import ANSWER, question_cited, without
 from tableside.tables.actions.words import WORDS
-from tableside.tables.commands import Command, TableForm
+from tableside.tables.commands import FREE_ACTIONS, Command, TableForm
 from tableside.tables.desk import DESK
 from tableside.tables.notices import digests, mentions
 from tableside.tables.scene_choice import turn_to_scene
@@ -25,8 +25,6 @@ TABLE_ACTIONS: dict[str, Action[TableForm]] = actions_in(
     [posts, voices, thread_actions, sharing, undo, rerolls, seat_actions, pace, contacts, pack_actions, settings]
 )
 _LISTED_LAST = ("Cast", "Story", "Threads", "Characters", "Dice", "Put things right")
-# These can be taken in any thread, talk included.
-FREE_ACTIONS = ("post", "roll")
 # These are about the thread that their form is opened from.
 ON_A_THREAD = (*FREE_ACTIONS, "close_thread", "reopen_thread", "rename_thread", "open_to_all", "share_thread")
 WHILE_ARCHIVED = ("archive", "delete_table", "replace_link", "spectators")
@@ -92,7 +90,6 @@ def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email
             waiting, ask = runner.find_question(sitting, question_cited(args))
             shown = views.preview_answer(sitting, waiting, ask, without(args, "question", "default", "words"), mode)
         else:
-            table.game.actions[id].check_seat(seat)
             turn_to_scene(table, sitting, table.game.actions[id], without(args, "words"))
             shown = views.preview_action(sitting, table.game.actions[id], without(args, "words"), mode)
             if args.get("thread") and all(field.name != "thread" for field in shown.fields):

@@ -86,7 +86,7 @@ class SeatReader:
 
     def scenes(self) -> list[str]:
         """The ids of the scenes that go on, and that this seat reads."""
-        return [thread.id for thread in threads.open_to(self._table, self.seat) if thread.kind == "scene"]
+        return self._table.sitting(self.seat).readable_scenes()
 
     def titles(self) -> dict[str, str]:
         """The title of every thread that this seat can read, by its id."""

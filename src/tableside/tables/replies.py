@@ -4,12 +4,11 @@ from msgspec import structs
 
 from tableside.engine.errors import Refusal
 from tableside.engine.log import overlap, reaches
-from tableside.tables.commands import NO_CHANGE, Command
+from tableside.tables.commands import FREE_ACTIONS, NO_CHANGE, Command
 from tableside.tables.desk import GM, AwaitedReply, Desk, Thread
 from tableside.tables.transaction import Table
 
 MAX_AWAITED = 100
-_WORDS = ("post", "roll")
 
 
 def wait_for(desk: Desk, reply: AwaitedReply) -> None:
@@ -68,9 +67,11 @@ def bring_back(table: Table, seq: int) -> None:
 def release(command: Command) -> None:
     """Stop waiting on whoever a command answers for, if it is a post, a roll or a move in the game."""
     desk, entry = command.table.desk, command.entry
-    is_in_the_story = entry.action in (*_WORDS, "answer", "reroll") or entry.action in command.table.game.actions
+    if not desk.replies:
+        return
+    is_in_the_story = entry.action in (*FREE_ACTIONS, "answer", "reroll") or entry.action in command.table.game.actions
     is_empty = not entry.post and [line.text for line in entry.lines] == [NO_CHANGE]
-    if not (desk.replies and is_in_the_story) or is_empty or entry.audience() == [GM]:
+    if not is_in_the_story or is_empty or entry.audience() == [GM]:
         return
     answering = {entry.seat, *_spoken_for(command)}
     whispered_to = entry.post.to if entry.post else None
@@ -88,5 +89,5 @@ def _spoken_for(command: Command) -> list[str]:
     """
     speaker, is_gm, members = command.speaker, command.seat.gm, command.table.desk.members
     players = [one for one in members if speaker and one.id in (speaker.seat, speaker.stand_in)]
-    voiced = [one.id for one in players if not is_gm or one.no_device or command.entry.action in _WORDS]
+    voiced = [one.id for one in players if not is_gm or one.no_device or command.entry.action in FREE_ACTIONS]
     return voiced + [one.id for one in members if is_gm and one.away and command.entry.action == "post"]

@@ -17,11 +17,12 @@ _MOST_CLUES = 5
 
 
 def turn_to_scene(table: Table, sitting: Sitting[Any], action: Action[Form[Any]], args: Args) -> None:
-    """Turn the world to the scene for an action. Raises `Refusal` if the seat cannot act in the one that it names.
+    """Turn the world to the scene for an action. Raises `Refusal` if the seat cannot take it, or not there.
 
     With no `thread`, it is the scene of whomever the arguments name, or of a player's own character, or else the first
     that is open to all. The whole group's business is never taken in private.
     """
+    action.check_seat(sitting.seat)
     world = sitting.world
     world.turn_to(_named(table, sitting, action, args) or _implied(sitting, action, args))
     if action.for_all:

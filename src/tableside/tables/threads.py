@@ -46,8 +46,8 @@ def put_away(table: "Table") -> list[Thread]:
 
 
 def is_known_to(thread: Thread, seat: Seat) -> bool:
-    """Whether a seat can read any of a thread."""
-    return reaches(thread.readers, seat) or seat.id in thread.former
+    """Whether a seat can read any of a thread, and it is on the lists."""
+    return not thread.undone and (reaches(thread.readers, seat) or seat.id in thread.former)
 
 
 def is_open_to(thread: Thread, seat: Seat) -> bool:
@@ -58,7 +58,7 @@ def is_open_to(thread: Thread, seat: Seat) -> bool:
 def known_to(table: "Table", seat: Seat, *, whole: bool) -> list[Thread]:
     """The threads that a seat can read: open scenes, then talk, then the rest. Unless `whole`, only the desk's."""
     every = [*table.desk.threads, *(put_away(table) if whole else ())]
-    known = [thread for thread in every if is_known_to(thread, seat) and not thread.undone]
+    known = [thread for thread in every if is_known_to(thread, seat)]
     return sorted(known, key=lambda one: (not is_open_to(one, seat), one.kind != "scene", by_age(one.id)))
 
 
@@ -117,7 +117,7 @@ def _titled(table: "Table", among: list[Thread], typed: str) -> list[Thread]:
 def _stored(table: "Table", seat: Seat, typed: str) -> list[Thread]:
     stored = table.document(document_key(typed)) if typed.isascii() and typed.isalnum() else None
     thread = THREAD.load(stored) if stored else None
-    return [thread] if thread and is_known_to(thread, seat) and not thread.undone else []
+    return [thread] if thread and is_known_to(thread, seat) else []
 
 
 def find_open(table: "Table", seat: Seat, given: object) -> Thread:

@@ -33,7 +33,7 @@ def why_not_theirs_to_write(seat: Seat, world: Story, magi: Being) -> str | None
 @action("Write an Aspect from the past", group="Growth", rule="Magi", icon="quote")
 def write_aspect(form: Form[Story]) -> None:
     """A magi has five from their past. You write three of yours, and other players write the last two."""
-    heroes = sorted((one for one in form.world.in_sight() if one.hero), key=lambda one: not form.plays(one))
+    heroes = sorted(form.world.heroes_in_sight(), key=lambda one: not form.plays(one))
     magi = form.pick("magi", "For", heroes, why_not=lambda one: why_not_theirs_to_write(form.seat, form.world, one))
     name = form.text("aspect", "The Aspect")
     play = form.done()

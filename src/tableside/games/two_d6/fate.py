@@ -140,7 +140,7 @@ def award(form: Form[Adventure]) -> None:
     """For daring, for wit, for a good laugh."""
     world = form.world
     here = world.on_stage()
-    award_fate(form, [*here, *(one for one in world.in_sight() if one.hero and one not in here)], most=20)
+    award_fate(form, [*here, *(hero for hero in world.heroes_in_sight() if hero not in here)], most=20)
 
 
 @action("Spend Fate on a free roll", group="Fate", rule="Fate", icon="sparkle")

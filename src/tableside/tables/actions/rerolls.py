@@ -12,7 +12,7 @@ from tableside.engine.log import Line
 from tableside.engine.steps import AnyState
 from tableside.engine.throws import Throw, TypedFaces, script_for_reroll
 from tableside.engine.world import Character, Seat
-from tableside.tables.actions.game import record_change
+from tableside.tables.actions.recording import record_change
 from tableside.tables.actions.reruns import repeat, run_again, state_before
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.history import Replay, Rerun

@@ -11,7 +11,7 @@ from tableside.engine.world import Character
 from tableside.kit import splitting
 from tableside.kit.splitting import PartyWorld
 from tableside.tables import replies
-from tableside.tables.actions.game import end_offer, end_offers_of_closed_scenes, record_change, tell
+from tableside.tables.actions.recording import end_offer, end_offers_of_closed_scenes, record_change, tell
 from tableside.tables.commands import Command
 from tableside.tables.desk import Thread
 

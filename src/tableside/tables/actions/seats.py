@@ -13,7 +13,7 @@ from tableside.engine.throws import Thrower
 from tableside.engine.world import Character
 from tableside.kit.characters import assign
 from tableside.kit.likenesses import read_likeness
-from tableside.tables.actions.game import end_offer, record_change, tell
+from tableside.tables.actions.recording import end_offer, record_change, tell
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import MAX_SEATS, Desk, Member, is_same, new_token
 from tableside.tables.transaction import Table

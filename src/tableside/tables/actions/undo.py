@@ -10,7 +10,8 @@ from tableside.engine.steps import AnyState
 from tableside.engine.world import Seat
 from tableside.store.queries import Reading
 from tableside.tables import replies, threads
-from tableside.tables.actions.game import ANSWER, end_offer, end_offers_of_closed_scenes
+from tableside.tables.actions.game import ANSWER
+from tableside.tables.actions.recording import end_offer, end_offers_of_closed_scenes
 from tableside.tables.actions.reruns import repeat, state_before
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.history import Change

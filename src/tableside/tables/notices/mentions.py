@@ -8,6 +8,7 @@ from tableside.engine.text import bare, fold
 from tableside.render import markdown
 from tableside.tables.desk import Mention
 from tableside.tables.notices import outbox
+from tableside.tables.threads import players_of
 from tableside.tables.transaction import Table
 
 KEPT = 10
@@ -16,7 +17,7 @@ KEPT = 10
 def _seats_by_name(table: Table) -> dict[str, set[str]]:
     """Whom each name calls on. A first name serves too, if it is nobody else's."""
     named: list[tuple[str, set[str]]] = [(member.name, {member.id}) for member in table.desk.seated()]
-    named += [(hero.name, {*filter(None, [hero.seat, hero.stand_in])}) for hero in table.state.world.heroes_anywhere()]
+    named += [(hero.name, players_of([hero])) for hero in table.state.world.heroes_anywhere()]
     firsts = [(bare(name).partition(" ")[0], seats) for name, seats in named]
     counts = Counter(fold(name) for name, _ in firsts)
     found: dict[str, set[str]] = {}
