@@ -1,10 +1,10 @@
-"""Rolling, the forecast and the command's start, each beside its peer: python benchmarks/rolling.py"""
+"""Rolling, the forecast and the command's start, each beside its peer: python -m benchmarks.rolling"""
 
 import random
 import subprocess
 import sys
-import time
 import timeit
+from functools import partial
 from pathlib import Path
 
 import d20
@@ -12,12 +12,17 @@ import d20
 from tableside import dice
 from tableside.forecasting import simulation
 from tableside.forecasting.fights import fight_in_file
+from tests.support.real_fight import real_fights
 
 # Ours, and the same in the d20 package's dialect.
 EXPRESSIONS = [("2d6+1", "2d6+1"), ("3d6kh2+1", "3d6kh2+1"), ("4d6kh3", "4d6kh3"), ("1d8!", "1d8e8")]
 FIGHT = """game = "2d6"
 heroes = [{ name = "Hero", strength = 2, grit = 1, damage = "d8", armor = 1, count = 4 }]
 enemies = [{ name = "Orc", strength = 1, agility = 1, damage = "d6", armor = 2, count = 4 }]
+"""
+WITH_FATE = """game = "2d6"
+heroes = [{ name = "Brannoch", use = "Brannoch", fate = 2, count = 2 }, { name = "Wren", use = "Wren", count = 2 }]
+enemies = [{ name = "Captain", use = "Sellsword captain", count = 2 }, { name = "Brigand", use = "Brigand", count = 2 }]
 """
 
 
@@ -69,14 +74,18 @@ def plain_fight(roll=random.randint):
 
 
 def forecast(fights=3000):
-    start = time.perf_counter()
-    plain_wins = sum(plain_fight() for _ in range(20_000)) / 20_000
-    plain = 20_000 / (time.perf_counter() - start)
-    start = time.perf_counter()
-    found = simulation.forecast(fight_in_file(FIGHT, "fight"), fights)
-    ours = fights / (time.perf_counter() - start)
-    print(f"forecast: {ours:.0f} fights a second, plain loop {plain:.0f}: 1/{plain / ours:.1f} as fast")
-    print(f"  the heroes win {found.heroes_win:.3f} ± {found.margin:.3f}, and in the plain loop {plain_wins:.3f}")
+    """Each forecast starts with empty tables of outcomes. The two take turns, on one core, and the best of five counts."""
+    for name, text in (("four against four", FIGHT), ("the same with Fate and sundering", WITH_FATE)):
+        fight = fight_in_file(text, "fight")
+        jobs = (lambda: [plain_fight() for _ in range(fights)], partial(simulation.forecast, fight, fights, cores=1))
+        rounds = [[timeit.timeit(job, number=1) for job in jobs] for _ in range(5)]
+        plain, ours = (fights / min(seconds) for seconds in zip(*rounds, strict=True))
+        print(
+            f"forecast, {name}: {ours:,.0f} fights a second, plain loop {plain:,.0f}: {ours / plain:.2f} times as fast"
+        )
+        found, real = simulation.forecast(fight, fights, seed=1), real_fights(fight, 20_000)
+        wins = sum(one.heroes_won for one in real) / len(real)
+        print(f"  the heroes win {found.heroes_win:.3f} ± {found.margin:.3f}, and by the real steps {wins:.3f}")
 
 
 def starting():

@@ -2,7 +2,7 @@ import pytest
 
 from tableside.engine import runner
 from tableside.engine.errors import NotYours, Refusal, TooLate
-from tests.engine.toy import ANN, BEN, GM, Cheer, Fall, Match
+from tests.engine.toy import ANN, BEN, GM, Cheer, Match
 
 
 def test_an_action_waits_at_its_question_and_goes_on_from_there_once():
@@ -66,12 +66,3 @@ def test_after_an_undo_a_question_keeps_its_id_only_if_it_was_still_open():
     match.answer(BEN, answered)
     runner.reissue(earlier, match.game.load(match.stored).open, 9)
     assert (earlier[0].question not in (answered, untouched), earlier[1].question) == (True, untouched)
-
-
-def test_unattended_steps_are_answered_by_the_caller():
-    taken = []
-
-    def command(play):
-        taken.extend(runner.run_unattended(play, [Fall("c2"), Cheer()], lambda ask: {"yields": True}))
-
-    assert (Match().run(GM, command), taken) == (["Bors yields.", "The crowd cheers."], [Fall("c2"), Cheer()])

@@ -14,9 +14,8 @@ import msgspec
 
 from tableside.content.files import MAX_BYTES, decode
 from tableside.engine.errors import Refusal
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Sitting
 from tableside.engine.runner import TABLE
-from tableside.engine.throws import Thrower
 from tableside.forecasting.fights import fight_in_file, forecaster_of
 from tableside.games import registry
 from tableside.render.markup import MARKUPS
@@ -120,7 +119,7 @@ def forecast(random):
     game = registry.game(fight.game)
     sitting = Sitting(game, game.load(fight.state), registry.built_in_library(game), TABLE)
     with _accepted():
-        assert forecaster_of(game).fight(Play(sitting, Thrower(random.randint))).rounds >= 0
+        assert forecaster_of(game).fights(sitting)(random.random).rounds >= 0
 
 
 @cache

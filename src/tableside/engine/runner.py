@@ -1,7 +1,7 @@
 """Running a command: take its form, then run steps until every open action waits on a question."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -162,20 +162,6 @@ def _tell_unused_faces(play: Play[W]) -> None:
     if unused := [face for typed in play.action.typed for face in typed.faces]:
         play.say(not_needed(unused))
     play.action.typed = []
-
-
-def run_unattended(play: Play[W], steps: Steps, decide: Callable[[Ask], Args]) -> Iterator[Step[W]]:
-    """Run steps to their end with nobody at the table, and yield each once it is taken.
-
-    `decide` answers each question that has no standing order. The game's `tidy` is left to the caller.
-    """
-    action = play.action
-    action.steps = list(steps)
-    while action.steps:
-        step = action.steps[0]
-        if not _advance(play, action):
-            _follow(action, _send(_table_form(play, decide(question_of(play.sitting, action))), step.answer, ""))
-        yield step
 
 
 def _advance(play: Play[W], action: Open) -> bool:

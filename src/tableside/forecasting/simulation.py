@@ -1,4 +1,4 @@
-"""Forecasts: one fight played many times through a game's own rules, on every core."""
+"""Forecasts: one fight played many times by a game's own rules, and if that is very many, on every core."""
 
 import os
 import secrets
@@ -14,13 +14,16 @@ import msgspec
 from msgspec import Struct
 
 from tableside.engine.errors import Refusal
+from tableside.forecasting import worker
 from tableside.forecasting.fights import Fight, Order, Tally, forecaster_of
 from tableside.games import registry
 
 FIGHTS = 2_000
 MAX_FIGHTS = 1_000_000
 # Fights are seeded in lots of this many, so that a seed gives one result on any number of cores.
-LOT = 50
+LOT = 250
+# Fewer are played before another process would have started.
+FIGHTS_A_PROCESS = 20_000
 
 
 class Forecast(Struct, kw_only=True):
@@ -44,16 +47,21 @@ def forecast(
     cores: int | None = None,
     seconds: float | None = None,
 ) -> Forecast:
-    """Play a fight many times, and report on it. With `seconds`, stop early and report on those that were played."""
+    """Play a fight many times, and report on it.
+
+    With `seconds`, it stops early and reports on those that were played. That is for a server, so it always uses
+    another process, and leaves this one's GIL alone.
+    """
     if not 1 <= fights <= MAX_FIGHTS:
         raise Refusal(f"Play from 1 to {MAX_FIGHTS:,} fights.", "fights")
     seed = secrets.randbelow(10**6) if seed is None else seed
     lots = [(at, min(LOT, fights - at)) for at in range(0, fights, LOT)]
-    workers = min(cores or os.cpu_count() or 1, len(lots))
+    workers = min(cores or os.cpu_count() or 1, max(1, fights // FIGHTS_A_PROCESS))
+    play = _in_a_process if workers > 1 or seconds else worker.play
     total, fallen, lock = Tally(), Counter[str](), threading.Lock()
 
     def gather(number: int) -> None:
-        for tally in _in_a_process(Order(fight, seed, lots[number::workers], seconds)):
+        for tally in play(Order(fight, seed, lots[number::workers], seconds)):
             with lock:
                 total.fights, total.wins = total.fights + tally.fights, total.wins + tally.wins
                 total.rounds += tally.rounds
@@ -61,7 +69,8 @@ def forecast(
                 progress(total.fights, fights)
 
     with ThreadPoolExecutor(workers) as pool:
-        list(pool.map(gather, range(workers)))
+        # On this thread if it can be, so that Ctrl-C stops it.
+        list((pool.map if workers > 1 else map)(gather, range(workers)))
     return Forecast(
         fights=total.fights,
         heroes_win=total.wins / total.fights,

@@ -1,11 +1,12 @@
 """What a game supplies so that its fights can be forecast."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar, Generic
 
 from msgspec import Struct
 
 from tableside.engine.library import Library
-from tableside.engine.play import Play
+from tableside.engine.play import Sitting
 from tableside.engine.world import W
 
 
@@ -34,6 +35,6 @@ class Forecaster(Generic[W]):
         """Set a copy of a table's world for the fight, or refuse."""
         raise NotImplementedError
 
-    def fight(self, play: Play[W]) -> Fought:
-        """Play the fight in `play.world` to its end."""
+    def fights(self, sitting: Sitting[W]) -> Callable[[Callable[[], float]], Fought]:
+        """A function that plays the sitting's fight afresh at each call, given a source of numbers from 0 up to 1."""
         raise NotImplementedError

@@ -104,14 +104,14 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
         )
 
     def run(self, play: Play[Adventure]) -> Steps:
-        return [Damage(self.blow.target, self.blow.at_the_fallen, roll=self._damage(play.world))]
+        return [Damage(self.blow.target, self.blow.at_the_fallen, roll=self.damage(play.world))]
 
     def answer(self, form: Form[Adventure]) -> Steps:
         target = form.world.character(self.blow.target)
         item = form.maybe("item", "Break", sunderable(target), nothing="Take the hit", formerly="Nothing: take the hit")
         if item is None:
             form.button = "Take the hit"
-            roll = form.odds(self._damage(form.world))
+            roll = form.odds(self.damage(form.world))
             against = f" against {roll.against}" if form.knows_numbers(target) else ""
             form.will(f"Breaks nothing, and the damage is rolled{against}")
             peril = peril_of(form.world, target, max(WOUNDS.values()), self.blow.at_the_fallen)
@@ -129,7 +129,8 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
         play.say(f"{target.name} sunders their {bare(item.name)}, and takes no harm.")
         return []
 
-    def _damage(self, world: Adventure) -> Roll:
+    def damage(self, world: Adventure) -> Roll:
+        """The roll that follows if nothing is sundered."""
         target = world.character(self.blow.target)
         by = self.blow.attacker if world.find(self.blow.attacker) else None
         armor = target.armor if self.blow.armor is None else self.blow.armor

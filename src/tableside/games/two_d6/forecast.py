@@ -1,28 +1,27 @@
-"""Playing a fight out through the rules, by one plain tactic."""
+"""Playing a fight out many times, by one plain tactic."""
 
-from collections.abc import Iterable
+from bisect import bisect
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 
 from tableside.engine import limits
 from tableside.engine.errors import Refusal
-from tableside.engine.fields import Args
 from tableside.engine.library import Library, Name
-from tableside.engine.play import Play
-from tableside.engine.runner import run_unattended
+from tableside.engine.play import Sitting
 from tableside.engine.text import nearest, quoted
-from tableside.games.two_d6.acting import talent_for
 from tableside.games.two_d6.carrying import give_ids
-from tableside.games.two_d6.combat import strike, sunderable, to_hit, weapons, why_not_wielded
 from tableside.games.two_d6.content_types import Dice, Enemy, Profile, ReadyCharacter, Score, damage_faults
 from tableside.games.two_d6.creation import from_profile
 from tableside.games.two_d6.fate import fate_holders
-from tableside.games.two_d6.state import Adventure, Adventurer
-from tableside.games.two_d6.wounds import NameWound, update_consciousness
+from tableside.games.two_d6.outcome_tables import Condition, OutcomeTables
+from tableside.games.two_d6.state import Adventure
 from tableside.kit.forecasts import Forecaster, Fought
 
 MAX_ROUNDS = 200
+# Giants, with a wound table full of penalties, can be in millions. Past this many, the tables are begun again.
+MOST_CONDITIONS = 20_000
 
 
 class Fighter(Struct, kw_only=True):
@@ -110,46 +109,72 @@ class FightForecaster(Forecaster[Adventure]):
         world.drop_the_absent()
         return world
 
-    def fight(self, play: Play[Adventure]) -> Fought:
-        world = play.world
-        if world.turns is None:
-            world.begin_fight(play, world.characters)
-        turns = world.turns
-        assert turns is not None
-        first = turns.round
-        # Nobody joins or changes sides here, so one look at the order serves for the whole fight.
-        order = world.fighters()
-        party, enemies = [one for one in order if one.is_party], [one for one in order if not one.is_party]
-        while (
-            any(one.is_up for one in party) and any(one.is_up for one in enemies) and turns.round < first + MAX_ROUNDS
-        ):
-            for attacker in order:
-                if attacker.is_up and attacker.id not in turns.done:
-                    world.begin_turn(play, attacker)
-                    _attack(play, attacker, enemies if attacker.is_party else party)
-            turns.round, turns.done = turns.round + 1, []
-        won = not any(one.is_up for one in enemies)
-        return Fought(won, turns.round - first, {hero.name: not hero.is_up for hero in world.heroes()})
+    def fights(self, sitting: Sitting[Adventure]) -> Callable[[Callable[[], float]], Fought]:
+        return _Fights(sitting).play
 
 
-def _attack(play: Play[Adventure], attacker: Adventurer, rivals: list[Adventurer]) -> None:
-    world = play.world
-    opponents = [one for one in rivals if one.is_up]
-    if not opponents:
-        return
-    target = max(opponents, key=lambda one: len(one.wounds))
-    if target.is_skilled:
-        target.sunder = next((item.id for item in sunderable(target) if item.kind == "shield"), "never")
-    arms = sorted(weapons(attacker), key=lambda one: one.id == "fists")
-    weapon = next(one for one in arms if not why_not_wielded(attacker, one))
-    attacker.prone = False
-    roll = to_hit(world, attacker, target, weapon, talent_for(world, attacker, weapon.name))
-    # The attack's own steps, without the table's upkeep between them: only the target's state can change.
-    for step in run_unattended(play, strike(play, attacker, target, weapon, roll), lambda ask: _spend_fate(world)):
-        if isinstance(step, NameWound):
-            update_consciousness(play, target)
+class _Fights:
+    """One fight, to be played many times by sampling tables of outcomes. A fighter goes by their place in the order."""
 
+    def __init__(self, sitting: Sitting[Adventure]) -> None:
+        world = sitting.world
+        self._sitting = sitting
+        self._fighters = fighters = world.fighters() or world.characters
+        self._heroes = [(hero.name, fighters.index(hero)) for hero in world.heroes()]
+        self._fate = sum(holder.fate for holder in fate_holders(world) if holder.hero)
+        self._order = [(at, one.is_party) for at, one in enumerate(fighters)]
+        self._first_round = [
+            one for one in self._order if not (world.turns and fighters[one[0]].id in world.turns.done)
+        ]
+        # The most wounded stays so until they fall, so each side's targets come in a fixed order: the last first.
+        by_wounds = sorted(self._order, key=lambda one: -len(fighters[one[0]].wounds))[::-1]
+        self._targets = [[at for at, is_party in by_wounds if is_party != side] for side in (False, True)]
+        self._start_afresh()
 
-def _spend_fate(world: Adventure) -> Args:
-    """The answer to the only question that this tactic leaves open."""
-    return {"spend": next(holder.id for holder in fate_holders(world) if holder.hero)}
+    def _start_afresh(self) -> None:
+        self._tables = OutcomeTables(self._sitting)
+        self._start = [self._tables.condition(one) for one in self._fighters]
+
+    def play(self, random: Callable[[], float]) -> Fought:
+        """Play it once. It is one loop, since a call for each roll would halve its speed."""
+        if self._tables.count() > MOST_CONDITIONS:
+            self._start_afresh()
+        tables, now, fate = self._tables, list(self._start), self._fate
+        targets, faces = [list(side) for side in self._targets], tables.faces
+        for round in range(1, MAX_ROUNDS + 1):
+            for who, side in self._order if round > 1 else self._first_round:
+                if not (attacker := now[who]).is_up:
+                    continue
+                whom = targets[side][-1]
+                attack, target = attacker.attack, now[whom]
+                odds = attack.odds.get(target.guard) or tables.odds(attacker, target)
+
+                (breaks, hits), roll = odds.first, random()
+                while roll < breaks and fate and attacker.is_hero:
+                    (breaks, hits), roll, fate = odds.rerolled, random(), fate - 1
+                now[who] = attack.broken if roll < breaks else attack.after
+                if not breaks <= roll < hits:
+                    continue
+                if target.sundered:
+                    now[whom] = target.sundered
+                    continue
+
+                wounds = bisect(odds.damage, random())
+                while fate and target.perils[wounds]:
+                    wounds, fate = bisect(odds.damage, random()), fate - 1
+                while wounds and target.is_up:
+                    face = faces[int(random() * len(faces))]
+                    wounded, is_peril = target.wounded.get(face) or target.wound(face)
+                    if is_peril and fate:
+                        fate -= 1
+                    else:
+                        now[whom], target, wounds = wounded, wounded, wounds - 1
+
+                if not target.is_up:
+                    targets[side].pop()
+                    if not targets[side]:
+                        return self._ended(now, side, round)
+        return self._ended(now, False, MAX_ROUNDS)
+
+    def _ended(self, now: list[Condition], heroes_won: bool, rounds: int) -> Fought:
+        return Fought(heroes_won, rounds, {name: not now[at].is_up for name, at in self._heroes})

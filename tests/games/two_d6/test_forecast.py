@@ -1,0 +1,88 @@
+"""The forecast samples tables of outcomes. The real steps, with real dice, must come to the same."""
+
+from math import sqrt
+from statistics import fmean, pstdev
+
+import pytest
+
+from tableside.forecasting import simulation
+from tableside.games.two_d6 import forecast as forecasting
+from tests.support.real_fight import real_fights
+
+FIGHTS = 600
+PENALTIES = """game = "2d6"
+name = "Grim"
+[[wound_tables]]
+name = "Grim"
+wounds = [
+    { name = "Cut" }, { name = "Winded", attribute = "grit", penalty = -3 },
+    { name = "Lame", attribute = "agility", penalty = -3 }, { name = "Weak", attribute = "strength", penalty = -3 },
+]
+"""
+
+
+def fate(t):
+    t.set("Ada", fate=3), t.set("Orc", strength=3, grit=2)
+
+
+def sundering(t):
+    t.give("Ada", "Shield"), t.give("Orc", "Shield"), t.set("Orc", skilled_fighter=True, strength=2)
+
+
+def penalties(t):
+    t.gm.do("add_pack", text=PENALTIES), t.set("Orc", grit=4, strength=3), t.set("Ada", grit=2, fate=2)
+
+
+def talents_and_breaking(t):
+    t.set("Ada", talents="Swords", fate=1), t.set("Bo", strength=-3), t.set("Orc", own_armor=2), t.rules(ties_hit=True)
+
+
+def under_way(t):
+    t.hurt("Bo", 2), t.hurt("Orc", 1), t.enemy("Goblin"), t.gm.do("start_fight"), t.gm.do("end_turn")
+    t.set("Bo", prone=True, aided_by="Ada", hiding=True), t.set("Orc", defending=True), t.rules(overkill=True)
+
+
+def measures(fights):
+    return {
+        "win": [one.heroes_won for one in fights],
+        "rounds": [one.rounds for one in fights],
+        **{name: [one.fallen[name] for one in fights] for name in ("Ada", "Bo")},
+    }
+
+
+def differences(found, real):
+    """Each figure's distance from the real steps', in standard errors."""
+    ours = {"win": found.heroes_win, "rounds": found.rounds, **found.pass_out}
+    error = sqrt(1 / len(real) + 1 / found.fights)
+    return {name: abs(ours[name] - fmean(all)) / (pstdev(all) * error) for name, all in measures(real).items()}
+
+
+@pytest.mark.parametrize("set_up", [fate, sundering, penalties, talents_and_breaking, under_way])
+def test_it_agrees_with_the_real_steps(t, set_up):
+    plain = simulation.forecast(t.gm.reader().fight(), 5_000, seed=1)
+    set_up(t)
+    fight = t.gm.reader().fight()
+    real = real_fights(fight, FIGHTS)
+    assert max(differences(simulation.forecast(fight, 10_000, seed=1), real).values()) < 4
+    # Or the test could not tell whether any of that is heeded.
+    assert max(differences(plain, real).values()) > 5
+
+
+@pytest.mark.parametrize(("field", "value"), [("fate", 3), ("skilled_fighter", True)])
+def test_fate_and_a_shield_to_sunder_each_count_by_themselves(t, field, value):
+    t.gm.do("remove", characters=["Bo"]), t.give("Ada", "Shield"), t.set("Orc", strength=2)
+    without = simulation.forecast(t.gm.reader().fight(), 10_000, seed=1)
+    t.set("Ada", **{field: value})
+    found, real = simulation.forecast(t.gm.reader().fight(), 10_000, seed=1), real_fights(t.gm.reader().fight(), FIGHTS)
+    wins = fmean(one.heroes_won for one in real)
+    assert abs(found.heroes_win - wins) < 0.05 < abs(wins - without.heroes_win)
+
+
+def test_a_seed_gives_one_result_however_it_is_played(t, monkeypatch):
+    penalties(t)
+    fight = t.gm.reader().fight()
+    here, apart = simulation.forecast(fight, 600, seed=3), simulation.forecast(fight, 600, seed=3, seconds=60)
+    monkeypatch.setattr(forecasting, "MOST_CONDITIONS", 40)
+    assert here == apart == simulation.forecast(fight, 600, seed=3)
+    monkeypatch.setattr(simulation, "FIGHTS_A_PROCESS", 300)
+    assert here == simulation.forecast(fight, 600, seed=3, cores=2)
