@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
@@ -15,7 +16,7 @@ from tableside import dice
 if TYPE_CHECKING:
     from tableside.dice.odds import Odds
     from tableside.forecasting.simulation import Forecast
-    from tableside.tables import SeatReader, Tables
+    from tableside.tables import ImageSize, SeatReader, Tables
 
 
 def roll(
@@ -39,7 +40,7 @@ def odds(expression: str, *, stats: Mapping[str, int] | None = None) -> "Odds":
 
 
 def forecast(file: str | PathLike[str], *, fights: int = 2_000, seed: int | None = None) -> "Forecast":
-    """Play the fight in a TOML file many times, on every core."""
+    """Play the fight in a TOML file many times."""
     from tableside.content.files import read_file
     from tableside.forecasting import simulation
     from tableside.forecasting.fights import fight_in_file
@@ -74,6 +75,40 @@ class Player:
     def command(self, action: str, /, **args: object) -> dict[str, Any]:
         """Take an action, or raise `Refusal`."""
         return _plain(self._tables.submit(self._table_id, self.token, secrets.token_hex(16), action, args))
+
+    def pages(self, query: str = "") -> list[dict[str, Any]]:
+        """The pages that this seat can read, by title; or those that hold every word and "quoted phrase" of a query."""
+        return [_plain(page) for page in self._reader().prep.pages(query)]
+
+    def page(self, page: str, version: int | None = None) -> dict[str, Any]:
+        """The page with an id or a title, with its words, links and history, as it is or in an earlier version."""
+        return _plain(self._reader().prep.page(page, version))
+
+    def add_image(self, file: bytes | str | PathLike[str], description: str = "") -> dict[str, Any]:
+        """Upload a picture, from its bytes or its path. Use its `id` in a post, a page, a portrait or a scene."""
+        with TemporaryFile() if isinstance(file, bytes) else Path(file).open("rb") as opened:
+            if isinstance(file, bytes):
+                opened.write(file)
+            return _plain(self._tables.add_image(self._table_id, self.token, opened, description))
+
+    def image(self, id: str, size: "ImageSize" = "large") -> bytes:
+        """A picture that this seat can see, as WebP: "small", "medium" or "large"."""
+        return self._reader().prep.image_file(id, size)
+
+    def images(self, *ids: str) -> list[dict[str, Any]]:
+        """What is known of some pictures; or of all that this seat has added, which for the GM is every one."""
+        prep = self._reader().prep
+        return [_plain(image) for image in (map(prep.image, ids) if ids else prep.own_images())]
+
+    def prepared(self) -> list[dict[str, Any]]:
+        """For the GM: the prepared scenes."""
+        return [_plain(scene) for scene in self._reader().prep.prepared()]
+
+    def forecast(self, scene: str, *, fights: int = 2_000, seed: int | None = None) -> "Forecast":
+        """For the GM: how the party would fare against all the foes of a prepared scene, by its id or its title."""
+        from tableside.forecasting import simulation
+
+        return simulation.forecast(self._reader().prep.fight(scene), fights, seed)
 
     def _reader(self) -> "SeatReader":
         return self._tables.seat(self._table_id, self.token)

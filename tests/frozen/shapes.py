@@ -1,5 +1,8 @@
 """Every stored shape, spelt out field by field, so that a test can tell when one has changed."""
 
+from functools import reduce
+from operator import or_
+
 from msgspec import inspect
 
 from tableside.content import packs
@@ -7,8 +10,9 @@ from tableside.engine.log import ENTRY, Entry
 from tableside.games import registry
 from tableside.kit import character_files
 from tableside.tables import desk, threads
+from tableside.tables.prep import pages, scenes
 from tableside.tables.queries import unread
-from tableside.tables.transfer import exporting
+from tableside.tables.transfer import exporting, records
 
 
 def spelt_out(kind, path="", within=()):
@@ -41,19 +45,19 @@ def spelt_out(kind, path="", within=()):
 
 def shapes():
     """Each format's present version and its lines, by its name."""
-    records = exporting.Heading | exporting.PackRecord | exporting.EarlierState | exporting.EntryRecord | exporting.End
-    records |= exporting.ThreadRecord
     formats = {
         "desk": (desk.DESK.version, {"": desk.Desk}),
         "log entry": (ENTRY.version, {"": Entry}),
         "bookmark": (unread.BOOKMARK.version, {"": unread.Bookmark}),
         "finished thread": (threads.THREAD.version, {"": desk.Thread}),
-        "export": (exporting.EXPORT.version, {"": records}),
+        "export": (exporting.EXPORT.version, {"": reduce(or_, records.Record.__subclasses__())}),
+        "page": (pages.PAGE.version, {"": pages.WikiPage, "version": pages.Version}),
+        "prepared scene": (scenes.SCENE.version, {"": scenes.PreparedScene, "titles": scenes.Titles}),
         "character file": (character_files.CHARACTER_FILE.version, {"": character_files._File}),
     }
     for game in registry.games():
         formats[f"{game.id} state"] = (game.version, {"": game.state_format.kind})
-        formats[f"{game.id} pack"] = (packs.PACK.version, game.content)
+        formats[f"{game.id} pack"] = (packs.PACK.version, packs.lists_of(game))
     return {
         name: {
             "version": version,

@@ -86,6 +86,8 @@ def import_(options: Namespace) -> None:
         closing(Tables(_database(options))) as service,
         progress_bar("Importing") as progress,
     ):
+        # The quota is for what others upload. The host needs none.
+        service.image_quota = sys.maxsize
         founded = service.import_table(file, progress)
     if options.json:
         print_json(founded)

@@ -88,6 +88,7 @@ def _serve_options(serve: ArgumentParser) -> None:
     _setting(serve, "--mail-from", "ADDRESS", "the sender of its emails")
     _setting(serve, "--commands-per-second", "N", "for each seat", "20", _between(1, 10**6))
     _setting(serve, "--tables-per-hour", "N", "for each address", "30", _between(1, 10**6))
+    _setting(serve, "--picture-quota", "MB", "of pictures for each table; 0 allows none", "500", _between(0, 10**6))
     unlimited = os.environ.get("TABLESIDE_NO_RATE_LIMIT", "").lower() in ("1", "true", "yes", "on")
     serve.add_argument("--no-rate-limit", action="store_true", default=unlimited, help="turn the rate limits off")
 

@@ -8,9 +8,10 @@ import msgspec
 
 from tableside.cli.output import print_json
 from tableside.content.files import read_file, read_toml
-from tableside.content.packs import game_named_in, pack_schema, read_pack, starter_pack
+from tableside.content.packs import game_named_in, lists_of, pack_schema, read_pack, starter_pack
 from tableside.engine.text import counted
 from tableside.games import registry
+from tableside.render.checks import check_adventure
 
 
 def check(options: Namespace) -> None:
@@ -19,11 +20,13 @@ def check(options: Namespace) -> None:
     game = registry.game_of_file(game_named_in(read_toml(text, options.file), options.file), options.file)
     library = registry.built_in_library(game)
     pack = read_pack(text, options.file, game, library)
-    shelves = {key: [entry for entry in pack.entries if type(entry) is kind] for key, kind in game.content.items()}
+    check_adventure(pack, options.file)
+    things = pack.everything()
+    shelves = {key: [entry for entry in things if type(entry) is kind] for key, kind in lists_of(game).items()}
     if options.json:
         print_json({"game": game.id, "name": pack.name, **{key: found for key, found in shelves.items() if found}})
         return
-    print(f"“{pack.name}” is a sound pack for {game.name}, with {counted(len(pack.entries), 'entry', 'entries')}.")
+    print(f"“{pack.name}” is a sound pack for {game.name}, with {counted(len(things), 'entry', 'entries')}.")
     for key, entries in shelves.items():
         for entry in entries:
             note = " (replaces the built-in one)" if library.find(type(entry), entry.name) else ""

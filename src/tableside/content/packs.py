@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import tomli_w
 
+from tableside.content.adventures import ADVENTURE, Page, Scene
 from tableside.content.files import MAX_BYTES, BadFile, read_toml
 from tableside.content.shaping import Shaper, entry_place
 from tableside.engine.errors import NewerFormat
@@ -19,10 +20,30 @@ PACK = Versions("pack", [only_new_fields])
 
 
 class Pack(msgspec.Struct):
-    """A pack's name and its entries."""
+    """A pack's name and its entries. Its pages and scenes are apart, since they are no part of a library."""
 
     name: str
     entries: list[Content]
+    pages: list[Page] = []
+    scenes: list[Scene] = []
+
+    @classmethod
+    def of(cls, name: str, things: list[Content]) -> "Pack":
+        """A pack of some entries, pages and scenes."""
+        pages, scenes = (
+            [one for one in things if isinstance(one, Page)],
+            [one for one in things if isinstance(one, Scene)],
+        )
+        return cls(name, [one for one in things if not isinstance(one, Page | Scene)], pages, scenes)
+
+    def everything(self) -> list[Content]:
+        """Its entries, scenes and pages."""
+        return [*self.entries, *self.scenes, *self.pages]
+
+
+def lists_of(game: AnyGame) -> dict[str, type[Content]]:
+    """The kinds of thing in a game's packs, by their TOML names. A name that the game has taken stays the game's."""
+    return {**game.content, **{key: kind for key, kind in ADVENTURE.items() if key not in game.content}}
 
 
 class _Heading(msgspec.Struct):
@@ -60,11 +81,11 @@ def _shape(text: str, game: AnyGame) -> tuple[Pack, Shaper]:
     if len(text) > MAX_BYTES or len(text.encode()) > MAX_BYTES:
         raise BadFile("", ["a pack can be at most 1 MB."])
     shaper = Shaper("")
-    data = shaper.known_keys(_upgraded(read_toml(text, "")), ["game", "name", "format", *game.content], "")
-    heading = shaper.shape({key: value for key, value in data.items() if key not in game.content}, _Heading)
+    data = shaper.known_keys(_upgraded(read_toml(text, "")), ["game", "name", "format", *lists_of(game)], "")
+    heading = shaper.shape({key: value for key, value in data.items() if key not in lists_of(game)}, _Heading)
     if heading and fold(heading.game) not in (fold(game.id), fold(game.name)):
         raise BadFile("", [f"it is for the game {quoted(heading.game)}, not for “{game.id}”."])
-    return Pack(heading.name if heading else "", list(_entries(shaper, data, game))), shaper
+    return Pack.of(heading.name if heading else "", list(_entries(shaper, data, game))), shaper
 
 
 def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
@@ -77,7 +98,7 @@ def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _entries(shaper: Shaper, data: dict[str, Any], game: AnyGame) -> Iterable[Content]:
-    for key, kind in game.content.items():
+    for key, kind in lists_of(game).items():
         listed = data.get(key, [])
         names = set()
         for number, table in enumerate(listed if isinstance(listed, list) else [listed], 1):
@@ -92,8 +113,8 @@ def _entries(shaper: Shaper, data: dict[str, Any], game: AnyGame) -> Iterable[Co
 def write_pack(pack: Pack, game: AnyGame) -> str:
     """A pack as TOML that `read_pack` takes, leaving out keys at their defaults."""
     chunks = [tomli_w.dumps(_said(_Heading(game.id, pack.name, PACK.version)))]
-    for key, kind in game.content.items():
-        for entry in pack.entries:
+    for key, kind in lists_of(game).items():
+        for entry in pack.everything():
             if type(entry) is kind:
                 pairs = (f"{name} = {_inline(value)}\n" for name, value in _said(entry).items())
                 chunks.append(f"[[{key}]]\n{''.join(pairs)}")
@@ -103,7 +124,10 @@ def write_pack(pack: Pack, game: AnyGame) -> str:
 def starter_pack(game: AnyGame, library: Library) -> str:
     """A pack with one entry of each kind, commented out so that none replaces a built-in one by accident."""
     samples = [found[0] for kind in game.content.values() if (found := library.all(kind))]
-    heading, _, entries = write_pack(Pack("My pack", samples), game).partition("\n\n")
+    foes, loot = ([one.name for one in library.props(prop).values()][:1] for prop in ("foe", "loot"))
+    scene = Scene(name="The cellar", text="Words to read out.", notes="Yours alone.", foes=foes * 2, loot=loot)
+    page = Page(name="Old Marta", text="What everyone knows.", gm_text="What only you know.")
+    heading, _, entries = write_pack(Pack("My pack", samples, [page], [scene]), game).partition("\n\n")
     advice = "# Take the # off an entry, and change it. One with the name of a built-in entry replaces that entry."
     return f"{heading}\n\n{advice}\n\n" + "".join(f"# {line}\n" if line else "\n" for line in entries.splitlines())
 
@@ -138,7 +162,7 @@ def _inline(value: Any) -> str:
 
 def pack_schema(game: AnyGame) -> dict[str, Any]:
     """A JSON Schema for editors. It describes the tidy spelling; the reader forgives more."""
-    lists: list[Any] = [(key, list[kind], []) for key, kind in game.content.items()]  # type: ignore[valid-type]
+    lists: list[Any] = [(key, list[kind], []) for key, kind in lists_of(game).items()]  # type: ignore[valid-type]
     schema = msgspec.json.schema(msgspec.defstruct("Pack", lists, bases=(_Heading,)))
     for definition in schema["$defs"].values():
         definition["additionalProperties"] = False

@@ -176,4 +176,4 @@ def describe(form: Fields, title: str, help: str, rule: str, odds: list[Chance])
 
 
 def _offers_something(field: Field) -> bool:
-    return field.kind not in ("pick", "picks") or any(choice.value for choice in field.choices)
+    return field.kind not in ("pick", "picks") or field.look == "image" or any(choice.value for choice in field.choices)

@@ -1,10 +1,12 @@
-"""How someone is drawn: an emblem on a colour."""
+"""How someone is drawn: a portrait, or else an emblem on a colour."""
 
 from collections.abc import Sequence
 from typing import Literal, get_args
 from zlib import crc32
 
 from msgspec import Struct
+
+from tableside.engine.images import ImageId
 
 # fmt: off
 Emblem = Literal[
@@ -30,14 +32,21 @@ class Likeness(Struct, frozen=True, omit_defaults=True):
 
     emblem: Emblem | None = None
     colour: Colour | None = None
+    portrait: ImageId = ""
 
 
 class Face(Struct, frozen=True, omit_defaults=True):
-    """An emblem and a colour. A foe's is drawn in another shape."""
+    """An emblem and a colour, with any portrait over them. A foe's is drawn in another shape."""
 
     emblem: Emblem
     colour: Colour
     foe: bool = False
+    portrait: ImageId = ""
+
+    @property
+    def likeness(self) -> Likeness:
+        """The choices that give this face."""
+        return Likeness(self.emblem, self.colour, self.portrait)
 
 
 def heroic_emblem(name: str) -> Emblem:

@@ -38,12 +38,13 @@ Mode = Literal["send", "preview", "draw", "probe"]
 
 `probe` only finds out whether the action is available, and so stops once the sender would have a choice to make.
 """
-Look = Literal["", "emblems", "colours", "ladder", "row", "list", "start"]
+Look = Literal["", "emblems", "colours", "ladder", "row", "list", "start", "tally", "image", "portrait"]
 """How the page draws a field, where its kind does not say enough.
 
 Numbers on a `ladder` are placed together, on rungs named by their suggestions. A `row` is one line of a long form. A
 `list` shows every choice with its note, and for a number only those.
-To change a `start` resets the choices that follow it.
+To change a `start` resets the choices that follow it. A `tally` is a list that can hold one choice several times. The
+value of an `image` or a `portrait` is the id of an uploaded picture, or a list of those.
 """
 
 JUST_CHANGED = "just changed"
@@ -258,12 +259,13 @@ class Fields:
         note: Callable[[T], str] | None = None,
         why_not: Callable[[T], str | None] | None = None,
         called: Callable[[T], str] = name_of,
+        repeats: bool = False,
     ) -> list[T]:
-        """From `least` to `most` of some things, in the order sent."""
+        """From `least` to `most` of some things, in the order sent. With `repeats`, which needs a `most`, a tally."""
         things = list(things)
         choices = self._choices(things, called, note, why_not)
         field = self._add(Field(name=name, label=label, kind="picks", choices=choices, least=least, most=most))
-        field.required = least > 0
+        field.required, field.look = least > 0, "tally" if repeats else ""
         given = self.args.get(name)
         if given is None:
             keys = [choice.value for choice in choices if not choice.why_not]
@@ -272,14 +274,16 @@ class Fields:
             self.problem(name, f"{label}: send a list of choices.")
             given = []
         # With one more than there are choices, some are unknown or there twice. The rest need not be read.
-        given = given[: len(choices) + 1]
+        given = given[: (most or 0 if repeats else len(choices)) + 1]
         found = [at for value in given if (at := self._given(field, "" if value is None else value)) is not None]
-        if len(set(found)) < len(found):
+        if len(set(found)) < len(found) and not repeats:
             self.problem(name, f"{label}: each can be chosen only once.")
             found = list(dict.fromkeys(found))
         field.value = [choices[at].value for at in found]
         if len(found) < least:
             self.problems.append(Missing(f"Tick {'' if least == most else 'at least '}{least} under “{label}”.", name))
+        elif repeats and len(found) > (most or 0):
+            self.problem(name, f"{label}: there can be at most {most}.", "Limits")
         elif most is not None and len(found) > most:
             self.problem(name, f"Tick {'' if least == most else 'at most '}{most} under “{label}”, not {len(found)}.")
         return [things[at] for at in found]

@@ -13,6 +13,7 @@ from tableside.engine.library import Portrayed
 from tableside.engine.play import Play, Sitting
 from tableside.engine.real_dice import maker_of, rolls_own, typed_for, what_to_roll, why_unfit
 from tableside.engine.rolls import Chance, Roll
+from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.steps import Open
 from tableside.engine.text import fold
 from tableside.engine.throws import faces_taken
@@ -21,7 +22,7 @@ from tableside.engine.world import C, Character, W
 NO_REAL_DICE = "This table does not take typed-in dice. The GM can allow them in the settings."
 
 
-class Form(Fields, Generic[W]):
+class Form(SeatedFields, Generic[W]):
     """The form of a game's action or question. Read the world freely, but change it only after `done`."""
 
     _read_already = ("thread",)
@@ -30,9 +31,8 @@ class Form(Fields, Generic[W]):
         self, sitting: Sitting[W], args: Args, mode: Mode, play: Play[W] | None = None, waiting: Open | None = None
     ) -> None:
         super().__init__(args, mode)
-        self.sitting = sitting
+        self.sitting: Sitting[W] = sitting
         self.world = sitting.world
-        self.library = sitting.library
         self.seat = sitting.seat
         self._play = play
         # The action whose question this form answers.
@@ -69,6 +69,14 @@ class Form(Fields, Generic[W]):
         self.secret |= character.is_hidden
         self.speaker = self.speaker or character
         return character
+
+    @property
+    def _is_rerun(self) -> bool:
+        """Whether the command is being run again. It must pass as it did, whatever has been set or deleted since."""
+        return self._play is not None and self._play.thrower.is_rerun
+
+    def _may_use_any_image(self) -> bool:
+        return self._is_rerun
 
     def _face_of(self, thing: object) -> Face | None:
         if isinstance(thing, Portrayed):
@@ -188,8 +196,7 @@ class Form(Fields, Generic[W]):
     def _faces_for(self, roll: Roll, name: str) -> list[int]:
         """Offer the box for a roll, unless what was typed there would be ignored."""
         sitting, roller = self.sitting, self.world.find(roll.by)
-        # A command that is run again must pass as it did, though the settings may have changed since.
-        is_rerun = self._play is not None and self._play.thrower.is_rerun
+        is_rerun = self._is_rerun
         typed = typed_for(sitting, self._waiting, roll) if self._waiting else None
         is_theirs = rolls_own(sitting, roll.by) and not is_rerun
         if not (sitting.real_dice or is_rerun):

@@ -1,7 +1,7 @@
 """The content that a table plays with: the game's own, and its packs'."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -9,6 +9,7 @@ from tableside.engine.faces import Emblem, Likeness
 from tableside.engine.text import fold, nearest, quoted
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
+Prop = Literal["foe", "loot", "map"]
 
 
 class Content(Struct, kw_only=True):
@@ -16,6 +17,8 @@ class Content(Struct, kw_only=True):
 
     # Whether a table's own entries of this kind are for the GM alone.
     is_secret: ClassVar[bool] = False
+    # What an entry of this kind can be in a prepared scene.
+    prepared_as: ClassVar[Prop | None] = None
 
     name: Name
 
@@ -66,6 +69,11 @@ class Library:
     def named(self, kind: type[E], names: Iterable[str]) -> list[E]:
         """The entries of a kind with these names, leaving out any that are unknown."""
         return [entry for name in names if (entry := self.find(kind, name))]
+
+    def props(self, prop: Prop) -> dict[str, Content]:
+        """The entries that a prepared scene can hold as foes, as loot or as its map, by folded name."""
+        shelves = (shelf for kind, shelf in self._shelves.items() if kind.prepared_as == prop)
+        return {name: entry for shelf in shelves for name, entry in shelf.items()}
 
     def unknown(self, kind: type[Content], names: Iterable[str], key: str) -> Iterable[str]:
         """A fault for each name that leads nowhere."""

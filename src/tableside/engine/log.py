@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
+from tableside.engine import limits
 from tableside.engine.faces import Face
 from tableside.engine.formats import JsonFormat, only_new_fields
+from tableside.engine.images import MOST_IMAGES, ImageId
 from tableside.engine.rolls import Outcome
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.text import searchable
@@ -38,6 +40,21 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     role: Role = ""
     # On a roll: what is good for it is bad for the party.
     against_party: bool = False
+    # A picture that goes with it, and the id of a page that it tells of.
+    image: ImageId = ""
+    page: Annotated[str, Meta(pattern="^[a-z0-9]{0,32}$")] = ""
+
+
+class WikiLink(Struct, omit_defaults=True):
+    """When a link to a name was written, so that it leads to whoever or whatever had that name then."""
+
+    since: int
+    # The id of the character who had it, if the link's readers knew of one.
+    character: str = ""
+
+
+Links = Annotated[dict[str, WikiLink], Meta(max_length=limits.LINKS)]
+"""What some words link to, by name."""
 
 
 class Post(Struct, kw_only=True, omit_defaults=True):
@@ -62,6 +79,8 @@ class Post(Struct, kw_only=True, omit_defaults=True):
     mentions: list[str] = []
     # The seats that have reacted, by emoji.
     reactions: dict[str, list[str]] = {}
+    images: Annotated[list[ImageId], Meta(max_length=MOST_IMAGES)] = []
+    links: Links = {}
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True):
@@ -154,6 +173,12 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
             quiet=self.quiet,
             thread=self.thread,
         )
+
+    def images(self) -> list[str]:
+        """The ids of the images that it shows."""
+        portrait = self.face.portrait if self.face else ""
+        on_lines = (line.image for line in self.lines if not line.struck_by)
+        return [id for id in (portrait, *(self.post.images if self.post else ()), *on_lines) if id]
 
     def words(self) -> str:
         """What a search looks in, made `searchable`."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from tableside.engine import limits
 from tableside.engine.errors import Gone
+from tableside.engine.images import Album
 from tableside.engine.library import Library
 from tableside.engine.log import Line, Role
 from tableside.engine.real_dice import RealDice
@@ -36,6 +37,7 @@ class Sitting(Generic[W]):
     real_dice: bool = False
     # The ids of the private scenes that this seat does not read.
     barred: Collection[str] = ()
+    album: Album = field(default_factory=Album)
 
     @property
     def world(self) -> W:
@@ -173,10 +175,11 @@ class Play(Generic[W]):
         topic: str = "",
         attempt: str = "",
         role: Role = "",
+        image: str = "",
     ) -> None:
         """Tell the table. A line with a `topic` also goes on the lore page. See `Line` for the rest."""
         to = self._audience(secret)
-        self.lines.append(Line(text=text, to=to, heading=heading, topic=topic, attempt=attempt, role=role))
+        self.lines.append(Line(text=text, to=to, heading=heading, topic=topic, attempt=attempt, role=role, image=image))
 
     def say_everywhere(self, text: str, *, heading: bool = False) -> None:
         """Tell every scene of something that concerns them all."""

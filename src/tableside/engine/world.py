@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, field
 from tableside.engine import limits
 from tableside.engine.errors import Gone, Refusal
 from tableside.engine.faces import COLOURS, Face, Likeness, colour_for, heroic_emblem
+from tableside.engine.images import ImageId
 from tableside.engine.scenes import Scenes, by_age
 
 Visibility = Literal["shown", "veiled", "hidden"]
@@ -33,12 +34,12 @@ class Seat(Struct, kw_only=True):
     @property
     def face(self) -> Face:
         """How they are drawn when they speak as themselves."""
-        emblem, colour = self.likeness.emblem, self.likeness.colour
+        emblem, colour, portrait = self.likeness.emblem, self.likeness.colour, self.likeness.portrait
         if self.gm:
-            return Face(emblem or "book-open", colour or "gold")
+            return Face(emblem or "book-open", colour or "gold", portrait=portrait)
         # Players' ids count up from "s2", so the first dozen all differ.
         number = int(self.id[1:]) if self.id[1:].isdecimal() else 1
-        return Face(emblem or "user", colour or COLOURS[(number - 2) % len(COLOURS)])
+        return Face(emblem or "user", colour or COLOURS[(number - 2) % len(COLOURS)], portrait=portrait)
 
 
 class Character(Struct, kw_only=True):
@@ -66,6 +67,18 @@ class Scene(Struct, kw_only=True):
     number: int = 1
     title: str = ""
     text: str = ""
+    image: ImageId = ""
+    map_image: ImageId = ""
+
+
+class OpenedScene(Struct, kw_only=True):
+    """What the GM still has in hand of the prepared scene with this id. Foes and loot go by their names."""
+
+    id: str
+    waiting: list[str] = []
+    loot: list[str] = []
+    # The ids of the characters that it has brought on.
+    cast: list[str] = []
 
 
 class _Identified(Protocol):
@@ -108,10 +121,13 @@ class World(Scenes, Generic[C], kw_only=True):
     Where the party has split, `characters` and `scene` are those of the scene that is being played.
     """
 
-    scene_fields: ClassVar[tuple[str, ...]] = (*Scenes.scene_fields, "characters", "scene")
+    scene_fields: ClassVar[tuple[str, ...]] = (*Scenes.scene_fields, "characters", "scene", "prepared_scene")
 
     characters: list[C] = []
     scene: Scene = field(default_factory=Scene)
+    prepared_scene: OpenedScene | None = None
+    # The ids of the prepared scenes that have been opened, in any thread.
+    prepared_and_opened: list[str] = []
     session: int = 1
     notes: str = ""
     last_id: int = 0
@@ -241,7 +257,7 @@ class World(Scenes, Generic[C], kw_only=True):
         """How a character is drawn. Those who have the same emblem and no colour, as a band of foes do, look alike."""
         is_foe, chosen = self.is_foe(character), character.likeness
         emblem = chosen.emblem or (heroic_emblem(character.name) if character.hero else "swords" if is_foe else "user")
-        return Face(emblem, chosen.colour or colour_for(emblem if is_foe else character.name), is_foe)
+        return Face(emblem, chosen.colour or colour_for(emblem if is_foe else character.name), is_foe, chosen.portrait)
 
     def why_out(self, character: C) -> str | None:
         """Why a character can do nothing for now, being dead, say; or None."""

@@ -9,11 +9,15 @@ from tableside.content.packs import game_named_in
 from tableside.content.shaping import Shaper
 from tableside.engine.errors import Refusal
 from tableside.engine.game import AnyGame
+from tableside.engine.play import Sitting
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.steps import State
+from tableside.engine.world import World
 from tableside.games import registry
 from tableside.kit.forecasts import Forecaster
 from tableside.kit.game import KitGame
+from tableside.kit.prepared import has_fallen, make_foes, why_unknown
+from tableside.kit.splitting import add_scene
 
 
 class Fight(Struct):
@@ -71,5 +75,28 @@ def fight_at_table(game: AnyGame, state: str, packs: list[str], scene: str = FIR
     """The fight that is going on in one scene of a stored state, or that could start there."""
     world = game.load(state).world
     world.turn_to(scene)
+    return _fight_in(game, world, packs)
+
+
+def fight_against(sitting: Sitting[Any], packs: list[str], foes: list[str]) -> Fight:
+    """The whole party against some of the content's foes, by name. It uses up the sitting's state. Raises `Refusal`."""
+    world, game = sitting.world, sitting.game
+    forecaster_of(game)
+    for reason in filter(None, (why_unknown(sitting.library, name) for name in foes)):
+        raise Refusal(reason, "scene")
+    party = [one for one in world.everyone() if world.is_party(one) and not one.is_hidden]
+    if not (foes and any(one.hero and not has_fallen(world, one) for one in party)):
+        raise Refusal("A forecast needs a hero who can fight." if foes else "Nobody is there to fight.", "scene")
+    sitting.state.elsewhere.clear()
+    add_scene(sitting, "", "", is_private=False)
+    world.turn_to("")
+    world.characters = party
+    for foe in make_foes(sitting, foes):
+        foe.id = world.new_id("c")
+        world.characters.append(foe)
+    return _fight_in(game, world, packs)
+
+
+def _fight_in(game: AnyGame, world: World[Any], packs: list[str]) -> Fight:
     world.thread_id, world.is_private = FIRST_THREAD, False
     return Fight(game.id, game.save(State(game.version, forecaster_of(game).from_table(world))), packs)

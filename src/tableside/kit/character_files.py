@@ -5,12 +5,14 @@ from copy import deepcopy
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from tableside.content.decoding import plain_cause
 from tableside.content.files import unfenced
 from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.errors import NewerFormat, Refusal
+from tableside.engine.faces import Likeness
 from tableside.engine.formats import Versions
 from tableside.engine.play import Play, Sitting
 from tableside.engine.text import is_storable, quoted
@@ -36,10 +38,16 @@ class _File(_Heading, forbid_unknown_fields=True):
 
 
 def character_file(sitting: Sitting[Any], character: Character) -> bytes:
-    """A character as JSON, with no id, no player and none of the GM's notes."""
-    plain = msgspec.to_builtins(msgspec.structs.replace(character, id="", seat=None, stand_in=None, notes=""))
+    """A character as JSON, with no id, no player, no portrait and none of the GM's notes."""
+    bare = replace(character, id="", seat=None, stand_in=None, notes="", likeness=_without_portrait(character))
+    plain = msgspec.to_builtins(bare)
     file = _File("character", CHARACTER_FILE.version, sitting.game.id, sitting.game.version, plain)
     return msgspec.json.format(msgspec.json.encode(file))
+
+
+def _without_portrait(character: Character) -> Likeness:
+    """A portrait's id means something only at the table that has the picture."""
+    return replace(character.likeness, portrait="")
 
 
 def _read(sitting: Sitting[Any], text: str) -> Character:
@@ -99,7 +107,7 @@ def import_character(form: AnyForm) -> None:
 
 
 def _bring_in(play: Play[Any], character: Character, player: str | None, visibility: Visibility) -> None:
-    character.stand_in, character.visibility = None, visibility
+    character.stand_in, character.visibility, character.likeness = None, visibility, _without_portrait(character)
     if isinstance(game := play.sitting.game, KitGame):
         game.arrive(play, character)
     if character.hero:

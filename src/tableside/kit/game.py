@@ -5,8 +5,10 @@ from typing import Any, ClassVar, Protocol
 
 from tableside.engine.forms import Form
 from tableside.engine.game import Game
+from tableside.engine.library import Library, Portrayed
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
+from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.steps import Step, Steps
 from tableside.engine.world import W
 from tableside.kit.forecasts import Forecaster
@@ -20,7 +22,7 @@ class Possession(Protocol):
 
 
 class KitGame(Game[W]):
-    """A game that takes packs' moves and characters from other tables, and may have a forecast."""
+    """A game that takes packs' moves, prepared foes and loot, and other tables' characters. It may have a forecast."""
 
     forecaster: ClassVar[Forecaster[Any] | None] = None
 
@@ -43,6 +45,18 @@ class KitGame(Game[W]):
     def roll_move(self, roll: Roll, character: str, target: str | None, results: list[Result]) -> Step[W] | None:
         """The game's own step for rolling a pack's move, if it stops to ask about rolls."""
         return None
+
+    def read_foe(self, form: SeatedFields) -> Portrayed:
+        """Ask for a foe of the GM's own making, as an entry for a pack."""
+        raise NotImplementedError
+
+    def make_foe(self, world: W, library: Library, entry: Any, /) -> Any:
+        """A new character, from an entry that a prepared scene can hold as a foe."""
+        raise NotImplementedError
+
+    def lay_down(self, world: W, name: str, entry: Any, /) -> None:
+        """Put loot where anyone in the scene can take it. With no `entry` of the content, it has only its name."""
+        raise NotImplementedError
 
     def greet(self, play: Play[W], hero: Any) -> None:
         """Called when a hero has joined the story, by whatever route."""

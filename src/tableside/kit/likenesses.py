@@ -1,11 +1,11 @@
-"""Choosing an emblem and a colour."""
+"""Choosing a portrait, an emblem and a colour."""
 
 from typing import Any
 
 from tableside.engine.actions import action
 from tableside.engine.faces import COLOURS, EMBLEMS, Emblem, Face, Likeness, unlike
-from tableside.engine.fields import Fields
 from tableside.engine.forms import Form
+from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.world import World
 
 
@@ -13,13 +13,14 @@ def _called(name: str) -> str:
     return name.replace("-", " ").capitalize()
 
 
-def read_likeness(form: Fields, face: Face) -> Likeness:
-    """Ask for a colour and an emblem, starting from a face's."""
+def read_likeness(form: SeatedFields, face: Face) -> Likeness:
+    """Ask for a portrait, a colour and an emblem, starting from a face's."""
+    portrait = form.image("portrait", "Portrait", face.portrait, look="portrait")
     colour = form.pick("colour", "Colour", COLOURS, default=face.colour, called=_called)
     form.look("colours")
     emblem = form.pick("emblem", "Emblem", EMBLEMS, default=face.emblem, called=_called)
     form.look("emblems")
-    return Likeness(emblem, colour)
+    return Likeness(emblem, colour, portrait)
 
 
 def new_face(world: World[Any], emblem: Emblem | None = None) -> Face:
@@ -28,13 +29,13 @@ def new_face(world: World[Any], emblem: Emblem | None = None) -> Face:
     return Face(emblem or face.emblem, face.colour)
 
 
-@action("Emblem and colour", group="Characters", icon="palette", minor=True)
+@action("Portrait and colour", group="Characters", icon="palette", minor=True)
 def likeness(form: Form[Any]) -> None:
     """Choose the face that stands beside a character's name."""
     character = form.actor(form.world.characters)
     face = form.world.face_of(character)
     chosen = read_likeness(form, face)
     play = form.save()
-    if chosen != Likeness(face.emblem, face.colour):
+    if chosen != face.likeness:
         character.likeness = chosen
     play.say(f"{character.name} has a new look.")

@@ -9,6 +9,7 @@ from tableside.engine.editing import Edit, house_rules_of
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.runner import question_of
+from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import sentence
 from tableside.engine.world import Scene
 from tableside.kit.characters import AnyForm
@@ -18,16 +19,24 @@ from tableside.kit.turns import TurnWorld
 
 
 def read_scene(form: Form[Any]) -> Scene:
-    """Ask for the next scene's title and text."""
+    """Ask for the next scene's title, text and pictures."""
     title = form.text("title", "Where and when")
     text = form.sentence("text", "What everyone should keep in mind", required=False)
-    return Scene(number=form.world.scene.number + 1, title=title, text=text)
+    form.section("A picture and a map", folded=True)
+    image, map_image = read_images(form)
+    form.section()
+    return Scene(number=form.world.scene.number + 1, title=title, text=text, image=image, map_image=map_image)
+
+
+def read_images(form: SeatedFields, image: str = "", map_image: str = "") -> tuple[str, str]:
+    """Ask for a scene's picture, and for a picture of its map."""
+    return form.image("image", "Its picture", image), form.image("map_image", "A picture of its map", map_image)
 
 
 def open_scene(play: Play[Any], scene: Scene) -> None:
     """Make a scene the present one, and announce it."""
-    play.world.scene = scene
-    play.say(scene.title, heading=True, role="scene")
+    play.world.scene, play.world.prepared_scene = scene, None
+    play.say(scene.title, heading=True, role="scene", image=scene.image)
     if scene.text:
         play.say(scene.text, role="setting")
 
@@ -45,6 +54,18 @@ def scene(form: AnyForm) -> None:
     if isinstance(world := form.world, TurnWorld) and world.turns:
         form.warn(f"The {world.fight_name} goes on into the new scene, unless you end it.")
     open_scene(end(form, "scene"), new)
+
+
+@action("This scene’s picture and map", group="Story", who="gm", icon="image")
+def scene_images(form: AnyForm) -> None:
+    """The picture stands above the story. The map is a tap away, and both are on the shared screen."""
+    now = form.world.scene
+    image, map_image = read_images(form, now.image, now.map_image)
+    play = form.save()
+    for what, old, new in (("picture", now.image, image), ("map", now.map_image, map_image)):
+        if new != old:
+            play.say(f"The scene has a new {what}." if new else f"The scene’s {what} is put away.", image=new)
+    now.image, now.map_image = image, map_image
 
 
 @action("Start a session", group="Story", who="gm", icon="calendar", for_all=True)

@@ -6,7 +6,7 @@ from tableside.engine.game import Extension
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Panel, Sheet, Text, offer
 from tableside.engine.world import Character
-from tableside.kit import character_files, characters, likenesses, scenes
+from tableside.kit import character_files, characters, likenesses, prepared, scenes
 
 
 def _add_offers(character: Character, sheet: Sheet) -> None:
@@ -17,7 +17,7 @@ def _add_offers(character: Character, sheet: Sheet) -> None:
         sheet.offers.insert(0, offer("Play this character", "claim", hero=id))
     more = [
         offer("Name and description", "describe", character=id),
-        offer("Emblem and colour", "likeness", character=id),
+        offer("Portrait and colour", "likeness", character=id),
         offer("Correct", "correct", character=id),
     ]
     if character.seat:
@@ -31,11 +31,10 @@ def _add_offers(character: Character, sheet: Sheet) -> None:
 
 
 def _panels(sitting: Sitting[Any]) -> list[Panel]:
-    if not (sitting.seat.gm and sitting.world.notes):
-        return []
-    return [
-        Panel("Your private notes", [Text("", sitting.world.notes)], offers=[offer("Edit", "notes")], is_private=True)
-    ]
+    panels, notes = prepared.panel(sitting), sitting.world.notes
+    if sitting.seat.gm and notes:
+        panels.append(Panel("Your private notes", [Text("", notes)], offers=[offer("Edit", "notes")], is_private=True))
+    return panels
 
 
-SHARED = Extension((characters, likenesses, scenes, character_files), _add_offers, _panels)
+SHARED = Extension((characters, likenesses, scenes, prepared, character_files), _add_offers, _panels)

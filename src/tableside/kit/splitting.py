@@ -107,6 +107,13 @@ def join(play: Play[Any], other: str) -> None:
         world.take_in(play, joined)
     else:
         _add_cast(world, joined.characters)
+    if (theirs := joined.prepared_scene) and (ours := world.prepared_scene):
+        ours.waiting, ours.loot, ours.cast = (
+            ours.waiting + theirs.waiting,
+            ours.loot + theirs.loot,
+            ours.cast + theirs.cast,
+        )
+    world.prepared_scene = world.prepared_scene or theirs
 
 
 def remove_scene(play: Play[Any], id: str) -> Any:

@@ -1,18 +1,30 @@
-"""Players' Markdown, made safe: no HTML, images or references, only ordinary links, and tables of a bounded size."""
+"""Players' Markdown, made safe: no HTML, images or references, only ordinary links, and tables of a bounded size.
+
+Double brackets hold a roll if what is in them looks like one, even a mistyped one, and otherwise a link to a name.
+"""
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from tableside.dice.scanner import TIDY
+from tableside.engine import limits
+from tableside.engine.text import tidy_line
 from tableside.render import markdown_rules
 
 Found = re.Match[str]
 
-_INLINE_ROLL = re.compile(r"(?<!\\)\[\[((?:[^\[\]\n]|\[[^\[\]\n]{0,500}\]){1,501})\]\]")
+_BRACKETS = re.compile(r"(?<!\\)\[\[((?:[^\[\]\n]|\[[^\[\]\n]{0,500}\]){1,501})\]\]")
+_LIKE_A_ROLL = re.compile(
+    r"^[-+(/@#.!]|^[0-9]+(?![0-9]|(?:st|nd|rd|th)\b)|^d+$|(?<![^\W\d_])d+ ?(?:[0-9%]|f\b)|[+*] *[0-9@]|[\[\]]"
+)
+# A link as it is stored. Where it leads depends on who reads it, and when.
+_WIKI_LINK = re.compile('<a class="wiki" data-name="([^"]*)">([^<]*)</a>')
 # A roll is replaced by a number between two noncharacters before parsing, so that its * and [ ] are not Markdown.
 _MARK = "\ufdd0"
 _MARKED = re.compile(f"{_MARK}([0-9]+){_MARK}")
@@ -20,6 +32,11 @@ _AROUND_A_ROLL = re.compile(rf"(?<!\\)\[\[(?:(?!\]\])[^\n{_MARK}]){{0,500}}{_MAR
 # A cell with more characters than this is given room, or a phone would show it a word to a line.
 _LONG_CELL = 30
 _LINK = re.compile("(?:https?://|mailto:)", re.IGNORECASE)
+
+
+class _Link(NamedTuple):
+    name: str
+    label: str
 
 
 class _Markdown(MarkdownIt):
@@ -41,12 +58,32 @@ def inline_rolls(text: str, totals: Sequence[str] | None = None) -> list[str]:
 
     For a post that is stored, give its `totals`, to have the expressions that those belong to.
     """
-    return [found[1].strip() for found in _rolls(text, totals)]
+    return [found[1].strip() for found, link in _brackets(text, totals) if not link]
+
+
+def links(text: str, totals: Sequence[str] | None = None) -> list[str]:
+    """The names that some words link to, each once: those in double brackets, outside code."""
+    return list(dict.fromkeys(link.name for _, link in _brackets(text, totals) if link))
+
+
+def link_to(name: str) -> str:
+    """How to type a link to a name. One that looks like a roll has a colon before it."""
+    return f"[[{name}]]" if _as_link(name) else f"[[:{name}]]"
+
+
+def could_be_a_title(expression: str) -> bool:
+    """Whether a roll that cannot be read may have been meant as a link, as "Room D4" may."""
+    return bool(_as_link(f":{expression}") and re.search(r"[^\W\d_]{3}", expression))
+
+
+def with_links(rendered: str, draw: Callable[[str, str], str]) -> str:
+    """Our own HTML, with each link to a name replaced by what `draw` makes of that name and of its label's HTML."""
+    return _WIKI_LINK.sub(lambda found: draw(html.unescape(found[1]), found[2]), rendered)
 
 
 def has_nested_roll(text: str) -> bool:
     """Whether a roll stands within further double brackets, of which only the inner pair would be rolled."""
-    rolls = _rolls(text, None)
+    rolls = [found for found, link in _brackets(text, None) if not link]
     return bool(rolls and _AROUND_A_ROLL.search(_marked(text, rolls)))
 
 
@@ -61,7 +98,7 @@ def outside_code(text: str, parts: list[Found]) -> list[Found]:
 def mentions(text: str, totals: Sequence[str], names: Sequence[str]) -> list[str]:
     """Those of some names that a post calls on with an @, outside its code and rolls: each once, as it was typed."""
     found = markdown_rules.Mentions(names)
-    _PARSER.parse(_marked(text, _rolls(text, totals)), {"mentions": found})
+    _PARSER.parse(_marked(text, [part for part, _ in _brackets(text, totals)]), {"mentions": found})
     return list(dict.fromkeys(found.typed))
 
 
@@ -70,16 +107,40 @@ def to_html(text: str, totals: Sequence[str] = (), names: Sequence[str] = ()) ->
 
     A roll that has no total stays as it was typed.
     """
-    marked = _marked(text, _rolls(text, totals)[: len(totals)])
-    tokens = _PARSER.parse(marked, {"mentions": markdown_rules.Mentions(names)} if names else None)
-    shown = [f'<b class="total">{html.escape(total, quote=False)}</b>' for total in totals]
+    parts, shown, left = [], [], iter(totals)
+    for found, link in _brackets(text, totals):
+        if link:
+            label = html.escape(link.label, quote=False)
+            shown.append(f'<a class="wiki" data-name="{html.escape(link.name)}">{label}</a>')
+        elif (total := next(left, None)) is not None:
+            shown.append(f'<b class="total">{html.escape(total, quote=False)}</b>')
+        else:
+            continue
+        parts.append(found)
+    tokens = _PARSER.parse(_marked(text, parts), {"mentions": markdown_rules.Mentions(names)} if names else None)
     return _MARKED.sub(lambda found: shown[int(found[1])], _rendered(tokens))
 
 
-def _rolls(text: str, totals: Sequence[str] | None) -> list[Found]:
-    every = list(_INLINE_ROLL.finditer(text))
+def to_html_unrolled(text: str) -> str:
+    """Render words whose dice are not rolled, as a page's are not. Each roll shows its expression."""
+    return to_html(text, inline_rolls(text))
+
+
+def _brackets(text: str, totals: Sequence[str] | None) -> list[tuple[Found, _Link | None]]:
+    """Each pair of double brackets that counts, with its link if it is no roll."""
+    every = list(_BRACKETS.finditer(text))
     # The first release rolled what was in code too, so its posts have a total for every pair of brackets.
-    return every if totals is not None and len(totals) == len(every) else outside_code(text, every)
+    if totals is not None and len(totals) == len(every):
+        return [(found, None) for found in every]
+    return [(found, _as_link(found[1])) for found in outside_code(text, every)]
+
+
+def _as_link(inside: str) -> _Link | None:
+    name, _, label = (tidy_line(part) for part in inside.replace("\\|", "|").partition("|"))
+    if not name.startswith(":") and _LIKE_A_ROLL.search(name.translate(TIDY).lower()):
+        return None
+    name = name.removeprefix(":").strip()
+    return _Link(name, label or name) if 0 < len(name) <= limits.NAME else None
 
 
 def _marked(text: str, parts: list[Found]) -> str:

@@ -6,6 +6,7 @@ HTML is our own, from `markdown.to_html`, so it has only the tags named here, an
 
 import re
 
+from tableside.render.markdown import with_links
 from tableside.render.markdown_rules import SPOILER_CLOSING, SPOILER_OPENING
 from tableside.render.markup import Markup
 
@@ -17,7 +18,8 @@ _ATTRIBUTE = re.compile('="([^"]*)"')
 def post_text(html: str, markup: Markup, *, with_spoilers: bool = True) -> str:
     """A post's words, with its emphasis, links, quotations and lists spelt as the markup spells them."""
     converter = _Converter(markup, with_spoilers)
-    # A line break is kept in its text. A roll's total and a mention are plain text like any other.
+    # A line break is kept in its text. A roll's total, a mention and a link to a name are plain text like any other.
+    html = with_links(html, lambda name, label: label) if "data-name" in html else html
     html = html.replace("<br>\n", "\r").replace('<b class="total">', "").replace("</b>", "")
     html = (
         html.replace('<b class="mention">', "")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from tableside.engine.log import Entry, Line, Post
 from tableside.engine.rolls import Outcome
-from tableside.engine.text import signed
+from tableside.engine.text import counted, signed
 from tableside.render.markup import Markup, cut_into_runs
 from tableside.render.posts import post_text
 
@@ -31,6 +31,8 @@ def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
     lines = [heading] if entry.post or any(line.roll for line in entry.lines) else []
     if entry.post:
         lines.append(_post(entry.post, markup))
+        if pictures := len(entry.post.images):
+            lines.append(markup.linked(counted(pictures, "picture"), f"{table_url}/at/{entry.seq}"))
     lines += (_line(line, markup, f"{table_url}/at/{entry.seq}") for line in entry.lines)
     return "\n".join(lines)
 

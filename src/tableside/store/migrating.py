@@ -90,7 +90,8 @@ def copy(source: Database, target: Database) -> None:
         for table in schema.sorted_tables:
             if writing.execute(select(table).limit(1)).first():
                 raise Unavailable(f"{target} is in use already. Restore into a new database.")
-            for rows in reading.execute(select(table).execution_options(yield_per=200)).mappings().partitions():
+            in_batches = select(table).execution_options(yield_per=4 if table.name == "images" else 200)
+            for rows in reading.execute(in_batches).mappings().partitions():
                 writing.execute(table.insert(), [dict(row) for row in rows])
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import BindParameter, Connection, Executable, Select, and_, bindparam, func, or_, select, text, true
 
-from tableside.store.schema import IMPORTING, documents, entries, tables
+from tableside.store.schema import IMPORTING, backlinks, documents, entries, images, tables
 
 
 class TableRow(NamedTuple):
@@ -37,6 +37,26 @@ class EntryRow(NamedTuple):
     thread: str
     quiet: bool
     chapter: bool
+
+
+class ImageRow(NamedTuple):
+    """A row of `images`, less its table's id and its files. `bytes` is what those take together."""
+
+    id: str
+    seat: str
+    added: float
+    width: int
+    height: int
+    words: str
+    bytes: int
+
+
+class ImageFiles(NamedTuple):
+    """An image in each size. One that would be no larger than the one before it is None."""
+
+    small: bytes
+    medium: bytes | None = None
+    large: bytes | None = None
 
 
 class Head(NamedTuple):
@@ -70,6 +90,21 @@ _REQUEST = select(entries.c.seq, entries.c.digest).where(
 _DOCUMENT = select(documents.c.body).where(documents.c.table_id == _ID, documents.c.key == bindparam("key"))
 _DOCUMENTS = select(documents.c.key, documents.c.body).where(documents.c.table_id == _ID)
 _DOCUMENTS_NAMED = _DOCUMENTS.where(documents.c.key.in_(bindparam("keys", expanding=True)))
+_IMAGES = select(*(images.c[name] for name in ImageRow._fields)).where(images.c.table_id == _ID)
+_IMAGES_NAMED = _IMAGES.where(images.c.id.in_(bindparam("ids", expanding=True)))
+_IS_IMAGE = and_(images.c.table_id == _ID, images.c.id == bindparam("image"))
+_IMAGE_FILE = {
+    "small": select(images.c.small).where(_IS_IMAGE),
+    "medium": select(func.coalesce(images.c.medium, images.c.small)).where(_IS_IMAGE),
+    "large": select(func.coalesce(images.c.large, images.c.medium, images.c.small)).where(_IS_IMAGE),
+}
+_SOURCES = (
+    select(backlinks.c.source)
+    .where(backlinks.c.table_id == _ID, backlinks.c.target.in_(bindparam("targets", expanding=True)))
+    .order_by(backlinks.c.source.desc())
+    .limit(bindparam("limit"))
+    .offset(bindparam("offset"))
+)
 _HEADS = select(tables.c.id, tables.c.seq, tables.c.revision).where(
     tables.c.id.in_(bindparam("ids", expanding=True)), _IS_OPEN
 )
@@ -190,6 +225,32 @@ class Rows:
     def documents_from(self, prefix: str) -> dict[str, str]:
         """The bodies of the documents whose keys start with a prefix, by key."""
         return dict(self._fetch(_DOCUMENTS.where(documents.c.key.startswith(prefix))))
+
+    def images(self, ids: Collection[str]) -> list[ImageRow]:
+        """Those of these images that exist, in no order."""
+        return [ImageRow(*row) for row in self._fetch(_IMAGES_NAMED, ids=list(ids))] if ids else []
+
+    def all_images(self, seat: str | None = None, limit: int | None = None) -> list[ImageRow]:
+        """The images that one seat has added, or with None that any has, the newest first."""
+        query = _IMAGES if seat is None else _IMAGES.where(images.c.seat == seat)
+        return [ImageRow(*row) for row in self._fetch(query.order_by(images.c.added.desc(), images.c.id).limit(limit))]
+
+    def image_bytes(self) -> int:
+        """How much all the images take."""
+        return int(self._fetch(select(func.sum(images.c.bytes)).where(images.c.table_id == _ID))[0][0] or 0)
+
+    def image_file(self, id: str, size: str) -> bytes | None:
+        """An image in one of the sizes of `ImageFiles`, or as large as it comes. None if there is no such image."""
+        return next((row[0] for row in self._fetch(_IMAGE_FILE[size], image=id)), None)
+
+    def image_files(self, id: str) -> ImageFiles:
+        """An image that exists, in every size."""
+        query = select(*(images.c[name] for name in ImageFiles._fields)).where(_IS_IMAGE)
+        return ImageFiles(*self._fetch(query, image=id)[0])
+
+    def sources(self, targets: Collection[str], limit: int, offset: int = 0) -> list[str]:
+        """Some of the backlinks' sources for any of these targets, in falling order. One can come more than once."""
+        return [row[0] for row in self._fetch(_SOURCES, targets=list(targets), limit=limit, offset=offset)]
 
     def _read(self, query: Select[Any], reading: Reading, **values: object) -> list[str]:
         narrowed = _narrowed(query, reading.seat is not None, reading.thread is not None)

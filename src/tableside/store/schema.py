@@ -8,6 +8,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -68,11 +69,38 @@ entries = Table(
     Index("entries_chapter", "table_id", "seq", sqlite_where=text("chapter"), postgresql_where=text("chapter")),
 )
 
-# What a command need not read: earlier states, packs, finished threads, and how far each seat has read.
+# What a command need not read: earlier states, packs, finished threads, pages, prepared scenes and bookmarks.
 documents = Table(
     "documents",
     metadata,
     _table_id(),
     Column("key", Text, primary_key=True),
     Column("body", Text, nullable=False),
+)
+
+# The files come last and the smallest first, since SQLite reads a row from its start. A size that would be no larger
+# than the one before it is null.
+images = Table(
+    "images",
+    metadata,
+    _table_id(),
+    Column("id", Text, primary_key=True),
+    Column("seat", Text, nullable=False),
+    Column("added", Double, nullable=False),
+    Column("width", Integer, nullable=False),
+    Column("height", Integer, nullable=False),
+    Column("words", Text, nullable=False),
+    Column("bytes", Integer, nullable=False),
+    Column("small", LargeBinary, nullable=False),
+    Column("medium", LargeBinary),
+    Column("large", LargeBinary),
+)
+
+# Where to look for whatever shows an image or links to a name. A row is only a hint, so none is ever taken back.
+backlinks = Table(
+    "backlinks",
+    metadata,
+    _table_id(),
+    Column("target", Text, primary_key=True),
+    Column("source", Text, primary_key=True),
 )

@@ -9,11 +9,16 @@ from itertools import chain, compress
 from sqlalchemy.engine.interfaces import DBAPICursor
 
 from tableside.store.database import Database, Unavailable
-from tableside.store.queries import EntryRow, TableRow
+from tableside.store.queries import EntryRow, ImageFiles, ImageRow, TableRow
 
 _ROWS_A_STATEMENT = 500
-# How many rows of each kind a purge deletes in one transaction. A document can be 2 MB.
-_PURGED_AT_ONCE = {"entries": ("seq", 500), "documents": ("key", 4)}
+# How many rows of each kind a purge deletes in one transaction. A document can be 2 MB, and so can an image.
+_PURGED_AT_ONCE = {
+    "entries": ("seq", 500),
+    "documents": ("key", 4),
+    "images": ("id", 4),
+    "backlinks": ("source", 500),
+}
 
 
 class Conflict(Exception):
@@ -37,6 +42,11 @@ class Changes:
     amended: dict[int, EntryRow] = field(default_factory=dict)
     # Each document's new body, or None to delete it.
     documents: dict[str, str | None] = field(default_factory=dict)
+    # Each is a target and a source.
+    backlinks: set[tuple[str, str]] = field(default_factory=set)
+    images: list[tuple[ImageRow, ImageFiles]] = field(default_factory=list)
+    # Each image's new words, or None to delete it.
+    image_words: dict[str, str | None] = field(default_factory=dict)
 
 
 @contextmanager
@@ -128,6 +138,21 @@ class Writer:
         self._insert(cursor, "documents", ("table_id", "key", "body"), kept, replace)
         if dropped := [key for key, body in documents.items() if body is None]:
             cursor.executemany(f"DELETE FROM documents WHERE table_id = {mark} AND key = {mark}", dropped)
+        backlinks = [(one.table_id, *backlink) for one in group for backlink in one.backlinks]
+        self._insert(cursor, "backlinks", ("table_id", "target", "source"), backlinks, " ON CONFLICT DO NOTHING")
+        for one in group:
+            if one.images or one.image_words:
+                self._write_images(cursor, one)
+
+    def _write_images(self, cursor: DBAPICursor, changes: Changes) -> None:
+        rows = [(changes.table_id, *row, *files) for row, files in changes.images]
+        self._insert(cursor, "images", ("table_id", *ImageRow._fields, *ImageFiles._fields), rows)
+        where = f"WHERE table_id = {self._mark} AND id = {self._mark}"
+        for id, words in changes.image_words.items():
+            if words is None:
+                cursor.execute(f"DELETE FROM images {where}", (changes.table_id, id))
+            else:
+                cursor.execute(f"UPDATE images SET words = {self._mark} {where}", (words, changes.table_id, id))
 
     def _insert(
         self, cursor: DBAPICursor, name: str, columns: Sequence[str], rows: Sequence[Sequence[object]], end: str = ""

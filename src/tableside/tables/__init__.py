@@ -13,7 +13,12 @@ from tableside.tables.desk import GM, is_same
 from tableside.tables.errors import NoSeat, NotFound, Unavailable
 from tableside.tables.notices.delivery import Sender
 from tableside.tables.notices.mail import SMTP_PORTS
+from tableside.tables.prep.image_uses import Use
+from tableside.tables.prep.images import DEFAULT_QUOTA, MEGABYTE
+from tableside.tables.prep.links import LORE, NOTES, Destination
+from tableside.tables.prep_reader import ImageSize, ImageView, PreparedView, PrepReader
 from tableside.tables.queries.log import MAX_LIMIT, Card, Page
+from tableside.tables.queries.pages import PageSummary, PageView
 from tableside.tables.queries.unread import Unread
 from tableside.tables.queries.view import SeatView, ThreadView, View
 from tableside.tables.reader import SeatReader
@@ -21,25 +26,36 @@ from tableside.tables.service import Receipt, Seated, Tables
 from tableside.tables.storage import default_database
 from tableside.tables.threads import UNTITLED
 from tableside.tables.transfer.exporting import GZIP_MARK
-from tableside.tables.transfer.importing import MAX_IMPORT_BYTES
+from tableside.tables.transfer.record_reader import MAX_IMPORT_BYTES
 from tableside.tables.transfer.scratch import needing_scratch_space
 
 __all__ = [
+    "DEFAULT_QUOTA",
     "ECHO",
     "GM",
     "GZIP_MARK",
     "JOIN",
+    "LORE",
     "MAX_IMPORT_BYTES",
     "MAX_LIMIT",
+    "MEGABYTE",
+    "NOTES",
     "REACTIONS",
     "SMTP_PORTS",
     "UNTITLED",
     "Card",
+    "Destination",
     "Founded",
     "Head",
+    "ImageSize",
+    "ImageView",
     "NoSeat",
     "NotFound",
     "Page",
+    "PageSummary",
+    "PageView",
+    "PrepReader",
+    "PreparedView",
     "Receipt",
     "SeatReader",
     "SeatView",
@@ -49,6 +65,7 @@ __all__ = [
     "ThreadView",
     "Unavailable",
     "Unread",
+    "Use",
     "View",
     "back_up",
     "default_database",

@@ -2,11 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
 
 from tableside.dice import Source
-from tableside.engine.fields import Args, Fields, Mode
+from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Audience, Entry, Line
+from tableside.engine.play import Sitting
 from tableside.engine.runner import TABLE
+from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.world import Character, Seat
 from tableside.tables import threads
 from tableside.tables.desk import DESK, Thread
@@ -95,7 +99,7 @@ class Command:
         self.say(text, [self.seat.id])
 
 
-class TableForm(Fields):
+class TableForm(SeatedFields):
     """The form of one of the table's own actions. Read the table freely, but change it only after `done`."""
 
     def __init__(
@@ -109,6 +113,11 @@ class TableForm(Fields):
         self._command = command
         # The thread that it is told in, if its form has one.
         self.thread: Thread | None = None
+
+    @cached_property
+    def sitting(self) -> Sitting[Any]:  # type: ignore[override]
+        """The table as the sender finds it, before the command has changed anything."""
+        return self.table.sitting(self.seat)
 
     def title_of(self, thread: Thread) -> str:
         """What a thread is called."""

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, field
 from tableside.engine import limits
 from tableside.engine.faces import Face
 from tableside.engine.formats import JsonFormat
+from tableside.engine.images import ImageId
 from tableside.engine.library import Name
 from tableside.engine.log import Audience
 from tableside.engine.scenes import FIRST_THREAD
@@ -206,6 +207,8 @@ class Private(Struct, kw_only=True):
     mentions: dict[str, list[Mention]] = {}
     # The last few posts to be reacted to, each with the table's revision then. Open pages draw them again.
     reacted: dict[int, int] = {}
+    # The revision at which a page, a prepared scene or an image last changed. Open pages look again when it does.
+    prep_revision: int = 0
 
     def issue_token(self, seat: str) -> str:
         """Make a seat's new token, and return it. Its old token and its contacts are deleted."""
@@ -261,6 +264,8 @@ class Desk(Struct, kw_only=True):
     # The most lately used first.
     voices: list[Voice] = []
     replies: list[AwaitedReply] = []
+    # The picture that the GM has put on the shared screen.
+    on_screen: ImageId = ""
     pace: Pace = field(default_factory=Pace)
     waits: dict[str, Wait] = {}
     private: Private = field(default_factory=Private)

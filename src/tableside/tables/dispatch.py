@@ -8,7 +8,20 @@ from tableside.engine.text import nearest, quoted
 from tableside.engine.views import Listed
 from tableside.engine.world import Seat
 from tableside.tables import replies, threads
-from tableside.tables.actions import contacts, pace, posts, rerolls, settings, sharing, undo, voices
+from tableside.tables.actions import (
+    contacts,
+    images,
+    opening,
+    pace,
+    pages,
+    posts,
+    prepared,
+    rerolls,
+    settings,
+    sharing,
+    undo,
+    voices,
+)
 from tableside.tables.actions import game as game_actions
 from tableside.tables.actions import packs as pack_actions
 from tableside.tables.actions import seats as seat_actions
@@ -22,11 +35,19 @@ from tableside.tables.scene_choice import turn_to_scene
 from tableside.tables.transaction import Table
 
 TABLE_ACTIONS: dict[str, Action[TableForm]] = actions_in(
-    [posts, voices, thread_actions, sharing, undo, rerolls, seat_actions, pace, contacts, pack_actions, settings]
+    [
+        *(posts, voices, thread_actions, sharing, pages, images, opening, prepared),
+        *(undo, rerolls, seat_actions, pace, contacts, pack_actions, settings),
+    ]
 )
-_LISTED_LAST = ("Cast", "Story", "Threads", "Characters", "Dice", "Put things right")
+_LISTED_LAST = ("Cast", "Story", prepared.GROUP, "Threads", images.GROUP, "Characters", "Dice", "Put things right")
 # These are about the thread that their form is opened from.
-ON_A_THREAD = (*FREE_ACTIONS, "close_thread", "reopen_thread", "rename_thread", "open_to_all", "share_thread")
+ON_A_THREAD = (
+    *FREE_ACTIONS,
+    *("close_thread", "reopen_thread", "rename_thread", "open_to_all", "share_thread", "write_page", "show_page"),
+)
+# These are taken in a scene, as a game's actions are.
+IN_A_SCENE = ("open_prepared",)
 WHILE_ARCHIVED = ("archive", "delete_table", "replace_link", "spectators")
 
 
@@ -68,11 +89,17 @@ def run(command: Command, args: Args, can_email: bool = False) -> None:
 def finish(command: Command, request_id: str | None = None, digest: str | None = None) -> None:
     """Log a seat's command that has been run, stop waiting on its sender, and tell those who want to hear of it."""
     command.table.desk.pace.silence = 0
+    if command.table.desk.on_screen and _opens_a_public_scene(command):
+        command.table.desk.on_screen = ""
     if command.is_logged:
         command.log(request_id, digest)
         replies.release(command)
         mentions.tell(command.table, command.entry)
         digests.note(command.table, command.entry)
+
+
+def _opens_a_public_scene(command: Command) -> bool:
+    return bool(command.entry.scene_title) and threads.readers_now(command.table, command.entry.thread) is None
 
 
 def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email: bool = False) -> Preview:

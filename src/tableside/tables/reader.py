@@ -18,6 +18,7 @@ from tableside.tables import dispatch, threads
 from tableside.tables.actions import voices, words
 from tableside.tables.desk import SPECTATOR, Thread, Voice
 from tableside.tables.errors import NotFound
+from tableside.tables.prep_reader import PrepReader
 from tableside.tables.queries import log, settings, unread, view
 from tableside.tables.queries.answers import Answer, answers
 from tableside.tables.queries.log import Card, Opening, Page
@@ -51,6 +52,7 @@ class SeatReader:
         self.revision = table.snapshot.row.revision
         self._thread = thread
         self.thread_id = thread.id if thread else None
+        self.prep = PrepReader(table, seat)
 
     def as_spectator(self) -> "SeatReader":
         """The same table, as far as it is public."""
@@ -94,7 +96,7 @@ class SeatReader:
 
     def thread_for(self, action: str) -> str | None:
         """The thread that an action is to be given, when its form is opened from this one. None if it needs none."""
-        if action not in self.game.actions:
+        if action not in (*self.game.actions, *dispatch.IN_A_SCENE):
             return self.thread_id if action in dispatch.ON_A_THREAD else None
         has_a_choice = len(self.scenes()) > 1
         return view.scene_for(self._table, self.seat, self.thread_id, to_act=True) if has_a_choice else None

@@ -11,13 +11,14 @@ import msgspec
 
 from tableside.dice import SECURE, Source
 from tableside.engine.actions import send
-from tableside.engine.errors import Refusal, TooLate
+from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.engine.fields import Args, Fields
 from tableside.engine.game import AnyGame
 from tableside.engine.log import Entry
 from tableside.engine.text import is_storable
 from tableside.engine.world import Seat
 from tableside.games import registry
+from tableside.imaging.converting import convert
 from tableside.store import queries
 from tableside.store.queries import Head, Request
 from tableside.tables import admin, creation, dispatch, retries
@@ -27,6 +28,8 @@ from tableside.tables.creation import Founded
 from tableside.tables.desk import GM, SPECTATOR, hashed
 from tableside.tables.errors import NoSeat
 from tableside.tables.notices.scheduler import Scheduler
+from tableside.tables.prep import images
+from tableside.tables.prep_reader import ImageView
 from tableside.tables.queries.feed import Feed, feed
 from tableside.tables.reader import SeatReader
 from tableside.tables.storage import Storage
@@ -62,6 +65,8 @@ class Tables:
         self.dice = dice
         # Whether the host has set up email, without which no form asks for an address.
         self.can_email = False
+        # How many bytes of images one table may hold.
+        self.image_quota = images.DEFAULT_QUOTA
         self.scheduler = Scheduler(self._storage, lambda low, high: self.dice(low, high))
 
     def __str__(self) -> str:
@@ -169,6 +174,32 @@ class Tables:
 
         return self._storage.write_once(id, token, request_id, work, repeat, recall)
 
+    def check_may_add_image(self, id: str, token: str) -> None:
+        """Raise `Refusal` if no image at all could be added, so that none is uploaded or converted in vain."""
+        self._uploader(self._storage.read(id), token, 1)
+
+    def add_image(self, id: str, token: str, file: IO[bytes], description: str = "") -> ImageView:
+        """Store the picture in a file on disk. The table is not locked for the seconds that converting takes."""
+        self.check_may_add_image(id, token)
+        words = _read_one(
+            "description", description, lambda form: form.sentence("description", "Its description", required=False)
+        )
+        converted = convert(file)
+
+        def work(table: Table) -> ImageView:
+            seat = self._uploader(table, token, sum(map(len, converted.files)))
+            return ImageView.of(images.add(table, seat, converted, words))
+
+        return self._storage.write(id, work).result()
+
+    def _uploader(self, table: Table, token: str, size: int) -> Seat:
+        seat = table.snapshot.seat_for(token)
+        if not seat.id:
+            raise NotYours("A spectator can only read.")
+        dispatch.check_open(table)
+        images.check_room(table, seat, size, self.image_quota)
+        return seat
+
     def answer_email(self, id: str, code: str, wanted: bool) -> None:
         """Confirm the address that a link was mailed to, or take it off the table."""
         # Before the table's lock, as with a token.
@@ -182,7 +213,7 @@ class Tables:
     def import_table(self, file: IO[bytes], progress: Progress = lambda done, total: None) -> Founded:
         """Store an exported table under a new id."""
         with needing_scratch_space():
-            return importing.import_table(self._storage, file, progress)
+            return importing.import_table(self._storage, file, self.image_quota, progress)
 
     def export(self, id: str, file: IO[bytes], progress: Progress = lambda done, total: None) -> None:
         """Write a table to a file. It asks for no token: that is for the caller to check."""

@@ -72,6 +72,12 @@ def barred_to(desk: Desk, seat: Seat) -> list[str]:
     return [thread.id for thread in desk.threads if not reaches(thread.readers, seat)]
 
 
+def knows_of(table: "Table", seat: Seat, character: Character) -> bool:
+    """Whether a seat knows that there is such a character."""
+    is_barred = table.state.world.scene_of(character) in barred_to(table.desk, seat)
+    return seat.gm or character.hero or not (character.is_hidden or is_barred)
+
+
 def first_public(desk: Desk) -> str:
     """The id of the oldest scene that is open to all. There always is one."""
     public = (one.id for one in desk.threads if one.kind == "scene" and one.readers is None and not one.finished)

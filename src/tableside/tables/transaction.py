@@ -1,7 +1,7 @@
 """A table's working copy: it is read from a snapshot, and what is written to it is held until it is committed."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from operator import itemgetter
 from typing import Any
@@ -19,6 +19,8 @@ from tableside.store.queries import EntryRow, Rows
 from tableside.store.writer import Changes
 from tableside.tables import threads
 from tableside.tables.desk import DESK
+from tableside.tables.prep import backlinks
+from tableside.tables.prep.image_uses import SeatAlbum
 from tableside.tables.snapshots import KEPT_ENTRIES_SIZE, Snapshot
 
 # By the game's id and its packs' digests. Each is kept with its size: its packs' characters, and some for the rest.
@@ -124,6 +126,12 @@ class Table:
         """A document's body, or None if there is none under this key."""
         return self.changes.documents[key] if key in self.changes.documents else self.rows.document(key)
 
+    def documents(self, keys: Collection[str]) -> dict[str, str]:
+        """The bodies of those of these documents that exist, by key."""
+        held = {key: self.changes.documents[key] for key in keys if key in self.changes.documents}
+        found = (self.rows.documents(keys) if keys else {}) | held
+        return {key: body for key, body in found.items() if body is not None}
+
     def documents_from(self, prefix: str) -> dict[str, str]:
         """The bodies of the documents whose keys start with a prefix, by key."""
         found = self.rows.documents_from(prefix) | self.changes.documents
@@ -133,11 +141,16 @@ class Table:
         """Write a document, or with None, delete it."""
         self.changes.documents[key] = body
 
+    def note_prep(self) -> None:
+        """Record that a page, a prepared scene or an image has changed, which the state does not show."""
+        self.desk.private.prep_revision = self.snapshot.row.revision + 1
+
     def sitting(self, seat: Seat, state: AnyState | None = None) -> Sitting[Any]:
         """What the game's rules are given when this seat looks or acts, on the present state or on another."""
         seats: list[Seat] = [*self.desk.seated()]
         state, barred = state or self.state, threads.barred_to(self.desk, seat)
-        return Sitting(self.game, state, self.library, seat, seats, self.seq + 1, self.desk.real_dice, barred)
+        album = SeatAlbum(self, seat)
+        return Sitting(self.game, state, self.library, seat, seats, self.seq + 1, self.desk.real_dice, barred, album)
 
     def set_state(self, state: AnyState) -> None:
         """Make this the table's state. Afterwards `self.state` is a copy of it, as loading would give."""
@@ -160,6 +173,7 @@ class Table:
         if entry.readers is None:
             entry.readers = threads.readers_now(self, entry.thread)
         self.changes.added[entry.seq] = entry_row(entry, request_id, digest)
+        self.changes.backlinks |= backlinks.of_entry(entry)
         self.seq = entry.seq
         self.added.append(entry)
 
@@ -172,6 +186,7 @@ class Table:
     def amend(self, entry: Entry) -> None:
         """Replace the body of an earlier entry."""
         self.changes.amended[entry.seq] = entry_row(entry)
+        self.changes.backlinks |= backlinks.of_entry(entry)
 
     def next_snapshot(self, due: float | None) -> Snapshot:
         """The table as it will be once committed. It takes over the state, so change that no more."""

@@ -10,7 +10,7 @@ import ifaddr
 from msgspec import Struct
 
 from tableside.engine.errors import Refusal
-from tableside.tables import SMTP_PORTS
+from tableside.tables import DEFAULT_QUOTA, MEGABYTE, SMTP_PORTS
 
 _MAILBOX = re.compile("[!-~]+@[!-~]+")
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "tun", "utun")
@@ -30,6 +30,7 @@ class Settings(Struct, kw_only=True):
     mail_from: str = ""
     commands_per_second: int = 20
     tables_per_hour: int = 30
+    picture_quota: int = DEFAULT_QUOTA // MEGABYTE
     no_rate_limit: bool = False
 
     def check(self) -> None:

@@ -75,6 +75,9 @@ class Fellowship(KitGame[Campaign]):
     summary = staticmethod(sheets.summary)
     panels = staticmethod(panels)
     suggestions = staticmethod(suggestions)
+    read_foe = staticmethod(creation.read_foe)
+    make_foe = staticmethod(creation.make_foe)
+    lay_down = staticmethod(gear.lay_down)
     upgrades = (to_version_2,)
 
     def stats(self, sitting: Sitting[Campaign], character: Someone) -> dict[str, int]:

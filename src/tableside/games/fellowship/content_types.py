@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from tableside.engine.library import Content, Library, Name, Portrayed
+from tableside.engine.library import Content, Library, Name, Portrayed, Prop
 from tableside.engine.text import bare, counted, fold, signed
 from tableside.kit.move_types import Description, OwnMove, Words
 
@@ -32,6 +32,8 @@ StatNames = Annotated[list[Name], Meta(min_length=1, max_length=4)]
 class Gear(Content, kw_only=True):
     """An item, with its tags and its Uses."""
 
+    prepared_as: ClassVar[Prop | None] = "loot"
+
     tags: Annotated[list[Name], Meta(title="Tags", max_length=10)] = []
     uses: Annotated[int, Meta(title="Uses", ge=0, le=99)] = 0
     text: Annotated[str, Meta(title="Description", max_length=500)] = ""
@@ -53,6 +55,8 @@ class Gear(Content, kw_only=True):
 
 class Companion(Portrayed, kw_only=True):
     """Someone who can become a Companion, with the names of their stats."""
+
+    prepared_as: ClassVar[Prop | None] = "foe"
 
     text: Description = ""
     stats: StatNames

@@ -5,6 +5,8 @@ from functools import partial
 from tableside.engine.actions import action
 from tableside.engine.faces import Likeness
 from tableside.engine.forms import Form
+from tableside.engine.library import Library
+from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import bare, fold, whole_numbers
 from tableside.games.fellowship.bonds import outsider_from
 from tableside.games.fellowship.content_types import ROLES, STATS, Companion, Enemy, Gear, Playbook, ReadyHero
@@ -96,7 +98,8 @@ def take_ready(form: Form[Campaign]) -> None:
     _enter(form, hero, playbook, form.library.named(Gear, playbook.gear), seat)
 
 
-def _read_enemy(form: Form[Campaign]) -> Enemy:
+def read_foe(form: SeatedFields) -> Enemy:
+    """Ask for an enemy of the GM's own making."""
     name, role = form.text("name", "Name"), form.choose("role", "Role", ROLES)
     usual = ["Armies", "Sorcery", "Dread"] if role == "overlord" else ["Dangerous"]
     stats = form.names("stats", "Stats", usual, least=1, most=4)
@@ -107,7 +110,8 @@ def _read_enemy(form: Form[Campaign]) -> Enemy:
     return enemy
 
 
-def _as_outsider(entry: Companion) -> Outsider:
+def make_foe(world: Campaign, library: Library, entry: Companion) -> Outsider:
+    """A new enemy, or someone who may become a Companion."""
     outsider = outsider_from(entry)
     if isinstance(entry, Enemy):
         outsider.role = entry.role
@@ -119,4 +123,4 @@ def _as_outsider(entry: Companion) -> Outsider:
 def add_enemy(form: Form[Campaign]) -> None:
     """An enemy, a General, the Overlord, or someone who may become a Companion."""
     known: list[Companion] = [*form.library.all(Enemy), *form.library.all(Companion)]
-    add_enemies(form, known, _read_enemy, lambda form, entry: partial(_as_outsider, entry))
+    add_enemies(form, known, read_foe, lambda form, entry: partial(make_foe, form.world, form.library, entry))

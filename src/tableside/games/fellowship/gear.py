@@ -19,12 +19,21 @@ _PURPOSES = {
 }
 
 
-def equip(world: Campaign, hero: Hero, gear: Gear, *, found: bool = False) -> Item:
-    """Give a hero their own copy of some Gear, with all its Uses, and return it."""
+def _copy_of(world: Campaign, gear: Gear, found: bool) -> Item:
     item = Item(name=gear.name, tags=list(gear.tags), text=gear.text, uses=gear.uses, starting_uses=gear.uses)
     item.id, item.found = world.new_id("i"), found
-    hero.items.append(item)
     return item
+
+
+def lay_down(world: Campaign, name: str, gear: Gear | None) -> None:
+    """Put some Gear in the scene, to be found."""
+    world.finds.append(_copy_of(world, gear or Gear(name=name), found=True))
+
+
+def equip(world: Campaign, hero: Hero, gear: Gear, *, found: bool = False) -> Item:
+    """Give a hero their own copy of some Gear, with all its Uses, and return it."""
+    hero.items.append(_copy_of(world, gear, found))
+    return hero.items[-1]
 
 
 def _meant_for(item: Item) -> str | None:
@@ -89,6 +98,17 @@ def pass_gear(form: Form[Campaign]) -> None:
     else:
         lose(hero, item)
     play.say(f"{hero.name} {f'gives {other.name}' if other else 'leaves behind'} the {bare(item.name)}.")
+
+
+@action("Take what was found", group="Gear", rule="Gear", icon="hand")
+def take_find(form: Form[Campaign]) -> None:
+    """Like all that you find, it does not refill when you Recover."""
+    item = form.pick("item", "Gear", form.world.finds, note=Gear.summary, none="Nothing lies here.", firm=True)
+    hero = form.actor(form.world.living(), none="You have no hero here.")
+    form.button = "Take it"
+    form.done().say(f"{hero.name} takes the {bare(item.name)}.")
+    form.world.finds.remove(item)
+    hero.items.append(item)
 
 
 @action("Give Gear", group="Rewards", who="gm", rule="Gear", icon="gift")

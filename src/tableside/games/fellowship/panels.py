@@ -65,6 +65,9 @@ def panels(sitting: Sitting[Campaign]) -> list[Panel]:
     """The panels about the campaign as a whole."""
     world = sitting.world
     lists = {
+        "Found here": [
+            Row(one.name, one.summary(), offers=[offer("Take", "take_find", item=one.id)]) for one in world.finds
+        ],
         "Other Advantages": [
             structs.replace(advantage_row(sitting, one), text=f"Over {one.over.name}")
             for one in world.advantages

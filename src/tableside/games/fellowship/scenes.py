@@ -3,7 +3,8 @@
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.text import sentence
+from tableside.engine.text import listed, sentence
+from tableside.engine.world import Scene
 from tableside.games.fellowship.plans import describe_stage, move_plan, unfinished, warn_of_ruin
 from tableside.games.fellowship.state import Behind, Campaign, Hero, Outsider
 from tableside.kit.endings import end, left_behind
@@ -69,7 +70,12 @@ def scene(form: Form[Campaign]) -> None:
     """Advantages end, and those who were Taken Out return. Each hero can still Feast until their first Move."""
     new = read_scene(form)
     is_present = form.flag("overlord", "The Overlord is present")
+    if finds := listed(item.name for item in form.world.finds):
+        form.warn(f"Left behind for good: {finds}.")
     play = end(form, "scene")
+    if finds:
+        play.say(f"Left behind: {finds}.")
+    play.world.finds = []
     open_scene(play, new)
     close_scene(play)
     play.world.between_scenes, play.world.overlord_present = False, is_present
@@ -84,7 +90,7 @@ def end_scene(form: Form[Campaign]) -> None:
         form.refuse("The heroes are between scenes already.")
     play = end(form, "scene")
     play.say("The scene ends.")
-    play.world.scene.title, play.world.scene.text = "Between scenes", ""
+    play.world.scene = Scene(number=play.world.scene.number, title="Between scenes")
     close_scene(play)
 
 

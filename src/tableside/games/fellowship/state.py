@@ -274,7 +274,7 @@ class Campaign(HeroWorld[Someone], kw_only=True):
     hero_name: ClassVar[str] = "hero"
     scene_fields: ClassVar[tuple[str, ...]] = (
         *HeroWorld.scene_fields,
-        *("between_scenes", "overlord_present", "shared_bonus_used", "advantages", "stopgaps"),
+        *("between_scenes", "overlord_present", "shared_bonus_used", "advantages", "stopgaps", "finds"),
     )
 
     house_rules: HouseRules = field(default_factory=HouseRules)
@@ -282,6 +282,8 @@ class Campaign(HeroWorld[Someone], kw_only=True):
     overlord_present: bool = False
     shared_bonus_used: bool = False
     advantages: list[Advantage] = []
+    # Gear that lies in the scene, for any hero to take.
+    finds: list[Item] = []
     favors: list[Favor] = []
     stopgaps: list[Stopgap] = []
     communities: list[Community] = []
@@ -413,9 +415,13 @@ class Campaign(HeroWorld[Someone], kw_only=True):
             destination.overlord_present |= self.overlord_present
             self.overlord_present = False
 
+    def lost_by_closing(self) -> list[str]:
+        return [item.name for item in self.finds]
+
     def take_in(self, play: Play[Any], other: Self) -> None:
         self.advantages += other.advantages
         self.stopgaps += other.stopgaps
+        self.finds += other.finds
         self.between_scenes &= other.between_scenes
         self.overlord_present |= other.overlord_present
         self.shared_bonus_used |= other.shared_bonus_used

@@ -70,6 +70,9 @@ class Moonlands(KitGame[Story]):
     panels = staticmethod(panels)
     suggestions = staticmethod(suggestions)
     turns = staticmethod(taking_turns.awaited_turns)
+    read_foe = staticmethod(creation.read_foe)
+    make_foe = staticmethod(creation.make_foe)
+    lay_down = staticmethod(relics.lay_down)
     upgrades = (to_version_2,)
 
     def stats(self, sitting: Sitting[Story], character: Being) -> dict[str, int]:

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
-from tableside.engine.library import Content, Library, Name, Portrayed
+from tableside.engine.library import Content, Library, Name, Portrayed, Prop
 from tableside.engine.text import counted, fold, nearest, signed
 from tableside.games.moonlands.ladder import word
 from tableside.kit.move_types import Description, OwnMove, Words
@@ -155,6 +155,8 @@ class Spell(Content, kw_only=True):
 class Relic(Content, kw_only=True):
     """A relic, with what it lends whoever holds it."""
 
+    prepared_as: ClassVar[Prop | None] = "loot"
+
     text: Words = ""
     points: Points
     weapon: Rank = 0
@@ -199,6 +201,7 @@ class Training(Struct, kw_only=True):
 class Foe(_Skilled, kw_only=True):
     """An ordinary foe, or a wild Dream Creature."""
 
+    prepared_as: ClassVar[Prop | None] = "foe"
     is_secret: ClassVar[bool] = True
     is_foe: ClassVar[bool] = True
 
@@ -224,6 +227,8 @@ class Foe(_Skilled, kw_only=True):
 
 class ReadyMagi(_Skilled, kw_only=True):
     """A magi that a player can take as they are, or the Storyteller can use as a rival."""
+
+    prepared_as: ClassVar[Prop | None] = "foe"
 
     region: Region
     aspects: Annotated[list[Name], Meta(min_length=2, max_length=7)]
@@ -264,6 +269,7 @@ class Map(Content, kw_only=True):
     """Zones and their borders, ready to lay out."""
 
     is_secret: ClassVar[bool] = True
+    prepared_as: ClassVar[Prop | None] = "map"
 
     zones: Annotated[list[MapZone], Meta(min_length=1, max_length=24)]
     borders: list[MapBorder] = []

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
+from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import counted
 from tableside.games.moonlands.content_types import REGIONS, Creature, Foe, ReadyMagi, Relic, Spell
 from tableside.games.moonlands.growth import acquire, check_skills, why_not_for
@@ -112,7 +113,8 @@ def take_ready(form: Form[Story]) -> None:
     welcome(play, _from_ready(play.world, ready, form.library), seat)
 
 
-def _read_foe(form: Form[Story]) -> Foe | ReadyMagi:
+def read_foe(form: SeatedFields) -> Foe | ReadyMagi:
+    """Ask for a foe or a rival magi of the Storyteller's own making."""
     name, aspects = form.text("name", "Name"), form.names("aspects", "Aspects", most=7)
     kind = form.choose("kind", "They are", {"foe": "An ordinary foe", "wild": "A wild creature", "magi": "A magi"})
     skills = read_skills(form, {"Fists": 2, "Athletics": 1}, 5)
@@ -143,13 +145,20 @@ def _from_foe(world: Story, foe: Foe) -> Being:
     )
 
 
+def make_foe(world: Story, library: Library, foe: Foe | ReadyMagi) -> Being:
+    """A new foe or rival magi. The Fate points that they spend are the Storyteller's."""
+    being = _from_foe(world, foe) if isinstance(foe, Foe) else _from_ready(world, foe, library)
+    being.fate = 0
+    return being
+
+
 def _read_zone(form: Form[Story], foe: Foe | ReadyMagi) -> Callable[[], Being]:
     world = form.world
     zone = form.maybe("zone", "Where", world.zones, nothing="The far end")
 
     def make() -> Being:
-        being = _from_foe(world, foe) if isinstance(foe, Foe) else _from_ready(world, foe, form.library)
-        being.zone, being.fate = zone.id if zone else None, 0
+        being = make_foe(world, form.library, foe)
+        being.zone = zone.id if zone else None
         return being
 
     return make
@@ -159,4 +168,4 @@ def _read_zone(form: Form[Story], foe: Foe | ReadyMagi) -> Callable[[], Being]:
 def add_enemy(form: Form[Story]) -> None:
     """A foe, a wild creature or a rival magi. They join a conflict that is going on."""
     known: list[Foe | ReadyMagi] = [*form.library.all(Foe), *form.library.all(ReadyMagi)]
-    add_enemies(form, known, _read_foe, _read_zone)
+    add_enemies(form, known, read_foe, _read_zone)

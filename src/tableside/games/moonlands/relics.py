@@ -2,9 +2,16 @@
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
+from tableside.engine.library import as_entry
 from tableside.engine.text import bare
-from tableside.games.moonlands.state import Story
+from tableside.games.moonlands.content_types import Relic
+from tableside.games.moonlands.state import HeldRelic, Story
 from tableside.games.moonlands.zones import why_out_of_range
+
+
+def lay_down(world: Story, name: str, relic: Relic | None) -> None:
+    """Put a relic in the scene, within everyone's reach. What has only a name lends nothing."""
+    world.dropped.append(as_entry(HeldRelic, relic or Relic(name=name, points=1), id=world.new_id("p")))
 
 
 @action("Drop, take or hand over a relic", group="Magic", rule="Spells and relics", icon="gem")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from tableside.engine.forms import Form
+from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import counted, fold
 from tableside.games.moonlands.content_types import EFFECTS, POWERS, REGIONS, Creature, Relic, Skill, Spell, rank_in
 from tableside.games.moonlands.ladder import rung
@@ -10,7 +11,7 @@ from tableside.games.moonlands.state import Being, Story
 
 
 def read_ranks(
-    form: Form[Story], names: Iterable[str], now: Mapping[str, int], most: int, prefix: str = "", ladder: bool = False
+    form: SeatedFields, names: Iterable[str], now: Mapping[str, int], most: int, prefix: str = "", ladder: bool = False
 ) -> dict[str, int]:
     """A rank for each name. It is placed on the `ladder`, or else is a tap where there are few to choose from."""
     ranks = {}
@@ -24,7 +25,7 @@ def read_ranks(
     return {name: rank for name, rank in ranks.items() if rank}
 
 
-def read_skills(form: Form[Story], now: Mapping[str, int], most: int) -> dict[str, int]:
+def read_skills(form: SeatedFields, now: Mapping[str, int], most: int) -> dict[str, int]:
     """Ask for a rank in each skill, which the page places on the ladder."""
     known = {fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values()
     form.section("Skills")
@@ -33,7 +34,7 @@ def read_skills(form: Form[Story], now: Mapping[str, int], most: int) -> dict[st
     return ranks
 
 
-def read_powers(form: Form[Story], now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:
+def read_powers(form: SeatedFields, now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:
     """Ask for a rank in each power, starting from `now`."""
     form.section("Powers", folded=folded)
     powers: dict[str, int] = {}

@@ -86,6 +86,9 @@ class TwoD6(KitGame[Adventure]):
     panels = staticmethod(sheets.panels)
     suggestions = staticmethod(sheets.suggestions)
     turns = staticmethod(taking_turns.awaited_turns)
+    read_foe = staticmethod(creation.read_foe)
+    make_foe = staticmethod(creation.make_foe)
+    lay_down = staticmethod(loot.lay_down)
     rerolls = fate.REROLLS
     upgrades = (to_version_2,)
     forecaster = FightForecaster()

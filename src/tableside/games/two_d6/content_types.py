@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from tableside.dice.scanner import TIDY
-from tableside.engine.library import Content, Library, Name, Portrayed
+from tableside.engine.library import Content, Library, Name, Portrayed, Prop
 from tableside.engine.text import counted, fold, quoted, signed
 from tableside.kit.move_types import Description, OwnMove, Words
 
@@ -50,6 +50,8 @@ def damage_faults(damage: str) -> Iterable[str]:
 
 class Gear(Content, kw_only=True):
     """A weapon, armor, a shield, a pack or anything else that is carried."""
+
+    prepared_as: ClassVar[Prop | None] = "loot"
 
     kind: Annotated[Kind, Meta(title="Kind", extra={"options": KINDS})] = "gear"
     hands: Annotated[int, Meta(title="Size in Hands", ge=0, le=20)] = 1
@@ -176,6 +178,7 @@ class Enemy(Profile, kw_only=True):
 
     is_secret: ClassVar[bool] = True
     is_foe: ClassVar[bool] = True
+    prepared_as: ClassVar[Prop | None] = "foe"
 
 
 class ReadyCharacter(Profile, kw_only=True):

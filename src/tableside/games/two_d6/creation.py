@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.library import Library, as_entry
+from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import bare, counted, fold, signed
 from tableside.games.two_d6.carrying import give_ids, stow
 from tableside.games.two_d6.content_types import (
@@ -130,7 +131,8 @@ def take_ready(form: Form[Adventure]) -> None:
     welcome(play, character, seat)
 
 
-def _read_enemy(form: Form[Adventure]) -> Enemy:
+def read_foe(form: SeatedFields) -> Enemy:
+    """Ask for an enemy of the GM's own making."""
     enemy = Enemy(name=form.text("name", "Name"))
     form.section("Numbers", folded=True)
     for attribute, name in ATTRIBUTES.items():
@@ -146,13 +148,19 @@ def _read_enemy(form: Form[Adventure]) -> Enemy:
     return enemy
 
 
+def make_foe(world: Adventure, library: Library, enemy: Enemy) -> Adventurer:
+    """A new character, whose gear has ids of this world's."""
+    character = from_profile(enemy, library)
+    give_ids(world, character)
+    return character
+
+
 def _read_side(form: Form[Adventure], enemy: Enemy) -> Callable[[], Adventurer]:
     is_ally = form.flag("ally", "On the party’s side")
 
     def make() -> Adventurer:
-        character = from_profile(enemy, form.library)
+        character = make_foe(form.world, form.library, enemy)
         character.ally = is_ally
-        give_ids(form.world, character)
         return character
 
     return make
@@ -161,7 +169,7 @@ def _read_side(form: Form[Adventure], enemy: Enemy) -> Callable[[], Adventurer]:
 @action("Add enemies", group="Cast", who="gm", rule="Characters", icon="user-plus")
 def add_enemy(form: Form[Adventure]) -> None:
     """From the list, or made up from a name. They join a fight that is going on."""
-    add_enemies(form, form.library.all(Enemy), _read_enemy, _read_side)
+    add_enemies(form, form.library.all(Enemy), read_foe, _read_side)
 
 
 @action("Grant or take an Ability", group="Rewards", who="gm", rule="Characters", icon="star")

@@ -50,6 +50,11 @@ def give(form: Form[Adventure]) -> None:
         play.say(f"On the ground{f', since {lucky.name} has no room' if lucky else ''}: {item.name}.")
 
 
+def lay_down(world: Adventure, name: str, gear: Gear | None) -> None:
+    """Put some gear on the ground. What has only a name is a trinket, and so takes no Hands."""
+    world.ground.append(as_entry(Item, gear or Gear(name=name, kind="trinket", hands=0), id=world.new_id("i")))
+
+
 @action("Repair or change an item", group="Put things right", who="gm", rule="Carrying", icon="pencil")
 def correct_item(form: Form[Adventure]) -> None:
     """Untick Broken to repair it."""

@@ -14,6 +14,7 @@ from tableside.tables.actions.words import WORDS, check_public, check_rolls, rol
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import GM, AwaitedReply, Member, Thread
 from tableside.tables.notices import mentions
+from tableside.tables.prep.links import links_in
 
 MAX_EDITS = 20
 REACTIONS = {"👍": "Like", "❤️": "Love", "😂": "Laugh", "😮": "Gasp", "😢": "Weep", "🎲": "Luck"}
@@ -28,8 +29,8 @@ def _read_thread(form: TableForm) -> Thread:
 
 @action("Post")
 def post(form: TableForm) -> None:
-    """Write in Markdown. Dice in double brackets, such as [[2d6+1]], are rolled when you post."""
-    text = form.text("text", "Your words", most=limits.POST, kind="prose")
+    """Write in Markdown. Dice in double brackets, such as [[2d6+1]], are rolled when you post. [[A name]] is a link."""
+    text = form.text("text", "Your words", required=not form.args.get("images"), most=limits.POST, kind="prose")
     thread = _read_thread(form)
     speaker = read_character(form, thread)
     voice = read_voice(form, speaker)
@@ -37,6 +38,7 @@ def post(form: TableForm) -> None:
     audience = _read_whisper(form, thread)
     awaited = _read_awaited(form, overlap(audience, thread.readers))
     reply_to = _read_reply_to(form, thread, audience)
+    images = form.images("images", "Pictures")
     if audience is None:
         check_public(form, "text", text)
     check_rolls(form, "text", text)
@@ -45,7 +47,7 @@ def post(form: TableForm) -> None:
     if voice and not ooc:
         speak_under(command, thread, voice)
     written = write_post(command, text, "text", audience, speaker or command.speaker)
-    written.ooc, written.reply_to, written.awaits = ooc, reply_to, awaited
+    written.ooc, written.reply_to, written.awaits, written.images = ooc, reply_to, awaited, images
     command.speak_as(None if ooc else speaker)
     if awaited:
         by, name = form.seat.id, entry.voice or entry.by
@@ -147,23 +149,28 @@ def _log_amendment(command: Command, entry: Entry, post: Post, what: str) -> Non
 def edit_post(form: TableForm) -> None:
     """Everyone sees that it was edited, and the GM can read what it said. Its dice stay as they fell."""
     entry, post = _read_own_post(form, gm_too=False)
-    text = form.text("text", "Your words", post.text, most=limits.POST, kind="prose")
+    has_images = bool(form.args.get("images", post.images))
+    text = form.text("text", "Your words", post.text, required=not has_images, most=limits.POST, kind="prose")
+    images = form.images("images", "Pictures", post.images)
     if post.to is None:
         check_public(form, "text", text)
     # Its rolls are made, so they are only compared: their notation may be one that is no longer taken.
     if markdown.inline_rolls(text, post.totals) != (rolls := markdown.inline_rolls(post.text, post.totals)):
         kept = f"Keep these, in this order: {' '.join(f'[[{one}]]' for one in rolls)}" if rolls else "It had none."
         form.problem("text", f"An edit cannot add, change or drop a roll. {kept}")
+    if len(markdown.links(text, post.totals)) > limits.LINKS:
+        form.problem("text", f"A post can link to at most {limits.LINKS} names.", "Limits")
     if len(post.earlier) >= MAX_EDITS:
         form.refuse(f"A post can be edited at most {MAX_EDITS} times.", rule="Limits")
     form.button = "Save"
     command = form.done()
-    if text == post.text:
+    if (text, images) == (post.text, post.images):
         command.say_unchanged()
         return
     post.earlier.append(post.text)
     post.text, post.edited, post.mentions = text, True, mentions.mentioned_in(form.table, text, post.totals)
     post.html = markdown.to_html(text, post.totals, post.mentions)
+    post.images, post.links = images, links_in(form.table, text, post.links, entry.thread, post.totals)
     mentions.tell(form.table, entry)
     _log_amendment(command, entry, post, "edited a post")
 

@@ -3,7 +3,6 @@
 from tableside.engine import runner
 from tableside.engine.actions import action
 from tableside.engine.errors import NotYours, Refusal
-from tableside.engine.faces import Likeness
 from tableside.engine.fields import Fields
 from tableside.engine.forms import NO_REAL_DICE
 from tableside.engine.log import Line
@@ -84,13 +83,13 @@ def _store_change_of_player(command: Command, title: str, characters: list[Chara
         end_offer(table, table.state.world.scene_of(character))
 
 
-@action("My emblem and colour", icon="palette", minor=True)
+@action("My portrait and colour", icon="palette", minor=True)
 def seat_likeness(form: TableForm) -> None:
     """This is the face beside what you say as yourself, and not as a character."""
     face = form.seat.face
     chosen = read_likeness(form, face)
     form.save().say(f"{form.seat.name} has a new look.")
-    if chosen != Likeness(face.emblem, face.colour):
+    if chosen != face.likeness:
         form.seat.likeness = chosen
 
 

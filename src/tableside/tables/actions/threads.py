@@ -24,27 +24,30 @@ _KINDS: dict[ThreadKind, str] = {
 _LAST_PUBLIC = "“{}” is the only scene that is open to all, and the table needs one for the whole group’s business."
 
 
-def _scenes(form: TableForm) -> list[Thread]:
+def open_scenes(form: TableForm) -> list[Thread]:
+    """The scenes that go on, and that the sender reads."""
     return [thread for thread in threads.open_to(form.table, form.seat) if thread.kind == "scene"]
 
 
-def _read_title(form: TableForm, own: Thread | None = None) -> str:
-    title = form.text("title", "Title", form.title_of(own) if own else "")
+def read_title(form: TableForm, own: Thread | None = None, default: str = "") -> str:
+    """Ask for a thread's title, which no other open thread may have."""
+    title = form.text("title", "Title", form.title_of(own) if own else default)
     others = (one for one in threads.open_to(form.table, form.seat) if not own or one.id != own.id)
     if any(fold(title) in (fold(form.title_of(one)), one.id) for one in others):
         form.problem("title", f"Another open thread is called “{title}”. Give one of them another title.")
     return title
 
 
-def _check_room(form: TableForm) -> None:
+def check_room(form: TableForm) -> None:
+    """Refuse the form if no more threads can be opened."""
     if len(threads.open_to(form.table, form.seat)) >= threads.MAX_OPEN:
         form.refuse(f"At most {threads.MAX_OPEN} threads can be open at once. Close or join some.", rule="Limits")
 
 
-def _read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]:
+def read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]:
     """Ask who leaves their scene, and give them with all who must go along. It warns of what they leave behind."""
     sitting = form.table.sitting(form.seat)
-    world, titles = sitting.world, {thread.id: form.title_of(thread) for thread in _scenes(form)}
+    world, titles = sitting.world, {thread.id: form.title_of(thread) for thread in open_scenes(form)}
 
     def why_not(character: Character) -> str | None:
         with world.in_scene(world.scene_of(character)):
@@ -75,7 +78,7 @@ def _read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character
     return leaving
 
 
-def _read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
+def read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
     """Ask what else goes with some characters, if they all leave one scene."""
     world = form.table.state.world
     if len(scenes := by_scene(world, cast)) != 1 or not isinstance(world, PartyWorld):
@@ -87,13 +90,13 @@ def _read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
 @action("Open a thread", group=GROUP, who="gm", rule="Threads", icon="split")
 def open_thread(form: TableForm) -> None:
     """Split the party with a second scene, or start another place to talk."""
-    _check_room(form)
+    check_room(form)
     world = form.table.state.world
-    title, kind = _read_title(form), form.choose("kind", "It is", _KINDS)
+    title, kind = read_title(form), form.choose("kind", "It is", _KINDS)
     is_private = form.flag("private", "Private", help="Only you and those whom you choose learn anything of it.")
     if kind == "scene":
-        cast = _read_cast(form, "Who goes there")
-        baggage = _read_baggage(form, cast)
+        cast = read_cast(form, "Who goes there")
+        baggage = read_baggage(form, cast)
     else:
         form.excuse("cast")
         cast = form.picks("cast", "For the players of", world.heroes_anywhere()) if is_private else []
@@ -116,11 +119,11 @@ def open_thread(form: TableForm) -> None:
 @action("Move to another scene", group=GROUP, who="gm", rule="Threads", icon="footprints")
 def move_cast(form: TableForm) -> None:
     """They go as they are, and join any fight there. For them, no scene has ended."""
-    world, scenes = form.table.state.world, _scenes(form)
+    world, scenes = form.table.state.world, open_scenes(form)
     if len(scenes) < 2:
         form.refuse("There is only one scene. Open a thread for another.")
-    cast = _read_cast(form, "Who", least=1)
-    baggage = _read_baggage(form, cast)
+    cast = read_cast(form, "Who", least=1)
+    baggage = read_baggage(form, cast)
     left = {world.scene_of(one) for one in cast}
     to = form.pick_thread(scenes, next((one.id for one in scenes if one.id not in left), ""), label="To")
     if there := [one.name for one in cast if world.scene_of(one) == to.id]:
@@ -136,7 +139,7 @@ def move_cast(form: TableForm) -> None:
 
 def _read_next_scene(form: TableForm, name: str, label: str, ending: Thread) -> Thread:
     """Ask for the scene that goes on, where another ends. One that is open to all must be left."""
-    others = [thread for thread in _scenes(form) if thread is not ending]
+    others = [thread for thread in open_scenes(form) if thread is not ending]
     if all(thread.readers is not None for thread in others):
         form.refuse(_LAST_PUBLIC.format(form.title_of(ending)), "thread")
     return form.pick(name, label, sorted(others, key=lambda one: one.readers is not None), called=form.title_of)
@@ -145,7 +148,7 @@ def _read_next_scene(form: TableForm, name: str, label: str, ending: Thread) -> 
 @action("Join two scenes", group=GROUP, who="gm", rule="Threads", icon="merge")
 def join_scenes(form: TableForm) -> None:
     """Everyone and everything in one scene comes into another."""
-    scenes = _scenes(form)
+    scenes = open_scenes(form)
     if len(scenes) < 2:
         form.refuse("There is only one scene.")
     ending = form.pick_thread(scenes, scenes[-1].id, label="Bring")
@@ -220,8 +223,8 @@ def reopen_thread(form: TableForm) -> None:
     form.fixed()
     if not thread.finished:
         form.refuse(f"“{form.title_of(thread)}” is open.", "thread")
-    _check_room(form)
-    title = _read_title(form, thread)
+    check_room(form)
+    title = read_title(form, thread)
     form.button = "Reopen it"
     command = form.done()
     thread = threads.take_up(form.table, thread.id)
@@ -237,7 +240,7 @@ def reopen_thread(form: TableForm) -> None:
 def rename_thread(form: TableForm) -> None:
     """This is its name in the list of threads. Each scene in it still has a title of its own."""
     thread = form.pick_thread(threads.open_to(form.table, form.seat))
-    title = _read_title(form, thread)
+    title = read_title(form, thread)
     if thread.readers is not None and thread.former:
         form.warn(f"Those who have left it see its new title too: {listed(map(form.desk.name_of, thread.former))}.")
     form.save().say(f"This thread is now called “{title}”.")

@@ -72,7 +72,7 @@ def speak_under(command: Command, thread: Thread, name: str) -> None:
     command.entry.voice, command.entry.face = voice.name, voice.face
 
 
-@action("A voice’s emblem and colour", group="Story", who="gm", icon="drama", minor=True)
+@action("A voice’s portrait and colour", group="Story", who="gm", icon="drama", minor=True)
 def voice_likeness(form: TableForm) -> None:
     """Choose the face of a name that you have spoken under, or take it off your list."""
     voice = form.pick("voice", "Voice", form.desk.voices, none="You have not yet posted under another name.")
@@ -82,4 +82,4 @@ def voice_likeness(form: TableForm) -> None:
         return
     chosen = read_likeness(form, voice.face)
     form.save().confide(f"{voice.name} has a new look.")
-    voice.face = Face(chosen.emblem or voice.face.emblem, chosen.colour or voice.face.colour)
+    voice.face = Face(chosen.emblem or voice.face.emblem, chosen.colour or voice.face.colour, portrait=chosen.portrait)

@@ -1,7 +1,7 @@
 """The prose that a post or any action carries, with the dice that are written into it."""
 
 from tableside import dice
-from tableside.dice.tree import MAX_DICE, MAX_ROLLS
+from tableside.dice.tree import MAX_DICE
 from tableside.engine import limits
 from tableside.engine.errors import Refusal
 from tableside.engine.fields import Fields
@@ -9,10 +9,10 @@ from tableside.engine.log import Audience, Line, Post
 from tableside.engine.rolls import Outcome
 from tableside.engine.runner import TABLE
 from tableside.engine.world import Character
-from tableside.render import markdown
-from tableside.render.private_tags import private_tag
+from tableside.render import checks, markdown
 from tableside.tables.commands import Command
 from tableside.tables.notices.mentions import mentioned_in
+from tableside.tables.prep.links import links_in
 from tableside.tables.transaction import Table
 
 WORDS = "Add your words"
@@ -34,33 +34,16 @@ def read_words(form: Fields, name: str, label: str, *, required: bool, default: 
     return text
 
 
-def check_public(form: Fields, name: str, text: str) -> None:
+def check_public(form: Fields, name: str, text: str, instead: str = checks.IN_A_POST) -> None:
     """Note a problem if words that everyone will read are marked as private, in the way of another table or forum."""
-    if tag := private_tag(text):
-        form.problem(
-            name,
-            f"“{tag}” hides nothing here: everyone would read this. Send private words as a post with “Whisper to”, "
-            f"and a private roll from “Roll dice” with “Secret”. To write it as it is, type \\{tag}.",
-        )
+    if fault := checks.why_not_public(text, instead):
+        form.problem(name, fault)
 
 
-def check_rolls(form: Fields, name: str, text: str) -> None:
-    """Note a problem if the rolls that some words hold in double brackets cannot be made."""
-    as_they_are = r"To write the brackets as they are, type \[[."
-    rolls = 0
-    try:
-        for expression in markdown.inline_rolls(text):
-            if (rolls := rolls + len(dice.parse(expression))) > MAX_ROLLS:
-                form.problem(name, f"A post can hold at most {MAX_ROLLS} rolls.")
-                return
-    except dice.DiceError as error:
-        form.problem(name, f"A roll in [[ ]] cannot be read. {error} {as_they_are}")
-    if rolls and markdown.has_nested_roll(text):
-        form.problem(
-            name,
-            "A roll in [[ ]] cannot hold another. Write one roll, such as [[d20+d4]], or roll the inner one first. "
-            + as_they_are,
-        )
+def check_rolls(form: Fields, name: str, text: str, *, is_rolled: bool = True) -> None:
+    """Note a problem if what some words hold in double brackets cannot be rolled, or linked to."""
+    if fault := checks.fault_in_brackets(text, is_rolled=is_rolled):
+        form.problem(name, fault)
 
 
 def write_post(command: Command, text: str, field: str, to: Audience, speaker: Character | None) -> Post:
@@ -72,9 +55,8 @@ def write_post(command: Command, text: str, field: str, to: Audience, speaker: C
         if (thrown := thrown + sum(len(outcome.dice) for outcome in outcomes)) > MAX_DICE:
             raise Refusal(f"A post can roll at most {MAX_DICE:,} dice.", field)
     names = mentioned_in(command.table, text, totals)
-    command.entry.post = Post(
-        text=text, html=markdown.to_html(text, totals, names), totals=totals, to=to, mentions=names
-    )
+    html, links = markdown.to_html(text, totals, names), links_in(command.table, text, {}, command.entry.thread, totals)
+    command.entry.post = Post(text=text, html=html, totals=totals, to=to, mentions=names, links=links)
     return command.entry.post
 
 

@@ -139,7 +139,7 @@ def search(table: Table, seat: Seat, thread: str | None, query: str, before: int
 
     #12 stands for that roll. It stops soon after it has more than `PAGE`.
     """
-    terms = [phrase or word for phrase, word in _TERM.findall(searchable(query if is_storable(query) else ""))]
+    terms = _terms(query)
     rolls = {int(term[1:]) for term in terms if _ROLL_NUMBER.fullmatch(term)}
     phrases = [_as_read(term) or term for term in terms if term.strip() and not _ROLL_NUMBER.fullmatch(term)]
     # The database only narrows the search. It goes by whole entries, secrets and all, and cannot judge older ones.
@@ -162,6 +162,19 @@ def search_cards(table: Table, seat: Seat, thread: str | None, query: str, befor
     return Page(cards(table, seat, (entry.card for entry in found[:PAGE]))[::-1], more)
 
 
+def holds_all(text: str, query: str) -> bool:
+    """Whether some words hold every word and "quoted phrase" of a query."""
+    return _holds(searchable(text), [_as_read(term) or term for term in _terms(query)])
+
+
+def _terms(query: str) -> list[str]:
+    return [phrase or word for phrase, word in _TERM.findall(searchable(query if is_storable(query) else ""))]
+
+
+def _holds(words: str, phrases: list[str]) -> bool:
+    return all(phrase in words or phrase in _as_read(words) for phrase in phrases)
+
+
 def _as_read(text: str) -> str:
     """Text without its line breaks and Markdown's emphasis, which whoever remembers a phrase has never seen."""
     return " ".join(_EMPHASIS.sub("", text).split())
@@ -170,8 +183,7 @@ def _as_read(text: str) -> str:
 def _matches(entry: Entry, phrases: list[str], rolls: set[int]) -> bool:
     if entry.quiet or not rolls.issubset(line.roll.number for line in entry.lines if line.roll):
         return False
-    words = entry.words()
-    return all(phrase in words or phrase in _as_read(words) for phrase in phrases)
+    return _holds(entry.words(), phrases)
 
 
 def lore(table: Table, seat: Seat) -> dict[str, list[tuple[int, Line]]]:

@@ -14,7 +14,7 @@ from tableside.engine.play import Sitting
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.sheets import Offer, Panel, Sheet, offer
 from tableside.engine.views import Listed
-from tableside.engine.world import Character, Scene, Seat
+from tableside.engine.world import Scene, Seat
 from tableside.tables import dispatch, threads
 from tableside.tables.actions.rerolls import rerollable
 from tableside.tables.actions.undo import latest_change, why_no_undo
@@ -129,6 +129,8 @@ class View(Struct, kw_only=True):
     thread: str = FIRST_THREAD
     # The scene that this seat's commands go to if they name no thread and no character.
     home: str = FIRST_THREAD
+    # The id of the picture that the GM has put on the shared screen.
+    on_screen: str = ""
 
 
 def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
@@ -139,7 +141,7 @@ def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
             wait = table.desk.waits.get(one.key)
             due = moment(wait.deadline) if wait and wait.deadline and table.desk.pace.paused_at is None else None
             known = filter(None, map(table.state.world.find, one.characters))
-            characters = [character.id for character in known if _knows_of(table, seat, character)]
+            characters = [character.id for character in known if threads.knows_of(table, seat, character)]
             since = moment(wait.since if wait else table.now)
             shown.append(
                 Waiting(
@@ -156,11 +158,6 @@ def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
                 )
             )
     return shown
-
-
-def _knows_of(table: Table, seat: Seat, character: Character) -> bool:
-    is_barred = table.state.world.scene_of(character) in threads.barred_to(table.desk, seat)
-    return seat.gm or character.hero or not (character.is_hidden or is_barred)
 
 
 def scene_for(table: Table, seat: Seat, thread: str | None, *, to_act: bool = False) -> str:
@@ -219,6 +216,7 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole: 
         threads=[ThreadView.of(table, seat, one) for one in threads.known_to(table, seat, whole=whole)],
         thread=world.thread_id,
         home=sitting.home_scene(),
+        on_screen=desk.on_screen,
     )
     if seat.gm:
         shown.invite, shown.spectator_token = desk.private.invite, desk.private.spectator

@@ -2,16 +2,30 @@
 
 import gzip
 from collections.abc import Callable, Iterator
-from typing import IO, Any
+from typing import IO
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw
 
 from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.log import ENTRY
 from tableside.store.queries import Reading
 from tableside.tables import threads
+from tableside.tables.prep import pages, scenes
 from tableside.tables.transaction import Table, read_entries, state_key
+from tableside.tables.transfer.records import (
+    EarlierState,
+    End,
+    EntryRecord,
+    Heading,
+    ImageRecord,
+    PackRecord,
+    PageRecord,
+    Record,
+    SceneRecord,
+    ThreadRecord,
+    VersionRecord,
+)
 
 # An upgrade is given each record in turn.
 EXPORT = Versions("table", [only_new_fields])
@@ -20,50 +34,6 @@ GZIP_MARK = b"\x1f\x8b"
 
 Progress = Callable[[int, int], None]
 """Told how many of how many are done."""
-
-
-class Record(Struct, tag_field="record", forbid_unknown_fields=True):
-    """One line of an export."""
-
-
-class Heading(Record, tag="tableside"):
-    """The first record. `entries` is how many the log has, and `threads` how many are finished and not on the desk."""
-
-    format: int
-    game: str
-    entries: int
-    desk: dict[str, Any]
-    state: Raw
-    threads: int = 0
-
-
-class PackRecord(Record, tag="pack"):
-    """One pack's TOML."""
-
-    text: str
-
-
-class EarlierState(Record, tag="before"):
-    """The state from before an entry, for undo."""
-
-    seq: int
-    state: Raw
-
-
-class ThreadRecord(Record, tag="thread"):
-    """One finished thread."""
-
-    thread: Raw
-
-
-class EntryRecord(Record, tag="entry"):
-    """One log entry."""
-
-    entry: Raw
-
-
-class End(Record, tag="end"):
-    """The last record, without which the file is cut short."""
 
 
 def export(table: Table, file: IO[bytes], progress: Progress = lambda done, total: None) -> None:
@@ -77,13 +47,25 @@ def _records(table: Table, progress: Progress) -> Iterator[Record]:
     desk = msgspec.to_builtins(table.desk)
     del desk["private"]
     finished = sorted(threads.put_away(table), key=lambda thread: thread.finished)
-    yield Heading(EXPORT.version, table.game.id, table.seq, desk, Raw(table.stored_state), len(finished))
+    wiki, prepared = sorted(pages.everything(table), key=lambda page: page.id), scenes.everything(table)
+    images = table.rows.all_images()
+    counts = len(finished), len(wiki), len(prepared), len(images)
+    yield Heading(EXPORT.version, table.game.id, table.seq, desk, Raw(table.stored_state), *counts)
     for pack in table.desk.packs:
         yield PackRecord(table.pack_text(pack.digest))
     for seq in table.desk.kept_states():
         yield EarlierState(seq, Raw(table.document(state_key(seq)) or ""))
     for thread in finished:
         yield ThreadRecord(Raw(threads.THREAD.dump(thread)))
+    for page in wiki:
+        yield PageRecord(Raw(pages.PAGE.dump(page)))
+        for save in page.saves:
+            yield VersionRecord(Raw(pages.VERSION.dump(pages.version_of(table, page, save.seq))))
+    for scene in prepared:
+        yield SceneRecord(Raw(scenes.SCENE.dump(scene)))
+    for one in images:
+        files = [file for file in table.rows.image_files(one.id) if file]
+        yield ImageRecord(one.id, one.seat, one.added, one.width, one.height, one.words, files)
     for after in range(0, table.seq, BATCH):
         for entry in read_entries(table.rows.after(after, BATCH, Reading())):
             if entry.post:

@@ -1,20 +1,18 @@
 """Reading an exported table. All of it is checked before any of it is written."""
 
 import gzip
-import io
-import re
 import tempfile
 import zlib
 from collections.abc import Iterator
-from typing import IO, Any, TypeVar
+from itertools import chain, islice
+from typing import IO
 
 import msgspec
 
 from tableside.content.decoding import plain_cause
-from tableside.content.files import UNICODE, encoding_of
 from tableside.engine import limits
 from tableside.engine.errors import NewerFormat, Refusal
-from tableside.engine.log import ENTRY
+from tableside.engine.log import ENTRY, Entry
 from tableside.engine.steps import AnyState
 from tableside.games import registry
 from tableside.kit.trying_out import on_trial, try_out
@@ -25,52 +23,33 @@ from tableside.tables import threads
 from tableside.tables.actions.packs import MAX_PACKS
 from tableside.tables.creation import Founded, new_id
 from tableside.tables.desk import DESK, GM, MAX_SEATS, Desk, Private, Thread, hashed
+from tableside.tables.prep import backlinks
+from tableside.tables.prep.backlinks import Backlink
 from tableside.tables.queries.view import view
 from tableside.tables.storage import Storage
 from tableside.tables.transaction import entry_row, pack_key, state_key
-from tableside.tables.transfer.exporting import (
-    BATCH,
-    EXPORT,
-    GZIP_MARK,
-    EarlierState,
-    End,
-    EntryRecord,
-    Heading,
-    PackRecord,
-    Progress,
-    ThreadRecord,
-)
+from tableside.tables.transfer.exporting import BATCH, Progress
+from tableside.tables.transfer.importing_prep import ImageSpool, read_pages, read_scenes
+from tableside.tables.transfer.record_reader import RecordReader
+from tableside.tables.transfer.records import EarlierState, End, EntryRecord, Heading, PackRecord, ThreadRecord
 
-MAX_IMPORT_BYTES = 200_000_000
-MAX_RECORD = 8_000_000
-# How much of the log is written in one transaction.
+# How much is written in one transaction.
 PART_BYTES = 250_000
+_BACKLINK_BYTES = 100
 
-# So much of an export is ASCII, and a whole number of characters, in any encoding of Unicode.
-_OPENING_BYTES = 32
-# Besides one after each record, as some editors leave. Millions would take minutes to skip.
-_SPARE_BLANK_LINES = 1_000
-
-R = TypeVar("R")
-_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
-_ENTRY_ROW = msgspec.json.Decoder(EntryRow)
+_SPOOLED = msgspec.json.Decoder(tuple[EntryRow, set[Backlink]])
 _NEWER = "That table was exported by a newer release of Tableside. Upgrade to import it."
 
 
-class _Version(msgspec.Struct):
-    record: str
-    format: int
-
-
-def import_table(storage: Storage, file: IO[bytes], progress: Progress = lambda done, total: None) -> Founded:
+def import_table(storage: Storage, file: IO[bytes], image_quota: int, progress: Progress) -> Founded:
     """Store an exported table under a new id. Its seats are all there, but only the GM's has a link.
 
     Raises `Refusal`, and stores nothing, if the file is damaged, too large or from a newer release.
     """
-    with tempfile.TemporaryFile() as spool:
-        reader = _Reader(file, storage.clock())
+    with tempfile.TemporaryFile() as spool, tempfile.TemporaryFile() as image_spool:
+        reader, kept, images = _Reader(file, storage.clock()), Changes(""), ImageSpool(image_spool, image_quota)
         try:
-            row, documents = reader.read(spool, progress)
+            row = reader.read(kept, spool, images, progress)
         except NewerFormat:
             raise Refusal(_NEWER) from None
         except EOFError:
@@ -81,28 +60,32 @@ def import_table(storage: Storage, file: IO[bytes], progress: Progress = lambda 
             raise reader.damaged("it cannot be unpacked.") from None
         except (msgspec.MsgspecError, RecursionError) as error:
             raise reader.damaged(plain_cause(error)) from None
-        _try_out(storage, row, documents)
+        _try_out(storage, row, kept.documents)
         table = storage.draft(row)
-        table.changes.documents.update(documents)
+        table.changes.documents.update(kept.documents)
         founded = Founded(row.id, table.desk.private.issue_token(GM), table.desk.private.invite)
         spool.seek(0)
-        storage.write_in_parts(table, _parts(row.id, documents, spool))
+        storage.write_in_parts(table, chain(_parts(row.id, kept, spool), images.parts(row.id)))
         return founded
 
 
-def _parts(id: str, documents: dict[str, str], spool: IO[bytes]) -> Iterator[Changes]:
+def _parts(id: str, kept: Changes, spool: IO[bytes]) -> Iterator[Changes]:
     part, size = Changes(id), 0
-    for key, body in documents.items():
+    for key, body in kept.documents.items():
         part.documents[key] = body
-        if (size := size + len(body)) > PART_BYTES:
+        if (size := size + len(body or "")) > PART_BYTES:
             yield part
             part, size = Changes(id), 0
     yield part
-    while lines := spool.readlines(PART_BYTES):
-        yield Changes(id, added={row.seq: row for row in map(_ENTRY_ROW.decode, lines)})
+    left = iter(kept.backlinks)
+    while some := set(islice(left, PART_BYTES // _BACKLINK_BYTES)):
+        yield Changes(id, backlinks=some)
+    while spooled := list(map(_SPOOLED.decode, spool.readlines(PART_BYTES))):
+        rows, its_backlinks = zip(*spooled, strict=True)
+        yield Changes(id, added={row.seq: row for row in rows}, backlinks=set().union(*its_backlinks))
 
 
-def _try_out(storage: Storage, row: TableRow, documents: dict[str, str]) -> None:
+def _try_out(storage: Storage, row: TableRow, documents: dict[str, str | None]) -> None:
     """Raise `Refusal` unless every seat can see the table and play on, and so can the GM after each undo."""
     table = storage.draft(row)
     table.changes.documents.update(documents)
@@ -115,7 +98,7 @@ def _try_out(storage: Storage, row: TableRow, documents: dict[str, str]) -> None
         try_out(table.sitting(gm))
     for seq in table.desk.kept_states():
         with on_trial(f"That file is damaged: the game before entry {seq} does not hold together"):
-            try_out(table.sitting(gm, table.game.load(documents[state_key(seq)])))
+            try_out(table.sitting(gm, table.game.load(documents[state_key(seq)] or "")))
 
 
 def _fault_in_threads(desk: Desk, finished: list[Thread], states: list[AnyState], entries: int) -> str | None:
@@ -147,51 +130,45 @@ def _fault_in_threads(desk: Desk, finished: list[Thread], states: list[AnyState]
     return None
 
 
-class _Reader:
+class _Reader(RecordReader):
     def __init__(self, file: IO[bytes], now: float) -> None:
-        self.file = file
+        super().__init__(file)
         self.now = now
-        self.line = 0
-        self.version = EXPORT.version
-        self.lines = self._lines()
 
-    def damaged(self, cause: str) -> Refusal:
-        if self.line <= 1:
-            return Refusal(f"That is not a table exported from Tableside, or it is damaged: {cause}")
-        return Refusal(f"That file is damaged at record {self.line}: {cause}")
-
-    def read(self, spool: IO[bytes], progress: Progress) -> tuple[TableRow, dict[str, str]]:
-        first = next(self.lines, "")
-        self.version = msgspec.json.decode(first, type=_Version).format
-        heading = self._decode(first, Heading)
+    def read(self, kept: Changes, spool: IO[bytes], images: ImageSpool, progress: Progress) -> TableRow:
+        """Read and check it all. Documents and their backlinks go to `kept`, and entries to `spool`."""
+        heading = self.heading()
         game = registry.game(heading.game)
         desk = self._desk(heading)
-        documents = {}
+        documents = kept.documents
         for pack in desk.packs:
-            text = self._next(PackRecord).text
+            text = self.next(PackRecord).text
             pack.digest = hashed(text)
             documents[pack_key(pack.digest)] = text
         states = [game.load(bytes(heading.state))]
         for seq in desk.kept_states():
-            earlier = self._next(EarlierState)
+            earlier = self.next(EarlierState)
             if earlier.seq != seq or not 0 < seq <= heading.entries:
                 raise self.damaged("an earlier state is out of place.")
             states.append(game.load(bytes(earlier.state)))
             documents[state_key(seq)] = game.save(states[-1])
-        finished = [threads.THREAD.load(bytes(self._next(ThreadRecord).thread)) for _ in range(heading.threads)]
+        finished = [threads.THREAD.load(bytes(self.next(ThreadRecord).thread)) for _ in range(heading.threads)]
         documents |= {threads.document_key(thread.id): threads.THREAD.dump(thread) for thread in finished}
         if fault := _fault_in_threads(desk, finished, states, heading.entries):
             raise Refusal(f"That file is damaged: {fault}.")
         seats, known = {member.id for member in desk.members}, {one.id for one in [*desk.threads, *finished]}
+        read_pages(self, heading, seats, kept)
+        read_scenes(self, heading, kept)
+        images.fill(self, heading, seats)
         for seq in range(1, heading.entries + 1):
-            spool.write(msgspec.json.encode(self._entry(seq, seats, known)) + b"\n")
+            entry = self._entry(seq, seats, known)
+            spool.write(msgspec.json.encode((entry_row(entry), backlinks.of_entry(entry))) + b"\n")
             if seq % BATCH == 0 or seq == heading.entries:
                 progress(seq, heading.entries)
-        self._next(End)
-        if next(self.lines, None) is not None:
-            raise self.damaged("something follows its end.")
+        self.next(End)
+        self.finish()
         state = game.save(states[0])
-        return TableRow(new_id(), game.id, heading.entries, None, DESK.dump(desk), state, revision=1), documents
+        return TableRow(new_id(), game.id, heading.entries, None, DESK.dump(desk), state, revision=1)
 
     def _desk(self, heading: Heading) -> Desk:
         desk = DESK.load(msgspec.json.encode(heading.desk))
@@ -208,8 +185,8 @@ class _Reader:
             raise self.damaged("it has too many seats or packs, or no log.")
         return desk
 
-    def _entry(self, seq: int, seats: set[str], thread_ids: set[str]) -> EntryRow:
-        entry = ENTRY.load(bytes(self._next(EntryRecord).entry))
+    def _entry(self, seq: int, seats: set[str], thread_ids: set[str]) -> Entry:
+        entry = ENTRY.load(bytes(self.next(EntryRecord).entry))
         if entry.seq != seq or not 0 < entry.card <= seq:
             raise self.damaged(f"entry {seq} is missing or out of place.")
         # The table itself has no seat.
@@ -223,42 +200,4 @@ class _Reader:
                 raise self.damaged("a post is too long.")
             # HTML from a file is never trusted.
             entry.post.html = markdown.to_html(entry.post.text, entry.post.totals, entry.post.mentions)
-        return entry_row(entry)
-
-    def _next(self, kind: type[R]) -> R:
-        line = next(self.lines, None)
-        if line is None:
-            raise EOFError
-        return self._decode(line, kind)
-
-    def _decode(self, line: str, kind: type[R]) -> R:
-        return msgspec.json.decode(EXPORT.upgraded_json(line, self.version), type=kind)
-
-    def _lines(self) -> Iterator[str]:
-        start = self.file.read(4)
-        self.file.seek(0)
-        if not start:
-            raise Refusal("That file is empty.")
-        # A browser or a person may have unpacked it.
-        stream: Any = gzip.GzipFile(fileobj=self.file, mode="rb") if start[:2] == GZIP_MARK else self.file
-        encoding = encoding_of(stream.read(_OPENING_BYTES), UNICODE)
-        stream.seek(0)
-        if encoding is None:
-            raise self.damaged("it is not text in UTF-8.")
-        text = io.TextIOWrapper(stream, encoding)
-        size = blanks = 0
-        while line := text.readline(MAX_RECORD):
-            self.line += 1
-            line = line.removeprefix("\ufeff")
-            if (size := size + len(line.encode())) > MAX_IMPORT_BYTES:
-                raise Refusal("That table is larger than the limit of 200 MB, unpacked.", rule="Limits")
-            if len(line) >= MAX_RECORD:
-                raise Refusal("A record in that file is larger than the limit of 8 MB.", rule="Limits")
-            if "\\u0000" in line and _NUL.search(line):
-                raise self.damaged("it holds a NUL, which no text can.")
-            if not line.endswith("\n") and not line.rstrip().endswith("}") and self.line > 1:
-                raise EOFError
-            if not line.isspace():
-                yield line
-            elif (blanks := blanks + 1) > self.line // 2 + _SPARE_BLANK_LINES:
-                raise self.damaged("it is mostly blank lines.")
+        return entry

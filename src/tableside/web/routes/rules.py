@@ -41,7 +41,7 @@ def table_rules(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """The rules as this table plays them."""
     reader = seat_of(request, id)
     rules = reader.rules()
-    notes = markdown.to_html(rules.notes, markdown.inline_rolls(rules.notes))
+    notes = markdown.to_html_unrolled(rules.notes)
     table = {"id": id, "name": reader.table_name, "has_packs": rules.has_packs}
     return _draw(reader.game, rules.house_rules, rules.library, table=table, notes=notes)
 

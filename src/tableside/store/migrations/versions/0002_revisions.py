@@ -1,4 +1,4 @@
-"""A revision for each table, and threads."""
+"""A revision for each table, threads, images and backlinks."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -20,3 +20,27 @@ def upgrade() -> None:
     op.create_index(
         "entries_chapter", "entries", ["table_id", "seq"], sqlite_where=is_chapter, postgresql_where=is_chapter
     )
+    op.create_table(
+        "images",
+        _table_id(),
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("seat", sa.Text, nullable=False),
+        sa.Column("added", sa.Double, nullable=False),
+        sa.Column("width", sa.Integer, nullable=False),
+        sa.Column("height", sa.Integer, nullable=False),
+        sa.Column("words", sa.Text, nullable=False),
+        sa.Column("bytes", sa.Integer, nullable=False),
+        sa.Column("small", sa.LargeBinary, nullable=False),
+        sa.Column("medium", sa.LargeBinary),
+        sa.Column("large", sa.LargeBinary),
+    )
+    op.create_table(
+        "backlinks",
+        _table_id(),
+        sa.Column("target", sa.Text, primary_key=True),
+        sa.Column("source", sa.Text, primary_key=True),
+    )
+
+
+def _table_id() -> sa.Column[str]:
+    return sa.Column("table_id", sa.Text, sa.ForeignKey("tables.id", ondelete="CASCADE"), primary_key=True)

@@ -1,0 +1,66 @@
+"""The fields that draw on what a table has: its content, and its pictures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tableside.engine.fields import Choice, Field, Fields, Look
+from tableside.engine.images import MOST_IMAGES
+from tableside.engine.library import Library
+from tableside.engine.play import Sitting
+
+_NO_SUCH_IMAGE = "{}: there is no such picture here. It may have been deleted. Take it out, or add it again."
+
+
+class SeatedFields(Fields):
+    """A form that a seat fills in at a table, for an action of the game's or of the table's own."""
+
+    sitting: Sitting[Any]
+
+    @property
+    def library(self) -> Library:
+        """The table's content."""
+        return self.sitting.library
+
+    def image(self, name: str, label: str, default: str = "", *, look: Look = "image") -> str:
+        """The id of a picture that the sender can see, or the empty string for none."""
+        field = self._add(Field(name=name, label=label, kind="text", look=look))
+        given = self.args.get(name)
+        chosen = self._read_images(field, [] if given == "" else [default if given is None else given], [default])
+        field.value = "".join(chosen)
+        return field.value
+
+    def images(self, name: str, label: str, default: Sequence[str] = ()) -> list[str]:
+        """The ids of some pictures that the sender can see."""
+        field = self._add(Field(name=name, label=label, kind="picks", look="image", least=0, most=MOST_IMAGES))
+        given = list(default) if self.args.get(name) is None else self.args[name]
+        if not isinstance(given, list):
+            self.problem(name, f"{label}: send a list of ids.")
+        elif len(given) > MOST_IMAGES:
+            self.problem(name, f"{label}: there can be at most {MOST_IMAGES}.", "Limits")
+        field.value = self._read_images(field, given[: 2 * MOST_IMAGES] if isinstance(given, list) else [], default)
+        return field.value
+
+    def _may_use_any_image(self) -> bool:
+        return False
+
+    def _read_images(self, field: Field, given: Sequence[object], kept: Sequence[str]) -> list[str]:
+        """Those of some ids that can be used. To use a picture shows it, so it must be one that the sender can see."""
+        chosen = []
+        for id in given:
+            if isinstance(id, str) and (id in kept or self._may_use_any_image() or self._words(id) is not None):
+                chosen.append(id)
+            else:
+                self.problem(field.name, _NO_SUCH_IMAGE.format(field.label))
+        chosen = list(dict.fromkeys(filter(None, chosen)))
+        if self.mode == "draw":
+            album = self.sitting.album
+            others = [id for id in album.latest() if id not in chosen]
+            # The page shows the words of a choice that has a note in a box, to be changed.
+            field.choices = [
+                Choice(id, self._words(id) or "", "own" if album.can_describe(id) else "", rare=id in others)
+                for id in [*chosen, *others]
+            ]
+        return chosen
+
+    def _words(self, id: str) -> str | None:
+        return self.sitting.album.words(id)

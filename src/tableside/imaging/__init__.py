@@ -1,0 +1,1 @@
+"""Turning an uploaded picture into files that are safe to keep and to show."""

@@ -1,0 +1,36 @@
+"""Converting a picture in a process of its own, so that no file can hold the GIL, or take the server's memory."""
+
+import os
+import subprocess
+import sys
+from typing import IO
+
+import msgspec
+
+from tableside.engine.errors import Refusal
+from tableside.imaging.formats import MAX_BYTES, TOO_LARGE, Converted
+
+SECONDS = 40
+
+
+def convert(file: IO[bytes]) -> Converted:
+    """Decode the picture in a file on disk, and encode it again, upright and with no metadata. Raises `Refusal`."""
+    size = file.seek(0, os.SEEK_END)
+    if not 0 < size <= MAX_BYTES:
+        raise Refusal(TOO_LARGE, "image", "Limits") if size else Refusal("That file is empty.", "image")
+    file.seek(0)
+    # A buffered file may only have moved within its buffer.
+    os.lseek(file.fileno(), 0, os.SEEK_SET)
+    worker = [sys.executable, "-P", "-m", "tableside.imaging.worker"]
+    try:
+        done = subprocess.run(worker, stdin=file, capture_output=True, timeout=SECONDS, check=False)
+    except subprocess.TimeoutExpired:
+        raise Refusal("That picture takes too long to read. Save it smaller, or as a JPEG.", "image") from None
+    if done.returncode < 0:
+        raise Refusal("That picture is damaged, or needs too much memory. Save it again, smaller.", "image")
+    if done.returncode:
+        raise RuntimeError(f"A picture's worker failed: {done.stderr.decode(errors='replace')}")
+    found: Converted | str = msgspec.msgpack.decode(done.stdout, type=Converted | str)
+    if isinstance(found, str):
+        raise Refusal(found, "image")
+    return found

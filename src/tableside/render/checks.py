@@ -1,0 +1,62 @@
+"""Why some Markdown cannot be taken as it is."""
+
+from tableside import dice
+from tableside.content.files import BadFile
+from tableside.content.packs import Pack
+from tableside.dice.tree import MAX_ROLLS
+from tableside.engine import limits
+from tableside.engine.text import quoted
+from tableside.render import markdown
+from tableside.render.private_tags import private_tag
+
+# What to do with private words, in place of marking them so.
+IN_A_POST = "Send private words as a post with “Whisper to”, and a private roll from “Roll dice” with “Secret”."
+ON_A_PAGE = "The GM’s secrets go in a page’s secret part, or in a scene’s notes."
+
+_AS_THEY_ARE = r"To write the brackets as they are, type \[[."
+
+
+def why_not_public(text: str, instead: str = IN_A_POST) -> str | None:
+    """Why words are not fit for everyone: they are marked as private, in the way of another table or forum. Or None."""
+    tag = private_tag(text)
+    return (
+        tag and f"“{tag}” hides nothing here: everyone would read this. {instead} To write it as it is, type \\{tag}."
+    )
+
+
+def fault_in_brackets(text: str, *, is_rolled: bool = True) -> str | None:
+    """What is wrong with the rolls and links that some words hold in double brackets, or None."""
+    rolls = 0
+    for expression in markdown.inline_rolls(text):
+        try:
+            rolls += len(dice.parse(expression))
+        except dice.DiceError as error:
+            as_link = (
+                f" To link to a page of that name, type [[:{expression}]]."
+                if markdown.could_be_a_title(expression)
+                else ""
+            )
+            return f"A roll in [[ ]] cannot be read. {error} {_AS_THEY_ARE}{as_link}"
+        if is_rolled and rolls > MAX_ROLLS:
+            return f"A post can hold at most {MAX_ROLLS} rolls."
+    if rolls and markdown.has_nested_roll(text):
+        return (
+            "A roll in [[ ]] cannot hold another. Write one roll, such as [[d20+d4]], or roll the inner one first. "
+            + _AS_THEY_ARE
+        )
+    return f"That can link to at most {limits.LINKS} names." if len(markdown.links(text)) > limits.LINKS else None
+
+
+def check_adventure(pack: Pack, file: str) -> None:
+    """Raise `BadFile` if a pack's pages or scenes have words that would be refused at the table."""
+    found: list[tuple[str, str, str | None]] = []
+    for scene in pack.scenes:
+        found += [
+            ("scenes", scene.name, why_not_public(scene.text, ON_A_PAGE) or fault_in_brackets(scene.text)),
+            ("scenes", scene.name, fault_in_brackets(scene.notes, is_rolled=False)),
+        ]
+    for page in pack.pages:
+        found.append(("pages", page.name, why_not_public(page.text, ON_A_PAGE)))
+        found += [("pages", page.name, fault_in_brackets(text, is_rolled=False)) for text in (page.text, page.gm_text)]
+    if faults := [f"{key} ({quoted(name)}): {fault}" for key, name, fault in found if fault]:
+        raise BadFile(file, faults)

@@ -1,0 +1,146 @@
+"""Opening a prepared scene. It is one change to the game, and so is undone as one."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any
+
+from tableside.engine import runner, views
+from tableside.engine.actions import action
+from tableside.engine.fields import Args
+from tableside.engine.log import WikiLink
+from tableside.engine.play import Play
+from tableside.engine.text import fold, listed_briefly
+from tableside.engine.throws import Thrower
+from tableside.engine.world import Character, OpenedScene
+from tableside.kit import prepared, splitting
+from tableside.tables.actions import threads as thread_forms
+from tableside.tables.actions.prepared import GROUP, read_prepared
+from tableside.tables.actions.scene_changes import change_scenes, move, tell_of
+from tableside.tables.actions.words import write_post
+from tableside.tables.commands import Command, TableForm
+from tableside.tables.desk import Thread
+from tableside.tables.prep import scenes
+from tableside.tables.prep.scenes import PreparedScene
+
+_SCENE = "scene"
+
+
+def _scene_args(form: TableForm, scene: PreparedScene) -> Args:
+    """What the game's own action for starting a scene is sent. A picture that has been deleted is left out."""
+    images = {"image": scene.image, "map_image": scene.map_image}
+    kept = {name: id for name, id in images.items() if id and form.sitting.album.words(id) is not None}
+    return {"title": scene.title, **kept, **({"map": scene.map} if scene.map else {})}
+
+
+def _check_content(form: TableForm, scene: PreparedScene) -> None:
+    for reason in filter(None, (prepared.why_unknown(form.library, name) for name in scene.foes)):
+        form.refuse(reason, "scene")
+    if scene.map and fold(scene.map) not in form.library.props("map"):
+        form.refuse(f"The map “{scene.map}” is no longer in this table’s content. Change the scene first.", "scene")
+
+
+def _leave_behind(play: Play[Any], ids: Sequence[str]) -> None:
+    left = [play.world.character(id) for id in ids]
+    play.world.characters = [one for one in play.world.characters if one.id not in ids]
+    tell_of(play, left, "is left behind", "are left behind")
+    runner.settle(play)
+
+
+def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
+    """Ask who does not follow into the new scene, and warn of whatever else the old one's ending would lose."""
+    table = form.table
+    sitting = table.sitting(form.seat, table.game.load(table.stored_state))
+    world = sitting.world
+    world.turn_to(thread.id)
+
+    def why_not(one: Character) -> str | None:
+        return f"{one.name} has a part in something that is still open." if splitting.open_for(sitting, [one]) else None
+
+    others = [one for one in world.characters if not world.is_party(one)]
+    left = form.picks("leave", "Left behind", others, default=prepared.left_by_moving_on(world), why_not=why_not)
+    if standing := [one.name for one in left if not prepared.has_fallen(world, one)]:
+        form.warn(f"Still standing, and taken off the table: {listed_briefly(standing, most=12)}.")
+    if (old := world.prepared_scene) and old.loot:
+        form.warn(f"Never found: {listed_briefly(list(prepared.tallied(old.loot).values()), most=12)}.")
+    if form.mode != "probe":
+        _leave_behind(Play(sitting, Thrower(Random(0).randint)), [one.id for one in left])
+        for warning in views.preview_action(sitting, table.game.actions[_SCENE], args, "preview").warnings:
+            form.warn(warning)
+    return [one.id for one in left]
+
+
+def _start(play: Play[Any], args: Args) -> None:
+    runner.act(play, play.sitting.game.actions[_SCENE], args)
+
+
+def _set(play: Play[Any], scene: PreparedScene) -> None:
+    """Bring on a scene's foes, and put the rest in the GM's hand."""
+    opened = play.world.prepared_scene = OpenedScene(id=scene.id, waiting=list(scene.waiting), loot=list(scene.loot))
+    prepared.bring_on_foes(play, opened, scene.foes)
+
+
+def _open_here(form: TableForm, scene: PreparedScene) -> Command:
+    world, args = form.table.state.world, _scene_args(form, scene)
+    thread = form.pick_thread(thread_forms.open_scenes(form), world.first_public_scene(), label="In")
+    left = _read_left_behind(form, thread, args)
+    form.is_routine = True
+    command = form.done()
+
+    def change(play: Play[Any]) -> None:
+        play.world.turn_to(thread.id)
+        _leave_behind(play, left)
+        _start(play, args)
+        _set(play, scene)
+
+    _record(command, scene, change)
+    return command
+
+
+def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
+    thread_forms.check_room(form)
+    form.excuse("thread")
+    title, args = thread_forms.read_title(form, default=scene.title), _scene_args(form, scene)
+    is_private = form.flag("private", "Private", help="Only you and those who go there learn anything of it.")
+    cast = thread_forms.read_cast(form, "Who goes there")
+    baggage = thread_forms.read_baggage(form, cast)
+    command = form.done()
+    thread = Thread(id=f"t{command.entry.seq}", kind="scene", title=title, readers=[] if is_private else None)
+    form.desk.threads.append(thread)
+    command.entry.thread = thread.id
+
+    def change(play: Play[Any]) -> None:
+        splitting.add_scene(play.sitting, thread.id, title, is_private=is_private)
+        play.world.turn_to(thread.id)
+        # Before anyone has come, since to cross over ends no scene for them.
+        _start(play, args)
+        move(play, cast, thread, title, baggage)
+        _set(play, scene)
+
+    _record(command, scene, change)
+    return command
+
+
+def _record(command: Command, scene: PreparedScene, change: Callable[[Play[Any]], None]) -> None:
+    table = command.table
+    kept = [id for id in table.state.world.prepared_and_opened if id != scene.id and id in scenes.titles(table)]
+    table.state.world.prepared_and_opened = [*kept, scene.id]
+    change_scenes(command, f"Open {scene.title}", change)
+
+
+@action("Open a prepared scene", group=GROUP, who="gm", rule="Prepared scenes", icon="door-open")
+def open_prepared(form: TableForm) -> None:
+    """Its words are read out, and its foes come on. Whatever waits is then on your screen, to reveal."""
+    scene = read_prepared(form)
+    _check_content(form, scene)
+    if scene.id in form.table.state.world.prepared_and_opened:
+        form.warn("It has been opened before. Its foes and its loot come afresh.")
+    form.button = "Open it"
+    is_beside = form.flag("beside", "In a new thread, beside the others")
+    command = _open_beside(form, scene) if is_beside else _open_here(form, scene)
+    if scene.words.text:
+        post = write_post(command, scene.words.text, "scene", None, None)
+        # They lead where they did when they were written.
+        for name, link in scene.words.links.items():
+            post.links[name] = WikiLink(link.since, link.character or post.links.get(name, link).character)
+    scene.pack = ""
+    scenes.put(form.table, scene)

@@ -1,0 +1,115 @@
+"""Preparing a scene, which changes nothing in the game."""
+
+from tableside.content.adventures import MOST_PROPS
+from tableside.engine import limits
+from tableside.engine.actions import action
+from tableside.engine.library import Prop
+from tableside.engine.text import fold, listed, sentence
+from tableside.kit.game import KitGame
+from tableside.kit.scenes import read_images
+from tableside.render.checks import ON_A_PAGE
+from tableside.tables.actions.packs import keep_in_own_pack
+from tableside.tables.actions.words import check_public, check_rolls
+from tableside.tables.commands import TableForm
+from tableside.tables.prep import scenes
+from tableside.tables.prep.links import rewritten
+from tableside.tables.prep.scenes import PreparedScene
+
+GROUP = "Prepared scenes"
+
+
+def read_prepared(form: TableForm) -> PreparedScene:
+    """Ask for one of the prepared scenes. The first that has not been opened is filled in."""
+    titles, opened = scenes.titles(form.table), form.table.state.world.prepared_and_opened
+    id = form.pick(
+        "scene",
+        "Scene",
+        titles,
+        default=next((id for id in titles if id not in opened), None),
+        called=titles.__getitem__,
+        note=lambda id: "opened before" if id in opened else "",
+        none="No scene is prepared yet.",
+        firm=True,
+    )
+    return scenes.by_id(form.table, id) or form.refuse("That scene has just been deleted.", "scene")
+
+
+def _read_props(form: TableForm, name: str, label: str, prop: Prop, now: list[str]) -> list[str]:
+    known = form.library.props(prop)
+    kept = [known[fold(one)] for one in now if fold(one) in known]
+    if prop == "foe" and (gone := [one for one in dict.fromkeys(now) if fold(one) not in known]):
+        form.warn(f"No longer in this table’s content, and so left out: {listed(gone)}.")
+    chosen = form.picks(
+        name, label, known.values(), default=kept, most=MOST_PROPS, repeats=True, note=lambda one: one.summary()
+    )
+    return [one.name for one in chosen]
+
+
+def _read_old(form: TableForm) -> tuple[str, PreparedScene | None]:
+    """Ask for a title, and give it with the scene to change, if one is named."""
+    titles, old = scenes.titles(form.table), None
+    if form.args.get("scene"):
+        old = read_prepared(form)
+    else:
+        form.text("scene", "Scene", required=False)
+    form.fixed()
+    title = form.text("title", "Where and when", old.title if old else "")
+    if any(fold(other) == fold(title) for id, other in titles.items() if not (old and id == old.id)):
+        form.problem(
+            "title", f"A scene called “{title}” is prepared already. Change that one, or choose another title."
+        )
+    return title, old
+
+
+@action("Prepare a scene", group=GROUP, who="gm", rule="Prepared scenes", icon="notebook-tabs")
+def prepare_scene(form: TableForm) -> None:
+    """It is yours alone until you open it."""
+    table, (title, old) = form.table, _read_old(form)
+    scene = old or scenes.new_scene(table, title)
+    text = form.text("text", "Words to read out", scene.words.text, required=False, most=limits.POST, kind="prose")
+    check_public(form, "text", text, ON_A_PAGE)
+    check_rolls(form, "text", text)
+    notes = form.text("notes", "Your notes", scene.notes.text, required=False, most=limits.POST, kind="prose")
+    check_rolls(form, "notes", notes, is_rolled=False)
+    foes = _read_props(form, "foes", "Who is there", "foe", scene.foes)
+    waiting = _read_props(form, "waiting", "Who waits out of sight", "foe", scene.waiting)
+    loot = _read_props(form, "loot", "Loot", "loot", scene.loot)
+    made_up = [name for name in dict.fromkeys(scene.loot) if fold(name) not in form.library.props("loot")]
+    loot += form.names("other_loot", "Other things to find", made_up, most=MOST_PROPS)
+    if len(loot) > MOST_PROPS:
+        form.problem("other_loot", f"A scene holds at most {MOST_PROPS} things to find.", "Limits")
+    maps = form.library.props("map")
+    zones = form.maybe("map", "Zones", maps.values(), nothing="No Zones", default=maps.get(fold(scene.map)))
+    scene.image, scene.map_image = read_images(form, scene.image, scene.map_image)
+    form.title, form.button = "Change a prepared scene" if old else "Prepare a scene", "Save"
+    form.done().confide(sentence(f"Prepared: {title}"))
+    scene.title, scene.pack, scene.map = title, "", zones.name if zones else ""
+    scene.words, scene.notes = rewritten(table, scene.words, text), rewritten(table, scene.notes, notes)
+    scene.foes, scene.waiting, scene.loot = foes, waiting, loot
+    scenes.put(table, scene)
+
+
+@action("Delete a prepared scene", who="gm", rule="Prepared scenes", icon="trash-2")
+def delete_prepared(form: TableForm) -> None:
+    """Whatever it has brought to the table stays."""
+    if not form.args.get("scene"):
+        form.refuse("Start from the prepared scene itself.", "scene")
+    scene = read_prepared(form)
+    form.fixed()
+    form.warn(f"“{scene.title}”, with its words and your notes, is gone for good. Undo does not bring it back.")
+    form.button = "Delete it for good"
+    form.done().confide(f"The prepared scene “{scene.title}” is deleted.")
+    scenes.delete(form.table, scene)
+
+
+@action("Make up a foe", group=GROUP, who="gm", rule="Prepared scenes", icon="skull")
+def make_foe(form: TableForm) -> None:
+    """They join this table's content, to be put in a prepared scene or added at any time."""
+    if not (isinstance(game := form.table.game, KitGame) and form.library.props("foe")):
+        form.refuse(f"{game.name} has no foes to make up.")
+    foe = game.read_foe(form)
+    if fold(foe.name) in form.library.props("foe"):
+        form.warn(f"This takes the place of the {foe.name} in this table’s content.")
+    form.button = "Save"
+    form.done().confide(f"{foe.name} is in this table’s content.")
+    keep_in_own_pack(form.table, [foe])

@@ -1,0 +1,69 @@
+"""A pack's pages and prepared scenes at a table.
+
+They are copied in, and follow the pack until someone changes, shows or opens them. From then on they are the table's.
+"""
+
+from tableside.content.adventures import Page, Scene
+from tableside.content.packs import Pack
+from tableside.engine.library import Prop
+from tableside.engine.text import fold
+from tableside.tables.commands import Command
+from tableside.tables.prep import pages, scenes
+from tableside.tables.prep.links import rewritten
+from tableside.tables.prep.pages import Version, WikiPage
+from tableside.tables.prep.scenes import PreparedScene
+from tableside.tables.transaction import Table
+
+
+def follow_pack(command: Command, pack: Pack) -> list[str]:
+    """Bring the table in line with a pack, which is empty if it has been removed.
+
+    Gives the names of its pages and scenes that were left out, since the table has its own by those names.
+    """
+    table, left_out = command.table, []
+    every_page, every_scene = pages.everything(table), scenes.everything(table)
+    own_pages = {fold(one.title): one for one in every_page if fold(one.pack) == fold(pack.name)}
+    own_scenes = {fold(one.title): one for one in every_scene if fold(one.pack) == fold(pack.name)}
+    for name in own_pages.keys() - {fold(one.name) for one in pack.pages}:
+        pages.delete(table, own_pages[name])
+    for name in own_scenes.keys() - {fold(one.name) for one in pack.scenes}:
+        scenes.delete(table, own_scenes[name])
+
+    taken = {fold(one.title) for one in every_page} - own_pages.keys()
+    for page in pack.pages:
+        if fold(page.name) in taken:
+            left_out.append(page.name)
+        else:
+            _copy_page(command, pack, page, own_pages.get(fold(page.name)))
+    taken = {fold(one.title) for one in every_scene} - own_scenes.keys()
+    for scene in pack.scenes:
+        if fold(scene.name) in taken:
+            left_out.append(scene.name)
+        else:
+            _copy_scene(table, pack, scene, own_scenes.get(fold(scene.name)))
+    return left_out
+
+
+def _copy_page(command: Command, pack: Pack, entry: Page, page: WikiPage | None) -> None:
+    table, readers = command.table, list[str]() if entry.secret else None
+    old = pages.version_of(table, page) if page else Version(entry.name)
+    new = Version(entry.name, rewritten(table, old.public, entry.text), rewritten(table, old.secret, entry.gm_text))
+    page = page or pages.new_page(table, command.seat, entry.name, readers)
+    page.readers, page.pack = readers, pack.name
+    if new != old or not page.saves:
+        pages.add_version(table, page, new, command.entry.seq, command.entry.at, command.seat.id)
+    pages.set_readers(page, readers)
+    pages.put(table, page)
+
+
+def _copy_scene(table: Table, pack: Pack, entry: Scene, scene: PreparedScene | None) -> None:
+    def spelt(prop: Prop, names: list[str]) -> list[str]:
+        known = table.library.props(prop)
+        return [known[fold(name)].name if fold(name) in known else name for name in names]
+
+    scene = scene or scenes.new_scene(table, entry.name)
+    scene.title, scene.pack, scene.map = entry.name, pack.name, spelt("map", [entry.map])[0]
+    scene.words, scene.notes = rewritten(table, scene.words, entry.text), rewritten(table, scene.notes, entry.notes)
+    scene.foes, scene.waiting = spelt("foe", entry.foes), spelt("foe", entry.waiting)
+    scene.loot = spelt("loot", entry.loot)
+    scenes.put(table, scene)

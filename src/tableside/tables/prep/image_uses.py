@@ -1,0 +1,103 @@
+"""What shows an image. A seat can have an image only if it can see something that does, or added it, or is the GM."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from tableside.engine.images import Album
+from tableside.engine.log import seen_by
+from tableside.engine.world import Seat
+from tableside.store.queries import ImageRow
+from tableside.tables import threads
+from tableside.tables.prep import backlinks, images, pages, scenes
+
+if TYPE_CHECKING:
+    from tableside.tables.transaction import Table
+
+_OFFERED = 24
+
+
+class Use(Struct, omit_defaults=True):
+    """Something that shows an image, in words, with its entry or its page if it is one."""
+
+    what: str
+    seq: int = 0
+    page: str = ""
+
+
+def uses(table: "Table", seat: Seat, id: str) -> Iterator[Use]:
+    """Whatever a seat can see that shows an image. It is worked out as it is asked for, the quickest first."""
+    desk, world = table.desk, table.state.world
+    if desk.on_screen == id:
+        yield Use("On the shared screen")
+    faces = [*desk.members, *(one for one in world.everyone() if threads.knows_of(table, seat, one))]
+    yield from (Use(f"The portrait of {one.name}") for one in faces if one.likeness.portrait == id)
+    barred = threads.barred_to(desk, seat)
+    for scene in (one.scene for one in [world, *table.state.elsewhere] if one.thread_id not in barred):
+        for what, shown in (("picture", scene.image), ("map", scene.map_image)):
+            if shown == id:
+                yield Use(f"The {what} of “{scene.title or threads.UNTITLED}”")
+    for voice in desk.voices:
+        if voice.face.portrait == id and (seat.gm or _has_heard(table, seat, voice.name)):
+            yield Use(f"The portrait of {voice.name}")
+    yield from _in_writing(table, seat, id)
+
+
+def _has_heard(table: "Table", seat: Seat, name: str) -> bool:
+    batches = backlinks.sources(table, {backlinks.voice(name)})
+    return any(entry.voice == name for _, entries in batches for entry in seen_by(entries, seat))
+
+
+def _in_writing(table: "Table", seat: Seat, id: str) -> Iterator[Use]:
+    for ids, entries in backlinks.sources(table, {backlinks.image(id)}):
+        for page in pages.by_ids(table, seat, ids):
+            if any(id in part.images for part in pages.version_of(table, page).seen_by(seat)):
+                yield Use(f"The page “{page.title}”", page=page.id)
+        for scene in (scenes.by_id(table, one) for one in ids if seat.gm):
+            if scene and id in (scene.image, scene.map_image):
+                yield Use(f"The prepared scene “{scene.title}”")
+        for entry in seen_by(entries, seat):
+            if entry.post and id in entry.post.images:
+                yield Use(f"A post by {entry.voice or entry.by}", entry.seq)
+            elif entry.face and id == entry.face.portrait:
+                yield Use(f"The portrait of {entry.voice}", entry.seq)
+            elif id in entry.images():
+                yield Use("In the story", entry.seq)
+
+
+class SeatAlbum(Album):
+    """The images that one seat can see at a table."""
+
+    def __init__(self, table: "Table", seat: Seat) -> None:
+        self._table = table
+        self._seat = seat
+        self._found: dict[str, ImageRow | None] = {}
+
+    def find(self, id: str) -> ImageRow | None:
+        """An image, or None: alike if there is none, and if the seat may not see it."""
+        if id not in self._found:
+            row = images.find(self._table, [id]).get(id)
+            is_seen = row and (self._is_own(row) or any(uses(self._table, self._seat, id)))
+            self._found[id] = row if is_seen else None
+        return self._found[id]
+
+    def own(self, limit: int | None = None) -> list[ImageRow]:
+        """The images that the seat has added, or for the GM all, the newest first."""
+        return self._table.rows.all_images(None if self._seat.gm else self._seat.id, limit)
+
+    def words(self, id: str) -> str | None:
+        row = self.find(id)
+        return row.words if row else None
+
+    def latest(self) -> list[str]:
+        rows = self.own(_OFFERED)
+        self._found |= {row.id: row for row in rows}
+        return [row.id for row in rows]
+
+    def can_describe(self, id: str) -> bool:
+        row = self.find(id)
+        return row is not None and self._is_own(row)
+
+    def _is_own(self, row: ImageRow) -> bool:
+        return self._seat.gm or row.seat == self._seat.id

@@ -1,0 +1,165 @@
+"""A table's pages as they are stored. Each is one short document, and another for each time that it was saved."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import count
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta, Struct, field
+
+from tableside.engine import limits
+from tableside.engine.formats import JsonFormat
+from tableside.engine.images import MOST_IMAGES, ImageId
+from tableside.engine.library import Name
+from tableside.engine.log import Audience, Links, reaches
+from tableside.engine.text import fold
+from tableside.engine.world import Seat
+from tableside.tables.desk import hashed
+from tableside.tables.prep import backlinks
+
+if TYPE_CHECKING:
+    from tableside.tables.transaction import Table
+
+_PREFIX = "page "
+
+
+class Prose(Struct, omit_defaults=True):
+    """Some Markdown, with its pictures."""
+
+    text: Annotated[str, Meta(max_length=limits.POST)] = ""
+    images: Annotated[list[ImageId], Meta(max_length=MOST_IMAGES)] = []
+    links: Links = {}
+
+
+class Version(Struct):
+    """A page as it was once saved. Only the GM ever reads its `secret` part."""
+
+    title: Name
+    public: Prose = field(default_factory=Prose)
+    secret: Prose = field(default_factory=Prose)
+
+    def seen_by(self, seat: Seat) -> list[Prose]:
+        """The parts that one of its readers sees."""
+        return [self.public, self.secret] if seat.gm else [self.public]
+
+
+class Save(Struct, kw_only=True, omit_defaults=True):
+    """One line of a page's history. `seq` is the entry that made it, and names its version."""
+
+    seq: Annotated[int, Meta(ge=1)]
+    at: datetime
+    seat: str
+    readers: Audience
+    # It changed only the secret part, so the players never learn of it.
+    is_secret: bool = False
+
+
+class WikiPage(Struct, kw_only=True, omit_defaults=True):
+    """All of a page but its words. Titles need not differ, or a secret page would stand in a player's way."""
+
+    id: Annotated[str, Meta(pattern="^p[0-9a-f]{10}$")]
+    title: Name
+    readers: Audience
+    saves: Annotated[list[Save], Meta(min_length=1)]
+    # Each earlier title, with the entry that ended it.
+    former: list[tuple[Name, int]] = []
+    # Its first picture.
+    cover: ImageId = ""
+    # The pack that it came from, for as long as nobody has changed or shown it.
+    pack: Annotated[str, Meta(max_length=limits.NAME)] = ""
+
+    def saves_seen_by(self, seat: Seat) -> list[Save]:
+        """Its history as one of its readers knows it, the oldest first."""
+        return [save for save in self.saves if reaches(save.readers, seat)] or self.saves[-1:]
+
+    def titles(self) -> list[str]:
+        """Every title that it has had."""
+        return [*(title for title, _ in self.former), self.title]
+
+
+PAGE = JsonFormat("page", WikiPage)
+VERSION = JsonFormat("page", Version)
+
+
+def page_key(id: str) -> str:
+    """The key of the document that holds a page."""
+    return _PREFIX + id
+
+
+def version_key(id: str, seq: int) -> str:
+    """The key of the document that holds one version of a page."""
+    return f"version {id} {seq}"
+
+
+def everything(table: "Table") -> list[WikiPage]:
+    """Every page, secret or not."""
+    return [PAGE.load(body) for body in table.documents_from(_PREFIX).values()]
+
+
+def by_ids(table: "Table", seat: Seat, ids: Iterable[str]) -> list[WikiPage]:
+    """Those of some pages that exist, and that a seat reads."""
+    keys = [page_key(id) for id in ids if id.isascii() and id.isalnum()]
+    return [page for page in map(PAGE.load, table.documents(keys).values()) if reaches(page.readers, seat)]
+
+
+def ever_titled(table: "Table", seat: Seat, names: Iterable[str]) -> list[WikiPage]:
+    """The pages that a seat reads, and that may once have had any of some titles."""
+    found = backlinks.sources(table, {backlinks.title(name) for name in names})
+    return [page for ids, _ in found for page in by_ids(table, seat, ids)]
+
+
+def titled(table: "Table", seat: Seat, title: str) -> list[WikiPage]:
+    """The pages that a seat reads, and that have a title now."""
+    return [page for page in ever_titled(table, seat, [title]) if fold(page.title) == fold(title)]
+
+
+def version_of(table: "Table", page: WikiPage, seq: int | None = None) -> Version:
+    """One of a page's versions, or else its latest. It is blank if the page has just been deleted."""
+    stored = table.document(version_key(page.id, seq or page.saves[-1].seq))
+    return VERSION.load(stored) if stored else Version(page.title)
+
+
+def new_page(table: "Table", seat: Seat, title: str, readers: Audience) -> WikiPage:
+    """A page that is still to be saved. Its id depends on nothing that its first readers do not know."""
+    ids = (f"p{hashed(f'{seat.id} {readers} {fold(title)} {number}')[:10]}" for number in count())
+    return WikiPage(
+        id=next(id for id in ids if not table.document(page_key(id))), title=title, readers=readers, saves=[]
+    )
+
+
+def add_version(table: "Table", page: WikiPage, version: Version, seq: int, at: datetime, seat: str) -> None:
+    """Make a version a page's latest. Then `put` the page."""
+    old = version_of(table, page) if page.saves else None
+    is_secret = old is not None and (old.title, old.public) == (version.title, version.public)
+    page.saves.append(Save(seq=seq, at=at, seat=seat, readers=[] if is_secret else page.readers, is_secret=is_secret))
+    if fold(version.title) != fold(page.title):
+        page.former.append((page.title, seq))
+    page.title, page.cover = version.title, next(iter(version.public.images), "")
+    table.set_document(version_key(page.id, seq), VERSION.dump(version))
+    table.changes.backlinks |= backlinks_of(page, version)
+
+
+def backlinks_of(page: WikiPage, latest: Version) -> set[backlinks.Backlink]:
+    """The backlinks of a page as it now is."""
+    found = {(backlinks.title(title), page.id) for title in page.titles()}
+    return found.union(*(backlinks.of(page.id, part.images, part.links) for part in (latest.public, latest.secret)))
+
+
+def set_readers(page: WikiPage, readers: Audience) -> None:
+    """Let some seats, or with None everyone, read a page. Newcomers get its present words, and no earlier ones."""
+    page.readers = readers
+    latest = next((save for save in reversed(page.saves) if not save.is_secret), page.saves[0])
+    latest.readers = None if latest.readers is None or readers is None else sorted({*latest.readers, *readers})
+
+
+def put(table: "Table", page: WikiPage) -> None:
+    """Store a page."""
+    table.set_document(page_key(page.id), PAGE.round_trip(page)[0])
+    table.note_prep()
+
+
+def delete(table: "Table", page: WikiPage) -> None:
+    """Delete a page, and its history."""
+    for key in [page_key(page.id), *(version_key(page.id, save.seq) for save in page.saves)]:
+        table.set_document(key, None)
+    table.note_prep()

@@ -1,0 +1,82 @@
+"""Reading and checking an export's pages, prepared scenes and images."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import IO
+
+import msgspec
+
+from tableside.engine.errors import Refusal
+from tableside.engine.text import fold
+from tableside.imaging.formats import is_whole_webp
+from tableside.store.queries import ImageFiles, ImageRow
+from tableside.store.writer import Changes
+from tableside.tables.prep import pages, scenes
+from tableside.tables.prep.images import MEGABYTE
+from tableside.tables.transfer.record_reader import RecordReader
+from tableside.tables.transfer.records import Heading, ImageRecord, PageRecord, SceneRecord, VersionRecord
+
+
+def read_pages(reader: RecordReader, heading: Heading, seats: set[str], kept: Changes) -> None:
+    """Put the documents and backlinks of the pages, which come next, in `kept`."""
+    for _ in range(heading.pages):
+        page = pages.PAGE.load(bytes(reader.next(PageRecord).page))
+        seqs = [*(save.seq for save in page.saves), heading.entries + 1]
+        if pages.page_key(page.id) in kept.documents or any(one >= other for one, other in pairwise(seqs)):
+            raise reader.damaged("a page is there twice, or its history is out of order.")
+        named = [seat for save in page.saves for seat in [save.seat, *(save.readers or ())]]
+        if not seats.issuperset([*named, *(page.readers or ())]):
+            raise reader.damaged("a page names a seat that is not there.")
+        kept.documents[pages.page_key(page.id)] = pages.PAGE.dump(page)
+        for save in page.saves:
+            version = pages.VERSION.load(bytes(reader.next(VersionRecord).version))
+            kept.documents[pages.version_key(page.id, save.seq)] = pages.VERSION.dump(version)
+        kept.backlinks |= pages.backlinks_of(page, version)
+
+
+def read_scenes(reader: RecordReader, heading: Heading, kept: Changes) -> None:
+    """Put the documents and backlinks of the prepared scenes, which come next, in `kept`."""
+    titles: dict[str, str] = {}
+    for _ in range(heading.scenes):
+        scene = scenes.SCENE.load(bytes(reader.next(SceneRecord).scene))
+        if scene.id in titles or fold(scene.title) in map(fold, titles.values()) or len(titles) >= scenes.MAX_PREPARED:
+            raise reader.damaged("a prepared scene is there twice, or there are too many.")
+        titles[scene.id] = scene.title
+        kept.documents[scenes.scene_key(scene.id)] = scenes.SCENE.dump(scene)
+        kept.documents[scenes.LIST_KEY] = scenes.TITLES.dump(scenes.Titles(titles))
+        kept.backlinks |= scenes.backlinks_of(scene)
+
+
+class ImageSpool:
+    """An import's images, which wait in a temporary file, so that only one is in memory at a time."""
+
+    def __init__(self, file: IO[bytes], quota: int) -> None:
+        self._file = file
+        self._quota = quota
+
+    def fill(self, reader: RecordReader, heading: Heading, seats: set[str]) -> None:
+        """Take the images, which come next. Raises `Refusal` as soon as they pass the quota."""
+        ids, size = set(), 0
+        for _ in range(heading.images):
+            image = reader.next(ImageRecord)
+            if image.id in ids or image.seat not in seats or not all(map(is_whole_webp, image.files)):
+                raise reader.damaged("a picture is there twice, names a seat that is not there, or is not whole.")
+            if (size := size + sum(map(len, image.files))) > self._quota:
+                raise Refusal(
+                    f"That table’s pictures pass this server’s quota of {self._quota / MEGABYTE:,g} MB. Delete some "
+                    "and export it again, or ask the host to raise --picture-quota.",
+                    rule="Limits",
+                )
+            ids.add(image.id)
+            self._file.write(msgspec.json.encode(image) + b"\n")
+
+    def parts(self, table_id: str) -> Iterator[Changes]:
+        """The images, a few to a transaction."""
+        self._file.seek(0)
+        while lines := self._file.readlines(MEGABYTE // 4):
+            part = Changes(table_id)
+            for one in (msgspec.json.decode(line, type=ImageRecord) for line in lines):
+                size = sum(map(len, one.files))
+                row = ImageRow(one.id, one.seat, one.added, one.width, one.height, one.description, size)
+                part.images.append((row, ImageFiles(*one.files)))
+            yield part

@@ -1,0 +1,106 @@
+"""Reading an export's records, however the file was packed or saved, and within the limits on its size."""
+
+import gzip
+import io
+import re
+from collections.abc import Iterator
+from typing import IO, Any, TypeVar
+
+import msgspec
+
+from tableside.content.files import UNICODE, encoding_of
+from tableside.engine.errors import Refusal
+from tableside.tables.transfer.exporting import EXPORT, GZIP_MARK
+from tableside.tables.transfer.records import Heading, ImageRecord
+
+R = TypeVar("R")
+
+# Besides the files of its images, which count against the host's quota instead.
+MAX_IMPORT_BYTES = 200_000_000
+MAX_RECORD = 8_000_000
+# Noise that is partly transparent is the least compressible of pictures, and comes to two thirds of this.
+MAX_IMAGE_RECORD = 24_000_000
+# So much of an export is ASCII, and a whole number of characters, in any encoding of Unicode.
+_OPENING_BYTES = 32
+# Besides one after each record, as some editors leave. Millions would take minutes to skip.
+_SPARE_BLANK_LINES = 1_000
+_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
+
+
+class _Version(msgspec.Struct):
+    record: str
+    format: int
+
+
+class RecordReader:
+    """An export, one record after another. It raises `Refusal`, `EOFError`, or what decoding raises."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.line = 0
+        self._version = EXPORT.version
+        self._size = 0
+        self._longest = MAX_RECORD
+        self._unread = self._lines()
+
+    def damaged(self, cause: str) -> Refusal:
+        """The refusal for a fault in the record that was last read."""
+        if self.line <= 1:
+            return Refusal(f"That is not a table exported from Tableside, or it is damaged: {cause}")
+        return Refusal(f"That file is damaged at record {self.line}: {cause}")
+
+    def heading(self) -> Heading:
+        """The first record, which says in what version the rest are."""
+        first = next(self._unread, "")
+        self._version = msgspec.json.decode(first, type=_Version).format
+        return self._decode(first, Heading)
+
+    def next(self, kind: type[R]) -> R:
+        """The next record, which must be of this kind."""
+        self._longest = MAX_IMAGE_RECORD if kind is ImageRecord else MAX_RECORD
+        line = next(self._unread, None)
+        if line is None:
+            raise EOFError
+        record = self._decode(line, kind)
+        if isinstance(record, ImageRecord):
+            self._size -= sum(map(len, record.files)) * 4 // 3
+        return record
+
+    def finish(self) -> None:
+        """Refuse the file if there is more in it."""
+        if next(self._unread, None) is not None:
+            raise self.damaged("something follows its end.")
+
+    def _decode(self, line: str, kind: type[R]) -> R:
+        return msgspec.json.decode(EXPORT.upgraded_json(line, self._version), type=kind)
+
+    def _lines(self) -> Iterator[str]:
+        start = self.file.read(4)
+        self.file.seek(0)
+        if not start:
+            raise Refusal("That file is empty.")
+        # A browser or a person may have unpacked it.
+        stream: Any = gzip.GzipFile(fileobj=self.file, mode="rb") if start[:2] == GZIP_MARK else self.file
+        encoding = encoding_of(stream.read(_OPENING_BYTES), UNICODE)
+        stream.seek(0)
+        if encoding is None:
+            raise self.damaged("it is not text in UTF-8.")
+        text = io.TextIOWrapper(stream, encoding)
+        blanks = 0
+        while line := text.readline(self._longest):
+            self.line += 1
+            line = line.removeprefix("\ufeff")
+            self._size += len(line.encode())
+            if self._size > MAX_IMPORT_BYTES + self._longest - MAX_RECORD:
+                raise Refusal("That table is larger than the limit of 200 MB, unpacked.", rule="Limits")
+            if len(line) >= self._longest:
+                limit = f"the limit of {self._longest // 10**6} MB"
+                raise Refusal(f"A record in that file is larger than {limit}.", rule="Limits")
+            if "\\u0000" in line and _NUL.search(line):
+                raise self.damaged("it holds a NUL, which no text can.")
+            if not line.endswith("\n") and not line.rstrip().endswith("}") and self.line > 1:
+                raise EOFError
+            if not line.isspace():
+                yield line
+            elif (blanks := blanks + 1) > self.line // 2 + _SPARE_BLANK_LINES:
+                raise self.damaged("it is mostly blank lines.")
