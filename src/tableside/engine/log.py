@@ -120,6 +120,15 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         standing = [one for one in titles if one.to is None and not one.struck_by]
         return max(standing, key=lambda one: one.role == "scene").text if standing else ""
 
+    def lines_before_post(self) -> int:
+        """How many of its lines are read before its words: those that open a scene, which the words then describe."""
+        for count, line in enumerate(self.lines if self.post else (), 1):
+            if line.roll or line.attempt:
+                break
+            if line.role == "scene":
+                return count + (count < len(self.lines) and self.lines[count].role == "setting")
+        return 0
+
     def reach(self) -> Audience:
         """Who can see any part of it: those of its thread's readers who are in its audience."""
         return overlap(self.audience(), self.readers)

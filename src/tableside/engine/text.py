@@ -4,6 +4,7 @@ import heapq
 import re
 import reprlib
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
@@ -140,6 +141,11 @@ def signed(number: int) -> str:
 def counted(number: int, one: str, many: str = "") -> str:
     """A number with its noun in agreement: "1 point", "2 points"."""
     return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+def tallied(names: Iterable[str]) -> dict[str, str]:
+    """Each of some names once, with a label that says how often it is there: "Wolf × 2"."""
+    return {name: name if count == 1 else f"{name} × {count}" for name, count in Counter(names).items()}
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:

@@ -1,6 +1,5 @@
 """The foes and the loot of a prepared scene, as it is opened and as the GM reveals them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,17 +7,12 @@ from tableside.engine.actions import action
 from tableside.engine.library import Library, Portrayed
 from tableside.engine.play import Play, Sitting
 from tableside.engine.sheets import Element, Listing, Panel, Row, offer
-from tableside.engine.text import fold, sentence
+from tableside.engine.text import fold, sentence, tallied
 from tableside.engine.world import Character, OpenedScene, World
 from tableside.kit.characters import AnyForm, bring_on
 from tableside.kit.game import KitGame, kit_game
 from tableside.kit.splitting import PartyWorld
 from tableside.kit.turns import TurnWorld
-
-
-def tallied(names: Sequence[str]) -> dict[str, str]:
-    """Each of some names once, with a label that says how often it is there: "Wolf × 2"."""
-    return {name: name if count == 1 else f"{name} × {count}" for name, count in Counter(names).items()}
 
 
 def why_unknown(library: Library, foe: str) -> str | None:

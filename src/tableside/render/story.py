@@ -27,13 +27,16 @@ def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
     """One entry in a markup, with each roll linked to its place at the table."""
     speaker = f"{entry.voice} ({entry.by})" if entry.voice else entry.by
     heading = markup.wrap("bold", markup.escape(f"{speaker}: {entry.title}" if entry.title else speaker))
+    link, before = f"{table_url}/at/{entry.seq}", entry.lines_before_post()
+    lines = [_line(line, markup, link) for line in entry.lines[:before]]
     # As on the page, mere bookkeeping has no heading.
-    lines = [heading] if entry.post or any(line.roll for line in entry.lines) else []
+    if entry.post or any(line.roll for line in entry.lines):
+        lines.append(heading)
     if entry.post:
-        lines.append(_post(entry.post, markup))
+        lines += filter(None, [_post(entry.post, markup)])
         if pictures := len(entry.post.images):
-            lines.append(markup.linked(counted(pictures, "picture"), f"{table_url}/at/{entry.seq}"))
-    lines += (_line(line, markup, f"{table_url}/at/{entry.seq}") for line in entry.lines)
+            lines.append(markup.linked(counted(pictures, "picture"), link))
+    lines += (_line(line, markup, link) for line in entry.lines[before:])
     return "\n".join(lines)
 
 

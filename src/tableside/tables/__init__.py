@@ -16,7 +16,7 @@ from tableside.tables.notices.mail import SMTP_PORTS
 from tableside.tables.prep.image_uses import Use
 from tableside.tables.prep.images import DEFAULT_QUOTA, MEGABYTE
 from tableside.tables.prep.links import LORE, NOTES, Destination
-from tableside.tables.prep_reader import ImageSize, ImageView, PreparedView, PrepReader
+from tableside.tables.prep_reader import ImageSize, ImageView, PreparedView
 from tableside.tables.queries.log import MAX_LIMIT, Card, Page
 from tableside.tables.queries.pages import PageSummary, PageView
 from tableside.tables.queries.unread import Unread
@@ -54,7 +54,6 @@ __all__ = [
     "Page",
     "PageSummary",
     "PageView",
-    "PrepReader",
     "PreparedView",
     "Receipt",
     "SeatReader",

@@ -8,13 +8,16 @@ import msgspec
 
 from tableside.dice import Faces
 from tableside.engine.game import AnyGame
+from tableside.engine.images import ImageId
 from tableside.engine.log import Line
-from tableside.games.registry import file_of
+from tableside.games.registry import file_of, folder
+from tableside.imaging.formats import Converted
 from tableside.store.queries import TableRow
 from tableside.tables import dispatch
 from tableside.tables.actions.seats import take_seat
 from tableside.tables.commands import Command
 from tableside.tables.desk import DESK, GM, Desk, Member
+from tableside.tables.prep import images
 from tableside.tables.transaction import Table
 
 
@@ -34,10 +37,21 @@ class _Scripted(msgspec.Struct, forbid_unknown_fields=True):
     faces: list[int] = []
 
 
+class _Picture(msgspec.Struct, forbid_unknown_fields=True):
+    """A small WebP in the game's folder, which is stored as it is. The commands call it by its `id`."""
+
+    id: ImageId
+    file: str
+    width: int
+    height: int
+    description: str
+
+
 class _Example(msgspec.Struct, forbid_unknown_fields=True):
     name: str
     players: int
     commands: list[_Scripted]
+    pictures: list[_Picture] = []
 
 
 def new_id() -> str:
@@ -72,6 +86,9 @@ def set_up(table: Table) -> None:
     if example := desk.example and _example_of(table.game):
         for number in range(1, example.players + 1):
             take_seat(table, f"Player {number}")
+        for one in example.pictures:
+            converted = Converted(one.width, one.height, [(folder(table.game) / one.file).read_bytes()])
+            images.add(table, desk.members[0], converted, one.description, one.id)
         for scripted in example.commands:
             faces = Faces(scripted.faces)
             command = Command(table, desk.members[scripted.player], scripted.action, faces)

@@ -16,10 +16,24 @@ from litestar.openapi.spec import Components, SecurityScheme
 from litestar.params import FromPath
 from litestar.static_files import create_static_files_router
 
-from tableside.tables import Sender
+from tableside.tables import MEGABYTE, Sender
 from tableside.web import errors
 from tableside.web.context import AppRequest, Context
-from tableside.web.routes import api, downloads, join, odds, pages, rules, screen, story, table
+from tableside.web.routes import (
+    api,
+    api_prep,
+    downloads,
+    join,
+    odds,
+    pages,
+    pictures,
+    prepared,
+    rules,
+    screen,
+    story,
+    table,
+    wiki,
+)
 from tableside.web.security import from_our_page
 from tableside.web.templating import STATIC
 
@@ -58,6 +72,7 @@ def create_app(context: Context, sender: Sender | None = None) -> Litestar:
     """The site and the HTTP API, with their background work. `sender` stands in for the real one in tests."""
     settings = context.settings
     context.tables.can_email = bool(settings.smtp)
+    context.tables.image_quota = settings.picture_quota * MEGABYTE
 
     @asynccontextmanager
     async def background_work(app: Litestar) -> AsyncIterator[None]:
@@ -75,12 +90,13 @@ def create_app(context: Context, sender: Sender | None = None) -> Litestar:
             for task in tasks:
                 task.cancel()
 
-    site = [route for module in (join, table, story, screen, pages, rules, downloads, odds) for route in module.routes]
+    modules = (join, table, story, screen, pages, wiki, pictures, prepared, rules, downloads, odds)
+    site = [route for module in modules for route in module.routes]
     static = create_static_files_router("/static", [STATIC])
     return Litestar(
         [
             healthz,
-            api.router,
+            Router("/api/v1", route_handlers=[*api.routes, *api_prep.routes]),
             Router("/", route_handlers=[*site, accent], guards=[from_our_page], include_in_schema=False),
             static,
         ],
@@ -89,7 +105,7 @@ def create_app(context: Context, sender: Sender | None = None) -> Litestar:
         request_max_body_size=MAX_REQUEST,
         exception_handlers={Exception: errors.respond},
         compression_config=CompressionConfig(
-            "gzip", minimum_size=2_000, gzip_compress_level=5, exclude=["/(events|export|commands)$"]
+            "gzip", minimum_size=2_000, gzip_compress_level=5, exclude=["/(events|export|commands)$", "/images/[^/]*$"]
         ),
         lifespan=[background_work],
         logging_config=None,

@@ -1,5 +1,6 @@
 """A card as the story shows it: who speaks, what was tried and how it went, with the working behind a tap."""
 
+from base64 import b64encode
 from collections.abc import Iterator
 
 from msgspec import Struct, structs
@@ -7,9 +8,10 @@ from msgspec import Struct, structs
 from tableside.engine.faces import Face, colour_for
 from tableside.engine.log import Entry, Line, Post
 from tableside.engine.rolls import Outcome, Tone
+from tableside.imaging.formats import MEDIA_TYPE
 from tableside.render.markup import PLAIN
 from tableside.render.posts import post_text
-from tableside.tables import GM, JOIN, Card, SeatReader
+from tableside.tables import GM, JOIN, Card, ImageSize, ImageView, PageSummary, SeatReader
 
 _OPPOSITE: dict[Tone, Tone] = {"good": "bad", "mixed": "mixed", "bad": "good"}
 EXCERPT = 90
@@ -29,6 +31,7 @@ def gloss(roll: Outcome) -> str:
 def excerpt(post: Post) -> str:
     """The start of a post as one line of plain text, with its spoilers left out."""
     words = " ".join(post_text(post.html, PLAIN, with_spoilers=False).split())
+    words = words or ("A picture" if post.images else "")
     return words if len(words) <= EXCERPT else words[: EXCERPT - 1].rstrip() + "…"
 
 
@@ -121,10 +124,11 @@ def _add_note(notes: list[Line], line: Line, *, may_join: bool) -> None:
 
 def _without_headings(card: Card, told: Telling) -> Iterator[tuple[int, Line]]:
     """Put headings above or below, with the news of a round that follows one, and yield the other lines."""
-    has_begun = False
+    has_begun, before = False, card.entries[0].lines_before_post()
+    told.above += card.entries[0].lines[:before]
     for entry in card.entries:
         is_below = False
-        for line in entry.lines:
+        for line in entry.lines[before if entry is card.entries[0] else 0 :]:
             if line.heading or line.role == "setting":
                 is_below = has_begun
                 (told.below if is_below else told.above).append(line)
@@ -164,7 +168,22 @@ class CardContext:
     def replied_to(self, post: Post) -> Entry | None:
         """The entry whose post another answers, if this seat can read that."""
         entry = self._reader.entry(post.reply_to)
-        return entry if entry and entry.post and entry.post.text else None
+        return entry if entry and entry.post and (entry.post.text or entry.post.images) else None
+
+    def images(self, ids: list[str]) -> list[ImageView | None]:
+        """The images that something shows, with None for each that has been deleted."""
+        found = self._reader.prep.images_shown(ids)
+        return [found.get(id) for id in ids]
+
+    def image_source(self, id: str, size: ImageSize) -> str:
+        """An image's address. In a file to take away, that holds the image itself."""
+        if self.path:
+            return f"{self.path}/images/{id}?size={size}"
+        return f"data:{MEDIA_TYPE};base64,{b64encode(self._reader.prep.image_file(id, size)).decode()}"
+
+    def handout(self, entry: Entry, line: Line) -> PageSummary | None:
+        """The page that a line hands to its readers, if this seat can still read it."""
+        return self._reader.prep.page_summary(line.page) if entry.action == "show_page" else None
 
     def icon(self, entry: Entry) -> str:
         """The icon of an entry's action."""

@@ -15,7 +15,7 @@ from tableside.web.rate_limits import RateLimit
 from tableside.web.regions import RegionDigests
 from tableside.web.settings import Settings, is_loopback
 from tableside.web.templating import Links
-from tableside.web.workers import TableWorkers
+from tableside.web.workers import TableShares, TableWorkers
 
 
 class Context:
@@ -31,11 +31,15 @@ class Context:
         self.commands = RateLimit(settings.commands_per_second, 1, "commands a second for a seat", off=off)
         self.new_tables = RateLimit(settings.tables_per_hour, 3600, "new tables an hour from one address", off=off)
         self.slow_work = RateLimit(30, 60, "odds, forecasts and downloads a minute from one address", off=off)
+        self.uploads = RateLimit(60, 60, "pictures a minute for a seat", off=off)
         # Odds and forecasts take turns, so that they never crowd out play.
         self.odds_turn = threading.Semaphore()
         self.forecast_turn = threading.Semaphore()
         # Each import or export keeps a thread and a connection to the database for seconds, and play needs the rest.
         self.transfers = asyncio.Semaphore(3)
+        # Each picture takes a process of its own. No one table can have them all.
+        self.converting = asyncio.Semaphore(2)
+        self.converting_for = TableShares(1)
 
 
 class AppRequest(Request[Any, Any, Any]):

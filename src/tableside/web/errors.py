@@ -17,8 +17,14 @@ from tableside.web.templating import page
 
 MEDIA_TYPE = "application/problem+json"
 
-_STATUSES = {NoSeat: 401, NotYours: 403, NotFound: 404, TooLate: 409, TooFast: 429}
 _log = logging.getLogger("tableside")
+
+
+class TooLarge(Refusal):
+    """An uploaded file is past its limit."""
+
+
+_STATUSES = {NoSeat: 401, NotYours: 403, NotFound: 404, TooLate: 409, TooLarge: 413, TooFast: 429}
 
 
 class ProblemDetails(Struct, kw_only=True):
@@ -64,7 +70,7 @@ def _describe(error: Exception) -> ProblemDetails:
             field = named[1] if named else str(first.get("key", "data")).replace("data", "body")
             status, detail = 400, f"{field}: {message}"
         case HTTPException(status_code=413):
-            status, detail, rule = 413, "A request can be at most 1 MB, and an imported table 200 MB.", "Limits"
+            status, detail, rule = 413, "A request can be at most 1 MB.", "Limits"
         case HTTPException() if error.status_code < 500:
             status, detail = error.status_code, "There is nothing here." if error.status_code == 404 else error.detail
         case _:

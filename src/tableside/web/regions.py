@@ -21,13 +21,15 @@ from tableside.engine.sheets import Sheet
 from tableside.engine.text import listed_briefly
 from tableside.engine.world import Scene
 from tableside.forecasting.fights import can_forecast
-from tableside.tables import UNTITLED, SeatReader, SeatView, ThreadView, View
+from tableside.tables import LORE, UNTITLED, SeatReader, SeatView, ThreadView, View
 from tableside.web import rulebook
 from tableside.web.cast import cast_of, map_of, own_sheets
 from tableside.web.templating import Links, assets_digest, fragment
 from tableside.web.waits import waits_of
 
 PAGES_REMEMBERED = 10_000
+# "Do anything" finds this many pages by their titles, the most lately changed. Its search finds the rest.
+WIKI_PAGES_FOUND = 200
 
 
 class Showing(NamedTuple):
@@ -84,7 +86,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
     seat, game, handled = reader.seat, reader.game, reader.handles()
     view = reader.overview(with_actions=showing.actions)
     chart, own, faces = map_of(view), own_sheets(view), {sheet.id: sheet.face for sheet in view.sheets}
-    tokens = faces if chart else {}
+    tokens, has_map = faces if chart else {}, bool(chart or view.scene.map_image)
     panels = [one for one in view.panels if not (one.is_order or one.is_private or chart in one.parts)]
     notice = "This table is archived." if view.archived else "The deadlines are paused." if view.paused else ""
     here = reader.thread()
@@ -96,7 +98,8 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
     calling = sorted({wait.thread for wait in waits if wait.is_mine})
     others = [one for one in view.seats if one.id != seat.id and (one.gm or not here.private or one.id in here.readers)]
     found = {
-        "heading": _heading(view, here, game.name, chart is not None),
+        "banner": Region("images.html", "backdrop", view.scene.image if is_played else ""),
+        "heading": _heading(view, here, game.name, has_map),
         "threads": Region("threads.html", "threads", view.id, listed, here, calling, seat.gm and not view.archived),
         "whereabouts": Region(
             "threads.html", "whereabouts", view.id, view.seat, here, home, own[0].name if own else "", view.archived
@@ -105,7 +108,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
         "cast": Region(
             "cast.html", "cast", view.scene, cast_of(view), panels, chart, tokens, seat.gm, can_forecast(game)
         ),
-        "map": Region("map.html", "large_map", chart, tokens),
+        "map": Region("map.html", "large_map", view.id, chart, tokens, view.scene.map_image, seat.gm),
         "sheet_pane": _sheet_pane(reader, view, links, own, showing.sheet),
         "prompts": Region(
             "dock.html",
@@ -125,7 +128,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
     }
     if showing.actions:
         people = [(sheet.id, sheet.name, sheet.face) for sheet in view.sheets]
-        extras = (game.lore_title, seat.gm and can_forecast(game), chart is not None)
+        extras = (game.lore_title, seat.gm, can_forecast(game), has_map)
         found["actions"] = Region(
             "palette.html",
             "results",
@@ -134,6 +137,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
             view.suggestions,
             people,
             view.threads,
+            _latest_pages(reader),
             rulebook.headings(game),
             *extras,
         )
@@ -171,6 +175,11 @@ def _names(view: View, readers: list[SeatView]) -> list[tuple[str, str]]:
     return [*heroes, *((seat.name, "") for seat in readers)]
 
 
+def _latest_pages(reader: SeatReader) -> list[tuple[str, str]]:
+    pages = sorted(reader.prep.pages(), key=lambda page: -page.version)
+    return [(page.id, page.title) for page in pages[:WIKI_PAGES_FOUND] if page.id != LORE]
+
+
 def _frame_digest(reader: SeatReader) -> str:
     return _digest(
         assets_digest(), reader.table_name, reader.is_archived, reader.seat.id, reader.seat.gm, reader.revealed()
@@ -194,7 +203,10 @@ def _sheet_pane(reader: SeatReader, view: View, links: Links, own: list[Sheet], 
     turns = [one for one in view.waiting if one.thread == view.thread and not (one.is_question or one.post)]
     is_up = any(seat.id in one.seats for one in turns)
     has_begun = len(view.seats) > 1 and (bool(view.scene.title) or any(not one.player for one in view.sheets))
-    return Region("side.html", "gm_screen", view.suggestions, view.undo, is_up, private, links, view.invite, has_begun)
+    prep = (view.id, reader.prep.being_played(view.thread), reader.prep.unopened(), view.on_screen)
+    return Region(
+        "side.html", "gm_screen", view.suggestions, view.undo, is_up, private, prep, links, view.invite, has_begun
+    )
 
 
 class RegionDigests:

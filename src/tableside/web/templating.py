@@ -15,13 +15,15 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from litestar import Response
 from markupsafe import Markup
 
-from tableside.engine.text import listed, listed_briefly, sentence, signed
+from tableside.engine.text import listed, listed_briefly, sentence, signed, tallied
 from tableside.render import odds
+from tableside.render.markdown import link_to
 from tableside.render.markup import MARKUPS
 from tableside.render.story import roll_in_words
-from tableside.tables import REACTIONS
-from tableside.web import cards, cast
+from tableside.tables import MEGABYTE, REACTIONS
+from tableside.web import cards, cast, links
 from tableside.web.icons import icon
+from tableside.web.image_urls import image_url
 from tableside.web.zone_map import lay_out
 
 STATIC = Path(__file__).with_name("static")
@@ -95,6 +97,11 @@ TEMPLATES.filters |= {
     "gloss": cards.gloss,
     "excerpt": cards.excerpt,
     "for_party": cards.for_party,
+    "linked": links.linked,
+    "prose": links.prose,
+    "link_to": link_to,
+    "tallied": lambda names: list(tallied(names).values()),
+    "megabytes": lambda size: f"{max(size / MEGABYTE, 0.01 * bool(size)):,.{2 if size < MEGABYTE else 1}f} MB",
     "kind": lambda part: part.__struct_config__.tag,
 }
 TEMPLATES.globals |= {
@@ -104,6 +111,7 @@ TEMPLATES.globals |= {
     "markups": MARKUPS,
     "reactions": REACTIONS,
     "icon": icon,
+    "image_url": image_url,
     "tell": cards.tell,
 }
 

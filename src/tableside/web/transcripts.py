@@ -9,12 +9,12 @@ from litestar.response import Stream
 from tableside.engine.text import searchable
 from tableside.render.markup import MARKUPS
 from tableside.render.story import story_text, with_thread_titles
-from tableside.tables import Card, SeatReader
+from tableside.tables import Card, SeatReader, View
 from tableside.web.cards import CardContext
 from tableside.web.context import AppRequest
 from tableside.web.templating import STATIC, TEMPLATES, chunked
 
-_STYLES = ("theme.css", "base.css", "faces.css", "story.css", "sheet.css")
+_STYLES = ("theme.css", "base.css", "faces.css", "story.css", "sheet.css", "pictures.css")
 _ENDINGS = {"markdown": "md", "html": "html"}
 # A file's name can take 255 bytes, with its ending.
 _LONGEST_STEM = 240
@@ -33,6 +33,12 @@ def _stem(hyphenated: str) -> str:
     return short.strip("-") or "tableside"
 
 
+def _portraits(reader: SeatReader, view: View) -> list[str]:
+    """The ids of the portraits of those who are at the table now. A file holds each once, however often they speak."""
+    faces = [*(one.face for one in view.seats), *(one.face for one in view.sheets)]
+    return sorted(reader.prep.images_shown({face.portrait for face in faces if face and face.portrait}))
+
+
 def download(request: AppRequest, reader: SeatReader, format: str) -> Stream:
     """The story as a file. As `html` it holds all that the seat sees; in any other format, only what is public."""
     request.context.slow_work.take(request.address)
@@ -41,8 +47,9 @@ def download(request: AppRequest, reader: SeatReader, format: str) -> Stream:
     if format == "html":
         styles = "".join((STATIC / name).read_text(encoding="utf-8") for name in _STYLES)
         cards = ((Card([entry]), title) for entry, title in with_thread_titles(reader.whole_log(), reader.titles()))
+        view, context = reader.view(), CardContext(reader, live=False)
         html = TEMPLATES.get_template("transcript.html").generate(
-            view=reader.view(), game=reader.game, cards=cards, context=CardContext(reader, live=False), styles=styles
+            view=view, game=reader.game, cards=cards, context=context, styles=styles, portraits=_portraits(reader, view)
         )
         return Stream(chunked(html), media_type="text/html", headers=headers)
     public = reader.as_spectator()

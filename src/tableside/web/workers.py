@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from tableside.executor import SerialExecutor
+from tableside.web.image_urls import drawing_for
 
 THREADS_A_TABLE = 3
 # Seconds for which one request can keep the others waiting, before they get a thread of their own.
@@ -22,18 +23,30 @@ UPLOAD_SWITCH_INTERVAL = 0.001
 T = TypeVar("T")
 
 
+class TableShares:
+    """A semaphore for each table, kept only while someone holds it or waits for it."""
+
+    def __init__(self, each: int) -> None:
+        self._each = each
+        self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    def of(self, table_id: str) -> asyncio.Semaphore:
+        """One table's."""
+        if (share := self._shares.get(table_id)) is None:
+            share = self._shares[table_id] = asyncio.Semaphore(self._each)
+        return share
+
+
 class TableWorkers:
     """Shares out worker threads between tables. A table's further requests wait without one."""
 
     def __init__(self) -> None:
         self._executor = SerialExecutor(SLOW_REQUEST)
-        self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._shares = TableShares(THREADS_A_TABLE)
 
     async def run(self, table_id: str, work: Callable[[], T]) -> T:
         """Call `work` on a worker thread, once the table has one to spare."""
-        if (share := self._shares.get(table_id)) is None:
-            share = self._shares[table_id] = asyncio.Semaphore(THREADS_A_TABLE)
-        async with share:
+        async with self._shares.of(table_id):
             return await asyncio.wrap_future(self._executor.submit(work))
 
 
@@ -43,7 +56,8 @@ def in_worker(handler: Callable[..., T]) -> Callable[..., Awaitable[T]]:
     @wraps(handler)
     async def queued(**arguments: Any) -> T:
         threads: TableWorkers = arguments["request"].context.workers
-        return await threads.run(arguments["id"], partial(handler, **arguments))
+        id = arguments["id"]
+        return await threads.run(id, partial(drawing_for, id, partial(handler, **arguments)))
 
     return queued
 

@@ -48,6 +48,7 @@ def show_on_screen(form: TableForm) -> None:
     id = form.image("image", "The picture", form.desk.on_screen)
     if id:
         form.will("Everyone can see it, on the screen and in the story, and so can spectators")
+    form.is_routine = not id
     command = form.save("Put it on the screen" if id or not form.desk.on_screen else "Take it off the screen")
     form.desk.on_screen = id
     command.say("On the shared screen:" if id else "The picture is off the shared screen.")

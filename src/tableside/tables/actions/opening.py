@@ -9,7 +9,7 @@ from tableside.engine.actions import action
 from tableside.engine.fields import Args
 from tableside.engine.log import WikiLink
 from tableside.engine.play import Play
-from tableside.engine.text import fold, listed_briefly
+from tableside.engine.text import fold, listed_briefly, tallied
 from tableside.engine.throws import Thrower
 from tableside.engine.world import Character, OpenedScene
 from tableside.kit import prepared, splitting
@@ -61,7 +61,7 @@ def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
     if standing := [one.name for one in left if not prepared.has_fallen(world, one)]:
         form.warn(f"Still standing, and taken off the table: {listed_briefly(standing, most=12)}.")
     if (old := world.prepared_scene) and old.loot:
-        form.warn(f"Never found: {listed_briefly(list(prepared.tallied(old.loot).values()), most=12)}.")
+        form.warn(f"Never found: {listed_briefly(list(tallied(old.loot).values()), most=12)}.")
     if form.mode != "probe":
         _leave_behind(Play(sitting, Thrower(Random(0).randint)), [one.id for one in left])
         for warning in views.preview_action(sitting, table.game.actions[_SCENE], args, "preview").warnings:
@@ -82,8 +82,10 @@ def _set(play: Play[Any], scene: PreparedScene) -> None:
 def _open_here(form: TableForm, scene: PreparedScene) -> Command:
     world, args = form.table.state.world, _scene_args(form, scene)
     thread = form.pick_thread(thread_forms.open_scenes(form), world.first_public_scene(), label="In")
+    if len(world.scene_ids()) == 1:
+        form.fixed()
     left = _read_left_behind(form, thread, args)
-    form.is_routine = True
+    form.is_routine = bool(form.args.get("thread")) or len(world.scene_ids()) == 1
     command = form.done()
 
     def change(play: Play[Any]) -> None:

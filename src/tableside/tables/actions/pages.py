@@ -125,7 +125,7 @@ def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
 
 
 def _announce(form: TableForm, command: Command, page: WikiPage, text: str, to: Audience) -> None:
-    """Tell some of a page's readers of it: in the sender's thread if they all read that, and else in one open to all."""
+    """Tell some of a page's readers of it: in the sender's thread if they all read that, or else in a public one."""
     if to == []:
         command.confide(text)
         return

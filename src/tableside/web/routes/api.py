@@ -4,7 +4,7 @@ import asyncio
 from typing import Annotated, Any, Literal
 
 import msgspec
-from litestar import Router, get, post
+from litestar import get, post
 from litestar.openapi import ResponseSpec
 from litestar.params import FromPath, FromQuery, HeaderParameter, JSONBody, QueryParameter
 from litestar.response import Stream
@@ -79,7 +79,8 @@ class Log(Struct):
     entries: list[Entry]
 
 
-def _token(request: AppRequest) -> str:
+def bearer_token(request: AppRequest) -> str:
+    """The token in the Authorization header. Raises `NoSeat`."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise NoSeat("Send your seat's token in the header: Authorization: Bearer TOKEN.")
@@ -101,7 +102,7 @@ def _errors(*statuses: int) -> dict[int, ResponseSpec]:
     }
 
 
-_SEATED: dict[str, Any] = {"security": [{"seat": []}], "responses": _errors(401, 403, 404, 409, 413, 429)}
+SEATED: dict[str, Any] = {"security": [{"seat": []}], "responses": _errors(401, 403, 404, 409, 413, 429)}
 
 
 @get("/games", sync_to_thread=True)
@@ -124,27 +125,27 @@ def take_seat(request: AppRequest, id: FromPath[str], data: JSONBody[NewSeat]) -
     return request.tables.join(id, data.invite, data.name)
 
 
-@get("/tables/{id:str}", **_SEATED)
+@get("/tables/{id:str}", **SEATED)
 @in_worker
 def view(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> View:
     """The table as this seat sees it, with the panels of one scene, or else of its own."""
-    return request.tables.seat(id, _token(request)).in_thread(thread).view()
+    return request.tables.seat(id, bearer_token(request)).in_thread(thread).view()
 
 
-@post("/tables/{id:str}/preview", status_code=200, **_SEATED)
+@post("/tables/{id:str}/preview", status_code=200, **SEATED)
 @in_worker
 def preview(request: AppRequest, id: FromPath[str], data: JSONBody[Draft]) -> Preview:
     """An action's fields, choices, cost, odds and problems, given some of its arguments."""
-    return request.tables.seat(id, _token(request)).preview(data.action, data.args)
+    return request.tables.seat(id, bearer_token(request)).preview(data.action, data.args)
 
 
-@post("/tables/{id:str}/commands", status_code=200, **_SEATED)
+@post("/tables/{id:str}/commands", status_code=200, **SEATED)
 async def command(request: AppRequest, id: FromPath[str], data: JSONBody[Command]) -> Receipt:
     """Take an action. The answer comes once it is on disk."""
-    return await submit(request, id, _token(request), data)
+    return await submit(request, id, bearer_token(request), data)
 
 
-@get("/tables/{id:str}/log", **_SEATED)
+@get("/tables/{id:str}/log", **SEATED)
 @in_worker
 def log(
     request: AppRequest,
@@ -154,21 +155,21 @@ def log(
     thread: ThreadName = "",
 ) -> Log:
     """The entries that this seat may see, oldest first, at most 500 at a time. An empty page is the end."""
-    return Log(request.tables.seat(id, _token(request)).in_thread(thread).log(after, limit))
+    return Log(request.tables.seat(id, bearer_token(request)).in_thread(thread).log(after, limit))
 
 
-@get("/tables/{id:str}/search", **_SEATED)
+@get("/tables/{id:str}/search", **SEATED)
 @in_worker
 def search(request: AppRequest, id: FromPath[str], q: Query, before: Seq = 0, thread: ThreadName = "") -> Log:
     """The entries that hold every word and "quoted phrase" of `q`, newest first, at most 40 at a time."""
-    return Log(request.tables.seat(id, _token(request)).in_thread(thread).search_entries(q, before))
+    return Log(request.tables.seat(id, bearer_token(request)).in_thread(thread).search_entries(q, before))
 
 
 def _as_events(entries: list[Entry], cursor: int) -> bytes:
     return b"".join(b"id: %d\ndata: %b\n\n" % (entry.seq, msgspec.json.encode(entry)) for entry in entries)
 
 
-@get("/tables/{id:str}/events", media_type="text/event-stream", **_SEATED)
+@get("/tables/{id:str}/events", media_type="text/event-stream", **SEATED)
 async def events(
     request: AppRequest,
     id: FromPath[str],
@@ -176,18 +177,16 @@ async def events(
     last: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=0, le=2**63 - 1)] = None,
 ) -> Stream:
     """Server-sent events, one for each entry. With no place to resume from, it starts from now."""
-    return await request.context.hub.stream(id, _token(request), after if last is None else last, _as_events)
+    return await request.context.hub.stream(id, bearer_token(request), after if last is None else last, _as_events)
 
 
-@get("/tables/{id:str}/transcript", media_type="text/plain", **_SEATED)
+@get("/tables/{id:str}/transcript", media_type="text/plain", **SEATED)
 @in_worker
 def transcript(
     request: AppRequest, id: FromPath[str], format: FromQuery[Format] = "markdown", thread: ThreadName = ""
 ) -> Stream:
     """The story. Every format but html holds only what is public, whoever asks."""
-    return transcripts.download(request, request.tables.seat(id, _token(request)).in_thread(thread), format)
+    return transcripts.download(request, request.tables.seat(id, bearer_token(request)).in_thread(thread), format)
 
 
-router = Router(
-    "/api/v1", route_handlers=[games, create_table, take_seat, view, preview, command, log, search, events, transcript]
-)
+routes = [games, create_table, take_seat, view, preview, command, log, search, events, transcript]

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import tempfile
 from typing import Annotated
 from urllib.parse import unquote
 
@@ -11,12 +10,14 @@ from litestar.params import FromPath, FromQuery, HeaderParameter, JSONBody
 
 from tableside.engine.game import AnyGame
 from tableside.games import registry
-from tableside.tables import GM, MAX_IMPORT_BYTES, NotFound, example_name, needing_scratch_space
+from tableside.tables import GM, MAX_IMPORT_BYTES, NotFound, example_name
 from tableside.web.context import AppRequest
 from tableside.web.cookies import held_seats, hold, let_go, tables_held
+from tableside.web.errors import TooLarge
 from tableside.web.routes.api import Body, NewSeat, NewTable
 from tableside.web.security import FROM_ANYWHERE
 from tableside.web.templating import page
+from tableside.web.uploads import body_on_disk
 from tableside.web.workers import in_worker
 
 Onward = Response[dict[str, str]]
@@ -76,18 +77,18 @@ def create(request: AppRequest, data: JSONBody[NewTable]) -> Onward:
     return _to_table(request, founded.id, tokens)
 
 
-@post("/import", request_max_body_size=MAX_IMPORT_BYTES)
+@post("/import", request_max_body_size=None)
 async def import_table(
     request: AppRequest, password: Annotated[str, HeaderParameter(name="X-Password")] = ""
 ) -> Onward:
     """Import the export that is the request's body, and seat this browser as its GM."""
     request.check_may_create(unquote(password))
-    with needing_scratch_space(), tempfile.TemporaryFile() as file:
-        async for chunk in request.stream():
-            await asyncio.to_thread(file.write, chunk)
-        file.seek(0)
-        async with request.context.transfers:
-            founded = await asyncio.to_thread(request.tables.import_table, file)
+    # In an export that has been unpacked, three bytes of a picture take four.
+    most = MAX_IMPORT_BYTES + request.tables.image_quota * 4 // 3
+    limit = f"at most 200 MB, with {request.context.settings.picture_quota:,} MB of pictures besides"
+    too_large = TooLarge(f"An imported table can be {limit}.", rule="Limits")
+    async with body_on_disk(request, most, too_large) as file, request.context.transfers:
+        founded = await asyncio.to_thread(request.tables.import_table, file)
     return hold(request, Response({"go": f"/t/{founded.id}/settings#seats"}), founded.id, {GM: founded.token})
 
 

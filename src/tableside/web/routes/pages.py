@@ -69,10 +69,12 @@ def contents(request: AppRequest, id: FromPath[str]) -> Response[str]:
 def search(
     request: AppRequest, id: FromPath[str], q: Query = "", before: Seq = 0, thread: ThreadName = ""
 ) -> Response[str]:
-    """The cards that hold some words, in one thread or in all."""
+    """The cards that hold some words, in one thread; or in all, and the pages too."""
     reader = seat_of(request, id).in_thread(thread)
     found = reader.search(q, before)
-    return page("search.html", at=page_context(request, reader), query=q, found=found, titles=reader.titles())
+    pages = reader.prep.pages(q) if q.strip() and not (before or thread) else []
+    at = page_context(request, reader)
+    return page("search.html", at=at, query=q, found=found, pages=pages, titles=reader.titles())
 
 
 @get("/t/{id:str}/at/{seq:int}")

@@ -9,11 +9,11 @@ from tableside.engine.errors import Refusal
 from tableside.engine.game import AnyGame
 from tableside.engine.library import Library
 from tableside.games import registry
-from tableside.render import markdown
 from tableside.tables import NotFound
 from tableside.web import rulebook
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
+from tableside.web.links import prose
 from tableside.web.templating import page
 from tableside.web.workers import in_worker
 
@@ -41,7 +41,7 @@ def table_rules(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """The rules as this table plays them."""
     reader = seat_of(request, id)
     rules = reader.rules()
-    notes = markdown.to_html_unrolled(rules.notes)
+    notes = prose(rules.notes, f"/t/{id}")
     table = {"id": id, "name": reader.table_name, "has_packs": rules.has_packs}
     return _draw(reader.game, rules.house_rules, rules.library, table=table, notes=notes)
 

@@ -51,6 +51,9 @@ def _stage(reader: SeatReader, thread: str) -> Markup:
     groups = [group for group in cast_of(view) if not group.folded]
     figures = [figure for group in groups for figure in group.figures]
     fitting = _that_fit(figures)
+    # Zones are drawn over their own map.
+    pictures = list(filter(None, [view.on_screen, "" if map_of(view) else view.scene.map_image]))
+    images = public.prep.images_shown(pictures)
     shown = fragment(
         "stage.html",
         "stage",
@@ -60,6 +63,7 @@ def _stage(reader: SeatReader, thread: str) -> Markup:
         left_out=len(figures) - len(fitting),
         waits=[wait for wait in waits_of(view, (), view.thread) if not wait.where],
         chart=map_of(view),
+        picture=next((images[id] for id in pictures if id in images), None),
         rolled=next(rolled, None),
         post=next(posts, None),
         context=CardContext(public, live=False),

@@ -112,7 +112,7 @@ document.addEventListener("click", ({ target }) => {
 });
 
 // A dialog itself is hit only outside its contents. Not on click, which also ends a selection that strays outside.
-document.addEventListener("pointerdown", ({ target }) => target.matches("#palette, #chart-room") && target.close());
+document.addEventListener("pointerdown", ({ target }) => target.matches("#palette, #chart-room, #overlay") && target.close());
 
 document.addEventListener("keydown", (event) => {
   const menu = event.target.closest?.("details.menu[open]");
@@ -130,3 +130,9 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("input", ({ target }) => target.matches("textarea") && grow(target));
 document.addEventListener("toggle", ({ target }) => target.querySelectorAll("textarea").forEach(grow), true);
 localTimes();
+
+// A portrait or a backdrop that has been deleted gives way to what lies under it.
+const hideIfBroken = (image) => image.matches?.("img[src][alt='']") && image.complete && !image.naturalWidth && (image.style.display = "none");
+document.addEventListener("error", ({ target }) => hideIfBroken(target), true);
+document.addEventListener("load", ({ target }) => target.matches?.("img") && (target.style.display = ""), true);
+document.querySelectorAll("img:not([loading])").forEach(hideIfBroken);

@@ -4,6 +4,7 @@ import { POST, postDraft, setPostText, takeDraft, threadsWithDrafts } from "./dr
 import { remember } from "./memory.js";
 import { completeNames } from "./mentions.js";
 import { parse } from "./morph.js";
+import { picturesSent } from "./pictures.js";
 import { command, newId, post, tablePath, thread } from "./server.js";
 import { thisThread } from "./threads.js";
 
@@ -36,6 +37,18 @@ function voiceArgs(voice, name) {
   if (voice === "new" && !name.trim()) throw new Error("Type the name to write under, or choose another voice.");
   if (voice === "new" || voice.startsWith(AS)) return { voice: voice === "new" ? name : voice.slice(AS.length) };
   return { character: voice };
+}
+
+function showPictures(images) {
+  const list = byId("attached");
+  for (const old of [...list.children]) if (!images.some(({ id }) => id === old.dataset.image)) old.remove();
+  for (const { id, words } of images.filter((one) => !list.querySelector(`[data-image="${one.id}"]`))) {
+    const row = byId("held").content.firstElementChild.cloneNode(true);
+    row.dataset.image = id;
+    row.querySelector("img").src = `${tablePath}/images/${id}?size=small`;
+    row.querySelector("input").value = words;
+    list.append(row);
+  }
 }
 
 function start() {
@@ -91,7 +104,8 @@ function start() {
     // In a closed thread it stays only for as long as it holds words.
     form.hidden = !(writable.includes(thread) || draft.text);
     showStray();
-    form.classList.toggle("has-words", Boolean(draft.text));
+    showPictures(draft.images);
+    form.classList.toggle("has-words", Boolean(draft.text || draft.images.length));
     form.classList.toggle("whispered", draft.to.length > 0);
     sendButton.setAttribute("aria-label", (sendButton.title = draft.to.length ? "Send whisper" : "Post"));
     const names = [...form.querySelectorAll("[name=to]:checked")].map((box) => box.parentElement.textContent.trim());
@@ -117,6 +131,7 @@ function start() {
     }
     draft.text = text.value;
     if (target !== text) problem.textContent = "";
+    if (target.matches("[data-describes]")) draft.images.find(({ id }) => id === target.parentElement.dataset.image).words = target.value;
     if (target.name === "character") draft.voice = target.value;
     if (target === anyName) Object.assign(draft, { voice: "new", name: target.value });
     if (["to", "awaits"].includes(target.name)) draft[target.name] = ticked(target.name);
@@ -127,20 +142,41 @@ function start() {
     timer = setTimeout(drawPreview, 400);
   });
 
+  function changePictures(change) {
+    const draft = postDraft();
+    remember(POST, { id: newId(), place: thisThread(), ...draft, images: change(draft.images) });
+    restore();
+  }
+
+  form.addEventListener("pictured", ({ detail: id }) => changePictures((images) => [...images, { id, words: "" }]));
+  form.addEventListener("unpictured", (event) => {
+    event.preventDefault();
+    problem.textContent = event.detail;
+  });
+  form.addEventListener("click", ({ target }) => {
+    const row = target.closest("[data-take-out]")?.parentElement;
+    if (!row) return;
+    changePictures((images) => images.filter(({ id }) => id !== row.dataset.image));
+    text.focus();
+  });
+
   async function send() {
+    if (!(await picturesSent(form))) return;
     const gone = form.querySelector("[data-gone]");
     if (gone) throw new Error(gone.dataset.gone);
     const sent = postDraft();
     const args = { text: sent.text, thread, ...voiceArgs(form.elements.character.value, anyName?.value) };
     if (sent.to.length) args.to = sent.to;
     if (ticked("awaits").length) args.awaits = ticked("awaits");
+    if (sent.images.length) args.images = sent.images.map(({ id }) => id);
     if (sent.reply) args.reply_to = sent.reply.seq;
     await command("post", args, sent.id);
     // Whatever was typed while it was on its way is the start of the next post.
     const draft = postDraft();
     const rest = draft.text.startsWith(sent.text) ? draft.text.slice(sent.text.length) : draft.text;
     const voice = args.voice && draft.voice === "new" ? AS + args.voice.trim() : draft.voice;
-    remember(POST, { text: rest, voice, to: rest ? draft.to : [], id: newId() });
+    const images = draft.images.filter(({ id }) => !args.images?.includes(id));
+    remember(POST, { text: rest, voice, images, to: rest || images.length ? draft.to : [], id: newId() });
     problem.textContent = "";
     if (form.contains(document.activeElement)) text.focus();
     restore();
@@ -169,8 +205,9 @@ function start() {
     takeDraft(strays()[0], dataset.stray === "take");
     text.focus();
   });
-  anyName?.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.ctrlKey || event.metaKey) return;
+  // Enter in a name or in a picture's words must not send the post.
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !event.target.matches("#any-name, [data-describes]") || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     text.focus();
   });

@@ -63,7 +63,8 @@ onPress("data-action", (button) => {
   const args = argsOfButton(button);
   // The plain Roll button rolls as whoever is writing.
   const voice = button.form?.id === "composer" && button.form.elements.character.value;
-  whileBusy(button, () => open(button.dataset.action, /^c\d+$/.test(voice) ? { character: voice } : args));
+  const unseen = Boolean(button.closest("[data-at-once]"));
+  whileBusy(button, () => open(button.dataset.action, /^c\d+$/.test(voice) ? { character: voice } : args, { unseen }));
 });
 
 dialog.addEventListener("sent", ({ detail: receipt }) => {

@@ -12,7 +12,7 @@ export const formKey = (action, args) => `form ${owner} ${action} ${JSON.stringi
 export const questionKey = (id) => `question ${owner} ${id}`;
 
 // A post's voice and whisper are kept with it, so that a reload never makes a secret public.
-export const postDraft = (id = thread) => ({ text: "", voice: null, name: "", to: [], awaits: [], reply: null, ...recall(postKey(id)) });
+export const postDraft = (id = thread) => ({ text: "", voice: null, name: "", to: [], awaits: [], images: [], reply: null, ...recall(postKey(id)) });
 
 // The ids of the threads in which there are unsent words.
 export function threadsWithDrafts() {
@@ -31,8 +31,9 @@ function addWords(id, words, to) {
 
 // Take another thread's draft into this one, as a whisper to the GM if it may be private. With `isKept` off, throw it away.
 export function takeDraft(id, isKept) {
-  const { text, to, place } = postDraft(id);
+  const { text, to, place, images } = postDraft(id);
   remember(postKey(id), null);
+  if (isKept) remember(POST, { ...postDraft(), images: [...postDraft().images, ...images] });
   addWords(thread, isKept ? [text] : [], !isKept ? [] : place?.isPublic ? to : [GM]);
 }
 
@@ -64,8 +65,8 @@ export function spend(draft) {
 
 // Whether the post box holds plain words in character, for just the readers that a form's words would have.
 function suits(draft) {
-  const { voice, to, awaits, reply } = postDraft();
-  return draft.toldIn === thread && !(to.length || awaits.length || reply || /^(ooc|new|as .*)$/.test(voice));
+  const { voice, to, awaits, images, reply } = postDraft();
+  return draft.toldIn === thread && !(to.length || awaits.length || images.length || reply || /^(ooc|new|as .*)$/.test(voice));
 }
 
 // A post in the making goes with a roll, if it suits. Gives the words, if there are any to borrow.

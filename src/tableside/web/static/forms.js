@@ -3,6 +3,7 @@ import { byId, grow, onPress, whileBusy } from "./common.js";
 import { formDraft, keep, spend } from "./drafts.js";
 import { recall } from "./memory.js";
 import { parse, update } from "./morph.js";
+import { picturesSent } from "./pictures.js";
 import { command, get, newId, post, tablePath } from "./server.js";
 import { isOnLastStep, showStep, stepBy, stepTo } from "./steps.js";
 
@@ -21,6 +22,8 @@ export async function fetchForm(action, state) {
   states.set(form, state);
   state.isSecret = "secret" in form.dataset;
   state.toldIn = form.dataset.thread;
+  // What the form was begun from, such as a page's version, holds however long the writing takes.
+  for (const field of form.querySelectorAll("[data-kind=fixed][data-stored]")) state.chosen[field.dataset.field] ??= valueOf(field);
   return form;
 }
 
@@ -32,6 +35,7 @@ export function arrange(form) {
 function valueOf(field) {
   const controls = [...field.querySelectorAll("[name]")];
   if (field.dataset.kind === "flag") return controls[0].checked;
+  if (field.dataset.kind === "picks" && controls[0]?.type === "hidden") return JSON.parse(controls[0].value);
   if (field.dataset.kind === "picks") return controls.filter((box) => box.checked).map((box) => box.value);
   const control = controls.find((one) => one.type !== "radio" || one.checked);
   return control?.selectedOptions?.[0]?.disabled ? undefined : control?.value;
@@ -105,7 +109,7 @@ function changed(control) {
   for (const later of kind === "pick" && !("stored" in field.dataset) ? fields.slice(fields.indexOf(field) + 1) : []) {
     if ("stored" in later.dataset || (field.matches(".start") && !state.typed.includes(later.dataset.field))) delete chosen[later.dataset.field];
   }
-  if (["text", "prose"].includes(kind) && !name.endsWith("faces") && !state.typed.includes(name)) state.typed.push(name);
+  if (["text", "prose"].includes(kind) && control.type !== "hidden" && !name.endsWith("faces") && !state.typed.includes(name)) state.typed.push(name);
   keep(state);
   state.version++;
   clearTimeout(state.timer);
@@ -139,6 +143,9 @@ function showRefusal(form, refusal) {
     // It was on offer when the form was drawn, so the choices are out of date.
     states.get(form).chosen[refusal.field] = valueOf(field);
     redraw(form);
+  } else if (refusal.status === 409 && field?.dataset.kind === "prose") {
+    // Someone else has saved other words, which the form will show.
+    redraw(form);
   }
 }
 
@@ -146,8 +153,9 @@ async function send(form, button, read = argsOf) {
   const state = states.get(form);
   if (state.isSending) return;
   state.isSending = true;
-  await settled(form);
   const sending = async () => {
+    if (!(await picturesSent(form))) return;
+    await settled(form);
     state.sent = read(form);
     keep(state);
     const receipt = await command(form.dataset.do, state.sent, state.id);
@@ -193,6 +201,38 @@ function setHidden(form, name, value) {
   changed(input);
 }
 
+// Change the list, or the one id, that a field of pictures or a tally holds.
+function alter(control, change) {
+  const field = control.closest(".field");
+  const isList = field.dataset.kind === "picks";
+  const values = change([valueOf(field)].flat().filter(Boolean));
+  setHidden(control.closest("form"), field.dataset.field, isList ? JSON.stringify(values) : (values.at(-1) ?? ""));
+}
+
+const add = (control, value) => alter(control, (values) => [...values, value]);
+
+function takeOut(control, value) {
+  alter(control, (values) => values.filter((_, at) => at !== values.lastIndexOf(value)));
+  // The button may go with it.
+  if (!valueOf(control.closest(".field")).includes(value)) control.closest(".field").querySelector("select, [data-upload]").focus();
+}
+
+onPress("data-use", (button) => {
+  button.closest("details").open = false;
+  add(button, button.dataset.use);
+});
+onPress("data-count", (button) => (button.dataset.count > 0 ? add : takeOut)(button, button.value));
+onPress("data-take-out", (button) => button.closest(".field") && takeOut(button, button.parentElement.dataset.image));
+document.addEventListener("pictured", ({ target, detail: id }) => target.closest(".field") && add(target, id));
+document.addEventListener("unpictured", async (event) => {
+  const field = event.target.closest(".field");
+  if (!field) return;
+  event.preventDefault();
+  await settled(event.target.form);
+  field.querySelector(".problem").textContent = event.detail;
+  field.scrollIntoView({ block: "nearest" });
+});
+
 // One of a question's answers is sent at once, unless it has more to fill in.
 onPress("data-answer", (button) => {
   const { form, dataset } = button;
@@ -228,7 +268,8 @@ onPress("data-step", (button) => stepTo(button.form, button.dataset.step));
 onPress("data-step-by", (button) => (button.dataset.stepBy > 0 ? whileBusy(button, () => next(button.form)) : stepBy(button.form, -1)));
 
 document.addEventListener("input", ({ target }) => {
-  if (target.matches("form.act [type=file]")) load(target);
+  if (target.matches("form.act [data-fills]")) load(target);
+  else if (target.matches("form.act [data-count]")) target.value && add(target, target.value);
   else if (target.matches("form.act [data-rung]")) target.value && setHidden(target.form, target.value, target.dataset.rung);
   else if (target.matches("form.act [name]")) changed(target);
 });

@@ -31,7 +31,7 @@ async function call(path, options = {}) {
   throw new Refusal(response.status, isJson ? body : { detail: "The server is not answering. Try again in a moment." });
 }
 
-export const get = (path, query = {}) => call(`${path}?${new URLSearchParams(query)}`);
+export const get = (path, query) => call(query ? `${path}?${new URLSearchParams(query)}` : path);
 export const post = (path, body = {}, options = {}) => call(path, { ...options, method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) });
 
 // Over plain http there is no crypto.randomUUID.
@@ -50,6 +50,6 @@ export async function submit(action, args, id) {
 
 export async function command(action, args, id = newId()) {
   const receipt = await submit(action, args, id);
-  document.dispatchEvent(new CustomEvent("commanded", { detail: { action, receipt } }));
+  document.dispatchEvent(new CustomEvent("commanded", { detail: { action, args, receipt } }));
   return receipt;
 }

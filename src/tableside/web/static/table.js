@@ -7,6 +7,7 @@ import { postDraft } from "./drafts.js";
 import { tell } from "./dialogs.js";
 import "./map.js";
 import { morph, parse } from "./morph.js";
+import "./overlay.js";
 import { filter, openPalette, palette } from "./palette.js";
 import { arrive, comeBack } from "./reading.js";
 import { get, post, tablePath, thread } from "./server.js";
@@ -42,7 +43,7 @@ async function refresh() {
   const wasHome = status.home === thread;
   ({ seq, revision, status } = news);
   // A player goes where their character is sent, unless they are writing. Never out of private, where they may be about to.
-  const isFree = !postDraft().text && !document.querySelector("dialog[open]") && thisThread().isPublic;
+  const isFree = !postDraft().text && !postDraft().images.length && !document.querySelector("dialog[open]") && thisThread().isPublic;
   if (wasHome && status.home && status.home !== thread && isFree) return goTo(status.home);
   Object.assign(went, news.went);
   setWritable(status.writable);
@@ -113,13 +114,13 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("commanded", async ({ detail: { action, receipt } }) => {
-  if (action === "react") return catchUp();
+  if (["react", "describe_image"].includes(action)) return catchUp();
   const rolls = document.querySelectorAll("[data-roll]").length;
   await catchUp(receipt.seq);
   const elsewhere = went[receipt.seq] ?? went[receipt.seq + 1];
   if (elsewhere) return goTo(elsewhere);
   // On a phone, dice are on another tab than the sheet or the foe that was tapped.
-  if (document.querySelectorAll("[data-roll]").length > rolls || document.querySelector(`[data-place="${receipt.seq}"] [data-roll]`)) {
+  if (action === "open_prepared" || document.querySelectorAll("[data-roll]").length > rolls || document.querySelector(`[data-place="${receipt.seq}"] [data-roll]`)) {
     byId("chart-room").close();
     showTab("story");
     comeBack({ quietly: true });

@@ -1,0 +1,32 @@
+"""Drawing the `[[links]]` in someone's words. Each goes by way of the table, which knows where it leads by then."""
+
+from collections.abc import Container
+from functools import lru_cache
+from html import escape
+from urllib.parse import urlencode
+
+from markupsafe import Markup
+
+from tableside.render import markdown
+
+# A page can be long, and is read far more often than it is written.
+_rendered = lru_cache(maxsize=128)(markdown.to_html_unrolled)
+
+
+def linked(html: str, table_path: str, source: object = "", leading: Container[str] | None = None) -> Markup:
+    """Our own HTML, with its links made to work. `source` is the entry, page or scene that holds it.
+
+    Given the names that are `leading` somewhere, the others are marked. With no path, none is a link.
+    """
+
+    def draw(name: str, label: str) -> str:
+        href = escape(f"{table_path}/link?{urlencode({'name': name, 'source': source})}")
+        style = "wiki" if leading is None or name in leading else "wiki unwritten"
+        return f'<a class="{style}" href="{href}" data-over>{label}</a>'
+
+    return Markup(markdown.with_links(html, draw) if table_path and "data-name" in html else html)
+
+
+def prose(text: str, table_path: str, source: str = "", leading: Container[str] | None = None) -> Markup:
+    """Like `linked`, for Markdown whose dice are not rolled."""
+    return linked(_rendered(text), table_path, source, leading)

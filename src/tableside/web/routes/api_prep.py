@@ -1,0 +1,96 @@
+"""The HTTP API's images, pages and prepared scenes. Pages and scenes are changed by commands."""
+
+from typing import Annotated
+
+from litestar import Response, get, post
+from litestar.params import FromPath, FromQuery, QueryParameter
+from msgspec import Struct
+
+from tableside.forecasting.simulation import Forecast
+from tableside.imaging.formats import MEDIA_TYPE
+from tableside.tables import ImageSize, ImageView, PageSummary, PageView, PreparedView
+from tableside.web import slow_work, uploads
+from tableside.web.context import AppRequest
+from tableside.web.routes.api import SEATED, Query, Seq, bearer_token
+from tableside.web.workers import in_worker
+
+# An id is never used for another picture, so a browser need not ask again.
+KEPT_PRIVATELY = {"Cache-Control": "private, max-age=31536000, immutable"}
+
+
+class Images(Struct):
+    """Some images, less their files."""
+
+    images: list[ImageView]
+
+
+class Pages(Struct):
+    """Some pages, less their words."""
+
+    pages: list[PageSummary]
+
+
+class Prepared(Struct):
+    """The prepared scenes."""
+
+    scenes: list[PreparedView]
+
+
+@post("/tables/{id:str}/images", request_max_body_size=None, **SEATED)
+async def add_image(request: AppRequest, id: FromPath[str], description: FromQuery[str] = "") -> ImageView:
+    """Upload a picture. The body is the file's own bytes: JPEG, PNG, WebP, GIF or HEIC, of at most 25 MB."""
+    return await uploads.add_image(request, id, bearer_token(request), description)
+
+
+@get("/tables/{id:str}/images", **SEATED)
+@in_worker
+def images(
+    request: AppRequest,
+    id: FromPath[str],
+    ids: Annotated[list[str] | None, QueryParameter(name="image", max_items=100)] = None,
+) -> Images:
+    """The words and measures of each `image` that is named; or of all that this seat has added, or for the GM all."""
+    prep = request.tables.seat(id, bearer_token(request)).prep
+    return Images([prep.image(one) for one in ids] if ids else prep.own_images())
+
+
+@get("/tables/{id:str}/images/{image:str}", media_type=MEDIA_TYPE, **SEATED)
+@in_worker
+def image(
+    request: AppRequest, id: FromPath[str], image: FromPath[str], size: FromQuery[ImageSize] = "large"
+) -> Response[bytes]:
+    """A picture, as WebP. One that this seat may not see is not found."""
+    file = request.tables.seat(id, bearer_token(request)).prep.image_file(image, size)
+    return Response(file, media_type=MEDIA_TYPE, headers=KEPT_PRIVATELY | {"Vary": "Authorization"})
+
+
+@get("/tables/{id:str}/pages", **SEATED)
+@in_worker
+def pages(request: AppRequest, id: FromPath[str], q: Query = "") -> Pages:
+    """The pages that this seat can read, by title; or those that hold every word and "quoted phrase" of `q`."""
+    return Pages(request.tables.seat(id, bearer_token(request)).prep.pages(q))
+
+
+@get("/tables/{id:str}/pages/{page:str}", **SEATED)
+@in_worker
+def page(request: AppRequest, id: FromPath[str], page: FromPath[str], version: Seq = 0) -> PageView:
+    """A page, by its id or its title, with its words, links and history; or one version of it."""
+    return request.tables.seat(id, bearer_token(request)).prep.page(page, version or None)
+
+
+@get("/tables/{id:str}/prepared", **SEATED)
+@in_worker
+def prepared(request: AppRequest, id: FromPath[str]) -> Prepared:
+    """For the GM: the prepared scenes, in the order in which they were made."""
+    return Prepared(request.tables.seat(id, bearer_token(request)).prep.prepared())
+
+
+@get("/tables/{id:str}/prepared/{scene:str}/forecast", **SEATED)
+@in_worker
+def forecast(request: AppRequest, id: FromPath[str], scene: FromPath[str], waiting: FromQuery[bool] = True) -> Forecast:
+    """For the GM: how the party would fare in a prepared scene, with or without its `waiting` foes."""
+    prep = request.tables.seat(id, bearer_token(request)).prep
+    return slow_work.forecast(request, prep.fight(scene, with_waiting=waiting))
+
+
+routes = [add_image, images, image, pages, page, prepared, forecast]

@@ -1,0 +1,79 @@
+"""Pictures on the site: their files, adding one, looking at one, and the list of what takes the table's room."""
+
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from litestar import Response, get, post
+from litestar.params import FromPath, FromQuery, QueryParameter
+
+from tableside.imaging.formats import MEDIA_TYPE
+from tableside.tables import ImageSize, ImageView, NotFound
+from tableside.web import uploads
+from tableside.web.context import AppRequest
+from tableside.web.cookies import held_seats, seat_of, token_soon
+from tableside.web.routes.api_prep import KEPT_PRIVATELY
+from tableside.web.routes.table import page_context
+from tableside.web.templating import page
+from tableside.web.workers import in_worker
+
+AT_A_TIME = 30
+
+
+@post("/t/{id:str}/images", request_max_body_size=None)
+async def add_image(request: AppRequest, id: FromPath[str]) -> ImageView:
+    """Store the picture that is the request's body."""
+    return await uploads.add_image(request, id, await token_soon(request))
+
+
+@get("/t/{id:str}/images/{image:str}")
+@in_worker
+def image(
+    request: AppRequest, id: FromPath[str], image: FromPath[str], size: FromQuery[ImageSize] = "large"
+) -> Response[bytes]:
+    """A picture's file. An <img> cannot say which of a browser's seats it is for, so any of them will do."""
+    for token in list(held_seats(request))[1:]:
+        with suppress(NotFound):
+            return _file(request.tables.seat(id, token).prep.image_file(image, size))
+    return _file(seat_of(request, id).prep.image_file(image, size))
+
+
+def _file(file: bytes) -> Response[bytes]:
+    return Response(file, media_type=MEDIA_TYPE, headers=KEPT_PRIVATELY)
+
+
+@get("/t/{id:str}/pictures")
+@in_worker
+def pictures(
+    request: AppRequest,
+    id: FromPath[str],
+    order: FromQuery[Literal["newest", "largest"]] = "newest",
+    start: Annotated[int, QueryParameter(ge=0)] = 0,
+) -> Response[str]:
+    """The pictures that a seat has added, or for the GM all, each with what shows it."""
+    reader = seat_of(request, id)
+    own = reader.prep.own_images()
+    if order == "largest":
+        own.sort(key=lambda one: -one.bytes)
+    end = start + AT_A_TIME
+    return page(
+        "pictures.html",
+        at=page_context(request, reader),
+        shown=[(one, reader.prep.uses(one.id)) for one in own[start:end]],
+        count=len(own),
+        used=sum(one.bytes for one in own),
+        quota=request.tables.image_quota,
+        order=order,
+        more=end if end < len(own) else None,
+    )
+
+
+@get("/t/{id:str}/pictures/{image:str}")
+@in_worker
+def picture(request: AppRequest, id: FromPath[str], image: FromPath[str]) -> Response[str]:
+    """One picture, large, with what can be done with it."""
+    reader = seat_of(request, id)
+    found = reader.prep.image(image)
+    return page("picture.html", at=page_context(request, reader), image=found, uses=reader.prep.uses(image))
+
+
+routes = [add_image, image, pictures, picture]

@@ -1,0 +1,54 @@
+"""The GM's prepared scenes, and how the party would fare in each."""
+
+from litestar import Response, get
+from litestar.params import FromPath
+
+from tableside.engine.errors import Refusal
+from tableside.forecasting.fights import can_forecast
+from tableside.web import slow_work
+from tableside.web.context import AppRequest
+from tableside.web.cookies import seat_of
+from tableside.web.routes.table import page_context
+from tableside.web.templating import fragment, html, page
+from tableside.web.workers import in_worker
+
+
+@get("/t/{id:str}/prepared")
+@in_worker
+def index(request: AppRequest, id: FromPath[str]) -> Response[str]:
+    """Every prepared scene, those still to come first."""
+    reader = seat_of(request, id)
+    return page(
+        "prepared.html",
+        at=page_context(request, reader),
+        scenes=reader.prep.prepared(),
+        can_forecast=can_forecast(reader.game),
+        has_foes=bool(reader.rules().library.props("foe")),
+    )
+
+
+@get("/t/{id:str}/prepared/{scene:str}")
+@in_worker
+def prepared_scene(request: AppRequest, id: FromPath[str], scene: FromPath[str]) -> Response[str]:
+    """All of one prepared scene."""
+    reader = seat_of(request, id)
+    found, at = reader.prep.prepared_scene(scene), page_context(request, reader)
+    return page("prepared_scene.html", at=at, scene=found, can_forecast=can_forecast(reader.game))
+
+
+@get("/t/{id:str}/prepared/{scene:str}/forecast")
+@in_worker
+def forecast(request: AppRequest, id: FromPath[str], scene: FromPath[str]) -> Response[str]:
+    """The party's chances against those who are there, and against those who wait too; or why there are none."""
+    prep = seat_of(request, id).prep
+    found = prep.prepared_scene(scene)
+    cases = [False] * bool(found.foes) + [True] * bool(found.waiting)
+    try:
+        fights = {waiting: prep.fight(scene, with_waiting=waiting) for waiting in cases}
+    except Refusal as refusal:
+        return html(fragment("charts.html", "no_chances", refusal.message))
+    forecasts = {waiting: slow_work.forecast(request, fight) for waiting, fight in fights.items()}
+    return html(fragment("charts.html", "chances", forecasts))
+
+
+routes = [index, prepared_scene, forecast]

@@ -1,0 +1,42 @@
+"""Odds and forecasts, which take turns so that they never crowd out play."""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+from cachetools import LRUCache, cached
+
+from tableside.forecasting import simulation
+from tableside.forecasting.fights import Fight
+from tableside.forecasting.simulation import Forecast
+from tableside.web.context import AppRequest
+from tableside.web.rate_limits import TooFast
+
+FORECAST_SECONDS = 6
+_FORECASTS_KEPT = 1_000
+
+
+@contextmanager
+def taking_turn(request: AppRequest, turn: threading.Semaphore) -> Iterator[None]:
+    """Hold a semaphore, or raise `TooFast` soon: those who wait for it use up threads."""
+    request.context.slow_work.take(request.address)
+    if not turn.acquire(timeout=0.2):
+        raise TooFast("The server is working out someone else's odds. Try again in a moment.", 2)
+    try:
+        yield
+    finally:
+        turn.release()
+
+
+def _digest(request: AppRequest, fight: Fight) -> bytes:
+    return hashlib.sha256(msgspec.json.encode(fight)).digest()
+
+
+@cached(LRUCache(_FORECASTS_KEPT), _digest, threading.Lock())
+def forecast(request: AppRequest, fight: Fight) -> Forecast:
+    """A fight's forecast. Its seed is fixed, so the figures change only when the fight does."""
+    with taking_turn(request, request.context.forecast_turn):
+        # In a process of its own, and on one core, so that the other keeps serving.
+        return simulation.forecast(fight, seed=1, cores=1, seconds=FORECAST_SECONDS)

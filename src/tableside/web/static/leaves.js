@@ -1,0 +1,34 @@
+// What the pages around a table need, whether they stand alone or over the story.
+import { morph, parse } from "./morph.js";
+import { get, tablePath } from "./server.js";
+
+let queue = Promise.resolve();
+
+// The server works out one forecast at a time, so they are asked for in turn, and only as they come into sight.
+async function fill(place) {
+  if (!place.isConnected) return;
+  try {
+    morph(place, parse(await get(place.dataset.chances)));
+  } catch (refusal) {
+    if (refusal.status === 429) setTimeout(() => watcher.observe(place), 3000);
+    else place.textContent = refusal.message;
+  }
+}
+
+const watcher = new IntersectionObserver((seen) => {
+  for (const { target } of seen.filter((one) => one.isIntersecting)) {
+    watcher.unobserve(target);
+    queue = queue.then(() => fill(target));
+  }
+});
+
+export const showChances = (within) => within.querySelectorAll("[data-chances]").forEach((place) => watcher.observe(place));
+
+// The address of what a command has made, or of the list that it has deleted from. With neither, nothing.
+export function placeAfter(action, args, within) {
+  if (action.startsWith("delete_")) return within.querySelector("[data-list]")?.dataset.list;
+  if (action === "write_page" && !args.page) return `${tablePath}/link?${new URLSearchParams({ name: args.title.trim() })}`;
+  if (action === "prepare_scene" && !args.scene) return `${tablePath}/prepared`;
+  // An earlier version is left for the page as it now is.
+  if (action === "write_page") return `${tablePath}/pages/${args.page}`;
+}

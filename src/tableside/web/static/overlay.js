@@ -1,0 +1,60 @@
+// A page, a picture or a prepared scene, opened over the story. It is the inside of the page that has its address.
+import { byId, localTimes, whileBusy } from "./common.js";
+import { placeAfter, showChances } from "./leaves.js";
+import { morph, parse } from "./morph.js";
+import { get } from "./server.js";
+
+const overlay = byId("overlay");
+const inside = overlay.querySelector(".fields");
+const back = byId("overlay-back");
+// The addresses that led here, the present one last.
+let trail = [];
+let latest = 0;
+
+async function show(steps) {
+  const turn = ++latest;
+  const main = localTimes(parse(await get(steps.at(-1)))).querySelector("main");
+  if (turn !== latest) return;
+  const isSame = overlay.open && steps.at(-1) === trail.at(-1);
+  trail = steps;
+  back.hidden = trail.length < 2;
+  overlay.querySelector("header a").href = trail.at(-1);
+  overlay.querySelector("h2").textContent = main.querySelector("h1") ? "" : main.dataset.title;
+  overlay.setAttribute("aria-label", main.dataset.title);
+  if (isSame) morph(inside, main);
+  else inside.replaceChildren(...main.childNodes);
+  byId("palette").close();
+  if (!overlay.open) overlay.showModal();
+  if (!isSame) {
+    inside.scrollTop = 0;
+    inside.focus({ preventScroll: true });
+  }
+  showChances(inside);
+}
+
+const visit = (address) => show([...(overlay.open ? trail : []).filter((one) => one !== address), address]);
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-over]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  link.closest("details.menu")?.removeAttribute("open");
+  whileBusy(link, () => visit(link.getAttribute("href")));
+});
+inside.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const form = event.target;
+  whileBusy(form.querySelector("button"), () => visit(`${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`));
+});
+back.addEventListener("click", () => whileBusy(back, () => show(trail.slice(0, -1))));
+inside.addEventListener("uploaded", () => whileBusy(inside, () => show(trail)));
+
+document.addEventListener("commanded", ({ detail: { action, args } }) => {
+  if (["open_prepared", "show_on_screen"].includes(action)) return overlay.close();
+  const place = placeAfter(action, args, inside);
+  // It takes the place of what has been changed or deleted, and is added to a list that it was made from.
+  const isNew = !(args.page || action.startsWith("delete_"));
+  const before = !overlay.open ? [] : isNew ? trail : trail.slice(0, -1);
+  if (place) whileBusy(inside, () => show([...before.filter((one) => one !== place), place]));
+  else if (overlay.open) whileBusy(inside, () => show(trail));
+});

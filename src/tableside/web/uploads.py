@@ -1,0 +1,43 @@
+"""Request bodies that are files. They go to disk as they come, and never into memory."""
+
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import IO
+
+from tableside.engine.errors import Refusal
+from tableside.imaging.formats import MAX_BYTES, TOO_LARGE
+from tableside.tables import ImageView, needing_scratch_space
+from tableside.web.context import AppRequest
+from tableside.web.errors import TooLarge
+
+
+@asynccontextmanager
+async def body_on_disk(request: AppRequest, most: int, too_large: TooLarge) -> AsyncIterator[IO[bytes]]:
+    """The body, in a temporary file. One that says it is over `most` bytes is refused before any of it is read."""
+    if (request.content_length or 0) > most:
+        raise too_large
+    with needing_scratch_space(), tempfile.TemporaryFile() as file:
+        async for chunk in request.stream():
+            if file.tell() + len(chunk) > most:
+                raise too_large
+            await asyncio.to_thread(file.write, chunk)
+        file.seek(0)
+        yield file
+
+
+async def add_image(request: AppRequest, id: str, token: str, description: str = "") -> ImageView:
+    """Store the picture that is the request's body. Converting it takes none of the table's threads, and no lock."""
+    context = request.context
+    await context.workers.run(id, partial(request.tables.check_may_add_image, id, token))
+    if request.content_type[0].startswith("multipart/"):
+        raise Refusal("Send the file’s own bytes as the body, not a form. With curl, that is --data-binary.", "image")
+    context.uploads.take(token)
+    async with (
+        body_on_disk(request, MAX_BYTES, TooLarge(TOO_LARGE, "image", "Limits")) as file,
+        context.converting_for.of(id),
+        context.converting,
+    ):
+        return await asyncio.to_thread(request.tables.add_image, id, token, file, description)
