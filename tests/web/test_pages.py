@@ -28,7 +28,7 @@ def test_every_action_has_a_form_and_a_way_to_it(client, game):
     for action in gm.view()["actions"]:
         id = action["id"]
         assert action["group"] or re.search(
-            rf'(offer|button)\([^()]*"{id}"|data-(action|send)="{id}"|command\("{id}"', source
+            rf'(offer|button|does)\([^()]*"{id}"|data-(action|send)="{id}"|command\("{id}"', source
         ), id
         if id != "answer":
             assert "<form" in gm.page("/form", "POST", json={"action": id}).text, id

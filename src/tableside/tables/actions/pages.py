@@ -103,8 +103,8 @@ class _Editor:
             name = form.desk.name_of(self.latest.seat)
             form.section()
             if not form.flag(f"{_MERGED}{self.latest.seq}", "I have taken what I want from theirs. Save mine"):
-                clash = f"{name} has saved other words on this page, as version {self.latest.seq}. Nothing is lost"
-                advice = "theirs are shown with yours. Put the two together, and save again."
+                clash = f"{name} has saved other words on this page since you began. Nothing is lost"
+                advice = "put what you want of theirs into yours, tick the box at the end, and save again."
                 form.problems.append(TooLate(f"{clash}: {advice}", self.clashes[0]))
 
 
@@ -157,7 +157,7 @@ def write_page(form: TableForm) -> None:
         check_public(form, "text", public.text, ON_A_PAGE)
     secret, hides_past = now.secret, False
     if form.seat.gm:
-        form.section("The secret part", folded=now.secret == Prose() and not form.args.get("gm_text"))
+        form.section("The secret part")
         secret = editor.read("gm_", "Only you ever see this", base.secret, now.secret)
         form.section()
         if page and page.readers != []:
@@ -165,9 +165,8 @@ def write_page(form: TableForm) -> None:
     editor.settle()
     _read_thread(form)
     form.title, form.button = "Edit the page" if page else "Write a page", "Save"
-    form.will(
-        f"It can be read by {'everyone' if readers is None else listed(['you', *map(form.desk.name_of, readers)])}"
-    )
+    names = listed(["you", *map(form.desk.name_of, readers or ())])
+    form.will("Everyone can read it" if readers is None else f"Only {names} can read it")
     command = form.done()
 
     version = Version(editor.merged(base.title, now.title, title) if named else title, public, secret)

@@ -108,8 +108,12 @@ def make_foe(form: TableForm) -> None:
     if not (isinstance(game := form.table.game, KitGame) and form.library.props("foe")):
         form.refuse(f"{game.name} has no foes to make up.")
     foe = game.read_foe(form)
-    if fold(foe.name) in form.library.props("foe"):
+    if known := form.library.props("foe").get(fold(foe.name)):
         form.warn(f"This takes the place of the {foe.name} in this table’s content.")
     form.button = "Save"
-    form.done().confide(f"{foe.name} is in this table’s content.")
-    keep_in_own_pack(form.table, [foe])
+    command = form.done()
+    if foe == known:
+        command.say_unchanged()
+    else:
+        command.confide(f"{foe.name} is in this table’s content.")
+        keep_in_own_pack(form.table, [foe])
