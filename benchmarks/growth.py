@@ -1,11 +1,14 @@
-"""How cost grows with a table's log, its finished scenes and its cast: python benchmarks/growth.py"""
+"""How cost grows with a table's log, its finished scenes, its cast, its pages and its pictures: python benchmarks/growth.py"""
 
 import gzip
+import io
 import statistics
 import tempfile
 import time
+from functools import partial
 
 from harness import PLAY, ROOT, Seat, client, long_campaign, tableside
+from PIL import Image
 
 
 def medians(jobs, times):
@@ -77,6 +80,36 @@ def with_age(http, young, old):
     )
 
 
+def with_prep(http, pages=1000, pictures=500):
+    """Two tables whose stories end alike. One also has the pages, each with links, and the pictures, which they show."""
+    bare, full = tables = [Seat.found(http, "2d6") for _ in range(2)]
+    ids = []
+    for number in range(pictures):
+        file = io.BytesIO()
+        Image.effect_noise((400, 300), 10 + number % 50).save(file, "JPEG")
+        ids.append(http.post(f"{full.path}/images", content=file.getvalue(), headers=full.bearer).json()["id"])
+    for number in range(pages):
+        text = f"See [[Place {number // 2}]] and [[Old Marta]]. " + "Some words about it. " * 100
+        page = {"title": f"Place {number}", "text": text, "images": [ids[number % pictures]], "secret": number % 3 == 0}
+        full.do(http, "write_page", page)
+    for gm in tables:
+        for number in range(50):
+            gm.do(http, *PLAY["2d6"])
+            gm.do(http, "post", {"text": "Ask [[Old Marta]].", "images": ["map"] * (number % 5 == 0)})
+    players = {gm: gm.company(http, 2)[1] for gm in tables}
+    jobs = {
+        "a command": lambda gm: gm.do(http, *PLAY["2d6"]),
+        "a post with a link": lambda gm: gm.do(http, "post", {"text": "Ask [[Old Marta]]."}),
+        "the GM's page": lambda gm: http.get(f"/t/{gm.table}", headers=gm.cookie).raise_for_status(),
+        "a player's page": lambda gm: http.get(f"/t/{gm.table}", headers=players[gm].cookie).raise_for_status(),
+    }
+    for name, work in reversed(jobs.items()):
+        few, many = medians([partial(work, bare), partial(work, full)], 100)
+        print(
+            f"{name}: {few:.1f} ms, {many:.1f} ms with {pages:,} pages and {pictures} pictures: {many / few:.2f} times"
+        )
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, tableside(f"{scratch}/t.db") as (port, _), client(port) as http:
         for game in ("2d6", "moonlands"):
@@ -85,3 +118,4 @@ if __name__ == "__main__":
         # A Markdown transcript leaves private scenes out, so it gets a table with none.
         downloads(http, Seat.imported(http, long_campaign(http, 100_000)))
         with_age(http, young, old)
+        with_prep(http)

@@ -22,7 +22,7 @@ enemies = [{ name = "Orc", strength = 1, agility = 1, damage = "d6", armor = 2, 
 """
 WITH_FATE = """game = "2d6"
 heroes = [{ name = "Brannoch", use = "Brannoch", fate = 2, count = 2 }, { name = "Wren", use = "Wren", count = 2 }]
-enemies = [{ name = "Captain", use = "Sellsword captain", count = 2 }, { name = "Brigand", use = "Brigand", count = 2 }]
+enemies = [{ name = "Captain", use = "Sellsword captain", count = 2 }, { name = "Ogre", use = "Ogre", count = 2 }]
 """
 
 

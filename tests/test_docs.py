@@ -44,6 +44,7 @@ def test_every_setting_is_documented():
         ("new-game.md", "coin_toss/coin_toss/rules.py"),
         ("new-game.md", "coin_toss/coin_toss/__init__.py"),
         ("packs.md", "marsh.toml"),
+        ("packs.md", "crypt.toml"),
         ("dice.md", "ambush.toml"),
     ],
 )

@@ -44,6 +44,10 @@ def test_every_other_page_fits_and_has_no_axe_findings(person, server, size, the
         "email",
         "unsubscribe",
         "screen",
+        "pages",
+        "pages/The river country",
+        "pictures",
+        "prepared/The glowing cave",
         f"sheet/{t.character('Kessa').id}",
     ]
     for path in ["/", "/dice", "/nowhere", *(f"/t/{t.id}/{page}" for page in at_table)]:

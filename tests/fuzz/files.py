@@ -90,7 +90,7 @@ def _table(game):
 @cache
 def _packs(game):
     paths = sorted(registry.folder(registry.game(game)).glob("content/*.toml"))
-    paths += [ROOT / "examples/marsh.toml"] if game == "2d6" else []
+    paths += [ROOT / "examples/marsh.toml", ROOT / "examples/crypt.toml"] if game == "2d6" else []
     return [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
 
 
@@ -109,6 +109,7 @@ def add_pack(text, game="2d6"):
             assert all(isinstance(entry.summary(), str) for entry in gm.reader().rules().library.entries)
             assert gm.view().actions
             assert all(gm.preview(action).title for action in ("add_enemy", "own_move"))
+            _look_at_prep(gm.reader())
         finally:
             gm.send("remove_pack", {})
 
@@ -176,7 +177,8 @@ def export(random):
     game = random.choice([*GAMES, None])
     records = list(_records(game) if game else _split_records())
     earlier = [at for at, record in enumerate(records) if record["record"] == "before"]
-    at = random.choice([0, 0, random.choice(earlier), random.randrange(len(records))])
+    prep = [at for at, record in enumerate(records) if record["record"] in ("page", "version", "scene", "image")]
+    at = random.choice([0, 0, random.choice(earlier), random.choice(prep or [0]), random.randrange(len(records))])
 
     def write(record):
         return "".join(json.dumps(one) + "\n" for one in [*records[:at], record, *records[at + 1 :]])
@@ -214,6 +216,16 @@ def _look(seat):
         assert regions(reader.in_thread(thread.id), Links("https://table.test", False), Showing())
     for card in reader.page_before().cards:
         assert fragment("cards.html", "card", card, CardContext(reader))
+    _look_at_prep(reader)
+
+
+def _look_at_prep(reader):
+    prep = reader.prep
+    pages = [prep.page(one.id) for one in prep.pages()[:10]]
+    assert all(prep.page(page.id, one.version).id == page.id for page in pages for one in page.history)
+    assert all(prep.image_file(one.id, "large") and prep.uses(one.id) is not None for one in prep.own_images())
+    for scene in prep.prepared()[:3] if reader.seat.gm else ():
+        assert reader.is_archived or reader.preview("prepare_scene", {"scene": scene.id}).title
 
 
 def _filled(unit, start='game = "2d6"\nname = "Worst"\n'):

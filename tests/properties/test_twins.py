@@ -43,6 +43,8 @@ class Twins:
                     ("notes", {"notes": f"{SECRET} {random.random()}"}),
                     ("roll", {"expression": "2d6", "secret": True}),
                     ("post", {"text": SECRET, "to": ["s1"]}),
+                    ("write_page", {"title": SECRET, "text": f"[[Old Marta]] {random.random()}", "secret": True}),
+                    ("prepare_scene", {"title": f"{SECRET} {random.random()}"}),
                     *([("hatch_plan", {"name": SECRET, "community": "", "target": "all"})] * ("hatch_plan" in listed)),
                 ]
             )

@@ -70,7 +70,9 @@ def all_that_is_seen(seat, secret):
     reader = seat.reader()
     views = [structs.replace(one.view(), id="") for one in (reader, reader.as_spectator())]
     story = [reader.page_before().cards[-10:], reader.search(secret), reader.lore(), reader.chapters()]
-    return to_builtins([*views, *story, reader.unread(), reader.characters()])
+    pages = [reader.prep.page(one.id) for one in reader.prep.pages()]
+    prep = [pages, reader.prep.pages(secret), reader.prep.destination(secret), reader.prep.uses("map")]
+    return to_builtins([*views, *story, *prep, reader.unread(), reader.characters()])
 
 
 class Walk:

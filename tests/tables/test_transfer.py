@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
@@ -8,7 +9,10 @@ import msgspec
 import pytest
 
 from tableside.engine.errors import Refusal
-from tableside.tables import SeatReader
+from tableside.store.schema import metadata
+from tableside.tables import SeatReader, Tables, admin
+from tableside.tables.transfer.exporting import EXPORT
+from tests.support.pictures import add_picture
 from tests.support.random_play import Filler
 from tests.support.services import WEBHOOK
 from tests.support.table import GameTable, Player, in_memory
@@ -186,3 +190,61 @@ def test_a_hidden_character_is_imported_hidden(t):
     text = t.gm.character_file(t.character("Ogre").id)
     t.gm.do("import_character", text=text)
     assert "Ogre" not in t.ann.story() + repr(t.ann.view())
+
+
+def all_the_prep(tables, id):
+    table, seen = tables._storage.read(id), []
+    for prep in (SeatReader(tables._storage, table, seat, False).prep for seat in table.desk.seated()):
+        pages = [prep.page(one.id) for one in prep.pages()]
+        versions = [prep.page(page.id, one.version) for page in pages for one in page.history]
+        shown = [*(one.id for one in prep.own_images()), *(image for page in pages for image in page.images)]
+        seen += [pages, versions, [(prep.image(one), prep.uses(one), prep.image_file(one, "large")) for one in shown]]
+    return [*seen, SeatReader(tables._storage, table, table.desk.members[0], False).prep.prepared()]
+
+
+@pytest.fixture
+def campaign(tables):
+    t = GameTable(tables, "2d6", example=True)
+    portrait, chart = add_picture(t.players[0], "A face"), add_picture(t.gm, "A way down", "blue")
+    t.players[0].do("likeness", portrait=portrait), t.players[0].do("post", text="[[Old Marta]]", images=[portrait])
+    t.players[1].do("write_page", page="Old Marta", title="Marta", text="Gone.", images=[portrait])
+    t.gm.do("show_page", page="A wet letter", to=["s3"]), t.gm.do("prepare_scene", scene="The barrow", map_image=chart)
+    t.gm.do("open_prepared", scene="The toll house")
+    return t
+
+
+def test_pictures_pages_and_prepared_scenes_travel_in_an_export_and_in_a_backup(campaign, db, tmp_path, postgresql):
+    t, expected = campaign, all_the_prep(campaign.tables, campaign.id)
+    admin.back_up(db, tmp_path / "backup.db")
+    for target in (tmp_path / "restored.db", postgresql.new_database()):
+        admin.restore(tmp_path / "backup.db", target)
+        with closing(Tables(target)) as other:
+            assert all_the_prep(other, t.id) == expected
+            assert all_the_prep(other, other.import_table(io.BytesIO(t.exported())).id) == expected
+
+
+def test_a_deleted_table_takes_its_pictures_with_it(campaign):
+    campaign.gm.send("delete_table", {"name": "The test table"})
+    with campaign.tables._storage.database.reading() as connection:
+        assert [connection.exec_driver_sql(f"SELECT count(*) FROM {name}").scalar() for name in metadata.tables] == [
+            0
+        ] * len(metadata.tables)
+
+
+def test_an_import_keeps_to_the_quota_and_takes_no_picture_that_is_not_whole():
+    t = GameTable(in_memory(), "2d6", example=True)
+    text = gzip.decompress(t.exported())
+    with pytest.raises(Refusal, match="not whole"):
+        t.tables.import_table(io.BytesIO(text.replace(b'"files":["UklGR', b'"files":["AAAAUklGR')))
+    t.tables.image_quota = 1000
+    with pytest.raises(Refusal, match="pass this server’s quota"):
+        t.tables.import_table(io.BytesIO(text))
+    assert len(t.tables.summaries()) == 1
+
+
+def test_code_that_knows_only_the_first_format_refuses_an_export_as_newer(monkeypatch):
+    t = GameTable(in_memory(), "2d6", example=True)
+    file = t.exported()
+    monkeypatch.setattr(EXPORT, "upgrades", [])
+    with pytest.raises(Refusal, match="newer release"):
+        t.tables.import_table(io.BytesIO(file))

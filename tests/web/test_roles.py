@@ -5,11 +5,13 @@ import pytest
 from tableside.games import registry
 from tableside.tables.dispatch import TABLE_ACTIONS
 from tableside.web.app import create_app
+from tests.support.pictures import picture
 from tests.support.servers import Caller
 
 ROLES = ("gm", "player", "other", "spectator", "elsewhere", "nobody")
 SEATED, WATCHING, ANYONE = ROLES[:3], ROLES[:4], ROLES
 POST = {"action": "post", "args": {"text": "x"}}
+SITES = ("/api/v1/tables/{id}", "/t/{id}")
 # Each route of a table: who gets in, and what to send.
 ROUTES = {
     "GET /api/v1/tables/{id}": (WATCHING, {}),
@@ -22,6 +24,14 @@ ROUTES = {
     "POST /api/v1/tables/{id}/seats": ((), {"json": {"invite": "wrong", "name": "Eve"}}),
     **{f"GET /t/{{id}}{page}": (WATCHING, {}) for page in ("", "/status", "/events", "/settings", "/lore", "/contents", "/search", "/copy", "/rules", "/story", "/odds", "/read", "/screen", "/screen/stage", "/sheet/{character}", "/at/{seq}")},
     **{f"GET /t/{{id}}/{page}": (ANYONE, {}) for page in ("join", "enter", "email", "unsubscribe")},
+    **{f"GET {site}/{page}": (WATCHING, {}) for site in SITES for page in ("pages", "pages/{page}", "images/{image}")},
+    **{f"GET {site}/{page}": (("gm",), {}) for site in SITES for page in ("prepared", "prepared/{scene}/forecast")},
+    **{f"POST {site}/images": (SEATED, {"content": picture()}) for site in SITES},
+    "GET /api/v1/tables/{id}/images": (WATCHING, {}),
+    "GET /t/{id}/pictures": (WATCHING, {}),
+    "GET /t/{id}/pictures/{image}": (WATCHING, {}),
+    "GET /t/{id}/link": (WATCHING, {"params": {"name": "Nobody"}}),
+    "GET /t/{id}/prepared/{scene}": (("gm",), {}),
     "GET /t/{id}/live": (WATCHING, {"params": {"after": 0}}),
     "GET /t/{id}/newer": (WATCHING, {"params": {"after": 5}}),
     "GET /t/{id}/older": (WATCHING, {"params": {"before": 5}}),
@@ -78,6 +88,9 @@ def test_who_gets_through_each_route(client, server):
         "id": gm.table,
         "character": reader.view().sheets[0].id,
         "seq": 2,
+        "page": "Old Marta",
+        "image": "map",
+        "scene": "The barrow",
         "digest": reader.settings().packs[0].digest,
     }
     for route, (allowed, request) in ROUTES.items():

@@ -48,13 +48,13 @@ def settings(table: Table, seat: Seat) -> SeatSettings:
 
 def rules(table: Table, seat: Seat) -> TableRules:
     """The rules as a seat may read them. A table's own foes and maps are for the GM alone."""
-    library = table.library
+    library, built_in = table.library, registry.built_in_library(table.game)
     if not seat.gm:
-        built_in = [entry for entry in registry.built_in_library(table.game).entries if entry.is_secret]
-        library = Library([*built_in, *(entry for entry in library.entries if not entry.is_secret)])
+        well_known = (entry for entry in built_in.entries if entry.is_secret)
+        library = Library([*well_known, *(entry for entry in library.entries if not entry.is_secret)])
     return TableRules(
         house_rules=house_rules_of(table.state.world),
         notes=table.desk.rules_notes,
         library=library,
-        has_packs=bool(table.desk.packs),
+        has_packs=any(built_in.find(type(entry), entry.name) != entry for entry in library.entries),
     )

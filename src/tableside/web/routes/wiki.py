@@ -8,11 +8,11 @@ from litestar.response import Redirect
 
 from tableside.engine import limits
 from tableside.tables import LORE, NOTES
+from tableside.web import templating
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.routes.api import Query, Seq
 from tableside.web.routes.table import page_context
-from tableside.web.templating import page
 from tableside.web.workers import in_worker
 
 Name = Annotated[str, QueryParameter(max_length=limits.NAME)]
@@ -23,20 +23,20 @@ Name = Annotated[str, QueryParameter(max_length=limits.NAME)]
 def index(request: AppRequest, id: FromPath[str], q: Query = "") -> Response[str]:
     """The pages that a seat can read, or those of them that hold some words."""
     reader = seat_of(request, id)
-    return page("wiki.html", at=page_context(request, reader), pages=reader.prep.pages(q), query=q)
+    return templating.page("wiki.html", at=page_context(request, reader), pages=reader.prep.pages(q), query=q)
 
 
-@get("/t/{id:str}/pages/{named:str}")
+@get("/t/{id:str}/pages/{page:str}")
 @in_worker
-def wiki_page(request: AppRequest, id: FromPath[str], named: FromPath[str], version: Seq = 0) -> Response[Any]:
+def wiki_page(request: AppRequest, id: FromPath[str], page: FromPath[str], version: Seq = 0) -> Response[Any]:
     """One page, as it is or as it was."""
     reader = seat_of(request, id)
-    found, at = reader.prep.page(named, version or None), page_context(request, reader)
+    found, at = reader.prep.page(page, version or None), page_context(request, reader)
     if found.id == LORE:
         return Redirect(f"/t/{id}/lore")
     if found.id == NOTES:
-        return page("notes.html", at=at, title=found.title, sections=reader.prep.sections(NOTES))
-    return page("wiki_page.html", at=at, page=found)
+        return templating.page("notes.html", at=at, title=found.title, sections=reader.prep.sections(NOTES))
+    return templating.page("wiki_page.html", at=at, page=found)
 
 
 @get("/t/{id:str}/link")
@@ -46,7 +46,7 @@ def link(request: AppRequest, id: FromPath[str], name: Name, source: Name = "") 
     reader = seat_of(request, id)
     if found := reader.prep.destination(name, source):
         return Redirect(f"/t/{id}/{'pages' if found.kind == 'page' else 'sheet'}/{found.id}")
-    return page("no_page.html", at=page_context(request, reader), name=name)
+    return templating.page("no_page.html", at=page_context(request, reader), name=name)
 
 
 routes = [index, wiki_page, link]

@@ -1,0 +1,121 @@
+"""A campaign's pictures, pages and prepared scenes, as people use them."""
+
+import base64
+
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE
+from tests.support.pictures import add_picture, picture
+from tests.support.table import GameTable
+
+LAND = """async ([kind, data]) => {
+  const files = new DataTransfer();
+  files.items.add(new File([Uint8Array.from(atob(data), (one) => one.charCodeAt())], "a.png", { type: "image/png" }));
+  const options = { bubbles: true, cancelable: true, clipboardData: files, dataTransfer: files };
+  document.activeElement.dispatchEvent(kind === "paste" ? new ClipboardEvent(kind, options) : new DragEvent(kind, options));
+}"""
+
+
+def as_file(data, name="photo.jpg"):
+    return {"name": name, "mimeType": "image/jpeg", "buffer": data}
+
+
+def follow(person, name, within="#overlay"):
+    person.page.locator(within).get_by_role("link", name=name).first.click()
+
+
+def has_loaded(person, selector):
+    expect(person.page.locator(selector).first).not_to_have_js_property("naturalWidth", 0)
+
+
+def test_a_room_is_prepared_forecast_opened_in_a_click_and_looted(person, server):
+    t = GameTable(server.tables, "2d6")
+    t.join("Ann").do("take_ready", ready="Wren")
+    gm, screen = person().sit(t.gm), person().sit(t.players[0])
+    screen.page.goto(f"/t/{t.id}/screen")
+    gm.tap("Prepare a scene", "#sheet_pane")
+    form = gm.form().type("Where and when", "The den").type("Words to read out", "It stinks.")
+    form.type("Your notes", "It has cubs.").choose("Who is there", "Wolf").choose("Loot", "Rope")
+    gm.tap("One more: Wolf")
+    form.locator.locator("[data-field=map_image] [data-upload]").set_input_files(as_file(picture((900, 600))))
+    form.locator.get_by_placeholder("What does it show?").fill("A cave")
+    gm.check_page()
+    form.send()
+    gm.sees("Wolf × 2", "#overlay"), gm.sees("The party wins", "#overlay"), gm.check_page()
+    gm.tap("Open The den", "#overlay")
+    gm.sees("Enter Wolf and Wolf 2"), gm.sees("It has cubs.", "#sheet_pane")
+    gm.tap("Reveal: Rope")
+    gm.sees("Found: Rope")
+    has_loaded(screen, "#stage-picture[alt='A cave']")
+    screen.check_page()
+
+
+def test_a_page_with_a_secret_part_is_shown_linked_and_written_by_two_at_once(person, server):
+    t = GameTable(server.tables, "fellowship")
+    ann, ben = t.join("Ann"), t.join("Ben")
+    gm, phone = person().sit(t.gm), person(PHONE).sit(ann)
+    form = gm.open("Write a page").type("Title", "Old Marta").tick("Secret: only for you")
+    form.type("What its readers see", "Keeps bees.").type("Only you ever see this", "A witch.").send()
+    gm.sees("A witch.", "#overlay"), gm.tap("Show it to…")
+    gm.form().choose("Or only", "Ann").send()
+    gm.sees("Shown to Ann", "#overlay")
+    phone.page.locator(".handout").click()
+    phone.sees("Keeps bees.", "#overlay"), phone.check_page()
+    assert ("A witch" in phone.page.content(), ben.reader().prep.pages()) == (False, [])
+    phone.tap("Close", "#overlay")
+    t.gm.do("show_page", page="Old Marta"), t.gm.do("post", text="Ask [[Old Marta|the beekeeper]].")
+    follow(phone, "the beekeeper", "#story")
+    phone.tap("Edit", "#overlay")
+    form = phone.form()
+    ben.do("write_page", title="Old Marta", text="Keeps wasps.")
+    form.type("Words", "Sells honey.").shows("As Ben has saved it").shows("Keeps wasps.")
+    form.type("Words", "Keeps wasps. Sells honey.").tick("I have taken what I want").send()
+    phone.sees("Keeps wasps. Sells honey.", "#overlay")
+    assert t.gm.reader().prep.page("Old Marta").gm_text == "A witch."
+
+
+def test_a_player_takes_a_portrait_and_posts_pictures_from_a_phone(person, server):
+    t = GameTable(server.tables, "2d6")
+    t.join("Ann").do("take_ready", ready="Wren")
+    phone = person(PHONE).sit(t.players[0])
+    phone.tab("Sheet"), phone.tap("Choose a face for Wren")
+    form, chooser = phone.form(), phone.page.locator("#dialog [data-upload]")
+    chooser.set_input_files(as_file(b"Dear diary"))
+    form.shows("not a picture")
+    # Sent at once, it waits for the upload.
+    chooser.set_input_files(as_file(picture((600, 800), format="JPEG")))
+    form.send()
+    has_loaded(phone, ".sheet .face img")
+    phone.tab("Story"), phone.page.get_by_label("Your post").focus()
+    for count, kind in enumerate(("paste", "drop"), 1):
+        phone.page.evaluate(LAND, [kind, base64.b64encode(picture()).decode()])
+        expect(phone.page.locator("#attached .held")).to_have_count(count)
+    phone.page.get_by_placeholder("What does it show?").last.fill("A red door")
+    phone.page.reload()
+    phone.tap("Take this picture out"), phone.check_page(), phone.tap("Post", "#composer")
+    has_loaded(phone, "#story img[alt='A red door']")
+    expect(phone.page.locator("#attached .held, #story .gallery img")).to_have_count(1)
+    t.gm.do("delete_image", image=t.character("Wren").likeness.portrait)
+    other = person().sit(t.gm)
+    expect(other.page.locator("#cast .face img")).to_be_hidden()
+
+
+def test_the_story_does_not_jump_as_pictures_load_and_each_is_fetched_once(person, server):
+    t = GameTable(server.tables, "2d6", example=True)
+    ids = [add_picture(t.gm) for _ in range(3)]
+    t.gm.do("scene", title="The den", image=ids[0]), t.gm.do("post", images=["map"]), t.gm.do("post", images=ids)
+    phone, held = person(PHONE), []
+    phone.page.route("**/images/*", lambda route: held.append(route))
+    phone.page.goto(f"/t/{t.id}/enter#{t.gm.token}", wait_until="commit")
+    expect(phone.page.locator("#scroller")).not_to_have_js_property("scrollTop", 0)
+    heights = "[...document.querySelectorAll('.card')].map(card => card.offsetHeight)"
+    before = phone.page.evaluate(heights)
+    assert held
+    phone.page.unroute_all(behavior="ignoreErrors")
+    phone.page.reload()
+    has_loaded(phone, ".gallery.several img"), has_loaded(phone, ".gallery img")
+    assert phone.page.evaluate(heights) == before
+    phone.page.goto("/"), phone.page.goto(f"/t/{t.id}")
+    has_loaded(phone, ".gallery.several img")
+    fetched = "performance.getEntriesByType('resource').filter(one => one.name.includes('/images/'))"
+    assert set(phone.page.evaluate(f"{fetched}.map(one => one.transferSize)")) == {0}

@@ -1,0 +1,102 @@
+import struct
+import subprocess
+import tempfile
+import zlib
+
+import pillow_heif
+import pytest
+from PIL import Image, ImageCms
+
+from tableside.engine.errors import Refusal
+from tableside.imaging import converting
+from tests.support.pictures import opened, picture, saved
+
+pillow_heif.register_heif_opener()
+ORIENTATION, MAKE, GPS = 0x0112, 0x010F, 0x8825
+
+
+def convert(data):
+    with tempfile.TemporaryFile() as file:
+        file.write(data)
+        return converting.convert(file)
+
+
+def is_near(pixel, colour):
+    return all(abs(one - other) < 25 for one, other in zip(pixel, colour, strict=True))
+
+
+def png_that_claims(width, height):
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(bytes(10_000))) + chunk(b"IEND", b"")
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "HEIF"])
+def test_a_photo_is_turned_upright_and_says_nothing_of_where_it_was_taken(format):
+    # Red on the left, and marked as needing a quarter turn clockwise, which puts the red on top.
+    photo, exif = Image.new("RGB", (128, 64), "blue"), Image.Exif()
+    photo.paste("red", (0, 0, 64, 64))
+    exif[ORIENTATION], exif[MAKE] = 6, "Nosy phone"
+    exif.get_ifd(GPS)[1] = "N"
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    found = convert(saved(photo, format, exif=exif.tobytes(), icc_profile=srgb))
+    (file,) = found.files
+    image = opened(file)
+    assert (found.width, found.height, image.size, image.format) == (64, 128, (64, 128), "WEBP")
+    assert is_near(image.getpixel((32, 10)), (255, 0, 0))
+    assert is_near(image.getpixel((32, 118)), (0, 0, 255))
+    assert not {"exif", "xmp", "icc_profile"} & set(image.info)
+    assert b"Nosy" not in file
+
+
+def test_a_large_picture_is_kept_in_three_sizes():
+    found = convert(picture((3200, 800), format="JPEG"))
+    assert [opened(file).size for file in found.files] == [(320, 80), (1024, 256), (2560, 640)]
+
+
+@pytest.mark.parametrize(
+    ("file", "pixel"),
+    [
+        (saved(Image.new("I;16", (8, 8), 0x8000)), (128, 128, 128, 255)),
+        (saved(Image.new("CMYK", (8, 8), (0, 255, 255, 0)), "JPEG"), (255, 0, 0, 255)),
+        (saved(Image.new("RGB", (8, 8), "red"), "GIF", save_all=True, append_images=[Image.new("RGB", (8, 8))]), (255, 0, 0, 255)),
+        (saved(Image.new("LA", (8, 8), (0, 100))), (0, 0, 0, 100)),
+    ],
+    ids=["sixteen bits", "for print", "animated", "see-through"],
+)  # fmt: skip
+def test_it_looks_as_it_did(file, pixel):
+    assert is_near(opened(convert(file).files[0]).convert("RGBA").getpixel((4, 4)), pixel)
+
+
+NOISE = Image.effect_noise((300, 300), 80).convert("RGB")
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        (b"", "empty"),
+        (b"<svg xmlns='http://www.w3.org/2000/svg'/>", "not a picture"),
+        (picture(format="TIFF"), "not a picture"),
+        *((saved(NOISE, format)[:5000], "cut short") for format in ("JPEG", "PNG", "WEBP", "GIF", "HEIF")),
+        (png_that_claims(7746, 7746), "at most 60 megapixels"),
+        (png_that_claims(100_000, 100_000), "at most 60 megapixels"),
+    ],
+    ids=lambda one: one if isinstance(one, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_cause(file, cause):
+    with pytest.raises(Refusal, match=cause):
+        convert(file)
+
+
+def test_a_file_past_the_limit_is_refused_unread(monkeypatch):
+    monkeypatch.delattr(subprocess, "run")
+    with pytest.raises(Refusal, match="at most 25 MB"):
+        convert(picture() + bytes(25 * 2**20))
+
+
+def test_a_file_that_takes_too_long_is_given_up(monkeypatch):
+    monkeypatch.setattr(converting, "SECONDS", 0.001)
+    with pytest.raises(Refusal, match="too long"):
+        convert(picture())
