@@ -100,3 +100,9 @@ def test_a_file_that_takes_too_long_is_given_up(monkeypatch):
     monkeypatch.setattr(converting, "SECONDS", 0.001)
     with pytest.raises(Refusal, match="too long"):
         convert(picture())
+
+
+@pytest.mark.parametrize("format", ["PNG", "WEBP"])
+def test_notes_that_cannot_be_read_do_not_spoil_a_picture(format):
+    converted = convert(saved(Image.new("RGB", (30, 20)), format, exif=b"Exif\0\0garbled"))
+    assert (converted.width, converted.height) == (30, 20)

@@ -151,7 +151,7 @@ def test_what_the_table_has_touched_outlasts_its_pack(t):
     t.gm.do("add_pack", text=ADVENTURE)
     t.ann.do("write_page", title="The plaque", text="Keep out. Please."), t.gm.do("prepare_scene", scene="The stair")
     told = t.gm.do("add_pack", text=ADVENTURE.replace("Keep out.", "Come in.").replace("the mole", "the cat"))
-    assert "stay as they are: The plaque and The stair" in told
+    assert "deleted them: The plaque and The stair" in told
     assert [prep(t.gm).page(one).text for one in ("The plaque", "The will")] == ["Keep out. Please.", "All to the cat."]
     t.gm.do("remove_pack")
     assert ([one.title for one in prep(t.gm).pages()], [one.title for one in prep(t.gm).prepared()]) == (
@@ -189,3 +189,46 @@ def test_each_example_is_an_adventure_that_can_be_played_to_its_end(tables, game
         for _ in scene.loot:
             t.gm.do("reveal_loot")
     assert prep(t.gm).unopened() == []
+
+
+def pages_of(seat):
+    return [one.title for one in seat.reader().prep.pages()]
+
+
+def test_a_pack_of_any_name_leaves_the_tables_own_pages_alone(t):
+    t.gm.do("write_page", title="The mill"), t.gm.do("prepare_scene", title="The cellar")
+    t.gm.do("add_pack", text='game = "2d6"\nname = "-"'), t.gm.do("remove_pack", pack="-")
+    assert (pages_of(t.gm), len(t.gm.reader().prep.prepared())) == (["The mill"], 1)
+
+
+def test_adding_a_pack_again_brings_back_nothing_that_was_taken_away(t):
+    t.gm.do("add_pack", text=ADVENTURE)
+    t.gm.do("write_page", page="The plaque", title="A warning", secret=True)
+    t.gm.do("delete_prepared", scene="The tomb")
+    assert "The plaque and The tomb" in t.gm.do("add_pack", text=ADVENTURE)
+    assert (pages_of(t.ann), [one.title for one in t.gm.reader().prep.prepared()]) == ([], ["The stair"])
+
+
+def test_a_foe_that_is_made_up_wins_over_any_packs(t):
+    t.gm.do("make_foe", name="Newt"), t.gm.do("add_pack", text=ADVENTURE)
+    t.gm.do("make_foe", name="Grave mole", strength=3), t.gm.do("add_enemy", enemy="Grave mole")
+    assert t.character("Grave mole").strength == 3
+
+
+def test_removing_a_pack_warns_of_what_scenes_still_hold(t):
+    t.gm.do("add_pack", text=ADVENTURE)
+    assert t.gm.preview("remove_pack").warnings == []
+    t.gm.do("prepare_scene", title="The cellar", foes=["Grave mole", "Wolf"])
+    assert t.gm.preview("remove_pack").warnings[0].endswith(": Grave mole.")
+
+
+def test_a_rival_magi_is_no_players_to_read_or_take(tables):
+    t = GameTable(tables, "moonlands")
+    ann = t.join("Ann")
+    t.gm.do("make_foe", name="Zarn", kind="magi", aspects="Secretly the mayor")
+    assert "Zarn" in t.gm.choices("add_enemy", "enemy")
+    assert "Zarn" not in [*ann.choices("take_ready", "ready"), *(e.name for e in ann.reader().rules().library.entries)]
+
+
+def test_words_that_could_not_be_read_out_are_refused_as_they_are_saved(t):
+    assert t.gm.refused("prepare_scene", title="The pit", text="[[2d6+@strength]]").field == "text"

@@ -130,7 +130,9 @@ def test_a_name_is_a_link(t, name):
     assert (list(post.links), post.totals) == ([name.removeprefix(":")], ["4"])
 
 
-@pytest.mark.parametrize("typed", ["2d6+", "2dd6", "d", "2f6", "@strenght", "/r 2d6", "Strength + 2", "attack d20"])
+@pytest.mark.parametrize(
+    "typed", ["2d6+", "2dd6", "d", "2f6", "@strenght", "/r 2d6", "Strength + 2", "attack d20", "ld20"]
+)
 def test_a_mistyped_roll_is_no_link(t, typed):
     assert t.ann.refused("post", text=f"[[{typed}]]").field == "text"
 
@@ -156,3 +158,42 @@ def test_the_gms_notes_and_the_games_lore_are_among_the_pages(tables):
     assert page(t.gm, "notes").text == "The elder is the thief."
     with pytest.raises(NotFound):
         page(ann, "notes")
+
+
+def test_what_a_secret_page_was_once_called_leads_no_player_to_it(t):
+    t.gm.do("write_page", title="The traitor", secret=True)
+    seq = t.ann.send("post", {"text": "Who is [[The traitor]]?"}).seq
+    t.gm.do("write_page", page="The traitor", title="Old Marta"), t.gm.do("show_page", page="Old Marta")
+    assert (leads(t.ann, "The traitor", seq), page(t.ann, "Old Marta").linked_from) == (None, [])
+    assert leads(t.gm, "The traitor", seq) == ("page", "Old Marta")
+
+
+def test_a_secret_namesake_that_is_renamed_takes_no_links_with_it(t):
+    t.gm.do("write_page", title="The vault", secret=True)
+    secret = page(t.gm, "The vault").id
+    t.ann.do("write_page", title="The vault")
+    seq = t.ann.send("post", {"text": "[[The vault]]"}).seq
+    t.gm.do("write_page", page=secret, title="Vault plans"), t.gm.do("show_page", page=secret)
+    assert leads(t.ann, "The vault", seq) == leads(t.gm, "The vault", seq) == ("page", "The vault")
+
+
+def test_a_page_that_was_begun_blank_neither_shows_nor_hides_its_namesake(t):
+    t.gm.do("write_page", title="The vault", text="Under the mill.", secret=True)
+    t.ann.do("write_page", title="The mill", text="Haunted.")
+    assert "becomes public" in t.gm.preview("write_page", title="The vault", secret=False).warnings[0]
+    t.gm.do("write_page", title="The vault", text="", secret=False, version=0)
+    t.gm.do("write_page", title="The mill", text="It is the miller.", secret=True, version=0)
+    assert (page(t.ann, "The vault").text, page(t.ann, "The mill").text, len(titles(t.gm))) == ("", "Haunted.", 4)
+
+
+def test_the_gm_finds_an_earlier_versions_pictures(t):
+    picture = add_picture(t.gm)
+    t.gm.do("write_page", title="The mill", images=[picture])
+    first = page(t.gm, "The mill").version
+    t.ann.do("write_page", title="The mill", images=[])
+    assert (page(t.gm, "The mill", first).images, page(t.ann, "The mill", first).images) == ([picture], [])
+
+
+def test_dice_that_begin_with_letters_are_no_link(t):
+    t.ann.do("post", text="[[dFkh]]", dice=[1])
+    assert t.ann.log()[-1].post.totals == ["1"]

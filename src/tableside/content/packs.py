@@ -69,13 +69,21 @@ def read_pack(text: str, file: str, game: AnyGame, library: Library | None) -> P
         pack, shaper = _shape(text, game)
     except BadFile as bad:
         raise BadFile(file, bad.causes) from None
-    faults = shaper.faults + (shaper.check(Library([*library.entries, *pack.entries])) if library else [])
-    if faults:
-        raise BadFile(file, faults)
+    if library:
+        check_pack(text, file, game, Library([*library.entries, *pack.entries]))
+    elif shaper.faults:
+        raise BadFile(file, shaper.faults)
     return pack
 
 
-@lru_cache(maxsize=8)
+def check_pack(text: str, file: str, game: AnyGame, library: Library) -> None:
+    """Raise `BadFile` unless a pack, which can be parsed, is sound as a part of a library."""
+    shaper = _shape(text, game)[1]
+    if faults := shaper.faults + shaper.check(library):
+        raise BadFile(file, faults)
+
+
+@lru_cache(maxsize=24)
 def _shape(text: str, game: AnyGame) -> tuple[Pack, Shaper]:
     """The slow part, kept because one pack is read several times over: to preview it, to add it and to play with it."""
     if len(text) > MAX_BYTES or len(text.encode()) > MAX_BYTES:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import struct
 import sys
 from contextlib import suppress
 
@@ -34,7 +35,10 @@ def _convert(file: bytes) -> Converted:
     if image.mode not in ("RGBA", "CMYK") and (image.mode != "RGB" or image.has_transparency_data):
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
     image.thumbnail((SIDES[-1], SIDES[-1]), Image.Resampling.LANCZOS)
-    image = _in_srgb(ImageOps.exif_transpose(image), profile)
+    # As browsers do, a picture whose notes cannot be read is taken to be upright.
+    with suppress(SyntaxError, ValueError, struct.error):
+        image = ImageOps.exif_transpose(image)
+    image = _in_srgb(image, profile)
     image.info = {}
     sides = [side for smaller, side in zip((0, *SIDES), SIDES, strict=False) if max(image.size) > smaller]
     return Converted(image.width, image.height, [_as_webp(image, side) for side in sides])

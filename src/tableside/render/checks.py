@@ -9,6 +9,8 @@ from tableside.engine.text import quoted
 from tableside.render import markdown
 from tableside.render.private_tags import private_tag
 
+MAX_PAGES = 1_000
+TOO_MANY_LINKS = f"That can link to at most {limits.LINKS} names."
 # What to do with private words, in place of marking them so.
 IN_A_POST = "Send private words as a post with “Whisper to”, and a private roll from “Roll dice” with “Secret”."
 ON_A_PAGE = "The GM’s secrets go in a page’s secret part, or in a scene’s notes."
@@ -44,19 +46,37 @@ def fault_in_brackets(text: str, *, is_rolled: bool = True) -> str | None:
             "A roll in [[ ]] cannot hold another. Write one roll, such as [[d20+d4]], or roll the inner one first. "
             + _AS_THEY_ARE
         )
-    return f"That can link to at most {limits.LINKS} names." if len(markdown.links(text)) > limits.LINKS else None
+    return TOO_MANY_LINKS if len(markdown.links(text)) > limits.LINKS else None
+
+
+def why_not_read_out(text: str) -> str | None:
+    """Why some words cannot be posted as a scene opens, or None."""
+    needs_sheet = any("@" in expression.partition("#")[0] for expression in markdown.inline_rolls(text))
+    return (
+        why_not_public(text, ON_A_PAGE)
+        or fault_in_brackets(text)
+        or ("Nobody’s sheet is rolled as a scene opens, so its dice cannot hold an @name." if needs_sheet else None)
+    )
+
+
+def why_no_title(title: str) -> str | None:
+    """Why a page cannot have a title, or None."""
+    is_fit = not any(mark in title for mark in "[]|")
+    return None if is_fit else "A title cannot hold [, ] or |, since no link could then name it."
 
 
 def check_adventure(pack: Pack, file: str) -> None:
     """Raise `BadFile` if a pack's pages or scenes have words that would be refused at the table."""
+    if len(pack.pages) > MAX_PAGES:
+        raise BadFile(file, [f"a pack can hold at most {MAX_PAGES:,} pages."])
     found: list[tuple[str, str, str | None]] = []
     for scene in pack.scenes:
         found += [
-            ("scenes", scene.name, why_not_public(scene.text, ON_A_PAGE) or fault_in_brackets(scene.text)),
+            ("scenes", scene.name, why_not_read_out(scene.text)),
             ("scenes", scene.name, fault_in_brackets(scene.notes, is_rolled=False)),
         ]
     for page in pack.pages:
-        found.append(("pages", page.name, why_not_public(page.text, ON_A_PAGE)))
+        found.append(("pages", page.name, why_no_title(page.name) or why_not_public(page.text, ON_A_PAGE)))
         found += [("pages", page.name, fault_in_brackets(text, is_rolled=False)) for text in (page.text, page.gm_text)]
     if faults := [f"{key} ({quoted(name)}): {fault}" for key, name, fault in found if fault]:
         raise BadFile(file, faults)

@@ -21,7 +21,8 @@ Found = re.Match[str]
 
 _BRACKETS = re.compile(r"(?<!\\)\[\[((?:[^\[\]\n]|\[[^\[\]\n]{0,500}\]){1,501})\]\]")
 _LIKE_A_ROLL = re.compile(
-    r"^[-+(/@#.!]|^[0-9]+(?![0-9]|(?:st|nd|rd|th)\b)|^d+$|(?<![^\W\d_])d+ ?(?:[0-9%]|f\b)|[+*] *[0-9@]|[\[\]]"
+    r"^[-+(/@#.!]|^[0-9]+(?![0-9]|(?:st|nd|rd|th)\b)|^d+$|^[il]d[0-9]|^df(?:[kd][hl]?|x|r[or]|cs)(?![^\W\d_])|"
+    r"(?<![^\W\d_])d+ ?(?:[0-9%]|f\b)|[+*] *[0-9@]|[\[\]]"
 )
 # A link as it is stored. Where it leads depends on who reads it, and when.
 _WIKI_LINK = re.compile('<a class="wiki" data-name="([^"]*)">([^<]*)</a>')
@@ -68,7 +69,7 @@ def links(text: str, totals: Sequence[str] | None = None) -> list[str]:
 
 def link_to(name: str) -> str:
     """How to type a link to a name. One that looks like a roll has a colon before it."""
-    return f"[[{name}]]" if _as_link(name) else f"[[:{name}]]"
+    return f"[[{name}]]" if _as_link(name) and not name.startswith(":") else f"[[:{name}]]"
 
 
 def could_be_a_title(expression: str) -> bool:

@@ -10,6 +10,8 @@ from typing import TypeVar
 from tableside.tables import ImageSize
 
 T = TypeVar("T")
+# An id is never used again, so what is at an address never changes.
+KEPT_PRIVATELY = {"Cache-Control": "private, max-age=31536000, immutable"}
 _table_id = ContextVar("table_id", default="")
 
 

@@ -27,7 +27,7 @@ from tableside.games.moonlands import (
     trials,
     whole_side,
 )
-from tableside.games.moonlands.content_types import Creature, Foe, Map, ReadyMagi, Relic, Skill, Spell, Stunt
+from tableside.games.moonlands.content_types import Creature, Foe, Map, ReadyMagi, Relic, Rival, Skill, Spell, Stunt
 from tableside.games.moonlands.panels import panels, suggestions
 from tableside.games.moonlands.state import Being, Story
 from tableside.games.moonlands.tags import Tab
@@ -61,6 +61,7 @@ class Moonlands(KitGame[Story]):
         "spells": Spell,
         "relics": Relic,
         "foes": Foe,
+        "rivals": Rival,
         "maps": Map,
         "moves": Stunt,
     }

@@ -243,10 +243,20 @@ class ReadyMagi(_Skilled, kw_only=True):
         yield from library.unknown(Spell, self.spells, "spells")
         yield from library.unknown(Relic, self.relics, "relics")
         yield from library.unknown(Skill, (one.skill for one in self.training), "training")
-        yield from filter(None, [shape_fault(self.skills)])
+        yield from filter(None, [None if self.is_foe else shape_fault(self.skills)])
 
     def summary(self) -> str:
-        return f"{self.aspects[0]}, of {self.region}. {', '.join([*self.rings, *self.spells, *self.relics])}".strip()
+        concept = self.aspects[0] if self.aspects else "A magi"
+        return f"{concept}, of {self.region}. {', '.join([*self.rings, *self.spells, *self.relics])}".strip()
+
+
+class Rival(ReadyMagi, kw_only=True):
+    """A magi of the Storyteller's, of whom the players know nothing beforehand."""
+
+    is_secret: ClassVar[bool] = True
+    is_foe: ClassVar[bool] = True
+
+    aspects: Annotated[list[Name], Meta(max_length=7)] = []
 
 
 class MapZone(Struct, kw_only=True):

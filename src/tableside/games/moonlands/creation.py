@@ -7,7 +7,7 @@ from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import counted
-from tableside.games.moonlands.content_types import REGIONS, Creature, Foe, ReadyMagi, Relic, Spell
+from tableside.games.moonlands.content_types import REGIONS, Creature, Foe, ReadyMagi, Relic, Rival, Spell
 from tableside.games.moonlands.growth import acquire, check_skills, why_not_for
 from tableside.games.moonlands.state import Aspect, Being, Story
 from tableside.games.moonlands.workshop import read_powers, read_skills
@@ -120,7 +120,7 @@ def read_foe(form: SeatedFields) -> Foe | ReadyMagi:
     skills = read_skills(form, {"Fists": 2, "Athletics": 1}, 5)
     if kind == "magi":
         form.note("Give them Rings and spells afterwards, from their sheet.")
-        return ReadyMagi(name=name, aspects=aspects, skills=skills, region=form.pick("region", "Region", REGIONS))
+        return Rival(name=name, aspects=aspects, skills=skills, region=form.pick("region", "Region", REGIONS))
     energy = form.number("energy", "Energy", 4, least=1)
     return Foe(
         name=name,
@@ -167,5 +167,5 @@ def _read_zone(form: Form[Story], foe: Foe | ReadyMagi) -> Callable[[], Being]:
 @action("Add foes", group="Cast", who="gm", rule="Conflict", icon="user-plus")
 def add_enemy(form: Form[Story]) -> None:
     """A foe, a wild creature or a rival magi. They join a conflict that is going on."""
-    known: list[Foe | ReadyMagi] = [*form.library.all(Foe), *form.library.all(ReadyMagi)]
+    known: list[Foe | ReadyMagi] = [*form.library.all(Foe), *form.library.all(Rival), *form.library.all(ReadyMagi)]
     add_enemies(form, known, read_foe, _read_zone)

@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from tableside.content.files import MAX_BYTES, BadFile
-from tableside.content.packs import Pack, read_pack, write_pack
+from tableside.content.packs import Pack, check_pack, read_pack, write_pack
 from tableside.engine.actions import action
 from tableside.engine.game import AnyGame
 from tableside.engine.library import Content, Library
@@ -12,23 +12,34 @@ from tableside.games.registry import built_in_library
 from tableside.render.checks import check_adventure
 from tableside.tables.commands import TableForm
 from tableside.tables.desk import PackName, hashed
+from tableside.tables.prep import scenes
 from tableside.tables.prep.adventures import follow_pack
 from tableside.tables.transaction import Table, pack_key
 
 MAX_PACKS = 20
-MAX_PAGES = 1_000
 OWN_PACK = "Made at this table"
 
 
 def check_together(game: AnyGame, packs: list[tuple[str, str]]) -> None:
-    """Raise `BadFile` unless each pack, given as its name and text, is sound on top of those before it."""
-    library = built_in_library(game)
+    """Raise `BadFile` unless each pack, given as its name and text, is sound beside all the others."""
+    entries = (entry for name, text in packs for entry in read_pack(text, name, game, None).entries)
+    library = Library([*built_in_library(game).entries, *entries])
     for name, text in packs:
-        library = Library([*library.entries, *read_pack(text, name, game, library).entries])
+        check_pack(text, name, game, library)
 
 
 def _texts(table: Table) -> dict[str, tuple[str, str]]:
     return {fold(pack.name): (pack.name, table.pack_text(pack.digest)) for pack in table.desk.packs}
+
+
+def _others(table: Table, name: str) -> list[tuple[str, str]]:
+    return [one for key, one in _texts(table).items() if key != fold(name)]
+
+
+def _pack_named(table: Table, name: str) -> Pack:
+    """One of the table's packs. It is empty if there is none."""
+    found = next((pack for pack in table.desk.packs if fold(pack.name) == fold(name)), None)
+    return read_pack(table.pack_text(found.digest), name, table.game, None) if found else Pack(name, [])
 
 
 def _store_packs(table: Table, packs: list[tuple[str, str]]) -> None:
@@ -44,11 +55,10 @@ def _store_packs(table: Table, packs: list[tuple[str, str]]) -> None:
 
 def keep_in_own_pack(table: Table, entries: list[Content]) -> None:
     """Add entries to the pack of what was made at this table. Raises `BadFile` if they are not sound."""
-    texts = _texts(table)
-    _, text = texts.get(fold(OWN_PACK), ("", ""))
-    old = read_pack(text, OWN_PACK, table.game, None) if text else Pack(OWN_PACK, [])
+    old = _pack_named(table, OWN_PACK)
     text = write_pack(structs.replace(old, entries=Library([*old.entries, *entries]).entries), table.game)
-    _store_packs(table, list((texts | {fold(OWN_PACK): (OWN_PACK, text)}).values()))
+    # Last, so that what has just been made wins over any other pack's entry of its name.
+    _store_packs(table, [*_others(table, OWN_PACK), (OWN_PACK, text)])
 
 
 @action("Add a content pack", who="gm", minor=True)
@@ -60,15 +70,16 @@ def add_pack(form: TableForm) -> None:
     pack = read_pack(text, file, form.table.game, form.table.library) if text else Pack("", [])
     if text:
         check_adventure(pack, file)
-        if len(pack.pages) > MAX_PAGES:
-            raise BadFile(file, [f"a pack can hold at most {MAX_PAGES:,} pages."])
         form.note(f"“{pack.name}” is sound.")
     form.button = "Add it"
-    command = form.done()
+    command, before = form.done(), _pack_named(form.table, pack.name)
     _store_packs(form.table, list((_texts(form.table) | {fold(pack.name): (pack.name, text)}).values()))
     command.say(f"The pack “{pack.name}” is in play, with {_contents(pack)}.", [])
-    if left_out := follow_pack(command, pack):
-        command.say(f"This table has its own, which stay as they are: {listed_briefly(left_out, most=12)}.", [])
+    if left_out := follow_pack(command, pack, before):
+        command.say(
+            f"Left out, since this table has its own, or has renamed or deleted them: {listed_briefly(left_out, most=12)}.",
+            [],
+        )
 
 
 def _contents(pack: Pack) -> str:
@@ -81,10 +92,26 @@ def _contents(pack: Pack) -> str:
 def remove_pack(form: TableForm) -> None:
     """Sheets keep whatever they took from it. Its pages and scenes go, unless they were changed, shown or opened."""
     pack = form.pick("pack", "Pack", form.desk.packs, none="This table has no packs of its own.")
+    before = _pack_named(form.table, pack.name)
+    if form.mode != "probe" and (needed := _needed_by_scenes(form.table, before)):
+        form.warn(f"Prepared scenes have these, which will then be only names: {listed_briefly(needed, most=12)}.")
     command = form.done()
-    _store_packs(form.table, [one for key, one in _texts(form.table).items() if key != fold(pack.name)])
+    _store_packs(form.table, _others(form.table, pack.name))
     command.say(f"The pack “{pack.name}” is removed.", [])
-    follow_pack(command, Pack(pack.name, []))
+    follow_pack(command, Pack(pack.name, []), before)
+
+
+def _needed_by_scenes(table: Table, pack: Pack) -> list[str]:
+    """The names of a pack's entries that the table's own scenes hold, or have still to reveal."""
+    own = [one for one in scenes.everything(table) if not one.pack]
+    opened = filter(None, (world.prepared_scene for world in [table.state.world, *table.state.elsewhere]))
+    lists = [
+        *([*one.foes, *one.waiting, *one.loot, one.map] for one in own),
+        *(one.waiting + one.loot for one in opened),
+    ]
+    held, built_in = {fold(name) for names in lists for name in names}, built_in_library(table.game)
+    props = (one for one in pack.entries if one.prepared_as and not built_in.find(type(one), one.name))
+    return [one.name for one in props if fold(one.name) in held]
 
 
 @action("Save into a pack", who="gm", minor=True)

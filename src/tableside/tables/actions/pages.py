@@ -9,7 +9,7 @@ from tableside.engine.images import MOST_IMAGES
 from tableside.engine.log import Audience, Line, reaches
 from tableside.engine.text import fold, listed, nearest, quoted, sentence, yes_or_no
 from tableside.render import markdown
-from tableside.render.checks import ON_A_PAGE
+from tableside.render.checks import ON_A_PAGE, why_no_title
 from tableside.tables import threads
 from tableside.tables.actions.images import GROUP
 from tableside.tables.actions.words import check_public, check_rolls
@@ -45,8 +45,8 @@ def _the_one(form: TableForm, found: list[WikiPage], field: str) -> WikiPage:
 def _read_title(form: TableForm, page: WikiPage | None, default: str) -> tuple[str, WikiPage | None]:
     """Ask for a title, and give it with the page to be written: the one named, or else any that has this title."""
     title = form.text("title", "Title", default)
-    if any(mark in title for mark in "[]|"):
-        form.problem("title", "A title cannot hold [, ] or |, since no link could then name it.")
+    if fault := why_no_title(title):
+        form.problem("title", fault)
     elif title and markdown.link_to(title) != f"[[{title}]]":
         form.note(f"That title reads as dice, so link to it as {markdown.link_to(title)}.")
     namesakes = pages.titled(form.table, form.seat, title) if title else []
@@ -55,9 +55,14 @@ def _read_title(form: TableForm, page: WikiPage | None, default: str) -> tuple[s
     if page or not namesakes:
         return title, page
     is_secret = yes_or_no(form.args.get("secret"))
-    return title, _the_one(
-        form, [one for one in namesakes if (one.readers is not None) == is_secret] or namesakes, "title"
-    )
+    alike = [one for one in namesakes if is_secret in (None, one.readers is not None)]
+    # Whoever began with a blank page did not mean to show or to hide another.
+    if not alike and "version" in form.args:
+        return title, None
+    page = _the_one(form, alike or namesakes, "title")
+    if not alike:
+        form.warn(f"A page has this title already. It becomes {'secret' if is_secret else 'public, pictures and all'}.")
+    return title, page
 
 
 class _Editor:
@@ -93,7 +98,10 @@ class _Editor:
         images = (
             images if now.images == base.images else [*kept, *(id for id in images if id not in [*base.images, *kept])]
         )
-        return rewritten(form.table, now, self.merged(base.text, now.text, text), images[:MOST_IMAGES])
+        if len(images) > MOST_IMAGES:
+            added = "With the pictures that were added meanwhile, that makes"
+            form.problem(f"{prefix}images", f"{added} {len(images)}, and there can be {MOST_IMAGES}.", "Limits")
+        return rewritten(form.table, now, self.merged(base.text, now.text, text), images)
 
     def settle(self) -> None:
         """Refuse words that would replace someone else's, until the writer has seen both."""

@@ -8,6 +8,7 @@ from tableside.engine.errors import NotYours
 from tableside.engine.log import Audience, Entry, Post, overlap, reaches
 from tableside.engine.text import listed
 from tableside.render import markdown
+from tableside.render.checks import TOO_MANY_LINKS
 from tableside.tables import replies, threads
 from tableside.tables.actions.voices import read_character, read_voice, speak_under, usual_thread
 from tableside.tables.actions.words import WORDS, check_public, check_rolls, roll_freely, write_post
@@ -159,7 +160,7 @@ def edit_post(form: TableForm) -> None:
         kept = f"Keep these, in this order: {' '.join(f'[[{one}]]' for one in rolls)}" if rolls else "It had none."
         form.problem("text", f"An edit cannot add, change or drop a roll. {kept}")
     if len(markdown.links(text, post.totals)) > limits.LINKS:
-        form.problem("text", f"A post can link to at most {limits.LINKS} names.", "Limits")
+        form.problem("text", TOO_MANY_LINKS, "Limits")
     if len(post.earlier) >= MAX_EDITS:
         form.refuse(f"A post can be edited at most {MAX_EDITS} times.", rule="Limits")
     form.button = "Save"

@@ -7,9 +7,9 @@ from tableside.engine.library import Prop
 from tableside.engine.text import fold, listed, sentence
 from tableside.kit.game import KitGame
 from tableside.kit.scenes import read_images
-from tableside.render.checks import ON_A_PAGE
+from tableside.render.checks import why_not_read_out
 from tableside.tables.actions.packs import keep_in_own_pack
-from tableside.tables.actions.words import check_public, check_rolls
+from tableside.tables.actions.words import check_rolls
 from tableside.tables.commands import TableForm
 from tableside.tables.prep import scenes
 from tableside.tables.prep.links import rewritten
@@ -67,8 +67,8 @@ def prepare_scene(form: TableForm) -> None:
     table, (title, old) = form.table, _read_old(form)
     scene = old or scenes.new_scene(table, title)
     text = form.text("text", "Words to read out", scene.words.text, required=False, most=limits.POST, kind="prose")
-    check_public(form, "text", text, ON_A_PAGE)
-    check_rolls(form, "text", text)
+    if fault := why_not_read_out(text):
+        form.problem("text", fault)
     notes = form.text("notes", "Your notes", scene.notes.text, required=False, most=limits.POST, kind="prose")
     check_rolls(form, "notes", notes, is_rolled=False)
     foes = _read_props(form, "foes", "Who is there", "foe", scene.foes)
@@ -81,6 +81,9 @@ def prepare_scene(form: TableForm) -> None:
     maps = form.library.props("map")
     zones = form.maybe("map", "Zones", maps.values(), nothing="No Zones", default=maps.get(fold(scene.map)))
     scene.image, scene.map_image = read_images(form, scene.image, scene.map_image)
+    # Only what was changed is sent back, so that a form left open in another tab undoes nothing.
+    for field in form.fields[1:] if old else ():
+        field.stored = True
     form.title, form.button = "Change a prepared scene" if old else "Prepare a scene", "Save"
     form.done().confide(sentence(f"Prepared: {title}"))
     scene.title, scene.pack, scene.map = title, "", zones.name if zones else ""

@@ -3,9 +3,11 @@
 They are copied in, and follow the pack until someone changes, shows or opens them. From then on they are the table's.
 """
 
+from collections.abc import Iterable
+
 from tableside.content.adventures import Page, Scene
 from tableside.content.packs import Pack
-from tableside.engine.library import Prop
+from tableside.engine.library import Content, Prop
 from tableside.engine.text import fold
 from tableside.tables.commands import Command
 from tableside.tables.prep import pages, scenes
@@ -15,33 +17,38 @@ from tableside.tables.prep.scenes import PreparedScene
 from tableside.tables.transaction import Table
 
 
-def follow_pack(command: Command, pack: Pack) -> list[str]:
-    """Bring the table in line with a pack, which is empty if it has been removed.
+def follow_pack(command: Command, pack: Pack, before: Pack) -> list[str]:
+    """Bring the table in line with a pack, which is empty if it has been removed. `before` is the pack as it was.
 
-    Gives the names of its pages and scenes that were left out, since the table has its own by those names.
+    Gives the names of its pages and scenes that were left out: the table has its own by those names, or has since
+    renamed or deleted them.
     """
     table, left_out = command.table, []
     every_page, every_scene = pages.everything(table), scenes.everything(table)
-    own_pages = {fold(one.title): one for one in every_page if fold(one.pack) == fold(pack.name)}
-    own_scenes = {fold(one.title): one for one in every_scene if fold(one.pack) == fold(pack.name)}
-    for name in own_pages.keys() - {fold(one.name) for one in pack.pages}:
+    own_pages = {fold(one.title): one for one in every_page if one.pack and fold(one.pack) == fold(pack.name)}
+    own_scenes = {fold(one.title): one for one in every_scene if one.pack and fold(one.pack) == fold(pack.name)}
+    for name in own_pages.keys() - _names(pack.pages):
         pages.delete(table, own_pages[name])
-    for name in own_scenes.keys() - {fold(one.name) for one in pack.scenes}:
+    for name in own_scenes.keys() - _names(pack.scenes):
         scenes.delete(table, own_scenes[name])
-
-    taken = {fold(one.title) for one in every_page} - own_pages.keys()
+    taken = {*(fold(one.title) for one in every_page), *_names(before.pages)} - own_pages.keys()
+    unchanged = {fold(one.name): one for one in before.pages}
     for page in pack.pages:
         if fold(page.name) in taken:
             left_out.append(page.name)
-        else:
+        elif page != unchanged.get(fold(page.name)):
             _copy_page(command, pack, page, own_pages.get(fold(page.name)))
-    taken = {fold(one.title) for one in every_scene} - own_scenes.keys()
+    taken = {*(fold(one.title) for one in every_scene), *_names(before.scenes)} - own_scenes.keys()
     for scene in pack.scenes:
         if fold(scene.name) in taken:
             left_out.append(scene.name)
         else:
             _copy_scene(table, pack, scene, own_scenes.get(fold(scene.name)))
     return left_out
+
+
+def _names(entries: Iterable[Content]) -> set[str]:
+    return {fold(entry.name) for entry in entries}
 
 
 def _copy_page(command: Command, pack: Pack, entry: Page, page: WikiPage | None) -> None:

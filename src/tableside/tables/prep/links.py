@@ -53,7 +53,9 @@ def follow(table: "Table", seat: Seat, links: Mapping[str, WikiLink]) -> dict[st
     if not links:
         return {}
     candidates = pages.ever_titled(table, seat, links)
-    found = {name: _page(candidates, name, link) or _played(table, seat, name, link) for name, link in links.items()}
+    found = {
+        name: _page(candidates, seat, name, link) or _played(table, seat, name, link) for name, link in links.items()
+    }
     return {name: destination for name, destination in found.items() if destination}
 
 
@@ -64,14 +66,18 @@ def leads_to(table: "Table", seat: Seat, links: Links, page: WikiPage) -> bool:
     return any(one.id == page.id for one in follow(table, seat, likely).values())
 
 
-def _page(candidates: list[WikiPage], name: str, link: WikiLink) -> Destination | None:
-    """The page that had the name when the link was written, or else the next to have it. A public one comes first."""
-    fitting = [
-        (until, page.readers is not None, page.saves[0].seq, page.id, page.title)
-        for page in candidates
-        for title, until in [*page.former, (page.title, inf)]
-        if until >= link.since and fold(title) == fold(name)
-    ]
+def _page(candidates: list[WikiPage], seat: Seat, name: str, link: WikiLink) -> Destination | None:
+    """The page that had the name when the link was written, or else the next to have it. A public one comes first.
+
+    Only the titles that the seat could read count, so that a link tells nothing of what a secret page was once called.
+    """
+    fitting = []
+    for page in candidates:
+        saves = page.saves_seen_by(seat)
+        for save, until in zip(saves, [*(one.seq for one in saves[1:]), inf], strict=True):
+            if until >= link.since and fold(save.title) == fold(name):
+                is_later = save.seq > link.since
+                fitting.append((is_later, save.readers is not None, save.seq, page.id, page.title))
     return Destination("page", *min(fitting)[-2:]) if fitting else None
 
 

@@ -1,6 +1,6 @@
 """A table's pages as they are stored. Each is one short document, and another for each time that it was saved."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import count
 from typing import TYPE_CHECKING, Annotated
@@ -49,6 +49,7 @@ class Save(Struct, kw_only=True, omit_defaults=True):
     seq: Annotated[int, Meta(ge=1)]
     at: datetime
     seat: str
+    title: Name
     readers: Audience
     # It changed only the secret part, so the players never learn of it.
     is_secret: bool = False
@@ -61,8 +62,6 @@ class WikiPage(Struct, kw_only=True, omit_defaults=True):
     title: Name
     readers: Audience
     saves: Annotated[list[Save], Meta(min_length=1)]
-    # Each earlier title, with the entry that ended it.
-    former: list[tuple[Name, int]] = []
     # Its first picture.
     cover: ImageId = ""
     # The pack that it came from, for as long as nobody has changed or shown it.
@@ -72,9 +71,9 @@ class WikiPage(Struct, kw_only=True, omit_defaults=True):
         """Its history as one of its readers knows it, the oldest first."""
         return [save for save in self.saves if reaches(save.readers, seat)] or self.saves[-1:]
 
-    def titles(self) -> list[str]:
+    def titles(self) -> set[str]:
         """Every title that it has had."""
-        return [*(title for title, _ in self.former), self.title]
+        return {save.title for save in self.saves}
 
 
 PAGE = JsonFormat("page", WikiPage)
@@ -119,9 +118,23 @@ def version_of(table: "Table", page: WikiPage, seq: int | None = None) -> Versio
     return VERSION.load(stored) if stored else Version(page.title)
 
 
+def latest_versions(table: "Table", some: Sequence[WikiPage]) -> list[Version]:
+    """Like `version_of`, for many pages at once."""
+    keys = [version_key(page.id, page.saves[-1].seq) for page in some]
+    stored = table.documents(keys)
+    return [
+        VERSION.load(stored[key]) if key in stored else Version(page.title)
+        for page, key in zip(some, keys, strict=True)
+    ]
+
+
 def new_page(table: "Table", seat: Seat, title: str, readers: Audience) -> WikiPage:
-    """A page that is still to be saved. Its id depends on nothing that its first readers do not know."""
-    ids = (f"p{hashed(f'{seat.id} {readers} {fold(title)} {number}')[:10]}" for number in count())
+    """A page that is still to be saved.
+
+    A public one's id tells nothing of any secret page, and a secret one's nothing of the title that it first had.
+    """
+    seed = fold(title) if readers is None else f"{table.seq} {len(table.changes.documents)}"
+    ids = (f"p{hashed(f'{seat.id} {readers} {seed} {number}')[:10]}" for number in count())
     return WikiPage(
         id=next(id for id in ids if not table.document(page_key(id))), title=title, readers=readers, saves=[]
     )
@@ -131,9 +144,8 @@ def add_version(table: "Table", page: WikiPage, version: Version, seq: int, at: 
     """Make a version a page's latest. Then `put` the page."""
     old = version_of(table, page) if page.saves else None
     is_secret = old is not None and (old.title, old.public) == (version.title, version.public)
-    page.saves.append(Save(seq=seq, at=at, seat=seat, readers=[] if is_secret else page.readers, is_secret=is_secret))
-    if fold(version.title) != fold(page.title):
-        page.former.append((page.title, seq))
+    readers = [] if is_secret else page.readers
+    page.saves.append(Save(seq=seq, at=at, seat=seat, title=version.title, readers=readers, is_secret=is_secret))
     page.title, page.cover = version.title, next(iter(version.public.images), "")
     table.set_document(version_key(page.id, seq), VERSION.dump(version))
     table.changes.backlinks |= backlinks_of(page, version)

@@ -50,7 +50,7 @@ class PageMention(Struct, omit_defaults=True):
 
 
 class PageView(PageSummary, kw_only=True):
-    """A page, or an earlier version of one, which has no pictures. Only the GM is sent its `gm_` part."""
+    """A page, or an earlier version of one. Only the GM is sent its `gm_` part, or an earlier version's pictures."""
 
     text: str
     images: list[str]
@@ -81,7 +81,8 @@ def listing(table: Table, seat: Seat, query: str = "") -> list[PageSummary]:
     own = [page for page in pages.everything(table) if reaches(page.readers, seat)]
     filled = [one for id in (LORE, NOTES) if (one := _filled_by_play(table, seat, id)) and one.text]
     if query.strip():
-        own = [page for page in own if log.holds_all(_words(table, seat, page), query)]
+        versions = zip(own, pages.latest_versions(table, own), strict=True)
+        own = [page for page, version in versions if log.holds_all(_words(version, seat), query)]
         filled = [one for one in filled if log.holds_all(f"{one.title}\n{one.text}", query)]
     found = [
         *(summary(page, seat) for page in own),
@@ -90,8 +91,8 @@ def listing(table: Table, seat: Seat, query: str = "") -> list[PageSummary]:
     return sorted(found, key=lambda one: (searchable(one.title), one.id))
 
 
-def _words(table: Table, seat: Seat, page: WikiPage) -> str:
-    return "\n".join([page.title, *(part.text for part in pages.version_of(table, page).seen_by(seat))])
+def _words(version: pages.Version, seat: Seat) -> str:
+    return "\n".join([version.title, *(part.text for part in version.seen_by(seat))])
 
 
 def view(table: Table, seat: Seat, named: str, seq: int | None = None) -> PageView | None:
@@ -110,13 +111,13 @@ def view(table: Table, seat: Seat, named: str, seq: int | None = None) -> PageVi
     shown = PageView(
         **structs.asdict(as_it_was),
         text=version.public.text,
-        images=version.public.images if is_latest else [],
+        images=version.public.images if is_latest or seat.gm else [],
         links=links.follow(table, seat, _links_of(version.seen_by(seat))),
         linked_from=list(islice(_linked_from(table, seat, page), MOST_BACKLINKS)),
         history=[PageVersion(one.seq, one.at, table.desk.name_of(one.seat)) for one in reversed(saves)],
     )
     if seat.gm:
-        shown.gm_text, shown.gm_images = version.secret.text, version.secret.images if is_latest else []
+        shown.gm_text, shown.gm_images = version.secret.text, version.secret.images
     return shown
 
 

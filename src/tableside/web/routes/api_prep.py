@@ -11,11 +11,11 @@ from tableside.imaging.formats import MEDIA_TYPE
 from tableside.tables import ImageSize, ImageView, PageSummary, PageView, PreparedView
 from tableside.web import slow_work, uploads
 from tableside.web.context import AppRequest
+from tableside.web.image_urls import KEPT_PRIVATELY
 from tableside.web.routes.api import SEATED, Query, Seq, bearer_token
 from tableside.web.workers import in_worker
 
 # An id is never used for another picture, so a browser need not ask again.
-KEPT_PRIVATELY = {"Cache-Control": "private, max-age=31536000, immutable"}
 
 
 class Images(Struct):

@@ -11,7 +11,7 @@ from tableside.tables import ImageSize, ImageView, NotFound
 from tableside.web import uploads
 from tableside.web.context import AppRequest
 from tableside.web.cookies import held_seats, seat_of, token_soon
-from tableside.web.routes.api_prep import KEPT_PRIVATELY
+from tableside.web.image_urls import KEPT_PRIVATELY
 from tableside.web.routes.table import page_context
 from tableside.web.templating import page
 from tableside.web.workers import in_worker
