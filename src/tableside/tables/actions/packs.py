@@ -76,10 +76,8 @@ def add_pack(form: TableForm) -> None:
     _store_packs(form.table, list((_texts(form.table) | {fold(pack.name): (pack.name, text)}).values()))
     command.say(f"The pack “{pack.name}” is in play, with {_contents(pack)}.", [])
     if left_out := follow_pack(command, pack, before):
-        command.say(
-            f"Left out, since this table has its own, or has renamed or deleted them: {listed_briefly(left_out, most=12)}.",
-            [],
-        )
+        names = listed_briefly(left_out, most=12)
+        command.say(f"Left out, since this table has its own, or has renamed or deleted them: {names}.", [])
 
 
 def _contents(pack: Pack) -> str:
