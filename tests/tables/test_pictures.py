@@ -153,3 +153,19 @@ def test_with_no_room_a_file_is_not_even_looked_at(t, quota, cause):
     t.tables.image_quota = quota
     with pytest.raises(Refusal, match=cause):
         upload(t.gm, b"No picture at all")
+
+
+def test_the_wrong_picture_on_the_screen_can_be_withdrawn(t):
+    id = add_picture(t.gm)
+    t.gm.do("write_page", title="The letter", images=[id], secret=True)
+    assert t.gm.preview("show_on_screen", image=id).warnings
+    seq = t.gm.send("show_on_screen", {"image": id}).seq
+    t.gm.do("show_on_screen", image=""), t.gm.do("hide_post", seq=seq)
+    assert who_sees(t, id) == who_sees(t, add_picture(t.gm))
+
+
+def test_a_deleted_picture_is_no_longer_a_map_or_a_portrait(t):
+    id = add_picture(t.gm)
+    t.gm.do("scene_images", map_image=id), t.gm.do("likeness", character="Wren", portrait=id)
+    t.gm.do("delete_image", image=id)
+    assert (t.ann.view().scene.map_image, t.ann.sheet("Wren").face.portrait) == ("", "")

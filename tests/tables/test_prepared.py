@@ -232,3 +232,11 @@ def test_a_rival_magi_is_no_players_to_read_or_take(tables):
 
 def test_words_that_could_not_be_read_out_are_refused_as_they_are_saved(t):
     assert t.gm.refused("prepare_scene", title="The pit", text="[[2d6+@strength]]").field == "text"
+
+
+def test_loot_that_nobody_took_stays_in_its_room(t):
+    t.gm.do("prepare_scene", title="The gate", loot=["Rope"]), t.gm.do("prepare_scene", title="The hall")
+    t.gm.do("open_prepared", scene="The gate"), t.gm.do("reveal_loot")
+    assert "Left behind for good: Rope." in t.gm.preview("open_prepared", scene="The hall").warnings
+    t.gm.do("open_prepared", scene="The hall")
+    assert t.world.ground == []

@@ -197,3 +197,12 @@ def test_the_gm_finds_an_earlier_versions_pictures(t):
 def test_dice_that_begin_with_letters_are_no_link(t):
     t.ann.do("post", text="[[dFkh]]", dice=[1])
     assert t.ann.log()[-1].post.totals == ["1"]
+
+
+def test_a_page_that_a_player_writes_later_takes_no_links_from_a_handout(t):
+    t.gm.do("write_page", title="The letter", text="Run.", secret=True)
+    t.gm.do("show_page", page="The letter", to=["Ann"])
+    handout, seq = page(t.ann, "The letter").id, t.gm.send("post", {"text": "[[The letter]]"}).seq
+    t.ben.do("write_page", title="The letter", text="What letter?")
+    found = [seat.reader().prep.destination("The letter", str(seq)).id for seat in (t.gm, t.ann, t.ben)]
+    assert found == [handout, handout, page(t.ben, "The letter").id]

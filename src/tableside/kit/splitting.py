@@ -41,6 +41,10 @@ class PartyWorld(World[C], kw_only=True):
         """The names of the things that would stay in this scene, once all its heroes had left."""
         return []
 
+    def left_lying(self) -> list[Any]:
+        """The very list of the things that lie about in this scene, if a new scene would not clear them away."""
+        return []
+
     def take_in(self, play: Play[Any], other: Self) -> None:
         """Make all that is in the scene fields of `other` a part of this scene."""
         _add_cast(self, other.characters)

@@ -13,6 +13,7 @@ from tableside.engine.text import fold, is_storable, listed
 from tableside.engine.world import Seat
 from tableside.forecasting.fights import Fight, fight_against
 from tableside.store.queries import ImageRow
+from tableside.tables.desk import SPECTATOR
 from tableside.tables.errors import NotFound
 from tableside.tables.prep import images, links, pages, scenes
 from tableside.tables.prep.image_uses import SeatAlbum, Use, uses
@@ -135,6 +136,10 @@ class PrepReader:
             return None
         link = self._links_of(source).get(name) or WikiLink(self._table.seq + 1)
         return self.follow({name: link}).get(name)
+
+    def is_linked_in_public(self, name: str, source: str) -> bool:
+        """Whether even a spectator sees a link, so that a page of that name would give nothing away."""
+        return name in PrepReader(self._table, SPECTATOR)._links_of(source)
 
     def _links_of(self, source: str) -> Links:
         table, seat = self._table, self._seat

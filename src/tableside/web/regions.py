@@ -86,6 +86,8 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
     seat, game, handled = reader.seat, reader.game, reader.handles()
     view = reader.overview(with_actions=showing.actions)
     chart, own, faces = map_of(view), own_sheets(view), {sheet.id: sheet.face for sheet in view.sheets}
+    drawn = reader.prep.images_shown([view.scene.map_image]) if view.scene.map_image else {}
+    map_words = "".join(one.description for one in drawn.values())
     tokens, has_map = faces if chart else {}, bool(chart or view.scene.map_image)
     panels = [one for one in view.panels if not (one.is_order or one.is_private or chart in one.parts)]
     notice = "This table is archived." if view.archived else "The deadlines are paused." if view.paused else ""
@@ -108,7 +110,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
         "cast": Region(
             "cast.html", "cast", view.scene, cast_of(view), panels, chart, tokens, seat.gm, can_forecast(game)
         ),
-        "map": Region("map.html", "large_map", view.id, chart, tokens, view.scene.map_image, seat.gm),
+        "map": Region("map.html", "large_map", view.id, chart, tokens, view.scene.map_image, map_words, seat.gm),
         "sheet_pane": _sheet_pane(reader, view, links, own, showing.sheet),
         "prompts": Region(
             "dock.html",

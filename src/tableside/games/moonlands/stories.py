@@ -100,6 +100,8 @@ def scene(form: Form[Story]) -> None:
     staying = [one for one in able if one not in coming]
     if staying:
         form.warn(f"Not in the new scene, until you bring them in: {listed_briefly([one.name for one in staying])}.")
+    if world.turns:
+        form.warn("The conflict ends with the scene.")
     _warn_of_dropped(form)
     play = end(form, "scene")
     _end_scene(play, staying={one.id for one in staying})

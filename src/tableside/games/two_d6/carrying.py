@@ -169,7 +169,8 @@ def move_item(form: Form[Adventure]) -> None:
     play = form.done()
     source.items.remove(item)
     spot.items.append(structs.replace(item, place=spot.place))
-    play.say(f"{character.name} moves the {bare(item.name)}: {spot.name[0].lower()}{spot.name[1:]}.")
+    verb = "takes" if source.id == "ground" else "moves"
+    play.say(f"{character.name} {verb} the {bare(item.name)}: {spot.name[0].lower()}{spot.name[1:]}.")
     if change:
         play.note(bearer, f"That means {signed(change)} Agility for {bearer.name}.")
     if is_action:

@@ -303,6 +303,9 @@ class Adventure(TurnWorld[Adventurer], kw_only=True):
             destination.carriers += self.carriers
             self.carriers = []
 
+    def left_lying(self) -> list[Any]:
+        return self.ground
+
     def lost_by_closing(self) -> list[str]:
         beasts = [] if self.heroes() else self.carriers
         return [item.name for item in self.ground] + [beast.name for beast in beasts]

@@ -2,10 +2,15 @@
 
 from itertools import islice
 
+from msgspec.structs import replace
+
 from tableside.engine.actions import action
 from tableside.engine.errors import NotYours
+from tableside.tables.actions.words import write_post
 from tableside.tables.commands import TableForm
+from tableside.tables.desk import SPECTATOR
 from tableside.tables.prep.image_uses import uses
+from tableside.tables.transaction import Table
 
 GROUP = "Pages and pictures"
 
@@ -31,15 +36,27 @@ def describe_image(form: TableForm) -> None:
 
 @action("Delete a picture", who="gm", icon="trash-2")
 def delete_image(form: TableForm) -> None:
-    """It is gone for good, and its room is free again. Whatever showed it says that it is missing."""
+    """It is gone for good, and its room is free again. A post or a page that showed it says that it is missing."""
     id = _read_image(form)
     if shown_by := dict.fromkeys(use.what for use in islice(uses(form.table, form.seat, id), 20)):
         form.warn(f"It is in use. {'. '.join(list(shown_by)[:5])}.")
     form.button = "Delete it for good"
     form.done().confide("A picture is deleted.")
     form.table.changes.image_words[id] = None
-    form.desk.on_screen = "" if form.desk.on_screen == id else form.desk.on_screen
+    _take_down(form.table, id)
     form.table.note_prep()
+
+
+def _take_down(table: Table, id: str) -> None:
+    """Take an image off all that shows it now, since browsers that have had it would go on drawing it."""
+    desk, state = table.desk, table.state
+    desk.on_screen = "" if desk.on_screen == id else desk.on_screen
+    for scene in (world.scene for world in [state.world, *state.elsewhere]):
+        scene.image, scene.map_image = ("" if shown == id else shown for shown in (scene.image, scene.map_image))
+    for one in [*desk.members, *state.world.everyone()]:
+        if one.likeness.portrait == id:
+            one.likeness = replace(one.likeness, portrait="")
+    table.set_state(state)
 
 
 @action("Put a picture on the shared screen", group=GROUP, who="gm", rule="Pictures", icon="tv")
@@ -49,7 +66,12 @@ def show_on_screen(form: TableForm) -> None:
     if id:
         form.will("Everyone can see it, on the screen and in the story, and so can spectators")
     form.is_routine = not id
+    if id and any(uses(form.table, form.seat, id)) and not any(uses(form.table, SPECTATOR, id)):
+        form.warn("So far it is only in places that not everyone can see.")
     command = form.save("Put it on the screen" if id or not form.desk.on_screen else "Take it off the screen")
-    form.desk.on_screen = id
-    command.say("On the shared screen:" if id else "The picture is off the shared screen.")
-    command.entry.lines[-1].image = id
+    is_new, form.desk.on_screen = id != form.desk.on_screen, id
+    if id and is_new:
+        # As a post, it can be hidden if it was the wrong one.
+        write_post(command, "On the shared screen:", "image", None, None).images = [id]
+    else:
+        command.say("The picture is off the shared screen.")

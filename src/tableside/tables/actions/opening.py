@@ -9,7 +9,7 @@ from tableside.engine.actions import action
 from tableside.engine.fields import Args
 from tableside.engine.log import WikiLink
 from tableside.engine.play import Play
-from tableside.engine.text import fold, listed_briefly, tallied
+from tableside.engine.text import fold, listed, listed_briefly, sentence, tallied
 from tableside.engine.throws import Thrower
 from tableside.engine.world import Character, OpenedScene
 from tableside.kit import prepared, splitting
@@ -60,6 +60,9 @@ def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
     left = form.picks("leave", "Left behind", others, default=prepared.left_by_moving_on(world), why_not=why_not)
     if standing := [one.name for one in left if not prepared.has_fallen(world, one)]:
         form.warn(f"Still standing, and taken off the table: {listed_briefly(standing, most=12)}.")
+    staying = [one for one in others if one not in left and not (one.is_hidden or prepared.has_fallen(world, one))]
+    if following := [one.name for one in staying if world.is_foe(one)]:
+        form.warn(f"They come along, unless you tick them: {listed_briefly(following, most=12)}.")
     if (old := world.prepared_scene) and old.loot:
         form.warn(f"Never found: {listed_briefly(list(tallied(old.loot).values()), most=12)}.")
     if form.mode != "probe":
@@ -67,6 +70,16 @@ def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
         for warning in views.preview_action(sitting, table.game.actions[_SCENE], args, "preview").warnings:
             form.warn(warning)
     return [one.id for one in left]
+
+
+def _read_things_left(form: TableForm, thread: Thread) -> bool:
+    """Ask whether what lies about in the old scene stays there, if anything does."""
+    world = form.table.state.world
+    with world.in_scene(thread.id):
+        names = [one.name for one in world.left_lying()] if isinstance(world, splitting.PartyWorld) else []
+    if is_left := bool(names) and form.flag("leave_things", "What lies on the ground stays behind", True):
+        form.warn(f"Left behind for good: {listed_briefly(names, most=12)}.")
+    return is_left
 
 
 def _start(play: Play[Any], args: Args) -> None:
@@ -84,13 +97,16 @@ def _open_here(form: TableForm, scene: PreparedScene) -> Command:
     thread = form.pick_thread(thread_forms.open_scenes(form), world.first_public_scene(), label="In")
     if len(world.scene_ids()) == 1:
         form.fixed()
-    left = _read_left_behind(form, thread, args)
+    left, leaves_things = _read_left_behind(form, thread, args), _read_things_left(form, thread)
     form.is_routine = bool(form.args.get("thread")) or len(world.scene_ids()) == 1
     command = form.done()
 
     def change(play: Play[Any]) -> None:
         play.world.turn_to(thread.id)
         _leave_behind(play, left)
+        if leaves_things:
+            play.say(sentence(f"Left behind: {listed(one.name for one in play.world.left_lying())}"))
+            play.world.left_lying().clear()
         _start(play, args)
         _set(play, scene)
 

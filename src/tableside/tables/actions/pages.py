@@ -79,6 +79,7 @@ class _Editor:
         is_known = page and any(save.seq == seq for save in saves)
         self.base = pages.version_of(form.table, page, seq) if page and is_known else Version("")
         self.clashes: list[str] = []
+        self._is_merged = False
 
     def merged(self, base: T, now: T, sent: T) -> T:
         """What was sent, unless the writer left it as they found it."""
@@ -91,6 +92,8 @@ class _Editor:
         if self.latest and len({base.text, now.text, text}) == 3:
             form.fields[-1].facts = [(f"As {form.desk.name_of(self.latest.seat)} has saved it", now.text)]
             self.clashes.append(name)
+            if len(self.clashes) == 1:
+                self._is_merged = form.flag(f"{_MERGED}{self.latest.seq}", "I have taken what I want from theirs")
         if text != base.text:
             check_rolls(form, name, text, is_rolled=False)
         images = form.images(f"{prefix}images", "Pictures", base.images)
@@ -107,13 +110,10 @@ class _Editor:
         """Refuse words that would replace someone else's, until the writer has seen both."""
         form = self.form
         form.excuse(_MERGED)
-        if self.clashes and self.latest:
-            name = form.desk.name_of(self.latest.seat)
-            form.section()
-            if not form.flag(f"{_MERGED}{self.latest.seq}", "I have taken what I want from theirs. Save mine"):
-                clash = f"{name} has saved other words on this page since you began. Nothing is lost"
-                advice = "put what you want of theirs into yours, tick the box at the end, and save again."
-                form.problems.append(TooLate(f"{clash}: {advice}", self.clashes[0]))
+        if self.clashes and self.latest and not self._is_merged:
+            clash = f"{form.desk.name_of(self.latest.seat)} has saved other words on this page since you began"
+            advice = "put what you want of theirs into yours, tick the box below them, and save again."
+            form.problems.append(TooLate(f"{clash}. Nothing is lost: {advice}", self.clashes[0]))
 
 
 def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:

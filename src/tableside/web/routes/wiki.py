@@ -46,7 +46,8 @@ def link(request: AppRequest, id: FromPath[str], name: Name, source: Name = "") 
     reader = seat_of(request, id)
     if found := reader.prep.destination(name, source):
         return Redirect(f"/t/{id}/{'pages' if found.kind == 'page' else 'sheet'}/{found.id}")
-    return templating.page("no_page.html", at=page_context(request, reader), name=name)
+    is_secret = reader.seat.gm and not reader.prep.is_linked_in_public(name, source)
+    return templating.page("no_page.html", at=page_context(request, reader), name=name, is_secret=is_secret)
 
 
 routes = [index, wiki_page, link]

@@ -47,6 +47,12 @@ inside.addEventListener("submit", (event) => {
   whileBusy(form.querySelector("button"), () => visit(`${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`));
 });
 back.addEventListener("click", () => whileBusy(back, () => show(trail.slice(0, -1))));
+// Others write pages and take heroes while it is open. A search that is being typed is left alone.
+let soon;
+document.addEventListener("refreshed", () => {
+  clearTimeout(soon);
+  soon = setTimeout(() => overlay.open && !document.activeElement.matches("input") && show(trail).catch(() => {}), 1500);
+});
 inside.addEventListener("uploaded", () => whileBusy(inside, () => show(trail)));
 
 document.addEventListener("commanded", ({ detail: { action, args } }) => {

@@ -9,6 +9,7 @@ async function upload(chooser, files) {
   const home = chooser.closest("form") ?? chooser;
   const tell = (name, detail) => chooser.dispatchEvent(new CustomEvent(name, { bubbles: true, cancelable: true, detail }));
   const refuse = (message) => tell("unpictured", message) && toast(message);
+  chooser.closest(".field")?.querySelector(".problem").replaceChildren();
   const sending = (uploading.get(home) ?? Promise.resolve()).then(async () => {
     let isWhole = true;
     for (const file of chooser.multiple ? files : files.slice(0, 1)) {

@@ -40,6 +40,7 @@ async function refresh() {
   const news = await get(`${tablePath}/live`, { after: seq, revision, sheet, actions: palette.open, held });
   const hadFocus = document.activeElement;
   const isNew = news.seq > seq;
+  const hasChanged = news.revision > revision;
   const wasHome = status.home === thread;
   ({ seq, revision, status } = news);
   // A player goes where their character is sent, unless they are writing. Never out of private, where they may be about to.
@@ -58,6 +59,7 @@ async function refresh() {
   showCount(status.count);
   showUnread(news.unread);
   document.dispatchEvent(new Event("redrawn"));
+  if (hasChanged) document.dispatchEvent(new Event("refreshed"));
   const asked = (await follow(status.questions)).map((one) => `${one.whose}: ${one.title}`);
   if (isNew) byId("announcer").textContent = [...news.announce, ...asked].join(". ");
   if (news.more) await refresh();
