@@ -95,10 +95,12 @@ def test_moving_on_warns_of_what_it_leaves(t):
     t.gm.do("prepare_scene", title="The stair", foes=["Footpad"], loot=["Rope"]), t.gm.do("open_prepared")
     t.gm.do("prepare_scene", title="The tomb", foes=["Ogre"])
     shown = t.gm.preview("open_prepared")
-    assert (shown.routine, shown.warnings) == (
-        False,
-        ["Still standing, and taken off the table: Footpad.", "Never found: Rope."],
-    )
+    assert not shown.routine
+    assert shown.warnings == [
+        "Still standing, and taken off the table: Footpad.",
+        "They come along, unless you tick them: Wolf.",
+        "Never found: Rope.",
+    ]
     t.gm.do("open_prepared")
     assert names(t.ann) == ["Brannoch", "Wren", "Wolf", "Ogre"]
 
