@@ -71,7 +71,7 @@ def test_a_magi_is_built_in_steps_with_skills_placed_on_the_ladder(person, serve
     assert (t.character("Ash").skills, ash.face.emblem, ash.face.colour) == ({"Art": 1, "Fists": 2}, "moon", "teal")
 
 
-def test_a_playbook_shows_all_its_advancements(person, server):
+def test_a_playbook_shows_its_own_moves_and_all_its_advancements(person, server):
     t = GameTable(server.tables, "fellowship")
     ann = person(PHONE).sit(t.join("Ann"))
     ann.tap("Build a character", "#dock")
@@ -79,7 +79,8 @@ def test_a_playbook_shows_all_its_advancements(person, server):
     shown = form.locator.locator(".facts dt").all_text_contents()
     form.next().type("Name", "Ur").next().send()
     assert len(shown) > 3
-    assert shown == [option.name for option in t.character("Ur").options]
+    own = t.character("Ur").origins[0]
+    assert shown == [*own.traits, *own.moves, *(option.name for option in t.character("Ur").options)]
 
 
 def test_a_kitchen_table_with_a_television_and_a_player_who_has_no_device(person, server):

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tableside.games.moonlands.content_types import REGIONS
 from tests.support.table import GameTable, in_memory
 
 TEXTS = {
@@ -37,7 +36,9 @@ def test_a_hero_of_the_fellowship_is_the_same_either_way():
     assert build_on_the_page("fellowship") == build_by_program("fellowship")
 
 
-@pytest.mark.parametrize("region", REGIONS)
+@pytest.mark.parametrize(
+    "region", ["Arderial", "Bograth", "Cald", "Core", "Naroom", "Orothe", "Paradwyn", "Underneath", "Weave"]
+)
 def test_a_magi_of_any_region_starts_with_skills_and_magic_only_on_the_page(region):
     magi = build_on_the_page("moonlands", region=region)
     assert (magi.region, bool(magi.skills), bool(magi.rings or magi.spells)) == (region, True, True)

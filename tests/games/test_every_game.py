@@ -11,13 +11,14 @@ from tableside.content.packs import Pack, pack_schema, read_pack, starter_pack, 
 from tableside.engine.editing import house_rules_of, settings_of
 from tableside.engine.library import Library
 from tableside.games import registry
+from tableside.web import rulebook
 
 each_game = pytest.mark.parametrize("game", registry.games(), ids=lambda game: game.id)
 
 
 @each_game
 def test_every_rule_that_an_action_cites_is_on_the_rules_page(game):
-    headings = re.findall("^## (.*)", registry.file_of(game, "rules.md"), re.MULTILINE)
+    headings = [text for _, text in rulebook.headings(game)]
     source = "".join(path.read_text() for path in registry.folder(game).glob("*.py"))
     cited = {action.rule for action in game.actions.values()} | set(re.findall(r'(?i)rule ?= ?"([^"]+)"', source))
     assert cited - {"", "Limits"} <= set(headings)
@@ -33,9 +34,10 @@ def test_every_house_rule_is_on_the_rules_page_and_in_a_test(game):
 
 @each_game
 def test_the_built_in_content_is_written_and_read_back_whole_and_fits_the_schema(game):
-    entries = registry.built_in_library(game).entries
+    entries = [one for one in registry.built_in_library(game).entries if one not in game.terms]
     text = write_pack(Pack("All", entries), game)
-    assert sorted(map(repr, read_pack(text, "all", game, Library()).entries)) == sorted(map(repr, entries))
+    read = Library([*game.terms, *read_pack(text, "all", game, Library(game.terms)).entries]).entries
+    assert sorted(map(repr, read)) == sorted(map(repr, [*game.terms, *entries]))
     assert jsonschema_rs.is_valid(pack_schema(game), read_toml(text, "all"))
     assert not jsonschema_rs.is_valid(pack_schema(game), read_toml(text + "colour = 1", "all"))
 

@@ -48,11 +48,23 @@ class Watched(Play):
         return outcome
 
 
-def set_scene(game, action):
+# A die, a number that is ticked, and for the games whose own dice are few enough to count, one more of those.
+LUCKY = """game = "{game}"
+name = "Luck"
+[[traits]]
+name = "Lucky"
+heroes = true
+bonuses = [{{ on = "any", add = "d2-1" }}, {{ on = "any", add = 2, when = "by day", disadvantage = {is_short} }}]
+"""
+
+
+def set_scene(game, action, is_lucky):
     t = GameTable(in_memory(), game, example=True)
+    if is_lucky:
+        t.gm.do("add_pack", text=LUCKY.format(game=game, is_short=str(game == "fellowship").lower()))
     seat = t.players[game != "fellowship"]
     if action == "wrestle":
-        t.gm.do("end_fight"), seat.do("grapple", [6, 6])
+        t.gm.do("end_fight"), seat.do("grapple", [6, 6, *[1] * is_lucky])
     elif (game, action) == ("2d6", "own_move"):
         t.gm.do("ability", character="Wren", ability="Hedge Magic")
     elif (game, action) == ("2d6", "answer"):
@@ -71,10 +83,13 @@ def fate_totals():
     return [(Fraction(len(all_faces), 81), all_faces[0]) for all_faces in ways.values()]
 
 
+@pytest.mark.parametrize("is_lucky", [False, True])
 @pytest.mark.parametrize(("game", "action", "args"), [(game, *case) for game, cases in CASES.items() for case in cases])
-def test_the_odds_shown_are_the_odds_played(game, action, args):
-    t, seat = set_scene(game, action)
+def test_the_odds_shown_are_the_odds_played(game, action, args, is_lucky):
+    t, seat = set_scene(game, action, is_lucky)
     asked = {"question": seat.question().id} if action == "answer" else {}
+    if is_lucky:
+        args = args | {"modifier": -1} | ({} if action == "harm" else {"bonuses": ["by day"]})
     args = args | {one.field: WORDS[one.field] for one in seat.preview(action, **asked, **args).problems}
     shown = {band: Fraction(chance) for band, chance in seat.odds(action, **asked, **args).items()}
 
@@ -92,9 +107,11 @@ def test_the_odds_shown_are_the_odds_played(game, action, args):
 
     played = Counter()
     if game == "moonlands":
-        for (one, mine), (other, theirs) in product(fate_totals(), repeat=2):
+        coins = [1, 2] if is_lucky else [1]
+        for (one, mine), (other, theirs), coin in product(fate_totals(), fate_totals(), coins):
             faces = [*mine, *theirs]
-            played[band(lambda low, high, faces=faces: faces.pop(0))] += one * other
+            fallen = band(lambda low, high, faces=faces, coin=coin: faces.pop(0) if low < 0 else coin)
+            played[fallen] += one * other / len(coins)
     else:
         for chance, name in every_way(band, longest=6):
             played[name] += chance

@@ -23,6 +23,9 @@ def party_of(world, one):
     return one.hero or getattr(one, "ally", False) or getattr(one, "is_companion", False)
 
 
+KIND_MOVES = ("Soothe", "Point the Way", "Saved You Some", "Right Behind You", "Sing of Before", "Take the Hurt")
+
+
 def is_own_side(world, actor, one):
     order = getattr(world, "turns", None) and world.turns.order
     is_duel = order and len({party_of(world, world.character(id)) for id in order}) == 1
@@ -42,6 +45,8 @@ def is_out_of_reach(world, actor, one, fled):
 def purpose(world, action, field, values):
     """The action, and what its field is for: a spell's effect, or else the field's name."""
     prefix = field.name.removesuffix("target")
+    if field.label == "It also helps":
+        return f"{action} shield"
     spells = {spell.id: spell.effect for one in world.characters for spell in getattr(one, "spells", ())}
     if effect := spells.get(values.get(f"{prefix}spell")):
         return f"{action} {effect}"
@@ -57,7 +62,7 @@ def check(game, world, action, args, shown, fled):
             continue
         actor = world.find(field.name.partition("_")[0]) or world.find(values.get("character"))
         assert not one.is_hidden, what
-        if re.fullmatch(KINDLY.get(game, ""), what) or values.get("move") == "Soothe":
+        if re.fullmatch(KINDLY.get(game, ""), what) or values.get("move") in KIND_MOVES:
             assert getattr(one, "status", "active") in ("active", "taken_out") or what in (
                 "answer spend",
                 "forge_bond other",

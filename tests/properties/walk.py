@@ -14,8 +14,9 @@ from tableside.engine.editing import house_rules_of, settings_of
 from tableside.engine.log import Line
 from tableside.engine.runner import TABLE
 from tableside.games import registry
-from tableside.kit.move_types import OwnMove
+from tableside.kit.homebrew.move_types import OwnMove
 from tableside.tables import example_name
+from tests.support.homebrew import STATS, add_patterns
 from tests.support.random_play import Filler, choose, refusal_of
 from tests.support.table import GameTable, in_memory
 
@@ -38,12 +39,14 @@ def in_every_game(test):
 
 
 def set_table(game_id, seed):
-    """The game's example if it has one, with a pack's moves, and for odd seeds every house rule that is off, on."""
+    """The game's example if it has one, with a pack's moves, and for odd seeds, traits and every house rule on."""
     game = registry.game(game_id)
     t = GameTable(in_memory(Random(seed).randint), game_id, example=example_name(game) is not None)
     t.join("Latecomer")
     for key in (key for key, kind in game.content.items() if issubclass(kind, OwnMove)):
         t.gm.do("add_pack", text=MOVES.format(game=game_id, key=key))
+    if seed % 2 and game_id in STATS:
+        add_patterns(t)
     if seed % 2 and (rules := house_rules_of(t.world)):
         t.gm.do("house_rules", **{one.name: True for one in settings_of(type(rules)) if one.type is bool})
     return t

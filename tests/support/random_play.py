@@ -7,6 +7,7 @@ import msgspec
 from msgspec import structs
 
 from tableside.engine.errors import Refusal
+from tests.support.homebrew import add_patterns
 from tests.support.table import GameTable, in_memory
 
 SECRET = "Xyzzy"
@@ -95,6 +96,8 @@ class RandomPlay:
         self.filler = Filler(self.random, self._check_secrets)
         self.table = GameTable(in_memory(Random(seed).randint), game, example=True)
         self.table.join("Latecomer")
+        if seed % 2:
+            add_patterns(self.table)
         self.seats = [self.table.gm, *self.table.players]
         self.invariants = invariants
         self.taken, self.views = Counter(), {}

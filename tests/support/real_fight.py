@@ -8,11 +8,12 @@ from tableside.engine.rolls import Outcome, extremes
 from tableside.engine.throws import Thrower, dice_of
 from tableside.games import registry
 from tableside.games.two_d6.acting import talent_for
-from tableside.games.two_d6.combat import strike, sunderable, to_hit, weapons, why_not_wielded
+from tableside.games.two_d6.combat import occasions_of, strike, sunderable, swing, weapons, why_not_wielded
 from tableside.games.two_d6.fate import fate_holders
 from tableside.games.two_d6.forecast import MAX_ROUNDS
 from tableside.games.two_d6.wounds import update_consciousness
 from tableside.kit.forecasts import Fought
+from tableside.kit.homebrew.bonuses import Bonuses
 
 
 class QuietPlay(Play):
@@ -28,7 +29,7 @@ class QuietPlay(Play):
         (count, highest), total, link = extremes(dice), roll.bonus, None
         while link is None or (roll.chain and link == highest):
             total += (link := sum(self.thrower.source(1, highest // count) for _ in range(count)))
-        return Outcome(number=0, label="", expression="", reading="", dice=[], working="", total=total)
+        return Outcome(number=0, label="", expression="", reading="", dice=[], working="", total=total, mods=roll.mods)
 
 
 def real_fights(fight, count, seed=0):
@@ -60,8 +61,9 @@ def attack(play, attacker, target):
     usable = [one for one in weapons(attacker) if not why_not_wielded(attacker, one)]
     weapon = min(usable, key=lambda one: one.id == "fists")
     attacker.prone = False
-    roll = to_hit(world, attacker, target, weapon, talent_for(world, attacker, weapon.name))
-    action.steps = list(strike(play, attacker, target, weapon, roll))
+    bonuses = Bonuses(world, *occasions_of(attacker, target, weapon))
+    planned = swing(world, attacker, target, weapon, talent_for(world, attacker, weapon.name), bonuses)
+    action.steps = list(strike(play, planned))
     while action.steps:
         if not runner._advance(play, action):
             payer = next(holder for holder in fate_holders(world) if holder.hero)

@@ -37,6 +37,7 @@ ROUTES = {
     "GET /t/{id}/older": (WATCHING, {"params": {"before": 5}}),
     "GET /t/{id}/sheet/{character}/file": (("gm", "player"), {}),
     "GET /t/{id}/pack/{digest}": (("gm",), {}),
+    "GET /t/{id}/workshop": (("gm",), {}),
     "GET /t/{id}/export": (("gm",), {}),
     "GET /t/{id}/feed": ((), {}),
     "POST /t/{id}/form": (SEATED, {"json": POST}),
@@ -54,7 +55,7 @@ ROUTES = {
 }  # fmt: skip
 # Stated here and not read from the program, so that an action cannot be opened to players by a slip.
 FOR_PLAYERS = {
-    "": "post roll edit_post hide_post react stop_waiting undo reroll rename_seat own_dice away notices claim hand_over describe likeness seat_likeness write_page describe_image own_move create take_ready",
+    "": "post roll edit_post hide_post react stop_waiting undo reroll rename_seat own_dice away notices claim hand_over describe likeness seat_likeness write_page describe_image own_move adjust create take_ready",
     "2d6": "check attack orders maneuver stand grapple wrestle let_go end_turn mend move_item leave_carrier spend retire legacy",
     "fellowship": "finish_them keep_them_busy overcome get_away look_closely speak_softly command_lore talk_sense call_favor "
     "settle_favor advantage bound_in_service drop_advantage orders meet_death forge_bond erase_bond use_gear pass_gear take_find "

@@ -8,7 +8,8 @@ import msgspec
 
 from tableside.cli.output import print_json
 from tableside.content.files import read_file, read_toml
-from tableside.content.packs import game_named_in, lists_of, pack_schema, read_pack, starter_pack
+from tableside.content.packs import game_named_in, in_full, lists_of, pack_schema, read_pack, starter_pack, warnings_of
+from tableside.engine.library import Label
 from tableside.engine.text import counted
 from tableside.games import registry
 from tableside.render.checks import check_adventure
@@ -24,13 +25,19 @@ def check(options: Namespace) -> None:
     things = pack.everything()
     shelves = {key: [entry for entry in things if type(entry) is kind] for key, kind in lists_of(game).items()}
     if options.json:
-        print_json({"game": game.id, "name": pack.name, **{key: found for key, found in shelves.items() if found}})
+        print_json(
+            {"game": game.id, "name": pack.name, **{key: in_full(found) for key, found in shelves.items() if found}}
+        )
         return
     print(f"“{pack.name}” is a sound pack for {game.name}, with {counted(len(things), 'entry', 'entries')}.")
     for key, entries in shelves.items():
         for entry in entries:
             note = " (replaces the built-in one)" if library.find(type(entry), entry.name) else ""
             print(f"  {key}: {entry.name}{note}")
+    for label in (one for one in things if isinstance(one, Label)):
+        print(f"  labels: {label.name} is called {label.text}")
+    for warning in warnings_of(pack, library):
+        print(f"Warning: {warning}")
 
 
 def new(options: Namespace) -> None:

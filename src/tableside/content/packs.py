@@ -13,7 +13,8 @@ from tableside.content.shaping import Shaper, entry_place
 from tableside.engine.errors import NewerFormat
 from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.game import AnyGame
-from tableside.engine.library import Content, Library, Name
+from tableside.engine.keys import keys_of, said
+from tableside.engine.library import Content, Label, Library, Name
 from tableside.engine.text import fold, quoted, whole_number
 
 PACK = Versions("pack", [only_new_fields])
@@ -89,11 +90,26 @@ def _shape(text: str, game: AnyGame) -> tuple[Pack, Shaper]:
     if len(text) > MAX_BYTES or len(text.encode()) > MAX_BYTES:
         raise BadFile("", ["a pack can be at most 1 MB."])
     shaper = Shaper("")
-    data = shaper.known_keys(_upgraded(read_toml(text, "")), ["game", "name", "format", *lists_of(game)], "")
-    heading = shaper.shape({key: value for key, value in data.items() if key not in lists_of(game)}, _Heading)
+    data = shaper.known_keys(_upgraded(read_toml(text, "")), _keys_of_a_pack(game), "")
+    heading = shaper.shape({key: data[key] for key in _Heading.__struct_fields__ if key in data}, _Heading)
     if heading and fold(heading.game) not in (fold(game.id), fold(game.name)):
         raise BadFile("", [f"it is for the game {quoted(heading.game)}, not for “{game.id}”."])
-    return Pack.of(heading.name if heading else "", list(_entries(shaper, data, game))), shaper
+    return Pack.of(heading.name if heading else "", [*_labels(shaper, data), *_entries(shaper, data, game)]), shaper
+
+
+def _has_labels(game: AnyGame) -> bool:
+    return "stats" in [*(one.topic for one in game.terms), *(kind.topic for kind in game.content.values())]
+
+
+def _keys_of_a_pack(game: AnyGame) -> list[str]:
+    return [*_Heading.__struct_fields__, *["labels"] * _has_labels(game), *lists_of(game), *game.content_aliases]
+
+
+def _labels(shaper: Shaper, data: dict[str, Any]) -> list[Label]:
+    names = shaper.shape(data.get("labels", {}), dict[str, Name], "labels") or {}
+    labels = [Label(name=name, text=text) for name, text in names.items()]
+    shaper.shaped += [("labels", label) for label in labels]
+    return labels
 
 
 def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
@@ -106,25 +122,39 @@ def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _entries(shaper: Shaper, data: dict[str, Any], game: AnyGame) -> Iterable[Content]:
-    for key, kind in lists_of(game).items():
+    names, lists = set(), lists_of(game)
+    for key, kind in (lists | {alias: lists[key] for alias, key in game.content_aliases.items()}).items():
         listed = data.get(key, [])
-        names = set()
         for number, table in enumerate(listed if isinstance(listed, list) else [listed], 1):
             place = entry_place(key, number, table)
             if entry := shaper.shape(table, kind, place):
-                if fold(entry.name) in names:
+                if (kind, fold(entry.name)) in names:
                     shaper.fault(place, "an earlier entry has this name. Rename or remove one.")
-                names.add(fold(entry.name))
+                names.add((kind, fold(entry.name)))
                 yield entry
+
+
+def warnings_of(pack: Pack, library: Library) -> list[str]:
+    """Where a pack's entries go past what their game would allow a player, each after its entry's name."""
+    return [f"{entry.name}: {warning}" for entry in pack.entries for warning in entry.warnings(library)]
+
+
+def in_full(thing: Any) -> Any:
+    """An entry as plain data, with every key that a file can have."""
+    if isinstance(thing, msgspec.Struct):
+        return {one.name: in_full(getattr(thing, one.name)) for one in keys_of(type(thing)) if one.use != "derived"}
+    return list(map(in_full, thing)) if isinstance(thing, list) else thing
 
 
 def write_pack(pack: Pack, game: AnyGame) -> str:
     """A pack as TOML that `read_pack` takes, leaving out keys at their defaults."""
-    chunks = [tomli_w.dumps(_said(_Heading(game.id, pack.name, PACK.version)))]
+    chunks = [tomli_w.dumps(said(_Heading(game.id, pack.name, PACK.version)))]
+    if labels := {one.name: one.text for one in pack.entries if isinstance(one, Label)}:
+        chunks.append(tomli_w.dumps({"labels": labels}))
     for key, kind in lists_of(game).items():
         for entry in pack.everything():
             if type(entry) is kind:
-                pairs = (f"{name} = {_inline(value)}\n" for name, value in _said(entry).items())
+                pairs = (f"{name} = {_inline(value)}\n" for name, value in said(entry).items())
                 chunks.append(f"[[{key}]]\n{''.join(pairs)}")
     return "\n".join(chunks)
 
@@ -140,20 +170,10 @@ def starter_pack(game: AnyGame, library: Library) -> str:
     return f"{heading}\n\n{advice}\n\n" + "".join(f"# {line}\n" if line else "\n" for line in entries.splitlines())
 
 
-def _said(entry: msgspec.Struct) -> dict[str, Any]:
-    """An entry's fields, less those at their defaults."""
-    said = {}
-    for field in msgspec.structs.fields(entry):
-        default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
-        if (value := getattr(entry, field.name)) != default:
-            said[field.name] = value
-    return said
-
-
 def _inline(value: Any) -> str:
     """A value on one line, so that an entry reads as one block."""
     if isinstance(value, msgspec.Struct):
-        value = _said(value)
+        value = said(value)
     if isinstance(value, dict):
         return (
             "{ "
@@ -171,7 +191,14 @@ def _inline(value: Any) -> str:
 def pack_schema(game: AnyGame) -> dict[str, Any]:
     """A JSON Schema for editors. It describes the tidy spelling; the reader forgives more."""
     lists: list[Any] = [(key, list[kind], []) for key, kind in lists_of(game).items()]  # type: ignore[valid-type]
+    lists += [
+        (alias, kind, []) for alias, meant in game.content_aliases.items() for key, kind, _ in lists if key == meant
+    ]
+    lists += [("labels", dict[str, Name], {})] * _has_labels(game)
     schema = msgspec.json.schema(msgspec.defstruct("Pack", lists, bases=(_Heading,)))
     for definition in schema["$defs"].values():
         definition["additionalProperties"] = False
+        definition["properties"] = {
+            key: one for key, one in definition["properties"].items() if not one.get("readOnly")
+        }
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -5,10 +5,11 @@ from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from msgspec import inspect
+from msgspec import Struct, inspect
 
 from tableside.content.files import MOST_FAULTS, BadFile
 from tableside.engine import limits
+from tableside.engine.keys import keys_of
 from tableside.engine.library import Library
 from tableside.engine.text import fold, is_storable, nearest, quoted, tidy_line, tidy_text, whole_number, yes_or_no
 
@@ -25,13 +26,18 @@ class Shaper:
     def __init__(self, name: str) -> None:
         self.name = name
         # Everything that was shaped, with its place, for checks that need more than one entry.
-        self.shaped: list[tuple[str, object]] = []
+        self.shaped: list[tuple[str, Struct]] = []
         self.faults: list[str] = []
 
     def shape(self, value: object, kind: type[T], place: str = "") -> T | None:
         """A value as the given type, or None if it had a fault. `place` starts each fault's message."""
+        shaped: T | None = self.shape_as(value, _type_info(kind), place)
+        return shaped
+
+    def shape_as(self, value: object, kind: inspect.Type, place: str = "") -> Any:
+        """Like `shape`, for a type that has been inspected."""
         before = len(self.faults)
-        shaped: T = self._shape(value, _type_info(kind), place)
+        shaped = self._shape(value, kind, place)
         return shaped if len(self.faults) == before else None
 
     def fault(self, place: str, message: str) -> None:
@@ -59,8 +65,9 @@ class Shaper:
             case inspect.Metadata():
                 return self._shape(value, kind.type, place)
             case inspect.UnionType():
-                # Only ever something or None, which TOML cannot say.
-                return self._shape(value, kind.types[0], place)
+                # Only ever something or None, which TOML cannot say; or else a number or dice.
+                is_dice = isinstance(value, str) and whole_number(value) is None and not kind.includes_none
+                return self._shape(value, kind.types[is_dice], place)
             case inspect.IntType():
                 return self._number(value, kind, place)
             case inspect.StrType():
@@ -114,7 +121,7 @@ class Shaper:
 
     def _struct(self, table: dict[str, Any], kind: inspect.StructType, place: str) -> Any:
         before = len(self.faults)
-        given = self.known_keys(table, [field.name for field in kind.fields], place)
+        given = self.known_keys(table, [key.name for key in keys_of(kind.cls) if key.use != "derived"], place)
         values = {}
         for field in kind.fields:
             if field.name in given:
@@ -128,9 +135,8 @@ class Shaper:
 
     def check(self, library: Library) -> list[str]:
         """The faults that the shaped things can tell of themselves. Spelling hints are slow, so there is a limit."""
-        able = ((place, thing) for place, thing in self.shaped if hasattr(thing, "faults"))
-        faults = (f"{place}: {fault}".removeprefix(": ") for place, thing in able for fault in thing.faults(library))
-        return list(islice(faults, MOST_FAULTS + 1))
+        faults = ((place, fault) for place, thing in self.shaped for fault in library.faults_of(thing))
+        return [f"{place}: {fault}".removeprefix(": ") for place, fault in islice(faults, MOST_FAULTS + 1)]
 
 
 def entry_place(place: str, number: int, entry: object) -> str:

@@ -42,18 +42,31 @@ class Odds(Struct):
 
 def odds(text: str, stats: Mapping[str, int] | None = None) -> Odds:
     """The chance of each total of an expression. Raises `DiceError`."""
+    return odds_with(text, stats, 0)
+
+
+def odds_with(text: str, stats: Mapping[str, int] | None, modifier: int) -> Odds:
+    """Like `odds`, with a modifier added to each of its rolls."""
     expressions = parse(text)
     try:
         whole, each = _solve(text, expressions, stats)
     except (TooCostly, RecursionError):
         whole, each = _sample(text, expressions, stats)
+    _shift(whole, modifier * len(each))
     for expression, one in zip(expressions, each, strict=True):
+        _shift(one, modifier)
         if expression.target is not None:
             one.success = one.at_least(Solver(text, stats).term(expression.target).min_outcome())
     if len(each) == 1:
         return each[0]
     whole.rolls = each
     return whole
+
+
+def _shift(found: Odds, by: int) -> None:
+    if by:
+        found.distribution = {total + by: chance for total, chance in found.distribution.items()}
+        found.mean, found.reading = found.mean + by, f"{found.reading}, {'plus' if by > 0 else 'less'} {abs(by)}"
 
 
 def _solve(text: str, expressions: tuple[Expression, ...], stats: Mapping[str, int] | None) -> tuple[Odds, list[Odds]]:

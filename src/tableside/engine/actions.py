@@ -10,6 +10,7 @@ from msgspec import Struct
 from tableside.engine.errors import Missing, NotYours, Refusal
 from tableside.engine.fields import Field, Fields, Stop
 from tableside.engine.rolls import Chance
+from tableside.engine.sheets import Element
 from tableside.engine.world import Seat
 
 F = TypeVar("F", bound=Fields)
@@ -92,6 +93,20 @@ class Problem(Struct):
     missing: bool
 
 
+class Likelihood(Struct):
+    """The odds of a roll that might be made."""
+
+    label: str
+    odds: list[Chance]
+
+
+class Specimen(Struct):
+    """How something that is being written would look on a sheet, and how its rolls would go."""
+
+    parts: list[Element]
+    odds: list[Likelihood]
+
+
 class Preview(Struct, kw_only=True):
     """A form as far as it has been filled in, with its cost, its odds and its problems."""
 
@@ -120,6 +135,7 @@ class Preview(Struct, kw_only=True):
     where: str = ""
     # Only some of the players read that thread.
     private: bool = False
+    specimen: Specimen | None = None
 
 
 def send(form: F, run: Callable[[F], R], rule: str) -> R:

@@ -5,9 +5,11 @@ from functools import cache
 from typing import Any, get_args, get_origin, get_type_hints
 
 from msgspec import NODEFAULT, Meta, Struct, structs
+from msgspec.structs import replace
 
 from tableside.engine import limits
 from tableside.engine.fields import Fields
+from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import signed, whole_numbers
 
 
@@ -74,11 +76,12 @@ def settings_of(kind: type[Struct]) -> list[Setting]:
 class Edit:
     """Put a struct's editable values on a form; `apply` then writes those that were changed."""
 
-    def __init__(self, form: Fields, thing: Struct, *, skip: tuple[str, ...] = (), prefix: str = "") -> None:
+    def __init__(self, form: SeatedFields, thing: Struct, *, skip: tuple[str, ...] = (), prefix: str = "") -> None:
         self.thing = thing
         self.changes: list[tuple[Setting, object]] = []
         for setting in settings_of(type(thing)):
             if setting.name not in skip:
+                setting = replace(setting, title=form.library.called(setting.title))
                 now = getattr(thing, setting.name)
                 value = _field(form, prefix + setting.name, setting, now)
                 form.fields[-1].stored = True
@@ -102,7 +105,7 @@ class Edit:
             yield f"{setting.title}: {change}"
 
 
-def _field(form: Fields, name: str, setting: Setting, now: Any) -> object:
+def _field(form: SeatedFields, name: str, setting: Setting, now: Any) -> object:
     meta, title = setting.meta, setting.title
     if setting.type is bool:
         return form.flag(name, title, now)
@@ -111,6 +114,8 @@ def _field(form: Fields, name: str, setting: Setting, now: Any) -> object:
         return form.number(name, title, now, least=least, most=max(99, now) if meta.le is None else int(meta.le))
     if options := setting.extra.get("options"):
         return form.choose(name, title, options, now)
+    if topics := setting.extra.get("of"):
+        return form.pick(name, title, dict.fromkeys([*form.library.names(topics), now]), default=now)
     if get_origin(setting.type) is list:
         return form.names(name, title, now, least=meta.min_length or 0, most=meta.max_length or max(20, len(now)))
     if bounds := setting.extra.get("numbers"):
@@ -118,7 +123,7 @@ def _field(form: Fields, name: str, setting: Setting, now: Any) -> object:
         numbers = whole_numbers(form.text(name, title, now)) or []
         if len(numbers) != count or not all(least <= number <= most for number in numbers):
             form.problem(name, f"{title}: write {count} whole numbers from {least} to {most}, with commas between.")
-        return ", ".join(map(signed, numbers))
+        return ", ".join(map(signed if least < 0 else str, numbers))
     if setting.extra.get("long"):
         return form.prose(name, title, now)
     return form.text(name, title, now, required=bool(meta.min_length), most=meta.max_length or limits.NAME)

@@ -38,13 +38,16 @@ Mode = Literal["send", "preview", "draw", "probe"]
 
 `probe` only finds out whether the action is available, and so stops once the sender would have a choice to make.
 """
-Look = Literal["", "emblems", "colours", "ladder", "row", "list", "start", "tally", "image", "portrait"]
+Look = Literal[
+    "", "emblems", "colours", "ladder", "row", "list", "start", "tally", "names", "more", "short", "image", "portrait"
+]
 """How the page draws a field, where its kind does not say enough.
 
-Numbers on a `ladder` are placed together, on rungs named by their suggestions. A `row` is one line of a long form. A
-`list` shows every choice with its note, and for a number only those.
-To change a `start` resets the choices that follow it. A `tally` is a list that can hold one choice several times. The
-value of an `image` or a `portrait` is the id of an uploaded picture, or a list of those.
+Numbers on a `ladder` are placed together, on rungs named by their suggestions. A `row` is one line of a long form, and
+a `short` box shares its line. A `list` shows every choice with its note, and for a number only those. To change a
+`start` resets the choices that follow it. A `tally` is a list that can hold one choice several times, and `names` one
+that is picked from many. The choices of `more` are buttons, each of which adds a part to the form. The value of an
+`image` or a `portrait` is the id of an uploaded picture, or a list of those.
 """
 
 JUST_CHANGED = "just changed"
@@ -64,6 +67,16 @@ class Choice(Struct, omit_defaults=True):
     # An unlikely one, which the page keeps behind a tap.
     rare: bool = False
     face: Face | None = None
+
+
+class Box(Struct, frozen=True):
+    """A frame around some fields, which are there because the field named `holder` holds `value`, if there is one."""
+
+    id: str
+    title: str
+    holder: str = ""
+    value: str = ""
+    folded: bool = False
 
 
 class Field(Struct, kw_only=True):
@@ -91,6 +104,8 @@ class Field(Struct, kw_only=True):
     look: Look = ""
     # More to read about what is chosen: names, each with its text.
     facts: list[tuple[str, str]] = []
+    # The frames that it stands in, from the outermost.
+    boxes: tuple[Box, ...] = ()
 
     @property
     def gives_a_choice(self) -> bool:
@@ -136,6 +151,8 @@ class Fields:
         self.button = ""
         # The heading of the rule that applies, where it is not the one that the action declares.
         self.rule = ""
+        # The frames around the fields that follow.
+        self.boxes: tuple[Box, ...] = ()
         self._names: set[str] = set()
         self._section = ("", False)
         self._page = ""
@@ -476,7 +493,7 @@ class Fields:
             raise Stop
         assert field.name not in self._names, f"This form has two fields called {field.name}."
         self._names.add(field.name)
-        (field.section, field.folded), field.page = self._section, self._page
+        (field.section, field.folded), field.page, field.boxes = self._section, self._page, self.boxes
         self.fields.append(field)
         return field
 

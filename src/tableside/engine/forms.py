@@ -1,15 +1,16 @@
 """The form of a game's action: its fields, who acts, the odds, and the step from reading to playing."""
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import Generic
 
 from tableside.dice import DiceError, read_faces
 from tableside.engine import limits
 from tableside.engine.errors import NotYours
-from tableside.engine.faces import Face, colour_for
+from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Fields, Mode
-from tableside.engine.library import Portrayed
+from tableside.engine.library import Content
 from tableside.engine.play import Play, Sitting
 from tableside.engine.real_dice import maker_of, rolls_own, typed_for, what_to_roll, why_unfit
 from tableside.engine.rolls import Chance, Roll
@@ -41,6 +42,9 @@ class Form(SeatedFields, Generic[W]):
         self.speaker: Character | None = None
         self._roll: Roll | None = None
         self._has_box = False
+        # What it has set aside so far, since one form can hold several rolls that draw on the same things.
+        self.promised: Counter[Hashable] = Counter()
+        self._payments: list[Callable[[Play[W]], None]] = []
         self._spare_faces: list[tuple[str | None, list[int]]] = []
 
     def actor(
@@ -79,8 +83,8 @@ class Form(SeatedFields, Generic[W]):
         return self._is_rerun
 
     def _face_of(self, thing: object) -> Face | None:
-        if isinstance(thing, Portrayed):
-            return thing.emblem and Face(thing.emblem, colour_for(thing.emblem), thing.is_foe)
+        if isinstance(thing, Content):
+            return thing.face()
         return self._faces.get(getattr(thing, "id", ""))
 
     @cached_property
@@ -127,6 +131,10 @@ class Form(SeatedFields, Generic[W]):
         # A purse that is no character's is the GM's.
         is_own = self.world.player_of(payer) == self.seat.id if payer.id else self.seat.gm
         self.cost(f"{what} of {'your' if is_own else payer.name + '’s'} {left}{', ' + when if when else ''}")
+
+    def once_sent(self, pay: Callable[[Play[W]], None]) -> None:
+        """Have something done as `done` returns, before the action itself does anything."""
+        self._payments.append(pay)
 
     @property
     def rolls(self) -> bool:
@@ -184,6 +192,8 @@ class Form(SeatedFields, Generic[W]):
         for by, faces in reversed(self._spare_faces):
             if faces:
                 play.real_dice.type_ahead(play.action, by, faces)
+        for pay in self._payments:
+            pay(play)
         return play
 
     def save(self, button: str = "Save") -> Play[W]:

@@ -72,6 +72,10 @@ class Game(Generic[W]):
     lore_title: ClassVar[str] = ""
     # The kinds of entry in its packs, by their TOML names.
     content: ClassVar[Mapping[str, type[Content]]] = {}
+    # Other TOML names that are read as one of those.
+    content_aliases: ClassVar[Mapping[str, str]] = {}
+    # What its packs can name, though none writes them: its stats and its kinds of roll, say.
+    terms: ClassVar[Sequence[Content]] = ()
     # How a roll can be made again, if it can.
     rerolls: ClassVar[RerollRule | None] = None
     # Each turns the stored JSON of one version into that of the next, open steps included.

@@ -1,11 +1,14 @@
 """The content that a table plays with: the game's own, and its packs'."""
 
-from collections.abc import Iterable
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast
 
 from msgspec import Meta, Struct
 
-from tableside.engine.faces import Emblem, Likeness
+from tableside.engine.faces import Face
+from tableside.engine.keys import NAMED_IN_AMOUNTS, Topics, at_name, names_in, respelt, within
 from tableside.engine.text import fold, nearest, quoted
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
@@ -15,56 +18,139 @@ Prop = Literal["foe", "loot", "map"]
 class Content(Struct, kw_only=True):
     """An entry of a content pack."""
 
+    # What a key says that it names, to mean entries of this kind. See `keys.key`.
+    topic: ClassVar[str] = ""
     # Whether a table's own entries of this kind are for the GM alone.
     is_secret: ClassVar[bool] = False
+    # Whether one of this kind is secret too if only secret entries name it, as a foe's own move is.
+    keeps_secrets: ClassVar[bool] = False
     # What an entry of this kind can be in a prepared scene.
     prepared_as: ClassVar[Prop | None] = None
 
     name: Name
 
     def faults(self, library: "Library") -> Iterable[str]:
-        """What is wrong with this entry that its types cannot tell, such as a name that leads nowhere."""
+        """What is wrong with this entry that its types and keys cannot tell."""
         return ()
+
+    def warnings(self, library: "Library") -> Iterable[str]:
+        """Where it goes past what the game would allow a player. It is taken all the same."""
+        return ()
+
+    def in_todays_keys(self) -> Self:
+        """The same entry, with nothing under a `former` key."""
+        return self
+
+    def linked(self, library: "Library") -> Self:
+        """The entry with copies of what it brings to a sheet."""
+        return self
 
     def summary(self) -> str:
         """The entry in a line, for lists and for the rules page."""
         return ""
 
+    def rules_in_words(self, library: "Library") -> Iterable[str]:
+        """Sentences to follow its summary, which need the table's own words."""
+        return ()
 
-class Portrayed(Content, kw_only=True):
-    """An entry from which a character is made, and which can give them an emblem."""
+    def face(self) -> Face | None:
+        """How it is drawn in a list of choices, if it is."""
+        return None
 
-    # Whether its face has a foe's shape in a list of choices.
-    is_foe: ClassVar[bool] = False
 
-    emblem: Emblem | None = None
+class Label(Content, kw_only=True):
+    """What a table calls one of its game's stats."""
 
-    @property
-    def likeness(self) -> Likeness:
-        """The likeness of a character who is made from it."""
-        return Likeness(self.emblem)
+    text: Name
+
+    def faults(self, library: "Library") -> Iterable[str]:
+        stat = library.lookup(("stats",), self.name)
+        if stat is None or fold(stat.name) != fold(self.name):
+            yield f"{quoted(self.name)} is no stat. {nearest(self.name, library.names(('stats',)))}"
+        elif any(
+            fold(self.text) in (fold(other), fold(library.called(other))) and other != stat.name
+            for other in library.names(("stats",))
+        ):
+            yield f"{quoted(self.text)} is the name of another stat."
 
 
 E = TypeVar("E", bound=Content)
+R = TypeVar("R")
 
 
 class Library:
     """The content at a table. A later entry replaces an earlier one of its kind and name."""
 
     def __init__(self, entries: Iterable[Content] = ()) -> None:
-        self.entries = list({(type(entry), fold(entry.name)): entry for entry in entries}.values())
+        self._written = {(type(entry), fold(entry.name)): entry for entry in entries}
+        self._topics: dict[str, dict[str, Content]] = {}
+        for (kind, name), entry in self._written.items():
+            self._topics.setdefault(kind.topic, {})[name] = entry
+        stats = self._topics.get("stats", {})
+        labels = (one for one in self._written.values() if isinstance(one, Label) and fold(one.name) in stats)
+        # What the table calls each stat that it has renamed, by the stat's own name.
+        self.labels = {stats[fold(one.name)].name: one.text for one in labels}
+        self._linked: dict[tuple[type[Content], str], Content] = {}
+        self._derived: dict[object, Any] = {}
+        self.entries = [self._link(entry) for entry in self._written.values()]
         self._shelves: dict[type[Content], dict[str, Content]] = {}
-        for entry in self.entries:
-            self._shelves.setdefault(type(entry), {})[fold(entry.name)] = entry
+        for (kind, name), entry in zip(self._written, self.entries, strict=True):
+            self._shelves.setdefault(kind, {})[name] = entry
+
+    @property
+    def written(self) -> list[Content]:
+        """Its entries as they were given to it."""
+        return list(self._written.values())
+
+    def _link(self, entry: E) -> E:
+        at = (type(entry), fold(entry.name))
+        if at not in self._linked:
+            self._linked[at] = self.as_played(entry)
+        return cast(E, self._linked[at])
+
+    def as_played(self, entry: E) -> E:
+        """An entry, which need not be of this library, in today's keys and spellings, and `linked`."""
+        return respelt(entry.in_todays_keys(), self._spelling).linked(self)
+
+    def _spelling(self, topics: Topics, name: str) -> str:
+        found = self._written_as(topics, name)
+        return found.name if found else name
+
+    def _written_as(self, topics: Topics, name: str) -> Content | None:
+        wanted = fold(name)
+        for topic in topics:
+            if entry := self._topics.get(topic, {}).get(wanted):
+                return entry
+        is_amount = topics == NAMED_IN_AMOUNTS
+        found = self._other_names.get(("stats", wanted)) if "stats" in topics else None
+        return found or (self._other_names.get(("@", wanted)) if is_amount else None)
+
+    @cached_property
+    def _other_names(self) -> dict[tuple[str, str], Content]:
+        """Entries by their labels, and by what is written after an @."""
+        stats = self._topics.get("stats", {})
+        labelled = [(label, stats[fold(name)]) for name, label in self.labels.items()]
+        named = [(one.name, one) for topic in NAMED_IN_AMOUNTS[::-1] for one in self._topics.get(topic, {}).values()]
+        after_an_at = {("@", fold(at_name(name))): one for name, one in [*named, *labelled]}
+        return after_an_at | {("stats", fold(label)): one for label, one in labelled}
+
+    def lookup(self, topics: Topics, name: str) -> Content | None:
+        """The entry of any of some topics that has a name or a label, however that is spelt, or None."""
+        found = self._written_as(topics, name)
+        return self._link(found) if found else None
+
+    def names(self, topics: Topics) -> list[str]:
+        """The names of all the entries of some topics."""
+        return list(dict.fromkeys(one.name for topic in topics for one in self._topics.get(topic, {}).values()))
 
     def all(self, kind: type[E]) -> list[E]:
         """Every entry of exactly this kind."""
-        return [entry for entry in self._shelves.get(kind, {}).values() if isinstance(entry, kind)]
+        return cast(list[E], list(self._shelves.get(kind, {}).values()))
 
     def find(self, kind: type[E], name: str) -> E | None:
         """The entry of a kind with this name, however it is spelt, or None."""
-        entry = self._shelves.get(kind, {}).get(fold(name))
-        return entry if isinstance(entry, kind) else None
+        found = self._written.get((kind, fold(name)))
+        return cast(E, self._link(found)) if found else None
 
     def named(self, kind: type[E], names: Iterable[str]) -> list[E]:
         """The entries of a kind with these names, leaving out any that are unknown."""
@@ -75,11 +161,60 @@ class Library:
         shelves = (shelf for kind, shelf in self._shelves.items() if kind.prepared_as == prop)
         return {name: entry for shelf in shelves for name, entry in shelf.items()}
 
-    def unknown(self, kind: type[Content], names: Iterable[str], key: str) -> Iterable[str]:
-        """A fault for each name that leads nowhere."""
-        for name in names:
-            if not self.find(kind, name):
-                yield f"{key}: {quoted(name)} is not known. {nearest(name, (one.name for one in self.all(kind)))}"
+    def once(self, work_out: "Callable[[Library], R]") -> R:
+        """What a function gives for this library, worked out only once. Callers must not change the result."""
+        if work_out not in self._derived:
+            self._derived[work_out] = work_out(self)
+        return cast(R, self._derived[work_out])
+
+    def called(self, name: str) -> str:
+        """What the table calls a stat. Any other name is given back as it is."""
+        return self.labels.get(name, name)
+
+    def relabelled(self, rules: str, escape: Callable[[str], str] = str) -> str:
+        """The text of some rules, with each stat under the table's name for it."""
+        if not self.labels:
+            return rules
+        pattern = "|".join(re.escape(escape(name)) for name in sorted(self.labels, key=len, reverse=True))
+        labels = {escape(name): escape(label) for name, label in self.labels.items()}
+        return re.sub(rf"(?<!\w)(?:{pattern})(?!\w)", lambda found: labels[found[0]], rules)
+
+    def describe(self, entry: Content) -> str:
+        """An entry's summary and its rules, in the table's words."""
+        return self.relabelled(" ".join(filter(None, [entry.summary(), *entry.rules_in_words(self)])))
+
+    def faults_of(self, thing: Struct) -> Iterator[str]:
+        """What is wrong with one struct of an entry, leaving aside those within it. Each may start with its key."""
+        for key, topics, name in names_in(thing):
+            if not self._written_as(topics, name):
+                known = map(self.called, self.names(topics))
+                hint = nearest(name, map(at_name, known) if topics == NAMED_IN_AMOUNTS else known)
+                yield f"{key.name}: {quoted('@' * (topics == NAMED_IN_AMOUNTS) + name)} is not known. {hint}"
+        if hasattr(thing, "faults"):
+            yield from thing.faults(self)
+
+    def named_by(self, entry: Content) -> list[Content]:
+        """The entries that an entry names, at any depth."""
+        named = (self.lookup(topics, name) for inner in within(entry) for _, topics, name in names_in(inner))
+        return list(filter(None, named))
+
+
+def secrets(library: Library) -> set[int]:
+    """The `id` of each entry that is for the GM alone: of a secret kind, marked so, or named only by such entries."""
+
+    def reached(roots: list[Content], barred: set[int]) -> set[int]:
+        found = {id(one) for one in roots}
+        for entry in roots:
+            for one in library.named_by(entry):
+                if one.keeps_secrets and id(one) not in found and id(one) not in barred:
+                    found.add(id(one))
+                    roots.append(one)
+        return found
+
+    marked = [one for one in library.entries if one.is_secret or getattr(one, "secret", False)]
+    plainly = {id(one) for one in marked}
+    suspect = reached(marked, set())
+    return suspect - reached([one for one in library.entries if id(one) not in suspect], plainly)
 
 
 def as_entry(kind: type[E], thing: Struct, **more: Any) -> E:

@@ -39,6 +39,10 @@ class Sitting(Generic[W]):
     barred: Collection[str] = ()
     album: Album = field(default_factory=Album)
 
+    def __post_init__(self) -> None:
+        # A question is worded from the world alone.
+        self.state.world._labels = self.library.labels
+
     @property
     def world(self) -> W:
         """The game's own part of the state."""
@@ -148,6 +152,8 @@ class Play(Generic[W]):
         self.is_edit = False
         self.real_dice = RealDice(sitting)
         self.questions_asked: Counter[str] = Counter()
+        # Steps that come before whatever the running one returns: what a trait does about a miss, say.
+        self.first: list[Step[W]] = []
         self._actions_started = 0
         self.steps_left = limits.STEPS
         self._cast = {character.id for character in self.world.everyone()}
@@ -228,7 +234,7 @@ class Play(Generic[W]):
             for one in filter(None, [roll, roll.versus]):
                 self.real_dice.wait_for(self.action, one)
         outcome = self.throw(roll, again)
-        natural, result = outcome.total - roll.bonus, outcome.total
+        natural, result = outcome.total - sum(mod.value for mod in outcome.mods), outcome.total
         if roll.versus:
             own = self.lines[-1]
             result = outcome.margin = outcome.total - self.roll(roll.versus).total

@@ -52,7 +52,8 @@ def typed_for(sitting: "Sitting[Any]", action: Open, roll: Roll) -> TypedFaces |
 def what_to_roll(roll: Roll) -> str:
     """The dice of a roll, in words for someone who is about to pick them up."""
     chain = ", and again for as long as the highest total comes up" if roll.chain else ""
-    return f"Roll {', then '.join(map(reading, parse(roll.dice)))}{chain}."
+    added = "".join(f", then {reading(parse(dice)[0])}" for dice in roll.added_dice)
+    return f"Roll {', then '.join(map(reading, parse(roll.dice)))}{chain}{added}."
 
 
 def not_needed(faces: Sequence[int]) -> str:

@@ -1,23 +1,26 @@
 """A roll as a rule describes it. The same object gives the odds and is thrown."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
+from itertools import product
 from typing import Literal
 
 from msgspec import Struct, structs
 
 from tableside.dice import Die, Rolled, parse
-from tableside.dice.tree import Dice
+from tableside.dice.tree import Dice, Keep
 
 Tone = Literal["good", "mixed", "bad"]
 
 
-class Mod(Struct):
-    """A number that is added to a roll, and why."""
+class Mod(Struct, omit_defaults=True):
+    """A number that is added to a roll, and why. Any `dice` are rolled after the roll's own, and added once."""
 
     value: int
     reason: str
+    dice: str = ""
 
 
 class Band(Struct):
@@ -67,6 +70,9 @@ class Roll(Struct, kw_only=True):
     at: str | None = None
     # Whose roll it was, before someone else paid to make it again.
     first_by: str | None = None
+    # What traits know it as, such as "Attack" and "Strength", and the id of whom it is made on.
+    kinds: list[str] = []
+    target: str | None = None
 
     def remade_by(self, payer: str | None) -> "Roll":
         """A copy for whoever pays for a reroll to throw."""
@@ -74,8 +80,13 @@ class Roll(Struct, kw_only=True):
 
     @property
     def bonus(self) -> int:
-        """The sum of its modifiers."""
+        """The sum of its modifiers, less their dice."""
         return sum(mod.value for mod in self.mods)
+
+    @property
+    def added_dice(self) -> list[str]:
+        """The dice of its modifiers."""
+        return [mod.dice for mod in self.mods if mod.dice]
 
     def band(self, natural: int, result: int) -> Band | None:
         """The band for the dice's own total and the final result, or None if it has no bands."""
@@ -87,23 +98,23 @@ class Roll(Struct, kw_only=True):
         """The exact chance of each band."""
         outcomes = [*self.bands, *([self.fumble] if self.fumble else [])]
         shares = {band.name: Fraction(0) for band in outcomes}
-        opposed = {0: Fraction(1)}
-        if self.versus:
-            opposed = {total + self.versus.bonus: chance for total, chance in _spread(self.versus.dice).items()}
-        for natural, chance in self._naturals().items():
-            for theirs, their_chance in opposed.items():
-                if band := self.band(natural, natural + self.bonus - theirs):
-                    shares[band.name] += chance * their_chance
+        theirs = [self.versus.dice, *self.versus.added_dice] if self.versus else []
+        others = _sum_of(tuple(self.added_dice), tuple(theirs))
+        bonus = self.bonus - (self.versus.bonus if self.versus else 0)
+        for natural, chance in self._naturals(bonus + min(others)).items():
+            for more, its_chance in others.items():
+                if band := self.band(natural, natural + bonus + more):
+                    shares[band.name] += chance * its_chance
         tones = {band.name: band.tone for band in outcomes}
         return [Chance(name, tones[name], float(share), str(share)) for name, share in shares.items()]
 
-    def _naturals(self) -> Mapping[int, Fraction]:
+    def _naturals(self, least_added: int) -> Mapping[int, Fraction]:
         spread = _spread(self.dice)
         if not self.chain:
             return spread
         # Once a chain has reached the top band, the rest of it changes nothing: so this is exact.
         highest = max(spread)
-        enough = max((band.least or 0 for band in self.bands), default=0) - self.bonus
+        enough = max((band.least or 0 for band in self.bands), default=0) - least_added
         naturals: dict[int, Fraction] = {}
         so_far, reach = 0, Fraction(1)
         while so_far < enough:
@@ -160,8 +171,21 @@ def _spread(dice: str) -> Mapping[int, Fraction]:
 
 
 @lru_cache(maxsize=512)
+def _sum_of(added: tuple[str, ...], taken_off: tuple[str, ...]) -> Mapping[int, Fraction]:
+    totals = {0: Fraction(1)}
+    for dice, sign in [*((one, 1) for one in added), *((one, -1) for one in taken_off)]:
+        before, totals = totals, defaultdict(Fraction)
+        for (so_far, chance), (total, its_chance) in product(before.items(), _spread(dice).items()):
+            totals[so_far + sign * total] += chance * its_chance
+    return totals
+
+
+@lru_cache(maxsize=512)
 def extremes(dice: str) -> tuple[int, int]:
-    """The lowest and highest totals of one term that keeps all its dice."""
+    """The lowest and highest totals of one term of dice, which may keep only some."""
     term = parse(dice)[0].term
     assert isinstance(term, Dice)
-    return term.count * term.low, term.count * term.high
+    kept = range(term.count)
+    for modifier in term.modifiers:
+        kept = kept[modifier.span(len(kept))] if isinstance(modifier, Keep) else kept
+    return len(kept) * term.low, len(kept) * term.high

@@ -26,7 +26,7 @@ def act(play: Play[W], action: Action[Form[W]], args: Args) -> None:
     action.check_seat(play.sitting.seat)
     form = Form(play.sitting, args, "send", play)
     opened = play.action
-    steps = _send(form, action.run, action.rule)
+    steps = _with_first(play, _send(form, action.run, action.rule))
     opened.title = form.title or action.name
     if steps:
         opened.steps = list(steps)
@@ -110,7 +110,7 @@ def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
     if action.back_in:
         play.say(f"Back in {action.back_in}:")
     before = len(play.lines)
-    _follow(action, _send(form, answer_form(play.sitting, action), ask.rule))
+    _follow(play, action, _send(form, answer_form(play.sitting, action), ask.rule))
     settle(play)
     if len(play.lines) == before:
         # It has led straight to another question.
@@ -172,7 +172,7 @@ def _advance(play: Play[W], action: Open) -> bool:
     try:
         ask = step.ask(play.world)
         if ask is None:
-            _follow(action, _run(play, step))
+            _follow(play, action, _run(play, step))
             return True
         if ask.standing is not None and _obey(play, action, ask.standing):
             return True
@@ -182,7 +182,7 @@ def _advance(play: Play[W], action: Open) -> bool:
                 fill(Form(_as_table(play.sitting), {}, "preview"), step.answer)
     except Gone:
         play.say(f"{action.title} goes no further here: someone or something that it concerned is gone.")
-        _follow(action, [])
+        _follow(play, action, [])
         return True
     if not action.question:
         action.question = action.origin = _next_id(f"{play.sitting.seq}-", action, play.questions_asked)
@@ -198,7 +198,7 @@ def _next_id(start: str, action: Open, given: Counter[str]) -> str:
 def _try_the_roll_again(play: Play[W], action: Open, asked: TypeDice) -> bool:
     """Only the step behind a question for dice knows if its roll is still to be made. If it is, the question stays."""
     ids = action.question, action.origin
-    _follow(action, [])
+    _follow(play, action, [])
     has_moved = _advance(play, action)
     if action.steps and isinstance(again := action.steps[0], TypeDice) and again.roll == asked.roll:
         action.question, action.origin = ids
@@ -217,17 +217,23 @@ def _run(play: Play[W], step: Step[W]) -> Steps:
         play.real_dice.can_wait = False
 
 
-def _follow(action: Open, steps: Steps | None) -> None:
+def _with_first(play: Play[W], steps: Steps | None) -> Steps:
+    first, play.first = play.first, []
+    return [*first, *(steps or ())]
+
+
+def _follow(play: Play[W], action: Open, steps: Steps | None) -> None:
+    steps = _with_first(play, steps)
     if not (steps and steps[0] is action.steps[0]):
         action.question = action.origin = ""
-    action.steps[:1] = steps or []
+    action.steps[:1] = steps
 
 
 def _obey(play: Play[W], action: Open, order: Args) -> bool:
     """Answer by a standing order, unless it no longer fits: then its owner is asked after all."""
     form = _table_form(play, order)
     try:
-        _follow(action, _send(form, action.steps[0].answer, ""))
+        _follow(play, action, _send(form, action.steps[0].answer, ""))
     except Refusal:
         if not form.problems:
             raise

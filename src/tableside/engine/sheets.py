@@ -53,6 +53,8 @@ class Counter(Part, tag="counter"):
 
     label: str
     value: int
+    # Its two offers take one off and add one.
+    is_stepped: bool = False
 
 
 class Track(Part, tag="track"):
@@ -64,6 +66,10 @@ class Track(Part, tag="track"):
     note: str = ""
     # The filled boxes are what is left to spend, and not harm that has been taken.
     is_reserve: bool = False
+    # As for a `Counter`.
+    is_stepped: bool = False
+    # It is drawn as the slices of a circle.
+    is_clock: bool = False
 
 
 class Text(Part, tag="text"):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from tableside import dice
-from tableside.engine.rolls import Outcome, Roll, extremes
+from tableside.engine.rolls import Mod, Outcome, Roll, extremes
 
 
 class TypedFaces(Struct, frozen=True):
@@ -84,13 +84,21 @@ class Thrower:
             rolled.working += f" + {link.working}"
             rolled.total += link.total
         outcome = Outcome.of(rolled, throw.number, roll.label, typed=throw.typed)
-        outcome.expression, outcome.mods = expression, roll.mods
-        outcome.total += roll.bonus
+        outcome.expression = expression
+        outcome.mods = [_as_it_fell(mod, source, throw.faces) for mod in roll.mods]
+        outcome.total += sum(mod.value for mod in outcome.mods)
         outcome.notes = list(roll.notes) if expression == roll.dice else []
         if is_critical:
             outcome.notes.append("Critical")
         outcome.against = "" if roll.veiled else roll.against
         return outcome
+
+
+def _as_it_fell(mod: Mod, source: dice.Source, faces: list[int]) -> Mod:
+    if not mod.dice:
+        return mod
+    rolled = _roll_once(mod.dice, source, faces)
+    return Mod(mod.value + rolled.total, f"{mod.reason} ({mod.dice}: {rolled.working})")
 
 
 def _roll_once(expression: str, source: dice.Source, faces: list[int]) -> dice.Rolled:

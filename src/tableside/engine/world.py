@@ -1,8 +1,9 @@
 """The part of a game's state that the engine reads: who is there, who plays them, and who may see them."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, wraps
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, Protocol, TypeVar, cast
 
 from msgspec import Meta, Struct, field
@@ -100,6 +101,11 @@ def by_id(things: list[T], id: str | None) -> T:
     raise Gone(id)
 
 
+def id_of(character: "Character | None") -> str | None:
+    """The id of someone, if there is anyone."""
+    return character.id if character else None
+
+
 def derived(work_out: F) -> F:
     """Mark a function of a world, and of hashable arguments, whose result can be kept while the world is unchanging.
 
@@ -135,8 +141,14 @@ class World(Scenes, Generic[C], kw_only=True):
     # Unannotated at run time, or msgspec would store it.
     if TYPE_CHECKING:
         _memo: dict[Hashable, Any] | None = None
+        _labels: Mapping[str, str] = {}
     else:
         _memo = None
+        _labels = MappingProxyType({})
+
+    def called(self, stat: str) -> str:
+        """What the table calls a stat, given its name in the rules."""
+        return self._labels.get(stat, stat)
 
     @contextmanager
     def unchanging(self) -> Iterator[None]:
@@ -273,6 +285,9 @@ class World(Scenes, Generic[C], kw_only=True):
 
     def bring_in(self, characters: list[C]) -> None:
         """Called when characters come on stage."""
+
+    def note_passing(self, *what: str) -> None:
+        """Called as a "scene", a "session" or the like ends in the present scene, and as a "new scene" begins."""
 
     def new_id(self, prefix: str) -> str:
         """An id that nothing in this state has had."""

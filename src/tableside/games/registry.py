@@ -83,7 +83,7 @@ def file_of(game: AnyGame, name: str) -> str:
 @cache
 def built_in_library(game: AnyGame) -> Library:
     """The content of the packs that a game brings."""
-    library = Library()
+    library = Library(game.terms)
     for path in sorted(folder(game).glob("content/*.toml")):
         pack = read_pack(path.read_text(encoding="utf-8"), path.name, game, library)
         library = Library([*library.entries, *pack.entries])

@@ -78,7 +78,8 @@ def _faults(given: Any, kept: Any, is_current: bool) -> Iterator[str]:
         for key, value in given.items():
             if key in kept:
                 yield from _faults(value, kept[key], is_current)
-            elif is_current:
+            # A value at its default is not written, so neither is one that was typed in as such.
+            elif is_current and value not in ([], {}):
                 yield f"{quoted(key)} is not known"
     elif isinstance(given, list) and isinstance(kept, list):
         for one, other in zip(given, kept, strict=False):

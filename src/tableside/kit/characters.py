@@ -7,12 +7,13 @@ from tableside.engine.actions import action
 from tableside.engine.editing import Edit
 from tableside.engine.faces import Likeness
 from tableside.engine.forms import Form
-from tableside.engine.library import E, Portrayed
+from tableside.engine.library import E
 from tableside.engine.play import Play
 from tableside.engine.text import listed, listed_briefly, sentence
 from tableside.engine.world import VISIBILITIES, Character, Visibility, World
 from tableside.kit.game import KitGame
 from tableside.kit.heroes import HeroWorld, why_no_new_hero
+from tableside.kit.homebrew.trait_types import Portrayed
 from tableside.kit.likenesses import new_face
 
 AnyForm = Form[World[Character]]
@@ -71,7 +72,7 @@ def read_ready(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None
         "ready",
         "Character",
         form.library.all(kind),
-        note=lambda ready: ready.summary(),
+        note=form.library.describe,
         why_not=lambda ready: f"{ready.name} is already at this table." if ready.name in here else why_not(ready),
     )
 
@@ -95,17 +96,14 @@ def add_enemies(
 
     `read_options` reads any fields of the game's own, and gives a function that makes one enemy once the form is sent.
     """
-    entry = form.maybe("enemy", "Who", known, nothing="Someone new", default=known[0], note=lambda one: one.summary())
+    entry = form.maybe("enemy", "Who", known, nothing="Someone new", default=known[0], note=form.library.describe)
     entry = entry or read_new(form)
     count = form.number("count", "How many", 1, least=1, most=30)
     make = read_options(form, entry)
     visibility = read_visibility(form)
     form.button = "Add"
     play = form.done()
-    newcomers = [make() for _ in range(count)]
-    for character in newcomers:
-        character.likeness = entry.likeness
-    bring_on(play, newcomers, visibility)
+    bring_on(play, [make() for _ in range(count)], visibility)
 
 
 def read_visibility(form: Form[Any], default: Visibility = "shown") -> Visibility:

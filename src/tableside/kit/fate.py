@@ -10,11 +10,11 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rerolls import RerollRule
 from tableside.engine.text import counted, sentence
-from tableside.engine.world import Character
 from tableside.kit.endings import why_behind
+from tableside.kit.homebrew.holders import Holder
 
 
-class Fated(Character, kw_only=True):
+class Fated(Holder, kw_only=True):
     """A character with Fate points."""
 
     fate: Annotated[int, Meta(title="Fate points", ge=0)] = 0

@@ -1,18 +1,21 @@
 """What a game that is built from the kit tells it, beyond what it tells the engine."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, Protocol
 
 from tableside.engine.forms import Form
 from tableside.engine.game import Game
-from tableside.engine.library import Library, Portrayed
-from tableside.engine.play import Play
+from tableside.engine.keys import at_name
+from tableside.engine.library import Library
+from tableside.engine.play import Play, Sitting
 from tableside.engine.rolls import Roll
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.steps import Step, Steps
 from tableside.engine.world import W
 from tableside.kit.forecasts import Forecaster
-from tableside.kit.move_types import Effects, OwnMove, Result
+from tableside.kit.homebrew.effect_types import CoreEffects, Result
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.trait_types import Portrayed
 
 
 class Possession(Protocol):
@@ -26,25 +29,48 @@ class KitGame(Game[W]):
 
     forecaster: ClassVar[Forecaster[Any] | None] = None
 
-    def own_move(self, form: Form[W], move: OwnMove) -> tuple[Any, Roll, Callable[[Play[W]], object]]:
-        """For a pack's move: read who makes it, and give them, their roll, and a function that pays for it."""
+    def read_mover(
+        self, form: Form[W], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
+    ) -> Any:
+        """Ask who makes a pack's move. One that `is_free` takes no turn."""
         raise NotImplementedError
 
-    def apply(self, play: Play[W], character: Any, effects: Effects, other: Any) -> Steps:
-        """Apply a move's harm, heal, spend and gain to a character. `other` is the move's other party, or None."""
+    def needs_target(self, move: OwnMove) -> bool:
+        """Whether a move's form must ask whom it is made on."""
+        return move.has_target()
+
+    def move_roll(self, form: Form[W], mover: Any, move: OwnMove, dice: str, target: Any) -> Roll:
+        """Ask for all that goes into a move's roll, and give it, with no bands. No `dice` means the usual ones."""
         raise NotImplementedError
 
-    def foresee(self, world: W, character: Any, effects: Effects) -> str | None:
-        """A warning, if a move's effects would put a character out of play."""
+    def use_turn(self, play: Play[W], mover: Any) -> None:
+        """Called when someone makes a move that is not free."""
+
+    def apply(self, play: Play[W], character: Any, effects: CoreEffects, other: Any) -> Steps:
+        """Apply harm, heal, spend and gain to a character. `other` is the other party, or None."""
+        raise NotImplementedError
+
+    def foresee(self, world: W, character: Any, harm: int) -> str | None:
+        """A warning, if so much harm would put a character out of play."""
         return None
 
     def is_hurt(self, character: Any) -> bool:
         """Whether a character has anything for a move to heal."""
         raise NotImplementedError
 
-    def roll_move(self, roll: Roll, character: str, target: str | None, results: list[Result]) -> Step[W] | None:
+    def roll_move(self, roll: Roll, target: str | None, targets: list[str], results: list[Result]) -> Step[W] | None:
         """The game's own step for rolling a pack's move, if it stops to ask about rolls."""
         return None
+
+    def follow(self, character: Any, library: Library, before: Library | None) -> None:
+        """Bring in line with the content whatever on a sheet is no copy of a whole entry."""
+
+    def stats(self, sitting: Sitting[W], character: Any) -> dict[str, int]:
+        """Stats under their own names and the table's, with values, and the counters that are no secret."""
+        world: Any = sitting.world
+        gauges = (one for one in [*world.clock_gauges(), *character.gauges()] if not one.counter.secret)
+        numbers = world.numbers_of(character) | {one.counter.name: one.value for one in gauges}
+        return {at_name(name): value for own, value in numbers.items() for name in (own, world.called(own))}
 
     def read_foe(self, form: SeatedFields) -> Portrayed:
         """Ask for a foe of the GM's own making, as an entry for a pack."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tableside.engine.actions import action
-from tableside.engine.library import Library, Portrayed
+from tableside.engine.library import Library
 from tableside.engine.play import Play, Sitting
 from tableside.engine.sheets import Element, Listing, Panel, Row, offer
 from tableside.engine.text import fold, sentence, tallied
@@ -24,12 +24,8 @@ def why_unknown(library: Library, foe: str) -> str | None:
 
 def make_foes(sitting: Sitting[Any], names: Sequence[str]) -> list[Character]:
     """A new character for each of some names, which the content must have. They are not at the table yet."""
-    known, foes = sitting.library.props("foe"), []
-    for entry in (known[fold(name)] for name in names):
-        assert isinstance(entry, Portrayed)
-        foes.append(kit_game(sitting.game).make_foe(sitting.world, sitting.library, entry))
-        foes[-1].likeness = entry.likeness
-    return foes
+    known, game = sitting.library.props("foe"), kit_game(sitting.game)
+    return [game.make_foe(sitting.world, sitting.library, known[fold(name)]) for name in names]
 
 
 def bring_on_foes(play: Play[Any], opened: OpenedScene, names: Sequence[str]) -> None:

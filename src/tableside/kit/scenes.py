@@ -36,6 +36,7 @@ def read_images(form: SeatedFields, image: str = "", map_image: str = "") -> tup
 def open_scene(play: Play[Any], scene: Scene) -> None:
     """Make a scene the present one, and announce it."""
     play.world.scene, play.world.prepared_scene = scene, None
+    play.world.note_passing("new scene")
     play.say(scene.title, heading=True, role="scene", image=scene.image)
     if scene.text:
         play.say(scene.text, role="setting")

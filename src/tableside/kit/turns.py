@@ -14,8 +14,9 @@ from tableside.engine.play import Play, Sitting
 from tableside.engine.sheets import Listing, Panel, Row, offer
 from tableside.engine.steps import Open
 from tableside.engine.text import listed, listed_briefly
-from tableside.engine.world import C, derived
-from tableside.kit.heroes import HeroWorld
+from tableside.engine.world import derived
+from tableside.kit.homebrew import periods
+from tableside.kit.homebrew.holders import H, HolderWorld
 
 
 class Turns(Struct, kw_only=True):
@@ -32,44 +33,44 @@ class Turns(Struct, kw_only=True):
     untold: list[Line] = []
 
 
-class TurnWorld(HeroWorld[C], kw_only=True):
+class TurnWorld(HolderWorld[H], kw_only=True):
     """A world whose fights are played in turns. `turns` is None between fights."""
 
     round_name: ClassVar[str] = "Round"
     fight_name: ClassVar[str] = "fight"
-    scene_fields: ClassVar[tuple[str, ...]] = (*HeroWorld.scene_fields, "turns", "withdrawn")
+    scene_fields: ClassVar[tuple[str, ...]] = (*HolderWorld.scene_fields, "turns", "withdrawn")
 
     turns: Turns | None = None
     # Those who fled or withdrew from a fight, and have not joined one since.
     withdrawn: list[str] = []
 
-    def foes_of(self, character: C) -> list[C]:
+    def foes_of(self, character: H) -> list[H]:
         """In a fight, only those who are in it. In a duel, the other duellists."""
         if self.turns and self.is_fighting(character):
             side_of = self.is_party if self.turns.has_had_foes else self.duel_side
             return [one for one in self.fighters() if self.is_able(one) and side_of(one) != side_of(character)]
         return [one for one in super().foes_of(character) if self.is_able(one) and one.id not in self.withdrawn]
 
-    def duel_side(self, character: C) -> object:
+    def duel_side(self, character: H) -> object:
         """What tells the sides apart in a fight within the party, or among its foes. By default there are none."""
         return None
 
-    def leader(self, character: C) -> C:
+    def leader(self, character: H) -> H:
         """Whoever a character keeps their place in the order beside, or else they themselves."""
         return character
 
-    def is_able(self, character: C) -> bool:
+    def is_able(self, character: H) -> bool:
         """Whether a character can take a turn. Those who cannot are skipped."""
         raise NotImplementedError
 
-    def acts_with(self, character: C) -> str:
+    def acts_with(self, character: H) -> str:
         """The name of a character's group. Neighbours in the order with the same one are up together."""
         raise NotImplementedError
 
-    def begin_turn(self, play: Play[Any], character: C) -> None:
+    def begin_turn(self, play: Play[Any], character: H) -> None:
         """Called when a character's turn begins."""
 
-    def end_turn(self, character: C) -> None:
+    def end_turn(self, character: H) -> None:
         """Mark a fighter as having acted in this round."""
         if self.turns and character.id in self.turns.order and character.id not in self.turns.done:
             self.turns.done.append(character.id)
@@ -79,15 +80,17 @@ class TurnWorld(HeroWorld[C], kw_only=True):
         # A heading with nothing under it can go untold.
         if self.turns and len(self.turns.untold) > 1:
             play.lines.extend(self.turns.untold)
+        for character in self.fighters():
+            character.passed.append("fight")
         self.turns = None
         play.say(f"The {self.fight_name} is over.", heading=True)
 
-    def begin_fight(self, play: Play[Any], order: list[C]) -> None:
+    def begin_fight(self, play: Play[Any], order: list[H]) -> None:
         """Start taking turns in this order, and announce the first round."""
         self.turns = Turns(id=self.new_id("f"), order=[character.id for character in order])
         play.say(f"{self.round_name} 1", heading=True)
 
-    def bring_in(self, characters: list[C]) -> None:
+    def bring_in(self, characters: list[H]) -> None:
         if self.turns:
             self.turns.order += [
                 character.id for character in characters if not (character.is_hidden or self.is_fighting(character))
@@ -128,23 +131,26 @@ class TurnWorld(HeroWorld[C], kw_only=True):
         sides = set(map(self.duel_side, self.fighters()))
         return None not in sides and len(set(map(self.duel_side, able))) < 2
 
-    def is_fighting(self, character: C) -> bool:
+    def is_fighting(self, character: H) -> bool:
         """Whether a character is in the turn order."""
         return character.id in self._fighter_ids()
+
+    def takes_turns(self, holder: H) -> bool:
+        return self.is_fighting(holder)
 
     @derived
     def _fighter_ids(self) -> Collection[str]:
         return set(self.turns.order) if self.turns else ()
 
     @derived
-    def fighters(self) -> Sequence[C]:
+    def fighters(self) -> Sequence[H]:
         """Everyone in the turn order, in that order."""
         return [self.character(id) for id in self.turns.order] if self.turns else []
 
     @derived
-    def up(self) -> Sequence[C]:
+    def up(self) -> Sequence[H]:
         """Whose turn it is: the first who can still act in this round, and the neighbours who act with them."""
-        up: list[C] = []
+        up: list[H] = []
         done = set(self.turns.done) if self.turns else ()
         for character in self.fighters():
             if character.id not in done and self.is_able(character):
@@ -162,11 +168,11 @@ class TurnWorld(HeroWorld[C], kw_only=True):
         names = list(self._names_up().values())
         return f"{listed_briefly(names) or 'nobody'} {'are' if len(names) > 1 else 'is'} up"
 
-    def is_up_now(self, character: C) -> bool:
+    def is_up_now(self, character: H) -> bool:
         """Whether it is this character's turn."""
         return character.id in self._names_up()
 
-    def why_not_up(self, character: C) -> str | None:
+    def why_not_up(self, character: H) -> str | None:
         """Why a character must wait to act, or None if it is their turn or there is no fight."""
         if self.turns is None or self.is_up_now(character):
             return None
@@ -193,6 +199,8 @@ def advance(play: Play[Any]) -> None:
     turns.has_had_foes |= len(set(map(world.is_party, world.fighters()))) > 1
     if world.withdrawn:
         world.withdrawn = [id for id in world.withdrawn if id not in turns.order and world.find(id)]
+    for character in (one for one in map(world.find, turns.done) if one and one.traits):
+        periods.finish_turn(play, character)
     if world.is_decided():
         world.end_fight(play)
         return
@@ -210,6 +218,7 @@ def advance(play: Play[Any]) -> None:
         if not (character.id in begun or character.id in held or world.leader(character).id in held):
             turns.begun.append(character.id)
             world.begin_turn(play, character)
+            periods.begin_turn(play, character)
     # Play goes on at once. Only the log waits, so that a round's heading stands below the last one's rolls.
     if is_new_round or turns.untold:
         turns.untold += play.lines[told:]

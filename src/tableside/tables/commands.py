@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from tableside.dice import Source
+from tableside.engine.actions import Specimen
 from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Audience, Entry, Line
 from tableside.engine.play import Sitting
@@ -113,6 +114,7 @@ class TableForm(SeatedFields):
         self._command = command
         # The thread that it is told in, if its form has one.
         self.thread: Thread | None = None
+        self.specimen: Specimen | None = None
 
     @cached_property
     def sitting(self) -> Sitting[Any]:  # type: ignore[override]

@@ -21,6 +21,7 @@ from tableside.tables.actions import (
     sharing,
     undo,
     voices,
+    workshop,
 )
 from tableside.tables.actions import game as game_actions
 from tableside.tables.actions import packs as pack_actions
@@ -37,10 +38,20 @@ from tableside.tables.transaction import Table
 TABLE_ACTIONS: dict[str, Action[TableForm]] = actions_in(
     [
         *(posts, voices, thread_actions, sharing, pages, images, opening, prepared),
-        *(undo, rerolls, seat_actions, pace, contacts, pack_actions, settings),
+        *(undo, rerolls, seat_actions, pace, contacts, pack_actions, workshop, settings),
     ]
 )
-_LISTED_LAST = ("Cast", "Story", prepared.GROUP, "Threads", images.GROUP, "Characters", "Dice", "Put things right")
+_LISTED_LAST = (
+    "Cast",
+    "Story",
+    prepared.GROUP,
+    "Threads",
+    images.GROUP,
+    workshop.GROUP,
+    "Characters",
+    "Dice",
+    "Put things right",
+)
 # These are about the thread that their form is opened from.
 ON_A_THREAD = (
     *FREE_ACTIONS,
@@ -109,6 +120,7 @@ def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email
         form = TableForm(table, seat, args, mode, can_email=can_email)
         fill(form, action.run)
         shown = describe(form, action.name, action.help, action.rule, [])
+        shown.specimen = form.specimen
         return _placed(table, seat, shown, form.thread.id) if form.thread and id in FREE_ACTIONS else shown
     sitting = table.sitting(seat)
     world = sitting.world

@@ -27,6 +27,7 @@ from tableside.tables.queries.unread import Unread
 from tableside.tables.queries.view import ThreadView, View, Waiting
 from tableside.tables.storage import Storage
 from tableside.tables.transaction import Table
+from tableside.tables.workshop.shelves import Shelf
 
 
 class SeatReader:
@@ -254,6 +255,11 @@ class SeatReader:
     def rules(self) -> TableRules:
         """The house rules, the GM's notes and the content."""
         return settings.rules(self._table, self.seat)
+
+    def workshop(self) -> list[Shelf]:
+        """For the GM: the table's content, by kind."""
+        self.check_gm()
+        return settings.workshop(self._table)
 
     def character_file(self, character_id: str) -> tuple[str, bytes]:
         """The name and the file of a character that this seat plays. Raises `NotFound`."""

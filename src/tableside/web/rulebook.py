@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from tableside.engine.editing import settings_of
 from tableside.engine.game import AnyGame
+from tableside.engine.library import Library
 from tableside.games import registry
 from tableside.web.templating import slug
 
@@ -31,9 +32,10 @@ def headings(game: AnyGame) -> list[tuple[str, str]]:
     return [(id, unescape(re.sub("<.*?>", "", html))) for id, html in found]
 
 
-def as_played(game: AnyGame, rules: Struct | None) -> str:
-    """The rules below their title, with each house rule's name replaced by how it stands."""
+def as_played(game: AnyGame, rules: Struct | None, library: Library) -> str:
+    """The rules below their title, with each house rule's name replaced by how it stands, and stats by their labels."""
     html = re.sub("^<h1>.*?</h1>", "", _rulebook(game))
+    html = re.sub("(?<=>)[^<]+", lambda text: library.relabelled(text[0], escape), html)
     for setting in settings_of(type(rules)) if rules else []:
         value = getattr(rules, setting.name)
         words = escape(f"{setting.title}: {setting.say(value)}")

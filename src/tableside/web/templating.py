@@ -15,6 +15,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from litestar import Response
 from markupsafe import Markup
 
+from tableside.engine.fields import Box, Field
 from tableside.engine.text import listed, listed_briefly, sentence, signed, tallied
 from tableside.render import odds
 from tableside.render.markdown import link_to
@@ -70,6 +71,11 @@ def runs(things: Iterable[Any], attribute: str) -> list[tuple[Any, list[Any]]]:
     return [(key, list(run)) for key, run in groupby(things, attrgetter(attribute))]
 
 
+def in_boxes(fields: Iterable[Field], depth: int) -> list[tuple[Box | None, list[Field]]]:
+    """Neighbouring fields together, with the frame that they stand in at a depth, or None."""
+    return [(box, list(run)) for box, run in groupby(fields, lambda field: next(iter(field.boxes[depth:]), None))]
+
+
 @lru_cache(maxsize=256)
 def qr_code(link: str) -> Markup:
     """A link as an inline SVG. It takes as long as all the rest of a page, and so is kept."""
@@ -78,6 +84,7 @@ def qr_code(link: str) -> Markup:
 
 
 TEMPLATES.filters |= {
+    "in_boxes": in_boxes,
     "signed": signed,
     "sentence": sentence,
     "listed": listed,

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from tableside.engine.forms import Form
-from tableside.engine.library import Content, Library
-from tableside.engine.play import Play, Sitting
-from tableside.engine.rolls import Roll
+from tableside.engine.library import Content, Library, as_entry
+from tableside.engine.play import Play
 from tableside.engine.steps import Steps
 from tableside.games.fellowship import (
     advantages,
@@ -30,10 +29,9 @@ from tableside.games.fellowship import (
     trouble,
 )
 from tableside.games.fellowship.content_types import (
-    STATS,
+    TERMS,
     Advancement,
     Companion,
-    CustomMove,
     Enemy,
     FellowshipMove,
     Gear,
@@ -43,9 +41,11 @@ from tableside.games.fellowship.content_types import (
 from tableside.games.fellowship.panels import panels, suggestions
 from tableside.games.fellowship.state import Advantage, Campaign, Hero, Outsider, Someone, Target
 from tableside.games.fellowship.upgrades import to_version_2
-from tableside.kit import moves as pack_moves
 from tableside.kit.game import KitGame, Possession
-from tableside.kit.move_types import Effects, OwnMove
+from tableside.kit.homebrew import periods
+from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT
+from tableside.kit.homebrew.effect_types import CoreEffects
+from tableside.kit.homebrew.move_types import OwnMove
 
 
 class Fellowship(KitGame[Campaign]):
@@ -58,7 +58,7 @@ class Fellowship(KitGame[Campaign]):
     lore_title = "Lore"
     world = Campaign
     chapters = (
-        *(fighting, escaping, asking, favors, pack_moves, advantages, trouble, damage, prices, death),
+        *(fighting, escaping, asking, favors, *CHAPTERS, advantages, trouble, damage, prices, death),
         *(bonds, gear, feast, rewards, levels, scenes, plans, communities, creation),
     )
     content = {
@@ -68,9 +68,12 @@ class Fellowship(KitGame[Campaign]):
         "companions": Companion,
         "enemies": Enemy,
         "fellowship_moves": FellowshipMove,
-        "moves": CustomMove,
+        "moves": OwnMove,
+        **CONTENT,
     }
 
+    terms = TERMS
+    move_roll = staticmethod(rolling.own_roll)
     sheet = staticmethod(sheets.sheet)
     summary = staticmethod(sheets.summary)
     panels = staticmethod(panels)
@@ -80,8 +83,9 @@ class Fellowship(KitGame[Campaign]):
     lay_down = staticmethod(gear.lay_down)
     upgrades = (to_version_2,)
 
-    def stats(self, sitting: Sitting[Campaign], character: Someone) -> dict[str, int]:
-        return {stat: character.score(stat) for stat in STATS} if isinstance(character, Hero) else {}
+    def follow(self, character: Someone, library: Library, before: Library | None) -> None:
+        if isinstance(character, Hero):
+            levels.follow_playbook(character, library, before)
 
     def cut_ties(self, play: Play[Campaign], character: Someone) -> None:
         character.hero = isinstance(character, Hero)
@@ -90,7 +94,7 @@ class Fellowship(KitGame[Campaign]):
             return
         if character.bonds:
             play.say(f"{character.name}’s Bonds stay with those who were left behind.")
-        character.bonds, character.partners, character.answers = [], [], []
+        character.bonds, character.partners, character.answers, character.fellowship_moves = [], [], [], []
         character.died_in_session, character.behind, character.had_offer = None, None, False
         character.is_down = character.status == "taken_out"
         character.items = [item for item in character.items if not item.granted_by]
@@ -116,6 +120,7 @@ class Fellowship(KitGame[Campaign]):
 
     def settled(self, play: Play[Campaign]) -> None:
         scenes.catch_up(play)
+        periods.catch_up(play)
 
     def greet(self, play: Play[Campaign], hero: Hero) -> None:
         bonds.introduce(play, hero)
@@ -132,31 +137,34 @@ class Fellowship(KitGame[Campaign]):
             levels.raise_to(play, hero, lost.level)
 
     def is_hurt(self, character: Someone) -> bool:
-        return bool(damage.marks_of(character))
+        return character.own_numbers()["Marks"] > 0
 
-    def foresee(self, world: Campaign, character: Someone, effects: Effects) -> str | None:
-        if isinstance(character, Hero) and effects.harm > len(character.unmarked):
+    def foresee(self, world: Campaign, character: Someone, harm: int) -> str | None:
+        if isinstance(character, Hero) and harm > len(character.unmarked):
             return f"{character.name} could be Taken Out."
-        if isinstance(character, Outsider) and effects.harm > len(character.unmarked):
+        if isinstance(character, Outsider) and harm > len(character.unmarked):
             return f"{character.name} could {'cost someone a Bond' if character.is_companion else 'be defeated'}."
         return None
 
-    def own_move(self, form: Form[Campaign], move: OwnMove) -> tuple[Hero, Roll, Callable[[Play[Campaign]], None]]:
-        hero = rolling.read_hero(form)
-        attempt = rolling.read_attempt(form, hero, "", move.name, rolling.read_stat(form, hero, move.allowed(STATS)))
-        if move.dice:
-            attempt.roll.notes, form.costs = [], []
-        return hero, attempt.roll, lambda play: rolling.begin(play, attempt)
+    def read_mover(
+        self, form: Form[Campaign], among: Sequence[Someone], why_not: Callable[[Someone], str | None], *, is_free: bool
+    ) -> Someone:
+        heroes_first = sorted(among, key=lambda one: not one.hero)
+        return form.actor(heroes_first, why_not=lambda one: why_not(one) or (None if is_free else form.why_held(one)))
 
-    def apply(self, play: Play[Campaign], character: Someone, effects: Effects, other: Someone | None) -> Steps:
-        for mark in damage.marks_of(character)[: effects.heal]:
+    def needs_target(self, move: OwnMove) -> bool:
+        """As for any move, and also if it gains: that is an Advantage, which is over someone."""
+        return move.has_target() or any(one.gain for party in ("you", "party") for one in move.effects_on(party))
+
+    def apply(self, play: Play[Campaign], character: Someone, effects: CoreEffects, other: Someone | None) -> Steps:
+        for mark in damage.marks_of(play.world, character)[: effects.heal]:
             damage.heal(play, mark)
         steps = [step for _ in range(effects.harm) for step in damage.damage_to(character, other)]
         if isinstance(character, Hero):
-            steps += [prices.Price(character.id, play.action.title) for _ in range(effects.spend)]
+            steps += [prices.Price(character.id, effects.source) for _ in range(effects.spend)]
             for over in [other] * effects.gain if other else []:
                 edge = Advantage(
-                    name=play.action.title, over=Target(over.id, over.name), holder=character.id, source="earned"
+                    name=effects.source, over=Target(over.id, over.name), holder=character.id, source="earned"
                 )
                 advantages.gain(play, edge)
         return steps
@@ -164,25 +172,24 @@ class Fellowship(KitGame[Campaign]):
     def pack_entries(self, world: Campaign, library: Library) -> Sequence[Content]:
         made: list[Content] = []
         for one in world.characters:
+            rules = one.rules_to_save(library)
             if isinstance(one, Hero):
                 made += map(gear.as_gear, one.items)
-                options = [
-                    Advancement(**{key: getattr(option, key) for key in Advancement.__struct_fields__})
-                    for option in one.options
-                ]
+                options = [as_entry(Advancement, option) for option in one.options]
                 own = [item.name for item in one.items if not item.found and library.find(Gear, item.name)]
-                made.append(Playbook(name=one.playbook, people=one.people, gear=own, advancements=options))
+                made.append(Playbook(name=one.playbook, people=one.people, gear=own, advancements=options, **rules))
             elif one.role == "other":
                 made.append(
                     Companion(
                         name=one.name,
                         text=one.about,
                         emblem=one.likeness.emblem,
-                        stats=[trait.name for trait in one.traits],
+                        stats=[trait.name for trait in one.stats],
+                        **rules,
                     )
                 )
             else:
-                stats = [trait.name for trait in one.traits]
+                stats = [trait.name for trait in one.stats]
                 made.append(
                     Enemy(
                         name=one.name,
@@ -191,6 +198,7 @@ class Fellowship(KitGame[Campaign]):
                         stats=stats,
                         role=one.role,
                         outclasses=one.outclasses,
+                        **rules,
                     )
                 )
         return made

@@ -134,7 +134,9 @@ def _inquire(form: Form[Campaign], move: Inquiry) -> Steps:
         target = read_target(form, hero, "At", default=Target("~the scene", "the scene"))
     else:
         target = read_listener(form, hero, "With")
-    attempt = read_attempt(form, hero, move, f"{MOVES[move]}: {target.name}", "insightful", RESULTS)
+    attempt = read_attempt(
+        form, hero, MOVES[move], f"{MOVES[move]}: {target.name}", "insightful", RESULTS, target=target
+    )
     play = form.done()
     begin(play, attempt)
     return [PickQuestions(hero.id, move, target, {STRONG: 3, WEAK: 2, MISS: 1}[attempt.throw(play, RESULTS)])]

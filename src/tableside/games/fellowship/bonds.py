@@ -1,5 +1,7 @@
 """Bonds, and the Companions that they make."""
 
+from msgspec import structs
+
 from tableside.engine.actions import action
 from tableside.engine.fields import Args
 from tableside.engine.forms import Form
@@ -7,20 +9,16 @@ from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.games.fellowship.content_types import Companion
-from tableside.games.fellowship.state import MAX_BONDS, Bond, Campaign, Hero, Outsider, Someone, Trait
+from tableside.games.fellowship.state import MAX_BONDS, Bond, Campaign, Hero, Outsider, OutsiderStat, Someone
 
 REASONS = ["got them harmed or captured", "forgot their needs", "failed them when they asked", "the Overlord broke it"]
 
 
 def outsider_from(entry: Companion) -> Outsider:
     """A new outsider, made from an entry of the content."""
-    return Outsider(
-        name=entry.name,
-        about=entry.text,
-        likeness=entry.likeness,
-        role="other",
-        traits=[Trait(name) for name in entry.stats],
-    )
+    outsider = Outsider(name=entry.name, about=entry.text, role="other", stats=list(map(OutsiderStat, entry.stats)))
+    outsider.take_after(entry)
+    return outsider
 
 
 def forge(play: Play[Campaign], hero: Hero, other: Someone, text: str) -> None:
@@ -59,13 +57,14 @@ def update_companions(play: Play[Campaign]) -> None:
 
 def _read_newcomer(form: Form[Campaign]) -> Outsider:
     known = form.maybe(
-        "companion", "They are", form.library.all(Companion), nothing="Of my own making", note=Companion.summary
+        "companion", "They are", form.library.all(Companion), nothing="Of my own making", note=form.library.describe
     )
     name = form.text("name", "Their name", known.name if known else "")
-    stats = known.stats if known else form.names("stats", "Their stats: usually two", least=1, most=4)
-    return outsider_from(
-        Companion(name=name, text=known.text if known else "", emblem=known.emblem if known else None, stats=stats)
-    )
+    if known is None:
+        return outsider_from(
+            Companion(name=name, stats=form.names("stats", "Their stats: usually two", least=1, most=4))
+        )
+    return structs.replace(outsider_from(known), name=name)
 
 
 @action("Forge a Bond", group="Bonds", rule="Bonds", icon="heart-handshake")

@@ -37,6 +37,7 @@ def update_communities(play: Play[Campaign]) -> None:
     for plan in world.plans:
         plan.target = names.get(plan.community or "", plan.target)
     for hero in world.all_heroes():
+        hero.fellowship_moves = [one.move for one in world.communities if one.move and one.holder == hero.id]
         for item in [item for item in hero.items if item.granted_by and item.granted_by not in giving]:
             hero.items.remove(item)
             play.say(f"{hero.name} loses the {bare(item.name)}, which came with the Move.")
@@ -60,11 +61,11 @@ class PickMove(Step[Campaign], tag="fellowship.pick_move"):
 
     def answer(self, form: Form[Campaign]) -> Steps:
         hero, community = form.world.hero(self.hero), by_id(form.world.communities, self.community)
-        move = form.pick("move", "Move", self.moves, note=FellowshipMove.summary)
+        move = form.pick("move", "Move", self.moves, note=form.library.describe)
         form.will(f"{hero.name} holds {move.name} for as long as the Fellowship of {community.name} lasts")
         play = form.done()
         community.move, community.holder = move, hero.id
-        play.say(f"{community.name} gives {hero.name} {move.name}. {move.summary()}")
+        play.say(f"{community.name} gives {hero.name} {move.name}. {play.library.describe(move)}")
         if gear := form.library.find(Gear, move.gear or ""):
             equip(play.world, hero, gear).granted_by = community.id
         return []
@@ -104,7 +105,7 @@ def grant_fellowship(form: Form[Campaign]) -> Steps:
     hero = form.pick("hero", "Who picks", world.fellowship(), none="There is no hero.")
     known = form.library.all(FellowshipMove)
     moves = form.picks(
-        "moves", "Three Moves", known, least=OFFERED, most=OFFERED, default=known[:OFFERED], note=FellowshipMove.summary
+        "moves", "Three Moves", known, least=OFFERED, most=OFFERED, default=known[:OFFERED], note=form.library.describe
     )
     play = form.done()
     community.has_fellowship = True

@@ -1,13 +1,19 @@
 """What a Fellowship pack can hold."""
 
 from collections.abc import Iterable
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, structs
 
-from tableside.engine.library import Content, Library, Name, Portrayed, Prop
+from tableside.engine import limits
+from tableside.engine.keys import key
+from tableside.engine.library import Library, Name, Prop
+from tableside.engine.rolls import Band
 from tableside.engine.text import bare, counted, fold, signed
-from tableside.kit.move_types import Description, OwnMove, Words
+from tableside.kit.homebrew import terms
+from tableside.kit.homebrew.effect_types import Description
+from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
+from tableside.kit.homebrew.trait_types import Bonus, Gift, Portrayed
 
 Stat = Literal["forceful", "agile", "insightful", "charming"]
 STATS: dict[Stat, str] = {"forceful": "Forceful", "agile": "Agile", "insightful": "Insightful", "charming": "Charming"}
@@ -21,6 +27,7 @@ MOVES: dict[Move, str] = {
     "speak_softly": "Speak Softly",
     "talk_sense": "Talk Sense",
 }
+STAT_NAMED = {name: stat for stat, name in STATS.items()}
 Role = Literal["enemy", "general", "overlord", "other"]
 ROLES: dict[Role, str] = {"enemy": "Enemy", "general": "General", "overlord": "The Overlord", "other": "Someone else"}
 MAX_STAT = 3
@@ -29,20 +36,22 @@ SPENDING_TAGS = ("Ammo", "Food", "Precious", "Armor", "Healing", "Useful")
 StatNames = Annotated[list[Name], Meta(min_length=1, max_length=4)]
 
 
-class Gear(Content, kw_only=True):
+class Gear(Gift, kw_only=True):
     """An item, with its tags and its Uses."""
 
+    topic: ClassVar[str] = "gear"
     prepared_as: ClassVar[Prop | None] = "loot"
 
     tags: Annotated[list[Name], Meta(title="Tags", max_length=10)] = []
     uses: Annotated[int, Meta(title="Uses", ge=0, le=99)] = 0
-    text: Annotated[str, Meta(title="Description", max_length=500)] = ""
+    text: Annotated[str, Meta(title="Description", max_length=limits.NOTES, extra={"long": True})] = ""
 
     def has(self, tag: str) -> bool:
         """Whether it has a tag, however that is spelt."""
         return any(fold(own) == fold(tag) for own in self.tags)
 
     def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
         for tag in SPENDING_TAGS:
             if self.has(tag) and not self.uses:
                 yield f"Gear with the tag {tag} needs Uses to spend."
@@ -56,12 +65,14 @@ class Gear(Content, kw_only=True):
 class Companion(Portrayed, kw_only=True):
     """Someone who can become a Companion, with the names of their stats."""
 
+    topic: ClassVar[str] = "companions"
     prepared_as: ClassVar[Prop | None] = "foe"
 
     text: Description = ""
     stats: StatNames
 
     def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
         if len(set(map(fold, self.stats))) < len(self.stats):
             yield "stats: one of them is there twice."
 
@@ -72,12 +83,12 @@ class Companion(Portrayed, kw_only=True):
 class Enemy(Companion, kw_only=True):
     """An enemy, a General or an Overlord."""
 
+    topic: ClassVar[str] = "enemies"
     is_secret: ClassVar[bool] = True
     is_foe: ClassVar[bool] = True
 
-    role: Role = "enemy"
-    # Left out, it holds for the Overlord and Generals.
-    outclasses: bool | None = None
+    role: Annotated[Role, key(options=ROLES)] = "enemy"
+    outclasses: Annotated[bool | None, key("Outclasses the heroes", none="If a General or the Overlord")] = None
 
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
@@ -85,23 +96,33 @@ class Enemy(Companion, kw_only=True):
             yield "The Overlord has three stats."
 
 
-class Advancement(Struct, kw_only=True):
+def hope_on(move: Move) -> Bonus:
+    """The bonus of Hope on one of the game's own Moves."""
+    return Bonus(on=[MOVES[move]], advantage=True)
+
+
+_BringsGear = Annotated[Name | None, key("Gear that it brings", of="gear")]
+_HOPE = {"any": "A Move of their choice"}
+
+
+class Advancement(Gift, kw_only=True):
     """Something that a hero can take on reaching a level."""
 
-    name: Name
-    text: Words = ""
-    stat: Literal[Stat, "any"] | None = None
-    hope: Literal[Move, "any"] | None = None
-    gear: Name | None = None
-    companion: Name | None = None
+    text: Description = ""
+    stat: Annotated[
+        Literal[Stat, "any"] | None, key("It raises", options={**STATS, "any": "A stat of their choice"})
+    ] = None
+    # A Move that is named here is a bonus like any other. Only a choice of Move is still played from this key.
+    hope: Annotated[Literal[Move, "any"] | None, key("It gives Hope on", options=MOVES | _HOPE)] = None
+    gear: _BringsGear = None
+    companion: Annotated[Name | None, key("A Companion that it brings", of="companions")] = None
 
-    def faults(self, library: Library) -> Iterable[str]:
-        """A fault for any Gear or Companion that it names and the content lacks."""
-        yield from library.unknown(Gear, filter(None, [self.gear]), "gear")
-        yield from library.unknown(Companion, filter(None, [self.companion]), "companion")
+    def in_todays_keys(self) -> Self:
+        if self.hope is None or self.hope == "any":
+            return self
+        return structs.replace(self, bonuses=[hope_on(self.hope), *self.bonuses], hope=None)
 
     def summary(self) -> str:
-        """Its effects and its text, in a line."""
         effects = [
             self.stat and f"+1 {'to a stat of your choice' if self.stat == 'any' else STATS[self.stat]}.",
             self.hope and f"Hope on {'a Move of your choice' if self.hope == 'any' else MOVES[self.hope]}.",
@@ -112,53 +133,60 @@ class Advancement(Struct, kw_only=True):
 
 
 class Playbook(Portrayed, kw_only=True):
-    """A kind of hero: their starting Gear and their Advancements."""
+    """A kind of hero: their own moves, their starting Gear and their Advancements."""
 
-    text: Words = ""
-    people: Annotated[str, Meta(max_length=100)] = ""
-    gear: list[Name] = []
-    advancements: Annotated[list[Advancement], Meta(max_length=30)] = []
-    # Its player names it and picks its Gear, and any number can do so.
-    blank: bool = False
+    topic: ClassVar[str] = "playbooks"
+
+    text: Description = ""
+    people: Annotated[str, Meta(max_length=100), key("Their people")] = ""
+    gear: Annotated[list[Name], key("Starting Gear", of="gear", repeats=True)] = []
+    advancements: Annotated[list[Advancement], Meta(max_length=30), key(one="an Advancement", last=True)] = []
+    blank: Annotated[bool, key("Its player names it and picks its Gear, and any number can", use="rare")] = False
 
     def faults(self, library: Library) -> Iterable[str]:
-        yield from library.unknown(Gear, self.gear, "gear")
+        yield from super().faults(library)
         if len({fold(one.name) for one in self.advancements}) < len(self.advancements):
             yield "advancements: two have the same name."
 
+    def linked(self, library: Library) -> Self:
+        return structs.replace(super().linked(library), advancements=list(map(library.as_played, self.advancements)))
+
     def summary(self) -> str:
-        options = " ".join(f"{one.name}: {one.summary()}" for one in self.advancements)
-        gear = f"Gear: {', '.join(self.gear)}." if self.gear else ""
-        return " ".join(filter(None, [self.text, gear, options and f"Advancements. {options}"]))
+        return " ".join(filter(None, [self.text, f"Gear: {', '.join(self.gear)}." if self.gear else ""]))
+
+    def rules_in_words(self, library: Library) -> Iterable[str]:
+        options = (f"{one.name}: {library.describe(one)}" for one in self.advancements)
+        return [*super().rules_in_words(library), *(["Advancements.", *options] if self.advancements else [])]
 
 
-class FellowshipMove(Content, kw_only=True):
+class FellowshipMove(Gift, kw_only=True):
     """A Move that a community's Fellowship can grant."""
 
-    text: Words = ""
-    hope: Move | None = None
-    gear: Name | None = None
+    topic: ClassVar[str] = "fellowship_moves"
 
-    def faults(self, library: Library) -> Iterable[str]:
-        return library.unknown(Gear, filter(None, [self.gear]), "gear")
+    text: Description = ""
+    hope: Annotated[Move | None, key(use="former")] = None
+    gear: _BringsGear = None
+
+    def in_todays_keys(self) -> Self:
+        return structs.replace(self, bonuses=[hope_on(self.hope), *self.bonuses], hope=None) if self.hope else self
 
     def summary(self) -> str:
-        return Advancement(name=self.name, text=self.text, hope=self.hope, gear=self.gear).summary()
+        return Advancement(name=self.name, text=self.text, gear=self.gear).summary()
 
 
 class ReadyHero(Portrayed, kw_only=True):
     """A hero that a player can take as they are."""
 
-    text: Words = ""
-    playbook: Name
-    people: Annotated[str, Meta(max_length=100)] = ""
+    topic: ClassVar[str] = "heroes"
+
+    text: Description = ""
+    playbook: Annotated[Name, key(of="playbooks")]
+    people: Annotated[str, Meta(max_length=100), key("Their people")] = ""
     forceful: Annotated[int, Meta(ge=-3, le=MAX_STAT)] = 0
     agile: Annotated[int, Meta(ge=-3, le=MAX_STAT)] = 0
     insightful: Annotated[int, Meta(ge=-3, le=MAX_STAT)] = 0
     charming: Annotated[int, Meta(ge=-3, le=MAX_STAT)] = 0
-
-    def faults(self, library: Library) -> Iterable[str]:
-        return library.unknown(Playbook, [self.playbook], "playbook")
 
     def summary(self) -> str:
         return f"The {bare(self.playbook)}. {self.text} " + ", ".join(
@@ -166,11 +194,25 @@ class ReadyHero(Portrayed, kw_only=True):
         )
 
 
-class CustomMove(OwnMove, kw_only=True):
-    """A rolled Move that a pack adds."""
-
-    stat_names: ClassVar[tuple[str, ...]] = tuple(STATS)
-
-    def has_target(self) -> bool:
-        """As for any move, and also if it gains: that is an Advantage, which is over someone."""
-        return super().has_target() or any(one.you.gain for one in self.consequences())
+REFUSING = "Refuse the Offer"
+TERMS = (
+    UsualRoll(
+        name="a Move",
+        dice="2d6",
+        scores=(-1, 0, 1, 2, 3),
+        bands=[Band("10 or more", 10, "good"), Band("7 to 9", 7), Band("6 or less", None, "bad")],
+    ),
+    Wording(
+        harm="{} damage",
+        heal="heals {}",
+        spend="prices to pay: {}",
+        gain="Advantages: {}",
+        advantage="Hope",
+        disadvantage="Despair",
+    ),
+    *(terms.Stat(name=name) for name in STATS.values()),
+    *(RollKind(name=name) for name in (ANY, *MOVES.values(), REFUSING)),
+    Number(name="damage", is_used=True, is_rolled=True),
+    Number(name="Armor", is_used=True),
+    *(Value(name=name) for name in ("Level", "Marks")),
+)

@@ -3,11 +3,10 @@
 from functools import partial
 
 from tableside.engine.actions import action
-from tableside.engine.faces import Likeness
 from tableside.engine.forms import Form
-from tableside.engine.library import Library
+from tableside.engine.library import Content, Library
 from tableside.engine.seated_fields import SeatedFields
-from tableside.engine.text import bare, fold, whole_numbers
+from tableside.engine.text import bare, fold, listed, whole_numbers
 from tableside.games.fellowship.bonds import outsider_from
 from tableside.games.fellowship.content_types import ROLES, STATS, Companion, Enemy, Gear, Playbook, ReadyHero
 from tableside.games.fellowship.gear import equip
@@ -33,7 +32,12 @@ def why_not_again(world: Campaign, seat: str | None, playbook: str) -> str | Non
     return None
 
 
+def _own_moves(playbook: Playbook) -> list[Content]:
+    return [*playbook.carried.traits, *playbook.carried.moves]
+
+
 def _enter(form: Form[Campaign], hero: Hero, playbook: Playbook, gear: list[Gear], seat: str | None) -> None:
+    hero.take_after(playbook)
     hero.options = [option_from(advancement, form.library) for advancement in playbook.advancements]
     play = form.done()
     for one in gear:
@@ -56,10 +60,14 @@ def create(form: Form[Campaign]) -> None:
     form.look("start")
     hero = Hero(name="", playbook=playbook.name)
     gear = form.library.named(Gear, playbook.gear)
-    form.fields[-1].facts = [(one.name, one.summary()) for one in playbook.advancements]
-    form.fields[-1].help = (
-        f"{playbook.name}: one of these Advancements comes with each level." if playbook.advancements else ""
+    form.fields[-1].facts = [
+        (one.name, form.library.describe(one)) for one in [*_own_moves(playbook), *playbook.advancements]
+    ]
+    own = listed(one.name for one in _own_moves(playbook))
+    to_come = f"One of {'the others' if own else 'these Advancements'} comes with each level." * bool(
+        playbook.advancements
     )
+    form.fields[-1].help = f"{f'You start with {own}. ' if own else ''}{to_come}".strip()
     if playbook.blank:
         form.page("Gear")
         hero.playbook = form.text("playbook_name", "What your playbook is called")
@@ -79,7 +87,7 @@ def create(form: Form[Campaign]) -> None:
     hero.about = form.sentence("about", "In a sentence", required=False)
     hero.likeness = read_likeness(form, new_face(world, playbook.emblem))
     form.page("Stats")
-    for stat, score in form.spread(STATS, whole_numbers(world.house_rules.stat_array) or ()).items():
+    for stat, score in form.spread(world.stat_names(), whole_numbers(world.house_rules.stat_array) or ()).items():
         setattr(hero, stat, score)
     form.button = "Join the fellowship"
     _enter(form, hero, playbook, gear, seat)
@@ -92,7 +100,7 @@ def take_ready(form: Form[Campaign]) -> None:
     ready = read_ready(form, ReadyHero, lambda one: why_not_playbook(form.world, seat, one.playbook))
     playbook = form.library.find(Playbook, ready.playbook) or Playbook(name=ready.playbook)
     hero = Hero(name=ready.name, about=ready.text, playbook=playbook.name, people=ready.people or playbook.people)
-    hero.likeness = Likeness(ready.emblem or playbook.emblem)
+    hero.take_after(ready)
     for stat in STATS:
         setattr(hero, stat, getattr(ready, stat))
     _enter(form, hero, playbook, form.library.named(Gear, playbook.gear), seat)

@@ -8,12 +8,18 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import bare, counted, listed
+from tableside.engine.text import bare, counted, listed, sentence
+from tableside.engine.world import id_of
 from tableside.games.fellowship.bonds import LoseBond, warn_of_last_bond
 from tableside.games.fellowship.content_types import STATS, Stat
 from tableside.games.fellowship.prices import Price, helpers_of, mark, next_to_mark, warn_of_offer, will_mark
-from tableside.games.fellowship.state import Campaign, Hero, Outsider, Someone, Trait
+from tableside.games.fellowship.state import Campaign, Hero, Outsider, OutsiderStat, Someone
 from tableside.kit.characters import log_correction
+from tableside.kit.homebrew.amounts import settled
+from tableside.kit.homebrew.bonuses import Claim, Occasion, claims
+from tableside.kit.homebrew.events import answering
+from tableside.kit.homebrew.paying import Promised
+from tableside.kit.homebrew.wording import terms_in_words
 
 TAKEN_OUT = "taken_out"
 
@@ -25,6 +31,8 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
     # The stat, where it is picked for them.
     stat: Stat | None = None
     piercing: bool = False
+    # Who deals it, if anyone with a sheet does.
+    by: str | None = None
 
     def involves(self) -> Sequence[str]:
         return [self.hero]
@@ -44,13 +52,23 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
             rule="Damage and prices",
         )
 
+    def _shields(self, world: Campaign) -> dict[str, Claim]:
+        """The bonuses to Armor that the hero could use now. Each cancels the damage, as a Use of Armor does."""
+        found = claims(world, Occasion(world.hero(self.hero), ["Armor"], target=world.find(self.by)), ["Armor"])
+        return {
+            one.terms.key: one
+            for one in found
+            if settled(one.bonus.add, one.look_up).number > 0 and not one.terms.why_not(world, one.look_up, Promised())
+        }
+
     def _ways(self, world: Campaign) -> dict[str, str]:
         hero = world.hero(self.hero)
         stats = [stat for stat in hero.unmarked if stat == self.stat] or hero.unmarked
         ways: dict[str, str] = {}
         if not self.piercing:
             ways |= {item.id: f"Use {item.name} ({item.uses} left)" for item in hero.usable("Armor")}
-        ways |= {str(stat): f"Mark {STATS[stat]}" for stat in stats} or {TAKEN_OUT: "Be Taken Out"}
+            ways |= {way: _shield_in_words(claim) for way, claim in self._shields(world).items()}
+        ways |= {str(stat): f"Mark {world.stat_names()[stat]}" for stat in stats} or {TAKEN_OUT: "Be Taken Out"}
         if not self.piercing:
             ways |= {one.id: f"{one.name} takes it" for one in world.companions(hero)}
         return ways
@@ -60,6 +78,17 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         way, trait = form.choose("take", "How", self._ways(form.world)), None
         armor = next((item for item in hero.items if item.id == way), None)
         stat = next((stat for stat in STATS if stat == way), None)
+        if shield := self._shields(form.world).get(way):
+            form.will(f"{shield.gift.name} takes it, and {hero.name} marks nothing")
+            form.costs += shield.terms.in_words(form.world)
+            play = form.done()
+            play.say(f"{hero.name} is unharmed, thanks to {sentence(shield.reason)}")
+            shield.terms.pay(play)
+            hero.has_moved, hero.traits = (
+                True,
+                [one for one in hero.traits if one is not shield.gift or one.until != "roll"],
+            )
+            return []
         if isinstance(companion := form.world.find(way), Outsider):
             trait = read_trait(form, companion)
             form.will(f"{companion.name} {f'marks {trait}' if trait else 'is damaged'}, and {hero.name} marks nothing")
@@ -74,14 +103,18 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         play = form.done()
         hero.has_moved = True
         if isinstance(companion, Outsider):
-            return harm_outsider(play, companion, trait, hero)
+            return harm_outsider(play, companion, trait, hero, self.by)
         if armor:
             armor.uses -= 1
             left = counted(armor.uses, "Use") if armor.uses else "no Uses"
             play.pay(f"{hero.name} takes it on their {bare(armor.name)}: {left} left.")
         else:
-            mark(play, hero, stat)
+            mark(play, hero, stat, self.by)
         return []
+
+
+def _shield_in_words(claim: Claim) -> str:
+    return ", ".join([claim.reason, *terms_in_words("", claim.bonus.cost, claim.bonus.uses)])
 
 
 def read_trait(form: Form[Campaign], outsider: Outsider, label: str = "They mark", name: str = "trait") -> str | None:
@@ -98,8 +131,11 @@ def warn_of_spent(form: Form[Campaign], outsider: Outsider) -> None:
         warn_of_last_bond(form, outsider)
 
 
-def harm_outsider(play: Play[Campaign], outsider: Outsider, name: str | None, caller: Hero | None = None) -> Steps:
+def harm_outsider(
+    play: Play[Campaign], outsider: Outsider, name: str | None, caller: Hero | None = None, by: str | None = None
+) -> Steps:
     """Deal one damage to an outsider, who marks the named stat if they can, or else another."""
+    play.first += answering(outsider, "harmed", by)
     if traits := [trait for trait in outsider.unmarked if trait.name == name] or outsider.unmarked:
         traits[0].marked = True
         is_told = outsider.visibility == "shown"
@@ -127,10 +163,11 @@ class HarmOutsider(Step[Campaign], tag="fellowship.harm_outsider"):
 
     outsider: str
     trait: str | None = None
+    by: str | None = None
 
     def run(self, play: Play[Campaign]) -> Steps:
         outsider = play.world.outsider(self.outsider)
-        return harm_outsider(play, outsider, self.trait) if outsider.status == "active" else []
+        return harm_outsider(play, outsider, self.trait, by=self.by) if outsider.status == "active" else []
 
 
 class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
@@ -173,16 +210,16 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
         helpers = helpers_of(play.world, hero)
         which = [f": {at} of {count}" for at in range(1, count + 1)] if count > 1 else [""]
         prices = [Price(hero.id, f"To damage {overlord.name}{one}.", helpers) for one in which]
-        return [*prices, HarmOutsider(overlord.id, self.trait)]
+        return [*prices, HarmOutsider(overlord.id, self.trait, hero.id)]
 
 
 def damage_to(target: Someone, by: Someone | None = None, trait: str | None = None, piercing: bool = False) -> Steps:
     """The steps of one damage to anyone."""
     if isinstance(target, Hero):
-        return [Harm(target.id, piercing=piercing)]
+        return [Harm(target.id, piercing=piercing, by=id_of(by))]
     if target.role == "overlord" and isinstance(by, Hero):
         return [WoundOverlord(by.id, target.id, trait)]
-    return [HarmOutsider(target.id, trait)]
+    return [HarmOutsider(target.id, trait, id_of(by))]
 
 
 class Mark(Struct):
@@ -194,28 +231,30 @@ class Mark(Struct):
     stat: str
 
 
-def marks_of(someone: Someone) -> list[Mark]:
+def marks_of(world: Campaign, someone: Someone) -> list[Mark]:
     """Someone's marked stats, a hero's highest first."""
     if isinstance(someone, Hero):
-        stats = [STATS[stat] for stat in sorted(someone.marks, key=someone.score, reverse=True)]
+        stats = [world.stat_names()[stat] for stat in sorted(someone.marks, key=someone.score, reverse=True)]
     else:
-        stats = [trait.name for trait in someone.traits if trait.marked]
-    return [Mark(f"{someone.id}:{stat}", f"{someone.name}’s {stat}", someone, stat) for stat in stats]
+        stats = [trait.name for trait in someone.stats if trait.marked]
+    # An id has the stat's name in the rules, so that renaming it changes no argument.
+    own = {world.called(name): name for name in STATS.values() if someone.hero}
+    return [Mark(f"{someone.id}:{own.get(stat, stat)}", f"{someone.name}’s {stat}", someone, stat) for stat in stats]
 
 
 def marks_in_party(world: Campaign, among: Sequence[Someone]) -> list[Mark]:
     """The marked stats of the living heroes among some characters, and of the Companions whose stats are shown."""
     party = [one for one in among if world.is_party(one) and one.visibility == "shown"]
     able = [one for one in party if one.status in ("active", "taken_out")]
-    return [mark for someone in sorted(able, key=lambda one: not one.hero) for mark in marks_of(someone)]
+    return [mark for someone in sorted(able, key=lambda one: not one.hero) for mark in marks_of(world, someone)]
 
 
 def heal(play: Play[Campaign], healed: Mark) -> None:
     """Clear one mark, and say so."""
     if isinstance(healed.of, Hero):
-        healed.of.marks = [stat for stat in healed.of.marks if STATS[stat] != healed.stat]
+        healed.of.marks = [stat for stat in healed.of.marks if play.world.stat_names()[stat] != healed.stat]
     else:
-        for trait in healed.of.traits:
+        for trait in healed.of.stats:
             trait.marked &= trait.name != healed.stat
     play.note(healed.of, f"{healed.name} is healed.")
 
@@ -225,14 +264,15 @@ def set_marks(form: Form[Campaign]) -> None:
     """Set which stats are marked, and rename an outsider's."""
     someone = form.actor(form.world.characters)
     if isinstance(someone, Hero):
-        marks = form.picks("marks", "Marked", STATS, default=someone.marks, called=STATS.__getitem__)
+        called = form.world.stat_names().__getitem__
+        marks = form.picks("marks", "Marked", STATS, default=someone.marks, called=called)
         play = form.save()
-        someone.marks, marked = marks, [STATS[stat] for stat in marks]
+        someone.marks, marked = marks, list(map(called, marks))
     else:
-        names = form.names("stats", "Stats", [trait.name for trait in someone.traits], least=1, most=4)
-        marked = form.picks("marks", "Marked", names, default=[trait.name for trait in someone.traits if trait.marked])
+        names = form.names("stats", "Stats", [trait.name for trait in someone.stats], least=1, most=4)
+        marked = form.picks("marks", "Marked", names, default=[trait.name for trait in someone.stats if trait.marked])
         play = form.save()
-        someone.traits = [Trait(name, name in marked) for name in names]
+        someone.stats = [OutsiderStat(name, name in marked) for name in names]
     log_correction(play, someone, [f"Marked: {listed(marked) or 'nothing'}"])
 
 
@@ -243,7 +283,7 @@ def orders(form: Form[Campaign]) -> None:
     armor_first = form.flag("armor_first", "Use Armor first", hero.orders.armor_first)
     order: list[Stat] = []
     while len(order) < len(STATS):
-        left = {stat: name for stat, name in STATS.items() if stat not in order}
+        left = {stat: name for stat, name in form.world.stat_names().items() if stat not in order}
         was = next((stat for stat in hero.orders.mark_order if stat in left), None)
         if order:
             order.append(form.choose(f"mark_{len(order) + 1}", "Then", left, was))
@@ -253,13 +293,13 @@ def orders(form: Form[Campaign]) -> None:
             break
     play = form.save()
     hero.orders.armor_first, hero.orders.mark_order = armor_first, order
-    play.say(f"{hero.name}’s standing order. {orders_in_words(hero)}")
+    play.say(f"{hero.name}’s standing order. {orders_in_words(play.world, hero)}")
 
 
-def orders_in_words(hero: Hero) -> str:
+def orders_in_words(world: Campaign, hero: Hero) -> str:
     """A hero's standing order for damage, as the sheet shows it."""
     marking = (
-        f"Mark {', then '.join(STATS[stat] for stat in hero.orders.mark_order)}."
+        f"Mark {', then '.join(world.stat_names()[stat] for stat in hero.orders.mark_order)}."
         if hero.orders.mark_order
         else "Ask me."
     )

@@ -9,9 +9,11 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, sentence, signed
+from tableside.games.fellowship.content_types import REFUSING
 from tableside.games.fellowship.prices import Price, lose
-from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, bonds_mod, move_roll
+from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, bonds_mod, with_bonuses
 from tableside.games.fellowship.state import Campaign, Favor, Hero, Someone, Target
+from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, read_modifier, show_roll
 
 Demand = Literal["service", "thing", "life"]
 DEMANDS: dict[Demand, str] = {"service": "Their service", "thing": "Something they hold", "life": "Their life"}
@@ -111,7 +113,8 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
             mod = bonds_mod(hero, nearest)
         form.will(f"{hero.name} gives the Overlord nothing, and rolls {mod.reason}")
         form.warn(f"On a miss, {hero.name} must take the offer or die.")
-        attempt = Attempt(hero.id, form.odds(move_roll(hero, "Refuse the Offer", [mod])))
+        bonuses = read_bonuses(form, Occasion(hero, [REFUSING]))
+        attempt = Attempt(hero.id, show_roll(form, with_bonuses(hero, REFUSING, [mod, *read_modifier(form)], bonuses)))
         play = form.done()
         play.say(f"{hero.name} refuses.")
         band = attempt.throw(play, REFUSED)

@@ -15,6 +15,7 @@ from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, begin, read_a
 from tableside.games.fellowship.state import Campaign, Hero, Someone, Stopgap
 from tableside.games.fellowship.trouble import KINDS, Trouble, goes_wrong, read_trouble
 from tableside.kit.endings import why_behind
+from tableside.kit.homebrew.bonuses import added, read_modifier
 
 OVERCOME = ("the harm is stopped", "pay a price to stop it, or settle for a temporary solution", "the harm lands")
 GET_AWAY = ("you get there, and pick two", "you get there, and pick one", "the GM says what goes wrong")
@@ -28,6 +29,8 @@ class Danger(Struct):
     text: str
     # What a miss brings, where the GM has said so in advance.
     trouble: Trouble | None = None
+    # What the GM has added to the roll.
+    mods: list[Mod] = []
 
     def land(self, play: Play[Campaign]) -> Steps:
         """The steps that follow if it is not overcome."""
@@ -36,10 +39,10 @@ class Danger(Struct):
 
 
 def _overcome(form: Form[Campaign], hero: Hero, danger: Danger) -> Steps:
-    attempt = read_attempt(form, hero, "overcome", "Overcome", read_stat(form, hero), OVERCOME)
+    attempt = read_attempt(form, hero, "Overcome", "Overcome", read_stat(form, hero), OVERCOME, danger.mods)
     target = form.world.hero(danger.target)
     whose = "" if target is hero else f" to {target.name}"
-    form.will(f"{hero.name} rolls {attempt.roll.mods[0].reason} to stop the harm{whose}")
+    form.will(f"{hero.name} rolls {attempt.roll.mods[0].reason}{added(danger.mods)} to stop the harm{whose}")
     warn_of_last_blow(form, target)
     play = form.done()
     begin(play, attempt)
@@ -159,11 +162,12 @@ def threat(form: Form[Campaign]) -> None:
     text = sentence(form.sentence("threat", "The threat", back.name if back else ""))
     kind = form.optional("kind", "On a miss", KINDS, "Ask me then", "damage")
     trouble = read_trouble(form, (heroes or world.active())[0], kind) if kind else None
+    mods = read_modifier(form)
     play = form.done()
     world.stopgaps = [one for one in world.stopgaps if one is not back]
-    play.say(f"{'It is back. ' if back else ''}A threat to {listed(hero.name for hero in heroes)}: {text}")
+    play.say(f"{'It is back. ' if back else ''}A threat to {listed(hero.name for hero in heroes)}{added(mods)}: {text}")
     for hero in heroes:
-        play.start("Overcome", [Threat(Danger(hero.id, text, trouble))])
+        play.start("Overcome", [Threat(Danger(hero.id, text, trouble, mods))])
 
 
 @action("Lay a threat to rest", who="gm", rule="Moves")
@@ -213,7 +217,7 @@ def get_away(form: Form[Campaign]) -> Steps:
     hero = read_hero(form)
     where = form.text("where", "Where to")
     clumsy = [Mod(-1, f"Clumsy {bare(item.name)}") for item in hero.gear if item.has("Clumsy")][:1]
-    attempt = read_attempt(form, hero, "get_away", f"Get Away: {where}", "agile", GET_AWAY, clumsy)
+    attempt = read_attempt(form, hero, "Get Away", f"Get Away: {where}", "agile", GET_AWAY, clumsy)
     play = form.done()
     begin(play, attempt)
     band = attempt.throw(play, GET_AWAY)

@@ -72,9 +72,11 @@ def talk_sense(form: Form[Campaign]) -> Steps:
         "Your approach",
         APPROACHES,
         called=lambda key: APPROACHES[key][0],
-        note=lambda key: APPROACHES[key][1].title(),
+        note=lambda key: form.world.stat_names()[APPROACHES[key][1]],
     )
-    attempt = read_attempt(form, hero, "talk_sense", f"Talk Sense: {listener.name}", APPROACHES[approach][1], RESULTS)
+    attempt = read_attempt(
+        form, hero, "Talk Sense", f"Talk Sense: {listener.name}", APPROACHES[approach][1], RESULTS, target=listener
+    )
     play = form.done()
     begin(play, attempt)
     play.say(f"{hero.name} asks of {listener.name}: {sentence(want)}")

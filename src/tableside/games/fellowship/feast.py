@@ -52,9 +52,9 @@ def feast(form: Form[Campaign]) -> None:
     healed = [
         form.pick(f"heal_{one.id}", f"{one.name} heals", marks, called=lambda mark: mark.stat)
         for one in eaters
-        if (marks := marks_of(one))
+        if (marks := marks_of(world, one))
     ]
-    left = [mark for one in eaters for mark in marks_of(one) if mark.id not in [done.id for done in healed]]
+    left = [mark for one in eaters for mark in marks_of(world, one) if mark.id not in [done.id for done in healed]]
     bonus: list[Mark] = []
     if left and len(eaters) + guests > 1 and not world.shared_bonus_used:
         bonus = [form.pick("bonus", "Sharing heals one more", left)]

@@ -11,6 +11,7 @@ from tableside.games.fellowship.advantages import gain, lose_advantages, outclas
 from tableside.games.fellowship.damage import damage_to, defeat, harm_outsider, read_trait
 from tableside.games.fellowship.prices import Price, helpers_of, take_out
 from tableside.games.fellowship.rolling import (
+    FINISH_THEM,
     MISS,
     STRONG,
     Attempt,
@@ -25,6 +26,8 @@ from tableside.games.fellowship.rolling import (
 )
 from tableside.games.fellowship.state import Advantage, Campaign, Hero, Outsider, Someone, Target
 from tableside.games.fellowship.trouble import GoesWrong, goes_wrong
+from tableside.kit.homebrew.effect_types import Effects
+from tableside.kit.homebrew.effects import Affect, Parties
 
 FINISH = (
     "they are defeated, and you say what that means",
@@ -69,7 +72,12 @@ class Finish(Step[Campaign], tag="fellowship.finish"):
             return [GoesWrong(hero.id, title, answerer(world, self.target))]
         if target is None:
             play.say(f"Damaged: {self.target.name}.")
-        return damage_to(target, hero, self.trait, self.piercing) if target else []
+            return []
+        count = 1 + sum(mod.value for mod in self.attempt.damage)
+        steps = [step for _ in range(min(count, 20)) for step in damage_to(target, hero, self.trait, self.piercing)]
+        for mod in (mod for mod in self.attempt.damage if mod.dice):
+            steps.append(Affect(Parties(hero.id, source=mod.reason), target.id, hero.id, Effects(harm=mod.dice)))
+        return steps
 
     def _defeat(self, play: Play[Campaign], target: Someone | None) -> Steps:
         if target is None:
@@ -81,7 +89,7 @@ class Finish(Step[Campaign], tag="fellowship.finish"):
             take_out(play, target)
         elif target.role == "overlord" and target.unmarked:
             play.say("No single blow can end the Overlord.")
-            return harm_outsider(play, target, self.trait)
+            return harm_outsider(play, target, self.trait, by=self.attempt.hero)
         else:
             defeat(play, target)
         return []
@@ -171,7 +179,7 @@ def finish_them(form: Form[Campaign]) -> Steps:
     weapon = None if companion else read_weapon(form, hero)
     foe = form.world.find(target.id)
     trait = read_trait(form, foe, "If they are only hurt, they mark") if isinstance(foe, Outsider) else None
-    attempt = read_attempt(form, hero, "finish_them", f"Finish Them: {target.name}", basis, FINISH)
+    attempt = read_attempt(form, hero, FINISH_THEM, f"Finish Them: {target.name}", basis, FINISH, target=target)
     toll = _toll(form, target)
     play = form.done()
     begin(play, attempt)
@@ -191,7 +199,7 @@ def keep_them_busy(form: Form[Campaign]) -> Steps:
     hero = read_hero(form)
     target = read_target(form, hero)
     stat, weapon = read_stat(form, hero), read_weapon(form, hero)
-    attempt = read_attempt(form, hero, "keep_them_busy", f"Keep Them Busy: {target.name}", stat, BUSY)
+    attempt = read_attempt(form, hero, "Keep Them Busy", f"Keep Them Busy: {target.name}", stat, BUSY, target=target)
     toll = _toll(form, target)
     play = form.done()
     begin(play, attempt)

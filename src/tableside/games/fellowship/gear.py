@@ -3,6 +3,7 @@
 from tableside.engine.actions import action
 from tableside.engine.editing import Edit, wants_removal
 from tableside.engine.forms import Form
+from tableside.engine.library import as_entry
 from tableside.engine.text import bare
 from tableside.games.fellowship.content_types import Gear
 from tableside.games.fellowship.damage import Mark, heal, marks_in_party
@@ -20,9 +21,7 @@ _PURPOSES = {
 
 
 def _copy_of(world: Campaign, gear: Gear, found: bool) -> Item:
-    item = Item(name=gear.name, tags=list(gear.tags), text=gear.text, uses=gear.uses, starting_uses=gear.uses)
-    item.id, item.found = world.new_id("i"), found
-    return item
+    return as_entry(Item, gear, id=world.new_id("i"), tags=list(gear.tags), starting_uses=gear.uses, found=found)
 
 
 def lay_down(world: Campaign, name: str, gear: Gear | None) -> None:
@@ -103,7 +102,7 @@ def pass_gear(form: Form[Campaign]) -> None:
 @action("Take what was found", group="Gear", rule="Gear", icon="hand")
 def take_find(form: Form[Campaign]) -> None:
     """Like all that you find, it does not refill when you Recover."""
-    item = form.pick("item", "Gear", form.world.finds, note=Gear.summary, none="Nothing lies here.", firm=True)
+    item = form.pick("item", "Gear", form.world.finds, note=form.library.describe, none="Nothing lies here.", firm=True)
     hero = form.actor(form.world.living(), none="You have no hero here.")
     form.button = "Take it"
     form.done().say(f"{hero.name} takes the {bare(item.name)}.")
@@ -115,7 +114,7 @@ def take_find(form: Form[Campaign]) -> None:
 def give(form: Form[Campaign]) -> None:
     """From the list, or made up."""
     hero = form.actor(form.world.living(), label="To", none="There is no hero.")
-    gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=Gear.summary)
+    gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=form.library.describe)
     if gear is None:
         gear = Gear(
             name=form.text("name", "Name"), uses=form.number("uses", "Uses"), tags=form.names("tags", "Tags", most=10)
@@ -143,4 +142,4 @@ def correct_item(form: Form[Campaign]) -> None:
 
 def as_gear(item: Item) -> Gear:
     """An item as an entry for a pack, with all its Uses."""
-    return Gear(name=item.name, tags=item.tags, text=item.text, uses=max(item.uses, item.starting_uses))
+    return as_entry(Gear, item, uses=max(item.uses, item.starting_uses))

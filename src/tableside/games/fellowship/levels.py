@@ -1,20 +1,36 @@
 """Levels and Advancements."""
 
+from collections.abc import Iterable
+
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
-from tableside.engine.library import Library
+from tableside.engine.library import Library, as_entry
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, fold, listed
 from tableside.games.fellowship.bonds import forge, outsider_from
-from tableside.games.fellowship.content_types import MAX_STAT, MOVES, STATS, Advancement, Companion, Gear, Move, Stat
+from tableside.games.fellowship.content_types import (
+    MAX_STAT,
+    MOVES,
+    STATS,
+    Advancement,
+    Companion,
+    Gear,
+    Move,
+    Playbook,
+    Stat,
+    hope_on,
+)
 from tableside.games.fellowship.gear import equip
 from tableside.games.fellowship.state import Campaign, Hero, Option
+from tableside.kit.homebrew.following import bring_in_line
+from tableside.kit.homebrew.holders import HeldTrait
+from tableside.kit.homebrew.trait_types import Gift, Trait
 
 
 def option_from(advancement: Advancement, library: Library) -> Option:
     """A hero's own copy of an Advancement, with the Gear and the Companion that it names."""
-    option = Option(**{name: getattr(advancement, name) for name in Advancement.__struct_fields__})
+    option = as_entry(Option, advancement)
     option.brings_gear = library.find(Gear, advancement.gear or "")
     option.brings_companion = library.find(Companion, advancement.companion or "")
     return option
@@ -27,6 +43,11 @@ def _raisable(hero: Hero, option: Option) -> list[Stat]:
 def _why_not(hero: Hero, option: Option) -> str | None:
     if option.taken:
         return f"{option.name} is taken already, and no Advancement is taken twice."
+    brought = {trait.name for trait in option.carried.traits}
+    if lacking := hero.lacks(
+        [name for trait in option.carried.traits for name in trait.requires if name not in brought]
+    ):
+        return f"{option.name} needs {listed(lacking)}."
     return f"No stat goes above +{MAX_STAT}." if option.stat and not _raisable(hero, option) else None
 
 
@@ -48,38 +69,77 @@ class Advance(Step[Campaign], tag="fellowship.advance"):
     def answer(self, form: Form[Campaign]) -> Steps:
         hero = form.world.hero(self.hero)
         option = form.pick(
-            "advancement", "Advancement", hero.options, note=Option.summary, why_not=lambda one: _why_not(hero, one)
+            "advancement",
+            "Advancement",
+            hero.options,
+            note=form.library.describe,
+            why_not=lambda one: _why_not(hero, one),
         )
         form.look("list")
-        stat = form.pick("stat", "Raise", _raisable(hero, option), called=STATS.__getitem__) if option.stat else None
-        moves: list[Move] = [move for move in MOVES if option.hope in (move, "any")]
-        new = next((move for move in moves if all(on != move for on, _ in hero.hopes)), None)
-        move = form.pick("move", "Hope on", moves, default=new, called=MOVES.__getitem__) if moves else None
-        if any(on == move for on, _ in hero.hopes):
-            form.warn(f"{hero.name} has Hope on that Move already, and it counts only once.")
-        companion = outsider_from(option.brings_companion) if option.brings_companion else None
-        if companion:
-            companion.name = form.text("name", "Their name", companion.name)
-            bond = form.sentence("bond", "Your Bond with them", f"{companion.name} follows me")
-        form.button = "Take it"
-        gains = [f"+1 {STATS[stat]}"] if stat else []
-        gains += [f"Hope on {MOVES[move]}"] if move else []
-        gains += [f"the {bare(option.brings_gear.name)}"] if option.brings_gear else []
-        gains += [f"{companion.name or 'someone'} as a Companion"] if companion else []
-        gained = listed(gains)
-        form.will(f"{hero.name} takes {option.name} for good{', and gains ' + gained if gained else ''}")
-        play = form.done()
-        option.taken = True
-        play.say(f"{hero.name} takes {option.name}. {option.summary()}")
-        if stat:
-            setattr(hero, stat, hero.score(stat) + 1)
-        if move:
-            hero.hopes.append((move, option.name))
-        if option.brings_gear:
-            equip(play.world, hero, option.brings_gear)
-        if companion:
-            forge(play, hero, play.world.add(companion), bond)
+        _take(form, hero, option)
         return []
+
+
+def _hoped_on(gifts: Iterable[Gift]) -> list[Move]:
+    """The Moves on which some things always give Hope."""
+    always = (one for gift in gifts for one in gift.bonuses if one.advantage and one.is_standing and not one.needs)
+    names = {name for bonus in always for name in bonus.on}
+    return [move for move, name in MOVES.items() if name in names]
+
+
+def _take(form: Form[Campaign], hero: Hero, option: Option) -> None:
+    """The rest of the form by which a hero takes an Advancement."""
+    names, has = form.world.stat_names(), _hoped_on(hero.gifts())
+    raisable = _raisable(hero, option)
+    stat = form.pick("stat", "Raise", raisable, called=names.__getitem__) if raisable else None
+    moves = list(MOVES) if option.hope else _hoped_on([option])[:1]
+    new = next((move for move in moves if move not in has), None)
+    move = form.pick("move", "Hope on", moves, default=new, called=MOVES.__getitem__) if moves else None
+    if move in has:
+        form.warn(f"{hero.name} has Hope on that Move already, and it counts only once.")
+    companion = outsider_from(option.brings_companion) if option.brings_companion else None
+    if companion:
+        companion.name = form.text("name", "Their name", companion.name)
+        bond = form.sentence("bond", "Your Bond with them", f"{companion.name} follows me")
+    form.button = "Take it"
+    gains = [f"+1 {names[stat]}"] if stat else []
+    gains += [f"Hope on {MOVES[move]}"] if move else []
+    gains += [f"the {bare(option.brings_gear.name)}"] if option.brings_gear else []
+    gains += [f"{companion.name or 'someone'} as a Companion"] if companion else []
+    gained = listed([*gains, *option.traits, *option.moves])
+    form.will(f"{hero.name} takes {option.name} for good{', and gains ' + gained if gained else ''}")
+    play = form.done()
+    option.taken = True
+    play.say(f"{hero.name} takes {option.name}. {play.library.describe(option)}")
+    if stat:
+        setattr(hero, stat, hero.score(stat) + 1)
+    if move and option.hope:
+        hero.traits.append(HeldTrait(name=option.name, bonuses=[hope_on(move)]))
+    if option.brings_gear:
+        equip(play.world, hero, option.brings_gear)
+    if companion:
+        forge(play, hero, play.world.add(companion), bond)
+
+
+def follow_playbook(hero: Hero, library: Library, before: Library | None) -> None:
+    """Bring a hero's Advancements in line with their playbook's, and add those that are new to it."""
+    origin = next((one for one in hero.origins if one.source == Playbook.topic), None)
+    if origin is None or (playbook := library.find(Playbook, origin.name)) is None:
+        return
+    old = before and (before.find(Playbook, origin.name) or before.find(Playbook, hero.playbook))
+    hero.playbook = playbook.name if old and old.name == hero.playbook else hero.playbook
+    had = {fold(one.name): one for one in (old.advancements if old else ())}
+    own = {fold(one.name): one for one in hero.options}
+    for advancement in playbook.advancements:
+        name, new = fold(advancement.name), option_from(advancement, library)
+        if option := own.get(name):
+            bring_in_line(option, had.get(name), advancement)
+            option.brings_gear = library.find(Gear, option.gear or "") or option.brings_gear
+            option.brings_companion = library.find(Companion, option.companion or "") or option.brings_companion
+        elif old and name not in had:
+            hero.options.append(new)
+    dropped = had.keys() - {fold(one.name) for one in playbook.advancements}
+    hero.options = [one for one in hero.options if one.taken or fold(one.name) not in dropped]
 
 
 def level_up(play: Play[Campaign], hero: Hero) -> None:
@@ -105,16 +165,41 @@ def write_advancement(form: Form[Campaign]) -> None:
     if struck := form.maybe("strike", "Strike off", hero.options, nothing="Nothing: add one"):
         form.done().say(f"{hero.name} no longer has the Advancement {struck.name}.")
         hero.options.remove(struck)
-        hero.hopes = [hope for hope in hero.hopes if hope[1] != struck.name]
+        hero.traits = [one for one in hero.traits if not (struck.hope and one.name == struck.name)]
         return
     new = Advancement(name=form.text("name", "Name"), text=form.sentence("text", "What it means", required=False))
     if any(fold(option.name) == fold(new.name) for option in hero.options):
         form.problem("name", f"{hero.name} has an Advancement of that name.")
-    new.stat = form.optional("stat", "It raises", STATS, "No stat")
+    new.stat = form.optional("stat", "It raises", form.world.stat_names(), "No stat")
     new.hope = form.optional("hope", "It gives Hope on", MOVES, "No Move")
     new.gear = form.maybe("gear", "It brings", [gear.name for gear in form.library.all(Gear)], nothing="No Gear")
     new.companion = form.maybe(
         "companion", "It brings along", [one.name for one in form.library.all(Companion)], nothing="Nobody"
     )
-    form.done().say(f"{hero.name} can now take {new.name}. {new.summary()}")
+    form.section("Traits that it gives", folded=True)
+    new.traits = [one.name for one in form.picks("traits", "Traits", form.library.all(Trait), most=30)]
+    new = form.library.as_played(new)
+    form.done().say(f"{hero.name} can now take {new.name}. {form.library.describe(new)}")
     hero.options.append(option_from(new, form.library))
+
+
+@action("Give a level", group="Rewards", who="gm", rule="Rest and rewards", icon="chevrons-up")
+def give_level(form: Form[Campaign]) -> None:
+    """With no vote. Each hero is asked for an Advancement."""
+    if not (living := form.world.living()):
+        form.refuse("There is no hero.")
+    heroes = form.picks("characters", "To", living, least=1)
+    play = form.done()
+    for hero in heroes:
+        level_up(play, hero)
+
+
+@action("Give an Advancement", who="gm", rule="Rest and rewards", icon="chevrons-up")
+def give_advancement(form: Form[Campaign]) -> None:
+    """One from a hero's list, with no level."""
+    hero = form.actor(form.world.living(), none="There is no hero.")
+    left = [one for one in hero.options if not one.taken]
+    option = form.pick("advancement", "Advancement", left, note=form.library.describe, none="None is left to take.")
+    if reason := _why_not(hero, option):
+        form.warn(reason)
+    _take(form, hero, option)

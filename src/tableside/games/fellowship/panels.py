@@ -11,6 +11,7 @@ from tableside.games.fellowship.plans import DONE
 from tableside.games.fellowship.sheets import advantage_row
 from tableside.games.fellowship.state import STAGES, Campaign, Community, Hero
 from tableside.kit.heroes import suggest
+from tableside.kit.homebrew.sheets import suggested_moves
 
 
 def _cell(world: Campaign, holder: Hero, other: Hero) -> Stat:
@@ -66,7 +67,8 @@ def panels(sitting: Sitting[Campaign]) -> list[Panel]:
     world = sitting.world
     lists = {
         "Found here": [
-            Row(one.name, one.summary(), offers=[offer("Take", "take_find", item=one.id)]) for one in world.finds
+            Row(one.name, sitting.library.describe(one), offers=[offer("Take", "take_find", item=one.id)])
+            for one in world.finds
         ],
         "Other Advantages": [
             structs.replace(advantage_row(sitting, one), text=f"Over {one.over.name}")
@@ -132,5 +134,5 @@ def suggestions(sitting: Sitting[Campaign]) -> list[Offer]:
     return suggest(
         sitting,
         gm=_for_the_gm(world),
-        player=[*moves, offer("Meet Death", "meet_death"), offer("Bond", "forge_bond")],
+        player=[*moves, *suggested_moves(sitting), offer("Meet Death", "meet_death"), offer("Bond", "forge_bond")],
     )

@@ -7,8 +7,9 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, sentence
-from tableside.games.fellowship.content_types import STATS, Stat
+from tableside.games.fellowship.content_types import Stat
 from tableside.games.fellowship.state import Advantage, Campaign, Hero, Item
+from tableside.kit.homebrew.events import answering
 
 Kind = Literal["damage", "item", "use", "advantage", "setback"]
 KINDS: dict[Kind, str] = {
@@ -21,14 +22,15 @@ KINDS: dict[Kind, str] = {
 Payment = Callable[[Play[Campaign]], None]
 
 
-def mark(play: Play[Campaign], hero: Hero, stat: Stat | None) -> None:
+def mark(play: Play[Campaign], hero: Hero, stat: Stat | None, by: str | None = None) -> None:
     """Mark a stat for one damage. With no stat left to mark, the hero is Taken Out."""
     if stat is None:
         take_out(play, hero)
     else:
         hero.marks.append(stat)
         hero.has_moved = True
-        play.say(f"{hero.name} marks {STATS[stat]}.")
+        play.say(f"{hero.name} marks {play.world.stat_names()[stat]}.")
+    play.first += answering(hero, "harmed", by)
 
 
 def take_out(play: Play[Campaign], hero: Hero) -> None:
@@ -66,7 +68,7 @@ def warn_of_offer(form: Form[Campaign], hero: Hero) -> None:
 
 def will_mark(form: Form[Campaign], hero: Hero, stat: Stat) -> None:
     """Say that a form will mark a stat, and what that means."""
-    form.will(f"{hero.name} marks {STATS[stat]}. Its rolls have Despair until it is healed")
+    form.will(f"{hero.name} marks {form.world.stat_names()[stat]}. Its rolls have Despair until it is healed")
 
 
 def next_to_mark(hero: Hero) -> Stat | None:
@@ -103,7 +105,9 @@ def _read_cost(
             warn_of_offer(form, payer)
             return "damage", lambda play: mark(play, payer, None)
         case "damage":
-            stat = form.pick("mark", "Mark", payer.unmarked, default=next_to_mark(payer), called=STATS.__getitem__)
+            stat = form.pick(
+                "mark", "Mark", payer.unmarked, default=next_to_mark(payer), called=form.world.stat_names().__getitem__
+            )
             will_mark(form, payer, stat)
             return "damage", lambda play: mark(play, payer, stat)
         case "item":

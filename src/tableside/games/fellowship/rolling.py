@@ -8,11 +8,15 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.text import bare, fold, signed
-from tableside.games.fellowship.content_types import STATS, Stat
+from tableside.games.fellowship.content_types import MOVES, STAT_NAMED, STATS, Stat
 from tableside.games.fellowship.state import Campaign, Hero, Item, Outsider, Someone, Target
 from tableside.kit.endings import why_behind
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses, read_modifier, show_roll
+from tableside.kit.homebrew.events import after_roll
+from tableside.kit.homebrew.move_types import OwnMove
 
 STRONG, WEAK, MISS = "10+", "7–9", "6−"
+FINISH_THEM = MOVES["finish_them"]
 
 
 class Attempt(Struct):
@@ -21,11 +25,14 @@ class Attempt(Struct):
     hero: str
     roll: Roll
     partners: list[str] = []
+    # What their bonuses add to any damage that it deals.
+    damage: list[Mod] = []
 
     def throw(self, play: Play[Campaign], results: Sequence[str]) -> str:
         """Roll it, word its verdict from `results` (strong, weak, miss), and give the band."""
         outcome = play.roll(self.roll)
         outcome.verdict = f"{outcome.band}: {results[(STRONG, WEAK, MISS).index(outcome.band)]}"
+        after_roll(play, self.roll, outcome.total, is_miss=outcome.band == MISS)
         return outcome.band
 
 
@@ -101,26 +108,22 @@ def spend_ammo(play: Play[Campaign], hero: Hero, weapon: Item | None) -> None:
         play.pay(f"{hero.name} spends 1 Ammo, which leaves {weapon.uses or 'none'} for the {bare(weapon.name)}.")
 
 
-def best_stat(hero: Hero, stats: Iterable[Stat]) -> Stat:
-    """The stat among some that a hero is likeliest to succeed with."""
-    # Despair costs about as much as two points.
-    return max(stats, key=lambda stat: hero.score(stat) - 2 * (stat in hero.marks))
-
-
 def read_stat(form: Form[Campaign], hero: Hero, stats: Iterable[Stat] = STATS) -> Stat:
     """Ask which stat a hero rolls, with their best filled in."""
-    stats = list(stats)
+    stats, world = list(stats), form.world
     return form.pick(
         "stat",
         "Stat",
         stats,
-        default=best_stat(hero, stats),
-        called=STATS.__getitem__,
+        default=max(stats, key=lambda stat: world.worth(hero, STATS[stat])),
+        called=world.stat_names().__getitem__,
         note=lambda stat: signed(hero.score(stat)) + (", marked" if stat in hero.marks else ""),
     )
 
 
-def move_roll(hero: Hero, label: str, mods: list[Mod], hope: Sequence[str] = (), despair: Sequence[str] = ()) -> Roll:
+def move_roll(
+    hero: Someone, label: str, mods: list[Mod], hope: Sequence[str] = (), despair: Sequence[str] = ()
+) -> Roll:
     """The roll of a Move, given the reasons for Hope and for Despair. Both together cancel out."""
     notes = [f"{name}: {', '.join(why)}" for name, why in (("Hope", hope), ("Despair", despair)) if why]
     return Roll(
@@ -143,11 +146,18 @@ def read_attempt(
     hero: Hero,
     move: str,
     label: str,
-    basis: Stat | Outsider,
+    basis: Stat | Outsider | None,
     results: Sequence[str] = (),
     mods: Sequence[Mod] = (),
+    *,
+    target: Target | None = None,
+    dice: str = "",
 ) -> Attempt:
-    """Ask what ends every Move's form, and show the odds. `basis` is a stat, or a Companion to roll +Bonds with."""
+    """Ask what ends every Move's form, and with its `results`, show the odds.
+
+    `move` is the Move's name, and `basis` a stat, or a Companion to roll +Bonds with. Other `dice` than the game's know
+    no Hope or Despair but a trait's.
+    """
     world = form.world
     allies = [other for other in world.active() if other is not hero]
     partners = form.picks(
@@ -157,7 +167,7 @@ def read_attempt(
         default=[other for other in allies if other.id in hero.partners],
         note=lambda other: "Hope" if other.is_mutual_with(hero) else "Despair",
     )
-    form.section("Carrying on, and other Hope or Despair", folded=True)
+    form.section("Carrying on, a bonus, and other Hope or Despair", folded=True)
     others = [other for other in world.fellowship() if other is not hero]
     ally = form.maybe(
         "carry_on",
@@ -168,23 +178,55 @@ def read_attempt(
     )
     hope = [form.text("hope", "A reason for Hope", required=False)]
     despair = [form.text("despair", "A reason for Despair", required=False)]
+    mods = [*mods, *read_modifier(form, has_section=False)]
     form.section()
-    rolled = ally or basis
-    if isinstance(rolled, str):
-        base = Mod(hero.score(rolled), STATS[rolled])
-        despair += [f"{STATS[rolled]} is marked"] if rolled in hero.marks else []
-    else:
-        base = bonds_mod(hero, rolled)
-    hope += [name for on, name in hero.hopes if on == move]
-    hope += [one.move.name for one in world.communities if one.move and one.holder == hero.id and one.move.hope == move]
+    rolled, aimed = ally or basis, world.find(target.id) if target else None
+    attempt = Occasion(hero, [move], STATS[rolled] if isinstance(rolled, str) else "", aimed)
+    bonuses = read_bonuses(form, attempt, *([Occasion(hero, ["damage"], "", aimed)] if move == FINISH_THEM else []))
+    if stat := STAT_NAMED.get(bonuses.stat):
+        mods.insert(0, Mod(hero.score(stat), world.called(bonuses.stat)))
+        despair += [f"{mods[0].reason} is marked"] if stat in hero.marks else []
+    elif isinstance(rolled, Hero | Outsider):
+        mods.insert(0, bonds_mod(hero, rolled))
     hope += [f"working with {other.name}" for other in partners if other.is_mutual_with(hero)]
     despair += [f"no mutual Bond with {other.name}" for other in partners if not other.is_mutual_with(hero)]
-    roll = form.odds(move_roll(hero, label, [base, *mods], [*filter(None, hope)], [*filter(None, despair)]))
+    roll = with_bonuses(hero, label, mods, bonuses, [*filter(None, hope)], [*filter(None, despair)], dice)
     for band, result in zip(roll.bands, results, strict=False):
         form.note(f"{band.name}: {result}.")
     for reason in roll.notes:
         form.cost(reason)
-    return Attempt(hero.id, roll, [other.id for other in partners])
+    damage = [mod for tally in bonuses.numbers for mod in tally.mods]
+    return Attempt(hero.id, show_roll(form, roll) if results else roll, [other.id for other in partners], damage)
+
+
+def with_bonuses(
+    roller: Someone,
+    label: str,
+    mods: list[Mod],
+    bonuses: Bonuses,
+    hope: Sequence[str] = (),
+    despair: Sequence[str] = (),
+    dice: str = "",
+) -> Roll:
+    """Like `move_roll`, with someone's bonuses, whose advantage is Hope."""
+    if dice:
+        return bonuses.join(Roll(label=label, by=roller.id, dice=dice, mods=mods))
+    tally = bonuses.roll
+    reasons = [*tally.advantage, *hope], [*tally.disadvantage, *despair]
+    return bonuses.mark(move_roll(roller, label, [*mods, *tally.mods], *reasons))
+
+
+def own_roll(form: Form[Campaign], mover: Someone, move: OwnMove, dice: str, target: Someone | None) -> Roll:
+    """Ask for all that goes into the roll of a pack's move. An outsider has no stat to add."""
+    if isinstance(mover, Outsider):
+        bonuses = read_bonuses(form, Occasion(mover, [move.name], "", target))
+        return with_bonuses(mover, move.name, read_modifier(form), bonuses, dice=dice)
+    allowed = [stat for stat in STATS if fold(move.stat) in ("", stat)] or STATS
+    stat = read_stat(form, mover, allowed) if move.adds_stat() else None
+    aimed = Target(target.id, target.name) if target else None
+    attempt = read_attempt(form, mover, move.name, move.name, stat, target=aimed, dice=dice)
+    form.once_sent(lambda play: begin(play, attempt))
+    return attempt.roll
 
 
 def begin(play: Play[Campaign], attempt: Attempt) -> None:

@@ -8,6 +8,7 @@ from tableside.engine.world import Scene
 from tableside.games.fellowship.plans import describe_stage, move_plan, unfinished, warn_of_ruin
 from tableside.games.fellowship.state import Behind, Campaign, Hero, Outsider
 from tableside.kit.endings import end, left_behind
+from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.scenes import open_scene, read_scene
 
 
@@ -61,7 +62,7 @@ def _recover(world: Campaign, hero: Hero) -> None:
         # One who could still be called on in the last scene waits for that to be settled.
         is_wanted = any(other.behind and other.bonds_with(companion) for other in world.living())
         if companion.status == "active" and not (companion.is_hidden or is_wanted):
-            for trait in companion.traits:
+            for trait in companion.stats:
                 trait.marked = False
 
 
@@ -123,6 +124,7 @@ def recover(form: Form[Campaign]) -> None:
     for id in world.scene_ids():
         with world.in_scene(id):
             close_scene(play, recovers=True)
+            take_rest(play, [one for one in world.characters if world.is_party(one)])
     for plan in plans:
         move_plan(play, plan, plan.stage + 1)
     if not plans:

@@ -1,10 +1,11 @@
 """How heroes and outsiders look on the page."""
 
+from tableside.engine.library import Library
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Element, Listing, Row, Sheet, Stat, Text, Track, offer
-from tableside.engine.text import signed, those_that_hold
+from tableside.engine.text import bare, signed, those_that_hold
 from tableside.games.fellowship.advantages import plain
-from tableside.games.fellowship.content_types import MOVES, ROLES, STATS
+from tableside.games.fellowship.content_types import ROLES, STATS
 from tableside.games.fellowship.damage import orders_in_words
 from tableside.games.fellowship.state import (
     HERO_STATUSES,
@@ -16,6 +17,7 @@ from tableside.games.fellowship.state import (
     Outsider,
     Someone,
 )
+from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions, with_rules
 
 
 def advantage_row(sitting: Sitting[Campaign], advantage: Advantage) -> Row:
@@ -36,7 +38,7 @@ def _advantages_over(sitting: Sitting[Campaign], someone: Someone) -> Listing:
     )
 
 
-def _item_row(hero: Hero, item: Item) -> Row:
+def _item_row(library: Library, hero: Hero, item: Item) -> Row:
     offers = []
     if not item.lost and hero.status == "active":
         if item.has("Food"):
@@ -52,7 +54,7 @@ def _item_row(hero: Hero, item: Item) -> Row:
     tags = item.tags + those_that_hold({"found": item.found, "lost": item.lost})
     return Row(
         item.name,
-        item.text,
+        with_rules(library, item, item.text),
         tags,
         item.lost,
         track=Track("Uses", item.uses, size, is_reserve=True) if size else None,
@@ -75,18 +77,11 @@ def _bonds(world: Campaign, hero: Hero) -> Listing:
     return Listing("Bonds", rows, offers=offers)
 
 
-def _gifts(world: Campaign, hero: Hero) -> list[Element]:
-    hopes = {name: MOVES[move] for move, name in hero.hopes}
-    taken = [
-        Row(one.name, f"Hope on {hopes[one.name]}." if one.hope == "any" and one.name in hopes else one.summary())
-        for one in hero.options
-        if one.taken
-    ]
-    moves = [
-        Row(one.move.name, one.move.summary(), [one.name])
-        for one in world.communities
-        if one.move and one.holder == hero.id
-    ]
+def _gifts(sitting: Sitting[Campaign], hero: Hero) -> list[Element]:
+    describe = sitting.library.describe
+    taken = [Row(one.name, describe(one)) for one in hero.options if one.taken]
+    held = (one for one in sitting.world.communities if one.holder == hero.id)
+    moves = [Row(one.move.name, describe(one.move), [one.name]) for one in held if one.move]
     answers = [
         Row(
             plain(one.name),
@@ -98,7 +93,7 @@ def _gifts(world: Campaign, hero: Hero) -> list[Element]:
     return [Listing("Advancements", taken), Listing("Fellowship Moves", moves), Listing("Answers this scene", answers)]
 
 
-def _stats(hero: Hero) -> list[Element]:
+def _stats(world: Campaign, hero: Hero) -> list[Element]:
     return [
         Stat(
             name,
@@ -106,7 +101,7 @@ def _stats(hero: Hero) -> list[Element]:
             marked=stat in hero.marks,
             offers=[offer("Overcome", "overcome", character=hero.id, stat=stat)] if hero.status == "active" else [],
         )
-        for stat, name in STATS.items()
+        for stat, name in world.stat_names().items()
     ]
 
 
@@ -118,12 +113,12 @@ def _hero_summary(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
         offers.append(offer("Damage", "damage", target=hero.id))
     return Sheet(
         group="The fellowship",
-        subtitle=" · ".join(filter(None, [f"Level {hero.level} {hero.playbook}", hero.people])),
+        subtitle=" · ".join(filter(None, [f"Level {hero.level} {bare(hero.playbook)}", hero.people])),
         vitals=[Track("Marks", len(hero.marks), len(STATS))],
         tags=those_that_hold(
             {HERO_STATUSES[hero.status]: hero.status != "active", "still in the last scene": hero.behind}
         ),
-        brief=[*_stats(hero), _advantages_over(sitting, hero)],
+        brief=[*_stats(sitting.world, hero), _advantages_over(sitting, hero)],
         offers=offers,
     )
 
@@ -131,17 +126,24 @@ def _hero_summary(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
 def _hero_sheet(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
     world, id, shown = sitting.world, hero.id, _hero_summary(sitting, hero)
     gear = Listing(
-        "Gear", [_item_row(hero, item) for item in hero.items], offers=[offer("Hand over", "pass_gear", character=id)]
+        "Gear",
+        [_item_row(sitting.library, hero, item) for item in hero.items],
+        offers=[offer("Hand over", "pass_gear", character=id)],
     )
-    orders = Text("When damaged", orders_in_words(hero), offers=[offer("Change", "orders", character=id)])
+    orders = Text("When damaged", orders_in_words(world, hero), offers=[offer("Change", "orders", character=id)])
     to_come = Listing(
-        "Advancements to come", [Row(one.name, one.summary()) for one in hero.options if not one.taken], folded=True
+        "Advancements to come",
+        [Row(one.name, sitting.library.describe(one)) for one in hero.options if not one.taken],
+        folded=True,
     )
-    shown.parts = [*_stats(hero), gear, _bonds(world, hero), *_gifts(world, hero), orders, to_come]
+    shown.parts = [*_stats(world, hero), *homebrew_parts(sitting, hero), gear, _bonds(world, hero)]
+    shown.parts += [*_gifts(sitting, hero), orders, to_come]
     shown.more = [
         offer("Mark or heal", "set_marks", character=id),
         offer("Give Gear", "give", character=id),
         offer("Write an Advancement", "write_advancement", character=id),
+        offer("Give an Advancement", "give_advancement", character=id),
+        offer("Give a level", "give_level", characters=[id]),
     ]
     return shown
 
@@ -149,7 +151,7 @@ def _hero_sheet(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
 def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
     id, is_active = outsider.id, outsider.status == "active"
     traits = Listing(
-        "", [Row(trait.name, tags=["marked"] if trait.marked else [], struck=trait.marked) for trait in outsider.traits]
+        "", [Row(trait.name, tags=["marked"] if trait.marked else [], struck=trait.marked) for trait in outsider.stats]
     )
     edges = _advantages_over(sitting, outsider)
     if sitting.seat.gm:
@@ -174,10 +176,8 @@ def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
         else "Enemies",
         subtitle="A Companion" if outsider.is_companion else ROLES[outsider.role],
         tags=tags if is_active else [OUTSIDER_STATUSES[outsider.status].lower()],
-        brief=[*(Stat(trait.name, "", marked=trait.marked) for trait in outsider.traits), edges] if is_active else [],
-        vitals=[Track("Marks", len(outsider.traits) - len(outsider.unmarked), len(outsider.traits))]
-        if is_active
-        else [],
+        brief=[*(Stat(trait.name, "", marked=trait.marked) for trait in outsider.stats), edges] if is_active else [],
+        vitals=[Track("Marks", len(outsider.stats) - len(outsider.unmarked), len(outsider.stats))] if is_active else [],
         absent="Out of the story" if not is_active else "" if sitting.world.is_here(outsider) else "Elsewhere",
         public=[edges],
         parts=[traits, edges, Listing("Bonds with them", held)],
@@ -188,9 +188,14 @@ def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
 
 def sheet(sitting: Sitting[Campaign], character: Someone) -> Sheet:
     """A hero's or an outsider's whole sheet."""
-    return _hero_sheet(sitting, character) if isinstance(character, Hero) else _outsider_sheet(sitting, character)
+    if isinstance(character, Hero):
+        return with_conditions(sitting, character, _hero_sheet(sitting, character))
+    shown = summary(sitting, character)
+    shown.parts[1:1] = homebrew_parts(sitting, character)
+    return shown
 
 
 def summary(sitting: Sitting[Campaign], character: Someone) -> Sheet:
     """What the list of everyone shows of a hero or an outsider."""
-    return _hero_summary(sitting, character) if isinstance(character, Hero) else _outsider_sheet(sitting, character)
+    shown = _hero_summary(sitting, character) if isinstance(character, Hero) else _outsider_sheet(sitting, character)
+    return with_conditions(sitting, character, shown)

@@ -1,28 +1,30 @@
 """A campaign as it is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, field
 
 from tableside.engine.editing import house_rule
 from tableside.engine.errors import Gone
+from tableside.engine.library import Content
 from tableside.engine.play import Play
 from tableside.engine.text import sentence
 from tableside.engine.world import Character
 from tableside.games.fellowship.content_types import (
     MAX_STAT,
     ROLES,
+    STAT_NAMED,
     STATS,
     Advancement,
     Companion,
     FellowshipMove,
     Gear,
-    Move,
     Role,
     Stat,
 )
-from tableside.kit.heroes import HeroWorld
+from tableside.kit.homebrew.holders import Holder, HolderWorld
+from tableside.kit.homebrew.trait_types import Gift
 
 MAX_BONDS = 3
 STAGES = ("Hatched", "Approaching", "Arrived", "Done")
@@ -69,6 +71,8 @@ class Item(Gear, kw_only=True):
     lent_by: str | None = None
     # The community whose Fellowship Move brought it, and with which it goes.
     granted_by: str | None = None
+    # The values of the counters that it brings.
+    counts: dict[str, int] = {}
 
 
 class Bond(Struct):
@@ -117,7 +121,7 @@ class Behind(Struct):
     recovers: bool = False
 
 
-class Hero(Character, tag="hero", kw_only=True):
+class Hero(Holder, tag="hero", kw_only=True):
     """A player's character."""
 
     hero: bool = True
@@ -141,8 +145,8 @@ class Hero(Character, tag="hero", kw_only=True):
     items: list[Item] = []
     bonds: list[Bond] = []
     options: list[Option] = []
-    # Each is a Move, and the Advancement that gives Hope on it.
-    hopes: list[tuple[Move, str]] = []
+    # Those that they hold of the communities', which keep them.
+    fellowship_moves: list[FellowshipMove] = []
     # Those with whom they last worked closely in this scene.
     partners: list[str] = []
     # What Look Closely and Speak Softly have told them in this scene.
@@ -158,6 +162,19 @@ class Hero(Character, tag="hero", kw_only=True):
     def gear(self) -> list[Item]:
         """The items that are not lost."""
         return [item for item in self.items if not item.lost]
+
+    def carriers(self) -> Iterable[Gift]:
+        gear = (item for item in self.items if item.has_rules and not item.lost)
+        return [*(one for one in self.options if one.taken), *self.fellowship_moves, *gear]
+
+    def copies(self) -> Iterable[Content]:
+        return [*super().copies(), *self.fellowship_moves, *self.items]
+
+    def own_numbers(self) -> dict[str, int]:
+        return {name: self.score(stat) for stat, name in STATS.items()} | {
+            "Level": self.level,
+            "Marks": len(self.marks),
+        }
 
     def usable(self, tag: str) -> list[Item]:
         """The Gear with a tag that has Uses left."""
@@ -177,14 +194,14 @@ class Hero(Character, tag="hero", kw_only=True):
         return bool(self.bonds_with(other) and other.bonds_with(self))
 
 
-class Trait(Struct):
+class OutsiderStat(Struct):
     """An outsider's stat: an ability that is lost while it is marked."""
 
     name: str
     marked: bool = False
 
 
-class Outsider(Character, tag="outsider", kw_only=True):
+class Outsider(Holder, tag="outsider", kw_only=True):
     """Anyone who is not a hero: an enemy, a Companion or a bystander."""
 
     role: Annotated[Role, Meta(title="Role", extra={"options": ROLES})] = "enemy"
@@ -192,13 +209,16 @@ class Outsider(Character, tag="outsider", kw_only=True):
     status: Annotated[
         Literal["active", "defeated", "left"], Meta(title="Status", extra={"options": OUTSIDER_STATUSES})
     ] = "active"
-    traits: list[Trait] = []
+    stats: list[OutsiderStat] = []
     is_companion: bool = False
 
     @property
-    def unmarked(self) -> list[Trait]:
+    def unmarked(self) -> list[OutsiderStat]:
         """The stats that are not marked."""
-        return [trait for trait in self.traits if not trait.marked]
+        return [trait for trait in self.stats if not trait.marked]
+
+    def own_numbers(self) -> dict[str, int]:
+        return {"Marks": len(self.stats) - len(self.unmarked)}
 
 
 Someone = Hero | Outsider
@@ -268,12 +288,12 @@ class Plan(Struct, kw_only=True):
     stage: Annotated[int, Meta(ge=0, le=3)] = 0
 
 
-class Campaign(HeroWorld[Someone], kw_only=True):
+class Campaign(HolderWorld[Someone], kw_only=True):
     """The whole state of a Fellowship table."""
 
     hero_name: ClassVar[str] = "hero"
     scene_fields: ClassVar[tuple[str, ...]] = (
-        *HeroWorld.scene_fields,
+        *HolderWorld.scene_fields,
         *("between_scenes", "overlord_present", "shared_bonus_used", "advantages", "stopgaps", "finds"),
     )
 
@@ -300,6 +320,18 @@ class Campaign(HeroWorld[Someone], kw_only=True):
         if isinstance(found := self.character(id), Outsider):
             return found
         raise Gone(id)
+
+    def stat_names(self) -> dict[Stat, str]:
+        """What this table calls each stat."""
+        return {stat: self.called(name) for stat, name in STATS.items()}
+
+    def worth(self, holder: Someone, stat: str) -> int:
+        # Despair costs about as much as two points.
+        is_marked = isinstance(holder, Hero) and STAT_NAMED.get(stat) in holder.marks
+        return super().worth(holder, stat) - 2 * is_marked
+
+    def loose_copies(self) -> Iterable[Content]:
+        return [*self.finds, *(one.move for one in self.communities if one.move)]
 
     def all_heroes(self) -> list[Hero]:
         """The heroes of this scene, the dead included."""

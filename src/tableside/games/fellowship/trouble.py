@@ -50,7 +50,7 @@ def read_trouble(form: Form[Campaign], hero: Hero | None, kind: Kind) -> Trouble
     """Ask for the details of one kind of trouble: for a hero, or with none, for several."""
     trouble = Trouble(kind=kind)
     if kind == "damage":
-        stats = {stat: STATS[stat] for stat in (hero.unmarked if hero else STATS)}
+        stats = {stat: form.world.stat_names()[stat] for stat in (hero.unmarked if hero else STATS)}
         trouble.stat = form.optional("stat", "To which stat", stats, "They pick")
         trouble.piercing = form.flag("piercing", "Piercing", help="Neither Armor nor a Companion can take it.")
     trouble.text = form.sentence("what", "What happens", required=False)
@@ -79,7 +79,7 @@ class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
         hero = form.world.hero(self.hero)
         trouble = read_trouble(form, hero, form.choose("kind", f"For {hero.name}", KINDS))
         if trouble.kind == "damage":
-            where = f" to {STATS[trouble.stat]}" if trouble.stat else ""
+            where = f" to {form.world.stat_names()[trouble.stat]}" if trouble.stat else ""
             form.will(f"{hero.name} takes {'Piercing ' if trouble.piercing else ''}damage{where}")
             warn_of_last_blow(form, hero)
         elif trouble.kind == "price":

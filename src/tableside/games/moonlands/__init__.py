@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tableside.engine.forms import Form
+from tableside.engine.keys import at_name
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play, Sitting
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Steps
+from tableside.engine.world import id_of
 from tableside.games.moonlands import (
     aspects,
     challenges,
@@ -18,26 +20,42 @@ from tableside.games.moonlands import (
     defending,
     energy,
     growth,
-    magic,
     maps,
     outcomes,
     relics,
     sheets,
+    spells,
     stories,
+    summoning,
     trials,
     whole_side,
 )
-from tableside.games.moonlands.content_types import Creature, Foe, Map, ReadyMagi, Relic, Rival, Skill, Spell, Stunt
+from tableside.games.moonlands.content_types import (
+    TERMS,
+    Creature,
+    Foe,
+    Map,
+    ReadyMagi,
+    Region,
+    Relic,
+    Rival,
+    Skill,
+    Spell,
+)
 from tableside.games.moonlands.panels import panels, suggestions
 from tableside.games.moonlands.state import Being, Story
-from tableside.games.moonlands.tags import Tab
-from tableside.games.moonlands.turns import Turn, read_actor
+from tableside.games.moonlands.tags import Tab, taggable
+from tableside.games.moonlands.turns import why_no_turn
 from tableside.games.moonlands.upgrades import to_version_2
-from tableside.kit import moves as pack_moves
 from tableside.kit import turns as taking_turns
+from tableside.kit.endings import why_behind
 from tableside.kit.fate import lose_and_gain_fate
 from tableside.kit.game import KitGame, Possession
-from tableside.kit.move_types import Effects, OwnMove
+from tableside.kit.homebrew import periods
+from tableside.kit.homebrew.bonuses import Occasion
+from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT
+from tableside.kit.homebrew.effect_types import CoreEffects
+from tableside.kit.homebrew.move_types import OwnMove
 
 
 class Moonlands(KitGame[Story]):
@@ -51,7 +69,7 @@ class Moonlands(KitGame[Story]):
     lore_title = "Facts"
     world = Story
     chapters = (
-        *(trials, pack_moves, whole_side, conflict, conceding, magic, relics, taking_turns, compels),
+        *(trials, *CHAPTERS, whole_side, conflict, conceding, summoning, spells, relics, taking_turns, compels),
         *(challenges, defending, outcomes, energy, growth, aspects, maps, stories, creation),
     )
     content = {
@@ -63,8 +81,11 @@ class Moonlands(KitGame[Story]):
         "foes": Foe,
         "rivals": Rival,
         "maps": Map,
-        "moves": Stunt,
+        "moves": OwnMove,
+        **CONTENT,
+        "regions": Region,
     }
+    terms = TERMS
 
     sheet = staticmethod(sheets.sheet)
     summary = staticmethod(sheets.summary)
@@ -77,7 +98,9 @@ class Moonlands(KitGame[Story]):
     upgrades = (to_version_2,)
 
     def stats(self, sitting: Sitting[Story], character: Being) -> dict[str, int]:
-        return {name: character.total(name) for name in challenges.skill_names(sitting.library, character)}
+        totals = challenges.skill_totals(sitting.library, character)
+        skills = {at_name(name): total for own, total in totals.items() for name in (own, sitting.world.called(own))}
+        return skills | super().stats(sitting, character)
 
     def cut_ties(self, play: Play[Story], character: Being) -> None:
         character.magi = character.ring = character.zone = character.behind = None
@@ -102,6 +125,7 @@ class Moonlands(KitGame[Story]):
     def settled(self, play: Play[Story]) -> None:
         stories.catch_up(play)
         taking_turns.advance(play)
+        periods.catch_up(play)
 
     def greet(self, play: Play[Story], hero: Being) -> None:
         # Everyone learns of a new magi, wherever they come in.
@@ -111,23 +135,37 @@ class Moonlands(KitGame[Story]):
     def is_hurt(self, character: Being) -> bool:
         return character.stress > 0
 
-    def foresee(self, world: Story, character: Being, effects: Effects) -> str | None:
-        if energy.overflow(world, character, effects.harm) and world.is_party(character):
-            return f"{character.name} has no room for {effects.harm} more stress, and could be taken out."
+    def foresee(self, world: Story, character: Being, harm: int) -> str | None:
+        if energy.overflow(world, character, harm) and world.is_party(character):
+            return f"{character.name} has no room for {harm} more stress, and could be taken out."
         return None
 
-    def own_move(self, form: Form[Story], move: OwnMove) -> tuple[Being, Roll, Callable[[Play[Story]], object]]:
-        turn = Turn(Tab(form), read_actor(form))
-        skill = challenges.read_skill(form, turn.actor, move.allowed(challenges.skill_names(form.library, turn.actor)))
-        turn.is_over = True
-        return turn.actor, turn.effort(skill, move.name).roll, turn.take
+    def read_mover(
+        self, form: Form[Story], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
+    ) -> Being:
+        def why_not_now(one: Being) -> str | None:
+            return why_behind(form.world, one) if is_free else why_no_turn(form, one)
 
-    def apply(self, play: Play[Story], character: Being, effects: Effects, other: Any) -> Steps:
-        if healed := min(effects.heal, character.stress):
-            character.stress -= healed
-            play.note(character, f"{character.name} recovers {healed} stress.")
+        own = next((one for one in among if not form.world.is_party(one)), None)
+        mover: Being = form.actor(among, why_not=lambda one: why_not(one) or why_not_now(one), default=own)
+        return mover
+
+    def move_roll(self, form: Form[Story], mover: Being, move: OwnMove, dice: str, target: Any) -> Roll:
+        skill = challenges.read_skill(form, mover, [move.stat] if move.stat else None) if move.adds_stat() else ""
+        bonuses = challenges.read_help(form, Occasion(mover, [move.name], skill, target))
+        roll = challenges.skill_roll(form.world, mover, bonuses, move.name, dice)
+        effort = challenges.read_effort(Tab(form), mover, roll, tags=taggable(form.world, mover, target))
+        form.once_sent(lambda play: effort.tagging.pay(play, mover))
+        return roll
+
+    def use_turn(self, play: Play[Story], mover: Being) -> None:
+        mover.compelled_at = play.world.leader(mover).compelled_at = 0
+        play.world.end_turn(mover)
+
+    def apply(self, play: Play[Story], character: Being, effects: CoreEffects, other: Any) -> Steps:
+        energy.recover(play, character, effects.heal)
         lose_and_gain_fate(play, play.world.purse(character), effects.spend, effects.gain)
-        return [energy.Stress(character.id, effects.harm)] if effects.harm else []
+        return [energy.Stress(character.id, effects.harm, by=id_of(other))] if effects.harm else []
 
     def pack_entries(self, world: Story, library: Library) -> Sequence[Content]:
         made: list[Content] = [maps.as_map(world)] if world.zones else []
@@ -146,6 +184,7 @@ class Moonlands(KitGame[Story]):
                         skills=one.skills,
                         powers=one.powers,
                         wild=one.kind == "creature",
+                        **one.rules_to_save(library),
                     )
                 )
         return made

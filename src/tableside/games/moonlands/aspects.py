@@ -6,7 +6,7 @@ from tableside.engine.forms import Form
 from tableside.engine.text import sentence
 from tableside.engine.world import Seat
 from tableside.games.moonlands.energy import LASTING
-from tableside.games.moonlands.state import ABSORBS, Aspect, Being, Story, Zone
+from tableside.games.moonlands.state import SEVERITIES, Aspect, Being, Story, Zone
 
 ASPECTS = 7
 # The last two of a magi's seven are written by other players.
@@ -67,7 +67,7 @@ def reword(form: Form[Story]) -> None:
         aspect.id: (aspect, holder)
         for holder in holders
         for aspect in holder.aspects
-        if form.seat.gm or (isinstance(holder, Being) and form.plays(holder) and aspect.kind.lower() in ABSORBS)
+        if form.seat.gm or (isinstance(holder, Being) and form.plays(holder) and aspect.kind.lower() in SEVERITIES)
     }
     aspect = form.pick(
         "aspect", "Aspect", [aspect for aspect, _ in held.values()], none="You have no consequence to name."

@@ -11,12 +11,13 @@ from tableside.engine.play import Play
 from tableside.engine.real_dice import not_needed
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import listed, sentence, signed
-from tableside.games.moonlands.content_types import Skill
+from tableside.engine.text import fold, listed, sentence, signed
 from tableside.games.moonlands.ladder import rung, word
 from tableside.games.moonlands.outcomes import Then
 from tableside.games.moonlands.state import Being, Story, Tag
 from tableside.games.moonlands.tags import TAG, Tab, Tagging, taggable
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses, read_modifier
+from tableside.kit.homebrew.events import after_roll
 
 NOTABLE = 3
 
@@ -31,6 +32,8 @@ class Effort(Struct):
     needs_yes: bool = False
     # Its side may still add tags, at a table that tags after the roll.
     may_add: bool = False
+    # Set once its dice have fallen.
+    total: int | None = None
 
     def call_off(self, play: Play[Story], *, is_rolled: bool = False) -> None:
         """Say that its target has gone. If it was never rolled, its tags are given back, and its faces told."""
@@ -48,35 +51,62 @@ class Effort(Struct):
         return [self.who] if self.needs_yes or self.may_add else []
 
 
-def skill_names(library: Library, being: Being) -> list[str]:
-    """Every skill, their best first."""
-    names = {name.casefold(): name for name in [*being.known_skills(), *(skill.name for skill in library.all(Skill))]}
-    return sorted(names.values(), key=being.total, reverse=True)
+def skill_totals(library: Library, being: Being) -> dict[str, int]:
+    """Their total in every skill, the best first."""
+    return being.totals({fold(name): name for name in [*being.skills, *library.names(("stats",))]}.values())
 
 
-def read_skill(form: Form[Story], being: Being, skills: list[str], prefix: str = "", default: str | None = None) -> str:
-    """Ask which of some skills is rolled. With no default, the best is filled in."""
-    default = default or max(skills, key=being.total)
-    return form.pick(f"{prefix}skill", "Skill", skills, default=default, note=lambda name: signed(being.total(name)))
+def read_skill(
+    form: Form[Story], being: Being, skills: list[str] | None = None, prefix: str = "", default: str | None = None
+) -> str:
+    """Ask which of some skills is rolled, or which of all. With no default, the best is filled in."""
+    totals = being.totals(skills) if skills else skill_totals(form.library, being)
+    return form.pick(
+        f"{prefix}skill",
+        "Skill",
+        skills or totals,
+        default=default or next(iter(totals)),
+        note=lambda name: signed(totals[name]),
+        called=form.world.called,
+    )
 
 
-def skill_roll(being: Being, skill: str, label: str, narrowly: bool = False) -> Roll:
-    """Four Fate dice with a skill's rank and its bonus from gear. `narrowly` adds any narrow Training."""
-    mods = [Mod(being.rank(skill), skill)]
-    if bonus := being.gear_bonus(skill, narrowly):
-        mods.append(Mod(bonus, "relics and Training"))
-    return Roll(label=label, dice="4dF", by=being.id, mods=mods)
+def read_any_skill(form: Form[Story], name: str, label: str, default: str | None = None) -> str:
+    """Ask for a skill that is nobody's in particular."""
+    return form.pick(name, label, form.library.names(("stats",)), default=default, called=form.world.called)
+
+
+def read_help(
+    form: Form[Story], attempt: Occasion, *numbers: Occasion, prefix: str = "", own: str | None = None
+) -> Bonuses:
+    """`read_bonuses`, under the prefix `own` if that is given. A program may send `training` instead."""
+    being, own = form.world.character(attempt.holder.id), prefix if own is None else own
+    if f"{prefix}training" in form.args:
+        narrow = [one.narrow for one in being.training if one.narrow and fold(one.skill) == fold(attempt.stat)]
+        if narrow and form.flag(f"{prefix}training", f"My Training applies: {listed(narrow, 'or')}"):
+            form.args = {f"{own}bonuses": list({fold(one): one for one in narrow}.values()), **form.args}
+    return read_bonuses(form, attempt, *numbers, prefix=own)
+
+
+def skill_roll(world: Story, being: Being, bonuses: Bonuses, label: str, dice: str = "") -> Roll:
+    """Four Fate dice, or other `dice`, with some bonuses and the rank of the skill that they settle on."""
+    mods = [Mod(being.rank(bonuses.stat), world.called(bonuses.stat))] if bonuses.stat else []
+    return bonuses.join(Roll(label=label, dice=dice or "4dF", by=being.id, mods=mods))
 
 
 def read_effort(
-    tab: Tab, being: Being, skill: str, label: str, prefix: str = "", tags: list[Tag] | None = None, **options: Any
+    tab: Tab,
+    being: Being,
+    roll: Roll,
+    prefix: str = "",
+    tags: list[Tag] | None = None,
+    own: str | None = None,
+    **options: Any,
 ) -> Effort:
-    """Ask for the Training and the tags that go with a skill, and give the roll that they make."""
+    """Ask for the tags on a roll, and for anything else to add, which is under the prefix `own` if that is given."""
     form, world = tab.form, tab.form.world
-    narrow = [one.narrow for one in being.training if one.narrow and one.skill.casefold() == skill.casefold()]
-    narrowly = bool(narrow) and form.flag(f"{prefix}training", f"My Training applies: {listed(narrow, 'or')}")
     tagging = tab.read_tags(prefix, being, taggable(world, being) if tags is None else tags, **options)
-    roll = skill_roll(being, skill, label, narrowly)
+    roll.mods += read_modifier(form, prefix if own is None else own)
     tagging.add_to(roll)
     # A standing order is answered from the table's own seat, but its tags are still a player's.
     is_a_players = not form.seat.gm or (not form.seat.id and world.player_of(being) is not None)
@@ -205,6 +235,8 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
     def _shift(self, effort: Effort, tags: int) -> None:
         if self.shifts is not None:
             self.shifts += TAG * tags * (1 if effort is self.effort else -1)
+        if effort.total is not None:
+            effort.total += TAG * tags
 
     def _succeeds(self, world: Story, shifts: int) -> bool:
         return shifts > 0 or (shifts == 0 and world.house_rules.ties_succeed)
@@ -222,11 +254,11 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
             succeeds = self._succeeds(world, self.shifts)
             told = ("succeeds" if succeeds else "fails") if self.effort.roll.veiled else verdict(self.shifts, succeeds)
             play.say(sentence(f"In the end it {told}"))
-        return (
-            [structs.replace(self.then, shifts=self.shifts, succeeded=self._succeeds(world, self.shifts))]
-            if self.then
-            else []
-        )
+        succeeded = self._succeeds(world, self.shifts)
+        for side in self._sides(world):
+            if side.total is not None:
+                after_roll(play, side.roll, side.total, is_miss=succeeded != (side is self.effort))
+        return [structs.replace(self.then, shifts=self.shifts, succeeded=succeeded)] if self.then else []
 
     def _roll(self, play: Play[Story]) -> int:
         roll = opposed(self.effort.roll, play.world, self.defence.roll) if self.defence else self.effort.roll
@@ -236,6 +268,7 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
         outcome.verdict = (
             f"{word(outcome.total)}: {outcome.band.lower() if roll.veiled and not self.defence else result}"
         )
+        self.effort.total = outcome.total
         if self.defence and (defence := play.lines[-1].roll):
-            defence.verdict = word(defence.total)
+            defence.verdict, self.defence.total = word(defence.total), defence.total
         return shifts

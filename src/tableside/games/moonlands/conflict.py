@@ -8,16 +8,17 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Steps
 from tableside.engine.text import listed, who_is
-from tableside.games.moonlands.challenges import Challenge, Effort, read_skill, set_against, skill_names
+from tableside.games.moonlands.challenges import Challenge, Effort, read_help, read_skill, set_against
 from tableside.games.moonlands.defending import AGAINST_BLOWS, AGAINST_THE_REST, likely_contest, oppose
 from tableside.games.moonlands.energy import Stress, overflow
 from tableside.games.moonlands.ladder import read_difficulty
-from tableside.games.moonlands.outcomes import Hit, Placed, Then
+from tableside.games.moonlands.outcomes import Hit, Placed, Then, harms
 from tableside.games.moonlands.state import Being, Story, Ward, Zone
 from tableside.games.moonlands.tags import Tab
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, why_no_turn
 from tableside.games.moonlands.zones import routes, travel, why_out_of_range
 from tableside.kit.endings import why_behind
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion
 
 FULL_DEFENCE = 2
 HANDS_ON = ("Fists", "Weapons", "Athletics", "Might")
@@ -67,7 +68,7 @@ def plan_opposed(turn: Turn, effort: Effort, target: Being, skills: list[str], t
     turn.read_dice(effort)
 
     def deed(play: Play[Story]) -> Steps:
-        target.exposed &= not isinstance(then, Hit)
+        target.exposed &= not harms(then)
         play.say(f"{effort.roll.label}.", attempt=effort.roll.label)
         return oppose(play, effort, target, skills, then)
 
@@ -81,6 +82,22 @@ def plan_unopposed(turn: Turn, effort: Effort, difficulty: int, then: Then | Non
     turn.plan(lambda play: [Challenge(effort, difficulty, then=then)])
 
 
+def read_striking(turn: Turn, skill: str, kinds: list[str], damage: str, target: Being | None) -> Bonuses:
+    """Ask for the bonuses of an attack: on its roll, on its `damage`, and on the Armor of its target if it has one."""
+    actor = turn.actor
+    numbers = [Occasion(actor, ["damage", damage], target=target)]
+    numbers += [Occasion(target, ["Armor"], target=actor)] if target else []
+    return read_help(turn.form, Occasion(actor, kinds, skill, target), *numbers, prefix=turn.prefix)
+
+
+def hit_on(turn: Turn, target: Being, weapon: int, bonuses: Bonuses) -> Hit:
+    """What follows from an attack that gets through, given the bonuses from `read_striking`."""
+    damage, *guard = bonuses.numbers
+    armor = max(0, target.bare_armor + guard[0].total) if guard else target.armor
+    dice = [mod for mod in damage.mods if mod.dice]
+    return Hit(turn.world.leader(turn.actor).name, target.id, weapon + damage.total, armor, turn.actor.id, dice)
+
+
 def read_attack(turn: Turn) -> None:
     """Ask for an attack's target, skill and tags, and plan it."""
     actor = turn.actor
@@ -88,13 +105,13 @@ def read_attack(turn: Turn) -> None:
     target = read_victim(turn, reach)
     skills = ([] if turn.why_too_far(target, 0) else ["Fists", "Weapons"]) + (["Archery"] if reach else [])
     skill = read_skill(turn.form, actor, skills, turn.prefix)
-    effort = turn.effort(skill, f"{actor.name} attacks {target.name}", target)
-    defences = AGAINST_THE_REST if skill == "Archery" else AGAINST_BLOWS
-    hit = Hit(turn.world.leader(actor).name, target.id, actor.weapon(shooting=skill == "Archery"), target.armor)
-    plan_opposed(turn, effort, target, defences, hit)
+    kind, defences = ("ranged", AGAINST_THE_REST) if skill == "Archery" else ("melee", AGAINST_BLOWS)
+    bonuses = read_striking(turn, skill, ["Attack", f"{kind} attack"], f"{kind} damage", target)
+    effort = turn.effort_with(bonuses, f"{actor.name} attacks {target.name}", target)
+    plan_opposed(turn, effort, target, defences, hit_on(turn, target, actor.power("Claws"), bonuses))
 
 
-def read_placing(turn: Turn, skill: str, reach: int | None, bonus: list[Mod], label: str = "") -> None:
+def read_placing(turn: Turn, skill: str, reach: int | None, bonus: list[Mod], *kinds: str) -> None:
     """Put an Aspect on someone, who resists unless they are of one's own side, or on a Zone."""
     form, world, actor, prefix = turn.form, turn.world, turn.actor, turn.prefix
     places: list[Being | Zone] = [*turn.others(), *world.zones, actor]
@@ -105,21 +122,21 @@ def read_placing(turn: Turn, skill: str, reach: int | None, bonus: list[Mod], la
 
     on = form.maybe(f"{prefix}target", "On", places, nothing="The scene", why_not=why_not)
     then = Placed(on.id if on else "", form.text(f"{prefix}aspect", "The Aspect"), on.name if on else "the scene")
-    label = label or f"{actor.name} tries to put “{then.name}” on {on.name if on else 'the scene'}"
+    label = f"{actor.name} tries to put “{then.name}” on {on.name if on else 'the scene'}"
     if isinstance(on, Being) and on.side != actor.side:
-        effort = turn.effort(skill, label, on)
+        effort = turn.effort(skill, label, "Place an Aspect", *kinds, other=on)
         effort.roll.mods += bonus
         plan_opposed(turn, effort, on, list(dict.fromkeys(["Athletics", skill])), then)
     else:
         difficulty = read_difficulty(form, f"{prefix}difficulty")
-        effort = turn.effort(skill, label)
+        effort = turn.effort(skill, label, "Place an Aspect", *kinds)
         effort.roll.mods += bonus
         plan_unopposed(turn, effort, difficulty, then)
 
 
 def read_maneuver(turn: Turn) -> None:
     """Ask for the skill, the place and the Aspect of a maneuver, and plan it."""
-    skill = read_skill(turn.form, turn.actor, skill_names(turn.form.library, turn.actor), turn.prefix)
+    skill = read_skill(turn.form, turn.actor, prefix=turn.prefix)
     read_placing(turn, skill, 0 if skill in HANDS_ON else turn.actor.reach if skill == "Archery" else None, [])
 
 

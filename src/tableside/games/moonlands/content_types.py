@@ -2,28 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from math import ceil
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
-from tableside.engine.library import Content, Library, Name, Portrayed, Prop
-from tableside.engine.text import counted, fold, nearest, signed
+from tableside.engine.keys import key
+from tableside.engine.library import Content, Library, Name, Prop
+from tableside.engine.rolls import Band
+from tableside.engine.text import counted, fold, nearest, those_that_hold
 from tableside.games.moonlands.ladder import word
-from tableside.kit.move_types import Description, OwnMove, Words
+from tableside.kit.homebrew.effect_types import NOTHING, Description, Effects, Period
+from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
+from tableside.kit.homebrew.trait_types import RESETS, Bonus, Gift, Portrayed
+from tableside.kit.homebrew.wording import effects_in_words
 
-Region = Literal["Arderial", "Bograth", "Cald", "Core", "Naroom", "Orothe", "Paradwyn", "Underneath", "Weave"]
-REGIONS: tuple[Region, ...] = (
-    "Arderial",
-    "Bograth",
-    "Cald",
-    "Core",
-    "Naroom",
-    "Orothe",
-    "Paradwyn",
-    "Underneath",
-    "Weave",
-)
 Effect = Literal["harm", "restore", "shield", "aspect", "move", "barrier", "words"]
 EFFECTS: dict[Effect, str] = {
     "harm": "Harm",
@@ -49,6 +43,9 @@ MOST_FROM_GEAR = 2
 Points = Annotated[int, Meta(ge=1, le=20)]
 Rank = Annotated[int, Meta(ge=0, le=12)]
 Ranks = dict[str, Rank]
+Skills = Annotated[Ranks, key(of="stats", one="a skill")]
+Powers = Annotated[Ranks, key(one="a power", suggest=list(POWERS))]
+RANGED = "Ranged attack"
 
 
 def rank_in(ranks: Mapping[str, int], name: str) -> int:
@@ -56,8 +53,8 @@ def rank_in(ranks: Mapping[str, int], name: str) -> int:
     if name in ranks:
         return ranks[name]
     name = name.casefold()
-    for key, rank in ranks.items():
-        if key.casefold() == name:
+    for other, rank in ranks.items():
+        if other.casefold() == name:
             return rank
     return 0
 
@@ -86,18 +83,36 @@ def shape_fault(skills: Mapping[str, int]) -> str | None:
 class Skill(Content, kw_only=True):
     """A skill that anyone can have a rank in."""
 
-    text: Words = ""
+    topic: ClassVar[str] = "stats"
+
+    text: Description = ""
 
     def summary(self) -> str:
         return self.text
 
 
+class Region(Content, kw_only=True):
+    """A land that magi, creatures and spells can be of."""
+
+    topic: ClassVar[str] = "regions"
+
+    text: Description = ""
+    apart: Annotated[bool, key("Its creatures serve only its magi, who have no others")] = False
+
+    def summary(self) -> str:
+        return " ".join(filter(None, [self.text, (self.apart and "Its creatures serve only its own magi.") or ""]))
+
+
+Home = Annotated[Name, key("Region", of="regions")]
+
+
 class _Skilled(Portrayed, kw_only=True):
     text: Description = ""
-    skills: Ranks = {}
+    skills: Skills = {}
 
-    def faults(self, library: Library) -> Iterable[str]:
-        return library.unknown(Skill, self.skills, "skills")
+
+def _over_budget(what: str, spent: int, has: str, points: int) -> list[str]:
+    return [f"{what} {counted(spent, 'point')}, and {has} {points}."] if spent > points else []
 
 
 def _power_faults(powers: Iterable[str]) -> Iterable[str]:
@@ -110,11 +125,13 @@ def _power_faults(powers: Iterable[str]) -> Iterable[str]:
 class Creature(_Skilled, kw_only=True):
     """A Dream Creature, as its Ring describes it."""
 
-    aspect: Name
-    region: Region
-    energy: Points
-    powers: Ranks = {}
-    blocks: bool = True
+    topic: ClassVar[str] = "creatures"
+
+    aspect: Annotated[Name, key("Its Aspect")]
+    region: Home
+    energy: Annotated[Points, key("Energy: the points in its Ring")]
+    powers: Powers = {}
+    blocks: Annotated[bool, key("It can Block")] = True
 
     @property
     def points(self) -> int:
@@ -129,68 +146,165 @@ class Creature(_Skilled, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
         yield from _power_faults(self.powers)
-        if self.points_spent > self.energy:
-            yield f"Its skills and powers cost {self.points_spent} points, and its Ring has {self.energy}."
+
+    def warnings(self, library: Library) -> Iterable[str]:
+        return _over_budget("Its skills and powers cost", self.points_spent, "its Ring has", self.energy)
 
     def summary(self) -> str:
         parts = [f"{self.region}, Energy {self.energy}", ranks_in_words(self.skills), ranks_in_words(self.powers)]
         return ". ".join(filter(None, [*parts, "" if self.blocks else "Does not Block"]))
 
 
-class Spell(Content, kw_only=True):
-    """A spell. Its points are both its strength and its cost in Energy."""
+class SpellEffect(Struct, kw_only=True):
+    """One of the things that a spell does."""
 
-    text: Words = ""
+    effect: Annotated[Effect, key(options=EFFECTS)]
+    strength: Points = 1
+
+
+class Spell(Content, kw_only=True, omit_defaults=True):
+    """A spell. Its points are its cost in Energy, and unless it says otherwise, the strength of its first effect."""
+
+    topic: ClassVar[str] = "spells"
+
+    text: Description = ""
     # With none, it is nobody's foreign magic.
-    region: Region | None = None
-    points: Points
-    effect: Effect
-    range: Annotated[int, Meta(ge=0, le=3)] = 1
+    region: Annotated[Name | None, key(of="regions", none="Any region")] = None
+    points: Annotated[Points, key("Points: its cost in Energy")]
+    effect: Annotated[Effect, key(options=EFFECTS)]
+    strength: Annotated[Points | None, key("Its strength", "Left empty, it is as strong as its points.")] = None
+    range: Annotated[int, Meta(ge=0, le=3), key("Range in Zones")] = 1
+    zone: Annotated[bool, key("It falls on a whole Zone")] = False
+    turns: Annotated[int, Meta(ge=1, le=20), key("The turns that it lasts")] = 1
+    drain: Annotated[bool, key("Its caster recovers the stress that it deals")] = False
+    also: Annotated[list[SpellEffect], Meta(max_length=6), key("Further effects", one="an effect")] = []
+    you: Annotated[Effects, key("To its caster", one="effects")] = NOTHING
+    target: Annotated[Effects, key("To those it touches", one="effects")] = NOTHING
 
-    def summary(self) -> str:
-        effect = f"{EFFECTS[self.effect]} {self.points}, range {self.range}"
-        return f"{self.region or 'Any region'}. {effect}. {self.text}".strip()
-
-
-class Relic(Content, kw_only=True):
-    """A relic, with what it lends whoever holds it."""
-
-    prepared_as: ClassVar[Prop | None] = "loot"
-
-    text: Words = ""
-    points: Points
-    weapon: Rank = 0
-    armor: Rank = 0
-    energize: Rank = 0
-    skills: Ranks = {}
-    powers: Ranks = {}
+    @property
+    def strengths(self) -> dict[Effect, int]:
+        """How strong each of its effects is."""
+        return {self.effect: self.strength or self.points, **{one.effect: one.strength for one in self.also}}
 
     @property
     def points_spent(self) -> int:
-        """The points that its bonuses take up."""
-        return ceil(
-            (self.weapon + self.armor + 2 * self.energize + sum(self.skills.values()) + power_cost(self.powers)) / 2
-        )
+        """The points that all that it does takes up."""
+        return sum(self.strengths.values()) + 2 * self.zone + self.drain + self.turns - 1
 
     def faults(self, library: Library) -> Iterable[str]:
-        yield from library.unknown(Skill, self.skills, "skills")
-        yield from _power_faults(self.powers)
-        if self.points_spent > self.points:
-            yield f"What it gives costs {self.points_spent} points, and it has {self.points}."
+        effects = set(self.strengths)
+        if len(effects) <= len(self.also):
+            yield "also: a spell has each effect only once."
+        if self.drain and "harm" not in effects:
+            yield "drain: only a spell that harms can drain."
+        if self.turns > 1 and effects.isdisjoint(("harm", "restore", "shield")):
+            yield "turns: only harm, restore and shield last for turns. An Aspect or a barrier stays by itself."
+        if self.zone and effects <= {"barrier", "words"} and not self.target:
+            yield "zone: this spell falls on nobody. Give it another effect, or effects on its target."
+
+    def warnings(self, library: Library) -> Iterable[str]:
+        return _over_budget("What it does costs", self.points_spent, "it has", self.points)
 
     def summary(self) -> str:
-        gifts = {"weapon": self.weapon, "armor": self.armor, "Energize": self.energize} | self.skills
-        parts = [f"{name} {signed(bonus)}" for name, bonus in gifts.items() if bonus] + [ranks_in_words(self.powers)]
-        gives = ", ".join(filter(None, parts))
+        parts = [
+            " and ".join(f"{EFFECTS[effect]} {strength}" for effect, strength in self.strengths.items()),
+            f"range {self.range}",
+            *those_that_hold(
+                {
+                    "a whole Zone": self.zone,
+                    f"for {self.turns} turns": self.turns > 1,
+                    "draining": self.drain,
+                    f"{self.points} Energy": self.strengths != {self.effect: self.points},
+                }
+            ),
+        ]
+        return f"{self.region or 'Any region'}. {', '.join(parts)}. {self.text}".strip()
+
+    def rules_in_words(self, library: Library) -> Iterable[str]:
+        whom = (("Its caster", self.you), ("Whoever it touches", self.target))
+        return [f"{name}: {effects_in_words(effects, library)}." for name, effects in whom if effects]
+
+
+_Former = Annotated[Rank, key(use="former")]
+
+
+def former_bonuses(relic: Mapping[str, Any]) -> tuple[dict[str, int], dict[str, int]]:
+    """What a relic's former keys add, by what they add it to; and those of its powers that are no such number."""
+    powers = relic.get("powers", {})
+    numbers = {
+        "ranged damage" if rank_in(powers, RANGED) else "melee damage": ("weapon", "Claws"),
+        "Armor": ("armor", "Toughness"),
+        "Energize": ("energize", "Energize"),
+    }
+    added = {on: relic.get(name, 0) + rank_in(powers, power) for on, (name, power) in numbers.items()}
+    counted_in = {power.casefold() for _, power in numbers.values()}
+    others = {name: rank for name, rank in powers.items() if name.casefold() not in counted_in}
+    return {on: add for on, add in (added | relic.get("skills", {})).items() if add}, others
+
+
+def _worth(bonus: Bonus) -> float:
+    """What a bonus counts for in a relic's budget, of which a point buys 2."""
+    add = max(0, bonus.add) if isinstance(bonus.add, int) else 2
+    each = (add + 2 * bool(bonus.advantage or bonus.stat)) / (1 if bonus.is_standing and not bonus.needs else 2)
+    return each * sum({"Energize": 2, ANY: 4}.get(name, 1) for name in bonus.on)
+
+
+class Relic(Gift, kw_only=True):
+    """A relic, with what it lends whoever holds it."""
+
+    topic: ClassVar[str] = "relics"
+    prepared_as: ClassVar[Prop | None] = "loot"
+    is_capped: ClassVar[bool] = True
+
+    text: Description = ""
+    points: Points
+    powers: Powers = {}
+    charges: Annotated[
+        int, Meta(ge=0, le=99), key("Charges", "Each of its moves and tick boxes that has no other cost takes one.")
+    ] = 0
+    recharge: Annotated[Period | None, key("They come back", options=RESETS, none="Never", use="rare")] = None
+    weapon: _Former = 0
+    armor: _Former = 0
+    energize: _Former = 0
+    skills: Annotated[Ranks, key(of="stats", use="former")] = {}
+
+    @property
+    def points_spent(self) -> int:
+        """The points that its bonuses and powers take up."""
+        return ceil((sum(map(_worth, self.bonuses)) + power_cost(self.powers)) / 2)
+
+    def in_todays_keys(self) -> Self:
+        added, powers = former_bonuses(structs.asdict(self))
+        bonuses = [*(Bonus(on=[on], add=add) for on, add in added.items()), *self.bonuses]
+        return structs.replace(self, bonuses=bonuses, powers=powers, weapon=0, armor=0, energize=0, skills={})
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
+        yield from _power_faults(self.powers)
+        if self.recharge and not self.charges:
+            yield "recharge: it has no charges to come back."
+
+    def warnings(self, library: Library) -> Iterable[str]:
+        return _over_budget("What it gives costs", self.in_todays_keys().points_spent, "it has", self.points)
+
+    def summary(self) -> str:
+        gives = ", ".join(
+            filter(None, [ranks_in_words(self.powers), (self.charges and counted(self.charges, "charge")) or ""])
+        )
         return f"{counted(self.points, 'point')}{': ' + gives if gives else ''}. {self.text}".strip()
 
 
-class Training(Struct, kw_only=True):
+class _Trained(Gift):
+    is_capped: ClassVar[bool] = True
+
+
+class Training(Struct, kw_only=True, frozen=True):
     """Focused Training in one skill."""
 
-    skill: Name
-    # With words it is narrow, and gives +2 when they apply. Without, it gives +1 always.
-    narrow: Annotated[str, Meta(max_length=100)] = ""
+    skill: Annotated[Name, key(of="stats")]
+    narrow: Annotated[
+        str, Meta(max_length=100), key("Only when", "With words it gives +2 when they apply. Without, +1 always.")
+    ] = ""
 
     @property
     def name(self) -> str:
@@ -198,18 +312,27 @@ class Training(Struct, kw_only=True):
         return f"{self.skill} +2, {self.narrow}" if self.narrow else f"{self.skill} +1"
 
 
+@lru_cache(maxsize=1024)
+def as_gift(training: Training) -> Gift:
+    """What some Training does, in the vocabulary of bonuses."""
+    bonus = Bonus(on=[training.skill], add=2 if training.narrow else 1, when=training.narrow)
+    return _Trained(name="Training", bonuses=[bonus])
+
+
 class Foe(_Skilled, kw_only=True):
     """An ordinary foe, or a wild Dream Creature."""
 
+    topic: ClassVar[str] = "foes"
     prepared_as: ClassVar[Prop | None] = "foe"
     is_secret: ClassVar[bool] = True
     is_foe: ClassVar[bool] = True
 
     aspects: Annotated[list[Name], Meta(max_length=7)] = []
     energy: Annotated[int, Meta(ge=1, le=99)]
-    powers: Ranks = {}
-    # A wild Dream Creature is undreamed when its track fills, and not only past it.
-    wild: bool = False
+    powers: Powers = {}
+    wild: Annotated[bool, key("It is a wild Dream Creature", "It is then undreamed as soon as its track fills.")] = (
+        False
+    )
 
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
@@ -228,22 +351,18 @@ class Foe(_Skilled, kw_only=True):
 class ReadyMagi(_Skilled, kw_only=True):
     """A magi that a player can take as they are, or the Storyteller can use as a rival."""
 
+    topic: ClassVar[str] = "magi"
     prepared_as: ClassVar[Prop | None] = "foe"
 
-    region: Region
+    region: Home
     aspects: Annotated[list[Name], Meta(min_length=2, max_length=7)]
-    rings: list[Name] = []
-    spells: list[Name] = []
-    relics: list[Name] = []
-    training: list[Training] = []
+    rings: Annotated[list[Name], key(of="creatures", repeats=True)] = []
+    spells: Annotated[list[Name], key(of="spells")] = []
+    relics: Annotated[list[Name], key(of="relics", repeats=True)] = []
+    training: Annotated[list[Training], key(one="Training")] = []
 
-    def faults(self, library: Library) -> Iterable[str]:
-        yield from super().faults(library)
-        yield from library.unknown(Creature, self.rings, "rings")
-        yield from library.unknown(Spell, self.spells, "spells")
-        yield from library.unknown(Relic, self.relics, "relics")
-        yield from library.unknown(Skill, (one.skill for one in self.training), "training")
-        yield from filter(None, [None if self.is_foe else shape_fault(self.skills)])
+    def warnings(self, library: Library) -> Iterable[str]:
+        return filter(None, [None if self.is_foe else shape_fault(self.skills)])
 
     def summary(self) -> str:
         concept = self.aspects[0] if self.aspects else "A magi"
@@ -253,6 +372,7 @@ class ReadyMagi(_Skilled, kw_only=True):
 class Rival(ReadyMagi, kw_only=True):
     """A magi of the Storyteller's, of whom the players know nothing beforehand."""
 
+    topic: ClassVar[str] = "rivals"
     is_secret: ClassVar[bool] = True
     is_foe: ClassVar[bool] = True
 
@@ -270,19 +390,20 @@ class MapZone(Struct, kw_only=True):
 class MapBorder(Struct, kw_only=True):
     """A border of a pack's map, between two Zones by name."""
 
-    between: Annotated[list[Name], Meta(min_length=2, max_length=2)]
+    between: Annotated[list[Name], Meta(min_length=2, max_length=2), key("Between these two Zones")]
     barrier: Annotated[int, Meta(ge=0, le=20)] = 0
-    needs: Annotated[str, Meta(max_length=100)] = ""
+    needs: Annotated[str, Meta(max_length=100), key("Impassable without")] = ""
 
 
 class Map(Content, kw_only=True):
     """Zones and their borders, ready to lay out."""
 
+    topic: ClassVar[str] = "maps"
     is_secret: ClassVar[bool] = True
     prepared_as: ClassVar[Prop | None] = "map"
 
-    zones: Annotated[list[MapZone], Meta(min_length=1, max_length=24)]
-    borders: list[MapBorder] = []
+    zones: Annotated[list[MapZone], Meta(min_length=1, max_length=24), key(one="a Zone")]
+    borders: Annotated[list[MapBorder], key(one="a border")] = []
 
     def faults(self, library: Library) -> Iterable[str]:
         names = [zone.name for zone in self.zones]
@@ -299,8 +420,19 @@ class Map(Content, kw_only=True):
         return ", ".join(zone.name for zone in self.zones)
 
 
-class Stunt(OwnMove, kw_only=True):
-    """A rolled move that a pack adds."""
-
-    def known_stats(self, library: Library) -> Iterable[str]:
-        return [skill.name for skill in library.all(Skill)]
+_ROLLS = ("Challenge", "Attack", "melee attack", "ranged attack", "Defence", "Summon", "Cast", "Place an Aspect")
+TERMS = (
+    UsualRoll(
+        name="a Fair Challenge",
+        dice="4dF",
+        scores=(0, 1, 2, 3, 4),
+        bands=[Band("Succeeds", 3, "good"), Band("Fails", None, "bad")],
+    ),
+    Wording(harm="{} stress", heal="{} stress recovered"),
+    *(RollKind(name=name) for name in (ANY, *_ROLLS, "Define a fact")),
+    *(Number(name=f"{kind}damage", is_used=True, is_rolled=True) for kind in ("", "melee ", "ranged ", "spell ")),
+    Number(name="Armor", is_used=True),
+    *(Number(name=name) for name in ("Energize", "Energy")),
+    *(Value(name=name) for name in ("Stress", "Fate")),
+    *(Value(name=name, is_worked_out=True) for name in ("Armor", "Energize", "Energy")),
+)

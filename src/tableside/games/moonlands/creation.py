@@ -7,10 +7,10 @@ from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import counted
-from tableside.games.moonlands.content_types import REGIONS, Creature, Foe, ReadyMagi, Relic, Rival, Spell
+from tableside.games.moonlands.builders import read_powers, read_region, read_skills
+from tableside.games.moonlands.content_types import Creature, Foe, ReadyMagi, Relic, Rival, Spell
 from tableside.games.moonlands.growth import acquire, check_skills, why_not_for
 from tableside.games.moonlands.state import Aspect, Being, Story
-from tableside.games.moonlands.workshop import read_powers, read_skills
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
 from tableside.kit.likenesses import new_face, read_likeness
 
@@ -40,11 +40,11 @@ def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> Being:
         kind="magi",
         name=ready.name,
         about=ready.text,
-        likeness=ready.likeness,
         region=ready.region,
         skills=dict(ready.skills),
         training=list(ready.training),
     )
+    magi.take_after(ready)
     things: Things = [
         *library.named(Creature, ready.rings),
         *library.named(Spell, ready.spells),
@@ -66,9 +66,11 @@ def _read_things(form: Form[Story], magi: Being, model: ReadyMagi | None) -> Thi
             shelf,
             default=[entry for entry in shelf if entry.name in usual],
             note=lambda one: (
-                one.summary() if isinstance(one, Relic) else f"{counted(one.points, 'point')}. {one.summary()}"
+                form.library.describe(one)
+                if isinstance(one, Relic)
+                else f"{counted(one.points, 'point')}. {form.library.describe(one)}"
             ),
-            why_not=lambda one: why_not_for(form.world, magi, one),
+            why_not=lambda one: why_not_for(form, magi, one),
         )
     return things
 
@@ -78,7 +80,7 @@ def create(form: Form[Story]) -> None:
     """Two Aspects are enough to start. Points that you leave can go on creatures and spells of your own, afterwards."""
     form.page("Name")
     seat, rules = seat_for_newcomer(form), form.world.house_rules
-    magi = Being(kind="magi", name=form.text("name", "Name"), region=form.pick("region", "Home region", REGIONS))
+    magi = Being(kind="magi", name=form.text("name", "Name"), region=read_region(form, "Home region"))
     magi.likeness = read_likeness(form, new_face(form.world))
     form.page("Aspects")
     aspects = [form.text("high_concept", "High Concept"), form.text("trouble", "Trouble")]
@@ -120,7 +122,7 @@ def read_foe(form: SeatedFields) -> Foe | ReadyMagi:
     skills = read_skills(form, {"Fists": 2, "Athletics": 1}, 5)
     if kind == "magi":
         form.note("Give them Rings and spells afterwards, from their sheet.")
-        return Rival(name=name, aspects=aspects, skills=skills, region=form.pick("region", "Region", REGIONS))
+        return Rival(name=name, aspects=aspects, skills=skills, region=read_region(form))
     energy = form.number("energy", "Energy", 4, least=1)
     return Foe(
         name=name,
@@ -134,7 +136,7 @@ def read_foe(form: SeatedFields) -> Foe | ReadyMagi:
 
 def _from_foe(world: Story, foe: Foe) -> Being:
     aspects = [Aspect(world.new_id("a"), name, "Nature") for name in foe.aspects]
-    return Being(
+    being = Being(
         kind="creature" if foe.wild else "foe",
         name=foe.name,
         about=foe.text,
@@ -143,6 +145,8 @@ def _from_foe(world: Story, foe: Foe) -> Being:
         skills=dict(foe.skills),
         powers=dict(foe.powers),
     )
+    being.take_after(foe)
+    return being
 
 
 def make_foe(world: Story, library: Library, foe: Foe | ReadyMagi) -> Being:

@@ -4,7 +4,7 @@ from collections import ChainMap
 from collections.abc import Sequence
 from typing import ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
@@ -12,10 +12,19 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import counted, listed, signed
-from tableside.games.moonlands.challenges import Challenge, Effort, opposed, read_effort, read_skill, skill_roll
-from tableside.games.moonlands.outcomes import Hit, Then
+from tableside.games.moonlands.challenges import (
+    Challenge,
+    Effort,
+    opposed,
+    read_effort,
+    read_help,
+    read_skill,
+    skill_roll,
+)
+from tableside.games.moonlands.outcomes import Then, harms
 from tableside.games.moonlands.state import Being, Orders, Story, Tag
 from tableside.games.moonlands.tags import Tab, as_offered, aspects_in_sight, taggable
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion
 
 AGAINST_BLOWS = ["Athletics", "Fists", "Weapons"]
 AGAINST_THE_REST = ["Athletics"]
@@ -64,7 +73,8 @@ def _guarded(roll: Roll, guard: int) -> Roll:
 
 def likely_contest(world: Story, effort: Effort, target: Being, skills: list[str]) -> Roll:
     """The roll whose odds are shown: against the defence that the target would make with no tags."""
-    defence = _guarded(skill_roll(target, likely_skill(target, skills), ""), _guard(target))
+    bonuses = Bonuses(world, Occasion(target, ["Defence"], likely_skill(target, skills), world.find(effort.who)))
+    defence = _guarded(skill_roll(world, target, bonuses, ""), _guard(target))
     roll = opposed(effort.roll, world, defence)
     roll.veiled = target.visibility != "shown"
     return roll
@@ -103,6 +113,21 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
                 return []
         play.start("Defence", [Defend(target.side, [self.attack])])
         return []
+
+
+class Volley(Challenge, tag="moonlands.volley"):
+    """Once its tags are agreed, puts one effort to several targets, by id. The dice are rolled for each."""
+
+    thens: dict[str, Then] = {}
+
+    def run(self, play: Play[Story]) -> Steps:
+        steps: list[Step[Story]] = []
+        for id, then in self.thens.items():
+            if (target := play.world.find(id)) and play.world.find(self.effort.who):
+                roll = self.effort.roll
+                roll = structs.replace(roll, label=f"{roll.label}: {target.name}", target=id, mods=list(roll.mods))
+                steps += oppose(play, Effort(self.effort.who, roll), target, AGAINST_THE_REST, then)
+        return steps
 
 
 class Defend(Step[Story], tag="moonlands.defend"):
@@ -174,16 +199,19 @@ class Defend(Step[Story], tag="moonlands.defend"):
             if attack.most_tags and world.house_rules.max_tags
             else len(tags)
         )
-        effort = read_effort(
-            tab, defender, skill, f"{defender.name} defends", prefix, tags, default=defender.orders.tags, most=most
+        # The first defence's own boxes keep their names when a second attack joins the question.
+        own = "" if is_first else prefix
+        attempt = Occasion(defender, ["Defence"], skill, world.find(attack.effort.who))
+        defence = skill_roll(
+            world, defender, read_help(form, attempt, prefix=prefix, own=own), f"{defender.name} defends"
         )
+        effort = read_effort(tab, defender, defence, prefix, tags, own, default=defender.orders.tags, most=most)
         effort.may_add &= _orders(world, defender) == "ask"
         guard = _guard(defender) if attack.guard is None else attack.guard
         whole = opposed(roll, world, _guarded(effort.roll, guard))
         whole.bands = [Band("It gets through", whole.bands[1].least, "bad"), Band("You hold it off", None, "good")]
         whole.veiled, whole.at = attack.veiled, attack.effort.who
-        # The first box keeps its name when a second attack joins the question.
-        form.own_dice(effort.roll, "faces" if is_first else f"{prefix}faces")
+        form.own_dice(effort.roll, f"{own}faces")
         if is_alone:
             form.odds(whole)
         elif not attack.veiled:
@@ -199,7 +227,7 @@ def _foretell(form: Form[Story], efforts: list[tuple[Attack, Being, Effort]]) ->
         words = f"{defender.name} defends with {effort.roll.mods[0].reason}{bonus}."
         if words not in form.outcomes:
             form.will(words)
-        if is_known and isinstance(attack.then, Hit) and defender.kind == "magi" and not defender.free_slots():
+        if is_known and harms(attack.then) and defender.kind == "magi" and not defender.free_slots():
             form.warn(f"{defender.name} has no consequence left, and a hit could take them out.")
 
 
@@ -208,11 +236,8 @@ def orders_in_words(world: Story, being: Being) -> str:
     order = _orders(world, being)
     names = ChainMap({aspect.id: aspect.name for aspect in being.aspects}, aspects_in_sight(world))
     tags = listed(f"“{names[id]}”" for id in being.orders.tags if id in names)
-    words = [
-        "Ask me to defend."
-        if order == "ask"
-        else f"Defend with {'the best skill' if order == 'best' else order}{', tagging ' + tags if tags else ''}."
-    ]
+    skill = "the best skill" if order == "best" else world.called(order)
+    words = ["Ask me to defend." if order == "ask" else f"Defend with {skill}{', tagging ' + tags if tags else ''}."]
     words += ["Ask me for my creatures too."] if being.orders.ask_for_creatures else []
     return " ".join(words + ([f"{CONSEQUENCE_ORDERS[being.orders.consequences]}."] if being.kind == "magi" else []))
 
@@ -230,7 +255,7 @@ def orders(form: Form[Story]) -> None:
     being = form.actor([one for one in form.world.characters if not one.magi])
     was, new = being.orders, Orders()
     ways = {"ask": "Ask me each time", "best": "With my best skill"} | {
-        skill: f"With {skill}, where it serves" for skill in AGAINST_BLOWS
+        skill: f"With {form.world.called(skill)}, where it serves" for skill in AGAINST_BLOWS
     }
     new.defend = form.choose("defend", "Defend", ways, _orders(form.world, being))
     if new.defend != "ask":

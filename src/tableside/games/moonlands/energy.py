@@ -10,7 +10,8 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
-from tableside.games.moonlands.state import ABSORBS, Aspect, Being, Severity, Story
+from tableside.games.moonlands.state import SEVERITIES, Aspect, Being, Severity, Story
+from tableside.kit.homebrew.events import answering
 
 LASTING = ("High Concept", "Trouble", "Past", "Extreme")
 
@@ -35,6 +36,13 @@ def add_stress(play: Play[Story], being: Being, stress: int, *, is_paid: bool = 
     play.note(being, f"{being.name} {told}: {play.world.energy_in_words(being)}.")
 
 
+def recover(play: Play[Story], being: Being, stress: int) -> None:
+    """Take off as much of some stress as someone has, and say so if they had any."""
+    if recovered := min(stress, being.stress):
+        being.stress -= recovered
+        play.note(being, f"{being.name} recovers {recovered} stress.")
+
+
 def take_out(play: Play[Story], being: Being, winner: str) -> None:
     """Mark someone as taken out, and say who decides how."""
     being.status, being.stress = "out", play.world.capacity(being)
@@ -46,13 +54,11 @@ def overflow(world: Story, being: Being, stress: int) -> int:
     return max(0, being.stress + stress - world.capacity(being))
 
 
-def smallest_that_serve(slots: list[Severity], needed: int) -> list[Severity] | None:
+def smallest_that_serve(world: Story, slots: list[Severity], needed: int) -> list[Severity] | None:
     """The smallest consequences that absorb enough stress. The Extreme one comes last, since it is for good."""
     sets = (list(some) for size in range(len(slots) + 1) for some in combinations(slots, size))
-    serving = [some for some in sets if sum(ABSORBS[slot] for slot in some) >= needed]
-    return min(
-        serving, key=lambda some: ("extreme" in some, sum(ABSORBS[slot] for slot in some), len(some)), default=None
-    )
+    serving = [some for some in sets if world.absorbs(*some) >= needed]
+    return min(serving, key=lambda some: ("extreme" in some, world.absorbs(*some), len(some)), default=None)
 
 
 def unnamed(kind: str) -> str:
@@ -100,11 +106,11 @@ def read_consequences(
         default=[slot for slot in default if slot != "extreme"],
         called=str.title,
         note=lambda slot: (
-            f"absorbs {ABSORBS[slot]}" + (", and replaces an Aspect for good" if slot == "extreme" else "")
+            f"absorbs {form.world.absorbs(slot)}" + (", and replaces an Aspect for good" if slot == "extreme" else "")
         ),
     )
     taken = []
-    takes = f"{when}{magi.name} takes {listed(_with_article(slot) for slot in ABSORBS if slot in slots)} consequence"
+    takes = f"{when}{magi.name} takes {listed(_with_article(slot) for slot in SEVERITIES if slot in slots)} consequence"
     lasting = [aspect for aspect in magi.aspects if aspect.kind in LASTING and "extreme" in slots]
     replaced = None
     if lasting:
@@ -123,9 +129,9 @@ def read_consequences(
     return taken
 
 
-def absorbed(consequences: list[Consequence]) -> int:
+def absorbed(world: Story, consequences: list[Consequence]) -> int:
     """The stress that some consequences absorb."""
-    return sum(ABSORBS[one.severity] for one in consequences)
+    return world.absorbs(*(one.severity for one in consequences))
 
 
 class Stress(Step[Story], tag="moonlands.stress"):
@@ -135,6 +141,10 @@ class Stress(Step[Story], tag="moonlands.stress"):
     stress: int
     # Who says how they are taken out.
     winner: str = ""
+    # The id of whoever deals it.
+    by: str | None = None
+    # It is the price of magic, and no harm.
+    is_cost: bool = False
 
     is_pressing: ClassVar[bool] = True
 
@@ -146,7 +156,7 @@ class Stress(Step[Story], tag="moonlands.stress"):
         if magi is None or not (magi.is_active and self.stress and magi.free_slots()) or magi.is_hidden:
             return None
         needed, order = overflow(world, magi, self.stress), magi.orders.consequences
-        serving = smallest_that_serve(magi.free_slots(), needed)
+        serving = smallest_that_serve(world, magi.free_slots(), needed)
         if serving is None or not (needed or order == "always"):
             return None
         return Ask(
@@ -170,7 +180,11 @@ class Stress(Step[Story], tag="moonlands.stress"):
                 take_out(play, being, self.winner)
             else:
                 add_stress(play, being, self.stress)
+                return self._felt(being)
         return []
+
+    def _felt(self, being: Being) -> Steps:
+        return answering(being, "harmed", self.by) if self.stress and not self.is_cost else []
 
     def answer(self, form: Form[Story]) -> Steps:
         magi = form.world.character(self.being)
@@ -180,28 +194,31 @@ class Stress(Step[Story], tag="moonlands.stress"):
             form.will(f"{magi.name} is taken out with no new consequence{says}")
             take_out(form.done(), magi, self.winner)
             return []
-        taken = read_consequences(form, magi, "", "Consequences", smallest_that_serve(magi.free_slots(), needed) or [])
-        if absorbed(taken) < needed:
-            form.problem("consequences", f"That absorbs {absorbed(taken)}, which is not enough: it takes {needed}.")
-        left = max(0, self.stress - absorbed(taken))
+        taken = read_consequences(
+            form, magi, "", "Consequences", smallest_that_serve(form.world, magi.free_slots(), needed) or []
+        )
+        soaked = absorbed(form.world, taken)
+        if soaked < needed:
+            form.problem("consequences", f"That absorbs {soaked}, which is not enough: it takes {needed}.")
+        left = max(0, self.stress - soaked)
         if not taken:
             form.will(f"{magi.name} takes all of it as stress, and no consequence")
-        if spare := [one for one in taken if absorbed(taken) - ABSORBS[one.severity] >= self.stress]:
+        if spare := [one for one in taken if soaked - form.world.absorbs(one.severity) >= self.stress]:
             form.warn(f"The {spare[0].severity.title()} one absorbs nothing that the others do not. You can untick it.")
-        if absorbed(taken) >= needed:
+        if soaked >= needed:
             form.spend(f"{left} Energy", magi, form.world.energy_left(magi))
         play = form.done()
         for consequence in taken:
             consequence.take(play, magi)
         add_stress(play, magi, left)
-        return []
+        return self._felt(magi)
 
 
 def update_tracks(play: Play[Story]) -> None:
     """Keep stress within each track, and undream any creature that has filled its own or lost its Ring or magi."""
     world = play.world
     for being in list(world.characters):
-        being.stress = min(being.stress, world.capacity(being))
+        being.stress = being.stress and min(being.stress, world.capacity(being))
         if being.kind != "creature":
             continue
         magi = world.find(being.magi)

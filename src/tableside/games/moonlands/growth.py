@@ -11,21 +11,21 @@ from tableside.engine.fields import name_of
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.engine.text import counted
+from tableside.games.moonlands.builders import build_creature, build_relic, build_spell, read_powers, read_skills
+from tableside.games.moonlands.challenges import read_any_skill
 from tableside.games.moonlands.content_types import (
     MOST_FROM_GEAR,
-    REGIONS,
+    RANGED,
     Creature,
     Relic,
-    Skill,
     Spell,
     Training,
     rank_in,
     ranks_in_words,
     shape_fault,
 )
-from tableside.games.moonlands.magic import why_not_theirs
-from tableside.games.moonlands.state import RANGED, Being, HeldRelic, KnownSpell, Ring, Story
-from tableside.games.moonlands.workshop import build_creature, build_relic, build_spell, read_powers, read_skills
+from tableside.games.moonlands.state import Being, HeldRelic, KnownSpell, Ring, Story
+from tableside.games.moonlands.summoning import why_not_theirs
 from tableside.kit.characters import log_correction
 
 Thing = TypeVar("Thing", Creature, Spell, Relic)
@@ -45,15 +45,15 @@ def acquire(world: Story, magi: Being, thing: Creature | Spell | Relic) -> None:
         magi.relics.append(as_entry(HeldRelic, thing, id=id))
 
 
-def why_not_for(world: Story, magi: Being, thing: Creature | Spell | Relic) -> str | None:
+def why_not_for(form: Form[Story], magi: Being, thing: Creature | Spell | Relic) -> str | None:
     """Why a magi cannot have a creature, or None. Any spell or relic is allowed."""
     if not isinstance(thing, Creature):
         return None
-    cap = world.house_rules.skill_cap
+    cap = form.world.house_rules.skill_cap
     return (
         f"{thing.name} has a skill above {cap}."
         if max(thing.skills.values(), default=0) > cap
-        else why_not_theirs(magi, thing)
+        else why_not_theirs(form.library, magi, thing)
     )
 
 
@@ -66,16 +66,23 @@ def _warn_of_overlap(form: Form[Story], magi: Being, relic: Relic) -> None:
 
     def numbers(being: Being) -> dict[str, int]:
         weapon = being.weapon(shooting=False) + being.weapon(shooting=True)
-        own = {"weapon": weapon, "armor": being.armor, "Energize": being.energize_rate, "range": being.reach}
+        own = {
+            "weapon": weapon,
+            "armor": being.armor,
+            "Energize": form.world.energize_rate(being),
+            "range": being.reach,
+        }
         lent = {name: being.power(name) for name in relic.powers if name.casefold() != RANGED.casefold()}
-        return own | lent | {skill: being.total(skill) for skill in relic.skills}
+        return own | lent | being.totals(form.library.names(("stats",)))
 
     def gains(being: Being) -> Counter[str]:
         bearer = structs.replace(being, relics=[*being.relics, as_entry(HeldRelic, relic)])
         return Counter(numbers(bearer)) - Counter(numbers(being))
 
     for name in gains(Being(kind="magi", name="")) - gains(magi):
-        form.warn("Ranges do not add up: only the best counts." if name == "range" else _capped(name))
+        form.warn(
+            "Ranges do not add up: only the best counts." if name == "range" else _capped(form.library.called(name))
+        )
 
 
 def _thing(kind: type[Thing], build: Callable[[Form[Story], Being], Thing]) -> Callable[[Form[Story], Being], Purchase]:
@@ -86,11 +93,11 @@ def _thing(kind: type[Thing], build: Callable[[Form[Story], Being], Thing]) -> C
             "Which",
             form.library.all(kind),
             nothing="Build my own",
-            note=lambda one: one.summary(),
-            why_not=lambda one: why_not_for(world, magi, one),
+            note=form.library.describe,
+            why_not=lambda one: why_not_for(form, magi, one),
         )
         thing = known or build(form, magi)
-        if reason := why_not_for(world, magi, thing):
+        if reason := why_not_for(form, magi, thing):
             form.problem("region", reason)
         if isinstance(thing, Relic):
             _warn_of_overlap(form, magi, thing)
@@ -102,20 +109,23 @@ def _thing(kind: type[Thing], build: Callable[[Form[Story], Being], Thing]) -> C
 
 
 def _training(form: Form[Story], magi: Being) -> Purchase:
-    skill = form.pick("skill", "Skill", form.library.all(Skill)).name
+    skill = read_any_skill(form, "skill", "Skill")
     training = Training(
         skill=skill,
         narrow=form.text(
             "narrow", "Only when", required=False, help="With words it gives +2 when they apply. Without, +1 always."
         ),
     )
-    if magi.gear_bonus(skill) + (2 if training.narrow else 1) > MOST_FROM_GEAR:
-        form.warn(_capped(skill))
-    return f"Focused Training: {training.name}", 1, lambda: magi.training.append(training)
+    geared = structs.replace(magi, origins=[], traits=[])
+    if geared.added(skill) + (2 if training.narrow else 1) > MOST_FROM_GEAR:
+        form.warn(_capped(form.library.called(skill)))
+    return f"Focused Training: {form.library.relabelled(training.name)}", 1, lambda: magi.training.append(training)
 
 
 def _adaptation(form: Form[Story], magi: Being) -> Purchase:
-    region = form.pick("region", "To", [one for one in REGIONS if one not in (magi.region, *magi.adapted)])
+    region = form.pick(
+        "region", "To", [one for one in form.library.names(("regions",)) if one not in (magi.region, *magi.adapted)]
+    )
     return f"Regional Adaptation: {region}", 1, lambda: magi.adapted.append(region)
 
 
@@ -211,13 +221,13 @@ def raise_skills(form: Form[Story]) -> None:
     budget = sum(magi.skills.values()) + magi.skill_points
     check_skills(form, skills, budget)
     for name in [name for name, rank in magi.skills.items() if rank_in(skills, name) < rank][:1]:
-        form.problem(None, f"Skills are raised, not lowered: {name} is {magi.skills[name]}.")
+        form.problem(None, f"Skills are raised, not lowered: {form.library.called(name)} is {magi.skills[name]}.")
     play = form.save()
     raised = {name: rank for name, rank in skills.items() if rank > magi.rank(name)}
     if not raised:
         return
     magi.skills, magi.skill_points = skills, budget - sum(skills.values())
-    play.note(magi, f"{magi.name} improves: {ranks_in_words(raised)}.")
+    play.note(magi, f"{magi.name} improves: {form.library.relabelled(ranks_in_words(raised))}.")
 
 
 @action("Set skills and powers", group="Put things right", who="gm", rule="Magi", icon="pencil")
@@ -227,4 +237,4 @@ def set_skills(form: Form[Story]) -> None:
     skills, powers = read_skills(form, being.skills, 12), read_powers(form, being.powers, folded=True)
     play = form.save()
     being.skills, being.powers = skills, powers
-    log_correction(play, being, [f"Now: {ranks_in_words(skills | powers) or 'nothing'}"])
+    log_correction(play, being, [f"Now: {form.library.relabelled(ranks_in_words(skills | powers)) or 'nothing'}"])

@@ -2,14 +2,23 @@
 
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from tableside.engine.faces import Likeness
 from tableside.engine.play import Play
+from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import counted, sentence
-from tableside.engine.world import by_id
-from tableside.games.moonlands.energy import Consequence, Stress, absorbed
+from tableside.engine.world import by_id, id_of
+from tableside.games.moonlands.energy import Consequence, Stress, absorbed, recover
 from tableside.games.moonlands.state import Aspect, Behind, Being, Story, Tag
 from tableside.games.moonlands.zones import Journey, routes, travel
+from tableside.kit.homebrew.changes import gain_trait
+from tableside.kit.homebrew.effect_types import Consequence as Brought
+from tableside.kit.homebrew.effect_types import Effects
+from tableside.kit.homebrew.effects import Parties, befall
+from tableside.kit.homebrew.holders import Origin
+from tableside.kit.homebrew.trait_types import Trait
 
 
 class Follows(Step[Story], kw_only=True):
@@ -34,6 +43,10 @@ class Hit(Follows, tag="moonlands.hit"):
     weapon: int
     # The target's armor when the attack was made. None stands for whatever it is by the time of the hit.
     armor: int | None = None
+    # The id of whoever strikes, the dice that their bonuses add, and whether they recover what they deal.
+    by: str | None = None
+    dice: list[Mod] = []
+    drains: bool = False
 
     def involves(self) -> Sequence[str]:
         return [self.target]
@@ -41,11 +54,33 @@ class Hit(Follows, tag="moonlands.hit"):
     def succeed(self, play: Play[Story]) -> Steps:
         target = play.world.character(self.target)
         armor = target.armor if self.armor is None else self.armor
-        stress = max(0, self.shifts + self.weapon - armor)
-        if self.weapon or armor:
+        weapon, striker = self.weapon, play.world.find(self.by)
+        if self.dice:
+            first, *more = self.dice
+            weapon += play.roll(Roll(label=first.reason, dice=first.dice, by=id_of(striker), mods=more)).total
+        stress = max(0, self.shifts + weapon - armor)
+        if weapon or armor:
             shifts = counted(self.shifts, "shift")
-            play.note(target, f"{shifts} + {self.weapon} weapon − {armor} armor = {stress} stress.", "working")
-        return [Stress(target.id, stress, self.attacker)]
+            play.note(target, f"{shifts} + {weapon} weapon − {armor} armor = {stress} stress.", "working")
+        if self.drains and striker and striker.is_active:
+            recover(play, striker, stress)
+        return [Stress(target.id, stress, self.attacker, self.by)]
+
+
+class Touched(Follows, tag="moonlands.touched"):
+    """On a success, brings a spell's effects on its target, and whatever of it lasts."""
+
+    parties: Parties
+    effects: Effects
+    lasting: Trait | None
+
+    def involves(self) -> Sequence[str]:
+        return list(filter(None, [self.parties.target]))
+
+    def succeed(self, play: Play[Story]) -> Steps:
+        if self.lasting and (target := play.world.find(self.parties.target)):
+            gain_trait(play, target, self.lasting)
+        return befall(play, self.parties, Brought(text="", target=self.effects))
 
 
 class Placed(Follows, tag="moonlands.placed"):
@@ -146,6 +181,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
             blocks=ring.blocks,
             magi=magi.id,
             ring=ring.id,
+            origins=[Origin.of(ring)],
             zone=magi.zone,
             behind=magi.behind and Behind(list(magi.behind.endings), []),
         )
@@ -153,7 +189,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
         if world.turns and world.is_fighting(magi) and world.round == self.round:
             world.turns.done.append(creature.id)
         play.say(f"{creature.name} is dreamed into being{', and Blocks for ' + magi.name if ring.blocks else ''}.")
-        return [Stress(magi.id, max(0, magi.summoning_cost(ring) - absorbed(taken)))]
+        return [Stress(magi.id, max(0, world.cost(magi, ring) - absorbed(world, taken)), is_cost=True)]
 
 
 class Fact(Follows, tag="moonlands.fact"):
@@ -166,4 +202,21 @@ class Fact(Follows, tag="moonlands.fact"):
         return []
 
 
-Then = Hit | Placed | Pushed | Summoned | Fact
+class Together(Follows, tag="moonlands.together"):
+    """On a success, all of a spell's effects on one target follow, in their order."""
+
+    parts: list[Hit | Placed | Pushed | Touched]
+
+    def involves(self) -> Sequence[str]:
+        return [id for part in self.parts for id in part.involves()]
+
+    def succeed(self, play: Play[Story]) -> Steps:
+        return [structs.replace(part, succeeded=True, shifts=self.shifts) for part in self.parts]
+
+
+Then = Hit | Placed | Pushed | Touched | Together | Summoned | Fact
+
+
+def harms(then: Then | None) -> bool:
+    """Whether a success would deal stress."""
+    return isinstance(then, Hit) or (isinstance(then, Together) and any(map(harms, then.parts)))

@@ -6,6 +6,7 @@ from tableside.games.moonlands.maps import barrier_in_words
 from tableside.games.moonlands.sheets import aspect_row
 from tableside.games.moonlands.state import Being, Story, Zone
 from tableside.kit.heroes import suggest
+from tableside.kit.homebrew.sheets import suggested_moves
 from tableside.kit.turns import turn_panel
 
 
@@ -97,7 +98,8 @@ def _for_the_storyteller(world: Story) -> list[Offer]:
 def suggestions(sitting: Sitting[Story]) -> list[Offer]:
     """The few actions that this seat most likely wants now."""
     magic = [offer("Summon", "summon"), offer("Cast", "cast")]
-    on_turn = [*magic, offer("Attack", "attack"), offer("Move", "move"), offer("End turn", "end_turn")]
+    own = suggested_moves(sitting)
+    on_turn = [*magic, offer("Attack", "attack"), offer("Move", "move"), *own, offer("End turn", "end_turn")]
     up = [being for being in sitting.world.up() if sitting.speaks_for(being)]
     if sitting.seat.gm and not all(map(sitting.world.is_party, up)):
         on_turn.insert(0, offer("Play the foes’ turn", "enemies_turn"))
@@ -106,6 +108,6 @@ def suggestions(sitting: Sitting[Story]) -> list[Offer]:
     return suggest(
         sitting,
         gm=_for_the_storyteller(sitting.world),
-        player=[offer("Challenge", "challenge"), *magic, offer("Concede", "concede")],
+        player=[offer("Challenge", "challenge"), *magic, *own, offer("Concede", "concede")],
         on_turn=on_turn,
     )

@@ -6,11 +6,13 @@ from tableside.engine.play import Sitting
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Row, Sheet, Stat, Text, Track, offer
 from tableside.engine.text import counted, signed, those_that_hold
 from tableside.games.moonlands.aspects import why_not_theirs_to_write
+from tableside.games.moonlands.challenges import skill_totals
 from tableside.games.moonlands.content_types import ranks_in_words
 from tableside.games.moonlands.defending import orders_in_words
 from tableside.games.moonlands.ladder import word
-from tableside.games.moonlands.state import ABSORBS, STATUSES, Aspect, Being, Story
+from tableside.games.moonlands.state import SEVERITIES, STATUSES, Aspect, Being, Story
 from tableside.games.moonlands.tags import is_free
+from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions
 
 
 def _own_magi(sitting: Sitting[Story]) -> Being | None:
@@ -25,7 +27,7 @@ def aspect_row(sitting: Sitting[Story], aspect: Aspect, on: Being | None = None)
     offers = (
         [offer("Compel", "compel", target=on.id, aspect=aspect.id)] if on and on.is_active and not on.is_hidden else []
     )
-    if sitting.seat.gm or (on and world.plays(sitting.seat, on) and aspect.kind.lower() in ABSORBS):
+    if sitting.seat.gm or (on and world.plays(sitting.seat, on) and aspect.kind.lower() in SEVERITIES):
         offers.append(offer("Change", "reword", aspect=aspect.id))
     return Row(
         aspect.name,
@@ -50,7 +52,8 @@ def _conditions(world: Story, being: Being) -> list[str]:
     )
 
 
-def _powers(world: Story, magi: Being) -> list[Element]:
+def _powers(sitting: Sitting[Story], magi: Being) -> list[Element]:
+    world, describe = sitting.world, sitting.library.describe
     id, summoned = magi.id, [creature.ring for creature in world.creatures_of(magi)]
     rings = []
     for ring in magi.rings:
@@ -58,19 +61,19 @@ def _powers(world: Story, magi: Being) -> list[Element]:
         rings.append(
             Row(
                 ring.name,
-                ring.summary(),
+                describe(ring),
                 tags,
                 offers=[] if tags else [offer("Summon", "summon", character=id, ring=ring.id)],
             )
         )
     spells = [
-        Row(spell.name, spell.summary(), offers=[offer("Cast", "cast", character=id, spell=spell.id)])
+        Row(spell.name, describe(spell), offers=[offer("Cast", "cast", character=id, spell=spell.id)])
         for spell in magi.spells
     ]
     relics = [
         Row(
             relic.name,
-            relic.summary(),
+            describe(relic),
             ["disabled"] if relic.disabled else [],
             relic.disabled,
             offers=[
@@ -80,7 +83,9 @@ def _powers(world: Story, magi: Being) -> list[Element]:
         )
         for relic in magi.relics
     ]
-    others = [f"Training: {one.name}" for one in magi.training] + (["Extra Fingers"] if magi.extra_fingers else [])
+    others = [f"Training: {sitting.library.relabelled(one.name)}" for one in magi.training] + (
+        ["Extra Fingers"] if magi.extra_fingers else []
+    )
     others += [f"{'Adopted by' if region in magi.adopted else 'Adapted to'} {region}" for region in magi.adapted]
     wearing = (
         [offer("Choose", "wear_rings", character=id)]
@@ -124,10 +129,11 @@ def summary(sitting: Sitting[Story], character: Being) -> Sheet:
     """What the list of everyone shows of a magi, a creature or a foe."""
     world, being = sitting.world, character
     kinds = {"magi": f"A magi of {being.region}", "creature": "A wild Dream Creature", "foe": ""}
-    brief: list[Element] = [Track("Stress", being.stress, world.capacity(being))]
+    capacity = world.capacity(being)
+    brief: list[Element] = [Track("Stress", being.stress, capacity)]
     fate = [Counter("Fate", being.fate)] if being.hero else []
-    energy = Track("Energy", world.energy_left(being), world.capacity(being), is_reserve=True)
-    return Sheet(
+    energy = Track("Energy", capacity - being.stress, capacity, is_reserve=True)
+    shown = Sheet(
         group="The magi" if world.is_party(being) else "Elsewhere" if being.status == "left" else "Foes",
         subtitle=f"{world.leader(being).name}’s Dream Creature" if being.magi else kinds[being.kind],
         tags=_conditions(world, being),
@@ -137,13 +143,14 @@ def summary(sitting: Sitting[Story], character: Being) -> Sheet:
         offers=_offers(sitting, being),
         follows=being.magi or "",
     )
+    return with_conditions(sitting, being, shown)
 
 
 def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
     """The whole sheet of a magi, a creature or a foe."""
     world, being, id = sitting.world, character, character.id
     is_magi = being.kind == "magi"
-    numbers = {"Energize": being.energize_rate, "Weapon": being.weapon(shooting=False), "Armor": being.armor}
+    numbers = {"Energize": world.energize_rate(being), "Weapon": being.weapon(shooting=False), "Armor": being.armor}
     if being.reach:
         numbers |= {"Range": being.reach, "Weapon at range": being.weapon(shooting=True)}
     counters: list[Element] = [Counter("Fate", being.fate), Counter("Refresh", being.refresh)] if being.hero else []
@@ -158,12 +165,13 @@ def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
     )
     skills: list[Element] = [
         Stat(
-            name,
-            signed(being.total(name)),
-            word(being.total(name)),
+            world.called(name),
+            signed(total),
+            word(total),
             offers=[offer("Challenge", "challenge", character=id, skill=name)] if being.is_active else [],
         )
-        for name in sorted(being.known_skills(), key=lambda name: -being.total(name))
+        for name, total in skill_totals(sitting.library, being).items()
+        if total or being.rank(name)
     ]
     parts: list[Element] = [
         Track("Stress", being.stress, world.capacity(being), free_slots),
@@ -176,7 +184,7 @@ def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
         *skills,
     ]
     parts += [Text("Powers", ranks_in_words(being.powers))] if being.powers else []
-    parts += _powers(world, being)
+    parts += [*homebrew_parts(sitting, being), *_powers(sitting, being)]
     more = [offer("Skills and powers", "set_skills", character=id), offer("Add an Aspect", "add_aspect", on=id)]
     if being.magi:
         more = [

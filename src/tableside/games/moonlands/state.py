@@ -1,34 +1,36 @@
 """A Story as it is stored, and the numbers that follow from a sheet."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from tableside.engine.editing import house_rule
+from tableside.engine.library import Content
 from tableside.engine.play import Play
-from tableside.engine.text import listed_briefly
+from tableside.engine.text import fold, listed_briefly
 from tableside.engine.world import Seat, derived
 from tableside.games.moonlands.content_types import (
     MOST_FROM_GEAR,
-    REGIONS,
+    RANGED,
     Creature,
-    Region,
     Relic,
     Spell,
     Training,
+    as_gift,
     rank_in,
 )
 from tableside.kit.fate import Fated
+from tableside.kit.homebrew.holders import Cap
+from tableside.kit.homebrew.trait_types import Gift, OwnCounter
 from tableside.kit.turns import TurnWorld
 
 Severity = Literal["minor", "moderate", "severe", "extreme"]
-ABSORBS: dict[Severity, int] = {"minor": 2, "moderate": 4, "severe": 6, "extreme": 8}
+SEVERITIES: tuple[Severity, ...] = ("minor", "moderate", "severe", "extreme")
 STATUSES = {"active": "In play", "out": "Taken out", "conceded": "Conceded", "left": "Not in this scene"}
 _OUT = {"out": "is taken out", "conceded": "has conceded", "left": "was left in an earlier scene"}
-BASE_ENERGIZE = 4
-RANGED = "Ranged attack"
 
 
 class HouseRules(Struct, kw_only=True):
@@ -47,6 +49,19 @@ class HouseRules(Struct, kw_only=True):
         int, house_rule("Refresh", "A new magi's Fate points at the start of each Story.", ge=0, le=20)
     ] = 3
     energy: Annotated[int, house_rule("Energy", "The length of a magi's track, before powers.", ge=1, le=50)] = 10
+    energize: Annotated[
+        int, house_rule("Energize", "The stress that a magi recovers each turn, before powers.", ge=0, le=50)
+    ] = 4
+    scene_clears_energy: Annotated[
+        bool, house_rule("A scene clears stress", "Without this, only Energizing, a rest or a new Story does.")
+    ] = True
+    surcharge: Annotated[
+        int, house_rule("Regional surcharge", "The extra Energy for another region's creature or spell.", ge=0, le=20)
+    ] = 1
+    minor: Annotated[int, house_rule("Minor consequence", "The stress that it absorbs.", ge=1, le=50)] = 2
+    moderate: Annotated[int, house_rule("Moderate consequence", "The stress that it absorbs.", ge=1, le=50)] = 4
+    severe: Annotated[int, house_rule("Severe consequence", "The stress that it absorbs.", ge=1, le=50)] = 6
+    extreme: Annotated[int, house_rule("Extreme consequence", "The stress that it absorbs.", ge=1, le=50)] = 8
     ties_succeed: Annotated[
         bool, house_rule("Ties succeed", "A Challenge that equals its difficulty succeeds.", games_own=True)
     ] = False
@@ -120,6 +135,20 @@ class HeldRelic(Relic, kw_only=True):
     disabled: bool = False
     # Where it lies, while it is dropped.
     zone: str | None = None
+    # The values of the counters that it brings, and of its charges.
+    counts: dict[str, int] = {}
+
+    def at_work(self) -> Gift:
+        """It as a bringer of rules, with any charges as a counter that its moves and tick boxes cost."""
+        if not self.charges:
+            return self
+        counter = OwnCounter(name=f"{self.name} charges", most=self.charges, start=self.charges, reset=self.recharge)
+        cost, carried = {counter.name: 1}, self.carried
+        bonuses = [replace(one, cost=one.cost or cost) if one.when else one for one in self.bonuses]
+        moves = [replace(one, cost=one.cost or cost) for one in carried.moves]
+        return replace(
+            self, bonuses=bonuses, carried=replace(carried, moves=moves, counters=[*carried.counters, counter])
+        )
 
 
 class Ward(Struct):
@@ -144,8 +173,10 @@ class Orders(Struct, kw_only=True):
 class Being(Fated, kw_only=True):
     """A magi, a Dream Creature or an ordinary foe."""
 
+    cap: ClassVar[Cap] = Cap(MOST_FROM_GEAR, f"relics and Training add at most +{MOST_FROM_GEAR}")
+
     kind: Literal["magi", "creature", "foe"]
-    region: Annotated[Region, Meta(title="Region", extra={"options": {name: name for name in REGIONS}})] = "Naroom"
+    region: Annotated[str, Meta(title="Region", extra={"of": ("regions",)})] = "Naroom"
     stress: Annotated[int, Meta(title="Stress", ge=0)] = 0
     energy: Annotated[
         int, Meta(title="Energy", description="For a magi, what powers add to the usual track.", ge=0)
@@ -167,8 +198,8 @@ class Being(Fated, kw_only=True):
     spells: list[KnownSpell] = []
     relics: list[HeldRelic] = []
     training: list[Training] = []
-    adapted: list[Region] = []
-    adopted: list[Region] = []
+    adapted: list[str] = []
+    adopted: list[str] = []
     orders: Orders = field(default_factory=Orders)
     magi: str | None = None
     ring: str | None = None
@@ -209,24 +240,28 @@ class Being(Fated, kw_only=True):
         """Their own rank in a skill."""
         return rank_in(self.skills, skill)
 
-    def gear_bonus(self, skill: str, narrowly: bool = False) -> int:
-        """What relics and Training add to a skill, up to the cap. `narrowly` counts narrow Training."""
-        bonus = 0
-        for relic in self.relics:
-            if relic.skills and not relic.disabled:
-                bonus += rank_in(relic.skills, skill)
-        for one in self.training:
-            if one.skill.casefold() == skill.casefold():
-                bonus += 2 * narrowly if one.narrow else 1
-        return min(MOST_FROM_GEAR, bonus)
+    def carriers(self) -> Iterable[Gift]:
+        return [*(relic.at_work() for relic in self.relics if not relic.disabled), *map(as_gift, self.training)]
+
+    def copies(self) -> Iterable[Content]:
+        return [*super().copies(), *self.rings, *self.spells, *self.relics]
+
+    def own_numbers(self) -> dict[str, int]:
+        return self.skills | {"Stress": self.stress, "Fate": self.fate}
 
     def total(self, skill: str) -> int:
-        """A skill's rank with its bonus from gear."""
-        return self.rank(skill) + self.gear_bonus(skill)
+        """A skill's rank with what is always added to it."""
+        return self.rank(skill) + self.added(skill)
 
-    def power(self, name: str, relic_field: str = "") -> int:
-        """Their rank in a power, with what relics lend it, also through `relic_field`, up to the cap."""
-        lent = sum(rank_in(relic.powers, name) + getattr(relic, relic_field, 0) for relic in self.working_relics)
+    def totals(self, skills: Iterable[str]) -> dict[str, int]:
+        """The `total` of each of some skills, the best first."""
+        added = self.standing()
+        totals = [(skill, self.rank(skill) + added[fold(skill)]) for skill in skills]
+        return dict(sorted(totals, key=lambda pair: -pair[1]))
+
+    def power(self, name: str) -> int:
+        """Their rank in a power, with what relics lend it, up to the cap."""
+        lent = sum(rank_in(relic.powers, name) for relic in self.working_relics)
         return rank_in(self.powers, name) + min(MOST_FROM_GEAR, lent)
 
     @property
@@ -236,33 +271,25 @@ class Being(Fated, kw_only=True):
         return max([rank_in(self.powers, RANGED), *lent])
 
     def weapon(self, *, shooting: bool) -> int:
-        """What they add to a shot or a blow. A relic helps the one if it has a range, or else the other."""
-        fitting = [relic for relic in self.working_relics if bool(rank_in(relic.powers, RANGED)) == shooting]
-        lent = sum(relic.weapon + rank_in(relic.powers, "Claws") for relic in fitting)
-        return rank_in(self.powers, "Claws") + min(MOST_FROM_GEAR, lent)
+        """What they always add to a shot, or to a blow."""
+        return self.power("Claws") + self.added("damage", "ranged damage" if shooting else "melee damage")
 
-    def known_skills(self) -> list[str]:
-        """The skills in which they have a rank, or a bonus from a relic or from Training."""
-        lent = [name for relic in self.working_relics for name, bonus in relic.skills.items() if bonus]
-        names = [*lent, *(one.skill for one in self.training if not one.narrow), *self.skills]
-        return list({name.casefold(): name for name in names}.values())
+    @property
+    def bare_armor(self) -> int:
+        """Their armor from Toughness and shields, before any bonus."""
+        return self.power("Toughness") + sum(ward.armor for ward in self.wards)
 
     @property
     def armor(self) -> int:
-        """What they take off the stress that they are dealt, shields included."""
-        return self.power("Toughness", "armor") + sum(ward.armor for ward in self.wards)
-
-    @property
-    def energize_rate(self) -> int:
-        """The stress that they recover at the start of their turn."""
-        return BASE_ENERGIZE * (self.kind == "magi") + self.energize + self.power("Energize", "energize")
+        """What they take off the stress that they are dealt."""
+        return max(0, self.bare_armor + self.added("Armor"))
 
     def free_slots(self) -> list[Severity]:
         """The consequences that they can still take. Only a magi has any."""
         taken = [aspect.kind.lower() for aspect in self.aspects if aspect.kind != "Extreme"]
         if self.extreme_used:
             taken.append("extreme")
-        return [severity for severity in ABSORBS if severity not in taken] if self.kind == "magi" else []
+        return [severity for severity in SEVERITIES if severity not in taken] if self.kind == "magi" else []
 
     def leave_conflict(self) -> None:
         """End what holds only in the conflict that they are in."""
@@ -271,18 +298,6 @@ class Being(Fated, kw_only=True):
             self.consequences_in_conflict = 0
         for ring in self.rings:
             ring.resting = False
-
-    def summoning_cost(self, ring: Ring) -> int:
-        """The Energy that it takes them to summon from a Ring."""
-        return ring.energy + self.surcharge(ring.region)
-
-    def casting_cost(self, spell: KnownSpell) -> int:
-        """The Energy that it takes them to cast a spell."""
-        return spell.points + self.surcharge(spell.region)
-
-    def surcharge(self, region: Region | None) -> int:
-        """The extra Energy for the magic of a region that is neither theirs nor has adopted them."""
-        return int(region not in (None, self.region, *self.adopted))
 
 
 class Zone(Struct, kw_only=True):
@@ -396,7 +411,33 @@ class Story(TurnWorld[Being], kw_only=True):
 
     def capacity(self, being: Being) -> int:
         """The length of someone's stress track."""
-        return being.energy + self.house_rules.energy * (being.kind == "magi")
+        return max(0, being.energy + self.house_rules.energy * (being.kind == "magi") + being.added("Energy"))
+
+    def energize_rate(self, being: Being) -> int:
+        """The stress that someone recovers at the start of their turn."""
+        own = self.house_rules.energize * (being.kind == "magi") + being.energize + being.power("Energize")
+        return max(0, own + being.added("Energize"))
+
+    def absorbs(self, *severities: Severity) -> int:
+        """The stress that some consequences absorb."""
+        return sum(getattr(self.house_rules, severity) for severity in severities)
+
+    def cost(self, magi: Being, magic: Creature | Spell) -> int:
+        """The Energy to summon a creature or cast a spell: more if its region is not theirs, nor has adopted them."""
+        return magic.points + self.house_rules.surcharge * (magic.region not in (None, magi.region, *magi.adopted))
+
+    def numbers_of(self, holder: Being) -> dict[str, int]:
+        # A skill in which they have no rank may still have a bonus. A trait's name stands for the trait.
+        held = {fold(gift.name) for gift in holder.gifts()}
+        skills = holder.totals([*(name for name in holder.standing() if name not in held), *holder.skills])
+        values = {"Armor": holder.armor, "Energize": self.energize_rate(holder), "Energy": self.energy_left(holder)}
+        return holder.own_numbers() | skills | values
+
+    def worth(self, holder: Being, stat: str) -> int:
+        return holder.total(stat)
+
+    def loose_copies(self) -> Iterable[Content]:
+        return self.dropped
 
     def energy_left(self, being: Being) -> int:
         """The room on someone's stress track, which is what they have to spend or to lose."""
@@ -427,7 +468,7 @@ class Story(TurnWorld[Being], kw_only=True):
         character.moved = 0
         for ring in character.rings:
             ring.resting = False
-        if recovered := min(character.stress, character.energize_rate):
+        if recovered := min(character.stress, self.energize_rate(character)):
             character.stress -= recovered
             play.note(
                 character,

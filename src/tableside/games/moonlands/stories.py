@@ -7,11 +7,12 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import listed, listed_briefly, sentence
 from tableside.games.moonlands.content_types import Map
-from tableside.games.moonlands.energy import undream, unnamed
+from tableside.games.moonlands.energy import recover, undream, unnamed
 from tableside.games.moonlands.maps import lay_out, update_places
 from tableside.games.moonlands.state import Aspect, Behind, Being, Ending, Story
 from tableside.games.moonlands.tags import taggable
-from tableside.kit.endings import end, left_behind
+from tableside.kit.endings import end, left_behind, why_pressed
+from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.scenes import open_scene, open_session, read_scene
 
 _LEFT: tuple[Ending] = ("left",)
@@ -40,10 +41,14 @@ def catch_up(play: Play[Story]) -> None:
         for being in behind:
             if being.behind and being.side not in sides:
                 endings, being.behind = being.behind.endings, None
-                if play.answered and "scene" in endings and being.stress and being.kind == "magi":
+                if play.answered and _clears_stress(world, endings) and being.stress and being.kind == "magi":
                     play.note(being, f"{being.name} catches up with the new scene, and their stress clears.")
                 _apply(play, being, endings)
         update_places(world)
+
+
+def _clears_stress(world: Story, endings: list[Ending]) -> bool:
+    return "story" in endings or ("scene" in endings and world.house_rules.scene_clears_energy)
 
 
 def _apply(play: Play[Story], being: Being, endings: list[Ending]) -> None:
@@ -52,7 +57,8 @@ def _apply(play: Play[Story], being: Being, endings: list[Ending]) -> None:
         return
     if "scene" in endings:
         if being.is_active or (being.kind == "magi" and being.status != "left"):
-            being.status, being.stress = "left" if "left" in endings else "active", 0
+            being.status = "left" if "left" in endings else "active"
+            being.stress *= not _clears_stress(play.world, endings)
         # A fallen magi gets up, but a fallen foe stays behind with the scene.
         being.zone, being.wards = being.zone if being.is_active else None, []
         being.exposed, being.consequences_in_conflict, being.moved, being.crossing = False, 0, 0, None
@@ -88,7 +94,7 @@ def _end_scene(play: Play[Story], *more: Ending, staying: Collection[str] = ()) 
 
 @action("Start a scene", group="Story", who="gm", rule="Fate points", icon="clapperboard")
 def scene(form: Form[Story]) -> None:
-    """Stress and Minor consequences clear, and every creature is undreamed."""
+    """Minor consequences clear, as does stress by the usual rules, and every creature is undreamed."""
     world, new = form.world, read_scene(form)
     aspects = form.names("aspects", "Its Aspects", most=10)
     keeps_map = bool(world.zones) and form.flag("keep_map", "Keep the map")
@@ -110,6 +116,24 @@ def scene(form: Form[Story]) -> None:
     world.withdrawn = [id for id in world.withdrawn if id not in {one.id for one in coming}]
     if not keeps_map:
         lay_out(play, chart)
+
+
+@action("Call a rest", group="Story", who="gm", rule="Energy", icon="tent")
+def rest(form: Form[Story]) -> None:
+    """Stress clears, and whatever lasts until a rest ends. The scene goes on."""
+    world = form.world
+    if world.turns:
+        form.refuse("Nobody rests in a conflict. End it first.")
+    if not (able := [one for one in world.in_play() if not one.magi]):
+        form.refuse("There is nobody to rest.")
+    heroes = [one for one in able if one.hero]
+    leaders = form.picks("characters", "Who", able, least=1, default=heroes, why_not=lambda one: why_pressed(form, one))
+    play = form.save("Rest")
+    resting = [one for one in world.company(leaders) if not why_pressed(form, one)]
+    play.say(f"A rest for {listed(one.name for one in leaders)}.")
+    for being in resting:
+        recover(play, being, being.stress)
+    take_rest(play, resting)
 
 
 @action("Start a session", group="Story", who="gm", rule="Fate points", icon="calendar", for_all=True)
@@ -138,6 +162,7 @@ def story(form: Form[Story]) -> None:
     for id in world.scene_ids():
         with world.in_scene(id):
             _end_scene(play, "story")
+            take_rest(play, world.characters)
             world.fate_unseen = 0
     world.story, world.tagged, world.storyteller.fate = world.story + 1, {}, len(heroes)
     play.say_everywhere(f"Story {world.story}{': ' + title if title else ''}", heading=True)

@@ -6,18 +6,28 @@ from msgspec import structs
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
+from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence, signed
-from tableside.games.moonlands.challenges import Challenge, Effort, read_effort, read_skill, set_against, skill_names
+from tableside.games.moonlands.challenges import (
+    Challenge,
+    Effort,
+    read_any_skill,
+    read_effort,
+    read_help,
+    read_skill,
+    set_against,
+    skill_roll,
+)
 from tableside.games.moonlands.conflict import plan_opposed, plan_unopposed
-from tableside.games.moonlands.content_types import Skill
 from tableside.games.moonlands.ladder import read_difficulty, rung
 from tableside.games.moonlands.outcomes import Fact
-from tableside.games.moonlands.state import Story, Tag
+from tableside.games.moonlands.state import Being, Story, Tag
 from tableside.games.moonlands.tags import Tab, as_offered, taggable
 from tableside.games.moonlands.turns import Turn
 from tableside.kit.endings import why_behind
 from tableside.kit.fate import show_fate_cost, spend_fate, why_no_fate
+from tableside.kit.homebrew.bonuses import Occasion, added, read_modifier, show_roll
 
 
 @action("Challenge", group="Play", rule="Challenges", icon="dices")
@@ -25,17 +35,21 @@ def challenge(form: Form[Story]) -> Steps:
     """A skill, your tags and four Fate dice. You must beat the difficulty, or the other's roll."""
     being = form.actor(form.world.in_play(), why_not=lambda one: why_behind(form.world, one))
     turn = Turn(Tab(form), being)
-    skills = skill_names(form.library, being)
-    skill = read_skill(form, being, skills, default=skills[0])
+    skill = read_skill(form, being)
+    name = form.world.called(skill)
     if other := form.maybe("opponent", "Against", turn.others(), nothing="A difficulty"):
-        theirs = form.pick("their_skill", "Their skill", [one.name for one in form.library.all(Skill)], default=skill)
-        plan_opposed(
-            turn, turn.effort(skill, f"{being.name}’s {skill} against {other.name}", other), other, [theirs], None
-        )
+        theirs = read_any_skill(form, "their_skill", "Their skill", skill)
+        effort = turn.effort(skill, f"{being.name}’s {name} against {other.name}", "Challenge", other=other)
+        plan_opposed(turn, effort, other, [theirs], None)
     else:
         difficulty = read_difficulty(form)
-        plan_unopposed(turn, turn.effort(skill, skill), difficulty, None)
+        plan_unopposed(turn, turn.effort(skill, name, "Challenge"), difficulty, None)
     return turn.take(form.done())
+
+
+def _read_roll(form: Form[Story], being: Being, skill: str, *kinds: str) -> Roll:
+    bonuses = read_help(form, Occasion(being, ["Challenge", *kinds], skill))
+    return skill_roll(form.world, being, bonuses, f"{being.name}’s {form.world.called(skill)}")
 
 
 class Called(Step[Story], tag="moonlands.called"):
@@ -47,6 +61,8 @@ class Called(Step[Story], tag="moonlands.called"):
     veiled: bool
     stakes: str
     tags: list[Tag]
+    # What the Storyteller has added to the roll.
+    mods: list[Mod] = []
 
     def involves(self) -> Sequence[str]:
         return [self.being]
@@ -56,7 +72,7 @@ class Called(Step[Story], tag="moonlands.called"):
         if not being.is_active or being.is_hidden:
             return None
         return Ask(
-            title=f"{being.name}: a Challenge of {self.skill}",
+            title=f"{being.name}: a Challenge of {world.called(self.skill)}",
             text=self.stakes,
             who=[being.id],
             default={},
@@ -66,11 +82,13 @@ class Called(Step[Story], tag="moonlands.called"):
     def answer(self, form: Form[Story]) -> Steps:
         being = form.world.character(self.being)
         tags = as_offered(self.tags, taggable(form.world, being))
-        effort = read_effort(Tab(form), being, self.skill, f"{being.name}’s {self.skill}", tags=tags)
-        form.odds(set_against(effort.roll, form.world, self.difficulty)).veiled = self.veiled
+        effort = read_effort(Tab(form), being, _read_roll(form, being, self.skill), tags=tags)
+        effort.roll.mods += self.mods
+        effort.roll.veiled = self.veiled
+        show_roll(form, set_against(effort.roll, form.world, self.difficulty))
         bonus = f" at {signed(effort.roll.bonus)}" if form.knows_numbers(being) else ""
         against = "" if self.veiled and not form.seat.gm else f", against {rung(self.difficulty)}"
-        form.will(f"{being.name} rolls {self.skill}{bonus}{against}")
+        form.will(f"{being.name} rolls {effort.roll.mods[0].reason}{bonus}{against}")
         effort.tagging.pay(form.done(), being)
         being.compelled_at = form.world.leader(being).compelled_at = 0
         return [Challenge(effort, self.difficulty)]
@@ -83,18 +101,20 @@ def call_challenge(form: Form[Story]) -> None:
     if not world.in_play():
         form.refuse("There is nobody to make it.")
     beings = form.picks("characters", "Who", world.in_play(), least=1, why_not=lambda one: why_behind(world, one))
-    skill = form.pick("skill", "Skill", form.library.all(Skill)).name
+    skill = read_any_skill(form, "skill", "Skill")
     difficulty = read_difficulty(form)
     stakes = form.sentence("stakes", "What is at stake", required=False)
     veiled = form.flag("hide_difficulty", "Keep the difficulty hidden")
+    mods = read_modifier(form)
     form.button = "Call for it"
     play = form.done()
     against = "" if veiled else f", against {rung(difficulty)}"
-    play.say(f"{skill}{against}, for {listed(one.name for one in beings)}. {stakes and sentence(stakes)}".strip())
+    called = f"{world.called(skill)}{added(mods)}{against}"
+    play.say(f"{called}, for {listed(one.name for one in beings)}. {stakes and sentence(stakes)}".strip())
     if veiled:
         play.say(f"The hidden difficulty is {rung(difficulty)}.", secret=True)
     for being in beings:
-        play.start("Challenge", [Called(being.id, skill, difficulty, veiled, stakes, taggable(world, being))])
+        play.start("Challenge", [Called(being.id, skill, difficulty, veiled, stakes, taggable(world, being), mods)])
 
 
 class WeighFact(Step[Story], tag="moonlands.weigh_fact"):
@@ -130,11 +150,11 @@ def define_fact(form: Form[Story]) -> Steps:
         why_not=lambda one: why_behind(form.world, one) or why_no_fate(one),
     )
     fact = form.sentence("fact", "The fact")
-    skill = read_skill(form, magi, skill_names(form.library, magi))
+    skill = read_skill(form, magi)
     tab = Tab(form)
     tab.promise(magi, 1)
     show_fate_cost(form, magi)
-    effort = read_effort(tab, magi, skill, f"{magi.name}’s {skill}")
+    effort = read_effort(tab, magi, _read_roll(form, magi, skill, "Define a fact"))
     form.own_dice(effort.roll)
     play = form.done()
     spend_fate(play, magi, 1, f"to define a fact: {sentence(fact)}")

@@ -7,11 +7,12 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.world import by_id
-from tableside.games.moonlands.challenges import Effort, read_effort
+from tableside.games.moonlands.challenges import Effort, read_effort, read_help, skill_roll
 from tableside.games.moonlands.outcomes import MoveOn
 from tableside.games.moonlands.state import Being, Story, Zone
 from tableside.games.moonlands.tags import Tab, taggable
 from tableside.games.moonlands.zones import FAR, Journey, routes, travel, why_no_way, why_out_of_range
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, show_roll
 
 Deed = Callable[[Play[Story]], Steps]
 """What to do once the form is sent."""
@@ -60,9 +61,14 @@ class Turn:
 
     def show_odds(self, roll: Roll) -> None:
         """Show a roll's odds. A whole side's turn has many rolls and one button, so there each gets a line."""
-        if not self.prefix:
-            self.form.odds(roll)
-        elif self.form.seat.gm or not roll.veiled:
+        if self.prefix:
+            self.show_chance(roll)
+        else:
+            show_roll(self.form, roll)
+
+    def show_chance(self, roll: Roll) -> None:
+        """Show in a line how likely a roll is to succeed."""
+        if self.form.seat.gm or not roll.veiled:
             chance = sum(one.chance for one in roll.chances() if one.tone == "good")
             # Beside the button, unless a score of foes might crowd out the form.
             show = self.form.note if self.form.seat.gm else self.form.cost
@@ -152,12 +158,16 @@ class Turn:
             key=lambda one: (one.side == actor.side, world.is_party(one) == world.is_party(actor), bool(one.magi)),
         )
 
-    def effort(self, skill: str, label: str, other: Being | None = None) -> Effort:
-        """Ask for the tags on the actor's roll of a skill, and plan to pay for them."""
+    def effort(self, skill: str, label: str, *kinds: str, other: Being | None = None) -> Effort:
+        """Ask for the bonuses and tags on the actor's roll of a skill, and plan to pay for them."""
+        bonuses = read_help(self.form, Occasion(self.actor, kinds, skill, other), prefix=self.prefix)
+        return self.effort_with(bonuses, label, other)
+
+    def effort_with(self, bonuses: Bonuses, label: str, other: Being | None) -> Effort:
+        """Like `effort`, once the bonuses have been asked for."""
         heading = f"{self.actor.name} tags Aspects" if self.prefix else ""
-        effort = read_effort(
-            self.tab, self.actor, skill, label, self.prefix, taggable(self.world, self.actor, other), heading=heading
-        )
+        roll, tags = skill_roll(self.world, self.actor, bonuses, label), taggable(self.world, self.actor, other)
+        effort = read_effort(self.tab, self.actor, roll, self.prefix, tags, heading=heading)
 
         def pay(play: Play[Story]) -> Steps:
             effort.tagging.pay(play, self.actor)

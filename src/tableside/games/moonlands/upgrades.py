@@ -2,10 +2,19 @@
 
 from typing import Any
 
+from tableside.games.moonlands.content_types import former_bonuses
+
 
 def to_version_2(state: dict[str, Any]) -> None:
-    """Count the Storyteller's Fate, take Zones' Aspects to be the map's own, and note if a conflict has two sides."""
+    """Make bonuses of relics' numbers, count the Storyteller's Fate, and mark Zones' Aspects and a conflict's sides."""
     world = state["world"]
+    for relic in [
+        *world.get("dropped", []),
+        *(relic for one in world["characters"] for relic in one.get("relics", [])),
+    ]:
+        added, relic["powers"] = former_bonuses(relic)
+        relic.update(weapon=0, armor=0, energize=0, skills={})
+        relic["bonuses"] = [{"on": [on], "add": add} for on, add in added.items()]
     world["fate_counted"] = world.get("storyteller", {}).get("fate", 0)
     for zone in world.get("zones", []):
         for aspect in zone["aspects"]:

@@ -8,8 +8,9 @@ from tableside.engine.forms import Form
 from tableside.engine.steps import Steps
 from tableside.engine.text import listed, sentence
 from tableside.games.moonlands.conflict import can_hit, read_attack, read_full_defence, read_maneuver
-from tableside.games.moonlands.magic import can_summon, castable, read_casting, read_summoning
+from tableside.games.moonlands.spells import castable, read_casting
 from tableside.games.moonlands.state import Being, Story, Zone
+from tableside.games.moonlands.summoning import can_summon, read_summoning
 from tableside.games.moonlands.tags import Tab
 from tableside.games.moonlands.turns import Turn, read_actor, why_no_turn
 from tableside.games.moonlands.zones import distance, routes
@@ -32,7 +33,7 @@ def _why_not(turn: Turn, deed: str) -> str | None:
         return "No opponent is in reach from there."
     if deed == "Cast a spell" and not castable(turn):
         return "No spell has both the Energy and a target in reach."
-    if deed == "Summon" and not can_summon(turn.world, turn.actor):
+    if deed == "Summon" and not can_summon(turn.form, turn.actor):
         return "No creature can be summoned just now."
     return None
 
@@ -40,7 +41,7 @@ def _why_not(turn: Turn, deed: str) -> str | None:
 def _likely(turn: Turn) -> str:
     if not turn.world.creatures_of(turn.actor) and not _why_not(turn, "Summon"):
         return "Summon"
-    if any(spell.effect == "harm" for spell in castable(turn)):
+    if any("harm" in spell.strengths for spell in castable(turn)):
         return "Cast a spell"
     return "Full defence" if _why_not(turn, "Attack") else "Attack"
 
@@ -56,7 +57,7 @@ def _read_deed(turn: Turn) -> str:
 def _toward_an_opponent(turn: Turn) -> Zone | None:
     """The Zone that someone with no opponent in reach would make for: the nearest from which they have one."""
     world, actor = turn.world, turn.actor
-    if can_hit(turn, actor.reach) or any(spell.effect == "harm" for spell in castable(turn)):
+    if can_hit(turn, actor.reach) or any("harm" in spell.strengths for spell in castable(turn)):
         return None
     ways, foes = routes(world, actor, actor.zone), world.foes_of(actor)
     near = [

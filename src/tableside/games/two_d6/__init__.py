@@ -6,9 +6,10 @@ from typing import Any
 from tableside.engine.errors import Refusal
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library, as_entry
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
+from tableside.engine.world import id_of
 from tableside.games.two_d6 import (
     acting,
     carrying,
@@ -26,23 +27,24 @@ from tableside.games.two_d6 import (
     wounds,
 )
 from tableside.games.two_d6.content_types import (
-    ATTRIBUTES,
+    TERMS,
     Ability,
     Beast,
     Enemy,
     Gear,
-    Maneuver,
     ReadyCharacter,
     WoundTable,
 )
 from tableside.games.two_d6.forecast import FightForecaster
 from tableside.games.two_d6.state import Adventure, Adventurer
 from tableside.games.two_d6.upgrades import to_version_2
-from tableside.kit import moves as pack_moves
 from tableside.kit import turns as taking_turns
 from tableside.kit.fate import lose_and_gain_fate
 from tableside.kit.game import KitGame, Possession
-from tableside.kit.move_types import Effects, OwnMove, Result
+from tableside.kit.homebrew import periods
+from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT
+from tableside.kit.homebrew.effect_types import CoreEffects, Result
+from tableside.kit.homebrew.move_types import OwnMove
 
 
 class TwoD6(KitGame[Adventure]):
@@ -61,7 +63,7 @@ class TwoD6(KitGame[Adventure]):
         combat,
         maneuvers,
         grapples,
-        pack_moves,
+        *CHAPTERS,
         wounds,
         taking_turns,
         rest,
@@ -74,13 +76,17 @@ class TwoD6(KitGame[Adventure]):
     content = {
         "characters": ReadyCharacter,
         "abilities": Ability,
-        "maneuvers": Maneuver,
+        "maneuvers": OwnMove,
+        **CONTENT,
         "gear": Gear,
         "beasts": Beast,
         "enemies": Enemy,
         "wound_tables": WoundTable,
     }
 
+    content_aliases = {"moves": "maneuvers"}
+    terms = TERMS
+    move_roll = staticmethod(maneuvers.own_roll)
     sheet = staticmethod(sheets.sheet)
     summary = staticmethod(sheets.summary)
     panels = staticmethod(sheets.panels)
@@ -92,9 +98,6 @@ class TwoD6(KitGame[Adventure]):
     rerolls = fate.REROLLS
     upgrades = (to_version_2,)
     forecaster = FightForecaster()
-
-    def stats(self, sitting: Sitting[Adventure], character: Adventurer) -> dict[str, int]:
-        return character.scores(sitting.world.house_rules)
 
     def cut_ties(self, play: Play[Adventure], character: Adventurer) -> None:
         character.grappling = character.legacy = character.last_target = None
@@ -115,33 +118,37 @@ class TwoD6(KitGame[Adventure]):
             grapples.update_grapple(play, character)
 
     def settled(self, play: Play[Adventure]) -> None:
+        taking_turns.advance(play)
+        periods.catch_up(play)
         if reason := loot.check_loads(play.world):
             raise Refusal(reason, rule="Carrying")
-        taking_turns.advance(play)
 
-    def own_move(
-        self, form: Form[Adventure], move: OwnMove
-    ) -> tuple[Adventurer, Roll, Callable[[Play[Adventure]], None]]:
-        actor = acting.read_actor(form, lambda one: move.why_not_for(one) or acting.why_not_free(one))
-        attribute = form.pick("attribute", "Attribute", move.allowed(ATTRIBUTES), called=ATTRIBUTES.__getitem__)
-        talent = None if move.dice else acting.read_talent(form, actor)
-        roll = acting.attribute_roll(form.world, actor, attribute, move.name, talent)
-        return actor, roll, lambda play: acting.use_action(play.world, actor)
+    def read_mover(
+        self, form: Form[Adventure], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
+    ) -> Adventurer:
+        def why_not_now(one: Adventurer) -> str | None:
+            return acting.why_not_awake(one) if is_free else acting.why_no_turn(form, one) or acting.why_not_free(one)
 
-    def apply(self, play: Play[Adventure], character: Adventurer, effects: Effects, other: Any) -> Steps:
+        mover: Adventurer = form.actor(among, why_not=lambda one: why_not(one) or why_not_now(one))
+        return mover
+
+    def use_turn(self, play: Play[Adventure], mover: Adventurer) -> None:
+        play.world.end_turn(mover)
+
+    def apply(self, play: Play[Adventure], character: Adventurer, effects: CoreEffects, other: Any) -> Steps:
         wounds.mend_worst(play, character, effects.heal if character.is_active else 0)
         lose_and_gain_fate(play, character, effects.spend, effects.gain)
-        return wounds.wounding(character, effects.harm, character.unconscious)
+        return wounds.wounding(character, effects.harm, character.unconscious, id_of(other))
 
-    def foresee(self, world: Adventure, character: Adventurer, effects: Effects) -> str | None:
-        peril = wounds.peril_of(world, character, effects.harm, character.unconscious)
+    def foresee(self, world: Adventure, character: Adventurer, harm: int) -> str | None:
+        peril = wounds.peril_of(world, character, harm, character.unconscious)
         return f"{character.name} could {peril.what}." if peril else None
 
     def is_hurt(self, character: Adventurer) -> bool:
         return bool(character.wounds)
 
-    def roll_move(self, roll: Roll, character: str, target: str | None, results: list[Result]) -> Step[Adventure]:
-        return maneuvers.SpecialManeuver(target, results, roll=roll)
+    def roll_move(self, roll: Roll, target: str | None, targets: list[str], results: list[Result]) -> Step[Adventure]:
+        return maneuvers.SpecialManeuver(target, results, targets, roll=roll)
 
     def pack_entries(self, world: Adventure, library: Library) -> Sequence[Content]:
         made: list[Content] = [ability for character in world.characters for ability in character.abilities]

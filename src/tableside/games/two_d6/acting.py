@@ -6,8 +6,9 @@ from functools import lru_cache
 from tableside.engine.forms import Form
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.text import fold
-from tableside.games.two_d6.content_types import ATTRIBUTES, Attribute
+from tableside.games.two_d6.content_types import ATTRIBUTE_NAMED, ATTRIBUTES, Attribute
 from tableside.games.two_d6.state import Adventure, Adventurer
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, read_bonuses, read_modifier
 
 DIFFICULTIES = {7: "Easy 7", 9: "Moderate 9", 11: "Hard 11"}
 SUCCESS = "Success"
@@ -97,27 +98,44 @@ def read_talent(form: Form[Adventure], character: Adventurer, default: str | Non
     return form.maybe("talent", "Talent", source.talents, nothing="No Talent", formerly="None", default=default)
 
 
+def read_attribute(form: Form[Adventure], only: str = "") -> Attribute:
+    """Ask for an attribute, or with the name of the `only` one allowed, show that."""
+    names = form.world.attributes()
+    return form.choose("attribute", "Attribute", {one: names[one] for one in names if fold(only) in ("", one)} or names)
+
+
+def trying(character: Adventurer, attribute: Attribute, *kinds: str, target: Adventurer | None = None) -> Occasion:
+    """Someone's roll of an attribute, as their bonuses know it."""
+    return Occasion(character, kinds, ATTRIBUTES[attribute], target)
+
+
+def guard_of(target: Adventurer, number: str, attacker: Adventurer | None = None) -> Occasion:
+    """A target's Avoid or Armor, for the bonuses to it that have to be ticked."""
+    return Occasion(target, [number], target=attacker, is_on_sheet=True)
+
+
 def attribute_roll(
-    world: Adventure,
-    character: Adventurer,
-    attribute: Attribute,
-    label: str,
-    talent: str | None,
-    bonuses: Sequence[Mod] = (),
+    world: Adventure, character: Adventurer, bonuses: Bonuses, label: str, talent: str | None, mods: Sequence[Mod] = ()
 ) -> Roll:
-    """2d6 with an attribute, its penalties and any aid. A Talent rerolls 1s once. It has no bands yet."""
-    source = benefactor(world, character)
-    reason = ATTRIBUTES[attribute] if source is character else f"{source.name}’s {ATTRIBUTES[attribute]}"
-    mods = [Mod(getattr(source, attribute), reason), *character.penalties(attribute, world.house_rules), *bonuses]
-    mods += [Mod(1, f"aid from {name}") for name in character.aided_by]
+    """2d6 with the attribute that some bonuses settle on, its penalties and any aid. A Talent rerolls 1s once."""
+    source, own = benefactor(world, character), []
+    if attribute := ATTRIBUTE_NAMED.get(fold(bonuses.stat)):
+        reason = f"{'' if source is character else source.name + '’s '}{world.attributes()[attribute]}"
+        own = [Mod(getattr(source, attribute), reason), *character.penalties(attribute, world.house_rules)]
     return Roll(
         label=label,
         by=character.id,
         dice="2d6ro1" if talent else "2d6",
         again="2d6",
-        mods=mods,
+        mods=[*own, *mods, *(Mod(1, f"aid from {name}") for name in character.aided_by)],
         notes=[f"Talent: {talent}"] if talent else [],
     )
+
+
+def read_roll(form: Form[Adventure], character: Adventurer, attribute: Attribute, label: str, *kinds: str) -> Roll:
+    """Ask for all that goes into a roll of an attribute, and give it, with no bands yet."""
+    talent, bonuses = read_talent(form, character), read_bonuses(form, trying(character, attribute, *kinds))
+    return bonuses.join(attribute_roll(form.world, character, bonuses, label, talent, read_modifier(form)))
 
 
 def against_dc(roll: Roll, dc: int, margin: int = 0) -> Roll:
@@ -128,15 +146,20 @@ def against_dc(roll: Roll, dc: int, margin: int = 0) -> Roll:
     return roll
 
 
+def thanks_to(ticked: Tally) -> str:
+    """The reasons for what is ticked for a number, to follow it in brackets."""
+    return f" ({'; '.join(mod.reason for mod in ticked.mods)})" if ticked.mods else ""
+
+
 def against_avoid(
-    roll: Roll, world: Adventure, target: Adventurer, beaten: str = SUCCESS, not_beaten: str = "Failure"
+    roll: Roll, world: Adventure, target: Adventurer, ticked: Tally, beaten: str = SUCCESS, not_beaten: str = "Failure"
 ) -> Roll:
-    """Give a roll the bands of beating a target's Avoid, and return it."""
-    avoid = target.avoid(world.house_rules)
+    """Give a roll the bands of beating a target's Avoid, with what is `ticked` for that, and return it."""
+    avoid = target.avoid(world.house_rules) + ticked.total
     roll.bands = [Band(beaten, avoid + (not world.house_rules.ties_hit), "good"), Band(not_beaten, None, "bad")]
     # A reroll is made by whoever pays for it, so the roller does not tell whom a success is bad for.
     roll.at = target.id
-    roll.against, roll.veiled = f"Avoid {avoid}", target.visibility != "shown"
+    roll.against, roll.veiled = f"Avoid {avoid}{thanks_to(ticked)}", target.visibility != "shown"
     return roll
 
 

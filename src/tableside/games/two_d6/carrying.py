@@ -164,7 +164,7 @@ def move_item(form: Form[Adventure]) -> None:
     bearer = world.find(spot.id) or character
     change = _agility_change(world, bearer, item, spot.place if spot.items is bearer.items else None)
     if change < 0:
-        form.cost(f"{signed(change)} Agility")
+        form.cost(f"{signed(change)} {world.called('Agility')}")
     form.button = "Move it"
     play = form.done()
     source.items.remove(item)
@@ -172,7 +172,7 @@ def move_item(form: Form[Adventure]) -> None:
     verb = "takes" if source.id == "ground" else "moves"
     play.say(f"{character.name} {verb} the {bare(item.name)}: {spot.name[0].lower()}{spot.name[1:]}.")
     if change:
-        play.note(bearer, f"That means {signed(change)} Agility for {bearer.name}.")
+        play.note(bearer, f"That means {signed(change)} {world.called('Agility')} for {bearer.name}.")
     if is_action:
         world.end_turn(character)
 

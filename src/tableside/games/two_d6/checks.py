@@ -5,21 +5,23 @@ from collections.abc import Sequence
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.rolls import Outcome
+from tableside.engine.rolls import Mod, Outcome
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.games.two_d6.acting import (
     against_dc,
-    attribute_roll,
     benefactor,
+    read_attribute,
     read_dc,
-    read_talent,
+    read_roll,
+    trying,
     use_up_help,
     why_not_awake,
 )
-from tableside.games.two_d6.content_types import ATTRIBUTES, Attribute
+from tableside.games.two_d6.content_types import Attribute
 from tableside.games.two_d6.fate import Rolling
 from tableside.games.two_d6.state import Adventure
+from tableside.kit.homebrew.bonuses import Bonuses, added, read_modifier, show_roll
 
 
 class Check(Rolling, tag="2d6.check"):
@@ -38,6 +40,8 @@ class CalledCheck(Step[Adventure], tag="2d6.called_check"):
     margin: int
     veiled: bool
     stakes: str
+    # What the GM has added to the roll.
+    mods: list[Mod] = []
 
     def involves(self) -> Sequence[str]:
         return [self.character]
@@ -46,12 +50,13 @@ class CalledCheck(Step[Adventure], tag="2d6.called_check"):
         character = world.character(self.character)
         if not character.is_up or character.is_hidden:
             return None
+        has_choice = Bonuses(world, trying(character, self.attribute, "Check")).has_choice
         return Ask(
-            title=f"{character.name}: a check of {ATTRIBUTES[self.attribute]}",
+            title=f"{character.name}: a check of {world.attributes()[self.attribute]}",
             text=f"At stake: {self.stakes}",
             who=[character.id],
             default={},
-            standing=None if benefactor(world, character).talents else {},
+            standing=None if has_choice or benefactor(world, character).talents else {},
             rule="Checks",
         )
 
@@ -62,14 +67,14 @@ class CalledCheck(Step[Adventure], tag="2d6.called_check"):
 
     def answer(self, form: Form[Adventure]) -> Steps:
         character = form.world.character(self.character)
-        label = f"{character.name}’s {ATTRIBUTES[self.attribute]}"
-        talent = read_talent(form, character)
-        roll = attribute_roll(form.world, character, self.attribute, label, talent)
+        name = form.world.attributes()[self.attribute]
+        roll = read_roll(form, character, self.attribute, f"{character.name}’s {name}", "Check")
+        roll.mods += self.mods
         against = "" if self.veiled and not form.seat.gm else f" against DC {self.dc}"
-        helped = ", and throws each 1 again, once" if talent else ""
-        form.will(f"{character.name} rolls {ATTRIBUTES[self.attribute]}{against}{helped}")
+        helped = ", and throws each 1 again, once" if "ro1" in roll.dice else ""
+        form.will(f"{character.name} rolls {roll.mods[0].reason}{added(self.mods)}{against}{helped}")
         roll.veiled = self.veiled
-        form.odds(against_dc(roll, self.dc, self.margin))
+        show_roll(form, against_dc(roll, self.dc, self.margin))
         use_up_help(form.done().world, character)
         return [Check(roll=roll)]
 
@@ -78,10 +83,9 @@ class CalledCheck(Step[Adventure], tag="2d6.called_check"):
 def check(form: Form[Adventure]) -> Steps:
     """Roll 2d6 and add an attribute. Equal or beat the difficulty to succeed."""
     character = form.actor([one for one in form.world.characters if one.is_active], why_not=why_not_awake)
-    attribute = form.choose("attribute", "Attribute", ATTRIBUTES)
-    dc = read_dc(form)
-    roll = attribute_roll(form.world, character, attribute, ATTRIBUTES[attribute], read_talent(form, character))
-    form.odds(against_dc(roll, dc))
+    attribute, dc = read_attribute(form), read_dc(form)
+    roll = read_roll(form, character, attribute, form.world.attributes()[attribute], "Check")
+    show_roll(form, against_dc(roll, dc))
     use_up_help(form.done().world, character)
     return [Check(roll=roll)]
 
@@ -93,20 +97,21 @@ def call_check(form: Form[Adventure]) -> None:
     if not able:
         form.refuse("There is nobody to make a check.")
     characters = form.picks("characters", "Who", able, least=1)
-    attribute = form.choose("attribute", "Attribute", ATTRIBUTES)
-    dc = read_dc(form)
+    attribute, dc = read_attribute(form), read_dc(form)
     stakes = form.sentence("stakes", "What is at stake")
+    mods = read_modifier(form)
     form.section("Near misses and secrecy", folded=True)
     margin = form.number("margin", "Near-miss margin", most=10, help="Missing by this or less is a partial success.")
     veiled = form.flag("hide_dc", "Keep the difficulty hidden")
     form.button = "Call for it"
     play = form.done()
     names = listed(character.name for character in characters)
-    play.say(f"{ATTRIBUTES[attribute]}{'' if veiled else f', DC {dc}'}, for {names}. At stake: {sentence(stakes)}")
+    called = f"{play.world.attributes()[attribute]}{added(mods)}{'' if veiled else f', DC {dc}'}"
+    play.say(f"{called}, for {names}. At stake: {sentence(stakes)}")
     if veiled:
         play.say(f"The hidden difficulty is {dc}.", secret=True)
     for character in characters:
-        play.start("Check", [CalledCheck(character.id, attribute, dc, margin, veiled, stakes)])
+        play.start("Check", [CalledCheck(character.id, attribute, dc, margin, veiled, stakes, mods)])
 
 
 @action("Settle without dice", group="Play", who="gm", rule="Checks", icon="check")

@@ -15,6 +15,7 @@ from tableside.engine.text import bare, those_that_hold
 from tableside.games.two_d6.acting import (
     against_avoid,
     attribute_roll,
+    guard_of,
     read_actor,
     read_talent,
     read_target,
@@ -26,6 +27,7 @@ from tableside.games.two_d6.carrying import why_broken, why_no_room
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure, Adventurer, Item
 from tableside.games.two_d6.wounds import WOUNDS, Damage, damage_roll, peril_of
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, read_bonuses, read_modifier, show_roll
 
 HIT = "Hit"
 BREAKS = "Two 1s: the weapon breaks"
@@ -45,6 +47,16 @@ class Blow(Struct):
     armor: int | None = None
     # What its card calls it.
     attempt: str = ""
+    # The reasons for one more damage die, of which the worst is dropped, or the best.
+    advantage: list[str] = []
+    disadvantage: list[str] = []
+
+    def damage_to(self, world: Adventure) -> Roll:
+        """The roll of its damage."""
+        target, by = world.character(self.target), self.attacker if world.find(self.attacker) else None
+        roll = damage_roll(by, target, self.damage, target.armor if self.armor is None else self.armor)
+        roll.attempt = self.attempt
+        return Tally(self.bonuses, self.advantage, self.disadvantage).join(roll)
 
 
 class ToHit(Rolling, tag="2d6.to_hit"):
@@ -104,14 +116,14 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
         )
 
     def run(self, play: Play[Adventure]) -> Steps:
-        return [Damage(self.blow.target, self.blow.at_the_fallen, roll=self.damage(play.world))]
+        return [Damage(self.blow.target, self.blow.at_the_fallen, roll=self.blow.damage_to(play.world))]
 
     def answer(self, form: Form[Adventure]) -> Steps:
         target = form.world.character(self.blow.target)
         item = form.maybe("item", "Break", sunderable(target), nothing="Take the hit", formerly="Nothing: take the hit")
         if item is None:
             form.button = "Take the hit"
-            roll = form.odds(self.damage(form.world))
+            roll = form.odds(self.blow.damage_to(form.world))
             against = f" against {roll.against}" if form.knows_numbers(target) else ""
             form.will(f"Breaks nothing, and the damage is rolled{against}")
             peril = peril_of(form.world, target, max(WOUNDS.values()), self.blow.at_the_fallen)
@@ -128,15 +140,6 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
         item.broken = True
         play.say(f"{target.name} sunders their {bare(item.name)}, and takes no harm.")
         return []
-
-    def damage(self, world: Adventure) -> Roll:
-        """The roll that follows if nothing is sundered."""
-        target = world.character(self.blow.target)
-        by = self.blow.attacker if world.find(self.blow.attacker) else None
-        armor = target.armor if self.blow.armor is None else self.blow.armor
-        roll = damage_roll(by, target, self.blow.damage, self.blow.bonuses, armor)
-        roll.attempt = self.blow.attempt
-        return roll
 
 
 def sunderable(character: Adventurer) -> list[Item]:
@@ -172,47 +175,73 @@ def why_not_wielded(character: Adventurer, weapon: Item) -> str | None:
     return f"Only a held weapon attacks. Take the {bare(weapon.name)} in hand first."
 
 
-def to_hit(world: Adventure, attacker: Adventurer, target: Adventurer, weapon: Item, talent: str | None) -> Roll:
-    """The roll to hit a target with a weapon."""
-    shoots = weapon.ranged and not attacker.grappling
-    bonuses = attacker.gifts("ranged_hit" if shoots else "melee_hit")
-    bonuses += [
-        Mod(2, why) for why in those_that_hold({"aim": shoots and attacker.aiming, "from hiding": attacker.hiding})
-    ]
-    roll = attribute_roll(world, attacker, "clarity" if shoots else "strength", "To hit", talent, bonuses)
-    roll.fumble = Band("Miss" if weapon.natural else BREAKS, None, "bad")
-    return against_avoid(roll, world, target, HIT, "Miss")
+class Swing(Struct):
+    """An attack as it is planned. One on the unconscious has no roll to hit."""
+
+    weapon: Item
+    roll: Roll | None
+    blow: Blow
 
 
-def strike(
-    play: Play[Adventure],
+def occasions_of(attacker: Adventurer, target: Adventurer, weapon: Item) -> tuple[Occasion | None, list[Occasion]]:
+    """An attack as bonuses know it: any roll to hit; and its damage, and the target's Armor and Avoid."""
+    idle = [item for item in attacker.items if item.kind == "weapon" and item is not weapon]
+    damage = Occasion(attacker, ["damage", f"{'ranged' if weapon.ranged else 'melee'} damage"], "", target, idle)
+    numbers = [damage, guard_of(target, "Armor", attacker)]
+    if target.unconscious:
+        return None, numbers
+    attribute, kind = ("Clarity", "ranged") if _shoots(attacker, weapon) else ("Strength", "melee")
+    to_hit = Occasion(attacker, ["Attack", f"{kind} attack"], attribute, target, idle)
+    return to_hit, [*numbers, guard_of(target, "Avoid", attacker)]
+
+
+def _shoots(attacker: Adventurer, weapon: Item) -> bool:
+    return weapon.ranged and not attacker.grappling
+
+
+def swing(
+    world: Adventure,
     attacker: Adventurer,
     target: Adventurer,
     weapon: Item,
-    roll: Roll,
-    *,
-    is_one_of_many: bool = False,
-) -> Steps:
+    talent: str | None,
+    bonuses: Bonuses,
+    mods: Sequence[Mod] = (),
+) -> Swing:
+    """An attack, given the bonuses of its `occasions_of`. `mods` go on the first roll that it makes."""
+    damage, armor, *avoid = bonuses.numbers
+    blow = Blow(attacker.id, target.id, weapon.id, weapon.damage, damage.mods, target.unconscious)
+    blow.armor, blow.advantage, blow.disadvantage = (
+        max(0, target.armor + armor.total),
+        damage.advantage,
+        damage.disadvantage,
+    )
+    if target.unconscious:
+        blow.bonuses += mods
+        return Swing(weapon, None, blow)
+    edges = those_that_hold({"aim": _shoots(attacker, weapon) and attacker.aiming, "from hiding": attacker.hiding})
+    roll = attribute_roll(world, attacker, bonuses, "To hit", talent, [*(Mod(2, why) for why in edges), *mods])
+    roll.fumble = Band("Miss" if weapon.natural else BREAKS, None, "bad")
+    return Swing(weapon, against_avoid(bonuses.join(roll), world, target, avoid[0], HIT, "Miss"), blow)
+
+
+def strike(play: Play[Adventure], planned: Swing, *, is_one_of_many: bool = False) -> Steps:
     """Draw the weapon if need be, use the attacker's Action, and give the attack's steps."""
-    roll.attempt = f"{attacker.name if is_one_of_many else weapon.name} → {target.name}"
+    weapon, roll, blow = planned.weapon, planned.roll, planned.blow
+    attacker, target = play.world.character(blow.attacker), play.world.character(blow.target)
+    blow.attempt = f"{attacker.name if is_one_of_many else weapon.name} → {target.name}"
     if weapon.place == "attached":
         weapon.place = "held"
         play.say(f"{attacker.name} draws their {bare(weapon.name)}.", role="working")
-    play.say(f"{attacker.name} attacks {target.name} ({weapon.name}).", attempt=roll.attempt)
+    play.say(f"{attacker.name} attacks {target.name} ({weapon.name}).", attempt=blow.attempt)
     attacker.last_target, attacker.hiding = target.id, False
     attacker.aiming &= not weapon.ranged
     use_action(play.world, attacker)
-    blow = _blow(attacker, target, weapon)
-    blow.attempt = roll.attempt
-    if target.unconscious:
+    if roll is None:
         play.say(f"{target.name} is unconscious, so the attack cannot miss.")
         return [OfferSunder(blow)]
+    roll.attempt = blow.attempt
     return [ToHit(blow, is_one_of_many, roll=roll)]
-
-
-def _blow(attacker: Adventurer, target: Adventurer, weapon: Item) -> Blow:
-    bonuses = attacker.gifts("ranged_damage" if weapon.ranged else "melee_damage")
-    return Blow(attacker.id, target.id, weapon.id, weapon.damage, bonuses, target.unconscious, target.armor)
 
 
 @action("Attack", group="Fight", rule="Attacks", icon="sword")
@@ -232,15 +261,12 @@ def attack(form: Form[Adventure]) -> Steps:
         why_not=lambda item: why_not_wielded(attacker, item),
     )
     talent = read_talent(form, attacker, talent_for(world, attacker, weapon.name))
-    roll = to_hit(world, attacker, target, weapon, talent)
+    to_hit, numbers = occasions_of(attacker, target, weapon)
+    planned = swing(world, attacker, target, weapon, talent, read_bonuses(form, to_hit, *numbers), read_modifier(form))
     if target.unconscious:
         form.warn(f"{target.name} is unconscious: this always hits, and a Wound kills.")
-        form.odds(
-            damage_roll(attacker.id, target, weapon.damage, _blow(attacker, target, weapon).bonuses, target.armor)
-        )
-    else:
-        form.odds(roll)
-    return strike(form.done(), attacker, target, weapon, roll)
+    show_roll(form, planned.roll or planned.blow.damage_to(world))
+    return strike(form.done(), planned)
 
 
 @action("Start a fight", group="Fight", who="gm", rule="Turns", icon="swords")

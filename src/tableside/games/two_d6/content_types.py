@@ -3,14 +3,19 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from tableside.dice.scanner import TIDY
-from tableside.engine.library import Content, Library, Name, Portrayed, Prop
+from tableside.engine import limits
+from tableside.engine.keys import key
+from tableside.engine.library import Content, Library, Name, Prop
+from tableside.engine.rolls import Band
 from tableside.engine.text import counted, fold, quoted, signed
-from tableside.kit.move_types import Description, OwnMove, Words
+from tableside.kit.homebrew.effect_types import Description
+from tableside.kit.homebrew.terms import ANY, Number, RollKind, Stat, UsualRoll, Value, Wording
+from tableside.kit.homebrew.trait_types import Bonus, Gift, Portrayed
 
 Attribute = Literal["strength", "agility", "clarity", "grit", "knowledge"]
 ATTRIBUTES: dict[Attribute, str] = {
@@ -20,6 +25,7 @@ ATTRIBUTES: dict[Attribute, str] = {
     "grit": "Grit",
     "knowledge": "Knowledge",
 }
+ATTRIBUTE_NAMED = {fold(name): attribute for attribute, name in ATTRIBUTES.items()}
 Kind = Literal["gear", "weapon", "armor", "shield", "pack", "trinket"]
 KINDS: dict[Kind, str] = {
     "gear": "Gear",
@@ -48,9 +54,10 @@ def damage_faults(damage: str) -> Iterable[str]:
         yield f"Damage is up to ten dice and a bonus, such as d8, 2d4 or d6+1, not {quoted(damage)}."
 
 
-class Gear(Content, kw_only=True):
+class Gear(Gift, kw_only=True):
     """A weapon, armor, a shield, a pack or anything else that is carried."""
 
+    topic: ClassVar[str] = "gear"
     prepared_as: ClassVar[Prop | None] = "loot"
 
     kind: Annotated[Kind, Meta(title="Kind", extra={"options": KINDS})] = "gear"
@@ -59,9 +66,10 @@ class Gear(Content, kw_only=True):
     ranged: Annotated[bool, Meta(title="Ranged")] = False
     natural: Annotated[bool, Meta(title="Natural, like teeth or claws")] = False
     armor: Annotated[int, Meta(title="Armor", ge=0, le=20)] = 0
-    text: Annotated[str, Meta(title="Description", max_length=500)] = ""
+    text: Annotated[str, Meta(title="Description", max_length=limits.NOTES, extra={"long": True})] = ""
 
     def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
         if self.kind == "weapon":
             yield from damage_faults(self.damage)
         elif self.damage or self.natural or self.ranged:
@@ -84,33 +92,62 @@ class Gear(Content, kw_only=True):
 class Beast(Content, kw_only=True):
     """An animal or a cart."""
 
-    hands: Annotated[int, Meta(ge=1, le=99)]
+    topic: ClassVar[str] = "beasts"
+
+    hands: Annotated[int, Meta(ge=1, le=99), key("Hands that it carries")]
 
     def summary(self) -> str:
         return f"Carries {counted(self.hands, 'Hand')}"
 
 
-class Ability(Content, kw_only=True):
-    """A special Ability, with the numbers that it adds."""
+_Former = Annotated[Score, key(use="former")]
+# What each of an Ability's former keys is a bonus on.
+FORMER_BONUSES = {
+    "avoid": "Avoid",
+    "armor": "Armor",
+    "wounds": "Wounds borne",
+    "hands": "Hands",
+    "free_attached": "Items attached freely",
+    "melee_hit": "melee attack",
+    "ranged_hit": "ranged attack",
+    "melee_damage": "melee damage",
+    "ranged_damage": "ranged damage",
+    "grapple": "Grapple",
+    "hide": "Hide",
+    "mend": "Mend",
+}
 
-    text: Words = ""
-    skilled_fighter: bool = False
-    avoid: Score = 0
-    armor: Score = 0
-    wounds: Score = 0
-    hands: Score = 0
-    free_attached: Annotated[int, Meta(ge=0, le=20)] = 0
-    melee_hit: Score = 0
-    ranged_hit: Score = 0
-    melee_damage: Score = 0
-    ranged_damage: Score = 0
-    grapple: Score = 0
-    hide: Score = 0
-    mend: Score = 0
-    fists: Dice = ""
+
+class Ability(Gift, kw_only=True):
+    """A special Ability."""
+
+    topic: ClassVar[str] = "abilities"
+
+    text: Description = ""
+    skilled_fighter: Annotated[bool, key("They can sunder their gear", use="rare")] = False
+    fists: Annotated[Dice, key("The damage of their bare hands", use="rare")] = ""
+    avoid: _Former = 0
+    armor: _Former = 0
+    wounds: _Former = 0
+    hands: _Former = 0
+    free_attached: Annotated[int, Meta(ge=0, le=20), key(use="former")] = 0
+    melee_hit: _Former = 0
+    ranged_hit: _Former = 0
+    melee_damage: _Former = 0
+    ranged_damage: _Former = 0
+    grapple: _Former = 0
+    hide: _Former = 0
+    mend: _Former = 0
 
     def faults(self, library: Library) -> Iterable[str]:
-        return damage_faults(self.fists) if self.fists else ()
+        yield from super().faults(library)
+        yield from damage_faults(self.fists) if self.fists else ()
+
+    def in_todays_keys(self) -> Self:
+        bonuses = [
+            Bonus(on=[on], add=getattr(self, name)) for name, on in FORMER_BONUSES.items() if getattr(self, name)
+        ]
+        return structs.replace(self, bonuses=[*bonuses, *self.bonuses], **dict.fromkeys(FORMER_BONUSES, 0))
 
     def summary(self) -> str:
         return self.text
@@ -120,14 +157,16 @@ class Injury(Struct, kw_only=True):
     """One line of a wound table, with any penalty to an attribute."""
 
     name: Name
-    attribute: Attribute | None = None
+    attribute: Annotated[Attribute | None, key("A penalty to", options=ATTRIBUTES)] = None
     penalty: Annotated[int, Meta(ge=-9, le=0)] = 0
 
 
 class WoundTable(Content, kw_only=True):
     """The injuries that a Wound is rolled among."""
 
-    wounds: Annotated[list[Injury], Meta(min_length=1, max_length=100)]
+    topic: ClassVar[str] = "wound_tables"
+
+    wounds: Annotated[list[Injury], Meta(min_length=1, max_length=100), key(one="a Wound")]
 
     def faults(self, library: Library) -> Iterable[str]:
         for wound in self.wounds:
@@ -148,25 +187,23 @@ class Profile(Portrayed, kw_only=True):
     grit: Score = 0
     knowledge: Score = 0
     talents: list[Name] = []
-    abilities: list[Name] = []
-    gear: list[Name] = []
-    # A weapon of their own, besides any in `gear`.
-    weapon: Annotated[str, Meta(max_length=100)] = ""
-    damage: Dice = ""
-    ranged: bool = False
-    natural: bool = False
-    armor: Annotated[int, Meta(ge=0, le=20)] = 0
-    skilled_fighter: bool = False
+    abilities: Annotated[list[Name], key(of="abilities")] = []
+    gear: Annotated[list[Name], key(of="gear", repeats=True)] = []
+    weapon: Annotated[str, Meta(max_length=100), key("A weapon of their own, besides any in their gear")] = ""
+    damage: Annotated[Dice, key("Its damage", after="weapon")] = ""
+    ranged: Annotated[bool, key("It is ranged", after="damage")] = False
+    natural: Annotated[bool, key("It is natural, and cannot break", after="damage")] = False
+    armor: Annotated[int, Meta(ge=0, le=20), key("Armor besides gear")] = 0
+    skilled_fighter: Annotated[bool, key(use="rare")] = False
     fate: Annotated[int, Meta(ge=0, le=99)] = 0
 
     def faults(self, library: Library) -> Iterable[str]:
-        yield from library.unknown(Ability, self.abilities, "abilities")
-        yield from library.unknown(Gear, self.gear, "gear")
+        yield from super().faults(library)
         if self.damage or self.weapon:
             yield from damage_faults(self.damage)
 
     def summary(self) -> str:
-        scores = ", ".join(f"{name[:3]} {signed(getattr(self, key))}" for key, name in ATTRIBUTES.items())
+        scores = ", ".join(f"{name} {signed(getattr(self, key))}" for key, name in ATTRIBUTES.items())
         arms = ([f"{self.weapon or 'Weapon'} {self.damage}"] if self.damage else []) + (
             [f"Armor {self.armor}"] if self.armor else []
         )
@@ -176,6 +213,7 @@ class Profile(Portrayed, kw_only=True):
 class Enemy(Profile, kw_only=True):
     """A character for the GM to add."""
 
+    topic: ClassVar[str] = "enemies"
     is_secret: ClassVar[bool] = True
     is_foe: ClassVar[bool] = True
     prepared_as: ClassVar[Prop | None] = "foe"
@@ -184,21 +222,28 @@ class Enemy(Profile, kw_only=True):
 class ReadyCharacter(Profile, kw_only=True):
     """A character that a player can take as they are."""
 
+    topic: ClassVar[str] = "characters"
+
     fate: Annotated[int, Meta(ge=0, le=99)] = 1
 
 
-class Maneuver(OwnMove, kw_only=True):
-    """A rolled maneuver. With an `ability`, only those who have that Ability can make it."""
-
-    stat_names: ClassVar[tuple[str, ...]] = tuple(ATTRIBUTES)
-
-    ability: Annotated[str, Meta(max_length=100)] = ""
-
-    def faults(self, library: Library) -> Iterable[str]:
-        yield from super().faults(library)
-        yield from library.unknown(Ability, filter(None, [self.ability]), "ability")
-
-    def why_not_for(self, character: Any) -> str | None:
-        if self.ability and fold(self.ability) not in (fold(ability.name) for ability in character.abilities):
-            return f"{self.name} needs the Ability {self.ability}."
-        return None
+_ROLLS = ("Check", "Attack", "melee attack", "ranged attack", "Grapple", "Trip", "Shove", "Disarm", "Hide", "Mend")
+TERMS = (
+    UsualRoll(
+        name="a check of DC 9",
+        dice="2d6",
+        scores=(-1, 0, 1, 2, 3),
+        bands=[Band("Success", 9, "good"), Band("Failure", None, "bad")],
+    ),
+    Wording(harm="Wounds +{}", heal="Wounds −{}"),
+    *(Stat(name=name) for name in ATTRIBUTES.values()),
+    *(RollKind(name=name) for name in (ANY, *_ROLLS)),
+    *(
+        Number(name=name, is_used=True, is_rolled=True, takes_advantage=True)
+        for name in ("damage", "melee damage", "ranged damage")
+    ),
+    *(Number(name=name, is_used=True) for name in ("Avoid", "Armor")),
+    *(Number(name=name) for name in ("Wounds borne", "Hands", "Items attached freely")),
+    *(Value(name=name) for name in ("Wounds", "Fate")),
+    *(Value(name=name, is_worked_out=True) for name in ("Avoid", "Armor")),
+)

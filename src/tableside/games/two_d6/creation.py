@@ -30,7 +30,6 @@ def from_profile(profile: Profile, library: Library) -> Adventurer:
     character = Adventurer(
         name=profile.name,
         about=profile.text,
-        likeness=profile.likeness,
         talents=list(profile.talents),
         abilities=library.named(Ability, profile.abilities),
         own_armor=profile.armor,
@@ -38,6 +37,7 @@ def from_profile(profile: Profile, library: Library) -> Adventurer:
         fate=profile.fate,
         **{attribute: getattr(profile, attribute) for attribute in ATTRIBUTES},
     )
+    character.take_after(profile)
     if profile.damage:
         name = profile.weapon or "Weapon"
         stow(
@@ -55,7 +55,9 @@ def _equip(character: Adventurer, gear: Iterable[Gear]) -> list[Gear]:
 
 def _read_ability(form: Form[Adventure]) -> Ability:
     known = form.library.all(Ability)
-    ability = form.maybe("ability", "Ability", known, nothing="One of my own", default=known[0], note=Ability.summary)
+    ability = form.maybe(
+        "ability", "Ability", known, nothing="One of my own", default=known[0], note=form.library.describe
+    )
     form.look("list")
     return ability or Ability(
         name=form.text("ability_name", "Its name"), text=form.sentence("ability_text", "What it does")
@@ -64,7 +66,7 @@ def _read_ability(form: Form[Adventure]) -> Ability:
 
 def _read_trades(form: Form[Adventure], character: Adventurer) -> None:
     form.section("Trade attributes for Fate", folded=True)
-    for attribute, name in ATTRIBUTES.items():
+    for attribute, name in form.world.attributes().items():
         if (score := getattr(character, attribute)) > 0:
             options = {steps: f"Lower to {signed(score - steps)}" if steps else "Keep" for steps in range(score + 1)}
             steps = form.number(f"lower_{attribute}", name, most=score, suggest=options)
@@ -77,11 +79,11 @@ def _read_gear(form: Form[Adventure], character: Adventurer) -> None:
     shelf = form.library.all(Gear)
     weapons = [one for one in shelf if one.kind == "weapon"]
     usual = form.on_page(form.library.find(Gear, "Sword"))
-    weapon = form.maybe("weapon", "Weapon", weapons, default=usual, note=Gear.summary)
-    armor = form.maybe("armor", "Armor", [one for one in shelf if one.kind == "armor"], note=Gear.summary)
+    weapon = form.maybe("weapon", "Weapon", weapons, default=usual, note=form.library.describe)
+    armor = form.maybe("armor", "Armor", [one for one in shelf if one.kind == "armor"], note=form.library.describe)
     form.section("More gear", folded=True)
     more = form.picks(
-        "gear", "Whatever you can carry", [one for one in shelf if one.kind != "armor"], note=Gear.summary
+        "gear", "Whatever you can carry", [one for one in shelf if one.kind != "armor"], note=form.library.describe
     )
     for gear in _equip(character, [*filter(None, [weapon, armor]), *more]):
         form.problem(
@@ -98,7 +100,7 @@ def create(form: Form[Adventure]) -> None:
     character.about = form.sentence("about", "In a sentence", required=False)
     character.likeness = read_likeness(form, new_face(form.world))
     form.page("Attributes")
-    for attribute, score in form.spread(ATTRIBUTES, SPREAD).items():
+    for attribute, score in form.spread(form.world.attributes(), SPREAD).items():
         setattr(character, attribute, score)
     _read_trades(form, character)
     form.page("Talents")
@@ -136,7 +138,7 @@ def read_foe(form: SeatedFields) -> Enemy:
     enemy = Enemy(name=form.text("name", "Name"))
     form.section("Numbers", folded=True)
     for attribute, name in ATTRIBUTES.items():
-        setattr(enemy, attribute, form.number(attribute, name, least=-20, most=20))
+        setattr(enemy, attribute, form.number(attribute, form.library.called(name), least=-20, most=20))
     enemy.weapon = form.text("weapon", "Weapon", "Weapon")
     enemy.damage = form.text("damage", "Damage", "d6", most=20)
     for fault in damage_faults(enemy.damage):
@@ -200,6 +202,7 @@ def as_profile(character: Adventurer, library: Library) -> Profile:
         gear=[item.name for item in known],
         armor=min(20, character.own_armor + sum(item.armor for item in own)),
         skilled_fighter=character.skilled_fighter,
+        **character.rules_to_save(library),
         fate=min(99, character.fate),
         **{attribute: getattr(character, attribute) for attribute in ATTRIBUTES},
     )

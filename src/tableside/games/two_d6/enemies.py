@@ -1,21 +1,14 @@
 """The enemies' whole turn, as one form."""
 
-from msgspec import Struct
-
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
-from tableside.engine.rolls import Roll
+from tableside.engine.rolls import Mod
 from tableside.games.two_d6.acting import talent_for, why_no_turn, why_pinned
-from tableside.games.two_d6.combat import HIT, strike, to_hit, weapons, why_not_wielded
-from tableside.games.two_d6.state import Adventure, Adventurer, Item
+from tableside.games.two_d6.combat import HIT, Swing, occasions_of, strike, swing, weapons, why_not_wielded
+from tableside.games.two_d6.state import Adventure, Adventurer
+from tableside.kit.homebrew.bonuses import read_bonuses, read_modifier
 
 PASS, LATER = "pass", "later"
-
-
-class _Attack(Struct):
-    target: Adventurer
-    weapon: Item
-    roll: Roll
 
 
 def _likely_target(enemy: Adventurer, standing: list[Adventurer], taken: list[str]) -> Adventurer | None:
@@ -23,7 +16,7 @@ def _likely_target(enemy: Adventurer, standing: list[Adventurer], taken: list[st
     return min(standing, key=lambda one: (one.id != enemy.last_target, taken.count(one.id)), default=None)
 
 
-def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str]) -> _Attack | str:
+def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str], mods: list[Mod]) -> Swing | str:
     """Ask whom one enemy attacks, and with what. Gives the attack, or else `PASS` or `LATER`."""
     world = form.world
     foes = [world.character(enemy.grappling)] if enemy.grappling else world.foes_of(enemy)
@@ -49,13 +42,17 @@ def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str]) -> _A
     if len(usable) > 2:
         weapon = form.pick(f"{enemy.id}_weapon", "With", usable, note=lambda item: item.damage)
         form.look("row")
-    roll = to_hit(world, enemy, target, weapon, talent_for(world, enemy, weapon.name))
+    to_hit, numbers = occasions_of(enemy, target, weapon)
+    bonuses = read_bonuses(form, to_hit, *numbers, prefix=f"{enemy.id}_")
+    planned = swing(world, enemy, target, weapon, talent_for(world, enemy, weapon.name), bonuses, mods)
+    roll = planned.roll
+    assert roll is not None
     roll.label = f"{enemy.name} to hit {target.name}"
     hits = next(one.chance for one in roll.chances() if one.name == HIT)
     row.help = f"{'Stands up. ' if enemy.prone else ''}{weapon.name}, {weapon.damage}: {hits:.0%} to hit"
     form.own_dice(roll, f"{enemy.id}_faces", enemy.name)
     taken.append(target.id)
-    return _Attack(target, weapon, roll)
+    return planned
 
 
 @action("Play the enemies’ turn", group="Fight", who="gm", rule="Turns", icon="swords")
@@ -67,8 +64,8 @@ def enemies_turn(form: Form[Adventure]) -> None:
     reasons = [why_no_turn(form, one) or why_pinned(one) for one in up]
     if all(reasons):
         form.refuse(reasons[0] or "")
-    taken: list[str] = []
-    deeds = [(one, _read_deed(form, one, taken)) for one, reason in zip(up, reasons, strict=True) if not reason]
+    taken, mods = list[str](), read_modifier(form)
+    deeds = [(one, _read_deed(form, one, taken, mods)) for one, reason in zip(up, reasons, strict=True) if not reason]
     for reason in filter(None, reasons):
         form.note(reason)
     if all(deed == LATER for _, deed in deeds):
@@ -77,11 +74,11 @@ def enemies_turn(form: Form[Adventure]) -> None:
     form.speaker = deeds[0][0] if len(deeds) == 1 else None
     play = form.done()
     for enemy, deed in deeds:
-        if isinstance(deed, _Attack):
+        if isinstance(deed, Swing):
             if enemy.prone:
                 enemy.prone = False
                 play.say(f"{enemy.name} spends their move standing up.")
-            play.start("Attack", strike(play, enemy, deed.target, deed.weapon, deed.roll, is_one_of_many=True))
+            play.start("Attack", strike(play, deed, is_one_of_many=True))
             play.real_dice.hand_on(play.action, enemy.id)
         elif deed == PASS:
             play.world.end_turn(enemy)

@@ -12,6 +12,7 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.throws import dice_of
 from tableside.games.two_d6.state import Adventure, Adventurer
 from tableside.kit.fate import FateReroll, award_fate, show_fate_cost, spend_fate, why_no_fate
+from tableside.kit.homebrew.events import after_roll
 
 
 def fate_holders(world: Adventure) -> list[Adventurer]:
@@ -69,7 +70,11 @@ class Rolling(Step[Adventure], kw_only=True):
             self.outcome = play.roll(self.roll)
             if self.ask(play.world):
                 return [structs.replace(self, has_paused=True)]
-        return self.settle(play, self.outcome)
+        return self._let_stand(play, self.outcome)
+
+    def _let_stand(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad")
+        return self.settle(play, outcome)
 
     def ask(self, world: Adventure) -> Ask | None:
         mode = world.house_rules.ask_fate
@@ -124,7 +129,7 @@ class Rolling(Step[Adventure], kw_only=True):
                 form.will("Keeps this roll, and spends no Fate")
             play = form.done()
             play.say(f"Roll #{self.outcome.number} stands.")
-            return self.settle(play, self.outcome)
+            return self._let_stand(play, self.outcome)
         form.button = "Reroll"
         form.will("Throws the dice again, for better or worse")
         show_fate_cost(form, payer)

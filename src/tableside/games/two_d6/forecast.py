@@ -6,11 +6,13 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 
+from tableside.dice import Faces
 from tableside.engine import limits
 from tableside.engine.errors import Refusal
 from tableside.engine.library import Library, Name
-from tableside.engine.play import Sitting
+from tableside.engine.play import Play, Sitting
 from tableside.engine.text import nearest, quoted
+from tableside.engine.throws import Thrower
 from tableside.games.two_d6.carrying import give_ids
 from tableside.games.two_d6.content_types import Dice, Enemy, Profile, ReadyCharacter, Score, damage_faults
 from tableside.games.two_d6.creation import from_profile
@@ -18,6 +20,7 @@ from tableside.games.two_d6.fate import fate_holders
 from tableside.games.two_d6.outcome_tables import Condition, OutcomeTables
 from tableside.games.two_d6.state import Adventure
 from tableside.kit.forecasts import Forecaster, Fought
+from tableside.kit.homebrew.following import keep_common_rules
 
 MAX_ROUNDS = 200
 # Giants, with a wound table full of penalties, can be in millions. Past this many, the tables are begun again.
@@ -84,7 +87,9 @@ class FightForecaster(Forecaster[Adventure]):
     tactic = (
         "Everyone attacks the most wounded opponent who still stands, with the first weapon they can wield and any "
         "Talent that names it. Skilled fighters sunder a shield, and nothing else. The heroes spend Fate whenever one "
-        f"of them would pass out or break a weapon. A fight not won in {MAX_ROUNDS} rounds counts as lost."
+        f"of them would pass out or break a weapon. Bonuses count, unless they have to be ticked. Nobody makes a move "
+        f"of their own, and no trait answers an event or adds a result. "
+        f"A fight not won in {MAX_ROUNDS} rounds counts as lost."
     )
     file = FightFile
 
@@ -119,6 +124,8 @@ class _Fights:
     def __init__(self, sitting: Sitting[Adventure]) -> None:
         world = sitting.world
         self._sitting = sitting
+        # A prepared scene's foes have not been through a command yet.
+        keep_common_rules(Play(sitting, Thrower(Faces())))
         self._fighters = fighters = world.fighters() or world.characters
         self._heroes = [(hero.name, fighters.index(hero)) for hero in world.heroes()]
         self._fate = sum(holder.fate for holder in fate_holders(world) if holder.hero)

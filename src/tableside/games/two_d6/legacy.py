@@ -4,7 +4,6 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import signed
-from tableside.games.two_d6.content_types import ATTRIBUTES
 from tableside.games.two_d6.state import Adventure, Adventurer
 from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fate
 
@@ -50,7 +49,7 @@ def legacy(form: Form[Adventure]) -> None:
         [hero for hero in world.heroes_in_sight() if hero.is_active],
         why_not=lambda hero: f"{hero.name} already carries a Legacy." if hero.legacy else None,
     )
-    for key, name in ATTRIBUTES.items():
+    for key, name in world.attributes().items():
         lent, own = getattr(departed, key), getattr(heir, key)
         if lent != own:
             form.note(f"{name}: {signed(lent)} in place of {signed(own)}.")

@@ -32,7 +32,7 @@ def _read_made_up(form: Form[Adventure]) -> Item:
 def give(form: Form[Adventure]) -> None:
     """It goes wherever they have room, or else on the ground."""
     lucky = form.maybe("character", "To", form.world.characters, nothing="The ground")
-    gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=Gear.summary)
+    gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=form.library.describe)
     item = as_entry(Item, gear) if gear else _read_made_up(form)
     form.secret = bool(lucky and lucky.is_hidden)
     if lucky and lucky.is_hidden and not stow(deepcopy(lucky), structs.replace(item)):
@@ -44,7 +44,7 @@ def give(form: Form[Adventure]) -> None:
     if lucky and stow(lucky, item):
         play.note(lucky, f"{lucky.name} gains: {item.name}.")
         if change := lucky.score("agility", rules) - agility:
-            play.note(lucky, f"Carrying it means {signed(change)} Agility.")
+            play.note(lucky, f"Carrying it means {signed(change)} {play.world.called('Agility')}.")
     else:
         play.world.ground.append(item)
         play.say(f"On the ground{f', since {lucky.name} has no room' if lucky else ''}: {item.name}.")

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.rolls import Outcome
+from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Steps
 from tableside.engine.text import bare, sentence
 from tableside.games.two_d6.acting import (
@@ -14,11 +14,16 @@ from tableside.games.two_d6.acting import (
     against_avoid,
     against_dc,
     attribute_roll,
+    guard_of,
     read_actor,
+    read_attribute,
     read_dc,
+    read_roll,
     read_talent,
     read_target,
+    trying,
     use_action,
+    use_up_help,
     why_no_turn,
 )
 from tableside.games.two_d6.carrying import why_broken
@@ -27,8 +32,11 @@ from tableside.games.two_d6.content_types import ATTRIBUTES
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure, Adventurer
 from tableside.games.two_d6.wounds import peril_of
-from tableside.kit.move_types import Result
-from tableside.kit.moves import bring_about, result_of
+from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, read_modifier, show_roll
+from tableside.kit.homebrew.effect_types import Result
+from tableside.kit.homebrew.effects import Parties, bring_about, worst_harm
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.moves import result_of
 
 Aim = Literal["trip", "shove", "disarm", "grapple", "break_free", "throw", "drag", "pin"]
 CONTESTS: dict[Aim, tuple[str, str]] = {
@@ -87,29 +95,43 @@ class SpecialManeuver(Rolling, tag="2d6.special"):
 
     target: str | None
     results: list[Result]
+    targets: list[str] = []
 
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
-        return [id for id in (self.roll.by, self.target) if id]
+        return [id for id in (self.roll.by, self.target, *self.targets) if id]
 
     def concerns(self, world: Adventure) -> list[Adventurer]:
-        return [world.character(self.roll.by), *filter(None, [world.find(self.target)])]
+        return [world.character(self.roll.by), *filter(None, map(world.find, [self.target, *self.targets]))]
+
+    def _parties(self) -> Parties:
+        return Parties(self.roll.by or "", self.target, self.targets)
 
     def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
-        result = result_of(self.roll, self.results, outcome.band)
-        for party, whom in (("you", world.find(self.roll.by)), ("target", world.find(self.target))):
-            certain = getattr(result, party).harm
-            chosen = sum(sorted(getattr(choice, party).harm for choice in result.choices)[-result.pick :])
-            if whom and whom.hero and (peril := peril_of(world, whom, certain + chosen, whom.unconscious)):
-                if not peril_of(world, whom, certain, whom.unconscious):
+        result = result_of(self.roll, self.results, outcome)
+        certain, *by_choice = (worst_harm(world, self._parties(), one) for one in result.consequences())
+        for whom in map(world.character, dict.fromkeys(id for harm in [certain, *by_choice] for id in harm)):
+            sure, chosen = certain.get(whom.id, 0), sorted(harm.get(whom.id, 0) for harm in by_choice)[-result.pick :]
+            if whom.hero and (peril := peril_of(world, whom, sure + sum(chosen), whom.unconscious)):
+                if not peril_of(world, whom, sure, whom.unconscious):
                     peril.what = "risk death" if peril.fatal else "risk passing out"
                 return peril
         return None
 
     def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
-        mover = play.world.character(self.roll.by)
-        return bring_about(play, mover.id, self.target, result_of(self.roll, self.results, outcome.band))
+        return bring_about(play, self._parties(), result_of(self.roll, self.results, outcome))
+
+
+def own_roll(form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str, target: Adventurer | None) -> Roll:
+    """Ask for all that goes into the roll of a pack's maneuver. Dice of its own take no Talent."""
+    attribute = read_attribute(form, move.stat) if move.adds_stat() else None
+    talent = None if dice else read_talent(form, mover)
+    bonuses = read_bonuses(form, Occasion(mover, [move.name], ATTRIBUTES[attribute] if attribute else "", target))
+    roll = attribute_roll(form.world, mover, bonuses, move.name, talent, read_modifier(form))
+    roll.dice, roll.again = (dice, "") if dice else (roll.dice, roll.again)
+    form.once_sent(lambda play: use_up_help(play.world, mover))
+    return bonuses.join(roll)
 
 
 def contest(form: Form[Adventure], aim: Aim, actor: Adventurer, target: Adventurer) -> Steps:
@@ -121,11 +143,11 @@ def contest(form: Form[Adventure], aim: Aim, actor: Adventurer, target: Adventur
     if (aim == "trip" and target.prone) or (aim == "pin" and target.pinned):
         form.warn(f"{target.name} is {'prone' if aim == 'trip' else 'pinned'} already.")
     form.title = CONTESTS[aim][0]
-    bonuses = actor.gifts("grapple") if aim == "grapple" or actor.grappling else []
-    roll = attribute_roll(
-        form.world, actor, "strength", f"{form.title}: {target.name}", read_talent(form, actor), bonuses
-    )
-    form.odds(against_avoid(roll, form.world, target))
+    kinds = [form.title, *(["Grapple"] if actor.grappling else [])]
+    talent, attempt = read_talent(form, actor), trying(actor, "strength", *kinds, target=target)
+    bonuses = read_bonuses(form, attempt, guard_of(target, "Avoid", actor))
+    roll = attribute_roll(form.world, actor, bonuses, f"{form.title}: {target.name}", talent, read_modifier(form))
+    show_roll(form, against_avoid(bonuses.join(roll), form.world, target, bonuses.numbers[0]))
     use_action(form.done().world, actor)
     return [Contest(aim, target.id, item.id if item else None, roll=roll)]
 
@@ -189,18 +211,17 @@ def _hide(form: Form[Adventure], actor: Adventurer) -> Steps:
         form.refuse("There is no enemy to hide from. Make a check instead.", "maneuver")
     if actor.hiding:
         form.warn(f"{actor.name} is hidden already, and would be seen on a failure.")
-    roll = attribute_roll(world, actor, "agility", "Hide", read_talent(form, actor), actor.gifts("hide"))
+    roll = read_roll(form, actor, "agility", "Hide", "Hide")
     roll.veiled = any(watcher.visibility != "shown" for watcher in watchers)
-    form.odds(against_dc(roll, 7 + max(watcher.score("clarity", world.house_rules) for watcher in watchers)))
+    show_roll(form, against_dc(roll, 7 + max(watcher.score("clarity", world.house_rules) for watcher in watchers)))
     use_action(form.done().world, actor)
     return [Hide(roll=roll)]
 
 
 def _improvise(form: Form[Adventure], actor: Adventurer) -> Steps:
     what = form.text("what", "What you try")
-    attribute = form.choose("attribute", "Attribute", ATTRIBUTES)
-    dc = read_dc(form)
-    roll = form.odds(against_dc(attribute_roll(form.world, actor, attribute, what, read_talent(form, actor)), dc))
+    attribute, dc = read_attribute(form), read_dc(form)
+    roll = show_roll(form, against_dc(read_roll(form, actor, attribute, what, "Check"), dc))
     use_action(form.done().world, actor)
     return [Check(roll=roll)]
 

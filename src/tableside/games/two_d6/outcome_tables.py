@@ -20,16 +20,18 @@ from tableside.games.two_d6.acting import talent_for
 from tableside.games.two_d6.combat import (
     BREAKS,
     HIT,
-    OfferSunder,
     ToHit,
+    occasions_of,
     strike,
     sunderable,
-    to_hit,
+    swing,
     weapons,
     why_not_wielded,
 )
 from tableside.games.two_d6.state import Adventure, Adventurer
 from tableside.games.two_d6.wounds import WOUNDS, NameWound, peril_of, update_consciousness, wound_table, wounding
+from tableside.kit.homebrew.amounts import names_target
+from tableside.kit.homebrew.bonuses import Bonuses
 
 _FIGHTER = msgspec.json.Decoder(Adventurer)
 _ANYONE = Adventurer(name="Anyone")
@@ -71,11 +73,15 @@ class Condition:
         step = declare_attack(play, attacker, target)
         after = self._tables.condition(attacker)
         step.settle(play, _outcome(band=BREAKS))
-        return Attack(after, self._tables.condition(attacker), self._tables.odds_of(step))
+        return Attack(
+            after, self._tables.condition(attacker), {} if self._tables.is_personal else self._tables.odds_of(step)
+        )
 
     @cached_property
     def guard(self) -> bytes:
         """What an attack on them is measured against. Conditions with the same one share their odds."""
+        if self._tables.is_personal:
+            return self.stored
         step = declare_attack(*self._tables.stage(self._tables.anyone, self))
         return msgspec.json.encode((step.roll.bands, step.blow.armor))
 
@@ -115,6 +121,9 @@ class OutcomeTables:
         self._sitting = sitting
         self._conditions: dict[bytes, Condition] = {}
         self._odds: dict[bytes, dict[bytes, Odds]] = {}
+        bonuses = (bonus for one in sitting.world.characters for gift in one.gifts() for bonus in gift.bonuses)
+        # Some bonus rests on its target's numbers, so that no two pairs of conditions can share their odds.
+        self.is_personal = any(names_target(bonus.add, bonus.needs) for bonus in bonuses)
         self.anyone = self.condition(_ANYONE)
         effects = [(one.attribute, one.penalty) for one in wound_table(sitting.library)]
         # For each face of the wound table's die, the first face that has the same effect.
@@ -129,6 +138,7 @@ class OutcomeTables:
         fighter = _FIGHTER.decode(msgspec.json.encode(character))
         fighter.id, fighter.name, fighter.about, fighter.notes = "", _ANYONE.name, "", ""
         fighter.last_target, fighter.seat, fighter.fate, fighter.likeness = None, None, 0, _ANYONE.likeness
+        fighter.origins = [one for one in fighter.origins if one.has_rules]
         for number, item in enumerate(fighter.belongings()):
             item.id = f"i{number}"
         fighter.wounds = sorted((structs.replace(one, id="", name="") for one in fighter.wounds), key=repr)
@@ -146,6 +156,9 @@ class OutcomeTables:
         one, other = _FIGHTER.decode(attacker.stored), _FIGHTER.decode(target.stored)
         one.id, other.id = "attacker", "target"
         world = Adventure(characters=[one, other], house_rules=self._sitting.world.house_rules)
+        world.clocks = [
+            structs.replace(one) for one in (*self._sitting.world.clocks, *self._sitting.world.scene_clocks)
+        ]
         sitting = replace(self._sitting, state=State(self._sitting.state.version, world))
         return Play(sitting, Thrower(Faces())), one, other
 
@@ -154,7 +167,7 @@ class OutcomeTables:
         play, *fighters = self.stage(attacker, target)
         step = declare_attack(play, *fighters)
         again = structs.replace(step.roll, dice=dice_of(step.roll, again=True))
-        damage = OfferSunder(step.blow).damage(play.world)
+        damage = step.blow.damage_to(play.world)
         least_first = sorted(WOUNDS, key=WOUNDS.__getitem__)
         found = Odds(_up_to(step.roll, [BREAKS, HIT]), _up_to(again, [BREAKS, HIT]), _up_to(damage, least_first[:-1]))
         attacker.attack.odds[target.guard] = found
@@ -168,8 +181,10 @@ def declare_attack(play: Play[Adventure], attacker: Adventurer, target: Adventur
     attacker.prone = False
     arms = sorted(weapons(attacker), key=lambda one: one.id == "fists")
     weapon = next(one for one in arms if not why_not_wielded(attacker, one))
-    roll = to_hit(world, attacker, target, weapon, talent_for(world, attacker, weapon.name))
-    (step,) = strike(play, attacker, target, weapon, roll)
+    bonuses = Bonuses(world, *occasions_of(attacker, target, weapon))
+    planned = swing(world, attacker, target, weapon, talent_for(world, attacker, weapon.name), bonuses)
+    bonuses.pay(play)
+    (step,) = strike(play, planned)
     assert isinstance(step, ToHit)
     return step
 

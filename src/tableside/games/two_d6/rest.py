@@ -6,11 +6,13 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome
 from tableside.engine.steps import Steps
 from tableside.engine.text import counted, sentence
-from tableside.games.two_d6.acting import SUCCESS, against_dc, attribute_roll, read_actor, read_talent, use_action
+from tableside.games.two_d6.acting import SUCCESS, against_dc, read_actor, read_roll, use_action
 from tableside.games.two_d6.fate import Rolling
 from tableside.games.two_d6.state import Adventure, Adventurer, Wound
 from tableside.games.two_d6.wounds import mend_worst, mend_wound
 from tableside.kit.endings import why_pressed
+from tableside.kit.homebrew.bonuses import show_roll
+from tableside.kit.homebrew.periods import take_rest
 
 MENDING_DC = 10
 
@@ -56,8 +58,8 @@ def mend(form: Form[Adventure]) -> Steps:
     )
     wound = form.pick("wound", "Wound", patient.wounds, why_not=_why_tried)
     label = f"Mend {patient.name}: {wound.name}"
-    roll = attribute_roll(form.world, healer, "knowledge", label, read_talent(form, healer), healer.gifts("mend"))
-    form.odds(against_dc(roll, MENDING_DC))
+    roll = read_roll(form, healer, "knowledge", label, "Mend")
+    show_roll(form, against_dc(roll, MENDING_DC))
     use_action(form.done().world, healer)
     wound.tried = True
     return [Mend(patient.id, wound.id, roll=roll)]
@@ -88,3 +90,4 @@ def rest(form: Form[Adventure]) -> None:
         mend_worst(play, character, weeks)
         for wound in character.wounds:
             wound.tried = False
+    take_rest(play, resting)

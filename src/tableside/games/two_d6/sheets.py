@@ -2,14 +2,15 @@
 
 from msgspec import structs
 
+from tableside.engine.library import Library
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Stat, Text, Track, offer
-from tableside.engine.text import bare, counted, fold, signed
+from tableside.engine.text import bare, counted, signed
 from tableside.games.two_d6.combat import sunderable
-from tableside.games.two_d6.content_types import ATTRIBUTES, Maneuver
 from tableside.games.two_d6.state import ATTACHED_HANDS, PACK_HANDS, STATUSES, Adventure, Adventurer, Item, bulk_of
 from tableside.games.two_d6.wounds import describe_wound
 from tableside.kit.heroes import suggest, why_no_new_hero
+from tableside.kit.homebrew.sheets import homebrew_parts, suggested_moves, with_conditions, with_rules
 from tableside.kit.turns import turn_panel
 
 
@@ -26,7 +27,7 @@ def _conditions(world: Adventure, character: Adventurer) -> list[str]:
     return tags + (["aided"] if character.aided_by else [])
 
 
-def _item_row(item: Item, owner: Adventurer | None = None, in_reach: bool = True) -> Row:
+def _item_row(library: Library, item: Item, owner: Adventurer | None = None, in_reach: bool = True) -> Row:
     whose: dict[str, str] = {"character": owner.id} if owner else {}
     offers = []
     if owner and item.kind == "weapon" and item in owner.items and not item.broken:
@@ -39,47 +40,53 @@ def _item_row(item: Item, owner: Adventurer | None = None, in_reach: bool = True
         else offer("Change", "correct_item", item=item.id)
     )
     return Row(
-        item.name, item.text, item.tags() + (["broken"] if item.broken else []), struck=item.broken, offers=offers
+        item.name,
+        with_rules(library, item, item.text),
+        item.tags() + (["broken"] if item.broken else []),
+        struck=item.broken,
+        offers=offers,
     )
 
 
-def _pile(items: list[Item], owner: Adventurer | None = None, in_reach: bool = True) -> list[Row]:
+def _pile(library: Library, items: list[Item], owner: Adventurer | None = None, in_reach: bool = True) -> list[Row]:
     """A row for each item and for what is in it. A pack's row has the Hands of both, so that the column adds up."""
     rows = []
     for item in items:
-        rows.append(_item_row(structs.replace(item, hands=item.bulk) if item.contents else item, owner, in_reach))
+        rows.append(
+            _item_row(library, structs.replace(item, hands=item.bulk) if item.contents else item, owner, in_reach)
+        )
         for inner in item.contents:
-            rows.append(row := _item_row(inner, owner, in_reach))
+            rows.append(row := _item_row(library, inner, owner, in_reach))
             row.tags = [*(tag for tag in row.tags if tag != counted(inner.hands, "Hand")), f"in the {bare(item.name)}"]
     return rows
 
 
-def _gear(character: Adventurer) -> list[Element]:
+def _gear(library: Library, character: Adventurer) -> list[Element]:
     held, attached, owner = character.at("held"), character.at("attached"), character if character.is_up else None
     lists: list[Element] = [
-        Listing("In hand", _pile(held, owner), f"{bulk_of(held)} of {counted(character.can_hold, 'Hand')}")
+        Listing("In hand", _pile(library, held, owner), f"{bulk_of(held)} of {counted(character.can_hold, 'Hand')}")
     ]
     if attached:
-        lists.append(Listing("Attached", _pile(attached, owner), f"{bulk_of(attached)} of {ATTACHED_HANDS} Hands"))
+        lists.append(
+            Listing("Attached", _pile(library, attached, owner), f"{bulk_of(attached)} of {ATTACHED_HANDS} Hands")
+        )
     if worn := character.at("worn") + character.at("trinket"):
-        lists.append(Listing("Worn", [_item_row(item, owner) for item in worn]))
+        lists.append(Listing("Worn", [_item_row(library, item, owner) for item in worn]))
     if pack := character.pack:
         lists.append(
-            Listing("In the pack", _pile(pack.contents, owner), f"{bulk_of(pack.contents)} of {PACK_HANDS} Hands")
+            Listing(
+                "In the pack", _pile(library, pack.contents, owner), f"{bulk_of(pack.contents)} of {PACK_HANDS} Hands"
+            )
         )
     return lists
 
 
 def _abilities(sitting: Sitting[Adventure], character: Adventurer) -> Listing:
-    rows = []
-    for ability in character.abilities:
-        moves = [move for move in sitting.library.all(Maneuver) if fold(move.ability) == fold(ability.name)]
-        offers = [offer(move.name, "own_move", move=move.name, character=character.id) for move in moves]
-        rows.append(Row(ability.name, ability.text, offers=offers))
+    rows = [Row(ability.name, sitting.library.describe(ability)) for ability in character.abilities]
     return Listing("Abilities", rows, offers=[offer("Grant", "ability", character=character.id)])
 
 
-def _wounds(character: Adventurer) -> Listing:
+def _wounds(world: Adventure, character: Adventurer) -> Listing:
     rows = []
     for wound in character.wounds:
         offers = (
@@ -88,7 +95,7 @@ def _wounds(character: Adventurer) -> Listing:
             else []
         )
         offers.append(offer("Change", "wound", character=character.id, wound=wound.id))
-        rows.append(Row(describe_wound(wound), tags=["tended this rest"] if wound.tried else [], offers=offers))
+        rows.append(Row(describe_wound(world, wound), tags=["tended this rest"] if wound.tried else [], offers=offers))
     return Listing("Injuries", rows)
 
 
@@ -117,7 +124,7 @@ def summary(sitting: Sitting[Adventure], character: Adventurer) -> Sheet:
     """What the list of everyone shows of a character."""
     wounds, guard = _vitals(sitting.world, character)
     is_opponent = (not character.is_party) in sitting.once(_sides_played)
-    return Sheet(
+    shown = Sheet(
         group="The party" if character.is_party else "Enemies",
         subtitle=", ".join(ability.name for ability in character.abilities),
         tags=_conditions(sitting.world, character),
@@ -126,18 +133,20 @@ def summary(sitting: Sitting[Adventure], character: Adventurer) -> Sheet:
         is_out=not character.is_up,
         offers=[offer("Attack", "attack", target=character.id)] if is_opponent and character.is_up else [],
     )
+    return with_conditions(sitting, character, shown)
 
 
 def sheet(sitting: Sitting[Adventure], character: Adventurer) -> Sheet:
     """A character's whole sheet."""
     id, rules, shown = character.id, sitting.world.house_rules, summary(sitting, character)
-    for attribute, name in ATTRIBUTES.items():
+    for attribute, name in sitting.world.attributes().items():
         note = ", ".join(f"{signed(mod.value)} {mod.reason}" for mod in character.penalties(attribute, rules))
         offers = [offer("Check", "check", character=id, attribute=attribute)] if character.is_up else []
         shown.parts.append(Stat(name, signed(character.score(attribute, rules)), note, offers=offers))
     wounds, guard = _vitals(sitting.world, character)
     talents = Listing("Talents", [Row(talent) for talent in character.talents])
-    shown.parts += [*guard, wounds, _wounds(character), talents, _abilities(sitting, character), *_gear(character)]
+    shown.parts += [*guard, wounds, _wounds(sitting.world, character), *homebrew_parts(sitting, character), talents]
+    shown.parts += [_abilities(sitting, character), *_gear(sitting.library, character)]
     if character.is_skilled:
         shown.parts.append(_sundering(character))
     shown.more = [offer("Give loot", "give", character=id), offer("Add a Wound", "wound", character=id)]
@@ -148,7 +157,7 @@ def sheet(sitting: Sitting[Adventure], character: Adventurer) -> Sheet:
 
 def panels(sitting: Sitting[Adventure]) -> list[Panel]:
     """The turn order, the baggage, and for a player without a character, why."""
-    world = sitting.world
+    world, library = sitting.world, sitting.library
     piles: list[Element] = []
     for carrier in world.carriers:
         note = "left behind" if carrier.left_behind else f"{bulk_of(carrier.items)} of {counted(carrier.hands, 'Hand')}"
@@ -156,9 +165,11 @@ def panels(sitting: Sitting[Adventure]) -> list[Panel]:
             offer("Fetch" if carrier.left_behind else "Leave behind", "leave_carrier", carrier=carrier.id),
             offer("Change", "correct_carrier", carrier=carrier.id),
         ]
-        piles.append(Listing(carrier.name, _pile(carrier.items, in_reach=not carrier.left_behind), note, offers=offers))
+        piles.append(
+            Listing(carrier.name, _pile(library, carrier.items, in_reach=not carrier.left_behind), note, offers=offers)
+        )
     if world.ground:
-        piles.append(Listing("On the ground", _pile(world.ground), offers=[offer("Clear", "clear_ground")]))
+        piles.append(Listing("On the ground", _pile(library, world.ground), offers=[offer("Clear", "clear_ground")]))
     return _out_of_play(sitting) + turn_panel(sitting) + ([Panel("Baggage", piles)] if piles else [])
 
 
@@ -189,16 +200,18 @@ def _for_the_gm(world: Adventure) -> list[Offer]:
 
 def suggestions(sitting: Sitting[Adventure]) -> list[Offer]:
     """The few actions that this seat most likely wants now."""
+    own = suggested_moves(sitting)
     return suggest(
         sitting,
         gm=_for_the_gm(sitting.world),
-        player=[offer("Check", "check")],
+        player=[offer("Check", "check"), *own],
         on_turn=[
             offer("Play the enemies’ turn", "enemies_turn"),
             offer("Stand up", "stand"),
             offer("Wrestle", "wrestle"),
             offer("Attack", "attack"),
             offer("Maneuver", "maneuver"),
+            *own,
             offer("End turn", "end_turn"),
         ],
         between_heroes=[offer("Lend a Legacy", "legacy")],

@@ -1,17 +1,19 @@
 """An adventure as it is stored, and the numbers that follow from a sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, field
 
 from tableside.engine.editing import house_rule
 from tableside.engine.fields import Fields
+from tableside.engine.library import Content
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.text import bare
 from tableside.games.two_d6.content_types import ATTRIBUTES, Ability, Attribute, Gear
 from tableside.kit.fate import Fated
+from tableside.kit.homebrew.trait_types import Gift
 from tableside.kit.turns import TurnWorld
 
 ATTACHED_HANDS = 2
@@ -67,6 +69,13 @@ class Item(Gear, kw_only=True):
     place: Place = "held"
     broken: Annotated[bool, Meta(title="Broken")] = False
     contents: list["Item"] = []
+    # The values of the counters that it brings.
+    counts: dict[str, int] = {}
+
+    @property
+    def is_at_work(self) -> bool:
+        """Whether its rules count for whoever has it on them: it is whole, and armor is worn, and a shield held."""
+        return not self.broken and self.place == {"armor": "worn", "shield": "held"}.get(self.kind, self.place)
 
     @property
     def bulk(self) -> int:
@@ -152,20 +161,19 @@ class Adventurer(Fated, kw_only=True):
     @property
     def can_hold(self) -> int:
         """The Hands of gear that they can hold."""
-        return self.hands + sum(ability.hands for ability in self.abilities)
+        return self.hands + self.added("Hands")
 
     @property
     def can_bear(self) -> int:
         """How many Wounds they can have and stay conscious."""
         grit = self.grit + sum(mod.value for mod in self.wound_penalties("grit"))
-        return max(0, 2 + grit + sum(ability.wounds for ability in self.abilities))
+        return max(0, 2 + grit + self.added("Wounds borne"))
 
     @property
     def armor(self) -> int:
-        """Their Armor: their own, their Abilities', and that of unbroken gear in use."""
-        in_use = (("armor", "worn"), ("shield", "held"))
-        gear = sum(item.armor for item in self.items if (item.kind, item.place) in in_use and not item.broken)
-        return max(0, self.own_armor + gear + sum(ability.armor for ability in self.abilities))
+        """Their Armor: their own, their bonuses, and that of unbroken gear in use."""
+        gear = sum(item.armor for item in self.items if item.armor and item.is_at_work)
+        return max(0, self.own_armor + gear + self.added("Armor"))
 
     @property
     def pack(self) -> Item | None:
@@ -184,9 +192,15 @@ class Adventurer(Fated, kw_only=True):
         """All their items, with what is in their packs."""
         return unpacked(self.items)
 
-    def gifts(self, effect: str) -> list[Mod]:
-        """What their Abilities add to one kind of roll."""
-        return [Mod(value, ability.name) for ability in self.abilities if (value := getattr(ability, effect))]
+    def carriers(self) -> Iterable[Gift]:
+        return [*self.abilities, *(item for item in self.items if item.has_rules and item.is_at_work)]
+
+    def copies(self) -> Iterable[Content]:
+        return [*super().copies(), *self.abilities, *self.belongings()]
+
+    def own_numbers(self) -> dict[str, int]:
+        attributes = {name: getattr(self, attribute) for attribute, name in ATTRIBUTES.items()}
+        return attributes | {"Wounds": len(self.wounds), "Fate": self.fate}
 
     def wound_penalties(self, attribute: Attribute) -> list[Mod]:
         """What their unmitigated Wounds take off an attribute."""
@@ -196,7 +210,8 @@ class Adventurer(Fated, kw_only=True):
         """All that is taken off an attribute: Wounds, and for Agility, their load."""
         mods = self.wound_penalties(attribute)
         if attribute == "agility":
-            attached = self.at("attached")[sum(ability.free_attached for ability in self.abilities) :]
+            if attached := self.at("attached"):
+                del attached[: max(0, self.added("Items attached freely"))]
             mods += [Mod(-1, f"{item.name} attached") for item in attached]
             if rules.pack_penalty and self.pack:
                 mods.append(Mod(-rules.pack_penalty, "pack"))
@@ -207,14 +222,9 @@ class Adventurer(Fated, kw_only=True):
         base: int = getattr(self, attribute)
         return base + sum(mod.value for mod in self.penalties(attribute, rules))
 
-    def scores(self, rules: HouseRules) -> dict[str, int]:
-        """Every attribute's score, by its name."""
-        return {attribute: self.score(attribute, rules) for attribute in ATTRIBUTES}
-
     def avoid(self, rules: HouseRules) -> int:
         """The number that an attack on them must beat."""
-        gifts = sum(ability.avoid for ability in self.abilities)
-        return 7 + self.score("agility", rules) + gifts + 2 * self.defending - 2 * self.prone
+        return 7 + self.score("agility", rules) + self.added("Avoid") + 2 * self.defending - 2 * self.prone
 
 
 class Carrier(Struct, kw_only=True):
@@ -243,6 +253,17 @@ class Adventure(TurnWorld[Adventurer], kw_only=True):
 
     def is_party(self, character: Adventurer) -> bool:
         return character.is_party
+
+    def attributes(self) -> dict[Attribute, str]:
+        """What this table calls each attribute."""
+        return {attribute: self.called(name) for attribute, name in ATTRIBUTES.items()}
+
+    def numbers_of(self, holder: Adventurer) -> dict[str, int]:
+        scores = {name: holder.score(attribute, self.house_rules) for attribute, name in ATTRIBUTES.items()}
+        return holder.own_numbers() | scores | {"Avoid": holder.avoid(self.house_rules), "Armor": holder.armor}
+
+    def loose_copies(self) -> Iterable[Content]:
+        return unpacked([*self.ground, *(item for one in self.carriers for item in one.items)])
 
     def piles(self) -> list[list[Item]]:
         """Every list that an item can lie in."""

@@ -11,9 +11,12 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Outcome, Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import sentence, signed, who_is, whole_number
-from tableside.games.two_d6.content_types import ATTRIBUTES, Injury, WoundTable, damage_dice, damage_faults
+from tableside.games.two_d6.acting import guard_of
+from tableside.games.two_d6.content_types import Injury, WoundTable, damage_dice, damage_faults
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure, Adventurer, Wound
+from tableside.kit.homebrew.bonuses import read_bonuses, read_modifier
+from tableside.kit.homebrew.events import answering
 
 WOUNDS = {"Two Wounds": 2, "One Wound": 1, "Graze": 0}
 
@@ -22,7 +25,7 @@ def _bands(armor: int) -> list[Band]:
     return [Band("Two Wounds", 8 + armor, "good"), Band("One Wound", 4 + armor), Band("Graze", None, "bad")]
 
 
-def damage_roll(by: str | None, target: Adventurer, damage: str, bonuses: list[Mod], armor: int) -> Roll:
+def damage_roll(by: str | None, target: Adventurer, damage: str, armor: int) -> Roll:
     """The roll of some damage against Armor, whose bands are Wounds. The dice chain on their highest total."""
     dice, flat = damage_dice(damage) or ("1d3", 0)
     return Roll(
@@ -31,16 +34,16 @@ def damage_roll(by: str | None, target: Adventurer, damage: str, bonuses: list[M
         at=target.id,
         dice=dice,
         chain=True,
-        mods=[Mod(flat, "weapon"), *bonuses] if flat else bonuses,
+        mods=[Mod(flat, "weapon")] if flat else [],
         bands=_bands(armor),
         against=f"Armor {armor}",
         veiled=target.visibility != "shown",
     )
 
 
-def wounding(target: Adventurer, wounds: int, was_out: bool) -> Steps:
+def wounding(target: Adventurer, wounds: int, was_out: bool, by: str | None = None) -> Steps:
     """The steps of so many Wounds. `was_out` says whether the blow was aimed at someone already unconscious."""
-    return [Injure(target.id, was_out) for _ in range(wounds)]
+    return [*(Injure(target.id, was_out) for _ in range(wounds)), *(answering(target, "harmed", by) if wounds else ())]
 
 
 def peril_of(world: Adventure, target: Adventurer, wounds: int, was_out: bool) -> Peril | None:
@@ -71,7 +74,7 @@ class Damage(Rolling, tag="2d6.damage"):
         return peril_of(world, world.character(self.target), WOUNDS[outcome.band], self.was_out)
 
     def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
-        return wounding(play.world.character(self.target), WOUNDS[outcome.band], self.was_out)
+        return wounding(play.world.character(self.target), WOUNDS[outcome.band], self.was_out, self.roll.by)
 
 
 class Injure(Step[Adventure], tag="2d6.injure"):
@@ -117,7 +120,7 @@ class NameWound(Rolling, tag="2d6.name_wound"):
         target, injury = play.world.character(self.target), self.table[outcome.total - 1]
         wound = Wound(id=play.world.new_id("w"), name=injury.name, attribute=injury.attribute, penalty=injury.penalty)
         target.wounds.append(wound)
-        play.say(f"{target.name} is wounded: {sentence(describe_wound(wound))}")
+        play.say(f"{target.name} is wounded: {sentence(describe_wound(play.world, wound))}")
         return []
 
 
@@ -126,11 +129,11 @@ def wound_table(library: Library) -> list[Injury]:
     return library.all(WoundTable)[-1].wounds
 
 
-def describe_wound(wound: Wound) -> str:
+def describe_wound(world: Adventure, wound: Wound) -> str:
     """A Wound's name, with its penalty if it has one."""
     if not wound.attribute:
         return wound.name
-    penalty = f"{signed(wound.penalty)} {ATTRIBUTES[wound.attribute]}"
+    penalty = f"{signed(wound.penalty)} {world.attributes()[wound.attribute]}"
     return f"{wound.name} ({penalty}, mitigated)" if wound.mitigated else f"{wound.name} ({penalty})"
 
 
@@ -164,8 +167,12 @@ def harm(form: Form[Adventure]) -> Steps:
     flat = whole_number(damage)
     for fault in damage_faults(damage) if flat is None else ():
         form.problem("damage", fault)
-    rolls = [damage_roll(None, one, damage, [], one.armor if armor_counts else 0) for one in targets]
+    guards = read_bonuses(form, None, *(guard_of(one, "Armor") for one in targets if armor_counts)).numbers
+    armors = [max(0, one.armor + ticked.total) for one, ticked in zip(targets, guards, strict=False)]
+    rolls = [damage_roll(None, one, damage, armors[at] if armors else 0) for at, one in enumerate(targets)]
+    mods = read_modifier(form) if flat is None else []
     for target, roll in zip(targets, rolls, strict=True):
+        roll.mods += mods
         if flat is None and len(targets) == 1:
             form.odds(roll)
         elif flat is None:
@@ -199,7 +206,9 @@ def wound(form: Form[Adventure]) -> None:
         mend_wound(form.done(), character, old)
         return
     new = Wound(id="", name=form.text("name", "Name", old.name if old else ""), tried=bool(old and old.tried))
-    new.attribute = form.optional("attribute", "Penalty to", ATTRIBUTES, "Nothing", old.attribute if old else None)
+    new.attribute = form.optional(
+        "attribute", "Penalty to", form.world.attributes(), "Nothing", old.attribute if old else None
+    )
     if new.attribute:
         new.penalty = form.number("penalty", "Penalty", (old and old.penalty) or -1, least=-9, most=-1)
         new.mitigated = form.flag("mitigated", "Mitigated by care or rest", bool(old and old.mitigated))
@@ -207,7 +216,10 @@ def wound(form: Form[Adventure]) -> None:
     new.id = old.id if old else play.world.new_id("w")
     if old:
         character.wounds[character.wounds.index(old)] = new
-        play.say(f"{character.name}’s Wound, {describe_wound(old)}, is now {sentence(describe_wound(new))}")
+        play.say(
+            f"{character.name}’s Wound, {describe_wound(play.world, old)}, is now "
+            f"{sentence(describe_wound(play.world, new))}"
+        )
     else:
         character.wounds.append(new)
-        play.say(f"{character.name} is wounded: {sentence(describe_wound(new))}")
+        play.say(f"{character.name} is wounded: {sentence(describe_wound(play.world, new))}")

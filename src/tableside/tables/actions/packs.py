@@ -1,22 +1,29 @@
 """A table's own content packs."""
 
+from typing import Any
+
 from msgspec import structs
 
 from tableside.content.files import MAX_BYTES, BadFile
-from tableside.content.packs import Pack, check_pack, read_pack, write_pack
+from tableside.content.packs import Pack, check_pack, read_pack, warnings_of, write_pack
 from tableside.engine.actions import action
 from tableside.engine.game import AnyGame
 from tableside.engine.library import Content, Library
+from tableside.engine.play import Play
 from tableside.engine.text import counted, fold, listed, listed_briefly
-from tableside.games.registry import built_in_library
+from tableside.games.registry import built_in_library, library_with
+from tableside.kit.homebrew.following import Renaming, follow_everywhere
+from tableside.kit.homebrew.holders import HolderWorld
 from tableside.render.checks import check_adventure
-from tableside.tables.commands import TableForm
+from tableside.tables.actions.scene_changes import change_scenes
+from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import PackName, hashed
 from tableside.tables.prep import scenes
 from tableside.tables.prep.adventures import follow_pack
 from tableside.tables.transaction import Table, pack_key
 
 MAX_PACKS = 20
+MOST_WARNINGS = 10
 OWN_PACK = "Made at this table"
 
 
@@ -53,12 +60,48 @@ def _store_packs(table: Table, packs: list[tuple[str, str]]) -> None:
     table.desk.packs = [PackName(name, hashed(text)) for name, text in packs]
 
 
-def keep_in_own_pack(table: Table, entries: list[Content]) -> None:
-    """Add entries to the pack of what was made at this table. Raises `BadFile` if they are not sound."""
-    old = _pack_named(table, OWN_PACK)
-    text = write_pack(structs.replace(old, entries=Library([*old.entries, *entries]).entries), table.game)
+def own_entries(table: Table) -> list[Content]:
+    """The entries of the pack of what was made at this table."""
+    return _pack_named(table, OWN_PACK).entries
+
+
+def library_without_own(table: Table) -> Library:
+    """The table's content, as it would be without that pack."""
+    return library_with(table.game, (text for _, text in _others(table, OWN_PACK)))
+
+
+def set_own_entries(table: Table, entries: list[Content]) -> None:
+    """Make these the entries of that pack. Raises `BadFile` if they are not sound."""
+    pack = structs.replace(_pack_named(table, OWN_PACK), entries=entries)
     # Last, so that what has just been made wins over any other pack's entry of its name.
-    _store_packs(table, [*_others(table, OWN_PACK), (OWN_PACK, text)])
+    own = [(OWN_PACK, write_pack(pack, table.game))] if pack.everything() else []
+    _store_packs(table, [*_others(table, OWN_PACK), *own])
+
+
+def keep_in_own_pack(table: Table, entries: list[Content]) -> None:
+    """Add entries to that pack. Raises `BadFile` if they are not sound."""
+    set_own_entries(table, Library([*own_entries(table), *entries]).written)
+
+
+def read_follow(form: TableForm, *, is_needed: bool) -> bool:
+    """Ask whether sheets follow a change to the content. The page starts from yes, and a program from no."""
+    world = form.table.state.world
+    if not (is_needed and isinstance(world, HolderWorld) and any(True for _ in world.everyone())):
+        form.excuse("follow")
+        return False
+    help = "Untick it to leave those who have it as they are. You can bring a sheet up to date at any time."
+    return form.flag("follow", "Sheets follow this change", bool(form.on_page(True)), help=help)
+
+
+def settle_content(command: Command, before: Library, *, follow: bool, renamed: Renaming | None = None) -> None:
+    """Give everyone what the changed content says that all have, and with `follow`, bring their sheets in line."""
+
+    def change(play: Play[Any]) -> None:
+        if follow:
+            follow_everywhere(play, before, renamed)
+
+    if isinstance(command.table.state.world, HolderWorld):
+        change_scenes(command, "Bringing sheets up to date", change, if_any=True)
 
 
 @action("Add a content pack", who="gm", minor=True)
@@ -71,10 +114,17 @@ def add_pack(form: TableForm) -> None:
     if text:
         check_adventure(pack, file)
         form.note(f"“{pack.name}” is sound.")
+    library = form.table.library
+    for warning in warnings_of(pack, library)[:MOST_WARNINGS]:
+        form.warn(warning)
+    follow = read_follow(form, is_needed=any(library.find(type(one), one.name) for one in pack.entries))
     form.button = "Add it"
     command, before = form.done(), _pack_named(form.table, pack.name)
     _store_packs(form.table, list((_texts(form.table) | {fold(pack.name): (pack.name, text)}).values()))
     command.say(f"The pack “{pack.name}” is in play, with {_contents(pack)}.", [])
+    for warning in form.warnings:
+        command.say(warning, [])
+    settle_content(command, library, follow=follow)
     if left_out := follow_pack(command, pack, before):
         names = listed_briefly(left_out, most=12)
         command.say(f"Left out, since this table has its own, or has renamed or deleted them: {names}.", [])
@@ -93,9 +143,10 @@ def remove_pack(form: TableForm) -> None:
     before = _pack_named(form.table, pack.name)
     if form.mode != "probe" and (needed := _needed_by_scenes(form.table, before)):
         form.warn(f"Prepared scenes have these, which will then be only names: {listed_briefly(needed, most=12)}.")
-    command = form.done()
+    command, library = form.done(), form.table.library
     _store_packs(form.table, _others(form.table, pack.name))
     command.say(f"The pack “{pack.name}” is removed.", [])
+    settle_content(command, library, follow=False)
     follow_pack(command, Pack(pack.name, []), before)
 
 

@@ -7,6 +7,7 @@ from tableside.engine.actions import action
 from tableside.engine.errors import NotYours
 from tableside.engine.log import Audience, Entry, Post, overlap, reaches
 from tableside.engine.text import listed
+from tableside.kit.homebrew.bonuses import read_modifier
 from tableside.render import markdown
 from tableside.render.checks import TOO_MANY_LINKS
 from tableside.tables import replies, threads
@@ -106,6 +107,7 @@ def roll(form: TableForm) -> None:
         faces = dice.read_faces(typed) or None
     except dice.DiceError as error:
         form.problem(field, str(error))
+    mods = read_modifier(form)
     form.section(WORDS, folded=True)
     words = form.text("words", "Your words", required=False, most=limits.POST, kind="prose")
     if not secret:
@@ -116,7 +118,7 @@ def roll(form: TableForm) -> None:
     command.speak_as(roller)
     if words:
         write_post(command, words, "words", audience, roller)
-    roll_freely(command, expression, "faces" if faces else "expression", audience, roller, faces)
+    roll_freely(command, expression, "faces" if faces else "expression", audience, roller, faces, mods)
 
 
 def _seen_post(form: TableForm, seq: int) -> tuple[Entry, Post] | None:

@@ -40,7 +40,7 @@ def _read_props(form: TableForm, name: str, label: str, prop: Prop, now: list[st
     if prop == "foe" and (gone := [one for one in dict.fromkeys(now) if fold(one) not in known]):
         form.warn(f"No longer in this table’s content, and so left out: {listed(gone)}.")
     chosen = form.picks(
-        name, label, known.values(), default=kept, most=MOST_PROPS, repeats=True, note=lambda one: one.summary()
+        name, label, known.values(), default=kept, most=MOST_PROPS, repeats=True, note=form.library.describe
     )
     return [one.name for one in chosen]
 

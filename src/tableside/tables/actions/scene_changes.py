@@ -45,13 +45,19 @@ def move(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, 
         tell_of(play, leaving, "is here", "are here")
 
 
-def change_scenes(command: Command, title: str, change: Callable[[Play[Any]], object]) -> None:
-    """Make a change to the scenes, run all that follows from it, and store it as one that can be undone."""
+def change_scenes(command: Command, title: str, change: Callable[[Play[Any]], object], *, if_any: bool = False) -> None:
+    """Make a change to the scenes, run all that follows from it, and store it as one that can be undone.
+
+    With `if_any`, one that turns out to change nothing leaves no trace.
+    """
     table, entry = command.table, command.entry
+    was = table.game.save(table.state) if if_any else None
     before, play = table.stored_state, Play(table.sitting(command.seat), Thrower(command.dice, table.desk.last_roll))
     awaited = replies.standing(table)
     change(play)
     runner.settle(play)
+    if if_any and was == table.game.save(table.state):
+        return
     table.desk.last_roll = play.thrower.last_number
     table.set_state(table.state)
     replies.keep_for_undo(table, entry.seq, awaited)

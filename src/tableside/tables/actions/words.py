@@ -1,12 +1,14 @@
 """The prose that a post or any action carries, with the dice that are written into it."""
 
+from collections.abc import Sequence
+
 from tableside import dice
 from tableside.dice.tree import MAX_DICE
 from tableside.engine import limits
 from tableside.engine.errors import Refusal
 from tableside.engine.fields import Fields
 from tableside.engine.log import Audience, Line, Post
-from tableside.engine.rolls import Outcome
+from tableside.engine.rolls import Mod, Outcome
 from tableside.engine.runner import TABLE
 from tableside.engine.world import Character
 from tableside.render import checks, markdown
@@ -67,6 +69,7 @@ def roll_freely(
     to: Audience,
     roller: Character | None,
     faces: list[int] | None = None,
+    mods: Sequence[Mod] = (),
 ) -> list[Outcome]:
     """Roll an expression that no rule acts on, and put its rolls on a command's entry. Raises `Refusal`."""
     try:
@@ -78,7 +81,12 @@ def roll_freely(
     for rolled in result.rolls:
         command.table.desk.last_roll += 1
         label = rolled.comment or rolled.expression
+        added = sum(mod.value for mod in mods)
+        rolled.total += added
+        if rolled.margin is not None:
+            rolled.margin += added
         outcome = Outcome.of(rolled, command.table.desk.last_roll, label, typed=faces is not None)
+        outcome.mods = list(mods)
         outcomes.append(outcome)
         command.entry.lines.append(Line(roll=outcome, to=to))
     return outcomes

@@ -11,7 +11,7 @@ from tableside.tables.transaction import Table
 
 MOST_ANSWERS = 7
 # The fields that can go with any answer.
-_WITH_ANY = ("words", "faces")
+_WITH_ANY = ("words", "faces", "modifier", "modifier_reason")
 
 
 class Answer(Struct):

@@ -2,12 +2,15 @@
 
 from msgspec import Struct
 
+from tableside.content.packs import read_pack
 from tableside.engine.editing import house_rules_of
-from tableside.engine.library import Library
+from tableside.engine.library import Library, secrets
 from tableside.engine.world import Seat
 from tableside.games import registry
+from tableside.tables.actions.packs import OWN_PACK
 from tableside.tables.desk import Contact, PackName
 from tableside.tables.transaction import Table
+from tableside.tables.workshop.shelves import Shelf, shelves
 
 
 class SeatSettings(Struct, kw_only=True):
@@ -46,15 +49,28 @@ def settings(table: Table, seat: Seat) -> SeatSettings:
     )
 
 
+def _for_players(built_in: Library, library: Library) -> Library:
+    hidden = library.once(secrets)
+    return Library([*built_in.entries, *(entry for entry in library.entries if id(entry) not in hidden)])
+
+
 def rules(table: Table, seat: Seat) -> TableRules:
-    """The rules as a seat may read them. A table's own foes and maps are for the GM alone."""
+    """The rules as a seat may read them. A table's own foes and maps, and what only they name, are for the GM alone."""
     library, built_in = table.library, registry.built_in_library(table.game)
     if not seat.gm:
-        well_known = (entry for entry in built_in.entries if entry.is_secret)
-        library = Library([*well_known, *(entry for entry in library.entries if not entry.is_secret)])
+        library = _for_players(built_in, library)
     return TableRules(
         house_rules=house_rules_of(table.state.world),
         notes=table.desk.rules_notes,
         library=library,
         has_packs=any(built_in.find(type(entry), entry.name) != entry for entry in library.entries),
     )
+
+
+def workshop(table: Table) -> list[Shelf]:
+    """All of a table's content, and where each entry comes from."""
+    packs = [
+        (pack.name, read_pack(table.pack_text(pack.digest), pack.name, table.game, None).entries)
+        for pack in table.desk.packs
+    ]
+    return shelves(table.game, table.library, [("", registry.built_in_library(table.game).entries), *packs], OWN_PACK)

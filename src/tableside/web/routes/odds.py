@@ -6,7 +6,9 @@ from litestar import Response, get, post
 from litestar.params import FromPath, FromQuery
 
 from tableside.dice import DiceError
-from tableside.dice.odds import odds
+from tableside.dice.odds import odds_with
+from tableside.engine.text import whole_number
+from tableside.kit.homebrew.bonuses import MOST_MODIFIER
 from tableside.web import slow_work
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
@@ -15,10 +17,10 @@ from tableside.web.templating import fragment, html, page
 from tableside.web.workers import in_worker
 
 
-def _chart(request: AppRequest, expression: str, stats: Mapping[str, int] | None = None) -> str:
+def _chart(request: AppRequest, expression: str, stats: Mapping[str, int] | None = None, modifier: int = 0) -> str:
     with slow_work.taking_turn(request, request.context.odds_turn):
         try:
-            return fragment("charts.html", "odds", odds(expression, stats))
+            return fragment("charts.html", "odds", odds_with(expression, stats, modifier))
         except DiceError as error:
             return fragment("charts.html", "dice_error", error)
 
@@ -32,10 +34,15 @@ def dice_page(request: AppRequest, expression: FromQuery[str] = "2d6") -> Respon
 @get("/t/{id:str}/odds")
 @in_worker
 def odds_at_table(
-    request: AppRequest, id: FromPath[str], expression: FromQuery[str] = "", character: FromQuery[str] = ""
+    request: AppRequest,
+    id: FromPath[str],
+    expression: FromQuery[str] = "",
+    character: FromQuery[str] = "",
+    modifier: FromQuery[str] = "",
 ) -> Response[str]:
     """The chart of an expression, with the numbers of one of the seat's characters."""
-    return html(_chart(request, expression, seat_of(request, id).stats(character)))
+    added = max(-MOST_MODIFIER, min(MOST_MODIFIER, whole_number(modifier) or 0))
+    return html(_chart(request, expression, seat_of(request, id).stats(character), added))
 
 
 @post("/t/{id:str}/forecast", status_code=200)

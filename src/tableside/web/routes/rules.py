@@ -1,4 +1,4 @@
-"""A game's rules, as it comes or as one table plays them."""
+"""A game's rules, as it comes or as one table plays them, and the workshop in which they are added to."""
 
 from litestar import Response, get
 from litestar.params import FromPath
@@ -10,19 +10,21 @@ from tableside.engine.game import AnyGame
 from tableside.engine.library import Library
 from tableside.games import registry
 from tableside.tables import NotFound
+from tableside.tables.actions.packs import OWN_PACK
 from tableside.web import rulebook
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.links import prose
+from tableside.web.routes.table import page_context
 from tableside.web.templating import page
 from tableside.web.workers import in_worker
 
 
 def _draw(game: AnyGame, rules: Struct | None, library: Library, **context: object) -> Response[str]:
-    html, headings = rulebook.as_played(game, rules), rulebook.headings(game)
+    html, headings = rulebook.as_played(game, rules, library), rulebook.headings(game)
     lists = ((key.replace("_", " ").capitalize(), library.all(kind)) for key, kind in game.content.items())
     content = [(label, entries) for label, entries in lists if entries]
-    return page("rules.html", game=game, html=html, headings=headings, content=content, **context)
+    return page("rules.html", game=game, html=html, headings=headings, content=content, library=library, **context)
 
 
 @get("/rules/{game_id:str}", sync_to_thread=True)
@@ -46,4 +48,15 @@ def table_rules(request: AppRequest, id: FromPath[str]) -> Response[str]:
     return _draw(reader.game, rules.house_rules, rules.library, table=table, notes=notes)
 
 
-routes = [game_rules, table_rules]
+@get("/t/{id:str}/workshop")
+@in_worker
+def workshop(request: AppRequest, id: FromPath[str]) -> Response[str]:
+    """For the GM: all of the table's content, to change, to copy and to add to."""
+    reader = seat_of(request, id)
+    shelves, library = reader.workshop(), reader.rules().library
+    own = next((pack for pack in reader.settings().packs if pack.name == OWN_PACK), None)
+    stats = [(name, library.called(name)) for name in library.names(("stats",))]
+    return page("workshop.html", at=page_context(request, reader), shelves=shelves, own=own, stats=stats)
+
+
+routes = [game_rules, table_rules, workshop]

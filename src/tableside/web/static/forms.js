@@ -65,7 +65,9 @@ export function redraw(form) {
       update(form, fresh, true);
       arrange(form);
       // A choice can call for another, which might be below the fold.
-      if (state.justChanged) fieldsOf(form).find((field) => field.dataset.missing && !had.has(field))?.scrollIntoView({ block: "nearest" });
+      const added = state.justChanged ? fieldsOf(form).filter((field) => !had.has(field)) : [];
+      (added.find((field) => field.dataset.missing) ?? (state.isAdding ? added[0] : null))?.scrollIntoView({ block: "nearest" });
+      if (state.isAdding) added[0]?.querySelector("input:not([type=hidden]), textarea, select, button")?.focus({ preventScroll: true });
       if (state.justChanged) forgetRuledOut(form);
       state.isSecret = "secret" in form.dataset;
       // Only if this is news, or two tabs would answer each other for ever.
@@ -100,6 +102,8 @@ function changed(control) {
   const fields = fieldsOf(form);
   chosen[name] = valueOf(field);
   state.justChanged ??= name;
+  // Whoever asks for a further part of the form is taken to it.
+  state.isAdding = field.matches(".more, .names");
   // Whoever changes a field has accepted the choices above it, and no later default may take their place.
   for (const earlier of fields.slice(0, fields.indexOf(field))) {
     if (earlier.dataset.kind === "pick" && !("stored" in earlier.dataset)) chosen[earlier.dataset.field] ??= valueOf(earlier);
@@ -222,6 +226,13 @@ onPress("data-use", (button) => {
   add(button, button.dataset.use);
 });
 onPress("data-count", (button) => (button.dataset.count > 0 ? add : takeOut)(button, button.value));
+onPress("data-add", (button) => add(button, button.value));
+onPress("data-drop", (button) => {
+  const holder = button.form.querySelector(`[name="${CSS.escape(button.dataset.drop)}"]`);
+  // The button goes with what it takes out.
+  holder.closest(".field").querySelector("select, [data-add]")?.focus({ preventScroll: true });
+  alter(holder, (values) => values.filter((one) => one !== button.value));
+});
 onPress("data-take-out", (button) => button.closest(".field") && takeOut(button, button.parentElement.dataset.image));
 document.addEventListener("pictured", ({ target, detail: id }) => target.closest(".field") && add(target, id));
 document.addEventListener("unpictured", async (event) => {
@@ -247,8 +258,8 @@ onPress("data-answer", (button) => {
 });
 
 onPress("data-chart", (button) => {
-  const { expression, character = "" } = argsOf(button.form);
-  const chart = async () => byId("chart").replaceChildren(parse(await get(`${tablePath}/odds`, { expression, character })));
+  const { expression, character = "", modifier } = argsOf(button.form);
+  const chart = async () => byId("chart").replaceChildren(parse(await get(`${tablePath}/odds`, { expression, character, modifier })));
   whileBusy(button, chart, (refusal) => showRefusal(button.form, refusal));
 });
 

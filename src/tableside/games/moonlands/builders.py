@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from tableside.engine.forms import Form
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import counted, fold
-from tableside.games.moonlands.content_types import EFFECTS, POWERS, REGIONS, Creature, Relic, Skill, Spell, rank_in
+from tableside.games.moonlands.content_types import EFFECTS, POWERS, Creature, Relic, Skill, Spell, rank_in
 from tableside.games.moonlands.ladder import rung
 from tableside.games.moonlands.state import Being, Story
 
@@ -19,7 +19,9 @@ def read_ranks(
         was = rank_in(now, name)
         top = max(most, was)
         scale = {rank: rung(rank) if ladder else str(rank) for rank in range(top + 1)} if ladder or top <= 5 else None
-        ranks[name] = form.number(prefix + fold(name).replace(" ", "_"), name, was, most=top, suggest=scale)
+        ranks[name] = form.number(
+            prefix + fold(name).replace(" ", "_"), form.library.called(name), was, most=top, suggest=scale
+        )
         if ladder:
             form.look("ladder")
     return {name: rank for name, rank in ranks.items() if rank}
@@ -29,7 +31,7 @@ def read_skills(form: SeatedFields, now: Mapping[str, int], most: int) -> dict[s
     """Ask for a rank in each skill, which the page places on the ladder."""
     known = {fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values()
     form.section("Skills")
-    ranks = read_ranks(form, sorted(known), now, most, "skill_", ladder=True)
+    ranks = read_ranks(form, sorted(known, key=form.library.called), now, most, "skill_", ladder=True)
     form.section()
     return ranks
 
@@ -51,10 +53,15 @@ def read_powers(form: SeatedFields, now: Mapping[str, int], *, folded: bool = Fa
     return dict.fromkeys(own, 1) | powers
 
 
+def read_region(form: SeatedFields, label: str = "Region", default: str | None = None) -> str:
+    """Ask for one of the table's regions."""
+    return form.pick("region", label, form.library.names(("regions",)), default=default)
+
+
 def build_creature(form: Form[Story], magi: Being) -> Creature:
     """Ask for a Dream Creature of the player's own making."""
     name, aspect = form.text("name", "Name"), form.text("aspect", "Its Aspect")
-    region = form.pick("region", "Region", REGIONS, default=magi.region)
+    region = read_region(form, default=magi.region)
     creature = Creature(
         name=name, aspect=aspect, region=region, energy=1, blocks=form.flag("blocks", "It can Block", True)
     )
@@ -65,7 +72,7 @@ def build_creature(form: Form[Story], magi: Being) -> Creature:
     creature.energy = form.number(
         "energy", "Energy: the points in its Ring", min(least, 20), least=1, most=20, help=help
     )
-    for fault in creature.faults(form.library):
+    for fault in [*creature.faults(form.library), *creature.warnings(form.library)]:
         form.problem("energy", fault)
     return creature
 
@@ -77,7 +84,7 @@ def build_spell(form: Form[Story], magi: Being) -> Spell:
         effect=form.choose("effect", "Effect", EFFECTS),
         points=form.number("points", "Points", 2, least=1, most=20, help="Its strength, and its cost in Energy."),
         range=form.number("range", "Range in Zones", 1, most=3, suggest={zones: str(zones) for zones in range(4)}),
-        region=form.pick("region", "Region", REGIONS, default=magi.region),
+        region=read_region(form, default=magi.region),
         text=form.sentence("text", "What it looks like", required=False),
     )
 
@@ -89,9 +96,16 @@ def build_relic(form: Form[Story], magi: Being) -> Relic:
     )
     ranks = read_ranks(form, ["Weapon", "Armor", "Energize"], {}, 2)
     relic.weapon, relic.armor, relic.energize = (ranks.get(name, 0) for name in ("Weapon", "Armor", "Energize"))
-    if skill := form.maybe("skill", "A bonus to", form.library.all(Skill), nothing="No skill"):
+    if skill := form.maybe(
+        "skill",
+        "A bonus to",
+        form.library.all(Skill),
+        nothing="No skill",
+        called=lambda one: form.library.called(one.name),
+    ):
         relic.skills = {skill.name: form.number("bonus", "Bonus", 1, least=1, most=2, suggest={1: "+1", 2: "+2"})}
     if power := form.maybe("lends", "A power", ["Ranged attack", "Speed", "Flight", "Swimming"]):
         relic.powers = {power: 2 if power == "Ranged attack" else 1}
+    relic = relic.in_todays_keys()
     relic.points = max(1, relic.points_spent)
     return relic

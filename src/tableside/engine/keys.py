@@ -1,0 +1,153 @@
+"""What the keys of a pack's entries say of themselves: their labels, and what they name.
+
+From this one description come the check that names lead somewhere, renaming, and the workshop's forms.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from msgspec import NODEFAULT, Meta, Struct, inspect, structs
+
+S = TypeVar("S", bound=Struct)
+Topics = tuple[str, ...]
+Use = Literal["usual", "rare", "former", "derived"]
+"""A `rare` key is folded away in a form. A `former` one is only read, and a `derived` one is never in a file."""
+
+AT_NAME = re.compile(r"@(target\.)?(\w+)", re.IGNORECASE)
+"""A name in dice notation, which is the roller's number or their target's."""
+NAMED_IN_AMOUNTS: Topics = ("stats", "values", "counters", "traits")
+
+
+def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "usual", **more: object) -> Meta:
+    """Describe a key. `of` gives the topics of the entries that it names: by its text, its items or its own keys.
+
+    Of the `more`, `amount` marks dice notation. The rest are for a form: `one` is what it calls an item; `options`,
+    `suggest` and `none` word its choices; `worded` takes the game's own label; `first`, `last` and `after` place it;
+    `repeats` lets a name be there twice; and `new` offers to write the named entry on the spot.
+    """
+    given = {"label": label, "of": (of,) if isinstance(of, str) else of, "use": use, **more}
+    extra = {name: value for name, value in given.items() if value and value != "usual"}
+    return Meta(
+        description=help or None, extra=extra, extra_json_schema={"readOnly": True} if use == "derived" else None
+    )
+
+
+class Key(NamedTuple):
+    """One key of a kind of struct. `type` is what it holds, if it holds anything."""
+
+    name: str
+    type: inspect.Type
+    default: Any
+    required: bool
+    help: str
+    extra: dict[str, Any]
+
+    @property
+    def label(self) -> str:
+        """What a form calls it."""
+        return str(self.extra.get("label") or self.name.replace("_", " ").capitalize())
+
+    @property
+    def use(self) -> str:
+        """See `Use`."""
+        return str(self.extra.get("use", "usual"))
+
+    @property
+    def of(self) -> Topics:
+        """The topics of the entries that it names."""
+        return tuple(self.extra.get("of", ()))
+
+
+def bare_type(kind: inspect.Type) -> inspect.Type:
+    """A type without its description, and without the None that stands for leaving it out."""
+    if isinstance(kind, inspect.Metadata):
+        return bare_type(kind.type)
+    if isinstance(kind, inspect.UnionType) and kind.includes_none:
+        return bare_type(kind.types[0])
+    return kind
+
+
+@cache
+def keys_of(kind: type[Struct]) -> list[Key]:
+    """Every key of a kind of struct, in their order."""
+    info = inspect.type_info(kind)
+    assert isinstance(info, inspect.StructType)
+    found = []
+    for one in info.fields:
+        marks = one.type if isinstance(one.type, inspect.Metadata) else inspect.Metadata(one.type)
+        schema = marks.extra_json_schema or {}
+        help, extra = schema.get("description", ""), {"label": schema.get("title"), **(marks.extra or {})}
+        default = one.default if one.default_factory is NODEFAULT else one.default_factory()
+        found.append(Key(one.name, bare_type(one.type), default, one.required, help, extra))
+    return found
+
+
+def _holds_structs(kind: inspect.Type) -> bool:
+    return isinstance(bare_type(kind.item_type) if isinstance(kind, inspect.ListType) else kind, inspect.StructType)
+
+
+@cache
+def _telling_keys(kind: type[Struct]) -> list[Key]:
+    keys = (one for one in keys_of(kind) if one.use != "derived")
+    return [one for one in keys if one.of or one.extra.get("amount") or _holds_structs(one.type)]
+
+
+def _each(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | dict) else [value] if value else []
+
+
+def names_in(thing: Struct) -> Iterator[tuple[Key, Topics, str]]:
+    """Each name that a struct's own keys hold, with its key and the topics that it may be of."""
+    for one in _telling_keys(type(thing)):
+        value = getattr(thing, one.name)
+        if one.of:
+            yield from ((one, one.of, name) for name in _each(value))
+        if one.extra.get("amount"):
+            amounts = (str(amount) for amount in (value.values() if isinstance(value, dict) else [value]))
+            yield from ((one, NAMED_IN_AMOUNTS, found[2]) for text in amounts for found in AT_NAME.finditer(text))
+
+
+def within(thing: Struct) -> Iterator[Struct]:
+    """A struct, and every struct that is written inside it."""
+    yield thing
+    for one in _telling_keys(type(thing)):
+        for inner in _each(getattr(thing, one.name)) if _holds_structs(one.type) else ():
+            yield from within(inner)
+
+
+def respelt(thing: S, spell: Callable[[Topics, str], str]) -> S:
+    """A struct with each name in it, at any depth, replaced by what `spell` makes of it. It is the same if none is."""
+
+    def in_amount(amount: Any) -> Any:
+        if not isinstance(amount, str):
+            return amount
+        return AT_NAME.sub(lambda at: f"@{at[1] or ''}{at_name(spell(NAMED_IN_AMOUNTS, at[2]))}", amount)
+
+    def item(one: Key, value: Any) -> Any:
+        if isinstance(value, Struct):
+            return respelt(value, spell)
+        return spell(one.of, value) if one.of else in_amount(value)
+
+    changes = {}
+    for one in _telling_keys(type(thing)):
+        if old := getattr(thing, one.name):
+            if isinstance(old, dict):
+                new: Any = {item(one, name): in_amount(value) for name, value in old.items()}
+            else:
+                new = [item(one, value) for value in old] if isinstance(old, list) else item(one, old)
+            if new != old:
+                changes[one.name] = new
+    return structs.replace(thing, **changes) if changes else thing
+
+
+def at_name(name: str) -> str:
+    """A name as it is written after an @: "Dreamers_Bell" for "Dreamer's Bell"."""
+    return re.sub(r"\W", "", re.sub(r"[\s-]+", "_", name))
+
+
+def said(thing: Struct) -> dict[str, Any]:
+    """A struct's keys and values as a file has them, which is without those at their defaults."""
+    values = ((one, getattr(thing, one.name)) for one in keys_of(type(thing)) if one.use != "derived")
+    return {one.name: value for one, value in values if value != one.default}

@@ -1,0 +1,319 @@
+"""Casting spells."""
+
+from collections.abc import Sequence
+
+from tableside.engine import limits
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Mod
+from tableside.engine.steps import Step, Steps
+from tableside.engine.text import listed, sentence
+from tableside.engine.world import by_id
+from tableside.games.moonlands.challenges import Effort, read_help
+from tableside.games.moonlands.conflict import (
+    can_hit,
+    hit_on,
+    plan_opposed,
+    read_placing,
+    read_striking,
+    read_victim,
+    why_blocked,
+)
+from tableside.games.moonlands.content_types import EFFECTS
+from tableside.games.moonlands.defending import AGAINST_THE_REST, Volley, likely_contest
+from tableside.games.moonlands.energy import add_stress
+from tableside.games.moonlands.outcomes import Hit, Placed, Pushed, Then, Together, Touched, harms
+from tableside.games.moonlands.state import Being, Border, KnownSpell, Story, Ward
+from tableside.games.moonlands.summoning import too_dear
+from tableside.games.moonlands.turns import Turn, act_alone, read_actor, warn_of_no_way_back
+from tableside.games.moonlands.zones import distance, routes, travel, why_no_way, why_out_of_range
+from tableside.kit.endings import why_behind
+from tableside.kit.homebrew.bonuses import Occasion
+from tableside.kit.homebrew.effect_types import Consequence, Effects
+from tableside.kit.homebrew.effects import Parties, befall
+from tableside.kit.homebrew.trait_types import Reaction, Trait
+
+# The effects that a target can dodge. A spell makes one roll for all of these that it has.
+DODGED = ("harm", "aspect", "move")
+
+
+def why_not_cast(world: Story, magi: Being, spell: KnownSpell) -> str | None:
+    """Why a magi cannot pay for a spell, or None."""
+    return too_dear(world, magi, world.cost(magi, spell))
+
+
+def _read_subject(
+    turn: Turn, spell: KnownSpell, beings: list[Being], likely: list[Being], name: str = "target"
+) -> Being:
+    def why_not(being: Being) -> str | None:
+        return why_behind(turn.world, being) or turn.why_too_far(being, spell.range)
+
+    none = "" if beings else "There is nobody else here."
+    label = "On" if name == "target" else "It also helps"
+    return turn.form.aim(turn.prefix + name, label, beings, likely, why_not=why_not, none=none)
+
+
+def _read_crowd(turn: Turn, spell: KnownSpell, beings: list[Being], likely: list[Being], name: str) -> list[Being]:
+    """Ask for a Zone in range, and give those of some beings who are in it. With no map, that is all of them."""
+    form, world = turn.form, turn.world
+    beings = [one for one in beings if not why_behind(world, one)]
+
+    def within(zone: str | None, some: Sequence[Being] = beings) -> list[Being]:
+        return [one for one in some if (turn.zone if one is turn.actor else one.zone) == zone]
+
+    if not beings:
+        form.refuse(f"There is nobody for {spell.name} to fall on.", f"{turn.prefix}spell")
+    if not world.zones:
+        return beings
+    zone = form.aim(
+        turn.prefix + name,
+        "On the Zone" if name == "at" else "It also helps those in",
+        world.zones,
+        sorted((one for one in world.zones if within(one.id, likely)), key=lambda one: -len(within(one.id, likely))),
+        note=lambda zone: listed(one.name for one in within(zone.id)),
+        why_not=lambda zone: (
+            why_out_of_range(world, turn.zone, zone.id, spell.range, zone.name)
+            or (None if within(zone.id) else f"There is nobody for it to fall on in {zone.name}.")
+        ),
+    )
+    return within(zone.id)
+
+
+def _touching(turn: Turn, spell: KnownSpell, target: Being, effects: Effects, again: Effects) -> list[Touched]:
+    """What brings a pack's `effects` on a target, and comes `again` as each of their turns begins while it lasts."""
+    lasting = None
+    if spell.turns > 1 and again:
+        lasting = Trait(name=spell.name, until="turn", turns=spell.turns - 1, events=[Reaction(on="turn", you=again)])
+    return (
+        [Touched(Parties(turn.actor.id, target.id, source=spell.name), effects, lasting)] if effects or lasting else []
+    )
+
+
+def _read_pushes(turn: Turn, targets: list[Being], strength: int) -> list[Pushed]:
+    """Ask for a Zone toward which some, who stand together, are moved. Any of them who has no way there stays."""
+    world, start = turn.world, targets[0].zone
+    ways = [routes(world, one, start) for one in targets]
+    zone = turn.form.pick(
+        f"{turn.prefix}zone",
+        "Toward",
+        world.zones,
+        why_not=lambda zone: why_no_way(world, targets[0], start, zone, {id for some in ways for id in some}),
+        none="There is nowhere to move them.",
+    )
+    pushes = []
+    for target, legs in ((one, some[zone.id]) for one, some in zip(targets, ways, strict=True) if zone.id in some):
+        journey = travel(world, start, legs, strength)
+        pushes.append(Pushed(target.id, zone.id, strength, journey.news))
+        warn_of_no_way_back(turn.form, target, start, journey)
+    return pushes
+
+
+def _read_struck(turn: Turn, spell: KnownSpell) -> list[Being]:
+    world = turn.world
+    is_blockable = "harm" in spell.strengths and world.house_rules.block_stops_spells
+    if not spell.zone:
+        return [read_victim(turn, spell.range, blockable=is_blockable)]
+    exposed = [one for one in turn.others() if not (is_blockable and why_blocked(world, one))]
+    foes = world.foes_of(turn.actor)
+    struck = _read_crowd(turn, spell, exposed, [one for one in exposed if one in foes], "at")
+    if friends := [one.name for one in struck if one not in foes]:
+        turn.form.warn(f"{spell.name} falls on {listed(friends)} too.")
+    return struck
+
+
+def _strike(turn: Turn, spell: KnownSpell) -> None:
+    """Ask for whom a spell is rolled against, and plan all of it that they could dodge."""
+    form, strengths, struck = turn.form, spell.strengths, _read_struck(turn, spell)
+    alone = None if spell.zone else struck[0]
+    aspect = form.text(f"{turn.prefix}aspect", "The Aspect") if "aspect" in strengths else ""
+    pushes = _read_pushes(turn, struck, strengths["move"]) if "move" in strengths and turn.world.zones else []
+    if "harm" in strengths:
+        bonuses = read_striking(turn, "Discipline", ["Cast", "Attack"], "spell damage", alone)
+    else:
+        bonuses = read_help(form, Occasion(turn.actor, ["Cast"], "Discipline", alone), prefix=turn.prefix)
+    effort = turn.effort_with(bonuses, f"{spell.name}, at {alone.name}" if alone else spell.name, alone)
+    effort.roll.mods += [Mod(strengths["aspect"], spell.name)] if "aspect" in strengths else []
+    thens: dict[str, Then] = {}
+    for target in struck:
+        hits = [hit_on(turn, target, strengths["harm"], bonuses)] if "harm" in strengths else []
+        again = Effects(harm=max(0, strengths["harm"] - target.armor)) if hits else Effects()
+        for hit in hits:
+            hit.drains = spell.drain
+        # The harm comes last, since it may leave nobody for the rest to fall on.
+        parts: list[Hit | Placed | Pushed | Touched] = [
+            *([Placed(target.id, aspect, target.name)] if "aspect" in strengths else []),
+            *(push for push in pushes if push.target == target.id),
+            *_touching(turn, spell, target, spell.target, again),
+            *hits,
+        ]
+        thens[target.id] = parts[0] if len(parts) == 1 else Together(parts)
+    if alone:
+        plan_opposed(turn, effort, alone, AGAINST_THE_REST, thens[alone.id])
+    else:
+        _plan_volley(turn, effort, struck, thens)
+
+
+def _plan_volley(turn: Turn, effort: Effort, struck: list[Being], thens: dict[str, Then]) -> None:
+    for target in struck:
+        contest = likely_contest(turn.world, effort, target, AGAINST_THE_REST)
+        contest.label += f", at {target.name}"
+        turn.show_chance(contest)
+
+    def deed(play: Play[Story]) -> Steps:
+        for target in struck:
+            target.exposed &= not harms(thens[target.id])
+        play.say(f"{effort.roll.label} falls on {listed(one.name for one in struck)}.")
+        return [Volley(effort, thens=thens)]
+
+    turn.plan(deed)
+
+
+def _move(turn: Turn, spell: KnownSpell, strength: int) -> None:
+    target = _read_subject(turn, spell, [*turn.others(), turn.actor], turn.world.foes_of(turn.actor))
+    (push,) = _read_pushes(turn, [target], strength)
+    if target.side == turn.actor.side:
+        push.succeeded = True
+        turn.plan(lambda play: [push])
+    else:
+        effort = turn.effort("Discipline", f"{spell.name}, at {target.name}", "Cast", other=target)
+        plan_opposed(turn, effort, target, AGAINST_THE_REST, push)
+
+
+def _read_helped(turn: Turn, spell: KnownSpell, *, is_second: bool) -> list[Being]:
+    """Nobody restores themselves, and a shield is most likely for the caster."""
+    world, actor = turn.world, turn.actor
+    foes = world.foes_of(actor)
+    allies = sorted((one for one in world.friends_of(actor) if one not in foes), key=lambda one: -one.stress)
+    own = [] if list(spell.strengths.keys() & {"restore", "shield"}) == ["restore"] else [actor]
+    if spell.zone:
+        return _read_crowd(turn, spell, [*own, *allies], [*own, *allies], "ally_at" if is_second else "at")
+    likely = [*allies, *own] if "restore" in spell.strengths else own
+    return [_read_subject(turn, spell, [*own, *turn.others()[::-1]], likely, "ally" if is_second else "target")]
+
+
+def _help(turn: Turn, spell: KnownSpell, *, is_second: bool) -> None:
+    """Plan what takes no roll: restoring, shielding, and unless it `is_second` to a roll, effects on the target."""
+    actor, strengths, helped = turn.actor, spell.strengths, _read_helped(turn, spell, is_second=is_second)
+    if "restore" in strengths and not any(one.stress or not turn.form.knows_numbers(one) for one in helped):
+        turn.form.warn(
+            f"{listed(one.name for one in helped)} {'has' if len(helped) == 1 else 'have'} no stress to restore."
+        )
+
+    def deed(play: Play[Story]) -> Steps:
+        steps: list[Step[Story]] = []
+        for target in helped:
+            if restored := strengths.get("restore", 0) * (target is not actor):
+                target.stress = max(0, target.stress - restored)
+                play.note(target, f"{target.name} is restored: {play.world.energy_in_words(target)}.")
+            if armor := strengths.get("shield"):
+                # A second casting renews the first.
+                target.wards = [ward for ward in target.wards if not (ward.maker == actor.id and ward.armor)]
+                target.wards.append(Ward(actor.id, play.world.round + spell.turns - 1, armor=armor))
+                until = (
+                    f"for {spell.turns} of {actor.name}’s turns"
+                    if spell.turns > 1
+                    else f"until {actor.name}’s next turn"
+                )
+                play.say(f"{target.name} has {armor} more armor {until}.")
+            for touch in _touching(
+                turn, spell, target, Effects() if is_second else spell.target, Effects(heal=restored)
+            ):
+                steps += touch.succeed(play)
+        return steps
+
+    turn.plan(deed)
+
+
+def border_name(world: Story, border: Border) -> str:
+    """A border by the names of its two Zones."""
+    return " to ".join(by_id(world.zones, zone).name for zone in border.zones)
+
+
+def _barrier(turn: Turn, spell: KnownSpell, strength: int) -> None:
+    world = turn.world
+    near = [one for one in world.borders if min(distance(world, turn.zone, zone) for zone in one.zones) <= spell.range]
+    border = turn.form.pick(
+        f"{turn.prefix}border",
+        "Across",
+        near,
+        called=lambda one: border_name(world, one),
+        none="No border is in range.",
+    )
+    if border.barrier >= strength:
+        turn.form.warn(f"A barrier of {border.barrier} stands there already, so this adds nothing.")
+
+    def deed(play: Play[Story]) -> Steps:
+        border.barrier = max(border.barrier, strength)
+        play.say(f"A barrier of {border.barrier} stands on the way from {border_name(world, border)}.")
+        return []
+
+    turn.plan(deed)
+
+
+def _words(turn: Turn, spell: KnownSpell) -> None:
+    what = turn.form.sentence(f"{turn.prefix}effect", "What it does", spell.text[: limits.SENTENCE])
+
+    def deed(play: Play[Story]) -> Steps:
+        play.say(sentence(what))
+        return []
+
+    turn.plan(deed)
+
+
+def _read_effects(turn: Turn, spell: KnownSpell) -> None:
+    strengths = spell.strengths
+    dodged = [effect for effect in strengths if effect in DODGED]
+    is_plain = not (spell.zone or spell.target)
+    if dodged == ["aspect"] and is_plain:
+        read_placing(turn, "Discipline", spell.range, [Mod(strengths["aspect"], spell.name)], "Cast")
+    elif dodged == ["move"] and is_plain:
+        _move(turn, spell, strengths["move"])
+    elif dodged:
+        _strike(turn, spell)
+    if strengths.keys() & {"restore", "shield"} or (spell.target and not dodged):
+        _help(turn, spell, is_second=bool(dodged))
+    if "barrier" in strengths:
+        _barrier(turn, spell, strengths["barrier"])
+    if "words" in strengths:
+        _words(turn, spell)
+
+
+def castable(turn: Turn) -> list[KnownSpell]:
+    """The spells that someone can pay for. One that harms must also have a foe in reach."""
+    return [
+        spell
+        for spell in turn.actor.spells
+        if not why_not_cast(turn.world, turn.actor, spell)
+        and ("harm" not in spell.strengths or can_hit(turn, spell.range))
+    ]
+
+
+def read_casting(turn: Turn) -> None:
+    """Ask which spell is cast, and at what, and plan it."""
+    world, magi = turn.world, turn.actor
+
+    spell = turn.form.pick(
+        f"{turn.prefix}spell",
+        "Spell",
+        magi.spells,
+        default=next((one for one in castable(turn) if "harm" in one.strengths), None) if turn.prefix else None,
+        note=lambda spell: f"{listed(EFFECTS[one] for one in spell.strengths)}, {world.cost(magi, spell)} Energy",
+        why_not=lambda spell: why_not_cast(world, magi, spell),
+        none="" if magi.spells else f"{magi.name} knows no spell.",
+    )
+    turn.form.spend(f"{world.cost(magi, spell)} Energy", magi, world.energy_left(magi))
+
+    def pay(play: Play[Story]) -> Steps:
+        play.pay(f"{magi.name} casts {spell.name}.")
+        add_stress(play, magi, world.cost(magi, spell), is_paid=True)
+        return befall(play, Parties(magi.id, source=spell.name), Consequence(text="", you=spell.you))
+
+    turn.plan(pay)
+    _read_effects(turn, spell)
+
+
+@action("Cast a spell", group="Magic", rule="Spells and relics", icon="sparkles")
+def cast(form: Form[Story]) -> Steps:
+    """It costs its points in Energy, even if it misses."""
+    return act_alone(form, read_actor(form, lambda being: being.spells, "You know no spell."), read_casting)

@@ -1,0 +1,90 @@
+"""Summoning and dismissing Dream Creatures."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.library import Library
+from tableside.engine.steps import Steps
+from tableside.games.moonlands.conflict import plan_unopposed
+from tableside.games.moonlands.content_types import Creature, Region
+from tableside.games.moonlands.energy import absorbed, overflow, read_consequences, undream
+from tableside.games.moonlands.outcomes import Summoned
+from tableside.games.moonlands.state import Being, Ring, Story
+from tableside.games.moonlands.turns import Turn, act_alone, read_actor
+
+
+def why_not_theirs(library: Library, magi: Being, creature: Creature) -> str | None:
+    """Why a creature would not serve a magi of this region, or None."""
+    regions = library.named(Region, [creature.region, magi.region]) if creature.region != magi.region else []
+    apart = next((region.name for region in regions if region.apart), None)
+    return apart and f"{apart} creatures serve only {apart} magi, who have no others."
+
+
+def _why_not_summoned(form: Form[Story], magi: Being, ring: Ring) -> str | None:
+    if any(creature.ring == ring.id for creature in form.world.creatures_of(magi)):
+        return f"{ring.name} is here already: one creature a Ring."
+    if ring.resting:
+        return f"{ring.name} was undreamed, and can be summoned again from {magi.name}’s next turn."
+    return why_not_theirs(form.library, magi, ring) if ring.worn else f"The Ring of {ring.name} is not being worn."
+
+
+def too_dear(world: Story, magi: Being, cost: int) -> str | None:
+    """Why a magi cannot pay some Energy, or None."""
+    left = world.energy_left(magi)
+    return f"That costs {cost} Energy, and {magi.name} has {left or 'none'}." if overflow(world, magi, cost) else None
+
+
+def can_summon(form: Form[Story], magi: Being) -> bool:
+    """Whether a magi could summon from any of their Rings now."""
+    return any(not _why_not_summoned(form, magi, ring) for ring in magi.rings)
+
+
+def read_summoning(turn: Turn) -> None:
+    """Ask which creature is summoned, and how it is paid for, and plan it."""
+    form, world, magi, prefix = turn.form, turn.world, turn.actor, turn.prefix
+    ring = form.pick(
+        f"{prefix}ring",
+        "Creature",
+        magi.rings,
+        note=lambda ring: f"Energy {ring.energy}",
+        why_not=lambda ring: _why_not_summoned(form, magi, ring),
+        none="" if magi.rings else f"{magi.name} has no Ring.",
+    )
+    cost = world.cost(magi, ring)
+    form.section("Pay with a consequence", folded=not overflow(world, magi, cost))
+    taken = read_consequences(form, magi, prefix, "In place of Energy", [], "If the summoning succeeds, ")
+    form.section()
+    soaked = absorbed(world, taken)
+    if reason := too_dear(world, magi, max(0, cost - soaked)):
+        form.problem(f"{prefix}consequences", f"{reason} Take a consequence in its place, or wait.", "Energy")
+    if taken and soaked > cost:
+        form.warn(f"That absorbs {soaked}, and the summoning costs only {cost}.")
+    if cost > soaked:
+        form.spend(f"{cost - soaked} Energy", magi, world.energy_left(magi), when="if it succeeds")
+    effort = turn.effort("Rapport", f"{magi.name} summons {ring.name}", "Summon")
+    plan_unopposed(turn, effort, ring.energy, Summoned(magi.id, ring.id, taken, world.round))
+
+
+@action("Summon", group="Magic", rule="Dream Creatures", icon="paw-print")
+def summon(form: Form[Story]) -> Steps:
+    """Rapport against the creature's Energy. If it comes, you take that much stress."""
+    return act_alone(form, read_actor(form, lambda being: being.rings, "You have no Ring."), read_summoning)
+
+
+@action("Dismiss a creature", group="Magic", rule="Dream Creatures", icon="cloud")
+def dismiss(form: Form[Story]) -> None:
+    """It costs nothing."""
+    creature = form.actor([one for one in form.world.on_stage() if one.magi], none="You have no creature here.")
+    undream(form.done(), creature, "is dismissed", rests=False)
+
+
+@action("Block or stand aside", rule="Dream Creatures")
+def set_block(form: Form[Story]) -> None:
+    """A creature Blocks for its magi unless it is told not to."""
+    world = form.world
+    able = [
+        one for one in world.on_stage() if any(ring.id == one.ring and ring.blocks for ring in world.leader(one).rings)
+    ]
+    creature = form.actor(able, none="You have no creature that can Block.")
+    blocks = form.flag("blocks", "It Blocks", not creature.blocks)
+    form.save().say(f"{creature.name} {'Blocks' if blocks else 'stands aside'}.")
+    creature.blocks = blocks

@@ -1,0 +1,142 @@
+"""Granting and revoking traits, adjusting counters, and setting clocks."""
+
+from tableside.engine.actions import action
+from tableside.engine.editing import wants_removal
+from tableside.engine.errors import NotYours
+from tableside.engine.forms import Form
+from tableside.engine.text import fold, listed
+from tableside.kit.endings import why_pressed
+from tableside.kit.homebrew import changes
+from tableside.kit.homebrew.effects import change_gauge
+from tableside.kit.homebrew.following import follow_sheet, tell_of_following
+from tableside.kit.homebrew.holders import Clock, Gauge, Holder, HolderWorld
+from tableside.kit.homebrew.terms import ANY
+from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Trait
+from tableside.kit.homebrew.wording import UNTIL
+
+RULE = "Traits and counters"
+MOST_CLOCKS = 30
+HolderForm = Form[HolderWorld[Holder]]
+
+
+def _read_made_up(form: HolderForm) -> Trait:
+    trait = Trait(name=form.text("name", "Name") or "?", text=form.prose("text", "What it is"))
+    add = form.number("add", "It adds to every roll", least=-20, most=20, suggest={-2: "−2", -1: "−1", 0: "0", 1: "+1"})
+    when = form.text("when", "Only when", required=False, help="With words, it is a tick box.") if add else ""
+    trait.bonuses = [Bonus(on=[ANY], add=add, when=when)] if add else []
+    trait.until = form.optional("until", "It lasts", UNTIL, "For good")
+    return trait
+
+
+@action("Give a trait", group="Rewards", who="gm", rule=RULE, icon="badge-plus")
+def grant(form: HolderForm) -> None:
+    """A passive move, a stunt or a condition: from the table's content, or made up."""
+    holder, known = form.actor(form.world.characters), form.library.all(Trait)
+    first = next((one for one in known if holder.lacks([one.name])), None)
+    trait = form.maybe("trait", "Trait", known, nothing="One that I make up", default=first, note=form.library.describe)
+    trait = trait or _read_made_up(form)
+    if reason := changes.why_not_gained(holder, trait):
+        form.warn(reason)
+    if not holder.lacks([trait.name]):
+        form.warn(f"{holder.name} has {trait.name} already, and it counts only once.")
+    changes.gain_trait(form.save("Give it"), holder, trait)
+
+
+def _traits_of(holder: Holder) -> list[Trait]:
+    return list({fold(one.name): one for one in holder.all_gifts() if isinstance(one, Trait)}.values())
+
+
+@action("Take a trait away", group="Put things right", who="gm", rule=RULE, icon="badge-minus")
+def revoke(form: HolderForm) -> None:
+    """Its moves and counters go with it. One that a playbook or a thing brings stays away until you give it back."""
+    holder = form.actor(
+        form.world.characters, why_not=lambda one: None if _traits_of(one) else f"{one.name} has no trait."
+    )
+    trait = form.pick("trait", "Trait", _traits_of(holder), note=form.library.describe)
+    if needing := [one.name for one in _traits_of(holder) if fold(trait.name) in map(fold, one.requires)]:
+        form.warn(f"{listed(needing)} needed it, and will stay.")
+    form.button = "Take it away"
+    changes.lose_trait(form.done(), holder, trait.name)
+
+
+def _adjustable(form: HolderForm, holder: Holder | None) -> list[Gauge]:
+    """A player has the counters that they see on their own sheet. The GM has clocks too, and any of the content's."""
+    own = holder.gauges() if holder else []
+    if not form.seat.gm:
+        return [one for one in own if not one.counter.secret]
+    others = [Gauge(one, {}) for one in form.library.all(OwnCounter) if holder and one.of == "character"]
+    found: dict[str, Gauge] = {}
+    for gauge in [*own, *form.world.clock_gauges(), *others]:
+        found.setdefault(fold(gauge.counter.name), gauge)
+    return list(found.values())
+
+
+@action("Change a counter or a clock", group="Put things right", rule=RULE, icon="diff", minor=True)
+def adjust(form: HolderForm) -> None:
+    """Add to it, or take from it. What it does when it fills or empties follows."""
+    world, clock = form.world, form.world.gauge(None, str(form.args.get("counter", "")))
+    if clock and not (form.seat.gm or clock.counter.secret):
+        raise NotYours(f"Only the {form.sitting.game.gm_title} can move a clock.", "counter")
+    holders = [one for one in world.characters if _adjustable(form, one)]
+    if form.seat.gm and (clock or not holders):
+        holder = None
+        form.excuse("character")
+    else:
+        holder = form.actor(holders, none="You have no counter.")
+    gauges = {one.counter.name: one for one in _adjustable(form, holder)}
+    none = "There is no counter or clock."
+    name = form.pick("counter", "Counter", gauges, note=lambda name: changes.value_in_words(gauges[name]), none=none)
+    gauge, counter = gauges[name], gauges[name].counter
+    by = form.number("by", "By", 1, least=-9999, most=9999, suggest={-1: "−1", 1: "+1"})
+    if (after := counter.bounded(gauge.value + by)) == gauge.value:
+        form.problem("by", f"{name} would stay at {changes.value_in_words(gauge)}.")
+    elif after != gauge.value + by:
+        form.warn(f"{name} stops at {after}.")
+    if (after == counter.most and counter.full) or (after == counter.least and counter.empty):
+        form.warn(f"That {'fills' if after == counter.most else 'empties'} it. {form.library.describe(counter)}")
+    if holder and not form.seat.gm and (reason := why_pressed(form, holder)):
+        form.refuse(reason)
+    form.secret |= counter.secret and not form.warnings
+    form.button, form.is_routine = "Change it", True
+    play = form.done()
+    change_gauge(play, holder, changes.gauge_for(play, holder, name) or gauge, by)
+
+
+@action("Set or change a clock", group="Story", who="gm", rule=RULE, icon="clock")
+def clock(form: HolderForm) -> None:
+    """Slices that fill as a danger nears or a task goes on. A scene's clock ends with the scene."""
+    world = form.world
+    clocks = [one for one in (*world.clocks, *world.scene_clocks) if not form.library.find(OwnCounter, one.name)]
+    old = form.maybe("clock", "Clock", clocks, nothing="A new one")
+    if old and wants_removal(form):
+        form.secret = old.secret
+        changes.tell_of(form.done(), None, Gauge(old, {}), f"The clock {old.name} is put away.")
+        (world.clocks if old.of == "table" else world.scene_clocks).remove(old)
+        return
+    name = form.text("name", "Name", old.name if old else "")
+    namesake = world.gauge(None, name)
+    if form.library.find(OwnCounter, name) or (namesake and namesake.counter is not old):
+        form.problem("name", "Another clock or counter has that name.")
+    if not old and len(clocks) >= MOST_CLOCKS:
+        form.problem("name", f"There can be at most {MOST_CLOCKS} clocks.", "Limits")
+    slices = {4: "4", 6: "6", 8: "8"}
+    most = form.number("most", "Slices", (old and old.most) or 4, least=1, most=24, suggest=slices)
+    new = Clock(name=name, id=fold(name), most=most, value=min(most, old.value) if old else 0)
+    new.of = old.of if old else form.choose("of", "It belongs to", {"scene": "This scene", "table": "The whole table"})
+    new.secret = form.flag("secret", "Only I see it", bool(old and old.secret))
+    form.secret = new.secret and (old is None or old.secret)
+    play = form.save("Save" if old else "Set it")
+    place = world.clocks if new.of == "table" else world.scene_clocks
+    at = place.index(old) if old else len(place)
+    place[at : at + 1] = [new]
+    changes.tell_of(play, None, Gauge(new, {}), f"A clock: {name}, at {new.value} of {most}.")
+
+
+@action("Bring sheets up to date", group="Put things right", who="gm", rule=RULE, icon="refresh-cw", minor=True)
+def follow_content(form: HolderForm) -> None:
+    """Their traits, moves and counters, and those of their playbooks and gear, become what the content now says."""
+    if not (here := form.world.characters):
+        form.refuse("There is nobody here.")
+    chosen = form.picks("characters", "Whose", here, least=1, default=form.world.heroes())
+    play = form.save("Bring them up to date")
+    tell_of_following(play, [one for one in chosen if follow_sheet(play, one, None)])

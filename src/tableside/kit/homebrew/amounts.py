@@ -1,0 +1,163 @@
+"""Amounts, which are dice notation with @names, and `needs`, which compares two of them."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
+
+from tableside.dice import DiceError, Faces, parse, roll
+from tableside.dice.scanner import TIDY
+from tableside.engine.keys import AT_NAME, at_name, key
+from tableside.engine.text import fold, quoted
+
+MOST = 99
+_Formula = Annotated[str, Meta(min_length=1, max_length=60)]
+Amount = Annotated[Annotated[int, Meta(ge=-MOST, le=MOST)] | _Formula, key(amount=True)]
+Count = Annotated[Annotated[int, Meta(ge=0, le=20)] | _Formula, key(amount=True)]
+Needs = Annotated[
+    str, Meta(max_length=100), key("Only if", "Two amounts, compared: @Omens >= 3.", use="rare", amount=True)
+]
+
+LookUp = Callable[[str, bool], int]
+"""Gives the number that a name stands for: the holder's own, or with True their target's."""
+
+_COMPARISONS: Mapping[str, Callable[[int, int], bool]] = {
+    **dict.fromkeys((">=", "≥", "=>"), operator.ge),
+    **dict.fromkeys(("<=", "≤", "=<"), operator.le),
+    **dict.fromkeys(("!=", "≠"), operator.ne),
+    **dict.fromkeys(("==", "="), operator.eq),
+    ">": operator.gt,
+    "<": operator.lt,
+}
+_COMPARISON = re.compile(f"({'|'.join(_COMPARISONS)})")
+_DICELESS_BRACKETS = re.compile(r"(?<![0-9)])\(([-+*/ 0-9]+)\)(?![0-9(])")
+_NO_DICE = re.compile(r"(?<![0-9])(?:0|~)d[0-9%f]+(?:[a-z!]+[<>=≤≥]*[0-9]*)*")
+_FIRST_DICE = re.compile(r"([0-9]*)(d(?:[0-9]+|%|f)(?:(?:ro|rr|min?|max?)[<>=≤≥]*-?[0-9]+)*)")
+# What an @name stands for while an amount is checked.
+_SAMPLE = 3
+_WIDEST_BONUS = 200
+
+
+class Settled(NamedTuple):
+    """An amount whose names have been looked up: a number, or else dice to roll."""
+
+    number: int = 0
+    dice: str = ""
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
+    """A name in a form for comparing with what is written after an @."""
+    return fold(at_name(name))
+
+
+def settled(amount: int | str, look_up: LookUp) -> Settled:
+    """What an amount comes to for someone. One that cannot be worked out, as by dividing by zero, is 0."""
+    if isinstance(amount, int):
+        return Settled(amount)
+    try:
+        return _settled(_with_numbers(amount, look_up))
+    except DiceError:
+        return Settled()
+
+
+def _with_numbers(amount: str, look_up: LookUp) -> str:
+    return AT_NAME.sub(lambda found: f"({look_up(name_key(found[2]), bool(found[1]))})", amount)
+
+
+@lru_cache(maxsize=4096)
+def _settled(text: str) -> Settled:
+    """A bracket can stand wherever a number does, as in (2+1)d6, so those without dice are worked out first."""
+
+    def worked_out(found: re.Match[str]) -> str:
+        value = roll(found[1], Faces()).total
+        return "~" if value < 0 and found.string.startswith("d", found.end()) else str(value)
+
+    text, count = text.translate(TIDY).lower(), 1
+    while count:
+        text, count = _DICELESS_BRACKETS.subn(worked_out, text)
+    text = _NO_DICE.sub("0", text).strip()
+    first, *more = parse(text)
+    if more or first.target or first.comment:
+        raise DiceError("Write one amount, with no target or comment, such as 2, 1d4 or @Level+1.")
+    if _FIRST_DICE.search(text):
+        return Settled(dice=text.replace("df", "dF"))
+    return Settled(max(-MOST, min(MOST, roll(text, Faces()).total)))
+
+
+def is_met(needs: str, look_up: LookUp) -> bool:
+    """Whether a comparison holds for someone. No comparison always does."""
+    if not needs:
+        return True
+    left, sign, right = _COMPARISON.split(needs, maxsplit=1)
+    return _COMPARISONS[sign](settled(left, look_up).number, settled(right, look_up).number)
+
+
+def names_target(*amounts: int | str) -> bool:
+    """Whether any of some amounts rests on a number of the target's."""
+    return any(isinstance(one, str) and "@target." in one.lower() for one in amounts)
+
+
+def highest(amount: Settled) -> int:
+    """The most that an amount can come to."""
+    from tableside.dice.odds import odds
+
+    return max(odds(amount.dice).distribution) if amount.dice else amount.number
+
+
+def with_one_more_die(dice: str, *, is_better: bool) -> str:
+    """Dice with one more of their first kind, of which the worst is dropped; or else the best."""
+    keeps = "kh" if is_better != bool(re.search("cs(<=|≤)", dice)) else "kl"
+
+    def widened(found: re.Match[str]) -> str:
+        count = int(found[1] or 1)
+        return f"{count + 1}{found[2]}{keeps}{count}"
+
+    return _FIRST_DICE.sub(widened, dice.lower(), count=1).replace("df", "dF")
+
+
+@lru_cache(maxsize=1024)
+def why_no_odds(dice: str, widest: int | None = None) -> str | None:
+    """Why exact odds cannot be given for some dice while someone waits at a form, or None."""
+    from tableside.dice.exact import BUDGET, Solver, TooCostly
+
+    solver = Solver(dice)
+    solver.work = BUDGET * 0.98
+    try:
+        spread = solver.term(parse(dice)[0].term)
+    except DiceError as error:
+        return str(error)
+    except TooCostly:
+        return "these are too many to give odds for. Use fewer or smaller dice."
+    return "these dice are too large for an amount." if widest and len(spread) > widest else None
+
+
+def why_no_bonus(dice: str) -> str | None:
+    """Why some dice cannot be added to a roll, or None."""
+    return why_no_odds(dice, _WIDEST_BONUS)
+
+
+def amount_faults(name: str, amount: int | str, why_no_dice: str = "", *, is_bonus: bool = True) -> Iterator[str]:
+    """What is wrong with the amount under a key. With `why_no_dice`, it may hold none."""
+    if isinstance(amount, int):
+        return
+    try:
+        dice = _settled(_with_numbers(amount, lambda name, is_target: _SAMPLE)).dice
+    except DiceError as error:
+        yield f"{name}: {quoted(amount)} cannot be read. {error.reason}"
+        return
+    if dice and (why := why_no_dice or (why_no_bonus if is_bonus else why_no_odds)(dice)):
+        yield f"{name}: {why}"
+
+
+def needs_faults(needs: str) -> Iterator[str]:
+    """What is wrong with a comparison."""
+    parts = _COMPARISON.split(needs)
+    if needs and (len(parts) != 3 or not all(part.strip() for part in parts)):
+        yield f"needs: compare two amounts, as in @Omens >= 3, not {quoted(needs)}."
+    elif needs:
+        for side in parts[::2]:
+            yield from amount_faults("needs", side.strip(), "the table checks this itself, so it cannot hold dice.")

@@ -1,0 +1,283 @@
+"""The bonuses that count for one attempt: which hold by themselves, which are ticked, and what they cost."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from msgspec import Struct, structs
+
+from tableside.engine.fields import Fields
+from tableside.engine.forms import Form
+from tableside.engine.library import Library
+from tableside.engine.play import Play
+from tableside.engine.rolls import Band, Mod, Roll
+from tableside.engine.text import fold, listed, signed
+from tableside.engine.world import id_of
+from tableside.kit.homebrew import periods
+from tableside.kit.homebrew.amounts import names_target, settled, why_no_bonus, with_one_more_die
+from tableside.kit.homebrew.events import added_results
+from tableside.kit.homebrew.holders import AnyHolderWorld, HeldTrait, Holder, Numbers
+from tableside.kit.homebrew.paying import Promised, Terms
+from tableside.kit.homebrew.terms import ANY, Number
+from tableside.kit.homebrew.trait_types import Bonus, Gift
+from tableside.kit.homebrew.wording import consequence_in_words, gain_in_words, terms_in_words, totals_in_words
+
+MOST_MODIFIER = 20
+MOST_ADDED_DICE = 6
+
+
+class Occasion(NamedTuple):
+    """What someone's bonuses might be wanted for: a roll, under all that it is known as, or else a number."""
+
+    holder: Holder
+    on: Sequence[str]
+    # The stat that is rolled, by its name in the rules.
+    stat: str = ""
+    target: Holder | None = None
+    # Things of theirs that have no part in it, such as the weapons that they are not using.
+    idle: Sequence[Gift] = ()
+    # It is a number on their sheet, which holds the standing bonuses already.
+    is_on_sheet: bool = False
+
+
+class Claim(NamedTuple):
+    """One bonus that might count."""
+
+    gift: Gift
+    bonus: Bonus
+    terms: Terms
+    look_up: Numbers
+
+    @property
+    def reason(self) -> str:
+        """What a card says that it is for."""
+        return f"{self.gift.name}, {self.bonus.when}" if self.bonus.when else self.gift.name
+
+
+def claims(world: AnyHolderWorld, occasion: Occasion, names: Collection[str]) -> Iterator[Claim]:
+    """Each of someone's bonuses that is on any of some names."""
+    holder, wanted = occasion.holder, set(map(fold, names))
+    gifts = holder.gifts()
+    look_up = Numbers(holder, gifts, world, occasion.target)
+    for gift in gifts:
+        for at, bonus in enumerate(gift.bonuses):
+            if wanted.isdisjoint(map(fold, bonus.on)) or (occasion.is_on_sheet and bonus.is_standing):
+                continue
+            if not any(gift is one for one in occasion.idle):
+                terms = Terms(holder, gift.name, f"{gift.name} bonus {at}", bonus.needs, bonus.cost, bonus.uses)
+                yield Claim(gift, bonus, terms, look_up)
+
+
+class Tally(Struct):
+    """What some bonuses come to. Advantage and disadvantage are lists of reasons."""
+
+    mods: list[Mod] = []
+    advantage: list[str] = []
+    disadvantage: list[str] = []
+
+    @property
+    def total(self) -> int:
+        """The sum of its modifiers, less their dice."""
+        return sum(mod.value for mod in self.mods)
+
+    def join(self, roll: Roll) -> Roll:
+        """Add it to a roll, and return that. Several reasons count as one, and the two kinds cancel out."""
+        roll.mods = [*roll.mods, *self.mods]
+        for name, reasons in (("Advantage", self.advantage), ("Disadvantage", self.disadvantage)):
+            roll.notes = [*roll.notes, *([f"{name}: {', '.join(reasons)}"] if reasons else [])]
+        if bool(self.advantage) != bool(self.disadvantage):
+            roll.dice = with_one_more_die(roll.dice, is_better=bool(self.advantage))
+            roll.again = roll.again and with_one_more_die(roll.again, is_better=bool(self.advantage))
+        return roll
+
+
+class Bonuses:
+    """The bonuses of one attempt: of its roll, if it has one, and of each of the `numbers` that go with it.
+
+    `ticked` holds folded `when` words. What counts is added to `promised`.
+    """
+
+    def __init__(
+        self,
+        world: AnyHolderWorld,
+        attempt: Occasion | None,
+        numbers: Sequence[Occasion] = (),
+        ticked: Collection[str] = (),
+        promised: Promised | None = None,
+    ) -> None:
+        self._world, self._attempt, self._ticked = world, attempt, ticked
+        self._promised: Promised = Counter() if promised is None else promised
+        self._counted: list[Claim] = []
+        self._swapped_by = ""
+        # Each that has a tick box, with why it cannot count, if it cannot.
+        self.offered: list[tuple[Claim, str | None]] = []
+        self.stat = attempt.stat if attempt else ""
+        self.roll = self._tally_roll(attempt) if attempt else Tally()
+        self.numbers = [self._tally(list(claims(world, one, one.on))) for one in numbers]
+        self._promised.update({id(one.gift) for one in self._counted if _lasts_one_roll(one.gift)})
+
+    def _tally_roll(self, attempt: Occasion) -> Tally:
+        world, kinds = self._world, [ANY, *attempt.on]
+        found = list(claims(world, attempt, [*kinds, attempt.stat]))
+        swaps = [one for one in found if one.bonus.stat and attempt.stat]
+        able = [one for one in swaps if self._is_wanted(one) and not self._why_not(one)]
+
+        def rank(one: Claim) -> tuple[bool, int]:
+            return bool(one.bonus.when), world.worth(attempt.holder, one.bonus.stat)
+
+        best = max(able, key=rank, default=None)
+        # One that is ticked is taken. One that always holds is taken only if it is better.
+        if best and best.bonus.stat != self.stat and rank(best) > (False, world.worth(attempt.holder, self.stat)):
+            self.stat, self._swapped_by = best.bonus.stat, best.reason
+            found = [*swaps, *(one for one in claims(world, attempt, [*kinds, self.stat]) if not one.bonus.stat)]
+        unused = [one for one in swaps if not (one.bonus.when or (one is best and self._swapped_by))]
+        return self._tally([one for one in found if not any(one is other for other in unused)])
+
+    def _is_wanted(self, claim: Claim) -> bool:
+        return not claim.bonus.when or fold(claim.bonus.when) in self._ticked
+
+    def _why_not(self, claim: Claim) -> str | None:
+        if self._promised[id(claim.gift)]:
+            return f"{claim.gift.name} serves only one roll."
+        return claim.terms.why_not(self._world, claim.look_up, self._promised)
+
+    def _tally(self, found: list[Claim]) -> Tally:
+        tally, capped = Tally(), 0
+        for claim in found:
+            bonus, why_not = claim.bonus, self._why_not(claim)
+            if bonus.when:
+                self.offered.append((claim, why_not))
+            if why_not or not self._is_wanted(claim):
+                continue
+            self._counted.append(claim)
+            claim.terms.promise(self._world, self._promised)
+            if any(amount := settled(bonus.add, claim.look_up)):
+                tally.mods.append(Mod(amount.number, claim.reason, amount.dice))
+                capped += amount.number * claim.gift.is_capped
+            tally.advantage += [claim.reason] * bonus.advantage
+            tally.disadvantage += [claim.reason] * bonus.disadvantage
+        if capped and capped > (cap := found[0].terms.holder.cap).most:
+            tally.mods.append(Mod(cap.most - capped, cap.rule))
+        return tally
+
+    @property
+    def has_choice(self) -> bool:
+        """Whether there is any box that could be ticked."""
+        return any(why_not is None for _, why_not in self.offered)
+
+    def mark(self, roll: Roll) -> Roll:
+        """Say on a roll what it is known as, and whom it is made on; and return it."""
+        assert self._attempt is not None
+        target = self._attempt.target
+        roll.kinds, roll.target = list(filter(None, [ANY, *self._attempt.on, self.stat])), id_of(target)
+        if self._swapped_by:
+            roll.notes = [*roll.notes, f"{self._world.called(self.stat)}, by {self._swapped_by}"]
+        # Odds that rest on numbers which the players may not see would give those away.
+        amounts = (amount for one in self._counted for amount in (one.bonus.add, one.bonus.needs))
+        roll.veiled |= target is not None and target.visibility != "shown" and names_target(*amounts)
+        return roll
+
+    def join(self, roll: Roll) -> Roll:
+        """Like `mark`, and add the roll's bonuses to it."""
+        return self.roll.join(self.mark(roll))
+
+    def costs(self) -> list[str]:
+        """What they take, in words."""
+        return [words for one in self._counted for words in one.terms.in_words(self._world)]
+
+    def pay(self, play: Play[Any]) -> None:
+        """Take what they cost, and end what lasts only for this roll."""
+        for claim in self._counted:
+            claim.terms.pay(play)
+        used = [one.gift for one in self._counted]
+        roller = self._attempt.holder if self._attempt else None
+        for holder in {id(one): one for one in [roller, *(one.terms.holder for one in self._counted)] if one}.values():
+            periods.drop_traits(play, holder, partial(_ends_now, play.library, used, holder is roller))
+        if roller and (roller.traits or roller.counts) and not play.world.takes_turns(roller):
+            # Outside a fight, each roll stands for a turn.
+            periods.start_turn(play, roller)
+            periods.finish_turn(play, roller)
+
+
+def _lasts_one_roll(gift: Gift) -> bool:
+    return isinstance(gift, HeldTrait) and gift.until == "roll"
+
+
+def _ends_now(library: Library, used: list[Gift], has_rolled: bool, trait: HeldTrait) -> bool:
+    """One that lasts for a roll waits for a roll that it helps or hinders, if it does anything of the kind."""
+    if not _lasts_one_roll(trait):
+        return False
+    numbers = [library.find(Number, name) for bonus in trait.bonuses for name in bonus.on]
+    return any(trait is one for one in used) or (has_rolled and all(one and not one.is_rolled for one in numbers))
+
+
+def read_bonuses(form: Form[Any], attempt: Occasion | None, *numbers: Occasion, prefix: str = "") -> Bonuses:
+    """Ask which bonuses apply, and show what they cost. They are paid for as the form is sent.
+
+    Another's bonus, such as a target's Armor, is offered only if the sender may see it, and may pay for it.
+    """
+    name, world = f"{prefix}bonuses", form.world
+    given = form.args.get(name)
+    # A tick can change the stat, and with it the other boxes, so the ticks are read before their field is made.
+    wanted = {fold(one) for one in given[:100] if isinstance(one, str)} if isinstance(given, list) else set()
+    boxes: dict[str, list[tuple[Claim, str | None]]] = {}
+    for claim, why_not in Bonuses(world, attempt, numbers, wanted, form.promised.copy()).offered:
+        holder, bonus = claim.terms.holder, claim.bonus
+        if form.plays(holder) or (form.knows_numbers(holder) and not (bonus.cost or bonus.uses)):
+            boxes.setdefault(fold(bonus.when), []).append((claim, why_not))
+    words = {some[0][0].bonus.when: some for some in boxes.values()}
+    ticked = form.picks(
+        name,
+        "Does any of this apply?",
+        words,
+        note=lambda when: "; ".join(_box_in_words(form, attempt, claim) for claim, _ in words[when]),
+        why_not=lambda when: next(filter(None, (why_not for _, why_not in words[when])), None),
+    )
+    found = Bonuses(world, attempt, numbers, set(map(fold, ticked)), form.promised)
+    for tally in (found.roll, *found.numbers):
+        dice = [mod.dice for mod in tally.mods if mod.dice]
+        if len(dice) > MOST_ADDED_DICE or any(map(why_no_bonus, dice)):
+            form.refuse("Bonuses add more dice to this than odds can be given for.", name, "Limits")
+    for cost in found.costs():
+        form.cost(cost)
+    form.once_sent(found.pay)
+    return found
+
+
+def _box_in_words(form: Form[Any], attempt: Occasion | None, claim: Claim) -> str:
+    holder, bonus = claim.terms.holder, claim.bonus
+    whose = "" if attempt and holder is attempt.holder else f"{holder.name}’s "
+    numbers = listed(name for name in bonus.on if form.library.lookup(("numbers",), name))
+    gain = " ".join(filter(None, [gain_in_words(bonus, form.library), numbers]))
+    return ", ".join([f"{whose}{claim.gift.name}: {gain}", *terms_in_words("", bonus.cost, bonus.uses)])
+
+
+def read_modifier(form: Fields, prefix: str = "", *, has_section: bool = True) -> list[Mod]:
+    """Ask for anything else to add to a roll, and why. It has a folded section, or joins the present one."""
+    if has_section:
+        form.section("A bonus or a penalty", folded=True)
+    suggest = {-2: "−2", -1: "−1", 0: "0", 1: "+1", 2: "+2"}
+    value = form.number(
+        f"{prefix}modifier", "Add to the roll", least=-MOST_MODIFIER, most=MOST_MODIFIER, suggest=suggest
+    )
+    reason = form.text(f"{prefix}modifier_reason", "What for", required=False)
+    if has_section:
+        form.section()
+    return [Mod(value, reason or ("a bonus" if value > 0 else "a penalty"))] if value else []
+
+
+def added(mods: Sequence[Mod]) -> str:
+    """What the GM has added to a roll that they call for, to follow its name: " at +1 (cover)"."""
+    return "".join(f" at {signed(mod.value)} ({mod.reason})" for mod in mods)
+
+
+def show_roll(form: Form[Any], roll: Roll) -> Roll:
+    """Like `form.odds`, and says what the roller's traits could add to the result, and how likely that is."""
+    holder = form.world.find(roll.by)
+    for terms, one in added_results(form.world, holder, roll) if holder and form.plays(holder) else ():
+        above = [] if one.at_most is None else [Band("over", one.at_most + 1)]
+        plain = structs.replace(roll, bands=[*above, Band("in", one.at_least), Band("under")], versus=None, fumble=None)
+        chance = "" if roll.veiled else f", {next(band.chance for band in plain.chances() if band.name == 'in'):.0%}"
+        form.note(f"{terms.name}, on {totals_in_words(one)}{chance}: {consequence_in_words(one, form.library)}")
+    return form.odds(roll)

@@ -1,0 +1,275 @@
+"""Bringing about what a move or a trait says: its effects on each party, and any choice that it leaves."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar
+
+from msgspec import Struct, structs
+
+from tableside.engine import limits
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Outcome, Roll
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.text import listed
+from tableside.engine.world import id_of
+from tableside.kit.game import kit_game
+from tableside.kit.homebrew import changes
+from tableside.kit.homebrew.amounts import MOST, Settled, highest, settled
+from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Consequence, CoreEffects, Effects, Result
+from tableside.kit.homebrew.holders import AnyHolderWorld, Clock, Gauge, Holder
+from tableside.kit.homebrew.trait_types import Trait
+from tableside.kit.homebrew.wording import consequence_in_words
+
+_MOST_AT_ONCE = 20
+
+
+class Parties(Struct):
+    """Whom some effects can fall on, by id, and the name of the move or trait that they come from."""
+
+    you: str
+    target: str | None = None
+    targets: list[str] = []
+    source: str = ""
+
+    def each(self, world: AnyHolderWorld, what: Consequence) -> Iterator[tuple[Holder, Holder | None, Effects]]:
+        """Each who is still here and whom a consequence touches, with the other party and their effects."""
+        you, target = world.find(self.you), world.find(self.target)
+        targets = [one for one in map(world.find, self.targets) if one]
+        heroes = [one for one in world.in_play() if one.hero] if what.party else []
+        groups = (([you], what.you), ([target], what.target), (targets, what.targets), (heroes, what.party))
+        for group, effects in groups:
+            for at, one in enumerate(filter(None, group) if effects else ()):
+                # A clock moves once, however many are touched.
+                own = {name: by for name, by in effects.change.items() if not (at and world.gauge(None, name))}
+                other = you if one is not you else target or next(iter(targets), None)
+                yield one, other, structs.replace(effects, change=own)
+
+
+def _with_amounts(effects: Effects, change: Callable[[str, int | str], int | str]) -> Effects:
+    """Some effects with each amount changed. It is given what a roll of that amount would be called."""
+    core = {name: change(name, getattr(effects, name)) for name in (*CORE_EFFECTS, "next")}
+    return structs.replace(effects, change={name: change(name, by) for name, by in effects.change.items()}, **core)
+
+
+def _settled_for(world: AnyHolderWorld, parties: Parties, whom: Holder, effects: Effects) -> Effects:
+    """Effects whose every amount is a number or plain dice. `@target` is whoever they fall on, unless that is you."""
+    you = world.find(parties.you) or whom
+    look_up = world.look_up(you, world.find(parties.target) if whom is you else whom)
+
+    def settle(name: str, amount: int | str) -> int | str:
+        number, dice = settled(amount, look_up)
+        return dice or _within_bounds(name, number)
+
+    return _with_amounts(effects, settle)
+
+
+def _within_bounds(name: str, number: int) -> int:
+    return max(0, min(_MOST_AT_ONCE, number)) if name in CORE_EFFECTS else max(-MOST, min(MOST, number))
+
+
+def worst_harm(world: AnyHolderWorld, parties: Parties, what: Consequence) -> dict[str, int]:
+    """The most harm that a consequence can do to each whom it touches, by id."""
+    harm: dict[str, int] = {}
+    for whom, _, effects in parties.each(world, what):
+        amount = _settled_for(world, parties, whom, effects).harm
+        most = amount if isinstance(amount, int) else highest(Settled(dice=amount))
+        harm[whom.id] = harm.get(whom.id, 0) + max(0, most)
+    return harm
+
+
+class Affect(Step[Any], tag="own.affect"):
+    """Rolls the dice in some effects, one amount at a time, and then applies them to one character."""
+
+    parties: Parties
+    whom: str
+    other: str | None
+    effects: Effects
+
+    is_pressing: ClassVar[bool] = True
+
+    def involves(self) -> Sequence[str]:
+        return [self.whom]
+
+    def run(self, play: Play[Any]) -> Steps:
+        whom, rolled = play.world.find(self.whom), list[Outcome]()
+        if whom is None:
+            return []
+
+        def roll_first(name: str, amount: int | str) -> int | str:
+            if isinstance(amount, int) or rolled:
+                return amount
+            by = self.parties.you if play.world.find(self.parties.you) else None
+            label = f"{self.parties.source or play.action.title}: {name} for {whom.name}"
+            rolled.append(play.roll(Roll(label=label, dice=amount, by=by)))
+            return _within_bounds(name, rolled[0].total)
+
+        effects = _with_amounts(self.effects, roll_first)
+        return [structs.replace(self, effects=effects)] if rolled else self.apply(play, whom)
+
+    def has_dice(self) -> bool:
+        """Whether anything is still to be rolled."""
+        return _with_amounts(self.effects, lambda _, amount: 0 if isinstance(amount, str) else amount) != self.effects
+
+    def apply(self, play: Play[Any], whom: Holder) -> Steps:
+        """Apply effects that hold no dice."""
+        effects, source = self.effects, (self.parties.source or play.action.title)[: limits.NAME]
+        amounts = {name: getattr(effects, name) for name in CORE_EFFECTS}
+        core, other = CoreEffects(source=source, **amounts), play.world.find(self.other)
+        steps = kit_game(play.sitting.game).apply(play, whom, core, other) if any(amounts.values()) else []
+        for name, by in effects.change.items():
+            if gauge := changes.gauge_for(play, whom, name):
+                change_gauge(play, whom, gauge, int(by))
+            else:
+                play.say(f"{name} is no longer in this table’s content, so nothing is counted.", secret=True)
+        for name in effects.take:
+            changes.lose_trait(play, whom, name)
+        for name in effects.give:
+            _give(play, whom, name)
+        if effects.next:
+            changes.carry_forward(play, whom, int(effects.next), source)
+        return steps
+
+
+def _give(play: Play[Any], whom: Holder, name: str) -> None:
+    trait = play.library.find(Trait, name)
+    if trait is None:
+        play.say(f"{name} is no longer in this table’s content, so it is only a name.", secret=True)
+    if trait and (reason := changes.why_not_gained(whom, trait)):
+        play.note(whom, reason)
+    else:
+        changes.gain_trait(play, whom, trait or Trait(name=name))
+
+
+def befall(play: Play[Any], parties: Parties, what: Consequence) -> Steps:
+    """Say a consequence's words, apply its effects, and give the steps that follow."""
+    if what.text:
+        play.say(what.text)
+    world, steps = play.world, list[Step[Any]]()
+    # All are settled first, so that no amount sees what another has done.
+    affected = [
+        (whom, Affect(parties, whom.id, id_of(other), _settled_for(world, parties, whom, effects)))
+        for whom, other, effects in parties.each(world, what)
+    ]
+    for whom, step in affected:
+        steps += [step] if step.has_dice() else step.apply(play, whom)
+    return steps
+
+
+def bring_about(play: Play[Any], parties: Parties, result: Result) -> Steps:
+    """Like `befall`, for a result, which may leave a choice."""
+    choosing = [MoveChoice(parties.you, parties.target, result, parties.targets, parties.source)]
+    return [*befall(play, parties, result), *(choosing if result.choices else [])]
+
+
+class BringAbout(Step[Any], tag="own.bring_about"):
+    """Brings about a result that was not rolled for."""
+
+    parties: Parties
+    result: Result
+
+    def involves(self) -> Sequence[str]:
+        return list(filter(None, [self.parties.you]))
+
+    def run(self, play: Play[Any]) -> Steps:
+        return bring_about(play, self.parties, self.result)
+
+
+def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
+    """Say so, for each whom some harm, given by their id, could put out of play."""
+    for whom, amount in ((form.world.character(id), amount) for id, amount in harm.items()):
+        if form.knows_numbers(whom) and (warning := kit_game(form.sitting.game).foresee(form.world, whom, amount)):
+            form.warn(warning)
+
+
+def read_choices(
+    form: Form[Any], parties: Parties, label: str, choices: list[Consequence], pick: int
+) -> list[Consequence]:
+    """Ask for some of a list of choices, and say what they will do."""
+    by_text, world = {choice.text: choice for choice in choices}, form.world
+    texts = form.picks(
+        "choices",
+        label,
+        by_text,
+        least=pick,
+        most=pick,
+        default=by_text if len(by_text) == pick else (),
+        note=lambda text: consequence_in_words(by_text[text], form.library, with_text=False),
+    )
+    # Two harms can fell someone whom neither would.
+    harm: dict[str, int] = {}
+    for id, amount in (pair for text in texts for pair in worst_harm(world, parties, by_text[text]).items()):
+        harm[id] = harm.get(id, 0) + amount
+    harmed = listed(world.character(id).name for id, amount in harm.items() if amount)
+    named = listed(f"“{text.rstrip('.')}”" for text in texts) or "nothing yet"
+    form.will(f"{world.character(parties.you).name} picks {named}{', which harms ' + harmed if harmed else ''}.")
+    warn_of_harm(form, harm)
+    return [by_text[text] for text in texts]
+
+
+class MoveChoice(Step[Any], tag="own.choice"):
+    """Asks the mover to pick among a result's choices, and applies them."""
+
+    character: str
+    target: str | None
+    result: Result
+    targets: list[str] = []
+    source: str = ""
+
+    is_pressing: ClassVar[bool] = True
+
+    def involves(self) -> Sequence[str]:
+        groups: dict[str, Sequence[str | None]] = {
+            "you": [self.character],
+            "target": [self.target],
+            "targets": self.targets,
+        }
+        touched = (ids for party, ids in groups.items() if any(getattr(one, party) for one in self.result.choices))
+        return [id for ids in touched for id in ids if id]
+
+    def ask(self, world: Any) -> Ask:
+        name, standing = world.character(self.character).name, len(self.result.choices) == self.result.pick
+        return Ask(title=f"{name} picks {self.result.pick}", who=[self.character], standing={} if standing else None)
+
+    def answer(self, form: Form[Any]) -> Steps:
+        parties, result = Parties(self.character, self.target, self.targets, self.source), self.result
+        picked = read_choices(form, parties, result.text, result.choices, result.pick)
+        play = form.done()
+        return [step for choice in picked for step in befall(play, parties, choice)]
+
+
+class Chain(Step[Any], tag="own.chain"):
+    """Marks the end of all that one event has set off, and remembers what has had its say, so that nothing has two."""
+
+    answered: list[str] = []
+
+
+def once_in_a_chain(play: Play[Any], answers: dict[str, Callable[[], Step[Any]]]) -> Steps:
+    """The steps of those of some answers to an event, given by keys of their own, that its causes have not set off."""
+    running = next((step for step in play.action.steps if isinstance(step, Chain)), None)
+    chain = running or Chain()
+    fresh = [key for key in answers if key not in chain.answered]
+    chain.answered += fresh
+    return [*(answers[key]() for key in fresh), *([chain] if fresh and not running else [])]
+
+
+class AtTheEdge(Step[Any], tag="own.at_the_edge"):
+    """Brings about what a counter does when it fills or empties."""
+
+    key: str
+    then: BringAbout
+
+    def run(self, play: Play[Any]) -> Steps:
+        return once_in_a_chain(play, {self.key: lambda: self.then})
+
+
+def change_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) -> None:
+    """Add to a counter, and set going what it does if it fills or empties. A clock's effects fall on the party."""
+    counter, edge = gauge.counter, changes.move_gauge(play, holder, gauge, by)
+    if edge and (effects := getattr(counter, edge)):
+        if holder is None or isinstance(counter, Clock):
+            whose, result = "", Result(text=f"{counter.name} is {edge}.", party=effects)
+        else:
+            whose, result = holder.id, Result(text=f"{holder.name}’s {counter.name} is {edge}.", you=effects)
+        play.first.append(
+            AtTheEdge(f"{whose} {counter.name} {edge}", BringAbout(Parties(whose, source=counter.name), result))
+        )

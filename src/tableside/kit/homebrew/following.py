@@ -1,0 +1,120 @@
+"""Keeping sheets in line with the content: always for what everyone has, and otherwise when the GM says so."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tableside.engine.keys import Topics, at_name
+from tableside.engine.library import Content, Library, as_entry
+from tableside.engine.play import Play
+from tableside.engine.text import fold, listed_briefly
+from tableside.kit.game import kit_game
+from tableside.kit.homebrew.holders import Clock, Holder, Origin
+from tableside.kit.homebrew.trait_types import GIFT_KEYS, OwnCounter, Trait
+
+
+class Renaming(NamedTuple):
+    """An entry's topic, the name that it had, and the one that it has."""
+
+    topic: str
+    old: str
+    new: str
+
+    def spell(self, topics: Topics, name: str) -> str:
+        """A name as it now is. Give this to `respelt`."""
+        is_meant = self.topic in topics and fold(name) in (fold(self.old), fold(at_name(self.old)))
+        return self.new if is_meant else name
+
+
+def _common(library: Library) -> list[Origin | None]:
+    """What all others have, and what the heroes have."""
+
+    def origin(is_hero: bool) -> Origin | None:
+        traits, counters = (
+            [one.name for one in entries if one.everyone or (one.heroes and is_hero)]
+            for entries in (library.all(Trait), library.all(OwnCounter))
+        )
+        rules = Origin(name="This table", traits=traits[:30], counters=counters[:30]).linked(library)
+        return rules if rules.has_rules else None
+
+    return [origin(False), origin(True)]
+
+
+def _clocks(library: Library) -> list[OwnCounter]:
+    return [one for one in library.all(OwnCounter) if one.of != "character"]
+
+
+def keep_common_rules(play: Play[Any]) -> None:
+    """Give everyone in this scene what the content says that all have, and set out its clocks."""
+    world, common = play.world, play.library.once(_common)
+    for holder in world.characters:
+        wanted = common[holder.hero]
+        if next((one for one in holder.origins if not one.source), None) != wanted:
+            holder.origins = [*(one for one in holder.origins if one.source), *filter(None, [wanted])]
+    for counter in play.library.once(_clocks):
+        clocks = world.clocks if counter.of == "table" else world.scene_clocks
+        at = next((at for at, one in enumerate(clocks) if one.id == fold(counter.name)), len(clocks))
+        value = counter.bounded(clocks[at].value) if at < len(clocks) else counter.first
+        clocks[at : at + 1] = [as_entry(Clock, counter, id=fold(counter.name), value=value)]
+
+
+def bring_in_line(copy: Content, old: Content | None, new: Content) -> None:
+    """Give a copy its entry's rules, and all else that has changed from `old`, unless it was changed at the table."""
+    for name in set(copy.__struct_fields__) & set(new.__struct_fields__):
+        is_rule = name in GIFT_KEYS or isinstance(copy, Trait | OwnCounter)
+        if is_rule or (old is not None and getattr(old, name, None) == getattr(copy, name)):
+            setattr(copy, name, getattr(new, name))
+
+
+def _follow_entry(copy: Content, library: Library, before: Library | None, renamed: Renaming | None) -> None:
+    topics = (copy.source if isinstance(copy, Origin) else copy.topic,)
+    old = before.lookup(topics, copy.name) if before else None
+    name = renamed.spell(topics, copy.name) if renamed else copy.name
+    if topics[0] and (new := library.lookup(topics, name)):
+        bring_in_line(copy, old, new)
+        copy.name = new.name if name != copy.name else copy.name
+    if renamed and isinstance(counts := getattr(copy, "counts", None), dict):
+        _rename_counts(counts, renamed)
+
+
+def _rename_counts(counts: dict[str, int], renamed: Renaming) -> None:
+    for name in list(counts):
+        counts[renamed.spell(("counters",), name)] = counts.pop(name)
+
+
+def follow_sheet(play: Play[Any], holder: Holder, before: Library | None, renamed: Renaming | None = None) -> bool:
+    """Bring one sheet in line with the content, and say whether that changed it.
+
+    Whatever the content no longer has stays as it is. Without the content as it was `before`, only rules follow.
+    """
+    was = msgspec.json.encode(holder)
+    for copy in holder.copies():
+        _follow_entry(copy, play.library, before, renamed)
+    if renamed:
+        _rename_counts(holder.counts, renamed)
+        holder.without = [renamed.spell(("traits",), name) for name in holder.without]
+    kit_game(play.sitting.game).follow(holder, play.library, before)
+    return msgspec.json.encode(holder) != was
+
+
+def tell_of_following(play: Play[Any], changed: Sequence[Holder]) -> None:
+    """Say whose sheets in this scene have followed the content."""
+    for is_secret in (False, True):
+        if names := [one.name for one in changed if (one.visibility != "shown") == is_secret]:
+            play.say(
+                f"Brought up to date with the table’s content: {listed_briefly(names, most=12)}.", secret=is_secret
+            )
+
+
+def follow_everywhere(play: Play[Any], before: Library, renamed: Renaming | None) -> None:
+    """Bring every sheet, and all that lies about, in line with content that has just changed."""
+    world = play.world
+    for id in world.scene_ids():
+        with world.in_scene(id):
+            tell_of_following(play, [one for one in world.characters if follow_sheet(play, one, before, renamed)])
+            for copy in world.loose_copies():
+                _follow_entry(copy, play.library, before, renamed)
+            for clock in (*world.clocks, *world.scene_clocks):
+                clock.name = renamed.spell(("counters",), clock.name) if renamed else clock.name
+                clock.id = fold(clock.name)

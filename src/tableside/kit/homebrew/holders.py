@@ -1,0 +1,276 @@
+"""What characters and tables hold of the vocabulary, as it is stored, and the numbers that follow from it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tableside.engine.library import Content, Library
+from tableside.engine.play import Play
+from tableside.engine.text import fold
+from tableside.engine.world import Character
+from tableside.kit.heroes import HeroWorld
+from tableside.kit.homebrew.amounts import is_met, name_key, settled
+from tableside.kit.homebrew.effect_types import Period, Uses
+from tableside.kit.homebrew.trait_types import GIFT_KEYS, Gift, OwnCounter, Portrayed, Trait
+
+
+class HeldTrait(Trait, kw_only=True):
+    """A trait that someone has for itself, and not through a thing that brings it."""
+
+    # Of one that lasts some turns, how many of those have still to begin.
+    turns_left: int = 0
+    # It is only a bonus on the next roll, named after its cause, and is no copy of a trait of that name.
+    is_forward: bool = False
+
+
+class Origin(Gift, kw_only=True):
+    """The rules of an entry that a character was made from. `source` is its topic, or empty for what everyone has."""
+
+    source: str = ""
+
+    @classmethod
+    def of(cls, entry: Gift) -> "Origin":
+        """The rules of an entry."""
+        return cls(name=entry.name, source=entry.topic, **{name: getattr(entry, name) for name in GIFT_KEYS})
+
+
+class Spent(Struct):
+    """One use of something that has only so many."""
+
+    what: str
+    per: Period
+
+
+class Clock(OwnCounter, kw_only=True):
+    """A counter of the table's or a scene's, as it stands."""
+
+    id: str
+    value: int
+
+
+class Gauge(NamedTuple):
+    """A counter, and where its value is kept: on a clock itself, or among the counts of a sheet or of a thing."""
+
+    counter: OwnCounter
+    counts: dict[str, int]
+
+    @property
+    def value(self) -> int:
+        """What it stands at."""
+        counter = self.counter
+        return counter.bounded(
+            counter.value if isinstance(counter, Clock) else self.counts.get(counter.name, counter.first)
+        )
+
+    def set(self, value: int) -> None:
+        """Put it at a value, within its bounds."""
+        if isinstance(self.counter, Clock):
+            self.counter.value = self.counter.bounded(value)
+        else:
+            self.counts[self.counter.name] = self.counter.bounded(value)
+
+
+class Cap(NamedTuple):
+    """The most that the gifts which are `is_capped` add to any one number, and the rule in words."""
+
+    most: int
+    rule: str
+
+
+class Holder(Character, kw_only=True):
+    """A character who can hold traits, moves and counters."""
+
+    cap: ClassVar[Cap] = Cap(99, "")
+
+    origins: list[Origin] = []
+    traits: list[HeldTrait] = []
+    # Counters that nothing brings, which stay for as long as they are off their start.
+    counters: list[OwnCounter] = []
+    # Traits that something brings, and that have been taken away all the same.
+    without: list[str] = []
+    counts: dict[str, int] = {}
+    spent: list[Spent] = []
+    # What has ended or begun, and has still to take effect on them. See `periods`.
+    passed: list[str] = []
+
+    def carriers(self) -> Iterable[Gift]:
+        """The game's own things on their sheet that are at work just now, such as gear in hand."""
+        return ()
+
+    def copies(self) -> Iterable[Content]:
+        """Every copy of an entry on their sheet, at work or not."""
+        return [*self.origins, *(one for one in self.traits if not one.is_forward), *self.counters]
+
+    def own_numbers(self) -> dict[str, int]:
+        """Their stats, and any other `Value` that no bonus changes, by name."""
+        return {}
+
+    def take_after(self, entry: Portrayed) -> None:
+        """Give a new character the rules of an entry that they are made from, and its emblem if they have none."""
+        self.origins.append(Origin.of(entry))
+        self.likeness = replace(self.likeness, emblem=self.likeness.emblem or entry.emblem)
+
+    def rules_to_save(self, library: Library) -> dict[str, Any]:
+        """The keys by which an entry made from them would bring their lasting traits, moves and counters."""
+        own = [one for one in self.origins if one.source]
+        traits = [*(name for one in own for name in one.traits), *(one.name for one in self.traits if not one.until)]
+        named = {
+            "traits": [name for name in traits if name not in self.without],
+            "moves": [name for one in own for name in one.moves],
+            "counters": [name for one in own for name in one.counters],
+        }
+        return {
+            key: [one for one in dict.fromkeys(names) if library.lookup((key,), one)] for key, names in named.items()
+        }
+
+    def all_gifts(self) -> list[Gift]:
+        """All that brings rules to their sheet, with each trait once, even if another has taken its place."""
+        found: list[Gift] = []
+        seen = {fold(name) for name in self.without}.union(fold(one.name) for one in self.traits if not one.is_forward)
+        for carrier in (*self.origins, *self.carriers()):
+            found.append(carrier)
+            for trait in carrier.carried.traits:
+                if (name := fold(trait.name)) not in seen:
+                    seen.add(name)
+                    found.append(trait)
+        return [*found, *self.traits]
+
+    def gifts(self) -> list[Gift]:
+        """All that is at work on their sheet."""
+        found = self.all_gifts()
+        replaced = {fold(name) for one in found if isinstance(one, Trait) for name in one.replaces}
+        return [one for one in found if fold(one.name) not in replaced] if replaced else found
+
+    def lacks(self, names: Sequence[str]) -> list[str]:
+        """Those of some traits or the like that they do not hold."""
+        held = {fold(one.name) for one in self.all_gifts()} if names else ()
+        return [name for name in names if fold(name) not in held]
+
+    def gauges(self, gifts: Sequence[Gift] | None = None) -> list[Gauge]:
+        """Their counters. One that a piece of gear brings is kept on the gear, and goes where that goes."""
+        found: dict[str, Gauge] = {}
+        for gift in self.gifts() if gifts is None else gifts:
+            for counter in gift.carried.counters:
+                if counter.name not in found:
+                    found[counter.name] = Gauge(counter, getattr(gift, "counts", self.counts))
+        return [*found.values(), *(Gauge(one, self.counts) for one in self.counters if one.name not in found)]
+
+    def uses_left(self, what: str, uses: Uses) -> int:
+        """How many more times they can use something."""
+        return uses.most - self.spent.count(Spent(what, uses.per))
+
+    def standing(self, *only: str) -> Counter[str]:
+        """What is always added, by the folded name of what it is added to. `only` some names count as their first."""
+        gifts, look_up, wanted = self.gifts(), None, [fold(name) for name in only]
+        plain, capped = Counter[str](), Counter[str]()
+        for gift in gifts:
+            for bonus in gift.bonuses:
+                if (not wanted or any(fold(name) in wanted for name in bonus.on)) and bonus.is_standing:
+                    look_up = look_up or Numbers(self, gifts)
+                    if is_met(bonus.needs, look_up):
+                        for name in wanted[:1] or map(fold, bonus.on):
+                            (capped if gift.is_capped else plain)[name] += settled(bonus.add, look_up).number
+        plain.update({name: min(self.cap.most, added) for name, added in capped.items()})
+        return plain
+
+    def added(self, *names: str) -> int:
+        """What is always added to one number or stat, under any of its names."""
+        return self.standing(*names)[fold(names[0])]
+
+
+class Numbers:
+    """What @names stand for on one sheet; it is a `LookUp`. With no world, only the sheet's own numbers count."""
+
+    def __init__(
+        self, holder: Holder, gifts: Sequence[Gift], world: "AnyHolderWorld | None" = None, target: Holder | None = None
+    ) -> None:
+        self._holder, self._gifts, self._world, self._target = holder, gifts, world, target
+
+    def __call__(self, name: str, is_targets: bool) -> int:
+        if is_targets:
+            return self._theirs(name, False) if self._theirs else 0
+        if name in self._counted:
+            return self._counted[name]
+        if name in self._own:
+            return self._own[name]
+        return int(any(name_key(one.name) == name for one in self._gifts if isinstance(one, Trait)))
+
+    @cached_property
+    def _theirs(self) -> "Numbers | None":
+        return Numbers(self._target, self._target.gifts(), self._world) if self._target else None
+
+    @cached_property
+    def _counted(self) -> dict[str, int]:
+        clocks = self._world.clock_gauges() if self._world else []
+        return {name_key(one.counter.name): one.value for one in [*clocks, *self._holder.gauges(self._gifts)]}
+
+    @cached_property
+    def _own(self) -> dict[str, int]:
+        numbers = self._world.numbers_of(self._holder) if self._world else self._holder.own_numbers()
+        return {name_key(name): value for name, value in numbers.items()}
+
+
+H = TypeVar("H", bound=Holder)
+
+
+class HolderWorld(HeroWorld[H], kw_only=True):
+    """A world whose characters hold traits, and which has clocks."""
+
+    scene_fields: ClassVar[tuple[str, ...]] = (*HeroWorld.scene_fields, "scene_clocks")
+
+    clocks: list[Clock] = []
+    scene_clocks: list[Clock] = []
+
+    def numbers_of(self, holder: H) -> dict[str, int]:
+        """Someone's stats and values as they stand, by name."""
+        return holder.own_numbers()
+
+    def worth(self, holder: H, stat: str) -> int:
+        """How good a stat is for someone to roll, to choose between two."""
+        return self.numbers_of(holder).get(stat, 0)
+
+    def takes_turns(self, holder: H) -> bool:
+        """Whether someone is in a fight that goes by turns."""
+        return False
+
+    def loose_copies(self) -> Iterable[Content]:
+        """Every copy of an entry in this scene that is on nobody's sheet."""
+        return ()
+
+    def look_up(self, holder: H, target: H | None = None) -> Numbers:
+        """What @names stand for in someone's amounts."""
+        return Numbers(holder, holder.gifts(), self, target)
+
+    def clock_gauges(self) -> list[Gauge]:
+        """The table's clocks, and this scene's."""
+        return [Gauge(clock, {}) for clock in (*self.clocks, *self.scene_clocks)]
+
+    def gauge(self, holder: H | None, name: str) -> Gauge | None:
+        """Someone's counter of a name, or else the clock of that name, or None."""
+        gauges = [*(holder.gauges() if holder else ()), *self.clock_gauges()]
+        return next((one for one in gauges if fold(one.counter.name) == fold(name)), None)
+
+    def note_passing(self, *what: str) -> None:
+        for holder in self.characters:
+            holder.passed += what
+        self.scene_clocks = [] if "scene" in what else self.scene_clocks
+        # Only in the open, since a table's clock that moved would tell of a private scene.
+        self.restart_clocks(what if not self.is_private else ())
+
+    def restart_clocks(self, periods: Sequence[str]) -> None:
+        """Put back to its start each clock that starts again with one of some periods."""
+        for clock in (*self.clocks, *self.scene_clocks):
+            clock.value = clock.first if clock.reset in periods else clock.value
+
+    def take_in(self, play: Play[Any], other: Self) -> None:
+        """Of a clock that both scenes have, the further on is kept."""
+        both = sorted([*self.scene_clocks, *other.scene_clocks], key=lambda one: abs(one.value - one.first))
+        self.scene_clocks = list({clock.id: clock for clock in both}.values())
+        super().take_in(play, other)
+
+
+AnyHolderWorld = HolderWorld[Any]

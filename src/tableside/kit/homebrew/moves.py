@@ -1,0 +1,193 @@
+"""Making a move that a pack has added."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.keys import within
+from tableside.engine.library import Library, secrets
+from tableside.engine.play import Play
+from tableside.engine.rolls import Outcome, Roll
+from tableside.engine.steps import Step, Steps
+from tableside.engine.text import fold, listed
+from tableside.engine.world import id_of
+from tableside.kit.endings import why_behind, why_pressed
+from tableside.kit.game import kit_game
+from tableside.kit.homebrew.amounts import amount_faults, names_target, settled, why_no_odds
+from tableside.kit.homebrew.bonuses import show_roll
+from tableside.kit.homebrew.effect_types import Result
+from tableside.kit.homebrew.effects import Parties, befall, bring_about, read_choices, warn_of_harm, worst_harm
+from tableside.kit.homebrew.events import after_roll
+from tableside.kit.homebrew.holders import Holder
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.paying import Terms
+from tableside.kit.homebrew.trait_types import Gift
+from tableside.kit.homebrew.wording import consequence_in_words
+
+
+def _open_moves(library: Library) -> list[OwnMove]:
+    """The moves that nothing brings, and that are therefore anyone's who has what they require."""
+    gifts = (inner for entry in library.entries for inner in within(entry) if isinstance(inner, Gift))
+    brought = {fold(name) for gift in gifts for name in gift.moves}
+    return [one for one in library.all(OwnMove) if not (one.held or one.secret or fold(one.name) in brought)]
+
+
+def is_everyones(library: Library, move: OwnMove) -> bool:
+    """Whether nothing has to bring a move for someone to have it."""
+    return any(one.name == move.name for one in library.once(_open_moves))
+
+
+def moves_of(library: Library, holder: Holder, *, only_own: bool = False) -> list[OwnMove]:
+    """The moves that someone has. With `only_own`, less those that everyone has."""
+    common = (one for one in library.once(_open_moves) if one.requires or not only_own)
+    moves = [*(move for gift in holder.gifts() for move in gift.carried.moves), *common]
+    moves = [one for one in moves if not holder.lacks(one.requires)]
+    found: dict[str, OwnMove] = {}
+    for move in moves:
+        found.setdefault(fold(move.name), move)
+    replaced = {fold(name) for move in moves for name in move.replaces}
+    return [move for name, move in found.items() if name not in replaced]
+
+
+def terms_of(holder: Holder, move: OwnMove) -> Terms:
+    """The terms on which someone can make a move."""
+    return Terms(holder, move.name, f"{move.name} move", move.needs, move.cost, move.uses)
+
+
+class MoveRoll(Step[Any], tag="own.roll"):
+    """Rolls a pack's move, and applies its result."""
+
+    character: str
+    target: str | None
+    roll: Roll
+    results: list[Result]
+    targets: list[str] = []
+
+    is_pressing: ClassVar[bool] = True
+
+    def involves(self) -> Sequence[str]:
+        return [self.character, *filter(None, [self.target]), *self.targets]
+
+    def run(self, play: Play[Any]) -> Steps:
+        outcome = play.roll(self.roll)
+        after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad")
+        parties = Parties(self.character, self.target, self.targets)
+        return bring_about(play, parties, result_of(self.roll, self.results, outcome))
+
+
+def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
+    """The result that goes with the band that a move's roll has fallen in."""
+    return results[[one.name for one in roll.bands].index(outcome.band)]
+
+
+def _why_not_theirs(move: OwnMove, holder: Holder | None) -> str:
+    lacking = holder.lacks(move.requires) if holder else move.requires
+    if lacking:
+        return f"{move.name} needs {listed(lacking)}."
+    return f"{move.name} is not one of {holder.name}’s moves." if holder else f"Nobody whom you play has {move.name}."
+
+
+def _read_move(form: Form[Any]) -> tuple[str, Holder]:
+    """Ask which move is made and who makes it. Gives its folded name, since each sheet has its own copy."""
+    world, library = form.world, form.library
+    mine = [one for one in world.in_play() if form.plays(one)]
+    theirs = {one.id: {fold(move.name): move for move in moves_of(library, one)} for one in mine}
+    known = {name: move for moves in reversed(theirs.values()) for name, move in moves.items()}
+    # One that is asked for in vain is listed, to say why, unless that would give it away.
+    asked = library.find(OwnMove, str(form.args.get("move", "")))
+    lacked = [asked] if asked and fold(asked.name) not in known and id(asked) not in library.once(secrets) else []
+    named = next((one for one in mine if form.args.get("character") in (one.id, one.name)), None)
+    move = form.pick(
+        "move",
+        "Move",
+        [*known.values(), *lacked],
+        default=next(iter(theirs[named.id].values()), None) if named else None,
+        note=lambda move: move.text,
+        why_not=lambda move: _why_not_theirs(move, None) if move in lacked else None,
+        none=""
+        if lacked
+        else "Nobody whom you play has a move of their own."
+        if mine
+        else "You have no character in play.",
+    )
+    name = fold(move.name)
+
+    def why_not(holder: Holder) -> str | None:
+        if (own := theirs[holder.id].get(name)) is None:
+            return _why_not_theirs(move, holder)
+        terms = terms_of(holder, own)._replace(needs="" if names_target(own.needs) else own.needs)
+        return terms.why_not(world, world.look_up(holder), form.promised)
+
+    having = [one for one in world.in_play() if name in theirs.get(one.id, [name]) or one is named] or mine
+    return name, kit_game(form.sitting.game).read_mover(form, having, why_not, is_free=move.free)
+
+
+def _read_aimed(form: Form[Any], move: OwnMove, mover: Holder, party: str) -> list[Holder]:
+    """Ask for the move's `target`, or for its `targets`."""
+    world, game = form.world, kit_game(form.sitting.game)
+    is_kind, only_heals = move.is_kind(party), move.only_heals(party)
+
+    def why_not(one: Holder) -> str | None:
+        if only_heals and form.knows_numbers(one) and not game.is_hurt(one):
+            return f"{one.name} has nothing to heal."
+        return why_pressed(form, one) if is_kind else why_behind(world, one)
+
+    likely = [*world.friends_of(mover), mover] if is_kind else world.foes_of(mover)
+    everyone = {one.id: one for one in [*likely, *world.in_play()]}.values()
+    if party == "targets":
+        return form.picks("targets", "On which of these", everyone, least=1, why_not=why_not)
+    return [form.aim("target", "On whom", everyone, likely, why_not=why_not)]
+
+
+def _read_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None) -> Roll:
+    dice = ""
+    if move.dice:
+        amount = settled(move.dice, form.world.look_up(mover, target))
+        dice = amount.dice or str(amount.number)
+        # A pack is checked when it is added, but the notation may since have grown stricter, or an @name larger.
+        if fault := next(amount_faults("dice", move.dice, is_bonus=False), None) or why_no_odds(dice):
+            form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")
+    roll = kit_game(form.sitting.game).move_roll(form, mover, move, dice, target)
+    roll.bands = [band for band, _ in move.banded()]
+    roll.veiled |= target is not None and target.visibility != "shown" and names_target(move.dice)
+    for band, result in move.banded():
+        form.note(f"{band.name}: {consequence_in_words(result, form.library)}")
+    return show_roll(form, roll)
+
+
+@action("Special move", group="Play", icon="zap")
+def own_move(form: Form[Any]) -> Steps:
+    """A move of your own."""
+    world, game = form.world, kit_game(form.sitting.game)
+    name, mover = _read_move(form)
+    move = next(one for one in moves_of(form.library, mover) if fold(one.name) == name)
+    form.title = move.name
+    target = _read_aimed(form, move, mover, "target")[0] if game.needs_target(move) else None
+    targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []
+    parties, terms = Parties(mover.id, id_of(target), [one.id for one in targets], move.name), terms_of(mover, move)
+    if reason := terms.why_not(world, world.look_up(mover, target), form.promised):
+        form.problem("target", reason)
+    terms.promise(world, form.promised)
+    for cost in terms.in_words(world):
+        form.cost(cost)
+    form.once_sent(terms.pay)
+    if always := consequence_in_words(move.regardless(), form.library, with_text=False):
+        form.note(f"{'However it goes' if move.results else 'It does this'}. {always[0].upper()}{always[1:]}.")
+    chosen = read_choices(form, parties, f"Pick {move.pick}", move.choices, move.pick) if move.choices else []
+    for what in (move.regardless(), *(one for result in move.results for one in result.consequences())):
+        warn_of_harm(form, worst_harm(world, parties, what))
+    form.button = "" if move.results else move.name
+    roll = _read_roll(form, move, mover, target) if move.results else None
+    play = form.done()
+    if not move.free:
+        game.use_turn(play, mover)
+    if roll is None:
+        whom = listed(one.name for one in [target, *targets] if one and one is not mover)
+        play.say(f"{mover.name} uses {move.name}{', on ' + whom if whom else ''}.")
+    steps = [step for what in (move.regardless(), *chosen) for step in befall(play, parties, what)]
+    if roll:
+        results = [result for _, result in move.banded()]
+        rolling = game.roll_move(roll, parties.target, parties.targets, results)
+        steps.append(rolling or MoveRoll(mover.id, parties.target, roll, results, parties.targets))
+    return steps

@@ -1,0 +1,89 @@
+"""What ends, starts again or is set off as turns, scenes and sessions pass, and with a rest."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from tableside.engine.play import Play
+from tableside.engine.text import listed
+from tableside.kit.endings import left_behind
+from tableside.kit.homebrew.changes import tell_of, value_in_words
+from tableside.kit.homebrew.events import answering
+from tableside.kit.homebrew.following import keep_common_rules
+from tableside.kit.homebrew.holders import HeldTrait, Holder
+from tableside.kit.homebrew.trait_types import Event
+
+# For each thing that can pass: the periods that end with it, and the event that it is.
+_PASSING: dict[str, tuple[tuple[str, ...], Event | None]] = {
+    "fight": (("turn",), None),
+    "scene": (("turn", "scene"), None),
+    "new scene": ((), "scene"),
+    "session": (("session",), "session"),
+    "rest": (("turn", "rest"), "rest"),
+}
+
+
+def drop_traits(play: Play[Any], holder: Holder, is_over: Callable[[HeldTrait], object]) -> None:
+    """Take from someone the traits that have run their course, and say so."""
+    if over := [one for one in holder.traits if is_over(one)]:
+        holder.traits = [one for one in holder.traits if not any(one is gone for gone in over)]
+        if names := [one.name for one in over if not one.is_forward]:
+            play.note(holder, f"Over for {holder.name}: {listed(names)}.")
+
+
+def _start_again(play: Play[Any], holder: Holder, period: str) -> None:
+    holder.spent = [one for one in holder.spent if one.per != period]
+    for gauge in holder.gauges():
+        counter = gauge.counter
+        if counter.reset == period and gauge.value != counter.first:
+            gauge.set(counter.first)
+            holder.counters = [one for one in holder.counters if one is not counter]
+            tell_of(play, holder, gauge, f"{holder.name}’s {counter.name}: back to {value_in_words(gauge)}.")
+
+
+def _end(play: Play[Any], holder: Holder, period: str) -> None:
+    drop_traits(play, holder, lambda one: one.until == period)
+    _start_again(play, holder, period)
+
+
+def _set_off(play: Play[Any], holder: Holder, event: Event) -> None:
+    if not play.world.why_out(holder) and (steps := answering(holder, event)):
+        play.start(f"{holder.name}’s traits", steps)
+
+
+def start_turn(play: Play[Any], holder: Holder) -> None:
+    """Count a turn of someone's as begun, without the event."""
+    for trait in holder.traits:
+        trait.turns_left = max(0, trait.turns_left - 1)
+    _start_again(play, holder, "turn")
+
+
+def begin_turn(play: Play[Any], holder: Holder) -> None:
+    """Called as someone's turn in a fight begins."""
+    start_turn(play, holder)
+    _set_off(play, holder, "turn")
+
+
+def finish_turn(play: Play[Any], holder: Holder) -> None:
+    """End the traits whose last turn someone has now had."""
+    drop_traits(play, holder, lambda one: one.until == "turn" and not one.turns_left)
+
+
+def catch_up(play: Play[Any]) -> None:
+    """Let what has passed take effect on all who have nothing left to settle from before. Call it in `settled`."""
+    keep_common_rules(play)
+    if not (behind := [one for one in play.world.characters if one.passed]):
+        return
+    involved = left_behind(play.sitting)
+    for holder in (one for one in behind if one.id not in involved):
+        passed, holder.passed = [_PASSING[one] for one in holder.passed if one in _PASSING], []
+        for period in dict.fromkeys(period for periods, _ in passed for period in periods):
+            _end(play, holder, period)
+        for event in filter(None, (event for _, event in passed)):
+            _set_off(play, holder, event)
+
+
+def take_rest(play: Play[Any], resting: Iterable[Holder]) -> None:
+    """Count some characters as having rested."""
+    for holder in resting:
+        holder.passed.append("rest")
+    play.world.restart_clocks(["rest"])

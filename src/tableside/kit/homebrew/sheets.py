@@ -1,0 +1,114 @@
+"""How traits, moves, counters and clocks look on the page."""
+
+from typing import Any
+
+from tableside.engine.fields import Value
+from tableside.engine.library import Library
+from tableside.engine.play import Sitting
+from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Track, offer
+from tableside.kit.homebrew.amounts import names_target
+from tableside.kit.homebrew.holders import AnyHolderWorld, Gauge, HeldTrait, Holder, Numbers, Origin
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.moves import moves_of, terms_of
+from tableside.kit.homebrew.paying import Promised
+from tableside.kit.homebrew.trait_types import Gift, OwnCounter, Trait
+from tableside.kit.homebrew.wording import amount_in_words, lasting_in_words, own_rules_in_words, terms_of_move
+
+MOST_BOXES = 12
+MOST_SLICES = 24
+# Of someone's own moves, how many are among the few actions that are suggested.
+MOVES_SUGGESTED = 3
+
+
+def drawn_gauge(gauge: Gauge, *, is_clock: bool = False, **args: Value) -> Track | Counter:
+    """A counter as boxes or as a tile, with the offers that step it. `args` go with those."""
+    counter = gauge.counter
+    steps = [offer(label, "adjust", counter=counter.name, by=by, **args) for label, by in (("−", -1), ("+", 1))]
+    if counter.least == 0 and counter.most is not None and counter.most <= (MOST_SLICES if is_clock else MOST_BOXES):
+        is_reserve = not (is_clock or counter.full)
+        return Track(counter.name, gauge.value, counter.most, counter.text, is_reserve, True, is_clock, offers=steps)
+    return Counter(counter.name, gauge.value, is_stepped=True, offers=steps)
+
+
+def _shown(sitting: Sitting[Any], gauges: list[Gauge]) -> list[Gauge]:
+    return [one for one in gauges if sitting.seat.gm or not one.counter.secret]
+
+
+def with_rules(library: Library, gift: Gift, text: str) -> str:
+    """The words on a thing's row, followed by what it does in this vocabulary."""
+    return library.relabelled(" ".join([text, *gift.rules_in_words(library)]).strip()) if gift.has_rules else text
+
+
+def trait_row(library: Library, gift: Gift) -> Row:
+    """A trait as a row, with what it does."""
+    text = " ".join(filter(None, [gift.summary(), *own_rules_in_words(gift, library)]))
+    turns = gift.turns_left if isinstance(gift, HeldTrait) else None
+    lasting = lasting_in_words(gift, turns) if isinstance(gift, Trait) else ""
+    return Row(gift.name, library.relabelled(text), [lasting] if lasting else [])
+
+
+def move_row(library: Library, move: OwnMove) -> Row:
+    """A move as a row, with what it costs."""
+    return Row(move.name, library.relabelled(" ".join(filter(None, [move.text, terms_of_move(move)]))))
+
+
+def _why_not_now(world: AnyHolderWorld, holder: Holder, move: OwnMove, look_up: Numbers) -> str | None:
+    terms = terms_of(holder, move)
+    return terms._replace(needs="" if names_target(move.needs) else move.needs).why_not(world, look_up, Promised())
+
+
+def homebrew_parts(sitting: Sitting[Any], holder: Holder) -> list[Element]:
+    """Someone's counters, moves and traits, as far as they have any."""
+    world, library, id, gifts = sitting.world, sitting.library, holder.id, holder.gifts()
+    drawn = [drawn_gauge(one, character=id) for one in _shown(sitting, holder.gauges(gifts))]
+    parts: list[Element] = [*sorted(drawn, key=lambda one: isinstance(one, Track))]
+    moves, look_up = [], Numbers(holder, gifts, world)
+    for move in moves_of(library, holder, only_own=not holder.hero):
+        moves.append(row := move_row(library, move))
+        if _why_not_now(world, holder, move, look_up):
+            row.tags = ["not now"]
+        elif not (world.why_out(holder) or holder.is_hidden):
+            row.offers = [offer(move.name, "own_move", move=move.name, character=id)]
+    traits = []
+    for gift in gifts:
+        if isinstance(gift, Trait):
+            traits.append(row := trait_row(library, gift))
+            row.offers = [offer("Take away", "revoke", character=id, trait=gift.name)]
+        elif isinstance(gift, Origin) and (gift.bonuses or gift.results or gift.events):
+            traits.append(trait_row(library, gift))
+    return [*parts, *(Listing(label, rows) for label, rows in (("Moves", moves), ("Traits", traits)) if rows)]
+
+
+def with_conditions(sitting: Sitting[Any], holder: Holder, sheet: Sheet) -> Sheet:
+    """Add to a summary the traits that will pass and the counters that are off their start, and return it."""
+    if holder.traits and (holder.visibility == "shown" or sitting.seat.gm):
+        passing = (one for one in holder.traits if one.until)
+        sheet.tags += [f"{amount_in_words(one.bonuses[0].add)} next" if one.is_forward else one.name for one in passing]
+    if holder.counts:
+        moved = (one for one in _shown(sitting, holder.gauges()) if one.value != one.counter.first)
+        sheet.brief = [*sheet.brief, *(Counter(one.counter.name, one.value) for one in moved)]
+    return sheet
+
+
+def suggested_moves(sitting: Sitting[Any]) -> list[Offer]:
+    """A few of the moves that are a player's characters' own, and that they can pay for."""
+    world, found = sitting.world, []
+    for holder in (one for one in world.in_play() if not sitting.seat.gm and world.plays(sitting.seat, one)):
+        for move in moves_of(sitting.library, holder, only_own=True):
+            if not _why_not_now(world, holder, move, world.look_up(holder)):
+                found.append(offer(move.name, "own_move", move=move.name, character=holder.id))
+    return found[:MOVES_SUGGESTED]
+
+
+def clock_panels(sitting: Sitting[Any]) -> list[Panel]:
+    """The clocks that everyone sees, and on the GM's screen, those that are secret."""
+    panels, is_gm = [], sitting.seat.gm
+    for is_secret, label in ((False, "Clocks"), (True, "Your secret clocks")):
+        gauges = [one for one in _shown(sitting, sitting.world.clock_gauges()) if one.counter.secret == is_secret]
+        parts: list[Element] = [drawn_gauge(one, is_clock=True) for one in gauges]
+        for part in () if is_gm else parts:
+            part.offers = []
+        is_own = any(not sitting.library.find(OwnCounter, one.counter.name) for one in gauges)
+        offers = [offer("Set or change one" if is_own else "Set another", "clock")]
+        panels += [Panel(label, parts, is_private=is_secret, offers=offers)] if parts else []
+    return panels

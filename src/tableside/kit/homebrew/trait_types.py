@@ -1,0 +1,270 @@
+"""Traits and counters as a pack writes them, and all else that can bring rules to a sheet."""
+
+from collections.abc import Iterable
+from typing import Annotated, ClassVar, Literal, Self
+
+from msgspec import Meta, Struct, structs
+
+from tableside.engine.faces import Emblem, Face, colour_for
+from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key
+from tableside.engine.library import Content, Library, Name
+from tableside.engine.text import fold
+from tableside.kit.homebrew.amounts import Amount, Needs, amount_faults, needs_faults
+from tableside.kit.homebrew.effect_types import (
+    NOTHING,
+    Cost,
+    Description,
+    Effects,
+    Limited,
+    Names,
+    Period,
+    Result,
+    Targets,
+)
+from tableside.kit.homebrew.move_types import OwnMove, Requires, Secret
+from tableside.kit.homebrew.terms import Number, Value
+from tableside.kit.homebrew.wording import EVENTS, UNTIL, counter_in_words, gift_in_words, terms_of_trait
+
+Event = Literal["miss", "success", "harmed", "turn", "scene", "session", "rest"]
+Until = Literal["roll", "turn", "scene", "session", "rest"]
+ROLLS = ("rolls", "moves", "stats")
+
+_SomeNames = Annotated[list[Name], Meta(min_length=1, max_length=30, extra_json_schema={"type": ["array", "string"]})]
+_Bound = Annotated[int, Meta(ge=-9999, le=9999)]
+_Heroes = Annotated[bool, key("Every hero has it", use="rare")]
+_Everyone = Annotated[bool, key("Everyone has it, foes too", use="rare")]
+RESETS = {"turn": "Each turn", "scene": "Each scene", "session": "Each session", "rest": "At a rest"}
+_OWNERS = {"character": "A character", "table": "The table, as a clock", "scene": "Each scene, as a clock"}
+
+
+class OwnCounter(Content, kw_only=True, omit_defaults=True):
+    """A number on a sheet, or a clock of the table's or a scene's."""
+
+    topic: ClassVar[str] = "counters"
+    keeps_secrets: ClassVar[bool] = True
+
+    text: Annotated[Description, key("What it is")] = ""
+    most: Annotated[_Bound | None, key("At most", "Up to 12, it is drawn as boxes.")] = None
+    start: Annotated[_Bound | None, key("It starts at")] = None
+    reset: Annotated[Period | None, key("It starts again", options=RESETS, none="Never")] = None
+    of: Annotated[Literal["character", "table", "scene"], key("It belongs to", options=_OWNERS)] = "character"
+    full: Annotated[Effects, key("When it fills", one="effects")] = NOTHING
+    empty: Annotated[Effects, key("When it empties", one="effects")] = NOTHING
+    least: Annotated[_Bound, key("At least", use="rare")] = 0
+    heroes: _Heroes = False
+    everyone: _Everyone = False
+    secret: Annotated[bool, key("Only the GM sees it", use="rare")] = False
+
+    @property
+    def first(self) -> int:
+        """The value that it starts at."""
+        return self.bounded(self.start or 0)
+
+    def bounded(self, value: int) -> int:
+        """The nearest value that it can have."""
+        return max(self.least, min(value, 9999 if self.most is None else self.most))
+
+    def faults(self, library: Library) -> Iterable[str]:
+        if self.most is not None and self.most <= self.least:
+            yield f"most: it must be more than least, which is {self.least}."
+        elif self.start is not None and self.start != self.first:
+            yield "start: it must lie from least to most."
+        if self.full and self.most is None:
+            yield "full: a counter with no most never fills."
+        if self.of != "character" and (self.heroes or self.everyone):
+            yield f"of: a clock of the {self.of}’s is on nobody’s sheet. Leave out everyone and heroes."
+        if library.lookup(("stats", "values"), self.name):
+            yield "name: the game has a number of that name, so an @ could not tell them apart."
+
+    def summary(self) -> str:
+        return self.text
+
+    def rules_in_words(self, library: Library) -> Iterable[str]:
+        return counter_in_words(self, library)
+
+
+class Bonus(Struct, kw_only=True, omit_defaults=True):
+    """What a trait does for some rolls, or for a number that the game works out."""
+
+    on: Annotated[_SomeNames, key("On", of=(*ROLLS, "numbers"))]
+    add: Annotated[Amount, key("Add", "A number, dice, or a name after an @: 1, 1d4, @Level.")] = 0
+    advantage: Annotated[bool, key(worded=True)] = False
+    disadvantage: Annotated[bool, key(worded=True)] = False
+    when: Annotated[
+        str, Meta(max_length=100), key("When", "Such as “in darkness”. It is then a tick box; left empty, always.")
+    ] = ""
+    stat: Annotated[str, Meta(max_length=100), key("Roll this stat instead", of="stats", use="rare")] = ""
+    cost: Cost = {}
+    uses: Limited = None
+    needs: Needs = ""
+
+    @property
+    def is_standing(self) -> bool:
+        """Whether it holds without being ticked, paid for or used up."""
+        return not (self.when or self.cost or self.uses)
+
+    def faults(self, library: Library) -> Iterable[str]:
+        """What it asks for that cannot be done to the things that it is on."""
+        if not (self.add or self.advantage or self.disadvantage or self.stat):
+            yield "add: this bonus does nothing. Give it add, advantage, disadvantage or stat."
+        yield from needs_faults(self.needs)
+        numbers = [one for name in self.on if not library.lookup(ROLLS, name) and (one := library.find(Number, name))]
+        on_sheet = next((one for one in numbers if not one.is_rolled), None)
+        no_dice = f"{on_sheet.name} is a number on the sheet, so no dice can be added to it." if on_sheet else ""
+        yield from amount_faults("add", self.add, no_dice)
+        for number in numbers:
+            if self.stat or ((self.advantage or self.disadvantage) and not number.takes_advantage):
+                yield f"on: only add does anything for {number.name}."
+            if not (self.is_standing or number.is_used):
+                yield f"on: no form uses {number.name}, so a bonus to it can have no when, cost or uses. Try needs."
+        if on_sheet and on_sheet.is_used and (self.cost or self.uses) and not self.when:
+            yield f"when: a bonus to {on_sheet.name} that is paid for or used up needs words for its tick box."
+        if on_sheet and self.is_standing:
+            yield from self._faults_on_sheet(on_sheet, library)
+
+    def _faults_on_sheet(self, number: Number, library: Library) -> Iterable[str]:
+        for name, amount in (("add", self.add), ("needs", self.needs)):
+            for found in AT_NAME.finditer(str(amount)):
+                named = library.lookup(NAMED_IN_AMOUNTS, found[2])
+                is_clock = isinstance(named, OwnCounter) and named.of != "character"
+                if found[1] or is_clock or (isinstance(named, Value) and named.is_worked_out):
+                    yield f"{name}: {number.name} can rest on one’s own stats and counters, but not on {found[0]}."
+
+
+class Reaction(Result, kw_only=True):
+    """What a trait does about an event. Its target is whoever the roll was made on, or dealt the harm."""
+
+    on: Annotated[Event, key("When", options=EVENTS, first=True)]
+    text: Annotated[Description, key("In words")] = ""
+    at_least: Annotated[int | None, key(use="derived")] = None
+    targets: Annotated[Targets, key(use="derived")] = NOTHING
+    uses: Limited = None
+    needs: Needs = ""
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
+        yield from needs_faults(self.needs)
+        if self.on not in ("miss", "success", "harmed") and any(one.target for one in self.consequences()):
+            yield "target: this event has nobody else in it. Use you, or party."
+
+
+class AddedResult(Result, kw_only=True):
+    """What a trait adds to the result of a roll, on some totals."""
+
+    on: Annotated[_SomeNames, key("On", of=ROLLS, first=True)]
+    at_least: Annotated[Annotated[int, Meta(ge=-1000, le=1000)] | None, key("With at least", first=True)] = None
+    at_most: Annotated[Annotated[int, Meta(ge=-1000, le=1000)] | None, key("And at most", use="rare")] = None
+    targets: Annotated[Targets, key(use="derived")] = NOTHING
+    uses: Limited = None
+    needs: Needs = ""
+
+    def covers(self, total: int) -> bool:
+        """Whether a total brings it."""
+        return (self.at_least is None or total >= self.at_least) and (self.at_most is None or total <= self.at_most)
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
+        yield from needs_faults(self.needs)
+        if self.at_least is not None and not self.covers(self.at_least):
+            yield "at_most: it is below at_least, so no roll would bring this."
+
+
+class Carried(Struct, kw_only=True, omit_defaults=True, frozen=True):
+    """Copies of the entries that something names. They go wherever it goes, and outlast their pack."""
+
+    traits: list["Trait"] = []
+    moves: list[OwnMove] = []
+    counters: list[OwnCounter] = []
+
+
+NOTHING_CARRIED = Carried()
+
+
+class Gift(Content, kw_only=True, omit_defaults=True):
+    """Anything that can bring rules to a sheet: a trait, a playbook, an Ability, a piece of gear."""
+
+    # Whether its bonuses count toward its holder's `cap`.
+    is_capped: ClassVar[bool] = False
+
+    traits: Annotated[Names, key("Traits that it brings", of="traits", last=True, new=True)] = []
+    moves: Annotated[Names, key("Moves that it brings", of="moves", last=True, new=True)] = []
+    counters: Annotated[Names, key("Counters that it brings", of="counters", last=True, new=True)] = []
+    bonuses: Annotated[list[Bonus], Meta(max_length=30), key(one="a bonus", last=True)] = []
+    results: Annotated[
+        list[AddedResult], Meta(max_length=10), key("Results that it adds to rolls", one="a result", last=True)
+    ] = []
+    events: Annotated[
+        list[Reaction], Meta(max_length=10), key("Events that it answers", one="an event", last=True)
+    ] = []
+    carried: Annotated[Carried, key(use="derived")] = NOTHING_CARRIED
+
+    @property
+    def has_rules(self) -> bool:
+        """Whether it does anything in this vocabulary."""
+        return bool(self.bonuses or self.traits or self.moves or self.counters or self.results or self.events)
+
+    def faults(self, library: Library) -> Iterable[str]:
+        for counter in library.named(OwnCounter, self.counters):
+            if counter.of != "character":
+                yield f"counters: {counter.name} is a clock of the {counter.of}’s, and is on nobody’s sheet."
+
+    def linked(self, library: Library) -> Self:
+        if not (self.traits or self.moves or self.counters):
+            return self
+        carried = Carried(
+            traits=library.named(Trait, self.traits),
+            moves=library.named(OwnMove, self.moves),
+            counters=library.named(OwnCounter, self.counters),
+        )
+        return structs.replace(self, carried=carried)
+
+    def rules_in_words(self, library: Library) -> Iterable[str]:
+        return gift_in_words(self, library)
+
+
+GIFT_KEYS = Gift.__struct_fields__[1:]
+
+
+class Trait(Gift, kw_only=True):
+    """A passive move, a stunt or a condition."""
+
+    topic: ClassVar[str] = "traits"
+    keeps_secrets: ClassVar[bool] = True
+
+    traits: Annotated[Names, key(use="derived")] = []
+    text: Annotated[Description, key("What it is")] = ""
+    until: Annotated[Until | None, key("It lasts", options=UNTIL, none="For good")] = None
+    turns: Annotated[int, Meta(ge=1, le=20), key("How many turns", use="rare")] = 1
+    requires: Requires = []
+    replaces: Annotated[Names, key("It takes the place of", of=("traits", "abilities"), use="rare")] = []
+    heroes: _Heroes = False
+    everyone: _Everyone = False
+    secret: Secret = False
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
+        if self.turns > 1 and self.until != "turn":
+            yield 'turns: this needs until = "turn".'
+        if self.until and (self.heroes or self.everyone):
+            yield "until: what everyone has never ends. Leave out one or the other."
+        for name, others in (("requires", self.requires), ("replaces", self.replaces)):
+            if fold(self.name) in map(fold, others):
+                yield f"{name}: a trait cannot name itself here."
+
+    def summary(self) -> str:
+        return self.text
+
+    def rules_in_words(self, library: Library) -> Iterable[str]:
+        return [*super().rules_in_words(library), *terms_of_trait(self)]
+
+
+class Portrayed(Gift, kw_only=True):
+    """An entry from which a character is made, and which can give them an emblem."""
+
+    # Whether its face has a foe's shape in a list of choices.
+    is_foe: ClassVar[bool] = False
+
+    emblem: Annotated[Emblem | None, key(use="rare")] = None
+
+    def face(self) -> Face | None:
+        return self.emblem and Face(self.emblem, colour_for(self.emblem), self.is_foe)

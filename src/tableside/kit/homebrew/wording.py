@@ -1,0 +1,202 @@
+"""The vocabulary in plain sentences, for sheets, forms and the rules page."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from tableside.engine.library import Library
+from tableside.engine.text import counted, listed, sentence, signed
+from tableside.kit.homebrew.effect_types import CORE_EFFECTS, PARTIES, Consequence, Effects, Result, Uses
+from tableside.kit.homebrew.terms import ANY, Wording
+
+if TYPE_CHECKING:
+    from tableside.kit.homebrew.move_types import OwnMove
+    from tableside.kit.homebrew.trait_types import AddedResult, Bonus, Gift, OwnCounter, Trait, Until
+
+EVENTS = {
+    "miss": "You roll a miss",
+    "success": "You roll anything but a miss",
+    "harmed": "You are harmed",
+    "turn": "Your turn begins",
+    "scene": "A scene begins",
+    "session": "A session begins",
+    "rest": "You rest",
+}
+UNTIL: "dict[Until, str]" = {
+    "roll": "For one roll",
+    "turn": "Through your next turn",
+    "scene": "For the scene",
+    "session": "For the session",
+    "rest": "Until a rest",
+}
+_WHOM = {"you": "you", "target": "the target", "targets": "each target", "party": "each hero"}
+
+
+def words_of(library: Library) -> Wording:
+    """A game's own words for the vocabulary."""
+    return library.all(Wording)[0]
+
+
+def amount_in_words(amount: int | str) -> str:
+    """An amount with its sign, and without its @s."""
+    if isinstance(amount, int):
+        return signed(amount)
+    text = _plain(amount).replace("-", "−")
+    return text if text.startswith(("+", "−")) else f"+{text}"
+
+
+def _plain(amount: int | str) -> str:
+    return str(amount).replace("@target.", "the target’s ").replace("@", "").replace("_", " ")
+
+
+def needs_in_words(needs: str) -> str:
+    """A comparison, without its @s."""
+    return _plain(needs).replace(">=", "≥").replace("<=", "≤").replace("!=", "≠").replace("==", "=")
+
+
+def cost_in_words(cost: Mapping[str, int]) -> str:
+    """What is paid: "1 Omens and 2 Hold"."""
+    return listed(f"{amount} {name}" for name, amount in cost.items())
+
+
+def uses_in_words(uses: Uses) -> str:
+    """How often: "once a scene"."""
+    times = {1: "once", 2: "twice"}.get(uses.most, f"{uses.most} times")
+    return f"{times} between rests" if uses.per == "rest" else f"{times} a {uses.per}"
+
+
+def terms_in_words(needs: str, cost: Mapping[str, int], uses: Uses | None) -> list[str]:
+    """A phrase for each of a need, a cost and a limit, as far as there are any."""
+    terms = [
+        needs and f"if {needs_in_words(needs)}",
+        cost and f"for {cost_in_words(cost)}",
+        uses and uses_in_words(uses),
+    ]
+    return [str(one) for one in terms if one]
+
+
+def _capital(words: str) -> str:
+    return sentence(words[:1].upper() + words[1:])
+
+
+def gain_in_words(bonus: "Bonus", library: Library) -> str:
+    """What a bonus gives, without what it is on or when."""
+    words = words_of(library)
+    gains = [
+        bonus.add and amount_in_words(bonus.add),
+        bonus.advantage and words.advantage,
+        bonus.disadvantage and words.disadvantage,
+        bonus.stat and f"you may roll {library.called(bonus.stat)}",
+    ]
+    return listed(str(one) for one in gains if one)
+
+
+def bonus_in_words(bonus: "Bonus", library: Library) -> str:
+    """A bonus as a sentence."""
+    on = listed(("any roll" if name == ANY else name for name in bonus.on), "or")
+    link = "to" if all(library.lookup(("numbers",), name) for name in bonus.on) else "on"
+    whole = " ".join(filter(None, [gain_in_words(bonus, library), link, on, bonus.when]))
+    return _capital(", ".join([whole, *terms_in_words(bonus.needs, bonus.cost, bonus.uses)]))
+
+
+def effects_in_words(effects: Effects, library: Library) -> str:
+    """Some effects as a list of phrases."""
+    words = words_of(library)
+    parts = [getattr(words, name).format(_plain(amount)) for name in CORE_EFFECTS if (amount := getattr(effects, name))]
+    parts += [f"{amount_in_words(amount)} {name}" for name, amount in effects.change.items()]
+    parts += [*(f"gain {name}" for name in effects.give), *(f"lose {name}" for name in effects.take)]
+    parts += [f"{amount_in_words(effects.next)} on the next roll"] if effects.next else []
+    return ", ".join(parts)
+
+
+def consequence_in_words(what: Consequence, library: Library, *, with_text: bool = True) -> str:
+    """A consequence's words, with its effects in brackets, and any choices under it."""
+    befall = ((_WHOM[party], getattr(what, party)) for party in PARTIES)
+    effects = "; ".join(f"{whom}: {effects_in_words(one, library)}" for whom, one in befall if one)
+    if not with_text:
+        return effects
+    whole = f"{sentence(what.text)} ({effects})" if what.text and effects else sentence(what.text or effects)
+    if isinstance(what, Result) and what.choices:
+        return f"{whole if what.text or effects else ''} {_choices(what.choices, what.pick, library)}".strip()
+    return whole
+
+
+def _choices(choices: list[Consequence], pick: int, library: Library) -> str:
+    return f"Pick {pick}: {' / '.join(consequence_in_words(one, library) for one in choices)}"
+
+
+def totals_in_words(result: "AddedResult") -> str:
+    """The totals that bring an added result: "12 or more"."""
+    if result.at_most is None:
+        return "any total" if result.at_least is None else f"{result.at_least} or more"
+    return f"{result.at_most} or less" if result.at_least is None else f"{result.at_least} to {result.at_most}"
+
+
+def terms_of_move(move: "OwnMove") -> str:
+    """What a move costs and needs, as a sentence, or nothing."""
+    terms = terms_in_words(move.needs, move.cost, move.uses)
+    return _capital(", ".join(terms)) if terms else ""
+
+
+def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
+    """All that a move does, after its own text."""
+    yield from _standing(move)
+    yield terms_of_move(move)
+    if move.dice or move.stat:
+        yield f"Roll {' + '.join(filter(None, [_plain(move.dice), move.stat]))}."
+    if always := consequence_in_words(move.regardless(), library, with_text=False):
+        yield _capital(always)
+    if move.choices:
+        yield _choices(move.choices, move.pick, library)
+    yield from (f"{band.name}: {consequence_in_words(result, library)}" for band, result in move.banded())
+
+
+def lasting_in_words(trait: "Trait", turns: int | None = None) -> str:
+    """How long a trait lasts, or nothing if for good. For one that is held, give the `turns` that it has left."""
+    turns = trait.turns if turns is None else turns
+    if trait.until == "turn" and turns != 1:
+        return f"for {counted(turns, 'turn')}" if turns else "through this turn"
+    return UNTIL[trait.until].lower() if trait.until else ""
+
+
+def own_rules_in_words(gift: "Gift", library: Library) -> Iterator[str]:
+    """What something does by itself: its bonuses, its added results and its events."""
+    yield from (bonus_in_words(one, library) for one in gift.bonuses)
+    for result in gift.results:
+        on = listed(("any roll" if name == ANY else name for name in result.on), "or")
+        terms = ", ".join([f"On {on}, with {totals_in_words(result)}", *terms_in_words(result.needs, {}, result.uses)])
+        yield f"{terms}: {consequence_in_words(result, library)}"
+    for event in gift.events:
+        terms = ", ".join([f"When {EVENTS[event.on].lower()}", *terms_in_words(event.needs, {}, event.uses)])
+        yield f"{terms}: {consequence_in_words(event, library)}"
+
+
+def gift_in_words(gift: "Gift", library: Library) -> Iterator[str]:
+    """All that something brings to a sheet, after its own text."""
+    yield from own_rules_in_words(gift, library)
+    if brought := [*gift.traits, *gift.moves, *gift.counters]:
+        yield f"It brings {listed(brought)}."
+
+
+def terms_of_trait(trait: "Trait") -> Iterator[str]:
+    """What a trait needs and replaces, and how long it lasts."""
+    yield from _standing(trait)
+    if trait.until:
+        yield _capital(lasting_in_words(trait))
+
+
+def _standing(thing: "Trait | OwnMove") -> Iterator[str]:
+    if thing.requires:
+        yield f"It needs {listed(thing.requires)}."
+    if thing.replaces:
+        yield f"It takes the place of {listed(thing.replaces)}."
+
+
+def counter_in_words(counter: "OwnCounter", library: Library) -> Iterator[str]:
+    """A counter's bounds, and what happens at them."""
+    if counter.most is not None:
+        yield f"From {counter.least} to {counter.most}."
+    if counter.reset:
+        yield f"It goes back to {counter.first} with each {counter.reset}."
+    for words, effects in (("When it fills", counter.full), ("When it empties", counter.empty)):
+        if effects:
+            yield f"{words}: {effects_in_words(effects, library)}."

@@ -1,0 +1,218 @@
+"""The workshop: writing, changing and removing the entries of the table's own pack."""
+
+from msgspec import structs
+
+from tableside.engine.actions import action, fill
+from tableside.engine.errors import Missing
+from tableside.engine.fields import Fields
+from tableside.engine.keys import respelt
+from tableside.engine.library import Content, Label, Library
+from tableside.engine.text import fold, listed, listed_briefly
+from tableside.kit.homebrew.following import Renaming
+from tableside.kit.homebrew.specimens import specimen
+from tableside.tables.actions.packs import (
+    OWN_PACK,
+    library_without_own,
+    own_entries,
+    read_follow,
+    set_own_entries,
+    settle_content,
+)
+from tableside.tables.commands import TableForm
+from tableside.tables.prep import scenes
+from tableside.tables.transaction import Table
+from tableside.tables.workshop.entry_form import EntryForm, Written
+from tableside.tables.workshop.shelves import plural, singular
+
+GROUP = "Workshop"
+RULE = "The workshop"
+# Sheets hold these by name and not as copies, so one that is given another name is a new one.
+_NEVER_RENAMED = ("stats", "regions")
+
+
+def _read_kind(form: TableForm) -> tuple[str, type[Content]]:
+    kinds = form.table.game.content
+    none = f"{form.table.game.name} has no content to write."
+    key = form.pick("list", "What", kinds, called=lambda key: plural(key).capitalize(), none=none)
+    form.look("start")
+    return key, kinds[key]
+
+
+def _is_same(one: Content, other: Content) -> bool:
+    return type(one) is type(other) and fold(one.name) == fold(other.name)
+
+
+def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, Content | None]:
+    """Give the entry that is being changed, if one is named, and the one that the form starts from."""
+    known = form.library.all(kind)
+    if form.args.get("entry"):
+        form.fixed()
+        old = form.pick("entry", "Entry", known, firm=True)
+        form.fixed()
+        return old, old
+    like = form.maybe("like", "Start from a copy of", known, nothing="Nothing: a blank one")
+    form.look("start")
+    return None, like
+
+
+def _read_entries(form: TableForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
+    """Every struct that is written, the entry itself last. The first reading finds what the entries are called."""
+    game, library = form.table.game, form.library
+    first = EntryForm(scratch := Fields(form.args, "preview"), game, library, None)
+
+    def read_first(fields: Fields) -> None:
+        first.read(kind, base, name)
+        fields.finish()
+
+    fill(scratch, read_first)
+    second = EntryForm(form, game, library, first.written)
+    second.read(kind, base, name)
+    return second.written
+
+
+def _renaming(form: TableForm, old: Content | None, new: Content) -> Renaming | None:
+    """Only an entry that is this table's alone is renamed. Any other stays, and the new one stands beside it."""
+    if old is None or not new.name or old.name == new.name:
+        return None
+    if old.topic in _NEVER_RENAMED or library_without_own(form.table).find(type(old), old.name):
+        if not _is_same(old, new):
+            form.note(f"{old.name} stays as it is, and this is saved beside it.")
+        return None
+    return Renaming(old.topic, old.name, new.name)
+
+
+def _check(form: TableForm, written: list[Written], library: Library, old: Content | None) -> None:
+    """Put each fault beside its field. A part that is still being filled in is not yet found fault with."""
+    fields, own = {field.name for field in form.fields}, own_entries(form.table)
+    faulty = [problem.field or "" for problem in form.problems]
+    entries: list[Content] = []
+    for prefix, thing in written:
+        for fault in () if any(name.startswith(prefix) for name in faulty) else library.faults_of(thing):
+            key, _, rest = fault.partition(": ")
+            field, message = (prefix + key, rest) if prefix + key in fields else (None, fault.removeprefix(f"{key}: "))
+            form.problem(field, message[:1].upper() + message[1:].replace("at_least", "“On at least”"))
+        if not (isinstance(thing, Content) and type(thing) in form.table.game.content.values() and thing.name):
+            continue
+        for warning in library.as_played(thing).warnings(library):
+            form.warn(f"{thing.name}: {warning}")
+        is_itself = old is not None and not prefix and _is_same(thing, old)
+        if any(_is_same(thing, one) for one in [*entries, *([] if is_itself else own)]):
+            form.problem(f"{prefix}name", f"You have written a {thing.name} already. Choose that, or another name.")
+        elif not is_itself and form.library.find(type(thing), thing.name):
+            form.warn(f"This takes the place of the {thing.name} in this table’s content.")
+        entries.append(thing)
+
+
+def _rename_in_scenes(table: Table, entry: Content, renamed: Renaming) -> None:
+    for scene in scenes.everything(table):
+        lists = {"foe": ("foes", "waiting"), "loot": ("loot",)}.get(entry.prepared_as or "", ())
+        changes = {key: [renamed.spell((entry.topic,), name) for name in getattr(scene, key)] for key in lists}
+        new = structs.replace(scene, **changes)
+        new.map = renamed.spell((entry.topic,), scene.map) if entry.prepared_as == "map" else scene.map
+        if new != scene:
+            scenes.put(table, new)
+
+
+@action("Write a move, a trait or more", group=GROUP, who="gm", rule=RULE, icon="hammer", minor=True)
+def write_entry(form: TableForm) -> None:
+    """It is saved in this table's own pack."""
+    table, (key, kind) = form.table, _read_kind(form)
+    old, base = _read_start(form, kind)
+    form.title = f"Change {old.name}" if old else f"A new {singular(key)}"
+    written = _read_entries(form, kind, base, old.name if old else "")
+    *others, entry = [
+        one for _, one in written if isinstance(one, Content) and type(one) in table.game.content.values()
+    ]
+    renamed, before = _renaming(form, old, entry), form.library
+
+    def kept(entries: list[Content]) -> list[Content]:
+        staying = [one for one in entries if not (renamed and old and _is_same(one, old))]
+        return [respelt(one, renamed.spell) for one in staying] if renamed else staying
+
+    new = [respelt(one, renamed.spell) if renamed else one for one in (*others, entry)]
+    library = Library([*kept(before.entries), *new])
+    new = [library.as_played(one) for one in new]
+    _check(form, written, library if not renamed else Library([*before.entries, *new]), old)
+    if form.mode in ("draw", "preview"):
+        is_sound = all(
+            isinstance(one, Missing) and (one.field or "").endswith(("name", "text")) for one in form.problems
+        )
+        shown = structs.replace(new[-1], name=entry.name or "Not yet named")
+        form.specimen = specimen(library, shown, new[:-1], is_sound=is_sound and not _has_faults(library, written))
+    follow = read_follow(form, is_needed=renamed is not None or any(before.find(type(one), one.name) for one in new))
+    form.button = "Save"
+    command = form.done()
+    if new == [old]:
+        command.say_unchanged()
+        return
+    set_own_entries(table, Library([*kept(own_entries(table)), *new]).written)
+    if renamed and entry.prepared_as:
+        _rename_in_scenes(table, entry, renamed)
+    command.say(f"Saved in “{OWN_PACK}”: {listed(one.name for one in new[::-1])}.", [])
+    settle_content(command, before, follow=follow, renamed=renamed)
+
+
+def _has_faults(library: Library, written: list[Written]) -> bool:
+    return any(next(library.faults_of(one.thing), None) for one in written)
+
+
+@action("Remove an entry", who="gm", rule=RULE, icon="trash-2", minor=True)
+def remove_entry(form: TableForm) -> None:
+    """Sheets keep whatever they took from it."""
+    table, (key, kind) = form.table, _read_kind(form)
+    own = own_entries(table)
+    none = f"This table’s own pack has no {plural(key)}."
+    entry = form.aim("entry", "Which", [one for one in own if type(one) is kind], none=none)
+    before, follow = form.library, False
+    if library_without_own(table).find(kind, entry.name):
+        form.will(f"{entry.name} is again what it was before you changed it")
+        follow = read_follow(form, is_needed=True)
+    else:
+        users = (one for one in before.entries if not _is_same(one, entry))
+        if names := [one.name for one in users if any(_is_same(named, entry) for named in before.named_by(one))]:
+            form.refuse(f"{entry.name} is named by {listed_briefly(names)}. Change that first.", "entry")
+        held = (
+            name for scene in scenes.everything(table) for name in (*scene.foes, *scene.waiting, *scene.loot, scene.map)
+        )
+        if entry.prepared_as and fold(entry.name) in map(fold, held):
+            form.warn(f"A prepared scene has {entry.name}, which will then be only a name.")
+    form.warn("What you wrote is gone for good. Undo does not bring it back.")
+    form.button = "Remove it"
+    command = form.done()
+    set_own_entries(table, [one for one in own if one is not entry])
+    command.say(f"Removed from “{OWN_PACK}”: {entry.name}.", [])
+    settle_content(command, before, follow=follow)
+
+
+@action("Rename the stats", group=GROUP, who="gm", rule=RULE, icon="text-cursor-input", minor=True)
+def rename_stats(form: TableForm) -> None:
+    """Sheets, forms, new rolls and the rules page then use your names."""
+    table, before = form.table, form.library
+    if not (stats := before.names(("stats",))):
+        form.refuse(f"{table.game.name} has no stats to rename.")
+    called = {
+        name: form.text(fold(name).replace(" ", "_"), name, before.called(name), required=False) or name
+        for name in stats
+    }
+    fields = dict(zip(stats, (field.name for field in form.fields), strict=True))
+    others = library_without_own(table)
+    labels = [Label(name=name, text=text) for name, text in called.items() if text != others.called(name)]
+    entries = [*(one for one in own_entries(table) if not isinstance(one, Label)), *labels]
+    library = Library([*others.entries, *entries])
+    for label in labels:
+        for fault in label.faults(library):
+            form.problem(fields[label.name], fault)
+    form.button = "Save"
+    command = form.done()
+    if not (
+        changes := [
+            f"{before.called(name)} is now called {text}"
+            for name, text in called.items()
+            if text != before.called(name)
+        ]
+    ):
+        command.say_unchanged()
+        return
+    # In their stored spellings, so that none rests on a name that is going.
+    set_own_entries(table, [one if isinstance(one, Label) else before.as_played(one) for one in entries])
+    command.say(f"{listed(changes)}.")

@@ -1,0 +1,1 @@
+"""Writing a pack's entries in forms."""

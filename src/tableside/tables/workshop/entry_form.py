@@ -1,0 +1,367 @@
+"""The form for any kind of entry, made from what its keys say of themselves.
+
+A field is named by the path to its key: `results.2.you.harm`. Each struct has a field `with`, which lists those of its
+optional keys and rows that are in the form: `["cost", "results.1"]`. An entry can hold new entries that it names. Since
+their names are still being typed, other fields choose them by their paths, after a plus sign.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from msgspec import NODEFAULT, Struct, inspect
+
+from tableside.content.shaping import Shaper
+from tableside.engine import limits
+from tableside.engine.fields import Box, Fields
+from tableside.engine.game import AnyGame
+from tableside.engine.keys import Key, Topics, bare_type, keys_of
+from tableside.engine.library import Content, Library
+from tableside.engine.text import fold
+from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Effects, Result
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.terms import ANY, UsualRoll
+from tableside.kit.homebrew.wording import words_of
+from tableside.tables.workshop.shelves import singular
+
+MOST_FIELDS = 3000
+# How many entries can lie one within another: a playbook, its trait, that one's move, and a condition that it gives.
+DEEPEST = 4
+# Of the rows of one list, how many start unfolded.
+_FEW = 3
+_ROW = re.compile(r"(\w+)\.([1-9][0-9]{0,3})")
+
+
+class Option(NamedTuple):
+    """A choice of a field."""
+
+    id: str
+    name: str
+
+
+class Written(NamedTuple):
+    """A struct that has been read, with what the names of its fields start with."""
+
+    prefix: str
+    thing: Struct
+
+
+def _capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def _has_rows(key: Key) -> bool:
+    inner = bare_type(key.type.item_type) if isinstance(key.type, inspect.ListType) else None
+    return isinstance(key.type, inspect.DictType) or isinstance(inner, inspect.StructType)
+
+
+def _rows_of(value: Any) -> list[Any]:
+    return list(value.items()) if isinstance(value, dict) else list(value or ())
+
+
+class EntryForm:
+    """Reads one entry, and any new ones within it. `written` has every struct, each after those that it holds.
+
+    `pending` are the entries that an earlier reading of the same arguments found, so that each can name the others.
+    """
+
+    def __init__(self, form: Fields, game: AnyGame, library: Library, pending: Sequence[Written] | None) -> None:
+        self._form, self._library = form, library
+        self._kinds = {kind.topic: (singular(key), kind) for key, kind in game.content.items()}
+        # A choice that has gone is dropped, where to stop at it would hide the field that could bring it back.
+        self._is_lenient = pending is None or form.mode == "draw"
+        self._pending = {f"+{one.prefix}": one.thing for one in pending or () if isinstance(one.thing, Content)}
+        self._base: Content | None = None
+        self._depth = 0
+        self.written: list[Written] = []
+
+    def read(self, kind: type[Content], base: Content | None, name: str) -> Content:
+        """Read the entry. Its fields start from those of `base`, or blank, and from a name."""
+        self._base = base
+        entry: Content = self._struct(kind, base or self._blank(kind), "", name=name)
+        return entry
+
+    def _blank(self, kind: type[Struct]) -> Struct | None:
+        if issubclass(kind, OwnMove) and (usual := self._library.all(UsualRoll)):
+            return kind(name="", results=[Result(text="", at_least=band.least) for band in usual[0].bands])
+        return None
+
+    @contextmanager
+    def _boxed(
+        self, path: str, title: str, holder: str = "", value: str = "", *, folded: bool = False
+    ) -> Iterator[None]:
+        outer = self._form.boxes
+        self._form.boxes = (*outer, Box(path, _capital(title), holder, value, folded))
+        yield
+        self._form.boxes = outer
+
+    def _label(self, key: Key) -> str:
+        if not key.extra.get("worded"):
+            return self._library.called(key.label)
+        words: str = getattr(words_of(self._library), key.name)
+        return _capital(words.format("…") if key.name in CORE_EFFECTS else words)
+
+    def _is_always_there(self, kind: type[Struct], key: Key, prefix: str) -> bool:
+        """Whether a key needs no asking for. What brings rules to a sheet has its lists of them in plain sight."""
+        if _has_rows(key) or kind is Effects or key.use == "rare":
+            return key.required and not _has_rows(key)
+        if key.extra.get("last"):
+            return not (prefix or getattr(kind, "prepared_as", None))
+        return key.required or not isinstance(key.type, inspect.StructType)
+
+    def _struct(self, kind: type[Struct], base: Struct | None, prefix: str, **start: Any) -> Any:
+        form, keys = self._form, {key.name: key for key in keys_of(kind) if key.use in ("usual", "rare")}
+        if len(form.fields) > MOST_FIELDS:
+            form.refuse("This is too much for one form. Write some of its parts on their own.", rule="Limits")
+        now = {name: getattr(base, name, None if key.required else key.default) for name, key in keys.items()} | start
+        placed = [key for key in keys.values() if not key.extra.get("after")]
+        always = [key for key in placed if self._is_always_there(kind, key, prefix)]
+        always.sort(key=lambda key: (key.name != "name", not key.extra.get("first"), bool(key.extra.get("last"))))
+        optional = {key.name: key for key in placed if key not in always}
+        held = self._held(optional, now, prefix)
+        values: dict[str, Any] = {}
+
+        def read(key: Key) -> None:
+            values[key.name] = self._key(key, now[key.name], prefix, held)
+            for other in (one for one in keys.values() if one.extra.get("after") == key.name):
+                if values[key.name] or now[other.name] != other.default or prefix + other.name in form.args:
+                    read(other)
+
+        for key in [*always, *(optional[name] for name in dict.fromkeys(one.partition(".")[0] for one in held))]:
+            read(key)
+        self._offer_more(optional, now, prefix, held)
+        self.written.append(Written(prefix, kind(**values)))
+        return self.written[-1].thing
+
+    def _below(self, prefix: str) -> list[str]:
+        """What follows a prefix in the names of the arguments that have it."""
+        return [name.removeprefix(prefix) for name in self._form.args if name.startswith(prefix)]
+
+    def _held(self, optional: dict[str, Key], now: dict[str, Any], prefix: str) -> list[str]:
+        """The optional keys and rows that are in the form: as `with` says, or else those that have or get values."""
+        given = self._form.args.get(f"{prefix}with")
+        held = list(map(str, given)) if isinstance(given, list) else self._implied(optional, now, prefix)
+
+        def is_known(one: str) -> bool:
+            row = _ROW.fullmatch(one)
+            key = optional.get(row[1] if row else one)
+            return key is not None and _has_rows(key) == bool(row)
+
+        return [one for one in dict.fromkeys(held) if is_known(one)]
+
+    def _implied(self, optional: dict[str, Key], now: dict[str, Any], prefix: str) -> list[str]:
+        held = []
+        for name, key in optional.items():
+            if _has_rows(key):
+                held += [f"{name}.{at + 1}" for at in range(len(_rows_of(now[name])) or key.required)]
+            elif now[name] != key.default:
+                held.append(name)
+        return held + [".".join(rest.split(".")[:count]) for rest in self._below(prefix) for count in (1, 2)]
+
+    def _next_number(self, path: str, taken: Sequence[str], count: int = 0) -> int:
+        """A number that no row of a list has had, since the page still holds what was typed in those taken out."""
+        numbers = (rest.partition(".")[0] for rest in [*self._below(f"{path}."), *taken])
+        return max([count, *(int(one) for one in numbers if re.fullmatch("[0-9]{1,3}", one))]) + 1
+
+    def _offer_more(self, optional: dict[str, Key], now: dict[str, Any], prefix: str, held: list[str]) -> None:
+        more: dict[Option, Key] = {}
+        for name, key in optional.items():
+            rows = [one.partition(".")[2] for one in held if one.startswith(f"{name}.")]
+            if not _has_rows(key):
+                more |= {} if name in held else {Option(name, self._label(key)): key}
+            elif len(rows) < (key.type.max_length or 100):  # type: ignore[attr-defined]
+                number = self._next_number(prefix + name, rows, len(_rows_of(now[name])))
+                is_table = isinstance(key.type, inspect.DictType)
+                label = key.label if is_table else _capital(key.extra.get("one", "another"))
+                more[Option(f"{name}.{number}", label)] = key
+        if optional:
+            there = [Option(one, one) for one in held]
+            self._form.picks(f"{prefix}with", "Add", [*there, *more], default=there)
+            self._form.look("more")
+            for choice, key in zip(self._form.fields[-1].choices[len(there) :], more.values(), strict=True):
+                choice.rare = key.use == "rare"
+
+    def _key(self, key: Key, now: Any, prefix: str, held: list[str]) -> Any:
+        path, holder, kind = prefix + key.name, f"{prefix}with", key.type
+        if _has_rows(key):
+            numbers = [one.partition(".")[2] for one in held if one.startswith(f"{key.name}.")]
+            rows = [self._row(key, _rows_of(now), number, prefix) for number in numbers]
+            if isinstance(kind, inspect.DictType) and len(dict(rows)) < len(rows):
+                self._form.problem(f"{path}.{numbers[-1]}.name", "This is there twice. Take one out.")
+            return dict(rows) if isinstance(kind, inspect.DictType) else rows
+        if isinstance(kind, inspect.StructType):
+            with self._boxed(path, key.label, holder if key.name in held else "", key.name):
+                return self._struct(kind.cls, now, f"{path}.")
+        if isinstance(kind, inspect.ListType):
+            return self._names(key, kind, now or [], path)
+        if isinstance(kind, inspect.LiteralType) and key.name == "emblem":
+            with self._boxed(path, key.label, holder, key.name):
+                return self._scalar(key._replace(required=True), kind, now, path, "Its face")
+        return self._scalar(key, kind, now, path, self._label(key))
+
+    def _row(self, key: Key, rows: list[Any], number: str, prefix: str) -> Any:
+        path, base = f"{prefix}{key.name}.{number}", next(iter(rows[int(number) - 1 :]), None)
+        one = key.label if isinstance(key.type, inspect.DictType) else key.extra.get("one", key.label)
+        title = self._form.args.get(f"{path}.name", getattr(base, "name", "")) if hasattr(base, "name") else ""
+        is_folded = base is not None and len(rows) > _FEW and isinstance(base, Struct)
+        with self._boxed(path, str(title or one)[:100], f"{prefix}with", f"{key.name}.{number}", folded=is_folded):
+            if isinstance(key.type, inspect.DictType):
+                return self._pair(key, key.type, base or ("", 1), path)
+            return self._struct(bare_type(key.type.item_type).cls, base, f"{path}.")  # type: ignore[attr-defined]
+
+    def _pair(self, key: Key, kind: inspect.DictType, base: tuple[str, Any], path: str) -> tuple[str, Any]:
+        """One name of a table such as `change`, with its amount."""
+        label, field = _capital(str(key.extra.get("one", "")).removeprefix("a ") or "name"), f"{path}.name"
+        if not key.of:
+            name = self._form.text(field, label, base[0], suggest=key.extra.get("suggest", ()))
+        elif key.of == ("counters",) and self._depth < DEEPEST - 1:
+            own = f"+{path}.new."
+            options = [*(one for one in self._options(key.of) if one.id != own), Option(own, "A new counter")]
+            chosen = self._pick(field, label, options, self._id_of(key.of, base[0]))
+            name = self._new_entry("counters", f"{path}.new") if chosen == own else self._name_of(chosen)
+        else:
+            name = self._name_of(self._pick(field, label, self._options(key.of), self._id_of(key.of, base[0])))
+        amount = Key("amount", bare_type(kind.value_type), base[1], True, "", {})
+        return name, self._scalar(
+            amount, amount.type, base[1], f"{path}.amount", "By" if key.extra.get("amount") else "How much"
+        )
+
+    def _options(self, topics: Topics) -> list[Option]:
+        """What a key can name: first what is being written, and then the table's content."""
+        pending = {id: one for id, one in self._pending.items() if one.topic in topics}
+        new = [Option(id, one.name or f"The new {self._kinds[one.topic][0]}") for id, one in pending.items()]
+        taken = {fold(one.name) for one in pending.values()}
+        known = (
+            name
+            for name in self._library.names(topics)
+            if self._id_of(topics, name) == name and fold(name) not in taken
+        )
+        return [*new, *(Option(name, "Any roll" if name == ANY else self._library.called(name)) for name in known)]
+
+    def _id_of(self, topics: Topics, name: str) -> str:
+        """The choice that stands for a name. What the entry said of itself stays so, whatever it is now called."""
+        is_itself = self._base is not None and self._base.topic in topics and name == self._base.name
+        return "+" if is_itself and "+" in self._pending and self._is_named_by_itself() else name
+
+    def _is_named_by_itself(self) -> bool:
+        assert self._base is not None
+        return fold(self._pending["+"].name) == fold(self._base.name) or self._base in self._library.named_by(
+            self._base
+        )
+
+    def _name_of(self, id: str) -> str:
+        return self._pending[id].name if id in self._pending else id
+
+    def _allow_only(self, field: str, options: list[Option]) -> None:
+        """Where that is allowed, drop whatever was sent for a field that is none of its options."""
+        args, ids = self._form.args, {one.id for one in options}
+        known = {fold(one.name): one.id for one in options} | {id: id for id in ids}
+        if (given := args.get(field)) is None or not self._is_lenient:
+            return
+        values = [
+            known.get(str(one)) or known.get(fold(str(one))) for one in (given if isinstance(given, list) else [given])
+        ]
+        kept = list(filter(None, values))
+        self._form.args = {
+            **args,
+            field: kept if isinstance(given, list) else next(iter(kept), "" if given == "" else None),
+        }
+
+    def _pick(self, field: str, label: str, options: list[Option], now: str, nothing: str | None = None) -> str:
+        self._allow_only(field, options)
+        default = next((one for one in options if one.id == now), None)
+        if nothing is None:
+            if self._is_lenient and self._form.args.get(field) == "":
+                self._form.args = {**self._form.args, field: None}
+            return self._form.pick(field, label, options, default=default).id
+        chosen = self._form.maybe(field, label, options, nothing=nothing, default=default)
+        return chosen.id if chosen else ""
+
+    def _new_entry(self, topic: str, path: str, holder: str = "") -> str:
+        """Read an entry that another names, and give its name."""
+        noun, kind = self._kinds[topic]
+        self._depth += 1
+        with self._boxed(path, f"A new {noun}", holder, f"+{path}." if holder else ""):
+            name: str = self._struct(kind, self._blank(kind), f"{path}.").name
+        self._depth -= 1
+        return name
+
+    def _names(self, key: Key, kind: inspect.ListType, now: list[str], path: str) -> list[str]:
+        form, least, most = self._form, kind.min_length or 0, kind.max_length or 100
+        if not key.of:
+            return form.names(path, key.label, now, least=least, most=most)
+        can_write = key.extra.get("new") and key.of[0] in self._kinds and self._depth < DEEPEST - 1
+        given = form.args.get(path)
+        sent = (
+            given
+            if isinstance(given, list)
+            else [f"+{path}.{one.partition('.')[0]}." for one in self._below(f"{path}.")]
+        )
+        pattern = re.compile(rf"\+{re.escape(path)}\.([1-9][0-9]{{0,3}})\.")
+        numbers = list(dict.fromkeys(found[1] for one in sent if can_write and (found := pattern.fullmatch(str(one)))))
+        own = [Option(f"+{path}.{number}.", "") for number in numbers]
+        options = [*own, *(one for one in self._options(key.of) if not pattern.fullmatch(one.id))]
+        if can_write:
+            options.append(Option(f"+{path}.{self._next_number(path, numbers)}.", f"A new {self._kinds[key.of[0]][0]}"))
+        self._allow_only(path, options)
+        default = [*(Option(self._id_of(key.of, name), name) for name in now), *own]
+        repeats = bool(key.extra.get("repeats"))
+        chosen = form.picks(path, key.label, options, default=default, least=least, most=most, repeats=repeats)
+        form.look("tally" if repeats else "names")
+        if can_write:
+            form.fields[-1].choices[-1].rare = True
+        names = {one.id: self._new_entry(key.of[0], one.id[1:-1], path) for one in own if one in chosen}
+        return [names.get(one.id, self._name_of(one.id)) for one in chosen]
+
+    def _scalar(self, key: Key, kind: inspect.Type, now: Any, field: str, label: str) -> Any:
+        form, nothing = self._form, None if key.required or key.default else key.extra.get("none", "None")
+        if key.of:
+            value = self._name_of(
+                self._pick(field, label, self._options(key.of), self._id_of(key.of, now or ""), nothing)
+            )
+            return value if value or key.required else key.default
+        if isinstance(kind, inspect.LiteralType):
+            labels = key.extra.get("options", {})
+            values = [
+                *(one for one in labels if one in kind.values),
+                *(one for one in kind.values if one not in labels),
+            ]
+            options = [Option(str(one), self._library.called(labels.get(one) or _capital(str(one)))) for one in values]
+            chosen = self._pick(field, label, options, str(now), nothing)
+            form.look("emblems" if key.name == "emblem" else "")
+            return next((one for one in kind.values if str(one) == chosen), None)
+        if isinstance(kind, inspect.BoolType) and key.default is None:
+            answers = [Option("True", "Yes"), Option("False", "No")]
+            return {"True": True, "False": False}.get(self._pick(field, label, answers, str(now), nothing))
+        if isinstance(kind, inspect.BoolType):
+            return form.flag(field, label, bool(now), help=key.help)
+        if isinstance(kind, inspect.IntType) and key.default is not None:
+            least, most = -99 if kind.ge is None else kind.ge, 99 if kind.le is None else kind.le
+            return form.number(
+                field, label, max(least, 0) if now is None else now, least=least, most=most, help=key.help
+            )
+        return self._typed(key, kind, now, field, label)
+
+    def _typed(self, key: Key, kind: inspect.Type, now: Any, field: str, label: str) -> Any:
+        """Text, an amount, or a number that can be left out. It is read as a file's would be."""
+        form, is_text = self._form, isinstance(kind, inspect.StrType)
+        if isinstance(form.args.get(field), int) and not is_text:
+            form.args = {**form.args, field: str(form.args[field])}
+        most = (kind.max_length or limits.NOTES) if isinstance(kind, inspect.StrType) else limits.NAME
+        start = "" if now is None or (now == 0 and key.default == 0) else str(now)
+        text = form.text(
+            field,
+            label,
+            start,
+            required=key.required,
+            most=most,
+            kind="prose" if most > limits.SENTENCE else "text",
+            help=key.help,
+        )
+        form.look("" if is_text or isinstance(kind, inspect.UnionType) else "short")
+        shaper = Shaper("")
+        value = shaper.shape_as(text, kind) if text else None
+        for fault in shaper.faults:
+            form.problem(field, _capital(fault))
+        return value if value is not None else "" if key.default is NODEFAULT else key.default

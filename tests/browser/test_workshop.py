@@ -1,0 +1,87 @@
+"""Homebrew, from the workshop to a player's phone."""
+
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE
+from tests.support.homebrew import Homebrew
+from tests.support.table import GameTable
+
+
+def field(form, name):
+    return form.locator.locator(f'[data-field="{name}"]')
+
+
+def fill(form, name, text):
+    field(form, name).locator("input, textarea").fill(text)
+
+
+def add(form, name, label):
+    """Press one of the buttons that add a part, or choose from the list beside them."""
+    button, choices = (
+        field(form, name).get_by_role("button", name=label, exact=True),
+        field(form, name).locator("select"),
+    )
+    form._redrawn(button.click if button.count() else lambda: choices.select_option(label=label))
+
+
+def test_a_gm_writes_a_playbook_and_renames_a_stat_and_a_player_uses_them(person, server):
+    t = GameTable(server.tables, "fellowship")
+    gm = person().sit(t.gm)
+    gm.page.locator("#menu summary").click()
+    gm.page.get_by_role("link", name="The workshop").first.click()
+    gm.tap("Rename", "#overlay")
+    gm.form().type("Insightful", "Wyrd").send()
+    gm.sees("Wyrd (Insightful)", "#overlay"), gm.check_page()
+    gm.tap("New playbook", "#overlay")
+    form = gm.form()
+    fill(form, "name", "The Veiled")
+    add(form, "traits", "A new trait")
+    gm.page.keyboard.type("Night Eyes")
+    add(form, "traits.1.with", "A bonus"), add(form, "traits.1.bonuses.1.on", "Any roll")
+    fill(form, "traits.1.bonuses.1.add", "1"), fill(form, "traits.1.bonuses.1.when", "in darkness")
+    add(form, "moves", "A new move")
+    fill(form, "moves.1.name", "Read the Omens")
+    form._redrawn(field(form, "moves.1.stat").get_by_label("Wyrd").check)
+    for number, text in enumerate(["The smoke is clear.", "A glimpse.", "It looks back."], 1):
+        fill(form, f"moves.1.results.{number}.text", text)
+    add(form, "counters", "A new counter")
+    fill(form, "counters.1.name", "Omen"), fill(form, "counters.1.most", "3")
+    add(form, "moves.1.results.1.with", "To you"), add(form, "moves.1.results.1.you.with", "Counters change")
+    fill(form, "moves.1.results.1.you.change.1.amount", "2")
+    # What names it follows as its name is typed.
+    fill(form, "counters.1.name", "Omens")
+    add(form, "with", "An Advancement"), gm.tap("Take out: An Advancement")
+    form.shows("Read the Omens, with Wyrd at +1").shows("you: +2 Omens"), gm.check_page()
+    form.send()
+    gm.sees("Download this table’s pack", "#overlay")
+
+    ann = person(PHONE).sit(t.join("Ann"))
+    ann.tap("Build a character", "#dock")
+    ann.form().choose("Playbook", "The Veiled").next().type("Name", "Ada").next().shows("Wyrd").send()
+    ann.tab("Sheet")
+    ann.tap("Read the Omens", "#sheet_pane")
+    ann.form().shows("10 or more 16.7%").choose("Does any of this apply?", "in darkness").shows(
+        "10 or more 27.8%"
+    ).send(4, 5)
+    ann.sees("Night Eyes, in darkness"), ann.sees("Ada’s Omens: +2, to 2 of 3")
+    ann.tab("Sheet")
+    ann.tap("One fewer: Omens")
+    expect(ann.page.locator("#sheet_pane").get_by_role("img", name="Omens: 1 of 3")).to_be_visible()
+    ann.check_page()
+
+
+def test_a_clock_is_moved_by_the_gm_and_the_workshop_fits_a_phone(person, server):
+    t = Homebrew("moonlands", server.tables)
+    gm, ann = person().sit(t.gm), person(PHONE).sit(t.ann)
+    gm.tap("One more: Alarm")
+    ann.tab("Scene")
+    expect(ann.page.get_by_role("img", name="Alarm: 1 of 4")).to_be_visible()
+    expect(ann.page.get_by_role("button", name="One more: Alarm")).to_have_count(0)
+    phone = person(PHONE).sit(t.gm)
+    phone.page.goto(f"/t/{t.id}/workshop")
+    phone.page.locator("[data-key=moves] summary").click()
+    phone.check_page()
+    phone.tap("Copy: Size Them Up")
+    form = phone.form().type("Name", "Stare")
+    form.shows("Stare, with Might at +2"), phone.check_page(), form.send()
+    phone.sees("Stare", "[data-key=moves]")

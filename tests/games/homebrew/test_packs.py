@@ -1,0 +1,145 @@
+"""Packs of traits, counters and moves: their faults, their spellings, and their changing in the midst of play."""
+
+import pytest
+
+from tests.support.homebrew import STATS, patterns
+
+CHOOSE = """
+[[counters]]
+name = "Luck"
+[[traits]]
+name = "Blessed"
+bonuses = [{ on = "any", add = 1 }]
+[[moves]]
+name = "Wish"
+dice = "d2"
+results = [{ text = "Pick.", choices = [{ text = "Fortune.", you = { give = "Blessed", change = { Luck = 1 } } }, { text = "No." }] }]
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ('traits = [{ name = "A", bonuses = [{ on = "anny", add = 1 }] }]', "traits 1 (“A”), bonuses 1: on: “anny” is not known. Did you mean “any”?"),
+        ('traits = [{ name = "A", bonuses = [{ on = "any", ad = 1 }] }]', "bonuses 1: “ad” is not a known key. Did you mean “add”?"),
+        ('traits = [{ name = "A", bonuses = [{ on = "any", add = "@Hodl" }] }]', "add: “@Hodl” is not known. Did you mean “Hold”?"),
+        ('traits = [{ name = "A", bonuses = [{ on = "any", add = "1d" }] }]', "add: “1d” cannot be read"),
+        ('traits = [{ name = "A", bonuses = [{ on = "any", add = "900d900" }] }]', "add: "),
+        ('traits = [{ name = "A", bonuses = [{ on = "any", add = 1, needs = "@Hold" }] }]', "needs: compare two amounts"),
+        ('traits = [{ name = "A", bonuses = [{ on = "any", add = 1, needs = "1d6 > 2" }] }]', "cannot hold dice"),
+        ('traits = [{ name = "A", bonuses = [{ on = "any", add = 1, cost = { Holt = 1 } }] }]', "Did you mean “Hold”?"),
+        ('traits = [{ name = "A", until = "sceen" }]', "until: “sceen” is not known. Did you mean “scene”?"),
+        ('traits = [{ name = "A", moves = "Spend Holt" }]', "moves: “Spend Holt” is not known. Did you mean “Spend Hold”?"),
+        ('traits = [{ name = "A", events = [{ on = "rest", target = { harm = 1 } }] }]', "target: this event has nobody else"),
+        ('moves = [{ name = "A", you = { give = "Ratled" } }]', "you: give: “Ratled” is not known. Did you mean “Rattled”?"),
+        ('counters = [{ name = "A", most = 2, start = 3 }]', "counters 1 (“A”): start: it must lie from least to most."),
+        ('counters = [{ name = "A", full = { harm = 1 } }]', "full: a counter with no most never fills."),
+        ('[labels]\nFIRSTT = "Blood"', "labels: “FIRSTT” is no stat. Did you mean “FIRST”?"),
+    ],
+)  # fmt: skip
+def test_a_fault_is_refused_with_its_place_and_the_nearest_spelling(t, body, words):
+    body, words = (text.replace("FIRST", STATS[t.game][0]) for text in (body, words))
+    assert words in t.gm.refused("add_pack", text=f'game = "{t.game}"\nname = "More"\n{body}').message
+
+
+def test_keys_and_names_are_read_however_they_are_typed(t):
+    def content():
+        return [one for one in t.opened().library.entries if one.name == "Keen"]
+
+    t.pack(
+        '[[traits]]\nname = "Keen"\nuntil = "scene"\ncounters = ["Hold"]\nbonuses = [{ on = ["Size Them Up"], add = 1, cost = { Hold = 1 } }]'
+    )
+    tidy = content()
+    t.pack(
+        '[[Traits]]\nName = " Keen "\nUNTIL = "Scene"\ncounters = "hold"\n[Traits.Bonuses]\nOn = "size them  up"\nAdd = "+1"\nCost = { HOLD = "1" }'
+    )
+    assert content() == tidy
+
+
+@pytest.mark.parametrize("change", ["remove", "empty"])
+def test_a_question_outlives_its_pack(t, change):
+    t.pack(CHOOSE)
+    t.ann.do("own_move", [1], move="Wish")
+    t.gm.do("remove_pack", pack="More") if change == "remove" else t.pack("", follow=True)
+    t.move_house()
+    assert "Ada gains Blessed" in t.ann.answer(choices=["Fortune."])
+    assert t.waiting() == []
+
+
+def test_sheets_keep_their_rules_when_the_pack_goes(t):
+    t.grant("Watchful")
+    t.gm.do("remove_pack", pack="Patterns")
+    t.ann.do("own_move", [6, 6], move="Size Them Up")
+    assert t.ann.value("Ada", "Hold") == 3
+
+
+@pytest.mark.parametrize("follow", [True, False])
+def test_sheets_follow_a_new_version_only_if_asked_and_that_can_be_undone(t, follow):
+    t.grant("Rattled")
+    t.gm.do("add_pack", text=patterns(t.game).replace("add = -1", "add = -2"), follow=follow)
+    assert ("−2" in t.ann.part("Ada", "Traits").rows[0].text) == follow
+    t.gm.do("undo")
+    assert t.traits() == (["Rattled"] if follow else [])
+    assert "−2" not in str([part for part in t.ann.sheet("Ada").parts if part.label == "Traits"])
+
+
+def test_a_pack_cannot_go_while_another_needs_it(t):
+    t.pack('traits = [{ name = "Greedy", counters = "Hold" }]')
+    assert "“Hold” is not known" in t.gm.refused("remove_pack", pack="Patterns").message
+
+
+def test_a_character_file_takes_its_traits_to_a_table_without_the_pack(t):
+    t.grant("Watchful"), t.ann.do("adjust", counter="Hold", by=2)
+    file = t.ann.character_file(t.character("Ada").id)
+    t.gm.do("remove", characters=["Ada"]), t.gm.do("remove_pack", pack="Patterns")
+    t.gm.do("import_character", text=file)
+    assert (t.gm.value("Ada", "Hold"), t.moves()) == (2, ["Size Them Up", "Spend Hold"])
+
+
+def test_a_secret_counter_and_a_foes_own_move_stay_off_the_players_pages(t):
+    foe = {
+        "2d6": 'enemies = [{ name = "Lich", moves = "Xyzzy" }]',
+        "fellowship": 'enemies = [{ name = "Lich", stats = "Old", moves = "Xyzzy" }]',
+        "moonlands": 'foes = [{ name = "Lich", energy = 3, moves = "Xyzzy" }]',
+    }
+    t.pack(
+        f'{foe[t.game]}\nmoves = [{{ name = "Xyzzy" }}]\ncounters = [{{ name = "Plugh", heroes = true, secret = true }}]'
+    )
+    t.gm.do("adjust", character="Ada", counter="Plugh", by=1)
+    seen = str([t.ann.view(), t.ann.log(), t.ann.reader().rules().library.entries, t.ann.preview("own_move")])
+    assert ("Xyzzy" in seen, "Plugh" in seen) == (False, False)
+    assert t.gm.value("Ada", "Plugh") == 1
+
+
+def test_a_free_roll_takes_a_modifier(t):
+    assert "+2 cover = 9 against 9. Made by 0" in t.ann.do(
+        "roll", [3, 4], expression="2d6 vs 9", modifier=2, modifier_reason="cover"
+    )
+
+
+@pytest.mark.parametrize(
+    ("t", "action", "args"),
+    [
+        ("2d6", "call_check", {"stakes": "all"}),
+        ("moonlands", "call_challenge", {}),
+        ("fellowship", "threat", {"threat": "Rocks"}),
+    ],
+    indirect=["t"],
+)
+def test_a_call_for_a_roll_carries_its_modifier(t, action, args):
+    def odds(modifier):
+        t.gm.do(
+            action,
+            **{"targets" if action == "threat" else "characters": ["Ada"]},
+            modifier=modifier,
+            modifier_reason="cover",
+            **args,
+        )
+        question = t.ann.question().id
+        found = [t.ann.odds("answer", question=question, modifier=own) for own in (0, 2)]
+        t.gm.do("undo")
+        return found
+
+    t.grant("Night Eyes")
+    plain, helped = odds(0), odds(2)
+    assert plain[0] != plain[1] == helped[0]

@@ -1,0 +1,158 @@
+"""What the game's author left unwritten is the Storyteller's to write."""
+
+import pytest
+
+from tests.support.moonlands import dice
+
+
+def pack(t, body):
+    return t.gm.do("add_pack", text=f'game = "moonlands"\nname = "Mine"\n{body}')
+
+
+def learn(t, keys, points=3):
+    pack(t, f'[[spells]]\nname = "Hex"\npoints = {points}\n{keys}')
+    t.give("Ada", "A spell", "Hex")
+
+
+def test_base_energize(t):
+    t.rules(energize=1), t.foe(), t.set("Ada", stress=5)
+    t.gm.do("start_fight")
+    assert t.stress("Ada") == 4
+
+
+def test_the_sizes_of_consequences(t):
+    t.rules(minor=1, moderate=3, severe=5, extreme=9)
+    t.gm.do("harm", target="Ada", stress=12)
+    field = t.ann.question().form.fields[1]
+    assert ([one.note.split(",")[0] for one in field.choices], field.value) == (
+        ["absorbs 1", "absorbs 3", "absorbs 5", "absorbs 9"],
+        ["moderate"],
+    )
+    t.ann.answer()
+    assert t.stress("Ada") == 9
+
+
+@pytest.mark.parametrize("surcharge", [0, 3])
+def test_the_regional_surcharge(t, surcharge):
+    t.rules(surcharge=surcharge), t.give("Ada", "A spell", "Sap Song")
+    t.ann.do("cast", target="Bo")
+    assert t.stress("Ada") == 3 + surcharge
+
+
+@pytest.mark.parametrize("then", ["rest", "story"])
+def test_stress_can_outlast_a_scene_until_a_rest_or_a_story(t, then):
+    t.rules(scene_clears_energy=False), t.set("Ada", stress=5)
+    t.gm.do("scene", title="Later")
+    assert t.stress("Ada") == 5
+    t.gm.do(then)
+    assert t.stress("Ada") == 0
+
+
+def test_regions_come_from_packs_and_can_stand_apart(t):
+    pack(
+        t,
+        """regions = [{ name = "Nar", apart = true }]
+        creatures = [{ name = "Frostling", region = "nar", energy = 1, aspect = "Cold" }]""",
+    )
+    cy = t.join("Cy")
+    cy.do("create", name="Cil", region="Nar", high_concept="Icy", trouble="Aloof", rings=["Frostling"])
+    assert (
+        "Nar creatures serve only Nar magi"
+        in t.gm.refused("buy_power", character="Ada", power="A Ring", which="Frostling").message
+    )
+    assert (
+        "Did you mean “Nar”"
+        in t.gm.refused(
+            "add_pack",
+            text='game = "moonlands"\nname = "B"\nspells = [{ name = "X", points = 1, effect = "words", region = "Narr" }]',
+        ).message
+    )
+
+
+def test_several_effects_share_a_roll_and_a_spell_can_drain(t):
+    learn(t, 'effect = "harm"\nstrength = 1\ndrain = true\nalso = [{ effect = "aspect" }]\ntarget = { next = -1 }')
+    t.foe(energy=9)
+    t.ann.do("cast", dice(0, 0), aspect="Withered")
+    thug = t.character("Thug")
+    # One shift from the Aspect's strength, and the harm's own 1.
+    assert (thug.stress, [one.name for one in thug.aspects], t.stress("Ada")) == (2, ["Withered"], 3 - 2)
+    assert "−1 next" in t.gm.sheet("Thug").tags
+
+
+def test_a_spell_that_misses_does_none_of_it(t):
+    learn(t, 'effect = "harm"\ndrain = true\nalso = [{ effect = "aspect" }]\nyou = { gain = 1 }')
+    t.foe(energy=9)
+    t.ann.do("cast", dice(-2, 0), aspect="Withered")
+    assert (t.stress("Thug"), t.character("Thug").aspects, t.stress("Ada"), t.fate("Ada")) == (0, [], 3, 4)
+
+
+def test_a_zone_has_its_tags_agreed_and_paid_once(t):
+    learn(t, 'effect = "harm"\nzone = true')
+    t.rules(approve_tags=True), t.zones("Gate", "Yard"), t.foe(count=2, energy=9, zone="Yard")
+    t.ann.do("cast", tags=["Bold", "Rash"], why="so")
+    t.gm.answer("tags fit", dice(0, 0, 0, 1), allow=["Bold"])
+    assert (t.stress("Thug"), t.stress("Thug 2"), t.waiting()) == (2 + 3, 1 + 3, [])
+
+
+def test_a_zone_takes_in_friends_and_says_so(t):
+    learn(t, 'effect = "harm"\nzone = true'), t.foe()
+    assert t.ann.preview("cast").warnings == ["Hex falls on Bo too."]
+
+
+def test_a_shield_and_restoring_last_for_their_turns(t):
+    learn(t, 'effect = "shield"\nstrength = 2\nturns = 2\nalso = [{ effect = "restore" }]', points=4)
+    t.rules(energize=0), t.foe(), t.set("Bo", stress=5), t.gm.do("start_fight")
+    t.ann.do("cast", target="Bo")
+    seen = []
+    for _ in range(2):
+        t.ben.do("end_turn"), t.gm.do("end_turn")
+        seen.append((t.character("Bo").armor, t.stress("Bo")))
+        t.ann.do("end_turn")
+    assert seen == [(2, 3), (0, 3)]
+
+
+def test_a_relics_charges_pay_for_its_tick_boxes_and_go_with_it(t):
+    pack(
+        t,
+        'relics = [{ name = "Wand", points = 1, charges = 2, recharge = "rest", bonuses = [{ on = "Lore", add = 2, when = "waved" }] }]',
+    )
+    t.give("Ada", "A relic", "Wand")
+    assert "= 2" in t.ann.do("challenge", dice(0), skill="Lore", bonuses=["waved"])
+    t.ann.do("move_relic", to="Bo")
+    t.ben.do("challenge", dice(0), skill="Lore", bonuses=["waved"])
+    assert "costs 1 Wand charges" in t.ben.refused("challenge", skill="Lore", bonuses=["waved"]).message
+    t.gm.do("rest")
+    assert t.ben.value("Bo", "Wand charges") == 2
+
+
+def test_a_creature_has_its_own_moves(t):
+    pack(
+        t,
+        """moves = [{ name = "Howl", party = { next = 1 } }]
+        creatures = [{ name = "Hound", region = "Cald", energy = 1, aspect = "Loud", moves = "Howl" }]""",
+    )
+    t.give("Ada", "A Ring", "Hound")
+    t.ann.refused("own_move", move="Howl")
+    t.summon("Ada", "Hound")
+    assert "Hound uses Howl" in t.ann.do("own_move", move="Howl")
+
+
+def test_what_is_over_its_budget_is_taken_with_a_warning(t):
+    told = pack(
+        t,
+        """creatures = [{ name = "Titan", region = "Cald", energy = 1, aspect = "Vast", powers = { Claws = 4 } }]
+        relics = [{ name = "Crown", points = 1, armor = 2, weapon = 2 }]
+        spells = [{ name = "Doom", points = 2, effect = "harm", zone = true }]""",
+    )
+    assert "Titan: Its skills and powers cost 4 points, and its Ring has 1." in told
+    assert "Crown: What it gives costs 2 points, and it has 1." in told
+    assert "Doom: What it does costs 4 points, and it has 2." in told
+    t.give("Ada", "A Ring", "Titan")
+
+
+def test_summoning_is_no_harm_and_a_hit_is(t):
+    pack(t, 'traits = [{ name = "Spite", heroes = true, events = [{ on = "harmed", you = { gain = 1 } }] }]')
+    t.summon("Ada", "Sootling")
+    assert t.fate("Ada") == 3
+    t.gm.do("harm", target="Ada", stress=1)
+    assert t.fate("Ada") == 4
