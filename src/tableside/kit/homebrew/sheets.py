@@ -48,7 +48,9 @@ def trait_row(library: Library, gift: Gift) -> Row:
 
 
 def move_row(library: Library, move: OwnMove) -> Row:
-    """A move as a row, with what it costs."""
+    """A move as a row, with what it costs. One that has no words of its own is described by what it does."""
+    if not move.text:
+        return Row(move.name, library.describe(move))
     return Row(move.name, library.relabelled(" ".join(filter(None, [move.text, terms_of_move(move)]))))
 
 

@@ -8,7 +8,7 @@ from tableside.engine.game import AnyGame
 from tableside.engine.library import Content, Library
 from tableside.engine.text import fold
 
-_ENDINGS = (("ies", "y"), ("oes", "o"), ("s", ""))
+_ENDINGS = (("ies", "y"), ("heroes", "hero"), ("s", ""))
 
 
 def plural(key: str) -> str:
