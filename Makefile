@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(or $(shell command -v uv),$(BIN)/uv)
 
-.PHONY: run test format pins
+.PHONY: run test test-long format pins
 
 # Options for the server go in ARGS: make run ARGS="--host 0.0.0.0"
 run: .venv/run.stamp
@@ -14,6 +14,10 @@ test: .venv/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# Every seed and combination, and not only one of each kind.
+test-long: .venv/dev.stamp
+	$(BIN)/pytest -n 2 -m "" $(ARGS)
 
 format: .venv/dev.stamp
 	$(BIN)/ruff check --fix --quiet --exit-zero .

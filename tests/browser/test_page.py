@@ -6,13 +6,18 @@ from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, WIDE
 from tests.support.crowd import crowded
+from tests.support.effort import cases
 from tests.support.table import GameTable
 
 GAMES = {"2d6": "Attack", "fellowship": "Finish Them", "moonlands": "Take my side’s turn"}
 
 
-@pytest.mark.parametrize(("size", "theme"), [(PHONE, "dark"), (WIDE, "light")], ids=["phone", "wide"])
-@pytest.mark.parametrize("game", GAMES)
+CROWDS = [(game, *look) for game in GAMES for look in ((PHONE, "dark"), (WIDE, "light"))]
+
+
+@pytest.mark.parametrize(
+    ("game", "size", "theme"), cases(CROWDS, ("moonlands", PHONE, "dark"), ("fellowship", WIDE, "light"))
+)
 def test_a_crowded_table_fits_and_has_no_axe_findings(person, server, game, size, theme):
     server.tables.dice = Random(0).randint
     t = crowded(server.tables, game)
@@ -29,7 +34,7 @@ def test_a_crowded_table_fits_and_has_no_axe_findings(person, server, game, size
         visitor.check_page()
 
 
-@pytest.mark.parametrize(("size", "theme"), [(PHONE, "light"), (WIDE, "dark")], ids=["phone", "wide"])
+@pytest.mark.parametrize(("size", "theme"), cases([(PHONE, "light"), (WIDE, "dark")], (PHONE, "light")))
 def test_every_other_page_fits_and_has_no_axe_findings(person, server, size, theme):
     t = GameTable(server.tables, "moonlands", example=True)
     visitor = person(size, color_scheme=theme).sit(t.gm)
@@ -55,7 +60,7 @@ def test_every_other_page_fits_and_has_no_axe_findings(person, server, size, the
         visitor.check_page()
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", cases(GAMES, "fellowship"))
 def test_a_sheet_prints_on_one_page(person, server, game):
     t = GameTable(server.tables, game, example=True)
     page = person().sit(t.players[0]).page

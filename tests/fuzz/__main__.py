@@ -23,7 +23,16 @@ MEMORY = 700 * 2**20
 WORST = [*typed.WORST, *files.WORST]
 READERS = {
     one.__name__: one
-    for one in (typed.roll, typed.faces, typed.post, files.pack, files.forecast, files.character, files.export)
+    for one in (
+        typed.roll,
+        typed.faces,
+        typed.post,
+        files.pack,
+        files.homebrew,
+        files.forecast,
+        files.character,
+        files.export,
+    )
 }
 
 

@@ -24,6 +24,8 @@ from tableside.web.cards import CardContext
 from tableside.web.regions import Showing, regions
 from tableside.web.templating import Links, fragment
 from tests.fuzz.mutations import MARKS, change_bytes, change_data, change_text
+from tests.support.homebrew import patterns
+from tests.support.random_play import Filler, refusal_of
 from tests.support.table import GameTable, Player, in_memory
 
 ROOT = Path(__file__).parents[2]
@@ -94,6 +96,22 @@ def _packs(game):
     return [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
 
 
+def homebrew(random):
+    """The whole pack of patterns, since its entries name each other. Then its traits are given, and its moves made."""
+    game = random.choice(GAMES)
+    text = decode(_saved(random, tomllib.loads(patterns(game)), _as_toml), "fuzz.toml")
+    t = GameTable(in_memory(random.randint), game, example=True)
+    t.gm.send("add_pack", {"text": text})
+    hero, filler = t.world.heroes()[0].id, Filler(random)
+    with _accepted():
+        assert t.gm.reader().workshop()
+        for trait in t.gm.choices("grant", "trait", character=hero)[1:]:
+            t.gm.send("grant", {"character": hero, "trait": trait})
+        for _ in range(5):
+            refusal_of(t.gm, "own_move", filler.fill(t.gm, "own_move", {"character": hero})[0])
+        assert t.gm.view().sheets
+
+
 def pack(random):
     game = random.choice(GAMES)
     sample = random.choice(_packs(game))
@@ -106,7 +124,7 @@ def add_pack(text, game="2d6"):
     gm.send("add_pack", {"text": text})
     with _accepted():
         try:
-            assert all(isinstance(entry.summary(), str) for entry in gm.reader().rules().library.entries)
+            assert all(isinstance(item.text, str) for shelf in gm.reader().workshop() for item in shelf.items)
             assert gm.view().actions
             assert all(gm.preview(action).title for action in ("add_enemy", "own_move"))
             _look_at_prep(gm.reader())

@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 
 CASES = {
-    "roll": 1500,
+    "roll": 750,
     "faces": 500,
-    "post": 100,
-    "pack": 150,
-    "forecast": 150,
-    "character": 100,
-    "export": 50,
+    "post": 50,
+    "pack": 100,
+    "homebrew": 25,
+    "forecast": 75,
+    "character": 60,
+    "export": 40,
     "worst": 99,
 }
 

@@ -16,6 +16,7 @@ from tableside.engine.runner import TABLE
 from tableside.games import registry
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.tables import example_name
+from tests.support.effort import cases
 from tests.support.homebrew import STATS, add_patterns
 from tests.support.random_play import Filler, choose, refusal_of
 from tests.support.table import GameTable, in_memory
@@ -34,6 +35,7 @@ results = [{{ text = "Better.", target = {{ heal = 1 }} }}]
 
 def in_every_game(test):
     seeds = range(int(os.environ.get("FIRST_SEED", 0)), int(os.environ.get("SEEDS", 2)))
+    seeds = seeds if "SEEDS" in os.environ else cases(seeds, 1)
     games = [game.id for game in registry.games()]
     return pytest.mark.parametrize("seed", seeds)(pytest.mark.parametrize("game", games)(test))
 

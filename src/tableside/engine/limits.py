@@ -9,3 +9,5 @@ CHARACTERS = 300
 OPEN_ACTIONS = 100
 STEPS = 1_000
 STATE_BYTES = 2_000_000
+# Either way, on one roll.
+MODIFIER = 20

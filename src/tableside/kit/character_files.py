@@ -19,6 +19,7 @@ from tableside.engine.text import is_storable, quoted
 from tableside.engine.world import Character, Visibility
 from tableside.kit.characters import AnyForm, bring_on, read_visibility, welcome, why_not_for
 from tableside.kit.game import KitGame
+from tableside.kit.homebrew.holders import Holder
 from tableside.kit.trying_out import on_trial, try_out
 
 CHARACTER_FILE = Versions("character")
@@ -38,11 +39,31 @@ class _File(_Heading, forbid_unknown_fields=True):
 
 
 def character_file(sitting: Sitting[Any], character: Character) -> bytes:
-    """A character as JSON, with no id, no player, no portrait and none of the GM's notes."""
+    """A character as JSON, with no id, no player, no portrait and none of the GM's notes or secret counters."""
     bare = replace(character, id="", seat=None, stand_in=None, notes="", likeness=_without_portrait(character))
     plain = msgspec.to_builtins(bare)
+    if isinstance(character, Holder) and not sitting.seat.gm:
+        plain = _without_counters(plain, set(_secret_counters(plain)))
     file = _File("character", CHARACTER_FILE.version, sitting.game.id, sitting.game.version, plain)
     return msgspec.json.format(msgspec.json.encode(file))
+
+
+def _secret_counters(data: Any) -> Iterator[str]:
+    """The names of the secret counters anywhere on a sheet, at work or not."""
+    if isinstance(data, dict) and isinstance(listed_counters := data.get("counters"), list):
+        yield from (one["name"] for one in listed_counters if isinstance(one, dict) and one.get("secret"))
+    for inner in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from _secret_counters(inner) if isinstance(inner, dict | list) else ()
+
+
+def _without_counters(data: Any, names: set[str], key: str = "") -> Any:
+    if isinstance(data, dict):
+        kept = {name: one for name, one in data.items() if not (key == "counts" and name in names)}
+        return {name: _without_counters(one, names, name) for name, one in kept.items()}
+    if not isinstance(data, list):
+        return data
+    items = (one for one in data if key != "counters" or (one["name"] if isinstance(one, dict) else one) not in names)
+    return [_without_counters(one, names) for one in items]
 
 
 def _without_portrait(character: Character) -> Likeness:

@@ -18,6 +18,7 @@ from tableside.engine.world import Seat
 from tableside.tables.history import Change, Replay, upgrade_to_2
 
 MAX_SEATS = 30
+OWN_PACK = "Made at this table"
 MAX_CHANGES = 50
 GM = "s1"
 SPECTATOR = Seat(id="", name="Spectator")

@@ -11,12 +11,13 @@ from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Entry, Line, seen_by
 from tableside.engine.sheets import Sheet
+from tableside.engine.text import fold
 from tableside.engine.world import Seat
 from tableside.forecasting.fights import Fight, fight_at_table
 from tableside.kit.character_files import character_file
 from tableside.tables import dispatch, threads
 from tableside.tables.actions import voices, words
-from tableside.tables.desk import SPECTATOR, Thread, Voice
+from tableside.tables.desk import OWN_PACK, SPECTATOR, Thread, Voice
 from tableside.tables.errors import NotFound
 from tableside.tables.prep_reader import PrepReader
 from tableside.tables.queries import log, settings, unread, view
@@ -260,6 +261,11 @@ class SeatReader:
         """For the GM: the table's content, by kind."""
         self.check_gm()
         return settings.workshop(self._table)
+
+    def own_pack(self) -> str:
+        """For the GM: the digest of the pack of what was made at this table, or nothing if there is none."""
+        self.check_gm()
+        return next((pack.digest for pack in self._table.desk.packs if fold(pack.name) == fold(OWN_PACK)), "")
 
     def character_file(self, character_id: str) -> tuple[str, bytes]:
         """The name and the file of a character that this seat plays. Raises `NotFound`."""

@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+from tests.support.effort import cases
 from tests.support.random_play import RandomPlay
 
 
@@ -19,7 +20,7 @@ def plant(gm, name):
     gm.do("add_enemy", enemy="", name=name, visibility="hidden")
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", cases(range(4), 1))
 def test_random_play(seed):
     taken = RandomPlay("fellowship", seed, invariants, plant).play(250)
     assert taken["answer"]

@@ -143,3 +143,80 @@ def test_a_call_for_a_roll_carries_its_modifier(t, action, args):
     t.grant("Night Eyes")
     plain, helped = odds(0), odds(2)
     assert plain[0] != plain[1] == helped[0]
+
+
+def test_a_secret_counter_is_in_no_players_file_and_fills_in_secret(t):
+    t.pack("""counters = [{ name = "Plugh", secret = true, most = 2, full = { next = -1 } }]
+        traits = [{ name = "Marked", counters = "Plugh" }]""")
+    t.grant("Marked"), t.gm.do("adjust", character="Ada", counter="Plugh", by=2)
+    id = t.character("Ada").id
+    assert "Plugh" not in str([t.ann.character_file(id), t.ann.view(), t.ann.log()])
+    assert ("Plugh" in t.gm.character_file(id), "−1 next" in t.ann.sheet("Ada").tags) == (True, True)
+    t.gm.do("import_character", text=t.ann.character_file(id))
+
+
+def test_large_counters_are_compared_and_changed_in_full(t):
+    t.pack("""counters = [{ name = "Gold", heroes = true, start = 300 }]
+        moves = [
+            { name = "Buy", needs = "@Gold >= 500" },
+            { name = "Lose", needs = "@Gold > 100", you = { change = { Gold = "-@Gold" } } },
+        ]""")
+    t.ann.refused("own_move", move="Buy"), t.ann.do("own_move", move="Lose")
+    assert t.ann.value("Ada", "Gold") == 0
+
+
+def test_one_tick_box_is_paid_for_once(t):
+    t.pack("""[[traits]]
+        name = "Focus"
+        counters = "Hold"
+        bonuses = [
+            { on = "any", add = 1, when = "focused", cost = { Hold = 1 }, uses = { per = "scene" } },
+            { on = "Try", add = 2, when = "focused", cost = { Hold = 1 }, uses = { per = "scene" } },
+        ]""")
+    t.grant("Focus"), t.ann.do("adjust", counter="Hold", by=1)
+    assert "= 5" in t.ann.do("own_move", [1], move="Try", bonuses=["focused"])
+    assert t.ann.value("Ada", "Hold") == 0
+
+
+def test_a_bonus_on_the_next_roll_is_not_the_trait_of_its_name(t):
+    t.pack("""traits = [{ name = "Rage" }]
+        moves = [{ name = "Rage", you = { next = 1 } }, { name = "Smash", requires = "Rage" }]""")
+    t.ann.do("own_move", move="Rage"), t.ann.refused("own_move", move="Smash")
+    t.grant("Rage"), t.ann.do("own_move", move="Smash")
+
+
+def test_outside_a_fight_each_roll_is_a_turn(t):
+    t.pack(
+        """traits = [{ name = "Rapt", until = "turn", turns = 2, events = [{ on = "turn", you = { change = { Hold = 1 } } }] }]"""
+    )
+    t.grant("Rapt")
+    for _ in range(3):
+        t.ann.do("own_move", [1], move="Try")
+    assert (t.ann.value("Ada", "Hold"), t.traits()) == (2, [])
+
+
+@pytest.mark.parametrize("t", ["2d6"], indirect=True)
+def test_a_rest_in_private_moves_no_clock_of_the_tables(t):
+    t.pack('counters = [{ name = "Hunger", of = "table", most = 4, reset = "rest" }]')
+    t.gm.do("adjust", counter="Hunger", by=3)
+    t.gm.do("open_thread", title="Aside", private=True, cast=["Bo"])
+    t.gm.do("rest", thread="Aside")
+    assert t.ann.panel("Clocks").parts[0].filled == 3
+
+
+@pytest.mark.parametrize("t", ["2d6"], indirect=True)
+def test_a_guard_for_one_roll_waits_for_the_attack(t):
+    t.pack('traits = [{ name = "Wary", until = "roll", bonuses = [{ on = "Avoid", add = 9 }] }]')
+    t.grant("Wary"), t.ann.do("own_move", [1], move="Try")
+    assert "Miss" in t.ben.do("attack", [6, 5], target="Ada")
+    assert t.traits() == []
+
+
+@pytest.mark.parametrize("t", ["fellowship"], indirect=True)
+def test_an_enemys_armor_cancels_damage_and_one_that_always_holds_is_warned_of(t):
+    assert "cancels all" in t.pack("""traits = [
+        { name = "Hide", bonuses = [{ on = "Armor", add = 1, uses = { per = "scene" } }] },
+        { name = "Stone", bonuses = [{ on = "Armor", add = 1 }] },
+    ]""")
+    t.gm.do("add_enemy", enemy="", name="Troll", stats="Big\nOld"), t.grant("Hide", to="Troll")
+    assert ["unharmed" in t.gm.do("damage", target="Troll") for _ in range(2)] == [True, False]

@@ -137,7 +137,7 @@ def test_the_gm_chooses_whether_sheets_follow(veiled, follow):
 def test_a_new_name_reaches_all_that_names_it_and_keeps_the_count(veiled):
     t = veiled
     t.ann.do("adjust", counter="Omens", by=2)
-    t.gm.do("write_entry", list="counters", entry="Omens", name="Signs", follow=True)
+    t.gm.do("write_entry", list="counters", entry="Omens", name="Signs")
     assert ("Omens = " in own_pack(t), t.ann.value("Ada", "Signs")) == (False, 2)
     t.ann.do("own_move", [5, 5], move="Read the Omens")
     assert t.ann.value("Ada", "Signs") == 3

@@ -156,3 +156,49 @@ def test_summoning_is_no_harm_and_a_hit_is(t):
     assert t.fate("Ada") == 3
     t.gm.do("harm", target="Ada", stress=1)
     assert t.fate("Ada") == 4
+
+
+def test_a_zone_spell_heeds_each_target_and_takes_late_tags_and_typed_dice(t):
+    learn(
+        t,
+        """effect = "harm"
+        zone = true
+        [[traits]]
+        name = "Undead"
+        [[traits]]
+        name = "Slayer"
+        heroes = true
+        bonuses = [{ on = ["Cast", "damage"], add = 1, needs = "@target.Undead >= 1" }]""",
+    )
+    (
+        t.zones("Gate", "Yard"),
+        t.foe(count=2, energy=12, zone="Yard"),
+        t.gm.do("grant", character="Thug 2", trait="Undead"),
+    )
+    t.rules(tag_after_roll=True), t.gm.do("table_settings", real_dice=True)
+    t.ann.do("cast", dice(0), faces="+ 0 0 0")
+    t.ann.answer("more tags", dice(1, 0), tags=["Bold"], why="so"), t.ann.answer("more tags")
+    assert (t.stress("Thug"), t.stress("Thug 2")) == (1 + 2 + 3, 1 + 1 + 3 + 1)
+
+
+def test_two_wands_are_emptied_in_turn_and_both_fill_again(t):
+    pack(
+        t,
+        'moves = [{ name = "Zap" }]\nrelics = [{ name = "Wand", points = 1, charges = 1, recharge = "rest", moves = "Zap" }]',
+    )
+    t.give("Ada", "A relic", "Wand"), t.give("Ada", "A relic", "Wand")
+    for _ in range(2):
+        t.ann.do("own_move"), t.ann.do("own_move"), t.ann.refused("own_move")
+        t.gm.do("rest")
+
+
+def test_summoning_a_creature_again_gives_back_no_use(t):
+    pack(
+        t,
+        """moves = [{ name = "Howl", uses = { per = "session" } }]
+        creatures = [{ name = "Hound", region = "Cald", energy = 1, aspect = "Loud", moves = "Howl" }]""",
+    )
+    t.give("Ada", "A Ring", "Hound"), t.summon("Ada", "Hound"), t.ann.do("own_move")
+    t.ann.do("dismiss"), t.summon("Ada", "Hound"), t.ann.refused("own_move")
+    t.ann.do("dismiss"), t.gm.do("session"), t.summon("Ada", "Hound")
+    assert "Hound uses Howl" in t.ann.do("own_move")

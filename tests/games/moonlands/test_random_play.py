@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.effort import cases
 from tests.support.random_play import RandomPlay
 
 
@@ -33,7 +34,7 @@ def plant(gm, name):
     gm.do("add_enemy", enemy="", name=name, aspects=f"{name} by nature", visibility="hidden")
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", cases(range(4), 1))
 def test_random_play(seed):
     taken = RandomPlay("moonlands", seed, Invariants(), plant).play(250)
     assert taken["answer"]

@@ -53,13 +53,7 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         )
 
     def _shields(self, world: Campaign) -> dict[str, Claim]:
-        """The bonuses to Armor that the hero could use now. Each cancels the damage, as a Use of Armor does."""
-        found = claims(world, Occasion(world.hero(self.hero), ["Armor"], target=world.find(self.by)), ["Armor"])
-        return {
-            one.terms.key: one
-            for one in found
-            if settled(one.bonus.add, one.look_up).number > 0 and not one.terms.why_not(world, one.look_up, Promised())
-        }
+        return _shields(world, world.hero(self.hero), self.by)
 
     def _ways(self, world: Campaign) -> dict[str, str]:
         hero = world.hero(self.hero)
@@ -81,13 +75,8 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         if shield := self._shields(form.world).get(way):
             form.will(f"{shield.gift.name} takes it, and {hero.name} marks nothing")
             form.costs += shield.terms.in_words(form.world)
-            play = form.done()
-            play.say(f"{hero.name} is unharmed, thanks to {sentence(shield.reason)}")
-            shield.terms.pay(play)
-            hero.has_moved, hero.traits = (
-                True,
-                [one for one in hero.traits if one is not shield.gift or one.until != "roll"],
-            )
+            _shrug_off(form.done(), hero, shield)
+            hero.has_moved = True
             return []
         if isinstance(companion := form.world.find(way), Outsider):
             trait = read_trait(form, companion)
@@ -113,6 +102,23 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         return []
 
 
+def _shields(world: Campaign, target: Someone, by: str | None) -> dict[str, Claim]:
+    """The bonuses to Armor that someone could use now. Each cancels the damage, as a Use of Armor does."""
+    found = claims(world, Occasion(target, ["Armor"], target=world.find(by)), ["Armor"])
+    return {
+        one.terms.key: one
+        for one in found
+        if settled(one.bonus.add, one.look_up).number > 0 and not one.terms.why_not(world, one.look_up, Promised())
+    }
+
+
+def _shrug_off(play: Play[Campaign], target: Someone, shield: Claim) -> None:
+    thanks = f", thanks to {shield.reason}" if target.visibility == "shown" else ""
+    play.say(sentence(f"{target.name} is unharmed{thanks}"))
+    shield.terms.pay(play)
+    target.traits = [one for one in target.traits if one is not shield.gift or one.until != "roll"]
+
+
 def _shield_in_words(claim: Claim) -> str:
     return ", ".join([claim.reason, *terms_in_words("", claim.bonus.cost, claim.bonus.uses)])
 
@@ -132,9 +138,20 @@ def warn_of_spent(form: Form[Campaign], outsider: Outsider) -> None:
 
 
 def harm_outsider(
-    play: Play[Campaign], outsider: Outsider, name: str | None, caller: Hero | None = None, by: str | None = None
+    play: Play[Campaign],
+    outsider: Outsider,
+    name: str | None,
+    caller: Hero | None = None,
+    by: str | None = None,
+    *,
+    piercing: bool = False,
 ) -> Steps:
     """Deal one damage to an outsider, who marks the named stat if they can, or else another."""
+    shields = {} if piercing else _shields(play.world, outsider, by)
+    # Nobody is asked, so one with a tick box is left to the GM.
+    if shield := next((one for one in shields.values() if not one.bonus.when), None):
+        _shrug_off(play, outsider, shield)
+        return []
     play.first += answering(outsider, "harmed", by)
     if traits := [trait for trait in outsider.unmarked if trait.name == name] or outsider.unmarked:
         traits[0].marked = True
@@ -164,10 +181,12 @@ class HarmOutsider(Step[Campaign], tag="fellowship.harm_outsider"):
     outsider: str
     trait: str | None = None
     by: str | None = None
+    piercing: bool = False
 
     def run(self, play: Play[Campaign]) -> Steps:
         outsider = play.world.outsider(self.outsider)
-        return harm_outsider(play, outsider, self.trait, by=self.by) if outsider.status == "active" else []
+        is_in_play = outsider.status == "active"
+        return harm_outsider(play, outsider, self.trait, by=self.by, piercing=self.piercing) if is_in_play else []
 
 
 class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
@@ -219,7 +238,7 @@ def damage_to(target: Someone, by: Someone | None = None, trait: str | None = No
         return [Harm(target.id, piercing=piercing, by=id_of(by))]
     if target.role == "overlord" and isinstance(by, Hero):
         return [WoundOverlord(by.id, target.id, trait)]
-    return [HarmOutsider(target.id, trait, id_of(by))]
+    return [HarmOutsider(target.id, trait, id_of(by), piercing)]
 
 
 class Mark(Struct):

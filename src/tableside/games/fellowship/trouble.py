@@ -119,7 +119,9 @@ def damage(form: Form[Campaign]) -> Steps:
         play.say(f"A blow falls on {listed(hero.name for hero in heroes)}.")
         trouble.tell(play)
     branches = [trouble.steps(play.world, hero) for hero in heroes]
-    return play.each("Deal damage", branches + [harm_outsider(play, *pair) for pair in outsiders])
+    return play.each(
+        "Deal damage", branches + [harm_outsider(play, *pair, piercing=trouble.piercing) for pair in outsiders]
+    )
 
 
 @action("Demand a price", group="Pressure", who="gm", rule="Damage and prices", icon="scale")

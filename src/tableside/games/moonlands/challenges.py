@@ -34,13 +34,15 @@ class Effort(Struct):
     may_add: bool = False
     # Set once its dice have fallen.
     total: int | None = None
+    # Its tags serve other rolls too, and so are never given back.
+    is_one_of_many: bool = False
 
     def call_off(self, play: Play[Story], *, is_rolled: bool = False) -> None:
         """Say that its target has gone. If it was never rolled, its tags are given back, and its faces told."""
         play.say(f"{self.roll.label}: there is nobody left to face it.")
         if is_rolled:
             return
-        if self.tagging.tags and (being := play.world.find(self.who)):
+        if self.tagging.tags and not self.is_one_of_many and (being := play.world.find(self.who)):
             self.tagging.refund(play, being)
             play.say(f"Given back: {listed(f'“{tag.name}”' for tag in self.tagging.tags)}.")
         if self.roll.faces:

@@ -82,19 +82,16 @@ def plan_unopposed(turn: Turn, effort: Effort, difficulty: int, then: Then | Non
     turn.plan(lambda play: [Challenge(effort, difficulty, then=then)])
 
 
-def read_striking(turn: Turn, skill: str, kinds: list[str], damage: str, target: Being | None) -> Bonuses:
-    """Ask for the bonuses of an attack: on its roll, on its `damage`, and on the Armor of its target if it has one."""
-    actor = turn.actor
-    numbers = [Occasion(actor, ["damage", damage], target=target)]
-    numbers += [Occasion(target, ["Armor"], target=actor)] if target else []
-    return read_help(turn.form, Occasion(actor, kinds, skill, target), *numbers, prefix=turn.prefix)
+def striking(actor: Being, skill: str, kinds: list[str], damage: str, target: Being) -> list[Occasion]:
+    """An attack as bonuses know it: its roll, its `damage`, and its target's Armor."""
+    numbers = [Occasion(actor, ["damage", damage], target=target), Occasion(target, ["Armor"], target=actor)]
+    return [Occasion(actor, kinds, skill, target), *numbers]
 
 
 def hit_on(turn: Turn, target: Being, weapon: int, bonuses: Bonuses) -> Hit:
-    """What follows from an attack that gets through, given the bonuses from `read_striking`."""
-    damage, *guard = bonuses.numbers
-    armor = max(0, target.bare_armor + guard[0].total) if guard else target.armor
-    dice = [mod for mod in damage.mods if mod.dice]
+    """What follows from an attack that gets through, given the bonuses of its `striking`."""
+    damage, guard = bonuses.numbers
+    armor, dice = max(0, target.bare_armor + guard.total), [mod for mod in damage.mods if mod.dice]
     return Hit(turn.world.leader(turn.actor).name, target.id, weapon + damage.total, armor, turn.actor.id, dice)
 
 
@@ -106,7 +103,8 @@ def read_attack(turn: Turn) -> None:
     skills = ([] if turn.why_too_far(target, 0) else ["Fists", "Weapons"]) + (["Archery"] if reach else [])
     skill = read_skill(turn.form, actor, skills, turn.prefix)
     kind, defences = ("ranged", AGAINST_THE_REST) if skill == "Archery" else ("melee", AGAINST_BLOWS)
-    bonuses = read_striking(turn, skill, ["Attack", f"{kind} attack"], f"{kind} damage", target)
+    occasions = striking(actor, skill, ["Attack", f"{kind} attack"], f"{kind} damage", target)
+    bonuses = read_help(turn.form, *occasions, prefix=turn.prefix)
     effort = turn.effort_with(bonuses, f"{actor.name} attacks {target.name}", target)
     plan_opposed(turn, effort, target, defences, hit_on(turn, target, actor.power("Claws"), bonuses))
 

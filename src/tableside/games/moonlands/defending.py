@@ -115,19 +115,34 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
         return []
 
 
-class Volley(Challenge, tag="moonlands.volley"):
-    """Once its tags are agreed, puts one effort to several targets, by id. The dice are rolled for each."""
+class Aim(Struct):
+    """One target of a `Volley`, by id: the roll at them before any tags, and what follows if it gets through."""
 
-    thens: dict[str, Then] = {}
+    target: str
+    roll: Roll
+    then: Then
+
+
+class Volley(Challenge, tag="moonlands.volley"):
+    """Once its tags are agreed, puts one effort to several targets. The dice are rolled for each."""
+
+    aims: list[Aim] = []
+
+    def effort_of(self, aim: Aim) -> Effort:
+        """The effort at one target. Faces that were typed in are the first one's."""
+        effort, first = self.effort, self.aims[0]
+        mods = [*aim.roll.mods, *effort.roll.mods[len(first.roll.mods) :]]
+        roll = structs.replace(aim.roll, mods=mods, faces=effort.roll.faces if aim is first else [])
+        return Effort(effort.who, roll, structs.replace(effort.tagging), may_add=effort.may_add, is_one_of_many=True)
 
     def run(self, play: Play[Story]) -> Steps:
-        steps: list[Step[Story]] = []
-        for id, then in self.thens.items():
-            if (target := play.world.find(id)) and play.world.find(self.effort.who):
-                roll = self.effort.roll
-                roll = structs.replace(roll, label=f"{roll.label}: {target.name}", target=id, mods=list(roll.mods))
-                steps += oppose(play, Effort(self.effort.who, roll), target, AGAINST_THE_REST, then)
-        return steps
+        targets = [(aim, play.world.find(aim.target)) for aim in self.aims if play.world.find(self.effort.who)]
+        return [
+            step
+            for aim, one in targets
+            if one
+            for step in oppose(play, self.effort_of(aim), one, AGAINST_THE_REST, aim.then)
+        ]
 
 
 class Defend(Step[Story], tag="moonlands.defend"):

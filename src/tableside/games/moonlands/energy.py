@@ -12,6 +12,7 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.games.moonlands.state import SEVERITIES, Aspect, Being, Severity, Story
 from tableside.kit.homebrew.events import answering
+from tableside.kit.homebrew.holders import Spent
 
 LASTING = ("High Concept", "Trouble", "Past", "Extreme")
 
@@ -25,6 +26,8 @@ def undream(play: Play[Story], creature: Being, news: str = "is undreamed", *, r
         return
     for ring in world.leader(creature).rings:
         ring.resting |= ring.id == creature.ring and rests and world.turns is not None
+    # Its magi keeps count, so that summoning it again gives back no use.
+    world.leader(creature).spent += [Spent(f"{creature.ring}: {one.what}", one.per) for one in creature.spent]
     world.characters.remove(creature)
     world.drop_the_absent()
 

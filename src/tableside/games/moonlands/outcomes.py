@@ -17,7 +17,7 @@ from tableside.kit.homebrew.changes import gain_trait
 from tableside.kit.homebrew.effect_types import Consequence as Brought
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.effects import Parties, befall
-from tableside.kit.homebrew.holders import Origin
+from tableside.kit.homebrew.holders import Origin, Spent
 from tableside.kit.homebrew.trait_types import Trait
 
 
@@ -185,6 +185,9 @@ class Summoned(Follows, tag="moonlands.summoned"):
             zone=magi.zone,
             behind=magi.behind and Behind(list(magi.behind.endings), []),
         )
+        kept = [one for one in magi.spent if one.what.startswith(f"{ring.id}: ")]
+        creature.spent = [Spent(one.what.partition(": ")[2], one.per) for one in kept]
+        magi.spent = [one for one in magi.spent if one not in kept]
         world.add(creature)
         if world.turns and world.is_fighting(magi) and world.round == self.round:
             world.turns.done.append(creature.id)

@@ -10,20 +10,20 @@ from tableside.engine.rolls import Mod
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.engine.world import by_id
-from tableside.games.moonlands.challenges import Effort, read_help
+from tableside.games.moonlands.challenges import read_help, skill_roll
 from tableside.games.moonlands.conflict import (
     can_hit,
     hit_on,
     plan_opposed,
     read_placing,
-    read_striking,
     read_victim,
+    striking,
     why_blocked,
 )
 from tableside.games.moonlands.content_types import EFFECTS
-from tableside.games.moonlands.defending import AGAINST_THE_REST, Volley, likely_contest
+from tableside.games.moonlands.defending import AGAINST_THE_REST, Aim, Volley, likely_contest
 from tableside.games.moonlands.energy import add_stress
-from tableside.games.moonlands.outcomes import Hit, Placed, Pushed, Then, Together, Touched, harms
+from tableside.games.moonlands.outcomes import Hit, Placed, Pushed, Together, Touched, harms
 from tableside.games.moonlands.state import Being, Border, KnownSpell, Story, Ward
 from tableside.games.moonlands.summoning import too_dear
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, warn_of_no_way_back
@@ -84,7 +84,12 @@ def _touching(turn: Turn, spell: KnownSpell, target: Being, effects: Effects, ag
     """What brings a pack's `effects` on a target, and comes `again` as each of their turns begins while it lasts."""
     lasting = None
     if spell.turns > 1 and again:
-        lasting = Trait(name=spell.name, until="turn", turns=spell.turns - 1, events=[Reaction(on="turn", you=again)])
+        lasting = Trait(
+            name=f"{spell.name[:90]}, lasting",
+            until="turn",
+            turns=spell.turns - 1,
+            events=[Reaction(on="turn", you=again)],
+        )
     return (
         [Touched(Parties(turn.actor.id, target.id, source=spell.name), effects, lasting)] if effects or lasting else []
     )
@@ -122,20 +127,23 @@ def _read_struck(turn: Turn, spell: KnownSpell) -> list[Being]:
     return struck
 
 
+def _occasions(turn: Turn, spell: KnownSpell, target: Being) -> list[Occasion]:
+    if "harm" in spell.strengths:
+        return striking(turn.actor, "Discipline", ["Cast", "Attack"], "spell damage", target)
+    return [Occasion(turn.actor, ["Cast"], "Discipline", target)]
+
+
 def _strike(turn: Turn, spell: KnownSpell) -> None:
     """Ask for whom a spell is rolled against, and plan all of it that they could dodge."""
     form, strengths, struck = turn.form, spell.strengths, _read_struck(turn, spell)
-    alone = None if spell.zone else struck[0]
     aspect = form.text(f"{turn.prefix}aspect", "The Aspect") if "aspect" in strengths else ""
     pushes = _read_pushes(turn, struck, strengths["move"]) if "move" in strengths and turn.world.zones else []
-    if "harm" in strengths:
-        bonuses = read_striking(turn, "Discipline", ["Cast", "Attack"], "spell damage", alone)
-    else:
-        bonuses = read_help(form, Occasion(turn.actor, ["Cast"], "Discipline", alone), prefix=turn.prefix)
-    effort = turn.effort_with(bonuses, f"{spell.name}, at {alone.name}" if alone else spell.name, alone)
+    first = read_help(form, *_occasions(turn, spell, struck[0]), prefix=turn.prefix)
+    each = [first, *(first.against(*_occasions(turn, spell, one)) for one in struck[1:])]
+    effort = turn.effort_with(first, f"{spell.name}, at {struck[0].name}", struck[0])
     effort.roll.mods += [Mod(strengths["aspect"], spell.name)] if "aspect" in strengths else []
-    thens: dict[str, Then] = {}
-    for target in struck:
+    aims = []
+    for target, bonuses in zip(struck, each, strict=True):
         hits = [hit_on(turn, target, strengths["harm"], bonuses)] if "harm" in strengths else []
         again = Effects(harm=max(0, strengths["harm"] - target.armor)) if hits else Effects()
         for hit in hits:
@@ -147,24 +155,24 @@ def _strike(turn: Turn, spell: KnownSpell) -> None:
             *_touching(turn, spell, target, spell.target, again),
             *hits,
         ]
-        thens[target.id] = parts[0] if len(parts) == 1 else Together(parts)
-    if alone:
-        plan_opposed(turn, effort, alone, AGAINST_THE_REST, thens[alone.id])
+        roll = skill_roll(turn.world, turn.actor, bonuses, f"{spell.name}, at {target.name}")
+        aims.append(Aim(target.id, roll, parts[0] if len(parts) == 1 else Together(parts)))
+    if spell.zone:
+        _plan_volley(turn, spell, Volley(effort, aims=aims), struck)
     else:
-        _plan_volley(turn, effort, struck, thens)
+        plan_opposed(turn, effort, struck[0], AGAINST_THE_REST, aims[0].then)
 
 
-def _plan_volley(turn: Turn, effort: Effort, struck: list[Being], thens: dict[str, Then]) -> None:
-    for target in struck:
-        contest = likely_contest(turn.world, effort, target, AGAINST_THE_REST)
-        contest.label += f", at {target.name}"
-        turn.show_chance(contest)
+def _plan_volley(turn: Turn, spell: KnownSpell, volley: Volley, struck: list[Being]) -> None:
+    for aim, target in zip(volley.aims, struck, strict=True):
+        turn.show_chance(likely_contest(turn.world, volley.effort_of(aim), target, AGAINST_THE_REST))
+    turn.read_dice(volley.effort)
 
     def deed(play: Play[Story]) -> Steps:
-        for target in struck:
-            target.exposed &= not harms(thens[target.id])
-        play.say(f"{effort.roll.label} falls on {listed(one.name for one in struck)}.")
-        return [Volley(effort, thens=thens)]
+        for aim, target in zip(volley.aims, struck, strict=True):
+            target.exposed &= not harms(aim.then)
+        play.say(f"{spell.name} falls on {listed(one.name for one in struck)}.")
+        return [volley]
 
     turn.plan(deed)
 

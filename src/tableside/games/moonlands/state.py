@@ -23,7 +23,7 @@ from tableside.games.moonlands.content_types import (
     rank_in,
 )
 from tableside.kit.fate import Fated
-from tableside.kit.homebrew.holders import Cap
+from tableside.kit.homebrew.holders import Cap, Gauge
 from tableside.kit.homebrew.trait_types import Gift, OwnCounter
 from tableside.kit.turns import TurnWorld
 
@@ -138,11 +138,16 @@ class HeldRelic(Relic, kw_only=True):
     # The values of the counters that it brings, and of its charges.
     counts: dict[str, int] = {}
 
+    @property
+    def charges_name(self) -> str:
+        """What the counter of its charges is called."""
+        return f"{self.name} charges"
+
     def at_work(self) -> Gift:
         """It as a bringer of rules, with any charges as a counter that its moves and tick boxes cost."""
         if not self.charges:
             return self
-        counter = OwnCounter(name=f"{self.name} charges", most=self.charges, start=self.charges, reset=self.recharge)
+        counter = OwnCounter(name=self.charges_name, most=self.charges, start=self.charges, reset=self.recharge)
         cost, carried = {counter.name: 1}, self.carried
         bonuses = [replace(one, cost=one.cost or cost) if one.when else one for one in self.bonuses]
         moves = [replace(one, cost=one.cost or cost) for one in carried.moves]
@@ -241,7 +246,16 @@ class Being(Fated, kw_only=True):
         return rank_in(self.skills, skill)
 
     def carriers(self) -> Iterable[Gift]:
-        return [*(relic.at_work() for relic in self.relics if not relic.disabled), *map(as_gift, self.training)]
+        relics = self.working_relics
+        if any(relic.charges for relic in relics):
+            # Of those that would offer the same thing, one that has a charge left is drawn on.
+            relics.sort(key=lambda relic: relic.counts.get(relic.charges_name) == 0)
+            first = {relic.name: relic for relic in reversed(relics)}
+            relics = [relic for relic in relics if not relic.charges or first[relic.name] is relic]
+        return [*(relic.at_work() for relic in relics), *map(as_gift, self.training)]
+
+    def idle_gauges(self) -> Iterable[Gauge]:
+        return [Gauge(one, relic.counts) for relic in self.relics for one in relic.at_work().carried.counters]
 
     def copies(self) -> Iterable[Content]:
         return [*super().copies(), *self.rings, *self.spells, *self.relics]

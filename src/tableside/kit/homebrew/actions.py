@@ -7,6 +7,7 @@ from tableside.engine.forms import Form
 from tableside.engine.text import fold, listed
 from tableside.kit.endings import why_pressed
 from tableside.kit.homebrew import changes
+from tableside.kit.homebrew.amounts import LARGEST
 from tableside.kit.homebrew.effects import change_gauge
 from tableside.kit.homebrew.following import follow_sheet, tell_of_following
 from tableside.kit.homebrew.holders import Clock, Gauge, Holder, HolderWorld
@@ -87,7 +88,7 @@ def adjust(form: HolderForm) -> None:
     none = "There is no counter or clock."
     name = form.pick("counter", "Counter", gauges, note=lambda name: changes.value_in_words(gauges[name]), none=none)
     gauge, counter = gauges[name], gauges[name].counter
-    by = form.number("by", "By", 1, least=-9999, most=9999, suggest={-1: "−1", 1: "+1"})
+    by = form.number("by", "By", 1, least=-LARGEST, most=LARGEST, suggest={-1: "−1", 1: "+1"})
     if (after := counter.bounded(gauge.value + by)) == gauge.value:
         form.problem("by", f"{name} would stay at {changes.value_in_words(gauge)}.")
     elif after != gauge.value + by:

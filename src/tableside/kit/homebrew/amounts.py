@@ -2,6 +2,7 @@
 
 import operator
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Annotated, NamedTuple
@@ -14,8 +15,11 @@ from tableside.engine.keys import AT_NAME, at_name, key
 from tableside.engine.text import fold, quoted
 
 MOST = 99
+# Of a counter, and of a change to one.
+LARGEST = 9999
 _Formula = Annotated[str, Meta(min_length=1, max_length=60)]
 Amount = Annotated[Annotated[int, Meta(ge=-MOST, le=MOST)] | _Formula, key(amount=True)]
+Change = Annotated[Annotated[int, Meta(ge=-LARGEST, le=LARGEST)] | _Formula, key(amount=True)]
 Count = Annotated[Annotated[int, Meta(ge=0, le=20)] | _Formula, key(amount=True)]
 Needs = Annotated[
     str, Meta(max_length=100), key("Only if", "Two amounts, compared: @Omens >= 3.", use="rare", amount=True)
@@ -54,14 +58,18 @@ def name_key(name: str) -> str:
     return fold(at_name(name))
 
 
-def settled(amount: int | str, look_up: LookUp) -> Settled:
-    """What an amount comes to for someone. One that cannot be worked out, as by dividing by zero, is 0."""
+def settled(amount: int | str, look_up: LookUp, most: int = MOST) -> Settled:
+    """What an amount comes to for someone, up to `most` either way.
+
+    One that cannot be worked out, as by dividing by zero, is 0.
+    """
     if isinstance(amount, int):
         return Settled(amount)
     try:
-        return _settled(_with_numbers(amount, look_up))
+        number, dice = _settled(_with_numbers(amount, look_up))
     except DiceError:
         return Settled()
+    return Settled(max(-most, min(most, number)), dice)
 
 
 def _with_numbers(amount: str, look_up: LookUp) -> str:
@@ -85,7 +93,7 @@ def _settled(text: str) -> Settled:
         raise DiceError("Write one amount, with no target or comment, such as 2, 1d4 or @Level+1.")
     if _FIRST_DICE.search(text):
         return Settled(dice=text.replace("df", "dF"))
-    return Settled(max(-MOST, min(MOST, roll(text, Faces()).total)))
+    return Settled(roll(text, Faces()).total)
 
 
 def is_met(needs: str, look_up: LookUp) -> bool:
@@ -93,7 +101,7 @@ def is_met(needs: str, look_up: LookUp) -> bool:
     if not needs:
         return True
     left, sign, right = _COMPARISON.split(needs, maxsplit=1)
-    return _COMPARISONS[sign](settled(left, look_up).number, settled(right, look_up).number)
+    return _COMPARISONS[sign](*(settled(side, look_up, sys.maxsize).number for side in (left, right)))
 
 
 def names_target(*amounts: int | str) -> bool:

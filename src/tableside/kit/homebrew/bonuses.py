@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
+from tableside.engine import limits
 from tableside.engine.fields import Fields
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
@@ -23,7 +25,6 @@ from tableside.kit.homebrew.terms import ANY, Number
 from tableside.kit.homebrew.trait_types import Bonus, Gift
 from tableside.kit.homebrew.wording import consequence_in_words, gain_in_words, terms_in_words, totals_in_words
 
-MOST_MODIFIER = 20
 MOST_ADDED_DICE = 6
 
 
@@ -55,6 +56,10 @@ class Claim(NamedTuple):
         return f"{self.gift.name}, {self.bonus.when}" if self.bonus.when else self.gift.name
 
 
+def _share_a_box(one: Bonus, other: Bonus) -> bool:
+    return bool(one.when) and (fold(one.when), one.cost, one.uses) == (fold(other.when), other.cost, other.uses)
+
+
 def claims(world: AnyHolderWorld, occasion: Occasion, names: Collection[str]) -> Iterator[Claim]:
     """Each of someone's bonuses that is on any of some names."""
     holder, wanted = occasion.holder, set(map(fold, names))
@@ -62,10 +67,10 @@ def claims(world: AnyHolderWorld, occasion: Occasion, names: Collection[str]) ->
     look_up = Numbers(holder, gifts, world, occasion.target)
     for gift in gifts:
         for at, bonus in enumerate(gift.bonuses):
-            if wanted.isdisjoint(map(fold, bonus.on)) or (occasion.is_on_sheet and bonus.is_standing):
-                continue
-            if not any(gift is one for one in occasion.idle):
-                terms = Terms(holder, gift.name, f"{gift.name} bonus {at}", bonus.needs, bonus.cost, bonus.uses)
+            if not wanted.isdisjoint(map(fold, bonus.on)) and not any(gift is one for one in occasion.idle):
+                # Those that are under one tick box, on the same terms, are paid for once.
+                box = next(n for n, one in enumerate(gift.bonuses) if n == at or _share_a_box(one, bonus))
+                terms = Terms(holder, gift.name, f"{gift.name} bonus {box}", bonus.needs, bonus.cost, bonus.uses)
                 yield Claim(gift, bonus, terms, look_up)
 
 
@@ -108,14 +113,27 @@ class Bonuses:
     ) -> None:
         self._world, self._attempt, self._ticked = world, attempt, ticked
         self._promised: Promised = Counter() if promised is None else promised
+        self._occasions = numbers
         self._counted: list[Claim] = []
-        self._swapped_by = ""
+        # What is to be paid, each once, however many numbers or targets it counts for.
+        self._owed: dict[tuple[str, str], Terms] = {}
+        self._count()
+
+    def _count(self) -> None:
+        attempt, self._swapped_by = self._attempt, ""
         # Each that has a tick box, with why it cannot count, if it cannot.
         self.offered: list[tuple[Claim, str | None]] = []
         self.stat = attempt.stat if attempt else ""
         self.roll = self._tally_roll(attempt) if attempt else Tally()
-        self.numbers = [self._tally(list(claims(world, one, one.on))) for one in numbers]
+        self.numbers = [self._tally(list(claims(self._world, one, one.on)), one.is_on_sheet) for one in self._occasions]
         self._promised.update({id(one.gift) for one in self._counted if _lasts_one_roll(one.gift)})
+
+    def against(self, attempt: Occasion, *numbers: Occasion) -> "Bonuses":
+        """The same bonuses, for a further target of the same attempt. They are paid for with these."""
+        other = copy(self)
+        other._attempt, other._occasions = attempt, numbers
+        other._count()
+        return other
 
     def _tally_roll(self, attempt: Occasion) -> Tally:
         world, kinds = self._world, [ANY, *attempt.on]
@@ -138,11 +156,14 @@ class Bonuses:
         return not claim.bonus.when or fold(claim.bonus.when) in self._ticked
 
     def _why_not(self, claim: Claim) -> str | None:
-        if self._promised[id(claim.gift)]:
+        terms = claim.terms
+        if self._promised[id(claim.gift)] and not any(one.gift is claim.gift for one in self._counted):
             return f"{claim.gift.name} serves only one roll."
-        return claim.terms.why_not(self._world, claim.look_up, self._promised)
+        if (terms.holder.id, terms.key) in self._owed:
+            terms = terms._replace(cost={}, uses=None)
+        return terms.why_not(self._world, claim.look_up, self._promised)
 
-    def _tally(self, found: list[Claim]) -> Tally:
+    def _tally(self, found: list[Claim], is_on_sheet: bool = False) -> Tally:
         tally, capped = Tally(), 0
         for claim in found:
             bonus, why_not = claim.bonus, self._why_not(claim)
@@ -151,7 +172,10 @@ class Bonuses:
             if why_not or not self._is_wanted(claim):
                 continue
             self._counted.append(claim)
-            claim.terms.promise(self._world, self._promised)
+            if self._owed.setdefault((claim.terms.holder.id, claim.terms.key), claim.terms) is claim.terms:
+                claim.terms.promise(self._world, self._promised)
+            if is_on_sheet and bonus.is_standing:
+                continue
             if any(amount := settled(bonus.add, claim.look_up)):
                 tally.mods.append(Mod(amount.number, claim.reason, amount.dice))
                 capped += amount.number * claim.gift.is_capped
@@ -184,20 +208,18 @@ class Bonuses:
 
     def costs(self) -> list[str]:
         """What they take, in words."""
-        return [words for one in self._counted for words in one.terms.in_words(self._world)]
+        return [words for terms in self._owed.values() for words in terms.in_words(self._world)]
 
     def pay(self, play: Play[Any]) -> None:
         """Take what they cost, and end what lasts only for this roll."""
-        for claim in self._counted:
-            claim.terms.pay(play)
+        for terms in self._owed.values():
+            terms.pay(play)
         used = [one.gift for one in self._counted]
         roller = self._attempt.holder if self._attempt else None
         for holder in {id(one): one for one in [roller, *(one.terms.holder for one in self._counted)] if one}.values():
             periods.drop_traits(play, holder, partial(_ends_now, play.library, used, holder is roller))
-        if roller and (roller.traits or roller.counts) and not play.world.takes_turns(roller):
-            # Outside a fight, each roll stands for a turn.
-            periods.start_turn(play, roller)
-            periods.finish_turn(play, roller)
+        if roller and not play.world.takes_turns(roller):
+            periods.pass_a_turn(play, roller)
 
 
 def _lasts_one_roll(gift: Gift) -> bool:
@@ -209,7 +231,7 @@ def _ends_now(library: Library, used: list[Gift], has_rolled: bool, trait: HeldT
     if not _lasts_one_roll(trait):
         return False
     numbers = [library.find(Number, name) for bonus in trait.bonuses for name in bonus.on]
-    return any(trait is one for one in used) or (has_rolled and all(one and not one.is_rolled for one in numbers))
+    return any(trait is one for one in used) or (has_rolled and all(one and not one.is_used for one in numbers))
 
 
 def read_bonuses(form: Form[Any], attempt: Occasion | None, *numbers: Occasion, prefix: str = "") -> Bonuses:
@@ -231,7 +253,7 @@ def read_bonuses(form: Form[Any], attempt: Occasion | None, *numbers: Occasion, 
         name,
         "Does any of this apply?",
         words,
-        note=lambda when: "; ".join(_box_in_words(form, attempt, claim) for claim, _ in words[when]),
+        note=lambda when: "; ".join(dict.fromkeys(_box_in_words(form, attempt, claim) for claim, _ in words[when])),
         why_not=lambda when: next(filter(None, (why_not for _, why_not in words[when])), None),
     )
     found = Bonuses(world, attempt, numbers, set(map(fold, ticked)), form.promised)
@@ -259,7 +281,7 @@ def read_modifier(form: Fields, prefix: str = "", *, has_section: bool = True) -
         form.section("A bonus or a penalty", folded=True)
     suggest = {-2: "−2", -1: "−1", 0: "0", 1: "+1", 2: "+2"}
     value = form.number(
-        f"{prefix}modifier", "Add to the roll", least=-MOST_MODIFIER, most=MOST_MODIFIER, suggest=suggest
+        f"{prefix}modifier", "Add to the roll", least=-limits.MODIFIER, most=limits.MODIFIER, suggest=suggest
     )
     reason = form.text(f"{prefix}modifier_reason", "What for", required=False)
     if has_section:

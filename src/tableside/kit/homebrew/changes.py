@@ -28,14 +28,18 @@ def value_in_words(gauge: Gauge) -> str:
     return value if gauge.counter.most is None else f"{value} of {gauge.counter.most}"
 
 
+def is_secret(holder: Holder | None, counter: OwnCounter) -> bool:
+    """Whether only the GM knows what someone's counter, or a clock, stands at."""
+    return counter.secret or (holder is not None and holder.visibility != "shown" and not isinstance(counter, Clock))
+
+
 def tell_of(play: Play[Any], holder: Holder | None, gauge: Gauge, news: str) -> None:
     """Tell those who see a counter of a change to it."""
     counter = gauge.counter
     if counter.of == "table" and not counter.secret:
         play.say_everywhere(news)
     else:
-        is_veiled = holder is not None and holder.visibility != "shown" and not isinstance(counter, Clock)
-        play.say(news, secret=counter.secret or is_veiled)
+        play.say(news, secret=is_secret(holder, counter))
 
 
 def move_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) -> Edge | None:
@@ -78,9 +82,10 @@ def gain_trait(play: Play[Any], holder: Holder, trait: Trait) -> None:
 
 def lose_trait(play: Play[Any], holder: Holder, name: str) -> None:
     """Take a trait from someone, even one that something brings, and say so. If they lack it, nothing happens."""
-    if holder.lacks([name]):
+    others = [one for one in holder.traits if fold(one.name) != fold(name)]
+    if holder.lacks([name]) and len(others) == len(holder.traits):
         return
-    holder.traits = [one for one in holder.traits if fold(one.name) != fold(name)]
+    holder.traits = others
     if not holder.lacks([name]):
         holder.without.append(name)
     play.note(holder, sentence(f"{holder.name} loses {name}"))

@@ -9,13 +9,13 @@ from tableside.engine import limits
 from tableside.engine.keys import key
 from tableside.engine.library import Library, Name
 from tableside.engine.text import counted
-from tableside.kit.homebrew.amounts import Amount, Count, amount_faults
+from tableside.kit.homebrew.amounts import LARGEST, Amount, Change, Count, amount_faults
 
 Description = Annotated[str, Meta(max_length=limits.NOTES)]
 """Text with paragraphs, as long as a sheet's own."""
 Names = Annotated[list[Name], Meta(max_length=30, extra_json_schema={"type": ["array", "string"]})]
 Cost = Annotated[
-    dict[str, Annotated[int, Meta(ge=1, le=99)]], key("It costs", of="counters", use="rare", one="a counter")
+    dict[str, Annotated[int, Meta(ge=1, le=LARGEST)]], key("It costs", of="counters", use="rare", one="a counter")
 ]
 
 Period = Literal["turn", "scene", "session", "rest"]
@@ -47,7 +47,7 @@ class CoreEffects(Struct, kw_only=True):
 class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     """What befalls one character."""
 
-    change: Annotated[dict[str, Amount], key("Counters change", of="counters", amount=True, one="a counter")] = {}
+    change: Annotated[dict[str, Change], key("Counters change", of="counters", amount=True, one="a counter")] = {}
     give: Annotated[Names, key("Gains the traits", of="traits", new=True)] = []
     take: Annotated[Names, key("Loses the traits", of="traits")] = []
     next: Annotated[Amount, key("On the next roll")] = 0

@@ -14,7 +14,7 @@ from tableside.engine.text import listed
 from tableside.engine.world import id_of
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew import changes
-from tableside.kit.homebrew.amounts import MOST, Settled, highest, settled
+from tableside.kit.homebrew.amounts import LARGEST, MOST, Settled, highest, settled
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Consequence, CoreEffects, Effects, Result
 from tableside.kit.homebrew.holders import AnyHolderWorld, Clock, Gauge, Holder
 from tableside.kit.homebrew.trait_types import Trait
@@ -57,14 +57,17 @@ def _settled_for(world: AnyHolderWorld, parties: Parties, whom: Holder, effects:
     look_up = world.look_up(you, world.find(parties.target) if whom is you else whom)
 
     def settle(name: str, amount: int | str) -> int | str:
-        number, dice = settled(amount, look_up)
+        number, dice = settled(amount, look_up, LARGEST)
         return dice or _within_bounds(name, number)
 
     return _with_amounts(effects, settle)
 
 
 def _within_bounds(name: str, number: int) -> int:
-    return max(0, min(_MOST_AT_ONCE, number)) if name in CORE_EFFECTS else max(-MOST, min(MOST, number))
+    if name in CORE_EFFECTS:
+        return max(0, min(_MOST_AT_ONCE, number))
+    most = MOST if name == "next" else LARGEST
+    return max(-most, min(most, number))
 
 
 def worst_harm(world: AnyHolderWorld, parties: Parties, what: Consequence) -> dict[str, int]:
@@ -166,11 +169,16 @@ class BringAbout(Step[Any], tag="own.bring_about"):
 
     parties: Parties
     result: Result
+    # Its words are for the GM alone. What it does is seen as ever.
+    is_secret: bool = False
 
     def involves(self) -> Sequence[str]:
         return list(filter(None, [self.parties.you]))
 
     def run(self, play: Play[Any]) -> Steps:
+        if self.is_secret:
+            play.say(self.result.text, secret=True)
+            return befall(play, self.parties, structs.replace(self.result, text=""))
         return bring_about(play, self.parties, self.result)
 
 
@@ -270,6 +278,6 @@ def change_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) 
             whose, result = "", Result(text=f"{counter.name} is {edge}.", party=effects)
         else:
             whose, result = holder.id, Result(text=f"{holder.name}’s {counter.name} is {edge}.", you=effects)
-        play.first.append(
-            AtTheEdge(f"{whose} {counter.name} {edge}", BringAbout(Parties(whose, source=counter.name), result))
-        )
+        is_secret = changes.is_secret(holder, counter)
+        then = BringAbout(Parties(whose, source="Something unseen" if is_secret else counter.name), result, is_secret)
+        play.first.append(AtTheEdge(f"{whose} {counter.name} {edge}", then))

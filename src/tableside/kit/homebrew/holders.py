@@ -27,6 +27,11 @@ class HeldTrait(Trait, kw_only=True):
     is_forward: bool = False
 
 
+def is_forward(gift: Gift) -> bool:
+    """Whether something is only a bonus on the next roll."""
+    return isinstance(gift, HeldTrait) and gift.is_forward
+
+
 class Origin(Gift, kw_only=True):
     """The rules of an entry that a character was made from. `source` is its topic, or empty for what everyone has."""
 
@@ -147,7 +152,7 @@ class Holder(Character, kw_only=True):
 
     def lacks(self, names: Sequence[str]) -> list[str]:
         """Those of some traits or the like that they do not hold."""
-        held = {fold(one.name) for one in self.all_gifts()} if names else ()
+        held = {fold(one.name) for one in self.all_gifts() if not is_forward(one)} if names else ()
         return [name for name in names if fold(name) not in held]
 
     def gauges(self, gifts: Sequence[Gift] | None = None) -> list[Gauge]:
@@ -158,6 +163,10 @@ class Holder(Character, kw_only=True):
                 if counter.name not in found:
                     found[counter.name] = Gauge(counter, getattr(gift, "counts", self.counts))
         return [*found.values(), *(Gauge(one, self.counts) for one in self.counters if one.name not in found)]
+
+    def idle_gauges(self) -> Iterable[Gauge]:
+        """The counters of things that are not at work, and that start again all the same."""
+        return ()
 
     def uses_left(self, what: str, uses: Uses) -> int:
         """How many more times they can use something."""
@@ -197,7 +206,8 @@ class Numbers:
             return self._counted[name]
         if name in self._own:
             return self._own[name]
-        return int(any(name_key(one.name) == name for one in self._gifts if isinstance(one, Trait)))
+        traits = (one for one in self._gifts if isinstance(one, Trait) and not is_forward(one))
+        return int(any(name_key(one.name) == name for one in traits))
 
     @cached_property
     def _theirs(self) -> "Numbers | None":
@@ -258,12 +268,12 @@ class HolderWorld(HeroWorld[H], kw_only=True):
         for holder in self.characters:
             holder.passed += what
         self.scene_clocks = [] if "scene" in what else self.scene_clocks
-        # Only in the open, since a table's clock that moved would tell of a private scene.
-        self.restart_clocks(what if not self.is_private else ())
+        self.restart_clocks(what)
 
     def restart_clocks(self, periods: Sequence[str]) -> None:
         """Put back to its start each clock that starts again with one of some periods."""
-        for clock in (*self.clocks, *self.scene_clocks):
+        # A table's clock that moved would tell of a private scene.
+        for clock in self.scene_clocks if self.is_private else [*self.clocks, *self.scene_clocks]:
             clock.value = clock.first if clock.reset in periods else clock.value
 
     def take_in(self, play: Play[Any], other: Self) -> None:

@@ -32,7 +32,7 @@ def drop_traits(play: Play[Any], holder: Holder, is_over: Callable[[HeldTrait], 
 
 def _start_again(play: Play[Any], holder: Holder, period: str) -> None:
     holder.spent = [one for one in holder.spent if one.per != period]
-    for gauge in holder.gauges():
+    for gauge in [*holder.gauges(), *holder.idle_gauges()]:
         counter = gauge.counter
         if counter.reset == period and gauge.value != counter.first:
             gauge.set(counter.first)
@@ -50,8 +50,7 @@ def _set_off(play: Play[Any], holder: Holder, event: Event) -> None:
         play.start(f"{holder.name}’s traits", steps)
 
 
-def start_turn(play: Play[Any], holder: Holder) -> None:
-    """Count a turn of someone's as begun, without the event."""
+def _start_turn(play: Play[Any], holder: Holder) -> None:
     for trait in holder.traits:
         trait.turns_left = max(0, trait.turns_left - 1)
     _start_again(play, holder, "turn")
@@ -59,13 +58,21 @@ def start_turn(play: Play[Any], holder: Holder) -> None:
 
 def begin_turn(play: Play[Any], holder: Holder) -> None:
     """Called as someone's turn in a fight begins."""
-    start_turn(play, holder)
+    _start_turn(play, holder)
     _set_off(play, holder, "turn")
 
 
 def finish_turn(play: Play[Any], holder: Holder) -> None:
     """End the traits whose last turn someone has now had."""
     drop_traits(play, holder, lambda one: one.until == "turn" and not one.turns_left)
+
+
+def pass_a_turn(play: Play[Any], holder: Holder) -> None:
+    """Called as someone rolls outside a fight, where each roll stands for a turn."""
+    _start_turn(play, holder)
+    # At once, since a trait may answer with its last turn.
+    play.first += [step for one in answering(holder, "turn") for step in one.run(play)]
+    finish_turn(play, holder)
 
 
 def catch_up(play: Play[Any]) -> None:

@@ -31,6 +31,8 @@ class Number(Content, kw_only=True):
     is_rolled: bool = False
     # It is a roll of its own, which can have one more die.
     takes_advantage: bool = False
+    # A warning for a bonus to it that always holds.
+    caution: str = ""
 
 
 class Value(Content, kw_only=True):

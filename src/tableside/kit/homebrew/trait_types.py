@@ -9,7 +9,7 @@ from tableside.engine.faces import Emblem, Face, colour_for
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key
 from tableside.engine.library import Content, Library, Name
 from tableside.engine.text import fold
-from tableside.kit.homebrew.amounts import Amount, Needs, amount_faults, needs_faults
+from tableside.kit.homebrew.amounts import LARGEST, Amount, Needs, amount_faults, needs_faults
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
     Cost,
@@ -30,7 +30,7 @@ Until = Literal["roll", "turn", "scene", "session", "rest"]
 ROLLS = ("rolls", "moves", "stats")
 
 _SomeNames = Annotated[list[Name], Meta(min_length=1, max_length=30, extra_json_schema={"type": ["array", "string"]})]
-_Bound = Annotated[int, Meta(ge=-9999, le=9999)]
+_Bound = Annotated[int, Meta(ge=-LARGEST, le=LARGEST)]
 _Heroes = Annotated[bool, key("Every hero has it", use="rare")]
 _Everyone = Annotated[bool, key("Everyone has it, foes too", use="rare")]
 RESETS = {"turn": "Each turn", "scene": "Each scene", "session": "Each session", "rest": "At a rest"}
@@ -62,7 +62,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
 
     def bounded(self, value: int) -> int:
         """The nearest value that it can have."""
-        return max(self.least, min(value, 9999 if self.most is None else self.most))
+        return max(self.least, min(value, LARGEST if self.most is None else self.most))
 
     def faults(self, library: Library) -> Iterable[str]:
         if self.most is not None and self.most <= self.least:
@@ -117,8 +117,6 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
                 yield f"on: only add does anything for {number.name}."
             if not (self.is_standing or number.is_used):
                 yield f"on: no form uses {number.name}, so a bonus to it can have no when, cost or uses. Try needs."
-        if on_sheet and on_sheet.is_used and (self.cost or self.uses) and not self.when:
-            yield f"when: a bonus to {on_sheet.name} that is paid for or used up needs words for its tick box."
         if on_sheet and self.is_standing:
             yield from self._faults_on_sheet(on_sheet, library)
 
@@ -207,6 +205,12 @@ class Gift(Content, kw_only=True, omit_defaults=True):
         for counter in library.named(OwnCounter, self.counters):
             if counter.of != "character":
                 yield f"counters: {counter.name} is a clock of the {counter.of}’s, and is on nobody’s sheet."
+
+    def warnings(self, library: Library) -> Iterable[str]:
+        standing = (name for one in self.bonuses if one.is_standing and not one.needs for name in one.on)
+        return [
+            one.caution for one in library.named(Number, standing) if one.caution and not getattr(self, "until", None)
+        ]
 
     def linked(self, library: Library) -> Self:
         if not (self.traits or self.moves or self.counters):

@@ -173,7 +173,8 @@ def own_rules_in_words(gift: "Gift", library: Library) -> Iterator[str]:
 def gift_in_words(gift: "Gift", library: Library) -> Iterator[str]:
     """All that something brings to a sheet, after its own text."""
     yield from own_rules_in_words(gift, library)
-    if brought := [*gift.traits, *gift.moves, *gift.counters]:
+    secret = {one.name for one in gift.carried.counters if one.secret}
+    if brought := [*gift.traits, *gift.moves, *(name for name in gift.counters if name not in secret)]:
         yield f"It brings {listed(brought)}."
 
 

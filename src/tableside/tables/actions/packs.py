@@ -17,14 +17,13 @@ from tableside.kit.homebrew.holders import HolderWorld
 from tableside.render.checks import check_adventure
 from tableside.tables.actions.scene_changes import change_scenes
 from tableside.tables.commands import Command, TableForm
-from tableside.tables.desk import PackName, hashed
+from tableside.tables.desk import OWN_PACK, PackName, hashed
 from tableside.tables.prep import scenes
 from tableside.tables.prep.adventures import follow_pack
 from tableside.tables.transaction import Table, pack_key
 
 MAX_PACKS = 20
 MOST_WARNINGS = 10
-OWN_PACK = "Made at this table"
 
 
 def check_together(game: AnyGame, packs: list[tuple[str, str]]) -> None:

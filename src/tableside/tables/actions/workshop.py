@@ -11,7 +11,6 @@ from tableside.engine.text import fold, listed, listed_briefly
 from tableside.kit.homebrew.following import Renaming
 from tableside.kit.homebrew.specimens import specimen
 from tableside.tables.actions.packs import (
-    OWN_PACK,
     library_without_own,
     own_entries,
     read_follow,
@@ -19,6 +18,7 @@ from tableside.tables.actions.packs import (
     settle_content,
 )
 from tableside.tables.commands import TableForm
+from tableside.tables.desk import OWN_PACK
 from tableside.tables.prep import scenes
 from tableside.tables.transaction import Table
 from tableside.tables.workshop.entry_form import EntryForm, Written
@@ -139,7 +139,11 @@ def write_entry(form: TableForm) -> None:
         )
         shown = structs.replace(new[-1], name=entry.name or "Not yet named")
         form.specimen = specimen(library, shown, new[:-1], is_sound=is_sound and not _has_faults(library, written))
-    follow = read_follow(form, is_needed=renamed is not None or any(before.find(type(one), one.name) for one in new))
+    # A sheet that kept an old name could never be brought up to date.
+    is_known = not renamed and any(before.find(type(one), one.name) for one in new)
+    follow = read_follow(form, is_needed=is_known) or renamed is not None
+    if renamed:
+        form.will(f"{renamed.old} is renamed wherever it is named, and the sheets that have it follow this change")
     form.button = "Save"
     command = form.done()
     if new == [old]:

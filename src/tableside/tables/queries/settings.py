@@ -7,8 +7,7 @@ from tableside.engine.editing import house_rules_of
 from tableside.engine.library import Library, secrets
 from tableside.engine.world import Seat
 from tableside.games import registry
-from tableside.tables.actions.packs import OWN_PACK
-from tableside.tables.desk import Contact, PackName
+from tableside.tables.desk import OWN_PACK, Contact, PackName
 from tableside.tables.transaction import Table
 from tableside.tables.workshop.shelves import Shelf, shelves
 

@@ -18,7 +18,7 @@ R = TypeVar("R")
 # Besides the files of its images, which count against the host's quota instead.
 MAX_IMPORT_BYTES = 200_000_000
 MAX_RECORD = 8_000_000
-# Noise that is partly transparent is the least compressible of pictures, and comes to two thirds of this.
+# Noise that is partly transparent is the least compressible of pictures, and comes to 22 MB in base64.
 MAX_IMAGE_RECORD = 24_000_000
 # So much of an export is ASCII, and a whole number of characters, in any encoding of Unicode.
 _OPENING_BYTES = 32

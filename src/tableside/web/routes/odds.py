@@ -7,8 +7,8 @@ from litestar.params import FromPath, FromQuery
 
 from tableside.dice import DiceError
 from tableside.dice.odds import odds_with
+from tableside.engine import limits
 from tableside.engine.text import whole_number
-from tableside.kit.homebrew.bonuses import MOST_MODIFIER
 from tableside.web import slow_work
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
@@ -41,7 +41,7 @@ def odds_at_table(
     modifier: FromQuery[str] = "",
 ) -> Response[str]:
     """The chart of an expression, with the numbers of one of the seat's characters."""
-    added = max(-MOST_MODIFIER, min(MOST_MODIFIER, whole_number(modifier) or 0))
+    added = max(-limits.MODIFIER, min(limits.MODIFIER, whole_number(modifier) or 0))
     return html(_chart(request, expression, seat_of(request, id).stats(character), added))
 
 

@@ -10,7 +10,6 @@ from tableside.engine.game import AnyGame
 from tableside.engine.library import Library
 from tableside.games import registry
 from tableside.tables import NotFound
-from tableside.tables.actions.packs import OWN_PACK
 from tableside.web import rulebook
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
@@ -54,9 +53,8 @@ def workshop(request: AppRequest, id: FromPath[str]) -> Response[str]:
     """For the GM: all of the table's content, to change, to copy and to add to."""
     reader = seat_of(request, id)
     shelves, library = reader.workshop(), reader.rules().library
-    own = next((pack for pack in reader.settings().packs if pack.name == OWN_PACK), None)
     stats = [(name, library.called(name)) for name in library.names(("stats",))]
-    return page("workshop.html", at=page_context(request, reader), shelves=shelves, own=own, stats=stats)
+    return page("workshop.html", at=page_context(request, reader), shelves=shelves, own=reader.own_pack(), stats=stats)
 
 
 routes = [game_rules, table_rules, workshop]
