@@ -148,6 +148,8 @@ class Fields:
         # What it does, and any words that go with it, are not for everyone: as when it concerns a hidden character.
         self.secret = False
         self.title = ""
+        # The names of what can be done with it, by which someone might look for it.
+        self.also_known_as: list[str] = []
         self.button = ""
         # The heading of the rule that applies, where it is not the one that the action declares.
         self.rule = ""

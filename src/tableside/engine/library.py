@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from tableside.engine.faces import Face
 from tableside.engine.keys import NAMED_IN_AMOUNTS, Topics, at_name, names_in, respelt, within
-from tableside.engine.text import fold, nearest, quoted
+from tableside.engine.text import fold, nearest, quoted, sentence
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Prop = Literal["foe", "loot", "map"]
@@ -147,6 +147,10 @@ class Library:
         """Every entry of exactly this kind."""
         return cast(list[E], list(self._shelves.get(kind, {}).values()))
 
+    def on_offer(self, kind: type[E]) -> list[E]:
+        """Like `all`, less those that are marked as secret, which players have to find."""
+        return [entry for entry in self.all(kind) if not getattr(entry, "secret", False)]
+
     def find(self, kind: type[E], name: str) -> E | None:
         """The entry of a kind with this name, however it is spelt, or None."""
         found = self._written.get((kind, fold(name)))
@@ -181,7 +185,9 @@ class Library:
 
     def describe(self, entry: Content) -> str:
         """An entry's summary and its rules, in the table's words."""
-        return self.relabelled(" ".join(filter(None, [entry.summary(), *entry.rules_in_words(self)])))
+        summary, rules = entry.summary(), list(filter(None, entry.rules_in_words(self)))
+        whole = " ".join([sentence(summary) if summary and rules else summary, *rules])
+        return self.relabelled(whole.replace(" \n", "\n").strip())
 
     def faults_of(self, thing: Struct) -> Iterator[str]:
         """What is wrong with one struct of an entry, leaving aside those within it. Each may start with its key."""

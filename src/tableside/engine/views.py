@@ -28,8 +28,9 @@ class Listed(Struct):
 
 def listed_action(sitting: Sitting[W], action: Action[Form[W]]) -> Listed:
     """An action as the seat's list shows it, with why it is unavailable if it is."""
-    why_not = why_unavailable(Form(sitting, {}, "probe"), action.run)
-    return Listed(action.id, action.name, action.group, action.help, why_not, action.icon)
+    why_not = why_unavailable(form := Form(sitting, {}, "probe"), action.run)
+    help = f"{action.help} {sentence(listed(form.also_known_as))}" if form.also_known_as else action.help
+    return Listed(action.id, action.name, action.group, help, why_not, action.icon)
 
 
 def preview_action(sitting: Sitting[W], action: Action[Form[W]], args: Args, mode: Mode) -> Preview:

@@ -45,7 +45,7 @@ def test_one_stat_is_rolled_in_place_of_another(t):
 
 
 def test_hold_is_gained_and_spent_on_a_list(t):
-    assert "needs" not in t.ann.refused("own_move", move="Spend Hold").message
+    t.ann.refused("own_move", move="Spend Hold")
     t.grant("Watchful")
     assert "costs 1 Hold, and Ada has none" in t.ann.refused("own_move", move="Spend Hold").message
     size_up(t, 5, 4)
@@ -71,6 +71,7 @@ def test_one_forward_counts_once(t, whom):
     t.ann.do("own_move", move="Point the Way", target=whom)
     player = t.ann if whom == "Ada" else t.ben
     assert "+1 next" in player.sheet(whom).tags
+    assert "Counted already: +1 (Point the Way)." in player.preview("own_move", move="Try").notes
     assert (total(player), total(player)) == (3, 2)
 
 

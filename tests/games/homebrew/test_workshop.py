@@ -190,3 +190,40 @@ def test_a_stat_is_renamed_wherever_it_shows_and_keeps_its_stored_name(t):
     assert "Blood" in texts
     assert "Blood" in t.ann.do("own_move", [1], move="Try")
     assert "= 3" in t.ann.do("roll", [1], expression=f"d4+@Blood+@{first}", character="Ada")
+
+
+def test_following_one_change_brings_none_that_was_held_back(veiled):
+    t = veiled
+    t.gm.do("write_entry", list="traits", entry="Dark Sight", follow=False, **{"bonuses.1.add": 2})
+    t.gm.do("write_entry", list="counters", entry="Omens", most=5, follow=True)
+    assert (t.ann.part("Ada", "Traits").rows[0].text[:2], t.ann.part("Ada", "Omens").size) == ("+1", 5)
+
+
+def test_a_tick_box_that_is_added_starts_ticked(t):
+    t.gm.do("write_entry", list="counters", name="Doom", of="table", **{"with": ["secret"]})
+    assert ("Doom" in str(t.gm.view()), "Doom" in str(t.ann.view())) == (True, False)
+
+
+def test_a_move_that_costs_a_counter_is_for_those_who_have_it_and_is_found_by_name(t):
+    t.gm.do(
+        "write_entry",
+        list=next(one.key for one in t.gm.reader().workshop() if one.one in ("move", "maneuver")),
+        name="Pounce",
+        **{"with": ["cost.1"], "cost.1.name": "Hold"},
+    )
+    t.grant("Watchful")
+    assert ("Pounce" in t.moves(), "Pounce" in t.moves("Bo")) == (True, False)
+    assert "Pounce" in next(one.help for one in t.ann.view().actions if one.id == "own_move")
+
+
+@pytest.mark.parametrize(
+    ("game", "entry"),
+    [("2d6", {"list": "gear"}), ("fellowship", {"list": "gear"}), ("moonlands", {"list": "relics", "points": 1})],
+)
+def test_secret_loot_is_offered_to_no_player(game, entry):
+    t = GameTable(in_memory(), game)
+    ann, blank = t.join("Ann"), {"playbook": "Blank playbook"} if game == "fellowship" else {}
+    for name, secret in (("Plugh", False), ("Xyzzy", True)):
+        t.gm.do("write_entry", name=name, secret=secret, **entry)
+    for seen in (ann.preview("create", **blank), ann.reader().rules().library.entries):
+        assert ("Plugh" in str(seen), "Xyzzy" in str(seen)) == (True, False)

@@ -12,6 +12,7 @@ from tableside.engine.rolls import Band
 from tableside.engine.text import bare, counted, fold, signed
 from tableside.kit.homebrew import terms
 from tableside.kit.homebrew.effect_types import Description
+from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import Bonus, Gift, Portrayed
 
@@ -45,6 +46,7 @@ class Gear(Gift, kw_only=True):
     tags: Annotated[list[Name], Meta(title="Tags", max_length=10)] = []
     uses: Annotated[int, Meta(title="Uses", ge=0, le=99)] = 0
     text: Annotated[str, Meta(title="Description", max_length=limits.NOTES, extra={"long": True})] = ""
+    secret: Unfound = False
 
     def has(self, tag: str) -> bool:
         """Whether it has a tag, however that is spelt."""
@@ -207,6 +209,7 @@ TERMS = (
         heal="heals {}",
         spend="prices to pay: {}",
         gain="Advantages: {}",
+        labels=("Damage", "Marks healed", "Prices to pay", "Advantages gained"),
         advantage="Hope",
         disadvantage="Despair",
     ),

@@ -76,7 +76,7 @@ def create(form: Form[Campaign]) -> None:
         gear += form.picks(
             "gear",
             f"Gear: up to {BLANK_GEAR}",
-            form.library.all(Gear),
+            form.library.on_offer(Gear),
             most=BLANK_GEAR,
             note=lambda one: ", ".join(one.tags),
         )

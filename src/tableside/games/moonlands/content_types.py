@@ -14,6 +14,7 @@ from tableside.engine.rolls import Band
 from tableside.engine.text import counted, fold, nearest, those_that_hold
 from tableside.games.moonlands.ladder import word
 from tableside.kit.homebrew.effect_types import NOTHING, Description, Effects, Period
+from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import RESETS, Bonus, Gift, Portrayed
 from tableside.kit.homebrew.wording import effects_in_words
@@ -263,6 +264,7 @@ class Relic(Gift, kw_only=True):
         int, Meta(ge=0, le=99), key("Charges", "Each of its moves and tick boxes that has no other cost takes one.")
     ] = 0
     recharge: Annotated[Period | None, key("They come back", options=RESETS, none="Never", use="rare")] = None
+    secret: Unfound = False
     weapon: _Former = 0
     armor: _Former = 0
     energize: _Former = 0
@@ -428,7 +430,11 @@ TERMS = (
         scores=(0, 1, 2, 3, 4),
         bands=[Band("Succeeds", 3, "good"), Band("Fails", None, "bad")],
     ),
-    Wording(harm="{} stress", heal="{} stress recovered"),
+    Wording(
+        harm="{} stress",
+        heal="{} stress recovered",
+        labels=("Stress dealt", "Stress recovered", "Fate lost", "Fate gained"),
+    ),
     *(RollKind(name=name) for name in (ANY, *_ROLLS, "Define a fact")),
     *(Number(name=f"{kind}damage", is_used=True, is_rolled=True) for kind in ("", "melee ", "ranged ", "spell ")),
     Number(name="Armor", is_used=True),

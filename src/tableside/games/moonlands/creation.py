@@ -58,7 +58,7 @@ def _read_things(form: Form[Story], magi: Being, model: ReadyMagi | None) -> Thi
     for name, kind in (("Rings", Creature), ("Spells", Spell), ("Relics", Relic)):
         form.page(name)
         usual = form.on_page(getattr(model, name.lower(), [])) or []
-        shelf = [entry for entry in form.library.all(kind) if isinstance(entry, Creature | Spell | Relic)]
+        shelf = [entry for entry in form.library.on_offer(kind) if isinstance(entry, Creature | Spell | Relic)]
         shelf.sort(key=lambda one: getattr(one, "region", None) != magi.region)
         things += form.picks(
             name.lower(),

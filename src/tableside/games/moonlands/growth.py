@@ -91,7 +91,7 @@ def _thing(kind: type[Thing], build: Callable[[Form[Story], Being], Thing]) -> C
         known = form.maybe(
             "which",
             "Which",
-            form.library.all(kind),
+            form.library.all(kind) if form.seat.gm else form.library.on_offer(kind),
             nothing="Build my own",
             note=form.library.describe,
             why_not=lambda one: why_not_for(form, magi, one),

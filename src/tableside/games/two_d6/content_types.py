@@ -14,6 +14,7 @@ from tableside.engine.library import Content, Library, Name, Prop
 from tableside.engine.rolls import Band
 from tableside.engine.text import counted, fold, quoted, signed
 from tableside.kit.homebrew.effect_types import Description
+from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, Stat, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import Bonus, Gift, Portrayed
 
@@ -67,6 +68,7 @@ class Gear(Gift, kw_only=True):
     natural: Annotated[bool, Meta(title="Natural, like teeth or claws")] = False
     armor: Annotated[int, Meta(title="Armor", ge=0, le=20)] = 0
     text: Annotated[str, Meta(title="Description", max_length=limits.NOTES, extra={"long": True})] = ""
+    secret: Unfound = False
 
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
@@ -235,7 +237,7 @@ TERMS = (
         scores=(-1, 0, 1, 2, 3),
         bands=[Band("Success", 9, "good"), Band("Failure", None, "bad")],
     ),
-    Wording(harm="Wounds +{}", heal="Wounds −{}"),
+    Wording(harm="Wounds +{}", heal="Wounds −{}", labels=("Wounds dealt", "Wounds mended", "Fate lost", "Fate gained")),
     *(Stat(name=name) for name in ATTRIBUTES.values()),
     *(RollKind(name=name) for name in (ANY, *_ROLLS)),
     *(

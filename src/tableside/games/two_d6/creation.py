@@ -76,7 +76,7 @@ def _read_trades(form: Form[Adventure], character: Adventurer) -> None:
 
 def _read_gear(form: Form[Adventure], character: Adventurer) -> None:
     form.page("Gear")
-    shelf = form.library.all(Gear)
+    shelf = form.library.on_offer(Gear)
     weapons = [one for one in shelf if one.kind == "weapon"]
     usual = form.on_page(form.library.find(Gear, "Sword"))
     weapon = form.maybe("weapon", "Weapon", weapons, default=usual, note=form.library.describe)

@@ -85,8 +85,12 @@ def adjust(form: HolderForm) -> None:
     else:
         holder = form.actor(holders, none="You have no counter.")
     gauges = {one.counter.name: one for one in _adjustable(form, holder)}
-    none = "There is no counter or clock."
-    name = form.pick("counter", "Counter", gauges, note=lambda name: changes.value_in_words(gauges[name]), none=none)
+    none, held = "There is no counter or clock.", {name for name in gauges if world.gauge(holder, name)}
+
+    def note(name: str) -> str:
+        return changes.value_in_words(gauges[name]) if name in held else "not on the sheet yet"
+
+    name = form.pick("counter", "Counter", gauges, note=note, none=none)
     gauge, counter = gauges[name], gauges[name].counter
     by = form.number("by", "By", 1, least=-LARGEST, most=LARGEST, suggest={-1: "−1", 1: "+1"})
     if (after := counter.bounded(gauge.value + by)) == gauge.value:

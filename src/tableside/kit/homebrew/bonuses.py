@@ -206,6 +206,12 @@ class Bonuses:
         """Like `mark`, and add the roll's bonuses to it."""
         return self.roll.join(self.mark(roll))
 
+    def unticked(self, library: Library) -> list[str]:
+        """The roller's own bonuses that count with no tick, in words, but for any that could tell of the target."""
+        own = (one for one in self._counted if self._attempt and one.terms.holder is self._attempt.holder)
+        plain = (one for one in own if not (one.bonus.when or names_target(one.bonus.add, one.bonus.needs)))
+        return list(dict.fromkeys(f"{_gain_in_words(one.bonus, library)} ({one.gift.name})" for one in plain))
+
     def costs(self) -> list[str]:
         """What they take, in words."""
         return [words for terms in self._owed.values() for words in terms.in_words(self._world)]
@@ -261,17 +267,23 @@ def read_bonuses(form: Form[Any], attempt: Occasion | None, *numbers: Occasion, 
         dice = [mod.dice for mod in tally.mods if mod.dice]
         if len(dice) > MOST_ADDED_DICE or any(map(why_no_bonus, dice)):
             form.refuse("Bonuses add more dice to this than odds can be given for.", name, "Limits")
+    if attempt and not prefix and form.knows_numbers(attempt.holder) and (counted := found.unticked(form.library)):
+        form.note(f"Counted already: {listed(counted)}.")
     for cost in found.costs():
         form.cost(cost)
     form.once_sent(found.pay)
     return found
 
 
+def _gain_in_words(bonus: Bonus, library: Library) -> str:
+    numbers = listed(name for name in bonus.on if library.lookup(("numbers",), name))
+    return " ".join(filter(None, [gain_in_words(bonus, library), numbers]))
+
+
 def _box_in_words(form: Form[Any], attempt: Occasion | None, claim: Claim) -> str:
     holder, bonus = claim.terms.holder, claim.bonus
     whose = "" if attempt and holder is attempt.holder else f"{holder.name}’s "
-    numbers = listed(name for name in bonus.on if form.library.lookup(("numbers",), name))
-    gain = " ".join(filter(None, [gain_in_words(bonus, form.library), numbers]))
+    gain = _gain_in_words(bonus, form.library)
     return ", ".join([f"{whose}{claim.gift.name}: {gain}", *terms_in_words("", bonus.cost, bonus.uses)])
 
 
@@ -290,8 +302,8 @@ def read_modifier(form: Fields, prefix: str = "", *, has_section: bool = True) -
 
 
 def added(mods: Sequence[Mod]) -> str:
-    """What the GM has added to a roll that they call for, to follow its name: " at +1 (cover)"."""
-    return "".join(f" at {signed(mod.value)} ({mod.reason})" for mod in mods)
+    """What the GM has added to a roll that they call for, to follow its name: " with +1 (cover)"."""
+    return "".join(f" with {signed(mod.value)} ({mod.reason})" for mod in mods)
 
 
 def show_roll(form: Form[Any], roll: Roll) -> Roll:

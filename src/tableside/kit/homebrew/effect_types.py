@@ -50,7 +50,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     change: Annotated[dict[str, Change], key("Counters change", of="counters", amount=True, one="a counter")] = {}
     give: Annotated[Names, key("Gains the traits", of="traits", new=True)] = []
     take: Annotated[Names, key("Loses the traits", of="traits")] = []
-    next: Annotated[Amount, key("On the next roll")] = 0
+    next: Annotated[Amount, key("A bonus on the next roll")] = 0
     harm: Annotated[Count, key(worded=True)] = 0
     heal: Annotated[Count, key(worded=True)] = 0
     spend: Annotated[Count, key(worded=True)] = 0

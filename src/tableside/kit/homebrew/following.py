@@ -11,7 +11,7 @@ from tableside.engine.play import Play
 from tableside.engine.text import fold, listed_briefly
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew.holders import Clock, Holder, Origin
-from tableside.kit.homebrew.trait_types import GIFT_KEYS, OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import GIFT_KEYS, Carried, OwnCounter, Trait
 
 
 class Renaming(NamedTuple):
@@ -60,11 +60,29 @@ def keep_common_rules(play: Play[Any]) -> None:
 
 
 def bring_in_line(copy: Content, old: Content | None, new: Content) -> None:
-    """Give a copy its entry's rules, and all else that has changed from `old`, unless it was changed at the table."""
+    """Give a copy what has changed in its entry since `old`, or with no `old`, all of its rules.
+
+    What is no rule is left if it was changed at the table.
+    """
     for name in set(copy.__struct_fields__) & set(new.__struct_fields__):
+        mine, was, now = getattr(copy, name), getattr(old, name, None), getattr(new, name)
         is_rule = name in GIFT_KEYS or isinstance(copy, Trait | OwnCounter)
-        if is_rule or (old is not None and getattr(old, name, None) == getattr(copy, name)):
-            setattr(copy, name, getattr(new, name))
+        if old is not None and was == now:
+            continue
+        if isinstance(mine, Carried) and isinstance(was, Carried):
+            setattr(copy, name, _merged(mine, was, now))
+        elif is_rule or (old is not None and was == mine):
+            setattr(copy, name, now)
+
+
+def _merged(mine: Carried, was: Carried, now: Carried) -> Carried:
+    """What something now brings, but with a sheet's own copy of each part that has not just changed."""
+
+    def parts(key: str) -> list[Any]:
+        own = {one.name: one for one in getattr(mine, key)}
+        return [own.get(one.name, one) if one in getattr(was, key) else one for one in getattr(now, key)]
+
+    return Carried(**{key: parts(key) for key in Carried.__struct_fields__})
 
 
 def _follow_entry(copy: Content, library: Library, before: Library | None, renamed: Renaming | None) -> None:

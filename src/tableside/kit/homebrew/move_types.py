@@ -30,6 +30,7 @@ from tableside.kit.homebrew.effect_types import (
 from tableside.kit.homebrew.wording import move_in_words
 
 Secret = Annotated[bool, key("Keep it off the players’ rules page", use="rare")]
+Unfound = Annotated[bool, key("Players neither see it nor pick it, until it is found")]
 Requires = Annotated[Names, key("Only for those who have", of=("traits", "abilities"), use="rare")]
 
 

@@ -22,7 +22,7 @@ from tableside.kit.homebrew.events import after_roll
 from tableside.kit.homebrew.holders import Holder
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.paying import Terms
-from tableside.kit.homebrew.trait_types import Gift
+from tableside.kit.homebrew.trait_types import Gift, OwnCounter
 from tableside.kit.homebrew.wording import consequence_in_words
 
 
@@ -38,9 +38,15 @@ def is_everyones(library: Library, move: OwnMove) -> bool:
     return any(one.name == move.name for one in library.once(_open_moves))
 
 
+def _has_the_counters(library: Library, holder: Holder, move: OwnMove) -> bool:
+    own = {gauge.counter.name for gauge in holder.gauges()}
+    return all(one.name in own or one.of != "character" for one in library.named(OwnCounter, move.cost))
+
+
 def moves_of(library: Library, holder: Holder, *, only_own: bool = False) -> list[OwnMove]:
     """The moves that someone has. With `only_own`, less those that everyone has."""
-    common = (one for one in library.once(_open_moves) if one.requires or not only_own)
+    common = [one for one in library.once(_open_moves) if one.requires or not only_own]
+    common = [one for one in common if not one.cost or _has_the_counters(library, holder, one)]
     moves = [*(move for gift in holder.gifts() for move in gift.carried.moves), *common]
     moves = [one for one in moves if not holder.lacks(one.requires)]
     found: dict[str, OwnMove] = {}
@@ -93,18 +99,21 @@ def _read_move(form: Form[Any]) -> tuple[str, Holder]:
     world, library = form.world, form.library
     mine = [one for one in world.in_play() if form.plays(one)]
     theirs = {one.id: {fold(move.name): move for move in moves_of(library, one)} for one in mine}
-    known = {name: move for moves in reversed(theirs.values()) for name, move in moves.items()}
+    named = next((one for one in mine if form.args.get("character") in (one.id, one.name)), None)
+    # The page offers only the moves of a character whom it has named.
+    offered = [theirs[named.id]] if named and form.mode == "draw" else list(theirs.values())
+    known = {name: move for moves in reversed(offered) for name, move in moves.items()}
+    form.also_known_as = [move.name for move in known.values()]
     # One that is asked for in vain is listed, to say why, unless that would give it away.
     asked = library.find(OwnMove, str(form.args.get("move", "")))
     lacked = [asked] if asked and fold(asked.name) not in known and id(asked) not in library.once(secrets) else []
-    named = next((one for one in mine if form.args.get("character") in (one.id, one.name)), None)
     move = form.pick(
         "move",
         "Move",
         [*known.values(), *lacked],
         default=next(iter(theirs[named.id].values()), None) if named else None,
         note=lambda move: move.text,
-        why_not=lambda move: _why_not_theirs(move, None) if move in lacked else None,
+        why_not=lambda move: _why_not_theirs(move, named) if move in lacked else None,
         none=""
         if lacked
         else "Nobody whom you play has a move of their own."
@@ -173,7 +182,7 @@ def own_move(form: Form[Any]) -> Steps:
         form.cost(cost)
     form.once_sent(terms.pay)
     if always := consequence_in_words(move.regardless(), form.library, with_text=False):
-        form.note(f"{'However it goes' if move.results else 'It does this'}. {always[0].upper()}{always[1:]}.")
+        form.note(f"{'However it goes. ' * bool(move.results)}{always[0].upper()}{always[1:]}.")
     chosen = read_choices(form, parties, f"Pick {move.pick}", move.choices, move.pick) if move.choices else []
     for what in (move.regardless(), *(one for result in move.results for one in result.consequences())):
         warn_of_harm(form, worst_harm(world, parties, what))

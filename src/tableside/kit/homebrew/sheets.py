@@ -6,6 +6,7 @@ from tableside.engine.fields import Value
 from tableside.engine.library import Library
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Track, offer
+from tableside.engine.text import sentence
 from tableside.kit.homebrew.amounts import names_target
 from tableside.kit.homebrew.holders import AnyHolderWorld, Gauge, HeldTrait, Holder, Numbers, Origin
 from tableside.kit.homebrew.move_types import OwnMove
@@ -41,7 +42,7 @@ def with_rules(library: Library, gift: Gift, text: str) -> str:
 
 def trait_row(library: Library, gift: Gift) -> Row:
     """A trait as a row, with what it does."""
-    text = " ".join(filter(None, [gift.summary(), *own_rules_in_words(gift, library)]))
+    text = " ".join(filter(None, [gift.summary() and sentence(gift.summary()), *own_rules_in_words(gift, library)]))
     turns = gift.turns_left if isinstance(gift, HeldTrait) else None
     lasting = lasting_in_words(gift, turns) if isinstance(gift, Trait) else ""
     return Row(gift.name, library.relabelled(text), [lasting] if lasting else [])

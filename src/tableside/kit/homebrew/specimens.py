@@ -46,7 +46,7 @@ def specimen(library: Library, entry: Content, others: list[Content], *, is_soun
 
 
 def _move_row(library: Library, move: OwnMove) -> Row:
-    is_open = is_everyones(library, move) and not move.requires
+    is_open = is_everyones(library, move) and not (move.requires or move.cost)
     return Row(move.name, library.describe(move), ["everyone has it"] if is_open else [])
 
 

@@ -61,5 +61,7 @@ class Wording(Content, kw_only=True):
     heal: str
     spend: str = "−{} Fate"
     gain: str = "+{} Fate"
+    # What a form calls those four.
+    labels: tuple[str, str, str, str]
     advantage: str = "advantage"
     disadvantage: str = "disadvantage"

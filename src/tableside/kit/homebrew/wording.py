@@ -91,7 +91,9 @@ def gain_in_words(bonus: "Bonus", library: Library) -> str:
 
 
 def bonus_in_words(bonus: "Bonus", library: Library) -> str:
-    """A bonus as a sentence."""
+    """A bonus as a sentence, or nothing for one that is still being written."""
+    if not (bonus.on and gain_in_words(bonus, library)):
+        return ""
     on = listed(("any roll" if name == ANY else name for name in bonus.on), "or")
     link = "to" if all(library.lookup(("numbers",), name) for name in bonus.on) else "on"
     whole = " ".join(filter(None, [gain_in_words(bonus, library), link, on, bonus.when]))
@@ -147,7 +149,7 @@ def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
         yield _capital(always)
     if move.choices:
         yield _choices(move.choices, move.pick, library)
-    yield from (f"{band.name}: {consequence_in_words(result, library)}" for band, result in move.banded())
+    yield from (f"\n{band.name}: {consequence_in_words(result, library)}" for band, result in move.banded())
 
 
 def lasting_in_words(trait: "Trait", turns: int | None = None) -> str:
@@ -175,7 +177,7 @@ def gift_in_words(gift: "Gift", library: Library) -> Iterator[str]:
     yield from own_rules_in_words(gift, library)
     secret = {one.name for one in gift.carried.counters if one.secret}
     if brought := [*gift.traits, *gift.moves, *(name for name in gift.counters if name not in secret)]:
-        yield f"It brings {listed(brought)}."
+        yield f"It brings {listed(name or '…' for name in brought)}."
 
 
 def terms_of_trait(trait: "Trait") -> Iterator[str]:

@@ -162,7 +162,7 @@ def _has_faults(library: Library, written: list[Written]) -> bool:
 
 @action("Remove an entry", who="gm", rule=RULE, icon="trash-2", minor=True)
 def remove_entry(form: TableForm) -> None:
-    """Sheets keep whatever they took from it."""
+    """Whoever was given it keeps it. If it was everyone's, nobody has it any more."""
     table, (key, kind) = form.table, _read_kind(form)
     own = own_entries(table)
     none = f"This table’s own pack has no {plural(key)}."

@@ -99,8 +99,12 @@ class EntryForm:
     def _label(self, key: Key) -> str:
         if not key.extra.get("worded"):
             return self._library.called(key.label)
-        words: str = getattr(words_of(self._library), key.name)
-        return _capital(words.format("…") if key.name in CORE_EFFECTS else words)
+        words = words_of(self._library)
+        return (
+            words.labels[CORE_EFFECTS.index(key.name)]
+            if key.name in CORE_EFFECTS
+            else _capital(getattr(words, key.name))
+        )
 
     def _is_always_there(self, kind: type[Struct], key: Key, prefix: str) -> bool:
         """Whether a key needs no asking for. What brings rules to a sheet has its lists of them in plain sight."""
@@ -198,7 +202,9 @@ class EntryForm:
         if isinstance(kind, inspect.LiteralType) and key.name == "emblem":
             with self._boxed(path, key.label, holder, key.name):
                 return self._scalar(key._replace(required=True), kind, now, path, "Its face")
-        return self._scalar(key, kind, now, path, self._label(key))
+        # Whoever adds a tick box to the form means to tick it.
+        is_added_box = key.name in held and key.default is False
+        return self._scalar(key, kind, True if is_added_box else now, path, self._label(key))
 
     def _row(self, key: Key, rows: list[Any], number: str, prefix: str) -> Any:
         path, base = f"{prefix}{key.name}.{number}", next(iter(rows[int(number) - 1 :]), None)

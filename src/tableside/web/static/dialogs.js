@@ -67,6 +67,12 @@ onPress("data-action", (button) => {
   whileBusy(button, () => open(button.dataset.action, /^c\d+$/.test(voice) ? { character: voice } : args, { unseen }));
 });
 
+// A long form keeps its draft until it is sent, or thrown away here.
+onPress("data-afresh", (button) => {
+  if (!confirm("Throw away what you have entered here?")) return;
+  remember(opened.state.key, null);
+  whileBusy(button, () => open(opened.action, opened.args));
+});
 dialog.addEventListener("sent", ({ detail: receipt }) => {
   dialog.close();
   if (receipt.show) tell(receipt.show);

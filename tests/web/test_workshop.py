@@ -1,0 +1,22 @@
+"""The workshop's forms, as the page draws them."""
+
+import pytest
+
+from tableside.games import registry
+from tests.support.homebrew import STATS, patterns
+from tests.support.servers import Caller
+
+
+@pytest.mark.parametrize("game", STATS)
+def test_each_kind_of_entry_is_drawn_copied_and_with_every_part_added(client, server, game):
+    gm = Caller.found(client, game)
+    gm.do("add_pack", text=patterns(game))
+    reader = server.tables.seat(gm.table, gm.token)
+    assert "Size Them Up" in gm.page("/workshop").text
+    for key, kind in registry.game(game).content.items():
+        args = {"list": key, "like": reader.rules().library.all(kind)[0].name} if key != "rivals" else {"list": key}
+        for _ in range(3):
+            drawn = gm.page("/form", "POST", json={"action": "write_entry", "args": args})
+            assert (drawn.status_code, "As it will be" in drawn.text) == (200, True), key
+            more = (one for one in reader.preview("write_entry", args).fields if one.look == "more")
+            args = {one.name: [choice.value for choice in one.choices] for one in more} | args
