@@ -13,6 +13,7 @@ import pytest
 from tableside.engine import runner
 from tableside.engine.play import Play
 from tableside.engine.throws import Thrower
+from tests.support.effort import cases
 from tests.support.every_way import every_way
 from tests.support.table import GameTable, in_memory
 
@@ -83,8 +84,10 @@ def fate_totals():
     return [(Fraction(len(all_faces), 81), all_faces[0]) for all_faces in ways.values()]
 
 
-@pytest.mark.parametrize("is_lucky", [False, True])
-@pytest.mark.parametrize(("game", "action", "args"), [(game, *case) for game, cases in CASES.items() for case in cases])
+ROLLS = [(game, *case, is_lucky) for game, some in CASES.items() for case in some for is_lucky in (False, True)]
+
+
+@pytest.mark.parametrize(("game", "action", "args", "is_lucky"), cases(ROLLS, *(one for one in ROLLS if one[-1])))
 def test_the_odds_shown_are_the_odds_played(game, action, args, is_lucky):
     t, seat = set_scene(game, action, is_lucky)
     asked = {"question": seat.question().id} if action == "answer" else {}

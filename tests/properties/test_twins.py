@@ -61,7 +61,10 @@ class Twins:
             for field in gm.preview(action).fields:
                 if any(choice.value == hidden and not choice.why_not for choice in field.choices):
                     aimed = {field.name: [hidden] if field.kind == "picks" else hidden, "words": ""}
-                    refusal_of(gm, action, Filler(self.random).fill(gm, action, aimed)[0])
+                    args, shown = Filler(self.random).fill(gm, action, aimed)
+                    # A later choice can make it nothing to do with them, as when a counter turns out to be a clock.
+                    if any(one.name == field.name for one in shown.fields):
+                        refusal_of(gm, action, args)
                     return
 
     def play(self, seat, action, args, dice_seed):

@@ -35,7 +35,8 @@ class Parties(Struct):
         """Each who is still here and whom a consequence touches, with the other party and their effects."""
         you, target = world.find(self.you), world.find(self.target)
         targets = [one for one in map(world.find, self.targets) if one]
-        heroes = [one for one in world.in_play() if one.hero] if what.party else []
+        # Those who are down count too, but not those who are gone for good.
+        heroes = [one for one in world.heroes() if world.lost_in(one) is None] if what.party else []
         groups = (([you], what.you), ([target], what.target), (targets, what.targets), (heroes, what.party))
         for group, effects in groups:
             for at, one in enumerate(filter(None, group) if effects else ()):
