@@ -36,14 +36,16 @@ def check(options: Namespace) -> None:
             print(f"  {key}: {entry.name}{note}")
     for label in (one for one in things if isinstance(one, Label)):
         print(f"  labels: {label.name} is called {label.text}")
-    for warning in warnings_of(pack, library):
+    whole = registry.library_with(game, [text])
+    for warning in [*warnings_of(pack, whole), *(game.gaps(whole) if any(one.is_single for one in things) else ())]:
         print(f"Warning: {warning}")
 
 
 def new(options: Namespace) -> None:
     """Print a pack to start from."""
     game = registry.game(options.game)
-    sys.stdout.buffer.write(starter_pack(game, registry.built_in_library(game)).encode())
+    text = registry.file_of(game, "new.toml") or starter_pack(game, registry.built_in_library(game))
+    sys.stdout.buffer.write(text.encode())
 
 
 def schema(options: Namespace) -> None:

@@ -94,7 +94,9 @@ def _shape(text: str, game: AnyGame) -> tuple[Pack, Shaper]:
     heading = shaper.shape({key: data[key] for key in _Heading.__struct_fields__ if key in data}, _Heading)
     if heading and fold(heading.game) not in (fold(game.id), fold(game.name)):
         raise BadFile("", [f"it is for the game {quoted(heading.game)}, not for “{game.id}”."])
-    return Pack.of(heading.name if heading else "", [*_labels(shaper, data), *_entries(shaper, data, game)]), shaper
+    return Pack.of(
+        heading.name if heading else "", [*_labels(shaper, data), *_entries(shaper, data, game, heading)]
+    ), shaper
 
 
 def _has_labels(game: AnyGame) -> bool:
@@ -121,15 +123,21 @@ def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-def _entries(shaper: Shaper, data: dict[str, Any], game: AnyGame) -> Iterable[Content]:
+def _entries(shaper: Shaper, data: dict[str, Any], game: AnyGame, heading: _Heading | None) -> Iterable[Content]:
     names, lists = set(), lists_of(game)
     for key, kind in (lists | {alias: lists[key] for alias, key in game.content_aliases.items()}).items():
         listed = data.get(key, [])
         for number, table in enumerate(listed if isinstance(listed, list) else [listed], 1):
-            place = entry_place(key, number, table)
+            place = key if kind.is_single else entry_place(key, number, table)
+            if kind.is_single and isinstance(table, dict):
+                if "name" in map(fold, table):
+                    shaper.fault(place, "the game takes the pack’s name, from the top of the file. Leave this one out.")
+                table = {key: one for key, one in table.items() if fold(key) != "name"}
+                table["name"] = heading.name if heading else "?"
             if entry := shaper.shape(table, kind, place):
                 if (kind, fold(entry.name)) in names:
-                    shaper.fault(place, "an earlier entry has this name. Rename or remove one.")
+                    again = "there can be only one" if kind.is_single else "an earlier entry has this name"
+                    shaper.fault(place, f"{again}. {'Merge them' if kind.is_single else 'Rename or remove one'}.")
                 names.add((kind, fold(entry.name)))
                 yield entry
 
@@ -154,8 +162,9 @@ def write_pack(pack: Pack, game: AnyGame) -> str:
     for key, kind in lists_of(game).items():
         for entry in pack.everything():
             if type(entry) is kind:
-                pairs = (f"{name} = {_inline(value)}\n" for name, value in said(entry).items())
-                chunks.append(f"[[{key}]]\n{''.join(pairs)}")
+                keys = {name: one for name, one in said(entry).items() if not (kind.is_single and name == "name")}
+                pairs = "".join(f"{name} = {_laid_out(value)}\n" for name, value in keys.items())
+                chunks.append(f"[{key}]\n{pairs}" if kind.is_single else f"[[{key}]]\n{pairs}")
     return "\n".join(chunks)
 
 
@@ -170,8 +179,17 @@ def starter_pack(game: AnyGame, library: Library) -> str:
     return f"{heading}\n\n{advice}\n\n" + "".join(f"# {line}\n" if line else "\n" for line in entries.splitlines())
 
 
+def _laid_out(value: Any) -> str:
+    """A key's value: paragraphs as they are, and several rows one to a line."""
+    if isinstance(value, str):
+        return tomli_w.dumps({"v": value}, multiline_strings=True).removeprefix("v = ").strip()
+    if isinstance(value, list) and len(value) > 1 and isinstance(value[0], msgspec.Struct):
+        return "[\n" + "".join(f"    {_inline(one)},\n" for one in value) + "]"
+    return _inline(value)
+
+
 def _inline(value: Any) -> str:
-    """A value on one line, so that an entry reads as one block."""
+    """A value on one line."""
     if isinstance(value, msgspec.Struct):
         value = said(value)
     if isinstance(value, dict):
@@ -190,7 +208,8 @@ def _inline(value: Any) -> str:
 
 def pack_schema(game: AnyGame) -> dict[str, Any]:
     """A JSON Schema for editors. It describes the tidy spelling; the reader forgives more."""
-    lists: list[Any] = [(key, list[kind], []) for key, kind in lists_of(game).items()]  # type: ignore[valid-type]
+    kinds = lists_of(game).items()
+    lists: list[Any] = [(key, kind, None) if kind.is_single else (key, list[kind], []) for key, kind in kinds]  # type: ignore[valid-type]
     lists += [
         (alias, kind, []) for alias, meant in game.content_aliases.items() for key, kind, _ in lists if key == meant
     ]
@@ -201,4 +220,7 @@ def pack_schema(game: AnyGame) -> dict[str, Any]:
         definition["properties"] = {
             key: one for key, one in definition["properties"].items() if not one.get("readOnly")
         }
+    for single in (schema["$defs"][kind.__name__] for _, kind in kinds if kind.is_single):
+        del single["properties"]["name"]
+        single["required"].remove("name")
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -65,9 +65,10 @@ class Shaper:
             case inspect.Metadata():
                 return self._shape(value, kind.type, place)
             case inspect.UnionType():
-                # Only ever something or None, which TOML cannot say; or else a number or dice.
-                is_dice = isinstance(value, str) and whole_number(value) is None and not kind.includes_none
-                return self._shape(value, kind.types[is_dice], place)
+                # Only ever one thing, or a number or dice; and perhaps None, which TOML cannot say.
+                kinds = [one for one in kind.types if not isinstance(one, inspect.NoneType)]
+                is_dice = isinstance(value, str) and whole_number(value) is None
+                return self._shape(value, kinds[-1 if is_dice else 0], place)
             case inspect.IntType():
                 return self._number(value, kind, place)
             case inspect.StrType():

@@ -339,18 +339,20 @@ class Fields:
         self.problem(name, f"{label} must be {wanted}, not {quoted(given)}.")
         return default
 
-    def spread(self, labels: Mapping[K, str], scores: Sequence[int]) -> dict[K, int]:
-        """Hand out some scores, one to each name."""
-        options = {score: signed(score) for score in range(max(scores), min(scores) - 1, -1)}
+    def spread(
+        self, labels: Mapping[K, str], scores: Sequence[int], say: Callable[[int], str] = signed
+    ) -> dict[K, int]:
+        """Hand out some scores, one to each name. `say` puts a score into words."""
+        options = {score: say(score) for score in sorted(scores, reverse=True)}
         given = {
             name: self.number(name, label, score, least=min(scores), most=max(scores), suggest=options)
             for (name, label), score in zip(labels.items(), scores, strict=True)
         }
         for field in self.fields[-len(given) :]:
-            field.swaps = True
+            field.swaps, field.look = True, "" if len(options) > max(scores) - min(scores) else "list"
         if unused := Counter(scores) - Counter(given.values()):
             twice = next(name for name in reversed(given) if (Counter(given.values()) - Counter(scores))[given[name]])
-            wanted, left = listed(map(signed, scores)), listed(map(signed, unused.elements()))
+            wanted, left = listed(map(say, scores)), listed(map(say, unused.elements()))
             self.problem(twice, f"Assign {wanted}, each once. Still to assign: {left}.")
         return given
 

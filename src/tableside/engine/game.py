@@ -32,6 +32,19 @@ TAKEN_IDS = frozenset(
 """The ids that mean the table's own action in every game. It never grows: over any other, a game's action wins."""
 
 
+Backdrop = Literal["plain", "embers", "greenwood", "night"]
+
+
+class Billing(NamedTuple):
+    """What a game is called at one table, and how it looks there. `text` is rules in Markdown that a pack has given."""
+
+    name: str
+    blurb: str
+    hue: int
+    backdrop: Backdrop
+    text: str = ""
+
+
 class Turn(msgspec.Struct, kw_only=True):
     """One player's turn, as the table waits on it."""
 
@@ -55,7 +68,8 @@ class Extension(NamedTuple):
 class Game(Generic[W]):
     """A game. Subclass it, and name the subclass under the entry point `tableside.games`.
 
-    Beside the class's module may lie `rules.md`, packs in `content/`, and `example.toml`.
+    Beside the class's module may lie `rules.md`, `example.toml`, packs in `content/`, and in `starters/` the packs
+    that a new table can start from.
     """
 
     name: ClassVar[str]
@@ -67,7 +81,7 @@ class Game(Generic[W]):
     # A hue from 0 to 360, for the page's accent colour.
     hue: ClassVar[int] = 250
     # The page's paper, type and scenery.
-    backdrop: ClassVar[Literal["plain", "embers", "greenwood", "night"]] = "plain"
+    backdrop: ClassVar[Backdrop] = "plain"
     gm_title: ClassVar[str] = "GM"
     lore_title: ClassVar[str] = ""
     # The kinds of entry in its packs, by their TOML names.
@@ -86,11 +100,23 @@ class Game(Generic[W]):
     def __init__(self, id: str) -> None:
         self.id = id
 
-    def sheet(self, sitting: Sitting[W], character: Any) -> Sheet:
+    def billing(self, library: Library) -> Billing:
+        """The game's name and look, as it is played with some content."""
+        return Billing(self.name, self.blurb, self.hue, self.backdrop)
+
+    def gaps(self, library: Library) -> list[str]:
+        """A sentence for each thing that some content still lacks, before the game can be played with it."""
+        return []
+
+    def losses(self, world: W, before: Library, after: Library) -> list[str]:
+        """A sentence for each thing that the sheets would lose if the content changed."""
+        return []
+
+    def sheet(self, sitting: Sitting[W], character: Any, /) -> Sheet:
         """A character's sheet, as the sitting's seat would like it. The engine then takes out what it may not see."""
         raise NotImplementedError
 
-    def summary(self, sitting: Sitting[W], character: Any) -> Sheet:
+    def summary(self, sitting: Sitting[W], character: Any, /) -> Sheet:
         """The same sheet, for the list of everyone. A game can save time here by leaving out `parts` and `more`."""
         return self.sheet(sitting, character)
 

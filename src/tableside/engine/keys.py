@@ -23,9 +23,10 @@ NAMED_IN_AMOUNTS: Topics = ("stats", "values", "counters", "traits")
 def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "usual", **more: object) -> Meta:
     """Describe a key. `of` gives the topics of the entries that it names: by its text, its items or its own keys.
 
-    Of the `more`, `amount` marks dice notation. The rest are for a form: `one` is what it calls an item; `options`,
-    `suggest` and `none` word its choices; `worded` takes the game's own label; `first`, `last` and `after` place it;
-    `repeats` lets a name be there twice; and `new` offers to write the named entry on the spot.
+    Of the `more`, `amount` marks dice notation, and `feature` names what a game must have to take the key. The rest are
+    for a form: `one` is what it calls an item; `options`, `suggest` and `none` word its choices; `worded` takes the
+    game's own label; `first`, `last`, `after` and `section` place it; `repeats` lets a name be there twice; `every`
+    gives a table a box for each entry that it could name; and `new` offers to write the named entry on the spot.
     """
     given = {"label": label, "of": (of,) if isinstance(of, str) else of, "use": use, **more}
     extra = {name: value for name, value in given.items() if value and value != "usual"}
@@ -64,7 +65,7 @@ def bare_type(kind: inspect.Type) -> inspect.Type:
     """A type without its description, and without the None that stands for leaving it out."""
     if isinstance(kind, inspect.Metadata):
         return bare_type(kind.type)
-    if isinstance(kind, inspect.UnionType) and kind.includes_none:
+    if isinstance(kind, inspect.UnionType) and kind.includes_none and len(kind.types) == 2:
         return bare_type(kind.types[0])
     return kind
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast
 from msgspec import Meta, Struct
 
 from tableside.engine.faces import Face
-from tableside.engine.keys import NAMED_IN_AMOUNTS, Topics, at_name, names_in, respelt, within
+from tableside.engine.keys import NAMED_IN_AMOUNTS, Key, Topics, at_name, keys_of, names_in, respelt, within
 from tableside.engine.text import fold, nearest, quoted, sentence
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
@@ -20,6 +20,12 @@ class Content(Struct, kw_only=True):
 
     # What a key says that it names, to mean entries of this kind. See `keys.key`.
     topic: ClassVar[str] = ""
+    # Other topics that it can be named under.
+    other_topics: ClassVar[Topics] = ()
+    # Whether a pack has at most one, which is a TOML table and bears the pack's own name.
+    is_single: ClassVar[bool] = False
+    # Whether the sheets that hold one can follow it to another name.
+    can_be_renamed: ClassVar[bool] = True
     # Whether a table's own entries of this kind are for the GM alone.
     is_secret: ClassVar[bool] = False
     # Whether one of this kind is secret too if only secret entries name it, as a foe's own move is.
@@ -28,6 +34,15 @@ class Content(Struct, kw_only=True):
     prepared_as: ClassVar[Prop | None] = None
 
     name: Name
+
+    @classmethod
+    def topics(cls) -> Topics:
+        """Every topic that it can be named under."""
+        return cls.topic, *cls.other_topics
+
+    def renamed_from(self, old: str) -> Self:
+        """The entry, given the name that it has had until now."""
+        return self
 
     def faults(self, library: "Library") -> Iterable[str]:
         """What is wrong with this entry that its types and keys cannot tell."""
@@ -74,6 +89,12 @@ class Label(Content, kw_only=True):
             yield f"{quoted(self.text)} is the name of another stat."
 
 
+class Feature(Content, kw_only=True):
+    """Something that only some games have, and without which certain keys mean nothing. See `keys.key`."""
+
+    topic: ClassVar[str] = "features"
+
+
 E = TypeVar("E", bound=Content)
 R = TypeVar("R")
 
@@ -85,7 +106,8 @@ class Library:
         self._written = {(type(entry), fold(entry.name)): entry for entry in entries}
         self._topics: dict[str, dict[str, Content]] = {}
         for (kind, name), entry in self._written.items():
-            self._topics.setdefault(kind.topic, {})[name] = entry
+            for topic in kind.topics():
+                self._topics.setdefault(topic, {})[name] = entry
         stats = self._topics.get("stats", {})
         labels = (one for one in self._written.values() if isinstance(one, Label) and fold(one.name) in stats)
         # What the table calls each stat that it has renamed, by the stat's own name.
@@ -143,6 +165,15 @@ class Library:
         """The names of all the entries of some topics."""
         return list(dict.fromkeys(one.name for topic in topics for one in self._topics.get(topic, {}).values()))
 
+    def latest(self, topic: str) -> Content | None:
+        """The last entry of a topic, which is the one that counts where only one can."""
+        found = next(reversed(self._topics.get(topic, {}).values()), None)
+        return self._link(found) if found else None
+
+    def has_use_for(self, key: Key) -> bool:
+        """Whether a key means anything in this game."""
+        return "feature" not in key.extra or self.find(Feature, key.extra["feature"]) is not None
+
     def all(self, kind: type[E]) -> list[E]:
         """Every entry of exactly this kind."""
         return cast(list[E], list(self._shelves.get(kind, {}).values()))
@@ -196,7 +227,10 @@ class Library:
                 known = map(self.called, self.names(topics))
                 hint = nearest(name, map(at_name, known) if topics == NAMED_IN_AMOUNTS else known)
                 yield f"{key.name}: {quoted('@' * (topics == NAMED_IN_AMOUNTS) + name)} is not known. {hint}"
-        if hasattr(thing, "faults"):
+        unused = [key for key in keys_of(type(thing)) if not self.has_use_for(key)]
+        if given := [key for key in unused if getattr(thing, key.name) != key.default]:
+            yield from (f"{key.name}: this game has no {key.extra['feature']}. Leave it out." for key in given)
+        elif hasattr(thing, "faults"):
             yield from thing.faults(self)
 
     def named_by(self, entry: Content) -> list[Content]:
@@ -221,6 +255,12 @@ def secrets(library: Library) -> set[int]:
     plainly = {id(one) for one in marked}
     suspect = reached(marked, set())
     return suspect - reached([one for one in library.entries if id(one) not in suspect], plainly)
+
+
+def without_secrets(library: Library) -> Library:
+    """The content that players may read."""
+    hidden = library.once(secrets)
+    return Library(entry for entry in library.entries if id(entry) not in hidden)
 
 
 def as_entry(kind: type[E], thing: Struct, **more: Any) -> E:

@@ -41,7 +41,7 @@ class Sitting(Generic[W]):
 
     def __post_init__(self) -> None:
         # A question is worded from the world alone.
-        self.state.world._labels = self.library.labels
+        self.state.world.library = self.library
 
     @property
     def world(self) -> W:
@@ -239,7 +239,10 @@ class Play(Generic[W]):
             own = self.lines[-1]
             result = outcome.margin = outcome.total - self.roll(roll.versus).total
             own.attempt = self.lines[-1].attempt = roll.attempt or roll.label
-        if band := roll.band(natural, result):
+        if roll.mark is not None:
+            result = roll.result(result)
+            outcome.margin = None if roll.veiled else result
+        if band := roll.band(natural, result, [one for one in roll.showings() if one.is_among(outcome.dice)]):
             outcome.band = outcome.verdict = band.name
             outcome.tone = band.tone
         elif roll.table:

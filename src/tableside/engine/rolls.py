@@ -1,7 +1,7 @@
 """A roll as a rule describes it. The same object gives the odds and is thrown."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from tableside.dice import Die, Rolled, parse
+from tableside.dice.hands import hands
 from tableside.dice.tree import Dice, Keep
 
 Tone = Literal["good", "mixed", "bad"]
@@ -23,12 +24,30 @@ class Mod(Struct, omit_defaults=True):
     dice: str = ""
 
 
+class Showing(Struct, frozen=True):
+    """So many dice with one face, which can be any face if none is given."""
+
+    face: int | None
+    alike: int = 1
+
+    def is_in(self, kept: Sequence[int], thrown: Sequence[int]) -> bool:
+        """Whether some faces hold it. Dropped dice count only where too few are kept, as when the highest counts."""
+        faces = kept if len(kept) >= self.alike else thrown
+        return any(faces.count(face) >= self.alike for face in (faces if self.face is None else [self.face]))
+
+    def is_among(self, dice: Sequence[Die]) -> bool:
+        """Whether dice that have fallen hold it."""
+        return self.is_in([die.face for die in dice if die.status == "kept"], [die.face for die in dice])
+
+
 class Band(Struct):
     """An outcome, and the least total that gives it. A roll lists its bands from the highest; the last has no least."""
 
     name: str
     least: int | None = None
     tone: Tone = "mixed"
+    # What the dice must show to give it, whatever their total.
+    showing: Showing | None = None
 
 
 class Chance(Struct):
@@ -73,6 +92,11 @@ class Roll(Struct, kw_only=True):
     # What traits know it as, such as "Attack" and "Strength", and the id of whom it is made on.
     kinds: list[str] = []
     target: str | None = None
+    # A number to reach, or with `is_under` to stay within. The bands then go by the margin, and not by the total.
+    mark: int | None = None
+    is_under: bool = False
+    # These dice stand in for a pool that has none, and so are never alike.
+    is_empty: bool = False
 
     def remade_by(self, payer: str | None) -> "Roll":
         """A copy for whoever pays for a reroll to throw."""
@@ -88,25 +112,56 @@ class Roll(Struct, kw_only=True):
         """The dice of its modifiers."""
         return [mod.dice for mod in self.mods if mod.dice]
 
-    def band(self, natural: int, result: int) -> Band | None:
-        """The band for the dice's own total and the final result, or None if it has no bands."""
+    def result(self, total: int) -> int:
+        """The number that its bands are read by, given the total, less any other side's."""
+        return total if self.mark is None else self.mark - total if self.is_under else total - self.mark
+
+    def showings(self) -> tuple[Showing, ...]:
+        """What its bands look for in the faces, as far as its dice can show that."""
+        return tuple(band.showing for band in self.bands if band.showing and self.can_show(band.showing))
+
+    def can_show(self, showing: Showing) -> bool:
+        """Whether the faces of its dice are looked at for something."""
+        return showing.alike == 1 or not self.is_empty
+
+    def band(self, natural: int, result: int, shown: Collection[Showing] = ()) -> Band | None:
+        """The band for the dice's own total, the final result and what the faces show; or None if it has no bands."""
         if self.fumble and natural == extremes(self.dice)[0]:
             return self.fumble
-        return next((band for band in self.bands if band.least is None or result >= band.least), None)
+        for band in self.bands:
+            if band.showing in shown if band.showing else band.least is None or result >= band.least:
+                return band
+        return None
 
     def chances(self) -> list[Chance]:
         """The exact chance of each band."""
         outcomes = [*self.bands, *([self.fumble] if self.fumble else [])]
         shares = {band.name: Fraction(0) for band in outcomes}
+        for natural, result, shown, chance in self._falls():
+            if band := self.band(natural, result, shown):
+                shares[band.name] += chance
+        tones = {band.name: band.tone for band in outcomes}
+        return [Chance(name, tones[name], float(share), str(share)) for name, share in shares.items()]
+
+    def best_results(self) -> dict[str, int]:
+        """The highest result with which each band can come, by its name. One that cannot come is left out."""
+        best: dict[str, int] = {}
+        for natural, result, shown, _ in self._falls():
+            if band := self.band(natural, result, shown):
+                best[band.name] = max(result, best.get(band.name, result))
+        return best
+
+    def _falls(self) -> Iterator[tuple[int, int, Collection[Showing], Fraction]]:
+        """The dice's own total, the result and what the faces show, in each way that they can be, with its chance."""
         theirs = [self.versus.dice, *self.versus.added_dice] if self.versus else []
         others = _sum_of(tuple(self.added_dice), tuple(theirs))
         bonus = self.bonus - (self.versus.bonus if self.versus else 0)
-        for natural, chance in self._naturals(bonus + min(others)).items():
-            for more, its_chance in others.items():
-                if band := self.band(natural, natural + bonus + more):
-                    shares[band.name] += chance * its_chance
-        tones = {band.name: band.tone for band in outcomes}
-        return [Chance(name, tones[name], float(share), str(share)) for name, share in shares.items()]
+        if showings := self.showings():
+            own = _spread_by_faces(self.dice, showings)
+        else:
+            own = {(natural, ()): chance for natural, chance in self._naturals(bonus + min(others)).items()}
+        for ((natural, shown), chance), (more, its_chance) in product(own.items(), others.items()):
+            yield natural, self.result(natural + bonus + more), shown, chance * its_chance
 
     def _naturals(self, least_added: int) -> Mapping[int, Fraction]:
         spread = _spread(self.dice)
@@ -168,6 +223,14 @@ def _spread(dice: str) -> Mapping[int, Fraction]:
     from tableside.dice.odds import odds
 
     return odds(dice).distribution
+
+
+@lru_cache(maxsize=512)
+def _spread_by_faces(dice: str, showings: tuple[Showing, ...]) -> Mapping[tuple[int, tuple[Showing, ...]], Fraction]:
+    ways = Counter[tuple[int, tuple[Showing, ...]]]()
+    for hand, count in hands(dice).items():
+        ways[hand.total, tuple(one for one in showings if one.is_in(hand.kept, hand.thrown))] += count
+    return {fall: Fraction(count, ways.total()) for fall, count in ways.items()}
 
 
 @lru_cache(maxsize=512)

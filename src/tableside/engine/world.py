@@ -1,9 +1,8 @@
 """The part of a game's state that the engine reads: who is there, who plays them, and who may see them."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, wraps
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, Protocol, TypeVar, cast
 
 from msgspec import Meta, Struct, field
@@ -12,6 +11,7 @@ from tableside.engine import limits
 from tableside.engine.errors import Gone, Refusal
 from tableside.engine.faces import COLOURS, Face, Likeness, colour_for, heroic_emblem
 from tableside.engine.images import ImageId
+from tableside.engine.library import Library
 from tableside.engine.scenes import Scenes, by_age
 
 Visibility = Literal["shown", "veiled", "hidden"]
@@ -141,14 +141,15 @@ class World(Scenes, Generic[C], kw_only=True):
     # Unannotated at run time, or msgspec would store it.
     if TYPE_CHECKING:
         _memo: dict[Hashable, Any] | None = None
-        _labels: Mapping[str, str] = {}
+        library: Library = Library()
     else:
         _memo = None
-        _labels = MappingProxyType({})
+        # The table's content, which each sitting puts here.
+        library = Library()
 
     def called(self, stat: str) -> str:
         """What the table calls a stat, given its name in the rules."""
-        return self._labels.get(stat, stat)
+        return self.library.called(stat)
 
     @contextmanager
     def unchanging(self) -> Iterator[None]:

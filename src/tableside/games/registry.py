@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
+from typing import NamedTuple
 
 from tableside.content.files import BadFile
 from tableside.content.packs import read_pack
 from tableside.engine.errors import Refusal
-from tableside.engine.game import AnyGame
+from tableside.engine.game import AnyGame, Billing
 from tableside.engine.library import Library
 from tableside.engine.text import fold, nearest, quoted
 from tableside.kit.shared import SHARED
@@ -78,6 +79,38 @@ def file_of(game: AnyGame, name: str) -> str:
     """A text file that a game brings, or nothing if it has none."""
     path = folder(game) / name
     return path.read_text(encoding="utf-8") if path.is_file() else ""
+
+
+class Starter(NamedTuple):
+    """A pack that a game offers a new table to start from."""
+
+    text: str
+    library: Library
+    billing: Billing
+
+
+@cache
+def starters(game: AnyGame) -> dict[str, Starter]:
+    """A game's starters, by their ids."""
+    found = {}
+    for path in sorted(folder(game).glob("starters/*.toml")):
+        library = library_with(game, [text := path.read_text(encoding="utf-8")])
+        found[path.stem] = Starter(text, library, game.billing(library))
+    return found
+
+
+def starter(game: AnyGame, id: str) -> Starter:
+    """One of a game's starters. Raises `Refusal`."""
+    if found := next(
+        (one for key, one in starters(game).items() if fold(id) in (fold(key), fold(one.billing.name))), None
+    ):
+        return found
+    raise Refusal(f"{game.name} has no starter {quoted(id)}. {nearest(id, starters(game))}", "starter")
+
+
+def is_made_of_packs(game: AnyGame) -> bool:
+    """Whether a game takes its very rules from a pack."""
+    return any(kind.is_single for kind in game.content.values())
 
 
 @cache

@@ -96,7 +96,8 @@ def add_enemies(
 
     `read_options` reads any fields of the game's own, and gives a function that makes one enemy once the form is sent.
     """
-    entry = form.maybe("enemy", "Who", known, nothing="Someone new", default=known[0], note=form.library.describe)
+    first = next(iter(known), None)
+    entry = form.maybe("enemy", "Who", known, nothing="Someone new", default=first, note=form.library.describe)
     entry = entry or read_new(form)
     count = form.number("count", "How many", 1, least=1, most=30)
     make = read_options(form, entry)

@@ -40,21 +40,28 @@ class KitGame(Game[W]):
         return move.has_target()
 
     def move_roll(self, form: Form[W], mover: Any, move: OwnMove, dice: str, target: Any) -> Roll:
-        """Ask for all that goes into a move's roll, and give it, with no bands. No `dice` means the usual ones."""
+        """Ask for all that goes into a move's roll, and give it, with no bands. No `dice` means the usual ones.
+
+        A game that has the feature `OWN_ROLLS` is not asked.
+        """
         raise NotImplementedError
 
     def use_turn(self, play: Play[W], mover: Any) -> None:
         """Called when someone makes a move that is not free."""
 
-    def apply(self, play: Play[W], character: Any, effects: CoreEffects, other: Any) -> Steps:
+    def apply(self, play: Play[W], character: Any, effects: CoreEffects, other: Any, /) -> Steps:
         """Apply harm, heal, spend and gain to a character. `other` is the other party, or None."""
         raise NotImplementedError
+
+    def change_score(self, play: Play[W], character: Any, name: str, by: int) -> bool:
+        """Apply a `change` that names no counter, and say whether the character has a number of that name."""
+        return False
 
     def foresee(self, world: W, character: Any, harm: int) -> str | None:
         """A warning, if so much harm would put a character out of play."""
         return None
 
-    def is_hurt(self, character: Any) -> bool:
+    def is_hurt(self, world: W, character: Any) -> bool:
         """Whether a character has anything for a move to heal."""
         raise NotImplementedError
 

@@ -6,10 +6,14 @@ from typing import Any
 
 import msgspec
 
+from tableside.content.packs import Pack, write_pack
 from tableside.dice import Faces
+from tableside.engine.errors import Refusal
 from tableside.engine.game import AnyGame
 from tableside.engine.images import ImageId
+from tableside.engine.library import Content
 from tableside.engine.log import Line
+from tableside.games import registry
 from tableside.games.registry import file_of, folder
 from tableside.imaging.formats import Converted
 from tableside.store.queries import TableRow
@@ -52,6 +56,7 @@ class _Example(msgspec.Struct, forbid_unknown_fields=True):
     players: int
     commands: list[_Scripted]
     pictures: list[_Picture] = []
+    starter: str = ""
 
 
 def new_id() -> str:
@@ -76,13 +81,36 @@ def first_row(game: AnyGame, name: str, example: bool) -> TableRow:
     return TableRow(new_id(), game.id, 0, None, DESK.dump(desk), game.save(game.new_state()), revision=1)
 
 
-def set_up(table: Table) -> None:
-    """Write a new table's first entry. For an example, also play its commands, with their scripted dice."""
+def first_pack(game: AnyGame, name: str, *, example: bool, starter: str, pack: str) -> str:
+    """The text of the pack that a new table starts with, if any. Raises `Refusal`.
+
+    A game that is made of packs always has one, which may hold no more than its name.
+    """
+    if sum(map(bool, (example, starter, pack))) > 1:
+        raise Refusal("Start from one of an example, a starter and a pack.", "pack" if pack else "starter")
+    if starter := scripted.starter if example and (scripted := _example_of(game)) else starter:
+        return registry.starter(game, starter).text
+    rules: list[Content] = [kind(name=name) for kind in game.content.values() if kind.is_single]
+    return pack or (write_pack(Pack(name, rules), game) if rules else "")
+
+
+def _run(table: Table, scripted: _Scripted) -> None:
+    faces = Faces(scripted.faces)
+    command = Command(table, table.desk.members[scripted.player], scripted.action, faces)
+    dispatch.run(command, scripted.args)
+    faces.finish()
+    dispatch.finish(command)
+
+
+def set_up(table: Table, pack: str = "") -> None:
+    """Write a new table's first entry, and add any pack. For an example, also play its commands, with their dice."""
     desk = table.desk
     entry = table.new_entry(desk.members[0], "open")
     entry.lines.append(Line(text=f"{desk.name}: a table for {table.game.name}."))
     entry.quiet = True
     table.append(entry)
+    if pack:
+        _run(table, _Scripted("add_pack", {"text": pack, "file": "The file"}))
     if example := desk.example and _example_of(table.game):
         for number in range(1, example.players + 1):
             take_seat(table, f"Player {number}")
@@ -90,11 +118,7 @@ def set_up(table: Table) -> None:
             converted = Converted(one.width, one.height, [(folder(table.game) / one.file).read_bytes()])
             images.add(table, desk.members[0], converted, one.description, one.id)
         for scripted in example.commands:
-            faces = Faces(scripted.faces)
-            command = Command(table, desk.members[scripted.player], scripted.action, faces)
-            dispatch.run(command, scripted.args)
-            faces.finish()
-            dispatch.finish(command)
+            _run(table, scripted)
 
 
 def issue_players_tokens(table: Table) -> dict[str, str]:

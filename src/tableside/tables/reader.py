@@ -9,6 +9,7 @@ from tableside.engine.actions import Action, Preview
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Mode
+from tableside.engine.game import Billing
 from tableside.engine.log import Entry, Line, seen_by
 from tableside.engine.sheets import Sheet
 from tableside.engine.text import fold
@@ -17,7 +18,7 @@ from tableside.forecasting.fights import Fight, fight_at_table
 from tableside.kit.character_files import character_file
 from tableside.tables import dispatch, threads
 from tableside.tables.actions import voices, words
-from tableside.tables.desk import OWN_PACK, SPECTATOR, Thread, Voice
+from tableside.tables.desk import SPECTATOR, Thread, Voice
 from tableside.tables.errors import NotFound
 from tableside.tables.prep_reader import PrepReader
 from tableside.tables.queries import log, settings, unread, view
@@ -55,6 +56,11 @@ class SeatReader:
         self._thread = thread
         self.thread_id = thread.id if thread else None
         self.prep = PrepReader(table, seat)
+
+    @property
+    def billing(self) -> Billing:
+        """The game's name and look at this table."""
+        return self._table.billing
 
     def as_spectator(self) -> "SeatReader":
         """The same table, as far as it is public."""
@@ -265,7 +271,9 @@ class SeatReader:
     def own_pack(self) -> str:
         """For the GM: the digest of the pack of what was made at this table, or nothing if there is none."""
         self.check_gm()
-        return next((pack.digest for pack in self._table.desk.packs if fold(pack.name) == fold(OWN_PACK)), "")
+        return next(
+            (pack.digest for pack in self._table.desk.packs if fold(pack.name) == fold(self._table.own_pack)), ""
+        )
 
     def character_file(self, character_id: str) -> tuple[str, bytes]:
         """The name and the file of a character that this seat plays. Raises `NotFound`."""

@@ -13,7 +13,7 @@ from tableside.dice import SECURE, Source
 from tableside.engine.actions import send
 from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.engine.fields import Args, Fields
-from tableside.engine.game import AnyGame
+from tableside.engine.game import AnyGame, Billing
 from tableside.engine.log import Entry
 from tableside.engine.text import is_storable
 from tableside.engine.world import Seat
@@ -89,14 +89,14 @@ class Tables:
         with self._storage.database.connected() as connection:
             return queries.heads(connection, ids)
 
-    def create(self, game_id: str, name: str, example: bool = False) -> Founded:
-        """Open a new table: empty, or with the game's example already in play."""
+    def create(self, game_id: str, name: str, example: bool = False, *, starter: str = "", pack: str = "") -> Founded:
+        """Open a new table: empty, with the game's example already in play, or with a starter or the text of a pack."""
         game = registry.game(game_id)
         if example and creation.example_name(game) is None:
             raise Refusal(f"{game.name} has no example table.", "example")
         name = _read_one("name", name, lambda form: form.text("name", "The table’s name"))
         table = self._storage.draft(creation.first_row(game, name, example))
-        creation.set_up(table)
+        creation.set_up(table, creation.first_pack(game, name, example=example, starter=starter, pack=pack))
         founded = Founded(table.id, table.desk.private.issue_token(GM), table.desk.private.invite)
         self._storage.create(table)
         return founded
@@ -109,6 +109,10 @@ class Tables:
     def game_of(self, id: str) -> AnyGame:
         """The game that a table plays, which anyone who knows its id may learn."""
         return self._storage.read(id).game
+
+    def billing_of(self, id: str) -> Billing:
+        """The name and the look that it has there, which are no more of a secret."""
+        return self._storage.read(id).billing
 
     def invited_to(self, id: str, invite: str) -> str:
         """The name of the table that an invitation is good for."""

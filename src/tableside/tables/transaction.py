@@ -9,6 +9,7 @@ from typing import Any
 from cachetools import LRUCache
 
 from tableside.engine.errors import TooLate
+from tableside.engine.game import Billing
 from tableside.engine.library import Library
 from tableside.engine.log import ENTRY, Entry
 from tableside.engine.play import Sitting
@@ -18,7 +19,7 @@ from tableside.games import registry
 from tableside.store.queries import EntryRow, Rows
 from tableside.store.writer import Changes
 from tableside.tables import threads
-from tableside.tables.desk import DESK
+from tableside.tables.desk import DESK, OWN_PACK
 from tableside.tables.prep import backlinks
 from tableside.tables.prep.image_uses import SeatAlbum
 from tableside.tables.snapshots import KEPT_ENTRIES_SIZE, Snapshot
@@ -111,6 +112,17 @@ class Table:
             with _LIBRARIES_LOCK:
                 _LIBRARIES[key] = library, 50_000 + sum(map(len, texts))
         return library
+
+    @property
+    def billing(self) -> Billing:
+        """The game's name and look at this table."""
+        return self.game.billing(self.library if registry.is_made_of_packs(self.game) else Library())
+
+    @property
+    def own_pack(self) -> str:
+        """The name of the pack that the workshop writes in. Where a pack gives the very rules, it is that one."""
+        name = self.billing.name if registry.is_made_of_packs(self.game) else OWN_PACK
+        return name if any(pack.name == name for pack in self.desk.packs) else OWN_PACK
 
     def pack_text(self, digest: str) -> str:
         """The TOML of one of the table's packs. Raises `TooLate` if it was removed after this revision."""

@@ -49,7 +49,12 @@ def download(request: AppRequest, reader: SeatReader, format: str) -> Stream:
         cards = ((Card([entry]), title) for entry, title in with_thread_titles(reader.whole_log(), reader.titles()))
         view, context = reader.view(), CardContext(reader, live=False)
         html = TEMPLATES.get_template("transcript.html").generate(
-            view=view, game=reader.game, cards=cards, context=context, styles=styles, portraits=_portraits(reader, view)
+            view=view,
+            billing=reader.billing,
+            cards=cards,
+            context=context,
+            styles=styles,
+            portraits=_portraits(reader, view),
         )
         return Stream(chunked(html), media_type="text/html", headers=headers)
     public = reader.as_spectator()

@@ -136,7 +136,7 @@ class Fellowship(KitGame[Campaign]):
         if lost := play.world.lost_by(seat):
             levels.raise_to(play, hero, lost.level)
 
-    def is_hurt(self, character: Someone) -> bool:
+    def is_hurt(self, world: Campaign, character: Someone) -> bool:
         return character.own_numbers()["Marks"] > 0
 
     def foresee(self, world: Campaign, character: Someone, harm: int) -> str | None:

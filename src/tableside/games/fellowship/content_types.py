@@ -7,11 +7,11 @@ from msgspec import Meta, structs
 
 from tableside.engine import limits
 from tableside.engine.keys import key
-from tableside.engine.library import Library, Name, Prop
+from tableside.engine.library import Feature, Library, Name, Prop
 from tableside.engine.rolls import Band
 from tableside.engine.text import bare, counted, fold, signed
 from tableside.kit.homebrew import terms
-from tableside.kit.homebrew.effect_types import Description
+from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import Bonus, Gift, Portrayed
@@ -198,6 +198,7 @@ class ReadyHero(Portrayed, kw_only=True):
 
 REFUSING = "Refuse the Offer"
 TERMS = (
+    Feature(name=FATE),
     UsualRoll(
         name="a Move",
         dice="2d6",

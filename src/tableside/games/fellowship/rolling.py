@@ -222,7 +222,7 @@ def own_roll(form: Form[Campaign], mover: Someone, move: OwnMove, dice: str, tar
         bonuses = read_bonuses(form, Occasion(mover, [move.name], "", target))
         return with_bonuses(mover, move.name, read_modifier(form), bonuses, dice=dice)
     allowed = [stat for stat in STATS if fold(move.stat) in ("", stat)] or STATS
-    stat = read_stat(form, mover, allowed) if move.adds_stat() else None
+    stat = read_stat(form, mover, allowed) if move.adds_stat(form.library) else None
     aimed = Target(target.id, target.name) if target else None
     attempt = read_attempt(form, mover, move.name, move.name, stat, target=aimed, dice=dice)
     form.once_sent(lambda play: begin(play, attempt))

@@ -132,7 +132,7 @@ class Moonlands(KitGame[Story]):
         play.world.storyteller.fate += 1
         play.world.fate_counted += 1
 
-    def is_hurt(self, character: Being) -> bool:
+    def is_hurt(self, world: Story, character: Being) -> bool:
         return character.stress > 0
 
     def foresee(self, world: Story, character: Being, harm: int) -> str | None:
@@ -151,7 +151,11 @@ class Moonlands(KitGame[Story]):
         return mover
 
     def move_roll(self, form: Form[Story], mover: Being, move: OwnMove, dice: str, target: Any) -> Roll:
-        skill = challenges.read_skill(form, mover, [move.stat] if move.stat else None) if move.adds_stat() else ""
+        skill = (
+            challenges.read_skill(form, mover, [move.stat] if move.stat else None)
+            if move.adds_stat(form.library)
+            else ""
+        )
         bonuses = challenges.read_help(form, Occasion(mover, [move.name], skill, target))
         roll = challenges.skill_roll(form.world, mover, bonuses, move.name, dice)
         effort = challenges.read_effort(Tab(form), mover, roll, tags=taggable(form.world, mover, target))

@@ -9,11 +9,11 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from msgspec import Meta, Struct, structs
 
 from tableside.engine.keys import key
-from tableside.engine.library import Content, Library, Name, Prop
+from tableside.engine.library import Content, Feature, Library, Name, Prop
 from tableside.engine.rolls import Band
 from tableside.engine.text import counted, fold, nearest, those_that_hold
 from tableside.games.moonlands.ladder import word
-from tableside.kit.homebrew.effect_types import NOTHING, Description, Effects, Period
+from tableside.kit.homebrew.effect_types import FATE, NOTHING, Description, Effects, Period
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import RESETS, Bonus, Gift, Portrayed
@@ -85,6 +85,7 @@ class Skill(Content, kw_only=True):
     """A skill that anyone can have a rank in."""
 
     topic: ClassVar[str] = "stats"
+    can_be_renamed: ClassVar[bool] = False
 
     text: Description = ""
 
@@ -96,6 +97,7 @@ class Region(Content, kw_only=True):
     """A land that magi, creatures and spells can be of."""
 
     topic: ClassVar[str] = "regions"
+    can_be_renamed: ClassVar[bool] = False
 
     text: Description = ""
     apart: Annotated[bool, key("Its creatures serve only its magi, who have no others")] = False
@@ -424,6 +426,7 @@ class Map(Content, kw_only=True):
 
 _ROLLS = ("Challenge", "Attack", "melee attack", "ranged attack", "Defence", "Summon", "Cast", "Place an Aspect")
 TERMS = (
+    Feature(name=FATE),
     UsualRoll(
         name="a Fair Challenge",
         dice="4dF",

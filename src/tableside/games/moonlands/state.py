@@ -255,7 +255,7 @@ class Being(Fated, kw_only=True):
         return [*(relic.at_work() for relic in relics), *map(as_gift, self.training)]
 
     def idle_gauges(self) -> Iterable[Gauge]:
-        return [Gauge(one, relic.counts) for relic in self.relics for one in relic.at_work().carried.counters]
+        return [self.gauge_of(one, relic.counts) for relic in self.relics for one in relic.at_work().carried.counters]
 
     def copies(self) -> Iterable[Content]:
         return [*super().copies(), *self.rings, *self.spells, *self.relics]

@@ -144,7 +144,7 @@ class TwoD6(KitGame[Adventure]):
         peril = wounds.peril_of(world, character, harm, character.unconscious)
         return f"{character.name} could {peril.what}." if peril else None
 
-    def is_hurt(self, character: Adventurer) -> bool:
+    def is_hurt(self, world: Adventure, character: Adventurer) -> bool:
         return bool(character.wounds)
 
     def roll_move(self, roll: Roll, target: str | None, targets: list[str], results: list[Result]) -> Step[Adventure]:

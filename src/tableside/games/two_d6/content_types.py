@@ -10,10 +10,10 @@ from msgspec import Meta, Struct, structs
 from tableside.dice.scanner import TIDY
 from tableside.engine import limits
 from tableside.engine.keys import key
-from tableside.engine.library import Content, Library, Name, Prop
+from tableside.engine.library import Content, Feature, Library, Name, Prop
 from tableside.engine.rolls import Band
 from tableside.engine.text import counted, fold, quoted, signed
-from tableside.kit.homebrew.effect_types import Description
+from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, Stat, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import Bonus, Gift, Portrayed
@@ -231,6 +231,7 @@ class ReadyCharacter(Profile, kw_only=True):
 
 _ROLLS = ("Check", "Attack", "melee attack", "ranged attack", "Grapple", "Trip", "Shove", "Disarm", "Hide", "Mend")
 TERMS = (
+    Feature(name=FATE),
     UsualRoll(
         name="a check of DC 9",
         dice="2d6",

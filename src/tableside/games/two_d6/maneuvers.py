@@ -36,7 +36,7 @@ from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, read_modifier
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import Parties, bring_about, worst_harm
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.moves import result_of
+from tableside.kit.homebrew.results import result_of
 
 Aim = Literal["trip", "shove", "disarm", "grapple", "break_free", "throw", "drag", "pin"]
 CONTESTS: dict[Aim, tuple[str, str]] = {
@@ -125,7 +125,7 @@ class SpecialManeuver(Rolling, tag="2d6.special"):
 
 def own_roll(form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str, target: Adventurer | None) -> Roll:
     """Ask for all that goes into the roll of a pack's maneuver. Dice of its own take no Talent."""
-    attribute = read_attribute(form, move.stat) if move.adds_stat() else None
+    attribute = read_attribute(form, move.stat) if move.adds_stat(form.library) else None
     talent = None if dice else read_talent(form, mover)
     bonuses = read_bonuses(form, Occasion(mover, [move.name], ATTRIBUTES[attribute] if attribute else "", target))
     roll = attribute_roll(form.world, mover, bonuses, move.name, talent, read_modifier(form))

@@ -65,7 +65,7 @@ def _adjustable(form: HolderForm, holder: Holder | None) -> list[Gauge]:
     own = holder.gauges() if holder else []
     if not form.seat.gm:
         return [one for one in own if not one.counter.secret]
-    others = [Gauge(one, {}) for one in form.library.all(OwnCounter) if holder and one.of == "character"]
+    others = [holder.gauge_of(one, {}) for one in form.library.all(OwnCounter) if holder and one.of == "character"]
     found: dict[str, Gauge] = {}
     for gauge in [*own, *form.world.clock_gauges(), *others]:
         found.setdefault(fold(gauge.counter.name), gauge)
@@ -97,7 +97,7 @@ def adjust(form: HolderForm) -> None:
         form.problem("by", f"{name} would stay at {changes.value_in_words(gauge)}.")
     elif after != gauge.value + by:
         form.warn(f"{name} stops at {after}.")
-    if (after == counter.most and counter.full) or (after == counter.least and counter.empty):
+    if counter.at(after):
         form.warn(f"That {'fills' if after == counter.most else 'empties'} it. {form.library.describe(counter)}")
     if holder and not form.seat.gm and (reason := why_pressed(form, holder)):
         form.refuse(reason)
@@ -125,7 +125,7 @@ def clock(form: HolderForm) -> None:
     if not old and len(clocks) >= MOST_CLOCKS:
         form.problem("name", f"There can be at most {MOST_CLOCKS} clocks.", "Limits")
     slices = {4: "4", 6: "6", 8: "8"}
-    most = form.number("most", "Slices", (old and old.most) or 4, least=1, most=24, suggest=slices)
+    most = form.number("most", "Slices", (old and old.top) or 4, least=1, most=24, suggest=slices)
     new = Clock(name=name, id=fold(name), most=most, value=min(most, old.value) if old else 0)
     new.of = old.of if old else form.choose("of", "It belongs to", {"scene": "This scene", "table": "The whole table"})
     new.secret = form.flag("secret", "Only I see it", bool(old and old.secret))

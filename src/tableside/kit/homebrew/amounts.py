@@ -17,13 +17,16 @@ from tableside.engine.text import fold, quoted
 MOST = 99
 # Of a counter, and of a change to one.
 LARGEST = 9999
-_Formula = Annotated[str, Meta(min_length=1, max_length=60)]
-Amount = Annotated[Annotated[int, Meta(ge=-MOST, le=MOST)] | _Formula, key(amount=True)]
-Change = Annotated[Annotated[int, Meta(ge=-LARGEST, le=LARGEST)] | _Formula, key(amount=True)]
-Count = Annotated[Annotated[int, Meta(ge=0, le=20)] | _Formula, key(amount=True)]
+Formula = Annotated[str, Meta(min_length=1, max_length=60)]
+Amount = Annotated[Annotated[int, Meta(ge=-MOST, le=MOST)] | Formula, key(amount=True)]
+Change = Annotated[Annotated[int, Meta(ge=-LARGEST, le=LARGEST)] | Formula, key(amount=True)]
+Count = Annotated[Annotated[int, Meta(ge=0, le=20)] | Formula, key(amount=True)]
 Needs = Annotated[
     str, Meta(max_length=100), key("Only if", "Two amounts, compared: @Omens >= 3.", use="rare", amount=True)
 ]
+
+# After an @: the stat that is rolled, and the number that a roll's results are read by.
+STAT, RESULT = "stat", "result"
 
 LookUp = Callable[[str, bool], int]
 """Gives the number that a name stands for: the holder's own, or with True their target's."""
@@ -38,8 +41,9 @@ _COMPARISONS: Mapping[str, Callable[[int, int], bool]] = {
 }
 _COMPARISON = re.compile(f"({'|'.join(_COMPARISONS)})")
 _DICELESS_BRACKETS = re.compile(r"(?<![0-9)])\(([-+*/ 0-9]+)\)(?![0-9(])")
-_NO_DICE = re.compile(r"(?<![0-9])(?:0|~)d[0-9%f]+(?:[a-z!]+[<>=≤≥]*[0-9]*)*")
+_NO_DICE = re.compile(r"(?<![0-9])(?:0|~[0-9]+)d[0-9%f]+(?:[a-z!]+[<>=≤≥]*[0-9]*)*")
 _FIRST_DICE = re.compile(r"([0-9]*)(d(?:[0-9]+|%|f)(?:(?:ro|rr|min?|max?)[<>=≤≥]*-?[0-9]+)*)")
+_FIRST_COUNT = re.compile("(?<![a-z])(~?[0-9]*)(?=d[0-9%f])")
 # What an @name stands for while an amount is checked.
 _SAMPLE = 3
 _WIDEST_BONUS = 200
@@ -76,18 +80,43 @@ def _with_numbers(amount: str, look_up: LookUp) -> str:
     return AT_NAME.sub(lambda found: f"({look_up(name_key(found[2]), bool(found[1]))})", amount)
 
 
-@lru_cache(maxsize=4096)
-def _settled(text: str) -> Settled:
-    """A bracket can stand wherever a number does, as in (2+1)d6, so those without dice are worked out first."""
+def pooled(dice: str, look_up: LookUp, more: int = 0) -> str | None:
+    """Some dice as they come out for someone, with `more` of their first kind; or None if that leaves none of those.
+
+    Raises `DiceError`.
+    """
+    text = _without_brackets(_with_numbers(dice, look_up))
+    if first := _FIRST_COUNT.search(text):
+        if (count := int(first[1].replace("~", "-") or 1) + more) < 1:
+            return None
+        text = f"{text[: first.start()]}{count}{text[first.end() :]}"
+    return rollable(_settled(text))
+
+
+def rollable(amount: Settled) -> str:
+    """An amount as something to roll, even if it is only a number."""
+    return amount.dice or str(amount.number)
+
+
+def _without_brackets(text: str) -> str:
+    """A bracket can stand wherever a number does, as in (2+1)d6, so those without dice are worked out first.
+
+    A count of dice that is below zero has a ~ for its sign, which could otherwise be read as taking them away.
+    """
 
     def worked_out(found: re.Match[str]) -> str:
         value = roll(found[1], Faces()).total
-        return "~" if value < 0 and found.string.startswith("d", found.end()) else str(value)
+        return f"~{-value}" if value < 0 and found.string.startswith("d", found.end()) else str(value)
 
     text, count = text.translate(TIDY).lower(), 1
     while count:
         text, count = _DICELESS_BRACKETS.subn(worked_out, text)
-    text = _NO_DICE.sub("0", text).strip()
+    return text
+
+
+@lru_cache(maxsize=4096)
+def _settled(text: str) -> Settled:
+    text = _NO_DICE.sub("0", _without_brackets(text)).strip()
     first, *more = parse(text)
     if more or first.target or first.comment:
         raise DiceError("Write one amount, with no target or comment, such as 2, 1d4 or @Level+1.")
@@ -109,11 +138,29 @@ def names_target(*amounts: int | str) -> bool:
     return any(isinstance(one, str) and "@target." in one.lower() for one in amounts)
 
 
-def highest(amount: Settled) -> int:
-    """The most that an amount can come to."""
+def names(amount: object, name: str) -> bool:
+    """Whether an amount holds an @name of its holder's own."""
+    return any(not found[1] and name_key(found[2]) == name for found in AT_NAME.finditer(str(amount)))
+
+
+def with_result(amount: int | str, result: int) -> int | str:
+    """An amount with a number in the place of @result."""
+    if isinstance(amount, int):
+        return amount
+    return AT_NAME.sub(lambda found: f"({result})" if names(found[0], RESULT) else found[0], amount)
+
+
+def sample(name: str, is_targets: bool) -> int:
+    """A `LookUp` for trying an amount out."""
+    return _SAMPLE
+
+
+def extent(amount: int | str) -> tuple[int, int]:
+    """The least and the most that a number or plain dice can come to."""
     from tableside.dice.odds import odds
 
-    return max(odds(amount.dice).distribution) if amount.dice else amount.number
+    totals = [amount] if isinstance(amount, int) else odds(amount).distribution
+    return min(totals), max(totals)
 
 
 def with_one_more_die(dice: str, *, is_better: bool) -> str:
@@ -148,12 +195,17 @@ def why_no_bonus(dice: str) -> str | None:
     return why_no_odds(dice, _WIDEST_BONUS)
 
 
-def amount_faults(name: str, amount: int | str, why_no_dice: str = "", *, is_bonus: bool = True) -> Iterator[str]:
-    """What is wrong with the amount under a key. With `why_no_dice`, it may hold none."""
+def amount_faults(
+    name: str, amount: int | str, why_no_dice: str = "", *, is_bonus: bool = True, knows: str = ""
+) -> Iterator[str]:
+    """What is wrong with the amount under a key. With `why_no_dice`, it may hold none. It `knows` STAT or RESULT."""
     if isinstance(amount, int):
         return
+    for special, place in ((STAT, "the dice of a move"), (RESULT, "the effects of a roll’s results")):
+        if special != knows and names(amount, special):
+            yield f"{name}: @{special} is known only in {place}."
     try:
-        dice = _settled(_with_numbers(amount, lambda name, is_target: _SAMPLE)).dice
+        dice = _settled(_with_numbers(amount, sample)).dice
     except DiceError as error:
         yield f"{name}: {quoted(amount)} cannot be read. {error.reason}"
         return

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
+from tableside.dice import DiceError
 from tableside.engine import limits
 from tableside.engine.fields import Fields
 from tableside.engine.forms import Form
@@ -21,7 +22,7 @@ from tableside.kit.homebrew.amounts import names_target, settled, why_no_bonus, 
 from tableside.kit.homebrew.events import added_results
 from tableside.kit.homebrew.holders import AnyHolderWorld, HeldTrait, Holder, Numbers
 from tableside.kit.homebrew.paying import Promised, Terms
-from tableside.kit.homebrew.terms import ANY, Number
+from tableside.kit.homebrew.terms import ANY, number_named
 from tableside.kit.homebrew.trait_types import Bonus, Gift
 from tableside.kit.homebrew.wording import consequence_in_words, gain_in_words, terms_in_words, totals_in_words
 
@@ -92,8 +93,9 @@ class Tally(Struct):
         for name, reasons in (("Advantage", self.advantage), ("Disadvantage", self.disadvantage)):
             roll.notes = [*roll.notes, *([f"{name}: {', '.join(reasons)}"] if reasons else [])]
         if bool(self.advantage) != bool(self.disadvantage):
-            roll.dice = with_one_more_die(roll.dice, is_better=bool(self.advantage))
-            roll.again = roll.again and with_one_more_die(roll.again, is_better=bool(self.advantage))
+            is_better = bool(self.advantage) != roll.is_under
+            roll.dice = with_one_more_die(roll.dice, is_better=is_better)
+            roll.again = roll.again and with_one_more_die(roll.again, is_better=is_better)
         return roll
 
 
@@ -236,7 +238,7 @@ def _ends_now(library: Library, used: list[Gift], has_rolled: bool, trait: HeldT
     """One that lasts for a roll waits for a roll that it helps or hinders, if it does anything of the kind."""
     if not _lasts_one_roll(trait):
         return False
-    numbers = [library.find(Number, name) for bonus in trait.bonuses for name in bonus.on]
+    numbers = [number_named(library, name) for bonus in trait.bonuses for name in bonus.on]
     return any(trait is one for one in used) or (has_rolled and all(one and not one.is_used for one in numbers))
 
 
@@ -287,14 +289,13 @@ def _box_in_words(form: Form[Any], attempt: Occasion | None, claim: Claim) -> st
     return ", ".join([f"{whose}{claim.gift.name}: {gain}", *terms_in_words("", bonus.cost, bonus.uses)])
 
 
-def read_modifier(form: Fields, prefix: str = "", *, has_section: bool = True) -> list[Mod]:
+def read_modifier(form: Fields, prefix: str = "", *, has_section: bool = True, is_pool: bool = False) -> list[Mod]:
     """Ask for anything else to add to a roll, and why. It has a folded section, or joins the present one."""
     if has_section:
         form.section("A bonus or a penalty", folded=True)
     suggest = {-2: "−2", -1: "−1", 0: "0", 1: "+1", 2: "+2"}
-    value = form.number(
-        f"{prefix}modifier", "Add to the roll", least=-limits.MODIFIER, most=limits.MODIFIER, suggest=suggest
-    )
+    label = "Add dice" if is_pool else "Add to the roll"
+    value = form.number(f"{prefix}modifier", label, least=-limits.MODIFIER, most=limits.MODIFIER, suggest=suggest)
     reason = form.text(f"{prefix}modifier_reason", "What for", required=False)
     if has_section:
         form.section()
@@ -306,12 +307,21 @@ def added(mods: Sequence[Mod]) -> str:
     return "".join(f" with {signed(mod.value)} ({mod.reason})" for mod in mods)
 
 
+def _chance_in_words(roll: Roll) -> str:
+    try:
+        return f", {next(band.chance for band in roll.chances() if band.name == 'in'):.0%}"
+    except DiceError:
+        # A trait can look at the faces of any dice, even of those whose faces have no odds.
+        return ""
+
+
 def show_roll(form: Form[Any], roll: Roll) -> Roll:
     """Like `form.odds`, and says what the roller's traits could add to the result, and how likely that is."""
     holder = form.world.find(roll.by)
     for terms, one in added_results(form.world, holder, roll) if holder and form.plays(holder) else ():
         above = [] if one.at_most is None else [Band("over", one.at_most + 1)]
-        plain = structs.replace(roll, bands=[*above, Band("in", one.at_least), Band("under")], versus=None, fumble=None)
-        chance = "" if roll.veiled else f", {next(band.chance for band in plain.chances() if band.name == 'in'):.0%}"
+        inside = Band("in", one.at_least, showing=one.faces(form.world.look_up(holder)))
+        plain = structs.replace(roll, bands=[*above, inside, Band("under")], versus=None, fumble=None, mark=None)
+        chance = "" if roll.veiled else _chance_in_words(plain)
         form.note(f"{terms.name}, on {totals_in_words(one)}{chance}: {consequence_in_words(one, form.library)}")
     return form.odds(roll)

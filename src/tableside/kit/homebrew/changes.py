@@ -18,7 +18,7 @@ def gauge_for(play: Play[Any], holder: Holder | None, name: str) -> Gauge | None
     gauge: Gauge | None = play.world.gauge(holder, name)
     if gauge is None and holder and (counter := play.library.find(OwnCounter, name)) and counter.of == "character":
         holder.counters.append(counter)
-        return Gauge(counter, holder.counts)
+        return holder.gauge_of(counter)
     return gauge
 
 
@@ -54,8 +54,8 @@ def move_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) ->
         else f"{whose}: still {value_in_words(gauge)}."
     )
     tell_of(play, holder, gauge, news)
-    if holder and gauge.value == counter.first and counter in holder.counters:
-        holder.counters.remove(counter)
+    if holder and gauge.value == counter.first:
+        holder.counters = [one for one in holder.counters if one.name != counter.name]
     if moved and gauge.value in (counter.most, counter.least):
         return "full" if gauge.value == counter.most else "empty"
     return None

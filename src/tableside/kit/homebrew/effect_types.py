@@ -1,15 +1,29 @@
 """What a pack's rules can bring about, and what they can cost."""
 
-from collections.abc import Iterable
-from typing import Annotated, Literal
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Literal, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from tableside.engine import limits
 from tableside.engine.keys import key
 from tableside.engine.library import Library, Name
+from tableside.engine.rolls import Showing, Tone
 from tableside.engine.text import counted
-from tableside.kit.homebrew.amounts import LARGEST, Amount, Change, Count, amount_faults
+from tableside.kit.homebrew.amounts import (
+    LARGEST,
+    RESULT,
+    Amount,
+    Change,
+    Count,
+    Formula,
+    LookUp,
+    amount_faults,
+    names,
+    settled,
+    with_result,
+)
+from tableside.kit.homebrew.roll_keys import OWN_ROLLS
 
 Description = Annotated[str, Meta(max_length=limits.NOTES)]
 """Text with paragraphs, as long as a sheet's own."""
@@ -20,7 +34,10 @@ Cost = Annotated[
 
 Period = Literal["turn", "scene", "session", "rest"]
 PERIODS: dict[Period, str] = {"turn": "A turn", "scene": "A scene", "session": "A session", "rest": "A rest"}
+TONES: dict[Tone, str] = {"good": "A success", "mixed": "A mixed result", "bad": "A miss"}
 CORE_EFFECTS = ("harm", "heal", "spend", "gain")
+FATE = "points for it to change"
+"""The `Feature` of a game that gives a meaning to `spend` and `gain`."""
 PARTIES = ("you", "target", "targets", "party")
 
 
@@ -47,14 +64,16 @@ class CoreEffects(Struct, kw_only=True):
 class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     """What befalls one character."""
 
-    change: Annotated[dict[str, Change], key("Counters change", of="counters", amount=True, one="a counter")] = {}
+    change: Annotated[
+        dict[str, Change], key("Counters change", of=("counters", "scores"), amount=True, one="a counter")
+    ] = {}
     give: Annotated[Names, key("Gains the traits", of="traits", new=True)] = []
     take: Annotated[Names, key("Loses the traits", of="traits")] = []
     next: Annotated[Amount, key("A bonus on the next roll")] = 0
     harm: Annotated[Count, key(worded=True)] = 0
     heal: Annotated[Count, key(worded=True)] = 0
-    spend: Annotated[Count, key(worded=True)] = 0
-    gain: Annotated[Count, key(worded=True)] = 0
+    spend: Annotated[Count, key(worded=True, feature=FATE)] = 0
+    gain: Annotated[Count, key(worded=True, feature=FATE)] = 0
 
     def __bool__(self) -> bool:
         return any(getattr(self, name) for name in self.__struct_fields__)
@@ -62,9 +81,24 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     def faults(self, library: Library) -> Iterable[str]:
         """A fault for each amount that cannot be read."""
         for name in (*CORE_EFFECTS, "next"):
-            yield from amount_faults(name, getattr(self, name))
+            yield from amount_faults(name, getattr(self, name), knows=RESULT)
         for amount in self.change.values():
-            yield from amount_faults("change", amount)
+            yield from amount_faults("change", amount, knows=RESULT)
+
+    def amounts(self) -> list[int | str]:
+        """Each of its amounts."""
+        return [*(getattr(self, name) for name in (*CORE_EFFECTS, "next")), *self.change.values()]
+
+    def with_amounts(self, change: Callable[[str, int | str], int | str]) -> Self:
+        """A copy with each amount changed. `change` is also given what a roll of that amount would be called."""
+        core = {name: change(name, getattr(self, name)) for name in (*CORE_EFFECTS, "next")}
+        return structs.replace(self, change={name: change(name, by) for name, by in self.change.items()}, **core)
+
+
+def unrolled_faults(key: str, *effects: Effects) -> Iterable[str]:
+    """A fault if effects that follow no roll rest on one."""
+    if any(names(amount, RESULT) for one in effects for amount in one.amounts()):
+        yield f"{key}: @{RESULT} is known only in the effects of a roll’s results."
 
 
 NOTHING = Effects()
@@ -83,8 +117,25 @@ class Consequence(Struct, kw_only=True, omit_defaults=True):
     targets: Targets = NOTHING
     party: Party = NOTHING
 
+    def effects(self) -> list[Effects]:
+        """Its effects on each party."""
+        return [getattr(self, party) for party in PARTIES]
 
-Choices = Annotated[list[Consequence], Meta(max_length=10), key("Choices", one="a choice")]
+    def given(self, result: int) -> Self:
+        """A copy for a roll that has come to a result."""
+        changed: dict[str, Any] = {
+            party: getattr(self, party).with_amounts(lambda _, amount: with_result(amount, result)) for party in PARTIES
+        }
+        return structs.replace(self, **changed)
+
+
+class Choice(Consequence, kw_only=True):
+    """A consequence that a player can pick."""
+
+    default: Annotated[bool, key("It is picked if the player’s time runs out", use="rare")] = False
+
+
+Choices = Annotated[list[Choice], Meta(max_length=10), key("Choices", one="a choice")]
 Pick = Annotated[int, Meta(ge=1, le=10), key("How many are picked", after="choices")]
 
 
@@ -97,17 +148,44 @@ class Result(Consequence, kw_only=True):
     ] = None
     choices: Choices = []
     pick: Pick = 1
+    name: Annotated[str, Meta(max_length=40), key("What it is called", use="rare")] = ""
+    tone: Annotated[Tone | None, key("It counts as", options=TONES, use="rare")] = None
+    showing: Annotated[
+        Annotated[int, Meta(ge=-1, le=1000)] | Formula | None,
+        key("Only when a die shows", "Whatever the total is.", use="rare", amount=True, feature=OWN_ROLLS),
+    ] = None
+    alike: Annotated[
+        Annotated[int, Meta(ge=2, le=10)] | None, key("Only when so many dice are alike", use="rare", feature=OWN_ROLLS)
+    ] = None
+
+    @property
+    def is_by_faces(self) -> bool:
+        """Whether it comes of what the dice show, and not of their total."""
+        return self.showing is not None or self.alike is not None
+
+    def faces(self, look_up: LookUp) -> Showing | None:
+        """What someone's dice must show to bring it, if it goes by that."""
+        face = None if self.showing is None else settled(self.showing, look_up, LARGEST).number
+        return Showing(face, self.alike or 1) if self.is_by_faces else None
 
     def faults(self, library: Library) -> Iterable[str]:
-        """A fault if its choices cannot be picked from."""
-        return choice_faults(self.choices, self.pick)
+        """A fault if its choices cannot be picked from, or if it is unclear when it comes."""
+        yield from choice_faults(self.choices, self.pick)
+        yield from amount_faults("showing", self.showing or 0, "a face is a number, and not dice.")
+        if self.is_by_faces and self.at_least is not None:
+            yield "at_least: a result goes by the total or by the faces, and not by both."
+
+    def given(self, result: int) -> Self:
+        return structs.replace(super().given(result), choices=[one.given(result) for one in self.choices])
 
     def consequences(self) -> list[Consequence]:
         """It, and every choice under it."""
         return [self, *self.choices]
 
 
-def choice_faults(choices: list[Consequence], pick: int) -> Iterable[str]:
+def choice_faults(choices: list[Choice], pick: int) -> Iterable[str]:
     """A fault if so many cannot be picked from some choices."""
     if pick > max(1, len(choices)) or len({one.text for one in choices}) < len(choices):
         yield f"choices: it needs at least {counted(pick, 'choice')}, with no two alike."
+    elif sum(one.default for one in choices) not in (0, pick):
+        yield f"choices: {pick} of them can be the default, or none."

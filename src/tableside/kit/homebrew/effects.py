@@ -7,6 +7,7 @@ from msgspec import Struct, structs
 
 from tableside.engine import limits
 from tableside.engine.forms import Form
+from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
@@ -14,13 +15,11 @@ from tableside.engine.text import listed
 from tableside.engine.world import id_of
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew import changes
-from tableside.kit.homebrew.amounts import LARGEST, MOST, Settled, highest, settled
-from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Consequence, CoreEffects, Effects, Result
+from tableside.kit.homebrew.amounts import LARGEST, MOST, extent, settled
+from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
 from tableside.kit.homebrew.holders import AnyHolderWorld, Clock, Gauge, Holder
 from tableside.kit.homebrew.trait_types import Trait
 from tableside.kit.homebrew.wording import consequence_in_words
-
-_MOST_AT_ONCE = 20
 
 
 class Parties(Struct):
@@ -46,12 +45,6 @@ class Parties(Struct):
                 yield one, other, structs.replace(effects, change=own)
 
 
-def _with_amounts(effects: Effects, change: Callable[[str, int | str], int | str]) -> Effects:
-    """Some effects with each amount changed. It is given what a roll of that amount would be called."""
-    core = {name: change(name, getattr(effects, name)) for name in (*CORE_EFFECTS, "next")}
-    return structs.replace(effects, change={name: change(name, by) for name, by in effects.change.items()}, **core)
-
-
 def _settled_for(world: AnyHolderWorld, parties: Parties, whom: Holder, effects: Effects) -> Effects:
     """Effects whose every amount is a number or plain dice. `@target` is whoever they fall on, unless that is you."""
     you = world.find(parties.you) or whom
@@ -59,14 +52,14 @@ def _settled_for(world: AnyHolderWorld, parties: Parties, whom: Holder, effects:
 
     def settle(name: str, amount: int | str) -> int | str:
         number, dice = settled(amount, look_up, LARGEST)
-        return dice or _within_bounds(name, number)
+        return dice or _within_bounds(world, name, number)
 
-    return _with_amounts(effects, settle)
+    return effects.with_amounts(settle)
 
 
-def _within_bounds(name: str, number: int) -> int:
+def _within_bounds(world: AnyHolderWorld, name: str, number: int) -> int:
     if name in CORE_EFFECTS:
-        return max(0, min(_MOST_AT_ONCE, number))
+        return max(0, min(world.most_at_once, number))
     most = MOST if name == "next" else LARGEST
     return max(-most, min(most, number))
 
@@ -76,8 +69,7 @@ def worst_harm(world: AnyHolderWorld, parties: Parties, what: Consequence) -> di
     harm: dict[str, int] = {}
     for whom, _, effects in parties.each(world, what):
         amount = _settled_for(world, parties, whom, effects).harm
-        most = amount if isinstance(amount, int) else highest(Settled(dice=amount))
-        harm[whom.id] = harm.get(whom.id, 0) + max(0, most)
+        harm[whom.id] = harm.get(whom.id, 0) + max(0, *extent(amount))
     return harm
 
 
@@ -105,25 +97,26 @@ class Affect(Step[Any], tag="own.affect"):
             by = self.parties.you if play.world.find(self.parties.you) else None
             label = f"{self.parties.source or play.action.title}: {name} for {whom.name}"
             rolled.append(play.roll(Roll(label=label, dice=amount, by=by)))
-            return _within_bounds(name, rolled[0].total)
+            return _within_bounds(play.world, name, rolled[0].total)
 
-        effects = _with_amounts(self.effects, roll_first)
+        effects = self.effects.with_amounts(roll_first)
         return [structs.replace(self, effects=effects)] if rolled else self.apply(play, whom)
 
     def has_dice(self) -> bool:
         """Whether anything is still to be rolled."""
-        return _with_amounts(self.effects, lambda _, amount: 0 if isinstance(amount, str) else amount) != self.effects
+        return any(isinstance(amount, str) for amount in self.effects.amounts())
 
     def apply(self, play: Play[Any], whom: Holder) -> Steps:
         """Apply effects that hold no dice."""
         effects, source = self.effects, (self.parties.source or play.action.title)[: limits.NAME]
         amounts = {name: getattr(effects, name) for name in CORE_EFFECTS}
         core, other = CoreEffects(source=source, **amounts), play.world.find(self.other)
-        steps = kit_game(play.sitting.game).apply(play, whom, core, other) if any(amounts.values()) else []
+        game = kit_game(play.sitting.game)
+        steps = game.apply(play, whom, core, other) if any(amounts.values()) else []
         for name, by in effects.change.items():
             if gauge := changes.gauge_for(play, whom, name):
                 change_gauge(play, whom, gauge, int(by))
-            else:
+            elif not game.change_score(play, whom, name, int(by)):
                 play.say(f"{name} is no longer in this table’s content, so nothing is counted.", secret=True)
         for name in effects.take:
             changes.lose_trait(play, whom, name)
@@ -190,9 +183,38 @@ def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
             form.warn(warning)
 
 
-def read_choices(
-    form: Form[Any], parties: Parties, label: str, choices: list[Consequence], pick: int
-) -> list[Consequence]:
+def going_out(world: AnyHolderWorld, parties: Parties, possible: Sequence[Consequence]) -> Iterator[tuple[Holder, str]]:
+    """Each whom any of some consequences could put out by a trait, with its name.
+
+    It can be given outright, or by a counter or a stat that runs out.
+    """
+    library = world.library
+    touched = (one for what in possible for one in parties.each(world, what)) if library.once(_has_outs) else ()
+    for whom, _, effects in touched:
+        effects = _settled_for(world, parties, whom, effects)
+        following = [effects, *world.set_off_by_harm(whom, extent(effects.harm)[1])]
+        for name, by in effects.change.items():
+            if (gauge := world.gauge(whom, name)) and not gauge.counter.secret:
+                ends = {gauge.counter.bounded(gauge.value + one) for one in extent(by)} - {gauge.value}
+                following += map(gauge.counter.at, ends)
+        given = whom.lacks([name for one in following for name in one.give])
+        yield from ((whom, one.name) for one in library.named(Trait, given) if one.out)
+
+
+def _has_outs(library: Library) -> bool:
+    return any(one.out for one in library.all(Trait))
+
+
+def warn_of_perils(form: Form[Any], parties: Parties, possible: Sequence[Consequence]) -> None:
+    """Say so, for each whom any one of some consequences could put out of play."""
+    for what in possible:
+        warn_of_harm(form, worst_harm(form.world, parties, what))
+    for whom, name in going_out(form.world, parties, possible):
+        if form.knows_numbers(whom):
+            form.warn(f"{whom.name} could be {name}.")
+
+
+def read_choices(form: Form[Any], parties: Parties, label: str, choices: list[Choice], pick: int) -> list[Choice]:
     """Ask for some of a list of choices, and say what they will do."""
     by_text, world = {choice.text: choice for choice in choices}, form.world
     texts = form.picks(
@@ -212,6 +234,7 @@ def read_choices(
     named = listed(f"“{text.rstrip('.')}”" for text in texts) or "nothing yet"
     form.will(f"{world.character(parties.you).name} picks {named}{', which harms ' + harmed if harmed else ''}.")
     warn_of_harm(form, harm)
+    warn_of_perils(form, parties, [by_text[text] for text in texts])
     return [by_text[text] for text in texts]
 
 
@@ -237,7 +260,13 @@ class MoveChoice(Step[Any], tag="own.choice"):
 
     def ask(self, world: Any) -> Ask:
         name, standing = world.character(self.character).name, len(self.result.choices) == self.result.pick
-        return Ask(title=f"{name} picks {self.result.pick}", who=[self.character], standing={} if standing else None)
+        marked = [one.text for one in self.result.choices if one.default]
+        return Ask(
+            title=f"{name} picks {self.result.pick}",
+            who=[self.character],
+            default={"choices": marked} if marked else None,
+            standing={} if standing else None,
+        )
 
     def answer(self, form: Form[Any]) -> Steps:
         parties, result = Parties(self.character, self.target, self.targets, self.source), self.result

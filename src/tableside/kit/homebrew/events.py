@@ -7,7 +7,7 @@ from typing import Any
 
 from tableside.engine import limits
 from tableside.engine.play import Play
-from tableside.engine.rolls import Roll
+from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import fold
 from tableside.engine.world import id_of
@@ -69,12 +69,22 @@ def added_results(world: AnyHolderWorld, holder: Holder, roll: Roll) -> Iterator
                 yield terms, one
 
 
-def after_roll(play: Play[Any], roll: Roll, total: int, *, is_miss: bool) -> None:
-    """Set going what the roller's traits make of a roll that stands. It comes before the roll's own consequences."""
+def result_number(roll: Roll, outcome: Outcome) -> int:
+    """What @result stands for: the number that a roll's bands were read by."""
+    return roll.result(outcome.total) if outcome.margin is None else outcome.margin
+
+
+def after_roll(play: Play[Any], roll: Roll, total: int, *, is_miss: bool, fallen: Outcome | None = None) -> None:
+    """Set going what the roller's traits make of a roll that stands. It comes before the roll's own consequences.
+
+    A game whose packs can look at a roll's faces or name its result gives the dice as they have `fallen`.
+    """
     holder = play.world.find(roll.by)
     if holder is None or holder.is_hidden or not roll.kinds:
         return
     for terms, one in list(added_results(play.world, holder, roll)):
-        if one.covers(total):
-            play.first.append(_take_up(play, terms, one, roll.target))
+        faces = one.faces(play.world.look_up(holder))
+        if fallen and roll.can_show(faces) and faces.is_among(fallen.dice) if faces else one.covers(total):
+            answer = one.given(result_number(roll, fallen)) if fallen else one
+            play.first.append(_take_up(play, terms, answer, roll.target))
     play.first += answering(holder, "miss" if is_miss else "success", roll.target)

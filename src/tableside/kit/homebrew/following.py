@@ -15,15 +15,15 @@ from tableside.kit.homebrew.trait_types import GIFT_KEYS, Carried, OwnCounter, T
 
 
 class Renaming(NamedTuple):
-    """An entry's topic, the name that it had, and the one that it has."""
+    """An entry's topics, the name that it had, and the one that it has."""
 
-    topic: str
+    topics: Topics
     old: str
     new: str
 
     def spell(self, topics: Topics, name: str) -> str:
         """A name as it now is. Give this to `respelt`."""
-        is_meant = self.topic in topics and fold(name) in (fold(self.old), fold(at_name(self.old)))
+        is_meant = any(one in topics for one in self.topics) and fold(name) in (fold(self.old), fold(at_name(self.old)))
         return self.new if is_meant else name
 
 

@@ -14,7 +14,7 @@ from tableside.engine.text import fold
 from tableside.engine.world import Character
 from tableside.kit.heroes import HeroWorld
 from tableside.kit.homebrew.amounts import is_met, name_key, settled
-from tableside.kit.homebrew.effect_types import Period, Uses
+from tableside.kit.homebrew.effect_types import Effects, Period, Uses
 from tableside.kit.homebrew.trait_types import GIFT_KEYS, Gift, OwnCounter, Portrayed, Trait
 
 
@@ -114,6 +114,25 @@ class Holder(Character, kw_only=True):
         """Their stats, and any other `Value` that no bonus changes, by name."""
         return {}
 
+    def full_numbers(self) -> dict[str, int]:
+        """The numbers that the size of a counter can rest on, with none worn down."""
+        return self.own_numbers()
+
+    def stat_names(self) -> Sequence[str]:
+        """The stats that they can roll, in a game that leaves the way of rolling to its packs."""
+        return ()
+
+    def out_by(self) -> str | None:
+        """The name of a trait that keeps them from turns and moves, if they have one."""
+        return next((one.name for one in self.gifts() if isinstance(one, Trait) and one.out), None)
+
+    def gauge_of(self, counter: OwnCounter, counts: dict[str, int] | None = None) -> Gauge:
+        """A counter at the size that it has for them. Its value is among their own counts, or the given ones."""
+        if counter.differs_by_sheet:
+            numbers = {name_key(name): value for name, value in self.full_numbers().items()}
+            counter = counter.sized(lambda name, is_targets: numbers.get(name, 0))
+        return Gauge(counter, self.counts if counts is None else counts)
+
     def take_after(self, entry: Portrayed) -> None:
         """Give a new character the rules of an entry that they are made from, and its emblem if they have none."""
         self.origins.append(Origin.of(entry))
@@ -161,8 +180,8 @@ class Holder(Character, kw_only=True):
         for gift in self.gifts() if gifts is None else gifts:
             for counter in gift.carried.counters:
                 if counter.name not in found:
-                    found[counter.name] = Gauge(counter, getattr(gift, "counts", self.counts))
-        return [*found.values(), *(Gauge(one, self.counts) for one in self.counters if one.name not in found)]
+                    found[counter.name] = self.gauge_of(counter, getattr(gift, "counts", None))
+        return [*found.values(), *(self.gauge_of(one) for one in self.counters if one.name not in found)]
 
     def idle_gauges(self) -> Iterable[Gauge]:
         """The counters of things that are not at work, and that start again all the same."""
@@ -232,6 +251,9 @@ class HolderWorld(HeroWorld[H], kw_only=True):
 
     scene_fields: ClassVar[tuple[str, ...]] = (*HeroWorld.scene_fields, "scene_clocks")
 
+    # Of harm, healing and the like.
+    most_at_once: ClassVar[int] = 20
+
     clocks: list[Clock] = []
     scene_clocks: list[Clock] = []
 
@@ -246,6 +268,10 @@ class HolderWorld(HeroWorld[H], kw_only=True):
     def takes_turns(self, holder: H) -> bool:
         """Whether someone is in a fight that goes by turns."""
         return False
+
+    def set_off_by_harm(self, holder: H, harm: int) -> list[Effects]:
+        """What would follow from the counters and stats that so much harm would run out, where it falls on those."""
+        return []
 
     def loose_copies(self) -> Iterable[Content]:
         """Every copy of an entry in this scene that is on nobody's sheet."""

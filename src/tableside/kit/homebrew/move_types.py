@@ -5,10 +5,12 @@ from typing import Annotated, ClassVar, Self
 
 from msgspec import Meta, structs
 
-from tableside.engine.keys import AT_NAME, key, within
-from tableside.engine.library import Content, Library
+from tableside.dice import DiceError
+from tableside.dice.hands import hands
+from tableside.engine.keys import key, within
+from tableside.engine.library import Library
 from tableside.engine.rolls import Band, Tone
-from tableside.kit.homebrew.amounts import Needs, amount_faults, names_target, needs_faults
+from tableside.kit.homebrew.amounts import LookUp, Needs, names_target, needs_faults, sample
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
     PARTIES,
@@ -26,15 +28,18 @@ from tableside.kit.homebrew.effect_types import (
     Targets,
     You,
     choice_faults,
+    unrolled_faults,
 )
-from tableside.kit.homebrew.wording import move_in_words
+from tableside.kit.homebrew.roll_keys import OWN_ROLLS, RollKeys
+from tableside.kit.homebrew.terms import usual_roll
+from tableside.kit.homebrew.wording import condition_in_words, move_in_words
 
 Secret = Annotated[bool, key("Keep it off the players’ rules page", use="rare")]
 Unfound = Annotated[bool, key("Players neither see it nor pick it, until it is found")]
 Requires = Annotated[Names, key("Only for those who have", of=("traits", "abilities"), use="rare")]
 
 
-class OwnMove(Content, kw_only=True, omit_defaults=True):
+class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     """Something that a character can do, rolled or not.
 
     With no `results` it is not rolled. Its own effects and choices follow however it goes.
@@ -44,7 +49,7 @@ class OwnMove(Content, kw_only=True, omit_defaults=True):
     keeps_secrets: ClassVar[bool] = True
 
     text: Annotated[Description, key("What it is")] = ""
-    stat: Annotated[str, Meta(max_length=100), key("The stat that it adds", of="stats", none="The player picks")] = ""
+    stat: Annotated[str, Meta(max_length=100), key("Its stat", of="stats", none="The player picks")] = ""
     results: Annotated[
         list[Result], Meta(max_length=10), key("Results", "With none, it is not rolled.", one="a result")
     ] = []
@@ -54,7 +59,10 @@ class OwnMove(Content, kw_only=True, omit_defaults=True):
     party: Party = NOTHING
     choices: Choices = []
     pick: Pick = 1
-    dice: Annotated[str, Meta(max_length=60), key("Other dice than the game’s", use="rare", amount=True)] = ""
+    no_stat: Annotated[bool, key("No stat goes into it", use="rare")] = False
+    resist: Annotated[
+        str, Meta(max_length=100), key("The stat that resists it", of="stats", use="rare", feature=OWN_ROLLS)
+    ] = ""
     cost: Cost = {}
     uses: Limited = None
     needs: Needs = ""
@@ -66,14 +74,37 @@ class OwnMove(Content, kw_only=True, omit_defaults=True):
     ability: Annotated[str, Meta(max_length=100), key(of="abilities", use="former")] = ""
 
     def faults(self, library: Library) -> Iterable[str]:
-        floors = [result.at_least for result in self.results]
-        if floors and (floors.count(None) != 1 or len(set(floors)) < len(floors)):
+        floors = [result.at_least for result in self.results if not result.is_by_faces]
+        own_faults, rolled = list(super().faults(library)), self.as_rolled(library)
+        yield from own_faults or RollKeys.faults(rolled, library)
+        if self.results and (floors.count(None) != 1 or len(set(floors)) < len(floors)):
             yield "results: give each a different at_least, and leave it off exactly one, the lowest."
-        if not floors and (self.dice or self.stat):
+        elif len({band.name for band, _ in rolled.banded()}) < len(self.results):
+            yield "results: two of them have the same name, or come of the same faces."
+        if not self.results and (self.dice or self.stat or self.against or self.under):
             yield "results: a move with a stat or dice needs results. For one that is not rolled, leave those out."
         yield from choice_faults(self.choices, self.pick)
-        yield from amount_faults("dice", self.dice or 0, is_bonus=False)
         yield from needs_faults(self.needs)
+        yield from unrolled_faults(
+            "results", *(one for what in (self.regardless(), *self.choices) for one in what.effects())
+        )
+        if self.no_stat and (self.stat or rolled.under or rolled.stats_in_dice(library)):
+            yield "no_stat: this move needs a stat, or names one."
+        if self.resist and rolled.against in (None, "difficulty"):
+            yield "resist: only a move that is against the target’s roll is resisted."
+        if any(one.is_by_faces for one in self.results) and (dice := rolled.sample_dice()):
+            try:
+                hands(dice)
+            except DiceError as error:
+                yield f"dice: {error}"
+
+    def as_rolled(self, library: Library) -> Self:
+        """The move, with the game's own way of rolling if it has results and no dice of its own."""
+        if self.dice or not self.results:
+            return self
+        usual = usual_roll(library)
+        keys = {name: getattr(self, name) or getattr(usual, name) for name in RollKeys.__struct_fields__}
+        return structs.replace(self, **keys)
 
     def in_todays_keys(self) -> Self:
         return structs.replace(self, requires=[*self.requires, self.ability], ability="") if self.ability else self
@@ -84,21 +115,23 @@ class OwnMove(Content, kw_only=True, omit_defaults=True):
     def rules_in_words(self, library: Library) -> Iterable[str]:
         return move_in_words(self, library)
 
-    def banded(self) -> list[tuple[Band, Result]]:
-        """Each result with its band, from the highest."""
-        ranked = sorted(self.results, key=lambda result: (result.at_least is None, -(result.at_least or 0)))
-        banded, ceiling = [], None
-        for result in ranked:
-            least = result.at_least
-            tone: Tone = "good" if ceiling is None else "bad" if least is None else "mixed"
-            if ceiling is None:
-                name = "Any roll" if least is None else f"{least} or more"
-            elif least is None:
-                name = f"{ceiling} or less"
-            else:
-                name = f"Exactly {least}" if least == ceiling else f"{least} to {ceiling}"
-            banded.append((Band(name, least, tone), result))
-            ceiling = None if least is None else least - 1
+    def cases(self) -> list[tuple[str, Result]]:
+        """Each result after the words for when it comes: those that go by the faces, and the rest from the highest."""
+        by_faces = [one for one in self.results if one.is_by_faces]
+        by_faces.sort(key=lambda one: (-(one.alike or 1), one.showing is None))
+        ranked = [one for one in self.results if not one.is_by_faces]
+        ranked.sort(key=lambda one: (one.at_least is None, -(one.at_least or 0)))
+        above = [None, *(one.at_least for one in ranked)]
+        pairs = [*((one, None) for one in by_faces), *zip(ranked, above, strict=False)]
+        return [(condition_in_words(one, next_up, is_margin=self.has_margin), one) for one, next_up in pairs]
+
+    def banded(self, look_up: LookUp = sample) -> list[tuple[Band, Result]]:
+        """Each result with its band, in the order in which they are read."""
+        cases, banded = self.cases(), []
+        top = next((one for _, one in cases if not one.is_by_faces), None)
+        for words, one in cases:
+            tone: Tone = "good" if one.is_by_faces or one is top else "bad" if one.at_least is None else "mixed"
+            banded.append((Band(one.name or words, one.at_least, one.tone or tone, one.faces(look_up)), one))
         return banded
 
     def regardless(self) -> Consequence:
@@ -112,14 +145,13 @@ class OwnMove(Content, kw_only=True, omit_defaults=True):
 
     def has_target(self) -> bool:
         """Whether its form must ask whom it is made on."""
-        effects = (one for one in within(self) if isinstance(one, Effects))
-        amounts = [amount for one in effects for amount in [*structs.astuple(one), *one.change.values()]]
+        amounts = [amount for one in within(self) if isinstance(one, Effects) for amount in one.amounts()]
         needs_one = names_target(self.dice, self.needs) or (names_target(*amounts) and not self.effects_on("targets"))
-        return needs_one or bool(self.effects_on("target"))
+        return needs_one or self.against == "roll" or bool(self.effects_on("target"))
 
-    def adds_stat(self) -> bool:
-        """Whether a stat is added to its dice. It is not if they name any number themselves."""
-        return not AT_NAME.search(self.dice)
+    def adds_stat(self, library: Library) -> bool:
+        """Whether a stat is added to its dice. It is not if they name one themselves."""
+        return not (self.no_stat or self.stats_in_dice(library))
 
     def is_kind(self, party: str) -> bool:
         """Whether it is meant for a friend: it can do them good, and never harm."""

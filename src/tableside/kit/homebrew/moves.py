@@ -1,29 +1,27 @@
 """Making a move that a pack has added."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.keys import within
 from tableside.engine.library import Library, secrets
-from tableside.engine.play import Play
-from tableside.engine.rolls import Outcome, Roll
-from tableside.engine.steps import Step, Steps
+from tableside.engine.rolls import Roll
+from tableside.engine.steps import Steps
 from tableside.engine.text import fold, listed
 from tableside.engine.world import id_of
 from tableside.kit.endings import why_behind, why_pressed
 from tableside.kit.game import kit_game
-from tableside.kit.homebrew.amounts import amount_faults, names_target, settled, why_no_odds
+from tableside.kit.homebrew.amounts import LookUp, amount_faults, names_target, rollable, settled, why_no_odds
 from tableside.kit.homebrew.bonuses import show_roll
-from tableside.kit.homebrew.effect_types import Result
-from tableside.kit.homebrew.effects import Parties, befall, bring_about, read_choices, warn_of_harm, worst_harm
-from tableside.kit.homebrew.events import after_roll
-from tableside.kit.homebrew.holders import Holder
+from tableside.kit.homebrew.effects import Parties, befall, read_choices, warn_of_perils
+from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.paying import Terms
+from tableside.kit.homebrew.own_rolls import Call, Resist, has_own_rolls, read_opposition, read_own_roll
+from tableside.kit.homebrew.paying import Promised, Terms
+from tableside.kit.homebrew.results import MoveRoll, what_could_follow
 from tableside.kit.homebrew.trait_types import Gift, OwnCounter
-from tableside.kit.homebrew.wording import consequence_in_words
+from tableside.kit.homebrew.wording import cases_in_words, consequence_in_words
 
 
 def _open_moves(library: Library) -> list[OwnMove]:
@@ -61,30 +59,10 @@ def terms_of(holder: Holder, move: OwnMove) -> Terms:
     return Terms(holder, move.name, f"{move.name} move", move.needs, move.cost, move.uses)
 
 
-class MoveRoll(Step[Any], tag="own.roll"):
-    """Rolls a pack's move, and applies its result."""
-
-    character: str
-    target: str | None
-    roll: Roll
-    results: list[Result]
-    targets: list[str] = []
-
-    is_pressing: ClassVar[bool] = True
-
-    def involves(self) -> Sequence[str]:
-        return [self.character, *filter(None, [self.target]), *self.targets]
-
-    def run(self, play: Play[Any]) -> Steps:
-        outcome = play.roll(self.roll)
-        after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad")
-        parties = Parties(self.character, self.target, self.targets)
-        return bring_about(play, parties, result_of(self.roll, self.results, outcome))
-
-
-def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
-    """The result that goes with the band that a move's roll has fallen in."""
-    return results[[one.name for one in roll.bands].index(outcome.band)]
+def why_not_now(world: AnyHolderWorld, holder: Holder, move: OwnMove, look_up: LookUp) -> str | None:
+    """Why someone cannot meet a move's terms, whoever its target is; or None."""
+    terms = terms_of(holder, move)
+    return terms._replace(needs="" if names_target(move.needs) else move.needs).why_not(world, look_up, Promised())
 
 
 def _why_not_theirs(move: OwnMove, holder: Holder | None) -> str:
@@ -125,8 +103,7 @@ def _read_move(form: Form[Any]) -> tuple[str, Holder]:
     def why_not(holder: Holder) -> str | None:
         if (own := theirs[holder.id].get(name)) is None:
             return _why_not_theirs(move, holder)
-        terms = terms_of(holder, own)._replace(needs="" if names_target(own.needs) else own.needs)
-        return terms.why_not(world, world.look_up(holder), form.promised)
+        return why_not_now(world, holder, own, world.look_up(holder))
 
     having = [one for one in world.in_play() if name in theirs.get(one.id, [name]) or one is named] or mine
     return name, kit_game(form.sitting.game).read_mover(form, having, why_not, is_free=move.free)
@@ -138,7 +115,9 @@ def _read_aimed(form: Form[Any], move: OwnMove, mover: Holder, party: str) -> li
     is_kind, only_heals = move.is_kind(party), move.only_heals(party)
 
     def why_not(one: Holder) -> str | None:
-        if only_heals and form.knows_numbers(one) and not game.is_hurt(one):
+        if one is mover and party == "target" and move.against == "roll":
+            return "Nobody rolls against themselves."
+        if only_heals and form.knows_numbers(one) and not game.is_hurt(world, one):
             return f"{one.name} has nothing to heal."
         return why_pressed(form, one) if is_kind else why_behind(world, one)
 
@@ -149,29 +128,33 @@ def _read_aimed(form: Form[Any], move: OwnMove, mover: Holder, party: str) -> li
     return [form.aim("target", "On whom", everyone, likely, why_not=why_not)]
 
 
-def _read_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None) -> Roll:
+def _read_games_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None) -> Roll:
     dice = ""
     if move.dice:
-        amount = settled(move.dice, form.world.look_up(mover, target))
-        dice = amount.dice or str(amount.number)
+        dice = rollable(settled(move.dice, form.world.look_up(mover, target)))
         # A pack is checked when it is added, but the notation may since have grown stricter, or an @name larger.
         if fault := next(amount_faults("dice", move.dice, is_bonus=False), None) or why_no_odds(dice):
             form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")
     roll = kit_game(form.sitting.game).move_roll(form, mover, move, dice, target)
     roll.bands = [band for band, _ in move.banded()]
+    return roll
+
+
+def _read_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None, call: Call | None) -> Roll:
+    if has_own_rolls(form.library):
+        roll = read_own_roll(form, move, mover, target, call)
+    else:
+        roll = _read_games_roll(form, move, mover, target)
     roll.veiled |= target is not None and target.visibility != "shown" and names_target(move.dice)
-    for band, result in move.banded():
-        form.note(f"{band.name}: {consequence_in_words(result, form.library)}")
+    for case in cases_in_words(move, form.library):
+        form.note(case)
     return show_roll(form, roll)
 
 
-@action("Special move", group="Play", icon="zap")
-def own_move(form: Form[Any]) -> Steps:
-    """A move of your own."""
+def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None = None) -> Steps:
+    """The rest of a move's form, and what follows from it. One that the GM has made a `call` for takes no turn."""
     world, game = form.world, kit_game(form.sitting.game)
-    name, mover = _read_move(form)
-    move = next(one for one in moves_of(form.library, mover) if fold(one.name) == name)
-    form.title = move.name
+    move = read_opposition(form, move, call) if has_own_rolls(form.library) else move
     target = _read_aimed(form, move, mover, "target")[0] if game.needs_target(move) else None
     targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []
     parties, terms = Parties(mover.id, id_of(target), [one.id for one in targets], move.name), terms_of(mover, move)
@@ -184,19 +167,36 @@ def own_move(form: Form[Any]) -> Steps:
     if always := consequence_in_words(move.regardless(), form.library, with_text=False):
         form.note(f"{'However it goes. ' * bool(move.results)}{always[0].upper()}{always[1:]}.")
     chosen = read_choices(form, parties, f"Pick {move.pick}", move.choices, move.pick) if move.choices else []
-    for what in (move.regardless(), *(one for result in move.results for one in result.consequences())):
-        warn_of_harm(form, worst_harm(world, parties, what))
     form.button = "" if move.results else move.name
-    roll = _read_roll(form, move, mover, target) if move.results else None
+    roll = _read_roll(form, move, mover, target, call) if move.results else None
+    results = [result for _, result in move.cases()]
+    if form.mode != "send":
+        possible = [move.regardless(), *(what_could_follow(roll, results) if roll else ())]
+        warn_of_perils(form, parties, possible)
     play = form.done()
-    if not move.free:
+    if not (move.free or call):
         game.use_turn(play, mover)
     if roll is None:
         whom = listed(one.name for one in [target, *targets] if one and one is not mover)
         play.say(f"{mover.name} uses {move.name}{', on ' + whom if whom else ''}.")
     steps = [step for what in (move.regardless(), *chosen) for step in befall(play, parties, what)]
     if roll:
-        results = [result for _, result in move.banded()]
-        rolling = game.roll_move(roll, parties.target, parties.targets, results)
-        steps.append(rolling or MoveRoll(mover.id, parties.target, roll, results, parties.targets))
+        rolling = MoveRoll(mover.id, parties.target, roll, results, parties.targets)
+        own = Resist.of(move, rolling) if move.against == "roll" else rolling
+        steps.append(game.roll_move(roll, parties.target, parties.targets, results) or own)
     return steps
+
+
+def move_named(library: Library, holder: Holder, name: str) -> OwnMove | None:
+    """Someone's own copy of a move, or None if they do not have it."""
+    return next((one for one in moves_of(library, holder) if fold(one.name) == fold(name)), None)
+
+
+@action("Special move", group="Play", icon="zap")
+def own_move(form: Form[Any]) -> Steps:
+    """A move of your own."""
+    name, mover = _read_move(form)
+    move = move_named(form.library, mover, name)
+    assert move is not None
+    form.title = move.name
+    return make_move(form, mover, move)

@@ -36,7 +36,7 @@ def _start_again(play: Play[Any], holder: Holder, period: str) -> None:
         counter = gauge.counter
         if counter.reset == period and gauge.value != counter.first:
             gauge.set(counter.first)
-            holder.counters = [one for one in holder.counters if one is not counter]
+            holder.counters = [one for one in holder.counters if one.name != counter.name]
             tell_of(play, holder, gauge, f"{holder.name}’s {counter.name}: back to {value_in_words(gauge)}.")
 
 

@@ -7,11 +7,9 @@ from tableside.engine.library import Library
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Track, offer
 from tableside.engine.text import sentence
-from tableside.kit.homebrew.amounts import names_target
-from tableside.kit.homebrew.holders import AnyHolderWorld, Gauge, HeldTrait, Holder, Numbers, Origin
+from tableside.kit.homebrew.holders import Gauge, HeldTrait, Holder, Numbers, Origin
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.moves import moves_of, terms_of
-from tableside.kit.homebrew.paying import Promised
+from tableside.kit.homebrew.moves import moves_of, why_not_now
 from tableside.kit.homebrew.trait_types import Gift, OwnCounter, Trait
 from tableside.kit.homebrew.wording import amount_in_words, lasting_in_words, own_rules_in_words, terms_of_move
 
@@ -25,9 +23,9 @@ def drawn_gauge(gauge: Gauge, *, is_clock: bool = False, **args: Value) -> Track
     """A counter as boxes or as a tile, with the offers that step it. `args` go with those."""
     counter = gauge.counter
     steps = [offer(label, "adjust", counter=counter.name, by=by, **args) for label, by in (("−", -1), ("+", 1))]
-    if counter.least == 0 and counter.most is not None and counter.most <= (MOST_SLICES if is_clock else MOST_BOXES):
+    if counter.least == 0 and counter.top is not None and counter.top <= (MOST_SLICES if is_clock else MOST_BOXES):
         is_reserve = not (is_clock or counter.full)
-        return Track(counter.name, gauge.value, counter.most, counter.text, is_reserve, True, is_clock, offers=steps)
+        return Track(counter.name, gauge.value, counter.top, counter.text, is_reserve, True, is_clock, offers=steps)
     return Counter(counter.name, gauge.value, is_stepped=True, offers=steps)
 
 
@@ -55,22 +53,18 @@ def move_row(library: Library, move: OwnMove) -> Row:
     return Row(move.name, library.relabelled(" ".join(filter(None, [move.text, terms_of_move(move)]))))
 
 
-def _why_not_now(world: AnyHolderWorld, holder: Holder, move: OwnMove, look_up: Numbers) -> str | None:
-    terms = terms_of(holder, move)
-    return terms._replace(needs="" if names_target(move.needs) else move.needs).why_not(world, look_up, Promised())
-
-
 def homebrew_parts(sitting: Sitting[Any], holder: Holder) -> list[Element]:
     """Someone's counters, moves and traits, as far as they have any."""
     world, library, id, gifts = sitting.world, sitting.library, holder.id, holder.gifts()
     drawn = [drawn_gauge(one, character=id) for one in _shown(sitting, holder.gauges(gifts))]
     parts: list[Element] = [*sorted(drawn, key=lambda one: isinstance(one, Track))]
     moves, look_up = [], Numbers(holder, gifts, world)
+    can_act = not (world.why_out(holder) or holder.is_hidden or holder.out_by())
     for move in moves_of(library, holder, only_own=not holder.hero):
         moves.append(row := move_row(library, move))
-        if _why_not_now(world, holder, move, look_up):
+        if why_not_now(world, holder, move, look_up):
             row.tags = ["not now"]
-        elif not (world.why_out(holder) or holder.is_hidden):
+        elif can_act:
             row.offers = [offer(move.name, "own_move", move=move.name, character=id)]
     traits = []
     for gift in gifts:
@@ -93,14 +87,18 @@ def with_conditions(sitting: Sitting[Any], holder: Holder, sheet: Sheet) -> Shee
     return sheet
 
 
+def moves_to_hand(sitting: Sitting[Any], holder: Holder, *, only_own: bool) -> list[Offer]:
+    """An offer of each of someone's moves that they can pay for."""
+    world = sitting.world
+    moves, look_up = moves_of(sitting.library, holder, only_own=only_own), world.look_up(holder)
+    usable = (one for one in moves if not why_not_now(world, holder, one, look_up))
+    return [offer(one.name, "own_move", move=one.name, character=holder.id) for one in usable]
+
+
 def suggested_moves(sitting: Sitting[Any]) -> list[Offer]:
     """A few of the moves that are a player's characters' own, and that they can pay for."""
-    world, found = sitting.world, []
-    for holder in (one for one in world.in_play() if not sitting.seat.gm and world.plays(sitting.seat, one)):
-        for move in moves_of(sitting.library, holder, only_own=True):
-            if not _why_not_now(world, holder, move, world.look_up(holder)):
-                found.append(offer(move.name, "own_move", move=move.name, character=holder.id))
-    return found[:MOVES_SUGGESTED]
+    mine = (one for one in sitting.world.in_play() if not sitting.seat.gm and sitting.world.plays(sitting.seat, one))
+    return [move for one in mine for move in moves_to_hand(sitting, one, only_own=True)][:MOVES_SUGGESTED]
 
 
 def clock_panels(sitting: Sitting[Any]) -> list[Panel]:

@@ -1,20 +1,25 @@
 """How an entry that is being written would look on a sheet, and the odds that it would give."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
+from msgspec import structs
+
+from tableside.dice import DiceError
 from tableside.engine.actions import Likelihood, Specimen
 from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Content, Library
-from tableside.engine.rolls import Mod, Roll
+from tableside.engine.rolls import Band, Mod
 from tableside.engine.sheets import Element, Listing, Row
-from tableside.engine.text import signed
-from tableside.kit.homebrew.amounts import settled, why_no_bonus, why_no_odds
+from tableside.kit.homebrew.amounts import sample, settled, why_no_bonus
 from tableside.kit.homebrew.bonuses import Tally
+from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.holders import Gauge
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import is_everyones
+from tableside.kit.homebrew.own_rolls import has_own_rolls, roll_by_keys
 from tableside.kit.homebrew.sheets import drawn_gauge, trait_row
-from tableside.kit.homebrew.terms import UsualRoll
+from tableside.kit.homebrew.terms import UsualRoll, usual_roll
 from tableside.kit.homebrew.trait_types import ROLLS, Gift, OwnCounter, Trait
 from tableside.kit.homebrew.wording import bonus_in_words
 
@@ -34,15 +39,14 @@ def specimen(library: Library, entry: Content, others: list[Content], *, is_soun
     if not isinstance(entry, OwnMove | Trait):
         parts.append(Listing("", [Row(entry.name, library.describe(entry))]))
     parts += [
-        drawn_gauge(Gauge(one, {}), is_clock=one.of != "character") for one in shown if isinstance(one, OwnCounter)
+        drawn_gauge(Gauge(one.sized(sample), {}), is_clock=one.of != "character")
+        for one in shown
+        if isinstance(one, OwnCounter)
     ]
     parts.append(Listing("Moves", [_move_row(library, one) for one in shown if isinstance(one, OwnMove)]))
     parts.append(Listing("Traits", [trait_row(library, one) for one in shown if isinstance(one, Trait)]))
-    usual = next(iter(library.all(UsualRoll)), None)
-    rolls = (
-        [roll for one in shown for roll in _rolls_of(library, usual, one, one is entry)] if usual and is_sound else []
-    )
-    return Specimen(parts, [Likelihood(roll.label, roll.chances()) for roll in rolls[:MOST_ODDS]])
+    odds = [roll for one in shown for roll in _rolls_of(library, one, one is entry)] if is_sound else []
+    return Specimen(parts, odds[:MOST_ODDS])
 
 
 def _move_row(library: Library, move: OwnMove) -> Row:
@@ -50,38 +54,52 @@ def _move_row(library: Library, move: OwnMove) -> Row:
     return Row(move.name, library.describe(move), ["everyone has it"] if is_open else [])
 
 
-def _rolls_of(library: Library, usual: UsualRoll, entry: Content, is_foremost: bool) -> Iterator[Roll]:
+def usual_bands(library: Library) -> list[Band]:
+    """The bands that a new move is likely to have: the game's, or else those of the first move with its dice."""
+    usual = usual_roll(library)
+    moves = (one.as_rolled(library) for one in library.all(OwnMove) if one.results and not one.dice)
+    like = next(moves, None) if has_own_rolls(library) else None
+    return [band for band, _ in like.banded() if not band.showing] if like else usual.bands
+
+
+def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[Likelihood]:
+    usual = usual_roll(library)
     score = usual.scores[len(usual.scores) // 2]
-    if isinstance(entry, OwnMove) and entry.results:
+    results = [Result(text="", at_least=band.least, name=band.name, tone=band.tone) for band in usual_bands(library)]
+    plain = OwnMove(name=usual.what, results=results)
+    move = plain if isinstance(entry, UsualRoll) else entry
+    if isinstance(move, OwnMove) and move.results:
+        stat = library.called(move.stat) or ("each name" if move.no_stat else "a stat")
         for one in usual.scores if is_foremost else [score]:
-            yield from _move_roll(library, usual, entry, one)
-    on_rolls = (
-        [one for one in entry.bonuses if any(library.lookup(ROLLS, on) for on in one.on)]
-        if isinstance(entry, Gift)
-        else []
-    )
-    bonuses = [one for one in on_rolls if one.add or one.advantage != one.disadvantage]
-    for at, bonus in enumerate(bonuses):
-        plain = Roll(label=f"Without {entry.name}: {usual.name} at {signed(score)}", dice=usual.dice, bands=usual.bands)
-        plain.mods = [Mod(score, "")]
-        yield from [plain] if at == 0 else []
+            yield from _roll(library, move, f"{move.name}, with {stat} at {usual.say(one)}", one, Tally())
+    bonuses = entry.bonuses if isinstance(entry, Gift) and results else []
+    on_rolls = (one for one in bonuses if any(library.lookup(ROLLS, on) for on in one.on))
+    for at, bonus in enumerate(one for one in on_rolls if one.add or one.advantage != one.disadvantage):
+        if at == 0:
+            yield from _roll(
+                library, plain, f"Without {entry.name}: {usual.what} at {usual.say(score)}", score, Tally()
+            )
         number, dice = settled(bonus.add, lambda name, is_targets: 1)
         label = bonus_in_words(bonus, library) + " With each name at 1." * bool(AT_NAME.search(str(bonus.add)))
         if not (dice and why_no_bonus(dice)):
-            tally = Tally([*plain.mods, Mod(number, "", dice)], [""] * bonus.advantage, [""] * bonus.disadvantage)
-            yield tally.join(Roll(label=library.relabelled(label), dice=usual.dice, bands=usual.bands))
+            tally = Tally([Mod(number, "", dice)], [""] * bonus.advantage, [""] * bonus.disadvantage)
+            yield from _roll(library, plain, library.relabelled(label), score, tally)
 
 
-def _move_roll(library: Library, usual: UsualRoll, move: OwnMove, score: int) -> Iterator[Roll]:
-    """A move's roll for someone whose every number is a score, unless odds cannot be given for that."""
-    amount = settled(move.dice or usual.dice, lambda name, is_targets: score)
-    dice, stat = (
-        amount.dice or str(amount.number),
-        library.called(move.stat) or "a stat" if move.adds_stat() else "each name",
-    )
-    if not why_no_odds(dice):
-        roll = Roll(
-            label=f"{move.name}, with {stat} at {signed(score)}", dice=dice, mods=[Mod(score * move.adds_stat(), "")]
-        )
-        roll.bands = [band for band, _ in move.banded()]
-        yield roll
+def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[Likelihood]:
+    """The odds of a move for someone whose every number is a score, against an equal; unless there are none."""
+    move = move.as_rolled(library)
+
+    def look_up(name: str, is_targets: bool) -> int:
+        return score
+
+    own = Tally([Mod(score, "")] if move.under or move.adds_stat(library) else [])
+    with suppress(DiceError):
+        roll = roll_by_keys(move, label, look_up, structs.replace(tally, mods=[*own.mods, *tally.mods]))
+        roll.bands = [band for band, _ in move.banded(look_up)]
+        if move.against == "roll":
+            roll.versus, label = roll_by_keys(move, "", look_up, own), f"{label}, against an equal"
+        elif move.against:
+            roll.mark = usual_roll(library).usual_difficulty()
+            label = f"{label}, against {roll.mark}"
+        yield Likelihood(label, roll.chances())

@@ -1,11 +1,16 @@
 """What a game lets its packs name: its stats, its kinds of roll, and the numbers that it works out."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from tableside.engine.library import Content
+from tableside.engine.keys import key
+from tableside.engine.library import Content, Library
 from tableside.engine.rolls import Band
+from tableside.engine.text import signed
+from tableside.kit.homebrew.roll_keys import RollKeys
 
 ANY = "any"
+# The kind of roll that a target makes against a move.
+RESIST = "resist"
 
 
 class Stat(Content, kw_only=True):
@@ -26,13 +31,19 @@ class Number(Content, kw_only=True):
     topic: ClassVar[str] = "numbers"
 
     # A form uses it, so a bonus to it can have a tick box or a cost.
-    is_used: bool = False
+    is_used: Annotated[bool, key(use="derived")] = False
     # It is settled with a roll and is on no sheet, so dice can be added to it.
-    is_rolled: bool = False
+    is_rolled: Annotated[bool, key(use="derived")] = False
     # It is a roll of its own, which can have one more die.
-    takes_advantage: bool = False
+    takes_advantage: Annotated[bool, key(use="derived")] = False
     # A warning for a bonus to it that always holds.
-    caution: str = ""
+    caution: Annotated[str, key(use="derived")] = ""
+
+
+def number_named(library: Library, name: str) -> Number | None:
+    """The number that a name means, be it the game's or a pack's, or None."""
+    found = library.lookup((Number.topic,), name)
+    return found if isinstance(found, Number) else None
 
 
 class Value(Content, kw_only=True):
@@ -44,13 +55,39 @@ class Value(Content, kw_only=True):
     is_worked_out: bool = False
 
 
-class UsualRoll(Content, kw_only=True):
-    """A typical roll of a game's, by which the odds of what is being written are shown. Its name says what it is."""
+class UsualRoll(RollKeys, kw_only=True):
+    """A typical roll of a game's, by which the odds of what is being written are shown."""
 
-    dice: str
+    topic: ClassVar[str] = "rules"
+
     # The stats that a character is likely to have, of which the middle one is the most usual.
-    scores: tuple[int, ...]
-    bands: list[Band]
+    scores: Annotated[tuple[int, ...], key(use="derived")] = ()
+    bands: Annotated[list[Band], key(use="derived")] = []
+
+    @property
+    def what(self) -> str:
+        """What it is, in a few words."""
+        return self.name
+
+    def say(self, score: int) -> str:
+        """A stat's score, as the game writes it."""
+        return signed(score)
+
+    def named_difficulties(self) -> dict[int, str]:
+        """The difficulties that the game has names for, from the lowest."""
+        return {}
+
+    def usual_difficulty(self) -> int:
+        """The middle one of those, or 0."""
+        named = list(self.named_difficulties())
+        return named[(len(named) - 1) // 2] if named else 0
+
+
+def usual_roll(library: Library) -> UsualRoll:
+    """The typical roll of a game that has the vocabulary."""
+    found = library.latest(UsualRoll.topic)
+    assert isinstance(found, UsualRoll)
+    return found
 
 
 class Wording(Content, kw_only=True):

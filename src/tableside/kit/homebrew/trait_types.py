@@ -8,8 +8,9 @@ from msgspec import Meta, Struct, structs
 from tableside.engine.faces import Emblem, Face, colour_for
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key
 from tableside.engine.library import Content, Library, Name
+from tableside.engine.rolls import Tone
 from tableside.engine.text import fold
-from tableside.kit.homebrew.amounts import LARGEST, Amount, Needs, amount_faults, needs_faults
+from tableside.kit.homebrew.amounts import LARGEST, Amount, Formula, LookUp, Needs, amount_faults, needs_faults, settled
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
     Cost,
@@ -20,17 +21,21 @@ from tableside.kit.homebrew.effect_types import (
     Period,
     Result,
     Targets,
+    unrolled_faults,
 )
 from tableside.kit.homebrew.move_types import OwnMove, Requires, Secret
-from tableside.kit.homebrew.terms import Number, Value
+from tableside.kit.homebrew.terms import Number, Value, number_named
 from tableside.kit.homebrew.wording import EVENTS, UNTIL, counter_in_words, gift_in_words, terms_of_trait
 
 Event = Literal["miss", "success", "harmed", "turn", "scene", "session", "rest"]
 Until = Literal["roll", "turn", "scene", "session", "rest"]
+OUT = "traits that put someone out"
+"""The `Feature` of a game that leaves it to its packs who is out."""
 ROLLS = ("rolls", "moves", "stats")
 
 _SomeNames = Annotated[list[Name], Meta(min_length=1, max_length=30, extra_json_schema={"type": ["array", "string"]})]
 _Bound = Annotated[int, Meta(ge=-LARGEST, le=LARGEST)]
+_Size = _Bound | Formula | None
 _Heroes = Annotated[bool, key("Every hero has it", use="rare")]
 _Everyone = Annotated[bool, key("Everyone has it, foes too", use="rare")]
 RESETS = {"turn": "Each turn", "scene": "Each scene", "session": "Each session", "rest": "At a rest"}
@@ -44,8 +49,10 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
     keeps_secrets: ClassVar[bool] = True
 
     text: Annotated[Description, key("What it is")] = ""
-    most: Annotated[_Bound | None, key("At most", "Up to 12, it is drawn as boxes.")] = None
-    start: Annotated[_Bound | None, key("It starts at")] = None
+    most: Annotated[
+        _Size, key("At most", "Up to 12, it is drawn as boxes. @Grit+2 makes it differ by sheet.", amount=True)
+    ] = None
+    start: Annotated[_Size, key("It starts at", amount=True)] = None
     reset: Annotated[Period | None, key("It starts again", options=RESETS, none="Never")] = None
     of: Annotated[Literal["character", "table", "scene"], key("It belongs to", options=_OWNERS)] = "character"
     full: Annotated[Effects, key("When it fills", one="effects")] = NOTHING
@@ -58,16 +65,42 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
     @property
     def first(self) -> int:
         """The value that it starts at."""
-        return self.bounded(self.start or 0)
+        return self.bounded(self.start if isinstance(self.start, int) else 0)
+
+    @property
+    def top(self) -> int | None:
+        """Its most, if it has one and is `sized`."""
+        return self.most if isinstance(self.most, int) else None
+
+    @property
+    def differs_by_sheet(self) -> bool:
+        """Whether its most or its start is an amount, which has still to be `sized`."""
+        return isinstance(self.most, str) or isinstance(self.start, str)
+
+    def sized(self, look_up: LookUp) -> Self:
+        """The counter as it is on one sheet."""
+        most, start = (
+            None if one is None else max(self.least, settled(one, look_up, LARGEST).number)
+            for one in (self.most, self.start)
+        )
+        return structs.replace(self, most=most, start=start)
+
+    def at(self, value: int) -> Effects:
+        """What it does on coming to a value."""
+        return self.full if value == self.most else self.empty if value == self.least else NOTHING
 
     def bounded(self, value: int) -> int:
         """The nearest value that it can have."""
-        return max(self.least, min(value, LARGEST if self.most is None else self.most))
+        return max(self.least, min(value, LARGEST if self.top is None else self.top))
 
     def faults(self, library: Library) -> Iterable[str]:
-        if self.most is not None and self.most <= self.least:
+        yield from unrolled_faults("full", self.full)
+        yield from unrolled_faults("empty", self.empty)
+        for name, amount in (("most", self.most), ("start", self.start)):
+            yield from self._size_faults(name, amount, library) if isinstance(amount, str) else ()
+        if self.top is not None and self.top <= self.least:
             yield f"most: it must be more than least, which is {self.least}."
-        elif self.start is not None and self.start != self.first:
+        elif isinstance(self.start, int) and self.start != self.first:
             yield "start: it must lie from least to most."
         if self.full and self.most is None:
             yield "full: a counter with no most never fills."
@@ -75,6 +108,15 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
             yield f"of: a clock of the {self.of}’s is on nobody’s sheet. Leave out everyone and heroes."
         if library.lookup(("stats", "values"), self.name):
             yield "name: the game has a number of that name, so an @ could not tell them apart."
+
+    def _size_faults(self, key: str, amount: str, library: Library) -> Iterable[str]:
+        yield from amount_faults(key, amount, "this cannot hold dice.")
+        if self.of != "character":
+            yield f"{key}: a clock is nobody’s, so this must be a plain number."
+        for found in AT_NAME.finditer(amount):
+            named = library.lookup(NAMED_IN_AMOUNTS, found[2])
+            if found[1] or isinstance(named, OwnCounter | Trait) or (isinstance(named, Value) and named.is_worked_out):
+                yield f"{key}: this can rest on one’s own stats, but not on {found[0]}."
 
     def summary(self) -> str:
         return self.text
@@ -108,7 +150,7 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
         if not (self.add or self.advantage or self.disadvantage or self.stat):
             yield "add: this bonus does nothing. Give it add, advantage, disadvantage or stat."
         yield from needs_faults(self.needs)
-        numbers = [one for name in self.on if not library.lookup(ROLLS, name) and (one := library.find(Number, name))]
+        numbers = [one for name in self.on if not library.lookup(ROLLS, name) and (one := number_named(library, name))]
         on_sheet = next((one for one in numbers if not one.is_rolled), None)
         no_dice = f"{on_sheet.name} is a number on the sheet, so no dice can be added to it." if on_sheet else ""
         yield from amount_faults("add", self.add, no_dice)
@@ -125,7 +167,7 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
             for found in AT_NAME.finditer(str(amount)):
                 named = library.lookup(NAMED_IN_AMOUNTS, found[2])
                 is_clock = isinstance(named, OwnCounter) and named.of != "character"
-                if found[1] or is_clock or (isinstance(named, Value) and named.is_worked_out):
+                if found[1] or is_clock or getattr(named, "is_worked_out", False):
                     yield f"{name}: {number.name} can rest on one’s own stats and counters, but not on {found[0]}."
 
 
@@ -135,6 +177,10 @@ class Reaction(Result, kw_only=True):
     on: Annotated[Event, key("When", options=EVENTS, first=True)]
     text: Annotated[Description, key("In words")] = ""
     at_least: Annotated[int | None, key(use="derived")] = None
+    name: Annotated[str, key(use="derived")] = ""
+    tone: Annotated[Tone | None, key(use="derived")] = None
+    showing: Annotated[int | str | None, key(use="derived")] = None
+    alike: Annotated[int | None, key(use="derived")] = None
     targets: Annotated[Targets, key(use="derived")] = NOTHING
     uses: Limited = None
     needs: Needs = ""
@@ -142,6 +188,7 @@ class Reaction(Result, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
         yield from needs_faults(self.needs)
+        yield from unrolled_faults("on", *(effects for one in self.consequences() for effects in one.effects()))
         if self.on not in ("miss", "success", "harmed") and any(one.target for one in self.consequences()):
             yield "target: this event has nobody else in it. Use you, or party."
 
@@ -152,6 +199,8 @@ class AddedResult(Result, kw_only=True):
     on: Annotated[_SomeNames, key("On", of=ROLLS, first=True)]
     at_least: Annotated[Annotated[int, Meta(ge=-1000, le=1000)] | None, key("With at least", first=True)] = None
     at_most: Annotated[Annotated[int, Meta(ge=-1000, le=1000)] | None, key("And at most", use="rare")] = None
+    name: Annotated[str, key(use="derived")] = ""
+    tone: Annotated[Tone | None, key(use="derived")] = None
     targets: Annotated[Targets, key(use="derived")] = NOTHING
     uses: Limited = None
     needs: Needs = ""
@@ -163,6 +212,8 @@ class AddedResult(Result, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
         yield from needs_faults(self.needs)
+        if self.is_by_faces and self.at_most is not None:
+            yield "at_most: a result goes by the total or by the faces, and not by both."
         if self.at_least is not None and not self.covers(self.at_least):
             yield "at_most: it is below at_least, so no roll would bring this."
 
@@ -238,6 +289,7 @@ class Trait(Gift, kw_only=True):
     traits: Annotated[Names, key(use="derived")] = []
     text: Annotated[Description, key("What it is")] = ""
     until: Annotated[Until | None, key("It lasts", options=UNTIL, none="For good")] = None
+    out: Annotated[bool, key("Its holder takes no turns and makes no moves", use="rare", feature=OUT)] = False
     turns: Annotated[int, Meta(ge=1, le=20), key("How many turns", use="rare")] = 1
     requires: Requires = []
     replaces: Annotated[Names, key("It takes the place of", of=("traits", "abilities"), use="rare")] = []
@@ -249,6 +301,8 @@ class Trait(Gift, kw_only=True):
         yield from super().faults(library)
         if self.turns > 1 and self.until != "turn":
             yield 'turns: this needs until = "turn".'
+        if self.out and (self.heroes or self.everyone or self.until in ("roll", "turn")):
+            yield "out: whoever is out has no roll and no turn, so this could never end."
         if self.until and (self.heroes or self.everyone):
             yield "until: what everyone has never ends. Leave out one or the other."
         for name, others in (("requires", self.requires), ("replaces", self.replaces)):

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from tableside.engine.library import Library
 from tableside.engine.text import counted, listed, sentence, signed
-from tableside.kit.homebrew.effect_types import CORE_EFFECTS, PARTIES, Consequence, Effects, Result, Uses
+from tableside.kit.homebrew.effect_types import CORE_EFFECTS, PARTIES, Choice, Consequence, Effects, Result, Uses
+from tableside.kit.homebrew.roll_keys import RollKeys
 from tableside.kit.homebrew.terms import ANY, Wording
 
 if TYPE_CHECKING:
@@ -40,17 +41,24 @@ def amount_in_words(amount: int | str) -> str:
     """An amount with its sign, and without its @s."""
     if isinstance(amount, int):
         return signed(amount)
-    text = _plain(amount).replace("-", "−")
+    text = plain_amount(amount).replace("-", "−")
     return text if text.startswith(("+", "−")) else f"+{text}"
 
 
-def _plain(amount: int | str) -> str:
-    return str(amount).replace("@target.", "the target’s ").replace("@", "").replace("_", " ")
+def plain_amount(amount: int | str) -> str:
+    """An amount without its @s."""
+    return (
+        str(amount)
+        .replace("@target.", "the target’s ")
+        .replace("@result", "the result")
+        .replace("@", "")
+        .replace("_", " ")
+    )
 
 
 def needs_in_words(needs: str) -> str:
     """A comparison, without its @s."""
-    return _plain(needs).replace(">=", "≥").replace("<=", "≤").replace("!=", "≠").replace("==", "=")
+    return plain_amount(needs).replace(">=", "≥").replace("<=", "≤").replace("!=", "≠").replace("==", "=")
 
 
 def cost_in_words(cost: Mapping[str, int]) -> str:
@@ -103,7 +111,9 @@ def bonus_in_words(bonus: "Bonus", library: Library) -> str:
 def effects_in_words(effects: Effects, library: Library) -> str:
     """Some effects as a list of phrases."""
     words = words_of(library)
-    parts = [getattr(words, name).format(_plain(amount)) for name in CORE_EFFECTS if (amount := getattr(effects, name))]
+    parts = [
+        getattr(words, name).format(plain_amount(amount)) for name in CORE_EFFECTS if (amount := getattr(effects, name))
+    ]
     parts += [f"{amount_in_words(amount)} {name}" for name, amount in effects.change.items()]
     parts += [*(f"gain {name}" for name in effects.give), *(f"lose {name}" for name in effects.take)]
     parts += [f"{amount_in_words(effects.next)} on the next roll"] if effects.next else []
@@ -122,12 +132,40 @@ def consequence_in_words(what: Consequence, library: Library, *, with_text: bool
     return whole
 
 
-def _choices(choices: list[Consequence], pick: int, library: Library) -> str:
+def _choices(choices: list[Choice], pick: int, library: Library) -> str:
     return f"Pick {pick}: {' / '.join(consequence_in_words(one, library) for one in choices)}"
 
 
+def faces_in_words(result: Result) -> str:
+    """What the dice must show to bring a result: "2 dice showing 6"."""
+    dice = f"{result.alike} dice" if result.alike else "a die"
+    return f"{dice} alike" if result.showing is None else f"{dice} showing {plain_amount(result.showing)}"
+
+
+def condition_in_words(result: Result, next_up: int | None, *, is_margin: bool) -> str:
+    """When a move's result comes, given the least that brings the one above it: "7 to 9"."""
+    least = result.at_least
+    if result.is_by_faces:
+        words = faces_in_words(result)
+    elif is_margin and {least, next_up} == {0, None}:
+        words = "failure" if least is None else "success"
+    elif next_up is None and least is None:
+        words = "any roll"
+    else:
+        if next_up is None:
+            words = f"{least} or more"
+        elif least is None:
+            words = f"{next_up - 1} or less"
+        else:
+            words = f"exactly {least}" if least == next_up - 1 else f"{least} to {next_up - 1}"
+        words = f"margin {words}".replace("-", "−") if is_margin else words
+    return words[0].upper() + words[1:]
+
+
 def totals_in_words(result: "AddedResult") -> str:
-    """The totals that bring an added result: "12 or more"."""
+    """The rolls that bring an added result: "12 or more"."""
+    if result.is_by_faces:
+        return faces_in_words(result)
     if result.at_most is None:
         return "any total" if result.at_least is None else f"{result.at_least} or more"
     return f"{result.at_most} or less" if result.at_least is None else f"{result.at_least} to {result.at_most}"
@@ -143,13 +181,35 @@ def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
     """All that a move does, after its own text."""
     yield from _standing(move)
     yield terms_of_move(move)
-    if move.dice or move.stat:
-        yield f"Roll {' + '.join(filter(None, [_plain(move.dice), move.stat]))}."
+    rolled = move.as_rolled(library)
+    if move.dice or move.stat or move.has_margin:
+        yield roll_in_words(rolled, move.stat, move.resist, library, has_dice=bool(move.dice))
     if always := consequence_in_words(move.regardless(), library, with_text=False):
         yield _capital(always)
     if move.choices:
         yield _choices(move.choices, move.pick, library)
-    yield from (f"\n{band.name}: {consequence_in_words(result, library)}" for band, result in move.banded())
+    yield from (f"\n{case}" for case in cases_in_words(rolled, library))
+
+
+def cases_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
+    """Each of a move's results, after when it comes."""
+    for words, result in move.cases():
+        when = f"{result.name} ({words[0].lower()}{words[1:]})" if result.name else words
+        yield f"{when}: {consequence_in_words(result, library)}"
+
+
+def roll_in_words(keys: RollKeys, stat: str, resist: str, library: Library, *, has_dice: bool = True) -> str:
+    """How something is rolled, as a sentence. With no `stat`, none is spoken of."""
+    dice = plain_amount(keys.dice) if has_dice else ""
+    if keys.under:
+        return f"Roll {dice + ' ' if dice else ''}at or under {stat or 'a stat'}."
+    link = ", with " if keys.stats_in_dice(library) else ", and a die for each point of " if keys.pool else " + "
+    theirs = f"the target’s {resist or 'roll'}"
+    against = {"difficulty": "a difficulty", "roll": theirs, "either": f"a difficulty or {theirs}", None: ""}[
+        keys.against
+    ]
+    parts = ["Roll", link.join(filter(None, [dice, stat])), against and f"against {against}"]
+    return sentence(" ".join(filter(None, parts)))
 
 
 def lasting_in_words(trait: "Trait", turns: int | None = None) -> str:
@@ -183,6 +243,8 @@ def gift_in_words(gift: "Gift", library: Library) -> Iterator[str]:
 def terms_of_trait(trait: "Trait") -> Iterator[str]:
     """What a trait needs and replaces, and how long it lasts."""
     yield from _standing(trait)
+    if trait.out:
+        yield "You take no turns and make no moves."
     if trait.until:
         yield _capital(lasting_in_words(trait))
 
@@ -197,9 +259,11 @@ def _standing(thing: "Trait | OwnMove") -> Iterator[str]:
 def counter_in_words(counter: "OwnCounter", library: Library) -> Iterator[str]:
     """A counter's bounds, and what happens at them."""
     if counter.most is not None:
-        yield f"From {counter.least} to {counter.most}."
+        yield f"From {counter.least} to {plain_amount(counter.most)}."
+    if counter.start and not counter.reset:
+        yield f"It starts at {plain_amount(counter.start)}."
     if counter.reset:
-        yield f"It goes back to {counter.first} with each {counter.reset}."
+        yield f"It goes back to {plain_amount(counter.start or counter.first)} with each {counter.reset}."
     for words, effects in (("When it fills", counter.full), ("When it empties", counter.empty)):
         if effects:
             yield f"{words}: {effects_in_words(effects, library)}."

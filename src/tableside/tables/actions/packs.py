@@ -17,9 +17,9 @@ from tableside.kit.homebrew.holders import HolderWorld
 from tableside.render.checks import check_adventure
 from tableside.tables.actions.scene_changes import change_scenes
 from tableside.tables.commands import Command, TableForm
-from tableside.tables.desk import OWN_PACK, PackName, hashed
+from tableside.tables.desk import PackName, hashed
 from tableside.tables.prep import scenes
-from tableside.tables.prep.adventures import follow_pack
+from tableside.tables.prep.adventures import follow_pack, rename_pack
 from tableside.tables.transaction import Table, pack_key
 
 MAX_PACKS = 20
@@ -61,20 +61,29 @@ def _store_packs(table: Table, packs: list[tuple[str, str]]) -> None:
 
 def own_entries(table: Table) -> list[Content]:
     """The entries of the pack of what was made at this table."""
-    return _pack_named(table, OWN_PACK).entries
+    return _pack_named(table, table.own_pack).entries
 
 
 def library_without_own(table: Table) -> Library:
     """The table's content, as it would be without that pack."""
-    return library_with(table.game, (text for _, text in _others(table, OWN_PACK)))
+    return library_with(table.game, (text for _, text in _others(table, table.own_pack)))
 
 
 def set_own_entries(table: Table, entries: list[Content]) -> None:
-    """Make these the entries of that pack. Raises `BadFile` if they are not sound."""
-    pack = structs.replace(_pack_named(table, OWN_PACK), entries=entries)
+    """Make these the entries of that pack. It takes the name of any rules among them.
+
+    Raises `BadFile` if they are not sound.
+    """
+    old = table.own_pack
+    name = next((one.name for one in entries if one.is_single), old)
+    pack, others = structs.replace(_pack_named(table, old), name=name, entries=entries), _others(table, old)
+    if any(fold(other) == fold(name) for other, _ in others):
+        raise BadFile(name, ["another pack here has this name."])
     # Last, so that what has just been made wins over any other pack's entry of its name.
-    own = [(OWN_PACK, write_pack(pack, table.game))] if pack.everything() else []
-    _store_packs(table, [*_others(table, OWN_PACK), *own])
+    own = [(name, write_pack(pack, table.game))] if pack.everything() else []
+    _store_packs(table, [*others, *own])
+    if name != old:
+        rename_pack(table, old, name)
 
 
 def keep_in_own_pack(table: Table, entries: list[Content]) -> None:
@@ -90,6 +99,12 @@ def read_follow(form: TableForm, *, is_needed: bool) -> bool:
         return False
     help = "Untick it to leave those who have it as they are. You can bring a sheet up to date at any time."
     return form.flag("follow", "Sheets follow this change", bool(form.on_page(True)), help=help)
+
+
+def warn_of_losses(form: TableForm, after: Library) -> None:
+    """Say what the sheets would lose if this were the table's content."""
+    for loss in form.table.game.losses(form.table.state.world, form.library, after):
+        form.warn(loss)
 
 
 def settle_content(command: Command, before: Library, *, follow: bool, renamed: Renaming | None = None) -> None:
@@ -114,12 +129,13 @@ def add_pack(form: TableForm) -> None:
         check_adventure(pack, file)
         form.note(f"“{pack.name}” is sound.")
     library = form.table.library
-    for warning in warnings_of(pack, library)[:MOST_WARNINGS]:
-        form.warn(warning)
+    packs = list((_texts(form.table) | {fold(pack.name): (pack.name, text)}).values())
+    if text:
+        _warn_of_adding(form, pack, library_with(form.table.game, (text for _, text in packs)))
     follow = read_follow(form, is_needed=any(library.find(type(one), one.name) for one in pack.entries))
     form.button = "Add it"
     command, before = form.done(), _pack_named(form.table, pack.name)
-    _store_packs(form.table, list((_texts(form.table) | {fold(pack.name): (pack.name, text)}).values()))
+    _store_packs(form.table, packs)
     command.say(f"The pack “{pack.name}” is in play, with {_contents(pack)}.", [])
     for warning in form.warnings:
         command.say(warning, [])
@@ -127,6 +143,17 @@ def add_pack(form: TableForm) -> None:
     if left_out := follow_pack(command, pack, before):
         names = listed_briefly(left_out, most=12)
         command.say(f"Left out, since this table has its own, or has renamed or deleted them: {names}.", [])
+
+
+def _warn_of_adding(form: TableForm, pack: Pack, after: Library) -> None:
+    table = form.table
+    for warning in warnings_of(pack, after)[:MOST_WARNINGS]:
+        form.warn(warning)
+    if fold(pack.name) == fold(table.own_pack):
+        kept = Library(pack.entries)
+        if lost := [one.name for one in own_entries(table) if not kept.find(type(one), one.name)]:
+            form.warn(f"It replaces the pack that the workshop writes in, and lacks {listed_briefly(lost, most=12)}.")
+    warn_of_losses(form, after)
 
 
 def _contents(pack: Pack) -> str:
@@ -142,8 +169,11 @@ def remove_pack(form: TableForm) -> None:
     before = _pack_named(form.table, pack.name)
     if form.mode != "probe" and (needed := _needed_by_scenes(form.table, before)):
         form.warn(f"Prepared scenes have these, which will then be only names: {listed_briefly(needed, most=12)}.")
+    others = _others(form.table, pack.name)
+    if form.mode != "probe":
+        warn_of_losses(form, library_with(form.table.game, (text for _, text in others)))
     command, library = form.done(), form.table.library
-    _store_packs(form.table, _others(form.table, pack.name))
+    _store_packs(form.table, others)
     command.say(f"The pack “{pack.name}” is removed.", [])
     settle_content(command, library, follow=False)
     follow_pack(command, Pack(pack.name, []), before)
@@ -179,4 +209,4 @@ def save_to_pack(form: TableForm) -> None:
     form.button = "Save"
     command = form.done()
     keep_in_own_pack(table, chosen)
-    command.say(f"Saved into “{OWN_PACK}”: {', '.join(entry.name for entry in chosen)}.", [])
+    command.say(f"Saved into “{table.own_pack}”: {', '.join(entry.name for entry in chosen)}.", [])

@@ -5,7 +5,7 @@ from msgspec import structs
 from tableside.engine.actions import action, fill
 from tableside.engine.errors import Missing
 from tableside.engine.fields import Fields
-from tableside.engine.keys import respelt
+from tableside.engine.keys import keys_of, respelt
 from tableside.engine.library import Content, Label, Library
 from tableside.engine.text import fold, listed, listed_briefly
 from tableside.kit.homebrew.following import Renaming
@@ -16,9 +16,9 @@ from tableside.tables.actions.packs import (
     read_follow,
     set_own_entries,
     settle_content,
+    warn_of_losses,
 )
 from tableside.tables.commands import TableForm
-from tableside.tables.desk import OWN_PACK
 from tableside.tables.prep import scenes
 from tableside.tables.transaction import Table
 from tableside.tables.workshop.entry_form import EntryForm, Written
@@ -26,12 +26,11 @@ from tableside.tables.workshop.shelves import plural, singular
 
 GROUP = "Workshop"
 RULE = "The workshop"
-# Sheets hold these by name and not as copies, so one that is given another name is a new one.
-_NEVER_RENAMED = ("stats", "regions")
 
 
 def _read_kind(form: TableForm) -> tuple[str, type[Content]]:
-    kinds = form.table.game.content
+    # One that a pack has only one of comes last, so that the form does not start on it.
+    kinds = dict(sorted(form.table.game.content.items(), key=lambda pair: pair[1].is_single))
     none = f"{form.table.game.name} has no content to write."
     key = form.pick("list", "What", kinds, called=lambda key: plural(key).capitalize(), none=none)
     form.look("start")
@@ -42,9 +41,26 @@ def _is_same(one: Content, other: Content) -> bool:
     return type(one) is type(other) and fold(one.name) == fold(other.name)
 
 
+def _is_label_of(one: Content, stat: Content) -> bool:
+    return isinstance(one, Label) and stat.topic == "stats" and fold(one.name) == fold(stat.name)
+
+
+def _without_mention(entry: Content, gone: Content) -> Content:
+    """An entry without what it gives for another, where it has a box for `every` one of that kind."""
+    keys = (one.name for one in keys_of(type(entry)) if one.extra.get("every") and set(one.of) & set(gone.topics()))
+    left = {
+        key: {name: one for name, one in getattr(entry, key).items() if fold(name) != fold(gone.name)} for key in keys
+    }
+    return structs.replace(entry, **left) if left else entry
+
+
 def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, Content | None]:
     """Give the entry that is being changed, if one is named, and the one that the form starts from."""
     known = form.library.all(kind)
+    if kind.is_single:
+        form.fixed()
+        form.excuse("entry")
+        return known[-1], known[-1]
     if form.args.get("entry"):
         form.fixed()
         old = form.pick("entry", "Entry", known, firm=True)
@@ -74,20 +90,23 @@ def _renaming(form: TableForm, old: Content | None, new: Content) -> Renaming | 
     """Only an entry that is this table's alone is renamed. Any other stays, and the new one stands beside it."""
     if old is None or not new.name or old.name == new.name:
         return None
-    if old.topic in _NEVER_RENAMED or library_without_own(form.table).find(type(old), old.name):
-        if not _is_same(old, new):
+    if not old.can_be_renamed or library_without_own(form.table).find(type(old), old.name):
+        if not (_is_same(old, new) or old.is_single):
             form.note(f"{old.name} stays as it is, and this is saved beside it.")
         return None
-    return Renaming(old.topic, old.name, new.name)
+    return Renaming(old.topics(), old.name, new.name)
 
 
-def _check(form: TableForm, written: list[Written], library: Library, old: Content | None) -> None:
+def _check(
+    form: TableForm, written: list[Written], library: Library, old: Content | None, renamed: Renaming | None
+) -> None:
     """Put each fault beside its field. A part that is still being filled in is not yet found fault with."""
     fields, own = {field.name for field in form.fields}, own_entries(form.table)
     faulty = [problem.field or "" for problem in form.problems]
     entries: list[Content] = []
     for prefix, thing in written:
-        for fault in () if any(name.startswith(prefix) for name in faulty) else library.faults_of(thing):
+        as_named = respelt(thing, renamed.spell) if renamed else thing
+        for fault in () if any(name.startswith(prefix) for name in faulty) else library.faults_of(as_named):
             key, _, rest = fault.partition(": ")
             field, message = (prefix + key, rest) if prefix + key in fields else (None, fault.removeprefix(f"{key}: "))
             form.problem(field, message[:1].upper() + message[1:].replace("at_least", "“On at least”"))
@@ -118,21 +137,27 @@ def write_entry(form: TableForm) -> None:
     """It is saved in this table's own pack."""
     table, (key, kind) = form.table, _read_kind(form)
     old, base = _read_start(form, kind)
-    form.title = f"Change {old.name}" if old else f"A new {singular(key)}"
+    form.title = f"The {plural(key)}" if kind.is_single else f"Change {old.name}" if old else f"A new {singular(key)}"
     written = _read_entries(form, kind, base, old.name if old else "")
     *others, entry = [
         one for _, one in written if isinstance(one, Content) and type(one) in table.game.content.values()
     ]
     renamed, before = _renaming(form, old, entry), form.library
 
-    def kept(entries: list[Content]) -> list[Content]:
-        staying = [one for one in entries if not (renamed and old and _is_same(one, old))]
-        return [respelt(one, renamed.spell) for one in staying] if renamed else staying
+    def with_new(entries: list[Content]) -> Library:
+        if not (renamed and old):
+            return Library([*entries, *new])
+        # In its old place, since that is its place on a sheet too. Its new name replaces any label.
+        staying = (one for one in entries if not _is_label_of(one, old))
+        return Library([*(new[-1] if _is_same(one, old) else respelt(one, renamed.spell) for one in staying), *new])
 
+    entry = entry.renamed_from(renamed.old) if renamed else entry
     new = [respelt(one, renamed.spell) if renamed else one for one in (*others, entry)]
-    library = Library([*kept(before.entries), *new])
+    library = with_new(before.entries)
     new = [library.as_played(one) for one in new]
-    _check(form, written, library if not renamed else Library([*before.entries, *new]), old)
+    _check(form, written, library, old, renamed)
+    if not renamed:
+        warn_of_losses(form, library)
     if form.mode in ("draw", "preview"):
         is_sound = all(
             isinstance(one, Missing) and (one.field or "").endswith(("name", "text")) for one in form.problems
@@ -140,19 +165,19 @@ def write_entry(form: TableForm) -> None:
         shown = structs.replace(new[-1], name=entry.name or "Not yet named")
         form.specimen = specimen(library, shown, new[:-1], is_sound=is_sound and not _has_faults(library, written))
     # A sheet that kept an old name could never be brought up to date.
-    is_known = not renamed and any(before.find(type(one), one.name) for one in new)
+    is_known = not renamed and any(before.find(type(one), one.name) and not one.is_single for one in new)
     follow = read_follow(form, is_needed=is_known) or renamed is not None
-    if renamed:
+    if renamed and not kind.is_single:
         form.will(f"{renamed.old} is renamed wherever it is named, and the sheets that have it follow this change")
     form.button = "Save"
     command = form.done()
     if new == [old]:
         command.say_unchanged()
         return
-    set_own_entries(table, Library([*kept(own_entries(table)), *new]).written)
+    set_own_entries(table, with_new(own_entries(table)).written)
     if renamed and entry.prepared_as:
         _rename_in_scenes(table, entry, renamed)
-    command.say(f"Saved in “{OWN_PACK}”: {listed(one.name for one in new[::-1])}.", [])
+    command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in new[::-1])}.", [])
     settle_content(command, before, follow=follow, renamed=renamed)
 
 
@@ -166,13 +191,19 @@ def remove_entry(form: TableForm) -> None:
     table, (key, kind) = form.table, _read_kind(form)
     own = own_entries(table)
     none = f"This table’s own pack has no {plural(key)}."
+    if kind.is_single:
+        form.refuse(f"A game cannot be without its {plural(key)}. Change them instead.", "list")
     entry = form.aim("entry", "Which", [one for one in own if type(one) is kind], none=none)
+    left = [one for one in own if one is not entry]
     before, follow = form.library, False
     if library_without_own(table).find(kind, entry.name):
         form.will(f"{entry.name} is again what it was before you changed it")
         follow = read_follow(form, is_needed=True)
     else:
-        users = (one for one in before.entries if not _is_same(one, entry))
+        left = [_without_mention(one, entry) for one in left if not _is_label_of(one, entry)]
+        after = Library([*library_without_own(table).entries, *left])
+        warn_of_losses(form, after)
+        users = after.entries
         if names := [one.name for one in users if any(_is_same(named, entry) for named in before.named_by(one))]:
             form.refuse(f"{entry.name} is named by {listed_briefly(names)}. Change that first.", "entry")
         held = (
@@ -183,8 +214,8 @@ def remove_entry(form: TableForm) -> None:
     form.warn("What you wrote is gone for good. Undo does not bring it back.")
     form.button = "Remove it"
     command = form.done()
-    set_own_entries(table, [one for one in own if one is not entry])
-    command.say(f"Removed from “{OWN_PACK}”: {entry.name}.", [])
+    set_own_entries(table, left)
+    command.say(f"Removed from “{table.own_pack}”: {entry.name}.", [])
     settle_content(command, before, follow=follow)
 
 

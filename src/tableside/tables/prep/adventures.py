@@ -47,6 +47,16 @@ def follow_pack(command: Command, pack: Pack, before: Pack) -> list[str]:
     return left_out
 
 
+def rename_pack(table: Table, old: str, new: str) -> None:
+    """Have the pages and scenes that follow a pack go on following it under another name."""
+    for page in (one for one in pages.everything(table) if one.pack == old):
+        page.pack = new
+        pages.put(table, page)
+    for scene in (one for one in scenes.everything(table) if one.pack == old):
+        scene.pack = new
+        scenes.put(table, scene)
+
+
 def _names(entries: Iterable[Content]) -> set[str]:
     return {fold(entry.name) for entry in entries}
 

@@ -4,10 +4,10 @@ from msgspec import Struct
 
 from tableside.content.packs import read_pack
 from tableside.engine.editing import house_rules_of
-from tableside.engine.library import Library, secrets
+from tableside.engine.library import Library, without_secrets
 from tableside.engine.world import Seat
 from tableside.games import registry
-from tableside.tables.desk import OWN_PACK, Contact, PackName
+from tableside.tables.desk import Contact, PackName
 from tableside.tables.transaction import Table
 from tableside.tables.workshop.shelves import Shelf, shelves
 
@@ -48,16 +48,11 @@ def settings(table: Table, seat: Seat) -> SeatSettings:
     )
 
 
-def _for_players(built_in: Library, library: Library) -> Library:
-    hidden = library.once(secrets)
-    return Library([*built_in.entries, *(entry for entry in library.entries if id(entry) not in hidden)])
-
-
 def rules(table: Table, seat: Seat) -> TableRules:
     """The rules as a seat may read them. A table's own foes and maps, and what only they name, are for the GM alone."""
     library, built_in = table.library, registry.built_in_library(table.game)
     if not seat.gm:
-        library = _for_players(built_in, library)
+        library = Library([*built_in.entries, *library.once(without_secrets).entries])
     return TableRules(
         house_rules=house_rules_of(table.state.world),
         notes=table.desk.rules_notes,
@@ -72,4 +67,6 @@ def workshop(table: Table) -> list[Shelf]:
         (pack.name, read_pack(table.pack_text(pack.digest), pack.name, table.game, None).entries)
         for pack in table.desk.packs
     ]
-    return shelves(table.game, table.library, [("", registry.built_in_library(table.game).entries), *packs], OWN_PACK)
+    return shelves(
+        table.game, table.library, [("", registry.built_in_library(table.game).entries), *packs], table.own_pack
+    )

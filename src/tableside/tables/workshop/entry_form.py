@@ -16,12 +16,13 @@ from tableside.content.shaping import Shaper
 from tableside.engine import limits
 from tableside.engine.fields import Box, Fields
 from tableside.engine.game import AnyGame
-from tableside.engine.keys import Key, Topics, bare_type, keys_of
+from tableside.engine.keys import Key, Topics, at_name, bare_type, keys_of
 from tableside.engine.library import Content, Library
-from tableside.engine.text import fold
+from tableside.engine.text import fold, whole_numbers
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Effects, Result
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.terms import ANY, UsualRoll
+from tableside.kit.homebrew.specimens import usual_bands
+from tableside.kit.homebrew.terms import ANY, RESIST
 from tableside.kit.homebrew.wording import words_of
 from tableside.tables.workshop.shelves import singular
 
@@ -53,7 +54,8 @@ def _capital(words: str) -> str:
 
 def _has_rows(key: Key) -> bool:
     inner = bare_type(key.type.item_type) if isinstance(key.type, inspect.ListType) else None
-    return isinstance(key.type, inspect.DictType) or isinstance(inner, inspect.StructType)
+    is_table = isinstance(key.type, inspect.DictType) and not key.extra.get("every")
+    return is_table or isinstance(inner, inspect.StructType)
 
 
 def _rows_of(value: Any) -> list[Any]:
@@ -83,8 +85,9 @@ class EntryForm:
         return entry
 
     def _blank(self, kind: type[Struct]) -> Struct | None:
-        if issubclass(kind, OwnMove) and (usual := self._library.all(UsualRoll)):
-            return kind(name="", results=[Result(text="", at_least=band.least) for band in usual[0].bands])
+        if issubclass(kind, OwnMove):
+            floors = [band.least for band in usual_bands(self._library)] or [1, None]
+            return kind(name="", results=[Result(text="", at_least=least) for least in floors])
         return None
 
     @contextmanager
@@ -115,13 +118,16 @@ class EntryForm:
         return key.required or not isinstance(key.type, inspect.StructType)
 
     def _struct(self, kind: type[Struct], base: Struct | None, prefix: str, **start: Any) -> Any:
-        form, keys = self._form, {key.name: key for key in keys_of(kind) if key.use in ("usual", "rare")}
+        form, known = self._form, filter(self._library.has_use_for, keys_of(kind))
+        keys = {key.name: key for key in known if key.use in ("usual", "rare")}
         if len(form.fields) > MOST_FIELDS:
             form.refuse("This is too much for one form. Write some of its parts on their own.", rule="Limits")
         now = {name: getattr(base, name, None if key.required else key.default) for name, key in keys.items()} | start
         placed = [key for key in keys.values() if not key.extra.get("after")]
         always = [key for key in placed if self._is_always_there(kind, key, prefix)]
         always.sort(key=lambda key: (key.name != "name", not key.extra.get("first"), bool(key.extra.get("last"))))
+        sections = list(dict.fromkeys(["", *(key.extra.get("section", "") for key in always)]))
+        always.sort(key=lambda key: sections.index(key.extra.get("section", "")))
         optional = {key.name: key for key in placed if key not in always}
         held = self._held(optional, now, prefix)
         values: dict[str, Any] = {}
@@ -133,8 +139,14 @@ class EntryForm:
                     read(other)
 
         for key in [*always, *(optional[name] for name in dict.fromkeys(one.partition(".")[0] for one in held))]:
+            if len(sections) > 1:
+                form.section(key.extra.get("section", "") if key in always else "More")
             read(key)
+        if len(sections) > 1:
+            form.section("More")
         self._offer_more(optional, now, prefix, held)
+        if len(sections) > 1:
+            form.section()
         self.written.append(Written(prefix, kind(**values)))
         return self.written[-1].thing
 
@@ -197,6 +209,11 @@ class EntryForm:
         if isinstance(kind, inspect.StructType):
             with self._boxed(path, key.label, holder if key.name in held else "", key.name):
                 return self._struct(kind.cls, now, f"{path}.")
+        if isinstance(kind, inspect.DictType):
+            with self._boxed(path, key.label, holder if key.name in held else "", key.name):
+                return self._every(key, kind, now or {}, path)
+        if isinstance(kind, inspect.ListType) and isinstance(bare_type(kind.item_type), inspect.IntType):
+            return self._numbers(key, kind, now or [], path)
         if isinstance(kind, inspect.ListType):
             return self._names(key, kind, now or [], path)
         if isinstance(kind, inspect.LiteralType) and key.name == "emblem":
@@ -205,6 +222,25 @@ class EntryForm:
         # Whoever adds a tick box to the form means to tick it.
         is_added_box = key.name in held and key.default is False
         return self._scalar(key, kind, True if is_added_box else now, path, self._label(key))
+
+    def _every(self, key: Key, kind: inspect.DictType, now: dict[str, Any], path: str) -> dict[str, Any]:
+        """A table with a box for each entry that it could name. Those that are left empty are left out."""
+        values, inner = {}, Key("", bare_type(kind.value_type), None, False, "", {})
+        for name in self._library.names(key.of):
+            field = f"{path}.{at_name(name).lower()}"
+            values[name] = self._typed(inner, inner.type, now.get(name), field, self._library.called(name))
+        return {name: value for name, value in values.items() if value is not None}
+
+    def _numbers(self, key: Key, kind: inspect.ListType, now: list[int], path: str) -> list[int]:
+        text = self._form.text(path, key.label, ", ".join(map(str, now)), required=False, most=300, help=key.help)
+        shaper, numbers = Shaper(""), whole_numbers(text) if text else []
+        if numbers is None or shaper.shape_as(numbers, kind) is None:
+            cause = (
+                shaper.faults[0].partition(": ")[2] if shaper.faults else "write whole numbers, with commas between."
+            )
+            self._form.problem(path, _capital(cause))
+            return []
+        return numbers
 
     def _row(self, key: Key, rows: list[Any], number: str, prefix: str) -> Any:
         path, base = f"{prefix}{key.name}.{number}", next(iter(rows[int(number) - 1 :]), None)
@@ -221,7 +257,7 @@ class EntryForm:
         label, field = _capital(str(key.extra.get("one", "")).removeprefix("a ") or "name"), f"{path}.name"
         if not key.of:
             name = self._form.text(field, label, base[0], suggest=key.extra.get("suggest", ()))
-        elif key.of == ("counters",) and self._depth < DEEPEST - 1:
+        elif key.of[0] == "counters" and self._depth < DEEPEST - 1:
             own = f"+{path}.new."
             options = [*(one for one in self._options(key.of) if one.id != own), Option(own, "A new counter")]
             chosen = self._pick(field, label, options, self._id_of(key.of, base[0]))
@@ -235,7 +271,7 @@ class EntryForm:
 
     def _options(self, topics: Topics) -> list[Option]:
         """What a key can name: first what is being written, and then the table's content."""
-        pending = {id: one for id, one in self._pending.items() if one.topic in topics}
+        pending = {id: one for id, one in self._pending.items() if set(one.topics()) & set(topics)}
         new = [Option(id, one.name or f"The new {self._kinds[one.topic][0]}") for id, one in pending.items()]
         taken = {fold(one.name) for one in pending.values()}
         known = (
@@ -243,7 +279,16 @@ class EntryForm:
             for name in self._library.names(topics)
             if self._id_of(topics, name) == name and fold(name) not in taken
         )
-        return [*new, *(Option(name, "Any roll" if name == ANY else self._library.called(name)) for name in known)]
+        return [
+            *new,
+            *(
+                Option(
+                    name,
+                    "Any roll" if name == ANY else "Resisting a move" if name == RESIST else self._library.called(name),
+                )
+                for name in known
+            ),
+        ]
 
     def _id_of(self, topics: Topics, name: str) -> str:
         """The choice that stands for a name. What the entry said of itself stays so, whatever it is now called."""
@@ -315,6 +360,7 @@ class EntryForm:
         repeats = bool(key.extra.get("repeats"))
         chosen = form.picks(path, key.label, options, default=default, least=least, most=most, repeats=repeats)
         form.look("tally" if repeats else "names")
+        form.fields[-1].help = key.help
         if can_write:
             form.fields[-1].choices[-1].rare = True
         names = {one.id: self._new_entry(key.of[0], one.id[1:-1], path) for one in own if one in chosen}
@@ -335,7 +381,7 @@ class EntryForm:
             ]
             options = [Option(str(one), self._library.called(labels.get(one) or _capital(str(one)))) for one in values]
             chosen = self._pick(field, label, options, str(now), nothing)
-            form.look("emblems" if key.name == "emblem" else "")
+            form.look("emblems" if key.name == "emblem" else "colours" if key.name == "colour" else "")
             return next((one for one in kind.values if str(one) == chosen), None)
         if isinstance(kind, inspect.BoolType) and key.default is None:
             answers = [Option("True", "Yes"), Option("False", "No")]
@@ -363,6 +409,7 @@ class EntryForm:
             required=key.required,
             most=most,
             kind="prose" if most > limits.SENTENCE else "text",
+            suggest=key.extra.get("suggest", ()) if is_text else (),
             help=key.help,
         )
         form.look("" if is_text or isinstance(kind, inspect.UnionType) else "short")

@@ -46,6 +46,8 @@ class Shelf(Struct):
     one: str
     about: str
     items: list[Item]
+    # It has just one entry, which can only be changed.
+    is_single: bool = False
 
 
 def shelves(game: AnyGame, library: Library, sources: list[tuple[str, list[Content]]], own: str) -> list[Shelf]:
@@ -59,7 +61,10 @@ def shelves(game: AnyGame, library: Library, sources: list[tuple[str, list[Conte
         *earlier, source = found[type(entry), fold(entry.name)]
         return Item(entry.name, library.describe(entry), source, fold(source) == fold(own), bool(earlier))
 
+    def items(kind: type[Content]) -> list[Item]:
+        return list(map(item, library.all(kind)[-1:] if kind.is_single else library.all(kind)))
+
     return [
-        Shelf(key, plural(key).capitalize(), singular(key), about(kind), list(map(item, library.all(kind))))
+        Shelf(key, plural(key).capitalize(), singular(key), about(kind), items(kind), kind.is_single)
         for key, kind in game.content.items()
     ]

@@ -37,6 +37,8 @@ class NewTable(Body):
     name: Annotated[str, Meta(description="At most 100 characters.")]
     example: bool = False
     password: Annotated[str, Meta(description="Needed only where the host has set one.")] = ""
+    starter: Annotated[str, Meta(description="One of the game's `starters`, to begin with.")] = ""
+    pack: Annotated[str, Meta(description="The text of a pack to begin with.")] = ""
 
 
 class NewSeat(Body):
@@ -65,6 +67,7 @@ class GameInfo(Struct):
     id: str
     name: str
     blurb: str
+    starters: list[str] = []
 
 
 class Games(Struct):
@@ -108,14 +111,14 @@ SEATED: dict[str, Any] = {"security": [{"seat": []}], "responses": _errors(401, 
 @get("/games", sync_to_thread=True)
 def games() -> Games:
     """The games that this server knows."""
-    return Games([GameInfo(game.id, game.name, game.blurb) for game in registry.games()])
+    return Games([GameInfo(game.id, game.name, game.blurb, list(registry.starters(game))) for game in registry.games()])
 
 
 @post("/tables", sync_to_thread=True, responses=_errors(403, 413, 429))
 def create_table(request: AppRequest, data: JSONBody[NewTable]) -> Founded:
     """Open a table. The token is the GM's."""
     request.check_may_create(data.password)
-    return request.tables.create(data.game, data.name, data.example)
+    return request.tables.create(data.game, data.name, data.example, starter=data.starter, pack=data.pack)
 
 
 @post("/tables/{id:str}/seats", responses=_errors(403, 404, 409, 413))

@@ -6,8 +6,9 @@ from typing import Annotated
 from urllib.parse import unquote
 
 from litestar import Response, get, post
-from litestar.params import FromPath, FromQuery, HeaderParameter, JSONBody
+from litestar.params import FromPath, FromQuery, HeaderParameter, JSONBody, QueryParameter
 
+from tableside.content.files import decode
 from tableside.engine.game import AnyGame
 from tableside.games import registry
 from tableside.tables import GM, MAX_IMPORT_BYTES, NotFound, example_name
@@ -15,6 +16,7 @@ from tableside.web.context import AppRequest
 from tableside.web.cookies import held_seats, hold, let_go, tables_held
 from tableside.web.errors import TooLarge
 from tableside.web.routes.api import Body, NewSeat, NewTable
+from tableside.web.routes.table import ROOM_FOR_A_PACK
 from tableside.web.security import FROM_ANYWHERE
 from tableside.web.templating import page
 from tableside.web.uploads import body_on_disk
@@ -59,22 +61,36 @@ def _example_offered(game: AnyGame) -> str | None:
 @get("/", sync_to_thread=True)
 def home(request: AppRequest) -> Response[str]:
     """The front page."""
-    games = [(game, _example_offered(game)) for game in registry.games()]
+    # One that is still to be written comes after those that can be played at once.
+    known = sorted(registry.games(), key=registry.is_made_of_packs)
+    games = [(game, _example_offered(game), registry.starters(game), registry.is_made_of_packs(game)) for game in known]
     return page(
         "home.html", games=games, mine=tables_held(request), needs_password=bool(request.context.settings.password)
     )
 
 
-@post("/tables", sync_to_thread=True)
+@post("/tables", sync_to_thread=True, request_max_body_size=ROOM_FOR_A_PACK)
 def create(request: AppRequest, data: JSONBody[NewTable]) -> Onward:
     """Open a table, and seat this browser at it."""
     request.check_may_create(data.password)
-    founded = request.tables.create(data.game, data.name, data.example)
+    founded = request.tables.create(data.game, data.name, data.example, starter=data.starter, pack=data.pack)
     tokens = {GM: founded.token}
     if data.example:
         # Whoever tries an example holds every seat, and starts in that of the player who is awaited.
         tokens = request.tables.take_example_seats(founded.id, founded.token) | tokens
+    elif registry.is_made_of_packs(registry.game(data.game)) and not (data.starter or data.pack):
+        # There is nothing to play until it has been written.
+        return hold(request, Response({"go": f"/t/{founded.id}/workshop"}), founded.id, tokens)
     return _to_table(request, founded.id, tokens)
+
+
+@post("/text", status_code=200)
+async def file_as_text(
+    request: AppRequest, name: Annotated[str, QueryParameter(max_length=255)] = "The file"
+) -> dict[str, str]:
+    """A file that is chosen to start a table from, decoded as on the command line."""
+    request.context.slow_work.take(request.address)
+    return {"text": await asyncio.to_thread(decode, await request.body(), name)}
 
 
 @post("/import", request_max_body_size=None)
@@ -123,7 +139,16 @@ def unsubscribe_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
 def _link_page(request: AppRequest, id: str, purpose: str) -> Response[str]:
     """The page that redeems a link. Its script POSTs the key, so that a chat's preview of the link changes nothing."""
     held = [seat for seat in held_seats(request).values() if seat.id]
-    return page("threshold.html", id=id, game=request.tables.game_of(id), purpose=purpose, held=held)
+    game, billing = request.tables.game_of(id), request.tables.billing_of(id)
+    return page(
+        "threshold.html",
+        id=id,
+        game=game,
+        billing=billing,
+        has_rules=not registry.is_made_of_packs(game),
+        purpose=purpose,
+        held=held,
+    )
 
 
 @post("/t/{id:str}/invitation", status_code=200)
@@ -184,7 +209,7 @@ def unsubscribe(request: AppRequest, id: FromPath[str], key: FromQuery[str]) -> 
 
 
 routes = [
-    *(home, create, import_table),
+    *(home, create, file_as_text, import_table),
     *(join_page, enter_page, email_page, unsubscribe_page),
     *(invitation, join, enter, switch, leave, email, unsubscribe),
 ]

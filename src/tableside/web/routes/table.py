@@ -42,6 +42,7 @@ def page_context(request: AppRequest, reader: SeatReader) -> dict[str, Any]:
         "seat": reader.seat,
         "thread": reader.thread_id,
         "game": reader.game,
+        "billing": reader.billing,
         "links": request.links(reader.table_id),
         "cards": CardContext(reader),
     }
@@ -131,9 +132,9 @@ def status(request: AppRequest, id: FromPath[str]) -> dict[str, Any]:
     handled = reader.handles()
     return {
         "name": reader.table_name,
-        "game": reader.game.name,
+        "game": reader.billing.name,
         "seat": reader.seat.name,
-        "backdrop": reader.game.backdrop,
+        "backdrop": reader.billing.backdrop,
         "count": sum(not handled.isdisjoint(one.seats) for one in reader.waiting()),
         "archived": reader.is_archived,
     }

@@ -4,19 +4,34 @@ import { get, post } from "./server.js";
 
 const password = () => document.getElementById("password")?.value ?? "";
 
-function start(button, name, example) {
+// `read` gives what the table is made from.
+function start(button, read) {
   const card = button.closest(".game");
-  const create = async () => location.assign((await post("/tables", { game: card.dataset.game, name, example, password: password() })).go);
+  const create = async () => location.assign((await post("/tables", { game: card.dataset.game, password: password(), ...(await read()) })).go);
   whileBusy(button, create, (refusal) => (card.querySelector(".problem").textContent = refusal.message));
 }
 
+async function chosenIn(form) {
+  const { name, source, file } = form.elements;
+  const [chosen] = file && !file.hidden ? file.files : [];
+  const pack = chosen ? (await post(`/text?${new URLSearchParams({ name: chosen.name })}`, chosen)).text : "";
+  return { name: name.value, starter: source?.value ?? "", pack };
+}
+
 for (const card of document.querySelectorAll(".game")) {
+  const form = card.querySelector("form");
+  const { name, file } = form.elements;
   card.style.setProperty("--hue", card.dataset.hue);
-  card.querySelector("[data-example]")?.addEventListener("click", ({ target }) => start(target, target.dataset.example, true));
+  card.querySelector("[data-example]")?.addEventListener("click", ({ target }) => start(target, () => ({ name: target.dataset.example, example: true })));
   card.querySelector("details").addEventListener("toggle", ({ target }) => target.open && target.querySelector("input").focus());
-  card.querySelector("form").addEventListener("submit", (event) => {
+  form.addEventListener("change", ({ target }) => {
+    if (target.name === "source") file.hidden = !(file.required = "file" in target.dataset);
+    // A name is offered for as long as none has been typed.
+    if (target !== name) name.defaultValue = target.dataset.name ?? target.files?.[0]?.name.replace(/\.\w+$/, "") ?? "";
+  });
+  form.addEventListener("submit", (event) => {
     event.preventDefault();
-    start(event.target.querySelector("button"), event.target.elements.name.value, false);
+    start(form.querySelector("button"), () => chosenIn(form));
   });
 }
 

@@ -1,0 +1,82 @@
+"""Every way in which some dice can fall, for rules that look at their faces and not only at their total."""
+
+from collections import Counter
+from itertools import combinations_with_replacement, product
+from math import comb, factorial, prod
+from typing import NamedTuple
+
+from tableside.dice.errors import DiceError
+from tableside.dice.notation import parse
+from tableside.dice.rolling import calculate
+from tableside.dice.tree import Brackets, Chain, Clamp, Count, Dice, Keep, Labelled, Negative, Number, Term
+
+MOST_HANDS = 50_000
+
+
+class Hand(NamedTuple):
+    """One fall of the dice: its total, the faces that are kept, and all that were thrown."""
+
+    total: int
+    kept: tuple[int, ...] = ()
+    thrown: tuple[int, ...] = ()
+
+
+def hands(text: str) -> Counter[Hand]:
+    """In how many equally likely ways each hand can come.
+
+    Raises `DiceError` if there are too many hands, or if a die can be thrown again.
+    """
+    return _hands(parse(text)[0].term, text)
+
+
+def _hands(term: Term, text: str) -> Counter[Hand]:
+    match term:
+        case Dice():
+            return _falls(term)
+        case Number(value):
+            return Counter([Hand(value)])
+        case Brackets(inner) | Labelled(inner):
+            return _hands(inner, text)
+        case Negative(inner):
+            return _joined("-", Counter([Hand(0)]), _hands(inner, text), text)
+        case Chain(first, rest):
+            found = _hands(first, text)
+            for sign, other, _ in rest:
+                found = _joined(sign, found, _hands(other, text), text)
+            return found
+    raise DiceError("Only numbers and dice can be here.")
+
+
+def _check(count: int) -> None:
+    if count > MOST_HANDS:
+        raise DiceError("These are too many dice to give the odds of their faces for.")
+
+
+def _falls(dice: Dice) -> Counter[Hand]:
+    _check(comb(dice.count + dice.high - dice.low, dice.count))
+    found = Counter[Hand]()
+    for thrown in combinations_with_replacement(range(dice.low, dice.high + 1), dice.count):
+        kept = values = thrown
+        for modifier in dice.modifiers:
+            match modifier:
+                case Keep():
+                    span = modifier.span(len(kept))
+                    kept, values = kept[span], values[span]
+                case Clamp():
+                    values = tuple(map(modifier, values))
+                case Count(matches):
+                    values = tuple(map(matches, values))
+                case _:
+                    raise DiceError("The odds of faces cannot be given for dice that explode or are rerolled.")
+        orders = factorial(dice.count) // prod(factorial(thrown.count(face)) for face in set(thrown))
+        found[Hand(sum(values), kept, thrown)] = orders
+    return found
+
+
+def _joined(sign: str, left: Counter[Hand], right: Counter[Hand], text: str) -> Counter[Hand]:
+    _check(len(left) * len(right))
+    found = Counter[Hand]()
+    for (one, ways), (other, its_ways) in product(left.items(), right.items()):
+        total = calculate(sign, one.total, other.total, text, 0)
+        found[Hand(total, one.kept + other.kept, one.thrown + other.thrown)] += ways * its_ways
+    return found

@@ -1,0 +1,81 @@
+"""Who can make a move, and the start of a fight."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import structs
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Roll
+from tableside.engine.steps import Step, Steps
+from tableside.games.custom.rules import rules_of
+from tableside.games.custom.state import Persona, Setting
+from tableside.kit.homebrew import moves
+from tableside.kit.homebrew.amounts import rollable, settled
+
+
+def read_mover(
+    form: Form[Setting], among: Sequence[Persona], why_not: Callable[[Persona], str | None], *, is_free: bool
+) -> Persona:
+    """Ask who makes a move."""
+
+    def why_not_now(one: Persona) -> str | None:
+        if out := one.out_by():
+            return f"{one.name} is {out}."
+        return why_not(one) or (None if is_free else form.why_held(one) or form.world.why_not_up(one))
+
+    own = next((one for one in among if form.sitting.speaks_for(one) and not why_not_now(one)), None)
+    return form.actor(among, why_not=why_not_now, default=own)
+
+
+@action("Make a move", group="Play", rule="Moves", icon="zap")
+def own_move(form: Form[Setting]) -> Steps:
+    """One of this game’s moves."""
+    steps: Steps = moves.own_move.run(form)
+    return steps
+
+
+class Initiative(Step[Setting], tag="custom.initiative"):
+    """Rolls initiative for one fighter after another, and then starts the fight. Ties keep the order given."""
+
+    dice: str
+    waiting: list[str]
+    totals: dict[str, int] = {}
+
+    def run(self, play: Play[Setting]) -> Steps:
+        world = play.world
+        here = {one.id: one for one in world.in_play()}
+        if waiting := [here[id] for id in self.waiting if id in here]:
+            one = waiting[0]
+            dice = rollable(settled(self.dice, world.look_up(one)))
+            total = play.roll(Roll(label=f"{one.name}’s initiative", dice=dice, by=one.id)).total
+            return [
+                structs.replace(self, waiting=[one.id for one in waiting[1:]], totals=self.totals | {one.id: total})
+            ]
+        order = sorted((id for id in self.totals if id in here), key=lambda id: -self.totals[id])
+        if world.turns is None and len(order) > 1:
+            world.begin_fight(play, [here[id] for id in order])
+        return []
+
+
+@action("Start a fight", group="Play", who="gm", rule="Turns", icon="swords")
+def start_fight(form: Form[Setting]) -> Steps:
+    """From now on, each move takes a turn."""
+    world, rules = form.world, rules_of(form.library)
+    if not rules.turns:
+        form.refuse("This game’s rules have no turns. Anyone can make a move at any time.")
+    if world.turns or form.sitting.waiting(Initiative, here=True):
+        form.refuse("A fight is going on already.")
+    if len(able := [one for one in world.in_play() if world.is_able(one)]) < 2:
+        form.refuse("A fight takes two. Add an enemy first.")
+    likely = [one for one in able if one.hero or one.id not in world.withdrawn]
+    fighters = form.picks("characters", "Who fights", able, least=2, default=likely)
+    enemies_open = not rules.initiative and form.flag("enemies_first", "The enemies open")
+    play = form.done()
+    fighters.sort(key=lambda one: (world.is_party(one) == enemies_open, not one.hero))
+    if rules.initiative:
+        play.say("Initiative is rolled.")
+        return [Initiative(rules.initiative, [one.id for one in fighters])]
+    world.begin_fight(play, fighters)
+    return []

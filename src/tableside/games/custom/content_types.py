@@ -1,0 +1,220 @@
+"""What the pack of a game of your own can hold, besides traits, counters and moves."""
+
+import re
+from collections.abc import Iterable
+from typing import Annotated, ClassVar, Literal, Self
+
+from msgspec import Meta, Struct, structs
+
+from tableside.engine import limits
+from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, Topics, at_name, key
+from tableside.engine.library import Content, Library, Name, Prop
+from tableside.engine.text import fold, listed
+from tableside.kit.homebrew.amounts import Formula, amount_faults, name_key
+from tableside.kit.homebrew.effect_types import NOTHING, Description, Effects, Names, unrolled_faults
+from tableside.kit.homebrew.move_types import Unfound
+from tableside.kit.homebrew.terms import Number, Stat, usual_roll
+from tableside.kit.homebrew.trait_types import Gift, Portrayed
+from tableside.kit.homebrew.wording import effects_in_words
+
+LEAST, MOST = -99, 999
+# Of each of stats, numbers and fields.
+MOST_ON_A_SHEET = 40
+
+Score = Annotated[int, Meta(ge=LEAST, le=MOST)]
+Was = Annotated[Names, key("Names that it has had", "Sheets that have one of these keep its value.", use="rare")]
+Scores = Annotated[dict[str, Score], key("Stats and numbers", of="scores", every=True)]
+Things = Annotated[Names, key("Gear", of="gear", repeats=True)]
+
+
+def start_faults(start: int | str) -> Iterable[str]:
+    """What is wrong with the number or the dice that something starts at."""
+    if AT_NAME.search(str(start)):
+        yield "start: write a number or plain dice, such as 2 or 3d6."
+    else:
+        yield from amount_faults("start", start)
+
+
+def _slot_faults(slot: "Slot", library: Library) -> Iterable[str]:
+    same = library.all(type(slot))
+    if len(same) > MOST_ON_A_SHEET and slot.name == same[-1].name:
+        yield f"name: a sheet has room for {MOST_ON_A_SHEET} of these."
+    if not re.search(r"[^\W_]", slot.name):
+        yield "name: it needs a letter or a digit."
+    topics = ("fields",) if isinstance(slot, SheetField) else NAMED_IN_AMOUNTS
+    named = (library.lookup((topic,), name) for topic in topics for name in library.names((topic,)))
+    others = (one for one in named if one and (type(one), one.name) != (type(slot), slot.name))
+    if other := next((one for one in others if name_key(one.name) == name_key(slot.name)), None):
+        yield f"name: this cannot be told from {other.name}, since both would be @{at_name(slot.name)}."
+
+
+def _with_former_name(was: list[str], old: str, new: str) -> list[str]:
+    return [name for name in dict.fromkeys([*was, old]) if fold(name) != fold(new)][-10:]
+
+
+class OwnStat(Stat, kw_only=True):
+    """A number that every character has, and that moves roll."""
+
+    other_topics: ClassVar[Topics] = ("scores",)
+
+    text: Annotated[Description, key("What it is for")] = ""
+    empty: Annotated[Effects, key("When harm wears it down to 0", one="effects", use="rare")] = NOTHING
+    was: Was = []
+
+    def faults(self, library: Library) -> Iterable[str]:
+        return [*_slot_faults(self, library), *unrolled_faults("empty", self.empty)]
+
+    def renamed_from(self, old: str) -> Self:
+        return structs.replace(self, was=_with_former_name(self.was, old, self.name))
+
+    def summary(self) -> str:
+        return self.text
+
+    def rules_in_words(self, library: Library) -> Iterable[str]:
+        return [f"Worn down to 0: {effects_in_words(self.empty, library)}."] if self.empty else []
+
+
+class OwnNumber(Number, kw_only=True):
+    """A number such as Armor, which is not rolled, and to which gear and traits can add."""
+
+    other_topics: ClassVar[Topics] = ("values", "scores")
+    is_worked_out: ClassVar[bool] = True
+
+    text: Annotated[Description, key("What it is for")] = ""
+    start: Annotated[Score | Formula, key("It starts at", "A number, or dice that a new character rolls.")] = 0
+    was: Was = []
+
+    def faults(self, library: Library) -> Iterable[str]:
+        return [*_slot_faults(self, library), *start_faults(self.start)]
+
+    def renamed_from(self, old: str) -> Self:
+        return structs.replace(self, was=_with_former_name(self.was, old, self.name))
+
+    def summary(self) -> str:
+        return self.text
+
+    def rules_in_words(self, library: Library) -> Iterable[str]:
+        return [f"It starts at {self.start}."] if self.start else []
+
+
+_SHAPES = {"line": "A line", "text": "Paragraphs", "list": "A list"}
+
+
+class SheetField(Content, kw_only=True):
+    """A place on the sheet for a player’s own words."""
+
+    topic: ClassVar[str] = "fields"
+
+    text: Annotated[str, Meta(max_length=limits.SENTENCE), key("What to write there")] = ""
+    kind: Annotated[Literal["line", "text", "list"], key("It holds", options=_SHAPES)] = "line"
+    suggest: Annotated[Names, key("Suggestions", use="rare")] = []
+    was: Was = []
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from _slot_faults(self, library)
+        if self.suggest and self.kind != "line":
+            yield "suggest: only a line has suggestions. Put these in its text."
+
+    def renamed_from(self, old: str) -> Self:
+        return structs.replace(self, was=_with_former_name(self.was, old, self.name))
+
+    def summary(self) -> str:
+        return self.text
+
+
+Slot = OwnStat | OwnNumber | SheetField
+"""An entry that has a place on every sheet."""
+
+
+class Gear(Gift, kw_only=True):
+    """A thing that is carried, with any rules that it brings."""
+
+    topic: ClassVar[str] = "gear"
+    prepared_as: ClassVar[Prop | None] = "loot"
+
+    text: Annotated[Description, key("What it is")] = ""
+    secret: Unfound = False
+
+    def summary(self) -> str:
+        return self.text
+
+
+class Pick(Struct, kw_only=True, omit_defaults=True):
+    """Some traits or gear, from which a new character takes so many."""
+
+    name: Annotated[Name, key("What the player is asked", "Such as “Your knack”.")]
+    count: Annotated[int, Meta(ge=1, le=10), key("How many they take")] = 1
+    traits: Annotated[Names, key("Of these traits", of="traits", new=True)] = []
+    gear: Annotated[Names, key("Of this gear", of="gear", new=True)] = []
+
+    def faults(self, library: Library) -> Iterable[str]:
+        """A fault if so many cannot be taken."""
+        options = [*self.traits, *self.gear]
+        if len(set(map(fold, options))) < max(len(options), self.count):
+            yield f"count: it needs at least {self.count} to choose from, with no two alike."
+
+    def in_words(self) -> str:
+        """What is to be taken, as a sentence."""
+        return f"{self.name.rstrip('?:.')}: {self.count} of {listed([*self.traits, *self.gear], 'or')}."
+
+
+Picks = Annotated[list[Pick], Meta(max_length=6), key("What a new character picks", one="something to pick")]
+
+
+def scores_in_words(scores: dict[str, int], library: Library) -> str:
+    """Some stats and numbers, as the game writes them."""
+    say = usual_roll(library).say
+    return ", ".join(f"{name} {say(one) if library.find(OwnStat, name) else one}" for name, one in scores.items())
+
+
+class Playbook(Portrayed, kw_only=True):
+    """A kind of hero, with the traits, moves and gear that they start with."""
+
+    topic: ClassVar[str] = "playbooks"
+
+    text: Annotated[Description, key("What it is")] = ""
+    stats: Annotated[dict[str, Score], key("It adds to", of="scores", every=True, use="rare")] = {}
+    gear: Things = []
+    picks: Picks = []
+
+    def summary(self) -> str:
+        return self.text
+
+    def rules_in_words(self, library: Library) -> Iterable[str]:
+        if self.stats:
+            yield f"It adds {listed(f'{by} to {name}' for name, by in self.stats.items())}."
+        yield from super().rules_in_words(library)
+        yield from [f"It starts with {listed(self.gear)}."] if self.gear else []
+        yield from (one.in_words() for one in self.picks)
+
+
+class Profile(Portrayed, kw_only=True):
+    """All that it takes to make a character."""
+
+    text: Annotated[Description, key("Who they are")] = ""
+    playbook: Annotated[str, Meta(max_length=limits.NAME), key("Playbook", of="playbooks", use="rare")] = ""
+    stats: Scores = {}
+    fields: Annotated[dict[str, Description], key("Their own words", of="fields", every=True, use="rare")] = {}
+    gear: Things = []
+
+    def summary(self) -> str:
+        return self.text
+
+    def rules_in_words(self, library: Library) -> Iterable[str]:
+        facts = (self.playbook, scores_in_words(self.stats, library), self.gear and f"With {listed(self.gear)}")
+        return [*(f"{one}." for one in facts if one), *super().rules_in_words(library)]
+
+
+class ReadyCharacter(Profile, kw_only=True):
+    """A character that a player can take as they are."""
+
+    topic: ClassVar[str] = "characters"
+
+
+class Enemy(Profile, kw_only=True):
+    """A character for the GM to add."""
+
+    topic: ClassVar[str] = "enemies"
+    is_secret: ClassVar[bool] = True
+    is_foe: ClassVar[bool] = True
+    prepared_as: ClassVar[Prop | None] = "foe"

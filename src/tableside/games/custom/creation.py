@@ -1,0 +1,236 @@
+"""Making characters and enemies."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec import structs
+
+from tableside.engine.actions import action
+from tableside.engine.fields import Fields
+from tableside.engine.forms import Form
+from tableside.engine.library import Library, as_entry
+from tableside.engine.play import Play
+from tableside.engine.rolls import Roll
+from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.steps import Step, Steps
+from tableside.engine.text import counted, listed
+from tableside.games.custom.content_types import (
+    LEAST,
+    MOST,
+    Enemy,
+    Gear,
+    OwnStat,
+    Pick,
+    Playbook,
+    Profile,
+    ReadyCharacter,
+    SheetField,
+)
+from tableside.games.custom.layout import field_name, lay_out, layout_of, start_of
+from tableside.games.custom.rules import rules_of
+from tableside.games.custom.state import Item, Persona, Setting
+from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
+from tableside.kit.homebrew.amounts import rollable, sample, settled
+from tableside.kit.homebrew.changes import why_not_gained
+from tableside.kit.homebrew.holders import HeldTrait
+from tableside.kit.homebrew.trait_types import Trait
+from tableside.kit.likenesses import new_face, read_likeness
+
+MOST_LINES = 40
+
+
+def add_to_score(one: Persona, name: str, by: int) -> int | None:
+    """Raise or lower a stat or a number for good, and give what it comes to; or None if the sheet has no such thing."""
+    for scores in (one.stats, one.numbers):
+        if name in scores:
+            scores[name] = max(LEAST, min(MOST, scores[name] + by))
+            return scores[name]
+    return None
+
+
+def _equip(one: Persona, library: Library, gear: Iterable[str]) -> None:
+    one.items += [as_entry(Item, found) for found in library.named(Gear, gear)]
+
+
+def _follow_playbook(one: Persona, library: Library, playbook: Playbook) -> None:
+    one.take_after(playbook)
+    _equip(one, library, playbook.gear)
+    for name, by in playbook.stats.items():
+        add_to_score(one, name, by)
+
+
+def give_ids(world: Setting, one: Persona) -> Persona:
+    """Give a new character's gear ids of this world's, and return them."""
+    for item in one.items:
+        item.id = world.new_id("i")
+    return one
+
+
+def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
+    """A new character. The stats that a profile gives are final, whatever its playbook would add."""
+    one = Persona(name=profile.name, about=profile.text)
+    lay_out(one, library)
+    one.likeness = structs.replace(one.likeness, emblem=profile.emblem)
+    if playbook := library.find(Playbook, profile.playbook):
+        _follow_playbook(one, library, playbook)
+    one.take_after(profile)
+    _equip(one, library, profile.gear)
+    for name, score in profile.stats.items():
+        (one.stats if name in one.stats else one.numbers)[name] = score
+    one.fields |= profile.fields
+    return give_ids(world, one)
+
+
+def as_profile(one: Persona, library: Library) -> Profile:
+    """A sheet as content."""
+    playbook = one.playbook if library.find(Playbook, one.playbook) else ""
+    given = found.gear if (found := library.find(Playbook, playbook)) else []
+    own = structs.replace(one, origins=[origin for origin in one.origins if origin.name != playbook])
+    return (ReadyCharacter if one.hero else Enemy)(
+        name=one.name,
+        text=one.about,
+        emblem=one.likeness.emblem,
+        playbook=playbook,
+        stats={name: score for name, score in (one.stats | one.numbers).items() if library.lookup(("scores",), name)},
+        fields={name: words for name, words in one.fields.items() if words and library.find(SheetField, name)},
+        gear=[item.name for item in one.items if library.find(Gear, item.name) and item.name not in given][:30],
+        **own.rules_to_save(library),
+    )
+
+
+def read_words(form: Fields, field: SheetField, now: str = "") -> str:
+    """Ask what one of a sheet's fields says."""
+    name = field_name(field)
+    if field.kind == "list":
+        words = "\n".join(form.names(name, field.name, now.splitlines(), most=MOST_LINES))
+        form.fields[-1].help = f"{field.text} One to a line.".strip()
+        return words
+    if field.kind == "text":
+        return form.prose(name, field.name, now, help=field.text)
+    return form.text(name, field.name, now, required=False, most=500, suggest=field.suggest, help=field.text)
+
+
+def _read_stats(form: Form[Setting], stats: list[OwnStat]) -> list[int]:
+    library, rules, before = form.library, rules_of(form.library), len(form.fields)
+    labels = {field_name(stat): library.called(stat.name) for stat in stats}
+    least, most = rules.bounds()
+    start = max(least, min(most, int(start_of(stats[0], library))))
+    if rules.array:
+        scores = list(form.spread(labels, rules.scores_for(len(stats)), rules.say).values())
+    elif rules.is_rolled or least == most:
+        return [0 if rules.is_rolled else start] * len(stats)
+    else:
+        options = {one: rules.say(one) for one in range(least, most + 1)} if most - least < 8 else None
+        scores = [
+            form.number(name, label, start, least=least, most=most, suggest=options) for name, label in labels.items()
+        ]
+    for field, stat in zip(form.fields[before:], stats, strict=True):
+        field.help = stat.text
+    if rules.points:
+        left = rules.points - sum(scores) + start * len(stats)
+        if left < 0:
+            form.problem(
+                form.fields[-1].name, f"That is {counted(-left, 'point')} more than the {rules.points} that you have."
+            )
+        elif left:
+            form.warn(f"{counted(left, 'point')} of {rules.points} left to spend.")
+    return scores
+
+
+def _read_pick(form: Form[Setting], one: Persona, pick: Pick, name: str) -> None:
+    library = form.library
+    options: list[Trait | Gear] = [*library.named(Trait, pick.traits), *library.named(Gear, pick.gear)]
+
+    def why_not(option: Trait | Gear) -> str | None:
+        if isinstance(option, Gear):
+            return None
+        return why_not_gained(one, option) if one.lacks([option.name]) else f"You have {option.name} already."
+
+    count = min(pick.count, sum(not why_not(option) for option in options))
+    if pick.count == 1 == count:
+        chosen = [form.pick(name, pick.name, options, note=library.describe, why_not=why_not)]
+        form.look("list")
+    else:
+        label = f"{pick.name} (take {count})"
+        chosen = form.picks(name, label, options, least=count, most=count, note=library.describe, why_not=why_not)
+    one.traits += [
+        as_entry(HeldTrait, trait, turns_left=trait.turns * (trait.until == "turn"))
+        for trait in chosen
+        if isinstance(trait, Trait)
+    ]
+    one.items += [as_entry(Item, gear) for gear in chosen if isinstance(gear, Gear)]
+
+
+class RollScore(Step[Setting], tag="custom.roll_score"):
+    """Rolls for one of a new character's stats or numbers."""
+
+    character: str
+    name: str
+    dice: str
+
+    def run(self, play: Play[Setting]) -> Steps:
+        one = play.world.character(self.character)
+        label = f"{one.name}’s {play.world.called(self.name)}"
+        add_to_score(one, self.name, play.roll(Roll(label=label, dice=self.dice, by=one.id)).total)
+        return []
+
+
+@action("Build a character", group="Characters", rule="Characters", icon="user-pen", minor=True)
+def create(form: Form[Setting]) -> Steps:
+    """Make someone of your own, by this game’s rules."""
+    library, rules, layout = form.library, rules_of(form.library), form.library.once(layout_of)
+    form.page("Name")
+    seat = seat_for_newcomer(form)
+    one = Persona(name=form.text("name", "Name"), about=form.sentence("about", "In a sentence", required=False))
+    one.likeness = read_likeness(form, new_face(form.world))
+    lay_out(one, library)
+    form.page("Playbook")
+    playbook = None
+    if playbooks := library.all(Playbook):
+        playbook = form.pick("playbook", "Playbook", playbooks, note=library.describe)
+        form.look("list")
+    form.page("Stats")
+    one.stats = dict(zip(one.stats, _read_stats(form, layout.stats), strict=True)) if layout.stats else {}
+    rolled = {stat.name: rules.start for stat in layout.stats if rules.is_rolled}
+    rolled |= {number.name: number.start for number in layout.numbers if isinstance(number.start, str)}
+    one.numbers |= {name: 0 for name in rolled if name in one.numbers}
+    if playbook:
+        _follow_playbook(one, library, playbook)
+    form.page("Choices")
+    for at, pick in enumerate([*(playbook.picks if playbook else ()), *rules.picks], 1):
+        _read_pick(form, one, pick, f"pick.{at}")
+    form.page("Details")
+    one.fields = {field.name: read_words(form, field) for field in layout.fields}
+    if rolled:
+        form.will(f"The table rolls your {listed(map(library.called, rolled))}")
+    form.button = "Join the story"
+    play = form.done()
+    welcome(play, give_ids(play.world, one), seat)
+    return [RollScore(one.id, name, rollable(settled(dice, sample))) for name, dice in rolled.items()]
+
+
+@action("Take a ready character", group="Characters", rule="Characters", icon="user-check", minor=True)
+def take_ready(form: Form[Setting]) -> None:
+    """Start playing at once. You can change the name later."""
+    seat, ready = seat_for_newcomer(form), read_ready(form, ReadyCharacter)
+    play = form.done()
+    welcome(play, from_profile(play.world, play.library, ready), seat)
+
+
+def read_foe(form: SeatedFields) -> Enemy:
+    """Ask for an enemy of the GM's own making."""
+    library, enemy = form.library, Enemy(name=form.text("name", "Name"))
+    for slot in library.once(layout_of).scores():
+        label, start = library.called(slot.name), int(start_of(slot, library))
+        enemy.stats[slot.name] = form.number(field_name(slot), label, start, least=LEAST, most=MOST)
+    return enemy
+
+
+def _read_side(form: Form[Setting], enemy: Enemy) -> Callable[[], Persona]:
+    is_ally = form.flag("ally", "On the party’s side")
+    return lambda: structs.replace(from_profile(form.world, form.library, enemy), ally=is_ally)
+
+
+@action("Add enemies", group="Cast", who="gm", rule="Characters", icon="user-plus")
+def add_enemy(form: Form[Setting]) -> None:
+    """From the list, or made up from a name. They join a fight that is going on."""
+    add_enemies(form, form.library.all(Enemy), read_foe, _read_side)

@@ -1,0 +1,91 @@
+"""Changing what a sheet says."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.text import listed
+from tableside.games.custom.content_types import LEAST, MOST, OwnNumber, OwnStat
+from tableside.games.custom.creation import read_words
+from tableside.games.custom.layout import field_name, layout_of
+from tableside.games.custom.rules import rules_of
+from tableside.games.custom.state import Persona, Setting
+from tableside.kit.characters import log_correction
+from tableside.kit.endings import why_pressed
+
+
+def _scores(form: Form[Setting], one: Persona) -> list[OwnStat | OwnNumber]:
+    return [slot for slot in form.library.once(layout_of).scores() if slot.name in one.stats | one.numbers]
+
+
+def _read_score(form: Form[Setting], one: Persona, slot: OwnStat | OwnNumber, bounds: tuple[int, int]) -> int:
+    now = one.full_numbers()[slot.name]
+    score = form.number(
+        field_name(slot), form.world.called(slot.name), now, least=min(now, bounds[0]), most=max(now, bounds[1])
+    )
+    form.fields[-1].stored = slot.name not in one.unset
+    return score
+
+
+def _set_scores(world: Setting, one: Persona, scores: dict[str, int], given: set[str]) -> list[str]:
+    """Write some scores, and give a line for each that differs, or that is `given` for the first time."""
+    changes, before = [], one.full_numbers()
+    for name, score in scores.items():
+        if score != before[name] or (name in given and name in one.unset):
+            (one.stats if name in one.stats else one.numbers)[name] = score
+            one.unset = [other for other in one.unset if other != name]
+            changes.append(f"{world.called(name)}: {before[name]} → {score}".replace(" -", " −"))
+    return changes
+
+
+@action("Write on a sheet", group="Characters", rule="Characters", icon="pencil-line", minor=True)
+def fill_in(form: Form[Setting]) -> None:
+    """Change your own words, and set any stat that is new in the rules."""
+    fields = form.library.once(layout_of).fields
+    if not (fields or any(one.unset for one in form.world.characters if form.plays(one))):
+        form.refuse("This game’s sheets have no place for your own words.")
+    one, bounds = form.actor(form.world.characters), rules_of(form.library).bounds()
+    unset = [slot for slot in _scores(form, one) if slot.name in one.unset]
+    scores = {
+        slot.name: _read_score(form, one, slot, bounds if isinstance(slot, OwnStat) else (LEAST, MOST))
+        for slot in unset
+    }
+    words = {}
+    for field in fields:
+        words[field.name] = read_words(form, field, one.fields.get(field.name, ""))
+        form.fields[-1].stored = True
+    play = form.save()
+    given = {slot.name for slot in unset if field_name(slot) in form.args}
+    log_correction(play, one, _set_scores(play.world, one, scores, given))
+    if written := [name for name in words if words[name] != one.fields.get(name, "")]:
+        one.fields |= words
+        play.note(one, f"{one.name}’s sheet has new words under {listed(written)}.")
+
+
+@action("Correct a sheet", group="Put things right", who="gm", icon="pencil")
+def correct(form: Form[Setting]) -> None:
+    """Set any stat or number. The log shows what changed."""
+    one = form.actor(form.world.characters)
+    scores = {slot.name: _read_score(form, one, slot, (LEAST, MOST)) for slot in _scores(form, one)}
+    for field in form.fields[1:]:
+        field.stored = True
+    is_ally = one.ally if one.hero else form.flag("ally", "On the party’s side", one.ally)
+    is_back = one.retired and form.flag("retired", "They come back to the story")
+    forgotten = form.picks("forget", "Throw away what the rules no longer have", one.former)
+    play = form.save()
+    changes = _set_scores(play.world, one, scores, set())
+    changes += [f"{'Now' if is_ally else 'No longer'} on the party’s side"] if is_ally != one.ally else []
+    changes += ["Back in the story"] if is_back else []
+    changes += [f"Thrown away: {listed(forgotten)}"] if forgotten else []
+    one.ally, one.retired = is_ally, one.retired and not is_back
+    one.former = {name: value for name, value in one.former.items() if name not in forgotten}
+    one.worn = {name: min(lost, one.stats[name]) for name, lost in one.worn.items() if one.stats.get(name, 0) > 0}
+    log_correction(play, one, changes)
+
+
+@action("Leave the story", rule="Characters", icon="door-open")
+def retire(form: Form[Setting]) -> None:
+    """For a hero who is dead, lost or done. The sheet stays, and its player can bring in someone new."""
+    heroes = [one for one in form.world.heroes() if not one.retired]
+    one = form.actor(heroes, why_not=lambda one: why_pressed(form, one))
+    form.warn(f"{one.name} takes no further part, unless the GM brings them back.")
+    form.done().say(f"{one.name} leaves the story.")
+    one.retired = True

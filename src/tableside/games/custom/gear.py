@@ -1,0 +1,80 @@
+"""Handing out gear, and passing it around."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.library import as_entry
+from tableside.engine.text import listed
+from tableside.games.custom.content_types import Gear
+from tableside.games.custom.state import Item, Persona, Setting
+
+MOST_ITEMS = 100
+GROUND, GONE = "ground", "gone"
+
+
+def lay_down(world: Setting, name: str, gear: Gear | None) -> None:
+    """Put some gear where anyone can take it."""
+    world.ground.append(as_entry(Item, gear or Gear(name=name), id=world.new_id("i")))
+
+
+def _why_full(one: Persona) -> str | None:
+    return (
+        f"{one.name} has {MOST_ITEMS} things, which is all that a sheet holds."
+        if len(one.items) >= MOST_ITEMS
+        else None
+    )
+
+
+@action("Give gear", group="Rewards", who="gm", rule="Gear", icon="gift")
+def give(form: Form[Setting]) -> None:
+    """From the list, or made up from a name."""
+    lucky = form.maybe("character", "To", form.world.characters, nothing="The ground", why_not=_why_full)
+    gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=form.library.describe)
+    gear = gear or Gear(name=form.text("name", "Name") or "?", text=form.sentence("text", "What it is", required=False))
+    form.secret = bool(lucky and lucky.is_hidden)
+    play = form.done()
+    if lucky:
+        lucky.items.append(as_entry(Item, gear, id=play.world.new_id("i")))
+        play.note(lucky, f"{lucky.name} gains: {gear.name}.")
+    else:
+        lay_down(play.world, gear.name, gear)
+        play.say(f"On the ground: {gear.name}.")
+
+
+@action("Take, pass or drop gear", group="Characters", rule="Gear", icon="hand", minor=True)
+def move_item(form: Form[Setting]) -> None:
+    """Its rules and its counters go with it."""
+    world = form.world
+    having = [one for one in world.in_play() if one.items or world.ground]
+    one = form.actor(having, none="There is no gear to move.")
+    item = form.pick(
+        "item", "What", [*one.items, *world.ground], note=lambda item: "on the ground" * (item in world.ground)
+    )
+    if item in world.ground:
+        if reason := _why_full(one):
+            form.refuse(reason, "item", "Limits")
+        form.button, form.is_routine = "Take it", True
+        form.done().say(f"{one.name} takes: {item.name}.")
+        world.ground.remove(item)
+        one.items.append(item)
+        return
+    friends = {other.id: other for other in world.in_play() if other is not one and not _why_full(other)}
+    places = {GROUND: "The ground", **{id: other.name for id, other in friends.items()}, GONE: "Nowhere: it is used up"}
+    to = form.choose("to", "To", places)
+    form.button = "Strike it off" if to == GONE else "Move it"
+    play = form.done()
+    one.items.remove(item)
+    if to == GONE:
+        play.note(one, f"{one.name} no longer has: {item.name}.")
+    else:
+        (world.ground if to == GROUND else friends[to].items).append(item)
+        play.say(f"{one.name} {'drops' if to == GROUND else f'gives {friends[to].name}'}: {item.name}.")
+
+
+@action("Clear the ground", who="gm", rule="Gear")
+def clear_ground(form: Form[Setting]) -> None:
+    """Whatever lies here is left for good."""
+    if not (names := listed(item.name for item in form.world.ground)):
+        form.refuse("Nothing lies on the ground.")
+    form.warn(f"Gone for good: {names}.")
+    form.done().say(f"Left behind: {names}.")
+    form.world.ground = []

@@ -1,0 +1,81 @@
+"""Harm, healing and rest."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Steps
+from tableside.engine.text import listed
+from tableside.engine.world import id_of
+from tableside.games.custom.rules import rules_of
+from tableside.games.custom.state import Persona, Setting, Track
+from tableside.kit.endings import why_behind, why_pressed
+from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
+from tableside.kit.homebrew.effects import Parties, change_gauge, warn_of_perils
+from tableside.kit.homebrew.events import answering
+from tableside.kit.homebrew.periods import take_rest
+
+
+def _move(play: Play[Setting], one: Persona, track: Track, harm: int) -> None:
+    name = track.gauge.counter.name
+    change_gauge(play, one, track.gauge, harm * track.step)
+    if name in one.stats:
+        one.worn = {other: lost for other, lost in (one.worn | {name: track.taken}).items() if lost}
+
+
+def apply(play: Play[Setting], one: Persona, effects: CoreEffects, other: Persona | None) -> Steps:
+    """Heal someone from the last of what harm runs through, and then harm them from the first."""
+    tracks, harm, heal = play.world.tracks(one), effects.harm, effects.heal
+    if not tracks:
+        told = [f"{what} {amount} harm" for what, amount in (("is healed of", heal), ("takes", harm)) if amount]
+        play.note(one, f"{one.name} {listed(told)}, which the sheet has no place for.")
+    elif not (harm or any(track.taken for track in tracks)):
+        play.note(one, f"{one.name} has nothing to heal.")
+    for track in reversed(tracks):
+        if mended := min(heal, track.taken):
+            _move(play, one, track, -mended)
+            heal -= mended
+    for track in tracks:
+        if dealt := min(harm, track.room):
+            _move(play, one, track, dealt)
+            harm -= dealt
+    if tracks and harm:
+        play.note(one, f"{one.name} has no room for {harm} more harm.")
+    return answering(one, "harmed", id_of(other)) if effects.harm else []
+
+
+@action("Harm or heal", group="Play", who="gm", rule="Harm", icon="heart-crack")
+def harm(form: Form[Setting]) -> Steps:
+    """For a fall, a trap or a kindness that no move covers."""
+    world = form.world
+    if not (names := rules_of(form.library).harm_falls_on(form.library)):
+        form.refuse("This game’s rules do not say what harm runs through.")
+    whom = form.aims(
+        "character", "Who", world.in_play(), why_not=lambda one: why_behind(world, one), none="There is nobody here."
+    )
+    is_harm = form.choose("what", "What", {"harm": "Harm", "heal": "Heal"}) == "harm"
+    amount = form.number(
+        "amount", "How much", 1, least=1, most=world.most_at_once, help=f"Harm runs through {', then '.join(names)}."
+    )
+    for one in whom if is_harm else ():
+        warn_of_perils(form, Parties(one.id), [Consequence(text="", you=Effects(harm=amount))])
+    form.button = "Deal it" if is_harm else "Heal it"
+    play = form.done()
+    play.say(f"{amount} harm {'to' if is_harm else 'is healed for'} {listed(one.name for one in whom)}.")
+    effects = CoreEffects(source="The GM", harm=amount * is_harm, heal=amount * (not is_harm))
+    return [step for one in whom for step in apply(play, one, effects, None)]
+
+
+@action("Call a rest", group="Story", who="gm", rule="Harm", icon="tent")
+def rest(form: Form[Setting]) -> None:
+    """What lasts until a rest ends, and what a rest refills is refilled."""
+    if form.world.turns:
+        form.refuse("Nobody rests in the middle of a fight. End it first.")
+    if not (present := form.world.in_play()):
+        form.refuse("There is nobody here.")
+    party = [one for one in present if form.world.is_party(one)]
+    resting = form.picks(
+        "characters", "Who rests", present, least=1, default=party, why_not=lambda one: why_pressed(form, one)
+    )
+    play = form.done()
+    play.say(f"A rest, for {listed(one.name for one in resting)}.")
+    take_rest(play, resting)

@@ -1,0 +1,156 @@
+"""Keeping each sheet's stats, numbers and fields in line with rules that change under it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from tableside.engine.keys import at_name
+from tableside.engine.library import Library
+from tableside.engine.play import Play
+from tableside.engine.text import fold, listed, listed_briefly
+from tableside.games.custom.content_types import OwnNumber, OwnStat, SheetField, Slot
+from tableside.games.custom.rules import rules_of, typical
+from tableside.games.custom.state import Persona, Setting
+from tableside.kit.homebrew.following import Renaming, follow_sheet
+from tableside.kit.homebrew.trait_types import OwnCounter
+
+# A stat's field goes by its bare name, unless a form has another use for that.
+_TAKEN = frozenset(
+    [
+        "name",
+        "about",
+        "player",
+        "portrait",
+        "colour",
+        "emblem",
+        "playbook",
+        "character",
+        "enemy",
+        "count",
+        "ally",
+        "visibility",
+        "retired",
+        "forget",
+        "thread",
+        "words",
+        "faces",
+        "question",
+        "default",
+    ]
+)
+
+
+class Layout(NamedTuple):
+    """What every sheet has a place for."""
+
+    stats: list[OwnStat]
+    numbers: list[OwnNumber]
+    fields: list[SheetField]
+
+    def slots(self) -> list[Slot]:
+        """All of them."""
+        return [*self.scores(), *self.fields]
+
+    def scores(self) -> list[OwnStat | OwnNumber]:
+        """Its stats and numbers."""
+        return [*self.stats, *self.numbers]
+
+
+def layout_of(library: Library) -> Layout:
+    """The places that some content gives a sheet."""
+    return Layout(library.all(OwnStat), library.all(OwnNumber), library.all(SheetField))
+
+
+def field_name(slot: Slot) -> str:
+    """The name of the form's field for a place on the sheet."""
+    name = at_name(slot.name).lower()
+    return f"text.{name}" if isinstance(slot, SheetField) else f"stat.{name}" if name in _TAKEN else name
+
+
+def start_of(slot: Slot, library: Library) -> int | str:
+    """What a place holds until it is set."""
+    if isinstance(slot, SheetField):
+        return ""
+    return typical(slot.start if isinstance(slot, OwnNumber) else rules_of(library).start)
+
+
+def _places(one: Persona, layout: Layout) -> list[tuple[dict[str, Any], Sequence[Slot]]]:
+    return [(one.stats, layout.stats), (one.numbers, layout.numbers), (one.fields, layout.fields)]
+
+
+def lay_out(one: Persona, library: Library) -> None:
+    """Give a new character every place, at its start."""
+    for place, slots in _places(one, library.once(layout_of)):
+        place.update({slot.name: start_of(slot, library) for slot in slots})
+
+
+def _held(one: Persona) -> list[tuple[str, int | str]]:
+    """All that a sheet holds. What has been set comes first, to be found before a namesake that has not."""
+    places: list[Mapping[str, int | str]] = [one.stats, one.numbers, one.fields, one.former]
+    held = [pair for place in places for pair in place.items()]
+    return sorted(held, key=lambda pair: pair[0] in one.unset or pair[1] == "")
+
+
+def _source(slot: Slot, held: list[tuple[str, int | str]], layout: Layout) -> tuple[str, int | str] | None:
+    """What a place takes its value from: its own name, or else one that it had and that nothing else has now."""
+    is_text = isinstance(slot, SheetField)
+    in_use = {fold(one.name) for one in layout.slots() if isinstance(one, SheetField) == is_text}
+    names = {fold(slot.name), *(set(map(fold, slot.was)) - in_use)}
+    return next((pair for pair in held if fold(pair[0]) in names and isinstance(pair[1], str) == is_text), None)
+
+
+def _fit(play: Play[Setting], one: Persona, layout: Layout) -> None:
+    held, unset, worn, was_former = _held(one), [], dict[str, int](), one.former
+    news, renamings = list[str](), list[Renaming]()
+    for place, slots in _places(one, layout):
+        place.clear()
+        for slot in slots:
+            source = _source(slot, held, layout)
+            old, place[slot.name] = source or (slot.name, start_of(slot, play.library))
+            held = [pair for pair in held if pair != source and not (pair[0] == slot.name and pair[0] in one.unset)]
+            if old != slot.name:
+                renamings.append(Renaming(slot.topics(), old, slot.name))
+                news += [f"{old} is now {slot.name}"] if place[slot.name] != "" else []
+            elif old in was_former and source:
+                news.append(f"{old} is back")
+            if isinstance(slot, SheetField):
+                continue
+            unset += [slot.name] if source is None or old in one.unset else []
+            news += [] if source else [f"{slot.name} is new, and stands at {place[slot.name]} until it is set"]
+            worn |= {slot.name: one.worn[old]} if old in one.worn and isinstance(slot, OwnStat) else {}
+    one.former = {name: value for name, value in held if value != "" and name not in one.unset}
+    one.unset, one.worn = unset, worn
+    if gone := [name for name in one.former if name not in was_former]:
+        news.append(f"the rules no longer have {listed(gone)}, which it keeps at its foot")
+    if news:
+        play.note(one, f"On {one.name}’s sheet, {'; '.join(news)}.")
+    # Or its moves and traits would go on naming what is no longer there.
+    for renaming in renamings:
+        follow_sheet(play, one, None, renaming)
+
+
+def keep_sheets(play: Play[Setting]) -> None:
+    """Fit each sheet in this scene to the rules, and say what that changes. Nothing that was set is thrown away."""
+    layout = play.library.once(layout_of)
+    for one in play.world.characters:
+        if one.former or any(list(place) != [slot.name for slot in slots] for place, slots in _places(one, layout)):
+            _fit(play, one, layout)
+
+
+def losses(world: Setting, before: Library, after: Library) -> Iterator[str]:
+    """A sentence for each thing on a sheet for which some changed content has no place."""
+    layout, everyone = layout_of(after), world.everyone()
+    for slot in before.once(layout_of).slots():
+        pair = [(slot.name, start_of(slot, before))]
+        having = [
+            one.name for one in everyone if slot.name not in one.unset and dict(_held(one)).get(slot.name, "") != ""
+        ]
+        if having and not any(_source(other, pair, layout) for other in layout.slots()):
+            yield (
+                f"{slot.name} leaves the rules. It is kept at the foot of the sheets of {listed_briefly(having)}. "
+                "If it has only another name now, give that one this as a name that it has had."
+            )
+    for counter in (one for one in before.all(OwnCounter) if one.everyone or one.heroes):
+        now = after.find(OwnCounter, counter.name)
+        having = [one.name for one in everyone if counter.name in one.counts]
+        if having and not (now and (now.everyone or now.heroes)):
+            yield f"{counter.name} leaves the sheets of {listed_briefly(having)}. If it comes back, so do its values."

@@ -1,0 +1,206 @@
+"""The `[rules]` of a game of your own: its look, its dice, how a character starts, and what harm falls on."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Annotated, ClassVar, Self
+
+from msgspec import Meta, structs
+
+from tableside.engine import limits
+from tableside.engine.faces import Colour
+from tableside.engine.game import Backdrop
+from tableside.engine.keys import key
+from tableside.engine.library import Feature, Library
+from tableside.engine.rolls import Band
+from tableside.engine.text import counted, listed, signed
+from tableside.games.custom.content_types import LEAST, MOST, MOST_ON_A_SHEET, OwnStat, Picks, Score, start_faults
+from tableside.kit.homebrew.amounts import RESULT, STAT, Formula, amount_faults, extent, sample, settled, why_no_bonus
+from tableside.kit.homebrew.effect_types import Names
+from tableside.kit.homebrew.roll_keys import OWN_ROLLS, Dice
+from tableside.kit.homebrew.terms import ANY, RESIST, RollKind, UsualRoll, Value, Wording, usual_roll
+from tableside.kit.homebrew.trait_types import OUT, OwnCounter
+from tableside.kit.homebrew.wording import plain_amount, roll_in_words
+
+NAME = "Your own game"
+# fmt: off
+HUES: dict[Colour, int] = {
+    "red": 25, "orange": 52, "gold": 80, "olive": 118, "green": 155, "teal": 190,
+    "sky": 232, "slate": 250, "blue": 262, "violet": 295, "plum": 325, "pink": 355,
+}
+# fmt: on
+_BACKDROPS = {"plain": "Plain", "embers": "Embers", "greenwood": "A green wood", "night": "Night"}
+_DICE = ("2d6", "1d20", "4dF", "1d(@stat)", "(@stat)d6kh1", "(@stat)d6cs>=5")
+_DICE_HELP = (
+    "A stat is added to them, unless they say where it goes: 1d(@stat) makes it a die’s size, (@stat)d6kh1 a pool "
+    "whose highest die counts, and (@stat)d6cs>=5 a pool that counts its fives and sixes."
+)
+_LOOK, _ROLLS, _HEROES, _FIGHTS = "Its look", "Rolls", "New characters", "Harm and fights"
+_IS_A_SIZE = re.compile(r"d\(?@", re.IGNORECASE)
+
+
+class Rules(UsualRoll, kw_only=True, omit_defaults=True):
+    """The game’s name and look, its dice, how a character starts, and how fights go."""
+
+    is_single: ClassVar[bool] = True
+
+    blurb: Annotated[str, Meta(max_length=200), key("In a line", "Players read this as they join.")] = ""
+    text: Annotated[str, Meta(max_length=limits.POST), key("The rules page", "In Markdown. The moves follow it.")] = ""
+    colour: Annotated[Colour, key("Colour", section=_LOOK)] = "teal"
+    backdrop: Annotated[Backdrop, key("Scenery", options=_BACKDROPS, section=_LOOK)] = "plain"
+    dice: Annotated[
+        Dice, Meta(min_length=1), key("The dice", _DICE_HELP, amount=True, suggest=_DICE, section=_ROLLS)
+    ] = "2d6"
+    difficulties: Annotated[dict[str, Score], key("A named difficulty", one="a name", use="rare")] = {}
+    array: Annotated[
+        list[Score],
+        Meta(max_length=MOST_ON_A_SHEET),
+        key("Scores to hand out", "One for each stat, such as 2, 1, -1.", section=_HEROES),
+    ] = []
+    points: Annotated[
+        Annotated[int, Meta(ge=1, le=MOST)] | None,
+        key("Or points to spend", "With neither, players write their own.", section=_HEROES),
+    ] = None
+    start: Annotated[
+        Score | Formula, key("Each stat starts at", "A number, or dice to roll, such as 3d6.", section=_HEROES)
+    ] = 0
+    least: Annotated[Score | None, key("A new stat is at least", section=_HEROES)] = None
+    most: Annotated[Score | None, key("And at most", section=_HEROES)] = None
+    picks: Picks = []
+    harm: Annotated[
+        Names,
+        key(
+            "Harm runs through",
+            "First through one, then into the next.",
+            of=("counters", "stats"),
+            new=True,
+            section=_FIGHTS,
+        ),
+    ] = []
+    turns: Annotated[bool, key("Fights go by turns", section=_FIGHTS)] = False
+    initiative: Annotated[
+        Dice, key("Initiative", "Such as 1d6+@Speed. Left empty, the sides take turns.", amount=True, after="turns")
+    ] = ""
+
+    @property
+    def what(self) -> str:
+        return "a roll"
+
+    @property
+    def is_rolled(self) -> bool:
+        """Whether a new character rolls for their stats."""
+        return isinstance(self.start, str)
+
+    def bounds(self) -> tuple[int, int]:
+        """The least and the most that a player can give a new stat."""
+        start = typical(self.start)
+        least, most = (start, min(MOST, start + self.points)) if self.points else (LEAST, MOST)
+        return least if self.least is None else self.least, most if self.most is None else self.most
+
+    def scores_for(self, count: int) -> list[int]:
+        """The array, made to fit so many stats."""
+        return [*self.array, *[typical(self.start)] * count][:count]
+
+    def harm_falls_on(self, library: Library) -> list[str]:
+        """The names of the counters and stats that harm runs through."""
+        return self.harm or [one.name for one in library.named(OwnCounter, ["Harm"]) if one.of == "character"]
+
+    def say(self, score: int) -> str:
+        if _IS_A_SIZE.search(self.dice):
+            return f"d{score}"
+        return str(score).replace("-", "−") if self.under or self.pool or "@" in self.dice else signed(score)
+
+    def named_difficulties(self) -> dict[int, str]:
+        return {value: f"{name} {value}" for name, value in sorted(self.difficulties.items(), key=lambda one: one[1])}
+
+    def linked(self, library: Library) -> Self:
+        bands = [Band("10 or more", 10, "good"), Band("7 to 9", 7), Band("6 or less", None, "bad")] * (
+            self.dice == "2d6"
+        )
+        margin = [Band("Success", 0, "good"), Band("Failure", None, "bad")]
+        return structs.replace(self, scores=self._likely_scores(), bands=margin if self.has_margin else bands)
+
+    def _likely_scores(self) -> tuple[int, ...]:
+        start = typical(self.start)
+        if self.array:
+            return tuple(sorted(set(self.array))[:8])
+        if self.least is not None and self.most is not None and self.least < self.most:
+            return tuple(range(self.least, self.most + 1, 1 + (self.most - self.least) // 6))
+        if _IS_A_SIZE.search(self.dice):
+            return 6, 8, 10
+        if self.under or self.is_rolled:
+            return tuple((start or 10) + step for step in (-3, 0, 3))
+        return tuple(range(start, start + 4))
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
+        yield from start_faults(self.start)
+        yield from amount_faults("initiative", self.initiative or 0, is_bonus=False)
+        if sum(map(bool, (self.array, self.points, self.is_rolled))) > 1:
+            yield "array: stats are handed out, or bought with points, or rolled. Keep one of these."
+        least, most = self.bounds()
+        if least > most or (self.points and not least <= typical(self.start) <= most):
+            yield "most: a stat must be able to lie from least to most, and to start there."
+        if self.initiative and not self.turns:
+            yield "initiative: this needs turns = true."
+        for counter in library.named(OwnCounter, self.harm):
+            if counter.of != "character":
+                yield f"harm: {counter.name} is a clock, and is on nobody’s sheet."
+
+    def warnings(self, library: Library) -> Iterable[str]:
+        if self.array and 0 < (count := len(library.all(OwnStat))) != len(self.array):
+            has = f"There are {counted(len(self.array), 'score')} to hand out, and {counted(count, 'stat')}"
+            yield f"{has}. A new character gets {listed(map(self.say, self.scores_for(count)))}."
+
+    def summary(self) -> str:
+        return self.blurb
+
+    def rules_in_words(self, library: Library) -> Iterator[str]:
+        yield roll_in_words(self, "" if self.stats_in_dice(library) else "a stat", "", library)
+        yield from ["Whatever is added to a roll gives more dice."] if self.pool else []
+        yield from [f"With no dice left, roll {plain_amount(self.at_zero)}."] if self.at_zero else []
+        yield from [f"Difficulties: {listed(self.named_difficulties().values())}."] if self.difficulties else []
+        yield self._stats_in_words(len(library.all(OwnStat)))
+        yield from (one.in_words() for one in self.picks)
+        yield from [f"Harm runs through {', then '.join(names)}."] if (names := self.harm_falls_on(library)) else []
+        if self.turns:
+            order = (
+                f"from the highest {plain_amount(self.initiative)}" if self.initiative else "one side after the other"
+            )
+            yield f"Fights go by turns, {order}."
+
+    def _stats_in_words(self, count: int) -> str:
+        least, most = self.bounds()
+        if self.array:
+            return f"A new character hands out {listed(map(self.say, self.scores_for(count or len(self.array))))}."
+        if self.is_rolled:
+            return f"A new character rolls {self.start} for each stat."
+        if self.points:
+            return f"A new character spends {counted(self.points, 'point')} on stats, each from {least} to {most}."
+        return (
+            ""
+            if least == most or (least, most) == (LEAST, MOST)
+            else f"A new character sets each stat, from {least} to {most}."
+        )
+
+
+def typical(start: int | str) -> int:
+    """What something starts at for someone who does not roll for it: the middle of its dice."""
+    number, dice = settled(start, sample, MOST)
+    return max(LEAST, min(MOST, sum(extent(dice)) // 2 if dice and not why_no_bonus(dice) else number))
+
+
+def rules_of(library: Library) -> Rules:
+    """The rules that count, which are those of the last pack that has any."""
+    rules = usual_roll(library)
+    assert isinstance(rules, Rules)
+    return rules
+
+
+TERMS = (
+    Rules(name=NAME),
+    Feature(name=OWN_ROLLS),
+    Feature(name=OUT),
+    Wording(harm="harm of {}", heal="healing of {}", labels=("Harm", "Harm healed", "", "")),
+    *(RollKind(name=name) for name in (ANY, RESIST)),
+    *(Value(name=name) for name in (STAT, RESULT)),
+)

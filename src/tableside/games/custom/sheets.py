@@ -1,0 +1,124 @@
+"""How a game of your own looks on the page."""
+
+from tableside.engine.library import Library
+from tableside.engine.play import Sitting
+from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Stat, Text, Track, offer
+from tableside.games.custom.layout import layout_of
+from tableside.games.custom.rules import rules_of
+from tableside.games.custom.state import Item, Persona, Setting
+from tableside.kit.heroes import suggest
+from tableside.kit.homebrew.moves import moves_of
+from tableside.kit.homebrew.own_rolls import stats_for
+from tableside.kit.homebrew.sheets import drawn_gauge, homebrew_parts, moves_to_hand, with_conditions, with_rules
+from tableside.kit.turns import turn_panel
+
+MOST_VITALS = 2
+
+
+def _vitals(sitting: Sitting[Setting], one: Persona) -> list[Track | Counter]:
+    """What harm runs through, or else their first counters."""
+    gauges = [track.gauge for track in sitting.world.tracks(one)] or one.gauges()
+    drawn = [drawn_gauge(gauge) for gauge in gauges if sitting.seat.gm or not gauge.counter.secret][:MOST_VITALS]
+    for part in drawn:
+        part.offers, part.is_stepped, part.label = [], False, sitting.world.called(part.label)
+    return drawn
+
+
+def summary(sitting: Sitting[Setting], one: Persona) -> Sheet:
+    """What the list of everyone shows of a character."""
+    world, vitals = sitting.world, [] if one.retired else _vitals(sitting, one)
+    shown = Sheet(
+        group="The party" if world.is_party(one) else "Others",
+        subtitle=one.playbook,
+        vitals=vitals,
+        is_out=not world.is_able(one),
+    )
+    with_conditions(sitting, one, shown)
+    shown.brief = [*vitals, *(part for part in shown.brief if all(part.label != other.label for other in vitals))]
+    out = "left the story" if one.retired else one.out_by()
+    shown.tags = list(dict.fromkeys([*filter(None, [out]), *shown.tags]))
+    return shown
+
+
+def _scores(sitting: Sitting[Setting], one: Persona) -> list[Element]:
+    world, library = sitting.world, sitting.library
+    numbers, say, parts = world.numbers_of(one), rules_of(library).say, list[Element]()
+    moves = [move.as_rolled(library) for move in moves_of(library, one) if move.results and world.is_able(one)]
+    stats = [(move, stats_for(library, move, one, move.stat)) for move in moves]
+    for name, score in one.stats.items():
+        rolling = [move for move, its_stats in stats if name in its_stats]
+        note = "not set yet" if name in one.unset else f"of {score}" if name in one.worn else ""
+        offers = [offer("Roll", "own_move", character=one.id, move=move.name, stat=name) for move in rolling[:1]]
+        parts.append(Stat(world.called(name), say(numbers[name]), note, offers=offers))
+    return [*parts, *(Counter(name, numbers[name]) for name in one.numbers)]
+
+
+def _words(library: Library, one: Persona) -> list[Element]:
+    parts: list[Element] = []
+    for field in library.once(layout_of).fields:
+        words, offers = one.fields.get(field.name, ""), [offer("Write", "fill_in", character=one.id)]
+        if field.kind == "list" and (words or one.hero):
+            parts.append(Listing(field.name, [Row(line) for line in words.splitlines()], offers=offers))
+        elif words:
+            parts.append(Text(field.name, words, offers=offers))
+    return parts
+
+
+def _item_row(library: Library, item: Item, move: Offer | None) -> Row:
+    return Row(item.name, with_rules(library, item, item.text), offers=[move] if move else [])
+
+
+def sheet(sitting: Sitting[Setting], one: Persona) -> Sheet:
+    """A character's whole sheet."""
+    library, id, shown = sitting.library, one.id, summary(sitting, one)
+    is_in_play = not (one.retired or one.is_hidden)
+    gear = [
+        _item_row(library, item, offer("Pass or drop", "move_item", character=id, item=item.id) if is_in_play else None)
+        for item in one.items
+    ]
+    shown.parts = [*_scores(sitting, one), *homebrew_parts(sitting, one), *_words(library, one)]
+    shown.parts += [Listing("Gear", gear)] if gear else []
+    if one.unset:
+        shown.parts.insert(
+            0, Text("New in the rules", ", ".join(one.unset), offers=[offer("Set", "fill_in", character=id)])
+        )
+    if one.former:
+        shown.parts.append(Listing("No longer in the rules", [Row(name, str(was)) for name, was in one.former.items()]))
+    shown.more = (
+        [offer("Make a move", "own_move", character=id)] if is_in_play and not (one.hero or one.out_by()) else []
+    )
+    shown.more += [offer("Write on the sheet", "fill_in", character=id)] if one.fields else []
+    shown.more += [offer("Give gear", "give", character=id)]
+    shown.more += [offer("Leave the story", "retire", character=id)] if one.hero and not one.retired else []
+    return shown
+
+
+def panels(sitting: Sitting[Setting]) -> list[Panel]:
+    """The turn order, and what lies on the ground."""
+    rows = [_item_row(sitting.library, item, offer("Take", "move_item", item=item.id)) for item in sitting.world.ground]
+    ground = [Panel("On the ground", [Listing("", rows)], offers=[offer("Clear", "clear_ground")])] if rows else []
+    return turn_panel(sitting) + ground
+
+
+def _for_the_gm(world: Setting) -> list[Offer]:
+    call, add, harm = (
+        offer("Call for a roll", "call_move"),
+        offer("Add enemies", "add_enemy"),
+        offer("Harm or heal", "harm"),
+    )
+    if world.turns:
+        return [call, harm, add, offer("End the fight", "end_fight"), offer("Skip the turn", "end_turn")]
+    sides = {world.is_party(one) for one in world.in_play() if world.is_able(one)}
+    fight = [offer("Start a fight", "start_fight")] if len(sides) > 1 else []
+    return [*fight, call, offer("Start a scene", "scene"), add, harm, offer("Set a clock", "clock")]
+
+
+def suggestions(sitting: Sitting[Setting]) -> list[Offer]:
+    """The few actions that this seat most likely wants now."""
+    world, every_move = sitting.world, offer("Make a move", "own_move")
+    able = world.up() if world.turns else [one for one in world.in_play() if world.is_able(one)]
+    mine = [one for one in able if sitting.speaks_for(one)]
+    moves = moves_to_hand(sitting, mine[0], only_own=False) if mine else []
+    if len(moves) > 3 or len(mine) > 1:
+        moves = [*moves[:2], every_move]
+    return suggest(sitting, gm=_for_the_gm(world), player=moves, on_turn=[*moves, offer("End turn", "end_turn")])

@@ -1,0 +1,146 @@
+"""The stored state of a game of your own."""
+
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, ClassVar, Self
+
+from msgspec import Meta
+
+from tableside.engine.library import Content
+from tableside.engine.play import Play
+from tableside.engine.text import fold
+from tableside.games.custom.content_types import Gear, OwnStat, Playbook, Score
+from tableside.games.custom.rules import rules_of
+from tableside.kit.homebrew.effect_types import Effects
+from tableside.kit.homebrew.holders import Gauge, Holder
+from tableside.kit.homebrew.trait_types import Gift, OwnCounter
+from tableside.kit.turns import TurnWorld
+
+
+class Item(Gear, kw_only=True):
+    """A piece of gear in play, with the values of the counters that it brings."""
+
+    id: str = ""
+    counts: dict[str, int] = {}
+
+
+class Persona(Holder, kw_only=True):
+    """A character. Their stats, numbers and fields go by name, and `layout` keeps those in line with the rules."""
+
+    stats: dict[str, Score] = {}
+    numbers: dict[str, Score] = {}
+    fields: dict[str, str] = {}
+    # How far harm has lowered each stat.
+    worn: dict[str, Annotated[int, Meta(ge=0)]] = {}
+    # Stats and numbers that came after the sheet was made, and that nobody has set yet.
+    unset: list[str] = []
+    # What the sheet had under names that the rules no longer have.
+    former: dict[str, int | str] = {}
+    items: list[Item] = []
+    ally: bool = False
+    retired: bool = False
+
+    @property
+    def playbook(self) -> str:
+        """The name of their playbook, or nothing."""
+        return next((one.name for one in self.origins if one.source == Playbook.topic), "")
+
+    def carriers(self) -> Iterable[Gift]:
+        return self.items
+
+    def copies(self) -> Iterable[Content]:
+        return [*super().copies(), *self.items]
+
+    def stat_names(self) -> Sequence[str]:
+        return list(self.stats)
+
+    def full_numbers(self) -> dict[str, int]:
+        # A move that has stayed on the sheet may still name what the rules have lost.
+        return {name: one for name, one in self.former.items() if isinstance(one, int)} | self.numbers | self.stats
+
+    def own_numbers(self) -> dict[str, int]:
+        return {name: score - self.worn.get(name, 0) for name, score in self.full_numbers().items()}
+
+
+class Track:
+    """A counter or a stat of someone's, as harm runs through it. `step` is the way in which harm moves it."""
+
+    def __init__(self, gauge: Gauge, step: int) -> None:
+        self.gauge, self.step = gauge, step
+
+    @property
+    def end(self) -> int:
+        """The value at which it can take no more."""
+        return self.gauge.counter.bounded(self.step * 10**6)
+
+    @property
+    def room(self) -> int:
+        """How much more harm it can take."""
+        return abs(self.end - self.gauge.value)
+
+    @property
+    def taken(self) -> int:
+        """How much harm it holds."""
+        return max(0, (self.gauge.value - self.gauge.counter.first) * self.step)
+
+
+class Setting(TurnWorld[Persona], kw_only=True):
+    """The world of a game of your own."""
+
+    scene_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.scene_fields, "ground")
+    most_at_once: ClassVar[int] = 999
+
+    ground: list[Item] = []
+
+    def numbers_of(self, holder: Persona) -> dict[str, int]:
+        numbers, added = holder.own_numbers(), holder.standing() if holder.numbers else {}
+        return numbers | {name: numbers[name] + added.get(fold(name), 0) for name in holder.numbers}
+
+    def tracks(self, one: Persona) -> list[Track]:
+        """What harm runs through for someone, in its order. A stat is given as a counter that is on no sheet."""
+        library, found = self.library, []
+        gauges = {gauge.counter.name: gauge for gauge in one.gauges()}
+        for name in rules_of(library).harm_falls_on(library):
+            if (stat := library.find(OwnStat, name)) and (score := one.stats.get(name, 0)) > 0:
+                counter = OwnCounter(name=name, most=score, start=score, empty=stat.empty)
+                found.append(Track(Gauge(counter, {name: score - one.worn.get(name, 0)}), -1))
+            elif (written := library.find(OwnCounter, name)) and name in gauges:
+                # One that starts above its least is a reserve, which harm uses up. Any other fills with it.
+                found.append(Track(gauges[name], 1 if written.start in (None, written.least) else -1))
+        return found
+
+    def set_off_by_harm(self, holder: Persona, harm: int) -> list[Effects]:
+        found = []
+        for track in self.tracks(holder) if harm > 0 else ():
+            if 0 < track.room <= harm and not track.gauge.counter.secret:
+                found.append(track.gauge.counter.at(track.end))
+            harm -= track.room
+        return found
+
+    def is_party(self, character: Persona) -> bool:
+        return character.hero or character.ally
+
+    def lost_in(self, hero: Persona) -> int | None:
+        # Before any session, so that their player need not wait for the next.
+        return 0 if hero.retired else None
+
+    def why_out(self, character: Persona) -> str | None:
+        return f"{character.name} has left the story." if character.retired else None
+
+    def is_able(self, character: Persona) -> bool:
+        return not (character.retired or character.out_by())
+
+    def acts_with(self, character: Persona) -> str:
+        return "party" if self.is_party(character) else "foes"
+
+    def loose_copies(self) -> Iterable[Content]:
+        return self.ground
+
+    def left_lying(self) -> list[Any]:
+        return self.ground
+
+    def lost_by_closing(self) -> list[str]:
+        return [item.name for item in self.ground]
+
+    def take_in(self, play: Play[Any], other: Self) -> None:
+        self.ground += other.ground
+        super().take_in(play, other)

@@ -1,0 +1,98 @@
+"""The GM's call for a move to be rolled, in a game that leaves the way of rolling to its packs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.text import fold, listed, sentence
+from tableside.kit.endings import why_behind
+from tableside.kit.homebrew.bonuses import added, read_modifier
+from tableside.kit.homebrew.effects import Parties, going_out
+from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.moves import make_move, move_named, moves_of, why_not_now
+from tableside.kit.homebrew.own_rolls import Call, read_difficulty, stats_for
+
+
+def _why_not(world: AnyHolderWorld, holder: Holder, name: str) -> str | None:
+    """Why someone cannot make a move that is called for, or None."""
+    if out := holder.out_by():
+        return f"{holder.name} is {out}."
+    if (move := move_named(world.library, holder, name)) is None:
+        return f"{name} is not one of {holder.name}’s moves."
+    return world.why_out(holder) or why_not_now(world, holder, move, world.look_up(holder))
+
+
+def _needs_no_choice(move: OwnMove) -> bool:
+    return not (move.has_target() or move.effects_on("targets") or move.choices)
+
+
+class CalledMove(Step[Any], tag="own.called"):
+    """Asks a character to make a move that the GM has called for."""
+
+    character: str
+    move: str
+    call: Call
+    stakes: str = ""
+
+    def involves(self) -> Sequence[str]:
+        return [self.character]
+
+    def ask(self, world: AnyHolderWorld) -> Ask | None:
+        holder = world.character(self.character)
+        move = move_named(world.library, holder, self.move)
+        if move is None or holder.is_hidden or _why_not(world, holder, self.move):
+            return None
+        is_free = _needs_no_choice(move.as_rolled(world.library)) and not (move.cost or move.uses)
+        possible = [move.regardless(), *(what for result in move.results for what in result.consequences())]
+        is_safe = not any(going_out(world, Parties(holder.id), possible))
+        return Ask(
+            title=f"{holder.name}: {move.name}",
+            text=f"At stake: {self.stakes}" if self.stakes else move.text,
+            who=[holder.id],
+            default={} if is_free and is_safe else None,
+            rule="Moves",
+        )
+
+    def run(self, play: Play[Any]) -> Steps:
+        holder = play.world.character(self.character)
+        play.say(f"{holder.name} can no longer make the move {self.move}.", secret=holder.is_hidden)
+        return []
+
+    def answer(self, form: Form[Any]) -> Steps:
+        holder = form.world.character(self.character)
+        move = move_named(form.library, holder, self.move)
+        assert move is not None
+        return make_move(form, holder, move, self.call)
+
+
+@action("Call for a roll", group="Play", who="gm", rule="Moves", icon="dices")
+def call_move(form: Form[Any]) -> None:
+    """Name the move and what is at stake. Each player is asked, sees their odds, and rolls."""
+    world, library = form.world, form.library
+    present = sorted(world.in_play(), key=lambda one: not one.hero)
+    known = {fold(move.name): move for one in present for move in moves_of(library, one) if move.results}
+    none = "Nobody here has a move that is rolled."
+    move = form.pick("move", "Move", known.values(), note=lambda one: one.text, none=none).as_rolled(library)
+
+    def why_not(one: Holder) -> str | None:
+        return _why_not(world, one, move.name) or why_behind(world, one)
+
+    called, call = form.picks("characters", "Who", present, least=1, why_not=why_not), Call()
+    if len(stats := stats_for(library, move, present[0], move.stat)) > 1:
+        call.stat = form.maybe("stat", "With", stats, nothing="As they choose", called=world.called) or ""
+    if has_difficulty := move.against in ("difficulty", "either"):
+        call.difficulty, call.veiled = read_difficulty(form), form.flag("hide_difficulty", "Keep the difficulty hidden")
+    stakes = form.sentence("stakes", "What is at stake", required=False)
+    call.mods, form.button = read_modifier(form, is_pool=move.pool), "Call for it"
+    play = form.done()
+    what = f"{move.name}{f' ({world.called(call.stat)})' if call.stat else ''}{added(call.mods)}"
+    what += f", difficulty {call.difficulty}" if has_difficulty and not call.veiled else ""
+    play.say(f"{what}, for {listed(one.name for one in called)}.{' At stake: ' + sentence(stakes) if stakes else ''}")
+    if call.veiled:
+        play.say(f"The hidden difficulty is {call.difficulty}.", secret=True)
+    for one in called:
+        play.start(move.name, [CalledMove(one.id, move.name, call, stakes)])

@@ -1,0 +1,213 @@
+"""Rolling a move as its keys say, in a game that has no way of its own: pools, rolls under a stat, and opposed ones."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from msgspec import Struct, structs
+
+from tableside.dice import DiceError
+from tableside.engine.errors import Refusal
+from tableside.engine.forms import Form
+from tableside.engine.library import Feature, Library
+from tableside.engine.rolls import Mod, Roll
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.text import signed
+from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, pooled, why_no_odds
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, added, read_bonuses, read_modifier
+from tableside.kit.homebrew.effects import going_out, warn_of_perils
+from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.results import MoveRoll
+from tableside.kit.homebrew.roll_keys import AGAINST, OWN_ROLLS, Against, RollKeys
+from tableside.kit.homebrew.terms import RESIST, usual_roll
+
+
+class Call(Struct, kw_only=True):
+    """What the GM has settled in calling for a move. With no `stat`, that is left to the move or its player."""
+
+    stat: str = ""
+    difficulty: int = 0
+    veiled: bool = False
+    mods: list[Mod] = []
+
+
+def has_own_rolls(library: Library) -> bool:
+    """Whether a game leaves it to its packs how a move is rolled."""
+    return library.find(Feature, OWN_ROLLS) is not None
+
+
+def _sum_in_words(mods: Sequence[Mod]) -> str:
+    return ", ".join(f"{signed(mod.value)} {mod.reason}" for mod in mods)
+
+
+def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> Roll:
+    """The roll that some keys give, with all that is added to it, the stat included. Raises `DiceError`."""
+    roll, more = Roll(label=label, dice="", is_under=keys.under), 0
+    plain, rolled = [one for one in tally.mods if one.value], [one for one in tally.mods if one.dice]
+    if keys.pool:
+        edge = bool(tally.advantage) - bool(tally.disadvantage)
+        plain += [Mod(edge, ", ".join(tally.advantage if edge > 0 else tally.disadvantage))] if edge else []
+        more, tally = sum(mod.value for mod in plain), Tally(rolled)
+        roll.notes = [f"Dice: {_sum_in_words(plain)}"] if plain else []
+    elif keys.under:
+        roll.mark = tally.total
+        roll.against, roll.notes = f"{roll.mark} or under", [f"To roll under: {_sum_in_words(plain)}"] if plain else []
+        tally = structs.replace(tally, mods=[Mod(0, one.reason, f"-({one.dice})") for one in rolled])
+    dice = pooled(keys.dice, look_up, more)
+    if dice is None:
+        dice, roll.is_empty = pooled(keys.at_zero or "0", look_up), True
+        roll.notes.append("No dice are left in the pool")
+    roll.dice = dice or "0"
+    if why := why_no_odds(tally.join(roll).dice):
+        raise DiceError(why[0].upper() + why[1:])
+    return roll
+
+
+def stats_for(library: Library, move: OwnMove, holder: Holder, fixed: str = "") -> list[str]:
+    """The stats that someone might roll for a move, which is `as_rolled`. There are none if no stat goes into it."""
+    named = move.stats_in_dice(library)
+    if move.no_stat or (named and STAT not in named):
+        return named[:1]
+    return [fixed] if fixed else list(holder.stat_names())
+
+
+def _best(world: AnyHolderWorld, holder: Holder, stats: Sequence[str]) -> str:
+    return max(stats, key=lambda stat: world.worth(holder, stat), default="")
+
+
+def _read_stat(form: Form[Any], holder: Holder, stats: list[str]) -> str:
+    """Ask for one of some stats. If there is no choice, one that is sent all the same must be that one."""
+    world, say = form.world, usual_roll(form.library).say
+    if not stats:
+        return ""
+    best = _best(world, holder, stats)
+    return form.pick(
+        "stat", "With", stats, default=best, called=world.called, note=lambda one: say(world.worth(holder, one))
+    )
+
+
+def _roll(world: AnyHolderWorld, move: OwnMove, attempt: Occasion, bonuses: Bonuses, mods: Sequence[Mod]) -> Roll:
+    """One side's roll, with its bands. Raises `Refusal` if it cannot be made."""
+    library, roller, stat = world.library, attempt.holder, bonuses.stat
+    numbers, score = world.look_up(roller, attempt.target), world.worth(roller, stat)
+
+    def look_up(name: str, is_targets: bool) -> int:
+        # A bonus may have put another stat in the place of the one that the dice name.
+        return score if name in (STAT, name_key(attempt.stat)) and not is_targets else numbers(name, is_targets)
+
+    own = [Mod(score, world.called(stat))] if stat and (move.under or move.adds_stat(library)) else []
+    tally = structs.replace(bonuses.roll, mods=[*own, *bonuses.roll.mods, *mods])
+    label = f"{roller.name} resists" if RESIST in attempt.on else move.name
+    try:
+        roll = roll_by_keys(move, f"{label}, with {world.called(stat)}" if stat else label, look_up, tally)
+        roll.by, roll.bands = roller.id, [band for band, _ in move.banded(numbers)]
+        # Faces that have no odds show only now.
+        roll.chances() if roll.showings() else None
+    except DiceError as error:
+        raise Refusal(f"{move.name} cannot be rolled for {roller.name}. {error.reason}", "move") from None
+    return bonuses.mark(roll)
+
+
+def read_opposition(form: Form[Any], move: OwnMove, call: Call | None) -> OwnMove:
+    """A move as it is rolled this time, having asked what it is against if it leaves that open."""
+    move = move.as_rolled(form.library)
+    if move.against != "either":
+        return move
+    options: dict[Against, str] = {one: AGAINST[one] for one in ("difficulty", "roll")}
+    likely: Against = "roll" if form.args.get("target") and "difficulty" not in form.args else "difficulty"
+    return structs.replace(move, against="difficulty" if call else form.choose("against", "Against", options, likely))
+
+
+def read_difficulty(form: Form[Any]) -> int:
+    """Ask for a difficulty, and offer those that the game has names for."""
+    usual = usual_roll(form.library)
+    named = usual.named_difficulties()
+    return form.number("difficulty", "Difficulty", usual.usual_difficulty(), least=-99, most=999, suggest=named)
+
+
+def read_own_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None, call: Call | None) -> Roll:
+    """Ask for all that goes into the roll of a move that has been through `read_opposition`."""
+    world = form.world
+    stat = _read_stat(form, mover, stats_for(form.library, move, mover, move.stat or (call.stat if call else "")))
+    mark = (call.difficulty if call else read_difficulty(form)) if move.against == "difficulty" else None
+    attempt = Occasion(mover, [move.name], stat, target)
+    bonuses = read_bonuses(form, attempt)
+    mods = [*(call.mods if call else ()), *read_modifier(form, is_pool=move.pool)]
+    roll = _roll(world, move, attempt, bonuses, mods)
+    if mark is not None:
+        roll.mark, roll.against = mark, f"difficulty {mark}"
+        roll.veiled |= bool(call and call.veiled)
+    if target and move.against == "roll":
+        theirs = _resisting(world, move, target, mover)
+        roll.versus = _roll(world, _bare(move), theirs, Bonuses(world, theirs), [])
+        roll.veiled |= target.visibility != "shown"
+        if theirs.stat and form.knows_numbers(target):
+            form.note(
+                f"These are the odds if {target.name} resists with {world.called(theirs.stat)}, and ticks nothing."
+            )
+    if call:
+        form.will(f"{mover.name} rolls {roll.label}{added(mods)}")
+    return roll
+
+
+def _bare(move: OwnMove) -> OwnMove:
+    """A move's way of rolling, and nothing that it brings about."""
+    keys = {name: getattr(move, name) for name in (*RollKeys.__struct_fields__, "no_stat", "resist")}
+    return OwnMove(**keys)
+
+
+def _resisting_stats(library: Library, move: OwnMove, target: Holder) -> list[str]:
+    return [move.resist] if move.resist else stats_for(library, move, target)
+
+
+def _resisting(world: AnyHolderWorld, move: OwnMove, target: Holder, mover: Holder, stat: str = "") -> Occasion:
+    return Occasion(
+        target, [RESIST], stat or _best(world, target, _resisting_stats(world.library, move, target)), mover
+    )
+
+
+class Resist(Step[Any], tag="own.resist"):
+    """Asks the target of a move how they resist it, and then has both roll."""
+
+    move: OwnMove
+    then: MoveRoll
+
+    is_pressing: ClassVar[bool] = True
+
+    @classmethod
+    def of(cls, move: OwnMove, then: MoveRoll) -> "Resist":
+        """The question that comes before a move's roll."""
+        return cls(_bare(move), then)
+
+    def involves(self) -> Sequence[str]:
+        return self.then.involves()
+
+    def ask(self, world: AnyHolderWorld) -> Ask:
+        mover, target = world.character(self.then.character), world.character(self.then.target)
+        then = self.then
+        has_stats = target.hero and len(_resisting_stats(world.library, self.move, target)) > 1
+        has_choice = has_stats or Bonuses(world, _resisting(world, self.move, target, mover)).has_choice
+        is_asked = has_choice and not (target.is_hidden or target.out_by())
+        is_safe = not (is_asked and any(whom is target for whom, _ in going_out(world, then.parties, then.possible())))
+        return Ask(
+            title=f"{target.name} resists {mover.name}’s {self.move.name}",
+            who=[target.id],
+            default={} if is_safe else None,
+            standing=None if is_asked else {},
+        )
+
+    def answer(self, form: Form[Any]) -> Steps:
+        world, move = form.world, self.move
+        mover, target = world.character(self.then.character), world.character(self.then.target)
+        stat = _read_stat(form, target, _resisting_stats(form.library, move, target))
+        attempt = _resisting(world, move, target, mover, stat)
+        bonuses = read_bonuses(form, attempt)
+        theirs = _roll(world, move, attempt, bonuses, read_modifier(form, is_pool=move.pool))
+        form.own_dice(theirs)
+        roll = structs.replace(self.then.roll, versus=theirs)
+        then = structs.replace(self.then, roll=roll)
+        form.odds(structs.replace(roll, veiled=roll.veiled or mover.visibility != "shown"))
+        form.will(f"{theirs.label}, and both roll")
+        warn_of_perils(form, then.parties, then.possible())
+        form.done()
+        return [then]

@@ -1,0 +1,52 @@
+"""Rolling a pack's move, and finding its result."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from tableside.engine.play import Play
+from tableside.engine.rolls import Outcome, Roll
+from tableside.engine.steps import Step, Steps
+from tableside.kit.homebrew.effect_types import Consequence, Result
+from tableside.kit.homebrew.effects import Parties, bring_about
+from tableside.kit.homebrew.events import after_roll, result_number
+
+
+class MoveRoll(Step[Any], tag="own.roll"):
+    """Rolls a pack's move, and applies its result."""
+
+    character: str
+    target: str | None
+    roll: Roll
+    results: list[Result]
+    targets: list[str] = []
+
+    is_pressing: ClassVar[bool] = True
+
+    def involves(self) -> Sequence[str]:
+        return [self.character, *filter(None, [self.target]), *self.targets]
+
+    @property
+    def parties(self) -> Parties:
+        """Whom it can touch."""
+        return Parties(self.character, self.target, self.targets)
+
+    def possible(self) -> list[Consequence]:
+        """See `what_could_follow`."""
+        return what_could_follow(self.roll, self.results)
+
+    def run(self, play: Play[Any]) -> Steps:
+        outcome = play.roll(self.roll)
+        after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad", fallen=outcome)
+        return bring_about(play, self.parties, result_of(self.roll, self.results, outcome))
+
+
+def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
+    """The result that goes with the band that a move's roll has fallen in."""
+    return results[[one.name for one in roll.bands].index(outcome.band)].given(result_number(roll, outcome))
+
+
+def what_could_follow(roll: Roll, results: list[Result]) -> list[Consequence]:
+    """Every consequence that a move's roll can have, each with the highest result that could bring it."""
+    best = roll.best_results()
+    possible = (one.given(best[band.name]) for band, one in zip(roll.bands, results, strict=True) if band.name in best)
+    return [what for result in possible for what in result.consequences()]
