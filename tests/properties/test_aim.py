@@ -24,6 +24,7 @@ def party_of(world, one):
 
 
 KIND_MOVES = ("Soothe", "Point the Way", "Saved You Some", "Right Behind You", "Sing of Before", "Take the Hurt")
+KIND_MOVES += ("Feed a Line", "Drag Them Up", "Share Out Bread")
 
 
 def is_own_side(world, actor, one):
@@ -74,7 +75,7 @@ def check(game, world, action, args, shown, fled):
             yield what
 
 
-@in_every_game
+@in_every_game("moonlands roll_under")
 def test_harm_starts_aimed_only_at_a_foe_in_play(game, seed):
     walk, fled, aimed = Walk(game, seed), set(), set()
     t = walk.table

@@ -22,7 +22,7 @@ def substance(t):
     return state, desk
 
 
-@in_every_game
+@in_every_game("2d6 die_sizes")
 def test_what_is_reported_has_happened(game, seed):
     walk, only_tells = (
         Walk(game, seed),

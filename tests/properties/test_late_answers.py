@@ -93,7 +93,7 @@ def is_fighting(world):
     return getattr(world, "turns", None) is not None
 
 
-@in_every_game
+@in_every_game("fellowship fate_dice")
 def test_an_answer_does_the_same_late_as_at_once(game, seed):
     walk, forked = Walk(game, seed), set()
     for number, command in enumerate(walk):

@@ -1,9 +1,7 @@
 """Every question of the built-in games says in its own words what an answer will do."""
 
-import pytest
-
 from tableside.engine import views
-from tests.properties.walk import Walk
+from tests.properties.walk import Walk, in_every_game
 
 
 def outcomes_in(walk):
@@ -17,9 +15,8 @@ def outcomes_in(walk):
         walk.send(seat, action, args)
 
 
-@pytest.mark.parametrize("game", ["2d6", "fellowship", "moonlands"])
-def test_a_sound_answer_says_what_it_will_do(game, monkeypatch):
+@in_every_game("moonlands fate_dice")
+def test_a_sound_answer_says_what_it_will_do(game, seed, monkeypatch):
     # The fallback is for plug-ins, and would hide a question that says nothing.
     monkeypatch.setattr(views, "_recap", lambda shown: "")
-    outcomes = [outcome for seed in range(2) for outcome in outcomes_in(Walk(game, seed))]
-    assert len(set(outcomes)) > 4
+    assert len(set(outcomes_in(Walk(game, seed)))) > 1

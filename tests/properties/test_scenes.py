@@ -45,7 +45,7 @@ def check_that_it_holds_together(t):
         assert {one.thread for one in [*seen.waiting, *seen.questions]} <= {one.id for one in seen.threads}
 
 
-@in_every_game
+@in_every_game("moonlands bands")
 def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed):
     t, random, taken = set_table(game, seed), Random(seed), Counter()
     for number in range(100):
@@ -145,7 +145,7 @@ class Twins:
         self.skip_the_same_numbers()
 
 
-@in_every_game
+@in_every_game("2d6 wick")
 def test_a_private_scene_leaves_no_trace(game, seed):
     twins = Twins(game, seed)
     for number in range(50):

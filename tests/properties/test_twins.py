@@ -93,7 +93,7 @@ def outcome(ask, /, *args, **fields):
         return refusal.message
 
 
-@in_every_game
+@in_every_game("fellowship one_number")
 def test_a_secret_leaves_no_trace(game, seed):
     twins = Twins(game, seed)
     for number, (seat, action, args) in enumerate(twins.walk):

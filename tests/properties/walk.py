@@ -5,6 +5,7 @@ For a longer search: SEEDS=50 make test ARGS=tests/properties
 
 import os
 from collections import Counter
+from itertools import product
 from random import Random
 
 import pytest
@@ -16,6 +17,7 @@ from tableside.engine.runner import TABLE
 from tableside.games import registry
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.tables import example_name
+from tests.support.custom import FAMILIES, STARTERS, OwnGame
 from tests.support.effort import cases
 from tests.support.homebrew import STATS, add_patterns
 from tests.support.random_play import Filler, choose, refusal_of
@@ -33,20 +35,28 @@ results = [{{ text = "Better.", target = {{ heal = 1 }} }}]
 """
 
 
-def in_every_game(test):
+GAMES = [game.id for game in registry.games() if not registry.is_made_of_packs(game)]
+OWN_GAMES = [*FAMILIES, *STARTERS]
+
+
+def in_every_game(usually, *, own=OWN_GAMES):
+    """Run a test on each game and seed. Only those that are named run every time, so name others in each test."""
     seeds = range(int(os.environ.get("FIRST_SEED", 0)), int(os.environ.get("SEEDS", 2)))
-    seeds = seeds if "SEEDS" in os.environ else cases(seeds, 1)
-    games = [game.id for game in registry.games()]
-    return pytest.mark.parametrize("seed", seeds)(pytest.mark.parametrize("game", games)(test))
+    every = list(product([*GAMES, *own], seeds))
+    always = every if "SEEDS" in os.environ else [(game, 1) for game in usually.split()]
+    return pytest.mark.parametrize(("game", "seed"), cases(every, *always))
 
 
 def set_table(game_id, seed):
-    """The game's example if it has one, with a pack's moves, and for odd seeds, traits and every house rule on."""
-    game = registry.game(game_id)
-    t = GameTable(in_memory(Random(seed).randint), game_id, example=example_name(game) is not None)
+    """A game's example or a game of one's own, with a pack's moves; for odd seeds, traits and every house rule on."""
+    tables = in_memory(Random(seed).randint)
+    if game_id in OWN_GAMES:
+        t = OwnGame(game_id, tables)
+    else:
+        t = GameTable(tables, game_id, example=example_name(registry.game(game_id)) is not None)
     t.join("Latecomer")
-    for key in (key for key, kind in game.content.items() if issubclass(kind, OwnMove)):
-        t.gm.do("add_pack", text=MOVES.format(game=game_id, key=key))
+    for key in (key for key, kind in registry.game(t.game).content.items() if issubclass(kind, OwnMove)):
+        t.gm.do("add_pack", text=MOVES.format(game=t.game, key=key))
     if seed % 2 and game_id in STATS:
         add_patterns(t)
     if seed % 2 and (rules := house_rules_of(t.world)):

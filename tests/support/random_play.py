@@ -91,12 +91,12 @@ def choose(random, view):
 
 
 class RandomPlay:
-    def __init__(self, game, seed, invariants, plant_hidden):
+    def __init__(self, game, seed, invariants, plant_hidden, table=None):
         self.random = Random(seed)
         self.filler = Filler(self.random, self._check_secrets)
-        self.table = GameTable(in_memory(Random(seed).randint), game, example=True)
+        self.table = table or GameTable(in_memory(Random(seed).randint), game, example=True)
         self.table.join("Latecomer")
-        if seed % 2:
+        if seed % 2 and not table:
             add_patterns(self.table)
         self.seats = [self.table.gm, *self.table.players]
         self.invariants = invariants

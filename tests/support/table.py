@@ -118,9 +118,9 @@ class Player:
 
 
 class GameTable:
-    def __init__(self, tables, game, example=False):
+    def __init__(self, tables, game, example=False, **start):
         self.tables, self.game = tables, game
-        founded = tables.create(game, "The test table", example)
+        founded = tables.create(game, "The test table", example, **start)
         self.id, self.invite = founded.id, founded.invite
         self.gm = Player(self, "s1", founded.token, "GM")
         self.players = []

@@ -1,0 +1,28 @@
+"""A small game of each family that a game of one's own must be able to hold, and tables that play them."""
+
+from pathlib import Path
+
+from tableside.games import registry
+from tests.support.table import GameTable, in_memory
+
+FAMILIES = {path.stem: path.read_text() for path in sorted(Path(__file__).parents[1].glob("games/custom/families/*"))}
+STARTERS = {id: one.text for id, one in registry.starters(registry.game("custom")).items()}
+
+
+class OwnGame(GameTable):
+    """Ann, Ben and Cat play the first three ready characters of a family or a starter, and its first enemy is there."""
+
+    def __init__(self, name, tables=None):
+        super().__init__(tables or in_memory(), "custom", pack=(FAMILIES | STARTERS)[name])
+        self.ann, self.ben, self.cat = map(self.join, ("Ann", "Ben", "Cat"))
+        for player in self.players:
+            player.do("take_ready")
+        self.gm.do("add_enemy")
+
+    def pack(self, body, name="More", **more):
+        return self.gm.do("add_pack", text=f'game = "custom"\nname = "{name}"\n{body}', **more)
+
+    def file(self):
+        """The game, as the workshop offers it for download."""
+        reader = self.gm.reader()
+        return reader.pack(reader.own_pack())[1]
