@@ -6,6 +6,7 @@ import pytest
 
 from tableside import Refusal, Table
 from tableside.cli.arguments import parser
+from tests.support.table import GameTable, in_memory
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -17,6 +18,18 @@ def test_the_python_examples_run(monkeypatch, tmp_path):
     text = (ROOT / "docs/python-api.md").read_text().replace("\n```", "\n\n```")
     result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, "python-api.md", None, 0))
     assert (result.failed, result.attempted > 10) == (0, True)
+
+
+def test_the_game_that_is_built_in_ten_minutes_can_be_played():
+    t = GameTable(in_memory(), "custom", pack=(ROOT / "examples/salt.toml").read_text())
+    ann = t.join("Ann")
+    ann.do("take_ready", ready="Ida")
+    # Three dice, each of which misses two times in three.
+    assert ann.odds("own_move", move="Slip Past") == {"2 or more": "7/27", "Exactly 1": "4/9", "0 or less": "8/27"}
+    assert ann.odds("own_move", move="Risk It", stat="Nerve", bonuses=["in the dark"])["10 or more"] == "5/12"
+    for _ in range(4):
+        ann.do("own_move", [1, 2, 3], move="Slip Past")
+    assert "Ida is Down" in ann.refused("own_move", move="Risk It").message
 
 
 def test_a_table_is_opened_only_with_its_gms_token(tmp_path):
@@ -43,6 +56,7 @@ def test_every_setting_is_documented():
     [
         ("new-game.md", "coin_toss/coin_toss/rules.py"),
         ("new-game.md", "coin_toss/coin_toss/__init__.py"),
+        ("new-game.md", "salt.toml"),
         ("packs.md", "marsh.toml"),
         ("packs.md", "crypt.toml"),
         ("dice.md", "ambush.toml"),

@@ -128,13 +128,14 @@ class Table:
         name: str = "A table",
         *,
         example: bool = False,
+        starter: str = "",
         db: str | PathLike[str] | None = None,
         rng: Random | None = None,
     ) -> Self:
         """A new table. With no `db` it lives in memory, and is gone once it is closed."""
         table = cls._on(":memory:" if db is None else str(db), rng)
         with table._closed_on_error():
-            founded = table._tables.create(game, name, example)
+            founded = table._tables.create(game, name, example, starter=starter)
         table.id = founded.id
         table.gm = Player(table, founded.token)
         return table

@@ -1,10 +1,13 @@
 from collections import Counter
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
 from tableside import DiceError, odds
 from tableside.dice import roll
+from tableside.dice.hands import hands
+from tableside.dice.rolling import roll_faces
 from tableside.render.odds import bars, percent, remarks
 from tests.support.every_way import every_way
 
@@ -89,3 +92,19 @@ def test_the_histogram():
     seven = bars(odds("2d6"))[5]
     assert (seven.label, percent(seven.chance), percent(seven.at_least), seven.length) == ("7", "16.7%", "58.3%", 1)
     assert (percent(0.0001), percent(0.9999), percent(1)) == ("<0.1%", ">99.9%", "100%")
+
+
+@pytest.mark.parametrize(
+    ("text", "sides"), [("3d4kh2+1", [4] * 3), ("4d3dl1cs>=2", [3] * 4), ("2*(1d4-2d3min2)", [4, 3, 3])]
+)
+def test_hands_are_what_rolling_every_fall_gives(text, sides):
+    def seen(total, kept, thrown):
+        return total, tuple(sorted(kept)), tuple(sorted(thrown))
+
+    rolled, listed = Counter(), Counter()
+    for faces in product(*(range(1, most + 1) for most in sides)):
+        one = roll_faces(text, faces).rolls[0]
+        rolled[seen(one.total, [die.face for die in one.dice if die.status == "kept"], faces)] += 1
+    for hand, ways in hands(text).items():
+        listed[seen(*hand)] += ways
+    assert listed == rolled

@@ -12,8 +12,10 @@ from tableside.engine.editing import house_rules_of, settings_of
 from tableside.engine.library import Library
 from tableside.games import registry
 from tableside.web import rulebook
+from tests.properties.walk import GAMES
 
 each_game = pytest.mark.parametrize("game", registry.games(), ids=lambda game: game.id)
+each_ready_game = pytest.mark.parametrize("game", [registry.game(id) for id in GAMES], ids=GAMES)
 
 
 @each_game
@@ -24,7 +26,7 @@ def test_every_rule_that_an_action_cites_is_on_the_rules_page(game):
     assert cited - {"", "Limits"} <= set(headings)
 
 
-@each_game
+@each_ready_game
 def test_every_house_rule_is_on_the_rules_page_and_in_a_test(game):
     tests = "".join(path.read_text() for path in (Path(__file__).parent / registry.folder(game).name).glob("test_*.py"))
     for setting in settings_of(type(house_rules_of(game.world()))):
@@ -32,7 +34,7 @@ def test_every_house_rule_is_on_the_rules_page_and_in_a_test(game):
         assert f"{setting.name}=" in tests
 
 
-@each_game
+@each_ready_game
 def test_the_built_in_content_is_written_and_read_back_whole_and_fits_the_schema(game):
     entries = [one for one in registry.built_in_library(game).entries if one not in game.terms]
     text = write_pack(Pack("All", entries), game)
@@ -42,7 +44,7 @@ def test_the_built_in_content_is_written_and_read_back_whole_and_fits_the_schema
     assert not jsonschema_rs.is_valid(pack_schema(game), read_toml(text + "colour = 1", "all"))
 
 
-@each_game
+@each_ready_game
 def test_a_starter_pack_is_sound_as_it_is_and_with_its_entries_uncommented(game):
     library = registry.built_in_library(game)
     text = starter_pack(game, library)

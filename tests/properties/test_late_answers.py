@@ -27,7 +27,9 @@ class Telling(Play):
     def say(self, text, **options):
         # A new Story gives a Compel's point back unsaid, with all the rest. The sheets are compared for that.
         is_refund = text.endswith("their Compel was not taken.")
-        if self.action.id and not (is_refund or text.startswith(("Back in", "Answered"))):
+        # A clock that has started again is left alone.
+        is_clock = any(text.startswith(one.counter.name) for one in self.world.clock_gauges())
+        if self.action.id and not (is_refund or is_clock or text.startswith(("Back in", "Answered"))):
             super().say(text, **options)
 
     def as_told(self):

@@ -6,6 +6,7 @@ from random import Random
 import msgspec
 
 from tests.properties.walk import all_that_is_seen, in_every_game, set_table, skip_to
+from tests.support.custom import FAMILIES
 from tests.support.random_play import Filler, choose, refusal_of, without_question_ids
 
 SECRET = "Xyzzy"
@@ -90,6 +91,7 @@ class Twins:
         *("describe", "likeness", "correct", "assign", "hand_over", "claim", "create", "take_ready", "remove"),
         *(
             "award",
+            "clock",
             "legacy",
             "write_aspect",
             "call_favor",
@@ -145,7 +147,8 @@ class Twins:
         self.skip_the_same_numbers()
 
 
-@in_every_game("2d6 wick")
+# The starters have clocks of the whole table's, which everyone sees move.
+@in_every_game("2d6 bands", own=FAMILIES)
 def test_a_private_scene_leaves_no_trace(game, seed):
     twins = Twins(game, seed)
     for number in range(50):

@@ -14,7 +14,8 @@ from tests.support.table import Clock
 
 def test_the_fixed_routes(client):
     assert client.get("/healthz").status_code == 200
-    assert [game["id"] for game in client.get("/api/v1/games").json()["games"]] == ["2d6", "fellowship", "moonlands"]
+    games = client.get("/api/v1/games").json()["games"]
+    assert [game["id"] for game in games] == ["2d6", "fellowship", "moonlands", "custom"]
     gm = Caller.found(client)
     ann = gm.join("Ann")
     ann.do("take_ready", ready="Wren")

@@ -39,8 +39,8 @@ def _load(id: str) -> AnyGame | None:
 
 
 def games() -> list[AnyGame]:
-    """Every installed game that can be loaded, by id."""
-    return [game for id in _entry_points() if (game := _load(id))]
+    """Every installed game that can be loaded, by id. One that is still to be written comes after the rest."""
+    return sorted((game for id in _entry_points() if (game := _load(id))), key=is_made_of_packs)
 
 
 def game(id: str) -> AnyGame:

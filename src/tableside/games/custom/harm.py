@@ -9,6 +9,7 @@ from tableside.engine.world import id_of
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import Persona, Setting, Track
 from tableside.kit.endings import why_behind, why_pressed
+from tableside.kit.homebrew.changes import gauge_for
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
 from tableside.kit.homebrew.effects import Parties, change_gauge, warn_of_perils
 from tableside.kit.homebrew.events import answering
@@ -17,7 +18,9 @@ from tableside.kit.homebrew.periods import take_rest
 
 def _move(play: Play[Setting], one: Persona, track: Track, harm: int) -> None:
     name = track.gauge.counter.name
-    change_gauge(play, one, track.gauge, harm * track.step)
+    # A counter that they lack is put on their sheet.
+    gauge = track.gauge if name in one.stats else gauge_for(play, one, name) or track.gauge
+    change_gauge(play, one, gauge, harm * track.step)
     if name in one.stats:
         one.worn = {other: lost for other, lost in (one.worn | {name: track.taken}).items() if lost}
 
@@ -56,8 +59,10 @@ def harm(form: Form[Setting]) -> Steps:
     amount = form.number(
         "amount", "How much", 1, least=1, most=world.most_at_once, help=f"Harm runs through {', then '.join(names)}."
     )
-    for one in whom if is_harm else ():
-        warn_of_perils(form, Parties(one.id), [Consequence(text="", you=Effects(harm=amount))])
+    for one in whom:
+        if not any(track.room if is_harm else track.taken for track in world.tracks(one)):
+            form.problem("character", f"{one.name} has {'no room for more harm' if is_harm else 'nothing to heal'}.")
+        warn_of_perils(form, Parties(one.id), [Consequence(text="", you=Effects(harm=amount * is_harm))])
     form.button = "Deal it" if is_harm else "Heal it"
     play = form.done()
     play.say(f"{amount} harm {'to' if is_harm else 'is healed for'} {listed(one.name for one in whom)}.")

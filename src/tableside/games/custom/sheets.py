@@ -17,7 +17,9 @@ MOST_VITALS = 2
 
 def _vitals(sitting: Sitting[Setting], one: Persona) -> list[Track | Counter]:
     """What harm runs through, or else their first counters."""
-    gauges = [track.gauge for track in sitting.world.tracks(one)] or one.gauges()
+    own = one.gauges()
+    held = {*one.stats, *(gauge.counter.name for gauge in own)}
+    gauges = [track.gauge for track in sitting.world.tracks(one) if track.gauge.counter.name in held] or own
     drawn = [drawn_gauge(gauge) for gauge in gauges if sitting.seat.gm or not gauge.counter.secret][:MOST_VITALS]
     for part in drawn:
         part.offers, part.is_stepped, part.label = [], False, sitting.world.called(part.label)

@@ -51,7 +51,8 @@ class Persona(Holder, kw_only=True):
         return [*super().copies(), *self.items]
 
     def stat_names(self) -> Sequence[str]:
-        return list(self.stats)
+        # If the rules have lost every stat, a roll that is under way is still made with what the sheet has kept.
+        return list(self.stats) or [name for name, one in self.former.items() if isinstance(one, int)]
 
     def full_numbers(self) -> dict[str, int]:
         # A move that has stayed on the sheet may still name what the rules have lost.
@@ -103,9 +104,10 @@ class Setting(TurnWorld[Persona], kw_only=True):
             if (stat := library.find(OwnStat, name)) and (score := one.stats.get(name, 0)) > 0:
                 counter = OwnCounter(name=name, most=score, start=score, empty=stat.empty)
                 found.append(Track(Gauge(counter, {name: score - one.worn.get(name, 0)}), -1))
-            elif (written := library.find(OwnCounter, name)) and name in gauges:
+            elif (written := library.find(OwnCounter, name)) and written.of == "character":
+                gauge = gauges.get(name) or one.gauge_of(written)
                 # One that starts above its least is a reserve, which harm uses up. Any other fills with it.
-                found.append(Track(gauges[name], 1 if written.start in (None, written.least) else -1))
+                found.append(Track(gauge, 1 if written.start in (None, written.least) else -1))
         return found
 
     def set_off_by_harm(self, holder: Persona, harm: int) -> list[Effects]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
+from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold, listed, sentence
@@ -23,11 +24,14 @@ def _why_not(world: AnyHolderWorld, holder: Holder, name: str) -> str | None:
         return f"{holder.name} is {out}."
     if (move := move_named(world.library, holder, name)) is None:
         return f"{name} is not one of {holder.name}’s moves."
+    if not _can_be_called(world.library, move):
+        return f"{holder.name}’s {name} is not a move that can be called for."
     return world.why_out(holder) or why_not_now(world, holder, move, world.look_up(holder))
 
 
-def _needs_no_choice(move: OwnMove) -> bool:
-    return not (move.has_target() or move.effects_on("targets") or move.choices)
+def _can_be_called(library: Library, move: OwnMove) -> bool:
+    """Whether it is rolled, and by the mover alone. One that needs a target might find none."""
+    return bool(move.results) and not (move.as_rolled(library).has_target() or move.effects_on("targets"))
 
 
 class CalledMove(Step[Any], tag="own.called"):
@@ -46,7 +50,7 @@ class CalledMove(Step[Any], tag="own.called"):
         move = move_named(world.library, holder, self.move)
         if move is None or holder.is_hidden or _why_not(world, holder, self.move):
             return None
-        is_free = _needs_no_choice(move.as_rolled(world.library)) and not (move.cost or move.uses)
+        is_free = not (move.cost or move.uses or move.choices)
         possible = [move.regardless(), *(what for result in move.results for what in result.consequences())]
         is_safe = not any(going_out(world, Parties(holder.id), possible))
         return Ask(
@@ -74,8 +78,10 @@ def call_move(form: Form[Any]) -> None:
     """Name the move and what is at stake. Each player is asked, sees their odds, and rolls."""
     world, library = form.world, form.library
     present = sorted(world.in_play(), key=lambda one: not one.hero)
-    known = {fold(move.name): move for one in present for move in moves_of(library, one) if move.results}
-    none = "Nobody here has a move that is rolled."
+    known = {
+        fold(move.name): move for one in present for move in moves_of(library, one) if _can_be_called(library, move)
+    }
+    none = "Nobody here has a move that is rolled and needs no target."
     move = form.pick("move", "Move", known.values(), note=lambda one: one.text, none=none).as_rolled(library)
 
     def why_not(one: Holder) -> str | None:

@@ -302,7 +302,11 @@ class AtTheEdge(Step[Any], tag="own.at_the_edge"):
 
 def change_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) -> None:
     """Add to a counter, and set going what it does if it fills or empties. A clock's effects fall on the party."""
-    counter, edge = gauge.counter, changes.move_gauge(play, holder, gauge, by)
+    counter = gauge.counter
+    if isinstance(counter, Clock) and not {counter.of, counter.reset}.isdisjoint(play.action.outlived):
+        changes.tell_of(play, None, gauge, f"{counter.name}: it has started again since, and stays as it is.")
+        return
+    edge = changes.move_gauge(play, holder, gauge, by)
     if edge and (effects := getattr(counter, edge)):
         if holder is None or isinstance(counter, Clock):
             whose, result = "", Result(text=f"{counter.name} is {edge}.", party=effects)

@@ -176,7 +176,7 @@ def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None =
     play = form.done()
     if not (move.free or call):
         game.use_turn(play, mover)
-    if roll is None:
+    if roll is None or roll.versus:
         whom = listed(one.name for one in [target, *targets] if one and one is not mover)
         play.say(f"{mover.name} uses {move.name}{', on ' + whom if whom else ''}.")
     steps = [step for what in (move.regardless(), *chosen) for step in befall(play, parties, what)]

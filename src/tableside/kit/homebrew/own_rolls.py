@@ -9,10 +9,11 @@ from tableside.dice import DiceError
 from tableside.engine.errors import Refusal
 from tableside.engine.forms import Form
 from tableside.engine.library import Feature, Library
+from tableside.engine.real_dice import what_to_roll
 from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import signed
-from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, pooled, why_no_odds
+from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, names_target, pooled, why_no_odds
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, added, read_bonuses, read_modifier
 from tableside.kit.homebrew.effects import going_out, warn_of_perils
 from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
@@ -134,6 +135,10 @@ def read_own_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder 
     bonuses = read_bonuses(form, attempt)
     mods = [*(call.mods if call else ()), *read_modifier(form, is_pool=move.pool)]
     roll = _roll(world, move, attempt, bonuses, mods)
+    if not (
+        roll.dice.lstrip("-").isdecimal() or (names_target(move.dice) and target and not form.knows_numbers(target))
+    ):
+        form.note(what_to_roll(roll))
     if mark is not None:
         roll.mark, roll.against = mark, f"difficulty {mark}"
         roll.veiled |= bool(call and call.veiled)

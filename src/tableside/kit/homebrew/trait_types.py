@@ -36,8 +36,6 @@ ROLLS = ("rolls", "moves", "stats")
 _SomeNames = Annotated[list[Name], Meta(min_length=1, max_length=30, extra_json_schema={"type": ["array", "string"]})]
 _Bound = Annotated[int, Meta(ge=-LARGEST, le=LARGEST)]
 _Size = _Bound | Formula | None
-_Heroes = Annotated[bool, key("Every hero has it", use="rare")]
-_Everyone = Annotated[bool, key("Everyone has it, foes too", use="rare")]
 RESETS = {"turn": "Each turn", "scene": "Each scene", "session": "Each session", "rest": "At a rest"}
 _OWNERS = {"character": "A character", "table": "The table, as a clock", "scene": "Each scene, as a clock"}
 
@@ -58,8 +56,8 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
     full: Annotated[Effects, key("When it fills", one="effects")] = NOTHING
     empty: Annotated[Effects, key("When it empties", one="effects")] = NOTHING
     least: Annotated[_Bound, key("At least", use="rare")] = 0
-    heroes: _Heroes = False
-    everyone: _Everyone = False
+    heroes: Annotated[bool, key("Every hero has it", "Or else only those to whom something brings it.")] = False
+    everyone: Annotated[bool, key("Everyone has it, foes too")] = False
     secret: Annotated[bool, key("Only the GM sees it", use="rare")] = False
 
     @property
@@ -293,8 +291,8 @@ class Trait(Gift, kw_only=True):
     turns: Annotated[int, Meta(ge=1, le=20), key("How many turns", use="rare")] = 1
     requires: Requires = []
     replaces: Annotated[Names, key("It takes the place of", of=("traits", "abilities"), use="rare")] = []
-    heroes: _Heroes = False
-    everyone: _Everyone = False
+    heroes: Annotated[bool, key("Every hero has it", use="rare")] = False
+    everyone: Annotated[bool, key("Everyone has it, foes too", use="rare")] = False
     secret: Secret = False
 
     def faults(self, library: Library) -> Iterable[str]:

@@ -96,6 +96,7 @@ class EntryForm:
     ) -> Iterator[None]:
         outer = self._form.boxes
         self._form.boxes = (*outer, Box(path, _capital(title), holder, value, folded))
+        self._form.section()
         yield
         self._form.boxes = outer
 

@@ -61,9 +61,10 @@ def _example_offered(game: AnyGame) -> str | None:
 @get("/", sync_to_thread=True)
 def home(request: AppRequest) -> Response[str]:
     """The front page."""
-    # One that is still to be written comes after those that can be played at once.
-    known = sorted(registry.games(), key=registry.is_made_of_packs)
-    games = [(game, _example_offered(game), registry.starters(game), registry.is_made_of_packs(game)) for game in known]
+    games = [
+        (game, _example_offered(game), registry.starters(game), registry.is_made_of_packs(game))
+        for game in registry.games()
+    ]
     return page(
         "home.html", games=games, mine=tables_held(request), needs_password=bool(request.context.settings.password)
     )

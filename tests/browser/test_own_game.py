@@ -1,0 +1,103 @@
+"""A game of one's own, from the front page to another server."""
+
+from playwright.sync_api import expect
+
+from tests.browser.test_workshop import add, fill
+from tests.support.browser import HOST, PHONE
+from tests.support.servers import ThreadServer, free_port
+
+
+def start(person, name, source, file=None):
+    person.page.goto("/")
+    card = person.page.locator("[data-game=custom]")
+    card.locator("summary").click()
+    card.locator(".choice", has_text=source).locator("input").check()
+    if file:
+        card.get_by_label("The game’s file").set_input_files(file)
+    if name:
+        card.get_by_label("What is it called?").fill(name)
+    person.check_page()
+    person.tap("Start", "[data-game=custom]")
+
+
+def write_the_game(gm):
+    gm.sees("It has no stats", "main"), gm.check_page()
+    gm.tap("Change the rules")
+    form = gm.form().type("The rules page", "Smugglers on a **drowned** coast.").choose("Scenery", "Night")
+    gm.tap("(@stat)d6cs>=5")
+    form.type("Scores to hand out", "3, 2, 1").shows("A new character hands out 3, 2 and 1")
+    add(form, "with", "What is added gives more dice, and not a higher total"), add(form, "harm", "A new counter")
+    (
+        fill(form, "harm.1.name", "Harm"),
+        fill(form, "harm.1.most", "4"),
+        form.tick("Everyone has it"),
+    )
+    gm.check_page(), form.send()
+    for name in ("Nerve", "Guile", "Oars"):
+        gm.tap("New stat")
+        gm.form().type("Name", name).send()
+        gm.sees(name, "[data-key=stats]")
+    gm.tap("New move")
+    form = gm.form().type("Name", "Slip Past")
+    fill(form, "results.1.text", "Unseen."), fill(form, "results.2.text", "Caught.")
+    (
+        add(form, "results.2.with", "To you"),
+        add(form, "results.2.you.with", "Harm"),
+        fill(form, "results.2.you.harm", "1"),
+    )
+    # No five or six on two dice is 4 in 9.
+    form.shows("Slip Past, with a stat at 2").shows("44.4%").shows("harm of 1"), gm.check_page()
+    form.send()
+    expect(gm.page.locator("[data-key=gaps]")).to_have_count(0)
+    gm.check_page()
+
+
+def test_a_gm_writes_a_game_in_forms_and_its_file_starts_another_table(person, server, tmp_path):
+    gm = person()
+    start(gm, "Salt and Lanterns", "Nothing")
+    write_the_game(gm)
+    with gm.page.expect_download() as download:
+        gm.page.get_by_role("link", name="Download the game").click()
+    id = gm.page.locator("body").get_attribute("data-table")
+    invite = server.tables._storage.read(id).desk.private.invite
+    gm.page.goto(f"/t/{id}")
+    players = [person(PHONE), person(PHONE)]
+    for player, name, hero in zip(players, ("Ann", "Ben"), ("Ida", "Joss"), strict=True):
+        player.page.goto(f"/t/{id}/join#{invite}")
+        player.sees("You are invited to play Salt and Lanterns", "header")
+        player.page.get_by_label("Your name").fill(name), player.tap("Take a seat")
+        player.sees("Build a character", "#dock"), player.tap("Build a character", "#dock")
+        form = player.form().type("Name", hero).next().choose("Guile", "3")
+        player.check_page(), form.send()
+    ann, ben = players
+    ann.tap("Slip Past", "#dock")
+    ann.form().shows("1 or more 70.4%").choose("With", "Oars").shows("1 or more 33.3%"), ann.check_page()
+    ann.form().send(4)
+    ann.sees("Ida’s Harm: +1, to 1 of 4"), ann.tab("Sheet"), ann.check_page()
+    gm.tap("Call for a roll")
+    gm.form().choose("Who", "Joss").choose("With", "Nerve").type("What is at stake", "The tide").send()
+    ben.question("Joss: Slip Past").shows("1 or more 55.6%"), ben.check_page()
+    ben.question("Joss: Slip Past").send(2, 6)
+    gm.sees("Unseen."), gm.check_page()
+    ann.page.goto(f"/t/{id}/rules")
+    ann.sees("Smugglers on a drowned coast.", "main"), ann.sees("0 or less: Caught.", "main"), ann.check_page()
+
+    port = free_port()
+    with ThreadServer(tmp_path / "other.db", port=port, public_url=f"http://{HOST}:{port}") as other:
+        host = person(PHONE, at=other)
+        start(host, "", "A file", download.value.path())
+        host.sees("Salt and Lanterns", "#table")
+        theirs = other.tables._storage.read(host.page.locator("body").get_attribute("data-table"))
+        assert theirs.library.entries == server.tables._storage.read(id).library.entries
+
+
+def test_a_starter_is_read_chosen_and_played_and_a_bad_file_is_refused(person, server):
+    gm = person()
+    gm.page.goto("/rules/custom?starter=understudies")
+    gm.sees("Take the Stage", "main"), gm.check_page()
+    assert "Miss Vane" not in gm.page.content()
+    start(gm, "", "A file", {"name": "x.toml", "mimeType": "text/plain", "buffer": b'game = "custom"\nnme = "X"'})
+    gm.sees("Did you mean “name”?", "[data-game=custom] .problem")
+    start(gm, "", "Wick")
+    gm.sees("The bottom of the shaft", "#sheet_pane"), gm.tap("Open The bottom of the shaft")
+    gm.sees("Enter Tallow rat"), gm.check_page()

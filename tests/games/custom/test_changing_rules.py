@@ -1,0 +1,107 @@
+"""Rules that change under living characters lose nothing, and say what they do."""
+
+import pytest
+
+from tests.support.custom import FAMILIES, OwnGame
+
+BANDS = FAMILIES["bands"]
+
+
+def stats(seat, name="Ada"):
+    return [(part.label, part.value) for part in seat.sheet(name).parts if type(part).__name__ == "Stat"]
+
+
+def test_a_stat_that_is_renamed_in_the_workshop_keeps_its_score_place_and_rules():
+    t = OwnGame("bands")
+    before = t.ann.odds("own_move", move="Watch the Water")
+    assert "Guile is now Cunning" in t.gm.do("write_entry", list="stats", entry="Guile", name="Cunning")
+    assert stats(t.ann) == [("Nerve", "+2"), ("Cunning", "+1"), ("Oars", "−1")]
+    assert t.ann.odds("own_move", move="Watch the Water") == before
+    assert 'stat = "Cunning"' in t.file()
+    # Undo gives back sheets with the old name, which are fitted again by whatever comes next.
+    t.gm.send("undo", t.gm.view().undo.args), t.gm.do("scene", title="Later")
+    assert stats(t.ann) == [("Nerve", "+2"), ("Cunning", "+1"), ("Oars", "−1")]
+
+
+def test_a_renamed_stat_or_number_keeps_its_wear_its_bonuses_and_what_rests_on_it():
+    t = OwnGame("roll_under")
+    t.gm.do("harm", character="Ada", amount=5)
+    for kind, old, new in (("stats", "Might", "Thews"), ("numbers", "Armor", "Mail"), ("numbers", "Luck", "Wind")):
+        t.gm.do("write_entry", list=kind, entry=old, name=new)
+    assert (t.ann.value("Ada", "Thews"), t.ann.value("Ada", "Mail"), t.ann.part("Ada", "Guard").size) == ("10", 1, 3)
+    t.gm.do("own_move", [3], move="Attack", character="Rival", target="Ada")
+    assert t.ann.value("Ada", "Thews") == "8"
+
+
+def test_two_stats_can_swap_names_by_way_of_a_third():
+    t = OwnGame("bands")
+    for old, new in (("Nerve", "Spare"), ("Guile", "Nerve"), ("Spare", "Guile")):
+        t.gm.do("write_entry", list="stats", entry=old, name=new)
+    assert stats(t.ann) == [("Guile", "+2"), ("Nerve", "+1"), ("Oars", "−1")]
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_file_renames_a_stat_by_giving_its_old_name_at_once_or_later(at_once):
+    t = OwnGame("bands")
+    renamed = BANDS.replace("Oars", "Sculls")
+    if not at_once:
+        assert "Oars leaves the rules" in t.gm.preview("add_pack", text=renamed).warnings[-1]
+        t.gm.do("add_pack", text=renamed)
+        assert (t.ben.value("Bo", "Sculls"), t.ben.rows("Bo", "No longer in the rules")) == ("0", ["Oars"])
+    t.gm.do("add_pack", text=renamed.replace('name = "Sculls"', 'name = "Sculls"\nwas = "Oars"'))
+    assert (stats(t.ben, "Bo")[2], t.character("Bo").former, t.character("Bo").unset) == (("Sculls", "+3"), {}, [])
+    assert "in white water" in t.ben.choices("own_move", "bonuses", move="Dare", stat="Sculls")
+
+
+def test_a_new_stat_is_announced_and_set_once_by_its_player():
+    t = OwnGame("bands")
+    t.gm.do("write_entry", list="stats", name="Luck")
+    assert "On Ada’s sheet, Luck is new, and stands at 0 until it is set." in t.ann.story()
+    assert t.ann.part("Ada", "Luck").note == "not set yet"
+    t.ann.do("fill_in", luck=1)
+    assert (t.ann.value("Ada", "Luck"), t.ann.part("Ada", "Luck").note) == ("+1", "")
+    assert "no field “luck”" in t.ann.refused("fill_in", luck=3).message
+
+
+def test_a_removed_stat_or_field_is_kept_and_comes_back():
+    t = OwnGame("fate_dice")
+    t.ann.do("fill_in", **{"text.type": "Rake"})
+    for kind, name in (("stats", "Slyly"), ("fields", "Type")):
+        assert f"{name} leaves the rules" in t.gm.preview("remove_entry", list=kind, entry=name).warnings[0]
+        t.gm.do("remove_entry", list=kind, entry=name)
+    assert "the rules no longer have Slyly" in t.ann.story()
+    assert {row.label: row.text for row in t.ann.part("Ada", "No longer in the rules").rows} == {
+        "Slyly": "2",
+        "Type": "Rake",
+    }
+    assert t.ann.choices("own_move", "stat", move="Attack") == ["Boldly", "Swiftly"]
+    t.gm.do("write_entry", list="stats", name="slyly"), t.gm.do("correct", character="Ada", forget=["Type"])
+    assert (t.ann.value("Ada", "slyly"), t.character("Ada").former) == ("+2", {})
+
+
+def test_a_stat_that_a_move_rolls_is_not_removed():
+    assert (
+        "named by Watch the Water" in OwnGame("bands").gm.refused("remove_entry", list="stats", entry="Guile").message
+    )
+
+
+def test_the_whole_game_can_go_and_come_back_under_open_questions():
+    t = OwnGame("fate_dice")
+    t.gm.do("call_move", move="Overcome", characters=["Ada"])
+    t.gm.do("own_move", move="Attack", character="Rival", target="Bo")
+    t.gm.do("adjust", character="Cy", counter="Stress", by=2)
+    assert "Stress leaves the sheets of Cy" in t.gm.preview("remove_pack").warnings[-1]
+    t.gm.do("remove_pack")
+    assert t.ann.asked() == []
+    t.ben.answer("Bo resists", [0] * 8)
+    t.gm.do("add_pack", text=FAMILIES["fate_dice"])
+    assert (stats(t.ann)[0], t.cat.value("Cy", "Stress")) == (("Boldly", "+3"), 2)
+
+
+def test_a_game_is_renamed_with_its_pack_and_its_scenes_still_follow():
+    t = OwnGame("wick")
+    t.gm.do("write_entry", list="rules", name="Tallow", colour="pink")
+    assert [pack.name for pack in t.gm.reader().settings().packs] == ["Tallow"]
+    assert (t.ann.reader().billing.name, t.ann.reader().billing.hue) == ("Tallow", 355)
+    t.gm.do("add_pack", text=t.file().replace("The bottom of the shaft", "The sump"))
+    assert t.gm.choices("open_prepared", "scene") == ["The sump"]

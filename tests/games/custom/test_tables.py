@@ -1,0 +1,220 @@
+"""What every table has, at a game of one's own: starting, building, fighting, waiting and moving house."""
+
+import jsonschema_rs
+import pytest
+
+from tableside.content.files import BadFile, read_toml
+from tableside.content.packs import pack_schema
+from tableside.engine.errors import Refusal
+from tableside.games import registry
+from tests.support.custom import FAMILIES, STARTERS, OwnGame
+from tests.support.table import GameTable, in_memory
+
+CUSTOM = registry.game("custom")
+STATS = '[[stats]]\nname = "Nerve"\n[[stats]]\nname = "Guile"\n'
+
+
+def game(body, name="Mine"):
+    return f'game = "custom"\nname = "{name}"\n{body}'
+
+
+def table(body):
+    t = GameTable(in_memory(), "custom", pack=game(body))
+    return t, t.join("Ann")
+
+
+@pytest.mark.parametrize("name", [*STARTERS, *FAMILIES])
+def test_the_file_that_the_workshop_writes_starts_the_same_game(name):
+    t = OwnGame(name)
+    t.gm.do("write_entry", list="stats", name="Élan, at last")
+    again = GameTable(in_memory(), "custom", pack=t.file())
+    assert sorted(map(repr, again.opened().library.entries)) == sorted(map(repr, t.opened().library.entries))
+    assert again.gm.reader().billing == t.gm.reader().billing
+    assert jsonschema_rs.is_valid(pack_schema(CUSTOM), read_toml(t.file(), name))
+    assert not jsonschema_rs.is_valid(
+        pack_schema(CUSTOM), read_toml(t.file().replace("[rules]", "[rules]\nx = 1"), name)
+    )
+
+
+@pytest.mark.parametrize("name", STARTERS)
+def test_a_starter_is_short_and_ready_to_play(name):
+    assert len(STARTERS[name].splitlines()) < 200
+    t = GameTable(in_memory(), "custom", starter=name)
+    assert len(t.join("Ann").choices("take_ready", "ready")) == 3
+    assert t.gm.preview("add_pack", text=STARTERS[name]).warnings == []
+    assert "Enter " in t.gm.do("open_prepared")
+
+
+@pytest.mark.parametrize(
+    ("start", "words"),
+    [
+        ({"starter": "wikc"}, "Did you mean “wick”?"),
+        ({"starter": "wick", "pack": "x"}, "Start from one of"),
+        ({"pack": 'game = "2d6"\nname = "X"'}, "it is for the game “2d6”"),
+    ],
+)
+def test_a_table_is_not_started_from_what_is_unsound(start, words):
+    with pytest.raises(Refusal, match=words):
+        in_memory().create("custom", "Mine", **start)
+
+
+@pytest.mark.parametrize(
+    ("body", "fault"),
+    [
+        ('[rules]\ndice = "2d6+@Nerv"', "rules: dice: “@Nerv” is not known. Did you mean “Nerve”?"),
+        ('[rules]\nname = "X"', "rules: the game takes the pack’s name"),
+        ("[[rules]]\n[[rules]]", "rules: there can be only one"),
+        ("[rules]\narray = [1, 2]\npoints = 3", "array: stats are handed out, or bought"),
+        ("[rules]\nleast = 3\nmost = 2", "most: a stat must be able to lie"),
+        ('[rules]\nstart = "@Nerve"', "start: write a number or plain dice"),
+        ('[rules]\ndice = "5"\npool = true', "a pool needs dice"),
+        ("[rules]\nunder = true\npool = true", "a roll under a stat is no pool"),
+        ('[rules]\ninitiative = "1d6"', "this needs turns = true"),
+        ('[rules]\nharm = "Hurt"', "harm: “Hurt” is not known"),
+        ('[[numbers]]\nname = "Nerve!"', "cannot be told from Nerve"),
+        ('[[stats]]\nname = "Result"', "cannot be told from result"),
+        ('[[counters]]\nname = "HP"\nmost = "1d6"', "most: this cannot hold dice"),
+        ('[[counters]]\nname = "HP"\nmost = "@HP"', "but not on @HP"),
+        ('[[traits]]\nname = "T"\nbonuses = [{ on = "any", add = "@stat" }]', "@stat is known only in the dice"),
+        ('[[traits]]\nname = "T"\nout = true\nuntil = "turn"', "could never end"),
+        ('[[moves]]\nname = "M"\nyou = { harm = "@result" }', "@result is known only in the effects of a roll"),
+        ('[[moves]]\nname = "M"\nyou = { gain = 1 }', "gain: this game has no points"),
+        ('[[moves]]\nname = "M"\nresults = [{ showing = 6, text = "." }]', "leave it off exactly one"),
+        ('[[moves]]\nname = "M"\ndice = "2d6!"\nresults = [{ alike = 2, text = "." }, { text = "." }]', "explode"),
+        ('[[moves]]\nname = "M"\ndice = "12d20"\nresults = [{ alike = 2, text = "." }, { text = "." }]', "too many"),
+        ('[[characters]]\nname = "Ida"\nstats = { Gile = 1 }', "Did you mean “Guile”?"),
+    ],
+)
+def test_a_faulty_game_is_refused_with_its_place_and_cause(body, fault):
+    with pytest.raises(BadFile) as raised:
+        table(body + "\n" + STATS)
+    assert fault in raised.value.message
+
+
+def test_the_other_games_refuse_the_keys_that_they_cannot_keep():
+    gm = GameTable(in_memory(), "2d6").gm
+    for body in ('[[traits]]\nname = "T"\nout = true', '[[moves]]\nname = "M"\npool = true'):
+        assert "this game has no" in gm.refused("add_pack", text=f'game = "2d6"\nname = "X"\n{body}').message
+
+
+def test_dice_that_name_no_stat_add_one():
+    results = 'results = [{ at_least = 7, text = "Yes." }, { text = "No." }]\n'
+    counter = '[[counters]]\nname = "Edge"\nstart = 1\nheroes = true\n'
+    moves = f'[[moves]]\nname = "A"\ndice = "1d6+@Edge"\n{results}[[moves]]\nname = "B"\ndice = "1d6+@Guile"\n{results}'
+    _, ann = table(STATS + counter + moves)
+    ann.do("create", name="Ida", nerve=2, guile=1)
+    assert ann.odds("own_move", move="A", stat="Nerve")["7 or more"] == "1/2"
+    assert ann.odds("own_move", move="B")["7 or more"] == "1/6"
+
+
+def test_stats_are_handed_out_bought_or_rolled():
+    _, ann = table("[rules]\narray = [12, 8]\n" + STATS)
+    assert "Assign +12 and +8" in ann.refused("create", name="Ida", nerve=12, guile=10).message
+    _, ann = table("[rules]\npoints = 3\nleast = -1\n" + STATS)
+    assert "1 point more than the 3" in ann.refused("create", name="Ida", nerve=3, guile=1).message
+    assert ann.preview("create", name="Ida", nerve=3, guile=-1).warnings == ["1 point of 3 left to spend."]
+    t = OwnGame("roll_under")
+    dee = t.join("Dee")
+    dee.do("create", [6, 5, 4, 1, 2, 3, 4], name="Di")
+    assert [dee.value("Di", name) for name in ("Might", "Speed", "Luck", "Guard")] == ["15", "6", 4, 4]
+
+
+def test_a_playbook_picks_fields_and_gear_reach_the_sheet():
+    t = OwnGame("bands")
+    dee = t.join("Dee")
+    dee.do("create", name="Di", nerve=-1, guile=1, oars=2, **{"text.look": "<b>Wet</b>", "text.debts": "Ada\nBo"})
+    assert (dee.value("Di", "Oars"), dee.part("Di", "Look").text, dee.rows("Di", "Debts")) == (
+        "+3",
+        "<b>Wet</b>",
+        ["Ada", "Bo"],
+    )
+    dee.do("fill_in", **{"text.debts": "Bo"}), dee.do("move_item", item="Boathook", to="Ada")
+    assert (dee.part("Di", "Look").text, dee.rows("Di", "Debts")) == ("<b>Wet</b>", ["Bo"])
+    assert t.ann.choices("own_move", "bonuses", move="Dare") == ["at arm's length"]
+    t = OwnGame("wick")
+    dee = t.join("Dee")
+    assert "Tick 2" in dee.refused("create", name="Di", **{"pick.1": ["Rope"]}).message
+    dee.do("create", [1], name="Di", **{"pick.1": ["Pickaxe", "Leather cap"]})
+    assert [dee.value("Di", name) for name in ("Lungs", "Weapon", "Armor")] == [3, 8, 1]
+
+
+def test_a_stat_can_have_the_name_of_a_field_of_the_builder():
+    _, ann = table('[[stats]]\nname = "Name"')
+    ann.do("create", name="Ida", **{"stat.name": 2})
+    assert ann.value("Ida", "Name") == "+2"
+
+
+def test_a_fight_goes_by_initiative_skips_who_is_out_and_ends_by_itself():
+    t = OwnGame("roll_under")
+    t.gm.do("grant", character="Cy", trait="Dead")
+    # With their Speed: Ada 15, Bo 17 and the Rival 16.
+    t.gm.do("start_fight", [6, 3, 6])
+    assert [row.label for row in t.gm.panel("Round 1").parts[0].rows] == ["Bo", "Rival", "Ada"]
+    assert "not Ada’s turn" in t.ann.refused("own_move", move="Attack").message
+    assert "Cy is Dead" in t.cat.refused("own_move", move="Attack").message
+    t.ben.do("own_move", [8], move="Attack"), t.gm.do("end_turn")
+    assert "The fight is over" in t.ann.do("own_move", [3], move="Attack")
+    assert "no turns" in OwnGame("bands").gm.why_not("start_fight")
+
+
+def test_whoever_is_out_can_be_helped_or_replaced_at_once():
+    t = OwnGame("wick")
+    t.gm.do("harm", character="Little Col", amount=14)
+    assert t.ben.sheet("Little Col").is_out
+    t.ann.do("own_move", [13, 2], move="Drag Them Up", target="Little Col")
+    assert (t.ben.sheet("Little Col").is_out, t.ben.value("Little Col", "Brawn")) == (False, "2")
+    t.ben.do("retire")
+    assert t.ben.why_not("create") is None
+
+
+def let_time_run_out(t):
+    t.tables._storage.clock.now += 25 * 3600
+    t.tables.scheduler.run_due("", {})
+
+
+def test_a_deadline_makes_a_called_roll_and_takes_the_marked_choice_but_puts_nobody_out():
+    t = OwnGame("bands")
+    t.gm.do("pace", kind="hours", length=24), t.gm.do("adjust", character="Bo", counter="Harm", by=3)
+    t.gm.do("call_move", move="Dare", characters=["Ada", "Bo"])
+    t.tables.dice.left.extend([3, 3])
+    let_time_run_out(t), let_time_run_out(t)
+    assert "Dare, with Nerve: [3, 3]" in t.ann.story()
+    assert "Ada gains Soaked" in t.ann.story()
+    assert "It passes to the GM: Bo: Dare" in t.ann.story()
+
+
+def test_a_late_result_leaves_the_next_scenes_clock_alone():
+    t = OwnGame("highest_die")
+    t.gm.do("call_move", move="Act", characters=["Ada"], stat="Bluff"), t.gm.do("scene", title="Later")
+    assert "started again since" in t.ann.answer("Ada", [1])
+    assert t.ann.panel("Clocks").parts[0].filled == 0
+
+
+def test_hidden_difficulties_and_numbers_give_no_odds():
+    t = OwnGame("fate_dice")
+    t.gm.do("call_move", move="Overcome", characters=["Ada"], difficulty=37, hide_difficulty=True)
+    assert t.ann.odds("answer", question=t.ann.question().id) == {}
+    t.ann.answer("Ada", [0, 0, 0, 0])
+    assert "37" not in t.ann.story()
+    assert {line.roll.margin for entry in t.ann.log() for line in entry.lines if line.roll} == {None}
+    t.gm.do("show", character="Rival", visibility="veiled")
+    shown = t.ann.preview("own_move", move="Attack")
+    assert (shown.odds, [note for note in shown.notes if "resists with" in note]) == ([], [])
+
+
+def test_a_character_file_is_fitted_to_the_game_that_it_comes_to():
+    t = OwnGame("bands")
+    file = t.ben.character_file(t.character("Bo").id)
+    other, _ = table('[[stats]]\nname = "Rowing"\nwas = "Oars"\n[[stats]]\nname = "Nerve"')
+    assert "Oars is now Rowing" in other.gm.do("import_character", text=file)
+    assert (other.gm.value("Bo", "Rowing"), other.gm.rows("Bo", "Gear")) == ("+3", ["Boathook"])
+    assert other.gm.rows("Bo", "No longer in the rules") == ["Guile"]
+
+
+def test_what_is_made_at_the_table_is_saved_into_the_game():
+    t = OwnGame("roll_under")
+    t.gm.do("add_enemy", enemy="", name="Troll", might=18, luck=6)
+    t.gm.do("save_to_pack", things=["Troll (enemies)"])
+    again = GameTable(in_memory(), "custom", pack=t.file())
+    again.gm.do("add_enemy", enemy="Troll")
+    assert (again.gm.value("Troll", "Might"), again.gm.value("Troll", "Guard")) == ("18", 6)
