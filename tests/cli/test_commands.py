@@ -82,6 +82,15 @@ def test_packs(run, tmp_path):
     assert "Playbook" in json.loads(run("pack", "schema", "fellowship"))["$defs"]
 
 
+def test_a_whole_game_as_a_pack(run, tmp_path):
+    (tmp_path / "new.toml").write_text(run("pack", "new", "custom"))
+    told = run("pack", "check", tmp_path / "new.toml")
+    assert ("stats: Heart" in told, "Warning" in told) == (True, False)
+    (tmp_path / "bare.toml").write_text('game = "custom"\nname = "Bare"\n[rules]')
+    assert "Warning: It has no stats" in run("pack", "check", tmp_path / "bare.toml")
+    assert "array" in json.loads(run("pack", "schema", "custom"))["$defs"]["Rules"]["properties"]
+
+
 def test_export_import_list_and_recover(run, db, tmp_path, monkeypatch):
     with Table.create("fellowship", "Mine", example=True, db=db) as table:
         log = table.gm.log()
