@@ -119,3 +119,17 @@ def test_the_story_does_not_jump_as_pictures_load_and_each_is_fetched_once(perso
     has_loaded(phone, ".gallery.several img")
     fetched = "performance.getEntriesByType('resource').filter(one => one.name.includes('/images/'))"
     assert set(phone.page.evaluate(f"{fetched}.map(one => one.transferSize)")) == {0}
+
+
+def test_an_overlay_that_is_closed_while_it_refreshes_stays_closed(person, server):
+    t = GameTable(server.tables, "2d6", example=True)
+    gm, held = person().sit(t.gm), []
+    follow(gm, "The barrow", "#sheet_pane"), gm.sees("Rattlebones", "#overlay")
+    gm.page.route("**/prepared/*", lambda route: held.append(route))
+    with gm.page.expect_request("**/prepared/*"):
+        t.gm.do("post", text="Meanwhile.")
+    gm.tap("Close", "#overlay")
+    with gm.page.expect_response("**/prepared/*") as late:
+        held[0].continue_()
+    late.value.finished(), gm.post("Still here.")
+    expect(gm.page.locator("#overlay")).to_be_hidden()

@@ -183,9 +183,8 @@ def _latest_pages(reader: SeatReader) -> list[tuple[str, str]]:
 
 
 def _frame_digest(reader: SeatReader) -> str:
-    return _digest(
-        assets_digest(), reader.table_name, reader.is_archived, reader.seat.id, reader.seat.gm, reader.revealed()
-    )
+    seat, look = reader.seat, (reader.billing.hue, reader.billing.backdrop)
+    return _digest(assets_digest(), reader.table_name, reader.is_archived, seat.id, seat.gm, reader.revealed(), look)
 
 
 def _digest(*parts: object) -> str:

@@ -12,9 +12,10 @@ let trail = [];
 let latest = 0;
 
 async function show(steps) {
-  const turn = ++latest;
+  const [turn, wasOpen] = [++latest, overlay.open];
   const main = localTimes(parse(await get(steps.at(-1)))).querySelector("main");
-  if (turn !== latest) return;
+  // A fresh copy that was on its way as the overlay closed must not open it again.
+  if (turn !== latest || (wasOpen && !overlay.open)) return;
   const isSame = overlay.open && steps.at(-1) === trail.at(-1);
   trail = steps;
   back.hidden = trail.length < 2;
