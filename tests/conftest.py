@@ -1,8 +1,11 @@
+import gc
 import os
 
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
+# With all the tests loaded, Python's usual pace of collecting takes a good part of the run.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -15,9 +15,7 @@ GAMES = {"2d6": "Attack", "fellowship": "Finish Them", "moonlands": "Take my sid
 CROWDS = [(game, *look) for game in GAMES for look in ((PHONE, "dark"), (WIDE, "light"))]
 
 
-@pytest.mark.parametrize(
-    ("game", "size", "theme"), cases(CROWDS, ("moonlands", PHONE, "dark"), ("fellowship", WIDE, "light"))
-)
+@pytest.mark.parametrize(("game", "size", "theme"), cases(CROWDS, ("moonlands", PHONE, "dark")))
 def test_a_crowded_table_fits_and_has_no_axe_findings(person, server, game, size, theme):
     server.tables.dice = Random(0).randint
     t = crowded(server.tables, game)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tableside import DiceError, roll
-from tableside.dice import SECURE, read_faces
+from tableside.dice import SECURE, read_faces, roll_faces
 
 ROLLS = [
     ("2d6+1", [3, 4], 8), ("2D6 + 1", [3, 4], 8), ("d20", [20], 20), ("d%", [100], 100), ("9+2d6", [1, 2], 12),
@@ -149,3 +149,9 @@ def test_the_secure_dice_throw_away_numbers_that_would_favour_low_faces(monkeypa
     monkeypatch.setattr(os, "urandom", lambda size: array("Q", numbers).tobytes())
     source = type(SECURE)()
     assert [source(1, 6), source(1, 6), source(-1, 1)] == [1, 6, 1]
+
+
+def test_the_noughts_on_real_dice_are_ten_and_a_hundred():
+    assert roll_faces("1d10+1d%", read_faces("0 00")).total == 110
+    with pytest.raises(DiceError, match="cannot show 0"):
+        roll_faces("1d6", [0])

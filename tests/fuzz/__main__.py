@@ -29,6 +29,7 @@ READERS = {
         typed.post,
         files.pack,
         files.homebrew,
+        files.game,
         files.forecast,
         files.character,
         files.export,

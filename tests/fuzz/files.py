@@ -24,6 +24,7 @@ from tableside.web.cards import CardContext
 from tableside.web.regions import Showing, regions
 from tableside.web.templating import Links, fragment
 from tests.fuzz.mutations import MARKS, change_bytes, change_data, change_text
+from tests.support.custom import FAMILIES, STARTERS
 from tests.support.homebrew import patterns
 from tests.support.random_play import Filler, refusal_of
 from tests.support.table import GameTable, Player, in_memory
@@ -110,6 +111,18 @@ def homebrew(random):
         for _ in range(5):
             refusal_of(t.gm, "own_move", filler.fill(t.gm, "own_move", {"character": hero})[0])
         assert t.gm.view().sheets
+
+
+def game(random):
+    """A whole game of one's own. Then characters are made in it, and make its moves."""
+    sample = tomllib.loads(random.choice([*FAMILIES.values(), *STARTERS.values()]))
+    t = GameTable(in_memory(random.randint), "custom", pack=decode(_saved(random, sample, _as_toml), "fuzz.toml"))
+    with _accepted():
+        assert t.gm.reader().workshop()
+        for action in ("create", "take_ready", "add_enemy", "start_fight", "call_move", *["own_move"] * 4):
+            refusal_of(t.gm, action, Filler(random).fill(t.gm, action, {})[0])
+        assert t.gm.view().actions
+        assert t.gm.preview("write_entry", list="rules").specimen
 
 
 def pack(random):

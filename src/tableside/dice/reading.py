@@ -31,6 +31,20 @@ def reading(expression: Expression) -> str:
     return words if expression.target is None else f"{words}, to meet or beat {_term(expression.target)}"
 
 
+def dice_alone(expression: Expression) -> str:
+    """Like `reading`, for its dice and none of its numbers."""
+    return ", then ".join(map(_term, _dice_in(expression.term))) or "no dice"
+
+
+def _dice_in(term: Term) -> list[Dice]:
+    match term:
+        case Negative(inner) | Brackets(inner) | Labelled(inner):
+            return _dice_in(inner)
+        case Chain(first, rest):
+            return [dice for one in (first, *(other for _, other, _ in rest)) for dice in _dice_in(one)]
+    return [term] if isinstance(term, Dice) else []
+
+
 def _term(term: Term) -> str:
     match term:
         case Dice(count, low, high, modifiers):

@@ -1,7 +1,7 @@
 """The content that a table plays with: the game's own, and its packs'."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast
 
@@ -40,9 +40,13 @@ class Content(Struct, kw_only=True):
         """Every topic that it can be named under."""
         return cls.topic, *cls.other_topics
 
-    def renamed_from(self, old: str) -> Self:
-        """The entry, given the name that it has had until now."""
-        return self
+    def former_names(self) -> Sequence[str]:
+        """Names that it has had, and that still mean it for as long as nothing else has them."""
+        return ()
+
+    def is_called(self, name: str) -> bool:
+        """Whether a name is its own, however it is spelt, or one that it has had."""
+        return fold(name) in map(fold, (self.name, *self.former_names()))
 
     def faults(self, library: "Library") -> Iterable[str]:
         """What is wrong with this entry that its types and keys cannot tell."""
@@ -132,9 +136,10 @@ class Library:
 
     def as_played(self, entry: E) -> E:
         """An entry, which need not be of this library, in today's keys and spellings, and `linked`."""
-        return respelt(entry.in_todays_keys(), self._spelling).linked(self)
+        return respelt(entry.in_todays_keys(), self.name_now).linked(self)
 
-    def _spelling(self, topics: Topics, name: str) -> str:
+    def name_now(self, topics: Topics, name: str) -> str:
+        """The name of the entry that a name means, or that name itself if it means none."""
         found = self._written_as(topics, name)
         return found.name if found else name
 
@@ -145,7 +150,13 @@ class Library:
                 return entry
         is_amount = topics == NAMED_IN_AMOUNTS
         found = self._other_names.get(("stats", wanted)) if "stats" in topics else None
-        return found or (self._other_names.get(("@", wanted)) if is_amount else None)
+        found = found or (self._other_names.get(("@", wanted)) if is_amount else None)
+        return found or next(filter(None, (self._former_names.get((topic, wanted)) for topic in topics)), None)
+
+    @cached_property
+    def _former_names(self) -> dict[tuple[str, str], Content]:
+        named = ((one, name) for one in self._written.values() for name in one.former_names())
+        return {(topic, fold(name)): one for one, name in named for topic in one.topics()}
 
     @cached_property
     def _other_names(self) -> dict[tuple[str, str], Content]:

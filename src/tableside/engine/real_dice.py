@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from tableside.dice import DiceError, parse
-from tableside.dice.reading import reading
+from tableside.dice.reading import dice_alone, reading
 from tableside.engine.errors import Refusal
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Ask, Open, Step, Steps
@@ -53,7 +53,9 @@ def what_to_roll(roll: Roll) -> str:
     """The dice of a roll, in words for someone who is about to pick them up."""
     chain = ", and again for as long as the highest total comes up" if roll.chain else ""
     added = "".join(f", then {reading(parse(dice)[0])}" for dice in roll.added_dice)
-    return f"Roll {', then '.join(map(reading, parse(roll.dice)))}{chain}{added}."
+    # What is added to the dice may be a secret.
+    own = ", then ".join(map(dice_alone if roll.veiled else reading, parse(roll.dice)))
+    return f"Roll {own}{chain}{added}."
 
 
 def not_needed(faces: Sequence[int]) -> str:

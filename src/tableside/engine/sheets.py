@@ -55,6 +55,8 @@ class Counter(Part, tag="counter"):
     value: int
     # Its two offers take one off and add one.
     is_stepped: bool = False
+    # How high it can go, where that is too many for boxes.
+    most: int | None = None
 
 
 class Track(Part, tag="track"):

@@ -53,7 +53,7 @@ class KitGame(Game[W]):
         """Apply harm, heal, spend and gain to a character. `other` is the other party, or None."""
         raise NotImplementedError
 
-    def change_score(self, play: Play[W], character: Any, name: str, by: int) -> bool:
+    def change_score(self, play: Play[W], character: Any, name: str, by: int, /) -> bool:
         """Apply a `change` that names no counter, and say whether the character has a number of that name."""
         return False
 

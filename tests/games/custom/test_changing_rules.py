@@ -105,3 +105,35 @@ def test_a_game_is_renamed_with_its_pack_and_its_scenes_still_follow():
     assert (t.ann.reader().billing.name, t.ann.reader().billing.hue) == ("Tallow", 355)
     t.gm.do("add_pack", text=t.file().replace("The bottom of the shaft", "The sump"))
     assert t.gm.choices("open_prepared", "scene") == ["The sump"]
+
+
+def test_open_questions_follow_a_renamed_stat_and_no_other_rule_follows_unasked():
+    more = """
+[[moves]]
+name = "Wrestle"
+dice = "4dF+@Boldly"
+against = "roll"
+results = [{ at_least = 1, text = "Won.", choices = [{ text = "Learn.", you = { change = { Boldly = 1 } } }, { text = "No." }] }, { text = "Lost." }]
+"""
+    t = OwnGame("fate_dice")
+    t.gm.do("add_pack", text=FAMILIES["fate_dice"] + more), t.gm.do("grant", character="Ada", trait="Parry")
+    t.gm.do("call_move", move="Overcome", characters=["Cy"], stat="Boldly")
+    t.gm.do("own_move", move="Wrestle", character="Rival", target="Ada")
+    asked = [(seat, seat.question(title).id) for seat, title in ((t.cat, "Cy"), (t.ann, "Ada resists"))]
+    before = [seat.odds("answer", question=id) for seat, id in asked]
+    changed = (
+        (FAMILIES["fate_dice"] + more).replace("Boldly", "Grandly").replace('"resist", add = 1', '"resist", add = 3')
+    )
+    told = t.gm.do("add_pack", text=changed.replace('name = "Grandly"', 'name = "Grandly"\nwas = "Boldly"'))
+    assert ([seat.odds("answer", question=id) for seat, id in asked], "lacks" in told) == (before, False)
+    t.ann.answer("Ada resists", [1, 1, 1, 1, -1, -1, -1, -1]), t.gm.answer("Rival picks", choices=["Learn."])
+    assert t.gm.value("Rival", "Grandly") == "+2"
+
+
+@pytest.mark.parametrize(("name", "was"), [("HARM", ""), ("Hurt", '\nwas = "Harm"')])
+def test_a_counter_keeps_its_value_under_another_spelling_or_name(name, was):
+    t = OwnGame("bands")
+    t.ann.do("adjust", counter="Harm", by=2)
+    t.gm.do("add_pack", text=BANDS.replace('name = "Harm"', f'name = "{name}"{was}'))
+    t.ann.do("own_move", [1, 1], move="Dare")
+    assert (t.ann.value("Ada", name), t.character("Ada").counts[name]) == (3, 3)

@@ -82,6 +82,9 @@ def test_a_table_is_not_started_from_what_is_unsound(start, words):
         ('[[moves]]\nname = "M"\nresults = [{ showing = 6, text = "." }]', "leave it off exactly one"),
         ('[[moves]]\nname = "M"\ndice = "2d6!"\nresults = [{ alike = 2, text = "." }, { text = "." }]', "explode"),
         ('[[moves]]\nname = "M"\ndice = "12d20"\nresults = [{ alike = 2, text = "." }, { text = "." }]', "too many"),
+        ('[[stats]]\nname = "Any"', "could not tell this from a kind of roll"),
+        ('[[moves]]\nname = "M"\nstat = "Nerve"\ndice = "2d6+@Guile"\nresults = [{ text = "." }]', "dice name Guile"),
+        ("".join(f'[[counters]]\nname = "C{n}"\nheroes = true\n' for n in range(31)), "at most 30 counters"),
         ('[[characters]]\nname = "Ida"\nstats = { Gile = 1 }', "Did you mean “Guile”?"),
     ],
 )
@@ -218,3 +221,37 @@ def test_what_is_made_at_the_table_is_saved_into_the_game():
     again = GameTable(in_memory(), "custom", pack=t.file())
     again.gm.do("add_enemy", enemy="Troll")
     assert (again.gm.value("Troll", "Might"), again.gm.value("Troll", "Guard")) == ("18", 6)
+
+
+def with_dice(dice, more=""):
+    results = 'results = [{ at_least = 7, text = "Yes." }, { text = "No." }]'
+    t, ann = table(f'{STATS}[[moves]]\nname = "A"\ndice = "{dice}"\n{results}\n{more}')
+    ann.do("create", name="Ida", nerve=0, guile=-1)
+    return t, ann
+
+
+@pytest.mark.parametrize("dice", ["(@Nerve)d4+1d20", "1d20+(@Guile)d4", "2d(@Nerve)kh1+1d20", "1d@Guile+1d20"])
+def test_no_dice_count_as_nothing_and_leave_the_rest_of_the_roll(dice):
+    assert with_dice(dice)[1].odds("own_move", move="A")["7 or more"] == "7/10"
+
+
+def test_advantage_helps_with_dice_that_are_taken_off():
+    _, ann = with_dice(
+        "10-1d6+@Nerve", '[[traits]]\nname = "T"\nheroes = true\nbonuses = [{ on = "A", advantage = true }]'
+    )
+    assert ann.odds("own_move", move="A")["7 or more"] == "3/4"
+
+
+def test_no_form_tells_a_secret_number_that_the_dice_name():
+    t, ann = with_dice("1d20+@Nerve+@Doom", '[[counters]]\nname = "Doom"\nof = "table"\nstart = 17\nsecret = true')
+    t.gm.do("table_settings", real_dice=True)
+    shown = ann.preview("own_move", move="A")
+    assert (shown.odds, "17" in str(shown), "1 die of 20 sides" in str(shown)) == ([], False, True)
+
+
+def test_a_stat_that_is_drained_to_nothing_does_what_harm_would():
+    t = OwnGame("roll_under")
+    t.pack('[[moves]]\nname = "Drain"\ntarget = { change = { Might = -4 } }')
+    t.gm.do("harm", character="Ada", amount=3 + 9)
+    assert "Ada gains Dead" in t.gm.do("own_move", move="Drain", character="Rival", target="Ada")
+    assert (t.ann.part("Ada", "Might").value, t.ann.part("Ada", "Might").note) == ("0", "of 8")

@@ -7,6 +7,7 @@ from statistics import mean
 
 import pytest
 
+from tests.support.effort import cases
 from tests.support.random_play import refusal_of
 from tests.support.table import GameTable, in_memory
 
@@ -32,11 +33,12 @@ def duel(names, seed, summoners=MAGI):
     return exchanges, next(magi.name for magi in world.heroes() if magi.is_active)
 
 
-@pytest.mark.parametrize("names", list(combinations(MAGI, 2)), ids="-".join)
+@pytest.mark.parametrize("names", cases([(pair,) for pair in combinations(MAGI, 2)], (tuple(MAGI[:2]),)), ids="-".join)
 def test_a_duel_lasts_about_four_to_eight_exchanges(names):
     assert 4 <= mean(duel(names, seed)[0] for seed in range(12)) <= 8
 
 
+@pytest.mark.long
 def test_creatures_matter():
     winners = [
         duel(names, seed, [summoner])[1] == summoner

@@ -34,8 +34,8 @@ def plant(gm, name):
     gm.do("add_enemy", enemy="", name=name, aspects=f"{name} by nature", visibility="hidden")
 
 
-@pytest.mark.parametrize("seed", cases(range(4), 1))
-def test_random_play(seed):
-    taken = RandomPlay("moonlands", seed, Invariants(), plant).play(250)
+@pytest.mark.parametrize(("seed", "commands"), cases([(1, 120), *((seed, 250) for seed in range(4))], (1, 120)))
+def test_random_play(seed, commands):
+    taken = RandomPlay("moonlands", seed, Invariants(), plant).play(commands)
     assert taken["answer"]
     assert len(taken) > 20

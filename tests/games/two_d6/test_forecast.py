@@ -7,6 +7,7 @@ import pytest
 
 from tableside.forecasting import simulation
 from tableside.games.two_d6 import forecast as forecasting
+from tests.support.effort import cases
 from tests.support.real_fight import real_fights
 
 FIGHTS = 600
@@ -57,7 +58,9 @@ def differences(found, real):
     return {name: abs(ours[name] - fmean(all)) / (pstdev(all) * error) for name, all in measures(real).items()}
 
 
-@pytest.mark.parametrize("set_up", [fate, sundering, penalties, talents_and_breaking, under_way])
+@pytest.mark.parametrize(
+    "set_up", cases([fate, sundering, penalties, talents_and_breaking, under_way], fate, sundering)
+)
 def test_it_agrees_with_the_real_steps(t, set_up):
     plain = simulation.forecast(t.gm.reader().fight(), 5_000, seed=1)
     set_up(t)

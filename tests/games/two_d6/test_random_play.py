@@ -26,8 +26,8 @@ def plant(gm, name):
     gm.do("add_enemy", enemy="", name=name, visibility="hidden")
 
 
-@pytest.mark.parametrize("seed", cases(range(4), 1))
-def test_random_play(seed):
-    taken = RandomPlay("2d6", seed, invariants, plant).play(250)
+@pytest.mark.parametrize(("seed", "commands"), cases([(1, 120), *((seed, 250) for seed in range(4))], (1, 120)))
+def test_random_play(seed, commands):
+    taken = RandomPlay("2d6", seed, invariants, plant).play(commands)
     assert taken["attack"]
     assert len(taken) > 20

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from tableside.engine.game import Billing
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
-from tableside.engine.text import signed
 from tableside.games.custom import acting, creation, editing, gear, harm, layout, sheets
 from tableside.games.custom.content_types import Enemy, Gear, OwnNumber, OwnStat, Playbook, ReadyCharacter, SheetField
 from tableside.games.custom.rules import HUES, NAME, TERMS, Rules, rules_of
@@ -51,6 +50,7 @@ class Custom(KitGame[Setting]):
     make_foe = staticmethod(creation.from_profile)
     lay_down = staticmethod(gear.lay_down)
     apply = staticmethod(harm.apply)
+    change_score = staticmethod(harm.change_score)
 
     def billing(self, library: Library) -> Billing:
         rules = rules_of(library)
@@ -83,12 +83,6 @@ class Custom(KitGame[Setting]):
     def is_hurt(self, world: Setting, character: Persona) -> bool:
         tracks = world.tracks(character)
         return not tracks or any(track.taken or track.gauge.counter.secret for track in tracks)
-
-    def change_score(self, play: Play[Setting], character: Persona, name: str, by: int) -> bool:
-        if (score := creation.add_to_score(character, name, by)) is not None:
-            shown = rules_of(play.library).say(score) if name in character.stats else score
-            play.note(character, f"{character.name}’s {play.world.called(name)}: {signed(by)} for good, to {shown}.")
-        return score is not None
 
     def possessions(self, character: Persona) -> Iterator[tuple[str, Possession]]:
         return (("i", item) for item in character.items)

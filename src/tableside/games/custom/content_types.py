@@ -1,17 +1,17 @@
 """What the pack of a game of your own can hold, besides traits, counters and moves."""
 
 import re
-from collections.abc import Iterable
-from typing import Annotated, ClassVar, Literal, Self
+from collections.abc import Iterable, Sequence
+from typing import Annotated, ClassVar, Literal
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from tableside.engine import limits
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, Topics, at_name, key
 from tableside.engine.library import Content, Library, Name, Prop
 from tableside.engine.text import fold, listed
 from tableside.kit.homebrew.amounts import Formula, amount_faults, name_key
-from tableside.kit.homebrew.effect_types import NOTHING, Description, Effects, Names, unrolled_faults
+from tableside.kit.homebrew.effect_types import NOTHING, Description, Effects, Names, Was, unrolled_faults
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import Number, Stat, usual_roll
 from tableside.kit.homebrew.trait_types import Gift, Portrayed
@@ -22,7 +22,6 @@ LEAST, MOST = -99, 999
 MOST_ON_A_SHEET = 40
 
 Score = Annotated[int, Meta(ge=LEAST, le=MOST)]
-Was = Annotated[Names, key("Names that it has had", "Sheets that have one of these keep its value.", use="rare")]
 Scores = Annotated[dict[str, Score], key("Stats and numbers", of="scores", every=True)]
 Things = Annotated[Names, key("Gear", of="gear", repeats=True)]
 
@@ -39,6 +38,8 @@ def _slot_faults(slot: "Slot", library: Library) -> Iterable[str]:
     same = library.all(type(slot))
     if len(same) > MOST_ON_A_SHEET and slot.name == same[-1].name:
         yield f"name: a sheet has room for {MOST_ON_A_SHEET} of these."
+    if not isinstance(slot, SheetField) and library.lookup(("rolls",), slot.name):
+        yield "name: a bonus could not tell this from a kind of roll."
     if not re.search(r"[^\W_]", slot.name):
         yield "name: it needs a letter or a digit."
     topics = ("fields",) if isinstance(slot, SheetField) else NAMED_IN_AMOUNTS
@@ -46,10 +47,6 @@ def _slot_faults(slot: "Slot", library: Library) -> Iterable[str]:
     others = (one for one in named if one and (type(one), one.name) != (type(slot), slot.name))
     if other := next((one for one in others if name_key(one.name) == name_key(slot.name)), None):
         yield f"name: this cannot be told from {other.name}, since both would be @{at_name(slot.name)}."
-
-
-def _with_former_name(was: list[str], old: str, new: str) -> list[str]:
-    return [name for name in dict.fromkeys([*was, old]) if fold(name) != fold(new)][-10:]
 
 
 class OwnStat(Stat, kw_only=True):
@@ -64,8 +61,8 @@ class OwnStat(Stat, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         return [*_slot_faults(self, library), *unrolled_faults("empty", self.empty)]
 
-    def renamed_from(self, old: str) -> Self:
-        return structs.replace(self, was=_with_former_name(self.was, old, self.name))
+    def former_names(self) -> Sequence[str]:
+        return self.was
 
     def summary(self) -> str:
         return self.text
@@ -87,8 +84,8 @@ class OwnNumber(Number, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         return [*_slot_faults(self, library), *start_faults(self.start)]
 
-    def renamed_from(self, old: str) -> Self:
-        return structs.replace(self, was=_with_former_name(self.was, old, self.name))
+    def former_names(self) -> Sequence[str]:
+        return self.was
 
     def summary(self) -> str:
         return self.text
@@ -115,8 +112,8 @@ class SheetField(Content, kw_only=True):
         if self.suggest and self.kind != "line":
             yield "suggest: only a line has suggestions. Put these in its text."
 
-    def renamed_from(self, old: str) -> Self:
-        return structs.replace(self, was=_with_former_name(self.was, old, self.name))
+    def former_names(self) -> Sequence[str]:
+        return self.was
 
     def summary(self) -> str:
         return self.text

@@ -77,7 +77,7 @@ def correct(form: Form[Setting]) -> None:
     changes += [f"Thrown away: {listed(forgotten)}"] if forgotten else []
     one.ally, one.retired = is_ally, one.retired and not is_back
     one.former = {name: value for name, value in one.former.items() if name not in forgotten}
-    one.worn = {name: min(lost, one.stats[name]) for name, lost in one.worn.items() if one.stats.get(name, 0) > 0}
+    one.bound_wear()
     log_correction(play, one, changes)
 
 

@@ -4,14 +4,15 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Steps
-from tableside.engine.text import listed
+from tableside.engine.text import listed, signed
 from tableside.engine.world import id_of
+from tableside.games.custom.creation import add_to_score
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import Persona, Setting, Track
 from tableside.kit.endings import why_behind, why_pressed
 from tableside.kit.homebrew.changes import gauge_for
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
-from tableside.kit.homebrew.effects import Parties, change_gauge, warn_of_perils
+from tableside.kit.homebrew.effects import Parties, at_the_edge, change_gauge, warn_of_perils
 from tableside.kit.homebrew.events import answering
 from tableside.kit.homebrew.periods import take_rest
 
@@ -44,6 +45,20 @@ def apply(play: Play[Setting], one: Persona, effects: CoreEffects, other: Person
     if tracks and harm:
         play.note(one, f"{one.name} has no room for {harm} more harm.")
     return answering(one, "harmed", id_of(other)) if effects.harm else []
+
+
+def change_score(play: Play[Setting], one: Persona, name: str, by: int) -> bool:
+    """Raise or lower a stat or a number for good, and say whether they have one of that name."""
+    name = play.library.name_now(("scores",), name)
+    track = next((track for track in play.world.tracks(one) if track.gauge.counter.name == name), None)
+    if (score := add_to_score(one, name, by)) is None:
+        return False
+    shown = rules_of(play.library).say(score) if name in one.stats else score
+    play.note(one, f"{one.name}’s {play.world.called(name)}: {signed(by)} for good, to {shown}.")
+    one.bound_wear()
+    if track and 0 < track.room <= -by:
+        at_the_edge(play, one, track.gauge.counter, "empty")
+    return True
 
 
 @action("Harm or heal", group="Play", who="gm", rule="Harm", icon="heart-crack")

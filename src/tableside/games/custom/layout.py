@@ -10,7 +10,7 @@ from tableside.engine.text import fold, listed, listed_briefly
 from tableside.games.custom.content_types import OwnNumber, OwnStat, SheetField, Slot
 from tableside.games.custom.rules import rules_of, typical
 from tableside.games.custom.state import Persona, Setting
-from tableside.kit.homebrew.following import Renaming, follow_sheet
+from tableside.kit.homebrew.following import Renaming, respell_sheet
 from tableside.kit.homebrew.trait_types import OwnCounter
 
 # A stat's field goes by its bare name, unless a form has another use for that.
@@ -125,7 +125,7 @@ def _fit(play: Play[Setting], one: Persona, layout: Layout) -> None:
         play.note(one, f"On {one.name}’s sheet, {'; '.join(news)}.")
     # Or its moves and traits would go on naming what is no longer there.
     for renaming in renamings:
-        follow_sheet(play, one, None, renaming)
+        respell_sheet(one, renaming)
 
 
 def keep_sheets(play: Play[Setting]) -> None:
@@ -150,7 +150,7 @@ def losses(world: Setting, before: Library, after: Library) -> Iterator[str]:
                 "If it has only another name now, give that one this as a name that it has had."
             )
     for counter in (one for one in before.all(OwnCounter) if one.everyone or one.heroes):
-        now = after.find(OwnCounter, counter.name)
+        now = after.find(OwnCounter, after.name_now(("counters",), counter.name))
         having = [one.name for one in everyone if counter.name in one.counts]
         if having and not (now and (now.everyone or now.heroes)):
             yield f"{counter.name} leaves the sheets of {listed_briefly(having)}. If it comes back, so do its values."

@@ -5,10 +5,10 @@ from typing import Annotated, Any, ClassVar, Self
 
 from msgspec import Meta
 
-from tableside.engine.library import Content
+from tableside.engine.library import Content, Library
 from tableside.engine.play import Play
 from tableside.engine.text import fold
-from tableside.games.custom.content_types import Gear, OwnStat, Playbook, Score
+from tableside.games.custom.content_types import Gear, OwnNumber, OwnStat, Playbook, Score
 from tableside.games.custom.rules import rules_of
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.holders import Gauge, Holder
@@ -43,6 +43,12 @@ class Persona(Holder, kw_only=True):
     def playbook(self) -> str:
         """The name of their playbook, or nothing."""
         return next((one.name for one in self.origins if one.source == Playbook.topic), "")
+
+    def bound_wear(self) -> None:
+        """See that no stat is worn below 0, once its score has changed."""
+        self.worn = {
+            name: min(lost, self.stats[name]) for name, lost in self.worn.items() if self.stats.get(name, 0) > 0
+        }
 
     def carriers(self) -> Iterable[Gift]:
         return self.items
@@ -84,6 +90,11 @@ class Track:
         return max(0, (self.gauge.value - self.gauge.counter.first) * self.step)
 
 
+def _renamed(library: Library) -> dict[str, str]:
+    scores: list[Content] = [*library.all(OwnStat), *library.all(OwnNumber)]
+    return {old: one.name for one in scores for old in one.former_names()}
+
+
 class Setting(TurnWorld[Persona], kw_only=True):
     """The world of a game of your own."""
 
@@ -94,7 +105,9 @@ class Setting(TurnWorld[Persona], kw_only=True):
 
     def numbers_of(self, holder: Persona) -> dict[str, int]:
         numbers, added = holder.own_numbers(), holder.standing() if holder.numbers else {}
-        return numbers | {name: numbers[name] + added.get(fold(name), 0) for name in holder.numbers}
+        numbers |= {name: numbers[name] + added.get(fold(name), 0) for name in holder.numbers}
+        # An open question may still go by a name that has changed.
+        return {old: numbers[new] for old, new in self.library.once(_renamed).items() if new in numbers} | numbers
 
     def tracks(self, one: Persona) -> list[Track]:
         """What harm runs through for someone, in its order. A stat is given as a counter that is on no sheet."""

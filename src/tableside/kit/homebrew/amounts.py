@@ -41,7 +41,7 @@ _COMPARISONS: Mapping[str, Callable[[int, int], bool]] = {
 }
 _COMPARISON = re.compile(f"({'|'.join(_COMPARISONS)})")
 _DICELESS_BRACKETS = re.compile(r"(?<![0-9)])\(([-+*/ 0-9]+)\)(?![0-9(])")
-_NO_DICE = re.compile(r"(?<![0-9])(?:0|~[0-9]+)d[0-9%f]+(?:[a-z!]+[<>=≤≥]*[0-9]*)*")
+_NO_DICE = re.compile(r"(?<![0-9])(?:(?:0|~[0-9]+)d[0-9%f]+|~?[0-9]*d~)(?:[a-z!]+[<>=≤≥]*[0-9]*)*")
 _FIRST_DICE = re.compile(r"([0-9]*)(d(?:[0-9]+|%|f)(?:(?:ro|rr|min?|max?)[<>=≤≥]*-?[0-9]+)*)")
 _FIRST_COUNT = re.compile("(?<![a-z])(~?[0-9]*)(?=d[0-9%f])")
 # What an @name stands for while an amount is checked.
@@ -80,17 +80,17 @@ def _with_numbers(amount: str, look_up: LookUp) -> str:
     return AT_NAME.sub(lambda found: f"({look_up(name_key(found[2]), bool(found[1]))})", amount)
 
 
-def pooled(dice: str, look_up: LookUp, more: int = 0) -> str | None:
-    """Some dice as they come out for someone, with `more` of their first kind; or None if that leaves none of those.
+def pooled(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]:
+    """Some dice as they come out for someone, with `more` of their first kind; and whether that leaves none of those.
 
     Raises `DiceError`.
     """
     text = _without_brackets(_with_numbers(dice, look_up))
+    count = 1
     if first := _FIRST_COUNT.search(text):
-        if (count := int(first[1].replace("~", "-") or 1) + more) < 1:
-            return None
+        count = max(0, int(first[1].replace("~", "-") or 1) + more)
         text = f"{text[: first.start()]}{count}{text[first.end() :]}"
-    return rollable(_settled(text))
+    return rollable(_settled(text)), count == 0
 
 
 def rollable(amount: Settled) -> str:
@@ -101,11 +101,14 @@ def rollable(amount: Settled) -> str:
 def _without_brackets(text: str) -> str:
     """A bracket can stand wherever a number does, as in (2+1)d6, so those without dice are worked out first.
 
-    A count of dice that is below zero has a ~ for its sign, which could otherwise be read as taking them away.
+    A count of dice that is below zero has a ~ for its sign, which could otherwise be read as taking them away. A die
+    that would have no sides has a ~ for those, and counts as none.
     """
 
     def worked_out(found: re.Match[str]) -> str:
         value = roll(found[1], Faces()).total
+        if value < 1 and found.string.endswith("d", 0, found.start()):
+            return "~"
         return f"~{-value}" if value < 0 and found.string.startswith("d", found.end()) else str(value)
 
     text, count = text.translate(TIDY).lower(), 1
@@ -165,7 +168,9 @@ def extent(amount: int | str) -> tuple[int, int]:
 
 def with_one_more_die(dice: str, *, is_better: bool) -> str:
     """Dice with one more of their first kind, of which the worst is dropped; or else the best."""
-    keeps = "kh" if is_better != bool(re.search("cs(<=|≤)", dice)) else "kl"
+    first = _FIRST_DICE.search(dice.lower())
+    is_taken_off = first is not None and dice[: first.start()].rstrip(" (").endswith("-")
+    keeps = "kh" if is_better != (is_taken_off != bool(re.search("cs(<=|≤)", dice))) else "kl"
 
     def widened(found: re.Match[str]) -> str:
         count = int(found[1] or 1)

@@ -199,9 +199,8 @@ class Bonuses:
         roll.kinds, roll.target = list(filter(None, [ANY, *self._attempt.on, self.stat])), id_of(target)
         if self._swapped_by:
             roll.notes = [*roll.notes, f"{self._world.called(self.stat)}, by {self._swapped_by}"]
-        # Odds that rest on numbers which the players may not see would give those away.
-        amounts = (amount for one in self._counted for amount in (one.bonus.add, one.bonus.needs))
-        roll.veiled |= target is not None and target.visibility != "shown" and names_target(*amounts)
+        amounts = [amount for one in self._counted for amount in (one.bonus.add, one.bonus.needs)]
+        roll.veiled |= self._world.is_veiled(self._attempt.holder, target, amounts)
         return roll
 
     def join(self, roll: Roll) -> Roll:

@@ -16,6 +16,8 @@ Edge = Literal["full", "empty"]
 def gauge_for(play: Play[Any], holder: Holder | None, name: str) -> Gauge | None:
     """The counter or clock that a name means for someone. One of the content's that they lack is put on their sheet."""
     gauge: Gauge | None = play.world.gauge(holder, name)
+    if gauge is None and (now := play.library.name_now(("counters",), name)) != name:
+        return gauge_for(play, holder, now)
     if gauge is None and holder and (counter := play.library.find(OwnCounter, name)) and counter.of == "character":
         holder.counters.append(counter)
         return holder.gauge_of(counter)

@@ -28,6 +28,7 @@ from tableside.kit.homebrew.roll_keys import OWN_ROLLS
 Description = Annotated[str, Meta(max_length=limits.NOTES)]
 """Text with paragraphs, as long as a sheet's own."""
 Names = Annotated[list[Name], Meta(max_length=30, extra_json_schema={"type": ["array", "string"]})]
+Was = Annotated[Names, key("Names that it has had", "Sheets that have one of these keep its value.", use="rare")]
 Cost = Annotated[
     dict[str, Annotated[int, Meta(ge=1, le=LARGEST)]], key("It costs", of="counters", use="rare", one="a counter")
 ]

@@ -18,7 +18,7 @@ from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import LARGEST, MOST, extent, settled
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
 from tableside.kit.homebrew.holders import AnyHolderWorld, Clock, Gauge, Holder
-from tableside.kit.homebrew.trait_types import Trait
+from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 from tableside.kit.homebrew.wording import consequence_in_words
 
 
@@ -306,8 +306,13 @@ def change_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) 
     if isinstance(counter, Clock) and not {counter.of, counter.reset}.isdisjoint(play.action.outlived):
         changes.tell_of(play, None, gauge, f"{counter.name}: it has started again since, and stays as it is.")
         return
-    edge = changes.move_gauge(play, holder, gauge, by)
-    if edge and (effects := getattr(counter, edge)):
+    if edge := changes.move_gauge(play, holder, gauge, by):
+        at_the_edge(play, holder, counter, edge)
+
+
+def at_the_edge(play: Play[Any], holder: Holder | None, counter: OwnCounter, edge: changes.Edge) -> None:
+    """Set going what a counter does on filling or emptying."""
+    if effects := getattr(counter, edge):
         if holder is None or isinstance(counter, Clock):
             whose, result = "", Result(text=f"{counter.name} is {edge}.", party=effects)
         else:

@@ -1,17 +1,18 @@
 """Keeping sheets in line with the content: always for what everyone has, and otherwise when the GM says so."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import msgspec
 
-from tableside.engine.keys import Topics, at_name
-from tableside.engine.library import Content, Library, as_entry
+from tableside.engine.keys import Topics, at_name, respelt
+from tableside.engine.library import Content, E, Library, as_entry
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed_briefly
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew.holders import Clock, Holder, Origin
-from tableside.kit.homebrew.trait_types import GIFT_KEYS, Carried, OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import GIFT_KEYS, MOST_IN_COMMON, Carried, Gift, OwnCounter, Trait
 
 
 class Renaming(NamedTuple):
@@ -35,7 +36,9 @@ def _common(library: Library) -> list[Origin | None]:
             [one.name for one in entries if one.everyone or (one.heroes and is_hero)]
             for entries in (library.all(Trait), library.all(OwnCounter))
         )
-        rules = Origin(name="This table", traits=traits[:30], counters=counters[:30]).linked(library)
+        rules = Origin(name="This table", traits=traits[:MOST_IN_COMMON], counters=counters[:MOST_IN_COMMON]).linked(
+            library
+        )
         return rules if rules.has_rules else None
 
     return [origin(False), origin(True)]
@@ -54,7 +57,9 @@ def keep_common_rules(play: Play[Any]) -> None:
             holder.origins = [*(one for one in holder.origins if one.source), *filter(None, [wanted])]
     for counter in play.library.once(_clocks):
         clocks = world.clocks if counter.of == "table" else world.scene_clocks
-        at = next((at for at, one in enumerate(clocks) if one.id == fold(counter.name)), len(clocks))
+        own = (at for at, one in enumerate(clocks) if one.id == fold(counter.name))
+        former = (at for at, one in enumerate(clocks) if play.library.name_now(("counters",), one.name) == counter.name)
+        at = next(chain(own, former), len(clocks))
         value = counter.bounded(clocks[at].value) if at < len(clocks) else counter.first
         clocks[at : at + 1] = [as_entry(Clock, counter, id=fold(counter.name), value=value)]
 
@@ -99,6 +104,26 @@ def _follow_entry(copy: Content, library: Library, before: Library | None, renam
 def _rename_counts(counts: dict[str, int], renamed: Renaming) -> None:
     for name in list(counts):
         counts[renamed.spell(("counters",), name)] = counts.pop(name)
+
+
+def respell_sheet(holder: Holder, renamed: Renaming) -> None:
+    """Have all the rules on a sheet call something by its new name, and change nothing else."""
+
+    def in_depth(entry: E) -> E:
+        entry = respelt(entry, renamed.spell)
+        if not isinstance(entry, Gift):
+            return entry
+        parts: dict[str, Any] = {
+            key: list(map(in_depth, getattr(entry.carried, key))) for key in Carried.__struct_fields__
+        }
+        return msgspec.structs.replace(entry, carried=Carried(**parts))
+
+    for copy in holder.copies():
+        # What everyone has is the library's own, and follows by itself.
+        if not (isinstance(copy, Origin) and not copy.source):
+            new = in_depth(copy)
+            for name in copy.__struct_fields__:
+                setattr(copy, name, getattr(new, name))
 
 
 def follow_sheet(play: Play[Any], holder: Holder, before: Library | None, renamed: Renaming | None = None) -> bool:

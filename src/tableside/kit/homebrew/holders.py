@@ -8,12 +8,13 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Content, Library
 from tableside.engine.play import Play
 from tableside.engine.text import fold
 from tableside.engine.world import Character
 from tableside.kit.heroes import HeroWorld
-from tableside.kit.homebrew.amounts import is_met, name_key, settled
+from tableside.kit.homebrew.amounts import is_met, name_key, names_target, settled
 from tableside.kit.homebrew.effect_types import Effects, Period, Uses
 from tableside.kit.homebrew.trait_types import GIFT_KEYS, Gift, OwnCounter, Portrayed, Trait
 
@@ -64,11 +65,18 @@ class Gauge(NamedTuple):
     counts: dict[str, int]
 
     @property
+    def key(self) -> str:
+        """What its value is kept under, which may be another spelling of its name, or one that it has had."""
+        if (name := self.counter.name) in self.counts:
+            return name
+        return next((key for key in self.counts if self.counter.is_called(key)), name)
+
+    @property
     def value(self) -> int:
         """What it stands at."""
         counter = self.counter
         return counter.bounded(
-            counter.value if isinstance(counter, Clock) else self.counts.get(counter.name, counter.first)
+            counter.value if isinstance(counter, Clock) else self.counts.get(self.key, counter.first)
         )
 
     def set(self, value: int) -> None:
@@ -76,6 +84,7 @@ class Gauge(NamedTuple):
         if isinstance(self.counter, Clock):
             self.counter.value = self.counter.bounded(value)
         else:
+            self.counts.pop(self.key, None)
             self.counts[self.counter.name] = self.counter.bounded(value)
 
 
@@ -280,6 +289,15 @@ class HolderWorld(HeroWorld[H], kw_only=True):
     def look_up(self, holder: H, target: H | None = None) -> Numbers:
         """What @names stand for in someone's amounts."""
         return Numbers(holder, holder.gifts(), self, target)
+
+    def is_veiled(self, holder: H, target: H | None, amounts: Sequence[int | str]) -> bool:
+        """Whether some amounts rest on numbers that players may not see, and that their odds would give away."""
+        if not (amounts := [one for one in amounts if isinstance(one, str) and "@" in one]):
+            return False
+        gauges = [*holder.gauges(), *self.clock_gauges(), *(target.gauges() if target else ())]
+        secret = {name_key(one.counter.name) for one in gauges if one.counter.secret}
+        named = {name_key(found[2]) for one in amounts for found in AT_NAME.finditer(str(one))}
+        return bool(named & secret) or (target is not None and target.visibility != "shown" and names_target(*amounts))
 
     def clock_gauges(self) -> list[Gauge]:
         """The table's clocks, and this scene's."""

@@ -10,7 +10,7 @@ from tableside.dice.hands import hands
 from tableside.engine.keys import key, within
 from tableside.engine.library import Library
 from tableside.engine.rolls import Band, Tone
-from tableside.kit.homebrew.amounts import LookUp, Needs, names_target, needs_faults, sample
+from tableside.kit.homebrew.amounts import STAT, LookUp, Needs, names_target, needs_faults, sample
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
     PARTIES,
@@ -90,6 +90,9 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         )
         if self.no_stat and (self.stat or rolled.under or rolled.stats_in_dice(library)):
             yield "no_stat: this move needs a stat, or names one."
+        named = rolled.stats_in_dice(library) if self.stat and not rolled.under else []
+        if named and {STAT, library.name_now(("stats",), self.stat)}.isdisjoint(named):
+            yield f"stat: its dice name {named[0]}, and so add no stat. Put @stat in them, or leave this out."
         if self.resist and rolled.against in (None, "difficulty"):
             yield "resist: only a move that is against the target’s roll is resisted."
         if any(one.is_by_faces for one in self.results) and (dice := rolled.sample_dice()):

@@ -6,6 +6,7 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.keys import within
 from tableside.engine.library import Library, secrets
+from tableside.engine.real_dice import what_to_roll
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Steps
 from tableside.engine.text import fold, listed
@@ -145,7 +146,9 @@ def _read_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | N
         roll = read_own_roll(form, move, mover, target, call)
     else:
         roll = _read_games_roll(form, move, mover, target)
-    roll.veiled |= target is not None and target.visibility != "shown" and names_target(move.dice)
+    roll.veiled |= form.world.is_veiled(mover, target, [move.dice])
+    if has_own_rolls(form.library) and "d" in roll.dice:
+        form.note(what_to_roll(roll))
     for case in cases_in_words(move, form.library):
         form.note(case)
     return show_roll(form, roll)

@@ -9,11 +9,10 @@ from tableside.dice import DiceError
 from tableside.engine.errors import Refusal
 from tableside.engine.forms import Form
 from tableside.engine.library import Feature, Library
-from tableside.engine.real_dice import what_to_roll
 from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import signed
-from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, names_target, pooled, why_no_odds
+from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, pooled, why_no_odds
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, added, read_bonuses, read_modifier
 from tableside.kit.homebrew.effects import going_out, warn_of_perils
 from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
@@ -54,11 +53,10 @@ def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> R
         roll.mark = tally.total
         roll.against, roll.notes = f"{roll.mark} or under", [f"To roll under: {_sum_in_words(plain)}"] if plain else []
         tally = structs.replace(tally, mods=[Mod(0, one.reason, f"-({one.dice})") for one in rolled])
-    dice = pooled(keys.dice, look_up, more)
-    if dice is None:
-        dice, roll.is_empty = pooled(keys.at_zero or "0", look_up), True
+    roll.dice, is_empty = pooled(keys.dice, look_up, more)
+    if is_empty and keys.at_zero:
+        roll.dice, roll.is_empty = pooled(keys.at_zero, look_up)[0], True
         roll.notes.append("No dice are left in the pool")
-    roll.dice = dice or "0"
     if why := why_no_odds(tally.join(roll).dice):
         raise DiceError(why[0].upper() + why[1:])
     return roll
@@ -67,9 +65,9 @@ def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> R
 def stats_for(library: Library, move: OwnMove, holder: Holder, fixed: str = "") -> list[str]:
     """The stats that someone might roll for a move, which is `as_rolled`. There are none if no stat goes into it."""
     named = move.stats_in_dice(library)
-    if move.no_stat or (named and STAT not in named):
+    if move.no_stat or (named and STAT not in named and not (fixed and fixed == move.stat)):
         return named[:1]
-    return [fixed] if fixed else list(holder.stat_names())
+    return [library.name_now(("stats",), fixed)] if fixed else list(holder.stat_names())
 
 
 def _best(world: AnyHolderWorld, holder: Holder, stats: Sequence[str]) -> str:
@@ -135,10 +133,6 @@ def read_own_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder 
     bonuses = read_bonuses(form, attempt)
     mods = [*(call.mods if call else ()), *read_modifier(form, is_pool=move.pool)]
     roll = _roll(world, move, attempt, bonuses, mods)
-    if not (
-        roll.dice.lstrip("-").isdecimal() or (names_target(move.dice) and target and not form.knows_numbers(target))
-    ):
-        form.note(what_to_roll(roll))
     if mark is not None:
         roll.mark, roll.against = mark, f"difficulty {mark}"
         roll.veiled |= bool(call and call.veiled)
@@ -162,7 +156,7 @@ def _bare(move: OwnMove) -> OwnMove:
 
 
 def _resisting_stats(library: Library, move: OwnMove, target: Holder) -> list[str]:
-    return [move.resist] if move.resist else stats_for(library, move, target)
+    return [library.name_now(("stats",), move.resist)] if move.resist else stats_for(library, move, target)
 
 
 def _resisting(world: AnyHolderWorld, move: OwnMove, target: Holder, mover: Holder, stat: str = "") -> Occasion:
@@ -202,7 +196,7 @@ class Resist(Step[Any], tag="own.resist"):
         )
 
     def answer(self, form: Form[Any]) -> Steps:
-        world, move = form.world, self.move
+        world, move = form.world, form.library.as_played(self.move)
         mover, target = world.character(self.then.character), world.character(self.then.target)
         stat = _read_stat(form, target, _resisting_stats(form.library, move, target))
         attempt = _resisting(world, move, target, mover, stat)

@@ -62,8 +62,8 @@ class RollKeys(Content, kw_only=True):
             yield "dice: a pool needs dice to add to, such as 1d6cs>=5 or 0d6kh1."
 
     def sample_dice(self, more: int = 0) -> str | None:
-        """Its dice for someone ordinary, or None if they have none or the dice cannot be read."""
+        """Its dice for someone ordinary, or None if they cannot be read."""
         try:
-            return pooled(self.dice, sample, more)
+            return pooled(self.dice, sample, more)[0]
         except DiceError:
             return None

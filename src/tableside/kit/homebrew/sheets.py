@@ -26,7 +26,7 @@ def drawn_gauge(gauge: Gauge, *, is_clock: bool = False, **args: Value) -> Track
     if counter.least == 0 and counter.top is not None and counter.top <= (MOST_SLICES if is_clock else MOST_BOXES):
         is_reserve = not (is_clock or counter.full)
         return Track(counter.name, gauge.value, counter.top, counter.text, is_reserve, True, is_clock, offers=steps)
-    return Counter(counter.name, gauge.value, is_stepped=True, offers=steps)
+    return Counter(counter.name, gauge.value, is_stepped=True, most=counter.top, offers=steps)
 
 
 def _shown(sitting: Sitting[Any], gauges: list[Gauge]) -> list[Gauge]:

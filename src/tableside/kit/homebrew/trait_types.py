@@ -1,6 +1,6 @@
 """Traits and counters as a pack writes them, and all else that can bring rules to a sheet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, structs
@@ -21,6 +21,7 @@ from tableside.kit.homebrew.effect_types import (
     Period,
     Result,
     Targets,
+    Was,
     unrolled_faults,
 )
 from tableside.kit.homebrew.move_types import OwnMove, Requires, Secret
@@ -31,6 +32,7 @@ Event = Literal["miss", "success", "harmed", "turn", "scene", "session", "rest"]
 Until = Literal["roll", "turn", "scene", "session", "rest"]
 OUT = "traits that put someone out"
 """The `Feature` of a game that leaves it to its packs who is out."""
+MOST_IN_COMMON = 30
 ROLLS = ("rolls", "moves", "stats")
 
 _SomeNames = Annotated[list[Name], Meta(min_length=1, max_length=30, extra_json_schema={"type": ["array", "string"]})]
@@ -38,6 +40,18 @@ _Bound = Annotated[int, Meta(ge=-LARGEST, le=LARGEST)]
 _Size = _Bound | Formula | None
 RESETS = {"turn": "Each turn", "scene": "Each scene", "session": "Each session", "rest": "At a rest"}
 _OWNERS = {"character": "A character", "table": "The table, as a clock", "scene": "Each scene, as a clock"}
+
+
+def _crowding_faults(entry: "OwnCounter | Trait", library: Library) -> Iterable[str]:
+    if entry.heroes or entry.everyone:
+        common = [one.name for one in library.once(_held_by_all) if one.topic == entry.topic]
+        if entry.name in common[MOST_IN_COMMON:]:
+            yield f"everyone: at most {MOST_IN_COMMON} {entry.topic} can be every hero’s."
+
+
+def _held_by_all(library: Library) -> "list[OwnCounter | Trait]":
+    entries: list[OwnCounter | Trait] = [*library.all(OwnCounter), *library.all(Trait)]
+    return [one for one in entries if one.heroes or one.everyone]
 
 
 class OwnCounter(Content, kw_only=True, omit_defaults=True):
@@ -59,6 +73,10 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
     heroes: Annotated[bool, key("Every hero has it", "Or else only those to whom something brings it.")] = False
     everyone: Annotated[bool, key("Everyone has it, foes too")] = False
     secret: Annotated[bool, key("Only the GM sees it", use="rare")] = False
+    was: Was = []
+
+    def former_names(self) -> Sequence[str]:
+        return self.was
 
     @property
     def first(self) -> int:
@@ -104,7 +122,8 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
             yield "full: a counter with no most never fills."
         if self.of != "character" and (self.heroes or self.everyone):
             yield f"of: a clock of the {self.of}’s is on nobody’s sheet. Leave out everyone and heroes."
-        if library.lookup(("stats", "values"), self.name):
+        yield from _crowding_faults(self, library)
+        if fold(self.name) in map(fold, [*library.names(("stats", "values")), *library.labels.values()]):
             yield "name: the game has a number of that name, so an @ could not tell them apart."
 
     def _size_faults(self, key: str, amount: str, library: Library) -> Iterable[str]:
@@ -297,6 +316,7 @@ class Trait(Gift, kw_only=True):
 
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
+        yield from _crowding_faults(self, library)
         if self.turns > 1 and self.until != "turn":
             yield 'turns: this needs until = "turn".'
         if self.out and (self.heroes or self.everyone or self.until in ("roll", "turn")):

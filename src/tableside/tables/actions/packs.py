@@ -150,9 +150,12 @@ def _warn_of_adding(form: TableForm, pack: Pack, after: Library) -> None:
     for warning in warnings_of(pack, after)[:MOST_WARNINGS]:
         form.warn(warning)
     if fold(pack.name) == fold(table.own_pack):
-        kept = Library(pack.entries)
-        if lost := [one.name for one in own_entries(table) if not kept.find(type(one), one.name)]:
+        kept = {(type(one), fold(name)) for one in pack.entries for name in (one.name, *one.former_names())}
+        if lost := [one.name for one in own_entries(table) if (type(one), fold(one.name)) not in kept]:
             form.warn(f"It replaces the pack that the workshop writes in, and lacks {listed_briefly(lost, most=12)}.")
+    was, now = table.billing.name, table.game.billing(after).name
+    if any(one.is_single for one in pack.entries) and was == table.own_pack != pack.name:
+        form.warn(f"“{was}” has rules too, and only one pack’s count. The game will be played by those of “{now}”.")
     warn_of_losses(form, after)
 
 

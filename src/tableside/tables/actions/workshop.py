@@ -151,7 +151,10 @@ def write_entry(form: TableForm) -> None:
         staying = (one for one in entries if not _is_label_of(one, old))
         return Library([*(new[-1] if _is_same(one, old) else respelt(one, renamed.spell) for one in staying), *new])
 
-    entry = entry.renamed_from(renamed.old) if renamed else entry
+    if renamed and "was" in entry.__struct_fields__:
+        # By this a character's file, or a sheet that an undo brings back, finds it under the old name.
+        names = dict.fromkeys([*entry.former_names(), renamed.old])
+        entry = structs.replace(entry, was=[name for name in names if fold(name) != fold(entry.name)][-10:])
     new = [respelt(one, renamed.spell) if renamed else one for one in (*others, entry)]
     library = with_new(before.entries)
     new = [library.as_played(one) for one in new]
