@@ -152,6 +152,6 @@ def test_the_secure_dice_throw_away_numbers_that_would_favour_low_faces(monkeypa
 
 
 def test_the_noughts_on_real_dice_are_ten_and_a_hundred():
-    assert roll_faces("1d10+1d%", read_faces("0 00")).total == 110
+    assert roll_faces("1d10+1d%", read_faces("0, 0")).total == 110
     with pytest.raises(DiceError, match="cannot show 0"):
         roll_faces("1d6", [0])

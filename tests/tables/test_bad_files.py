@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from tableside.content.files import BadFile, read_toml
+from tableside.content.files import BadFile, decode, read_toml
 from tableside.engine.errors import Refusal
 from tests.support.table import GameTable, in_memory
 
@@ -89,3 +89,8 @@ def test_a_pack_keeps_its_line(line, cause):
     with pytest.raises(BadFile) as raised:
         read_toml(f"game = 1\n{line}\nz = 'z'\n", "my.toml")
     assert raised.value.causes == [f"this is not valid TOML. {cause}, on line 2. The line reads: {line}"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r\r\n", "\r"])
+def test_paragraphs_outlast_any_line_ends(end):
+    assert decode(f"One{end}{end}Two{end}".encode(), "x") == "One\n\nTwo\n"

@@ -57,7 +57,8 @@ def decode(data: bytes, name: str) -> str:
     if encoding is None:
         cause = "this is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252, or it mixes them."
         raise BadFile(name, [f"{cause} Save it as plain text, in UTF-8."])
-    return re.sub("\r+\n?", "\n", data.decode(encoding).removeprefix("\ufeff"))
+    # Line ends that were converted twice have gained a return. Returns alone each end a line.
+    return re.sub("\r{1,3}\n|\r", "\n", data.decode(encoding).removeprefix("\ufeff"))
 
 
 def unfenced(text: str) -> str:

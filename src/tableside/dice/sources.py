@@ -54,7 +54,7 @@ class Faces:
         if not self.left:
             raise DiceError(f"The faces ran out: roll another {die} and add its face.")
         face = self.left.popleft()
-        # A real d10 shows 0 for ten, and percentile dice 00 for a hundred.
+        # A real d10 shows 0 for ten, and percentile dice nothing but noughts for a hundred.
         face = high if face == 0 and high in (10, 100) else face
         if not low <= face <= high:
             raise DiceError(f"A {die} cannot show {face}: its faces run from {low} to {high}.")
