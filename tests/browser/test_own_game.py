@@ -25,12 +25,13 @@ def write_the_game(gm):
     gm.tap("Change the rules")
     form = gm.form().type("The rules page", "Smugglers on a **drowned** coast.").choose("Scenery", "Night")
     gm.tap("(@stat)d6cs>=5")
-    form.type("Scores to hand out", "3, 2, 1").shows("A new character hands out 3, 2 and 1")
-    add(form, "with", "What is added gives more dice, and not a higher total"), add(form, "harm", "A new counter")
+    form.type("Scores to hand out", "3, 2, 1").shows("Roll a d6 for each point of your stat (count each 5 or more)")
+    form.tick("What is added gives more dice"), add(form, "harm", "A new counter")
     (
         fill(form, "harm.1.name", "Harm"),
         fill(form, "harm.1.most", "4"),
-        form.tick("Everyone has it"),
+        add(form, "down", "A new trait"),
+        fill(form, "down.1.name", "Down"),
     )
     gm.check_page(), form.send()
     for name in ("Nerve", "Guile", "Oars"):

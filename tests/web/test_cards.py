@@ -2,7 +2,9 @@
 
 import pytest
 
-from tableside.web.cards import CardContext, tell
+from tableside.dice import roll_faces
+from tableside.engine.rolls import Outcome
+from tableside.web.cards import CardContext, arithmetic, tell
 from tests.support.crowd import party
 from tests.support.moonlands import dice
 from tests.support.table import GameTable, in_memory
@@ -102,3 +104,10 @@ def test_rolls_that_answer_one_threat_say_whose_they_are():
     for player in t.players:
         player.answer("threat", dice=(6, 6))
     assert [one.title for one in last(t.gm).attempts] == ["Ada: Overcome", "Bo: Overcome"]
+
+
+@pytest.mark.parametrize(
+    ("dice", "shown"), [("2d6", ""), ("1d6+1d6+2-1", "+ 2 − 1"), ("2d6*2", "× 2"), ("10-2d6", "as 10 − [3, 4]")]
+)
+def test_a_card_leaves_nothing_out_of_its_sum(dice, shown):
+    assert arithmetic(Outcome.of(roll_faces(dice, [3, 4]).rolls[0], 1, "", typed=False)) == shown

@@ -26,7 +26,8 @@ def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "u
     Of the `more`, `amount` marks dice notation, and `feature` names what a game must have to take the key. The rest are
     for a form: `one` is what it calls an item; `options`, `suggest` and `none` word its choices; `worded` takes the
     game's own label; `first`, `last`, `after` and `section` place it; `repeats` lets a name be there twice; `every`
-    gives a table a box for each entry that it could name; and `new` offers to write the named entry on the spot.
+    gives a table a box for each entry that it could name; and `new` offers to write the named entry on the spot, with
+    some of its boxes `ticked`.
     """
     given = {"label": label, "of": (of,) if isinstance(of, str) else of, "use": use, **more}
     extra = {name: value for name, value in given.items() if value and value != "usual"}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct, structs
 
@@ -141,7 +141,9 @@ class Roll(Struct, kw_only=True):
             if band := self.band(natural, result, shown):
                 shares[band.name] += chance
         tones = {band.name: band.tone for band in outcomes}
-        return [Chance(name, tones[name], float(share), str(share)) for name, share in shares.items()]
+        found = [Chance(name, tones[name], float(share), str(share)) for name, share in shares.items()]
+        # Bands that go by the faces are read first, whether they are the best or the worst.
+        return sorted(found, key=lambda one: get_args(Tone).index(one.tone)) if self.showings() else found
 
     def best_results(self) -> dict[str, int]:
         """The highest result with which each band can come, by its name. One that cannot come is left out."""

@@ -1,5 +1,6 @@
 """A card as the story shows it: who speaks, what was tried and how it went, with the working behind a tap."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator
 
@@ -8,6 +9,7 @@ from msgspec import Struct, structs
 from tableside.engine.faces import Face, colour_for
 from tableside.engine.log import Entry, Line, Post
 from tableside.engine.rolls import Outcome, Tone
+from tableside.engine.text import signed
 from tableside.imaging.formats import MEDIA_TYPE
 from tableside.render.markup import PLAIN
 from tableside.render.posts import post_text
@@ -26,6 +28,15 @@ def for_party(tone: Tone, against_party: bool) -> Tone:
 def gloss(roll: Outcome) -> str:
     """What a roll's verdict says beyond the name of its band."""
     return roll.verdict.removeprefix(f"{roll.band}: ") if roll.band and roll.verdict != roll.band else ""
+
+
+def arithmetic(roll: Outcome) -> str:
+    """What stands between a roll's dice and its total: the rest of its expression, and its modifiers."""
+    dice, _, rest = roll.working.rpartition("]")
+    if re.search("[0-9]", re.sub(r"\[[^]]*]?", "", dice)):
+        rest = f"as {roll.working}"
+    bonus = sum(mod.value for mod in roll.mods)
+    return f"{rest.replace('-', '−').replace('*', '×')} {signed(bonus) if bonus else ''}".strip()
 
 
 def excerpt(post: Post) -> str:

@@ -101,6 +101,7 @@ TEMPLATES.filters |= {
     "in_words": roll_in_words,
     "vitals_of": cast.vitals_of,
     "numbers_of": cast.numbers_of,
+    "arithmetic": cards.arithmetic,
     "gloss": cards.gloss,
     "excerpt": cards.excerpt,
     "for_party": cards.for_party,

@@ -255,3 +255,18 @@ def test_a_stat_that_is_drained_to_nothing_does_what_harm_would():
     t.gm.do("harm", character="Ada", amount=3 + 9)
     assert "Ada gains Dead" in t.gm.do("own_move", move="Drain", character="Rival", target="Ada")
     assert (t.ann.part("Ada", "Might").value, t.ann.part("Ada", "Might").note) == ("0", "of 8")
+
+
+def test_whoever_harm_has_run_through_is_down_until_there_is_room_again():
+    t = GameTable(in_memory(), "custom", pack=registry.file_of(CUSTOM, "new.toml"))
+    ann = t.join("Ann")
+    ann.do("take_ready"), t.gm.do("harm", character="Robin", amount=3)
+    assert ann.preview("own_move").warnings == ["Robin could be Down."]
+    assert "Robin gains Down" in ann.do("own_move", [1, 1])
+    assert "Robin loses Down" in ann.do("adjust", counter="Harm", by=-1)
+
+
+def test_a_new_move_starts_from_results_that_suit_its_dice():
+    t, _ = table('[rules]\ndice = "2d8"\narray = [2, 1, 0]')
+    assert t.gm.field("write_entry", "results.1.at_least", list="moves").value == "10"
+    assert t.gm.field("write_entry", "results.1.at_least", list="moves", against="difficulty").value == "0"

@@ -69,11 +69,13 @@ class Custom(KitGame[Setting]):
 
     def tidy(self, play: Play[Setting]) -> None:
         play.world.drop_the_absent()
+        harm.keep_down(play)
 
     def settled(self, play: Play[Setting]) -> None:
         layout.keep_sheets(play)
         # Before the turns, since what ends here may be all that keeps someone out.
         periods.catch_up(play)
+        harm.keep_down(play)
         taking_turns.advance(play)
         periods.catch_up(play)
 

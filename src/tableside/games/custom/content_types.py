@@ -193,12 +193,17 @@ class Profile(Portrayed, kw_only=True):
     stats: Scores = {}
     fields: Annotated[dict[str, Description], key("Their own words", of="fields", every=True, use="rare")] = {}
     gear: Things = []
+    counts: Annotated[dict[str, Score], key("A counter starts elsewhere", of="counters", one="a counter")] = {}
 
     def summary(self) -> str:
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
-        facts = (self.playbook, scores_in_words(self.stats, library), self.gear and f"With {listed(self.gear)}")
+        facts = (
+            self.playbook,
+            scores_in_words(self.stats | self.counts, library),
+            self.gear and f"With {listed(self.gear)}",
+        )
         return [*(f"{one}." for one in facts if one), *super().rules_in_words(library)]
 
 

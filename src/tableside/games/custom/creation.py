@@ -77,6 +77,7 @@ def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
     for name, score in profile.stats.items():
         (one.stats if name in one.stats else one.numbers)[name] = score
     one.fields |= profile.fields
+    one.counts |= profile.counts
     return give_ids(world, one)
 
 
@@ -183,9 +184,9 @@ def create(form: Form[Setting]) -> Steps:
     one = Persona(name=form.text("name", "Name"), about=form.sentence("about", "In a sentence", required=False))
     one.likeness = read_likeness(form, new_face(form.world))
     lay_out(one, library)
-    form.page("Playbook")
     playbook = None
     if playbooks := library.all(Playbook):
+        form.page("Playbook" if len(playbooks) > 1 else "Name")
         playbook = form.pick("playbook", "Playbook", playbooks, note=library.describe)
         form.look("list")
     form.page("Stats")

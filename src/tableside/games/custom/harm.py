@@ -10,11 +10,12 @@ from tableside.games.custom.creation import add_to_score
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import Persona, Setting, Track
 from tableside.kit.endings import why_behind, why_pressed
-from tableside.kit.homebrew.changes import gauge_for
+from tableside.kit.homebrew.changes import gain_trait, gauge_for, lose_trait
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
 from tableside.kit.homebrew.effects import Parties, at_the_edge, change_gauge, warn_of_perils
 from tableside.kit.homebrew.events import answering
 from tableside.kit.homebrew.periods import take_rest
+from tableside.kit.homebrew.trait_types import Trait
 
 
 def _move(play: Play[Setting], one: Persona, track: Track, harm: int) -> None:
@@ -45,6 +46,20 @@ def apply(play: Play[Setting], one: Persona, effects: CoreEffects, other: Person
     if tracks and harm:
         play.note(one, f"{one.name} has no room for {harm} more harm.")
     return answering(one, "harmed", id_of(other)) if effects.harm else []
+
+
+def keep_down(play: Play[Setting]) -> None:
+    """Give the rules' `down` traits to whoever has no room for more harm, and take them from whoever has room again."""
+    traits = play.library.named(Trait, rules_of(play.library).down)
+    for one in play.world.characters if traits else ():
+        tracks = play.world.tracks(one)
+        was_spent = one.is_spent
+        one.is_spent = any(track.taken for track in tracks) and not any(track.room for track in tracks)
+        for trait in traits if one.is_spent != was_spent else ():
+            if one.is_spent:
+                gain_trait(play, one, trait)
+            else:
+                lose_trait(play, one, trait.name)
 
 
 def change_score(play: Play[Setting], one: Persona, name: str, by: int) -> bool:

@@ -16,10 +16,10 @@ from tableside.engine.text import counted, listed, signed
 from tableside.games.custom.content_types import LEAST, MOST, MOST_ON_A_SHEET, OwnStat, Picks, Score, start_faults
 from tableside.kit.homebrew.amounts import RESULT, STAT, Formula, amount_faults, extent, sample, settled, why_no_bonus
 from tableside.kit.homebrew.effect_types import Names
-from tableside.kit.homebrew.roll_keys import OWN_ROLLS, Dice
+from tableside.kit.homebrew.roll_keys import AGAINST, OWN_ROLLS, Against, Dice
 from tableside.kit.homebrew.terms import ANY, RESIST, RollKind, UsualRoll, Value, Wording, usual_roll
 from tableside.kit.homebrew.trait_types import OUT, OwnCounter
-from tableside.kit.homebrew.wording import plain_amount, roll_in_words
+from tableside.kit.homebrew.wording import dice_in_words, plain_amount, roll_in_words
 
 NAME = "Your own game"
 # fmt: off
@@ -50,6 +50,12 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
     dice: Annotated[
         Dice, Meta(min_length=1), key("The dice", _DICE_HELP, amount=True, suggest=_DICE, section=_ROLLS)
     ] = "2d6"
+    pool: Annotated[bool, key("What is added gives more dice, and not a higher total", section=_ROLLS)] = False
+    at_zero: Annotated[Dice, key("With no dice left, roll", amount=True, after="pool")] = ""
+    under: Annotated[bool, key("Roll at or under the stat", section=_ROLLS)] = False
+    against: Annotated[
+        Against | None, key("Every move is against", options=AGAINST, none="Its own choice", section=_ROLLS)
+    ] = None
     difficulties: Annotated[dict[str, Score], key("A named difficulty", one="a name", use="rare")] = {}
     array: Annotated[
         list[Score],
@@ -73,6 +79,18 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
             "First through one, then into the next.",
             of=("counters", "stats"),
             new=True,
+            ticked=("everyone",),
+            section=_FIGHTS,
+        ),
+    ] = []
+    down: Annotated[
+        Names,
+        key(
+            "While harm has run through it all, one is",
+            "A trait that healing takes away again.",
+            of="traits",
+            new=True,
+            ticked=("out",),
             section=_FIGHTS,
         ),
     ] = []
@@ -140,6 +158,8 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         least, most = self.bounds()
         if least > most or (self.points and not least <= typical(self.start) <= most):
             yield "most: a stat must be able to lie from least to most, and to start there."
+        if self.down and not self.harm_falls_on(library):
+            yield "down: first say what harm runs through."
         if self.initiative and not self.turns:
             yield "initiative: this needs turns = true."
         for counter in library.named(OwnCounter, self.harm):
@@ -157,11 +177,12 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
     def rules_in_words(self, library: Library) -> Iterator[str]:
         yield roll_in_words(self, "" if self.stats_in_dice(library) else "a stat", "", library)
         yield from ["Whatever is added to a roll gives more dice."] if self.pool else []
-        yield from [f"With no dice left, roll {plain_amount(self.at_zero)}."] if self.at_zero else []
+        yield from [f"With no dice left, roll {dice_in_words(self.at_zero)}."] if self.at_zero else []
         yield from [f"Difficulties: {listed(self.named_difficulties().values())}."] if self.difficulties else []
         yield self._stats_in_words(len(library.all(OwnStat)))
         yield from (one.in_words() for one in self.picks)
         yield from [f"Harm runs through {', then '.join(names)}."] if (names := self.harm_falls_on(library)) else []
+        yield from [f"Whoever has no room for more is {listed(self.down)}."] if self.down else []
         if self.turns:
             order = (
                 f"from the highest {plain_amount(self.initiative)}" if self.initiative else "one side after the other"

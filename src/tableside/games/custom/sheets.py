@@ -109,10 +109,12 @@ def _for_the_gm(world: Setting) -> list[Offer]:
         offer("Harm or heal", "harm"),
     )
     if world.turns:
-        return [call, harm, add, offer("End the fight", "end_fight"), offer("Skip the turn", "end_turn")]
+        return [offer("End the fight", "end_fight"), call, harm, add, offer("Skip the turn", "end_turn")]
     sides = {world.is_party(one) for one in world.in_play() if world.is_able(one)}
     fight = [offer("Start a fight", "start_fight")] if len(sides) > 1 else []
-    return [*fight, call, offer("Start a scene", "scene"), add, harm, offer("Set a clock", "clock")]
+    is_hurt = any(track.taken for one in world.heroes() for track in world.tracks(one))
+    rest = [offer("Call a rest", "rest")] if is_hurt else []
+    return [*fight, call, offer("Start a scene", "scene"), *rest, add, harm, offer("Set a clock", "clock")]
 
 
 def suggestions(sitting: Sitting[Setting]) -> list[Offer]:

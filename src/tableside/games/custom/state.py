@@ -36,6 +36,8 @@ class Persona(Holder, kw_only=True):
     # What the sheet had under names that the rules no longer have.
     former: dict[str, int | str] = {}
     items: list[Item] = []
+    # Harm has run through all that it can. Only a change to this gives or takes a trait, so the GM can overrule that.
+    is_spent: bool = False
     ally: bool = False
     retired: bool = False
 
@@ -129,7 +131,7 @@ class Setting(TurnWorld[Persona], kw_only=True):
             if 0 < track.room <= harm and not track.gauge.counter.secret:
                 found.append(track.gauge.counter.at(track.end))
             harm -= track.room
-        return found
+        return [*found, Effects(give=rules_of(self.library).down)] if found and harm >= 0 else found
 
     def is_party(self, character: Persona) -> bool:
         return character.hero or character.ally

@@ -22,7 +22,9 @@ Amount = Annotated[Annotated[int, Meta(ge=-MOST, le=MOST)] | Formula, key(amount
 Change = Annotated[Annotated[int, Meta(ge=-LARGEST, le=LARGEST)] | Formula, key(amount=True)]
 Count = Annotated[Annotated[int, Meta(ge=0, le=20)] | Formula, key(amount=True)]
 Needs = Annotated[
-    str, Meta(max_length=100), key("Only if", "Two amounts, compared: @Omens >= 3.", use="rare", amount=True)
+    str,
+    Meta(max_length=100),
+    key("Only if", "A comparison such as @Omens >= 3, or a name alone: @target.Prone.", use="rare", amount=True),
 ]
 
 # After an @: the stat that is rolled, and the number that a roll's results are read by.
@@ -90,7 +92,7 @@ def pooled(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]:
     if first := _FIRST_COUNT.search(text):
         count = max(0, int(first[1].replace("~", "-") or 1) + more)
         text = f"{text[: first.start()]}{count}{text[first.end() :]}"
-    return rollable(_settled(text)), count == 0
+    return re.sub(" *[-+] *0$", "", rollable(_settled(text))) or "0", count == 0
 
 
 def rollable(amount: Settled) -> str:
@@ -128,10 +130,16 @@ def _settled(text: str) -> Settled:
     return Settled(roll(text, Faces()).total)
 
 
+def _as_comparison(needs: str) -> str:
+    """A name alone asks for some of it, or for a trait to be held."""
+    return f"{needs} > 0" if AT_NAME.fullmatch(needs) else needs
+
+
 def is_met(needs: str, look_up: LookUp) -> bool:
     """Whether a comparison holds for someone. No comparison always does."""
     if not needs:
         return True
+    needs = _as_comparison(needs)
     left, sign, right = _COMPARISON.split(needs, maxsplit=1)
     return _COMPARISONS[sign](*(settled(side, look_up, sys.maxsize).number for side in (left, right)))
 
@@ -212,7 +220,9 @@ def amount_faults(
     try:
         dice = _settled(_with_numbers(amount, sample)).dice
     except DiceError as error:
-        yield f"{name}: {quoted(amount)} cannot be read. {error.reason}"
+        is_bare = re.search(r"(?<![@.\w])[^\W\d_]{3}", amount)
+        hint = " Write a name after an @: @Level is one’s own, and @target.Armor the other’s." if is_bare else ""
+        yield f"{name}: {quoted(amount)} cannot be read. {error.reason}{hint}"
         return
     if dice and (why := why_no_dice or (why_no_bonus if is_bonus else why_no_odds)(dice)):
         yield f"{name}: {why}"
@@ -220,7 +230,7 @@ def amount_faults(
 
 def needs_faults(needs: str) -> Iterator[str]:
     """What is wrong with a comparison."""
-    parts = _COMPARISON.split(needs)
+    parts = _COMPARISON.split(_as_comparison(needs))
     if needs and (len(parts) != 3 or not all(part.strip() for part in parts)):
         yield f"needs: compare two amounts, as in @Omens >= 3, not {quoted(needs)}."
     elif needs:

@@ -71,7 +71,9 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     give: Annotated[Names, key("Gains the traits", of="traits", new=True)] = []
     take: Annotated[Names, key("Loses the traits", of="traits")] = []
     next: Annotated[Amount, key("A bonus on the next roll")] = 0
-    harm: Annotated[Count, key(worded=True)] = 0
+    harm: Annotated[
+        Count, key("", "A number or dice. @target.Armor is a number of whoever it falls on.", worded=True)
+    ] = 0
     heal: Annotated[Count, key(worded=True)] = 0
     spend: Annotated[Count, key(worded=True, feature=FATE)] = 0
     gain: Annotated[Count, key(worded=True, feature=FATE)] = 0
@@ -145,11 +147,12 @@ class Result(Consequence, kw_only=True):
 
     text: Annotated[str, Meta(min_length=1, max_length=limits.NOTES), key("In words")]
     at_least: Annotated[
-        Annotated[int, Meta(ge=-1000, le=1000)] | None, key("On at least", "Empty for the lowest result.", first=True)
+        Annotated[int, Meta(ge=-1000, le=1000)] | None,
+        key("On at least", "A total, or against something a margin. Empty for the lowest.", first=True),
     ] = None
     choices: Choices = []
     pick: Pick = 1
-    name: Annotated[str, Meta(max_length=40), key("What it is called", use="rare")] = ""
+    name: Annotated[str, Meta(max_length=40), key("What it is called")] = ""
     tone: Annotated[Tone | None, key("It counts as", options=TONES, use="rare")] = None
     showing: Annotated[
         Annotated[int, Meta(ge=-1, le=1000)] | Formula | None,

@@ -11,7 +11,7 @@ from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import listed
+from tableside.engine.text import listed, sentence
 from tableside.engine.world import id_of
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew import changes
@@ -140,7 +140,7 @@ def _give(play: Play[Any], whom: Holder, name: str) -> None:
 def befall(play: Play[Any], parties: Parties, what: Consequence) -> Steps:
     """Say a consequence's words, apply its effects, and give the steps that follow."""
     if what.text:
-        play.say(what.text)
+        play.say(sentence(what.text))
     world, steps = play.world, list[Step[Any]]()
     # All are settled first, so that no amount sees what another has done.
     affected = [

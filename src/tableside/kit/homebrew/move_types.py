@@ -48,8 +48,8 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     topic: ClassVar[str] = "moves"
     keeps_secrets: ClassVar[bool] = True
 
-    text: Annotated[Description, key("What it is")] = ""
-    stat: Annotated[str, Meta(max_length=100), key("Its stat", of="stats", none="The player picks")] = ""
+    text: Annotated[Description, key("What it is", first=True)] = ""
+    stat: Annotated[str, Meta(max_length=100), key("Its stat", of="stats", none="The player picks", first=True)] = ""
     results: Annotated[
         list[Result], Meta(max_length=10), key("Results", "With none, it is not rolled.", one="a result")
     ] = []

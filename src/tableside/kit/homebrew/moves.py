@@ -99,6 +99,8 @@ def _read_move(form: Form[Any]) -> tuple[str, Holder]:
         if mine
         else "You have no character in play.",
     )
+    # Whoever has tapped one move has no need of the others, each with all its words.
+    form.look("row" if form.args.get("move") and len(known) > 2 else "")
     name = fold(move.name)
 
     def why_not(holder: Holder) -> str | None:

@@ -31,9 +31,9 @@ class RollKeys(Content, kw_only=True):
     ] = False
     at_zero: Annotated[Dice, key("With no dice left, roll", use="rare", amount=True, feature=OWN_ROLLS)] = ""
     under: Annotated[bool, key("Roll at or under the stat", use="rare", feature=OWN_ROLLS)] = False
-    against: Annotated[Against | None, key("It is rolled against", options=AGAINST, use="rare", feature=OWN_ROLLS)] = (
-        None
-    )
+    against: Annotated[
+        Against | None, key("It is rolled against", options=AGAINST, none="Nothing", feature=OWN_ROLLS)
+    ] = None
 
     @property
     def has_margin(self) -> bool:

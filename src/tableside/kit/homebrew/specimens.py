@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import accumulate
 
 from msgspec import structs
 
@@ -59,13 +60,30 @@ def usual_bands(library: Library) -> list[Band]:
     usual = usual_roll(library)
     moves = (one.as_rolled(library) for one in library.all(OwnMove) if one.results and not one.dice)
     like = next(moves, None) if has_own_rolls(library) else None
-    return [band for band, _ in like.banded() if not band.showing] if like else usual.bands
+    if like or usual.bands:
+        return [band for band, _ in like.banded() if not band.showing] if like else usual.bands
+    # With nothing else to go by, an ordinary character succeeds a little more often than not.
+    score = usual.scores[len(usual.scores) // 2]
+    try:
+        added = Tally([] if usual.stats_in_dice(library) else [Mod(score, "")])
+        roll = roll_by_keys(usual, "", lambda name, is_targets: score, added)
+    except DiceError:
+        return []
+    from tableside.dice.odds import odds
+
+    spread = sorted(odds(roll.dice).distribution.items())
+    middle = next(
+        total for (total, _), so_far in zip(spread, accumulate(one for _, one in spread), strict=True) if so_far * 2 > 1
+    )
+    least = max(middle, spread[0][0] + 1) + roll.bonus
+    return [Band(f"{least} or more", least, "good"), Band(f"{least - 1} or less", None, "bad")]
 
 
 def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[Likelihood]:
     usual = usual_roll(library)
     score = usual.scores[len(usual.scores) // 2]
-    results = [Result(text="", at_least=band.least, name=band.name, tone=band.tone) for band in usual_bands(library)]
+    bands = usual_bands(library) if isinstance(entry, UsualRoll) or getattr(entry, "bonuses", ()) else []
+    results = [Result(text="", at_least=band.least, name=band.name, tone=band.tone) for band in bands]
     plain = OwnMove(name=usual.what, results=results)
     move = plain if isinstance(entry, UsualRoll) else entry
     if isinstance(move, OwnMove) and move.results:
@@ -87,19 +105,21 @@ def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[L
 
 
 def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[Likelihood]:
-    """The odds of a move for someone whose every number is a score, against an equal; unless there are none."""
+    """The odds of a move for someone whose every number is a score, unless there are none."""
     move = move.as_rolled(library)
 
     def look_up(name: str, is_targets: bool) -> int:
         return score
 
-    own = Tally([Mod(score, "")] if move.under or move.adds_stat(library) else [])
+    adds, usual = move.under or move.adds_stat(library), usual_roll(library)
+    theirs = usual.scores[len(usual.scores) // 2]
     with suppress(DiceError):
-        roll = roll_by_keys(move, label, look_up, structs.replace(tally, mods=[*own.mods, *tally.mods]))
+        roll = roll_by_keys(move, label, look_up, structs.replace(tally, mods=[Mod(score * adds, ""), *tally.mods]))
         roll.bands = [band for band, _ in move.banded(look_up)]
         if move.against == "roll":
-            roll.versus, label = roll_by_keys(move, "", look_up, own), f"{label}, against an equal"
+            roll.versus = roll_by_keys(move, "", lambda name, is_targets: theirs, Tally([Mod(theirs * adds, "")]))
+            label = f"{label}, against someone’s {usual.say(theirs)}"
         elif move.against:
-            roll.mark = usual_roll(library).usual_difficulty()
+            roll.mark = usual.usual_difficulty()
             label = f"{label}, against {roll.mark}"
         yield Likelihood(label, roll.chances())

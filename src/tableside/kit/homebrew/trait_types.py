@@ -306,7 +306,7 @@ class Trait(Gift, kw_only=True):
     traits: Annotated[Names, key(use="derived")] = []
     text: Annotated[Description, key("What it is")] = ""
     until: Annotated[Until | None, key("It lasts", options=UNTIL, none="For good")] = None
-    out: Annotated[bool, key("Its holder takes no turns and makes no moves", use="rare", feature=OUT)] = False
+    out: Annotated[bool, key("Its holder takes no turns and makes no moves", feature=OUT)] = False
     turns: Annotated[int, Meta(ge=1, le=20), key("How many turns", use="rare")] = 1
     requires: Requires = []
     replaces: Annotated[Names, key("It takes the place of", of=("traits", "abilities"), use="rare")] = []

@@ -1,8 +1,15 @@
 """The vocabulary in plain sentences, for sheets, forms and the rules page."""
 
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
+from tableside.dice import DiceError, parse
+from tableside.dice.reading import reading
+from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Library
 from tableside.engine.text import counted, listed, sentence, signed
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, PARTIES, Choice, Consequence, Effects, Result, Uses
@@ -58,6 +65,8 @@ def plain_amount(amount: int | str) -> str:
 
 def needs_in_words(needs: str) -> str:
     """A comparison, without its @s."""
+    if alone := AT_NAME.fullmatch(needs):
+        return f"{'a target with ' if alone[1] else ''}{plain_amount(alone[2])}"
     return plain_amount(needs).replace(">=", "≥").replace("<=", "≤").replace("!=", "≠").replace("==", "=")
 
 
@@ -75,7 +84,7 @@ def uses_in_words(uses: Uses) -> str:
 def terms_in_words(needs: str, cost: Mapping[str, int], uses: Uses | None) -> list[str]:
     """A phrase for each of a need, a cost and a limit, as far as there are any."""
     terms = [
-        needs and f"if {needs_in_words(needs)}",
+        needs and f"{'it takes' if AT_NAME.fullmatch(needs) else 'if'} {needs_in_words(needs)}",
         cost and f"for {cost_in_words(cost)}",
         uses and uses_in_words(uses),
     ]
@@ -122,8 +131,19 @@ def effects_in_words(effects: Effects, library: Library) -> str:
 
 def consequence_in_words(what: Consequence, library: Library, *, with_text: bool = True) -> str:
     """A consequence's words, with its effects in brackets, and any choices under it."""
-    befall = ((_WHOM[party], getattr(what, party)) for party in PARTIES)
-    effects = "; ".join(f"{whom}: {effects_in_words(one, library)}" for whom, one in befall if one)
+    parts, clocks = [], list[str]()
+    for party in PARTIES:
+        own: Effects = getattr(what, party)
+        # A clock is nobody's.
+        moved = {
+            name: by
+            for name, by in own.change.items()
+            if getattr(library.lookup(("counters",), name), "of", "character") != "character"
+        }
+        clocks += [effects_in_words(Effects(change=moved), library)] if moved else []
+        if own := structs.replace(own, change={name: by for name, by in own.change.items() if name not in moved}):
+            parts.append(f"{_WHOM[party]}: {effects_in_words(own, library)}")
+    effects = "; ".join([*parts, *clocks])
     if not with_text:
         return effects
     whole = f"{sentence(what.text)} ({effects})" if what.text and effects else sentence(what.text or effects)
@@ -198,9 +218,21 @@ def cases_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
         yield f"{when}: {consequence_in_words(result, library)}"
 
 
+def dice_in_words(dice: str) -> str:
+    """Some dice as a player would be told of them: "a d6 for each point of Guile (keep the highest 1)"."""
+    if size := re.fullmatch(r"1?d\(?(@\w+)\)?", dice):
+        return f"a die the size of your {plain_amount(size[1])}"
+    if found := re.fullmatch(r"(?:\((@\w+)\)|([0-9]+))(d[0-9]+)([a-z][^@()+*/-]*)?", dice):
+        with suppress(DiceError):
+            how = reading(parse(f"2{found[3]}{found[4] or ''}")[0]).partition(" (")
+            count = f"a {found[3]} for each point of your {plain_amount(found[1])}" if found[1] else found[2] + found[3]
+            return count + how[1] + how[2]
+    return plain_amount(dice)
+
+
 def roll_in_words(keys: RollKeys, stat: str, resist: str, library: Library, *, has_dice: bool = True) -> str:
     """How something is rolled, as a sentence. With no `stat`, none is spoken of."""
-    dice = plain_amount(keys.dice) if has_dice else ""
+    dice = dice_in_words(keys.dice) if has_dice else ""
     if keys.under:
         return f"Roll {dice + ' ' if dice else ''}at or under {stat or 'a stat'}."
     link = ", with " if keys.stats_in_dice(library) else ", and a die for each point of " if keys.pool else " + "

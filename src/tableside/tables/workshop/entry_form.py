@@ -81,12 +81,14 @@ class EntryForm:
     def read(self, kind: type[Content], base: Content | None, name: str) -> Content:
         """Read the entry. Its fields start from those of `base`, or blank, and from a name."""
         self._base = base
-        entry: Content = self._struct(kind, base or self._blank(kind), "", name=name)
+        entry: Content = self._struct(kind, base or self._blank(kind, ""), "", name=name)
         return entry
 
-    def _blank(self, kind: type[Struct]) -> Struct | None:
+    def _blank(self, kind: type[Struct], prefix: str) -> Struct | None:
         if issubclass(kind, OwnMove):
             floors = [band.least for band in usual_bands(self._library)] or [1, None]
+            if self._form.args.get(f"{prefix}against"):
+                floors = [0, None]
             return kind(name="", results=[Result(text="", at_least=least) for least in floors])
         return None
 
@@ -126,7 +128,13 @@ class EntryForm:
         now = {name: getattr(base, name, None if key.required else key.default) for name, key in keys.items()} | start
         placed = [key for key in keys.values() if not key.extra.get("after")]
         always = [key for key in placed if self._is_always_there(kind, key, prefix)]
-        always.sort(key=lambda key: (key.name != "name", not key.extra.get("first"), bool(key.extra.get("last"))))
+        always.sort(
+            key=lambda key: (
+                key.name != "name" or not key.required,
+                not key.extra.get("first"),
+                bool(key.extra.get("last")),
+            )
+        )
         sections = list(dict.fromkeys(["", *(key.extra.get("section", "") for key in always)]))
         always.sort(key=lambda key: sections.index(key.extra.get("section", "")))
         optional = {key.name: key for key in placed if key not in always}
@@ -330,12 +338,12 @@ class EntryForm:
         chosen = self._form.maybe(field, label, options, nothing=nothing, default=default)
         return chosen.id if chosen else ""
 
-    def _new_entry(self, topic: str, path: str, holder: str = "") -> str:
+    def _new_entry(self, topic: str, path: str, holder: str = "", **start: Any) -> str:
         """Read an entry that another names, and give its name."""
         noun, kind = self._kinds[topic]
         self._depth += 1
         with self._boxed(path, f"A new {noun}", holder, f"+{path}." if holder else ""):
-            name: str = self._struct(kind, self._blank(kind), f"{path}.").name
+            name: str = self._struct(kind, self._blank(kind, f"{path}."), f"{path}.", **start).name
         self._depth -= 1
         return name
 
@@ -364,7 +372,8 @@ class EntryForm:
         form.fields[-1].help = key.help
         if can_write:
             form.fields[-1].choices[-1].rare = True
-        names = {one.id: self._new_entry(key.of[0], one.id[1:-1], path) for one in own if one in chosen}
+        start = dict.fromkeys(key.extra.get("ticked", ()), True)
+        names = {one.id: self._new_entry(key.of[0], one.id[1:-1], path, **start) for one in own if one in chosen}
         return [names.get(one.id, self._name_of(one.id)) for one in chosen]
 
     def _scalar(self, key: Key, kind: inspect.Type, now: Any, field: str, label: str) -> Any:
