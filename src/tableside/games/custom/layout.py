@@ -147,7 +147,7 @@ def losses(world: Setting, before: Library, after: Library) -> Iterator[str]:
         if having and not any(_source(other, pair, layout) for other in layout.slots()):
             yield (
                 f"{slot.name} leaves the rules. It is kept at the foot of the sheets of {listed_briefly(having)}. "
-                f"If you meant to rename it, put {slot.name} under the new one’s “Names that it has had” (was, in a file)."
+                "If you meant to rename it, put this under the new one’s “Names that it has had” (was, in a file)."
             )
     for counter in (one for one in before.all(OwnCounter) if one.everyone or one.heroes):
         now = after.find(OwnCounter, after.name_now(("counters",), counter.name))

@@ -82,7 +82,7 @@ def usual_bands(library: Library) -> list[Band]:
 def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[Likelihood]:
     usual = usual_roll(library)
     score = usual.scores[len(usual.scores) // 2]
-    bands = usual_bands(library) if isinstance(entry, UsualRoll) or getattr(entry, "bonuses", ()) else []
+    bands = usual_bands(library) if isinstance(entry, UsualRoll | Gift) else []
     results = [Result(text="", at_least=band.least, name=band.name, tone=band.tone) for band in bands]
     plain = OwnMove(name=usual.what, results=results)
     move = plain if isinstance(entry, UsualRoll) else entry
