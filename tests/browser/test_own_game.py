@@ -1,10 +1,15 @@
 """A game of one's own, from the front page to another server."""
 
+from random import Random
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_workshop import add, fill
 from tests.support.browser import HOST, PHONE
+from tests.support.custom import OwnGame
 from tests.support.servers import ThreadServer, free_port
+from tests.support.table import GameTable
 
 
 def start(person, name, source, file=None):
@@ -34,6 +39,7 @@ def write_the_game(gm):
         fill(form, "down.1.name", "Down"),
     )
     gm.check_page(), form.send()
+    gm.sees("Whoever has no room for more is Down", "[data-key=rules]")
     for name in ("Nerve", "Guile", "Oars"):
         gm.tap("New stat")
         gm.form().type("Name", name).send()
@@ -49,6 +55,7 @@ def write_the_game(gm):
     # No five or six on two dice is 4 in 9.
     form.shows("Slip Past, with a stat at 2").shows("44.4%").shows("harm of 1"), gm.check_page()
     form.send()
+    gm.sees("Slip Past", "[data-key=moves]")
     expect(gm.page.locator("[data-key=gaps]")).to_have_count(0)
     gm.check_page()
 
@@ -102,3 +109,22 @@ def test_a_starter_is_read_chosen_and_played_and_a_bad_file_is_refused(person, s
     start(gm, "", "Wick")
     gm.sees("The bottom of the shaft", "#sheet_pane"), gm.tap("Open The bottom of the shaft")
     gm.sees("Enter Tallow rat"), gm.check_page()
+
+
+@pytest.mark.long
+def test_a_busy_table_fits_a_phone_and_a_laptop(person, server):
+    server.tables.dice = Random(0).randint
+    t = OwnGame("fate_dice", server.tables)
+    t.gm.do("add_enemy", count=6), t.gm.do("clock", name="The bell"), t.gm.do("start_fight", enemies_first=True)
+    t.gm.do("own_move", move="Attack", character="Rival", target="Ada")
+    gm, ann = person().sit(t.gm), person(PHONE).sit(t.ann)
+    gm.check_page(), ann.question("Ada resists").shows("Hit"), ann.check_page()
+    ann.question("Ada resists").send()
+    ann.sees("Ada resists"), ann.check_page(), ann.tab("Scene"), ann.check_page()
+    t = GameTable(server.tables, "custom", starter="understudies")
+    ben = person(PHONE).sit(t.join("Ben"))
+    ben.tap("Build a character", "#dock")
+    form = ben.form().type("Name", "Vi").next().choose("Patter", "3")
+    ben.check_page(), form.next(), ben.check_page(), form.next().send()
+    ben.tab("Sheet"), ben.check_page(), ben.tap("Pull It Off", "#sheet_pane")
+    ben.form().shows("A triumph 7.4%"), ben.check_page()

@@ -12,6 +12,7 @@ import pytest
 
 from tableside.tables import Tables, admin
 from tests.faults import kills
+from tests.support.effort import cases
 from tests.support.servers import Caller, ProcessServer
 
 
@@ -20,7 +21,14 @@ def test_every_acknowledged_command_survives_kill_9_once(db):
     assert acknowledged >= 5 * kills.TABLES
 
 
-@pytest.mark.parametrize(("how", "workers"), [(signal.SIGINT, "1"), (signal.SIGTERM, "1"), (signal.SIGTERM, "2")])
+@pytest.mark.parametrize(
+    ("how", "workers"),
+    cases(
+        [(signal.SIGINT, "1"), (signal.SIGTERM, "1"), (signal.SIGTERM, "2")],
+        (signal.SIGINT, "1"),
+        (signal.SIGTERM, "2"),
+    ),
+)
 def test_it_stops_cleanly_with_a_stream_open_and_logs_no_secret(tmp_path, how, workers):
     with (
         ProcessServer(tmp_path / "t.db", "--workers", workers) as server,

@@ -13,6 +13,7 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-quic",
+    "--disable-gpu",
 ]
 WIDE, PHONE = {"width": 1366, "height": 800}, {"width": 360, "height": 740}
 SMALL_PHONE, TALL_PHONE = {"width": 360, "height": 640}, {"width": 390, "height": 844}

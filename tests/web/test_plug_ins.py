@@ -33,9 +33,9 @@ def installed(tmp_path, monkeypatch):
 
 def test_the_other_games_are_offered_and_the_host_is_told_why(client, installed, caplog):
     games = [game["id"] for game in client.get("/api/v1/games").json()["games"]]
-    assert games == ["2d6", "fellowship", "moonlands", "sound"]
+    assert games == ["2d6", "fellowship", "moonlands", "sound", "custom"]
     home = client.get("/").text
-    assert (home.count('class="game"'), home.count("data-example")) == (4, 3)
+    assert (home.count('class="game"'), home.count("data-example")) == (4, 4)
     refused = client.post("/api/v1/tables", json={"game": "Missing", "name": "Mine"})
     assert (refused.status_code, "could not be loaded" in refused.json()["detail"]) == (400, True)
     assert caplog.text.count("No module named 'no_such_module'") == 1

@@ -14,29 +14,12 @@ from tableside.kit.homebrew.following import Renaming, respell_sheet
 from tableside.kit.homebrew.trait_types import OwnCounter
 
 # A stat's field goes by its bare name, unless a form has another use for that.
-_TAKEN = frozenset(
-    [
-        "name",
-        "about",
-        "player",
-        "portrait",
-        "colour",
-        "emblem",
-        "playbook",
-        "character",
-        "enemy",
-        "count",
-        "ally",
-        "visibility",
-        "retired",
-        "forget",
-        "thread",
-        "words",
-        "faces",
-        "question",
-        "default",
-    ]
-)
+# fmt: off
+_TAKEN = {
+    "name", "about", "player", "portrait", "colour", "emblem", "playbook", "character", "enemy", "count", "ally",
+    "visibility", "retired", "forget", "thread", "words", "faces", "question", "default",
+}
+# fmt: on
 
 
 class Layout(NamedTuple):
@@ -98,34 +81,47 @@ def _source(slot: Slot, held: list[tuple[str, int | str]], layout: Layout) -> tu
     return next((pair for pair in held if fold(pair[0]) in names and isinstance(pair[1], str) == is_text), None)
 
 
-def _fit(play: Play[Setting], one: Persona, layout: Layout) -> None:
-    held, unset, worn, was_former = _held(one), [], dict[str, int](), one.former
-    news, renamings = list[str](), list[Renaming]()
+def _refill(one: Persona, library: Library) -> dict[str, str]:
+    """Give a sheet exactly the rules' places, and put what is left over among its `former` values.
+
+    Gives, for each name under which a value was found, the name that the value has now.
+    """
+    layout, held, moved, new = library.once(layout_of), _held(one), {}, []
     for place, slots in _places(one, layout):
         place.clear()
         for slot in slots:
-            source = _source(slot, held, layout)
-            old, place[slot.name] = source or (slot.name, start_of(slot, play.library))
-            held = [pair for pair in held if pair != source and not (pair[0] == slot.name and pair[0] in one.unset)]
-            if old != slot.name:
-                renamings.append(Renaming(slot.topics(), old, slot.name))
-                news += [f"{old} is now {slot.name}"] if place[slot.name] != "" else []
-            elif old in was_former and source:
-                news.append(f"{old} is back")
-            if isinstance(slot, SheetField):
-                continue
-            unset += [slot.name] if source is None or old in one.unset else []
-            news += [] if source else [f"{slot.name} is new, and stands at {place[slot.name]} until it is set"]
-            worn |= {slot.name: one.worn[old]} if old in one.worn and isinstance(slot, OwnStat) else {}
+            if source := _source(slot, held, layout):
+                held.remove(source)
+                moved[source[0]] = slot.name
+            elif not isinstance(slot, SheetField):
+                new.append(slot.name)
+            place[slot.name] = source[1] if source else start_of(slot, library)
     one.former = {name: value for name, value in held if value != "" and name not in one.unset}
-    one.unset, one.worn = unset, worn
+    one.unset = [*(moved[name] for name in one.unset if name in moved), *new]
+    one.worn = {moved[name]: lost for name, lost in one.worn.items() if moved.get(name) in one.stats}
+    return moved
+
+
+def _fit(play: Play[Setting], one: Persona) -> None:
+    was_former, moved = one.former, _refill(one, play.library)
+    renamed = {old: new for old, new in moved.items() if old != new}
+    news = [
+        *(f"{old} is now {new}" for old, new in renamed.items() if one.fields.get(new) != ""),
+        *(f"{name} is back" for name in was_former if moved.get(name) == name),
+        *(
+            f"{name} is new, and stands at {one.full_numbers()[name]} until it is set"
+            for name in one.unset
+            if name not in moved.values()
+        ),
+    ]
     if gone := [name for name in one.former if name not in was_former]:
         news.append(f"the rules no longer have {listed(gone)}, which it keeps at its foot")
     if news:
         play.note(one, f"On {one.name}’s sheet, {'; '.join(news)}.")
     # Or its moves and traits would go on naming what is no longer there.
-    for renaming in renamings:
-        respell_sheet(one, renaming)
+    for slot in play.library.once(layout_of).slots():
+        for old in (old for old, new in renamed.items() if new == slot.name):
+            respell_sheet(one, Renaming(slot.topics(), old, slot.name))
 
 
 def keep_sheets(play: Play[Setting]) -> None:
@@ -133,7 +129,7 @@ def keep_sheets(play: Play[Setting]) -> None:
     layout = play.library.once(layout_of)
     for one in play.world.characters:
         if one.former or any(list(place) != [slot.name for slot in slots] for place, slots in _places(one, layout)):
-            _fit(play, one, layout)
+            _fit(play, one)
 
 
 def losses(world: Setting, before: Library, after: Library) -> Iterator[str]:

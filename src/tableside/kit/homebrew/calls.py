@@ -10,6 +10,7 @@ from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold, listed, sentence
 from tableside.kit.endings import why_behind
+from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.bonuses import added, read_modifier
 from tableside.kit.homebrew.effects import Parties, going_out
 from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
@@ -51,7 +52,9 @@ class CalledMove(Step[Any], tag="own.called"):
         if move is None or holder.is_hidden or _why_not(world, holder, self.move):
             return None
         is_free = not (move.cost or move.uses or move.choices)
-        possible = [move.regardless(), *(what for result in move.results for what in result.consequences())]
+        # What the result will be is not known yet, so it is taken to be far out, either way.
+        results = (result.given(number) for result in move.results for number in (-MOST, MOST))
+        possible = [move.regardless(), *(what for result in results for what in result.consequences())]
         is_safe = not any(going_out(world, Parties(holder.id), possible))
         return Ask(
             title=f"{holder.name}: {move.name}",

@@ -100,8 +100,9 @@ def _roll(world: AnyHolderWorld, move: OwnMove, attempt: Occasion, bonuses: Bonu
     try:
         roll = roll_by_keys(move, f"{label}, with {world.called(stat)}" if stat else label, look_up, tally)
         roll.by, roll.bands = roller.id, [band for band, _ in move.banded(numbers)]
-        # Faces that have no odds show only now.
-        roll.chances() if roll.showings() else None
+        if roll.showings():
+            # A pool may have grown past what its faces can be counted for.
+            roll.chances()
     except DiceError as error:
         raise Refusal(f"{move.name} cannot be rolled for {roller.name}. {error.reason}", "move") from None
     return bonuses.mark(roll)
@@ -182,8 +183,8 @@ class Resist(Step[Any], tag="own.resist"):
         return self.then.involves()
 
     def ask(self, world: AnyHolderWorld) -> Ask:
-        mover, target = world.character(self.then.character), world.character(self.then.target)
         then = self.then
+        mover, target = world.character(then.character), world.character(then.target)
         has_stats = target.hero and len(_resisting_stats(world.library, self.move, target)) > 1
         has_choice = has_stats or Bonuses(world, _resisting(world, self.move, target, mover)).has_choice
         is_asked = has_choice and not (target.is_hidden or target.out_by())

@@ -46,7 +46,10 @@ def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
 
 
 def what_could_follow(roll: Roll, results: list[Result]) -> list[Consequence]:
-    """Every consequence that a move's roll can have, each with the highest result that could bring it."""
+    """Every consequence that a move's roll can have, each with the highest result that could bring it.
+
+    Which results cannot come may be a secret, so a veiled roll is taken to allow them all.
+    """
     best = roll.best_results()
-    possible = (one.given(best[band.name]) for band, one in zip(roll.bands, results, strict=True) if band.name in best)
-    return [what for result in possible for what in result.consequences()]
+    banded = ((band, one) for band, one in zip(roll.bands, results, strict=True) if roll.veiled or band.name in best)
+    return [what for band, one in banded for what in one.given(best.get(band.name, 0)).consequences()]

@@ -1,5 +1,6 @@
 """How an entry that is being written would look on a sheet, and the odds that it would give."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
@@ -60,22 +61,25 @@ def usual_bands(library: Library) -> list[Band]:
     usual = usual_roll(library)
     moves = (one.as_rolled(library) for one in library.all(OwnMove) if one.results and not one.dice)
     like = next(moves, None) if has_own_rolls(library) else None
-    if like or usual.bands:
-        return [band for band, _ in like.banded() if not band.showing] if like else usual.bands
-    # With nothing else to go by, an ordinary character succeeds a little more often than not.
+    if like:
+        return [band for band, _ in like.banded() if not band.showing]
+    return usual.bands or _even_bands(library, usual)
+
+
+def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
+    """Two bands, of which an ordinary character reaches the higher about half of the time."""
+    # Slow to import.
+    from tableside.dice.odds import odds
+
     score = usual.scores[len(usual.scores) // 2]
+    added = Tally([] if usual.stats_in_dice(library) else [Mod(score, "")])
     try:
-        added = Tally([] if usual.stats_in_dice(library) else [Mod(score, "")])
         roll = roll_by_keys(usual, "", lambda name, is_targets: score, added)
     except DiceError:
         return []
-    from tableside.dice.odds import odds
-
-    spread = sorted(odds(roll.dice).distribution.items())
-    middle = next(
-        total for (total, _), so_far in zip(spread, accumulate(one for _, one in spread), strict=True) if so_far * 2 > 1
-    )
-    least = max(middle, spread[0][0] + 1) + roll.bonus
+    totals, chances = zip(*sorted(odds(roll.dice).distribution.items()), strict=True)
+    middle = totals[bisect_right(list(accumulate(chances)), 0.5)]
+    least = max(middle, totals[0] + 1) + roll.bonus
     return [Band(f"{least} or more", least, "good"), Band(f"{least - 1} or less", None, "bad")]
 
 

@@ -254,6 +254,8 @@ def lasting_in_words(trait: "Trait", turns: int | None = None) -> str:
 
 def own_rules_in_words(gift: "Gift", library: Library) -> Iterator[str]:
     """What something does by itself: its bonuses, its added results and its events."""
+    if getattr(gift, "out", False):
+        yield "You take no turns and make no moves."
     yield from (bonus_in_words(one, library) for one in gift.bonuses)
     for result in gift.results:
         on = listed(("any roll" if name == ANY else name for name in result.on), "or")
@@ -275,8 +277,6 @@ def gift_in_words(gift: "Gift", library: Library) -> Iterator[str]:
 def terms_of_trait(trait: "Trait") -> Iterator[str]:
     """What a trait needs and replaces, and how long it lasts."""
     yield from _standing(trait)
-    if trait.out:
-        yield "You take no turns and make no moves."
     if trait.until:
         yield _capital(lasting_in_words(trait))
 

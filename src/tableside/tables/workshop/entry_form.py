@@ -136,7 +136,6 @@ class EntryForm:
             )
         )
         sections = list(dict.fromkeys(["", *(key.extra.get("section", "") for key in always)]))
-        always.sort(key=lambda key: sections.index(key.extra.get("section", "")))
         optional = {key.name: key for key in placed if key not in always}
         held = self._held(optional, now, prefix)
         values: dict[str, Any] = {}
@@ -147,15 +146,16 @@ class EntryForm:
                 if values[key.name] or now[other.name] != other.default or prefix + other.name in form.args:
                     read(other)
 
-        for key in [*always, *(optional[name] for name in dict.fromkeys(one.partition(".")[0] for one in held))]:
-            if len(sections) > 1:
-                form.section(key.extra.get("section", "") if key in always else "More")
+        added = [optional[name] for name in dict.fromkeys(one.partition(".")[0] for one in held)]
+        for section in sections:
+            form.section(section)
+            for key in (key for key in always if key.extra.get("section", "") == section):
+                read(key)
+        form.section("More" if len(sections) > 1 else "")
+        for key in added:
             read(key)
-        if len(sections) > 1:
-            form.section("More")
         self._offer_more(optional, now, prefix, held)
-        if len(sections) > 1:
-            form.section()
+        form.section()
         self.written.append(Written(prefix, kind(**values)))
         return self.written[-1].thing
 
