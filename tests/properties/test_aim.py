@@ -24,7 +24,7 @@ def party_of(world, one):
 
 
 KIND_MOVES = ("Soothe", "Point the Way", "Saved You Some", "Right Behind You", "Sing of Before", "Take the Hurt")
-KIND_MOVES += ("Feed a Line", "Drag Them Up", "Share Out Bread")
+KIND_MOVES += ("Rally to Me", "Feed a Line", "Drag Them Up", "Share Out Bread")
 
 
 def is_own_side(world, actor, one):
@@ -70,7 +70,7 @@ def check(game, world, action, args, shown, fled):
             ), what
         elif getattr(actor, "grappling", None) != one.id and what != "concede to":
             assert actor, f"{what} starts aimed at {one.name}, with nobody acting to say whose foe that is."
-            assert not is_own_side(world, actor, one), f"{what} starts aimed at {one.name}, a friend."
+            assert not is_own_side(world, actor, one), f"{what} starts aimed at {one.name}, a friend: {values}"
             assert not is_out_of_reach(world, actor, one, fled), f"{what} starts aimed at {one.name}, who is out."
             yield what
 

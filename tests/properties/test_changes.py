@@ -3,13 +3,15 @@
 import json
 
 from tableside.tables.commands import NO_CHANGE
-from tests.properties.walk import Walk, in_every_game
+from tests.properties.walk import OWN_GAMES, Walk, in_every_game
 
 # What only tells the story, and claims no change.
 TELLING = {
     "2d6": lambda action, args: action in ("no_roll", "rest") or args.get("maneuver") in ("Dash", "Use an item"),
     "fellowship": lambda action, args: action == "meet_death",
 }
+# A pack's move may do no more than say that all stays as it was.
+TELLING |= dict.fromkeys(OWN_GAMES, lambda action, args: action in ("rest", "own_move"))
 ABOUT_THE_LOG = {"post", "edit_post", "hide_post", "react"}
 
 

@@ -27,9 +27,7 @@ class Telling(Play):
     def say(self, text, **options):
         # A new Story gives a Compel's point back unsaid, with all the rest. The sheets are compared for that.
         is_refund = text.endswith("their Compel was not taken.")
-        # A clock that has started again is left alone.
-        is_clock = any(text.startswith(one.counter.name) for one in self.world.clock_gauges())
-        if self.action.id and not (is_refund or is_clock or text.startswith(("Back in", "Answered"))):
+        if self.action.id and not (is_refund or text.startswith(("Back in", "Answered"))):
             super().say(text, **options)
 
     def as_told(self):
@@ -111,7 +109,11 @@ def test_an_answer_does_the_same_late_as_at_once(game, seed):
                     # One answer has ended the fight under the others, which it cannot do once that is over.
                     break
                 prompt.let_pass(passage), late.let_pass(passage)
-                assert late.settle(answers, number) == expected, name
+                told = late.settle(answers, number)
+                # A clock that has started again is left alone, and so is all that would have followed from it.
+                if any("started again since" in line for line in told):
+                    continue
+                assert told == expected, name
                 if name != "turns" and not prompt.sitting.state.open:
                     assert late.characters() == prompt.characters(), name
     assert forked

@@ -56,7 +56,7 @@ def test_the_table_rolls_for_nobody_who_rolls_their_own(game, seed):
         if entry is None:
             continue
         waiting += typed.values()
-        thrown = [line.roll for line in entry.lines if line.roll]
+        thrown = [line.roll for line in entry.lines if line.roll and line.roll.dice]
         for roll in thrown:
             faces = Counter(die.face for die in roll.dice)
             assert roll.typed

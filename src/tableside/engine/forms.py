@@ -211,6 +211,8 @@ class Form(SeatedFields, Generic[W]):
         is_theirs = rolls_own(sitting, roll.by) and not is_rerun
         if not (sitting.real_dice or is_rerun):
             why_not = NO_REAL_DICE
+        elif not roll.has_dice:
+            why_not = "This roll has no dice."
         elif roll.faces or (typed and typed.faces and not why_unfit(roll, typed.faces)):
             why_not = "The dice for this roll have been typed in already."
         elif is_theirs and not (self.seat.gm or (roller and self.plays(roller))):

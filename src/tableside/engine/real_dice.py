@@ -97,7 +97,7 @@ class RealDice:
 
     def wait_for(self, action: Open, roll: Roll) -> None:
         """Raise `AwaitsDice` if a roll's maker has still to type its faces."""
-        if roll.faces:
+        if roll.faces or not roll.has_dice:
             return
         typed = typed_for(self.sitting, action, roll)
         if typed is None:
@@ -114,7 +114,7 @@ class RealDice:
         if roll.faces and not again:
             return roll.faces
         typed = typed_for(self.sitting, action, roll)
-        if typed is None:
+        if typed is None or not roll.has_dice:
             return ()
         if typed.faces and (why := why_unfit(roll, typed.faces, again)):
             if typed in self.fresh:

@@ -112,6 +112,11 @@ class Roll(Struct, kw_only=True):
         """The dice of its modifiers."""
         return [mod.dice for mod in self.mods if mod.dice]
 
+    @property
+    def has_dice(self) -> bool:
+        """Whether anything is thrown for it. A pool can come to no dice at all."""
+        return "d" in self.dice.lower() or bool(self.added_dice)
+
     def result(self, total: int) -> int:
         """The number that its bands are read by, given the total, less any other side's."""
         return total if self.mark is None else self.mark - total if self.is_under else total - self.mark

@@ -270,3 +270,9 @@ def test_a_new_move_starts_from_results_that_suit_its_dice():
     t, _ = table('[rules]\ndice = "2d8"\narray = [2, 1, 0]')
     assert t.gm.field("write_entry", "results.1.at_least", list="moves").value == "10"
     assert t.gm.field("write_entry", "results.1.at_least", list="moves", against="difficulty").value == "0"
+
+
+def test_nobody_is_asked_for_the_faces_of_no_dice():
+    t = OwnGame("one_number")
+    t.gm.do("table_settings", real_dice=True), t.ann.do("own_dice")
+    assert "Wrong." in t.ann.do("own_move", move="Sums", modifier=-1)

@@ -149,7 +149,7 @@ def _read_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | N
     else:
         roll = _read_games_roll(form, move, mover, target)
     roll.veiled |= form.world.is_veiled(mover, target, [move.dice])
-    if has_own_rolls(form.library) and "d" in roll.dice:
+    if has_own_rolls(form.library) and roll.has_dice:
         form.note(what_to_roll(roll))
     for case in cases_in_words(move, form.library):
         form.note(case)
