@@ -192,3 +192,13 @@ def test_the_background_tasks_are_started_again_if_they_die(tmp_path, monkeypatc
             clock.now += 300
             assert "Time is up" in next(events)
         other.close()
+
+
+def test_a_table_is_started_from_a_starter_or_a_pack(client):
+    own = client.get("/api/v1/games").json()["games"][-1]
+    assert own["starters"] == ["night-post", "understudies", "wick"]
+    marked_up = 'game = "custom"\nname = "<i>Mine</i>"\n[rules]\ntext = "<script>x</script> **Bold**"'
+    for start, words in (({"starter": "wick"}, "Long Sallow"), ({"pack": marked_up}, "<strong>Bold</strong>")):
+        founded = client.post("/api/v1/tables", json={"game": "custom", "name": "Ours", **start}).json()
+        page = Caller(client, founded["id"], founded["token"]).page("/rules").text
+        assert (words in page, "<script>x" in page, "<i>Mine" in page) == (True, False, False)

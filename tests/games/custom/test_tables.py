@@ -276,3 +276,12 @@ def test_nobody_is_asked_for_the_faces_of_no_dice():
     t = OwnGame("one_number")
     t.gm.do("table_settings", real_dice=True), t.ann.do("own_dice")
     assert "Wrong." in t.ann.do("own_move", move="Sums", modifier=-1)
+
+
+def test_a_prepared_scene_has_made_up_foes_and_loot_whose_rules_work():
+    t = OwnGame("roll_under")
+    t.gm.do("make_foe", name="Troll", might=18)
+    t.gm.do("prepare_scene", title="The bridge", foes=["Troll"], loot=["Shield"])
+    t.gm.do("open_prepared"), t.gm.do("reveal_loot"), t.ben.do("move_item", item="Shield")
+    # Luck is 1d6 for a hero, and the middle of that for anyone who does not roll.
+    assert (t.gm.value("Troll", "Might"), t.gm.value("Troll", "Guard"), t.ben.value("Bo", "Armor")) == ("18", 3, 1)
