@@ -15,9 +15,9 @@ test: .venv/dev.stamp
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 $(ARGS)
 
-# Every seed and combination, and not only one of each kind.
+# The tests that are too slow to run after every change.
 test-long: .venv/dev.stamp
-	$(BIN)/pytest -n 2 -m "" $(ARGS)
+	$(BIN)/pytest -n 2 -m long $(ARGS)
 
 format: .venv/dev.stamp
 	$(BIN)/ruff check --fix --quiet --exit-zero .

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.support.browser import PHONE
 from tests.support.crowd import party
 
+pytestmark = pytest.mark.long
+
 
 def called(server):
     t = party(server.tables, "2d6", 2)

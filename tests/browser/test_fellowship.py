@@ -1,5 +1,9 @@
+import pytest
+
 from tests.support.browser import PHONE
 from tests.support.table import GameTable
+
+pytestmark = pytest.mark.long
 
 
 def test_from_keep_them_busy_to_recover(person, server):

@@ -11,6 +11,8 @@ import pytest
 from tests.support.browser import HOST
 from tests.support.servers import Caller, ProcessServer, free_port
 
+pytestmark = pytest.mark.long
+
 ROOT = Path(__file__).parents[2]
 UV = shutil.which("uv") or Path(sys.executable).with_name("uv")
 

@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from tests.support.browser import HOST
 from tests.support.servers import ThreadServer
 
+pytestmark = pytest.mark.long
+
 FOLDERS = sorted(path.parent for path in (Path(__file__).parents[1] / "frozen").glob("*/links.json"))
 
 

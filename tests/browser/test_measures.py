@@ -7,8 +7,9 @@ from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, SMALL_PHONE, TALL_PHONE, WIDE
 from tests.support.crowd import party
-from tests.support.effort import cases
 from tests.support.table import GameTable
+
+pytestmark = pytest.mark.long
 
 GAMES = ["2d6", "fellowship", "moonlands"]
 ASK = {
@@ -32,7 +33,7 @@ def fight(server, game, heroes=3, foes=5):
     return t
 
 
-@pytest.mark.parametrize("game", cases(GAMES, "2d6"))
+@pytest.mark.parametrize("game", GAMES)
 def test_with_seven_questions_open_the_story_keeps_three_fifths_of_the_height(person, server, game):
     t = party(server.tables, game, 8)
     t.gm.do("scene", title="The mill floor", text="Rain drums on the wheel.")
@@ -68,7 +69,7 @@ def test_an_attack_that_wounds_takes_at_most_110_pixels_with_its_reroll_in_sight
     expect(phone.page.get_by_role("link", name="The rule: Attacks")).to_be_visible()
 
 
-@pytest.mark.parametrize("game", cases(GAMES, "2d6"))
+@pytest.mark.parametrize("game", GAMES)
 def test_the_gm_sees_the_tracks_of_eight_fighters_and_at_most_eight_actions(person, server, game):
     page = person().sit(fight(server, game).gm).page
     tracks = page.locator("#cast .figure .boxes")
@@ -94,7 +95,7 @@ def test_five_enemies_take_their_turn_in_two_clicks(person, server, game, button
     assert gm.taps == 2
 
 
-@pytest.mark.parametrize("game", cases(GAMES, "2d6"))
+@pytest.mark.parametrize("game", GAMES)
 def test_three_are_damaged_in_five_clicks(person, server, game):
     t = fight(server, game)
     names = [FOES[game] + number for number in (" 2", " 3", " 4")]
@@ -131,7 +132,7 @@ def test_what_a_question_will_do_is_above_its_button_on_a_small_phone(person, se
     ann.sees("Kessa is hit for 10", "#handle")
 
 
-@pytest.mark.parametrize("game", cases(GAMES, "2d6"))
+@pytest.mark.parametrize("game", GAMES)
 def test_a_players_own_tracks_are_in_sight_on_every_tab(person, server, game):
     phone = person(SMALL_PHONE).sit(party(server.tables, game, 1).players[0])
     for tab in ("Story", "Sheet", "Scene"):
@@ -164,7 +165,7 @@ def test_a_question_that_is_one_choice_is_one_tap(person, server):
     expect(phone.page.locator("#asking")).to_be_hidden()
 
 
-@pytest.mark.parametrize("game", cases(GAMES, "2d6"))
+@pytest.mark.parametrize("game", GAMES)
 def test_a_first_visit_is_under_150_kilobytes(person, server, game):
     t = GameTable(server.tables, game, example=True)
     page = person(PHONE).sit(t.players[0]).page

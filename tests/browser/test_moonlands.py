@@ -1,6 +1,10 @@
+import pytest
+
 from tests.support.browser import PHONE
 from tests.support.moonlands import dice
 from tests.support.table import GameTable
+
+pytestmark = pytest.mark.long
 
 
 def test_from_summoning_to_conceding(person, server):

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.support.browser import PHONE
 from tests.support.crowd import party
 
+pytestmark = pytest.mark.long
+
 GATE, TALK = "The gate", "Table talk"
 
 
@@ -53,7 +55,6 @@ def test_2d6_two_fights_a_reroll_that_outlasts_the_other_a_crossing_and_a_joinin
     bo.check_page(), gm.check_page()
 
 
-@pytest.mark.long
 def test_fellowship_one_group_feasts_while_the_other_keeps_its_advantage_and_a_vote_reaches_both(person, server):
     t = party(server.tables, "fellowship", 2)
     t.gm.do("scene", title="The camp"), t.gm.do("set_marks", character="Ada", marks=["Agile"])
@@ -73,7 +74,6 @@ def test_fellowship_one_group_feasts_while_the_other_keeps_its_advantage_and_a_v
     assert GATE not in ada.page.content()
 
 
-@pytest.mark.long
 def test_moonlands_each_scene_has_its_map_and_a_new_scene_clears_only_its_own(person, server):
     t = party(server.tables, "moonlands", 2)
     (

@@ -12,8 +12,9 @@ import pytest
 
 from tableside.tables import Tables, admin
 from tests.faults import kills
-from tests.support.effort import cases
 from tests.support.servers import Caller, ProcessServer
+
+pytestmark = pytest.mark.long
 
 
 def test_every_acknowledged_command_survives_kill_9_once(db):
@@ -23,11 +24,7 @@ def test_every_acknowledged_command_survives_kill_9_once(db):
 
 @pytest.mark.parametrize(
     ("how", "workers"),
-    cases(
-        [(signal.SIGINT, "1"), (signal.SIGTERM, "1"), (signal.SIGTERM, "2")],
-        (signal.SIGINT, "1"),
-        (signal.SIGTERM, "2"),
-    ),
+    [(signal.SIGINT, "1"), (signal.SIGTERM, "1"), (signal.SIGTERM, "2")],
 )
 def test_it_stops_cleanly_with_a_stream_open_and_logs_no_secret(tmp_path, how, workers):
     with (

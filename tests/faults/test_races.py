@@ -10,10 +10,11 @@ import pytest
 
 from tableside.tables import Tables
 from tableside.tables.notices.delivery import Sender
-from tests.support.effort import cases
 from tests.support.servers import Caller, ProcessServer, ThreadServer, eventually
 from tests.support.services import WEBHOOK, Discord
 from tests.support.table import Clock
+
+pytestmark = pytest.mark.long
 
 ROUNDS = 5
 
@@ -76,7 +77,7 @@ def both_at_full_speed(gm, there):
     assert (sorted(one for some in seqs for one in some), fate()) == (list(range(seq + 1, seq + 41)), before + 40)
 
 
-@pytest.mark.parametrize("processes", cases([1, 2], 2))
+@pytest.mark.parametrize("processes", [1, 2])
 def test_races(db, processes):
     with ExitStack() as stack:
         servers = [stack.enter_context(ProcessServer(db)) for _ in range(processes)]

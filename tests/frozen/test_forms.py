@@ -11,6 +11,8 @@ import pytest
 from tests.frozen.freeze_forms import promise
 from tests.support.table import in_memory
 
+pytestmark = pytest.mark.long
+
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/forms.txt"))
 
 

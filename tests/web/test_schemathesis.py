@@ -10,6 +10,8 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 
 from tests.support.servers import Caller
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def description(server):
