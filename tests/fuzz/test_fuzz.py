@@ -13,12 +13,12 @@ CASES = {
     "roll": 750,
     "faces": 500,
     "post": 50,
-    "pack": 50,
-    "homebrew": 15,
+    "pack": 100,
+    "homebrew": 25,
     "game": 25,
     "forecast": 75,
-    "character": 30,
-    "export": 25,
+    "character": 60,
+    "export": 40,
     "worst": 99,
 }
 
