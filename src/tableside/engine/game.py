@@ -112,11 +112,11 @@ class Game(Generic[W]):
         """A sentence for each thing that the sheets would lose if the content changed."""
         return []
 
-    def sheet(self, sitting: Sitting[W], character: Any, /) -> Sheet:
+    def sheet(self, sitting: Sitting[W], character: Any) -> Sheet:
         """A character's sheet, as the sitting's seat would like it. The engine then takes out what it may not see."""
         raise NotImplementedError
 
-    def summary(self, sitting: Sitting[W], character: Any, /) -> Sheet:
+    def summary(self, sitting: Sitting[W], character: Any) -> Sheet:
         """The same sheet, for the list of everyone. A game can save time here by leaving out `parts` and `more`."""
         return self.sheet(sitting, character)
 

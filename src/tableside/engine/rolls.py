@@ -134,7 +134,8 @@ class Roll(Struct, kw_only=True):
         if self.fumble and natural == extremes(self.dice)[0]:
             return self.fumble
         for band in self.bands:
-            if band.showing in shown if band.showing else band.least is None or result >= band.least:
+            is_reached = band.least is None or result >= band.least
+            if (band.showing in shown) if band.showing else is_reached:
                 return band
         return None
 
@@ -237,7 +238,8 @@ def _spread_by_faces(dice: str, showings: tuple[Showing, ...]) -> Mapping[tuple[
     ways = Counter[tuple[int, tuple[Showing, ...]]]()
     for hand, count in hands(dice).items():
         ways[hand.total, tuple(one for one in showings if one.is_in(hand.kept, hand.thrown))] += count
-    return {fall: Fraction(count, ways.total()) for fall, count in ways.items()}
+    all_ways = ways.total()
+    return {fall: Fraction(count, all_ways) for fall, count in ways.items()}
 
 
 @lru_cache(maxsize=512)

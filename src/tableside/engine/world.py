@@ -141,15 +141,15 @@ class World(Scenes, Generic[C], kw_only=True):
     # Unannotated at run time, or msgspec would store it.
     if TYPE_CHECKING:
         _memo: dict[Hashable, Any] | None = None
-        library: Library = Library()
+        _library: Library = Library()
     else:
         _memo = None
-        # The table's content, which each sitting puts here.
-        library = Library()
+        # The table's content, which each sitting puts here. A plug-in's world may have a `library` of its own.
+        _library = Library()
 
     def called(self, stat: str) -> str:
         """What the table calls a stat, given its name in the rules."""
-        return self.library.called(stat)
+        return self._library.called(stat)
 
     @contextmanager
     def unchanging(self) -> Iterator[None]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import structs
 
+from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.fields import Fields
 from tableside.engine.forms import Form
@@ -75,7 +76,7 @@ def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
     one.take_after(profile)
     _equip(one, library, profile.gear)
     for name, score in profile.stats.items():
-        (one.stats if name in one.stats else one.numbers)[name] = score
+        one.set_score(name, score)
     one.fields |= profile.fields
     one.counts |= profile.counts
     return give_ids(world, one)
@@ -107,7 +108,9 @@ def read_words(form: Fields, field: SheetField, now: str = "") -> str:
         return words
     if field.kind == "text":
         return form.prose(name, field.name, now, help=field.text)
-    return form.text(name, field.name, now, required=False, most=500, suggest=field.suggest, help=field.text)
+    return form.text(
+        name, field.name, now, required=False, most=limits.SENTENCE, suggest=field.suggest, help=field.text
+    )
 
 
 def _read_stats(form: Form[Setting], stats: list[OwnStat]) -> list[int]:
@@ -153,11 +156,7 @@ def _read_pick(form: Form[Setting], one: Persona, pick: Pick, name: str) -> None
     else:
         label = f"{pick.name} (take {count})"
         chosen = form.picks(name, label, options, least=count, most=count, note=library.describe, why_not=why_not)
-    one.traits += [
-        as_entry(HeldTrait, trait, turns_left=trait.turns * (trait.until == "turn"))
-        for trait in chosen
-        if isinstance(trait, Trait)
-    ]
+    one.traits += [HeldTrait.of(trait) for trait in chosen if isinstance(trait, Trait)]
     one.items += [as_entry(Item, gear) for gear in chosen if isinstance(gear, Gear)]
 
 

@@ -30,7 +30,7 @@ def _set_scores(world: Setting, one: Persona, scores: dict[str, int], given: set
     changes, before = [], one.full_numbers()
     for name, score in scores.items():
         if score != before[name] or (name in given and name in one.unset):
-            (one.stats if name in one.stats else one.numbers)[name] = score
+            one.set_score(name, score)
             one.unset = [other for other in one.unset if other != name]
             changes.append(f"{world.called(name)}: {before[name]} → {score}".replace(" -", " −"))
     return changes

@@ -8,7 +8,7 @@ from tableside.engine.text import listed, signed
 from tableside.engine.world import id_of
 from tableside.games.custom.creation import add_to_score
 from tableside.games.custom.rules import rules_of
-from tableside.games.custom.state import Persona, Setting, Track
+from tableside.games.custom.state import HarmTrack, Persona, Setting
 from tableside.kit.endings import why_behind, why_pressed
 from tableside.kit.homebrew.changes import gain_trait, gauge_for, lose_trait
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
@@ -18,7 +18,7 @@ from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.homebrew.trait_types import Trait
 
 
-def _move(play: Play[Setting], one: Persona, track: Track, harm: int) -> None:
+def _move(play: Play[Setting], one: Persona, track: HarmTrack, harm: int) -> None:
     name = track.gauge.counter.name
     # A counter that they lack is put on their sheet.
     gauge = track.gauge if name in one.stats else gauge_for(play, one, name) or track.gauge

@@ -26,18 +26,18 @@ def _vitals(sitting: Sitting[Setting], one: Persona) -> list[Track | Counter]:
     return drawn
 
 
-def summary(sitting: Sitting[Setting], one: Persona) -> Sheet:
+def summary(sitting: Sitting[Setting], character: Persona) -> Sheet:
     """What the list of everyone shows of a character."""
-    world, vitals = sitting.world, [] if one.retired else _vitals(sitting, one)
+    world, vitals = sitting.world, [] if character.retired else _vitals(sitting, character)
     shown = Sheet(
-        group="The party" if world.is_party(one) else "Others",
-        subtitle=one.playbook,
+        group="The party" if world.is_party(character) else "Others",
+        subtitle=character.playbook,
         vitals=vitals,
-        is_out=not world.is_able(one),
+        is_out=not world.is_able(character),
     )
-    with_conditions(sitting, one, shown)
+    with_conditions(sitting, character, shown)
     shown.brief = [*vitals, *(part for part in shown.brief if all(part.label != other.label for other in vitals))]
-    out = "left the story" if one.retired else one.out_by()
+    out = "left the story" if character.retired else character.out_by()
     shown.tags = list(dict.fromkeys([*filter(None, [out]), *shown.tags]))
     return shown
 
@@ -45,7 +45,7 @@ def summary(sitting: Sitting[Setting], one: Persona) -> Sheet:
 def _scores(sitting: Sitting[Setting], one: Persona) -> list[Element]:
     world, library = sitting.world, sitting.library
     numbers, say, parts = world.numbers_of(one), rules_of(library).say, list[Element]()
-    moves = [move.as_rolled(library) for move in moves_of(library, one) if move.results and world.is_able(one)]
+    moves = [move.as_rolled(library) for move in moves_of(library, one) if move.results] if world.is_able(one) else []
     stats = [(move, stats_for(library, move, one, move.stat)) for move in moves]
     for name, score in one.stats.items():
         rolling = [move for move, its_stats in stats if name in its_stats]
@@ -70,28 +70,32 @@ def _item_row(library: Library, item: Item, move: Offer | None) -> Row:
     return Row(item.name, with_rules(library, item, item.text), offers=[move] if move else [])
 
 
-def sheet(sitting: Sitting[Setting], one: Persona) -> Sheet:
+def sheet(sitting: Sitting[Setting], character: Persona) -> Sheet:
     """A character's whole sheet."""
-    library, id, shown = sitting.library, one.id, summary(sitting, one)
-    is_in_play = not (one.retired or one.is_hidden)
+    library, id, shown = sitting.library, character.id, summary(sitting, character)
+    is_in_play = not (character.retired or character.is_hidden)
     gear = [
         _item_row(library, item, offer("Pass or drop", "move_item", character=id, item=item.id) if is_in_play else None)
-        for item in one.items
+        for item in character.items
     ]
-    shown.parts = [*_scores(sitting, one), *homebrew_parts(sitting, one), *_words(library, one)]
+    shown.parts = [*_scores(sitting, character), *homebrew_parts(sitting, character), *_words(library, character)]
     shown.parts += [Listing("Gear", gear)] if gear else []
-    if one.unset:
+    if character.unset:
         shown.parts.insert(
-            0, Text("New in the rules", ", ".join(one.unset), offers=[offer("Set", "fill_in", character=id)])
+            0, Text("New in the rules", ", ".join(character.unset), offers=[offer("Set", "fill_in", character=id)])
         )
-    if one.former:
-        shown.parts.append(Listing("No longer in the rules", [Row(name, str(was)) for name, was in one.former.items()]))
+    if character.former:
+        shown.parts.append(
+            Listing("No longer in the rules", [Row(name, str(was)) for name, was in character.former.items()])
+        )
     shown.more = (
-        [offer("Make a move", "own_move", character=id)] if is_in_play and not (one.hero or one.out_by()) else []
+        [offer("Make a move", "own_move", character=id)]
+        if is_in_play and not (character.hero or character.out_by())
+        else []
     )
-    shown.more += [offer("Write on the sheet", "fill_in", character=id)] if one.fields else []
+    shown.more += [offer("Write on the sheet", "fill_in", character=id)] if character.fields else []
     shown.more += [offer("Give gear", "give", character=id)]
-    shown.more += [offer("Leave the story", "retire", character=id)] if one.hero and not one.retired else []
+    shown.more += [offer("Leave the story", "retire", character=id)] if character.hero and not character.retired else []
     return shown
 
 

@@ -1,7 +1,7 @@
 """The stored state of a game of your own."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 from msgspec import Meta
 
@@ -46,6 +46,10 @@ class Persona(Holder, kw_only=True):
         """The name of their playbook, or nothing."""
         return next((one.name for one in self.origins if one.source == Playbook.topic), "")
 
+    def set_score(self, name: str, score: int) -> None:
+        """Write a stat, or else a number."""
+        (self.stats if name in self.stats else self.numbers)[name] = score
+
     def bound_wear(self) -> None:
         """See that no stat is worn below 0, once its score has changed."""
         self.worn = {
@@ -70,11 +74,11 @@ class Persona(Holder, kw_only=True):
         return {name: score - self.worn.get(name, 0) for name, score in self.full_numbers().items()}
 
 
-class Track:
+class HarmTrack(NamedTuple):
     """A counter or a stat of someone's, as harm runs through it. `step` is the way in which harm moves it."""
 
-    def __init__(self, gauge: Gauge, step: int) -> None:
-        self.gauge, self.step = gauge, step
+    gauge: Gauge
+    step: int
 
     @property
     def end(self) -> int:
@@ -111,18 +115,18 @@ class Setting(TurnWorld[Persona], kw_only=True):
         # An open question may still go by a name that has changed.
         return {old: numbers[new] for old, new in self.library.once(_renamed).items() if new in numbers} | numbers
 
-    def tracks(self, one: Persona) -> list[Track]:
+    def tracks(self, one: Persona) -> list[HarmTrack]:
         """What harm runs through for someone, in its order. A stat is given as a counter that is on no sheet."""
         library, found = self.library, []
         gauges = {gauge.counter.name: gauge for gauge in one.gauges()}
         for name in rules_of(library).harm_falls_on(library):
             if (stat := library.find(OwnStat, name)) and (score := one.stats.get(name, 0)) > 0:
                 counter = OwnCounter(name=name, most=score, start=score, empty=stat.empty)
-                found.append(Track(Gauge(counter, {name: score - one.worn.get(name, 0)}), -1))
+                found.append(HarmTrack(Gauge(counter, {name: score - one.worn.get(name, 0)}), -1))
             elif (written := library.find(OwnCounter, name)) and written.of == "character":
                 gauge = gauges.get(name) or one.gauge_of(written)
                 # One that starts above its least is a reserve, which harm uses up. Any other fills with it.
-                found.append(Track(gauge, 1 if written.start in (None, written.least) else -1))
+                found.append(HarmTrack(gauge, 1 if written.start in (None, written.least) else -1))
         return found
 
     def set_off_by_harm(self, holder: Persona, harm: int) -> list[Effects]:

@@ -2,7 +2,6 @@
 
 from typing import Any, Literal
 
-from tableside.engine.library import as_entry
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, sentence, signed
 from tableside.kit.homebrew.holders import Clock, Gauge, HeldTrait, Holder
@@ -75,7 +74,7 @@ def gain_trait(play: Play[Any], holder: Holder, trait: Trait) -> None:
     holder.without = [one for one in holder.without if fold(one) != name]
     others = [one for one in holder.traits if fold(one.name) != name or one.is_forward]
     if len(others) < len(holder.traits) or holder.lacks([trait.name]):
-        holder.traits = [*others, as_entry(HeldTrait, trait, turns_left=trait.turns * (trait.until == "turn"))]
+        holder.traits = [*others, HeldTrait.of(trait)]
     replaced = [one for one in trait.replaces if not holder.lacks([one])]
     how = [lasting_in_words(trait), replaced and f"in place of {listed(replaced)}"]
     news = f"{holder.name} {'still has' if had else 'gains'} {trait.name}"

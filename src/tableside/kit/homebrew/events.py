@@ -83,8 +83,11 @@ def after_roll(play: Play[Any], roll: Roll, total: int, *, is_miss: bool, fallen
     if holder is None or holder.is_hidden or not roll.kinds:
         return
     for terms, one in list(added_results(play.world, holder, roll)):
-        faces = one.faces(play.world.look_up(holder))
-        if fallen and roll.can_show(faces) and faces.is_among(fallen.dice) if faces else one.covers(total):
+        if faces := one.faces(play.world.look_up(holder)):
+            has_come = fallen is not None and roll.can_show(faces) and faces.is_among(fallen.dice)
+        else:
+            has_come = one.covers(total)
+        if has_come:
             answer = one.given(result_number(roll, fallen)) if fallen else one
             play.first.append(_take_up(play, terms, answer, roll.target))
     play.first += answering(holder, "miss" if is_miss else "success", roll.target)

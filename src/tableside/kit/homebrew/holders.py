@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tableside.engine.keys import AT_NAME
-from tableside.engine.library import Content, Library
+from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
 from tableside.engine.text import fold
 from tableside.engine.world import Character
@@ -26,6 +26,11 @@ class HeldTrait(Trait, kw_only=True):
     turns_left: int = 0
     # It is only a bonus on the next roll, named after its cause, and is no copy of a trait of that name.
     is_forward: bool = False
+
+    @classmethod
+    def of(cls, trait: Trait) -> Self:
+        """A trait that has just been gained."""
+        return as_entry(cls, trait, turns_left=trait.turns if trait.until == "turn" else 0)
 
 
 def is_forward(gift: Gift) -> bool:
@@ -265,6 +270,11 @@ class HolderWorld(HeroWorld[H], kw_only=True):
 
     clocks: list[Clock] = []
     scene_clocks: list[Clock] = []
+
+    @property
+    def library(self) -> Library:
+        """The table's content."""
+        return self._library
 
     def numbers_of(self, holder: H) -> dict[str, int]:
         """Someone's stats and values as they stand, by name."""

@@ -1,4 +1,4 @@
-"""The keys that say how a move is rolled, and the roll that follows from them."""
+"""The keys that say how a move is rolled."""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal

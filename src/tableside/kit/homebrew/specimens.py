@@ -71,7 +71,7 @@ def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
     # Slow to import.
     from tableside.dice.odds import odds
 
-    score = usual.scores[len(usual.scores) // 2]
+    score = usual.usual_score()
     added = Tally([] if usual.stats_in_dice(library) else [Mod(score, "")])
     try:
         roll = roll_by_keys(usual, "", lambda name, is_targets: score, added)
@@ -85,7 +85,7 @@ def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
 
 def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[Likelihood]:
     usual = usual_roll(library)
-    score = usual.scores[len(usual.scores) // 2]
+    score = usual.usual_score()
     bands = usual_bands(library) if isinstance(entry, UsualRoll | Gift) else []
     results = [Result(text="", at_least=band.least, name=band.name, tone=band.tone) for band in bands]
     plain = OwnMove(name=usual.what, results=results)
@@ -116,7 +116,7 @@ def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally)
         return score
 
     adds, usual = move.under or move.adds_stat(library), usual_roll(library)
-    theirs = usual.scores[len(usual.scores) // 2]
+    theirs = usual.usual_score()
     with suppress(DiceError):
         roll = roll_by_keys(move, label, look_up, structs.replace(tally, mods=[Mod(score * adds, ""), *tally.mods]))
         roll.bands = [band for band, _ in move.banded(look_up)]

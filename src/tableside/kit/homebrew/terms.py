@@ -73,6 +73,10 @@ class UsualRoll(RollKeys, kw_only=True):
         """A stat's score, as the game writes it."""
         return signed(score)
 
+    def usual_score(self) -> int:
+        """The middle one of the likely stats."""
+        return self.scores[len(self.scores) // 2]
+
     def named_difficulties(self) -> dict[int, str]:
         """The difficulties that the game has names for, from the lowest."""
         return {}

@@ -206,8 +206,9 @@ def remove_entry(form: TableForm) -> None:
         left = [_without_mention(one, entry) for one in left if not _is_label_of(one, entry)]
         after = Library([*library_without_own(table).entries, *left])
         warn_of_losses(form, after)
-        users = after.entries
-        if names := [one.name for one in users if any(_is_same(named, entry) for named in before.named_by(one))]:
+        if names := [
+            one.name for one in after.entries if any(_is_same(named, entry) for named in before.named_by(one))
+        ]:
             form.refuse(f"{entry.name} is named by {listed_briefly(names)}. Change that first.", "entry")
         held = (
             name for scene in scenes.everything(table) for name in (*scene.foes, *scene.waiting, *scene.loot, scene.map)

@@ -288,16 +288,8 @@ class EntryForm:
             for name in self._library.names(topics)
             if self._id_of(topics, name) == name and fold(name) not in taken
         )
-        return [
-            *new,
-            *(
-                Option(
-                    name,
-                    "Any roll" if name == ANY else "Resisting a move" if name == RESIST else self._library.called(name),
-                )
-                for name in known
-            ),
-        ]
+        rolls = {ANY: "Any roll", RESIST: "Resisting a move"}
+        return [*new, *(Option(name, rolls.get(name) or self._library.called(name)) for name in known)]
 
     def _id_of(self, topics: Topics, name: str) -> str:
         """The choice that stands for a name. What the entry said of itself stays so, whatever it is now called."""
