@@ -36,10 +36,10 @@ def test_every_house_rule_is_on_the_rules_page_and_in_a_test(game):
 
 @each_ready_game
 def test_the_built_in_content_is_written_and_read_back_whole_and_fits_the_schema(game):
-    entries = [one for one in registry.built_in_library(game).entries if one not in game.terms]
+    entries = [one for one in registry.built_in_library(game).entries if one not in game.pack_terms]
     text = write_pack(Pack("All", entries), game)
-    read = Library([*game.terms, *read_pack(text, "all", game, Library(game.terms)).entries]).entries
-    assert sorted(map(repr, read)) == sorted(map(repr, [*game.terms, *entries]))
+    read = Library([*game.pack_terms, *read_pack(text, "all", game, Library(game.pack_terms)).entries]).entries
+    assert sorted(map(repr, read)) == sorted(map(repr, [*game.pack_terms, *entries]))
     assert jsonschema_rs.is_valid(pack_schema(game), read_toml(text, "all"))
     assert not jsonschema_rs.is_valid(pack_schema(game), read_toml(text + "colour = 1", "all"))
 

@@ -54,7 +54,7 @@ class Barrels(Game[Yard]):
 @pytest.fixture
 def t(monkeypatch):
     game, installed = Barrels("barrels"), registry.game
-    game.extend(registry.SHARED)
+    game.add_extension(registry.SHARED)
     monkeypatch.setattr(registry, "game", lambda id: game if id == "barrels" else installed(id))
     return GameTable(in_memory(), "barrels")
 

@@ -37,7 +37,10 @@ def check(options: Namespace) -> None:
     for label in (one for one in things if isinstance(one, Label)):
         print(f"  labels: {label.name} is called {label.text}")
     whole = registry.library_with(game, [text])
-    for warning in [*warnings_of(pack, whole), *(game.gaps(whole) if any(one.is_single for one in things) else ())]:
+    for warning in [
+        *warnings_of(pack, whole),
+        *(game.content_gaps(whole) if any(one.is_single for one in things) else ()),
+    ]:
         print(f"Warning: {warning}")
 
 

@@ -100,7 +100,7 @@ def _shape(text: str, game: AnyGame) -> tuple[Pack, Shaper]:
 
 
 def _has_labels(game: AnyGame) -> bool:
-    return "stats" in [*(one.topic for one in game.terms), *(kind.topic for kind in game.content.values())]
+    return "stats" in [*(one.topic for one in game.pack_terms), *(kind.topic for kind in game.content.values())]
 
 
 def _keys_of_a_pack(game: AnyGame) -> list[str]:

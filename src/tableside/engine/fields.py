@@ -179,6 +179,7 @@ class Fields:
 
         A choice that was sent and cannot be had is a problem, and nothing takes its place but `instead`. If it is
         `firm`, that holds even when a change to an earlier field is the cause. An empty one is still to be made.
+        With no things, the form is refused with `none`; with none that is allowed, with the first one's reason.
         """
         things = list(things)
         choices = self._choices(things, called, note, why_not)
@@ -190,7 +191,7 @@ class Fields:
         allowed = [at for at, choice in enumerate(choices) if not choice.why_not]
         if not allowed:
             self.fields.pop()
-            reason = none or (choices[0].why_not if choices else None)
+            reason = choices[0].why_not if choices else none
             self.refuse(reason or f"There is nothing to choose for “{label}”.", name)
         if len(self.problems) > faults:
             at = next((at for at in allowed if things[at] is instead), None)

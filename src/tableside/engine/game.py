@@ -89,9 +89,9 @@ class Game(Generic[W]):
     # Other TOML names that are read as one of those.
     content_aliases: ClassVar[Mapping[str, str]] = {}
     # What its packs can name, though none writes them: its stats and its kinds of roll, say.
-    terms: ClassVar[Sequence[Content]] = ()
+    pack_terms: ClassVar[Sequence[Content]] = ()
     # How a roll can be made again, if it can.
-    rerolls: ClassVar[RerollRule | None] = None
+    reroll_rule: ClassVar[RerollRule | None] = None
     # Each turns the stored JSON of one version into that of the next, open steps included.
     upgrades: ClassVar[Sequence[Upgrade]] = ()
 
@@ -104,11 +104,11 @@ class Game(Generic[W]):
         """The game's name and look, as it is played with some content."""
         return Billing(self.name, self.blurb, self.hue, self.backdrop)
 
-    def gaps(self, library: Library) -> list[str]:
+    def content_gaps(self, library: Library) -> list[str]:
         """A sentence for each thing that some content still lacks, before the game can be played with it."""
         return []
 
-    def losses(self, world: W, before: Library, after: Library) -> list[str]:
+    def content_losses(self, world: W, before: Library, after: Library) -> list[str]:
         """A sentence for each thing that the sheets would lose if the content changed."""
         return []
 
@@ -116,7 +116,7 @@ class Game(Generic[W]):
         """A character's sheet, as the sitting's seat would like it. The engine then takes out what it may not see."""
         raise NotImplementedError
 
-    def summary(self, sitting: Sitting[W], character: Any) -> Sheet:
+    def sheet_summary(self, sitting: Sitting[W], character: Any) -> Sheet:
         """The same sheet, for the list of everyone. A game can save time here by leaving out `parts` and `more`."""
         return self.sheet(sitting, character)
 
@@ -128,7 +128,7 @@ class Game(Generic[W]):
         """The numbers that `@name` can stand for in a roll."""
         return {}
 
-    def turns(self, sitting: Sitting[W]) -> list[Turn]:
+    def awaited_turns(self, sitting: Sitting[W]) -> list[Turn]:
         """The turns that the table is waiting on, one for each player who is up."""
         return []
 
@@ -165,7 +165,7 @@ class Game(Generic[W]):
         """The id under which one of its actions is sent. One that the table has taken gets "game." before it."""
         return f"game.{declared}" if declared in TAKEN_IDS else declared
 
-    def extend(self, extension: Extension) -> None:
+    def add_extension(self, extension: Extension) -> None:
         """Add an extension's actions, except where the game has its own with the same id, and its offers and panels."""
         for id, action in actions_in(extension.chapters).items():
             self.actions.setdefault(id, action)

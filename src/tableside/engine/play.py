@@ -87,7 +87,7 @@ class Sitting(Generic[W]):
 
     def once(self, work_out: "Callable[[Sitting[W]], S]") -> S:
         """What a function gives for this seat, worked out only once while the world is unchanging."""
-        return self.world.remember((work_out, self.seat.id, self.seat.gm), work_out, self)
+        return self.world.memoized((work_out, self.seat.id, self.seat.gm), work_out, self)
 
     def is_against_party(self, roll: Roll) -> bool:
         """Whether a roll's good bands are bad news for the heroes."""
@@ -254,7 +254,7 @@ class Play(Generic[W]):
 
         The new roll is the payer's to make.
         """
-        rerolls = self.sitting.game.rerolls
+        rerolls = self.sitting.game.reroll_rule
         assert rerolls is not None
         rerolls.pay(payer)
         self.pay(rerolls.announcement(payer, earlier.number))
@@ -262,7 +262,7 @@ class Play(Generic[W]):
 
     def throw(self, roll: Roll, again: bool) -> Outcome:
         """The part of `roll` that finds the faces and logs them, before any band is read."""
-        action, rerolls = self.action, self.sitting.game.rerolls
+        action, rerolls = self.action, self.sitting.game.reroll_rule
         throw = self.thrower.next_throw(action.id)
         if throw.faces or throw.again:
             action.typed = list(throw.ahead)

@@ -117,7 +117,7 @@ def _name_only(sitting: Sitting[W], hero: Character) -> Sheet:
 def _sheet_here(sitting: Sitting[W], character: Character, whole: bool) -> Sheet:
     """The sheet of someone in the present scene. Unless it is `whole`, it has no `parts` and no `more`."""
     seat, world, id = sitting.seat, sitting.world, character.id
-    sheet = (sitting.game.sheet if whole else sitting.game.summary)(sitting, character)
+    sheet = (sitting.game.sheet if whole else sitting.game.sheet_summary)(sitting, character)
     if character.visibility != "shown":
         if seat.gm:
             sheet.tags.append(VISIBILITIES[character.visibility].lower())

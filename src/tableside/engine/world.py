@@ -116,7 +116,7 @@ def derived(work_out: F) -> F:
     def remembered(world: "World[Any]", *args: Hashable) -> Any:
         if world._memo is None:
             return work_out(world, *args)
-        return world.remember((work_out, *args), work_out, world, *args)
+        return world.memoized((work_out, *args), work_out, world, *args)
 
     return cast(F, remembered)
 
@@ -147,7 +147,7 @@ class World(Scenes, Generic[C], kw_only=True):
         # The table's content, which each sitting puts here. A plug-in's world may have a `library` of its own.
         _library = Library()
 
-    def called(self, stat: str) -> str:
+    def stat_label(self, stat: str) -> str:
         """What the table calls a stat, given its name in the rules."""
         return self._library.called(stat)
 
@@ -167,7 +167,7 @@ class World(Scenes, Generic[C], kw_only=True):
         """End `unchanging` early, and forget what was derived."""
         self._memo = None
 
-    def remember(self, key: Hashable, work_out: Callable[..., R], *args: object) -> R:
+    def memoized(self, key: Hashable, work_out: Callable[..., R], *args: object) -> R:
         """Call `work_out(*args)`, unless its result is known under this key from earlier in an `unchanging` block."""
         if self._memo is None:
             return work_out(*args)

@@ -29,7 +29,7 @@ def _load(id: str) -> AnyGame | None:
     """A game, or None if its package is broken. That is logged once, and is no reason to stop the others."""
     try:
         game: AnyGame = _entry_points()[id].load()(id)
-        game.extend(SHARED)
+        game.add_extension(SHARED)
         if not isinstance(game.name, str):
             raise TypeError("A game's name is text.")
     except Exception:
@@ -116,7 +116,7 @@ def is_made_of_packs(game: AnyGame) -> bool:
 @cache
 def built_in_library(game: AnyGame) -> Library:
     """The content of the packs that a game brings."""
-    library = Library(game.terms)
+    library = Library(game.pack_terms)
     for path in sorted(folder(game).glob("content/*.toml")):
         pack = read_pack(path.read_text(encoding="utf-8"), path.name, game, library)
         library = Library([*library.entries, *pack.entries])

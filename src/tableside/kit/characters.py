@@ -131,7 +131,7 @@ def claim(form: AnyForm) -> None:
         waiting,
         note=lambda hero: hero.about,
         why_not=lambda hero: why_not_for(form, seat, hero),
-        none="" if waiting else "No character lacks a player.",
+        none="No character lacks a player.",
     )
     play = form.done()
     play.say(f"{form.seat.name} plays {hero.name}.")

@@ -77,7 +77,7 @@ class KitGame(Game[W]):
         world: Any = sitting.world
         gauges = (one for one in [*world.clock_gauges(), *character.gauges()] if not one.counter.secret)
         numbers = world.numbers_of(character) | {one.counter.name: one.value for one in gauges}
-        return {at_name(name): value for own, value in numbers.items() for name in (own, world.called(own))}
+        return {at_name(name): value for own, value in numbers.items() for name in (own, world.stat_label(own))}
 
     def read_foe(self, form: SeatedFields) -> Portrayed:
         """Ask for a foe of the GM's own making, as an entry for a pack."""

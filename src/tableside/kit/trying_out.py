@@ -56,7 +56,7 @@ def _look(sitting: Sitting[Any]) -> None:
         for id in world.scene_ids():
             with world.in_scene(id):
                 views.panels(sitting)
-                game.turns(sitting)
+                game.awaited_turns(sitting)
                 game.suggestions(sitting)
                 for action in game.actions.values():
                     if action.is_for(sitting.seat):

@@ -49,7 +49,7 @@ def awaited(table: Table) -> list[Awaited]:
     found = [_question(sitting, action) for action in sitting.state.open]
     for scene in sitting.world.scene_ids():
         with sitting.world.in_scene(scene):
-            found += [_turn(sitting, turn) for turn in table.game.turns(sitting)]
+            found += [_turn(sitting, turn) for turn in table.game.awaited_turns(sitting)]
     found += map(_reply, replies.standing(table))
     present = [member.id for member in table.desk.seated() if not member.away]
     readers = {thread.id: thread.readers for thread in table.desk.threads}

@@ -38,13 +38,13 @@ class Custom(KitGame[Setting]):
         "characters": ReadyCharacter,
         "enemies": Enemy,
     }
-    terms = TERMS
+    pack_terms = TERMS
 
     sheet = staticmethod(sheets.sheet)
-    summary = staticmethod(sheets.summary)
+    sheet_summary = staticmethod(sheets.summary)
     panels = staticmethod(sheets.panels)
     suggestions = staticmethod(sheets.suggestions)
-    turns = staticmethod(taking_turns.awaited_turns)
+    awaited_turns = staticmethod(taking_turns.awaited_turns)
     read_mover = staticmethod(acting.read_mover)
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.from_profile)
@@ -57,14 +57,14 @@ class Custom(KitGame[Setting]):
         blurb = self.blurb if rules.name == NAME else rules.blurb
         return Billing(rules.name, blurb, HUES[rules.colour], rules.backdrop, rules.text)
 
-    def gaps(self, library: Library) -> list[str]:
+    def content_gaps(self, library: Library) -> list[str]:
         gaps = {
             "It has no stats. See that the dice in its rules are yours, and then add each stat.": library.all(OwnStat),
             "It has no moves, so nobody can roll. A move that nothing brings is everyone’s.": library.all(OwnMove),
         }
         return [words for words, found in gaps.items() if not found]
 
-    def losses(self, world: Setting, before: Library, after: Library) -> list[str]:
+    def content_losses(self, world: Setting, before: Library, after: Library) -> list[str]:
         return list(layout.losses(world, before, after))
 
     def tidy(self, play: Play[Setting]) -> None:

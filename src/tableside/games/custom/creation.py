@@ -169,7 +169,7 @@ class RollScore(Step[Setting], tag="custom.roll_score"):
 
     def run(self, play: Play[Setting]) -> Steps:
         one = play.world.character(self.character)
-        label = f"{one.name}’s {play.world.called(self.name)}"
+        label = f"{one.name}’s {play.world.stat_label(self.name)}"
         add_to_score(one, self.name, play.roll(Roll(label=label, dice=self.dice, by=one.id)).total)
         return []
 

@@ -19,7 +19,7 @@ def _scores(form: Form[Setting], one: Persona) -> list[OwnStat | OwnNumber]:
 def _read_score(form: Form[Setting], one: Persona, slot: OwnStat | OwnNumber, bounds: tuple[int, int]) -> int:
     now = one.full_numbers()[slot.name]
     score = form.number(
-        field_name(slot), form.world.called(slot.name), now, least=min(now, bounds[0]), most=max(now, bounds[1])
+        field_name(slot), form.world.stat_label(slot.name), now, least=min(now, bounds[0]), most=max(now, bounds[1])
     )
     form.fields[-1].stored = slot.name not in one.unset
     return score
@@ -32,7 +32,8 @@ def _set_scores(world: Setting, one: Persona, scores: dict[str, int], given: set
         if score != before[name] or (name in given and name in one.unset):
             one.set_score(name, score)
             one.unset = [other for other in one.unset if other != name]
-            changes.append(f"{world.called(name)}: {before[name]} → {score}".replace(" -", " −"))
+            change = f": {before[name]} → {score}" if score != before[name] else f" is set at {score}"
+            changes.append(world.stat_label(name) + change.replace(" -", " −"))
     return changes
 
 
@@ -62,7 +63,7 @@ def fill_in(form: Form[Setting]) -> None:
 
 @action("Correct a sheet", group="Put things right", who="gm", icon="pencil")
 def correct(form: Form[Setting]) -> None:
-    """Set any stat or number. The log shows what changed."""
+    """Set any stat or number, as it is before gear and traits add to it. The log shows what changed."""
     one = form.actor(form.world.characters)
     scores = {slot.name: _read_score(form, one, slot, (LEAST, MOST)) for slot in _scores(form, one)}
     for field in form.fields[1:]:

@@ -69,7 +69,7 @@ def change_score(play: Play[Setting], one: Persona, name: str, by: int) -> bool:
     if (score := add_to_score(one, name, by)) is None:
         return False
     shown = rules_of(play.library).say(score) if name in one.stats else score
-    play.note(one, f"{one.name}’s {play.world.called(name)}: {signed(by)} for good, to {shown}.")
+    play.note(one, f"{one.name}’s {play.world.stat_label(name)}: {signed(by)} for good, to {shown}.")
     one.bound_wear()
     if track and 0 < track.room <= -by:
         at_the_edge(play, one, track.gauge.counter, "empty")

@@ -22,7 +22,7 @@ def _vitals(sitting: Sitting[Setting], one: Persona) -> list[Track | Counter]:
     gauges = [track.gauge for track in sitting.world.tracks(one) if track.gauge.counter.name in held] or own
     drawn = [drawn_gauge(gauge) for gauge in gauges if sitting.seat.gm or not gauge.counter.secret][:MOST_VITALS]
     for part in drawn:
-        part.offers, part.is_stepped, part.label = [], False, sitting.world.called(part.label)
+        part.offers, part.is_stepped, part.label = [], False, sitting.world.stat_label(part.label)
     return drawn
 
 
@@ -51,7 +51,7 @@ def _scores(sitting: Sitting[Setting], one: Persona) -> list[Element]:
         rolling = [move for move, its_stats in stats if name in its_stats]
         note = "not set yet" if name in one.unset else f"of {score}" if name in one.worn else ""
         offers = [offer("Roll", "own_move", character=one.id, move=move.name, stat=name) for move in rolling[:1]]
-        parts.append(Stat(world.called(name), say(numbers[name]), note, offers=offers))
+        parts.append(Stat(world.stat_label(name), say(numbers[name]), note, offers=offers))
     return [*parts, *(Counter(name, numbers[name]) for name in one.numbers)]
 
 

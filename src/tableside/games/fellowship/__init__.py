@@ -39,7 +39,8 @@ from tableside.games.fellowship.content_types import (
     ReadyHero,
 )
 from tableside.games.fellowship.panels import panels, suggestions
-from tableside.games.fellowship.state import Advantage, Campaign, Hero, Outsider, Someone, Target
+from tableside.games.fellowship.people import Hero, Outsider, Someone, Target
+from tableside.games.fellowship.state import Advantage, Campaign
 from tableside.games.fellowship.upgrades import to_version_2
 from tableside.kit.game import KitGame, Possession
 from tableside.kit.homebrew import periods
@@ -72,10 +73,10 @@ class Fellowship(KitGame[Campaign]):
         **CONTENT,
     }
 
-    terms = TERMS
+    pack_terms = TERMS
     move_roll = staticmethod(rolling.own_roll)
     sheet = staticmethod(sheets.sheet)
-    summary = staticmethod(sheets.summary)
+    sheet_summary = staticmethod(sheets.summary)
     panels = staticmethod(panels)
     suggestions = staticmethod(suggestions)
     read_foe = staticmethod(creation.read_foe)

@@ -8,8 +8,9 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
+from tableside.games.fellowship.people import Hero, Outsider, Target
 from tableside.games.fellowship.rolling import read_hero, read_target
-from tableside.games.fellowship.state import Advantage, Campaign, Hero, Outsider, Target
+from tableside.games.fellowship.state import Advantage, Campaign
 from tableside.games.fellowship.trouble import KINDS, read_trouble
 from tableside.render.markdown import to_html
 from tableside.render.markup import PLAIN
@@ -137,7 +138,7 @@ def read_companion(form: Form[Campaign], hero: Hero) -> Outsider:
         "Companion",
         companions,
         why_not=why_cannot_serve,
-        none="" if companions else "There is no Companion.",
+        none="There is no Companion.",
     )
 
 
@@ -152,7 +153,7 @@ def drop_advantage(form: Form[Campaign]) -> None:
         why_not=lambda one: (
             "That ends when the GM calls time." if one.source == "briefly_busy" and not form.seat.gm else None
         ),
-        none="" if mine else "You have no Advantage.",
+        none="You have no Advantage.",
     )
     lose_advantages(form.done(), [dropped])
 

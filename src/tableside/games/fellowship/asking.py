@@ -8,6 +8,7 @@ from tableside.engine.forms import Form
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, counted, sentence
 from tableside.games.fellowship.content_types import MOVES
+from tableside.games.fellowship.people import Answer, Target
 from tableside.games.fellowship.rolling import (
     MISS,
     STRONG,
@@ -19,7 +20,7 @@ from tableside.games.fellowship.rolling import (
     read_listener,
     read_target,
 )
-from tableside.games.fellowship.state import Answer, Campaign, Target
+from tableside.games.fellowship.state import Campaign
 
 Inquiry = Literal["look_closely", "speak_softly"]
 RESULTS = ("ask three questions", "ask two", "ask one")

@@ -9,7 +9,8 @@ from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.games.fellowship.content_types import Companion
-from tableside.games.fellowship.state import MAX_BONDS, Bond, Campaign, Hero, Outsider, OutsiderStat, Someone
+from tableside.games.fellowship.people import Bond, Hero, Outsider, OutsiderStat, Someone
+from tableside.games.fellowship.state import MAX_BONDS, Campaign
 
 REASONS = ["got them harmed or captured", "forgot their needs", "failed them when they asked", "the Overlord broke it"]
 

@@ -11,7 +11,8 @@ from tableside.games.fellowship.bonds import outsider_from
 from tableside.games.fellowship.content_types import ROLES, STATS, Companion, Enemy, Gear, Playbook, ReadyHero
 from tableside.games.fellowship.gear import equip
 from tableside.games.fellowship.levels import option_from
-from tableside.games.fellowship.state import Campaign, Hero, Outsider
+from tableside.games.fellowship.people import Hero, Outsider
+from tableside.games.fellowship.state import Campaign
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
 from tableside.kit.likenesses import new_face, read_likeness
 

@@ -12,8 +12,9 @@ from tableside.engine.text import bare, counted, listed, sentence
 from tableside.engine.world import id_of
 from tableside.games.fellowship.bonds import LoseBond, warn_of_last_bond
 from tableside.games.fellowship.content_types import STATS, Stat
+from tableside.games.fellowship.people import Hero, Outsider, OutsiderStat, Someone
 from tableside.games.fellowship.prices import Price, helpers_of, mark, next_to_mark, warn_of_offer, will_mark
-from tableside.games.fellowship.state import Campaign, Hero, Outsider, OutsiderStat, Someone
+from tableside.games.fellowship.state import Campaign
 from tableside.kit.characters import log_correction
 from tableside.kit.homebrew.amounts import settled
 from tableside.kit.homebrew.bonuses import Claim, Occasion, claims
@@ -257,7 +258,7 @@ def marks_of(world: Campaign, someone: Someone) -> list[Mark]:
     else:
         stats = [trait.name for trait in someone.stats if trait.marked]
     # An id has the stat's name in the rules, so that renaming it changes no argument.
-    own = {world.called(name): name for name in STATS.values() if someone.hero}
+    own = {world.stat_label(name): name for name in STATS.values() if someone.hero}
     return [Mark(f"{someone.id}:{own.get(stat, stat)}", f"{someone.name}’s {stat}", someone, stat) for stat in stats]
 
 

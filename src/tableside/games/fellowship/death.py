@@ -10,9 +10,10 @@ from tableside.engine.rolls import Mod
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, sentence, signed
 from tableside.games.fellowship.content_types import REFUSING
+from tableside.games.fellowship.people import Hero, Someone, Target
 from tableside.games.fellowship.prices import Price, lose
 from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, bonds_mod, with_bonuses
-from tableside.games.fellowship.state import Campaign, Favor, Hero, Someone, Target
+from tableside.games.fellowship.state import Campaign, Favor
 from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, read_modifier, show_roll
 
 Demand = Literal["service", "thing", "life"]

@@ -10,9 +10,10 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, listed, sentence
+from tableside.games.fellowship.people import Hero, Someone
 from tableside.games.fellowship.prices import helpers_of, read_payer, read_price, warn_of_last_blow
 from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, begin, read_attempt, read_hero, read_stat
-from tableside.games.fellowship.state import Campaign, Hero, Someone, Stopgap
+from tableside.games.fellowship.state import Campaign, Stopgap
 from tableside.games.fellowship.trouble import KINDS, Trouble, goes_wrong, read_trouble
 from tableside.kit.endings import why_behind
 from tableside.kit.homebrew.bonuses import added, read_modifier

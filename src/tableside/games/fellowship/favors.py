@@ -7,6 +7,7 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
 from tableside.engine.world import Seat
 from tableside.games.fellowship.content_types import Stat
+from tableside.games.fellowship.people import Target
 from tableside.games.fellowship.rolling import (
     MISS,
     WEAK,
@@ -16,7 +17,7 @@ from tableside.games.fellowship.rolling import (
     read_hero,
     read_listener,
 )
-from tableside.games.fellowship.state import Campaign, Favor, Target
+from tableside.games.fellowship.state import Campaign, Favor
 
 RESULTS = (
     "they do it as well as they can",

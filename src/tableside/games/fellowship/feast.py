@@ -5,7 +5,8 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import bare, counted, listed
 from tableside.games.fellowship.damage import Harm, Mark, heal, marks_of
-from tableside.games.fellowship.state import Campaign, Hero, Item, Someone
+from tableside.games.fellowship.people import Hero, Item, Someone
+from tableside.games.fellowship.state import Campaign
 
 _NOBODY_HURT = "Nobody at this Feast is hurt, so the Food heals nothing."
 

@@ -9,6 +9,7 @@ from tableside.engine.play import Play
 from tableside.engine.steps import Step, Steps
 from tableside.games.fellowship.advantages import gain, lose_advantages, outclasses, why_cannot_serve
 from tableside.games.fellowship.damage import damage_to, defeat, harm_outsider, read_trait
+from tableside.games.fellowship.people import Hero, Outsider, Someone, Target
 from tableside.games.fellowship.prices import Price, helpers_of, take_out
 from tableside.games.fellowship.rolling import (
     FINISH_THEM,
@@ -24,7 +25,7 @@ from tableside.games.fellowship.rolling import (
     read_weapon,
     spend_ammo,
 )
-from tableside.games.fellowship.state import Advantage, Campaign, Hero, Outsider, Someone, Target
+from tableside.games.fellowship.state import Advantage, Campaign
 from tableside.games.fellowship.trouble import GoesWrong, goes_wrong
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.effects import Affect, Parties

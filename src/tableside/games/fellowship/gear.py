@@ -7,8 +7,9 @@ from tableside.engine.library import as_entry
 from tableside.engine.text import bare
 from tableside.games.fellowship.content_types import Gear
 from tableside.games.fellowship.damage import Mark, heal, marks_in_party
+from tableside.games.fellowship.people import Hero, Item
 from tableside.games.fellowship.prices import lose, warn_of_loss
-from tableside.games.fellowship.state import Campaign, Hero, Item
+from tableside.games.fellowship.state import Campaign
 from tableside.kit.characters import log_correction
 from tableside.kit.endings import why_behind
 
@@ -44,8 +45,9 @@ def _meant_for(item: Item) -> str | None:
 
 def _read_healed(form: Form[Campaign]) -> Mark:
     marks = marks_in_party(form.world, form.world.characters)
-    none = "" if marks else "Nobody is hurt."
-    return form.pick("heal", "Heal", marks, why_not=lambda mark: why_behind(form.world, mark.of), none=none)
+    return form.pick(
+        "heal", "Heal", marks, why_not=lambda mark: why_behind(form.world, mark.of), none="Nobody is hurt."
+    )
 
 
 @action("Use Gear", group="Gear", rule="Gear", icon="package-open")
@@ -60,7 +62,7 @@ def use_gear(form: Form[Campaign]) -> None:
         "Gear",
         usable,
         [item for item in usable if not _meant_for(item)],
-        none="" if usable else f"{hero.name} has no Gear with Uses.",
+        none=f"{hero.name} has no Gear with Uses.",
         note=lambda item: f"{item.uses} left",
         why_not=lambda item: None if item.uses else f"No Use of the {bare(item.name)} is left.",
     )

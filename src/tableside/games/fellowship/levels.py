@@ -22,7 +22,8 @@ from tableside.games.fellowship.content_types import (
     hope_on,
 )
 from tableside.games.fellowship.gear import equip
-from tableside.games.fellowship.state import Campaign, Hero, Option
+from tableside.games.fellowship.people import Hero, Option
+from tableside.games.fellowship.state import Campaign
 from tableside.kit.homebrew.following import bring_in_line
 from tableside.kit.homebrew.holders import HeldTrait
 from tableside.kit.homebrew.trait_types import Gift, Trait

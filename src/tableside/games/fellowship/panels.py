@@ -7,9 +7,10 @@ from tableside.engine.sheets import Grid, Listing, Offer, Panel, Row, Stat, Text
 from tableside.engine.text import counted, those_that_hold
 from tableside.games.fellowship.communities import can_give
 from tableside.games.fellowship.favors import is_creditor
+from tableside.games.fellowship.people import Hero
 from tableside.games.fellowship.plans import DONE
 from tableside.games.fellowship.sheets import advantage_row
-from tableside.games.fellowship.state import STAGES, Campaign, Community, Hero
+from tableside.games.fellowship.state import STAGES, Campaign, Community
 from tableside.kit.heroes import suggest
 from tableside.kit.homebrew.sheets import suggested_moves
 

@@ -8,7 +8,8 @@ from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, sentence
 from tableside.games.fellowship.content_types import Stat
-from tableside.games.fellowship.state import Advantage, Campaign, Hero, Item
+from tableside.games.fellowship.people import Hero, Item
+from tableside.games.fellowship.state import Advantage, Campaign
 from tableside.kit.homebrew.events import answering
 
 Kind = Literal["damage", "item", "use", "advantage", "setback"]

@@ -9,7 +9,8 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, counted, listed, sentence
 from tableside.games.fellowship.damage import heal, marks_in_party
 from tableside.games.fellowship.levels import level_up
-from tableside.games.fellowship.state import Campaign, Hero, Item
+from tableside.games.fellowship.people import Hero, Item
+from tableside.games.fellowship.state import Campaign
 
 Reward = Literal["level", "heal", "refill"]
 REWARDS: dict[Reward, str] = {

@@ -9,7 +9,8 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.text import bare, fold, signed
 from tableside.games.fellowship.content_types import MOVES, STAT_NAMED, STATS, Stat
-from tableside.games.fellowship.state import Campaign, Hero, Item, Outsider, Someone, Target
+from tableside.games.fellowship.people import Hero, Item, Outsider, Someone, Target
+from tableside.games.fellowship.state import Campaign
 from tableside.kit.endings import why_behind
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses, read_modifier, show_roll
 from tableside.kit.homebrew.events import after_roll
@@ -184,7 +185,7 @@ def read_attempt(
     attempt = Occasion(hero, [move], STATS[rolled] if isinstance(rolled, str) else "", aimed)
     bonuses = read_bonuses(form, attempt, *([Occasion(hero, ["damage"], "", aimed)] if move == FINISH_THEM else []))
     if stat := STAT_NAMED.get(bonuses.stat):
-        mods.insert(0, Mod(hero.score(stat), world.called(bonuses.stat)))
+        mods.insert(0, Mod(hero.score(stat), world.stat_label(bonuses.stat)))
         despair += [f"{mods[0].reason} is marked"] if stat in hero.marks else []
     elif isinstance(rolled, Hero | Outsider):
         mods.insert(0, bonds_mod(hero, rolled))

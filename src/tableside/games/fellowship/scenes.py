@@ -5,8 +5,9 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import listed, sentence
 from tableside.engine.world import Scene
+from tableside.games.fellowship.people import Behind, Hero, Outsider
 from tableside.games.fellowship.plans import describe_stage, move_plan, unfinished, warn_of_ruin
-from tableside.games.fellowship.state import Behind, Campaign, Hero, Outsider
+from tableside.games.fellowship.state import Campaign
 from tableside.kit.endings import end, left_behind
 from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.scenes import open_scene, read_scene

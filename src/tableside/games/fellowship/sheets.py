@@ -7,16 +7,8 @@ from tableside.engine.text import bare, signed, those_that_hold
 from tableside.games.fellowship.advantages import plain
 from tableside.games.fellowship.content_types import ROLES, STATS
 from tableside.games.fellowship.damage import orders_in_words
-from tableside.games.fellowship.state import (
-    HERO_STATUSES,
-    OUTSIDER_STATUSES,
-    Advantage,
-    Campaign,
-    Hero,
-    Item,
-    Outsider,
-    Someone,
-)
+from tableside.games.fellowship.people import HERO_STATUSES, OUTSIDER_STATUSES, Hero, Item, Outsider, Someone
+from tableside.games.fellowship.state import Advantage, Campaign
 from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions, with_rules
 
 

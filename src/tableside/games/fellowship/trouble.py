@@ -12,8 +12,9 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.games.fellowship.content_types import STATS, Stat
 from tableside.games.fellowship.damage import Harm, harm_outsider, read_trait, warn_of_spent
+from tableside.games.fellowship.people import Hero, Outsider, Someone
 from tableside.games.fellowship.prices import Price, helpers_of, warn_of_last_blow
-from tableside.games.fellowship.state import Campaign, Hero, Outsider, Someone
+from tableside.games.fellowship.state import Campaign
 from tableside.kit.endings import why_behind
 
 Kind = Literal["story", "damage", "price"]
@@ -101,8 +102,9 @@ def goes_wrong(hero: Hero) -> Steps:
 def damage(form: Form[Campaign]) -> Steps:
     """To heroes, Companions or enemies."""
     everyone: list[Someone] = [*form.world.active(), *form.world.outsiders()]
-    none = "" if everyone else "There is nobody here."
-    targets = form.aims("target", "To", everyone, why_not=lambda one: why_behind(form.world, one), none=none)
+    targets = form.aims(
+        "target", "To", everyone, why_not=lambda one: why_behind(form.world, one), none="There is nobody here."
+    )
     is_alone = len(targets) == 1
     heroes = [one for one in targets if isinstance(one, Hero)]
     trouble = read_trouble(form, heroes[0] if is_alone else None, "damage") if heroes else Trouble(kind="damage")
@@ -128,8 +130,9 @@ def damage(form: Form[Campaign]) -> Steps:
 def demand_price(form: Form[Campaign]) -> Steps:
     """The hero says what it costs them, and makes no other Move until they have."""
     heroes = form.world.active()
-    none = "" if heroes else "No hero is in play."
-    hero = form.aim("target", "From", heroes, why_not=lambda one: why_behind(form.world, one), none=none)
+    hero = form.aim(
+        "target", "From", heroes, why_not=lambda one: why_behind(form.world, one), none="No hero is in play."
+    )
     trouble = read_trouble(form, hero, "price")
     play = form.done()
     play.say(f"{hero.name} must pay a price.")

@@ -30,6 +30,7 @@ from tableside.games.moonlands import (
     trials,
     whole_side,
 )
+from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.content_types import (
     TERMS,
     Creature,
@@ -43,7 +44,7 @@ from tableside.games.moonlands.content_types import (
     Spell,
 )
 from tableside.games.moonlands.panels import panels, suggestions
-from tableside.games.moonlands.state import Being, Story
+from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import Tab, taggable
 from tableside.games.moonlands.turns import why_no_turn
 from tableside.games.moonlands.upgrades import to_version_2
@@ -85,13 +86,13 @@ class Moonlands(KitGame[Story]):
         **CONTENT,
         "regions": Region,
     }
-    terms = TERMS
+    pack_terms = TERMS
 
     sheet = staticmethod(sheets.sheet)
-    summary = staticmethod(sheets.summary)
+    sheet_summary = staticmethod(sheets.summary)
     panels = staticmethod(panels)
     suggestions = staticmethod(suggestions)
-    turns = staticmethod(taking_turns.awaited_turns)
+    awaited_turns = staticmethod(taking_turns.awaited_turns)
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
     lay_down = staticmethod(relics.lay_down)
@@ -99,7 +100,9 @@ class Moonlands(KitGame[Story]):
 
     def stats(self, sitting: Sitting[Story], character: Being) -> dict[str, int]:
         totals = challenges.skill_totals(sitting.library, character)
-        skills = {at_name(name): total for own, total in totals.items() for name in (own, sitting.world.called(own))}
+        skills = {
+            at_name(name): total for own, total in totals.items() for name in (own, sitting.world.stat_label(own))
+        }
         return skills | super().stats(sitting, character)
 
     def cut_ties(self, play: Play[Story], character: Being) -> None:

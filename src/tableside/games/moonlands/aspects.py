@@ -5,8 +5,9 @@ from tableside.engine.editing import wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.text import sentence
 from tableside.engine.world import Seat
+from tableside.games.moonlands.beings import SEVERITIES, Aspect, Being
 from tableside.games.moonlands.energy import LASTING
-from tableside.games.moonlands.state import SEVERITIES, Aspect, Being, Story, Zone
+from tableside.games.moonlands.state import Story, Zone
 
 ASPECTS = 7
 # The last two of a magi's seven are written by other players.

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from tableside.engine.forms import Form
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import counted, fold
+from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.content_types import EFFECTS, POWERS, Creature, Relic, Skill, Spell, rank_in
 from tableside.games.moonlands.ladder import rung
-from tableside.games.moonlands.state import Being, Story
+from tableside.games.moonlands.state import Story
 
 
 def read_ranks(

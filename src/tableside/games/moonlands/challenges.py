@@ -12,9 +12,10 @@ from tableside.engine.real_dice import not_needed
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold, listed, sentence, signed
+from tableside.games.moonlands.beings import Being, Tag
 from tableside.games.moonlands.ladder import rung, word
 from tableside.games.moonlands.outcomes import Then
-from tableside.games.moonlands.state import Being, Story, Tag
+from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import TAG, Tab, Tagging, taggable
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses, read_modifier
 from tableside.kit.homebrew.events import after_roll
@@ -69,13 +70,13 @@ def read_skill(
         skills or totals,
         default=default or next(iter(totals)),
         note=lambda name: signed(totals[name]),
-        called=form.world.called,
+        called=form.world.stat_label,
     )
 
 
 def read_any_skill(form: Form[Story], name: str, label: str, default: str | None = None) -> str:
     """Ask for a skill that is nobody's in particular."""
-    return form.pick(name, label, form.library.names(("stats",)), default=default, called=form.world.called)
+    return form.pick(name, label, form.library.names(("stats",)), default=default, called=form.world.stat_label)
 
 
 def read_help(
@@ -92,7 +93,7 @@ def read_help(
 
 def skill_roll(world: Story, being: Being, bonuses: Bonuses, label: str, dice: str = "") -> Roll:
     """Four Fate dice, or other `dice`, with some bonuses and the rank of the skill that they settle on."""
-    mods = [Mod(being.rank(bonuses.stat), world.called(bonuses.stat))] if bonuses.stat else []
+    mods = [Mod(being.rank(bonuses.stat), world.stat_label(bonuses.stat))] if bonuses.stat else []
     return bonuses.join(Roll(label=label, dice=dice or "4dF", by=being.id, mods=mods))
 
 

@@ -7,7 +7,8 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
-from tableside.games.moonlands.state import Being, Story
+from tableside.games.moonlands.beings import Being
+from tableside.games.moonlands.state import Story
 from tableside.kit.endings import why_behind
 from tableside.kit.fate import award_fate, gain_fate, show_fate_cost, spend_fate, why_no_fate
 
@@ -123,7 +124,7 @@ def compel(form: Form[Story]) -> Steps:
         "Whom",
         sorted(known, key=lambda one: not one.hero),
         why_not=lambda one: _why_not_compelled(form, one),
-        none="" if known else "There is nobody to Compel.",
+        none="There is nobody to Compel.",
     )
     aspect = form.pick(
         "aspect", "Aspect", target.aspects, default=next((one for one in target.aspects if one.kind == "Trouble"), None)

@@ -7,9 +7,10 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
+from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.challenges import Challenge
 from tableside.games.moonlands.energy import Stress
-from tableside.games.moonlands.state import Being, Story
+from tableside.games.moonlands.state import Story
 from tableside.kit.fate import fate_points, gain_fate
 
 

@@ -8,12 +8,13 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Steps
 from tableside.engine.text import listed, who_is
+from tableside.games.moonlands.beings import Being, Ward
 from tableside.games.moonlands.challenges import Challenge, Effort, read_help, read_skill, set_against
 from tableside.games.moonlands.defending import AGAINST_BLOWS, AGAINST_THE_REST, likely_contest, oppose
 from tableside.games.moonlands.energy import Stress, overflow
 from tableside.games.moonlands.ladder import read_difficulty
 from tableside.games.moonlands.outcomes import Hit, Placed, Then, harms
-from tableside.games.moonlands.state import Being, Story, Ward, Zone
+from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.tags import Tab
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, why_no_turn
 from tableside.games.moonlands.zones import routes, travel, why_out_of_range
@@ -52,10 +53,11 @@ def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
     if not can_hit(turn, reach, blockable=blockable) and name not in form.args:
         form.note("No opponent is in reach. Move first, or pick someone else on purpose.")
     blocker = next(iter(world.blockers(asked)), None) if asked else None
-    none = "" if turn.others() else "There is nobody else here."
     aimed = Counter[str]() if turn.tab.aimed is None else turn.tab.aimed
     foes = sorted(world.foes_of(turn.actor), key=lambda one: (aimed[one.id], bool(one.magi)))
-    victim = form.aim(name, "Target", turn.others(), foes, why_not=why_not, none=none, instead=blocker)
+    victim = form.aim(
+        name, "Target", turn.others(), foes, why_not=why_not, none="There is nobody else here.", instead=blocker
+    )
     aimed[victim.id] += 1
     return victim
 
@@ -244,8 +246,9 @@ def expose(form: Form[Story]) -> None:
 def harm(form: Form[Story]) -> Steps:
     """From a fall, a fire or a long night."""
     world = form.world
-    none = "" if world.in_play() else "There is nobody here."
-    targets = form.aims("target", "To", world.in_play(), why_not=lambda one: why_behind(world, one), none=none)
+    targets = form.aims(
+        "target", "To", world.in_play(), why_not=lambda one: why_behind(world, one), none="There is nobody here."
+    )
     stress = form.number("stress", "Stress", 2, least=1)
     for target in targets:
         if past := overflow(world, target, stress):

@@ -7,10 +7,11 @@ from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import counted
+from tableside.games.moonlands.beings import Aspect, Being
 from tableside.games.moonlands.builders import read_powers, read_region, read_skills
 from tableside.games.moonlands.content_types import Creature, Foe, ReadyMagi, Relic, Rival, Spell
 from tableside.games.moonlands.growth import acquire, check_skills, why_not_for
-from tableside.games.moonlands.state import Aspect, Being, Story
+from tableside.games.moonlands.state import Story
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
 from tableside.kit.likenesses import new_face, read_likeness
 

@@ -12,6 +12,7 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import counted, listed, signed
+from tableside.games.moonlands.beings import Being, Orders, Tag
 from tableside.games.moonlands.challenges import (
     Challenge,
     Effort,
@@ -22,7 +23,7 @@ from tableside.games.moonlands.challenges import (
     skill_roll,
 )
 from tableside.games.moonlands.outcomes import Then, harms
-from tableside.games.moonlands.state import Being, Orders, Story, Tag
+from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import Tab, as_offered, aspects_in_sight, taggable
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion
 
@@ -251,7 +252,7 @@ def orders_in_words(world: Story, being: Being) -> str:
     order = _orders(world, being)
     names = ChainMap({aspect.id: aspect.name for aspect in being.aspects}, aspects_in_sight(world))
     tags = listed(f"“{names[id]}”" for id in being.orders.tags if id in names)
-    skill = "the best skill" if order == "best" else world.called(order)
+    skill = "the best skill" if order == "best" else world.stat_label(order)
     words = ["Ask me to defend." if order == "ask" else f"Defend with {skill}{', tagging ' + tags if tags else ''}."]
     words += ["Ask me for my creatures too."] if being.orders.ask_for_creatures else []
     return " ".join(words + ([f"{CONSEQUENCE_ORDERS[being.orders.consequences]}."] if being.kind == "magi" else []))
@@ -270,7 +271,7 @@ def orders(form: Form[Story]) -> None:
     being = form.actor([one for one in form.world.characters if not one.magi])
     was, new = being.orders, Orders()
     ways = {"ask": "Ask me each time", "best": "With my best skill"} | {
-        skill: f"With {form.world.called(skill)}, where it serves" for skill in AGAINST_BLOWS
+        skill: f"With {form.world.stat_label(skill)}, where it serves" for skill in AGAINST_BLOWS
     }
     new.defend = form.choose("defend", "Defend", ways, _orders(form.world, being))
     if new.defend != "ask":

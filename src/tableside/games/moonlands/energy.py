@@ -10,7 +10,8 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
-from tableside.games.moonlands.state import SEVERITIES, Aspect, Being, Severity, Story
+from tableside.games.moonlands.beings import SEVERITIES, Aspect, Being, Severity
+from tableside.games.moonlands.state import Story
 from tableside.kit.homebrew.events import answering
 from tableside.kit.homebrew.holders import Spent
 

@@ -11,6 +11,7 @@ from tableside.engine.fields import name_of
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.engine.text import counted
+from tableside.games.moonlands.beings import Being, HeldRelic, KnownSpell, Ring
 from tableside.games.moonlands.builders import build_creature, build_relic, build_spell, read_powers, read_skills
 from tableside.games.moonlands.challenges import read_any_skill
 from tableside.games.moonlands.content_types import (
@@ -24,7 +25,7 @@ from tableside.games.moonlands.content_types import (
     ranks_in_words,
     shape_fault,
 )
-from tableside.games.moonlands.state import Being, HeldRelic, KnownSpell, Ring, Story
+from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.summoning import why_not_theirs
 from tableside.kit.characters import log_correction
 

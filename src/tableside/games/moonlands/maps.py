@@ -8,8 +8,9 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, those_that_hold, who_is
 from tableside.engine.world import by_id
+from tableside.games.moonlands.beings import Aspect
 from tableside.games.moonlands.content_types import Map, MapBorder, MapZone
-from tableside.games.moonlands.state import Aspect, Border, Story, Zone
+from tableside.games.moonlands.state import Border, Story, Zone
 
 MAX_ZONES = 24
 

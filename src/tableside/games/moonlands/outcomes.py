@@ -10,8 +10,9 @@ from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import counted, sentence
 from tableside.engine.world import by_id, id_of
+from tableside.games.moonlands.beings import Aspect, Behind, Being, Tag
 from tableside.games.moonlands.energy import Consequence, Stress, absorbed, recover
-from tableside.games.moonlands.state import Aspect, Behind, Being, Story, Tag
+from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.zones import Journey, routes, travel
 from tableside.kit.homebrew.changes import gain_trait
 from tableside.kit.homebrew.effect_types import Consequence as Brought

@@ -2,9 +2,10 @@
 
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Counter, Element, Link, Listing, Offer, Panel, Place, Row, ZoneMap, offer
+from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.maps import barrier_in_words
 from tableside.games.moonlands.sheets import aspect_row
-from tableside.games.moonlands.state import Being, Story, Zone
+from tableside.games.moonlands.state import Story, Zone
 from tableside.kit.heroes import suggest
 from tableside.kit.homebrew.sheets import suggested_moves
 from tableside.kit.turns import turn_panel

@@ -6,11 +6,12 @@ from tableside.engine.play import Sitting
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Row, Sheet, Stat, Text, Track, offer
 from tableside.engine.text import counted, signed, those_that_hold
 from tableside.games.moonlands.aspects import why_not_theirs_to_write
+from tableside.games.moonlands.beings import SEVERITIES, STATUSES, Aspect, Being
 from tableside.games.moonlands.challenges import skill_totals
 from tableside.games.moonlands.content_types import ranks_in_words
 from tableside.games.moonlands.defending import orders_in_words
 from tableside.games.moonlands.ladder import word
-from tableside.games.moonlands.state import SEVERITIES, STATUSES, Aspect, Being, Story
+from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import is_free
 from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions
 
@@ -165,7 +166,7 @@ def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
     )
     skills: list[Element] = [
         Stat(
-            world.called(name),
+            world.stat_label(name),
             signed(total),
             word(total),
             offers=[offer("Challenge", "challenge", character=id, skill=name)] if being.is_active else [],

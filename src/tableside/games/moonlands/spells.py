@@ -10,6 +10,7 @@ from tableside.engine.rolls import Mod
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.engine.world import by_id
+from tableside.games.moonlands.beings import Being, KnownSpell, Ward
 from tableside.games.moonlands.challenges import read_help, skill_roll
 from tableside.games.moonlands.conflict import (
     can_hit,
@@ -24,7 +25,7 @@ from tableside.games.moonlands.content_types import EFFECTS
 from tableside.games.moonlands.defending import AGAINST_THE_REST, Aim, Volley, likely_contest
 from tableside.games.moonlands.energy import add_stress
 from tableside.games.moonlands.outcomes import Hit, Placed, Pushed, Together, Touched, harms
-from tableside.games.moonlands.state import Being, Border, KnownSpell, Story, Ward
+from tableside.games.moonlands.state import Border, Story
 from tableside.games.moonlands.summoning import too_dear
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, warn_of_no_way_back
 from tableside.games.moonlands.zones import distance, routes, travel, why_no_way, why_out_of_range
@@ -49,9 +50,8 @@ def _read_subject(
     def why_not(being: Being) -> str | None:
         return why_behind(turn.world, being) or turn.why_too_far(being, spell.range)
 
-    none = "" if beings else "There is nobody else here."
     label = "On" if name == "target" else "It also helps"
-    return turn.form.aim(turn.prefix + name, label, beings, likely, why_not=why_not, none=none)
+    return turn.form.aim(turn.prefix + name, label, beings, likely, why_not=why_not, none="There is nobody else here.")
 
 
 def _read_crowd(turn: Turn, spell: KnownSpell, beings: list[Being], likely: list[Being], name: str) -> list[Being]:
@@ -99,12 +99,13 @@ def _read_pushes(turn: Turn, targets: list[Being], strength: int) -> list[Pushed
     """Ask for a Zone toward which some, who stand together, are moved. Any of them who has no way there stays."""
     world, start = turn.world, targets[0].zone
     ways = [routes(world, one, start) for one in targets]
+    if not any(id != start for some in ways for id in some):
+        turn.form.refuse("There is nowhere to move them.", f"{turn.prefix}zone")
     zone = turn.form.pick(
         f"{turn.prefix}zone",
         "Toward",
         world.zones,
         why_not=lambda zone: why_no_way(world, targets[0], start, zone, {id for some in ways for id in some}),
-        none="There is nowhere to move them.",
     )
     pushes = []
     for target, legs in ((one, some[zone.id]) for one, some in zip(targets, ways, strict=True) if zone.id in some):
@@ -308,7 +309,7 @@ def read_casting(turn: Turn) -> None:
         default=next((one for one in castable(turn) if "harm" in one.strengths), None) if turn.prefix else None,
         note=lambda spell: f"{listed(EFFECTS[one] for one in spell.strengths)}, {world.cost(magi, spell)} Energy",
         why_not=lambda spell: why_not_cast(world, magi, spell),
-        none="" if magi.spells else f"{magi.name} knows no spell.",
+        none=f"{magi.name} knows no spell.",
     )
     turn.form.spend(f"{world.cost(magi, spell)} Energy", magi, world.energy_left(magi))
 

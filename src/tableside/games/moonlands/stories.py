@@ -6,10 +6,11 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import listed, listed_briefly, sentence
+from tableside.games.moonlands.beings import Aspect, Behind, Being, Ending
 from tableside.games.moonlands.content_types import Map
 from tableside.games.moonlands.energy import recover, undream, unnamed
 from tableside.games.moonlands.maps import lay_out, update_places
-from tableside.games.moonlands.state import Aspect, Behind, Being, Ending, Story
+from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import taggable
 from tableside.kit.endings import end, left_behind, why_pressed
 from tableside.kit.homebrew.periods import take_rest

@@ -4,11 +4,12 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.steps import Steps
+from tableside.games.moonlands.beings import Being, Ring
 from tableside.games.moonlands.conflict import plan_unopposed
 from tableside.games.moonlands.content_types import Creature, Region
 from tableside.games.moonlands.energy import absorbed, overflow, read_consequences, undream
 from tableside.games.moonlands.outcomes import Summoned
-from tableside.games.moonlands.state import Being, Ring, Story
+from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor
 
 
@@ -47,7 +48,7 @@ def read_summoning(turn: Turn) -> None:
         magi.rings,
         note=lambda ring: f"Energy {ring.energy}",
         why_not=lambda ring: _why_not_summoned(form, magi, ring),
-        none="" if magi.rings else f"{magi.name} has no Ring.",
+        none=f"{magi.name} has no Ring.",
     )
     cost = world.cost(magi, ring)
     form.section("Pay with a consequence", folded=not overflow(world, magi, cost))

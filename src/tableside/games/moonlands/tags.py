@@ -10,7 +10,8 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Roll
 from tableside.engine.text import counted, listed, sentence
 from tableside.engine.world import derived
-from tableside.games.moonlands.state import Being, Story, Tag, Zone
+from tableside.games.moonlands.beings import Being, Tag
+from tableside.games.moonlands.state import Story, Zone
 from tableside.kit.fate import fate_points, spend_fate
 
 TAG = 2

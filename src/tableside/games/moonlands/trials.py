@@ -9,6 +9,7 @@ from tableside.engine.forms import Form
 from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence, signed
+from tableside.games.moonlands.beings import Being, Tag
 from tableside.games.moonlands.challenges import (
     Challenge,
     Effort,
@@ -22,7 +23,7 @@ from tableside.games.moonlands.challenges import (
 from tableside.games.moonlands.conflict import plan_opposed, plan_unopposed
 from tableside.games.moonlands.ladder import read_difficulty, rung
 from tableside.games.moonlands.outcomes import Fact
-from tableside.games.moonlands.state import Being, Story, Tag
+from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import Tab, as_offered, taggable
 from tableside.games.moonlands.turns import Turn
 from tableside.kit.endings import why_behind
@@ -36,7 +37,7 @@ def challenge(form: Form[Story]) -> Steps:
     being = form.actor(form.world.in_play(), why_not=lambda one: why_behind(form.world, one))
     turn = Turn(Tab(form), being)
     skill = read_skill(form, being)
-    name = form.world.called(skill)
+    name = form.world.stat_label(skill)
     if other := form.maybe("opponent", "Against", turn.others(), nothing="A difficulty"):
         theirs = read_any_skill(form, "their_skill", "Their skill", skill)
         effort = turn.effort(skill, f"{being.name}’s {name} against {other.name}", "Challenge", other=other)
@@ -49,7 +50,7 @@ def challenge(form: Form[Story]) -> Steps:
 
 def _read_roll(form: Form[Story], being: Being, skill: str, *kinds: str) -> Roll:
     bonuses = read_help(form, Occasion(being, ["Challenge", *kinds], skill))
-    return skill_roll(form.world, being, bonuses, f"{being.name}’s {form.world.called(skill)}")
+    return skill_roll(form.world, being, bonuses, f"{being.name}’s {form.world.stat_label(skill)}")
 
 
 class Called(Step[Story], tag="moonlands.called"):
@@ -72,7 +73,7 @@ class Called(Step[Story], tag="moonlands.called"):
         if not being.is_active or being.is_hidden:
             return None
         return Ask(
-            title=f"{being.name}: a Challenge of {world.called(self.skill)}",
+            title=f"{being.name}: a Challenge of {world.stat_label(self.skill)}",
             text=self.stakes,
             who=[being.id],
             default={},
@@ -109,7 +110,7 @@ def call_challenge(form: Form[Story]) -> None:
     form.button = "Call for it"
     play = form.done()
     against = "" if veiled else f", against {rung(difficulty)}"
-    called = f"{world.called(skill)}{added(mods)}{against}"
+    called = f"{world.stat_label(skill)}{added(mods)}{against}"
     play.say(f"{called}, for {listed(one.name for one in beings)}. {stakes and sentence(stakes)}".strip())
     if veiled:
         play.say(f"The hidden difficulty is {rung(difficulty)}.", secret=True)

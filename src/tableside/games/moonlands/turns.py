@@ -7,9 +7,10 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.world import by_id
+from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.challenges import Effort, read_effort, read_help, skill_roll
 from tableside.games.moonlands.outcomes import MoveOn
-from tableside.games.moonlands.state import Being, Story, Zone
+from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.tags import Tab, taggable
 from tableside.games.moonlands.zones import FAR, Journey, routes, travel, why_no_way, why_out_of_range
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion, show_roll
@@ -104,7 +105,7 @@ class Turn:
                 zones,
                 default=default,
                 why_not=why_not,
-                none="" if zones else "There is nowhere else to go.",
+                none="There is nowhere else to go.",
             )
         else:
             zone = form.maybe(

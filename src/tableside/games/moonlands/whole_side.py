@@ -7,9 +7,10 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.steps import Steps
 from tableside.engine.text import listed, sentence
+from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.conflict import can_hit, read_attack, read_full_defence, read_maneuver
 from tableside.games.moonlands.spells import castable, read_casting
-from tableside.games.moonlands.state import Being, Story, Zone
+from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.summoning import can_summon, read_summoning
 from tableside.games.moonlands.tags import Tab
 from tableside.games.moonlands.turns import Turn, read_actor, why_no_turn

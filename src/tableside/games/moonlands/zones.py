@@ -8,7 +8,8 @@ from msgspec import Struct
 from tableside.engine.play import Play
 from tableside.engine.text import counted
 from tableside.engine.world import by_id, derived
-from tableside.games.moonlands.state import Being, Border, Story, Zone
+from tableside.games.moonlands.beings import Being
+from tableside.games.moonlands.state import Border, Story, Zone
 
 FAR = 999
 

@@ -26,6 +26,7 @@ from tableside.games.two_d6 import (
     sheets,
     wounds,
 )
+from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.content_types import (
     TERMS,
     Ability,
@@ -36,7 +37,7 @@ from tableside.games.two_d6.content_types import (
     WoundTable,
 )
 from tableside.games.two_d6.forecast import FightForecaster
-from tableside.games.two_d6.state import Adventure, Adventurer
+from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.upgrades import to_version_2
 from tableside.kit import turns as taking_turns
 from tableside.kit.fate import lose_and_gain_fate
@@ -85,17 +86,17 @@ class TwoD6(KitGame[Adventure]):
     }
 
     content_aliases = {"moves": "maneuvers"}
-    terms = TERMS
+    pack_terms = TERMS
     move_roll = staticmethod(maneuvers.own_roll)
     sheet = staticmethod(sheets.sheet)
-    summary = staticmethod(sheets.summary)
+    sheet_summary = staticmethod(sheets.summary)
     panels = staticmethod(sheets.panels)
     suggestions = staticmethod(sheets.suggestions)
-    turns = staticmethod(taking_turns.awaited_turns)
+    awaited_turns = staticmethod(taking_turns.awaited_turns)
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
     lay_down = staticmethod(loot.lay_down)
-    rerolls = fate.REROLLS
+    reroll_rule = fate.REROLLS
     upgrades = (to_version_2,)
     forecaster = FightForecaster()
 

@@ -6,8 +6,9 @@ from functools import lru_cache
 from tableside.engine.forms import Form
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.text import fold
+from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.content_types import ATTRIBUTE_NAMED, ATTRIBUTES, Attribute
-from tableside.games.two_d6.state import Adventure, Adventurer
+from tableside.games.two_d6.state import Adventure
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, read_bonuses, read_modifier
 
 DIFFICULTIES = {7: "Easy 7", 9: "Moderate 9", 11: "Hard 11"}

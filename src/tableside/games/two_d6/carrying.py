@@ -6,16 +6,8 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.text import bare, counted, listed, signed
 from tableside.games.two_d6.acting import why_no_turn, why_not_awake, why_not_free, why_pinned
-from tableside.games.two_d6.state import (
-    ATTACHED_HANDS,
-    PACK_HANDS,
-    Adventure,
-    Adventurer,
-    Item,
-    Place,
-    bulk_of,
-    unpacked,
-)
+from tableside.games.two_d6.adventurers import ATTACHED_HANDS, PACK_HANDS, Adventurer, Item, Place, bulk_of, unpacked
+from tableside.games.two_d6.state import Adventure
 
 
 class Spot(Struct):
@@ -142,7 +134,7 @@ def move_item(form: Form[Adventure]) -> None:
         why_not=lambda item: (
             f"It was left behind with the {bare(behind[item.id].name)}." if item.id in behind else None
         ),
-        none="" if behind else "There is nothing to move.",
+        none="There is nothing to move.",
     )
     source = sources[item.id]
     places = [
@@ -164,7 +156,7 @@ def move_item(form: Form[Adventure]) -> None:
     bearer = world.find(spot.id) or character
     change = _agility_change(world, bearer, item, spot.place if spot.items is bearer.items else None)
     if change < 0:
-        form.cost(f"{signed(change)} {world.called('Agility')}")
+        form.cost(f"{signed(change)} {world.stat_label('Agility')}")
     form.button = "Move it"
     play = form.done()
     source.items.remove(item)
@@ -172,7 +164,7 @@ def move_item(form: Form[Adventure]) -> None:
     verb = "takes" if source.id == "ground" else "moves"
     play.say(f"{character.name} {verb} the {bare(item.name)}: {spot.name[0].lower()}{spot.name[1:]}.")
     if change:
-        play.note(bearer, f"That means {signed(change)} {world.called('Agility')} for {bearer.name}.")
+        play.note(bearer, f"That means {signed(change)} {world.stat_label('Agility')} for {bearer.name}.")
     if is_action:
         world.end_turn(character)
 

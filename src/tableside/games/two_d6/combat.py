@@ -23,9 +23,10 @@ from tableside.games.two_d6.acting import (
     use_action,
     why_pinned,
 )
+from tableside.games.two_d6.adventurers import Adventurer, Item
 from tableside.games.two_d6.carrying import why_broken, why_no_room
 from tableside.games.two_d6.fate import Peril, Rolling
-from tableside.games.two_d6.state import Adventure, Adventurer, Item
+from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import WOUNDS, Damage, damage_roll, peril_of
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, read_bonuses, read_modifier, show_roll
 

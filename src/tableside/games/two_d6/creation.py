@@ -7,6 +7,7 @@ from tableside.engine.forms import Form
 from tableside.engine.library import Library, as_entry
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import bare, counted, fold, signed
+from tableside.games.two_d6.adventurers import Adventurer, Item
 from tableside.games.two_d6.carrying import give_ids, stow
 from tableside.games.two_d6.content_types import (
     ATTRIBUTES,
@@ -17,7 +18,7 @@ from tableside.games.two_d6.content_types import (
     ReadyCharacter,
     damage_faults,
 )
-from tableside.games.two_d6.state import Adventure, Adventurer, Item
+from tableside.games.two_d6.state import Adventure
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
 from tableside.kit.fate import fate_points
 from tableside.kit.likenesses import new_face, read_likeness

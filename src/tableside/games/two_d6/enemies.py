@@ -4,8 +4,9 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.rolls import Mod
 from tableside.games.two_d6.acting import talent_for, why_no_turn, why_pinned
+from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.combat import HIT, Swing, occasions_of, strike, swing, weapons, why_not_wielded
-from tableside.games.two_d6.state import Adventure, Adventurer
+from tableside.games.two_d6.state import Adventure
 from tableside.kit.homebrew.bonuses import read_bonuses, read_modifier
 
 PASS, LATER = "pass", "later"

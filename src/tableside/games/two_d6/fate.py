@@ -10,7 +10,8 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.throws import dice_of
-from tableside.games.two_d6.state import Adventure, Adventurer
+from tableside.games.two_d6.adventurers import Adventurer
+from tableside.games.two_d6.state import Adventure
 from tableside.kit.fate import FateReroll, award_fate, show_fate_cost, spend_fate, why_no_fate
 from tableside.kit.homebrew.events import after_roll
 

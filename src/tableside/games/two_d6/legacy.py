@@ -4,7 +4,8 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import signed
-from tableside.games.two_d6.state import Adventure, Adventurer
+from tableside.games.two_d6.adventurers import Adventurer
+from tableside.games.two_d6.state import Adventure
 from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fate
 
 

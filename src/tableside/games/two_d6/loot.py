@@ -9,9 +9,10 @@ from tableside.engine.editing import Edit, wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.engine.text import bare, counted, listed, sentence, signed
+from tableside.games.two_d6.adventurers import Carrier, Item, bulk_of, unpacked
 from tableside.games.two_d6.carrying import overfilled, stow
 from tableside.games.two_d6.content_types import KINDS, Beast, Gear
-from tableside.games.two_d6.state import Adventure, Carrier, Item, bulk_of, unpacked
+from tableside.games.two_d6.state import Adventure
 
 
 def _read_made_up(form: Form[Adventure]) -> Item:
@@ -44,7 +45,7 @@ def give(form: Form[Adventure]) -> None:
     if lucky and stow(lucky, item):
         play.note(lucky, f"{lucky.name} gains: {item.name}.")
         if change := lucky.score("agility", rules) - agility:
-            play.note(lucky, f"Carrying it means {signed(change)} {play.world.called('Agility')}.")
+            play.note(lucky, f"Carrying it means {signed(change)} {play.world.stat_label('Agility')}.")
     else:
         play.world.ground.append(item)
         play.say(f"On the ground{f', since {lucky.name} has no room' if lucky else ''}: {item.name}.")

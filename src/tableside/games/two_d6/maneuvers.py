@@ -26,11 +26,12 @@ from tableside.games.two_d6.acting import (
     use_up_help,
     why_no_turn,
 )
+from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.carrying import why_broken
 from tableside.games.two_d6.checks import Check
 from tableside.games.two_d6.content_types import ATTRIBUTES
 from tableside.games.two_d6.fate import Peril, Rolling
-from tableside.games.two_d6.state import Adventure, Adventurer
+from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import peril_of
 from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, read_modifier, show_roll
 from tableside.kit.homebrew.effect_types import Result

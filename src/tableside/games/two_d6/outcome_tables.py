@@ -17,6 +17,7 @@ from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import State
 from tableside.engine.throws import Thrower, dice_of
 from tableside.games.two_d6.acting import talent_for
+from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.combat import (
     BREAKS,
     HIT,
@@ -28,7 +29,7 @@ from tableside.games.two_d6.combat import (
     weapons,
     why_not_wielded,
 )
-from tableside.games.two_d6.state import Adventure, Adventurer
+from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import WOUNDS, NameWound, peril_of, update_consciousness, wound_table, wounding
 from tableside.kit.homebrew.amounts import names_target
 from tableside.kit.homebrew.bonuses import Bonuses

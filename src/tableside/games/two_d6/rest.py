@@ -7,8 +7,9 @@ from tableside.engine.rolls import Outcome
 from tableside.engine.steps import Steps
 from tableside.engine.text import counted, sentence
 from tableside.games.two_d6.acting import SUCCESS, against_dc, read_actor, read_roll, use_action
+from tableside.games.two_d6.adventurers import Adventurer, Wound
 from tableside.games.two_d6.fate import Rolling
-from tableside.games.two_d6.state import Adventure, Adventurer, Wound
+from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import mend_worst, mend_wound
 from tableside.kit.endings import why_pressed
 from tableside.kit.homebrew.bonuses import show_roll

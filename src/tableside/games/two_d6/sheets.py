@@ -6,8 +6,9 @@ from tableside.engine.library import Library
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Stat, Text, Track, offer
 from tableside.engine.text import bare, counted, signed
+from tableside.games.two_d6.adventurers import ATTACHED_HANDS, PACK_HANDS, STATUSES, Adventurer, Item, bulk_of
 from tableside.games.two_d6.combat import sunderable
-from tableside.games.two_d6.state import ATTACHED_HANDS, PACK_HANDS, STATUSES, Adventure, Adventurer, Item, bulk_of
+from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import describe_wound
 from tableside.kit.heroes import suggest, why_no_new_hero
 from tableside.kit.homebrew.sheets import homebrew_parts, suggested_moves, with_conditions, with_rules

@@ -12,9 +12,10 @@ from tableside.engine.rolls import Band, Mod, Outcome, Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import sentence, signed, who_is, whole_number
 from tableside.games.two_d6.acting import guard_of
+from tableside.games.two_d6.adventurers import Adventurer, Wound
 from tableside.games.two_d6.content_types import Injury, WoundTable, damage_dice, damage_faults
 from tableside.games.two_d6.fate import Peril, Rolling
-from tableside.games.two_d6.state import Adventure, Adventurer, Wound
+from tableside.games.two_d6.state import Adventure
 from tableside.kit.homebrew.bonuses import read_bonuses, read_modifier
 from tableside.kit.homebrew.events import answering
 

@@ -198,7 +198,7 @@ class Bonuses:
         target = self._attempt.target
         roll.kinds, roll.target = list(filter(None, [ANY, *self._attempt.on, self.stat])), id_of(target)
         if self._swapped_by:
-            roll.notes = [*roll.notes, f"{self._world.called(self.stat)}, by {self._swapped_by}"]
+            roll.notes = [*roll.notes, f"{self._world.stat_label(self.stat)}, by {self._swapped_by}"]
         amounts = [amount for one in self._counted for amount in (one.bonus.add, one.bonus.needs)]
         roll.veiled |= self._world.is_veiled(self._attempt.holder, target, amounts)
         return roll

@@ -92,13 +92,13 @@ def call_move(form: Form[Any]) -> None:
 
     called, call = form.picks("characters", "Who", present, least=1, why_not=why_not), Call()
     if len(stats := stats_for(library, move, present[0], move.stat)) > 1:
-        call.stat = form.maybe("stat", "With", stats, nothing="As they choose", called=world.called) or ""
+        call.stat = form.maybe("stat", "With", stats, nothing="As they choose", called=world.stat_label) or ""
     if has_difficulty := move.against in ("difficulty", "either"):
         call.difficulty, call.veiled = read_difficulty(form), form.flag("hide_difficulty", "Keep the difficulty hidden")
     stakes = form.sentence("stakes", "What is at stake", required=False)
     call.mods, form.button = read_modifier(form, is_pool=move.pool), "Call for it"
     play = form.done()
-    what = f"{move.name}{f' ({world.called(call.stat)})' if call.stat else ''}{added(call.mods)}"
+    what = f"{move.name}{f' ({world.stat_label(call.stat)})' if call.stat else ''}{added(call.mods)}"
     what += f", difficulty {call.difficulty}" if has_difficulty and not call.veiled else ""
     play.say(f"{what}, for {listed(one.name for one in called)}.{' At stake: ' + sentence(stakes) if stakes else ''}")
     if call.veiled:

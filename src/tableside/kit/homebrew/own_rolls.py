@@ -81,7 +81,7 @@ def _read_stat(form: Form[Any], holder: Holder, stats: list[str]) -> str:
         return ""
     best = _best(world, holder, stats)
     return form.pick(
-        "stat", "With", stats, default=best, called=world.called, note=lambda one: say(world.worth(holder, one))
+        "stat", "With", stats, default=best, called=world.stat_label, note=lambda one: say(world.worth(holder, one))
     )
 
 
@@ -94,11 +94,11 @@ def _roll(world: AnyHolderWorld, move: OwnMove, attempt: Occasion, bonuses: Bonu
         # A bonus may have put another stat in the place of the one that the dice name.
         return score if name in (STAT, name_key(attempt.stat)) and not is_targets else numbers(name, is_targets)
 
-    own = [Mod(score, world.called(stat))] if stat and (move.under or move.adds_stat(library)) else []
+    own = [Mod(score, world.stat_label(stat))] if stat and (move.under or move.adds_stat(library)) else []
     tally = structs.replace(bonuses.roll, mods=[*own, *bonuses.roll.mods, *mods])
     label = f"{roller.name} resists" if RESIST in attempt.on else move.name
     try:
-        roll = roll_by_keys(move, f"{label}, with {world.called(stat)}" if stat else label, look_up, tally)
+        roll = roll_by_keys(move, f"{label}, with {world.stat_label(stat)}" if stat else label, look_up, tally)
         roll.by, roll.bands = roller.id, [band for band, _ in move.banded(numbers)]
         if roll.showings():
             # A pool may have grown past what its faces can be counted for.
@@ -143,7 +143,7 @@ def read_own_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder 
         roll.veiled |= target.visibility != "shown"
         if theirs.stat and form.knows_numbers(target):
             form.note(
-                f"These are the odds if {target.name} resists with {world.called(theirs.stat)}, and ticks nothing."
+                f"These are the odds if {target.name} resists with {world.stat_label(theirs.stat)}, and ticks nothing."
             )
     if call:
         form.will(f"{mover.name} rolls {roll.label}{added(mods)}")

@@ -103,7 +103,7 @@ def read_follow(form: TableForm, *, is_needed: bool) -> bool:
 
 def warn_of_losses(form: TableForm, after: Library) -> None:
     """Say what the sheets would lose if this were the table's content."""
-    for loss in form.table.game.losses(form.table.state.world, form.library, after):
+    for loss in form.table.game.content_losses(form.table.state.world, form.library, after):
         form.warn(loss)
 
 

@@ -31,7 +31,7 @@ class Rerollable(Struct):
 
 def rerollable(table: Table, seat: Seat) -> dict[int, Rerollable]:
     """What this seat could have rolled again, by the roll's number."""
-    if (rerolls := table.game.rerolls) is None:
+    if (rerolls := table.game.reroll_rule) is None:
         return {}
     world, found = table.state.world, dict[int, Rerollable]()
     for thread, replay in table.desk.replays.items():
@@ -50,7 +50,7 @@ def rerollable(table: Table, seat: Seat) -> dict[int, Rerollable]:
 @action("Reroll", icon="rotate-ccw")
 def reroll(form: TableForm) -> None:
     """Spend a point to have a roll made again. What followed from it is taken back, and the new dice stand."""
-    table, rerolls = form.table, form.table.game.rerolls
+    table, rerolls = form.table, form.table.game.reroll_rule
     form.excuse("thread")
     form.rule = rerolls.rule if rerolls else ""
     offered = rerollable(table, form.seat)

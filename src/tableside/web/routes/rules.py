@@ -63,7 +63,7 @@ def workshop(request: AppRequest, id: FromPath[str]) -> Response[str]:
     is_whole_game = registry.is_made_of_packs(reader.game)
     # A game that is all its own renames a stat by changing it.
     stats = [(name, library.called(name)) for name in library.names(("stats",)) if library.labels or not is_whole_game]
-    context = {"own": reader.own_pack(), "gaps": reader.game.gaps(library), "is_whole_game": is_whole_game}
+    context = {"own": reader.own_pack(), "gaps": reader.game.content_gaps(library), "is_whole_game": is_whole_game}
     return page("workshop.html", at=page_context(request, reader), shelves=shelves, stats=stats, **context)
 
 

@@ -1,0 +1,44 @@
+"""What a 2D6 table can settle for itself."""
+
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from tableside.engine.editing import house_rule
+
+
+class HouseRules(Struct, kw_only=True):
+    """What each table can settle for itself."""
+
+    starting_talents: Annotated[
+        int, house_rule("Talents at creation", "How many Talents a new character names.", ge=0, le=10)
+    ] = 2
+    fate_per_trade: Annotated[
+        int, house_rule("Fate for a trade", "Fate points bought by lowering an attribute one step.", ge=0, le=10)
+    ] = 1
+    free_order: Annotated[
+        bool, house_rule("Free order", "The characters act in any order, and then the enemies.", games_own=True)
+    ] = False
+    ties_hit: Annotated[bool, house_rule("Ties hit", "A roll equal to the target's Avoid is a hit.")] = False
+    overkill: Annotated[bool, house_rule("Overkill", "One hit can both knock someone out and kill them.")] = False
+    pack_penalty: Annotated[int, house_rule("Pack penalty", "How much Agility wearing a pack costs.", ge=0, le=5)] = 1
+    ask_fate: Annotated[
+        Literal["then", "always", "never"],
+        house_rule(
+            "Stop for Fate",
+            "When play waits so that someone can spend a Fate point.",
+            options={
+                "then": "Before a character falls or breaks a weapon",
+                "always": "After every roll",
+                "never": "Never",
+            },
+        ),
+    ] = "then"
+    length: Annotated[
+        Literal["short", "long"],
+        house_rule(
+            "Length of the game",
+            "In a long game, a player who loses a character brings in another from the next session.",
+            options={"short": "One session", "long": "Several sessions"},
+        ),
+    ] = "short"
