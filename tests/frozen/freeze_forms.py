@@ -8,8 +8,12 @@ import gzip
 import json
 import lzma
 import re
+from pathlib import Path
 from random import Random
 
+from tests.frozen.moments import MOMENTS, REACTION, begin, stop_at_every_question
+from tests.frozen.test_interface import UNPROMISED_FORMS
+from tests.support.pictures import add_picture
 from tests.support.random_play import NOT_PLAYED, Filler, refusal_of
 from tests.support.table import GameTable, in_memory
 
@@ -30,18 +34,21 @@ def promise(game, form, field):
 
 class Witnesses:
     def __init__(self):
-        self.promised, self.tables, self.cases = set(), [], []
+        earlier = (line for file in Path(__file__).parent.glob("*/forms.txt") for line in file.read_text().splitlines())
+        self.earlier, self.promised, self.tables, self.cases = set(earlier), set(), [], []
         self._latest = None
 
     def consider(self, seat, action, args):
         """Keep these arguments if the form accepts them, and takes a field that no witness has shown yet."""
+        if action in UNPROMISED_FORMS:
+            return
         t, shown = seat.table, seat.preview(action, **args)
         form = action
         if action == "answer":
             state = json.loads(t.stored().state)
             form += ":" + next(one["steps"][0]["step"] for one in state["open"] if one["question"] == args["question"])
         game, names = t.game, [field.name for field in shown.fields]
-        new = {promise(game, form, name) for name in names} - self.promised
+        new = {promise(game, form, name) for name in names} - self.promised - self.earlier
         if not new or shown.problems:
             return
         # What the form filled in is spelt out, since a later release may guess differently.
@@ -80,13 +87,17 @@ class Witnesses:
         """The forms that need something which no random filling would type."""
         pack = PACK.format(game=t.game, key="maneuvers" if t.game == "2d6" else "moves")
         enemy = next(one for one in t.world.characters if not one.hero)
-        post = t.gm.send("post", {"text": "Once"}).seq
+        post, picture = t.gm.send("post", {"text": "Once"}).seq, add_picture(t.gm)
+        for action in ("describe_image", "delete_image", "show_on_screen"):
+            self.consider(t.gm, action, {"image": picture})
+        self.consider(t.gm, "react", {"seq": post, "emoji": REACTION})
+        if t.game != "custom":
+            t.gm.do("add_pack", text=pack)
         self.consider(t.gm, "add_pack", {"text": pack})
         self.consider(t.gm, "import_character", {"text": t.gm.character_file(enemy.id)})
         self.consider(t.gm, "delete_table", {"name": "The test table"})
         self.consider(t.gm, "edit_post", {"seq": post, "text": "Twice"})
         self.consider(t.gm, "hide_post", {"seq": post})
-        t.gm.do("add_pack", text=pack)
 
 
 def rare_fellowship(t, witnesses):
@@ -138,12 +149,11 @@ def rare_moonlands(t, witnesses):
 RARE_MOMENTS = {"fellowship": rare_fellowship, "moonlands": rare_moonlands}
 
 
-def freeze_forms(folder, scenes, seeds=8):
-    """`scenes` gives, for each game, a function that leaves its example stopped at every kind of question."""
+def freeze_forms(folder, seeds=8):
     witnesses = Witnesses()
-    for game, stop_at_every_question in scenes.items():
+    for game in MOMENTS:
         for seed in range(seeds):
-            t = GameTable(in_memory(), game, example=True)
+            t = begin(in_memory(), game)
             t.tables.can_email = True
             if seed % 2:
                 stop_at_every_question(t)

@@ -2,6 +2,7 @@
 
 from functools import reduce
 from operator import or_
+from typing import get_origin
 
 from msgspec import inspect
 
@@ -43,8 +44,27 @@ def spelt_out(kind, path="", within=()):
             yield f"{path}: {type(kind).__name__.removesuffix('Type').lower()}"
 
 
+def defaults(kind, path="", within=()):
+    """A line for each default that is left out of a document, and so is part of what the document means."""
+    if isinstance(kind, inspect.StructType) and kind.cls not in within:
+        for field in kind.fields:
+            place = f"{path}{f'<{kind.tag}>' if kind.tag else ''}.{field.encode_name}"
+            if (
+                (get_origin(kind.cls) or kind.cls).__struct_config__.omit_defaults
+                and isinstance(field.default, int | str)
+                and field.default
+            ):
+                yield f"{place} = {field.default!r}"
+            yield from defaults(field.type, place, (*within, kind.cls))
+    for name in ("type", "item_type", "value_type"):
+        if isinstance(inner := getattr(kind, name, None), inspect.Type):
+            yield from defaults(inner, path, within)
+    for inner in getattr(kind, "types", ()):
+        yield from defaults(inner, path, within)
+
+
 def shapes():
-    """Each format's present version and its lines, by its name."""
+    """Each format's present version, its lines and its defaults, by its name."""
     formats = {
         "desk": (desk.DESK.version, {"": desk.Desk}),
         "log entry": (ENTRY.version, {"": Entry}),
@@ -58,12 +78,11 @@ def shapes():
     for game in registry.games():
         formats[f"{game.id} state"] = (game.version, {"": game.state_format.kind})
         formats[f"{game.id} pack"] = (packs.PACK.version, packs.lists_of(game))
+
+    def lines(describe, kinds):
+        return sorted({line for path, kind in kinds.items() for line in describe(inspect.type_info(kind), path)})
+
     return {
-        name: {
-            "version": version,
-            "lines": sorted(
-                {line for path, kind in kinds.items() for line in spelt_out(inspect.type_info(kind), path)}
-            ),
-        }
+        name: {"version": version, "lines": lines(spelt_out, kinds), "defaults": lines(defaults, kinds)}
         for name, (version, kinds) in formats.items()
     }

@@ -1,55 +1,131 @@
-"""Whatever a release has stored, every later release opens and plays on."""
+"""Whatever a release has stored, every later release opens whole, and plays on."""
 
 import gzip
 import json
+import re
+import shutil
+import tomllib
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
-import msgspec
 import pytest
+from sqlalchemy import MetaData, select
 
+from tableside.content.packs import lists_of
 from tableside.engine.steps import Step
 from tableside.games import registry
-from tableside.tables import Tables
+from tableside.store import migrating
+from tableside.store.database import Database
+from tableside.tables import Tables, admin
+from tableside.tables.errors import Unavailable
+from tests.frozen.comparing import in_full, lost, records
 from tests.support.random_play import Filler
-from tests.support.table import Clock, GameTable, Player
+from tests.support.table import Clock, GameTable, Player, in_memory
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/index.json"))
-GAMES = ["2d6", "fellowship", "moonlands"]
+INDEX = {folder: json.loads((folder / "index.json").read_text()) for folder in FOLDERS}
+TABLES = [pytest.param(folder, game, id=f"{folder.name}-{game}") for folder in FOLDERS for game in INDEX[folder]]
+FAILING = """
+whole = upgrade
+def upgrade():
+    whole()
+    op.execute("SELECT * FROM nowhere")
+"""
+
+
+def restored(folder, db, tmp_path):
+    """A database of either kind that holds a release's tables, in that release's schema."""
+    (tmp_path / "frozen.db").write_bytes(gzip.decompress((folder / "tables.db.gz").read_bytes()))
+    admin.restore(tmp_path / "frozen.db", db)
+    return db
+
+
+def everything_in(db):
+    with closing(Database(db)) as database, database.reading() as connection:
+        schema = MetaData()
+        schema.reflect(connection)
+        return {
+            name: (
+                sorted(one.name for one in [*table.columns, *table.indexes]),
+                connection.execute(select(table).order_by(*table.primary_key)).all(),
+            )
+            for name, table in schema.tables.items()
+        }
 
 
 @pytest.mark.parametrize("source", ["database", "export"])
-@pytest.mark.parametrize("game", GAMES)
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_it_opens_whole_and_plays_on(folder, game, source, tmp_path):
-    frozen = json.loads((folder / "index.json").read_text())[game]
-    (tmp_path / "t.db").write_bytes(gzip.decompress((folder / "tables.db.gz").read_bytes()))
-    t = GameTable(Tables(tmp_path / "t.db", Random(0).randint, Clock()), game)
-    t.gm.do("import_character", text=(folder / f"{game}-character.json").read_text(encoding="utf-8"))
-    t.id, token = frozen["id"], frozen["token"]
-    if source == "export":
-        with (folder / f"{game}.tableside").open("rb") as file:
-            founded = t.tables.import_table(file)
-        t.id, token = founded.id, founded.token
-    gm, filler = Player(t, "s1", token, "GM"), Filler(Random(0))
-    assert (gm.story(), len(gm.view().questions)) == (frozen["story"], frozen["questions"])
-    for _ in range(200):
-        if not (questions := gm.view().questions):
-            break
-        gm.send("answer", filler.acceptable_answer(gm, questions[0].id))
-    assert gm.view().questions == []
-    while gm.view().undo:
-        gm.send("undo", {})
+@pytest.mark.parametrize(("folder", "game"), TABLES)
+def test_a_table_opens_whole_and_plays_on(folder, game, source, db, tmp_path):
+    frozen, export = INDEX[folder][game], folder / f"{game}.tableside"
+    with closing(Tables(restored(folder, db, tmp_path), Random(0).randint, Clock())) as tables:
+        t = GameTable(tables, game)
+        t.id, token = frozen["id"], frozen["token"]
+        if source == "export":
+            with export.open("rb") as file:
+                founded = tables.import_table(file)
+            t.id, token = founded.id, founded.token
+        gm, filler = Player(t, "s1", token, "GM"), Filler(Random(0))
+        assert lost(records(export.read_bytes()), records(t.exported(), registry.game(game))) == set()
+        assert (gm.story(), len(gm.view().questions)) == (frozen["story"], frozen["questions"])
+        for _ in range(200):
+            if not (questions := gm.view().questions):
+                break
+            gm.send("answer", filler.acceptable_answer(gm, questions[0].id))
+        assert gm.view().questions == []
+        while gm.view().undo:
+            gm.send("undo", {})
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize(("folder", "game"), TABLES)
+def test_a_character_file_opens_whole(folder, game):
+    text = (folder / f"{game}-character.json").read_text(encoding="utf-8")
+    t = GameTable(in_memory(), game)
+    for pack in records((folder / f"{game}.tableside").read_bytes()).get("pack", []):
+        t.gm.do("add_pack", text=pack["text"])
+    t.gm.do("import_character", text=text)
+    missing = lost(json.loads(text)["character"], in_full(t.world.heroes()[0]))
+    # What pointed at others, or at the scene, is left behind.
+    assert {
+        place for place in missing if not re.search(r"\.(id|seat|bonds.*|last_target|zone|conceding)$", place)
+    } == set()
+
+
+@pytest.mark.parametrize(
+    "file", sorted(Path(__file__).parent.glob("*/packs/*.toml")), ids=lambda file: f"{file.parts[-3]}-{file.stem}"
+)
+def test_a_pack_opens_whole(file):
+    written = tomllib.loads(text := file.read_text(encoding="utf-8"))
+    t = GameTable(in_memory(), written["game"])
+    t.gm.do("add_pack", text=text)
+    kinds, library = lists_of(registry.game(t.game)), t.opened().library
+    for key, entries in written.items():
+        for entry in entries if isinstance(entries, list) else ():
+            missing = lost(entry, in_full(library.find(kinds[key], entry["name"])), f".{key}")
+            # A stat is respelt as the game has it.
+            assert missing <= {".maneuvers.stat"}, entry
+
+
+def test_a_migration_that_fails_at_its_end_leaves_a_releases_database_as_it_was(db, tmp_path, monkeypatch):
+    before = everything_in(restored(FOLDERS[0], db, tmp_path))
+    scripts = shutil.copytree(migrating.SCRIPTS, tmp_path / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
+    last = max(scripts.glob("versions/*.py"))
+    last.write_text(last.read_text() + FAILING)
+    with monkeypatch.context() as patched:
+        patched.setattr(migrating, "SCRIPTS", scripts)
+        with pytest.raises(Unavailable, match=r"could not be upgraded, and is as it was.*nowhere"):
+            Tables(db)
+    assert everything_in(db) == before
+    assert before["alembic_version"][1] == [("0001",)]
+    with closing(Tables(db)) as tables:
+        assert len(tables.summaries()) == len(INDEX[FOLDERS[0]])
+
+
+@pytest.mark.parametrize("game", INDEX[FOLDERS[-1]])
 def test_every_kind_of_question_that_was_released_is_frozen(game):
-    headings = [gzip.decompress((folder / f"{game}.tableside").read_bytes()).partition(b"\n")[0] for folder in FOLDERS]
-    frozen = {
-        action["steps"][0]["step"] for heading in headings for action in msgspec.json.decode(heading)["state"]["open"]
-    }
+    exports = (folder / f"{one}.tableside" for folder in FOLDERS for one in INDEX[folder])
+    states = (records(export.read_bytes())["tableside"][0]["state"] for export in exports)
+    frozen = {action["steps"][0]["step"] for state in states for action in state["open"]}
     released = Path(__file__).with_name("interface.txt").read_text().splitlines()
     tags = (kind.__struct_config__.tag for kind in registry.game(game).steps if kind.ask is not Step.ask)
-    questions = {tag for tag in tags if f"step {tag}" in released}
-    # A pack's choice is one step in every game, and is frozen in the first.
-    assert questions - frozen <= ({"own.choice"} if game != "2d6" else set())
+    assert {tag for tag in tags if f"step {tag}" in released} - frozen == set()

@@ -4,16 +4,14 @@ import io
 import json
 import lzma
 from functools import cache
-from pathlib import Path
 
 import pytest
 
 from tests.frozen.freeze_forms import promise
+from tests.frozen.test_formats import TABLES
 from tests.support.table import in_memory
 
 pytestmark = pytest.mark.long
-
-FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/forms.txt"))
 
 
 @cache
@@ -21,8 +19,7 @@ def witnesses(folder):
     return json.loads(lzma.decompress((folder / "forms.json.xz").read_bytes()))
 
 
-@pytest.mark.parametrize("game", ["2d6", "fellowship", "moonlands"])
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize(("folder", "game"), TABLES)
 def test_every_field_is_still_taken(folder, game):
     tables, taken = in_memory(), set()
     tables.can_email = True

@@ -1,21 +1,26 @@
 """What is offered is promised. To add to the promise: python -m tests.frozen.test_interface"""
 
 import inspect
+import re
+from itertools import filterfalse
 from pathlib import Path
 
 import msgspec
 
 import tableside
 from tableside.cli.arguments import parser
+from tableside.content.packs import lists_of
 from tableside.dice import Die, Result, Rolled
 from tableside.dice.odds import Odds
+from tableside.engine.keys import keys_of
 from tableside.engine.play import Play
 from tableside.games import registry
 from tableside.tables.forecasting import Forecast
 from tableside.web.app import create_app
 from tableside.web.context import Context
 from tableside.web.settings import Settings
-from tests.support.table import GameTable, in_memory
+from tests.frozen.moments import begin
+from tests.support.table import in_memory
 
 SNAPSHOT = Path(__file__).with_name("interface.txt")
 # Of what a game is written with, only the members that its guide names.
@@ -32,6 +37,12 @@ GUIDED = {
     tableside.Counter: "label value",
     Play: "say roll",
 }
+# What only the built-in games use, of things that are otherwise offered.
+INTERNAL = re.compile(
+    r"python (action\((for_all|icon|minor)\)|Play\.say\((attempt|image|role)\)|Band\.showing|Mod\.dice)"
+)
+# Their fields follow the keys of packs, and are the page's alone.
+UNPROMISED_FORMS = {"write_entry"}
 
 
 def members(kind):
@@ -99,20 +110,19 @@ def fields_of(gm, action):
 
 def games():
     for game in registry.games():
-        gm = GameTable(in_memory(), game.id, example=True).gm
+        gm = begin(in_memory(), game.id).gm
         yield from (f"step {kind.__struct_config__.tag}" for kind in game.steps)
-        yield from (
-            f"pack {game.id} {key}.{name}" for key, kind in game.content.items() for name in kind.__struct_fields__
-        )
+        for key, kind in lists_of(game).items():
+            yield from (f"pack {game.id} {key}.{one.name}" for one in keys_of(kind) if one.use != "derived")
         for action in gm.view().actions:
-            fields = [] if action.why_not or action.id == "answer" else fields_of(gm, action.id)
+            fields = [] if action.why_not or action.id in {"answer", *UNPROMISED_FORMS} else fields_of(gm, action.id)
             # Some fields are named after the character or item that they concern.
             names = [field.name for field in fields if not any(mark.isdigit() for mark in field.name)]
             yield from (f"action {game.id} {action.id} {name}".strip() for name in ["", *names])
 
 
 def offered():
-    return {*python(), *commands(parser()), *routes(), *games()}
+    return {*filterfalse(INTERNAL.fullmatch, python()), *commands(parser()), *routes(), *games()}
 
 
 def test_nothing_that_was_offered_is_taken_away():

@@ -14,4 +14,5 @@ def test_a_released_shape_changes_only_with_its_version(file):
         assert present[name]["version"] >= released["version"], name
         if present[name]["version"] == released["version"]:
             changed = set(present[name]["lines"]) ^ set(released["lines"])
+            changed |= set(released.get("defaults", ())) - set(present[name]["defaults"])
             assert not changed, f"The shape of “{name}” has changed. Add an upgrade, which raises its version."

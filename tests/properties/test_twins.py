@@ -13,7 +13,7 @@ from tests.support.random_play import Filler, refusal_of
 SECRET = "Xyzzy"
 # Whatever is done with these, the players are meant to learn of it.
 TELLS = {"show", "save_to_pack", "recover", "advance_plan", "cancel"}
-NEVER = {*TELLS, "replace_invitation", "spectators"}
+NEVER = {*TELLS, "scene", "replace_invitation", "spectators"}
 
 
 class Twins:

@@ -1,5 +1,6 @@
 """Seeded random play by several seats at once. It knows no game: it acts only on what the table offers."""
 
+import json
 from collections import Counter
 from random import Random
 
@@ -152,7 +153,9 @@ class RandomPlay:
         undo = self.table.gm.view().undo if self.random.random() < 0.1 else None
         if undo and undo.args["seq"] == before.seq + 1:
             self.table.gm.send("undo", undo.args)
-            assert without_question_ids(self.table.stored().state) == without_question_ids(before.state)
+            # The content stays as it was saved, and the earlier state is fitted to it.
+            if json.loads(before.desk)["packs"] == json.loads(self.table.stored().desk)["packs"]:
+                assert without_question_ids(self.table.stored().state) == without_question_ids(before.state)
             self._check_invariants()
 
     def _check_invariants(self):

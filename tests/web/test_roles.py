@@ -61,7 +61,7 @@ FOR_PLAYERS = {
     "fellowship": "finish_them keep_them_busy overcome get_away look_closely speak_softly command_lore talk_sense call_favor "
     "settle_favor advantage bound_in_service drop_advantage orders meet_death forge_bond erase_bond use_gear pass_gear take_find "
     "feast end_fellowship",
-    "moonlands": "challenge define_fact side_turn attack maneuver full_defence move concede summon cast dismiss set_block "
+    "moonlands": "challenge define_fact side_turn attack maneuver full_defence move concede retire summon cast dismiss set_block "
     "move_relic disable_relic wear_rings end_turn compel award orders buy_power raise_skills write_aspect reword",
 }
 

@@ -20,6 +20,8 @@ def _database(options: Namespace) -> str | Path:
 
 
 def _link(options: Namespace, id: str, token: str) -> str:
+    if not options.public_url:
+        print("No --public-url is given. If the server has another address, start the link with that.", file=sys.stderr)
     return f"{(options.public_url or 'http://127.0.0.1:8000').rstrip('/')}/t/{id}/enter#{token}"
 
 

@@ -6,14 +6,18 @@ from typing import Annotated
 from msgspec import Meta
 
 from tableside.engine import limits
-from tableside.engine.library import Content, Library, Name, Prop
+from tableside.engine.library import Content, Feature, Library, Name, Prop
 from tableside.engine.text import fold, nearest, quoted
 
 # Foes, waiting foes or things to find, in one scene.
 MOST_PROPS = 30
+MOST_ASPECTS = 10
+SCENE_ASPECTS = Feature(name="scene aspects")
+"""A game that has this among its terms takes `aspects` when it starts a scene."""
 
 Markdown = Annotated[str, Meta(max_length=limits.POST)]
 Names = Annotated[list[Name], Meta(max_length=MOST_PROPS)]
+Aspects = Annotated[list[Name], Meta(max_length=MOST_ASPECTS)]
 
 
 class Page(Content, kw_only=True):
@@ -33,8 +37,13 @@ class Scene(Content, kw_only=True):
     waiting: Names = []
     loot: Names = []
     map: Annotated[str, Meta(max_length=limits.NAME)] = ""
+    aspects: Aspects = []
 
     def faults(self, library: Library) -> Iterable[str]:
+        if self.aspects and not library.find(Feature, SCENE_ASPECTS.name):
+            yield "aspects: this game’s scenes have none."
+        elif len(set(map(fold, self.aspects))) < len(self.aspects):
+            yield "aspects: one of them is there twice."
         yield from _unknown(library, "foe", self.foes, "foes")
         yield from _unknown(library, "foe", self.waiting, "waiting")
         # In a game that has no things, loot is only told of.

@@ -179,7 +179,7 @@ def describe(form: Fields, title: str, help: str, rule: str, odds: list[Chance])
         # A list with nothing in it is no question.
         fields=[field for field in form.fields if _offers_something(field)],
         notes=form.notes,
-        cost=form.costs,
+        cost=list(form.costs.values()),
         warnings=form.warnings,
         odds=odds,
         outcome=" ".join(form.outcomes),

@@ -1,12 +1,14 @@
 """How someone is drawn: a portrait, or else an emblem on a colour."""
 
 from collections.abc import Sequence
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 from zlib import crc32
 
 from msgspec import Struct
 
 from tableside.engine.images import ImageId
+
+T = TypeVar("T")
 
 # fmt: off
 Emblem = Literal[
@@ -59,7 +61,11 @@ def colour_for(words: str) -> Colour:
     return COLOURS[crc32(words.encode()) % len(COLOURS)]
 
 
-def unlike(faces: Sequence[Face]) -> Face:
-    """A hero's face whose emblem and colour are the first of those that these have least often."""
+def unlike(faces: Sequence[Face], skip: int = 0) -> Face:
+    """A hero's face whose emblem and colour are, after the first `skip`, the next that these have least often."""
     emblems, colours = [face.emblem for face in faces], [face.colour for face in faces]
-    return Face(min(_HEROIC, key=emblems.count), min(COLOURS, key=colours.count))
+    return Face(min(_turned(_HEROIC, skip), key=emblems.count), min(_turned(COLOURS, skip), key=colours.count))
+
+
+def _turned(some: Sequence[T], by: int) -> list[T]:
+    return [*some[by % len(some) :], *some[: by % len(some)]]

@@ -6,7 +6,7 @@ thus draws the form, previews it half filled, and checks it when it is sent.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, Literal, NoReturn, TypeVar
 
@@ -139,7 +139,7 @@ class Fields:
         self.fields: list[Field] = []
         self.problems: list[Refusal] = []
         self.notes: list[str] = []
-        self.costs: list[str] = []
+        self.costs: dict[Hashable, str] = {}
         self.warnings: list[str] = []
         # What sending it will do, in sentences.
         self.outcomes: list[str] = []
@@ -453,9 +453,9 @@ class Fields:
         """Show a line of explanation below the fields."""
         self.notes.append(text)
 
-    def cost(self, text: str) -> None:
-        """Show something that will be paid, beside the button."""
-        self.costs.append(text)
+    def cost(self, text: str, purse: Hashable = None) -> None:
+        """Show something that will be paid, beside the button, in place of any earlier sum from the same `purse`."""
+        self.costs[purse or len(self.costs)] = text
 
     def warn(self, text: str) -> None:
         """Say, above the button, that something will be wasted or lost for good."""

@@ -18,8 +18,13 @@ from tableside.engine.world import Seat
 Audience = list[str] | None
 """The seats that see something besides the GM, or None for everyone."""
 
-Role = Literal["", "working", "scene", "setting"]
-"""What a line is, beyond news: a detail that a card keeps behind a tap, a new scene's title, or its text."""
+Role = Literal["", "working", "scene", "setting", "session", "earlier", "asked", "answer", "grave"]
+"""What a line is, beyond news.
+
+`working` is a detail that a card keeps behind a tap. `scene` and `setting` are a new scene's title and its text, and
+`session` heads a session or the like. `earlier` says when something that is settled late took place. An `answer` is a
+question with its answer on the next line, and replaces what was `asked`. A `grave` line, such as a death, stands out.
+"""
 SEARCHABLE = "\t"
 """Starts an entry's `words`. Those that the first release stored lack it, and still have their accents."""
 
@@ -37,6 +42,8 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     struck_by: int | None = None
     # What is being tried, in a few words. A card puts the rolls of one attempt together, under those words.
     attempt: str = ""
+    # Which of a card's linked actions told it: ".2" for the second to be started, ".2.1" for the first that it started.
+    branch: str = ""
     role: Role = ""
     # On a roll: what is good for it is bad for the party.
     against_party: bool = False
@@ -119,6 +126,20 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         titles = (one for one in self.lines if one.role == "scene" or (one.heading and self.action == "scene"))
         standing = [one for one in titles if one.to is None and not one.struck_by]
         return max(standing, key=lambda one: one.role == "scene").text if standing else ""
+
+    @property
+    def chapter_title(self) -> str:
+        """What the contents call the scene, the session or the like that it opens, or nothing if it opens none."""
+        # The first release gave these no role either.
+        eras = (
+            one for one in self.lines if one.role == "session" or (one.heading and self.action in ("session", "story"))
+        )
+        return self.scene_title or next((one.text for one in reversed(list(eras)) if not one.struck_by), "")
+
+    @property
+    def back_in(self) -> str:
+        """The words that say when it took place, if it settles something late."""
+        return self.lines[0].text if self.lines and self.lines[0].role == "earlier" else ""
 
     def lines_before_post(self) -> int:
         """How many of its lines are read before its words: those that open a scene, which the words then describe."""

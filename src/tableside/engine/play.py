@@ -185,13 +185,17 @@ class Play(Generic[W]):
     ) -> None:
         """Tell the table. A line with a `topic` also goes on the lore page. See `Line` for the rest."""
         to = self._audience(secret)
-        self.lines.append(Line(text=text, to=to, heading=heading, topic=topic, attempt=attempt, role=role, image=image))
+        self._tell(Line(text=text, to=to, heading=heading, topic=topic, attempt=attempt, role=role, image=image))
 
-    def say_everywhere(self, text: str, *, heading: bool = False) -> None:
+    def _tell(self, line: Line) -> None:
+        line.branch = self.action.branch
+        self.lines.append(line)
+
+    def say_everywhere(self, text: str, *, heading: bool = False, role: Role = "") -> None:
         """Tell every scene of something that concerns them all."""
         for id in self.world.scene_ids():
             with self.world.in_scene(id):
-                self.say(text, heading=heading)
+                self.say(text, heading=heading, role=role)
 
     def note(self, character: Character, text: str, role: Role = "") -> None:
         """Tell the table about someone's numbers, unless the GM keeps those hidden."""
@@ -207,10 +211,13 @@ class Play(Generic[W]):
         self._actions_started += 1
         action, thread = self.action, self.world.thread_id
         is_beside = thread == action.thread
+        is_branch = same_card and is_beside
+        action.branches += is_branch
         linked = OpenAction(
             id=f"{self.sitting.seq}-{self._actions_started}",
             title=title,
-            card=action.card if same_card and is_beside else 0,
+            card=action.card if is_branch else 0,
+            branch=f"{action.branch}.{action.branches}" if is_branch else "",
             steps=list(steps),
             secret=action.secret,
             outlived=list(action.outlived),
@@ -287,7 +294,7 @@ class Play(Generic[W]):
         )
         # What a table's entry means is told in the line that follows.
         line.role = "working" if roll.table else ""
-        self.lines.append(line)
+        self._tell(line)
         return outcome
 
     def _attempt(self, roll: Roll) -> str:

@@ -72,6 +72,8 @@ class Track(Part, tag="track"):
     is_stepped: bool = False
     # It is drawn as the slices of a circle.
     is_clock: bool = False
+    # Beside a face, its boxes could be taken for something else's.
+    needs_label: bool = False
 
 
 class Text(Part, tag="text"):

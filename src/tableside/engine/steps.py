@@ -89,6 +89,9 @@ class OpenAction(Struct, Generic[S], kw_only=True, omit_defaults=True):
     outlived: list[str] = []
     # Where it belongs in the story, once the log has moved on from there: "Round 1", say.
     back_in: str = ""
+    # Its place among the actions of its card, as in `Line.branch`, and how many it has started there.
+    branch: str = ""
+    branches: int = 0
     # The scene that its steps are taken in.
     thread: str = FIRST_THREAD
 

@@ -40,7 +40,7 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
 def welcome(play: Play[Any], hero: Character, seat: str | None) -> None:
     """Put a new hero at the table, for a seat or for whoever claims them, and announce it."""
     hero.hero, hero.seat = True, None
-    face = new_face(play.world, hero.likeness.emblem)
+    face = new_face(play.sitting, hero.likeness.emblem)
     hero.likeness = Likeness(face.emblem, hero.likeness.colour or face.colour, hero.likeness.portrait)
     play.world.bring_in([play.world.add(hero)])
     player = f"played by {play.sitting.seat_name(seat)}" if seat else "and waits for a player"

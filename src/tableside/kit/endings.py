@@ -40,8 +40,13 @@ def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
         play.say(f"Still to be settled: {_titles(play.sitting, public)}.")
     for action in actions:
         action.outlived += what
-        if "scene" in what and action.involved() and "scene" not in action.outlived[: -len(what)]:
+        # A choice that is told by itself, such as an Advancement, belongs to no time.
+        if not (action.card or action.involved()):
+            continue
+        if "scene" in what and "scene" not in action.outlived[: -len(what)]:
             action.back_in = f"“{scene.title}”" if scene.title else "the scene before"
+        elif "session" in what and not action.back_in:
+            action.back_in = f"Session {play.world.session}"
 
 
 def left_behind(sitting: Sitting[Any]) -> set[str]:

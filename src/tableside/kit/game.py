@@ -28,6 +28,8 @@ class KitGame(Game[W]):
     """A game that takes packs' moves, prepared foes and loot, and other tables' characters. It may have a forecast."""
 
     forecaster: ClassVar[Forecaster[Any] | None] = None
+    # Whether the foes who stay at the table are in its next scene as a matter of course.
+    foes_follow: ClassVar[bool] = True
 
     def read_mover(
         self, form: Form[W], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
@@ -69,8 +71,11 @@ class KitGame(Game[W]):
         """The game's own step for rolling a pack's move, if it stops to ask about rolls."""
         return None
 
-    def follow(self, character: Any, library: Library, before: Library | None) -> None:
+    def follow(self, character: Any, library: Library, before: Library | None, /) -> None:
         """Bring in line with the content whatever on a sheet is no copy of a whole entry."""
+
+    def fit_sheets(self, play: Play[W]) -> None:
+        """Give the sheets of this scene the places that the content says a sheet has, where it is for it to say."""
 
     def stats(self, sitting: Sitting[W], character: Any) -> dict[str, int]:
         """Stats under their own names and the table's, with values, and the counters that are no secret."""
@@ -86,6 +91,10 @@ class KitGame(Game[W]):
     def make_foe(self, world: W, library: Library, entry: Any, /) -> Any:
         """A new character, from an entry that a prepared scene can hold as a foe."""
         raise NotImplementedError
+
+    def meet_foes(self, play: Play[W], foes: list[Any]) -> list[Any]:
+        """Called as a prepared scene brings on new foes. Gives those of them who are not at the table already."""
+        return foes
 
     def lay_down(self, world: W, name: str, entry: Any, /) -> None:
         """Put loot where anyone in the scene can take it. With no `entry` of the content, it has only its name."""

@@ -78,6 +78,11 @@ def suggest(
     heroes = world.heroes_anywhere()
     if not seat.gm and not any(world.lost_in(hero) is None and world.plays(seat, hero) for hero in heroes):
         return [*between_heroes, *NEWCOMER]
+    if seat.gm and any(
+        one.seat and world.lost_in(one) == world.session and not world.has_hero(one.seat) for one in heroes
+    ):
+        # Someone is waiting for it, to bring in a new hero.
+        gm = [*gm[:3], offer("Start a session", "session"), *gm[3:]]
     if on_turn and any(map(sitting.speaks_for, world.up())):
         return [*on_turn, *(one for one in gm if seat.gm and one.action != "end_turn")]
     return list(gm if seat.gm else player)

@@ -5,8 +5,8 @@ from typing import Any
 from tableside.engine.actions import action
 from tableside.engine.faces import COLOURS, EMBLEMS, Emblem, Face, Likeness, unlike
 from tableside.engine.forms import Form
+from tableside.engine.play import Sitting
 from tableside.engine.seated_fields import SeatedFields
-from tableside.engine.world import World
 
 
 def _called(name: str) -> str:
@@ -23,9 +23,12 @@ def read_likeness(form: SeatedFields, face: Face) -> Likeness:
     return Likeness(emblem, colour, portrait)
 
 
-def new_face(world: World[Any], emblem: Emblem | None = None) -> Face:
+def new_face(sitting: Sitting[Any], emblem: Emblem | None = None) -> Face:
     """A face for a new hero, unlike the others' if that can be helped. It has the given emblem, if any."""
-    face = unlike([world.face_of(hero) for hero in world.heroes_anywhere()])
+    world, players = sitting.world, [seat.id for seat in sitting.seats if not seat.gm]
+    # Each player starts from another, since they often build at the same time.
+    skip = players.index(sitting.seat.id) if sitting.seat.id in players else 0
+    face = unlike([world.face_of(hero) for hero in world.heroes_anywhere()], skip)
     return Face(emblem or face.emblem, face.colour)
 
 

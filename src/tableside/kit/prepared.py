@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from tableside.engine.actions import action
+from tableside.engine.fields import Fields
 from tableside.engine.library import Library
 from tableside.engine.play import Play, Sitting
 from tableside.engine.sheets import Element, Listing, Panel, Row, offer
-from tableside.engine.text import fold, sentence, tallied
+from tableside.engine.text import fold, listed_briefly, sentence, tallied
 from tableside.engine.world import Character, OpenedScene, World
 from tableside.kit.characters import AnyForm, bring_on
 from tableside.kit.game import KitGame, kit_game
-from tableside.kit.splitting import PartyWorld
+from tableside.kit.splitting import PartyWorld, open_for, tell_of
 from tableside.kit.turns import TurnWorld
 
 
@@ -30,7 +31,7 @@ def make_foes(sitting: Sitting[Any], names: Sequence[str]) -> list[Character]:
 
 def bring_on_foes(play: Play[Any], opened: OpenedScene, names: Sequence[str]) -> None:
     """Put a prepared scene's foes at the table, and announce them."""
-    if foes := make_foes(play.sitting, names):
+    if names and (foes := kit_game(play.sitting.game).meet_foes(play, make_foes(play.sitting, names))):
         bring_on(play, foes, "shown")
         opened.cast += [one.id for one in foes]
 
@@ -45,6 +46,27 @@ def left_by_moving_on(world: World[Any]) -> list[Character]:
         if has_fallen(world, one)
         or (one.id in brought and not (isinstance(world, PartyWorld) and world.outlasts_scene(one)))
     ]
+
+
+def read_left_behind(form: Fields, sitting: Sitting[Any], likely: Sequence[Character]) -> list[str]:
+    """Ask who leaves the table as the story moves to another scene, and give their ids."""
+    world = sitting.world
+
+    def why_not(one: Character) -> str | None:
+        return f"{one.name} has a part in something that is still open." if open_for(sitting, [one]) else None
+
+    others = [one for one in world.characters if not world.is_party(one)]
+    left = form.picks("leave", "Left behind", others, default=likely, why_not=why_not)
+    if standing := [one.name for one in left if not has_fallen(world, one)]:
+        form.warn(f"Still standing, and taken off the table: {listed_briefly(standing, most=12)}.")
+    return [one.id for one in left]
+
+
+def leave_behind(play: Play[Any], ids: Sequence[str]) -> None:
+    """Take some characters off the table, and say so."""
+    left = [play.world.character(id) for id in ids]
+    play.world.characters = [one for one in play.world.characters if one.id not in ids]
+    tell_of(play, left, "is left behind", "are left behind")
 
 
 def has_fallen(world: World[Any], character: Character) -> bool:

@@ -15,6 +15,7 @@ from tableside.engine.world import Scene
 from tableside.kit.characters import AnyForm
 from tableside.kit.endings import end
 from tableside.kit.heroes import HeroWorld
+from tableside.kit.prepared import leave_behind, left_by_moving_on, read_left_behind
 from tableside.kit.turns import TurnWorld
 
 
@@ -26,6 +27,11 @@ def read_scene(form: Form[Any]) -> Scene:
     image, map_image = read_images(form)
     form.section()
     return Scene(number=form.world.scene.number + 1, title=title, text=text, image=image, map_image=map_image)
+
+
+def read_who_stays(form: Form[Any]) -> list[str]:
+    """Ask who is left behind with the old scene, and give their ids. The page starts from the likely ones."""
+    return read_left_behind(form, form.sitting, form.on_page(left_by_moving_on(form.world)) or ())
 
 
 def read_images(form: SeatedFields, image: str = "", map_image: str = "") -> tuple[str, str]:
@@ -42,19 +48,29 @@ def open_scene(play: Play[Any], scene: Scene) -> None:
         play.say(scene.text, role="setting")
 
 
+def foretell_session(form: Form[Any]) -> None:
+    """Say which session a form ends, and which it begins."""
+    form.also_known_as, now = ["End the session"], form.world.session
+    form.will(f"Session {now} ends, and session {now + 1} begins")
+    if now == 1:
+        form.note("Session 1 began with the table. For your first evening, just start a scene.")
+
+
 def open_session(play: Play[Any]) -> None:
     """Begin the next session, and announce it."""
     play.world.session += 1
-    play.say_everywhere(f"Session {play.world.session}", heading=True)
+    play.say_everywhere(f"Session {play.world.session}", heading=True, role="session")
 
 
 @action("Start a scene", group="Story", who="gm", icon="clapperboard")
 def scene(form: AnyForm) -> None:
     """Move the story to a new place or time."""
-    new = read_scene(form)
+    new, left = read_scene(form), read_who_stays(form)
     if isinstance(world := form.world, TurnWorld) and world.turns:
         form.warn(f"The {world.fight_name} goes on into the new scene, unless you end it.")
-    open_scene(end(form, "scene"), new)
+    play = end(form, "scene")
+    leave_behind(play, left)
+    open_scene(play, new)
 
 
 @action("This scene’s picture and map", group="Story", who="gm", icon="image")
@@ -71,8 +87,9 @@ def scene_images(form: AnyForm) -> None:
 
 @action("Start a session", group="Story", who="gm", icon="calendar", for_all=True)
 def session(form: AnyForm) -> None:
-    """Begin the next evening of play."""
+    """End this evening of play, and begin the next."""
     world = form.world
+    foretell_session(form)
     if isinstance(world, HeroWorld) and (reason := world.why_never_replaced()):
         for hero in world.heroes_anywhere():
             if hero.seat and not world.has_hero(hero.seat):

@@ -8,6 +8,7 @@ from tableside.engine.play import Play, Sitting
 from tableside.engine.runner import question_of
 from tableside.engine.scenes import by_age
 from tableside.engine.steps import Open
+from tableside.engine.text import listed_briefly
 from tableside.engine.world import C, Character, Scene, World
 from tableside.kit.endings import why_behind
 
@@ -133,3 +134,10 @@ def remove_scene(play: Play[Any], id: str) -> Any:
         stays_open = world.is_private and not removed.is_private and not inside.issuperset(who)
         action.thread, action.card = world.first_public_scene() if stays_open else world.thread_id, 0
     return removed
+
+
+def tell_of(play: Play[Any], characters: Sequence[Character], one: str, many: str) -> None:
+    """Say what some characters do, those who are hidden in a line for the GM alone."""
+    for is_hidden in (False, True):
+        if names := [character.name for character in characters if character.is_hidden == is_hidden]:
+            play.say(f"{listed_briefly(names, most=8)} {one if len(names) == 1 else many}.", secret=is_hidden)

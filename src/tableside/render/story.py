@@ -40,9 +40,18 @@ def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
     return "\n".join(lines)
 
 
-def story_text(entries: Iterable[Entry], markup: Markup, table_url: str, titles: Mapping[str, str]) -> Iterator[str]:
-    """Each entry that is part of the story, followed by a blank line. `titles` are the threads', by id."""
+def story_text(
+    entries: Iterable[Entry], markup: Markup, table_url: str, titles: Mapping[str, str], *, dated: bool = False
+) -> Iterator[str]:
+    """Each entry that is part of the story, followed by a blank line. `titles` are the threads', by id.
+
+    If it is `dated`, the first entry of each day, by UTC, has the date above it.
+    """
+    day = None
     for entry, title in with_thread_titles(entries, titles):
+        if dated and day != entry.at.date():
+            day = entry.at.date()
+            yield markup.wrap("italic", f"{day.day} {day:%B %Y}") + "\n\n"
         if title:
             yield markup.wrap("bold", markup.escape(f"— {title} —")) + "\n\n"
         yield entry_text(entry, markup, table_url) + "\n\n"

@@ -8,6 +8,7 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, MetaData, inspect, select
+from sqlalchemy.exc import DBAPIError
 
 from tableside.store.database import Database, Unavailable
 
@@ -24,7 +25,15 @@ def migrate(database: Database, backups: Path) -> Path | None:
             folder, stem = (database.path.parent, database.path.stem) if database.path else (backups, "postgresql")
             saved = folder / f"{stem}-before-{head}-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
             back_up(database, saved)
-        _upgrade(database, "head")
+        try:
+            _upgrade(database, "head")
+        except (Unavailable, DBAPIError) as error:
+            if saved is None:
+                raise
+            cause = str(getattr(error, "orig", error)).splitlines()[0]
+            raise Unavailable(
+                f"{database} could not be upgraded, and is as it was, so the release before still opens it. {cause}"
+            ) from error
     if database.path:
         with database.connected() as connection:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")

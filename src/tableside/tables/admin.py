@@ -31,7 +31,7 @@ class Summary(Struct):
 def must_exist(where: str | Path) -> str | Path:
     """Give `where` back, or raise `Unavailable` if it names a missing file: a mistyped path is no empty database."""
     if "://" not in str(where) and not Path(where).expanduser().is_file():
-        raise Unavailable(f"There is no database at {where}.")
+        raise Unavailable(f"There is no database at {where}. If yours is elsewhere, name it with --db or TABLESIDE_DB.")
     return where
 
 

@@ -15,7 +15,7 @@ from tableside.engine.library import Name
 from tableside.engine.log import Audience
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.world import Seat
-from tableside.tables.history import Change, Replay, upgrade_to_2
+from tableside.tables.history import MOST_RENAMED, Change, Renamed, Replay, upgrade_to_2
 
 MAX_SEATS = 30
 OWN_PACK = "Made at this table"
@@ -248,11 +248,14 @@ class Desk(Struct, kw_only=True):
     members: list[Member]
     example: bool = False
     archived: bool = False
+    # When it was last imported, if ever.
+    imported_at: float | None = None
     real_dice: bool = False
     rules_notes: Annotated[str, Meta(max_length=limits.POST)] = ""
     packs: list[PackName] = []
     last_roll: int = 0
     changes: Annotated[list[Change], Meta(max_length=MAX_CHANGES)] = []
+    renamed: Annotated[list[Renamed], Meta(max_length=MOST_RENAMED)] = []
     # By the id of their scene.
     replays: dict[str, Replay] = {}
     # Those that are open, and the last few to be finished. Each of the others is a document.

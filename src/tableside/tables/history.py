@@ -8,6 +8,8 @@ from tableside.engine.log import Audience
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.throws import Throw
 
+MOST_RENAMED = 100
+
 
 class Rerun(Struct, kw_only=True):
     """What it takes, beside its log entry, to run a command again with the same result."""
@@ -39,6 +41,17 @@ class Change(Struct, omit_defaults=True):
     echoes: list[int] = []
     # It only moved hidden characters. Like a secret one, but carried over, since it is no action of the game's.
     unseen: bool = False
+    # How many of its entry's first lines tell of a change to the content, which undo leaves.
+    content_lines: int = 0
+
+
+class Renamed(Struct):
+    """An entry of the content that the command `seq` renamed. A state from before then still has the old name."""
+
+    seq: int
+    topics: list[str]
+    old: str
+    new: str
 
 
 class Replay(Struct):

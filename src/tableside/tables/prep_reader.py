@@ -65,6 +65,7 @@ class PreparedView(Struct, kw_only=True):
     waiting: list[str]
     loot: list[str]
     map: str
+    aspects: list[str]
     image: str
     map_image: str
     # Where the links in its words and notes lead, by name.
@@ -193,6 +194,7 @@ class PrepReader:
             waiting=scene.waiting,
             loot=scene.loot,
             map=scene.map,
+            aspects=scene.aspects,
             image=scene.image,
             map_image=scene.map_image,
             links=self.follow(scene.notes.links | scene.words.links),

@@ -50,6 +50,7 @@ class SeatReader:
         self.table_id = table.id
         self.table_name = table.desk.name
         self.is_archived = table.desk.archived
+        self.imported_at = table.desk.imported_at
         # The number of the latest entry.
         self.seq = table.seq
         self.revision = table.snapshot.row.revision

@@ -49,7 +49,7 @@ def entry_row(entry: Entry, request_id: str | None = None, digest: str | None = 
         body=ENTRY.round_trip(entry)[0],
         thread=entry.thread,
         quiet=entry.quiet,
-        chapter=bool(entry.scene_title),
+        chapter=bool(entry.chapter_title),
     )
 
 

@@ -52,6 +52,8 @@ class Attempt(Struct):
     title: str
     # Each is a line with a roll.
     rolls: list[Line] = []
+    # What led up to its first roll, where that is one of several on the card.
+    before: list[Line] = []
     notes: list[Line] = []
     has_side: bool = True
 
@@ -87,9 +89,13 @@ class Telling(Struct, kw_only=True):
     # Headings, with what belongs under them, above and below the rest.
     above: list[Line] = []
     below: list[Line] = []
+    # When it took place, if the story has moved on since.
+    earlier: str = ""
     # What followed from no roll. On a card with no attempts, that is all.
     lead: list[Line] = []
     attempts: list[Attempt] = []
+    # Each answer to a question, with the entry that gave it.
+    answers: list[tuple[Entry, Line]] = []
     # Every roll, and every line that the card's face leaves out, each with its entry's number.
     working: list[tuple[int, Line]] = []
 
@@ -99,24 +105,41 @@ def tell(card: Card) -> Telling:
     first, told = card.entries[0], Telling()
     lines = list(_without_headings(card, told))
     has_live_attempt = any((line.roll or line.attempt) and not _is_detail(line) for _, line in lines)
-    latest: Attempt | None = None
+    # Linked actions are answered in any order, so each has its own latest attempt, and its own lines from before one.
+    latest: dict[str, Attempt] = {}
+    will_roll = {line.branch for _, line in lines if line.branch and line.roll and not _is_detail(line)}
+    early: dict[str, list[Line]] = {}
     for seq, line in lines:
         is_hidden = has_live_attempt and _is_detail(line)
         if is_hidden or line.roll or line.attempt:
             told.working.append((seq, line))
-        if is_hidden:
+        if is_hidden or (line.role == "asked" and told.answers):
             continue
         if line.roll or line.attempt:
-            latest, is_new = _attempt_for(line, told.attempts)
+            attempt, is_new = _attempt_for(line, told.attempts)
+            latest[line.branch] = attempt
+            attempt.before += early.pop(line.branch, [])
             # The first release stored no faces, and did not say whose side the GM's characters were on.
-            latest.has_side = not (first.seat == GM and first.voice and not first.face)
+            attempt.has_side = not (first.seat == GM and first.voice and not first.face)
             if line.roll:
-                latest.rolls.append(line)
+                attempt.rolls.append(line)
             elif not is_new:
-                latest.notes.append(line)
+                attempt.notes.append(line)
+        elif line.branch in will_roll and line.branch not in latest:
+            _add_note(early.setdefault(line.branch, []), line, may_join=True)
+        elif cause := next((latest[one] for one in _lineage(line.branch) if one in latest and latest[one].rolls), None):
+            _add_note(cause.notes, line, may_join=True)
         else:
-            _add_note(latest.notes if latest and latest.rolls else told.lead, line, may_join=has_live_attempt)
+            _add_note(told.lead, line, may_join=has_live_attempt)
     return told
+
+
+def _lineage(branch: str) -> Iterator[str]:
+    """A linked action, the one that started it, and so on to the card's own."""
+    while branch:
+        yield branch
+        branch = branch.rpartition(".")[0]
+    yield ""
 
 
 def _is_detail(line: Line) -> bool:
@@ -134,13 +157,17 @@ def _add_note(notes: list[Line], line: Line, *, may_join: bool) -> None:
 
 
 def _without_headings(card: Card, told: Telling) -> Iterator[tuple[int, Line]]:
-    """Put headings above or below, with the news of a round that follows one, and yield the other lines."""
+    """Put headings above or below, with the news of a round that follows one, and answers apart. Yield the rest."""
     has_begun, before = False, card.entries[0].lines_before_post()
     told.above += card.entries[0].lines[:before]
     for entry in card.entries:
         is_below = False
         for line in entry.lines[before if entry is card.entries[0] else 0 :]:
-            if line.heading or line.role == "setting":
+            if line.role == "earlier":
+                told.earlier = line.text
+            elif line.role == "answer" and not line.struck_by:
+                told.answers.append((entry, line))
+            elif line.heading or line.role == "setting":
                 is_below = has_begun
                 (told.below if is_below else told.above).append(line)
             elif is_below and not (line.roll or line.attempt):
@@ -200,6 +227,11 @@ class CardContext:
         """The icon of an entry's action."""
         action = self._reader.action(entry.action)
         return (action.icon if action else "") or "dices"
+
+    def is_correction(self, entry: Entry) -> bool:
+        """Whether an entry is the GM's correction of a sheet, which stands beside its owner's face."""
+        action = self._reader.action(entry.action)
+        return bool(action and entry.voice and action.who == "gm" and action.group == "Put things right")
 
     def is_minor(self, entry: Entry) -> bool:
         """Whether an entry only keeps the books."""

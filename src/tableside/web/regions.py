@@ -118,6 +118,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
             view.id,
             view.seat,
             notice,
+            seat.gm and view.paused and not view.archived,
             view.failures,
             waits,
             view.suggestions if is_played else [],

@@ -58,5 +58,7 @@ def download(request: AppRequest, reader: SeatReader, format: str) -> Stream:
         )
         return Stream(chunked(html), media_type="text/html", headers=headers)
     public = reader.as_spectator()
-    text = story_text(public.whole_log(), MARKUPS[format], f"{request.site}/t/{reader.table_id}", public.titles())
+    text = story_text(
+        public.whole_log(), MARKUPS[format], f"{request.site}/t/{reader.table_id}", public.titles(), dated=True
+    )
     return Stream(chunked(text), media_type="text/markdown" if format == "markdown" else "text/plain", headers=headers)

@@ -56,7 +56,7 @@ def test_a_file_renames_a_stat_by_giving_its_old_name_at_once_or_later(at_once):
 def test_a_new_stat_is_announced_and_set_once_by_its_player():
     t = OwnGame("bands")
     t.gm.do("write_entry", list="stats", name="Luck")
-    assert "On Ada’s sheet, Luck is new, and stands at 0 until it is set." in t.ann.story()
+    assert "On the sheets of Ada, Bo, Cy and Rival, Luck is new, and stands at 0 until it is set." in t.ann.story()
     assert t.ann.part("Ada", "Luck").note == "not set yet"
     t.ann.do("fill_in", luck=1)
     assert (t.ann.value("Ada", "Luck"), t.ann.part("Ada", "Luck").note) == ("+1", "")

@@ -191,7 +191,9 @@ def test_fate_dice_against_the_others_roll():
     assert t.gm.value("Rival", "Stress") == (2 + 3) - (-1 + 2)
     t.gm.do("own_move", move="Attack", character="Rival", target="Bo", stat="Boldly")
     asked = {"question": t.ben.question("Bo resists").id, "stat": "Swiftly", "bonuses": ["true to type"]}
-    assert shown(t.ben, "answer", **asked) == opposed(1 - 2 - 2, lambda margin: "Hit" if margin > 0 else "Miss")
+    assert shown(t.ben, "answer", **asked) == opposed(
+        1 - 2 - 2, lambda margin: "Rival: Hit" if margin > 0 else "Rival: Miss"
+    )
     t.ben.do("answer", [1, 1, 1, 1, 0, 0, 0, -1], **asked)
     assert (t.ben.value("Bo", "Stress"), t.ben.value("Bo", "Luck")) == ((4 + 1) - (-1 + 4), 2)
 

@@ -227,5 +227,7 @@ def test_a_shorter_track_holds_no_more_than_its_length(t):
 
 def test_stress_for_several_asks_only_whoever_has_no_room(t):
     t.foe(), t.set("Ada", stress=9)
-    assert t.gm.do("harm", target=["Ada", "Bo", "Thug"], stress=3).startswith("Ada, Bo and Thug are hurt.")
+    assert t.gm.do("harm", target=["Ada", "Bo", "Thug"], stress=3).startswith(
+        "Ada, Bo and Thug are hurt, for 3 stress."
+    )
     assert (t.ann.asked(), t.stress("Bo"), t.stress("Thug")) == (["Ada is hit for 3"], 3, 3)

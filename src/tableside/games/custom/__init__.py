@@ -49,6 +49,8 @@ class Custom(KitGame[Setting]):
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.from_profile)
     lay_down = staticmethod(gear.lay_down)
+    fit_sheets = staticmethod(layout.keep_sheets)
+    follow = staticmethod(creation.follow_profile)
     apply = staticmethod(harm.apply)
     change_score = staticmethod(harm.change_score)
 

@@ -193,6 +193,15 @@ class Profile(Portrayed, kw_only=True):
     stats: Scores = {}
     fields: Annotated[dict[str, Description], key("Their own words", of="fields", every=True, use="rare")] = {}
     gear: Things = []
+    sizes: Annotated[
+        dict[str, Annotated[int, Meta(ge=1, le=MOST)]],
+        key(
+            "A counter has another size",
+            "Such as more harm for a dragon, or less for a rat.",
+            of="counters",
+            one="a size",
+        ),
+    ] = {}
     counts: Annotated[dict[str, Score], key("A counter starts elsewhere", of="counters", one="a counter")] = {}
 
     def summary(self) -> str:
@@ -202,6 +211,7 @@ class Profile(Portrayed, kw_only=True):
         facts = (
             self.playbook,
             scores_in_words(self.stats | self.counts, library),
+            ", ".join(f"{name} of {size}" for name, size in self.sizes.items()),
             self.gear and f"With {listed(self.gear)}",
         )
         return [*(f"{one}." for one in facts if one), *super().rules_in_words(library)]

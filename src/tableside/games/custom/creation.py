@@ -8,12 +8,13 @@ from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.fields import Fields
 from tableside.engine.forms import Form
+from tableside.engine.keys import at_name
 from tableside.engine.library import Library, as_entry
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.steps import Step, Steps
-from tableside.engine.text import counted, listed
+from tableside.engine.text import counted, listed, signed
 from tableside.games.custom.content_types import (
     LEAST,
     MOST,
@@ -33,7 +34,8 @@ from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer,
 from tableside.kit.homebrew.amounts import rollable, sample, settled
 from tableside.kit.homebrew.changes import why_not_gained
 from tableside.kit.homebrew.holders import HeldTrait
-from tableside.kit.homebrew.trait_types import Trait
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 from tableside.kit.likenesses import new_face, read_likeness
 
 MOST_LINES = 40
@@ -79,7 +81,29 @@ def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
         one.set_score(name, score)
     one.fields |= profile.fields
     one.counts |= profile.counts
+    one.sizes |= profile.sizes
     return give_ids(world, one)
+
+
+def follow_profile(one: Persona, library: Library, before: Library | None) -> None:
+    """Give someone the numbers that have changed in the entry that they were made from, unless play changed theirs."""
+    origin = next((each for each in one.origins if each.source in (Enemy.topic, ReadyCharacter.topic)), None)
+    if origin is None or before is None:
+        return
+    old, new = (content.lookup((origin.source,), origin.name) for content in (before, library))
+    if not (isinstance(old, Profile) and isinstance(new, Profile)):
+        return
+    was, now = (from_profile(Setting(), content, entry) for content, entry in ((before, old), (library, new)))
+    for name, score in (now.stats | now.numbers).items():
+        if (
+            (mine := (one.stats | one.numbers).get(name)) != score
+            and mine is not None
+            and mine == (was.stats | was.numbers).get(name)
+        ):
+            one.set_score(name, score)
+            one.unset = [other for other in one.unset if other != name]
+    one.sizes = now.sizes if one.sizes == was.sizes else one.sizes
+    one.bound_wear()
 
 
 def as_profile(one: Persona, library: Library) -> Profile:
@@ -95,6 +119,7 @@ def as_profile(one: Persona, library: Library) -> Profile:
         stats={name: score for name, score in (one.stats | one.numbers).items() if library.lookup(("scores",), name)},
         fields={name: words for name, words in one.fields.items() if words and library.find(SheetField, name)},
         gear=[item.name for item in one.items if library.find(Gear, item.name) and item.name not in given][:30],
+        sizes={name: size for name, size in one.sizes.items() if library.lookup(("counters",), name)},
         **own.rules_to_save(library),
     )
 
@@ -113,7 +138,7 @@ def read_words(form: Fields, field: SheetField, now: str = "") -> str:
     )
 
 
-def _read_stats(form: Form[Setting], stats: list[OwnStat]) -> list[int]:
+def _read_stats(form: Form[Setting], stats: list[OwnStat], playbook: Playbook | None) -> list[int]:
     library, rules, before = form.library, rules_of(form.library), len(form.fields)
     labels = {field_name(stat): library.called(stat.name) for stat in stats}
     least, most = rules.bounds()
@@ -128,7 +153,8 @@ def _read_stats(form: Form[Setting], stats: list[OwnStat]) -> list[int]:
             form.number(name, label, start, least=least, most=most, suggest=options) for name, label in labels.items()
         ]
     for field, stat in zip(form.fields[before:], stats, strict=True):
-        field.help = stat.text
+        added = playbook and (by := playbook.stats.get(stat.name)) and f"{playbook.name} then adds {signed(by)}."
+        field.help = " ".join(str(words) for words in (stat.text, added) if words)
     if rules.points:
         left = rules.points - sum(scores) + start * len(stats)
         if left < 0:
@@ -149,13 +175,17 @@ def _read_pick(form: Form[Setting], one: Persona, pick: Pick, name: str) -> None
             return None
         return why_not_gained(one, option) if one.lacks([option.name]) else f"You have {option.name} already."
 
-    count = min(pick.count, sum(not why_not(option) for option in options))
+    def note(option: Trait | Gear) -> str:
+        return f"{'You have one already. ' * (option.name in held)}{library.describe(option)}".strip()
+
+    count, held = min(pick.count, sum(not why_not(option) for option in options)), {item.name for item in one.items}
     if pick.count == 1 == count:
-        chosen = [form.pick(name, pick.name, options, note=library.describe, why_not=why_not)]
+        new = next((option for option in options if option.name not in held and not why_not(option)), None)
+        chosen = [form.pick(name, pick.name, options, default=new, note=note, why_not=why_not)]
         form.look("list")
     else:
         label = f"{pick.name} (take {count})"
-        chosen = form.picks(name, label, options, least=count, most=count, note=library.describe, why_not=why_not)
+        chosen = form.picks(name, label, options, least=count, most=count, note=note, why_not=why_not)
     one.traits += [HeldTrait.of(trait) for trait in chosen if isinstance(trait, Trait)]
     one.items += [as_entry(Item, gear) for gear in chosen if isinstance(gear, Gear)]
 
@@ -181,15 +211,17 @@ def create(form: Form[Setting]) -> Steps:
     form.page("Name")
     seat = seat_for_newcomer(form)
     one = Persona(name=form.text("name", "Name"), about=form.sentence("about", "In a sentence", required=False))
-    one.likeness = read_likeness(form, new_face(form.world))
+    one.likeness = read_likeness(form, new_face(form.sitting))
     lay_out(one, library)
     playbook = None
     if playbooks := library.all(Playbook):
         form.page("Playbook" if len(playbooks) > 1 else "Name")
         playbook = form.pick("playbook", "Playbook", playbooks, note=library.describe)
         form.look("list")
+        brought = [*library.named(Trait, playbook.traits), *library.named(OwnMove, playbook.moves)]
+        form.fields[-1].facts = [(part.name, library.describe(part)) for part in brought]
     form.page("Stats")
-    one.stats = dict(zip(one.stats, _read_stats(form, layout.stats), strict=True)) if layout.stats else {}
+    one.stats = dict(zip(one.stats, _read_stats(form, layout.stats, playbook), strict=True)) if layout.stats else {}
     rolled = {stat.name: rules.start for stat in layout.stats if rules.is_rolled}
     rolled |= {number.name: number.start for number in layout.numbers if isinstance(number.start, str)}
     one.numbers |= {name: 0 for name in rolled if name in one.numbers}
@@ -222,6 +254,16 @@ def read_foe(form: SeatedFields) -> Enemy:
     for slot in library.once(layout_of).scores():
         label, start = library.called(slot.name), int(start_of(slot, library))
         enemy.stats[slot.name] = form.number(field_name(slot), label, start, least=LEAST, most=MOST)
+    for counter in library.named(OwnCounter, rules_of(library).harm_falls_on(library)):
+        if counter.top is not None and counter.of == "character":
+            size = form.number(
+                f"size.{at_name(counter.name).lower()}",
+                f"{counter.name}, at most",
+                counter.top,
+                least=min(1, counter.top),
+                most=max(MOST, counter.top),
+            )
+            enemy.sizes |= {counter.name: min(size, MOST)} if size != counter.top and size > 0 else {}
     return enemy
 
 

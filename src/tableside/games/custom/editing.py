@@ -85,8 +85,17 @@ def correct(form: Form[Setting]) -> None:
 @action("Leave the story", rule="Characters", icon="door-open")
 def retire(form: Form[Setting]) -> None:
     """For a hero who is dead, lost or done. The sheet stays, and its player can bring in someone new."""
+    form.also_known_as = ["Retire a hero", "A hero dies"]
     heroes = [one for one in form.world.heroes() if not one.retired]
     one = form.actor(heroes, why_not=lambda one: why_pressed(form, one))
     form.warn(f"{one.name} takes no further part, unless the GM brings them back.")
-    form.done().say(f"{one.name} leaves the story.")
+    drops = bool(one.items) and form.flag("drop", "Their gear stays, for anyone to take", True)
+    play = form.done()
+    play.say(f"{one.name} leaves the story.", role="grave")
     one.retired = True
+    if turns := play.world.turns:
+        turns.order = [id for id in turns.order if id != one.id]
+    if drops:
+        play.say(f"On the ground: {listed(item.name for item in one.items)}.")
+        play.world.ground += one.items
+        one.items = []

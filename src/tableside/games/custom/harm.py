@@ -4,15 +4,16 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Steps
-from tableside.engine.text import listed, signed
+from tableside.engine.text import listed, signed, whole_number
 from tableside.engine.world import id_of
+from tableside.games.custom.content_types import start_faults
 from tableside.games.custom.creation import add_to_score
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import HarmTrack, Persona, Setting
 from tableside.kit.endings import why_behind, why_pressed
 from tableside.kit.homebrew.changes import gain_trait, gauge_for, lose_trait
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
-from tableside.kit.homebrew.effects import Parties, at_the_edge, change_gauge, warn_of_perils
+from tableside.kit.homebrew.effects import Affect, Parties, at_the_edge, change_gauge, warn_of_perils
 from tableside.kit.homebrew.events import answering
 from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.homebrew.trait_types import Trait
@@ -39,6 +40,8 @@ def apply(play: Play[Setting], one: Persona, effects: CoreEffects, other: Person
         if mended := min(heal, track.taken):
             _move(play, one, track, -mended)
             heal -= mended
+    if harm and one.visibility == "veiled":
+        play.say(f"{one.name} is hurt.")
     for track in tracks:
         if dealt := min(harm, track.room):
             _move(play, one, track, dealt)
@@ -76,6 +79,20 @@ def change_score(play: Play[Setting], one: Persona, name: str, by: int) -> bool:
     return True
 
 
+def _read_amount(form: Form[Setting], help: str) -> int | str:
+    if isinstance(given := form.args.get("amount"), int):
+        form.args = {**form.args, "amount": str(given)}
+    typed = form.text("amount", "How much", "1", help=help)
+    amount = whole_number(typed)
+    if amount is None and (fault := next(iter(start_faults(typed)), None)):
+        form.problem("amount", f"How much: {fault.partition(': ')[2]}")
+    elif amount is not None and not 1 <= amount <= form.world.most_at_once:
+        form.problem("amount", f"How much must be from 1 to {form.world.most_at_once}, not {amount}.")
+    else:
+        return typed if amount is None else amount
+    return 1
+
+
 @action("Harm or heal", group="Play", who="gm", rule="Harm", icon="heart-crack")
 def harm(form: Form[Setting]) -> Steps:
     """For a fall, a trap or a kindness that no move covers."""
@@ -86,18 +103,16 @@ def harm(form: Form[Setting]) -> Steps:
         "character", "Who", world.in_play(), why_not=lambda one: why_behind(world, one), none="There is nobody here."
     )
     is_harm = form.choose("what", "What", {"harm": "Harm", "heal": "Heal"}) == "harm"
-    amount = form.number(
-        "amount", "How much", 1, least=1, most=world.most_at_once, help=f"Harm runs through {', then '.join(names)}."
-    )
+    amount = _read_amount(form, f"A number, or dice. Harm runs through {', then '.join(names)}.")
+    effects = Effects(harm=amount) if is_harm else Effects(heal=amount)
     for one in whom:
         if not any(track.room if is_harm else track.taken for track in world.tracks(one)):
             form.problem("character", f"{one.name} has {'no room for more harm' if is_harm else 'nothing to heal'}.")
-        warn_of_perils(form, Parties(one.id), [Consequence(text="", you=Effects(harm=amount * is_harm))])
+        warn_of_perils(form, Parties(one.id), [Consequence(text="", you=effects)])
     form.button = "Deal it" if is_harm else "Heal it"
     play = form.done()
     play.say(f"{amount} harm {'to' if is_harm else 'is healed for'} {listed(one.name for one in whom)}.")
-    effects = CoreEffects(source="The GM", harm=amount * is_harm, heal=amount * (not is_harm))
-    return [step for one in whom for step in apply(play, one, effects, None)]
+    return [Affect(Parties("", source="The GM"), one.id, None, effects) for one in whom]
 
 
 @action("Call a rest", group="Story", who="gm", rule="Harm", icon="tent")

@@ -1,5 +1,6 @@
 """Keeping each sheet's stats, numbers and fields in line with rules that change under it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from tableside.engine.text import fold, listed, listed_briefly
 from tableside.games.custom.content_types import OwnNumber, OwnStat, SheetField, Slot
 from tableside.games.custom.rules import rules_of, typical
 from tableside.games.custom.state import Persona, Setting
-from tableside.kit.homebrew.following import Renaming, respell_sheet
+from tableside.kit.homebrew.renaming import Renaming, rename_on_sheet
 from tableside.kit.homebrew.trait_types import OwnCounter
 
 # A stat's field goes by its bare name, unless a form has another use for that.
@@ -102,7 +103,8 @@ def _refill(one: Persona, library: Library) -> dict[str, str]:
     return moved
 
 
-def _fit(play: Play[Setting], one: Persona) -> None:
+def _fit(play: Play[Setting], one: Persona) -> str:
+    """Fit one sheet, and give what there is to tell of it."""
     was_former, moved = one.former, _refill(one, play.library)
     renamed = {old: new for old, new in moved.items() if old != new}
     news = [
@@ -115,21 +117,24 @@ def _fit(play: Play[Setting], one: Persona) -> None:
         ),
     ]
     if gone := [name for name in one.former if name not in was_former]:
-        news.append(f"the rules no longer have {listed(gone)}, which it keeps at its foot")
-    if news:
-        play.note(one, f"On {one.name}’s sheet, {'; '.join(news)}.")
+        news.append(f"the rules no longer have {listed(gone)}, which a sheet keeps at its foot")
     # Or its moves and traits would go on naming what is no longer there.
     for slot in play.library.once(layout_of).slots():
         for old in (old for old, new in renamed.items() if new == slot.name):
-            respell_sheet(one, Renaming(slot.topics(), old, slot.name))
+            rename_on_sheet(one, Renaming(slot.topics(), old, slot.name))
+    return "; ".join(news)
 
 
 def keep_sheets(play: Play[Setting]) -> None:
     """Fit each sheet in this scene to the rules, and say what that changes. Nothing that was set is thrown away."""
-    layout = play.library.once(layout_of)
+    layout, told = play.library.once(layout_of), defaultdict[tuple[str, bool], list[str]](list)
     for one in play.world.characters:
         if one.former or any(list(place) != [slot.name for slot in slots] for place, slots in _places(one, layout)):
-            _fit(play, one)
+            told[_fit(play, one), one.visibility != "shown"].append(one.name)
+    for (news, is_secret), names in told.items():
+        whose = f"{names[0]}’s sheet" if len(names) == 1 else f"the sheets of {listed_briefly(names)}"
+        if news:
+            play.say(f"On {whose}, {news}.", secret=is_secret)
 
 
 def losses(world: Setting, before: Library, after: Library) -> Iterator[str]:

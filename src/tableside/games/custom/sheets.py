@@ -23,6 +23,8 @@ def _vitals(sitting: Sitting[Setting], one: Persona) -> list[Track | Counter]:
     drawn = [drawn_gauge(gauge) for gauge in gauges if sitting.seat.gm or not gauge.counter.secret][:MOST_VITALS]
     for part in drawn:
         part.offers, part.is_stepped, part.label = [], False, sitting.world.stat_label(part.label)
+        if isinstance(part, Track):
+            part.needs_label = len(drawn) > 1
     return drawn
 
 
@@ -34,6 +36,7 @@ def summary(sitting: Sitting[Setting], character: Persona) -> Sheet:
         subtitle=character.playbook,
         vitals=vitals,
         is_out=not world.is_able(character),
+        absent="Out of the story" if character.retired else "",
     )
     with_conditions(sitting, character, shown)
     shown.brief = [*vitals, *(part for part in shown.brief if all(part.label != other.label for other in vitals))]

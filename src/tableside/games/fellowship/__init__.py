@@ -82,6 +82,7 @@ class Fellowship(KitGame[Campaign]):
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
     lay_down = staticmethod(gear.lay_down)
+    meet_foes = staticmethod(scenes.meet_foes)
     upgrades = (to_version_2,)
 
     def follow(self, character: Someone, library: Library, before: Library | None) -> None:
@@ -160,7 +161,7 @@ class Fellowship(KitGame[Campaign]):
     def apply(self, play: Play[Campaign], character: Someone, effects: CoreEffects, other: Someone | None) -> Steps:
         for mark in damage.marks_of(play.world, character)[: effects.heal]:
             damage.heal(play, mark)
-        steps = [step for _ in range(effects.harm) for step in damage.damage_to(character, other)]
+        steps = damage.damage_to(character, other, count=effects.harm)
         if isinstance(character, Hero):
             steps += [prices.Price(character.id, effects.source) for _ in range(effects.spend)]
             for over in [other] * effects.gain if other else []:

@@ -80,7 +80,7 @@ class PickQuestions(Step[Campaign], tag="fellowship.pick_questions"):
         these = "this question" if self.count == 1 else "these questions"
         form.will(f"{form.world.hero(self.hero).name} puts {these} to {whom}")
         play = form.done()
-        play.say(f"{play.world.hero(self.hero).name} asks: {' '.join(asked)}")
+        play.say(f"{play.world.hero(self.hero).name} asks: {' '.join(asked)}", role="asked")
         return [GiveAnswers(self.hero, self.move, self.target, asked, [""] * len(asked))]
 
 
@@ -117,8 +117,10 @@ class GiveAnswers(Step[Campaign], tag="fellowship.give_answers"):
         play = form.done()
         play.revealed = True
         for question, answer in zip(self.questions, answers, strict=True):
-            if answer:
-                play.say(f"{question}\n{'' if is_final else form.seat.name + ' suggests: '}{sentence(answer)}")
+            if is_final:
+                play.say(f"{question}\n{sentence(answer)}", role="answer")
+            elif answer:
+                play.say(f"{question}\n{form.seat.name} suggests: {sentence(answer)}", role="asked")
         if is_final:
             new = [Answer(text, asked, self.target) for text, asked in zip(answers, self.questions, strict=True)]
             # Answers last for their scene, which need not be held open for them.
@@ -182,7 +184,7 @@ class Lore(Step[Campaign], tag="fellowship.lore"):
         form.will("Makes this true, and adds it to the lore page")
         play = form.done()
         play.revealed = True
-        play.say(f"{self.question}\n{answer}", topic=self._topic(play.world))
+        play.say(f"{self.question}\n{answer}", topic=self._topic(play.world), role="answer")
         return []
 
 
@@ -202,5 +204,6 @@ def command_lore(form: Form[Campaign]) -> Steps:
     )
     question = form.sentence("ask", "Your question")
     form.button = "Ask"
-    form.done().say(f"{form.seat.name} asks about {hero.name if hero else 'the Overlord'}: {sentence(question)}")
+    about = hero.name if hero else "the Overlord"
+    form.done().say(f"{form.seat.name} asks about {about}: {sentence(question)}", role="asked")
     return [Lore(hero.id if hero else None, question)]

@@ -86,7 +86,7 @@ def create(form: Form[Campaign]) -> None:
     hero.name = form.text("name", "Name")
     hero.people = form.text("people", "Your people", playbook.people, required=False)
     hero.about = form.sentence("about", "In a sentence", required=False)
-    hero.likeness = read_likeness(form, new_face(world, playbook.emblem))
+    hero.likeness = read_likeness(form, new_face(form.sitting, playbook.emblem))
     form.page("Stats")
     for stat, score in form.spread(world.stat_names(), whole_numbers(world.house_rules.stat_array) or ()).items():
         setattr(hero, stat, score)

@@ -34,6 +34,8 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
     piercing: bool = False
     # Who deals it, if anyone with a sheet does.
     by: str | None = None
+    # Its place among several that come at once: "1 of 2".
+    which: str = ""
 
     def involves(self) -> Sequence[str]:
         return [self.hero]
@@ -46,7 +48,7 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         armor = [item.id for item in hero.usable("Armor") if item.id in ways and hero.orders.armor_first]
         ordered = armor or ([stat] if stat and hero.orders.mark_order else list(ways) if len(ways) == 1 else [])
         return Ask(
-            title=f"{hero.name} takes {'Piercing ' if self.piercing else ''}damage",
+            title=f"{hero.name} takes {'Piercing ' if self.piercing else ''}damage{self.which and ': ' + self.which}",
             who=[hero.id],
             default={"take": stat} if stat else None,
             standing={"take": ordered[0]} if ordered else None,
@@ -75,7 +77,8 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         stat = next((stat for stat in STATS if stat == way), None)
         if shield := self._shields(form.world).get(way):
             form.will(f"{shield.gift.name} takes it, and {hero.name} marks nothing")
-            form.costs += shield.terms.in_words(form.world)
+            shield.terms.promise(form.world, form.promised)
+            shield.terms.show(form)
             _shrug_off(form.done(), hero, shield)
             hero.has_moved = True
             return []
@@ -227,19 +230,23 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
         if pays == "no":
             play.say(f"{hero.name} lets the chance go.")
             return []
+        play.say(f"{hero.name} will pay {counted(count, 'price')} to damage {overlord.name}.")
         helpers = helpers_of(play.world, hero)
         which = [f": {at} of {count}" for at in range(1, count + 1)] if count > 1 else [""]
         prices = [Price(hero.id, f"To damage {overlord.name}{one}.", helpers) for one in which]
         return [*prices, HarmOutsider(overlord.id, self.trait, hero.id)]
 
 
-def damage_to(target: Someone, by: Someone | None = None, trait: str | None = None, piercing: bool = False) -> Steps:
-    """The steps of one damage to anyone."""
+def damage_to(
+    target: Someone, by: Someone | None = None, trait: str | None = None, piercing: bool = False, count: int = 1
+) -> list[Step[Campaign]]:
+    """The steps of some damage to anyone, one damage at a time."""
+    each = range(1, count + 1)
     if isinstance(target, Hero):
-        return [Harm(target.id, piercing=piercing, by=id_of(by))]
+        return [Harm(target.id, None, piercing, id_of(by), f"{at} of {count}" if count > 1 else "") for at in each]
     if target.role == "overlord" and isinstance(by, Hero):
-        return [WoundOverlord(by.id, target.id, trait)]
-    return [HarmOutsider(target.id, trait, id_of(by), piercing)]
+        return [WoundOverlord(by.id, target.id, trait) for _ in each]
+    return [HarmOutsider(target.id, trait, id_of(by), piercing) for _ in each]
 
 
 class Mark(Struct):

@@ -24,7 +24,7 @@ REFUSED = ("you live", "you live, and pay a price other than damage", "you die, 
 def die(play: Play[Campaign], hero: Hero) -> None:
     """Mark a hero as dead, and say so."""
     hero.status = "dead"
-    play.say(f"{hero.name} dies.")
+    play.say(f"{hero.name} dies.", role="grave")
 
 
 def update_fallen(play: Play[Campaign], hero: Hero) -> None:
@@ -65,7 +65,7 @@ class NameTerms(Step[Campaign], tag="fellowship.name_terms"):
         terms = sentence(form.sentence("terms", "The offer"))
         wanted = f"their {bare(item.name)}" if item else DEMANDS[demand].lower()
         form.will(f"Puts this offer to {hero.name}, in return for {wanted}")
-        form.done().say(f"The Overlord makes {hero.name} an offer, for {wanted}: {terms}")
+        form.done().say(f"The Overlord makes {hero.name} an offer, for {wanted}: {terms}", role="grave")
         return [TheOffer(hero.id, demand, item.id if item else None, f"For {wanted}: {terms}")]
 
 

@@ -108,10 +108,10 @@ class Threat(Step[Campaign], tag="fellowship.threat"):
         hero = world.hero(self.danger.target)
         if hero.status != "active":
             return None
-        others = [one.id for one in world.active()]
+        others, trouble = [one.id for one in world.active()], self.danger.trouble
         return Ask(
             title=f"A threat to {hero.name}",
-            text=self.danger.text,
+            text=f"{self.danger.text}{f' On a miss: {trouble.in_words(world)}.' if trouble else ''}",
             who=[hero.id],
             others=others,
             default={} if hero.unmarked else None,

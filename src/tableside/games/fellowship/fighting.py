@@ -7,6 +7,7 @@ from tableside.engine.errors import Missing
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Step, Steps
+from tableside.engine.text import counted
 from tableside.games.fellowship.advantages import gain, lose_advantages, outclasses, why_cannot_serve
 from tableside.games.fellowship.damage import damage_to, defeat, harm_outsider, read_trait
 from tableside.games.fellowship.people import Hero, Outsider, Someone, Target
@@ -42,6 +43,16 @@ BUSY = (
 )
 
 
+def _results_against(target: Someone | None) -> tuple[str, str, str]:
+    """What Finish Them can do to someone, which is less to an Overlord who has a stat left."""
+    if not (
+        isinstance(target, Outsider) and target.role == "overlord" and target.unmarked and target.visibility == "shown"
+    ):
+        return FINISH
+    prices = counted(len(target.unmarked), "more price")
+    return "they mark a stat", f"they mark a stat if you pay {prices}, and the Advantage is lost", FINISH[2]
+
+
 class Finish(Step[Campaign], tag="fellowship.finish"):
     """Rolls Finish Them, and applies its result."""
 
@@ -63,7 +74,7 @@ class Finish(Step[Campaign], tag="fellowship.finish"):
         if not any(one.id == self.advantage for one in world.advantages):
             play.say(f"{hero.name}’s Advantage is gone, and the chance with it.")
             return []
-        band = self.attempt.throw(play, FINISH)
+        band = self.attempt.throw(play, _results_against(target))
         if band == STRONG:
             return self._defeat(play, target)
         is_over = world.advantages_of(hero, self.target)
@@ -75,7 +86,7 @@ class Finish(Step[Campaign], tag="fellowship.finish"):
             play.say(f"Damaged: {self.target.name}.")
             return []
         count = 1 + sum(mod.value for mod in self.attempt.damage)
-        steps = [step for _ in range(min(count, 20)) for step in damage_to(target, hero, self.trait, self.piercing)]
+        steps = damage_to(target, hero, self.trait, self.piercing, min(count, 20))
         for mod in (mod for mod in self.attempt.damage if mod.dice):
             steps.append(Affect(Parties(hero.id, source=mod.reason), target.id, hero.id, Effects(harm=mod.dice)))
         return steps
@@ -137,7 +148,7 @@ def _toll(form: Form[Campaign], target: Target) -> str | None:
     if not (isinstance(found, Outsider) and found.role in ("overlord", "general")):
         return None
     form.cost(f"A price, for acting against {found.name}")
-    return f"For acting directly against {found.name}."
+    return f"For acting directly against {found.name}. The Move’s dice are set, whatever you pay."
 
 
 def _pay_first(play: Play[Campaign], hero: Hero, target: Target, toll: str | None, spared: str | None = None) -> Steps:
@@ -180,7 +191,9 @@ def finish_them(form: Form[Campaign]) -> Steps:
     weapon = None if companion else read_weapon(form, hero)
     foe = form.world.find(target.id)
     trait = read_trait(form, foe, "If they are only hurt, they mark") if isinstance(foe, Outsider) else None
-    attempt = read_attempt(form, hero, FINISH_THEM, f"Finish Them: {target.name}", basis, FINISH, target=target)
+    attempt = read_attempt(
+        form, hero, FINISH_THEM, f"Finish Them: {target.name}", basis, _results_against(foe), target=target
+    )
     toll = _toll(form, target)
     play = form.done()
     begin(play, attempt)

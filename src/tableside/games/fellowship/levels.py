@@ -147,7 +147,7 @@ def level_up(play: Play[Campaign], hero: Hero) -> None:
     """Raise a hero one level, and open their choice of an Advancement."""
     hero.level += 1
     play.say(f"{hero.name} reaches level {hero.level}.")
-    play.start("Level Up", [Advance(hero.id)])
+    play.start("Level Up", [Advance(hero.id)], same_card=False)
 
 
 def raise_to(play: Play[Campaign], hero: Hero, level: int) -> None:
@@ -156,7 +156,7 @@ def raise_to(play: Play[Campaign], hero: Hero, level: int) -> None:
         hero.level = level
         play.say(f"{hero.name} comes in at level {level}.")
         if choices := min(gained, sum(not option.taken for option in hero.options)):
-            play.start("Level Up", [Advance(hero.id) for _ in range(choices)])
+            play.start("Level Up", [Advance(hero.id) for _ in range(choices)], same_card=False)
 
 
 @action("Write an Advancement", who="gm", rule="Rest and rewards")

@@ -38,7 +38,8 @@ def take_out(play: Play[Campaign], hero: Hero) -> None:
     """Mark a hero as Taken Out, and say so."""
     hero.status = "taken_out"
     play.say(
-        f"{hero.name} is Taken Out. Tell us how it happened, what comes next, and whether the others can save you."
+        f"{hero.name} is Taken Out. Tell us how it happened, what comes next, and whether the others can save you.",
+        role="grave",
     )
 
 

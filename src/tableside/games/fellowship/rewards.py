@@ -103,7 +103,8 @@ class Grant(Step[Campaign], tag="fellowship.grant"):
         reward = form.choose("reward", "The reward", {one: REWARDS[one] for one in self.leading})
         form.will(_GRANTED[reward])
         play = form.done()
-        play.say_everywhere(f"The reward: {REWARDS[reward].lower()}.")
+        by_whom = ", by the GM’s casting vote" if len(self.leading) > 1 else ""
+        play.say_everywhere(f"The reward: {REWARDS[reward][0].lower()}{REWARDS[reward][1:]}{by_whom}.")
         world = play.world
         living = [hero for hero in world.fellowship() if hero.status != "dead"]
         for hero in living if reward == "level" else one_for_each_player(world, living):

@@ -10,7 +10,8 @@ from tableside.games.fellowship.plans import describe_stage, move_plan, unfinish
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.endings import end, left_behind
 from tableside.kit.homebrew.periods import take_rest
-from tableside.kit.scenes import open_scene, read_scene
+from tableside.kit.prepared import leave_behind
+from tableside.kit.scenes import open_scene, read_scene, read_who_stays
 
 
 def close_scene(play: Play[Campaign], *, recovers: bool = False) -> None:
@@ -67,17 +68,28 @@ def _recover(world: Campaign, hero: Hero) -> None:
                 trait.marked = False
 
 
+def meet_foes(play: Play[Campaign], foes: list[Outsider]) -> list[Outsider]:
+    """An Overlord who is brought on is present. They and their Generals are never at the table twice."""
+    world = play.world
+    leaders = {one.name for one in world.outsiders() if one.role in ("overlord", "general")}
+    if returning := [one.name for one in foes if one.name in leaders]:
+        play.say(f"Enter {listed(dict.fromkeys(returning))}.")
+    world.overlord_present |= any(one.role == "overlord" for one in foes)
+    return [one for one in foes if one.name not in leaders]
+
+
 @action("Start a scene", group="Story", who="gm", rule="Heroes", icon="clapperboard")
 def scene(form: Form[Campaign]) -> None:
     """Advantages end, and those who were Taken Out return. Each hero can still Feast until their first Move."""
     new = read_scene(form)
-    is_present = form.flag("overlord", "The Overlord is present")
+    is_present, left = form.flag("overlord", "The Overlord is present"), read_who_stays(form)
     if finds := listed(item.name for item in form.world.finds):
         form.warn(f"Left behind for good: {finds}.")
     play = end(form, "scene")
     if finds:
         play.say(f"Left behind: {finds}.")
     play.world.finds = []
+    leave_behind(play, left)
     open_scene(play, new)
     close_scene(play)
     play.world.between_scenes, play.world.overlord_present = False, is_present
@@ -99,8 +111,15 @@ def end_scene(form: Form[Campaign]) -> None:
 @action("The Overlord comes or goes", group="Story", who="gm", rule="The Overlord", icon="crown")
 def overlord_presence(form: Form[Campaign]) -> None:
     """A hero who is Taken Out before the Overlord gets an Offer."""
-    is_present = form.flag("present", "The Overlord is present", not form.world.overlord_present)
-    form.save().say("The Overlord is here." if is_present else "The Overlord is gone, for now.")
+    was_present = form.world.overlord_present
+    is_present = form.flag("present", "The Overlord is present", not was_present)
+    if form.mode == "draw":
+        # There is only one thing to do, and a box that is ticked for it would read as how things stand.
+        form.fields.pop()
+        form.will("The Overlord is here now, and leaves" if was_present else "The Overlord is away now, and comes in")
+    form.save("They leave" if was_present else "Bring them in").say(
+        "The Overlord is here." if is_present else "The Overlord is gone, for now."
+    )
     form.world.overlord_present = is_present
 
 
@@ -124,6 +143,7 @@ def recover(form: Form[Campaign]) -> None:
     )
     for id in world.scene_ids():
         with world.in_scene(id):
+            world.scene = Scene(number=world.scene.number, title="Between scenes")
             close_scene(play, recovers=True)
             take_rest(play, [one for one in world.characters if world.is_party(one)])
     for plan in plans:

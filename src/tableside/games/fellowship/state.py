@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 from tableside.engine.errors import Gone
 from tableside.engine.library import Content
 from tableside.engine.play import Play
-from tableside.engine.text import sentence
+from tableside.engine.text import listed, sentence
 from tableside.games.fellowship.content_types import (
     STAT_NAMED,
     STATS,
@@ -257,6 +257,14 @@ class Campaign(HolderWorld[Someone], kw_only=True):
         if any(isinstance(one, Outsider) and one.role == "overlord" and not one.is_hidden for one in leaving):
             destination.overlord_present |= self.overlord_present
             self.overlord_present = False
+
+    def changed_by_joining(self, other: Self) -> list[str]:
+        owing = [one.name for one in other.characters if any(favor.debtor == one.id for favor in self.favors)]
+        is_revealed = owing and other.is_private and not self.is_private
+        return [
+            *super().changed_by_joining(other),
+            *([f"All will see the favors owed by {listed(owing)}."] if is_revealed else []),
+        ]
 
     def lost_by_closing(self) -> list[str]:
         return [item.name for item in self.finds]

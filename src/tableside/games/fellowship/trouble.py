@@ -30,6 +30,14 @@ class Trouble(Struct, kw_only=True):
     stat: Stat | None = None
     piercing: bool = False
 
+    def in_words(self, world: Campaign) -> str:
+        """What it is, without the GM's own words: "Piercing damage to Agile"."""
+        if self.kind != "damage":
+            return "a price" if self.kind == "price" else "a turn in the story"
+        return (
+            f"{'Piercing ' if self.piercing else ''}damage{f' to {world.stat_names()[self.stat]}' if self.stat else ''}"
+        )
+
     def befall(self, play: Play[Campaign], hero: Hero) -> Steps:
         """Say its words, and give the steps that it brings on a hero."""
         self.tell(play)
@@ -80,8 +88,7 @@ class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
         hero = form.world.hero(self.hero)
         trouble = read_trouble(form, hero, form.choose("kind", f"For {hero.name}", KINDS))
         if trouble.kind == "damage":
-            where = f" to {form.world.stat_names()[trouble.stat]}" if trouble.stat else ""
-            form.will(f"{hero.name} takes {'Piercing ' if trouble.piercing else ''}damage{where}")
+            form.will(f"{hero.name} takes {trouble.in_words(form.world)}")
             warn_of_last_blow(form, hero)
         elif trouble.kind == "price":
             form.will(f"{hero.name} must choose a price, and pay it")

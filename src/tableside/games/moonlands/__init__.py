@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from tableside.content.adventures import SCENE_ASPECTS
 from tableside.engine.forms import Form
 from tableside.engine.keys import at_name
 from tableside.engine.library import Content, Library, as_entry
@@ -86,7 +87,8 @@ class Moonlands(KitGame[Story]):
         **CONTENT,
         "regions": Region,
     }
-    pack_terms = TERMS
+    pack_terms = (*TERMS, SCENE_ASPECTS)
+    foes_follow = False
 
     sheet = staticmethod(sheets.sheet)
     sheet_summary = staticmethod(sheets.summary)

@@ -24,7 +24,13 @@ from tableside.kit.homebrew.trait_types import Gift, OwnCounter
 
 Severity = Literal["minor", "moderate", "severe", "extreme"]
 SEVERITIES: tuple[Severity, ...] = ("minor", "moderate", "severe", "extreme")
-STATUSES = {"active": "In play", "out": "Taken out", "conceded": "Conceded", "left": "Not in this scene"}
+STATUSES = {
+    "active": "In play",
+    "out": "Taken out",
+    "conceded": "Conceded",
+    "left": "Not in this scene",
+    "gone": "Out of the story",
+}
 
 
 class Aspect(Struct):
@@ -127,16 +133,16 @@ class Being(Fated, kw_only=True):
 
     kind: Literal["magi", "creature", "foe"]
     region: Annotated[str, Meta(title="Region", extra={"of": ("regions",)})] = "Naroom"
-    stress: Annotated[int, Meta(title="Stress", ge=0)] = 0
+    stress: Annotated[int, Meta(title="Stress", description="Lower it to give Energy back.", ge=0)] = 0
     energy: Annotated[
-        int, Meta(title="Energy", description="For a magi, what powers add to the usual track.", ge=0)
+        int, Meta(title="Length of the Energy track", description="For a magi, only what powers add to it.", ge=0)
     ] = 0
     energize: Annotated[int, Meta(title="Extra Energize", ge=0)] = 0
     refresh: Annotated[int, Meta(title="Refresh", ge=0)] = 0
     skill_points: Annotated[int, Meta(title="Unspent skill points", ge=0)] = 0
     power_points: Annotated[int, Meta(title="Unspent power points", ge=0)] = 0
     status: Annotated[
-        Literal["active", "out", "conceded", "left"], Meta(title="Status", extra={"options": STATUSES})
+        Literal["active", "out", "conceded", "left", "gone"], Meta(title="Status", extra={"options": STATUSES})
     ] = "active"
     extra_fingers: Annotated[bool, Meta(title="Extra Fingers")] = False
     extreme_used: Annotated[bool, Meta(title="The Extreme consequence is used")] = False

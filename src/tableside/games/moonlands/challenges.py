@@ -182,7 +182,7 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
             tags = listed(f"“{tag.name}”" for tag in effort.tagging.tags)
             return Ask(
                 title=f"Do {world.character(effort.who).name}’s tags fit?",
-                text=f"{tags}: {effort.tagging.why}",
+                text=f"For {effort.roll.label}. {tags}: {effort.tagging.why}",
                 holds=[effort.who],
                 rule="Aspects",
             )

@@ -83,7 +83,7 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
         being = world.character(self.being)
         others = [
             one.id
-            for one in world.heroes_anywhere()
+            for one in world.players_magi()
             if not {one.seat, one.stand_in} & ({world.leader(being).seat, world.player_of(being)} - {None})
         ]
         return Ask(title=f"Is that worth a Fate point to {being.name}?", text=self.text, others=others, rule=RULE)

@@ -254,5 +254,6 @@ def harm(form: Form[Story]) -> Steps:
         if past := overflow(world, target, stress):
             form.warn(f"That is {past} more than {target.name} has room for.")
     play = form.done()
-    play.say(f"{who_is([one.name for one in targets])} hurt.")
+    amount = f", for {stress} stress" if all(one.visibility == "shown" for one in targets) else ""
+    play.say(f"{who_is([one.name for one in targets])} hurt{amount}.")
     return play.each("Deal stress", [[Stress(target.id, stress)] for target in targets])

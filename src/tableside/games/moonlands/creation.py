@@ -82,7 +82,7 @@ def create(form: Form[Story]) -> None:
     form.page("Name")
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     magi = Being(kind="magi", name=form.text("name", "Name"), region=read_region(form, "Home region"))
-    magi.likeness = read_likeness(form, new_face(form.world))
+    magi.likeness = read_likeness(form, new_face(form.sitting))
     form.page("Aspects")
     aspects = [form.text("high_concept", "High Concept"), form.text("trouble", "Trouble")]
     aspects += form.names("past", "Up to three from your past. Other players write two more", most=3)

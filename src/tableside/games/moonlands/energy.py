@@ -37,6 +37,8 @@ def add_stress(play: Play[Story], being: Being, stress: int, *, is_paid: bool = 
     """Add stress, up to the end of the track, and say so. What `is_paid` for magic is told as Energy."""
     being.stress = min(play.world.capacity(being), being.stress + stress)
     told = f"pays {stress} Energy" if is_paid else f"takes {stress or 'no'} stress"
+    if being.visibility == "veiled" and stress and not is_paid:
+        play.say(f"{being.name} takes stress.")
     play.note(being, f"{being.name} {told}: {play.world.energy_in_words(being)}.")
 
 
@@ -50,7 +52,7 @@ def recover(play: Play[Story], being: Being, stress: int) -> None:
 def take_out(play: Play[Story], being: Being, winner: str) -> None:
     """Mark someone as taken out, and say who decides how."""
     being.status, being.stress = "out", play.world.capacity(being)
-    play.say(f"{being.name} is taken out{f', and {winner} says how' if winner else ''}.")
+    play.say(f"{being.name} is taken out{f', and {winner} says how' if winner else ''}.", role="grave")
 
 
 def overflow(world: Story, being: Being, stress: int) -> int:

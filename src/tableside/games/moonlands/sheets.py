@@ -17,7 +17,7 @@ from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions
 
 
 def _own_magi(sitting: Sitting[Story]) -> Being | None:
-    return next((hero for hero in sitting.world.heroes_anywhere() if hero.seat == sitting.seat.id), None)
+    return next((hero for hero in sitting.world.players_magi() if hero.seat == sitting.seat.id), None)
 
 
 def aspect_row(sitting: Sitting[Story], aspect: Aspect, on: Being | None = None) -> Row:
@@ -140,7 +140,7 @@ def summary(sitting: Sitting[Story], character: Being) -> Sheet:
         tags=_conditions(world, being),
         brief=[*brief, *fate] if being.is_active else [],
         vitals=[energy, *fate] if being.is_active else [],
-        absent="Elsewhere" if being.status == "left" else "",
+        absent={"left": "Elsewhere", "gone": STATUSES["gone"]}.get(being.status, ""),
         offers=_offers(sitting, being),
         follows=being.magi or "",
     )
@@ -203,4 +203,5 @@ def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
             offer("Take a power away", "lose_power", character=id),
         ]
         more += [offer("Allow an attack past the Block", "expose", magi=id)] if world.blockers(being) else []
+    more += [offer("Leave the story", "retire", character=id)] if being.hero and being.status != "gone" else []
     return structs.replace(summary(sitting, being), parts=parts, more=more)

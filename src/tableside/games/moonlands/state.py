@@ -24,7 +24,12 @@ from tableside.games.moonlands.house_rules import HouseRules
 from tableside.kit.fate import Fated
 from tableside.kit.turns import TurnWorld
 
-_OUT = {"out": "is taken out", "conceded": "has conceded", "left": "was left in an earlier scene"}
+_OUT = {
+    "out": "is taken out",
+    "conceded": "has conceded",
+    "left": "was left in an earlier scene",
+    "gone": "has left the story",
+}
 
 
 class Zone(Struct, kw_only=True):
@@ -79,8 +84,18 @@ class Story(TurnWorld[Being], kw_only=True):
     def why_out(self, character: Being) -> str | None:
         if character.is_active:
             return None
-        back = ", and is back in play when the next scene starts" if character.hero else ""
+        back = (
+            ", and is back in play when the next scene starts" if character.hero and character.status != "gone" else ""
+        )
         return f"{character.name} {_OUT[character.status]}{back}."
+
+    def lost_in(self, hero: Being) -> int | None:
+        # Before any session, so that their player need not wait for the next.
+        return 0 if hero.status == "gone" else None
+
+    def players_magi(self) -> list[Being]:
+        """The players' magi in every scene, but for those who have left the story."""
+        return [one for one in self.heroes_anywhere() if one.status != "gone"]
 
     def is_behind(self, character: Being) -> bool:
         return character.behind is not None
@@ -237,10 +252,10 @@ class Story(TurnWorld[Being], kw_only=True):
         return [being for being in self.characters if being.side in sides]
 
     def see_off(self, play: Play[Any], leaving: Sequence[Being], destination: Self) -> None:
-        """They keep their stress and their creatures, since for them no scene has ended."""
+        """They keep their stress and their creatures, since for them no scene has ended. A concession stays behind."""
         for being in leaving:
             being.leave_conflict()
-            being.zone, being.status = None, "active" if being.status == "left" else being.status
+            being.zone, being.status = None, "active" if being.status in ("left", "conceded") else being.status
 
     def changed_by_joining(self, other: Self) -> list[str]:
         names = listed_briefly([zone.name for zone in other.zones])

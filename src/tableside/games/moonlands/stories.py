@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 
+from tableside.content.adventures import MOST_ASPECTS
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
@@ -14,7 +15,7 @@ from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import taggable
 from tableside.kit.endings import end, left_behind, why_pressed
 from tableside.kit.homebrew.periods import take_rest
-from tableside.kit.scenes import open_scene, open_session, read_scene
+from tableside.kit.scenes import foretell_session, open_scene, open_session, read_scene
 
 _LEFT: tuple[Ending] = ("left",)
 _CLEARS: dict[Ending, tuple[str, ...]] = {
@@ -57,7 +58,7 @@ def _apply(play: Play[Story], being: Being, endings: list[Ending]) -> None:
         undream(play, being, rests=False)
         return
     if "scene" in endings:
-        if being.is_active or (being.kind == "magi" and being.status != "left"):
+        if being.is_active or (being.kind == "magi" and being.status not in ("left", "gone")):
             being.status = "left" if "left" in endings else "active"
             being.stress *= not _clears_stress(play.world, endings)
         # A fallen magi gets up, but a fallen foe stays behind with the scene.
@@ -97,10 +98,10 @@ def _end_scene(play: Play[Story], *more: Ending, staying: Collection[str] = ()) 
 def scene(form: Form[Story]) -> None:
     """Minor consequences clear, as does stress by the usual rules, and every creature is undreamed."""
     world, new = form.world, read_scene(form)
-    aspects = form.names("aspects", "Its Aspects", most=10)
+    aspects = form.names("aspects", "Its Aspects", most=MOST_ASPECTS)
     keeps_map = bool(world.zones) and form.flag("keep_map", "Keep the map")
     chart = None if keeps_map else form.maybe("map", "Map", form.library.all(Map), nothing="No map")
-    foes = [one for one in world.on_stage() if not (one.hero or one.magi) and one.status != "left"]
+    foes = [one for one in world.on_stage() if not (one.hero or one.magi) and one.status not in ("left", "gone")]
     able = [one for one in foes if one.is_active or one.kind == "magi"]
     here = [one for one in able if keeps_map and one.is_active and one.id not in world.withdrawn]
     coming = form.picks("foes", "Who else is there", able, default=here)
@@ -140,6 +141,7 @@ def rest(form: Form[Story]) -> None:
 @action("Start a session", group="Story", who="gm", rule="Fate points", icon="calendar", for_all=True)
 def session(form: Form[Story]) -> None:
     """Moderate consequences clear."""
+    foretell_session(form)
     play = end(form, "session", everywhere=True)
     open_session(play)
     for id in play.world.scene_ids():
@@ -149,9 +151,9 @@ def session(form: Form[Story]) -> None:
 
 @action("Start a Story", group="Story", who="gm", rule="Fate points", icon="book-open", for_all=True)
 def story(form: Form[Story]) -> None:
-    """Fate points return to Refresh, every first tag is free again, and Severe consequences clear."""
+    """The scene ends. Fate points return to Refresh, every first tag is free again, and Severe consequences clear."""
     world, title = form.world, form.text("title", "What it is called", required=False)
-    heroes = world.heroes_anywhere()
+    heroes = world.players_magi()
     if rich := [f"{magi.name} {magi.fate - magi.refresh}" for magi in heroes if magi.fate > magi.refresh]:
         form.warn(f"Fate points above Refresh are lost: {listed(rich)}.")
     if world.is_split:
@@ -159,25 +161,40 @@ def story(form: Form[Story]) -> None:
     for id in world.scene_ids():
         with world.in_scene(id):
             _warn_of_dropped(form)
+            if world.aspects:
+                form.warn(f"The scene’s Aspects end with it: {listed_briefly([one.name for one in world.aspects])}.")
     play = end(form, "scene", "story", everywhere=True)
     for id in world.scene_ids():
         with world.in_scene(id):
+            if world.aspects:
+                play.say(sentence(f"Over with the scene: {listed(one.name for one in world.aspects)}"))
             _end_scene(play, "story")
             take_rest(play, world.characters)
             world.fate_unseen = 0
     world.story, world.tagged, world.storyteller.fate = world.story + 1, {}, len(heroes)
-    play.say_everywhere(f"Story {world.story}{': ' + title if title else ''}", heading=True)
+    play.say_everywhere(f"Story {world.story}{': ' + title if title else ''}", heading=True, role="session")
     play.say_everywhere("Fate points return to Refresh, and every first tag is free again.")
+
+
+@action("Leave the story", group="Characters", rule="Energy", icon="door-open")
+def retire(form: Form[Story]) -> None:
+    """For a magi who is dead, lost or done. The sheet stays, and its player can bring in someone new."""
+    form.also_known_as = ["Retire a magi", "A magi dies"]
+    heroes = [one for one in form.world.heroes() if one.status != "gone"]
+    magi = form.actor(heroes, why_not=lambda one: why_pressed(form, one))
+    form.warn(f"{magi.name} takes no further part, unless the Storyteller corrects their status.")
+    form.done().say(f"{magi.name} leaves the story.", role="grave")
+    magi.status = "gone"
 
 
 @action("Declare a milestone", group="Growth", who="gm", rule="Fate points", icon="milestone", for_all=True)
 def milestone(form: Form[Story]) -> None:
     """Each magi gains a skill point and a power point. A major one adds a Refresh, and frees the Extreme slot."""
     is_major = form.choose("size", "Milestone", {"lesser": "Lesser", "major": "Major"}) == "major"
-    if not form.world.heroes_anywhere():
+    if not form.world.players_magi():
         form.refuse("There is no magi yet.")
     play = form.done()
-    for magi in play.world.heroes_anywhere():
+    for magi in play.world.players_magi():
         magi.skill_points, magi.power_points = magi.skill_points + 1, magi.power_points + 1
         magi.refresh += is_major
         magi.extreme_used &= not is_major

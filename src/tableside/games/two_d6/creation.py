@@ -99,7 +99,7 @@ def create(form: Form[Adventure]) -> None:
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     character = Adventurer(name=form.text("name", "Name"), fate=1)
     character.about = form.sentence("about", "In a sentence", required=False)
-    character.likeness = read_likeness(form, new_face(form.world))
+    character.likeness = read_likeness(form, new_face(form.sitting))
     form.page("Attributes")
     for attribute, score in form.spread(form.world.attributes(), SPREAD).items():
         setattr(character, attribute, score)

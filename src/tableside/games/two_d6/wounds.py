@@ -90,7 +90,7 @@ class Injure(Step[Adventure], tag="2d6.injure"):
             return []
         if target.unconscious and (self.was_out or play.world.house_rules.overkill):
             target.status = "dead"
-            play.say(f"{target.name} dies.")
+            play.say(f"{target.name} dies.", role="grave")
             return []
         table = wound_table(play.library)
         roll = Roll(label=f"{target.name}’s Wound", dice=f"1d{len(table)}", table=[wound.name for wound in table])
@@ -155,7 +155,8 @@ def update_consciousness(play: Play[Adventure], character: Adventurer) -> None:
     is_out = bool(character.wounds) and len(character.wounds) > character.can_bear
     if is_out != character.unconscious and character.is_active:
         character.unconscious = is_out
-        play.say(f"{character.name} {'passes out' if is_out else 'comes to'}.", secret=character.is_hidden)
+        news = f"{character.name} {'passes out' if is_out else 'comes to'}."
+        play.say(news, secret=character.is_hidden, role="grave" if is_out and character.hero else "")
 
 
 @action("Deal damage", group="Fight", who="gm", rule="Wounds", icon="heart-crack")

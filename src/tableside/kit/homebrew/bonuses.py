@@ -213,9 +213,21 @@ class Bonuses:
         plain = (one for one in own if not (one.bonus.when or names_target(one.bonus.add, one.bonus.needs)))
         return list(dict.fromkeys(f"{_gain_in_words(one.bonus, library)} ({one.gift.name})" for one in plain))
 
-    def costs(self) -> list[str]:
-        """What they take, in words."""
-        return [words for terms in self._owed.values() for words in terms.in_words(self._world)]
+    def cap_in_words(self) -> str:
+        """The rule by which the roll gets less than its bonuses come to, as a sentence, or nothing."""
+        cap = self._attempt.holder.cap if self._attempt else None
+        capped = (
+            one
+            for one in self._counted
+            if one.gift.is_capped and one.bonus.on and fold(self.stat) in map(fold, one.bonus.on)
+        )
+        is_over = cap and sum(settled(one.bonus.add, one.look_up).number for one in capped) > cap.most
+        return f" But {cap.rule}." if cap and is_over else ""
+
+    def show_costs(self, form: Form[Any]) -> None:
+        """Put what they take beside a form's button."""
+        for terms in self._owed.values():
+            terms.show(form)
 
     def pay(self, play: Play[Any]) -> None:
         """Take what they cost, and end what lasts only for this roll."""
@@ -269,9 +281,8 @@ def read_bonuses(form: Form[Any], attempt: Occasion | None, *numbers: Occasion, 
         if len(dice) > MOST_ADDED_DICE or any(map(why_no_bonus, dice)):
             form.refuse("Bonuses add more dice to this than odds can be given for.", name, "Limits")
     if attempt and not prefix and form.knows_numbers(attempt.holder) and (counted := found.unticked(form.library)):
-        form.note(f"Counted already: {listed(counted)}.")
-    for cost in found.costs():
-        form.cost(cost)
+        form.note(f"Counted already: {listed(counted)}.{found.cap_in_words()}")
+    found.show_costs(form)
     form.once_sent(found.pay)
     return found
 

@@ -1,10 +1,11 @@
 """The GM's call for a move to be rolled, in a game that leaves the way of rolling to its packs."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
+from tableside.engine.keys import key
 from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
@@ -39,7 +40,7 @@ class CalledMove(Step[Any], tag="own.called"):
     """Asks a character to make a move that the GM has called for."""
 
     character: str
-    move: str
+    move: Annotated[str, key(of="moves")]
     call: Call
     stakes: str = ""
 
@@ -86,6 +87,8 @@ def call_move(form: Form[Any]) -> None:
     }
     none = "Nobody here has a move that is rolled and needs no target."
     move = form.pick("move", "Move", known.values(), note=lambda one: one.text, none=none).as_rolled(library)
+    if any(one.results and not _can_be_called(library, one) for one in library.all(OwnMove)):
+        form.fields[-1].help = "A move that needs a target is not called for: its player makes it from their sheet."
 
     def why_not(one: Holder) -> str | None:
         return _why_not(world, one, move.name) or why_behind(world, one)

@@ -54,7 +54,11 @@ def move_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) ->
         if moved
         else f"{whose}: still {value_in_words(gauge)}."
     )
-    tell_of(play, holder, gauge, news)
+    if moved:
+        tell_of(play, holder, gauge, news)
+    else:
+        # No other scene need learn that something was tried here.
+        play.say(news, secret=is_secret(holder, counter))
     if holder and gauge.value == counter.first:
         holder.counters = [one for one in holder.counters if one.name != counter.name]
     if moved and gauge.value in (counter.most, counter.least):
@@ -76,9 +80,9 @@ def gain_trait(play: Play[Any], holder: Holder, trait: Trait) -> None:
     if len(others) < len(holder.traits) or holder.lacks([trait.name]):
         holder.traits = [*others, HeldTrait.of(trait)]
     replaced = [one for one in trait.replaces if not holder.lacks([one])]
-    how = [lasting_in_words(trait), replaced and f"in place of {listed(replaced)}"]
+    how = [lasting_in_words(trait).replace("your ", "their "), replaced and f"in place of {listed(replaced)}"]
     news = f"{holder.name} {'still has' if had else 'gains'} {trait.name}"
-    play.note(holder, sentence(", ".join([news, *(str(one) for one in how if one)])))
+    play.note(holder, sentence(", ".join([news, *(str(one) for one in how if one)])), "grave" if trait.out else "")
 
 
 def lose_trait(play: Play[Any], holder: Holder, name: str) -> None:

@@ -11,7 +11,7 @@ from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import listed, sentence
+from tableside.engine.text import fold, listed, sentence
 from tableside.engine.world import id_of
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew import changes
@@ -114,6 +114,8 @@ class Affect(Step[Any], tag="own.affect"):
         game = kit_game(play.sitting.game)
         steps = game.apply(play, whom, core, other) if any(amounts.values()) else []
         for name, by in effects.change.items():
+            if whom.id == self.parties.you and _is_for_heroes_alone(play, whom, name):
+                continue
             if gauge := changes.gauge_for(play, whom, name):
                 change_gauge(play, whom, gauge, int(by))
             elif not game.change_score(play, whom, name, int(by)):
@@ -125,6 +127,12 @@ class Affect(Step[Any], tag="own.affect"):
         if effects.next:
             changes.carry_forward(play, whom, int(effects.next), source)
         return steps
+
+
+def _is_for_heroes_alone(play: Play[Any], whom: Holder, name: str) -> bool:
+    """Whether a counter is every hero's and not theirs, as when a foe's miss would earn experience."""
+    counter = play.library.find(OwnCounter, name)
+    return bool(counter and counter.heroes and not whom.hero and play.world.gauge(whom, name) is None)
 
 
 def _give(play: Play[Any], whom: Holder, name: str) -> None:
@@ -144,10 +152,12 @@ def befall(play: Play[Any], parties: Parties, what: Consequence) -> Steps:
     world, steps = play.world, list[Step[Any]]()
     # All are settled first, so that no amount sees what another has done.
     affected = [
-        (whom, Affect(parties, whom.id, id_of(other), _settled_for(world, parties, whom, effects)))
+        (whom, effects, Affect(parties, whom.id, id_of(other), _settled_for(world, parties, whom, effects)))
         for whom, other, effects in parties.each(world, what)
     ]
-    for whom, step in affected:
+    for whom, written, step in affected:
+        if written.harm and not step.effects.harm:
+            play.say(f"{whom.name} takes no harm.", secret=whom.is_hidden)
         steps += [step] if step.has_dice() else step.apply(play, whom)
     return steps
 
@@ -295,9 +305,26 @@ class AtTheEdge(Step[Any], tag="own.at_the_edge"):
 
     key: str
     then: BringAbout
+    # It is the table's clock, so the heroes of every scene feel it.
+    everywhere: bool = False
 
     def run(self, play: Play[Any]) -> Steps:
-        return once_in_a_chain(play, {self.key: lambda: self.then})
+        steps, world = once_in_a_chain(play, {self.key: lambda: self.then}), play.world
+        answered = next((step.answered for step in [*steps, *play.action.steps] if isinstance(step, Chain)), [])
+        for id in [id for id in world.scene_ids() if id != world.thread_id] if steps and self.everywhere else ():
+            with world.in_scene(id):
+                if world.heroes():
+                    play.start(self.then.parties.source, [_without_clocks(world, self.then), Chain(list(answered))])
+        return steps
+
+
+def _without_clocks(world: AnyHolderWorld, then: BringAbout) -> BringAbout:
+    """The same for a further scene. The table's clocks have moved once already."""
+    effects, moved = then.result.party, {clock.id for clock in world.clocks}
+    effects = structs.replace(
+        effects, change={name: by for name, by in effects.change.items() if fold(name) not in moved}
+    )
+    return structs.replace(then, result=structs.replace(then.result, party=effects))
 
 
 def change_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) -> None:
@@ -319,4 +346,4 @@ def at_the_edge(play: Play[Any], holder: Holder | None, counter: OwnCounter, edg
             whose, result = holder.id, Result(text=f"{holder.name}’s {counter.name} is {edge}.", you=effects)
         is_secret = changes.is_secret(holder, counter)
         then = BringAbout(Parties(whose, source="Something unseen" if is_secret else counter.name), result, is_secret)
-        play.first.append(AtTheEdge(f"{whose} {counter.name} {edge}", then))
+        play.first.append(AtTheEdge(f"{whose} {counter.name} {edge}", then, everywhere=counter.of == "table"))

@@ -24,7 +24,8 @@ def _usable(world: AnyHolderWorld, terms: Terms, target: Holder | None) -> bool:
 
 def _take_up(play: Play[Any], terms: Terms, answer: Reaction | AddedResult, target: str | None) -> BringAbout:
     terms.pay(play)
-    text = f"{terms.holder.name}’s {terms.name}{': ' + answer.text if answer.text else '.'}"[: limits.NOTES]
+    name = terms.holder.name
+    text = (f"{name}’s {terms.name}: {answer.text}" if answer.text else f"For {name}: {terms.name}.")[: limits.NOTES]
     result = Result(
         text=text, you=answer.you, target=answer.target, party=answer.party, choices=answer.choices, pick=answer.pick
     )

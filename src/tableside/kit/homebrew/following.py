@@ -1,31 +1,18 @@
 """Keeping sheets in line with the content: always for what everyone has, and otherwise when the GM says so."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
-from tableside.engine.keys import Topics, at_name, respelt
-from tableside.engine.library import Content, E, Library, as_entry
+from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed_briefly
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew.holders import Clock, Holder, Origin
-from tableside.kit.homebrew.trait_types import GIFT_KEYS, MOST_IN_COMMON, Carried, Gift, OwnCounter, Trait
-
-
-class Renaming(NamedTuple):
-    """An entry's topics, the name that it had, and the one that it has."""
-
-    topics: Topics
-    old: str
-    new: str
-
-    def spell(self, topics: Topics, name: str) -> str:
-        """A name as it now is. Give this to `respelt`."""
-        is_meant = any(one in topics for one in self.topics) and fold(name) in (fold(self.old), fold(at_name(self.old)))
-        return self.new if is_meant else name
+from tableside.kit.homebrew.renaming import Renaming, rename_in, rename_on_sheet
+from tableside.kit.homebrew.trait_types import GIFT_KEYS, MOST_IN_COMMON, Carried, OwnCounter, Trait
 
 
 def _common(library: Library) -> list[Origin | None]:
@@ -93,37 +80,8 @@ def _merged(mine: Carried, was: Carried, now: Carried) -> Carried:
 def _follow_entry(copy: Content, library: Library, before: Library | None, renamed: Renaming | None) -> None:
     topics = (copy.source if isinstance(copy, Origin) else copy.topic,)
     old = before.lookup(topics, copy.name) if before else None
-    name = renamed.spell(topics, copy.name) if renamed else copy.name
-    if topics[0] and (new := library.lookup(topics, name)):
+    if topics[0] and (new := library.lookup(topics, renamed.spell(topics, copy.name) if renamed else copy.name)):
         bring_in_line(copy, old, new)
-        copy.name = new.name if name != copy.name else copy.name
-    if renamed and isinstance(counts := getattr(copy, "counts", None), dict):
-        _rename_counts(counts, renamed)
-
-
-def _rename_counts(counts: dict[str, int], renamed: Renaming) -> None:
-    for name in list(counts):
-        counts[renamed.spell(("counters",), name)] = counts.pop(name)
-
-
-def respell_sheet(holder: Holder, renamed: Renaming) -> None:
-    """Have all the rules on a sheet call something by its new name, and change nothing else."""
-
-    def in_depth(entry: E) -> E:
-        entry = respelt(entry, renamed.spell)
-        if not isinstance(entry, Gift):
-            return entry
-        parts: dict[str, Any] = {
-            key: list(map(in_depth, getattr(entry.carried, key))) for key in Carried.__struct_fields__
-        }
-        return msgspec.structs.replace(entry, carried=Carried(**parts))
-
-    for copy in holder.copies():
-        # What everyone has is the library's own, and follows by itself.
-        if not (isinstance(copy, Origin) and not copy.source):
-            new = in_depth(copy)
-            for name in copy.__struct_fields__:
-                setattr(copy, name, getattr(new, name))
 
 
 def follow_sheet(play: Play[Any], holder: Holder, before: Library | None, renamed: Renaming | None = None) -> bool:
@@ -135,8 +93,7 @@ def follow_sheet(play: Play[Any], holder: Holder, before: Library | None, rename
     for copy in holder.copies():
         _follow_entry(copy, play.library, before, renamed)
     if renamed:
-        _rename_counts(holder.counts, renamed)
-        holder.without = [renamed.spell(("traits",), name) for name in holder.without]
+        rename_on_sheet(holder, renamed)
     kit_game(play.sitting.game).follow(holder, play.library, before)
     return msgspec.json.encode(holder) != was
 
@@ -158,6 +115,15 @@ def follow_everywhere(play: Play[Any], before: Library, renamed: Renaming | None
             tell_of_following(play, [one for one in world.characters if follow_sheet(play, one, before, renamed)])
             for copy in world.loose_copies():
                 _follow_entry(copy, play.library, before, renamed)
-            for clock in (*world.clocks, *world.scene_clocks):
-                clock.name = renamed.spell(("counters",), clock.name) if renamed else clock.name
-                clock.id = fold(clock.name)
+    if renamed:
+        rename_in(play.sitting.state, renamed)
+
+
+def refit(play: Play[Any], renamings: Iterable[Renaming]) -> None:
+    """Fit an earlier state, such as undo brings back, to the content as it is now. What that tells is no news."""
+    for renamed in renamings:
+        rename_in(play.sitting.state, renamed)
+    for id in play.world.scene_ids():
+        with play.world.in_scene(id):
+            keep_common_rules(play)
+            kit_game(play.sitting.game).fit_sheets(play)

@@ -61,6 +61,8 @@ class Clock(OwnCounter, kw_only=True):
 
     id: str
     value: int
+    # It has started again, and the table has still to be told.
+    is_restarted: bool = False
 
 
 class Gauge(NamedTuple):
@@ -112,6 +114,8 @@ class Holder(Character, kw_only=True):
     # Traits that something brings, and that have been taken away all the same.
     without: list[str] = []
     counts: dict[str, int] = {}
+    # The counters that have another most for them than for others.
+    sizes: dict[str, int] = {}
     spent: list[Spent] = []
     # What has ended or begun, and has still to take effect on them. See `periods`.
     passed: list[str] = []
@@ -145,6 +149,10 @@ class Holder(Character, kw_only=True):
         if counter.differs_by_sheet:
             numbers = {name_key(name): value for name, value in self.full_numbers().items()}
             counter = counter.sized(lambda name, is_targets: numbers.get(name, 0))
+        if (size := self.sizes.get(counter.name)) is not None:
+            most = max(size, counter.least + 1)
+            # One that starts full still does.
+            counter = replace(counter, most=most, start=most if counter.first == counter.top else counter.start)
         return Gauge(counter, self.counts if counts is None else counts)
 
     def take_after(self, entry: Portrayed) -> None:
@@ -328,7 +336,8 @@ class HolderWorld(HeroWorld[H], kw_only=True):
         """Put back to its start each clock that starts again with one of some periods."""
         # A table's clock that moved would tell of a private scene.
         for clock in self.scene_clocks if self.is_private else [*self.clocks, *self.scene_clocks]:
-            clock.value = clock.first if clock.reset in periods else clock.value
+            if clock.reset in periods and clock.value != clock.first:
+                clock.value, clock.is_restarted = clock.first, True
 
     def take_in(self, play: Play[Any], other: Self) -> None:
         """Of a clock that both scenes have, the further on is kept."""

@@ -133,7 +133,10 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         cases, banded = self.cases(), []
         top = next((one for _, one in cases if not one.is_by_faces), None)
         for words, one in cases:
-            tone: Tone = "good" if one.is_by_faces or one is top else "bad" if one.at_least is None else "mixed"
+            tone: Tone = "good" if one is top else "bad" if one.at_least is None else "mixed"
+            if one.is_by_faces:
+                # Ones are a fumble, and any other face a stroke of luck. To roll under, it is the other way about.
+                tone = "good" if one.showing is None or (one.showing == 1) == bool(self.under) else "bad"
             banded.append((Band(one.name or words, one.at_least, one.tone or tone, one.faces(look_up)), one))
         return banded
 

@@ -9,7 +9,7 @@ from tableside.engine.library import Library, secrets
 from tableside.engine.real_dice import what_to_roll
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Steps
-from tableside.engine.text import fold, listed
+from tableside.engine.text import fold, listed, listed_briefly
 from tableside.engine.world import id_of
 from tableside.kit.endings import why_behind, why_pressed
 from tableside.kit.game import kit_game
@@ -93,11 +93,7 @@ def _read_move(form: Form[Any]) -> tuple[str, Holder]:
         default=next(iter(theirs[named.id].values()), None) if named else None,
         note=lambda move: move.text,
         why_not=lambda move: _why_not_theirs(move, named) if move in lacked else None,
-        none=""
-        if lacked
-        else "Nobody whom you play has a move of their own."
-        if mine
-        else "You have no character in play.",
+        none="Nobody whom you play has a move of their own." if mine else "You have no character in play.",
     )
     # Whoever has tapped one move has no need of the others, each with all its words.
     form.look("row" if form.args.get("move") and len(known) > 2 else "")
@@ -166,8 +162,7 @@ def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None =
     if reason := terms.why_not(world, world.look_up(mover, target), form.promised):
         form.problem("target", reason)
     terms.promise(world, form.promised)
-    for cost in terms.in_words(world):
-        form.cost(cost)
+    terms.show(form)
     form.once_sent(terms.pay)
     if always := consequence_in_words(move.regardless(), form.library, with_text=False):
         form.note(f"{'However it goes. ' * bool(move.results)}{always[0].upper()}{always[1:]}.")
@@ -181,9 +176,12 @@ def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None =
     play = form.done()
     if not (move.free or call):
         game.use_turn(play, mover)
+    whom = listed_briefly([one.name for one in [target, *targets] if one and one is not mover], most=12)
     if roll is None or roll.versus:
-        whom = listed(one.name for one in [target, *targets] if one and one is not mover)
         play.say(f"{mover.name} uses {move.name}{', on ' + whom if whom else ''}.")
+    elif whom:
+        roll.attempt = f"{roll.label} → {whom}"
+        play.say(f"{mover.name} uses {move.name}, on {whom}.", attempt=roll.attempt)
     steps = [step for what in (move.regardless(), *chosen) for step in befall(play, parties, what)]
     if roll:
         rolling = MoveRoll(mover.id, parties.target, roll, results, parties.targets)

@@ -206,7 +206,9 @@ class Resist(Step[Any], tag="own.resist"):
         form.own_dice(theirs)
         roll = structs.replace(self.then.roll, versus=theirs)
         then = structs.replace(self.then, roll=roll)
-        form.odds(structs.replace(roll, veiled=roll.veiled or mover.visibility != "shown"))
+        # They are the mover's results, so they go under the mover's name, and what is good for them is bad here.
+        bands = [structs.replace(band, name=f"{mover.name}: {band.name}") for band in roll.bands]
+        form.odds(structs.replace(roll, bands=bands, at=target.id, veiled=roll.veiled or mover.visibility != "shown"))
         form.will(f"{theirs.label}, and both roll")
         warn_of_perils(form, then.parties, then.possible())
         form.done()

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
+from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.kit.homebrew.amounts import LookUp, is_met
 from tableside.kit.homebrew.effect_types import Uses
@@ -47,13 +48,15 @@ class Terms(NamedTuple):
         promised[self.holder.id, self.key] += 1
         promised.update({self._purse(world, name): amount for name, amount in self.cost.items()})
 
-    def in_words(self, world: AnyHolderWorld) -> list[str]:
-        """What it takes, beside what there is, for a form."""
-        gauges = [(amount, gauge) for name, amount in self.cost.items() if (gauge := world.gauge(self.holder, name))]
-        words = [
-            f"{amount} {one.counter.name}{'' if one.counter.secret else f' of {one.value}'}" for amount, one in gauges
-        ]
-        return [*words, *([f"{self.name}: {uses_in_words(self.uses)}"] if self.uses else [])]
+    def show(self, form: Form[Any]) -> None:
+        """Put what it takes beside a form's button, once it is promised. All that comes from one counter is one sum."""
+        for name in self.cost:
+            if gauge := form.world.gauge(self.holder, name):
+                purse = self._purse(form.world, name)
+                of = "" if gauge.counter.secret else f" of {gauge.value}"
+                form.cost(f"{form.promised[purse]} {gauge.counter.name}{of}", purse)
+        if self.uses:
+            form.cost(f"{self.name}: {uses_in_words(self.uses)}")
 
     def pay(self, play: Play[Any]) -> None:
         """Take what it costs, and use it up. Outside a fight, nothing is limited by the turn."""

@@ -77,12 +77,18 @@ def pass_a_turn(play: Play[Any], holder: Holder) -> None:
 
 def catch_up(play: Play[Any]) -> None:
     """Let what has passed take effect on all who have nothing left to settle from before. Call it in `settled`."""
+    for gauge in play.world.clock_gauges():
+        if gauge.counter.is_restarted:
+            gauge.counter.is_restarted = False
+            tell_of(play, None, gauge, f"{gauge.counter.name}: back to {value_in_words(gauge)}.")
     keep_common_rules(play)
     if not (behind := [one for one in play.world.characters if one.passed]):
         return
     involved = left_behind(play.sitting)
     for holder in (one for one in behind if one.id not in involved):
         passed, holder.passed = [_PASSING[one] for one in holder.passed if one in _PASSING], []
+        if holder.hero and play.world.lost_in(holder) is not None:
+            continue
         for period in dict.fromkeys(period for periods, _ in passed for period in periods):
             _end(play, holder, period)
         for event in filter(None, (event for _, event in passed)):

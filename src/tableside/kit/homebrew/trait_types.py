@@ -62,12 +62,22 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
 
     text: Annotated[Description, key("What it is")] = ""
     most: Annotated[
-        _Size, key("At most", "Up to 12, it is drawn as boxes. @Grit+2 makes it differ by sheet.", amount=True)
+        _Size,
+        key(
+            "At most",
+            "Up to 12, it is drawn as boxes. With a stat’s name after an @, it differs by sheet.",
+            amount=True,
+        ),
     ] = None
     start: Annotated[_Size, key("It starts at", amount=True)] = None
     reset: Annotated[Period | None, key("It starts again", options=RESETS, none="Never")] = None
     of: Annotated[Literal["character", "table", "scene"], key("It belongs to", options=_OWNERS)] = "character"
-    full: Annotated[Effects, key("When it fills", one="effects")] = NOTHING
+    full: Annotated[
+        Effects,
+        key(
+            "When it fills", "A clock’s effects fall on the heroes: its scene’s, or all for the table’s.", one="effects"
+        ),
+    ] = NOTHING
     empty: Annotated[Effects, key("When it empties", one="effects")] = NOTHING
     least: Annotated[_Bound, key("At least", use="rare")] = 0
     heroes: Annotated[bool, key("Every hero has it", "Or else only those to whom something brings it.")] = False

@@ -54,8 +54,10 @@ def amount_in_words(amount: int | str) -> str:
 
 def plain_amount(amount: int | str) -> str:
     """An amount without its @s."""
+    # Among names, a bare minus reads as a hyphen.
+    spaced = re.sub(r"(?<=[\w)]) *([-+]) *", lambda sign: " − " if sign[1] == "-" else " + ", str(amount))
     return (
-        str(amount)
+        (spaced if "@" in spaced else str(amount))
         .replace("@target.", "the target’s ")
         .replace("@result", "the result")
         .replace("@", "")
@@ -117,13 +119,21 @@ def bonus_in_words(bonus: "Bonus", library: Library) -> str:
     return _capital(", ".join([whole, *terms_in_words(bonus.needs, bonus.cost, bonus.uses)]))
 
 
+def _is_public(library: Library, name: str) -> bool:
+    """Whether players may know of a counter or a stat. The content that they read lacks the secret ones."""
+    found = library.lookup(("counters", "scores"), library.name_now(("counters", "scores"), name))
+    return found is not None and not getattr(found, "secret", False)
+
+
 def effects_in_words(effects: Effects, library: Library) -> str:
     """Some effects as a list of phrases."""
     words = words_of(library)
     parts = [
         getattr(words, name).format(plain_amount(amount)) for name in CORE_EFFECTS if (amount := getattr(effects, name))
     ]
-    parts += [f"{amount_in_words(amount)} {name}" for name, amount in effects.change.items()]
+    parts += [
+        f"{amount_in_words(amount)} {name}" for name, amount in effects.change.items() if _is_public(library, name)
+    ]
     parts += [*(f"gain {name}" for name in effects.give), *(f"lose {name}" for name in effects.take)]
     parts += [f"{amount_in_words(effects.next)} on the next roll"] if effects.next else []
     return ", ".join(parts)
@@ -141,9 +151,10 @@ def consequence_in_words(what: Consequence, library: Library, *, with_text: bool
             if getattr(library.lookup(("counters",), name), "of", "character") != "character"
         }
         clocks += [effects_in_words(Effects(change=moved), library)] if moved else []
-        if own := structs.replace(own, change={name: by for name, by in own.change.items() if name not in moved}):
-            parts.append(f"{_WHOM[party]}: {effects_in_words(own, library)}")
-    effects = "; ".join([*parts, *clocks])
+        own = structs.replace(own, change={name: by for name, by in own.change.items() if name not in moved})
+        if words := effects_in_words(own, library):
+            parts.append(f"{_WHOM[party]}: {words}")
+    effects = "; ".join(filter(None, [*parts, *clocks]))
     if not with_text:
         return effects
     whole = f"{sentence(what.text)} ({effects})" if what.text and effects else sentence(what.text or effects)
@@ -297,5 +308,5 @@ def counter_in_words(counter: "OwnCounter", library: Library) -> Iterator[str]:
     if counter.reset:
         yield f"It goes back to {plain_amount(counter.start or counter.first)} with each {counter.reset}."
     for words, effects in (("When it fills", counter.full), ("When it empties", counter.empty)):
-        if effects:
-            yield f"{words}: {effects_in_words(effects, library)}."
+        if done := effects_in_words(effects, library):
+            yield f"{words}: {done}."

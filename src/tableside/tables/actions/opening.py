@@ -11,11 +11,11 @@ from tableside.engine.log import WikiLink
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, listed_briefly, sentence, tallied
 from tableside.engine.throws import Thrower
-from tableside.engine.world import Character, OpenedScene
+from tableside.engine.world import OpenedScene
 from tableside.kit import prepared, splitting
 from tableside.tables.actions import threads as thread_forms
 from tableside.tables.actions.prepared import GROUP, read_prepared
-from tableside.tables.actions.scene_changes import change_scenes, move, tell_of
+from tableside.tables.actions.scene_changes import change_scenes, move
 from tableside.tables.actions.words import write_post
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import Thread
@@ -29,7 +29,8 @@ def _scene_args(form: TableForm, scene: PreparedScene) -> Args:
     """What the game's own action for starting a scene is sent. A picture that has been deleted is left out."""
     images = {"image": scene.image, "map_image": scene.map_image}
     kept = {name: id for name, id in images.items() if id and form.sitting.album.words(id) is not None}
-    return {"title": scene.title, **kept, **({"map": scene.map} if scene.map else {})}
+    more = {"map": scene.map, "aspects": "\n".join(scene.aspects)}
+    return {"title": scene.title, **kept, **{name: value for name, value in more.items() if value}}
 
 
 def _check_content(form: TableForm, scene: PreparedScene) -> None:
@@ -40,9 +41,7 @@ def _check_content(form: TableForm, scene: PreparedScene) -> None:
 
 
 def _leave_behind(play: Play[Any], ids: Sequence[str]) -> None:
-    left = [play.world.character(id) for id in ids]
-    play.world.characters = [one for one in play.world.characters if one.id not in ids]
-    tell_of(play, left, "is left behind", "are left behind")
+    prepared.leave_behind(play, ids)
     runner.settle(play)
 
 
@@ -52,24 +51,19 @@ def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
     sitting = table.sitting(form.seat, table.game.load(table.stored_state))
     world = sitting.world
     world.turn_to(thread.id)
-
-    def why_not(one: Character) -> str | None:
-        return f"{one.name} has a part in something that is still open." if splitting.open_for(sitting, [one]) else None
-
-    others = [one for one in world.characters if not world.is_party(one)]
-    left = form.picks("leave", "Left behind", others, default=prepared.left_by_moving_on(world), why_not=why_not)
-    if standing := [one.name for one in left if not prepared.has_fallen(world, one)]:
-        form.warn(f"Still standing, and taken off the table: {listed_briefly(standing, most=12)}.")
-    staying = [one for one in others if one not in left and not (one.is_hidden or prepared.has_fallen(world, one))]
-    if following := [one.name for one in staying if world.is_foe(one)]:
+    left = prepared.read_left_behind(form, sitting, prepared.left_by_moving_on(world))
+    others = (one for one in world.on_stage() if world.is_foe(one) and one.id not in left)
+    if (following := [one.name for one in others if not prepared.has_fallen(world, one)]) and getattr(
+        table.game, "foes_follow", True
+    ):
         form.warn(f"They come along, unless you tick them: {listed_briefly(following, most=12)}.")
     if (old := world.prepared_scene) and old.loot:
         form.warn(f"Never found: {listed_briefly(list(tallied(old.loot).values()), most=12)}.")
     if form.mode != "probe":
-        _leave_behind(Play(sitting, Thrower(Random(0).randint)), [one.id for one in left])
+        _leave_behind(Play(sitting, Thrower(Random(0).randint)), left)
         for warning in views.preview_action(sitting, table.game.actions[_SCENE], args, "preview").warnings:
             form.warn(warning)
-    return [one.id for one in left]
+    return left
 
 
 def _read_things_left(form: TableForm, thread: Thread) -> bool:

@@ -12,12 +12,14 @@ from tableside.engine.library import Content, Library
 from tableside.engine.play import Play
 from tableside.engine.text import counted, fold, listed, listed_briefly
 from tableside.games.registry import built_in_library, library_with
-from tableside.kit.homebrew.following import Renaming, follow_everywhere
+from tableside.kit.homebrew.following import follow_everywhere
 from tableside.kit.homebrew.holders import HolderWorld
+from tableside.kit.homebrew.renaming import Renaming
 from tableside.render.checks import check_adventure
 from tableside.tables.actions.scene_changes import change_scenes
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import PackName, hashed
+from tableside.tables.history import MOST_RENAMED, Renamed
 from tableside.tables.prep import scenes
 from tableside.tables.prep.adventures import follow_pack, rename_pack
 from tableside.tables.transaction import Table, pack_key
@@ -114,8 +116,12 @@ def settle_content(command: Command, before: Library, *, follow: bool, renamed: 
         if follow:
             follow_everywhere(play, before, renamed)
 
+    if renamed:
+        desk = command.table.desk
+        latest = Renamed(command.entry.seq, list(renamed.topics), renamed.old, renamed.new)
+        desk.renamed = [*desk.renamed, latest][-MOST_RENAMED:]
     if isinstance(command.table.state.world, HolderWorld):
-        change_scenes(command, "Bringing sheets up to date", change, if_any=True)
+        change_scenes(command, "Bringing sheets up to date", change, follows_content=True)
 
 
 @action("Add a content pack", who="gm", minor=True)

@@ -1,9 +1,9 @@
 """Preparing a scene, which changes nothing in the game."""
 
-from tableside.content.adventures import MOST_PROPS
+from tableside.content.adventures import MOST_ASPECTS, MOST_PROPS, SCENE_ASPECTS
 from tableside.engine import limits
 from tableside.engine.actions import action
-from tableside.engine.library import Prop
+from tableside.engine.library import Feature, Prop
 from tableside.engine.text import fold, listed, sentence
 from tableside.kit.game import KitGame
 from tableside.kit.scenes import read_images
@@ -80,6 +80,9 @@ def prepare_scene(form: TableForm) -> None:
         form.problem("other_loot", f"A scene holds at most {MOST_PROPS} things to find.", "Limits")
     maps = form.library.props("map")
     zones = form.maybe("map", "Zones", maps.values(), nothing="No Zones", default=maps.get(fold(scene.map)))
+    form.fields[-1].help = "For Zones of your own, write a map in the workshop." if maps else ""
+    if form.library.find(Feature, SCENE_ASPECTS.name):
+        scene.aspects = form.names("aspects", "Its Aspects", scene.aspects, most=MOST_ASPECTS)
     scene.image, scene.map_image = read_images(form, scene.image, scene.map_image)
     # Only what was changed is sent back, so that a form left open in another tab undoes nothing.
     for field in form.fields[1:] if old else ():

@@ -73,7 +73,8 @@ def reroll(form: TableForm) -> None:
         faces = read_typed_faces(form, "faces", "Roll its dice again.", required=form.seat.own_dice)
     form.title = f"Reroll: {chosen.throw.label}"
     rerolls.show_cost(payment, payer)
-    form.costs += payment.costs
+    for cost in payment.costs.values():
+        form.cost(cost)
     form.button = "Reroll"
     command = form.done()
     entry, throw = command.entry, chosen.throw

@@ -5,11 +5,10 @@ from typing import Any
 
 from tableside.engine import runner
 from tableside.engine.play import Play
-from tableside.engine.text import listed_briefly
 from tableside.engine.throws import Thrower
 from tableside.engine.world import Character
 from tableside.kit import splitting
-from tableside.kit.splitting import PartyWorld
+from tableside.kit.splitting import PartyWorld, tell_of
 from tableside.tables import replies
 from tableside.tables.actions.recording import end_offer, end_offers_of_closed_scenes, record_change, tell
 from tableside.tables.commands import Command
@@ -24,11 +23,9 @@ def by_scene(world: Any, characters: Sequence[Character]) -> dict[str, list[Char
     return scenes
 
 
-def tell_of(play: Play[Any], characters: Sequence[Character], one: str, many: str) -> None:
-    """Say what some characters do, those who are hidden in a line for the GM alone."""
-    for is_hidden in (False, True):
-        if names := [character.name for character in characters if character.is_hidden == is_hidden]:
-            play.say(f"{listed_briefly(names, most=8)} {one if len(names) == 1 else many}.", secret=is_hidden)
+def tell_of_arrival(play: Play[Any], characters: Sequence[Character]) -> None:
+    """Say who has come to this scene. Foes who have fallen make no entrance."""
+    tell_of(play, [one for one in characters if one.hero or not play.world.why_out(one)], "is here", "are here")
 
 
 def move(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, baggage: list[Any]) -> None:
@@ -42,27 +39,31 @@ def move(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, 
                 play.say(loss, secret=not is_seen)
             splitting.cross(play, some, to.id, baggage)
     with world.in_scene(to.id):
-        tell_of(play, leaving, "is here", "are here")
+        tell_of_arrival(play, leaving)
 
 
-def change_scenes(command: Command, title: str, change: Callable[[Play[Any]], object], *, if_any: bool = False) -> None:
+def change_scenes(
+    command: Command, title: str, change: Callable[[Play[Any]], object], *, follows_content: bool = False
+) -> None:
     """Make a change to the scenes, run all that follows from it, and store it as one that can be undone.
 
-    With `if_any`, one that turns out to change nothing leaves no trace.
+    One that `follows_content`, which the command has just changed, leaves no trace if it turns out to change nothing.
     """
     table, entry = command.table, command.entry
-    was = table.game.save(table.state) if if_any else None
+    was = table.game.save(table.state) if follows_content else None
     before, play = table.stored_state, Play(table.sitting(command.seat), Thrower(command.dice, table.desk.last_roll))
     awaited = replies.standing(table)
     change(play)
     runner.settle(play)
-    if if_any and was == table.game.save(table.state):
+    if follows_content and was == table.game.save(table.state):
         return
     table.desk.last_roll = play.thrower.last_number
     table.set_state(table.state)
     replies.keep_for_undo(table, entry.seq, awaited)
+    content_lines = len(entry.lines) if follows_content else 0
     is_secret = tell(command, play)
-    record_change(command, title, before, harmless=False).unseen = is_secret
+    recorded = record_change(command, title, before, harmless=False)
+    recorded.unseen, recorded.content_lines = is_secret, content_lines
     if not is_secret:
         end_offer(table, entry.thread)
     end_offers_of_closed_scenes(table)

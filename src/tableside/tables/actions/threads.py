@@ -11,7 +11,7 @@ from tableside.engine.world import Character
 from tableside.kit import splitting
 from tableside.kit.splitting import PartyWorld
 from tableside.tables import replies, threads
-from tableside.tables.actions.scene_changes import begin, by_scene, change_scenes, move, tell_of
+from tableside.tables.actions.scene_changes import begin, by_scene, change_scenes, move, tell_of_arrival
 from tableside.tables.actions.sharing import let_read
 from tableside.tables.commands import TableForm
 from tableside.tables.desk import Thread, ThreadKind
@@ -172,7 +172,7 @@ def join_scenes(form: TableForm) -> None:
         play.say(f"“{ending.title}” joins this scene." if ending.readers is None else "Another scene joins this one.")
         splitting.join(play, ending.id)
         replies.follow_joining(form.desk, ending, into)
-        tell_of(play, coming, "is here", "are here")
+        tell_of_arrival(play, coming)
 
     change_scenes(command, "Join two scenes", change)
 

@@ -6,8 +6,13 @@ from tableside.engine import runner
 from tableside.engine.actions import action
 from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.engine.log import Entry, Line, reaches
+from tableside.engine.play import Play
 from tableside.engine.steps import AnyState
+from tableside.engine.throws import Thrower
 from tableside.engine.world import Seat
+from tableside.kit.homebrew.following import refit
+from tableside.kit.homebrew.holders import HolderWorld
+from tableside.kit.homebrew.renaming import Renaming
 from tableside.store.queries import Reading
 from tableside.tables import replies, threads
 from tableside.tables.actions.game import ANSWER
@@ -55,8 +60,13 @@ def undo(form: TableForm) -> None:
     form.thread = threads.by_id(table, change.thread)
     where = f", in “{form.title_of(form.thread)}”" if len(table.sitting(form.seat).readable_scenes()) > 1 else ""
     form.note(f"This takes back “{change.title}”, by {desk.name_of(change.seat)}{where}.")
+    if change.content_lines:
+        form.note("The content stays as it was saved, and so do new names. To change those back, use the workshop.")
     command = form.done()
     state = _state_without(command, change)
+    if isinstance(state.world, HolderWorld):
+        since = (Renaming(tuple(one.topics), one.old, one.new) for one in desk.renamed if one.seq >= change.seq)
+        refit(Play(table.sitting(runner.TABLE, state), Thrower(command.dice, desk.last_roll)), since)
     runner.reissue(state.open, table.state.open, command.entry.seq)
     table.set_state(state)
     table.set_document(state_key(change.seq), None)
@@ -91,7 +101,7 @@ def _state_without(command: Command, change: Change) -> AnyState:
 def _strike_undone(command: Command, change: Change) -> None:
     undone, *echoes = command.table.entries([change.seq, *change.echoes])
     for entry in [undone, *echoes]:
-        _strike(command, entry)
+        _strike(command, entry, change.content_lines if entry is undone else 0)
     is_secret = bool(undone.lines) and undone.lines[0].to is not None
     what = f"the answer to “{change.title}”" if undone.action == ANSWER else f"“{change.title}”"
     command.say(f"{command.seat.name} takes back {what}.", undone.lines[0].to if is_secret else undone.audience())
@@ -102,11 +112,11 @@ def _strike_undone(command: Command, change: Change) -> None:
         told.lines.append(Line(text=f"{told.by} takes back a change.", to=echo.audience()))
 
 
-def _strike(command: Command, undone: Entry) -> None:
-    """Strike an entry's lines, and restore those that it struck."""
+def _strike(command: Command, undone: Entry, kept: int) -> None:
+    """Strike an entry's lines but for the first `kept`, and restore those that it struck."""
     told = command.entry_in(undone.thread)
     for entry in [undone, *command.table.entries(undone.touches)]:
-        for line in entry.lines:
+        for line in entry.lines[kept if entry is undone else 0 :]:
             if entry is undone:
                 line.struck_by = line.struck_by or told.seq
             elif line.struck_by == undone.seq:

@@ -6,10 +6,13 @@ from tableside.engine.actions import action, fill
 from tableside.engine.errors import Missing
 from tableside.engine.fields import Fields
 from tableside.engine.keys import keys_of, respelt
-from tableside.engine.library import Content, Label, Library
+from tableside.engine.library import Content, Label, Library, secrets
 from tableside.engine.text import fold, listed, listed_briefly
-from tableside.kit.homebrew.following import Renaming
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.moves import is_everyones
+from tableside.kit.homebrew.renaming import Renaming
 from tableside.kit.homebrew.specimens import specimen
+from tableside.kit.homebrew.trait_types import Portrayed
 from tableside.tables.actions.packs import (
     library_without_own,
     own_entries,
@@ -18,7 +21,7 @@ from tableside.tables.actions.packs import (
     settle_content,
     warn_of_losses,
 )
-from tableside.tables.commands import TableForm
+from tableside.tables.commands import Command, TableForm
 from tableside.tables.prep import scenes
 from tableside.tables.transaction import Table
 from tableside.tables.workshop.entry_form import EntryForm, Written
@@ -83,6 +86,11 @@ def _read_entries(form: TableForm, kind: type[Content], base: Content | None, na
     fill(scratch, read_first)
     second = EntryForm(form, game, library, first.written)
     second.read(kind, base, name)
+    for field in form.fields if issubclass(kind, Portrayed) and kind.is_foe else ():
+        if field.name == "text":
+            field.help = (
+                "Players read this once they meet them. Secrets go in a character’s Private notes, or a scene’s."
+            )
     return second.written
 
 
@@ -181,7 +189,25 @@ def write_entry(form: TableForm) -> None:
     if renamed and entry.prepared_as:
         _rename_in_scenes(table, entry, renamed)
     command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in new[::-1])}.", [])
+    _tell_players(command, new, before, renamed)
     settle_content(command, before, follow=follow, renamed=renamed)
+
+
+def _tell_players(command: Command, new: list[Content], before: Library, renamed: Renaming | None) -> None:
+    """Once there are heroes, name each move, trait or counter that is renamed, or that is new and all have."""
+    library = command.table.library
+    hidden = library.once(secrets)
+    found = (library.find(type(one), one.name) for one in new if one.keeps_secrets)
+    for one in (one for one in found if one and id(one) not in hidden and command.table.state.world.heroes_anywhere()):
+        is_common = (
+            is_everyones(library, one)
+            if isinstance(one, OwnMove)
+            else any(getattr(one, key, False) for key in ("heroes", "everyone"))
+        )
+        if renamed and one.name == renamed.new:
+            command.say(f"{renamed.old} is now called {renamed.new}.")
+        elif is_common and not before.find(type(one), one.name):
+            command.say(f"A new {singular(one.topic)} for every hero: {one.name}.")
 
 
 def _has_faults(library: Library, written: list[Written]) -> bool:

@@ -82,5 +82,5 @@ def _copy_scene(table: Table, pack: Pack, entry: Scene, scene: PreparedScene | N
     scene.title, scene.pack, scene.map = entry.name, pack.name, spelt("map", [entry.map])[0]
     scene.words, scene.notes = rewritten(table, scene.words, entry.text), rewritten(table, scene.notes, entry.notes)
     scene.foes, scene.waiting = spelt("foe", entry.foes), spelt("foe", entry.waiting)
-    scene.loot = spelt("loot", entry.loot)
+    scene.loot, scene.aspects = spelt("loot", entry.loot), entry.aspects
     scenes.put(table, scene)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct, field
 
-from tableside.content.adventures import Names
+from tableside.content.adventures import Aspects, Names
 from tableside.engine import limits
 from tableside.engine.errors import Refusal
 from tableside.engine.formats import JsonFormat
@@ -34,6 +34,7 @@ class PreparedScene(Struct, kw_only=True, omit_defaults=True):
     waiting: Names = []
     loot: Names = []
     map: Annotated[str, Meta(max_length=limits.NAME)] = ""
+    aspects: Aspects = []
     image: ImageId = ""
     map_image: ImageId = ""
     # The pack that it came from, for as long as nobody has changed or opened it.

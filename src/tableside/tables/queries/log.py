@@ -23,14 +23,21 @@ _EMPHASIS = re.compile(r"(?<![^\W_])[*_~|`]+|[*_~|`]+(?![^\W_])")
 
 
 class Card(Struct):
-    """All that a seat sees of one action. It stands in the story where it last moved."""
+    """What a seat sees of one action. It stands in the story where it last moved.
+
+    Once its round or its scene is over it stays there, and whatever is settled late makes a further card.
+    """
 
     entries: list[Entry]
+    # The entry with which the action began, if that is on an earlier card.
+    resumes: Entry | None = None
+    # The number of the entry with which the next card of this action begins, if there is one.
+    goes_on: int = 0
 
     @property
     def id(self) -> int:
-        """The number of the entry that began the action."""
-        return self.entries[0].card
+        """The number of the entry that began the action, or this part of it."""
+        return self.entries[0].seq if self.resumes else self.entries[0].card
 
     @property
     def place(self) -> int:
@@ -69,31 +76,45 @@ def log(table: Table, seat: Seat, thread: str | None, after: int, limit: int) ->
     return seen_by(read_entries(table.rows.after(after, limit, reading(seat, thread))), seat)
 
 
-def cards(table: Table, seat: Seat, ids: Iterable[int]) -> list[Card]:
-    """What a seat sees of the cards with these ids, in the story's order."""
-    return _as_cards(seen_by(read_entries(table.rows.on_cards(set(ids))), seat))
+def _whole_cards(table: Table, seat: Seat, entries: Iterable[Entry]) -> list[Card]:
+    """Every card of the actions that some entries belong to, as a seat sees them, in the story's order."""
+    return _as_cards(seen_by(read_entries(table.rows.on_cards({entry.card for entry in entries})), seat))
+
+
+def cards(table: Table, seat: Seat, entries: list[Entry]) -> list[Card]:
+    """What a seat sees of the cards that hold some entries, in the story's order."""
+    seqs = {entry.seq for entry in entries}
+    found = _whole_cards(table, seat, entries)
+    return [one for one in found if not (one.resumes or one.goes_on) or any(entry.seq in seqs for entry in one.entries)]
 
 
 def _as_cards(entries: list[Entry]) -> list[Card]:
-    grouped: dict[int, list[Entry]] = {}
-    for entry in sorted(entries, key=lambda entry: entry.seq):
-        if not entry.quiet:
-            grouped.setdefault(entry.card, []).append(entry)
-    return sorted(map(Card, grouped.values()), key=lambda card: card.place)
+    found: list[Card] = []
+    latest: dict[int, Card] = {}
+    for entry in sorted((entry for entry in entries if not entry.quiet), key=lambda entry: entry.seq):
+        card = latest.get(entry.card)
+        if card and entry.back_in in ("", card.entries[0].back_in):
+            card.entries.append(entry)
+            continue
+        found.append(Card([entry], (card.resumes or card.entries[0]) if card else None))
+        latest[entry.card] = found[-1]
+        if card:
+            card.goes_on = entry.seq
+    return sorted(found, key=lambda card: card.place)
 
 
 def page_before(table: Table, seat: Seat, thread: str | None, before: int | None = None) -> Page:
     """The cards of the last `PAGE` entries that a seat sees before a number, or of the newest."""
     entries = read_entries(table.rows.before(min(before or 2**31, table.seq + 1), PAGE + 1, reading(seat, thread)))
     more = entries[PAGE - 1].seq if len(entries) > PAGE else None
-    return Page(cards(table, seat, (entry.card for entry in entries[:PAGE])), more)
+    return Page(cards(table, seat, entries[:PAGE]), more)
 
 
 def page_after(table: Table, seat: Seat, thread: str | None, after: int) -> Page:
     """The cards of the first `PAGE` entries that a seat sees after a number."""
     entries = read_entries(table.rows.after(after, PAGE + 1, reading(seat, thread)))
     more = entries[PAGE - 1].seq if len(entries) > PAGE else None
-    return Page(cards(table, seat, (entry.card for entry in entries[:PAGE])), more)
+    return Page(cards(table, seat, entries[:PAGE]), more)
 
 
 def opening(table: Table, seat: Seat, thread: str, last_read: int | None) -> Opening:
@@ -119,19 +140,19 @@ def changed_since(table: Table, seat: Seat, thread: str | None, after: int, revi
     if more is None and not touched and all(entry.card > after for entry in entries):
         # Each card began among these entries, so there is no more of it to read.
         return Page(_as_cards(entries), None)
-    return Page(cards(table, seat, (entry.card for entry in [*entries, *touched])), more)
+    return Page(_whole_cards(table, seat, [*entries, *touched]), more)
 
 
 def card_of(table: Table, seat: Seat, seq: int) -> Card | None:
     """The card that holds an entry, if the seat can see it."""
-    return next(iter(cards(table, seat, (entry.card for entry in seen_by(table.entries([seq]), seat)))), None)
+    return next(iter(cards(table, seat, seen_by(table.entries([seq]), seat))), None)
 
 
 def around(table: Table, seat: Seat, thread: str, seq: int) -> list[Card]:
     """The cards of a thread just before and after an entry, with its own."""
     its = reading(seat, thread)
     near = read_entries([*table.rows.before(seq + 1, 4, its), *table.rows.after(seq, 4, its)])
-    return cards(table, seat, (entry.card for entry in near))
+    return cards(table, seat, near)
 
 
 def search(table: Table, seat: Seat, thread: str | None, query: str, before: int | None = None) -> list[Entry]:
@@ -159,7 +180,7 @@ def search_cards(table: Table, seat: Seat, thread: str | None, query: str, befor
     """A page of the cards that `search` finds, newest first."""
     found = search(table, seat, thread, query, before)
     more = found[PAGE - 1].seq if len(found) > PAGE else None
-    return Page(cards(table, seat, (entry.card for entry in found[:PAGE]))[::-1], more)
+    return Page(cards(table, seat, found[:PAGE])[::-1], more)
 
 
 def holds_all(text: str, query: str) -> bool:
@@ -197,5 +218,5 @@ def lore(table: Table, seat: Seat) -> dict[str, list[tuple[int, Line]]]:
 
 
 def chapters(table: Table, seat: Seat) -> list[Entry]:
-    """The entries that open a scene, oldest first."""
-    return [entry for entry in seen_by(read_entries(table.rows.chapters()), seat) if entry.scene_title]
+    """The entries that open a scene or a session, oldest first."""
+    return [entry for entry in seen_by(read_entries(table.rows.chapters()), seat) if entry.chapter_title]

@@ -121,10 +121,20 @@ def since_last_look(table: Table, seat: Seat, thread: str) -> tuple[int | None, 
     then, now = mark.facts, dict(_facts(table, seat, thread))
     if not (then and now):
         return mark.seq, []
+    for renamed in (one for one in table.desk.renamed if one.seq > mark.seq):
+        moved = {
+            label: label.removesuffix(renamed.old) + renamed.new for label in then if label.endswith(f" {renamed.old}")
+        }
+        then = {moved.get(label, label): value for label, value in then.items()}
     changes = [f"Gone: {label}" for label in then if label not in now]
     for label, value in now.items():
         if label not in then:
             changes.append(f"New: {label}")
         elif then[label] != value:
-            changes.append(f"{label}: {then[label] or '–'} → {value or '–'}")
+            changes.append(f"{label}: {_without(then[label], value)} → {_without(value, then[label])}")
     return mark.seq, changes
+
+
+def _without(fact: str, other: str) -> str:
+    """The parts of a fact that its other form lacks, so that a row's whole description is not said twice."""
+    return "; ".join(part for part in fact.split("; ") if part not in other.split("; ")) or "–"

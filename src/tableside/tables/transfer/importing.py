@@ -172,7 +172,10 @@ class _Reader(RecordReader):
 
     def _desk(self, heading: Heading) -> Desk:
         desk = DESK.load(msgspec.json.encode(heading.desk))
-        desk.private = Private()
+        desk.private, desk.imported_at = Private(), self.now
+        # How far each had read stays behind, and a whole campaign is not news.
+        for member in desk.members:
+            member.joined = heading.entries
         # No player has a link yet, so no deadline may run until the GM resumes.
         if desk.pace.kind != "none":
             desk.pace.paused_at = desk.pace.paused_at or self.now

@@ -137,6 +137,7 @@ def status(request: AppRequest, id: FromPath[str]) -> dict[str, Any]:
         "backdrop": reader.billing.backdrop,
         "count": sum(not handled.isdisjoint(one.seats) for one in reader.waiting()),
         "archived": reader.is_archived,
+        "imported": reader.imported_at,
     }
 
 

@@ -171,6 +171,7 @@ function start() {
     if (sent.images.length) args.images = sent.images.map(({ id }) => id);
     if (sent.reply) args.reply_to = sent.reply.seq;
     await command("post", args, sent.id);
+    byId("whisper").open = false;
     // Whatever was typed while it was on its way is the start of the next post.
     const draft = postDraft();
     const rest = draft.text.startsWith(sent.text) ? draft.text.slice(sent.text.length) : draft.text;

@@ -57,10 +57,12 @@ document.querySelector("#import input").addEventListener("change", ({ target }) 
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 async function row(id) {
-  const { name, game, backdrop, seat, count, archived } = await get(`/t/${id}/status`);
+  const { name, game, backdrop, seat, count, archived, imported } = await get(`/t/${id}/status`);
   const link = element("a", { href: `/t/${id}`, className: "scenery" });
   link.dataset.backdrop = backdrop;
-  link.append(element("b", { textContent: name, dir: "auto" }), element("small", { textContent: `${game}, as ${seat}${archived ? ", archived" : ""}` }));
+  // A copy has its original's name.
+  const copied = imported ? `, imported ${new Date(imported * 1000).toLocaleDateString([], { day: "numeric", month: "short" })}` : "";
+  link.append(element("b", { textContent: name, dir: "auto" }), element("small", { textContent: `${game}, as ${seat}${copied}${archived ? ", archived" : ""}` }));
   if (count) link.append(element("span", { className: "badge", textContent: "Waiting on you" }));
   const item = element("li");
   item.append(link);

@@ -11,10 +11,11 @@ def upgrade() -> None:
     op.add_column("tables", sa.Column("revision", sa.BigInteger, nullable=False, server_default="1"))
     op.add_column("entries", sa.Column("thread", sa.Text, nullable=False, server_default="t1"))
     # Within a body's strings a quotation mark is escaped, so nobody's words can match these.
-    for column, mark in (("quiet", '"quiet":true'), ("chapter", '"action":"scene"')):
+    chapters = [f'"action":"{action}"' for action in ("scene", "session", "story")]
+    for column, marks in (("quiet", ['"quiet":true']), ("chapter", chapters)):
         op.add_column("entries", sa.Column(column, sa.Boolean, nullable=False, server_default=sa.false()))
         entries = sa.table("entries", sa.column(column), sa.column("body"))
-        op.execute(entries.update().where(entries.c.body.contains(mark)).values({column: sa.true()}))
+        op.execute(entries.update().where(sa.or_(*map(entries.c.body.contains, marks))).values({column: sa.true()}))
     op.create_index("entries_thread", "entries", ["table_id", "thread", "seq"])
     is_chapter = sa.text("chapter")
     op.create_index(

@@ -1,0 +1,75 @@
+"""Giving an entry its new name wherever a state has the old one."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from msgspec import structs
+
+from tableside.engine.keys import Topics, at_name, respelt
+from tableside.engine.library import Content, E
+from tableside.engine.steps import AnyState
+from tableside.engine.text import fold
+from tableside.kit.homebrew.holders import Holder, Origin
+from tableside.kit.homebrew.trait_types import Carried, Gift
+
+
+class Renaming(NamedTuple):
+    """An entry's topics, the name that it had, and the one that it has."""
+
+    topics: Topics
+    old: str
+    new: str
+
+    def spell(self, topics: Topics, name: str) -> str:
+        """A name as it now is. Give this to `respelt`."""
+        is_meant = any(one in topics for one in self.topics) and fold(name) in (fold(self.old), fold(at_name(self.old)))
+        return self.new if is_meant else name
+
+
+def _in_depth(entry: E, renamed: Renaming) -> E:
+    entry = respelt(entry, renamed.spell)
+    changes: dict[str, Any] = {
+        "name": renamed.spell((entry.source if isinstance(entry, Origin) else entry.topic,), entry.name)
+    }
+    if isinstance(entry, Gift):
+        parts = ((key, getattr(entry.carried, key)) for key in Carried.__struct_fields__)
+        changes["carried"] = Carried(**{key: [_in_depth(one, renamed) for one in some] for key, some in parts})
+    return structs.replace(entry, **changes)
+
+
+def _rename_copies(copies: Iterable[Content], renamed: Renaming) -> None:
+    for copy in copies:
+        # What everyone has is the library's own, and follows by itself.
+        if not (isinstance(copy, Origin) and not copy.source):
+            new = _in_depth(copy, renamed)
+            for name in copy.__struct_fields__:
+                setattr(copy, name, getattr(new, name))
+            _rename_counters(getattr(copy, "counts", {}), renamed)
+
+
+def _rename_counters(by_counter: dict[str, int], renamed: Renaming) -> None:
+    for name in list(by_counter):
+        by_counter[renamed.spell(("counters",), name)] = by_counter.pop(name)
+
+
+def rename_on_sheet(holder: Holder, renamed: Renaming) -> None:
+    """Have all that is on a sheet call something by its new name, and change nothing else."""
+    _rename_copies(holder.copies(), renamed)
+    _rename_counters(holder.counts, renamed)
+    _rename_counters(holder.sizes, renamed)
+    holder.without = [renamed.spell(("traits",), name) for name in holder.without]
+
+
+def rename_in(state: AnyState, renamed: Renaming) -> None:
+    """Do the same for every sheet, clock and open action, and for all that lies about."""
+    world = state.world
+    for id in world.scene_ids():
+        with world.in_scene(id):
+            for holder in world.characters:
+                rename_on_sheet(holder, renamed)
+            _rename_copies(world.loose_copies(), renamed)
+            for clock in (*world.clocks, *world.scene_clocks):
+                clock.name = renamed.spell(("counters",), clock.name)
+                clock.id = fold(clock.name)
+    for action in state.open:
+        action.steps = [respelt(step, renamed.spell) for step in action.steps]
