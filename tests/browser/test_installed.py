@@ -7,8 +7,10 @@ from pathlib import Path
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
-from tests.support.browser import HOST
+from tests.support.browser import HOST, PHONE
+from tests.support.pictures import picture
 from tests.support.servers import Caller, ProcessServer, free_port
 
 pytestmark = pytest.mark.long
@@ -36,11 +38,31 @@ def play_each_game(server):
         assert client.get("/static/table.js").status_code == 200
 
 
+def play_a_turn_with_a_picture(person, server, folder):
+    """In a starter, which like the picture's converter must have come with the package."""
+    (folder / "ford.jpg").write_bytes(picture((900, 600), format="JPEG"))
+    gm, ann = person(at=server), person(PHONE, at=server)
+    gm.page.goto("/")
+    gm.page.get_by_label("Start a table of Your own game").click()
+    gm.page.locator(".choice", has_text="The Night Post").locator("input").check()
+    gm.page.locator("#name-custom").press("Enter")
+    ann.page.goto(gm.page.get_by_label("The invitation", exact=True).input_value())
+    ann.page.get_by_label("Your name").fill("Ann")
+    ann.tap("Take a seat")
+    ann.open("Take a ready character").send()
+    ann.page.locator("#composer input[type=file]").set_input_files(folder / "ford.jpg")
+    ann.page.locator("#composer img").wait_for()
+    ann.post("The ford is up.")
+    ann.open("Make a move").send()
+    expect(gm.page.locator("#story .dice")).to_be_visible()
+    gm.page.wait_for_function("document.querySelector('#story .said img')?.naturalWidth > 0")
+
+
 def test_from_a_wheel_with_a_fourth_game_beside_it(person, tmp_path):
     subprocess.run([UV, "build", "--quiet", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
     with install(tmp_path, *tmp_path.glob("*.whl"), ROOT / "examples/coin_toss") as server:
         assert list(tmp_path.glob("env/lib/*/site-packages/tableside/py.typed"))
-        play_each_game(server)
+        play_each_game(server), play_a_turn_with_a_picture(person, server, tmp_path)
         gm, ann = person(at=server), person(at=server)
         gm.page.goto("/")
         gm.page.get_by_label("Start a table of Coin Toss").click()
@@ -64,8 +86,8 @@ def test_from_a_wheel_with_a_fourth_game_beside_it(person, tmp_path):
         gm.sees("2 Coins", "#cast")
 
 
-def test_from_a_git_url(tmp_path):
+def test_from_a_git_url(person, tmp_path):
     if not (ROOT / ".git").exists():
         pytest.skip("This is not a git checkout.")
     with install(tmp_path, f"git+{ROOT.as_uri()}") as server:
-        play_each_game(server)
+        play_each_game(server), play_a_turn_with_a_picture(person, server, tmp_path)

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
 from tests.support.crowd import party
+from tests.support.table import GameTable
 
 pytestmark = pytest.mark.long
 
@@ -205,3 +206,15 @@ def test_a_private_scene_appears_for_the_others_when_it_is_opened_and_the_conten
     ada.check_page()
     ada.page.get_by_role("link", name="The vault").click()
     expect(ada.page.get_by_text("Step 1", exact=True)).to_be_in_viewport()
+
+
+def test_a_tall_question_keeps_its_button_on_a_short_laptop_with_many_threads(person, server):
+    t = GameTable(server.tables, "fellowship", example=True)
+    for number in range(4):
+        t.gm.do("open_thread", title=f"Room {number}", kind="talk")
+    t.gm.do("give_level", characters=["Dagna"])
+    gm = person({"width": 1366, "height": 650}).sit(t.gm)
+    gm.question("Advancement"), gm.check_page()
+    for part in ("#answer .send", "#composer"):
+        box = gm.box(part)
+        assert box["y"] + box["height"] <= 650, part

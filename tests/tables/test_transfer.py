@@ -248,3 +248,10 @@ def test_code_that_knows_only_the_first_format_refuses_an_export_as_newer(monkey
     monkeypatch.setattr(EXPORT, "upgrades", [])
     with pytest.raises(Refusal, match="newer release"):
         t.tables.import_table(io.BytesIO(file))
+
+
+def test_nothing_in_an_imported_table_is_unread(t):
+    t.gm.do("post", text="Old news", thread="Table talk")
+    assert t.ann.reader().unread()["t0"].count == 1
+    t.move_house()
+    assert t.ann.reader().unread() == {}

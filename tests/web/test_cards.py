@@ -5,8 +5,9 @@ import pytest
 from tableside.dice import roll_faces
 from tableside.engine.rolls import Outcome
 from tableside.web.cards import CardContext, arithmetic, tell
+from tests.games.fellowship.conftest import Campaign
 from tests.support.crowd import party
-from tests.support.moonlands import dice
+from tests.support.moonlands import Story, dice
 from tests.support.table import GameTable, in_memory
 
 
@@ -111,3 +112,61 @@ def test_rolls_that_answer_one_threat_say_whose_they_are():
 )
 def test_a_card_leaves_nothing_out_of_its_sum(dice, shown):
     assert arithmetic(Outcome.of(roll_faces(dice, [3, 4]).rolls[0], 1, "", typed=False)) == shown
+
+
+def story(player):
+    """Each card as its notes, those of its attempts by title."""
+    told = map(tell, player.reader().page_before().cards)
+    return [
+        [
+            *filter(None, [one.earlier]),
+            *(line.text for line in [*one.above, *one.lead]),
+            *(attempt.title for attempt in one.attempts),
+        ]
+        for one in told
+    ]
+
+
+def test_what_is_settled_after_its_scene_is_a_card_of_its_own_and_the_rest_stays_where_it_was(t):
+    t.ann.do("end_turn"), t.gm.do("enemies_turn", (6, 6, 1, 2))
+    t.gm.do("scene", title="Later")
+    before = t.ann.reader().page_before().cards[-2]
+    t.ann.answer(dice=[1])
+    *_, first, scene, late = t.ann.reader().page_before().cards
+    assert (first.id, first.place, first.goes_on) == (before.id, before.place, late.id)
+    assert (scene.entries[0].scene_title, late.resumes.seq) == ("Later", first.id)
+    assert story(t.ann)[-1] == ["Back in the scene before:", "Brigand → Brannoch"]
+    assert t.ann.reader().card_of(late.id) == late
+
+
+def test_linked_actions_keep_their_lines_apart_whatever_the_order_of_the_answers():
+    t = Campaign()
+    t.gm.do("threat", targets=["Ada", "Bo"], threat="Rocks")
+    t.ben.answer("threat", [3, 2], stat="Forceful"), t.ann.answer("threat", [1, 1], stat="Forceful")
+    t.ben.answer("price", choice="temporary"), t.ann.answer("damage", take="charming")
+    assert [(one.title, [line.text for line in one.notes]) for one in last(t.ann).attempts] == [
+        ("Bo: Overcome", ["Bo holds it off, for now: Rocks."]),
+        ("Ada: Overcome", ["Ada marks Charming."]),
+    ]
+
+
+def test_tags_stand_with_the_roll_that_they_were_for():
+    t = Story()
+    t.gm.do("call_challenge", characters=["Ada", "Bo"])
+    t.ann.answer("Ada", dice(0)), t.ben.answer("Bo", dice(0), tags=["Calm"], why="Steady")
+    assert [[line.text for line in [*one.before, *one.notes]] for one in last(t.ann).attempts] == [
+        [],
+        ["Bo tags “Calm”: Steady."],
+    ]
+
+
+def test_answers_stand_apart_from_the_dice_and_their_questions_are_said_once():
+    t = Campaign()
+    t.ann.do("look_closely", [1, 1]), t.ann.answer("asks", questions=["hidden"])
+    assert "careless eye" in last(t.ann).attempts[0].notes[0].text
+    t.gm.answer("Answer Ada", answer_1="A loose grate")
+    told = last(t.ann)
+    assert told.attempts[0].notes == []
+    assert [(entry.by, line.text) for entry, line in told.answers] == [
+        ("GM", "What here would a careless eye miss?\nA loose grate.")
+    ]

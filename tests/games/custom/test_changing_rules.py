@@ -18,8 +18,8 @@ def test_a_stat_that_is_renamed_in_the_workshop_keeps_its_score_place_and_rules(
     assert stats(t.ann) == [("Nerve", "+2"), ("Cunning", "+1"), ("Oars", "−1")]
     assert t.ann.odds("own_move", move="Watch the Water") == before
     assert 'stat = "Cunning"' in t.file()
-    # Undo gives back sheets with the old name, which are fitted again by whatever comes next.
-    t.gm.send("undo", t.gm.view().undo.args), t.gm.do("scene", title="Later")
+    # The content is not undone, so the sheets that undo brings back are fitted to it at once.
+    t.gm.send("undo", t.gm.view().undo.args)
     assert stats(t.ann) == [("Nerve", "+2"), ("Cunning", "+1"), ("Oars", "−1")]
 
 
@@ -137,3 +137,54 @@ def test_a_counter_keeps_its_value_under_another_spelling_or_name(name, was):
     t.gm.do("add_pack", text=BANDS.replace('name = "Harm"', f'name = "{name}"{was}'))
     t.ann.do("own_move", [1, 1], move="Dare")
     assert (t.ann.value("Ada", name), t.character("Ada").counts[name]) == (3, 3)
+
+
+def test_a_call_for_a_roll_outlasts_new_names_and_their_undoing():
+    t = OwnGame("bands")
+    t.gm.do("call_move", move="Dare", characters=["Ada"], stat="Oars", stakes="The ferry")
+    t.gm.do("write_entry", list="stats", entry="Oars", name="Sculls")
+    assert "Dare is now called Defy." in t.ann.story() + t.gm.do("write_entry", list="moves", entry="Dare", name="Defy")
+    t.gm.do("write_entry", list="counters", entry="Harm", name="Hurt")
+    for _ in range(3):
+        t.gm.do("undo")
+    assert t.ann.asked() == ["Ada: Defy"]
+    # 3 + 4, less 1 for Sculls, is a miss.
+    t.ann.answer("Defy", [3, 4])
+    assert t.ann.value("Ada", "Hurt") == 1
+    saved = [line for entry in t.gm.log() for line in entry.lines if line.text.startswith("Saved in")]
+    assert [line.struck_by for line in saved] == [None] * 3
+
+
+def test_a_renamed_counter_keeps_the_value_that_undo_brings_back():
+    t = OwnGame("bands")
+    t.gm.do("harm", character="Ada", amount=1), t.gm.do("harm", character="Ada", amount=2)
+    t.gm.do("write_entry", list="counters", entry="Harm", name="Hurt")
+    t.gm.do("undo"), t.gm.do("undo")
+    assert t.ann.value("Ada", "Hurt") == 1
+
+
+def test_a_new_name_is_no_loss_to_someone_who_catches_up():
+    t = OwnGame("bands")
+    t.ann.reader().mark_read().result()
+    t.gm.do("write_entry", list="stats", entry="Guile", name="Cunning"), t.gm.do("harm", character="Ada")
+    assert t.ann.reader().since_last_look()[1] == ["Ada, Harm: 0 of 4 → 1 of 4"]
+
+
+def test_foes_follow_their_entry_but_for_what_was_corrected():
+    t = OwnGame("bands")
+    t.gm.do("add_enemy", enemy="Rival"), t.gm.do("correct", character="Rival 2", nerve=3)
+    t.pack('enemies = [{ name = "Rival", stats = { Nerve = 2 }, sizes = { Harm = 9 } }]', follow=True)
+    assert [(t.gm.value(name, "Nerve"), t.gm.part(name, "Harm").size) for name in ("Rival", "Rival 2")] == [
+        ("+2", 9),
+        ("+3", 9),
+    ]
+
+
+def test_players_hear_of_what_they_have_all_gained_and_not_of_a_secret():
+    t = OwnGame("bands")
+    t.gm.do("write_entry", list="counters", name="Luck", heroes=True)
+    t.gm.do("write_entry", list="counters", name="Treason", heroes=True, secret=True)
+    t.pack('moves = [{ name = "Plot", you = { change = { Treason = 1, Luck = 1 } } }]')
+    assert "A new counter for every hero: Luck." in t.ann.story()
+    assert next(row.text for row in t.ann.part("Ada", "Moves").rows if row.label == "Plot") == "You: +1 Luck."
+    assert "Treason" not in t.ann.story()

@@ -1,5 +1,6 @@
 """How far a seat has read each thread, and what is new to it since."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.world import Seat
 from tableside.render.sheets import sheet_facts
 from tableside.tables import threads
+from tableside.tables.history import Renamed
 from tableside.tables.queries.log import reading
 from tableside.tables.transaction import Table, read_entries
 
@@ -122,10 +124,7 @@ def since_last_look(table: Table, seat: Seat, thread: str) -> tuple[int | None, 
     if not (then and now):
         return mark.seq, []
     for renamed in (one for one in table.desk.renamed if one.seq > mark.seq):
-        moved = {
-            label: label.removesuffix(renamed.old) + renamed.new for label in then if label.endswith(f" {renamed.old}")
-        }
-        then = {moved.get(label, label): value for label, value in then.items()}
+        then = dict(_renamed(label, value, renamed, now) for label, value in then.items())
     changes = [f"Gone: {label}" for label in then if label not in now]
     for label, value in now.items():
         if label not in then:
@@ -135,6 +134,16 @@ def since_last_look(table: Table, seat: Seat, thread: str) -> tuple[int | None, 
     return mark.seq, changes
 
 
+def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> tuple[str, str]:
+    """An old fact under a new name. What is still so keeps its words, since a hero may have the name too."""
+
+    def respelt(words: str) -> str:
+        return re.sub(rf"\b{re.escape(renamed.old)}\b", lambda _: renamed.new, words)
+
+    return label if label in now else respelt(label), value if now.get(label) == value else respelt(value)
+
+
 def _without(fact: str, other: str) -> str:
     """The parts of a fact that its other form lacks, so that a row's whole description is not said twice."""
-    return "; ".join(part for part in fact.split("; ") if part not in other.split("; ")) or "–"
+    parts, others = (re.split("; |\n", one) for one in (fact, other))
+    return "; ".join(part for part in parts if part not in others) or "–"
