@@ -5,6 +5,7 @@ The folders that are there already must never be changed.
 
 import gzip
 import json
+import lzma
 import shutil
 import sys
 import tempfile
@@ -64,7 +65,7 @@ def freeze_packs(folder):
 def freeze(folder):
     folder.mkdir()
     freeze_tables(folder), freeze_packs(folder), freeze_forms(folder), freeze_links(folder)
-    (folder / "shapes.json").write_text(json.dumps(shapes(), indent=1) + "\n")
+    (folder / "shapes.json.xz").write_bytes(lzma.compress(json.dumps(shapes(), indent=1).encode()))
 
 
 if __name__ == "__main__":
