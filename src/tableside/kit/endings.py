@@ -9,7 +9,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play, Sitting
 from tableside.engine.runner import question_of
 from tableside.engine.steps import Open
-from tableside.engine.text import listed_briefly
+from tableside.engine.text import listed_briefly, sentence
 from tableside.engine.world import Character, World
 
 
@@ -20,7 +20,7 @@ def _titles(sitting: Sitting[Any], actions: list[Open]) -> str:
 def still_open(form: Form[Any], *, everywhere: bool = False) -> None:
     """Warn of the actions that are open in this scene, or in every one, and that are to outlast it."""
     if actions := form.sitting.state.open if everywhere else form.sitting.open_here():
-        form.warn(f"Still open, and to be settled as it began: {_titles(form.sitting, actions)}.")
+        form.warn(f"Still open, and to be settled as it began: {sentence(_titles(form.sitting, actions))}")
 
 
 def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
@@ -37,7 +37,7 @@ def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
     scene, actions = play.world.scene, play.sitting.open_here()
     play.world.note_passing(*what)
     if public := [action for action in actions if not action.secret]:
-        play.say(f"Still to be settled: {_titles(play.sitting, public)}.")
+        play.say(f"Still to be settled: {sentence(_titles(play.sitting, public))}")
     for action in actions:
         action.outlived += what
         # A choice that is told by itself, such as an Advancement, belongs to no time.
