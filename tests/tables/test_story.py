@@ -1,6 +1,8 @@
 import msgspec
 
-from tests.support.table import Player
+from tableside.render.markup import DISCORD
+from tableside.render.story import story_text
+from tests.support.table import GameTable, Player, in_memory
 
 
 def found(player, query):
@@ -101,3 +103,14 @@ def test_hiding_a_post_that_was_just_hidden_does_not_show_it(t):
     pressed = {field.name: field.value for field in t.gm.preview("hide_post", seq=seq).fields}
     t.ann.do("hide_post", seq=seq), t.gm.do("hide_post", **pressed)
     assert "Rude" not in t.ben.story()
+
+
+def test_a_markdown_transcript_has_headings_and_says_what_a_late_answer_is_to():
+    t = GameTable(in_memory(), "2d6")
+    ann = t.join("Ann")
+    ann.do("take_ready", ready="Wren"), t.gm.do("scene", title="The ford")
+    t.gm.do("call_check", characters=["Wren"], stakes="Dry feet")
+    question = ann.question().title
+    t.gm.do("session"), ann.answer(dice=[3, 4])
+    lines = "".join(story_text(ann.log(), DISCORD, "", {})).splitlines()
+    assert {"## The ford", "# Session 2", f"Back in Session 1: {question}"} <= set(lines)

@@ -119,7 +119,7 @@ def story(player):
     told = map(tell, player.reader().page_before().cards)
     return [
         [
-            *filter(None, [one.earlier]),
+            *filter(None, [one.earlier and one.earlier.text]),
             *(line.text for line in [*one.above, *one.lead]),
             *(attempt.title for attempt in one.attempts),
         ]
@@ -170,3 +170,30 @@ def test_answers_stand_apart_from_the_dice_and_their_questions_are_said_once():
     assert [(entry.by, line.text) for entry, line in told.answers] == [
         ("GM", "What here would a careless eye miss?\nA loose grate.")
     ]
+
+
+def test_a_late_card_names_its_question_and_tells_what_follows_in_order():
+    t = Story()
+    t.foe(), t.gm.do("attack", character="Thug", target="Ada"), t.gm.do("scene", title="Dawn")
+    t.ann.answer("Defend", dice(2, 0))
+    told = last(t.ann)
+    assert (told.earlier.attempt, told.lead) == ("Defend Ada", [])
+    assert "Ada takes" in told.attempts[0].notes[0].text
+    assert [line.text for line in told.after] == ["Ada catches up with the new scene, and their stress clears."]
+
+
+def test_two_attacks_that_are_alike_are_two_attempts_of_one_defence():
+    t = Story()
+    t.foe(), t.gm.do("attack", character="Thug", target="Ada"), t.gm.do("attack", character="Thug", target="Ada")
+    t.ann.answer("Defend", dice(-4, 4, -4, 4))
+    assert [len(one.rolls) for one in last(t.ann).attempts] == [2, 2]
+
+
+def test_an_answer_that_is_given_again_is_no_part_of_the_roll_that_was_taken_back():
+    t = Campaign()
+    t.overlord(), t.mark("Bo"), t.gm.do("damage", target="Bo")
+    t.gm.answer("Overlord offer", demand="thing", item="Longbow", terms="Your bow, for your life")
+    t.ben.answer("", [5, 4], answer="refuse"), t.gm.do("undo"), t.ben.answer("", answer="accept")
+    (told,) = (one for one in map(tell, t.ben.reader().page_before().cards) if one.attempts)
+    assert told.attempts[0].is_undone
+    assert "Bo accepts" in told.after[0].text

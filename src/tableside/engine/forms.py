@@ -67,6 +67,9 @@ class Form(SeatedFields, Generic[W]):
                 raise NotYours(f"{named[0].name} is played by {player}. You can act only with your own.", name)
         if not mine:
             self.refuse(self._why_all_out() or none or "You have no character who can do this.", name)
+        if why_not and self.sitting.state.open and all(map(why_not, mine)):
+            # The first one's reason is told. A question in someone's way explains more than that others must wait.
+            mine.sort(key=lambda one: why_not(one) != self.why_held(one))
         character = self.pick(name, label, mine, default=default, why_not=why_not)
         if len(mine) == 1 and not self.seat.gm:
             self.fixed()

@@ -18,12 +18,13 @@ from tableside.engine.world import Seat
 Audience = list[str] | None
 """The seats that see something besides the GM, or None for everyone."""
 
-Role = Literal["", "working", "scene", "setting", "session", "earlier", "asked", "answer", "grave"]
+Role = Literal["", "working", "scene", "setting", "session", "earlier", "asked", "answer", "grave", "content"]
 """What a line is, beyond news.
 
 `working` is a detail that a card keeps behind a tap. `scene` and `setting` are a new scene's title and its text, and
-`session` heads a session or the like. `earlier` says when something that is settled late took place. An `answer` is a
-question with its answer on the next line, and replaces what was `asked`. A `grave` line, such as a death, stands out.
+`session` heads a session or the like. `earlier` says when something that is settled late took place, and its `attempt`
+is the question. An `answer` is a question with its answer on the next line, and replaces what was `asked`. A `grave`
+line, such as a death, stands out. `content` tells of a change to the table's content, which undo leaves.
 """
 SEARCHABLE = "\t"
 """Starts an entry's `words`. Those that the first release stored lack it, and still have their accents."""

@@ -150,6 +150,8 @@ class Play(Generic[W]):
         self.speaker: Character | None = None
         # Set by a form that only edits, and whose lines are therefore false if nothing turns out to differ.
         self.is_edit = False
+        # The numbers of the rolls, on the answered action's card, that have been made again.
+        self.replaced: list[int] = []
         self.real_dice = RealDice(sitting)
         self.questions_asked: Counter[str] = Counter()
         # Steps that come before whatever the running one returns: what a trait does about a miss, say.
@@ -265,6 +267,7 @@ class Play(Generic[W]):
         assert rerolls is not None
         rerolls.pay(payer)
         self.pay(rerolls.announcement(payer, earlier.number))
+        self.replaced.append(earlier.number)
         return self.roll(roll.remade_by(payer.id), again=True)
 
     def throw(self, roll: Roll, again: bool) -> Outcome:

@@ -108,7 +108,7 @@ def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
     play.action, play.answered = action, ask.title
     play.world.turn_to(action.thread)
     if action.back_in:
-        play.say(f"Back in {action.back_in}:", role="earlier")
+        play.say(f"Back in {action.back_in}:", role="earlier", attempt=ask.title)
     before = len(play.lines)
     _follow(play, action, _send(form, answer_form(play.sitting, action), ask.rule))
     settle(play)

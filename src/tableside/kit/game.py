@@ -28,8 +28,6 @@ class KitGame(Game[W]):
     """A game that takes packs' moves, prepared foes and loot, and other tables' characters. It may have a forecast."""
 
     forecaster: ClassVar[Forecaster[Any] | None] = None
-    # Whether the foes who stay at the table are in its next scene as a matter of course.
-    foes_follow: ClassVar[bool] = True
 
     def read_mover(
         self, form: Form[W], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from tableside.engine.play import Sitting
-from tableside.engine.sheets import Offer, offer
+from tableside.engine.sheets import Offer, Panel, Text, offer
 from tableside.engine.world import C, derived
 from tableside.kit.splitting import PartyWorld
 
@@ -42,6 +42,10 @@ class HeroWorld(PartyWorld[C], kw_only=True):
         side = self.is_party(character)
         return [one for one in self.in_play() if one is not character and self.is_party(one) == side]
 
+    def is_replaced(self, hero: C) -> bool:
+        """Whether a hero is lost, and their player has another."""
+        return hero.seat is not None and self.lost_in(hero) is not None and self.has_hero(hero.seat)
+
     def has_hero(self, seat: str | None) -> bool:
         """Whether a seat owns a hero who is not lost."""
         return any(hero.seat == seat and self.lost_in(hero) is None for hero in self.heroes_anywhere())
@@ -60,6 +64,15 @@ def why_no_new_hero(sitting: Sitting[Any]) -> str | None:
     if lost and max(lost) >= world.session:
         return f"Your new {world.hero_name} comes in from the next session, which the {gm} starts."
     return None
+
+
+def out_of_play_panel(sitting: Sitting[Any]) -> list[Panel]:
+    """Tell a player who has lost their hero why they cannot make another yet."""
+    seat = sitting.seat
+    if seat.gm or not seat.id or sitting.world.has_hero(seat.id):
+        return []
+    reason = why_no_new_hero(sitting)
+    return [Panel("Out of play", [Text("", reason)], first=True)] if reason else []
 
 
 def suggest(

@@ -66,9 +66,14 @@ def open_session(play: Play[Any]) -> None:
 def scene(form: AnyForm) -> None:
     """Move the story to a new place or time."""
     new, left = read_scene(form), read_who_stays(form)
+    ends_fight = False
     if isinstance(world := form.world, TurnWorld) and world.turns:
-        form.warn(f"The {world.fight_name} goes on into the new scene, unless you end it.")
+        ends_fight = world.is_decided(without=left)
+        how = "ends with the scene" if ends_fight else "goes on into the new scene, unless you end it"
+        form.warn(f"The {world.fight_name} {how}.")
     play = end(form, "scene")
+    if ends_fight:
+        play.world.end_fight(play)
     leave_behind(play, left)
     open_scene(play, new)
 

@@ -50,6 +50,10 @@ class PartyWorld(World[C], kw_only=True):
         """Make all that is in the scene fields of `other` a part of this scene."""
         _add_cast(self, other.characters)
 
+    def comes_along(self, foe: C) -> bool:
+        """Whether a foe who stays at the table is in its next scene as a matter of course."""
+        return True
+
     def outlasts_scene(self, character: C) -> bool:
         """Whether a character is likely to be wanted after their scene is finished."""
         return self.is_party(character) or character.is_hidden or bool(character.notes)

@@ -27,6 +27,8 @@ class Turns(Struct, kw_only=True):
     round: int = 1
     done: list[str] = []
     begun: list[str] = []
+    # Those who came in this round, and so stand at the end of the order.
+    late: list[str] = []
     # Whether the party and its foes have both had a part in it. A fight within one side is a duel.
     has_had_foes: bool = False
     # The start of this round, held back from the log while the last one's actions are settled.
@@ -92,9 +94,23 @@ class TurnWorld(HolderWorld[H], kw_only=True):
 
     def bring_in(self, characters: list[H]) -> None:
         if self.turns:
-            self.turns.order += [
-                character.id for character in characters if not (character.is_hidden or self.is_fighting(character))
-            ]
+            coming = [one.id for one in characters if not (one.is_hidden or self.is_fighting(one))]
+            self.turns.order += coming
+            self.turns.late += coming
+
+    def goes_by_sides(self) -> bool:
+        """Whether the party and its foes each act in one run, rather than by a roll of initiative."""
+        return False
+
+    def begin_round(self, turns: Turns) -> None:
+        """Go on to the next round. Where a fight goes by sides, whoever came late now acts with theirs."""
+        late = [one for one in self.fighters() if one.id in turns.late and self.goes_by_sides()]
+        order = [one for one in self.fighters() if not any(one is other for other in late)]
+        for one in late:
+            friends = [at for at, other in enumerate(order, 1) if self.is_party(other) == self.is_party(one)]
+            order.insert(max(friends, default=len(order)), one)
+        turns.order = [one.id for one in order]
+        turns.round, turns.done, turns.begun, turns.late = turns.round + 1, [], [], []
 
     def changed_by_joining(self, other: Self) -> list[str]:
         if self.turns and other.turns:
@@ -112,6 +128,7 @@ class TurnWorld(HolderWorld[H], kw_only=True):
             self.turns.done = [id for turns in both for id in turns.done if id in turns.order]
             self.turns.begun = [id for turns in both for id in turns.begun if id in turns.order]
             self.turns.order += other.turns.order
+            self.turns.late += other.turns.order
             self.turns.has_had_foes |= other.turns.has_had_foes
         elif other.turns:
             self.turns = other.turns
@@ -123,9 +140,9 @@ class TurnWorld(HolderWorld[H], kw_only=True):
         super().take_in(play, other)
         self.bring_in([one for one in outside if self.is_able(one) and one.id not in self.withdrawn])
 
-    def is_decided(self) -> bool:
-        """Whether the fight has had sides, and at most one of them still has someone in it who can act."""
-        able = [one for one in self.fighters() if self.is_able(one)]
+    def is_decided(self, without: Collection[str] = ()) -> bool:
+        """Whether the fight has had sides, and at most one still has someone who can act, `without` some ids."""
+        able = [one for one in self.fighters() if self.is_able(one) and one.id not in without]
         if self.turns and self.turns.has_had_foes:
             return len(set(map(self.is_party, able))) < 2
         sides = set(map(self.duel_side, self.fighters()))
@@ -211,7 +228,7 @@ def advance(play: Play[Any]) -> None:
     if is_new_round:
         _tell_round(play, turns, at=told)
         told = len(play.lines)
-        turns.round, turns.done, turns.begun = turns.round + 1, [], []
+        world.begin_round(turns)
         play.say(f"{world.round_name} {turns.round}", heading=True)
     begun, held = set(turns.begun), play.sitting.held()
     for character in world.up():
@@ -314,7 +331,7 @@ def _read_fighters(form: Form[AnyTurnWorld], among: Sequence[Any]) -> list[Any]:
 
 @action("Bring into the order", group="Turns", who="gm", rule="Turns", icon="log-in")
 def join_fight(form: Form[AnyTurnWorld]) -> None:
-    """Newcomers act last, until you reorder them."""
+    """Newcomers act last in this round."""
     _turns(form)
     world = form.world
     outside = [one for one in world.on_stage() if not world.is_fighting(one) and world.is_able(one)]
@@ -351,6 +368,7 @@ def reorder(form: Form[AnyTurnWorld]) -> None:
     after = form.maybe("after", "Acts after", others, nothing="Nobody: first")
     play = form.save("Reorder")
     turns.order.remove(moved.id)
+    turns.late = [id for id in turns.late if id != moved.id]
     turns.order.insert(turns.order.index(after.id) + 1 if after else 0, moved.id)
     play.say(f"{moved.name} now acts {'after ' + after.name if after else 'first'}.")
 

@@ -116,7 +116,14 @@ DISCORD = Markup(
     "Discord",
     2_000,
     _escape_discord,
-    {"bold": ("**", "**"), "italic": ("*", "*"), "struck": ("~~", "~~"), "spoiler": ("||", "||")},
+    {
+        "bold": ("**", "**"),
+        "italic": ("*", "*"),
+        "struck": ("~~", "~~"),
+        "spoiler": ("||", "||"),
+        "session": ("# ", ""),
+        "scene": ("## ", ""),
+    },
     "[{text}](<{url}>)",
     "<{url}>",
 )

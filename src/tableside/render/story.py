@@ -26,6 +26,7 @@ def roll_in_words(roll: Outcome) -> str:
 def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
     """One entry in a markup, with each roll linked to its place at the table."""
     speaker = f"{entry.voice} ({entry.by})" if entry.voice else entry.by
+    speaker += ", answering" if entry.action == "answer" else ""
     heading = markup.wrap("bold", markup.escape(f"{speaker}: {entry.title}" if entry.title else speaker))
     link, before = f"{table_url}/at/{entry.seq}", entry.lines_before_post()
     lines = [_line(line, markup, link) for line in entry.lines[:before]]
@@ -82,8 +83,10 @@ def _units(text: str) -> int:
 
 
 def _line(line: Line, markup: Markup, url: str) -> str:
-    text = markup.escape_in_runs(roll_in_words(line.roll) if line.roll else line.text)
-    text = markup.wrap("struck" if line.struck_by else "bold" if line.heading else "", text)
+    words = f"{line.text} {line.attempt}" if line.role == "earlier" else line.text
+    text = markup.escape_in_runs(roll_in_words(line.roll) if line.roll else words)
+    heading = line.role if line.role in markup.tags else "bold"
+    text = markup.wrap("struck" if line.struck_by else heading if line.heading else "", text)
     if line.roll:
         number = line.roll.number
         text += " " + markup.linked(f"roll {number}", f"{url}#roll-{number}")

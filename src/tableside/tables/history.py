@@ -41,8 +41,8 @@ class Change(Struct, omit_defaults=True):
     echoes: list[int] = []
     # It only moved hidden characters. Like a secret one, but carried over, since it is no action of the game's.
     unseen: bool = False
-    # How many of its entry's first lines tell of a change to the content, which undo leaves.
-    content_lines: int = 0
+    # It came of a change to the content, which undo leaves.
+    follows_content: bool = False
 
 
 class Renamed(Struct):

@@ -89,10 +89,11 @@ class Telling(Struct, kw_only=True):
     # Headings, with what belongs under them, above and below the rest.
     above: list[Line] = []
     below: list[Line] = []
-    # When it took place, if the story has moved on since.
-    earlier: str = ""
-    # What followed from no roll. On a card with no attempts, that is all.
+    # When it took place and what was asked, if the story has moved on since.
+    earlier: Line | None = None
+    # What followed from no roll, before any was made and after. On a card with no attempts, the lead is all.
     lead: list[Line] = []
+    after: list[Line] = []
     attempts: list[Attempt] = []
     # Each answer to a question, with the entry that gave it.
     answers: list[tuple[Entry, Line]] = []
@@ -127,11 +128,18 @@ def tell(card: Card) -> Telling:
                 attempt.notes.append(line)
         elif line.branch in will_roll and line.branch not in latest:
             _add_note(early.setdefault(line.branch, []), line, may_join=True)
-        elif cause := next((latest[one] for one in _lineage(line.branch) if one in latest and latest[one].rolls), None):
+        elif cause := _cause_of(line, latest):
             _add_note(cause.notes, line, may_join=True)
         else:
-            _add_note(told.lead, line, may_join=has_live_attempt)
+            is_after = any(attempt.rolls for attempt in told.attempts)
+            _add_note(told.after if is_after else told.lead, line, may_join=has_live_attempt)
     return told
+
+
+def _cause_of(line: Line, latest: dict[str, Attempt]) -> Attempt | None:
+    """The rolled attempt that a line follows from. Nothing that stands follows from one that was taken back."""
+    cause = next((latest[one] for one in _lineage(line.branch) if one in latest and latest[one].rolls), None)
+    return None if cause and cause.is_undone and not line.struck_by else cause
 
 
 def _lineage(branch: str) -> Iterator[str]:
@@ -164,7 +172,7 @@ def _without_headings(card: Card, told: Telling) -> Iterator[tuple[int, Line]]:
         is_below = False
         for line in entry.lines[before if entry is card.entries[0] else 0 :]:
             if line.role == "earlier":
-                told.earlier = line.text
+                told.earlier = told.earlier or line
             elif line.role == "answer" and not line.struck_by:
                 told.answers.append((entry, line))
             elif line.heading or line.role == "setting":
@@ -181,6 +189,10 @@ def _attempt_for(line: Line, attempts: list[Attempt]) -> tuple[Attempt, bool]:
     """The attempt that a line belongs to, and whether it has just been added to the list."""
     for attempt in reversed(attempts):
         if attempt.title == line.attempt:
+            # The same roll over again is a second attempt, as when one defence answers two attacks that are alike.
+            made = {one.roll.label for one in attempt.rolls if one.roll and not one.struck_by}
+            if line.roll and line.roll.label in made:
+                break
             return attempt, False
     attempts.append(Attempt(line.attempt or (line.roll.label if line.roll else "")))
     return attempts[-1], True

@@ -21,6 +21,8 @@ def test_a_stat_that_is_renamed_in_the_workshop_keeps_its_score_place_and_rules(
     # The content is not undone, so the sheets that undo brings back are fitted to it at once.
     t.gm.send("undo", t.gm.view().undo.args)
     assert stats(t.ann) == [("Nerve", "+2"), ("Cunning", "+1"), ("Oars", "−1")]
+    (notice,) = (line for entry in t.ann.log() for line in entry.lines if "Guile is now Cunning" in line.text)
+    assert not notice.struck_by
 
 
 def test_a_renamed_stat_or_number_keeps_its_wear_its_bonuses_and_what_rests_on_it():
@@ -188,3 +190,29 @@ def test_players_hear_of_what_they_have_all_gained_and_not_of_a_secret():
     assert "A new counter for every hero: Luck." in t.ann.story()
     assert next(row.text for row in t.ann.part("Ada", "Moves").rows if row.label == "Plot") == "You: +1 Luck."
     assert "Treason" not in t.ann.story()
+
+
+SUSPICION = """
+game = "custom"
+name = "More"
+counters = [{ name = "Suspicion", most = 9, heroes = true, secret = true }]
+moves = [{ name = "Sneak", results = [{ text = "Seen.", you = { change = { Suspicion = 2 } } }] }]
+"""
+
+
+def test_renaming_a_secret_counter_tells_the_players_nothing():
+    t = OwnGame("bands")
+    t.gm.do("write_entry", list="counters", name="Suspicion", most="9", heroes=True, secret=True)
+    t.gm.do("adjust", character="Ada", counter="Suspicion", by=2)
+    before = t.ann.story()
+    t.gm.do("write_entry", list="counters", entry="Suspicion", name="Heat", follow=True)
+    assert (t.ann.story(), t.gm.value("Ada", "Heat")) == (before, 2)
+
+
+def test_the_workshop_tells_the_gm_of_secret_effects():
+    t = OwnGame("bands")
+    t.gm.do("add_pack", text=SUSPICION)
+    words = {item.name: item.text for shelf in t.gm.reader().workshop() for item in shelf.items}
+    assert "Seen. (you: +2 Suspicion)" in words["Sneak"]
+    assert "Only the GM sees it." in words["Suspicion"]
+    assert "Suspicion" not in repr(t.ann.view())

@@ -88,6 +88,8 @@ def test_a_lost_hero_leaves_their_gear_and_a_new_one_acts_with_the_party():
     t.ann.do("retire"), t.ann.do("create", name="Di")
     assert [one.name for one in t.world.up()] == ["Rival"]
     t.gm.do("end_turn")
+    assert [one.name for one in t.world.up()] == ["Di"]
+    t.ann.do("end_turn")
     assert [one.name for one in t.world.up()] == ["Bo", "Cy", "Di"]
     assert "Di takes: Cloak." in t.ann.do("move_item")
 

@@ -152,3 +152,8 @@ def test_damage_to_several_keeps_hidden_stats_and_characters_secret(t):
     assert t.gm.refused("damage", target=["Troll", "Spy"]).field == "target"
     t.gm.do("damage", target=["Troll", "Shade"])
     assert t.ann.story().endswith("Troll marks Big.\nShade is damaged.")
+
+
+def test_a_dead_heros_player_is_told_when_they_come_back(t):
+    t.gm.do("correct", character="Bo", status="dead")
+    assert "from the next session" in t.ben.panel("Out of play").parts[0].text

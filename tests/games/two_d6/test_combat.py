@@ -115,7 +115,7 @@ def test_a_standing_order_sunders_unasked_until_the_item_is_broken(skilled):
     t.ann.do("orders", sunder="Sunder the Shield")
     assert "sunders their Shield" in t.gm.do("attack", HIT, character="Orc", target="Ada")
     t.gm.do("attack", HIT, character="Orc", target="Ada")
-    assert t.ann.asked() == ["Ada is hit: sunder something?"]
+    assert t.ann.asked() == ["Ada is hit by Orc: sunder something?"]
     assert "Graze" in t.ann.do("orders", [1], sunder="never")
 
 

@@ -104,7 +104,7 @@ def test_a_difficulty_can_be_sent_as_its_label(t):
 def test_undoing_an_answer_is_named_after_its_question(t):
     t.set("Ada", skilled_fighter=True), t.gm.do("attack", [6, 6], character="Orc", target="Ada")
     t.ann.answer("sunder", item="Sword")
-    assert t.ann.view().undo.label == "Undo “Ada is hit: sunder something?”"
+    assert t.ann.view().undo.label == "Undo “Ada is hit by Orc: sunder something?”"
 
 
 def test_a_blow_meets_the_armor_that_it_was_struck_against(t):

@@ -87,7 +87,7 @@ def test_nobody_strikes_a_hero_whom_an_earlier_blow_has_felled(t):
 def test_each_hit_asks_its_own_sunder_question_and_holds_up_no_other(t):
     t.set("Ada", skilled_fighter=True)
     t.gm.do("enemies_turn", [4, 4, *WOUND])
-    assert (t.ann.asked(), t.wounds("Bo")) == (["Ada is hit: sunder something?"], 1)
+    assert (t.ann.asked(), t.wounds("Bo")) == (["Ada is hit by Orc: sunder something?"], 1)
     t.ann.answer(item="Sword")
     assert (t.wounds("Ada"), t.waiting()) == (0, ["Turn: Ada"])
 

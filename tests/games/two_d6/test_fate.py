@@ -279,3 +279,16 @@ def test_undoing_one_half_of_a_called_check_leaves_the_others_offer(t):
     t.ann.answer("a check", [1, 2]), t.ben.answer("a check", [6, 6]), t.gm.do("undo")
     t.ann.do("reroll", [4, 5])
     assert (standing(t.ann), t.ben.asked()) == ([9], ["Bo: a check of Strength"])
+
+
+def test_a_roll_that_is_replaced_at_a_stop_is_struck_until_that_is_undone(t):
+    def damage():
+        rolled = (line for entry in t.ben.log() for line in entry.lines if line.roll and line.roll.label == "Damage")
+        return [(line.roll.total, bool(line.struck_by)) for line in rolled]
+
+    t.set("Ada", fate=1), t.hurt("Ada", 2)
+    t.gm.do("attack", [*HIT, 5], character="Orc", target="Ada")
+    t.ann.answer("pass out", [2], spend=t.character("Ada").id)
+    assert damage() == [(5, True), (2, False)]
+    t.gm.do("undo")
+    assert damage() == [(5, False), (2, True)]

@@ -38,3 +38,49 @@ def test_to_hide_the_hidden_again_does_not_give_them_away(t, characters):
     t.gm.do("show", character=characters, visibility="hidden")
     assert "Spy" not in repr(t.ann.log()) + repr(t.ann.view())
     assert t.ann.story().endswith("Orc is out of sight.") == ("Orc" in characters)
+
+
+def order(t):
+    return [one.name for one in t.world.fighters()]
+
+
+def test_a_newcomer_acts_last_in_that_round_and_with_their_side_from_the_next(t):
+    t.gm.do("start_fight"), t.join("Cy").do("take_ready", ready="Wren"), t.enemy("Rat")
+    assert order(t) == ["Ada", "Bo", "Orc", "Wren", "Rat"]
+    for _ in range(5):
+        t.gm.do("end_turn")
+    assert (order(t), t.up()) == (["Ada", "Bo", "Wren", "Orc", "Rat"], ["Ada"])
+
+
+def test_a_newcomer_stays_where_the_gm_has_put_them(t):
+    t.gm.do("start_fight"), t.join("Cy").do("take_ready", ready="Wren")
+    t.gm.do("reorder", character="Wren", after="Ada")
+    for _ in range(4):
+        t.gm.do("end_turn")
+    assert order(t) == ["Ada", "Wren", "Bo", "Orc"]
+
+
+def test_the_gm_is_told_of_the_question_that_holds_up_whoever_is_up(t):
+    t.set("Orc", skilled_fighter=True), t.gm.do("orders", character="Orc", sunder="ask"), t.gm.do("start_fight")
+    t.ann.do("end_turn"), t.ben.do("attack", [6, 5])
+    assert t.gm.why_not("attack") == "Orc cannot act until this is answered: Orc is hit by Bo: sunder something?"
+
+
+def test_a_fight_ends_with_the_scene_if_every_foe_is_left_behind(t):
+    t.gm.do("start_fight")
+    assert "The fight ends with the scene." in t.gm.preview("scene", leave=["Orc"]).warnings
+    assert t.gm.do("scene", title="Later", leave=["Orc"]) == "The fight is over.\nOrc is left behind.\nLater"
+
+
+def test_a_lost_hero_is_folded_away_once_their_player_has_another(t):
+    t.rules(length="long"), t.ann.do("retire", how="dies"), t.gm.do("session")
+    assert t.ben.sheet("Ada").absent == ""
+    t.ann.do("take_ready", ready="Wren")
+    assert t.ben.sheet("Ada").absent == "Out of the story"
+
+
+def test_the_forms_say_where_a_special_move_is_and_what_is_in_the_way_of_armor(t):
+    t.gm.do("ability", character="Ada", ability="Hedge Magic")
+    assert "Witchfire" in t.ann.field("maneuver", "maneuver").help
+    t.give("Ada", "Mail shirt", "Plate harness")
+    assert "Mail shirt would be in the way" in t.ann.preview("move_item", item="Plate harness").notes[0]

@@ -211,7 +211,7 @@ class Profile(Portrayed, kw_only=True):
         facts = (
             self.playbook,
             scores_in_words(self.stats | self.counts, library),
-            ", ".join(f"{name} of {size}" for name, size in self.sizes.items()),
+            ", ".join(f"{name} goes up to {size}" for name, size in self.sizes.items()),
             self.gear and f"With {listed(self.gear)}",
         )
         return [*(f"{one}." for one in facts if one), *super().rules_in_words(library)]

@@ -134,7 +134,7 @@ def keep_sheets(play: Play[Setting]) -> None:
     for (news, is_secret), names in told.items():
         whose = f"{names[0]}’s sheet" if len(names) == 1 else f"the sheets of {listed_briefly(names)}"
         if news:
-            play.say(f"On {whose}, {news}.", secret=is_secret)
+            play.say(f"On {whose}, {news}.", secret=is_secret, role="content")
 
 
 def losses(world: Setting, before: Library, after: Library) -> Iterator[str]:

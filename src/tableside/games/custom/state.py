@@ -153,19 +153,8 @@ class Setting(TurnWorld[Persona], kw_only=True):
     def acts_with(self, character: Persona) -> str:
         return "party" if self.is_party(character) else "foes"
 
-    def bring_in(self, characters: list[Persona]) -> None:
-        """Where a fight goes by sides, a newcomer acts with theirs: from the next round, if it has had its turn."""
-        newcomers = [one for one in characters if not (one.is_hidden or self.is_fighting(one))]
-        if not self.turns or rules_of(self.library).initiative:
-            super().bring_in(characters)
-            return
-        for one in newcomers:
-            order, up = self.turns.order, self.up()
-            friends = [other.id for other in self.fighters() if self.acts_with(other) == self.acts_with(one)]
-            at = order.index(friends[-1]) + 1 if friends else len(order)
-            if up and at <= order.index(up[0].id):
-                self.turns.done.append(one.id)
-            order.insert(at, one.id)
+    def goes_by_sides(self) -> bool:
+        return not rules_of(self.library).initiative
 
     def loose_copies(self) -> Iterable[Content]:
         return self.ground

@@ -11,7 +11,7 @@ from tableside.games.fellowship.people import Hero
 from tableside.games.fellowship.plans import DONE
 from tableside.games.fellowship.sheets import advantage_row
 from tableside.games.fellowship.state import STAGES, Campaign, Community
-from tableside.kit.heroes import suggest
+from tableside.kit.heroes import out_of_play_panel, suggest
 from tableside.kit.homebrew.sheets import suggested_moves
 
 
@@ -105,7 +105,7 @@ def panels(sitting: Sitting[Campaign]) -> list[Panel]:
         shown.append(Panel("Between scenes", [Text("", "A time to Feast.")], first=True))
     if world.overlord_present:
         shown.append(Panel("The Overlord is here", [Text("", "Whoever is Taken Out gets an Offer.")], first=True))
-    return shown
+    return out_of_play_panel(sitting) + shown
 
 
 def _for_the_gm(world: Campaign) -> list[Offer]:

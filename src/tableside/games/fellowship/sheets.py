@@ -110,6 +110,7 @@ def _hero_summary(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
         tags=those_that_hold(
             {HERO_STATUSES[hero.status]: hero.status != "active", "still in the last scene": hero.behind}
         ),
+        absent="Out of the story" if sitting.world.is_replaced(hero) else "",
         brief=[*_stats(sitting.world, hero), _advantages_over(sitting, hero)],
         offers=offers,
     )

@@ -278,6 +278,9 @@ class Campaign(HolderWorld[Someone], kw_only=True):
         self.shared_bonus_used |= other.shared_bonus_used
         super().take_in(play, other)
 
+    def comes_along(self, foe: Someone) -> bool:
+        return not (isinstance(foe, Outsider) and foe.role == "overlord")
+
     def outlasts_scene(self, character: Someone) -> bool:
         is_leader = isinstance(character, Outsider) and character.role in ("overlord", "general")
         return (is_leader and character.status == "active") or super().outlasts_scene(character)

@@ -88,7 +88,6 @@ class Moonlands(KitGame[Story]):
         "regions": Region,
     }
     pack_terms = (*TERMS, SCENE_ASPECTS)
-    foes_follow = False
 
     sheet = staticmethod(sheets.sheet)
     sheet_summary = staticmethod(sheets.summary)

@@ -278,5 +278,8 @@ class Story(TurnWorld[Being], kw_only=True):
             ward.round -= ahead
         super().take_in(play, other)
 
+    def comes_along(self, foe: Being) -> bool:
+        return False
+
     def outlasts_scene(self, character: Being) -> bool:
         return character.kind == "magi" or super().outlasts_scene(character)

@@ -144,6 +144,8 @@ def move_item(form: Form[Adventure]) -> None:
     ]
     blocked = {spot.id: why for spot, why in places}
     spot = form.pick("to", "Where to", [spot for spot, _ in places], why_not=lambda spot: blocked[spot.id])
+    if reason := blocked.get("worn") or blocked.get("trinket"):
+        form.note(f"{reason} To change over, move that first.")
     is_action = world.is_fighting(character) and bool({source.id, spot.id} & {"pack", "worn"})
     is_own = any(one is item for one in character.items)
     is_free = (source.id, spot.id) == ("held", "ground") or bool(

@@ -106,8 +106,10 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
         target = world.character(self.blow.target)
         if not sunderable(target) or target.sunder == "never":
             return None
+        attacker = world.find(self.blow.attacker)
+        by = f" by {attacker.name}" if attacker and not attacker.is_hidden else ""
         return Ask(
-            title=f"{target.name} is hit: sunder something?",
+            title=f"{target.name} is hit{by}: sunder something?",
             text=f"Break a piece of your gear, and the blow ({self.blow.damage}) does nothing.",
             who=[target.id],
             default=None if world.house_rules.overkill else {"item": ""},

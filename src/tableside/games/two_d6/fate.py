@@ -27,8 +27,7 @@ def _may_spend(world: Adventure, character: Adventurer) -> bool:
     if character.is_active:
         return not character.is_hidden
     # The departed spend on behalf of the living, until their player has someone new.
-    is_replaced = character.seat is not None and world.has_hero(character.seat)
-    return character.hero and not is_replaced
+    return character.hero and not world.is_replaced(character)
 
 
 REROLLS = FateReroll(fate_holders)

@@ -8,7 +8,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Steps
-from tableside.engine.text import bare, sentence
+from tableside.engine.text import bare, listed_briefly, sentence
 from tableside.games.two_d6.acting import (
     SUCCESS,
     against_avoid,
@@ -37,6 +37,7 @@ from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, read_modifier
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import Parties, bring_about, worst_harm
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.moves import moves_of
 from tableside.kit.homebrew.results import result_of
 
 Aim = Literal["trip", "shove", "disarm", "grapple", "break_free", "throw", "drag", "pin"]
@@ -250,6 +251,8 @@ def maneuver(form: Form[Adventure]) -> Steps:
     """Any Action that is not an attack."""
     actor = read_actor(form)
     form.title = form.pick("maneuver", "Maneuver", MANEUVERS, default=None if form.world.turns else "Aid")
+    if special := [move.name for move in moves_of(form.library, actor)]:
+        form.fields[-1].help = f"On the sheet, and under Special move: {listed_briefly(special)}."
     effect, run = MANEUVERS[form.title]
     form.note(effect)
     return run(form, actor)

@@ -10,7 +10,7 @@ from tableside.games.two_d6.adventurers import ATTACHED_HANDS, PACK_HANDS, STATU
 from tableside.games.two_d6.combat import sunderable
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import describe_wound
-from tableside.kit.heroes import suggest, why_no_new_hero
+from tableside.kit.heroes import out_of_play_panel, suggest
 from tableside.kit.homebrew.sheets import homebrew_parts, suggested_moves, with_conditions, with_rules
 from tableside.kit.turns import turn_panel
 
@@ -132,6 +132,7 @@ def summary(sitting: Sitting[Adventure], character: Adventurer) -> Sheet:
         brief=[wounds, *guard] if character.is_active else [*guard[2:]],
         vitals=[wounds, *guard[2:]] if character.is_active else [*guard[2:]],
         is_out=not character.is_up,
+        absent="Out of the story" if sitting.world.is_replaced(character) else "",
         offers=[offer("Attack", "attack", target=character.id)] if is_opponent and character.is_up else [],
     )
     return with_conditions(sitting, character, shown)
@@ -171,16 +172,7 @@ def panels(sitting: Sitting[Adventure]) -> list[Panel]:
         )
     if world.ground:
         piles.append(Listing("On the ground", _pile(library, world.ground), offers=[offer("Clear", "clear_ground")]))
-    return _out_of_play(sitting) + turn_panel(sitting) + ([Panel("Baggage", piles)] if piles else [])
-
-
-def _out_of_play(sitting: Sitting[Adventure]) -> list[Panel]:
-    """Tell a player who has lost their character why they cannot make another yet."""
-    world, seat = sitting.world, sitting.seat
-    if seat.gm or not seat.id or world.has_hero(seat.id):
-        return []
-    reason = why_no_new_hero(sitting)
-    return [Panel("Out of play", [Text("", reason)], first=True)] if reason else []
+    return out_of_play_panel(sitting) + turn_panel(sitting) + ([Panel("Baggage", piles)] if piles else [])
 
 
 def _for_the_gm(world: Adventure) -> list[Offer]:

@@ -76,6 +76,9 @@ class Adventure(TurnWorld[Adventurer], kw_only=True):
             return "enemies"
         return "party" if self.house_rules.free_order else character.id
 
+    def goes_by_sides(self) -> bool:
+        return True
+
     def begin_turn(self, play: Play[Any], character: Adventurer) -> None:
         character.defending = False
 

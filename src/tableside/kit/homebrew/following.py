@@ -85,17 +85,18 @@ def _follow_entry(copy: Content, library: Library, before: Library | None, renam
 
 
 def follow_sheet(play: Play[Any], holder: Holder, before: Library | None, renamed: Renaming | None = None) -> bool:
-    """Bring one sheet in line with the content, and say whether that changed it.
+    """Bring one sheet in line with the content, and say whether that changed more than a name on it.
 
     Whatever the content no longer has stays as it is. Without the content as it was `before`, only rules follow.
     """
-    was = msgspec.json.encode(holder)
+    was = msgspec.json.decode(msgspec.json.encode(holder), type=type(holder))
     for copy in holder.copies():
         _follow_entry(copy, play.library, before, renamed)
     if renamed:
         rename_on_sheet(holder, renamed)
+        rename_on_sheet(was, renamed)
     kit_game(play.sitting.game).follow(holder, play.library, before)
-    return msgspec.json.encode(holder) != was
+    return holder != was
 
 
 def tell_of_following(play: Play[Any], changed: Sequence[Holder]) -> None:

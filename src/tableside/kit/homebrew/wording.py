@@ -10,7 +10,7 @@ from msgspec import structs
 from tableside.dice import DiceError, parse
 from tableside.dice.reading import reading
 from tableside.engine.keys import AT_NAME
-from tableside.engine.library import Library
+from tableside.engine.library import Feature, Library
 from tableside.engine.text import counted, listed, sentence, signed
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, PARTIES, Choice, Consequence, Effects, Result, Uses
 from tableside.kit.homebrew.roll_keys import RollKeys
@@ -36,6 +36,7 @@ UNTIL: "dict[Until, str]" = {
     "session": "For the session",
     "rest": "Until a rest",
 }
+_SECRETS_TOLD = Feature(name="secrets told")
 _WHOM = {"you": "you", "target": "the target", "targets": "each target", "party": "each hero"}
 
 
@@ -119,8 +120,15 @@ def bonus_in_words(bonus: "Bonus", library: Library) -> str:
     return _capital(", ".join([whole, *terms_in_words(bonus.needs, bonus.cost, bonus.uses)]))
 
 
-def _is_public(library: Library, name: str) -> bool:
-    """Whether players may know of a counter or a stat. The content that they read lacks the secret ones."""
+def for_the_gm(library: Library) -> Library:
+    """The same content, whose words tell of secret counters too."""
+    return Library([*library.written, _SECRETS_TOLD])
+
+
+def _may_tell_of(library: Library, name: str) -> bool:
+    """Whether the reader may know of a counter or a stat. The content that players read lacks the secret ones."""
+    if library.find(Feature, _SECRETS_TOLD.name):
+        return True
     found = library.lookup(("counters", "scores"), library.name_now(("counters", "scores"), name))
     return found is not None and not getattr(found, "secret", False)
 
@@ -132,7 +140,7 @@ def effects_in_words(effects: Effects, library: Library) -> str:
         getattr(words, name).format(plain_amount(amount)) for name in CORE_EFFECTS if (amount := getattr(effects, name))
     ]
     parts += [
-        f"{amount_in_words(amount)} {name}" for name, amount in effects.change.items() if _is_public(library, name)
+        f"{amount_in_words(amount)} {name}" for name, amount in effects.change.items() if _may_tell_of(library, name)
     ]
     parts += [*(f"gain {name}" for name in effects.give), *(f"lose {name}" for name in effects.take)]
     parts += [f"{amount_in_words(effects.next)} on the next roll"] if effects.next else []
@@ -301,6 +309,8 @@ def _standing(thing: "Trait | OwnMove") -> Iterator[str]:
 
 def counter_in_words(counter: "OwnCounter", library: Library) -> Iterator[str]:
     """A counter's bounds, and what happens at them."""
+    if counter.secret:
+        yield "Only the GM sees it."
     if counter.most is not None:
         yield f"From {counter.least} to {plain_amount(counter.most)}."
     if counter.start and not counter.reset:

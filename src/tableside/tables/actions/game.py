@@ -9,7 +9,7 @@ from tableside.engine.fields import Args, Fields
 from tableside.engine.play import Play, Sitting
 from tableside.engine.text import quoted, yes_or_no
 from tableside.engine.throws import Thrower
-from tableside.tables.actions.recording import offer_rerolls, record_change, tell
+from tableside.tables.actions.recording import offer_rerolls, record_change, strike_rolls, tell
 from tableside.tables.actions.words import read_words, write_post
 from tableside.tables.commands import Command
 from tableside.tables.history import Rerun
@@ -74,6 +74,8 @@ def play_command(command: Command, args: Args) -> None:
         command.say_unchanged()
         return
     is_secret = tell(command, play)
+    if play.replaced:
+        strike_rolls(command, play.replaced)
     harmless = not (thrower.throws or play.revealed)
     record_change(command, play.answered or entry.title, before, harmless, secret=rerun if is_secret else None)
     offer_rerolls(table, rerun, entry.thread, entry.card, is_secret)

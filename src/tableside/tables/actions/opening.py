@@ -13,6 +13,7 @@ from tableside.engine.text import fold, listed, listed_briefly, sentence, tallie
 from tableside.engine.throws import Thrower
 from tableside.engine.world import OpenedScene
 from tableside.kit import prepared, splitting
+from tableside.kit.splitting import PartyWorld
 from tableside.tables.actions import threads as thread_forms
 from tableside.tables.actions.prepared import GROUP, read_prepared
 from tableside.tables.actions.scene_changes import change_scenes, move
@@ -53,9 +54,8 @@ def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
     world.turn_to(thread.id)
     left = prepared.read_left_behind(form, sitting, prepared.left_by_moving_on(world))
     others = (one for one in world.on_stage() if world.is_foe(one) and one.id not in left)
-    if (following := [one.name for one in others if not prepared.has_fallen(world, one)]) and getattr(
-        table.game, "foes_follow", True
-    ):
+    standing = (one for one in others if not prepared.has_fallen(world, one))
+    if following := [one.name for one in standing if not isinstance(world, PartyWorld) or world.comes_along(one)]:
         form.warn(f"They come along, unless you tick them: {listed_briefly(following, most=12)}.")
     if (old := world.prepared_scene) and old.loot:
         form.warn(f"Never found: {listed_briefly(list(tallied(old.loot).values()), most=12)}.")

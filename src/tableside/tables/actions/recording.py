@@ -8,7 +8,7 @@ from tableside.tables import threads
 from tableside.tables.commands import Command
 from tableside.tables.desk import GM, MAX_CHANGES
 from tableside.tables.history import Change, Replay, Rerun
-from tableside.tables.transaction import Table, state_key
+from tableside.tables.transaction import Table, read_entries, state_key
 
 
 def record_change(command: Command, title: str, before: str, harmless: bool, secret: Rerun | None = None) -> Change:
@@ -48,6 +48,17 @@ def tell(command: Command, play: Play[Any]) -> bool:
             if thread != command.entry.thread:
                 end_offer(command.table, thread)
     return is_secret
+
+
+def strike_rolls(command: Command, numbers: list[int]) -> None:
+    """Strike through some earlier rolls of a command's card. Undoing the command restores them."""
+    table, entry = command.table, command.entry
+    for earlier in read_entries(table.rows.on_cards({entry.card})):
+        if lines := [line for line in earlier.lines if line.roll and line.roll.number in numbers]:
+            for line in lines:
+                line.struck_by = entry.seq
+            table.amend(earlier)
+            entry.touches.append(earlier.seq)
 
 
 def offer_rerolls(table: Table, rerun: Rerun, thread: str, card: int, is_secret: bool) -> None:

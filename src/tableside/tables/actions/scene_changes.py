@@ -60,10 +60,11 @@ def change_scenes(
     table.desk.last_roll = play.thrower.last_number
     table.set_state(table.state)
     replies.keep_for_undo(table, entry.seq, awaited)
-    content_lines = len(entry.lines) if follows_content else 0
+    for line in entry.lines if follows_content else ():
+        line.role = "content"
     is_secret = tell(command, play)
     recorded = record_change(command, title, before, harmless=False)
-    recorded.unseen, recorded.content_lines = is_secret, content_lines
+    recorded.unseen, recorded.follows_content = is_secret, follows_content
     if not is_secret:
         end_offer(table, entry.thread)
     end_offers_of_closed_scenes(table)

@@ -60,7 +60,7 @@ def undo(form: TableForm) -> None:
     form.thread = threads.by_id(table, change.thread)
     where = f", in “{form.title_of(form.thread)}”" if len(table.sitting(form.seat).readable_scenes()) > 1 else ""
     form.note(f"This takes back “{change.title}”, by {desk.name_of(change.seat)}{where}.")
-    if change.content_lines:
+    if change.follows_content:
         form.note("The content stays as it was saved, and so do new names. To change those back, use the workshop.")
     command = form.done()
     state = _state_without(command, change)
@@ -101,7 +101,7 @@ def _state_without(command: Command, change: Change) -> AnyState:
 def _strike_undone(command: Command, change: Change) -> None:
     undone, *echoes = command.table.entries([change.seq, *change.echoes])
     for entry in [undone, *echoes]:
-        _strike(command, entry, change.content_lines if entry is undone else 0)
+        _strike(command, entry, change.follows_content)
     is_secret = bool(undone.lines) and undone.lines[0].to is not None
     what = f"the answer to “{change.title}”" if undone.action == ANSWER else f"“{change.title}”"
     command.say(f"{command.seat.name} takes back {what}.", undone.lines[0].to if is_secret else undone.audience())
@@ -112,11 +112,13 @@ def _strike_undone(command: Command, change: Change) -> None:
         told.lines.append(Line(text=f"{told.by} takes back a change.", to=echo.audience()))
 
 
-def _strike(command: Command, undone: Entry, kept: int) -> None:
-    """Strike an entry's lines but for the first `kept`, and restore those that it struck."""
+def _strike(command: Command, undone: Entry, keeps_content: bool) -> None:
+    """Strike an entry's lines, and restore those that it struck."""
     told = command.entry_in(undone.thread)
     for entry in [undone, *command.table.entries(undone.touches)]:
-        for line in entry.lines[kept if entry is undone else 0 :]:
+        for line in entry.lines:
+            if keeps_content and line.role == "content":
+                continue
             if entry is undone:
                 line.struck_by = line.struck_by or told.seq
             elif line.struck_by == undone.seq:

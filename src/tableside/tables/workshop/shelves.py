@@ -7,6 +7,7 @@ from msgspec import Struct
 from tableside.engine.game import AnyGame
 from tableside.engine.library import Content, Library
 from tableside.engine.text import fold
+from tableside.kit.homebrew.wording import for_the_gm
 
 _ENDINGS = (("ies", "y"), ("heroes", "hero"), ("s", ""))
 
@@ -59,7 +60,8 @@ def shelves(game: AnyGame, library: Library, sources: list[tuple[str, list[Conte
 
     def item(entry: Content) -> Item:
         *earlier, source = found[type(entry), fold(entry.name)]
-        return Item(entry.name, library.describe(entry), source, fold(source) == fold(own), bool(earlier))
+        words = library.once(for_the_gm).describe(entry)
+        return Item(entry.name, words, source, fold(source) == fold(own), bool(earlier))
 
     def items(kind: type[Content]) -> list[Item]:
         return list(map(item, library.all(kind)[-1:] if kind.is_single else library.all(kind)))
