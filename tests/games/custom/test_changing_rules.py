@@ -1,5 +1,7 @@
 """Rules that change under living characters lose nothing, and say what they do."""
 
+import tomllib
+
 import pytest
 
 from tests.support.custom import FAMILIES, OwnGame
@@ -216,3 +218,12 @@ def test_the_workshop_tells_the_gm_of_secret_effects():
     assert "Seen. (you: +2 Suspicion)" in words["Sneak"]
     assert "Only the GM sees it." in words["Suspicion"]
     assert "Suspicion" not in repr(t.ann.view())
+
+
+def test_a_foe_in_a_starters_scene_can_be_renamed_and_removed():
+    t = OwnGame("understudies")
+    t.gm.do("write_entry", list="enemies", entry="Alderman Grist", name="Mayor Grist")
+    assert "Mayor Grist" in tomllib.loads(t.file())["scenes"][0]["foes"]
+    assert "Mayor Grist" in t.gm.reader().prep.prepared()[0].foes
+    t.gm.do("remove_entry", list="enemies", entry="Mayor Grist")
+    assert "Mayor Grist" not in tomllib.loads(t.file())["scenes"][0].get("foes", [])

@@ -85,6 +85,7 @@ def test_adoption_needs_adaptation_and_lifts_the_surcharge(t):
     assert "needs Adaptation" in t.ann.refused("buy_power", power="Regional Adoption").message
     t.ann.do("buy_power", power="Regional Adaptation", region="Naroom")
     assert t.ann.preview("cast").cost == ["4 Energy of your 10"]
+    assert "Sap Song is of Naroom, so it costs Ada 1 more Energy." in t.ann.preview("cast").notes
     t.ann.do("buy_power", power="Regional Adoption")
     assert t.ann.preview("cast").cost == ["3 Energy of your 10"]
 

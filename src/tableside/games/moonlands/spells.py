@@ -312,6 +312,8 @@ def read_casting(turn: Turn) -> None:
         none=f"{magi.name} knows no spell.",
     )
     turn.form.spend(f"{world.cost(magi, spell)} Energy", magi, world.energy_left(magi))
+    if surcharge := world.surcharge_in_words(magi, spell):
+        turn.form.note(surcharge)
 
     def pay(play: Play[Story]) -> Steps:
         play.pay(f"{magi.name} casts {spell.name}.")

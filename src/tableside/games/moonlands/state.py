@@ -168,6 +168,11 @@ class Story(TurnWorld[Being], kw_only=True):
         """The Energy to summon a creature or cast a spell: more if its region is not theirs, nor has adopted them."""
         return magic.points + self.house_rules.surcharge * (magic.region not in (None, magi.region, *magi.adopted))
 
+    def surcharge_in_words(self, magi: Being, magic: Creature | Spell) -> str:
+        """A sentence on what their region adds to the cost, or nothing."""
+        extra = self.cost(magi, magic) - magic.points
+        return f"{magic.name} is of {magic.region}, so it costs {magi.name} {extra} more Energy." if extra else ""
+
     def numbers_of(self, holder: Being) -> dict[str, int]:
         # A skill in which they have no rank may still have a bonus. A trait's name stands for the trait.
         held = {fold(gift.name) for gift in holder.gifts()}

@@ -51,6 +51,8 @@ def read_summoning(turn: Turn) -> None:
         none=f"{magi.name} has no Ring.",
     )
     cost = world.cost(magi, ring)
+    if surcharge := world.surcharge_in_words(magi, ring):
+        form.note(surcharge)
     form.section("Pay with a consequence", folded=not overflow(world, magi, cost))
     taken = read_consequences(form, magi, prefix, "In place of Energy", [], "If the summoning succeeds, ")
     form.section()

@@ -1,9 +1,11 @@
 """A table's own content packs."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import structs
 
+from tableside.content.adventures import Scene
 from tableside.content.files import MAX_BYTES, BadFile
 from tableside.content.packs import Pack, check_pack, read_pack, warnings_of, write_pack
 from tableside.engine.actions import action
@@ -71,14 +73,15 @@ def library_without_own(table: Table) -> Library:
     return library_with(table.game, (text for _, text in _others(table, table.own_pack)))
 
 
-def set_own_entries(table: Table, entries: list[Content]) -> None:
-    """Make these the entries of that pack. It takes the name of any rules among them.
+def set_own_entries(table: Table, entries: list[Content], fit: Callable[[Scene], Scene] = lambda scene: scene) -> None:
+    """Make these the entries of that pack, and `fit` its scenes to them. It takes the name of any rules among them.
 
     Raises `BadFile` if they are not sound.
     """
     old = table.own_pack
     name = next((one.name for one in entries if one.is_single), old)
     pack, others = structs.replace(_pack_named(table, old), name=name, entries=entries), _others(table, old)
+    pack.scenes = list(map(fit, pack.scenes))
     if any(fold(other) == fold(name) for other, _ in others):
         raise BadFile(name, ["another pack here has this name."])
     # Last, so that what has just been made wins over any other pack's entry of its name.

@@ -1,7 +1,10 @@
 """The workshop: writing, changing and removing the entries of the table's own pack."""
 
+from typing import TypeVar
+
 from msgspec import structs
 
+from tableside.content.adventures import Scene
 from tableside.engine.actions import action, fill
 from tableside.engine.errors import Missing
 from tableside.engine.fields import Fields
@@ -23,9 +26,10 @@ from tableside.tables.actions.packs import (
 )
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.prep import scenes
-from tableside.tables.transaction import Table
 from tableside.tables.workshop.entry_form import EntryForm, Written
 from tableside.tables.workshop.shelves import plural, singular
+
+S = TypeVar("S", Scene, scenes.PreparedScene)
 
 GROUP = "Workshop"
 RULE = "The workshop"
@@ -130,14 +134,16 @@ def _check(
         entries.append(thing)
 
 
-def _rename_in_scenes(table: Table, entry: Content, renamed: Renaming) -> None:
-    for scene in scenes.everything(table):
-        lists = {"foe": ("foes", "waiting"), "loot": ("loot",)}.get(entry.prepared_as or "", ())
-        changes = {key: [renamed.spell((entry.topic,), name) for name in getattr(scene, key)] for key in lists}
-        new = structs.replace(scene, **changes)
-        new.map = renamed.spell((entry.topic,), scene.map) if entry.prepared_as == "map" else scene.map
-        if new != scene:
-            scenes.put(table, new)
+def _renamed_in(scene: S, entry: Content, name: str) -> S:
+    """A scene with another name in place of an entry's. With an empty name, it is without that entry."""
+
+    def respell(names: list[str]) -> list[str]:
+        return list(filter(None, (name if fold(one) == fold(entry.name) else one for one in names)))
+
+    if entry.prepared_as == "map":
+        return structs.replace(scene, map="".join(respell([scene.map])))
+    lists = {"foe": ("foes", "waiting"), "loot": ("loot",)}.get(entry.prepared_as or "", ())
+    return structs.replace(scene, **{key: respell(getattr(scene, key)) for key in lists})
 
 
 @action("Write a move, a trait or more", group=GROUP, who="gm", rule=RULE, icon="hammer", minor=True)
@@ -185,9 +191,13 @@ def write_entry(form: TableForm) -> None:
     if new == [old]:
         command.say_unchanged()
         return
-    set_own_entries(table, with_new(own_entries(table)).written)
-    if renamed and entry.prepared_as:
-        _rename_in_scenes(table, entry, renamed)
+    if renamed and old and old.prepared_as:
+        set_own_entries(table, with_new(own_entries(table)).written, lambda one: _renamed_in(one, old, entry.name))
+        for scene in scenes.everything(table):
+            if (changed := _renamed_in(scene, old, entry.name)) != scene:
+                scenes.put(table, changed)
+    else:
+        set_own_entries(table, with_new(own_entries(table)).written)
     command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in new[::-1])}.", [])
     _tell_players(command, new, before, renamed)
     settle_content(command, before, follow=follow, renamed=renamed)
@@ -225,7 +235,7 @@ def remove_entry(form: TableForm) -> None:
     entry = form.aim("entry", "Which", [one for one in own if type(one) is kind], none=none)
     left = [one for one in own if one is not entry]
     before, follow = form.library, False
-    if library_without_own(table).find(kind, entry.name):
+    if is_restored := library_without_own(table).find(kind, entry.name) is not None:
         form.will(f"{entry.name} is again what it was before you changed it")
         follow = read_follow(form, is_needed=True)
     else:
@@ -244,7 +254,7 @@ def remove_entry(form: TableForm) -> None:
     form.warn("What you wrote is gone for good. Undo does not bring it back.")
     form.button = "Remove it"
     command = form.done()
-    set_own_entries(table, left)
+    set_own_entries(table, left, lambda scene: scene if is_restored else _renamed_in(scene, entry, ""))
     command.say(f"Removed from “{table.own_pack}”: {entry.name}.", [])
     settle_content(command, before, follow=follow)
 
