@@ -201,6 +201,13 @@ def test_the_shared_screen_shows_no_secret_even_from_the_gms_browser(client):
     assert (gm.page("/screen/stage").text, "Wren" in before, "Ogre" in before) == (before, True, False)
 
 
+def test_the_shared_screen_shows_no_roll_from_the_scene_before(client):
+    gm = Caller.found(client, example=True)
+    assert "Sword" in gm.page("/screen/stage").text
+    gm.do("scene", title="Later")
+    assert "Sword" not in gm.page("/screen/stage").text
+
+
 def test_the_bookmark_never_goes_back_or_past_the_end(client):
     gm = Caller.found(client, example=True)
     marks = []

@@ -294,7 +294,7 @@ def turn_panel(sitting: Sitting[Any]) -> list[Panel]:
         offer("Bring in", "join_fight"),
         offer("Reorder", "reorder"),
         offer("Flee or withdraw", "leave_fight"),
-        offer("End the fighting", "end_fight"),
+        offer(f"End the {world.fight_name}", "end_fight"),
     ]
     return [
         Panel(f"{world.round_name} {world.turns.round}", [Listing("", rows)], first=True, is_order=True, offers=offers)

@@ -227,3 +227,11 @@ def test_a_foe_in_a_starters_scene_can_be_renamed_and_removed():
     assert "Mayor Grist" in t.gm.reader().prep.prepared()[0].foes
     t.gm.do("remove_entry", list="enemies", entry="Mayor Grist")
     assert "Mayor Grist" not in tomllib.loads(t.file())["scenes"][0].get("foes", [])
+    assert "Mayor Grist" not in t.gm.reader().prep.prepared()[0].foes
+
+
+def test_harm_that_can_never_put_anyone_down_is_warned_of():
+    t = OwnGame("bands")
+    t.gm.do("write_entry", list="counters", name="Woe", everyone=True)
+    pack = 'game = "custom"\nname = "More"\n[rules]\nharm = "Woe"\ndown = "Down"'
+    assert "Woe has no “At most”" in " ".join(t.gm.preview("add_pack", text=pack).warnings)

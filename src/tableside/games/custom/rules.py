@@ -170,6 +170,9 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         if self.array and 0 < (count := len(library.all(OwnStat))) != len(self.array):
             has = f"There are {counted(len(self.array), 'score')} to hand out, and {counted(count, 'stat')}"
             yield f"{has}. A new character gets {listed(map(self.say, self.scores_for(count)))}."
+        for counter in library.named(OwnCounter, self.harm_falls_on(library)) if self.down else ():
+            if counter.most is None and not counter.start:
+                yield f"{counter.name} has no “At most”, so it never fills, and nobody goes down."
 
     def summary(self) -> str:
         return self.blurb
@@ -181,8 +184,10 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         yield from [f"Difficulties: {listed(self.named_difficulties().values())}."] if self.difficulties else []
         yield self._stats_in_words(len(library.all(OwnStat)))
         yield from (one.in_words() for one in self.picks)
-        yield from [f"Harm runs through {', then '.join(names)}."] if (names := self.harm_falls_on(library)) else []
-        yield from [f"Whoever has no room for more is {listed(self.down)}."] if self.down else []
+        if names := self.harm_falls_on(library):
+            yield f"Harm runs through {', then '.join(name or '…' for name in names)}."
+        if self.down:
+            yield f"Whoever has no room for more is {listed(name or '…' for name in self.down)}."
         if self.turns:
             order = (
                 f"from the highest {plain_amount(self.initiative)}" if self.initiative else "one side after the other"

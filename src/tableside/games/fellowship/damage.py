@@ -303,7 +303,7 @@ def set_marks(form: Form[Campaign]) -> None:
     log_correction(play, someone, [f"Marked: {listed(marked) or 'nothing'}"])
 
 
-@action("Standing order: damage", rule="Damage and prices", icon="list-checks", minor=True)
+@action("Standing orders: damage", rule="Damage and prices", icon="list-checks", minor=True)
 def orders(form: Form[Campaign]) -> None:
     """Answer in advance, so that no damage waits on you. You are still asked if you could avoid being Taken Out."""
     hero = form.actor(form.world.living())

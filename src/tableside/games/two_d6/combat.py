@@ -294,7 +294,7 @@ def start_fight(form: Form[Adventure]) -> None:
     play.world.begin_fight(play, fighters)
 
 
-@action("Standing order: sundering", rule="Attacks", icon="list-checks", minor=True)
+@action("Standing orders: sundering", rule="Attacks", icon="list-checks", minor=True)
 def orders(form: Form[Adventure]) -> None:
     """Answer in advance, so that no attack waits on you. Once the item is broken, you are asked again."""
     character = form.actor(

@@ -116,10 +116,9 @@ def open_thread(form: TableForm) -> None:
         change_scenes(command, "Open a thread", lambda play: begin(play, thread, cast, baggage))
 
 
-@action("Move to another scene", group=GROUP, who="gm", rule="Threads", icon="footprints")
+@action("Move someone to another scene", group=GROUP, who="gm", rule="Threads", icon="footprints")
 def move_cast(form: TableForm) -> None:
     """They go as they are, and join any fight there. For them, no scene has ended."""
-    form.also_known_as = ["Move someone"]
     world, scenes = form.table.state.world, open_scenes(form)
     if len(scenes) < 2:
         form.refuse("There is only one scene. Open a thread for another.")

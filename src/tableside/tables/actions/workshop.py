@@ -26,6 +26,7 @@ from tableside.tables.actions.packs import (
 )
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.prep import scenes
+from tableside.tables.transaction import Table
 from tableside.tables.workshop.entry_form import EntryForm, Written
 from tableside.tables.workshop.shelves import plural, singular
 
@@ -146,6 +147,17 @@ def _renamed_in(scene: S, entry: Content, name: str) -> S:
     return structs.replace(scene, **{key: respell(getattr(scene, key)) for key in lists})
 
 
+def _save(table: Table, entries: list[Content], gone: Content | None, name: str) -> None:
+    """Store the table's own entries. Where a scene names one that is `gone`, it gets that `name`, or else loses it."""
+    if not (gone and gone.prepared_as):
+        set_own_entries(table, entries)
+        return
+    set_own_entries(table, entries, lambda scene: _renamed_in(scene, gone, name))
+    for scene in scenes.everything(table):
+        if (changed := _renamed_in(scene, gone, name)) != scene:
+            scenes.put(table, changed)
+
+
 @action("Write a move, a trait or more", group=GROUP, who="gm", rule=RULE, icon="hammer", minor=True)
 def write_entry(form: TableForm) -> None:
     """It is saved in this table's own pack."""
@@ -191,13 +203,7 @@ def write_entry(form: TableForm) -> None:
     if new == [old]:
         command.say_unchanged()
         return
-    if renamed and old and old.prepared_as:
-        set_own_entries(table, with_new(own_entries(table)).written, lambda one: _renamed_in(one, old, entry.name))
-        for scene in scenes.everything(table):
-            if (changed := _renamed_in(scene, old, entry.name)) != scene:
-                scenes.put(table, changed)
-    else:
-        set_own_entries(table, with_new(own_entries(table)).written)
+    _save(table, with_new(own_entries(table)).written, old if renamed else None, entry.name)
     command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in new[::-1])}.", [])
     _tell_players(command, new, before, renamed)
     settle_content(command, before, follow=follow, renamed=renamed)
@@ -250,11 +256,11 @@ def remove_entry(form: TableForm) -> None:
             name for scene in scenes.everything(table) for name in (*scene.foes, *scene.waiting, *scene.loot, scene.map)
         )
         if entry.prepared_as and fold(entry.name) in map(fold, held):
-            form.warn(f"A prepared scene has {entry.name}, which will then be only a name.")
+            form.warn(f"{entry.name} is taken out of the prepared scenes too.")
     form.warn("What you wrote is gone for good. Undo does not bring it back.")
     form.button = "Remove it"
     command = form.done()
-    set_own_entries(table, left, lambda scene: scene if is_restored else _renamed_in(scene, entry, ""))
+    _save(table, left, None if is_restored else entry, "")
     command.say(f"Removed from “{table.own_pack}”: {entry.name}.", [])
     settle_content(command, before, follow=follow)
 

@@ -1,5 +1,7 @@
 """The view for a television. Whoever opens it, it holds only what a spectator would see."""
 
+from itertools import takewhile
+
 from litestar import Response, get
 from litestar.params import FromPath
 from markupsafe import Markup
@@ -43,7 +45,7 @@ def _stage(reader: SeatReader, thread: str) -> Markup:
     view, cards = public.overview(), public.page_before().cards[::-1]
     rolled = (
         (card.entries[0], attempt)
-        for card in cards
+        for card in takewhile(lambda card: not card.entries[0].scene_title, cards)
         for attempt in reversed(tell(card).attempts)
         if attempt.rolls and not attempt.is_undone
     )
