@@ -40,7 +40,8 @@ def lost(old, new, path=""):
     if isinstance(old, list):
         inner = [*(new if isinstance(new, list) else ()), *[None] * len(old)]
         return {place for value, other in zip(old, inner, strict=False) for place in lost(value, other, f"{path}[]")}
-    return set() if old == new or not (old or new) or _CHANGED.search(path) else {path}
+    # In a pack, one name can stand for a list of one.
+    return set() if new in (old, [old]) or not (old or new) or _CHANGED.search(path) else {path}
 
 
 def records(export, game=None):

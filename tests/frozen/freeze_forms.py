@@ -25,6 +25,13 @@ name = "Moves"
 name = "Shove"
 results = [{{ text = "Pick.", choices = [{{ text = "Hard.", target = {{ harm = 1 }} }}, {{ text = "Soft." }}] }}]
 """
+RALLY = """game = "{game}"
+name = "More"
+[[moves]]
+name = "Rally"
+targets = {{ next = 1 }}
+choices = [{{ text = "Loudly.", you = {{ next = 1 }} }}, {{ text = "Softly." }}]
+"""
 
 
 def promise(game, form, field):
@@ -146,6 +153,26 @@ def rare_moonlands(t, witnesses):
     do(gm, "call_challenge", characters=["Kessa"]), do(gm, "challenge", character="Ring thief", opponent="Kessa")
 
 
+def keep_a_campaign(t, witnesses):
+    """A move on several, and pages, prepared scenes and threads, each as far as its last form."""
+    do, gm, (ann, *_) = witnesses.do, t.gm, t.players
+    foe, hero = gm.choices("prepare_scene", "foes")[0], t.world.heroes()[0].name
+    gm.do("add_pack", text=RALLY.format(game=t.game))
+    if getattr(t.world, "turns", None):
+        gm.do("end_fight")
+    rally = {"move": "Rally", "character": hero, "targets": [t.world.heroes()[1].name], "choices": ["Loudly."]}
+    do(gm, "own_move", **rally)
+    do(gm, "write_page", title="A letter", text="Burn this.", secret=True)
+    do(gm, "show_page", page="A letter", to=[ann.id]), do(gm, "delete_page", page="A letter")
+    do(gm, "prepare_scene", title="The vault", waiting=[foe, foe], other_loot="A key")
+    do(gm, "open_prepared", scene="The vault", beside=True, cast=[hero], private=True)
+    thread = "The vault"
+    do(gm, "reveal_foes", thread=thread, count=1), do(gm, "reveal_loot", thread=thread)
+    do(gm, "delete_prepared", scene="The vault")
+    do(gm, "open_thread", title="Chatter", kind="talk"), do(gm, "close_thread", thread="Chatter")
+    do(gm, "reopen_thread", thread="Chatter")
+
+
 RARE_MOMENTS = {"fellowship": rare_fellowship, "moonlands": rare_moonlands}
 
 
@@ -159,6 +186,7 @@ def freeze_forms(folder, seeds=8):
                 stop_at_every_question(t)
             t.join("Latecomer"), t.gm.do("table_settings", real_dice=True), witnesses.fill_by_hand(t)
             witnesses.play(t, Random(seed))
+        keep_a_campaign(begin(in_memory(), game), witnesses)
     for game, reach_rare_moments in RARE_MOMENTS.items():
         t = GameTable(in_memory(), game, example=True)
         t.gm.do("table_settings", real_dice=True), reach_rare_moments(t, witnesses)

@@ -12,7 +12,8 @@ from random import Random
 import pytest
 from sqlalchemy import MetaData, select
 
-from tableside.content.packs import lists_of
+from tableside.content.packs import lists_of, read_pack
+from tableside.engine.library import Library
 from tableside.engine.steps import Step
 from tableside.games import registry
 from tableside.store import migrating
@@ -99,9 +100,12 @@ def test_a_pack_opens_whole(file):
     t = GameTable(in_memory(), written["game"])
     t.gm.do("add_pack", text=text)
     kinds, library = lists_of(registry.game(t.game)), t.opened().library
+    pack = read_pack(text, file.name, registry.game(t.game), library)
+    library = Library([*library.written, *pack.scenes, *pack.pages])
     for key, entries in written.items():
         for entry in entries if isinstance(entries, list) else ():
-            missing = lost(entry, in_full(library.find(kinds[key], entry["name"])), f".{key}")
+            trimmed = {name: one.strip() if isinstance(one, str) else one for name, one in entry.items()}
+            missing = lost(trimmed, in_full(library.find(kinds[key], entry["name"])), f".{key}")
             # A stat is respelt as the game has it.
             assert missing <= {".maneuvers.stat"}, entry
 
