@@ -64,3 +64,8 @@ def test_the_feed_and_the_link_in_an_email(person, server, links):
     visitor.page.goto(links["email"])
     visitor.tap("Yes, email me")
     visitor.sees("notices will come", "#outcome")
+    # The first release's emails had only the one link.
+    if "unsubscribe" in links:
+        visitor.page.goto(links["unsubscribe"])
+        visitor.tap("Stop these emails")
+        expect(visitor.page.locator("#outcome")).not_to_be_empty()

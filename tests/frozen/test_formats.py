@@ -27,6 +27,12 @@ from tests.support.table import Clock, GameTable, Player, in_memory
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/index.json"))
 INDEX = {folder: json.loads((folder / "index.json").read_text()) for folder in FOLDERS}
 TABLES = [pytest.param(folder, game, id=f"{folder.name}-{game}") for folder in FOLDERS for game in INDEX[folder]]
+# Each folder's first table is opened every time.
+SOME_TABLES = [
+    pytest.param(folder, game, id=f"{folder.name}-{game}", marks=[pytest.mark.long] * bool(at))
+    for folder in FOLDERS
+    for at, game in enumerate(INDEX[folder])
+]
 FAILING = """
 whole = upgrade
 def upgrade():
@@ -56,7 +62,7 @@ def everything_in(db):
 
 
 @pytest.mark.parametrize("source", ["database", "export"])
-@pytest.mark.parametrize(("folder", "game"), TABLES)
+@pytest.mark.parametrize(("folder", "game"), SOME_TABLES)
 def test_a_table_opens_whole_and_plays_on(folder, game, source, db, tmp_path):
     frozen, export = INDEX[folder][game], folder / f"{game}.tableside"
     with closing(Tables(restored(folder, db, tmp_path), Random(0).randint, Clock())) as tables:
