@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import operator
 import re
 
 from msgspec import Struct, structs
@@ -32,16 +33,17 @@ def in_full(value):
     return [*map(in_full, value)] if isinstance(value, list | tuple) else value
 
 
-def lost(old, new, path=""):
+def lost(old, new, path="", same=operator.eq):
     """The places in an old JSON document whose values a new one lacks. What is empty may be left out."""
     if isinstance(old, dict):
         inner = new if isinstance(new, dict) else {}
-        return {place for key, value in old.items() for place in lost(value, inner.get(key), f"{path}.{key}")}
+        return {place for key, value in old.items() for place in lost(value, inner.get(key), f"{path}.{key}", same)}
     if isinstance(old, list):
         inner = [*(new if isinstance(new, list) else ()), *[None] * len(old)]
-        return {place for value, other in zip(old, inner, strict=False) for place in lost(value, other, f"{path}[]")}
-    # In a pack, one name can stand for a list of one.
-    return set() if new in (old, [old]) or not (old or new) or _CHANGED.search(path) else {path}
+        return {
+            place for value, other in zip(old, inner, strict=False) for place in lost(value, other, f"{path}[]", same)
+        }
+    return set() if same(old, new) or not (old or new) or _CHANGED.search(path) else {path}
 
 
 def records(export, game=None):

@@ -48,6 +48,12 @@ def restored(folder, db, tmp_path):
     return db
 
 
+def is_read_as(written, read):
+    """In a pack, text is trimmed, and one name can stand for a list of one."""
+    written = written.strip() if isinstance(written, str) else written
+    return read in (written, [written])
+
+
 def everything_in(db):
     with closing(Database(db)) as database, database.reading() as connection:
         schema = MetaData()
@@ -110,8 +116,7 @@ def test_a_pack_opens_whole(file):
     library = Library([*library.written, *pack.scenes, *pack.pages])
     for key, entries in written.items():
         for entry in entries if isinstance(entries, list) else ():
-            trimmed = {name: one.strip() if isinstance(one, str) else one for name, one in entry.items()}
-            missing = lost(trimmed, in_full(library.find(kinds[key], entry["name"])), f".{key}")
+            missing = lost(entry, in_full(library.find(kinds[key], entry["name"])), f".{key}", is_read_as)
             # A stat is respelt as the game has it.
             assert missing <= {".maneuvers.stat"}, entry
 

@@ -104,12 +104,12 @@ class TurnWorld(HolderWorld[H], kw_only=True):
 
     def begin_round(self, turns: Turns) -> None:
         """Go on to the next round. Where a fight goes by sides, whoever came late now acts with theirs."""
-        late = [one for one in self.fighters() if one.id in turns.late and self.goes_by_sides()]
-        order = [one for one in self.fighters() if not any(one is other for other in late)]
-        for one in late:
-            friends = [at for at, other in enumerate(order, 1) if self.is_party(other) == self.is_party(one)]
-            order.insert(max(friends, default=len(order)), one)
-        turns.order = [one.id for one in order]
+        if turns.late and self.goes_by_sides():
+            side = {one.id: self.is_party(one) for one in self.fighters()}
+            turns.order = [id for id in side if id not in turns.late]
+            for id in (id for id in side if id in turns.late):
+                friends = [at for at, other in enumerate(turns.order, 1) if side[other] == side[id]]
+                turns.order.insert(max(friends, default=len(turns.order)), id)
         turns.round, turns.done, turns.begun, turns.late = turns.round + 1, [], [], []
 
     def changed_by_joining(self, other: Self) -> list[str]:
