@@ -73,7 +73,7 @@ DAMAGE = {
     "cut short": lambda data: data[: len(data) // 2],
     "cut short.": lambda data: gzip.decompress(data).rsplit(b"\n", 3)[0],
     "newer release": lambda data: gzip.decompress(data).replace(b'"format":2', b'"format":3', 1),
-    "newer release ": lambda data: gzip.decompress(data).replace(b'"state":{"version":2', b'"state":{"version":9', 1),
+    "newer release ": lambda data: gzip.decompress(data).replace(b'"state":{"version":3', b'"state":{"version":9', 1),
     "not laid out": lambda data: gzip.decompress(data).replace(b':2,"world":{', b':1,"world":7,"other":{', 1),
     "not a table": lambda data: b"Dear GM,\n",
     "empty": lambda data: b"",

@@ -47,8 +47,8 @@ def test_a_newer_file_is_refused_as_newer_whatever_else_has_changed(t):
     assert "newer release" in t.gm.refused("add_pack", text='Format = "99"\n[[novelties]]').message
     exported = gzip.decompress(t.exported())
     for old, new in (
-        (b'"desk":{"version":2', b'"desk":{"version":99'),
-        (b'"entry":{"version":2', b'"entry":{"version":99'),
+        (b'"desk":{"version":3', b'"desk":{"version":99'),
+        (b'"entry":{"version":3', b'"entry":{"version":99'),
     ):
         with pytest.raises(Refusal, match="newer release"):
             t.tables.import_table(io.BytesIO(exported.replace(old, new)))

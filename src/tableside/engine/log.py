@@ -235,4 +235,4 @@ def seen_by(entries: Iterable[Entry], seat: Seat) -> list[Entry]:
     return [seen for entry in entries if (seen := entry.seen_by(seat))]
 
 
-ENTRY = JsonFormat("table", Entry, [only_new_fields])
+ENTRY = JsonFormat("table", Entry, [only_new_fields, only_new_fields])

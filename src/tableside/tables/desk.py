@@ -9,7 +9,7 @@ from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
 from tableside.engine.faces import Face
-from tableside.engine.formats import JsonFormat
+from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.images import ImageId
 from tableside.engine.library import Name
 from tableside.engine.log import Audience
@@ -305,4 +305,4 @@ class Desk(Struct, kw_only=True):
         return member.name if member else "The table"
 
 
-DESK: JsonFormat[Desk] = JsonFormat("table", Desk, [upgrade_to_2])
+DESK: JsonFormat[Desk] = JsonFormat("table", Desk, [upgrade_to_2, only_new_fields])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from tableside.engine.formats import only_new_fields
 from tableside.engine.game import Billing
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
@@ -25,6 +26,7 @@ class Custom(KitGame[Setting]):
     )
     hue = HUES["teal"]
     world = Setting
+    upgrades = (only_new_fields,)
     chapters = (*CHAPTERS, *OWN_ROLL_CHAPTERS, acting, harm, taking_turns, gear, creation, editing)
     content = {
         "rules": Rules,

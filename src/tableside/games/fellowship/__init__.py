@@ -83,7 +83,7 @@ class Fellowship(KitGame[Campaign]):
     make_foe = staticmethod(creation.make_foe)
     lay_down = staticmethod(gear.lay_down)
     meet_foes = staticmethod(scenes.meet_foes)
-    upgrades = (to_version_2,)
+    upgrades = (to_version_2, only_new_fields)
 
     def follow(self, character: Someone, library: Library, before: Library | None) -> None:
         if isinstance(character, Hero):

@@ -97,7 +97,7 @@ class Moonlands(KitGame[Story]):
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
     lay_down = staticmethod(relics.lay_down)
-    upgrades = (to_version_2,)
+    upgrades = (to_version_2, only_new_fields)
 
     def stats(self, sitting: Sitting[Story], character: Being) -> dict[str, int]:
         totals = challenges.skill_totals(sitting.library, character)

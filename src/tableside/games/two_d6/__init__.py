@@ -97,7 +97,7 @@ class TwoD6(KitGame[Adventure]):
     make_foe = staticmethod(creation.make_foe)
     lay_down = staticmethod(loot.lay_down)
     reroll_rule = fate.REROLLS
-    upgrades = (to_version_2,)
+    upgrades = (to_version_2, only_new_fields)
     forecaster = FightForecaster()
 
     def cut_ties(self, play: Play[Adventure], character: Adventurer) -> None:
