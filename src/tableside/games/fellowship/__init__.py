@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from tableside.engine.formats import only_new_fields
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tableside.content.adventures import SCENE_ASPECTS
+from tableside.engine.formats import only_new_fields
 from tableside.engine.forms import Form
 from tableside.engine.keys import at_name
 from tableside.engine.library import Content, Library, as_entry

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tableside.engine.errors import Refusal
+from tableside.engine.formats import only_new_fields
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
