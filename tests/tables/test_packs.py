@@ -40,9 +40,9 @@ def read(data):
 @pytest.mark.parametrize(
     "data",
     [
-        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16")),
         f"```toml\n{CLEAN}```\n".encode(),
-        *(f"\ufeff{CLEAN}".encode(encoding) for encoding in ("utf-16-be", "utf-32-be")),
+        f"\ufeff{CLEAN}".encode("utf-16-be"),
         *(
             CLEAN.replace(old, new).encode()
             for old, new in [

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import webencodings
+
 from tableside.content import toml
 from tableside.engine.errors import Refusal
 from tableside.engine.text import is_storable
@@ -17,7 +19,9 @@ MOST_FAULTS = 200
 _CERTAIN = ("utf_8", "utf_16", "utf_32")
 _MOST_CHAOS = 0.2
 UNICODE = (*_CERTAIN, "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be")
-ENCODINGS = (*UNICODE, "cp1252")
+SAVE_AS_UTF_8 = "Save it as plain text, in UTF-8. In most editors, choose Save As and set the encoding to UTF-8."
+# Line ends that were converted twice have gained a return. Returns alone each end a line.
+_LINE_END = re.compile("\r{0,3}\n|\r")
 _OPENING_FENCE = re.compile(r"\s*```\w* *\r?\n")
 
 
@@ -50,15 +54,21 @@ def encoding_of(data: bytes, encodings: Sequence[str]) -> str | None:
 
 
 def decode(data: bytes, name: str) -> str:
-    """A file's bytes as text with plain newlines. Raises `BadFile`, under `name`."""
+    """Read UTF-8, or UTF-16 with a byte-order mark, as text with plain newlines. Raises `BadFile`, under `name`."""
     if len(data) > MAX_BYTES:
         raise BadFile(name, ["a file of this kind can be at most 1 MB."])
-    encoding = encoding_of(data, ENCODINGS)
-    if encoding is None:
-        cause = "this is not a text file in UTF-8, UTF-16, UTF-32 or Windows-1252, or it mixes them."
-        raise BadFile(name, [f"{cause} Save it as plain text, in UTF-8."])
-    # Line ends that were converted twice have gained a return. Returns alone each end a line.
-    return re.sub("\r{1,3}\n|\r", "\n", data.decode(encoding).removeprefix("\ufeff"))
+    try:
+        text, _ = webencodings.decode(data, "utf-8", "strict")
+    except UnicodeDecodeError as error:
+        raise _not_unicode(name, error.object[: error.start].decode(error.encoding)) from None
+    if "\0" in text:
+        raise _not_unicode(name, text.partition("\0")[0])
+    return _LINE_END.sub("\n", text)
+
+
+def _not_unicode(name: str, before_fault: str) -> BadFile:
+    line = len(_LINE_END.findall(before_fault)) + 1
+    return BadFile(name, [f"this is not a text file in UTF-8: line {line} cannot be read. {SAVE_AS_UTF_8}"])
 
 
 def unfenced(text: str) -> str:
