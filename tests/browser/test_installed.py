@@ -24,7 +24,7 @@ def install(folder, *packages):
     pinned = ["--python", folder / "env", "--constraints", ROOT / "pins.txt"]
     subprocess.run([UV, "pip", "install", "--quiet", *pinned, *packages], check=True, cwd=folder)
     port = free_port()
-    options = ("--port", str(port), "--public-url", f"http://{HOST}:{port}")
+    options = ("--port", str(port), "--public-url", f"http://{HOST}:{port}", "--allow-anyone")
     return ProcessServer(folder / "t.db", *options, program=[folder / "env/bin/tableside"], cwd=folder)
 
 

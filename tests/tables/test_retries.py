@@ -1,7 +1,11 @@
-"""A request for a new link, sent again because its answer was lost."""
+"""A request for a link, sent again because its answer was lost."""
+
+import io
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tableside.engine.errors import Refusal
 from tableside.store.queries import Reading
 from tableside.tables import NoSeat, Tables
 from tests.support.services import collect
@@ -60,3 +64,62 @@ def test_a_link_that_was_replaced_again_is_not_given_out(t):
     replace(t, t.gm.token, "s1", "own"), t.tables.recover(t.id)
     with pytest.raises(NoSeat):
         replace(t, t.gm.token, "s1", "own")
+
+
+SECRET = "a long random request id"
+
+
+def test_joining_again_gives_the_same_seat_however_much_later(t):
+    first = t.tables.join(t.id, t.invite, "Dee", SECRET)
+    t.tables._storage.clock.now += 86_400
+    t.gm.do("replace_invitation")
+    stored = t.stored()
+    assert t.tables.join(t.id, t.invite, " dee", SECRET) == first
+    assert t.stored() == stored
+    assert t.tables.seat(t.id, first.token).seat.name == "Dee"
+    assert first.token not in repr(stored)
+    assert SECRET not in repr([stored, t.opened().rows.after(0, 100, Reading())])
+
+
+def test_nobody_else_gets_the_seat_of_someone_who_joined(t):
+    t.tables.join(t.id, t.invite, "Dee", SECRET)
+    for request_id in ("", "another random request id"):
+        with pytest.raises(Refusal, match="already called Dee"):
+            t.tables.join(t.id, t.invite, "Dee", request_id)
+    with pytest.raises(Refusal, match="20 to 100 characters"):
+        t.tables.join(t.id, t.invite, "Eve", "1")
+
+
+@pytest.mark.parametrize("action", ["replace_link", "remove_seat"])
+def test_joining_again_does_not_bring_back_a_link_that_the_gm_ended(t, action):
+    first = t.tables.join(t.id, t.invite, "Dee", SECRET)
+    t.gm.send(action, {"seat": "Dee"})
+    with pytest.raises(Refusal):
+        t.tables.join(t.id, t.invite, "Dee", SECRET)
+    with pytest.raises(NoSeat):
+        t.tables.seat(t.id, first.token)
+
+
+def test_joins_and_new_tables_that_are_sent_twice_at_once_happen_once(t):
+    with ThreadPoolExecutor(2) as pool:
+        one, other = pool.map(lambda _: t.tables.join(t.id, t.invite, "Dee", SECRET), range(2))
+        assert one == other
+        one, other = pool.map(lambda _: t.tables.create("2d6", "New", True, request_id=SECRET), range(2))
+        assert one == other
+    assert len(t.tables.summaries()) == 2
+
+
+def test_creating_or_importing_again_gives_the_same_table(t):
+    file = t.exported()
+    for send in (
+        lambda: t.tables.create("2d6", "New", request_id=SECRET),
+        lambda: t.tables.import_table(io.BytesIO(file), request_id=SECRET),
+    ):
+        first = send()
+        assert send() == first
+        t.tables.recover(first.id)
+        with pytest.raises(Refusal, match="since been replaced"):
+            send()
+    assert len(t.tables.summaries()) == 3
+    t.tables.create("2d6", "Another", request_id=SECRET)
+    assert len(t.tables.summaries()) == 4

@@ -4,6 +4,7 @@ import io
 
 import pytest
 
+from tableside.engine.errors import NotYours
 from tests.support.table import GameTable, Player, in_memory
 
 
@@ -90,3 +91,16 @@ def test_a_seats_look_is_its_own_and_not_its_characters(t):
     face = t.gm.view().seats[1].face
     assert (face.emblem, face.colour, t.gm.sheet("Brannoch").face) == ("crown", "gold", hero)
     assert "new look" not in t.ann.do("seat_likeness")
+
+
+def test_a_removed_player_cannot_come_back_through_the_old_invitation(t):
+    t.gm.do("remove_seat", seat="Ann")
+    with pytest.raises(NotYours, match="no longer"):
+        t.join("Ann")
+    t.invite = t.gm.view().invite
+    assert t.join("Dee").view().seat.name == "Dee"
+
+
+def test_the_gm_can_keep_the_invitation_when_removing_a_seat(t):
+    t.gm.do("remove_seat", seat="Ann", replace_invitation=False)
+    assert t.gm.view().invite == t.invite

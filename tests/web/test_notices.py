@@ -14,7 +14,15 @@ from tests.support.table import Clock, GameTable
 def test_one_click_unsubscribes_but_a_look_does_not_and_no_key_is_logged(tmp_path):
     port, mail_port = free_port(), free_port()
     site = f"https://table.test:{port}"
-    options = ["--port", str(port), "--public-url", site, "--smtp", f"smtp+plain://127.0.0.1:{mail_port}"]
+    options = [
+        "--port",
+        str(port),
+        "--public-url",
+        site,
+        "--allow-anyone",
+        "--smtp",
+        f"smtp+plain://127.0.0.1:{mail_port}",
+    ]
     with (
         mail_server(mail_port) as inbox,
         ProcessServer(tmp_path / "t.db", *options, "--mail-from", "table@table.test") as server,

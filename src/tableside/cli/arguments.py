@@ -83,14 +83,19 @@ def _serve_options(serve: ArgumentParser) -> None:
     _setting(
         serve, "--trusted-proxies", "LIST", "addresses whose X-Forwarded headers are believed, with commas between"
     )
-    _setting(serve, "--password", "TEXT", "ask for this before a table is created or imported")
+    _setting(
+        serve,
+        "--password",
+        "TEXT",
+        "needed to create or import a table (default: generated, if others can reach the server)",
+    )
+    _switch(serve, "--allow-anyone", "let anyone who can reach the server create tables, with no password")
     _setting(serve, "--smtp", "URL", "a mail server, as smtp://user:password@host:587")
     _setting(serve, "--mail-from", "ADDRESS", "the sender of its emails")
     _setting(serve, "--commands-per-second", "N", "for each seat", "20", _between(1, 10**6))
     _setting(serve, "--tables-per-hour", "N", "for each address", "30", _between(1, 10**6))
     _setting(serve, "--picture-quota", "MB", "of pictures for each table; 0 allows none", "500", _between(0, 10**6))
-    unlimited = os.environ.get("TABLESIDE_NO_RATE_LIMIT", "").lower() in ("1", "true", "yes", "on")
-    serve.add_argument("--no-rate-limit", action="store_true", default=unlimited, help="turn the rate limits off")
+    _switch(serve, "--no-rate-limit", "turn the rate limits off")
 
 
 def _public_url(command: ArgumentParser) -> None:
@@ -100,9 +105,18 @@ def _public_url(command: ArgumentParser) -> None:
 def _setting(
     command: ArgumentParser, flag: str, metavar: str, help: str, default: str = "", kind: Callable[[str], Any] = str
 ) -> None:
-    variable = "TABLESIDE" + flag[1:].upper().replace("-", "_")
+    variable = _variable(flag)
     help += (f" (default: {default})" if default else "") + f" [{variable}]"
     command.add_argument(flag, metavar=metavar, type=kind, default=os.environ.get(variable) or default, help=help)
+
+
+def _switch(command: ArgumentParser, flag: str, help: str) -> None:
+    is_on = os.environ.get(_variable(flag), "").lower() in ("1", "true", "yes", "on")
+    command.add_argument(flag, action="store_true", default=is_on, help=f"{help} [{_variable(flag)}]")
+
+
+def _variable(flag: str) -> str:
+    return "TABLESIDE" + flag[1:].upper().replace("-", "_")
 
 
 def _between(least: int, most: int) -> Callable[[str], int]:

@@ -34,7 +34,7 @@ class Changes:
     revision: int | None = None
     # A seat and a request id, which no entry may have yet.
     request: tuple[str, str] | None = None
-    # The table's first row, if it has none yet.
+    # The table's first row. It is a conflict if a table has this id already.
     new: TableRow | None = None
     # New values for its row, by column.
     columns: dict[str, object] = field(default_factory=dict)
@@ -102,8 +102,8 @@ class Writer:
         """Write a table's own row, if it is still at the expected revision."""
         mark = self._mark
         if changes.new:
-            self._insert(cursor, "tables", TableRow._fields, [changes.new])
-            return True
+            self._insert(cursor, "tables", TableRow._fields, [changes.new], " ON CONFLICT DO NOTHING")
+            return cursor.rowcount > 0
         where, values = f"id = {mark}", [*changes.columns.values(), changes.table_id]
         if changes.revision is not None:
             where += f" AND revision = {mark}"

@@ -1,6 +1,5 @@
 """A new table: empty, or set for an example."""
 
-import secrets
 import tomllib
 from typing import Any
 
@@ -20,9 +19,12 @@ from tableside.store.queries import TableRow
 from tableside.tables import dispatch
 from tableside.tables.actions.seats import take_seat
 from tableside.tables.commands import Command
-from tableside.tables.desk import DESK, GM, Desk, Member
+from tableside.tables.desk import DESK, GM, Desk, Member, hashed
 from tableside.tables.prep import images
 from tableside.tables.transaction import Table
+
+# None of these is easily confused with another.
+_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
 class Founded(msgspec.Struct):
@@ -59,9 +61,16 @@ class _Example(msgspec.Struct, forbid_unknown_fields=True):
     starter: str = ""
 
 
-def new_id() -> str:
-    """A random id for a table, with no letters that are easily confused."""
-    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(12))
+def id_for(token: str) -> str:
+    """A new table's id, which follows from its GM's first token, so that a repeated request finds the same table."""
+    digest = bytes.fromhex(hashed(f"table {token}"))
+    return "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in digest[:12])
+
+
+def seat_gm(table: Table, token: str) -> Founded:
+    """Make a token open the GM's seat at a table that is about to be stored."""
+    table.desk.private.token_hashes[GM] = hashed(token)
+    return Founded(table.id, token, table.desk.private.invite)
 
 
 def _example_of(game: AnyGame) -> _Example | None:
@@ -75,10 +84,10 @@ def example_name(game: AnyGame) -> str | None:
     return example.name if example else None
 
 
-def first_row(game: AnyGame, name: str, example: bool) -> TableRow:
+def first_row(id: str, game: AnyGame, name: str, example: bool) -> TableRow:
     """The row of a new table, with only the GM's seat."""
     desk = Desk(name=name, members=[Member(id=GM, name=game.gm_title, gm=True)], example=example)
-    return TableRow(new_id(), game.id, 0, None, DESK.dump(desk), game.save(game.new_state()), revision=1)
+    return TableRow(id, game.id, 0, None, DESK.dump(desk), game.save(game.new_state()), revision=1)
 
 
 def first_pack(game: AnyGame, name: str, *, example: bool, starter: str, pack: str) -> str:

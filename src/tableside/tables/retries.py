@@ -1,8 +1,11 @@
-"""Answering a request for a new link a second time, though no token is stored.
+"""Answering a request for a link a second time, though no token is stored.
 
 The new token is derived from a random salt and from the whole request, its sender's token included. The salt is kept
 for a few minutes. Meanwhile the same request, and nothing else, gives the same token, even from a sender whose own link
 it has replaced. Neither the database alone nor the old token alone is enough to work it out.
+
+Someone who joins, creates or imports a table has no token yet. Their request id is a secret of their own, and the new
+token is derived from that.
 """
 
 import hmac
@@ -10,10 +13,13 @@ from base64 import urlsafe_b64encode
 
 import msgspec
 
+from tableside.engine.errors import Refusal
+from tableside.engine.text import is_storable
 from tableside.tables.desk import FreshLink, hashed, is_same, new_token
 from tableside.tables.transaction import Table
 
 RETRY_WITHIN = 600
+SHORTEST_SECRET_ID = 20
 
 
 class LinkRequest(msgspec.Struct):
@@ -51,6 +57,25 @@ def forget_old(table: Table) -> float | None:
     return min((fresh.until for fresh in private.fresh_links.values()), default=None)
 
 
+def first_token(request_id: str, *request: str) -> str:
+    """The token for someone who has none yet. The same request id and request always give the same token.
+
+    With no request id, the token is random. Raises `Refusal` for an id that is short enough to guess.
+    """
+    if not request_id:
+        return new_token()
+    if not (SHORTEST_SECRET_ID <= len(request_id) <= 100 and is_storable(request_id)):
+        raise Refusal(
+            f"This request id must be random text of {SHORTEST_SECRET_ID} to 100 characters, such as a UUID, "
+            "because whoever guesses it gets the seat.",
+            "request_id",
+        )
+    return _signed(request_id, [hashed(part) for part in request])
+
+
 def _derive(request: LinkRequest, salt: str) -> str:
-    parts = [hashed(f"link {request.token}"), request.id, request.digest]
-    return urlsafe_b64encode(hmac.digest(salt.encode(), msgspec.json.encode(parts), "sha256")[:24]).decode()
+    return _signed(salt, [hashed(f"link {request.token}"), request.id, request.digest])
+
+
+def _signed(secret: str, parts: list[str]) -> str:
+    return urlsafe_b64encode(hmac.digest(secret.encode(), msgspec.json.encode(parts), "sha256")[:24]).decode()

@@ -1,11 +1,13 @@
 """The one way in to the tables, for the web server, the command line and the Python API."""
 
+import hashlib
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import msgspec
 
@@ -15,18 +17,19 @@ from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.engine.fields import Args, Fields
 from tableside.engine.game import AnyGame, Billing
 from tableside.engine.log import Entry
-from tableside.engine.text import is_storable
+from tableside.engine.text import fold, is_storable
 from tableside.engine.world import Seat
 from tableside.games import registry
 from tableside.imaging.converting import convert
 from tableside.store import queries
 from tableside.store.queries import Head, Request
+from tableside.store.writer import Conflict
 from tableside.tables import admin, creation, dispatch, retries
 from tableside.tables.actions import contacts, seats
 from tableside.tables.commands import Command, DrawnDice
 from tableside.tables.creation import Founded
-from tableside.tables.desk import GM, SPECTATOR, hashed
-from tableside.tables.errors import NoSeat
+from tableside.tables.desk import SPECTATOR, hashed
+from tableside.tables.errors import NoSeat, NotFound
 from tableside.tables.notices.scheduler import Scheduler
 from tableside.tables.prep import images
 from tableside.tables.prep_reader import ImageView
@@ -72,6 +75,11 @@ class Tables:
     def __str__(self) -> str:
         return str(self._storage.database)
 
+    @property
+    def file(self) -> Path | None:
+        """The SQLite file that holds the tables, or None for any other database."""
+        return self._storage.database.path
+
     def close(self) -> None:
         """Close the connections to the database."""
         self._storage.database.close()
@@ -89,17 +97,50 @@ class Tables:
         with self._storage.database.connected() as connection:
             return queries.heads(connection, ids)
 
-    def create(self, game_id: str, name: str, example: bool = False, *, starter: str = "", pack: str = "") -> Founded:
-        """Open a new table: empty, with the game's example already in play, or with a starter or the text of a pack."""
+    def create(
+        self, game_id: str, name: str, example: bool = False, *, starter: str = "", pack: str = "", request_id: str = ""
+    ) -> Founded:
+        """Open a new table: empty, with the game's example already in play, or with a starter or the text of a pack.
+
+        Sending the same arguments again with the same secret `request_id` returns the same table.
+        """
         game = registry.game(game_id)
         if example and creation.example_name(game) is None:
             raise Refusal(f"{game.name} has no example table.", "example")
         name = _read_one("name", name, lambda form: form.text("name", "The table’s name"))
-        table = self._storage.draft(creation.first_row(game, name, example))
-        creation.set_up(table, creation.first_pack(game, name, example=example, starter=starter, pack=pack))
-        founded = Founded(table.id, table.desk.private.issue_token(GM), table.desk.private.invite)
-        self._storage.create(table)
-        return founded
+        token = retries.first_token(request_id, "create", game.id, name, str(example), starter, pack)
+
+        def store() -> Founded:
+            table = self._storage.draft(creation.first_row(creation.id_for(token), game, name, example))
+            creation.set_up(table, creation.first_pack(game, name, example=example, starter=starter, pack=pack))
+            founded = creation.seat_gm(table, token)
+            self._storage.create(table)
+            return founded
+
+        return self._found_once(token, store)
+
+    def _found_once(self, token: str, store: Callable[[], Founded]) -> Founded:
+        """Store a new table whose GM gets this token, unless an earlier copy of the request has stored it."""
+        id = creation.id_for(token)
+        with suppress(NotFound):
+            return self._founded_earlier(id, token)
+        try:
+            return store()
+        except (Conflict, Refusal) as error:
+            # Another copy of the request may have stored the table meanwhile, and the draft tripped over its rows.
+            with suppress(NotFound):
+                return self._founded_earlier(id, token)
+            if isinstance(error, Conflict):
+                raise TooLate("That table is still being stored. Wait a minute, and then try again.") from None
+            raise
+
+    def _founded_earlier(self, id: str, token: str) -> Founded:
+        table = self._storage.read(id)
+        try:
+            table.snapshot.seat_for(token)
+        except NoSeat:
+            raise TooLate("That request made a table whose link has since been replaced.", "request_id") from None
+        return Founded(id, token, table.desk.private.invite)
 
     def take_example_seats(self, id: str, token: str) -> dict[str, str]:
         """For the GM of an example: a new token for each player's seat, by its id, those who are awaited first."""
@@ -120,18 +161,30 @@ class Tables:
         seats.check_invitation(table, invite)
         return table.desk.name
 
-    def join(self, id: str, invite: str, name: str) -> Seated:
-        """Give a new seat to someone who has the invitation."""
+    def join(self, id: str, invite: str, name: str, request_id: str = "") -> Seated:
+        """Give a new seat to someone who has the invitation.
+
+        Sending the same name again with the same secret `request_id` returns the same seat and token, for as long as
+        that token opens the seat.
+        """
+        token = retries.first_token(request_id, "join", id, fold(name))
+
+        def earlier(table: Table) -> Seated | None:
+            with suppress(NoSeat):
+                return Seated(table.snapshot.seat_id_for(token), token)
+            seats.check_invitation(table, invite)
+            return None
 
         def work(table: Table) -> Seated:
-            seats.check_invitation(table, invite)
+            if seated := earlier(table):
+                return seated
             dispatch.check_open(table)
             member = seats.take_seat(table, _read_one("name", name, lambda form: seats.read_name(form, table.desk)))
-            return Seated(member.id, table.desk.private.issue_token(member.id))
+            table.desk.private.token_hashes[member.id] = hashed(token)
+            return Seated(member.id, token)
 
-        # Before the table's lock, as with a token.
-        self.invited_to(id, invite)
-        return self._storage.write(id, work).result()
+        # Checked before the table's lock too, so that nobody without an invitation can make the table wait.
+        return earlier(self._storage.read(id)) or self._storage.write(id, work).result()
 
     def seat(self, id: str, token: str) -> SeatReader:
         """The table as it is now, for the seat that a token opens. Raises `NotFound` or `NoSeat`."""
@@ -214,10 +267,15 @@ class Tables:
         """What waits on, or has mentioned, the seat whose feed has this key."""
         return feed(self._storage.read(id), key)
 
-    def import_table(self, file: IO[bytes], progress: Progress = lambda done, total: None) -> Founded:
-        """Store an exported table under a new id."""
+    def import_table(
+        self, file: IO[bytes], progress: Progress = lambda done, total: None, *, request_id: str = ""
+    ) -> Founded:
+        """Store an exported table under a new id. The same file with the same secret `request_id` is stored once."""
+        token = retries.first_token(request_id, "import", _checksum(file) if request_id else "")
         with needing_scratch_space():
-            return importing.import_table(self._storage, file, self.image_quota, progress)
+            return self._found_once(
+                token, lambda: importing.import_table(self._storage, file, token, self.image_quota, progress)
+            )
 
     def export(self, id: str, file: IO[bytes], progress: Progress = lambda done, total: None) -> None:
         """Write a table to a file. It asks for no token: that is for the caller to check."""
@@ -242,6 +300,12 @@ def _read_one(name: str, value: object, read: Callable[[Fields], str]) -> str:
         return text
 
     return send(Fields({name: value}, "send"), run, "")
+
+
+def _checksum(file: IO[bytes]) -> str:
+    digest = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
+    file.seek(0)
+    return digest
 
 
 def _digest(action: str, args: Args) -> str:

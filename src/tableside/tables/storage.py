@@ -78,7 +78,7 @@ class Storage:
         return self._open(Snapshot(row), writable=True)
 
     def create(self, table: Table) -> None:
-        """Store a draft, with all that was written to it."""
+        """Store a draft, with all that was written to it. Raises `Conflict` if its id is taken."""
         self._queue.start(self._commit(table, is_new=True)).result()
 
     def write(self, id: str, work: Callable[[Table], T], *, wait: bool = True) -> Future[T]:
@@ -151,7 +151,8 @@ class Storage:
     def write_in_parts(self, table: Table, parts: Iterable[Changes]) -> None:
         """Store a draft whose entries and documents are too many for one transaction, and come as `parts`.
 
-        Nobody can open it until its last part is in. If that never comes, it is cleared away.
+        Nobody can open it until its last part is in. If that never comes, it is cleared away. Raises `Conflict` if its
+        id is taken.
         """
         row = _settled(table).row
         placeholder = row._replace(desk="", state="", due=self.clock() + ABANDONED_AFTER, revision=IMPORTING)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
 
-from litestar import Litestar, Response, Router, get
+from litestar import Litestar, Response, Router, get, route
 from litestar.config.compression import CompressionConfig
 from litestar.datastructures import State
 from litestar.openapi import OpenAPIConfig
@@ -45,7 +45,7 @@ RESTART_AFTER = 1.0
 _log = logging.getLogger("tableside")
 
 
-@get("/healthz", sync_to_thread=True)
+@route("/healthz", http_method=["GET", "HEAD"], sync_to_thread=True)
 def healthz(request: AppRequest) -> dict[str, str]:
     """Whether the server can reach its database."""
     request.tables.heads(["healthz"])
@@ -91,7 +91,7 @@ def create_app(context: Context, sender: Sender | None = None) -> Litestar:
                 task.cancel()
 
     modules = (join, table, story, screen, pages, wiki, pictures, prepared, rules, downloads, odds)
-    site = [route for module in modules for route in module.routes]
+    site = [handler for module in modules for handler in module.routes]
     static = create_static_files_router("/static", [STATIC])
     return Litestar(
         [

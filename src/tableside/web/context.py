@@ -77,7 +77,10 @@ class AppRequest(Request[Any, Any, Any]):
         """Refuse a new or imported table that comes too fast, or without the host's password."""
         self.context.new_tables.take(self.address)
         if self.context.settings.password and not is_same(password, self.context.settings.password):
-            raise NotYours("This server asks for its password before it makes a table.", "password")
+            cause = "That is not this server's password." if password else "Creating a table needs the host's password."
+            raise NotYours(
+                f"{cause} Ask the host, or open the link that Tableside printed when it started.", "password"
+            )
 
     async def json(self) -> Any:
         """The body as JSON, or a `Refusal` that says what is wrong with it."""

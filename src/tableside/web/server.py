@@ -9,7 +9,9 @@ import signal
 import socket
 import sys
 from contextlib import closing
+from pathlib import Path
 from types import FrameType
+from urllib.parse import quote
 
 import msgspec
 import uvicorn
@@ -17,14 +19,18 @@ from litestar.types import ASGIApp
 
 from tableside.engine.errors import Refusal
 from tableside.tables import Tables
+from tableside.web import host_password
 from tableside.web.app import create_app
 from tableside.web.context import Context
 from tableside.web.security import secured
-from tableside.web.settings import Settings, is_loopback
+from tableside.web.settings import Settings
 from tableside.web.workers import yielding_during_uploads
 
 # Workers are new processes, and get their settings from here.
 _HANDOVER = "_TABLESIDE_SETTINGS"
+# Seconds for which an idle connection stays open. A proxy must close it first, or it may send a request down a
+# connection that is closing, and answer 502. Caddy keeps one for 120 seconds, Traefik for 90 and nginx for 60.
+KEEP_ALIVE = 130
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -36,7 +42,10 @@ def serve(settings: Settings) -> None:
     with closing(Tables(settings.db)) as tables:
         # Found now, a database that cannot be written is one line at the start, and not an error in mid-game.
         tables.check_writable()
-        print(_greeting(settings, str(tables)), flush=True)
+        kept_in = host_password.password_file(tables.file) if settings.needs_generated_password else None
+        if kept_in:
+            settings.password = host_password.read_or_create(kept_in)
+        print(_greeting(settings, str(tables), kept_in), flush=True)
     os.environ[_HANDOVER] = msgspec.json.encode(settings).decode()
     # Once it has stopped, uvicorn raises the signal again. That is a clean exit.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
@@ -53,6 +62,7 @@ def serve(settings: Settings) -> None:
         log_level="warning",
         server_header=False,
         ws="none",
+        timeout_keep_alive=KEEP_ALIVE,
         timeout_graceful_shutdown=3,
     )
 
@@ -94,8 +104,16 @@ def _free_port(host: str, port: int) -> int:
         raise Refusal(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
 
 
-def _greeting(settings: Settings, database: str) -> str:
+def _greeting(settings: Settings, database: str, password_file: Path | None) -> str:
     lines = [f"Tableside is at {settings.site}", f"Its tables are kept in {database}"]
-    if is_loopback(settings.host) and not settings.public_url:
+    if password_file:
+        lines += [
+            "Other computers can reach this server, so creating a table needs its password. This link fills it in:",
+            f"    {settings.site}/#password={quote(settings.password, safe='')}",
+            f"Players do not need the password. It is kept in {password_file}",
+        ]
+    elif settings.allow_anyone:
+        lines.append("Anyone who can reach this server can create tables on it.")
+    if not settings.is_reachable:
         lines.append('To let in phones on your home network, add --host 0.0.0.0 (make run ARGS="--host 0.0.0.0").')
     return "\n".join([*lines, "Ctrl-C stops it."])

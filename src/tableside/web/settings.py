@@ -26,6 +26,7 @@ class Settings(Struct, kw_only=True):
     public_url: str = ""
     trusted_proxies: str = ""
     password: str = ""
+    allow_anyone: bool = False
     smtp: str = ""
     mail_from: str = ""
     commands_per_second: int = 20
@@ -47,6 +48,10 @@ class Settings(Struct, kw_only=True):
             raise Refusal("--smtp needs --mail-from, the address that emails are sent from.")
         if self.smtp and not (self.mail_from.isprintable() and _MAILBOX.fullmatch(parseaddr(self.mail_from)[1])):
             raise Refusal("--mail-from is one address in ASCII, as table@example.org or “Name <table@example.org>”.")
+        if self.password and self.allow_anyone:
+            raise Refusal(
+                "--allow-anyone lets people create tables with no password. Leave out either it or --password."
+            )
         for proxy in self.proxies:
             try:
                 ipaddress.ip_network(proxy)
@@ -57,6 +62,16 @@ class Settings(Struct, kw_only=True):
     def proxies(self) -> list[str]:
         """The trusted proxies, as a list."""
         return [proxy.strip() for proxy in self.trusted_proxies.split(",") if proxy.strip()]
+
+    @property
+    def is_reachable(self) -> bool:
+        """Whether other computers can reach the server, directly or through a proxy."""
+        return not is_loopback(self.host) or bool(self.public_url or self.proxies)
+
+    @property
+    def needs_generated_password(self) -> bool:
+        """Whether strangers could create tables unless the server makes a password of its own."""
+        return self.is_reachable and not (self.password or self.allow_anyone)
 
     @property
     def site(self) -> str:

@@ -148,6 +148,8 @@ def replace_link(form: TableForm) -> None:
 def remove_seat(form: TableForm) -> None:
     """Their link stops working, and their characters wait for another player. Their posts stay."""
     member = form.pick("seat", "Whose", _players(form), guess=False, none="There are no players yet.")
+    help = "Otherwise they can join again with the old one. Everyone who has a seat keeps it."
+    new_invitation = form.flag("replace_invitation", "Replace the invitation", True, help=help)
     command = form.done()
     member.left = True
     form.desk.private.forget(member.id)
@@ -155,6 +157,9 @@ def remove_seat(form: TableForm) -> None:
         end_offer(form.table, thread)
     form.table.set_state(form.table.state)
     command.say(f"{member.name} has left the table.")
+    if new_invitation:
+        form.desk.private.invite = new_token()
+        command.say("There is a new invitation. The old one has stopped working.", [])
 
 
 @action("Replace the invitation", who="gm")

@@ -21,8 +21,8 @@ from tableside.store.queries import EntryRow, TableRow
 from tableside.store.writer import Changes
 from tableside.tables import threads
 from tableside.tables.actions.packs import MAX_PACKS
-from tableside.tables.creation import Founded, new_id
-from tableside.tables.desk import DESK, GM, MAX_SEATS, Desk, Private, Thread, hashed
+from tableside.tables.creation import Founded, id_for, seat_gm
+from tableside.tables.desk import DESK, MAX_SEATS, Desk, Private, Thread, hashed
 from tableside.tables.prep import backlinks
 from tableside.tables.prep.backlinks import Backlink
 from tableside.tables.queries.view import view
@@ -41,7 +41,7 @@ _SPOOLED = msgspec.json.Decoder(tuple[EntryRow, set[Backlink]])
 _NEWER = "That table was exported by a newer release of Tableside. Upgrade to import it."
 
 
-def import_table(storage: Storage, file: IO[bytes], image_quota: int, progress: Progress) -> Founded:
+def import_table(storage: Storage, file: IO[bytes], token: str, image_quota: int, progress: Progress) -> Founded:
     """Store an exported table under a new id. Its seats are all there, but only the GM's has a link.
 
     Raises `Refusal`, and stores nothing, if the file is damaged, too large or from a newer release.
@@ -49,7 +49,7 @@ def import_table(storage: Storage, file: IO[bytes], image_quota: int, progress: 
     with tempfile.TemporaryFile() as spool, tempfile.TemporaryFile() as image_spool:
         reader, kept, images = _Reader(file, storage.clock()), Changes(""), ImageSpool(image_spool, image_quota)
         try:
-            row = reader.read(kept, spool, images, progress)
+            row = reader.read(id_for(token), kept, spool, images, progress)
         except NewerFormat:
             raise Refusal(_NEWER) from None
         except EOFError:
@@ -63,7 +63,7 @@ def import_table(storage: Storage, file: IO[bytes], image_quota: int, progress: 
         _try_out(storage, row, kept.documents)
         table = storage.draft(row)
         table.changes.documents.update(kept.documents)
-        founded = Founded(row.id, table.desk.private.issue_token(GM), table.desk.private.invite)
+        founded = seat_gm(table, token)
         spool.seek(0)
         storage.write_in_parts(table, chain(_parts(row.id, kept, spool), images.parts(row.id)))
         return founded
@@ -135,7 +135,7 @@ class _Reader(RecordReader):
         super().__init__(file)
         self.now = now
 
-    def read(self, kept: Changes, spool: IO[bytes], images: ImageSpool, progress: Progress) -> TableRow:
+    def read(self, id: str, kept: Changes, spool: IO[bytes], images: ImageSpool, progress: Progress) -> TableRow:
         """Read and check it all. Documents and their backlinks go to `kept`, and entries to `spool`."""
         heading = self.heading()
         game = registry.game(heading.game)
@@ -168,7 +168,7 @@ class _Reader(RecordReader):
         self.next(End)
         self.finish()
         state = game.save(states[0])
-        return TableRow(new_id(), game.id, heading.entries, None, DESK.dump(desk), state, revision=1)
+        return TableRow(id, game.id, heading.entries, None, DESK.dump(desk), state, revision=1)
 
     def _desk(self, heading: Heading) -> Desk:
         desk = DESK.load(msgspec.json.encode(heading.desk))

@@ -23,6 +23,10 @@ Seq = Annotated[int, QueryParameter(ge=0, le=2**63 - 1)]
 ThreadName = Annotated[str, QueryParameter(max_length=200, description="A thread's id or title.")]
 Query = Annotated[str, QueryParameter(max_length=200)]
 Arguments = dict[str, str | int | float | bool | list[str | int] | None]
+SecretId = Annotated[
+    str,
+    Meta(description="Random, secret text of 20 to 100 characters. Sending the request again gives the same answer."),
+]
 Format = Literal["rpol", "bbcode", "markdown", "text", "html"]
 
 
@@ -36,9 +40,10 @@ class NewTable(Body):
     game: str
     name: Annotated[str, Meta(description="At most 100 characters.")]
     example: bool = False
-    password: Annotated[str, Meta(description="Needed only where the host has set one.")] = ""
+    password: Annotated[str, Meta(description="The host's password, if the server has one.")] = ""
     starter: Annotated[str, Meta(description="One of the game's `starters`, to begin with.")] = ""
     pack: Annotated[str, Meta(description="The text of a pack to begin with.")] = ""
+    request_id: SecretId = ""
 
 
 class NewSeat(Body):
@@ -46,6 +51,7 @@ class NewSeat(Body):
 
     invite: str
     name: str
+    request_id: SecretId = ""
 
 
 class Draft(Body):
@@ -98,6 +104,14 @@ async def submit(request: AppRequest, id: str, token: str, command: Command) -> 
     )
 
 
+def open_table(request: AppRequest, data: NewTable) -> Founded:
+    """Create a table, if the request has the host's password and is within the rate limit."""
+    request.check_may_create(data.password)
+    return request.tables.create(
+        data.game, data.name, data.example, starter=data.starter, pack=data.pack, request_id=data.request_id
+    )
+
+
 def _errors(*statuses: int) -> dict[int, ResponseSpec]:
     return {
         status: ResponseSpec(ProblemDetails, generate_examples=False, description="A refusal.", media_type=MEDIA_TYPE)
@@ -114,18 +128,17 @@ def games() -> Games:
     return Games([GameInfo(game.id, game.name, game.blurb, list(registry.starters(game))) for game in registry.games()])
 
 
-@post("/tables", sync_to_thread=True, responses=_errors(403, 413, 429))
+@post("/tables", sync_to_thread=True, responses=_errors(403, 409, 413, 429))
 def create_table(request: AppRequest, data: JSONBody[NewTable]) -> Founded:
     """Open a table. The token is the GM's."""
-    request.check_may_create(data.password)
-    return request.tables.create(data.game, data.name, data.example, starter=data.starter, pack=data.pack)
+    return open_table(request, data)
 
 
 @post("/tables/{id:str}/seats", responses=_errors(403, 404, 409, 413))
 @in_worker
 def take_seat(request: AppRequest, id: FromPath[str], data: JSONBody[NewSeat]) -> Seated:
     """Take a seat with an invitation."""
-    return request.tables.join(id, data.invite, data.name)
+    return request.tables.join(id, data.invite, data.name, data.request_id)
 
 
 @get("/tables/{id:str}", **SEATED)

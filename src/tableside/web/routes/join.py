@@ -15,7 +15,7 @@ from tableside.tables import GM, MAX_IMPORT_BYTES, NotFound, example_name
 from tableside.web.context import AppRequest
 from tableside.web.cookies import held_seats, hold, let_go, tables_held
 from tableside.web.errors import TooLarge
-from tableside.web.routes.api import Body, NewSeat, NewTable
+from tableside.web.routes.api import Body, NewSeat, NewTable, open_table
 from tableside.web.routes.table import ROOM_FOR_A_PACK
 from tableside.web.security import FROM_ANYWHERE
 from tableside.web.templating import page
@@ -73,8 +73,7 @@ def home(request: AppRequest) -> Response[str]:
 @post("/tables", sync_to_thread=True, request_max_body_size=ROOM_FOR_A_PACK)
 def create(request: AppRequest, data: JSONBody[NewTable]) -> Onward:
     """Open a table, and seat this browser at it."""
-    request.check_may_create(data.password)
-    founded = request.tables.create(data.game, data.name, data.example, starter=data.starter, pack=data.pack)
+    founded = open_table(request, data)
     tokens = {GM: founded.token}
     if data.example:
         # Whoever tries an example holds every seat, and starts in that of the player who is awaited.
@@ -96,7 +95,9 @@ async def file_as_text(
 
 @post("/import", request_max_body_size=None)
 async def import_table(
-    request: AppRequest, password: Annotated[str, HeaderParameter(name="X-Password")] = ""
+    request: AppRequest,
+    password: Annotated[str, HeaderParameter(name="X-Password")] = "",
+    request_id: Annotated[str, HeaderParameter(name="X-Request-Id")] = "",
 ) -> Onward:
     """Import the export that is the request's body, and seat this browser as its GM."""
     request.check_may_create(unquote(password))
@@ -105,7 +106,7 @@ async def import_table(
     limit = f"at most 200 MB, with {request.context.settings.picture_quota:,} MB of pictures besides"
     too_large = TooLarge(f"An imported table can be {limit}.", rule="Limits")
     async with body_on_disk(request, most, too_large) as file, request.context.transfers:
-        founded = await asyncio.to_thread(request.tables.import_table, file)
+        founded = await asyncio.to_thread(request.tables.import_table, file, request_id=request_id)
     return hold(request, Response({"go": f"/t/{founded.id}/settings#seats"}), founded.id, {GM: founded.token})
 
 
@@ -163,15 +164,20 @@ def invitation(request: AppRequest, id: FromPath[str], data: JSONBody[Key]) -> d
 @in_worker
 def join(request: AppRequest, id: FromPath[str], data: JSONBody[NewSeat]) -> Onward:
     """Take a new seat in this browser."""
-    seated = request.tables.join(id, data.invite, data.name)
+    seated = request.tables.join(id, data.invite, data.name, data.request_id)
     return _to_table(request, id, {seated.seat: seated.token})
 
 
 @post("/t/{id:str}/enter", status_code=200)
 @in_worker
 def enter(request: AppRequest, id: FromPath[str], data: JSONBody[Key]) -> Onward:
-    """Add a link's seat to those that this browser holds."""
-    return _to_table(request, id, {request.tables.seat(id, data.key).seat.id: data.key})
+    """Add a link's seat to those that this browser holds, and sit in it.
+
+    Someone who opens the spectators' link or the TV link stays in their own seat, if they have one.
+    """
+    entered = request.tables.seat(id, data.key).seat
+    own = {} if entered.id else {seat.id: token for token, seat in held_seats(request).items() if seat.id}
+    return _to_table(request, id, own | {entered.id: data.key})
 
 
 @post("/t/{id:str}/switch", status_code=200)

@@ -1,14 +1,48 @@
 import { byId, whileBusy } from "./common.js";
-import { recall } from "./memory.js";
-import { get, post } from "./server.js";
+import { recall, remember } from "./memory.js";
+import { get, newId, post } from "./server.js";
 
-const password = () => document.getElementById("password")?.value ?? "";
+const passwordBox = document.getElementById("password");
+const password = () => passwordBox?.value ?? "";
+
+// The link that the server prints carries the password. It is taken out of the address, which the host may share.
+function fillInPassword() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("password");
+  if (given) {
+    remember("password", given);
+    history.replaceState(null, "", location.pathname);
+  }
+  if (passwordBox) passwordBox.value = recall("password", passwordBox.value);
+}
+fillInPassword();
+addEventListener("hashchange", fillInPassword);
+
+// The request id is kept until it is answered, so that trying again after a lost answer gives the same table.
+function requestId() {
+  remember("creating", recall("creating") ?? newId());
+  return recall("creating");
+}
+
+function arrive({ go }) {
+  remember("creating", null);
+  location.assign(go);
+}
+
+function showRefusal(place, message, field) {
+  place.textContent = message;
+  if (field === "request_id") remember("creating", null);
+  if (field === "password" && passwordBox) {
+    byId("password-problem").textContent = message;
+    place.textContent = "";
+    passwordBox.focus();
+  }
+}
 
 // `read` gives what the table is made from.
 function start(button, read) {
   const card = button.closest(".game");
-  const create = async () => location.assign((await post("/tables", { game: card.dataset.game, password: password(), ...(await read()) })).go);
-  whileBusy(button, create, (refusal) => (card.querySelector(".problem").textContent = refusal.message));
+  const create = async () => arrive(await post("/tables", { game: card.dataset.game, password: password(), request_id: requestId(), ...(await read()) }));
+  whileBusy(button, create, (refusal) => showRefusal(card.querySelector(".problem"), refusal.message, refusal.field));
 }
 
 async function chosenIn(form) {
@@ -43,12 +77,13 @@ document.querySelector("#import input").addEventListener("change", ({ target }) 
   request.responseType = "json";
   request.setRequestHeader("X-Tableside", "page");
   request.setRequestHeader("X-Password", encodeURIComponent(password()));
+  request.setRequestHeader("X-Request-Id", requestId());
   request.upload.onprogress = ({ loaded, total }) => (loaded < total ? (progress.value = loaded / total) : progress.removeAttribute("value"));
   request.onloadend = () => {
     progress.hidden = true;
     target.value = "";
-    if (request.response?.go) location.assign(request.response.go);
-    else document.querySelector("#import .problem").textContent = request.response?.detail ?? "The upload did not get through.";
+    if (request.response?.go) arrive(request.response);
+    else showRefusal(document.querySelector("#import .problem"), request.response?.detail ?? "The upload did not get through. Choose the file again.", request.response?.field);
   };
   progress.hidden = false;
   request.send(target.files[0]);

@@ -1,7 +1,8 @@
 // Redeeming the key in a link.
 
 import { whileBusy } from "./common.js";
-import { post } from "./server.js";
+import { recall, remember } from "./memory.js";
+import { newId, post } from "./server.js";
 
 const page = document.getElementById("threshold");
 const path = `/t/${page.dataset.id}`;
@@ -11,6 +12,15 @@ const key = page.dataset.purpose === "unsubscribe" ? new URLSearchParams(locatio
 function attempt(button, work) {
   const missing = "Part of the link is missing. Copy all of it, with what follows the # or the ?.";
   return whileBusy(button, work, (refusal) => (page.querySelector(".problem").textContent = key ? refusal.message : missing));
+}
+
+// The request id is kept until it is answered, so that joining again after a lost answer gives the same seat.
+async function join(name) {
+  const unanswered = `joining ${page.dataset.id}`;
+  remember(unanswered, recall(unanswered) ?? newId());
+  const { go } = await post(`${path}/join`, { invite: key, name, request_id: recall(unanswered) });
+  remember(unanswered, null);
+  location.replace(go);
 }
 
 addEventListener("hashchange", () => location.reload());
@@ -23,7 +33,7 @@ if (page.dataset.purpose === "enter") {
   page.querySelector("form").addEventListener("submit", async (event) => {
     event.preventDefault();
     await checked;
-    attempt(page.querySelector("button"), async () => location.replace((await post(`${path}/join`, { invite: key, name: event.target.elements.name.value })).go));
+    attempt(page.querySelector("button"), () => join(event.target.elements.name.value));
   });
 } else {
   for (const button of page.querySelectorAll("[data-wanted]")) {

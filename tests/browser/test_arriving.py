@@ -1,0 +1,65 @@
+"""The host's link, answers that get lost on the way in, and the link for a television."""
+
+import httpx
+from playwright.sync_api import expect
+
+from tests.support.browser import HOST, PHONE
+from tests.support.servers import ThreadServer, free_port
+from tests.support.table import GameTable
+
+
+def lose_the_next_answer(someone, path):
+    """The request reaches the server, but the browser gets neither its answer nor its cookie."""
+
+    def lose(route):
+        request = route.request
+        url = request.url.replace(HOST, "127.0.0.1")
+        httpx.post(url, content=request.post_data_buffer, headers={"X-Tableside": "page"}).raise_for_status()
+        route.abort()
+
+    someone.page.route(f"**{path}", lose, times=1)
+
+
+def test_the_hosts_link_fills_in_the_password_and_a_lost_answer_makes_one_table(person, tmp_path):
+    port = free_port()
+    with ThreadServer(tmp_path / "own.db", port=port, public_url=f"http://{HOST}:{port}", password="sésame") as server:
+        host = person(PHONE, at=server)
+        host.page.goto("/")
+        host.tap("Try an example of 2D6")
+        host.sees("needs the host's password", "#password-problem")
+        expect(host.page.locator("#password")).to_be_focused()
+        host.check_page()
+        host.page.goto("/#password=s%C3%A9same")
+        expect(host.page).to_have_url(f"{host.site}/")
+        lose_the_next_answer(host, "/tables")
+        host.tap("Try an example of 2D6")
+        host.sees("cannot be reached", "[data-game='2d6']")
+        host.page.reload()
+        host.tap("Try an example of 2D6")
+        host.page.wait_for_selector("#table")
+        assert len(server.tables.summaries()) == 1
+
+
+def test_joining_again_after_a_lost_answer_gives_the_same_seat(person, server):
+    t, dee = GameTable(server.tables, "2d6"), person()
+    dee.page.goto(f"/t/{t.id}/join#{t.invite}")
+    lose_the_next_answer(dee, "/join")
+    dee.page.get_by_label("Your name").fill("Dee")
+    dee.tap("Take a seat")
+    dee.sees("cannot be reached", ".problem")
+    dee.page.reload()
+    dee.page.get_by_label("Your name").fill("Dee")
+    dee.tap("Take a seat")
+    dee.page.wait_for_selector("#table")
+    expect(dee.page.locator("body")).to_have_attribute("data-seat", "s2")
+    assert [seat.name for seat in t.gm.view().seats[1:]] == ["Dee"]
+
+
+def test_a_gm_who_opens_the_tv_link_is_still_the_gm(person, server):
+    t = GameTable(server.tables, "2d6")
+    t.gm.do("spectators")
+    gm = person().sit(t.gm)
+    gm.page.goto(f"/t/{t.id}/enter?to=screen#{t.gm.view().spectator_token}")
+    gm.page.get_by_role("link", name="Back to the table").click()
+    gm.page.wait_for_selector("#table")
+    expect(gm.page.locator("body")).to_have_attribute("data-seat", "s1")
