@@ -3,6 +3,7 @@
 import json
 import resource
 import sqlite3
+from contextlib import closing
 from random import Random
 
 import httpx
@@ -108,3 +109,34 @@ def test_a_postgresql_user_who_may_not_make_tables_is_told_the_way_out(postgresq
     tables = Tables(address)
     assert tables.summaries() == []
     tables.close()
+
+
+def test_postgresql_frees_a_table_that_a_silent_server_had_locked(postgresql, monkeypatch):
+    monkeypatch.setattr(database, "SILENCE", 0.5)
+    address = postgresql.new_database()
+    with closing(Tables(address)) as tables, closing(database.Database(address)) as silent:
+        founded = tables.create("2d6", "Locked")
+
+        def post_while_the_other_is_silent():
+            with silent.writing() as connection:
+                connection.exec_driver_sql("SELECT * FROM tables FOR UPDATE")
+                tables.submit(founded.id, founded.token, "a", "post", {"text": "Free again"})
+
+        with pytest.raises(Unavailable):
+            post_while_the_other_is_silent()
+        assert tables.seat(founded.id, founded.token).log()[-1].post.text == "Free again"
+
+
+def test_postgresql_connections_notice_a_dead_network_unless_the_host_says_otherwise(postgresql):
+    address = f"{postgresql.new_database()}?keepalives_idle=77"
+    with closing(database.Database(address)) as opened, opened.reading() as connection:
+        given = connection.connection.dbapi_connection.info.get_parameters()
+        assert given["tcp_user_timeout"] == "15000"
+        assert given["keepalives_idle"] == "77"
+        assert connection.exec_driver_sql("SHOW tcp_keepalives_idle").scalar() == "5"
+        assert connection.exec_driver_sql("SHOW idle_in_transaction_session_timeout").scalar() == "10min"
+
+
+def test_sqlite_asks_the_drive_to_flush_its_cache(tmp_path):
+    with closing(database.Database(tmp_path / "t.db")) as opened, opened.connected() as connection:
+        assert connection.exec_driver_sql("PRAGMA fullfsync").scalar() == 1

@@ -9,8 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+import uvicorn
 
 from tableside.tables import Tables, admin
+from tableside.web.server import serve
+from tableside.web.settings import Settings
 from tests.faults import kills
 from tests.support.servers import Caller, ProcessServer
 
@@ -87,3 +90,12 @@ def test_a_forwarded_address_counts_only_from_a_trusted_proxy(tmp_path, options,
             for address in ("127.0.0.2", "127.0.0.3")
         ]
     assert [response.status_code for response in made] == statuses
+
+
+def test_an_idle_connection_is_kept_for_longer_than_caddy_keeps_it(tmp_path, monkeypatch):
+    given = {}
+    monkeypatch.setattr(uvicorn, "run", lambda app, **options: given.update(options))
+    monkeypatch.setattr(signal, "signal", lambda number, handler: None)
+    monkeypatch.setenv("_TABLESIDE_SETTINGS", "")
+    serve(Settings(db=str(tmp_path / "t.db"), port=0))
+    assert given["timeout_keep_alive"] > 120

@@ -33,7 +33,7 @@ def png_that_claims(width, height):
     return b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(bytes(10_000))) + chunk(b"IEND", b"")
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "HEIF"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF"])
 def test_a_photo_is_turned_upright_and_says_nothing_of_where_it_was_taken(format):
     # Red on the left, and marked as needing a quarter turn clockwise, which puts the red on top.
     photo, exif = Image.new("RGB", (128, 64), "blue"), Image.Exif()
@@ -79,7 +79,9 @@ NOISE = Image.effect_noise((300, 300), 80).convert("RGB")
         (b"", "empty"),
         (b"<svg xmlns='http://www.w3.org/2000/svg'/>", "not a picture"),
         (picture(format="TIFF"), "not a picture"),
-        *((saved(NOISE, format)[:5000], "cut short") for format in ("JPEG", "PNG", "WEBP", "GIF", "HEIF")),
+        *((saved(NOISE, format)[:5000], "cut short") for format in ("JPEG", "PNG", "WEBP", "GIF", "HEIF", "AVIF")),
+        (saved(NOISE, "JPEG")[:-200], "cut short"),
+        (saved(NOISE, "JPEG", progressive=True)[:5000], "cut short"),
         (png_that_claims(7746, 7746), "at most 60 megapixels"),
         (png_that_claims(100_000, 100_000), "at most 60 megapixels"),
     ],
@@ -106,3 +108,66 @@ def test_a_file_that_takes_too_long_is_given_up(monkeypatch):
 def test_notes_that_cannot_be_read_do_not_spoil_a_picture(format):
     converted = convert(saved(Image.new("RGB", (30, 20)), format, exif=b"Exif\0\0garbled"))
     assert (converted.width, converted.height) == (30, 20)
+
+
+def exif_with_an_odd_tag(orientation, tag, kind, value):
+    """Two tags, the second of a type that the standard does not give it."""
+    tags = struct.pack("<HHIHH", ORIENTATION, 3, 1, orientation, 0) + struct.pack("<HHI4s", tag, kind, 4, value)
+    return b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + tags + bytes(4)
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG"])
+@pytest.mark.parametrize(
+    "odd", [(0x011A, 2, b"abc\0"), (0x0128, 7, b"\1\2\3\4")], ids=["resolution as text", "unit as bytes"]
+)
+def test_one_odd_tag_does_not_leave_a_photo_sideways(format, odd):
+    found = convert(saved(Image.new("RGB", (30, 20)), format, exif=exif_with_an_odd_tag(6, *odd)))
+    assert (found.width, found.height) == (20, 30)
+
+
+# Where the stored picture's top left corner belongs, by the EXIF standard: 0 is left or top, and 1 right or bottom.
+CORNERS = {2: (1, 0), 3: (1, 1), 4: (0, 1), 5: (0, 0), 6: (1, 0), 7: (1, 1), 8: (0, 1)}
+
+
+@pytest.mark.parametrize("orientation", CORNERS)
+def test_every_orientation(orientation):
+    photo, exif = Image.new("RGB", (64, 32), "blue"), Image.Exif()
+    photo.paste("red", (0, 0, 16, 16))
+    exif[ORIENTATION] = orientation
+    image, (right, bottom) = opened(convert(saved(photo, exif=exif.tobytes())).files[0]), CORNERS[orientation]
+    assert image.size == ((32, 64) if orientation > 4 else (64, 32))
+    assert is_near(image.getpixel((right * (image.width - 1), bottom * (image.height - 1))), (255, 0, 0))
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_with_no_end_marker_is_the_same_picture(progressive):
+    whole = saved(NOISE, "JPEG", progressive=progressive)
+    assert convert(whole[:-2]) == convert(whole)
+
+
+def test_a_png_with_a_large_colour_profile():
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes() + bytes(3_000_000)
+    found = convert(saved(Image.new("RGB", (8, 8), "red"), icc_profile=profile))
+    assert is_near(opened(found.files[0]).getpixel((4, 4)), (255, 0, 0))
+
+
+@pytest.mark.parametrize("format", ["HEIF", "AVIF"])
+@pytest.mark.parametrize(
+    ("primaries", "transfer", "stored", "shown"),
+    [
+        (1, 13, (200, 100, 50), (200, 100, 50)),
+        # CSS Color 4 gives sRGB's red as color(display-p3 0.9175 0.2003 0.1386).
+        (12, 13, (234, 51, 35), (255, 0, 0)),
+        # ITU-R BT.2408 puts an 18% grey card at 38% of either HDR signal. It is 26 of white's 203 nits.
+        (9, 16, (97, 97, 97), (100, 100, 100)),
+        (9, 18, (97, 97, 97), (100, 100, 100)),
+        # And white at 58% of a PQ signal.
+        (9, 16, (148, 148, 148), (255, 255, 255)),
+    ],
+    ids=["sRGB", "Display P3", "PQ grey", "HLG grey", "PQ white"],
+)
+def test_colours_that_are_given_as_nclx(format, primaries, transfer, stored, shown):
+    file = saved(Image.new("RGB", (64, 64), stored), format, quality=95)
+    at = file.index(b"nclx") + 4
+    file = file[:at] + struct.pack(">HH", primaries, transfer) + file[at + 4 :]
+    assert is_near(opened(convert(file).files[0]).getpixel((32, 32)), shown)

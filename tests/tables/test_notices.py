@@ -38,6 +38,19 @@ def test_a_burst_is_one_message_that_pings_only_those_concerned_and_then_one_rem
     assert discord.urls[0] == WEBHOOK.replace("api/", "api/v10/") + "?wait=true"
 
 
+def test_an_id_that_discord_would_refuse_is_refused_and_one_that_is_stored_is_not_sent(t, discord):
+    assert t.ann.refused("notices", discord=str(2**63)).field == "discord"
+    t.ann.do("notices", discord=str(2**63 - 1))
+    t.ben.do("notices", discord="1" * 18)
+    t.tables._storage.write(
+        t.id, lambda table: setattr(table.desk.private.contacts["s3"], "discord", "9" * 22)
+    ).result()
+    ask(t, "Brannoch", "Wren")
+    send(t.tables, discord.sender, 600)
+    assert discord.messages[0]["allowed_mentions"]["users"] == ["9223372036854775807"]
+    assert "and Ben" in discord.messages[0]["content"]
+
+
 def test_what_is_answered_in_time_sends_nothing(t, discord):
     ask(t, "Wren")
     t.ben.answer(dice=[3, 3])
@@ -52,6 +65,8 @@ def test_what_is_answered_in_time_sends_nothing(t, discord):
         WEBHOOK.replace(".com", ".com.example"),
         WEBHOOK.replace("discord.com", "discord.com@table.test"),
         WEBHOOK + "/../x",
+        WEBHOOK + f"?thread_id={2**63}",
+        re.sub("[0-9]{15,}", str(2**63), WEBHOOK),
         WEBHOOK + "?thread_id=general",
     ],
 )

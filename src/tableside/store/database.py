@@ -15,6 +15,10 @@ from sqlalchemy.pool import StaticPool
 MEMORY = ":memory:"
 PATIENCE = 5.0
 """Seconds to wait for a lock or a connection."""
+SILENCE = 15.0
+"""Seconds after which PostgreSQL and Tableside each give up on the other, if it has gone silent."""
+# A backup or an export may pause for a slow disk between two statements. It holds no lock that play needs.
+_LONG_PAUSE = "SET LOCAL idle_in_transaction_session_timeout = '10min'"
 
 
 class Unavailable(Exception):
@@ -69,14 +73,22 @@ class Database:
         def configure(connection: sqlite3.Connection, record: Any) -> None:
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA synchronous = FULL")
+            # On macOS, a plain fsync leaves the data in the drive's cache. Other systems ignore this.
+            connection.execute("PRAGMA fullfsync = ON")
 
     def _open_postgresql(self, address: str) -> None:
         if not address.startswith(("postgresql://", "postgres://")):
             raise Unavailable("The database must be a file, or an address that starts with postgresql://.")
+        silence = int(SILENCE * 1000)
+        probes = {"keepalives_idle": int(PATIENCE), "keepalives_interval": int(PATIENCE), "keepalives_count": 2}
+        timeouts = {"connect_timeout": int(PATIENCE), "tcp_user_timeout": silence, **probes}
         try:
+            url = make_url(address).set(drivername="postgresql+psycopg")
+            # A timeout that the host has put in the address wins.
+            timeouts = {name: value for name, value in timeouts.items() if name not in url.query}
             self.engine = create_engine(
-                make_url(address).set(drivername="postgresql+psycopg"),
-                connect_args={"connect_timeout": int(PATIENCE), "client_encoding": "utf8"},
+                url,
+                connect_args={"client_encoding": "utf8", **timeouts},
                 # As on SQLite: a transaction starts only at our own BEGIN, so a lone query is one round trip.
                 isolation_level="AUTOCOMMIT",
                 pool_pre_ping=True,
@@ -94,14 +106,27 @@ class Database:
 
         @event.listens_for(self.engine, "connect")
         def configure(connection: Any, record: Any) -> None:
-            connection.execute(f"SET lock_timeout = {int(PATIENCE * 1000)}")
+            # With these, the database ends the transaction of a server that has vanished, and so frees its locks.
+            settings = {
+                "lock_timeout": int(PATIENCE * 1000),
+                "idle_in_transaction_session_timeout": silence,
+                "tcp_user_timeout": silence,
+                **{f"tcp_{name}": value for name, value in probes.items()},
+            }
+            connection.execute("; ".join(f"SET {name} = {value}" for name, value in settings.items()))
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A transaction that sees one moment, and holds up no writer."""
         with self.connected() as connection:
             connection.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+            self.allow_pauses(connection)
             yield connection
+
+    def allow_pauses(self, connection: Connection) -> None:
+        """Let the present transaction pause for longer than `SILENCE` between two statements."""
+        if not self.is_sqlite:
+            connection.exec_driver_sql(_LONG_PAUSE)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:

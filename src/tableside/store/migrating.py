@@ -94,6 +94,7 @@ def copy(source: Database, target: Database) -> None:
         raise Unavailable(f"{target} is in use already. Restore into a new database.")
     _upgrade(target, revision)
     with source.reading() as reading, target.writing() as writing:
+        target.allow_pauses(writing)
         schema = MetaData()
         schema.reflect(writing, only=lambda name, _: name != "alembic_version")
         for table in schema.sorted_tables:

@@ -8,6 +8,7 @@ from tableside.tables.commands import TableForm
 from tableside.tables.desk import Contact, is_same, new_token
 from tableside.tables.errors import NotFound
 from tableside.tables.notices import digests, outbox
+from tableside.tables.notices.wording import is_discord_id
 from tableside.tables.transaction import Table
 
 CONFIRMATIONS_A_DAY = 3
@@ -16,15 +17,14 @@ _WEBHOOK = re.compile(
     r"https://(?:(?:canary|ptb)\.)?discord(?:app)?\.com/api(?:/v[0-9]{1,2})?/webhooks/"
     r"(?P<id>[0-9]{15,22})/(?P<token>[A-Za-z0-9_-]{40,120})/?(?:\?(?P<query>[^#\s]*))?"
 )
-_SNOWFLAKE = re.compile("[0-9]{15,22}")
 _ATOM = "[A-Za-z0-9!#$%&'*+/^_`{|}~-]+"
 _EMAIL = re.compile(rf"{_ATOM}(?:\.{_ATOM})*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+")
 
 
 def _read_discord_id(form: TableForm, name: str, label: str, default: str, help: str) -> str:
     id = form.text(name, label, default, required=False, help=help)
-    if id and not _SNOWFLAKE.fullmatch(id):
-        form.problem(name, f"{label}: this is a number of about 18 digits, not a name. {help}")
+    if id and not is_discord_id(id):
+        form.problem(name, f"{label}: Discord has no such ID. It is a number of 17 to 19 digits. {help}")
     return id
 
 
@@ -34,11 +34,11 @@ def webhook(form: TableForm) -> None:
     help = "In the channel's settings: Integrations, Webhooks, Copy Webhook URL. Leave it empty to stop the notices."
     address = form.text("address", "Webhook address", required=False, most=300, help=help)
     found = _WEBHOOK.fullmatch(address)
-    if address and not found:
+    if address and not (found and is_discord_id(found["id"])):
         form.problem("address", "That is not a Discord webhook. It starts with https://discord.com/api/webhooks/.")
     query = dict(parse_qsl(found["query"] or "")) if found else {}
-    if "thread_id" in query and not _SNOWFLAKE.fullmatch(query["thread_id"]):
-        form.problem("address", "The thread_id in that address is not a number of about 18 digits.")
+    if "thread_id" in query and not is_discord_id(query["thread_id"]):
+        form.problem("address", "The thread_id in that address is not a Discord ID, which has 17 to 19 digits.")
     thread = _read_discord_id(form, "thread", "Thread ID", "", "Needed only in a forum channel: Copy Thread ID.")
     command = form.save()
     private = form.desk.private

@@ -1,5 +1,6 @@
 """A notice's words, which are chosen as it leaves, from those of its items that are still news."""
 
+import re
 from typing import NamedTuple
 
 from tableside.engine.log import Entry
@@ -76,6 +77,11 @@ def _digest_lines(table: Table, posts: list[Entry]) -> str:
     return "\n".join(lines)
 
 
+def is_discord_id(text: str) -> bool:
+    """Whether Discord would take this as an id. It refuses a whole message that names one of 2^63 or more."""
+    return re.fullmatch("[0-9]{15,19}", text) is not None and int(text) < 2**63
+
+
 def discord_text(table: Table, items: list[Item], link: str) -> tuple[str, list[str]]:
     """A message for Discord, and whom it pings. It says who is wanted, but not for what: others may read it."""
     desk, pings = table.desk, []
@@ -84,8 +90,8 @@ def discord_text(table: Table, items: list[Item], link: str) -> tuple[str, list[
     # Each seat is named once: for its latest wait, if it has one.
     news = sorted(_standing(table, items, only_public=True), key=lambda one: (bool(one.wait), one.kind == "mention"))
     for seat, kind in {one.seat: one.kind for one in news}.items():
-        if user := desk.private.contacts.get(seat, Contact()).discord:
+        if is_discord_id(user := desk.private.contacts.get(seat, Contact()).discord):
             pings.append(user)
-        names[kind].append(f"<@{user}>" if user else DISCORD.escape(desk.name_of(seat)[:20]))
+        names[kind].append(f"<@{user}>" if user in pings else DISCORD.escape(desk.name_of(seat)[:20]))
     lines = [f"{openings[kind]} {listed(some)}." for kind, some in names.items() if some]
     return "\n".join([f"**{DISCORD.escape(desk.name)}**", *lines, f"<{link}>"]) if lines else "", pings
