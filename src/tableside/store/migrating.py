@@ -10,6 +10,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, MetaData, inspect, select
 from sqlalchemy.exc import DBAPIError
 
+from tableside.store import checksums
 from tableside.store.database import Database, Unavailable
 
 SCRIPTS = Path(__file__).with_name("migrations")
@@ -18,8 +19,11 @@ _MIGRATION_LOCK = 0x7AB1E51DE
 
 def migrate(database: Database, backups: Path) -> Path | None:
     """Bring a database to the newest schema. Gives the backup that was made first, if there was anything to keep."""
-    revision, head = _revision(database), ScriptDirectory.from_config(_config()).get_current_head()
+    revision, head = revision_of(database), ScriptDirectory.from_config(_config()).get_current_head()
     saved = None
+    if database.path:
+        with database.connected() as connection:
+            checksums.remove(connection)
     if revision != head:
         if revision is not None:
             folder, stem = (database.path.parent, database.path.stem) if database.path else (backups, "postgresql")
@@ -50,47 +54,19 @@ def back_up(database: Database, file: Path) -> None:
     try:
         copy(database, target)
         target.close()
+        checksums.add(unfinished)
         unfinished.replace(file)
     finally:
         target.close()
         unfinished.unlink(missing_ok=True)
 
 
-def check_whole(backup: Database) -> None:
-    """Raise `Unavailable` if a SQLite backup is cut short or damaged."""
-    if backup.path is None:
-        return
-    try:
-        fault = _revision(backup) and _damage(backup, backup.path.stat().st_size)
-    except Unavailable as error:
-        if "malformed" not in str(error):
-            raise
-        fault = "SQLite cannot read it"
-    if fault:
-        raise Unavailable(f"{backup} is damaged or cut short: {fault}. Nothing was restored. Use another copy.")
-
-
-def _damage(backup: Database, size: int) -> str | None:
-    with backup.reading() as connection:
-        # SQLite reads what is missing from the last page as zeros, and its own check does not look inside text.
-        if size % connection.exec_driver_sql("PRAGMA page_size").scalar_one():
-            return "its last page is incomplete"
-        if connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one() != "ok":
-            return "it fails SQLite's integrity check"
-        for name, column in (("tables", "desk"), ("tables", "state"), ("entries", "body")):
-            # A table that is being imported or deleted has no text in its row.
-            broken = f"SELECT 1 FROM {name} WHERE {column} != '' AND NOT json_valid({column})"
-            if connection.exec_driver_sql(broken).first():
-                return "some of what it holds is garbled"
-    return None
-
-
 def copy(source: Database, target: Database) -> None:
     """Copy everything into a database that has no tables of play yet."""
-    revision = _revision(source)
+    revision = revision_of(source)
     if revision is None:
         raise Unavailable(f"{source} holds no Tableside data.")
-    if _revision(target) not in (None, revision):
+    if revision_of(target) not in (None, revision):
         raise Unavailable(f"{target} is in use already. Restore into a new database.")
     _upgrade(target, revision)
     with source.reading() as reading, target.writing() as writing:
@@ -105,7 +81,8 @@ def copy(source: Database, target: Database) -> None:
                 writing.execute(table.insert(), [dict(row) for row in rows])
 
 
-def _revision(database: Database) -> str | None:
+def revision_of(database: Database) -> str | None:
+    """The version of a database's schema, or None if it is empty. Raises `Unavailable` if it is not one of ours."""
     with database.reading() as connection:
         revision = MigrationContext.configure(connection).get_current_revision()
         if revision is None and set(inspect(connection).get_table_names()) - {"alembic_version"}:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from tableside.engine.log import Line
 from tableside.engine.runner import TABLE
 from tableside.store import migrating, queries
+from tableside.store.backup_check import check_backup
 from tableside.store.database import Database, Unavailable
 from tableside.store.queries import Rows
 from tableside.tables.desk import DESK, GM
@@ -66,6 +67,6 @@ def back_up(where: str | Path, file: Path) -> None:
 def restore(file: Path, where: str | Path) -> None:
     """Copy a backup into a database that holds no tables yet. A damaged one is refused before anything is written."""
     with closing(Database(must_exist(file))) as source:
-        migrating.check_whole(source)
+        check_backup(source)
         with closing(Database(where)) as target:
             migrating.copy(source, target)

@@ -1,0 +1,59 @@
+"""A checksum of a whole backup, kept in the two fields that SQLite's header leaves to applications.
+
+The backup therefore stays an ordinary SQLite file. Its `application_id` marks it as having a checksum, and its
+`user_version` is the CRC-32 of every other byte. Both are zero in a database, and in the backups of earlier releases.
+"""
+
+import os
+import zlib
+from pathlib import Path
+from typing import IO
+
+from sqlalchemy import Connection
+
+_MARK = b"TbBk"
+_NONE = bytes(4)
+_CHECKSUM, _APPLICATION = slice(60, 64), slice(68, 72)
+_HEADER = 100
+
+
+def add(backup: Path) -> None:
+    """Write the checksum into a finished backup that nothing has open, and wait until the file is on disk."""
+    with backup.open("r+b") as file:
+        file.seek(_APPLICATION.start)
+        file.write(_MARK)
+        checksum = _checksum_of(file)
+        file.seek(_CHECKSUM.start)
+        file.write(checksum)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def is_present(backup: Path) -> bool:
+    """Whether a file has a checksum. If only its mark is damaged, the rest of the mark still says so."""
+    with backup.open("rb") as file:
+        mark = file.read(_HEADER)[_APPLICATION]
+    return sum(one == other for one, other in zip(mark, _MARK, strict=False)) >= len(_MARK) - 1
+
+
+def matches(backup: Path) -> bool:
+    """Whether a file is exactly as it was when its checksum was added."""
+    with backup.open("rb") as file:
+        return file.read(_HEADER)[_CHECKSUM] == _checksum_of(file)
+
+
+def remove(connection: Connection) -> None:
+    """Turn a backup that is being opened for play into an ordinary database, since its checksum will go out of date."""
+    if connection.exec_driver_sql("PRAGMA application_id").scalar():
+        connection.exec_driver_sql("PRAGMA user_version = 0")
+        connection.exec_driver_sql("PRAGMA application_id = 0")
+
+
+def _checksum_of(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    header = bytearray(file.read(_HEADER))
+    header[_CHECKSUM] = _NONE
+    crc = zlib.crc32(header)
+    while chunk := file.read(2**20):
+        crc = zlib.crc32(chunk, crc)
+    return crc.to_bytes(4)
