@@ -13,6 +13,8 @@ CHANGED = (
     r"version|format",
     # An import pauses the clocks, counts all as read, and keeps what a reroll needs in another shape.
     r"paused_at|imported_at|joined|desk\.replay\..*",
+    # These became `gm_only`, which tests/tables/test_merging.py checks.
+    r"desk\.changes\[\]\.(unseen|secret\..*)",
     # Former keys become bonuses and requirements, which test_former_keys.py checks.
     r"abilities(\[\])?\.(avoid|armor|wounds|hands|free_attached|(melee|ranged)_(hit|damage)|grapple|hide|mend)",
     r"relics(\[\])?\.(weapon|armor|energize|skills\.\w+)|hope|maneuvers\.ability",

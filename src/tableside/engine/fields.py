@@ -104,6 +104,8 @@ class Field(Struct, kw_only=True):
     look: Look = ""
     # More to read about what is chosen: names, each with its text.
     facts: list[tuple[str, str]] = []
+    # If someone else has changed the same lines meanwhile: the arguments that put both versions in the form.
+    resolution: dict[str, str] = {}
     # The frames that it stands in, from the outermost.
     boxes: tuple[Box, ...] = ()
 

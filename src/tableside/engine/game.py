@@ -63,6 +63,9 @@ class Extension(NamedTuple):
     # Adds to the offers on a character's sheet.
     add_offers: Callable[[Any, Sheet], None]
     panels: Callable[[Sitting[Any]], list[Panel]]
+    # Given a merged world, the three worlds that it came from and `allow_debt`, it adds up the numbers that are not
+    # plain `ADDITIVE` fields. It returns the consequences of their new values.
+    merge_counters: Callable[[Any, Any, Any, Any, bool], list[Callable[[Play[Any]], None]]]
 
 
 class Game(Generic[W]):

@@ -7,6 +7,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, structs
 
 from tableside.engine import limits
+from tableside.engine.audience import Audience as Audience
+from tableside.engine.audience import overlap as overlap
+from tableside.engine.audience import reaches as reaches
 from tableside.engine.faces import Face
 from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.images import MOST_IMAGES, ImageId
@@ -14,9 +17,6 @@ from tableside.engine.rolls import Outcome
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.text import searchable
 from tableside.engine.world import Seat
-
-Audience = list[str] | None
-"""The seats that see something besides the GM, or None for everyone."""
 
 Role = Literal["", "working", "scene", "setting", "session", "earlier", "asked", "answer", "grave", "content"]
 """What a line is, beyond news.
@@ -216,18 +216,6 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         rolls = (f"{line.roll.label} #{line.roll.number}" for line in self.lines if line.roll)
         parts = [self.by, self.voice, self.title, self.post.text if self.post else ""]
         return SEARCHABLE + searchable("\n".join([*parts, *(line.text for line in self.lines), *rolls]))
-
-
-def reaches(audience: Audience, seat: Seat) -> bool:
-    """Whether a seat is in an audience. The GM is in every one."""
-    return audience is None or seat.gm or seat.id in audience
-
-
-def overlap(one: Audience, other: Audience) -> Audience:
-    """Those who are in both of two audiences."""
-    if one is None or other is None:
-        return other if one is None else one
-    return [seat for seat in one if seat in other]
 
 
 def seen_by(entries: Iterable[Entry], seat: Seat) -> list[Entry]:

@@ -182,6 +182,7 @@ def _advance(play: Play[W], action: Open) -> bool:
                 fill(Form(_as_table(play.sitting), {}, "preview"), step.answer)
     except Gone:
         play.say(f"{action.title} goes no further here: someone or something that it concerned is gone.")
+        step.on_cancel(play)
         _follow(play, action, [])
         return True
     if not action.question:

@@ -53,6 +53,9 @@ class Step(Struct, Generic[W], tag_field="step"):
         """
         return []
 
+    def on_cancel(self, play: "Play[W]") -> None:
+        """Give back what was paid for this step, when its action is dropped before the step is taken."""
+
     def may_roll_unattended(self, world: W) -> bool:
         """Whether a deadline may have the table roll, where this step waits for someone's real dice."""
         return True

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from tableside.engine.errors import Refusal
 from tableside.engine.forms import Form
+from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
 from tableside.engine.rerolls import RerollRule
 from tableside.engine.text import counted, sentence
@@ -17,7 +18,7 @@ from tableside.kit.homebrew.holders import Holder
 class Fated(Holder, kw_only=True):
     """A character with Fate points."""
 
-    fate: Annotated[int, Meta(title="Fate points", ge=0)] = 0
+    fate: Annotated[int, Meta(title="Fate points", ge=0), ADDITIVE] = 0
 
 
 def fate_points(number: int) -> str:

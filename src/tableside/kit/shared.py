@@ -8,6 +8,7 @@ from tableside.engine.sheets import Panel, Sheet, Text, offer
 from tableside.engine.world import Character
 from tableside.kit import character_files, characters, likenesses, prepared, scenes
 from tableside.kit.homebrew.holders import Holder, HolderWorld
+from tableside.kit.homebrew.merging import merge_counters
 from tableside.kit.homebrew.sheets import clock_panels
 
 
@@ -43,4 +44,4 @@ def _panels(sitting: Sitting[Any]) -> list[Panel]:
     return panels
 
 
-SHARED = Extension((characters, likenesses, scenes, prepared, character_files), _add_offers, _panels)
+SHARED = Extension((characters, likenesses, scenes, prepared, character_files), _add_offers, _panels, merge_counters)

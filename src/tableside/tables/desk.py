@@ -9,13 +9,13 @@ from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
 from tableside.engine.faces import Face
-from tableside.engine.formats import JsonFormat, only_new_fields
+from tableside.engine.formats import JsonFormat
 from tableside.engine.images import ImageId
 from tableside.engine.library import Name
 from tableside.engine.log import Audience
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.world import Seat
-from tableside.tables.history import MOST_RENAMED, Change, Renamed, Replay, upgrade_to_2
+from tableside.tables.history import MOST_RENAMED, Change, Renamed, Replay, upgrade_to_2, upgrade_to_3
 
 MAX_SEATS = 30
 OWN_PACK = "Made at this table"
@@ -256,8 +256,10 @@ class Desk(Struct, kw_only=True):
     last_roll: int = 0
     changes: Annotated[list[Change], Meta(max_length=MAX_CHANGES)] = []
     renamed: Annotated[list[Renamed], Meta(max_length=MOST_RENAMED)] = []
-    # By the id of their scene.
+    # The rolls that can still be made again, by the id of their scene. Those that not all of a scene's readers know of
+    # are kept apart, so that a secret roll ends nobody else's chance of a reroll.
     replays: dict[str, Replay] = {}
+    secret_replays: dict[str, Replay] = {}
     # Those that are open, and the last few to be finished. Each of the others is a document.
     threads: list[Thread] = field(
         default_factory=lambda: [
@@ -290,10 +292,15 @@ class Desk(Struct, kw_only=True):
         """Every wait whose deadline can still matter: those that stand, and those that a player can bring back."""
         return [*self.waits.values(), *(ended.wait for ended in self.private.ended_waits)]
 
+    def all_replays(self) -> list[tuple[str, Replay]]:
+        """Every offer of a reroll, each with the id of its scene."""
+        return [*self.replays.items(), *self.secret_replays.items()]
+
     def kept_states(self) -> list[int]:
         """The numbers of the entries from before which the state is kept, for undo or for a reroll."""
-        replayed = (one.seq for replay in self.replays.values() for one in replay.commands[:1])
-        return sorted({*replayed, *(change.seq for change in self.changes)})
+        replayed = (replay.commands[0].seq for _, replay in self.all_replays())
+        undoable = (seq for change in self.changes for seq in (change.seq, change.followed_by) if seq)
+        return sorted({*replayed, *undoable})
 
     def names(self) -> dict[str, str]:
         """Every member's name, by id."""
@@ -305,4 +312,4 @@ class Desk(Struct, kw_only=True):
         return member.name if member else "The table"
 
 
-DESK: JsonFormat[Desk] = JsonFormat("table", Desk, [upgrade_to_2, only_new_fields])
+DESK: JsonFormat[Desk] = JsonFormat("table", Desk, [upgrade_to_2, upgrade_to_3])

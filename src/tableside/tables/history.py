@@ -20,11 +20,11 @@ class Rerun(Struct, kw_only=True):
     # The world's `last_id` as it began, since later commands cite the ids that it made. None leaves that alone.
     last_id: int | None = None
     throws: list[Throw] = []
-    # The entries of the rerolls that have told part of it afresh.
+    # The other entries that tell part of it: its echoes in other threads, and the rerolls that told it afresh.
     retold: list[int] = []
 
 
-class Change(Struct, omit_defaults=True):
+class Change(Struct, kw_only=True, omit_defaults=True):
     """A command that undo can take back. The state before it is kept as a document."""
 
     seq: int
@@ -32,17 +32,22 @@ class Change(Struct, omit_defaults=True):
     title: str
     # Its own player may undo it: it rolled nothing and revealed nothing.
     harmless: bool
-    # Set if only the GM knows of it. A player's undo then reaches past it, and it is run again.
-    secret: Rerun | None = None
     thread: str = FIRST_THREAD
-    # Who knows of it, if it was made in private. Another player's undo reaches past it, and it is carried over.
+    # The readers of the threads that were told of it. This grows if the GM later shares a private thread.
     readers: Audience = None
+    # Nothing of it was told to any player.
+    gm_only: bool = False
     # The entries in which it was told to other threads.
     echoes: list[int] = []
-    # It only moved hidden characters. Like a secret one, but carried over, since it is no action of the game's.
-    unseen: bool = False
     # It came of a change to the content, which undo leaves.
     follows_content: bool = False
+    # The number of the change that came next, if that one has been dropped from the undo stack while this one stays.
+    followed_by: int = 0
+
+    @property
+    def audience(self) -> Audience:
+        """Who knows of it. Anyone else's undo reaches past it."""
+        return [] if self.gm_only else self.readers
 
 
 class Renamed(Struct):
@@ -59,6 +64,8 @@ class Replay(Struct):
 
     card: int
     commands: Annotated[list[Rerun], Meta(min_length=1)]
+    # Which of the scene's readers know of these rolls.
+    audience: Audience = None
 
 
 def upgrade_to_2(desk: dict[str, Any]) -> None:
@@ -67,3 +74,10 @@ def upgrade_to_2(desk: dict[str, Any]) -> None:
     if isinstance(old, dict) and any(change["seq"] == old.get("seq") for change in desk.get("changes", [])):
         command = {"seq": old.get("seq"), "throws": old.get("throws"), "retold": old.get("entries")}
         desk["replays"] = {FIRST_THREAD: {"card": old.get("card"), "commands": [command]}}
+
+
+def upgrade_to_3(desk: dict[str, Any]) -> None:
+    """Replace the two ways of marking a change that only the GM knows of with one."""
+    for change in desk.get("changes", []):
+        if any([change.pop("secret", None), change.pop("unseen", None)]):
+            change["gm_only"] = True

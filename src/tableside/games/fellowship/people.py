@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from tableside.engine.library import Content
+from tableside.engine.merging import ADDITIVE
 from tableside.engine.world import Character
 from tableside.games.fellowship.content_types import (
     MAX_STAT,
@@ -30,6 +31,7 @@ class Item(Gear, kw_only=True):
 
     id: str = ""
     name: Annotated[str, Meta(title="Name", min_length=1)]
+    uses: Annotated[int, Meta(title="Uses", ge=0, le=99), ADDITIVE] = 0
     starting_uses: Annotated[int, Meta(title="Starting Uses", ge=0, le=99)] = 0
     found: Annotated[bool, Meta(title="Found on the way", description="It does not come back on Recover.")] = False
     lost: Annotated[bool, Meta(title="Lost")] = False
@@ -93,7 +95,7 @@ class Hero(Holder, tag="hero", kw_only=True):
     hero: bool = True
     playbook: Annotated[str, Meta(title="Playbook", min_length=1)]
     people: Annotated[str, Meta(title="People")] = ""
-    level: Annotated[int, Meta(title="Level", ge=1)] = 1
+    level: Annotated[int, Meta(title="Level", ge=1), ADDITIVE] = 1
     forceful: Annotated[int, Meta(title="Forceful", ge=-9, le=MAX_STAT)] = 0
     agile: Annotated[int, Meta(title="Agile", ge=-9, le=MAX_STAT)] = 0
     insightful: Annotated[int, Meta(title="Insightful", ge=-9, le=MAX_STAT)] = 0

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from tableside.engine.library import Content
+from tableside.engine.merging import ADDITIVE
 from tableside.engine.text import fold
 from tableside.games.moonlands.content_types import (
     MOST_FROM_GEAR,
@@ -133,14 +134,14 @@ class Being(Fated, kw_only=True):
 
     kind: Literal["magi", "creature", "foe"]
     region: Annotated[str, Meta(title="Region", extra={"of": ("regions",)})] = "Naroom"
-    stress: Annotated[int, Meta(title="Stress", description="Lower it to give Energy back.", ge=0)] = 0
+    stress: Annotated[int, Meta(title="Stress", description="Lower it to give Energy back.", ge=0), ADDITIVE] = 0
     energy: Annotated[
         int, Meta(title="Length of the Energy track", description="For a magi, only what powers add to it.", ge=0)
     ] = 0
     energize: Annotated[int, Meta(title="Extra Energize", ge=0)] = 0
-    refresh: Annotated[int, Meta(title="Refresh", ge=0)] = 0
-    skill_points: Annotated[int, Meta(title="Unspent skill points", ge=0)] = 0
-    power_points: Annotated[int, Meta(title="Unspent power points", ge=0)] = 0
+    refresh: Annotated[int, Meta(title="Refresh", ge=0), ADDITIVE] = 0
+    skill_points: Annotated[int, Meta(title="Unspent skill points", ge=0), ADDITIVE] = 0
+    power_points: Annotated[int, Meta(title="Unspent power points", ge=0), ADDITIVE] = 0
     status: Annotated[
         Literal["active", "out", "conceded", "left", "gone"], Meta(title="Status", extra={"options": STATUSES})
     ] = "active"

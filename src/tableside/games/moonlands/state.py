@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from msgspec import Struct, field
 
 from tableside.engine.library import Content
+from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed_briefly
 from tableside.engine.world import Seat, derived
@@ -64,8 +65,8 @@ class Story(TurnWorld[Being], kw_only=True):
     house_rules: HouseRules = field(default_factory=HouseRules)
     storyteller: Fated = field(default_factory=lambda: Fated(name="The Storyteller"))
     # The Storyteller's points when they were last counted, and what they have gained or lost in this scene in private.
-    fate_counted: int = 0
-    fate_unseen: int = 0
+    fate_counted: Annotated[int, ADDITIVE] = 0
+    fate_unseen: Annotated[int, ADDITIVE] = 0
     story: int = 1
     aspects: list[Aspect] = []
     # For each Aspect, the sides that have tagged it in this Story.

@@ -73,12 +73,13 @@ def play_command(command: Command, args: Args) -> None:
     if play.is_edit and table.stored_state == before:
         command.say_unchanged()
         return
-    is_secret = tell(command, play)
+    audience = tell(command, play)
+    rerun.retold = [echo.seq for echo in command.echoes]
     if play.replaced:
         strike_rolls(command, play.replaced)
     harmless = not (thrower.throws or play.revealed)
-    record_change(command, play.answered or entry.title, before, harmless, secret=rerun if is_secret else None)
-    offer_rerolls(table, rerun, entry.thread, entry.card, is_secret)
+    record_change(command, play.answered or entry.title, before, audience, harmless=harmless)
+    offer_rerolls(table, rerun, entry.thread, entry.card, audience)
 
 
 def perform(sitting: Sitting[Any], thrower: Thrower, action_id: str, args: Args) -> Play[Any]:

@@ -1,53 +1,82 @@
 """What is kept of a change to the game: its lines in each thread, its place on the undo stack, and its rerolls."""
 
+from collections.abc import Iterator
+from functools import reduce
+from itertools import takewhile
 from typing import Any
 
-from tableside.engine.log import Audience
+from tableside.engine.audience import Audience, overlap, reaches, union
 from tableside.engine.play import Play
+from tableside.engine.world import Seat
 from tableside.tables import threads
 from tableside.tables.commands import Command
-from tableside.tables.desk import GM, MAX_CHANGES
+from tableside.tables.desk import GM, MAX_CHANGES, Desk
 from tableside.tables.history import Change, Replay, Rerun
 from tableside.tables.transaction import Table, read_entries, state_key
 
 
-def record_change(command: Command, title: str, before: str, harmless: bool, secret: Rerun | None = None) -> Change:
-    """Put a command on the undo stack, with the stored state from before it. See `Change` for the rest."""
+def record_change(
+    command: Command, title: str, before: str, audience: Audience = None, *, harmless: bool = False
+) -> Change:
+    """Put a command on the undo stack, with the stored state from before it.
+
+    `audience` is those of its thread's readers who were told of it, as `tell` returns.
+    """
     table, entry, desk = command.table, command.entry, command.table.desk
-    echoes = [echo.seq for echo in command.echoes]
-    change = Change(entry.seq, entry.seat, title, harmless, secret, entry.thread, _known_to(command), echoes)
+    told_elsewhere = (threads.readers_now(table, echo.thread) for echo in command.echoes if echo.audience() is None)
+    here = threads.readers_now(table, entry.thread)
+    change = Change(
+        seq=entry.seq,
+        seat=entry.seat,
+        title=title,
+        harmless=harmless,
+        thread=entry.thread,
+        readers=reduce(union, told_elsewhere, here if audience == [] else overlap(here, audience)),
+        gm_only=audience == [],
+        echoes=[echo.seq for echo in command.echoes],
+    )
     table.set_document(state_key(change.seq), before)
     desk.changes.append(change)
     if len(desk.changes) > MAX_CHANGES:
-        oldest = desk.changes.pop(0).seq
-        # A scene's offer outlasts any number of moves in the others, but a rerun has a limit to its length.
-        for thread in [id for id, replay in desk.replays.items() if len(replay.commands) >= MAX_CHANGES]:
-            end_offer(table, thread)
-        _drop_state(table, oldest)
+        _drop_old_change(table)
     return change
 
 
-def _known_to(command: Command) -> Audience:
-    """The readers of every thread that learns of a command."""
-    told = [command.entry, *(echo for echo in command.echoes if echo.audience() is None)]
-    readers = [threads.readers_now(command.table, entry.thread) for entry in told]
-    return None if None in readers else sorted({seat for some in readers for seat in some or ()})
+def known_changes(desk: Desk, seat: Seat) -> Iterator[Change]:
+    """The changes on the undo stack that a seat knows of, the latest first."""
+    return (change for change in reversed(desk.changes) if reaches(change.audience, seat))
 
 
-def tell(command: Command, play: Play[Any]) -> bool:
-    """Put what a play has said into each thread's entry, and say whether all of it is the GM's secret.
+def _drop_old_change(table: Table) -> None:
+    """Make room on the undo stack. A change that a player can still undo is kept, or secret ones would push it out."""
+    desk, kept = table.desk, table.desk.kept_states()
+    wanted = {change.seq for seat in desk.seated()[1:] for change in _undoable_by(desk, seat)}
+    at = next((at for at, change in enumerate(desk.changes[: MAX_CHANGES // 2]) if change.seq not in wanted), 0)
+    dropped = desk.changes.pop(at)
+    if at:
+        desk.changes[at - 1].followed_by = desk.changes[at - 1].followed_by or dropped.seq
+    # A scene's offer outlasts any number of moves in the others, but a rerun has a limit to its length.
+    for thread in [id for id, replay in desk.all_replays() if len(replay.commands) >= MAX_CHANGES]:
+        end_offer(table, thread)
+    drop_states(table, kept)
+
+
+def _undoable_by(desk: Desk, seat: Seat) -> Iterator[Change]:
+    return takewhile(lambda change: change.seat == seat.id and change.harmless, known_changes(desk, seat))
+
+
+def tell(command: Command, play: Play[Any]) -> Audience:
+    """Put what a play has said into each thread's entry, and return which of its thread's readers know of it.
 
     What another scene is openly told ends its offer of a reroll.
     """
-    is_secret = command.seat.id == GM
     for thread, lines in play.told.items():
         if lines:
             command.entry_in(thread).lines += lines
-        if any(line.to is None for line in lines):
-            is_secret = False
-            if thread != command.entry.thread:
-                end_offer(command.table, thread)
-    return is_secret
+        if thread != command.entry.thread and any(line.to is None for line in lines):
+            end_offer(command.table, thread)
+    sender: Audience = [] if command.seat.id == GM else None
+    return reduce(union, (line.to for lines in play.told.values() for line in lines), sender)
 
 
 def strike_rolls(command: Command, numbers: list[int]) -> None:
@@ -61,33 +90,36 @@ def strike_rolls(command: Command, numbers: list[int]) -> None:
             entry.touches.append(earlier.seq)
 
 
-def offer_rerolls(table: Table, rerun: Rerun, thread: str, card: int, is_secret: bool) -> None:
-    """A command ends its scene's offer of earlier rolls, unless it is secret, or is another's part in the same call."""
-    if replay := table.desk.replays.get(thread):
-        if is_secret and any(one.unseen and one.seq > replay.commands[0].seq for one in table.desk.changes):
-            # It may concern someone hidden who was not yet here when the dice fell. A reroll carries it over instead.
-            return
-        rolled = {throw.action for command in replay.commands for throw in command.throws}
-        if is_secret or (card == replay.card and rerun.answered not in {"", *rolled}):
+def offer_rerolls(table: Table, rerun: Rerun, thread: str, card: int, audience: Audience) -> None:
+    """Offer a command's rolls for a reroll, and end the scene's earlier offers for those who know of the command.
+
+    A command that is someone else's part in the same call joins that call's offer instead.
+    """
+    desk = table.desk
+    for replay in (one for id, one in desk.all_replays() if id == thread and one.card == card and rerun.answered):
+        is_another_part = all(throw.action != rerun.answered for one in replay.commands for throw in one.throws)
+        if is_another_part or (audience is not None and replay.audience is None):
             replay.commands.append(rerun)
             return
-        end_offer(table, thread)
+    end_offer(table, thread, audience)
     if any(throw.payers for throw in rerun.throws):
-        table.desk.replays[thread] = Replay(card, [rerun])
+        (desk.replays if audience is None else desk.secret_replays)[thread] = Replay(card, [rerun], audience)
 
 
-def end_offer(table: Table, thread: str) -> None:
-    """End a scene's offer of a reroll, if it has one."""
-    if replay := table.desk.replays.pop(thread, None):
-        _drop_state(table, replay.commands[0].seq)
+def end_offer(table: Table, thread: str, audience: Audience = None) -> None:
+    """End a scene's offers of a reroll. A change with a narrower `audience` ends only the offer of secret rolls."""
+    desk = table.desk
+    ended = [desk.secret_replays.pop(thread, None), desk.replays.pop(thread, None) if audience is None else None]
+    drop_states(table, [replay.commands[0].seq for replay in ended if replay])
 
 
 def end_offers_of_closed_scenes(table: Table) -> None:
     """End the offer of a reroll in each scene that the state no longer has."""
-    for closed in set(table.desk.replays) - set(table.state.world.scene_ids()):
+    for closed in {id for id, _ in table.desk.all_replays()} - set(table.state.world.scene_ids()):
         end_offer(table, closed)
 
 
-def _drop_state(table: Table, seq: int) -> None:
-    if seq not in table.desk.kept_states():
+def drop_states(table: Table, seqs: list[int]) -> None:
+    """Delete those of some earlier states that neither an undo nor a reroll still needs."""
+    for seq in set(seqs).difference(table.desk.kept_states()) if seqs else ():
         table.set_document(state_key(seq), None)

@@ -1,4 +1,4 @@
-"""Running earlier commands again on an earlier state, which is how undo and rerolls leave later commands standing."""
+"""Running earlier commands again on an earlier state, which is how a reroll finds what its new dice lead to."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,6 +6,7 @@ from typing import Any
 
 from tableside.engine import runner
 from tableside.engine.errors import Refusal, TooLate
+from tableside.engine.merging import MOVED_ON
 from tableside.engine.play import Play
 from tableside.engine.steps import AnyState
 from tableside.engine.throws import Throw, Thrower
@@ -13,7 +14,6 @@ from tableside.tables.actions.game import perform
 from tableside.tables.commands import Command
 from tableside.tables.desk import MAX_CHANGES
 from tableside.tables.history import Rerun
-from tableside.tables.merging import MOVED_ON
 from tableside.tables.transaction import Table, state_key
 
 

@@ -62,11 +62,9 @@ def change_scenes(
     replies.keep_for_undo(table, entry.seq, awaited)
     for line in entry.lines if follows_content else ():
         line.role = "content"
-    is_secret = tell(command, play)
-    recorded = record_change(command, title, before, harmless=False)
-    recorded.unseen, recorded.follows_content = is_secret, follows_content
-    if not is_secret:
-        end_offer(table, entry.thread)
+    audience = tell(command, play)
+    record_change(command, title, before, audience).follows_content = follows_content
+    end_offer(table, entry.thread, audience)
     end_offers_of_closed_scenes(table)
 
 

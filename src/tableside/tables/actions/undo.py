@@ -1,13 +1,11 @@
 """Undo: taking back the latest change that a seat knows of."""
 
-from itertools import pairwise
-
 from tableside.engine import runner
 from tableside.engine.actions import action
+from tableside.engine.audience import Audience, covers
 from tableside.engine.errors import NotYours, Refusal, TooLate
-from tableside.engine.log import Entry, Line, reaches
+from tableside.engine.log import Entry, Line
 from tableside.engine.play import Play
-from tableside.engine.steps import AnyState
 from tableside.engine.throws import Thrower
 from tableside.engine.world import Seat
 from tableside.kit.homebrew.following import refit
@@ -16,11 +14,11 @@ from tableside.kit.homebrew.renaming import Renaming
 from tableside.store.queries import Reading
 from tableside.tables import replies, threads
 from tableside.tables.actions.game import ANSWER
-from tableside.tables.actions.recording import end_offer, end_offers_of_closed_scenes
-from tableside.tables.actions.reruns import repeat, state_before
+from tableside.tables.actions.recording import drop_states, end_offer, end_offers_of_closed_scenes, known_changes, tell
+from tableside.tables.actions.reruns import state_before
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.history import Change
-from tableside.tables.merging import carry_over
+from tableside.tables.merging import Merged, merge, run_consequences
 from tableside.tables.transaction import Table, read_entries, state_key
 
 # A thread with more entries than this is worth keeping, whatever they are.
@@ -29,8 +27,7 @@ _LOOKED_AT = 100
 
 def latest_change(table: Table, seat: Seat) -> Change | None:
     """The latest change that a seat knows of, or None."""
-    known = (one for one in reversed(table.desk.changes) if seat.gm or not (one.secret or one.unseen))
-    return next((change for change in known if reaches(change.readers, seat)), None)
+    return next(known_changes(table.desk, seat), None)
 
 
 def why_no_undo(table: Table, seat: Seat) -> Refusal | None:
@@ -63,39 +60,65 @@ def undo(form: TableForm) -> None:
     if change.follows_content:
         form.note("The content stays as it was saved, and so do new names. To change those back, use the workshop.")
     command = form.done()
-    state = _state_without(command, change)
+    kept = desk.kept_states()
+    _restore(command, change)
+    desk.changes.remove(change)
+    replies.bring_back(table, change.seq)
+    _withdraw_offers(command, change)
+    drop_states(table, kept)
+    if change.thread == f"t{change.seq}":
+        _forget_if_unused(table, change)
+
+
+def _restore(command: Command, change: Change) -> None:
+    """Put the game back as it was before a change, but keep any later changes, which the sender does not know of."""
+    table, desk = command.table, command.table.desk
+    merged = _merge_with_later_changes(table, change)
+    state = merged.state if merged else state_before(table, change.seq)
     if isinstance(state.world, HolderWorld):
         since = (Renaming(tuple(one.topics), one.old, one.new) for one in desk.renamed if one.seq >= change.seq)
         refit(Play(table.sitting(runner.TABLE, state), Thrower(command.dice, desk.last_roll)), since)
     runner.reissue(state.open, table.state.open, command.entry.seq)
     table.set_state(state)
-    table.set_document(state_key(change.seq), None)
-    desk.changes.remove(change)
-    replies.bring_back(table, change.seq)
     _strike_undone(command, change)
-    replay = desk.replays.get(change.thread)
-    if replay and any(one.seq == change.seq for one in replay.commands[1:]):
-        replay.commands = [one for one in replay.commands if one.seq != change.seq]
-    elif not (change.unseen or (change.secret and replay and replay.commands[0].seq < change.seq)):
-        for entry in [command.entry, *command.echoes]:
-            end_offer(table, entry.thread)
-    end_offers_of_closed_scenes(table)
-    if change.thread == f"t{change.seq}":
-        _forget_if_unused(table, change)
+    if merged:
+        tell(command, run_consequences(command, merged))
 
 
-def _state_without(command: Command, change: Change) -> AnyState:
-    """The state from before a change, with all the later ones, of which its sender knows nothing, made again."""
-    table, state = command.table, state_before(command.table, change.seq)
+def _merge_with_later_changes(table: Table, change: Change) -> Merged | None:
+    """Take a change out of the present state, and out of every state that is kept from after it.
+
+    Returns None if it is the latest change, so that there is nothing to merge.
+    """
     later = [one for one in table.desk.changes if one.seq > change.seq]
-    as_it_went = [*(state_before(table, one.seq) for one in later), table.state]
-    for one, (before, after) in zip(later, pairwise(as_it_went), strict=True):
-        table.set_document(state_key(one.seq), table.game.save(state))
-        if one.secret:
-            repeat(command, state, one.secret)
-        else:
-            state = carry_over(table, before, after, state)
-    return state
+    if not (later or change.followed_by):
+        return None
+    before, after = state_before(table, change.seq), state_before(table, change.followed_by or later[0].seq)
+    # A refusal would tell a player that the GM has done something in secret.
+    merged = merge(table, after, before, table.state, allow_debt=all(one.gm_only for one in later))
+    for seq in (seq for seq in table.desk.kept_states() if seq > change.seq):
+        state = merge(table, after, before, state_before(table, seq), allow_debt=True).state
+        table.set_document(state_key(seq), table.game.save(state))
+    return merged
+
+
+def _withdraw_offers(command: Command, change: Change) -> None:
+    """End the offers of a reroll that an undo has overtaken. The earlier parts of a call stay on offer."""
+    table = command.table
+    for _, replay in table.desk.all_replays():
+        if any(one.seq == change.seq for one in replay.commands[1:]):
+            replay.commands = [one for one in replay.commands if one.seq != change.seq]
+            return
+    # An earlier release offered secret rolls together with the open ones.
+    is_offered = any(replay.commands[0].seq == change.seq for replay in table.desk.replays.values())
+    for entry in [command.entry, *command.echoes]:
+        end_offer(table, entry.thread, None if is_offered else _audience_within(table, entry.thread, change))
+    end_offers_of_closed_scenes(table)
+
+
+def _audience_within(table: Table, thread: str, change: Change) -> Audience:
+    """Which of a thread's readers know of a change."""
+    return None if covers(change.audience, threads.by_id(table, thread).readers) else change.audience
 
 
 def _strike_undone(command: Command, change: Change) -> None:

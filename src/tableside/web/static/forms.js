@@ -22,9 +22,13 @@ export async function fetchForm(action, state) {
   states.set(form, state);
   state.isSecret = "secret" in form.dataset;
   state.toldIn = form.dataset.thread;
-  // What the form was begun from, such as a page's version, holds however long the writing takes.
-  for (const field of form.querySelectorAll("[data-kind=fixed][data-stored]")) state.chosen[field.dataset.field] ??= valueOf(field);
+  keepStartingPoint(form);
   return form;
+}
+
+// What the form was begun from, such as a page's version, holds however long the writing takes.
+function keepStartingPoint(form) {
+  for (const field of form.querySelectorAll("[data-kind=fixed][data-stored]")) states.get(form).chosen[field.dataset.field] ??= valueOf(field);
 }
 
 export function arrange(form) {
@@ -63,6 +67,7 @@ export function redraw(form) {
       if (version !== state.version) return;
       const had = new Set(fieldsOf(form));
       update(form, fresh, true);
+      keepStartingPoint(form);
       arrange(form);
       // A choice can call for another, which might be below the fold.
       const added = state.justChanged ? fieldsOf(form).filter((field) => !had.has(field)) : [];
@@ -150,7 +155,7 @@ function showRefusal(form, refusal) {
     // It was on offer when the form was drawn, so the choices are out of date.
     states.get(form).chosen[refusal.field] = valueOf(field);
     redraw(form);
-  } else if (refusal.status === 409 && field?.dataset.kind === "prose") {
+  } else if (refusal.status === 409 && field) {
     // Someone else has saved other words, which the form will show.
     redraw(form);
   }
@@ -235,6 +240,11 @@ onPress("data-drop", (button) => {
   // The button goes with what it takes out.
   holder.closest(".field").querySelector("select, [data-add]")?.focus({ preventScroll: true });
   alter(holder, (values) => values.filter((one) => one !== button.value));
+});
+onPress("data-resolve", (button) => {
+  const { form } = button;
+  for (const [name, value] of Object.entries(JSON.parse(button.dataset.resolve))) setHidden(form, name, value);
+  redraw(form);
 });
 onPress("data-take-out", (button) => button.closest(".field") && takeOut(button, button.parentElement.dataset.image));
 document.addEventListener("pictured", ({ target, detail: id }) => target.closest(".field") && add(target, id));

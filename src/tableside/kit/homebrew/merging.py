@@ -1,0 +1,59 @@
+"""Merging two changes to one counter or clock, when an undo or a reroll reaches past a later change."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from tableside.engine.errors import TooLate
+from tableside.engine.merging import MOVED_ON
+from tableside.engine.play import Play
+from tableside.kit.homebrew.changes import Edge
+from tableside.kit.homebrew.effects import at_the_edge
+from tableside.kit.homebrew.holders import AnyHolderWorld, Gauge, HolderWorld
+
+# The id of the character or the scene that has the counter (empty for the table), and the counter's name.
+_Place = tuple[str, str]
+
+
+def merge_counters(merged: Any, old: Any, new: Any, later: Any, allow_debt: bool) -> list[Callable[[Play[Any]], None]]:
+    """Add up the changes to each counter that both sides moved. Return the effects of those that filled or emptied.
+
+    Raises `TooLate` if points are taken back that have been spent since, unless `allow_debt` is set.
+    """
+    if not isinstance(merged, HolderWorld):
+        return []
+    consequences: list[Callable[[Play[Any]], None]] = []
+    versions = [_counters(world) for world in (old, new, later)]
+    for place, gauge in _counters(merged).items():
+        counter = gauge.counter
+        was, becomes, now = (some[place].value if place in some else counter.first for some in versions)
+        if was == becomes:
+            continue
+        if now + becomes - was < counter.least and not allow_debt:
+            raise TooLate(MOVED_ON)
+        if gauge.value != now + becomes - was:
+            gauge.set(now + becomes - was)
+        # If either side reached this value by itself, its effects have happened already.
+        if gauge.value in (counter.most, counter.least) and gauge.value not in (becomes, now):
+            consequences.append(partial(_reach_edge, place, "full" if gauge.value == counter.most else "empty"))
+    return consequences
+
+
+def _counters(world: AnyHolderWorld) -> dict[_Place, Gauge]:
+    found = {(holder.id, one.counter.name): one for holder in world.everyone() for one in holder.gauges()}
+    for scene in world.scene_ids():
+        with world.in_scene(scene):
+            for one in world.clock_gauges():
+                found["" if one.counter.of == "table" else scene, one.counter.name] = one
+    return found
+
+
+def _reach_edge(place: _Place, edge: Edge, play: Play[Any]) -> None:
+    world, (owner, name) = play.world, place
+    holder = world.find(owner)
+    with world.in_scene(world.scene_of(holder) if holder else owner or world.first_public_scene()):
+        if gauge := world.gauge(holder, name):
+            at_the_edge(play, holder, gauge.counter, edge)
+            steps, play.first = play.first, []
+            if steps:
+                play.start("Consequences", steps, same_card=False)
