@@ -41,3 +41,27 @@ def test_a_value_of_any_depth_can_be_quoted():
     for _ in range(5_000):
         value = [value]
     assert quoted(value).startswith("“[[[")
+
+
+@pytest.mark.parametrize(
+    "typed", ["Ann\u200b", "A\u200dnn", "\ufeffAnn", "An\u00adn", "Ann\u200e", "Ann \u3164", "Ann\ufe0f"]
+)
+def test_invisible_characters_make_no_new_name(typed):
+    assert fold(typed) == "ann"
+
+
+@pytest.mark.parametrize("typed", ["The “Rose”", "The „Rose“", "The «Rose»"])
+def test_the_style_of_quotation_marks_makes_no_new_name(typed):
+    assert fold(typed) == fold('The "Rose"')
+
+
+def test_a_line_of_which_nothing_can_be_seen_is_empty():
+    assert tidy_line("\u200b \u3164\u200d") == ""
+
+
+def test_a_line_keeps_the_joiners_that_spell_it():
+    assert tidy_line("👩\u200d🚀 می\u200cرود") == "👩\u200d🚀 می\u200cرود"
+
+
+def test_words_line_breaks_are_newlines():
+    assert tidy_text("One\vTwo\fThree") == "One\nTwo\nThree"

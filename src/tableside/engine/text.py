@@ -16,6 +16,12 @@ from tableside.dice.scanner import TIDY
 _WHOLE = re.compile(r"([-+]?) ?([0-9]{1,15})(?:\.0{1,2})?")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _APOSTROPHES = str.maketrans("‘’_-", "''  ")
+_QUOTATION_MARKS = str.maketrans(dict.fromkeys("“”„‟«»", '"') | dict.fromkeys("‚‛ʼ", "'"))
+# Unicode's default ignorable code points, which take no room on the page, and the control characters besides spacing.
+_INVISIBLE = re.compile(
+    "[\x01-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    "\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e0fff]"
+)
 _ARTICLE = re.compile(r"\A(?:the|an?) +(?=\S)", re.IGNORECASE)
 _YES_OR_NO = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
 # No combining mark is a word character. Unicode's stream-safe format holds that real text has at most 30 in a row.
@@ -74,17 +80,21 @@ def is_storable(text: str) -> bool:
 
 
 def tidy_line(text: str) -> str:
-    """Text as one line in normal form, with single spaces."""
-    return " ".join(normalized("NFC", text).split())
+    """Text as one line in normal form, with single spaces. It is empty if none of it can be seen."""
+    line = " ".join(normalized("NFC", text).split())
+    if line.isascii() and line.isprintable():
+        return line
+    return line.strip(" \u200b\u2060\ufeff") if _INVISIBLE.sub("", line).strip() else ""
 
 
 def tidy_text(text: str) -> str:
     """Text in normal form, with plain newlines and no blank lines around it."""
-    return re.sub("\r\n?", "\n", normalized("NFC", text)).strip("\n").rstrip()
+    # Word writes a line break as a vertical tab, and a page break as a form feed.
+    return re.sub("\r\n?|[\v\f]", "\n", normalized("NFC", text)).strip("\n").rstrip()
 
 
 def fold(name: str) -> str:
-    """A name in a form for comparing, without differences of case, spacing, hyphens or apostrophes.
+    """A name in a form for comparing. Case, spacing, hyphens, quote styles and invisible characters do not count.
 
     Text that is far too long to be a name is given back as it is.
     """
@@ -96,7 +106,12 @@ def fold(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _fold(name: str) -> str:
-    return tidy_line(normalized("NFKC", name).translate(TIDY).translate(_APOSTROPHES)).casefold()
+    return fold_spacing(_INVISIBLE.sub("", name).translate(_QUOTATION_MARKS))
+
+
+def fold_spacing(name: str) -> str:
+    """Like `fold`, except that quote styles and invisible characters count."""
+    return " ".join(normalized("NFKC", name).translate(TIDY).translate(_APOSTROPHES).split()).casefold()
 
 
 def searchable(text: str) -> str:

@@ -1,35 +1,72 @@
 """Why some Markdown cannot be taken as it is."""
 
+from collections.abc import Callable, Mapping
+
+import msgspec
+
 from tableside import dice
 from tableside.content.files import BadFile
 from tableside.content.packs import Pack
 from tableside.dice.tree import MAX_ROLLS
 from tableside.engine import limits
+from tableside.engine.errors import Refusal
+from tableside.engine.library import Content
 from tableside.engine.text import quoted
 from tableside.render import markdown
-from tableside.render.private_tags import private_tag
+from tableside.render.private_tags import private_parts
 
 MAX_PAGES = 1_000
 TOO_MANY_LINKS = f"That can link to at most {limits.LINKS} names."
 # What to do with private words, in place of marking them so.
 IN_A_POST = "Send private words as a post with “Whisper to”, and a private roll from “Roll dice” with “Secret”."
 ON_A_PAGE = "The GM’s secrets go in a page’s secret part, or in a scene’s notes."
+IN_PLAIN_TEXT = "Take it out. Secrets go in a whisper, or in the GM’s notes."
 
 _AS_THEY_ARE = r"To write the brackets as they are, type \[[."
 
 
 def why_not_public(text: str, instead: str = IN_A_POST) -> str | None:
     """Why words are not fit for everyone: they are marked as private, in the way of another table or forum. Or None."""
-    tag = private_tag(text)
-    return (
-        tag and f"“{tag}” hides nothing here: everyone would read this. {instead} To write it as it is, type \\{tag}."
-    )
+    if not (parts := private_parts(text)):
+        return None
+    tag = parts[0].tag
+    return f"“{tag}” hides nothing here: every reader would see this. {instead} To write it as it is, type \\{tag}."
+
+
+def why_not_plain(text: str) -> str | None:
+    """Why some words cannot go where players see them as plain text, in which not even a spoiler works. Or None."""
+    if parts := private_parts(text):
+        return f"“{parts[0].tag}” hides nothing here: players would read this. {IN_PLAIN_TEXT}"
+    return f"A spoiler works only in a post or a page. {IN_PLAIN_TEXT}" if markdown.has_spoiler(text) else None
+
+
+def check_plain_args(args: Mapping[str, object]) -> None:
+    """Raise `Refusal` if an action's public text tries to hide something. The GM's notes are private already."""
+    for name, value in args.items():
+        if name != "notes" and isinstance(value, str) and (fault := why_not_plain(value)):
+            raise Refusal(fault, name)
+
+
+def fault_in_entry(entry: Content) -> str | None:
+    """Why the text of a pack's entry cannot be shown to players, or None. Only a game's own rules are Markdown."""
+    if entry.is_single:
+        return _first_fault(msgspec.to_builtins(entry), lambda text: why_not_public(text, ON_A_PAGE))
+    return _first_fault(msgspec.to_builtins(entry), why_not_plain)
+
+
+def _first_fault(value: object, why_not: Callable[[str], str | None]) -> str | None:
+    if isinstance(value, str):
+        return why_not(value)
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    return next(filter(None, (_first_fault(one, why_not) for one in inner if one)), None)
 
 
 def fault_in_brackets(text: str, *, is_rolled: bool = True) -> str | None:
     """What is wrong with the rolls and links that some words hold in double brackets, or None."""
     rolls = 0
     for expression in markdown.inline_rolls(text):
+        if not markdown.has_dice(expression):
+            return f"[[ ]] must hold dice, or a name of 1 to {limits.NAME} characters to link to. {_AS_THEY_ARE}"
         try:
             rolls += len(dice.parse(expression))
         except dice.DiceError as error:
@@ -41,7 +78,7 @@ def fault_in_brackets(text: str, *, is_rolled: bool = True) -> str | None:
             return f"A roll in [[ ]] cannot be read. {error} {_AS_THEY_ARE}{as_link}"
         if is_rolled and rolls > MAX_ROLLS:
             return f"A post can hold at most {MAX_ROLLS} rolls."
-    if rolls and markdown.has_nested_roll(text):
+    if markdown.has_nested_roll(text):
         return (
             "A roll in [[ ]] cannot hold another. Write one roll, such as [[d20+d4]], or roll the inner one first. "
             + _AS_THEY_ARE
@@ -66,10 +103,10 @@ def why_no_title(title: str) -> str | None:
 
 
 def check_adventure(pack: Pack, file: str) -> None:
-    """Raise `BadFile` if a pack's pages or scenes have words that would be refused at the table."""
+    """Raise `BadFile` if a pack has words that would be refused at the table."""
     if len(pack.pages) > MAX_PAGES:
         raise BadFile(file, [f"a pack can hold at most {MAX_PAGES:,} pages."])
-    found: list[tuple[str, str, str | None]] = []
+    found = [("an entry", entry.name, fault_in_entry(entry)) for entry in pack.entries]
     for scene in pack.scenes:
         found += [
             ("scenes", scene.name, why_not_read_out(scene.text)),

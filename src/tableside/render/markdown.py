@@ -1,12 +1,13 @@
 """Players' Markdown, made safe: no HTML, images or references, only ordinary links, and tables of a bounded size.
 
-Double brackets hold a roll if what is in them looks like one, even a mistyped one, and otherwise a link to a name.
+Double brackets hold a roll if there are dice in them, even mistyped ones, and otherwise a link to a name.
 """
 
 import html
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -15,7 +16,7 @@ from markdown_it.token import Token
 from tableside.dice.scanner import TIDY
 from tableside.engine import limits
 from tableside.engine.text import tidy_line
-from tableside.render import markdown_rules
+from tableside.render import markdown_rules, spoilers
 
 Found = re.Match[str]
 
@@ -23,6 +24,11 @@ _BRACKETS = re.compile(r"(?<!\\)\[\[((?:[^\[\]\n]|\[[^\[\]\n]{0,500}\]){1,501})\
 _LIKE_A_ROLL = re.compile(
     r"^[-+(/@#.!]|^[0-9]+(?![0-9]|(?:st|nd|rd|th)\b)|^d+$|^[il]d[0-9]|^df(?:[kd][hl]?|x|r[or]|cs)(?![^\W\d_])|"
     r"(?<![^\W\d_])d+ ?(?:[0-9%]|f\b)|[+*] *[0-9@]|[\[\]]"
+)
+# A die, a number from a sheet, or a slip that is refused: a chat command, 2f6, "Strength + 2", or stray brackets.
+_HAS_DICE = re.compile(
+    r"(?<![^\W\d_])d+ ?(?:[0-9%(]|f\b)|^[0-9]*d+$|^[il]d[0-9]|[0-9]df|^df|@\w|^[/!.]r|^[0-9]+[a-z][0-9]+(?!\w)"
+    r"|^[a-z]+ \+ [0-9]+$|[\[\]]"
 )
 # A link as it is stored. Where it leads depends on who reads it, and when.
 _WIKI_LINK = re.compile('<a class="wiki" data-name="([^"]*)">([^<]*)</a>')
@@ -32,6 +38,9 @@ _MARKED = re.compile(f"{_MARK}([0-9]+){_MARK}")
 _AROUND_A_ROLL = re.compile(rf"(?<!\\)\[\[(?:(?!\]\])[^\n{_MARK}]){{0,500}}{_MARK}[^\n]{{0,500}}?\]\]")
 # A cell with more characters than this is given room, or a phone would show it a word to a line.
 _LONG_CELL = 30
+# Word and other editors have their own characters for the end of a line.
+_NEWLINES = str.maketrans(dict.fromkeys("\v\f\x85\u2028\u2029", "\n"))
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc]")
 _LINK = re.compile("(?:https?://|mailto:)", re.IGNORECASE)
 
 
@@ -49,8 +58,10 @@ class _Markdown(MarkdownIt):
         return link
 
 
-_PARSER = _Markdown("commonmark", {"html": False, "breaks": True, "maxNesting": 20, "xhtmlOut": False})
-_PARSER.disable(["html_block", "html_inline", "image", "reference", "code", "entity"]).enable("strikethrough")
+_PARSER = _Markdown("commonmark", {"html": False, "breaks": True, "linkify": True, "maxNesting": 20, "xhtmlOut": False})
+_PARSER.disable(["html_block", "html_inline", "image", "reference", "code", "entity"])
+# Only an address that starts with http:// or https:// is made a link, and the parser's inline rule finds those.
+_PARSER.inline.ruler.enable("linkify")
 markdown_rules.add_to(_PARSER)
 
 
@@ -65,6 +76,26 @@ def inline_rolls(text: str, totals: Sequence[str] | None = None) -> list[str]:
 def links(text: str, totals: Sequence[str] | None = None) -> list[str]:
     """The names that some words link to, each once: those in double brackets, outside code."""
     return list(dict.fromkeys(link.name for _, link in _brackets(text, totals) if link))
+
+
+def link_places(text: str, totals: Sequence[str] | None = None) -> list[tuple[str, int, int]]:
+    """Each link in some words, in order: its name, and where it starts and ends."""
+    return [(link.name, *found.span()) for found, link in _brackets(text, totals) if link]
+
+
+def roll_places(text: str, totals: Sequence[str]) -> list[int]:
+    """Where each of a stored post's rolls starts."""
+    return [found.start() for found, link in _brackets(text, totals) if not link]
+
+
+def with_newlines(text: str) -> str:
+    """A text of the same length, in which every kind of line break is a newline."""
+    return text.translate(_NEWLINES)
+
+
+def has_spoiler(text: str) -> bool:
+    """Whether some Markdown holds a spoiler."""
+    return spoilers.START in spoilers.with_marks(text, outside_code)
 
 
 def link_to(name: str) -> str:
@@ -84,8 +115,12 @@ def with_links(rendered: str, draw: Callable[[str, str], str]) -> str:
 
 def has_nested_roll(text: str) -> bool:
     """Whether a roll stands within further double brackets, of which only the inner pair would be rolled."""
-    rolls = [found for found, link in _brackets(text, None) if not link]
-    return bool(rolls and _AROUND_A_ROLL.search(_marked(text, rolls)))
+    brackets = _brackets(text, None)
+    for outer in _AROUND_A_ROLL.findall(_marked(text, [found for found, _ in brackets])) if brackets else ():
+        holds_a_roll = any(not brackets[int(number)][1] for number in _MARKED.findall(outer))
+        if holds_a_roll or re.search(r"\b[0-9]*d[0-9]", outer, re.IGNORECASE):
+            return True
+    return False
 
 
 def outside_code(text: str, parts: list[Found]) -> list[Found]:
@@ -99,7 +134,7 @@ def outside_code(text: str, parts: list[Found]) -> list[Found]:
 def mentions(text: str, totals: Sequence[str], names: Sequence[str]) -> list[str]:
     """Those of some names that a post calls on with an @, outside its code and rolls: each once, as it was typed."""
     found = markdown_rules.Mentions(names)
-    _PARSER.parse(_marked(text, [part for part, _ in _brackets(text, totals)]), {"mentions": found})
+    _parsed(text, [part for part, _ in _brackets(text, totals)], found)
     return list(dict.fromkeys(found.typed))
 
 
@@ -118,7 +153,7 @@ def to_html(text: str, totals: Sequence[str] = (), names: Sequence[str] = ()) ->
         else:
             continue
         parts.append(found)
-    tokens = _PARSER.parse(_marked(text, parts), {"mentions": markdown_rules.Mentions(names)} if names else None)
+    tokens = _parsed(text, parts, markdown_rules.Mentions(names) if names else None)
     return _MARKED.sub(lambda found: shown[int(found[1])], _rendered(tokens))
 
 
@@ -133,20 +168,35 @@ def _brackets(text: str, totals: Sequence[str] | None) -> list[tuple[Found, _Lin
     # The first release rolled what was in code too, so its posts have a total for every pair of brackets.
     if totals is not None and len(totals) == len(every):
         return [(found, None) for found in every]
-    return [(found, _as_link(found[1])) for found in outside_code(text, every)]
+    counted = outside_code(text, every)
+    # The second release also rolled what has no die in it, such as [[7 Sisters]].
+    as_rolled = [(found, _as_link(found[1], needs_dice=False)) for found in counted] if totals else []
+    if totals and len(totals) == sum(link is None for _, link in as_rolled):
+        return as_rolled
+    return [(found, _as_link(found[1])) for found in counted]
 
 
-def _as_link(inside: str) -> _Link | None:
+def has_dice(expression: str) -> bool:
+    """Whether what stands in double brackets has a die or a number from a sheet in it, even a mistyped one."""
+    return bool(_HAS_DICE.search(expression.translate(TIDY).lower()))
+
+
+def _as_link(inside: str, *, needs_dice: bool = True) -> _Link | None:
     name, _, label = (tidy_line(part) for part in inside.replace("\\|", "|").partition("|"))
-    if not name.startswith(":") and _LIKE_A_ROLL.search(name.translate(TIDY).lower()):
+    is_like_a_roll = _LIKE_A_ROLL.search(name.translate(TIDY).lower()) and (has_dice(name) or not needs_dice)
+    if is_like_a_roll and not name.startswith(":"):
         return None
     name = name.removeprefix(":").strip()
     return _Link(name, label or name) if 0 < len(name) <= limits.NAME else None
 
 
+def _parsed(text: str, parts: list[Found], mentions: markdown_rules.Mentions | None) -> list[Token]:
+    return _PARSER.parse(spoilers.with_marks(_marked(text, parts), outside_code), {"mentions": mentions})
+
+
 def _marked(text: str, parts: list[Found]) -> str:
     """A text with a numbered mark in place of each of some parts."""
-    text, pieces, end = text.replace(_MARK, "\ufffd"), [], 0
+    text, pieces, end = with_newlines(text).replace(_MARK, "\ufffd"), [], 0
     for number, part in enumerate(parts):
         pieces.append(f"{text[end : part.start()]}{_MARK}{number}{_MARK}")
         end = part.end()
@@ -157,12 +207,20 @@ def _marked(text: str, parts: list[Found]) -> str:
 def _marks_in_code(marked: str) -> frozenset[int]:
     """Kept, since one post is asked for its rolls several times: to check them, to roll them and to show them."""
     tokens = [one for block in _PARSER.parse(marked) for one in block.children or [block]]
-    code = (token.info + token.content for token in tokens if token.type in ("code_inline", "fence"))
+    code = (token.content for token in tokens if token.type in ("code_inline", "fence"))
     return frozenset(int(number) for words in code for number in _MARKED.findall(words))
 
 
 def _rendered(parsed: list[Token]) -> str:
+    _keep_typed_numbers(parsed)
+    has_right_to_left = any(_RIGHT_TO_LEFT.search(token.content) for token in parsed)
     for at, token in enumerate(parsed):
+        if has_right_to_left and token.nesting > 0 and token.tag in ("ul", "ol", "blockquote", "table"):
+            # One inside another follows that, which would otherwise take no notice of its words.
+            token.attrs |= {"dir": "auto"} if token.level == 0 else {}
+        if token.type == "paragraph_open" and not parsed[at + 1].children:
+            # It held only a spoiler's delimiter.
+            token.hidden = parsed[at + 2].hidden = True
         if token.type in ("heading_open", "heading_close"):
             # A post's headings are no part of the page's outline.
             token.tag = "p"
@@ -170,6 +228,7 @@ def _rendered(parsed: list[Token]) -> str:
         for child in token.children or []:
             if child.type == "link_open":
                 child.attrs = {"href": child.attrs["href"], "rel": "nofollow noopener noreferrer", "target": "_blank"}
+                child.attrs |= {"class": "bare"} if child.markup == "linkify" else {}
         if style := token.attrs.pop("style", None):
             # The page allows no inline styles.
             token.attrs["class"] = str(style).removeprefix("text-align:")
@@ -178,6 +237,19 @@ def _rendered(parsed: list[Token]) -> str:
         if token.type == "table_open":
             # A wide one scrolls, which a keyboard must be able to do too.
             token.attrs["tabindex"] = "0"
-        if token.type == "fence":
-            token.info = ""
     return str(_PARSER.renderer.render(parsed, _PARSER.options, {}))
+
+
+def _keep_typed_numbers(parsed: list[Token]) -> None:
+    """Give a list's items the numbers that were typed. A list in which every item is "1." still counts up."""
+    lists: list[list[Token]] = []
+    for token in parsed:
+        if token.type == "ordered_list_open":
+            lists.append([])
+        elif token.type == "list_item_open" and token.info:
+            lists[-1].append(token)
+        elif token.type == "ordered_list_close":
+            items = lists.pop()
+            for before, item in pairwise(items if any(item.info != "1" for item in items) else ()):
+                if int(item.info) != int(before.info) + 1:
+                    item.attrs["value"] = int(item.info)

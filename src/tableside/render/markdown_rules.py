@@ -1,19 +1,27 @@
-"""What posts have beyond CommonMark: ||spoilers||, @mentions, and tables."""
+"""Where posts differ from CommonMark: they have spoilers, @mentions and tables, and lose nothing that was typed."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
+from markdown_it.rules_block.table import escapedSplit, getLine
 from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline, emphasis, strikethrough
 from markdown_it.token import Token
+
+from tableside.render import spoilers
 
 # For all of a post's tables. Short rows are filled out, so a few lines could otherwise make millions.
 MAX_CELLS = 2_000
-SPOILER_OPENING = '<span class="spoiler" role="button" tabindex="0" aria-label="Spoiler"><span>'
-SPOILER_CLOSING = "</span></span>"
-_BARS = re.compile(r"(\|\|)")
 _APOSTROPHE = re.compile("['’]")
+# Chinese, Japanese, Korean, Thai, Lao, Burmese and Khmer, in which no space need stand beside a name or an emphasis.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
+    "\uff01-\uff5b\uff5d-\uffef\U00020000-\U0003ffff"
+)
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_LANGUAGE = re.compile("[a-z0-9+#-]{0,20}")
 
 
 class Mentions:
@@ -22,18 +30,23 @@ class Mentions:
     def __init__(self, names: Sequence[str]) -> None:
         longest_first = sorted(filter(None, names), key=len, reverse=True)
         spellings = "|".join(_APOSTROPHE.sub("['’]", re.escape(name)) for name in longest_first)
-        # After a letter or a slash, an @ is a part of an address.
-        self.pattern = re.compile(rf"(?<![\w/@])(@(?:{spellings or '(?!)'}))(?!\w)", re.IGNORECASE)
+        # After a Latin letter or a slash, an @ is a part of an address. So it is between any letter and a domain.
+        before = r"(?<![0-9a-z_\u00c0-\u024f/@])(?!(?<=\w)@[a-z0-9-]+\.[a-z])"
+        after = rf"(?:(?![^\W{_UNSPACED}])|(?<=[{_UNSPACED}]))"
+        self.pattern = re.compile(rf"{before}([@＠](?:{spellings or '(?!)'})){after}", re.IGNORECASE)
         self.typed: list[str] = []
 
 
 def add_to(parser: MarkdownIt) -> None:
-    """Teach a parser all three."""
+    """Teach a parser all of these rules."""
     parser.block.ruler.at("table", _bounded_table, {"alt": ["paragraph", "reference"]})
     parser.enable("table")
+    parser.inline.ruler2.enable("strikethrough")
+    parser.inline.ruler.at("emphasis", _emphasis)
+    parser.core.ruler.after("block", "first_line_of_code", _keep_first_line_of_code)
     # Until their text is joined, characters that were escaped are tokens of their own, and so are left alone.
-    parser.core.ruler.before("text_join", "spoilers", _on_inlines(_with_spoilers))
-    parser.core.ruler.before("text_join", "mentions", _on_inlines(_with_mentions))
+    parser.core.ruler.before("text_join", "mentions", _mark_mentions)
+    parser.core.ruler.after("text_join", "spoilers", spoilers.hide_marked)
 
 
 def _bounded_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -42,64 +55,58 @@ def _bounded_table(state: StateBlock, start: int, end: int, silent: bool) -> boo
         return False
     delimiters = state.src[state.bMarks[start + 1] : state.eMarks[start + 1]]
     columns = len(re.findall("-+", delimiters)) or 1
-    rows = (MAX_CELLS - state.env.get("cells", 0)) // columns
+    rows, first = (MAX_CELLS - state.env.get("cells", 0)) // columns, len(state.tokens)
     if rows < 1 or not table(state, start, min(end, start + 1 + rows), silent):
         return False
     if not silent:
         state.env["cells"] = state.env.get("cells", 0) + columns * (state.line - start - 1)
+        _keep_spare_cells(state, [token for token in state.tokens[first:] if token.type == "inline"], columns)
     return True
 
 
-def _on_inlines(change: Callable[[Token, StateCore], list[Token] | None]) -> Callable[[StateCore], None]:
-    def rule(state: StateCore) -> None:
-        for token in state.tokens:
-            if token.type == "inline":
-                token.children = change(token, state) or token.children
-
-    return rule
-
-
-def _split(tokens: list[Token] | None, pattern: re.Pattern[str]) -> Iterator[tuple[Token, bool]]:
-    """Tokens, with their text cut around what a pattern's one group matches, each with whether it is such a match."""
-    for token in tokens or ():
-        pieces = pattern.split(token.content) if token.type == "text" else []
-        if len(pieces) < 2:
-            yield token, False
-        for at, piece in enumerate(pieces if len(pieces) > 1 else ()):
-            if piece:
-                yield Token("text", "", 0, content=piece), at % 2 == 1
+def _keep_spare_cells(state: StateBlock, cells: list[Token], columns: int) -> None:
+    """Where a row has more cells than the table has columns, add their words to its last cell."""
+    for last in cells[columns - 1 :: columns]:
+        assert last.map
+        typed = escapedSplit(getLine(state, last.map[0]).strip().removeprefix("|"))
+        last.content = " | ".join(filter(None, [last.content, *map(str.strip, typed[columns:])]))
 
 
-def _html(content: str) -> Token:
-    return Token("html_inline", "", 0, content=content)
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """Emphasis and strikethrough, also beside punctuation in a script with no spaces. A star between digits is text."""
+    start, known = state.pos, len(state.delimiters)
+    if not (emphasis.tokenize(state, silent) or strikethrough.tokenize(state, silent)):
+        return False
+    before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
+    for delimiter in state.delimiters[known:] if state.src[start] != "_" else ():
+        if state.pos == start + 1 and before.isdecimal() and after.isdecimal():
+            delimiter.open = delimiter.close = False
+        elif _IS_UNSPACED.search(before + after):
+            delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
+    return True
 
 
-def _with_spoilers(inline: Token, state: StateCore) -> list[Token] | None:
-    """Pair up double bars, each pair within the same emphasis or link. One that is left over stays as it is."""
-    if "||" not in inline.content:
-        return None
-    tokens: list[Token] = []
-    # For each level of nesting, where its unpaired bars are.
-    opened: list[int | None] = [None]
-    for token, is_bars in _split(inline.children, _BARS):
-        if token.nesting > 0:
-            opened.append(None)
-        elif token.nesting < 0:
-            opened.pop()
-        elif is_bars and (start := opened[-1]) is not None and start < len(tokens) - 1:
-            tokens[start], token, opened[-1] = _html(SPOILER_OPENING), _html(SPOILER_CLOSING), None
-        elif is_bars:
-            opened[-1] = len(tokens)
-        tokens.append(token)
-    return tokens
+def _keep_first_line_of_code(state: StateCore) -> None:
+    """What follows an opening fence is dropped only if it can be the name of a language."""
+    for token in state.tokens:
+        if token.type == "fence":
+            if not _LANGUAGE.fullmatch(first := token.info.strip()):
+                token.content = f"{first}\n{token.content}"
+            token.info = ""
 
 
-def _with_mentions(inline: Token, state: StateCore) -> list[Token] | None:
+def _mark_mentions(state: StateCore) -> None:
     mentions: Mentions | None = state.env.get("mentions")
-    if mentions is None or "@" not in inline.content:
-        return None
-    tokens = []
-    for token, is_mention in _split(inline.children, mentions.pattern):
-        tokens += [_html('<b class="mention">'), token, _html("</b>")] if is_mention else [token]
-        mentions.typed += [token.content[1:]] if is_mention else []
-    return tokens
+    for inline in state.tokens if mentions else ():
+        if mentions and inline.children:
+            inline.children = [piece for token in inline.children for piece in _with_mentions(token, mentions)]
+
+
+def _with_mentions(token: Token, mentions: Mentions) -> list[Token]:
+    pieces = mentions.pattern.split(token.content) if token.type == "text" else []
+    if len(pieces) < 2:
+        return [token]
+    mentions.typed += [name[1:] for name in pieces[1::2]]
+    opening, closing = (Token("html_inline", "", 0, content=tag) for tag in ('<b class="mention">', "</b>"))
+    texts = [Token("text", "", 0, content=piece) for piece in pieces]
+    return [one for at, text in enumerate(texts) for one in ([opening, text, closing] if at % 2 else [text])]

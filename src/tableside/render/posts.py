@@ -5,14 +5,18 @@ HTML is our own, from `markdown.to_html`, so it has only the tags named here, an
 """
 
 import re
+from itertools import compress, islice
 
+from tableside.engine.log import Entry, Line
 from tableside.render.markdown import with_links
-from tableside.render.markdown_rules import SPOILER_CLOSING, SPOILER_OPENING
 from tableside.render.markup import Markup
+from tableside.render.spoilers import SPOILER_CLOSING, SPOILER_OPENING
 
 _TAG_AND_TEXT = re.compile("<(/?[a-z]+)([^>]*)>([^<]*)")
 _STYLES = {"/strong": "bold", "/em": "italic", "/s": "struck", "/spoiler": "spoiler"}
 _ATTRIBUTE = re.compile('="([^"]*)"')
+_BARE_ADDRESS = re.compile('<a [^>]* class="bare">(.*?)</a>')
+_NUMBER = re.compile('(?:start|value)="([0-9]+)"')
 
 
 def post_text(html: str, markup: Markup, *, with_spoilers: bool = True) -> str:
@@ -20,6 +24,8 @@ def post_text(html: str, markup: Markup, *, with_spoilers: bool = True) -> str:
     converter = _Converter(markup, with_spoilers)
     # A line break is kept in its text. A roll's total, a mention and a link to a name are plain text like any other.
     html = with_links(html, lambda name, label: label) if "data-name" in html else html
+    # Every forum makes its own link of a bare address.
+    html = _BARE_ADDRESS.sub(r"\1", html)
     html = html.replace("<br>\n", "\r").replace('<b class="total">', "").replace("</b>", "")
     html = (
         html.replace('<b class="mention">', "")
@@ -33,6 +39,29 @@ def post_text(html: str, markup: Markup, *, with_spoilers: bool = True) -> str:
             converter.add_text(text.replace("\r", "\n"))
     # Pieces are escaped one by one, so these can be made where two meet.
     return converter.done.rstrip().replace("@everyone", "@\u200beveryone").replace("@here", "@\u200bhere")
+
+
+def spoilered_rolls(entry: Entry) -> set[int]:
+    """The numbers of the rolls that an entry's post has inside a spoiler."""
+    post = entry.post
+    if not (post and post.totals and SPOILER_OPENING in post.html):
+        return set()
+    is_hidden = [
+        at > 0 and in_spoiler == 0
+        for at, piece in enumerate(post.html.split(SPOILER_OPENING))
+        for in_spoiler, html in enumerate(piece.split(SPOILER_CLOSING))
+        for _ in range(html.count('<b class="total">'))
+    ]
+    return {line.roll.number for lines in compress(inline_roll_lines(entry), is_hidden) for line in lines if line.roll}
+
+
+def inline_roll_lines(entry: Entry) -> list[list[Line]]:
+    """For each roll that is written into an entry's post, the lines that tell of it. One can throw several times."""
+    counts = [len(total.split(", ")) for total in (entry.post.totals if entry.post else ())]
+    lines = [line for line in entry.lines if line.roll]
+    # A prepared scene's words are posted after it has opened. Any other words come before their action.
+    rest = iter(lines[-sum(counts) :] if entry.action == "open_prepared" else lines)
+    return [list(islice(rest, count)) for count in counts]
 
 
 def _unescaped(html: str) -> str:
@@ -92,6 +121,7 @@ class _Converter:
 
     def _add_block_tag(self, name: str, attributes: str) -> None:
         self.is_heading, self.is_code = name == "p" and bool(attributes), name == "pre"
+        typed = _NUMBER.search(attributes)
         match name:
             case "p" | "/p":
                 pass
@@ -100,11 +130,11 @@ class _Converter:
             case "ul":
                 self.lists.append(None)
             case "ol":
-                self.lists.append(int(_ATTRIBUTE.findall(attributes)[0]) if attributes else 1)
+                self.lists.append(int(typed[1]) if typed else 1)
             case "/ul" | "/ol":
                 self.lists.pop()
             case "li":
-                number = self.lists[-1]
+                number = int(typed[1]) if typed else self.lists[-1]
                 self.bullet, self.lists[-1] = ("• ", None) if number is None else (f"{number}. ", number + 1)
             case "/table":
                 self.done += "\n"

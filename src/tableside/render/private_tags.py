@@ -1,36 +1,99 @@
-"""How other tables and forums mark words as private. Here those spellings would hide nothing."""
+"""How other tables, editors and forums mark words as private, or as a comment. Here those spellings hide nothing."""
 
 import re
+from typing import NamedTuple
 
-from tableside.render.markdown import outside_code
+from tableside.render.markdown import outside_code, with_newlines
 
 _WHISPERS = "w|whisper|msg|tell|pm|dm|gm|private|secret|talktomyself"
 _SECRET_ROLLS = "(?:gm|blind|b|self|secret|supersecret|private)roll|gr|gmr|br|sr|ssr|pr"
-_TAGS = "private|secret|whisper|hide|hidden|note|pm|gm|dm"
+_TAGS = "private|secret|whisper|hide|hidden|note|pm|gm|dm|comment|redacted|invisible"
 _CLOSING = re.compile(rf"[\[<]/({_TAGS})[\]>]", re.IGNORECASE)
-_SPELLING = re.compile(
-    "|".join(
-        [
-            # A command starts its line or a roll. Within a line, "/w" can mean "with", unless the GM comes next.
-            rf"(?:^[^\S\n]*|(?<!\\)\[\[ *)(?P<command>/(?:{_WHISPERS}|{_SECRET_ROLLS}))(?![\w/'’-])",
-            r"(?<!\S)(?P<to_gm>/(?:w|whisper)) +\W?[gd]m\b",
-            rf"(?<!\\)(?P<addressed>\[(?:{_TAGS})) *=",
-            # Not the words of a link.
-            r"(?<!\\)(?P<spelt_out>\[(?:private|secret|whisper))(?: *:| +(?:to|for)\b)(?![^\[\]\n]{0,200}\]\()",
-            rf"(?<!\\)(?P<bare>[\[<](?:{_TAGS}))[\]>](?!\()",
-        ]
-    ),
-    re.IGNORECASE | re.MULTILINE,
+_SECRET_CLASS = r"secret|private|hidden|spoiler|[gd]m[-_]?(?:only|notes?)"
+_SECRET_ATTRIBUTE = (
+    rf"\bclass *= *[\"'“]?(?![^<>\"]{{0,99}}revealed)[\w -]{{0,99}}?\b(?:{_SECRET_CLASS})"
+    r"|\b(?:display *: *none|visibility *: *hidden|color *: *transparent)"
+    r"|\bdata-visibility *= *[\"'“]?(?:gm|owner|none)| hidden(?=[ =>])"
 )
+_LINE = r"^[^\S\n]*"
+_QUOTED_LINES = r"$(?!\n *>)"
+# The pattern that opens each spelling, and the pattern that ends it. An opening's one group is what a refusal quotes.
+# In an ending, NAME stands for the tag's name. What is never ended runs to the end of the text.
+_SPELLINGS = [
+    # A chat command starts its line or a roll. Within a line, "/w" can mean "with", unless the GM comes next.
+    (rf"(?:{_LINE}|(?<!\\)\[\[ *)(/(?:{_WHISPERS}|{_SECRET_ROLLS}))(?![\w/'’-])", "$"),
+    (r"(?<!\S)(/(?:w|whisper)) +\W?[gd]m\b", "$"),
+    # Forums' tags. The words of a link are none.
+    (rf"(?<!\\)(\[(?:{_TAGS})) *=", r"\[/NAME\]"),
+    (r"(?<!\\)(\[(?:private|secret|whisper))(?: *:| +(?:to|for)\b)(?![^\[\]\n]{0,200}\]\()", r"\]"),
+    (rf"{_LINE}(\[(?://|comment|_)?\]:) *(?:#|<>)", "$"),
+    (rf"(?<!\\)([\[<](?:{_TAGS}))[\]>](?!\()", r"[\[<]/NAME[\]>]"),
+    (r"(?<!\\)(\[colou?r=)[\"']?transparent", r"\[/colou?r\]"),
+    # Foundry's secret blocks, and any other HTML that a browser would not show.
+    (rf"(?<!\\)(<[a-z]+)(?= )[^<>]{{0,300}}?(?:{_SECRET_ATTRIBUTE})[^<>]{{0,300}}>", "</NAME>"),
+    # An HTML comment, also as a word processor or another site has changed it.
+    (r"(?<!\\)((?:<|‹|&lt;)!(?:--|[–—]))", "(?:--|[–—])(?:>|›|&gt;)"),
+    # Obsidian's comments, its callouts that are folded or secret, and the properties at the top of a note.
+    (r"(?<![\\%])(%%)(?!%)(?=[\s\S]+?%%)|(?<!\S)(%%)(?!%|\s*\Z)", "%%"),
+    (rf"{_LINE}> *(\[!)(?:[\w-]{{1,30}}\]-|(?:{_SECRET_CLASS}|gm|dm)\])", _QUOTED_LINES),
+    (r"\A(---)\n(?=(?-i:[a-z][\w-]*:)[^\n]*\n(?:[^\n]+\n){0,99}?---$)", "^---$"),
+    (rf"{_LINE}(:::) *(?!spoiler)(?:{_SECRET_CLASS}|gm|dm)\b", "^ *:::+ *$"),
+    # CriticMarkup's comments, those of site generators, and old Reddit's spoilers, whose words are a link's title.
+    (r"(?<!\\)(\{>>)", r"<<\}"),
+    (r"(?<!\\)(\{%)-? *comment", r"endcomment *-?%\}"),
+    (r"(?<!\\)(\{/\*)", r"\*/\}"),
+    (r"(?<!\\)(\[)[^\[\]\n]{0,200}\]\([#/](?:s|spoiler)[ )]", r"(?<=\))|\)"),
+]
+_OPENING = re.compile("|".join(f"(?:{opening})" for opening, _ in _SPELLINGS), re.IGNORECASE | re.MULTILINE)
+_ENDINGS = [ending for opening, ending in _SPELLINGS for _ in range(re.compile(opening).groups)]
+_BARE_TAG = re.compile(r"[\[<](\w+)[\]>]")
+# Every spelling has one of these. Most text has none, and looking for them is quick.
+_SIGN = re.compile(r"[/\[<‹&{]|%%|:::|\A---")
 
 
-def private_tag(text: str) -> str | None:
-    """The start of the first such spelling in some Markdown, such as "/w" or "[private", or None.
+class PrivatePart(NamedTuple):
+    """A stretch of text that is marked as private, with its markup. `tag` is how that starts, such as "/w" or "%%"."""
 
-    One that is in code, or has a backslash before it, was meant to be read.
-    """
+    tag: str
+    start: int
+    end: int
+
+
+def private_parts(text: str) -> list[PrivatePart]:
+    """The private parts of some Markdown, in order. Markup in code, or after a backslash, was meant to be read."""
+    if not _SIGN.search(text):
+        return []
+    text = with_newlines(text)
     # A bare [whisper] or [hidden] may be a stage direction. It is a tag if it is closed.
     tags = {"private", *map(str.lower, _CLOSING.findall(text))}
-    meant = [one for one in _SPELLING.finditer(text) if not one["bare"] or one["bare"][1:].lower() in tags]
-    found = outside_code(text, meant)
-    return found[0][found[0].lastgroup or 0] if found else None
+    openings = [
+        found
+        for found in _OPENING.finditer(text)
+        if not (bare := _BARE_TAG.fullmatch(found[0])) or bare[1].lower() in tags
+    ]
+    parts: list[PrivatePart] = []
+    for found in outside_code(text, openings):
+        if not parts or found.start() >= parts[-1].end:
+            group = found.lastindex or 0
+            parts.append(PrivatePart(found[group], found.start(), _end_of(found, _ENDINGS[group - 1])))
+    return parts
+
+
+def _end_of(opening: re.Match[str], ending: str) -> int:
+    """Where a private part ends. A tag of the same name inside it is closed first."""
+    name, text = opening[opening.lastindex or 0][1:], opening.string
+    pattern = ending.replace("NAME", name) + rf"|(?P<inner>[\[<]{name}\b)" if "NAME" in ending else ending
+    depth = 1
+    for found in re.compile(pattern, re.IGNORECASE | re.MULTILINE).finditer(text, opening.end()):
+        depth += 1 if found.lastgroup else -1
+        if not depth:
+            return found.end()
+    return len(text)
+
+
+def split_private(text: str) -> tuple[str, list[str]]:
+    """Take the private parts out of some Markdown. Returns what is left, and those parts with their markup."""
+    parts = private_parts(text)
+    kept = zip([0, *(part.end for part in parts)], [*(part.start for part in parts), len(text)], strict=True)
+    public = "".join(text[start:end] for start, end in kept)
+    return public.strip() if parts else text, [text[part.start : part.end].strip() for part in parts]

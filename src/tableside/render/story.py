@@ -6,7 +6,7 @@ from tableside.engine.log import Entry, Line, Post
 from tableside.engine.rolls import Outcome
 from tableside.engine.text import counted, signed
 from tableside.render.markup import Markup, cut_into_runs
-from tableside.render.posts import post_text
+from tableside.render.posts import post_text, spoilered_rolls
 
 
 def roll_in_words(roll: Outcome) -> str:
@@ -23,13 +23,24 @@ def roll_in_words(roll: Outcome) -> str:
     return f"{text} ({'; '.join(notes)})" if notes else text
 
 
+def rolls_in_words(entries: Iterable[Entry]) -> list[str]:
+    """Each roll of some entries in one line, except those that are inside a spoiler."""
+    return [
+        roll_in_words(line.roll)
+        for entry, spoilered in ((entry, spoilered_rolls(entry)) for entry in entries)
+        for line in entry.lines
+        if line.roll and line.roll.number not in spoilered
+    ]
+
+
 def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
     """One entry in a markup, with each roll linked to its place at the table."""
     speaker = f"{entry.voice} ({entry.by})" if entry.voice else entry.by
     speaker += ", answering" if entry.action == "answer" else ""
     heading = markup.wrap("bold", markup.escape(f"{speaker}: {entry.title}" if entry.title else speaker))
     link, before = f"{table_url}/at/{entry.seq}", entry.lines_before_post()
-    lines = [_line(line, markup, link) for line in entry.lines[:before]]
+    spoilered = spoilered_rolls(entry)
+    lines = [_line(line, markup, link, spoilered) for line in entry.lines[:before]]
     # As on the page, mere bookkeeping has no heading.
     if entry.post or any(line.roll for line in entry.lines):
         lines.append(heading)
@@ -37,7 +48,7 @@ def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
         lines += filter(None, [_post(entry.post, markup)])
         if pictures := len(entry.post.images):
             lines.append(markup.linked(counted(pictures, "picture"), link))
-    lines += (_line(line, markup, link) for line in entry.lines[before:])
+    lines += (_line(line, markup, link, spoilered) for line in entry.lines[before:])
     return "\n".join(lines)
 
 
@@ -82,13 +93,14 @@ def _units(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def _line(line: Line, markup: Markup, url: str) -> str:
+def _line(line: Line, markup: Markup, url: str, spoilered: set[int]) -> str:
     words = f"{line.text} {line.attempt}" if line.role == "earlier" else line.text
     text = markup.escape_in_runs(roll_in_words(line.roll) if line.roll else words)
     heading = line.role if line.role in markup.tags else "bold"
     text = markup.wrap("struck" if line.struck_by else heading if line.heading else "", text)
     if line.roll:
         number = line.roll.number
+        text = markup.wrap("spoiler", text) if number in spoilered else text
         text += " " + markup.linked(f"roll {number}", f"{url}#roll-{number}")
     return text
 

@@ -12,7 +12,7 @@ from tableside.engine.rolls import Outcome, Tone
 from tableside.engine.text import signed
 from tableside.imaging.formats import MEDIA_TYPE
 from tableside.render.markup import PLAIN
-from tableside.render.posts import post_text
+from tableside.render.posts import post_text, spoilered_rolls
 from tableside.tables import GM, JOIN, Card, ImageSize, ImageView, PageSummary, SeatReader
 
 _OPPOSITE: dict[Tone, Tone] = {"good": "bad", "mixed": "mixed", "bad": "good"}
@@ -99,6 +99,8 @@ class Telling(Struct, kw_only=True):
     answers: list[tuple[Entry, Line]] = []
     # Every roll, and every line that the card's face leaves out, each with its entry's number.
     working: list[tuple[int, Line]] = []
+    # How many rolls are inside a spoiler. They are only in the working.
+    spoilered: int = 0
 
 
 def tell(card: Card) -> Telling:
@@ -110,7 +112,12 @@ def tell(card: Card) -> Telling:
     latest: dict[str, Attempt] = {}
     will_roll = {line.branch for _, line in lines if line.branch and line.roll and not _is_detail(line)}
     early: dict[str, list[Line]] = {}
+    spoilered = {number for entry in card.entries for number in spoilered_rolls(entry)}
     for seq, line in lines:
+        if line.roll and line.roll.number in spoilered:
+            told.working.append((seq, line))
+            told.spoilered += 1
+            continue
         is_hidden = has_live_attempt and _is_detail(line)
         if is_hidden or line.roll or line.attempt:
             told.working.append((seq, line))
@@ -216,9 +223,8 @@ class CardContext:
         return self._reader.faces(entry.thread).get(entry.voice) or entry.face or Face("user", colour_for(entry.voice))
 
     def replied_to(self, post: Post) -> Entry | None:
-        """The entry whose post another answers, if this seat can read that."""
-        entry = self._reader.entry(post.reply_to)
-        return entry if entry and entry.post and (entry.post.text or entry.post.images) else None
+        """The entry whose post another answers, as this seat sees it."""
+        return self._reader.entry(post.reply_to)
 
     def images(self, ids: list[str]) -> list[ImageView | None]:
         """The images that something shows, with None for each that has been deleted."""

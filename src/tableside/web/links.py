@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from tableside.render import markdown
+from tableside.render.private_tags import split_private
 
 # A page can be long, and is read far more often than it is written.
 _rendered = lru_cache(maxsize=128)(markdown.to_html_unrolled)
@@ -30,3 +31,8 @@ def linked(html: str, table_path: str, source: object = "", leading: Container[s
 def prose(text: str, table_path: str, source: str = "", leading: Container[str] | None = None) -> Markup:
     """Like `linked`, for Markdown whose dice are not rolled."""
     return linked(_rendered(text), table_path, source, leading)
+
+
+def public_prose(text: str, table_path: str) -> Markup:
+    """Like `prose`, for words that everyone reads. An earlier release may have let a private part into them."""
+    return prose(split_private(text)[0], table_path)

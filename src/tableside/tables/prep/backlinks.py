@@ -3,12 +3,13 @@
 A backlink is never taken back, so whoever follows one must check that its source still holds the target.
 """
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from tableside.engine import limits
 from tableside.engine.log import Entry
-from tableside.engine.text import fold
+from tableside.engine.text import fold, fold_spacing
 from tableside.tables.desk import GM
 
 if TYPE_CHECKING:
@@ -33,6 +34,22 @@ def link(name: str) -> str:
 def title(name: str) -> str:
     """The target for the pages that have had a title."""
     return f"title {fold(name)[: limits.NAME]}"
+
+
+def links_named(names: Iterable[str]) -> set[str]:
+    """The targets to look under for whatever links to any of some names."""
+    return {f"link {key}" for name in names for key in _keys(name)}
+
+
+def titles_named(names: Iterable[str]) -> set[str]:
+    """The targets to look under for the pages that have had any of some titles."""
+    return {f"title {key}" for name in names for key in _keys(name)}
+
+
+def _keys(name: str) -> set[str]:
+    """The second release indexed a name with its own quotation marks and invisible characters."""
+    curly = re.sub('"([^"]*)"', r"“\1”", fold(name))
+    return {key[: limits.NAME] for key in (fold(name), fold_spacing(name), curly)}
 
 
 def voice(name: str) -> str:

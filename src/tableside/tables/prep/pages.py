@@ -103,7 +103,7 @@ def by_ids(table: "Table", seat: Seat, ids: Iterable[str]) -> list[WikiPage]:
 
 def ever_titled(table: "Table", seat: Seat, names: Iterable[str]) -> list[WikiPage]:
     """The pages that a seat reads, and that may once have had any of some titles."""
-    found = backlinks.sources(table, {backlinks.title(name) for name in names})
+    found = backlinks.sources(table, backlinks.titles_named(names))
     return [page for ids, _ in found for page in by_ids(table, seat, ids)]
 
 

@@ -132,7 +132,7 @@ def links_of_page(table: Table, seat: Seat, id: str) -> Links:
 
 
 def _linked_from(table: Table, seat: Seat, page: WikiPage) -> Iterator[PageMention]:
-    for ids, entries in backlinks.sources(table, set(map(backlinks.link, page.titles()))):
+    for ids, entries in backlinks.sources(table, backlinks.links_named(page.titles())):
         for other in sorted(pages.by_ids(table, seat, ids), key=lambda one: searchable(one.title)):
             its_links = _links_of(pages.version_of(table, other).seen_by(seat))
             if other.id != page.id and links.leads_to(table, seat, its_links, page):

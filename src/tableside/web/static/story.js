@@ -71,6 +71,14 @@ export function offerRerolls(numbers = rerolls) {
   }
 }
 
+// The replies to a post that has been hidden or edited quote it as it is now.
+function requote(card) {
+  for (const { content } of card.querySelectorAll("[data-quotation]")) {
+    const quotation = content.firstElementChild;
+    for (const old of story.querySelectorAll(`[data-quotes="${quotation.dataset.quotes}"]`)) old.replaceWith(quotation.cloneNode(true));
+  }
+}
+
 // Put cards in their places, and give those that are new or have moved. `isOld` is for pages of what was told before.
 export function place(drawn, { isOld = false } = {}) {
   const arrived = [];
@@ -79,9 +87,10 @@ export function place(drawn, { isOld = false } = {}) {
     for (const { id, place, html } of drawn) {
       let card = byId(`card-${id}`);
       const hasMoved = Number(card?.dataset.place) !== place;
+      const fresh = localTimes(parse(html)).firstElementChild;
+      requote(fresh);
       // An old card that was only touched, as by an edit, waits until its page is asked for.
       if (!card && !isOld && !older.hidden && place < Number(older.dataset.before)) continue;
-      const fresh = localTimes(parse(html)).firstElementChild;
       if (card) update(card, fresh);
       card ??= fresh;
       const following = cardAfter(place);

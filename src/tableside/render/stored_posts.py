@@ -1,0 +1,53 @@
+"""Posts that an earlier release stored. It showed some text that its writer had marked as hidden."""
+
+from functools import lru_cache
+
+from tableside.engine.log import ENTRY, Entry, Post
+from tableside.render import markdown
+from tableside.render.posts import inline_roll_lines
+from tableside.render.private_tags import private_parts, split_private
+
+_CURRENT = f'{{"version":{ENTRY.version},'
+# An old entry is upgraded each time that it is read.
+_rendered = lru_cache(maxsize=128)(markdown.to_html)
+
+
+def load_entry(stored: str) -> Entry:
+    """Decode a log entry of any release."""
+    entry = ENTRY.load(stored)
+    if not stored.startswith(_CURRENT):
+        hide_marked_text(entry)
+    return entry
+
+
+def hide_marked_text(entry: Entry) -> None:
+    """Hide a post's spoilers, and edit out its private parts. Its writer and the GM can still read those."""
+    if (post := entry.post) is None:
+        return
+    is_edited = _edit_out_private_parts(entry, post)
+    if is_edited or markdown.has_spoiler(post.text):
+        post.html = _rendered(post.text, tuple(post.totals), tuple(post.mentions))
+
+
+def _edit_out_private_parts(entry: Entry, post: Post) -> bool:
+    if post.to is not None and {*post.to} <= {entry.seat, "s1"}:
+        return False
+    if not (parts := private_parts(post.text)):
+        return False
+    rolls = zip(markdown.roll_places(post.text, post.totals), post.totals, inline_roll_lines(entry), strict=False)
+    post.totals = []
+    for place, total, lines in rolls:
+        if not any(part.start <= place < part.end for part in parts):
+            post.totals.append(total)
+            continue
+        for line in lines:
+            line.to = [entry.seat]
+            # The rolls that are still in the post come first.
+            entry.lines.remove(line)
+            entry.lines.append(line)
+    post.earlier.append(post.text)
+    post.text, post.edited = split_private(post.text)[0], True
+    linked = markdown.links(post.text, post.totals)
+    post.links = {name: link for name, link in post.links.items() if name in linked}
+    post.mentions = [name for name in post.mentions if name in post.text]
+    return True
