@@ -1,5 +1,6 @@
 """Telling whether all that a release wrote is still there."""
 
+import base64
 import gzip
 import json
 import operator
@@ -7,6 +8,8 @@ import re
 
 from msgspec import Struct, structs
 from msgspec import json as encoding
+
+from tableside.tables.transfer.packing import Packer
 
 # What is meant to differ once it has been read, by the end of its path.
 CHANGED = (
@@ -50,8 +53,10 @@ def lost(old, new, path="", same=operator.eq):
 
 def records(export, game=None):
     """An export's records by their kind. Given its game, the states are upgraded, and in full."""
-    kinds = {}
+    kinds, packer = {}, Packer()
     for record in map(json.loads, gzip.decompress(export).splitlines()):
+        if record["record"] == "packed":
+            record = json.loads(packer.unpack(base64.b64decode(record["frame"])))
         if game and "state" in record:
             record["state"] = in_full(game.load(encoding.encode(record["state"])))
         kinds.setdefault(record["record"], []).append(record)

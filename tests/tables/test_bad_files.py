@@ -53,7 +53,7 @@ def test_a_character_file(t, damage, cause):
         (lambda data: data[:2] + b"\xff" * 50, "it cannot be unpacked."),
         (lambda data: gzip.decompress(data).replace(b'"fate":1', b'"fate":-1', 1), "its “fate” must be at least 0."),
         (
-            lambda data: gzip.decompress(data).replace(b':2,"world":{', b':1,"world":7,"other":{', 1),
+            lambda data: gzip.decompress(data).replace(b':3,"world":{', b':1,"world":7,"other":{', 1),
             "it is not laid out as the release that saved it would have done.",
         ),
     ],

@@ -72,9 +72,9 @@ def with_a_character_twice(data):
 DAMAGE = {
     "cut short": lambda data: data[: len(data) // 2],
     "cut short.": lambda data: gzip.decompress(data).rsplit(b"\n", 3)[0],
-    "newer release": lambda data: gzip.decompress(data).replace(b'"format":2', b'"format":3', 1),
+    "newer release": lambda data: gzip.decompress(data).replace(b'"format":3', b'"format":4', 1),
     "newer release ": lambda data: gzip.decompress(data).replace(b'"state":{"version":3', b'"state":{"version":9', 1),
-    "not laid out": lambda data: gzip.decompress(data).replace(b':2,"world":{', b':1,"world":7,"other":{', 1),
+    "not laid out": lambda data: gzip.decompress(data).replace(b':3,"world":{', b':1,"world":7,"other":{', 1),
     "not a table": lambda data: b"Dear GM,\n",
     "empty": lambda data: b"",
     "no game": lambda data: gzip.decompress(data).replace(b'"game":"2d6"', b'"game":"chess"', 1),
@@ -85,7 +85,7 @@ DAMAGE = {
     "has no thread": lambda data: gzip.decompress(data).replace(b'"thread_id":"t1"', b'"thread_id":"t2"', 1),
     "a seat or a thread": lambda data: gzip.decompress(data).replace(b'"thread":"t1"}}', b'"thread":"t2"}}', 1),
     "NUL": lambda data: gzip.decompress(data).replace(b"takes a seat", b"\\u0000"),
-    "out of place": lambda data: gzip.decompress(data).replace(b'2,"seq":3', b'2,"seq":4'),
+    "out of place": lambda data: gzip.decompress(data).replace(b'3,"seq":3', b'3,"seq":4'),
     "another encoding": lambda data: gzip.decompress(data).replace(b"takes a seat", b"caf\xe9"),
     "blank lines": lambda data: gzip.compress(b"\n" * 1_000_000),
     "8 MB": lambda data: gzip.compress(b" " * 9_000_000),
@@ -148,12 +148,18 @@ def test_a_character_file_can_be_pasted_with_its_fence(t):
     assert "Wren 2 joins" in t.gm.do("import_character", text=f"```json\n{text}\n```")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_html_in_a_file_is_not_trusted_and_windows_may_have_saved_it(t, encoding):
     t.ann.do("post", text="Café")
     text = gzip.decompress(t.exported()).decode().replace('"text":"Café"', '"text":"Café","html":"<script>"')
     founded = t.tables.import_table(io.BytesIO(text.replace("\n", "\r\n").encode(encoding)))
     assert t.tables.seat(founded.id, founded.token).log()[-1].post.html == "<p>Café</p>\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_another_encoding_is_refused_with_the_way_out(t, encoding):
+    with pytest.raises(Refusal, match="in UTF-8"):
+        t.tables.import_table(io.BytesIO(gzip.decompress(t.exported()).decode().encode(encoding)))
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -233,10 +239,11 @@ def test_a_deleted_table_takes_its_pictures_with_it(campaign):
 
 def test_an_import_keeps_to_the_quota_and_takes_no_picture_that_is_not_whole():
     t = GameTable(in_memory(), "2d6", example=True)
+    add_picture(t.gm)
     text = gzip.decompress(t.exported())
     with pytest.raises(Refusal, match="not whole"):
         t.tables.import_table(io.BytesIO(text.replace(b'"files":["UklGR', b'"files":["AAAAUklGR')))
-    t.tables.image_quota = 1000
+    t.tables.image_quota = 10
     with pytest.raises(Refusal, match="pass this server’s quota"):
         t.tables.import_table(io.BytesIO(text))
     assert len(t.tables.summaries()) == 1

@@ -1,5 +1,7 @@
 """The workshop's forms, as the page draws them."""
 
+import re
+
 import pytest
 
 from tableside.games import registry
@@ -20,3 +22,20 @@ def test_each_kind_of_entry_is_drawn_copied_and_with_every_part_added(client, se
             assert (drawn.status_code, "As it will be" in drawn.text) == (200, True), key
             more = (one for one in reader.preview("write_entry", args).fields if one.look == "more")
             args = {one.name: [choice.value for choice in one.choices] for one in more} | args
+
+
+def test_a_long_list_is_shown_a_part_at_a_time_and_can_be_searched(client):
+    gm = Caller.found(client)
+    gear = "".join(f'[[gear]]\nname = "Spear {number:03}"\n' for number in range(450))
+    gm.do("add_pack", text=f'game = "2d6"\nname = "Arms"\n{gear}')
+    gm.do("write_entry", list="gear", name="Home-made pike")
+
+    def spears(route, **query):
+        return set(re.findall(r"Spear \d+", gm.page(route, params=query).text))
+
+    for route, label in (("/workshop", "gear"), ("/rules", "Gear")):
+        parts = [spears(route, list=label, page=number) for number in (1, 2, 3)]
+        assert sum(map(len, parts)) == len(set().union(*parts)) == 450
+        assert spears(route) == parts[0]
+    assert "Home-made pike" in gm.page("/workshop").text
+    assert spears("/workshop", q="449 spear") == {"Spear 449"}

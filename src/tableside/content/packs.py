@@ -1,11 +1,13 @@
 """Content packs. The built-in content is read by the same code as a GM's own."""
 
+import threading
 from collections.abc import Iterable
-from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 import tomli_w
+from cachetools import LRUCache, cached
 
 from tableside.content.adventures import ADVENTURE, Page, Scene
 from tableside.content.files import MAX_BYTES, BadFile, read_toml
@@ -14,10 +16,13 @@ from tableside.engine.errors import NewerFormat
 from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.game import AnyGame
 from tableside.engine.keys import keys_of, said
+from tableside.engine.layers import Layer
 from tableside.engine.library import Content, Label, Library, Name
 from tableside.engine.text import fold, quoted, whole_number
 
 PACK = Versions("pack", [only_new_fields])
+# Room for two tables that each have as many packs as they can.
+_CACHED_CHARACTERS = 42_000_000
 
 
 class Pack(msgspec.Struct):
@@ -61,32 +66,42 @@ def game_named_in(data: dict[str, Any], file: str) -> str:
     raise BadFile(file, ['say at the top which game it is for, as in game = "2d6".'])
 
 
-def read_pack(text: str, file: str, game: AnyGame, library: Library | None) -> Pack:
-    """A pack that is sound when added to a library, or else all its faults.
+class ParsedPack:
+    """All that could be read of a pack's text. A table plays with that much, so no fault in a pack stops it."""
 
-    With no library only its shape is checked: a pack that a table already has must open, whatever we check later.
-    """
+    def __init__(self, pack: Pack, shaper: Shaper, size: int) -> None:
+        self.pack = pack
+        self.layer = Layer(pack.entries)
+        # Why some or all of it could not be read.
+        self.unreadable = shaper.faults
+        self.size = size
+        self._shaper = shaper
+
+    def faults(self, library: Library) -> list[str]:
+        """All that is wrong with it as a part of a library."""
+        return self.unreadable + library.remembered(self.layer, "faults", self._shaper.check)
+
+
+def read_pack(text: str, file: str, game: AnyGame, library: Library) -> Pack:
+    """A pack that is sound when added to a library. Otherwise raises `BadFile` with all its faults."""
+    parsed = parse_pack(text, game)
+    if faults := parsed.faults(Library(layers=[*library.layers, parsed.layer])):
+        raise BadFile(file, faults)
+    return parsed.pack
+
+
+@cached(LRUCache(_CACHED_CHARACTERS, attrgetter("size")), lock=threading.Lock())
+def parse_pack(text: str, game: AnyGame) -> ParsedPack:
+    """Read as much of a pack as can be read. This is the slow part, so the result is kept, and must not be changed."""
     try:
         pack, shaper = _shape(text, game)
     except BadFile as bad:
-        raise BadFile(file, bad.causes) from None
-    if library:
-        check_pack(text, file, game, Library([*library.entries, *pack.entries]))
-    elif shaper.faults:
-        raise BadFile(file, shaper.faults)
-    return pack
+        pack, shaper = Pack("", []), Shaper("")
+        shaper.faults = bad.causes
+    return ParsedPack(pack, shaper, len(text) + 10_000)
 
 
-def check_pack(text: str, file: str, game: AnyGame, library: Library) -> None:
-    """Raise `BadFile` unless a pack, which can be parsed, is sound as a part of a library."""
-    shaper = _shape(text, game)[1]
-    if faults := shaper.faults + shaper.check(library):
-        raise BadFile(file, faults)
-
-
-@lru_cache(maxsize=24)
 def _shape(text: str, game: AnyGame) -> tuple[Pack, Shaper]:
-    """The slow part, kept because one pack is read several times over: to preview it, to add it and to play with it."""
     if len(text) > MAX_BYTES or len(text.encode()) > MAX_BYTES:
         raise BadFile("", ["a pack can be at most 1 MB."])
     shaper = Shaper("")
@@ -160,12 +175,19 @@ def write_pack(pack: Pack, game: AnyGame) -> str:
     if labels := {one.name: one.text for one in pack.entries if isinstance(one, Label)}:
         chunks.append(tomli_w.dumps({"labels": labels}))
     for key, kind in lists_of(game).items():
-        for entry in pack.everything():
-            if type(entry) is kind:
-                keys = {name: one for name, one in said(entry).items() if not (kind.is_single and name == "name")}
-                pairs = "".join(f"{name} = {_laid_out(value)}\n" for name, value in keys.items())
-                chunks.append(f"[{key}]\n{pairs}" if kind.is_single else f"[[{key}]]\n{pairs}")
+        chunks += [write_entry(key, entry) for entry in pack.everything() if type(entry) is kind]
     return "\n".join(chunks)
+
+
+def written_keys(entry: Content) -> dict[str, Any]:
+    """An entry's keys and values as a file has them. One that bears the pack's own name does not repeat it."""
+    return {name: one for name, one in said(entry).items() if not (entry.is_single and name == "name")}
+
+
+def write_entry(key: str, entry: Content) -> str:
+    """One entry as TOML, under the heading of its list."""
+    pairs = "".join(f"{name} = {laid_out(value)}\n" for name, value in written_keys(entry).items())
+    return f"[{key}]\n{pairs}" if entry.is_single else f"[[{key}]]\n{pairs}"
 
 
 def starter_pack(game: AnyGame, library: Library) -> str:
@@ -179,7 +201,7 @@ def starter_pack(game: AnyGame, library: Library) -> str:
     return f"{heading}\n\n{advice}\n\n" + "".join(f"# {line}\n" if line else "\n" for line in entries.splitlines())
 
 
-def _laid_out(value: Any) -> str:
+def laid_out(value: Any) -> str:
     """A key's value: paragraphs as they are, and several rows one to a line."""
     if isinstance(value, str):
         return tomli_w.dumps({"v": value}, multiline_strings=True).removeprefix("v = ").strip()
@@ -206,6 +228,13 @@ def _inline(value: Any) -> str:
     return tomli_w.dumps({"v": value}).removeprefix("v = ").strip()
 
 
+def _or_one_item(schema: dict[str, Any]) -> dict[str, Any]:
+    """Let one name stand for a list of one, as the manual and the starters write it."""
+    if schema.get("type") == "array" and schema.get("items", {}).get("type") == "string":
+        return {**schema, "type": ["array", "string"]}
+    return schema
+
+
 def pack_schema(game: AnyGame) -> dict[str, Any]:
     """A JSON Schema for editors. It describes the tidy spelling; the reader forgives more."""
     kinds = lists_of(game).items()
@@ -218,7 +247,7 @@ def pack_schema(game: AnyGame) -> dict[str, Any]:
     for definition in schema["$defs"].values():
         definition["additionalProperties"] = False
         definition["properties"] = {
-            key: one for key, one in definition["properties"].items() if not one.get("readOnly")
+            key: _or_one_item(one) for key, one in definition["properties"].items() if not one.get("readOnly")
         }
     for single in (schema["$defs"][kind.__name__] for _, kind in kinds if kind.is_single):
         del single["properties"]["name"]

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from itertools import pairwise
 from typing import Any
 
 # One that is never closed runs to the end of its line or its file, so that no search goes over the same text twice.
@@ -64,7 +65,7 @@ _CAUSES: dict[str | tuple[str, ...], str] = {
 
 def parse(text: str) -> dict[str, Any]:
     """Parse TOML, forgiving a word processor's quotation marks and minus signs. Raises `ValueError`, with the cause."""
-    mended = _TYPOGRAPHY.sub(_mend, text)
+    mended = mend(text)
     _check_size(mended)
     try:
         return tomllib.loads(mended)
@@ -72,6 +73,33 @@ def parse(text: str) -> dict[str, Any]:
         raise ValueError("it is nested too deeply.") from None
     except ValueError as error:
         raise ValueError(f"this is not valid TOML. {_with_line(str(error), text)}") from None
+
+
+def mend(text: str) -> str:
+    """Text with TOML's own marks in place of a word processor's. Strings and comments stay as they are."""
+    return _TYPOGRAPHY.sub(_mend, text)
+
+
+def comments(text: str) -> list[str]:
+    """The comments in some TOML, each with its #."""
+    return [found.rstrip() for found in _NOT_SYNTAX.findall(text) if found.startswith("#")]
+
+
+def sections(text: str) -> list[str]:
+    """Split valid TOML before each top-level heading, such as `[[gear]]`, and the comments just above it.
+
+    The first part is what comes before any heading. A heading such as `[[moves.results]]` starts no new part.
+    """
+    syntax = _NOT_SYNTAX.sub(lambda found: ("#" if found[0][0] == "#" else "_") * len(found[0]), text)
+    starts, depth, at, comment_at = [0], 0, 0, None
+    for line in syntax.split("\n"):
+        if not depth and line.lstrip().startswith("[") and "." not in line:
+            starts.append(at if comment_at is None else comment_at)
+        is_comment = line.lstrip().startswith("#")
+        comment_at = None if not is_comment else at if comment_at is None else comment_at
+        depth += line.count("[") - line.count("]")
+        at += len(line) + 1
+    return [text[start:end] for start, end in pairwise([*starts, len(text)])]
 
 
 def _mend(found: re.Match[str]) -> str:

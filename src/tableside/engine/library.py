@@ -1,14 +1,15 @@
 """The content that a table plays with: the game's own, and its packs'."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast
 
 from msgspec import Meta, Struct
 
 from tableside.engine.faces import Face
 from tableside.engine.keys import NAMED_IN_AMOUNTS, Key, Topics, at_name, keys_of, names_in, respelt, within
+from tableside.engine.layers import Layer, Lookup, Memo
 from tableside.engine.text import fold, nearest, quoted, sentence
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
@@ -104,35 +105,85 @@ R = TypeVar("R")
 
 
 class Library:
-    """The content at a table. A later entry replaces an earlier one of its kind and name."""
+    """The content at a table. A later entry replaces an earlier one of its kind and name.
 
-    def __init__(self, entries: Iterable[Content] = ()) -> None:
-        self._written = {(type(entry), fold(entry.name)): entry for entry in entries}
-        self._topics: dict[str, dict[str, Content]] = {}
-        for (kind, name), entry in self._written.items():
-            for topic in kind.topics():
-                self._topics.setdefault(topic, {})[name] = entry
-        stats = self._topics.get("stats", {})
-        labels = (one for one in self._written.values() if isinstance(one, Label) and fold(one.name) in stats)
-        # What the table calls each stat that it has renamed, by the stat's own name.
-        self.labels = {stats[fold(one.name)].name: one.text for one in labels}
-        self._linked: dict[tuple[type[Content], str], Content] = {}
-        self._derived: dict[object, Any] = {}
-        self.entries = [self._link(entry) for entry in self._written.values()]
+    It is a stack of layers, one for each pack. Nothing is merged or linked until it is asked for.
+    """
+
+    def __init__(self, entries: Iterable[Content] = (), *, layers: Iterable[Layer] = ()) -> None:
+        """The `entries` go on top of the `layers`."""
+        top = Layer(entries)
+        self.layers = [*layers, top] if top.entries else [*layers]
+        self._merged: dict[type[Content] | str, dict[str, Content]] = {}
         self._shelves: dict[type[Content], dict[str, Content]] = {}
-        for (kind, name), entry in zip(self._written, self.entries, strict=True):
-            self._shelves.setdefault(kind, {})[name] = entry
+        self._derived: dict[object, Any] = {}
+
+    def with_entries(self, entries: Iterable[Content]) -> "Library":
+        """A library with some more entries on top of these."""
+        return Library(entries, layers=self.layers)
+
+    def remembered(self, layer: Layer, key: Hashable, work_out: "Callable[[Library], R]") -> R:
+        """What a function of one layer gives in this library. Callers must not change the result.
+
+        The result is kept with the layer, and other libraries reuse it unless they answer one of its lookups
+        differently. So adding a pack repeats no work on the packs that it does not affect.
+        """
+        memo = layer.memos.get(key)
+        if memo is None or any(ask(self, *args) != answer for (ask, args), answer in memo.lookups.items()):
+            watched = _Watched(self)
+            memo = layer.memos[key] = Memo(work_out(watched), watched.lookups)
+        return cast(R, memo.result)
+
+    # Every lookup ends in one of the next four methods, or in `all` or `once`. `_Watched` relies on that.
+
+    def _one_written(self, group: type[Content] | str, folded: str) -> Content | None:
+        return self._index(group).get(folded)
+
+    def _all_written(self, group: type[Content] | str | None) -> list[Content]:
+        if group is None:
+            return list({(type(one), fold(one.name)): one for layer in self.layers for one in layer.entries}.values())
+        return list(self._index(group).values())
+
+    def _renamed(self) -> list[Content]:
+        renamed = (one for layer in self.layers for one in layer.renamed)
+        return [one for one in renamed if self._index(type(one))[fold(one.name)] is one]
+
+    def _kinds_prepared_as(self, prop: Prop) -> list[type[Content]]:
+        return list(dict.fromkeys(kind for layer in self.layers for kind in layer.kinds() if kind.prepared_as == prop))
+
+    def _index(self, group: type[Content] | str) -> dict[str, Content]:
+        """The entries of a kind or of a topic as they were written, by folded name."""
+        if group not in self._merged:
+            self._merged[group] = _merge([layer.index[group] for layer in self.layers if group in layer.index])
+        return self._merged[group]
+
+    def _shelf(self, kind: type[Content]) -> dict[str, Content]:
+        """The entries of a kind as they are played, by folded name."""
+        if kind not in self._shelves:
+            layers = (layer for layer in self.layers if kind in layer.index)
+            linked = [self.remembered(layer, kind, partial(_link_all, layer.index[kind])) for layer in layers]
+            # If two threads get here together, both must end up with the very same entries.
+            self._shelves.setdefault(kind, _merge(linked))
+        return self._shelves[kind]
+
+    def _link(self, entry: E) -> E:
+        return cast(E, self._shelf(type(entry))[fold(entry.name)])
 
     @property
     def written(self) -> list[Content]:
         """Its entries as they were given to it."""
-        return list(self._written.values())
+        return self._all_written(None)
 
-    def _link(self, entry: E) -> E:
-        at = (type(entry), fold(entry.name))
-        if at not in self._linked:
-            self._linked[at] = self.as_played(entry)
-        return cast(E, self._linked[at])
+    @cached_property
+    def entries(self) -> list[Content]:
+        """All its entries, as they are played."""
+        return list(map(self._link, self.written))
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What the table calls each stat that it has renamed, by the stat's own name."""
+        labels = cast(list[Label], self._all_written(Label))
+        return {stat.name: one.text for one in labels if (stat := self._one_written("stats", fold(one.name)))}
 
     def as_played(self, entry: E) -> E:
         """An entry, which need not be of this library, in today's keys and spellings, and `linked`."""
@@ -146,26 +197,28 @@ class Library:
     def _written_as(self, topics: Topics, name: str) -> Content | None:
         wanted = fold(name)
         for topic in topics:
-            if entry := self._topics.get(topic, {}).get(wanted):
+            if entry := self._one_written(topic, wanted):
                 return entry
         is_amount = topics == NAMED_IN_AMOUNTS
-        found = self._other_names.get(("stats", wanted)) if "stats" in topics else None
-        found = found or (self._other_names.get(("@", wanted)) if is_amount else None)
+        found = self._by_label.get(wanted) if "stats" in topics else None
+        found = found or (self._by_at_name.get(wanted) if is_amount else None)
         return found or next(filter(None, (self._former_names.get((topic, wanted)) for topic in topics)), None)
 
     @cached_property
     def _former_names(self) -> dict[tuple[str, str], Content]:
-        named = ((one, name) for one in self._written.values() for name in one.former_names())
+        named = ((one, name) for one in self._renamed() for name in one.former_names())
         return {(topic, fold(name)): one for one, name in named for topic in one.topics()}
 
     @cached_property
-    def _other_names(self) -> dict[tuple[str, str], Content]:
-        """Entries by their labels, and by what is written after an @."""
-        stats = self._topics.get("stats", {})
-        labelled = [(label, stats[fold(name)]) for name, label in self.labels.items()]
-        named = [(one.name, one) for topic in NAMED_IN_AMOUNTS[::-1] for one in self._topics.get(topic, {}).values()]
-        after_an_at = {("@", fold(at_name(name))): one for name, one in [*named, *labelled]}
-        return after_an_at | {("stats", fold(label)): one for label, one in labelled}
+    def _by_label(self) -> dict[str, Content | None]:
+        return {fold(label): self._one_written("stats", fold(name)) for name, label in self.labels.items()}
+
+    @cached_property
+    def _by_at_name(self) -> dict[str, Content | None]:
+        """Entries by what is written after an @."""
+        named = [(one.name, one) for topic in NAMED_IN_AMOUNTS[::-1] for one in self._all_written(topic)]
+        labelled = [(label, self._by_label[fold(label)]) for label in self.labels.values()]
+        return {fold(at_name(name)): one for name, one in [*named, *labelled]}
 
     def lookup(self, topics: Topics, name: str) -> Content | None:
         """The entry of any of some topics that has a name or a label, however that is spelt, or None."""
@@ -174,11 +227,11 @@ class Library:
 
     def names(self, topics: Topics) -> list[str]:
         """The names of all the entries of some topics."""
-        return list(dict.fromkeys(one.name for topic in topics for one in self._topics.get(topic, {}).values()))
+        return list(dict.fromkeys(one.name for topic in topics for one in self._all_written(topic)))
 
     def latest(self, topic: str) -> Content | None:
         """The last entry of a topic, which is the one that counts where only one can."""
-        found = next(reversed(self._topics.get(topic, {}).values()), None)
+        found = next(reversed(self._all_written(topic)), None)
         return self._link(found) if found else None
 
     def has_use_for(self, key: Key) -> bool:
@@ -187,7 +240,7 @@ class Library:
 
     def all(self, kind: type[E]) -> list[E]:
         """Every entry of exactly this kind."""
-        return cast(list[E], list(self._shelves.get(kind, {}).values()))
+        return cast(list[E], list(self._shelf(kind).values()))
 
     def on_offer(self, kind: type[E]) -> list[E]:
         """Like `all`, less those that are marked as secret, which players have to find."""
@@ -195,17 +248,16 @@ class Library:
 
     def find(self, kind: type[E], name: str) -> E | None:
         """The entry of a kind with this name, however it is spelt, or None."""
-        found = self._written.get((kind, fold(name)))
+        found = self._one_written(kind, fold(name))
         return cast(E, self._link(found)) if found else None
 
     def named(self, kind: type[E], names: Iterable[str]) -> list[E]:
         """The entries of a kind with these names, leaving out any that are unknown."""
         return [entry for name in names if (entry := self.find(kind, name))]
 
-    def props(self, prop: Prop) -> dict[str, Content]:
+    def props(self, prop: Prop) -> Mapping[str, Content]:
         """The entries that a prepared scene can hold as foes, as loot or as its map, by folded name."""
-        shelves = (shelf for kind, shelf in self._shelves.items() if kind.prepared_as == prop)
-        return {name: entry for shelf in shelves for name, entry in shelf.items()}
+        return _Props(self, self._kinds_prepared_as(prop))
 
     def once(self, work_out: "Callable[[Library], R]") -> R:
         """What a function gives for this library, worked out only once. Callers must not change the result."""
@@ -248,6 +300,83 @@ class Library:
         """The entries that an entry names, at any depth."""
         named = (self.lookup(topics, name) for inner in within(entry) for _, topics, name in names_in(inner))
         return list(filter(None, named))
+
+
+def _merge(parts: list[dict[str, Content]]) -> dict[str, Content]:
+    if len(parts) == 1:
+        return parts[0]
+    merged: dict[str, Content] = {}
+    for part in parts:
+        merged.update(part)
+    return merged
+
+
+def _link_all(entries: dict[str, Content], library: Library) -> dict[str, Content]:
+    return {name: library.as_played(entry) for name, entry in entries.items()}
+
+
+class _Watched(Library):
+    """A library that passes each lookup on to another, and records the answer."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._linked: dict[int, Content] = {}
+        self.lookups: dict[Lookup, Any] = {}
+
+    def _ask(self, ask: Callable[..., R], *args: object) -> R:
+        if (ask, args) not in self.lookups:
+            self.lookups[ask, args] = ask(self._library, *args)
+        return cast(R, self.lookups[ask, args])
+
+    def _one_written(self, group: type[Content] | str, folded: str) -> Content | None:
+        return self._ask(Library._one_written, group, folded)
+
+    def _all_written(self, group: type[Content] | str | None) -> list[Content]:
+        return self._ask(Library._all_written, group)
+
+    def _renamed(self) -> list[Content]:
+        return self._ask(Library._renamed)
+
+    def _kinds_prepared_as(self, prop: Prop) -> list[type[Content]]:
+        return self._ask(Library._kinds_prepared_as, prop)
+
+    def all(self, kind: type[E]) -> list[E]:
+        return list(self._ask(Library.all, kind))
+
+    def once(self, work_out: Callable[[Library], R]) -> R:
+        return cast(R, self._ask(Library.once, work_out))
+
+    def with_entries(self, entries: Iterable[Content]) -> Library:
+        return Library([*self.written, *entries])
+
+    def _link(self, entry: E) -> E:
+        # One at a time, since the other library may be in the middle of linking this very kind.
+        if id(entry) not in self._linked:
+            self._linked[id(entry)] = self.as_played(entry)
+        return cast(E, self._linked[id(entry)])
+
+
+class _Props(Mapping[str, Content]):
+    """The entries of some kinds by folded name, looked up as they are asked for."""
+
+    def __init__(self, library: Library, kinds: list[type[Content]]) -> None:
+        self._library = library
+        self._kinds = kinds
+
+    def __getitem__(self, name: str) -> Content:
+        for kind in reversed(self._kinds):
+            if found := self._library.find(kind, name):
+                return found
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(fold(one.name) for kind in self._kinds for one in self._library.all(kind)))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __bool__(self) -> bool:
+        return bool(self._kinds)
 
 
 def secrets(library: Library) -> set[int]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tableside.content.files import BadFile
-from tableside.content.packs import read_pack
+from tableside.content.packs import parse_pack, read_pack
 from tableside.engine.errors import Refusal
 from tableside.engine.game import AnyGame, Billing
 from tableside.engine.library import Library
@@ -64,9 +64,8 @@ def game_of_file(id: str, file: str) -> AnyGame:
 
 
 def library_with(game: AnyGame, packs: Iterable[str]) -> Library:
-    """The built-in content, and on top of it the texts of packs that were checked when they were added."""
-    entries = (entry for text in packs for entry in read_pack(text, "A pack", game, None).entries)
-    return Library([*built_in_library(game).entries, *entries])
+    """The built-in content, and on top of it as much as can be read of some packs' texts."""
+    return Library(layers=[*built_in_library(game).layers, *(parse_pack(text, game).layer for text in packs)])
 
 
 def folder(game: AnyGame) -> Path:

@@ -28,23 +28,36 @@ def on_trial(verdict: str, field: str | None = None) -> Iterator[None]:
         raise Refusal(f"{verdict}, since {cause}.", field) from error
 
 
-def try_out(sitting: Sitting[Any], change: Callable[[Play[Any]], None] = lambda play: None) -> None:
-    """On a copy of a sitting's state: make a change, run the upkeep that ends every command, and look at the result.
+@contextmanager
+def past_limits() -> Iterator[None]:
+    """End the block quietly if it is refused for passing one of a table's limits."""
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.rule != "Limits":
+            raise
+
+
+def try_out(sitting: Sitting[Any], change: Callable[[Play[Any]], None] | None = None) -> None:
+    """On a copy of a sitting's state: make any change, run the upkeep that ends every command, and look at the result.
 
     Raises whatever the game does, except for a rule's refusal in the upkeep, which the GM can put right at the table.
+    Only a change is refused for passing a limit, since a table that is at its limits must still be taken in.
     """
     game = sitting.game
-    before, copy = game.round_trip(sitting.state)
-    # An undo shows a state as it is, with no upkeep to mend it first.
-    _look(sitting)
+    before, copy = game.state_format.round_trip(sitting.state)
     play = Play(replace(sitting, state=copy), Thrower(Random(0).randint))
-    change(play)
+    if change:
+        change(play)
+    else:
+        # An undo shows a state as it is, with no upkeep to mend it first.
+        _look(sitting)
     try:
         runner.settle(play)
     except Refusal as refusal:
-        if refusal.rule == "Limits":
+        if change and refusal.rule == "Limits":
             raise
-    after, copy = game.round_trip(copy)
+    after, copy = game.round_trip(copy) if change else game.state_format.round_trip(copy)
     if after != before:
         _look(replace(sitting, state=copy))
 

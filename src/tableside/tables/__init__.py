@@ -19,6 +19,7 @@ from tableside.tables.prep.links import LORE, NOTES, Destination
 from tableside.tables.prep_reader import ImageSize, ImageView, PreparedView
 from tableside.tables.queries.log import MAX_LIMIT, Card, Page
 from tableside.tables.queries.pages import PageSummary, PageView
+from tableside.tables.queries.paging import part_of
 from tableside.tables.queries.unread import Unread
 from tableside.tables.queries.view import SeatView, ThreadView, View
 from tableside.tables.reader import SeatReader
@@ -26,10 +27,11 @@ from tableside.tables.service import Receipt, Seated, Tables
 from tableside.tables.storage import default_database
 from tableside.tables.threads import UNTITLED
 from tableside.tables.transfer.exporting import GZIP_MARK
-from tableside.tables.transfer.record_reader import MAX_IMPORT_BYTES
+from tableside.tables.transfer.record_reader import ASK_THE_HOST, MAX_IMPORT_BYTES
 from tableside.tables.transfer.scratch import needing_scratch_space
 
 __all__ = [
+    "ASK_THE_HOST",
     "DEFAULT_QUOTA",
     "ECHO",
     "GM",
@@ -72,5 +74,6 @@ __all__ = [
     "is_same",
     "must_exist",
     "needing_scratch_space",
+    "part_of",
     "restore",
 ]

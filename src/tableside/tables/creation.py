@@ -84,6 +84,12 @@ def example_name(game: AnyGame) -> str | None:
     return example.name if example else None
 
 
+def example_pictures(game: AnyGame) -> dict[str, bytes]:
+    """The file of each picture in a game's example, by its id."""
+    example = _example_of(game)
+    return {one.id: (folder(game) / one.file).read_bytes() for one in example.pictures} if example else {}
+
+
 def first_row(id: str, game: AnyGame, name: str, example: bool) -> TableRow:
     """The row of a new table, with only the GM's seat."""
     desk = Desk(name=name, members=[Member(id=GM, name=game.gm_title, gm=True)], example=example)
@@ -123,8 +129,9 @@ def set_up(table: Table, pack: str = "") -> None:
     if example := desk.example and _example_of(table.game):
         for number in range(1, example.players + 1):
             take_seat(table, f"Player {number}")
+        files = example_pictures(table.game)
         for one in example.pictures:
-            converted = Converted(one.width, one.height, [(folder(table.game) / one.file).read_bytes()])
+            converted = Converted(one.width, one.height, [files[one.id]])
             images.add(table, desk.members[0], converted, one.description, one.id)
         for scripted in example.commands:
             _run(table, scripted)

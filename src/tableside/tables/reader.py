@@ -16,10 +16,11 @@ from tableside.engine.text import fold
 from tableside.engine.world import Seat
 from tableside.forecasting.fights import Fight, fight_at_table
 from tableside.kit.character_files import character_file
-from tableside.tables import dispatch, threads
+from tableside.tables import dispatch, pack_history, packs, threads
 from tableside.tables.actions import voices, words
 from tableside.tables.desk import SPECTATOR, Thread, Voice
 from tableside.tables.errors import NotFound
+from tableside.tables.pack_history import EarlierPack
 from tableside.tables.prep_reader import PrepReader
 from tableside.tables.queries import log, settings, unread, view
 from tableside.tables.queries.answers import Answer, answers
@@ -29,7 +30,7 @@ from tableside.tables.queries.unread import Unread
 from tableside.tables.queries.view import ThreadView, View, Waiting
 from tableside.tables.storage import Storage
 from tableside.tables.transaction import Table
-from tableside.tables.workshop.shelves import Shelf
+from tableside.tables.workshop.shelves import Shelf, shelves
 
 
 class SeatReader:
@@ -264,10 +265,10 @@ class SeatReader:
         """The house rules, the GM's notes and the content."""
         return settings.rules(self._table, self.seat)
 
-    def workshop(self) -> list[Shelf]:
-        """For the GM: the table's content, by kind."""
+    def workshop(self, query: str = "", only: str = "", part: int = 1) -> list[Shelf]:
+        """For the GM: the table's content, by kind. See `shelves`."""
         self.check_gm()
-        return settings.workshop(self._table)
+        return shelves(self._table, query, only, part)
 
     def own_pack(self) -> str:
         """For the GM: the digest of the pack of what was made at this table, or nothing if there is none."""
@@ -284,13 +285,19 @@ class SeatReader:
             raise NotFound("You play no such character at this table.")
         return found.name, character_file(sitting, found)
 
-    def pack(self, digest: str) -> tuple[str, str]:
-        """For the GM: the name and the text of one of the table's packs. Raises `NotFound`."""
+    def earlier_packs(self) -> list[EarlierPack]:
+        """For the GM: the versions of packs that have been replaced or removed, the latest first."""
         self.check_gm()
-        for pack in self._table.desk.packs:
-            if pack.digest == digest:
-                return pack.name, self._table.pack_text(digest)
-        raise NotFound("This table has no such pack.")
+        return pack_history.versions(self._table)[::-1]
+
+    def pack(self, digest: str) -> tuple[str, str]:
+        """For the GM: the name and the text of a pack, or of an earlier version of one. Raises `NotFound`."""
+        names = {one.id: one.name for one in self.earlier_packs()} | {
+            one.digest: one.name for one in self._table.desk.packs
+        }
+        if digest not in names:
+            raise NotFound("This table has no such pack.")
+        return names[digest], packs.as_download(self._table, names[digest], self._table.pack_text(digest))
 
     def fight(self) -> Fight:
         """For the GM: the fight to forecast."""

@@ -70,6 +70,8 @@ class Tables:
         self.can_email = False
         # How many bytes of images one table may hold.
         self.image_quota = images.DEFAULT_QUOTA
+        # Whether anyone may import a table, and so an import's size must be limited.
+        self.limits_imports = False
         self.scheduler = Scheduler(self._storage, lambda low, high: self.dice(low, high))
 
     def __str__(self) -> str:
@@ -235,8 +237,15 @@ class Tables:
         """Raise `Refusal` if no image at all could be added, so that none is uploaded or converted in vain."""
         self._uploader(self._storage.read(id), token, 1)
 
-    def add_image(self, id: str, token: str, file: IO[bytes], description: str = "") -> ImageView:
-        """Store the picture in a file on disk. The table is not locked for the seconds that converting takes."""
+    def add_image(self, id: str, token: str, file: IO[bytes], description: str = "", request_id: str = "") -> ImageView:
+        """Store the picture in a file on disk. The table is not locked for the seconds that converting takes.
+
+        The same picture, sent again by the same seat with the same `request_id`, is stored once.
+        """
+        image_id = hashed(f"image {token} {request_id} {_checksum(file)}")[:16] if request_id else ""
+        if stored := images.find(self._storage.read(id), [image_id]).get(image_id):
+            self.seat(id, token)
+            return ImageView.of(stored)
         self.check_may_add_image(id, token)
         words = _read_one(
             "description", description, lambda form: form.sentence("description", "Its description", required=False)
@@ -244,8 +253,10 @@ class Tables:
         converted = convert(file)
 
         def work(table: Table) -> ImageView:
+            if stored := images.find(table, [image_id]).get(image_id):
+                return ImageView.of(stored)
             seat = self._uploader(table, token, sum(map(len, converted.files)))
-            return ImageView.of(images.add(table, seat, converted, words))
+            return ImageView.of(images.add(table, seat, converted, words, image_id))
 
         return self._storage.write(id, work).result()
 
@@ -274,7 +285,10 @@ class Tables:
         token = retries.first_token(request_id, "import", _checksum(file) if request_id else "")
         with needing_scratch_space():
             return self._found_once(
-                token, lambda: importing.import_table(self._storage, file, token, self.image_quota, progress)
+                token,
+                lambda: importing.import_table(
+                    self._storage, file, token, self.image_quota, self.limits_imports, progress
+                ),
             )
 
     def export(self, id: str, file: IO[bytes], progress: Progress = lambda done, total: None) -> None:
@@ -303,6 +317,7 @@ def _read_one(name: str, value: object, read: Callable[[Fields], str]) -> str:
 
 
 def _checksum(file: IO[bytes]) -> str:
+    file.seek(0)
     digest = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
     file.seek(0)
     return digest

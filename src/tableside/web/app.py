@@ -72,6 +72,7 @@ def create_app(context: Context, sender: Sender | None = None) -> Litestar:
     """The site and the HTTP API, with their background work. `sender` stands in for the real one in tests."""
     settings = context.settings
     context.tables.can_email = bool(settings.smtp)
+    context.tables.limits_imports = settings.allow_anyone
     context.tables.image_quota = settings.picture_quota * MEGABYTE
 
     @asynccontextmanager

@@ -28,7 +28,7 @@ async def body_on_disk(request: AppRequest, most: int, too_large: TooLarge) -> A
         yield file
 
 
-async def add_image(request: AppRequest, id: str, token: str, description: str = "") -> ImageView:
+async def add_image(request: AppRequest, id: str, token: str, description: str = "", request_id: str = "") -> ImageView:
     """Store the picture that is the request's body. Converting it takes none of the table's threads, and no lock."""
     context = request.context
     await context.workers.run(id, partial(request.tables.check_may_add_image, id, token))
@@ -40,4 +40,4 @@ async def add_image(request: AppRequest, id: str, token: str, description: str =
         context.converting_for.of(id),
         context.converting,
     ):
-        return await asyncio.to_thread(request.tables.add_image, id, token, file, description)
+        return await asyncio.to_thread(request.tables.add_image, id, token, file, description, request_id)

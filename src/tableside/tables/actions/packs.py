@@ -1,99 +1,37 @@
-"""A table's own content packs."""
+"""The actions that add, remove and bring back a table's content packs."""
 
-from collections.abc import Callable
 from typing import Any
 
-from msgspec import structs
-
-from tableside.content.adventures import Scene
+from tableside.content.editing import rename_pack
 from tableside.content.files import MAX_BYTES, BadFile
-from tableside.content.packs import Pack, check_pack, read_pack, warnings_of, write_pack
+from tableside.content.packs import Pack, parse_pack, read_pack, warnings_of
 from tableside.engine.actions import action
-from tableside.engine.game import AnyGame
 from tableside.engine.library import Content, Library
 from tableside.engine.play import Play
 from tableside.engine.text import counted, fold, listed, listed_briefly
-from tableside.games.registry import built_in_library, library_with
+from tableside.games.registry import built_in_library
 from tableside.kit.homebrew.following import follow_everywhere
 from tableside.kit.homebrew.holders import HolderWorld
 from tableside.kit.homebrew.renaming import Renaming
 from tableside.render.checks import check_adventure
+from tableside.tables import pack_history
 from tableside.tables.actions.scene_changes import change_scenes
 from tableside.tables.commands import Command, TableForm
-from tableside.tables.desk import PackName, hashed
+from tableside.tables.desk import OWN_PACK
 from tableside.tables.history import MOST_RENAMED, Renamed
+from tableside.tables.packs import TablePacks, is_from_here, own_entries, set_own_entries, without_mark
 from tableside.tables.prep import scenes
-from tableside.tables.prep.adventures import follow_pack, rename_pack
-from tableside.tables.transaction import Table, pack_key
+from tableside.tables.prep.adventures import follow_pack
+from tableside.tables.transaction import Table
 
-MAX_PACKS = 20
 MOST_WARNINGS = 10
-
-
-def check_together(game: AnyGame, packs: list[tuple[str, str]]) -> None:
-    """Raise `BadFile` unless each pack, given as its name and text, is sound beside all the others."""
-    entries = (entry for name, text in packs for entry in read_pack(text, name, game, None).entries)
-    library = Library([*built_in_library(game).entries, *entries])
-    for name, text in packs:
-        check_pack(text, name, game, library)
-
-
-def _texts(table: Table) -> dict[str, tuple[str, str]]:
-    return {fold(pack.name): (pack.name, table.pack_text(pack.digest)) for pack in table.desk.packs}
-
-
-def _others(table: Table, name: str) -> list[tuple[str, str]]:
-    return [one for key, one in _texts(table).items() if key != fold(name)]
-
-
-def _pack_named(table: Table, name: str) -> Pack:
-    """One of the table's packs. It is empty if there is none."""
-    found = next((pack for pack in table.desk.packs if fold(pack.name) == fold(name)), None)
-    return read_pack(table.pack_text(found.digest), name, table.game, None) if found else Pack(name, [])
-
-
-def _store_packs(table: Table, packs: list[tuple[str, str]]) -> None:
-    if len(packs) > MAX_PACKS:
-        raise BadFile(packs[-1][0], [f"a table can have at most {MAX_PACKS} packs. Remove or merge some."])
-    check_together(table.game, packs)
-    for old in table.desk.packs:
-        table.set_document(pack_key(old.digest), None)
-    for _, text in packs:
-        table.set_document(pack_key(hashed(text)), text)
-    table.desk.packs = [PackName(name, hashed(text)) for name, text in packs]
-
-
-def own_entries(table: Table) -> list[Content]:
-    """The entries of the pack of what was made at this table."""
-    return _pack_named(table, table.own_pack).entries
-
-
-def library_without_own(table: Table) -> Library:
-    """The table's content, as it would be without that pack."""
-    return library_with(table.game, (text for _, text in _others(table, table.own_pack)))
-
-
-def set_own_entries(table: Table, entries: list[Content], fit: Callable[[Scene], Scene] = lambda scene: scene) -> None:
-    """Make these the entries of that pack, and `fit` its scenes to them. It takes the name of any rules among them.
-
-    Raises `BadFile` if they are not sound.
-    """
-    old = table.own_pack
-    name = next((one.name for one in entries if one.is_single), old)
-    pack, others = structs.replace(_pack_named(table, old), name=name, entries=entries), _others(table, old)
-    pack.scenes = list(map(fit, pack.scenes))
-    if any(fold(other) == fold(name) for other, _ in others):
-        raise BadFile(name, ["another pack here has this name."])
-    # Last, so that what has just been made wins over any other pack's entry of its name.
-    own = [(name, write_pack(pack, table.game))] if pack.everything() else []
-    _store_packs(table, [*others, *own])
-    if name != old:
-        rename_pack(table, old, name)
+KEPT = "You can bring it back from Settings, under Content, Earlier versions."
 
 
 def keep_in_own_pack(table: Table, entries: list[Content]) -> None:
-    """Add entries to that pack. Raises `BadFile` if they are not sound."""
-    set_own_entries(table, Library([*own_entries(table), *entries]).written)
+    """Add entries to the pack of what was made at this table. Raises `BadFile` if they are not sound."""
+    why = f"saving {listed_briefly([entry.name for entry in entries])}"
+    set_own_entries(table, Library([*own_entries(table), *entries]).written, why)
 
 
 def read_follow(form: TableForm, *, is_needed: bool) -> bool:
@@ -129,23 +67,81 @@ def settle_content(command: Command, before: Library, *, follow: bool, renamed: 
 
 @action("Add a content pack", who="gm", minor=True)
 def add_pack(form: TableForm) -> None:
-    """Choose a TOML file, or paste one. A pack with the name of one here replaces it."""
-    text = form.text("text", "The pack", most=MAX_BYTES, kind="file")
+    """Choose a TOML file, or paste one. A pack with the name of one here replaces it, and the old version is kept."""
+    given = form.text("text", "The pack", most=MAX_BYTES, kind="file")
     file = form.text("file", "File name", "The pack", most=255)
     form.fixed()
-    pack = read_pack(text, file, form.table.game, form.table.library) if text else Pack("", [])
-    if text:
-        check_adventure(pack, file)
-        form.note(f"“{pack.name}” is sound.")
-    library = form.table.library
-    packs = list((_texts(form.table) | {fold(pack.name): (pack.name, text)}).values())
-    if text:
-        _warn_of_adding(form, pack, library_with(form.table.game, (text for _, text in packs)))
-    follow = read_follow(form, is_needed=any(library.find(type(one), one.name) for one in pack.entries))
     form.button = "Add it"
-    command, before = form.done(), _pack_named(form.table, pack.name)
-    _store_packs(form.table, packs)
-    command.say(f"The pack “{pack.name}” is in play, with {_contents(pack)}.", [])
+    if not given:
+        form.excuse("follow", "replace")
+        form.done()
+    packs, text = TablePacks(form.table), without_mark(given)
+    name = parse_pack(text, form.table.game).pack.name
+    if _is_kept_beside_own(form, packs, name, text, is_from_here(form.table, given)):
+        read_pack(text, file, form.table.game, packs.library)
+        name = packs.name_for_another_tables()
+        after = packs.with_pack(name, rename_pack(text, name)).with_last(OWN_PACK)
+        form.note(f"It is added as “{name}”, beside this table’s own pack.")
+        own = packs.parsed(packs.name_of(OWN_PACK) or OWN_PACK).layer
+        if both := [one.name for one in after.pack(name).entries if fold(one.name) in own.index.get(type(one), ())]:
+            form.warn(f"Both packs have {listed_briefly(both, most=12)}. This table goes on using its own.")
+    else:
+        after = packs.with_pack(name, text, replacing=name)
+    if faults := after.faults(name):
+        raise BadFile(file, faults)
+    check_adventure(after.pack(name), file)
+    packs.check_change_to(after)
+    form.note(f"“{name}” is sound.")
+    _put_in_play(form, packs, after, name, replacing=name, why="adding a new version")
+
+
+def _is_kept_beside_own(form: TableForm, packs: TablePacks, name: str, text: str, is_from_here: bool) -> bool:
+    """Every table's workshop gives its pack the same name, so a file with that name may be from another table."""
+    own = packs.name_of(OWN_PACK)
+    if not (own and fold(name) == fold(own) and text.strip() != packs.texts[own].strip()):
+        form.excuse("replace")
+        return False
+    help = "Leave this unticked for a pack from another table, and both are kept."
+    return not form.flag("replace", f"Replace this table’s own “{own}”", is_from_here, help=help)
+
+
+@action("Bring back an earlier pack", who="gm", minor=True)
+def restore_pack(form: TableForm) -> None:
+    """It takes the place of the pack’s present version, which is kept too."""
+    table = form.table
+    version = form.pick(
+        "version",
+        "Version",
+        reversed(pack_history.versions(table)),
+        called=lambda one: f"{one.name}, before {one.before}",
+        note=lambda one: f"{one.until:%Y-%m-%d %H:%M} UTC",
+        none="No pack has been changed or removed at this table.",
+        firm=True,
+    )
+    if form.args.get("version"):
+        form.fixed()
+    form.button = "Bring it back"
+    if form.mode == "probe":
+        form.done()
+    packs, text = TablePacks(table), table.pack_text(version.id)
+    # The pack may have had another name then.
+    name = parse_pack(text, table.game).pack.name or version.name
+    if fold(name) != fold(version.name) and packs.name_of(name):
+        form.refuse(f"That version is called “{name}”, and so is another pack here. Remove that one first.", "version")
+    after = packs.with_pack(name, text, replacing=version.name)
+    packs.check_change_to(after, version.faults)
+    form.note(f"This brings back “{name}” as it was before {version.before}.")
+    _put_in_play(form, packs, after, name, replacing=version.name, why="bringing back an earlier version")
+
+
+def _put_in_play(form: TableForm, packs: TablePacks, after: TablePacks, name: str, *, replacing: str, why: str) -> None:
+    """End a form that changes the table's packs to `after`, in which the one called `name` is new."""
+    library, pack, before = form.library, after.pack(name), packs.pack(replacing)
+    _warn_of_adding(form, pack, after.library, replacing)
+    follow = read_follow(form, is_needed=any(library.find(type(one), one.name) for one in pack.entries))
+    command = form.done()
+    packs.change_to(after, why, (packs.name_of(replacing) or name, name))
+    command.say(f"The pack “{name}” is in play, with {_contents(pack)}.", [])
     for warning in form.warnings:
         command.say(warning, [])
     settle_content(command, library, follow=follow)
@@ -154,16 +150,16 @@ def add_pack(form: TableForm) -> None:
         command.say(f"Left out, since this table has its own, or has renamed or deleted them: {names}.", [])
 
 
-def _warn_of_adding(form: TableForm, pack: Pack, after: Library) -> None:
+def _warn_of_adding(form: TableForm, pack: Pack, after: Library, replacing: str) -> None:
     table = form.table
     for warning in warnings_of(pack, after)[:MOST_WARNINGS]:
         form.warn(warning)
-    if fold(pack.name) == fold(table.own_pack):
+    if fold(replacing) == fold(table.own_pack):
         kept = {(type(one), fold(name)) for one in pack.entries for name in (one.name, *one.former_names())}
         if lost := [one.name for one in own_entries(table) if (type(one), fold(one.name)) not in kept]:
             form.warn(f"It replaces the pack that the workshop writes in, and lacks {listed_briefly(lost, most=12)}.")
     was, now = table.billing.name, table.game.billing(after).name
-    if any(one.is_single for one in pack.entries) and was == table.own_pack != pack.name:
+    if any(one.is_single for one in pack.entries) and was == table.own_pack != replacing:
         form.warn(f"“{was}” has rules too, and only one pack’s count. The game will be played by those of “{now}”.")
     warn_of_losses(form, after)
 
@@ -178,14 +174,17 @@ def _contents(pack: Pack) -> str:
 def remove_pack(form: TableForm) -> None:
     """Sheets keep whatever they took from it. Its pages and scenes go, unless they were changed, shown or opened."""
     pack = form.pick("pack", "Pack", form.desk.packs, none="This table has no packs of its own.")
-    before = _pack_named(form.table, pack.name)
-    if form.mode != "probe" and (needed := _needed_by_scenes(form.table, before)):
+    if form.mode == "probe":
+        form.done()
+    packs = TablePacks(form.table)
+    before, others = packs.pack(pack.name), packs.without(pack.name)
+    packs.check_change_to(others)
+    if needed := _needed_by_scenes(form.table, before):
         form.warn(f"Prepared scenes have these, which will then be only names: {listed_briefly(needed, most=12)}.")
-    others = _others(form.table, pack.name)
-    if form.mode != "probe":
-        warn_of_losses(form, library_with(form.table.game, (text for _, text in others)))
+    warn_of_losses(form, others.library)
+    form.note(KEPT)
     command, library = form.done(), form.table.library
-    _store_packs(form.table, others)
+    packs.change_to(others, "removing it")
     command.say(f"The pack “{pack.name}” is removed.", [])
     settle_content(command, library, follow=False)
     follow_pack(command, Pack(pack.name, []), before)

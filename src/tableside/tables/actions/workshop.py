@@ -17,14 +17,13 @@ from tableside.kit.homebrew.renaming import Renaming
 from tableside.kit.homebrew.specimens import specimen
 from tableside.kit.homebrew.trait_types import Portrayed
 from tableside.tables.actions.packs import (
-    library_without_own,
-    own_entries,
+    KEPT,
     read_follow,
-    set_own_entries,
     settle_content,
     warn_of_losses,
 )
 from tableside.tables.commands import Command, TableForm
+from tableside.tables.packs import library_without_own, own_entries, set_own_entries
 from tableside.tables.prep import scenes
 from tableside.tables.transaction import Table
 from tableside.tables.workshop.entry_form import EntryForm, Written
@@ -147,12 +146,12 @@ def _renamed_in(scene: S, entry: Content, name: str) -> S:
     return structs.replace(scene, **{key: respell(getattr(scene, key)) for key in lists})
 
 
-def _save(table: Table, entries: list[Content], gone: Content | None, name: str) -> None:
+def _save(table: Table, entries: list[Content], gone: Content | None, name: str, why: str) -> None:
     """Store the table's own entries. Where a scene names one that is `gone`, it gets that `name`, or else loses it."""
     if not (gone and gone.prepared_as):
-        set_own_entries(table, entries)
+        set_own_entries(table, entries, why)
         return
-    set_own_entries(table, entries, lambda scene: _renamed_in(scene, gone, name))
+    set_own_entries(table, entries, why, lambda scene: _renamed_in(scene, gone, name))
     for scene in scenes.everything(table):
         if (changed := _renamed_in(scene, gone, name)) != scene:
             scenes.put(table, changed)
@@ -182,7 +181,7 @@ def write_entry(form: TableForm) -> None:
         names = dict.fromkeys([*entry.former_names(), renamed.old])
         entry = structs.replace(entry, was=[name for name in names if fold(name) != fold(entry.name)][-10:])
     new = [respelt(one, renamed.spell) if renamed else one for one in (*others, entry)]
-    library = with_new(before.entries)
+    library = with_new(before.entries) if renamed else before.with_entries(new)
     new = [library.as_played(one) for one in new]
     _check(form, written, library, old, renamed)
     if not renamed:
@@ -203,7 +202,7 @@ def write_entry(form: TableForm) -> None:
     if new == [old]:
         command.say_unchanged()
         return
-    _save(table, with_new(own_entries(table)).written, old if renamed else None, entry.name)
+    _save(table, with_new(own_entries(table)).written, old if renamed else None, entry.name, f"saving {entry.name}")
     command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in new[::-1])}.", [])
     _tell_players(command, new, before, renamed)
     settle_content(command, before, follow=follow, renamed=renamed)
@@ -246,7 +245,7 @@ def remove_entry(form: TableForm) -> None:
         follow = read_follow(form, is_needed=True)
     else:
         left = [_without_mention(one, entry) for one in left if not _is_label_of(one, entry)]
-        after = Library([*library_without_own(table).entries, *left])
+        after = library_without_own(table).with_entries(left)
         warn_of_losses(form, after)
         if names := [
             one.name for one in after.entries if any(_is_same(named, entry) for named in before.named_by(one))
@@ -257,10 +256,10 @@ def remove_entry(form: TableForm) -> None:
         )
         if entry.prepared_as and fold(entry.name) in map(fold, held):
             form.warn(f"{entry.name} is taken out of the prepared scenes too.")
-    form.warn("What you wrote is gone for good. Undo does not bring it back.")
+    form.note(f"The pack is also kept as it is now. {KEPT}")
     form.button = "Remove it"
     command = form.done()
-    _save(table, left, None if is_restored else entry, "")
+    _save(table, left, None if is_restored else entry, "", f"removing {entry.name}")
     command.say(f"Removed from “{table.own_pack}”: {entry.name}.", [])
     settle_content(command, before, follow=follow)
 
@@ -279,7 +278,7 @@ def rename_stats(form: TableForm) -> None:
     others = library_without_own(table)
     labels = [Label(name=name, text=text) for name, text in called.items() if text != others.called(name)]
     entries = [*(one for one in own_entries(table) if not isinstance(one, Label)), *labels]
-    library = Library([*others.entries, *entries])
+    library = others.with_entries(entries)
     for label in labels:
         for fault in label.faults(library):
             form.problem(fields[label.name], fault)
@@ -295,5 +294,7 @@ def rename_stats(form: TableForm) -> None:
         command.say_unchanged()
         return
     # In their stored spellings, so that none rests on a name that is going.
-    set_own_entries(table, [one if isinstance(one, Label) else before.as_played(one) for one in entries])
+    set_own_entries(
+        table, [one if isinstance(one, Label) else before.as_played(one) for one in entries], "renaming the stats"
+    )
     command.say(f"{listed(changes)}.")

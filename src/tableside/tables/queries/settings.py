@@ -2,18 +2,17 @@
 
 from msgspec import Struct
 
-from tableside.content.packs import read_pack
 from tableside.engine.editing import house_rules_of
-from tableside.engine.library import Library, without_secrets
+from tableside.engine.library import Feature, Library, without_secrets
 from tableside.engine.world import Seat
 from tableside.games import registry
 from tableside.tables.desk import Contact, PackName
+from tableside.tables.packs import TablePacks
 from tableside.tables.transaction import Table
-from tableside.tables.workshop.shelves import Shelf, shelves
 
 
 class SeatSettings(Struct, kw_only=True):
-    """A seat's own addresses, and how the table is set up. `linked` and `packs` are empty unless it is the GM's."""
+    """A seat's own addresses, and how the table is set up. The last three are empty unless it is the GM's."""
 
     feed_key: str | None
     contact: Contact
@@ -23,6 +22,8 @@ class SeatSettings(Struct, kw_only=True):
     # The seats that have a link.
     linked: list[str]
     packs: list[PackName]
+    # Why some or all of a pack cannot be read, by the pack's name.
+    unreadable: dict[str, str]
 
 
 class TableRules(Struct, kw_only=True):
@@ -45,28 +46,28 @@ def settings(table: Table, seat: Seat) -> SeatSettings:
         house_rules=house_rules_of(table.state.world),
         linked=list(private.token_hashes) if seat.gm else [],
         packs=desk.packs if seat.gm else [],
+        unreadable=_unreadable(table) if seat.gm else {},
     )
+
+
+def _unreadable(table: Table) -> dict[str, str]:
+    packs = TablePacks(table)
+    return {name: causes[0] for name in packs.texts if (causes := packs.parsed(name).unreadable)}
+
+
+def _adds_to(built_in: Library, library: Library) -> bool:
+    kinds = {kind for layer in library.layers for kind in layer.kinds()} - {Feature}
+    return any(library.all(kind) != built_in.all(kind) for kind in kinds)
 
 
 def rules(table: Table, seat: Seat) -> TableRules:
     """The rules as a seat may read them. A table's own foes and maps, and what only they name, are for the GM alone."""
     library, built_in = table.library, registry.built_in_library(table.game)
     if not seat.gm:
-        library = Library([*built_in.entries, *library.once(without_secrets).entries])
+        library = Library(layers=[*built_in.layers, *library.once(without_secrets).layers])
     return TableRules(
         house_rules=house_rules_of(table.state.world),
         notes=table.desk.rules_notes,
         library=library,
-        has_packs=any(built_in.find(type(entry), entry.name) != entry for entry in library.entries),
-    )
-
-
-def workshop(table: Table) -> list[Shelf]:
-    """All of a table's content, and where each entry comes from."""
-    packs = [
-        (pack.name, read_pack(table.pack_text(pack.digest), pack.name, table.game, None).entries)
-        for pack in table.desk.packs
-    ]
-    return shelves(
-        table.game, table.library, [("", registry.built_in_library(table.game).entries), *packs], table.own_pack
+        has_packs=bool(table.desk.packs) and (seat.gm or _adds_to(built_in, library)),
     )

@@ -10,15 +10,18 @@ from msgspec import Raw
 from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.log import ENTRY
 from tableside.store.queries import Reading
-from tableside.tables import threads
+from tableside.tables import pack_history, threads
 from tableside.tables.prep import pages, scenes
 from tableside.tables.transaction import Table, read_entries, state_key
+from tableside.tables.transfer.packing import LONGEST_PLAIN, Packer
 from tableside.tables.transfer.records import (
+    EarlierPackRecord,
     EarlierState,
     End,
     EntryRecord,
     Heading,
     ImageRecord,
+    Packed,
     PackRecord,
     PageRecord,
     Record,
@@ -28,9 +31,11 @@ from tableside.tables.transfer.records import (
 )
 
 # An upgrade is given each record in turn.
-EXPORT = Versions("table", [only_new_fields])
+EXPORT = Versions("table", [only_new_fields, only_new_fields])
 BATCH = 200
 GZIP_MARK = b"\x1f\x8b"
+# These do not repeat each other, so packing them would only make them harder to read.
+_ALWAYS_PLAIN = (Heading, PackRecord, ImageRecord, EntryRecord)
 
 Progress = Callable[[int, int], None]
 """Told how many of how many are done."""
@@ -38,9 +43,13 @@ Progress = Callable[[int, int], None]
 
 def export(table: Table, file: IO[bytes], progress: Progress = lambda done, total: None) -> None:
     """Write a table to a file. Open it with `Storage.read_whole`, or play could change it midway."""
-    with gzip.GzipFile(filename="", fileobj=file, mode="wb", compresslevel=6, mtime=0) as packed:
+    packer = Packer()
+    with gzip.GzipFile(filename="", fileobj=file, mode="wb", compresslevel=6, mtime=0) as output:
         for record in _records(table, progress):
-            packed.write(msgspec.json.encode(record) + b"\n")
+            line = msgspec.json.encode(record)
+            if len(line) > LONGEST_PLAIN and not isinstance(record, _ALWAYS_PLAIN):
+                line = msgspec.json.encode(Packed(packer.pack(line)))
+            output.write(line + b"\n")
 
 
 def _records(table: Table, progress: Progress) -> Iterator[Record]:
@@ -49,10 +58,13 @@ def _records(table: Table, progress: Progress) -> Iterator[Record]:
     finished = sorted(threads.put_away(table), key=lambda thread: thread.finished)
     wiki, prepared = sorted(pages.everything(table), key=lambda page: page.id), scenes.everything(table)
     images = table.rows.all_images()
-    counts = len(finished), len(wiki), len(prepared), len(images)
+    earlier_packs = pack_history.versions(table)
+    counts = len(finished), len(wiki), len(prepared), len(images), len(earlier_packs)
     yield Heading(EXPORT.version, table.game.id, table.seq, desk, Raw(table.stored_state), *counts)
     for pack in table.desk.packs:
         yield PackRecord(table.pack_text(pack.digest))
+    for version in earlier_packs:
+        yield EarlierPackRecord(version, table.pack_text(version.id))
     for seq in table.desk.kept_states():
         yield EarlierState(seq, Raw(table.document(state_key(seq)) or ""))
     for thread in finished:

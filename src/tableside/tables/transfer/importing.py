@@ -1,28 +1,31 @@
 """Reading an exported table. All of it is checked before any of it is written."""
 
 import gzip
-import tempfile
 import zlib
 from collections.abc import Iterator
 from itertools import chain, islice
+from tempfile import TemporaryFile
 from typing import IO
 
 import msgspec
+import zstandard
 
 from tableside.content.decoding import plain_cause
+from tableside.content.files import SAVE_AS_UTF_8
 from tableside.engine import limits
 from tableside.engine.errors import NewerFormat, Refusal
 from tableside.engine.log import ENTRY, Entry
 from tableside.engine.steps import AnyState
 from tableside.games import registry
-from tableside.kit.trying_out import on_trial, try_out
+from tableside.kit.trying_out import on_trial, past_limits, try_out
 from tableside.render import markdown
 from tableside.store.queries import EntryRow, TableRow
 from tableside.store.writer import Changes
 from tableside.tables import threads
-from tableside.tables.actions.packs import MAX_PACKS
 from tableside.tables.creation import Founded, id_for, seat_gm
 from tableside.tables.desk import DESK, MAX_SEATS, Desk, Private, Thread, hashed
+from tableside.tables.pack_history import HISTORY, HISTORY_KEY, History
+from tableside.tables.packs import MAX_PACKS
 from tableside.tables.prep import backlinks
 from tableside.tables.prep.backlinks import Backlink
 from tableside.tables.queries.view import view
@@ -31,7 +34,17 @@ from tableside.tables.transaction import entry_row, pack_key, state_key
 from tableside.tables.transfer.exporting import BATCH, Progress
 from tableside.tables.transfer.importing_prep import ImageSpool, read_pages, read_scenes
 from tableside.tables.transfer.record_reader import RecordReader
-from tableside.tables.transfer.records import EarlierState, End, EntryRecord, Heading, PackRecord, ThreadRecord
+from tableside.tables.transfer.records import (
+    EarlierPackRecord,
+    EarlierState,
+    End,
+    EntryRecord,
+    Heading,
+    PackRecord,
+    ThreadRecord,
+)
+from tableside.tables.transfer.scratch import DocumentSpool
+from tableside.tables.transfer.states import LARGE_STATE, check_earlier_state, fault_in_state
 
 # How much is written in one transaction.
 PART_BYTES = 250_000
@@ -41,37 +54,42 @@ _SPOOLED = msgspec.json.Decoder(tuple[EntryRow, set[Backlink]])
 _NEWER = "That table was exported by a newer release of Tableside. Upgrade to import it."
 
 
-def import_table(storage: Storage, file: IO[bytes], token: str, image_quota: int, progress: Progress) -> Founded:
-    """Store an exported table under a new id. Its seats are all there, but only the GM's has a link.
+def import_table(
+    storage: Storage, file: IO[bytes], token: str, image_quota: int, is_limited: bool, progress: Progress
+) -> Founded:
+    """Store an exported table under a new id. Its seats are all there, but only the GM's has a link, which is `token`.
 
     Raises `Refusal`, and stores nothing, if the file is damaged, too large or from a newer release.
     """
-    with tempfile.TemporaryFile() as spool, tempfile.TemporaryFile() as image_spool:
-        reader, kept, images = _Reader(file, storage.clock()), Changes(""), ImageSpool(image_spool, image_quota)
+    with TemporaryFile() as spool, TemporaryFile() as image_spool, TemporaryFile() as history_spool:
+        reader, kept = _Reader(file, storage.clock(), is_limited), Changes("")
+        images, history = ImageSpool(image_spool, image_quota), DocumentSpool(history_spool)
         try:
-            row = reader.read(id_for(token), kept, spool, images, progress)
+            row = reader.read(id_for(token), kept, history, spool, images, progress)
         except NewerFormat:
             raise Refusal(_NEWER) from None
         except EOFError:
             raise Refusal("That file is cut short. Export or copy it again.") from None
         except UnicodeError:
-            raise Refusal("That file is damaged, or was saved in another encoding than UTF-8.") from None
-        except (zlib.error, gzip.BadGzipFile):
+            raise Refusal(
+                f"That file is damaged, or was saved in another encoding than UTF-8. {SAVE_AS_UTF_8}"
+            ) from None
+        except (zlib.error, gzip.BadGzipFile, zstandard.ZstdError):
             raise reader.damaged("it cannot be unpacked.") from None
         except (msgspec.MsgspecError, RecursionError) as error:
             raise reader.damaged(plain_cause(error)) from None
-        _try_out(storage, row, kept.documents)
+        _try_out(storage, row, kept.documents, history)
         table = storage.draft(row)
         table.changes.documents.update(kept.documents)
         founded = seat_gm(table, token)
         spool.seek(0)
-        storage.write_in_parts(table, chain(_parts(row.id, kept, spool), images.parts(row.id)))
+        storage.write_in_parts(table, chain(_parts(row.id, kept, history, spool), images.parts(row.id)))
         return founded
 
 
-def _parts(id: str, kept: Changes, spool: IO[bytes]) -> Iterator[Changes]:
+def _parts(id: str, kept: Changes, history: DocumentSpool, spool: IO[bytes]) -> Iterator[Changes]:
     part, size = Changes(id), 0
-    for key, body in kept.documents.items():
+    for key, body in chain(kept.documents.items(), history.items()):
         part.documents[key] = body
         if (size := size + len(body or "")) > PART_BYTES:
             yield part
@@ -85,24 +103,28 @@ def _parts(id: str, kept: Changes, spool: IO[bytes]) -> Iterator[Changes]:
         yield Changes(id, added={row.seq: row for row in rows}, backlinks=set().union(*its_backlinks))
 
 
-def _try_out(storage: Storage, row: TableRow, documents: dict[str, str | None]) -> None:
+def _try_out(storage: Storage, row: TableRow, documents: dict[str, str | None], history: DocumentSpool) -> None:
     """Raise `Refusal` unless every seat can see the table and play on, and so can the GM after each undo."""
     table = storage.draft(row)
     table.changes.documents.update(documents)
-    gm = table.desk.members[0]
     with on_trial("That file is damaged: the game in it does not hold together"):
-        # As each change does, so that nobody is played from a seat that is not there.
-        table.set_state(table.state)
-        for member in table.desk.seated():
-            view(table, member, None, can_email=False, with_actions=True, whole=True)
-        try_out(table.sitting(gm))
+        # As each change does, so that nobody is played from a seat that is not there. A table that was full can be
+        # past the limit once it is upgraded, and its GM must still be let in, to make room.
+        with past_limits():
+            table.set_state(table.state)
+        try_out(table.sitting(table.desk.members[0]))
+        # The whole sheets have now been drawn once. Each seat's own copy would be much the same, and as slow.
+        is_small = len(row.state) < LARGE_STATE
+        for member in table.desk.seated() if is_small else table.desk.seated()[:2]:
+            view(table, member, None, can_email=False, with_actions=is_small, whole=is_small)
     for seq in table.desk.kept_states():
-        with on_trial(f"That file is damaged: the game before entry {seq} does not hold together"):
-            try_out(table.sitting(gm, table.game.load(documents[state_key(seq)] or "")))
+        if len(stored := history.get(state_key(seq))) < LARGE_STATE:
+            verdict = f"That file is damaged: the game before entry {seq} does not hold together"
+            check_earlier_state(table, stored, verdict)
 
 
-def _fault_in_threads(desk: Desk, finished: list[Thread], states: list[AnyState], entries: int) -> str | None:
-    """What does not agree between a table's threads and its states, the present one first; or None."""
+def _fault_in_threads(desk: Desk, finished: list[Thread], state: AnyState, entries: int) -> str | None:
+    """What does not agree between a table's threads and its present state; or None."""
     every = {thread.id: thread for thread in [*desk.threads, *finished]}
     if len(every) < len(desk.threads) + len(finished) or not all(thread.finished for thread in finished):
         return "a thread is there twice, or out of place"
@@ -112,52 +134,53 @@ def _fault_in_threads(desk: Desk, finished: list[Thread], states: list[AnyState]
     ):
         return "it has more threads than it could have opened"
     scenes = {id for id, thread in every.items() if thread.kind == "scene"}
-    if not scenes.issuperset([*desk.replays, *(id for state in states for id in state.world.scene_ids())]):
+    if not scenes.issuperset(thread for thread, _ in desk.all_replays()):
         return "a scene has no thread"
     if not all(change.thread in every for change in desk.changes):
         return "a change was made in a thread that is not there"
-    held = [[state.world, *state.elsewhere] for state in states]
-    if any(len({world.thread_id for world in worlds}) < len(worlds) for worlds in held):
-        return "a scene is there twice"
-    if any(len({one.id for one in state.world.everyone()}) < len(state.world.everyone()) for state in states):
-        return "a character is there twice"
-    if any(all(every[world.thread_id].readers is not None for world in worlds) for worlds in held):
-        return "no scene is open to all"
+    if fault := fault_in_state(state, every.values()):
+        return fault
     going_on = {id: every[id].readers is not None for id in scenes if not every[id].finished}
     is_undone = any(thread.undone and not thread.finished for thread in desk.threads)
-    if is_undone or going_on != {world.thread_id: world.is_private for world in held[0]}:
+    if is_undone or going_on != {world.thread_id: world.is_private for world in [state.world, *state.elsewhere]}:
         return "its threads and its scenes do not agree"
     return None
 
 
 class _Reader(RecordReader):
-    def __init__(self, file: IO[bytes], now: float) -> None:
-        super().__init__(file)
+    def __init__(self, file: IO[bytes], now: float, is_limited: bool) -> None:
+        super().__init__(file, is_limited=is_limited)
         self.now = now
 
-    def read(self, id: str, kept: Changes, spool: IO[bytes], images: ImageSpool, progress: Progress) -> TableRow:
-        """Read and check it all. Documents and their backlinks go to `kept`, and entries to `spool`."""
+    def read(
+        self, id: str, kept: Changes, history: DocumentSpool, spool: IO[bytes], images: ImageSpool, progress: Progress
+    ) -> TableRow:
+        """Read and check it all.
+
+        Earlier states and versions go to `history`, other documents and all their backlinks to `kept`, and entries to
+        `spool`.
+        """
         heading = self.heading()
         game = registry.game(heading.game)
-        desk = self._desk(heading)
+        desk, state = self._desk(heading), game.load(bytes(heading.state))
+        # An upgrade can make a state longer, so one that only fitted as it was is stored as it was.
+        stored = game.state_format.round_trip(state)[0]
+        stored = stored if len(stored.encode()) <= limits.STATE_BYTES else bytes(heading.state).decode()
+        if len(stored.encode()) > limits.STATE_BYTES:
+            raise self.damaged("its sheets and notes are past the limit of 2 MB.")
         documents = kept.documents
-        for pack in desk.packs:
-            text = self.next(PackRecord).text
-            pack.digest = hashed(text)
-            documents[pack_key(pack.digest)] = text
-        states = [game.load(bytes(heading.state))]
+        self._packs(heading, desk, kept, history)
         for seq in desk.kept_states():
             earlier = self.next(EarlierState)
             if earlier.seq != seq or not 0 < seq <= heading.entries:
                 raise self.damaged("an earlier state is out of place.")
-            states.append(game.load(bytes(earlier.state)))
-            documents[state_key(seq)] = game.save(states[-1])
+            history.put(state_key(seq), bytes(earlier.state).decode())
         finished = [threads.THREAD.load(bytes(self.next(ThreadRecord).thread)) for _ in range(heading.threads)]
         documents |= {threads.document_key(thread.id): threads.THREAD.dump(thread) for thread in finished}
-        if fault := _fault_in_threads(desk, finished, states, heading.entries):
+        if fault := _fault_in_threads(desk, finished, state, heading.entries):
             raise Refusal(f"That file is damaged: {fault}.")
         seats, known = {member.id for member in desk.members}, {one.id for one in [*desk.threads, *finished]}
-        read_pages(self, heading, seats, kept)
+        read_pages(self, heading, seats, kept, history)
         read_scenes(self, heading, kept)
         images.fill(self, heading, seats)
         for seq in range(1, heading.entries + 1):
@@ -167,8 +190,21 @@ class _Reader(RecordReader):
                 progress(seq, heading.entries)
         self.next(End)
         self.finish()
-        state = game.save(states[0])
-        return TableRow(id, game.id, heading.entries, None, DESK.dump(desk), state, revision=1)
+        return TableRow(id, game.id, heading.entries, None, DESK.dump(desk), stored, revision=1)
+
+    def _packs(self, heading: Heading, desk: Desk, kept: Changes, history: DocumentSpool) -> None:
+        for pack in desk.packs:
+            text = self.next(PackRecord).text
+            pack.digest = hashed(text)
+            kept.documents[pack_key(pack.digest)] = text
+        versions = []
+        for _ in range(heading.earlier_packs):
+            earlier = self.next(EarlierPackRecord)
+            earlier.about.id = hashed(earlier.text)
+            versions.append(earlier.about)
+            history.put(pack_key(earlier.about.id), earlier.text)
+        if versions:
+            kept.documents[HISTORY_KEY] = HISTORY.dump(History(versions))
 
     def _desk(self, heading: Heading) -> Desk:
         desk = DESK.load(msgspec.json.encode(heading.desk))

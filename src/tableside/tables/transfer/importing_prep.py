@@ -7,18 +7,20 @@ from typing import IO
 import msgspec
 
 from tableside.engine.errors import Refusal
-from tableside.engine.text import fold
+from tableside.games import registry
 from tableside.imaging.formats import is_whole_webp
 from tableside.store.queries import ImageFiles, ImageRow
 from tableside.store.writer import Changes
+from tableside.tables.creation import example_pictures
 from tableside.tables.prep import pages, scenes
 from tableside.tables.prep.images import MEGABYTE
 from tableside.tables.transfer.record_reader import RecordReader
 from tableside.tables.transfer.records import Heading, ImageRecord, PageRecord, SceneRecord, VersionRecord
+from tableside.tables.transfer.scratch import DocumentSpool
 
 
-def read_pages(reader: RecordReader, heading: Heading, seats: set[str], kept: Changes) -> None:
-    """Put the documents and backlinks of the pages, which come next, in `kept`."""
+def read_pages(reader: RecordReader, heading: Heading, seats: set[str], kept: Changes, history: DocumentSpool) -> None:
+    """Put the documents and backlinks of the pages, which come next, in `kept`, and their versions in `history`."""
     for _ in range(heading.pages):
         page = pages.PAGE.load(bytes(reader.next(PageRecord).page))
         seqs = [*(save.seq for save in page.saves), heading.entries + 1]
@@ -30,7 +32,7 @@ def read_pages(reader: RecordReader, heading: Heading, seats: set[str], kept: Ch
         kept.documents[pages.page_key(page.id)] = pages.PAGE.dump(page)
         for save in page.saves:
             version = pages.VERSION.load(bytes(reader.next(VersionRecord).version))
-            kept.documents[pages.version_key(page.id, save.seq)] = pages.VERSION.dump(version)
+            history.put(pages.version_key(page.id, save.seq), pages.VERSION.dump(version))
         kept.backlinks |= pages.backlinks_of(page, version)
 
 
@@ -39,7 +41,7 @@ def read_scenes(reader: RecordReader, heading: Heading, kept: Changes) -> None:
     titles: dict[str, str] = {}
     for _ in range(heading.scenes):
         scene = scenes.SCENE.load(bytes(reader.next(SceneRecord).scene))
-        if scene.id in titles or fold(scene.title) in map(fold, titles.values()) or len(titles) >= scenes.MAX_PREPARED:
+        if scene.id in titles or len(titles) >= scenes.MAX_PREPARED:
             raise reader.damaged("a prepared scene is there twice, or there are too many.")
         titles[scene.id] = scene.title
         kept.documents[scenes.scene_key(scene.id)] = scenes.SCENE.dump(scene)
@@ -55,13 +57,17 @@ class ImageSpool:
         self._quota = quota
 
     def fill(self, reader: RecordReader, heading: Heading, seats: set[str]) -> None:
-        """Take the images, which come next. Raises `Refusal` as soon as they pass the quota."""
-        ids, size = set(), 0
+        """Take the images, which come next. Raises `Refusal` as soon as they pass the quota.
+
+        An example's own pictures do not count, since any server gives those to a new table whatever its quota.
+        """
+        ids, size, free = set(), 0, example_pictures(registry.game(heading.game))
         for _ in range(heading.images):
             image = reader.next(ImageRecord)
             if image.id in ids or image.seat not in seats or not all(map(is_whole_webp, image.files)):
                 raise reader.damaged("a picture is there twice, names a seat that is not there, or is not whole.")
-            if (size := size + sum(map(len, image.files))) > self._quota:
+            size += 0 if image.files == [free.get(image.id)] else sum(map(len, image.files))
+            if size > self._quota:
                 raise Refusal(
                     f"That table’s pictures pass this server’s quota of {self._quota / MEGABYTE:,g} MB. Delete some "
                     "and export it again, or ask the host to raise --picture-quota.",

@@ -4,27 +4,29 @@ import gzip
 import io
 import re
 from collections.abc import Iterator
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, cast
 
 import msgspec
+import webencodings
 
-from tableside.content.files import UNICODE, encoding_of
 from tableside.engine.errors import Refusal
 from tableside.tables.transfer.exporting import EXPORT, GZIP_MARK
-from tableside.tables.transfer.records import Heading, ImageRecord
+from tableside.tables.transfer.packing import Packer
+from tableside.tables.transfer.records import Heading, ImageRecord, Packed
 
 R = TypeVar("R")
 
-# Besides the files of its images, which count against the host's quota instead.
+# The most that a stranger may import, besides pictures, which count against the host's quota instead.
 MAX_IMPORT_BYTES = 200_000_000
+# And the most that the packed records within that may unpack to.
+MAX_PACKED_BYTES = 2_000_000_000
 MAX_RECORD = 8_000_000
 # Noise that is partly transparent is the least compressible of pictures, and comes to 22 MB in base64.
 MAX_IMAGE_RECORD = 24_000_000
-# So much of an export is ASCII, and a whole number of characters, in any encoding of Unicode.
-_OPENING_BYTES = 32
 # Besides one after each record, as some editors leave. Millions would take minutes to skip.
 _SPARE_BLANK_LINES = 1_000
 _NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
+ASK_THE_HOST = "The host can import it with the command “tableside import”."
 
 
 class _Version(msgspec.Struct):
@@ -35,8 +37,12 @@ class _Version(msgspec.Struct):
 class RecordReader:
     """An export, one record after another. It raises `Refusal`, `EOFError`, or what decoding raises."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], *, is_limited: bool = False) -> None:
+        """Unless it `is_limited`, a table can be of any size, since a table in play can be."""
         self.file = file
+        self._is_limited = is_limited
+        self._packer = Packer()
+        self._unpacked = 0
         self.line = 0
         self._version = EXPORT.version
         self._size = 0
@@ -62,7 +68,7 @@ class RecordReader:
         if line is None:
             raise EOFError
         record = self._decode(line, kind)
-        if isinstance(record, ImageRecord):
+        if self._is_limited and isinstance(record, ImageRecord):
             self._size -= sum(map(len, record.files)) * 4 // 3
         return record
 
@@ -72,6 +78,18 @@ class RecordReader:
             raise self.damaged("something follows its end.")
 
     def _decode(self, line: str, kind: type[R]) -> R:
+        record: R | Packed = self._decode_plain(line, cast(Any, kind) | Packed)
+        if not isinstance(record, Packed):
+            return record
+        unpacked = self._packer.unpack(record.frame).decode()
+        self._unpacked += len(unpacked)
+        if self._is_limited and self._unpacked > MAX_PACKED_BYTES:
+            raise Refusal(f"That table’s history is larger than the limit of 2 GB. {ASK_THE_HOST}", rule="Limits")
+        return cast(R, self._decode_plain(unpacked, kind))
+
+    def _decode_plain(self, line: str, kind: Any) -> Any:
+        if "\\u0000" in line and _NUL.search(line):
+            raise self.damaged("it holds a NUL, which no text can.")
         return msgspec.json.decode(EXPORT.upgraded_json(line, self._version), type=kind)
 
     def _lines(self) -> Iterator[str]:
@@ -81,23 +99,24 @@ class RecordReader:
             raise Refusal("That file is empty.")
         # A browser or a person may have unpacked it.
         stream: Any = gzip.GzipFile(fileobj=self.file, mode="rb") if start[:2] == GZIP_MARK else self.file
-        encoding = encoding_of(stream.read(_OPENING_BYTES), UNICODE)
+        # This only looks for a byte-order mark.
+        _, encoding = webencodings.decode(stream.read(3), "utf-8", "ignore")
         stream.seek(0)
-        if encoding is None:
-            raise self.damaged("it is not text in UTF-8.")
-        text = io.TextIOWrapper(stream, encoding)
+        text = io.TextIOWrapper(stream, encoding.codec_info.name)
         blanks = 0
         while line := text.readline(self._longest):
             self.line += 1
             line = line.removeprefix("\ufeff")
-            self._size += len(line.encode())
+            if self.line == 1 and "\0" in line:
+                raise UnicodeError
+            # Blank lines are no part of a table, so they count against the limit for anyone.
+            self._size += len(line.encode()) if self._is_limited or line.isspace() else 0
             if self._size > MAX_IMPORT_BYTES + self._longest - MAX_RECORD:
-                raise Refusal("That table is larger than the limit of 200 MB, unpacked.", rule="Limits")
+                way_out = "It is mostly blank lines." if line.isspace() else ASK_THE_HOST
+                raise Refusal(f"That table is larger than the limit of 200 MB, unpacked. {way_out}", rule="Limits")
             if len(line) >= self._longest:
                 limit = f"the limit of {self._longest // 10**6} MB"
                 raise Refusal(f"A record in that file is larger than {limit}.", rule="Limits")
-            if "\\u0000" in line and _NUL.search(line):
-                raise self.damaged("it holds a NUL, which no text can.")
             if not line.endswith("\n") and not line.rstrip().endswith("}") and self.line > 1:
                 raise EOFError
             if not line.isspace():

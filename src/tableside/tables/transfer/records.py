@@ -7,6 +7,7 @@ from msgspec import Meta, Raw, Struct
 from tableside.engine import limits
 from tableside.imaging.formats import SIDES
 from tableside.tables.desk import Moment
+from tableside.tables.pack_history import EarlierPack
 
 Side = Annotated[int, Meta(ge=1, le=SIDES[-1])]
 
@@ -27,11 +28,19 @@ class Heading(Record, tag="tableside"):
     pages: int = 0
     scenes: int = 0
     images: int = 0
+    earlier_packs: int = 0
 
 
 class PackRecord(Record, tag="pack"):
     """One pack's TOML."""
 
+    text: str
+
+
+class EarlierPackRecord(Record, tag="earlier_pack"):
+    """One earlier version of a pack, with its TOML."""
+
+    about: EarlierPack
     text: str
 
 
@@ -82,6 +91,12 @@ class EntryRecord(Record, tag="entry"):
     """One log entry."""
 
     entry: Raw
+
+
+class Packed(Record, tag="packed"):
+    """It stands for one long record of another kind. See `packing.py`."""
+
+    frame: bytes
 
 
 class End(Record, tag="end"):

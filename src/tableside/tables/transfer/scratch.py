@@ -1,9 +1,11 @@
 """The temporary files that an export or an import passes through."""
 
 import errno
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO
 
 from tableside.tables.errors import Unavailable
 
@@ -25,3 +27,26 @@ def needing_scratch_space() -> Iterator[None]:
         if error.errno not in _NO_ROOM:
             raise
         raise Unavailable(f"Cannot write to {folder}: its disk is full ({error.strerror}). {way_out}") from None
+
+
+class DocumentSpool:
+    """Documents that wait in a temporary file, so that only one is in memory at a time."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        # Where each starts in the file, and its length.
+        self._places: dict[str, tuple[int, int]] = {}
+
+    def put(self, key: str, body: str) -> None:
+        """Add a document."""
+        self._places[key] = self._file.seek(0, os.SEEK_END), self._file.write(body.encode())
+
+    def get(self, key: str) -> str:
+        """The body of a document that has been added."""
+        start, length = self._places[key]
+        self._file.seek(start)
+        return self._file.read(length).decode()
+
+    def items(self) -> Iterator[tuple[str, str]]:
+        """Each key with its body."""
+        return ((key, self.get(key)) for key in self._places)

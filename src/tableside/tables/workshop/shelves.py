@@ -4,10 +4,13 @@ import re
 
 from msgspec import Struct
 
-from tableside.engine.game import AnyGame
-from tableside.engine.library import Content, Library
-from tableside.engine.text import fold
+from tableside.engine.library import Content
+from tableside.engine.text import fold, searchable
+from tableside.games.registry import built_in_library
 from tableside.kit.homebrew.wording import for_the_gm
+from tableside.tables.packs import TablePacks
+from tableside.tables.queries.paging import ListPart, part_of
+from tableside.tables.transaction import Table
 
 _ENDINGS = (("ies", "y"), ("heroes", "hero"), ("s", ""))
 
@@ -46,27 +49,39 @@ class Shelf(Struct):
     title: str
     one: str
     about: str
-    items: list[Item]
+    # Those that were written at this table come first.
+    part: ListPart[Item]
     # It has just one entry, which can only be changed.
     is_single: bool = False
 
+    @property
+    def items(self) -> list[Item]:
+        """The entries that are on show."""
+        return self.part.items
 
-def shelves(game: AnyGame, library: Library, sources: list[tuple[str, list[Content]]], own: str) -> list[Shelf]:
-    """Every kind of entry. `sources` has each pack's name and entries in their order, of which one is the `own`."""
-    found: dict[tuple[type[Content], str], list[str]] = {}
-    for source, entries in sources:
-        for entry in entries:
-            found.setdefault((type(entry), fold(entry.name)), []).append(source)
+
+def shelves(table: Table, query: str = "", only: str = "", part: int = 1) -> list[Shelf]:
+    """Every kind of entry, or `only` the one with that key. Each has one part of those whose names hold `query`."""
+    packs, library, words = TablePacks(table), table.library, searchable(query).split()
+    built_in = [("", layer) for layer in built_in_library(table.game).layers]
+    sources = [*built_in, *((name, packs.parsed(name).layer) for name in packs.texts)]
+    own_entries = packs.pack(table.own_pack).entries
 
     def item(entry: Content) -> Item:
-        *earlier, source = found[type(entry), fold(entry.name)]
-        words = library.once(for_the_gm).describe(entry)
-        return Item(entry.name, words, source, fold(source) == fold(own), bool(earlier))
+        *earlier, source = (name for name, layer in sources if fold(entry.name) in layer.index.get(type(entry), ()))
+        text = library.once(for_the_gm).describe(entry)
+        return Item(entry.name, text, source, fold(source) == fold(table.own_pack), bool(earlier))
 
-    def items(kind: type[Content]) -> list[Item]:
-        return list(map(item, library.all(kind)[-1:] if kind.is_single else library.all(kind)))
+    def items(kind: type[Content]) -> ListPart[Item]:
+        entries = library.all(kind)[-1:] if kind.is_single else library.all(kind)
+        if words and not kind.is_single:
+            entries = [one for one in entries if all(word in searchable(one.name) for word in words)]
+        own = {id(library.find(kind, one.name)) for one in own_entries if type(one) is kind}
+        shown = part_of(sorted(entries, key=lambda one: id(one) not in own), part)
+        return ListPart(list(map(item, shown.items)), shown.number, shown.start, shown.total)
 
     return [
         Shelf(key, plural(key).capitalize(), singular(key), about(kind), items(kind), kind.is_single)
-        for key, kind in game.content.items()
+        for key, kind in table.game.content.items()
+        if only in ("", key)
     ]

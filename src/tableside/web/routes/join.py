@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sys
 from typing import Annotated
 from urllib.parse import unquote
 
@@ -11,7 +12,7 @@ from litestar.params import FromPath, FromQuery, HeaderParameter, JSONBody, Quer
 from tableside.content.files import decode
 from tableside.engine.game import AnyGame
 from tableside.games import registry
-from tableside.tables import GM, MAX_IMPORT_BYTES, NotFound, example_name
+from tableside.tables import ASK_THE_HOST, GM, MAX_IMPORT_BYTES, NotFound, example_name
 from tableside.web.context import AppRequest
 from tableside.web.cookies import held_seats, hold, let_go, tables_held
 from tableside.web.errors import TooLarge
@@ -102,9 +103,9 @@ async def import_table(
     """Import the export that is the request's body, and seat this browser as its GM."""
     request.check_may_create(unquote(password))
     # In an export that has been unpacked, three bytes of a picture take four.
-    most = MAX_IMPORT_BYTES + request.tables.image_quota * 4 // 3
+    most = MAX_IMPORT_BYTES + request.tables.image_quota * 4 // 3 if request.tables.limits_imports else sys.maxsize
     limit = f"at most 200 MB, with {request.context.settings.picture_quota:,} MB of pictures besides"
-    too_large = TooLarge(f"An imported table can be {limit}.", rule="Limits")
+    too_large = TooLarge(f"An imported table can be {limit}. {ASK_THE_HOST}", rule="Limits")
     async with body_on_disk(request, most, too_large) as file, request.context.transfers:
         founded = await asyncio.to_thread(request.tables.import_table, file, request_id=request_id)
     return hold(request, Response({"go": f"/t/{founded.id}/settings#seats"}), founded.id, {GM: founded.token})

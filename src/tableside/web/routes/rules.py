@@ -1,7 +1,9 @@
 """A game's rules, as it comes or as one table plays them, and the workshop in which they are added to."""
 
+from typing import Annotated
+
 from litestar import Response, get
-from litestar.params import FromPath, FromQuery
+from litestar.params import FromPath, FromQuery, QueryParameter
 from msgspec import Struct
 
 from tableside.engine.editing import house_rules_of
@@ -9,24 +11,38 @@ from tableside.engine.errors import Refusal
 from tableside.engine.game import AnyGame
 from tableside.engine.library import Library, without_secrets
 from tableside.games import registry
-from tableside.tables import NotFound
+from tableside.tables import NotFound, part_of
 from tableside.web import rulebook
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.links import prose
+from tableside.web.routes.api import Query
 from tableside.web.routes.table import page_context
 from tableside.web.templating import page
 from tableside.web.workers import in_worker
 
+ListName = Annotated[str, QueryParameter(name="list", max_length=100)]
+PageNumber = Annotated[int, QueryParameter(name="page", ge=1, le=10**6)]
 
-def _draw(game: AnyGame, rules: Struct | None, library: Library, path: str = "", **context: object) -> Response[str]:
+
+def _draw(
+    game: AnyGame,
+    rules: Struct | None,
+    library: Library,
+    path: str = "",
+    opened: str = "",
+    part: int = 1,
+    **context: object,
+) -> Response[str]:
     html, headings, billing = rulebook.as_played(game, rules, library), rulebook.headings(game), game.billing(library)
     lists = {key.replace("_", " ").capitalize(): library.all(kind) for key, kind in game.content.items()}
-    content, own = {label: entries for label, entries in lists.items() if entries}, None
+    content = {label: part_of(entries, part if label == opened else 1) for label, entries in lists.items() if entries}
+    own = None
     if registry.is_made_of_packs(game):
         # What would be an appendix to another game is the whole of this one.
-        own = {"text": prose(billing.text, path), "rules": content.pop("Rules")[-1], "moves": content.pop("Moves", [])}
-    context |= {"html": html, "headings": headings, "content": content.items(), "own": own}
+        own = {"text": prose(billing.text, path), "rules": lists["Rules"][-1], "moves": content.pop("Moves", None)}
+        del content["Rules"]
+    context |= {"html": html, "headings": headings, "content": content.items(), "own": own, "opened": opened}
     return page("rules.html", game=game, billing=billing, library=library, **context)
 
 
@@ -45,26 +61,38 @@ def game_rules(game_id: FromPath[str], starter: FromQuery[str] = "") -> Response
 
 @get("/t/{id:str}/rules")
 @in_worker
-def table_rules(request: AppRequest, id: FromPath[str]) -> Response[str]:
+def table_rules(request: AppRequest, id: FromPath[str], opened: ListName = "", part: PageNumber = 1) -> Response[str]:
     """The rules as this table plays them."""
     reader = seat_of(request, id)
     rules = reader.rules()
     notes = prose(rules.notes, f"/t/{id}")
     table = {"id": id, "name": reader.table_name, "has_packs": rules.has_packs}
-    return _draw(reader.game, rules.house_rules, rules.library, f"/t/{id}", table=table, notes=notes)
+    return _draw(reader.game, rules.house_rules, rules.library, f"/t/{id}", opened, part, table=table, notes=notes)
 
 
 @get("/t/{id:str}/workshop")
 @in_worker
-def workshop(request: AppRequest, id: FromPath[str]) -> Response[str]:
+def workshop(
+    request: AppRequest, id: FromPath[str], q: Query = "", only: ListName = "", part: PageNumber = 1
+) -> Response[str]:
     """For the GM: all of the table's content, to change, to copy and to add to."""
     reader = seat_of(request, id)
-    shelves, library = reader.workshop(), reader.rules().library
+    shelves, library = reader.workshop(q, only, part), reader.rules().library
     is_whole_game = registry.is_made_of_packs(reader.game)
     # A game that is all its own renames a stat by changing it.
     stats = [(name, library.called(name)) for name in library.names(("stats",)) if library.labels or not is_whole_game]
     context = {"own": reader.own_pack(), "gaps": reader.game.content_gaps(library), "is_whole_game": is_whole_game}
-    return page("workshop.html", at=page_context(request, reader), shelves=shelves, stats=stats, **context)
+    return page(
+        "workshop.html", at=page_context(request, reader), shelves=shelves, stats=stats, query=q, only=only, **context
+    )
 
 
-routes = [game_rules, table_rules, workshop]
+@get("/t/{id:str}/packs")
+@in_worker
+def pack_history(request: AppRequest, id: FromPath[str], part: PageNumber = 1) -> Response[str]:
+    """For the GM: the earlier versions of the table's packs."""
+    reader = seat_of(request, id)
+    return page("pack_history.html", at=page_context(request, reader), versions=part_of(reader.earlier_packs(), part))
+
+
+routes = [game_rules, table_rules, workshop, pack_history]

@@ -1,0 +1,40 @@
+"""The entries of each pack, indexed once, so that a library of many packs costs little to put together."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tableside.engine.text import fold
+
+if TYPE_CHECKING:
+    from tableside.engine.library import Content
+
+Lookup = tuple[Callable[..., Any], tuple[Any, ...]]
+"""A method of `Library`, and its arguments."""
+
+
+class Memo(NamedTuple):
+    """A result, and the answer to each lookup that it depended on. It holds in any library with the same answers."""
+
+    result: Any
+    lookups: dict[Lookup, Any]
+
+
+class Layer:
+    """Some entries as they were written. Every library that has the same pack shares its layer."""
+
+    def __init__(self, entries: Iterable["Content"]) -> None:
+        self.entries = list(entries)
+        # By kind and by topic, and then by folded name.
+        self.index: dict[type[Content] | str, dict[str, Content]] = {}
+        for entry in self.entries:
+            self.index.setdefault(type(entry), {})[fold(entry.name)] = entry
+        for kind in self.kinds():
+            for topic in kind.topics():
+                self.index.setdefault(topic, {}).update(self.index[kind])
+        self.renamed = [entry for entry in self.entries if entry.former_names()]
+        # See `Library.remembered`.
+        self.memos: dict[Hashable, Memo] = {}
+
+    def kinds(self) -> list[type["Content"]]:
+        """The kinds of entry that it has."""
+        return [kind for kind in self.index if not isinstance(kind, str)]

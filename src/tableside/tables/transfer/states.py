@@ -1,0 +1,54 @@
+"""Checking that the states in an imported table can be played on.
+
+Trying a state out takes as long as drawing all its sheets, and a table keeps 50 earlier states. So a large earlier
+state is tried out only if an undo or a reroll reaches it.
+"""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from tableside.content.decoding import plain_cause
+from tableside.engine.errors import Refusal
+from tableside.engine.steps import AnyState
+from tableside.kit.trying_out import on_trial, try_out
+from tableside.tables import threads
+from tableside.tables.desk import Thread
+from tableside.tables.transaction import Table
+
+# Characters of JSON. That is some 50 characters with their sheets.
+LARGE_STATE = 50_000
+
+
+def fault_in_state(state: AnyState, known: Iterable[Thread]) -> str | None:
+    """What is there twice in a state, or does not agree with the table's threads; or None."""
+    scenes = {thread.id: thread for thread in known if thread.kind == "scene"}
+    worlds, everyone = [state.world, *state.elsewhere], state.world.everyone()
+    if not all(id in scenes for id in state.world.scene_ids()):
+        return "a scene has no thread"
+    if len({world.thread_id for world in worlds}) < len(worlds):
+        return "a scene is there twice"
+    if len({one.id for one in everyone}) < len(everyone):
+        return "a character is there twice"
+    if all(scenes[world.thread_id].readers is not None for world in worlds):
+        return "no scene is open to all"
+    return None
+
+
+def check_earlier_state(table: Table, stored: str, verdict: str) -> None:
+    """Raise a `Refusal` that starts with `verdict` unless the GM could go back to a state and play on."""
+    try:
+        state = table.game.load(stored)
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise Refusal(f"{verdict}: {plain_cause(error)}") from None
+    if fault := fault_in_state(state, [*table.desk.threads, *threads.put_away(table)]):
+        raise Refusal(f"{verdict}: {fault}.")
+    with on_trial(verdict):
+        try_out(table.sitting(table.desk.members[0], state))
+
+
+def check_if_put_off(table: Table, seq: int, stored: str) -> None:
+    """Before going back to the state from before an entry, check it if it was imported and was too large to check."""
+    # An import counts everyone as having sat down at its last entry. Otherwise the GM sat down before the first.
+    if seq <= table.desk.members[0].joined and len(stored) >= LARGE_STATE:
+        check_earlier_state(table, stored, "The imported file is damaged, and the game before that change is lost")
