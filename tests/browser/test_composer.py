@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
+from tests.support.crowd import party
 from tests.support.table import GameTable
 
 
@@ -55,3 +56,28 @@ def test_a_reopened_table_has_its_post_box_and_the_draft_with_no_reload_by_hand(
     expect(ann.page.get_by_label("Your post")).to_have_value("Half a thought")
     ann.tap("Post", "#composer")
     ann.sees("Half a thought")
+
+
+def test_a_post_that_is_hidden_or_edited_is_no_longer_quoted_in_its_replies(person, server):
+    t = party(server.tables, "2d6", 2)
+    seq = t.gm.send("post", {"text": "It was the cook."}).seq
+    t.players[1].do("post", text="Really?", reply_to=seq)
+    ann = person().sit(t.players[0])
+    t.gm.do("edit_post", seq=seq, text="It was the butler.")
+    ann.sees("It was the butler.", ".replied")
+    t.gm.do("hide_post", seq=seq)
+    ann.sees("In reply to an earlier post")
+    assert "It was the" not in ann.page.content()
+
+
+def test_keys_belong_to_an_input_method_while_it_is_composing(person, server):
+    ann = person().sit(party(server.tables, "2d6", 1).players[0])
+    ann.tap("Actions")
+    box = ann.page.locator("#sought")
+    box.fill("roll")
+    ann.page.locator("#palette .first").wait_for()
+    for key in ("Enter", "ArrowDown", "Escape"):
+        box.dispatch_event("keydown", {"key": key, "isComposing": True})
+        box.dispatch_event("keydown", {"key": key, "keyCode": 229})
+    expect(box).to_be_focused()
+    expect(ann.page.locator("#dialog")).to_be_hidden()

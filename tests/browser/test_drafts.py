@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
 from tests.support.crowd import party
+from tests.support.pictures import add_picture, picture
+from tests.support.table import GameTable
 
 pytestmark = pytest.mark.long
 
@@ -15,14 +17,14 @@ def called(server):
     return t, t.players[0]
 
 
-def lose_the_next_answer(page):
+def lose_the_next_answer(page, path="**/do"):
     """The command gets through, and its answer does not."""
 
     def drop(route):
         route.fetch(url=route.request.url.replace("table.test", "127.0.0.1"), headers=route.request.all_headers())
         route.abort()
 
-    page.route("**/do", drop, times=1)
+    page.route(path, drop, times=1)
 
 
 @pytest.mark.parametrize("how", ["cancelled", "reissued", "while away"])
@@ -55,22 +57,23 @@ def test_words_that_went_with_an_answer_do_not_come_back_even_if_its_receipt_was
     assert t.gm.story().count("Heave!") == 1
 
 
-@pytest.mark.parametrize("more", ["", " And more."], ids=["the same", "changed"])
-def test_a_post_whose_receipt_was_lost_is_not_posted_twice_even_after_a_reload(person, server, more):
+@pytest.mark.parametrize(("now", "left"), [("Only once.", ""), ("Only once. More.", " More."), ("Twice.", "Twice.")])
+def test_a_post_whose_receipt_was_lost_is_not_posted_twice_even_after_a_reload(person, server, now, left):
     t = party(server.tables, "2d6", 1)
     ann = person().sit(t.players[0])
     box = ann.page.get_by_label("Your post")
     box.fill("Only once.")
+    # After the one that gets through, nothing does.
+    ann.page.route("**/do", lambda route: route.abort())
     lose_the_next_answer(ann.page)
     ann.tap("Post")
     ann.sees("cannot be reached", "#composer")
+    box.fill(now)
+    ann.page.unroute_all(behavior="ignoreErrors")
     ann.page.reload()
-    expect(box).to_have_value("Only once.")
-    box.fill("Only once." + more)
-    ann.tap("Post")
-    if more:
+    expect(box).to_have_value(left)
+    if left == now:
         ann.sees("did get through", "#composer")
-    expect(box).to_have_value("Only once." + more if more else "")
     assert t.gm.story().count("Only once.") == 1
 
 
@@ -198,3 +201,104 @@ def test_a_question_whose_form_could_not_be_fetched_rises_a_moment_later(person,
     ann.page.route("**/form", lambda route: route.abort(), times=1)
     t.gm.do("call_check", characters=["Ada"], stakes="The rope")
     ann.sees("At stake: The rope", "#answer")
+
+
+def test_a_post_whose_answer_is_lost_leaves_the_box_with_its_picture(person, server):
+    t = party(server.tables, "2d6", 1)
+    ann = person(PHONE).sit(t.players[0])
+    ann.page.get_by_label("Your post").fill("Only once.")
+    ann.page.locator("#composer").evaluate(
+        "(form, id) => form.dispatchEvent(new CustomEvent('pictured', { detail: id }))", add_picture(t.players[0])
+    )
+    lose_the_next_answer(ann.page)
+    ann.tap("Post")
+    expect(ann.page.get_by_label("Your post")).to_have_value("")
+    expect(ann.page.locator("#attached .held")).to_have_count(0)
+    expect(ann.page.locator("#composer .problem")).to_be_empty()
+    ann.tap("Roll")
+    ann.form().type("Dice", "d6").send(4)
+    assert t.gm.story().count("Only once.") == 1
+
+
+def test_a_post_that_never_arrived_stays_in_the_box_and_is_not_sent_unasked(person, server):
+    t = party(server.tables, "2d6", 1)
+    ann = person().sit(t.players[0])
+    ann.page.get_by_label("Your post").fill("Not yet.")
+    ann.page.route("**/do", lambda route: route.abort(), times=1)
+    with ann.page.expect_response("**/do"):
+        ann.tap("Post")
+    assert "Not yet." not in t.gm.story()
+    ann.tap("Post")
+    ann.sees("Not yet.")
+    assert t.gm.story().count("Not yet.") == 1
+
+
+def test_words_that_went_with_a_roll_whose_answer_is_lost_leave_the_box(person, server):
+    t = party(server.tables, "2d6", 1)
+    t.gm.do("add_enemy", enemy="Wolf")
+    ann = person().sit(t.players[0])
+    ann.page.get_by_label("Your post").fill("For the donkey!")
+    ann.tap("Attack: Wolf")
+    server.dice.left.extend([1, 2])
+    lose_the_next_answer(ann.page)
+    ann.form().press()
+    expect(ann.page.locator("#dialog")).to_be_hidden()
+    expect(ann.page.get_by_label("Your post")).to_have_value("")
+    assert t.gm.story().count("For the donkey!") == 1
+
+
+def test_a_picture_whose_answer_is_lost_is_stored_once(person, server):
+    t = party(server.tables, "2d6", 1)
+    ann = person().sit(t.players[0])
+    # The browser does not show a file's bytes to a route, so the answer is lost inside the page.
+    ann.page.evaluate("""() => {
+      const real = fetch;
+      window.fetch = async (path, options) => {
+        const response = await real(path, options);
+        if (!path.includes("/images")) return response;
+        window.fetch = real;
+        throw new TypeError("Failed to fetch");
+      };
+    }""")
+    file = {"name": "a.png", "mimeType": "image/png", "buffer": picture()}
+    ann.page.locator("#composer [data-upload]").set_input_files(file)
+    expect(ann.page.locator("#attached .held")).to_have_count(1)
+    assert len(t.gm.reader().prep.own_images()) == 1
+
+
+@pytest.mark.parametrize("where", ["over the story", "closed", "on its own page"])
+@pytest.mark.parametrize(("action", "args"), [("delete_page", {}), ("write_page", {"secret": True})])
+def test_an_edit_of_a_page_that_has_gone_moves_to_the_post_box_as_a_whisper(person, server, where, action, args):
+    t = party(server.tables, "2d6", 2)
+    t.gm.do("write_page", title="The mill", text="Old.")
+    ann = person(PHONE).sit(t.players[0])
+    if where == "on its own page":
+        ann.page.goto(f"/t/{t.id}/pages/The mill")
+    else:
+        ann.page.get_by_role("link", name="The mill").click()
+    ann.tap("Edit")
+    form = ann.form()
+    with ann.page.expect_response("**/form"):
+        form.type("Words", "Old, and haunted.")
+    if where == "closed":
+        ann.page.keyboard.press("Escape")
+    t.gm.do(action, page="The mill", **args)
+    if where == "on its own page":
+        form.press()
+    ann.sees("Your words are in the post box", "#toast")
+    ann.page.goto(f"/t/{t.id}")
+    expect(ann.page.get_by_label("Your post")).to_have_value("Old, and haunted.")
+    ann.sees("To GM", "#whisper summary")
+
+
+def test_a_form_with_a_field_called_remove_closes_and_keeps_its_words(person, server):
+    t = GameTable(server.tables, "moonlands", example=True)
+    gm = person().sit(t.gm)
+    change = gm.page.locator("[data-action=reword]:visible").first
+    change.click()
+    gm.form().unfold("Add your words").type("Your words", "The mist lifts.")
+    gm.page.keyboard.press("Escape")
+    expect(gm.page.get_by_label("Your post")).to_have_value("The mist lifts.")
+    change.click()
+    gm.form().tick("Take it out of the game")
+    expect(gm.page.locator("#dialog [type=submit]")).to_have_text("Take it out")

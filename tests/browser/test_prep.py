@@ -68,8 +68,14 @@ def test_a_page_with_a_secret_part_is_shown_linked_and_written_by_two_at_once(pe
     phone.tap("Edit", "#overlay")
     form = phone.form()
     ben.do("write_page", title="Old Marta", text="Keeps wasps.")
-    form.type("Words", "Sells honey.").shows("As Ben has saved it").shows("Keeps wasps.")
-    form.type("Words", "Keeps wasps. Sells honey.").tick("I have taken what I want").send()
+    form.type("Words", "Sells honey.").shows("Saved meanwhile").shows("Keeps wasps.")
+    phone.tap("Put both versions in the box")
+    form.shows("delete the lines")
+    assert (
+        "Sells honey.\n======= The version saved meanwhile\nKeeps wasps."
+        in phone.page.get_by_label("Words").input_value()
+    )
+    form.type("Words", "Keeps wasps. Sells honey.").send()
     phone.sees("Keeps wasps. Sells honey.", "#overlay")
     assert t.gm.reader().prep.page("Old Marta").gm_text == "A witch."
 

@@ -7,6 +7,7 @@ import pytest
 
 from tableside.engine.errors import NotYours, Refusal
 from tableside.tables import NotFound
+from tableside.tables.prep import images
 from tests.support.pictures import add_picture, picture
 from tests.support.table import in_memory
 
@@ -140,11 +141,40 @@ def test_the_quota_counts_every_size_and_deleting_makes_room(t):
     assert first.bytes == sum(
         len(t.gm.reader().prep.image_file(first.id, size)) for size in ("small", "medium", "large")
     )
-    t.tables.image_quota = 2 * first.bytes - 1
+    # A player's share is a tenth.
+    t.tables.image_quota = 10 * (2 * first.bytes - 1)
+    own = upload(t.ann, picture((1200, 900)))
     with pytest.raises(Refusal, match=r"no room .* The GM can delete some"):
         upload(t.ann, picture((1200, 900)))
-    t.gm.do("delete_image", image=first.id)
+    t.gm.do("delete_image", image=own.id)
     assert upload(t.ann, picture((1200, 900))).width == 1200
+
+
+def test_pictures_that_a_player_cannot_see_take_none_of_their_room(t):
+    size = t.gm.reader().prep.image(add_picture(t.gm)).bytes
+
+    def fill(seat):
+        """Add pictures until one is refused, and count them."""
+        for count in range(30):
+            try:
+                images.check_room(t.opened(), t.opened().desk.member(seat.id), size, 20 * size)
+            except Refusal:
+                return count
+            add_picture(seat)
+
+    # Of room for twenty, each of two players has two, and the GM has one already.
+    assert fill(t.gm) == 15
+    assert fill(t.ben) == 2
+    assert fill(t.ann) == 2
+
+
+@pytest.mark.parametrize("how", ["hide_post", "edit_post"])
+def test_a_picture_leaves_the_screen_with_its_post(t, how):
+    id = add_picture(t.gm)
+    seq = t.gm.send("show_on_screen", {"image": id}).seq
+    t.gm.do(how, seq=seq, **({"images": []} if how == "edit_post" else {}))
+    assert t.ann.view().on_screen == ""
+    assert who_sees(t, id) == who_sees(t, add_picture(t.gm))
 
 
 @pytest.mark.parametrize(("quota", "cause"), [(0, "takes no pictures"), (1, "no room")])

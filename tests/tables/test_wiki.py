@@ -4,6 +4,7 @@ import pytest
 
 from tableside.engine.errors import NotYours, TooLate
 from tableside.tables import NotFound
+from tableside.tables.prep import backlinks
 from tests.support.pictures import add_picture
 from tests.support.table import GameTable, in_memory
 
@@ -80,9 +81,9 @@ def test_two_who_save_at_once_lose_nothing(t):
     late = {"page": began.id, "version": began.version, "text": "Old, and for sale.", "images": [add_picture(t.ben)]}
     assert isinstance(t.ben.refused("write_page", **late), TooLate)
     words = t.ben.field("write_page", "text", **late)
-    assert (words.value, words.facts) == ("Old, and for sale.", [("As Ann has saved it", "Old, and haunted.")])
-    tick = f"merged_{page(t.ben, began.id).version}"
-    t.ben.do("write_page", **late | {"text": "Old, haunted, and for sale.", tick: True})
+    assert words.value == "Old, and for sale."
+    assert words.facts == [("Saved meanwhile", "Old, and haunted.")]
+    t.ben.do("write_page", **late | words.resolution | {"text": "Old, haunted, and for sale."})
     assert (page(t.ann, began.id).text, len(page(t.ann, began.id).images)) == ("Old, haunted, and for sale.", 2)
 
 
@@ -206,3 +207,61 @@ def test_a_page_that_a_player_writes_later_takes_no_links_from_a_handout(t):
     t.ben.do("write_page", title="The letter", text="What letter?")
     found = [seat.reader().prep.destination("The letter", str(seq)).id for seat in (t.gm, t.ann, t.ben)]
     assert found == [handout, handout, page(t.ben, "The letter").id]
+
+
+def test_hiding_a_pages_history_takes_its_old_title_out_of_the_story(t):
+    t.gm.do("write_page", title="Marta the poisoner", secret=True)
+    t.gm.do("show_page", page="Marta the poisoner", to=["Ann"])
+    t.gm.do("show_page", page="Marta the poisoner")
+    t.ann.do("write_page", title="Marta the poisoner", text="Really?")
+    before = t.ann.reader()
+    t.gm.do("write_page", page="Marta the poisoner", title="Marta", hide_history=True)
+    assert t.ann.reader().search_entries("poisoner", None) == []
+    assert t.ann.story().endswith("GM shows a page.\nAnn changes a page.\nGM changes a page: Marta.")
+    assert len(t.ann.reader().changed_since(before.seq, before.revision).cards) == 4
+
+
+@pytest.mark.parametrize("title", ["notes", "lore"])
+def test_a_page_with_the_id_of_one_that_play_fills_is_found_by_its_title(t, title):
+    t.ann.do("write_page", title=title, text="Buy rope.")
+    assert page(t.ann, title).text == "Buy rope."
+    assert page(t.gm, title).text == "Buy rope."
+
+
+@pytest.mark.parametrize(("title", "typed"), [("The “Rose”", 'The "Rose"'), ('The "Rose"', "The “Rose”")])
+def test_a_link_finds_a_page_whatever_its_quotation_marks(t, title, typed):
+    t.ann.do("write_page", title=title)
+    assert leads(t.ben, typed) == ("page", title)
+
+
+def test_a_page_that_the_second_release_indexed_under_curly_quotes_is_still_found(t, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(backlinks, "title", lambda name: "title the “rose”")
+        t.ann.do("write_page", title="The “Rose”")
+    assert leads(t.ben, "The “Rose”") == ("page", "The “Rose”")
+    assert leads(t.ben, 'The "Rose"') == ("page", "The “Rose”")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We met at [[Mill]]. Now try the new [[Mill]]!", ["Ruin", "Mill"]),
+        ("Try the new [[Mill]]!\n\nWe met at [[Mill]].", ["Mill", "Ruin"]),
+        ("We met at [[Mill]], long ago.", ["Ruin"]),
+        ("Try the new [[Mill]]!", ["Mill"]),
+    ],
+)
+def test_a_new_link_in_an_old_page_leads_to_whatever_has_that_name_now(t, text, expected):
+    t.ann.do("write_page", title="Mill")
+    t.ann.do("write_page", title="Diary", text="We met at [[Mill]].")
+    t.ann.do("write_page", page="Mill", title="Ruin")
+    t.ann.do("write_page", title="Mill")
+    t.gm.do("write_page", title="Diary", text=text, gm_text="We met at [[Mill]].")
+    t.ann.do("write_page", title="Diary", text=f"{text}\n\nThe end.")
+    diary = page(t.ben, "Diary").id
+    assert [leads(t.ben, key, diary)[1] for key in ["Mill", "Mill|2"][: len(expected)]] == expected
+    assert leads(t.gm, "Mill", f"{diary} secret") == ("page", "Mill")
+
+
+def test_a_name_with_an_invisible_character_is_no_second_name(t):
+    assert "already called" in t.ben.refused("rename_seat", name="A\u200bnn\u200b").message

@@ -38,6 +38,7 @@ ROUTES = {
     "GET /t/{id}/sheet/{character}/file": (("gm", "player"), {}),
     "GET /t/{id}/pack/{digest}": (("gm",), {}),
     "GET /t/{id}/packs": (("gm",), {}),
+    "GET /t/{id}/notes": (("gm",), {}),
     "GET /t/{id}/workshop": (("gm",), {}),
     "GET /t/{id}/export": (("gm",), {}),
     "GET /t/{id}/feed": ((), {}),

@@ -39,7 +39,7 @@ _AROUND_A_ROLL = re.compile(rf"(?<!\\)\[\[(?:(?!\]\])[^\n{_MARK}]){{0,500}}{_MAR
 # A cell with more characters than this is given room, or a phone would show it a word to a line.
 _LONG_CELL = 30
 # Word and other editors have their own characters for the end of a line.
-_NEWLINES = str.maketrans(dict.fromkeys("\v\f\x85\u2028\u2029", "\n"))
+_LINE_BREAK = re.compile("[\v\f\x85\u2028\u2029]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc]")
 _LINK = re.compile("(?:https?://|mailto:)", re.IGNORECASE)
 
@@ -90,12 +90,22 @@ def roll_places(text: str, totals: Sequence[str]) -> list[int]:
 
 def with_newlines(text: str) -> str:
     """A text of the same length, in which every kind of line break is a newline."""
-    return text.translate(_NEWLINES)
+    return _LINE_BREAK.sub("\n", text)
 
 
 def has_spoiler(text: str) -> bool:
     """Whether some Markdown holds a spoiler."""
     return spoilers.START in spoilers.with_marks(text, outside_code)
+
+
+def link_key(name: str, count: int) -> str:
+    """The key under which a text's `count`th link to a name is stored, if it leads elsewhere than the first."""
+    return name if count == 1 else f"{name}|{count}"
+
+
+def name_in(key: str) -> str:
+    """The name that a `link_key` is for."""
+    return key.partition("|")[0]
 
 
 def link_to(name: str) -> str:

@@ -44,11 +44,12 @@ _SPELLINGS = [
     (r"(?<!\\)(\{/\*)", r"\*/\}"),
     (r"(?<!\\)(\[)[^\[\]\n]{0,200}\]\([#/](?:s|spoiler)[ )]", r"(?<=\))|\)"),
 ]
-_OPENING = re.compile("|".join(f"(?:{opening})" for opening, _ in _SPELLINGS), re.IGNORECASE | re.MULTILINE)
+# Every spelling starts a line, or starts with one of a few signs. Trying them nowhere else is much quicker.
+_OPENING = re.compile(
+    rf"(?:^|(?=[/\[<‹&%{{]))(?:{'|'.join(opening for opening, _ in _SPELLINGS)})", re.IGNORECASE | re.MULTILINE
+)
 _ENDINGS = [ending for opening, ending in _SPELLINGS for _ in range(re.compile(opening).groups)]
 _BARE_TAG = re.compile(r"[\[<](\w+)[\]>]")
-# Every spelling has one of these. Most text has none, and looking for them is quick.
-_SIGN = re.compile(r"[/\[<‹&{]|%%|:::|\A---")
 
 
 class PrivatePart(NamedTuple):
@@ -61,8 +62,6 @@ class PrivatePart(NamedTuple):
 
 def private_parts(text: str) -> list[PrivatePart]:
     """The private parts of some Markdown, in order. Markup in code, or after a backslash, was meant to be read."""
-    if not _SIGN.search(text):
-        return []
     text = with_newlines(text)
     # A bare [whisper] or [hidden] may be a stage direction. It is a tag if it is closed.
     tags = {"private", *map(str.lower, _CLOSING.findall(text))}

@@ -17,8 +17,8 @@ from tableside.tables.desk import SPECTATOR
 from tableside.tables.errors import NotFound
 from tableside.tables.prep import images, links, pages, scenes
 from tableside.tables.prep.image_uses import SeatAlbum, Use, uses
-from tableside.tables.prep.links import Destination
-from tableside.tables.prep.scenes import PreparedScene
+from tableside.tables.prep.links import SECRET_PART, Destination
+from tableside.tables.prep.scenes import EarlierWords, PreparedScene
 from tableside.tables.queries import pages as page_queries
 from tableside.tables.queries.pages import PageSummary, PageView
 from tableside.tables.transaction import Table, moment
@@ -135,25 +135,41 @@ class PrepReader:
         """Where a link leads now. `source` is what holds it: an entry's number, or the id of a page or a scene."""
         if not is_storable(name):
             return None
-        link = self._links_of(source).get(name) or WikiLink(self._table.seq + 1)
+        link = links.stored_link(self._links_of(source), name) or WikiLink(self._table.seq + 1)
         return self.follow({name: link}).get(name)
 
     def is_linked_in_public(self, name: str, source: str) -> bool:
         """Whether even a spectator sees a link, so that a page of that name would give nothing away."""
-        return name in PrepReader(self._table, SPECTATOR)._links_of(source)
+        return name in PrepReader(self._table, SPECTATOR)._links_of(source.removesuffix(SECRET_PART))
 
     def _links_of(self, source: str) -> Links:
         table, seat = self._table, self._seat
         if source.isascii() and source.isdecimal():
             return next((one.post.links for one in seen_by(table.entries([int(source)]), seat) if one.post), {})
-        if seat.gm and (scene := scenes.by_id(table, source)):
-            return scene.notes.links | scene.words.links
-        return page_queries.links_of_page(table, seat, source)
+        id, is_secret = source.removesuffix(SECRET_PART), source.endswith(SECRET_PART)
+        if seat.gm and (scene := scenes.by_id(table, id)):
+            return (scene.notes if is_secret else scene.words).links
+        return page_queries.links_of_page(table, seat, id, in_secret_part=is_secret)
+
+    def deleted_pages(self) -> dict[str, str]:
+        """The title of each page that this seat can restore, by its id. Only the GM has any."""
+        return {page.id: page.title for page in pages.deleted(self._table)} if self._seat.gm else {}
+
+    def deleted_scenes(self) -> dict[str, str]:
+        """For the GM: the title of each deleted scene, by its id."""
+        self._check_gm()
+        return scenes.deleted_titles(self._table)
+
+    def earlier_words(self, id: str) -> list[EarlierWords]:
+        """For the GM: what a prepared scene's words and notes were before its last few changes, the newest first."""
+        self._check_gm()
+        scene = scenes.by_id(self._table, id)
+        return scene.earlier[::-1] if scene else []
 
     def prepared(self) -> list[PreparedView]:
         """For the GM: every prepared scene, in the order in which they were made. Raises `NotYours`."""
         self._check_gm()
-        return [self._view_of(scene) for scene in scenes.everything(self._table)]
+        return [self._view_of(scene) for scene in scenes.everything(self._table) if not scene.is_deleted]
 
     def prepared_scene(self, named: str) -> PreparedView:
         """For the GM: the prepared scene with an id or a title. Raises `NotYours`."""

@@ -1,5 +1,6 @@
 """Drawing the `[[links]]` in someone's words. Each goes by way of the table, which knows where it leads by then."""
 
+from collections import Counter
 from collections.abc import Container
 from functools import lru_cache
 from html import escape
@@ -20,9 +21,13 @@ def linked(html: str, table_path: str, source: object = "", leading: Container[s
     Given the names that are `leading` somewhere, the others are marked. With no path, none is a link.
     """
 
+    counts = Counter[str]()
+
     def draw(name: str, label: str) -> str:
-        href = escape(f"{table_path}/link?{urlencode({'name': name, 'source': source})}")
-        style = "wiki" if leading is None or name in leading else "wiki unwritten"
+        counts[name] += 1
+        key = markdown.link_key(name, counts[name])
+        href = escape(f"{table_path}/link?{urlencode({'name': key, 'source': source})}")
+        style = "wiki" if leading is None or name in leading or key in leading else "wiki unwritten"
         return f'<a class="{style}" href="{href}" data-over>{label}</a>'
 
     return Markup(markdown.with_links(html, draw) if table_path and "data-name" in html else html)

@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from tableside.engine.actions import action
 from tableside.engine.errors import NotYours
+from tableside.engine.images import MOST_IMAGES
+from tableside.engine.text_edits import merge_list
 from tableside.tables.actions.words import write_post
 from tableside.tables.commands import TableForm
 from tableside.tables.desk import SPECTATOR
@@ -19,6 +21,16 @@ def _read_image(form: TableForm) -> str:
     id = form.image("image", "The picture")
     form.fixed()
     return id or form.refuse("Start from the picture itself.", "image")
+
+
+def read_image_edit(form: TableForm, name: str, now: list[str], base: list[str]) -> list[str]:
+    """Ask for changes to a list of pictures, and merge in whatever has been saved since `base`."""
+    images = merge_list(base, form.images(name, "Pictures", base), now)
+    form.fields[-1].stored = True
+    if len(images) > MOST_IMAGES:
+        added = "With the pictures that were added meanwhile, that makes"
+        form.problem(name, f"{added} {len(images)}, and there can be {MOST_IMAGES}.", "Limits")
+    return images
 
 
 @action("Describe a picture", icon="captions")

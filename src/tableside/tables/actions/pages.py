@@ -1,26 +1,24 @@
 """Writing, showing and deleting pages. None of it changes the game."""
 
-from typing import TypeVar
-
 from tableside.engine import limits
 from tableside.engine.actions import action
-from tableside.engine.errors import NotYours, TooLate
-from tableside.engine.images import MOST_IMAGES
-from tableside.engine.log import Audience, Line, reaches
-from tableside.engine.text import fold, listed, nearest, quoted, sentence, yes_or_no
+from tableside.engine.errors import NotYours
+from tableside.engine.log import SEARCHABLE, Audience, Line, reaches
+from tableside.engine.text import fold, listed, nearest, quoted, sentence, whole_number, yes_or_no
+from tableside.engine.text_edits import read_edit
 from tableside.render import markdown
 from tableside.render.checks import ON_A_PAGE, why_no_title
+from tableside.store.queries import Reading
 from tableside.tables import threads
-from tableside.tables.actions.images import GROUP
+from tableside.tables.actions.images import GROUP, read_image_edit
+from tableside.tables.actions.posts import redraw_quietly
 from tableside.tables.actions.words import check_public, check_rolls
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.prep import pages
 from tableside.tables.prep.links import rewritten
-from tableside.tables.prep.pages import Prose, Version, WikiPage
-
-T = TypeVar("T")
-
-_MERGED = "merged_"
+from tableside.tables.prep.pages import Prose, Save, Version, WikiPage
+from tableside.tables.queries.log import MAX_LIMIT
+from tableside.tables.transaction import Table, read_entries
 
 
 def _read_page(form: TableForm, *, required: bool) -> WikiPage | None:
@@ -31,7 +29,7 @@ def _read_page(form: TableForm, *, required: bool) -> WikiPage | None:
         return form.refuse("Start from the page itself.", "page") if required else None
     found = pages.by_ids(form.table, form.seat, [typed]) or pages.titled(form.table, form.seat, typed)
     if not found:
-        known = (one.title for one in pages.everything(form.table) if reaches(one.readers, form.seat))
+        known = (one.title for one in pages.read_by(form.table, form.seat))
         form.refuse(f"There is no page {quoted(typed)} for you here. {nearest(typed, sorted(known))}", "page")
     return _the_one(form, found, "page")
 
@@ -42,9 +40,14 @@ def _the_one(form: TableForm, found: list[WikiPage], field: str) -> WikiPage:
     return found[0]
 
 
-def _read_title(form: TableForm, page: WikiPage | None, default: str) -> tuple[str, WikiPage | None]:
+def _read_title(form: TableForm, page: WikiPage | None) -> tuple[str, WikiPage | None]:
     """Ask for a title, and give it with the page to be written: the one named, or else any that has this title."""
-    title = form.text("title", "Title", default)
+    if page:
+        began = _save_numbered(form, page, whole_number(form.args.get("version")))
+        base = began.title if began else None
+        title = read_edit(form, "title", "Title", page.title, base=base, required=True, most=limits.NAME, kind="text")
+    else:
+        title = form.text("title", "Title")
     if fault := why_no_title(title):
         form.problem("title", fault)
     elif title and markdown.link_to(title) != f"[[{title}]]":
@@ -65,55 +68,24 @@ def _read_title(form: TableForm, page: WikiPage | None, default: str) -> tuple[s
     return title, page
 
 
-class _Editor:
-    """One writer's changes to a page, from the version that they began with. Another's meanwhile are never lost."""
+def _save_numbered(form: TableForm, page: WikiPage, seq: int | None) -> Save | None:
+    return next((save for save in page.saves_seen_by(form.seat) if save.seq == seq), None)
 
-    def __init__(self, form: TableForm, page: WikiPage | None) -> None:
-        self.form = form
-        saves = page.saves_seen_by(form.seat) if page else []
-        self.latest = saves[-1] if saves else None
-        seq = form.number("version", "Version", saves[-1].seq if saves else 0, most=2**31 - 1)
-        form.fixed()
-        form.fields[-1].stored = True
-        self.now = pages.version_of(form.table, page) if page else Version("")
-        is_known = page and any(save.seq == seq for save in saves)
-        self.base = pages.version_of(form.table, page, seq) if page and is_known else Version("")
-        self.clashes: list[str] = []
-        self._is_merged = False
 
-    def merged(self, base: T, now: T, sent: T) -> T:
-        """What was sent, unless the writer left it as they found it."""
-        return now if sent == base else sent
+def _read_base(form: TableForm, page: WikiPage | None) -> Version:
+    """The field `version`: the one that the writer began from. If the page has no such version, they began blank."""
+    seq = form.number("version", "Version", page.saves_seen_by(form.seat)[-1].seq if page else 0, most=2**31 - 1)
+    form.fixed()
+    form.fields[-1].stored = True
+    return pages.version_of(form.table, page, seq) if page and _save_numbered(form, page, seq) else Version("")
 
-    def read(self, prefix: str, label: str, base: Prose, now: Prose) -> Prose:
-        """Ask for one part of the page."""
-        form, name = self.form, f"{prefix}text"
-        text = form.text(name, label, base.text, required=False, most=limits.POST, kind="prose")
-        if self.latest and len({base.text, now.text, text}) == 3:
-            form.fields[-1].facts = [(f"As {form.desk.name_of(self.latest.seat)} has saved it", now.text)]
-            self.clashes.append(name)
-            if len(self.clashes) == 1:
-                self._is_merged = form.flag(f"{_MERGED}{self.latest.seq}", "I have taken what I want from theirs")
-        if text != base.text:
-            check_rolls(form, name, text, is_rolled=False)
-        images = form.images(f"{prefix}images", "Pictures", base.images)
-        kept = [id for id in now.images if id in images or id not in base.images]
-        images = (
-            images if now.images == base.images else [*kept, *(id for id in images if id not in [*base.images, *kept])]
-        )
-        if len(images) > MOST_IMAGES:
-            added = "With the pictures that were added meanwhile, that makes"
-            form.problem(f"{prefix}images", f"{added} {len(images)}, and there can be {MOST_IMAGES}.", "Limits")
-        return rewritten(form.table, now, self.merged(base.text, now.text, text), images)
 
-    def settle(self) -> None:
-        """Refuse words that would replace someone else's, until the writer has seen both."""
-        form = self.form
-        form.excuse(_MERGED)
-        if self.clashes and self.latest and not self._is_merged:
-            clash = f"{form.desk.name_of(self.latest.seat)} has saved other words on this page since you began"
-            advice = "put what you want of theirs into yours, tick the box below them, and save again."
-            form.problems.append(TooLate(f"{clash}. Nothing is lost: {advice}", self.clashes[0]))
+def _read_part(form: TableForm, prefix: str, label: str, base: Prose, now: Prose) -> Prose:
+    """Ask for one part of a page, and merge in whatever has been saved since `base`."""
+    text = read_edit(form, f"{prefix}text", label, now.text, base=base.text, most=limits.POST)
+    if text != now.text:
+        check_rolls(form, f"{prefix}text", text, is_rolled=False)
+    return rewritten(form.table, now, text, read_image_edit(form, f"{prefix}images", now.images, base.images))
 
 
 def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
@@ -143,6 +115,22 @@ def _announce(form: TableForm, command: Command, page: WikiPage, text: str, to: 
     command.entry.lines.append(Line(text=text, to=to, page=page.id))
 
 
+def _take_old_titles_out_of_the_story(table: Table, page: WikiPage) -> None:
+    """Shorten the lines that tell of a page under an earlier title: "Ann writes a page."."""
+    before = table.seq + 1
+    while batch := read_entries(table.rows.holding([" a page"], SEARCHABLE, before, MAX_LIMIT, Reading())):
+        before = batch[-1].seq
+        for entry in reversed(batch):
+            old = [
+                one for one in entry.lines if one.page == page.id and not one.text.endswith(sentence(f": {page.title}"))
+            ]
+            for line in old:
+                line.text = f"{entry.by} {line.text.removeprefix(entry.by).split()[0]} a page."
+            if old:
+                table.amend(entry)
+                redraw_quietly(table, entry)
+
+
 def _read_thread(form: TableForm) -> None:
     """The field `thread`, in which to tell of a page. A page can be written from a closed thread too."""
     going_on, given = threads.open_to(form.table, form.seat), form.args.get("thread")
@@ -156,28 +144,26 @@ def _read_thread(form: TableForm) -> None:
 def write_page(form: TableForm) -> None:
     """People, places, handouts, the story so far. It is Markdown, and [[Old Marta]] links to a page or a character."""
     table, named = form.table, _read_page(form, required=False)
-    title, page = _read_title(form, named, named.title if named else "")
-    editor = _Editor(form, page)
-    base, now = editor.base, editor.now
+    title, page = _read_title(form, named)
+    base, now = _read_base(form, page), pages.version_of(table, page) if page else Version("")
     readers = _read_secrecy(form, page)
-    public = editor.read("", "What its readers see" if form.seat.gm else "Words", base.public, now.public)
+    public = _read_part(form, "", "What its readers see" if form.seat.gm else "Words", base.public, now.public)
     if public.text != now.public.text:
         check_public(form, "text", public.text, ON_A_PAGE)
     secret, hides_past = now.secret, False
     if form.seat.gm:
         form.section("The secret part")
-        secret = editor.read("gm_", "Only you ever see this", base.secret, now.secret)
+        secret = _read_part(form, "gm_", "Only you ever see this", base.secret, now.secret)
         form.section()
         if page and page.readers != []:
             hides_past = form.flag("hide_history", "Hide its earlier versions from the players")
-    editor.settle()
     _read_thread(form)
     form.title, form.button = "Edit the page" if page else "Write a page", "Save"
     names = listed(["you", *map(form.desk.name_of, readers or ())])
     form.will("Everyone can read it" if readers is None else f"Only {names} can read it")
     command = form.done()
 
-    version = Version(editor.merged(base.title, now.title, title) if named else title, public, secret)
+    version = Version(title, public, secret)
     if page and (version, readers, hides_past) == (now, page.readers, False):
         command.say_unchanged()
         command.entry.quiet = True
@@ -190,6 +176,8 @@ def write_page(form: TableForm) -> None:
         pages.add_version(table, page, version, command.entry.seq, command.entry.at, form.seat.id)
     for save in page.saves if hides_past else ():
         save.readers = []
+    if hides_past:
+        _take_old_titles_out_of_the_story(table, page)
     pages.set_readers(page, readers)
     pages.put(table, page)
     is_news = is_shown or (version.title, version.public) != (now.title, now.public)
@@ -227,10 +215,37 @@ def show_page(form: TableForm) -> None:
 
 @action("Delete a page", who="gm", rule="Pages", icon="trash-2")
 def delete_page(form: TableForm) -> None:
-    """Links to it then lead nowhere."""
+    """Links to it then lead nowhere. You can restore it from the list of pages."""
     page = _read_page(form, required=True)
     assert page is not None
-    form.warn(f"“{page.title}” and its history are gone for good. Undo does not bring them back.")
-    form.button = "Delete it for good"
+    form.title, form.button = f"Delete “{page.title}”", "Delete it"
     form.done().confide(f"The page “{page.title}” is deleted.")
-    pages.delete(form.table, page)
+    page.is_deleted, page.pack = True, ""
+    pages.put(form.table, page)
+
+
+@action("Restore a deleted page", group=GROUP, who="gm", rule="Pages", icon="archive-restore")
+def restore_page(form: TableForm) -> None:
+    """It comes back with its history and its links."""
+    page = form.pick(
+        "page", "Page", pages.deleted(form.table), called=lambda one: one.title, none="No page is deleted."
+    )
+    if wants_erasing(form, page.title):
+        form.done().confide(f"The page “{page.title}” is deleted for good.")
+        pages.delete(form.table, page)
+        return
+    names = listed(["you", *map(form.desk.name_of, page.readers or ())])
+    form.will("Everyone can read it" if page.readers is None else f"Only {names} can read it")
+    if pages.titled(form.table, form.seat, page.title):
+        form.warn("Another page has this title too. Rename one of them afterwards.")
+    form.done().confide(f"The page “{page.title}” is restored.")
+    page.is_deleted = False
+    pages.put(form.table, page)
+
+
+def wants_erasing(form: TableForm, title: str) -> bool:
+    """Ask whether to delete something for good instead of restoring it."""
+    if is_wanted := form.flag("erase", "Delete it for good instead"):
+        form.warn(f"“{title}” and its history cannot be brought back.")
+    form.button = "Delete it for good" if is_wanted else "Restore it"
+    return is_wanted

@@ -1,22 +1,28 @@
 """Posts, whispers and free rolls. None of them changes the game."""
 
+from collections.abc import Collection
+
 from tableside import dice
 from tableside.dice.tree import MAX_LENGTH
 from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.errors import NotYours
+from tableside.engine.images import MOST_IMAGES
 from tableside.engine.log import Audience, Entry, Post, overlap, reaches
 from tableside.engine.text import listed
+from tableside.engine.text_edits import read_edit, read_list_base
 from tableside.kit.homebrew.bonuses import read_modifier
 from tableside.render import markdown
 from tableside.render.checks import TOO_MANY_LINKS
 from tableside.tables import replies, threads
+from tableside.tables.actions.images import read_image_edit
 from tableside.tables.actions.voices import read_character, read_voice, speak_under, usual_thread
 from tableside.tables.actions.words import WORDS, check_public, check_rolls, roll_freely, write_post
 from tableside.tables.commands import Command, TableForm
-from tableside.tables.desk import GM, AwaitedReply, Member, Thread
+from tableside.tables.desk import GM, AwaitedReply, Desk, Member, Thread
 from tableside.tables.notices import mentions
 from tableside.tables.prep.links import links_in
+from tableside.tables.transaction import Table
 
 MAX_EDITS = 20
 REACTIONS = {"👍": "Like", "❤️": "Love", "😂": "Laugh", "😮": "Gasp", "😢": "Weep", "🎲": "Luck"}
@@ -41,8 +47,7 @@ def post(form: TableForm) -> None:
     awaited = _read_awaited(form, overlap(audience, thread.readers))
     reply_to = _read_reply_to(form, thread, audience)
     images = form.images("images", "Pictures")
-    if audience is None:
-        check_public(form, "text", text)
+    _check_hidden_text(form, text, audience)
     check_rolls(form, "text", text)
     command = form.done()
     entry = command.entry
@@ -57,6 +62,12 @@ def post(form: TableForm) -> None:
         replies.wait_for(form.desk, reply)
     if thread.kind == "scene" and audience is None and not ooc:
         form.seat.last_post = entry.seq
+
+
+def _check_hidden_text(form: TableForm, text: str, audience: Audience) -> None:
+    """Markup that is meant to hide text does no harm only if nobody but the writer and the GM reads it."""
+    if audience is None or {*audience} - {form.seat.id, GM}:
+        check_public(form, "text", text)
 
 
 def _read_whisper(form: TableForm, thread: Thread) -> Audience:
@@ -148,15 +159,30 @@ def _log_amendment(command: Command, entry: Entry, post: Post, what: str) -> Non
     command.say(f"{command.seat.name} {what}.", post.to)
 
 
+def _take_off_the_screen(desk: Desk, entry: Entry, images: Collection[str]) -> None:
+    """A picture leaves the shared screen when the post that put it there stops showing it."""
+    if entry.action == "show_on_screen" and desk.on_screen in images:
+        desk.on_screen = ""
+
+
+def redraw_quietly(table: Table, entry: Entry) -> None:
+    """Have open pages draw an amended entry again, though no new entry tells of the change."""
+    private = table.desk.private
+    latest = [(seq, revision) for seq, revision in private.reacted.items() if seq != entry.seq]
+    private.reacted = dict([*latest, (entry.seq, table.snapshot.row.revision + 1)][-_REACTIONS_REMEMBERED:])
+
+
 @action("Edit a post")
 def edit_post(form: TableForm) -> None:
     """Everyone sees that it was edited, and the GM can read what it said. Its dice stay as they fell."""
     entry, post = _read_own_post(form, gm_too=False)
     has_images = bool(form.args.get("images", post.images))
-    text = form.text("text", "Your words", post.text, required=not has_images, most=limits.POST, kind="prose")
-    images = form.images("images", "Pictures", post.images)
-    if post.to is None:
-        check_public(form, "text", text)
+    text = read_edit(form, "text", "Your words", post.text, required=not has_images, most=limits.POST)
+    # The sender can put anything in that list, so it counts only for pictures that they may see.
+    began = read_list_base(form, "images", post.images)[:MOST_IMAGES]
+    began = [id for id in began if id in post.images or form.sitting.album.words(id) is not None]
+    images = read_image_edit(form, "images", post.images, began)
+    _check_hidden_text(form, text, post.to)
     # Its rolls are made, so they are only compared: their notation may be one that is no longer taken.
     if markdown.inline_rolls(text, post.totals) != (rolls := markdown.inline_rolls(post.text, post.totals)):
         kept = f"Keep these, in this order: {' '.join(f'[[{one}]]' for one in rolls)}" if rolls else "It had none."
@@ -170,10 +196,14 @@ def edit_post(form: TableForm) -> None:
     if (text, images) == (post.text, post.images):
         command.say_unchanged()
         return
+    _take_off_the_screen(form.desk, entry, {*post.images} - {*images})
     post.earlier.append(post.text)
     post.text, post.edited, post.mentions = text, True, mentions.mentioned_in(form.table, text, post.totals)
     post.html = markdown.to_html(text, post.totals, post.mentions)
-    post.images, post.links = images, links_in(form.table, text, post.links, entry.thread, post.totals)
+    post.images, post.links = (
+        images,
+        links_in(form.table, text, post.links, entry.thread, post.totals, post.earlier[-1]),
+    )
     mentions.tell(form.table, entry)
     _log_amendment(command, entry, post, "edited a post")
 
@@ -192,6 +222,7 @@ def hide_post(form: TableForm) -> None:
         command.say_unchanged()
         return
     post.hidden = hidden
+    _take_off_the_screen(form.desk, entry, post.images if hidden else ())
     post.hidden_by_gm = post.hidden and form.seat.gm
     form.desk.replies = [one for one in form.desk.replies if one.seq != entry.seq]
     _log_amendment(command, entry, post, "hid a post" if post.hidden else "showed a post again")
@@ -212,9 +243,7 @@ def react(form: TableForm) -> None:
     post.reactions[emoji] = [*others, form.seat.id] if is_on else others
     post.reactions = {one: seats for one in REACTIONS if (seats := post.reactions.get(one))}
     form.table.amend(entry)
-    private = form.desk.private
-    latest = [(seq, revision) for seq, revision in private.reacted.items() if seq != entry.seq]
-    private.reacted = dict([*latest, (entry.seq, form.table.snapshot.row.revision + 1)][-_REACTIONS_REMEMBERED:])
+    redraw_quietly(form.table, entry)
 
 
 @action("Stop waiting for a reply", icon="hourglass")

@@ -5,15 +5,17 @@ from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.library import Feature, Prop
 from tableside.engine.text import fold, listed, sentence
+from tableside.engine.text_edits import merge_list, read_edit, read_list_base
 from tableside.kit.game import KitGame
 from tableside.kit.scenes import read_images
 from tableside.render.checks import why_not_read_out
 from tableside.tables.actions.packs import keep_in_own_pack
+from tableside.tables.actions.pages import wants_erasing
 from tableside.tables.actions.words import check_rolls
 from tableside.tables.commands import TableForm
 from tableside.tables.prep import scenes
 from tableside.tables.prep.links import rewritten
-from tableside.tables.prep.scenes import PreparedScene
+from tableside.tables.prep.scenes import EarlierWords, PreparedScene
 
 GROUP = "Prepared scenes"
 
@@ -34,15 +36,31 @@ def read_prepared(form: TableForm) -> PreparedScene:
     return scenes.by_id(form.table, id) or form.refuse("That scene has just been deleted.", "scene")
 
 
-def _read_props(form: TableForm, name: str, label: str, prop: Prop, now: list[str]) -> list[str]:
+def _read_props(form: TableForm, name: str, label: str, prop: Prop, stored: list[str]) -> list[str]:
     known = form.library.props(prop)
-    kept = [known[fold(one)] for one in now if fold(one) in known]
-    if prop == "foe" and (gone := [one for one in dict.fromkeys(now) if fold(one) not in known]):
+    now = [one for one in stored if fold(one) in known]
+    base = [known[fold(one)].name for one in read_list_base(form, name, now) if fold(one) in known]
+    if prop == "foe" and (gone := [one for one in dict.fromkeys(stored) if fold(one) not in known]):
         form.warn(f"No longer in this table’s content, and so left out: {listed(gone)}.")
+    kept = [known[fold(one)] for one in base]
     chosen = form.picks(
         name, label, known.values(), default=kept, most=MOST_PROPS, repeats=True, note=form.library.describe
     )
-    return [one.name for one in chosen]
+    return _merged(form, name, base, [one.name for one in chosen], [known[fold(one)].name for one in now], MOST_PROPS)
+
+
+def _read_names(form: TableForm, name: str, label: str, now: list[str], most: int) -> list[str]:
+    base = read_list_base(form, name, now)
+    return _merged(form, name, base, form.names(name, label, base, most=most), now, most)
+
+
+def _merged(form: TableForm, name: str, base: list[str], sent: list[str], now: list[str], most: int) -> list[str]:
+    merged = merge_list(base, sent, now)
+    if len(merged) > most >= len(sent):
+        form.problem(
+            name, f"With what was added meanwhile, that makes {len(merged)}, and there can be {most}.", "Limits"
+        )
+    return merged
 
 
 def _read_old(form: TableForm) -> tuple[str, PreparedScene | None]:
@@ -53,7 +71,8 @@ def _read_old(form: TableForm) -> tuple[str, PreparedScene | None]:
     else:
         form.text("scene", "Scene", required=False)
     form.fixed()
-    title = form.text("title", "Where and when", old.title if old else "")
+    label, now = "Where and when", old.title if old else ""
+    title = read_edit(form, "title", label, now, required=True, most=limits.NAME, kind="text")
     if any(fold(other) == fold(title) for id, other in titles.items() if not (old and id == old.id)):
         form.problem(
             "title", f"A scene called “{title}” is prepared already. Change that one, or choose another title."
@@ -66,29 +85,32 @@ def prepare_scene(form: TableForm) -> None:
     """It is yours alone until you open it."""
     table, (title, old) = form.table, _read_old(form)
     scene = old or scenes.new_scene(table, title)
-    text = form.text("text", "Words to read out", scene.words.text, required=False, most=limits.POST, kind="prose")
+    text = read_edit(form, "text", "Words to read out", scene.words.text, most=limits.POST)
     if fault := why_not_read_out(text):
         form.problem("text", fault)
-    notes = form.text("notes", "Your notes", scene.notes.text, required=False, most=limits.POST, kind="prose")
+    notes = read_edit(form, "notes", "Your notes", scene.notes.text, most=limits.POST)
     check_rolls(form, "notes", notes, is_rolled=False)
     foes = _read_props(form, "foes", "Who is there", "foe", scene.foes)
     waiting = _read_props(form, "waiting", "Who waits out of sight", "foe", scene.waiting)
     loot = _read_props(form, "loot", "Loot", "loot", scene.loot)
     made_up = [name for name in dict.fromkeys(scene.loot) if fold(name) not in form.library.props("loot")]
-    loot += form.names("other_loot", "Other things to find", made_up, most=MOST_PROPS)
+    loot += _read_names(form, "other_loot", "Other things to find", made_up, MOST_PROPS)
     if len(loot) > MOST_PROPS:
         form.problem("other_loot", f"A scene holds at most {MOST_PROPS} things to find.", "Limits")
     maps = form.library.props("map")
     zones = form.maybe("map", "Zones", maps.values(), nothing="No Zones", default=maps.get(fold(scene.map)))
     form.fields[-1].help = "For Zones of your own, write a map in the workshop." if maps else ""
     if form.library.find(Feature, SCENE_ASPECTS.name):
-        scene.aspects = form.names("aspects", "Its Aspects", scene.aspects, most=MOST_ASPECTS)
+        scene.aspects = _read_names(form, "aspects", "Its Aspects", scene.aspects, MOST_ASPECTS)
     scene.image, scene.map_image = read_images(form, scene.image, scene.map_image)
     # Only what was changed is sent back, so that a form left open in another tab undoes nothing.
     for field in form.fields[1:] if old else ():
         field.stored = True
     form.title, form.button = "Change a prepared scene" if old else "Prepare a scene", "Save"
-    form.done().confide(sentence(f"Prepared: {title}"))
+    command = form.done()
+    command.confide(sentence(f"Prepared: {title}"))
+    if (was := (scene.words.text, scene.notes.text)) != (text, notes) and any(was):
+        scene.earlier = [*scene.earlier, EarlierWords(command.entry.at, *was)][-scenes.MAX_EARLIER :]
     scene.title, scene.pack, scene.map = title, "", zones.name if zones else ""
     scene.words, scene.notes = rewritten(table, scene.words, text), rewritten(table, scene.notes, notes)
     scene.foes, scene.waiting, scene.loot = foes, waiting, loot
@@ -97,15 +119,33 @@ def prepare_scene(form: TableForm) -> None:
 
 @action("Delete a prepared scene", who="gm", rule="Prepared scenes", icon="trash-2")
 def delete_prepared(form: TableForm) -> None:
-    """Whatever it has brought to the table stays."""
+    """Whatever it has brought to the table stays. You can restore it from the list of prepared scenes."""
     if not form.args.get("scene"):
         form.refuse("Start from the prepared scene itself.", "scene")
     scene = read_prepared(form)
     form.fixed()
-    form.warn(f"“{scene.title}”, with its words and your notes, is gone for good. Undo does not bring it back.")
-    form.button = "Delete it for good"
+    form.title, form.button = f"Delete “{scene.title}”", "Delete it"
     form.done().confide(f"The prepared scene “{scene.title}” is deleted.")
-    scenes.delete(form.table, scene)
+    scene.is_deleted, scene.pack = True, ""
+    scenes.put(form.table, scene)
+
+
+@action("Restore a deleted scene", group=GROUP, who="gm", rule="Prepared scenes", icon="archive-restore")
+def restore_prepared(form: TableForm) -> None:
+    """It comes back with its words and your notes."""
+    table, deleted = form.table, scenes.deleted_titles(form.table)
+    id = form.pick("scene", "Scene", deleted, called=deleted.__getitem__, none="No prepared scene is deleted.")
+    scene = scenes.by_id(table, id, is_deleted=True) or form.refuse("That scene has just been restored.", "scene")
+    if wants_erasing(form, scene.title):
+        form.done().confide(f"The prepared scene “{scene.title}” is deleted for good.")
+        scenes.delete(table, scene)
+        return
+    scenes.check_room(table)
+    if fold(scene.title) in map(fold, scenes.titles(table).values()):
+        form.refuse(f"Another scene is called “{scene.title}”. Rename that one first.", "scene")
+    form.done().confide(f"The prepared scene “{scene.title}” is restored.")
+    scene.is_deleted = False
+    scenes.put(table, scene)
 
 
 @action("Make up a foe", group=GROUP, who="gm", rule="Prepared scenes", icon="skull")

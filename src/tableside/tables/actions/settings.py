@@ -3,6 +3,8 @@
 from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.text import fold
+from tableside.engine.text_edits import read_edit
+from tableside.render.checks import ON_A_PAGE
 from tableside.tables.actions.words import check_public
 from tableside.tables.commands import TableForm
 from tableside.tables.deadlines import set_paused
@@ -25,8 +27,8 @@ def table_settings(form: TableForm) -> None:
 @action("Notes on the rules", who="gm", minor=True)
 def rules_notes(form: TableForm) -> None:
     """Everyone reads these at the top of this table's rules page. Write in Markdown."""
-    notes = form.text("text", "Notes", form.desk.rules_notes, required=False, most=limits.POST, kind="prose")
-    check_public(form, "text", notes)
+    notes = read_edit(form, "text", "Notes", form.desk.rules_notes, most=limits.POST)
+    check_public(form, "text", notes, ON_A_PAGE)
     form.save().say("The notes on the rules page have changed.")
     form.desk.rules_notes = notes
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from tableside.engine import limits
 from tableside.engine.log import Entry
 from tableside.engine.text import fold, fold_spacing
+from tableside.render.markdown import name_in
 from tableside.tables.desk import GM
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def image(id: str) -> str:
 
 def link(name: str) -> str:
     """The target for whatever links to a name."""
-    return f"link {fold(name)[: limits.NAME]}"
+    return f"link {fold(name_in(name))[: limits.NAME]}"
 
 
 def title(name: str) -> str:

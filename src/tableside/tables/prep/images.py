@@ -1,6 +1,7 @@
 """A table's images as they are stored, and the quota that they share."""
 
 import secrets
+from collections import Counter
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -26,18 +27,32 @@ def find(table: "Table", ids: Collection[str]) -> dict[str, ImageRow]:
 
 
 def check_room(table: "Table", seat: Seat, size: int, quota: int) -> None:
-    """Raise `Refusal` unless so many more bytes fit. Only the GM is told how many are used, since some are secret."""
-    used = table.rows.image_bytes()
+    """Raise `Refusal` unless so many more bytes fit.
+
+    Each player has a share of their own, for which the GM must leave room. So whether a player's picture fits does not
+    depend on pictures that they cannot see.
+    """
     if not quota:
         raise Refusal("This server takes no pictures. Its host can allow them with --picture-quota.", "image", "Limits")
-    if used + size > quota:
-        way_out = (
-            f"They take {used / MEGABYTE:,.1f} MB. Delete some under Pictures, or ask the host for more room."
-            if seat.gm
-            else f"The {table.game.gm_title} can delete some."
+    players = [member.id for member in table.desk.seated() if not member.gm]
+    share, used = quota // max(10, 2 * len(players)), Counter[str]()
+    for row in table.rows.all_images():
+        used[row.seat] += row.bytes
+    kept = sum(max(share - used[id], 0) for id in players)
+    if seat.gm and used.total() + kept + size > quota:
+        cause = (
+            f"this table’s quota for pictures is {_megabytes(quota)}. They take {_megabytes(used.total())}, and "
+            f"{_megabytes(kept)} is kept for the players. Delete some under Pictures, or ask the host for more room."
         )
-        full = f"There is no room for that picture: this table’s quota for pictures is {quota / MEGABYTE:,g} MB."
-        raise Refusal(f"{full} {way_out}", "image", "Limits")
+    elif not seat.gm and (used[seat.id] + size > share or used.total() + size > quota):
+        cause = f"your share of the table’s quota is {_megabytes(share)}. The {table.game.gm_title} can delete some."
+    else:
+        return
+    raise Refusal(f"There is no room for that picture: {cause}", "image", "Limits")
+
+
+def _megabytes(size: int) -> str:
+    return f"{round(size / MEGABYTE, 1):,g} MB"
 
 
 def add(table: "Table", seat: Seat, converted: Converted, words: str, id: str = "") -> ImageRow:

@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import count
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
-from tableside.engine.formats import JsonFormat
+from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.images import MOST_IMAGES, ImageId
 from tableside.engine.library import Name
 from tableside.engine.log import Audience, Links, reaches
 from tableside.engine.text import fold
 from tableside.engine.world import Seat
+from tableside.render import markdown
+from tableside.render.private_tags import split_private
 from tableside.tables.desk import hashed
 from tableside.tables.prep import backlinks
 
@@ -26,7 +28,8 @@ _PREFIX = "page "
 class Prose(Struct, omit_defaults=True):
     """Some Markdown, with its pictures."""
 
-    text: Annotated[str, Meta(max_length=limits.POST)] = ""
+    # A secret part can pass the limit on what is typed, by what `move_private_parts` adds to it.
+    text: Annotated[str, Meta(max_length=4 * limits.POST)] = ""
     images: Annotated[list[ImageId], Meta(max_length=MOST_IMAGES)] = []
     links: Links = {}
 
@@ -66,6 +69,8 @@ class WikiPage(Struct, kw_only=True, omit_defaults=True):
     cover: ImageId = ""
     # The pack that it came from, for as long as nobody has changed or shown it.
     pack: Annotated[str, Meta(max_length=limits.NAME)] = ""
+    # Nobody reads it, until the GM restores it.
+    is_deleted: bool = False
 
     def saves_seen_by(self, seat: Seat) -> list[Save]:
         """Its history as one of its readers knows it, the oldest first."""
@@ -76,8 +81,19 @@ class WikiPage(Struct, kw_only=True, omit_defaults=True):
         return {save.title for save in self.saves}
 
 
-PAGE = JsonFormat("page", WikiPage)
-VERSION = JsonFormat("page", Version)
+def move_private_parts(plain: dict[str, Any], public_key: str = "public", secret_key: str = "secret") -> None:
+    """An upgrade: move what is marked as private, such as `%%a comment%%`, from the public words to the secret ones."""
+    public = plain.get(public_key, {})
+    text, parts = split_private(public.get("text", ""))
+    if parts:
+        secret, links, names = plain.setdefault(secret_key, {}), public.get("links", {}), markdown.links(text)
+        public["text"], secret["text"] = text, "\n\n".join(filter(None, [secret.get("text"), *parts]))
+        public["links"] = {name: link for name, link in links.items() if name in names}
+        secret["links"] = dict(list((links | secret.get("links", {})).items())[-limits.LINKS :])
+
+
+PAGE = JsonFormat("page", WikiPage, [only_new_fields])
+VERSION = JsonFormat("page", Version, [move_private_parts])
 
 
 def page_key(id: str) -> str:
@@ -91,14 +107,28 @@ def version_key(id: str, seq: int) -> str:
 
 
 def everything(table: "Table") -> list[WikiPage]:
-    """Every page, secret or not."""
+    """Every page, even the secret and the deleted ones."""
     return [PAGE.load(body) for body in table.documents_from(_PREFIX).values()]
+
+
+def read_by(table: "Table", seat: Seat) -> list[WikiPage]:
+    """The pages that a seat reads."""
+    return [page for page in everything(table) if _is_read_by(page, seat)]
+
+
+def _is_read_by(page: WikiPage, seat: Seat) -> bool:
+    return not page.is_deleted and reaches(page.readers, seat)
+
+
+def deleted(table: "Table") -> list[WikiPage]:
+    """The pages that the GM can restore, by title."""
+    return sorted((page for page in everything(table) if page.is_deleted), key=lambda page: (page.title, page.id))
 
 
 def by_ids(table: "Table", seat: Seat, ids: Iterable[str]) -> list[WikiPage]:
     """Those of some pages that exist, and that a seat reads."""
     keys = [page_key(id) for id in ids if id.isascii() and id.isalnum()]
-    return [page for page in map(PAGE.load, table.documents(keys).values()) if reaches(page.readers, seat)]
+    return [page for page in map(PAGE.load, table.documents(keys).values()) if _is_read_by(page, seat)]
 
 
 def ever_titled(table: "Table", seat: Seat, names: Iterable[str]) -> list[WikiPage]:
@@ -171,7 +201,7 @@ def put(table: "Table", page: WikiPage) -> None:
 
 
 def delete(table: "Table", page: WikiPage) -> None:
-    """Delete a page, and its history."""
+    """Delete a page and its history for good."""
     for key in [page_key(page.id), *(version_key(page.id, save.seq) for save in page.saves)]:
         table.set_document(key, None)
     table.note_prep()

@@ -1,5 +1,7 @@
 """A table's prepared scenes as they are stored: a document for each, and one that lists them for the GM's screen."""
 
+from datetime import datetime
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,19 +10,28 @@ from msgspec import Meta, Struct, field
 from tableside.content.adventures import Aspects, Names
 from tableside.engine import limits
 from tableside.engine.errors import Refusal
-from tableside.engine.formats import JsonFormat
+from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.images import ImageId
 from tableside.engine.library import Name
 from tableside.engine.text import fold
 from tableside.tables.desk import hashed
 from tableside.tables.prep import backlinks
-from tableside.tables.prep.pages import Prose
+from tableside.tables.prep.pages import Prose, move_private_parts
 
 if TYPE_CHECKING:
     from tableside.tables.transaction import Table
 
 MAX_PREPARED = 300
+MAX_EARLIER = 10
 LIST_KEY = "prepared"
+
+
+class EarlierWords(Struct):
+    """What a prepared scene's words and notes were, until they were changed `at` some time."""
+
+    at: datetime
+    text: Annotated[str, Meta(max_length=limits.POST)]
+    notes: Annotated[str, Meta(max_length=4 * limits.POST)]
 
 
 class PreparedScene(Struct, kw_only=True, omit_defaults=True):
@@ -39,16 +50,27 @@ class PreparedScene(Struct, kw_only=True, omit_defaults=True):
     map_image: ImageId = ""
     # The pack that it came from, for as long as nobody has changed or opened it.
     pack: Annotated[str, Meta(max_length=limits.NAME)] = ""
+    earlier: Annotated[list[EarlierWords], Meta(max_length=MAX_EARLIER)] = []
+    is_deleted: bool = False
 
 
 class Titles(Struct):
     """Each prepared scene's title by its id, in the order in which they were made."""
 
     scenes: dict[str, str] = {}
+    # Those that the GM can restore.
+    deleted: dict[str, str] = {}
+
+    def enter(self, scene: PreparedScene) -> None:
+        """List a scene under its present title, among the deleted ones if it is one."""
+        (self.scenes if scene.is_deleted else self.deleted).pop(scene.id, None)
+        (self.deleted if scene.is_deleted else self.scenes)[scene.id] = scene.title
 
 
-SCENE = JsonFormat("prepared scene", PreparedScene)
-TITLES = JsonFormat("prepared scene", Titles)
+SCENE = JsonFormat(
+    "prepared scene", PreparedScene, [partial(move_private_parts, public_key="words", secret_key="notes")]
+)
+TITLES = JsonFormat("prepared scene", Titles, [only_new_fields])
 
 
 def scene_key(id: str) -> str:
@@ -58,28 +80,42 @@ def scene_key(id: str) -> str:
 
 def titles(table: "Table") -> dict[str, str]:
     """The title of each prepared scene, by its id."""
-    return TITLES.load(table.document(LIST_KEY) or "{}").scenes
+    return _listed(table).scenes
 
 
-def by_id(table: "Table", id: str) -> PreparedScene | None:
-    """A prepared scene, or None."""
+def deleted_titles(table: "Table") -> dict[str, str]:
+    """The title of each deleted scene, by its id."""
+    return _listed(table).deleted
+
+
+def _listed(table: "Table") -> Titles:
+    return TITLES.load(table.document(LIST_KEY) or "{}")
+
+
+def by_id(table: "Table", id: str, *, is_deleted: bool = False) -> PreparedScene | None:
+    """A prepared scene, or with `is_deleted` a deleted one. None if there is no such scene."""
     stored = table.document(scene_key(id)) if id.isascii() and id.isalnum() else None
-    return SCENE.load(stored) if stored else None
+    scene = SCENE.load(stored) if stored else None
+    return scene if scene and scene.is_deleted == is_deleted else None
 
 
 def everything(table: "Table") -> list[PreparedScene]:
-    """Every prepared scene, in their order."""
-    keys = [scene_key(id) for id in titles(table)]
+    """Every prepared scene in their order, and then the deleted ones."""
+    keys = [scene_key(id) for id in titles(table) | deleted_titles(table)]
     stored = table.documents(keys)
     return [SCENE.load(stored[key]) for key in keys if key in stored]
 
 
+def check_room(table: "Table") -> None:
+    """Raise `Refusal` if the table can hold no more prepared scenes."""
+    if len(titles(table)) >= MAX_PREPARED:
+        raise Refusal(f"A table holds at most {MAX_PREPARED} prepared scenes. Delete some first.", rule="Limits")
+
+
 def new_scene(table: "Table", title: str) -> PreparedScene:
     """A prepared scene that is still to be stored. Raises `Refusal` if the table has too many."""
-    known = titles(table)
-    if len(known) >= MAX_PREPARED:
-        raise Refusal(f"A table holds at most {MAX_PREPARED} prepared scenes. Delete some first.", rule="Limits")
-    taken = {*known, *table.state.world.prepared_and_opened}
+    check_room(table)
+    taken = {*titles(table), *deleted_titles(table), *table.state.world.prepared_and_opened}
     ids = (f"r{hashed(f'{fold(title)} {number}')[:10]}" for number in count())
     return PreparedScene(id=next(id for id in ids if id not in taken), title=title)
 
@@ -92,13 +128,17 @@ def backlinks_of(scene: PreparedScene) -> set[backlinks.Backlink]:
 def put(table: "Table", scene: PreparedScene) -> None:
     """Store a prepared scene."""
     table.set_document(scene_key(scene.id), SCENE.round_trip(scene)[0])
-    table.set_document(LIST_KEY, TITLES.dump(Titles(titles(table) | {scene.id: scene.title})))
+    listed = _listed(table)
+    listed.enter(scene)
+    table.set_document(LIST_KEY, TITLES.dump(listed))
     table.changes.backlinks |= backlinks_of(scene)
     table.note_prep()
 
 
 def delete(table: "Table", scene: PreparedScene) -> None:
-    """Delete a prepared scene."""
+    """Delete a prepared scene for good."""
     table.set_document(scene_key(scene.id), None)
-    table.set_document(LIST_KEY, TITLES.dump(Titles({id: one for id, one in titles(table).items() if id != scene.id})))
+    listed = _listed(table)
+    (listed.deleted if scene.is_deleted else listed.scenes).pop(scene.id, None)
+    table.set_document(LIST_KEY, TITLES.dump(listed))
     table.note_prep()

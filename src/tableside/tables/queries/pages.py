@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import Struct, structs
 
-from tableside.engine.log import Links, reaches, seen_by
+from tableside.engine.log import Links, seen_by
 from tableside.engine.text import searchable
 from tableside.engine.world import Seat
 from tableside.tables.prep import backlinks, links, pages
@@ -78,7 +78,7 @@ def summary(page: WikiPage, seat: Seat) -> PageSummary:
 
 def listing(table: Table, seat: Seat, query: str = "") -> list[PageSummary]:
     """The pages that a seat reads, by title. With a query, those that hold all its words and "quoted phrases"."""
-    own = [page for page in pages.everything(table) if reaches(page.readers, seat)]
+    own = pages.read_by(table, seat)
     filled = [one for id in (LORE, NOTES) if (one := _filled_by_play(table, seat, id)) and one.text]
     if query.strip():
         versions = zip(own, pages.latest_versions(table, own), strict=True)
@@ -97,9 +97,11 @@ def _words(version: pages.Version, seat: Seat) -> str:
 
 def view(table: Table, seat: Seat, named: str, seq: int | None = None) -> PageView | None:
     """The page with an id or a title, as it is or in one version. None if the seat knows of no such thing."""
-    if named in (LORE, NOTES):
-        return None if seq else _filled_by_play(table, seat, named)
     found = pages.by_ids(table, seat, [named]) or pages.titled(table, seat, named)
+    # The id of a page that play fills gives way only to a title that is spelt just the same.
+    is_filled = named in (LORE, NOTES) and not any(page.title == named for page in found)
+    if is_filled and not seq and (filled := _filled_by_play(table, seat, named)):
+        return filled
     if not found:
         return None
     page = min(found, key=lambda one: (one.readers is not None, one.saves[0].seq))
@@ -125,17 +127,18 @@ def _links_of(parts: list[pages.Prose]) -> Links:
     return {name: link for part in reversed(parts) for name, link in part.links.items()}
 
 
-def links_of_page(table: Table, seat: Seat, id: str) -> Links:
-    """The links that a seat sees on a page."""
+def links_of_page(table: Table, seat: Seat, id: str, *, in_secret_part: bool) -> Links:
+    """The links that a seat sees in one part of a page."""
     found = pages.by_ids(table, seat, [id])
-    return _links_of(pages.version_of(table, found[0]).seen_by(seat)) if found else {}
+    parts = pages.version_of(table, found[0]).seen_by(seat) if found else []
+    return parts[in_secret_part].links if len(parts) > in_secret_part else {}
 
 
 def _linked_from(table: Table, seat: Seat, page: WikiPage) -> Iterator[PageMention]:
     for ids, entries in backlinks.sources(table, backlinks.links_named(page.titles())):
         for other in sorted(pages.by_ids(table, seat, ids), key=lambda one: searchable(one.title)):
-            its_links = _links_of(pages.version_of(table, other).seen_by(seat))
-            if other.id != page.id and links.leads_to(table, seat, its_links, page):
+            parts = pages.version_of(table, other).seen_by(seat)
+            if other.id != page.id and any(links.leads_to(table, seat, part.links, page) for part in parts):
                 yield PageMention(other.title, page=other.id)
         for entry in seen_by(entries, seat):
             if entry.post and links.leads_to(table, seat, entry.post.links, page):

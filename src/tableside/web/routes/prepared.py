@@ -22,6 +22,7 @@ def index(request: AppRequest, id: FromPath[str]) -> Response[str]:
         "prepared.html",
         at=page_context(request, reader),
         scenes=reader.prep.prepared(),
+        deleted=reader.prep.deleted_scenes(),
         can_forecast=can_forecast(reader.game),
         has_foes=bool(reader.rules().library.props("foe")),
     )
@@ -33,7 +34,8 @@ def prepared_scene(request: AppRequest, id: FromPath[str], scene: FromPath[str])
     """All of one prepared scene."""
     reader = seat_of(request, id)
     found, at = reader.prep.prepared_scene(scene), page_context(request, reader)
-    return page("prepared_scene.html", at=at, scene=found, can_forecast=can_forecast(reader.game))
+    earlier = reader.prep.earlier_words(found.id)
+    return page("prepared_scene.html", at=at, scene=found, earlier=earlier, can_forecast=can_forecast(reader.game))
 
 
 @get("/t/{id:str}/prepared/{scene:str}/forecast")

@@ -7,7 +7,8 @@ from litestar.params import FromPath, QueryParameter
 from litestar.response import Redirect
 
 from tableside.engine import limits
-from tableside.tables import LORE, NOTES
+from tableside.render.markdown import name_in
+from tableside.tables import LORE, NOTES, SeatReader
 from tableside.web import templating
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
@@ -15,7 +16,8 @@ from tableside.web.routes.api import Query, Seq
 from tableside.web.routes.table import page_context
 from tableside.web.workers import in_worker
 
-Name = Annotated[str, QueryParameter(max_length=limits.NAME)]
+# A name, with room for which of a text's links to it is meant.
+Name = Annotated[str, QueryParameter(max_length=limits.NAME + 10)]
 
 
 @get("/t/{id:str}/pages")
@@ -23,7 +25,21 @@ Name = Annotated[str, QueryParameter(max_length=limits.NAME)]
 def index(request: AppRequest, id: FromPath[str], q: Query = "") -> Response[str]:
     """The pages that a seat can read, or those of them that hold some words."""
     reader = seat_of(request, id)
-    return templating.page("wiki.html", at=page_context(request, reader), pages=reader.prep.pages(q), query=q)
+    at, deleted = page_context(request, reader), {} if q else reader.prep.deleted_pages()
+    return templating.page("wiki.html", at=at, pages=reader.prep.pages(q), deleted=deleted, query=q)
+
+
+@get("/t/{id:str}/notes")
+@in_worker
+def notes(request: AppRequest, id: FromPath[str]) -> Response[str]:
+    """The GM's private notes."""
+    return _notes(request, seat_of(request, id))
+
+
+def _notes(request: AppRequest, reader: SeatReader) -> Response[str]:
+    reader.check_gm()
+    at, sections = page_context(request, reader), reader.prep.sections(NOTES)
+    return templating.page("notes.html", at=at, title="Your private notes", sections=sections)
 
 
 @get("/t/{id:str}/pages/{page:str}")
@@ -35,7 +51,7 @@ def wiki_page(request: AppRequest, id: FromPath[str], page: FromPath[str], versi
     if found.id == LORE:
         return Redirect(f"/t/{id}/lore")
     if found.id == NOTES:
-        return templating.page("notes.html", at=at, title=found.title, sections=reader.prep.sections(NOTES))
+        return _notes(request, reader)
     return templating.page("wiki_page.html", at=at, page=found)
 
 
@@ -45,9 +61,11 @@ def link(request: AppRequest, id: FromPath[str], name: Name, source: Name = "") 
     """Follow `[[name]]` from a post, a page or a prepared scene. If it leads nowhere, offer to write that page."""
     reader = seat_of(request, id)
     if found := reader.prep.destination(name, source):
-        return Redirect(f"/t/{id}/{'pages' if found.kind == 'page' else 'sheet'}/{found.id}")
+        place = LORE if found.id == LORE else f"{'pages' if found.kind == 'page' else 'sheet'}/{found.id}"
+        return Redirect(f"/t/{id}/{place}")
+    name = name_in(name)
     is_secret = reader.seat.gm and not reader.prep.is_linked_in_public(name, source)
     return templating.page("no_page.html", at=page_context(request, reader), name=name, is_secret=is_secret)
 
 
-routes = [index, wiki_page, link]
+routes = [index, notes, wiki_page, link]

@@ -114,6 +114,9 @@ document.addEventListener("click", ({ target }) => {
 // A dialog itself is hit only outside its contents. Not on click, which also ends a selection that strays outside.
 document.addEventListener("pointerdown", ({ target }) => target.matches("#palette, #chart-room, #overlay") && target.close());
 
+// While an input method is composing, every key is its own. Safari ends the composing first, and tells only by the code.
+addEventListener("keydown", (event) => (event.isComposing || event.keyCode === 229) && event.stopPropagation(), true);
+
 document.addEventListener("keydown", (event) => {
   const menu = event.target.closest?.("details.menu[open]");
   if (event.key === "Escape" && menu) {

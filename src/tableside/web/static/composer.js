@@ -1,11 +1,11 @@
 // Writing a post.
 import { byId, grow, onPress, whileBusy } from "./common.js";
-import { POST, postDraft, setPostText, takeDraft, threadsWithDrafts } from "./drafts.js";
+import { noteSending, POST, postDraft, setPostText, settleSending, spendPost, takeDraft, threadsWithDrafts } from "./drafts.js";
 import { remember } from "./memory.js";
 import { completeNames } from "./mentions.js";
 import { parse } from "./morph.js";
 import { picturesSent } from "./pictures.js";
-import { command, newId, post, tablePath, thread } from "./server.js";
+import { command, GOT_THROUGH, newId, post, tablePath, thread } from "./server.js";
 import { thisThread } from "./threads.js";
 
 const form = byId("composer");
@@ -161,7 +161,7 @@ function start() {
   });
 
   async function send() {
-    if (!(await picturesSent(form))) return;
+    if ((await settleSending()) || !(await picturesSent(form))) return;
     const gone = form.querySelector("[data-gone]");
     if (gone) throw new Error(gone.dataset.gone);
     const sent = postDraft();
@@ -170,14 +170,16 @@ function start() {
     if (ticked("awaits").length) args.awaits = ticked("awaits");
     if (sent.images.length) args.images = sent.images.map(({ id }) => id);
     if (sent.reply) args.reply_to = sent.reply.seq;
-    await command("post", args, sent.id);
+    const taken = { text: sent.text, images: args.images };
+    noteSending(sent.id, taken);
+    await command("post", args, sent.id).catch((refusal) => {
+      if (refusal.isFinal && refusal.field !== "request_id") noteSending(sent.id, null);
+      throw refusal;
+    });
+    noteSending(sent.id, null);
     byId("whisper").open = false;
-    // Whatever was typed while it was on its way is the start of the next post.
-    const draft = postDraft();
-    const rest = draft.text.startsWith(sent.text) ? draft.text.slice(sent.text.length) : draft.text;
-    const voice = args.voice && draft.voice === "new" ? AS + args.voice.trim() : draft.voice;
-    const images = draft.images.filter(({ id }) => !args.images?.includes(id));
-    remember(POST, { text: rest, voice, images, to: rest || images.length ? draft.to : [], id: newId() });
+    if (args.voice && postDraft().voice === "new") remember(POST, { ...postDraft(), voice: AS + args.voice.trim() });
+    spendPost(thread, taken);
     problem.textContent = "";
     if (form.contains(document.activeElement)) text.focus();
     restore();
@@ -189,7 +191,7 @@ function start() {
     whileBusy(sendButton, send, (refusal) => {
       if (refusal.field === "request_id") remember(POST, { ...postDraft(), id: newId() });
       problem.textContent = refusal.message;
-      isCutOff = refusal.status === 0;
+      isCutOff = refusal.isFinal === false;
     });
   });
 
@@ -217,6 +219,10 @@ function start() {
   document.addEventListener("redrawn", restore);
   document.addEventListener("reconnected", () => {
     if (isCutOff && problem.textContent) problem.textContent = "The table is back. Send it again: it will not be posted twice.";
+  });
+  document.addEventListener("gotthrough", ({ detail: { isSpent } }) => {
+    if (isCutOff || !isSpent) problem.textContent = isSpent ? "" : GOT_THROUGH;
+    isCutOff = false;
   });
   addEventListener("storage", ({ key }) => key === POST && restore());
   addEventListener("resize", () => grow(text));

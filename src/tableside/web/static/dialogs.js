@@ -1,10 +1,10 @@
 // Opening an action's form over the page, and showing what the server has to tell.
 import { argsOf as argsOfButton, byId, onPress, toast, whileBusy } from "./common.js";
-import { borrowWords, formKey, handBackWords } from "./drafts.js";
+import { borrowWords, formKey, handBackWords, isAsSent, rescueEdit, unsavedEdits } from "./drafts.js";
 import { argsOf, arrange, fetchForm, newState } from "./forms.js";
 import { recall, remember } from "./memory.js";
 import { parse } from "./morph.js";
-import { command, tablePath, thread } from "./server.js";
+import { command, post, tablePath, thread } from "./server.js";
 
 const dialog = byId("dialog");
 const notice = byId("notice");
@@ -82,6 +82,27 @@ dialog.addEventListener("close", () => {
   dialog.querySelector("form")?.remove();
   if (byId("composer") && handBackWords(opened.state)) toast("Your words are in the post box.");
 });
+
+document.addEventListener("gotthrough", ({ detail: { id } }) => {
+  if (dialog.open && opened.state.id === id && isAsSent(opened.state)) dialog.close();
+});
+
+const lacks = (form, names) => names.some((name) => !form.querySelector(`[data-field="${CSS.escape(name)}"]`));
+
+// Changes to a page or a scene that has gone can never be saved, so their words move to the post box.
+async function rescueEdits() {
+  for (const { action, key, chosen, typed } of unsavedEdits()) {
+    const form = await post(`${tablePath}/form`, { action, args: { page: chosen.page, scene: chosen.scene } }).then(parse, () => null);
+    if (!form || !lacks(form, ["text"]) || !typed.length || !rescueEdit(key)) continue;
+    if (opened?.state.key === key) dialog.close();
+    const gone = chosen.page ? "That page has been deleted or made secret." : "That scene has been deleted.";
+    toast(`${gone} Your words are in the post box, as a whisper.`);
+  }
+}
+
+for (const name of ["refused", "refreshed"]) document.addEventListener(name, rescueEdits);
+addEventListener("pageshow", rescueEdits);
+new MutationObserver(() => dialog.open && lacks(dialog, opened.state.typed) && rescueEdits()).observe(dialog, { childList: true, subtree: true });
 
 // A form with words in it is open again after a reload.
 addEventListener("pagehide", () => dialog.open && recall(opened.state.key) && remember(LEFT_OPEN, { action: opened.action, args: opened.args, at: location.pathname, thread }));

@@ -1,6 +1,6 @@
 // What has been typed and not yet sent. It is shared between the tabs of one seat.
 import { keysFrom, recall, remember } from "./memory.js";
-import { newId, submit, tablePath, thread } from "./server.js";
+import { newId, tablePath, thread, underWay, wasCarriedOut } from "./server.js";
 
 const GM = "s1";
 const owner = `${tablePath} ${document.body.dataset.seat}`;
@@ -10,6 +10,9 @@ const postKey = (id) => `draft ${owner}${inThread(id)}`;
 export const POST = postKey(thread);
 export const formKey = (action, args) => `form ${owner} ${action} ${JSON.stringify(args)}${inThread(thread)}`;
 export const questionKey = (id) => `question ${owner} ${id}`;
+const sendingKey = (id) => `sending ${owner} ${id}`;
+// A command that the table has not carried out by then is taken to have never arrived.
+const PATIENCE = 10_000;
 
 // A post's voice and whisper are kept with it, so that a reload never makes a secret public.
 export const postDraft = (id = thread) => ({ text: "", voice: null, name: "", to: [], awaits: [], images: [], reply: null, ...recall(postKey(id)) });
@@ -42,6 +45,54 @@ export function setPostText(text) {
   document.dispatchEvent(new Event("redrawn"));
 }
 
+// Note a command until it is answered: the `text` and `images` that it takes from the post box, and its form's `key`.
+export function noteSending(id, taken) {
+  remember(sendingKey(id), taken && { thread, at: Date.now(), ...taken });
+}
+
+// Take what has been posted out of a thread's post box. Whatever was typed after it is the start of the next post. Gives
+// false if the words have been changed meanwhile, and so are left there.
+export function spendPost(id, { text = "", images = [] }) {
+  const draft = postDraft(id);
+  const isThere = draft.text.startsWith(text);
+  const rest = { text: isThere ? draft.text.slice(text.length) : draft.text, images: draft.images.filter((one) => !images.includes(one.id)) };
+  const kept = rest.text || rest.images.length ? { to: draft.to, place: draft.place } : {};
+  remember(postKey(id), { ...rest, ...kept, voice: draft.voice, name: draft.name, id: newId() });
+  document.dispatchEvent(new Event("redrawn"));
+  return isThere || !draft.text;
+}
+
+// Whether a form still holds just the words that it was sent with.
+export const isAsSent = ({ typed, chosen, sent }) => Boolean(sent) && typed.every((name) => !(name in sent) || chosen[name] === sent[name]);
+
+// Ask the table about each command whose answer was lost. One that got through is dropped from the drafts, so that it is
+// not sent again. Gives whether any did.
+export async function settleSending() {
+  let didAny = false;
+  for (const id of keysFrom(sendingKey("")).map((key) => key.slice(sendingKey("").length))) {
+    const isDone = underWay.has(id) ? null : await wasCarriedOut(id).catch(() => null);
+    const sending = recall(sendingKey(id));
+    if (isDone === null || !sending || underWay.has(id)) continue;
+    if (!isDone && Date.now() - sending.at < PATIENCE) {
+      clearTimeout(askingAgain);
+      askingAgain = setTimeout(settleSending, PATIENCE);
+      continue;
+    }
+    noteSending(id, null);
+    if (!isDone) continue;
+    const form = sending.key && recall(sending.key);
+    if (form?.id === id && isAsSent(form)) remember(sending.key, null);
+    const isSpent = !(sending.text || sending.images?.length) || spendPost(sending.thread, sending);
+    document.dispatchEvent(new CustomEvent("gotthrough", { detail: { id, isSpent } }));
+    didAny = true;
+  }
+  return didAny;
+}
+
+let askingAgain;
+for (const name of ["refused", "refreshed", "reconnected"]) document.addEventListener(name, settleSending);
+addEventListener("pageshow", settleSending);
+
 // A form's draft. `chosen` is what the person, or the button that they pressed, has decided: the rest follows the
 // server's defaults. `typed` names the fields that hold their own words. `borrowed` is what its words were taken from in
 // the post box, and `sent` is the command that is on its way.
@@ -53,12 +104,14 @@ export function formDraft(key, args) {
 export function keep({ key, chosen, typed, id, sent, borrowed, isSecret, toldIn }) {
   const own = typed.includes("words") ? { chosen, borrowed } : { chosen: { ...chosen, words: undefined } };
   if (typed.length) remember(key, { ...own, typed, id, sent, isSecret, toldIn });
+  if (!sent || !recall(sendingKey(id))) noteSending(id, sent ? { key, text: borrowed } : null);
 }
 
 // Drop a draft that has got through, with the words that it borrowed.
 export function spend(draft) {
   remember(draft.key, null);
-  if (draft.borrowed && draft.borrowed === postDraft().text) setPostText("");
+  noteSending(draft.id, null);
+  if (draft.borrowed && draft.borrowed === postDraft().text) spendPost(thread, { text: draft.borrowed });
   // A question may stay open for more answers.
   Object.assign(draft, { chosen: { question: draft.chosen.question }, typed: [], id: newId(), sent: undefined, borrowed: undefined });
 }
@@ -72,7 +125,8 @@ function suits(draft) {
 // A post in the making goes with a roll, if it suits. Gives the words, if there are any to borrow.
 export function borrowWords(draft) {
   const { text } = postDraft();
-  if (!text || !suits(draft) || draft.chosen.words) return "";
+  const mayBePosted = keysFrom(sendingKey("")).some((key) => recall(key)?.text);
+  if (!text || !suits(draft) || draft.chosen.words || mayBePosted) return "";
   return (draft.chosen.words = draft.borrowed = text);
 }
 
@@ -88,13 +142,18 @@ export function handBackWords(draft) {
   return true;
 }
 
-// An answer that was on its way may be what closed its question. The same request finds that out, and can do no more.
-async function gotThrough({ sent, id }) {
-  if (!sent) return false;
-  return submit("answer", sent, id).then(
-    () => true,
-    (refusal) => (refusal.isFinal ? false : Promise.reject(refusal)),
-  );
+// The drafts of changes to a page or a prepared scene, which can be deleted or made secret meanwhile.
+export function unsavedEdits() {
+  const drafts = ["write_page", "prepare_scene"].flatMap((action) => keysFrom(`form ${owner} ${action} `).map((key) => ({ action, key, ...recall(key) })));
+  return drafts.filter(({ chosen }) => chosen?.page || chosen?.scene);
+}
+
+// Move a form's words to the post box, as a whisper to the GM. Gives false if another tab has done so already.
+export function rescueEdit(key) {
+  const draft = recall(key);
+  remember(key, null);
+  if (draft) addWords(thread, draft.typed.map((name) => draft.chosen[name]), [GM]);
+  return Boolean(draft);
 }
 
 // Move the words of any question that is no longer open to its thread's post box, as a whisper if it was secret. Gives
@@ -103,7 +162,9 @@ export async function rescueWords(openIds) {
   const open = openIds.map(questionKey);
   let movedTo = null;
   for (const key of keysFrom(questionKey("")).filter((one) => !open.includes(one))) {
-    const isSent = await gotThrough(recall(key, {})).catch(() => null);
+    // An answer that was on its way may be what closed its question.
+    const { sent, id: request } = recall(key, {});
+    const isSent = underWay.has(request) ? null : Boolean(sent) && (await wasCarriedOut(request).catch(() => null));
     const draft = recall(key);
     if (isSent === null || !draft) continue;
     const id = draft.toldIn ?? thread;

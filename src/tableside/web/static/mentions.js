@@ -23,7 +23,7 @@ export function completeNames(box) {
     const before = box.value.slice(0, box.selectionStart);
     // Within double brackets an @ names a stat.
     const isInRoll = before.lastIndexOf("[[") > before.lastIndexOf("]]");
-    typed = isInRoll ? null : /(?:^|[^\p{L}\p{N}/@\\])@(\p{L}[^@\n]{0,30}|)$/u.exec(before)?.[1];
+    typed = isInRoll ? null : /(?:^|[^\p{Script=Latin}0-9/@\\])[@＠](\p{L}[^@＠\n]{0,30}|)$/u.exec(before)?.[1];
     const fits = ({ value }) => ` ${plain(value)}`.includes(` ${plain(typed)}`);
     const names = typed == null ? [] : [...byId("known-names").children].filter(fits).slice(0, MOST);
     list.replaceChildren(
@@ -52,7 +52,7 @@ export function completeNames(box) {
   box.addEventListener("input", offer);
   for (const name of ["blur", "click"]) box.addEventListener(name, () => choose(null));
   box.addEventListener("keydown", (event) => {
-    if (list.hidden || event.ctrlKey || event.metaKey || event.isComposing) return;
+    if (list.hidden || event.ctrlKey || event.metaKey) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) choose(options().at((options().indexOf(chosen()) + step) % options().length));
     else if (["Enter", "Tab"].includes(event.key)) take(chosen());

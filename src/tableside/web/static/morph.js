@@ -1,8 +1,14 @@
 // Change the page to match new HTML by touching only what differs, so that focus, scroll and typing stay put.
 
+// A control hides its form's property of the same name, such as `remove` or `id`. No script reads these ones.
+const UNREAD = ["name", "title", "target", "action", "method"];
+
 export function parse(html) {
   const template = document.createElement("template");
   template.innerHTML = html.trim();
+  for (const control of template.content.querySelectorAll(".field [name]")) {
+    if (control.name in HTMLFormElement.prototype && !UNREAD.includes(control.name)) control.name += " field";
+  }
   return template.content;
 }
 

@@ -5,6 +5,18 @@ import { newId, post, submit, tablePath } from "./server.js";
 const MOST_BYTES = 25 * 2 ** 20;
 const uploading = new WeakMap();
 
+// The request id of each file whose answer was lost, so that choosing it again does not store it twice.
+const unanswered = new Map();
+
+async function store(file) {
+  const key = `${file.name} ${file.size}`;
+  unanswered.set(key, unanswered.get(key) ?? newId());
+  const send = () => post(`${tablePath}/images?request_id=${unanswered.get(key)}`, file);
+  const { id } = await send().catch((refusal) => (refusal.isFinal ? Promise.reject(refusal) : send()));
+  unanswered.delete(key);
+  return id;
+}
+
 async function upload(chooser, files) {
   const home = chooser.closest("form") ?? chooser;
   const tell = (name, detail) => chooser.dispatchEvent(new CustomEvent(name, { bubbles: true, cancelable: true, detail }));
@@ -18,7 +30,7 @@ async function upload(chooser, files) {
       try {
         // The server would say so too, but on a phone only after a long wait.
         if (file.size > MOST_BYTES) throw new Error("A picture can be at most 25 MB. Save it smaller, or as a JPEG.");
-        tell("pictured", (await post(`${tablePath}/images`, file)).id);
+        tell("pictured", await store(file));
       } catch (refusal) {
         isWhole = false;
         refuse(files.length > 1 ? `${file.name}: ${refusal.message}` : refusal.message);

@@ -37,16 +37,32 @@ export const post = (path, body = {}, options = {}) => call(path, { ...options, 
 // Over plain http there is no crypto.randomUUID.
 export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-const GOT_THROUGH = "What you sent before this did get through, and is in the story. Send this only if you want both.";
+export const GOT_THROUGH = "What you sent before this did get through, and is in the story. Send this only if you want both.";
+
+// The ids of the commands that this page is still waiting on.
+export const underWay = new Set();
 
 // A draft keeps its request id until that is answered, so that it applies once, however often and wherever it is sent.
 export async function submit(action, args, id) {
+  underWay.add(id);
   try {
     return await post(`${tablePath}/do`, { request_id: id, action, args });
   } catch (refusal) {
+    // After the sender has dealt with it.
+    setTimeout(() => document.dispatchEvent(new Event("refused")));
     throw refusal.field === "request_id" ? new Refusal(refusal.status, { detail: GOT_THROUGH, field: "request_id" }) : refusal;
+  } finally {
+    underWay.delete(id);
   }
 }
+
+// Whether the table has carried out a command whose answer was lost. An empty post is always refused, and the refusal
+// says whether its request id has been used. Throws if the table cannot say.
+export const wasCarriedOut = (id) =>
+  post(`${tablePath}/do`, { request_id: id, action: "post", args: {} }).catch((refusal) => {
+    if (!refusal.isFinal || refusal.status === 429) throw refusal;
+    return refusal.field === "request_id";
+  });
 
 export async function command(action, args, id = newId()) {
   const receipt = await submit(action, args, id);
