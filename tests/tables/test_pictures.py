@@ -161,6 +161,7 @@ def test_pictures_that_a_player_cannot_see_take_none_of_their_room(t):
             except Refusal:
                 return count
             add_picture(seat)
+        raise AssertionError("Nothing was refused.")
 
     # Of room for twenty, each of two players has two, and the GM has one already.
     assert fill(t.gm) == 15

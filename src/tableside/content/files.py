@@ -1,8 +1,6 @@
 """From the bytes that an editor saved to plain data."""
 
-import math
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +8,10 @@ import webencodings
 
 from tableside.content import toml
 from tableside.engine.errors import Refusal
-from tableside.engine.text import is_storable
 
 MAX_BYTES = 1_000_000
 MOST_FAULTS = 200
 
-# Bytes that are valid in one of these are in it. Any bytes are valid in the others, so there the text must make sense.
-_CERTAIN = ("utf_8", "utf_16", "utf_32")
-_MOST_CHAOS = 0.2
-UNICODE = (*_CERTAIN, "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be")
 SAVE_AS_UTF_8 = "Save it as plain text, in UTF-8. In most editors, choose Save As and set the encoding to UTF-8."
 # Line ends that were converted twice have gained a return. Returns alone each end a line.
 _LINE_END = re.compile("\r{0,3}\n|\r")
@@ -39,18 +32,6 @@ def read_file(path: Path) -> str:
     """A file's text. Raises `BadFile` if it is too large or is no text, and `OSError`."""
     with path.open("rb") as file:
         return decode(file.read(MAX_BYTES + 1), str(path))
-
-
-def encoding_of(data: bytes, encodings: Sequence[str]) -> str | None:
-    """Which of some encodings bytes are text in, or None."""
-    # Slow to import, and most commands read no file.
-    from charset_normalizer import from_bytes
-
-    # With its own threshold, it drops sound UTF-8 that is full of signs such as d6−1, and offers Windows-1252 instead.
-    readings = from_bytes(data, cp_isolation=list(encodings), threshold=math.inf, preemptive_behaviour=False)
-    texts = [reading for reading in readings if is_storable(str(reading))]
-    certain = (text.encoding for text in texts if text.encoding in _CERTAIN)
-    return next(certain, None) or next((text.encoding for text in texts if text.chaos < _MOST_CHAOS), None)
 
 
 def decode(data: bytes, name: str) -> str:

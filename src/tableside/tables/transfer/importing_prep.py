@@ -38,15 +38,16 @@ def read_pages(reader: RecordReader, heading: Heading, seats: set[str], kept: Ch
 
 def read_scenes(reader: RecordReader, heading: Heading, kept: Changes) -> None:
     """Put the documents and backlinks of the prepared scenes, which come next, in `kept`."""
-    titles: dict[str, str] = {}
+    listed = scenes.Titles()
     for _ in range(heading.scenes):
         scene = scenes.SCENE.load(bytes(reader.next(SceneRecord).scene))
-        if scene.id in titles or len(titles) >= scenes.MAX_PREPARED:
+        listed.enter(scene)
+        if scenes.scene_key(scene.id) in kept.documents or len(listed.scenes) > scenes.MAX_PREPARED:
             raise reader.damaged("a prepared scene is there twice, or there are too many.")
-        titles[scene.id] = scene.title
         kept.documents[scenes.scene_key(scene.id)] = scenes.SCENE.dump(scene)
-        kept.documents[scenes.LIST_KEY] = scenes.TITLES.dump(scenes.Titles(titles))
         kept.backlinks |= scenes.backlinks_of(scene)
+    if heading.scenes:
+        kept.documents[scenes.LIST_KEY] = scenes.TITLES.dump(listed)
 
 
 class ImageSpool:

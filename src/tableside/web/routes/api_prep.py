@@ -37,9 +37,14 @@ class Prepared(Struct):
 
 
 @post("/tables/{id:str}/images", request_max_body_size=None, **SEATED)
-async def add_image(request: AppRequest, id: FromPath[str], description: FromQuery[str] = "") -> ImageView:
-    """Upload a picture. The body is the file's own bytes: JPEG, PNG, WebP, GIF, AVIF or HEIC, of at most 25 MB."""
-    return await uploads.add_image(request, id, bearer_token(request), description)
+async def add_image(
+    request: AppRequest, id: FromPath[str], description: FromQuery[str] = "", request_id: FromQuery[str] = ""
+) -> ImageView:
+    """Upload a picture. The body is the file's own bytes: JPEG, PNG, WebP, GIF, AVIF or HEIC, of at most 25 MB.
+
+    The same file with the same `request_id` is stored only once.
+    """
+    return await uploads.add_image(request, id, bearer_token(request), description, request_id)
 
 
 @get("/tables/{id:str}/images", **SEATED)

@@ -20,9 +20,9 @@ AT_A_TIME = 30
 
 
 @post("/t/{id:str}/images", request_max_body_size=None)
-async def add_image(request: AppRequest, id: FromPath[str]) -> ImageView:
+async def add_image(request: AppRequest, id: FromPath[str], request_id: FromQuery[str] = "") -> ImageView:
     """Store the picture that is the request's body."""
-    return await uploads.add_image(request, id, await token_soon(request))
+    return await uploads.add_image(request, id, await token_soon(request), request_id=request_id)
 
 
 @get("/t/{id:str}/images/{image:str}")

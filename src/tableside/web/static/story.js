@@ -73,8 +73,9 @@ export function offerRerolls(numbers = rerolls) {
 
 // The replies to a post that has been hidden or edited quote it as it is now.
 function requote(card) {
-  for (const { content } of card.querySelectorAll("[data-quotation]")) {
-    const quotation = content.firstElementChild;
+  for (const template of card.querySelectorAll("[data-quotation]")) {
+    const quotation = template.content.firstElementChild;
+    template.remove();
     for (const old of story.querySelectorAll(`[data-quotes="${quotation.dataset.quotes}"]`)) old.replaceWith(quotation.cloneNode(true));
   }
 }
