@@ -43,7 +43,8 @@ def why_not_plain(text: str) -> str | None:
 def check_plain_args(args: Mapping[str, object]) -> None:
     """Raise `Refusal` if an action's public text tries to hide something. The GM's notes are private already."""
     for name, value in args.items():
-        if name != "notes" and isinstance(value, str) and (fault := why_not_plain(value)):
+        is_public = name != "notes" and not name.endswith("_was")
+        if is_public and isinstance(value, str) and (fault := why_not_plain(value)):
             raise Refusal(fault, name)
 
 
