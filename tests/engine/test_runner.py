@@ -50,10 +50,14 @@ def test_a_question_that_another_command_makes_moot_or_empty_closes(action, says
 
 def test_steps_without_end_and_too_many_open_actions_are_refused(monkeypatch):
     match = Match()
-    for _ in range(100):
+    for _ in range(20):
         match.do(ANN, "joust", [6])
+    with pytest.raises(Refusal, match="20 of your actions"):
+        match.do(ANN, "joust", [6])
+    for _ in range(80):
+        match.do(GM, "joust", [6])
     with pytest.raises(Refusal, match="100 actions"):
-        match.do(ANN, "joust", [6])
+        match.do(GM, "joust", [6])
     monkeypatch.setattr(Cheer, "run", lambda self, play: [Cheer()])
     with pytest.raises(Refusal, match="1,000 steps"):
         Match(always_yields=True).do(ANN, "joust", [6])

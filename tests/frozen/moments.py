@@ -86,7 +86,7 @@ def two_d6(t):
 
 def fellowship(t):
     gm, (dagna, ilvane, pim) = t.gm, t.players
-    gm.do("show", character="The Ashen Regent"), gm.do("overlord_presence")
+    gm.do("show", character="The Ashen Regent")
     dagna.do("use_gear", item="Black ale"), dagna.do("use_gear", item="Uncut gem")
     for name in ("Heir", "Orc"):
         gm.do("create", name=name, playbook=name)

@@ -21,6 +21,9 @@ class Twins:
         self.walk = Walk(game, seed, NEVER)
         self.plain, self.secret = self.walk.table, set_table(game, seed)
         self.random, self.hidden, self.secrets_kept = Random(-seed), [], 0
+        for t in (self.plain, self.secret):
+            t.gm.do("add_enemy", enemy="", name="Lookout", visibility="veiled")
+        self.lookout = self.plain.character("Lookout").id
 
     def twin_of(self, seat):
         return next(one for one in [self.secret.gm, *self.secret.players] if one.id == seat.id)
@@ -37,6 +40,8 @@ class Twins:
             name = random.choice([SECRET, *(hero.name for hero in self.secret.world.heroes())])
             gm.do("add_enemy", enemy="", name=name, visibility="hidden")
             self.hidden.append(self.secret.world.characters[-1].id)
+        elif random.random() < 0.15:
+            self._change_hidden_numbers()
         elif random.random() < 0.3:
             action, args = random.choice(
                 [
@@ -53,6 +58,26 @@ class Twins:
             self._act_on_the_hidden(listed)
         self.secrets_kept += 1
         self.skip_the_same_numbers()
+
+    def _change_hidden_numbers(self):
+        """The lookout's numbers are hidden at both tables. The GM changes them at one, and then puts them back."""
+        gm, lookout = self.secret.gm, self.secret.world.find(self.lookout)
+        if lookout and lookout.visibility == "veiled" and not self.secret.opened().state.open:
+            shown = gm.preview("correct", character=self.lookout)
+            numbers = {one.name: one.value for one in shown.fields if one.kind == "number" and one.value < one.most}
+            numbers.pop("stress", None)
+            higher = {name: value + 1 for name, value in numbers.items()}
+            if numbers and not refusal_of(gm, "correct", {"character": self.lookout, **higher}):
+                self.skip_the_same_numbers()
+                self._compare_forms_aimed_at(self.lookout)
+                gm.send("undo", {})
+
+    def _compare_forms_aimed_at(self, target):
+        seat = self.random.choice(self.plain.players)
+        self.compare(seat)
+        for action in (one.id for one in seat.view().actions if not one.why_not and one.id != "answer"):
+            shown = outcome(seat.preview, action, target=target)
+            assert shown == outcome(self.twin_of(seat).preview, action, target=target)
 
     def _act_on_the_hidden(self, listed):
         """Any action at all whose form offers the hidden character."""

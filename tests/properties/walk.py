@@ -64,6 +64,15 @@ def set_table(game_id, seed):
     return t
 
 
+def something_to_do(random, seat, thread):
+    """An action, filled in as on a page that is on a thread."""
+    reader = seat.reader().in_thread(thread)
+    action, args = choose(random, reader.view())
+    if its_thread := reader.thread_for(action):
+        args = {"thread": its_thread, **args}
+    return action, Filler(random).fill(seat, action, args, random.choice([0.3, 1.0]))[0]
+
+
 def skip_to(behind, ahead):
     """Have a table skip the numbers that its twin has used. Gaps in them are the one trace that a secret may leave."""
     other = ahead.opened()

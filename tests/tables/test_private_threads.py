@@ -3,6 +3,7 @@
 import pytest
 
 from tableside.engine.errors import NotYours, TooLate
+from tableside.tables.deadlines import MAX_SILENCE, enforce
 
 CELLAR = "The cellar"
 
@@ -117,3 +118,74 @@ def test_private_talk_is_for_the_players_of_its_cast_and_its_guests(t):
         (True, False),
         (False, True),
     ]
+
+
+def test_whoever_has_left_does_not_learn_a_later_title(t):
+    t.gm.do("move_cast", cast=["Wren"], thread="t1")
+    t.gm.do("rename_thread", thread=CELLAR, title="The traitor's den")
+    assert t.ben.threads()[-1] == CELLAR
+    assert "no thread" in t.ben.refused("post", text="x", thread="The traitor's den").message
+    t.gm.do("move_cast", cast=["Wren"], thread="The traitor's den")
+    assert "The traitor's den" in t.ben.threads()
+
+
+@pytest.mark.parametrize(
+    ("action", "args", "who"),
+    [("open_to_all", {}, "Everyone"), ("move_cast", {"cast": ["Brannoch"]}, "Ann")],
+)
+def test_words_never_gain_readers_unless_their_writer_agrees(t, action, args, who):
+    t.gm.do("call_check", characters=["Wren"], stakes="The lock")
+    question = t.ben.question()
+    t.gm.do(action, thread=CELLAR, **args)
+    answer = {"question": question.id, "words": "I pocket the key"}
+    t.tables.dice.left.extend([3, 3])
+    assert t.ben.refused("answer", for_readers=question.form.readers, **answer).message.startswith(who)
+    assert t.ben.refused("post", text="Psst", thread=CELLAR, for_readers=question.form.readers).field == "for_readers"
+    t.ben.do("answer", [3, 3], for_readers=t.ben.question().form.readers, **answer)
+    assert "I pocket the key" in t.ann.story()
+
+
+def test_an_answer_and_its_words_keep_their_readers_when_the_scenes_are_joined(t):
+    t.gm.do("call_check", characters=["Wren"], stakes="The lock")
+    t.gm.do("join_scenes")
+    seen = t.ann.log()
+    t.ben.answer(dice=[3, 3], words="I pocket the key")
+    assert t.ann.log() == seen
+    assert t.ann.view().rerolls == []
+    t.ben.do("reroll", [6, 6])
+    assert t.ann.log() == seen
+
+
+def test_a_wound_that_was_named_in_private_keeps_its_name_private(t):
+    t.gm.do("wound", character="Wren", name="Werewolf bite")
+    t.gm.do("join_scenes")
+    assert "Werewolf" not in str(t.ann.view())
+    assert t.ann.value("Wren", "Wounds") == 1
+    assert "Werewolf bite" in str(t.ben.sheet("Wren"))
+
+
+def test_deadlines_that_are_missed_in_private_do_not_pause_the_table(t):
+    t.gm.do("pace", kind="hours", length=1)
+    for _ in range(MAX_SILENCE + 1):
+        t.gm.do("call_check", characters=["Wren"], stakes="The lock")
+    t.tables.dice.left.extend([3, 4] * MAX_SILENCE)
+    miss_a_deadline(t)
+    assert len(t.gm.view().waiting) == 1
+    assert not t.ann.view().paused
+
+
+def test_a_private_fight_that_nobody_attends_ends_up_waiting_for_the_gm(t):
+    t.gm.do("pace", kind="hours", length=1)
+    t.gm.do("start_fight", thread=CELLAR)
+    t.gm.do("assign", character="Brannoch", to="Ben")
+    t.gm.do("move_cast", cast=["Brannoch"], thread=CELLAR)
+    t.gm.do("correct", character="Ghoul", ally=True)
+    for _ in range(MAX_SILENCE + 1):
+        miss_a_deadline(t)
+    assert [one.seats for one in t.gm.view().waiting] == [["s1"]]
+    assert not t.ann.view().paused
+
+
+def miss_a_deadline(t):
+    t.tables._storage.clock.now += 3601
+    t.tables._storage.write(t.id, lambda table: enforce(table, t.tables.dice)).result()

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from hashlib import blake2b
 from types import ModuleType
 from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from tableside.engine.audience import Audience
 from tableside.engine.errors import Missing, NotYours, Refusal
 from tableside.engine.fields import Field, Fields, Stop
 from tableside.engine.rolls import Chance
@@ -37,6 +39,8 @@ class Action(Generic[F]):
     minor: bool = False
     # It is the whole group's business, and so is never taken in a private scene.
     for_all: bool = False
+    # It only tidies a sheet, as moving an item does, so it is no reply to a post that waits. Minor actions are too.
+    upkeep: bool = False
 
     def is_for(self, seat: Seat) -> bool:
         """Whether a seat is of the kind that may take it."""
@@ -59,12 +63,13 @@ def action(
     icon: str = "",
     minor: bool = False,
     for_all: bool = False,
+    upkeep: bool = False,
 ) -> Callable[[Callable[[F], Any]], Action[F]]:
     """Declare an action. The function's name is its id, and its docstring is the help that players read."""
 
     def declare(run: Callable[[F], Any]) -> Action[F]:
         help = " ".join((run.__doc__ or "").split())
-        return Action(id or run.__name__, name, run, group, who, rule, help, icon, minor, for_all)
+        return Action(id or run.__name__, name, run, group, who, rule, help, icon, minor, for_all, upkeep or minor)
 
     return declare
 
@@ -135,6 +140,10 @@ class Preview(Struct, kw_only=True):
     where: str = ""
     # Only some of the players read that thread.
     private: bool = False
+    # The seats that will read it besides the GM, or None for everyone.
+    readers: Audience = None
+    # A digest of its cost and warnings. A command that sends it back as `as_previewed` is refused if they have changed.
+    terms: str = ""
     specimen: Specimen | None = None
 
 
@@ -181,6 +190,7 @@ def describe(form: Fields, title: str, help: str, rule: str, odds: list[Chance])
         notes=form.notes,
         cost=list(form.costs.values()),
         warnings=form.warnings,
+        terms=blake2b(repr([list(form.costs.values()), form.warnings]).encode(), digest_size=8).hexdigest(),
         odds=odds,
         outcome=" ".join(form.outcomes),
         secret=form.secret,

@@ -157,6 +157,8 @@ class Fields:
         self.rule = ""
         # The frames around the fields that follow.
         self.boxes: tuple[Box, ...] = ()
+        # The texts that the sender has typed, other than those that the form had filled in.
+        self.typed: list[str] = []
         self._names: set[str] = set()
         self._section = ("", False)
         self._page = ""
@@ -386,11 +388,15 @@ class Fields:
         longest = max(most, len(default))
         # Tidying can shorten text, but not by this much unless it is mostly blank.
         words = given if len(given) > 4 * longest + 100 else tidy_line(given) if kind == "text" else tidy_text(given)
+        if words == self._as_shown(default) != default:
+            return default
         if len(words) > longest:
             self.problem(name, f"{label} can be at most {most:,} characters long; this is {len(words):,}.")
             return default
         if required and not words:
             self.problems.append(Missing(f"“{label}” is still empty.", name))
+        if words != default and kind != "file":
+            self.typed += filter(None, map(tidy_line, words.splitlines()))
         return words
 
     def sentence(self, name: str, label: str, default: str = "", *, required: bool = True, help: str = "") -> str:
@@ -488,6 +494,10 @@ class Fields:
         if self.problems or self.mode != "send":
             raise Stop
 
+    def _as_shown(self, text: str) -> str:
+        """A text of the form's as its sender sees it."""
+        return text
+
     def _face_of(self, thing: object) -> Face | None:
         return None
 
@@ -531,7 +541,11 @@ class Fields:
         found = [at for at, choice in choices if choice.value == typed][:1]
         if not found:
             wanted = fold(typed)
-            found = [at for at, choice in choices if wanted in (fold(choice.label), fold(choice.value))]
+            found = [
+                at
+                for at, one in choices
+                if any(wanted == fold(self._as_shown(name)) for name in (one.label, one.value))
+            ]
         if len(found) == 1 and not field.choices[found[0]].why_not:
             return found[0]
         changed = self.args.get(JUST_CHANGED)

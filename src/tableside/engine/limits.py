@@ -7,6 +7,10 @@ NOTES = 5_000
 LINKS = 500
 CHARACTERS = 300
 OPEN_ACTIONS = 100
+# Of the open actions, those that one player has begun.
+OPEN_ACTIONS_EACH = 20
+# In one list on a sheet or in a scene, such as Aspects or items. Only players are held to it.
+THINGS = 100
 STEPS = 1_000
 STATE_BYTES = 2_000_000
 # Either way, on one roll.

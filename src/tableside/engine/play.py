@@ -1,12 +1,13 @@
 """What a rule may do while a command runs: change the world, narrate, roll, and start other actions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from tableside.engine import limits
+from tableside.engine import limits, private_text
+from tableside.engine.audience import Audience, covers, overlap, reaches
 from tableside.engine.errors import Gone
 from tableside.engine.images import Album
 from tableside.engine.library import Library
@@ -35,8 +36,8 @@ class Sitting(Generic[W]):
     # The number that the next log entry will have.
     seq: int = 0
     real_dice: bool = False
-    # The ids of the private scenes that this seat does not read.
-    barred: Collection[str] = ()
+    # Who reads each thread, by its id. One that is not listed is open to all.
+    readers: Mapping[str, Audience] = field(default_factory=dict)
     album: Album = field(default_factory=Album)
 
     def __post_init__(self) -> None:
@@ -58,9 +59,34 @@ class Sitting(Generic[W]):
             return True
         return self.seat.gm and (player is None or any(seat.no_device and seat.id == player for seat in self.seats))
 
+    def audience_of(self, thing: Character | Open | str) -> Audience:
+        """Who may know of a character, of an open action, or of the thread with an id.
+
+        Everyone knows that a hero exists, even one who is in a private scene.
+        """
+        if isinstance(thing, str):
+            return self.readers.get(thing)
+        if isinstance(thing, OpenAction):
+            return overlap(thing.audience, self.audience_of(thing.thread))
+        if thing.hero:
+            return None
+        return [] if thing.is_hidden else self.audience_of(self.world.scene_of(thing))
+
+    def may_know(self, thing: Character | Open | str) -> bool:
+        """Whether this seat may know of a character, of an open action, or of the thread with an id."""
+        return reaches(self.audience_of(thing), self.seat)
+
+    def within_scene(self, audience: Audience) -> Audience:
+        """An audience as part of the present scene's readers. That is None if it includes them all."""
+        return None if covers(audience, self.audience_of(self.world.thread_id)) else audience
+
+    def reveal(self, thing: S) -> S:
+        """Return part of a view with the private text that this seat may read filled in."""
+        return private_text.reveal(thing, [one for one in self.world.private_text if reaches(one.audience, self.seat)])
+
     def readable_scenes(self) -> list[str]:
         """The ids of the scenes that this seat reads, the oldest first."""
-        return [id for id in self.world.scene_ids() if id not in self.barred]
+        return [id for id in self.world.scene_ids() if self.may_know(id)]
 
     def own_characters(self) -> list[Character]:
         """A player's characters in every scene, the likeliest first: one in play, their own, a hero, the latest."""
@@ -120,12 +146,12 @@ class Sitting(Generic[W]):
         steps = (step for action in self.state.open if not action.secret for step in action.steps)
         return {id for step in steps if step.is_pressing for id in step.involves()}
 
-    def waiting(self, kind: type[S], *, here: bool = False) -> list[S]:
+    def waiting(self, kind: type[S], *, here: bool = False, audience: Audience = None) -> list[S]:
         """The steps of one kind that open actions have still to take, in any scene or only `here`.
 
-        A question stays behind when its character leaves. Adding to one of another scene could give this one away.
+        Those that are `here` must also have the given `audience`, since adding to any other could give a secret away.
         """
-        actions = self.open_here() if here else self.state.open
+        actions = [one for one in self.open_here() if one.audience == audience] if here else self.state.open
         return [step for action in actions for step in action.steps if isinstance(step, kind)]
 
 
@@ -153,6 +179,7 @@ class Play(Generic[W]):
         # The numbers of the rolls, on the answered action's card, that have been made again.
         self.replaced: list[int] = []
         self.real_dice = RealDice(sitting)
+        self.private_writing = private_text.PrivateWriting(self)
         self.questions_asked: Counter[str] = Counter()
         # Steps that come before whatever the running one returns: what a trait does about a miss, say.
         self.first: list[Step[W]] = []
@@ -222,6 +249,8 @@ class Play(Generic[W]):
             branch=f"{action.branch}.{action.branches}" if is_branch else "",
             steps=list(steps),
             secret=action.secret,
+            readers=action.readers if is_beside else None,
+            typed_text=list(action.typed_text) if is_beside else [],
             outlived=list(action.outlived),
             back_in=action.back_in if is_beside else "",
             thread=thread,
@@ -305,5 +334,7 @@ class Play(Generic[W]):
         roller = self.world.find(roll.first_by or roll.by) if self.answered and not roll.attempt else None
         return f"{roller.name}: {roll.label}" if roller and roller.name not in roll.label else roll.attempt
 
-    def _audience(self, secret: bool) -> list[str] | None:
-        return [] if secret or self.action.secret else None
+    def _audience(self, secret: bool) -> Audience:
+        # What a private action does to another scene is told there like anything else.
+        is_here = self.world.thread_id == self.action.thread
+        return [] if secret or self.action.secret else self.action.readers if is_here else None

@@ -27,19 +27,24 @@ def act(play: Play[W], action: Action[Form[W]], args: Args) -> None:
     form = Form(play.sitting, args, "send", play)
     opened = play.action
     steps = _with_first(play, _send(form, action.run, action.rule))
+    play.private_writing.end()
     opened.title = form.title or action.name
     if steps:
-        opened.steps = list(steps)
+        opened.steps, opened.seat = list(steps), "" if play.sitting.seat.gm else play.sitting.seat.id
         play.sitting.state.open.append(opened)
     else:
         _tell_unused_faces(play)
     settle(play)
+    own = [one for one in play.sitting.state.open if one.seat == opened.seat]
+    if opened.seat and opened.steps and len(own) > limits.OPEN_ACTIONS_EACH:
+        limit = f"{limits.OPEN_ACTIONS_EACH} of your actions already wait for an answer. Try again once one is settled."
+        raise Refusal(limit, rule="Limits")
 
 
 def find_question(sitting: Sitting[W], id: object) -> tuple[Open, Ask]:
     """The open question with an id. Raises `TooLate` if there is none, or `NotYours` if this seat may not answer."""
     for action in sitting.state.open:
-        if action.question == id and (sitting.seat.gm or not action.secret) and action.thread not in sitting.barred:
+        if action.question == id and sitting.may_know(action):
             ask = question_of(sitting, action)
             if not may_answer(sitting, ask):
                 raise NotYours("That question is for someone else to answer.", "question")
@@ -136,6 +141,7 @@ def settle(play: Play[W]) -> None:
             break
     play.action = sent
     world.turn_to(here)
+    play.private_writing.finish()
     if len(play.sitting.state.open) > limits.OPEN_ACTIONS:
         limit = f"At most {limits.OPEN_ACTIONS} actions can wait at once. Answer or cancel some first."
         raise Refusal(limit, rule="Limits")
@@ -209,6 +215,7 @@ def _try_the_roll_again(play: Play[W], action: Open, asked: TypeDice) -> bool:
 
 def _run(play: Play[W], step: Step[W]) -> Steps:
     play.real_dice.can_wait = True
+    play.private_writing.begin()
     try:
         return step.run(play)
     except AwaitsDice as awaited:
@@ -224,6 +231,7 @@ def _with_first(play: Play[W], steps: Steps | None) -> Steps:
 
 
 def _follow(play: Play[W], action: Open, steps: Steps | None) -> None:
+    play.private_writing.end()
     steps = _with_first(play, steps)
     if not (steps and steps[0] is action.steps[0]):
         action.question = action.origin = ""
@@ -251,7 +259,9 @@ def _table_form(play: Play[W], args: Args) -> Form[W]:
 
 
 def _as_table(sitting: Sitting[W]) -> Sitting[W]:
-    return Sitting(sitting.game, sitting.state, sitting.library, TABLE, sitting.seats, sitting.seq)
+    return Sitting(
+        sitting.game, sitting.state, sitting.library, TABLE, sitting.seats, sitting.seq, readers=sitting.readers
+    )
 
 
 def reissue(restored: list[Open], current: list[Open], seq: int) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
+from tableside.engine.audience import Audience
 from tableside.engine.fields import Args
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.throws import TypedFaces
@@ -97,6 +98,17 @@ class OpenAction(Struct, Generic[S], kw_only=True, omit_defaults=True):
     branches: int = 0
     # The scene that its steps are taken in.
     thread: str = FIRST_THREAD
+    # If only some of that scene's readers know of it: as when it began in a private scene, which has since been joined.
+    readers: Audience = None
+    # What has been typed for it in private. See `private_text`.
+    typed_text: list[str] = []
+    # The player's seat that began it, if one did.
+    seat: str = ""
+
+    @property
+    def audience(self) -> Audience:
+        """Which of its scene's readers know of it."""
+        return [] if self.secret else self.readers
 
     def involved(self) -> list[str]:
         """The ids of the characters whom any of its steps involves."""

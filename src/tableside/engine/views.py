@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from tableside.engine.actions import Action, Preview, describe, fill, why_unavailable
+from tableside.engine.audience import overlap
 from tableside.engine.fields import Args, Mode
 from tableside.engine.forms import Form
 from tableside.engine.play import Sitting
@@ -49,6 +50,7 @@ def preview_answer(sitting: Sitting[W], action: Open, ask: Ask, args: Args, mode
     form.button = form.button or "Answer"
     text = f"Back in {action.back_in}. {ask.text}".strip() if action.back_in else ask.text
     form.secret |= action.secret
+    form.readers = overlap(form.readers, action.readers)
     shown = _described(form, ask.title, text, ask.rule)
     shown.outcome = shown.outcome or _recap(shown)
     return shown
@@ -58,7 +60,8 @@ def _described(form: Form[W], title: str, help: str, rule: str) -> Preview:
     shown = describe(form, title, help, rule, form.chances())
     shown.voice = form.speaker.name if form.speaker else ""
     shown.rolls, shown.against_party = form.rolls, form.is_against_party()
-    return shown
+    shown.readers = form.readers
+    return form.sitting.reveal(shown)
 
 
 def _recap(shown: Preview) -> str:
@@ -84,7 +87,9 @@ def sheets(sitting: Sitting[W], *, whole: bool = True) -> list[Sheet]:
         for sheet in cast if id != here else ():
             sheet.absent = ELSEWHERE
         shown += cast
-    shown += [_name_only(sitting, hero) for hero in world.heroes_anywhere() if world.scene_of(hero) in sitting.barred]
+    shown += [
+        _name_only(sitting, hero) for hero in world.heroes_anywhere() if not sitting.may_know(world.scene_of(hero))
+    ]
     places = {sheet.id: at for at, sheet in enumerate(shown)}
     return sorted(shown, key=lambda sheet: places.get(sheet.follows, places[sheet.id]))
 
@@ -92,10 +97,10 @@ def sheets(sitting: Sitting[W], *, whole: bool = True) -> list[Sheet]:
 def sheet_of(sitting: Sitting[W], id: str) -> Sheet | None:
     """What the seat may see of one character's sheet, or None if it knows of no such character."""
     world = sitting.world
-    if (character := world.find(id)) is None or (character.is_hidden and not sitting.seat.gm):
+    if (character := world.find(id)) is None or not sitting.may_know(character):
         return None
-    if world.scene_of(character) in sitting.barred:
-        return _name_only(sitting, character) if character.hero else None
+    if not sitting.may_know(world.scene_of(character)):
+        return _name_only(sitting, character)
     with world.in_scene(world.scene_of(character)):
         return _sheet_here(sitting, character, whole=True)
 
@@ -152,7 +157,7 @@ def _sheet_here(sitting: Sitting[W], character: Character, whole: bool) -> Sheet
         sheet.absent = "Hidden"
     sheet.mine = seat.id in (character.seat, player)
     _filter_offers(sitting, sheet)
-    return sheet
+    return sitting.reveal(sheet)
 
 
 def panels(sitting: Sitting[W]) -> list[Panel]:
@@ -162,7 +167,7 @@ def panels(sitting: Sitting[W]) -> list[Panel]:
         shown += extension.panels(sitting)
     for panel in shown:
         _filter_offers(sitting, panel)
-    return shown
+    return sitting.reveal(shown)
 
 
 def offers_for(sitting: Sitting[W], offers: list[Offer]) -> list[Offer]:

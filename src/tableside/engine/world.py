@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, Literal, Pr
 from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
+from tableside.engine.audience import Audience
 from tableside.engine.errors import Gone, Refusal
 from tableside.engine.faces import COLOURS, Face, Likeness, colour_for, heroic_emblem
 from tableside.engine.images import ImageId
@@ -56,6 +57,9 @@ class Character(Struct, kw_only=True):
     notes: str = ""
     likeness: Likeness = Likeness()
 
+    # The fields that are never kept private, even if they are written in a private scene.
+    public_text: ClassVar[tuple[str, ...]] = ("name",)
+
     @property
     def is_hidden(self) -> bool:
         """Whether the players know nothing of them."""
@@ -80,6 +84,20 @@ class OpenedScene(Struct, kw_only=True):
     loot: list[str] = []
     # The ids of the characters that it has brought on.
     cast: list[str] = []
+
+
+class PrivateText(Struct):
+    """Text that was typed in a private thread. The rest of the state holds its placeholder. See `private_text`."""
+
+    id: str
+    text: str
+    thread: str
+    audience: Audience
+
+    @property
+    def placeholder(self) -> str:
+        """What everyone outside its audience sees instead."""
+        return f"[private text {self.id}]"
 
 
 class _Identified(Protocol):
@@ -128,6 +146,8 @@ class World(Scenes, Generic[C], kw_only=True):
     """
 
     scene_fields: ClassVar[tuple[str, ...]] = (*Scenes.scene_fields, "characters", "scene", "prepared_scene")
+    # The names of the fields, on sheets and on the things in a scene, that hold people's own words.
+    text_fields: ClassVar[tuple[str, ...]] = ("name", "text", "about")
 
     characters: list[C] = []
     scene: Scene = field(default_factory=Scene)
@@ -137,6 +157,7 @@ class World(Scenes, Generic[C], kw_only=True):
     session: int = 1
     notes: str = ""
     last_id: int = 0
+    private_text: list[PrivateText] = []
 
     # Unannotated at run time, or msgspec would store it.
     if TYPE_CHECKING:
@@ -283,6 +304,10 @@ class World(Scenes, Generic[C], kw_only=True):
     def scene_name(self) -> str:
         """The present scene's title, or nothing if that names no place, as between two scenes."""
         return self.scene.title
+
+    def written_things(self) -> list[Any]:
+        """The lists of things that play in this scene can add to and write in. By default, all of the scene's own."""
+        return [value for name in self.scene_fields if isinstance(value := getattr(self, name), list)]
 
     def bring_in(self, characters: list[C]) -> None:
         """Called when characters come on stage."""

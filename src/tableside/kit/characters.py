@@ -5,12 +5,14 @@ from typing import Any, TypeVar
 
 from tableside.engine.actions import action
 from tableside.engine.editing import Edit
+from tableside.engine.errors import Refusal
 from tableside.engine.faces import Likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import E
 from tableside.engine.play import Play
 from tableside.engine.text import listed, listed_briefly, sentence
 from tableside.engine.world import VISIBILITIES, Character, Visibility, World
+from tableside.kit import splitting
 from tableside.kit.game import KitGame
 from tableside.kit.heroes import HeroWorld, why_no_new_hero
 from tableside.kit.homebrew.trait_types import Portrayed
@@ -77,13 +79,46 @@ def read_ready(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None
     )
 
 
-def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibility) -> None:
-    """Put new characters who are not heroes at the table, and announce them."""
-    for character in newcomers:
+def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibility) -> list[Character]:
+    """Put characters who are not heroes in the scene, and announce them. Return those who are new to the table.
+
+    Someone unique who is at the table already, such as an Overlord, comes to this scene and is not added again.
+    """
+    world, game = play.world, play.sitting.game
+    added, entering = [], []
+    for newcomer in newcomers:
+        character = game.same_at_table(world, newcomer) if isinstance(game, KitGame) else None
+        if character is None:
+            newcomer.visibility = visibility
+            added.append(character := world.add(newcomer))
+        elif visibility == "hidden":
+            raise Refusal(f"{character.name} is at the table already. To hide them, use their sheet.", "visibility")
+        else:
+            _fetch(play, character, visibility)
+        entering += [character] if character not in entering else []
+    world.bring_in(added)
+    play.say(f"Enter {listed_briefly([one.name for one in entering], most=6)}.")
+    _tell_the_game(play, entering)
+    return added
+
+
+def _fetch(play: Play[Any], character: Character, visibility: Visibility) -> None:
+    """Bring a character to the present scene, from hiding or from another scene."""
+    world, here = play.world, play.world.thread_id
+    if (scene := world.scene_of(character)) != here:
+        with world.in_scene(scene):
+            if reason := splitting.why_must_stay(play.sitting, character):
+                raise Refusal(reason)
+            splitting.tell_of(play, [character], "leaves the scene", "leave the scene")
+            splitting.cross(play, [character], here, [])
+    if character.is_hidden:
         character.visibility = visibility
-        play.world.add(character)
-    play.world.bring_in(list(newcomers))
-    play.say(f"Enter {listed_briefly([one.name for one in newcomers], most=6)}.")
+
+
+def _tell_the_game(play: Play[Any], characters: Sequence[Character]) -> None:
+    for character in characters:
+        if isinstance(game := play.sitting.game, KitGame):
+            game.come_into_sight(play, character)
 
 
 def add_enemies(
@@ -203,6 +238,7 @@ def show(form: AnyForm) -> None:
         play.world.tell_apart(character)
     if changed:
         play.world.bring_in(changed)
+        _tell_the_game(play, changed)
         one, many = ("is out of sight", "are out of sight") if visibility == "hidden" else ("appears", "appear")
         play.say(f"{listed(character.name for character in changed)} {one if len(changed) == 1 else many}.")
     if rest := [one.name for one in characters if one not in changed]:

@@ -90,9 +90,12 @@ class KitGame(Game[W]):
         """A new character, from an entry that a prepared scene can hold as a foe."""
         raise NotImplementedError
 
-    def meet_foes(self, play: Play[W], foes: list[Any]) -> list[Any]:
-        """Called as a prepared scene brings on new foes. Gives those of them who are not at the table already."""
-        return foes
+    def same_at_table(self, world: W, newcomer: Any) -> Any | None:
+        """If a new character is someone of whom there is only one, return the one who is already at the table."""
+        return None
+
+    def come_into_sight(self, play: Play[W], character: Any) -> None:
+        """Called when a character who is not a hero enters the scene, is shown or is hidden, by whatever route."""
 
     def lay_down(self, world: W, name: str, entry: Any, /) -> None:
         """Put loot where anyone in the scene can take it. With no `entry` of the content, it has only its name."""

@@ -43,8 +43,11 @@ class HeroWorld(PartyWorld[C], kw_only=True):
         return [one for one in self.in_play() if one is not character and self.is_party(one) == side]
 
     def is_replaced(self, hero: C) -> bool:
-        """Whether a hero is lost, and their player has another."""
-        return hero.seat is not None and self.lost_in(hero) is not None and self.has_hero(hero.seat)
+        """Whether a hero is lost, and their player has another, as far as this scene knows."""
+        if hero.seat is None or self.lost_in(hero) is None:
+            return False
+        others = (one for one in self.heroes_anywhere() if one.seat == hero.seat and one is not hero)
+        return any(not self.is_in_sight(one) or self.lost_in(one) is None for one in others)
 
     def has_hero(self, seat: str | None) -> bool:
         """Whether a seat owns a hero who is not lost."""

@@ -31,9 +31,8 @@ def make_foes(sitting: Sitting[Any], names: Sequence[str]) -> list[Character]:
 
 def bring_on_foes(play: Play[Any], opened: OpenedScene, names: Sequence[str]) -> None:
     """Put a prepared scene's foes at the table, and announce them."""
-    if names and (foes := kit_game(play.sitting.game).meet_foes(play, make_foes(play.sitting, names))):
-        bring_on(play, foes, "shown")
-        opened.cast += [one.id for one in foes]
+    if names:
+        opened.cast += [one.id for one in bring_on(play, make_foes(play.sitting, names), "shown")]
 
 
 def left_by_moving_on(world: World[Any]) -> list[Character]:

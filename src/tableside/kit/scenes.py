@@ -128,7 +128,7 @@ class _Waiting(Struct):
 
 @action("Cancel an open action", group="Put things right", who="gm", icon="ban")
 def cancel(form: AnyForm) -> None:
-    """Drop an action that waits on a question. What was paid stays paid, and is listed so that you can give it back."""
+    """Drop an action that waits on a question. Points paid for a roll or a Compel that never happens come back."""
     actions = {one.question: one for one in form.sitting.open_here()}
     choices = [_Waiting(id, f"{one.title}: {question_of(form.sitting, one).title}") for id, one in actions.items()]
     chosen = actions[
@@ -136,9 +136,12 @@ def cancel(form: AnyForm) -> None:
     ]
     for paid in chosen.paid:
         form.note(f"Already paid: {paid}")
-    form.secret = chosen.secret
+    form.secret, form.readers = chosen.secret, chosen.readers
     play = form.done()
     form.sitting.state.open.remove(chosen)
     play.say(f"Cancelled: {sentence(chosen.title)}")
+    play.action.outlived = chosen.outlived
     for paid in chosen.paid:
         play.say(f"Already paid: {paid}")
+    for step in chosen.steps:
+        step.on_cancel(play)

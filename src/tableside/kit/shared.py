@@ -6,7 +6,7 @@ from tableside.engine.game import Extension
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Panel, Sheet, Text, offer
 from tableside.engine.world import Character
-from tableside.kit import character_files, characters, likenesses, prepared, scenes
+from tableside.kit import character_files, characters, likenesses, prepared, private_text, scenes
 from tableside.kit.homebrew.holders import Holder, HolderWorld
 from tableside.kit.homebrew.merging import merge_counters
 from tableside.kit.homebrew.sheets import clock_panels
@@ -36,7 +36,7 @@ def _add_offers(character: Character, sheet: Sheet) -> None:
 
 
 def _panels(sitting: Sitting[Any]) -> list[Panel]:
-    panels, notes = prepared.panel(sitting), sitting.world.notes
+    panels, notes = prepared.panel(sitting) + private_text.panel(sitting), sitting.world.notes
     if isinstance(sitting.world, HolderWorld):
         panels += clock_panels(sitting)
     if sitting.seat.gm and notes:
@@ -44,4 +44,6 @@ def _panels(sitting: Sitting[Any]) -> list[Panel]:
     return panels
 
 
-SHARED = Extension((characters, likenesses, scenes, prepared, character_files), _add_offers, _panels, merge_counters)
+SHARED = Extension(
+    (characters, likenesses, scenes, prepared, private_text, character_files), _add_offers, _panels, merge_counters
+)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+from tableside.engine.audience import overlap
 from tableside.engine.fields import Fields
 from tableside.engine.play import Play, Sitting
 from tableside.engine.runner import question_of
@@ -129,6 +130,7 @@ def remove_scene(play: Play[Any], id: str) -> Any:
     """Take another scene than the present one out of the state, and give it. Its open actions go on in the present one.
 
     If that is private and theirs was not, one that asks anyone outside, as a vote does, goes on in the open instead.
+    An action of a private scene keeps the readers that it had.
     """
     world, state, removed = play.world, play.sitting.state, other_scene(play.sitting, id)
     inside = {one.id for one in [*world.characters, *removed.characters]}
@@ -137,6 +139,7 @@ def remove_scene(play: Play[Any], id: str) -> Any:
     for action, who in asked:
         stays_open = world.is_private and not removed.is_private and not inside.issuperset(who)
         action.thread, action.card = world.first_public_scene() if stays_open else world.thread_id, 0
+        action.readers = overlap(action.readers, play.sitting.within_scene(play.sitting.audience_of(id)))
     return removed
 
 

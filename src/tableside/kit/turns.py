@@ -245,7 +245,7 @@ def advance(play: Play[Any]) -> None:
 
 
 def _unsettled(play: Play[Any]) -> list[Open]:
-    return [one for one in play.sitting.open_here() if one.involved() and not (one.secret or one.back_in)]
+    return [one for one in play.sitting.open_here() if one.involved() and one.audience is None and not one.back_in]
 
 
 def _tell_round(play: Play[Any], turns: Turns, at: int) -> None:

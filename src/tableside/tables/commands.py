@@ -122,8 +122,8 @@ class TableForm(SeatedFields):
         return self.table.sitting(self.seat)
 
     def title_of(self, thread: Thread) -> str:
-        """What a thread is called."""
-        return threads.title_of(self.table, thread)
+        """What the sender knows a thread as."""
+        return threads.title_for(self.table, thread, self.seat)
 
     def pick_thread(self, among: Iterable[Thread], default: str = "", *, label: str = "Thread") -> Thread:
         """The field `thread`, for an action on one of some open threads. It is told there."""

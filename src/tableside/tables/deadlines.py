@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from tableside.dice import Source
 from tableside.engine.errors import Refusal
 from tableside.engine.fields import Args
-from tableside.engine.log import Line
 from tableside.engine.runner import TABLE
 from tableside.engine.text import counted, listed
 from tableside.tables import replies, threads
@@ -139,12 +138,15 @@ def _first_late(table: Table) -> Awaited | None:
 
 def _expire(table: Table, late: Awaited, dice: Source) -> None:
     time_is_up = f"Time is up for {listed(table.desk.name_of(seat) for seat in late.seats if seat != GM)}."
-    why_not = None
+    why_not, to = None, None if late.audience == threads.by_id(table, late.thread).readers else late.audience
+    if _count_silence(table, late) > MAX_SILENCE:
+        # To pause the table would tell everyone about a private scene, so this one waits for the GM instead.
+        late = replace(late, fallback=None)
     if late.fallback:
         action_id, args = late.fallback
         command = Command(table, TABLE, action_id, dice)
         outcome = "The safe default is taken" if action_id == "answer" else "The turn is skipped"
-        command.say(f"{time_is_up} {outcome}.")
+        command.say(f"{time_is_up} {outcome}.", to)
         why_not = _try_to_play(command, args)
     if late.post:
         reply = next(one for one in table.desk.replies if one.seq == late.post)
@@ -153,19 +155,27 @@ def _expire(table: Table, late: Awaited, dice: Source) -> None:
         table.desk.replies.remove(reply)
     elif why_not or not late.fallback:
         command = Command(table, TABLE, "deadline", dice)
-        command.say(f"{time_is_up} It passes to the {table.game.gm_title}: {late.title}")
+        command.say(f"{time_is_up} It passes to the {table.game.gm_title}: {late.title}", to)
         if why_not:
             # A refusal may name something hidden.
             command.say(f"The table could not settle it by itself. {why_not}", [])
         table.desk.waits[late.key].passed_to_gm = True
     command.entry.thread = late.thread
     table.desk.waits[late.key].due = None
-    table.desk.pace.silence += 1
-    if table.desk.pace.silence >= MAX_SILENCE:
-        thread = late.thread if late.audience is None else threads.first_public(table.desk)
-        command.entry_in(thread).lines.append(Line(text=_SILENCE))
+    if late.audience is None and table.desk.pace.silence >= MAX_SILENCE:
+        command.say(_SILENCE)
         set_paused(table, True)
     command.log()
+
+
+def _count_silence(table: Table, late: Awaited) -> int:
+    """Count a missed deadline. If it is private, return how many have now been missed in a row in its thread."""
+    pace = table.desk.pace
+    if late.audience is None:
+        pace.silence += 1
+        return 0
+    pace.private_silence[late.thread] = pace.private_silence.get(late.thread, 0) + 1
+    return pace.private_silence[late.thread]
 
 
 def _try_to_play(command: Command, args: Args) -> str | None:

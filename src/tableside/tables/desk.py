@@ -71,6 +71,8 @@ class Thread(Struct, kw_only=True, omit_defaults=True):
     revealed: int = 0
     # Its opening was undone before anyone had posted in it.
     undone: bool = False
+    # For each seat that has left it, the title that it had then, if it has been given another since.
+    former_titles: dict[str, str] = {}
 
 
 class Voice(Struct):
@@ -132,8 +134,9 @@ class Pace(Struct, kw_only=True):
     kind: PaceKind = "none"
     length: Annotated[int, Meta(ge=1, le=365)] = 1
     paused_at: Moment | None = None
-    # Deadlines that have passed since anybody last did anything.
+    # Deadlines that have passed since anybody last did anything in the open, and the same for each private thread.
     silence: int = 0
+    private_silence: dict[str, int] = {}
 
 
 class Notice(Struct, kw_only=True):

@@ -2,6 +2,7 @@
 
 from tableside.engine import runner, views
 from tableside.engine.actions import Action, Preview, actions_in, describe, fill, send, why_unavailable
+from tableside.engine.audience import overlap
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.fields import Args, Field, Fields, Mode
 from tableside.engine.text import nearest, quoted
@@ -29,6 +30,7 @@ from tableside.tables.actions import seats as seat_actions
 from tableside.tables.actions import threads as thread_actions
 from tableside.tables.actions.game import ANSWER, question_cited, without
 from tableside.tables.actions.words import WORDS
+from tableside.tables.agreement import AGREEMENT_ARGS, Agreement
 from tableside.tables.commands import FREE_ACTIONS, Command, TableForm
 from tableside.tables.desk import DESK
 from tableside.tables.notices import digests, mentions
@@ -88,6 +90,8 @@ def run(command: Command, args: Args, can_email: bool = False) -> None:
     """Run a command's action on its table, and fill in its entry. Raises `Refusal`."""
     table, id = command.table, command.entry.action
     _check(table, command.seat, id)
+    agreement = Agreement(command, args, lambda: preview(table, command.seat, id, args, "preview", can_email))
+    args = without(args, *AGREEMENT_ARGS)
     if action := _table_action(table, id):
         send(TableForm(table, command.seat, args, "send", command, can_email), action.run, action.rule)
         if command.desk_before is not None and command.desk_before == DESK.dump(table.desk):
@@ -95,18 +99,28 @@ def run(command: Command, args: Args, can_email: bool = False) -> None:
             command.say_unchanged()
     else:
         game_actions.play_command(command, args)
+    agreement.check(command)
 
 
 def finish(command: Command, request_id: str | None = None, digest: str | None = None) -> None:
     """Log a seat's command that has been run, stop waiting on its sender, and tell those who want to hear of it."""
-    command.table.desk.pace.silence = 0
     if command.table.desk.on_screen and _opens_a_public_scene(command):
         command.table.desk.on_screen = ""
+    _end_silence(command)
     if command.is_logged:
         command.log(request_id, digest)
         replies.release(command)
         mentions.tell(command.table, command.entry)
         digests.note(command.table, command.entry)
+
+
+def _end_silence(command: Command) -> None:
+    """Start the count of missed deadlines again. The table's count is public, so nothing secret may touch it."""
+    pace, entry = command.table.desk.pace, command.entry
+    is_private = threads.readers_now(command.table, entry.thread) is not None
+    pace.private_silence.pop(entry.thread, None)
+    if not is_private and (entry.audience() is None or not command.is_logged):
+        pace.silence = 0
 
 
 def _opens_a_public_scene(command: Command) -> bool:
@@ -116,6 +130,7 @@ def _opens_a_public_scene(command: Command) -> bool:
 def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email: bool = False) -> Preview:
     """An action's form, filled in as far as `args` go. Raises `Refusal` if the seat cannot take it at all."""
     _check(table, seat, id)
+    args = without(args, *AGREEMENT_ARGS)
     if action := _table_action(table, id):
         form = TableForm(table, seat, args, mode, can_email=can_email)
         fill(form, action.run)
@@ -151,6 +166,7 @@ def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email
 def _placed(table: Table, seat: Seat, shown: Preview, id: str) -> Preview:
     """Say on a preview which thread it is told in."""
     thread = threads.by_id(table, id)
+    shown.readers = [] if shown.secret else overlap(shown.readers, thread.readers)
     shown.thread, shown.private = id, thread.readers is not None
     if thread.kind == "talk" or len(table.sitting(seat).readable_scenes()) > 1:
         shown.where = threads.title_of(table, thread)

@@ -283,7 +283,7 @@ class SeatReader:
         found = sitting.world.find(character_id)
         if found is None or not sitting.world.plays(self.seat, found):
             raise NotFound("You play no such character at this table.")
-        return found.name, character_file(sitting, found)
+        return found.name, character_file(sitting, sitting.reveal(found))
 
     def earlier_packs(self) -> list[EarlierPack]:
         """For the GM: the versions of packs that have been replaced or removed, the latest first."""

@@ -3,7 +3,8 @@
 from msgspec import structs
 
 from tableside.engine.errors import Refusal
-from tableside.engine.log import overlap, reaches
+from tableside.engine.log import Entry, overlap, reaches
+from tableside.tables import threads
 from tableside.tables.commands import FREE_ACTIONS, NO_CHANGE, Command
 from tableside.tables.desk import GM, AwaitedReply, Desk, Thread
 from tableside.tables.transaction import Table
@@ -66,19 +67,31 @@ def bring_back(table: Table, seq: int) -> None:
 
 def release(command: Command) -> None:
     """Stop waiting on whoever a command answers for, if it is a post, a roll or a move in the game."""
-    desk, entry = command.table.desk, command.entry
-    if not desk.replies:
-        return
-    is_in_the_story = entry.action in (*FREE_ACTIONS, "answer", "reroll") or entry.action in command.table.game.actions
-    is_empty = not entry.post and [line.text for line in entry.lines] == [NO_CHANGE]
-    if not is_in_the_story or is_empty or entry.audience() == [GM]:
+    table, entry = command.table, command.entry
+    if not table.desk.replies or not _moves_the_story(command) or entry.audience() == [GM]:
         return
     answering = {entry.seat, *_spoken_for(command)}
     whispered_to = entry.post.to if entry.post else None
-    for reply in desk.replies:
+    for reply in (one for one in table.desk.replies if one.thread == entry.thread and one.seq < entry.seq):
         # A whisper to someone else is no reply, and others would learn of it by the wait's ending.
-        if reply.thread == entry.thread and reply.seq < entry.seq and reply.author in (whispered_to or [reply.author]):
+        if reply.author in (whispered_to or [reply.author]) and not _is_an_aside(table, entry, reply):
             reply.seats = [seat for seat in reply.seats if seat not in answering]
+
+
+def _moves_the_story(command: Command) -> bool:
+    entry = command.entry
+    if entry.action in (*FREE_ACTIONS, "answer", "reroll"):
+        return True
+    action = command.table.game.actions.get(entry.action)
+    is_empty = [line.text for line in entry.lines] == [NO_CHANGE]
+    return action is not None and (entry.post is not None or not (action.upkeep or is_empty))
+
+
+def _is_an_aside(table: Table, entry: Entry, reply: AwaitedReply) -> bool:
+    """Whether a post is out of character, while the post that waits is in character."""
+    if not (entry.post and entry.post.ooc) or threads.by_id(table, entry.thread).kind == "talk":
+        return False
+    return not any(asking.post and asking.post.ooc for asking in table.entries([reply.seq]))
 
 
 def _spoken_for(command: Command) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from tableside.engine.errors import Refusal
-from tableside.engine.formats import JsonFormat
+from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.log import Audience, reaches
 from tableside.engine.scenes import by_age
 from tableside.engine.steps import AnyState
@@ -15,7 +15,7 @@ from tableside.tables.desk import GM, Desk, Thread
 if TYPE_CHECKING:
     from tableside.tables.transaction import Table
 
-THREAD = JsonFormat("table", Thread)
+THREAD = JsonFormat("table", Thread, [only_new_fields])
 MAX_OPEN = 30
 # So many finished threads stay on the desk, where a page can cheaply see that their last posts are still unread.
 KEPT_FINISHED = 3
@@ -89,6 +89,18 @@ def title_of(table: "Table", thread: Thread) -> str:
     return thread.title or _scene_title(table, thread) or UNTITLED
 
 
+def title_for(table: "Table", thread: Thread, seat: Seat) -> str:
+    """What a seat knows a thread as. Whoever has left a private thread keeps the title that it had then."""
+    return thread.former_titles.get(seat.id) or title_of(table, thread)
+
+
+def rename(table: "Table", thread: Thread, title: str) -> None:
+    """Give a thread a new title, which only its present readers learn."""
+    if title != (old := title_of(table, thread)):
+        thread.former_titles = dict.fromkeys(thread.former, old) | thread.former_titles
+        thread.title = title
+
+
 def _scene_title(table: "Table", thread: Thread) -> str:
     if thread.kind != "scene" or thread.finished:
         return ""
@@ -103,10 +115,10 @@ def find(table: "Table", seat: Seat, given: object) -> Thread:
     going_on = [thread for thread in at_hand if is_open_to(thread, seat)]
     found = (
         [thread for thread in at_hand if thread.id == typed]
-        or _titled(table, going_on, typed)
+        or _titled(table, seat, going_on, typed)
         or [thread for thread in going_on if typed and fold(_scene_title(table, thread)) == fold(typed)]
         or _stored(table, seat, typed)
-        or _titled(table, known_to(table, seat, whole=True), typed)
+        or _titled(table, seat, known_to(table, seat, whole=True), typed)
     )
     if len(found) > 1:
         raise Refusal(f"More than one thread is called {quoted(given)}. Send its id.", "thread")
@@ -116,8 +128,11 @@ def find(table: "Table", seat: Seat, given: object) -> Thread:
     return found[0]
 
 
-def _titled(table: "Table", among: list[Thread], typed: str) -> list[Thread]:
-    return [one for one in among if fold(typed) in (fold(title_of(table, one)), fold(one.title or UNTITLED))]
+def _titled(table: "Table", seat: Seat, among: list[Thread], typed: str) -> list[Thread]:
+    def titles(thread: Thread) -> list[str]:
+        return [title_for(table, thread, seat), *([] if thread.title else [UNTITLED])]
+
+    return [one for one in among if fold(typed) in map(fold, titles(one))]
 
 
 def _stored(table: "Table", seat: Seat, typed: str) -> list[Thread]:
@@ -130,7 +145,7 @@ def find_open(table: "Table", seat: Seat, given: object) -> Thread:
     """Like `find`, for a thread in which the seat can still post."""
     thread = find(table, seat, given)
     if not reaches(thread.readers, seat):
-        raise Refusal(f"You are no longer in “{title_of(table, thread)}”. Go to another thread.", "thread")
+        raise Refusal(f"You are no longer in “{title_for(table, thread, seat)}”. Go to another thread.", "thread")
     if thread.finished:
         advice = "Reopen it, or go to another thread." if seat.gm else "Go to another thread."
         raise Refusal(f"“{title_of(table, thread)}” is closed. {advice}", "thread")
@@ -156,6 +171,7 @@ def set_readers(table: "Table", thread: Thread, seats: set[str]) -> None:
     seats = seats - {GM}
     gone = dict.fromkeys((seat for seat in thread.readers or () if seat not in seats), table.seq + 1)
     thread.former = {seat: seq for seat, seq in thread.former.items() if seat not in seats} | gone
+    thread.former_titles = {seat: title for seat, title in thread.former_titles.items() if seat not in seats}
     thread.readers = sorted(seats)
 
 
@@ -165,7 +181,9 @@ def take_up(table: "Table", id: str) -> Thread:
     if thread not in desk.threads:
         table.set_document(document_key(id), None)
     others = [one for one in desk.threads if one is not thread]
-    for old in [one for one in others if one.finished][: 1 - KEPT_FINISHED]:
+    # A private thread never takes a public one's place, which the players outside it would notice.
+    alike = [one for one in others if one.finished and (one.readers is None) == (thread.readers is None)]
+    for old in alike[: 1 - KEPT_FINISHED]:
         others.remove(old)
         table.set_document(document_key(old.id), THREAD.dump(old))
     desk.threads = [*others, thread]

@@ -160,9 +160,9 @@ class Table:
     def sitting(self, seat: Seat, state: AnyState | None = None) -> Sitting[Any]:
         """What the game's rules are given when this seat looks or acts, on the present state or on another."""
         seats: list[Seat] = [*self.desk.seated()]
-        state, barred = state or self.state, threads.barred_to(self.desk, seat)
+        state, readers = state or self.state, {thread.id: thread.readers for thread in self.desk.threads}
         album = SeatAlbum(self, seat)
-        return Sitting(self.game, state, self.library, seat, seats, self.seq + 1, self.desk.real_dice, barred, album)
+        return Sitting(self.game, state, self.library, seat, seats, self.seq + 1, self.desk.real_dice, readers, album)
 
     def set_state(self, state: AnyState) -> None:
         """Make this the table's state. Afterwards `self.state` is a copy of it, as loading would give."""

@@ -72,7 +72,7 @@ def _question(sitting: Sitting[Any], action: Open) -> Awaited:
         characters=ask.who,
         is_question=True,
         thread=action.thread,
-        audience=[] if action.secret else None,
+        audience=action.audience,
         fallback=None if ask.default is None else ("answer", {"question": action.question, "default": True}),
     )
 

@@ -22,7 +22,6 @@ class Campaign(GameTable):
 
     def overlord(self):
         self.enemy("Queen", "Armies", "Magic", "Dread", role="overlord")
-        self.gm.do("overlord_presence")
 
     def bond(self):
         self.ann.do("forge_bond", other="Bo", text="I trust Bo")

@@ -15,6 +15,7 @@ def test_typed_dice_wait_while_the_price_is_paid(t):
 
 def test_the_absent_overlord_and_companions_are_nobodys_default(t):
     t.gm.do("remove", characters=["Troll"]), t.enemy("Queen", "Armies", "Magic", "Dread", role="overlord")
+    t.gm.do("overlord_presence", present=False)
     assert t.ann.field("talk_sense", "target").value == ""
     t.companion()
     assert t.ann.field("finish_them", "target").value == ""
@@ -179,3 +180,62 @@ def test_neither_recover_nor_healing_reaches_into_an_open_question(t):
 def test_the_gm_is_warned_of_importing_a_second_dwarf(t):
     file = t.gm.character_file(t.character("Ada").id)
     assert "Ada is the Dwarf" in t.gm.preview("import_character", text=file, to="Ben").warnings[0]
+
+
+QUEEN = {"enemy": "", "name": "Queen", "role": "overlord"}
+
+
+def test_an_overlord_who_is_added_is_present_and_makes_the_offer(t):
+    t.gm.do("add_enemy", **QUEEN)
+    t.gm.do("correct", character="Ada", status="taken_out")
+    assert t.gm.asked() == ["What does the Overlord offer Ada?"]
+
+
+def test_an_overlord_is_present_from_being_shown_until_being_hidden(t):
+    t.gm.do("add_enemy", visibility="hidden", **QUEEN)
+    assert not t.world.overlord_present
+    t.gm.do("show", character="Queen", visibility="shown")
+    assert t.world.overlord_present
+    t.gm.do("show", character="Queen", visibility="hidden")
+    assert not t.world.overlord_present
+
+
+def test_adding_the_overlord_again_brings_back_the_same_one_from_any_scene(t):
+    t.gm.do("add_enemy", count=2, **QUEEN)
+    first = t.character("Queen").id
+    t.gm.do("open_thread", title="The gate", cast=["Bo"])
+    assert "Enter Queen." in t.gm.do("add_enemy", thread="The gate", **QUEEN)
+    assert [one.id for one in t.world.everyone() if one.name.startswith("Queen")] == [first]
+    assert "The Overlord is here" in [one.label for one in t.ben.view().panels]
+    assert "The Overlord is here" not in [one.label for one in t.ann.view().panels]
+
+
+def test_a_hero_who_gets_away_keeps_nobody_busy_and_nor_does_one_who_is_taken_along(t):
+    t.ann.do("keep_them_busy", [6, 6])
+    t.ben.do("keep_them_busy", [6, 6])
+    t.ann.do("get_away", [6, 6], where="The hills")
+    assert t.edges() == ["Bo keeps them busy"]
+    t.ann.answer("get there", ways=["fast", "along"], along="Bo")
+    assert t.edges() == []
+
+
+def test_a_failed_escape_keeps_them_busy(t):
+    t.ann.do("keep_them_busy", [6, 6])
+    t.ann.do("get_away", [1, 1], where="The hills")
+    assert t.edges() == ["Ada keeps them busy"]
+
+
+def test_ammo_comes_back_if_the_move_is_cancelled_before_its_roll(t):
+    t.overlord()
+    full = t.uses("Bo", "Longbow")
+    t.ben.do("keep_them_busy", target="Queen", weapon="Longbow")
+    assert t.uses("Bo", "Longbow") == full - 1
+    t.gm.do("cancel")
+    assert t.uses("Bo", "Longbow") == full
+
+
+def test_a_hero_can_claim_only_so_many_advantages(t):
+    for number in range(20):
+        t.ann.do("advantage", name=f"Edge {number}")
+    assert t.ann.refused("advantage", name="One more").rule == "Limits"
+    assert "Bo has an Advantage" in t.ben.do("advantage", name="My own")

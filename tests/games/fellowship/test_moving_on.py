@@ -48,9 +48,3 @@ def test_after_a_death_the_gm_is_offered_the_next_session_and_the_dead_get_no_re
     assert t.gm.preview("session").outcome == "Session 1 ends, and session 2 begins."
     t.gm.do("session")
     assert [entry.chapter_title for entry in t.ann.reader().chapters()] == ["Session 2"]
-
-
-def test_joining_a_private_scene_warns_of_its_favors(t):
-    t.gm.do("open_thread", title="The well", cast=["Bo"], private=True)
-    t.ben.do("talk_sense", [4, 4], target="", target_name="A ghost", want="The way")
-    assert "All will see the favors owed by Bo." in t.gm.preview("join_scenes", thread="The well", into="t1").warnings

@@ -8,7 +8,6 @@ GATE = "The gate"
 def split(t, **how):
     t.gm.do("open_thread", title=GATE, cast=["Bo"], **how)
     t.enemy("Queen", "Armies", "Magic", "Dread", role="overlord", thread=GATE)
-    t.gm.do("overlord_presence", thread=GATE)
     t.gm.do("advantage", character="Bo", target="Queen", name="High ground")
     return t
 
@@ -79,11 +78,13 @@ def test_bonds_span_the_table_but_partners_do_not(t):
     assert [[cell.value for cell in row] for row in t.ann.panel("Bonds").parts[0].cells] == [["", "●"], ["●", ""]]
 
 
-def test_a_bond_that_is_forged_in_private_shows_when_its_hero_is_back(t):
+def test_a_bond_that_is_forged_in_private_shows_only_once_the_gm_shares_it(t):
     split(t, private=True)
     t.ben.do("forge_bond", other="Ada", text="I doubt her")
     assert "doubt" not in str(t.ann.view())
     t.gm.do("move_cast", cast=["Bo"], thread="t1")
+    assert "doubt" not in str(t.ann.view())
+    t.gm.do("share_text", texts=t.gm.choices("share_text", "texts"))
     assert "doubt" in str(t.ann.view())
 
 

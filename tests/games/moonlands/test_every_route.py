@@ -135,3 +135,47 @@ def test_a_second_of_the_same_says_what_it_does_not_add(t, power, which, says):
     assert t.ann.preview("buy_power", power=power, which=which).warnings == []
     t.give("Ada", power, which)
     assert says in t.ann.preview("buy_power", power=power, which=which).warnings[0]
+
+
+def test_a_foe_who_was_taken_out_offers_their_aspect_only_until_the_scene_ends(t):
+    t.foe()
+    t.gm.do("add_aspect", on="Thug", aspect="Scarred", kind="Past")
+    t.set("Thug", status="out")
+    assert "Scarred" in t.ann.choices("challenge", "tags")
+    t.gm.do("story")
+    assert "Scarred" not in t.ann.choices("challenge", "tags")
+    t.set("Thug", status="active")
+    assert "Scarred" in t.ann.choices("challenge", "tags")
+
+
+def test_a_magi_who_has_left_the_story_offers_no_aspect(t):
+    t.ben.do("retire")
+    assert "Calm" not in t.ann.choices("challenge", "tags")
+
+
+def test_a_new_session_clears_minor_and_moderate_consequences_but_not_a_severe_one(t):
+    for kind in ("Minor", "Moderate", "Severe"):
+        t.gm.do("add_aspect", on="Ada", aspect=f"{kind} hurt", kind=kind)
+    t.gm.do("session")
+    assert [one.name for one in t.character("Ada").aspects if "hurt" in one.name] == ["Severe hurt"]
+
+
+def test_removing_a_zone_asks_and_tells_where_its_occupants_go(t):
+    t.zones("Field", "Bridge", "Tower")
+    t.put("Tower", "Ada")
+    assert "Ada is in Bridge." in t.gm.do("zone", zone="Tower", remove=True)
+    assert t.where("Ada") == "Bridge"
+
+
+def test_moving_away_from_a_creature_says_that_its_block_is_lost(t):
+    t.zones("Field", "Bridge")
+    t.summon("Ada", "Cindermaw")
+    assert "Ada is no longer behind a Block." in t.ann.do("move", character="Ada", to="Bridge")
+
+
+def test_a_player_cannot_fill_the_table_with_aspects(t, monkeypatch):
+    monkeypatch.setattr("tableside.tables.growth._SMALL_STATE", 0)
+    monkeypatch.setattr("tableside.engine.limits.THINGS", 2)
+    assert t.ann.refused("write_aspect", aspect="A third").rule == "Limits"
+    t.gm.do("add_aspect", on="Ada", aspect="A third", kind="Past")
+    assert "succeeds" in t.ann.do("challenge", dice(4))

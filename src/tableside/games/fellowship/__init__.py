@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from tableside.engine.formats import only_new_fields
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
@@ -42,7 +41,7 @@ from tableside.games.fellowship.content_types import (
 from tableside.games.fellowship.panels import panels, suggestions
 from tableside.games.fellowship.people import Hero, Outsider, Someone, Target
 from tableside.games.fellowship.state import Advantage, Campaign
-from tableside.games.fellowship.upgrades import to_version_2
+from tableside.games.fellowship.upgrades import to_version_2, to_version_3
 from tableside.kit.game import KitGame, Possession
 from tableside.kit.homebrew import periods
 from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT
@@ -83,8 +82,9 @@ class Fellowship(KitGame[Campaign]):
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
     lay_down = staticmethod(gear.lay_down)
-    meet_foes = staticmethod(scenes.meet_foes)
-    upgrades = (to_version_2, only_new_fields)
+    same_at_table = staticmethod(scenes.same_leader)
+    come_into_sight = staticmethod(scenes.follow_overlord)
+    upgrades = (to_version_2, to_version_3)
 
     def follow(self, character: Someone, library: Library, before: Library | None) -> None:
         if isinstance(character, Hero):

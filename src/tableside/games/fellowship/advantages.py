@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from tableside.engine.actions import action
+from tableside.engine.errors import Refusal
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
@@ -15,6 +16,8 @@ from tableside.games.fellowship.trouble import KINDS, read_trouble
 from tableside.render.markdown import to_html
 from tableside.render.markup import PLAIN
 from tableside.render.posts import post_text
+
+MOST_CLAIMS = 20
 
 
 def outclasses(world: Campaign, target: Target) -> bool:
@@ -30,6 +33,10 @@ def plain(markdown: str) -> str:
 
 def gain(play: Play[Campaign], advantage: Advantage) -> Advantage:
     """Give an Advantage its id, put it in play and announce it."""
+    held = [one for one in play.world.advantages if one.holder == advantage.holder and one.source == "claimed"]
+    if advantage.source == "claimed" and len(held) >= MOST_CLAIMS:
+        limit = f"A hero can hold at most {MOST_CLAIMS} claimed Advantages. Use one, or let one go."
+        raise Refusal(limit, rule="Limits")
     advantage.id, advantage.lapsed = play.world.new_id("a"), play.world.hero(advantage.holder).behind is not None
     play.world.advantages.append(advantage)
     whose = "Every hero" if advantage.is_busy else play.world.hero(advantage.holder).name
@@ -142,7 +149,7 @@ def read_companion(form: Form[Campaign], hero: Hero) -> Outsider:
     )
 
 
-@action("Strike an Advantage", rule="Advantage")
+@action("Strike an Advantage", rule="Advantage", upkeep=True)
 def drop_advantage(form: Form[Campaign]) -> None:
     """The GM can strike any. A player can let their own go."""
     mine = [one for one in form.world.advantages if form.plays(form.world.hero(one.holder))]

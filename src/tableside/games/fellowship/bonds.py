@@ -36,9 +36,11 @@ def erase(play: Play[Campaign], hero: Hero, bond: Bond) -> None:
 
 def warn_of_last_bond(form: Form[Campaign], other: Someone) -> None:
     """Say so, if losing one Bond with someone would lose a Companion."""
-    held = sum(len(hero.bonds_with(other)) for hero in form.world.fellowship())
-    if isinstance(other, Outsider) and held == 1:
-        form.warn(f"That is the last Bond with {form.world.known_as(other)}, who will leave.")
+    world = form.world
+    in_sight = [hero for hero in world.fellowship() if world.is_in_sight(hero)]
+    if isinstance(other, Outsider) and sum(len(hero.bonds_with(other)) for hero in in_sight) == 1:
+        unless = "" if len(in_sight) == len(world.fellowship()) else ", unless a hero who is out of sight holds one"
+        form.warn(f"That is the last Bond with {world.known_as(other)}, who will leave{unless}.")
 
 
 def update_companions(play: Play[Campaign]) -> None:

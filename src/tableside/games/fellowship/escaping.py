@@ -10,6 +10,7 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, listed, sentence
+from tableside.games.fellowship.advantages import lose_advantages
 from tableside.games.fellowship.people import Hero, Someone
 from tableside.games.fellowship.prices import helpers_of, read_payer, read_price, warn_of_last_blow
 from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, begin, read_attempt, read_hero, read_stat
@@ -195,6 +196,7 @@ class GotAway(Step[Campaign], tag="fellowship.got_away"):
             "ways", f"Pick {self.picks}", WAYS, least=self.picks, most=self.picks, called=WAYS.__getitem__
         )
         told = [WAYS[way].lower() for way in ways if way != "along"]
+        other = None
         if "along" in ways:
             near: list[Someone] = [*(one for one in form.world.living() if one is not hero), *form.world.outsiders()]
             other = form.maybe(
@@ -208,7 +210,10 @@ class GotAway(Step[Campaign], tag="fellowship.got_away"):
             told.append(f"with {other.name if other else form.text('along_name', 'Their name') or 'someone else'}")
         news = sentence(f"{hero.name} gets there {', and '.join(told)}".strip())
         form.will(news)
-        form.done().say(news)
+        play = form.done()
+        play.say(news)
+        if other:
+            _leave_the_fight(play, other)
         return []
 
 
@@ -222,4 +227,12 @@ def get_away(form: Form[Campaign]) -> Steps:
     play = form.done()
     begin(play, attempt)
     band = attempt.throw(play, GET_AWAY)
-    return goes_wrong(hero) if band == MISS else [GotAway(hero.id, 2 if band == STRONG else 1)]
+    if band == MISS:
+        return goes_wrong(hero)
+    _leave_the_fight(play, hero)
+    return [GotAway(hero.id, 2 if band == STRONG else 1)]
+
+
+def _leave_the_fight(play: Play[Campaign], someone: Someone) -> None:
+    """Someone who has got away keeps nobody busy any longer."""
+    lose_advantages(play, [one for one in play.world.advantages if one.is_busy and one.holder == someone.id])

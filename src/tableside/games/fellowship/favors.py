@@ -1,8 +1,10 @@
 """Talk Sense, and the favors that it leaves owing."""
 
 from tableside.engine.actions import action
+from tableside.engine.audience import reaches
 from tableside.engine.forms import Form
-from tableside.engine.play import Play
+from tableside.engine.play import Play, Sitting
+from tableside.engine.private_text import audience_of
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
 from tableside.engine.world import Seat
@@ -87,6 +89,13 @@ def talk_sense(form: Form[Campaign]) -> Steps:
     return [Reluctant(hero.id, listener, want)] if band == MISS else []
 
 
+def known_favors(sitting: Sitting[Campaign]) -> list[Favor]:
+    """The favors that a seat may know of here. One that was agreed in private is known only to those present."""
+    world = sitting.world
+    in_sight = (favor for favor in world.favors if world.is_in_sight(world.character(favor.debtor)))
+    return [favor for favor in in_sight if reaches(audience_of(world, favor.name), sitting.seat)]
+
+
 def is_creditor(seat: Seat, world: Campaign, favor: Favor) -> bool:
     """Whether a seat speaks for whoever is owed a favor."""
     creditor = world.find(favor.to.id)
@@ -94,20 +103,23 @@ def is_creditor(seat: Seat, world: Campaign, favor: Favor) -> bool:
 
 
 def _read_favor(form: Form[Campaign], favors: list[Favor], none: str) -> Favor:
+    """Ask which favor is meant. What is then done about it is told only to those who know of it."""
     world = form.world
-    return form.pick(
+    favor = form.pick(
         "favor",
         "Favor",
         favors,
         note=lambda one: f"{world.hero(one.debtor).name} to {world.name_of(one.to)}",
         none=none,
     )
+    form.readers = form.sitting.within_scene(audience_of(world, favor.name))
+    return favor
 
 
 @action("Call in a favor", group="The world", rule="Moves", icon="handshake")
 def call_favor(form: Form[Campaign]) -> None:
     """Whoever is owed can ask at any time, even before they do their own part."""
-    owed = [one for one in form.world.favors_in_sight() if is_creditor(form.seat, form.world, one)]
+    owed = [one for one in known_favors(form.sitting) if is_creditor(form.seat, form.world, one)]
     favor = _read_favor(form, owed, "Nobody owes you a favor.")
     demand = form.sentence("demand", "What is asked")
     play = form.save("Call it in")
@@ -121,7 +133,7 @@ def call_favor(form: Form[Campaign]) -> None:
 def settle_favor(form: Form[Campaign]) -> None:
     """By doing what was asked, or with something Precious."""
     world = form.world
-    owed = [one for one in world.favors_in_sight() if form.plays(world.hero(one.debtor))]
+    owed = [one for one in known_favors(form.sitting) if form.plays(world.hero(one.debtor))]
     favor = _read_favor(form, owed, "You owe no favor.")
     hero, creditor = world.hero(favor.debtor), world.name_of(favor.to)
     gift = form.maybe(

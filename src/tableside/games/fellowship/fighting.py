@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct, field
+
 from tableside.engine.actions import action
 from tableside.engine.errors import Missing
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Step, Steps
-from tableside.engine.text import counted
+from tableside.engine.text import bare, counted
+from tableside.engine.world import id_of
 from tableside.games.fellowship.advantages import gain, lose_advantages, outclasses, why_cannot_serve
 from tableside.games.fellowship.damage import damage_to, defeat, harm_outsider, read_trait
-from tableside.games.fellowship.people import Hero, Outsider, Someone, Target
+from tableside.games.fellowship.people import Hero, Item, Outsider, OutsiderStat, Someone, Target
 from tableside.games.fellowship.prices import Price, helpers_of, take_out
 from tableside.games.fellowship.rolling import (
     FINISH_THEM,
@@ -53,6 +56,31 @@ def _results_against(target: Someone | None) -> tuple[str, str, str]:
     return "they mark a stat", f"they mark a stat if you pay {prices}, and the Advantage is lost", FINISH[2]
 
 
+class Outlay(Struct):
+    """What a hero has spent on a Move ahead of its roll, by id: a weapon's Ammo, or a Companion's stat."""
+
+    weapon: str | None = None
+    companion: str | None = None
+    stat: str = ""
+
+    @classmethod
+    def of(cls, weapon: Item | None, companion: Outsider | None = None, stat: OutsiderStat | None = None) -> "Outlay":
+        """The outlay for a Move that is made with a weapon, or by a Companion who marks a stat."""
+        return cls(weapon.id if weapon and weapon.has("Ammo") else None, id_of(companion), stat.name if stat else "")
+
+    def give_back(self, play: Play[Campaign], hero_id: str) -> None:
+        """Refund it, because the Move will never be rolled."""
+        hero, companion = play.world.find(hero_id), play.world.find(self.companion)
+        for weapon in hero.items if isinstance(hero, Hero) else ():
+            if weapon.id == self.weapon and (weapon.found or weapon.uses < weapon.starting_uses):
+                weapon.uses += 1
+                play.say(f"Given back: 1 Ammo for the {bare(weapon.name)}.")
+        for stat in companion.stats if isinstance(companion, Outsider) else ():
+            if stat.name == self.stat and stat.marked:
+                stat.marked = False
+                play.say(f"Given back: {stat.name} is no longer marked.")
+
+
 class Finish(Step[Campaign], tag="fellowship.finish"):
     """Rolls Finish Them, and applies its result."""
 
@@ -61,6 +89,10 @@ class Finish(Step[Campaign], tag="fellowship.finish"):
     advantage: str
     trait: str | None
     piercing: bool
+    outlay: Outlay = field(default_factory=Outlay)
+
+    def on_cancel(self, play: Play[Campaign]) -> None:
+        self.outlay.give_back(play, self.attempt.hero)
 
     def involves(self) -> Sequence[str]:
         return [self.attempt.hero, self.target.id]
@@ -112,6 +144,10 @@ class KeepBusy(Step[Campaign], tag="fellowship.keep_busy"):
 
     attempt: Attempt
     target: Target
+    outlay: Outlay = field(default_factory=Outlay)
+
+    def on_cancel(self, play: Play[Campaign]) -> None:
+        self.outlay.give_back(play, self.attempt.hero)
 
     def involves(self) -> Sequence[str]:
         return [self.attempt.hero]
@@ -204,7 +240,8 @@ def finish_them(form: Form[Campaign]) -> Steps:
         play.pay(f"{companion.name} does it, and marks {spent.name}.")
     spend_ammo(play, hero, weapon)
     prices = _pay_first(play, hero, target, toll, edge.id)
-    return [*prices, Finish(attempt, target, edge.id, trait, bool(weapon and weapon.has("Piercing")))]
+    is_piercing = bool(weapon and weapon.has("Piercing"))
+    return [*prices, Finish(attempt, target, edge.id, trait, is_piercing, Outlay.of(weapon, companion, spent))]
 
 
 @action("Keep Them Busy", group="Moves", rule="Moves", icon="swords")
@@ -219,4 +256,4 @@ def keep_them_busy(form: Form[Campaign]) -> Steps:
     begin(play, attempt)
     spend_ammo(play, hero, weapon)
     prices = _pay_first(play, hero, target, toll)
-    return [*prices, KeepBusy(attempt, target)]
+    return [*prices, KeepBusy(attempt, target, Outlay.of(weapon))]

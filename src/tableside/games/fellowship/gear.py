@@ -83,7 +83,7 @@ def use_gear(form: Form[Campaign]) -> None:
         equip(play.world, hero, Gear(name=turned_up), found=True)
 
 
-@action("Hand over or leave Gear", group="Gear", rule="Gear", icon="hand-helping")
+@action("Hand over or leave Gear", group="Gear", rule="Gear", icon="hand-helping", upkeep=True)
 def pass_gear(form: Form[Campaign]) -> None:
     """Your own Gear comes back when you Recover. What you found does not."""
     hero = form.actor([hero for hero in form.world.living() if hero.gear], none="You have no Gear.")
@@ -101,7 +101,7 @@ def pass_gear(form: Form[Campaign]) -> None:
     play.say(f"{hero.name} {f'gives {other.name}' if other else 'leaves behind'} the {bare(item.name)}.")
 
 
-@action("Take what was found", group="Gear", rule="Gear", icon="hand")
+@action("Take what was found", group="Gear", rule="Gear", icon="hand", upkeep=True)
 def take_find(form: Form[Campaign]) -> None:
     """Like all that you find, it does not refill when you Recover."""
     item = form.pick("item", "Gear", form.world.finds, note=form.library.describe, none="Nothing lies here.", firm=True)

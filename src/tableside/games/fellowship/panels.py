@@ -6,7 +6,7 @@ from tableside.engine.play import Sitting
 from tableside.engine.sheets import Grid, Listing, Offer, Panel, Row, Stat, Text, Track, offer
 from tableside.engine.text import counted, those_that_hold
 from tableside.games.fellowship.communities import can_give
-from tableside.games.fellowship.favors import is_creditor
+from tableside.games.fellowship.favors import is_creditor, known_favors
 from tableside.games.fellowship.people import Hero
 from tableside.games.fellowship.plans import DONE
 from tableside.games.fellowship.sheets import advantage_row
@@ -38,7 +38,7 @@ def _bonds(world: Campaign) -> list[Panel]:
 
 def _owed(sitting: Sitting[Campaign]) -> list[Row]:
     world, rows = sitting.world, []
-    for favor in world.favors_in_sight():
+    for favor in known_favors(sitting):
         debtor = world.hero(favor.debtor)
         offers = [offer("Settle", "settle_favor", favor=favor.id)] if world.plays(sitting.seat, debtor) else []
         offers += [offer("Call in", "call_favor", favor=favor.id)] if is_creditor(sitting.seat, world, favor) else []

@@ -5,7 +5,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import listed, sentence
 from tableside.engine.world import Scene
-from tableside.games.fellowship.people import Behind, Hero, Outsider
+from tableside.games.fellowship.people import Behind, Hero, Outsider, Someone
 from tableside.games.fellowship.plans import describe_stage, move_plan, unfinished, warn_of_ruin
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.endings import end, left_behind
@@ -68,14 +68,21 @@ def _recover(world: Campaign, hero: Hero) -> None:
                 trait.marked = False
 
 
-def meet_foes(play: Play[Campaign], foes: list[Outsider]) -> list[Outsider]:
-    """An Overlord who is brought on is present. They and their Generals are never at the table twice."""
-    world = play.world
-    leaders = {one.name for one in world.outsiders() if one.role in ("overlord", "general")}
-    if returning := [one.name for one in foes if one.name in leaders]:
-        play.say(f"Enter {listed(dict.fromkeys(returning))}.")
-    world.overlord_present |= any(one.role == "overlord" for one in foes)
-    return [one for one in foes if one.name not in leaders]
+def same_leader(world: Campaign, newcomer: Someone) -> Outsider | None:
+    """The Overlord or General at the table who has a newcomer's name and role, if they are still undefeated."""
+    if not isinstance(newcomer, Outsider) or newcomer.role not in ("overlord", "general"):
+        return None
+    standing = (one for one in world.everyone() if isinstance(one, Outsider) and one.status == "active")
+    return next((one for one in standing if (one.name, one.role) == (newcomer.name, newcomer.role)), None)
+
+
+def follow_overlord(play: Play[Campaign], character: Someone) -> None:
+    """An Overlord who enters or is shown is present, and one who is hidden again is not."""
+    if isinstance(character, Outsider) and character.role == "overlord" and character.status == "active":
+        if not character.is_hidden:
+            play.world.overlord_present = True
+        elif not play.action.secret:
+            play.world.overlord_present = False
 
 
 @action("Start a scene", group="Story", who="gm", rule="Heroes", icon="clapperboard")

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 from tableside.engine.errors import Gone
 from tableside.engine.library import Content
 from tableside.engine.play import Play
-from tableside.engine.text import listed, sentence
+from tableside.engine.text import sentence
 from tableside.games.fellowship.content_types import (
     STAT_NAMED,
     STATS,
@@ -107,6 +107,7 @@ class Campaign(HolderWorld[Someone], kw_only=True):
         *HolderWorld.scene_fields,
         *("between_scenes", "overlord_present", "shared_bonus_used", "advantages", "stopgaps", "finds"),
     )
+    text_fields: ClassVar[tuple[str, ...]] = (*HolderWorld.text_fields, "question", "promise", "demand")
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     between_scenes: bool = False
@@ -185,9 +186,8 @@ class Campaign(HolderWorld[Someone], kw_only=True):
     def _can_be_named(self, someone: Someone) -> bool:
         return someone.hero or (not someone.is_hidden and self.is_in_sight(someone))
 
-    def favors_in_sight(self) -> list[Favor]:
-        """The favors that this scene may know of."""
-        return [favor for favor in self.favors if self.is_in_sight(self.character(favor.debtor))]
+    def written_things(self) -> list[Any]:
+        return [*super().written_things(), self.favors]
 
     def lost_by(self, seat: str | None) -> Hero | None:
         """The hero whom a player has most lately lost, if they have no other."""
@@ -257,14 +257,6 @@ class Campaign(HolderWorld[Someone], kw_only=True):
         if any(isinstance(one, Outsider) and one.role == "overlord" and not one.is_hidden for one in leaving):
             destination.overlord_present |= self.overlord_present
             self.overlord_present = False
-
-    def changed_by_joining(self, other: Self) -> list[str]:
-        owing = [one.name for one in other.characters if any(favor.debtor == one.id for favor in self.favors)]
-        is_revealed = owing and other.is_private and not self.is_private
-        return [
-            *super().changed_by_joining(other),
-            *([f"All will see the favors owed by {listed(owing)}."] if is_revealed else []),
-        ]
 
     def lost_by_closing(self) -> list[str]:
         return [item.name for item in self.finds]

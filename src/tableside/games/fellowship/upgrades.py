@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import msgspec
+
+from tableside.engine.world import PrivateText
 from tableside.games.fellowship.content_types import MOVES
 
 
@@ -47,3 +50,16 @@ def _give_rules(hero: dict[str, Any], communities: list[dict[str, Any]]) -> None
         _hope_as_a_bonus(option)
     hero["origins"] = [{"name": hero["playbook"], "source": "playbooks"}]
     hero["fellowship_moves"] = [one["move"] for one in communities if one["move"] and one["holder"] == hero["id"]]
+
+
+def to_version_3(state: dict[str, Any]) -> None:
+    """Keep the favors of heroes in a private scene private. Version 2 did not store where a favor was agreed."""
+    world = state["world"]
+    for scene in (one for one in [world, *state.get("elsewhere", [])] if one.get("is_private")):
+        cast = {one["id"]: one for one in scene["characters"]}
+        readers = sorted({seat for one in cast.values() for seat in (one.get("seat"), one.get("stand_in")) if seat})
+        for favor in (one for one in world["favors"] if one["debtor"] in cast):
+            world["last_id"] += 1
+            hidden = PrivateText(str(world["last_id"]), favor["name"], scene["thread_id"], readers)
+            world.setdefault("private_text", []).append(msgspec.to_builtins(hidden))
+            favor["name"] = hidden.placeholder

@@ -31,7 +31,7 @@ def why_not_theirs_to_write(seat: Seat, world: Story, magi: Being) -> str | None
     return None
 
 
-@action("Write an Aspect from the past", group="Growth", rule="Magi", icon="quote")
+@action("Write an Aspect from the past", group="Growth", rule="Magi", icon="quote", upkeep=True)
 def write_aspect(form: Form[Story]) -> None:
     """A magi has five from their past. You write three of yours, and other players write the last two."""
     heroes = sorted(form.world.heroes_in_sight(), key=lambda one: not form.plays(one))
@@ -59,7 +59,7 @@ def add_aspect(form: Form[Story]) -> None:
     play.say(f"A new Aspect on {on.name if on else 'the scene'}: {sentence(name)}")
 
 
-@action("Change an Aspect", rule="Aspects")
+@action("Change an Aspect", rule="Aspects", upkeep=True)
 def reword(form: Form[Story]) -> None:
     """A player puts their consequences into words. The Storyteller can change any Aspect."""
     world = form.world

@@ -1,11 +1,12 @@
 """Magi, creatures and foes as they are stored, and the numbers that follow from a sheet."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
+from tableside.engine.keys import Topics
 from tableside.engine.library import Content
 from tableside.engine.merging import ADDITIVE
 from tableside.engine.text import fold
@@ -172,6 +173,19 @@ class Being(Fated, kw_only=True):
     # The log entry at which they were last Compelled, until they act.
     compelled_at: int = 0
     behind: Behind | None = None
+    # They were out of play when the last scene ended, and so did not come to this one.
+    fell_earlier: bool = False
+
+    @property
+    def is_in_scene(self) -> bool:
+        """Whether they are here, even if they have been taken out or have conceded in this scene."""
+        return self.is_active or (self.status in ("out", "conceded") and not self.fell_earlier)
+
+    def rename_own(self, spell: Callable[[Topics, str], str]) -> None:
+        """Follow a region that is renamed."""
+        self.region = spell(("regions",), self.region)
+        self.adapted = [spell(("regions",), name) for name in self.adapted]
+        self.adopted = [spell(("regions",), name) for name in self.adopted]
 
     @property
     def is_active(self) -> bool:

@@ -41,9 +41,13 @@ class Effort(Struct):
     def call_off(self, play: Play[Story], *, is_rolled: bool = False) -> None:
         """Say that its target has gone. If it was never rolled, its tags are given back, and its faces told."""
         play.say(f"{self.roll.label}: there is nobody left to face it.")
-        if is_rolled:
-            return
-        if self.tagging.tags and not self.is_one_of_many and (being := play.world.find(self.who)):
+        if not is_rolled:
+            self.give_back(play)
+
+    def give_back(self, play: Play[Story]) -> None:
+        """Refund the tags of a roll that will never be made, unless a new Story has reset them already."""
+        is_owed = self.tagging.tags and not self.is_one_of_many and "story" not in play.action.outlived
+        if is_owed and (being := play.world.find(self.who)):
             self.tagging.refund(play, being)
             play.say(f"Given back: {listed(f'“{tag.name}”' for tag in self.tagging.tags)}.")
         if self.roll.faces:
@@ -159,6 +163,10 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
 
     def may_roll_unattended(self, world: Story) -> bool:
         return not any(world.leader(world.character(one.who)).conceding for one in self._sides(world))
+
+    def on_cancel(self, play: Play[Story]) -> None:
+        for effort in self._sides(play.world) if self.shifts is None else ():
+            effort.give_back(play)
 
     def _sides(self, world: Story) -> list[Effort]:
         return [one for one in (self.effort, self.defence) if one and world.find(one.who)]

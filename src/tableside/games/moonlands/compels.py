@@ -42,10 +42,13 @@ class Compel(Step[Story], tag="moonlands.compel"):
         )
 
     def run(self, play: Play[Story]) -> Steps:
+        self.on_cancel(play)
+        return []
+
+    def on_cancel(self, play: Play[Story]) -> None:
         # A new Story has given them their points back already.
         if (payer := play.world.find(self.payer)) and "story" not in play.action.outlived:
             gain_fate(play, payer, 1, "their Compel was not taken")
-        return []
 
     def answer(self, form: Form[Story]) -> Steps:
         being = form.world.character(self.being)
@@ -60,6 +63,8 @@ class Compel(Step[Story], tag="moonlands.compel"):
         )
         happens, after = ("happens", purse.fate + 1) if answer == "accept" else ("is avoided", purse.fate - 1)
         form.will(f"The complication {happens}. {purse.name}’s Fate goes from {purse.fate} to {after}")
+        if answer == "refuse":
+            show_fate_cost(form, purse)
         play = form.done()
         being.compelled_at = play.sitting.seq
         if answer == "refuse":
@@ -147,7 +152,7 @@ def compel(form: Form[Story]) -> Steps:
     return [SelfCompel(target.id, text) if is_own else Compel(target.id, text, payer.id if payer else None)]
 
 
-@action("Award Fate", group="Fate", rule=RULE, icon="sparkle")
+@action("Award Fate", group="Fate", rule=RULE, icon="sparkle", upkeep=True)
 def award(form: Form[Story]) -> None:
     """For a moment that made the game better. A player can award one to anyone but themselves."""
     heroes = [hero for hero in form.world.heroes_in_sight() if hero.status != "gone"]

@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 from msgspec import Struct, structs
 
 from tableside.engine.actions import action
+from tableside.engine.errors import Refusal
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
@@ -29,6 +30,8 @@ from tableside.kit.homebrew.bonuses import Bonuses, Occasion
 
 AGAINST_BLOWS = ["Athletics", "Fists", "Weapons"]
 AGAINST_THE_REST = ["Athletics"]
+# A player can add no attack to a question that holds this many already.
+MOST_ATTACKS = 20
 
 
 class Attack(Struct):
@@ -101,6 +104,9 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
     def involves(self) -> Sequence[str]:
         return self.attack.involves()
 
+    def on_cancel(self, play: Play[Story]) -> None:
+        self.attack.effort.give_back(play)
+
     def run(self, play: Play[Story]) -> Steps:
         target = play.world.find(self.attack.target)
         if target is None or not target.is_active:
@@ -108,8 +114,11 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
             return []
         if _orders(play.world, target) != "ask" and not target.conceding:
             return [Defend(target.side, [self.attack])]
-        for waiting in play.sitting.waiting(Defend, here=True):
+        for waiting in play.sitting.waiting(Defend, here=True, audience=play.action.audience):
             if waiting.side == target.side:
+                if len(waiting.attacks) >= MOST_ATTACKS and not play.sitting.seat.gm:
+                    full = f"{MOST_ATTACKS} attacks already wait for {target.name} to defend."
+                    raise Refusal(f"{full} Try again once they have answered.", rule="Limits")
                 waiting.attacks.append(self.attack)
                 return []
         play.start("Defence", [Defend(target.side, [self.attack])])
@@ -154,6 +163,10 @@ class Defend(Step[Story], tag="moonlands.defend"):
 
     def involves(self) -> Sequence[str]:
         return [id for attack in self.attacks for id in attack.involves()]
+
+    def on_cancel(self, play: Play[Story]) -> None:
+        for attack in self.attacks:
+            attack.effort.give_back(play)
 
     def _standing(self, world: Story) -> list[tuple[Attack, Being]]:
         targets = ((attack, world.find(attack.target)) for attack in self.attacks)

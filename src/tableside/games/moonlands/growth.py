@@ -159,7 +159,7 @@ POWERS_FOR_SALE: dict[str, Callable[[Form[Story], Being], Purchase]] = {
 }
 
 
-@action("Gain a power", group="Growth", rule="Magi", icon="gem")
+@action("Gain a power", group="Growth", rule="Magi", icon="gem", upkeep=True)
 def buy_power(form: Form[Story]) -> None:
     """Spend power points on a Ring, a spell or a relic, from the lists or of your own making, or on something else."""
     magi = form.actor(
@@ -212,7 +212,7 @@ def check_skills(form: Form[Story], skills: dict[str, int], budget: int) -> None
         form.problem(last, fault)
 
 
-@action("Raise skills", group="Growth", rule="Magi", icon="trending-up")
+@action("Raise skills", group="Growth", rule="Magi", icon="trending-up", upkeep=True)
 def raise_skills(form: Form[Story]) -> None:
     """A point a rank. No rank may hold more skills than the one below it."""
     magi = form.actor(

@@ -8,7 +8,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, those_that_hold, who_is
 from tableside.engine.world import by_id
-from tableside.games.moonlands.beings import Aspect
+from tableside.games.moonlands.beings import Aspect, Being
 from tableside.games.moonlands.content_types import Map, MapBorder, MapZone
 from tableside.games.moonlands.state import Border, Story, Zone
 
@@ -57,6 +57,7 @@ def update_places(world: Story) -> None:
     ids = [zone.id for zone in world.zones]
     ground: list[str | None] = [zone.id for zone in world.zones if not zone.height] or [*ids] or [None]
     for being in world.characters:
+        being.fell_earlier &= not being.is_active
         if being.status == "left" or not (being.is_active or being.hero or being.zone in ids):
             being.zone = None
         elif being.zone not in ids:
@@ -81,15 +82,46 @@ def use_map(form: Form[Story]) -> None:
     play.say(f"The map: {listed(zone.name for zone in chart.zones)}." if chart else "The map is put away.")
 
 
+def _remove_zone(form: Form[Story], old: Zone) -> None:
+    """Take a Zone off the map, and ask where whoever and whatever is in it goes."""
+    world = form.world
+    others = [one for one in world.zones if one is not old]
+    occupants = [being for being in world.characters if being.zone == old.id]
+    relics = [relic for relic in world.dropped if relic.zone == old.id]
+    to = None
+    if others and (occupants or relics):
+        neighbours = {id for border in world.borders if old.id in border.zones for id in border.zones}
+        nearest = next((one for one in others if one.id in neighbours), None)
+        to = form.pick("to", f"Move everything in {old.name} to", others, default=nearest)
+    if old.aspects:
+        form.warn(f"Its Aspects go with it: {listed(one.name for one in old.aspects)}.")
+    play = form.done()
+    play.say(f"{old.name} is off the map.")
+    world.zones.remove(old)
+    world.borders = [border for border in world.borders if old.id not in border.zones]
+    if to:
+        _put(play, occupants, to)
+        for relic in relics:
+            relic.zone = to.id
+
+
+def _put(play: Play[Story], beings: list[Being], zone: Zone) -> None:
+    """Put characters in a Zone, and say so."""
+    for being in beings:
+        being.zone, being.crossing = zone.id, None
+        being.status = "active" if being.status == "left" else being.status
+    for is_hidden in (False, True):
+        if names := [being.name for being in beings if being.is_hidden == is_hidden]:
+            play.say(f"{who_is(names)} in {zone.name}.", secret=is_hidden)
+
+
 @action("Add or change a Zone", group="The map", who="gm", rule="Zones", icon="map-plus")
 def zone(form: Form[Story]) -> None:
     """Going up to a higher Zone takes Flight, or whatever its border asks for."""
     world = form.world
     old = form.maybe("zone", "Zone", world.zones, nothing="A new one")
     if old and wants_removal(form):
-        form.done().say(f"{old.name} is off the map.")
-        world.zones.remove(old)
-        world.borders = [border for border in world.borders if old.id not in border.zones]
+        _remove_zone(form, old)
         return
     if not old and len(world.zones) >= MAX_ZONES:
         form.problem("zone", f"A map has at most {MAX_ZONES} Zones.", "Limits")
@@ -137,10 +169,4 @@ def place(form: Form[Story]) -> None:
     beings = form.picks("characters", "Who", form.world.characters, least=1)
     form.secret = all(being.is_hidden for being in beings)
     form.is_routine = True
-    play = form.save("Put them there")
-    for being in beings:
-        being.zone, being.crossing = zone.id, None
-        being.status = "active" if being.status == "left" else being.status
-    for is_hidden in (False, True):
-        if names := [being.name for being in beings if being.is_hidden == is_hidden]:
-            play.say(f"{who_is(names)} in {zone.name}.", secret=is_hidden)
+    _put(form.save("Put them there"), beings, zone)

@@ -15,7 +15,7 @@ def lay_down(world: Story, name: str, relic: Relic | None) -> None:
     world.dropped.append(as_entry(HeldRelic, relic or Relic(name=name, points=1), id=world.new_id("p")))
 
 
-@action("Drop, take or hand over a relic", group="Magic", rule="Spells and relics", icon="gem")
+@action("Drop, take or hand over a relic", group="Magic", rule="Spells and relics", icon="gem", upkeep=True)
 def move_relic(form: Form[Story]) -> None:
     """It works for whoever bears it."""
     world = form.world
@@ -51,7 +51,7 @@ def move_relic(form: Form[Story]) -> None:
     relic.zone = None if other else bearer.zone
 
 
-@action("Disable or restore a relic", rule="Spells and relics")
+@action("Disable or restore a relic", rule="Spells and relics", upkeep=True)
 def disable_relic(form: Form[Story]) -> None:
     """A disabled relic gives nothing."""
     bearer = form.actor([one for one in form.world.characters if one.relics], none="You bear no relic.")

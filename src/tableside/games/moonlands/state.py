@@ -41,6 +41,8 @@ class Zone(Struct, kw_only=True):
     height: int = 0
     aspects: list[Aspect] = []
 
+    public_text: ClassVar[tuple[str, ...]] = ("name",)
+
 
 class Border(Struct, kw_only=True):
     """The way between two Zones, with any barrier, and any power that it needs."""
@@ -61,6 +63,7 @@ class Story(TurnWorld[Being], kw_only=True):
         *TurnWorld.scene_fields,
         *("aspects", "zones", "borders", "dropped", "fate_unseen"),
     )
+    text_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.text_fields, "aspect", "narrow")
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     storyteller: Fated = field(default_factory=lambda: Fated(name="The Storyteller"))

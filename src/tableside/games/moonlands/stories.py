@@ -20,7 +20,7 @@ from tableside.kit.scenes import foretell_session, open_scene, open_session, rea
 _LEFT: tuple[Ending] = ("left",)
 _CLEARS: dict[Ending, tuple[str, ...]] = {
     "scene": ("", "Minor"),
-    "session": ("Moderate",),
+    "session": ("Minor", "Moderate"),
     "story": ("Moderate", "Severe"),
 }
 
@@ -63,6 +63,7 @@ def _apply(play: Play[Story], being: Being, endings: list[Ending]) -> None:
             being.stress *= not _clears_stress(play.world, endings)
         # A fallen magi gets up, but a fallen foe stays behind with the scene.
         being.zone, being.wards = being.zone if being.is_active else None, []
+        being.fell_earlier = not being.is_active
         being.exposed, being.consequences_in_conflict, being.moved, being.crossing = False, 0, 0, None
     kinds = {kind for ending in endings for kind in _CLEARS.get(ending, ())}
     for aspect in [aspect for aspect in being.aspects if aspect.kind in kinds]:
@@ -140,7 +141,7 @@ def rest(form: Form[Story]) -> None:
 
 @action("Start a session", group="Story", who="gm", rule="Fate points", icon="calendar", for_all=True)
 def session(form: Form[Story]) -> None:
-    """Moderate consequences clear."""
+    """Minor and Moderate consequences clear."""
     foretell_session(form)
     play = end(form, "session", everywhere=True)
     open_session(play)

@@ -80,7 +80,7 @@ def dismiss(form: Form[Story]) -> None:
     undream(form.done(), creature, "is dismissed", rests=False)
 
 
-@action("Block or stand aside", rule="Dream Creatures")
+@action("Block or stand aside", rule="Dream Creatures", upkeep=True)
 def set_block(form: Form[Story]) -> None:
     """A creature Blocks for its magi unless it is told not to."""
     world = form.world

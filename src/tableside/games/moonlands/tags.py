@@ -33,8 +33,7 @@ def taggable(world: Story, tagger: Being, other: Being | None = None) -> list[Ta
         return [structs.replace(tag, free=is_free(world, tag.id, tagger)) for tag in tags.values()]
     places = [("yours", tagger.aspects, True), ("the scene", world.aspects, True)]
     places += [(zone.name, zone.aspects, zone.id == tagger.zone) for zone in world.zones]
-    others = [one for one in world.on_stage() if one is not tagger and one.visibility == "shown"]
-    others = [one for one in others if one.status != "left"]
+    others = [one for one in world.on_stage() if one is not tagger and one.visibility == "shown" and one.is_in_scene]
     places += [(one.name, one.aspects, one is other or one.id == tagger.magi) for one in others]
     return [
         Tag(one.id, one.name, where, is_free(world, one.id, tagger), near)

@@ -6,6 +6,7 @@ from msgspec import structs
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
+from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence, signed
@@ -27,7 +28,7 @@ from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import Tab, as_offered, taggable
 from tableside.games.moonlands.turns import Turn
 from tableside.kit.endings import why_behind
-from tableside.kit.fate import show_fate_cost, spend_fate, why_no_fate
+from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fate
 from tableside.kit.homebrew.bonuses import Occasion, added, read_modifier, show_roll
 
 
@@ -126,6 +127,11 @@ class WeighFact(Step[Story], tag="moonlands.weigh_fact"):
 
     def involves(self) -> Sequence[str]:
         return self.effort.unfinished()
+
+    def on_cancel(self, play: Play[Story]) -> None:
+        self.effort.give_back(play)
+        if (magi := play.world.find(self.effort.who)) and "story" not in play.action.outlived:
+            gain_fate(play, magi, 1, "their fact was never rolled for")
 
     def ask(self, world: Story) -> Ask:
         return Ask(

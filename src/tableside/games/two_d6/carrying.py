@@ -118,7 +118,7 @@ def _destinations(world: Adventure, character: Adventurer, item: Item) -> list[t
     return spots
 
 
-@action("Move an item", group="Gear", rule="Carrying", icon="backpack")
+@action("Move an item", group="Gear", rule="Carrying", icon="backpack", upkeep=True)
 def move_item(form: Form[Adventure]) -> None:
     """Draw, stow, wear, drop, pick up, load or hand over. In a fight, anything to do with a pack is an Action."""
     world = form.world
@@ -186,7 +186,7 @@ def _why_not_now(form: Form[Adventure], character: Adventurer, is_action: bool, 
     return why_pinned(character) or why_no_turn(form, character)
 
 
-@action("Leave or fetch a beast", rule="Carrying")
+@action("Leave or fetch a beast", rule="Carrying", upkeep=True)
 def leave_carrier(form: Form[Adventure]) -> None:
     """What is left behind keeps its load, out of reach."""
     carrier = form.pick("carrier", "Which", form.world.carriers, none="The party has no beast or cart.")

@@ -24,6 +24,7 @@ class Adventure(TurnWorld[Adventurer], kw_only=True):
     """The whole state of a 2D6 table."""
 
     scene_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.scene_fields, "carriers", "ground")
+    text_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.text_fields, "talents")
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     carriers: list[Carrier] = []

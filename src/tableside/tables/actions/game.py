@@ -12,6 +12,7 @@ from tableside.engine.throws import Thrower
 from tableside.tables.actions.recording import offer_rerolls, record_change, strike_rolls, tell
 from tableside.tables.actions.words import read_words, write_post
 from tableside.tables.commands import Command
+from tableside.tables.growth import check_growth
 from tableside.tables.history import Rerun
 from tableside.tables.scene_choice import turn_to_scene
 
@@ -57,7 +58,11 @@ def play_command(command: Command, args: Args) -> None:
     sitting = table.sitting(command.seat)
     if entry.action != ANSWER:
         turn_to_scene(table, sitting, table.game.actions[entry.action], args)
-    play = perform(sitting, thrower, entry.action, args)
+    try:
+        play = perform(sitting, thrower, entry.action, args)
+    except Refusal as refusal:
+        refusal.message = sitting.reveal(refusal.message)
+        raise
     table.desk.last_roll = thrower.last_number
     entry.title, entry.args, entry.thread = play.action.title, args, play.action.thread
     command.speak_as(play.speaker)
@@ -67,9 +72,11 @@ def play_command(command: Command, args: Args) -> None:
     else:
         entry.rule = table.game.actions[entry.action].rule
     if words:
-        write_post(command, words, "words", [] if play.action.secret else None, play.speaker)
+        write_post(command, words, "words", play.action.audience, play.speaker)
     before = table.stored_state
     table.set_state(table.state)
+    if not command.seat.gm:
+        check_growth(table, before)
     if play.is_edit and table.stored_state == before:
         command.say_unchanged()
         return

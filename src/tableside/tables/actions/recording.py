@@ -75,7 +75,7 @@ def tell(command: Command, play: Play[Any]) -> Audience:
             command.entry_in(thread).lines += lines
         if thread != command.entry.thread and any(line.to is None for line in lines):
             end_offer(command.table, thread)
-    sender: Audience = [] if command.seat.id == GM else None
+    sender: Audience = [] if command.seat.id == GM else play.action.readers
     return reduce(union, (line.to for lines in play.told.values() for line in lines), sender)
 
 

@@ -1,13 +1,16 @@
 """Letting more people read a private thread. What has been read cannot be unread, so none of this can be undone."""
 
+from tableside.engine import private_text
 from tableside.engine.actions import action
-from tableside.engine.log import Audience
+from tableside.engine.audience import Audience, covers, union
+from tableside.engine.steps import AnyState
 from tableside.engine.text import listed
 from tableside.store.queries import Reading
 from tableside.tables import threads
+from tableside.tables.actions.reruns import state_before
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import Thread
-from tableside.tables.transaction import read_entries
+from tableside.tables.transaction import Table, read_entries, state_key
 
 _BATCH = 500
 
@@ -15,22 +18,36 @@ _BATCH = 500
 def let_read(command: Command, id: str, seats: Audience) -> None:
     """Let some seats, or with None everyone, read all that a private thread holds so far. Whispers stay whispers."""
 
-    def widened(readers: Audience) -> Audience:
-        return None if readers is None or seats is None else sorted({*readers, *seats})
-
     table, after = command.table, 0
     while batch := read_entries(table.rows.after(after, _BATCH, Reading(thread=id))):
         for entry in batch:
-            if widened(entry.readers) != entry.readers:
-                entry.readers = widened(entry.readers)
+            if not covers(entry.readers, seats):
+                entry.readers = union(entry.readers, seats)
                 table.amend(entry)
         after = batch[-1].seq
     for change in table.desk.changes:
         if change.thread == id:
-            change.readers = widened(change.readers)
+            change.readers = union(change.readers, seats)
+    _share_private_text(table, id, seats)
     thread = threads.take_up(table, id)
     thread.revealed = command.entry.seq
+    thread.former_titles = {seat: old for seat, old in thread.former_titles.items() if not covers(seats, [seat])}
     thread.former |= {seat: command.entry.seq for seat in seats or () if seat not in (thread.readers or ())}
+
+
+def _share_private_text(table: Table, id: str, seats: Audience) -> None:
+    """Share what was written on sheets in a thread. The states that undo can bring back are changed too."""
+
+    def share(state: AnyState) -> bool:
+        written = [one for one in state.world.private_text if one.thread == id]
+        private_text.share(state, written, seats)
+        return bool(written)
+
+    if share(table.state):
+        table.set_state(table.state)
+    for seq in table.desk.kept_states():
+        if share(state := state_before(table, seq)):
+            table.set_document(state_key(seq), table.game.save(state))
 
 
 def _read_private(form: TableForm) -> Thread:

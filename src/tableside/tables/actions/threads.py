@@ -154,7 +154,8 @@ def join_scenes(form: TableForm) -> None:
     ending = form.pick_thread(scenes, scenes[-1].id, label="Bring")
     into = form.thread = _read_next_scene(form, "into", "Into", ending)
     if ending.readers is not None:
-        form.warn(f"All who read “{form.title_of(into)}” will see who and what was there. Its posts stay private.")
+        form.warn(f"All who read “{form.title_of(into)}” will see who and what was there.")
+        form.note("Its posts and open questions stay private, and so does the text that was written on sheets there.")
     if isinstance(world := form.table.state.world, PartyWorld):
         with world.in_scene(into.id):
             for warning in world.changed_by_joining(splitting.other_scene(form.table.sitting(form.seat), ending.id)):
@@ -228,7 +229,7 @@ def reopen_thread(form: TableForm) -> None:
     form.button = "Reopen it"
     command = form.done()
     thread = threads.take_up(form.table, thread.id)
-    thread.title = title
+    threads.rename(form.table, thread, title)
     if thread.kind == "talk":
         thread.finished = 0
         command.say(f"“{title}” is open again.")
@@ -241,7 +242,5 @@ def rename_thread(form: TableForm) -> None:
     """This is its name in the list of threads. Each scene in it still has a title of its own."""
     thread = form.pick_thread(threads.open_to(form.table, form.seat))
     title = read_title(form, thread)
-    if thread.readers is not None and thread.former:
-        form.warn(f"Those who have left it see its new title too: {listed(map(form.desk.name_of, thread.former))}.")
     form.save().say(f"This thread is now called “{title}”.")
-    thread.title = title if title != form.title_of(thread) else thread.title
+    threads.rename(form.table, thread, title)

@@ -14,6 +14,7 @@ from tableside.kit.homebrew.renaming import Renaming
 from tableside.store.queries import Reading
 from tableside.tables import replies, threads
 from tableside.tables.actions.game import ANSWER
+from tableside.tables.actions.opening import open_prepared
 from tableside.tables.actions.recording import drop_states, end_offer, end_offers_of_closed_scenes, known_changes, tell
 from tableside.tables.actions.reruns import state_before
 from tableside.tables.commands import Command, TableForm
@@ -123,16 +124,30 @@ def _audience_within(table: Table, thread: str, change: Change) -> Audience:
 
 def _strike_undone(command: Command, change: Change) -> None:
     undone, *echoes = command.table.entries([change.seq, *change.echoes])
+    if is_prepared := undone.action == open_prepared.id:
+        # The echoes of a private opening never named it.
+        for entry in [undone, *(echoes if undone.readers is None else ())]:
+            _take_back_from_players(entry)
     for entry in [undone, *echoes]:
         _strike(command, entry, change.follows_content)
     is_secret = bool(undone.lines) and undone.lines[0].to is not None
     what = f"the answer to “{change.title}”" if undone.action == ANSWER else f"“{change.title}”"
+    what = "the opening of a scene" if is_prepared else what
     command.say(f"{command.seat.name} takes back {what}.", undone.lines[0].to if is_secret else undone.audience())
     if is_secret and undone.audience() is None:
         command.say(f"{command.seat.name} takes back a change.")
     for echo in echoes:
         told = command.entry_in(echo.thread)
         told.lines.append(Line(text=f"{told.by} takes back a change.", to=echo.audience()))
+
+
+def _take_back_from_players(opening: Entry) -> None:
+    """Make an undone prepared scene the GM's secret again: its title, its foes and the words that were read out."""
+    for line in opening.lines:
+        line.to = []
+    opening.lines.insert(0, Line(text="A scene was opened."))
+    if opening.post:
+        opening.post.hidden = opening.post.hidden_by_gm = True
 
 
 def _strike(command: Command, undone: Entry, keeps_content: bool) -> None:

@@ -64,5 +64,5 @@ def _mentions(table: Table, seat: Seat) -> Iterator[FeedItem]:
     for entry in seen_by(table.entries(one.seq for one in table.desk.private.mentions.get(seat.id, ())), seat):
         if entry.post and not entry.post.hidden:
             title = f"{entry.voice or entry.by} mentioned you"
-            where = threads.title_of(table, threads.by_id(table, entry.thread))
+            where = threads.title_for(table, threads.by_id(table, entry.thread), seat)
             yield FeedItem(f"mention:{entry.seq}", title, f"{title} in “{where}”", f"/at/{entry.seq}", entry.at)

@@ -60,7 +60,7 @@ class ThreadView(Struct, kw_only=True):
         """What a seat may know of a thread that it can read."""
         return cls(
             id=thread.id,
-            title=threads.title_of(table, thread),
+            title=threads.title_for(table, thread, seat),
             kind=thread.kind,
             private=thread.readers is not None,
             closed=not threads.is_open_to(thread, seat),
@@ -135,13 +135,14 @@ class View(Struct, kw_only=True):
 
 def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
     """The questions, turns and replies that a seat may know the table is waiting on."""
+    sitting = table.sitting(seat)
     shown, own_posts = [], [one.seq for one in table.desk.replies if seat.gm or one.author == seat.id]
     for one in [] if table.desk.archived else awaited(table):
         if reaches(one.audience, seat):
             wait = table.desk.waits.get(one.key)
             due = moment(wait.deadline) if wait and wait.deadline and table.desk.pace.paused_at is None else None
             known = filter(None, map(table.state.world.find, one.characters))
-            characters = [character.id for character in known if threads.knows_of(table, seat, character)]
+            characters = [character.id for character in known if sitting.may_know(character)]
             since = moment(wait.since if wait else table.now)
             shown.append(
                 Waiting(
@@ -157,7 +158,7 @@ def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
                     can_stop=one.post in own_posts,
                 )
             )
-    return shown
+    return sitting.reveal(shown)
 
 
 def scene_for(table: Table, seat: Seat, thread: str | None, *, to_act: bool = False) -> str:
@@ -256,8 +257,8 @@ def _questions(table: Table, seat: Seat, waiting: list[Waiting]) -> list[Questio
         if action.question in awaits and runner.may_answer(sitting, ask):
             question = Question(
                 id=action.question,
-                title=ask.title,
-                action=action.title,
+                title=sitting.reveal(ask.title),
+                action=sitting.reveal(action.title),
                 mine=not own.isdisjoint(awaits[action.question]),
                 has_default=ask.default is not None and runner.may_take_default(sitting, ask),
                 form=dispatch.preview(table, seat, "answer", {"question": action.question}, "draw"),

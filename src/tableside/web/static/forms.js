@@ -73,6 +73,8 @@ export function redraw(form) {
       const added = state.justChanged ? fieldsOf(form).filter((field) => !had.has(field)) : [];
       (added.find((field) => field.dataset.missing) ?? (state.isAdding ? added[0] : null))?.scrollIntoView({ block: "nearest" });
       if (state.isAdding) added[0]?.querySelector("input:not([type=hidden]), textarea, select, button")?.focus({ preventScroll: true });
+      // Whoever unticks "Secret" has agreed to the wider audience.
+      if (state.justChanged && state.isSecret && !("secret" in form.dataset)) delete state.chosen.for_readers;
       if (state.justChanged) forgetRuledOut(form);
       state.isSecret = "secret" in form.dataset;
       // Only if this is news, or two tabs would answer each other for ever.
@@ -119,6 +121,8 @@ function changed(control) {
     if ("stored" in later.dataset || (field.matches(".start") && !state.typed.includes(later.dataset.field))) delete chosen[later.dataset.field];
   }
   if (["text", "prose"].includes(kind) && control.type !== "hidden" && !name.endsWith("faces") && !state.typed.includes(name)) state.typed.push(name);
+  // Words are for those who would have read them when they were begun.
+  if (state.typed.includes(name)) chosen.for_readers ??= JSON.parse(form.dataset.readers);
   keep(state);
   state.version++;
   clearTimeout(state.timer);
@@ -129,6 +133,8 @@ function changed(control) {
 export function argsOf(form) {
   const { chosen } = states.get(form);
   const args = chosen.question ? { question: chosen.question } : {};
+  args.as_previewed = form.dataset.terms;
+  args.for_readers = chosen.for_readers ?? JSON.parse(form.dataset.readers);
   for (const field of fieldsOf(form)) {
     const name = field.dataset.field;
     // A stored value goes back only if it was changed, so that it cannot overwrite what happened meanwhile.
@@ -167,16 +173,21 @@ async function send(form, button, read = argsOf) {
   state.isSending = true;
   const sending = async () => {
     if (!(await picturesSent(form))) return;
+    // Typing changes no cost, so one that the last drawing brings is someone else's doing, and has not been seen.
+    const seen = state.timer && state.typed.includes(state.justChanged) ? { as_previewed: form.dataset.terms } : {};
     await settled(form);
-    state.sent = read(form);
+    state.sent = { ...read(form), ...(read === argsOf && seen) };
     keep(state);
     const receipt = await command(form.dataset.do, state.sent, state.id);
     spend(state);
     form.dispatchEvent(new CustomEvent("sent", { bubbles: true, detail: receipt }));
   };
-  await whileBusy(button, sending, (refusal) => {
+  await whileBusy(button, sending, async (refusal) => {
     if (refusal.field === "request_id") state.id = newId();
     if (refusal.isFinal) state.sent = undefined;
+    // The form is shown as it now is. To send it again is to agree to that.
+    if (refusal.field === "for_readers") delete state.chosen.for_readers;
+    if (["as_previewed", "for_readers"].includes(refusal.field)) await redraw(form);
     // Its words may have moved to the post box meanwhile.
     if (form.isConnected) keep(state);
     showRefusal(form, refusal);
@@ -262,8 +273,8 @@ onPress("data-answer", (button) => {
   const { form, dataset } = button;
   const answer = JSON.parse(dataset.answer);
   if (dataset.takes) {
-    const taken = ["question", ...dataset.takes.split(" ")];
-    send(form, button, () => ({ ...Object.fromEntries(Object.entries(argsOf(form)).filter(([name]) => taken.includes(name))), ...answer }));
+    const taken = ["question", "for_readers", ...dataset.takes.split(" ")];
+    send(form, button, () => ({ ...Object.fromEntries(Object.entries(argsOf(form)).filter(([name]) => taken.includes(name))), ...answer, as_previewed: dataset.terms }));
   } else {
     Object.assign(states.get(form).chosen, answer);
     whileBusy(button, () => redraw(form).then(() => form.querySelector(":checked")?.focus()));

@@ -42,10 +42,13 @@ async function refresh() {
   const isNew = news.seq > seq;
   const hasChanged = news.revision > revision;
   const wasHome = status.home === thread;
+  const wasWritable = status.writable.includes(thread);
   ({ seq, revision, status } = news);
-  // A player goes where their character is sent, unless they are writing. Never out of private, where they may be about to.
-  const isFree = !postDraft().text && !postDraft().images.length && !document.querySelector("dialog[open]") && thisThread().isPublic;
-  if (wasHome && status.home && status.home !== thread && isFree) return goTo(status.home);
+  // A player goes where their character is sent, unless they are writing. They leave a private thread only once it
+  // is closed to them, since they may be about to write there.
+  const isFree = !postDraft().text && !postDraft().images.length && !document.querySelector("dialog[open]");
+  const hasClosed = wasWritable && !status.writable.includes(thread);
+  if ((hasClosed || (wasHome && thisThread().isPublic)) && status.home && status.home !== thread && isFree) return goTo(status.home);
   Object.assign(went, news.went);
   setWritable(status.writable);
   for (const [id, html] of Object.entries(news.regions)) {

@@ -1,0 +1,122 @@
+"""Bo goes to the well, which is private. What is written there stays with Ben and the GM after Bo is back."""
+
+import pytest
+
+WELL = "The well"
+BETRAYAL = "Betray Ada for gold"
+
+
+@pytest.fixture
+def t(t):
+    t.gm.do("open_thread", title=WELL, cast=["Bo"], private=True)
+    return t
+
+
+def owe_a_favor(t):
+    t.ben.do("talk_sense", [1, 1], target="", target_name="A ghost", want="The way")
+    t.gm.answer("A ghost", reply="favor", favor=BETRAYAL)
+
+
+def all_that_is_read(seat):
+    return f"{seat.view()} {seat.log()}"
+
+
+@pytest.mark.parametrize(
+    ("way_back", "args"),
+    [("move_cast", {"cast": ["Bo"], "thread": "t1"}), ("join_scenes", {}), ("close_thread", {"thread": WELL})],
+)
+def test_a_favor_stays_private_by_every_way_back(t, way_back, args):
+    owe_a_favor(t)
+    t.gm.do(way_back, **args)
+    assert t.rows("Favors owed", t.ann) == []
+    assert "ghost" not in all_that_is_read(t.ann)
+    assert [(row.label, row.text) for row in t.rows("Favors owed", t.ben)] == [("Bo owes A ghost", BETRAYAL)]
+
+
+def test_a_private_favor_is_called_in_and_settled_in_private(t):
+    owe_a_favor(t)
+    t.gm.do("join_scenes")
+    seen = t.ann.log()
+    t.gm.do("call_favor", demand="Tonight")
+    assert t.rows("Favors owed", t.ben)[0].text == "Tonight"
+    assert "Now A ghost does as they were asked: The way." in t.ben.do("settle_favor", words="It is done")
+    assert t.ann.log() == seen
+    assert t.world.private_text == []
+
+
+def test_the_gm_can_share_a_favor(t):
+    owe_a_favor(t)
+    t.gm.do("join_scenes")
+    t.gm.do("share_text", texts=[BETRAYAL])
+    assert [row.text for row in t.rows("Favors owed", t.ann)] == [BETRAYAL]
+
+
+def test_opening_the_thread_shares_its_text_for_good(t):
+    owe_a_favor(t)
+    t.gm.do("join_scenes")
+    t.gm.do("open_to_all", thread=WELL)
+    t.gm.do("undo")
+    assert [row.text for row in t.rows("Favors owed", t.ann)] == [BETRAYAL]
+
+
+def test_someone_who_comes_in_later_reads_a_bond_only_if_given_the_past(t):
+    t.ben.do("forge_bond", other="Ada", text="I doubt Ada")
+    t.gm.do("move_cast", cast=["Ada"], thread=WELL)
+    assert "doubt" not in all_that_is_read(t.ann)
+    t.gm.do("share_thread", thread=WELL, earlier=["Ann"])
+    assert t.ann.rows("Bo", "Bonds") == ["I doubt Ada"]
+
+
+def test_a_private_bond_counts_and_can_be_chosen_by_its_words_but_is_never_read_out(t):
+    t.ben.do("forge_bond", other="Ada", text="I doubt Ada")
+    t.gm.do("join_scenes")
+    assert t.ben.rows("Bo", "Bonds") == ["I doubt Ada"]
+    assert t.ann.rows("Bo", "Bonds")[0].startswith("[private text")
+    assert "I doubt Ada" in t.ben.character_file(t.character("Bo").id)
+    t.ben.do("forge_bond", other="Ada", rewrite="I doubt Ada", text="I doubt Ada")
+    t.ben.do("erase_bond", other="Ada", bond="I doubt Ada")
+    assert t.character("Bo").bonds == []
+    assert "doubt" not in all_that_is_read(t.ann)
+
+
+def test_a_question_from_the_private_scene_is_answered_to_those_who_were_there(t):
+    t.ben.do("talk_sense", [1, 1], target="", target_name="A ghost", want="The way")
+    t.gm.do("join_scenes")
+    seen = t.ann.log()
+    assert t.ann.view().waiting == []
+    t.gm.answer("A ghost", reply="favor", favor=BETRAYAL, words="It smiles")
+    assert t.ann.log() == seen
+    assert t.rows("Favors owed", t.ann) == []
+    assert "It smiles" in t.ben.story("t1")
+    assert t.rows("Favors owed", t.ben)[0].text == BETRAYAL
+
+
+def test_the_last_bond_warning_does_not_count_bonds_that_are_out_of_sight(t):
+    t.companion()
+    before = t.ann.preview("erase_bond", other="Mule").warnings
+    t.ben.do("forge_bond", other="Mule", text="Mine too")
+    assert t.ann.preview("erase_bond", other="Mule").warnings == before
+    assert "last Bond with Mule" in before[0]
+
+
+def test_a_death_in_private_does_not_bring_back_the_players_earlier_hero(t):
+    t.gm.do("join_scenes")
+    t.gm.do("correct", character="Bo", status="dead")
+    t.gm.do("session")
+    t.ben.do("create", name="Cy", playbook="Orc")
+    t.gm.do("open_thread", title="The pit", cast=["Cy"], private=True)
+    seen = t.ann.sheet("Bo")
+    t.gm.do("correct", character="Cy", status="dead")
+    assert t.ann.sheet("Bo") == seen
+    assert seen.absent == "Out of the story"
+
+
+def test_a_favor_that_the_last_release_kept_out_of_sight_stays_private(t):
+    t.gm.do("join_scenes")
+    owe_a_favor(t)
+    t.gm.do("open_thread", title="The pit", cast=["Bo"], private=True)
+    old = t.stored().state.replace('{"version":3', '{"version":2', 1)
+    world = t.opened().game.load(old).world
+    (hidden,) = [one for one in world.private_text if one.placeholder == world.favors[0].name]
+    assert hidden.text == BETRAYAL
+    assert hidden.audience == [t.ben.id]
