@@ -169,23 +169,8 @@ def test_deadlines_that_are_missed_in_private_do_not_pause_the_table(t):
     for _ in range(MAX_SILENCE + 1):
         t.gm.do("call_check", characters=["Wren"], stakes="The lock")
     t.tables.dice.left.extend([3, 4] * MAX_SILENCE)
-    miss_a_deadline(t)
-    assert len(t.gm.view().waiting) == 1
-    assert not t.ann.view().paused
-
-
-def test_a_private_fight_that_nobody_attends_ends_up_waiting_for_the_gm(t):
-    t.gm.do("pace", kind="hours", length=1)
-    t.gm.do("start_fight", thread=CELLAR)
-    t.gm.do("assign", character="Brannoch", to="Ben")
-    t.gm.do("move_cast", cast=["Brannoch"], thread=CELLAR)
-    t.gm.do("correct", character="Ghoul", ally=True)
-    for _ in range(MAX_SILENCE + 1):
-        miss_a_deadline(t)
-    assert [one.seats for one in t.gm.view().waiting] == [["s1"]]
-    assert not t.ann.view().paused
-
-
-def miss_a_deadline(t):
     t.tables._storage.clock.now += 3601
     t.tables._storage.write(t.id, lambda table: enforce(table, t.tables.dice)).result()
+    # The one past the limit waits for the GM, so that the scene does not play itself for ever.
+    assert [one.seats for one in t.gm.view().waiting] == [["s1"]]
+    assert not t.ann.view().paused

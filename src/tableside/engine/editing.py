@@ -11,6 +11,7 @@ from tableside.engine import limits
 from tableside.engine.fields import Fields
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import signed, whole_numbers
+from tableside.engine.text_edits import read_edit
 
 
 class Setting(Struct):
@@ -125,7 +126,7 @@ def _field(form: SeatedFields, name: str, setting: Setting, now: Any) -> object:
             form.problem(name, f"{title}: write {count} whole numbers from {least} to {most}, with commas between.")
         return ", ".join(map(signed if least < 0 else str, numbers))
     if setting.extra.get("long"):
-        return form.prose(name, title, now)
+        return read_edit(form, name, title, now)
     return form.text(name, title, now, required=bool(meta.min_length), most=meta.max_length or limits.NAME)
 
 

@@ -11,6 +11,7 @@ from tableside.engine.forms import Form
 from tableside.engine.library import E
 from tableside.engine.play import Play
 from tableside.engine.text import listed, listed_briefly, sentence
+from tableside.engine.text_edits import read_edit
 from tableside.engine.world import VISIBILITIES, Character, Visibility, World
 from tableside.kit import splitting
 from tableside.kit.game import KitGame
@@ -205,7 +206,7 @@ def describe(form: AnyForm) -> None:
     """Change what a character is called, and what everyone can read about them."""
     character = form.actor(form.world.characters)
     name = form.text("name", "Name", character.name)
-    about = form.prose("about", "Description", character.about)
+    about = read_edit(form, "about", "Description", character.about)
     play = form.save()
     was, character.name, character.about = character.name, name, about
     play.world.tell_apart(character)
@@ -249,7 +250,7 @@ def show(form: AnyForm) -> None:
 def character_notes(form: AnyForm) -> None:
     """Only you can read these."""
     character = form.actor(form.world.characters)
-    notes = form.prose("notes", "Notes", character.notes)
+    notes = read_edit(form, "notes", "Notes", character.notes)
     play = form.save()
     character.notes = notes
     play.say(f"Your notes on {character.name} are saved.", secret=True)

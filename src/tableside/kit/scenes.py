@@ -11,6 +11,7 @@ from tableside.engine.play import Play
 from tableside.engine.runner import question_of
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import sentence
+from tableside.engine.text_edits import read_edit
 from tableside.engine.world import Scene
 from tableside.kit.characters import AnyForm
 from tableside.kit.endings import end
@@ -105,7 +106,7 @@ def session(form: AnyForm) -> None:
 @action("Private notes", group="Story", who="gm", icon="notebook-pen", minor=True)
 def notes(form: AnyForm) -> None:
     """Only you can read these."""
-    text = form.prose("notes", "Notes", form.world.notes)
+    text = read_edit(form, "notes", "Notes", form.world.notes)
     play = form.save()
     play.world.notes = text
     play.say("Your notes are saved.", secret=True)

@@ -16,6 +16,7 @@ from tableside.engine.play import Sitting
 from tableside.engine.steps import AnyState
 from tableside.engine.world import Seat
 from tableside.games import registry
+from tableside.render.stored_posts import load_entry
 from tableside.store.queries import EntryRow, Rows
 from tableside.store.writer import Changes
 from tableside.tables import threads
@@ -31,7 +32,7 @@ _LIBRARIES_LOCK = threading.Lock()
 
 def read_entries(bodies: Iterable[str]) -> list[Entry]:
     """Decode stored log entries."""
-    return [ENTRY.load(body) for body in bodies]
+    return [load_entry(body) for body in bodies]
 
 
 def entry_row(entry: Entry, request_id: str | None = None, digest: str | None = None) -> EntryRow:

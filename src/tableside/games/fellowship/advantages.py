@@ -28,7 +28,7 @@ def outclasses(world: Campaign, target: Target) -> bool:
 
 def plain(markdown: str) -> str:
     """Words without their Markdown, for a place that shows only plain text."""
-    return post_text(to_html(markdown), PLAIN) or markdown
+    return post_text(to_html(markdown), PLAIN, with_spoilers=False) or markdown
 
 
 def gain(play: Play[Campaign], advantage: Advantage) -> Advantage:

@@ -9,6 +9,7 @@ from tableside.engine.fields import Args, Fields
 from tableside.engine.play import Play, Sitting
 from tableside.engine.text import quoted, yes_or_no
 from tableside.engine.throws import Thrower
+from tableside.render.checks import check_plain_args
 from tableside.tables.actions.recording import offer_rerolls, record_change, strike_rolls, tell
 from tableside.tables.actions.words import read_words, write_post
 from tableside.tables.commands import Command
@@ -53,6 +54,8 @@ def play_command(command: Command, args: Args) -> None:
     table, entry = command.table, command.entry
     words = send(Fields({"words": args["words"]}, "send"), words_field, "") if "words" in args else ""
     args = without(args, "words")
+    # A file is checked by its own reader.
+    check_plain_args(without(args, "text") if entry.action == "import_character" else args)
     thrower = Thrower(command.dice, table.desk.last_roll)
     rerun = Rerun(seq=entry.seq, last_id=table.state.world.last_id, throws=thrower.throws)
     sitting = table.sitting(command.seat)

@@ -15,6 +15,7 @@ from tableside.tables.commands import Command
 from tableside.tables.desk import MAX_CHANGES
 from tableside.tables.history import Rerun
 from tableside.tables.transaction import Table, state_key
+from tableside.tables.transfer.states import check_if_put_off
 
 
 def state_before(table: Table, seq: int) -> AnyState:
@@ -22,6 +23,7 @@ def state_before(table: Table, seq: int) -> AnyState:
     stored = table.document(state_key(seq))
     if stored is None:
         raise TooLate(f"The table keeps only its last {MAX_CHANGES} changes, and that one is older.")
+    check_if_put_off(table, seq, stored)
     return table.game.load(stored)
 
 

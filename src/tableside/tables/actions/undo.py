@@ -59,7 +59,8 @@ def undo(form: TableForm) -> None:
     where = f", in “{form.title_of(form.thread)}”" if len(table.sitting(form.seat).readable_scenes()) > 1 else ""
     form.note(f"This takes back “{change.title}”, by {desk.name_of(change.seat)}{where}.")
     if change.follows_content:
-        form.note("The content stays as it was saved, and so do new names. To change those back, use the workshop.")
+        form.note("The content stays as it was saved, and so do new names.")
+        form.note("To change those back, open Earlier versions of packs in Settings.")
     command = form.done()
     kept = desk.kept_states()
     _restore(command, change)

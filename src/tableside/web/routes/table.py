@@ -11,7 +11,7 @@ from tableside.content.files import MAX_BYTES, decode
 from tableside.engine import limits
 from tableside.engine.log import Entry
 from tableside.render import markdown
-from tableside.render.story import roll_in_words
+from tableside.render.story import rolls_in_words
 from tableside.tables import ECHO, MAX_LIMIT, NotFound, SeatReader
 from tableside.web.cards import CardContext
 from tableside.web.context import AppRequest
@@ -95,7 +95,6 @@ def live(
     )
     changed = reader.changed_since(after, revision)
     new = [one for card in changed.cards for one in card.entries if one.seq > after]
-    rolls = [line.roll for one in new for line in one.lines]
     everything = reader.in_thread(None).log(after, MAX_LIMIT) if len(new) < reader.seq - after else []
     elsewhere = [one for one in everything if one.thread != reader.thread_id]
     return {
@@ -108,7 +107,7 @@ def live(
         "cards": drawn_cards(changed, reader),
         "regions": {id: str(html) for id, html in regions.items()},
         "status": status,
-        "announce": [roll_in_words(roll) for roll in rolls if roll][-5:],
+        "announce": rolls_in_words(new)[-5:],
     }
 
 
