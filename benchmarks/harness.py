@@ -1,6 +1,7 @@
 """What the server's benchmarks share: servers on loopback, a thin client, and a long campaign."""
 
 import asyncio
+import compileall
 import gzip
 import html
 import json
@@ -48,6 +49,14 @@ def serving(command, **environment):
 
 def tableside(db, source=ROOT / "src"):
     return serving(["tableside", "serve", "--db", str(db), "--no-rate-limit"], PYTHONPATH=str(source))
+
+
+def source_of(commit, folder):
+    """Unpack a commit's source into a folder, and give the path to serve it from."""
+    archive = subprocess.run(["git", "archive", commit, "src"], cwd=ROOT, check=True, capture_output=True).stdout
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    compileall.compile_dir(folder, quiet=1)
+    return folder / "src"
 
 
 def client(port):

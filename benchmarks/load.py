@@ -4,9 +4,7 @@ It needs a git checkout. The two take turns, since this or any shared machine ch
 """
 
 import asyncio
-import compileall
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count, cycle, islice
 from pathlib import Path
 
-from harness import PLAY, ROOT, Page, Seat, client, long_campaign, tableside, throughput, with_listeners
+from harness import PLAY, Page, Seat, client, long_campaign, source_of, tableside, throughput, with_listeners
 
 RELEASE = "5de57f3"
 PACKS = count()
@@ -65,12 +63,9 @@ def beside_a_pack(http):
 
 
 def main(folder, commit):
-    archive = subprocess.run(["git", "archive", commit, "src"], cwd=ROOT, check=True, capture_output=True).stdout
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-    compileall.compile_dir(folder, quiet=1)
     with (
         tableside(folder / "new.db") as (port, _),
-        tableside(folder / "old.db", folder / "src") as (old_port, _),
+        tableside(folder / "old.db", source_of(commit, folder)) as (old_port, _),
         client(port) as new,
         client(old_port) as old,
     ):

@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import gc
 import logging
 import os
 import signal
@@ -21,6 +20,7 @@ from tableside.engine.errors import Refusal
 from tableside.tables import Tables
 from tableside.web import host_password
 from tableside.web.app import create_app
+from tableside.web.collecting import keep_pauses_short
 from tableside.web.context import Context
 from tableside.web.security import secured
 from tableside.web.settings import Settings
@@ -75,9 +75,7 @@ def worker() -> ASGIApp:
     app = create_app(context)
     app.on_startup.append(lambda: _end_streams_on_signal(context))
     app.on_shutdown.append(context.tables.close)
-    # What is loaded by now lives for good, and the collector need not keep looking at it.
-    gc.freeze()
-    gc.set_threshold(20_000)
+    keep_pauses_short()
     return secured(yielding_during_uploads(app), settings)
 
 
