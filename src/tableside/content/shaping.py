@@ -10,7 +10,7 @@ from msgspec import Struct, inspect
 from tableside.content.files import MOST_FAULTS, BadFile
 from tableside.engine import limits
 from tableside.engine.keys import keys_of
-from tableside.engine.library import Library
+from tableside.engine.library import Content, Library
 from tableside.engine.text import fold, is_storable, nearest, quoted, tidy_line, tidy_text, whole_number, yes_or_no
 
 T = TypeVar("T")
@@ -28,6 +28,8 @@ class Shaper:
         # Everything that was shaped, with its place, for checks that need more than one entry.
         self.shaped: list[tuple[str, Struct]] = []
         self.faults: list[str] = []
+        # The entries that had a fault, each reduced to its name and its topics.
+        self._broken: list[Content] = []
 
     def shape(self, value: object, kind: type[T], place: str = "") -> T | None:
         """A value as the given type, or None if it had a fault. `place` starts each fault's message."""
@@ -130,14 +132,34 @@ class Shaper:
             elif field.required:
                 self.fault(place, f"“{field.name}” is missing.")
         if len(self.faults) > before:
+            if issubclass(kind.cls, Content) and values.get("name"):
+                self._broken.append(_placeholder_for(kind.cls)(name=values["name"]))
             return None
         self.shaped.append((place, kind.cls(**values)))
         return self.shaped[-1][1]
 
     def check(self, library: Library) -> list[str]:
         """The faults that the shaped things can tell of themselves. Spelling hints are slow, so there is a limit."""
+        if any(entry.is_single for entry in self._broken):
+            # Every other entry is checked against a game's rules, and those could not be read.
+            return []
+        if self._broken:
+            # A broken entry has been reported once, and those that name it have done nothing wrong.
+            library = Library([*self._broken, *library.written])
         faults = ((place, fault) for place, thing in self.shaped for fault in library.faults_of(thing))
         return [f"{place}: {fault}".removeprefix(": ") for place, fault in islice(faults, MOST_FAULTS + 1)]
+
+
+@cache
+def _placeholder_for(kind: type[Content]) -> type[Content]:
+    """Return a kind of entry that has only a name, and that other entries can name wherever they could name `kind`."""
+
+    class Placeholder(Content):
+        topic = kind.topic
+        other_topics = kind.other_topics
+        is_single = kind.is_single
+
+    return Placeholder
 
 
 def entry_place(place: str, number: int, entry: object) -> str:

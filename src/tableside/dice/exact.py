@@ -44,9 +44,10 @@ class TooCostly(Exception):
 class Solver:
     """Works out the exact distribution of one text's terms, within a budget of work."""
 
-    def __init__(self, text: str, stats: Mapping[str, int] | None = None) -> None:
+    def __init__(self, text: str, stats: Mapping[str, int] | None = None, effort: float = 1) -> None:
         self.text = text
         self.stats = stats
+        self.budget = BUDGET * effort
         self.work = 0.0
         self.uncut = Fraction(1)
 
@@ -85,7 +86,7 @@ class Solver:
         """Charge work against the budget before it is done, the more for long fractions. Raises `TooCostly`."""
         bits = sum(spread.denominator().bit_length() for spread in spreads)
         self.work += work * (1 + (bits / 900) ** 2)
-        if self.work > BUDGET or bits > MAX_BITS:
+        if self.work > self.budget or bits > MAX_BITS:
             raise TooCostly
 
 

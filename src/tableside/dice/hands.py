@@ -1,13 +1,14 @@
 """Every way in which some dice can fall, for rules that look at their faces and not only at their total."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations_with_replacement, product
 from math import comb, factorial, prod
 from typing import NamedTuple
 
 from tableside.dice.errors import DiceError
 from tableside.dice.notation import parse
-from tableside.dice.rolling import calculate
+from tableside.dice.rolling import Die, calculate
 from tableside.dice.tree import Brackets, Chain, Clamp, Count, Dice, Keep, Labelled, Negative, Number, Term
 
 MOST_HANDS = 50_000
@@ -19,6 +20,12 @@ class Hand(NamedTuple):
     total: int
     kept: tuple[int, ...] = ()
     thrown: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, total: int, dice: Sequence[Die]) -> "Hand":
+        """Return the hand that some rolled dice make. A die that was rerolled is no part of it."""
+        kept = tuple(die.face for die in dice if die.status == "kept")
+        return cls(total, kept, tuple(die.face for die in dice if die.status != "rerolled"))
 
 
 def hands(text: str) -> Counter[Hand]:

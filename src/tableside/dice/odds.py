@@ -45,13 +45,13 @@ def odds(text: str, stats: Mapping[str, int] | None = None) -> Odds:
     return odds_with(text, stats, 0)
 
 
-def odds_with(text: str, stats: Mapping[str, int] | None, modifier: int) -> Odds:
-    """Like `odds`, with a modifier added to each of its rolls."""
+def odds_with(text: str, stats: Mapping[str, int] | None, modifier: int, effort: float = 1) -> Odds:
+    """Like `odds`, with a modifier added to each of its rolls. `effort` is the share of the usual work to allow."""
     expressions = parse(text)
     try:
-        whole, each = _solve(text, expressions, stats)
+        whole, each = _solve(Solver(text, stats, effort), expressions)
     except (TooCostly, RecursionError):
-        whole, each = _sample(text, expressions, stats)
+        whole, each = _sample(text, expressions, stats, effort)
     _shift(whole, modifier * len(each))
     for expression, one in zip(expressions, each, strict=True):
         _shift(one, modifier)
@@ -69,8 +69,7 @@ def _shift(found: Odds, by: int) -> None:
         found.mean, found.reading = found.mean + by, f"{found.reading}, {'plus' if by > 0 else 'less'} {abs(by)}"
 
 
-def _solve(text: str, expressions: tuple[Expression, ...], stats: Mapping[str, int] | None) -> tuple[Odds, list[Odds]]:
-    solver = Solver(text, stats)
+def _solve(solver: Solver, expressions: tuple[Expression, ...]) -> tuple[Odds, list[Odds]]:
     spreads: list[Spread] = []
     each = []
     for expression in expressions:
@@ -78,15 +77,17 @@ def _solve(text: str, expressions: tuple[Expression, ...], stats: Mapping[str, i
         spreads.append(solver.term(expression.term))
         each.append(_odds(expression.text, reading(expression), dict(spreads[-1]), 0, float(1 - solver.uncut)))
     whole = reduce(lambda a, b: solver.operate("+", a, b), spreads)
-    return _odds(text, "the sum of the rolls", dict(whole), 0, min(1.0, sum(one.cut for one in each))), each
+    return _odds(solver.text, "the sum of the rolls", dict(whole), 0, min(1.0, sum(one.cut for one in each))), each
 
 
-def _sample(text: str, expressions: tuple[Expression, ...], stats: Mapping[str, int] | None) -> tuple[Odds, list[Odds]]:
+def _sample(
+    text: str, expressions: tuple[Expression, ...], stats: Mapping[str, int] | None, effort: float
+) -> tuple[Odds, list[Odds]]:
     # Seeded by the text, so that asking twice gives one answer.
     random = Random(text).random
     tallies: list[Counter[int]] = [Counter() for _ in range(len(expressions) + 1)]
     tries = work = 0
-    while tries < MOST_SAMPLES and work < SAMPLED_WORK:
+    while tries < MOST_SAMPLES * effort and work < SAMPLED_WORK * effort:
         roller = Roller(text, lambda low, high: low + int(random() * (high - low + 1)), stats)
         try:
             totals = [roller.term(expression.term)[0] for expression in expressions]

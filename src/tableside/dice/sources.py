@@ -70,14 +70,17 @@ def read_faces(typed: str) -> list[int]:
     """Read faces typed with commas or spaces between. Raises `DiceError`.
 
     A Fate die's face can be a bare +, - or 0, and those need nothing between them: `+-0+`, or `[+][-][ ][+]`. Whatever
-    has another digit in it is one number, and so are `+0` and `-0`.
+    has another digit in it is one number, and so are `+0` and `-0`. So is `00`, which is a hundred on percentile dice.
     """
     if len(typed) > _MOST_TYPED:
         raise DiceError(_TOO_MANY)
     unboxed = _BOX.sub(lambda box: f" {box[1].strip() or 0} ", typed.translate(TIDY))
     faces: list[int] = []
-    for word in unboxed.replace(",", " ").split():
-        if _FATE_FACES.fullmatch(word) and word not in ("+0", "-0"):
+    words = unboxed.replace(",", " ").split()
+    # Among bare signs, 00 is two blank Fate dice.
+    has_signs = any(_FATE_FACES.fullmatch(word) and not _NUMBER.fullmatch(word) for word in words)
+    for word in words:
+        if _FATE_FACES.fullmatch(word) and word not in ("+0", "-0") and (word != "00" or has_signs):
             faces += ("-0+".index(sign) - 1 for sign in word)
         elif _NUMBER.fullmatch(word):
             faces.append(int(word))

@@ -1,17 +1,16 @@
 """A roll as a rule describes it. The same object gives the odds and is thrown."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import product
 from typing import Literal, get_args
 
 from msgspec import Struct, structs
 
 from tableside.dice import Die, Rolled, parse
-from tableside.dice.hands import hands
+from tableside.dice.hands import Hand
 from tableside.dice.tree import Dice, Keep
+from tableside.engine.spreads import Spread, by_faces, sum_of, totals_of
 
 Tone = Literal["good", "mixed", "bad"]
 
@@ -30,14 +29,14 @@ class Showing(Struct, frozen=True):
     face: int | None
     alike: int = 1
 
-    def is_in(self, kept: Sequence[int], thrown: Sequence[int]) -> bool:
+    def is_in(self, hand: Hand) -> bool:
         """Whether some faces hold it. Dropped dice count only where too few are kept, as when the highest counts."""
-        faces = kept if len(kept) >= self.alike else thrown
+        faces = hand.kept if len(hand.kept) >= self.alike else hand.thrown
         return any(faces.count(face) >= self.alike for face in (faces if self.face is None else [self.face]))
 
     def is_among(self, dice: Sequence[Die]) -> bool:
         """Whether dice that have fallen hold it."""
-        return self.is_in([die.face for die in dice if die.status == "kept"], [die.face for die in dice])
+        return self.is_in(Hand.of(0, dice))
 
 
 class Band(Struct):
@@ -51,7 +50,7 @@ class Band(Struct):
 
 
 class Chance(Struct):
-    """The chance of one band, as a number and as an exact fraction."""
+    """The chance of one band, as a number and as an exact fraction. An estimate has no fraction."""
 
     name: str
     tone: Tone
@@ -140,42 +139,47 @@ class Roll(Struct, kw_only=True):
         return None
 
     def chances(self) -> list[Chance]:
-        """The exact chance of each band."""
-        outcomes = [*self.bands, *([self.fumble] if self.fumble else [])]
+        """The chance of each band. It is estimated from samples where the exact one would take too long."""
+        outcomes, falls = [*self.bands, *([self.fumble] if self.fumble else [])], self._falls()
         shares = {band.name: Fraction(0) for band in outcomes}
-        for natural, result, shown, chance in self._falls():
-            if band := self.band(natural, result, shown):
+        for fall, chance in falls.chances.items():
+            if band := self.band(*fall):
                 shares[band.name] += chance
         tones = {band.name: band.tone for band in outcomes}
-        found = [Chance(name, tones[name], float(share), str(share)) for name, share in shares.items()]
+        found = [
+            Chance(name, tones[name], float(share), str(share) if falls.is_exact else "")
+            for name, share in shares.items()
+        ]
         # Bands that go by the faces are read first, whether they are the best or the worst.
         return sorted(found, key=lambda one: get_args(Tone).index(one.tone)) if self.showings() else found
 
     def best_results(self) -> dict[str, int]:
         """The highest result with which each band can come, by its name. One that cannot come is left out."""
         best: dict[str, int] = {}
-        for natural, result, shown, _ in self._falls():
+        falls = self._falls()
+        for natural, result, shown in falls.chances:
             if band := self.band(natural, result, shown):
                 best[band.name] = max(result, best.get(band.name, result))
-        return best
+        # Samples can miss a rare band.
+        return best if falls.is_exact else {band.name: band.least or 0 for band in self.bands} | best
 
-    def _falls(self) -> Iterator[tuple[int, int, Collection[Showing], Fraction]]:
-        """The dice's own total, the result and what the faces show, in each way that they can be, with its chance."""
-        theirs = [self.versus.dice, *self.versus.added_dice] if self.versus else []
-        others = _sum_of(tuple(self.added_dice), tuple(theirs))
-        bonus = self.bonus - (self.versus.bonus if self.versus else 0)
+    def _falls(self) -> Spread[tuple[int, int, tuple[Showing, ...]]]:
+        """The distribution of the dice's own total, the result, and what the faces show."""
+        versus = self.versus or Roll(label="", dice="")
+        others = sum_of(tuple(self.added_dice), tuple(versus.added_dice), versus.dice)
+        bonus = self.bonus - versus.bonus
         if showings := self.showings():
             own = _spread_by_faces(self.dice, showings)
         else:
-            own = {(natural, ()): chance for natural, chance in self._naturals(bonus + min(others)).items()}
-        for ((natural, shown), chance), (more, its_chance) in product(own.items(), others.items()):
-            yield natural, self.result(natural + bonus + more), shown, chance * its_chance
+            naturals = self._naturals(bonus + min(others.chances))
+            own = Spread({(natural, ()): chance for natural, chance in naturals.chances.items()}, naturals.is_exact)
+        return own.combined(others, lambda fall, more: (fall[0], self.result(fall[0] + bonus + more), fall[1]))
 
-    def _naturals(self, least_added: int) -> Mapping[int, Fraction]:
-        spread = _spread(self.dice)
+    def _naturals(self, least_added: int) -> Spread[int]:
         if not self.chain:
-            return spread
+            return totals_of(self.dice)
         # Once a chain has reached the top band, the rest of it changes nothing: so this is exact.
+        spread, is_exact = totals_of(self.dice)
         highest = max(spread)
         enough = max((band.least or 0 for band in self.bands), default=0) - least_added
         naturals: dict[int, Fraction] = {}
@@ -183,7 +187,7 @@ class Roll(Struct, kw_only=True):
         while so_far < enough:
             naturals |= {so_far + total: reach * chance for total, chance in spread.items() if total != highest}
             so_far, reach = so_far + highest, reach * spread[highest]
-        return naturals | {so_far + min(spread): reach}
+        return Spread(naturals | {so_far + min(spread): reach}, is_exact)
 
 
 class Outcome(Struct, kw_only=True, omit_defaults=True):
@@ -227,29 +231,8 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
 
 
 @lru_cache(maxsize=512)
-def _spread(dice: str) -> Mapping[int, Fraction]:
-    from tableside.dice.odds import odds
-
-    return odds(dice).distribution
-
-
-@lru_cache(maxsize=512)
-def _spread_by_faces(dice: str, showings: tuple[Showing, ...]) -> Mapping[tuple[int, tuple[Showing, ...]], Fraction]:
-    ways = Counter[tuple[int, tuple[Showing, ...]]]()
-    for hand, count in hands(dice).items():
-        ways[hand.total, tuple(one for one in showings if one.is_in(hand.kept, hand.thrown))] += count
-    all_ways = ways.total()
-    return {fall: Fraction(count, all_ways) for fall, count in ways.items()}
-
-
-@lru_cache(maxsize=512)
-def _sum_of(added: tuple[str, ...], taken_off: tuple[str, ...]) -> Mapping[int, Fraction]:
-    totals = {0: Fraction(1)}
-    for dice, sign in [*((one, 1) for one in added), *((one, -1) for one in taken_off)]:
-        before, totals = totals, defaultdict(Fraction)
-        for (so_far, chance), (total, its_chance) in product(before.items(), _spread(dice).items()):
-            totals[so_far + sign * total] += chance * its_chance
-    return totals
+def _spread_by_faces(dice: str, showings: tuple[Showing, ...]) -> Spread[tuple[int, tuple[Showing, ...]]]:
+    return by_faces(dice, lambda hand: (hand.total, tuple(one for one in showings if one.is_in(hand))))
 
 
 @lru_cache(maxsize=512)

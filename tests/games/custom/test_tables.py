@@ -80,8 +80,6 @@ def test_a_table_is_not_started_from_what_is_unsound(start, words):
         ('[[moves]]\nname = "M"\nyou = { harm = "@result" }', "@result is known only in the effects of a roll"),
         ('[[moves]]\nname = "M"\nyou = { gain = 1 }', "gain: this game has no points"),
         ('[[moves]]\nname = "M"\nresults = [{ showing = 6, text = "." }]', "leave it off exactly one"),
-        ('[[moves]]\nname = "M"\ndice = "2d6!"\nresults = [{ alike = 2, text = "." }, { text = "." }]', "explode"),
-        ('[[moves]]\nname = "M"\ndice = "12d20"\nresults = [{ alike = 2, text = "." }, { text = "." }]', "too many"),
         ('[[stats]]\nname = "Any"', "could not tell this from a kind of roll"),
         ('[[moves]]\nname = "M"\nstat = "Nerve"\ndice = "2d6+@Guile"\nresults = [{ text = "." }]', "dice name Guile"),
         ("".join(f'[[counters]]\nname = "C{n}"\nheroes = true\n' for n in range(31)), "at most 30 counters"),

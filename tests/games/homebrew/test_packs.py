@@ -24,7 +24,7 @@ results = [{ text = "Pick.", choices = [{ text = "Fortune.", you = { give = "Ble
         ('traits = [{ name = "A", bonuses = [{ on = "any", ad = 1 }] }]', "bonuses 1: “ad” is not a known key. Did you mean “add”?"),
         ('traits = [{ name = "A", bonuses = [{ on = "any", add = "@Hodl" }] }]', "add: “@Hodl” is not known. Did you mean “Hold”?"),
         ('traits = [{ name = "A", bonuses = [{ on = "any", add = "1d" }] }]', "add: “1d” cannot be read"),
-        ('traits = [{ name = "A", bonuses = [{ on = "any", add = "900d900" }] }]', "add: "),
+        ('traits = [{ name = "A", bonuses = [{ on = "any", add = "1d6/(1d2-1)" }] }]', "add: Nothing can be divided by zero"),
         ('traits = [{ name = "A", bonuses = [{ on = "any", add = 1, needs = "@Hold + 1" }] }]', "needs: compare two amounts"),
         ('traits = [{ name = "A", bonuses = [{ on = "any", add = 1, needs = "1d6 > 2" }] }]', "cannot hold dice"),
         ('traits = [{ name = "A", bonuses = [{ on = "any", add = 1, cost = { Holt = 1 } }] }]', "Did you mean “Hold”?"),

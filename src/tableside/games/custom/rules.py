@@ -14,7 +14,7 @@ from tableside.engine.library import Feature, Library
 from tableside.engine.rolls import Band
 from tableside.engine.text import counted, listed, signed
 from tableside.games.custom.content_types import LEAST, MOST, MOST_ON_A_SHEET, OwnStat, Picks, Score, start_faults
-from tableside.kit.homebrew.amounts import RESULT, STAT, Formula, amount_faults, extent, sample, settled, why_no_bonus
+from tableside.kit.homebrew.amounts import RESULT, STAT, Formula, amount_faults, extent, sample, settled, why_unrollable
 from tableside.kit.homebrew.effect_types import Names
 from tableside.kit.homebrew.roll_keys import AGAINST, OWN_ROLLS, Against, Dice
 from tableside.kit.homebrew.terms import ANY, RESIST, RollKind, UsualRoll, Value, Wording, usual_roll
@@ -152,7 +152,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
         yield from start_faults(self.start)
-        yield from amount_faults("initiative", self.initiative or 0, is_bonus=False)
+        yield from amount_faults("initiative", self.initiative or 0)
         if sum(map(bool, (self.array, self.points, self.is_rolled))) > 1:
             yield "array: stats are handed out, or bought with points, or rolled. Keep one of these."
         least, most = self.bounds()
@@ -212,7 +212,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
 def typical(start: int | str) -> int:
     """What something starts at for someone who does not roll for it: the middle of its dice."""
     number, dice = settled(start, sample, MOST)
-    return max(LEAST, min(MOST, sum(extent(dice)) // 2 if dice and not why_no_bonus(dice) else number))
+    return max(LEAST, min(MOST, sum(extent(dice)) // 2 if dice and not why_unrollable(dice) else number))
 
 
 def rules_of(library: Library) -> Rules:

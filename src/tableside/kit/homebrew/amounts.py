@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from random import Random
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
@@ -12,6 +13,7 @@ from msgspec import Meta
 from tableside.dice import DiceError, Faces, parse, roll
 from tableside.dice.scanner import TIDY
 from tableside.engine.keys import AT_NAME, at_name, key
+from tableside.engine.spreads import totals_of
 from tableside.engine.text import fold, quoted
 
 MOST = 99
@@ -48,7 +50,8 @@ _FIRST_DICE = re.compile(r"([0-9]*)(d(?:[0-9]+|%|f)(?:(?:ro|rr|min?|max?)[<>=≤
 _FIRST_COUNT = re.compile("(?<![a-z])(~?[0-9]*)(?=d[0-9%f])")
 # What an @name stands for while an amount is checked.
 _SAMPLE = 3
-_WIDEST_BONUS = 200
+# A pack can hold thousands of amounts, so each gets little work.
+_EFFORT_FOR_A_CHECK = 0.002
 
 
 class Settled(NamedTuple):
@@ -168,9 +171,7 @@ def sample(name: str, is_targets: bool) -> int:
 
 def extent(amount: int | str) -> tuple[int, int]:
     """The least and the most that a number or plain dice can come to."""
-    from tableside.dice.odds import odds
-
-    totals = [amount] if isinstance(amount, int) else odds(amount).distribution
+    totals = [amount] if isinstance(amount, int) else totals_of(amount, is_amount=True).chances
     return min(totals), max(totals)
 
 
@@ -188,29 +189,28 @@ def with_one_more_die(dice: str, *, is_better: bool) -> str:
 
 
 @lru_cache(maxsize=1024)
-def why_no_odds(dice: str, widest: int | None = None) -> str | None:
-    """Why exact odds cannot be given for some dice while someone waits at a form, or None."""
-    from tableside.dice.exact import BUDGET, Solver, TooCostly
+def why_unrollable(dice: str) -> str | None:
+    """Why some dice cannot be rolled, as when they could divide by zero; or None."""
+    # This module is slow to import.
+    from tableside.dice.exact import Solver, TooCostly
 
-    solver = Solver(dice)
-    solver.work = BUDGET * 0.98
     try:
-        spread = solver.term(parse(dice)[0].term)
+        try:
+            Solver(dice, effort=_EFFORT_FOR_A_CHECK).term(parse(dice)[0].term)
+        except TooCostly:
+            roll(dice, Random(dice).randint)
     except DiceError as error:
-        return str(error)
-    except TooCostly:
-        return "these are too many to give odds for. Use fewer or smaller dice."
-    return "these dice are too large for an amount." if widest and len(spread) > widest else None
+        return error.reason
+    return None
 
 
-def why_no_bonus(dice: str) -> str | None:
-    """Why some dice cannot be added to a roll, or None."""
-    return why_no_odds(dice, _WIDEST_BONUS)
+def _at_sign_hint(amount: str) -> str:
+    """Advice for an amount that has a name without its @, or nothing."""
+    bare = re.search(r"(?<![@.\w])(?:target\.)?[^\W\d_]{3}\w*", amount)
+    return f" Write a name after an @, as in @{bare[0]}." if bare else ""
 
 
-def amount_faults(
-    name: str, amount: int | str, why_no_dice: str = "", *, is_bonus: bool = True, knows: str = ""
-) -> Iterator[str]:
+def amount_faults(name: str, amount: int | str, why_no_dice: str = "", *, knows: str = "") -> Iterator[str]:
     """What is wrong with the amount under a key. With `why_no_dice`, it may hold none. It `knows` STAT or RESULT."""
     if isinstance(amount, int):
         return
@@ -220,18 +220,19 @@ def amount_faults(
     try:
         dice = _settled(_with_numbers(amount, sample)).dice
     except DiceError as error:
-        is_bare = re.search(r"(?<![@.\w])[^\W\d_]{3}", amount)
-        hint = " Write a name after an @: @Level is one’s own, and @target.Armor the other’s." if is_bare else ""
-        yield f"{name}: {quoted(amount)} cannot be read. {error.reason}{hint}"
+        yield f"{name}: {quoted(amount)} cannot be read. {error.reason}{_at_sign_hint(amount)}"
         return
-    if dice and (why := why_no_dice or (why_no_bonus if is_bonus else why_no_odds)(dice)):
+    if dice and (why := why_no_dice or why_unrollable(dice)):
         yield f"{name}: {why}"
 
 
 def needs_faults(needs: str) -> Iterator[str]:
     """What is wrong with a comparison."""
     parts = _COMPARISON.split(_as_comparison(needs))
-    if needs and (len(parts) != 3 or not all(part.strip() for part in parts)):
+    if re.fullmatch(r"(?:target\.)?[^\W\d][\w ]*", needs):
+        whose, dot, name = needs.rpartition(".")
+        yield f"needs: write a name after an @, as in @{whose}{dot}{at_name(name)}."
+    elif needs and (len(parts) != 3 or not all(part.strip() for part in parts)):
         yield f"needs: compare two amounts, as in @Omens >= 3, not {quoted(needs)}."
     elif needs:
         for side in parts[::2]:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, structs
 
-from tableside.dice import DiceError
 from tableside.engine import limits
 from tableside.engine.fields import Fields
 from tableside.engine.forms import Form
@@ -18,15 +17,13 @@ from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.text import fold, listed, signed
 from tableside.engine.world import id_of
 from tableside.kit.homebrew import periods
-from tableside.kit.homebrew.amounts import names_target, settled, why_no_bonus, with_one_more_die
+from tableside.kit.homebrew.amounts import names_target, settled, why_unrollable, with_one_more_die
 from tableside.kit.homebrew.events import added_results
 from tableside.kit.homebrew.holders import AnyHolderWorld, HeldTrait, Holder, Numbers
 from tableside.kit.homebrew.paying import Promised, Terms
 from tableside.kit.homebrew.terms import ANY, number_named
 from tableside.kit.homebrew.trait_types import Bonus, Gift
 from tableside.kit.homebrew.wording import consequence_in_words, gain_in_words, terms_in_words, totals_in_words
-
-MOST_ADDED_DICE = 6
 
 
 class Occasion(NamedTuple):
@@ -277,9 +274,9 @@ def read_bonuses(form: Form[Any], attempt: Occasion | None, *numbers: Occasion, 
     )
     found = Bonuses(world, attempt, numbers, set(map(fold, ticked)), form.promised)
     for tally in (found.roll, *found.numbers):
-        dice = [mod.dice for mod in tally.mods if mod.dice]
-        if len(dice) > MOST_ADDED_DICE or any(map(why_no_bonus, dice)):
-            form.refuse("Bonuses add more dice to this than odds can be given for.", name, "Limits")
+        for mod in tally.mods:
+            if mod.dice and (why := why_unrollable(mod.dice)):
+                form.refuse(f"The dice of {mod.reason} cannot be rolled. {why}", name, "Limits")
     if attempt and not prefix and form.knows_numbers(attempt.holder) and (counted := found.unticked(form.library)):
         form.note(f"Counted already: {listed(counted)}.{found.cap_in_words()}")
     found.show_costs(form)
@@ -318,11 +315,8 @@ def added(mods: Sequence[Mod]) -> str:
 
 
 def _chance_in_words(roll: Roll) -> str:
-    try:
-        return f", {next(band.chance for band in roll.chances() if band.name == 'in'):.0%}"
-    except DiceError:
-        # A trait can look at the faces of any dice, even of those whose faces have no odds.
-        return ""
+    found = next(band for band in roll.chances() if band.name == "in")
+    return f", {'' if found.exactly else 'about '}{found.chance:.0%}"
 
 
 def show_roll(form: Form[Any], roll: Roll) -> Roll:

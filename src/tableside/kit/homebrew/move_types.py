@@ -5,8 +5,6 @@ from typing import Annotated, ClassVar, Self
 
 from msgspec import Meta, structs
 
-from tableside.dice import DiceError
-from tableside.dice.hands import hands
 from tableside.engine.keys import key, within
 from tableside.engine.library import Library
 from tableside.engine.rolls import Band, Tone
@@ -95,11 +93,6 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
             yield f"stat: its dice name {named[0]}, and so add no stat. Put @stat in them, or leave this out."
         if self.resist and rolled.against in (None, "difficulty"):
             yield "resist: only a move that is against the target’s roll is resisted."
-        if any(one.is_by_faces for one in self.results) and (dice := rolled.sample_dice()):
-            try:
-                hands(dice)
-            except DiceError as error:
-                yield f"dice: {error}"
 
     def as_rolled(self, library: Library) -> Self:
         """The move, with the game's own way of rolling if it has results and no dice of its own."""

@@ -13,7 +13,7 @@ from tableside.engine.text import fold, listed, listed_briefly
 from tableside.engine.world import id_of
 from tableside.kit.endings import why_behind, why_pressed
 from tableside.kit.game import kit_game
-from tableside.kit.homebrew.amounts import LookUp, amount_faults, names_target, rollable, settled, why_no_odds
+from tableside.kit.homebrew.amounts import LookUp, amount_faults, names_target, rollable, settled, why_unrollable
 from tableside.kit.homebrew.bonuses import show_roll
 from tableside.kit.homebrew.effects import Parties, befall, read_choices, warn_of_perils
 from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
@@ -132,7 +132,7 @@ def _read_games_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Hold
     if move.dice:
         dice = rollable(settled(move.dice, form.world.look_up(mover, target)))
         # A pack is checked when it is added, but the notation may since have grown stricter, or an @name larger.
-        if fault := next(amount_faults("dice", move.dice, is_bonus=False), None) or why_no_odds(dice):
+        if fault := next(amount_faults("dice", move.dice), None) or why_unrollable(dice):
             form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")
     roll = kit_game(form.sitting.game).move_roll(form, mover, move, dice, target)
     roll.bands = [band for band, _ in move.banded()]

@@ -12,7 +12,7 @@ from tableside.engine.library import Feature, Library
 from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import signed
-from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, pooled, why_no_odds
+from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, pooled, why_unrollable
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, added, read_bonuses, read_modifier
 from tableside.kit.homebrew.effects import going_out, warn_of_perils
 from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
@@ -57,8 +57,8 @@ def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> R
     if is_empty and keys.at_zero:
         roll.dice, roll.is_empty = pooled(keys.at_zero, look_up)[0], True
         roll.notes.append("No dice are left in the pool")
-    if why := why_no_odds(tally.join(roll).dice):
-        raise DiceError(why[0].upper() + why[1:])
+    if why := why_unrollable(tally.join(roll).dice):
+        raise DiceError(why)
     return roll
 
 
@@ -100,9 +100,6 @@ def _roll(world: AnyHolderWorld, move: OwnMove, attempt: Occasion, bonuses: Bonu
     try:
         roll = roll_by_keys(move, f"{label}, with {world.stat_label(stat)}" if stat else label, look_up, tally)
         roll.by, roll.bands = roller.id, [band for band, _ in move.banded(numbers)]
-        if roll.showings():
-            # A pool may have grown past what its faces can be counted for.
-            roll.chances()
     except DiceError as error:
         raise Refusal(f"{move.name} cannot be rolled for {roller.name}. {error.reason}", "move") from None
     return bonuses.mark(roll)

@@ -52,8 +52,8 @@ class RollKeys(Content, kw_only=True):
 
     def faults(self, library: Library) -> Iterable[str]:
         faults = [
-            *amount_faults("dice", self.dice or 0, is_bonus=False, knows=STAT),
-            *amount_faults("at_zero", self.at_zero or 0, is_bonus=False, knows=STAT),
+            *amount_faults("dice", self.dice or 0, knows=STAT),
+            *amount_faults("at_zero", self.at_zero or 0, knows=STAT),
         ]
         yield from faults
         if self.under and (self.pool or self.against):

@@ -13,7 +13,8 @@ from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Content, Library
 from tableside.engine.rolls import Band, Mod
 from tableside.engine.sheets import Element, Listing, Row
-from tableside.kit.homebrew.amounts import sample, settled, why_no_bonus
+from tableside.engine.spreads import totals_of
+from tableside.kit.homebrew.amounts import sample, settled
 from tableside.kit.homebrew.bonuses import Tally
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.holders import Gauge
@@ -68,16 +69,13 @@ def usual_bands(library: Library) -> list[Band]:
 
 def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
     """Two bands, of which an ordinary character reaches the higher about half of the time."""
-    # Slow to import.
-    from tableside.dice.odds import odds
-
     score = usual.usual_score()
     added = Tally([] if usual.stats_in_dice(library) else [Mod(score, "")])
     try:
         roll = roll_by_keys(usual, "", lambda name, is_targets: score, added)
     except DiceError:
         return []
-    totals, chances = zip(*sorted(odds(roll.dice).distribution.items()), strict=True)
+    totals, chances = zip(*sorted(totals_of(roll.dice).chances.items()), strict=True)
     middle = totals[bisect_right(list(accumulate(chances)), 0.5)]
     least = max(middle, totals[0] + 1) + roll.bonus
     return [Band(f"{least} or more", least, "good"), Band(f"{least - 1} or less", None, "bad")]
@@ -103,9 +101,8 @@ def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[L
             )
         number, dice = settled(bonus.add, lambda name, is_targets: 1)
         label = bonus_in_words(bonus, library) + " With each name at 1." * bool(AT_NAME.search(str(bonus.add)))
-        if not (dice and why_no_bonus(dice)):
-            tally = Tally([Mod(number, "", dice)], [""] * bonus.advantage, [""] * bonus.disadvantage)
-            yield from _roll(library, plain, library.relabelled(label), score, tally)
+        tally = Tally([Mod(number, "", dice)], [""] * bonus.advantage, [""] * bonus.disadvantage)
+        yield from _roll(library, plain, library.relabelled(label), score, tally)
 
 
 def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[Likelihood]:
