@@ -42,7 +42,10 @@ def _dice_in(term: Term) -> list[Dice]:
             return _dice_in(inner)
         case Chain(first, rest):
             return [dice for one in (first, *(other for _, other, _ in rest)) for dice in _dice_in(one)]
-    return [term] if isinstance(term, Dice) else []
+        case Dice(count, low, high, modifiers):
+            # What counts as a success changes nothing about how the dice are thrown.
+            return [Dice(count, low, high, tuple(one for one in modifiers if not isinstance(one, Count)))]
+    return []
 
 
 def _term(term: Term) -> str:

@@ -100,6 +100,9 @@ class Feature(Content, kw_only=True):
     topic: ClassVar[str] = "features"
 
 
+SECRETS_LEFT_OUT = Feature(name="secrets left out")
+"""Marks the content that players read, in which a name that leads nowhere is a secret one."""
+
 E = TypeVar("E", bound=Content)
 R = TypeVar("R")
 
@@ -400,7 +403,7 @@ def secrets(library: Library) -> set[int]:
 def without_secrets(library: Library) -> Library:
     """The content that players may read."""
     hidden = library.once(secrets)
-    return Library(entry for entry in library.entries if id(entry) not in hidden)
+    return Library([*(entry for entry in library.entries if id(entry) not in hidden), SECRETS_LEFT_OUT])
 
 
 def as_entry(kind: type[E], thing: Struct, **more: Any) -> E:

@@ -39,6 +39,11 @@ def rolls_own(sitting: "Sitting[Any]", by: str | None) -> bool:
     return maker is not None and maker.own_dice and not maker.away
 
 
+def has_secret_dice(roll: Roll, seat: Seat | None) -> bool:
+    """Whether a seat may not know which dice a roll takes. The table then rolls them."""
+    return roll.hidden_part == "dice" and not (seat and seat.gm)
+
+
 def typed_for(sitting: "Sitting[Any]", action: Open, roll: Roll) -> TypedFaces | None:
     """What an action holds typed ahead for a roll, or None."""
     if not action.typed:
@@ -52,9 +57,10 @@ def typed_for(sitting: "Sitting[Any]", action: Open, roll: Roll) -> TypedFaces |
 def what_to_roll(roll: Roll) -> str:
     """The dice of a roll, in words for someone who is about to pick them up."""
     chain = ", and again for as long as the highest total comes up" if roll.chain else ""
-    added = "".join(f", then {reading(parse(dice)[0])}" for dice in roll.added_dice)
     # What is added to the dice may be a secret.
-    own = ", then ".join(map(dice_alone if roll.veiled else reading, parse(roll.dice)))
+    in_words = dice_alone if roll.hides_odds else reading
+    added = "".join(f", then {in_words(parse(dice)[0])}" for dice in roll.added_dice)
+    own = ", then ".join(map(in_words, parse(roll.dice)))
     return f"Roll {own}{chain}{added}."
 
 
@@ -95,9 +101,12 @@ class RealDice:
         linked.typed = [typed for typed in action.typed if typed.by == by]
         action.typed = [typed for typed in action.typed if typed.by != by]
 
+    def _can_be_typed(self, roll: Roll) -> bool:
+        return roll.has_dice and not has_secret_dice(roll, maker_of(self.sitting, roll.by))
+
     def wait_for(self, action: Open, roll: Roll) -> None:
         """Raise `AwaitsDice` if a roll's maker has still to type its faces."""
-        if roll.faces or not roll.has_dice:
+        if roll.faces or not self._can_be_typed(roll):
             return
         typed = typed_for(self.sitting, action, roll)
         if typed is None:
@@ -114,7 +123,7 @@ class RealDice:
         if roll.faces and not again:
             return roll.faces
         typed = typed_for(self.sitting, action, roll)
-        if typed is None or not roll.has_dice:
+        if typed is None or not self._can_be_typed(roll):
             return ()
         if typed.faces and (why := why_unfit(roll, typed.faces, again)):
             if typed in self.fresh:

@@ -13,6 +13,17 @@ from tableside.dice.tree import Dice, Keep
 from tableside.engine.spreads import Spread, by_faces, sum_of, totals_of
 
 Tone = Literal["good", "mixed", "bad"]
+Hiding = Literal["", "margin", "sum", "dice"]
+"""How much of a roll is kept from players, from least to most. They always see its verdict.
+
+With `margin`, the other side's total is a secret. With `sum`, so are the modifiers and the total. With `dice`, the
+number or the size of the dice would also give a secret away.
+"""
+
+
+def most_hidden(*levels: Hiding) -> Hiding:
+    """Return the level that hides the most."""
+    return max(levels, key=get_args(Hiding).index, default="")
 
 
 class Mod(Struct, omit_defaults=True):
@@ -21,6 +32,8 @@ class Mod(Struct, omit_defaults=True):
     value: int
     reason: str
     dice: str = ""
+    # It rests on a secret, so this much of any roll that it joins is hidden.
+    hides: Hiding = ""
 
 
 class Showing(Struct, frozen=True):
@@ -96,6 +109,21 @@ class Roll(Struct, kw_only=True):
     is_under: bool = False
     # These dice stand in for a pool that has none, and so are never alike.
     is_empty: bool = False
+    # How much is hidden because of its dice. Read `hidden_part`, which counts its modifiers too.
+    hides: Hiding = ""
+    # The id under which the bonuses that were paid for it are recorded.
+    receipt: str = ""
+
+    @property
+    def hidden_part(self) -> Hiding:
+        """How much of it is kept from players, because its dice or its modifiers rest on a secret."""
+        against_secret: Hiding = "margin" if self.versus and self.versus.hidden_part else ""
+        return most_hidden(self.hides, against_secret, *(mod.hides for mod in self.mods))
+
+    @property
+    def hides_odds(self) -> bool:
+        """Whether its odds would tell players a secret."""
+        return self.veiled or bool(self.hidden_part)
 
     def remade_by(self, payer: str | None) -> "Roll":
         """A copy for whoever pays for a reroll to throw."""
@@ -209,6 +237,35 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
     # The outcome in the game's words: the band's name, unless a rule has more to say.
     verdict: str = ""
     typed: bool = False
+    # How much of it players are not shown. See `for_players`.
+    hides: Hiding = ""
+
+    @property
+    def has_total(self) -> bool:
+        """Whether this copy holds the total. The players' copy of a roll that rests on a secret does not."""
+        return bool(self.expression) or not self.hides
+
+    def for_players(self) -> "Outcome":
+        """Return a copy with the dice and the verdict, and no number from which a secret follows."""
+        # A game's own verdict can quote the total or the margin, unless it only explains the band.
+        verdict = self.verdict if self.verdict.startswith(f"{self.band}: ") else self.band
+        if self.hides == "margin":
+            return structs.replace(self, margin=None, verdict=verdict)
+        dice = [] if self.hides == "dice" else self.dice
+        return Outcome(
+            number=self.number,
+            label=self.label,
+            expression="",
+            reading="",
+            dice=dice,
+            working=f"[{', '.join(map(str, dice))}]" if dice else "rolled in secret",
+            total=0,
+            band=self.band,
+            tone=self.tone,
+            verdict=verdict,
+            typed=self.typed,
+            hides=self.hides,
+        )
 
     @classmethod
     def of(cls, rolled: Rolled, number: int, label: str, *, typed: bool) -> "Outcome":

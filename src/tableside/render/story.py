@@ -14,7 +14,7 @@ def roll_in_words(roll: Outcome) -> str:
     text = f"{roll.label}: {roll.working}"
     for mod in roll.mods:
         text += f" {signed(mod.value) if mod.value else '+0'} {mod.reason}"
-    text += f" = {roll.total}"
+    text += f" = {roll.total}" if roll.has_total else ", with a hidden total"
     if roll.against:
         text += f" against {roll.against}"
     if roll.verdict:

@@ -34,12 +34,43 @@ results = [{ text = "Pick.", choices = [{ text = "Fortune.", you = { give = "Ble
         ('moves = [{ name = "A", you = { give = "Ratled" } }]', "you: give: “Ratled” is not known. Did you mean “Rattled”?"),
         ('counters = [{ name = "A", most = 2, start = 3 }]', "counters 1 (“A”): start: it must lie from least to most."),
         ('counters = [{ name = "A", full = { harm = 1 } }]', "full: a counter with no most never fills."),
+        ('moves = [{ name = "A", needs = "Hold" }]', "needs: write a name after an @, as in @Hold."),
+        ('moves = [{ name = "A", needs = "Hold > 1" }]', "Write a name after an @, as in @Hold."),
+        ('moves = [{ name = "A", you = { harm = 21 } }]', "harm: write a whole number from 0 to 20, not 21."),
+        ('traits = [{ name = "A", bonuses = [{ on = "Spend Hold", add = 1 }] }]', "Spend Hold has no results and is not rolled"),
+        ('traits = [{ name = "A", results = [{ on = "Spend Hold", text = "." }] }]', "Spend Hold has no results and is not rolled"),
+        ('traits = [{ name = "A", events = [{ on = "rest", needs = "@target.Hold" }] }]', "it has no @target"),
+        ('traits = [{ name = "A", heroes = true, requires = "Learner" }]', "requires: everyone has this trait"),
+        ('gear = [{ name = "A", traits = "Rattled" }]', "Rattled has an until, but what is brought never ends"),
+        ('counters = [{ name = "A", of = "table", reset = "turn" }]', "reset: a clock belongs to nobody"),
+        ('counters = [{ name = "A", empty = { harm = "@target.Hold" } }]', "empty: there is no target here"),
+        ('counters = [{ name = "S", secret = true }]\ntraits = [{ name = "A", bonuses = [{ on = "Armor", add = "@S" }] }]', "would give away the secret counter S"),
         ('[labels]\nFIRSTT = "Blood"', "labels: “FIRSTT” is no stat. Did you mean “FIRST”?"),
     ],
 )  # fmt: skip
 def test_a_fault_is_refused_with_its_place_and_the_nearest_spelling(t, body, words):
+    body = (
+        body.replace('gear = [{ name = "A",', 'relics = [{ name = "A", points = 1,') if t.game == "moonlands" else body
+    )
     body, words = (text.replace("FIRST", STATS[t.game][0]) for text in (body, words))
     assert words in t.gm.refused("add_pack", text=f'game = "{t.game}"\nname = "More"\n{body}').message
+
+
+def test_one_bad_value_is_reported_once(t):
+    body = 'moves = [{ name = "Leap", free = 7 }]\ntraits = [{ name = "A", moves = ["Leap", "Lep"] }]'
+    causes = t.gm.refused("add_pack", text=f'game = "{t.game}"\nname = "More"\n{body}').causes
+    assert len(causes) == 2
+    assert "free: write true or false" in causes[0]
+    assert "“Lep” is not known. Did you mean “Leap”?" in causes[1]
+
+
+def test_a_move_can_have_a_result_for_each_face_of_a_d100_and_long_dice(t):
+    results = ", ".join(f'{{ at_least = {face}, text = "Row {face}." }}' for face in range(2, 101))
+    dice = "1d100" + "+0" * 97
+    t.pack(
+        f'moves = [{{ name = "Loot", dice = "{dice}", no_stat = true, results = [{results}, {{ text = "Dust." }}] }}]'
+    )
+    assert "Row 57." in t.ann.do("own_move", [57], move="Loot")
 
 
 def test_keys_and_names_are_read_however_they_are_typed(t):

@@ -13,6 +13,7 @@ from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import Persona, Setting
 from tableside.kit.homebrew import moves
 from tableside.kit.homebrew.amounts import rollable, settled
+from tableside.kit.homebrew.secrecy import Secrets
 
 
 def read_mover(
@@ -49,7 +50,8 @@ class Initiative(Step[Setting], tag="custom.initiative"):
         if waiting := [here[id] for id in self.waiting if id in here]:
             one = waiting[0]
             dice = rollable(settled(self.dice, world.look_up(one)))
-            total = play.roll(Roll(label=f"{one.name}’s initiative", dice=dice, by=one.id)).total
+            hides = Secrets(world, one).hiding(self.dice)
+            total = play.roll(Roll(label=f"{one.name}’s initiative", dice=dice, by=one.id, hides=hides)).total
             return [
                 structs.replace(self, waiting=[one.id for one in waiting[1:]], totals=self.totals | {one.id: total})
             ]

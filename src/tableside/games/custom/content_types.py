@@ -11,10 +11,18 @@ from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, Topics, at_name, ke
 from tableside.engine.library import Content, Library, Name, Prop
 from tableside.engine.text import fold, listed
 from tableside.kit.homebrew.amounts import Formula, amount_faults, name_key
-from tableside.kit.homebrew.effect_types import NOTHING, Description, Effects, Names, Was, unrolled_faults
+from tableside.kit.homebrew.effect_types import (
+    NOTHING,
+    Description,
+    Effects,
+    Names,
+    Was,
+    targetless_faults,
+    unrolled_faults,
+)
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import Number, Stat, usual_roll
-from tableside.kit.homebrew.trait_types import Gift, Portrayed
+from tableside.kit.homebrew.trait_types import Gift, OwnCounter, Portrayed
 from tableside.kit.homebrew.wording import effects_in_words
 
 LEAST, MOST = -99, 999
@@ -55,11 +63,13 @@ class OwnStat(Stat, kw_only=True):
     other_topics: ClassVar[Topics] = ("scores",)
 
     text: Annotated[Description, key("What it is for")] = ""
-    empty: Annotated[Effects, key("When harm wears it down to 0", one="effects", use="rare")] = NOTHING
+    empty: Annotated[Effects, key("When it runs out", one="effects", use="rare")] = NOTHING
     was: Was = []
 
     def faults(self, library: Library) -> Iterable[str]:
-        return [*_slot_faults(self, library), *unrolled_faults("empty", self.empty)]
+        yield from _slot_faults(self, library)
+        yield from unrolled_faults("empty", self.empty)
+        yield from targetless_faults("empty", library, self.empty)
 
     def former_names(self) -> Sequence[str]:
         return self.was
@@ -68,7 +78,7 @@ class OwnStat(Stat, kw_only=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
-        return [f"Worn down to 0: {effects_in_words(self.empty, library)}."] if self.empty else []
+        return [f"When it runs out: {effects_in_words(self.empty, library)}."] if self.empty else []
 
 
 class OwnNumber(Number, kw_only=True):
@@ -203,6 +213,13 @@ class Profile(Portrayed, kw_only=True):
         ),
     ] = {}
     counts: Annotated[dict[str, Score], key("A counter starts elsewhere", of="counters", one="a counter")] = {}
+
+    def faults(self, library: Library) -> Iterable[str]:
+        yield from super().faults(library)
+        for name, values in (("counts", self.counts), ("sizes", self.sizes)):
+            for counter in library.named(OwnCounter, values):
+                if counter.of != "character":
+                    yield f"{name}: {counter.name} is a clock, and is on nobody’s sheet."
 
     def summary(self) -> str:
         return self.text

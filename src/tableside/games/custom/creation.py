@@ -80,6 +80,10 @@ def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
     for name, score in profile.stats.items():
         one.set_score(name, score)
     one.fields |= profile.fields
+    # A counter that nothing brings them is put on their sheet, as a `change` would put it.
+    brought = {gauge.counter.name for gauge in one.gauges()}
+    loose = (counter for counter in library.named(OwnCounter, profile.counts) if counter.name not in brought)
+    one.counters += [counter for counter in loose if not counter.everyone]
     one.counts |= profile.counts
     one.sizes |= profile.sizes
     return give_ids(world, one)
@@ -200,7 +204,11 @@ class RollScore(Step[Setting], tag="custom.roll_score"):
     def run(self, play: Play[Setting]) -> Steps:
         one = play.world.character(self.character)
         label = f"{one.name}’s {play.world.stat_label(self.name)}"
-        add_to_score(one, self.name, play.roll(Roll(label=label, dice=self.dice, by=one.id)).total)
+        total = play.roll(Roll(label=label, dice=self.dice, by=one.id)).total
+        least, most = rules_of(play.library).bounds() if self.name in one.stats else (LEAST, MOST)
+        if (score := max(least, min(most, total))) != total:
+            play.note(one, f"{label} counts as {score}, since a new stat is from {least} to {most}.")
+        add_to_score(one, self.name, score)
         return []
 
 

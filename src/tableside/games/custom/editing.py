@@ -6,7 +6,7 @@ from tableside.engine.text import listed
 from tableside.games.custom.content_types import LEAST, MOST, OwnNumber, OwnStat
 from tableside.games.custom.creation import read_words
 from tableside.games.custom.layout import field_name, layout_of
-from tableside.games.custom.rules import rules_of
+from tableside.games.custom.rules import range_of, rules_of
 from tableside.games.custom.state import Persona, Setting
 from tableside.kit.characters import log_correction
 from tableside.kit.endings import why_pressed
@@ -23,6 +23,21 @@ def _read_score(form: Form[Setting], one: Persona, slot: OwnStat | OwnNumber, bo
     )
     form.fields[-1].stored = slot.name not in one.unset
     return score
+
+
+def _bounds_for_new(form: Form[Setting], slot: OwnStat | OwnNumber, scores: dict[str, int]) -> tuple[int, int]:
+    """Return the range in which a new stat or number can be set. A player gets no more than a new character could."""
+    rules = rules_of(form.library)
+    if form.seat.gm:
+        return LEAST, MOST
+    if isinstance(slot, OwnNumber):
+        return range_of(slot.start)
+    least, most = rules.bounds()
+    if rules.points:
+        start, stats = rules.starting_score(), form.library.once(layout_of).stats
+        spent = sum(scores.get(stat.name, start) - start for stat in stats if stat.name != slot.name)
+        most = min(most, start + max(0, rules.points - spent))
+    return least, most
 
 
 def _set_scores(world: Setting, one: Persona, scores: dict[str, int], given: set[str]) -> list[str]:
@@ -43,12 +58,11 @@ def fill_in(form: Form[Setting]) -> None:
     fields = form.library.once(layout_of).fields
     if not (fields or any(one.unset for one in form.world.characters if form.plays(one))):
         form.refuse("This game’s sheets have no place for your own words.")
-    one, bounds = form.actor(form.world.characters), rules_of(form.library).bounds()
+    one = form.actor(form.world.characters)
     unset = [slot for slot in _scores(form, one) if slot.name in one.unset]
-    scores = {
-        slot.name: _read_score(form, one, slot, bounds if isinstance(slot, OwnStat) else (LEAST, MOST))
-        for slot in unset
-    }
+    scores: dict[str, int] = {}
+    for slot in unset:
+        scores[slot.name] = _read_score(form, one, slot, _bounds_for_new(form, slot, one.stats | scores))
     words = {}
     for field in fields:
         words[field.name] = read_words(form, field, one.fields.get(field.name, ""))

@@ -13,10 +13,11 @@ from tableside.games.custom.state import HarmTrack, Persona, Setting
 from tableside.kit.endings import why_behind, why_pressed
 from tableside.kit.homebrew.changes import gain_trait, gauge_for, lose_trait
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
-from tableside.kit.homebrew.effects import Affect, Parties, at_the_edge, change_gauge, warn_of_perils
+from tableside.kit.homebrew.effects import Affect, Parties, change_gauge, counter_changed, warn_of_perils
 from tableside.kit.homebrew.events import answering
+from tableside.kit.homebrew.holders import Gauge
 from tableside.kit.homebrew.periods import take_rest
-from tableside.kit.homebrew.trait_types import Trait
+from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 
 
 def _move(play: Play[Setting], one: Persona, track: HarmTrack, harm: int) -> None:
@@ -31,23 +32,24 @@ def _move(play: Play[Setting], one: Persona, track: HarmTrack, harm: int) -> Non
 def apply(play: Play[Setting], one: Persona, effects: CoreEffects, other: Persona | None) -> Steps:
     """Heal someone from the last of what harm runs through, and then harm them from the first."""
     tracks, harm, heal = play.world.tracks(one), effects.harm, effects.heal
+    is_secret = one.visibility != "shown" or any(track.gauge.counter.secret for track in tracks)
     if not tracks:
         told = [f"{what} {amount} harm" for what, amount in (("is healed of", heal), ("takes", harm)) if amount]
         play.note(one, f"{one.name} {listed(told)}, which the sheet has no place for.")
     elif not (harm or any(track.taken for track in tracks)):
-        play.note(one, f"{one.name} has nothing to heal.")
+        play.say(f"{one.name} has nothing to heal.", secret=is_secret)
     for track in reversed(tracks):
         if mended := min(heal, track.taken):
             _move(play, one, track, -mended)
             heal -= mended
-    if harm and one.visibility == "veiled":
+    if harm and is_secret and not one.is_hidden:
         play.say(f"{one.name} is hurt.")
     for track in tracks:
         if dealt := min(harm, track.room):
             _move(play, one, track, dealt)
             harm -= dealt
     if tracks and harm:
-        play.note(one, f"{one.name} has no room for {harm} more harm.")
+        play.say(f"{one.name} has no room for {harm} more harm.", secret=is_secret)
     return answering(one, "harmed", id_of(other)) if effects.harm else []
 
 
@@ -68,14 +70,18 @@ def keep_down(play: Play[Setting]) -> None:
 def change_score(play: Play[Setting], one: Persona, name: str, by: int) -> bool:
     """Raise or lower a stat or a number for good, and say whether they have one of that name."""
     name = play.library.name_now(("scores",), name)
-    track = next((track for track in play.world.tracks(one) if track.gauge.counter.name == name), None)
-    if (score := add_to_score(one, name, by)) is None:
+    if (before := (one.stats | one.numbers).get(name)) is None:
         return False
+    emptied = play.world.set_off_by_change(one, name, by)
+    add_to_score(one, name, play.world.changed_stat(one, name, by) - before if name in one.stats else by)
+    score = (one.stats | one.numbers)[name]
     shown = rules_of(play.library).say(score) if name in one.stats else score
-    play.note(one, f"{one.name}’s {play.world.stat_label(name)}: {signed(by)} for good, to {shown}.")
+    news = f"{signed(score - before)} for good, to {shown}" if score != before else f"still {shown}"
+    play.note(one, f"{one.name}’s {play.world.stat_label(name)}: {news}.")
     one.bound_wear()
-    if track and 0 < track.room <= -by:
-        at_the_edge(play, one, track.gauge.counter, "empty")
+    for effects in emptied:
+        # The stat stands in as a counter that has just run out.
+        play.first += counter_changed(play, one, Gauge(OwnCounter(name=name, empty=effects), {}), before=1)
     return True
 
 

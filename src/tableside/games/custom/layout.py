@@ -12,6 +12,7 @@ from tableside.games.custom.content_types import OwnNumber, OwnStat, SheetField,
 from tableside.games.custom.rules import rules_of, typical
 from tableside.games.custom.state import Persona, Setting
 from tableside.kit.homebrew.renaming import Renaming, rename_on_sheet
+from tableside.kit.homebrew.swaps import pending_swaps
 from tableside.kit.homebrew.trait_types import OwnCounter
 
 # A stat's field goes by its bare name, unless a form has another use for that.
@@ -54,7 +55,7 @@ def start_of(slot: Slot, library: Library) -> int | str:
     """What a place holds until it is set."""
     if isinstance(slot, SheetField):
         return ""
-    return typical(slot.start if isinstance(slot, OwnNumber) else rules_of(library).start)
+    return typical(slot.start) if isinstance(slot, OwnNumber) else rules_of(library).starting_score()
 
 
 def _places(one: Persona, layout: Layout) -> list[tuple[dict[str, Any], Sequence[Slot]]]:
@@ -80,6 +81,18 @@ def _source(slot: Slot, held: list[tuple[str, int | str]], layout: Layout) -> tu
     in_use = {fold(one.name) for one in layout.slots() if isinstance(one, SheetField) == is_text}
     names = {fold(slot.name), *(set(map(fold, slot.was)) - in_use)}
     return next((pair for pair in held if fold(pair[0]) in names and isinstance(pair[1], str) == is_text), None)
+
+
+def _swap_names(one: Persona, layout: Layout) -> str:
+    """Move the values whose names the rules have given to other places, and return what there is to tell."""
+    is_set = [name for name in [*one.stats, *one.numbers] if name not in one.unset]
+    scores = pending_swaps(one, "scores", layout.scores(), is_set)
+    fields = pending_swaps(one, "fields", layout.fields, [name for name, words in one.fields.items() if words])
+    places: list[dict[str, Any]] = [one.stats, one.numbers, one.worn]
+    for place, swaps in [*((place, scores) for place in places), (one.fields, fields)]:
+        place.update({new: place.pop(old) for old, new in swaps.items() if old in place})
+    one.unset = [scores.get(name, name) for name in one.unset if name in scores or name not in scores.values()]
+    return "; ".join(f"{old} is now {new}" for old, new in (scores | fields).items())
 
 
 def _refill(one: Persona, library: Library) -> dict[str, str]:
@@ -129,8 +142,10 @@ def keep_sheets(play: Play[Setting]) -> None:
     """Fit each sheet in this scene to the rules, and say what that changes. Nothing that was set is thrown away."""
     layout, told = play.library.once(layout_of), defaultdict[tuple[str, bool], list[str]](list)
     for one in play.world.characters:
-        if one.former or any(list(place) != [slot.name for slot in slots] for place, slots in _places(one, layout)):
-            told[_fit(play, one), one.visibility != "shown"].append(one.name)
+        swapped = _swap_names(one, layout)
+        is_laid_out = all(list(place) == [slot.name for slot in slots] for place, slots in _places(one, layout))
+        if swapped or one.former or not is_laid_out:
+            told["; ".join(filter(None, [swapped, _fit(play, one)])), one.visibility != "shown"].append(one.name)
     for (news, is_secret), names in told.items():
         whose = f"{names[0]}’s sheet" if len(names) == 1 else f"the sheets of {listed_briefly(names)}"
         if news:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from statistics import median_low
 from typing import Annotated, ClassVar, Self
 
 from msgspec import Meta, structs
@@ -19,7 +20,7 @@ from tableside.kit.homebrew.effect_types import Names
 from tableside.kit.homebrew.roll_keys import AGAINST, OWN_ROLLS, Against, Dice
 from tableside.kit.homebrew.terms import ANY, RESIST, RollKind, UsualRoll, Value, Wording, usual_roll
 from tableside.kit.homebrew.trait_types import OUT, OwnCounter
-from tableside.kit.homebrew.wording import dice_in_words, plain_amount, roll_in_words
+from tableside.kit.homebrew.wording import dice_in_words, plain_amount, roll_in_words, without_secret_names
 
 NAME = "Your own game"
 # fmt: off
@@ -35,6 +36,7 @@ _DICE_HELP = (
     "whose highest die counts, and (@stat)d6cs>=5 a pool that counts its fives and sixes."
 )
 _LOOK, _ROLLS, _HEROES, _FIGHTS = "Its look", "Rolls", "New characters", "Harm and fights"
+_USUAL_DIE = 6
 _IS_A_SIZE = re.compile(r"d\(?@", re.IGNORECASE)
 
 
@@ -109,14 +111,32 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return isinstance(self.start, str)
 
     def bounds(self) -> tuple[int, int]:
-        """The least and the most that a player can give a new stat."""
-        start = typical(self.start)
-        least, most = (start, min(MOST, start + self.points)) if self.points else (LEAST, MOST)
+        """The least and the most that a new stat can be: as the rules say, or else as a new character could get."""
+        if self.array:
+            scores = [*self.array, *([typical(self.start)] if self.start else [])]
+            least, most = min(scores), max(scores)
+        elif self.points:
+            least, most = typical(self.start), min(MOST, typical(self.start) + self.points)
+        else:
+            least, most = range_of(self.start) if self.is_rolled else (LEAST, MOST)
         return least if self.least is None else self.least, most if self.most is None else self.most
+
+    def starting_score(self) -> int:
+        """What a stat stands at until it is set: `start`, or an ordinary score if nobody could start with that."""
+        start, (least, most) = typical(self.start), self.bounds()
+        is_useless = start < 1 and (self.under or bool(_IS_A_SIZE.search(self.dice)))
+        if self.points or (least <= start <= most and not is_useless):
+            return start
+        if self.array:
+            return median_low(self.array)
+        if self.least is not None and self.most is not None:
+            return (least + most) // 2
+        ordinary = _USUAL_DIE if _IS_A_SIZE.search(self.dice) else typical(self.dice) if self.under else start
+        return max(least, min(most, ordinary))
 
     def scores_for(self, count: int) -> list[int]:
         """The array, made to fit so many stats."""
-        return [*self.array, *[typical(self.start)] * count][:count]
+        return [*self.array, *[self.starting_score()] * count][:count]
 
     def harm_falls_on(self, library: Library) -> list[str]:
         """The names of the counters and stats that harm runs through."""
@@ -158,6 +178,8 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         least, most = self.bounds()
         if least > most or (self.points and not least <= typical(self.start) <= most):
             yield "most: a stat must be able to lie from least to most, and to start there."
+        if self.array and not least <= min(self.array) <= max(self.array) <= most:
+            yield "array: each score must lie from least to most."
         if self.down and not self.harm_falls_on(library):
             yield "down: first say what harm runs through."
         if self.initiative and not self.turns:
@@ -180,7 +202,11 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
     def rules_in_words(self, library: Library) -> Iterator[str]:
         yield roll_in_words(self, "" if self.stats_in_dice(library) else "a stat", "", library)
         yield from ["Whatever is added to a roll gives more dice."] if self.pool else []
-        yield from [f"With no dice left, roll {dice_in_words(self.at_zero)}."] if self.at_zero else []
+        yield from (
+            [f"With no dice left, roll {dice_in_words(str(without_secret_names(self.at_zero, library)))}."]
+            if self.at_zero
+            else []
+        )
         yield from [f"Difficulties: {listed(self.named_difficulties().values())}."] if self.difficulties else []
         yield self._stats_in_words(len(library.all(OwnStat)))
         yield from (one.in_words() for one in self.picks)
@@ -190,7 +216,9 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
             yield f"Whoever has no room for more is {listed(name or '…' for name in self.down)}."
         if self.turns:
             order = (
-                f"from the highest {plain_amount(self.initiative)}" if self.initiative else "one side after the other"
+                f"from the highest {plain_amount(without_secret_names(self.initiative, library))}"
+                if self.initiative
+                else "one side after the other"
             )
             yield f"Fights go by turns, {order}."
 
@@ -209,10 +237,16 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         )
 
 
+def range_of(start: int | str) -> tuple[int, int]:
+    """Return the least and the most that something can start at."""
+    number, dice = settled(start, sample, MOST)
+    least, most = extent(dice if dice and not why_unrollable(dice) else number)
+    return max(LEAST, min(MOST, least)), max(LEAST, min(MOST, most))
+
+
 def typical(start: int | str) -> int:
     """What something starts at for someone who does not roll for it: the middle of its dice."""
-    number, dice = settled(start, sample, MOST)
-    return max(LEAST, min(MOST, sum(extent(dice)) // 2 if dice and not why_unrollable(dice) else number))
+    return sum(range_of(start)) // 2
 
 
 def rules_of(library: Library) -> Rules:
@@ -226,7 +260,7 @@ TERMS = (
     Rules(name=NAME),
     Feature(name=OWN_ROLLS),
     Feature(name=OUT),
-    Wording(harm="harm of {}", heal="healing of {}", labels=("Harm", "Harm healed", "", "")),
+    Wording(harm="harm of {}", heal="healing of {}", labels=("Harm", "Harm healed", "", ""), most_at_once=MOST),
     *(RollKind(name=name) for name in (ANY, RESIST)),
     *(Value(name=name) for name in (STAT, RESULT)),
 )

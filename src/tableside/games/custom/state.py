@@ -6,9 +6,10 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Self
 from msgspec import Meta
 
 from tableside.engine.library import Content, Library
+from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
 from tableside.engine.text import fold
-from tableside.games.custom.content_types import Gear, OwnNumber, OwnStat, Playbook, Score
+from tableside.games.custom.content_types import LEAST, MOST, Gear, OwnNumber, OwnStat, Playbook, Score
 from tableside.games.custom.rules import rules_of
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.holders import Gauge, Holder
@@ -30,7 +31,7 @@ class Persona(Holder, kw_only=True):
     numbers: dict[str, Score] = {}
     fields: dict[str, str] = {}
     # How far harm has lowered each stat.
-    worn: dict[str, Annotated[int, Meta(ge=0)]] = {}
+    worn: Annotated[dict[str, Annotated[int, Meta(ge=0)]], ADDITIVE] = {}
     # Stats and numbers that came after the sheet was made, and that nobody has set yet.
     unset: list[str] = []
     # What the sheet had under names that the rules no longer have.
@@ -70,6 +71,9 @@ class Persona(Holder, kw_only=True):
         # A move that has stayed on the sheet may still name what the rules have lost.
         return {name: one for name, one in self.former.items() if isinstance(one, int)} | self.numbers | self.stats
 
+    def is_raised_by_bonuses(self, name: str) -> bool:
+        return any(fold(number) == name for number in self.numbers)
+
     def own_numbers(self) -> dict[str, int]:
         return {name: score - self.worn.get(name, 0) for name, score in self.full_numbers().items()}
 
@@ -105,7 +109,7 @@ class Setting(TurnWorld[Persona], kw_only=True):
     """The world of a game of your own."""
 
     scene_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.scene_fields, "ground")
-    most_at_once: ClassVar[int] = 999
+    most_at_once: ClassVar[int] = MOST
 
     ground: list[Item] = []
 
@@ -131,11 +135,28 @@ class Setting(TurnWorld[Persona], kw_only=True):
 
     def set_off_by_harm(self, holder: Persona, harm: int) -> list[Effects]:
         found = []
-        for track in self.tracks(holder) if harm > 0 else ():
-            if 0 < track.room <= harm and not track.gauge.counter.secret:
+        # How much a secret counter would absorb is a secret, so it is taken to absorb nothing.
+        for track in (one for one in self.tracks(holder) if harm > 0 and not one.gauge.counter.secret):
+            if 0 < track.room <= harm:
                 found.append(track.gauge.counter.at(track.end))
             harm -= track.room
         return [*found, Effects(give=rules_of(self.library).down)] if found and harm >= 0 else found
+
+    def changed_stat(self, holder: Persona, name: str, by: int) -> int:
+        """Return the score that a `change` would give a stat. It cannot lower one below the rules' `least`."""
+        score, least = holder.stats[name], rules_of(self.library).least
+        return max(min(score, LEAST if least is None else least), min(MOST, score + by))
+
+    def set_off_by_change(self, holder: Persona, name: str, by: int) -> list[Effects]:
+        stat = self.library.find(OwnStat, name)
+        if stat is None or stat.name not in holder.stats:
+            return []
+        before, after = holder.stats[stat.name], self.changed_stat(holder, stat.name, by)
+        floors = [rules_of(self.library).least or 0]
+        if stat.name in rules_of(self.library).harm:
+            # It is empty too once nothing is left of it above what harm has worn away.
+            floors.append(holder.worn.get(stat.name, 0))
+        return [stat.empty] if after <= max(floors) < before else []
 
     def is_party(self, character: Persona) -> bool:
         return character.hero or character.ally

@@ -213,6 +213,7 @@ TERMS = (
         labels=("Damage", "Marks healed", "Prices to pay", "Advantages gained"),
         advantage="Hope",
         disadvantage="Despair",
+        gain_needs_target=True,
     ),
     *(terms.Stat(name=name) for name in STATS.values()),
     *(RollKind(name=name) for name in (ANY, *MOVES.values(), REFUSING)),

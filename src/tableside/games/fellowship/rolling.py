@@ -194,7 +194,7 @@ def read_attempt(
     roll = with_bonuses(hero, label, mods, bonuses, [*filter(None, hope)], [*filter(None, despair)], dice)
     for band, result in zip(roll.bands, results, strict=False):
         form.note(f"{band.name}: {result}.")
-    for reason in roll.notes:
+    for reason in () if roll.hidden_part else roll.notes:
         form.cost(reason)
     damage = [mod for tally in bonuses.numbers for mod in tally.mods]
     return Attempt(hero.id, show_roll(form, roll) if results else roll, [other.id for other in partners], damage)

@@ -69,7 +69,7 @@ class Turn:
 
     def show_chance(self, roll: Roll) -> None:
         """Show in a line how likely a roll is to succeed."""
-        if self.form.seat.gm or not roll.veiled:
+        if self.form.seat.gm or not roll.hides_odds:
             chance = sum(one.chance for one in roll.chances() if one.tone == "good")
             # Beside the button, unless a score of foes might crowd out the form.
             show = self.form.note if self.form.seat.gm else self.form.cost

@@ -13,6 +13,7 @@ from tableside.games.two_d6.acting import (
     SUCCESS,
     against_avoid,
     against_dc,
+    aid_for,
     attribute_roll,
     guard_of,
     read_actor,
@@ -35,7 +36,7 @@ from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import peril_of
 from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, read_modifier, show_roll
 from tableside.kit.homebrew.effect_types import Result
-from tableside.kit.homebrew.effects import Parties, bring_about, worst_harm
+from tableside.kit.homebrew.effects import Parties, bring_about, foreseen_harm, worst_harm
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import moves_of
 from tableside.kit.homebrew.results import result_of
@@ -112,7 +113,9 @@ class SpecialManeuver(Rolling, tag="2d6.special"):
 
     def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
         result = result_of(self.roll, self.results, outcome)
-        certain, *by_choice = (worst_harm(world, self._parties(), one) for one in result.consequences())
+        certain = worst_harm(world, self._parties(), result)
+        # To stop for a choice that is not yet made must not tell what a secret amount in it comes to.
+        by_choice = [foreseen_harm(world, self._parties(), [choice]) for choice in result.choices]
         for whom in map(world.character, dict.fromkeys(id for harm in [certain, *by_choice] for id in harm)):
             sure, chosen = certain.get(whom.id, 0), sorted(harm.get(whom.id, 0) for harm in by_choice)[-result.pick :]
             if whom.hero and (peril := peril_of(world, whom, sure + sum(chosen), whom.unconscious)):
@@ -132,7 +135,10 @@ def own_roll(form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str,
     bonuses = read_bonuses(form, Occasion(mover, [move.name], ATTRIBUTES[attribute] if attribute else "", target))
     roll = attribute_roll(form.world, mover, bonuses, move.name, talent, read_modifier(form))
     roll.dice, roll.again = (dice, "") if dice else (roll.dice, roll.again)
-    form.once_sent(lambda play: use_up_help(play.world, mover))
+    if move.is_pure_chance(form.library):
+        roll.mods = [mod for mod in roll.mods if mod not in aid_for(mover)]
+    else:
+        form.once_sent(lambda play: use_up_help(play.world, mover))
     return bonuses.join(roll)
 
 

@@ -19,13 +19,15 @@ from tableside.engine.text import fold, quoted
 MOST = 99
 # Of a counter, and of a change to one.
 LARGEST = 9999
-Formula = Annotated[str, Meta(min_length=1, max_length=60)]
+# The most characters in an amount, a condition or some dice.
+LONGEST = 200
+Formula = Annotated[str, Meta(min_length=1, max_length=LONGEST)]
 Amount = Annotated[Annotated[int, Meta(ge=-MOST, le=MOST)] | Formula, key(amount=True)]
 Change = Annotated[Annotated[int, Meta(ge=-LARGEST, le=LARGEST)] | Formula, key(amount=True)]
-Count = Annotated[Annotated[int, Meta(ge=0, le=20)] | Formula, key(amount=True)]
+Count = Annotated[Annotated[int, Meta(ge=0, le=999)] | Formula, key(amount=True)]
 Needs = Annotated[
     str,
-    Meta(max_length=100),
+    Meta(max_length=LONGEST),
     key("Only if", "A comparison such as @Omens >= 3, or a name alone: @target.Prone.", use="rare", amount=True),
 ]
 
@@ -145,6 +147,11 @@ def is_met(needs: str, look_up: LookUp) -> bool:
     needs = _as_comparison(needs)
     left, sign, right = _COMPARISON.split(needs, maxsplit=1)
     return _COMPARISONS[sign](*(settled(side, look_up, sys.maxsize).number for side in (left, right)))
+
+
+def has_dice(amount: int | str) -> bool:
+    """Whether an amount is written with dice, however many those come to."""
+    return re.search(r"d[0-9%f(]", AT_NAME.sub("1", str(amount)), re.IGNORECASE) is not None
 
 
 def names_target(*amounts: int | str) -> bool:

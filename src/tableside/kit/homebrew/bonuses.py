@@ -6,24 +6,27 @@ from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from tableside.engine import limits
 from tableside.engine.fields import Fields
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.play import Play
-from tableside.engine.rolls import Band, Mod, Roll
+from tableside.engine.rolls import Hiding, Mod, Roll, most_hidden
 from tableside.engine.text import fold, listed, signed
 from tableside.engine.world import id_of
 from tableside.kit.homebrew import periods
-from tableside.kit.homebrew.amounts import names_target, settled, why_unrollable, with_one_more_die
-from tableside.kit.homebrew.events import added_results
-from tableside.kit.homebrew.holders import AnyHolderWorld, HeldTrait, Holder, Numbers
+from tableside.kit.homebrew.added_results import show_added_results
+from tableside.kit.homebrew.amounts import has_dice, names_target, settled, why_unrollable, with_one_more_die
+from tableside.kit.homebrew.changes import drop_traits
+from tableside.kit.homebrew.holders import AnyHolderWorld, HeldTrait, Holder, Numbers, is_used_up
+from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.paying import Promised, Terms
+from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.terms import ANY, number_named
 from tableside.kit.homebrew.trait_types import Bonus, Gift
-from tableside.kit.homebrew.wording import consequence_in_words, gain_in_words, terms_in_words, totals_in_words
+from tableside.kit.homebrew.wording import gain_in_words, terms_in_words
 
 
 class Occasion(NamedTuple):
@@ -47,6 +50,24 @@ class Claim(NamedTuple):
     bonus: Bonus
     terms: Terms
     look_up: Numbers
+    secrets: Secrets
+
+    def split_terms(self) -> tuple[Terms, Terms]:
+        """Return the terms that players can check, and those that are checked in secret as the roll is made."""
+        known, hidden = self.terms.split(self.secrets)
+        if hidden.are_empty or self.bonus.when:
+            return known, hidden
+        # With no tick box, a use is spent only if the secret terms are met. Running out would show that they were.
+        return known._replace(uses=None), hidden._replace(uses=known.uses)
+
+    @property
+    def hides(self) -> Hiding:
+        """How much of a roll must be hidden so that players cannot tell what this adds, or whether it counts."""
+        bonus, secrets = self.bonus, self.secrets
+        if secrets.hiding(bonus.needs) or any(map(secrets.has_counter, bonus.cost)):
+            return "dice" if bonus.advantage or bonus.disadvantage or bonus.stat or has_dice(bonus.add) else "sum"
+        is_secret_amount = isinstance(self.gift, HeldTrait) and self.gift.is_forward and self.gift.secret
+        return "sum" if is_secret_amount else secrets.hiding(bonus.add)
 
     @property
     def reason(self) -> str:
@@ -62,14 +83,14 @@ def claims(world: AnyHolderWorld, occasion: Occasion, names: Collection[str]) ->
     """Each of someone's bonuses that is on any of some names."""
     holder, wanted = occasion.holder, set(map(fold, names))
     gifts = holder.gifts()
-    look_up = Numbers(holder, gifts, world, occasion.target)
-    for gift in gifts:
+    look_up, secrets = Numbers(holder, gifts, world, occasion.target), Secrets(world, holder, occasion.target)
+    for gift in (one for one in gifts if one.bonuses and not is_used_up(one)):
         for at, bonus in enumerate(gift.bonuses):
             if not wanted.isdisjoint(map(fold, bonus.on)) and not any(gift is one for one in occasion.idle):
                 # Those that are under one tick box, on the same terms, are paid for once.
                 box = next(n for n, one in enumerate(gift.bonuses) if n == at or _share_a_box(one, bonus))
                 terms = Terms(holder, gift.name, f"{gift.name} bonus {box}", bonus.needs, bonus.cost, bonus.uses)
-                yield Claim(gift, bonus, terms, look_up)
+                yield Claim(gift, bonus, terms, look_up, secrets)
 
 
 class Tally(Struct):
@@ -99,7 +120,7 @@ class Tally(Struct):
 class Bonuses:
     """The bonuses of one attempt: of its roll, if it has one, and of each of the `numbers` that go with it.
 
-    `ticked` holds folded `when` words. What counts is added to `promised`.
+    `ticked` holds folded `when` words. What counts is added to `promised`. Payments are recorded under `receipt`.
     """
 
     def __init__(
@@ -109,12 +130,18 @@ class Bonuses:
         numbers: Sequence[Occasion] = (),
         ticked: Collection[str] = (),
         promised: Promised | None = None,
+        receipt: str = "",
     ) -> None:
-        self._world, self._attempt, self._ticked = world, attempt, ticked
+        self._world, self._attempt, self._ticked, self._receipt = world, attempt, ticked, receipt
+        # A roll for the weather is not what "any roll" means, and passes no turn.
+        self._kinds = (
+            [] if attempt is None else list(attempt.on) if _is_pure_chance(world, attempt) else [ANY, *attempt.on]
+        )
         self._promised: Promised = Counter() if promised is None else promised
         self._occasions = numbers
         self._counted: list[Claim] = []
-        # What is to be paid, each once, however many numbers or targets it counts for.
+        # What the form shows as the cost, and what is really paid. Each is there once, whatever it counts for.
+        self._shown: dict[tuple[str, str], Terms] = {}
         self._owed: dict[tuple[str, str], Terms] = {}
         self._count()
 
@@ -122,7 +149,8 @@ class Bonuses:
         attempt, self._swapped_by = self._attempt, ""
         # Each that has a tick box, with why it cannot count, if it cannot.
         self.offered: list[tuple[Claim, str | None]] = []
-        self.stat = attempt.stat if attempt else ""
+        # The stat that is rolled, and the one that players are told of. They differ if a secret decides the swap.
+        self.stat = self.known_stat = attempt.stat if attempt else ""
         self.roll = self._tally_roll(attempt) if attempt else Tally()
         self.numbers = [self._tally(list(claims(self._world, one, one.on)), one.is_on_sheet) for one in self._occasions]
         self._promised.update({id(one.gift) for one in self._counted if _lasts_one_roll(one.gift)})
@@ -135,32 +163,56 @@ class Bonuses:
         return other
 
     def _tally_roll(self, attempt: Occasion) -> Tally:
-        world, kinds = self._world, [ANY, *attempt.on]
+        world, kinds = self._world, self._kinds
         found = list(claims(world, attempt, [*kinds, attempt.stat]))
         swaps = [one for one in found if one.bonus.stat and attempt.stat]
-        able = [one for one in swaps if self._is_wanted(one) and not self._why_not(one)]
+        able = [one for one in swaps if self._is_wanted(one) and not self._why_not(one) and self._meets_secrets(one)]
 
         def rank(one: Claim) -> tuple[bool, int]:
             return bool(one.bonus.when), world.worth(attempt.holder, one.bonus.stat)
 
-        best = max(able, key=rank, default=None)
-        # One that is ticked is taken. One that always holds is taken only if it is better.
-        if best and best.bonus.stat != self.stat and rank(best) > (False, world.worth(attempt.holder, self.stat)):
-            self.stat, self._swapped_by = best.bonus.stat, best.reason
-            found = [*swaps, *(one for one in claims(world, attempt, [*kinds, self.stat]) if not one.bonus.stat)]
-        unused = [one for one in swaps if not (one.bonus.when or (one is best and self._swapped_by))]
+        def best_of(some: list[Claim]) -> Claim | None:
+            # One that is ticked is taken. One that always holds is taken only if it is better.
+            best = max(some, key=rank, default=None)
+            is_better = best and rank(best) > (False, world.worth(attempt.holder, attempt.stat))
+            return best if best and is_better and best.bonus.stat != attempt.stat else None
+
+        if known := best_of([one for one in able if not one.hides]):
+            self.known_stat, self._swapped_by = known.bonus.stat, known.reason
+            found = [*swaps, *(one for one in claims(world, attempt, [*kinds, self.known_stat]) if not one.bonus.stat)]
+        self.stat = best.bonus.stat if (best := best_of(able)) else attempt.stat
+        unused = [one for one in swaps if not (one.bonus.when or one is known or one.hides)]
         return self._tally([one for one in found if not any(one is other for other in unused)])
 
     def _is_wanted(self, claim: Claim) -> bool:
         return not claim.bonus.when or fold(claim.bonus.when) in self._ticked
 
     def _why_not(self, claim: Claim) -> str | None:
-        terms = claim.terms
+        """Why a bonus cannot count, as far as players can tell; or None."""
         if self._promised[id(claim.gift)] and not any(one.gift is claim.gift for one in self._counted):
             return f"{claim.gift.name} serves only one roll."
-        if (terms.holder.id, terms.key) in self._owed:
+        return self._why_unmet(claim, claim.split_terms()[0])
+
+    def _meets_secrets(self, claim: Claim) -> bool:
+        return not self._why_unmet(claim, claim.split_terms()[1])
+
+    def _why_unmet(self, claim: Claim, terms: Terms) -> str | None:
+        if (terms.holder.id, terms.key) in self._shown | self._owed:
             terms = terms._replace(cost={}, uses=None)
         return terms.why_not(self._world, claim.look_up, self._promised)
+
+    def _charge(self, claim: Claim) -> bool:
+        """Set aside what a bonus costs, and return whether its secret terms are met too, so that it counts."""
+        (known, hidden), is_met = claim.split_terms(), self._meets_secrets(claim)
+        holder = known.holder.id
+        if self._shown.setdefault((holder, known.key), known) is known:
+            known.promise(self._world, self._promised)
+        # Whoever ticks a box pays for it either way, or the payment would show whether it had counted.
+        if is_met or claim.bonus.when:
+            self._owed.setdefault((holder, known.key), known)
+        if is_met and not hidden.are_empty and self._owed.setdefault((holder, hidden.key), hidden) is hidden:
+            hidden.promise(self._world, self._promised)
+        return is_met
 
     def _tally(self, found: list[Claim], is_on_sheet: bool = False) -> Tally:
         tally, capped = Tally(), 0
@@ -168,36 +220,37 @@ class Bonuses:
             bonus, why_not = claim.bonus, self._why_not(claim)
             if bonus.when:
                 self.offered.append((claim, why_not))
-            if why_not or not self._is_wanted(claim):
+            if not self._is_wanted(claim) or (why_not and claim.terms.holder.visibility == "shown"):
                 continue
-            self._counted.append(claim)
-            if self._owed.setdefault((claim.terms.holder.id, claim.terms.key), claim.terms) is claim.terms:
-                claim.terms.promise(self._world, self._promised)
+            self._counted += [] if why_not else [claim]
+            counts, hides = not why_not and self._charge(claim), claim.hides
             if is_on_sheet and bonus.is_standing:
                 continue
-            if any(amount := settled(bonus.add, claim.look_up)):
-                tally.mods.append(Mod(amount.number, claim.reason, amount.dice))
-                capped += amount.number * claim.gift.is_capped
-            tally.advantage += [claim.reason] * bonus.advantage
-            tally.disadvantage += [claim.reason] * bonus.disadvantage
+            number, dice = settled(bonus.add if counts else 0, claim.look_up)
+            # A bonus that rests on a secret hides the roll even when it adds nothing.
+            if number or dice or hides:
+                tally.mods.append(Mod(number, claim.reason, dice, hides))
+                capped += number * claim.gift.is_capped
+            tally.advantage += [claim.reason] * (counts and bonus.advantage)
+            tally.disadvantage += [claim.reason] * (counts and bonus.disadvantage)
         if capped and capped > (cap := found[0].terms.holder.cap).most:
             tally.mods.append(Mod(cap.most - capped, cap.rule))
         return tally
 
     @property
     def has_choice(self) -> bool:
-        """Whether there is any box that could be ticked."""
-        return any(why_not is None for _, why_not in self.offered)
+        """Whether there is any box that could be ticked. Whether someone with hidden numbers could pay is a secret."""
+        return any(why_not is None or claim.terms.holder.visibility != "shown" for claim, why_not in self.offered)
 
     def mark(self, roll: Roll) -> Roll:
         """Say on a roll what it is known as, and whom it is made on; and return it."""
         assert self._attempt is not None
-        target = self._attempt.target
-        roll.kinds, roll.target = list(filter(None, [ANY, *self._attempt.on, self.stat])), id_of(target)
+        roll.kinds, roll.target = list(filter(None, [*self._kinds, self.known_stat])), id_of(self._attempt.target)
+        roll.receipt = self._receipt
+        if self._attempt.holder.visibility != "shown":
+            roll.hides = most_hidden(roll.hides, "sum")
         if self._swapped_by:
-            roll.notes = [*roll.notes, f"{self._world.stat_label(self.stat)}, by {self._swapped_by}"]
-        amounts = [amount for one in self._counted for amount in (one.bonus.add, one.bonus.needs)]
-        roll.veiled |= self._world.is_veiled(self._attempt.holder, target, amounts)
+            roll.notes = [*roll.notes, f"{self._world.stat_label(self.known_stat)}, by {self._swapped_by}"]
         return roll
 
     def join(self, roll: Roll) -> Roll:
@@ -205,9 +258,11 @@ class Bonuses:
         return self.roll.join(self.mark(roll))
 
     def unticked(self, library: Library) -> list[str]:
-        """The roller's own bonuses that count with no tick, in words, but for any that could tell of the target."""
+        """The roller's own bonuses that count with no tick, in words, but for any that could tell of a secret."""
         own = (one for one in self._counted if self._attempt and one.terms.holder is self._attempt.holder)
-        plain = (one for one in own if not (one.bonus.when or names_target(one.bonus.add, one.bonus.needs)))
+        plain = (
+            one for one in own if not (one.bonus.when or one.hides or names_target(one.bonus.add, one.bonus.needs))
+        )
         return list(dict.fromkeys(f"{_gain_in_words(one.bonus, library)} ({one.gift.name})" for one in plain))
 
     def cap_in_words(self) -> str:
@@ -216,26 +271,42 @@ class Bonuses:
         capped = (
             one
             for one in self._counted
-            if one.gift.is_capped and one.bonus.on and fold(self.stat) in map(fold, one.bonus.on)
+            if one.gift.is_capped and not one.hides and fold(self.known_stat) in map(fold, one.bonus.on)
         )
         is_over = cap and sum(settled(one.bonus.add, one.look_up).number for one in capped) > cap.most
         return f" But {cap.rule}." if cap and is_over else ""
 
     def show_costs(self, form: Form[Any]) -> None:
         """Put what they take beside a form's button."""
-        for terms in self._owed.values():
+        for terms in self._shown.values():
             terms.show(form)
 
     def pay(self, play: Play[Any]) -> None:
-        """Take what they cost, and end what lasts only for this roll."""
+        """Take what they cost, and mark what lasts only for this roll, so that it ends after the roll's effects."""
         for terms in self._owed.values():
-            terms.pay(play)
+            terms.pay(play, self._receipt)
         used = [one.gift for one in self._counted]
-        roller = self._attempt.holder if self._attempt else None
+        roller = self._attempt.holder if self._attempt and ANY in self._kinds else None
         for holder in {id(one): one for one in [roller, *(one.terms.holder for one in self._counted)] if one}.values():
-            periods.drop_traits(play, holder, partial(_ends_now, play.library, used, holder is roller))
+            is_over = partial(_ends_now, play.library, used, holder is roller)
+            if not self._receipt:
+                drop_traits(play, holder, is_over)
+            for trait in filter(is_over, holder.traits):
+                trait.ends_with = holder.receipt(self._receipt).id
+        if roller and any(trait.until == "turn" for trait in roller.traits):
+            # The receipt tells `finish_turn` that a roll still needs those traits.
+            roller.receipt(self._receipt)
         if roller and not play.world.takes_turns(roller):
             periods.pass_a_turn(play, roller)
+
+
+def _is_pure_chance(world: AnyHolderWorld, attempt: Occasion) -> bool:
+    if attempt.stat or len(attempt.on) != 1:
+        return False
+    name, library = attempt.on[0], world.library
+    own = (move for gift in attempt.holder.gifts() for move in gift.carried.moves if move.name == name)
+    move = next(own, None) or library.find(OwnMove, name)
+    return move is not None and move.is_pure_chance(library)
 
 
 def _lasts_one_roll(gift: Gift) -> bool:
@@ -244,7 +315,7 @@ def _lasts_one_roll(gift: Gift) -> bool:
 
 def _ends_now(library: Library, used: list[Gift], has_rolled: bool, trait: HeldTrait) -> bool:
     """One that lasts for a roll waits for a roll that it helps or hinders, if it does anything of the kind."""
-    if not _lasts_one_roll(trait):
+    if trait.ends_with or not _lasts_one_roll(trait):
         return False
     numbers = [number_named(library, name) for bonus in trait.bonuses for name in bonus.on]
     return any(trait is one for one in used) or (has_rolled and all(one and not one.is_used for one in numbers))
@@ -272,7 +343,7 @@ def read_bonuses(form: Form[Any], attempt: Occasion | None, *numbers: Occasion, 
         note=lambda when: "; ".join(dict.fromkeys(_box_in_words(form, attempt, claim) for claim, _ in words[when])),
         why_not=lambda when: next(filter(None, (why_not for _, why_not in words[when])), None),
     )
-    found = Bonuses(world, attempt, numbers, set(map(fold, ticked)), form.promised)
+    found = Bonuses(world, attempt, numbers, set(map(fold, ticked)), form.promised, _new_receipt(form, attempt))
     for tally in (found.roll, *found.numbers):
         for mod in tally.mods:
             if mod.dice and (why := why_unrollable(mod.dice)):
@@ -284,6 +355,14 @@ def read_bonuses(form: Form[Any], attempt: Occasion | None, *numbers: Occasion, 
     return found
 
 
+def _new_receipt(form: Form[Any], attempt: Occasion | None) -> str:
+    """Return an id for the payments of one roll, which is the same whenever the command is run. No roll has none."""
+    if attempt is None:
+        return ""
+    form.promised["rolls"] += 1
+    return f"{form.sitting.seq}:{attempt.holder.id}:{len(attempt.holder.receipts) + form.promised['rolls']}"
+
+
 def _gain_in_words(bonus: Bonus, library: Library) -> str:
     numbers = listed(name for name in bonus.on if library.lookup(("numbers",), name))
     return " ".join(filter(None, [gain_in_words(bonus, library), numbers]))
@@ -292,8 +371,9 @@ def _gain_in_words(bonus: Bonus, library: Library) -> str:
 def _box_in_words(form: Form[Any], attempt: Occasion | None, claim: Claim) -> str:
     holder, bonus = claim.terms.holder, claim.bonus
     whose = "" if attempt and holder is attempt.holder else f"{holder.name}’s "
-    gain = _gain_in_words(bonus, form.library)
-    return ", ".join([f"{whose}{claim.gift.name}: {gain}", *terms_in_words("", bonus.cost, bonus.uses)])
+    words = library_for_wording(form.library, holder, is_gm=form.seat.gm)
+    terms = terms_in_words(claim.split_terms()[1].needs, bonus.cost, bonus.uses, words)
+    return ", ".join([f"{whose}{claim.gift.name}: {_gain_in_words(bonus, words)}", *terms])
 
 
 def read_modifier(form: Fields, prefix: str = "", *, has_section: bool = True, is_pool: bool = False) -> list[Mod]:
@@ -314,18 +394,7 @@ def added(mods: Sequence[Mod]) -> str:
     return "".join(f" with {signed(mod.value)} ({mod.reason})" for mod in mods)
 
 
-def _chance_in_words(roll: Roll) -> str:
-    found = next(band for band in roll.chances() if band.name == "in")
-    return f", {'' if found.exactly else 'about '}{found.chance:.0%}"
-
-
 def show_roll(form: Form[Any], roll: Roll) -> Roll:
     """Like `form.odds`, and says what the roller's traits could add to the result, and how likely that is."""
-    holder = form.world.find(roll.by)
-    for terms, one in added_results(form.world, holder, roll) if holder and form.plays(holder) else ():
-        above = [] if one.at_most is None else [Band("over", one.at_most + 1)]
-        inside = Band("in", one.at_least, showing=one.faces(form.world.look_up(holder)))
-        plain = structs.replace(roll, bands=[*above, inside, Band("under")], versus=None, fumble=None, mark=None)
-        chance = "" if roll.veiled else _chance_in_words(plain)
-        form.note(f"{terms.name}, on {totals_in_words(one)}{chance}: {consequence_in_words(one, form.library)}")
+    show_added_results(form, roll)
     return form.odds(roll)

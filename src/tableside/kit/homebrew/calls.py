@@ -99,7 +99,7 @@ def call_move(form: Form[Any]) -> None:
     if has_difficulty := move.against in ("difficulty", "either"):
         call.difficulty, call.veiled = read_difficulty(form), form.flag("hide_difficulty", "Keep the difficulty hidden")
     stakes = form.sentence("stakes", "What is at stake", required=False)
-    call.mods, form.button = read_modifier(form, is_pool=move.pool), "Call for it"
+    call.mods, form.button = read_modifier(form, is_pool=bool(move.pool)), "Call for it"
     play = form.done()
     what = f"{move.name}{f' ({world.stat_label(call.stat)})' if call.stat else ''}{added(call.mods)}"
     what += f", difficulty {call.difficulty}" if has_difficulty and not call.veiled else ""

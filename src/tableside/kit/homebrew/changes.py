@@ -1,15 +1,14 @@
 """Changing a counter, and gaining or losing a trait, by whatever route."""
 
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Any
 
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, sentence, signed
 from tableside.kit.homebrew.holders import Clock, Gauge, HeldTrait, Holder
 from tableside.kit.homebrew.terms import ANY
 from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Trait
-from tableside.kit.homebrew.wording import amount_in_words, lasting_in_words
-
-Edge = Literal["full", "empty"]
+from tableside.kit.homebrew.wording import HIDDEN_BONUS, amount_in_words, lasting_in_words
 
 
 def gauge_for(play: Play[Any], holder: Holder | None, name: str) -> Gauge | None:
@@ -43,27 +42,24 @@ def tell_of(play: Play[Any], holder: Holder | None, gauge: Gauge, news: str) -> 
         play.say(news, secret=is_secret(holder, counter))
 
 
-def move_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) -> Edge | None:
-    """Add to a counter as far as it goes, and say so. Gives the edge that it has come to, if it has."""
-    counter, before = gauge.counter, gauge.value
+def gauge_name(holder: Holder | None, gauge: Gauge) -> str:
+    """Return a counter's name as the story gives it: "Ada’s Luck", or only "Dawn" for a clock."""
+    counter = gauge.counter
+    return counter.name if holder is None or isinstance(counter, Clock) else f"{holder.name}’s {counter.name}"
+
+
+def move_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) -> None:
+    """Add to a counter as far as it goes, and say so. It is for the caller to apply `effects.counter_changed`."""
+    counter, before, name = gauge.counter, gauge.value, gauge_name(holder, gauge)
+    if isinstance(counter, Clock) and not {counter.of, counter.reset}.isdisjoint(play.action.outlived):
+        tell_of(play, None, gauge, f"{name}: it has started again since, and stays as it is.")
+        return
     gauge.set(before + by)
-    whose = counter.name if holder is None or isinstance(counter, Clock) else f"{holder.name}’s {counter.name}"
-    moved = gauge.value - before
-    news = (
-        f"{whose}: {signed(moved)}, to {value_in_words(gauge)}."
-        if moved
-        else f"{whose}: still {value_in_words(gauge)}."
-    )
-    if moved:
-        tell_of(play, holder, gauge, news)
+    if moved := gauge.value - before:
+        tell_of(play, holder, gauge, f"{name}: {signed(moved)}, to {value_in_words(gauge)}.")
     else:
         # No other scene need learn that something was tried here.
-        play.say(news, secret=is_secret(holder, counter))
-    if holder and gauge.value == counter.first:
-        holder.counters = [one for one in holder.counters if one.name != counter.name]
-    if moved and gauge.value in (counter.most, counter.least):
-        return "full" if gauge.value == counter.most else "empty"
-    return None
+        play.say(f"{name}: still {value_in_words(gauge)}.", secret=is_secret(holder, counter))
 
 
 def why_not_gained(holder: Holder, trait: Trait) -> str | None:
@@ -96,7 +92,21 @@ def lose_trait(play: Play[Any], holder: Holder, name: str) -> None:
     play.note(holder, sentence(f"{holder.name} loses {name}"))
 
 
-def carry_forward(play: Play[Any], holder: Holder, amount: int, source: str) -> None:
-    """Give someone a bonus on their next roll, under the name of what it came from. Several add up."""
-    holder.traits.append(HeldTrait(name=source, until="roll", bonuses=[Bonus(on=[ANY], add=amount)], is_forward=True))
-    play.note(holder, f"{holder.name} takes {amount_in_words(amount)} on their next roll.")
+def drop_traits(play: Play[Any], holder: Holder, is_over: Callable[[HeldTrait], object]) -> None:
+    """Take from someone the traits that have run their course, and say so."""
+    if over := [one for one in holder.traits if is_over(one)]:
+        holder.traits = [one for one in holder.traits if not any(one is gone for gone in over)]
+        if names := [one.name for one in over if not one.is_forward]:
+            play.note(holder, f"Over for {holder.name}: {listed(names)}.")
+
+
+def carry_forward(play: Play[Any], holder: Holder, amount: int, source: str, *, is_secret: bool = False) -> None:
+    """Give someone a bonus on their next roll, under the name of what it came from. Several add up.
+
+    If the amount `is_secret`, only the GM is told it.
+    """
+    bonus = Bonus(on=[ANY], add=amount)
+    holder.traits.append(HeldTrait(name=source, until="roll", bonuses=[bonus], is_forward=True, secret=is_secret))
+    play.note(
+        holder, f"{holder.name} takes {HIDDEN_BONUS if is_secret else amount_in_words(amount)} on their next roll."
+    )

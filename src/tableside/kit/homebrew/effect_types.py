@@ -20,10 +20,15 @@ from tableside.kit.homebrew.amounts import (
     LookUp,
     amount_faults,
     names,
+    names_target,
     settled,
     with_result,
 )
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS
+from tableside.kit.homebrew.terms import secret_counters_in, words_of
+
+MOST_RESULTS = 100
+MOST_CHOICES = 30
 
 Description = Annotated[str, Meta(max_length=limits.NOTES)]
 """Text with paragraphs, as long as a sheet's own."""
@@ -45,7 +50,7 @@ PARTIES = ("you", "target", "targets", "party")
 class Uses(Struct, kw_only=True):
     """How often something can be used."""
 
-    most: Annotated[int, Meta(ge=1, le=20), key("Times")] = 1
+    most: Annotated[int, Meta(ge=1, le=99), key("Times")] = 1
     per: Annotated[Period, key("In each", options={name: name.title() for name in PERIODS})]
 
 
@@ -85,12 +90,20 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         """A fault for each amount that cannot be read."""
         for name in (*CORE_EFFECTS, "next"):
             yield from amount_faults(name, getattr(self, name), knows=RESULT)
+        most = words_of(library).most_at_once
+        for name in CORE_EFFECTS:
+            if isinstance(amount := getattr(self, name), int) and amount > most:
+                yield f"{name}: write a whole number from 0 to {most}, not {amount}."
         for amount in self.change.values():
             yield from amount_faults("change", amount, knows=RESULT)
 
     def amounts(self) -> list[int | str]:
         """Each of its amounts."""
-        return [*(getattr(self, name) for name in (*CORE_EFFECTS, "next")), *self.change.values()]
+        return [amount for _, amount in self.named_amounts()]
+
+    def named_amounts(self) -> list[tuple[str, int | str]]:
+        """Each of its amounts, after the name of its key or of the counter that it changes."""
+        return [*self.change.items(), *((name, getattr(self, name)) for name in (*CORE_EFFECTS, "next"))]
 
     def with_amounts(self, change: Callable[[str, int | str], int | str]) -> Self:
         """A copy with each amount changed. `change` is also given what a roll of that amount would be called."""
@@ -102,6 +115,14 @@ def unrolled_faults(key: str, *effects: Effects) -> Iterable[str]:
     """A fault if effects that follow no roll rest on one."""
     if any(names(amount, RESULT) for one in effects for amount in one.amounts()):
         yield f"{key}: @{RESULT} is known only in the effects of a roll’s results."
+
+
+def targetless_faults(key: str, library: Library, *effects: Effects, is_for_party: bool = False) -> Iterable[str]:
+    """A fault if effects that have no other party need one. In effects for the party, `@target` is each hero."""
+    if not is_for_party and any(names_target(*one.amounts()) for one in effects):
+        yield f"{key}: there is no target here. Write @Name for a number of the character’s own."
+    if words_of(library).gain_needs_target and any(one.gain for one in effects):
+        yield f"{key}: in this game, gain is over a target, and there is no target here."
 
 
 NOTHING = Effects()
@@ -138,8 +159,8 @@ class Choice(Consequence, kw_only=True):
     default: Annotated[bool, key("It is picked if the player’s time runs out", use="rare")] = False
 
 
-Choices = Annotated[list[Choice], Meta(max_length=10), key("Choices", one="a choice")]
-Pick = Annotated[int, Meta(ge=1, le=10), key("How many are picked", after="choices")]
+Choices = Annotated[list[Choice], Meta(max_length=MOST_CHOICES), key("Choices", one="a choice")]
+Pick = Annotated[int, Meta(ge=1, le=MOST_CHOICES), key("How many are picked", after="choices")]
 
 
 class Result(Consequence, kw_only=True):
@@ -152,7 +173,7 @@ class Result(Consequence, kw_only=True):
     ] = None
     choices: Choices = []
     pick: Pick = 1
-    name: Annotated[str, Meta(max_length=40), key("What it is called")] = ""
+    name: Annotated[str, Meta(max_length=limits.NAME), key("What it is called")] = ""
     tone: Annotated[Tone | None, key("It counts as", options=TONES, use="rare")] = None
     showing: Annotated[
         Annotated[int, Meta(ge=-1, le=1000)] | Formula | None,
@@ -176,6 +197,8 @@ class Result(Consequence, kw_only=True):
         """A fault if its choices cannot be picked from, or if it is unclear when it comes."""
         yield from choice_faults(self.choices, self.pick)
         yield from amount_faults("showing", self.showing or 0, "a face is a number, and not dice.")
+        for name in secret_counters_in(library, self.showing or 0):
+            yield f"showing: players see the dice, which would give away the secret counter {name}."
         if self.is_by_faces and self.at_least is not None:
             yield "at_least: a result goes by the total or by the faces, and not by both."
 

@@ -1,7 +1,8 @@
 """Bringing about what a move or a trait says: its effects on each party, and any choice that it leaves."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from msgspec import Struct, structs
 
@@ -9,17 +10,59 @@ from tableside.engine import limits
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.play import Play
-from tableside.engine.rolls import Outcome, Roll
+from tableside.engine.rolls import Hiding, Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold, listed, sentence
 from tableside.engine.world import id_of
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew import changes
-from tableside.kit.homebrew.amounts import LARGEST, MOST, extent, settled
+from tableside.kit.homebrew.amounts import LARGEST, MOST, extent, has_dice, settled
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
 from tableside.kit.homebrew.holders import AnyHolderWorld, Clock, Gauge, Holder
+from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 from tableside.kit.homebrew.wording import consequence_in_words
+
+
+class Touch(NamedTuple):
+    """Some effects as they fall on one character."""
+
+    whom: Holder
+    effects: Effects
+    # The other party, who deals the harm or over whom an Advantage is gained.
+    other: Holder | None
+    # An amount's own names are those of `source`, and `@target` names those of `target`.
+    source: Holder
+    target: Holder | None
+
+    def settled(self, world: AnyHolderWorld) -> Effects:
+        """Return the effects with every amount as a number or as plain dice."""
+        look_up, hiding = world.look_up(self.source, self.target), self.hiding(world)
+
+        def settle(name: str, amount: int | str) -> int | str:
+            number, dice = settled(amount, look_up, LARGEST)
+            number = _within_bounds(world, name, number)
+            # Secret dice are rolled even if they come to none, since a missing roll would give that away.
+            return dice or (str(number) if hiding.get(name) == "dice" and has_dice(amount) else number)
+
+        return self.effects.with_amounts(settle)
+
+    def hiding(self, world: AnyHolderWorld) -> dict[str, Hiding]:
+        """Return how much must be hidden of each amount that rests on a secret, or that changes a secret counter."""
+        secrets = Secrets(world, self.source, self.target)
+        levels: dict[str, Hiding] = {name: secrets.hiding(amount) for name, amount in self.effects.named_amounts()}
+        levels |= {name: "dice" for name in self.effects.change if Secrets(world, self.whom).has_counter(name)}
+        return {name: level for name, level in levels.items() if level}
+
+    def foreseen(self, world: AnyHolderWorld) -> dict[str, tuple[int, int]]:
+        """Return the least and the most of each amount, as far as players know. A secret one could be anything."""
+        unknown = self.hiding(world)
+        return {
+            name: (_within_bounds(world, name, -LARGEST), _within_bounds(world, name, LARGEST))
+            if name in unknown
+            else extent(amount)
+            for name, amount in self.settled(world).named_amounts()
+        }
 
 
 class Parties(Struct):
@@ -30,31 +73,21 @@ class Parties(Struct):
     targets: list[str] = []
     source: str = ""
 
-    def each(self, world: AnyHolderWorld, what: Consequence) -> Iterator[tuple[Holder, Holder | None, Effects]]:
-        """Each who is still here and whom a consequence touches, with the other party and their effects."""
+    def each(self, world: AnyHolderWorld, what: Consequence) -> Iterator[Touch]:
+        """Yield a consequence's effects on each character whom it touches and who is still here."""
         you, target = world.find(self.you), world.find(self.target)
         targets = [one for one in map(world.find, self.targets) if one]
+        aimed_at = target or next(iter(targets), None)
         # Those who are down count too, but not those who are gone for good.
         heroes = [one for one in world.heroes() if world.lost_in(one) is None] if what.party else []
-        groups = (([you], what.you), ([target], what.target), (targets, what.targets), (heroes, what.party))
-        for group, effects in groups:
+        for party, group in {"you": [you], "target": [target], "targets": targets, "party": heroes}.items():
+            effects: Effects = getattr(what, party)
             for at, one in enumerate(filter(None, group) if effects else ()):
                 # A clock moves once, however many are touched.
                 own = {name: by for name, by in effects.change.items() if not (at and world.gauge(None, name))}
-                other = you if one is not you else target or next(iter(targets), None)
-                yield one, other, structs.replace(effects, change=own)
-
-
-def _settled_for(world: AnyHolderWorld, parties: Parties, whom: Holder, effects: Effects) -> Effects:
-    """Effects whose every amount is a number or plain dice. `@target` is whoever they fall on, unless that is you."""
-    you = world.find(parties.you) or whom
-    look_up = world.look_up(you, world.find(parties.target) if whom is you else whom)
-
-    def settle(name: str, amount: int | str) -> int | str:
-        number, dice = settled(amount, look_up, LARGEST)
-        return dice or _within_bounds(world, name, number)
-
-    return effects.with_amounts(settle)
+                other = aimed_at if one is you or (party == "party" and effects.gain) else you
+                named = aimed_at if party == "you" else one
+                yield Touch(one, structs.replace(effects, change=own), other, you or one, named)
 
 
 def _within_bounds(world: AnyHolderWorld, name: str, number: int) -> int:
@@ -65,11 +98,18 @@ def _within_bounds(world: AnyHolderWorld, name: str, number: int) -> int:
 
 
 def worst_harm(world: AnyHolderWorld, parties: Parties, what: Consequence) -> dict[str, int]:
-    """The most harm that a consequence can do to each whom it touches, by id."""
-    harm: dict[str, int] = {}
-    for whom, _, effects in parties.each(world, what):
-        amount = _settled_for(world, parties, whom, effects).harm
-        harm[whom.id] = harm.get(whom.id, 0) + max(0, *extent(amount))
+    """The most harm that a consequence can do to each whom it touches, by id. It may rest on secrets."""
+    harm = Counter[str]()
+    for touch in parties.each(world, what):
+        harm[touch.whom.id] += max(0, *extent(touch.settled(world).harm))
+    return harm
+
+
+def foreseen_harm(world: AnyHolderWorld, parties: Parties, together: Sequence[Consequence]) -> dict[str, int]:
+    """Like `worst_harm`, for several consequences together, and only as far as players can tell."""
+    harm = Counter[str]()
+    for touch in (touch for what in together for touch in parties.each(world, what)):
+        harm[touch.whom.id] += max(0, *touch.foreseen(world)["harm"])
     return harm
 
 
@@ -80,6 +120,8 @@ class Affect(Step[Any], tag="own.affect"):
     whom: str
     other: str | None
     effects: Effects
+    # How much is kept from players of each amount that rests on a secret, by the amount's name.
+    hiding: dict[str, Hiding] = {}
 
     is_pressing: ClassVar[bool] = True
 
@@ -95,8 +137,9 @@ class Affect(Step[Any], tag="own.affect"):
             if isinstance(amount, int) or rolled:
                 return amount
             by = self.parties.you if play.world.find(self.parties.you) else None
-            label = f"{self.parties.source or play.action.title}: {name} for {whom.name}"
-            rolled.append(play.roll(Roll(label=label, dice=amount, by=by)))
+            what = "something hidden" if Secrets(play.world, whom).has_counter(name) else name
+            label = f"{self.parties.source or play.action.title}: {what} for {whom.name}"
+            rolled.append(play.roll(Roll(label=label, dice=amount, by=by, hides=self.hiding.get(name, ""))))
             return _within_bounds(play.world, name, rolled[0].total)
 
         effects = self.effects.with_amounts(roll_first)
@@ -124,8 +167,8 @@ class Affect(Step[Any], tag="own.affect"):
             changes.lose_trait(play, whom, name)
         for name in effects.give:
             _give(play, whom, name)
-        if effects.next:
-            changes.carry_forward(play, whom, int(effects.next), source)
+        if effects.next or "next" in self.hiding:
+            changes.carry_forward(play, whom, int(effects.next), source, is_secret="next" in self.hiding)
         return steps
 
 
@@ -152,13 +195,13 @@ def befall(play: Play[Any], parties: Parties, what: Consequence) -> Steps:
     world, steps = play.world, list[Step[Any]]()
     # All are settled first, so that no amount sees what another has done.
     affected = [
-        (whom, effects, Affect(parties, whom.id, id_of(other), _settled_for(world, parties, whom, effects)))
-        for whom, other, effects in parties.each(world, what)
+        (touch, Affect(parties, touch.whom.id, id_of(touch.other), touch.settled(world), touch.hiding(world)))
+        for touch in parties.each(world, what)
     ]
-    for whom, written, step in affected:
-        if written.harm and not step.effects.harm:
-            play.say(f"{whom.name} takes no harm.", secret=whom.is_hidden)
-        steps += [step] if step.has_dice() else step.apply(play, whom)
+    for touch, step in affected:
+        if touch.effects.harm and not step.effects.harm:
+            play.say(f"{touch.whom.name} takes no harm.", secret=touch.whom.is_hidden)
+        steps += [step] if step.has_dice() else step.apply(play, touch.whom)
     return steps
 
 
@@ -200,12 +243,14 @@ def going_out(world: AnyHolderWorld, parties: Parties, possible: Sequence[Conseq
     """
     library = world.library
     touched = (one for what in possible for one in parties.each(world, what)) if library.once(_has_outs) else ()
-    for whom, _, effects in touched:
-        effects = _settled_for(world, parties, whom, effects)
-        following = [effects, *world.set_off_by_harm(whom, extent(effects.harm)[1])]
-        for name, by in effects.change.items():
-            if (gauge := world.gauge(whom, name)) and not gauge.counter.secret:
-                ends = {gauge.counter.bounded(gauge.value + one) for one in extent(by)} - {gauge.value}
+    for touch in touched:
+        whom, extents = touch.whom, touch.foreseen(world)
+        following = [touch.effects, *world.set_off_by_harm(whom, extents["harm"][1])]
+        for name in touch.effects.change:
+            if (gauge := world.gauge(whom, name)) is None:
+                following += world.set_off_by_change(whom, name, extents[name][0])
+            elif not gauge.counter.secret:
+                ends = {gauge.counter.bounded(gauge.value + by) for by in extents[name]} - {gauge.value}
                 following += map(gauge.counter.at, ends)
         given = whom.lacks([name for one in following for name in one.give])
         yield from ((whom, one.name) for one in library.named(Trait, given) if one.out)
@@ -218,28 +263,29 @@ def _has_outs(library: Library) -> bool:
 def warn_of_perils(form: Form[Any], parties: Parties, possible: Sequence[Consequence]) -> None:
     """Say so, for each whom any one of some consequences could put out of play."""
     for what in possible:
-        warn_of_harm(form, worst_harm(form.world, parties, what))
+        warn_of_harm(form, foreseen_harm(form.world, parties, [what]))
     for whom, name in going_out(form.world, parties, possible):
         if form.knows_numbers(whom):
             form.warn(f"{whom.name} could be {name}.")
 
 
-def read_choices(form: Form[Any], parties: Parties, label: str, choices: list[Choice], pick: int) -> list[Choice]:
-    """Ask for some of a list of choices, and say what they will do."""
+def read_choices(
+    form: Form[Any], parties: Parties, label: str, choices: list[Choice], pick: int, start: Sequence[str] = ()
+) -> list[Choice]:
+    """Ask for some of a list of choices, and say what they will do. The form starts with those in `start` picked."""
     by_text, world = {choice.text: choice for choice in choices}, form.world
+    words = library_for_wording(form.library, world.character(parties.you), is_gm=form.seat.gm)
     texts = form.picks(
         "choices",
         label,
         by_text,
         least=pick,
         most=pick,
-        default=by_text if len(by_text) == pick else (),
-        note=lambda text: consequence_in_words(by_text[text], form.library, with_text=False),
+        default=by_text if len(by_text) == pick else start,
+        note=lambda text: consequence_in_words(by_text[text], words, with_text=False),
     )
     # Two harms can fell someone whom neither would.
-    harm: dict[str, int] = {}
-    for id, amount in (pair for text in texts for pair in worst_harm(world, parties, by_text[text]).items()):
-        harm[id] = harm.get(id, 0) + amount
+    harm = foreseen_harm(world, parties, [by_text[text] for text in texts])
     harmed = listed(world.character(id).name for id, amount in harm.items() if amount)
     named = listed(f"“{text.rstrip('.')}”" for text in texts) or "nothing yet"
     form.will(f"{world.character(parties.you).name} picks {named}{', which harms ' + harmed if harmed else ''}.")
@@ -328,22 +374,32 @@ def _without_clocks(world: AnyHolderWorld, then: BringAbout) -> BringAbout:
 
 
 def change_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) -> None:
-    """Add to a counter, and set going what it does if it fills or empties. A clock's effects fall on the party."""
-    counter = gauge.counter
-    if isinstance(counter, Clock) and not {counter.of, counter.reset}.isdisjoint(play.action.outlived):
-        changes.tell_of(play, None, gauge, f"{counter.name}: it has started again since, and stays as it is.")
-        return
-    if edge := changes.move_gauge(play, holder, gauge, by):
-        at_the_edge(play, holder, counter, edge)
+    """Add to a counter, and set going what it does if it fills or empties."""
+    before = gauge.value
+    changes.move_gauge(play, holder, gauge, by)
+    play.first += counter_changed(play, holder, gauge, before)
 
 
-def at_the_edge(play: Play[Any], holder: Holder | None, counter: OwnCounter, edge: changes.Edge) -> None:
-    """Set going what a counter does on filling or emptying."""
-    if effects := getattr(counter, edge):
-        if holder is None or isinstance(counter, Clock):
-            whose, result = "", Result(text=f"{counter.name} is {edge}.", party=effects)
-        else:
-            whose, result = holder.id, Result(text=f"{holder.name}’s {counter.name} is {edge}.", you=effects)
-        is_secret = changes.is_secret(holder, counter)
-        then = BringAbout(Parties(whose, source="Something unseen" if is_secret else counter.name), result, is_secret)
-        play.first.append(AtTheEdge(f"{whose} {counter.name} {edge}", then, everywhere=counter.of == "table"))
+def counter_changed(play: Play[Any], holder: Holder | None, gauge: Gauge, before: int) -> Steps:
+    """Apply the consequences of a counter's change from `before` to its present value, however that came about.
+
+    The stored value is brought within its bounds. If the counter has just filled or emptied, this returns the steps of
+    its `full` or `empty` effects. A clock's effects fall on the party.
+    """
+    counter, value = gauge.counter, gauge.value
+    gauge.set(value)
+    if holder and value == counter.first:
+        holder.counters = [one for one in holder.counters if one.name != counter.name]
+    if value == before or not (effects := counter.at(value)):
+        return []
+    edge = "full" if value == counter.most else "empty"
+    if owner := counter if isinstance(counter, Clock) else holder:
+        owner.maxima.pop(counter.name, None)
+    text = f"{changes.gauge_name(holder, gauge)} is {edge}."
+    if holder is None or isinstance(counter, Clock):
+        whose, result = "", Result(text=text, party=effects)
+    else:
+        whose, result = holder.id, Result(text=text, you=effects)
+    is_secret = changes.is_secret(holder, counter)
+    then = BringAbout(Parties(whose, source="Something unseen" if is_secret else counter.name), result, is_secret)
+    return [AtTheEdge(f"{whose} {counter.name} {edge}", then, everywhere=counter.of == "table")]

@@ -13,8 +13,10 @@ from tableside.engine.text import fold
 from tableside.engine.world import id_of
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import BringAbout, Parties, once_in_a_chain
-from tableside.kit.homebrew.holders import AnyHolderWorld, Holder, Numbers
+from tableside.kit.homebrew.holders import AnyHolderWorld, Holder, Numbers, is_used_up
 from tableside.kit.homebrew.paying import Terms
+from tableside.kit.homebrew.receipts import keep_payments
+from tableside.kit.homebrew.terms import ANY
 from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction
 
 
@@ -60,14 +62,13 @@ def answering(holder: Holder, event: Event, other: str | None = None) -> Steps:
     return [Answering(holder.id, event, other)] if is_heeded else []
 
 
-def added_results(world: AnyHolderWorld, holder: Holder, roll: Roll) -> Iterator[tuple[Terms, AddedResult]]:
-    """Each result that someone's traits could add to a roll of theirs."""
+def added_results(holder: Holder, roll: Roll) -> Iterator[tuple[Terms, AddedResult]]:
+    """Each result that someone's traits have for a roll of theirs, with the terms that it must still meet."""
     kinds = set(map(fold, roll.kinds))
     for gift in holder.gifts():
         for at, one in enumerate(gift.results):
-            terms = Terms(holder, gift.name, f"{gift.name} result {at}", one.needs, {}, one.uses)
-            if not kinds.isdisjoint(map(fold, one.on)) and _usable(world, terms, world.find(roll.target)):
-                yield terms, one
+            if not kinds.isdisjoint(map(fold, one.on)) and not is_used_up(gift, roll.receipt):
+                yield Terms(holder, gift.name, f"{gift.name} result {at}", one.needs, {}, one.uses), one
 
 
 def result_number(roll: Roll, outcome: Outcome) -> int:
@@ -75,20 +76,24 @@ def result_number(roll: Roll, outcome: Outcome) -> int:
     return roll.result(outcome.total) if outcome.margin is None else outcome.margin
 
 
-def after_roll(play: Play[Any], roll: Roll, total: int, *, is_miss: bool, fallen: Outcome | None = None) -> None:
+def after_roll(play: Play[Any], roll: Roll, total: int, *, is_miss: bool | None, fallen: Outcome | None = None) -> None:
     """Set going what the roller's traits make of a roll that stands. It comes before the roll's own consequences.
 
-    A game whose packs can look at a roll's faces or name its result gives the dice as they have `fallen`.
+    `is_miss` is None for a roll that has no results of its own, and so is neither a miss nor a success. A game whose
+    packs can look at a roll's faces or name its result gives the dice as they have `fallen`.
     """
-    holder = play.world.find(roll.by)
+    keep_payments(play, roll)
+    world, holder = play.world, play.world.find(roll.by)
     if holder is None or holder.is_hidden or not roll.kinds:
         return
-    for terms, one in list(added_results(play.world, holder, roll)):
-        if faces := one.faces(play.world.look_up(holder)):
+    target = world.find(roll.target)
+    for terms, one in [pair for pair in added_results(holder, roll) if _usable(world, pair[0], target)]:
+        if faces := one.faces(world.look_up(holder, target)):
             has_come = fallen is not None and roll.can_show(faces) and faces.is_among(fallen.dice)
         else:
             has_come = one.covers(total)
         if has_come:
             answer = one.given(result_number(roll, fallen)) if fallen else one
             play.first.append(_take_up(play, terms, answer, roll.target))
-    play.first += answering(holder, "miss" if is_miss else "success", roll.target)
+    if is_miss is not None and ANY in roll.kinds:
+        play.first += answering(holder, "miss" if is_miss else "success", roll.target)

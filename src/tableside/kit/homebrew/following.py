@@ -12,7 +12,8 @@ from tableside.engine.text import fold, listed_briefly
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew.holders import Clock, Holder, Origin
 from tableside.kit.homebrew.renaming import Renaming, rename_in, rename_on_sheet
-from tableside.kit.homebrew.trait_types import GIFT_KEYS, MOST_IN_COMMON, Carried, OwnCounter, Trait
+from tableside.kit.homebrew.swaps import swap_clocks
+from tableside.kit.homebrew.trait_types import GIFT_KEYS, MOST_IN_COMMON, Carried, Gift, OwnCounter, Trait
 
 
 def _common(library: Library) -> list[Origin | None]:
@@ -42,13 +43,16 @@ def keep_common_rules(play: Play[Any]) -> None:
         wanted = common[holder.hero]
         if next((one for one in holder.origins if not one.source), None) != wanted:
             holder.origins = [*(one for one in holder.origins if one.source), *filter(None, [wanted])]
+    swap_clocks([*world.clocks, *world.scene_clocks], play.library.once(_clocks))
     for counter in play.library.once(_clocks):
         clocks = world.clocks if counter.of == "table" else world.scene_clocks
-        own = (at for at, one in enumerate(clocks) if one.id == fold(counter.name))
+        own = (at for at, one in enumerate(clocks) if fold(one.id) == fold(counter.name))
         former = (at for at, one in enumerate(clocks) if play.library.name_now(("counters",), one.name) == counter.name)
         at = next(chain(own, former), len(clocks))
-        value = counter.bounded(clocks[at].value) if at < len(clocks) else counter.first
-        clocks[at : at + 1] = [as_entry(Clock, counter, id=fold(counter.name), value=value)]
+        value, maxima = (
+            (counter.bounded(clocks[at].value), clocks[at].maxima) if at < len(clocks) else (counter.first, {})
+        )
+        clocks[at : at + 1] = [as_entry(Clock, counter, id=fold(counter.name), value=value, maxima=maxima)]
 
 
 def bring_in_line(copy: Content, old: Content | None, new: Content) -> None:
@@ -65,6 +69,8 @@ def bring_in_line(copy: Content, old: Content | None, new: Content) -> None:
             setattr(copy, name, _merged(mine, was, now))
         elif is_rule or (old is not None and was == mine):
             setattr(copy, name, now)
+    if old is not None and isinstance(copy, Gift):
+        copy.follow_entry(old, new)
 
 
 def _merged(mine: Carried, was: Carried, now: Carried) -> Carried:

@@ -1,20 +1,20 @@
 """What characters and tables hold of the vocabulary, as it is stored, and the numbers that follow from it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tableside.engine.keys import AT_NAME
+from tableside.engine.keys import Topics
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
 from tableside.engine.text import fold
 from tableside.engine.world import Character
 from tableside.kit.heroes import HeroWorld
-from tableside.kit.homebrew.amounts import is_met, name_key, names_target, settled
+from tableside.kit.homebrew.amounts import is_met, name_key, settled
 from tableside.kit.homebrew.effect_types import Effects, Period, Uses
 from tableside.kit.homebrew.trait_types import GIFT_KEYS, Gift, OwnCounter, Portrayed, Trait
 
@@ -26,6 +26,8 @@ class HeldTrait(Trait, kw_only=True):
     turns_left: int = 0
     # It is only a bonus on the next roll, named after its cause, and is no copy of a trait of that name.
     is_forward: bool = False
+    # It has been used up, and stays only for the effects of the roll whose receipt has this id.
+    ends_with: str = ""
 
     @classmethod
     def of(cls, trait: Trait) -> Self:
@@ -36,6 +38,11 @@ class HeldTrait(Trait, kw_only=True):
 def is_forward(gift: Gift) -> bool:
     """Whether something is only a bonus on the next roll."""
     return isinstance(gift, HeldTrait) and gift.is_forward
+
+
+def is_used_up(gift: Gift, receipt: str = "") -> bool:
+    """Whether something stays only for the effects of a roll, other than the roll with this receipt."""
+    return isinstance(gift, HeldTrait) and gift.ends_with not in ("", receipt)
 
 
 class Origin(Gift, kw_only=True):
@@ -56,6 +63,19 @@ class Spent(Struct):
     per: Period
 
 
+class Receipt(Struct, omit_defaults=True):
+    """What one character has paid for a roll that is not yet over. See `receipts`."""
+
+    id: str
+    # What was taken from each counter, and the counters that this emptied.
+    cost: dict[str, int] = {}
+    emptied: list[str] = []
+    # The limited uses that were spent, and the names of the things that they belong to.
+    uses: list[Spent] = []
+    names: list[str] = []
+    is_rolled: bool = False
+
+
 class Clock(OwnCounter, kw_only=True):
     """A counter of the table's or a scene's, as it stands."""
 
@@ -63,6 +83,8 @@ class Clock(OwnCounter, kw_only=True):
     value: int
     # It has started again, and the table has still to be told.
     is_restarted: bool = False
+    # This serves the same purpose as `Holder.maxima`.
+    maxima: dict[str, int] = {}
 
 
 class Gauge(NamedTuple):
@@ -86,13 +108,24 @@ class Gauge(NamedTuple):
             counter.value if isinstance(counter, Clock) else self.counts.get(self.key, counter.first)
         )
 
+    def apart_from(self, others: Sequence["Gauge"]) -> "Gauge":
+        """Return a copy that does not look for its value under a former name that one of `others` has now."""
+        taken = {fold(other.counter.name) for other in others}
+        was = [name for name in self.counter.was if fold(name) not in taken]
+        return Gauge(replace(self.counter, was=was), self.counts)
+
     def set(self, value: int) -> None:
-        """Put it at a value, within its bounds."""
+        """Put it at a value, within its bounds. A value at the start is not stored, so that it follows the start."""
         if isinstance(self.counter, Clock):
             self.counter.value = self.counter.bounded(value)
         else:
             self.counts.pop(self.key, None)
-            self.counts[self.counter.name] = self.counter.bounded(value)
+            if (value := self.counter.bounded(value)) != self.counter.first:
+                self.counts[self.counter.name] = value
+
+
+NamePair = tuple[str, str]
+"""An entry's folded name, and a folded name that it has had."""
 
 
 class Cap(NamedTuple):
@@ -116,7 +149,12 @@ class Holder(Character, kw_only=True):
     counts: dict[str, int] = {}
     # The counters that have another most for them than for others.
     sizes: dict[str, int] = {}
+    # The last known maximum of each counter that has `full` effects and is not full, to notice when it falls.
+    maxima: dict[str, int] = {}
+    # The renamings that this sheet has made, by the kind of entry. See `swaps`.
+    renamings: dict[str, list[NamePair]] = {}
     spent: list[Spent] = []
+    receipts: list[Receipt] = []
     # What has ended or begun, and has still to take effect on them. See `periods`.
     passed: list[str] = []
 
@@ -128,6 +166,9 @@ class Holder(Character, kw_only=True):
         """Every copy of an entry on their sheet, at work or not."""
         return [*self.origins, *(one for one in self.traits if not one.is_forward), *self.counters]
 
+    def rename_own(self, spell: Callable[[Topics, str], str]) -> None:
+        """Rename whatever else on the sheet holds an entry's name."""
+
     def own_numbers(self) -> dict[str, int]:
         """Their stats, and any other `Value` that no bonus changes, by name."""
         return {}
@@ -135,6 +176,10 @@ class Holder(Character, kw_only=True):
     def full_numbers(self) -> dict[str, int]:
         """The numbers that the size of a counter can rest on, with none worn down."""
         return self.own_numbers()
+
+    def is_raised_by_bonuses(self, name: str) -> bool:
+        """Whether a bonus on one of their `full_numbers` adds to the number itself, and not only to rolls of it."""
+        return False
 
     def stat_names(self) -> Sequence[str]:
         """The stats that they can roll, in a game that leaves the way of rolling to its packs."""
@@ -144,16 +189,27 @@ class Holder(Character, kw_only=True):
         """The name of a trait that keeps them from turns and moves, if they have one."""
         return next((one.name for one in self.gifts() if isinstance(one, Trait) and one.out), None)
 
-    def gauge_of(self, counter: OwnCounter, counts: dict[str, int] | None = None) -> Gauge:
+    def gauge_of(
+        self, counter: OwnCounter, counts: dict[str, int] | None = None, *, with_bonuses: bool = True
+    ) -> Gauge:
         """A counter at the size that it has for them. Its value is among their own counts, or the given ones."""
         if counter.differs_by_sheet:
-            numbers = {name_key(name): value for name, value in self.full_numbers().items()}
-            counter = counter.sized(lambda name, is_targets: numbers.get(name, 0))
+            numbers = Counter({name_key(name): value for name, value in self.full_numbers().items()})
+            # A bonus can rest on a counter, so here it sees the counters at their sizes without bonuses.
+            added = self._standing((), sizes_with_bonuses=False) if with_bonuses else Counter[str]()
+            numbers.update({name_key(name): by for name, by in added.items() if self.is_raised_by_bonuses(name)})
+            counter = counter.sized(lambda name, is_targets: numbers[name])
         if (size := self.sizes.get(counter.name)) is not None:
             most = max(size, counter.least + 1)
             # One that starts full still does.
             counter = replace(counter, most=most, start=most if counter.first == counter.top else counter.start)
         return Gauge(counter, self.counts if counts is None else counts)
+
+    def receipt(self, id: str) -> Receipt:
+        """Return their receipt for a roll, starting one if they have none."""
+        if (found := next((one for one in self.receipts if one.id == id), None)) is None:
+            self.receipts.append(found := Receipt(id))
+        return found
 
     def take_after(self, entry: Portrayed) -> None:
         """Give a new character the rules of an entry that they are made from, and its emblem if they have none."""
@@ -196,14 +252,18 @@ class Holder(Character, kw_only=True):
         held = {fold(one.name) for one in self.all_gifts() if not is_forward(one)} if names else ()
         return [name for name in names if fold(name) not in held]
 
-    def gauges(self, gifts: Sequence[Gift] | None = None) -> list[Gauge]:
+    def gauges(self, gifts: Sequence[Gift] | None = None, *, with_bonuses: bool = True) -> list[Gauge]:
         """Their counters. One that a piece of gear brings is kept on the gear, and goes where that goes."""
         found: dict[str, Gauge] = {}
         for gift in self.gifts() if gifts is None else gifts:
             for counter in gift.carried.counters:
                 if counter.name not in found:
-                    found[counter.name] = self.gauge_of(counter, getattr(gift, "counts", None))
-        return [*found.values(), *(self.gauge_of(one) for one in self.counters if one.name not in found)]
+                    found[counter.name] = self.gauge_of(
+                        counter, getattr(gift, "counts", None), with_bonuses=with_bonuses
+                    )
+        loose = (counter for counter in self.counters if counter.name not in found)
+        gauges = [*found.values(), *(self.gauge_of(counter, with_bonuses=with_bonuses) for counter in loose)]
+        return [gauge.apart_from(gauges) if gauge.counter.was else gauge for gauge in gauges]
 
     def idle_gauges(self) -> Iterable[Gauge]:
         """The counters of things that are not at work, and that start again all the same."""
@@ -215,12 +275,15 @@ class Holder(Character, kw_only=True):
 
     def standing(self, *only: str) -> Counter[str]:
         """What is always added, by the folded name of what it is added to. `only` some names count as their first."""
+        return self._standing(only, sizes_with_bonuses=True)
+
+    def _standing(self, only: Sequence[str], *, sizes_with_bonuses: bool) -> Counter[str]:
         gifts, look_up, wanted = self.gifts(), None, [fold(name) for name in only]
         plain, capped = Counter[str](), Counter[str]()
         for gift in gifts:
             for bonus in gift.bonuses:
                 if (not wanted or any(fold(name) in wanted for name in bonus.on)) and bonus.is_standing:
-                    look_up = look_up or Numbers(self, gifts)
+                    look_up = look_up or Numbers(self, gifts, sizes_with_bonuses=sizes_with_bonuses)
                     if is_met(bonus.needs, look_up):
                         for name in wanted[:1] or map(fold, bonus.on):
                             (capped if gift.is_capped else plain)[name] += settled(bonus.add, look_up).number
@@ -233,12 +296,22 @@ class Holder(Character, kw_only=True):
 
 
 class Numbers:
-    """What @names stand for on one sheet; it is a `LookUp`. With no world, only the sheet's own numbers count."""
+    """What @names stand for on one sheet; it is a `LookUp`.
+
+    With no world, only the numbers that the sheet shows count, which leaves out clocks and secret counters.
+    """
 
     def __init__(
-        self, holder: Holder, gifts: Sequence[Gift], world: "AnyHolderWorld | None" = None, target: Holder | None = None
+        self,
+        holder: Holder,
+        gifts: Sequence[Gift],
+        world: "AnyHolderWorld | None" = None,
+        target: Holder | None = None,
+        *,
+        sizes_with_bonuses: bool = True,
     ) -> None:
         self._holder, self._gifts, self._world, self._target = holder, gifts, world, target
+        self._sizes_with_bonuses = sizes_with_bonuses
 
     def __call__(self, name: str, is_targets: bool) -> int:
         if is_targets:
@@ -256,8 +329,9 @@ class Numbers:
 
     @cached_property
     def _counted(self) -> dict[str, int]:
-        clocks = self._world.clock_gauges() if self._world else []
-        return {name_key(one.counter.name): one.value for one in [*clocks, *self._holder.gauges(self._gifts)]}
+        own = self._holder.gauges(self._gifts, with_bonuses=self._sizes_with_bonuses)
+        gauges = [*self._world.clock_gauges(), *own] if self._world else [one for one in own if not one.counter.secret]
+        return {name_key(one.counter.name): one.value for one in gauges}
 
     @cached_property
     def _own(self) -> dict[str, int]:
@@ -300,6 +374,10 @@ class HolderWorld(HeroWorld[H], kw_only=True):
         """What would follow from the counters and stats that so much harm would run out, where it falls on those."""
         return []
 
+    def set_off_by_change(self, holder: H, name: str, by: int) -> list[Effects]:
+        """Return the effects that would follow from changing a stat or a number, in a game where `change` can."""
+        return []
+
     def loose_copies(self) -> Iterable[Content]:
         """Every copy of an entry in this scene that is on nobody's sheet."""
         return ()
@@ -307,15 +385,6 @@ class HolderWorld(HeroWorld[H], kw_only=True):
     def look_up(self, holder: H, target: H | None = None) -> Numbers:
         """What @names stand for in someone's amounts."""
         return Numbers(holder, holder.gifts(), self, target)
-
-    def is_veiled(self, holder: H, target: H | None, amounts: Sequence[int | str]) -> bool:
-        """Whether some amounts rest on numbers that players may not see, and that their odds would give away."""
-        if not (amounts := [one for one in amounts if isinstance(one, str) and "@" in one]):
-            return False
-        gauges = [*holder.gauges(), *self.clock_gauges(), *(target.gauges() if target else ())]
-        secret = {name_key(one.counter.name) for one in gauges if one.counter.secret}
-        named = {name_key(found[2]) for one in amounts for found in AT_NAME.finditer(str(one))}
-        return bool(named & secret) or (target is not None and target.visibility != "shown" and names_target(*amounts))
 
     def clock_gauges(self) -> list[Gauge]:
         """The table's clocks, and this scene's."""

@@ -7,8 +7,7 @@ from typing import Any
 from tableside.engine.errors import TooLate
 from tableside.engine.merging import MOVED_ON
 from tableside.engine.play import Play
-from tableside.kit.homebrew.changes import Edge
-from tableside.kit.homebrew.effects import at_the_edge
+from tableside.kit.homebrew.effects import counter_changed
 from tableside.kit.homebrew.holders import AnyHolderWorld, Gauge, HolderWorld
 
 # The id of the character or the scene that has the counter (empty for the table), and the counter's name.
@@ -34,8 +33,8 @@ def merge_counters(merged: Any, old: Any, new: Any, later: Any, allow_debt: bool
         if gauge.value != now + becomes - was:
             gauge.set(now + becomes - was)
         # If either side reached this value by itself, its effects have happened already.
-        if gauge.value in (counter.most, counter.least) and gauge.value not in (becomes, now):
-            consequences.append(partial(_reach_edge, place, "full" if gauge.value == counter.most else "empty"))
+        if gauge.value not in (becomes, now):
+            consequences.append(partial(_apply_change, place, now))
     return consequences
 
 
@@ -48,12 +47,9 @@ def _counters(world: AnyHolderWorld) -> dict[_Place, Gauge]:
     return found
 
 
-def _reach_edge(place: _Place, edge: Edge, play: Play[Any]) -> None:
+def _apply_change(place: _Place, before: int, play: Play[Any]) -> None:
     world, (owner, name) = play.world, place
     holder = world.find(owner)
     with world.in_scene(world.scene_of(holder) if holder else owner or world.first_public_scene()):
-        if gauge := world.gauge(holder, name):
-            at_the_edge(play, holder, gauge.counter, edge)
-            steps, play.first = play.first, []
-            if steps:
-                play.start("Consequences", steps, same_card=False)
+        if (gauge := world.gauge(holder, name)) and (steps := counter_changed(play, holder, gauge, before)):
+            play.start("Consequences", steps, same_card=False)

@@ -10,6 +10,7 @@ from tableside.engine.library import Library
 from tableside.engine.rolls import Band, Tone
 from tableside.kit.homebrew.amounts import STAT, LookUp, Needs, names_target, needs_faults, sample
 from tableside.kit.homebrew.effect_types import (
+    MOST_RESULTS,
     NOTHING,
     PARTIES,
     Choices,
@@ -28,7 +29,7 @@ from tableside.kit.homebrew.effect_types import (
     choice_faults,
     unrolled_faults,
 )
-from tableside.kit.homebrew.roll_keys import OWN_ROLLS, RollKeys
+from tableside.kit.homebrew.roll_keys import OWN_ROLLS, RollKeys, has_own_rolls
 from tableside.kit.homebrew.terms import usual_roll
 from tableside.kit.homebrew.wording import condition_in_words, move_in_words
 
@@ -49,7 +50,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     text: Annotated[Description, key("What it is", first=True)] = ""
     stat: Annotated[str, Meta(max_length=100), key("Its stat", of="stats", none="The player picks", first=True)] = ""
     results: Annotated[
-        list[Result], Meta(max_length=10), key("Results", "With none, it is not rolled.", one="a result")
+        list[Result], Meta(max_length=MOST_RESULTS), key("Results", "With none, it is not rolled.", one="a result")
     ] = []
     you: You = NOTHING
     target: Target = NOTHING
@@ -73,13 +74,13 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
 
     def faults(self, library: Library) -> Iterable[str]:
         floors = [result.at_least for result in self.results if not result.is_by_faces]
-        own_faults, rolled = list(super().faults(library)), self.as_rolled(library)
-        yield from own_faults or RollKeys.faults(rolled, library)
+        rolled = self.as_rolled(library)
+        yield from RollKeys.faults(rolled, library)
         if self.results and (floors.count(None) != 1 or len(set(floors)) < len(floors)):
             yield "results: give each a different at_least, and leave it off exactly one, the lowest."
         elif len({band.name for band, _ in rolled.banded()}) < len(self.results):
             yield "results: two of them have the same name, or come of the same faces."
-        if not self.results and (self.dice or self.stat or self.against or self.under):
+        if not self.results and (self.dice or self.stat or self.against or self.under or self.pool or self.at_zero):
             yield "results: a move with a stat or dice needs results. For one that is not rolled, leave those out."
         yield from choice_faults(self.choices, self.pick)
         yield from needs_faults(self.needs)
@@ -95,12 +96,27 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
             yield "resist: only a move that is against the target’s roll is resisted."
 
     def as_rolled(self, library: Library) -> Self:
-        """The move, with the game's own way of rolling if it has results and no dice of its own."""
-        if self.dice or not self.results:
+        """The move, with what it leaves unsaid about its roll filled in from the game's own way of rolling."""
+        if not self.results:
             return self
         usual = usual_roll(library)
-        keys = {name: getattr(self, name) or getattr(usual, name) for name in RollKeys.__struct_fields__}
-        return structs.replace(self, **keys)
+        if not self.dice:
+            keys = {name: getattr(self, name) or getattr(usual, name) for name in RollKeys.__struct_fields__}
+            return structs.replace(
+                self, **keys | ({"pool": False, "at_zero": self.at_zero} if self.pool is False else {})
+            )
+        if not has_own_rolls(library):
+            return self
+        pool = self.suggests_pool(usual) if self.pool is None else self.pool
+        at_zero = self.at_zero or (usual.at_zero if pool and self.reads_dice_like(usual) else "")
+        return structs.replace(self, pool=pool, at_zero=at_zero)
+
+    def is_pure_chance(self, library: Library) -> bool:
+        """Whether its roll owes nothing to the roller and is against nobody, like a roll for the weather."""
+        if not (self.no_stat and self.results):
+            return False
+        rolled = self.as_rolled(library)
+        return not ("@" in rolled.dice or rolled.against or rolled.has_target() or rolled.effects_on("targets"))
 
     def in_todays_keys(self) -> Self:
         return structs.replace(self, requires=[*self.requires, self.ability], ability="") if self.ability else self

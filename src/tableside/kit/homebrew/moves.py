@@ -6,21 +6,25 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.keys import within
 from tableside.engine.library import Library, secrets
-from tableside.engine.real_dice import what_to_roll
-from tableside.engine.rolls import Roll
+from tableside.engine.play import Play
+from tableside.engine.real_dice import has_secret_dice, what_to_roll
+from tableside.engine.rolls import Roll, most_hidden
 from tableside.engine.steps import Steps
 from tableside.engine.text import fold, listed, listed_briefly
 from tableside.engine.world import id_of
 from tableside.kit.endings import why_behind, why_pressed
 from tableside.kit.game import kit_game
+from tableside.kit.homebrew.added_results import read_optional_target
 from tableside.kit.homebrew.amounts import LookUp, amount_faults, names_target, rollable, settled, why_unrollable
 from tableside.kit.homebrew.bonuses import show_roll
 from tableside.kit.homebrew.effects import Parties, befall, read_choices, warn_of_perils
 from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.own_rolls import Call, Resist, has_own_rolls, read_opposition, read_own_roll
+from tableside.kit.homebrew.own_rolls import Call, Resist, read_opposition, read_own_roll
 from tableside.kit.homebrew.paying import Promised, Terms
 from tableside.kit.homebrew.results import MoveRoll, what_could_follow
+from tableside.kit.homebrew.roll_keys import has_own_rolls
+from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import Gift, OwnCounter
 from tableside.kit.homebrew.wording import cases_in_words, consequence_in_words
 
@@ -38,8 +42,9 @@ def is_everyones(library: Library, move: OwnMove) -> bool:
 
 
 def _has_the_counters(library: Library, holder: Holder, move: OwnMove) -> bool:
+    """Whether someone has the counters that a move costs. Whether they have a secret one is a secret too."""
     own = {gauge.counter.name for gauge in holder.gauges()}
-    return all(one.name in own or one.of != "character" for one in library.named(OwnCounter, move.cost))
+    return all(one.name in own or one.of != "character" or one.secret for one in library.named(OwnCounter, move.cost))
 
 
 def moves_of(library: Library, holder: Holder, *, only_own: bool = False) -> list[OwnMove]:
@@ -61,9 +66,9 @@ def terms_of(holder: Holder, move: OwnMove) -> Terms:
 
 
 def why_not_now(world: AnyHolderWorld, holder: Holder, move: OwnMove, look_up: LookUp) -> str | None:
-    """Why someone cannot meet a move's terms, whoever its target is; or None."""
-    terms = terms_of(holder, move)
-    return terms._replace(needs="" if names_target(move.needs) else move.needs).why_not(world, look_up, Promised())
+    """Why someone cannot meet those of a move's terms that players can check, whoever its target is; or None."""
+    terms = terms_of(holder, move)._replace(needs="" if names_target(move.needs) else move.needs)
+    return terms.split(Secrets(world, holder))[0].why_not(world, look_up, Promised())
 
 
 def _why_not_theirs(move: OwnMove, holder: Holder | None) -> str:
@@ -136,47 +141,91 @@ def _read_games_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Hold
             form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")
     roll = kit_game(form.sitting.game).move_roll(form, mover, move, dice, target)
     roll.bands = [band for band, _ in move.banded()]
+    roll.hides = most_hidden(roll.hides, Secrets(form.world, mover, target).hiding(move.dice))
     return roll
 
 
 def _read_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None, call: Call | None) -> Roll:
     if has_own_rolls(form.library):
         roll = read_own_roll(form, move, mover, target, call)
+        if roll.has_dice and not has_secret_dice(roll, form.seat):
+            form.note(what_to_roll(roll))
     else:
         roll = _read_games_roll(form, move, mover, target)
-    roll.veiled |= form.world.is_veiled(mover, target, [move.dice])
-    if has_own_rolls(form.library) and roll.has_dice:
-        form.note(what_to_roll(roll))
-    for case in cases_in_words(move, form.library):
+    for case in cases_in_words(move, library_for_wording(form.library, mover, is_gm=form.seat.gm)):
         form.note(case)
     return show_roll(form, roll)
 
 
+def _read_target(form: Form[Any], move: OwnMove, mover: Holder) -> Holder | None:
+    """Ask for a move's one target, if the move or a bonus on it needs one."""
+    if kit_game(form.sitting.game).needs_target(move):
+        return _read_aimed(form, move, mover, "target")[0]
+    bonuses = (one for gift in mover.gifts() for one in gift.bonuses if fold(move.name) in map(fold, one.on))
+    if any(names_target(bonus.add, bonus.needs) for bonus in bonuses):
+        return read_optional_target(form, mover, list(form.world.foes_of(mover)))
+    return None
+
+
+def _read_terms(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None) -> tuple[list[Terms], str | None]:
+    """Show what a move costs, and refuse it if the players can see that it cannot be made.
+
+    Returns the terms to pay, and the reason why the move will fail for a secret, if it will.
+    """
+    world, look_up = form.world, form.world.look_up(mover, target)
+    known, hidden = terms_of(mover, move).split(Secrets(world, mover, target))
+    if reason := known.why_not(world, look_up, form.promised):
+        form.problem("target", reason)
+    known.promise(world, form.promised)
+    known.show(form)
+    if hidden.are_empty:
+        return [known], None
+    obstacle = hidden.why_not(world, look_up, form.promised)
+    hidden.promise(world, form.promised)
+    form.note(
+        "This depends on something hidden. Trying it shows whether it can be done, and everyone sees the attempt."
+    )
+    if obstacle and form.seat.gm:
+        form.warn(f"The attempt will fail. {obstacle}")
+    return [known, hidden], obstacle
+
+
 def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None = None) -> Steps:
     """The rest of a move's form, and what follows from it. One that the GM has made a `call` for takes no turn."""
-    world, game = form.world, kit_game(form.sitting.game)
+    game, words = kit_game(form.sitting.game), library_for_wording(form.library, mover, is_gm=form.seat.gm)
     move = read_opposition(form, move, call) if has_own_rolls(form.library) else move
-    target = _read_aimed(form, move, mover, "target")[0] if game.needs_target(move) else None
+    target = _read_target(form, move, mover)
     targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []
-    parties, terms = Parties(mover.id, id_of(target), [one.id for one in targets], move.name), terms_of(mover, move)
-    if reason := terms.why_not(world, world.look_up(mover, target), form.promised):
-        form.problem("target", reason)
-    terms.promise(world, form.promised)
-    terms.show(form)
-    form.once_sent(terms.pay)
-    if always := consequence_in_words(move.regardless(), form.library, with_text=False):
+    parties = Parties(mover.id, id_of(target), [one.id for one in targets], move.name)
+    owed, obstacle = _read_terms(form, move, mover, target)
+
+    def pay(play: Play[Any]) -> None:
+        # A move that does something before its roll has been made, even if the roll never is.
+        is_only_a_roll = roll and not (chosen or any(move.regardless().effects()))
+        for terms in owed:
+            terms.pay(play, roll.receipt if roll and is_only_a_roll else "")
+
+    form.once_sent(pay)
+    if always := consequence_in_words(move.regardless(), words, with_text=False):
         form.note(f"{'However it goes. ' * bool(move.results)}{always[0].upper()}{always[1:]}.")
-    chosen = read_choices(form, parties, f"Pick {move.pick}", move.choices, move.pick) if move.choices else []
+    usual = [choice.text for choice in move.choices if choice.default]
+    chosen = read_choices(form, parties, f"Pick {move.pick}", move.choices, move.pick, usual) if move.choices else []
     form.button = "" if move.results else move.name
     roll = _read_roll(form, move, mover, target, call) if move.results else None
     results = [result for _, result in move.cases()]
     if form.mode != "send":
         possible = [move.regardless(), *(what_could_follow(roll, results) if roll else ())]
         warn_of_perils(form, parties, possible)
-    play = form.done()
+    play = form.done(pay=not obstacle)
+    # A player cannot take back an attempt that has told them something about a secret.
+    play.revealed |= len(owed) > 1
     if not (move.free or call):
         game.use_turn(play, mover)
     whom = listed_briefly([one.name for one in [target, *targets] if one and one is not mover], most=12)
+    if obstacle:
+        play.say(f"{mover.name} tries {move.name}{' on ' + whom if whom else ''}, but it cannot be done now.")
+        play.say(obstacle, secret=True)
+        return []
     if roll is None or roll.versus:
         play.say(f"{mover.name} uses {move.name}{', on ' + whom if whom else ''}.")
     elif whom:

@@ -8,17 +8,19 @@ from msgspec import Struct, structs
 from tableside.dice import DiceError
 from tableside.engine.errors import Refusal
 from tableside.engine.forms import Form
-from tableside.engine.library import Feature, Library
-from tableside.engine.rolls import Mod, Roll
+from tableside.engine.library import Library
+from tableside.engine.rolls import Hiding, Mod, Roll, most_hidden
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import signed
+from tableside.kit.homebrew.added_results import show_added_results
 from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, pooled, why_unrollable
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, added, read_bonuses, read_modifier
 from tableside.kit.homebrew.effects import going_out, warn_of_perils
 from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.results import MoveRoll
-from tableside.kit.homebrew.roll_keys import AGAINST, OWN_ROLLS, Against, RollKeys
+from tableside.kit.homebrew.roll_keys import AGAINST, Against, RollKeys
+from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.terms import RESIST, usual_roll
 
 
@@ -31,11 +33,6 @@ class Call(Struct, kw_only=True):
     mods: list[Mod] = []
 
 
-def has_own_rolls(library: Library) -> bool:
-    """Whether a game leaves it to its packs how a move is rolled."""
-    return library.find(Feature, OWN_ROLLS) is not None
-
-
 def _sum_in_words(mods: Sequence[Mod]) -> str:
     return ", ".join(f"{signed(mod.value)} {mod.reason}" for mod in mods)
 
@@ -44,7 +41,9 @@ def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> R
     """The roll that some keys give, with all that is added to it, the stat included. Raises `DiceError`."""
     roll, more = Roll(label=label, dice="", is_under=keys.under), 0
     plain, rolled = [one for one in tally.mods if one.value], [one for one in tally.mods if one.dice]
+    roll.hides = most_hidden(*(mod.hides for mod in tally.mods))
     if keys.pool:
+        roll.hides = roll.hides and "dice"
         edge = bool(tally.advantage) - bool(tally.disadvantage)
         plain += [Mod(edge, ", ".join(tally.advantage if edge > 0 else tally.disadvantage))] if edge else []
         more, tally = sum(mod.value for mod in plain), Tally(rolled)
@@ -97,11 +96,18 @@ def _roll(world: AnyHolderWorld, move: OwnMove, attempt: Occasion, bonuses: Bonu
     own = [Mod(score, world.stat_label(stat))] if stat and (move.under or move.adds_stat(library)) else []
     tally = structs.replace(bonuses.roll, mods=[*own, *bonuses.roll.mods, *mods])
     label = f"{roller.name} resists" if RESIST in attempt.on else move.name
+    is_hidden = roller.visibility != "shown"
+    # Someone who resists does so with their best stat, and which one that is belongs to their numbers.
+    if stat and not (is_hidden and RESIST in attempt.on):
+        label += f", with {world.stat_label(bonuses.known_stat)}"
     try:
-        roll = roll_by_keys(move, f"{label}, with {world.stat_label(stat)}" if stat else label, look_up, tally)
+        roll = roll_by_keys(move, label, look_up, tally)
         roll.by, roll.bands = roller.id, [band for band, _ in move.banded(numbers)]
     except DiceError as error:
         raise Refusal(f"{move.name} cannot be rolled for {roller.name}. {error.reason}", "move") from None
+    secrets = Secrets(world, roller, attempt.target)
+    in_pool: Hiding = "dice" if move.pool and is_hidden else ""
+    roll.hides = most_hidden(roll.hides, in_pool, secrets.hiding(move.dice), secrets.hiding(move.at_zero))
     return bonuses.mark(roll)
 
 
@@ -129,7 +135,7 @@ def read_own_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder 
     mark = (call.difficulty if call else read_difficulty(form)) if move.against == "difficulty" else None
     attempt = Occasion(mover, [move.name], stat, target)
     bonuses = read_bonuses(form, attempt)
-    mods = [*(call.mods if call else ()), *read_modifier(form, is_pool=move.pool)]
+    mods = [*(call.mods if call else ()), *read_modifier(form, is_pool=bool(move.pool))]
     roll = _roll(world, move, attempt, bonuses, mods)
     if mark is not None:
         roll.mark, roll.against = mark, f"difficulty {mark}"
@@ -199,7 +205,8 @@ class Resist(Step[Any], tag="own.resist"):
         stat = _read_stat(form, target, _resisting_stats(form.library, move, target))
         attempt = _resisting(world, move, target, mover, stat)
         bonuses = read_bonuses(form, attempt)
-        theirs = _roll(world, move, attempt, bonuses, read_modifier(form, is_pool=move.pool))
+        theirs = _roll(world, move, attempt, bonuses, read_modifier(form, is_pool=bool(move.pool)))
+        show_added_results(form, theirs)
         form.own_dice(theirs)
         roll = structs.replace(self.then.roll, versus=theirs)
         then = structs.replace(self.then, roll=roll)

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.kit.homebrew.amounts import LookUp, is_met
+from tableside.kit.homebrew.changes import move_gauge
 from tableside.kit.homebrew.effect_types import Uses
 from tableside.kit.homebrew.effects import change_gauge
-from tableside.kit.homebrew.holders import AnyHolderWorld, Holder, Spent
+from tableside.kit.homebrew.holders import AnyHolderWorld, Gauge, Holder, Receipt, Spent
+from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.wording import cost_in_words, needs_in_words, uses_in_words
 
 Promised = Counter[Hashable]
@@ -25,20 +27,44 @@ class Terms(NamedTuple):
     cost: Mapping[str, int]
     uses: Uses | None
 
+    def split(self, secrets: Secrets) -> tuple["Terms", "Terms"]:
+        """Return the terms that players can check for themselves, and then those that rest on a secret."""
+        hidden_needs = self.needs if secrets.are_in(self.needs) else ""
+        hidden_cost = {name: amount for name, amount in self.cost.items() if secrets.has_counter(name)}
+        known_cost = {name: amount for name, amount in self.cost.items() if name not in hidden_cost}
+        return (
+            self._replace(needs="" if hidden_needs else self.needs, cost=known_cost),
+            self._replace(key=f"{self.key} hidden", needs=hidden_needs, cost=hidden_cost, uses=None),
+        )
+
+    @property
+    def are_empty(self) -> bool:
+        """Whether they need nothing, cost nothing and set no limit."""
+        return not (self.needs or self.cost or self.uses)
+
     def why_not(self, world: AnyHolderWorld, look_up: LookUp, promised: Promised) -> str | None:
-        """Why they cannot use it now, on top of what is promised, or None."""
+        """Why they cannot use it now, on top of what is promised, or None. Before telling a player, `split` them."""
         holder = self.holder
         if not is_met(self.needs, look_up):
             return f"{self.name} needs {needs_in_words(self.needs)}."
         if self.uses and holder.uses_left(self.key, self.uses) <= promised[holder.id, self.key]:
             return f"{self.name} can be used {uses_in_words(self.uses)}, and has been."
         for name, amount in self.cost.items():
-            gauge = world.gauge(holder, name)
-            left = gauge.value - gauge.counter.least - promised[self._purse(world, name)] if gauge else 0
-            if left < amount:
-                has = "" if gauge and gauge.counter.secret else f", and {holder.name} has {max(0, left) or 'none'}"
-                return f"{self.name} costs {cost_in_words({name: amount})}{has}."
+            gauge, set_aside = world.gauge(holder, name), promised[self._purse(world, name)]
+            if gauge is None or gauge.value - gauge.counter.least - set_aside < amount:
+                return f"{self.name} costs {cost_in_words({name: amount})}, and {self._balance(gauge, set_aside)}."
         return None
+
+    def _balance(self, gauge: Gauge | None, set_aside: int) -> str:
+        """Say what a counter holds, and why not all of that can be spent."""
+        if gauge is None or gauge.value == gauge.counter.least == 0:
+            return f"{self.holder.name} has none"
+        balance = f"{self.holder.name} has {gauge.value}"
+        if set_aside:
+            balance += f", with {set_aside} of that already going to something else here"
+        if gauge.counter.least:
+            balance += f", and cannot go below {gauge.counter.least}"
+        return balance.replace(" -", " −")
 
     def _purse(self, world: AnyHolderWorld, name: str) -> Hashable:
         return (None if world.gauge(None, name) else self.holder.id), "counter", name
@@ -53,17 +79,40 @@ class Terms(NamedTuple):
         for name in self.cost:
             if gauge := form.world.gauge(self.holder, name):
                 purse = self._purse(form.world, name)
-                of = "" if gauge.counter.secret else f" of {gauge.value}"
-                form.cost(f"{form.promised[purse]} {gauge.counter.name}{of}", purse)
+                form.cost(f"{form.promised[purse]} {gauge.counter.name} of {gauge.value}", purse)
         if self.uses:
             form.cost(f"{self.name}: {uses_in_words(self.uses)}")
 
-    def pay(self, play: Play[Any]) -> None:
-        """Take what it costs, and use it up. Outside a fight, nothing is limited by the turn."""
-        if self.uses and (self.uses.per != "turn" or play.world.takes_turns(self.holder)):
-            self.holder.spent.append(Spent(self.key, self.uses.per))
+    def pay(self, play: Play[Any], receipt: str = "") -> None:
+        """Take what it costs, and use it up. Outside a fight, nothing is limited by the turn.
+
+        If it pays for a roll, give that roll's `receipt`. The payment is then not final until the roll is made.
+        """
+        holder = self.holder
+        if self.uses and (self.uses.per != "turn" or play.world.takes_turns(holder)):
+            holder.spent.append(use := Spent(self.key, self.uses.per))
+            if receipt:
+                holder.receipt(receipt).uses.append(use)
+                holder.receipt(receipt).names.append(self.name)
         for name, amount in self.cost.items():
-            if gauge := play.world.gauge(self.holder, name):
-                change_gauge(play, self.holder, gauge, -amount)
-                if self.holder.visibility == "shown" and not gauge.counter.secret:
-                    play.action.paid.append(f"{self.holder.name} spends {cost_in_words({name: amount})}.")
+            if (gauge := play.world.gauge(holder, name)) is None:
+                continue
+            if receipt:
+                _pay_for_roll(play, holder, gauge, amount, holder.receipt(receipt))
+                continue
+            change_gauge(play, holder, gauge, -amount)
+            if holder.visibility == "shown" and not gauge.counter.secret:
+                play.action.paid.append(f"{holder.name} spends {cost_in_words({name: amount})}.")
+
+
+def _pay_for_roll(play: Play[Any], holder: Holder, gauge: Gauge, amount: int, receipt: Receipt) -> None:
+    """Take from a counter. Its `empty` effects wait for the roll, so that there are none to undo without one."""
+    name, before = gauge.counter.name, gauge.value
+    if gauge.counter.secret:
+        # The GM is told after the roll. A card that starts with a secret line loses its title, which players would see.
+        gauge.set(before - amount)
+    else:
+        move_gauge(play, holder, gauge, -amount)
+    receipt.cost[name] = receipt.cost.get(name, 0) + before - gauge.value
+    if before > gauge.value == gauge.counter.least:
+        receipt.emptied.append(name)

@@ -1,15 +1,17 @@
 """What ends, starts again or is set off as turns, scenes and sessions pass, and with a rest."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from tableside.engine.play import Play
-from tableside.engine.text import listed
 from tableside.kit.endings import left_behind
-from tableside.kit.homebrew.changes import tell_of, value_in_words
+from tableside.kit.homebrew.changes import drop_traits, tell_of, value_in_words
 from tableside.kit.homebrew.events import answering
 from tableside.kit.homebrew.following import keep_common_rules
 from tableside.kit.homebrew.holders import HeldTrait, Holder
+from tableside.kit.homebrew.maxima import follow_maxima
+from tableside.kit.homebrew.receipts import close_stale_receipts
+from tableside.kit.homebrew.swaps import swap_counters
 from tableside.kit.homebrew.trait_types import Event
 
 # For each thing that can pass: the periods that end with it, and the event that it is.
@@ -20,14 +22,6 @@ _PASSING: dict[str, tuple[tuple[str, ...], Event | None]] = {
     "session": (("session",), "session"),
     "rest": (("turn", "rest"), "rest"),
 }
-
-
-def drop_traits(play: Play[Any], holder: Holder, is_over: Callable[[HeldTrait], object]) -> None:
-    """Take from someone the traits that have run their course, and say so."""
-    if over := [one for one in holder.traits if is_over(one)]:
-        holder.traits = [one for one in holder.traits if not any(one is gone for gone in over)]
-        if names := [one.name for one in over if not one.is_forward]:
-            play.note(holder, f"Over for {holder.name}: {listed(names)}.")
 
 
 def _start_again(play: Play[Any], holder: Holder, period: str) -> None:
@@ -62,9 +56,15 @@ def begin_turn(play: Play[Any], holder: Holder) -> None:
     _set_off(play, holder, "turn")
 
 
+def _has_had_last_turn(trait: HeldTrait) -> bool:
+    return trait.until == "turn" and not trait.turns_left and not trait.ends_with
+
+
 def finish_turn(play: Play[Any], holder: Holder) -> None:
-    """End the traits whose last turn someone has now had."""
-    drop_traits(play, holder, lambda one: one.until == "turn" and not one.turns_left)
+    """End the traits whose last turn someone has now had. They stay for a roll of theirs that is not yet over."""
+    for trait in filter(_has_had_last_turn, holder.traits) if holder.receipts else ():
+        trait.ends_with = holder.receipts[-1].id
+    drop_traits(play, holder, _has_had_last_turn)
 
 
 def pass_a_turn(play: Play[Any], holder: Holder) -> None:
@@ -82,6 +82,9 @@ def catch_up(play: Play[Any]) -> None:
             gauge.counter.is_restarted = False
             tell_of(play, None, gauge, f"{gauge.counter.name}: back to {value_in_words(gauge)}.")
     keep_common_rules(play)
+    swap_counters(play)
+    close_stale_receipts(play)
+    follow_maxima(play)
     if not (behind := [one for one in play.world.characters if one.passed]):
         return
     involved = left_behind(play.sitting)

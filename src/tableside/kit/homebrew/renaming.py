@@ -57,6 +57,14 @@ def rename_on_sheet(holder: Holder, renamed: Renaming) -> None:
     _rename_copies(holder.copies(), renamed)
     _rename_counters(holder.counts, renamed)
     _rename_counters(holder.sizes, renamed)
+    _rename_counters(holder.maxima, renamed)
+    for receipt in holder.receipts:
+        _rename_counters(receipt.cost, renamed)
+        receipt.emptied = [renamed.spell(("counters",), name) for name in receipt.emptied]
+    if "counters" in renamed.topics and "counters" in holder.renamings:
+        # Its value has just been moved, so its new `was` asks for nothing more.
+        holder.renamings["counters"].append((fold(renamed.new), fold(renamed.old)))
+    holder.rename_own(renamed.spell)
     holder.without = [renamed.spell(("traits",), name) for name in holder.without]
 
 
@@ -69,7 +77,7 @@ def rename_in(state: AnyState, renamed: Renaming) -> None:
                 rename_on_sheet(holder, renamed)
             _rename_copies(world.loose_copies(), renamed)
             for clock in (*world.clocks, *world.scene_clocks):
-                clock.name = renamed.spell(("counters",), clock.name)
-                clock.id = fold(clock.name)
+                if (name := renamed.spell(("counters",), clock.name)) != clock.name:
+                    clock.name, clock.id, clock.was = name, fold(name), [*clock.was, clock.name]
     for action in state.open:
         action.steps = [respelt(step, renamed.spell) for step in action.steps]

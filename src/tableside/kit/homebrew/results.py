@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from msgspec import structs
+
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Step, Steps
+from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.effect_types import Consequence, Result
 from tableside.kit.homebrew.effects import Parties, bring_about
 from tableside.kit.homebrew.events import after_roll, result_number
@@ -36,7 +39,11 @@ class MoveRoll(Step[Any], tag="own.roll"):
 
     def run(self, play: Play[Any]) -> Steps:
         outcome = play.roll(self.roll)
+        resisted = play.lines[-1].roll
         after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad", fallen=outcome)
+        if self.roll.versus and resisted:
+            fallen = structs.replace(resisted, margin=resisted.total - outcome.total)
+            after_roll(play, self.roll.versus, resisted.total, is_miss=None, fallen=fallen)
         return bring_about(play, self.parties, result_of(self.roll, self.results, outcome))
 
 
@@ -48,8 +55,8 @@ def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
 def what_could_follow(roll: Roll, results: list[Result]) -> list[Consequence]:
     """Every consequence that a move's roll can have, each with the highest result that could bring it.
 
-    Which results cannot come may be a secret, so a veiled roll is taken to allow them all.
+    Which results cannot come may be a secret, so a roll with hidden odds is taken to allow them all, at their worst.
     """
-    best = roll.best_results()
-    banded = ((band, one) for band, one in zip(roll.bands, results, strict=True) if roll.veiled or band.name in best)
-    return [what for band, one in banded for what in one.given(best.get(band.name, 0)).consequences()]
+    best = {band.name: MOST for band in roll.bands} if roll.hides_odds else roll.best_results()
+    banded = ((band, one) for band, one in zip(roll.bands, results, strict=True) if band.name in best)
+    return [what for band, one in banded for what in one.given(best[band.name]).consequences()]

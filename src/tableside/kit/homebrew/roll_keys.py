@@ -1,5 +1,6 @@
 """The keys that say how a move is rolled."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
@@ -7,11 +8,17 @@ from msgspec import Meta
 
 from tableside.dice import DiceError
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key
-from tableside.engine.library import Content, Library
-from tableside.kit.homebrew.amounts import STAT, amount_faults, name_key, pooled, sample
+from tableside.engine.library import Content, Feature, Library
+from tableside.kit.homebrew.amounts import LONGEST, STAT, amount_faults, name_key, pooled, sample
 
 OWN_ROLLS = "rolls of its packs’ own design"
 """The `Feature` of a game that leaves it to these keys how a move is rolled."""
+
+
+def has_own_rolls(library: Library) -> bool:
+    """Whether a game leaves it to its packs how a move is rolled."""
+    return library.find(Feature, OWN_ROLLS) is not None
+
 
 Against = Literal["difficulty", "roll", "either"]
 AGAINST: dict[Against, str] = {
@@ -19,7 +26,11 @@ AGAINST: dict[Against, str] = {
     "roll": "The target’s roll",
     "either": "Either, as the moment asks",
 }
-Dice = Annotated[str, Meta(max_length=60)]
+Dice = Annotated[str, Meta(max_length=LONGEST)]
+
+# These read dice in which each @name has been replaced by a bare @.
+_COUNT = re.compile(r"^\s*(\([^d]*\)|@|[0-9]*)(?=d)")
+_POOL_MODIFIER = re.compile("d[^-+*/]*?(cs|k|[dp][hl])")
 
 
 class RollKeys(Content, kw_only=True):
@@ -27,8 +38,14 @@ class RollKeys(Content, kw_only=True):
 
     dice: Annotated[Dice, key("Other dice than the game’s", use="rare", amount=True)] = ""
     pool: Annotated[
-        bool, key("What is added gives more dice, and not a higher total", use="rare", feature=OWN_ROLLS)
-    ] = False
+        bool | None,
+        key(
+            "What is added gives more dice, and not a higher total",
+            use="rare",
+            none="As its dice suggest",
+            feature=OWN_ROLLS,
+        ),
+    ] = None
     at_zero: Annotated[Dice, key("With no dice left, roll", use="rare", amount=True, feature=OWN_ROLLS)] = ""
     under: Annotated[bool, key("Roll at or under the stat", use="rare", feature=OWN_ROLLS)] = False
     against: Annotated[
@@ -60,6 +77,28 @@ class RollKeys(Content, kw_only=True):
             yield "under: a roll under a stat is no pool, and is against nothing else. Keep one."
         if self.pool and self.dice and not faults and self.sample_dice() == self.sample_dice(1):
             yield "dice: a pool needs dice to add to, such as 1d6cs>=5 or 0d6kh1."
+
+        if self.at_zero and self.dice and not (self.pool or "@" in self._split_dice()[0]):
+            yield "at_zero: these dice never run out. It needs pool = true, or a number of dice such as (@stat)d6."
+
+    def _split_dice(self) -> tuple[str, str]:
+        """Return the number of its first dice, and all that follows the number."""
+        dice = AT_NAME.sub("@", self.dice).lower()
+        count = _COUNT.match(dice)
+        return (count[1], dice[count.end() :]) if count else ("", dice)
+
+    def suggests_pool(self, game: "RollKeys") -> bool:
+        """Whether a move's own dice are a pool, in a game that rolls like `game`, if the move does not say."""
+        count, kind = self._split_dice()
+        if self.under or self.sample_dice() == self.sample_dice(1):
+            return False
+        if game.pool:
+            return count == "0" or "@" in count or bool(_POOL_MODIFIER.match(kind))
+        return "@" in count and "cs" in kind
+
+    def reads_dice_like(self, other: "RollKeys") -> bool:
+        """Whether two ways of rolling differ only in how many dice they throw."""
+        return self._split_dice()[1] == other._split_dice()[1]
 
     def sample_dice(self, more: int = 0) -> str | None:
         """Its dice for someone ordinary, or None if they cannot be read."""

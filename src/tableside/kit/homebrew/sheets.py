@@ -7,11 +7,18 @@ from tableside.engine.library import Library
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Track, offer
 from tableside.engine.text import sentence
-from tableside.kit.homebrew.holders import Gauge, HeldTrait, Holder, Numbers, Origin
+from tableside.kit.homebrew.holders import Gauge, HeldTrait, Holder, Numbers, Origin, is_used_up
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import moves_of, why_not_now
+from tableside.kit.homebrew.secrecy import library_for_wording
 from tableside.kit.homebrew.trait_types import Gift, OwnCounter, Trait
-from tableside.kit.homebrew.wording import amount_in_words, lasting_in_words, own_rules_in_words, terms_of_move
+from tableside.kit.homebrew.wording import (
+    HIDDEN_BONUS,
+    amount_in_words,
+    lasting_in_words,
+    own_rules_in_words,
+    terms_of_move,
+)
 
 MOST_BOXES = 12
 MOST_SLICES = 24
@@ -41,6 +48,8 @@ def with_rules(library: Library, gift: Gift, text: str) -> str:
 def trait_row(library: Library, gift: Gift) -> Row:
     """A trait as a row, with what it does."""
     text = " ".join(filter(None, [gift.summary() and sentence(gift.summary()), *own_rules_in_words(gift, library)]))
+    if isinstance(gift, HeldTrait) and gift.is_forward and gift.secret:
+        text = f"{HIDDEN_BONUS.capitalize()} on any roll."
     turns = gift.turns_left if isinstance(gift, HeldTrait) else None
     lasting = lasting_in_words(gift, turns) if isinstance(gift, Trait) else ""
     return Row(gift.name, library.relabelled(text), [lasting] if lasting else [])
@@ -50,7 +59,7 @@ def move_row(library: Library, move: OwnMove) -> Row:
     """A move as a row, with what it costs. One that has no words of its own is described by what it does."""
     if not move.text:
         return Row(move.name, library.describe(move))
-    return Row(move.name, library.relabelled(" ".join(filter(None, [move.text, terms_of_move(move)]))))
+    return Row(move.name, library.relabelled(" ".join(filter(None, [move.text, terms_of_move(move, library)]))))
 
 
 def homebrew_parts(sitting: Sitting[Any], holder: Holder) -> list[Element]:
@@ -59,28 +68,34 @@ def homebrew_parts(sitting: Sitting[Any], holder: Holder) -> list[Element]:
     drawn = [drawn_gauge(one, character=id) for one in _shown(sitting, holder.gauges(gifts))]
     parts: list[Element] = [*sorted(drawn, key=lambda one: isinstance(one, Track))]
     moves, look_up = [], Numbers(holder, gifts, world)
+    words = library_for_wording(library, holder, is_gm=sitting.seat.gm)
     can_act = not (world.why_out(holder) or holder.is_hidden or holder.out_by())
     for move in moves_of(library, holder, only_own=not holder.hero):
-        moves.append(row := move_row(library, move))
+        moves.append(row := move_row(words, move))
         if why_not_now(world, holder, move, look_up):
             row.tags = ["not now"]
         elif can_act:
             row.offers = [offer(move.name, "own_move", move=move.name, character=id)]
     traits = []
-    for gift in gifts:
+    for gift in (one for one in gifts if not is_used_up(one)):
         if isinstance(gift, Trait):
-            traits.append(row := trait_row(library, gift))
+            traits.append(row := trait_row(words, gift))
             row.offers = [offer("Take away", "revoke", character=id, trait=gift.name)]
         elif isinstance(gift, Origin) and (gift.bonuses or gift.results or gift.events):
-            traits.append(trait_row(library, gift))
+            traits.append(trait_row(words, gift))
     return [*parts, *(Listing(label, rows) for label, rows in (("Moves", moves), ("Traits", traits)) if rows)]
+
+
+def _tag_of(trait: HeldTrait) -> str:
+    if not trait.is_forward:
+        return trait.name
+    return f"{HIDDEN_BONUS if trait.secret else amount_in_words(trait.bonuses[0].add)} next"
 
 
 def with_conditions(sitting: Sitting[Any], holder: Holder, sheet: Sheet) -> Sheet:
     """Add to a summary the traits that will pass and the counters that are off their start, and return it."""
     if holder.traits and (holder.visibility == "shown" or sitting.seat.gm):
-        passing = (one for one in holder.traits if one.until)
-        sheet.tags += [f"{amount_in_words(one.bonuses[0].add)} next" if one.is_forward else one.name for one in passing]
+        sheet.tags += [_tag_of(trait) for trait in holder.traits if trait.until and not trait.ends_with]
     if holder.counts:
         moved = (one for one in _shown(sitting, holder.gauges()) if one.value != one.counter.first)
         sheet.brief = [*sheet.brief, *(Counter(one.counter.name, one.value) for one in moved)]

@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar
 
-from tableside.engine.keys import key
+from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key
 from tableside.engine.library import Content, Library
 from tableside.engine.rolls import Band
 from tableside.engine.text import signed
@@ -106,3 +106,23 @@ class Wording(Content, kw_only=True):
     labels: tuple[str, str, str, str]
     advantage: str = "advantage"
     disadvantage: str = "disadvantage"
+    # The most that one effect can harm, heal, spend or gain.
+    most_at_once: int = 20
+    # What `gain` gives is held over someone, so it does nothing without a target.
+    gain_needs_target: bool = False
+
+
+def words_of(library: Library) -> Wording:
+    """A game's own words for the vocabulary."""
+    return library.all(Wording)[0]
+
+
+def is_secret_counter(entry: Content | None) -> bool:
+    """Whether an entry is a counter that only the GM sees."""
+    return entry is not None and entry.topic == "counters" and bool(getattr(entry, "secret", False))
+
+
+def secret_counters_in(library: Library, *amounts: int | str) -> list[str]:
+    """Return the names of the secret counters that some amounts rest on."""
+    named = (library.lookup(NAMED_IN_AMOUNTS, found[2]) for one in amounts for found in AT_NAME.finditer(str(one)))
+    return [entry.name for entry in named if entry and is_secret_counter(entry)]

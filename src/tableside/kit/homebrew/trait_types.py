@@ -10,7 +10,17 @@ from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key
 from tableside.engine.library import Content, Library, Name
 from tableside.engine.rolls import Tone
 from tableside.engine.text import fold
-from tableside.kit.homebrew.amounts import LARGEST, Amount, Formula, LookUp, Needs, amount_faults, needs_faults, settled
+from tableside.kit.homebrew.amounts import (
+    LARGEST,
+    Amount,
+    Formula,
+    LookUp,
+    Needs,
+    amount_faults,
+    names_target,
+    needs_faults,
+    settled,
+)
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
     Cost,
@@ -22,10 +32,12 @@ from tableside.kit.homebrew.effect_types import (
     Result,
     Targets,
     Was,
+    targetless_faults,
     unrolled_faults,
 )
 from tableside.kit.homebrew.move_types import OwnMove, Requires, Secret
-from tableside.kit.homebrew.terms import Number, Value, number_named
+from tableside.kit.homebrew.roll_keys import has_own_rolls
+from tableside.kit.homebrew.terms import Number, Value, is_secret_counter, number_named, secret_counters_in
 from tableside.kit.homebrew.wording import EVENTS, UNTIL, counter_in_words, gift_in_words, terms_of_trait
 
 Event = Literal["miss", "success", "harmed", "turn", "scene", "session", "rest"]
@@ -52,6 +64,22 @@ def _crowding_faults(entry: "OwnCounter | Trait", library: Library) -> Iterable[
 def _held_by_all(library: Library) -> "list[OwnCounter | Trait]":
     entries: list[OwnCounter | Trait] = [*library.all(OwnCounter), *library.all(Trait)]
     return [one for one in entries if one.heroes or one.everyone]
+
+
+def _moves_named(library: Library, names: Iterable[str]) -> list[OwnMove]:
+    """Return the moves among the names in an `on`. A name that is also one of the game's own rolls is left out."""
+    return [move for name in names if isinstance(move := library.lookup(ROLLS, name), OwnMove)]
+
+
+def _unrolled_move_faults(library: Library, on: Iterable[str], what: str) -> Iterable[str]:
+    for move in _moves_named(library, on):
+        if not move.results:
+            yield f"on: {move.name} has no results and is not rolled, so {what} on it would do nothing."
+
+
+def _several_targets_faults(result: Result) -> Iterable[str]:
+    if any(choice.targets for choice in result.choices):
+        yield "choices: only a move has several targets. Use target."
 
 
 class OwnCounter(Content, kw_only=True, omit_defaults=True):
@@ -120,8 +148,11 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         return max(self.least, min(value, LARGEST if self.top is None else self.top))
 
     def faults(self, library: Library) -> Iterable[str]:
-        yield from unrolled_faults("full", self.full)
-        yield from unrolled_faults("empty", self.empty)
+        for name, effects in (("full", self.full), ("empty", self.empty)):
+            yield from unrolled_faults(name, effects)
+            yield from targetless_faults(name, library, effects, is_for_party=self.of != "character")
+        if self.of != "character" and self.reset == "turn":
+            yield "reset: a clock belongs to nobody, so it has no turn. Use scene, session or rest."
         for name, amount in (("most", self.most), ("start", self.start)):
             yield from self._size_faults(name, amount, library) if isinstance(amount, str) else ()
         if self.top is not None and self.top <= self.least:
@@ -177,6 +208,8 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
         if not (self.add or self.advantage or self.disadvantage or self.stat):
             yield "add: this bonus does nothing. Give it add, advantage, disadvantage or stat."
         yield from needs_faults(self.needs)
+        yield from _unrolled_move_faults(library, self.on, "a bonus")
+        yield from self._stat_faults(library) if self.stat else ()
         numbers = [one for name in self.on if not library.lookup(ROLLS, name) and (one := number_named(library, name))]
         on_sheet = next((one for one in numbers if not one.is_rolled), None)
         no_dice = f"{on_sheet.name} is a number on the sheet, so no dice can be added to it." if on_sheet else ""
@@ -188,6 +221,19 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
                 yield f"on: no form uses {number.name}, so a bonus to it can have no when, cost or uses. Try needs."
         if on_sheet and self.is_standing:
             yield from self._faults_on_sheet(on_sheet, library)
+        if on_sheet and (secret := self._secret_counters(library)):
+            yield f"on: players can see {on_sheet.name}, which would give away the secret counter {secret[0]}."
+
+    def _secret_counters(self, library: Library) -> list[str]:
+        paid = [name for name in self.cost if is_secret_counter(library.lookup(("counters",), name))]
+        return [*secret_counters_in(library, self.add, self.needs), *paid]
+
+    def _stat_faults(self, library: Library) -> Iterable[str]:
+        for move in _moves_named(library, self.on):
+            if move.no_stat or not (has_own_rolls(library) or move.adds_stat(library)):
+                yield f"stat: no stat is added to {move.name}, so none can be rolled in its place."
+        if secret := self._secret_counters(library):
+            yield f"stat: players see which stat is rolled, which would give away the secret counter {secret[0]}."
 
     def _faults_on_sheet(self, number: Number, library: Library) -> Iterable[str]:
         for name, amount in (("add", self.add), ("needs", self.needs)):
@@ -216,8 +262,17 @@ class Reaction(Result, kw_only=True):
         yield from super().faults(library)
         yield from needs_faults(self.needs)
         yield from unrolled_faults("on", *(effects for one in self.consequences() for effects in one.effects()))
-        if self.on not in ("miss", "success", "harmed") and any(one.target for one in self.consequences()):
+        yield from _several_targets_faults(self)
+        if self.on not in ("miss", "success", "harmed"):
+            yield from self._targetless_faults(library)
+
+    def _targetless_faults(self, library: Library) -> Iterable[str]:
+        if any(one.target for one in self.consequences()):
             yield "target: this event has nobody else in it. Use you, or party."
+        if names_target(self.needs):
+            yield "needs: this event has nobody else in it, so it has no @target."
+        yield from targetless_faults("you", library, *(one.you for one in self.consequences()))
+        yield from targetless_faults("party", library, *(one.party for one in self.consequences()), is_for_party=True)
 
 
 class AddedResult(Result, kw_only=True):
@@ -239,6 +294,8 @@ class AddedResult(Result, kw_only=True):
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
         yield from needs_faults(self.needs)
+        yield from _unrolled_move_faults(library, self.on, "a result")
+        yield from _several_targets_faults(self)
         if self.is_by_faces and self.at_most is not None:
             yield "at_most: a result goes by the total or by the faces, and not by both."
         if self.at_least is not None and not self.covers(self.at_least):
@@ -267,10 +324,10 @@ class Gift(Content, kw_only=True, omit_defaults=True):
     counters: Annotated[Names, key("Counters that it brings", of="counters", last=True, new=True)] = []
     bonuses: Annotated[list[Bonus], Meta(max_length=30), key(one="a bonus", last=True)] = []
     results: Annotated[
-        list[AddedResult], Meta(max_length=10), key("Results that it adds to rolls", one="a result", last=True)
+        list[AddedResult], Meta(max_length=30), key("Results that it adds to rolls", one="a result", last=True)
     ] = []
     events: Annotated[
-        list[Reaction], Meta(max_length=10), key("Events that it answers", one="an event", last=True)
+        list[Reaction], Meta(max_length=30), key("Events that it answers", one="an event", last=True)
     ] = []
     carried: Annotated[Carried, key(use="derived")] = NOTHING_CARRIED
 
@@ -283,12 +340,18 @@ class Gift(Content, kw_only=True, omit_defaults=True):
         for counter in library.named(OwnCounter, self.counters):
             if counter.of != "character":
                 yield f"counters: {counter.name} is a clock of the {counter.of}’s, and is on nobody’s sheet."
+        for trait in library.named(Trait, self.traits):
+            if trait.until:
+                yield f"traits: {trait.name} has an until, but what is brought never ends. Use give, in an effect."
 
     def warnings(self, library: Library) -> Iterable[str]:
         standing = (name for one in self.bonuses if one.is_standing and not one.needs for name in one.on)
         return [
             one.caution for one in library.named(Number, standing) if one.caution and not getattr(self, "until", None)
         ]
+
+    def follow_entry(self, old: Content, new: Content) -> None:
+        """When the entry changes, update whatever a sheet's copy took from it under another name."""
 
     def linked(self, library: Library) -> Self:
         if not (self.traits or self.moves or self.counters):
@@ -333,6 +396,8 @@ class Trait(Gift, kw_only=True):
             yield "out: whoever is out has no roll and no turn, so this could never end."
         if self.until and (self.heroes or self.everyone):
             yield "until: what everyone has never ends. Leave out one or the other."
+        if self.requires and (self.heroes or self.everyone):
+            yield "requires: everyone has this trait, whatever else they have. Use needs on its bonuses instead."
         for name, others in (("requires", self.requires), ("replaces", self.replaces)):
             if fold(self.name) in map(fold, others):
                 yield f"{name}: a trait cannot name itself here."

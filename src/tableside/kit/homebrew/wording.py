@@ -9,12 +9,12 @@ from msgspec import structs
 
 from tableside.dice import DiceError, parse
 from tableside.dice.reading import reading
-from tableside.engine.keys import AT_NAME
-from tableside.engine.library import Feature, Library
+from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS
+from tableside.engine.library import SECRETS_LEFT_OUT, Feature, Library
 from tableside.engine.text import counted, listed, sentence, signed
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, PARTIES, Choice, Consequence, Effects, Result, Uses
 from tableside.kit.homebrew.roll_keys import RollKeys
-from tableside.kit.homebrew.terms import ANY, Wording
+from tableside.kit.homebrew.terms import ANY, is_secret_counter, words_of
 
 if TYPE_CHECKING:
     from tableside.kit.homebrew.move_types import OwnMove
@@ -36,13 +36,10 @@ UNTIL: "dict[Until, str]" = {
     "session": "For the session",
     "rest": "Until a rest",
 }
+HIDDEN_CONDITION = "if a hidden condition holds"
+HIDDEN_BONUS = "a hidden modifier"
 _SECRETS_TOLD = Feature(name="secrets told")
 _WHOM = {"you": "you", "target": "the target", "targets": "each target", "party": "each hero"}
-
-
-def words_of(library: Library) -> Wording:
-    """A game's own words for the vocabulary."""
-    return library.all(Wording)[0]
 
 
 def amount_in_words(amount: int | str) -> str:
@@ -84,11 +81,14 @@ def uses_in_words(uses: Uses) -> str:
     return f"{times} between rests" if uses.per == "rest" else f"{times} a {uses.per}"
 
 
-def terms_in_words(needs: str, cost: Mapping[str, int], uses: Uses | None) -> list[str]:
-    """A phrase for each of a need, a cost and a limit, as far as there are any."""
+def terms_in_words(needs: str, cost: Mapping[str, int], uses: Uses | None, library: Library) -> list[str]:
+    """A phrase for each of a need, a cost and a limit, as far as there are any. Secret counters are not named."""
+    condition = f"{'it takes' if AT_NAME.fullmatch(needs) else 'if'} {needs_in_words(needs)}"
+    known = {name: amount for name, amount in cost.items() if not _is_kept_from_reader(library, name)}
     terms = [
-        needs and f"{'it takes' if AT_NAME.fullmatch(needs) else 'if'} {needs_in_words(needs)}",
-        cost and f"for {cost_in_words(cost)}",
+        needs and (condition if without_secret_names(needs, library) == needs else HIDDEN_CONDITION),
+        known and f"for {cost_in_words(known)}",
+        known != cost and "at a hidden cost",
         uses and uses_in_words(uses),
     ]
     return [str(one) for one in terms if one]
@@ -102,7 +102,7 @@ def gain_in_words(bonus: "Bonus", library: Library) -> str:
     """What a bonus gives, without what it is on or when."""
     words = words_of(library)
     gains = [
-        bonus.add and amount_in_words(bonus.add),
+        bonus.add and amount_in_words(without_secret_names(bonus.add, library)),
         bonus.advantage and words.advantage,
         bonus.disadvantage and words.disadvantage,
         bonus.stat and f"you may roll {library.called(bonus.stat)}",
@@ -117,7 +117,7 @@ def bonus_in_words(bonus: "Bonus", library: Library) -> str:
     on = listed(("any roll" if name == ANY else name for name in bonus.on), "or")
     link = "to" if all(library.lookup(("numbers",), name) for name in bonus.on) else "on"
     whole = " ".join(filter(None, [gain_in_words(bonus, library), link, on, bonus.when]))
-    return _capital(", ".join([whole, *terms_in_words(bonus.needs, bonus.cost, bonus.uses)]))
+    return _capital(", ".join([whole, *terms_in_words(bonus.needs, bonus.cost, bonus.uses, library)]))
 
 
 def for_the_gm(library: Library) -> Library:
@@ -125,22 +125,31 @@ def for_the_gm(library: Library) -> Library:
     return Library([*library.written, _SECRETS_TOLD])
 
 
-def _may_tell_of(library: Library, name: str) -> bool:
-    """Whether the reader may know of a counter or a stat. The content that players read lacks the secret ones."""
+def _is_kept_from_reader(library: Library, name: str) -> bool:
+    """Whether a name is that of a secret counter, or of anything that is missing from the players' own content."""
     if library.find(Feature, _SECRETS_TOLD.name):
-        return True
-    found = library.lookup(("counters", "scores"), library.name_now(("counters", "scores"), name))
-    return found is not None and not getattr(found, "secret", False)
+        return False
+    found = library.lookup(NAMED_IN_AMOUNTS, name)
+    return is_secret_counter(found) if found else library.find(Feature, SECRETS_LEFT_OUT.name) is not None
+
+
+def without_secret_names(amount: int | str, library: Library) -> int | str:
+    """Return an amount with each name that the reader may not know replaced by a phrase that says so."""
+    if isinstance(amount, int):
+        return amount
+    return AT_NAME.sub(lambda at: "@something_hidden" if _is_kept_from_reader(library, at[2]) else at[0], amount)
 
 
 def effects_in_words(effects: Effects, library: Library) -> str:
     """Some effects as a list of phrases."""
-    words = words_of(library)
+    words, effects = words_of(library), effects.with_amounts(lambda _, amount: without_secret_names(amount, library))
     parts = [
         getattr(words, name).format(plain_amount(amount)) for name in CORE_EFFECTS if (amount := getattr(effects, name))
     ]
     parts += [
-        f"{amount_in_words(amount)} {name}" for name, amount in effects.change.items() if _may_tell_of(library, name)
+        f"{amount_in_words(amount)} {name}"
+        for name, amount in effects.change.items()
+        if not _is_kept_from_reader(library, name)
     ]
     parts += [*(f"gain {name}" for name in effects.give), *(f"lose {name}" for name in effects.take)]
     parts += [f"{amount_in_words(effects.next)} on the next roll"] if effects.next else []
@@ -210,16 +219,16 @@ def totals_in_words(result: "AddedResult") -> str:
     return f"{result.at_most} or less" if result.at_least is None else f"{result.at_least} to {result.at_most}"
 
 
-def terms_of_move(move: "OwnMove") -> str:
+def terms_of_move(move: "OwnMove", library: Library) -> str:
     """What a move costs and needs, as a sentence, or nothing."""
-    terms = terms_in_words(move.needs, move.cost, move.uses)
+    terms = terms_in_words(move.needs, move.cost, move.uses, library)
     return _capital(", ".join(terms)) if terms else ""
 
 
 def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
     """All that a move does, after its own text."""
     yield from _standing(move)
-    yield terms_of_move(move)
+    yield terms_of_move(move, library)
     rolled = move.as_rolled(library)
     if move.dice or move.stat or move.has_margin:
         yield roll_in_words(rolled, move.stat, move.resist, library, has_dice=bool(move.dice))
@@ -251,7 +260,7 @@ def dice_in_words(dice: str) -> str:
 
 def roll_in_words(keys: RollKeys, stat: str, resist: str, library: Library, *, has_dice: bool = True) -> str:
     """How something is rolled, as a sentence. With no `stat`, none is spoken of."""
-    dice = dice_in_words(keys.dice) if has_dice else ""
+    dice = dice_in_words(str(without_secret_names(keys.dice, library))) if has_dice else ""
     if keys.under:
         return f"Roll {dice + ' ' if dice else ''}at or under {stat or 'a stat'}."
     link = ", with " if keys.stats_in_dice(library) else ", and a die for each point of " if keys.pool else " + "
@@ -278,10 +287,12 @@ def own_rules_in_words(gift: "Gift", library: Library) -> Iterator[str]:
     yield from (bonus_in_words(one, library) for one in gift.bonuses)
     for result in gift.results:
         on = listed(("any roll" if name == ANY else name for name in result.on), "or")
-        terms = ", ".join([f"On {on}, with {totals_in_words(result)}", *terms_in_words(result.needs, {}, result.uses)])
+        terms = ", ".join(
+            [f"On {on}, with {totals_in_words(result)}", *terms_in_words(result.needs, {}, result.uses, library)]
+        )
         yield f"{terms}: {consequence_in_words(result, library)}"
     for event in gift.events:
-        terms = ", ".join([f"When {EVENTS[event.on].lower()}", *terms_in_words(event.needs, {}, event.uses)])
+        terms = ", ".join([f"When {EVENTS[event.on].lower()}", *terms_in_words(event.needs, {}, event.uses, library)])
         yield f"{terms}: {consequence_in_words(event, library)}"
 
 

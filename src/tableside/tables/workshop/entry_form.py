@@ -19,11 +19,11 @@ from tableside.engine.game import AnyGame
 from tableside.engine.keys import Key, Topics, at_name, bare_type, keys_of
 from tableside.engine.library import Content, Library
 from tableside.engine.text import fold, whole_numbers
+from tableside.kit.homebrew.amounts import LONGEST
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Effects, Result
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.specimens import usual_bands
-from tableside.kit.homebrew.terms import ANY, RESIST
-from tableside.kit.homebrew.wording import words_of
+from tableside.kit.homebrew.terms import ANY, RESIST, words_of
 from tableside.tables.workshop.shelves import singular
 
 MOST_FIELDS = 3000
@@ -402,7 +402,7 @@ class EntryForm:
         form, is_text = self._form, isinstance(kind, inspect.StrType)
         if isinstance(form.args.get(field), int) and not is_text:
             form.args = {**form.args, field: str(form.args[field])}
-        most = (kind.max_length or limits.NOTES) if isinstance(kind, inspect.StrType) else limits.NAME
+        most = (kind.max_length or limits.NOTES) if isinstance(kind, inspect.StrType) else LONGEST
         start = "" if now is None or (now == 0 and key.default == 0) else str(now)
         text = form.text(
             field,

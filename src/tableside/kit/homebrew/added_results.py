@@ -1,0 +1,87 @@
+"""Showing, on a roll's form, the results that the roller's traits could add to it."""
+
+from typing import Any
+
+from msgspec import structs
+
+from tableside.engine.forms import Form
+from tableside.engine.rolls import Band, Roll
+from tableside.engine.text import fold
+from tableside.engine.world import id_of
+from tableside.kit.endings import why_behind
+from tableside.kit.game import kit_game
+from tableside.kit.homebrew.effect_types import NOTHING, Result
+from tableside.kit.homebrew.effects import Parties, warn_of_perils
+from tableside.kit.homebrew.events import added_results
+from tableside.kit.homebrew.holders import Holder
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.paying import Promised
+from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
+from tableside.kit.homebrew.terms import ANY
+from tableside.kit.homebrew.trait_types import AddedResult
+from tableside.kit.homebrew.wording import HIDDEN_CONDITION, consequence_in_words, totals_in_words
+
+
+def read_optional_target(form: Form[Any], roller: Holder, likely: list[Holder]) -> Holder | None:
+    """Ask whom a roll is made on, where only the roller's traits need to know. It starts at the first of `likely`."""
+    world = form.world
+    others = {one.id: one for one in [*likely, *world.in_play()] if one is not roller}
+    default = next((one for one in likely if not why_behind(world, one)), None)
+    return form.maybe(
+        "target",
+        "On whom",
+        others.values(),
+        nothing="Nobody",
+        default=default,
+        why_not=lambda one: why_behind(world, one),
+        firm=True,
+    )
+
+
+def _read_missing_target(form: Form[Any], roller: Holder, roll: Roll) -> None:
+    """Give a roll a target if it has none, and a result that could be added to it needs one."""
+    if roll.target or any(field.name == "target" for field in form.fields):
+        return
+    game = kit_game(form.sitting.game)
+    for _, added in added_results(roller, roll):
+        as_move = OwnMove(name="", needs=added.needs, results=[added])
+        if game.needs_target(as_move):
+            likely = form.world.friends_of(roller) if as_move.is_kind("target") else form.world.foes_of(roller)
+            # Picking a lock should not start out aimed at someone, only because a result is on every roll.
+            is_general = fold(ANY) in map(fold, added.on)
+            roll.target = id_of(read_optional_target(form, roller, [] if is_general else list(likely)))
+            return
+
+
+def _chance_in_words(roll: Roll, added: AddedResult, band: Band) -> str:
+    """The chance of an added result, which goes by the roll's own total and not by its margin."""
+    above = [] if added.at_most is None else [Band("over", added.at_most + 1)]
+    plain = structs.replace(roll, bands=[*above, band, Band("under")], versus=None, fumble=None, mark=None)
+    found = next(chance for chance in plain.chances() if chance.name == band.name)
+    return f", {'' if found.exactly else 'about '}{found.chance:.0%}"
+
+
+def _without_target(result: Result) -> Result:
+    choices = [structs.replace(choice, target=NOTHING) for choice in result.choices]
+    return structs.replace(result, target=NOTHING, choices=choices)
+
+
+def show_added_results(form: Form[Any], roll: Roll) -> None:
+    """Say what the roller's traits could add to a roll's result and how likely that is, asking for any target."""
+    world, roller = form.world, form.world.find(roll.by)
+    if roller is None or not form.plays(roller) or not any(added_results(roller, roll)):
+        return
+    _read_missing_target(form, roller, roll)
+    target, words = world.find(roll.target), library_for_wording(form.library, roller, is_gm=form.seat.gm)
+    look_up = world.look_up(roller, target)
+    for terms, added in added_results(roller, roll):
+        known, hidden = terms.split(Secrets(world, roller, target))
+        if known.why_not(world, look_up, Promised()):
+            continue
+        band = Band("in", added.at_least, showing=added.faces(look_up))
+        chance = "" if roll.hides_odds else _chance_in_words(roll, added, band)
+        condition = f", {HIDDEN_CONDITION}" if hidden.needs else ""
+        effects = consequence_in_words(added if target else _without_target(added), words)
+        form.note(f"{terms.name}, on {totals_in_words(added)}{chance}{condition}: {effects}")
+        if form.mode != "send":
+            warn_of_perils(form, Parties(roller.id, roll.target), added.consequences())

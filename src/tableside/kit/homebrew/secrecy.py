@@ -1,0 +1,81 @@
+"""Deciding whether an amount, a condition or a cost rests on a number that players may not know."""
+
+import re
+from functools import cached_property
+
+from tableside.dice.scanner import TIDY
+from tableside.engine.keys import AT_NAME
+from tableside.engine.library import Library
+from tableside.engine.rolls import Hiding
+from tableside.kit.homebrew.amounts import name_key
+from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
+from tableside.kit.homebrew.trait_types import OwnCounter
+from tableside.kit.homebrew.wording import for_the_gm
+
+# This mark stands for a secret number while the shape of some dice is examined.
+_SECRET = "§"
+_DICELESS_BRACKETS = re.compile(rf"\(([-+*/ 0-9{_SECRET}]+)\)")
+_SUCCESS_THRESHOLD = re.compile(f"cs[<>=≤≥]*{_SECRET}")
+_INSIDE_DICE = re.compile(f"{_SECRET}d|[a-z!<>=≤≥]{_SECRET}")
+
+
+def _secret_counters(library: Library) -> set[str]:
+    return {name_key(counter.name) for counter in library.all(OwnCounter) if counter.secret}
+
+
+class Secrets:
+    """The numbers in one character's rules that players may not know: secret counters, and a target's hidden numbers.
+
+    The answers depend on what is marked as secret and never on its value, so players may be told them.
+    """
+
+    def __init__(self, world: AnyHolderWorld, holder: Holder, target: Holder | None = None) -> None:
+        self._world, self._holder, self._target = world, holder, target
+
+    @cached_property
+    def _counters(self) -> set[str]:
+        # A sheet keeps its copy of a counter after the counter's pack is removed.
+        held = [*self._holder.gauges(), *self._world.clock_gauges(), *(self._target.gauges() if self._target else ())]
+        on_sheets = {name_key(gauge.counter.name) for gauge in held if gauge.counter.secret}
+        return self._world.library.once(_secret_counters) | on_sheets
+
+    def has_counter(self, name: str) -> bool:
+        """Whether a name is that of a secret counter."""
+        return name_key(name) in self._counters
+
+    def are_in(self, amount: int | str) -> bool:
+        """Whether an amount or a condition names a secret counter, or a number of a target whose numbers are hidden."""
+        return any(self._is_secret(found) for found in AT_NAME.finditer(str(amount)))
+
+    def _is_secret(self, found: re.Match[str]) -> bool:
+        is_of_hidden_target = bool(found[1]) and self._target is not None and self._target.visibility != "shown"
+        return is_of_hidden_target or self.has_counter(found[2])
+
+    def hiding(self, amount: int | str) -> Hiding:
+        """Return how much of a roll must be hidden if this amount goes into it.
+
+        The holder's own numbers count as secret here too, if the GM keeps them hidden.
+        """
+        if isinstance(amount, int) or "@" not in amount:
+            return ""
+
+        def marked(found: re.Match[str]) -> str:
+            is_own_and_hidden = not found[1] and self._holder.visibility != "shown"
+            return _SECRET if is_own_and_hidden or self._is_secret(found) else "1"
+
+        shape, count = AT_NAME.sub(marked, amount).translate(TIDY).lower(), 1
+        while count:
+            shape, count = _DICELESS_BRACKETS.subn(lambda found: _SECRET if _SECRET in found[1] else "1", shape)
+        if _INSIDE_DICE.search(_SUCCESS_THRESHOLD.sub("", shape)):
+            return "dice"
+        return "sum" if _SECRET in shape else ""
+
+
+def library_for_wording(library: Library, holder: Holder, *, is_gm: bool) -> Library:
+    """Return the content with which to describe a character's rules. Only the GM's names secret counters."""
+    if is_gm:
+        return library.once(for_the_gm)
+    secret = (gauge.counter for gauge in holder.gauges() if gauge.counter.secret)
+    # Wording looks secrets up in the content, which may have lost a counter that the sheet still has.
+    lost = [counter for counter in secret if not library.find(OwnCounter, counter.name)]
+    return Library([*library.written, *lost]) if lost else library
