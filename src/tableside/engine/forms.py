@@ -13,7 +13,7 @@ from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Fields, Mode
 from tableside.engine.library import Content
 from tableside.engine.play import Play, Sitting
-from tableside.engine.real_dice import maker_of, rolls_own, typed_for, what_to_roll, why_unfit
+from tableside.engine.real_dice import has_secret_dice, maker_of, rolls_own, typed_for, what_to_roll, why_unfit
 from tableside.engine.rolls import Chance, Roll
 from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.steps import Open
@@ -156,7 +156,7 @@ class Form(SeatedFields, Generic[W]):
 
     def chances(self) -> list[Chance]:
         """The odds that this seat is shown. There are none without a roll, or against hidden numbers."""
-        if self._roll is None or (self._roll.veiled and not self.seat.gm):
+        if self._roll is None or (self._roll.hides_odds and not self.seat.gm):
             return []
         return self._roll.chances()
 
@@ -184,8 +184,11 @@ class Form(SeatedFields, Generic[W]):
             return []
         return faces
 
-    def done(self) -> Play[W]:
-        """End the form. It returns only when the form is really sent, and sound."""
+    def done(self, *, pay: bool = True) -> Play[W]:
+        """End the form. It returns only when the form is really sent, and sound.
+
+        With `pay` off, nothing that was given to `once_sent` is done, as for an attempt that cannot be made.
+        """
         if self._roll and not self._has_box:
             self.section()
             self._spare_faces.append((self._roll.by, self._faces_for(self._roll, "faces")))
@@ -203,8 +206,8 @@ class Form(SeatedFields, Generic[W]):
         for by, faces in reversed(self._spare_faces):
             if faces:
                 play.real_dice.type_ahead(play.action, by, faces)
-        for pay in self._payments:
-            pay(play)
+        for payment in self._payments if pay else ():
+            payment(play)
         return play
 
     def save(self, button: str = "Save") -> Play[W]:
@@ -222,6 +225,8 @@ class Form(SeatedFields, Generic[W]):
         is_theirs = rolls_own(sitting, roll.by) and not is_rerun
         if not (sitting.real_dice or is_rerun):
             why_not = NO_REAL_DICE
+        elif has_secret_dice(roll, self.seat):
+            why_not = "Which dice this roll takes is a secret, so the table rolls them."
         elif not roll.has_dice:
             why_not = "This roll has no dice."
         elif roll.faces or (typed and typed.faces and not why_unfit(roll, typed.faces)):

@@ -52,6 +52,14 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     image: ImageId = ""
     page: Annotated[str, Meta(pattern="^[a-z0-9]{0,32}$")] = ""
 
+    def as_shown_to(self, seat: Seat) -> "Line":
+        """Return the line as a seat in its audience sees it. Only the GM sees the whole of a roll with secrets."""
+        return (
+            structs.replace(self, roll=self.roll.for_players())
+            if self.roll and self.roll.hides and not seat.gm
+            else self
+        )
+
 
 class WikiLink(Struct, omit_defaults=True):
     """When a link to a name was written, so that it leads to whoever or whatever had that name then."""
@@ -168,7 +176,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         if self.readers is not None or (post and (post.to is not None or post.hidden or post.earlier)):
             return False
         for line in self.lines:
-            if line.to is not None:
+            if line.to is not None or (line.roll and line.roll.hides):
                 return False
         return bool(post or self.lines)
 
@@ -181,7 +189,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         post = self.post if self.post and reaches(self.post.to, seat) else None
         if post and not (seat.gm or seat.id == self.seat):
             post = Post(text="", hidden=True, to=post.to) if post.hidden else structs.replace(post, earlier=[])
-        lines = [line for line in self.lines if reaches(line.to, seat)]
+        lines = [line.as_shown_to(seat) for line in self.lines if reaches(line.to, seat)]
         # An action that is secret in itself may still have public consequences, and must not lend them its name.
         is_named = post is not None or not self.lines or reaches(self.lines[0].to, seat)
         return self._showing(post, lines, is_named=is_named)

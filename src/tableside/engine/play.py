@@ -13,7 +13,7 @@ from tableside.engine.images import Album
 from tableside.engine.library import Library
 from tableside.engine.log import Line, Role
 from tableside.engine.real_dice import RealDice
-from tableside.engine.rolls import Outcome, Roll
+from tableside.engine.rolls import Outcome, Roll, most_hidden
 from tableside.engine.steps import Open, OpenAction, State, Step, Steps
 from tableside.engine.throws import Thrower
 from tableside.engine.world import Character, Seat, W
@@ -318,6 +318,8 @@ class Play(Generic[W]):
         faces = () if throw.faces else self.real_dice.take(action, roll, throw.again)
         outcome = self.thrower.throw(roll, throw, faces)
         throw.ahead = list(action.typed)
+        roller = self.world.find(roll.first_by or roll.by)
+        outcome.hides = most_hidden(roll.hidden_part, "sum" if roller and roller.visibility != "shown" else "")
         line = Line(
             roll=outcome,
             to=self._audience(False),

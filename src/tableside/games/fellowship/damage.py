@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
+from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, counted, listed, sentence
@@ -64,7 +65,7 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         ways: dict[str, str] = {}
         if not self.piercing:
             ways |= {item.id: f"Use {item.name} ({item.uses} left)" for item in hero.usable("Armor")}
-            ways |= {way: _shield_in_words(claim) for way, claim in self._shields(world).items()}
+            ways |= {way: _shield_in_words(claim, world.library) for way, claim in self._shields(world).items()}
         ways |= {str(stat): f"Mark {world.stat_names()[stat]}" for stat in stats} or {TAKEN_OUT: "Be Taken Out"}
         if not self.piercing:
             ways |= {one.id: f"{one.name} takes it" for one in world.companions(hero)}
@@ -123,8 +124,8 @@ def _shrug_off(play: Play[Campaign], target: Someone, shield: Claim) -> None:
     target.traits = [one for one in target.traits if one is not shield.gift or one.until != "roll"]
 
 
-def _shield_in_words(claim: Claim) -> str:
-    return ", ".join([claim.reason, *terms_in_words("", claim.bonus.cost, claim.bonus.uses)])
+def _shield_in_words(claim: Claim, library: Library) -> str:
+    return ", ".join([claim.reason, *terms_in_words("", claim.bonus.cost, claim.bonus.uses, library)])
 
 
 def read_trait(form: Form[Campaign], outsider: Outsider, label: str = "They mark", name: str = "trait") -> str | None:

@@ -120,7 +120,8 @@ class Finish(Step[Campaign], tag="fellowship.finish"):
         count = 1 + sum(mod.value for mod in self.attempt.damage)
         steps = damage_to(target, hero, self.trait, self.piercing, min(count, 20))
         for mod in (mod for mod in self.attempt.damage if mod.dice):
-            steps.append(Affect(Parties(hero.id, source=mod.reason), target.id, hero.id, Effects(harm=mod.dice)))
+            parties = Parties(hero.id, source=mod.reason)
+            steps.append(Affect(parties, target.id, hero.id, Effects(harm=mod.dice), {"harm": mod.hides}))
         return steps
 
     def _defeat(self, play: Play[Campaign], target: Someone | None) -> Steps:

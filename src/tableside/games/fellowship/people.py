@@ -42,6 +42,11 @@ class Item(Gear, kw_only=True):
     # The values of the counters that it brings.
     counts: dict[str, int] = {}
 
+    def follow_entry(self, old: Content, new: Content) -> None:
+        """Take the entry's new Uses as the starting Uses, unless those were corrected at the table."""
+        if isinstance(old, Gear) and isinstance(new, Gear) and self.starting_uses == old.uses != new.uses:
+            self.starting_uses, self.uses = new.uses, min(self.uses, new.uses)
+
 
 class Bond(Struct):
     """One Bond that a hero holds with another character."""

@@ -229,6 +229,9 @@ class Being(Fated, kw_only=True):
     def own_numbers(self) -> dict[str, int]:
         return self.skills | {"Stress": self.stress, "Fate": self.fate}
 
+    def is_raised_by_bonuses(self, name: str) -> bool:
+        return True
+
     def total(self, skill: str) -> int:
         """A skill's rank with what is always added to it."""
         return self.rank(skill) + self.added(skill)

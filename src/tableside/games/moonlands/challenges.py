@@ -171,6 +171,9 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
     def _sides(self, world: Story) -> list[Effort]:
         return [one for one in (self.effort, self.defence) if one and world.find(one.who)]
 
+    def _hides_shifts(self) -> bool:
+        return any(side.roll.hides_odds for side in (self.effort, self.defence) if side)
+
     def _unagreed(self, world: Story) -> Effort | None:
         return next((one for one in self._sides(world) if one.needs_yes), None)
 
@@ -196,7 +199,7 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
             )
         if effort := self._adding(world):
             shifts = (self.shifts or 0) * (1 if effort is self.effort else -1)
-            margin = "" if effort.roll.veiled else f"{abs(shifts)} "
+            margin = "" if self._hides_shifts() else f"{abs(shifts)} "
             text = f"You are {margin}{'ahead' if shifts > 0 else 'behind'}." if shifts or not margin else "It is a tie."
             title = f"{world.character(effort.who).name}: any more tags?"
             return Ask(title=title, text=text, who=[effort.who], default={}, holds=[effort.who], rule="Aspects")
@@ -263,7 +266,7 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
                 return [structs.replace(self)]
         else:
             succeeds = self._succeeds(world, self.shifts)
-            told = ("succeeds" if succeeds else "fails") if self.effort.roll.veiled else verdict(self.shifts, succeeds)
+            told = ("succeeds" if succeeds else "fails") if self._hides_shifts() else verdict(self.shifts, succeeds)
             play.say(sentence(f"In the end it {told}"))
         succeeded = self._succeeds(world, self.shifts)
         for side in self._sides(world):

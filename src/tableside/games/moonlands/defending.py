@@ -220,7 +220,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
     def _read(self, tab: Tab, attack: Attack, defender: Being, *, is_first: bool, is_alone: bool) -> Effort:
         form, prefix = tab.form, f"{attack.id}_"
         world, roll = form.world, attack.effort.roll
-        form.section(roll.label + ("" if attack.veiled else f", at {signed(roll.bonus)}"))
+        form.section(roll.label + ("" if attack.veiled or roll.hidden_part else f", at {signed(roll.bonus)}"))
         skill = read_skill(form, defender, attack.skills, prefix, likely_skill(defender, attack.skills))
         tags = as_offered(attack.tags, taggable(world, defender, world.find(attack.effort.who)))
         most = (
@@ -243,7 +243,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
         form.own_dice(effort.roll, f"{own}faces")
         if is_alone:
             form.odds(whole)
-        elif not attack.veiled:
+        elif not whole.hides_odds:
             form.note(f"{roll.label}: you hold it off {whole.chances()[1].chance:.0%} of the time.")
         return effort
 
@@ -252,7 +252,7 @@ def _foretell(form: Form[Story], efforts: list[tuple[Attack, Being, Effort]]) ->
     """Say how each will defend, once for attacks that are met alike, and who has nothing to absorb a hit with."""
     for attack, defender, effort in efforts:
         is_known = form.knows_numbers(defender)
-        bonus = f", at {signed(effort.roll.bonus)}" if is_known else ""
+        bonus = f", at {signed(effort.roll.bonus)}" if is_known and not effort.roll.hidden_part else ""
         words = f"{defender.name} defends with {effort.roll.mods[0].reason}{bonus}."
         if words not in form.outcomes:
             form.will(words)

@@ -58,7 +58,9 @@ class Hit(Follows, tag="moonlands.hit"):
         weapon, striker = self.weapon, play.world.find(self.by)
         if self.dice:
             first, *more = self.dice
-            weapon += play.roll(Roll(label=first.reason, dice=first.dice, by=id_of(striker), mods=more)).total
+            weapon += play.roll(
+                Roll(label=first.reason, dice=first.dice, by=id_of(striker), mods=more, hides=first.hides)
+            ).total
         stress = max(0, self.shifts + weapon - armor)
         if weapon or armor:
             shifts = counted(self.shifts, "shift")

@@ -115,6 +115,11 @@ def guard_of(target: Adventurer, number: str, attacker: Adventurer | None = None
     return Occasion(target, [number], target=attacker, is_on_sheet=True)
 
 
+def aid_for(character: Adventurer) -> list[Mod]:
+    """Return what their allies' aid adds to a character's next roll."""
+    return [Mod(1, f"aid from {name}") for name in character.aided_by]
+
+
 def attribute_roll(
     world: Adventure, character: Adventurer, bonuses: Bonuses, label: str, talent: str | None, mods: Sequence[Mod] = ()
 ) -> Roll:
@@ -128,7 +133,7 @@ def attribute_roll(
         by=character.id,
         dice="2d6ro1" if talent else "2d6",
         again="2d6",
-        mods=[*own, *mods, *(Mod(1, f"aid from {name}") for name in character.aided_by)],
+        mods=[*own, *mods, *aid_for(character)],
         notes=[f"Talent: {talent}"] if talent else [],
     )
 
