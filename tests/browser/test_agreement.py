@@ -68,7 +68,9 @@ def test_a_joined_scene_takes_its_player_along_and_keeps_its_text_until_the_gm_s
     gm.page.get_by_text("Hidden from the other players").click()
     gm.check_page()
     SHOT(gm, f"gm{size['width']}"), SHOT(ada, f"ada{size['width']}")
-    gm.page.locator("#cast li", has_text="Known to").filter(has_text="A secret door").get_by_role("button", name="Share").click()
+    gm.page.locator("#cast li", has_text="Known to").filter(has_text="A secret door").get_by_role(
+        "button", name="Share"
+    ).click()
     gm.form().send()
     ada.sees("A secret door", "#cast")
     expect(ada.page.locator("#cast")).not_to_contain_text("old wall")

@@ -5,8 +5,10 @@ import json
 import pytest
 
 from tableside.render.markup import MARKUPS
+from tableside.render.spoilers import SPOILER_OPENING
 from tableside.render.story import entry_text
 from tableside.tables.prep import pages, scenes
+from tableside.tables.transaction import entry_row
 from tableside.web.cards import tell
 from tests.support.table import in_memory
 
@@ -83,3 +85,37 @@ def test_a_stored_scenes_comment_is_in_its_notes(t):
     assert "Marta smiles." in t.ann.story()
     assert "mother" not in t.ann.story()
     assert t.gm.reader().prep.prepared_scene(id).notes == "%%She is his mother%%"
+
+
+def stored_by_the_second_release(t, text):
+    """Post some words with two rolls, put other words in their stored form, and give the entry's number."""
+    t.ben.do("post", [17, 3], text="[[d20]] [[d4]]")
+    entry = t.opened().entries([t.gm.view().seq])[0]
+    entry.post.text, entry.post.html = text, f"<p>{text}</p>"
+    row = entry_row(entry)
+    row = row._replace(body=json.dumps(json.loads(row.body) | {"version": 2}))
+    t.tables._storage.write(t.id, lambda table: table.changes.amended.update({entry.seq: row})).result()
+    return entry.seq
+
+
+def test_a_stored_posts_comment_is_read_only_by_its_writer_and_the_gm(t):
+    text = "%%She is his mother [[d20]]%% Marta takes [[d4]]."
+    seq = stored_by_the_second_release(t, text)
+    for _ in ("as it was stored", "in a copy"):
+        seen = t.ann.reader().entry(seq)
+        assert seen.post.html == '<p>Marta takes <b class="total">3</b>.</p>\n'
+        assert [line.roll.total for line in seen.lines] == [3]
+        assert t.ann.reader().search_entries("mother", None) == []
+        assert t.ben.reader().entry(seq).post.earlier == [text]
+        t.move_house()
+
+
+def test_a_stored_spoiler_over_two_paragraphs_is_hidden(t):
+    seq = stored_by_the_second_release(t, "||The cook [[d20]].\n\nWith a ladle.|| [[d4]]")
+    assert t.ann.reader().entry(seq).post.html.count(SPOILER_OPENING) == 2
+
+
+@pytest.mark.parametrize("text", [TEXT, "It is ||the cook||"])
+def test_text_that_is_shown_plain_can_hide_nothing(t, text):
+    assert t.gm.refused("scene", title="The mill", text=text).field == "text"
+    assert t.ann.refused("describe", about=text).field == "about"
