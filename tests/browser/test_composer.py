@@ -1,5 +1,6 @@
 """The post box, when the table changes under a draft."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
@@ -81,3 +82,57 @@ def test_keys_belong_to_an_input_method_while_it_is_composing(person, server):
         box.dispatch_event("keydown", {"key": key, "keyCode": 229})
     expect(box).to_be_focused()
     expect(ann.page.locator("#dialog")).to_be_hidden()
+
+
+def in_the_cellar(server):
+    t = party(server.tables, "2d6", 2)
+    t.gm.do("open_thread", title="The cellar", cast=["Bo"], private=True)
+    return t
+
+
+@pytest.mark.parametrize(
+    ("action", "args", "who"), [("open_to_all", {}, "Everyone"), ("move_cast", {"cast": ["Ada"]}, "")]
+)
+def test_a_draft_gains_no_readers_until_its_writer_sends_it_again(person, server, action, args, who):
+    t = in_the_cellar(server)
+    bo = person(PHONE).sit(t.players[1])
+    bo.post("It is dark")
+    bo.page.get_by_label("Your post").fill("I pocket")
+    t.gm.do(action, thread="The cellar", **args)
+    bo.page.reload()
+    bo.page.get_by_label("Your post").fill("I pocket the key")
+    bo.tap("Post", "#composer")
+    bo.sees(f"{who or t.players[0].view().seat.name} would now read this", "#composer")
+    assert "pocket" not in t.gm.story()
+    bo.check_page()
+    bo.tap("Post", "#composer")
+    bo.sees("I pocket the key")
+    assert "I pocket the key" in t.players[0].story()
+
+
+def test_a_draft_that_goes_with_a_roll_gains_no_readers(person, server):
+    t = in_the_cellar(server)
+    bo = person().sit(t.players[1])
+    bo.page.get_by_label("Your post").fill("I pocket the key")
+    t.gm.do("open_to_all", thread="The cellar")
+    bo.sees("This thread is now open to all")
+    bo.open("Roll dice").type("Dice", "2d6")
+    server.tables.dice.left.extend([3, 3])
+    bo.page.locator("#dialog [type=submit]").click()
+    bo.sees("Everyone would now read this", "#dialog")
+    assert "pocket" not in t.gm.story()
+
+
+def test_words_that_move_to_the_post_box_from_a_private_question_gain_no_readers(person, server):
+    t = in_the_cellar(server)
+    t.gm.do("call_check", characters=["Bo"], stakes="The lock")
+    bo = person().sit(t.players[1])
+    bo.question("Bo")
+    bo.page.locator("#answer summary", has_text="Add your words").click()
+    bo.page.locator("#answer [name=words]").fill("I pocket the key")
+    t.gm.do("open_to_all", thread="The cellar")
+    t.gm.do("answer", [3, 3], question=t.players[1].question().id)
+    expect(bo.page.get_by_label("Your post")).to_have_value("I pocket the key")
+    bo.tap("Post", "#composer")
+    bo.sees("Everyone would now read this", "#composer")
+    assert "pocket" not in t.gm.story()

@@ -198,3 +198,14 @@ def test_a_table_opens_with_a_pack_that_would_no_longer_be_taken(t):
     founded = t.tables.import_table(io.BytesIO(gzip.decompress(t.exported()).replace(b'\\"d4', b'\\"1d20cs20+5')))
     library = t.tables.seat(founded.id, founded.token).rules().library
     assert [entry.dice for entry in library.entries if entry.name == "Gamble"] == ["1d20cs20+5"]
+
+
+def test_what_was_written_in_private_is_saved_in_its_own_words_and_as_a_secret(t):
+    t.gm.do("open_thread", title="The cellar", cast=["Wren"], private=True)
+    t.gm.do("give", character="Wren", gear="", name="Traitor's ring", thread="The cellar")
+    t.gm.do("save_to_pack", things=["Traitor's ring (gear)"])
+    pack = t.gm.reader().settings().packs[-1]
+    (saved,) = read_toml(t.gm.reader().pack(pack.digest)[1], "The pack")["gear"]
+    assert saved["name"] == "Traitor's ring"
+    assert saved["secret"] is True
+    assert "Traitor" not in str(t.ann.view())

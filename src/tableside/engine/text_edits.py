@@ -5,10 +5,9 @@ The form carries what the writer began from in a hidden field, `NAME_was`. A pro
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
-
-from merge3 import Merge3
 
 from tableside.engine import limits
 from tableside.engine.errors import TooLate
@@ -34,17 +33,36 @@ def merge_text(base: str, mine: str, theirs: str) -> Merged:
     splits = ([re.split(f"({ending})", text) for text in texts] for ending in ("\n+", "\n\n+"))
     pieces = next((one for one in splits if max(map(len, one)) < 2 * _MOST_LINES), [[text] for text in texts])
     text, clashes = "", []
-    for group in Merge3(pieces[0], pieces[1], pieces[2]).merge_groups():
-        if group[0] == "conflict":
-            own, other = "".join(group[2]), "".join(group[3])
+    for was, own, other in _side_by_side(*pieces):
+        if own in (was, other):
+            text += other
+        elif other == was:
+            text += own
+        else:
             marked = [MARKERS[0], own.strip("\n"), MARKERS[1], other.strip("\n"), MARKERS[2]]
             before, after = own[: len(own) - len(own.lstrip("\n"))], own[len(own.rstrip("\n")) :]
             text += before + "\0" + "\n".join(filter(None, marked)) + "\0" + after
             clashes.append(other.strip("\n"))
-        else:
-            text += "".join(group[1])
     # Each marker has a line to itself.
     return Merged(re.sub("(?<=[^\n])\0+(?=[^\n])", "\n", text).replace("\0", ""), clashes)
+
+
+def _side_by_side(base: list[str], mine: list[str], theirs: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Cut three versions of a text at each piece that neither edit changed, and yield the parts that correspond."""
+    in_mine, in_theirs = _places_kept(base, mine), _places_kept(base, theirs)
+    cuts = [(at, in_mine[at], in_theirs[at]) for at in in_mine if at in in_theirs]
+    was = own = other = 0
+    for was_end, own_end, other_end in [*cuts, (len(base), len(mine), len(theirs))]:
+        yield "".join(base[was:was_end]), "".join(mine[own:own_end]), "".join(theirs[other:other_end])
+        unchanged = "".join(base[was_end : was_end + 1])
+        yield unchanged, unchanged, unchanged
+        was, own, other = was_end + 1, own_end + 1, other_end + 1
+
+
+def _places_kept(base: list[str], edited: list[str]) -> dict[int, int]:
+    """Map the position of each piece that an edit left alone to its position afterwards, in order."""
+    blocks = SequenceMatcher(None, base, edited).get_matching_blocks()
+    return {before + step: after + step for before, after, size in blocks for step in range(size)}
 
 
 def merge_list(base: Sequence[str], mine: Sequence[str], theirs: Sequence[str]) -> list[str]:

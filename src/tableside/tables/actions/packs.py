@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import structs
+
 from tableside.content.editing import rename_pack
 from tableside.content.files import MAX_BYTES, BadFile
 from tableside.content.packs import Pack, parse_pack, read_pack, warnings_of
@@ -203,20 +205,34 @@ def _needed_by_scenes(table: Table, pack: Pack) -> list[str]:
     return [one.name for one in props if fold(one.name) in held]
 
 
+def _kept_from_players(form: TableForm, entry: Content) -> Content:
+    """Mark an entry that was written in a private scene as secret. If its kind cannot be, warn the GM."""
+    if "secret" in entry.__struct_fields__:
+        form.note(f"“{entry.name}” was written in a private scene, so it is saved as secret.")
+        return structs.replace(entry, secret=True)
+    if not entry.is_secret:
+        form.warn(f"“{entry.name}” was written in a private scene. Every player will see it on the rules page.")
+    return entry
+
+
 @action("Save into a pack", who="gm", minor=True)
 def save_to_pack(form: TableForm) -> None:
     """Keep things that were made at this table, to use again here or to download for another."""
     table = form.table
     kinds = {kind: key for key, kind in table.game.content.items()}
-    world, made = table.state.world, dict[str, Content]()
+    world, sitting = table.state.world, table.sitting(form.seat)
+    made, has_private_text = dict[str, Content](), dict[str, bool]()
     for scene in world.scene_ids():
         with world.in_scene(scene):
             entries = table.game.pack_entries(world, table.library)
-        new = (entry for entry in entries if not table.library.find(type(entry), entry.name))
-        made |= {f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})": entry for entry in new}
+        for stored, entry in zip(entries, sitting.reveal(list(entries)), strict=True):
+            if not table.library.find(type(entry), entry.name):
+                label = f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})"
+                made[label], has_private_text[label] = entry, entry != stored
     if not made:
         form.refuse("Nothing has been made at this table that its content lacks.")
-    chosen = [made[label] for label in form.picks("things", "What", made, least=1)]
+    labels = form.picks("things", "What", made, least=1)
+    chosen = [_kept_from_players(form, made[label]) if has_private_text[label] else made[label] for label in labels]
     form.button = "Save"
     command = form.done()
     keep_in_own_pack(table, chosen)

@@ -6,7 +6,7 @@ import { completeNames } from "./mentions.js";
 import { parse } from "./morph.js";
 import { picturesSent } from "./pictures.js";
 import { command, GOT_THROUGH, newId, post, tablePath, thread } from "./server.js";
-import { thisThread } from "./threads.js";
+import { readersHere, thisThread } from "./threads.js";
 
 const form = byId("composer");
 const GONE = "Someone who has gone";
@@ -37,6 +37,12 @@ function voiceArgs(voice, name) {
   if (voice === "new" && !name.trim()) throw new Error("Type the name to write under, or choose another voice.");
   if (voice === "new" || voice.startsWith(AS)) return { voice: voice === "new" ? name : voice.slice(AS.length) };
   return { character: voice };
+}
+
+// Words and pictures are for those who would have read them when they were begun.
+function noteReaders(draft) {
+  if (draft.readers === undefined || !(draft.text || draft.images.length)) draft.readers = readersHere();
+  return draft;
 }
 
 function showPictures(images) {
@@ -129,6 +135,7 @@ function start() {
       // A voice is kept from one post to the next, but one that has gone in between does not hold up the next.
       if (draft.voice !== form.elements.character.value && !draft.voice?.startsWith(AS)) draft.voice = null;
     }
+    noteReaders(draft);
     draft.text = text.value;
     if (target !== text) problem.textContent = "";
     if (target.matches("[data-describes]")) draft.images.find(({ id }) => id === target.parentElement.dataset.image).words = target.value;
@@ -143,7 +150,7 @@ function start() {
   });
 
   function changePictures(change) {
-    const draft = postDraft();
+    const draft = noteReaders(postDraft());
     remember(POST, { id: newId(), place: thisThread(), ...draft, images: change(draft.images) });
     restore();
   }
@@ -164,9 +171,10 @@ function start() {
     if ((await settleSending()) || !(await picturesSent(form))) return;
     const gone = form.querySelector("[data-gone]");
     if (gone) throw new Error(gone.dataset.gone);
-    const sent = postDraft();
+    const sent = noteReaders(postDraft());
     const args = { text: sent.text, thread, ...voiceArgs(form.elements.character.value, anyName?.value) };
     if (sent.to.length) args.to = sent.to;
+    if (sent.readers) args.for_readers = [...sent.readers, ...sent.to];
     if (ticked("awaits").length) args.awaits = ticked("awaits");
     if (sent.images.length) args.images = sent.images.map(({ id }) => id);
     if (sent.reply) args.reply_to = sent.reply.seq;
@@ -190,6 +198,8 @@ function start() {
     event.preventDefault();
     whileBusy(sendButton, send, (refusal) => {
       if (refusal.field === "request_id") remember(POST, { ...postDraft(), id: newId() });
+      // To send it again is to agree to the thread's present readers.
+      if (refusal.field === "for_readers") remember(POST, { ...postDraft(), readers: undefined });
       problem.textContent = refusal.message;
       isCutOff = refusal.isFinal === false;
     });

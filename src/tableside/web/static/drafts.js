@@ -23,12 +23,18 @@ export function threadsWithDrafts() {
   return ids.filter((rest) => /^( t\d+)?$/.test(rest)).map((rest) => rest.trim() || "t1").filter((id) => postDraft(id).text);
 }
 
+// The readers that a post box is meant for, once it also holds words that were meant for `readers`. Null is everyone.
+function readersWith(draft, readers) {
+  const own = draft.text || draft.images.length ? draft.readers : undefined;
+  return own && readers ? own.filter((seat) => readers.includes(seat)) : (readers ?? own);
+}
+
 // Add words to a thread's post box. If they were a whisper, all that is there becomes one, to those who could read both.
-function addWords(id, words, to) {
+function addWords(id, words, to, readers) {
   const draft = postDraft(id);
   const both = draft.to.filter((seat) => to.includes(seat));
   const whisper = !to.length ? draft.to : !draft.to.length ? to : both.length ? both : [GM];
-  remember(postKey(id), { ...draft, text: [draft.text, ...words].filter(Boolean).join("\n\n"), to: whisper, id: newId() });
+  remember(postKey(id), { ...draft, text: [draft.text, ...words].filter(Boolean).join("\n\n"), to: whisper, readers: readersWith(draft, readers), id: newId() });
   document.dispatchEvent(new Event("redrawn"));
 }
 
@@ -40,8 +46,8 @@ export function takeDraft(id, isKept) {
   addWords(thread, isKept ? [text] : [], !isKept ? [] : place?.isPublic ? to : [GM]);
 }
 
-export function setPostText(text) {
-  remember(POST, { ...postDraft(), text, id: newId() });
+export function setPostText(text, readers) {
+  remember(POST, { ...postDraft(), text, readers: readersWith(postDraft(), readers), id: newId() });
   document.dispatchEvent(new Event("redrawn"));
 }
 
@@ -56,7 +62,7 @@ export function spendPost(id, { text = "", images = [] }) {
   const draft = postDraft(id);
   const isThere = draft.text.startsWith(text);
   const rest = { text: isThere ? draft.text.slice(text.length) : draft.text, images: draft.images.filter((one) => !images.includes(one.id)) };
-  const kept = rest.text || rest.images.length ? { to: draft.to, place: draft.place } : {};
+  const kept = rest.text || rest.images.length ? { to: draft.to, place: draft.place, readers: draft.readers } : {};
   remember(postKey(id), { ...rest, ...kept, voice: draft.voice, name: draft.name, id: newId() });
   document.dispatchEvent(new Event("redrawn"));
   return isThere || !draft.text;
@@ -124,9 +130,10 @@ function suits(draft) {
 
 // A post in the making goes with a roll, if it suits. Gives the words, if there are any to borrow.
 export function borrowWords(draft) {
-  const { text } = postDraft();
+  const { text, readers } = postDraft();
   const mayBePosted = keysFrom(sendingKey("")).some((key) => recall(key)?.text);
   if (!text || !suits(draft) || draft.chosen.words || mayBePosted) return "";
+  if (readers) draft.chosen.for_readers = readersWith(postDraft(), draft.chosen.for_readers);
   return (draft.chosen.words = draft.borrowed = text);
 }
 
@@ -136,7 +143,7 @@ export function handBackWords(draft) {
   const { text } = postDraft();
   const { words, secret } = draft.chosen;
   if (!words || !draft.typed.includes("words") || draft.sent || draft.isSecret || secret || !suits(draft)) return false;
-  setPostText([text === draft.borrowed ? "" : text, words].filter(Boolean).join("\n\n"));
+  setPostText([text === draft.borrowed ? "" : text, words].filter(Boolean).join("\n\n"), draft.chosen.for_readers);
   remember(draft.key, null);
   keep({ ...draft, typed: draft.typed.filter((name) => name !== "words") });
   return true;
@@ -170,7 +177,7 @@ export async function rescueWords(openIds) {
     const id = draft.toldIn ?? thread;
     const { text } = postDraft(id);
     const words = isSent ? [] : draft.typed.map((name) => draft.chosen[name]).filter((one) => one?.trim() && !text.includes(one));
-    if (words.length) addWords((movedTo = id), words, draft.isSecret ? [GM] : []);
+    if (words.length) addWords((movedTo = id), words, draft.isSecret ? [GM] : [], draft.chosen.for_readers);
     remember(key, null);
   }
   return movedTo;

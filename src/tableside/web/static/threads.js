@@ -14,6 +14,9 @@ export function thisThread() {
   return { title: row.querySelector("bdi").textContent, isPublic: !("private" in row.dataset) };
 }
 
+// The seats that read this thread now, besides the GM. It is null if everyone does.
+export const readersHere = () => byId(`thread-${thread}`).dataset.private?.split(" ").filter(Boolean) ?? null;
+
 export const goTo = (id) => location.assign(`${tablePath}?thread=${id}`);
 
 function setBadge(badge, news, { isNarrow = false } = {}) {
