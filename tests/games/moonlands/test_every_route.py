@@ -173,6 +173,15 @@ def test_moving_away_from_a_creature_says_that_its_block_is_lost(t):
     assert "Ada is no longer behind a Block." in t.ann.do("move", character="Ada", to="Bridge")
 
 
+def test_summoning_and_then_moving_warns_that_the_block_is_lost(t):
+    t.zones("Field", "Bridge")
+    t.foe()
+    t.gm.do("start_fight")
+    assert t.ann.preview("summon", ring="Cindermaw").warnings == []
+    warnings = t.ann.preview("summon", ring="Cindermaw", then_to="Bridge").warnings
+    assert warnings == ["Ada moves away from Cindermaw, and loses that Block."]
+
+
 def test_a_player_cannot_fill_the_table_with_aspects(t, monkeypatch):
     monkeypatch.setattr("tableside.tables.growth._SMALL_STATE", 0)
     monkeypatch.setattr("tableside.engine.limits.THINGS", 2)

@@ -63,6 +63,8 @@ def read_summoning(turn: Turn) -> None:
         form.warn(f"That absorbs {soaked}, and the summoning costs only {cost}.")
     if cost > soaked:
         form.spend(f"{cost - soaked} Energy", magi, world.energy_left(magi), when="if it succeeds")
+    if ring.blocks:
+        turn.blockers.append(ring.name)
     effort = turn.effort("Rapport", f"{magi.name} summons {ring.name}", "Summon")
     plan_unopposed(turn, effort, ring.energy, Summoned(magi.id, ring.id, taken, world.round))
 

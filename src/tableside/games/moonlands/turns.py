@@ -6,6 +6,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
+from tableside.engine.text import listed
 from tableside.engine.world import by_id
 from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.challenges import Effort, read_effort, read_help, skill_roll
@@ -53,6 +54,8 @@ class Turn:
         self.is_over = False
         # The latest move that is planned.
         self.journey: Journey | None = None
+        # The names of the creatures that will Block for the actor in the Zone where the turn starts.
+        self.blockers = [one.name for one in self.world.blockers(actor)]
         self._has_acted = False
         self._deeds: list[Deed] = []
 
@@ -132,6 +135,8 @@ class Turn:
         """Plan a journey, and plan whatever follows from where it ends."""
         actor = self.actor
         warn_of_no_way_back(self.form, actor, self.zone, journey)
+        if self._has_acted and self.blockers and journey.zone != actor.zone:
+            self.form.warn(f"{actor.name} moves away from {listed(self.blockers)}, and loses that Block.")
         self.zone, self.movement, self.journey = journey.zone, self.movement - journey.spent, journey
         self.form.note(f"{actor.name} {journey.news or 'stays'}.")
         is_afterwards = self._has_acted
