@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 import msgspec
 
 from tableside import dice
+from tableside.engine.encoding import to_json
 
 if TYPE_CHECKING:
     from tableside.dice.odds import Odds
@@ -191,5 +192,5 @@ class Table:
 
 
 def _plain(thing: object) -> dict[str, Any]:
-    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(thing))
+    plain: dict[str, Any] = msgspec.json.decode(to_json(thing))
     return plain

@@ -4,6 +4,7 @@ from itertools import product
 import pytest
 
 from tableside.engine import views
+from tableside.engine.audience import GM_ONLY, Audience
 from tableside.engine.log import Entry, Line, Post
 from tests.engine.toy import ANN, BEN, GM, Match
 
@@ -32,11 +33,11 @@ def test_a_seat_is_offered_only_what_it_may_do():
 def test_what_a_hidden_character_does_is_told_to_the_gm_alone():
     match = Match(hero=False, seat=None, visibility="hidden")
     match.do(GM, "joust", [1], character="Bors")
-    assert [line.to for line in match.play.lines] == [[]]
+    assert [line.to for line in match.play.lines] == [GM_ONLY]
 
 
 def test_a_secret_action_lends_no_name_to_its_public_consequence():
-    seen = entry(lines=[Line(text="Secret", to=[]), Line(text="Round 2")]).seen_by(BEN)
+    seen = entry(lines=[Line(text="Secret", to=GM_ONLY), Line(text="Round 2")]).seen_by(BEN)
     assert (seen.action, [line.text for line in seen.lines], seen.args) == ("", ["Round 2"], {})
 
 
@@ -44,11 +45,11 @@ def test_an_entry_is_the_same_for_all_exactly_when_nothing_in_it_is_kept_from_an
     posts = [
         None,
         Post(text="a"),
-        Post(text="a", to=[ANN.id]),
+        Post(text="a", to=Audience([ANN.id])),
         Post(text="a", hidden=True),
         Post(text="a", earlier=["b"]),
     ]
-    lines = [[], [Line(text="x")], [Line(text="x"), Line(text="y", to=[ANN.id])]]
+    lines = [[], [Line(text="x")], [Line(text="x"), Line(text="y", to=Audience([ANN.id]))]]
     same = [
         (at, len(some)) for (at, post), some in product(enumerate(posts), lines) if entry(post, some).is_same_for_all()
     ]

@@ -7,6 +7,7 @@ from typing import get_origin
 from msgspec import inspect
 
 from tableside.content import packs
+from tableside.engine.audience import Audience
 from tableside.engine.log import ENTRY, Entry
 from tableside.games import registry
 from tableside.kit import character_files
@@ -21,6 +22,8 @@ def spelt_out(kind, path="", within=()):
     match kind:
         case inspect.Metadata():
             yield from spelt_out(kind.type, path, within)
+        case inspect.CustomType(cls=cls) if cls is Audience:
+            yield from spelt_out(inspect.type_info(list[str] | None), path, within)
         case inspect.StructType() if kind.cls in within:
             yield f"{path}: as above"
         case inspect.StructType():

@@ -10,9 +10,8 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-import msgspec
-
 from tableside.content.files import MAX_BYTES, decode
+from tableside.engine.encoding import to_json
 from tableside.engine.errors import Refusal
 from tableside.engine.play import Sitting
 from tableside.engine.runner import TABLE
@@ -241,7 +240,7 @@ def import_table(data):
 
 def _look(seat):
     reader = seat.reader()
-    assert msgspec.json.encode(reader.view())
+    assert to_json(reader.view())
     assert reader.settings()
     for thread in reader.threads():
         assert regions(reader.in_thread(thread.id), Links("https://table.test", False), Showing())

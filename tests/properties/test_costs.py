@@ -2,6 +2,7 @@
 
 import re
 
+from tableside.engine.encoding import to_plain
 from tableside.engine.errors import Refusal
 from tests.properties.walk import Walk, in_every_game
 from tests.support.random_play import refusal_of
@@ -13,7 +14,7 @@ def as_the_page_sends(seat, action, args):
     values = {one.name: "" if one.value is None else one.value for one in shown.fields if not one.stored}
     question = {"question": args["question"]} if action == "answer" else {}
     edited = {one.name: one.value for one in shown.fields if one.stored and one.name in args}
-    return shown, question | values | edited | {"as_previewed": shown.terms, "for_readers": shown.readers}
+    return shown, question | values | edited | {"as_previewed": shown.terms, "for_readers": to_plain(shown.readers)}
 
 
 def fate_points_in(texts, pattern):

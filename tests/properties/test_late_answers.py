@@ -5,9 +5,8 @@ Whenever questions are open, the game is forked: one fork answers and then lets 
 
 from random import Random
 
-import msgspec
-
 from tableside.engine import runner, views
+from tableside.engine.encoding import to_plain
 from tableside.engine.errors import Refusal
 from tableside.engine.play import Play
 from tableside.engine.throws import Thrower
@@ -83,7 +82,7 @@ class Fork:
         """Each fact on each sheet, less where they stand, and marks that only count log entries."""
         return {
             (one["name"], key): value
-            for one in msgspec.to_builtins(self.sitting.world.characters)
+            for one in to_plain(self.sitting.world.characters)
             for key, value in one.items()
             if key not in ("zone", "compelled_at")
         }

@@ -2,8 +2,7 @@
 
 from random import Random
 
-import msgspec
-
+from tableside.engine.encoding import to_json
 from tests.properties.walk import all_that_is_seen, in_every_game, set_table, skip_to, something_to_do
 from tests.support.custom import FAMILIES
 from tests.support.random_play import Filler, choose, refusal_of
@@ -51,7 +50,7 @@ class Twins:
         action, args = self._something_to_do(seat, self.thread)
         if action == "undo":
             latest = self.secret.opened().desk.changes[-1]
-            is_private = latest.thread == self.thread and latest.readers is not None and latest.seq > self.first_seq
+            is_private = latest.thread == self.thread and latest.readers.is_private and latest.seq > self.first_seq
         elif action == "reroll":
             is_private = args.get("roll") in set(seat.view().rerolls) & self._private_rolls()
         else:
@@ -165,7 +164,7 @@ def write_in_private(t, random):
 
 
 def assert_nothing_is_told(seen):
-    text = msgspec.json.encode(seen).decode()
+    text = to_json(seen).decode()
     at = text.casefold().find(SECRET.casefold())
     assert at < 0, text[max(0, at - 200) : at + 60]
 

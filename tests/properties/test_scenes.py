@@ -3,8 +3,7 @@
 from collections import Counter
 from random import Random
 
-import msgspec
-
+from tableside.engine.encoding import to_plain
 from tests.properties.walk import in_every_game, set_table, something_to_do
 from tests.support.random_play import Filler, refusal_of, without_question_ids
 
@@ -16,7 +15,7 @@ def scenes_of(t):
     world, scenes = t.world, {}
     for id in world.scene_ids():
         with world.in_scene(id):
-            scenes[id] = msgspec.to_builtins({name: getattr(world, name) for name in world.scene_fields})
+            scenes[id] = to_plain({name: getattr(world, name) for name in world.scene_fields})
     return scenes
 
 

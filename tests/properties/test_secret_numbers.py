@@ -9,8 +9,8 @@ from itertools import product
 from random import Random
 
 import pytest
-from msgspec import to_builtins
 
+from tableside.engine.encoding import to_plain
 from tableside.engine.errors import Refusal
 from tests.properties.walk import all_that_is_seen, skip_to
 from tests.support.effort import cases
@@ -94,7 +94,7 @@ def targeted_moves(game):
 
 def seen(call, /, *args, **fields):
     try:
-        return to_builtins(call(*args, **fields))
+        return to_plain(call(*args, **fields))
     except Refusal as refusal:
         return refusal.message
 
@@ -170,7 +170,7 @@ def test_rules_that_rest_on_a_secret_look_the_same_whatever_it_is(game, secret):
         for t in twins.tables:
             if t.has(trait["name"]):
                 t.gm.send("revoke", {"character": "Ada", "trait": trait["name"]})
-    twins.assert_same(lambda t: to_builtins(t.ben.log()), "the whole story")
+    twins.assert_same(lambda t: to_plain(t.ben.log()), "the whole story")
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -3,8 +3,7 @@
 import io
 from contextlib import closing
 
-import msgspec
-
+from tableside.engine.encoding import to_plain
 from tableside.store import migrating
 from tableside.store.queries import Reading
 from tableside.store.schema import metadata
@@ -18,7 +17,7 @@ from tests.support.table import in_memory
 def contents(tables, id):
     """All that is stored of a table, read from its rows, less what docs/formats.md says that an import changes."""
     table = tables._storage.read(id)
-    desk = msgspec.to_builtins(table.desk)
+    desk = to_plain(table.desk)
     del desk["private"], desk["imported_at"], desk["pace"]["paused_at"]
     for member in desk["members"]:
         member.pop("joined", None)

@@ -9,9 +9,11 @@ from itertools import product
 from random import Random
 
 import pytest
-from msgspec import structs, to_builtins
+from msgspec import structs
 
+from tableside.engine.audience import GM_ONLY
 from tableside.engine.editing import house_rules_of, settings_of
+from tableside.engine.encoding import to_plain
 from tableside.engine.log import Line
 from tableside.engine.runner import TABLE
 from tableside.games import registry
@@ -80,7 +82,7 @@ def skip_to(behind, ahead):
     def skip(table):
         while table.seq < other.seq:
             entry = table.new_entry(TABLE, "nothing")
-            entry.lines.append(Line(text="Nothing.", to=[]))
+            entry.lines.append(Line(text="Nothing.", to=GM_ONLY))
             table.append(entry)
         table.desk.last_roll = max(table.desk.last_roll, other.desk.last_roll)
         table.state.world.last_id = max(table.state.world.last_id, other.state.world.last_id)
@@ -96,7 +98,7 @@ def all_that_is_seen(seat, secret):
     story = [reader.page_before().cards[-10:], reader.search(secret), reader.lore(), reader.chapters()]
     pages = [reader.prep.page(one.id) for one in reader.prep.pages()]
     prep = [pages, reader.prep.pages(secret), reader.prep.destination(secret), reader.prep.uses("map")]
-    return to_builtins([*views, *story, *prep, reader.unread(), reader.characters()])
+    return to_plain([*views, *story, *prep, reader.unread(), reader.characters()])
 
 
 class Walk:

@@ -7,6 +7,7 @@ from random import Random
 import msgspec
 from msgspec import structs
 
+from tableside.engine.encoding import to_json
 from tableside.engine.errors import Refusal
 from tests.support.homebrew import add_patterns
 from tests.support.table import GameTable, in_memory
@@ -169,7 +170,7 @@ class RandomPlay:
             self.filler.acceptable_answer(self.table.gm, id)
 
     def _check_secrets(self, seat, seen):
-        text = msgspec.json.encode(seen).decode() if seat in self.outsiders else ""
+        text = to_json(seen).decode() if seat in self.outsiders else ""
         at = text.find(SECRET)
         assert at < 0, text[max(0, at - 120) : at + 60]
 

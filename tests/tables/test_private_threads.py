@@ -2,6 +2,7 @@
 
 import pytest
 
+from tableside.engine.encoding import to_plain
 from tableside.engine.errors import NotYours, TooLate
 from tableside.tables.deadlines import MAX_SILENCE, enforce
 
@@ -139,9 +140,12 @@ def test_words_never_gain_readers_unless_their_writer_agrees(t, action, args, wh
     t.gm.do(action, thread=CELLAR, **args)
     answer = {"question": question.id, "words": "I pocket the key"}
     t.tables.dice.left.extend([3, 3])
-    assert t.ben.refused("answer", for_readers=question.form.readers, **answer).message.startswith(who)
-    assert t.ben.refused("post", text="Psst", thread=CELLAR, for_readers=question.form.readers).field == "for_readers"
-    t.ben.do("answer", [3, 3], for_readers=t.ben.question().form.readers, **answer)
+    assert t.ben.refused("answer", for_readers=to_plain(question.form.readers), **answer).message.startswith(who)
+    assert (
+        t.ben.refused("post", text="Psst", thread=CELLAR, for_readers=to_plain(question.form.readers)).field
+        == "for_readers"
+    )
+    t.ben.do("answer", [3, 3], for_readers=to_plain(t.ben.question().form.readers), **answer)
     assert "I pocket the key" in t.ann.story()
 
 

@@ -1,5 +1,4 @@
-import msgspec
-
+from tableside.engine.encoding import to_json
 from tableside.render.markup import DISCORD
 from tableside.render.story import story_text
 from tests.support.table import GameTable, Player, in_memory
@@ -51,7 +50,7 @@ def test_a_hidden_post_leaves_its_place_and_its_dice(t):
     seq = t.gm.view().seq
     t.gm.do("hide_post", seq=seq)
     entry = t.ben.log(seq - 1)[0]
-    assert (entry.post.hidden, entry.lines[0].roll.total, b"Rude" in msgspec.json.encode(entry)) == (True, 2, False)
+    assert (entry.post.hidden, entry.lines[0].roll.total, b"Rude" in to_json(entry)) == (True, 2, False)
     assert t.ben.reader().search("rude").cards == []
     t.ann.refused("hide_post", seq=seq)
 

@@ -4,12 +4,12 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import msgspec
+from tableside.engine.encoding import to_json
 
 
 def print_json(thing: object) -> None:
     """Print something as one line of JSON, in UTF-8 whatever the locale."""
-    sys.stdout.buffer.write(msgspec.json.encode(thing) + b"\n")
+    sys.stdout.buffer.write(to_json(thing) + b"\n")
 
 
 def as_typed(words: list[str]) -> str:

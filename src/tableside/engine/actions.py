@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
-from tableside.engine.audience import Audience
+from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.errors import Missing, NotYours, Refusal
 from tableside.engine.fields import Field, Fields, Stop
 from tableside.engine.rolls import Chance
@@ -140,8 +140,8 @@ class Preview(Struct, kw_only=True):
     where: str = ""
     # Only some of the players read that thread.
     private: bool = False
-    # The seats that will read it besides the GM, or None for everyone.
-    readers: Audience = None
+    # Who will read it.
+    readers: Audience = EVERYONE
     # A digest of its cost and warnings. A command that sends it back as `as_previewed` is refused if they have changed.
     terms: str = ""
     specimen: Specimen | None = None

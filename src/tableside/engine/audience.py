@@ -1,31 +1,62 @@
 """Who may know something."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, final
 
 if TYPE_CHECKING:
     from tableside.engine.world import Seat
 
-Audience = list[str] | None
-"""The seats that see something besides the GM, or None for everyone."""
+
+@final
+class Audience:
+    """The people who may know something: either everyone, or the GM and some seats. It is immutable.
+
+    `a & b` is those who are in both, and `a | b` is those who are in either. In JSON it is a list of seat ids, or null
+    for everyone.
+    """
+
+    __slots__ = ("_ids", "is_private", "seats")
+
+    def __init__(self, seats: Iterable[str] = (), *, is_private: bool = True) -> None:
+        """Make an audience of the GM and the seats with these ids."""
+        self.is_private = is_private
+        # The ids of the seats that it names. A public audience names none.
+        self.seats = tuple(seats)
+        self._ids = frozenset(self.seats) if is_private else None
+
+    @property
+    def is_public(self) -> bool:
+        """Whether it is everyone, including spectators and people who join later."""
+        return not self.is_private
+
+    def includes(self, seat: "Seat") -> bool:
+        """Whether a seat is in it. The GM is in every audience."""
+        return self._ids is None or seat.gm or seat.id in self._ids
+
+    def covers(self, other: "Audience") -> bool:
+        """Whether everyone in `other` is also in this audience."""
+        return self._ids is None or (other._ids is not None and other._ids <= self._ids)
+
+    def __and__(self, other: "Audience") -> "Audience":
+        if self.is_public or other.is_public:
+            return other if self.is_public else self
+        return Audience(seat for seat in self.seats if seat in other.seats)
+
+    def __or__(self, other: "Audience") -> "Audience":
+        return EVERYONE if self.is_public or other.is_public else Audience(sorted({*self.seats, *other.seats}))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Audience) and self._ids == other._ids
+
+    def __hash__(self) -> int:
+        return hash(self._ids)
+
+    def __deepcopy__(self, memo: object) -> "Audience":
+        return self
+
+    def __repr__(self) -> str:
+        return "EVERYONE" if self.is_public else f"Audience({list(self.seats)})"
 
 
-def reaches(audience: Audience, seat: "Seat") -> bool:
-    """Whether a seat is in an audience. The GM is in every one."""
-    return audience is None or seat.gm or seat.id in audience
-
-
-def overlap(one: Audience, other: Audience) -> Audience:
-    """Those who are in both of two audiences."""
-    if one is None or other is None:
-        return other if one is None else one
-    return [seat for seat in one if seat in other]
-
-
-def union(one: Audience, other: Audience) -> Audience:
-    """Those who are in either of two audiences."""
-    return None if one is None or other is None else sorted({*one, *other})
-
-
-def covers(one: Audience, other: Audience) -> bool:
-    """Whether everyone in the second audience is also in the first."""
-    return one is None or (other is not None and set(other) <= set(one))
+EVERYONE = Audience(is_private=False)
+GM_ONLY = Audience()

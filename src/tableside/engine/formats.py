@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from tableside.engine.encoding import json_decoder, to_json
 from tableside.engine.errors import NewerFormat
 
 T = TypeVar("T")
@@ -63,7 +64,7 @@ class JsonFormat(Versions, Generic[T]):
     def __init__(self, what: str, kind: type[T], upgrades: Sequence[Upgrade] = ()) -> None:
         super().__init__(what, upgrades)
         self.kind = kind
-        self._decoder = msgspec.json.Decoder(kind)
+        self._decoder = json_decoder(kind)
 
     def load(self, stored: str | bytes) -> T:
         """Decode any version up to our own. Raises `NewerFormat`, or msgspec's error if the data does not fit."""
@@ -74,7 +75,7 @@ class JsonFormat(Versions, Generic[T]):
 
     def dump(self, thing: T) -> str:
         """Encode a struct under our own version."""
-        stored = msgspec.json.encode(thing).decode()
+        stored = to_json(thing).decode()
         if self.version > 1 and not hasattr(thing, "version"):
             return f'{{"version":{self.version},{stored[1:]}'
         return stored

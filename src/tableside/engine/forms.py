@@ -7,7 +7,7 @@ from typing import Generic
 
 from tableside.dice import DiceError, read_faces
 from tableside.engine import limits
-from tableside.engine.audience import Audience, overlap
+from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.errors import NotYours
 from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Fields, Mode
@@ -42,7 +42,7 @@ class Form(SeatedFields, Generic[W]):
         # The character in whose name the sender acts.
         self.speaker: Character | None = None
         # Set this if only some of the scene's readers may know what the action does.
-        self.readers: Audience = None
+        self.readers: Audience = EVERYONE
         self._roll: Roll | None = None
         self._has_box = False
         # What it has set aside so far, since one form can hold several rolls that draw on the same things.
@@ -199,7 +199,7 @@ class Form(SeatedFields, Generic[W]):
         assert play is not None
         self.world.allow_change()
         play.action.secret |= self.secret
-        play.action.readers = overlap(play.action.readers, self.readers)
+        play.action.readers &= self.readers
         play.private_writing.begin(self.typed)
         if self.seat.id:
             play.speaker = self.speaker

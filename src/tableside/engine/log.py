@@ -7,9 +7,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, structs
 
 from tableside.engine import limits
-from tableside.engine.audience import Audience as Audience
-from tableside.engine.audience import overlap as overlap
-from tableside.engine.audience import reaches as reaches
+from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.faces import Face
 from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.images import MOST_IMAGES, ImageId
@@ -35,7 +33,7 @@ class Line(Struct, kw_only=True, omit_defaults=True):
 
     text: str = ""
     roll: Outcome | None = None
-    to: Audience = None
+    to: Audience = EVERYONE
     heading: bool = False
     # Set on a line that also belongs on the lore page.
     topic: str = ""
@@ -80,7 +78,7 @@ class Post(Struct, kw_only=True, omit_defaults=True):
     html: str = ""
     # The totals of the rolls written into the text, in order.
     totals: list[str] = []
-    to: Audience = None
+    to: Audience = EVERYONE
     ooc: bool = False
     hidden: bool = False
     hidden_by_gm: bool = False
@@ -122,7 +120,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     args: dict[str, Any] = {}
     thread: str = ""
     # In a private thread, who read that at the time, and who has been let read it since.
-    readers: Audience = None
+    readers: Audience = EVERYONE
 
     def __post_init__(self) -> None:
         # As a default it would be left out of what programs are sent.
@@ -133,7 +131,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         """The title of the scene that it opens for all its readers, or nothing if it opens none or is undone."""
         # The first release gave a scene's title no role.
         titles = (one for one in self.lines if one.role == "scene" or (one.heading and self.action == "scene"))
-        standing = [one for one in titles if one.to is None and not one.struck_by]
+        standing = [one for one in titles if one.to.is_public and not one.struck_by]
         return max(standing, key=lambda one: one.role == "scene").text if standing else ""
 
     @property
@@ -161,22 +159,22 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
 
     def reach(self) -> Audience:
         """Who can see any part of it: those of its thread's readers who are in its audience."""
-        return overlap(self.audience(), self.readers)
+        return self.audience() & self.readers
 
     def audience(self) -> Audience:
         """Whom it is for within its thread: everyone, or its sender and those to whom a part is addressed."""
         parts = [line.to for line in self.lines] + ([self.post.to] if self.post else [])
-        if None in parts:
-            return None
-        return sorted({self.seat, *(seat for to in parts for seat in to or [])} - {""})
+        if EVERYONE in parts:
+            return EVERYONE
+        return Audience(sorted({self.seat, *(seat for to in parts for seat in to.seats)} - {""}))
 
     def is_same_for_all(self) -> bool:
         """Whether every seat, and a spectator, sees the whole of it."""
         post = self.post
-        if self.readers is not None or (post and (post.to is not None or post.hidden or post.earlier)):
+        if self.readers.is_private or (post and (post.to.is_private or post.hidden or post.earlier)):
             return False
         for line in self.lines:
-            if line.to is not None or (line.roll and line.roll.hides):
+            if line.to.is_private or (line.roll and line.roll.hides):
                 return False
         return bool(post or self.lines)
 
@@ -184,14 +182,14 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         """A copy with only what a seat may see, or None if that is nothing. No seat sees the command's `args`."""
         if self.is_same_for_all():
             return self._showing(self.post, self.lines, is_named=True)
-        if not reaches(self.reach(), seat):
+        if not self.reach().includes(seat):
             return None
-        post = self.post if self.post and reaches(self.post.to, seat) else None
+        post = self.post if self.post and self.post.to.includes(seat) else None
         if post and not (seat.gm or seat.id == self.seat):
             post = Post(text="", hidden=True, to=post.to) if post.hidden else structs.replace(post, earlier=[])
-        lines = [line.as_shown_to(seat) for line in self.lines if reaches(line.to, seat)]
+        lines = [line.as_shown_to(seat) for line in self.lines if line.to.includes(seat)]
         # An action that is secret in itself may still have public consequences, and must not lend them its name.
-        is_named = post is not None or not self.lines or reaches(self.lines[0].to, seat)
+        is_named = post is not None or not self.lines or self.lines[0].to.includes(seat)
         return self._showing(post, lines, is_named=is_named)
 
     def _showing(self, post: Post | None, lines: list[Line], *, is_named: bool) -> "Entry":

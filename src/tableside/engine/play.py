@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from tableside.engine import limits, private_text
-from tableside.engine.audience import Audience, covers, overlap, reaches
+from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.errors import Gone
 from tableside.engine.images import Album
 from tableside.engine.library import Library
@@ -65,24 +65,24 @@ class Sitting(Generic[W]):
         Everyone knows that a hero exists, even one who is in a private scene.
         """
         if isinstance(thing, str):
-            return self.readers.get(thing)
+            return self.readers.get(thing, EVERYONE)
         if isinstance(thing, OpenAction):
-            return overlap(thing.audience, self.audience_of(thing.thread))
+            return thing.audience & self.audience_of(thing.thread)
         if thing.hero:
-            return None
-        return [] if thing.is_hidden else self.audience_of(self.world.scene_of(thing))
+            return EVERYONE
+        return GM_ONLY if thing.is_hidden else self.audience_of(self.world.scene_of(thing))
 
     def may_know(self, thing: Character | Open | str) -> bool:
         """Whether this seat may know of a character, of an open action, or of the thread with an id."""
-        return reaches(self.audience_of(thing), self.seat)
+        return self.audience_of(thing).includes(self.seat)
 
     def within_scene(self, audience: Audience) -> Audience:
-        """An audience as part of the present scene's readers. That is None if it includes them all."""
-        return None if covers(audience, self.audience_of(self.world.thread_id)) else audience
+        """An audience as part of the present scene's readers. That is `EVERYONE` if it includes them all."""
+        return EVERYONE if audience.covers(self.audience_of(self.world.thread_id)) else audience
 
     def reveal(self, thing: S) -> S:
         """Return part of a view with the private text that this seat may read filled in."""
-        return private_text.reveal(thing, [one for one in self.world.private_text if reaches(one.audience, self.seat)])
+        return private_text.reveal(thing, [one for one in self.world.private_text if one.audience.includes(self.seat)])
 
     def readable_scenes(self) -> list[str]:
         """The ids of the scenes that this seat reads, the oldest first."""
@@ -146,7 +146,7 @@ class Sitting(Generic[W]):
         steps = (step for action in self.state.open if not action.secret for step in action.steps)
         return {id for step in steps if step.is_pressing for id in step.involves()}
 
-    def waiting(self, kind: type[S], *, here: bool = False, audience: Audience = None) -> list[S]:
+    def waiting(self, kind: type[S], *, here: bool = False, audience: Audience = EVERYONE) -> list[S]:
         """The steps of one kind that open actions have still to take, in any scene or only `here`.
 
         Those that are `here` must also have the given `audience`, since adding to any other could give a secret away.
@@ -249,7 +249,7 @@ class Play(Generic[W]):
             branch=f"{action.branch}.{action.branches}" if is_branch else "",
             steps=list(steps),
             secret=action.secret,
-            readers=action.readers if is_beside else None,
+            readers=action.readers if is_beside else EVERYONE,
             typed_text=list(action.typed_text) if is_beside else [],
             outlived=list(action.outlived),
             back_in=action.back_in if is_beside else "",
@@ -339,4 +339,6 @@ class Play(Generic[W]):
     def _audience(self, secret: bool) -> Audience:
         # What a private action does to another scene is told there like anything else.
         is_here = self.world.thread_id == self.action.thread
-        return [] if secret or self.action.secret else self.action.readers if is_here else None
+        if secret or self.action.secret:
+            return GM_ONLY
+        return self.action.readers if is_here else EVERYONE

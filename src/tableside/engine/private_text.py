@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import msgspec
 from msgspec import Struct, structs
 
-from tableside.engine.audience import Audience, covers, overlap, union
+from tableside.engine.audience import EVERYONE, Audience
+from tableside.engine.encoding import to_json
 from tableside.engine.library import Content, Library
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold
@@ -55,16 +55,16 @@ def reveal(thing: T, texts: Sequence[PrivateText]) -> T:
 
 def audience_of(world: World[Any], text: str) -> Audience:
     """Who may read a text from the state: everyone, unless it is a placeholder."""
-    return next((one.audience for one in world.private_text if one.placeholder == text), None)
+    return next((one.audience for one in world.private_text if one.placeholder == text), EVERYONE)
 
 
 def share(state: AnyState, texts: Iterable[PrivateText], audience: Audience) -> None:
     """Let more seats read some texts. A text that everyone may read takes its place in the state again."""
     for one in texts:
-        one.audience = union(one.audience, audience)
+        one.audience |= audience
     world = state.world
-    if public := [one for one in world.private_text if one.audience is None]:
-        world.private_text = [one for one in world.private_text if one.audience is not None]
+    if public := [one for one in world.private_text if one.audience.is_public]:
+        world.private_text = [one for one in world.private_text if one.audience.is_private]
         for scene in (world, *state.elsewhere):
             for name, value in structs.asdict(scene).items():
                 setattr(scene, name, reveal(value, public))
@@ -82,7 +82,7 @@ class PrivateWriting:
     def begin(self, typed: Sequence[str] = ()) -> None:
         """Call this before the running action changes anything, with the text that its sender has just typed."""
         play = self._play
-        if typed and not play.action.secret and play.sitting.audience_of(play.action) is not None:
+        if typed and not play.action.secret and play.sitting.audience_of(play.action).is_private:
             play.action.typed_text = list(dict.fromkeys([*play.action.typed_text, *typed]))
         if play.action.typed_text:
             holders = _text_holders(play.world)
@@ -91,7 +91,7 @@ class PrivateWriting:
     def end(self) -> None:
         """Hide each text that is new since `begin`, if it holds anything that was typed for the running action."""
         play, before, self._before = self._play, self._before, None
-        if before is None or (audience := play.sitting.audience_of(play.action)) is None:
+        if before is None or (audience := play.sitting.audience_of(play.action)).is_public:
             return
         world, phrases = play.world, [_plain(one) for one in play.action.typed_text]
         # A character who is new is made in private, but is meant to be met as they are.
@@ -126,9 +126,9 @@ class PrivateWriting:
             return
         for thread, lines in play.told.items():
             for at, line in enumerate(lines):
-                audience = overlap(line.to, play.sitting.audience_of(thread))
-                lines[at] = reveal(line, [one for one in world.private_text if covers(one.audience, audience)])
-        used = {found[1] for found in _PLACEHOLDER.finditer(msgspec.json.encode(play.sitting.state).decode())}
+                audience = line.to & play.sitting.audience_of(thread)
+                lines[at] = reveal(line, [one for one in world.private_text if one.audience.covers(audience)])
+        used = {found[1] for found in _PLACEHOLDER.finditer(to_json(play.sitting.state).decode())}
         world.private_text = [one for one in world.private_text if one.id in used]
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
-from tableside.engine.audience import Audience
+from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.fields import Args
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.throws import TypedFaces
@@ -99,7 +99,7 @@ class OpenAction(Struct, Generic[S], kw_only=True, omit_defaults=True):
     # The scene that its steps are taken in.
     thread: str = FIRST_THREAD
     # If only some of that scene's readers know of it: as when it began in a private scene, which has since been joined.
-    readers: Audience = None
+    readers: Audience = EVERYONE
     # What has been typed for it in private. See `private_text`.
     typed_text: list[str] = []
     # The player's seat that began it, if one did.
@@ -108,7 +108,7 @@ class OpenAction(Struct, Generic[S], kw_only=True, omit_defaults=True):
     @property
     def audience(self) -> Audience:
         """Which of its scene's readers know of it."""
-        return [] if self.secret else self.readers
+        return GM_ONLY if self.secret else self.readers
 
     def involved(self) -> list[str]:
         """The ids of the characters whom any of its steps involves."""

@@ -24,6 +24,9 @@ class Throw(Struct, kw_only=True, omit_defaults=True):
 
     number: int = 0
     label: str = ""
+    # The attempt that it is part of, as in `Line.attempt`, and the id of the character whom it most concerns.
+    attempt: str = ""
+    about: str | None = None
     # The id of the open action that made it.
     action: str = ""
     faces: list[int] = []
@@ -72,6 +75,7 @@ class Thrower:
         else:
             self.last_number += 1
             throw.number, throw.label, throw.typed = self.last_number, roll.label, bool(typed)
+            throw.attempt, throw.about = roll.attempt, roll.at or roll.first_by or roll.by
             source = dice.Faces(typed) if typed else source
         expression = dice_of(roll, throw.again)
         throw.faces, is_critical = [], False

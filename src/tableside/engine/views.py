@@ -3,7 +3,6 @@
 from msgspec import Struct
 
 from tableside.engine.actions import Action, Preview, describe, fill, why_unavailable
-from tableside.engine.audience import overlap
 from tableside.engine.fields import Args, Mode
 from tableside.engine.forms import Form
 from tableside.engine.play import Sitting
@@ -50,7 +49,7 @@ def preview_answer(sitting: Sitting[W], action: Open, ask: Ask, args: Args, mode
     form.button = form.button or "Answer"
     text = f"Back in {action.back_in}. {ask.text}".strip() if action.back_in else ask.text
     form.secret |= action.secret
-    form.readers = overlap(form.readers, action.readers)
+    form.readers &= action.readers
     shown = _described(form, ask.title, text, ask.rule)
     shown.outcome = shown.outcome or _recap(shown)
     return shown

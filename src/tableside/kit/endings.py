@@ -36,7 +36,7 @@ def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
 def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
     scene, actions = play.world.scene, play.sitting.open_here()
     play.world.note_passing(*what)
-    if public := [action for action in actions if action.audience is None]:
+    if public := [action for action in actions if action.audience.is_public]:
         play.say(f"Still to be settled: {sentence(_titles(play.sitting, public))}")
     for action in actions:
         action.outlived += what

@@ -4,7 +4,7 @@ from typing import Any
 
 from tableside.engine import private_text
 from tableside.engine.actions import action
-from tableside.engine.audience import covers, reaches
+from tableside.engine.audience import EVERYONE
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Listing, Panel, Row, offer
 from tableside.engine.text import listed
@@ -13,7 +13,7 @@ from tableside.kit.characters import AnyForm
 
 
 def _readers(sitting: Sitting[Any], one: PrivateText) -> str:
-    return f"Known to {listed([*map(sitting.seat_name, one.audience or ()), f'the {sitting.game.gm_title}'])}"
+    return f"Known to {listed([*map(sitting.seat_name, one.audience.seats), f'the {sitting.game.gm_title}'])}"
 
 
 @action("Share what was written in private", group="Threads", who="gm", rule="Threads", icon="lock-open", for_all=True)
@@ -31,7 +31,7 @@ def share_text(form: AnyForm) -> None:
     )
     form.button = "Share with everyone"
     play = form.done()
-    private_text.share(form.sitting.state, chosen, None)
+    private_text.share(form.sitting.state, chosen, EVERYONE)
     for one in chosen:
         play.say(f"No longer private: “{one.text}”")
 
@@ -42,7 +42,7 @@ def panel(sitting: Sitting[Any]) -> list[Panel]:
     rows = [
         Row(one.text, _readers(sitting, one), offers=[offer("Share", "share_text", texts=[one.id])])
         for one in sitting.world.private_text
-        if reaches(one.audience, sitting.seat) and not covers(one.audience, here)
+        if one.audience.includes(sitting.seat) and not one.audience.covers(here)
     ]
     listing = Listing("Hidden from the other players", rows, folded=True)
     return [Panel("Written in private", [listing])] if rows else []

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from tableside.engine.audience import overlap
 from tableside.engine.fields import Fields
 from tableside.engine.play import Play, Sitting
 from tableside.engine.runner import question_of
@@ -139,7 +138,7 @@ def remove_scene(play: Play[Any], id: str) -> Any:
     for action, who in asked:
         stays_open = world.is_private and not removed.is_private and not inside.issuperset(who)
         action.thread, action.card = world.first_public_scene() if stays_open else world.thread_id, 0
-        action.readers = overlap(action.readers, play.sitting.within_scene(play.sitting.audience_of(id)))
+        action.readers &= play.sitting.within_scene(play.sitting.audience_of(id))
     return removed
 
 

@@ -221,7 +221,7 @@ def advance(play: Play[Any]) -> None:
     if world.is_decided():
         world.end_fight(play)
         return
-    if turns.untold and not play.answered and play.lines and play.lines[0].to is None:
+    if turns.untold and not play.answered and play.lines and play.lines[0].to.is_public:
         _tell_round(play, turns, at=0)
     told = len(play.lines)
     is_new_round = not world.up() and any(map(world.is_able, world.fighters()))
@@ -245,7 +245,7 @@ def advance(play: Play[Any]) -> None:
 
 
 def _unsettled(play: Play[Any]) -> list[Open]:
-    return [one for one in play.sitting.open_here() if one.involved() and one.audience is None and not one.back_in]
+    return [one for one in play.sitting.open_here() if one.involved() and one.audience.is_public and not one.back_in]
 
 
 def _tell_round(play: Play[Any], turns: Turns, at: int) -> None:

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from tableside.engine.audience import Audience
 from tableside.engine.log import ENTRY, Entry, Post
 from tableside.render import markdown
 from tableside.render.posts import inline_roll_lines
@@ -30,7 +31,7 @@ def hide_marked_text(entry: Entry) -> None:
 
 
 def _edit_out_private_parts(entry: Entry, post: Post) -> bool:
-    if post.to is not None and {*post.to} <= {entry.seat, "s1"}:
+    if Audience([entry.seat, "s1"]).covers(post.to):
         return False
     if not (parts := private_parts(post.text)):
         return False
@@ -41,7 +42,7 @@ def _edit_out_private_parts(entry: Entry, post: Post) -> bool:
             post.totals.append(total)
             continue
         for line in lines:
-            line.to = [entry.seat]
+            line.to = Audience([entry.seat])
             # The rolls that are still in the post come first.
             entry.lines.remove(line)
             entry.lines.append(line)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from tableside.engine.audience import GM_ONLY
 from tableside.engine.log import Line
 from tableside.engine.runner import TABLE
 from tableside.store import migrating, queries
@@ -50,7 +51,7 @@ def summaries(storage: Storage) -> list[Summary]:
 def recover(table: Table) -> str:
     """Give the GM a new token, and return it. The old one stops working."""
     entry = table.new_entry(TABLE, "replace_link")
-    entry.lines.append(Line(text="The host made a new link for the GM.", to=[]))
+    entry.lines.append(Line(text="The host made a new link for the GM.", to=GM_ONLY))
     table.append(entry)
     return table.desk.private.issue_token(GM)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tableside.engine.actions import Preview
-from tableside.engine.audience import covers, overlap
+from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.errors import Refusal, TooLate
 from tableside.engine.fields import Args
 from tableside.engine.text import listed, sentence
@@ -26,7 +26,7 @@ class Agreement:
         self._terms, intended = args.get(AS_PREVIEWED), args.get(FOR_READERS)
         if not (intended is None or isinstance(intended, list)):
             raise Refusal(f"“{FOR_READERS}” must be a list of seats’ ids, like a preview’s “readers”.", FOR_READERS)
-        self._intended = None if intended is None else [*map(str, intended), command.seat.id, GM]
+        self._intended = EVERYONE if intended is None else Audience([*map(str, intended), command.seat.id, GM])
         self._thread_readers = {thread.id: thread.readers for thread in command.table.desk.threads}
         self._preview = None if self._terms is None else preview()
 
@@ -37,8 +37,8 @@ class Agreement:
             raise TooLate(" ".join([changed, *map(sentence, [*now.cost, *now.warnings])]), AS_PREVIEWED)
         entry = command.entry
         words = entry.post or next(iter(entry.lines), None)
-        readers = overlap(words.to if words else None, self._thread_readers.get(entry.thread))
-        if self._intended is not None and not covers(self._intended, readers):
-            newcomers = (command.table.desk.name_of(seat) for seat in readers or () if seat not in self._intended)
-            who = "Everyone" if readers is None else listed(newcomers)
+        readers = (words.to if words else EVERYONE) & self._thread_readers.get(entry.thread, EVERYONE)
+        if not self._intended.covers(readers):
+            newcomers = (command.table.desk.name_of(seat) for seat in readers.seats if seat not in self._intended.seats)
+            who = "Everyone" if readers.is_public else listed(newcomers)
             raise TooLate(f"{who} would now read this, so nothing was sent. Send it again if you agree.", FOR_READERS)

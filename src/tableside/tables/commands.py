@@ -7,8 +7,9 @@ from typing import Any
 
 from tableside.dice import Source
 from tableside.engine.actions import Specimen
+from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.fields import Args, Mode
-from tableside.engine.log import Audience, Entry, Line
+from tableside.engine.log import Entry, Line
 from tableside.engine.play import Sitting
 from tableside.engine.runner import TABLE
 from tableside.engine.seated_fields import SeatedFields
@@ -62,8 +63,8 @@ class Command:
         # Set by a form that only edits the desk: the desk as it was.
         self.desk_before: str | None = None
 
-    def say(self, text: str, to: Audience = None) -> None:
-        """Add a line to its entry, for everyone or for the GM and the seats in `to`."""
+    def say(self, text: str, to: Audience = EVERYONE) -> None:
+        """Add a line to its entry, for the audience `to`."""
         self.entry.lines.append(Line(text=text, to=to))
 
     def entry_in(self, thread: str) -> Entry:
@@ -71,7 +72,7 @@ class Command:
         for entry in [self.entry, *self.echoes]:
             if entry.thread == thread:
                 return entry
-        is_named = self.seat.gm or threads.readers_now(self.table, self.entry.thread) is None
+        is_named = self.seat.gm or threads.readers_now(self.table, self.entry.thread).is_public
         echo = self.table.new_entry(self.seat if is_named else TABLE, ECHO)
         echo.seq = echo.card = self.entry.seq + len(self.echoes) + 1
         echo.thread = thread
@@ -92,12 +93,12 @@ class Command:
 
     def say_unchanged(self) -> None:
         """Tell the sender that their edit made no difference."""
-        self.say(NO_CHANGE, [self.seat.id])
+        self.say(NO_CHANGE, Audience([self.seat.id]))
 
     def confide(self, text: str) -> None:
         """Log something that concerns only the sender, and is no part of the story."""
         self.entry.quiet = True
-        self.say(text, [self.seat.id])
+        self.say(text, Audience([self.seat.id]))
 
 
 class TableForm(SeatedFields):

@@ -6,6 +6,7 @@ from copy import deepcopy
 from msgspec.structs import replace
 
 from tableside.dice import Source
+from tableside.engine.audience import EVERYONE, GM_ONLY
 from tableside.engine.errors import Refusal
 from tableside.engine.fields import Args
 from tableside.engine.runner import TABLE
@@ -55,7 +56,7 @@ def reconcile(table: Table) -> None:
         newcomers = [seat for seat in seats if seat not in wait.told]
         _set_deadline(table, wait, seats, newcomers)
         wait.subjects, wait.seats, wait.told = one.subjects, seats, wait.told + newcomers
-        wait.is_public = one.audience is None
+        wait.is_public = one.audience.is_public
         wait.told_at = wait.told_at | dict.fromkeys(newcomers, table.now)
         # The others may have seen it end, or their notice may have ended with it.
         to_tell = [seat for seat in seats if seat != table.added[-1].seat] if one.key in brought_back else newcomers
@@ -138,7 +139,7 @@ def _first_late(table: Table) -> Awaited | None:
 
 def _expire(table: Table, late: Awaited, dice: Source) -> None:
     time_is_up = f"Time is up for {listed(table.desk.name_of(seat) for seat in late.seats if seat != GM)}."
-    why_not, to = None, None if late.audience == threads.by_id(table, late.thread).readers else late.audience
+    why_not, to = None, EVERYONE if late.audience == threads.by_id(table, late.thread).readers else late.audience
     if _count_silence(table, late) > MAX_SILENCE:
         # To pause the table would tell everyone about a private scene, so this one waits for the GM instead.
         late = replace(late, fallback=None)
@@ -158,11 +159,11 @@ def _expire(table: Table, late: Awaited, dice: Source) -> None:
         command.say(f"{time_is_up} It passes to the {table.game.gm_title}: {late.title}", to)
         if why_not:
             # A refusal may name something hidden.
-            command.say(f"The table could not settle it by itself. {why_not}", [])
+            command.say(f"The table could not settle it by itself. {why_not}", GM_ONLY)
         table.desk.waits[late.key].passed_to_gm = True
     command.entry.thread = late.thread
     table.desk.waits[late.key].due = None
-    if late.audience is None and table.desk.pace.silence >= MAX_SILENCE:
+    if late.audience.is_public and table.desk.pace.silence >= MAX_SILENCE:
         command.say(_SILENCE)
         set_paused(table, True)
     command.log()
@@ -171,7 +172,7 @@ def _expire(table: Table, late: Awaited, dice: Source) -> None:
 def _count_silence(table: Table, late: Awaited) -> int:
     """Count a missed deadline. If it is private, return how many have now been missed in a row in its thread."""
     pace = table.desk.pace
-    if late.audience is None:
+    if late.audience.is_public:
         pace.silence += 1
         return 0
     pace.private_silence[late.thread] = pace.private_silence.get(late.thread, 0) + 1

@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
+from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.faces import Face
 from tableside.engine.formats import JsonFormat
 from tableside.engine.images import ImageId
 from tableside.engine.library import Name
-from tableside.engine.log import Audience
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.world import Seat
 from tableside.tables.history import MOST_RENAMED, Change, Renamed, Replay, upgrade_to_2, upgrade_to_3
@@ -62,7 +62,7 @@ class Thread(Struct, kw_only=True, omit_defaults=True):
     # With none, it goes by its present scene's.
     title: Annotated[str, Meta(max_length=limits.NAME)] = ""
     # If it is private, the seats that read it now: its guests, and the players of its cast.
-    readers: Audience = None
+    readers: Audience = EVERYONE
     guests: list[str] = []
     # Seats that can read only some of it, each with the entry at which they stopped.
     former: dict[str, int] = {}
@@ -90,7 +90,7 @@ class AwaitedReply(Struct, kw_only=True):
     author: str
     # The name that it was written under.
     speaker: str
-    to: Audience = None
+    to: Audience = EVERYONE
     seats: list[str]
 
 

@@ -2,7 +2,7 @@
 
 from tableside.engine import runner, views
 from tableside.engine.actions import Action, Preview, actions_in, describe, fill, send, why_unavailable
-from tableside.engine.audience import overlap
+from tableside.engine.audience import GM_ONLY
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.fields import Args, Field, Fields, Mode
 from tableside.engine.text import nearest, quoted
@@ -117,14 +117,14 @@ def finish(command: Command, request_id: str | None = None, digest: str | None =
 def _end_silence(command: Command) -> None:
     """Start the count of missed deadlines again. The table's count is public, so nothing secret may touch it."""
     pace, entry = command.table.desk.pace, command.entry
-    is_private = threads.readers_now(command.table, entry.thread) is not None
+    is_private = threads.readers_now(command.table, entry.thread).is_private
     pace.private_silence.pop(entry.thread, None)
-    if not is_private and (entry.audience() is None or not command.is_logged):
+    if not is_private and (entry.audience().is_public or not command.is_logged):
         pace.silence = 0
 
 
 def _opens_a_public_scene(command: Command) -> bool:
-    return bool(command.entry.scene_title) and threads.readers_now(command.table, command.entry.thread) is None
+    return bool(command.entry.scene_title) and threads.readers_now(command.table, command.entry.thread).is_public
 
 
 def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email: bool = False) -> Preview:
@@ -166,8 +166,8 @@ def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode, can_email
 def _placed(table: Table, seat: Seat, shown: Preview, id: str) -> Preview:
     """Say on a preview which thread it is told in."""
     thread = threads.by_id(table, id)
-    shown.readers = [] if shown.secret else overlap(shown.readers, thread.readers)
-    shown.thread, shown.private = id, thread.readers is not None
+    shown.readers = GM_ONLY if shown.secret else shown.readers & thread.readers
+    shown.thread, shown.private = id, thread.readers.is_private
     if thread.kind == "talk" or len(table.sitting(seat).readable_scenes()) > 1:
         shown.where = threads.title_of(table, thread)
     return shown

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from tableside.engine.log import Audience
+from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.throws import Throw
 
@@ -34,7 +34,7 @@ class Change(Struct, kw_only=True, omit_defaults=True):
     harmless: bool
     thread: str = FIRST_THREAD
     # The readers of the threads that were told of it. This grows if the GM later shares a private thread.
-    readers: Audience = None
+    readers: Audience = EVERYONE
     # Nothing of it was told to any player.
     gm_only: bool = False
     # The entries in which it was told to other threads.
@@ -47,7 +47,7 @@ class Change(Struct, kw_only=True, omit_defaults=True):
     @property
     def audience(self) -> Audience:
         """Who knows of it. Anyone else's undo reaches past it."""
-        return [] if self.gm_only else self.readers
+        return GM_ONLY if self.gm_only else self.readers
 
 
 class Renamed(Struct):
@@ -65,7 +65,7 @@ class Replay(Struct):
     card: int
     commands: Annotated[list[Rerun], Meta(min_length=1)]
     # Which of the scene's readers know of these rolls.
-    audience: Audience = None
+    audience: Audience = EVERYONE
 
 
 def upgrade_to_2(desk: dict[str, Any]) -> None:

@@ -2,8 +2,9 @@
 
 from msgspec import structs
 
+from tableside.engine.audience import Audience
 from tableside.engine.errors import Refusal
-from tableside.engine.log import Entry, overlap, reaches
+from tableside.engine.log import Entry
 from tableside.tables import threads
 from tableside.tables.commands import FREE_ACTIONS, NO_CHANGE, Command
 from tableside.tables.desk import GM, AwaitedReply, Desk, Thread
@@ -28,7 +29,7 @@ def standing(table: Table) -> list[AwaitedReply]:
     going_on = {thread.id: thread for thread in desk.threads if not thread.finished}
     for reply in desk.replies:
         if thread := going_on.get(reply.thread):
-            able = [one.id for one in desk.seated() if one.id in reply.seats and reaches(thread.readers, one)]
+            able = [one.id for one in desk.seated() if one.id in reply.seats and thread.readers.includes(one)]
             found += [structs.replace(reply, seats=able)] if able else []
     return found
 
@@ -47,7 +48,7 @@ def follow_joining(desk: Desk, ending: Thread, into: Thread) -> None:
     """Have a scene's posts wait in the one that it joins. Who may know of them stays as it was."""
     for reply in desk.replies:
         if reply.thread == ending.id:
-            reply.thread, reply.to = into.id, overlap(reply.to, ending.readers)
+            reply.thread, reply.to = into.id, reply.to & ending.readers
 
 
 def bring_back(table: Table, seq: int) -> None:
@@ -68,10 +69,10 @@ def bring_back(table: Table, seq: int) -> None:
 def release(command: Command) -> None:
     """Stop waiting on whoever a command answers for, if it is a post, a roll or a move in the game."""
     table, entry = command.table, command.entry
-    if not table.desk.replies or not _moves_the_story(command) or entry.audience() == [GM]:
+    if not table.desk.replies or not _moves_the_story(command) or entry.audience() == Audience([GM]):
         return
     answering = {entry.seat, *_spoken_for(command)}
-    whispered_to = entry.post.to if entry.post else None
+    whispered_to = entry.post.to.seats if entry.post else ()
     for reply in (one for one in table.desk.replies if one.thread == entry.thread and one.seq < entry.seq):
         # A whisper to someone else is no reply, and others would learn of it by the wait's ending.
         if reply.author in (whispered_to or [reply.author]) and not _is_an_aside(table, entry, reply):

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-import msgspec
 from cachetools import LRUCache
 from msgspec.structs import replace
 
+from tableside.engine.encoding import to_json
 from tableside.engine.faces import Face
 from tableside.engine.log import Entry
 from tableside.engine.steps import AnyState
@@ -105,7 +105,7 @@ class Snapshot:
             desk = replace(desk, last_roll=0, pace=replace(desk.pace, silence=0), private=private)
             if not self.game.heeds_posts(self._read_world()):
                 desk.members = [replace(member, last_post=0) for member in desk.members]
-            self._view_key = hashlib.sha256(msgspec.json.encode([self.row.id, desk, self.row.state])).digest()
+            self._view_key = hashlib.sha256(to_json([self.row.id, desk, self.row.state])).digest()
         return self._view_key
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.errors import Refusal
 from tableside.engine.formats import JsonFormat, only_new_fields
-from tableside.engine.log import Audience, reaches
 from tableside.engine.scenes import by_age
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold, nearest, quoted
@@ -47,12 +47,12 @@ def put_away(table: "Table") -> list[Thread]:
 
 def is_known_to(thread: Thread, seat: Seat) -> bool:
     """Whether a seat can read any of a thread, and it is on the lists."""
-    return not thread.undone and (reaches(thread.readers, seat) or seat.id in thread.former)
+    return not thread.undone and (thread.readers.includes(seat) or seat.id in thread.former)
 
 
 def is_open_to(thread: Thread, seat: Seat) -> bool:
     """Whether a thread goes on, and a seat reads it."""
-    return not thread.finished and reaches(thread.readers, seat)
+    return not thread.finished and thread.readers.includes(seat)
 
 
 def known_to(table: "Table", seat: Seat, *, whole: bool) -> list[Thread]:
@@ -67,20 +67,9 @@ def open_to(table: "Table", seat: Seat) -> list[Thread]:
     return [thread for thread in known_to(table, seat, whole=False) if is_open_to(thread, seat)]
 
 
-def barred_to(desk: Desk, seat: Seat) -> list[str]:
-    """The ids of the desk's threads that a seat does not read."""
-    return [thread.id for thread in desk.threads if not reaches(thread.readers, seat)]
-
-
-def knows_of(table: "Table", seat: Seat, character: Character) -> bool:
-    """Whether a seat knows that there is such a character."""
-    is_barred = table.state.world.scene_of(character) in barred_to(table.desk, seat)
-    return seat.gm or character.hero or not (character.is_hidden or is_barred)
-
-
 def first_public(desk: Desk) -> str:
     """The id of the oldest scene that is open to all. There always is one."""
-    public = (one.id for one in desk.threads if one.kind == "scene" and one.readers is None and not one.finished)
+    public = (one.id for one in desk.threads if one.kind == "scene" and one.readers.is_public and not one.finished)
     return min(public, key=by_age)
 
 
@@ -144,7 +133,7 @@ def _stored(table: "Table", seat: Seat, typed: str) -> list[Thread]:
 def find_open(table: "Table", seat: Seat, given: object) -> Thread:
     """Like `find`, for a thread in which the seat can still post."""
     thread = find(table, seat, given)
-    if not reaches(thread.readers, seat):
+    if not thread.readers.includes(seat):
         raise Refusal(f"You are no longer in “{title_for(table, thread, seat)}”. Go to another thread.", "thread")
     if thread.finished:
         advice = "Reopen it, or go to another thread." if seat.gm else "Go to another thread."
@@ -155,10 +144,10 @@ def find_open(table: "Table", seat: Seat, given: object) -> Thread:
 def readers_now(table: "Table", id: str) -> Audience:
     """Who reads what this command tells a thread. That includes whoever it has just taken out."""
     thread = by_id(table, id)
-    if thread.readers is None:
-        return None
+    if thread.readers.is_public:
+        return EVERYONE
     leaving = [seat for seat, seq in thread.former.items() if seq > table.snapshot.row.seq]
-    return sorted({*thread.readers, *leaving})
+    return thread.readers | Audience(leaving)
 
 
 def players_of(cast: Iterable[Character]) -> set[str]:
@@ -169,10 +158,10 @@ def players_of(cast: Iterable[Character]) -> set[str]:
 def set_readers(table: "Table", thread: Thread, seats: set[str]) -> None:
     """Make some seats a private thread's readers. The others keep what they have read."""
     seats = seats - {GM}
-    gone = dict.fromkeys((seat for seat in thread.readers or () if seat not in seats), table.seq + 1)
+    gone = dict.fromkeys((seat for seat in thread.readers.seats if seat not in seats), table.seq + 1)
     thread.former = {seat: seq for seat, seq in thread.former.items() if seat not in seats} | gone
     thread.former_titles = {seat: title for seat, title in thread.former_titles.items() if seat not in seats}
-    thread.readers = sorted(seats)
+    thread.readers = Audience(sorted(seats))
 
 
 def take_up(table: "Table", id: str) -> Thread:
@@ -182,7 +171,7 @@ def take_up(table: "Table", id: str) -> Thread:
         table.set_document(document_key(id), None)
     others = [one for one in desk.threads if one is not thread]
     # A private thread never takes a public one's place, which the players outside it would notice.
-    alike = [one for one in others if one.finished and (one.readers is None) == (thread.readers is None)]
+    alike = [one for one in others if one.finished and (one.readers.is_public) == (thread.readers.is_public)]
     for old in alike[: 1 - KEPT_FINISHED]:
         others.remove(old)
         table.set_document(document_key(old.id), THREAD.dump(old))
@@ -201,7 +190,7 @@ def follow_state(table: "Table", state: AnyState) -> None:
             thread = take_up(table, id)
             thread.finished = 0
         world.turn_to(id)
-        world.is_private = thread.readers is not None
+        world.is_private = thread.readers.is_private
         if world.is_private:
             set_readers(table, thread, players_of(world.characters) | set(thread.guests))
     state.elsewhere.sort(key=lambda other: by_age(other.thread_id))

@@ -44,7 +44,7 @@ def entry_row(entry: Entry, request_id: str | None = None, digest: str | None = 
         request_id=request_id,
         digest=digest,
         card=entry.card,
-        audience=None if audience is None else f",{','.join(audience)},",
+        audience=None if audience.is_public else f",{','.join(audience.seats)},",
         lore=any(line.topic for line in entry.lines),
         words=entry.words(),
         body=ENTRY.round_trip(entry)[0],
@@ -183,7 +183,7 @@ class Table:
 
     def append(self, entry: Entry, request_id: str | None = None, digest: str | None = None) -> None:
         """Add an entry to the log, with the request that it answers. Unless it names readers, it has its thread's."""
-        if entry.readers is None:
+        if entry.readers.is_public:
             entry.readers = threads.readers_now(self, entry.thread)
         self.changes.added[entry.seq] = entry_row(entry, request_id, digest)
         self.changes.backlinks |= backlinks.of_entry(entry)

@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.game import Turn
-from tableside.engine.log import Audience, overlap
 from tableside.engine.play import Sitting
 from tableside.engine.runner import TABLE, question_of
 from tableside.engine.steps import Open
@@ -29,7 +29,7 @@ class Awaited(Struct, kw_only=True):
     is_question: bool = False
     thread: str
     # Who may know of it.
-    audience: Audience = None
+    audience: Audience = EVERYONE
     # The entry whose post waits, if it is a reply.
     post: int = 0
     # The action that a deadline takes, with its arguments, where there is a safe one.
@@ -54,8 +54,8 @@ def awaited(table: Table) -> list[Awaited]:
     present = [member.id for member in table.desk.seated() if not member.away]
     readers = {thread.id: thread.readers for thread in table.desk.threads}
     for one in found:
-        one.audience = overlap(one.audience, readers[one.thread])
-        able = overlap(present, one.audience) or []
+        one.audience &= readers[one.thread]
+        able = (Audience(present) & one.audience).seats
         wait = wait_for(table, one)
         seats = [] if wait and wait.passed_to_gm else [seat if seat in able else GM for seat in one.seats]
         one.seats = list(dict.fromkeys(seats)) or [GM]

@@ -16,6 +16,8 @@ from litestar.openapi.spec import Components, SecurityScheme
 from litestar.params import FromPath
 from litestar.static_files import create_static_files_router
 
+from tableside.engine.audience import Audience
+from tableside.engine.encoding import encode_audience
 from tableside.tables import MEGABYTE, Sender
 from tableside.web import errors
 from tableside.web.context import AppRequest, Context
@@ -110,6 +112,8 @@ def create_app(context: Context, sender: Sender | None = None) -> Litestar:
         ),
         lifespan=[background_work],
         logging_config=None,
+        type_encoders={Audience: encode_audience},
+        plugins=[api.AudienceSchema()],
         openapi_config=OpenAPIConfig(
             "Tableside",
             "1",

@@ -11,11 +11,11 @@ from collections.abc import Collection, Hashable
 from datetime import datetime
 from typing import NamedTuple
 
-import msgspec
 from cachetools import LRUCache
 from markupsafe import Markup
 from msgspec import Struct
 
+from tableside.engine.encoding import to_json
 from tableside.engine.errors import TooLate
 from tableside.engine.sheets import Sheet
 from tableside.engine.text import listed_briefly
@@ -72,6 +72,7 @@ class Status(Struct):
     digests: dict[str, str]
     # The numbers of the rolls that can be made again.
     rerolls: list[int]
+    own_rerolls: list[int]
     # How many things wait on this seat.
     count: int
     questions: list[Asked]
@@ -152,7 +153,13 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
     ]
     writable = [one.id for one in view.threads if not one.closed]
     return found, Status(
-        digests, view.rerolls, sum(wait.is_mine for wait in waits), asked, writable, view.home if own else ""
+        digests,
+        view.rerolls,
+        view.own_rerolls,
+        sum(wait.is_mine for wait in waits),
+        asked,
+        writable,
+        view.home if own else "",
     )
 
 
@@ -189,7 +196,7 @@ def _frame_digest(reader: SeatReader) -> str:
 
 
 def _digest(*parts: object) -> str:
-    return hashlib.blake2b(msgspec.json.encode(parts), digest_size=8).hexdigest()
+    return hashlib.blake2b(to_json(parts), digest_size=8).hexdigest()
 
 
 def _sheet_pane(reader: SeatReader, view: View, links: Links, own: list[Sheet], chosen: str) -> Region:

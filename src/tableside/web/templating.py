@@ -9,12 +9,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import msgspec
 import segno
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from litestar import Response
 from markupsafe import Markup
 
+from tableside.engine.encoding import to_json
 from tableside.engine.fields import Box, Field
 from tableside.engine.text import listed, listed_briefly, sentence, signed, tallied
 from tableside.render import odds
@@ -97,7 +97,7 @@ TEMPLATES.filters |= {
     "runs_of_kind": lambda parts: runs(parts, "__struct_config__.tag"),
     "extract": lambda key, mapping: mapping[key],
     "qr_code": qr_code,
-    "json": lambda thing: msgspec.json.encode(thing).decode(),
+    "json": lambda thing: to_json(thing).decode(),
     "in_words": roll_in_words,
     "vitals_of": cast.vitals_of,
     "numbers_of": cast.numbers_of,

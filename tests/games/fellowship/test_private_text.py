@@ -2,6 +2,8 @@
 
 import pytest
 
+from tableside.engine.audience import Audience
+
 WELL = "The well"
 BETRAYAL = "Betray Ada for gold"
 
@@ -119,4 +121,4 @@ def test_a_favor_that_the_last_release_kept_out_of_sight_stays_private(t):
     world = t.opened().game.load(old).world
     (hidden,) = [one for one in world.private_text if one.placeholder == world.favors[0].name]
     assert hidden.text == BETRAYAL
-    assert hidden.audience == [t.ben.id]
+    assert hidden.audience == Audience([t.ben.id])

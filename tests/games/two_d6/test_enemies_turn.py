@@ -106,6 +106,15 @@ def test_a_reroll_leaves_the_other_attack_as_it_fell(t):
     assert (t.wounds("Ada"), t.wounds("Bo")) == (0, 1)
 
 
+def test_each_roll_on_offer_names_its_attack_and_a_player_knows_their_own(t):
+    t.rules(ask_fate="never"), t.set("Bo", fate=1)
+    t.gm.do("enemies_turn", WOUND + WOUND)
+    labels = t.ben.choices("reroll", "roll")
+    assert labels[1] == "Orc → Ada: Damage (#2)"
+    assert labels[4] == "Imp → Bo: Damage (#5)"
+    assert t.ben.view().own_rerolls == [4, 5]
+
+
 def test_a_reroll_that_saves_a_hero_lets_the_next_blow_come(t):
     t.rules(ask_fate="never"), t.set("Bo", fate=1), t.hurt("Ada", 2)
     t.gm.do("enemies_turn", WOUND, **aimed(t, "Ada", "Ada"))

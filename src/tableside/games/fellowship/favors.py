@@ -1,7 +1,6 @@
 """Talk Sense, and the favors that it leaves owing."""
 
 from tableside.engine.actions import action
-from tableside.engine.audience import reaches
 from tableside.engine.forms import Form
 from tableside.engine.play import Play, Sitting
 from tableside.engine.private_text import audience_of
@@ -93,7 +92,7 @@ def known_favors(sitting: Sitting[Campaign]) -> list[Favor]:
     """The favors that a seat may know of here. One that was agreed in private is known only to those present."""
     world = sitting.world
     in_sight = (favor for favor in world.favors if world.is_in_sight(world.character(favor.debtor)))
-    return [favor for favor in in_sight if reaches(audience_of(world, favor.name), sitting.seat)]
+    return [favor for favor in in_sight if audience_of(world, favor.name).includes(sitting.seat)]
 
 
 def is_creditor(seat: Seat, world: Campaign, favor: Favor) -> bool:

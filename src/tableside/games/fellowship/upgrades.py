@@ -2,8 +2,8 @@
 
 from typing import Any
 
-import msgspec
-
+from tableside.engine.audience import Audience
+from tableside.engine.encoding import to_plain
 from tableside.engine.world import PrivateText
 from tableside.games.fellowship.content_types import MOVES
 
@@ -60,6 +60,6 @@ def to_version_3(state: dict[str, Any]) -> None:
         readers = sorted({seat for one in cast.values() for seat in (one.get("seat"), one.get("stand_in")) if seat})
         for favor in (one for one in world["favors"] if one["debtor"] in cast):
             world["last_id"] += 1
-            hidden = PrivateText(str(world["last_id"]), favor["name"], scene["thread_id"], readers)
-            world.setdefault("private_text", []).append(msgspec.to_builtins(hidden))
+            hidden = PrivateText(str(world["last_id"]), favor["name"], scene["thread_id"], Audience(readers))
+            world.setdefault("private_text", []).append(to_plain(hidden))
             favor["name"] = hidden.placeholder

@@ -6,8 +6,7 @@ question or real dice, and many things can stop it. The payment is therefore rec
 
 from typing import Any
 
-import msgspec
-
+from tableside.engine.encoding import to_json
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
@@ -52,9 +51,9 @@ def close_stale_receipts(play: Play[Any]) -> None:
     """Close each receipt in this scene that no open action refers to any more."""
     held = [(holder, receipt) for holder in play.world.characters for receipt in holder.receipts]
     # Games keep rolls at any depth inside their steps, and move them from one action to another.
-    open_actions = msgspec.json.encode(play.sitting.state.open) if held else b""
+    open_actions = to_json(play.sitting.state.open) if held else b""
     for holder, receipt in held:
-        if msgspec.json.encode(receipt.id) not in open_actions:
+        if to_json(receipt.id) not in open_actions:
             _close(play, holder, receipt)
 
 

@@ -5,6 +5,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE
 from tableside.engine.errors import NotYours
 from tableside.engine.images import MOST_IMAGES
 from tableside.engine.text_edits import merge_list
@@ -84,6 +85,6 @@ def show_on_screen(form: TableForm) -> None:
     is_new, form.desk.on_screen = id != form.desk.on_screen, id
     if id and is_new:
         # As a post, it can be hidden if it was the wrong one.
-        write_post(command, "On the shared screen:", "image", None, None).images = [id]
+        write_post(command, "On the shared screen:", "image", EVERYONE, None).images = [id]
     else:
         command.say("The picture is off the shared screen.")

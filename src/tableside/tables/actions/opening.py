@@ -6,6 +6,7 @@ from typing import Any
 
 from tableside.engine import runner, views
 from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE, GM_ONLY
 from tableside.engine.fields import Args
 from tableside.engine.log import WikiLink
 from tableside.engine.play import Play
@@ -116,7 +117,7 @@ def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
     cast = thread_forms.read_cast(form, "Who goes there")
     baggage = thread_forms.read_baggage(form, cast)
     command = form.done()
-    thread = Thread(id=f"t{command.entry.seq}", kind="scene", title=title, readers=[] if is_private else None)
+    thread = Thread(id=f"t{command.entry.seq}", kind="scene", title=title, readers=GM_ONLY if is_private else EVERYONE)
     form.desk.threads.append(thread)
     command.entry.thread = thread.id
 
@@ -150,7 +151,7 @@ def open_prepared(form: TableForm) -> None:
     is_beside = form.flag("beside", "In a new thread, beside the others")
     command = _open_beside(form, scene) if is_beside else _open_here(form, scene)
     if scene.words.text:
-        post = write_post(command, scene.words.text, "scene", None, None)
+        post = write_post(command, scene.words.text, "scene", EVERYONE, None)
         # They lead where they did when they were written.
         for name, link in scene.words.links.items():
             post.links[name] = WikiLink(link.since, link.character or post.links.get(name, link).character)

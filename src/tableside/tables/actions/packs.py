@@ -8,6 +8,7 @@ from tableside.content.editing import rename_pack
 from tableside.content.files import MAX_BYTES, BadFile
 from tableside.content.packs import Pack, parse_pack, read_pack, warnings_of
 from tableside.engine.actions import action
+from tableside.engine.audience import GM_ONLY
 from tableside.engine.library import Content, Library
 from tableside.engine.play import Play
 from tableside.engine.text import counted, fold, listed, listed_briefly
@@ -143,13 +144,13 @@ def _put_in_play(form: TableForm, packs: TablePacks, after: TablePacks, name: st
     follow = read_follow(form, is_needed=any(library.find(type(one), one.name) for one in pack.entries))
     command = form.done()
     packs.change_to(after, why, (packs.name_of(replacing) or name, name))
-    command.say(f"The pack “{name}” is in play, with {_contents(pack)}.", [])
+    command.say(f"The pack “{name}” is in play, with {_contents(pack)}.", GM_ONLY)
     for warning in form.warnings:
-        command.say(warning, [])
+        command.say(warning, GM_ONLY)
     settle_content(command, library, follow=follow)
     if left_out := follow_pack(command, pack, before):
         names = listed_briefly(left_out, most=12)
-        command.say(f"Left out, since this table has its own, or has renamed or deleted them: {names}.", [])
+        command.say(f"Left out, since this table has its own, or has renamed or deleted them: {names}.", GM_ONLY)
 
 
 def _warn_of_adding(form: TableForm, pack: Pack, after: Library, replacing: str) -> None:
@@ -187,7 +188,7 @@ def remove_pack(form: TableForm) -> None:
     form.note(KEPT)
     command, library = form.done(), form.table.library
     packs.change_to(others, "removing it")
-    command.say(f"The pack “{pack.name}” is removed.", [])
+    command.say(f"The pack “{pack.name}” is removed.", GM_ONLY)
     settle_content(command, library, follow=False)
     follow_pack(command, Pack(pack.name, []), before)
 
@@ -236,4 +237,4 @@ def save_to_pack(form: TableForm) -> None:
     form.button = "Save"
     command = form.done()
     keep_in_own_pack(table, chosen)
-    command.say(f"Saved into “{table.own_pack}”: {', '.join(entry.name for entry in chosen)}.", [])
+    command.say(f"Saved into “{table.own_pack}”: {', '.join(entry.name for entry in chosen)}.", GM_ONLY)

@@ -2,8 +2,9 @@
 
 from tableside.engine import limits
 from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.errors import NotYours
-from tableside.engine.log import SEARCHABLE, Audience, Line, reaches
+from tableside.engine.log import SEARCHABLE, Line
 from tableside.engine.text import fold, listed, nearest, quoted, sentence, whole_number, yes_or_no
 from tableside.engine.text_edits import read_edit
 from tableside.render import markdown
@@ -58,7 +59,7 @@ def _read_title(form: TableForm, page: WikiPage | None) -> tuple[str, WikiPage |
     if page or not namesakes:
         return title, page
     is_secret = yes_or_no(form.args.get("secret"))
-    alike = [one for one in namesakes if is_secret in (None, one.readers is not None)]
+    alike = [one for one in namesakes if is_secret in (None, one.readers.is_private)]
     # Whoever began with a blank page did not mean to show or to hide another.
     if not alike and "version" in form.args:
         return title, None
@@ -90,27 +91,26 @@ def _read_part(form: TableForm, prefix: str, label: str, base: Prose, now: Prose
 
 def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
     """Ask whether the page is for all, and give its readers."""
-    now = page.readers if page else None
+    now = page.readers if page else EVERYONE
     if not form.seat.gm:
         if yes_or_no(form.args.get("secret")) or form.args.get("gm_text") or form.args.get("gm_images"):
             raise NotYours(f"Only the {form.table.game.gm_title} can keep a page, or a part of one, secret.", "secret")
-        if now is not None:
+        if now.is_private:
             raise NotYours(f"Only the {form.table.game.gm_title} can change a page that is not for everyone.", "title")
         form.excuse("secret", "gm_")
-        return None
-    label = f"Secret: only for {listed(['you', *map(form.desk.name_of, now or ())])}"
-    is_secret = form.flag("secret", label, now is not None, help="You can show it to some players, or to all, later.")
+        return EVERYONE
+    label = f"Secret: only for {listed(['you', *map(form.desk.name_of, now.seats)])}"
+    is_secret = form.flag("secret", label, now.is_private, help="You can show it to some players, or to all, later.")
     form.fields[-1].stored = True
-    return (now or []) if is_secret else None
+    return Audience(now.seats) if is_secret else EVERYONE
 
 
 def _announce(form: TableForm, command: Command, page: WikiPage, text: str, to: Audience) -> None:
     """Tell some of a page's readers of it: in the sender's thread if they all read that, or else in a public one."""
-    if to == []:
+    if to == GM_ONLY:
         command.confide(text)
         return
-    here = form.thread.readers if form.thread else None
-    if here is not None and (to is None or not {*to} <= {*here}):
+    if form.thread and not form.thread.readers.covers(to):
         command.entry.thread = threads.first_public(form.desk)
     command.entry.lines.append(Line(text=text, to=to, page=page.id))
 
@@ -155,12 +155,12 @@ def write_page(form: TableForm) -> None:
         form.section("The secret part")
         secret = _read_part(form, "gm_", "Only you ever see this", base.secret, now.secret)
         form.section()
-        if page and page.readers != []:
+        if page and page.readers != GM_ONLY:
             hides_past = form.flag("hide_history", "Hide its earlier versions from the players")
     _read_thread(form)
     form.title, form.button = "Edit the page" if page else "Write a page", "Save"
-    names = listed(["you", *map(form.desk.name_of, readers or ())])
-    form.will("Everyone can read it" if readers is None else f"Only {names} can read it")
+    names = listed(["you", *map(form.desk.name_of, readers.seats)])
+    form.will("Everyone can read it" if readers.is_public else f"Only {names} can read it")
     command = form.done()
 
     version = Version(title, public, secret)
@@ -168,21 +168,21 @@ def write_page(form: TableForm) -> None:
         command.say_unchanged()
         command.entry.quiet = True
         return
-    is_shown = page is not None and page.readers is not None and readers is None
+    is_shown = page is not None and page.readers.is_private and readers.is_public
     verb = "shows" if is_shown else "changes" if page else "writes"
     page = page or pages.new_page(table, form.seat, title, readers)
     page.readers, page.pack = readers, ""
     if version != now:
         pages.add_version(table, page, version, command.entry.seq, command.entry.at, form.seat.id)
     for save in page.saves if hides_past else ():
-        save.readers = []
+        save.readers = GM_ONLY
     if hides_past:
         _take_old_titles_out_of_the_story(table, page)
     pages.set_readers(page, readers)
     pages.put(table, page)
     is_news = is_shown or (version.title, version.public) != (now.title, now.public)
     _announce(
-        form, command, page, sentence(f"{form.seat.name} {verb} a page: {page.title}"), readers if is_news else []
+        form, command, page, sentence(f"{form.seat.name} {verb} a page: {page.title}"), readers if is_news else GM_ONLY
     )
 
 
@@ -192,24 +192,28 @@ def show_page(form: TableForm) -> None:
     page = _read_page(form, required=True)
     assert page is not None
     players, before = form.desk.seated()[1:], page.readers
-    readers: Audience = None
+    readers = EVERYONE
     if not form.flag("everyone", "Everyone, spectators too", form.args.get("to") is None and form.mode != "draw"):
-        shown_to = [one for one in players if one.id in (before or ())]
-        readers = [one.id for one in form.picks("to", "Or only", players, default=shown_to)]
+        shown_to = [one for one in players if one.id in before.seats]
+        readers = Audience(one.id for one in form.picks("to", "Or only", players, default=shown_to))
     elif form.args.get("to") and form.mode == "send":
         form.problem("to", "Show it to everyone or to some, not both.")
     form.excuse("to")
     _read_thread(form)
-    newcomers = readers and [seat for seat in readers if seat not in (before or ())]
-    if losing := [one.name for one in players if reaches(before, one) and not reaches(readers, one)]:
+    newcomers = EVERYONE if readers.is_public else Audience(seat for seat in readers.seats if seat not in before.seats)
+    if losing := [one.name for one in players if before.includes(one) and not readers.includes(one)]:
         form.warn(f"{listed(losing)} can then no longer read it.")
-    form.title, form.button = f"Show “{page.title}”", "Show it" if newcomers != [] else "Save"
+    form.title, form.button = f"Show “{page.title}”", "Show it" if newcomers != GM_ONLY else "Save"
     command = form.done()
     pages.set_readers(page, readers)
     page.pack = ""
     pages.put(form.table, page)
-    whom = "" if newcomers is None else f" to {listed(map(form.desk.name_of, newcomers))}"
-    told = f"{form.seat.name} shows a page{whom}: {page.title}" if newcomers != [] else f"Saved: who reads {page.title}"
+    whom = "" if newcomers.is_public else f" to {listed(map(form.desk.name_of, newcomers.seats))}"
+    told = (
+        f"{form.seat.name} shows a page{whom}: {page.title}"
+        if newcomers != GM_ONLY
+        else f"Saved: who reads {page.title}"
+    )
     _announce(form, command, page, sentence(told), newcomers)
 
 
@@ -234,8 +238,8 @@ def restore_page(form: TableForm) -> None:
         form.done().confide(f"The page “{page.title}” is deleted for good.")
         pages.delete(form.table, page)
         return
-    names = listed(["you", *map(form.desk.name_of, page.readers or ())])
-    form.will("Everyone can read it" if page.readers is None else f"Only {names} can read it")
+    names = listed(["you", *map(form.desk.name_of, page.readers.seats)])
+    form.will("Everyone can read it" if page.readers.is_public else f"Only {names} can read it")
     if pages.titled(form.table, form.seat, page.title):
         form.warn("Another page has this title too. Rename one of them afterwards.")
     form.done().confide(f"The page “{page.title}” is restored.")

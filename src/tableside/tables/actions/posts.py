@@ -6,9 +6,10 @@ from tableside import dice
 from tableside.dice.tree import MAX_LENGTH
 from tableside.engine import limits
 from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.errors import NotYours
 from tableside.engine.images import MOST_IMAGES
-from tableside.engine.log import Audience, Entry, Post, overlap, reaches
+from tableside.engine.log import Entry, Post
 from tableside.engine.text import listed
 from tableside.engine.text_edits import read_edit, read_list_base
 from tableside.kit.homebrew.bonuses import read_modifier
@@ -44,7 +45,7 @@ def post(form: TableForm) -> None:
     voice = read_voice(form, speaker)
     ooc = form.flag("ooc", "Out of character")
     audience = _read_whisper(form, thread)
-    awaited = _read_awaited(form, overlap(audience, thread.readers))
+    awaited = _read_awaited(form, audience & thread.readers)
     reply_to = _read_reply_to(form, thread, audience)
     images = form.images("images", "Pictures")
     _check_hidden_text(form, text, audience)
@@ -60,31 +61,31 @@ def post(form: TableForm) -> None:
         by, name = form.seat.id, entry.voice or entry.by
         reply = AwaitedReply(seq=entry.seq, thread=thread.id, author=by, speaker=name, to=audience, seats=list(awaited))
         replies.wait_for(form.desk, reply)
-    if thread.kind == "scene" and audience is None and not ooc:
+    if thread.kind == "scene" and audience.is_public and not ooc:
         form.seat.last_post = entry.seq
 
 
 def _check_hidden_text(form: TableForm, text: str, audience: Audience) -> None:
     """Markup that is meant to hide text does no harm only if nobody but the writer and the GM reads it."""
-    if audience is None or {*audience} - {form.seat.id, GM}:
+    if not Audience([form.seat.id, GM]).covers(audience):
         check_public(form, "text", text)
 
 
 def _read_whisper(form: TableForm, thread: Thread) -> Audience:
     def why_not(seat: Member) -> str | None:
-        return None if reaches(thread.readers, seat) else f"{seat.name} does not read this thread."
+        return None if thread.readers.includes(seat) else f"{seat.name} does not read this thread."
 
     # An empty list must not quietly make a whisper public.
     least = int(form.args.get("to") is not None)
     to = form.picks("to", "Whisper to", form.desk.seated(), least=least, why_not=why_not)
-    return sorted({form.seat.id, *(seat.id for seat in to)}) if to else None
+    return Audience(sorted({form.seat.id, *(seat.id for seat in to)})) if to else EVERYONE
 
 
 def _read_awaited(form: TableForm, readers: Audience) -> list[str]:
     def why_not(seat: Member) -> str | None:
         if seat is form.seat:
             return "A post cannot wait on its own writer."
-        return None if reaches(readers, seat) else f"{seat.name} could not read this post, so it cannot wait on them."
+        return None if readers.includes(seat) else f"{seat.name} could not read this post, so it cannot wait on them."
 
     return [seat.id for seat in form.picks("awaits", "It waits on", form.desk.seated(), why_not=why_not)]
 
@@ -95,8 +96,8 @@ def _read_reply_to(form: TableForm, thread: Thread, audience: Audience) -> int:
     found = _seen_post(form, seq) if seq else None
     if seq and not (found and found[0].thread == thread.id):
         form.problem("reply_to", "There is no such post in this thread to reply to.")
-    elif found and (to := found[1].to) is not None and (audience is None or not {*audience} <= {*to, GM}):
-        names = listed(form.desk.name_of(id) for id in to if id != form.seat.id) or "yourself"
+    elif found and not (found[1].to | Audience([GM])).covers(audience):
+        names = listed(form.desk.name_of(id) for id in found[1].to.seats if id != form.seat.id) or "yourself"
         form.problem("reply_to", f"That post was whispered, so a reply can be whispered only to {names}.")
     return seq
 
@@ -125,7 +126,7 @@ def roll(form: TableForm) -> None:
         check_public(form, "words", words)
     check_rolls(form, "words", words)
     form.button = "Roll"
-    command, audience = form.done(), [form.seat.id] if secret else None
+    command, audience = form.done(), Audience([form.seat.id]) if secret else EVERYONE
     command.speak_as(roller)
     if words:
         write_post(command, words, "words", audience, roller)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import reduce
 from itertools import takewhile
+from operator import or_
 from typing import Any
 
-from tableside.engine.audience import Audience, overlap, reaches, union
+from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.play import Play
 from tableside.engine.world import Seat
 from tableside.tables import threads
@@ -16,14 +17,14 @@ from tableside.tables.transaction import Table, read_entries, state_key
 
 
 def record_change(
-    command: Command, title: str, before: str, audience: Audience = None, *, harmless: bool = False
+    command: Command, title: str, before: str, audience: Audience = EVERYONE, *, harmless: bool = False
 ) -> Change:
     """Put a command on the undo stack, with the stored state from before it.
 
     `audience` is those of its thread's readers who were told of it, as `tell` returns.
     """
     table, entry, desk = command.table, command.entry, command.table.desk
-    told_elsewhere = (threads.readers_now(table, echo.thread) for echo in command.echoes if echo.audience() is None)
+    told_elsewhere = (threads.readers_now(table, echo.thread) for echo in command.echoes if echo.audience().is_public)
     here = threads.readers_now(table, entry.thread)
     change = Change(
         seq=entry.seq,
@@ -31,8 +32,8 @@ def record_change(
         title=title,
         harmless=harmless,
         thread=entry.thread,
-        readers=reduce(union, told_elsewhere, here if audience == [] else overlap(here, audience)),
-        gm_only=audience == [],
+        readers=reduce(or_, told_elsewhere, here if audience == GM_ONLY else here & audience),
+        gm_only=audience == GM_ONLY,
         echoes=[echo.seq for echo in command.echoes],
     )
     table.set_document(state_key(change.seq), before)
@@ -44,7 +45,7 @@ def record_change(
 
 def known_changes(desk: Desk, seat: Seat) -> Iterator[Change]:
     """The changes on the undo stack that a seat knows of, the latest first."""
-    return (change for change in reversed(desk.changes) if reaches(change.audience, seat))
+    return (change for change in reversed(desk.changes) if change.audience.includes(seat))
 
 
 def _drop_old_change(table: Table) -> None:
@@ -73,10 +74,10 @@ def tell(command: Command, play: Play[Any]) -> Audience:
     for thread, lines in play.told.items():
         if lines:
             command.entry_in(thread).lines += lines
-        if thread != command.entry.thread and any(line.to is None for line in lines):
+        if thread != command.entry.thread and any(line.to.is_public for line in lines):
             end_offer(command.table, thread)
-    sender: Audience = [] if command.seat.id == GM else play.action.readers
-    return reduce(union, (line.to for lines in play.told.values() for line in lines), sender)
+    sender = GM_ONLY if command.seat.id == GM else play.action.readers
+    return reduce(or_, (line.to for lines in play.told.values() for line in lines), sender)
 
 
 def strike_rolls(command: Command, numbers: list[int]) -> None:
@@ -98,18 +99,18 @@ def offer_rerolls(table: Table, rerun: Rerun, thread: str, card: int, audience: 
     desk = table.desk
     for replay in (one for id, one in desk.all_replays() if id == thread and one.card == card and rerun.answered):
         is_another_part = all(throw.action != rerun.answered for one in replay.commands for throw in one.throws)
-        if is_another_part or (audience is not None and replay.audience is None):
+        if is_another_part or (audience.is_private and replay.audience.is_public):
             replay.commands.append(rerun)
             return
     end_offer(table, thread, audience)
     if any(throw.payers for throw in rerun.throws):
-        (desk.replays if audience is None else desk.secret_replays)[thread] = Replay(card, [rerun], audience)
+        (desk.replays if audience.is_public else desk.secret_replays)[thread] = Replay(card, [rerun], audience)
 
 
-def end_offer(table: Table, thread: str, audience: Audience = None) -> None:
+def end_offer(table: Table, thread: str, audience: Audience = EVERYONE) -> None:
     """End a scene's offers of a reroll. A change with a narrower `audience` ends only the offer of secret rolls."""
     desk = table.desk
-    ended = [desk.secret_replays.pop(thread, None), desk.replays.pop(thread, None) if audience is None else None]
+    ended = [desk.secret_replays.pop(thread, None), desk.replays.pop(thread, None) if audience.is_public else None]
     drop_states(table, [replay.commands[0].seq for replay in ended if replay])
 
 

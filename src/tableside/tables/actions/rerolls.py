@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from functools import reduce
+from operator import or_
 
 from msgspec import Struct
 
 from tableside.engine import runner
 from tableside.engine.actions import action
-from tableside.engine.audience import Audience, reaches, union
+from tableside.engine.audience import GM_ONLY, Audience
 from tableside.engine.errors import TooLate
 from tableside.engine.forms import Form, read_typed_faces
 from tableside.engine.log import Entry, Line
@@ -37,7 +38,13 @@ class Rerollable(Struct):
     @property
     def audience(self) -> Audience:
         """Which of its scene's readers saw the roll."""
-        return [] if self.throw.secret else self.replay.audience
+        return GM_ONLY if self.throw.secret else self.replay.audience
+
+    @property
+    def label(self) -> str:
+        """What the roll was for, in enough words to tell it from the others on its card."""
+        attempt, label = self.throw.attempt, self.throw.label
+        return label if all(part in label for part in attempt.split(" → ")) else f"{attempt}: {label}"
 
 
 def rerollable(table: Table, seat: Seat) -> dict[int, Rerollable]:
@@ -52,7 +59,7 @@ def rerollable(table: Table, seat: Seat) -> dict[int, Rerollable]:
             for throw in rerun.throws:
                 # A point gained after a roll, as by the death that it dealt, cannot pay for that roll.
                 roll = Rerollable(thread, replay, throw, rerun, [one for one in mine if one.id in throw.payers])
-                if roll.payers and reaches(roll.audience, seat):
+                if roll.payers and roll.audience.includes(seat):
                     found[throw.number] = roll
     return found
 
@@ -64,7 +71,7 @@ def reroll(form: TableForm) -> None:
     form.excuse("thread")
     form.rule = rerolls.rule if rerolls else ""
     offered = rerollable(table, form.seat)
-    labels = {number: f"{one.throw.label} (#{number})" for number, one in offered.items()}
+    labels = {number: f"{form.sitting.reveal(one.label)} (#{number})" for number, one in offered.items()}
     number = form.number("roll", "Which roll", max(offered, default=0), most=2**31 - 1, suggest=labels)
     form.look("list")
     if len(offered) < 2:
@@ -81,7 +88,7 @@ def reroll(form: TableForm) -> None:
     faces = []
     if form.desk.real_dice:
         faces = read_typed_faces(form, "faces", "Roll its dice again.", required=form.seat.own_dice)
-    form.title = f"Reroll: {chosen.throw.label}"
+    form.title = f"Reroll: {form.sitting.reveal(chosen.throw.label)}"
     rerolls.show_cost(payment, payer)
     for cost in payment.costs.values():
         form.cost(cost)
@@ -124,10 +131,10 @@ def _run_afresh(command: Command, chosen: Rerollable, payer: Character, script: 
     if merged:
         play = run_consequences(command, merged)
         tell(command, play)
-        if any(line.to is None for line in play.told[chosen.thread]):
+        if any(line.to.is_public for line in play.told[chosen.thread]):
             # Another reroll could not take these consequences back, since none of the replay's commands led to them.
             end_offer(table, chosen.thread)
-    return reduce(union, (line.to for one in [entry, *command.echoes] for line in one.lines), chosen.audience)
+    return reduce(or_, (line.to for one in [entry, *command.echoes] for line in one.lines), chosen.audience)
 
 
 def _check_it_can_be_taken_back(table: Table, thread: str, payer: Character, after: AnyState, before: AnyState) -> None:
@@ -181,7 +188,7 @@ def _retell(command: Command, rerun: Rerun, numbers: set[int], told: Mapping[str
                 _strike(command, earlier, struck)
         if untold:
             command.entry_in(thread).lines += [line for _, line in untold]
-        if thread != own and any(line.to is None for _, line in untold):
+        if thread != own and any(line.to.is_public for _, line in untold):
             end_offer(table, thread)
     rerun.retold += [one.seq for one in [command.entry, *command.echoes]]
 

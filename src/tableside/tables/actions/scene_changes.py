@@ -30,7 +30,7 @@ def tell_of_arrival(play: Play[Any], characters: Sequence[Character]) -> None:
 
 def move(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, baggage: list[Any]) -> None:
     """Take characters from their scenes to another, and tell both. Where they go is told only if it is open to all."""
-    world, whither = play.world, f"for “{title}”" if to.readers is None else "the scene"
+    world, whither = play.world, f"for “{title}”" if to.readers.is_public else "the scene"
     for scene, some in by_scene(world, leaving).items():
         with world.in_scene(scene):
             tell_of(play, some, f"leaves {whither}", f"leave {whither}")
@@ -70,7 +70,7 @@ def change_scenes(
 
 def begin(play: Play[Any], thread: Thread, cast: Sequence[Character], baggage: list[Any]) -> None:
     """Give a thread a new scene, and bring its cast there."""
-    splitting.add_scene(play.sitting, thread.id, thread.title, is_private=thread.readers is not None)
+    splitting.add_scene(play.sitting, thread.id, thread.title, is_private=thread.readers.is_private)
     play.world.turn_to(thread.id)
     play.say(thread.title, heading=True, role="scene")
     move(play, cast, thread, thread.title, baggage)

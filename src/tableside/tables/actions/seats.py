@@ -2,6 +2,7 @@
 
 from tableside.engine import runner
 from tableside.engine.actions import action
+from tableside.engine.audience import GM_ONLY
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.fields import Fields
 from tableside.engine.forms import NO_REAL_DICE
@@ -159,7 +160,7 @@ def remove_seat(form: TableForm) -> None:
     command.say(f"{member.name} has left the table.")
     if new_invitation:
         form.desk.private.invite = new_token()
-        command.say("There is a new invitation. The old one has stopped working.", [])
+        command.say("There is a new invitation. The old one has stopped working.", GM_ONLY)
 
 
 @action("Replace the invitation", who="gm")

@@ -5,6 +5,7 @@ from typing import Any
 
 from tableside.engine import runner
 from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, listed_briefly
 from tableside.engine.world import Character
@@ -104,7 +105,7 @@ def open_thread(form: TableForm) -> None:
         form.note("Discord is told nothing of a private thread. Its players hear of it by email or by their feeds.")
     form.button = "Open it"
     command = form.done()
-    thread = Thread(id=f"t{command.entry.seq}", kind=kind, title=title, readers=[] if is_private else None)
+    thread = Thread(id=f"t{command.entry.seq}", kind=kind, title=title, readers=GM_ONLY if is_private else EVERYONE)
     form.desk.threads.append(thread)
     command.entry.thread = thread.id
     if kind == "talk":
@@ -128,21 +129,21 @@ def move_cast(form: TableForm) -> None:
     to = form.pick_thread(scenes, next((one.id for one in scenes if one.id not in left), ""), label="To")
     if there := [one.name for one in cast if world.scene_of(one) == to.id]:
         form.problem("thread", f"Already in “{form.title_of(to)}”: {listed(there)}. Choose another scene.")
-    gives_past = to.readers is not None and form.flag("earlier", "Their players can read what came before")
+    gives_past = to.readers.is_private and form.flag("earlier", "Their players can read what came before")
     form.button = "Move them"
     command, title = form.done(), form.title_of(to)
     world.turn_to(to.id)
     change_scenes(command, "Move to another scene", lambda play: move(play, cast, to, title, baggage))
     if gives_past:
-        let_read(command, to.id, sorted(threads.players_of(cast)))
+        let_read(command, to.id, Audience(threads.players_of(cast)))
 
 
 def _read_next_scene(form: TableForm, name: str, label: str, ending: Thread) -> Thread:
     """Ask for the scene that goes on, where another ends. One that is open to all must be left."""
     others = [thread for thread in open_scenes(form) if thread is not ending]
-    if all(thread.readers is not None for thread in others):
+    if all(thread.readers.is_private for thread in others):
         form.refuse(_LAST_PUBLIC.format(form.title_of(ending)), "thread")
-    return form.pick(name, label, sorted(others, key=lambda one: one.readers is not None), called=form.title_of)
+    return form.pick(name, label, sorted(others, key=lambda one: one.readers.is_private), called=form.title_of)
 
 
 @action("Join two scenes", group=GROUP, who="gm", rule="Threads", icon="merge")
@@ -153,7 +154,7 @@ def join_scenes(form: TableForm) -> None:
         form.refuse("There is only one scene.")
     ending = form.pick_thread(scenes, scenes[-1].id, label="Bring")
     into = form.thread = _read_next_scene(form, "into", "Into", ending)
-    if ending.readers is not None:
+    if ending.readers.is_private:
         form.warn(f"All who read “{form.title_of(into)}” will see who and what was there.")
         form.note("Its posts and open questions stay private, and so does the text that was written on sheets there.")
     if isinstance(world := form.table.state.world, PartyWorld):
@@ -167,10 +168,10 @@ def join_scenes(form: TableForm) -> None:
 
     def change(play: Play[Any]) -> None:
         play.world.turn_to(ending.id)
-        play.say(f"The story goes on {f'in “{title}”' if into.readers is None else 'elsewhere'}.")
+        play.say(f"The story goes on {f'in “{title}”' if into.readers.is_public else 'elsewhere'}.")
         coming = list(play.world.characters)
         play.world.turn_to(into.id)
-        play.say(f"“{ending.title}” joins this scene." if ending.readers is None else "Another scene joins this one.")
+        play.say(f"“{ending.title}” joins this scene." if ending.readers.is_public else "Another scene joins this one.")
         splitting.join(play, ending.id)
         replies.follow_joining(form.desk, ending, into)
         tell_of_arrival(play, coming)

@@ -2,7 +2,7 @@
 
 from tableside.engine import runner
 from tableside.engine.actions import action
-from tableside.engine.audience import Audience, covers
+from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.engine.log import Entry, Line
 from tableside.engine.play import Play
@@ -114,28 +114,28 @@ def _withdraw_offers(command: Command, change: Change) -> None:
     # An earlier release offered secret rolls together with the open ones.
     is_offered = any(replay.commands[0].seq == change.seq for replay in table.desk.replays.values())
     for entry in [command.entry, *command.echoes]:
-        end_offer(table, entry.thread, None if is_offered else _audience_within(table, entry.thread, change))
+        end_offer(table, entry.thread, EVERYONE if is_offered else _audience_within(table, entry.thread, change))
     end_offers_of_closed_scenes(table)
 
 
 def _audience_within(table: Table, thread: str, change: Change) -> Audience:
     """Which of a thread's readers know of a change."""
-    return None if covers(change.audience, threads.by_id(table, thread).readers) else change.audience
+    return EVERYONE if change.audience.covers(threads.by_id(table, thread).readers) else change.audience
 
 
 def _strike_undone(command: Command, change: Change) -> None:
     undone, *echoes = command.table.entries([change.seq, *change.echoes])
     if is_prepared := undone.action == open_prepared.id:
         # The echoes of a private opening never named it.
-        for entry in [undone, *(echoes if undone.readers is None else ())]:
+        for entry in [undone, *(echoes if undone.readers.is_public else ())]:
             _take_back_from_players(entry)
     for entry in [undone, *echoes]:
         _strike(command, entry, change.follows_content)
-    is_secret = bool(undone.lines) and undone.lines[0].to is not None
+    is_secret = bool(undone.lines) and undone.lines[0].to.is_private
     what = f"the answer to “{change.title}”" if undone.action == ANSWER else f"“{change.title}”"
     what = "the opening of a scene" if is_prepared else what
     command.say(f"{command.seat.name} takes back {what}.", undone.lines[0].to if is_secret else undone.audience())
-    if is_secret and undone.audience() is None:
+    if is_secret and undone.audience().is_public:
         command.say(f"{command.seat.name} takes back a change.")
     for echo in echoes:
         told = command.entry_in(echo.thread)
@@ -145,7 +145,7 @@ def _strike_undone(command: Command, change: Change) -> None:
 def _take_back_from_players(opening: Entry) -> None:
     """Make an undone prepared scene the GM's secret again: its title, its foes and the words that were read out."""
     for line in opening.lines:
-        line.to = []
+        line.to = GM_ONLY
     opening.lines.insert(0, Line(text="A scene was opened."))
     if opening.post:
         opening.post.hidden = opening.post.hidden_by_gm = True

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from tableside import dice
 from tableside.dice.tree import MAX_DICE
 from tableside.engine import limits
+from tableside.engine.audience import Audience
 from tableside.engine.errors import Refusal
 from tableside.engine.fields import Fields
-from tableside.engine.log import Audience, Line, Post
+from tableside.engine.log import Line, Post
 from tableside.engine.rolls import Mod, Outcome
 from tableside.engine.runner import TABLE
 from tableside.engine.world import Character

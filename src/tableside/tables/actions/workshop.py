@@ -6,6 +6,7 @@ from msgspec import structs
 
 from tableside.content.adventures import Scene
 from tableside.engine.actions import action, fill
+from tableside.engine.audience import GM_ONLY
 from tableside.engine.errors import Missing
 from tableside.engine.fields import Fields
 from tableside.engine.keys import keys_of, respelt
@@ -203,7 +204,7 @@ def write_entry(form: TableForm) -> None:
         command.say_unchanged()
         return
     _save(table, with_new(own_entries(table)).written, old if renamed else None, entry.name, f"saving {entry.name}")
-    command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in new[::-1])}.", [])
+    command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in new[::-1])}.", GM_ONLY)
     _tell_players(command, new, before, renamed)
     settle_content(command, before, follow=follow, renamed=renamed)
 
@@ -260,7 +261,7 @@ def remove_entry(form: TableForm) -> None:
     form.button = "Remove it"
     command = form.done()
     _save(table, left, None if is_restored else entry, "", f"removing {entry.name}")
-    command.say(f"Removed from “{table.own_pack}”: {entry.name}.", [])
+    command.say(f"Removed from “{table.own_pack}”: {entry.name}.", GM_ONLY)
     settle_content(command, before, follow=follow)
 
 

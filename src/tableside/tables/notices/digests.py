@@ -1,6 +1,6 @@
 """Telling those who have asked for it of the posts that they have not read, at most once an hour or a day."""
 
-from tableside.engine.log import Entry, overlap, reaches
+from tableside.engine.log import Entry
 from tableside.tables.desk import Digest
 from tableside.tables.notices import outbox
 from tableside.tables.queries import unread
@@ -22,7 +22,7 @@ def note(table: Table, entry: Entry) -> None:
         return
     for id, contact in table.desk.private.contacts.items():
         is_wanted = contact.digest != "none" and contact.digest_due is None and id != entry.seat
-        if is_wanted and (member := table.desk.member(id)) and reaches(overlap(entry.post.to, entry.readers), member):
+        if is_wanted and (member := table.desk.member(id)) and (entry.post.to & entry.readers).includes(member):
             contact.digest_due = max(table.now + GRACE, contact.digest_at + _SECONDS[contact.digest])
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tableside.engine.log import Entry, overlap, reaches
+from tableside.engine.log import Entry
 from tableside.engine.text import bare, fold
 from tableside.render import markdown
 from tableside.tables.desk import Mention
@@ -36,12 +36,12 @@ def tell(table: Table, entry: Entry) -> None:
     post = entry.post
     if not (post and post.mentions) or post.hidden:
         return
-    typed, readers = {fold(name) for name in post.mentions}, overlap(post.to, entry.readers)
+    typed, readers = {fold(name) for name in post.mentions}, post.to & entry.readers
     called = {seat for name, seats in _seats_by_name(table).items() if fold(name) in typed for seat in seats}
     for member in table.desk.seated():
         earlier = table.desk.private.mentions.get(member.id, [])
         is_news = member.id != entry.seat and all(one.seq != entry.seq for one in earlier)
-        if member.id in called and reaches(readers, member) and is_news:
+        if member.id in called and readers.includes(member) and is_news:
             table.desk.private.mentions[member.id] = [*earlier, Mention(entry.seq, entry.thread)][-KEPT:]
             if not (member.away or member.id in post.awaits):
-                outbox.add(table, "mention", [member.id], str(entry.seq), is_public=readers is None)
+                outbox.add(table, "mention", [member.id], str(entry.seq), is_public=readers.is_public)

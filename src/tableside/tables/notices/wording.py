@@ -30,7 +30,7 @@ def _standing(table: Table, items: list[Item], *, only_public: bool) -> list[_Ne
     waits, found = {one.key: one for one in awaited(table)}, []
     for kind, id, key in items:
         if kind in ("new", "soon"):
-            if (wait := waits.get(key)) and id in wait.seats and not (only_public and wait.audience is not None):
+            if (wait := waits.get(key)) and id in wait.seats and not (only_public and wait.audience.is_private):
                 found.append(_News(kind, id, wait, []))
         elif (seat := table.desk.member(id)) and not seat.left:
             is_mention = kind == "mention"

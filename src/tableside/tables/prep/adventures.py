@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from tableside.content.adventures import Page, Scene
 from tableside.content.packs import Pack
+from tableside.engine.audience import EVERYONE, GM_ONLY
 from tableside.engine.library import Content, Prop
 from tableside.engine.text import fold
 from tableside.tables.commands import Command
@@ -62,7 +63,7 @@ def _names(entries: Iterable[Content]) -> set[str]:
 
 
 def _copy_page(command: Command, pack: Pack, entry: Page, page: WikiPage | None) -> None:
-    table, readers = command.table, list[str]() if entry.secret else None
+    table, readers = command.table, GM_ONLY if entry.secret else EVERYONE
     old = pages.version_of(table, page) if page else Version(entry.name)
     new = Version(entry.name, rewritten(table, old.public, entry.text), rewritten(table, old.secret, entry.gm_text))
     page = page or pages.new_page(table, command.seat, entry.name, readers)

@@ -28,13 +28,12 @@ class Use(Struct, omit_defaults=True):
 
 def uses(table: "Table", seat: Seat, id: str) -> Iterator[Use]:
     """Whatever a seat can see that shows an image. It is worked out as it is asked for, the quickest first."""
-    desk, world = table.desk, table.state.world
+    desk, world, may_know = table.desk, table.state.world, table.sitting(seat).may_know
     if desk.on_screen == id:
         yield Use("On the shared screen")
-    faces = [*desk.members, *(one for one in world.everyone() if threads.knows_of(table, seat, one))]
+    faces = [*desk.members, *filter(may_know, world.everyone())]
     yield from (Use(f"The portrait of {one.name}") for one in faces if one.likeness.portrait == id)
-    barred = threads.barred_to(desk, seat)
-    for scene in (one.scene for one in [world, *table.state.elsewhere] if one.thread_id not in barred):
+    for scene in (one.scene for one in [world, *table.state.elsewhere] if may_know(one.thread_id)):
         for what, shown in (("picture", scene.image), ("map", scene.map_image)):
             if shown == id:
                 yield Use(f"The {what} of “{scene.title or threads.UNTITLED}”")

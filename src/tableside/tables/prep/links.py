@@ -14,7 +14,6 @@ from tableside.engine.log import Links, WikiLink
 from tableside.engine.text import fold
 from tableside.engine.world import Seat
 from tableside.render import markdown
-from tableside.tables import threads
 from tableside.tables.prep import pages
 from tableside.tables.prep.pages import Prose, WikiPage
 
@@ -127,13 +126,13 @@ def _page(candidates: list[WikiPage], seat: Seat, name: str, link: WikiLink) -> 
         for save, until in zip(saves, [*(one.seq for one in saves[1:]), inf], strict=True):
             if until >= link.since and fold(save.title) == fold(name):
                 is_later = save.seq > link.since
-                fitting.append((is_later, save.readers is not None, save.seq, page.id, page.title))
+                fitting.append((is_later, save.readers.is_private, save.seq, page.id, page.title))
     return Destination("page", *min(fitting)[-2:]) if fitting else None
 
 
 def _played(table: "Table", seat: Seat, name: str, link: WikiLink) -> Destination | None:
     """The character, or the page that play fills, that a link leads to."""
-    known = [one for one in table.state.world.everyone() if threads.knows_of(table, seat, one)]
+    known = list(filter(table.sitting(seat).may_know, table.state.world.everyone()))
     named = [one for one in known if one.id == link.character] or [one for one in known if fold(one.name) == fold(name)]
     if named:
         return Destination("character", named[0].id, named[0].name)

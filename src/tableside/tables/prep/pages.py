@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from msgspec import Meta, Struct, field
 
 from tableside.engine import limits
+from tableside.engine.audience import GM_ONLY, Audience
+from tableside.engine.encoding import encode_audience
 from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.images import MOST_IMAGES, ImageId
 from tableside.engine.library import Name
-from tableside.engine.log import Audience, Links, reaches
+from tableside.engine.log import Links
 from tableside.engine.text import fold
 from tableside.engine.world import Seat
 from tableside.render import markdown
@@ -74,7 +76,7 @@ class WikiPage(Struct, kw_only=True, omit_defaults=True):
 
     def saves_seen_by(self, seat: Seat) -> list[Save]:
         """Its history as one of its readers knows it, the oldest first."""
-        return [save for save in self.saves if reaches(save.readers, seat)] or self.saves[-1:]
+        return [save for save in self.saves if save.readers.includes(seat)] or self.saves[-1:]
 
     def titles(self) -> set[str]:
         """Every title that it has had."""
@@ -117,7 +119,7 @@ def read_by(table: "Table", seat: Seat) -> list[WikiPage]:
 
 
 def _is_read_by(page: WikiPage, seat: Seat) -> bool:
-    return not page.is_deleted and reaches(page.readers, seat)
+    return not page.is_deleted and page.readers.includes(seat)
 
 
 def deleted(table: "Table") -> list[WikiPage]:
@@ -163,8 +165,8 @@ def new_page(table: "Table", seat: Seat, title: str, readers: Audience) -> WikiP
 
     A public one's id tells nothing of any secret page, and a secret one's nothing of the title that it first had.
     """
-    seed = fold(title) if readers is None else f"{table.seq} {len(table.changes.documents)}"
-    ids = (f"p{hashed(f'{seat.id} {readers} {seed} {number}')[:10]}" for number in count())
+    seed = fold(title) if readers.is_public else f"{table.seq} {len(table.changes.documents)}"
+    ids = (f"p{hashed(f'{seat.id} {encode_audience(readers)} {seed} {number}')[:10]}" for number in count())
     return WikiPage(
         id=next(id for id in ids if not table.document(page_key(id))), title=title, readers=readers, saves=[]
     )
@@ -174,7 +176,7 @@ def add_version(table: "Table", page: WikiPage, version: Version, seq: int, at: 
     """Make a version a page's latest. Then `put` the page."""
     old = version_of(table, page) if page.saves else None
     is_secret = old is not None and (old.title, old.public) == (version.title, version.public)
-    readers = [] if is_secret else page.readers
+    readers = GM_ONLY if is_secret else page.readers
     page.saves.append(Save(seq=seq, at=at, seat=seat, title=version.title, readers=readers, is_secret=is_secret))
     page.title, page.cover = version.title, next(iter(version.public.images), "")
     table.set_document(version_key(page.id, seq), VERSION.dump(version))
@@ -188,10 +190,10 @@ def backlinks_of(page: WikiPage, latest: Version) -> set[backlinks.Backlink]:
 
 
 def set_readers(page: WikiPage, readers: Audience) -> None:
-    """Let some seats, or with None everyone, read a page. Newcomers get its present words, and no earlier ones."""
+    """Set who reads a page. Newcomers get its present words, and no earlier ones."""
     page.readers = readers
     latest = next((save for save in reversed(page.saves) if not save.is_secret), page.saves[0])
-    latest.readers = None if latest.readers is None or readers is None else sorted({*latest.readers, *readers})
+    latest.readers |= readers
 
 
 def put(table: "Table", page: WikiPage) -> None:

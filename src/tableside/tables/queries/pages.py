@@ -64,15 +64,15 @@ class PageView(PageSummary, kw_only=True):
 
 def summary(page: WikiPage, seat: Seat) -> PageSummary:
     """What a reader of a page is told of it in a list."""
-    save, shown_to = page.saves_seen_by(seat)[-1], page.readers if seat.gm else None
+    save, shown_to = page.saves_seen_by(seat)[-1], list(page.readers.seats) if seat.gm else []
     return PageSummary(
         id=page.id,
         title=page.title,
-        secret=page.readers is not None,
+        secret=page.readers.is_private,
         version=save.seq,
         changed=save.at,
         image=page.cover,
-        shown_to=shown_to or [],
+        shown_to=shown_to,
     )
 
 
@@ -104,7 +104,7 @@ def view(table: Table, seat: Seat, named: str, seq: int | None = None) -> PageVi
         return filled
     if not found:
         return None
-    page = min(found, key=lambda one: (one.readers is not None, one.saves[0].seq))
+    page = min(found, key=lambda one: (one.readers.is_private, one.saves[0].seq))
     saves = page.saves_seen_by(seat)
     if (save := next((one for one in reversed(saves) if seq in (None, one.seq)), None)) is None:
         return None

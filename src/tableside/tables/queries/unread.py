@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tableside.engine import views
 from tableside.engine.formats import JsonFormat
-from tableside.engine.log import Entry, overlap, seen_by
+from tableside.engine.log import Entry, seen_by
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.world import Seat
 from tableside.render.sheets import sheet_facts
@@ -85,7 +85,7 @@ def _is_post_for(entry: Entry, seat: Seat) -> bool:
 
 def is_public(entry: Entry) -> bool:
     """Whether everyone can read an entry's post."""
-    return entry.post is not None and overlap(entry.post.to, entry.readers) is None
+    return entry.post is not None and (entry.post.to & entry.readers).is_public
 
 
 def _facts(table: Table, seat: Seat, thread: str) -> Iterator[tuple[str, str]]:

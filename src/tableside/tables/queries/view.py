@@ -9,7 +9,6 @@ from msgspec import Struct
 from tableside.engine import runner, views
 from tableside.engine.actions import Preview
 from tableside.engine.faces import Face
-from tableside.engine.log import reaches
 from tableside.engine.play import Sitting
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.sheets import Offer, Panel, Sheet, offer
@@ -62,9 +61,9 @@ class ThreadView(Struct, kw_only=True):
             id=thread.id,
             title=threads.title_for(table, thread, seat),
             kind=thread.kind,
-            private=thread.readers is not None,
+            private=thread.readers.is_private,
             closed=not threads.is_open_to(thread, seat),
-            readers=thread.readers or [] if reaches(thread.readers, seat) else [],
+            readers=list(thread.readers.seats) if thread.readers.includes(seat) else [],
         )
 
 
@@ -119,6 +118,8 @@ class View(Struct, kw_only=True):
     waiting: list[Waiting]
     # The numbers of the rolls that this seat can have made again.
     rerolls: list[int]
+    # Those of them that are made by this seat's own characters, or against them.
+    own_rerolls: list[int]
     undo: Offer | None
     # These two are for the GM alone.
     invite: str | None = None
@@ -138,7 +139,7 @@ def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
     sitting = table.sitting(seat)
     shown, own_posts = [], [one.seq for one in table.desk.replies if seat.gm or one.author == seat.id]
     for one in [] if table.desk.archived else awaited(table):
-        if reaches(one.audience, seat):
+        if one.audience.includes(seat):
             wait = table.desk.waits.get(one.key)
             due = moment(wait.deadline) if wait and wait.deadline and table.desk.pace.paused_at is None else None
             known = filter(None, map(table.state.world.find, one.characters))
@@ -190,6 +191,8 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole: 
     questions = _questions(table, seat, waiting) if can_play else []
     with world.in_scene(scene_for(table, seat, world.thread_id, to_act=True)):
         actions = dispatch.listed_actions(table, seat, can_email, bool(questions)) if with_actions else []
+    rerolls = rerollable(table, seat) if can_play else {}
+    own = {one.id for one in sitting.own_characters()} if rerolls else set()
     undo = None
     if can_play and (change := latest_change(table, seat)) and not why_no_undo(table, seat):
         undo = offer(f"Undo “{change.title}”", "undo", seq=change.seq)
@@ -211,7 +214,8 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole: 
         actions=actions,
         questions=questions,
         waiting=waiting,
-        rerolls=list(rerollable(table, seat)) if can_play else [],
+        rerolls=list(rerolls),
+        own_rerolls=[number for number, one in rerolls.items() if one.throw.about in own],
         undo=undo,
         failures=_failures(desk, seat),
         threads=[ThreadView.of(table, seat, one) for one in threads.known_to(table, seat, whole=whole)],

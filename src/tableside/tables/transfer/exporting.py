@@ -4,9 +4,9 @@ import gzip
 from collections.abc import Callable, Iterator
 from typing import IO
 
-import msgspec
 from msgspec import Raw
 
+from tableside.engine.encoding import to_json, to_plain
 from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.log import ENTRY
 from tableside.store.queries import Reading
@@ -46,14 +46,14 @@ def export(table: Table, file: IO[bytes], progress: Progress = lambda done, tota
     packer = Packer()
     with gzip.GzipFile(filename="", fileobj=file, mode="wb", compresslevel=6, mtime=0) as output:
         for record in _records(table, progress):
-            line = msgspec.json.encode(record)
+            line = to_json(record)
             if len(line) > LONGEST_PLAIN and not isinstance(record, _ALWAYS_PLAIN):
-                line = msgspec.json.encode(Packed(packer.pack(line)))
+                line = to_json(Packed(packer.pack(line)))
             output.write(line + b"\n")
 
 
 def _records(table: Table, progress: Progress) -> Iterator[Record]:
-    desk = msgspec.to_builtins(table.desk)
+    desk = to_plain(table.desk)
     del desk["private"]
     finished = sorted(threads.put_away(table), key=lambda thread: thread.finished)
     wiki, prepared = sorted(pages.everything(table), key=lambda page: page.id), scenes.everything(table)

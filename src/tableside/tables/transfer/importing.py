@@ -140,7 +140,7 @@ def _fault_in_threads(desk: Desk, finished: list[Thread], state: AnyState, entri
         return "a change was made in a thread that is not there"
     if fault := fault_in_state(state, every.values()):
         return fault
-    going_on = {id: every[id].readers is not None for id in scenes if not every[id].finished}
+    going_on = {id: every[id].readers.is_private for id in scenes if not every[id].finished}
     is_undone = any(thread.undone and not thread.finished for thread in desk.threads)
     if is_undone or going_on != {world.thread_id: world.is_private for world in [state.world, *state.elsewhere]}:
         return "its threads and its scenes do not agree"
@@ -229,7 +229,7 @@ class _Reader(RecordReader):
         if entry.seq != seq or not 0 < entry.card <= seq:
             raise self.damaged(f"entry {seq} is missing or out of place.")
         # The table itself has no seat.
-        named = [*filter(None, [entry.seat]), *(entry.audience() or []), *(entry.readers or [])]
+        named = [*filter(None, [entry.seat]), *entry.audience().seats, *entry.readers.seats]
         if entry.post:
             named += [*entry.post.awaits, *(seat for some in entry.post.reactions.values() for seat in some)]
         if not seats.issuperset(named) or entry.thread not in thread_ids:

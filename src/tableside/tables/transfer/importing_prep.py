@@ -26,8 +26,8 @@ def read_pages(reader: RecordReader, heading: Heading, seats: set[str], kept: Ch
         seqs = [*(save.seq for save in page.saves), heading.entries + 1]
         if pages.page_key(page.id) in kept.documents or any(one >= other for one, other in pairwise(seqs)):
             raise reader.damaged("a page is there twice, or its history is out of order.")
-        named = [seat for save in page.saves for seat in [save.seat, *(save.readers or ())]]
-        if not seats.issuperset([*named, *(page.readers or ())]):
+        named = [seat for save in page.saves for seat in [save.seat, *save.readers.seats]]
+        if not seats.issuperset([*named, *page.readers.seats]):
             raise reader.damaged("a page names a seat that is not there.")
         kept.documents[pages.page_key(page.id)] = pages.PAGE.dump(page)
         for save in page.saves:

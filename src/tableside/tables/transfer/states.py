@@ -30,7 +30,7 @@ def fault_in_state(state: AnyState, known: Iterable[Thread]) -> str | None:
         return "a scene is there twice"
     if len({one.id for one in everyone}) < len(everyone):
         return "a character is there twice"
-    if all(scenes[world.thread_id].readers is not None for world in worlds):
+    if all(scenes[world.thread_id].readers.is_private for world in worlds):
         return "no scene is open to all"
     return None
 

@@ -3,14 +3,18 @@
 import asyncio
 from typing import Annotated, Any, Literal
 
-import msgspec
 from litestar import get, post
 from litestar.openapi import ResponseSpec
+from litestar.openapi.spec import OpenAPIType, Schema
 from litestar.params import FromPath, FromQuery, HeaderParameter, JSONBody, QueryParameter
+from litestar.plugins import OpenAPISchemaPlugin
 from litestar.response import Stream
+from litestar.typing import FieldDefinition
 from msgspec import Meta, Struct
 
 from tableside.engine.actions import Preview
+from tableside.engine.audience import Audience
+from tableside.engine.encoding import to_json
 from tableside.engine.log import Entry
 from tableside.games import registry
 from tableside.tables import Founded, NoSeat, Receipt, Seated, View
@@ -28,6 +32,21 @@ SecretId = Annotated[
     Meta(description="Random, secret text of 20 to 100 characters. Sending the request again gives the same answer."),
 ]
 Format = Literal["rpol", "bbcode", "markdown", "text", "html"]
+
+
+class AudienceSchema(OpenAPISchemaPlugin):
+    """Describes an `Audience` in the OpenAPI document."""
+
+    @staticmethod
+    def is_plugin_supported_type(value: Any) -> bool:
+        return value is Audience
+
+    def to_openapi_schema(self, field_definition: FieldDefinition, schema_creator: Any) -> Schema:
+        return Schema(
+            type=[OpenAPIType.ARRAY, OpenAPIType.NULL],
+            items=Schema(type=OpenAPIType.STRING),
+            description="The ids of the seats that see it besides the GM, or null for everyone.",
+        )
 
 
 class Body(Struct, forbid_unknown_fields=True):
@@ -182,7 +201,7 @@ def search(request: AppRequest, id: FromPath[str], q: Query, before: Seq = 0, th
 
 
 def _as_events(entries: list[Entry], cursor: int) -> bytes:
-    return b"".join(b"id: %d\ndata: %b\n\n" % (entry.seq, msgspec.json.encode(entry)) for entry in entries)
+    return b"".join(b"id: %d\ndata: %b\n\n" % (entry.seq, to_json(entry)) for entry in entries)
 
 
 @get("/tables/{id:str}/events", media_type="text/event-stream", **SEATED)

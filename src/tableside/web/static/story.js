@@ -11,6 +11,7 @@ const unfolded = new Set();
 const FOLD_FROM = 3;
 let isFollowing = true;
 let rerolls = [];
+let ownRerolls = [];
 
 export const cards = () => [...story.querySelectorAll(".card")];
 export const placeOf = (card) => Number(card.dataset.place);
@@ -59,12 +60,14 @@ export function fold() {
   for (const button of buttons.values()) button.remove();
 }
 
-// A card's own button starts from the roll that went worst for the party.
-export function offerRerolls(numbers = rerolls) {
+// A card's own button starts from the roll that went worst for the party, and prefers one that concerns this player.
+export function offerRerolls(numbers = rerolls, own = ownRerolls) {
   rerolls = numbers;
+  ownRerolls = own;
   for (const button of story.querySelectorAll("[data-reroll]")) button.hidden = !numbers.includes(Number(button.dataset.reroll));
   for (const button of story.querySelectorAll(".reroll")) {
     const offered = [...button.parentElement.querySelectorAll("[data-reroll]:not([hidden])")];
+    offered.sort((a, b) => own.includes(Number(b.dataset.reroll)) - own.includes(Number(a.dataset.reroll)));
     const worst = ["bad", "mixed", "good"].map((tone) => offered.find((one) => one.dataset.tone === tone)).find(Boolean);
     button.hidden = !worst;
     if (worst) button.dataset.args = worst.dataset.args;

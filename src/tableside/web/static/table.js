@@ -55,7 +55,7 @@ async function refresh() {
     if (byId(id)) morph(byId(id), localTimes(parse(html)));
   }
   if (status.digests.actions) filter();
-  offerRerolls(status.rerolls);
+  offerRerolls(status.rerolls, status.own_rerolls);
   arrive(place(news.cards), seq);
   // Someone at a keyboard whose button has just gone is put back where play goes on.
   if (!hadFocus.isConnected || hadFocus.hidden) (byId(hadFocus.id) ?? byId("dock")).focus({ preventScroll: true });
@@ -135,6 +135,6 @@ document.addEventListener("commanded", async ({ detail: { action, receipt } }) =
 
 document.addEventListener("visibilitychange", () => document.hidden || catchUp().then(() => comeBack()));
 setInterval(() => localTimes(byId("prompts")), 30_000);
-offerRerolls(status.rerolls);
+offerRerolls(status.rerolls, status.own_rerolls);
 showCount(status.count);
 listen(catchUp);
