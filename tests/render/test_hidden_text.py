@@ -88,6 +88,9 @@ def test_what_only_looks_like_a_spoiler_is_shown(text):
         "&lt;!-- She is his mother --&gt;",
         "[//]: # (She is his mother)",
         "[comment]: <> (She is his mother)",
+        "[She is his mother]: #",
+        "[note]: <> (She is his mother)",
+        "{{Spoiler|She is his mother}}",
         "> [!secret]\n> She is his mother",
         "> [!note]- Who\n> She is\n> his mother",
         ":::secret\nShe is his mother\n:::",
@@ -121,6 +124,7 @@ def test_the_properties_at_the_top_of_a_note_are_private():
     [
         "50% off, and 20% more",
         "I am 100%% sure",
+        "[Ann]: #1 fan",
         "`%%code%%` and \\%%this\\%% and \\<!-- that -->",
         '<section class="secret revealed">Known to all</section>',
         "> [!note] Bees\n> They sting.",

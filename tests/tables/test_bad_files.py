@@ -30,6 +30,10 @@ def changed(**values):
     [
         (lambda text: "Dear GM,", "its text is garbled, or is of another kind."),
         (lambda text: text[:100], "it is cut short."),
+        (
+            lambda text: text.replace('"format": 1,', '"format": 1,,'),
+            "line 3 is not valid JSON. Look there for a stray comma, quotation mark or comment.",
+        ),
         (lambda text: "[]", "what it holds must be a group of named values."),
         (lambda text: text.replace('"game"', '"gaem"'), "“gaem” is not known."),
         (changed(name=...), "“name” is missing."),

@@ -232,3 +232,15 @@ def test_only_a_whisper_to_its_writer_answers_a_post(t):
     assert waits(t.gm) == [("A reply to GM", ["s2"])]
     t.ann.do("post", text="I hide", to=["GM"])
     assert waits(t.gm) == []
+
+
+def test_a_notice_does_not_tell_someone_who_has_left_a_thread_its_later_title(t):
+    t.ann.do("notices", digest="hour")
+    t.gm.do("open_thread", title="The cellar", cast=["Brannoch"], private=True)
+    t.gm.do("post", text="Look out, @Ann", thread="The cellar")
+    t.gm.do("move_cast", cast=["Brannoch"], thread="t1")
+    t.gm.do("rename_thread", thread="The cellar", title="The traitor's den")
+    text = "\n".join(notice.text for notice in sent(t, 700))
+    assert "GM mentioned you in “The cellar”" in text
+    assert "- The cellar: 1 post" in text
+    assert "traitor" not in text

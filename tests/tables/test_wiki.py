@@ -265,3 +265,9 @@ def test_a_new_link_in_an_old_page_leads_to_whatever_has_that_name_now(t, text, 
 
 def test_a_name_with_an_invisible_character_is_no_second_name(t):
     assert "already called" in t.ben.refused("rename_seat", name="A\u200bnn\u200b").message
+
+
+def test_an_old_title_that_ends_in_the_new_one_leaves_the_story_too(t):
+    t.gm.do("write_page", title="The poisoner: Marta")
+    t.gm.do("write_page", page="The poisoner: Marta", title="Marta", hide_history=True)
+    assert t.ann.story().endswith("GM writes a page.\nGM changes a page: Marta.")

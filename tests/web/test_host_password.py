@@ -73,3 +73,20 @@ def test_the_printed_link_lets_the_host_create_and_import_and_players_join_witho
         assert password not in client.get("/").text
         assert client.head("/healthz").status_code == 200
         assert re.findall(r"\S+#password=\S+", server.stop()) == [f"{server.url}/#password={password}"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"X-Forwarded-For": "192.0.2.7"}, {"Forwarded": "for=192.0.2.7"}, {"Origin": "https://table.test"}],
+    ids=str,
+)
+def test_a_proxy_that_the_host_did_not_mention_lets_nobody_create_a_table(client, headers):
+    refusal = client.post("/api/v1/tables", json=NEW, headers=headers)
+    assert refusal.status_code == 403
+    assert "--public-url" in refusal.json()["detail"]
+    assert client.post("/import", content=b"x", headers=headers | {"X-Tableside": "page"}).status_code == 403
+
+
+@pytest.mark.parametrize("origin", ["http://localhost:8000", "http://127.0.0.1", "http://[::1]:8000", "http://[::1]"])
+def test_a_page_on_the_same_computer_creates_a_table(client, origin):
+    assert client.post("/api/v1/tables", json=NEW, headers={"Origin": origin}).status_code == 201

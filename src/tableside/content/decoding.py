@@ -7,6 +7,7 @@ import msgspec
 from tableside.engine.text import quoted
 
 _PLACE = re.compile(r"(?: - at `key` in| - at) `\$([^`]*)`\Z")
+_BYTE = re.compile(r"\(byte ([0-9]+)\)")
 _KINDS = {
     "int": "a whole number",
     "float": "a number",
@@ -18,14 +19,18 @@ _KINDS = {
 _BOUNDS = {">=": "at least", "<=": "at most"}
 
 
-def plain_cause(error: Exception) -> str:
+def plain_cause(error: Exception, text: str = "") -> str:
     """The cause of an error of msgspec's, or of too deep a recursion, as a sentence that can follow a colon.
 
     It names the faulty value by the word that stands before it in the file, which its reader can search for.
+    Given the `text` that was decoded, it names the line on which that stops being JSON.
     """
     if isinstance(error, RecursionError):
         return "it is nested too deeply."
     if not isinstance(error, msgspec.ValidationError):
+        if (place := _BYTE.search(str(error))) and text.lstrip().startswith("{"):
+            line = text.encode()[: int(place[1])].count(b"\n") + 1
+            return f"line {line} is not valid JSON. Look there for a stray comma, quotation mark or comment."
         return "it is cut short." if "truncated" in str(error) else "its text is garbled, or is of another kind."
     message, keys = str(error), []
     if place := _PLACE.search(message):

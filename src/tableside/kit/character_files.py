@@ -86,7 +86,7 @@ def _read(sitting: Sitting[Any], text: str) -> Character:
     except NewerFormat:
         raise Refusal("That character was saved by a newer release of Tableside.", "text") from None
     except (msgspec.MsgspecError, RecursionError) as error:
-        raise Refusal(f"That is not a sound character file: {plain_cause(error)}", "text") from None
+        raise Refusal(f"That is not a sound character file: {plain_cause(error, text)}", "text") from None
     if faults or len(character.name) > limits.NAME:
         raise Refusal(f"That is not a sound character file: {'; '.join(faults) or 'its name is too long'}.", "text")
     return character

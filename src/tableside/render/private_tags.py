@@ -27,6 +27,8 @@ _SPELLINGS = [
     (rf"(?<!\\)(\[(?:{_TAGS})) *=", r"\[/NAME\]"),
     (r"(?<!\\)(\[(?:private|secret|whisper))(?: *:| +(?:to|for)\b)(?![^\[\]\n]{0,200}\]\()", r"\]"),
     (rf"{_LINE}(\[(?://|comment|_)?\]:) *(?:#|<>)", "$"),
+    # Markdown hides the definition of any link, so one that leads nowhere is a comment too.
+    (rf"{_LINE}(\[)[^\[\]\n]{{1,500}}\]: *(?:#|<>)(?= *$| +[(\"'])", "$"),
     (rf"(?<!\\)([\[<](?:{_TAGS}))[\]>](?!\()", r"[\[<]/NAME[\]>]"),
     (r"(?<!\\)(\[colou?r=)[\"']?transparent", r"\[/colou?r\]"),
     # Foundry's secret blocks, and any other HTML that a browser would not show.
@@ -38,8 +40,9 @@ _SPELLINGS = [
     (rf"{_LINE}> *(\[!)(?:[\w-]{{1,30}}\]-|(?:{_SECRET_CLASS}|gm|dm)\])", _QUOTED_LINES),
     (r"\A(---)\n(?=(?-i:[a-z][\w-]*:)[^\n]*\n(?:[^\n]+\n){0,99}?---$)", "^---$"),
     (rf"{_LINE}(:::) *(?!spoiler)(?:{_SECRET_CLASS}|gm|dm)\b", "^ *:::+ *$"),
-    # CriticMarkup's comments, those of site generators, and old Reddit's spoilers, whose words are a link's title.
+    # CriticMarkup's comments, wikis' templates, site generators' comments, and old Reddit's spoilers.
     (r"(?<!\\)(\{>>)", r"<<\}"),
+    (r"(?<!\\)(\{\{) *(?:spoiler|secret|hidden) *\|", r"\}\}"),
     (r"(?<!\\)(\{%)-? *comment", r"endcomment *-?%\}"),
     (r"(?<!\\)(\{/\*)", r"\*/\}"),
     (r"(?<!\\)(\[)[^\[\]\n]{0,200}\]\([#/](?:s|spoiler)[ )]", r"(?<=\))|\)"),

@@ -1,6 +1,7 @@
 """What every route shares, and the request that carries it."""
 
 import asyncio
+import re
 import threading
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,6 +17,9 @@ from tableside.web.regions import RegionDigests
 from tableside.web.settings import Settings, is_loopback
 from tableside.web.templating import Links
 from tableside.web.workers import TableShares, TableWorkers
+
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
+_ORIGIN = re.compile(r"https?://\[?(.+?)]?(?::[0-9]+)?")
 
 
 class Context:
@@ -76,11 +80,22 @@ class AppRequest(Request[Any, Any, Any]):
     def check_may_create(self, password: str) -> None:
         """Refuse a new or imported table that comes too fast, or without the host's password."""
         self.context.new_tables.take(self.address)
-        if self.context.settings.password and not is_same(password, self.context.settings.password):
+        settings = self.context.settings
+        if self._is_from_elsewhere() and not (settings.is_reachable or settings.password or settings.allow_anyone):
+            raise NotYours(
+                "This server is set up for one computer, but this request came through a proxy or from another site. "
+                "To create tables this way, the host must start Tableside with --public-url."
+            )
+        if settings.password and not is_same(password, settings.password):
             cause = "That is not this server's password." if password else "Creating a table needs the host's password."
             raise NotYours(
                 f"{cause} Ask the host, or open the link that Tableside printed when it started.", "password"
             )
+
+    def _is_from_elsewhere(self) -> bool:
+        """Whether a proxy passed the request on, or a page that is not on this computer sent it."""
+        origin = _ORIGIN.fullmatch(self.headers.get("origin", ""))
+        return any(name in self.headers for name in _PROXY_HEADERS) or bool(origin and not is_loopback(origin[1]))
 
     async def json(self) -> Any:
         """The body as JSON, or a `Refusal` that says what is wrong with it."""

@@ -117,13 +117,12 @@ def _announce(form: TableForm, command: Command, page: WikiPage, text: str, to: 
 
 def _take_old_titles_out_of_the_story(table: Table, page: WikiPage) -> None:
     """Shorten the lines that tell of a page under an earlier title: "Ann writes a page."."""
-    before = table.seq + 1
+    before, present = table.seq + 1, sentence(f": {page.title}").removeprefix(":")
     while batch := read_entries(table.rows.holding([" a page"], SEARCHABLE, before, MAX_LIMIT, Reading())):
         before = batch[-1].seq
         for entry in reversed(batch):
-            old = [
-                one for one in entry.lines if one.page == page.id and not one.text.endswith(sentence(f": {page.title}"))
-            ]
+            told = (one for one in entry.lines if one.page == page.id)
+            old = [one for one in told if one.text.removeprefix(entry.by).partition(":")[2] != present]
             for line in old:
                 line.text = f"{entry.by} {line.text.removeprefix(entry.by).split()[0]} a page."
             if old:

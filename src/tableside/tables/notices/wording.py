@@ -48,32 +48,32 @@ def email_text(table: Table, items: list[Item], link: str) -> tuple[str, str]:
         lines = [_wait_line(table, wait, news[0].seat) for wait in waits.values()]
         parts += [f"{name} is waiting on you:", "\n".join(lines)]
     for post in (post for one in news if one.kind == "mention" for post in one.posts):
-        where = _title(table, post.thread)
+        where = _title(table, post.thread, news[0].seat)
         parts.append(f"{post.voice or post.by} mentioned you in “{where}”:\n{link}/at/{post.seq}")
     if posts := {post.seq: post for one in news if one.kind == "posts" for post in one.posts}:
-        parts += [f"You have not read these at {name}:", _digest_lines(table, list(posts.values()))]
+        parts += [f"You have not read these at {name}:", _digest_lines(table, list(posts.values()), news[0].seat)]
     subjects = {"soon": "time is nearly up", "new": "waiting on you", "mention": "you were mentioned"}
     subject = next((words for kind, words in subjects.items() if kind in kinds), "new posts")
     return f"{name}: {subject}", "\n\n".join([*parts, f"{link}\n"]) if parts else ""
 
 
-def _title(table: Table, thread: str) -> str:
-    return threads.title_of(table, threads.by_id(table, thread))
+def _title(table: Table, thread: str, seat: str) -> str:
+    return threads.title_for(table, threads.by_id(table, thread), table.desk.member(seat) or TABLE)
 
 
 def _wait_line(table: Table, wait: Awaited, seat: str) -> str:
     due = table.desk.waits[wait.key].deadline
     has_several = len(table.sitting(table.desk.member(seat) or TABLE).readable_scenes()) > 1
-    where = f", in “{_title(table, wait.thread)}”" if wait.post or has_several else ""
+    where = f", in “{_title(table, wait.thread, seat)}”" if wait.post or has_several else ""
     return f"- {wait.title}{where}" + (f" (by {moment(due):%a %d %b, %H:%M} UTC)" if due else "")
 
 
-def _digest_lines(table: Table, posts: list[Entry]) -> str:
+def _digest_lines(table: Table, posts: list[Entry], seat: str) -> str:
     lines = []
     for thread in dict.fromkeys(post.thread for post in posts):
         names = [post.voice or post.by for post in posts if post.thread == thread]
         by = listed_briefly(list(dict.fromkeys(names)))
-        lines.append(f"- {_title(table, thread)}: {counted(len(names), 'post')}, by {by}")
+        lines.append(f"- {_title(table, thread, seat)}: {counted(len(names), 'post')}, by {by}")
     return "\n".join(lines)
 
 
