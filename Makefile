@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(or $(shell command -v uv),$(BIN)/uv)
 
+# Without cached bytecode, every process that the tests start would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-long format pins
 
 # Options for the server go in ARGS: make run ARGS="--host 0.0.0.0"
@@ -13,11 +16,11 @@ test: .venv/dev.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 # The tests that are too slow to run after every change.
 test-long: .venv/dev.stamp
-	$(BIN)/pytest -n 2 -m long $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal -m long $(ARGS)
 
 format: .venv/dev.stamp
 	$(BIN)/ruff check --fix --quiet --exit-zero .

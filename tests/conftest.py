@@ -8,6 +8,22 @@ pytest.register_assert_rewrite("tests.support")
 gc.set_threshold(50_000)
 
 
+def pytest_collection_finish():
+    """What has been imported stays until the end, so the garbage collector need not look at it again."""
+    gc.freeze()
+
+
+def pytest_generate_tests(metafunc):
+    """Run each test that uses `db` on both databases. PostgreSQL's turn is long, unless the test is about storage."""
+    if "db" in metafunc.fixturenames:
+        marks = [] if metafunc.definition.get_closest_marker("storage") else [pytest.mark.long]
+        metafunc.parametrize("db", ["sqlite", pytest.param("postgresql", marks=marks)], indirect=True)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "storage: `make test` runs it on PostgreSQL as well as on SQLite")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI everything is installed, so a skip means that something was not tested."""
@@ -36,7 +52,7 @@ def postgresql():
     server.remove()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture
 def db(request, tmp_path):
     """An empty database of each kind."""
     return (

@@ -6,12 +6,16 @@ from playwright.sync_api import sync_playwright
 from tests.support.browser import FLAGS, HOST, WIDE, Person
 from tests.support.servers import ThreadServer, free_port
 
+# The headless shell is the same browser without its toolbars, which take half a second to draw for each person.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
-@pytest.fixture(scope="module")
+
+# Playwright keeps an event loop running, so it must stop before other tests run. `__init__.py` makes this a package.
+@pytest.fixture(scope="package")
 def browser():
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    found = next(filter(None, map(shutil.which, BROWSERS)), None)
     if not found:
-        pytest.skip("Browser tests need Chromium on PATH. On Debian or Ubuntu: apt-get install chromium")
+        pytest.skip("Browser tests need Chromium on PATH. On Debian: apt-get install chromium-headless-shell")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=found, args=FLAGS)
 

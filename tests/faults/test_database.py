@@ -13,6 +13,8 @@ from tableside.store import database
 from tableside.tables import Tables, Unavailable
 from tests.support.servers import Caller, ProcessServer, ThreadServer
 
+pytestmark = pytest.mark.storage
+
 AWARD = {"to": ["Wren"]}
 
 

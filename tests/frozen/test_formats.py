@@ -24,6 +24,8 @@ from tests.frozen.comparing import in_full, lost, records
 from tests.support.random_play import Filler
 from tests.support.table import Clock, GameTable, Player, in_memory
 
+pytestmark = pytest.mark.storage
+
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/index.json"))
 INDEX = {folder: json.loads((folder / "index.json").read_text()) for folder in FOLDERS}
 TABLES = [pytest.param(folder, game, id=f"{folder.name}-{game}") for folder in FOLDERS for game in INDEX[folder]]

@@ -29,7 +29,7 @@ def eventually(check, seconds=20):
     give_up = time.monotonic() + seconds
     while not (found := check()):
         assert time.monotonic() < give_up, "It never happened."
-        time.sleep(0.03)
+        time.sleep(0.01)
     return found
 
 

@@ -4,11 +4,12 @@ import io
 from uuid import uuid4
 
 import pytest
+from msgspec import structs
 
 from tableside.dice import Faces
 from tableside.engine.errors import Refusal
 from tableside.render.story import roll_in_words
-from tableside.tables import Tables
+from tests.support.databases import tables_in_memory
 
 
 class Clock:
@@ -51,8 +52,12 @@ class Player:
     def view(self, thread=None):
         return self.reader().in_thread(thread).view()
 
+    def overview(self, thread=None):
+        """The view without its two slow parts, which are the list of actions and the inside of each sheet."""
+        return self.reader().in_thread(thread).overview()
+
     def threads(self):
-        return [thread.title for thread in self.view().threads]
+        return [thread.title for thread in self.reader().threads()]
 
     def log(self, after=0, thread=None):
         entries = []
@@ -85,7 +90,7 @@ class Player:
         return [choice.label for choice in self.field(action, name, **args).choices if not choice.why_not]
 
     def question(self, title=""):
-        found = [question for question in self.view().questions if title in question.title]
+        found = [question for question in self.overview().questions if title in question.title]
         assert found, f"{self.name} is not asked “{title}”, but {[q.title for q in self.view().questions]}"
         return found[0]
 
@@ -95,10 +100,11 @@ class Player:
         return " ".join([shown.outcome, *shown.warnings])
 
     def asked(self):
-        return [question.title for question in self.view().questions if question.mine]
+        return [question.title for question in self.overview().questions if question.mine]
 
     def sheet(self, name):
-        return next(sheet for sheet in self.view().sheets if sheet.name == name)
+        reader = self.reader()
+        return whole_sheet(reader, next(sheet for sheet in reader.overview().sheets if sheet.name == name))
 
     def part(self, name, label):
         return next(part for part in self.sheet(name).parts if part.label == label)
@@ -111,10 +117,10 @@ class Player:
         return [row.label for row in self.part(name, label).rows]
 
     def panel(self, label, thread=None):
-        return next(panel for panel in self.view(thread).panels if label in panel.label)
+        return next(panel for panel in self.overview(thread).panels if label in panel.label)
 
     def why_not(self, action):
-        return next(one.why_not for one in self.view().actions if one.id == action)
+        return next(one.why_not for one in self.reader().overview(with_actions=True).actions if one.id == action)
 
 
 class GameTable:
@@ -124,7 +130,7 @@ class GameTable:
         self.id, self.invite = founded.id, founded.invite
         self.gm = Player(self, "s1", founded.token, "GM")
         self.players = []
-        for seat in self.gm.view().seats[1:]:
+        for seat in self.gm.overview().seats[1:]:
             token = self.gm.send("replace_link", {"seat": seat.id}).token
             self.players.append(Player(self, seat.id, token, seat.name))
 
@@ -161,7 +167,13 @@ class GameTable:
         return next(character for character in self.world.everyone() if character.name == name)
 
     def waiting(self):
-        return [one.title for one in self.gm.view().waiting]
+        return [one.title for one in self.gm.reader().waiting()]
+
+
+def whole_sheet(reader, summary):
+    """Add its inside to a sheet from an overview, so that it is the sheet that the full view has."""
+    whole = reader.sheet(summary.id)
+    return structs.replace(summary, parts=whole.parts, more=whole.more)
 
 
 def told(entry):
@@ -170,4 +182,4 @@ def told(entry):
 
 
 def in_memory(dice=None):
-    return Tables(":memory:", dice or Faces(), Clock())
+    return tables_in_memory(dice or Faces(), Clock())

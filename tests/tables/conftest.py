@@ -2,11 +2,14 @@ import pytest
 
 from tableside.dice import Faces
 from tableside.tables import Tables
+from tests.support.databases import write_template
 from tests.support.table import Clock, GameTable
 
 
 @pytest.fixture
 def tables(db):
+    if not db.startswith("postgresql://"):
+        write_template(db)
     service = Tables(db, Faces(), Clock())
     yield service
     service.close()

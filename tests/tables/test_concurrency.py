@@ -16,6 +16,8 @@ from tableside.tables.transfer import importing
 from tests.support.servers import eventually
 from tests.support.table import GameTable, Player
 
+pytestmark = pytest.mark.storage
+
 IDS = count()
 
 

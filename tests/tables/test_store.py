@@ -17,6 +17,8 @@ from tableside.store.schema import metadata
 from tableside.tables import Tables, admin
 from tableside.tables.errors import Unavailable
 
+pytestmark = pytest.mark.storage
+
 LATER = """
 import sqlalchemy as sa
 from alembic import op

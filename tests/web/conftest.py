@@ -14,5 +14,6 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def client(server):
-    with httpx.Client(base_url=server.url, timeout=30) as connected:
+    # The server speaks plain HTTP, and loading the certificates would take longer than most tests do.
+    with httpx.Client(base_url=server.url, timeout=30, verify=False) as connected:
         yield connected
