@@ -16,7 +16,6 @@ from harness import ROOT, Seat, client, source_of, tableside
 from load import longest_wait
 
 EARLIER = "fb1ee09"
-ROUNDS = 2
 
 
 def gear(pack, number):
@@ -114,9 +113,9 @@ def crowded_import(source, export):
         return {"the import, in s": cost, "the server's peak, in MB": peak, "another table's longest wait, in ms": wait}
 
 
-def compare(title, measure, earlier):
+def compare(title, measure, earlier, times=1):
     print(title, flush=True)
-    rounds = [(measure(ROOT / "src"), measure(earlier)) for _ in range(ROUNDS)]
+    rounds = [(measure(ROOT / "src"), measure(earlier)) for _ in range(times)]
     for name in rounds[0][0]:
         ours, theirs = (statistics.median(one[name] for one in side) for side in zip(*rounds, strict=True))
         ratios = ", ".join(f"{one[name] / other[name]:.3g}" for one, other in rounds)
@@ -126,7 +125,8 @@ def compare(title, measure, earlier):
 def main(earlier):
     # Both sides import the earlier commit's export, which is the larger.
     export = crowded_export(earlier)
-    compare("300 characters with 15 traits each", lambda source: crowded_import(source, export), earlier)
+    compare("300 characters with 15 traits each", lambda source: crowded_import(source, export), earlier, times=3)
+    # Each of these takes the earlier commit minutes, so they are run once.
     compare("Packs of gear", lambda source: twenty_packs(source, gear), earlier)
     compare("Packs of enemies with their own gear and traits", lambda source: twenty_packs(source, linked), earlier)
 

@@ -4,6 +4,7 @@ import pytest
 
 from tableside.engine.errors import TooLate
 from tableside.tables import NotFound
+from tests.support.custom import OwnGame
 from tests.support.pictures import add_picture
 from tests.support.table import in_memory
 
@@ -144,3 +145,20 @@ def test_a_scene_keeps_the_words_that_were_written_over(t):
     t.gm.do("prepare_scene", scene="The mill", notes="")
     (earlier,) = prep(t.gm).earlier_words(prep(t.gm).prepared_scene("The mill").id)
     assert (earlier.text, earlier.notes) == ("Dust.", "A trap.")
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "second", "merged"),
+    [
+        ("text", "Ada!\nBo", "Ada\nBo!", "Ada!\nBo!"),
+        ("list", "Ada\nBo\nCy", "Bo\nDi", "Bo\nCy\nDi"),
+    ],
+)
+def test_two_edits_of_a_field_on_a_sheet_both_stand(kind, first, second, merged):
+    t = OwnGame("bands")
+    t.pack(f'[[fields]]\nname = "Diary"\nkind = "{kind}"')
+    t.ann.do("fill_in", **{"text.diary": "Ada\nBo"})
+    began = begin(t.ann, "fill_in")
+    t.gm.do("fill_in", **began | {"character": "Ada", "text.diary": first})
+    t.ann.do("fill_in", **began | {"text.diary": second})
+    assert t.character("Ada").fields["Diary"] == merged

@@ -3,8 +3,9 @@
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.text import listed
-from tableside.games.custom.content_types import LEAST, MOST, OwnNumber, OwnStat
-from tableside.games.custom.creation import read_words
+from tableside.engine.text_edits import merge_list, read_edit, read_list_base
+from tableside.games.custom.content_types import LEAST, MOST, OwnNumber, OwnStat, SheetField
+from tableside.games.custom.creation import MOST_LINES, read_words
 from tableside.games.custom.layout import field_name, layout_of
 from tableside.games.custom.rules import range_of, rules_of
 from tableside.games.custom.state import Persona, Setting
@@ -14,6 +15,25 @@ from tableside.kit.endings import why_pressed
 
 def _scores(form: Form[Setting], one: Persona) -> list[OwnStat | OwnNumber]:
     return [slot for slot in form.library.once(layout_of).scores() if slot.name in one.stats | one.numbers]
+
+
+def _read_edited_words(form: Form[Setting], field: SheetField, now: str) -> str:
+    """Ask for changes to one of a sheet's fields, and merge in whatever was saved since the form was opened."""
+    name = field_name(field)
+    if field.kind == "list":
+        base = read_list_base(form, name, now.splitlines())
+        lines = merge_list(base, read_words(form, field, "\n".join(base)).splitlines(), now.splitlines())
+        form.fields[-1].stored = True
+        if len(lines) > MOST_LINES:
+            form.problem(name, f"With what was added meanwhile, that is {len(lines)} lines. The most is {MOST_LINES}.")
+        return "\n".join(lines)
+    if field.kind == "text":
+        words = read_edit(form, name, field.name, now)
+        form.fields[-1].help = field.text
+        return words
+    words = read_words(form, field, now)
+    form.fields[-1].stored = True
+    return words
 
 
 def _read_score(form: Form[Setting], one: Persona, slot: OwnStat | OwnNumber, bounds: tuple[int, int]) -> int:
@@ -65,8 +85,7 @@ def fill_in(form: Form[Setting]) -> None:
         scores[slot.name] = _read_score(form, one, slot, _bounds_for_new(form, slot, one.stats | scores))
     words = {}
     for field in fields:
-        words[field.name] = read_words(form, field, one.fields.get(field.name, ""))
-        form.fields[-1].stored = True
+        words[field.name] = _read_edited_words(form, field, one.fields.get(field.name, ""))
     play = form.save()
     given = {slot.name for slot in unset if field_name(slot) in form.args}
     log_correction(play, one, _set_scores(play.world, one, scores, given))
