@@ -13,19 +13,20 @@ WELL = "The well"
 
 def test_a_tag_that_is_no_longer_free_shows_the_form_again(person, server):
     t = party(server.tables, "moonlands", 2)
-    aspect, points = t.character("Ada").aspects[0].name, t.character("Ada").fate
+    t.gm.do("add_aspect", aspect="Thick fog")
+    points = t.character("Ada").fate
     ada = person(PHONE).sit(t.players[0])
-    form = ada.open("Challenge").choose("Aspects", aspect).type("Why they fit", "It fits")
+    form = ada.open("Challenge").choose("Aspects", "Thick fog").type("Why they fit", "It fits")
     ada.sees("1 tag: free", "#dialog")
     ada.page.wait_for_timeout(600)
-    t.players[1].do("challenge", tags=[t.character("Ada").aspects[0].id], why="Mine now")
+    t.players[1].do("challenge", [0, 0, 0, 0], tags=["Thick fog"], why="Mine now")
+    server.dice.left.extend([0, 0, 0, 0])
     ada.page.locator("#dialog [type=submit]").click()
     ada.sees("The cost or the warnings have changed", "#dialog")
     ada.sees("1 Fate point", "#f-stakes")
     assert t.character("Ada").fate == points
     ada.check_page()
-    SHOT(ada, "cost")
-    form.send()
+    form.send(0, 0, 0, 0)
     ada.sees("spends 1 Fate point")
     assert t.character("Ada").fate == points - 1
 
@@ -40,11 +41,12 @@ def test_words_for_a_private_scene_are_not_sent_to_everyone_unasked(person, serv
     bo.page.locator("#answer [name=words]").fill("I pocket the key")
     t.gm.do("open_to_all", thread=WELL)
     bo.sees("This thread is now open to all")
-    bo.page.locator("#answer [type=submit]").click()
+    server.dice.left.extend([3, 3])
+    bo.page.locator("#answer .answer").first.click()
     bo.sees("Everyone would now read this", "#answer")
     assert "pocket" not in t.players[0].story()
-    SHOT(bo, "readers")
-    bo.page.locator("#answer [type=submit]").click()
+    server.dice.left.extend([3, 3])
+    bo.page.locator("#answer .answer").first.click()
     bo.sees("I pocket the key")
 
 
@@ -67,14 +69,9 @@ def test_a_joined_scene_takes_its_player_along_and_keeps_its_text_until_the_gm_s
     gm.tab("Scene"), ada.tab("Scene")
     gm.page.get_by_text("Hidden from the other players").click()
     gm.check_page()
-    SHOT(gm, f"gm{size['width']}"), SHOT(ada, f"ada{size['width']}")
     gm.page.locator("#cast li", has_text="Known to").filter(has_text="A secret door").get_by_role(
         "button", name="Share"
     ).click()
     gm.form().send()
     ada.sees("A secret door", "#cast")
     expect(ada.page.locator("#cast")).not_to_contain_text("old wall")
-
-
-def SHOT(who, name):
-    who.page.screenshot(path=f"/tmp/scratch/lead/{name}.png")

@@ -397,6 +397,7 @@ class Fields:
             self.problems.append(Missing(f"“{label}” is still empty.", name))
         if words != default and kind != "file":
             self.typed += filter(None, map(tidy_line, words.splitlines()))
+            self._on_edit(default)
         return words
 
     def sentence(self, name: str, label: str, default: str = "", *, required: bool = True, help: str = "") -> str:
@@ -493,6 +494,9 @@ class Fields:
             self.problems.insert(0 if sound else len(self.problems), unknown)
         if self.problems or self.mode != "send":
             raise Stop
+
+    def _on_edit(self, original: str) -> None:
+        """Called when the sender has changed the text that a field started with."""
 
     def _as_shown(self, text: str) -> str:
         """A text of the form's as its sender sees it."""

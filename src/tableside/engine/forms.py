@@ -91,6 +91,12 @@ class Form(SeatedFields, Generic[W]):
     def _as_shown(self, text: str) -> str:
         return self.sitting.reveal(text)
 
+    def _on_edit(self, original: str) -> None:
+        # An edit of private text is as private as the original.
+        for text in self.world.private_text:
+            if text.placeholder in original and text.audience.includes(self.seat):
+                self.readers &= self.sitting.within_scene(text.audience)
+
     def _face_of(self, thing: object) -> Face | None:
         if isinstance(thing, Content):
             return thing.face()

@@ -35,6 +35,15 @@ def test_a_favor_stays_private_by_every_way_back(t, way_back, args):
     assert [(row.label, row.text) for row in t.rows("Favors owed", t.ben)] == [("Bo owes A ghost", BETRAYAL)]
 
 
+@pytest.mark.parametrize("editor", ["ben", "gm"])
+def test_private_text_stays_private_when_it_is_edited_in_the_open(t, editor):
+    t.ben.do("describe", about="I am the traitor.")
+    t.gm.do("join_scenes")
+    getattr(t, editor).do("describe", character="Bo", about="I am the traitor!")
+    assert "traitor" not in all_that_is_read(t.ann)
+    assert "I am the traitor!" in all_that_is_read(t.ben)
+
+
 def test_a_private_favor_is_called_in_and_settled_in_private(t):
     owe_a_favor(t)
     t.gm.do("join_scenes")
