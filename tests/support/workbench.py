@@ -98,14 +98,20 @@ class Workbench(GameTable):
         self.entries = with_entries(self.entries, entries)
         return self.gm.do("add_pack", text=self._text(), follow=True)
 
-    def answer_all(self):
-        """Have the GM give each open question its default, or else the first answer that is allowed."""
+    def refuses_pack(self, **entries):
+        """Return why the pack is refused with some more entries."""
+        text = tomlkit.dumps({"game": self.game, "name": "Workbench", **with_entries(self.entries, entries)})
+        return self.gm.refused("add_pack", text=text).message
+
+    def answer_all(self, **given):
+        """Have the GM answer each open question: as `given`, or with its default, or with the first that is allowed."""
         while self.opened().state.open:
             id = self.opened().state.open[0].question
             shown = self.gm.preview("answer", question=id)
             missing = {problem.field for problem in shown.problems}
             fields = (field for field in shown.fields if field.name in missing)
-            self.gm.send("answer", {"question": id, **{field.name: _first_answer(field) for field in fields}})
+            answers = {field.name: given.get(field.name) or _first_answer(field) for field in fields}
+            self.gm.send("answer", {"question": id, **answers})
 
     def move(self, name="Try", by="Ada", **args):
         """Have a character make a move, and return what their player is told."""

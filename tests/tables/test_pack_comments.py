@@ -15,7 +15,7 @@ from tests.support.table import GameTable, in_memory
 FILE = """# Salt, by Ida. Do not share before the playtest.
 game = "custom"
 name = "Salt"  # a working title
-format = 2
+format = 3
 
 [rules]
 dice = "2d6"   # tried 3d6, too flat

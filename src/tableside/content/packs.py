@@ -20,7 +20,7 @@ from tableside.engine.layers import Layer
 from tableside.engine.library import Content, Label, Library, Name
 from tableside.engine.text import fold, quoted, whole_number
 
-PACK = Versions("pack", [only_new_fields])
+PACK = Versions("pack", [only_new_fields, only_new_fields])
 # Room for two tables that each have as many packs as they can.
 _CACHED_CHARACTERS = 42_000_000
 

@@ -46,6 +46,13 @@ class KitGame(Game[W]):
         """
         raise NotImplementedError
 
+    def read_move_extras(self, form: Form[W], mover: Any, roll: Roll, target: Any) -> Callable[[Any], Step[W]] | None:
+        """Ask for anything of the game's own that is added to a move's roll, and that has to be kept until it is made.
+
+        Returns a function that wraps the move's `MoveRoll` in a step of the game's, or None if there is no need.
+        """
+        return None
+
     def use_turn(self, play: Play[W], mover: Any) -> None:
         """Called when someone makes a move that is not free."""
 

@@ -102,3 +102,12 @@ def test_whoever_resists_sees_the_movers_results_as_the_movers():
     # Boldly 3 and blank dice, against Slyly 3 and one minus.
     t.ben.answer("resists", dice(0, -1))
     assert t.ben.value("Bo", "Stress") == 1
+
+
+def test_what_is_written_on_a_sheet_in_private_stays_private(t):
+    t.pack('fields = [{ name = "Debt" }]')
+    t.gm.do("open_thread", title="The crypt", cast=["Ada"], private=True)
+    t.ann.do("fill_in", **{"text.debt": "My soul, to the ferryman"})
+    t.gm.do("join_scenes")
+    assert "ferryman" in str(t.ann.sheet("Ada"))
+    assert "ferryman" not in f"{t.ben.view()} {t.ben.log()}"

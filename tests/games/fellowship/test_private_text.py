@@ -131,3 +131,19 @@ def test_a_favor_that_the_last_release_kept_out_of_sight_stays_private(t):
     (hidden,) = [one for one in world.private_text if one.placeholder == world.favors[0].name]
     assert hidden.text == BETRAYAL
     assert hidden.audience == Audience([t.ben.id])
+
+
+def test_a_target_that_was_named_in_private_is_not_spelt_out_by_its_id(t):
+    t.ben.do("advantage", target="", target_name="A ghost", name="Salt")
+    t.gm.do("join_scenes")
+    assert "ghost" not in str(t.ann.preview("finish_them")).lower()
+
+
+def test_typing_a_targets_name_again_means_the_same_target(t):
+    t.ben.do("advantage", target="", target_name="A ghost", name="Salt")
+    t.gm.do("join_scenes")
+    t.ben.do("advantage", target="", target_name="a GHOST", name="Iron")
+    t.ann.do("advantage", target="", target_name="A well", name="Rope")
+    salt, iron, rope = (one.over.id for one in t.world.advantages)
+    assert iron == salt
+    assert rope != salt

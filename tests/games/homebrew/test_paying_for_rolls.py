@@ -132,3 +132,29 @@ def test_a_refusal_gives_the_true_balance():
     assert "Ada has 3, with 3 of that already going to something else here" in refusal.message
     t.change_pack(counters=[{"name": "Luck", "least": 1, "start": 3, "everyone": True}])
     assert "Ada has 3, and cannot go below 1" in t.ann.refused("own_move", move="Try").message
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_bonus_is_given_back_when_its_target_leaves_before_the_roll(game):
+    t = waiting_for_dice(game, results=[{"text": "Hit.", "target": {"harm": 1}}])
+    t.gm.do("own_move", move="Try", character="Ada", target="Ogre", bonuses=["all in"])
+    t.gm.do("remove", characters=["Ogre"])
+    t.answer_all()
+    assert_nothing_is_spent(t)
+
+
+def test_tags_on_a_move_are_given_back_when_it_is_cancelled_before_the_roll():
+    t = waiting_for_dice("moonlands")
+    t.gm.do("own_move", move="Try", character="Ada", tags=[t.character("Ada").aspects[0].id], why="She is")
+    assert t.world.tagged != {}
+    t.gm.do("cancel")
+    assert not any(t.world.tagged.values())
+
+
+@pytest.mark.parametrize(("allowed", "total"), [(["Bold"], 3 + 1 + 2), ([], 3 + 1)])
+def test_tags_on_a_move_wait_for_the_storytellers_yes_under_that_house_rule(allowed, total):
+    t = Workbench("moonlands")
+    t.gm.do("house_rules", approve_tags=True)
+    t.move(tags=[t.character("Ada").aspects[0].id], why="She is")
+    t.gm.answer("tags fit", allow=allowed)
+    assert t.last_roll().total == total

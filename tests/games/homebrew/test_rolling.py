@@ -90,7 +90,15 @@ def test_a_result_can_be_added_to_resisting():
     assert t.count("Luck", "Ogre") == 4
 
 
-@pytest.mark.parametrize(("game", "on", "action"), [("2d6", "Check", "check"), ("fellowship", "Overcome", "overcome")])
+@pytest.mark.parametrize(
+    ("game", "on", "action"),
+    [
+        ("2d6", "Check", "check"),
+        ("fellowship", "Overcome", "overcome"),
+        ("moonlands", "Challenge", "challenge"),
+        *((game, "Try", "own_move") for game in GAMES),
+    ],
+)
 def test_a_games_own_roll_asks_for_the_target_of_an_added_result(game, on, action):
     biting = {"name": "Biting", "heroes": True, "results": [{"on": on, "text": "Ow.", "target": {"harm": 2}}]}
     t = Workbench(game, traits=[biting])

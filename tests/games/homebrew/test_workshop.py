@@ -227,3 +227,16 @@ def test_secret_loot_is_offered_to_no_player(game, entry):
         t.gm.do("write_entry", name=name, secret=secret, **entry)
     for seen in (ann.preview("create", **blank), ann.reader().rules().library.entries):
         assert ("Plugh" in str(seen), "Xyzzy" in str(seen)) == (True, False)
+
+
+def test_a_region_is_renamed_on_the_sheets_and_the_rings_that_are_of_it():
+    t = Homebrew("moonlands")
+    t.gm.do("write_entry", list="regions", name="Fen")
+    t.gm.do("write_entry", list="creatures", name="Newt", aspect="Shy", region="Fen", energy=2)
+    t.gm.do("correct", character="Ada", region="Fen")
+    t.gm.do("buy_power", character="Ada", gift=True, power="A Ring", which="Newt")
+    t.gm.do("write_entry", list="regions", entry="Fen", name="Marsh")
+    assert "Fen" not in t.gm.choices("correct", "region", character="Ada")
+    assert t.character("Ada").region == "Marsh"
+    assert t.character("Ada").rings[-1].region == "Marsh"
+    assert t.world.cost(t.character("Ada"), t.character("Ada").rings[-1]) == 2

@@ -84,8 +84,11 @@ def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
     brought = {gauge.counter.name for gauge in one.gauges()}
     loose = (counter for counter in library.named(OwnCounter, profile.counts) if counter.name not in brought)
     one.counters += [counter for counter in loose if not counter.everyone]
-    one.counts |= profile.counts
     one.sizes |= profile.sizes
+    # A counter that gear brings is kept on the gear.
+    kept_in = {gauge.counter.name: gauge.counts for gauge in one.gauges()}
+    for name, value in profile.counts.items():
+        kept_in.get(name, one.counts)[name] = value
     return give_ids(world, one)
 
 
@@ -216,18 +219,18 @@ class RollScore(Step[Setting], tag="custom.roll_score"):
 def create(form: Form[Setting]) -> Steps:
     """Make someone of your own, by this game’s rules."""
     library, rules, layout = form.library, rules_of(form.library), form.library.once(layout_of)
-    form.page("Name")
+    playbook, playbooks = None, library.all(Playbook)
+    form.page("Playbook" if len(playbooks) > 1 else "Name")
     seat = seat_for_newcomer(form)
-    one = Persona(name=form.text("name", "Name"), about=form.sentence("about", "In a sentence", required=False))
-    one.likeness = read_likeness(form, new_face(form.sitting))
-    lay_out(one, library)
-    playbook = None
-    if playbooks := library.all(Playbook):
-        form.page("Playbook" if len(playbooks) > 1 else "Name")
+    if playbooks:
         playbook = form.pick("playbook", "Playbook", playbooks, note=library.describe)
         form.look("list")
         brought = [*library.named(Trait, playbook.traits), *library.named(OwnMove, playbook.moves)]
         form.fields[-1].facts = [(part.name, library.describe(part)) for part in brought]
+    form.page("Name")
+    one = Persona(name=form.text("name", "Name"), about=form.sentence("about", "In a sentence", required=False))
+    one.likeness = read_likeness(form, new_face(form.sitting, playbook.emblem if playbook else None))
+    lay_out(one, library)
     form.page("Stats")
     one.stats = dict(zip(one.stats, _read_stats(form, layout.stats, playbook), strict=True)) if layout.stats else {}
     rolled = {stat.name: rules.start for stat in layout.stats if rules.is_rolled}

@@ -109,6 +109,7 @@ class Setting(TurnWorld[Persona], kw_only=True):
     """The world of a game of your own."""
 
     scene_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.scene_fields, "ground")
+    text_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.text_fields, "fields")
     most_at_once: ClassVar[int] = MOST
 
     ground: list[Item] = []

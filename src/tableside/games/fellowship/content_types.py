@@ -218,6 +218,11 @@ TERMS = (
     *(terms.Stat(name=name) for name in STATS.values()),
     *(RollKind(name=name) for name in (ANY, *MOVES.values(), REFUSING)),
     Number(name="damage", is_used=True, is_rolled=True),
-    Number(name="Armor", is_used=True, caution="A bonus to Armor that always holds cancels all but Piercing damage."),
+    Number(
+        name="Armor",
+        is_used=True,
+        is_all_or_nothing=True,
+        caution="A bonus to Armor that always holds cancels all but Piercing damage.",
+    ),
     *(Value(name=name) for name in ("Level", "Marks")),
 )

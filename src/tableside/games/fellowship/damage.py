@@ -24,6 +24,7 @@ from tableside.kit.homebrew.paying import Promised
 from tableside.kit.homebrew.wording import terms_in_words
 
 TAKEN_OUT = "taken_out"
+UNARMORED = "unarmored"
 
 
 class Harm(Step[Campaign], tag="fellowship.harm"):
@@ -153,10 +154,17 @@ def harm_outsider(
 ) -> Steps:
     """Deal one damage to an outsider, who marks the named stat if they can, or else another."""
     shields = {} if piercing else _shields(play.world, outsider, by)
-    # Nobody is asked, so one with a tick box is left to the GM.
     if shield := next((one for one in shields.values() if not one.bonus.when), None):
         _shrug_off(play, outsider, shield)
         return []
+    if shields:
+        return [OutsiderArmor(outsider.id, name, id_of(caller), by)]
+    return _mark_outsider(play, outsider, name, caller, by)
+
+
+def _mark_outsider(
+    play: Play[Campaign], outsider: Outsider, name: str | None, caller: Hero | None, by: str | None
+) -> Steps:
     play.first += answering(outsider, "harmed", by)
     if traits := [trait for trait in outsider.unmarked if trait.name == name] or outsider.unmarked:
         traits[0].marked = True
@@ -168,6 +176,44 @@ def harm_outsider(
     else:
         defeat(play, outsider)
     return []
+
+
+class OutsiderArmor(Step[Campaign], tag="fellowship.outsider_armor"):
+    """Asks the GM whether an outsider's Armor applies, if it holds only at times."""
+
+    outsider: str
+    trait: str | None
+    caller: str | None
+    by: str | None
+
+    def involves(self) -> Sequence[str]:
+        return [self.outsider]
+
+    def ask(self, world: Campaign) -> Ask | None:
+        outsider = world.outsider(self.outsider)
+        if outsider.status != "active" or not _shields(world, outsider, self.by):
+            return None
+        return Ask(title=f"{outsider.name} takes damage", default={"take": UNARMORED}, rule="Damage and prices")
+
+    def run(self, play: Play[Campaign]) -> Steps:
+        outsider = play.world.outsider(self.outsider)
+        caller = next((hero for hero in play.world.all_heroes() if hero.id == self.caller), None)
+        return _mark_outsider(play, outsider, self.trait, caller, self.by) if outsider.status == "active" else []
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        outsider = form.world.outsider(self.outsider)
+        shields = _shields(form.world, outsider, self.by)
+        ways = {way: _shield_in_words(claim, form.library) for way, claim in shields.items()}
+        shield = shields.get(form.choose("take", "Does Armor apply?", {UNARMORED: "No", **ways}))
+        if shield is None:
+            form.will(f"{outsider.name} is damaged")
+            warn_of_spent(form, outsider)
+            return self.run(form.done())
+        form.will(f"{shield.gift.name} takes it, and {outsider.name} marks nothing")
+        shield.terms.promise(form.world, form.promised)
+        shield.terms.show(form)
+        _shrug_off(form.done(), outsider, shield)
+        return []
 
 
 def defeat(play: Play[Campaign], outsider: Outsider) -> None:

@@ -72,7 +72,7 @@ class Orders(Struct, kw_only=True):
 
 
 class Target(Struct):
-    """Someone with a sheet, or anything that is only named in words, whose id is then a ~ and its name."""
+    """Someone with a sheet, or anything that is only named in words, whose id then starts with a ~."""
 
     id: str
     name: str

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from tableside.engine.forms import Form
+from tableside.engine.keys import within
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.text import bare, fold, signed
@@ -74,7 +75,19 @@ def read_target(form: Form[Campaign], hero: Hero, label: str = "Target", *, defa
     ):
         return target
     name = form.text("target_name", "What is it?", default.name if default and default.id.startswith("~") else "")
-    return Target(f"~{fold(name)}", name)
+    return Target(_id_for_typed(form, name), name)
+
+
+def _id_for_typed(form: Form[Campaign], name: str) -> str:
+    """Return the id of whatever the sender already knows by a name, or else a new id.
+
+    Every player is sent these ids, so one must not be made from a name that may have been typed in private.
+    """
+    world, sitting = form.world, form.sitting
+    steps = [step for action in sitting.open_here() if sitting.may_know(action) for step in action.steps]
+    things = [*world.advantages, *(answer for hero in world.all_heroes() for answer in hero.answers), *steps]
+    named = (one for thing in things for one in within(thing) if isinstance(one, Target) and one.id.startswith("~"))
+    return next((one.id for one in named if fold(sitting.reveal(one.name)) == fold(name)), f"~{sitting.seq}")
 
 
 def read_listener(form: Form[Campaign], hero: Hero, label: str) -> Target:

@@ -10,7 +10,7 @@ from tableside.engine.keys import at_name
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play, Sitting
 from tableside.engine.rolls import Roll
-from tableside.engine.steps import Steps
+from tableside.engine.steps import Step, Steps
 from tableside.engine.world import id_of
 from tableside.games.moonlands import (
     aspects,
@@ -162,10 +162,14 @@ class Moonlands(KitGame[Story]):
             else ""
         )
         bonuses = challenges.read_help(form, Occasion(mover, [move.name], skill, target))
-        roll = challenges.skill_roll(form.world, mover, bonuses, move.name, dice)
+        return challenges.skill_roll(form.world, mover, bonuses, move.name, dice)
+
+    def read_move_extras(
+        self, form: Form[Story], mover: Being, roll: Roll, target: Any
+    ) -> Callable[[Any], Step[Story]] | None:
         effort = challenges.read_effort(Tab(form), mover, roll, tags=taggable(form.world, mover, target))
         form.once_sent(lambda play: effort.tagging.pay(play, mover))
-        return roll
+        return (lambda move: challenges.TaggedMove(effort, move=move)) if effort.tagging.tags else None
 
     def use_turn(self, play: Play[Story], mover: Being) -> None:
         mover.compelled_at = play.world.leader(mover).compelled_at = 0

@@ -19,6 +19,7 @@ from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import TAG, Tab, Tagging, taggable
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses, read_modifier
 from tableside.kit.homebrew.events import after_roll
+from tableside.kit.homebrew.results import MoveRoll
 
 NOTABLE = 3
 
@@ -286,3 +287,16 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
         if self.defence and (defence := play.lines[-1].roll):
             defence.verdict, self.defence.total = word(defence.total), defence.total
         return shifts
+
+
+class TaggedMove(Challenge, tag="moonlands.tagged_move", kw_only=True):
+    """Rolls a pack's move that has tags. As in any Challenge, they may need a yes, and come back if it is cancelled."""
+
+    move: MoveRoll
+
+    def involves(self) -> Sequence[str]:
+        return self.move.involves()
+
+    def run(self, play: Play[Story]) -> Steps:
+        # The Storyteller may have struck some tags from the effort's copy of the roll.
+        return structs.replace(self.move, roll=self.effort.roll).run(play)

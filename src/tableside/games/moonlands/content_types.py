@@ -13,7 +13,7 @@ from tableside.engine.library import Content, Feature, Library, Name, Prop
 from tableside.engine.rolls import Band
 from tableside.engine.text import counted, fold, nearest, those_that_hold
 from tableside.games.moonlands.ladder import word
-from tableside.kit.homebrew.effect_types import FATE, NOTHING, Description, Effects, Period
+from tableside.kit.homebrew.effect_types import FATE, NOTHING, Description, Effects, Period, targetless_faults
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import RESETS, Bonus, Gift, Portrayed
@@ -97,7 +97,6 @@ class Region(Content, kw_only=True):
     """A land that magi, creatures and spells can be of."""
 
     topic: ClassVar[str] = "regions"
-    can_be_renamed: ClassVar[bool] = False
 
     text: Description = ""
     apart: Annotated[bool, key("Its creatures serve only its magi, who have no others")] = False
@@ -196,6 +195,7 @@ class Spell(Content, kw_only=True, omit_defaults=True):
 
     def faults(self, library: Library) -> Iterable[str]:
         effects = set(self.strengths)
+        yield from targetless_faults("you", library, self.you)
         if len(effects) <= len(self.also):
             yield "also: a spell has each effect only once."
         if self.drain and "harm" not in effects:

@@ -12,7 +12,7 @@ from tableside.engine import limits
 from tableside.engine.keys import key
 from tableside.engine.library import Content, Feature, Library, Name, Prop
 from tableside.engine.rolls import Band
-from tableside.engine.text import counted, fold, quoted, signed
+from tableside.engine.text import counted, fold, listed, quoted, signed
 from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, Stat, UsualRoll, Value, Wording
@@ -203,6 +203,16 @@ class Profile(Portrayed, kw_only=True):
         yield from super().faults(library)
         if self.damage or self.weapon:
             yield from damage_faults(self.damage)
+        elif self.ranged or self.natural:
+            yield "damage: ranged and natural describe a weapon of their own, so give its damage too."
+        yield from self._load_faults(library) if self.gear else ()
+
+    def _load_faults(self, library: Library) -> Iterable[str]:
+        # That module imports this one.
+        from tableside.games.two_d6.creation import gear_without_room
+
+        if left := gear_without_room(library.as_played(self), library):
+            yield f"gear: they have no room for {listed(left)}. Give them a pack, or less to carry."
 
     def summary(self) -> str:
         scores = ", ".join(f"{name} {signed(getattr(self, key))}" for key, name in ATTRIBUTES.items())

@@ -28,6 +28,17 @@ SPREAD = (2, 1, 0, -1, -2)
 
 def from_profile(profile: Profile, library: Library) -> Adventurer:
     """A new character made from a profile, with their gear stowed but no ids yet."""
+    character = _without_gear(profile, library)
+    _equip(character, library.named(Gear, profile.gear))
+    return character
+
+
+def gear_without_room(profile: Profile, library: Library) -> list[str]:
+    """Return the names of the gear in a profile that its character could not carry."""
+    return [one.name for one in _equip(_without_gear(profile, library), library.named(Gear, profile.gear))]
+
+
+def _without_gear(profile: Profile, library: Library) -> Adventurer:
     character = Adventurer(
         name=profile.name,
         about=profile.text,
@@ -45,7 +56,6 @@ def from_profile(profile: Profile, library: Library) -> Adventurer:
             character,
             Item(name=name, kind="weapon", damage=profile.damage, ranged=profile.ranged, natural=profile.natural),
         )
-    _equip(character, library.named(Gear, profile.gear))
     return character
 
 

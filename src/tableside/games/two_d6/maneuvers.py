@@ -39,7 +39,7 @@ from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import Parties, bring_about, foreseen_harm, worst_harm
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import moves_of
-from tableside.kit.homebrew.results import result_of
+from tableside.kit.homebrew.results import check_target, result_of
 
 Aim = Literal["trip", "shove", "disarm", "grapple", "break_free", "throw", "drag", "pin"]
 CONTESTS: dict[Aim, tuple[str, str]] = {
@@ -106,6 +106,8 @@ class SpecialManeuver(Rolling, tag="2d6.special"):
         return [id for id in (self.roll.by, self.target, *self.targets) if id]
 
     def concerns(self, world: Adventure) -> list[Adventurer]:
+        if self.outcome is None:
+            check_target(world, self.target, self.results)
         return [world.character(self.roll.by), *filter(None, map(world.find, [self.target, *self.targets]))]
 
     def _parties(self) -> Parties:

@@ -102,9 +102,9 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         usual = usual_roll(library)
         if not self.dice:
             keys = {name: getattr(self, name) or getattr(usual, name) for name in RollKeys.__struct_fields__}
-            return structs.replace(
-                self, **keys | ({"pool": False, "at_zero": self.at_zero} if self.pool is False else {})
-            )
+            keys |= {"pool": False, "at_zero": self.at_zero} if self.pool is False else {}
+            keys |= {"under": False} if self.under is False else {}
+            return structs.replace(self, **keys)
         if not has_own_rolls(library):
             return self
         pool = self.suggests_pool(usual) if self.pool is None else self.pool

@@ -152,9 +152,13 @@ def _read_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | N
             form.note(what_to_roll(roll))
     else:
         roll = _read_games_roll(form, move, mover, target)
+    return roll
+
+
+def _show_results(form: Form[Any], move: OwnMove, mover: Holder, roll: Roll) -> None:
     for case in cases_in_words(move, library_for_wording(form.library, mover, is_gm=form.seat.gm)):
         form.note(case)
-    return show_roll(form, roll)
+    show_roll(form, roll)
 
 
 def _read_target(form: Form[Any], move: OwnMove, mover: Holder) -> Holder | None:
@@ -212,6 +216,9 @@ def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None =
     chosen = read_choices(form, parties, f"Pick {move.pick}", move.choices, move.pick, usual) if move.choices else []
     form.button = "" if move.results else move.name
     roll = _read_roll(form, move, mover, target, call) if move.results else None
+    wrap = game.read_move_extras(form, mover, roll, target) if roll else None
+    if roll:
+        _show_results(form, move, mover, roll)
     results = [result for _, result in move.cases()]
     if form.mode != "send":
         possible = [move.regardless(), *(what_could_follow(roll, results) if roll else ())]
@@ -234,7 +241,7 @@ def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None =
     steps = [step for what in (move.regardless(), *chosen) for step in befall(play, parties, what)]
     if roll:
         rolling = MoveRoll(mover.id, parties.target, roll, results, parties.targets)
-        own = Resist.of(move, rolling) if move.against == "roll" else rolling
+        own = Resist.of(move, rolling) if move.against == "roll" else wrap(rolling) if wrap else rolling
         steps.append(game.roll_move(roll, parties.target, parties.targets, results) or own)
     return steps
 

@@ -39,7 +39,7 @@ def _sum_in_words(mods: Sequence[Mod]) -> str:
 
 def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> Roll:
     """The roll that some keys give, with all that is added to it, the stat included. Raises `DiceError`."""
-    roll, more = Roll(label=label, dice="", is_under=keys.under), 0
+    roll, more = Roll(label=label, dice="", is_under=bool(keys.under)), 0
     plain, rolled = [one for one in tally.mods if one.value], [one for one in tally.mods if one.dice]
     roll.hides = most_hidden(*(mod.hides for mod in tally.mods))
     if keys.pool:

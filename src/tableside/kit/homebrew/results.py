@@ -12,6 +12,7 @@ from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.effect_types import Consequence, Result
 from tableside.kit.homebrew.effects import Parties, bring_about
 from tableside.kit.homebrew.events import after_roll, result_number
+from tableside.kit.homebrew.holders import AnyHolderWorld
 
 
 class MoveRoll(Step[Any], tag="own.roll"):
@@ -38,6 +39,7 @@ class MoveRoll(Step[Any], tag="own.roll"):
         return what_could_follow(self.roll, self.results)
 
     def run(self, play: Play[Any]) -> Steps:
+        check_target(play.world, self.target, self.results)
         outcome = play.roll(self.roll)
         resisted = play.lines[-1].roll
         after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad", fallen=outcome)
@@ -45,6 +47,13 @@ class MoveRoll(Step[Any], tag="own.roll"):
             fallen = structs.replace(resisted, margin=resisted.total - outcome.total)
             after_roll(play, self.roll.versus, resisted.total, is_miss=None, fallen=fallen)
         return bring_about(play, self.parties, result_of(self.roll, self.results, outcome))
+
+
+def check_target(world: AnyHolderWorld, target: str | None, results: list[Result]) -> None:
+    """Raise `Gone` if a move's target has left and its roll could affect nobody else, so that it is refunded."""
+    possible = [what for result in results for what in result.consequences()]
+    if target and not any(what.you or what.targets or what.party for what in possible):
+        world.character(target)
 
 
 def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:

@@ -47,7 +47,9 @@ class RollKeys(Content, kw_only=True):
         ),
     ] = None
     at_zero: Annotated[Dice, key("With no dice left, roll", use="rare", amount=True, feature=OWN_ROLLS)] = ""
-    under: Annotated[bool, key("Roll at or under the stat", use="rare", feature=OWN_ROLLS)] = False
+    under: Annotated[
+        bool | None, key("Roll at or under the stat", use="rare", none="If the game’s dice do", feature=OWN_ROLLS)
+    ] = None
     against: Annotated[
         Against | None, key("It is rolled against", options=AGAINST, none="Nothing", feature=OWN_ROLLS)
     ] = None
@@ -55,7 +57,7 @@ class RollKeys(Content, kw_only=True):
     @property
     def has_margin(self) -> bool:
         """Whether results go by how far the total is from something, and not by the total itself."""
-        return self.under or self.against is not None
+        return bool(self.under) or self.against is not None
 
     def stats_in_dice(self, library: Library) -> list[str]:
         """The roller's stats that its dice name, in their order. `STAT` stands for the one that is picked."""

@@ -36,6 +36,8 @@ class Number(Content, kw_only=True):
     is_rolled: Annotated[bool, key(use="derived")] = False
     # It is a roll of its own, which can have one more die.
     takes_advantage: Annotated[bool, key(use="derived")] = False
+    # Any amount of it cancels one blow, so there is nothing for a penalty to take away.
+    is_all_or_nothing: Annotated[bool, key(use="derived")] = False
     # A warning for a bonus to it that always holds.
     caution: Annotated[str, key(use="derived")] = ""
 

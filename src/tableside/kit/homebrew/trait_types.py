@@ -217,6 +217,8 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
         for number in numbers:
             if self.stat or ((self.advantage or self.disadvantage) and not number.takes_advantage):
                 yield f"on: only add does anything for {number.name}."
+            if number.is_all_or_nothing and isinstance(self.add, int) and self.add < 0:
+                yield f"add: in this game {number.name} cancels a damage or does not, so a penalty to it does nothing."
             if not (self.is_standing or number.is_used):
                 yield f"on: no form uses {number.name}, so a bonus to it can have no when, cost or uses. Try needs."
         if on_sheet and self.is_standing:
