@@ -181,7 +181,7 @@ def freeze_forms(folder, seeds=8):
     for game in MOMENTS:
         for seed in range(seeds):
             t = begin(in_memory(), game)
-            t.tables.can_email = True
+            t.tables.server.can_email = True
             if seed % 2:
                 stop_at_every_question(t)
             t.join("Latecomer"), t.gm.do("table_settings", real_dice=True), witnesses.fill_by_hand(t)

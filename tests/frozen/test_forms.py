@@ -22,7 +22,7 @@ def witnesses(folder):
 @pytest.mark.parametrize(("folder", "game"), TABLES)
 def test_every_field_is_still_taken(folder, game):
     tables, taken = in_memory(), set()
-    tables.can_email = True
+    tables.server.can_email = True
 
     @cache
     def imported(number):

@@ -35,7 +35,7 @@ def tls(authority, tmp_path, monkeypatch):
 def t():
     """The table waits on Ben, whose address is confirmed."""
     table = GameTable(in_memory(), "2d6", example=True)
-    table.tables.can_email, (table.ann, table.ben, *_) = True, table.players
+    table.tables.server.can_email, (table.ann, table.ben, *_) = True, table.players
     table.ben.do("notices", email="ben@home.test")
     table.tables.answer_email(table.id, contact(table).code, True)
     return table

@@ -154,7 +154,7 @@ def follow(t, message, wanted):
 
 
 def test_email_goes_only_to_a_confirmed_address_until_it_unsubscribes(t):
-    t.tables.can_email = True
+    t.tables.server.can_email = True
     with mail_server() as inbox:
         sender = Sender(f"smtp+plain://127.0.0.1:{inbox.port}", "table@table.test")
         t.ben.do("notices", email="ben@home.test")
@@ -177,7 +177,7 @@ def test_email_goes_only_to_a_confirmed_address_until_it_unsubscribes(t):
 
 
 def test_confirmations_are_rationed_and_addresses_checked(t):
-    t.tables.can_email = True
+    t.tables.server.can_email = True
     assert t.ben.refused("notices", email="ben@home.test\nBcc: all@home.test").field == "email"
     for number in range(3):
         t.ben.do("notices", email=f"ben{number}@home.test")
@@ -185,7 +185,7 @@ def test_confirmations_are_rationed_and_addresses_checked(t):
 
 
 def test_a_hung_mail_server_loses_nothing_and_floods_nobody(t):
-    t.tables.can_email, port = True, free_port()
+    t.tables.server.can_email, port = True, free_port()
     sender = Sender(f"smtp+plain://127.0.0.1:{port}", "table@table.test", timeout=0.2)
     t.ben.do("notices", email="ben@home.test")
     with socket.create_server(("127.0.0.1", port)):
@@ -216,7 +216,7 @@ def test_what_was_waiting_in_live_play_is_told_when_the_pace_slows(t, discord):
 
 
 def test_a_replaced_link_takes_its_addresses_with_it(t):
-    t.tables.can_email = True
+    t.tables.server.can_email = True
     t.ben.do("notices", email="thief@home.test")
     t.gm.do("replace_link", seat="Ben")
     assert (collect(t.tables, 60), "thief" in t.stored().desk) == ([], False)

@@ -4,8 +4,8 @@ import pytest
 
 from tableside.dice import Faces
 from tableside.engine.errors import Refusal
-from tableside.tables import Tables, deadlines
-from tableside.tables.actions.game import play_command
+from tableside.tables import Tables
+from tableside.tables.actions.game import RulesHandler
 from tests.support.random_play import Filler, refusal_of
 from tests.support.services import WEBHOOK, collect
 from tests.support.table import GameTable
@@ -178,12 +178,14 @@ def test_a_default_that_fails_passes_to_the_gm_who_alone_is_told_why(paced, monk
     brannoch, last_roll = t.character("Brannoch"), t.opened().desk.last_roll
     (question,) = t.ann.asked()
 
-    def play_and_then_fail(command, args):
-        play_command(command, args)
+    send = RulesHandler.send
+
+    def send_and_then_fail(handler, command, args):
+        send(handler, command, args)
         if command.entry.action == "answer":
             raise fault
 
-    monkeypatch.setattr(deadlines, "play_command", play_and_then_fail)
+    monkeypatch.setattr(RulesHandler, "send", send_and_then_fail)
     t.tables.dice.left.append(1)
     (notice,) = collect(t.tables, 4 * HOUR)
     assert (t.gm.asked(), t.character("Brannoch"), t.opened().desk.last_roll) == ([question], brannoch, last_roll)

@@ -5,7 +5,6 @@ import sys
 import pytest
 
 from tableside import Ask, Character, Game, Sheet, Step, World, action, offer
-from tableside.engine.game import TAKEN_IDS
 from tableside.games import registry
 from tableside.tables.dispatch import TABLE_ACTIONS
 from tests.support.table import GameTable, in_memory
@@ -67,9 +66,9 @@ def test_an_action_with_the_id_of_one_of_the_tables_is_still_reached(t):
     assert len(set(ids)) == len(ids)
 
 
-def test_a_games_action_wins_over_one_that_the_table_has_gained_since(t):
-    assert (len(TAKEN_IDS), "own_dice" in TABLE_ACTIONS.keys() - TAKEN_IDS) == (24, True)
-    assert t.gm.do("own_dice") == "Carved."
+def test_the_prefix_follows_from_the_tables_present_actions(t):
+    assert "own_dice" in TABLE_ACTIONS
+    assert t.gm.do("game.own_dice") == "Carved."
 
 
 def test_a_step_can_be_tagged_with_its_own_name(t):
@@ -87,6 +86,6 @@ def test_a_stored_question_that_a_release_has_made_moot_stops_nothing(t, monkeyp
         "answer": lambda: t.gm.answer(),
         "default": lambda: t.gm.answer(default=True),
         "cancel": lambda: t.gm.do("cancel"),
-        "play on": lambda: t.gm.do("own_dice"),
+        "play on": lambda: t.gm.do("game.own_dice"),
     }[how]()
     assert (t.waiting(), "Nobody wonders" in told) == ([], how != "cancel")

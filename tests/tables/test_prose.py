@@ -12,7 +12,7 @@ HOUR, TALK = 3600, "Table talk"
 @pytest.fixture
 def t(t):
     """Ann has email. Posts have four hours for a reply."""
-    t.tables.can_email = True
+    t.tables.server.can_email = True
     t.ann.do("notices", email="ann@home.test")
     t.tables.answer_email(t.id, t.ann.reader().settings().contact.code, True)
     t.gm.do("pace", kind="hours", length=4)

@@ -46,7 +46,7 @@ def test_every_seat_sees_the_same_and_a_half_finished_action_is_finished_there(t
 
 
 def test_an_export_holds_no_keys_or_addresses(t):
-    t.tables.can_email = True
+    t.tables.server.can_email = True
     t.gm.do("webhook", address=WEBHOOK), t.gm.do("spectators")
     t.ann.do("notices", email="ann@home.test", discord="111111111111111111")
     text, private = gzip.decompress(t.exported()).decode(), msgspec.json.decode(t.stored().desk)["private"]

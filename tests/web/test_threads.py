@@ -122,7 +122,7 @@ def test_a_private_scene_gets_out_by_no_route_until_it_is_opened_to_all(tmp_path
         ThreadServer(tmp_path / "t.db", Random(0).randint, clock=Clock()) as server,
         httpx.Client(base_url=server.url) as client,
     ):
-        server.tables.can_email = True
+        server.tables.server.can_email = True
         # The scheduler is run by hand, so that both tables' notices can be compared.
         run_due, server.tables.scheduler.run_due = server.tables.scheduler.run_due, lambda *args: []
         plain, secret = Twin(server, client, "Nothing"), Twin(server, client, SECRET)

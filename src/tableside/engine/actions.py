@@ -1,10 +1,10 @@
 """An action is declared once, as a function that fills in a form and then acts on it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 from types import ModuleType
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack
 
 from msgspec import Struct
 
@@ -18,60 +18,99 @@ from tableside.engine.world import Seat
 F = TypeVar("F", bound=Fields)
 R = TypeVar("R")
 Who = Literal["anyone", "gm", "players"]
+Place = Literal["table", "thread", "scene"]
+Following = Literal["always", "never", "home"]
 
 
-@dataclass(frozen=True)
-class Action(Generic[F]):
-    """Something that a seat can do. `run` fills in its form and then acts. Make one with `action`."""
+@dataclass(frozen=True, kw_only=True)
+class ActionSpec:
+    """Everything that the table and the page need to know about an action, apart from its form."""
 
     id: str
     name: str
-    run: Callable[[F], Any]
-    # Where it is listed. An action with no group is reached only from the thing that it concerns.
-    group: str
-    who: Who
-    # The heading of its rule on the rules page.
-    rule: str
     help: str
+    # The heading that it is listed under. An action with no group is reached only from the thing that it concerns.
+    group: str = ""
+    who: Who = "anyone"
+    # The heading of its rule on the rules page.
+    rule: str = ""
     # The name of a Lucide icon, for its buttons and its cards.
     icon: str = ""
-    # It only keeps the books, so that the story folds its lines together with others of the kind.
+    # It is only bookkeeping, so the story folds its lines together with those of other minor actions.
     minor: bool = False
-    # It is the whole group's business, and so is never taken in a private scene.
+    # It concerns the whole group, and so is never taken in a private scene.
     for_all: bool = False
-    # It only tidies a sheet, as moving an item does, so it is no reply to a post that waits. Minor actions are too.
+    # It only tidies a sheet, as moving an item does, so it does not count as a reply to a waiting post.
     upkeep: bool = False
+    # The page's search box finds it.
+    searchable: bool = True
+    # Whether the sender's page goes to the thread where it is logged: always, never, or only to their own scene.
+    page_follows: Following = "always"
+    # The name of an argument that holds a whole file, which the form checks by itself.
+    file_field: str = ""
+
+    # The rest matter only for the table's own actions. A game's actions are always taken in a scene.
+    # What its form is opened on: the whole table, the thread that the page shows, or a scene.
+    place: Place = "table"
+    # It is a post or a free roll, which any thread can hold.
+    is_message: bool = False
+    # It is a move in the game, and so counts as a reply to a waiting post.
+    is_play: bool = False
+    while_archived: bool = False
+    # It can stop a link from working, so open pages must have their links checked again.
+    changes_links: bool = False
 
     def is_for(self, seat: Seat) -> bool:
-        """Whether a seat is of the kind that may take it."""
+        """Whether this action is for the GM or for players, whichever the seat is."""
         return self.who == "anyone" or seat.gm == (self.who == "gm")
 
     def check_seat(self, seat: Seat) -> None:
-        """Raise `NotYours` unless a seat may take it."""
+        """Raise `NotYours` unless a seat may take this action."""
         if not self.is_for(seat):
             who = "the GM" if self.who == "gm" else "a player"
             raise NotYours(f"Only {who} can do this: {self.name}.", rule=self.rule or self.name)
 
 
-def action(
-    name: str,
-    *,
-    id: str = "",
-    group: str = "",
-    who: Who = "anyone",
-    rule: str = "",
-    icon: str = "",
-    minor: bool = False,
-    for_all: bool = False,
-    upkeep: bool = False,
-) -> Callable[[Callable[[F], Any]], Action[F]]:
-    """Declare an action. The function's name is its id, and its docstring is the help that players read."""
+@dataclass(frozen=True, kw_only=True)
+class Action(ActionSpec, Generic[F]):
+    """Something that a seat can do. `run` declares its form and then acts. Make one with the `action` decorator."""
+
+    run: Callable[[F], Any]
+
+
+class _Options(TypedDict, total=False):
+    group: str
+    who: Who
+    rule: str
+    icon: str
+    minor: bool
+    for_all: bool
+    upkeep: bool
+    searchable: bool
+    page_follows: Following
+    file_field: str
+    place: Place
+    is_message: bool
+    is_play: bool
+    while_archived: bool
+    changes_links: bool
+
+
+def action(name: str, *, id: str = "", **options: Unpack[_Options]) -> Callable[[Callable[[F], Any]], Action[F]]:
+    """Declare an action. The function's name is its id, and its docstring is the help that players read.
+
+    The `options` are the fields of `ActionSpec`.
+    """
 
     def declare(run: Callable[[F], Any]) -> Action[F]:
-        help = " ".join((run.__doc__ or "").split())
-        return Action(id or run.__name__, name, run, group, who, rule, help, icon, minor, for_all, upkeep or minor)
+        return Action(id=id or run.__name__, name=name, help=" ".join((run.__doc__ or "").split()), run=run, **options)
 
     return declare
+
+
+def sent_as(id: str, reserved_ids: Collection[str]) -> str:
+    """Return the id under which a game's action is sent. It starts with "game." if the table has the same id."""
+    return f"game.{id}" if id in reserved_ids else id
 
 
 def declared_in(modules: Iterable[ModuleType]) -> Iterator[object]:
@@ -142,6 +181,8 @@ class Preview(Struct, kw_only=True):
     private: bool = False
     # Who will read it.
     readers: Audience = EVERYONE
+    # The id of the question that it answers, if it is an answer.
+    question: str = ""
     # A digest of its cost and warnings. A command that sends it back as `as_previewed` is refused if they have changed.
     terms: str = ""
     specimen: Specimen | None = None

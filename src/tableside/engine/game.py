@@ -1,7 +1,6 @@
 """What a game tells the engine. Past this file, the rest of the program need not know a game's types."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, reduce
 from operator import or_
 from types import ModuleType
@@ -21,16 +20,6 @@ from tableside.engine.rerolls import RerollRule
 from tableside.engine.sheets import Offer, Panel, Sheet
 from tableside.engine.steps import State, Step
 from tableside.engine.world import W
-
-TAKEN_IDS = frozenset(
-    (
-        *("answer", "post", "roll", "edit_post", "hide_post", "undo", "reroll", "rename_seat", "away", "replace_link"),
-        *("remove_seat", "replace_invitation", "spectators", "pace", "pause", "webhook", "notices", "add_pack"),
-        *("remove_pack", "save_to_pack", "table_settings", "rules_notes", "archive", "delete_table"),
-    )
-)
-"""The ids that mean the table's own action in every game. It never grows: over any other, a game's action wins."""
-
 
 Backdrop = Literal["plain", "embers", "greenwood", "night"]
 
@@ -160,13 +149,8 @@ class Game(Generic[W]):
 
     @cached_property
     def actions(self) -> dict[str, Action[Form[W]]]:
-        """Every action by its id: those that its chapters declare, and any that were added."""
-        declared = actions_in(self.chapters)
-        return {self.id_for(id): replace(action, id=self.id_for(id)) for id, action in declared.items()}
-
-    def id_for(self, declared: str) -> str:
-        """The id under which one of its actions is sent. One that the table has taken gets "game." before it."""
-        return f"game.{declared}" if declared in TAKEN_IDS else declared
+        """Every action of the game, by the id that it declares. This includes the actions of its extensions."""
+        return actions_in(self.chapters)
 
     def add_extension(self, extension: Extension) -> None:
         """Add an extension's actions, except where the game has its own with the same id, and its offers and panels."""

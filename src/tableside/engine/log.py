@@ -24,6 +24,8 @@ Role = Literal["", "working", "scene", "setting", "session", "earlier", "asked",
 is the question. An `answer` is a question with its answer on the next line, and replaces what was `asked`. A `grave`
 line, such as a death, stands out. `content` tells of a change to the table's content, which undo leaves.
 """
+ANSWER = "answer"
+"""The id of the action that answers a question."""
 SEARCHABLE = "\t"
 """Starts an entry's `words`. Those that the first release stored lack it, and still have their accents."""
 
@@ -125,6 +127,11 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     def __post_init__(self) -> None:
         # As a default it would be left out of what programs are sent.
         self.thread = self.thread or FIRST_THREAD
+
+    @property
+    def is_answer(self) -> bool:
+        """Whether its command answered a question."""
+        return self.action == ANSWER
 
     @property
     def scene_title(self) -> str:

@@ -1,7 +1,7 @@
 """What a rule may do while a command runs: change the world, narrate, roll, and start other actions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -39,6 +39,8 @@ class Sitting(Generic[W]):
     # Who reads each thread, by its id. One that is not listed is open to all.
     readers: Mapping[str, Audience] = field(default_factory=dict)
     album: Album = field(default_factory=Album)
+    # The ids of the table's own actions, such as "post" and "roll".
+    reserved_ids: Collection[str] = ()
 
     def __post_init__(self) -> None:
         # A question is worded from the world alone.

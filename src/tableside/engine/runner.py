@@ -1,5 +1,6 @@
 """Running a command: take its form, then run steps until every open action waits on a question."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Callable
 
@@ -10,6 +11,7 @@ from tableside.engine.actions import Action, fill, send
 from tableside.engine.errors import Gone, NotYours, Refusal, TooLate
 from tableside.engine.fields import Args
 from tableside.engine.forms import Form
+from tableside.engine.images import Album
 from tableside.engine.play import Play, Sitting
 from tableside.engine.real_dice import AwaitsDice, TypeDice, maker_of, not_needed
 from tableside.engine.scenes import FIRST_THREAD
@@ -259,9 +261,7 @@ def _table_form(play: Play[W], args: Args) -> Form[W]:
 
 
 def _as_table(sitting: Sitting[W]) -> Sitting[W]:
-    return Sitting(
-        sitting.game, sitting.state, sitting.library, TABLE, sitting.seats, sitting.seq, readers=sitting.readers
-    )
+    return dataclasses.replace(sitting, seat=TABLE, real_dice=False, album=Album())
 
 
 def reissue(restored: list[Open], current: list[Open], seq: int) -> None:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tableside.engine.actions import Action, Preview, describe, fill, why_unavailable
+from tableside.engine.actions import Action, ActionSpec, Preview, describe, fill, sent_as, why_unavailable
 from tableside.engine.fields import Args, Mode
 from tableside.engine.forms import Form
 from tableside.engine.play import Sitting
@@ -24,13 +24,21 @@ class Listed(Struct):
     help: str
     why_not: str | None
     icon: str = ""
+    searchable: bool = True
+
+    @classmethod
+    def of(cls, action: ActionSpec, why_not: str | None) -> "Listed":
+        """List an action, with the reason why it is unavailable if there is one."""
+        return cls(action.id, action.name, action.group, action.help, why_not, action.icon, action.searchable)
 
 
 def listed_action(sitting: Sitting[W], action: Action[Form[W]]) -> Listed:
     """An action as the seat's list shows it, with why it is unavailable if it is."""
-    why_not = why_unavailable(form := Form(sitting, {}, "probe"), action.run)
-    help = f"{action.help} {sentence(listed(form.also_known_as))}" if form.also_known_as else action.help
-    return Listed(action.id, action.name, action.group, help, why_not, action.icon)
+    shown = Listed.of(action, why_unavailable(form := Form(sitting, {}, "probe"), action.run))
+    shown.id = sent_as(action.id, sitting.reserved_ids)
+    if form.also_known_as:
+        shown.help += f" {sentence(listed(form.also_known_as))}"
+    return shown
 
 
 def preview_action(sitting: Sitting[W], action: Action[Form[W]], args: Args, mode: Mode) -> Preview:
@@ -51,7 +59,7 @@ def preview_answer(sitting: Sitting[W], action: Open, ask: Ask, args: Args, mode
     form.secret |= action.secret
     form.readers &= action.readers
     shown = _described(form, ask.title, text, ask.rule)
-    shown.outcome = shown.outcome or _recap(shown)
+    shown.question, shown.outcome = action.question, shown.outcome or _recap(shown)
     return shown
 
 
@@ -174,13 +182,13 @@ def offers_for(sitting: Sitting[W], offers: list[Offer]) -> list[Offer]:
     world, kept = sitting.world, []
     names_scene = len(sitting.once(Sitting.readable_scenes)) > 1
     for one in offers if sitting.seat.id else ():
-        action, id = sitting.game.actions[sitting.game.id_for(one.action)], one.args.get("character")
+        action, id = sitting.game.actions[one.action], one.args.get("character")
         if not action.is_for(sitting.seat):
             continue
         actor = world.character(id) if isinstance(id, str) else None
         if world.plays(sitting.seat, actor) if actor else not sitting.once(Sitting.is_onlooker):
             scene = {"thread": world.scene_of(actor) if actor else world.thread_id} if names_scene else {}
-            kept.append(Offer(one.label, sitting.game.id_for(one.action), {**scene, **one.args}, action.icon))
+            kept.append(Offer(one.label, sent_as(one.action, sitting.reserved_ids), {**scene, **one.args}, action.icon))
     return kept
 
 

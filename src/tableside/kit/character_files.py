@@ -107,7 +107,7 @@ def _faults(given: Any, kept: Any, is_current: bool) -> Iterator[str]:
             yield from _faults(one, other, is_current)
 
 
-@action("Import a character", who="gm", minor=True)
+@action("Import a character", who="gm", minor=True, file_field="text")
 def import_character(form: AnyForm) -> None:
     """Bring in a character who was saved as a file at another table."""
     text = form.text("text", "The character’s file", most=MAX_LENGTH, kind="file")

@@ -36,7 +36,7 @@ def rolls_in_words(entries: Iterable[Entry]) -> list[str]:
 def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
     """One entry in a markup, with each roll linked to its place at the table."""
     speaker = f"{entry.voice} ({entry.by})" if entry.voice else entry.by
-    speaker += ", answering" if entry.action == "answer" else ""
+    speaker += ", answering" if entry.is_answer else ""
     heading = markup.wrap("bold", markup.escape(f"{speaker}: {entry.title}" if entry.title else speaker))
     link, before = f"{table_url}/at/{entry.seq}", entry.lines_before_post()
     spoilered = spoilered_rolls(entry)

@@ -10,6 +10,7 @@ from tableside.tables.admin import back_up, must_exist, restore
 from tableside.tables.commands import ECHO
 from tableside.tables.creation import Founded, example_name
 from tableside.tables.desk import GM, is_same
+from tableside.tables.dispatch import changes_links
 from tableside.tables.errors import NoSeat, NotFound, Unavailable
 from tableside.tables.notices.delivery import Sender
 from tableside.tables.notices.mail import SMTP_PORTS
@@ -69,6 +70,7 @@ __all__ = [
     "Use",
     "View",
     "back_up",
+    "changes_links",
     "default_database",
     "example_name",
     "is_same",

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from tableside.dice import Source
-from tableside.engine.actions import Specimen
+from tableside.engine.actions import ActionSpec, Specimen
 from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Entry, Line
@@ -19,8 +19,6 @@ from tableside.tables.desk import DESK, Thread
 from tableside.tables.transaction import Table
 
 ECHO = "echo"
-# These can be taken in any thread, talk included.
-FREE_ACTIONS = ("post", "roll")
 NO_CHANGE = "That is how it was already, so nothing has changed."
 
 
@@ -58,6 +56,8 @@ class Command:
         # Off for what is no event, such as a reaction.
         self.is_logged = True
         self.speaker: Character | None = None
+        # Its action, if the command counts as a reply to a waiting post.
+        self.replies_with: ActionSpec | None = None
         # A new token, for the sender's eyes only. It is not stored.
         self.token: str | None = None
         # Set by a form that only edits the desk: the desk as it was.
@@ -104,14 +104,11 @@ class Command:
 class TableForm(SeatedFields):
     """The form of one of the table's own actions. Read the table freely, but change it only after `done`."""
 
-    def __init__(
-        self, table: Table, seat: Seat, args: Args, mode: Mode, command: Command | None = None, can_email: bool = False
-    ) -> None:
+    def __init__(self, table: Table, seat: Seat, args: Args, mode: Mode, command: Command | None = None) -> None:
         super().__init__(args, mode)
         self.table = table
         self.desk = table.desk
         self.seat = seat
-        self.can_email = can_email
         self._command = command
         # The thread that it is told in, if its form has one.
         self.thread: Thread | None = None

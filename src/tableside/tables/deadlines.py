@@ -12,7 +12,7 @@ from tableside.engine.fields import Args
 from tableside.engine.runner import TABLE
 from tableside.engine.text import counted, listed
 from tableside.tables import replies, threads
-from tableside.tables.actions.game import play_command
+from tableside.tables.actions.game import rules_handlers
 from tableside.tables.commands import Command
 from tableside.tables.desk import GM, Desk, EndedWait, Pace, Wait
 from tableside.tables.errors import Unavailable
@@ -146,7 +146,7 @@ def _expire(table: Table, late: Awaited, dice: Source) -> None:
     if late.fallback:
         action_id, args = late.fallback
         command = Command(table, TABLE, action_id, dice)
-        outcome = "The safe default is taken" if action_id == "answer" else "The turn is skipped"
+        outcome = "The safe default is taken" if late.is_question else "The turn is skipped"
         command.say(f"{time_is_up} {outcome}.", to)
         why_not = _try_to_play(command, args)
     if late.post:
@@ -184,7 +184,7 @@ def _try_to_play(command: Command, args: Args) -> str | None:
     table = command.table
     desk, changes, stored_state = deepcopy(table.desk), deepcopy(table.changes), table.stored_state
     try:
-        play_command(command, args)
+        rules_handlers(table)[command.entry.action].send(command, args)
     except Unavailable:
         raise
     except Refusal as refusal:

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
-from typing import Any
 
 from tableside.engine import views
-from tableside.engine.actions import Action, Preview
+from tableside.engine.actions import ActionSpec, Preview
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Mode
@@ -40,12 +39,9 @@ class SeatReader:
     the seat's own scene, unless it comes from `in_thread`.
     """
 
-    def __init__(
-        self, storage: Storage, table: Table, seat: Seat, can_email: bool, thread: Thread | None = None
-    ) -> None:
+    def __init__(self, storage: Storage, table: Table, seat: Seat, thread: Thread | None = None) -> None:
         self._storage = storage
         self._table = table
-        self._can_email = can_email
         self.seat = seat
         self.game = table.game
         self.table_id = table.id
@@ -66,7 +62,7 @@ class SeatReader:
 
     def as_spectator(self) -> "SeatReader":
         """The same table, as far as it is public."""
-        return SeatReader(self._storage, self._table, SPECTATOR, self._can_email, self._thread)
+        return SeatReader(self._storage, self._table, SPECTATOR, self._thread)
 
     def in_thread(self, named: str | None) -> "SeatReader":
         """The same table, from the thread with an id or a title, or with none, whole. Raises `NotFound`."""
@@ -74,7 +70,7 @@ class SeatReader:
             thread = threads.find(self._table, self.seat, named) if named else None
         except Refusal as refusal:
             raise NotFound(refusal.message, refusal.field) from None
-        return SeatReader(self._storage, self._table, self.seat, self._can_email, thread)
+        return SeatReader(self._storage, self._table, self.seat, thread)
 
     def at_home(self) -> "SeatReader":
         """The same table, from the seat's own scene."""
@@ -106,8 +102,9 @@ class SeatReader:
 
     def thread_for(self, action: str) -> str | None:
         """The thread that an action is to be given, when its form is opened from this one. None if it needs none."""
-        if action not in (*self.game.actions, *dispatch.IN_A_SCENE):
-            return self.thread_id if action in dispatch.ON_A_THREAD else None
+        handler = dispatch.find_handler(self._table, action)
+        if not handler or handler.place != "scene":
+            return self.thread_id if handler and handler.place == "thread" else None
         has_a_choice = len(self.scenes()) > 1
         return view.scene_for(self._table, self.seat, self.thread_id, to_act=True) if has_a_choice else None
 
@@ -132,19 +129,18 @@ class SeatReader:
         """The ids of the seats whose buttons this one presses."""
         return self._table.desk.handled_by(self.seat)
 
-    def action(self, id: str) -> Action[Any] | None:
+    def action(self, id: str) -> ActionSpec | None:
         """The game's or the table's action with an id, or None if there is none now."""
-        return self.game.actions.get(id) or dispatch.TABLE_ACTIONS.get(id)
+        handler = dispatch.find_handler(self._table, id)
+        return handler.action if handler else None
 
     def view(self) -> View:
         """The sheets, panels, actions, questions and waits."""
-        return view.view(self._table, self.seat, self.thread_id, self._can_email, with_actions=True, whole=True)
+        return view.view(self._table, self.seat, self.thread_id, with_actions=True, whole=True)
 
     def overview(self, *, with_actions: bool = False) -> View:
         """A quicker `view`: no `parts` or `more` on sheets, no threads that ended long ago, no actions unasked."""
-        return view.view(
-            self._table, self.seat, self.thread_id, self._can_email, with_actions=with_actions, whole=False
-        )
+        return view.view(self._table, self.seat, self.thread_id, with_actions=with_actions, whole=False)
 
     def view_key(self) -> bytes:
         """Equal for two revisions only if the view is the same, but for `seq`. It must not leave the server."""
@@ -179,7 +175,7 @@ class SeatReader:
 
     def preview(self, action: str, args: Args, mode: Mode = "preview") -> Preview:
         """An action's form, filled in as far as `args` go."""
-        return dispatch.preview(self._table, self.seat, action, args, mode, self._can_email)
+        return dispatch.preview(self._table, self.seat, action, args, mode)
 
     def answers(self, args: Args, form: Preview) -> list[Answer]:
         """Each answer to the question that `form` previews, if it is only a choice."""

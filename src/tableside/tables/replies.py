@@ -2,11 +2,12 @@
 
 from msgspec import structs
 
+from tableside.engine.actions import ActionSpec
 from tableside.engine.audience import Audience
 from tableside.engine.errors import Refusal
 from tableside.engine.log import Entry
 from tableside.tables import threads
-from tableside.tables.commands import FREE_ACTIONS, NO_CHANGE, Command
+from tableside.tables.commands import Command
 from tableside.tables.desk import GM, AwaitedReply, Desk, Thread
 from tableside.tables.transaction import Table
 
@@ -69,23 +70,14 @@ def bring_back(table: Table, seq: int) -> None:
 def release(command: Command) -> None:
     """Stop waiting on whoever a command answers for, if it is a post, a roll or a move in the game."""
     table, entry = command.table, command.entry
-    if not table.desk.replies or not _moves_the_story(command) or entry.audience() == Audience([GM]):
+    if not table.desk.replies or not command.replies_with or entry.audience() == Audience([GM]):
         return
-    answering = {entry.seat, *_spoken_for(command)}
+    answering = {entry.seat, *_spoken_for(command, command.replies_with)}
     whispered_to = entry.post.to.seats if entry.post else ()
     for reply in (one for one in table.desk.replies if one.thread == entry.thread and one.seq < entry.seq):
         # A whisper to someone else is no reply, and others would learn of it by the wait's ending.
         if reply.author in (whispered_to or [reply.author]) and not _is_an_aside(table, entry, reply):
             reply.seats = [seat for seat in reply.seats if seat not in answering]
-
-
-def _moves_the_story(command: Command) -> bool:
-    entry = command.entry
-    if entry.action in (*FREE_ACTIONS, "answer", "reroll"):
-        return True
-    action = command.table.game.actions.get(entry.action)
-    is_empty = [line.text for line in entry.lines] == [NO_CHANGE]
-    return action is not None and (entry.post is not None or not (action.upkeep or is_empty))
 
 
 def _is_an_aside(table: Table, entry: Entry, reply: AwaitedReply) -> bool:
@@ -95,7 +87,7 @@ def _is_an_aside(table: Table, entry: Entry, reply: AwaitedReply) -> bool:
     return not any(asking.post and asking.post.ooc for asking in table.entries([reply.seq]))
 
 
-def _spoken_for(command: Command) -> list[str]:
+def _spoken_for(command: Command, action: ActionSpec) -> list[str]:
     """The seats that the sender answers for besides their own.
 
     They are the players of the character who speaks, and for the GM, those who are away. A GM who only corrects a sheet
@@ -103,5 +95,5 @@ def _spoken_for(command: Command) -> list[str]:
     """
     speaker, is_gm, members = command.speaker, command.seat.gm, command.table.desk.members
     players = [one for one in members if speaker and one.id in (speaker.seat, speaker.stand_in)]
-    voiced = [one.id for one in players if not is_gm or one.no_device or command.entry.action in FREE_ACTIONS]
-    return voiced + [one.id for one in members if is_gm and one.away and command.entry.action == "post"]
+    voiced = [one.id for one in players if not is_gm or one.no_device or action.is_message]
+    return voiced + [one.id for one in members if is_gm and one.away and action.id == "post"]

@@ -22,9 +22,8 @@ def turn_to_scene(table: Table, sitting: Sitting[Any], action: Action[Form[Any]]
     With no `thread`, it is the scene of whomever the arguments name, or of a player's own character, or else the first
     that is open to all. The whole group's business is never taken in private.
     """
-    action.check_seat(sitting.seat)
     world = sitting.world
-    world.turn_to(_named(table, sitting, action, args) or _implied(sitting, action, args))
+    world.turn_to(_named(table, sitting, args) or _implied(sitting, action, args))
     if action.for_all:
         world.turn_to(world.first_public_scene() if world.is_private else world.thread_id)
     elif sitting.is_onlooker():
@@ -36,16 +35,10 @@ def turn_to_scene(table: Table, sitting: Sitting[Any], action: Action[Form[Any]]
         )
 
 
-def _named(table: Table, sitting: Sitting[Any], action: Action[Form[Any]], args: Args) -> str | None:
+def _named(table: Table, sitting: Sitting[Any], args: Args) -> str | None:
     if (given := args.get("thread")) in (None, ""):
         return None
-    try:
-        thread = threads.find_open(table, sitting.seat, given)
-    except Refusal:
-        # A plug-in from before threads may have a field of its own by that name.
-        if _field(sitting, action, args, "thread", sitting.home_scene()):
-            return None
-        raise
+    thread = threads.find_open(table, sitting.seat, given)
     if thread.kind == "talk":
         raise Refusal(f"“{thread.title}” is for posts and free rolls. Take this action in a scene.", "thread")
     return thread.id

@@ -36,7 +36,7 @@ from tableside.tables.prep_reader import ImageView
 from tableside.tables.queries.feed import Feed, feed
 from tableside.tables.reader import SeatReader
 from tableside.tables.storage import Storage
-from tableside.tables.transaction import Table
+from tableside.tables.transaction import Server, Table
 from tableside.tables.transfer import exporting, importing
 from tableside.tables.transfer.exporting import Progress
 from tableside.tables.transfer.scratch import needing_scratch_space
@@ -64,10 +64,9 @@ class Tables:
     """
 
     def __init__(self, database: str | Path, dice: Source = SECURE, clock: Callable[[], float] = time.time) -> None:
-        self._storage = Storage(database, clock)
+        self.server = Server(dispatch.RESERVED_IDS)
+        self._storage = Storage(database, clock, self.server)
         self.dice = dice
-        # Whether the host has set up email, without which no form asks for an address.
-        self.can_email = False
         # How many bytes of images one table may hold.
         self.image_quota = images.DEFAULT_QUOTA
         # Whether anyone may import a table, and so an import's size must be limited.
@@ -191,7 +190,7 @@ class Tables:
     def seat(self, id: str, token: str) -> SeatReader:
         """The table as it is now, for the seat that a token opens. Raises `NotFound` or `NoSeat`."""
         table = self._storage.read(id)
-        return SeatReader(self._storage, table, table.snapshot.seat_for(token), self.can_email)
+        return SeatReader(self._storage, table, table.snapshot.seat_for(token))
 
     def seats_opened(self, id: str, tokens: Iterable[str]) -> dict[str, Seat]:
         """The seat that each token opens, leaving out those that open none."""
@@ -217,7 +216,7 @@ class Tables:
 
         def work(table: Table, seat_id: str) -> Receipt:
             command = Command(table, table.desk.member(seat_id) or SPECTATOR, action, dice.for_attempt())
-            dispatch.run(command, args, self.can_email)
+            dispatch.run(command, args)
             dispatch.finish(command, request_id, digest)
             seq = min(command.entry.seq, table.seq)
             return Receipt(seq, command.token and retries.make_repeatable(table, request, command.token, seq))

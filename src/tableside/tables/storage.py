@@ -26,7 +26,7 @@ from tableside.store.writer import Changes, Conflict, Writer, giving_way
 from tableside.tables import deadlines, retries
 from tableside.tables.errors import NoSeat, NotFound
 from tableside.tables.snapshots import Snapshot, SnapshotCache
-from tableside.tables.transaction import Table
+from tableside.tables.transaction import Server, Table
 from tableside.tables.write_queue import Job, Pause, TableBusy, TableLock, WriteQueue
 
 # Seconds after which an import or a deletion that has made no progress is taken to have died with its process.
@@ -45,9 +45,10 @@ def default_database() -> Path:
 class Storage:
     """The tables in one database, which is migrated on opening. Safe to use from many threads."""
 
-    def __init__(self, where: str | Path, clock: Callable[[], float]) -> None:
+    def __init__(self, where: str | Path, clock: Callable[[], float], server: Server) -> None:
         self.database = Database(where)
         self.clock = clock
+        self._server = server
         # Called after each commit, in their order, with a table's id, its revision and its new entries.
         self.on_commit: Callable[[str, int, list[Entry]], None] = lambda id, revision, entries: None
         self._writer = Writer(self.database)
@@ -71,7 +72,7 @@ class Storage:
             rows = Rows(lambda: nullcontext(connection), id)
             snapshot = Snapshot(_row_of(rows))
             rows.last = snapshot.row.seq
-            yield Table(snapshot, rows, self.clock())
+            yield Table(snapshot, rows, self.clock(), self._server)
 
     def draft(self, row: TableRow) -> Table:
         """A table that is not stored yet, for `create` or `write_in_parts`."""
@@ -254,7 +255,9 @@ class Storage:
         return snapshot
 
     def _open(self, snapshot: Snapshot, *, writable: bool = False) -> Table:
-        return Table(snapshot, self._rows(snapshot.row.id, snapshot.row.seq), self.clock(), writable=writable)
+        return Table(
+            snapshot, self._rows(snapshot.row.id, snapshot.row.seq), self.clock(), self._server, writable=writable
+        )
 
     def _rows(self, id: str, last: int = 0) -> Rows:
         return Rows(self.database.connected, id, last)

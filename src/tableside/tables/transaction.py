@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from operator import itemgetter
 from typing import Any
@@ -69,17 +70,28 @@ def pack_key(digest: str) -> str:
     return f"pack {digest}"
 
 
+@dataclass
+class Server:
+    """What every table needs to know about the program that serves it."""
+
+    # The ids of the table's own actions, which no game can use as they are.
+    reserved_ids: frozenset[str]
+    # Whether the host has set up email. Without it, no form asks for an address.
+    can_email: bool = False
+
+
 class Table:
     """One table at one revision, for one thread. It holds no database transaction and no connection.
 
     Only one that is `writable` may be changed, and its changes are stored only if `Storage.write` commits them.
     """
 
-    def __init__(self, snapshot: Snapshot, rows: Rows, now: float, *, writable: bool = False) -> None:
+    def __init__(self, snapshot: Snapshot, rows: Rows, now: float, server: Server, *, writable: bool = False) -> None:
         row = snapshot.row
         self.snapshot = snapshot
         self.rows = rows
         self.now = now
+        self.server = server
         self.id = row.id
         self.seq = row.seq
         self.game = snapshot.game
@@ -162,8 +174,18 @@ class Table:
         """What the game's rules are given when this seat looks or acts, on the present state or on another."""
         seats: list[Seat] = [*self.desk.seated()]
         state, readers = state or self.state, {thread.id: thread.readers for thread in self.desk.threads}
-        album = SeatAlbum(self, seat)
-        return Sitting(self.game, state, self.library, seat, seats, self.seq + 1, self.desk.real_dice, readers, album)
+        return Sitting(
+            self.game,
+            state,
+            self.library,
+            seat,
+            seats,
+            seq=self.seq + 1,
+            real_dice=self.desk.real_dice,
+            readers=readers,
+            album=SeatAlbum(self, seat),
+            reserved_ids=self.server.reserved_ids,
+        )
 
     def set_state(self, state: AnyState) -> None:
         """Make this the table's state. Afterwards `self.state` is a copy of it, as loading would give."""

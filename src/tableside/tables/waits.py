@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.game import Turn
+from tableside.engine.log import ANSWER
 from tableside.engine.play import Sitting
 from tableside.engine.runner import TABLE, question_of
 from tableside.engine.steps import Open
@@ -73,7 +74,7 @@ def _question(sitting: Sitting[Any], action: Open) -> Awaited:
         is_question=True,
         thread=action.thread,
         audience=action.audience,
-        fallback=None if ask.default is None else ("answer", {"question": action.question, "default": True}),
+        fallback=None if ask.default is None else (ANSWER, {"question": action.question, "default": True}),
     )
 
 

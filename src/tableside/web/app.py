@@ -73,7 +73,7 @@ async def _keep_running(name: str, run: Callable[[], Awaitable[None]]) -> None:
 def create_app(context: Context, sender: Sender | None = None) -> Litestar:
     """The site and the HTTP API, with their background work. `sender` stands in for the real one in tests."""
     settings = context.settings
-    context.tables.can_email = bool(settings.smtp)
+    context.tables.server.can_email = bool(settings.smtp)
     context.tables.limits_imports = settings.allow_anyone
     context.tables.image_quota = settings.picture_quota * MEGABYTE
 

@@ -11,7 +11,7 @@ from litestar.response import Stream
 from tableside.engine.errors import Refusal
 from tableside.engine.log import Entry, seen_by
 from tableside.engine.world import Seat
-from tableside.tables import Head, Tables, Unavailable
+from tableside.tables import Head, Tables, Unavailable, changes_links
 from tableside.web.workers import TableWorkers
 
 # Seconds between looks for what other processes have written.
@@ -19,8 +19,6 @@ POLL = 0.25
 HEARTBEAT = 20
 RECENT = 16
 BATCH = 100
-# After one of these every listener goes back to the database, which checks its token again.
-_ABOUT_KEYS = ("replace_link", "remove_seat", "spectators")
 
 Show = Callable[[list[Entry], int], bytes]
 """Turns a seat's new entries, and the place that they reach to, into events."""
@@ -108,7 +106,8 @@ class EventHub:
     def _publish(self, id: str, revision: int, entries: list[Entry]) -> None:
         if channel := self.channels.get(id):
             for entry in entries:
-                if not entry.touches and entry.action not in _ABOUT_KEYS:
+                # Leaving an entry out sends every listener back to the database, which checks its token again.
+                if not (entry.touches or changes_links(entry)):
                     channel.recent[entry.seq] = entry
             while len(channel.recent) > RECENT:
                 del channel.recent[next(iter(channel.recent))]

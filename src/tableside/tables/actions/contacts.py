@@ -59,8 +59,12 @@ def notices(form: TableForm) -> None:
     contact = contacts.get(form.seat.id, Contact())
     help = "With Developer Mode on in Discord: your profile, Copy User ID."
     discord = _read_discord_id(form, "discord", "Discord user ID, to be pinged", contact.discord, help)
-    email = form.text("email", "Email address", contact.email, required=False, most=254) if form.can_email else ""
-    if not form.can_email:
+    email = (
+        form.text("email", "Email address", contact.email, required=False, most=254)
+        if form.table.server.can_email
+        else ""
+    )
+    if not form.table.server.can_email:
         form.note("Whoever hosts this server has not set it up to send email.")
     if email and not _EMAIL.fullmatch(email):
         form.problem("email", "That is not an email address. Write it as name@example.org.")
@@ -79,7 +83,7 @@ def notices(form: TableForm) -> None:
         contacts[form.seat.id] = contact
     # They have seen it now, and if it still holds the next try brings it back.
     form.desk.private.failures.pop(form.seat.id, None)
-    if form.can_email and (is_new or not email):
+    if form.table.server.can_email and (is_new or not email):
         contact.code = contact.code if email == contact.email else new_token()
         contact.email, contact.confirmed = email, False
         outbox.start_afresh(form.table, form.seat.id)

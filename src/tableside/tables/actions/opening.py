@@ -140,7 +140,7 @@ def _record(command: Command, scene: PreparedScene, change: Callable[[Play[Any]]
     change_scenes(command, f"Open {scene.title}", change)
 
 
-@action("Open a prepared scene", group=GROUP, who="gm", rule="Prepared scenes", icon="door-open")
+@action("Open a prepared scene", group=GROUP, who="gm", rule="Prepared scenes", icon="door-open", place="scene")
 def open_prepared(form: TableForm) -> None:
     """Its words are read out, and its foes come on. Whatever waits is then on your screen, to reveal."""
     scene = read_prepared(form)

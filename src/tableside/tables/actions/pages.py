@@ -139,7 +139,7 @@ def _read_thread(form: TableForm) -> None:
     form.fixed()
 
 
-@action("Write a page", group=GROUP, rule="Pages", icon="file-pen", minor=True)
+@action("Write a page", group=GROUP, rule="Pages", icon="file-pen", minor=True, place="thread")
 def write_page(form: TableForm) -> None:
     """People, places, handouts, the story so far. It is Markdown, and [[Old Marta]] links to a page or a character."""
     table, named = form.table, _read_page(form, required=False)
@@ -185,7 +185,7 @@ def write_page(form: TableForm) -> None:
     )
 
 
-@action("Show a page", who="gm", rule="Pages", icon="scroll-text")
+@action("Show a page", who="gm", rule="Pages", icon="scroll-text", place="thread")
 def show_page(form: TableForm) -> None:
     """Hand it to some players, or to all. Its secret part and its earlier versions stay yours."""
     page = _read_page(form, required=True)

@@ -36,7 +36,7 @@ def _read_thread(form: TableForm) -> Thread:
     return thread
 
 
-@action("Post")
+@action("Post", place="thread", is_message=True, searchable=False)
 def post(form: TableForm) -> None:
     """Write in Markdown. Dice in double brackets, such as [[2d6+1]], are rolled when you post. [[A name]] is a link."""
     text = form.text("text", "Your words", required=not form.args.get("images"), most=limits.POST, kind="prose")
@@ -102,7 +102,7 @@ def _read_reply_to(form: TableForm, thread: Thread, audience: Audience) -> int:
     return seq
 
 
-@action("Roll dice", group="Dice", icon="dices")
+@action("Roll dice", group="Dice", icon="dices", place="thread", is_message=True)
 def roll(form: TableForm) -> None:
     """Roll anything: 2d6+1, 4dF, 4d6kh3, 2d6 vs 9. No rule acts on the result."""
     expression = form.text("expression", "Dice", most=MAX_LENGTH, suggest=["2d6", "4dF", "d6", "d20", "d%"])
@@ -229,7 +229,7 @@ def hide_post(form: TableForm) -> None:
     _log_amendment(command, entry, post, "hid a post" if post.hidden else "showed a post again")
 
 
-@action("React to a post")
+@action("React to a post", searchable=False)
 def react(form: TableForm) -> None:
     """It notifies nobody, and makes no entry in the log."""
     entry, post = _read_post(form)
@@ -247,7 +247,7 @@ def react(form: TableForm) -> None:
     redraw_quietly(form.table, entry)
 
 
-@action("Stop waiting for a reply", icon="hourglass")
+@action("Stop waiting for a reply", icon="hourglass", page_follows="never")
 def stop_waiting(form: TableForm) -> None:
     """Whoever wrote a post, or the GM, can let the story go on without its replies."""
     own = {str(one.seq): one for one in replies.standing(form.table) if form.seat.gm or one.author == form.seat.id}

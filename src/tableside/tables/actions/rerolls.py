@@ -64,7 +64,7 @@ def rerollable(table: Table, seat: Seat) -> dict[int, Rerollable]:
     return found
 
 
-@action("Reroll", icon="rotate-ccw")
+@action("Reroll", icon="rotate-ccw", is_play=True)
 def reroll(form: TableForm) -> None:
     """Spend a point to have a roll made again. What followed from it is taken back, and the new dice stand."""
     table, rerolls = form.table, form.table.game.reroll_rule

@@ -10,7 +10,7 @@ from tableside.engine.merging import MOVED_ON
 from tableside.engine.play import Play
 from tableside.engine.steps import AnyState
 from tableside.engine.throws import Throw, Thrower
-from tableside.tables.actions.game import perform
+from tableside.tables.actions.game import rules_handlers
 from tableside.tables.commands import Command
 from tableside.tables.desk import MAX_CHANGES
 from tableside.tables.history import Rerun
@@ -43,7 +43,8 @@ def run_again(command: Command, state: AnyState, rerun: Rerun, script: Sequence[
     sitting = table.sitting(table.desk.member(entry.seat) or runner.TABLE, state)
     sitting.seq = rerun.seq
     thrower = Thrower(command.dice, table.desk.last_roll, script)
-    play = perform(sitting, thrower, entry.action, args)
+    play = Play(sitting, thrower)
+    rules_handlers(table)[entry.action].run(play, args)
     world.last_id, table.desk.last_roll = max(highest_id, world.last_id), thrower.last_number
     rerun.throws = thrower.throws
     return play

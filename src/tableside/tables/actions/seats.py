@@ -136,7 +136,7 @@ def own_dice(form: TableForm) -> None:
     form.seat.own_dice = rolls_own
 
 
-@action("Make a new link for a seat", who="gm")
+@action("Make a new link for a seat", who="gm", while_archived=True, changes_links=True)
 def replace_link(form: TableForm) -> None:
     """The old link stops working, and so do its feed, emails and pings. The new one is shown once."""
     member = form.pick("seat", "For", form.desk.seated(), guess=False)
@@ -145,7 +145,7 @@ def replace_link(form: TableForm) -> None:
     command.confide(f"{member.name} has a new link.")
 
 
-@action("Remove a seat", who="gm", minor=True)
+@action("Remove a seat", who="gm", minor=True, changes_links=True)
 def remove_seat(form: TableForm) -> None:
     """Their link stops working, and their characters wait for another player. Their posts stay."""
     member = form.pick("seat", "Whose", _players(form), guess=False, none="There are no players yet.")
@@ -170,7 +170,7 @@ def replace_invitation(form: TableForm) -> None:
     form.desk.private.invite = new_token()
 
 
-@action("Spectators", who="gm", icon="tv", minor=True)
+@action("Spectators", who="gm", icon="tv", minor=True, while_archived=True, changes_links=True)
 def spectators(form: TableForm) -> None:
     """Anyone with the spectators' link can read what is public, and do nothing else."""
     private = form.desk.private

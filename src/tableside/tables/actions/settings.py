@@ -33,7 +33,7 @@ def rules_notes(form: TableForm) -> None:
     form.desk.rules_notes = notes
 
 
-@action("Archive or reopen", who="gm", minor=True)
+@action("Archive or reopen", who="gm", minor=True, while_archived=True)
 def archive(form: TableForm) -> None:
     """An archived table can be read and exported, but not played at. Deadlines stay paused until you resume."""
     desk = form.desk
@@ -46,7 +46,7 @@ def archive(form: TableForm) -> None:
         set_paused(form.table, True)
 
 
-@action("Delete this table", who="gm")
+@action("Delete this table", who="gm", while_archived=True)
 def delete_table(form: TableForm) -> None:
     """This removes the table and its whole story, for everyone and for good. Export it first to keep a copy."""
     name = form.text("name", "To confirm, type the table’s name")

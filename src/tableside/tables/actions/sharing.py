@@ -63,7 +63,7 @@ def _read_private(form: TableForm) -> Thread:
     return form.thread
 
 
-@action("Open a thread to all", group="Threads", who="gm", rule="Threads", icon="lock-open")
+@action("Open a thread to all", group="Threads", who="gm", rule="Threads", icon="lock-open", place="thread")
 def open_to_all(form: TableForm) -> None:
     """Everyone can then read all of it, spectators too. Whispers and secret rolls stay as they are."""
     id = _read_private(form).id
@@ -77,7 +77,9 @@ def open_to_all(form: TableForm) -> None:
     command.say("This thread is now open to all.")
 
 
-@action("Who reads a private thread", group="Threads", who="gm", rule="Threads", icon="users", minor=True)
+@action(
+    "Who reads a private thread", group="Threads", who="gm", rule="Threads", icon="users", minor=True, place="thread"
+)
 def share_thread(form: TableForm) -> None:
     """Whoever comes late reads it from then on, unless you show them its earlier posts."""
     thread, players = _read_private(form), form.desk.seated()[1:]

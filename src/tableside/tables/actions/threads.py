@@ -117,7 +117,7 @@ def open_thread(form: TableForm) -> None:
         change_scenes(command, "Open a thread", lambda play: begin(play, thread, cast, baggage))
 
 
-@action("Move someone to another scene", group=GROUP, who="gm", rule="Threads", icon="footprints")
+@action("Move someone to another scene", group=GROUP, who="gm", rule="Threads", icon="footprints", page_follows="never")
 def move_cast(form: TableForm) -> None:
     """They go as they are, and join any fight there. For them, no scene has ended."""
     world, scenes = form.table.state.world, open_scenes(form)
@@ -179,7 +179,7 @@ def join_scenes(form: TableForm) -> None:
     change_scenes(command, "Join two scenes", change)
 
 
-@action("Close a thread", group=GROUP, who="gm", rule="Threads", icon="book-check")
+@action("Close a thread", group=GROUP, who="gm", rule="Threads", icon="book-check", place="thread")
 def close_thread(form: TableForm) -> None:
     """It can still be read, from the contents."""
     going_on, sitting = threads.open_to(form.table, form.seat), form.table.sitting(form.seat)
@@ -215,7 +215,7 @@ def close_thread(form: TableForm) -> None:
     change_scenes(command, "Close a thread", change)
 
 
-@action("Reopen a thread", who="gm", rule="Threads", icon="book-open")
+@action("Reopen a thread", who="gm", rule="Threads", icon="book-open", place="thread")
 def reopen_thread(form: TableForm) -> None:
     """A scene opens again with nobody in it."""
     if not form.args.get("thread"):
@@ -238,7 +238,7 @@ def reopen_thread(form: TableForm) -> None:
         change_scenes(command, "Reopen a thread", lambda play: begin(play, thread, [], []))
 
 
-@action("Rename a thread", group=GROUP, who="gm", rule="Threads", icon="pencil", minor=True)
+@action("Rename a thread", group=GROUP, who="gm", rule="Threads", icon="pencil", minor=True, place="thread")
 def rename_thread(form: TableForm) -> None:
     """This is its name in the list of threads. Each scene in it still has a title of its own."""
     thread = form.pick_thread(threads.open_to(form.table, form.seat))

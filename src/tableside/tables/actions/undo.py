@@ -13,7 +13,6 @@ from tableside.kit.homebrew.holders import HolderWorld
 from tableside.kit.homebrew.renaming import Renaming
 from tableside.store.queries import Reading
 from tableside.tables import replies, threads
-from tableside.tables.actions.game import ANSWER
 from tableside.tables.actions.opening import open_prepared
 from tableside.tables.actions.recording import drop_states, end_offer, end_offers_of_closed_scenes, known_changes, tell
 from tableside.tables.actions.reruns import state_before
@@ -43,7 +42,7 @@ def why_no_undo(table: Table, seat: Seat) -> Refusal | None:
     return None
 
 
-@action("Undo", group="Put things right", rule="Undo", icon="undo-2")
+@action("Undo", group="Put things right", rule="Undo", icon="undo-2", page_follows="never")
 def undo(form: TableForm) -> None:
     """Take back the latest change. Posts stay, and its rolls stay in sight, struck through."""
     table, desk = form.table, form.desk
@@ -132,7 +131,7 @@ def _strike_undone(command: Command, change: Change) -> None:
     for entry in [undone, *echoes]:
         _strike(command, entry, change.follows_content)
     is_secret = bool(undone.lines) and undone.lines[0].to.is_private
-    what = f"the answer to “{change.title}”" if undone.action == ANSWER else f"“{change.title}”"
+    what = f"the answer to “{change.title}”" if undone.is_answer else f"“{change.title}”"
     what = "the opening of a scene" if is_prepared else what
     command.say(f"{command.seat.name} takes back {what}.", undone.lines[0].to if is_secret else undone.audience())
     if is_secret and undone.audience().is_public:

@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from tableside.engine.actions import Preview, Problem
 from tableside.engine.fields import Args, Choice, Field
+from tableside.engine.log import ANSWER
 from tableside.engine.world import Seat
 from tableside.tables import dispatch
-from tableside.tables.actions.game import ANSWER
 from tableside.tables.transaction import Table
 
 MOST_ANSWERS = 7

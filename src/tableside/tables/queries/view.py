@@ -9,12 +9,14 @@ from msgspec import Struct
 from tableside.engine import runner, views
 from tableside.engine.actions import Preview
 from tableside.engine.faces import Face
+from tableside.engine.log import ANSWER
 from tableside.engine.play import Sitting
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.sheets import Offer, Panel, Sheet, offer
 from tableside.engine.views import Listed
 from tableside.engine.world import Scene, Seat
 from tableside.tables import dispatch, threads
+from tableside.tables.actions.game import rules_handlers
 from tableside.tables.actions.rerolls import rerollable
 from tableside.tables.actions.undo import latest_change, why_no_undo
 from tableside.tables.deadlines import pace_in_words
@@ -172,7 +174,7 @@ def scene_for(table: Table, seat: Seat, thread: str | None, *, to_act: bool = Fa
     return sitting.home_scene()
 
 
-def view(table: Table, seat: Seat, thread: str | None, can_email: bool, *, with_actions: bool, whole: bool) -> View:
+def view(table: Table, seat: Seat, thread: str | None, *, with_actions: bool, whole: bool) -> View:
     """A seat's view, from a thread or from its own scene.
 
     Most of its cost is optional: the list of all actions, and unless it is `whole`, the inside of each sheet and the
@@ -180,17 +182,17 @@ def view(table: Table, seat: Seat, thread: str | None, can_email: bool, *, with_
     """
     world = table.state.world
     with world.unchanging(), world.in_scene(scene_for(table, seat, thread)):
-        return _view(table, seat, can_email, with_actions, whole)
+        return _view(table, seat, with_actions, whole)
 
 
-def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole: bool) -> View:
+def _view(table: Table, seat: Seat, with_actions: bool, whole: bool) -> View:
     desk, sitting = table.desk, table.sitting(seat)
     world, seats = sitting.world, [SeatView.of(member) for member in desk.seated()]
     waiting = waiting_for(table, seat)
     can_play = bool(seat.id) and not desk.archived
     questions = _questions(table, seat, waiting) if can_play else []
     with world.in_scene(scene_for(table, seat, world.thread_id, to_act=True)):
-        actions = dispatch.listed_actions(table, seat, can_email, bool(questions)) if with_actions else []
+        actions = dispatch.listed_actions(table, seat) if with_actions else []
     rerolls = rerollable(table, seat) if can_play else {}
     own = {one.id for one in sitting.own_characters()} if rerolls else set()
     undo = None
@@ -210,7 +212,7 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole: 
         archived=desk.archived,
         sheets=views.sheets(sitting, whole=whole),
         panels=views.panels(sitting),
-        suggestions=_suggestions(sitting, actions) if can_play else [],
+        suggestions=_suggestions(table, sitting, actions) if can_play else [],
         actions=actions,
         questions=questions,
         waiting=waiting,
@@ -228,7 +230,7 @@ def _view(table: Table, seat: Seat, can_email: bool, with_actions: bool, whole: 
     return shown
 
 
-def _suggestions(sitting: Sitting[Any], actions: list[Listed]) -> list[Offer]:
+def _suggestions(table: Table, sitting: Sitting[Any], actions: list[Listed]) -> list[Offer]:
     """The first few of the game's suggestions that can be taken now."""
     if sitting.is_onlooker():
         return []
@@ -236,7 +238,7 @@ def _suggestions(sitting: Sitting[Any], actions: list[Listed]) -> list[Offer]:
     available = (
         one
         for one in views.offers_for(sitting, game.suggestions(sitting))
-        if not (known.get(one.action) or views.listed_action(sitting, game.actions[one.action])).why_not
+        if not (known.get(one.action) or rules_handlers(table)[one.action].listed(table, sitting)).why_not
     )
     return list(islice(available, MOST_SUGGESTIONS))
 
@@ -265,7 +267,7 @@ def _questions(table: Table, seat: Seat, waiting: list[Waiting]) -> list[Questio
                 action=sitting.reveal(action.title),
                 mine=not own.isdisjoint(awaits[action.question]),
                 has_default=ask.default is not None and runner.may_take_default(sitting, ask),
-                form=dispatch.preview(table, seat, "answer", {"question": action.question}, "draw"),
+                form=dispatch.preview(table, seat, ANSWER, {"question": action.question}, "draw"),
                 thread=action.thread,
             )
             questions.append(question)

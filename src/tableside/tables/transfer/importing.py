@@ -116,7 +116,7 @@ def _try_out(storage: Storage, row: TableRow, documents: dict[str, str | None], 
         # The whole sheets have now been drawn once. Each seat's own copy would be much the same, and as slow.
         is_small = len(row.state) < LARGE_STATE
         for member in table.desk.seated() if is_small else table.desk.seated()[:2]:
-            view(table, member, None, can_email=False, with_actions=is_small, whole=is_small)
+            view(table, member, None, with_actions=is_small, whole=is_small)
     for seq in table.desk.kept_states():
         if len(stored := history.get(state_key(seq))) < LARGE_STATE:
             verdict = f"That file is damaged: the game before entry {seq} does not hold together"

@@ -118,9 +118,9 @@ def _is_worth_following(reader: SeatReader, entry: Entry) -> bool:
         return False
     if entry.action == ECHO:
         return reader.thread().closed
-    if entry.action == "answer":
+    if action and action.page_follows == "home":
         return not reader.seat.gm and entry.thread == reader.at_home().thread_id
-    return entry.action not in ("undo", "stop_waiting", "move_cast")
+    return not action or action.page_follows == "always"
 
 
 @get("/t/{id:str}/status")
@@ -157,9 +157,8 @@ def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft], thread: 
     reader = seat_of(request, id).in_thread(thread)
     its_thread = reader.thread_for(data.action) if thread else None
     shown = reader.preview(data.action, {"thread": its_thread, **data.args} if its_thread else data.args, "draw")
-    question = data.args["question"] if data.action == "answer" else None
-    answers = reader.answers(data.args, shown) if question else []
-    return html(fragment("forms.html", "form", shown, id, data.action, question, answers, reader.seat.name))
+    answers = reader.answers(data.args, shown) if shown.question else []
+    return html(fragment("forms.html", "form", shown, id, data.action, shown.question, answers, reader.seat.name))
 
 
 @post("/t/{id:str}/do", status_code=200, request_max_body_size=ROOM_FOR_A_PACK)
