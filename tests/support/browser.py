@@ -192,7 +192,12 @@ class Form:
         script = getattr(self.person.server, "dice", None)
         if dice:
             script.left.extend(dice)
-        with self.person.page.expect_response("**/do") as response:
+
+        def is_the_command(response):
+            # After a lost answer, the page also sends an empty post, to ask whether its request got through.
+            return response.url.endswith("/do") and bool(response.request.post_data_json["args"])
+
+        with self.person.page.expect_response(is_the_command) as response:
             self.press(answer)
         assert response.value.ok, response.value.text()
         assert not (dice and script.left)

@@ -182,3 +182,11 @@ def test_adding_a_pack_checks_and_links_only_what_it_affects(t, monkeypatch):
     assert guard_of("South").gear == ["FLAIL"]
     assert "South guard" in touched
     assert not {"North guard", "Pike"} & touched
+
+
+def test_saving_in_the_workshop_does_not_go_through_the_other_packs(t, monkeypatch):
+    t.gm.do("add_pack", text=pack("North", '[[enemies]]\nname = "North guard"'))
+    visited, named_by = [], Library.named_by
+    monkeypatch.setattr(Library, "named_by", lambda library, one: visited.append(one.name) or named_by(library, one))
+    assert "Saved in" in t.gm.do("write_entry", list="traits", name="Keen", text="Sees far.")
+    assert "North guard" not in visited

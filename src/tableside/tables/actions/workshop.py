@@ -212,18 +212,22 @@ def write_entry(form: TableForm) -> None:
 def _tell_players(command: Command, new: list[Content], before: Library, renamed: Renaming | None) -> None:
     """Once there are heroes, name each move, trait or counter that is renamed, or that is new and all have."""
     library = command.table.library
-    hidden = library.once(secrets)
     found = (library.find(type(one), one.name) for one in new if one.keeps_secrets)
-    for one in (one for one in found if one and id(one) not in hidden and command.table.state.world.heroes_anywhere()):
+    for one in (one for one in found if one and command.table.state.world.heroes_anywhere()):
         is_common = (
             is_everyones(library, one)
             if isinstance(one, OwnMove)
             else any(getattr(one, key, False) for key in ("heroes", "everyone"))
         )
         if renamed and one.name == renamed.new:
-            command.say(f"{renamed.old} is now called {renamed.new}.")
+            news = f"{renamed.old} is now called {renamed.new}."
         elif is_common and not before.find(type(one), one.name):
-            command.say(f"A new {singular(one.topic)} for every hero: {one.name}.")
+            news = f"A new {singular(one.topic)} for every hero: {one.name}."
+        else:
+            continue
+        # Finding the secrets goes through every pack, so it waits until there is something to tell.
+        if id(one) not in library.once(secrets):
+            command.say(news)
 
 
 def _has_faults(library: Library, written: list[Written]) -> bool:
