@@ -128,3 +128,17 @@ def test_a_busy_table_fits_a_phone_and_a_laptop(person, server):
     ben.check_page(), form.next(), ben.check_page(), form.next().send()
     ben.tab("Sheet"), ben.check_page(), ben.tap("Pull It Off", "#sheet_pane")
     ben.form().shows("A triumph 7.4%"), ben.check_page()
+
+
+@pytest.mark.long
+def test_a_line_that_the_gm_adds_to_a_sheet_outlasts_the_players_open_form(person, server):
+    t = OwnGame("bands", server.tables)
+    t.ann.do("fill_in", **{"text.debts": "Bo"})
+    ann = person(PHONE).sit(t.ann)
+    form = ann.open("Write on a sheet")
+    t.gm.do("fill_in", character="Ada", **{"text.debts": "Bo\nThe ferryman"})
+    form.type("Debts", "Bo\nCy")
+    ann.page.wait_for_timeout(600)
+    ann.check_page()
+    form.send()
+    assert t.ann.rows("Ada", "Debts") == ["Bo", "The ferryman", "Cy"]
