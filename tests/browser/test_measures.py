@@ -28,7 +28,7 @@ def fight(server, game, heroes=3, foes=5):
     t.gm.do("add_enemy", enemy=FOES[game], count=foes)
     if game != "fellowship":
         t.gm.do("start_fight")
-        while t.world.up()[0].hero:
+        while t.world.fight.up()[0].hero:
             t.gm.do("end_turn")
     return t
 

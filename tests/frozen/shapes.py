@@ -6,11 +6,10 @@ from typing import get_origin
 
 from msgspec import inspect
 
-from tableside.content import packs
+from tableside.content import character_files, packs
 from tableside.engine.audience import Audience
 from tableside.engine.log import ENTRY, Entry
 from tableside.games import registry
-from tableside.kit import character_files
 from tableside.tables import desk, threads
 from tableside.tables.prep import pages, scenes
 from tableside.tables.queries import unread

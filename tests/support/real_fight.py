@@ -3,6 +3,7 @@
 from random import Random
 
 from tableside.engine import runner
+from tableside.engine.forecasts import Fought
 from tableside.engine.play import Play, Sitting
 from tableside.engine.rolls import Outcome, extremes
 from tableside.engine.throws import Thrower, dice_of
@@ -12,7 +13,6 @@ from tableside.games.two_d6.combat import occasions_of, strike, sunderable, swin
 from tableside.games.two_d6.fate import fate_holders
 from tableside.games.two_d6.forecast import MAX_ROUNDS
 from tableside.games.two_d6.wounds import update_consciousness
-from tableside.kit.forecasts import Fought
 from tableside.kit.homebrew.bonuses import Bonuses
 
 
@@ -42,12 +42,12 @@ def real_fights(fight, count, seed=0):
 def play_out(play):
     world = play.world
     if world.turns is None:
-        world.begin_fight(play, world.characters)
-    order, rounds = world.fighters(), 0
+        world.fight.begin(play, world.characters)
+    order, rounds = world.fight.fighters(), 0
     while len({one.is_party for one in order if one.is_up}) == 2 and rounds < MAX_ROUNDS:
         for attacker in order:
             if attacker.is_up and attacker.id not in world.turns.done:
-                world.begin_turn(play, attacker)
+                world.fight.begin_turn(play, attacker)
                 if rivals := [one for one in order if one.is_up and one.is_party != attacker.is_party]:
                     attack(play, attacker, max(rivals, key=lambda one: len(one.wounds)))
         rounds, world.turns.done = rounds + 1, []

@@ -39,7 +39,7 @@ def check(options: Namespace) -> None:
     whole = registry.library_with(game, [text])
     for warning in [
         *warnings_of(pack, whole),
-        *(game.content_gaps(whole) if any(one.is_single for one in things) else ()),
+        *(game.content_rules.gaps(whole) if any(one.is_single for one in things) else ()),
     ]:
         print(f"Warning: {warning}")
 

@@ -10,15 +10,20 @@ import msgspec
 
 from tableside.engine import limits
 from tableside.engine.actions import Action, actions_in, declared_in
+from tableside.engine.cast_rules import CastRules
+from tableside.engine.content_rules import ContentRules
 from tableside.engine.errors import Refusal
+from tableside.engine.forecasts import Forecaster
 from tableside.engine.formats import JsonFormat, Upgrade
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library
 from tableside.engine.play import Play, Sitting
 from tableside.engine.real_dice import TypeDice
 from tableside.engine.rerolls import RerollRule
+from tableside.engine.scene_rules import SceneRules
 from tableside.engine.sheets import Offer, Panel, Sheet
 from tableside.engine.steps import State, Step
+from tableside.engine.workshop import Workshop
 from tableside.engine.world import W
 
 Backdrop = Literal["plain", "embers", "greenwood", "night"]
@@ -50,11 +55,8 @@ class Extension(NamedTuple):
 
     chapters: Sequence[ModuleType]
     # Adds to the offers on a character's sheet.
-    add_offers: Callable[[Any, Sheet], None]
+    add_offers: Callable[[Sitting[Any], Any, Sheet], None]
     panels: Callable[[Sitting[Any]], list[Panel]]
-    # Given a merged world, the three worlds that it came from and `allow_debt`, it adds up the numbers that are not
-    # plain `ADDITIVE` fields. It returns the consequences of their new values.
-    merge_counters: Callable[[Any, Any, Any, Any, bool], list[Callable[[Play[Any]], None]]]
 
 
 class Game(Generic[W]):
@@ -82,6 +84,12 @@ class Game(Generic[W]):
     content_aliases: ClassVar[Mapping[str, str]] = {}
     # What its packs can name, though none writes them: its stats and its kinds of roll, say.
     pack_terms: ClassVar[Sequence[Content]] = ()
+    # Its hooks, by subject. The defaults suit a game that has no rules on the subject.
+    scene_rules: ClassVar[SceneRules[Any]] = SceneRules()
+    cast_rules: ClassVar[CastRules[Any]] = CastRules()
+    content_rules: ClassVar[ContentRules[Any]] = ContentRules()
+    workshop: ClassVar[Workshop | None] = None
+    forecaster: ClassVar[Forecaster[Any] | None] = None
     # How a roll can be made again, if it can.
     reroll_rule: ClassVar[RerollRule | None] = None
     # Each turns the stored JSON of one version into that of the next, open steps included.
@@ -95,14 +103,6 @@ class Game(Generic[W]):
     def billing(self, library: Library) -> Billing:
         """The game's name and look, as it is played with some content."""
         return Billing(self.name, self.blurb, self.hue, self.backdrop)
-
-    def content_gaps(self, library: Library) -> list[str]:
-        """A sentence for each thing that some content still lacks, before the game can be played with it."""
-        return []
-
-    def content_losses(self, world: W, before: Library, after: Library) -> list[str]:
-        """A sentence for each thing that the sheets would lose if the content changed."""
-        return []
 
     def sheet(self, sitting: Sitting[W], character: Any) -> Sheet:
         """A character's sheet, as the sitting's seat would like it. The engine then takes out what it may not see."""
@@ -137,10 +137,6 @@ class Game(Generic[W]):
 
     def settled(self, play: Play[W]) -> None:
         """Called once a command has run as far as it can."""
-
-    def pack_entries(self, world: W, library: Library) -> Sequence[Content]:
-        """What is at this table, as entries for a pack."""
-        return []
 
     @property
     def version(self) -> int:

@@ -44,7 +44,7 @@ class Sitting(Generic[W]):
 
     def __post_init__(self) -> None:
         # A question is worded from the world alone.
-        self.state.world._library = self.library
+        self.state.world.library = self.library
 
     @property
     def world(self) -> W:

@@ -146,7 +146,7 @@ def _sheet_here(sitting: Sitting[W], character: Character, whole: bool) -> Sheet
     if character.is_hidden:
         sheet.offers = []
     for extension in sitting.game.extensions:
-        extension.add_offers(character, sheet)
+        extension.add_offers(sitting, character, sheet)
     if whole:
         if character.about:
             sheet.parts.append(Text("About", character.about))

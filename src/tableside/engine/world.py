@@ -162,15 +162,15 @@ class World(Scenes, Generic[C], kw_only=True):
     # Unannotated at run time, or msgspec would store it.
     if TYPE_CHECKING:
         _memo: dict[Hashable, Any] | None = None
-        _library: Library = Library()
+        library: Library = Library()
     else:
         _memo = None
-        # The table's content, which each sitting puts here. A plug-in's world may have a `library` of its own.
-        _library = Library()
+        # The table's content, which each `Sitting` puts here.
+        library = Library()
 
     def stat_label(self, stat: str) -> str:
         """What the table calls a stat, given its name in the rules."""
-        return self._library.called(stat)
+        return self.library.called(stat)
 
     @contextmanager
     def unchanging(self) -> Iterator[None]:
@@ -297,6 +297,14 @@ class World(Scenes, Generic[C], kw_only=True):
         """Why a character can do nothing for now, being dead, say; or None."""
         return None
 
+    def has_fallen(self, character: C) -> bool:
+        """Whether a character is dead, defeated or unconscious."""
+        return self.why_out(character) is not None
+
+    def lost_in(self, hero: C) -> int | None:
+        """Return the session in which a hero died or left the story, or None while they are in it."""
+        return None
+
     def is_behind(self, character: C) -> bool:
         """Whether a scene or more has ended for everyone else, while a character waits on an action from before."""
         return False
@@ -328,6 +336,12 @@ class World(Scenes, Generic[C], kw_only=True):
         self.characters.append(character)
         self.tell_apart(character)
         return character
+
+    def receive(self, newcomers: Sequence[C]) -> None:
+        """Add characters who come from another scene to this one."""
+        self.characters = sorted([*self.characters, *newcomers], key=lambda one: by_age(one.id))
+        for character in newcomers:
+            self.tell_apart(character)
 
     def tell_apart(self, character: C) -> None:
         """Number a namesake. Those who are hidden or out of sight are not counted, which would betray them."""

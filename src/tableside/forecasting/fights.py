@@ -8,16 +8,15 @@ from tableside.content.files import BadFile, read_toml
 from tableside.content.packs import game_named_in
 from tableside.content.shaping import Shaper
 from tableside.engine.errors import Refusal
+from tableside.engine.forecasts import Forecaster
 from tableside.engine.game import AnyGame
 from tableside.engine.play import Sitting
+from tableside.engine.prepared import make_foes, why_unknown
 from tableside.engine.scenes import FIRST_THREAD
+from tableside.engine.splitting import add_scene
 from tableside.engine.steps import State
 from tableside.engine.world import World
 from tableside.games import registry
-from tableside.kit.forecasts import Forecaster
-from tableside.kit.game import KitGame
-from tableside.kit.prepared import has_fallen, make_foes, why_unknown
-from tableside.kit.splitting import add_scene
 
 
 class Fight(Struct):
@@ -49,12 +48,12 @@ class Tally(Struct):
 
 def can_forecast(game: AnyGame) -> bool:
     """Whether a game's fights can be forecast."""
-    return isinstance(game, KitGame) and game.forecaster is not None
+    return game.forecaster is not None
 
 
 def forecaster_of(game: AnyGame) -> Forecaster[Any]:
     """A game's forecaster. Raises `Refusal` if it has none."""
-    if isinstance(game, KitGame) and game.forecaster:
+    if game.forecaster:
         return game.forecaster
     raise Refusal(f"{game.name} has no fight forecast.", "game")
 
@@ -85,7 +84,7 @@ def fight_against(sitting: Sitting[Any], packs: list[str], foes: list[str]) -> F
     for reason in filter(None, (why_unknown(sitting.library, name) for name in foes)):
         raise Refusal(reason, "scene")
     party = [one for one in world.everyone() if world.is_party(one) and not one.is_hidden]
-    if not (foes and any(one.hero and not has_fallen(world, one) for one in party)):
+    if not (foes and any(one.hero and not world.has_fallen(one) for one in party)):
         raise Refusal("A forecast needs a hero who can fight." if foes else "Nobody is there to fight.", "scene")
     sitting.state.elsewhere.clear()
     add_scene(sitting, "", "", is_private=False)

@@ -4,20 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from tableside.engine.actions import action
+from tableside.engine.cast import bring_on, give_hero
 from tableside.engine.editing import Edit
-from tableside.engine.errors import Refusal
-from tableside.engine.faces import Likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import E
 from tableside.engine.play import Play
-from tableside.engine.text import listed, listed_briefly, sentence
+from tableside.engine.text import listed, sentence
 from tableside.engine.text_edits import read_edit
 from tableside.engine.world import VISIBILITIES, Character, Visibility, World
-from tableside.kit import splitting
-from tableside.kit.game import KitGame
-from tableside.kit.heroes import HeroWorld, why_no_new_hero
 from tableside.kit.homebrew.trait_types import Portrayed
-from tableside.kit.likenesses import new_face
 
 AnyForm = Form[World[Character]]
 P = TypeVar("P", bound=Portrayed)
@@ -28,7 +23,7 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
 
     The GM is asked whether it is one of the players who have no device.
     """
-    if reason := why_no_new_hero(form.sitting):
+    if reason := form.sitting.game.cast_rules.why_no_new_hero(form.sitting):
         form.refuse(reason)
     if not form.seat.gm:
         return form.seat.id
@@ -40,29 +35,9 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
     return seat.id if seat else None
 
 
-def welcome(play: Play[Any], hero: Character, seat: str | None) -> None:
-    """Put a new hero at the table, for a seat or for whoever claims them, and announce it."""
-    hero.hero, hero.seat = True, None
-    face = new_face(play.sitting, hero.likeness.emblem)
-    hero.likeness = Likeness(face.emblem, hero.likeness.colour or face.colour, hero.likeness.portrait)
-    play.world.bring_in([play.world.add(hero)])
-    player = f"played by {play.sitting.seat_name(seat)}" if seat else "and waits for a player"
-    play.say(f"{hero.name} joins the story, {player}.")
-    _give_to(play, hero, seat)
-    if isinstance(game := play.sitting.game, KitGame):
-        game.greet(play, hero)
-
-
-def _give_to(play: Play[Any], hero: Character, seat: str | None) -> None:
-    if seat not in (None, hero.seat) and isinstance(game := play.sitting.game, KitGame):
-        game.take_up(play, hero, seat or "")
-    hero.seat, hero.stand_in = seat, None
-
-
 def why_not_for(form: Form[Any], seat: str | None, hero: Character) -> str | None:
     """Why the rules would not give a hero to a seat, or None. It refuses a player, and only warns a GM."""
-    game = form.sitting.game
-    return game.why_not_for(form.world, seat, hero) if seat and isinstance(game, KitGame) else None
+    return form.sitting.game.cast_rules.why_seat_cannot_play(form.world, seat, hero) if seat else None
 
 
 def read_ready(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None] = lambda _: None) -> E:
@@ -78,48 +53,6 @@ def read_ready(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None
         note=form.library.describe,
         why_not=lambda ready: f"{ready.name} is already at this table." if ready.name in here else why_not(ready),
     )
-
-
-def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibility) -> list[Character]:
-    """Put characters who are not heroes in the scene, and announce them. Return those who are new to the table.
-
-    Someone unique who is at the table already, such as an Overlord, comes to this scene and is not added again.
-    """
-    world, game = play.world, play.sitting.game
-    added, entering = [], []
-    for newcomer in newcomers:
-        character = game.same_at_table(world, newcomer) if isinstance(game, KitGame) else None
-        if character is None:
-            newcomer.visibility = visibility
-            added.append(character := world.add(newcomer))
-        elif visibility == "hidden":
-            raise Refusal(f"{character.name} is at the table already. To hide them, use their sheet.", "visibility")
-        else:
-            _fetch(play, character, visibility)
-        entering += [character] if character not in entering else []
-    world.bring_in(added)
-    play.say(f"Enter {listed_briefly([one.name for one in entering], most=6)}.")
-    _tell_the_game(play, entering)
-    return added
-
-
-def _fetch(play: Play[Any], character: Character, visibility: Visibility) -> None:
-    """Bring a character to the present scene, from hiding or from another scene."""
-    world, here = play.world, play.world.thread_id
-    if (scene := world.scene_of(character)) != here:
-        with world.in_scene(scene):
-            if reason := splitting.why_must_stay(play.sitting, character):
-                raise Refusal(reason)
-            splitting.tell_of(play, [character], "leaves the scene", "leave the scene")
-            splitting.cross(play, [character], here, [])
-    if character.is_hidden:
-        character.visibility = visibility
-
-
-def _tell_the_game(play: Play[Any], characters: Sequence[Character]) -> None:
-    for character in characters:
-        if isinstance(game := play.sitting.game, KitGame):
-            game.come_into_sight(play, character)
 
 
 def add_enemies(
@@ -171,7 +104,7 @@ def claim(form: AnyForm) -> None:
     )
     play = form.done()
     play.say(f"{form.seat.name} plays {hero.name}.")
-    _give_to(play, hero, seat)
+    give_hero(play, hero, seat)
 
 
 @action("Hand over a character", group="Characters", icon="arrow-right-left", minor=True)
@@ -198,7 +131,7 @@ def assign(form: AnyForm) -> None:
         form.warn(reason)
     play = form.save()
     play.say(f"{seat.name} plays {hero.name}." if seat else f"{hero.name} waits for a player.")
-    _give_to(play, hero, seat.id if seat else None)
+    give_hero(play, hero, seat.id if seat else None)
 
 
 @action("Name and description", icon="user-pen", minor=True)
@@ -239,7 +172,8 @@ def show(form: AnyForm) -> None:
         play.world.tell_apart(character)
     if changed:
         play.world.bring_in(changed)
-        _tell_the_game(play, changed)
+        for character in changed:
+            play.sitting.game.cast_rules.on_shown_or_hidden(play, character)
         one, many = ("is out of sight", "are out of sight") if visibility == "hidden" else ("appears", "appear")
         play.say(f"{listed(character.name for character in changed)} {one if len(changed) == 1 else many}.")
     if rest := [one.name for one in characters if one not in changed]:
@@ -262,7 +196,7 @@ def remove(form: AnyForm) -> None:
     leaving = form.picks("characters", "Who", form.world.characters, least=1)
     form.secret = all(character.is_hidden for character in leaving)
     for hero in leaving:
-        if hero.seat and isinstance(world := form.world, HeroWorld) and world.lost_in(hero) is not None:
+        if hero.seat and form.world.lost_in(hero) is not None:
             form.warn(
                 f"{form.sitting.seat_name(hero.seat)} can then start afresh, as if {hero.name} had never been lost."
             )

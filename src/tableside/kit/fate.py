@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from tableside.engine.endings import why_behind
 from tableside.engine.errors import Refusal
 from tableside.engine.forms import Form
 from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
 from tableside.engine.rerolls import RerollRule
 from tableside.engine.text import counted, sentence
-from tableside.kit.endings import why_behind
 from tableside.kit.homebrew.holders import Holder
 
 

@@ -1,12 +1,12 @@
 """A player has one hero at a time: when they may bring in another, and what is suggested to them meanwhile."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
+from tableside.engine.cast_rules import CastRules
 from tableside.engine.play import Sitting
 from tableside.engine.sheets import Offer, Panel, Text, offer
-from tableside.engine.world import C, derived
-from tableside.kit.splitting import PartyWorld
+from tableside.kit.world import K
 
 NEWCOMER = [
     offer("Take a waiting character", "claim"),
@@ -15,58 +15,28 @@ NEWCOMER = [
 ]
 
 
-class HeroWorld(PartyWorld[C], kw_only=True):
-    """A world whose heroes can be lost, to death or otherwise, and replaced from the next session."""
+class OneHeroEach(CastRules[K]):
+    """The cast rules of a game in which a lost hero is replaced from the next session."""
 
-    hero_name: ClassVar[str] = "character"
-
-    def lost_in(self, hero: C) -> int | None:
-        """The session in which a hero was lost, or None while they are in the story."""
+    def why_no_new_hero(self, sitting: Sitting[K]) -> str | None:
+        world, seat, gm = sitting.world, sitting.seat, sitting.game.gm_title
+        if seat.gm:
+            return None
+        if world.has_hero(seat.id):
+            return f"You already have a {world.hero_name} in play. The {gm} can give you a second."
+        lost = [world.lost_in(hero) or 0 for hero in world.heroes_anywhere() if hero.seat == seat.id]
+        if lost and (reason := world.why_never_replaced()):
+            return reason
+        if lost and max(lost) >= world.session:
+            return f"Your new {world.hero_name} comes in from the next session, which the {gm} starts."
         return None
 
-    def why_never_replaced(self) -> str | None:
-        """Why a lost hero cannot be replaced at this table, even in a later session."""
-        return None
-
-    @derived
-    def in_play(self) -> Sequence[C]:
-        """Everyone who is in the story now, and not hidden."""
-        return [character for character in self.on_stage() if not self.why_out(character)]
-
-    def foes_of(self, character: C) -> list[C]:
-        """Those whom a character may be taken to mean harm: the other side, as far as it is here and standing."""
-        return [one for one in self.in_play() if self.is_party(one) != self.is_party(character)]
-
-    def friends_of(self, character: C) -> list[C]:
-        """The others in play on a character's side."""
-        side = self.is_party(character)
-        return [one for one in self.in_play() if one is not character and self.is_party(one) == side]
-
-    def is_replaced(self, hero: C) -> bool:
-        """Whether a hero is lost, and their player has another, as far as this scene knows."""
-        if hero.seat is None or self.lost_in(hero) is None:
-            return False
-        others = (one for one in self.heroes_anywhere() if one.seat == hero.seat and one is not hero)
-        return any(not self.is_in_sight(one) or self.lost_in(one) is None for one in others)
-
-    def has_hero(self, seat: str | None) -> bool:
-        """Whether a seat owns a hero who is not lost."""
-        return any(hero.seat == seat and self.lost_in(hero) is None for hero in self.heroes_anywhere())
-
-
-def why_no_new_hero(sitting: Sitting[Any]) -> str | None:
-    """Why this seat cannot bring in a hero now, or None if it can."""
-    world, seat, gm = sitting.world, sitting.seat, sitting.game.gm_title
-    if seat.gm or not isinstance(world, HeroWorld):
-        return None
-    if world.has_hero(seat.id):
-        return f"You already have a {world.hero_name} in play. The {gm} can give you a second."
-    lost = [world.lost_in(hero) or 0 for hero in world.heroes_anywhere() if hero.seat == seat.id]
-    if lost and (reason := world.why_never_replaced()):
-        return reason
-    if lost and max(lost) >= world.session:
-        return f"Your new {world.hero_name} comes in from the next session, which the {gm} starts."
-    return None
+    def session_warnings(self, sitting: Sitting[K]) -> list[str]:
+        world = sitting.world
+        if not (reason := world.why_never_replaced()):
+            return []
+        seats = (hero.seat for hero in world.heroes_anywhere() if hero.seat and not world.has_hero(hero.seat))
+        return [f"{sitting.seat_name(seat)} gets no new {world.hero_name}. {reason}" for seat in seats]
 
 
 def out_of_play_panel(sitting: Sitting[Any]) -> list[Panel]:
@@ -74,7 +44,7 @@ def out_of_play_panel(sitting: Sitting[Any]) -> list[Panel]:
     seat = sitting.seat
     if seat.gm or not seat.id or sitting.world.has_hero(seat.id):
         return []
-    reason = why_no_new_hero(sitting)
+    reason = sitting.game.cast_rules.why_no_new_hero(sitting)
     return [Panel("Out of play", [Text("", reason)], first=True)] if reason else []
 
 
@@ -99,6 +69,6 @@ def suggest(
     ):
         # Someone is waiting for it, to bring in a new hero.
         gm = [*gm[:3], offer("Start a session", "session"), *gm[3:]]
-    if on_turn and any(map(sitting.speaks_for, world.up())):
+    if on_turn and any(map(sitting.speaks_for, world.fight.up())):
         return [*on_turn, *(one for one in gm if seat.gm and one.action != "end_turn")]
     return list(gm if seat.gm else player)

@@ -5,19 +5,17 @@ from typing import Any
 from msgspec import Struct
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_images
 from tableside.engine.editing import Edit, house_rules_of
+from tableside.engine.endings import end
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
+from tableside.engine.prepared import leave_behind, left_by_moving_on, read_left_behind
 from tableside.engine.runner import question_of
-from tableside.engine.seated_fields import SeatedFields
 from tableside.engine.text import sentence
 from tableside.engine.text_edits import read_edit
 from tableside.engine.world import Scene
 from tableside.kit.characters import AnyForm
-from tableside.kit.endings import end
-from tableside.kit.heroes import HeroWorld
-from tableside.kit.prepared import leave_behind, left_by_moving_on, read_left_behind
-from tableside.kit.turns import TurnWorld
 
 
 def read_scene(form: Form[Any]) -> Scene:
@@ -32,12 +30,7 @@ def read_scene(form: Form[Any]) -> Scene:
 
 def read_who_stays(form: Form[Any]) -> list[str]:
     """Ask who is left behind with the old scene, and give their ids. The page starts from the likely ones."""
-    return read_left_behind(form, form.sitting, form.on_page(left_by_moving_on(form.world)) or ())
-
-
-def read_images(form: SeatedFields, image: str = "", map_image: str = "") -> tuple[str, str]:
-    """Ask for a scene's picture, and for a picture of its map."""
-    return form.image("image", "Its picture", image), form.image("map_image", "A picture of its map", map_image)
+    return read_left_behind(form, form.sitting, form.on_page(left_by_moving_on(form.sitting)) or ())
 
 
 def open_scene(play: Play[Any], scene: Scene) -> None:
@@ -67,14 +60,11 @@ def open_session(play: Play[Any]) -> None:
 def scene(form: AnyForm) -> None:
     """Move the story to a new place or time."""
     new, left = read_scene(form), read_who_stays(form)
-    ends_fight = False
-    if isinstance(world := form.world, TurnWorld) and world.turns:
-        ends_fight = world.is_decided(without=left)
-        how = "ends with the scene" if ends_fight else "goes on into the new scene, unless you end it"
-        form.warn(f"The {world.fight_name} {how}.")
+    rules = form.sitting.game.scene_rules
+    if warning := rules.warning_on_new_scene(form.world, left):
+        form.warn(warning)
     play = end(form, "scene")
-    if ends_fight:
-        play.world.end_fight(play)
+    rules.on_new_scene(play, left)
     leave_behind(play, left)
     open_scene(play, new)
 
@@ -94,12 +84,9 @@ def scene_images(form: AnyForm) -> None:
 @action("Start a session", group="Story", who="gm", icon="calendar", for_all=True)
 def session(form: AnyForm) -> None:
     """End this evening of play, and begin the next."""
-    world = form.world
     foretell_session(form)
-    if isinstance(world, HeroWorld) and (reason := world.why_never_replaced()):
-        for hero in world.heroes_anywhere():
-            if hero.seat and not world.has_hero(hero.seat):
-                form.warn(f"{form.sitting.seat_name(hero.seat)} gets no new {world.hero_name}. {reason}")
+    for warning in form.sitting.game.cast_rules.session_warnings(form.sitting):
+        form.warn(warning)
     open_session(end(form, "session", everywhere=True))
 
 

@@ -7,12 +7,9 @@ from tableside.engine.play import Sitting
 from tableside.engine.sheets import Panel, Sheet, Text, offer
 from tableside.engine.world import Character
 from tableside.kit import character_files, characters, likenesses, prepared, private_text, scenes
-from tableside.kit.homebrew.holders import Holder, HolderWorld
-from tableside.kit.homebrew.merging import merge_counters
-from tableside.kit.homebrew.sheets import clock_panels
 
 
-def _add_offers(character: Character, sheet: Sheet) -> None:
+def _add_offers(sitting: Sitting[Any], character: Character, sheet: Sheet) -> None:
     id = character.id
     if character.is_hidden:
         sheet.offers.append(offer("Show", "show", character=id))
@@ -29,21 +26,17 @@ def _add_offers(character: Character, sheet: Sheet) -> None:
         more.append(offer("Change the player", "assign", character=id))
     else:
         more.append(offer("Show or hide", "show", character=id))
-    if isinstance(character, Holder):
-        more.append(offer("Give a trait", "grant", character=id))
+    more += sitting.game.content_rules.sheet_offers(character)
     more += [offer("Private notes", "character_notes", character=id), offer("Remove", "remove", characters=[id])]
     sheet.more = more + sheet.more
 
 
 def _panels(sitting: Sitting[Any]) -> list[Panel]:
     panels, notes = prepared.panel(sitting) + private_text.panel(sitting), sitting.world.notes
-    if isinstance(sitting.world, HolderWorld):
-        panels += clock_panels(sitting)
+    panels += sitting.game.content_rules.panels(sitting)
     if sitting.seat.gm and notes:
         panels.append(Panel("Your private notes", [Text("", notes)], offers=[offer("Edit", "notes")], is_private=True))
     return panels
 
 
-SHARED = Extension(
-    (characters, likenesses, scenes, prepared, private_text, character_files), _add_offers, _panels, merge_counters
-)
+SHARED = Extension((characters, likenesses, scenes, prepared, private_text, character_files), _add_offers, _panels)

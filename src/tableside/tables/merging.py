@@ -31,11 +31,7 @@ def merge(table: Table, old: AnyState, new: AnyState, later: AnyState, *, allow_
         raise TooLate(MOVED_ON) from None
     was, becomes, now = (table.sitting(runner.TABLE, one).world for one in (old, new, later))
     play = Play(table.sitting(runner.TABLE, state), Thrower(Random(0).randint))
-    consequences = [
-        consequence
-        for extension in table.game.extensions
-        for consequence in extension.merge_counters(state.world, was, becomes, now, allow_debt)
-    ]
+    consequences = table.game.content_rules.merge_counters(state.world, was, becomes, now, allow_debt)
     # One side may refer to something that the other has removed, such as a Bond with a hero whose creation is undone.
     for id in state.world.scene_ids():
         with state.world.in_scene(id):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 
+from tableside.content.character_files import character_file
 from tableside.engine import views
 from tableside.engine.actions import ActionSpec, Preview
 from tableside.engine.errors import NotYours, Refusal
@@ -14,7 +15,6 @@ from tableside.engine.sheets import Sheet
 from tableside.engine.text import fold
 from tableside.engine.world import Seat
 from tableside.forecasting.fights import Fight, fight_at_table
-from tableside.kit.character_files import character_file
 from tableside.tables import dispatch, pack_history, packs, threads
 from tableside.tables.actions import voices, words
 from tableside.tables.desk import SPECTATOR, Thread, Voice

@@ -86,11 +86,11 @@ def test_a_lost_hero_leaves_their_gear_and_a_new_one_acts_with_the_party():
     for player in t.players:
         player.do("end_turn")
     t.ann.do("retire"), t.ann.do("create", name="Di")
-    assert [one.name for one in t.world.up()] == ["Rival"]
+    assert [one.name for one in t.world.fight.up()] == ["Rival"]
     t.gm.do("end_turn")
-    assert [one.name for one in t.world.up()] == ["Di"]
+    assert [one.name for one in t.world.fight.up()] == ["Di"]
     t.ann.do("end_turn")
-    assert [one.name for one in t.world.up()] == ["Bo", "Cy", "Di"]
+    assert [one.name for one in t.world.fight.up()] == ["Bo", "Cy", "Di"]
     assert "Di takes: Cloak." in t.ann.do("move_item")
 
 

@@ -23,7 +23,7 @@ def duel(names, seed, summoners=MAGI):
         player.send("orders", {"defend": "best", "consequences": "smallest"})
     t.gm.send("start_fight", {})
     while (world := t.world).turns:
-        exchanges, actor = world.turns.round, world.up()[-1]
+        exchanges, actor = world.turns.round, world.fight.up()[-1]
         deeds = ["summon"] * (actor.name in summoners and not world.creatures_of(actor)) + ["cast", "attack"]
         assert any(not refusal_of(t.gm, deed, {"character": actor.id}) for deed in deeds)
         asked = [action.question for action in t.opened().state.open]

@@ -54,7 +54,7 @@ def test_a_foes_attack_is_against_the_party_and_the_defence_is_not(t):
 def test_their_attacks_start_shared_out_among_those_in_reach():
     t = party(in_memory(), "moonlands", 3)
     t.gm.do("add_enemy", enemy="Road bandit", count=4), t.gm.do("start_fight")
-    while t.world.up()[0].hero:
+    while t.world.fight.up()[0].hero:
         t.gm.do("end_turn")
     aimed = [field.value for field in t.gm.preview("enemies_turn").fields if field.name.endswith("_target")]
     assert [t.world.character(id).name for id in aimed] == ["Ada", "Bo", "Cy", "Ada"]

@@ -41,7 +41,7 @@ def test_to_hide_the_hidden_again_does_not_give_them_away(t, characters):
 
 
 def order(t):
-    return [one.name for one in t.world.fighters()]
+    return [one.name for one in t.world.fight.fighters()]
 
 
 def test_a_newcomer_acts_last_in_that_round_and_with_their_side_from_the_next(t):

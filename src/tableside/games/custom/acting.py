@@ -24,7 +24,7 @@ def read_mover(
     def why_not_now(one: Persona) -> str | None:
         if out := one.out_by():
             return f"{one.name} is {out}."
-        return why_not(one) or (None if is_free else form.why_held(one) or form.world.why_not_up(one))
+        return why_not(one) or (None if is_free else form.why_held(one) or form.world.fight.why_not_up(one))
 
     own = next((one for one in among if form.sitting.speaks_for(one) and not why_not_now(one)), None)
     return form.actor(among, why_not=why_not_now, default=own)
@@ -57,7 +57,7 @@ class Initiative(Step[Setting], tag="custom.initiative"):
             ]
         order = sorted((id for id in self.totals if id in here), key=lambda id: -self.totals[id])
         if world.turns is None and len(order) > 1:
-            world.begin_fight(play, [here[id] for id in order])
+            world.fight.begin(play, [here[id] for id in order])
         return []
 
 
@@ -69,7 +69,7 @@ def start_fight(form: Form[Setting]) -> Steps:
         form.refuse("This game’s rules have no turns. Anyone can make a move at any time.")
     if world.turns or form.sitting.waiting(Initiative, here=True):
         form.refuse("A fight is going on already.")
-    if len(able := [one for one in world.in_play() if world.is_able(one)]) < 2:
+    if len(able := [one for one in world.in_play() if world.fight.is_able(one)]) < 2:
         form.refuse("A fight takes two. Add an enemy first.")
     likely = [one for one in able if one.hero or one.id not in world.withdrawn]
     fighters = form.picks("characters", "Who fights", able, least=2, default=likely)
@@ -79,5 +79,5 @@ def start_fight(form: Form[Setting]) -> Steps:
     if rules.initiative:
         play.say("Initiative is rolled.")
         return [Initiative(rules.initiative, [one.id for one in fighters])]
-    world.begin_fight(play, fighters)
+    world.fight.begin(play, fighters)
     return []

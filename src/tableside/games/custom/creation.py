@@ -6,6 +6,8 @@ from msgspec import structs
 
 from tableside.engine import limits
 from tableside.engine.actions import action
+from tableside.engine.cast import new_face, welcome
+from tableside.engine.common_fields import read_likeness
 from tableside.engine.fields import Fields
 from tableside.engine.forms import Form
 from tableside.engine.keys import at_name
@@ -30,13 +32,12 @@ from tableside.games.custom.content_types import (
 from tableside.games.custom.layout import field_name, lay_out, layout_of, start_of
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import Item, Persona, Setting
-from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
+from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
 from tableside.kit.homebrew.amounts import rollable, sample, settled
 from tableside.kit.homebrew.changes import why_not_gained
 from tableside.kit.homebrew.holders import HeldTrait
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
-from tableside.kit.likenesses import new_face, read_likeness
 
 MOST_LINES = 40
 

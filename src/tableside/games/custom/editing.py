@@ -1,6 +1,7 @@
 """Changing what a sheet says."""
 
 from tableside.engine.actions import action
+from tableside.engine.endings import why_pressed
 from tableside.engine.forms import Form
 from tableside.engine.text import listed
 from tableside.engine.text_edits import merge_list, read_edit, read_list_base
@@ -10,7 +11,6 @@ from tableside.games.custom.layout import field_name, layout_of
 from tableside.games.custom.rules import range_of, rules_of
 from tableside.games.custom.state import Persona, Setting
 from tableside.kit.characters import log_correction
-from tableside.kit.endings import why_pressed
 
 
 def _scores(form: Form[Setting], one: Persona) -> list[OwnStat | OwnNumber]:

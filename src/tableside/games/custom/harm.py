@@ -1,6 +1,7 @@
 """Harm, healing and rest."""
 
 from tableside.engine.actions import action
+from tableside.engine.endings import why_behind, why_pressed
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Steps
@@ -10,7 +11,6 @@ from tableside.games.custom.content_types import start_faults
 from tableside.games.custom.creation import add_to_score
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import HarmTrack, Persona, Setting
-from tableside.kit.endings import why_behind, why_pressed
 from tableside.kit.homebrew.changes import gain_trait, gauge_for, lose_trait
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
 from tableside.kit.homebrew.effects import Affect, Parties, change_gauge, counter_changed, warn_of_perils

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from tableside.engine.keys import at_name
 from tableside.engine.library import Library
 from tableside.engine.play import Play
+from tableside.engine.renaming import Renaming
 from tableside.engine.text import fold, listed, listed_briefly
 from tableside.games.custom.content_types import OwnNumber, OwnStat, SheetField, Slot
 from tableside.games.custom.rules import rules_of, typical
 from tableside.games.custom.state import Persona, Setting
-from tableside.kit.homebrew.renaming import Renaming, rename_on_sheet
+from tableside.kit.homebrew.renaming import rename_on_sheet
 from tableside.kit.homebrew.swaps import pending_swaps
 from tableside.kit.homebrew.trait_types import OwnCounter
 

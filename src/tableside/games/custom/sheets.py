@@ -35,7 +35,7 @@ def summary(sitting: Sitting[Setting], character: Persona) -> Sheet:
         group="The party" if world.is_party(character) else "Others",
         subtitle=character.playbook,
         vitals=vitals,
-        is_out=not world.is_able(character),
+        is_out=not world.fight.is_able(character),
         absent="Out of the story" if character.retired else "",
     )
     with_conditions(sitting, character, shown)
@@ -48,7 +48,9 @@ def summary(sitting: Sitting[Setting], character: Persona) -> Sheet:
 def _scores(sitting: Sitting[Setting], one: Persona) -> list[Element]:
     world, library = sitting.world, sitting.library
     numbers, say, parts = world.numbers_of(one), rules_of(library).say, list[Element]()
-    moves = [move.as_rolled(library) for move in moves_of(library, one) if move.results] if world.is_able(one) else []
+    moves = (
+        [move.as_rolled(library) for move in moves_of(library, one) if move.results] if world.fight.is_able(one) else []
+    )
     stats = [(move, stats_for(library, move, one, move.stat)) for move in moves]
     for name, score in one.stats.items():
         rolling = [move for move, its_stats in stats if name in its_stats]
@@ -117,7 +119,7 @@ def _for_the_gm(world: Setting) -> list[Offer]:
     )
     if world.turns:
         return [offer("End the fight", "end_fight"), call, harm, add, offer("Skip the turn", "end_turn")]
-    sides = {world.is_party(one) for one in world.in_play() if world.is_able(one)}
+    sides = {world.is_party(one) for one in world.in_play() if world.fight.is_able(one)}
     fight = [offer("Start a fight", "start_fight")] if len(sides) > 1 else []
     is_hurt = any(track.taken for one in world.heroes() for track in world.tracks(one))
     rest = [offer("Call a rest", "rest")] if is_hurt else []
@@ -127,7 +129,7 @@ def _for_the_gm(world: Setting) -> list[Offer]:
 def suggestions(sitting: Sitting[Setting]) -> list[Offer]:
     """The few actions that this seat most likely wants now."""
     world, every_move = sitting.world, offer("Make a move", "own_move")
-    able = world.up() if world.turns else [one for one in world.in_play() if world.is_able(one)]
+    able = world.fight.up() if world.turns else [one for one in world.in_play() if world.fight.is_able(one)]
     mine = [one for one in able if sitting.speaks_for(one)]
     moves = moves_to_hand(sitting, mine[0], only_own=False) if mine else []
     if len(moves) > 3 or len(mine) > 1:

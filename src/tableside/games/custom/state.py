@@ -1,20 +1,20 @@
 """The stored state of a game of your own."""
 
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import Annotated, ClassVar, NamedTuple
 
 from msgspec import Meta
 
 from tableside.engine.library import Content, Library
 from tableside.engine.merging import ADDITIVE
-from tableside.engine.play import Play
 from tableside.engine.text import fold
 from tableside.games.custom.content_types import LEAST, MOST, Gear, OwnNumber, OwnStat, Playbook, Score
 from tableside.games.custom.rules import rules_of
+from tableside.kit.fights import Fight
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.holders import Gauge, Holder
 from tableside.kit.homebrew.trait_types import Gift, OwnCounter
-from tableside.kit.turns import TurnWorld
+from tableside.kit.world import KitWorld
 
 
 class Item(Gear, kw_only=True):
@@ -105,14 +105,18 @@ def _renamed(library: Library) -> dict[str, str]:
     return {old: one.name for one in scores for old in one.former_names()}
 
 
-class Setting(TurnWorld[Persona], kw_only=True):
+class Setting(KitWorld[Persona], kw_only=True):
     """The world of a game of your own."""
 
-    scene_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.scene_fields, "ground")
-    text_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.text_fields, "fields")
+    scene_fields: ClassVar[tuple[str, ...]] = (*KitWorld.scene_fields, "ground")
+    text_fields: ClassVar[tuple[str, ...]] = (*KitWorld.text_fields, "fields")
     most_at_once: ClassVar[int] = MOST
 
     ground: list[Item] = []
+
+    @property
+    def fight(self) -> "CustomFight":
+        return CustomFight(self)
 
     def numbers_of(self, holder: Persona) -> dict[str, int]:
         numbers, added = holder.own_numbers(), holder.standing() if holder.numbers else {}
@@ -169,24 +173,17 @@ class Setting(TurnWorld[Persona], kw_only=True):
     def why_out(self, character: Persona) -> str | None:
         return f"{character.name} has left the story." if character.retired else None
 
-    def is_able(self, character: Persona) -> bool:
-        return not (character.retired or character.out_by())
-
-    def acts_with(self, character: Persona) -> str:
-        return "party" if self.is_party(character) else "foes"
-
-    def goes_by_sides(self) -> bool:
-        return not rules_of(self.library).initiative
-
     def loose_copies(self) -> Iterable[Content]:
         return self.ground
 
-    def left_lying(self) -> list[Any]:
-        return self.ground
 
-    def lost_by_closing(self) -> list[str]:
-        return [item.name for item in self.ground]
+class CustomFight(Fight[Persona]):
+    """How turns are taken in a game of your own."""
 
-    def take_in(self, play: Play[Any], other: Self) -> None:
-        self.ground += other.ground
-        super().take_in(play, other)
+    world: Setting
+
+    def is_able(self, character: Persona) -> bool:
+        return not (character.retired or character.out_by())
+
+    def goes_by_sides(self) -> bool:
+        return not rules_of(self.world.library).initiative

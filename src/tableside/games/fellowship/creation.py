@@ -3,6 +3,8 @@
 from functools import partial
 
 from tableside.engine.actions import action
+from tableside.engine.cast import new_face, welcome
+from tableside.engine.common_fields import read_likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library
 from tableside.engine.seated_fields import SeatedFields
@@ -13,8 +15,7 @@ from tableside.games.fellowship.gear import equip
 from tableside.games.fellowship.levels import option_from
 from tableside.games.fellowship.people import Hero, Outsider
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
-from tableside.kit.likenesses import new_face, read_likeness
+from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
 
 BLANK_GEAR = 5
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_modifier
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
@@ -14,7 +15,7 @@ from tableside.games.fellowship.people import Hero, Someone, Target
 from tableside.games.fellowship.prices import Price, lose
 from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, bonds_mod, with_bonuses
 from tableside.games.fellowship.state import Campaign, Favor
-from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, read_modifier, show_roll
+from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, show_roll
 
 Demand = Literal["service", "thing", "life"]
 DEMANDS: dict[Demand, str] = {"service": "Their service", "thing": "Something they hold", "life": "Their life"}

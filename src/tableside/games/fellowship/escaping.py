@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_modifier
+from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
@@ -16,8 +18,7 @@ from tableside.games.fellowship.prices import helpers_of, read_payer, read_price
 from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, begin, read_attempt, read_hero, read_stat
 from tableside.games.fellowship.state import Campaign, Stopgap
 from tableside.games.fellowship.trouble import KINDS, Trouble, goes_wrong, read_trouble
-from tableside.kit.endings import why_behind
-from tableside.kit.homebrew.bonuses import added, read_modifier
+from tableside.kit.homebrew.bonuses import added
 
 OVERCOME = ("the harm is stopped", "pay a price to stop it, or settle for a temporary solution", "the harm lands")
 GET_AWAY = ("you get there, and pick two", "you get there, and pick one", "the GM says what goes wrong")

@@ -2,6 +2,7 @@
 
 from tableside.engine.actions import action
 from tableside.engine.editing import Edit, wants_removal
+from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.engine.text import bare
@@ -11,7 +12,6 @@ from tableside.games.fellowship.people import Hero, Item
 from tableside.games.fellowship.prices import lose, warn_of_loss
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.characters import log_correction
-from tableside.kit.endings import why_behind
 
 _PURPOSES = {
     "Food": "Food heals only at a Feast",

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from tableside.engine.common_fields import read_modifier
+from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.keys import within
 from tableside.engine.play import Play
@@ -12,8 +14,7 @@ from tableside.engine.text import bare, fold, signed
 from tableside.games.fellowship.content_types import MOVES, STAT_NAMED, STATS, Stat
 from tableside.games.fellowship.people import Hero, Item, Outsider, Someone, Target
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.endings import why_behind
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses, read_modifier, show_roll
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses, show_roll
 from tableside.kit.homebrew.events import after_roll
 from tableside.kit.homebrew.move_types import OwnMove
 

@@ -1,16 +1,16 @@
 """Scenes, and the week of rest between them."""
 
 from tableside.engine.actions import action
+from tableside.engine.endings import end, left_behind
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
+from tableside.engine.prepared import leave_behind
 from tableside.engine.text import listed, sentence
 from tableside.engine.world import Scene
 from tableside.games.fellowship.people import Behind, Hero, Outsider, Someone
 from tableside.games.fellowship.plans import describe_stage, move_plan, unfinished, warn_of_ruin
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.endings import end, left_behind
 from tableside.kit.homebrew.periods import take_rest
-from tableside.kit.prepared import leave_behind
 from tableside.kit.scenes import open_scene, read_scene, read_who_stays
 
 

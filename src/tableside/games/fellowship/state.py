@@ -1,14 +1,12 @@
 """A campaign as it is stored."""
 
-from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, ClassVar, Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
 
 from tableside.engine.errors import Gone
 from tableside.engine.library import Content
-from tableside.engine.play import Play
-from tableside.engine.text import sentence
 from tableside.games.fellowship.content_types import (
     STAT_NAMED,
     STATS,
@@ -23,7 +21,7 @@ from tableside.games.fellowship.people import (
     Someone,
     Target,
 )
-from tableside.kit.homebrew.holders import HolderWorld
+from tableside.kit.world import KitWorld
 
 MAX_BONDS = 3
 STAGES = ("Hatched", "Approaching", "Arrived", "Done")
@@ -99,15 +97,15 @@ class Plan(Struct, kw_only=True):
     stage: Annotated[int, Meta(ge=0, le=3)] = 0
 
 
-class Campaign(HolderWorld[Someone], kw_only=True):
+class Campaign(KitWorld[Someone], kw_only=True):
     """The whole state of a Fellowship table."""
 
     hero_name: ClassVar[str] = "hero"
     scene_fields: ClassVar[tuple[str, ...]] = (
-        *HolderWorld.scene_fields,
+        *KitWorld.scene_fields,
         *("between_scenes", "overlord_present", "shared_bonus_used", "advantages", "stopgaps", "finds"),
     )
-    text_fields: ClassVar[tuple[str, ...]] = (*HolderWorld.text_fields, "question", "promise", "demand")
+    text_fields: ClassVar[tuple[str, ...]] = (*KitWorld.text_fields, "question", "promise", "demand")
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     between_scenes: bool = False
@@ -224,55 +222,3 @@ class Campaign(HolderWorld[Someone], kw_only=True):
 
     def lost_in(self, hero: Someone) -> int | None:
         return (hero.died_in_session or 0) if isinstance(hero, Hero) and hero.status == "dead" else None
-
-    def company(self, leaving: Sequence[Someone]) -> list[Someone]:
-        """A Companion follows, if every hero here who holds a Bond with them goes."""
-        followers = [
-            one
-            for one in self.companions()
-            if (holders := [hero for hero in self.living() if hero.bonds_with(one)])
-            and all(hero in leaving for hero in holders)
-        ]
-        return [*leaving, *(one for one in followers if one not in leaving)]
-
-    def _parted(self, leaving: Sequence[Someone]) -> list[Advantage]:
-        """The Advantages whose holder and target would no longer be in one scene."""
-        ids = {one.id for one in leaving}
-        return [one for one in self.advantages if (one.holder in ids) != (one.over.id in ids)]
-
-    def lost_by_leaving(self, leaving: Sequence[Someone]) -> list[str]:
-        return [
-            f"An Advantage over {self.name_of(one.over)} is lost: {sentence(one.name)}" for one in self._parted(leaving)
-        ]
-
-    def see_off(self, play: Play[Any], leaving: Sequence[Someone], destination: Self) -> None:
-        """An Advantage goes along only with both its holder and its target. A temporary solution follows its hero."""
-        ids, parted = {one.id for one in leaving}, self._parted(leaving)
-        destination.advantages += [one for one in self.advantages if one.holder in ids and one not in parted]
-        self.advantages = [one for one in self.advantages if one.holder not in ids and one not in parted]
-        destination.stopgaps += [one for one in self.stopgaps if one.hero in ids]
-        self.stopgaps = [one for one in self.stopgaps if one.hero not in ids]
-        for hero in self.all_heroes():
-            hero.partners = [id for id in hero.partners if (id in ids) == (hero.id in ids)]
-        if any(isinstance(one, Outsider) and one.role == "overlord" and not one.is_hidden for one in leaving):
-            destination.overlord_present |= self.overlord_present
-            self.overlord_present = False
-
-    def lost_by_closing(self) -> list[str]:
-        return [item.name for item in self.finds]
-
-    def take_in(self, play: Play[Any], other: Self) -> None:
-        self.advantages += other.advantages
-        self.stopgaps += other.stopgaps
-        self.finds += other.finds
-        self.between_scenes &= other.between_scenes
-        self.overlord_present |= other.overlord_present
-        self.shared_bonus_used |= other.shared_bonus_used
-        super().take_in(play, other)
-
-    def comes_along(self, foe: Someone) -> bool:
-        return not (isinstance(foe, Outsider) and foe.role == "overlord")
-
-    def outlasts_scene(self, character: Someone) -> bool:
-        is_leader = isinstance(character, Outsider) and character.role in ("overlord", "general")
-        return (is_leader and character.status == "active") or super().outlasts_scene(character)

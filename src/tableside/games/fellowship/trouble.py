@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tableside.engine.actions import action
+from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
@@ -15,7 +16,6 @@ from tableside.games.fellowship.damage import Harm, harm_outsider, read_trait, w
 from tableside.games.fellowship.people import Hero, Outsider, Someone
 from tableside.games.fellowship.prices import Price, helpers_of, warn_of_last_blow
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.endings import why_behind
 
 Kind = Literal["story", "damage", "price"]
 KINDS: dict[Kind, str] = {"story": "Only the story", "damage": "Damage", "price": "A price"}

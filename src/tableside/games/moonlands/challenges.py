@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from msgspec import Struct, field, structs
 
+from tableside.engine.common_fields import read_modifier
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.play import Play
@@ -17,7 +18,7 @@ from tableside.games.moonlands.ladder import rung, word
 from tableside.games.moonlands.outcomes import Then
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import TAG, Tab, Tagging, taggable
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses, read_modifier
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses
 from tableside.kit.homebrew.events import after_roll
 from tableside.kit.homebrew.results import MoveRoll
 

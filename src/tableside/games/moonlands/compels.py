@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from tableside.engine.actions import action
+from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
 from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.state import Story
-from tableside.kit.endings import why_behind
 from tableside.kit.fate import award_fate, gain_fate, show_fate_cost, spend_fate, why_no_fate
 
 RULE = "Fate points"

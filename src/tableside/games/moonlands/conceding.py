@@ -26,7 +26,7 @@ class Concession(Step[Story], tag="moonlands.concession"):
 
     def ask(self, world: Story) -> Ask | None:
         being = world.character(self.being)
-        if not (being.is_active and (being.behind or world.is_fighting(being))):
+        if not (being.is_active and (being.behind or world.fight.includes(being))):
             return None
         who = [self.to] if world.find(self.to) else []
         return Ask(title=f"{being.name} offers to concede", text=self.terms, who=who, rule="Conflict")
@@ -66,7 +66,7 @@ def _why_not(form: Form[Story], being: Being) -> str | None:
 def concede(form: Form[Story]) -> Steps:
     """Leave the conflict on terms that the other side accepts, with a Fate point for each consequence taken in it."""
     world = form.world
-    leaders = [one for one in world.fighters() if one.is_active and not one.magi]
+    leaders = [one for one in world.fight.fighters() if one.is_active and not one.magi]
     being = form.actor(leaders, why_not=lambda one: _why_not(form, one), none="You are in no conflict.")
     # In a duel between the players' own magi, the other side is the other magi.
     others = [one for one in leaders if one.hero != being.hero] or [one for one in leaders if one is not being]

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from tableside.engine.actions import action
+from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
@@ -18,7 +19,6 @@ from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.tags import Tab
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, why_no_turn
 from tableside.games.moonlands.zones import routes, travel, why_out_of_range
-from tableside.kit.endings import why_behind
 from tableside.kit.homebrew.bonuses import Bonuses, Occasion
 
 FULL_DEFENCE = 2
@@ -226,7 +226,7 @@ def start_fight(form: Form[Story]) -> None:
     )
     play = form.done()
     leaders.sort(key=lambda being: (-being.total("Alertness"), -being.total("Athletics")))
-    world.begin_fight(play, leaders)
+    world.fight.begin(play, leaders)
 
 
 @action("Allow an attack past a Block", who="gm", rule="Dream Creatures")

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from tableside.engine.actions import action
+from tableside.engine.cast import new_face, welcome
+from tableside.engine.common_fields import read_likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.seated_fields import SeatedFields
@@ -12,8 +14,7 @@ from tableside.games.moonlands.builders import read_powers, read_region, read_sk
 from tableside.games.moonlands.content_types import Creature, Foe, ReadyMagi, Relic, Rival, Spell
 from tableside.games.moonlands.growth import acquire, check_skills, why_not_for
 from tableside.games.moonlands.state import Story
-from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
-from tableside.kit.likenesses import new_face, read_likeness
+from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
 
 BOW_RANGE = 2
 Things = list[Creature | Spell | Relic]

@@ -30,7 +30,7 @@ def undream(play: Play[Story], creature: Being, news: str = "is undreamed", *, r
     # Its magi keeps count, so that summoning it again gives back no use.
     world.leader(creature).spent += [Spent(f"{creature.ring}: {one.what}", one.per) for one in creature.spent]
     world.characters.remove(creature)
-    world.drop_the_absent()
+    world.fight.drop_the_absent()
 
 
 def add_stress(play: Play[Story], being: Being, stress: int, *, is_paid: bool = False) -> None:
@@ -91,7 +91,7 @@ class Consequence(Struct):
         magi.aspects = [aspect for aspect in magi.aspects if aspect not in lost]
         magi.aspects.append(Aspect(play.world.new_id("a"), self.words or unnamed(kind), kind))
         magi.extreme_used |= self.severity == "extreme"
-        magi.consequences_in_conflict += play.world.is_fighting(magi) or bool(magi.behind and magi.conceding)
+        magi.consequences_in_conflict += play.world.fight.includes(magi) or bool(magi.behind and magi.conceding)
         words = f": {self.words}" if self.words else ""
         play.say(sentence(f"{magi.name} takes {_with_article(self.severity)} consequence{words}"))
         for aspect in lost:

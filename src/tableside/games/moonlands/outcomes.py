@@ -192,7 +192,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
         creature.spent = [Spent(one.what.partition(": ")[2], one.per) for one in kept]
         magi.spent = [one for one in magi.spent if one not in kept]
         world.add(creature)
-        if world.turns and world.is_fighting(magi) and world.round == self.round:
+        if world.turns and world.fight.includes(magi) and world.round == self.round:
             world.turns.done.append(creature.id)
         play.say(f"{creature.name} is dreamed into being{', and Blocks for ' + magi.name if ring.blocks else ''}.")
         return [Stress(magi.id, max(0, world.cost(magi, ring) - absorbed(world, taken)), is_cost=True)]

@@ -14,7 +14,7 @@ from tableside.kit.turns import turn_panel
 def _ways_to_move(sitting: Sitting[Story], being: Being) -> list[Offer]:
     """What a tap on a Zone does once someone's token is chosen. The Storyteller simply puts those who are not up."""
     world, seat = sitting.world, sitting.seat
-    if seat.gm and not (world.is_up_now(being) and sitting.speaks_for(being)):
+    if seat.gm and not (world.fight.is_up_now(being) and sitting.speaks_for(being)):
         return [offer("Put", "place", characters=[being.id])]
     return [offer("Move", "move", character=being.id)] if being.is_active else []
 
@@ -32,10 +32,10 @@ def _place(sitting: Sitting[Story], zone: Zone) -> Place:
         for being in world.seen_by(seat)
         if being.zone == zone.id
     ]
-    is_moving = any(world.plays(seat, being) and being.zone != zone.id for being in world.up() or world.in_play())
+    is_moving = any(world.plays(seat, being) and being.zone != zone.id for being in world.fight.up() or world.in_play())
     offers = [offer("Move", "move", to=zone.id)] if is_moving else []
     offers += [offer("Put someone here", "place", zone=zone.id), offer("Change", "zone", zone=zone.id)]
-    if seat.gm and not any(map(sitting.speaks_for, world.up())):
+    if seat.gm and not any(map(sitting.speaks_for, world.fight.up())):
         offers = offers[is_moving:]
     return Place(zone.name, zone.height, occupants, [aspect.name for aspect in zone.aspects], offers=offers)
 
@@ -101,7 +101,7 @@ def suggestions(sitting: Sitting[Story]) -> list[Offer]:
     magic = [offer("Summon", "summon"), offer("Cast", "cast")]
     own = suggested_moves(sitting)
     on_turn = [*magic, offer("Attack", "attack"), offer("Move", "move"), *own, offer("End turn", "end_turn")]
-    up = [being for being in sitting.world.up() if sitting.speaks_for(being)]
+    up = [being for being in sitting.world.fight.up() if sitting.speaks_for(being)]
     if sitting.seat.gm and not all(map(sitting.world.is_party, up)):
         on_turn.insert(0, offer("Play the foes’ turn", "enemies_turn"))
     elif len(up) > 1:

@@ -116,7 +116,7 @@ def _unspent(magi: Being) -> Listing:
 def _opponent_ids(sitting: Sitting[Story]) -> set[str]:
     """The opponents of whoever this seat would act with now."""
     world = sitting.world
-    mine = next((one for one in world.up() or world.in_play() if sitting.speaks_for(one)), None)
+    mine = next((one for one in world.fight.up() or world.in_play() if sitting.speaks_for(one)), None)
     return {one.id for one in world.foes_of(mine)} if mine else set()
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tableside.engine import limits
 from tableside.engine.actions import action
+from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
@@ -29,7 +30,6 @@ from tableside.games.moonlands.state import Border, Story
 from tableside.games.moonlands.summoning import too_dear
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, warn_of_no_way_back
 from tableside.games.moonlands.zones import distance, routes, travel, why_no_way, why_out_of_range
-from tableside.kit.endings import why_behind
 from tableside.kit.homebrew.bonuses import Occasion
 from tableside.kit.homebrew.effect_types import Consequence, Effects
 from tableside.kit.homebrew.effects import Parties, befall

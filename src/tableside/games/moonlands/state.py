@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar
 
 from msgspec import Struct, field
 
 from tableside.engine.library import Content
 from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
-from tableside.engine.text import fold, listed_briefly
+from tableside.engine.text import fold
 from tableside.engine.world import Seat, derived
 from tableside.games.moonlands.beings import (
     Aspect,
@@ -23,7 +23,8 @@ from tableside.games.moonlands.content_types import (
 )
 from tableside.games.moonlands.house_rules import HouseRules
 from tableside.kit.fate import Fated
-from tableside.kit.turns import TurnWorld
+from tableside.kit.fights import Fight
+from tableside.kit.world import KitWorld
 
 _OUT = {
     "out": "is taken out",
@@ -53,17 +54,15 @@ class Border(Struct, kw_only=True):
     needs: str = ""
 
 
-class Story(TurnWorld[Being], kw_only=True):
+class Story(KitWorld[Being], kw_only=True):
     """The whole state of a Moonlands table."""
 
     hero_name: ClassVar[str] = "magi"
-    round_name: ClassVar[str] = "Exchange"
-    fight_name: ClassVar[str] = "conflict"
     scene_fields: ClassVar[tuple[str, ...]] = (
-        *TurnWorld.scene_fields,
+        *KitWorld.scene_fields,
         *("aspects", "zones", "borders", "dropped", "fate_unseen"),
     )
-    text_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.text_fields, "aspect", "narrow")
+    text_fields: ClassVar[tuple[str, ...]] = (*KitWorld.text_fields, "aspect", "narrow")
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     storyteller: Fated = field(default_factory=lambda: Fated(name="The Storyteller"))
@@ -78,12 +77,13 @@ class Story(TurnWorld[Being], kw_only=True):
     borders: list[Border] = []
     dropped: list[HeldRelic] = []
 
+    @property
+    def fight(self) -> "Conflict":
+        return Conflict(self)
+
     def leader(self, character: Being) -> Being:
         """A creature's magi, or anyone else themselves."""
         return self.find(character.magi) or character if character.magi else character
-
-    def duel_side(self, character: Being) -> str:
-        return character.side
 
     def why_out(self, character: Being) -> str | None:
         if character.is_active:
@@ -207,41 +207,10 @@ class Story(TurnWorld[Being], kw_only=True):
         """The number of the present Exchange, or 0 outside a conflict."""
         return self.turns.round if self.turns else 0
 
-    def is_able(self, character: Being) -> bool:
-        return character.is_active
-
-    def acts_with(self, character: Being) -> str:
-        if self.house_rules.free_order:
-            return "everyone"
-        return character.side if self.leader(character).kind == "magi" else "foes"
-
-    def begin_turn(self, play: Play[Any], character: Being) -> None:
-        character.moved = 0
-        for ring in character.rings:
-            ring.resting = False
-        if recovered := min(character.stress, self.energize_rate(character)):
-            character.stress -= recovered
-            play.note(
-                character,
-                f"{character.name} Energizes {recovered}: {self.energy_in_words(character)}.",
-            )
-        # In a free order every turn begins at once, and a ward made late in one Exchange would guard against nothing.
-        if not self.house_rules.free_order:
-            self._lapse_wards(character)
-
-    def end_turn(self, character: Being) -> None:
-        super().end_turn(character)
-        self._lapse_wards(character)
-
-    def _lapse_wards(self, maker: Being) -> None:
-        for being in self.characters:
-            if being.wards:
-                being.wards = [ward for ward in being.wards if ward.maker != maker.id or ward.round >= self.round]
-
     def keep_sides_together(self) -> None:
         """Put creatures after their magi in the order, and drop the wards of those who are out of play."""
         if self.turns:
-            leaders = [being for being in self.fighters() if not being.magi]
+            leaders = [being for being in self.fight.fighters() if not being.magi]
             creatures = self._creatures()
             sides = ([leader, *creatures.get(leader.id, ())] for leader in leaders)
             self.turns.order = [being.id for side in sides for being in side if not being.is_hidden]
@@ -250,45 +219,57 @@ class Story(TurnWorld[Being], kw_only=True):
             if being.wards:
                 being.wards = [ward for ward in being.wards if ward.maker in makers]
 
-    def end_fight(self, play: Play[Any]) -> None:
-        for being in self.characters:
-            being.leave_conflict()
-        super().end_fight(play)
-
-    def company(self, leaving: Sequence[Being]) -> list[Being]:
-        """A magi and their creatures keep together."""
+    def with_creatures(self, leaving: Sequence[Being]) -> list[Being]:
+        """Return some characters with everyone on their sides, since a magi and their creatures keep together."""
         sides = {being.side for being in leaving}
         return [being for being in self.characters if being.side in sides]
 
-    def see_off(self, play: Play[Any], leaving: Sequence[Being], destination: Self) -> None:
-        """They keep their stress and their creatures, since for them no scene has ended. A concession stays behind."""
-        for being in leaving:
+
+class Conflict(Fight[Being]):
+    """How turns are taken in Moonlands."""
+
+    world: Story
+    name = "conflict"
+    round_name = "Exchange"
+
+    def leader(self, character: Being) -> Being:
+        return self.world.leader(character)
+
+    def duel_side(self, character: Being) -> str:
+        return character.side
+
+    def is_able(self, character: Being) -> bool:
+        return character.is_active
+
+    def acts_with(self, character: Being) -> str:
+        if self.world.house_rules.free_order:
+            return "everyone"
+        return character.side if self.leader(character).kind == "magi" else "foes"
+
+    def begin_turn(self, play: Play[Any], character: Being) -> None:
+        character.moved = 0
+        for ring in character.rings:
+            ring.resting = False
+        if recovered := min(character.stress, self.world.energize_rate(character)):
+            character.stress -= recovered
+            play.note(
+                character,
+                f"{character.name} Energizes {recovered}: {self.world.energy_in_words(character)}.",
+            )
+        # In a free order every turn begins at once, and a ward made late in one Exchange would guard against nothing.
+        if not self.world.house_rules.free_order:
+            self._lapse_wards(character)
+
+    def end_turn(self, character: Being) -> None:
+        super().end_turn(character)
+        self._lapse_wards(character)
+
+    def _lapse_wards(self, maker: Being) -> None:
+        for being in self.world.characters:
+            if being.wards:
+                being.wards = [ward for ward in being.wards if ward.maker != maker.id or ward.round >= self.world.round]
+
+    def end(self, play: Play[Any]) -> None:
+        for being in self.world.characters:
             being.leave_conflict()
-            being.zone, being.status = None, "active" if being.status in ("left", "conceded") else being.status
-
-    def changed_by_joining(self, other: Self) -> list[str]:
-        names = listed_briefly([zone.name for zone in other.zones])
-        lost = [f"One map goes, with its Aspects: {names}."] if self.zones and other.zones else []
-        return [*super().changed_by_joining(other), *lost]
-
-    def lost_by_closing(self) -> list[str]:
-        return [relic.name for relic in self.dropped]
-
-    def take_in(self, play: Play[Any], other: Self) -> None:
-        """The other scene's map is taken only if this one has none."""
-        if not self.zones:
-            self.zones, self.borders = other.zones, other.borders
-        self.aspects += other.aspects
-        self.dropped += other.dropped
-        self.fate_unseen += other.fate_unseen
-        # A ward lasts by the number of its Exchange, which may now be another.
-        ahead = other.round - self.round if self.turns else 0
-        for ward in (ward for being in other.characters for ward in being.wards):
-            ward.round -= ahead
-        super().take_in(play, other)
-
-    def comes_along(self, foe: Being) -> bool:
-        return False
-
-    def outlasts_scene(self, character: Being) -> bool:
-        return character.kind == "magi" or super().outlasts_scene(character)
+        super().end(play)

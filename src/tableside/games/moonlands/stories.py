@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 
 from tableside.content.adventures import MOST_ASPECTS
 from tableside.engine.actions import action
+from tableside.engine.endings import end, left_behind, why_pressed
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import listed, listed_briefly, sentence
@@ -13,7 +14,6 @@ from tableside.games.moonlands.energy import recover, undream, unnamed
 from tableside.games.moonlands.maps import lay_out, update_places
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import taggable
-from tableside.kit.endings import end, left_behind, why_pressed
 from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.scenes import foretell_session, open_scene, open_session, read_scene
 
@@ -86,7 +86,7 @@ def _end_scene(play: Play[Story], *more: Ending, staying: Collection[str] = ()) 
     world = play.world
     _pass(play, lambda being: ["scene", *more, *(_LEFT if being.id in staying else ())])
     if world.turns:
-        world.end_fight(play)
+        world.fight.end(play)
     for relic in world.dropped:
         play.say(f"Left behind: {relic.name}.")
     world.aspects, world.dropped = [], []
@@ -132,7 +132,7 @@ def rest(form: Form[Story]) -> None:
     heroes = [one for one in able if one.hero]
     leaders = form.picks("characters", "Who", able, least=1, default=heroes, why_not=lambda one: why_pressed(form, one))
     play = form.save("Rest")
-    resting = [one for one in world.company(leaders) if not why_pressed(form, one)]
+    resting = [one for one in world.with_creatures(leaders) if not why_pressed(form, one)]
     play.say(f"A rest for {listed(one.name for one in leaders)}.")
     for being in resting:
         recover(play, being, being.stress)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from msgspec import structs
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_modifier
+from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Roll
@@ -27,9 +29,8 @@ from tableside.games.moonlands.outcomes import Fact
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import Tab, as_offered, taggable
 from tableside.games.moonlands.turns import Turn
-from tableside.kit.endings import why_behind
 from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fate
-from tableside.kit.homebrew.bonuses import Occasion, added, read_modifier, show_roll
+from tableside.kit.homebrew.bonuses import Occasion, added, show_roll
 
 
 @action("Challenge", group="Play", rule="Challenges", icon="dices")

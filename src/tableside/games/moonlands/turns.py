@@ -22,7 +22,7 @@ Deed = Callable[[Play[Story]], Steps]
 
 def why_no_turn(form: Form[Story], being: Being) -> str | None:
     """Why someone cannot take a turn now, or None."""
-    return form.world.why_not_up(being) or form.why_held(form.world.leader(being)) or form.why_held(being)
+    return form.world.fight.why_not_up(being) or form.why_held(form.world.leader(being)) or form.why_held(being)
 
 
 def read_actor(form: Form[Story], among: Callable[[Being], object] = bool, none: str = "") -> Being:
@@ -196,7 +196,7 @@ class Turn:
         steps: list[Step[Story]] = [step for deed in self._deeds for step in deed(play)]
         self.actor.compelled_at = self.world.leader(self.actor).compelled_at = 0
         if self.is_over:
-            self.world.end_turn(self.actor)
+            self.world.fight.end_turn(self.actor)
         return steps
 
 

@@ -105,7 +105,7 @@ def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = Fal
 def _ready(form: Form[Story]) -> list[Being]:
     if not form.world.turns:
         form.refuse("There is no conflict going on.")
-    return [being for being in form.world.up() if not why_no_turn(form, being)]
+    return [being for being in form.world.fight.up() if not why_no_turn(form, being)]
 
 
 @action("Take my side’s turn", group="Conflict", rule="Turns", icon="users")

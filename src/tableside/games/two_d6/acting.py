@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from tableside.engine.common_fields import read_modifier
 from tableside.engine.forms import Form
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.text import fold
 from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.content_types import ATTRIBUTE_NAMED, ATTRIBUTES, Attribute
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, read_bonuses, read_modifier
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, read_bonuses
 
 DIFFICULTIES = {7: "Easy 7", 9: "Moderate 9", 11: "Hard 11"}
 SUCCESS = "Success"
@@ -24,7 +25,7 @@ def why_not_awake(character: Adventurer) -> str | None:
 
 def why_no_turn(form: Form[Adventure], character: Adventurer) -> str | None:
     """Why a character cannot take an Action now, or None."""
-    return why_not_awake(character) or form.world.why_not_up(character) or form.why_held(character)
+    return why_not_awake(character) or form.world.fight.why_not_up(character) or form.why_held(character)
 
 
 def why_not_free(character: Adventurer) -> str | None:
@@ -55,7 +56,7 @@ def read_target(form: Form[Adventure], actor: Adventurer) -> Adventurer:
     """Ask for a target. Only a foe who still stands is filled in: the one last attacked, or else the first."""
     foes = sorted(form.world.foes_of(actor), key=lambda one: one.id != actor.last_target)
     others = [character for character in form.world.in_play() if character is not actor]
-    others.sort(key=lambda one: (one.is_party == actor.is_party, one.unconscious, not form.world.is_fighting(one)))
+    others.sort(key=lambda one: (one.is_party == actor.is_party, one.unconscious, not form.world.fight.includes(one)))
     return form.aim("target", "Target", others, foes, none="There is nobody else here.")
 
 
@@ -66,7 +67,7 @@ def read_dc(form: Form[Adventure]) -> int:
 
 def benefactor(world: Adventure, character: Adventurer) -> Adventurer:
     """Whose attributes and Talents a character rolls with just now."""
-    if character.legacy and (not world.is_fighting(character) or world.why_not_up(character) is None):
+    if character.legacy and (not world.fight.includes(character) or world.fight.why_not_up(character) is None):
         return world.find(character.legacy) or character
     return character
 
@@ -172,11 +173,11 @@ def against_avoid(
 def use_up_help(world: Adventure, character: Adventurer) -> None:
     """Clear the aid that a character has, and outside a fight their Legacy, since each serves one roll."""
     character.aided_by = []
-    if not world.is_fighting(character):
+    if not world.fight.includes(character):
         character.legacy = None
 
 
 def use_action(world: Adventure, character: Adventurer) -> None:
     """Use up a character's help and end their turn, for an Action that rolls."""
     use_up_help(world, character)
-    world.end_turn(character)
+    world.fight.end_turn(character)

@@ -146,7 +146,7 @@ def move_item(form: Form[Adventure]) -> None:
     spot = form.pick("to", "Where to", [spot for spot, _ in places], why_not=lambda spot: blocked[spot.id])
     if reason := blocked.get("worn") or blocked.get("trinket"):
         form.note(f"{reason} To change over, move that first.")
-    is_action = world.is_fighting(character) and bool({source.id, spot.id} & {"pack", "worn"})
+    is_action = world.fight.includes(character) and bool({source.id, spot.id} & {"pack", "worn"})
     is_own = any(one is item for one in character.items)
     is_free = (source.id, spot.id) == ("held", "ground") or bool(
         is_own and character.grappling and not character.pinned
@@ -168,7 +168,7 @@ def move_item(form: Form[Adventure]) -> None:
     if change:
         play.note(bearer, f"That means {signed(change)} {world.stat_label('Agility')} for {bearer.name}.")
     if is_action:
-        world.end_turn(character)
+        world.fight.end_turn(character)
 
 
 def _agility_change(world: Adventure, bearer: Adventurer, item: Item, place: Place | None) -> int:
@@ -181,7 +181,7 @@ def _agility_change(world: Adventure, bearer: Adventurer, item: Item, place: Pla
 def _why_not_now(form: Form[Adventure], character: Adventurer, is_action: bool, is_free: bool) -> str | None:
     if is_action:
         return why_no_turn(form, character) or why_not_free(character)
-    if is_free or not form.world.is_fighting(character):
+    if is_free or not form.world.fight.includes(character):
         return form.why_held(character)
     return why_pinned(character) or why_no_turn(form, character)
 

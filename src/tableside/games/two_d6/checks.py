@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_modifier
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Outcome
@@ -21,7 +22,7 @@ from tableside.games.two_d6.acting import (
 from tableside.games.two_d6.content_types import Attribute
 from tableside.games.two_d6.fate import Rolling
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.homebrew.bonuses import Bonuses, added, read_modifier, show_roll
+from tableside.kit.homebrew.bonuses import Bonuses, added, show_roll
 
 
 class Check(Rolling, tag="2d6.check"):

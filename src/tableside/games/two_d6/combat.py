@@ -7,6 +7,7 @@ from typing import ClassVar
 from msgspec import Struct, structs
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_modifier
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Outcome, Roll
@@ -28,7 +29,7 @@ from tableside.games.two_d6.carrying import why_broken, why_no_room
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import WOUNDS, Damage, damage_roll, peril_of
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, read_bonuses, read_modifier, show_roll
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, read_bonuses, show_roll
 
 HIT = "Hit"
 BREAKS = "Two 1s: the weapon breaks"
@@ -291,7 +292,7 @@ def start_fight(form: Form[Adventure]) -> None:
     play = form.done()
     seats: list[str | None] = [*(seat.id for seat in form.sitting.seats), None]
     fighters.sort(key=lambda one: (one.is_party == enemies_open, not one.hero, seats.index(one.seat)))
-    play.world.begin_fight(play, fighters)
+    play.world.fight.begin(play, fighters)
 
 
 @action("Standing orders: sundering", rule="Attacks", icon="list-checks", minor=True)

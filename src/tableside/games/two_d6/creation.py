@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from tableside.engine.actions import action
+from tableside.engine.cast import new_face, welcome
+from tableside.engine.common_fields import read_likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import Library, as_entry
 from tableside.engine.seated_fields import SeatedFields
@@ -19,9 +21,8 @@ from tableside.games.two_d6.content_types import (
     damage_faults,
 )
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer, welcome
+from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
 from tableside.kit.fate import fate_points
-from tableside.kit.likenesses import new_face, read_likeness
 
 SPREAD = (2, 1, 0, -1, -2)
 

@@ -1,13 +1,14 @@
 """The enemies' whole turn, as one form."""
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_modifier
 from tableside.engine.forms import Form
 from tableside.engine.rolls import Mod
 from tableside.games.two_d6.acting import talent_for, why_no_turn, why_pinned
 from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.combat import HIT, Swing, occasions_of, strike, swing, weapons, why_not_wielded
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.homebrew.bonuses import read_bonuses, read_modifier
+from tableside.kit.homebrew.bonuses import read_bonuses
 
 PASS, LATER = "pass", "later"
 
@@ -59,7 +60,7 @@ def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str], mods:
 @action("Play the enemies’ turn", group="Fight", who="gm", rule="Turns", icon="swords")
 def enemies_turn(form: Form[Adventure]) -> None:
     """Every enemy who is up attacks. Nobody strikes a hero whom an earlier blow of this turn has felled."""
-    up = [one for one in form.world.up() if not one.is_party]
+    up = [one for one in form.world.fight.up() if not one.is_party]
     if not up:
         form.refuse("It is not the enemies’ turn.")
     reasons = [why_no_turn(form, one) or why_pinned(one) for one in up]
@@ -82,5 +83,5 @@ def enemies_turn(form: Form[Adventure]) -> None:
             play.start("Attack", strike(play, deed, is_one_of_many=True))
             play.real_dice.hand_on(play.action, enemy.id)
         elif deed == PASS:
-            play.world.end_turn(enemy)
+            play.world.fight.end_turn(enemy)
             play.say(f"{enemy.name}’s turn ends.")

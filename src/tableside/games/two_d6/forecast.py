@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, structs
 from tableside.dice import Faces
 from tableside.engine import limits
 from tableside.engine.errors import Refusal
+from tableside.engine.forecasts import Forecaster, Fought
 from tableside.engine.library import Library, Name
 from tableside.engine.play import Play, Sitting
 from tableside.engine.text import nearest, quoted
@@ -19,7 +20,6 @@ from tableside.games.two_d6.creation import from_profile
 from tableside.games.two_d6.fate import fate_holders
 from tableside.games.two_d6.outcome_tables import Condition, OutcomeTables
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.forecasts import Forecaster, Fought
 from tableside.kit.homebrew.following import keep_common_rules
 
 MAX_ROUNDS = 200
@@ -104,14 +104,14 @@ class FightForecaster(Forecaster[Adventure]):
 
     def from_table(self, world: Adventure) -> Adventure:
         """The fight that is going on, or else everyone who could fight, hidden or not."""
-        present = world.fighters() or sorted(world.characters, key=lambda one: not one.is_party)
+        present = world.fight.fighters() or sorted(world.characters, key=lambda one: not one.is_party)
         world.characters = [character for character in present if character.is_up]
         if not any(one.hero for one in world.characters) or all(one.is_party for one in world.characters):
             raise Refusal("A forecast needs a hero and an enemy who can fight. Hidden enemies count.")
         world.house_rules.ask_fate = "then"
         for character in world.characters:
             character.visibility, character.grappling, character.pinned = "shown", None, False
-        world.drop_the_absent()
+        world.fight.drop_the_absent()
         return world
 
     def fights(self, sitting: Sitting[Adventure]) -> Callable[[Callable[[], float]], Fought]:
@@ -126,7 +126,7 @@ class _Fights:
         self._sitting = sitting
         # A prepared scene's foes have not been through a command yet.
         keep_common_rules(Play(sitting, Thrower(Faces())))
-        self._fighters = fighters = world.fighters() or world.characters
+        self._fighters = fighters = world.fight.fighters() or world.characters
         self._heroes = [(hero.name, fighters.index(hero)) for hero in world.heroes()]
         self._fate = sum(holder.fate for holder in fate_holders(world) if holder.hero)
         self._order = [(at, one.is_party) for at, one in enumerate(fighters)]

@@ -22,7 +22,9 @@ def update_grapple(play: Play[Adventure], character: Adventurer) -> None:
     if character.grappling:
         other = world.find(character.grappling)
         pair = [character, other] if other else []
-        is_held = other and other.grappling == character.id and world.is_fighting(other) == world.is_fighting(character)
+        is_held = (
+            other and other.grappling == character.id and world.fight.includes(other) == world.fight.includes(character)
+        )
         if not (is_held and all(one.is_up and one in world.on_stage() for one in pair)):
             character.grappling = None
             if other and other.grappling == character.id:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import ClassVar, Literal
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_modifier
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
@@ -34,7 +35,7 @@ from tableside.games.two_d6.content_types import ATTRIBUTES
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import peril_of
-from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, read_modifier, show_roll
+from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, show_roll
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import Parties, bring_about, foreseen_harm, worst_harm
 from tableside.kit.homebrew.move_types import OwnMove
@@ -165,7 +166,7 @@ def contest(form: Form[Adventure], aim: Aim, actor: Adventurer, target: Adventur
 def _simply(form: Form[Adventure], actor: Adventurer, news: str) -> Steps:
     play = form.done()
     play.say(sentence(f"{actor.name} {news}"))
-    play.world.end_turn(actor)
+    play.world.fight.end_turn(actor)
     return []
 
 
@@ -216,7 +217,9 @@ def _use(form: Form[Adventure], actor: Adventurer) -> Steps:
 
 def _hide(form: Form[Adventure], actor: Adventurer) -> Steps:
     world = form.world
-    watchers = [one for one in world.fighters() or world.in_play() if one.is_up and one.is_party != actor.is_party]
+    watchers = [
+        one for one in world.fight.fighters() or world.in_play() if one.is_up and one.is_party != actor.is_party
+    ]
     if not watchers:
         form.refuse("There is no enemy to hide from. Make a check instead.", "maneuver")
     if actor.hiding:

@@ -178,7 +178,7 @@ class OutcomeTables:
 def declare_attack(play: Play[Adventure], attacker: Adventurer, target: Adventurer) -> ToHit:
     """Take a turn by the forecast's tactic, as far as the roll to hit someone who is conscious."""
     world = play.world
-    world.begin_turn(play, attacker)
+    world.fight.begin_turn(play, attacker)
     attacker.prone = False
     arms = sorted(weapons(attacker), key=lambda one: one.id == "fists")
     weapon = next(one for one in arms if not why_not_wielded(attacker, one))

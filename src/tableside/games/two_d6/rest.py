@@ -1,6 +1,7 @@
 """Rest, and mending Wounds."""
 
 from tableside.engine.actions import action
+from tableside.engine.endings import why_pressed
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome
@@ -11,7 +12,6 @@ from tableside.games.two_d6.adventurers import Adventurer, Wound
 from tableside.games.two_d6.fate import Rolling
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import mend_worst, mend_wound
-from tableside.kit.endings import why_pressed
 from tableside.kit.homebrew.bonuses import show_roll
 from tableside.kit.homebrew.periods import take_rest
 

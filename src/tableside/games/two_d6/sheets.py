@@ -109,7 +109,7 @@ def _sundering(character: Adventurer) -> Text:
 def _sides_played(sitting: Sitting[Adventure]) -> set[bool]:
     """`is_party`, of each character with whom this seat could act now."""
     world = sitting.world
-    return {one.is_party for one in world.up() or world.in_play() if world.plays(sitting.seat, one)}
+    return {one.is_party for one in world.fight.up() or world.in_play() if world.plays(sitting.seat, one)}
 
 
 def _vitals(world: Adventure, character: Adventurer) -> tuple[Track, list[Counter]]:

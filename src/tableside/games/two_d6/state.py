@@ -1,14 +1,12 @@
 """An adventure as it is stored."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Iterable
+from typing import Any, ClassVar
 
 from msgspec import field
 
-from tableside.engine.fields import Fields
 from tableside.engine.library import Content
 from tableside.engine.play import Play
-from tableside.engine.text import bare
 from tableside.games.two_d6.adventurers import (
     Adventurer,
     Carrier,
@@ -17,18 +15,23 @@ from tableside.games.two_d6.adventurers import (
 )
 from tableside.games.two_d6.content_types import ATTRIBUTES, Attribute
 from tableside.games.two_d6.house_rules import HouseRules
-from tableside.kit.turns import TurnWorld
+from tableside.kit.fights import Fight
+from tableside.kit.world import KitWorld
 
 
-class Adventure(TurnWorld[Adventurer], kw_only=True):
+class Adventure(KitWorld[Adventurer], kw_only=True):
     """The whole state of a 2D6 table."""
 
-    scene_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.scene_fields, "carriers", "ground")
-    text_fields: ClassVar[tuple[str, ...]] = (*TurnWorld.text_fields, "talents")
+    scene_fields: ClassVar[tuple[str, ...]] = (*KitWorld.scene_fields, "carriers", "ground")
+    text_fields: ClassVar[tuple[str, ...]] = (*KitWorld.text_fields, "talents")
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     carriers: list[Carrier] = []
     ground: list[Item] = []
+
+    @property
+    def fight(self) -> "Combat":
+        return Combat(self)
 
     def why_out(self, character: Adventurer) -> str | None:
         if character.is_active:
@@ -69,13 +72,19 @@ class Adventure(TurnWorld[Adventurer], kw_only=True):
             )
         return None
 
+
+class Combat(Fight[Adventurer]):
+    """How turns are taken in 2D6."""
+
+    world: Adventure
+
     def is_able(self, character: Adventurer) -> bool:
         return character.is_up
 
     def acts_with(self, character: Adventurer) -> str:
         if not character.is_party:
             return "enemies"
-        return "party" if self.house_rules.free_order else character.id
+        return "party" if self.world.house_rules.free_order else character.id
 
     def goes_by_sides(self) -> bool:
         return True
@@ -85,40 +94,11 @@ class Adventure(TurnWorld[Adventurer], kw_only=True):
 
     def end_turn(self, character: Adventurer) -> None:
         super().end_turn(character)
-        if self.is_fighting(character):
+        if self.includes(character):
             character.legacy = None
 
-    def end_fight(self, play: Play[Any]) -> None:
+    def end(self, play: Play[Any]) -> None:
         for character in self.fighters():
             character.drop_guard()
             character.grappling, character.pinned = None, False
-        super().end_fight(play)
-
-    def read_baggage(self, form: Fields) -> list[Any]:
-        return form.picks("beasts", "They take", [one for one in self.carriers if not one.left_behind])
-
-    def send_baggage(self, play: Play[Any], baggage: list[Any], destination: Self) -> None:
-        for carrier in baggage:
-            self.carriers.remove(carrier)
-            destination.carriers.append(carrier)
-            play.say(f"The {bare(carrier.name)} goes along.")
-
-    def see_off(self, play: Play[Any], leaving: Sequence[Adventurer], destination: Self) -> None:
-        """The party's beasts go with the last of its heroes."""
-        for character in leaving:
-            character.drop_guard()
-        if self.heroes() and all(hero in leaving for hero in self.heroes()):
-            destination.carriers += self.carriers
-            self.carriers = []
-
-    def left_lying(self) -> list[Any]:
-        return self.ground
-
-    def lost_by_closing(self) -> list[str]:
-        beasts = [] if self.heroes() else self.carriers
-        return [item.name for item in self.ground] + [beast.name for beast in beasts]
-
-    def take_in(self, play: Play[Any], other: Self) -> None:
-        self.carriers += other.carriers
-        self.ground += other.ground
-        super().take_in(play, other)
+        super().end(play)

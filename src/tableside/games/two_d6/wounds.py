@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_modifier
 from tableside.engine.editing import wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
@@ -16,7 +17,7 @@ from tableside.games.two_d6.adventurers import Adventurer, Wound
 from tableside.games.two_d6.content_types import Injury, WoundTable, damage_dice, damage_faults
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.homebrew.bonuses import read_bonuses, read_modifier
+from tableside.kit.homebrew.bonuses import read_bonuses
 from tableside.kit.homebrew.events import answering
 
 WOUNDS = {"Two Wounds": 2, "One Wound": 1, "Graze": 0}

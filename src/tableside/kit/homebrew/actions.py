@@ -2,22 +2,23 @@
 
 from tableside.engine.actions import action
 from tableside.engine.editing import wants_removal
+from tableside.engine.endings import why_pressed
 from tableside.engine.errors import NotYours
 from tableside.engine.forms import Form
 from tableside.engine.text import fold, listed
-from tableside.kit.endings import why_pressed
 from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import LARGEST
 from tableside.kit.homebrew.effects import change_gauge
 from tableside.kit.homebrew.following import follow_sheet, tell_of_following
-from tableside.kit.homebrew.holders import Clock, Gauge, Holder, HolderWorld
+from tableside.kit.homebrew.holders import Clock, Gauge, Holder
 from tableside.kit.homebrew.terms import ANY
 from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Trait
 from tableside.kit.homebrew.wording import UNTIL
+from tableside.kit.world import KitWorld
 
 RULE = "Traits and counters"
 MOST_CLOCKS = 30
-HolderForm = Form[HolderWorld[Holder]]
+HolderForm = Form[KitWorld[Holder]]
 
 
 def _read_made_up(form: HolderForm) -> Trait:

@@ -4,12 +4,12 @@ from typing import Any
 
 from msgspec import structs
 
+from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.rolls import Band, Roll
 from tableside.engine.text import fold
 from tableside.engine.world import id_of
-from tableside.kit.endings import why_behind
-from tableside.kit.game import kit_game
+from tableside.kit.game import move_rules
 from tableside.kit.homebrew.effect_types import NOTHING, Result
 from tableside.kit.homebrew.effects import Parties, warn_of_perils
 from tableside.kit.homebrew.events import added_results
@@ -42,7 +42,7 @@ def _read_missing_target(form: Form[Any], roller: Holder, roll: Roll) -> None:
     """Give a roll a target if it has none, and a result that could be added to it needs one."""
     if roll.target or any(field.name == "target" for field in form.fields):
         return
-    game = kit_game(form.sitting.game)
+    game = move_rules(form.sitting)
     for _, added in added_results(roller, roll):
         as_move = OwnMove(name="", needs=added.needs, results=[added])
         if game.needs_target(as_move):

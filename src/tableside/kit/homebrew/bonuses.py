@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from tableside.engine import limits
-from tableside.engine.fields import Fields
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.play import Play
@@ -20,13 +18,14 @@ from tableside.kit.homebrew import periods
 from tableside.kit.homebrew.added_results import show_added_results
 from tableside.kit.homebrew.amounts import has_dice, names_target, settled, why_unrollable, with_one_more_die
 from tableside.kit.homebrew.changes import drop_traits
-from tableside.kit.homebrew.holders import AnyHolderWorld, HeldTrait, Holder, Numbers, is_used_up
+from tableside.kit.homebrew.holders import HeldTrait, Holder, Numbers, is_used_up
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.paying import Promised, Terms
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.terms import ANY, number_named
 from tableside.kit.homebrew.trait_types import Bonus, Gift
 from tableside.kit.homebrew.wording import gain_in_words, terms_in_words
+from tableside.kit.world import AnyKitWorld
 
 
 class Occasion(NamedTuple):
@@ -79,7 +78,7 @@ def _share_a_box(one: Bonus, other: Bonus) -> bool:
     return bool(one.when) and (fold(one.when), one.cost, one.uses) == (fold(other.when), other.cost, other.uses)
 
 
-def claims(world: AnyHolderWorld, occasion: Occasion, names: Collection[str]) -> Iterator[Claim]:
+def claims(world: AnyKitWorld, occasion: Occasion, names: Collection[str]) -> Iterator[Claim]:
     """Each of someone's bonuses that is on any of some names."""
     holder, wanted = occasion.holder, set(map(fold, names))
     gifts = holder.gifts()
@@ -125,7 +124,7 @@ class Bonuses:
 
     def __init__(
         self,
-        world: AnyHolderWorld,
+        world: AnyKitWorld,
         attempt: Occasion | None,
         numbers: Sequence[Occasion] = (),
         ticked: Collection[str] = (),
@@ -296,11 +295,11 @@ class Bonuses:
         if roller and any(trait.until == "turn" for trait in roller.traits):
             # The receipt tells `finish_turn` that a roll still needs those traits.
             roller.receipt(self._receipt)
-        if roller and not play.world.takes_turns(roller):
+        if roller and not play.world.fight.includes(roller):
             periods.pass_a_turn(play, roller)
 
 
-def _is_pure_chance(world: AnyHolderWorld, attempt: Occasion) -> bool:
+def _is_pure_chance(world: AnyKitWorld, attempt: Occasion) -> bool:
     if attempt.stat or len(attempt.on) != 1:
         return False
     name, library = attempt.on[0], world.library
@@ -374,19 +373,6 @@ def _box_in_words(form: Form[Any], attempt: Occasion | None, claim: Claim) -> st
     words = library_for_wording(form.library, holder, is_gm=form.seat.gm)
     terms = terms_in_words(claim.split_terms()[1].needs, bonus.cost, bonus.uses, words)
     return ", ".join([f"{whose}{claim.gift.name}: {_gain_in_words(bonus, words)}", *terms])
-
-
-def read_modifier(form: Fields, prefix: str = "", *, has_section: bool = True, is_pool: bool = False) -> list[Mod]:
-    """Ask for anything else to add to a roll, and why. It has a folded section, or joins the present one."""
-    if has_section:
-        form.section("A bonus or a penalty", folded=True)
-    suggest = {-2: "−2", -1: "−1", 0: "0", 1: "+1", 2: "+2"}
-    label = "Add dice" if is_pool else "Add to the roll"
-    value = form.number(f"{prefix}modifier", label, least=-limits.MODIFIER, most=limits.MODIFIER, suggest=suggest)
-    reason = form.text(f"{prefix}modifier_reason", "What for", required=False)
-    if has_section:
-        form.section()
-    return [Mod(value, reason or ("a bonus" if value > 0 else "a penalty"))] if value else []
 
 
 def added(mods: Sequence[Mod]) -> str:

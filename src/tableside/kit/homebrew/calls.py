@@ -4,23 +4,25 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_modifier
+from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.keys import key
 from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold, listed, sentence
-from tableside.kit.endings import why_behind
 from tableside.kit.homebrew.amounts import MOST
-from tableside.kit.homebrew.bonuses import added, read_modifier
+from tableside.kit.homebrew.bonuses import added
 from tableside.kit.homebrew.effects import Parties, going_out
-from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
+from tableside.kit.homebrew.holders import Holder
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import make_move, move_named, moves_of, why_not_now
 from tableside.kit.homebrew.own_rolls import Call, read_difficulty, stats_for
+from tableside.kit.world import AnyKitWorld
 
 
-def _why_not(world: AnyHolderWorld, holder: Holder, name: str) -> str | None:
+def _why_not(world: AnyKitWorld, holder: Holder, name: str) -> str | None:
     """Why someone cannot make a move that is called for, or None."""
     if out := holder.out_by():
         return f"{holder.name} is {out}."
@@ -47,7 +49,7 @@ class CalledMove(Step[Any], tag="own.called"):
     def involves(self) -> Sequence[str]:
         return [self.character]
 
-    def ask(self, world: AnyHolderWorld) -> Ask | None:
+    def ask(self, world: AnyKitWorld) -> Ask | None:
         holder = world.character(self.character)
         move = move_named(world.library, holder, self.move)
         if move is None or holder.is_hidden or _why_not(world, holder, self.move):

@@ -14,14 +14,15 @@ from tableside.engine.rolls import Hiding, Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import fold, listed, sentence
 from tableside.engine.world import id_of
-from tableside.kit.game import kit_game
+from tableside.kit.game import move_rules
 from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import LARGEST, MOST, extent, has_dice, settled
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
-from tableside.kit.homebrew.holders import AnyHolderWorld, Clock, Gauge, Holder
+from tableside.kit.homebrew.holders import Clock, Gauge, Holder
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 from tableside.kit.homebrew.wording import consequence_in_words
+from tableside.kit.world import AnyKitWorld
 
 
 class Touch(NamedTuple):
@@ -35,7 +36,7 @@ class Touch(NamedTuple):
     source: Holder
     target: Holder | None
 
-    def settled(self, world: AnyHolderWorld) -> Effects:
+    def settled(self, world: AnyKitWorld) -> Effects:
         """Return the effects with every amount as a number or as plain dice."""
         look_up, hiding = world.look_up(self.source, self.target), self.hiding(world)
 
@@ -47,14 +48,14 @@ class Touch(NamedTuple):
 
         return self.effects.with_amounts(settle)
 
-    def hiding(self, world: AnyHolderWorld) -> dict[str, Hiding]:
+    def hiding(self, world: AnyKitWorld) -> dict[str, Hiding]:
         """Return how much must be hidden of each amount that rests on a secret, or that changes a secret counter."""
         secrets = Secrets(world, self.source, self.target)
         levels: dict[str, Hiding] = {name: secrets.hiding(amount) for name, amount in self.effects.named_amounts()}
         levels |= {name: "dice" for name in self.effects.change if Secrets(world, self.whom).has_counter(name)}
         return {name: level for name, level in levels.items() if level}
 
-    def foreseen(self, world: AnyHolderWorld) -> dict[str, tuple[int, int]]:
+    def foreseen(self, world: AnyKitWorld) -> dict[str, tuple[int, int]]:
         """Return the least and the most of each amount, as far as players know. A secret one could be anything."""
         unknown = self.hiding(world)
         return {
@@ -73,7 +74,7 @@ class Parties(Struct):
     targets: list[str] = []
     source: str = ""
 
-    def each(self, world: AnyHolderWorld, what: Consequence) -> Iterator[Touch]:
+    def each(self, world: AnyKitWorld, what: Consequence) -> Iterator[Touch]:
         """Yield a consequence's effects on each character whom it touches and who is still here."""
         you, target = world.find(self.you), world.find(self.target)
         targets = [one for one in map(world.find, self.targets) if one]
@@ -90,14 +91,14 @@ class Parties(Struct):
                 yield Touch(one, structs.replace(effects, change=own), other, you or one, named)
 
 
-def _within_bounds(world: AnyHolderWorld, name: str, number: int) -> int:
+def _within_bounds(world: AnyKitWorld, name: str, number: int) -> int:
     if name in CORE_EFFECTS:
         return max(0, min(world.most_at_once, number))
     most = MOST if name == "next" else LARGEST
     return max(-most, min(most, number))
 
 
-def worst_harm(world: AnyHolderWorld, parties: Parties, what: Consequence) -> dict[str, int]:
+def worst_harm(world: AnyKitWorld, parties: Parties, what: Consequence) -> dict[str, int]:
     """The most harm that a consequence can do to each whom it touches, by id. It may rest on secrets."""
     harm = Counter[str]()
     for touch in parties.each(world, what):
@@ -105,7 +106,7 @@ def worst_harm(world: AnyHolderWorld, parties: Parties, what: Consequence) -> di
     return harm
 
 
-def foreseen_harm(world: AnyHolderWorld, parties: Parties, together: Sequence[Consequence]) -> dict[str, int]:
+def foreseen_harm(world: AnyKitWorld, parties: Parties, together: Sequence[Consequence]) -> dict[str, int]:
     """Like `worst_harm`, for several consequences together, and only as far as players can tell."""
     harm = Counter[str]()
     for touch in (touch for what in together for touch in parties.each(world, what)):
@@ -154,7 +155,7 @@ class Affect(Step[Any], tag="own.affect"):
         effects, source = self.effects, (self.parties.source or play.action.title)[: limits.NAME]
         amounts = {name: getattr(effects, name) for name in CORE_EFFECTS}
         core, other = CoreEffects(source=source, **amounts), play.world.find(self.other)
-        game = kit_game(play.sitting.game)
+        game = move_rules(play.sitting)
         steps = game.apply(play, whom, core, other) if any(amounts.values()) else []
         for name, by in effects.change.items():
             if whom.id == self.parties.you and _is_for_heroes_alone(play, whom, name):
@@ -232,11 +233,11 @@ class BringAbout(Step[Any], tag="own.bring_about"):
 def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
     """Say so, for each whom some harm, given by their id, could put out of play."""
     for whom, amount in ((form.world.character(id), amount) for id, amount in harm.items()):
-        if form.knows_numbers(whom) and (warning := kit_game(form.sitting.game).foresee(form.world, whom, amount)):
+        if form.knows_numbers(whom) and (warning := move_rules(form.sitting).foresee(form.world, whom, amount)):
             form.warn(warning)
 
 
-def going_out(world: AnyHolderWorld, parties: Parties, possible: Sequence[Consequence]) -> Iterator[tuple[Holder, str]]:
+def going_out(world: AnyKitWorld, parties: Parties, possible: Sequence[Consequence]) -> Iterator[tuple[Holder, str]]:
     """Each whom any of some consequences could put out by a trait, with its name.
 
     It can be given outright, or by a counter or a stat that runs out.
@@ -364,7 +365,7 @@ class AtTheEdge(Step[Any], tag="own.at_the_edge"):
         return steps
 
 
-def _without_clocks(world: AnyHolderWorld, then: BringAbout) -> BringAbout:
+def _without_clocks(world: AnyKitWorld, then: BringAbout) -> BringAbout:
     """The same for a further scene. The table's clocks have moved once already."""
     effects, moved = then.result.party, {clock.id for clock in world.clocks}
     effects = structs.replace(

@@ -13,14 +13,15 @@ from tableside.engine.text import fold
 from tableside.engine.world import id_of
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import BringAbout, Parties, once_in_a_chain
-from tableside.kit.homebrew.holders import AnyHolderWorld, Holder, Numbers, is_used_up
+from tableside.kit.homebrew.holders import Holder, Numbers, is_used_up
 from tableside.kit.homebrew.paying import Terms
 from tableside.kit.homebrew.receipts import keep_payments
 from tableside.kit.homebrew.terms import ANY
 from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction
+from tableside.kit.world import AnyKitWorld
 
 
-def _usable(world: AnyHolderWorld, terms: Terms, target: Holder | None) -> bool:
+def _usable(world: AnyKitWorld, terms: Terms, target: Holder | None) -> bool:
     return not terms.why_not(world, Numbers(terms.holder, terms.holder.gifts(), world, target), Counter())
 
 

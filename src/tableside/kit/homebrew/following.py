@@ -8,10 +8,11 @@ import msgspec
 
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
+from tableside.engine.renaming import Renaming
 from tableside.engine.text import fold, listed_briefly
 from tableside.kit.game import kit_game
 from tableside.kit.homebrew.holders import Clock, Holder, Origin
-from tableside.kit.homebrew.renaming import Renaming, rename_in, rename_on_sheet
+from tableside.kit.homebrew.renaming import rename_in, rename_on_sheet
 from tableside.kit.homebrew.swaps import swap_clocks
 from tableside.kit.homebrew.trait_types import GIFT_KEYS, MOST_IN_COMMON, Carried, Gift, OwnCounter, Trait
 
@@ -101,7 +102,7 @@ def follow_sheet(play: Play[Any], holder: Holder, before: Library | None, rename
     if renamed:
         rename_on_sheet(holder, renamed)
         rename_on_sheet(was, renamed)
-    kit_game(play.sitting.game).follow(holder, play.library, before)
+    kit_game(play.sitting.game).content_rules.follow_profile(holder, play.library, before)
     return holder != was
 
 
@@ -133,4 +134,4 @@ def refit(play: Play[Any], renamings: Iterable[Renaming]) -> None:
     for id in play.world.scene_ids():
         with play.world.in_scene(id):
             keep_common_rules(play)
-            kit_game(play.sitting.game).fit_sheets(play)
+            kit_game(play.sitting.game).content_rules.fit_sheets(play)

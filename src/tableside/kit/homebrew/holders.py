@@ -3,20 +3,21 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from tableside.engine.keys import Topics
 from tableside.engine.library import Content, Library, as_entry
-from tableside.engine.play import Play
 from tableside.engine.text import fold
 from tableside.engine.world import Character
-from tableside.kit.heroes import HeroWorld
 from tableside.kit.homebrew.amounts import is_met, name_key, settled
-from tableside.kit.homebrew.effect_types import Effects, Period, Uses
+from tableside.kit.homebrew.effect_types import Period, Uses
 from tableside.kit.homebrew.trait_types import GIFT_KEYS, Gift, OwnCounter, Portrayed, Trait
+
+if TYPE_CHECKING:
+    from tableside.kit.world import AnyKitWorld
 
 
 class HeldTrait(Trait, kw_only=True):
@@ -305,7 +306,7 @@ class Numbers:
         self,
         holder: Holder,
         gifts: Sequence[Gift],
-        world: "AnyHolderWorld | None" = None,
+        world: "AnyKitWorld | None" = None,
         target: Holder | None = None,
         *,
         sizes_with_bonuses: bool = True,
@@ -340,79 +341,3 @@ class Numbers:
 
 
 H = TypeVar("H", bound=Holder)
-
-
-class HolderWorld(HeroWorld[H], kw_only=True):
-    """A world whose characters hold traits, and which has clocks."""
-
-    scene_fields: ClassVar[tuple[str, ...]] = (*HeroWorld.scene_fields, "scene_clocks")
-
-    # Of harm, healing and the like.
-    most_at_once: ClassVar[int] = 20
-
-    clocks: list[Clock] = []
-    scene_clocks: list[Clock] = []
-
-    @property
-    def library(self) -> Library:
-        """The table's content."""
-        return self._library
-
-    def numbers_of(self, holder: H) -> dict[str, int]:
-        """Someone's stats and values as they stand, by name."""
-        return holder.own_numbers()
-
-    def worth(self, holder: H, stat: str) -> int:
-        """How good a stat is for someone to roll, to choose between two."""
-        return self.numbers_of(holder).get(stat, 0)
-
-    def takes_turns(self, holder: H) -> bool:
-        """Whether someone is in a fight that goes by turns."""
-        return False
-
-    def set_off_by_harm(self, holder: H, harm: int) -> list[Effects]:
-        """What would follow from the counters and stats that so much harm would run out, where it falls on those."""
-        return []
-
-    def set_off_by_change(self, holder: H, name: str, by: int) -> list[Effects]:
-        """Return the effects that would follow from changing a stat or a number, in a game where `change` can."""
-        return []
-
-    def loose_copies(self) -> Iterable[Content]:
-        """Every copy of an entry in this scene that is on nobody's sheet."""
-        return ()
-
-    def look_up(self, holder: H, target: H | None = None) -> Numbers:
-        """What @names stand for in someone's amounts."""
-        return Numbers(holder, holder.gifts(), self, target)
-
-    def clock_gauges(self) -> list[Gauge]:
-        """The table's clocks, and this scene's."""
-        return [Gauge(clock, {}) for clock in (*self.clocks, *self.scene_clocks)]
-
-    def gauge(self, holder: H | None, name: str) -> Gauge | None:
-        """Someone's counter of a name, or else the clock of that name, or None."""
-        gauges = [*(holder.gauges() if holder else ()), *self.clock_gauges()]
-        return next((one for one in gauges if fold(one.counter.name) == fold(name)), None)
-
-    def note_passing(self, *what: str) -> None:
-        for holder in self.characters:
-            holder.passed += what
-        self.scene_clocks = [] if "scene" in what else self.scene_clocks
-        self.restart_clocks(what)
-
-    def restart_clocks(self, periods: Sequence[str]) -> None:
-        """Put back to its start each clock that starts again with one of some periods."""
-        # A table's clock that moved would tell of a private scene.
-        for clock in self.scene_clocks if self.is_private else [*self.clocks, *self.scene_clocks]:
-            if clock.reset in periods and clock.value != clock.first:
-                clock.value, clock.is_restarted = clock.first, True
-
-    def take_in(self, play: Play[Any], other: Self) -> None:
-        """Of a clock that both scenes have, the further on is kept."""
-        both = sorted([*self.scene_clocks, *other.scene_clocks], key=lambda one: abs(one.value - one.first))
-        self.scene_clocks = list({clock.id: clock for clock in both}.values())
-        super().take_in(play, other)
-
-
-AnyHolderWorld = HolderWorld[Any]

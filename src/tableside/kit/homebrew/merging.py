@@ -8,7 +8,8 @@ from tableside.engine.errors import TooLate
 from tableside.engine.merging import MOVED_ON
 from tableside.engine.play import Play
 from tableside.kit.homebrew.effects import counter_changed
-from tableside.kit.homebrew.holders import AnyHolderWorld, Gauge, HolderWorld
+from tableside.kit.homebrew.holders import Gauge
+from tableside.kit.world import AnyKitWorld
 
 # The id of the character or the scene that has the counter (empty for the table), and the counter's name.
 _Place = tuple[str, str]
@@ -19,8 +20,6 @@ def merge_counters(merged: Any, old: Any, new: Any, later: Any, allow_debt: bool
 
     Raises `TooLate` if points are taken back that have been spent since, unless `allow_debt` is set.
     """
-    if not isinstance(merged, HolderWorld):
-        return []
     consequences: list[Callable[[Play[Any]], None]] = []
     versions = [_counters(world) for world in (old, new, later)]
     for place, gauge in _counters(merged).items():
@@ -38,7 +37,7 @@ def merge_counters(merged: Any, old: Any, new: Any, later: Any, allow_debt: bool
     return consequences
 
 
-def _counters(world: AnyHolderWorld) -> dict[_Place, Gauge]:
+def _counters(world: AnyKitWorld) -> dict[_Place, Gauge]:
     found = {(holder.id, one.counter.name): one for holder in world.everyone() for one in holder.gauges()}
     for scene in world.scene_ids():
         with world.in_scene(scene):

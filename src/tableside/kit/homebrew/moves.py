@@ -3,6 +3,7 @@
 from typing import Any
 
 from tableside.engine.actions import action
+from tableside.engine.endings import why_behind, why_pressed
 from tableside.engine.forms import Form
 from tableside.engine.keys import within
 from tableside.engine.library import Library, secrets
@@ -12,13 +13,12 @@ from tableside.engine.rolls import Roll, most_hidden
 from tableside.engine.steps import Steps
 from tableside.engine.text import fold, listed, listed_briefly
 from tableside.engine.world import id_of
-from tableside.kit.endings import why_behind, why_pressed
-from tableside.kit.game import kit_game
+from tableside.kit.game import move_rules
 from tableside.kit.homebrew.added_results import read_optional_target
 from tableside.kit.homebrew.amounts import LookUp, amount_faults, names_target, rollable, settled, why_unrollable
 from tableside.kit.homebrew.bonuses import show_roll
 from tableside.kit.homebrew.effects import Parties, befall, read_choices, warn_of_perils
-from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
+from tableside.kit.homebrew.holders import Holder
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.own_rolls import Call, Resist, read_opposition, read_own_roll
 from tableside.kit.homebrew.paying import Promised, Terms
@@ -27,6 +27,7 @@ from tableside.kit.homebrew.roll_keys import has_own_rolls
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import Gift, OwnCounter
 from tableside.kit.homebrew.wording import cases_in_words, consequence_in_words
+from tableside.kit.world import AnyKitWorld
 
 
 def _open_moves(library: Library) -> list[OwnMove]:
@@ -65,7 +66,7 @@ def terms_of(holder: Holder, move: OwnMove) -> Terms:
     return Terms(holder, move.name, f"{move.name} move", move.needs, move.cost, move.uses)
 
 
-def why_not_now(world: AnyHolderWorld, holder: Holder, move: OwnMove, look_up: LookUp) -> str | None:
+def why_not_now(world: AnyKitWorld, holder: Holder, move: OwnMove, look_up: LookUp) -> str | None:
     """Why someone cannot meet those of a move's terms that players can check, whoever its target is; or None."""
     terms = terms_of(holder, move)._replace(needs="" if names_target(move.needs) else move.needs)
     return terms.split(Secrets(world, holder))[0].why_not(world, look_up, Promised())
@@ -110,12 +111,12 @@ def _read_move(form: Form[Any]) -> tuple[str, Holder]:
         return why_not_now(world, holder, own, world.look_up(holder))
 
     having = [one for one in world.in_play() if name in theirs.get(one.id, [name]) or one is named] or mine
-    return name, kit_game(form.sitting.game).read_mover(form, having, why_not, is_free=move.free)
+    return name, move_rules(form.sitting).read_mover(form, having, why_not, is_free=move.free)
 
 
 def _read_aimed(form: Form[Any], move: OwnMove, mover: Holder, party: str) -> list[Holder]:
     """Ask for the move's `target`, or for its `targets`."""
-    world, game = form.world, kit_game(form.sitting.game)
+    world, game = form.world, move_rules(form.sitting)
     is_kind, only_heals = move.is_kind(party), move.only_heals(party)
 
     def why_not(one: Holder) -> str | None:
@@ -139,7 +140,7 @@ def _read_games_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Hold
         # A pack is checked when it is added, but the notation may since have grown stricter, or an @name larger.
         if fault := next(amount_faults("dice", move.dice), None) or why_unrollable(dice):
             form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")
-    roll = kit_game(form.sitting.game).move_roll(form, mover, move, dice, target)
+    roll = move_rules(form.sitting).move_roll(form, mover, move, dice, target)
     roll.bands = [band for band, _ in move.banded()]
     roll.hides = most_hidden(roll.hides, Secrets(form.world, mover, target).hiding(move.dice))
     return roll
@@ -163,7 +164,7 @@ def _show_results(form: Form[Any], move: OwnMove, mover: Holder, roll: Roll) -> 
 
 def _read_target(form: Form[Any], move: OwnMove, mover: Holder) -> Holder | None:
     """Ask for a move's one target, if the move or a bonus on it needs one."""
-    if kit_game(form.sitting.game).needs_target(move):
+    if move_rules(form.sitting).needs_target(move):
         return _read_aimed(form, move, mover, "target")[0]
     bonuses = (one for gift in mover.gifts() for one in gift.bonuses if fold(move.name) in map(fold, one.on))
     if any(names_target(bonus.add, bonus.needs) for bonus in bonuses):
@@ -196,7 +197,7 @@ def _read_terms(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | 
 
 def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None = None) -> Steps:
     """The rest of a move's form, and what follows from it. One that the GM has made a `call` for takes no turn."""
-    game, words = kit_game(form.sitting.game), library_for_wording(form.library, mover, is_gm=form.seat.gm)
+    game, words = move_rules(form.sitting), library_for_wording(form.library, mover, is_gm=form.seat.gm)
     move = read_opposition(form, move, call) if has_own_rolls(form.library) else move
     target = _read_target(form, move, mover)
     targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from msgspec import Struct, structs
 
 from tableside.dice import DiceError
+from tableside.engine.common_fields import read_modifier
 from tableside.engine.errors import Refusal
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
@@ -14,14 +15,15 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import signed
 from tableside.kit.homebrew.added_results import show_added_results
 from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, pooled, why_unrollable
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, added, read_bonuses, read_modifier
+from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, added, read_bonuses
 from tableside.kit.homebrew.effects import going_out, warn_of_perils
-from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
+from tableside.kit.homebrew.holders import Holder
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.results import MoveRoll
 from tableside.kit.homebrew.roll_keys import AGAINST, Against, RollKeys
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.terms import RESIST, usual_roll
+from tableside.kit.world import AnyKitWorld
 
 
 class Call(Struct, kw_only=True):
@@ -69,7 +71,7 @@ def stats_for(library: Library, move: OwnMove, holder: Holder, fixed: str = "") 
     return [library.name_now(("stats",), fixed)] if fixed else list(holder.stat_names())
 
 
-def _best(world: AnyHolderWorld, holder: Holder, stats: Sequence[str]) -> str:
+def _best(world: AnyKitWorld, holder: Holder, stats: Sequence[str]) -> str:
     return max(stats, key=lambda stat: world.worth(holder, stat), default="")
 
 
@@ -84,7 +86,7 @@ def _read_stat(form: Form[Any], holder: Holder, stats: list[str]) -> str:
     )
 
 
-def _roll(world: AnyHolderWorld, move: OwnMove, attempt: Occasion, bonuses: Bonuses, mods: Sequence[Mod]) -> Roll:
+def _roll(world: AnyKitWorld, move: OwnMove, attempt: Occasion, bonuses: Bonuses, mods: Sequence[Mod]) -> Roll:
     """One side's roll, with its bands. Raises `Refusal` if it cannot be made."""
     library, roller, stat = world.library, attempt.holder, bonuses.stat
     numbers, score = world.look_up(roller, attempt.target), world.worth(roller, stat)
@@ -163,7 +165,7 @@ def _resisting_stats(library: Library, move: OwnMove, target: Holder) -> list[st
     return [library.name_now(("stats",), move.resist)] if move.resist else stats_for(library, move, target)
 
 
-def _resisting(world: AnyHolderWorld, move: OwnMove, target: Holder, mover: Holder, stat: str = "") -> Occasion:
+def _resisting(world: AnyKitWorld, move: OwnMove, target: Holder, mover: Holder, stat: str = "") -> Occasion:
     return Occasion(
         target, [RESIST], stat or _best(world, target, _resisting_stats(world.library, move, target)), mover
     )
@@ -185,7 +187,7 @@ class Resist(Step[Any], tag="own.resist"):
     def involves(self) -> Sequence[str]:
         return self.then.involves()
 
-    def ask(self, world: AnyHolderWorld) -> Ask:
+    def ask(self, world: AnyKitWorld) -> Ask:
         then = self.then
         mover, target = world.character(then.character), world.character(then.target)
         has_stats = target.hero and len(_resisting_stats(world.library, self.move, target)) > 1

@@ -10,9 +10,10 @@ from tableside.kit.homebrew.amounts import LookUp, is_met
 from tableside.kit.homebrew.changes import move_gauge
 from tableside.kit.homebrew.effect_types import Uses
 from tableside.kit.homebrew.effects import change_gauge
-from tableside.kit.homebrew.holders import AnyHolderWorld, Gauge, Holder, Receipt, Spent
+from tableside.kit.homebrew.holders import Gauge, Holder, Receipt, Spent
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.wording import cost_in_words, needs_in_words, uses_in_words
+from tableside.kit.world import AnyKitWorld
 
 Promised = Counter[Hashable]
 
@@ -42,7 +43,7 @@ class Terms(NamedTuple):
         """Whether they need nothing, cost nothing and set no limit."""
         return not (self.needs or self.cost or self.uses)
 
-    def why_not(self, world: AnyHolderWorld, look_up: LookUp, promised: Promised) -> str | None:
+    def why_not(self, world: AnyKitWorld, look_up: LookUp, promised: Promised) -> str | None:
         """Why they cannot use it now, on top of what is promised, or None. Before telling a player, `split` them."""
         holder = self.holder
         if not is_met(self.needs, look_up):
@@ -66,10 +67,10 @@ class Terms(NamedTuple):
             balance += f", and cannot go below {gauge.counter.least}"
         return balance.replace(" -", " −")
 
-    def _purse(self, world: AnyHolderWorld, name: str) -> Hashable:
+    def _purse(self, world: AnyKitWorld, name: str) -> Hashable:
         return (None if world.gauge(None, name) else self.holder.id), "counter", name
 
-    def promise(self, world: AnyHolderWorld, promised: Promised) -> None:
+    def promise(self, world: AnyKitWorld, promised: Promised) -> None:
         """Set aside what it takes."""
         promised[self.holder.id, self.key] += 1
         promised.update({self._purse(world, name): amount for name, amount in self.cost.items()})
@@ -89,7 +90,7 @@ class Terms(NamedTuple):
         If it pays for a roll, give that roll's `receipt`. The payment is then not final until the roll is made.
         """
         holder = self.holder
-        if self.uses and (self.uses.per != "turn" or play.world.takes_turns(holder)):
+        if self.uses and (self.uses.per != "turn" or play.world.fight.includes(holder)):
             holder.spent.append(use := Spent(self.key, self.uses.per))
             if receipt:
                 holder.receipt(receipt).uses.append(use)

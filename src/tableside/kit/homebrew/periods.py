@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from tableside.engine.endings import left_behind
 from tableside.engine.play import Play
-from tableside.kit.endings import left_behind
 from tableside.kit.homebrew.changes import drop_traits, tell_of, value_in_words
 from tableside.kit.homebrew.events import answering
 from tableside.kit.homebrew.following import keep_common_rules

@@ -71,7 +71,7 @@ def _give_back(play: Play[Any], holder: Holder, receipt: Receipt) -> None:
             holder.spent.remove(use)
     for trait in holder.traits:
         # In a fight, a trait that lasted through the turn ends with the turn, whether or not there was a roll.
-        if trait.ends_with == receipt.id and not (trait.until == "turn" and play.world.takes_turns(holder)):
+        if trait.ends_with == receipt.id and not (trait.until == "turn" and play.world.fight.includes(holder)):
             trait.ends_with = ""
             kept.append(trait.name)
     if kept:

@@ -1,29 +1,17 @@
 """Giving an entry its new name wherever a state has the old one."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import structs
 
-from tableside.engine.keys import Topics, at_name, respelt
+from tableside.engine.keys import respelt
 from tableside.engine.library import Content, E
+from tableside.engine.renaming import Renaming
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold
 from tableside.kit.homebrew.holders import Holder, Origin
 from tableside.kit.homebrew.trait_types import Carried, Gift
-
-
-class Renaming(NamedTuple):
-    """An entry's topics, the name that it had, and the one that it has."""
-
-    topics: Topics
-    old: str
-    new: str
-
-    def spell(self, topics: Topics, name: str) -> str:
-        """A name as it now is. Give this to `respelt`."""
-        is_meant = any(one in topics for one in self.topics) and fold(name) in (fold(self.old), fold(at_name(self.old)))
-        return self.new if is_meant else name
 
 
 def _in_depth(entry: E, renamed: Renaming) -> E:

@@ -12,7 +12,7 @@ from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.effect_types import Consequence, Result
 from tableside.kit.homebrew.effects import Parties, bring_about
 from tableside.kit.homebrew.events import after_roll, result_number
-from tableside.kit.homebrew.holders import AnyHolderWorld
+from tableside.kit.world import AnyKitWorld
 
 
 class MoveRoll(Step[Any], tag="own.roll"):
@@ -49,7 +49,7 @@ class MoveRoll(Step[Any], tag="own.roll"):
         return bring_about(play, self.parties, result_of(self.roll, self.results, outcome))
 
 
-def check_target(world: AnyHolderWorld, target: str | None, results: list[Result]) -> None:
+def check_target(world: AnyKitWorld, target: str | None, results: list[Result]) -> None:
     """Raise `Gone` if a move's target has left and its roll could affect nobody else, so that it is refunded."""
     possible = [what for result in results for what in result.consequences()]
     if target and not any(what.you or what.targets or what.party for what in possible):

@@ -8,9 +8,10 @@ from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Library
 from tableside.engine.rolls import Hiding
 from tableside.kit.homebrew.amounts import name_key
-from tableside.kit.homebrew.holders import AnyHolderWorld, Holder
+from tableside.kit.homebrew.holders import Holder
 from tableside.kit.homebrew.trait_types import OwnCounter
 from tableside.kit.homebrew.wording import for_the_gm
+from tableside.kit.world import AnyKitWorld
 
 # This mark stands for a secret number while the shape of some dice is examined.
 _SECRET = "§"
@@ -29,7 +30,7 @@ class Secrets:
     The answers depend on what is marked as secret and never on its value, so players may be told them.
     """
 
-    def __init__(self, world: AnyHolderWorld, holder: Holder, target: Holder | None = None) -> None:
+    def __init__(self, world: AnyKitWorld, holder: Holder, target: Holder | None = None) -> None:
         self._world, self._holder, self._target = world, holder, target
 
     @cached_property

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any
 
-from tableside.engine import runner, views
+from tableside.engine import prepared, runner, splitting, views
 from tableside.engine.actions import action
 from tableside.engine.audience import EVERYONE, GM_ONLY
 from tableside.engine.fields import Args
@@ -13,8 +13,6 @@ from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, listed_briefly, sentence, tallied
 from tableside.engine.throws import Thrower
 from tableside.engine.world import OpenedScene
-from tableside.kit import prepared, splitting
-from tableside.kit.splitting import PartyWorld
 from tableside.tables.actions import threads as thread_forms
 from tableside.tables.actions.prepared import GROUP, read_prepared
 from tableside.tables.actions.scene_changes import change_scenes, move
@@ -53,10 +51,10 @@ def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
     sitting = table.sitting(form.seat, table.game.load(table.stored_state))
     world = sitting.world
     world.turn_to(thread.id)
-    left = prepared.read_left_behind(form, sitting, prepared.left_by_moving_on(world))
+    left = prepared.read_left_behind(form, sitting, prepared.left_by_moving_on(sitting))
     others = (one for one in world.on_stage() if world.is_foe(one) and one.id not in left)
-    standing = (one for one in others if not prepared.has_fallen(world, one))
-    if following := [one.name for one in standing if not isinstance(world, PartyWorld) or world.comes_along(one)]:
+    standing = (one for one in others if not world.has_fallen(one))
+    if following := [one.name for one in standing if table.game.scene_rules.follows_to_next_scene(one)]:
         form.warn(f"They come along, unless you tick them: {listed_briefly(following, most=12)}.")
     if (old := world.prepared_scene) and old.loot:
         form.warn(f"Never found: {listed_briefly(list(tallied(old.loot).values()), most=12)}.")
@@ -71,7 +69,7 @@ def _read_things_left(form: TableForm, thread: Thread) -> bool:
     """Ask whether what lies about in the old scene stays there, if anything does."""
     world = form.table.state.world
     with world.in_scene(thread.id):
-        names = [one.name for one in world.left_lying()] if isinstance(world, splitting.PartyWorld) else []
+        names = [one.name for one in form.table.game.scene_rules.loose_items(world)]
     if is_left := bool(names) and form.flag("leave_things", "What lies on the ground stays behind", True):
         form.warn(f"Left behind for good: {listed_briefly(names, most=12)}.")
     return is_left
@@ -100,8 +98,9 @@ def _open_here(form: TableForm, scene: PreparedScene) -> Command:
         play.world.turn_to(thread.id)
         _leave_behind(play, left)
         if leaves_things:
-            play.say(sentence(f"Left behind: {listed(one.name for one in play.world.left_lying())}"))
-            play.world.left_lying().clear()
+            loose = form.table.game.scene_rules.loose_items(play.world)
+            play.say(sentence(f"Left behind: {listed(one.name for one in loose)}"))
+            loose.clear()
         _start(play, args)
         _set(play, scene)
 

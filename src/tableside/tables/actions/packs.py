@@ -11,11 +11,9 @@ from tableside.engine.actions import action
 from tableside.engine.audience import GM_ONLY
 from tableside.engine.library import Content, Library
 from tableside.engine.play import Play
+from tableside.engine.renaming import Renaming
 from tableside.engine.text import counted, fold, listed, listed_briefly
 from tableside.games.registry import built_in_library
-from tableside.kit.homebrew.following import follow_everywhere
-from tableside.kit.homebrew.holders import HolderWorld
-from tableside.kit.homebrew.renaming import Renaming
 from tableside.render.checks import check_adventure
 from tableside.tables import pack_history
 from tableside.tables.actions.scene_changes import change_scenes
@@ -40,7 +38,7 @@ def keep_in_own_pack(table: Table, entries: list[Content]) -> None:
 def read_follow(form: TableForm, *, is_needed: bool) -> bool:
     """Ask whether sheets follow a change to the content. The page starts from yes, and a program from no."""
     world = form.table.state.world
-    if not (is_needed and isinstance(world, HolderWorld) and any(True for _ in world.everyone())):
+    if not (is_needed and world.everyone()):
         form.excuse("follow")
         return False
     help = "Untick it to leave those who have it as they are. You can bring a sheet up to date at any time."
@@ -49,7 +47,7 @@ def read_follow(form: TableForm, *, is_needed: bool) -> bool:
 
 def warn_of_losses(form: TableForm, after: Library) -> None:
     """Say what the sheets would lose if this were the table's content."""
-    for loss in form.table.game.content_losses(form.table.state.world, form.library, after):
+    for loss in form.table.game.content_rules.losses(form.table.state.world, form.library, after):
         form.warn(loss)
 
 
@@ -58,14 +56,13 @@ def settle_content(command: Command, before: Library, *, follow: bool, renamed: 
 
     def change(play: Play[Any]) -> None:
         if follow:
-            follow_everywhere(play, before, renamed)
+            play.sitting.game.content_rules.follow_changes(play, before, renamed)
 
     if renamed:
         desk = command.table.desk
         latest = Renamed(command.entry.seq, list(renamed.topics), renamed.old, renamed.new)
         desk.renamed = [*desk.renamed, latest][-MOST_RENAMED:]
-    if isinstance(command.table.state.world, HolderWorld):
-        change_scenes(command, "Bringing sheets up to date", change, follows_content=True)
+    change_scenes(command, "Bringing sheets up to date", change, follows_content=True)
 
 
 @action("Add a content pack", who="gm", minor=True)
@@ -225,7 +222,7 @@ def save_to_pack(form: TableForm) -> None:
     made, has_private_text = dict[str, Content](), dict[str, bool]()
     for scene in world.scene_ids():
         with world.in_scene(scene):
-            entries = table.game.pack_entries(world, table.library)
+            entries = table.game.content_rules.entries_in_play(world, table.library)
         for stored, entry in zip(entries, sitting.reveal(list(entries)), strict=True):
             if not table.library.find(type(entry), entry.name):
                 label = f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})"

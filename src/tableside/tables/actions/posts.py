@@ -7,12 +7,12 @@ from tableside.dice.tree import MAX_LENGTH
 from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.audience import EVERYONE, Audience
+from tableside.engine.common_fields import read_modifier
 from tableside.engine.errors import NotYours
 from tableside.engine.images import MOST_IMAGES
 from tableside.engine.log import Entry, Post
 from tableside.engine.text import listed
 from tableside.engine.text_edits import read_edit, read_list_base
-from tableside.kit.homebrew.bonuses import read_modifier
 from tableside.render import markdown
 from tableside.render.checks import TOO_MANY_LINKS
 from tableside.tables import replies, threads

@@ -3,11 +3,10 @@
 from tableside.content.adventures import MOST_ASPECTS, MOST_PROPS, SCENE_ASPECTS
 from tableside.engine import limits
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_images
 from tableside.engine.library import Feature, Prop
 from tableside.engine.text import fold, listed, sentence
 from tableside.engine.text_edits import merge_list, read_edit, read_list_base
-from tableside.kit.game import KitGame
-from tableside.kit.scenes import read_images
 from tableside.render.checks import why_not_read_out
 from tableside.tables.actions.packs import keep_in_own_pack
 from tableside.tables.actions.pages import wants_erasing
@@ -151,9 +150,10 @@ def restore_prepared(form: TableForm) -> None:
 @action("Make up a foe", group=GROUP, who="gm", rule="Prepared scenes", icon="skull")
 def make_foe(form: TableForm) -> None:
     """They join this table's content, to be put in a prepared scene or added at any time."""
-    if not (isinstance(game := form.table.game, KitGame) and form.library.props("foe")):
+    game = form.table.game
+    if not form.library.props("foe"):
         form.refuse(f"{game.name} has no foes to make up.")
-    foe = game.read_foe(form)
+    foe = game.content_rules.read_foe(form)
     if known := form.library.props("foe").get(fold(foe.name)):
         form.warn(f"This takes the place of the {foe.name} in this table’s content.")
     form.button = "Save"

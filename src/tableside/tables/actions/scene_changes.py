@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tableside.engine import runner
+from tableside.engine import runner, splitting
 from tableside.engine.play import Play
+from tableside.engine.splitting import tell_of
 from tableside.engine.throws import Thrower
 from tableside.engine.world import Character
-from tableside.kit import splitting
-from tableside.kit.splitting import PartyWorld, tell_of
 from tableside.tables import replies
 from tableside.tables.actions.recording import end_offer, end_offers_of_closed_scenes, record_change, tell
 from tableside.tables.commands import Command
@@ -35,7 +34,7 @@ def move(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, 
         with world.in_scene(scene):
             tell_of(play, some, f"leaves {whither}", f"leave {whither}")
             is_seen = not all(one.is_hidden for one in some)
-            for loss in world.lost_by_leaving(some) if isinstance(world, PartyWorld) else ():
+            for loss in play.sitting.game.scene_rules.warnings_on_leaving(world, some):
                 play.say(loss, secret=not is_seen)
             splitting.cross(play, some, to.id, baggage)
     with world.in_scene(to.id):

@@ -3,6 +3,8 @@
 from tableside.engine import runner
 from tableside.engine.actions import action
 from tableside.engine.audience import GM_ONLY
+from tableside.engine.cast import give_hero
+from tableside.engine.common_fields import read_likeness
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.fields import Fields
 from tableside.engine.forms import NO_REAL_DICE
@@ -11,8 +13,6 @@ from tableside.engine.play import Play
 from tableside.engine.text import fold, listed
 from tableside.engine.throws import Thrower
 from tableside.engine.world import Character
-from tableside.kit.characters import assign
-from tableside.kit.likenesses import read_likeness
 from tableside.tables.actions.recording import end_offer, record_change, tell
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import MAX_SEATS, Desk, Member, is_same, new_token
@@ -70,7 +70,9 @@ def add_seat(form: TableForm) -> None:
     world.turn_to(world.scene_of(hero))
     command.entry.thread = world.thread_id
     play = Play(form.table.sitting(form.seat), Thrower(command.dice, form.desk.last_roll))
-    runner.act(play, assign, {"character": hero.id, "to": member.id})
+    play.say(f"{name} plays {hero.name}.")
+    give_hero(play, hero, member.id)
+    runner.settle(play)
     tell(command, play)
     _store_change_of_player(command, f"Give {hero.name} to {name}", [hero])
 

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tableside.engine import runner
+from tableside.engine import runner, splitting
 from tableside.engine.actions import action
 from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, listed_briefly
 from tableside.engine.world import Character
-from tableside.kit import splitting
-from tableside.kit.splitting import PartyWorld
 from tableside.tables import replies, threads
 from tableside.tables.actions.scene_changes import begin, by_scene, change_scenes, move, tell_of_arrival
 from tableside.tables.actions.sharing import let_read
@@ -63,8 +61,8 @@ def read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]
     leaving = []
     for scene, some in by_scene(world, chosen).items():
         with world.in_scene(scene):
-            leaving += (going := splitting.company(world, some))
-            for warning in world.lost_by_leaving(going) if isinstance(world, PartyWorld) else ():
+            leaving += (going := form.table.game.scene_rules.with_followers(world, some))
+            for warning in form.table.game.scene_rules.warnings_on_leaving(world, going):
                 form.warn(warning)
             for one in splitting.open_for(sitting, going):
                 form.warn(f"Still to be settled where it began: {runner.question_of(sitting, one).title}")
@@ -82,10 +80,10 @@ def read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]
 def read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
     """Ask what else goes with some characters, if they all leave one scene."""
     world = form.table.state.world
-    if len(scenes := by_scene(world, cast)) != 1 or not isinstance(world, PartyWorld):
+    if len(scenes := by_scene(world, cast)) != 1:
         return []
     with world.in_scene(next(iter(scenes))):
-        return world.read_baggage(form)
+        return form.table.game.scene_rules.read_baggage(form, world)
 
 
 @action("Open a thread", group=GROUP, who="gm", rule="Threads", icon="split")
@@ -157,10 +155,10 @@ def join_scenes(form: TableForm) -> None:
     if ending.readers.is_private:
         form.warn(f"All who read “{form.title_of(into)}” will see who and what was there.")
         form.note("Its posts and open questions stay private, and so does the text that was written on sheets there.")
-    if isinstance(world := form.table.state.world, PartyWorld):
-        with world.in_scene(into.id):
-            for warning in world.changed_by_joining(splitting.other_scene(form.table.sitting(form.seat), ending.id)):
-                form.warn(warning)
+    with form.sitting.world.in_scene(into.id):
+        other = splitting.other_scene(form.sitting, ending.id)
+        for warning in form.table.game.scene_rules.warnings_on_joining(form.sitting.world, other):
+            form.warn(warning)
     form.note(f"“{form.title_of(ending)}” is then closed, and can still be read.")
     form.button = "Join them"
     command, title = form.done(), form.title_of(into)
@@ -195,12 +193,12 @@ def close_thread(form: TableForm) -> None:
             question = runner.question_of(sitting, waiting[0]).title
             form.refuse(f"“{question}” is still open there. Answer or cancel it first, or join the scenes.", "thread")
         heroes, others = world.heroes(), [one for one in world.characters if not one.hero]
-        lasting = [one for one in others if isinstance(world, PartyWorld) and world.outlasts_scene(one)]
+        lasting = [one for one in others if form.table.game.scene_rules.outlasts_scene(world, one)]
         chosen = form.picks("cast", "Who goes with them", others, default=lasting)
-        going = splitting.company(world, [*heroes, *chosen])
+        going = form.table.game.scene_rules.with_followers(world, [*heroes, *chosen])
         if left := [one.name for one in others if one not in going]:
             form.warn(f"Left behind, and taken off the table: {listed_briefly(left, most=12)}.")
-        if isinstance(world, PartyWorld) and (things := world.lost_by_closing()):
+        if things := form.table.game.scene_rules.lost_by_closing(world):
             form.warn(f"Left behind for good: {listed_briefly(things, most=12)}. Joining the scenes would keep it all.")
     command, title = form.done(), form.title_of(to)
     thread.title = form.title_of(thread)

@@ -6,11 +6,9 @@ from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.engine.log import Entry, Line
 from tableside.engine.play import Play
+from tableside.engine.renaming import Renaming
 from tableside.engine.throws import Thrower
 from tableside.engine.world import Seat
-from tableside.kit.homebrew.following import refit
-from tableside.kit.homebrew.holders import HolderWorld
-from tableside.kit.homebrew.renaming import Renaming
 from tableside.store.queries import Reading
 from tableside.tables import replies, threads
 from tableside.tables.actions.opening import open_prepared
@@ -76,9 +74,10 @@ def _restore(command: Command, change: Change) -> None:
     table, desk = command.table, command.table.desk
     merged = _merge_with_later_changes(table, change)
     state = merged.state if merged else state_before(table, change.seq)
-    if isinstance(state.world, HolderWorld):
-        since = (Renaming(tuple(one.topics), one.old, one.new) for one in desk.renamed if one.seq >= change.seq)
-        refit(Play(table.sitting(runner.TABLE, state), Thrower(command.dice, desk.last_roll)), since)
+    since = (Renaming(tuple(one.topics), one.old, one.new) for one in desk.renamed if one.seq >= change.seq)
+    table.game.content_rules.refit(
+        Play(table.sitting(runner.TABLE, state), Thrower(command.dice, desk.last_roll)), since
+    )
     runner.reissue(state.open, table.state.open, command.entry.seq)
     table.set_state(state)
     _strike_undone(command, change)

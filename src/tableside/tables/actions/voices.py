@@ -1,12 +1,12 @@
 """Whom a seat can speak as: its characters, and for the GM, any name."""
 
 from tableside.engine.actions import action
+from tableside.engine.common_fields import read_likeness
 from tableside.engine.editing import wants_removal
 from tableside.engine.errors import NotYours
 from tableside.engine.faces import Face, colour_for
 from tableside.engine.text import fold
 from tableside.engine.world import Character, Seat
-from tableside.kit.likenesses import read_likeness
 from tableside.tables.commands import Command, TableForm
 from tableside.tables.desk import Thread, Voice
 from tableside.tables.transaction import Table

@@ -5,18 +5,15 @@ from typing import TypeVar
 from msgspec import structs
 
 from tableside.content.adventures import Scene
-from tableside.engine.actions import action, fill
+from tableside.engine.actions import action
 from tableside.engine.audience import GM_ONLY
 from tableside.engine.errors import Missing
-from tableside.engine.fields import Fields
 from tableside.engine.keys import keys_of, respelt
 from tableside.engine.library import Content, Label, Library, secrets
+from tableside.engine.pack_lists import plural, singular
+from tableside.engine.renaming import Renaming
 from tableside.engine.text import fold, listed, listed_briefly
-from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.moves import is_everyones
-from tableside.kit.homebrew.renaming import Renaming
-from tableside.kit.homebrew.specimens import specimen
-from tableside.kit.homebrew.trait_types import Portrayed
+from tableside.engine.workshop import Written
 from tableside.tables.actions.packs import (
     KEPT,
     read_follow,
@@ -27,8 +24,7 @@ from tableside.tables.commands import Command, TableForm
 from tableside.tables.packs import library_without_own, own_entries, set_own_entries
 from tableside.tables.prep import scenes
 from tableside.tables.transaction import Table
-from tableside.tables.workshop.entry_form import EntryForm, Written
-from tableside.tables.workshop.shelves import plural, singular
+from tableside.tables.workshop.shelves import workshop_of
 
 S = TypeVar("S", Scene, scenes.PreparedScene)
 
@@ -77,26 +73,6 @@ def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, C
     like = form.maybe("like", "Start from a copy of", known, nothing="Nothing: a blank one")
     form.look("start")
     return None, like
-
-
-def _read_entries(form: TableForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
-    """Every struct that is written, the entry itself last. The first reading finds what the entries are called."""
-    game, library = form.table.game, form.library
-    first = EntryForm(scratch := Fields(form.args, "preview"), game, library, None)
-
-    def read_first(fields: Fields) -> None:
-        first.read(kind, base, name)
-        fields.finish()
-
-    fill(scratch, read_first)
-    second = EntryForm(form, game, library, first.written)
-    second.read(kind, base, name)
-    for field in form.fields if issubclass(kind, Portrayed) and kind.is_foe else ():
-        if field.name == "text":
-            field.help = (
-                "Players read this once they meet them. Secrets go in a character’s Private notes, or a scene’s."
-            )
-    return second.written
 
 
 def _renaming(form: TableForm, old: Content | None, new: Content) -> Renaming | None:
@@ -164,7 +140,7 @@ def write_entry(form: TableForm) -> None:
     table, (key, kind) = form.table, _read_kind(form)
     old, base = _read_start(form, kind)
     form.title = f"The {plural(key)}" if kind.is_single else f"Change {old.name}" if old else f"A new {singular(key)}"
-    written = _read_entries(form, kind, base, old.name if old else "")
+    written = workshop_of(table).read_entry(form, kind, base, old.name if old else "")
     *others, entry = [
         one for _, one in written if isinstance(one, Content) and type(one) in table.game.content.values()
     ]
@@ -192,7 +168,9 @@ def write_entry(form: TableForm) -> None:
             isinstance(one, Missing) and (one.field or "").endswith(("name", "text")) for one in form.problems
         )
         shown = structs.replace(new[-1], name=entry.name or "Not yet named")
-        form.specimen = specimen(library, shown, new[:-1], is_sound=is_sound and not _has_faults(library, written))
+        form.specimen = workshop_of(table).preview(
+            library, shown, new[:-1], is_sound=is_sound and not _has_faults(library, written)
+        )
     # A sheet that kept an old name could never be brought up to date.
     is_known = not renamed and any(before.find(type(one), one.name) and not one.is_single for one in new)
     follow = read_follow(form, is_needed=is_known) or renamed is not None
@@ -214,11 +192,7 @@ def _tell_players(command: Command, new: list[Content], before: Library, renamed
     library = command.table.library
     found = (library.find(type(one), one.name) for one in new if one.keeps_secrets)
     for one in (one for one in found if one and command.table.state.world.heroes_anywhere()):
-        is_common = (
-            is_everyones(library, one)
-            if isinstance(one, OwnMove)
-            else any(getattr(one, key, False) for key in ("heroes", "everyone"))
-        )
+        is_common = workshop_of(command.table).is_for_every_hero(library, one)
         if renamed and one.name == renamed.new:
             news = f"{renamed.old} is now called {renamed.new}."
         elif is_common and not before.find(type(one), one.name):

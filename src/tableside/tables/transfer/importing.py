@@ -16,8 +16,8 @@ from tableside.engine import limits
 from tableside.engine.errors import NewerFormat, Refusal
 from tableside.engine.log import ENTRY, Entry
 from tableside.engine.steps import AnyState
+from tableside.engine.trying_out import on_trial, past_limits, try_out
 from tableside.games import registry
-from tableside.kit.trying_out import on_trial, past_limits, try_out
 from tableside.render import markdown
 from tableside.store.queries import EntryRow, TableRow
 from tableside.store.writer import Changes

@@ -11,7 +11,7 @@ import msgspec
 from tableside.content.decoding import plain_cause
 from tableside.engine.errors import Refusal
 from tableside.engine.steps import AnyState
-from tableside.kit.trying_out import on_trial, try_out
+from tableside.engine.trying_out import on_trial, try_out
 from tableside.tables import threads
 from tableside.tables.desk import Thread
 from tableside.tables.transaction import Table

@@ -5,25 +5,19 @@ import re
 from msgspec import Struct
 
 from tableside.engine.library import Content
+from tableside.engine.pack_lists import plural, singular
 from tableside.engine.text import fold, searchable
+from tableside.engine.workshop import Workshop
 from tableside.games.registry import built_in_library
-from tableside.kit.homebrew.wording import for_the_gm
 from tableside.tables.packs import TablePacks
 from tableside.tables.queries.paging import ListPart, part_of
 from tableside.tables.transaction import Table
 
-_ENDINGS = (("ies", "y"), ("heroes", "hero"), ("s", ""))
 
-
-def plural(key: str) -> str:
-    """What a list of a pack is called, given its TOML name."""
-    return key.replace("_", " ")
-
-
-def singular(key: str) -> str:
-    """What one entry of a pack's list is called."""
-    name = plural(key)
-    return next((name.removesuffix(many) + one for many, one in _ENDINGS if name.endswith(many)), name)
+def workshop_of(table: Table) -> Workshop:
+    """Return the workshop of a table's game. Every game that has kinds of entry has one."""
+    assert table.game.workshop is not None
+    return table.game.workshop
 
 
 def about(kind: type[Content]) -> str:
@@ -69,7 +63,7 @@ def shelves(table: Table, query: str = "", only: str = "", part: int = 1) -> lis
 
     def item(entry: Content) -> Item:
         *earlier, source = (name for name, layer in sources if fold(entry.name) in layer.index.get(type(entry), ()))
-        text = library.once(for_the_gm).describe(entry)
+        text = workshop_of(table).describe(library, entry)
         return Item(entry.name, text, source, fold(source) == fold(table.own_pack), bool(earlier))
 
     def items(kind: type[Content]) -> ListPart[Item]:

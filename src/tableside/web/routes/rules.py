@@ -81,7 +81,11 @@ def workshop(
     is_whole_game = registry.is_made_of_packs(reader.game)
     # A game that is all its own renames a stat by changing it.
     stats = [(name, library.called(name)) for name in library.names(("stats",)) if library.labels or not is_whole_game]
-    context = {"own": reader.own_pack(), "gaps": reader.game.content_gaps(library), "is_whole_game": is_whole_game}
+    context = {
+        "own": reader.own_pack(),
+        "gaps": reader.game.content_rules.gaps(library),
+        "is_whole_game": is_whole_game,
+    }
     return page(
         "workshop.html", at=page_context(request, reader), shelves=shelves, stats=stats, query=q, only=only, **context
     )

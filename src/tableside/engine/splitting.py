@@ -1,78 +1,19 @@
 """Splitting the party: a new scene beside the others, crossing from one to another, and joining or finishing one."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
-from tableside.engine.fields import Fields
+from tableside.engine.endings import why_behind
 from tableside.engine.play import Play, Sitting
 from tableside.engine.runner import question_of
-from tableside.engine.scenes import by_age
 from tableside.engine.steps import Open
 from tableside.engine.text import listed_briefly
-from tableside.engine.world import C, Character, Scene, World
-from tableside.kit.endings import why_behind
-
-
-class PartyWorld(World[C], kw_only=True):
-    """A world whose rules say what happens as characters go from one scene to another."""
-
-    def company(self, leaving: Sequence[C]) -> list[C]:
-        """Some characters of this scene, with any who cannot be parted from them."""
-        return list(leaving)
-
-    def lost_by_leaving(self, leaving: Sequence[C]) -> list[str]:
-        """A sentence for each thing that is lost if these characters leave this scene and the others stay."""
-        return []
-
-    def read_baggage(self, form: Fields) -> list[Any]:
-        """Ask what else goes with those who leave this scene. It is given to `send_baggage`."""
-        return []
-
-    def send_baggage(self, play: Play[Any], baggage: list[Any], destination: Self) -> None:
-        """Move what `read_baggage` gave into the scene fields of `destination`."""
-
-    def see_off(self, play: Play[Any], leaving: Sequence[C], destination: Self) -> None:
-        """Called as characters leave this scene. What goes with them is put in the scene fields of `destination`."""
-
-    def changed_by_joining(self, other: Self) -> list[str]:
-        """A sentence for each thing that `take_in` would lose or rearrange."""
-        return []
-
-    def lost_by_closing(self) -> list[str]:
-        """The names of the things that would stay in this scene, once all its heroes had left."""
-        return []
-
-    def left_lying(self) -> list[Any]:
-        """The very list of the things that lie about in this scene, if a new scene would not clear them away."""
-        return []
-
-    def take_in(self, play: Play[Any], other: Self) -> None:
-        """Make all that is in the scene fields of `other` a part of this scene."""
-        _add_cast(self, other.characters)
-
-    def comes_along(self, foe: C) -> bool:
-        """Whether a foe who stays at the table is in its next scene as a matter of course."""
-        return True
-
-    def outlasts_scene(self, character: C) -> bool:
-        """Whether a character is likely to be wanted after their scene is finished."""
-        return self.is_party(character) or character.is_hidden or bool(character.notes)
-
-
-def _add_cast(world: World[Any], newcomers: Sequence[Character]) -> None:
-    world.characters = sorted([*world.characters, *newcomers], key=lambda one: by_age(one.id))
-    for character in newcomers:
-        world.tell_apart(character)
+from tableside.engine.world import Character, Scene
 
 
 def other_scene(sitting: Sitting[Any], id: str) -> Any:
     """The world that keeps the scene fields of another scene than the present one."""
     return next(one for one in sitting.state.elsewhere if one.thread_id == id)
-
-
-def company(world: World[Any], leaving: Sequence[Character]) -> list[Character]:
-    """Some characters of the present scene, with any who cannot be parted from them."""
-    return world.company(leaving) if isinstance(world, PartyWorld) else list(leaving)
 
 
 def open_for(sitting: Sitting[Any], characters: Sequence[Character]) -> list[Open]:
@@ -98,24 +39,20 @@ def add_scene(sitting: Sitting[Any], id: str, title: str, *, is_private: bool) -
 
 def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[Any]) -> None:
     """Move characters from the present scene to another, as they are. They join any fight there, and act last."""
-    world = play.world
-    if isinstance(world, PartyWorld):
-        world.send_baggage(play, baggage, other_scene(play.sitting, to))
-        world.see_off(play, leaving, other_scene(play.sitting, to))
+    world, rules, destination = play.world, play.sitting.game.scene_rules, other_scene(play.sitting, to)
+    rules.move_baggage(play, baggage, destination)
+    rules.on_leave(play, leaving, destination)
     ids = {character.id for character in leaving}
     world.characters = [one for one in world.characters if one.id not in ids]
     with world.in_scene(to):
-        _add_cast(world, leaving)
+        world.receive(leaving)
         world.bring_in(list(leaving))
 
 
 def join(play: Play[Any], other: str) -> None:
     """Make another scene, with all that is in it, a part of the present one."""
     world, joined = play.world, remove_scene(play, other)
-    if isinstance(world, PartyWorld):
-        world.take_in(play, joined)
-    else:
-        _add_cast(world, joined.characters)
+    play.sitting.game.scene_rules.on_join(play, joined)
     if (theirs := joined.prepared_scene) and (ours := world.prepared_scene):
         ours.waiting, ours.loot, ours.cast = (
             ours.waiting + theirs.waiting,

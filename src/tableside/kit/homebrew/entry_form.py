@@ -18,13 +18,14 @@ from tableside.engine.fields import Box, Fields
 from tableside.engine.game import AnyGame
 from tableside.engine.keys import Key, Topics, at_name, bare_type, keys_of
 from tableside.engine.library import Content, Library
+from tableside.engine.pack_lists import singular
 from tableside.engine.text import fold, whole_numbers
+from tableside.engine.workshop import Written
 from tableside.kit.homebrew.amounts import LONGEST
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Effects, Result
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.specimens import usual_bands
 from tableside.kit.homebrew.terms import ANY, RESIST, words_of
-from tableside.tables.workshop.shelves import singular
 
 MOST_FIELDS = 3000
 # How many entries can lie one within another: a playbook, its trait, that one's move, and a condition that it gives.
@@ -39,13 +40,6 @@ class Option(NamedTuple):
 
     id: str
     name: str
-
-
-class Written(NamedTuple):
-    """A struct that has been read, with what the names of its fields start with."""
-
-    prefix: str
-    thing: Struct
 
 
 def _capital(words: str) -> str:

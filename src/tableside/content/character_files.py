@@ -1,0 +1,83 @@
+"""A character as a file, to take to another table of the same game."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from tableside.content.decoding import plain_cause
+from tableside.content.files import unfenced
+from tableside.engine import limits
+from tableside.engine.errors import NewerFormat, Refusal
+from tableside.engine.faces import Likeness
+from tableside.engine.formats import Versions
+from tableside.engine.play import Sitting
+from tableside.engine.text import is_storable, quoted
+from tableside.engine.world import Character
+
+CHARACTER_FILE = Versions("character")
+
+
+class _Heading(msgspec.Struct):
+    tableside: Literal["character"]
+    format: int
+
+
+class _File(_Heading, forbid_unknown_fields=True):
+    game: str
+    # The version of the game's state that the character is written in.
+    version: int
+    character: dict[str, Any]
+
+
+def character_file(sitting: Sitting[Any], character: Character) -> bytes:
+    """A character as JSON, with no id, no player, no portrait and none of the GM's notes or secret counters."""
+    bare = replace(character, id="", seat=None, stand_in=None, notes="", likeness=without_portrait(character))
+    plain = msgspec.to_builtins(bare)
+    if not sitting.seat.gm:
+        plain = sitting.game.content_rules.without_secrets(plain)
+    file = _File("character", CHARACTER_FILE.version, sitting.game.id, sitting.game.version, plain)
+    return msgspec.json.format(msgspec.json.encode(file))
+
+
+def without_portrait(character: Character) -> Likeness:
+    """A portrait's id means something only at the table that has the picture."""
+    return replace(character.likeness, portrait="")
+
+
+def read_character_file(sitting: Sitting[Any], text: str) -> Character:
+    """Return the character in a file's text. Raises `Refusal` if it is damaged, or is for another game."""
+    game = sitting.game
+    try:
+        text = unfenced(text)
+        version = msgspec.json.decode(text, type=_Heading).format
+        file = msgspec.json.decode(CHARACTER_FILE.upgraded_json(text, version), type=_File)
+        if file.game != game.id:
+            raise Refusal(f"That character is for the game {quoted(file.game)}, not for {game.name}.", "text")
+        # As a state of one character, so that the game's own upgrades apply.
+        state = {"version": file.version, "world": {"characters": [file.character]}, "open": []}
+        character: Character = game.load(msgspec.json.encode(state)).world.characters[0]
+        faults = list(_faults(file.character, msgspec.to_builtins(character), file.version == game.version))
+    except NewerFormat:
+        raise Refusal("That character was saved by a newer release of Tableside.", "text") from None
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise Refusal(f"That is not a sound character file: {plain_cause(error, text)}", "text") from None
+    if faults or len(character.name) > limits.NAME:
+        raise Refusal(f"That is not a sound character file: {'; '.join(faults) or 'its name is too long'}.", "text")
+    return character
+
+
+def _faults(given: Any, kept: Any, is_current: bool) -> Iterator[str]:
+    if isinstance(given, str) and not is_storable(given):
+        yield "it holds a NUL, which no text can"
+    elif isinstance(given, dict) and isinstance(kept, dict):
+        for key, value in given.items():
+            if key in kept:
+                yield from _faults(value, kept[key], is_current)
+            # A value at its default is not written, so neither is one that was typed in as such.
+            elif is_current and value not in ([], {}):
+                yield f"{quoted(key)} is not known"
+    elif isinstance(given, list) and isinstance(kept, list):
+        for one, other in zip(given, kept, strict=False):
+            yield from _faults(one, other, is_current)

@@ -1,0 +1,76 @@
+"""Putting characters at the table, and giving heroes to players."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tableside.engine import splitting
+from tableside.engine.errors import Refusal
+from tableside.engine.faces import Emblem, Face, Likeness, unlike
+from tableside.engine.play import Play, Sitting
+from tableside.engine.text import listed_briefly
+from tableside.engine.world import Character, Visibility
+
+
+def welcome(play: Play[Any], hero: Character, seat: str | None) -> None:
+    """Put a new hero at the table, for a seat or for whoever claims them, and announce it."""
+    hero.hero, hero.seat = True, None
+    face = new_face(play.sitting, hero.likeness.emblem)
+    hero.likeness = Likeness(face.emblem, hero.likeness.colour or face.colour, hero.likeness.portrait)
+    play.world.bring_in([play.world.add(hero)])
+    player = f"played by {play.sitting.seat_name(seat)}" if seat else "and waits for a player"
+    play.say(f"{hero.name} joins the story, {player}.")
+    give_hero(play, hero, seat)
+    play.sitting.game.cast_rules.on_hero_added(play, hero)
+
+
+def give_hero(play: Play[Any], hero: Character, seat: str | None) -> None:
+    """Make a seat a hero's player, or with None, leave the hero for anyone to take."""
+    if seat and seat != hero.seat:
+        play.sitting.game.cast_rules.on_hero_given(play, hero, seat)
+    hero.seat, hero.stand_in = seat, None
+
+
+def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibility) -> list[Character]:
+    """Put characters who are not heroes in the scene, and announce them. Return those who are new to the table.
+
+    Someone unique who is at the table already, such as an Overlord, comes to this scene and is not added again.
+    """
+    world, game = play.world, play.sitting.game
+    added, entering = [], []
+    for newcomer in newcomers:
+        character = game.cast_rules.find_unique(world, newcomer)
+        if character is None:
+            newcomer.visibility = visibility
+            added.append(character := world.add(newcomer))
+        elif visibility == "hidden":
+            raise Refusal(f"{character.name} is at the table already. To hide them, use their sheet.", "visibility")
+        else:
+            _fetch(play, character, visibility)
+        entering += [character] if character not in entering else []
+    world.bring_in(added)
+    play.say(f"Enter {listed_briefly([one.name for one in entering], most=6)}.")
+    for character in entering:
+        game.cast_rules.on_shown_or_hidden(play, character)
+    return added
+
+
+def _fetch(play: Play[Any], character: Character, visibility: Visibility) -> None:
+    """Bring a character to the present scene, from hiding or from another scene."""
+    world, here = play.world, play.world.thread_id
+    if (scene := world.scene_of(character)) != here:
+        with world.in_scene(scene):
+            if reason := splitting.why_must_stay(play.sitting, character):
+                raise Refusal(reason)
+            splitting.tell_of(play, [character], "leaves the scene", "leave the scene")
+            splitting.cross(play, [character], here, [])
+    if character.is_hidden:
+        character.visibility = visibility
+
+
+def new_face(sitting: Sitting[Any], emblem: Emblem | None = None) -> Face:
+    """A face for a new hero, unlike the others' if that can be helped. It has the given emblem, if any."""
+    world, players = sitting.world, [seat.id for seat in sitting.seats if not seat.gm]
+    # Each player starts from another, since they often build at the same time.
+    skip = players.index(sitting.seat.id) if sitting.seat.id in players else 0
+    face = unlike([world.face_of(hero) for hero in world.heroes_anywhere()], skip)
+    return Face(emblem or face.emblem, face.colour)

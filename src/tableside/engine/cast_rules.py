@@ -1,0 +1,49 @@
+"""The hooks through which a game says what happens when characters join the table or change hands."""
+
+from collections.abc import Iterable
+from typing import Any, Generic, Protocol
+
+from tableside.engine.play import Play, Sitting
+from tableside.engine.world import W
+
+
+class Possession(Protocol):
+    """Something on a sheet that has an id of its own."""
+
+    id: str
+
+
+class CastRules(Generic[W]):
+    """A game's rules for adding characters. By default, a player can have any number of heroes."""
+
+    def why_no_new_hero(self, sitting: Sitting[W]) -> str | None:
+        """Return why this seat cannot bring in a hero now, or None if it can."""
+        return None
+
+    def session_warnings(self, sitting: Sitting[W]) -> list[str]:
+        """Return warnings for the form that starts a session, such as that a player gets no new hero."""
+        return []
+
+    def why_seat_cannot_play(self, world: W, seat: str, hero: Any) -> str | None:
+        """Return why a player may not take this particular hero, or None. It refuses a player, and warns a GM."""
+        return None
+
+    def on_hero_added(self, play: Play[W], hero: Any) -> None:
+        """Called when a hero has joined the story, by any route."""
+
+    def on_hero_given(self, play: Play[W], hero: Any, seat: str) -> None:
+        """Called just before a player is given a hero, by any route."""
+
+    def find_unique(self, world: W, newcomer: Any) -> Any | None:
+        """If a new character is someone of whom there is only one, return the one who is already at the table."""
+        return None
+
+    def on_shown_or_hidden(self, play: Play[W], character: Any) -> None:
+        """Called when a character who is not a hero enters the scene, is shown or is hidden, by any route."""
+
+    def on_import(self, play: Play[W], character: Any) -> None:
+        """Called for an imported character. Clear whatever on the sheet refers to others at the old table."""
+
+    def possessions(self, character: Any) -> Iterable[tuple[str, Possession]]:
+        """List everything on a sheet that has an id, each with its id's prefix. An import gives them new ids."""
+        return ()

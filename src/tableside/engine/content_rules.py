@@ -1,0 +1,65 @@
+"""The hooks through which a game uses the entries of its content packs."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic
+
+from tableside.engine.library import Content, Library
+from tableside.engine.play import Play, Sitting
+from tableside.engine.renaming import Renaming
+from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.sheets import Offer, Panel
+from tableside.engine.world import W
+
+Consequence = Callable[[Play[Any]], None]
+
+
+class ContentRules(Generic[W]):
+    """How a game's content gets into play, and how play follows changes to it. The defaults suit a game with none."""
+
+    def gaps(self, library: Library) -> list[str]:
+        """Return a sentence for each thing that the content still needs before the game can be played."""
+        return []
+
+    def losses(self, world: W, before: Library, after: Library) -> list[str]:
+        """Return a sentence for each thing that the sheets would lose if the content changed."""
+        return []
+
+    def entries_in_play(self, world: W, library: Library) -> Sequence[Content]:
+        """Return the characters and things in this scene, as entries that could be saved into a pack."""
+        return []
+
+    def read_foe(self, form: SeatedFields) -> Content:
+        """Ask the GM to describe a new foe, and return it as an entry. Only a game that has foes needs this."""
+        raise NotImplementedError
+
+    def make_foe(self, world: W, library: Library, entry: Any, /) -> Any:
+        """Return a new character made from a foe's entry. Only a game that has foes needs this."""
+        raise NotImplementedError
+
+    def drop_loot(self, world: W, name: str, entry: Any, /) -> None:
+        """Put loot where anyone in the scene can take it. `entry` is None if the content has nothing of that name."""
+
+    def follow_changes(self, play: Play[W], before: Library, renamed: Renaming | None) -> None:
+        """Update every sheet in every scene to match content that has just changed."""
+
+    def refit(self, play: Play[W], renamings: Iterable[Renaming]) -> None:
+        """Update a state that undo has brought back, since the content may have changed after it was stored."""
+
+    def merge_counters(self, merged: W, old: W, new: W, later: W, allow_debt: bool, /) -> list[Consequence]:
+        """Finish a three-way merge by adding up the counters that the content defines. See `merging`.
+
+        Returns the effects of the counters that this fills or empties.
+        """
+        return []
+
+    def sheet_offers(self, character: Any) -> list[Offer]:
+        """Return the actions on content to list at the foot of a sheet."""
+        return []
+
+    def panels(self, sitting: Sitting[W]) -> list[Panel]:
+        """Return the panels for things that the content defines, such as clocks."""
+        return []
+
+    def without_secrets(self, sheet: dict[str, Any]) -> dict[str, Any]:
+        """Return a character's stored form without the content that is secret from players."""
+        return sheet

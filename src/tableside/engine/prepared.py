@@ -1,0 +1,62 @@
+"""Bringing on the foes of a prepared scene, and leaving characters behind when the story moves on."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tableside.engine.cast import bring_on
+from tableside.engine.fields import Fields
+from tableside.engine.library import Library
+from tableside.engine.play import Play, Sitting
+from tableside.engine.splitting import open_for, tell_of
+from tableside.engine.text import fold, listed_briefly
+from tableside.engine.world import Character, OpenedScene
+
+
+def why_unknown(library: Library, foe: str) -> str | None:
+    """Why a foe cannot be brought on, or None."""
+    if fold(foe) in library.props("foe"):
+        return None
+    return f"{foe} is no longer in this table’s content. Add its pack again, or take it out of the scene."
+
+
+def make_foes(sitting: Sitting[Any], names: Sequence[str]) -> list[Character]:
+    """A new character for each of some names, which the content must have. They are not at the table yet."""
+    known, rules = sitting.library.props("foe"), sitting.game.content_rules
+    return [rules.make_foe(sitting.world, sitting.library, known[fold(name)]) for name in names]
+
+
+def bring_on_foes(play: Play[Any], opened: OpenedScene, names: Sequence[str]) -> None:
+    """Put a prepared scene's foes at the table, and announce them."""
+    if names:
+        opened.cast += [one.id for one in bring_on(play, make_foes(play.sitting, names), "shown")]
+
+
+def left_by_moving_on(sitting: Sitting[Any]) -> list[Character]:
+    """Whom the story is likely to be done with at the next scene: fallen foes, and those who came with this one."""
+    world, rules = sitting.world, sitting.game.scene_rules
+    brought = world.prepared_scene.cast if world.prepared_scene else []
+    others = (one for one in world.on_stage() if not world.is_party(one) and not one.notes)
+    return [
+        one for one in others if world.has_fallen(one) or (one.id in brought and not rules.outlasts_scene(world, one))
+    ]
+
+
+def read_left_behind(form: Fields, sitting: Sitting[Any], likely: Sequence[Character]) -> list[str]:
+    """Ask who leaves the table as the story moves to another scene, and give their ids."""
+    world = sitting.world
+
+    def why_not(one: Character) -> str | None:
+        return f"{one.name} has a part in something that is still open." if open_for(sitting, [one]) else None
+
+    others = [one for one in world.characters if not world.is_party(one)]
+    left = form.picks("leave", "Left behind", others, default=likely, why_not=why_not)
+    if standing := [one.name for one in left if not world.has_fallen(one)]:
+        form.warn(f"Still standing, and taken off the table: {listed_briefly(standing, most=12)}.")
+    return [one.id for one in left]
+
+
+def leave_behind(play: Play[Any], ids: Sequence[str]) -> None:
+    """Take some characters off the table, and say so."""
+    left = [play.world.character(id) for id in ids]
+    play.world.characters = [one for one in play.world.characters if one.id not in ids]
+    tell_of(play, left, "is left behind", "are left behind")

@@ -1,0 +1,32 @@
+"""The hooks through which a game lets the GM write the entries of a pack in forms."""
+
+from typing import NamedTuple, Protocol
+
+from msgspec import Struct
+
+from tableside.engine.actions import Specimen
+from tableside.engine.library import Content, Library
+from tableside.engine.seated_fields import SeatedFields
+
+
+class Written(NamedTuple):
+    """A struct that has been read, with what the names of its fields start with."""
+
+    prefix: str
+    thing: Struct
+
+
+class Workshop(Protocol):
+    """The forms and previews for a game's kinds of entry."""
+
+    def read_entry(self, form: SeatedFields, kind: type[Content], base: Content | None, name: str) -> list[Written]:
+        """Ask for an entry, starting from `base` and `name`. Return every struct that is written, the entry last."""
+
+    def preview(self, library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> Specimen:
+        """Return how an entry, and `others` written with it, would look on a sheet. It has odds if it `is_sound`."""
+
+    def is_for_every_hero(self, library: Library, entry: Content) -> bool:
+        """Whether every hero has an entry without being given it."""
+
+    def describe(self, library: Library, entry: Content) -> str:
+        """Return an entry's rules in words, for the GM, with its secrets included."""

@@ -1,0 +1,81 @@
+"""The rules of a game of your own that the engine and the kit call: for scenes, the cast, content and packs' moves."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tableside.engine.cast_rules import Possession
+from tableside.engine.library import Content, Library, as_entry
+from tableside.engine.play import Play
+from tableside.games.custom import acting, creation, gear, harm, layout
+from tableside.games.custom.content_types import (
+    Gear,
+    OwnStat,
+)
+from tableside.games.custom.state import Persona, Setting
+from tableside.kit.heroes import OneHeroEach
+from tableside.kit.homebrew.content_rules import HomebrewContent
+from tableside.kit.homebrew.move_rules import MoveRules
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.scene_rules import KitSceneRules
+
+
+class CustomScenes(KitSceneRules[Setting]):
+    """What happens when the party splits or joins."""
+
+    def on_join(self, play: Play[Setting], other: Setting) -> None:
+        world = play.world
+        world.ground += other.ground
+        super().on_join(play, other)
+
+    def lost_by_closing(self, world: Setting) -> list[str]:
+        return [item.name for item in world.ground]
+
+    def loose_items(self, world: Setting) -> list[Any]:
+        return world.ground
+
+
+class CustomCast(OneHeroEach[Setting]):
+    """What happens when characters are added or imported."""
+
+    def possessions(self, character: Persona) -> Iterator[tuple[str, Possession]]:
+        return (("i", item) for item in character.items)
+
+
+class CustomContent(HomebrewContent[Setting]):
+    """How the entries of packs get into play, and back."""
+
+    read_foe = staticmethod(creation.read_foe)
+    make_foe = staticmethod(creation.from_profile)
+    drop_loot = staticmethod(gear.lay_down)
+    fit_sheets = staticmethod(layout.keep_sheets)
+    follow_profile = staticmethod(creation.follow_profile)
+
+    def gaps(self, library: Library) -> list[str]:
+        gaps = {
+            "It has no stats. See that the dice in its rules are yours, and then add each stat.": library.all(OwnStat),
+            "It has no moves, so nobody can roll. A move that nothing brings is everyone’s.": library.all(OwnMove),
+        }
+        return [words for words, found in gaps.items() if not found]
+
+    def losses(self, world: Setting, before: Library, after: Library) -> list[str]:
+        return list(layout.losses(world, before, after))
+
+    def entries_in_play(self, world: Setting, library: Library) -> Sequence[Content]:
+        items = [*world.ground, *(item for one in world.characters for item in one.items)]
+        plain = [as_entry(Gear, item) for item in items if not item.has_rules]
+        return [*plain, *(creation.as_profile(one, library) for one in world.characters)]
+
+
+class CustomMoves(MoveRules[Setting]):
+    """How a pack's move is made."""
+
+    read_mover = staticmethod(acting.read_mover)
+    apply = staticmethod(harm.apply)
+    change_score = staticmethod(harm.change_score)
+
+    def use_turn(self, play: Play[Setting], mover: Persona) -> None:
+        play.world.fight.end_turn(mover)
+
+    def is_hurt(self, world: Setting, character: Persona) -> bool:
+        tracks = world.tracks(character)
+        return not tracks or any(track.taken or track.gauge.counter.secret for track in tracks)

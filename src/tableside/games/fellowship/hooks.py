@@ -1,0 +1,225 @@
+"""The rules of Fellowship that the engine and the kit call: for scenes, the cast, content and packs' moves."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from tableside.engine.cast_rules import Possession
+from tableside.engine.forms import Form
+from tableside.engine.library import Content, Library, as_entry
+from tableside.engine.play import Play
+from tableside.engine.steps import Steps
+from tableside.engine.text import sentence
+from tableside.games.fellowship import (
+    advantages,
+    bonds,
+    creation,
+    damage,
+    gear,
+    levels,
+    prices,
+    rolling,
+    scenes,
+)
+from tableside.games.fellowship.content_types import (
+    Advancement,
+    Companion,
+    Enemy,
+    Gear,
+    Playbook,
+)
+from tableside.games.fellowship.people import (
+    Hero,
+    Outsider,
+    Someone,
+    Target,
+)
+from tableside.games.fellowship.state import Advantage, Campaign
+from tableside.kit.heroes import OneHeroEach
+from tableside.kit.homebrew.content_rules import HomebrewContent
+from tableside.kit.homebrew.effect_types import CoreEffects
+from tableside.kit.homebrew.move_rules import MoveRules
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.scene_rules import KitSceneRules
+
+
+class FellowshipScenes(KitSceneRules[Campaign]):
+    """What happens when the party splits or joins."""
+
+    def with_followers(self, world: Campaign, leaving: Sequence[Someone]) -> list[Someone]:
+        """A Companion follows, if every hero here who holds a Bond with them goes."""
+        followers = [
+            one
+            for one in world.companions()
+            if (holders := [hero for hero in world.living() if hero.bonds_with(one)])
+            and all(hero in leaving for hero in holders)
+        ]
+        return [*leaving, *(one for one in followers if one not in leaving)]
+
+    def warnings_on_leaving(self, world: Campaign, leaving: Sequence[Someone]) -> list[str]:
+        return [
+            f"An Advantage over {world.name_of(one.over)} is lost: {sentence(one.name)}"
+            for one in self._parted(world, leaving)
+        ]
+
+    def on_leave(self, play: Play[Campaign], leaving: Sequence[Someone], destination: Campaign) -> None:
+        """An Advantage goes along only with both its holder and its target. A temporary solution follows its hero."""
+        world = play.world
+        ids, parted = {one.id for one in leaving}, self._parted(world, leaving)
+        destination.advantages += [one for one in world.advantages if one.holder in ids and one not in parted]
+        world.advantages = [one for one in world.advantages if one.holder not in ids and one not in parted]
+        destination.stopgaps += [one for one in world.stopgaps if one.hero in ids]
+        world.stopgaps = [one for one in world.stopgaps if one.hero not in ids]
+        for hero in world.all_heroes():
+            hero.partners = [id for id in hero.partners if (id in ids) == (hero.id in ids)]
+        if any(isinstance(one, Outsider) and one.role == "overlord" and not one.is_hidden for one in leaving):
+            destination.overlord_present |= world.overlord_present
+            world.overlord_present = False
+
+    def on_join(self, play: Play[Campaign], other: Campaign) -> None:
+        world = play.world
+        world.advantages += other.advantages
+        world.stopgaps += other.stopgaps
+        world.finds += other.finds
+        world.between_scenes &= other.between_scenes
+        world.overlord_present |= other.overlord_present
+        world.shared_bonus_used |= other.shared_bonus_used
+        super().on_join(play, other)
+
+    def lost_by_closing(self, world: Campaign) -> list[str]:
+        return [item.name for item in world.finds]
+
+    def follows_to_next_scene(self, foe: Someone) -> bool:
+        return not (isinstance(foe, Outsider) and foe.role == "overlord")
+
+    def outlasts_scene(self, world: Campaign, character: Someone) -> bool:
+        is_leader = isinstance(character, Outsider) and character.role in ("overlord", "general")
+        return (is_leader and character.status == "active") or super().outlasts_scene(world, character)
+
+    def _parted(self, world: Campaign, leaving: Sequence[Someone]) -> list[Advantage]:
+        """The Advantages whose holder and target would no longer be in one scene."""
+        ids = {one.id for one in leaving}
+        return [one for one in world.advantages if (one.holder in ids) != (one.over.id in ids)]
+
+
+class FellowshipCast(OneHeroEach[Campaign]):
+    """What happens when characters are added or imported."""
+
+    find_unique = staticmethod(scenes.same_leader)
+    on_shown_or_hidden = staticmethod(scenes.follow_overlord)
+
+    def on_hero_added(self, play: Play[Campaign], hero: Hero) -> None:
+        bonds.introduce(play, hero)
+
+    def why_seat_cannot_play(self, world: Campaign, seat: str, hero: Hero) -> str | None:
+        if hero.status == "dead":
+            return world.why_out(hero)
+        why_not = creation.why_not_again if world.find(hero.id) is hero else creation.why_not_playbook
+        return why_not(world, seat, hero.playbook)
+
+    def on_hero_given(self, play: Play[Campaign], hero: Hero, seat: str) -> None:
+        bonds.introduce(play, hero)
+        if lost := play.world.lost_by(seat):
+            levels.raise_to(play, hero, lost.level)
+
+    def on_import(self, play: Play[Campaign], character: Someone) -> None:
+        character.hero = isinstance(character, Hero)
+        if isinstance(character, Outsider):
+            character.is_companion = False
+            return
+        if character.bonds:
+            play.say(f"{character.name}’s Bonds stay with those who were left behind.")
+        character.bonds, character.partners, character.answers, character.fellowship_moves = [], [], [], []
+        character.died_in_session, character.behind, character.had_offer = None, None, False
+        character.is_down = character.status == "taken_out"
+        character.items = [item for item in character.items if not item.granted_by]
+        for item in character.items:
+            item.lent_by = None
+        character.marks = list(dict.fromkeys(character.marks))
+
+    def possessions(self, character: Someone) -> Iterator[tuple[str, Possession]]:
+        if isinstance(character, Hero):
+            yield from (("i", item) for item in character.items)
+
+
+class FellowshipContent(HomebrewContent[Campaign]):
+    """How the entries of packs get into play, and back."""
+
+    read_foe = staticmethod(creation.read_foe)
+    make_foe = staticmethod(creation.make_foe)
+    drop_loot = staticmethod(gear.lay_down)
+
+    def follow_profile(self, character: Someone, library: Library, before: Library | None) -> None:
+        if isinstance(character, Hero):
+            levels.follow_playbook(character, library, before)
+
+    def entries_in_play(self, world: Campaign, library: Library) -> Sequence[Content]:
+        made: list[Content] = []
+        for one in world.characters:
+            rules = one.rules_to_save(library)
+            if isinstance(one, Hero):
+                made += map(gear.as_gear, one.items)
+                options = [as_entry(Advancement, option) for option in one.options]
+                own = [item.name for item in one.items if not item.found and library.find(Gear, item.name)]
+                made.append(Playbook(name=one.playbook, people=one.people, gear=own, advancements=options, **rules))
+            elif one.role == "other":
+                made.append(
+                    Companion(
+                        name=one.name,
+                        text=one.about,
+                        emblem=one.likeness.emblem,
+                        stats=[trait.name for trait in one.stats],
+                        **rules,
+                    )
+                )
+            else:
+                stats = [trait.name for trait in one.stats]
+                made.append(
+                    Enemy(
+                        name=one.name,
+                        text=one.about,
+                        emblem=one.likeness.emblem,
+                        stats=stats,
+                        role=one.role,
+                        outclasses=one.outclasses,
+                        **rules,
+                    )
+                )
+        return made
+
+
+class FellowshipMoves(MoveRules[Campaign]):
+    """How a pack's move is made."""
+
+    move_roll = staticmethod(rolling.own_roll)
+
+    def read_mover(
+        self, form: Form[Campaign], among: Sequence[Someone], why_not: Callable[[Someone], str | None], *, is_free: bool
+    ) -> Someone:
+        heroes_first = sorted(among, key=lambda one: not one.hero)
+        return form.actor(heroes_first, why_not=lambda one: why_not(one) or (None if is_free else form.why_held(one)))
+
+    def needs_target(self, move: OwnMove) -> bool:
+        """As for any move, and also if it gains: that is an Advantage, which is over someone."""
+        return move.has_target() or any(one.gain for party in ("you", "party") for one in move.effects_on(party))
+
+    def apply(self, play: Play[Campaign], character: Someone, effects: CoreEffects, other: Someone | None) -> Steps:
+        for mark in damage.marks_of(play.world, character)[: effects.heal]:
+            damage.heal(play, mark)
+        steps = damage.damage_to(character, other, count=effects.harm)
+        if isinstance(character, Hero):
+            steps += [prices.Price(character.id, effects.source) for _ in range(effects.spend)]
+            for over in [other] * effects.gain if other else []:
+                edge = Advantage(
+                    name=effects.source, over=Target(over.id, over.name), holder=character.id, source="earned"
+                )
+                advantages.gain(play, edge)
+        return steps
+
+    def foresee(self, world: Campaign, character: Someone, harm: int) -> str | None:
+        if isinstance(character, Hero) and harm > len(character.unmarked):
+            return f"{character.name} could be Taken Out."
+        if isinstance(character, Outsider) and harm > len(character.unmarked):
+            return f"{character.name} could {'cost someone a Bond' if character.is_companion else 'be defeated'}."
+        return None
+
+    def is_hurt(self, world: Campaign, character: Someone) -> bool:
+        return character.own_numbers()["Marks"] > 0

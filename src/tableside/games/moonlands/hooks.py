@@ -1,0 +1,177 @@
+"""The rules of Moonlands that the engine and the kit call: for scenes, the cast, content and packs' moves."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from tableside.engine.cast_rules import Possession
+from tableside.engine.endings import why_behind
+from tableside.engine.forms import Form
+from tableside.engine.library import Content, Library, as_entry
+from tableside.engine.play import Play
+from tableside.engine.rolls import Roll
+from tableside.engine.steps import Step, Steps
+from tableside.engine.text import listed_briefly
+from tableside.engine.world import id_of
+from tableside.games.moonlands import (
+    challenges,
+    creation,
+    energy,
+    maps,
+    relics,
+)
+from tableside.games.moonlands.beings import (
+    Being,
+)
+from tableside.games.moonlands.content_types import (
+    Creature,
+    Foe,
+    Relic,
+    Spell,
+)
+from tableside.games.moonlands.state import Story
+from tableside.games.moonlands.tags import Tab, taggable
+from tableside.games.moonlands.turns import why_no_turn
+from tableside.kit.fate import lose_and_gain_fate
+from tableside.kit.heroes import OneHeroEach
+from tableside.kit.homebrew.bonuses import Occasion
+from tableside.kit.homebrew.content_rules import HomebrewContent
+from tableside.kit.homebrew.effect_types import CoreEffects
+from tableside.kit.homebrew.move_rules import MoveRules
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.scene_rules import KitSceneRules
+
+
+class MoonlandsScenes(KitSceneRules[Story]):
+    """What happens when the party splits or joins."""
+
+    def with_followers(self, world: Story, leaving: Sequence[Being]) -> list[Being]:
+        return world.with_creatures(leaving)
+
+    def on_leave(self, play: Play[Story], leaving: Sequence[Being], destination: Story) -> None:
+        """They keep their stress and their creatures, since for them no scene has ended. A concession stays behind."""
+        for being in leaving:
+            being.leave_conflict()
+            being.zone, being.status = None, "active" if being.status in ("left", "conceded") else being.status
+
+    def warnings_on_joining(self, world: Story, other: Story) -> list[str]:
+        names = listed_briefly([zone.name for zone in other.zones])
+        lost = [f"One map goes, with its Aspects: {names}."] if world.zones and other.zones else []
+        return [*super().warnings_on_joining(world, other), *lost]
+
+    def on_join(self, play: Play[Story], other: Story) -> None:
+        """The other scene's map is taken only if this one has none."""
+        world = play.world
+        if not world.zones:
+            world.zones, world.borders = other.zones, other.borders
+        world.aspects += other.aspects
+        world.dropped += other.dropped
+        world.fate_unseen += other.fate_unseen
+        # A ward lasts by the number of its Exchange, which may now be another.
+        ahead = other.round - world.round if world.turns else 0
+        for ward in (ward for being in other.characters for ward in being.wards):
+            ward.round -= ahead
+        super().on_join(play, other)
+
+    def lost_by_closing(self, world: Story) -> list[str]:
+        return [relic.name for relic in world.dropped]
+
+    def follows_to_next_scene(self, foe: Being) -> bool:
+        return False
+
+    def outlasts_scene(self, world: Story, character: Being) -> bool:
+        return character.kind == "magi" or super().outlasts_scene(world, character)
+
+
+class MoonlandsCast(OneHeroEach[Story]):
+    """What happens when characters are added or imported."""
+
+    def on_hero_added(self, play: Play[Story], hero: Being) -> None:
+        # Everyone learns of a new magi, wherever they come in.
+        play.world.storyteller.fate += 1
+        play.world.fate_counted += 1
+
+    def on_import(self, play: Play[Story], character: Being) -> None:
+        character.magi = character.ring = character.zone = character.behind = None
+        character.wards, character.orders.tags, character.compelled_at = [], [], 0
+
+    def possessions(self, character: Being) -> Iterator[tuple[str, Possession]]:
+        powers: list[Possession] = [*character.rings, *character.spells, *character.relics]
+        yield from (("p", power) for power in powers)
+        yield from (("a", aspect) for aspect in character.aspects)
+
+
+class MoonlandsContent(HomebrewContent[Story]):
+    """How the entries of packs get into play, and back."""
+
+    read_foe = staticmethod(creation.read_foe)
+    make_foe = staticmethod(creation.make_foe)
+    drop_loot = staticmethod(relics.lay_down)
+
+    def entries_in_play(self, world: Story, library: Library) -> Sequence[Content]:
+        made: list[Content] = [maps.as_map(world)] if world.zones else []
+        for one in world.characters:
+            made += [as_entry(Creature, ring) for ring in one.rings] + [as_entry(Spell, spell) for spell in one.spells]
+            made += [as_entry(Relic, relic) for relic in one.relics]
+            if one.kind != "magi" and not one.magi:
+                names = [aspect.name for aspect in one.aspects if aspect.kind][:7]
+                made.append(
+                    Foe(
+                        name=one.name,
+                        text=one.about,
+                        emblem=one.likeness.emblem,
+                        aspects=names,
+                        energy=one.energy,
+                        skills=one.skills,
+                        powers=one.powers,
+                        wild=one.kind == "creature",
+                        **one.rules_to_save(library),
+                    )
+                )
+        return made
+
+
+class MoonlandsMoves(MoveRules[Story]):
+    """How a pack's move is made."""
+
+    def read_mover(
+        self, form: Form[Story], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
+    ) -> Being:
+        def why_not_now(one: Being) -> str | None:
+            return why_behind(form.world, one) if is_free else why_no_turn(form, one)
+
+        own = next((one for one in among if not form.world.is_party(one)), None)
+        mover: Being = form.actor(among, why_not=lambda one: why_not(one) or why_not_now(one), default=own)
+        return mover
+
+    def move_roll(self, form: Form[Story], mover: Being, move: OwnMove, dice: str, target: Any) -> Roll:
+        skill = (
+            challenges.read_skill(form, mover, [move.stat] if move.stat else None)
+            if move.adds_stat(form.library)
+            else ""
+        )
+        bonuses = challenges.read_help(form, Occasion(mover, [move.name], skill, target))
+        return challenges.skill_roll(form.world, mover, bonuses, move.name, dice)
+
+    def read_move_extras(
+        self, form: Form[Story], mover: Being, roll: Roll, target: Any
+    ) -> Callable[[Any], Step[Story]] | None:
+        effort = challenges.read_effort(Tab(form), mover, roll, tags=taggable(form.world, mover, target))
+        form.once_sent(lambda play: effort.tagging.pay(play, mover))
+        return (lambda move: challenges.TaggedMove(effort, move=move)) if effort.tagging.tags else None
+
+    def use_turn(self, play: Play[Story], mover: Being) -> None:
+        mover.compelled_at = play.world.leader(mover).compelled_at = 0
+        play.world.fight.end_turn(mover)
+
+    def apply(self, play: Play[Story], character: Being, effects: CoreEffects, other: Any) -> Steps:
+        energy.recover(play, character, effects.heal)
+        lose_and_gain_fate(play, play.world.purse(character), effects.spend, effects.gain)
+        return [energy.Stress(character.id, effects.harm, by=id_of(other))] if effects.harm else []
+
+    def foresee(self, world: Story, character: Being, harm: int) -> str | None:
+        if energy.overflow(world, character, harm) and world.is_party(character):
+            return f"{character.name} has no room for {harm} more stress, and could be taken out."
+        return None
+
+    def is_hurt(self, world: Story, character: Being) -> bool:
+        return character.stress > 0

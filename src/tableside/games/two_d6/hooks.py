@@ -1,0 +1,129 @@
+"""The rules of 2D6 that the engine and the kit call: for scenes, the cast, content and packs' moves."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from tableside.engine.cast_rules import Possession
+from tableside.engine.fields import Fields
+from tableside.engine.forms import Form
+from tableside.engine.library import Content, Library, as_entry
+from tableside.engine.play import Play
+from tableside.engine.rolls import Roll
+from tableside.engine.steps import Step, Steps
+from tableside.engine.text import bare
+from tableside.engine.world import id_of
+from tableside.games.two_d6 import (
+    acting,
+    creation,
+    loot,
+    maneuvers,
+    wounds,
+)
+from tableside.games.two_d6.adventurers import (
+    Adventurer,
+)
+from tableside.games.two_d6.content_types import (
+    Gear,
+)
+from tableside.games.two_d6.state import Adventure
+from tableside.kit.fate import lose_and_gain_fate
+from tableside.kit.heroes import OneHeroEach
+from tableside.kit.homebrew.content_rules import HomebrewContent
+from tableside.kit.homebrew.effect_types import CoreEffects, Result
+from tableside.kit.homebrew.move_rules import MoveRules
+from tableside.kit.scene_rules import KitSceneRules
+
+
+class TwoD6Scenes(KitSceneRules[Adventure]):
+    """What happens when the party splits or joins."""
+
+    def read_baggage(self, form: Fields, world: Adventure) -> list[Any]:
+        return form.picks("beasts", "They take", [one for one in world.carriers if not one.left_behind])
+
+    def move_baggage(self, play: Play[Adventure], baggage: list[Any], destination: Adventure) -> None:
+        world = play.world
+        for carrier in baggage:
+            world.carriers.remove(carrier)
+            destination.carriers.append(carrier)
+            play.say(f"The {bare(carrier.name)} goes along.")
+
+    def on_leave(self, play: Play[Adventure], leaving: Sequence[Adventurer], destination: Adventure) -> None:
+        """The party's beasts go with the last of its heroes."""
+        world = play.world
+        for character in leaving:
+            character.drop_guard()
+        if world.heroes() and all(hero in leaving for hero in world.heroes()):
+            destination.carriers += world.carriers
+            world.carriers = []
+
+    def on_join(self, play: Play[Adventure], other: Adventure) -> None:
+        world = play.world
+        world.carriers += other.carriers
+        world.ground += other.ground
+        super().on_join(play, other)
+
+    def lost_by_closing(self, world: Adventure) -> list[str]:
+        beasts = [] if world.heroes() else world.carriers
+        return [item.name for item in world.ground] + [beast.name for beast in beasts]
+
+    def loose_items(self, world: Adventure) -> list[Any]:
+        return world.ground
+
+
+class TwoD6Cast(OneHeroEach[Adventure]):
+    """What happens when characters are added or imported."""
+
+    def on_import(self, play: Play[Adventure], character: Adventurer) -> None:
+        character.grappling = character.legacy = character.last_target = None
+        character.left_in_session = None if character.is_active else play.world.session
+        character.sunder = "ask"
+
+    def possessions(self, character: Adventurer) -> Iterator[tuple[str, Possession]]:
+        yield from (("i", item) for item in character.belongings())
+        yield from (("w", wound) for wound in character.wounds)
+
+
+class TwoD6Content(HomebrewContent[Adventure]):
+    """How the entries of packs get into play, and back."""
+
+    read_foe = staticmethod(creation.read_foe)
+    make_foe = staticmethod(creation.make_foe)
+    drop_loot = staticmethod(loot.lay_down)
+
+    def entries_in_play(self, world: Adventure, library: Library) -> Sequence[Content]:
+        made: list[Content] = [ability for character in world.characters for ability in character.abilities]
+        made += [as_entry(Gear, item) for item in world.all_items()]
+        return made + [creation.as_profile(character, library) for character in world.characters]
+
+
+class TwoD6Moves(MoveRules[Adventure]):
+    """How a pack's move is made."""
+
+    move_roll = staticmethod(maneuvers.own_roll)
+
+    def read_mover(
+        self, form: Form[Adventure], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
+    ) -> Adventurer:
+        def why_not_now(one: Adventurer) -> str | None:
+            return acting.why_not_awake(one) if is_free else acting.why_no_turn(form, one) or acting.why_not_free(one)
+
+        mover: Adventurer = form.actor(among, why_not=lambda one: why_not(one) or why_not_now(one))
+        return mover
+
+    def use_turn(self, play: Play[Adventure], mover: Adventurer) -> None:
+        play.world.fight.end_turn(mover)
+
+    def apply(self, play: Play[Adventure], character: Adventurer, effects: CoreEffects, other: Any) -> Steps:
+        wounds.mend_worst(play, character, effects.heal if character.is_active else 0)
+        lose_and_gain_fate(play, character, effects.spend, effects.gain)
+        return wounds.wounding(character, effects.harm, character.unconscious, id_of(other))
+
+    def foresee(self, world: Adventure, character: Adventurer, harm: int) -> str | None:
+        peril = wounds.peril_of(world, character, harm, character.unconscious)
+        return f"{character.name} could {peril.what}." if peril else None
+
+    def is_hurt(self, world: Adventure, character: Adventurer) -> bool:
+        return bool(character.wounds)
+
+    def roll_move(self, roll: Roll, target: str | None, targets: list[str], results: list[Result]) -> Step[Adventure]:
+        return maneuvers.SpecialManeuver(target, results, targets, roll=roll)

@@ -1,0 +1,199 @@
+"""The order in which characters act in a fight."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from msgspec import Struct
+
+from tableside.engine.log import Line
+from tableside.engine.play import Play
+from tableside.engine.text import listed_briefly
+from tableside.kit.homebrew.holders import H
+
+if TYPE_CHECKING:
+    from tableside.kit.world import KitWorld
+
+R = TypeVar("R")
+
+
+class Turns(Struct, kw_only=True):
+    """A fight's order, by character id, and whose turns have begun or are done in this round."""
+
+    id: str
+    order: list[str]
+    round: int = 1
+    done: list[str] = []
+    begun: list[str] = []
+    # Those who came in this round, and so stand at the end of the order.
+    late: list[str] = []
+    # Whether the party and its foes have both had a part in it. A fight within one side is a duel.
+    has_had_foes: bool = False
+    # The start of this round, held back from the log while the last one's actions are settled.
+    untold: list[Line] = []
+
+
+def _derived(method: "Callable[[Fight[H]], R]") -> "Callable[[Fight[H]], R]":
+    """Like `derived`, for a method of `Fight`."""
+
+    @wraps(method)
+    def cached(fight: "Fight[H]") -> R:
+        return fight.world.memoized(method, method, fight)
+
+    return cached
+
+
+class Fight(Generic[H]):
+    """Reads and changes the `turns` of a world's present scene. It stores nothing itself.
+
+    A game subclasses it to change the rules, and returns the subclass from its world's `fight`.
+    """
+
+    name: ClassVar[str] = "fight"
+    round_name: ClassVar[str] = "Round"
+
+    def __init__(self, world: "KitWorld[H]") -> None:
+        self.world = world
+
+    def is_able(self, character: H) -> bool:
+        """Whether a character can take a turn. Those who cannot are skipped."""
+        return self.world.why_out(character) is None
+
+    def acts_with(self, character: H) -> str:
+        """Return the name of a character's group. Neighbours in the order who share a group are up together."""
+        return "party" if self.world.is_party(character) else "foes"
+
+    def duel_side(self, character: H) -> object:
+        """What tells the sides apart in a fight within the party, or among its foes. By default there are none."""
+        return None
+
+    def leader(self, character: H) -> H:
+        """Whoever a character keeps their place in the order beside, or else they themselves."""
+        return character
+
+    def goes_by_sides(self) -> bool:
+        """Whether the party and its foes each act in one run, rather than by a roll of initiative."""
+        return False
+
+    def begin_turn(self, play: Play[Any], character: H) -> None:
+        """Called when a character's turn begins."""
+
+    def begin(self, play: Play[Any], order: list[H]) -> None:
+        """Start taking turns in this order, and announce the first round."""
+        self.world.turns = Turns(id=self.world.new_id("f"), order=[character.id for character in order])
+        play.say(f"{self.round_name} 1", heading=True)
+
+    def end(self, play: Play[Any]) -> None:
+        """Stop taking turns, and announce it."""
+        # A heading with nothing under it can go untold.
+        if self.world.turns and len(self.world.turns.untold) > 1:
+            play.lines.extend(self.world.turns.untold)
+        for character in self.fighters():
+            character.passed.append("fight")
+        self.world.turns = None
+        play.say(f"The {self.name} is over.", heading=True)
+
+    def end_turn(self, character: H) -> None:
+        """Mark a fighter as having acted in this round."""
+        if self.world.turns and character.id in self.world.turns.order and character.id not in self.world.turns.done:
+            self.world.turns.done.append(character.id)
+
+    def add(self, characters: list[H]) -> None:
+        """If there is a fight, put newcomers at the end of its order."""
+        if self.world.turns:
+            coming = [one.id for one in characters if not (one.is_hidden or self.includes(one))]
+            self.world.turns.order += coming
+            self.world.turns.late += coming
+
+    def begin_round(self, turns: Turns) -> None:
+        """Go on to the next round. Where a fight goes by sides, whoever came late now acts with theirs."""
+        if turns.late and self.goes_by_sides():
+            side = {one.id: self.world.is_party(one) for one in self.fighters()}
+            turns.order = [id for id in side if id not in turns.late]
+            for id in (id for id in side if id in turns.late):
+                friends = [at for at, other in enumerate(turns.order, 1) if side[other] == side[id]]
+                turns.order.insert(max(friends, default=len(turns.order)), id)
+        turns.round, turns.done, turns.begun, turns.late = turns.round + 1, [], [], []
+
+    def is_decided(self, without: Collection[str] = ()) -> bool:
+        """Whether the fight has had sides, and at most one still has someone who can act, `without` some ids."""
+        able = [one for one in self.fighters() if self.is_able(one) and one.id not in without]
+        if self.world.turns and self.world.turns.has_had_foes:
+            return len(set(map(self.world.is_party, able))) < 2
+        sides = set(map(self.duel_side, self.fighters()))
+        return None not in sides and len(set(map(self.duel_side, able))) < 2
+
+    def includes(self, character: H) -> bool:
+        """Whether a character is in the turn order."""
+        return character.id in self._fighter_ids()
+
+    @_derived
+    def _fighter_ids(self) -> Collection[str]:
+        return set(self.world.turns.order) if self.world.turns else ()
+
+    @_derived
+    def fighters(self) -> Sequence[H]:
+        """Everyone in the turn order, in that order."""
+        return [self.world.character(id) for id in self.world.turns.order] if self.world.turns else []
+
+    @_derived
+    def up(self) -> Sequence[H]:
+        """Whose turn it is: the first who can still act in this round, and the neighbours who act with them."""
+        up: list[H] = []
+        done = set(self.world.turns.done) if self.world.turns else ()
+        for character in self.fighters():
+            if character.id not in done and self.is_able(character):
+                if up and self.acts_with(character) != self.acts_with(up[0]):
+                    break
+                up.append(character)
+        return up
+
+    @_derived
+    def _names_up(self) -> dict[str, str]:
+        return {character.id: character.name for character in self.up()}
+
+    @_derived
+    def _who_is_up(self) -> str:
+        names = list(self._names_up().values())
+        return f"{listed_briefly(names) or 'nobody'} {'are' if len(names) > 1 else 'is'} up"
+
+    def is_up_now(self, character: H) -> bool:
+        """Whether it is this character's turn."""
+        return character.id in self._names_up()
+
+    def why_not_up(self, character: H) -> str | None:
+        """Why a character must wait to act, or None if it is their turn or there is no fight."""
+        if self.world.turns is None or self.is_up_now(character):
+            return None
+        if not self.includes(character):
+            return f"{character.name} is not in this {self.name}, but can be brought in."
+        return f"It is not {character.name}’s turn: {self._who_is_up()}."
+
+    def drop_the_absent(self) -> None:
+        """Take those who are hidden or removed out of the order."""
+        if self.world.turns:
+            present = {character.id for character in self.world.on_stage()}
+            self.world.turns.order = [id for id in self.world.turns.order if id in present]
+
+    def opponents_of(self, fighter: H) -> list[H]:
+        """Return the fighters on other sides who can still act."""
+        side_of = self.world.is_party if self.world.turns and self.world.turns.has_had_foes else self.duel_side
+        return [one for one in self.fighters() if self.is_able(one) and side_of(one) != side_of(fighter)]
+
+    def merge(self, play: Play[Any], other: "KitWorld[H]") -> None:
+        """Take over the turn order of a scene that joins this one. Two fights become one, in this one's round."""
+        if self.world.turns and other.turns:
+            # Whoever crossed over in this round is on both fights' lists, and it is the later that counts.
+            both = (self.world.turns, other.turns)
+            self.world.turns.done = [id for turns in both for id in turns.done if id in turns.order]
+            self.world.turns.begun = [id for turns in both for id in turns.begun if id in turns.order]
+            self.world.turns.order += other.turns.order
+            self.world.turns.late += other.turns.order
+            self.world.turns.has_had_foes |= other.turns.has_had_foes
+        elif other.turns:
+            self.world.turns = other.turns
+            play.say(f"{self.round_name} {self.world.turns.round}", heading=True)
+        if other.turns:
+            play.lines.extend(line for line in other.turns.untold if not line.heading)
+            other.turns.untold = []
+        self.world.withdrawn += other.withdrawn

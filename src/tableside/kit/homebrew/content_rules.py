@@ -1,0 +1,59 @@
+"""How the traits, counters and clocks of a table's packs get into play."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tableside.engine.content_rules import Consequence, ContentRules
+from tableside.engine.library import Library
+from tableside.engine.play import Play, Sitting
+from tableside.engine.renaming import Renaming
+from tableside.engine.sheets import Offer, Panel, offer
+from tableside.engine.world import W
+from tableside.kit.homebrew import following, merging
+from tableside.kit.homebrew.sheets import clock_panels
+
+
+class HomebrewContent(ContentRules[W]):
+    """The content rules of a game that has the homebrew vocabulary."""
+
+    def follow_profile(self, character: Any, library: Library, before: Library | None, /) -> None:
+        """Update the parts of a sheet that came from the content, but that are not copies of whole entries."""
+
+    def fit_sheets(self, play: Play[W]) -> None:
+        """Give this scene's sheets the stats and fields that the content defines, in a game where it defines them."""
+
+    def follow_changes(self, play: Play[W], before: Library, renamed: Renaming | None) -> None:
+        following.follow_everywhere(play, before, renamed)
+
+    def refit(self, play: Play[W], renamings: Iterable[Renaming]) -> None:
+        following.refit(play, renamings)
+
+    def merge_counters(self, merged: W, old: W, new: W, later: W, allow_debt: bool, /) -> list[Consequence]:
+        return merging.merge_counters(merged, old, new, later, allow_debt)
+
+    def sheet_offers(self, character: Any) -> list[Offer]:
+        return [offer("Give a trait", "grant", character=character.id)]
+
+    def panels(self, sitting: Sitting[W]) -> list[Panel]:
+        return clock_panels(sitting)
+
+    def without_secrets(self, sheet: dict[str, Any]) -> dict[str, Any]:
+        return dict(_without_counters(sheet, set(_secret_counters(sheet))))
+
+
+def _secret_counters(data: Any) -> Iterator[str]:
+    """The names of the secret counters anywhere on a sheet, at work or not."""
+    if isinstance(data, dict) and isinstance(listed_counters := data.get("counters"), list):
+        yield from (one["name"] for one in listed_counters if isinstance(one, dict) and one.get("secret"))
+    for inner in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from _secret_counters(inner) if isinstance(inner, dict | list) else ()
+
+
+def _without_counters(data: Any, names: set[str], key: str = "") -> Any:
+    if isinstance(data, dict):
+        kept = {name: one for name, one in data.items() if not (key == "counts" and name in names)}
+        return {name: _without_counters(one, names, name) for name, one in kept.items()}
+    if not isinstance(data, list):
+        return data
+    items = (one for one in data if key != "counters" or (one["name"] if isinstance(one, dict) else one) not in names)
+    return [_without_counters(one, names) for one in items]

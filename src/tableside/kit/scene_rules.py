@@ -1,0 +1,38 @@
+"""What happens to fights and clocks when scenes join or end."""
+
+from collections.abc import Collection
+
+from tableside.engine.play import Play
+from tableside.engine.scene_rules import SceneRules
+from tableside.kit.world import K
+
+
+class KitSceneRules(SceneRules[K]):
+    """The scene rules that all the games built from the kit share."""
+
+    def warnings_on_joining(self, world: K, other: K) -> list[str]:
+        fight = world.fight
+        if world.turns and other.turns:
+            return [f"It is one {fight.name} from {fight.round_name} {world.turns.round}, and those who come act last."]
+        return [f"The others are drawn into the {fight.name}, and act last."] if world.turns or other.turns else []
+
+    def on_join(self, play: Play[K], other: K) -> None:
+        """Anyone who was in neither fight joins it. If both scenes have the same clock, the one further on is kept."""
+        world = play.world
+        outside = [one for scene in (world, other) if not scene.turns for one in scene.characters]
+        world.fight.merge(play, other)
+        clocks = sorted([*world.scene_clocks, *other.scene_clocks], key=lambda one: abs(one.value - one.first))
+        world.scene_clocks = list({clock.id: clock for clock in clocks}.values())
+        super().on_join(play, other)
+        world.fight.add([one for one in outside if world.fight.is_able(one) and one.id not in world.withdrawn])
+
+    def warning_on_new_scene(self, world: K, left_behind: Collection[str]) -> str | None:
+        if not world.turns:
+            return None
+        if world.fight.is_decided(without=left_behind):
+            return f"The {world.fight.name} ends with the scene."
+        return f"The {world.fight.name} goes on into the new scene, unless you end it."
+
+    def on_new_scene(self, play: Play[K], left_behind: Collection[str]) -> None:
+        if play.world.turns and play.world.fight.is_decided(without=left_behind):
+            play.world.fight.end(play)
