@@ -167,12 +167,6 @@ def test_removing_a_zone_asks_and_tells_where_its_occupants_go(t):
     assert t.where("Ada") == "Bridge"
 
 
-def test_moving_away_from_a_creature_says_that_its_block_is_lost(t):
-    t.zones("Field", "Bridge")
-    t.summon("Ada", "Cindermaw")
-    assert "Ada is no longer behind a Block." in t.ann.do("move", character="Ada", to="Bridge")
-
-
 def test_summoning_and_then_moving_warns_that_the_block_is_lost(t):
     t.zones("Field", "Bridge")
     t.foe()

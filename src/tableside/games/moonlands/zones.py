@@ -103,12 +103,8 @@ class Journey(Struct):
 
     def make(self, play: Play[Story], being: Being) -> None:
         """Put someone where it ends, and say so."""
-        magi = play.world.leader(being)
-        was_blocked = bool(play.world.blockers(magi))
         being.zone, being.crossing = self.zone, self.crossing
         play.say(f"{being.name} {self.news}.")
-        if was_blocked != bool(play.world.blockers(magi)):
-            play.say(f"{magi.name} is {'no longer' if was_blocked else 'now'} behind a Block.")
 
 
 def travel(world: Story, start: str | None, legs: list[Leg], allowance: int) -> Journey:
