@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.properties")
 # With all the tests loaded, Python's usual pace of collecting takes a good part of the run.
 gc.set_threshold(50_000)
 
@@ -58,5 +58,5 @@ def db(request, tmp_path):
     return (
         str(tmp_path / "tables.db")
         if request.param == "sqlite"
-        else request.getfixturevalue("postgresql").new_database()
+        else request.getfixturevalue("postgresql").emptied_database()
     )

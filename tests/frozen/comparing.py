@@ -11,20 +11,31 @@ from msgspec import json as encoding
 
 from tableside.tables.transfer.packing import Packer
 
-# What is meant to differ once it has been read, by the end of its path.
-CHANGED = (
-    r"version|format",
-    # An import pauses the clocks, counts all as read, and keeps what a reroll needs in another shape.
-    r"paused_at|imported_at|joined|desk\.replay\..*",
-    # These became `gm_only`, which tests/tables/test_merging.py checks.
-    r"desk\.changes\[\]\.(unseen|secret\..*)",
-    # Former keys become bonuses and requirements, which test_former_keys.py checks.
-    r"abilities(\[\])?\.(avoid|armor|wounds|hands|free_attached|(melee|ranged)_(hit|damage)|grapple|hide|mend)",
-    r"relics(\[\])?\.(weapon|armor|energize|skills\.\w+)|hope|maneuvers\.ability",
-    # An enemy's traits are now its stats, a Zone's Aspects have a kind, and an action knows what it has outlived.
-    r"characters\[\]\.traits\[\]\.name|zones\[\]\.aspects\[\]\.kind|steps\[\]\.scene",
-)
-_CHANGED = re.compile(rf"\.({'|'.join(CHANGED)})$")
+# Each pattern below matches the end of a path at which a value is meant to differ once it has been read.
+VERSIONS = [r"(desk|state|entry)\.version", r"tableside\[\]\.format"]
+# An import pauses the clocks, records its own time, and counts the story so far as read.
+CHANGED_BY_IMPORT = [r"desk\.pace\.paused_at", r"desk\.imported_at", r"desk\.members\[\]\.joined"]
+CHANGED_SINCE = {
+    "first": [
+        # What a reroll needs is kept in another shape.
+        r"desk\.replay\..*",
+        # These keys became bonuses and requirements, which test_former_keys.py checks.
+        r"abilities(\[\])?\.(avoid|wounds|hands|free_attached|melee_hit|melee_damage|ranged_hit|grapple|hide|mend)",
+        r"relics(\[\])?\.(weapon|armor|energize|skills\.\w+)",
+        r"(moves|options|advancements|fellowship_moves)(\[\])?\.hope",
+        r"maneuvers\.ability",
+        # An enemy's traits are now its stats.
+        r"characters\[\]\.traits\[\]\.name",
+        # A Zone's Aspects have a kind of their own.
+        r"zones\[\]\.aspects\[\]\.kind",
+        # An action now records what it has outlived, in place of its scene.
+        r"steps\[\]\.scene",
+    ],
+    "second": [
+        # These became `gm_only`, which tests/tables/test_merging.py checks.
+        r"desk\.changes\[\]\.(unseen|secret\.(seq|last_id))",
+    ],
+}
 
 
 def in_full(value):
@@ -32,23 +43,30 @@ def in_full(value):
     if isinstance(value, Struct):
         config = value.__struct_config__
         tag = {config.tag_field: config.tag} if config.tag else {}
-        return tag | {one.encode_name: in_full(getattr(value, one.name)) for one in structs.fields(value)}
+        return tag | dict(zip(value.__struct_encode_fields__, map(in_full, structs.astuple(value)), strict=True))
     if isinstance(value, dict):
         return {str(key): in_full(one) for key, one in value.items()}
     return [*map(in_full, value)] if isinstance(value, list | tuple) else value
 
 
-def lost(old, new, path="", same=operator.eq):
-    """The places in an old JSON document whose values a new one lacks. What is empty may be left out."""
+def lost(old, new, release, *, also_changed=(), path="", same=operator.eq):
+    """The paths at which a new JSON document lacks a value that a release wrote, and should still have it."""
+    changed = "|".join([*VERSIONS, *CHANGED_SINCE.get(release, []), *also_changed])
+    return {place for place in _differences(old, new, path, same) if not re.search(rf"\.({changed})$", place)}
+
+
+def _differences(old, new, path, same):
+    """Yield each path at which an old value is missing or different. An empty value may be left out."""
     if isinstance(old, dict):
         inner = new if isinstance(new, dict) else {}
-        return {place for key, value in old.items() for place in lost(value, inner.get(key), f"{path}.{key}", same)}
-    if isinstance(old, list):
+        for key, value in old.items():
+            yield from _differences(value, inner.get(key), f"{path}.{key}", same)
+    elif isinstance(old, list):
         inner = [*(new if isinstance(new, list) else ()), *[None] * len(old)]
-        return {
-            place for value, other in zip(old, inner, strict=False) for place in lost(value, other, f"{path}[]", same)
-        }
-    return set() if same(old, new) or not (old or new) or _CHANGED.search(path) else {path}
+        for value, other in zip(old, inner, strict=False):
+            yield from _differences(value, other, f"{path}[]", same)
+    elif not same(old, new) and (old or new):
+        yield path
 
 
 def records(export, game=None):

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import re
 import shutil
 import tomllib
 from contextlib import closing
@@ -20,11 +19,9 @@ from tableside.store import migrating
 from tableside.store.database import Database
 from tableside.tables import Tables, admin
 from tableside.tables.errors import Unavailable
-from tests.frozen.comparing import in_full, lost, records
+from tests.frozen.comparing import CHANGED_BY_IMPORT, in_full, lost, records
 from tests.support.random_play import Filler
 from tests.support.table import Clock, GameTable, Player, in_memory
-
-pytestmark = pytest.mark.storage
 
 FOLDERS = sorted(path.parent for path in Path(__file__).parent.glob("*/index.json"))
 INDEX = {folder: json.loads((folder / "index.json").read_text()) for folder in FOLDERS}
@@ -81,14 +78,16 @@ def test_a_table_opens_whole_and_plays_on(folder, game, source, db, tmp_path):
                 founded = tables.import_table(file)
             t.id, token = founded.id, founded.token
         gm, filler = Player(t, "s1", token, "GM"), Filler(Random(0))
-        assert lost(records(export.read_bytes()), records(t.exported(), registry.game(game))) == set()
-        assert (gm.story(), len(gm.view().questions)) == (frozen["story"], frozen["questions"])
+        written, read = records(export.read_bytes()), records(t.exported(), registry.game(game))
+        assert lost(written, read, folder.name, also_changed=CHANGED_BY_IMPORT if source == "export" else ()) == set()
+        assert gm.story() == frozen["story"]
+        assert len(gm.view().questions) == frozen["questions"]
         for _ in range(200):
-            if not (questions := gm.view().questions):
+            if not (questions := gm.overview().questions):
                 break
             gm.send("answer", filler.acceptable_answer(gm, questions[0].id))
         assert gm.view().questions == []
-        while gm.view().undo:
+        while gm.overview().undo:
             gm.send("undo", {})
 
 
@@ -99,11 +98,10 @@ def test_a_character_file_opens_whole(folder, game):
     for pack in records((folder / f"{game}.tableside").read_bytes()).get("pack", []):
         t.gm.do("add_pack", text=pack["text"])
     t.gm.do("import_character", text=text)
-    missing = lost(json.loads(text)["character"], in_full(t.world.heroes()[0]))
+    written, read = json.loads(text)["character"], in_full(t.world.heroes()[0])
     # What pointed at others, or at the scene, is left behind.
-    assert {
-        place for place in missing if not re.search(r"\.(id|seat|bonds.*|last_target|zone|conceding)$", place)
-    } == set()
+    left_behind = ["id", "seat", r"bonds\[\]\..*", "last_target", "zone", "conceding"]
+    assert lost(written, read, folder.name, also_changed=left_behind) == set()
 
 
 @pytest.mark.parametrize(
@@ -118,11 +116,13 @@ def test_a_pack_opens_whole(file):
     library = Library([*library.written, *pack.scenes, *pack.pages])
     for key, entries in written.items():
         for entry in entries if isinstance(entries, list) else ():
-            missing = lost(entry, in_full(library.find(kinds[key], entry["name"])), f".{key}", is_read_as)
+            read = in_full(library.find(kinds[key], entry["name"]))
+            missing = lost(entry, read, file.parts[-3], path=f".{key}", same=is_read_as)
             # A stat is respelt as the game has it.
             assert missing <= {".maneuvers.stat"}, entry
 
 
+@pytest.mark.storage
 def test_a_migration_that_fails_at_its_end_leaves_a_releases_database_as_it_was(db, tmp_path, monkeypatch):
     before = everything_in(restored(FOLDERS[0], db, tmp_path))
     scripts = shutil.copytree(migrating.SCRIPTS, tmp_path / "scripts", ignore=shutil.ignore_patterns("__pycache__"))

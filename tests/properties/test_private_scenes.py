@@ -6,6 +6,7 @@ from tableside.engine.encoding import to_json
 from tests.properties.walk import all_that_is_seen, in_every_game, set_table, skip_to, something_to_do
 from tests.support.custom import FAMILIES
 from tests.support.random_play import Filler, choose, refusal_of
+from tests.support.table import LazyView
 
 SECRET = "Xyzzy"
 # The GM tells the players about the private scene with these.
@@ -34,7 +35,7 @@ class Twins:
         self.plain, self.secret = set_table(game, seed), set_table(game, seed)
         for t, title in ((self.plain, "Nothing"), (self.secret, SECRET)):
             go_private(t, title)
-        self.thread = self.secret.gm.view(SECRET).thread
+        self.thread = self.secret.gm.overview(SECRET).thread
         self.secret.gm.do("add_enemy", enemy="", name=SECRET, thread=SECRET)
         self.first_seq = self.secret.opened().seq
         self.skip_the_same_numbers()
@@ -52,7 +53,7 @@ class Twins:
             latest = self.secret.opened().desk.changes[-1]
             is_private = latest.thread == self.thread and latest.readers.is_private and latest.seq > self.first_seq
         elif action == "reroll":
-            is_private = args.get("roll") in set(seat.view().rerolls) & self._private_rolls()
+            is_private = args.get("roll") in set(seat.overview().rerolls) & self._private_rolls()
         else:
             is_private = seat.preview(action, **args).thread == self.thread and action not in self.OPEN
         if is_private and "heal" not in args:
@@ -65,7 +66,7 @@ class Twins:
 
     def _something_to_do(self, seat, thread):
         """As in any random play, but with many more undos and rerolls."""
-        view, chance = seat.view(), self.random.random()
+        view, chance = seat.overview(), self.random.random()
         if view.undo and chance < 0.2:
             return "undo", view.undo.args
         if view.rerolls and chance < 0.4:
@@ -81,7 +82,7 @@ class Twins:
         elif action in self.TELLS or shown.problems or shown.thread not in ("t1", ""):
             return
         elif action == "undo" and (
-            seat.view().undo != twin.view().undo or seat.view().undo.args["seq"] <= self.first_seq
+            seat.overview().undo != twin.overview().undo or seat.overview().undo.args["seq"] <= self.first_seq
         ):
             # The GM's undo takes back the latest change of all, which may be a private one.
             return
@@ -98,7 +99,7 @@ class Twins:
     def end_with_only_words_changed(self):
         """Leave the hero as they are at the other table, but for what they know, and bring them back at both."""
         gm = self.secret.gm
-        while gm.view().undo.args["seq"] >= self.first_seq:
+        while gm.overview().undo.args["seq"] >= self.first_seq:
             gm.send("undo", {})
         self.secret.players[0].do("post", text=SECRET, thread=self.thread)
         gm.do("rename_thread", thread=self.thread, title=f"{SECRET} again")
@@ -152,7 +153,7 @@ def write_in_private(t, random):
     """Take a random action in the private scene. Return whether it was taken."""
     seat = random.choice([t.gm, t.players[0], t.players[0]])
     reader = seat.reader().in_thread("Private")
-    action, args = choose(random, reader.view())
+    action, args = choose(random, LazyView(reader))
     args, shown = SecretWriter(random).fill(seat, action, {"thread": reader.thread_id, **args})
     # A name is public, and so is whoever is made in private, once the GM brings them out. So is the table's own clock.
     is_meant_for_all = action in {"add_enemy", "create", "clock", "hand_over", "assign", "scene", "zone", "border"}
@@ -180,7 +181,7 @@ def test_what_is_written_in_private_stays_there_after_the_scenes_are_joined(game
     for _ in range(50):
         seat = random.choice([*insiders, *t.players[1:]])
         watch = (lambda seat, shown: None) if seat in insiders else (lambda seat, shown: assert_nothing_is_told(shown))
-        action, args = choose(random, seat.view())
+        action, args = choose(random, LazyView(seat.reader()))
         args = Filler(random, watch).fill(seat, action, args)[0]
         # An insider who types the secret in public has chosen to tell it.
         if action not in {*SHARING, "save_to_pack", "undo", "assign"} and SECRET not in str(args.get("name")):

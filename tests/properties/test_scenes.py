@@ -4,7 +4,9 @@ from collections import Counter
 from random import Random
 
 from tableside.engine.encoding import to_plain
+from tests.properties.storing import assert_same_contents, check_backup, contents
 from tests.properties.walk import in_every_game, set_table, something_to_do
+from tests.support.pictures import add_picture
 from tests.support.random_play import Filler, refusal_of, without_question_ids
 
 THREAD_ACTIONS = ["open_thread", "open_thread", "move_cast", "move_cast", "join_scenes", "close_thread", "open_to_all"]
@@ -20,26 +22,26 @@ def scenes_of(t):
 
 
 def check_that_it_holds_together(t):
-    state, view = t.opened().state, t.gm.view()
+    state, view = t.opened().state, t.gm.overview()
     ids = [one.id for one in state.world.everyone()]
     assert len(set(ids)) == len(ids)
-    going_on = [one for one in view.threads if one.kind == "scene" and not one.closed]
+    going_on = [one for one in t.gm.reader().threads() if one.kind == "scene" and not one.closed]
     assert [one.id for one in going_on] == state.world.scene_ids()
     assert not all(one.private for one in going_on)
     for scene in scenes_of(t).values():
         assert set((scene.get("turns") or {}).get("order", ())) <= {one["id"] for one in scene["characters"]}
     for player in t.players:
-        seen = player.view()
+        seen, threads = player.overview(), player.reader().threads()
         assert {one.id for one in view.waiting if player.id in one.seats} <= {one.id for one in seen.waiting}
-        assert {one.thread for one in [*seen.waiting, *seen.questions]} <= {one.id for one in seen.threads}
+        assert {one.thread for one in [*seen.waiting, *seen.questions]} <= {one.id for one in threads}
 
 
 @in_every_game("moonlands bands")
-def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed):
+def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed, tmp_path):
     t, random, taken = set_table(game, seed), Random(seed), Counter()
     for number in range(100):
         seat = random.choice([t.gm, t.gm, *t.players])
-        thread = random.choice([one.id for one in seat.view().threads if not one.closed])
+        thread = random.choice([one.id for one in seat.reader().threads() if not one.closed])
         if number % 6 == 0:
             seat, action = t.gm, random.choice(THREAD_ACTIONS) if number else "open_thread"
             start = {"title": f"Place {number}", "kind": "scene"} if action == "open_thread" else {}
@@ -58,7 +60,7 @@ def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed
             # Heroes' sheets aside, which the group's own business reaches.
             if id not in told_in and action not in ("undo", "remove_seat"):
                 assert scene | {"characters": None} == scenes[id] | {"characters": None}, action
-        undo = t.gm.view().undo
+        undo = t.gm.overview().undo
         if undo and undo.args["seq"] == before.seq + 1 and random.random() < 0.25:
             t.gm.send("undo", undo.args)
             # Sheets stay fitted to the content, which undo leaves.
@@ -67,8 +69,11 @@ def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed
             check_that_it_holds_together(t)
     assert taken["open_thread"]
     assert taken.total() > 30
+    add_picture(t.gm, "A map")
+    check_backup(t, tmp_path)
     seen = [[one for one in seat.log() if not one.quiet] for seat in [t.gm, *t.players]]
     threads = [seat.view().threads for seat in [t.gm, *t.players]]
-    t.move_house()
+    stored = contents(t.tables, t.id)
+    t.move_house(on_arrival=lambda: assert_same_contents(contents(t.tables, t.id), stored))
     assert [[one for one in seat.log() if not one.quiet] for seat in [t.gm, *t.players]] == seen
     assert [seat.view().threads for seat in [t.gm, *t.players]] == threads

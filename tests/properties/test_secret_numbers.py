@@ -136,7 +136,7 @@ class Twins:
 
     def compare(self, about):
         self.level()
-        for question in self.tables[0].ann.view().questions:
+        for question in self.tables[0].ann.overview().questions:
             for args in ({}, {"choices": ["Risky."]}):
                 self.assert_same(
                     lambda t, id=question.id, args=args: seen(t.ann.preview, "answer", question=id, **args), about
@@ -220,7 +220,7 @@ def test_a_move_that_needs_a_secret_can_only_be_tried_in_the_open(game, terms):
     assert unmet.ben.story().endswith("Ada tries Finish on Ogre, but it cannot be done now.")
     assert not unmet.has("Marked", "Ogre")
     assert not unmet.character("Ada").spent
-    assert unmet.ann.view().undo is None
+    assert unmet.ann.overview().undo is None
     met.move("Finish", target="Ogre")
     assert met.has("Marked", "Ogre")
 

@@ -33,7 +33,7 @@ class Twins:
 
     def do_something_secret(self):
         gm, random = self.secret.gm, self.random
-        listed = [one.id for one in gm.view().actions if not one.why_not and one.id not in {*NEVER, "answer"}]
+        listed = [one.id for one in gm.actions() if not one.why_not and one.id not in {*NEVER, "answer"}]
         self.hidden = [id for id in self.hidden if self.secret.world.find(id)]
         if "add_enemy" in listed and (not self.hidden or random.random() < 0.2):
             # A namesake of a hero is the likeliest to be mistaken for them.
@@ -75,7 +75,7 @@ class Twins:
     def _compare_forms_aimed_at(self, target):
         seat = self.random.choice(self.plain.players)
         self.compare(seat)
-        for action in (one.id for one in seat.view().actions if not one.why_not and one.id != "answer"):
+        for action in (one.id for one in seat.actions() if not one.why_not and one.id != "answer"):
             shown = outcome(seat.preview, action, target=target)
             assert shown == outcome(self.twin_of(seat).preview, action, target=target)
 
@@ -97,7 +97,7 @@ class Twins:
             # The GM's forms do know the secret, so nothing is left to their defaults.
             shown = seat.preview(action, **args)
             args |= {one.name: one.value for one in shown.fields if one.value not in (None, []) and not one.stored}
-            if shown.problems or (action == "undo" and self.twin_of(seat).view().undo != seat.view().undo):
+            if shown.problems or (action == "undo" and self.twin_of(seat).overview().undo != seat.overview().undo):
                 return
         else:
             assert outcome(seat.preview, action, **args) == outcome(self.twin_of(seat).preview, action, **args)

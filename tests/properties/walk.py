@@ -23,7 +23,7 @@ from tests.support.custom import FAMILIES, STARTERS, OwnGame
 from tests.support.effort import cases
 from tests.support.homebrew import STATS, add_patterns
 from tests.support.random_play import Filler, choose, refusal_of
-from tests.support.table import GameTable, in_memory
+from tests.support.table import GameTable, LazyView, in_memory
 
 COMMANDS = 150
 MOVES = """game = "{game}"
@@ -69,7 +69,7 @@ def set_table(game_id, seed):
 def something_to_do(random, seat, thread):
     """An action, filled in as on a page that is on a thread."""
     reader = seat.reader().in_thread(thread)
-    action, args = choose(random, reader.view())
+    action, args = choose(random, LazyView(reader))
     if its_thread := reader.thread_for(action):
         args = {"thread": its_thread, **args}
     return action, Filler(random).fill(seat, action, args, random.choice([0.3, 1.0]))[0]
@@ -112,7 +112,7 @@ class Walk:
         t = self.table
         for _ in range(COMMANDS):
             seat = self.random.choice([t.gm, t.gm, *t.players])
-            action, args = choose(self.random, seat.view())
+            action, args = choose(self.random, LazyView(seat.reader()))
             if action not in self.never:
                 yield seat, action, self.filler.fill(seat, action, args, self.random.choice([0.3, 1.0]))[0]
         assert self.taken.total() > COMMANDS / 4, "Too little was played to show anything."

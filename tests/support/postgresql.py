@@ -26,6 +26,7 @@ class PostgreSQL:
             shutil.chown(self.folder, self.user)
         self._run("initdb", "--no-sync", "--auth=trust", "--username=tableside", "--encoding=UTF8", "--no-locale")
         self.start()
+        self._reused = self.new_database()
 
     def _run(self, program, *options):
         command = [self.programs / program, "-D", f"{self.folder}/data", *options]
@@ -46,6 +47,16 @@ class PostgreSQL:
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{server}/{name}"
+
+    def emptied_database(self):
+        """Empty one database and return it, which is far quicker than creating another. Its last user is cut off."""
+        import psycopg
+
+        with psycopg.connect(self._reused, autocommit=True) as connection:
+            others = "datname = current_database() AND pid <> pg_backend_pid()"
+            connection.execute(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {others}")
+            connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        return self._reused
 
     def remove(self):
         self.stop()

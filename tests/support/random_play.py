@@ -10,7 +10,7 @@ from msgspec import structs
 from tableside.engine.encoding import to_json
 from tableside.engine.errors import Refusal
 from tests.support.homebrew import add_patterns
-from tests.support.table import GameTable, in_memory
+from tests.support.table import GameTable, LazyView, in_memory
 
 SECRET = "Xyzzy"
 WORDS = ["the old mill", "Æthelflæd", "<b>bold</b>", "[[1d6]] and on", "שלום", "a long way round"]
@@ -36,9 +36,9 @@ class Filler:
 
     def fill(self, seat, action, args, boldness=1.0):
         """Fill in one field at a time, since each can change those that follow."""
-        args, seen = dict(args), set(args)
+        args, seen, reader = dict(args), set(args), seat.reader()
         while True:
-            shown = seat.preview(action, **args)
+            shown = reader.preview(action, dict(args))
             self.watch(seat, shown)
             fields = [field for field in shown.fields if field.name not in seen]
             if not fields:
@@ -79,13 +79,14 @@ class Filler:
 def choose(random, view):
     """Something to do from a view: an action, and the arguments that its button brings."""
     chance = random.random()
-    if view.questions and chance < 0.5:
+    if chance < 0.5 and view.questions:
         return "answer", {"question": random.choice(view.questions).id}
-    if view.rerolls and chance < 0.1:
+    if chance < 0.1 and view.rerolls:
         return "reroll", {"roll": random.choice(view.rerolls)}
-    offers = [one for whole in [*view.sheets, *view.panels] for part in whole.walk() for one in part.offers]
-    offers = view.suggestions if chance < 0.6 and view.suggestions else offers
-    if offers and chance < 0.7:
+    offers = view.suggestions if chance < 0.6 else []
+    if chance < 0.7 and not offers:
+        offers = [one for whole in [*view.sheets, *view.panels] for part in whole.walk() for one in part.offers]
+    if offers:
         chosen = random.choice(offers)
         return chosen.action, dict(chosen.args)
     listed = [one.id for one in view.actions if not one.why_not and one.id not in NOT_PLAYED]
@@ -140,6 +141,7 @@ class RandomPlay:
         if view.seq % 5 == 0:
             summaries = [structs.replace(sheet, parts=[], more=[]) for sheet in view.sheets]
             assert reader.overview() == structs.replace(view, sheets=summaries, actions=[])
+            assert LazyView(reader).sheets == view.sheets
 
     def _send(self, seat, action, args, shown, before):
         if refusal := refusal_of(seat, action, args):
@@ -151,7 +153,7 @@ class RandomPlay:
         self.taken[action] += 1
         self._check_invariants()
         self._check_questions()
-        undo = self.table.gm.view().undo if self.random.random() < 0.1 else None
+        undo = self.table.gm.overview().undo if self.random.random() < 0.1 else None
         if undo and undo.args["seq"] == before.seq + 1:
             self.table.gm.send("undo", undo.args)
             # The content stays as it was saved, and the earlier state is fitted to it.

@@ -1,6 +1,7 @@
 """A table to play at in tests. Every command goes through the real service, and so through the stored form."""
 
 import io
+from functools import cached_property
 from uuid import uuid4
 
 import pytest
@@ -119,8 +120,33 @@ class Player:
     def panel(self, label, thread=None):
         return next(panel for panel in self.overview(thread).panels if label in panel.label)
 
+    def actions(self):
+        return self.reader().overview(with_actions=True).actions
+
     def why_not(self, action):
-        return next(one.why_not for one in self.reader().overview(with_actions=True).actions if one.id == action)
+        return next(one.why_not for one in self.actions() if one.id == action)
+
+
+class LazyView:
+    """A seat's view, whose parts are built only if they are read."""
+
+    def __init__(self, reader):
+        self._reader = reader
+
+    def __getattr__(self, name):
+        return getattr(self._overview, name)
+
+    @cached_property
+    def _overview(self):
+        return self._reader.overview()
+
+    @cached_property
+    def sheets(self):
+        return [whole_sheet(self._reader, summary) for summary in self._overview.sheets]
+
+    @cached_property
+    def actions(self):
+        return self._reader.overview(with_actions=True).actions
 
 
 class GameTable:
@@ -152,10 +178,11 @@ class GameTable:
         self.tables.export(self.id, file)
         return file.getvalue()
 
-    def move_house(self):
-        """Export the table, and go on at the imported copy."""
+    def move_house(self, on_arrival=lambda: None):
+        """Export the table, and go on at the imported copy. `on_arrival` is called before any command changes it."""
         founded = self.tables.import_table(io.BytesIO(self.exported()))
         self.id, self.invite, self.gm.token = founded.id, founded.invite, founded.token
+        on_arrival()
         for player in self.players:
             player.token = self.gm.send("replace_link", {"seat": player.id}).token
 

@@ -25,11 +25,10 @@ def test_every_action_has_a_form_and_a_way_to_it(client, game):
         for path in registry.folder(registry.game(game)).parents[1].rglob("*")
         if path.suffix in (".py", ".html", ".js")
     )
+    ways = "".join(re.findall(r'(?:offer|button|does)\([^()]*|data-(?:action|send)="\w+"|command\("\w+"', source))
     for action in gm.view()["actions"]:
         id = action["id"]
-        assert action["group"] or re.search(
-            rf'(offer|button|does)\([^()]*"{id}"|data-(action|send)="{id}"|command\("{id}"', source
-        ), id
+        assert action["group"] or f'"{id}"' in ways, id
         if id != "answer":
             assert "<form" in gm.page("/form", "POST", json={"action": id}).text, id
 

@@ -96,6 +96,11 @@ def _telling_keys(kind: type[Struct]) -> list[Key]:
     return [one for one in keys if one.of or one.extra.get("amount") or _holds_structs(one.type)]
 
 
+@cache
+def _nesting_keys(kind: type[Struct]) -> list[str]:
+    return [one.name for one in _telling_keys(kind) if _holds_structs(one.type)]
+
+
 def _each(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | dict) else [value] if value else []
 
@@ -114,8 +119,8 @@ def names_in(thing: Struct) -> Iterator[tuple[Key, Topics, str]]:
 def within(thing: Struct) -> Iterator[Struct]:
     """A struct, and every struct that is written inside it."""
     yield thing
-    for one in _telling_keys(type(thing)):
-        for inner in _each(getattr(thing, one.name)) if _holds_structs(one.type) else ():
+    for name in _nesting_keys(type(thing)):
+        for inner in _each(getattr(thing, name)):
             yield from within(inner)
 
 

@@ -11,7 +11,7 @@ from tableside.store.schema import IMPORTING, backlinks, documents, entries, ima
 
 
 class TableRow(NamedTuple):
-    """A row of `tables`."""
+    """A game table as it is stored, with its desk and its state as JSON."""
 
     id: str
     game: str

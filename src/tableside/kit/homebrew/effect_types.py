@@ -84,7 +84,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     gain: Annotated[Count, key(worded=True, feature=FATE)] = 0
 
     def __bool__(self) -> bool:
-        return any(getattr(self, name) for name in self.__struct_fields__)
+        return any(structs.astuple(self))
 
     def faults(self, library: Library) -> Iterable[str]:
         """A fault for each amount that cannot be read."""

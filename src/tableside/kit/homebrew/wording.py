@@ -161,6 +161,8 @@ def consequence_in_words(what: Consequence, library: Library, *, with_text: bool
     parts, clocks = [], list[str]()
     for party in PARTIES:
         own: Effects = getattr(what, party)
+        if not own:
+            continue
         # A clock is nobody's.
         moved = {
             name: by

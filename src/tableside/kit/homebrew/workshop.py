@@ -17,6 +17,7 @@ class HomebrewWorkshop:
     """Implements `Workshop`."""
 
     def read_entry(self, form: SeatedFields, kind: type[Content], base: Content | None, name: str) -> list[Written]:
+        """Read an entry from the form, and return it with any further entries that were written along with it."""
         # A first reading finds what the new entries are called, so that each can name the others.
         game, library = form.sitting.game, form.library
         first = EntryForm(scratch := Fields(form.args, "preview"), game, library, None)

@@ -5,8 +5,6 @@ Every field that fills in a character counts as harmful, unless it is listed her
 
 import re
 
-from tests.properties.walk import Walk, in_every_game
-
 # The fields that say who acts, or whom the GM's bookkeeping concerns: anyone may be filled in.
 WHO = re.compile(r"\w+ character|(claim|grant_fellowship) hero|write_aspect magi|expose magi")
 # Those that do good, or neither: a friend may be filled in, but nobody who is out of play.
@@ -75,20 +73,30 @@ def check(game, world, action, args, shown, fled):
             yield what
 
 
-@in_every_game("moonlands roll_under")
-def test_harm_starts_aimed_only_at_a_foe_in_play(game, seed):
-    walk, fled, aimed = Walk(game, seed), set(), set()
-    t = walk.table
-    for number, (seat, action, args) in enumerate(walk):
-        world = t.world
+class Aim:
+    """Checks the form of each command before it is sent, and now and then every form that the seat can open."""
+
+    def __init__(self, game, table):
+        self.game, self.table, self.fled, self.aimed = game, table, set(), set()
+
+    def check_forms(self, number, seat, action, args):
+        world, reader = self.table.world, seat.reader()
         # The form as it opens, and as it is once all but whom it is aimed at has been chosen.
         unaimed = {name: value for name, value in args.items() if name == "character" or not world.find(str(value))}
         forms = [(action, unaimed)]
         if number % 5 == 0:
-            forms += [(one.id, {}) for one in seat.view().actions if not one.why_not and one.id != "answer"]
+            forms += [(one.id, {}) for one in seat.actions() if not one.why_not and one.id != "answer"]
         for id, given in forms:
-            aimed.update(check(game, world, id, given, seat.preview(id, **given), fled))
-        if walk.send(seat, action, args) and action in ("leave_fight", "undo", "scene"):
-            fled = fled | set(args["characters"]) if action == "leave_fight" else set()
-        fled -= set(t.world.turns.order) if getattr(t.world, "turns", None) else set()
-    assert aimed or game not in KINDLY
+            self.aimed.update(check(self.game, world, id, given, reader.preview(id, dict(given)), self.fled))
+
+    def note_who_has_fled(self, action, args):
+        """Call this after each command that is accepted."""
+        if action == "leave_fight":
+            self.fled |= set(args["characters"])
+        elif action in ("undo", "scene"):
+            self.fled = set()
+        if turns := getattr(self.table.world, "turns", None):
+            self.fled -= set(turns.order)
+
+    def assert_enough_was_checked(self):
+        assert self.aimed or self.game not in KINDLY

@@ -9,8 +9,6 @@ from tableside.store.queries import Reading
 from tableside.store.schema import metadata
 from tableside.tables import Tables, admin
 from tableside.tables.transaction import read_entries
-from tests.properties.walk import Walk, in_every_game
-from tests.support.pictures import add_picture
 from tests.support.table import in_memory
 
 
@@ -32,11 +30,15 @@ def contents(tables, id):
     }
 
 
+def assert_same_contents(imported, stored):
+    for part in stored:
+        assert imported[part] == stored[part], part
+
+
 def check_export(t):
     with closing(in_memory()) as other:
         imported = contents(other, other.import_table(io.BytesIO(t.exported())).id)
-    for part, stored in contents(t.tables, t.id).items():
-        assert imported[part] == stored, part
+    assert_same_contents(imported, contents(t.tables, t.id))
 
 
 def rows_of(database):
@@ -47,20 +49,8 @@ def rows_of(database):
         }
 
 
-@in_every_game("2d6 wick")
-def test_an_export_imports_and_a_backup_restores(game, seed, tmp_path):
-    walk = Walk(game, seed)
-    t = walk.table
-    add_picture(t.gm, "A map")
-    for step, (seat, action, args) in enumerate(walk):
-        walk.send(seat, action, args)
-        # The walk itself never splits the party.
-        if step % 40 == 20:
-            walk.send(t.gm, "open_thread", walk.filler.fill(t.gm, "open_thread", {"title": f"Aside {step}"})[0])
-        if step == 60:
-            check_export(t)
-    check_export(t)
-    migrating.back_up(t.tables._storage.database, tmp_path / "backup.db")
-    admin.restore(tmp_path / "backup.db", tmp_path / "restored.db")
-    with closing(Tables(tmp_path / "restored.db")) as restored:
+def check_backup(t, folder):
+    migrating.back_up(t.tables._storage.database, folder / "backup.db")
+    admin.restore(folder / "backup.db", folder / "restored.db")
+    with closing(Tables(folder / "restored.db")) as restored:
         assert rows_of(restored._storage.database) == rows_of(t.tables._storage.database)

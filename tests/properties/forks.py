@@ -1,7 +1,4 @@
-"""An answer gives the same result however many turns or scenes pass before it.
-
-Whenever questions are open, the game is forked: one fork answers and then lets time pass, and the other waits.
-"""
+"""Copies of a table's game, in which a property can try answers without changing the table."""
 
 from random import Random
 
@@ -10,14 +7,7 @@ from tableside.engine.encoding import to_plain
 from tableside.engine.errors import Refusal
 from tableside.engine.play import Play
 from tableside.engine.throws import Thrower
-from tests.properties.walk import Walk, in_every_game
 from tests.support.random_play import Filler
-
-PASSAGES = {
-    "turns": [("end_turn", {})] * 8,
-    "a scene": [("scene", {"title": "Later"})],
-    "an ending": [("end_scene", {}), ("session", {}), ("scene", {"title": "Later"}), ("story", {})],
-}
 
 
 class Telling(Play):
@@ -47,14 +37,30 @@ class Fork:
         self.sitting.seq += 1
         return Telling(self.sitting, Thrower(dice))
 
-    def preview(self, _, /, question, **args):
-        return views.preview_answer(self.sitting, *runner.find_question(self.sitting, question), args, "preview")
+    def reader(self):
+        """A fork previews its own answers, so that a `Filler` can use it as a seat."""
+        return self
+
+    def preview(self, action, args):
+        args = dict(args)
+        question = runner.find_question(self.sitting, args.pop("question"))
+        return views.preview_answer(self.sitting, *question, args, "preview")
+
+    def answer(self, question, args, dice):
+        """Answer a question, and return the play, which holds the lines that were told. Raises `Refusal`."""
+        play = self._play(dice)
+        args = {name: value for name, value in args.items() if name not in ("question", "words")}
+        runner.answer(play, *runner.find_question(self.sitting, question), args)
+        return play
 
     def let_pass(self, commands):
+        """Take each of the commands that is available, and return how many were."""
+        taken = 0
         for id, args in commands:
             if (action := self.sitting.game.actions.get(id)) and not views.listed_action(self.sitting, action).why_not:
-                play = self._play(None)
-                runner.act(play, action, args)
+                runner.act(self._play(None), action, args)
+                taken += 1
+        return taken
 
     def settle(self, answers, seed):
         """Answer everything, with the given answers or else new ones, which it adds. Gives what was told."""
@@ -67,15 +73,12 @@ class Fork:
             question = self.sitting.state.open[0].question
             if number == len(answers):
                 answers.append(filler.acceptable_answer(self, question))
-                shown = self.preview(None, **answers[-1])
+                shown = self.preview("answer", answers[-1])
                 answers[-1] |= {one.name: one.value for one in shown.fields if one.value is not None}
-            play = self._play(dice)
-            args = {name: value for name, value in answers[number].items() if name != "question"}
             try:
-                runner.answer(play, *runner.find_question(self.sitting, question), args)
+                told += self.answer(question, answers[number], dice).as_told()
             except Refusal as refusal:
                 return [*told, f"Refused: {refusal}"]
-            told += play.as_told()
         return told
 
     def characters(self):
@@ -86,33 +89,3 @@ class Fork:
             for key, value in one.items()
             if key not in ("zone", "compelled_at")
         }
-
-
-def is_fighting(world):
-    return getattr(world, "turns", None) is not None
-
-
-@in_every_game("fellowship fate_dice")
-def test_an_answer_does_the_same_late_as_at_once(game, seed):
-    walk, forked = Walk(game, seed), set()
-    for number, command in enumerate(walk):
-        walk.send(*command)
-        table = walk.table.opened()
-        questions = tuple(action.question for action in table.state.open)
-        if questions and questions not in forked and not any(action.outlived for action in table.state.open):
-            forked.add(questions)
-            for name, passage in PASSAGES.items():
-                prompt, late, answers = Fork(table), Fork(table), []
-                expected = prompt.settle(answers, number)
-                if is_fighting(table.state.world) and not is_fighting(prompt.sitting.world):
-                    # One answer has ended the fight under the others, which it cannot do once that is over.
-                    break
-                prompt.let_pass(passage), late.let_pass(passage)
-                told = late.settle(answers, number)
-                # A clock that has started again is left alone, and so is all that would have followed from it.
-                if any("started again since" in line for line in told):
-                    continue
-                assert told == expected, name
-                if name != "turns" and not prompt.sitting.state.open:
-                    assert late.characters() == prompt.characters(), name
-    assert forked

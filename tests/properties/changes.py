@@ -1,0 +1,41 @@
+"""No command that reports a change leaves the table as it was, and none leaves an empty entry."""
+
+import json
+
+from tableside.tables.commands import NO_CHANGE
+from tests.properties.walk import OWN_GAMES
+
+# What only tells the story, and claims no change.
+TELLING = {
+    "2d6": lambda action, args: action in ("no_roll", "rest") or args.get("maneuver") in ("Dash", "Use an item"),
+    "fellowship": lambda action, args: action == "meet_death",
+}
+# A pack's move may do no more than say that all stays as it was.
+TELLING |= dict.fromkeys(OWN_GAMES, lambda action, args: action in ("rest", "own_move"))
+ABOUT_THE_LOG = {"post", "edit_post", "hide_post", "react"}
+
+
+def substance(t):
+    row = t.stored()
+    state, desk = json.loads(row.state), json.loads(row.desk)
+    del state["world"]["last_id"]
+    for bookkeeping in ("changes", "replays", "last_roll", "waits"):
+        del desk[bookkeeping]
+    return state, desk
+
+
+def send_and_check_the_report(walk, game, seat, action, args):
+    """Send a command, and check that what it reports has happened. Return its entry, or None if it is refused."""
+    before, reader = substance(walk.table), seat.reader()
+    entry = walk.send(seat, action, args)
+    if entry is None or action in ABOUT_THE_LOG:
+        return entry
+    told = [line.text for line in entry.lines]
+    assert told, f"{action} {args} told nothing."
+    if told == [NO_CHANGE]:
+        assert substance(walk.table) == before
+    elif action != "undo" and not any(line.roll for line in entry.lines) and substance(walk.table) == before:
+        spelt_out = args | {one.name: one.value for one in reader.preview(action, dict(args)).fields if one.value}
+        only_tells = game in TELLING and TELLING[game](action, spelt_out)
+        assert only_tells, f"{action} {args} changed nothing: {told}"
+    return entry

@@ -1,0 +1,128 @@
+"""Every question says in its own words what an answer will do, and the answer then does it.
+
+Answers are tried in a fork of the game. What each one promised is compared with the log and the sheets.
+"""
+
+import re
+from random import Random
+from typing import Any, NamedTuple
+from unittest import mock
+
+from tableside.engine import views
+from tests.properties.forks import Fork
+from tests.support.random_play import Filler
+
+
+class Answered(NamedTuple):
+    """The world before and after an answer, the lines that were told, and whether another question followed."""
+
+    before: Any
+    after: Any
+    lines: list
+    asks_more: bool
+
+    def change(self, name, measure):
+        """How much a measure has risen, for the characters who have a name."""
+        ids = [one.id for one in self.before.everyone() if one.name == name]
+        assert ids, f"Nobody is called {name}."
+        return sum(measure(self.after.character(id)) - measure(self.before.character(id)) for id in ids)
+
+    def has_rolled(self):
+        return any(line.roll for line in self.lines)
+
+    def has_told(self, words):
+        return any(words in line.text for line in self.lines)
+
+
+def marks(hero):
+    return len(hero.marks)
+
+
+def bonds(hero):
+    return len(getattr(hero, "bonds", ()))
+
+
+def fate(character):
+    return character.fate
+
+
+def uses(hero):
+    return sum(item.uses for item in hero.items)
+
+
+# Each sentence that makes a promise, with the test of whether it was kept. The test is given the pattern's groups.
+PROMISES = {
+    r"(?!Its ).+ rolls .+|.+, and both roll|Throws the dice again.*": lambda it: it.has_rolled() or it.asks_more,
+    r".+ picks .*?“(.+?)”.*": lambda it, choice: it.has_told(choice),
+    r"Keeps this roll.*": lambda it: sum(map(fate, it.after.everyone())) >= sum(map(fate, it.before.everyone())),
+    r"Breaks nothing, and the damage is rolled.*": lambda it: it.has_rolled(),
+    r"Breaks the (.+), and takes no harm": lambda it, item: it.has_told(item) and not it.has_told("is wounded"),
+    r"(\w+) marks (?!nothing)\w+": lambda it, name: it.change(name, marks) > 0,
+    r".+, and (.+) marks nothing": lambda it, name: it.change(name, marks) == 0,
+    r"(.+) spends a Use of .+": lambda it, name: it.change(name, uses) < 0,
+    r"(.+) forges (?:a Bond|the Bond|Bonds).*": lambda it, name: it.change(name, bonds) > 0,
+    r"(.+) forges no Bond.*": lambda it, name: it.change(name, bonds) == 0,
+    r"(.+) loses this Bond .+": lambda it, name: it.change(name, bonds) < 0,
+    # If they have several, they are asked which.
+    r"(.+) loses a Bond .+": lambda it, name: it.change(name, bonds) < 0 or it.asks_more,
+    r"(\w+)’s Fate goes from (\d+) to (\d+)": lambda it, name, old, new: it.change(name, fate) == int(new) - int(old),
+    r"(\w+) gains (a|no) Fate point": lambda it, name, article: it.change(name, fate) == (article == "a"),
+    r"(.+) takes all of it as stress.*": lambda it, name: it.change(name, lambda one: len(one.consequences)) == 0,
+}
+
+
+class Outcomes:
+    """Tries each new question's default, its first few choices, and a random answer."""
+
+    def __init__(self, table, seed):
+        self.table, self.random = table, Random(seed)
+        self.seen, self.promises_kept = {}, 0
+
+    def check_open_questions(self):
+        table = self.table.opened()
+        # The fallback is for plug-ins, and would hide a question that says nothing.
+        with mock.patch.object(views, "_recap", return_value=""):
+            for action in table.state.open:
+                self._check_question(table, action.question)
+
+    def _check_question(self, table, question):
+        fork, start = Fork(table), {"question": question}
+        opened = fork.preview("answer", start)
+        self._check_words(opened)
+        # A question is tried again whenever its form changes.
+        if self.seen.get(question) == opened:
+            return
+        self.seen[question] = opened
+        random_args, random_shown = Filler(self.random).fill(fork, "answer", start)
+        self._check_words(random_shown)
+        self._check_promises(table, start, opened)
+        self._check_promises(table, random_args, random_shown)
+        for field in [one for one in opened.fields if one.kind == "pick"][:1]:
+            for choice in [one for one in field.choices if not one.why_not][:4]:
+                args = start | {field.name: choice.value}
+                shown = fork.preview("answer", args)
+                self._check_words(shown)
+                self._check_promises(table, args, shown)
+
+    def _check_words(self, shown):
+        if not shown.problems:
+            assert shown.outcome, f"“{shown.title}” does not say what it will do."
+            assert shown.outcome.endswith("."), shown.outcome
+            assert ".." not in shown.outcome
+
+    def _check_promises(self, table, args, shown):
+        if shown.problems:
+            return
+        fork = Fork(table)
+        lines = fork.answer(args["question"], args, self.random.randint).lines
+        asked_before = {action.question for action in table.state.open}
+        asks_more = any(action.question not in asked_before for action in fork.sitting.state.open)
+        answered = Answered(table.state.world, fork.sitting.world, lines, asks_more)
+        for sentence in shown.outcome.removesuffix(".").split(". "):
+            for pattern, is_kept in PROMISES.items():
+                if found := re.fullmatch(pattern, sentence):
+                    assert is_kept(answered, *found.groups()), f"“{sentence}” led to {[one.text for one in lines]}"
+                    self.promises_kept += 1
+
+    def assert_enough_was_checked(self):
+        assert self.promises_kept, "No answer made a promise that could be checked."

@@ -1,0 +1,28 @@
+"""The properties that only watch play. They share one walk, since walking costs more than watching does."""
+
+from tests.properties.aim import Aim
+from tests.properties.changes import ABOUT_THE_LOG, send_and_check_the_report
+from tests.properties.late_answers import LateAnswers
+from tests.properties.outcomes import Outcomes
+from tests.properties.storing import check_export
+from tests.properties.walk import Walk, in_every_game
+
+
+@in_every_game("2d6 fellowship moonlands fate_dice")
+def test_aim_reports_outcomes_late_answers_and_the_export(game, seed):
+    walk = Walk(game, seed)
+    aim, outcomes, late_answers = Aim(game, walk.table), Outcomes(walk.table, seed), LateAnswers(walk.table)
+    outcomes.check_open_questions()
+    for number, (seat, action, args) in enumerate(walk):
+        aim.check_forms(number, seat, action, args)
+        # Each command is sent twice, since the second time most find their work done.
+        for _ in range(1 if action in ("answer", "reroll", *ABOUT_THE_LOG) else 2):
+            if not send_and_check_the_report(walk, game, seat, action, args):
+                break
+            aim.note_who_has_fled(action, args)
+        outcomes.check_open_questions()
+        late_answers.check_open_questions(number)
+    check_export(walk.table)
+    aim.assert_enough_was_checked()
+    outcomes.assert_enough_was_checked()
+    late_answers.assert_enough_was_checked()
