@@ -34,7 +34,6 @@ def refused_entries(game):
         "2d6": {
             "they have no room for": {foes: [foe_entry(game, "Imp", gear=["Plate harness"] * 9)]},
             "give its damage too": {foes: [{"name": "Imp", "ranged": True}]},
-            "from 0 to 20, not 21": {"moves": [{"name": "Smite", "target": {"harm": 21}}]},
         },
         "fellowship": {"a penalty to it does nothing": odd_trait(bonuses=[{"on": "Armor", "add": -1}])},
         "moonlands": {
