@@ -20,10 +20,6 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("db", ["sqlite", pytest.param("postgresql", marks=marks)], indirect=True)
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "storage: `make test` runs it on PostgreSQL as well as on SQLite")
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI everything is installed, so a skip means that something was not tested."""

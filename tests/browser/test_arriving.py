@@ -1,6 +1,7 @@
 """The host's link, answers that get lost on the way in, and the link for a television."""
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import HOST, PHONE
@@ -20,6 +21,7 @@ def lose_the_next_answer(someone, path):
     someone.page.route(f"**{path}", lose, times=1)
 
 
+@pytest.mark.long
 def test_the_hosts_link_fills_in_the_password_and_a_lost_answer_makes_one_table(person, tmp_path):
     port = free_port()
     with ThreadServer(tmp_path / "own.db", port=port, public_url=f"http://{HOST}:{port}", password="sésame") as server:

@@ -47,6 +47,7 @@ def test_words_for_a_character_who_has_gone_are_not_given_to_another(person, ser
     gm.sees("Grrr")
 
 
+@pytest.mark.long
 def test_a_reopened_table_has_its_post_box_and_the_draft_with_no_reload_by_hand(person, server):
     t = GameTable(server.tables, "2d6")
     ann = person().sit(t.join("Ann"))
@@ -71,6 +72,7 @@ def test_a_post_that_is_hidden_or_edited_is_no_longer_quoted_in_its_replies(pers
     assert "It was the" not in ann.page.content()
 
 
+@pytest.mark.long
 def test_keys_belong_to_an_input_method_while_it_is_composing(person, server):
     ann = person().sit(party(server.tables, "2d6", 1).players[0])
     ann.tap("Actions")
@@ -93,6 +95,7 @@ def in_the_cellar(server):
 @pytest.mark.parametrize(
     ("action", "args", "who"), [("open_to_all", {}, "Everyone"), ("move_cast", {"cast": ["Ada"]}, "")]
 )
+@pytest.mark.long
 def test_a_draft_gains_no_readers_until_its_writer_sends_it_again(person, server, action, args, who):
     t = in_the_cellar(server)
     bo = person(PHONE).sit(t.players[1])

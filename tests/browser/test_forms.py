@@ -1,5 +1,6 @@
 """A form while the table changes under it, and what it says above its button."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
@@ -29,6 +30,7 @@ def test_a_target_that_goes_is_not_replaced_and_ones_own_change_is_followed(pers
     gm.sees("Brannoch attacks Footpad (Bare hands)")
 
 
+@pytest.mark.long
 def test_a_player_who_rolls_their_own_is_asked_for_each_roll(person, server):
     t = skirmish(server)
     t.gm.do("table_settings", real_dice=True)

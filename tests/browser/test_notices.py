@@ -24,6 +24,7 @@ def server(tmp_path, inbox):
         yield running
 
 
+@pytest.mark.long
 def test_a_player_and_the_gm_see_that_an_address_was_taken_off(person, server, inbox):
     inbox.refusals["RCPT"] = "550 5.1.1 User unknown"
     t = GameTable(server.tables, "2d6")

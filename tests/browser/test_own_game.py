@@ -60,6 +60,7 @@ def write_the_game(gm):
     gm.check_page()
 
 
+@pytest.mark.long
 def test_a_gm_writes_a_game_in_forms_and_its_file_starts_another_table(person, server, tmp_path):
     gm = person()
     start(gm, "Salt and Lanterns", "Nothing")

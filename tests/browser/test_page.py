@@ -15,7 +15,8 @@ GAMES = {"2d6": "Attack", "fellowship": "Finish Them", "moonlands": "Take my sid
 CROWDS = [(game, *look) for game in GAMES for look in ((PHONE, "dark"), (WIDE, "light"))]
 
 
-@pytest.mark.parametrize(("game", "size", "theme"), cases(CROWDS, ("moonlands", PHONE, "dark")))
+@pytest.mark.long
+@pytest.mark.parametrize(("game", "size", "theme"), CROWDS)
 def test_a_crowded_table_fits_and_has_no_axe_findings(person, server, game, size, theme):
     server.tables.dice = Random(0).randint
     t = crowded(server.tables, game)
@@ -32,7 +33,8 @@ def test_a_crowded_table_fits_and_has_no_axe_findings(person, server, game, size
         visitor.check_page()
 
 
-@pytest.mark.parametrize(("size", "theme"), cases([(PHONE, "light"), (WIDE, "dark")], (PHONE, "light")))
+@pytest.mark.long
+@pytest.mark.parametrize(("size", "theme"), [(PHONE, "light"), (WIDE, "dark")])
 def test_every_other_page_fits_and_has_no_axe_findings(person, server, size, theme):
     t = GameTable(server.tables, "moonlands", example=True)
     visitor = person(size, color_scheme=theme).sit(t.gm)
@@ -117,6 +119,7 @@ def test_drafts_survive_a_reload_and_a_whisper_stays_one(person, server):
     expect(page.get_by_label("Your post")).to_have_value("")
 
 
+@pytest.mark.long
 def test_catching_up_and_reading_back_are_not_disturbed(person, server):
     t = GameTable(server.tables, "2d6", example=True)
     for number in range(50):
@@ -139,6 +142,7 @@ def test_catching_up_and_reading_back_are_not_disturbed(person, server):
     assert page.evaluate("document.getElementById('scroller').scrollTop") == place
 
 
+@pytest.mark.long
 def test_the_gm_uploads_a_pack_sees_odds_and_a_forecast_and_moves_the_table(person, server, tmp_path):
     gm = person().sit(GameTable(server.tables, "2d6", example=True).gm)
     page = gm.page

@@ -2,6 +2,7 @@
 
 import base64
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
@@ -28,6 +29,7 @@ def has_loaded(person, selector):
     expect(person.page.locator(selector).first).not_to_have_js_property("naturalWidth", 0)
 
 
+@pytest.mark.long
 def test_a_room_is_prepared_forecast_opened_in_a_click_and_looted(person, server):
     t = GameTable(server.tables, "2d6")
     t.join("Ann").do("take_ready", ready="Wren")
@@ -80,6 +82,7 @@ def test_a_page_with_a_secret_part_is_shown_linked_and_written_by_two_at_once(pe
     assert t.gm.reader().prep.page("Old Marta").gm_text == "A witch."
 
 
+@pytest.mark.long
 def test_a_player_takes_a_portrait_and_posts_pictures_from_a_phone(person, server):
     t = GameTable(server.tables, "2d6")
     t.join("Ann").do("take_ready", ready="Wren")
@@ -127,6 +130,7 @@ def test_the_story_does_not_jump_as_pictures_load_and_each_is_fetched_once(perso
     assert set(phone.page.evaluate(f"{fetched}.map(one => one.transferSize)")) == {0}
 
 
+@pytest.mark.long
 def test_an_overlay_that_is_closed_while_it_refreshes_stays_closed(person, server):
     t = GameTable(server.tables, "2d6", example=True)
     gm, held = person().sit(t.gm), []

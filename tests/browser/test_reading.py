@@ -1,5 +1,6 @@
 """Coming back to the story, and what counts as read."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
@@ -79,6 +80,7 @@ def test_bookkeeping_folds_together(person, server):
     expect(gm.page.get_by_text("Ada takes a seat")).to_be_visible()
 
 
+@pytest.mark.long
 def test_new_dice_tumble_unless_motion_is_reduced(person, server):
     t = party(server.tables, "2d6", 1)
     pages = [person(reduced_motion=motion).sit(t.players[0]).page for motion in ("no-preference", "reduce")]

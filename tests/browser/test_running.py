@@ -1,5 +1,6 @@
 """The GM's search box, the map, the builders, the shared screen, and a player with no device."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
@@ -7,6 +8,7 @@ from tests.support.crowd import party
 from tests.support.table import GameTable
 
 
+@pytest.mark.long
 def test_the_search_box_finds_actions_characters_pages_and_rules(person, server):
     gm = person().sit(GameTable(server.tables, "2d6", example=True).gm)
     page = gm.page
@@ -50,6 +52,7 @@ def test_a_tap_on_the_map_moves_and_no_zone_shifts(person, server):
     expect(zones.filter(has_text=first.name)).to_contain_text("Road bandit")
 
 
+@pytest.mark.long
 def test_a_magi_is_built_in_steps_with_skills_placed_on_the_ladder(person, server):
     t = GameTable(server.tables, "moonlands")
     ann = person(PHONE).sit(t.join("Ann"))
@@ -83,6 +86,7 @@ def test_a_playbook_shows_its_own_moves_and_all_its_advancements(person, server)
     assert shown == [*own.traits, *own.moves, *(option.name for option in t.character("Ur").options)]
 
 
+@pytest.mark.long
 def test_a_kitchen_table_with_a_television_and_a_player_who_has_no_device(person, server):
     t = GameTable(server.tables, "2d6")
     t.gm.do("spectators"), t.gm.do("add_enemy", enemy="Wolf"), t.gm.do("add_enemy", enemy="Ogre", visibility="hidden")
@@ -106,6 +110,7 @@ def test_a_kitchen_table_with_a_television_and_a_player_who_has_no_device(person
     television.check_page()
 
 
+@pytest.mark.long
 def test_your_tables_outlast_the_browsers_storage_until_they_are_forgotten(person, server):
     t = GameTable(server.tables, "2d6")
     gm = person().sit(t.gm)

@@ -1,9 +1,11 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
 from tests.support.table import GameTable
 
 
+@pytest.mark.long
 def test_an_adventure_with_a_restart_in_mid_attack(person, server):
     gm, ann, ben = person(), person(PHONE), person()
     gm.page.goto("/")

@@ -1,5 +1,6 @@
 """Homebrew, from the workshop to a player's phone."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE
@@ -24,6 +25,7 @@ def add(form, name, label):
     form._redrawn(button.click if button.count() else lambda: choices.select_option(label=label))
 
 
+@pytest.mark.long
 def test_a_gm_writes_a_playbook_and_renames_a_stat_and_a_player_uses_them(person, server):
     t = GameTable(server.tables, "fellowship")
     gm = person().sit(t.gm)

@@ -6,6 +6,7 @@ import resource
 import httpx
 import pytest
 
+from tests.support.effort import cases
 from tests.support.servers import Caller, ProcessServer
 
 MEMORY, SECONDS = 600 * 2**20, 120
@@ -27,7 +28,7 @@ def refusal(response):
     return response.json()["detail"]
 
 
-@pytest.mark.parametrize("unit", ["![", "[", "*a ", "> ", "[[", "[a](", "\n- ", "`", "[[a["])
+@pytest.mark.parametrize("unit", cases(["![", "[", "*a ", "> ", "[[", "[a](", "\n- ", "`", "[[a["], "*a ", "[[a["))
 def test_the_longest_post(client, unit):
     gm, text = Caller.found(client), (unit * 50_000)[1:50_000] + "."
     gm.do("post", text=text)

@@ -21,7 +21,7 @@ def fate_points_in(texts, pattern):
     return sum(int(number) for text in texts for number in re.findall(pattern + r"(\d+) Fate points?", text))
 
 
-@in_every_game("moonlands 2d6")
+@in_every_game("2d6")
 def test_a_form_that_was_left_open_costs_what_it_showed_or_is_shown_again(game, seed):
     walk, left_open, sent = Walk(game, seed, never={"replace_invitation"}), [], 0
     for seat, action, args in walk:

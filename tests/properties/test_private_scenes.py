@@ -117,7 +117,7 @@ class Twins:
 
 
 # The starters have clocks of the whole table's, which everyone sees move.
-@in_every_game("2d6 bands", own=FAMILIES)
+@in_every_game("2d6", own=FAMILIES)
 def test_a_private_scene_leaves_no_trace(game, seed):
     twins = Twins(game, seed)
     for number in range(50):

@@ -38,7 +38,7 @@ def type_faces(random, seat, action, args):
     return typed
 
 
-@in_every_game("2d6 moonlands fate_dice")
+@in_every_game("2d6 fate_dice")
 def test_the_table_rolls_for_nobody_who_rolls_their_own(game, seed):
     walk = Walk(game, seed, NEVER)
     t, waiting, rolls = walk.table, [], 0

@@ -36,7 +36,7 @@ def check_that_it_holds_together(t):
         assert {one.thread for one in [*seen.waiting, *seen.questions]} <= {one.id for one in threads}
 
 
-@in_every_game("moonlands bands")
+@in_every_game("bands")
 def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed, tmp_path):
     t, random, taken = set_table(game, seed), Random(seed), Counter()
     for number in range(100):

@@ -150,7 +150,7 @@ class Twins:
 EVERY = list(product(GAMES, SECRETS))
 
 
-@pytest.mark.parametrize(("game", "secret"), cases(EVERY, *zip(GAMES, SECRETS, strict=True), ("custom", "counter")))
+@pytest.mark.parametrize(("game", "secret"), cases(EVERY, ("moonlands", "foe's number"), ("custom", "counter")))
 def test_rules_that_rest_on_a_secret_look_the_same_whatever_it_is(game, secret):
     random, (amount, whose, counter) = Random(f"{game} {secret}"), SECRETS[secret]
     traits, moves = traits_resting_on(game, amount, counter), moves_resting_on(amount)

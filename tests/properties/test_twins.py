@@ -118,7 +118,7 @@ def outcome(ask, /, *args, **fields):
         return refusal.message
 
 
-@in_every_game("fellowship one_number")
+@in_every_game("fellowship")
 def test_a_secret_leaves_no_trace(game, seed):
     twins = Twins(game, seed)
     for number, (seat, action, args) in enumerate(twins.walk):

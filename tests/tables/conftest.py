@@ -2,15 +2,15 @@ import pytest
 
 from tableside.dice import Faces
 from tableside.tables import Tables
-from tests.support.databases import write_template
+from tests.support.databases import tables_in_file
 from tests.support.table import Clock, GameTable
 
 
 @pytest.fixture
-def tables(db):
-    if not db.startswith("postgresql://"):
-        write_template(db)
-    service = Tables(db, Faces(), Clock())
+def tables(db, request):
+    """Tests of storage open their database just as the server does. The rest take a shortcut on SQLite."""
+    is_real = db.startswith("postgresql://") or request.node.get_closest_marker("storage")
+    service = (Tables if is_real else tables_in_file)(db, Faces(), Clock())
     yield service
     service.close()
 

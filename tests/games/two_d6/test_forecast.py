@@ -58,9 +58,7 @@ def differences(found, real):
     return {name: abs(ours[name] - fmean(all)) / (pstdev(all) * error) for name, all in measures(real).items()}
 
 
-@pytest.mark.parametrize(
-    "set_up", cases([fate, sundering, penalties, talents_and_breaking, under_way], fate, sundering)
-)
+@pytest.mark.parametrize("set_up", cases([fate, sundering, penalties, talents_and_breaking, under_way], fate))
 def test_it_agrees_with_the_real_steps(t, set_up):
     plain = simulation.forecast(t.gm.reader().fight(), 5_000, seed=1)
     set_up(t)
@@ -71,7 +69,7 @@ def test_it_agrees_with_the_real_steps(t, set_up):
     assert max(differences(plain, real).values()) > 5
 
 
-@pytest.mark.parametrize(("field", "value"), [("fate", 3), ("skilled_fighter", True)])
+@pytest.mark.parametrize(("field", "value"), cases([("fate", 3), ("skilled_fighter", True)], ("skilled_fighter", True)))
 def test_fate_and_a_shield_to_sunder_each_count_by_themselves(t, field, value):
     t.gm.do("remove", characters=["Bo"]), t.give("Ada", "Shield"), t.set("Orc", strength=2)
     without = simulation.forecast(t.gm.reader().fight(), 10_000, seed=1)
