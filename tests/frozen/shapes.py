@@ -10,9 +10,10 @@ from tableside.content import character_files, packs
 from tableside.engine.audience import Audience
 from tableside.engine.log import ENTRY, Entry
 from tableside.games import registry
-from tableside.tables import desk, threads
+from tableside.tables import meta as desk
 from tableside.tables.prep import pages, scenes
-from tableside.tables.queries import unread
+from tableside.tables.story import unread
+from tableside.tables.threads import threads
 from tableside.tables.transfer import exporting, records
 
 

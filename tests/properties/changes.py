@@ -2,7 +2,7 @@
 
 import json
 
-from tableside.tables.commands import NO_CHANGE
+from tableside.tables.commands.command import NO_CHANGE
 from tests.properties.walk import OWN_GAMES
 
 # What only tells the story, and claims no change.

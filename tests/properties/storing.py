@@ -8,7 +8,7 @@ from tableside.store import migrating
 from tableside.store.queries import Reading
 from tableside.store.schema import metadata
 from tableside.tables import Tables, admin
-from tableside.tables.transaction import read_entries
+from tableside.tables.persistence.draft import read_entries
 from tests.support.table import in_memory
 
 

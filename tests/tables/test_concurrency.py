@@ -11,7 +11,8 @@ import pytest
 from tableside.engine.errors import Refusal
 from tableside.games.two_d6.checks import Check
 from tableside.store.writer import Changes, Writer
-from tableside.tables import NoSeat, NotFound, Tables, Unavailable, storage
+from tableside.tables import NoSeat, NotFound, Tables, Unavailable
+from tableside.tables.persistence import storage
 from tableside.tables.transfer import importing
 from tests.support.servers import eventually
 from tests.support.table import GameTable, Player

@@ -7,8 +7,8 @@ import pytest
 from tableside.render.markup import MARKUPS
 from tableside.render.spoilers import SPOILER_OPENING
 from tableside.render.story import entry_text
+from tableside.tables.persistence.draft import entry_row
 from tableside.tables.prep import pages, scenes
-from tableside.tables.transaction import entry_row
 from tableside.web.cards import tell
 from tests.support.table import in_memory
 

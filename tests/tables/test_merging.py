@@ -4,7 +4,8 @@ import pytest
 
 from tableside.engine.errors import TooLate
 from tableside.engine.merging import merge_states
-from tableside.tables.desk import DESK, MAX_CHANGES
+from tableside.tables.history.types import MAX_CHANGES
+from tableside.tables.meta import DESK
 from tests.support.table import GameTable, in_memory
 
 MISS, HIT = [1, 2], [6, 6]

@@ -5,7 +5,7 @@ import pytest
 from tableside.dice import Faces
 from tableside.engine.errors import Refusal
 from tableside.tables import Tables
-from tableside.tables.actions.game import RulesHandler
+from tableside.tables.commands.rules_handlers import RulesHandler
 from tests.support.random_play import Filler, refusal_of
 from tests.support.services import WEBHOOK, collect
 from tests.support.table import GameTable

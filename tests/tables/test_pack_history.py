@@ -3,8 +3,8 @@
 import pytest
 
 from tableside.engine.library import Library
-from tableside.tables.desk import hashed
-from tableside.tables.transaction import pack_key
+from tableside.tables.persistence.draft import pack_key
+from tableside.tables.seats.tokens import hashed
 from tests.support.custom import OwnGame
 from tests.support.table import GameTable, in_memory
 

@@ -6,7 +6,7 @@ import pytest
 
 from tableside import Ask, Character, Game, Sheet, Step, World, action, offer
 from tableside.games import registry
-from tableside.tables.dispatch import TABLE_ACTIONS
+from tableside.tables.commands.catalog import TABLE_ACTIONS
 from tests.support.table import GameTable, in_memory
 
 

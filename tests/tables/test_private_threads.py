@@ -4,7 +4,7 @@ import pytest
 
 from tableside.engine.encoding import to_plain
 from tableside.engine.errors import NotYours, TooLate
-from tableside.tables.deadlines import MAX_SILENCE, enforce
+from tableside.tables.waiting.deadlines import MAX_SILENCE, enforce
 
 CELLAR = "The cellar"
 

@@ -3,7 +3,8 @@
 import pytest
 
 from tableside.engine.errors import NotYours
-from tableside.tables import NotFound, threads
+from tableside.tables import NotFound
+from tableside.tables.threads import threads
 from tests.support.services import collect
 
 GATE, TALK = "The gate", "Table talk"

@@ -8,7 +8,7 @@ import pytest
 
 from tableside.engine.errors import NewerFormat, Refusal
 from tableside.engine.log import ENTRY
-from tableside.tables.desk import DESK
+from tableside.tables.meta import DESK
 from tableside.tables.transfer.exporting import EXPORT
 
 PLACES = {

@@ -7,7 +7,7 @@ import pytest
 
 from tableside.engine.faces import COLOURS, EMBLEMS
 from tableside.games import registry
-from tableside.tables.dispatch import TABLE_ACTIONS
+from tableside.tables.commands.catalog import TABLE_ACTIONS
 from tableside.web.icons import icon
 from tableside.web.templating import STATIC
 

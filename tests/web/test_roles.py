@@ -3,7 +3,7 @@
 import pytest
 
 from tableside.games import registry
-from tableside.tables.dispatch import TABLE_ACTIONS
+from tableside.tables.commands.catalog import TABLE_ACTIONS
 from tableside.web.app import create_app
 from tests.support.pictures import picture
 from tests.support.servers import Caller

@@ -13,9 +13,10 @@ from tableside.store import migrating, queries
 from tableside.store.backup_check import check_backup
 from tableside.store.database import Database, Unavailable
 from tableside.store.queries import Rows
-from tableside.tables.desk import DESK, GM
-from tableside.tables.storage import Storage
-from tableside.tables.transaction import Table, read_entries
+from tableside.tables.meta import DESK
+from tableside.tables.persistence.draft import Table, read_entries
+from tableside.tables.persistence.storage import Storage
+from tableside.tables.seats.types import GM
 
 
 class Summary(Struct):

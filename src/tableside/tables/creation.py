@@ -16,12 +16,14 @@ from tableside.games import registry
 from tableside.games.registry import file_of, folder
 from tableside.imaging.formats import Converted
 from tableside.store.queries import TableRow
-from tableside.tables import dispatch
-from tableside.tables.actions.seats import take_seat
-from tableside.tables.commands import Command
-from tableside.tables.desk import DESK, GM, Desk, Member, hashed
+from tableside.tables.commands import dispatch
+from tableside.tables.commands.command import Command
+from tableside.tables.meta import DESK, Desk
+from tableside.tables.persistence.draft import Table
 from tableside.tables.prep import images
-from tableside.tables.transaction import Table
+from tableside.tables.seats.actions import take_seat
+from tableside.tables.seats.tokens import hashed
+from tableside.tables.seats.types import GM, Member
 
 # None of these is easily confused with another.
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"

@@ -15,21 +15,27 @@ from tableside.engine.sheets import Sheet
 from tableside.engine.text import fold
 from tableside.engine.world import Seat
 from tableside.forecasting.fights import Fight, fight_at_table
-from tableside.tables import dispatch, pack_history, packs, threads
-from tableside.tables.actions import voices, words
-from tableside.tables.desk import SPECTATOR, Thread, Voice
+from tableside.tables.commands import dispatch
 from tableside.tables.errors import NotFound
-from tableside.tables.pack_history import EarlierPack
-from tableside.tables.prep_reader import PrepReader
-from tableside.tables.queries import log, settings, unread, view
-from tableside.tables.queries.answers import Answer, answers
-from tableside.tables.queries.log import Card, Opening, Page
-from tableside.tables.queries.settings import SeatSettings, TableRules
-from tableside.tables.queries.unread import Unread
-from tableside.tables.queries.view import ThreadView, View, Waiting
-from tableside.tables.storage import Storage
-from tableside.tables.transaction import Table
-from tableside.tables.workshop.shelves import Shelf, shelves
+from tableside.tables.packs import pack_history
+from tableside.tables.packs import table_packs as packs
+from tableside.tables.packs.pack_history import EarlierPack
+from tableside.tables.packs.shelves import Shelf, shelves
+from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.storage import Storage
+from tableside.tables.prep.reader import PrepReader
+from tableside.tables.seats.types import SPECTATOR
+from tableside.tables.settings import queries as settings
+from tableside.tables.settings.queries import SeatSettings, TableRules
+from tableside.tables.story import log, unread, voices, words
+from tableside.tables.story.log import Card, Opening, Page
+from tableside.tables.story.types import Voice
+from tableside.tables.story.unread import Unread
+from tableside.tables.threads import threads
+from tableside.tables.threads.types import Thread
+from tableside.tables.views import view
+from tableside.tables.views.answers import Answer, answers
+from tableside.tables.views.view import ThreadView, View, Waiting
 
 
 class SeatReader:

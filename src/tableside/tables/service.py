@@ -24,19 +24,23 @@ from tableside.imaging.converting import convert
 from tableside.store import queries
 from tableside.store.queries import Head, Request
 from tableside.store.writer import Conflict
-from tableside.tables import admin, creation, dispatch, retries
-from tableside.tables.actions import contacts, seats
-from tableside.tables.commands import Command, DrawnDice
+from tableside.tables import admin, creation
+from tableside.tables.commands import dispatch
+from tableside.tables.commands.command import Command, DrawnDice
 from tableside.tables.creation import Founded
-from tableside.tables.desk import SPECTATOR, hashed
 from tableside.tables.errors import NoSeat, NotFound
+from tableside.tables.notices import actions as contacts
 from tableside.tables.notices.scheduler import Scheduler
+from tableside.tables.persistence import retries
+from tableside.tables.persistence.draft import Server, Table
+from tableside.tables.persistence.storage import Storage
 from tableside.tables.prep import images
-from tableside.tables.prep_reader import ImageView
-from tableside.tables.queries.feed import Feed, feed
+from tableside.tables.prep.reader import ImageView
 from tableside.tables.reader import SeatReader
-from tableside.tables.storage import Storage
-from tableside.tables.transaction import Server, Table
+from tableside.tables.seats import actions as seats
+from tableside.tables.seats.tokens import hashed
+from tableside.tables.seats.types import SPECTATOR
+from tableside.tables.story.feed import Feed, feed
 from tableside.tables.transfer import exporting, importing
 from tableside.tables.transfer.exporting import Progress
 from tableside.tables.transfer.scratch import needing_scratch_space

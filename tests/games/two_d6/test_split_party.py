@@ -3,7 +3,7 @@
 import pytest
 
 from tableside.engine.errors import NotYours
-from tableside.tables.desk import MAX_CHANGES
+from tableside.tables.history.types import MAX_CHANGES
 
 MISS, HIT = [1, 2], [6, 6]
 GATE = "The gate"

@@ -1,10 +1,10 @@
 """Telling those who have asked for it of the posts that they have not read, at most once an hour or a day."""
 
 from tableside.engine.log import Entry
-from tableside.tables.desk import Digest
 from tableside.tables.notices import outbox
-from tableside.tables.queries import unread
-from tableside.tables.transaction import Table
+from tableside.tables.notices.types import Digest
+from tableside.tables.persistence.draft import Table
+from tableside.tables.story import unread
 
 CHOICES: dict[Digest, str] = {
     "none": "Nothing",

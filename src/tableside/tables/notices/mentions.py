@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from tableside.engine.log import Entry
 from tableside.engine.text import bare, fold
 from tableside.render import markdown
-from tableside.tables.desk import Mention
 from tableside.tables.notices import outbox
-from tableside.tables.threads import players_of
-from tableside.tables.transaction import Table
+from tableside.tables.notices.types import Mention
+from tableside.tables.persistence.draft import Table
+from tableside.tables.threads.threads import players_of
 
 KEPT = 10
 

@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tableside.tables.desk import Contact, Notice
+from tableside.tables.notices.types import Contact, Notice
 from tableside.tables.notices.wording import Item, discord_text, email_text
-from tableside.tables.transaction import Table
+from tableside.tables.persistence.draft import Table
 
 # Whatever else comes up within this many seconds goes in the same message.
 GATHERING = 60

@@ -10,15 +10,15 @@ from contextlib import suppress
 from tableside.dice import Source
 from tableside.executor import SerialExecutor
 from tableside.store.schema import IMPORTING
-from tableside.tables import deadlines
-from tableside.tables.commands import DrawnDice
+from tableside.tables.commands.command import DrawnDice
 from tableside.tables.errors import NotFound, Unavailable
 from tableside.tables.notices import digests, outbox
 from tableside.tables.notices.delivery import Sender
 from tableside.tables.notices.outbox import Delivery, Message
-from tableside.tables.storage import Storage
-from tableside.tables.transaction import Table
-from tableside.tables.write_queue import TableBusy
+from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.storage import Storage
+from tableside.tables.persistence.write_queue import TableBusy
+from tableside.tables.waiting import deadlines
 
 TICK = 1.0
 # Sent at once by each service. The rest wait in the stored outbox.

@@ -7,11 +7,11 @@ from tableside.engine.log import Entry
 from tableside.engine.runner import TABLE
 from tableside.engine.text import counted, listed, listed_briefly
 from tableside.render.markup import DISCORD
-from tableside.tables import threads
-from tableside.tables.desk import Contact
-from tableside.tables.queries import unread
-from tableside.tables.transaction import Table, moment
-from tableside.tables.waits import Awaited, awaited
+from tableside.tables.notices.types import Contact
+from tableside.tables.persistence.draft import Table, moment
+from tableside.tables.story import unread
+from tableside.tables.threads import threads
+from tableside.tables.waiting.waits import Awaited, awaited
 
 Item = tuple[str, str, str]
 """A kind, a seat and a key. See `Notice.items`."""

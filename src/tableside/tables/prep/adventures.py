@@ -10,12 +10,12 @@ from tableside.content.packs import Pack
 from tableside.engine.audience import EVERYONE, GM_ONLY
 from tableside.engine.library import Content, Prop
 from tableside.engine.text import fold
-from tableside.tables.commands import Command
+from tableside.tables.commands.command import Command
+from tableside.tables.persistence.draft import Table
 from tableside.tables.prep import pages, scenes
 from tableside.tables.prep.links import rewritten
 from tableside.tables.prep.pages import Version, WikiPage
 from tableside.tables.prep.scenes import PreparedScene
-from tableside.tables.transaction import Table
 
 
 def follow_pack(command: Command, pack: Pack, before: Pack) -> list[str]:

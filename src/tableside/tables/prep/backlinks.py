@@ -11,10 +11,10 @@ from tableside.engine import limits
 from tableside.engine.log import Entry
 from tableside.engine.text import fold, fold_spacing
 from tableside.render.markdown import name_in
-from tableside.tables.desk import GM
+from tableside.tables.seats.types import GM
 
 if TYPE_CHECKING:
-    from tableside.tables.transaction import Table
+    from tableside.tables.persistence.draft import Table
 
 Backlink = tuple[str, str]
 """A target, and its source: the id of a page or of a prepared scene, or an entry's number."""

@@ -9,11 +9,11 @@ from tableside.engine.images import Album
 from tableside.engine.log import seen_by
 from tableside.engine.world import Seat
 from tableside.store.queries import ImageRow
-from tableside.tables import threads
 from tableside.tables.prep import backlinks, images, pages, scenes
+from tableside.tables.threads import threads
 
 if TYPE_CHECKING:
-    from tableside.tables.transaction import Table
+    from tableside.tables.persistence.draft import Table
 
 _OFFERED = 24
 

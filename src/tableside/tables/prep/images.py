@@ -11,7 +11,7 @@ from tableside.imaging.formats import Converted
 from tableside.store.queries import ImageFiles, ImageRow
 
 if TYPE_CHECKING:
-    from tableside.tables.transaction import Table
+    from tableside.tables.persistence.draft import Table
 
 MEGABYTE = 2**20
 DEFAULT_QUOTA = 500 * MEGABYTE

@@ -18,7 +18,7 @@ from tableside.tables.prep import pages
 from tableside.tables.prep.pages import Prose, WikiPage
 
 if TYPE_CHECKING:
-    from tableside.tables.transaction import Table
+    from tableside.tables.persistence.draft import Table
 
 # The ids of the pages that play fills, and nobody writes.
 LORE, NOTES = "lore", "notes"

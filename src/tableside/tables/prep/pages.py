@@ -18,11 +18,11 @@ from tableside.engine.text import fold
 from tableside.engine.world import Seat
 from tableside.render import markdown
 from tableside.render.private_tags import split_private
-from tableside.tables.desk import hashed
 from tableside.tables.prep import backlinks
+from tableside.tables.seats.tokens import hashed
 
 if TYPE_CHECKING:
-    from tableside.tables.transaction import Table
+    from tableside.tables.persistence.draft import Table
 
 _PREFIX = "page "
 

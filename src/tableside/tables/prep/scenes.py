@@ -14,12 +14,12 @@ from tableside.engine.formats import JsonFormat, only_new_fields
 from tableside.engine.images import ImageId
 from tableside.engine.library import Name
 from tableside.engine.text import fold
-from tableside.tables.desk import hashed
 from tableside.tables.prep import backlinks
 from tableside.tables.prep.pages import Prose, move_private_parts
+from tableside.tables.seats.tokens import hashed
 
 if TYPE_CHECKING:
-    from tableside.tables.transaction import Table
+    from tableside.tables.persistence.draft import Table
 
 MAX_PREPARED = 300
 MAX_EARLIER = 10

@@ -10,9 +10,10 @@ from tableside.engine.encoding import to_json, to_plain
 from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.log import ENTRY
 from tableside.store.queries import Reading
-from tableside.tables import pack_history, threads
+from tableside.tables.packs import pack_history
+from tableside.tables.persistence.draft import Table, read_entries, state_key
 from tableside.tables.prep import pages, scenes
-from tableside.tables.transaction import Table, read_entries, state_key
+from tableside.tables.threads import threads
 from tableside.tables.transfer.packing import LONGEST_PLAIN, Packer
 from tableside.tables.transfer.records import (
     EarlierPackRecord,

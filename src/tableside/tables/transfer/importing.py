@@ -21,16 +21,18 @@ from tableside.games import registry
 from tableside.render import markdown
 from tableside.store.queries import EntryRow, TableRow
 from tableside.store.writer import Changes
-from tableside.tables import threads
 from tableside.tables.creation import Founded, id_for, seat_gm
-from tableside.tables.desk import DESK, MAX_SEATS, Desk, Private, Thread, hashed
-from tableside.tables.pack_history import HISTORY, HISTORY_KEY, History
-from tableside.tables.packs import MAX_PACKS
+from tableside.tables.meta import DESK, Desk, Private
+from tableside.tables.packs.pack_history import HISTORY, HISTORY_KEY, History
+from tableside.tables.packs.table_packs import MAX_PACKS
+from tableside.tables.persistence.draft import entry_row, pack_key, state_key
+from tableside.tables.persistence.storage import Storage
 from tableside.tables.prep import backlinks
 from tableside.tables.prep.backlinks import Backlink
-from tableside.tables.queries.view import view
-from tableside.tables.storage import Storage
-from tableside.tables.transaction import entry_row, pack_key, state_key
+from tableside.tables.seats.tokens import hashed
+from tableside.tables.seats.types import MAX_SEATS
+from tableside.tables.threads import threads
+from tableside.tables.threads.types import Thread
 from tableside.tables.transfer.exporting import BATCH, Progress
 from tableside.tables.transfer.importing_prep import ImageSpool, read_pages, read_scenes
 from tableside.tables.transfer.record_reader import RecordReader
@@ -45,6 +47,7 @@ from tableside.tables.transfer.records import (
 )
 from tableside.tables.transfer.scratch import DocumentSpool
 from tableside.tables.transfer.states import LARGE_STATE, check_earlier_state, fault_in_state
+from tableside.tables.views.view import view
 
 # How much is written in one transaction.
 PART_BYTES = 250_000

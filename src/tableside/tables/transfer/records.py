@@ -6,8 +6,8 @@ from msgspec import Meta, Raw, Struct
 
 from tableside.engine import limits
 from tableside.imaging.formats import SIDES
-from tableside.tables.desk import Moment
-from tableside.tables.pack_history import EarlierPack
+from tableside.tables.packs.pack_history import EarlierPack
+from tableside.tables.waiting.types import Moment
 
 Side = Annotated[int, Meta(ge=1, le=SIDES[-1])]
 

@@ -12,9 +12,9 @@ from tableside.content.decoding import plain_cause
 from tableside.engine.errors import Refusal
 from tableside.engine.steps import AnyState
 from tableside.engine.trying_out import on_trial, try_out
-from tableside.tables import threads
-from tableside.tables.desk import Thread
-from tableside.tables.transaction import Table
+from tableside.tables.persistence.draft import Table
+from tableside.tables.threads import threads
+from tableside.tables.threads.types import Thread
 
 # Characters of JSON. That is some 50 characters with their sheets.
 LARGE_STATE = 50_000

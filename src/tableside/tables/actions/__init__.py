@@ -1,1 +1,0 @@
-"""The actions that every table has, whatever its game."""

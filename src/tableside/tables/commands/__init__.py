@@ -1,0 +1,1 @@
+"""How a command finds its action, is checked and is logged."""

@@ -1,0 +1,44 @@
+"""Refusing a command whose cost, warnings or readers are not those that its sender saw."""
+
+from collections.abc import Callable
+
+from tableside.engine.actions import Preview
+from tableside.engine.audience import EVERYONE, Audience
+from tableside.engine.errors import Refusal, TooLate
+from tableside.engine.fields import Args
+from tableside.engine.text import listed, sentence
+from tableside.tables.commands.command import Command
+from tableside.tables.seats.types import GM
+
+# A command can send back the `terms` and the `readers` of its preview under these names. The page always does.
+AS_PREVIEWED = "as_previewed"
+FOR_READERS = "for_readers"
+AGREEMENT_ARGS = (AS_PREVIEWED, FOR_READERS)
+
+
+class Agreement:
+    """What a command's sender saw, and how the table stood before the command ran.
+
+    It is checked after the command has run, so that any other fault is reported first.
+    """
+
+    def __init__(self, command: Command, args: Args, preview: Callable[[], Preview]) -> None:
+        self._terms, intended = args.get(AS_PREVIEWED), args.get(FOR_READERS)
+        if not (intended is None or isinstance(intended, list)):
+            raise Refusal(f"“{FOR_READERS}” must be a list of seats’ ids, like a preview’s “readers”.", FOR_READERS)
+        self._intended = EVERYONE if intended is None else Audience([*map(str, intended), command.seat.id, GM])
+        self._thread_readers = {thread.id: thread.readers for thread in command.table.desk.threads}
+        self._preview = None if self._terms is None else preview()
+
+    def check(self, command: Command) -> None:
+        """Raise `TooLate` if the sender has not agreed to what the command has done."""
+        if (now := self._preview) and now.terms != self._terms:
+            changed = "The cost or the warnings have changed since you saw this form, so nothing was sent."
+            raise TooLate(" ".join([changed, *map(sentence, [*now.cost, *now.warnings])]), AS_PREVIEWED)
+        entry = command.entry
+        words = entry.post or next(iter(entry.lines), None)
+        readers = (words.to if words else EVERYONE) & self._thread_readers.get(entry.thread, EVERYONE)
+        if not self._intended.covers(readers):
+            newcomers = (command.table.desk.name_of(seat) for seat in readers.seats if seat not in self._intended.seats)
+            who = "Everyone" if readers.is_public else listed(newcomers)
+            raise TooLate(f"{who} would now read this, so nothing was sent. Send it again if you agree.", FOR_READERS)

@@ -1,0 +1,34 @@
+"""Keeping one player from filling the table's state, which would stop everyone's play."""
+
+from typing import Any
+
+from msgspec import Struct, structs
+
+from tableside.engine import limits
+from tableside.engine.errors import Refusal
+from tableside.engine.steps import AnyState
+from tableside.tables.persistence.draft import Table
+
+# A state of fewer characters than this is not worth the time that the check takes.
+_SMALL_STATE = 50_000
+
+
+def check_growth(table: Table, before: str) -> None:
+    """Raise `Refusal` if the command that changed the stored state from `before` has made a list too long."""
+    if len(table.stored_state) <= max(len(before), _SMALL_STATE) or not (excess := _excess(table.state)):
+        return
+    if excess > _excess(table.game.load(before)):
+        limit = f"A sheet or a scene can hold at most {limits.THINGS} things of one kind. Remove some first."
+        raise Refusal(limit, rule="Limits")
+
+
+def _excess(state: AnyState) -> int:
+    """Count the things that are past the limit for their list. The cast has a limit of its own."""
+    world, excess = state.world, 0
+    for id in world.scene_ids():
+        with world.in_scene(id):
+            lists: list[list[Any]] = world.written_things()
+            things = (thing for some in lists for thing in some if isinstance(thing, Struct))
+            inner = [part for thing in things for part in structs.astuple(thing) if isinstance(part, list)]
+            excess += sum(max(0, len(some) - limits.THINGS) for some in lists + inner if some is not world.characters)
+    return excess

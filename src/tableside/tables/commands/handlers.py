@@ -1,0 +1,80 @@
+"""The interface through which every action is sent, previewed and listed, whether it is the game's or the table's."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from tableside.engine.actions import Action, ActionSpec, Place, Preview, describe, fill, send, why_unavailable
+from tableside.engine.audience import GM_ONLY
+from tableside.engine.fields import Args, Mode
+from tableside.engine.log import Entry
+from tableside.engine.play import Sitting
+from tableside.engine.views import Listed
+from tableside.engine.world import Seat
+from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.meta import DESK
+from tableside.tables.persistence.draft import Table
+from tableside.tables.threads import threads
+
+
+class Handler(ABC):
+    """Runs one action at a table."""
+
+    action: ActionSpec
+
+    @property
+    def place(self) -> Place:
+        """What the action's form is opened on."""
+        return self.action.place
+
+    def is_reply(self, entry: Entry) -> bool:
+        """Whether the command that made an entry counts as a reply to a post that waits on its sender."""
+        return self.action.is_message or self.action.is_play
+
+    @abstractmethod
+    def send(self, command: Command, args: Args) -> None:
+        """Run the action, and fill in the command's log entry. Raises `Refusal`."""
+
+    @abstractmethod
+    def preview(self, table: Table, seat: Seat, args: Args, mode: Mode) -> Preview:
+        """Return the action's form, filled in as far as `args` go."""
+
+    @abstractmethod
+    def listed(self, table: Table, sitting: Sitting[Any]) -> Listed:
+        """Return the action as the seat's list shows it, with the reason if it is unavailable."""
+
+
+class TableHandler(Handler):
+    """Runs one of the actions that every table has, such as posting or undoing."""
+
+    action: Action[TableForm]
+
+    def __init__(self, action: Action[TableForm]) -> None:
+        self.action = action
+
+    def send(self, command: Command, args: Args) -> None:
+        table = command.table
+        send(TableForm(table, command.seat, args, "send", command), self.action.run, self.action.rule)
+        if command.desk_before is not None and command.desk_before == DESK.dump(table.desk):
+            command.entry.lines, command.entry.quiet = [], False
+            command.say_unchanged()
+
+    def preview(self, table: Table, seat: Seat, args: Args, mode: Mode) -> Preview:
+        form, action = TableForm(table, seat, args, mode), self.action
+        fill(form, action.run)
+        shown = describe(form, action.name, action.help, action.rule, [])
+        shown.specimen = form.specimen
+        if form.thread and action.is_message:
+            place_in_thread(shown, table, seat, form.thread.id)
+        return shown
+
+    def listed(self, table: Table, sitting: Sitting[Any]) -> Listed:
+        return Listed.of(self.action, why_unavailable(TableForm(table, sitting.seat, {}, "probe"), self.action.run))
+
+
+def place_in_thread(shown: Preview, table: Table, seat: Seat, thread_id: str) -> None:
+    """Add to a preview which thread the action will be logged in, and who will read it."""
+    thread = threads.by_id(table, thread_id)
+    shown.readers = GM_ONLY if shown.secret else shown.readers & thread.readers
+    shown.thread, shown.private = thread_id, thread.readers.is_private
+    if thread.kind == "talk" or len(table.sitting(seat).readable_scenes()) > 1:
+        shown.where = threads.title_of(table, thread)

@@ -1,0 +1,201 @@
+"""The handlers for commands that run the game's rules: its actions, and answers to its questions."""
+
+from abc import abstractmethod
+from functools import cache
+from typing import Any
+
+from tableside.engine import runner, views
+from tableside.engine.actions import Action, ActionSpec, Place, Preview, describe, fill, send, sent_as
+from tableside.engine.errors import Missing, Refusal
+from tableside.engine.fields import Args, Field, Fields, Mode
+from tableside.engine.forms import Form
+from tableside.engine.game import AnyGame
+from tableside.engine.log import ANSWER, Entry
+from tableside.engine.play import Play, Sitting
+from tableside.engine.text import quoted, yes_or_no
+from tableside.engine.throws import Thrower
+from tableside.engine.views import Listed
+from tableside.engine.world import Seat
+from tableside.render.checks import check_plain_args
+from tableside.tables.commands.command import NO_CHANGE, Command
+from tableside.tables.commands.growth import check_growth
+from tableside.tables.commands.handlers import Handler, place_in_thread
+from tableside.tables.commands.scene_choice import turn_to_scene
+from tableside.tables.history.recording import offer_rerolls, record_change, strike_rolls, tell
+from tableside.tables.history.types import Rerun
+from tableside.tables.persistence.draft import Table
+from tableside.tables.story.words import WORDS, read_words, write_post
+
+
+def without(args: Args, *names: str) -> dict[str, object]:
+    """Return a copy of `args` without the given names."""
+    return {name: value for name, value in args.items() if name not in names}
+
+
+class RulesHandler(Handler):
+    """Runs a command through the game's rules, and records the change for undo and rerolls.
+
+    Every such command can carry the sender's own prose, in the argument `words`.
+    """
+
+    def is_reply(self, entry: Entry) -> bool:
+        changed_nothing = [line.text for line in entry.lines] == [NO_CHANGE]
+        return entry.post is not None or not (self.action.upkeep or self.action.minor or changed_nothing)
+
+    def choose_scene(self, table: Table, sitting: Sitting[Any], args: Args) -> None:
+        """Turn the world to the scene that the command is for. Raises `Refusal`."""
+
+    @abstractmethod
+    def run(self, play: Play[Any], args: Args) -> None:
+        """Apply the command to the play's state. A reroll calls this again, on an earlier state."""
+
+    @abstractmethod
+    def _preview_rules(self, sitting: Sitting[Any], args: Args, mode: Mode) -> Preview: ...
+
+    def send(self, command: Command, args: Args) -> None:
+        table, entry = command.table, command.entry
+        words = send(Fields({"words": args["words"]}, "send"), _words_form, "") if "words" in args else ""
+        args = without(args, "words")
+        check_plain_args(without(args, self.action.file_field))
+        thrower = Thrower(command.dice, table.desk.last_roll)
+        rerun = Rerun(seq=entry.seq, last_id=table.state.world.last_id, throws=thrower.throws)
+        sitting = table.sitting(command.seat)
+        self.choose_scene(table, sitting, args)
+        play = Play(sitting, thrower)
+        try:
+            self.run(play, args)
+        except Refusal as refusal:
+            refusal.message = sitting.reveal(refusal.message)
+            raise
+        table.desk.last_roll = thrower.last_number
+        entry.title, entry.rule, entry.args = play.action.title, self.action.rule, args
+        entry.thread, entry.card = play.action.thread, play.action.card or entry.seq
+        command.speak_as(play.speaker)
+        if words:
+            write_post(command, words, "words", play.action.audience, play.speaker)
+        _record(command, play, rerun)
+
+    def preview(self, table: Table, seat: Seat, args: Args, mode: Mode) -> Preview:
+        sitting, rules_args = table.sitting(seat), without(args, "words")
+        world = sitting.world
+        with world.unchanging(), world.in_scene(world.thread_id):
+            self.choose_scene(table, sitting, rules_args)
+            shown = self._preview_rules(sitting, rules_args, mode)
+            place_in_thread(shown, table, seat, world.thread_id)
+        _add_words_field(shown, args.get("words"), mode)
+        return shown
+
+
+class ActionHandler(RulesHandler):
+    """Starts one of the game's actions."""
+
+    action: Action[Form[Any]]
+
+    def __init__(self, action: Action[Form[Any]]) -> None:
+        self.action = action
+
+    @property
+    def place(self) -> Place:
+        return "scene"
+
+    def choose_scene(self, table: Table, sitting: Sitting[Any], args: Args) -> None:
+        turn_to_scene(table, sitting, self.action, args)
+
+    def run(self, play: Play[Any], args: Args) -> None:
+        runner.act(play, self.action, args)
+
+    def _preview_rules(self, sitting: Sitting[Any], args: Args, mode: Mode) -> Preview:
+        shown = views.preview_action(sitting, self.action, args, mode)
+        if args.get("thread") and all(field.name != "thread" for field in shown.fields):
+            page = shown.fields[0].page if shown.fields else ""
+            thread = Field(name="thread", label="Thread", kind="fixed", value=sitting.world.thread_id, page=page)
+            shown.fields.insert(0, thread)
+        return shown
+
+    def listed(self, table: Table, sitting: Sitting[Any]) -> Listed:
+        return views.listed_action(sitting, self.action)
+
+
+class AnswerHandler(RulesHandler):
+    """Answers an open question, in whichever scene it was asked. With `default`, it takes the safe default."""
+
+    action = ActionSpec(id=ANSWER, name="Answer", help="Answer a question.", searchable=False, page_follows="home")
+
+    def run(self, play: Play[Any], args: Args) -> None:
+        waiting, ask = runner.find_question(play.sitting, _question_id(args))
+        if _wants_default(args):
+            runner.take_default(play, waiting, ask)
+        else:
+            runner.answer(play, waiting, ask, without(args, "question", "default"))
+
+    def _preview_rules(self, sitting: Sitting[Any], args: Args, mode: Mode) -> Preview:
+        waiting, ask = runner.find_question(sitting, _question_id(args))
+        return views.preview_answer(sitting, waiting, ask, without(args, "question", "default"), mode)
+
+    def listed(self, table: Table, sitting: Sitting[Any]) -> Listed:
+        asks = (runner.question_of(sitting, one) for one in sitting.state.open if sitting.may_know(one))
+        is_asked = any(runner.may_answer(sitting, ask) for ask in asks)
+        return Listed.of(self.action, None if is_asked else "Nothing is asked of you.")
+
+
+def rules_handlers(table: Table) -> dict[str, RulesHandler]:
+    """Return the handlers for the table's game, by the id under which each command is sent."""
+    return _handlers_for(table.game, table.server.reserved_ids)
+
+
+@cache
+def _handlers_for(game: AnyGame, reserved_ids: frozenset[str]) -> dict[str, RulesHandler]:
+    actions = {sent_as(id, reserved_ids): ActionHandler(action) for id, action in game.actions.items()}
+    return {**actions, ANSWER: AnswerHandler()}
+
+
+def _record(command: Command, play: Play[Any], rerun: Rerun) -> None:
+    """Store the new state, log what the rules said, and put the change on the undo stack."""
+    table, entry, before = command.table, command.entry, command.table.stored_state
+    table.set_state(table.state)
+    if not command.seat.gm:
+        check_growth(table, before)
+    if play.is_edit and table.stored_state == before:
+        command.say_unchanged()
+        return
+    audience = tell(command, play)
+    rerun.answered = play.action.id if entry.is_answer else ""
+    rerun.retold = [echo.seq for echo in command.echoes]
+    if play.replaced:
+        strike_rolls(command, play.replaced)
+    harmless = not (play.thrower.throws or play.revealed)
+    record_change(command, play.answered or entry.title, before, audience, harmless=harmless)
+    offer_rerolls(table, rerun, entry.thread, entry.card, audience)
+
+
+def _words_form(form: Fields) -> str:
+    words = read_words(form, "words", "Your words", required=False)
+    form.finish()
+    return words
+
+
+def _add_words_field(shown: Preview, words: object, mode: Mode) -> None:
+    form = Fields({"words": words}, mode)
+    if shown.fields:
+        form.page(shown.fields[-1].page)
+    form.section(WORDS, folded=True)
+    fill(form, _words_form)
+    described = describe(form, "", "", "", [])
+    shown.fields += described.fields
+    shown.problems += described.problems
+
+
+def _wants_default(args: Args) -> bool:
+    """Whether an answer asks for its question's default. Raises `Refusal` if it also fills in fields."""
+    wanted = yes_or_no(args.get("default", False))
+    if wanted is None:
+        raise Refusal(f"“default” must be true or false, not {quoted(args['default'])}.", "default")
+    if wanted and (extra := without(args, "question", "default", "thread")):
+        raise Refusal("Take the default or give an answer, not both.", quoted(next(iter(extra)))[1:-1])
+    return wanted
+
+
+def _question_id(args: Args) -> object:
+    if args.get("question") is None:
+        raise Missing("An answer must cite the id of its question.", "question")
+    return args["question"]

@@ -1,0 +1,220 @@
+"""Paying to have a roll made again, after it has taken effect."""
+
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import or_
+
+from msgspec import Struct
+
+from tableside.engine import runner
+from tableside.engine.actions import action
+from tableside.engine.audience import GM_ONLY, Audience
+from tableside.engine.errors import TooLate
+from tableside.engine.forms import Form, read_typed_faces
+from tableside.engine.log import Entry, Line
+from tableside.engine.steps import AnyState
+from tableside.engine.throws import Throw, TypedFaces, script_for_reroll
+from tableside.engine.world import Character, Seat
+from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.history.merging import merge, run_consequences
+from tableside.tables.history.recording import end_offer, record_change, tell
+from tableside.tables.history.reruns import repeat, run_again, state_before
+from tableside.tables.history.types import Replay, Rerun
+from tableside.tables.persistence.draft import Table
+
+# Stands for the roll that an echo's first lines follow from, since that roll was made in another scene.
+_ELSEWHERE = -1
+
+
+class Rerollable(Struct):
+    """A roll that a seat could have made again, the command that made it, and the seat's characters who could pay."""
+
+    thread: str
+    replay: Replay
+    throw: Throw
+    rerun: Rerun
+    payers: list[Character]
+
+    @property
+    def audience(self) -> Audience:
+        """Which of its scene's readers saw the roll."""
+        return GM_ONLY if self.throw.secret else self.replay.audience
+
+    @property
+    def label(self) -> str:
+        """What the roll was for, in enough words to tell it from the others on its card."""
+        attempt, label = self.throw.attempt, self.throw.label
+        return label if all(part in label for part in attempt.split(" → ")) else f"{attempt}: {label}"
+
+
+def rerollable(table: Table, seat: Seat) -> dict[int, Rerollable]:
+    """What this seat could have rolled again, by the roll's number."""
+    if (rerolls := table.game.reroll_rule) is None:
+        return {}
+    world, found = table.state.world, dict[int, Rerollable]()
+    for thread, replay in table.desk.all_replays():
+        with world.in_scene(thread):
+            mine = [character for character in rerolls.payers(world) if world.plays(seat, character)]
+        for rerun in replay.commands:
+            for throw in rerun.throws:
+                # A point gained after a roll, as by the death that it dealt, cannot pay for that roll.
+                roll = Rerollable(thread, replay, throw, rerun, [one for one in mine if one.id in throw.payers])
+                if roll.payers and roll.audience.includes(seat):
+                    found[throw.number] = roll
+    return found
+
+
+@action("Reroll", icon="rotate-ccw", is_play=True)
+def reroll(form: TableForm) -> None:
+    """Spend a point to have a roll made again. What followed from it is taken back, and the new dice stand."""
+    table, rerolls = form.table, form.table.game.reroll_rule
+    form.excuse("thread")
+    form.rule = rerolls.rule if rerolls else ""
+    offered = rerollable(table, form.seat)
+    labels = {number: f"{form.sitting.reveal(one.label)} (#{number})" for number, one in offered.items()}
+    number = form.number("roll", "Which roll", max(offered, default=0), most=2**31 - 1, suggest=labels)
+    form.look("list")
+    if len(offered) < 2:
+        form.fixed()
+    if rerolls is None or number not in offered:
+        raise TooLate("That roll cannot be made again: the game has moved on, or you have no point to spend.", "roll")
+    chosen = offered[number]
+    payment = Form(table.sitting(form.seat), {"character": form.args.get("character")}, form.mode)
+    try:
+        payer = payment.actor(chosen.payers, label="Who pays")
+    finally:
+        form.fields += payment.fields
+        form.problems += payment.problems
+    faces = []
+    if form.desk.real_dice:
+        faces = read_typed_faces(form, "faces", "Roll its dice again.", required=form.seat.own_dice)
+    form.title = f"Reroll: {form.sitting.reveal(chosen.throw.label)}"
+    rerolls.show_cost(payment, payer)
+    for cost in payment.costs.values():
+        form.cost(cost)
+    form.button = "Reroll"
+    command = form.done()
+    entry, throw = command.entry, chosen.throw
+    entry.title, entry.thread = "Reroll", chosen.thread
+    command.speak_as(payer)
+    command.say(rerolls.announcement(payer, throw.number), chosen.audience)
+    # Faces that are still waiting, unseen, have not followed from the roll. They wait on.
+    unseen = [typed for one in table.state.open if one.id == throw.action for typed in one.typed]
+    ahead = [TypedFaces(payer.id, form.seat.id, tuple(faces)), *unseen]
+    before = table.stored_state
+    audience = _run_afresh(command, chosen, payer, script_for_reroll(chosen.rerun.throws, throw, payer.id, ahead))
+    record_change(command, entry.title, before, audience)
+
+
+def _run_afresh(command: Command, chosen: Rerollable, payer: Character, script: list[Throw]) -> Audience:
+    """Run every command of a scene's replay again, one by a new script, and apply the result to the table.
+
+    Returns which of the scene's readers are told of it.
+    """
+    table, entry, replay = command.table, command.entry, chosen.replay
+    as_it_was = _repeated(command, replay) if _is_overtaken(table, replay) else None
+    state = state_before(table, replay.commands[0].seq)
+    if as_it_was:
+        _check_it_can_be_taken_back(table, chosen.thread, payer, as_it_was, state)
+    for rerun in replay.commands:
+        if rerun is chosen.rerun:
+            # New ids, since it may now need more than it left room for.
+            rerun.last_id = table.state.world.last_id
+            earlier = {one.number for one in rerun.throws}
+            _retell(command, rerun, earlier, run_again(command, state, rerun, script).told)
+        else:
+            repeat(command, state, rerun)
+    merged = as_it_was and merge(table, as_it_was, state, table.state, allow_debt=True)
+    state = merged.state if merged else state
+    runner.keep_questions(state.open, table.state.open, chosen.throw.action, entry.seq)
+    table.set_state(state)
+    if merged:
+        play = run_consequences(command, merged)
+        tell(command, play)
+        if any(line.to.is_public for line in play.told[chosen.thread]):
+            # Another reroll could not take these consequences back, since none of the replay's commands led to them.
+            end_offer(table, chosen.thread)
+    return reduce(or_, (line.to for one in [entry, *command.echoes] for line in one.lines), chosen.audience)
+
+
+def _check_it_can_be_taken_back(table: Table, thread: str, payer: Character, after: AnyState, before: AnyState) -> None:
+    """Raise `TooLate` if what a roll gained has been used since. A refusal must never depend on the new dice."""
+    world = merge(table, after, before, table.state, allow_debt=False).state.world
+    world.turn_to(thread)
+    assert table.game.reroll_rule is not None
+    if all(one.id != payer.id for one in table.game.reroll_rule.payers(world)):
+        raise TooLate(f"Without that roll, {payer.name} would have no point to pay for a reroll.", "character")
+
+
+def _is_overtaken(table: Table, replay: Replay) -> bool:
+    """Whether the game may have changed in some way that is no part of a replay, since its first command."""
+    if all(change.seq != replay.commands[0].seq for change in table.desk.changes):
+        # The undo stack no longer reaches that far, so it cannot tell.
+        return True
+    own = {seq for rerun in replay.commands for seq in [rerun.seq, *rerun.retold]}
+    return any(change.seq > replay.commands[0].seq and change.seq not in own for change in table.desk.changes)
+
+
+def _repeated(command: Command, replay: Replay) -> AnyState:
+    state = state_before(command.table, replay.commands[0].seq)
+    for rerun in replay.commands:
+        repeat(command, state, rerun)
+    return state
+
+
+def _retell(command: Command, rerun: Rerun, numbers: set[int], told: Mapping[str, list[Line]]) -> None:
+    """Bring the log of a command whose rolls had these `numbers` in line with what its new run has told each thread.
+
+    A roll that is no longer made is struck, with what it led to. One that stands may now lead to something else, as
+    when it is the second of two wounds that fells someone, so what is said under it is compared too.
+    """
+    table, own = command.table, command.entry.thread
+    kept = numbers & {one.number for one in rerun.throws}
+    entries = table.entries([rerun.seq, *rerun.retold])
+    for thread in dict.fromkeys([own, *(one.thread for one in entries), *(id for id in told if told[id])]):
+        untold = list(_under_rolls(told.get(thread, []), is_echo=thread != own))
+        for earlier in (one for one in entries if one.thread == thread):
+            struck = []
+            for number, line in _under_rolls(earlier.lines, is_echo=thread != own):
+                if line.struck_by or number not in {*numbers, _ELSEWHERE}:
+                    continue
+                standing = {*kept, _ELSEWHERE}
+                same = (at for at, (under, new) in enumerate(untold) if under in standing and _is_same(line, new))
+                if number in standing and (at := next(same, None)) is not None:
+                    del untold[at]
+                else:
+                    struck.append(line)
+            if struck or thread == own:
+                _strike(command, earlier, struck)
+        if untold:
+            command.entry_in(thread).lines += [line for _, line in untold]
+        if thread != own and any(line.to.is_public for _, line in untold):
+            end_offer(table, thread)
+    rerun.retold += [one.seq for one in [command.entry, *command.echoes]]
+
+
+def _strike(command: Command, earlier: Entry, lines: list[Line]) -> None:
+    told = command.entry_in(earlier.thread)
+    for line in lines:
+        line.struck_by = told.seq
+    command.table.amend(earlier)
+    told.touches.append(earlier.seq)
+    if told is command.entry:
+        told.card = earlier.card
+    elif not told.lines:
+        told.lines.append(Line(text="A roll in another scene is made again.", to=earlier.audience()))
+
+
+def _is_same(one: Line, other: Line) -> bool:
+    if one.roll and other.roll:
+        return one.roll.number == other.roll.number
+    return (one.text, one.to) == (other.text, other.to)
+
+
+def _under_rolls(lines: list[Line], *, is_echo: bool) -> Iterator[tuple[int, Line]]:
+    """Each line from the first roll on, with the number of the latest roll by then. In an echo, every line counts."""
+    number = _ELSEWHERE if is_echo else 0
+    for line in lines:
+        number = line.roll.number if line.roll else number
+        if number:
+            yield number, line

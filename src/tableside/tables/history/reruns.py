@@ -1,0 +1,60 @@
+"""Running earlier commands again on an earlier state, which is how a reroll finds what its new dice lead to."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from tableside.engine import runner
+from tableside.engine.errors import Refusal, TooLate
+from tableside.engine.merging import MOVED_ON
+from tableside.engine.play import Play
+from tableside.engine.steps import AnyState
+from tableside.engine.throws import Throw, Thrower
+from tableside.tables.commands.command import Command
+from tableside.tables.commands.rules_handlers import rules_handlers
+from tableside.tables.history.types import MAX_CHANGES, Rerun
+from tableside.tables.persistence.draft import Table, state_key
+from tableside.tables.transfer.states import check_if_put_off
+
+
+def state_before(table: Table, seq: int) -> AnyState:
+    """A copy of the state from before a change. Raises `TooLate` if it is no longer kept."""
+    stored = table.document(state_key(seq))
+    if stored is None:
+        raise TooLate(f"The table keeps only its last {MAX_CHANGES} changes, and that one is older.")
+    check_if_put_off(table, seq, stored)
+    return table.game.load(stored)
+
+
+def run_again(command: Command, state: AnyState, rerun: Rerun, script: Sequence[Throw]) -> Play[Any]:
+    """Run an earlier command on a state, as its sender sent it, with scripted dice. Raises `Refusal`."""
+    table, world = command.table, state.world
+    (entry,) = table.entries([rerun.seq])
+    if entry.thread not in world.scene_ids():
+        raise TooLate(MOVED_ON)
+    args, highest_id = dict(entry.args), world.last_id
+    if rerun.answered:
+        # Its question may have come by another id this time.
+        args["question"] = next((action.question for action in state.open if action.id == rerun.answered), "")
+    if rerun.last_id is not None:
+        world.last_id = rerun.last_id
+    world.turn_to(entry.thread)
+    sitting = table.sitting(table.desk.member(entry.seat) or runner.TABLE, state)
+    sitting.seq = rerun.seq
+    thrower = Thrower(command.dice, table.desk.last_roll, script)
+    play = Play(sitting, thrower)
+    rules_handlers(table)[entry.action].run(play, args)
+    world.last_id, table.desk.last_roll = max(highest_id, world.last_id), thrower.last_number
+    rerun.throws = thrower.throws
+    return play
+
+
+def repeat(command: Command, state: AnyState, rerun: Rerun) -> None:
+    """Run an earlier command on a state just as it ran. Raises `TooLate` if it no longer can."""
+    thrown = list(rerun.throws)
+    # Its own refusal could give a secret away.
+    with suppress(Refusal):
+        run_again(command, state, rerun, thrown)
+        if rerun.throws == thrown:
+            return
+    raise TooLate(MOVED_ON)

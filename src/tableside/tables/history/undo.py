@@ -1,0 +1,172 @@
+"""Undo: taking back the latest change that a seat knows of."""
+
+from tableside.engine import runner
+from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
+from tableside.engine.errors import NotYours, Refusal, TooLate
+from tableside.engine.log import Entry, Line
+from tableside.engine.play import Play
+from tableside.engine.renaming import Renaming
+from tableside.engine.throws import Thrower
+from tableside.engine.world import Seat
+from tableside.store.queries import Reading
+from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.history.merging import Merged, merge, run_consequences
+from tableside.tables.history.recording import drop_states, end_offer, end_offers_of_closed_scenes, known_changes, tell
+from tableside.tables.history.reruns import state_before
+from tableside.tables.history.types import Change
+from tableside.tables.persistence.draft import Table, read_entries, state_key
+from tableside.tables.prep.opening import open_prepared
+from tableside.tables.threads import threads
+from tableside.tables.waiting import replies
+
+# A thread with more entries than this is worth keeping, whatever they are.
+_LOOKED_AT = 100
+
+
+def latest_change(table: Table, seat: Seat) -> Change | None:
+    """The latest change that a seat knows of, or None."""
+    return next(known_changes(table.desk, seat), None)
+
+
+def why_no_undo(table: Table, seat: Seat) -> Refusal | None:
+    """The refusal that a seat's undo would meet, or None."""
+    change = latest_change(table, seat)
+    if change is None:
+        return Refusal("There is nothing to undo.")
+    if not seat.gm and change.seat != seat.id:
+        return NotYours("The latest change is not yours. Only the GM can undo it.")
+    if not seat.gm and not change.harmless:
+        return NotYours("That rolled dice or revealed something, so only the GM can undo it.")
+    return None
+
+
+@action("Undo", group="Put things right", rule="Undo", icon="undo-2", page_follows="never")
+def undo(form: TableForm) -> None:
+    """Take back the latest change. Posts stay, and its rolls stay in sight, struck through."""
+    table, desk = form.table, form.desk
+    form.excuse("thread")
+    if refusal := why_no_undo(table, form.seat):
+        raise refusal
+    change = latest_change(table, form.seat)
+    assert change is not None
+    if form.number("seq", "Change", change.seq, most=2**31 - 1) != change.seq:
+        raise TooLate("That is no longer the latest change. Look again before you undo.", "seq")
+    form.fixed()
+    form.thread = threads.by_id(table, change.thread)
+    where = f", in “{form.title_of(form.thread)}”" if len(table.sitting(form.seat).readable_scenes()) > 1 else ""
+    form.note(f"This takes back “{change.title}”, by {desk.name_of(change.seat)}{where}.")
+    if change.follows_content:
+        form.note("The content stays as it was saved, and so do new names.")
+        form.note("To change those back, open Earlier versions of packs in Settings.")
+    command = form.done()
+    kept = desk.kept_states()
+    _restore(command, change)
+    desk.changes.remove(change)
+    replies.bring_back(table, change.seq)
+    _withdraw_offers(command, change)
+    drop_states(table, kept)
+    if change.thread == f"t{change.seq}":
+        _forget_if_unused(table, change)
+
+
+def _restore(command: Command, change: Change) -> None:
+    """Put the game back as it was before a change, but keep any later changes, which the sender does not know of."""
+    table, desk = command.table, command.table.desk
+    merged = _merge_with_later_changes(table, change)
+    state = merged.state if merged else state_before(table, change.seq)
+    since = (Renaming(tuple(one.topics), one.old, one.new) for one in desk.renamed if one.seq >= change.seq)
+    table.game.content_rules.refit(
+        Play(table.sitting(runner.TABLE, state), Thrower(command.dice, desk.last_roll)), since
+    )
+    runner.reissue(state.open, table.state.open, command.entry.seq)
+    table.set_state(state)
+    _strike_undone(command, change)
+    if merged:
+        tell(command, run_consequences(command, merged))
+
+
+def _merge_with_later_changes(table: Table, change: Change) -> Merged | None:
+    """Take a change out of the present state, and out of every state that is kept from after it.
+
+    Returns None if it is the latest change, so that there is nothing to merge.
+    """
+    later = [one for one in table.desk.changes if one.seq > change.seq]
+    if not (later or change.followed_by):
+        return None
+    before, after = state_before(table, change.seq), state_before(table, change.followed_by or later[0].seq)
+    # A refusal would tell a player that the GM has done something in secret.
+    merged = merge(table, after, before, table.state, allow_debt=all(one.gm_only for one in later))
+    for seq in (seq for seq in table.desk.kept_states() if seq > change.seq):
+        state = merge(table, after, before, state_before(table, seq), allow_debt=True).state
+        table.set_document(state_key(seq), table.game.save(state))
+    return merged
+
+
+def _withdraw_offers(command: Command, change: Change) -> None:
+    """End the offers of a reroll that an undo has overtaken. The earlier parts of a call stay on offer."""
+    table = command.table
+    for _, replay in table.desk.all_replays():
+        if any(one.seq == change.seq for one in replay.commands[1:]):
+            replay.commands = [one for one in replay.commands if one.seq != change.seq]
+            return
+    # An earlier release offered secret rolls together with the open ones.
+    is_offered = any(replay.commands[0].seq == change.seq for replay in table.desk.replays.values())
+    for entry in [command.entry, *command.echoes]:
+        end_offer(table, entry.thread, EVERYONE if is_offered else _audience_within(table, entry.thread, change))
+    end_offers_of_closed_scenes(table)
+
+
+def _audience_within(table: Table, thread: str, change: Change) -> Audience:
+    """Which of a thread's readers know of a change."""
+    return EVERYONE if change.audience.covers(threads.by_id(table, thread).readers) else change.audience
+
+
+def _strike_undone(command: Command, change: Change) -> None:
+    undone, *echoes = command.table.entries([change.seq, *change.echoes])
+    if is_prepared := undone.action == open_prepared.id:
+        # The echoes of a private opening never named it.
+        for entry in [undone, *(echoes if undone.readers.is_public else ())]:
+            _take_back_from_players(entry)
+    for entry in [undone, *echoes]:
+        _strike(command, entry, change.follows_content)
+    is_secret = bool(undone.lines) and undone.lines[0].to.is_private
+    what = f"the answer to “{change.title}”" if undone.is_answer else f"“{change.title}”"
+    what = "the opening of a scene" if is_prepared else what
+    command.say(f"{command.seat.name} takes back {what}.", undone.lines[0].to if is_secret else undone.audience())
+    if is_secret and undone.audience().is_public:
+        command.say(f"{command.seat.name} takes back a change.")
+    for echo in echoes:
+        told = command.entry_in(echo.thread)
+        told.lines.append(Line(text=f"{told.by} takes back a change.", to=echo.audience()))
+
+
+def _take_back_from_players(opening: Entry) -> None:
+    """Make an undone prepared scene the GM's secret again: its title, its foes and the words that were read out."""
+    for line in opening.lines:
+        line.to = GM_ONLY
+    opening.lines.insert(0, Line(text="A scene was opened."))
+    if opening.post:
+        opening.post.hidden = opening.post.hidden_by_gm = True
+
+
+def _strike(command: Command, undone: Entry, keeps_content: bool) -> None:
+    """Strike an entry's lines, and restore those that it struck."""
+    told = command.entry_in(undone.thread)
+    for entry in [undone, *command.table.entries(undone.touches)]:
+        for line in entry.lines:
+            if keeps_content and line.role == "content":
+                continue
+            if entry is undone:
+                line.struck_by = line.struck_by or told.seq
+            elif line.struck_by == undone.seq:
+                line.struck_by = None
+        command.table.amend(entry)
+        told.touches.append(entry.seq)
+
+
+def _forget_if_unused(table: Table, opening: Change) -> None:
+    """Take a thread whose opening is undone off the lists, unless it holds a post or a free roll, which undo leaves."""
+    first = read_entries(table.rows.after(opening.seq, _LOOKED_AT + 1, Reading(thread=opening.thread)))
+    if len(first) <= _LOOKED_AT and not any(entry.post or entry.action == "roll" for entry in first):
+        threads.take_up(table, opening.thread).undone = True

@@ -1,0 +1,115 @@
+"""Where notices go: the table's Discord webhook, and each seat's own addresses."""
+
+import re
+from urllib.parse import parse_qsl
+
+from tableside.engine.actions import action
+from tableside.tables.commands.command import TableForm
+from tableside.tables.errors import NotFound
+from tableside.tables.notices import digests, outbox
+from tableside.tables.notices.types import Contact
+from tableside.tables.notices.wording import is_discord_id
+from tableside.tables.persistence.draft import Table
+from tableside.tables.seats.tokens import is_same, new_token
+
+CONFIRMATIONS_A_DAY = 3
+
+_WEBHOOK = re.compile(
+    r"https://(?:(?:canary|ptb)\.)?discord(?:app)?\.com/api(?:/v[0-9]{1,2})?/webhooks/"
+    r"(?P<id>[0-9]{15,22})/(?P<token>[A-Za-z0-9_-]{40,120})/?(?:\?(?P<query>[^#\s]*))?"
+)
+_ATOM = "[A-Za-z0-9!#$%&'*+/^_`{|}~-]+"
+_EMAIL = re.compile(rf"{_ATOM}(?:\.{_ATOM})*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+")
+
+
+def _read_discord_id(form: TableForm, name: str, label: str, default: str, help: str) -> str:
+    id = form.text(name, label, default, required=False, help=help)
+    if id and not is_discord_id(id):
+        form.problem(name, f"{label}: Discord has no such ID. It is a number of 17 to 19 digits. {help}")
+    return id
+
+
+@action("Discord notices", who="gm", minor=True)
+def webhook(form: TableForm) -> None:
+    """Tell a Discord channel who is being waited on. It never says what for."""
+    help = "In the channel's settings: Integrations, Webhooks, Copy Webhook URL. Leave it empty to stop the notices."
+    address = form.text("address", "Webhook address", required=False, most=300, help=help)
+    found = _WEBHOOK.fullmatch(address)
+    if address and not (found and is_discord_id(found["id"])):
+        form.problem("address", "That is not a Discord webhook. It starts with https://discord.com/api/webhooks/.")
+    query = dict(parse_qsl(found["query"] or "")) if found else {}
+    if "thread_id" in query and not is_discord_id(query["thread_id"]):
+        form.problem("address", "The thread_id in that address is not a Discord ID, which has 17 to 19 digits.")
+    thread = _read_discord_id(form, "thread", "Thread ID", "", "Needed only in a forum channel: Copy Thread ID.")
+    command = form.save()
+    private = form.desk.private
+    private.webhook = None
+    if found:
+        # Rebuilt from its parts, so that nothing typed here can choose the host.
+        private.webhook = f"https://discord.com/api/v10/webhooks/{found['id']}/{found['token']}?wait=true"
+        if thread := thread or query.get("thread_id", ""):
+            private.webhook += f"&thread_id={thread}"
+    outbox.start_afresh(form.table, "")
+    command.say(f"Notices {'now go' if found else 'no longer go'} to Discord.")
+
+
+@action("My notices", minor=True)
+def notices(form: TableForm) -> None:
+    """Be told when something waits on you, once more before its deadline, and when a post mentions you."""
+    contacts = form.desk.private.contacts
+    contact = contacts.get(form.seat.id, Contact())
+    help = "With Developer Mode on in Discord: your profile, Copy User ID."
+    discord = _read_discord_id(form, "discord", "Discord user ID, to be pinged", contact.discord, help)
+    email = (
+        form.text("email", "Email address", contact.email, required=False, most=254)
+        if form.table.server.can_email
+        else ""
+    )
+    if not form.table.server.can_email:
+        form.note("Whoever hosts this server has not set it up to send email.")
+    if email and not _EMAIL.fullmatch(email):
+        form.problem("email", "That is not an email address. Write it as name@example.org.")
+    digest = form.choose("digest", "What else to hear of", digests.CHOICES, contact.digest)
+    if digest != "none" and not (discord or email):
+        form.warn("With no Discord ID and no email address, nothing can reach you.")
+    is_new = bool(email) and not (email == contact.email and contact.confirmed)
+    asked = [at for at in contact.asked if at > form.table.now - 86_400]
+    if is_new and len(asked) >= CONFIRMATIONS_A_DAY:
+        form.problem("email", f"At most {CONFIRMATIONS_A_DAY} confirmations are sent a day.", "Limits")
+    form.save().confide("Your notice settings are saved.")
+    contact.discord = discord
+    if digest != contact.digest:
+        contact.digest, contact.digest_due, contact.heard = digest, None, form.table.seq
+    if discord or email:
+        contacts[form.seat.id] = contact
+    # They have seen it now, and if it still holds the next try brings it back.
+    form.desk.private.failures.pop(form.seat.id, None)
+    if form.table.server.can_email and (is_new or not email):
+        contact.code = contact.code if email == contact.email else new_token()
+        contact.email, contact.confirmed = email, False
+        outbox.start_afresh(form.table, form.seat.id)
+    if is_new:
+        contact.asked = [*asked, form.table.now]
+        outbox.notice_for(form.table, "confirmation", form.seat.id, 0)
+
+
+def seat_with_code(table: Table, code: str, wanted: bool) -> str | None:
+    """The seat to whose address this code was mailed. A `stop_key` serves only where no more emails are `wanted`.
+
+    If there is no such seat and emails are wanted, raises `NotFound`.
+    """
+    for seat, contact in table.desk.private.contacts.items():
+        if contact.email and (is_same(code, contact.code) or (not wanted and is_same(code, contact.stop_key))):
+            return seat
+    if wanted:
+        raise NotFound("That link is no longer good. Ask for a new one in the table's settings.")
+    return None
+
+
+def answer_email(table: Table, code: str, wanted: bool) -> None:
+    """Confirm the address that a code was mailed to, or take it off. To take one off twice is no error."""
+    if seat := seat_with_code(table, code, wanted):
+        contact = table.desk.private.contacts[seat]
+        if not (wanted and contact.confirmed):
+            contact.email, contact.confirmed = contact.email if wanted else "", wanted
+            outbox.start_afresh(table, seat)

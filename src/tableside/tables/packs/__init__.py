@@ -1,0 +1,1 @@
+"""A table's own content packs, and the workshop that edits them."""

@@ -1,0 +1,237 @@
+"""The actions that add, remove and bring back a table's content packs."""
+
+from typing import Any
+
+from msgspec import structs
+
+from tableside.content.editing import rename_pack
+from tableside.content.files import MAX_BYTES, BadFile
+from tableside.content.packs import Pack, parse_pack, read_pack, warnings_of
+from tableside.engine.actions import action
+from tableside.engine.audience import GM_ONLY
+from tableside.engine.library import Content, Library
+from tableside.engine.play import Play
+from tableside.engine.renaming import Renaming
+from tableside.engine.text import counted, fold, listed, listed_briefly
+from tableside.games.registry import built_in_library
+from tableside.render.checks import check_adventure
+from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.history.types import MOST_RENAMED, Renamed
+from tableside.tables.packs import pack_history
+from tableside.tables.packs.table_packs import TablePacks, is_from_here, own_entries, set_own_entries, without_mark
+from tableside.tables.packs.types import OWN_PACK
+from tableside.tables.persistence.draft import Table
+from tableside.tables.prep import scenes
+from tableside.tables.prep.adventures import follow_pack
+from tableside.tables.threads.scene_changes import change_scenes
+
+MOST_WARNINGS = 10
+KEPT = "You can bring it back from Settings, under Content, Earlier versions."
+
+
+def keep_in_own_pack(table: Table, entries: list[Content]) -> None:
+    """Add entries to the pack of what was made at this table. Raises `BadFile` if they are not sound."""
+    why = f"saving {listed_briefly([entry.name for entry in entries])}"
+    set_own_entries(table, Library([*own_entries(table), *entries]).written, why)
+
+
+def read_follow(form: TableForm, *, is_needed: bool) -> bool:
+    """Ask whether sheets follow a change to the content. The page starts from yes, and a program from no."""
+    world = form.table.state.world
+    if not (is_needed and world.everyone()):
+        form.excuse("follow")
+        return False
+    help = "Untick it to leave those who have it as they are. You can bring a sheet up to date at any time."
+    return form.flag("follow", "Sheets follow this change", bool(form.on_page(True)), help=help)
+
+
+def warn_of_losses(form: TableForm, after: Library) -> None:
+    """Say what the sheets would lose if this were the table's content."""
+    for loss in form.table.game.content_rules.losses(form.table.state.world, form.library, after):
+        form.warn(loss)
+
+
+def settle_content(command: Command, before: Library, *, follow: bool, renamed: Renaming | None = None) -> None:
+    """Give everyone what the changed content says that all have, and with `follow`, bring their sheets in line."""
+
+    def change(play: Play[Any]) -> None:
+        if follow:
+            play.sitting.game.content_rules.follow_changes(play, before, renamed)
+
+    if renamed:
+        desk = command.table.desk
+        latest = Renamed(command.entry.seq, list(renamed.topics), renamed.old, renamed.new)
+        desk.renamed = [*desk.renamed, latest][-MOST_RENAMED:]
+    change_scenes(command, "Bringing sheets up to date", change, follows_content=True)
+
+
+@action("Add a content pack", who="gm", minor=True)
+def add_pack(form: TableForm) -> None:
+    """Choose a TOML file, or paste one. A pack with the name of one here replaces it, and the old version is kept."""
+    given = form.text("text", "The pack", most=MAX_BYTES, kind="file")
+    file = form.text("file", "File name", "The pack", most=255)
+    form.fixed()
+    form.button = "Add it"
+    if not given:
+        form.excuse("follow", "replace")
+        form.done()
+    packs, text = TablePacks(form.table), without_mark(given)
+    name = parse_pack(text, form.table.game).pack.name
+    if _is_kept_beside_own(form, packs, name, text, is_from_here(form.table, given)):
+        read_pack(text, file, form.table.game, packs.library)
+        name = packs.name_for_another_tables()
+        after = packs.with_pack(name, rename_pack(text, name)).with_last(OWN_PACK)
+        form.note(f"It is added as “{name}”, beside this table’s own pack.")
+        own = packs.parsed(packs.name_of(OWN_PACK) or OWN_PACK).layer
+        if both := [one.name for one in after.pack(name).entries if fold(one.name) in own.index.get(type(one), ())]:
+            form.warn(f"Both packs have {listed_briefly(both, most=12)}. This table goes on using its own.")
+    else:
+        after = packs.with_pack(name, text, replacing=name)
+    if faults := after.faults(name):
+        raise BadFile(file, faults)
+    check_adventure(after.pack(name), file)
+    packs.check_change_to(after)
+    form.note(f"“{name}” is sound.")
+    _put_in_play(form, packs, after, name, replacing=name, why="adding a new version")
+
+
+def _is_kept_beside_own(form: TableForm, packs: TablePacks, name: str, text: str, is_from_here: bool) -> bool:
+    """Every table's workshop gives its pack the same name, so a file with that name may be from another table."""
+    own = packs.name_of(OWN_PACK)
+    if not (own and fold(name) == fold(own) and text.strip() != packs.texts[own].strip()):
+        form.excuse("replace")
+        return False
+    help = "Leave this unticked for a pack from another table, and both are kept."
+    return not form.flag("replace", f"Replace this table’s own “{own}”", is_from_here, help=help)
+
+
+@action("Bring back an earlier pack", who="gm", minor=True)
+def restore_pack(form: TableForm) -> None:
+    """It takes the place of the pack’s present version, which is kept too."""
+    table = form.table
+    version = form.pick(
+        "version",
+        "Version",
+        reversed(pack_history.versions(table)),
+        called=lambda one: f"{one.name}, before {one.before}",
+        note=lambda one: f"{one.until:%Y-%m-%d %H:%M} UTC",
+        none="No pack has been changed or removed at this table.",
+        firm=True,
+    )
+    if form.args.get("version"):
+        form.fixed()
+    form.button = "Bring it back"
+    if form.mode == "probe":
+        form.done()
+    packs, text = TablePacks(table), table.pack_text(version.id)
+    # The pack may have had another name then.
+    name = parse_pack(text, table.game).pack.name or version.name
+    if fold(name) != fold(version.name) and packs.name_of(name):
+        form.refuse(f"That version is called “{name}”, and so is another pack here. Remove that one first.", "version")
+    after = packs.with_pack(name, text, replacing=version.name)
+    packs.check_change_to(after, version.faults)
+    form.note(f"This brings back “{name}” as it was before {version.before}.")
+    _put_in_play(form, packs, after, name, replacing=version.name, why="bringing back an earlier version")
+
+
+def _put_in_play(form: TableForm, packs: TablePacks, after: TablePacks, name: str, *, replacing: str, why: str) -> None:
+    """End a form that changes the table's packs to `after`, in which the one called `name` is new."""
+    library, pack, before = form.library, after.pack(name), packs.pack(replacing)
+    _warn_of_adding(form, pack, after.library, replacing)
+    follow = read_follow(form, is_needed=any(library.find(type(one), one.name) for one in pack.entries))
+    command = form.done()
+    packs.change_to(after, why, (packs.name_of(replacing) or name, name))
+    command.say(f"The pack “{name}” is in play, with {_contents(pack)}.", GM_ONLY)
+    for warning in form.warnings:
+        command.say(warning, GM_ONLY)
+    settle_content(command, library, follow=follow)
+    if left_out := follow_pack(command, pack, before):
+        names = listed_briefly(left_out, most=12)
+        command.say(f"Left out, since this table has its own, or has renamed or deleted them: {names}.", GM_ONLY)
+
+
+def _warn_of_adding(form: TableForm, pack: Pack, after: Library, replacing: str) -> None:
+    table = form.table
+    for warning in warnings_of(pack, after)[:MOST_WARNINGS]:
+        form.warn(warning)
+    if fold(replacing) == fold(table.own_pack):
+        kept = {(type(one), fold(name)) for one in pack.entries for name in (one.name, *one.former_names())}
+        if lost := [one.name for one in own_entries(table) if (type(one), fold(one.name)) not in kept]:
+            form.warn(f"It replaces the pack that the workshop writes in, and lacks {listed_briefly(lost, most=12)}.")
+    was, now = table.billing.name, table.game.billing(after).name
+    if any(one.is_single for one in pack.entries) and was == table.own_pack != replacing:
+        form.warn(f"“{was}” has rules too, and only one pack’s count. The game will be played by those of “{now}”.")
+    warn_of_losses(form, after)
+
+
+def _contents(pack: Pack) -> str:
+    adventure = [counted(len(some), name) for some, name in ((pack.scenes, "scene"), (pack.pages, "page")) if some]
+    entries = [counted(len(pack.entries), "entry", "entries")] if pack.entries or not adventure else []
+    return listed([*entries, *adventure])
+
+
+@action("Remove a content pack", who="gm", minor=True)
+def remove_pack(form: TableForm) -> None:
+    """Sheets keep whatever they took from it. Its pages and scenes go, unless they were changed, shown or opened."""
+    pack = form.pick("pack", "Pack", form.desk.packs, none="This table has no packs of its own.")
+    if form.mode == "probe":
+        form.done()
+    packs = TablePacks(form.table)
+    before, others = packs.pack(pack.name), packs.without(pack.name)
+    packs.check_change_to(others)
+    if needed := _needed_by_scenes(form.table, before):
+        form.warn(f"Prepared scenes have these, which will then be only names: {listed_briefly(needed, most=12)}.")
+    warn_of_losses(form, others.library)
+    form.note(KEPT)
+    command, library = form.done(), form.table.library
+    packs.change_to(others, "removing it")
+    command.say(f"The pack “{pack.name}” is removed.", GM_ONLY)
+    settle_content(command, library, follow=False)
+    follow_pack(command, Pack(pack.name, []), before)
+
+
+def _needed_by_scenes(table: Table, pack: Pack) -> list[str]:
+    """The names of a pack's entries that the table's own scenes hold, or have still to reveal."""
+    own = [one for one in scenes.everything(table) if not one.pack]
+    opened = filter(None, (world.prepared_scene for world in [table.state.world, *table.state.elsewhere]))
+    lists = [
+        *([*one.foes, *one.waiting, *one.loot, one.map] for one in own),
+        *(one.waiting + one.loot for one in opened),
+    ]
+    held, built_in = {fold(name) for names in lists for name in names}, built_in_library(table.game)
+    props = (one for one in pack.entries if one.prepared_as and not built_in.find(type(one), one.name))
+    return [one.name for one in props if fold(one.name) in held]
+
+
+def _kept_from_players(form: TableForm, entry: Content) -> Content:
+    """Mark an entry that was written in a private scene as secret. If its kind cannot be, warn the GM."""
+    if "secret" in entry.__struct_fields__:
+        form.note(f"“{entry.name}” was written in a private scene, so it is saved as secret.")
+        return structs.replace(entry, secret=True)
+    if not entry.is_secret:
+        form.warn(f"“{entry.name}” was written in a private scene. Every player will see it on the rules page.")
+    return entry
+
+
+@action("Save into a pack", who="gm", minor=True)
+def save_to_pack(form: TableForm) -> None:
+    """Keep things that were made at this table, to use again here or to download for another."""
+    table = form.table
+    kinds = {kind: key for key, kind in table.game.content.items()}
+    world, sitting = table.state.world, table.sitting(form.seat)
+    made, has_private_text = dict[str, Content](), dict[str, bool]()
+    for scene in world.scene_ids():
+        with world.in_scene(scene):
+            entries = table.game.content_rules.entries_in_play(world, table.library)
+        for stored, entry in zip(entries, sitting.reveal(list(entries)), strict=True):
+            if not table.library.find(type(entry), entry.name):
+                label = f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})"
+                made[label], has_private_text[label] = entry, entry != stored
+    if not made:
+        form.refuse("Nothing has been made at this table that its content lacks.")
+    labels = form.picks("things", "What", made, least=1)
+    chosen = [_kept_from_players(form, made[label]) if has_private_text[label] else made[label] for label in labels]
+    form.button = "Save"
+    command = form.done()
+    keep_in_own_pack(table, chosen)
+    command.say(f"Saved into “{table.own_pack}”: {', '.join(entry.name for entry in chosen)}.", GM_ONLY)

@@ -1,0 +1,81 @@
+"""A table's content, as the workshop lists it."""
+
+import re
+
+from msgspec import Struct
+
+from tableside.engine.library import Content
+from tableside.engine.pack_lists import plural, singular
+from tableside.engine.text import fold, searchable
+from tableside.engine.workshop import Workshop
+from tableside.games.registry import built_in_library
+from tableside.tables.packs.table_packs import TablePacks
+from tableside.tables.persistence.draft import Table
+from tableside.tables.views.paging import ListPart, part_of
+
+
+def workshop_of(table: Table) -> Workshop:
+    """Return the workshop of a table's game. Every game that has kinds of entry has one."""
+    assert table.game.workshop is not None
+    return table.game.workshop
+
+
+def about(kind: type[Content]) -> str:
+    """What a kind of entry is, which is the first sentence of its docstring."""
+    return re.split(r"(?<=\.)\s", kind.__doc__ or "")[0]
+
+
+class Item(Struct):
+    """One entry. `source` is the name of its pack, or empty if it is built in."""
+
+    name: str
+    text: str
+    source: str
+    is_own: bool
+    # There is another of its name, whose place it takes.
+    replaces: bool
+
+
+class Shelf(Struct):
+    """The entries of one kind. `key` is its TOML name."""
+
+    key: str
+    title: str
+    one: str
+    about: str
+    # Those that were written at this table come first.
+    part: ListPart[Item]
+    # It has just one entry, which can only be changed.
+    is_single: bool = False
+
+    @property
+    def items(self) -> list[Item]:
+        """The entries that are on show."""
+        return self.part.items
+
+
+def shelves(table: Table, query: str = "", only: str = "", part: int = 1) -> list[Shelf]:
+    """Every kind of entry, or `only` the one with that key. Each has one part of those whose names hold `query`."""
+    packs, library, words = TablePacks(table), table.library, searchable(query).split()
+    built_in = [("", layer) for layer in built_in_library(table.game).layers]
+    sources = [*built_in, *((name, packs.parsed(name).layer) for name in packs.texts)]
+    own_entries = packs.pack(table.own_pack).entries
+
+    def item(entry: Content) -> Item:
+        *earlier, source = (name for name, layer in sources if fold(entry.name) in layer.index.get(type(entry), ()))
+        text = workshop_of(table).describe(library, entry)
+        return Item(entry.name, text, source, fold(source) == fold(table.own_pack), bool(earlier))
+
+    def items(kind: type[Content]) -> ListPart[Item]:
+        entries = library.all(kind)[-1:] if kind.is_single else library.all(kind)
+        if words and not kind.is_single:
+            entries = [one for one in entries if all(word in searchable(one.name) for word in words)]
+        own = {id(library.find(kind, one.name)) for one in own_entries if type(one) is kind}
+        shown = part_of(sorted(entries, key=lambda one: id(one) not in own), part)
+        return ListPart(list(map(item, shown.items)), shown.number, shown.start, shown.total)
+
+    return [
+        Shelf(key, plural(key).capitalize(), singular(key), about(kind), items(kind), kind.is_single)
+        for key, kind in table.game.content.items()
+        if only in ("", key)
+    ]

@@ -1,0 +1,274 @@
+"""The workshop: writing, changing and removing the entries of the table's own pack."""
+
+from typing import TypeVar
+
+from msgspec import structs
+
+from tableside.content.adventures import Scene
+from tableside.engine.actions import action
+from tableside.engine.audience import GM_ONLY
+from tableside.engine.errors import Missing
+from tableside.engine.keys import keys_of, respelt
+from tableside.engine.library import Content, Label, Library, secrets
+from tableside.engine.pack_lists import plural, singular
+from tableside.engine.renaming import Renaming
+from tableside.engine.text import fold, listed, listed_briefly
+from tableside.engine.workshop import Written
+from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.packs.actions import KEPT, read_follow, settle_content, warn_of_losses
+from tableside.tables.packs.shelves import workshop_of
+from tableside.tables.packs.table_packs import library_without_own, own_entries, set_own_entries
+from tableside.tables.persistence.draft import Table
+from tableside.tables.prep import scenes
+
+S = TypeVar("S", Scene, scenes.PreparedScene)
+
+GROUP = "Workshop"
+RULE = "The workshop"
+
+
+def _read_kind(form: TableForm) -> tuple[str, type[Content]]:
+    # One that a pack has only one of comes last, so that the form does not start on it.
+    kinds = dict(sorted(form.table.game.content.items(), key=lambda pair: pair[1].is_single))
+    none = f"{form.table.game.name} has no content to write."
+    key = form.pick("list", "What", kinds, called=lambda key: plural(key).capitalize(), none=none)
+    form.look("start")
+    return key, kinds[key]
+
+
+def _is_same(one: Content, other: Content) -> bool:
+    return type(one) is type(other) and fold(one.name) == fold(other.name)
+
+
+def _is_label_of(one: Content, stat: Content) -> bool:
+    return isinstance(one, Label) and stat.topic == "stats" and fold(one.name) == fold(stat.name)
+
+
+def _without_mention(entry: Content, gone: Content) -> Content:
+    """An entry without what it gives for another, where it has a box for `every` one of that kind."""
+    keys = (one.name for one in keys_of(type(entry)) if one.extra.get("every") and set(one.of) & set(gone.topics()))
+    left = {
+        key: {name: one for name, one in getattr(entry, key).items() if fold(name) != fold(gone.name)} for key in keys
+    }
+    return structs.replace(entry, **left) if left else entry
+
+
+def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, Content | None]:
+    """Give the entry that is being changed, if one is named, and the one that the form starts from."""
+    known = form.library.all(kind)
+    if kind.is_single:
+        form.fixed()
+        form.excuse("entry")
+        return known[-1], known[-1]
+    if form.args.get("entry"):
+        form.fixed()
+        old = form.pick("entry", "Entry", known, firm=True)
+        form.fixed()
+        return old, old
+    like = form.maybe("like", "Start from a copy of", known, nothing="Nothing: a blank one")
+    form.look("start")
+    return None, like
+
+
+def _renaming(form: TableForm, old: Content | None, new: Content) -> Renaming | None:
+    """Only an entry that is this table's alone is renamed. Any other stays, and the new one stands beside it."""
+    if old is None or not new.name or old.name == new.name:
+        return None
+    if not old.can_be_renamed or library_without_own(form.table).find(type(old), old.name):
+        if not (_is_same(old, new) or old.is_single):
+            form.note(f"{old.name} stays as it is, and this is saved beside it.")
+        return None
+    return Renaming(old.topics(), old.name, new.name)
+
+
+def _check(
+    form: TableForm, written: list[Written], library: Library, old: Content | None, renamed: Renaming | None
+) -> None:
+    """Put each fault beside its field. A part that is still being filled in is not yet found fault with."""
+    fields, own = {field.name for field in form.fields}, own_entries(form.table)
+    faulty = [problem.field or "" for problem in form.problems]
+    entries: list[Content] = []
+    for prefix, thing in written:
+        as_named = respelt(thing, renamed.spell) if renamed else thing
+        for fault in () if any(name.startswith(prefix) for name in faulty) else library.faults_of(as_named):
+            key, _, rest = fault.partition(": ")
+            field, message = (prefix + key, rest) if prefix + key in fields else (None, fault.removeprefix(f"{key}: "))
+            form.problem(field, message[:1].upper() + message[1:].replace("at_least", "“On at least”"))
+        if not (isinstance(thing, Content) and type(thing) in form.table.game.content.values() and thing.name):
+            continue
+        for warning in library.as_played(thing).warnings(library):
+            form.warn(f"{thing.name}: {warning}")
+        is_itself = old is not None and not prefix and _is_same(thing, old)
+        if any(_is_same(thing, one) for one in [*entries, *([] if is_itself else own)]):
+            form.problem(f"{prefix}name", f"You have written a {thing.name} already. Choose that, or another name.")
+        elif not is_itself and form.library.find(type(thing), thing.name):
+            form.warn(f"This takes the place of the {thing.name} in this table’s content.")
+        entries.append(thing)
+
+
+def _renamed_in(scene: S, entry: Content, name: str) -> S:
+    """A scene with another name in place of an entry's. With an empty name, it is without that entry."""
+
+    def respell(names: list[str]) -> list[str]:
+        return list(filter(None, (name if fold(one) == fold(entry.name) else one for one in names)))
+
+    if entry.prepared_as == "map":
+        return structs.replace(scene, map="".join(respell([scene.map])))
+    lists = {"foe": ("foes", "waiting"), "loot": ("loot",)}.get(entry.prepared_as or "", ())
+    return structs.replace(scene, **{key: respell(getattr(scene, key)) for key in lists})
+
+
+def _save(table: Table, entries: list[Content], gone: Content | None, name: str, why: str) -> None:
+    """Store the table's own entries. Where a scene names one that is `gone`, it gets that `name`, or else loses it."""
+    if not (gone and gone.prepared_as):
+        set_own_entries(table, entries, why)
+        return
+    set_own_entries(table, entries, why, lambda scene: _renamed_in(scene, gone, name))
+    for scene in scenes.everything(table):
+        if (changed := _renamed_in(scene, gone, name)) != scene:
+            scenes.put(table, changed)
+
+
+@action("Write a move, a trait or more", group=GROUP, who="gm", rule=RULE, icon="hammer", minor=True)
+def write_entry(form: TableForm) -> None:
+    """It is saved in this table's own pack."""
+    table, (key, kind) = form.table, _read_kind(form)
+    old, base = _read_start(form, kind)
+    form.title = f"The {plural(key)}" if kind.is_single else f"Change {old.name}" if old else f"A new {singular(key)}"
+    written = workshop_of(table).read_entry(form, kind, base, old.name if old else "")
+    *others, entry = [
+        one for _, one in written if isinstance(one, Content) and type(one) in table.game.content.values()
+    ]
+    renamed, before = _renaming(form, old, entry), form.library
+
+    def with_new(entries: list[Content]) -> Library:
+        if not (renamed and old):
+            return Library([*entries, *new])
+        # In its old place, since that is its place on a sheet too. Its new name replaces any label.
+        staying = (one for one in entries if not _is_label_of(one, old))
+        return Library([*(new[-1] if _is_same(one, old) else respelt(one, renamed.spell) for one in staying), *new])
+
+    if renamed and "was" in entry.__struct_fields__:
+        # By this a character's file, or a sheet that an undo brings back, finds it under the old name.
+        names = dict.fromkeys([*entry.former_names(), renamed.old])
+        entry = structs.replace(entry, was=[name for name in names if fold(name) != fold(entry.name)][-10:])
+    new = [respelt(one, renamed.spell) if renamed else one for one in (*others, entry)]
+    library = with_new(before.entries) if renamed else before.with_entries(new)
+    new = [library.as_played(one) for one in new]
+    _check(form, written, library, old, renamed)
+    if not renamed:
+        warn_of_losses(form, library)
+    if form.mode in ("draw", "preview"):
+        is_sound = all(
+            isinstance(one, Missing) and (one.field or "").endswith(("name", "text")) for one in form.problems
+        )
+        shown = structs.replace(new[-1], name=entry.name or "Not yet named")
+        form.specimen = workshop_of(table).preview(
+            library, shown, new[:-1], is_sound=is_sound and not _has_faults(library, written)
+        )
+    # A sheet that kept an old name could never be brought up to date.
+    is_known = not renamed and any(before.find(type(one), one.name) and not one.is_single for one in new)
+    follow = read_follow(form, is_needed=is_known) or renamed is not None
+    if renamed and not kind.is_single:
+        form.will(f"{renamed.old} is renamed wherever it is named, and the sheets that have it follow this change")
+    form.button = "Save"
+    command = form.done()
+    if new == [old]:
+        command.say_unchanged()
+        return
+    _save(table, with_new(own_entries(table)).written, old if renamed else None, entry.name, f"saving {entry.name}")
+    command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in new[::-1])}.", GM_ONLY)
+    _tell_players(command, new, before, renamed)
+    settle_content(command, before, follow=follow, renamed=renamed)
+
+
+def _tell_players(command: Command, new: list[Content], before: Library, renamed: Renaming | None) -> None:
+    """Once there are heroes, name each move, trait or counter that is renamed, or that is new and all have."""
+    library = command.table.library
+    found = (library.find(type(one), one.name) for one in new if one.keeps_secrets)
+    for one in (one for one in found if one and command.table.state.world.heroes_anywhere()):
+        is_common = workshop_of(command.table).is_for_every_hero(library, one)
+        if renamed and one.name == renamed.new:
+            news = f"{renamed.old} is now called {renamed.new}."
+        elif is_common and not before.find(type(one), one.name):
+            news = f"A new {singular(one.topic)} for every hero: {one.name}."
+        else:
+            continue
+        # Finding the secrets goes through every pack, so it waits until there is something to tell.
+        if id(one) not in library.once(secrets):
+            command.say(news)
+
+
+def _has_faults(library: Library, written: list[Written]) -> bool:
+    return any(next(library.faults_of(one.thing), None) for one in written)
+
+
+@action("Remove an entry", who="gm", rule=RULE, icon="trash-2", minor=True)
+def remove_entry(form: TableForm) -> None:
+    """Whoever was given it keeps it. If it was everyone's, nobody has it any more."""
+    table, (key, kind) = form.table, _read_kind(form)
+    own = own_entries(table)
+    none = f"This table’s own pack has no {plural(key)}."
+    if kind.is_single:
+        form.refuse(f"A game cannot be without its {plural(key)}. Change them instead.", "list")
+    entry = form.aim("entry", "Which", [one for one in own if type(one) is kind], none=none)
+    left = [one for one in own if one is not entry]
+    before, follow = form.library, False
+    if is_restored := library_without_own(table).find(kind, entry.name) is not None:
+        form.will(f"{entry.name} is again what it was before you changed it")
+        follow = read_follow(form, is_needed=True)
+    else:
+        left = [_without_mention(one, entry) for one in left if not _is_label_of(one, entry)]
+        after = library_without_own(table).with_entries(left)
+        warn_of_losses(form, after)
+        if names := [
+            one.name for one in after.entries if any(_is_same(named, entry) for named in before.named_by(one))
+        ]:
+            form.refuse(f"{entry.name} is named by {listed_briefly(names)}. Change that first.", "entry")
+        held = (
+            name for scene in scenes.everything(table) for name in (*scene.foes, *scene.waiting, *scene.loot, scene.map)
+        )
+        if entry.prepared_as and fold(entry.name) in map(fold, held):
+            form.warn(f"{entry.name} is taken out of the prepared scenes too.")
+    form.note(f"The pack is also kept as it is now. {KEPT}")
+    form.button = "Remove it"
+    command = form.done()
+    _save(table, left, None if is_restored else entry, "", f"removing {entry.name}")
+    command.say(f"Removed from “{table.own_pack}”: {entry.name}.", GM_ONLY)
+    settle_content(command, before, follow=follow)
+
+
+@action("Rename the stats", group=GROUP, who="gm", rule=RULE, icon="text-cursor-input", minor=True)
+def rename_stats(form: TableForm) -> None:
+    """Sheets, forms, new rolls and the rules page then use your names."""
+    table, before = form.table, form.library
+    if not (stats := before.names(("stats",))):
+        form.refuse(f"{table.game.name} has no stats to rename.")
+    called = {
+        name: form.text(fold(name).replace(" ", "_"), name, before.called(name), required=False) or name
+        for name in stats
+    }
+    fields = dict(zip(stats, (field.name for field in form.fields), strict=True))
+    others = library_without_own(table)
+    labels = [Label(name=name, text=text) for name, text in called.items() if text != others.called(name)]
+    entries = [*(one for one in own_entries(table) if not isinstance(one, Label)), *labels]
+    library = others.with_entries(entries)
+    for label in labels:
+        for fault in label.faults(library):
+            form.problem(fields[label.name], fault)
+    form.button = "Save"
+    command = form.done()
+    if not (
+        changes := [
+            f"{before.called(name)} is now called {text}"
+            for name, text in called.items()
+            if text != before.called(name)
+        ]
+    ):
+        command.say_unchanged()
+        return
+    # In their stored spellings, so that none rests on a name that is going.
+    set_own_entries(
+        table, [one if isinstance(one, Label) else before.as_played(one) for one in entries], "renaming the stats"
+    )
+    command.say(f"{listed(changes)}.")

@@ -1,0 +1,1 @@
+"""Loading a table, caching it, and committing changes to it."""

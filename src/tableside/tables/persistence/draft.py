@@ -1,0 +1,234 @@
+"""A table's working copy: it is read from a snapshot, and what is written to it is held until it is committed."""
+
+import threading
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from operator import itemgetter
+from typing import Any
+
+from cachetools import LRUCache
+
+from tableside.engine.errors import TooLate
+from tableside.engine.game import Billing
+from tableside.engine.library import Library
+from tableside.engine.log import ENTRY, Entry
+from tableside.engine.play import Sitting
+from tableside.engine.steps import AnyState
+from tableside.engine.world import Seat
+from tableside.games import registry
+from tableside.render.stored_posts import load_entry
+from tableside.store.queries import EntryRow, Rows
+from tableside.store.writer import Changes
+from tableside.tables.meta import DESK
+from tableside.tables.packs.types import OWN_PACK
+from tableside.tables.persistence.snapshots import KEPT_ENTRIES_SIZE, Snapshot
+from tableside.tables.prep import backlinks
+from tableside.tables.prep.image_uses import SeatAlbum
+from tableside.tables.threads import threads
+
+# By the game's id and its packs' digests. Each is kept with its size: its packs' characters, and some for the rest.
+_LIBRARIES: LRUCache[tuple[str, ...], tuple[Library, int]] = LRUCache(40_000_000, itemgetter(1))
+_LIBRARIES_LOCK = threading.Lock()
+
+
+def read_entries(bodies: Iterable[str]) -> list[Entry]:
+    """Decode stored log entries."""
+    return [load_entry(body) for body in bodies]
+
+
+def entry_row(entry: Entry, request_id: str | None = None, digest: str | None = None) -> EntryRow:
+    """Encode a log entry, with the columns that it is looked up by."""
+    audience = entry.reach()
+    return EntryRow(
+        seq=entry.seq,
+        seat=entry.seat,
+        request_id=request_id,
+        digest=digest,
+        card=entry.card,
+        audience=None if audience.is_public else f",{','.join(audience.seats)},",
+        lore=any(line.topic for line in entry.lines),
+        words=entry.words(),
+        body=ENTRY.round_trip(entry)[0],
+        thread=entry.thread,
+        quiet=entry.quiet,
+        chapter=bool(entry.chapter_title),
+    )
+
+
+def moment(timestamp: float) -> datetime:
+    """A clock's reading as a time in UTC, to the second."""
+    return datetime.fromtimestamp(int(timestamp), UTC)
+
+
+def state_key(seq: int) -> str:
+    """The key of the document that holds the state from before an entry."""
+    return f"before {seq}"
+
+
+def pack_key(digest: str) -> str:
+    """The key of the document that holds a pack's text."""
+    return f"pack {digest}"
+
+
+@dataclass
+class Server:
+    """What every table needs to know about the program that serves it."""
+
+    # The ids of the table's own actions, which no game can use as they are.
+    reserved_ids: frozenset[str]
+    # Whether the host has set up email. Without it, no form asks for an address.
+    can_email: bool = False
+
+
+class Table:
+    """One table at one revision, for one thread. It holds no database transaction and no connection.
+
+    Only one that is `writable` may be changed, and its changes are stored only if `Storage.write` commits them.
+    """
+
+    def __init__(self, snapshot: Snapshot, rows: Rows, now: float, server: Server, *, writable: bool = False) -> None:
+        row = snapshot.row
+        self.snapshot = snapshot
+        self.rows = rows
+        self.now = now
+        self.server = server
+        self.id = row.id
+        self.seq = row.seq
+        self.game = snapshot.game
+        self.desk = snapshot.take_desk() if writable else snapshot.desk
+        self.stored_state = row.state
+        self.changes = Changes(row.id, row.revision)
+        # The entries that have been appended.
+        self.added: list[Entry] = []
+        self.is_deleted = False
+        self._is_writable = writable
+        self._state: AnyState | None = None
+
+    @property
+    def state(self) -> AnyState:
+        """The game's state. A change to it is stored only through `set_state`."""
+        if self._state is None:
+            self._state = self.snapshot.take_state() if self._is_writable else self.game.load(self.stored_state)
+        return self._state
+
+    @property
+    def library(self) -> Library:
+        """The game's content, with the table's own packs on top."""
+        if not self.desk.packs:
+            return registry.built_in_library(self.game)
+        key = (self.game.id, *(pack.digest for pack in self.desk.packs))
+        with _LIBRARIES_LOCK:
+            library, _ = _LIBRARIES.get(key, (None, 0))
+        if library is None:
+            texts = self.pack_texts()
+            library = registry.library_with(self.game, texts)
+            with _LIBRARIES_LOCK:
+                _LIBRARIES[key] = library, 50_000 + sum(map(len, texts))
+        return library
+
+    @property
+    def billing(self) -> Billing:
+        """The game's name and look at this table."""
+        return self.game.billing(self.library if registry.is_made_of_packs(self.game) else Library())
+
+    @property
+    def own_pack(self) -> str:
+        """The name of the pack that the workshop writes in. Where a pack gives the very rules, it is that one."""
+        name = self.billing.name if registry.is_made_of_packs(self.game) else OWN_PACK
+        return name if any(pack.name == name for pack in self.desk.packs) else OWN_PACK
+
+    def pack_text(self, digest: str) -> str:
+        """The TOML of one of the table's packs. Raises `TooLate` if it was removed after this revision."""
+        if (text := self.document(pack_key(digest))) is None:
+            raise TooLate("This table's packs have just changed. Try again.")
+        return text
+
+    def pack_texts(self) -> list[str]:
+        """The TOML of each of the table's packs, in their order."""
+        return [self.pack_text(pack.digest) for pack in self.desk.packs]
+
+    def document(self, key: str) -> str | None:
+        """A document's body, or None if there is none under this key."""
+        return self.changes.documents[key] if key in self.changes.documents else self.rows.document(key)
+
+    def documents(self, keys: Collection[str]) -> dict[str, str]:
+        """The bodies of those of these documents that exist, by key."""
+        held = {key: self.changes.documents[key] for key in keys if key in self.changes.documents}
+        found = (self.rows.documents(keys) if keys else {}) | held
+        return {key: body for key, body in found.items() if body is not None}
+
+    def documents_from(self, prefix: str) -> dict[str, str]:
+        """The bodies of the documents whose keys start with a prefix, by key."""
+        found = self.rows.documents_from(prefix) | self.changes.documents
+        return {key: body for key, body in found.items() if body is not None and key.startswith(prefix)}
+
+    def set_document(self, key: str, body: str | None) -> None:
+        """Write a document, or with None, delete it."""
+        self.changes.documents[key] = body
+
+    def note_prep(self) -> None:
+        """Record that a page, a prepared scene or an image has changed, which the state does not show."""
+        self.desk.private.prep_revision = self.snapshot.row.revision + 1
+
+    def sitting(self, seat: Seat, state: AnyState | None = None) -> Sitting[Any]:
+        """What the game's rules are given when this seat looks or acts, on the present state or on another."""
+        seats: list[Seat] = [*self.desk.seated()]
+        state, readers = state or self.state, {thread.id: thread.readers for thread in self.desk.threads}
+        return Sitting(
+            self.game,
+            state,
+            self.library,
+            seat,
+            seats,
+            seq=self.seq + 1,
+            real_dice=self.desk.real_dice,
+            readers=readers,
+            album=SeatAlbum(self, seat),
+            reserved_ids=self.server.reserved_ids,
+        )
+
+    def set_state(self, state: AnyState) -> None:
+        """Make this the table's state. Afterwards `self.state` is a copy of it, as loading would give."""
+        # Seats are no part of undo, so an earlier state may name one that has since left.
+        seated = {None, *(member.id for member in self.desk.seated())}
+        for character in state.world.everyone():
+            character.seat = character.seat if character.seat in seated else None
+            character.stand_in = character.stand_in if character.seat and character.stand_in in seated else None
+        threads.follow_state(self, state)
+        self.stored_state, self._state = self.game.round_trip(state)
+
+    def new_entry(self, seat: Seat, action: str) -> Entry:
+        """An empty entry with the next number, in the first scene that is open to all, for `append`."""
+        seq = self.seq + 1
+        thread = threads.first_public(self.desk)
+        return Entry(seq=seq, at=moment(self.now), seat=seat.id, by=seat.name, card=seq, action=action, thread=thread)
+
+    def append(self, entry: Entry, request_id: str | None = None, digest: str | None = None) -> None:
+        """Add an entry to the log, with the request that it answers. Unless it names readers, it has its thread's."""
+        if entry.readers.is_public:
+            entry.readers = threads.readers_now(self, entry.thread)
+        self.changes.added[entry.seq] = entry_row(entry, request_id, digest)
+        self.changes.backlinks |= backlinks.of_entry(entry)
+        self.seq = entry.seq
+        self.added.append(entry)
+
+    def entries(self, seqs: Iterable[int]) -> list[Entry]:
+        """Copies of those of these entries that exist, oldest first."""
+        held, wanted = self.changes.added | self.changes.amended, {seq for seq in seqs if 0 < seq <= self.seq}
+        bodies = [held[seq].body for seq in wanted & held.keys()] + self.rows.numbered(wanted - held.keys())
+        return sorted(read_entries(bodies), key=lambda entry: entry.seq)
+
+    def amend(self, entry: Entry) -> None:
+        """Replace the body of an earlier entry."""
+        self.changes.amended[entry.seq] = entry_row(entry)
+        self.changes.backlinks |= backlinks.of_entry(entry)
+
+    def next_snapshot(self, due: float | None) -> Snapshot:
+        """The table as it will be once committed. It takes over the state, so change that no more."""
+        row = self.snapshot.row
+        row = row._replace(
+            seq=self.seq, due=due, desk=DESK.dump(self.desk), state=self.stored_state, revision=row.revision + 1
+        )
+        is_short = sum(len(entry.body) for entry in self.changes.added.values()) <= KEPT_ENTRIES_SIZE
+        return Snapshot(row, self._state, self.added if is_short and not self.changes.amended else ())

@@ -1,0 +1,82 @@
+"""Answering a request for a link a second time, though no token is stored.
+
+The new token is derived from a random salt and from the whole request, its sender's token included. The salt is kept
+for a few minutes. Meanwhile the same request, and nothing else, gives the same token, even from a sender whose own link
+it has replaced. Neither the database alone nor the old token alone is enough to work it out.
+
+Someone who joins, creates or imports a table has no token yet. Their request id is a secret of their own, and the new
+token is derived from that.
+"""
+
+import hmac
+from base64 import urlsafe_b64encode
+
+import msgspec
+
+from tableside.engine.errors import Refusal
+from tableside.engine.text import is_storable
+from tableside.tables.persistence.draft import Table
+from tableside.tables.seats.tokens import hashed, is_same, new_token
+from tableside.tables.seats.types import FreshLink
+
+RETRY_WITHIN = 600
+SHORTEST_SECRET_ID = 20
+
+
+class LinkRequest(msgspec.Struct):
+    """A command as it was sent: its sender's token, its request id, and a digest of its action and arguments."""
+
+    token: str
+    id: str
+    digest: str
+
+
+def make_repeatable(table: Table, request: LinkRequest, issued: str, seq: int) -> str:
+    """Swap a token that a request has just been issued for one that `repeat` can give again, and return that."""
+    private = table.desk.private
+    seat = next(seat for seat, known in private.token_hashes.items() if known == hashed(issued))
+    fresh = private.fresh_links[seat] = FreshLink(seq=seq, salt=new_token(), until=table.now + RETRY_WITHIN)
+    token = _derive(request, fresh.salt)
+    private.token_hashes[seat] = hashed(token)
+    return token
+
+
+def repeat(table: Table, request: LinkRequest) -> tuple[int, str] | None:
+    """The entry's number and the token that this very request lately made, if that link still stands."""
+    private = table.desk.private
+    for seat, fresh in private.fresh_links.items():
+        token = _derive(request, fresh.salt)
+        if table.now < fresh.until and is_same(hashed(token), private.token_hashes.get(seat)):
+            return fresh.seq, token
+    return None
+
+
+def forget_old(table: Table) -> float | None:
+    """Delete the salts whose time is up, and say when that of the next one is."""
+    private = table.desk.private
+    private.fresh_links = {seat: fresh for seat, fresh in private.fresh_links.items() if table.now < fresh.until}
+    return min((fresh.until for fresh in private.fresh_links.values()), default=None)
+
+
+def first_token(request_id: str, *request: str) -> str:
+    """The token for someone who has none yet. The same request id and request always give the same token.
+
+    With no request id, the token is random. Raises `Refusal` for an id that is short enough to guess.
+    """
+    if not request_id:
+        return new_token()
+    if not (SHORTEST_SECRET_ID <= len(request_id) <= 100 and is_storable(request_id)):
+        raise Refusal(
+            f"This request id must be random text of {SHORTEST_SECRET_ID} to 100 characters, such as a UUID, "
+            "because whoever guesses it gets the seat.",
+            "request_id",
+        )
+    return _signed(request_id, [hashed(part) for part in request])
+
+
+def _derive(request: LinkRequest, salt: str) -> str:
+    return _signed(salt, [hashed(f"link {request.token}"), request.id, request.digest])
+
+
+def _signed(secret: str, parts: list[str]) -> str:
+    return urlsafe_b64encode(hmac.digest(secret.encode(), msgspec.json.encode(parts), "sha256")[:24]).decode()

@@ -1,0 +1,293 @@
+"""Opening a table to read it, and changing one without holding up any other.
+
+A change is worked out on a snapshot, outside the database's locks, and is committed only if the table is still at that
+revision. Within a process, a lock for each table keeps that from failing; between processes, the loser starts again.
+"""
+
+import logging
+import random
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from platformdirs import user_data_path
+
+from tableside.engine.log import Entry
+from tableside.store import database, migrating, queries
+from tableside.store.database import Database, Unavailable
+from tableside.store.queries import Request, Rows, TableRow
+from tableside.store.schema import DELETED, IMPORTING
+from tableside.store.writer import Changes, Conflict, Writer, giving_way
+from tableside.tables.errors import NoSeat, NotFound
+from tableside.tables.persistence import retries
+from tableside.tables.persistence.draft import Server, Table
+from tableside.tables.persistence.snapshots import Snapshot, SnapshotCache
+from tableside.tables.persistence.write_queue import Job, Pause, TableBusy, TableLock, WriteQueue
+from tableside.tables.waiting import deadlines
+
+# Seconds after which an import or a deletion that has made no progress is taken to have died with its process.
+ABANDONED_AFTER = 600
+
+T = TypeVar("T")
+_TABLE_ID = re.compile("[a-z0-9]{1,40}")
+_log = logging.getLogger("tableside")
+
+
+def default_database() -> Path:
+    """The SQLite file in the user's data folder."""
+    return user_data_path("tableside") / "tableside.db"
+
+
+class Storage:
+    """The tables in one database, which is migrated on opening. Safe to use from many threads."""
+
+    def __init__(self, where: str | Path, clock: Callable[[], float], server: Server) -> None:
+        self.database = Database(where)
+        self.clock = clock
+        self._server = server
+        # Called after each commit, in their order, with a table's id, its revision and its new entries.
+        self.on_commit: Callable[[str, int, list[Entry]], None] = lambda id, revision, entries: None
+        self._writer = Writer(self.database)
+        self._cache = SnapshotCache()
+        self._queue = WriteQueue(self._writer)
+        try:
+            if backup := migrating.migrate(self.database, default_database().parent):
+                _log.warning("The database was brought up to date. A copy from before is in %s", backup)
+        except BaseException:
+            self.database.close()
+            raise
+
+    def read(self, id: str) -> Table:
+        """A table as it is now, to read. Raises `NotFound`."""
+        return self._open(self._latest(id))
+
+    @contextmanager
+    def read_whole(self, id: str) -> Iterator[Table]:
+        """Like `read`, within a database transaction, so that even its old entries and documents stay as they are."""
+        with self.database.reading() as connection:
+            rows = Rows(lambda: nullcontext(connection), id)
+            snapshot = Snapshot(_row_of(rows))
+            rows.last = snapshot.row.seq
+            yield Table(snapshot, rows, self.clock(), self._server)
+
+    def draft(self, row: TableRow) -> Table:
+        """A table that is not stored yet, for `create` or `write_in_parts`."""
+        return self._open(Snapshot(row), writable=True)
+
+    def create(self, table: Table) -> None:
+        """Store a draft, with all that was written to it. Raises `Conflict` if its id is taken."""
+        self._queue.start(self._commit(table, is_new=True)).result()
+
+    def write(self, id: str, work: Callable[[Table], T], *, wait: bool = True) -> Future[T]:
+        """Call `work` on a table. The future has its result once all that it changed is on disk; if it raises, none is.
+
+        `work` may be called again, on a newer revision, so it must change nothing but the table. Without `wait`, a
+        table that another command is using gives `TableBusy`.
+        """
+
+        def job(give_up: float) -> Job[T]:
+            yield TableLock(id, wait)
+            return (yield from _retried(lambda: self._change(self._latest(id), work), give_up))
+
+        return self._queue.start(job(_give_up_time()))
+
+    def write_once(
+        self,
+        id: str,
+        token: str,
+        request_id: str,
+        work: Callable[[Table, str], T],
+        repeat: Callable[[Request], T],
+        recall: Callable[[Table], T | None],
+    ) -> Future[T]:
+        """Like `write`, for the seat that a token opens, whose id `work` is given.
+
+        If that seat's request was applied before, `repeat` is called in place of `work`. Ahead of that, and of
+        refusing a token that opens no seat, `recall` may give the answer from the table as it is.
+        """
+
+        def apply(snapshot: Snapshot) -> Job[T]:
+            seat = snapshot.seat_id_for(token)
+            return (yield from self._change(snapshot, lambda table: work(table, seat), (seat, request_id)))
+
+        def look_and_apply() -> Job[T]:
+            snapshot = self._latest(id)
+            if earlier := self._rows(id).request(snapshot.seat_id_for(token), request_id):
+                return recall(self.read(id)) or repeat(earlier)
+            return (yield from apply(snapshot))
+
+        def job(give_up: float) -> Job[T]:
+            # Before the lock, so that nobody without a seat can make the table wait.
+            self._check_token(id, token)
+            yield TableLock(id)
+            # Nearly always the cache is current and the request is new. The commit checks both, so nothing is read.
+            if cached := self._cache.get(id):
+                with suppress(Conflict, NoSeat):
+                    return (yield from apply(cached))
+            return (yield from _retried(look_and_apply, give_up))
+
+        def job_or_recall(give_up: float) -> Job[T]:
+            try:
+                return (yield from job(give_up))
+            except NoSeat:
+                if answer := recall(self.read(id)):
+                    return answer
+                raise
+
+        return self._queue.start(job_or_recall(_give_up_time()))
+
+    def write_document(self, id: str, key: str, body: str) -> Future[None]:
+        """Store a document that no command reads, such as a bookmark. It takes no lock, and makes no new revision."""
+
+        def attempt() -> Job[None]:
+            self._latest(id)
+            yield Changes(id, documents={key: body})
+
+        return self._queue.start(_retried(attempt, _give_up_time()))
+
+    def write_in_parts(self, table: Table, parts: Iterable[Changes]) -> None:
+        """Store a draft whose entries and documents are too many for one transaction, and come as `parts`.
+
+        Nobody can open it until its last part is in. If that never comes, it is cleared away. Raises `Conflict` if its
+        id is taken.
+        """
+        row = _settled(table).row
+        placeholder = row._replace(desk="", state="", due=self.clock() + ABANDONED_AFTER, revision=IMPORTING)
+        self._commit_now(Changes(row.id, new=placeholder))
+        try:
+            for part in parts:
+                part.revision, part.columns = IMPORTING, {"due": self.clock() + ABANDONED_AFTER}
+                with giving_way():
+                    self._commit_now(part)
+            self._commit_now(Changes(row.id, IMPORTING, columns=row._asdict()))
+        except BaseException as error:
+            with suppress(Unavailable):
+                self.clear_away(row.id, IMPORTING)
+            if isinstance(error, Conflict):
+                raise TableBusy from None
+            raise
+
+    def check_writable(self) -> None:
+        """Raise `Unavailable` unless the database can be written to."""
+        # It matches no table, and so is a conflict at best.
+        with suppress(Conflict):
+            self._commit_now(Changes("", columns={"due": None}))
+
+    def clear_away(self, id: str, revision: int) -> None:
+        """Delete all that is stored of a table, unless it has moved on from this revision."""
+        with suppress(Conflict):
+            self._commit_now(self._deletion(id, revision))
+            self._writer.purge(id)
+
+    def due(self) -> list[tuple[str, int]]:
+        """The id and the revision of each table that needs attention now."""
+        with self.database.connected() as connection:
+            return queries.tables_due(connection, self.clock())
+
+    def postpone(self, id: str, seconds: float) -> None:
+        """Leave a table out of `due` for a while, or until it next changes."""
+        with suppress(Conflict):
+            self._commit_now(Changes(id, columns={"due": self.clock() + seconds}))
+
+    def _commit_now(self, changes: Changes) -> None:
+        if error := self._writer.commit([changes])[0]:
+            raise error
+
+    def _change(self, snapshot: Snapshot, work: Callable[[Table], T], request: tuple[str, str] | None = None) -> Job[T]:
+        """One attempt. Raises `Conflict` if the snapshot is out of date, or a seat's `request` was applied before."""
+        table = self._open(snapshot, writable=True)
+        table.changes.request = request
+        try:
+            result = work(table)
+        except Exception:
+            # A refusal stands only if it was about the table as it is.
+            if table.rows.revision() != snapshot.row.revision or (request and table.rows.request(*request)):
+                raise Conflict from None
+            raise
+        yield from self._delete(table) if table.is_deleted else self._commit(table)
+        return result
+
+    def _commit(self, table: Table, *, is_new: bool = False) -> Job[None]:
+        snapshot, changes = _settled(table), table.changes
+        row = snapshot.row
+        if is_new:
+            changes.new = row
+        else:
+            changes.columns = {"seq": row.seq, "desk": row.desk, "revision": row.revision}
+            # To set it, even to what it is, rewrites a page of its index.
+            if row.due is not None or table.snapshot.row.due is not None:
+                changes.columns["due"] = row.due
+            if row.state != table.snapshot.row.state:
+                changes.columns["state"] = row.state
+        yield changes
+        self._cache.put(snapshot)
+        self.on_commit(table.id, row.revision, table.added)
+
+    def _delete(self, table: Table) -> Job[None]:
+        yield replace(self._deletion(table.id, table.snapshot.row.revision), request=table.changes.request)
+        self._cache.drop(table.id)
+        self.on_commit(table.id, DELETED, [])
+        # It is gone for everyone already, and the scheduler finishes whatever is left undone here.
+        with suppress(Unavailable):
+            self._writer.purge(table.id)
+
+    def _deletion(self, id: str, revision: int) -> Changes:
+        gone = {"desk": "", "state": "", "revision": DELETED, "due": self.clock() + ABANDONED_AFTER}
+        return Changes(id, revision, columns=gone)
+
+    def _check_token(self, id: str, token: str) -> None:
+        try:
+            (self._cache.get(id) or self._latest(id)).seat_id_for(token)
+        except NoSeat:
+            # The link may be newer than the cache.
+            self._latest(id).seat_id_for(token)
+
+    def _latest(self, id: str) -> Snapshot:
+        snapshot = self._cache.get(id)
+        if snapshot is None or snapshot.row.revision != self._rows(id).revision():
+            self._cache.drop(id)
+            snapshot = Snapshot(_row_of(self._rows(id)))
+            self._cache.put(snapshot)
+        return snapshot
+
+    def _open(self, snapshot: Snapshot, *, writable: bool = False) -> Table:
+        return Table(
+            snapshot, self._rows(snapshot.row.id, snapshot.row.seq), self.clock(), self._server, writable=writable
+        )
+
+    def _rows(self, id: str, last: int = 0) -> Rows:
+        return Rows(self.database.connected, id, last)
+
+
+def _settled(table: Table) -> Snapshot:
+    deadlines.reconcile(table)
+    times = [deadlines.next_due(table.desk), retries.forget_old(table)]
+    return table.next_snapshot(min((due for due in times if due is not None), default=None))
+
+
+def _row_of(rows: Rows) -> TableRow:
+    row = rows.table() if _TABLE_ID.fullmatch(rows.id) else None
+    if row is None:
+        raise NotFound("There is no such table here. It may have been deleted.")
+    return row
+
+
+def _give_up_time() -> float:
+    return time.monotonic() + database.PATIENCE
+
+
+def _retried(attempt: Callable[[], Job[T]], give_up: float) -> Job[T]:
+    """Try again after each `Conflict`, with a random pause. Raises `TableBusy` if it is still losing at `give_up`."""
+    conflicts = 0
+    # A few tries however late it is, since the time may have gone on a slow command ahead of this one.
+    while conflicts < 5 or time.monotonic() < give_up:
+        with suppress(Conflict):
+            return (yield from attempt())
+        yield Pause(random.uniform(0, min(0.001 * conflicts, 0.05)))
+        conflicts += 1
+    raise TableBusy

@@ -1,0 +1,90 @@
+"""What is done with a picture once it is uploaded. None of it changes the game."""
+
+from itertools import islice
+
+from msgspec.structs import replace
+
+from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE
+from tableside.engine.errors import NotYours
+from tableside.engine.images import MOST_IMAGES
+from tableside.engine.text_edits import merge_list
+from tableside.tables.commands.command import TableForm
+from tableside.tables.persistence.draft import Table
+from tableside.tables.prep.image_uses import uses
+from tableside.tables.seats.types import SPECTATOR
+from tableside.tables.story.words import write_post
+
+GROUP = "Pages and pictures"
+
+
+def _read_image(form: TableForm) -> str:
+    id = form.image("image", "The picture")
+    form.fixed()
+    return id or form.refuse("Start from the picture itself.", "image")
+
+
+def read_image_edit(form: TableForm, name: str, now: list[str], base: list[str]) -> list[str]:
+    """Ask for changes to a list of pictures, and merge in whatever has been saved since `base`."""
+    images = merge_list(base, form.images(name, "Pictures", base), now)
+    form.fields[-1].stored = True
+    if len(images) > MOST_IMAGES:
+        added = "With the pictures that were added meanwhile, that makes"
+        form.problem(name, f"{added} {len(images)}, and there can be {MOST_IMAGES}.", "Limits")
+    return images
+
+
+@action("Describe a picture", icon="captions")
+def describe_image(form: TableForm) -> None:
+    """Say what it shows, for those who cannot see it. Whoever sees the picture can read this."""
+    id, album = _read_image(form), form.sitting.album
+    if not album.can_describe(id):
+        raise NotYours("That picture is someone else’s.", "image")
+    words = form.sentence("description", "What it shows", album.words(id) or "", required=False)
+    form.button = "Save"
+    form.done().is_logged = False
+    form.table.changes.image_words[id] = words
+    form.table.note_prep()
+
+
+@action("Delete a picture", who="gm", icon="trash-2")
+def delete_image(form: TableForm) -> None:
+    """It is gone for good, and its room is free again. A post or a page that showed it says that it is missing."""
+    id = _read_image(form)
+    if shown_by := dict.fromkeys(use.what for use in islice(uses(form.table, form.seat, id), 20)):
+        form.warn(f"It is in use. {'. '.join(list(shown_by)[:5])}.")
+    form.button = "Delete it for good"
+    form.done().confide("A picture is deleted.")
+    form.table.changes.image_words[id] = None
+    _take_down(form.table, id)
+    form.table.note_prep()
+
+
+def _take_down(table: Table, id: str) -> None:
+    """Take an image off all that shows it now, since browsers that have had it would go on drawing it."""
+    desk, state = table.desk, table.state
+    desk.on_screen = "" if desk.on_screen == id else desk.on_screen
+    for scene in (world.scene for world in [state.world, *state.elsewhere]):
+        scene.image, scene.map_image = ("" if shown == id else shown for shown in (scene.image, scene.map_image))
+    for one in [*desk.members, *state.world.everyone()]:
+        if one.likeness.portrait == id:
+            one.likeness = replace(one.likeness, portrait="")
+    table.set_state(state)
+
+
+@action("Put a picture on the shared screen", group=GROUP, who="gm", rule="Pictures", icon="tv")
+def show_on_screen(form: TableForm) -> None:
+    """It stays until you take it off, or the next scene starts."""
+    id = form.image("image", "The picture", form.desk.on_screen)
+    if id:
+        form.will("Everyone can see it, on the screen and in the story, and so can spectators")
+    form.is_routine = not id
+    if id and any(uses(form.table, form.seat, id)) and not any(uses(form.table, SPECTATOR, id)):
+        form.warn("So far it is only in places that not everyone can see.")
+    command = form.save("Put it on the screen" if id or not form.desk.on_screen else "Take it off the screen")
+    is_new, form.desk.on_screen = id != form.desk.on_screen, id
+    if id and is_new:
+        # As a post, it can be hidden if it was the wrong one.
+        write_post(command, "On the shared screen:", "image", EVERYONE, None).images = [id]
+    else:
+        command.say("The picture is off the shared screen.")

@@ -1,0 +1,158 @@
+"""Opening a prepared scene. It is one change to the game, and so is undone as one."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any
+
+from tableside.engine import prepared, runner, splitting, views
+from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE, GM_ONLY
+from tableside.engine.fields import Args
+from tableside.engine.log import WikiLink
+from tableside.engine.play import Play
+from tableside.engine.text import fold, listed, listed_briefly, sentence, tallied
+from tableside.engine.throws import Thrower
+from tableside.engine.world import OpenedScene
+from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.prep import scenes
+from tableside.tables.prep.scene_actions import GROUP, read_prepared
+from tableside.tables.prep.scenes import PreparedScene
+from tableside.tables.story.words import write_post
+from tableside.tables.threads import actions as thread_forms
+from tableside.tables.threads.scene_changes import change_scenes, move
+from tableside.tables.threads.types import Thread
+
+_SCENE = "scene"
+
+
+def _scene_args(form: TableForm, scene: PreparedScene) -> Args:
+    """What the game's own action for starting a scene is sent. A picture that has been deleted is left out."""
+    images = {"image": scene.image, "map_image": scene.map_image}
+    kept = {name: id for name, id in images.items() if id and form.sitting.album.words(id) is not None}
+    more = {"map": scene.map, "aspects": "\n".join(scene.aspects)}
+    return {"title": scene.title, **kept, **{name: value for name, value in more.items() if value}}
+
+
+def _check_content(form: TableForm, scene: PreparedScene) -> None:
+    for reason in filter(None, (prepared.why_unknown(form.library, name) for name in scene.foes)):
+        form.refuse(reason, "scene")
+    if scene.map and fold(scene.map) not in form.library.props("map"):
+        form.refuse(f"The map “{scene.map}” is no longer in this table’s content. Change the scene first.", "scene")
+
+
+def _leave_behind(play: Play[Any], ids: Sequence[str]) -> None:
+    prepared.leave_behind(play, ids)
+    runner.settle(play)
+
+
+def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
+    """Ask who does not follow into the new scene, and warn of whatever else the old one's ending would lose."""
+    table = form.table
+    sitting = table.sitting(form.seat, table.game.load(table.stored_state))
+    world = sitting.world
+    world.turn_to(thread.id)
+    left = prepared.read_left_behind(form, sitting, prepared.left_by_moving_on(sitting))
+    others = (one for one in world.on_stage() if world.is_foe(one) and one.id not in left)
+    standing = (one for one in others if not world.has_fallen(one))
+    if following := [one.name for one in standing if table.game.scene_rules.follows_to_next_scene(one)]:
+        form.warn(f"They come along, unless you tick them: {listed_briefly(following, most=12)}.")
+    if (old := world.prepared_scene) and old.loot:
+        form.warn(f"Never found: {listed_briefly(list(tallied(old.loot).values()), most=12)}.")
+    if form.mode != "probe":
+        _leave_behind(Play(sitting, Thrower(Random(0).randint)), left)
+        for warning in views.preview_action(sitting, table.game.actions[_SCENE], args, "preview").warnings:
+            form.warn(warning)
+    return left
+
+
+def _read_things_left(form: TableForm, thread: Thread) -> bool:
+    """Ask whether what lies about in the old scene stays there, if anything does."""
+    world = form.table.state.world
+    with world.in_scene(thread.id):
+        names = [one.name for one in form.table.game.scene_rules.loose_items(world)]
+    if is_left := bool(names) and form.flag("leave_things", "What lies on the ground stays behind", True):
+        form.warn(f"Left behind for good: {listed_briefly(names, most=12)}.")
+    return is_left
+
+
+def _start(play: Play[Any], args: Args) -> None:
+    runner.act(play, play.sitting.game.actions[_SCENE], args)
+
+
+def _set(play: Play[Any], scene: PreparedScene) -> None:
+    """Bring on a scene's foes, and put the rest in the GM's hand."""
+    opened = play.world.prepared_scene = OpenedScene(id=scene.id, waiting=list(scene.waiting), loot=list(scene.loot))
+    prepared.bring_on_foes(play, opened, scene.foes)
+
+
+def _open_here(form: TableForm, scene: PreparedScene) -> Command:
+    world, args = form.table.state.world, _scene_args(form, scene)
+    thread = form.pick_thread(thread_forms.open_scenes(form), world.first_public_scene(), label="In")
+    if len(world.scene_ids()) == 1:
+        form.fixed()
+    left, leaves_things = _read_left_behind(form, thread, args), _read_things_left(form, thread)
+    form.is_routine = bool(form.args.get("thread")) or len(world.scene_ids()) == 1
+    command = form.done()
+
+    def change(play: Play[Any]) -> None:
+        play.world.turn_to(thread.id)
+        _leave_behind(play, left)
+        if leaves_things:
+            loose = form.table.game.scene_rules.loose_items(play.world)
+            play.say(sentence(f"Left behind: {listed(one.name for one in loose)}"))
+            loose.clear()
+        _start(play, args)
+        _set(play, scene)
+
+    _record(command, scene, change)
+    return command
+
+
+def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
+    thread_forms.check_room(form)
+    form.excuse("thread")
+    title, args = thread_forms.read_title(form, default=scene.title), _scene_args(form, scene)
+    is_private = form.flag("private", "Private", help="Only you and those who go there learn anything of it.")
+    cast = thread_forms.read_cast(form, "Who goes there")
+    baggage = thread_forms.read_baggage(form, cast)
+    command = form.done()
+    thread = Thread(id=f"t{command.entry.seq}", kind="scene", title=title, readers=GM_ONLY if is_private else EVERYONE)
+    form.desk.threads.append(thread)
+    command.entry.thread = thread.id
+
+    def change(play: Play[Any]) -> None:
+        splitting.add_scene(play.sitting, thread.id, title, is_private=is_private)
+        play.world.turn_to(thread.id)
+        # Before anyone has come, since to cross over ends no scene for them.
+        _start(play, args)
+        move(play, cast, thread, title, baggage)
+        _set(play, scene)
+
+    _record(command, scene, change)
+    return command
+
+
+def _record(command: Command, scene: PreparedScene, change: Callable[[Play[Any]], None]) -> None:
+    table = command.table
+    kept = [id for id in table.state.world.prepared_and_opened if id != scene.id and id in scenes.titles(table)]
+    table.state.world.prepared_and_opened = [*kept, scene.id]
+    change_scenes(command, f"Open {scene.title}", change)
+
+
+@action("Open a prepared scene", group=GROUP, who="gm", rule="Prepared scenes", icon="door-open", place="scene")
+def open_prepared(form: TableForm) -> None:
+    """Its words are read out, and its foes come on. Whatever waits is then on your screen, to reveal."""
+    scene = read_prepared(form)
+    _check_content(form, scene)
+    if scene.id in form.table.state.world.prepared_and_opened:
+        form.warn("It has been opened before. Its foes and its loot come afresh.")
+    form.button = "Open it"
+    is_beside = form.flag("beside", "In a new thread, beside the others")
+    command = _open_beside(form, scene) if is_beside else _open_here(form, scene)
+    if scene.words.text:
+        post = write_post(command, scene.words.text, "scene", EVERYONE, None)
+        # They lead where they did when they were written.
+        for name, link in scene.words.links.items():
+            post.links[name] = WikiLink(link.since, link.character or post.links.get(name, link).character)
+    scene.pack = ""
+    scenes.put(form.table, scene)

@@ -1,0 +1,254 @@
+"""Writing, showing and deleting pages. None of it changes the game."""
+
+from tableside.engine import limits
+from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
+from tableside.engine.errors import NotYours
+from tableside.engine.log import SEARCHABLE, Line
+from tableside.engine.text import fold, listed, nearest, quoted, sentence, whole_number, yes_or_no
+from tableside.engine.text_edits import read_edit
+from tableside.render import markdown
+from tableside.render.checks import ON_A_PAGE, why_no_title
+from tableside.store.queries import Reading
+from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.persistence.draft import Table, read_entries
+from tableside.tables.prep import pages
+from tableside.tables.prep.image_actions import GROUP, read_image_edit
+from tableside.tables.prep.links import rewritten
+from tableside.tables.prep.pages import Prose, Save, Version, WikiPage
+from tableside.tables.story.log import MAX_LIMIT
+from tableside.tables.story.posts import redraw_quietly
+from tableside.tables.story.words import check_public, check_rolls
+from tableside.tables.threads import threads
+
+
+def _read_page(form: TableForm, *, required: bool) -> WikiPage | None:
+    """The field `page`: an id or a title. One that the sender may not read is refused like one that is not there."""
+    typed = form.text("page", "Page", required=False)
+    form.fixed()
+    if not typed:
+        return form.refuse("Start from the page itself.", "page") if required else None
+    found = pages.by_ids(form.table, form.seat, [typed]) or pages.titled(form.table, form.seat, typed)
+    if not found:
+        known = (one.title for one in pages.read_by(form.table, form.seat))
+        form.refuse(f"There is no page {quoted(typed)} for you here. {nearest(typed, sorted(known))}", "page")
+    return _the_one(form, found, "page")
+
+
+def _the_one(form: TableForm, found: list[WikiPage], field: str) -> WikiPage:
+    if len(found) > 1:
+        form.refuse(f"More than one page is called “{found[0].title}”. Start from the page, or send its id.", field)
+    return found[0]
+
+
+def _read_title(form: TableForm, page: WikiPage | None) -> tuple[str, WikiPage | None]:
+    """Ask for a title, and give it with the page to be written: the one named, or else any that has this title."""
+    if page:
+        began = _save_numbered(form, page, whole_number(form.args.get("version")))
+        base = began.title if began else None
+        title = read_edit(form, "title", "Title", page.title, base=base, required=True, most=limits.NAME, kind="text")
+    else:
+        title = form.text("title", "Title")
+    if fault := why_no_title(title):
+        form.problem("title", fault)
+    elif title and markdown.link_to(title) != f"[[{title}]]":
+        form.note(f"That title reads as dice, so link to it as {markdown.link_to(title)}.")
+    namesakes = pages.titled(form.table, form.seat, title) if title else []
+    if page and namesakes and fold(title) != fold(page.title):
+        form.problem("title", f"Another page is called “{namesakes[0].title}”. Choose another title.")
+    if page or not namesakes:
+        return title, page
+    is_secret = yes_or_no(form.args.get("secret"))
+    alike = [one for one in namesakes if is_secret in (None, one.readers.is_private)]
+    # Whoever began with a blank page did not mean to show or to hide another.
+    if not alike and "version" in form.args:
+        return title, None
+    page = _the_one(form, alike or namesakes, "title")
+    if not alike:
+        form.warn(f"A page has this title already. It becomes {'secret' if is_secret else 'public, pictures and all'}.")
+    return title, page
+
+
+def _save_numbered(form: TableForm, page: WikiPage, seq: int | None) -> Save | None:
+    return next((save for save in page.saves_seen_by(form.seat) if save.seq == seq), None)
+
+
+def _read_base(form: TableForm, page: WikiPage | None) -> Version:
+    """The field `version`: the one that the writer began from. If the page has no such version, they began blank."""
+    seq = form.number("version", "Version", page.saves_seen_by(form.seat)[-1].seq if page else 0, most=2**31 - 1)
+    form.fixed()
+    form.fields[-1].stored = True
+    return pages.version_of(form.table, page, seq) if page and _save_numbered(form, page, seq) else Version("")
+
+
+def _read_part(form: TableForm, prefix: str, label: str, base: Prose, now: Prose) -> Prose:
+    """Ask for one part of a page, and merge in whatever has been saved since `base`."""
+    text = read_edit(form, f"{prefix}text", label, now.text, base=base.text, most=limits.POST)
+    if text != now.text:
+        check_rolls(form, f"{prefix}text", text, is_rolled=False)
+    return rewritten(form.table, now, text, read_image_edit(form, f"{prefix}images", now.images, base.images))
+
+
+def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
+    """Ask whether the page is for all, and give its readers."""
+    now = page.readers if page else EVERYONE
+    if not form.seat.gm:
+        if yes_or_no(form.args.get("secret")) or form.args.get("gm_text") or form.args.get("gm_images"):
+            raise NotYours(f"Only the {form.table.game.gm_title} can keep a page, or a part of one, secret.", "secret")
+        if now.is_private:
+            raise NotYours(f"Only the {form.table.game.gm_title} can change a page that is not for everyone.", "title")
+        form.excuse("secret", "gm_")
+        return EVERYONE
+    label = f"Secret: only for {listed(['you', *map(form.desk.name_of, now.seats)])}"
+    is_secret = form.flag("secret", label, now.is_private, help="You can show it to some players, or to all, later.")
+    form.fields[-1].stored = True
+    return Audience(now.seats) if is_secret else EVERYONE
+
+
+def _announce(form: TableForm, command: Command, page: WikiPage, text: str, to: Audience) -> None:
+    """Tell some of a page's readers of it: in the sender's thread if they all read that, or else in a public one."""
+    if to == GM_ONLY:
+        command.confide(text)
+        return
+    if form.thread and not form.thread.readers.covers(to):
+        command.entry.thread = threads.first_public(form.desk)
+    command.entry.lines.append(Line(text=text, to=to, page=page.id))
+
+
+def _take_old_titles_out_of_the_story(table: Table, page: WikiPage) -> None:
+    """Shorten the lines that tell of a page under an earlier title: "Ann writes a page."."""
+    before, present = table.seq + 1, sentence(f": {page.title}").removeprefix(":")
+    while batch := read_entries(table.rows.holding([" a page"], SEARCHABLE, before, MAX_LIMIT, Reading())):
+        before = batch[-1].seq
+        for entry in reversed(batch):
+            told = (one for one in entry.lines if one.page == page.id)
+            old = [one for one in told if one.text.removeprefix(entry.by).partition(":")[2] != present]
+            for line in old:
+                line.text = f"{entry.by} {line.text.removeprefix(entry.by).split()[0]} a page."
+            if old:
+                table.amend(entry)
+                redraw_quietly(table, entry)
+
+
+def _read_thread(form: TableForm) -> None:
+    """The field `thread`, in which to tell of a page. A page can be written from a closed thread too."""
+    going_on, given = threads.open_to(form.table, form.seat), form.args.get("thread")
+    if given and not threads.is_open_to(threads.find(form.table, form.seat, given), form.seat):
+        form.args = {**form.args, "thread": None}
+    form.pick_thread(going_on, threads.first_public(form.desk))
+    form.fixed()
+
+
+@action("Write a page", group=GROUP, rule="Pages", icon="file-pen", minor=True, place="thread")
+def write_page(form: TableForm) -> None:
+    """People, places, handouts, the story so far. It is Markdown, and [[Old Marta]] links to a page or a character."""
+    table, named = form.table, _read_page(form, required=False)
+    title, page = _read_title(form, named)
+    base, now = _read_base(form, page), pages.version_of(table, page) if page else Version("")
+    readers = _read_secrecy(form, page)
+    public = _read_part(form, "", "What its readers see" if form.seat.gm else "Words", base.public, now.public)
+    if public.text != now.public.text:
+        check_public(form, "text", public.text, ON_A_PAGE)
+    secret, hides_past = now.secret, False
+    if form.seat.gm:
+        form.section("The secret part")
+        secret = _read_part(form, "gm_", "Only you ever see this", base.secret, now.secret)
+        form.section()
+        if page and page.readers != GM_ONLY:
+            hides_past = form.flag("hide_history", "Hide its earlier versions from the players")
+    _read_thread(form)
+    form.title, form.button = "Edit the page" if page else "Write a page", "Save"
+    names = listed(["you", *map(form.desk.name_of, readers.seats)])
+    form.will("Everyone can read it" if readers.is_public else f"Only {names} can read it")
+    command = form.done()
+
+    version = Version(title, public, secret)
+    if page and (version, readers, hides_past) == (now, page.readers, False):
+        command.say_unchanged()
+        command.entry.quiet = True
+        return
+    is_shown = page is not None and page.readers.is_private and readers.is_public
+    verb = "shows" if is_shown else "changes" if page else "writes"
+    page = page or pages.new_page(table, form.seat, title, readers)
+    page.readers, page.pack = readers, ""
+    if version != now:
+        pages.add_version(table, page, version, command.entry.seq, command.entry.at, form.seat.id)
+    for save in page.saves if hides_past else ():
+        save.readers = GM_ONLY
+    if hides_past:
+        _take_old_titles_out_of_the_story(table, page)
+    pages.set_readers(page, readers)
+    pages.put(table, page)
+    is_news = is_shown or (version.title, version.public) != (now.title, now.public)
+    _announce(
+        form, command, page, sentence(f"{form.seat.name} {verb} a page: {page.title}"), readers if is_news else GM_ONLY
+    )
+
+
+@action("Show a page", who="gm", rule="Pages", icon="scroll-text", place="thread")
+def show_page(form: TableForm) -> None:
+    """Hand it to some players, or to all. Its secret part and its earlier versions stay yours."""
+    page = _read_page(form, required=True)
+    assert page is not None
+    players, before = form.desk.seated()[1:], page.readers
+    readers = EVERYONE
+    if not form.flag("everyone", "Everyone, spectators too", form.args.get("to") is None and form.mode != "draw"):
+        shown_to = [one for one in players if one.id in before.seats]
+        readers = Audience(one.id for one in form.picks("to", "Or only", players, default=shown_to))
+    elif form.args.get("to") and form.mode == "send":
+        form.problem("to", "Show it to everyone or to some, not both.")
+    form.excuse("to")
+    _read_thread(form)
+    newcomers = EVERYONE if readers.is_public else Audience(seat for seat in readers.seats if seat not in before.seats)
+    if losing := [one.name for one in players if before.includes(one) and not readers.includes(one)]:
+        form.warn(f"{listed(losing)} can then no longer read it.")
+    form.title, form.button = f"Show “{page.title}”", "Show it" if newcomers != GM_ONLY else "Save"
+    command = form.done()
+    pages.set_readers(page, readers)
+    page.pack = ""
+    pages.put(form.table, page)
+    whom = "" if newcomers.is_public else f" to {listed(map(form.desk.name_of, newcomers.seats))}"
+    told = (
+        f"{form.seat.name} shows a page{whom}: {page.title}"
+        if newcomers != GM_ONLY
+        else f"Saved: who reads {page.title}"
+    )
+    _announce(form, command, page, sentence(told), newcomers)
+
+
+@action("Delete a page", who="gm", rule="Pages", icon="trash-2")
+def delete_page(form: TableForm) -> None:
+    """Links to it then lead nowhere. You can restore it from the list of pages."""
+    page = _read_page(form, required=True)
+    assert page is not None
+    form.title, form.button = f"Delete “{page.title}”", "Delete it"
+    form.done().confide(f"The page “{page.title}” is deleted.")
+    page.is_deleted, page.pack = True, ""
+    pages.put(form.table, page)
+
+
+@action("Restore a deleted page", group=GROUP, who="gm", rule="Pages", icon="archive-restore")
+def restore_page(form: TableForm) -> None:
+    """It comes back with its history and its links."""
+    page = form.pick(
+        "page", "Page", pages.deleted(form.table), called=lambda one: one.title, none="No page is deleted."
+    )
+    if wants_erasing(form, page.title):
+        form.done().confide(f"The page “{page.title}” is deleted for good.")
+        pages.delete(form.table, page)
+        return
+    names = listed(["you", *map(form.desk.name_of, page.readers.seats)])
+    form.will("Everyone can read it" if page.readers.is_public else f"Only {names} can read it")
+    if pages.titled(form.table, form.seat, page.title):
+        form.warn("Another page has this title too. Rename one of them afterwards.")
+    form.done().confide(f"The page “{page.title}” is restored.")
+    page.is_deleted = False
+    pages.put(form.table, page)
+
+
+def wants_erasing(form: TableForm, title: str) -> bool:
+    """Ask whether to delete something for good instead of restoring it."""
+    if is_wanted := form.flag("erase", "Delete it for good instead"):
+        form.warn(f"“{title}” and its history cannot be brought back.")
+    form.button = "Delete it for good" if is_wanted else "Restore it"
+    return is_wanted

@@ -1,0 +1,165 @@
+"""The pages as one seat reads them, with those that play fills: the lore, and the GM's notes."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+
+from msgspec import Struct, structs
+
+from tableside.engine.log import Links, seen_by
+from tableside.engine.text import searchable
+from tableside.engine.world import Seat
+from tableside.tables.persistence.draft import Table
+from tableside.tables.prep import backlinks, links, pages
+from tableside.tables.prep.links import LORE, NOTES, NOTES_TITLE, Destination
+from tableside.tables.prep.pages import WikiPage
+from tableside.tables.story import log
+
+MOST_BACKLINKS = 50
+
+
+class PageSummary(Struct, kw_only=True, omit_defaults=True):
+    """A page in a list. One that play fills has no `version`."""
+
+    id: str
+    title: str
+    # It is not for everyone.
+    secret: bool
+    version: int = 0
+    changed: datetime | None = None
+    # Its first picture.
+    image: str = ""
+    # For the GM: the players to whom a secret page has been shown.
+    shown_to: list[str] = []
+
+
+class PageVersion(Struct):
+    """One line of a page's history."""
+
+    version: int
+    at: datetime
+    by: str
+
+
+class PageMention(Struct, omit_defaults=True):
+    """A page or a post that links to a page."""
+
+    title: str
+    page: str = ""
+    seq: int = 0
+
+
+class PageView(PageSummary, kw_only=True):
+    """A page, or an earlier version of one. Only the GM is sent its `gm_` part, or an earlier version's pictures."""
+
+    text: str
+    images: list[str]
+    # Where its links lead, by name. Those that lead nowhere are left out.
+    links: dict[str, Destination]
+    linked_from: list[PageMention]
+    history: list[PageVersion]
+    gm_text: str = ""
+    gm_images: list[str] = []
+
+
+def summary(page: WikiPage, seat: Seat) -> PageSummary:
+    """What a reader of a page is told of it in a list."""
+    save, shown_to = page.saves_seen_by(seat)[-1], list(page.readers.seats) if seat.gm else []
+    return PageSummary(
+        id=page.id,
+        title=page.title,
+        secret=page.readers.is_private,
+        version=save.seq,
+        changed=save.at,
+        image=page.cover,
+        shown_to=shown_to,
+    )
+
+
+def listing(table: Table, seat: Seat, query: str = "") -> list[PageSummary]:
+    """The pages that a seat reads, by title. With a query, those that hold all its words and "quoted phrases"."""
+    own = pages.read_by(table, seat)
+    filled = [one for id in (LORE, NOTES) if (one := _filled_by_play(table, seat, id)) and one.text]
+    if query.strip():
+        versions = zip(own, pages.latest_versions(table, own), strict=True)
+        own = [page for page, version in versions if log.holds_all(_words(version, seat), query)]
+        filled = [one for one in filled if log.holds_all(f"{one.title}\n{one.text}", query)]
+    found = [
+        *(summary(page, seat) for page in own),
+        *(PageSummary(id=one.id, title=one.title, secret=one.secret) for one in filled),
+    ]
+    return sorted(found, key=lambda one: (searchable(one.title), one.id))
+
+
+def _words(version: pages.Version, seat: Seat) -> str:
+    return "\n".join([version.title, *(part.text for part in version.seen_by(seat))])
+
+
+def view(table: Table, seat: Seat, named: str, seq: int | None = None) -> PageView | None:
+    """The page with an id or a title, as it is or in one version. None if the seat knows of no such thing."""
+    found = pages.by_ids(table, seat, [named]) or pages.titled(table, seat, named)
+    # The id of a page that play fills gives way only to a title that is spelt just the same.
+    is_filled = named in (LORE, NOTES) and not any(page.title == named for page in found)
+    if is_filled and not seq and (filled := _filled_by_play(table, seat, named)):
+        return filled
+    if not found:
+        return None
+    page = min(found, key=lambda one: (one.readers.is_private, one.saves[0].seq))
+    saves = page.saves_seen_by(seat)
+    if (save := next((one for one in reversed(saves) if seq in (None, one.seq)), None)) is None:
+        return None
+    version, is_latest = pages.version_of(table, page, save.seq), save is saves[-1]
+    as_it_was = structs.replace(summary(page, seat), title=version.title, version=save.seq, changed=save.at)
+    shown = PageView(
+        **structs.asdict(as_it_was),
+        text=version.public.text,
+        images=version.public.images if is_latest or seat.gm else [],
+        links=links.follow(table, seat, _links_of(version.seen_by(seat))),
+        linked_from=list(islice(_linked_from(table, seat, page), MOST_BACKLINKS)),
+        history=[PageVersion(one.seq, one.at, table.desk.name_of(one.seat)) for one in reversed(saves)],
+    )
+    if seat.gm:
+        shown.gm_text, shown.gm_images = version.secret.text, version.secret.images
+    return shown
+
+
+def _links_of(parts: list[pages.Prose]) -> Links:
+    return {name: link for part in reversed(parts) for name, link in part.links.items()}
+
+
+def links_of_page(table: Table, seat: Seat, id: str, *, in_secret_part: bool) -> Links:
+    """The links that a seat sees in one part of a page."""
+    found = pages.by_ids(table, seat, [id])
+    parts = pages.version_of(table, found[0]).seen_by(seat) if found else []
+    return parts[in_secret_part].links if len(parts) > in_secret_part else {}
+
+
+def _linked_from(table: Table, seat: Seat, page: WikiPage) -> Iterator[PageMention]:
+    for ids, entries in backlinks.sources(table, backlinks.links_named(page.titles())):
+        for other in sorted(pages.by_ids(table, seat, ids), key=lambda one: searchable(one.title)):
+            parts = pages.version_of(table, other).seen_by(seat)
+            if other.id != page.id and any(links.leads_to(table, seat, part.links, page) for part in parts):
+                yield PageMention(other.title, page=other.id)
+        for entry in seen_by(entries, seat):
+            if entry.post and links.leads_to(table, seat, entry.post.links, page):
+                yield PageMention(f"A post by {entry.voice or entry.by}", seq=entry.seq)
+
+
+def sections(table: Table, seat: Seat, id: str) -> dict[str, list[str]]:
+    """The plain paragraphs of a page that play fills, by their headings."""
+    if id == LORE:
+        return {topic: [line.text for _, line in lines] for topic, lines in log.lore(table, seat).items()}
+    world = table.state.world
+    found: dict[str, list[str]] = {}
+    for name, notes in [("", world.notes), *((one.name, one.notes) for one in world.everyone())]:
+        if notes and seat.gm:
+            found.setdefault(name, []).append(notes)
+    return found
+
+
+def _filled_by_play(table: Table, seat: Seat, id: str) -> PageView | None:
+    if not (title := table.game.lore_title if id == LORE else NOTES_TITLE if seat.gm else ""):
+        return None
+    parts = ([f"## {heading}", *texts] if heading else texts for heading, texts in sections(table, seat, id).items())
+    text = "\n\n".join(paragraph for part in parts for paragraph in part)
+    return PageView(id=id, title=title, secret=id == NOTES, text=text, images=[], links={}, linked_from=[], history=[])

@@ -1,0 +1,165 @@
+"""Preparing a scene, which changes nothing in the game."""
+
+from tableside.content.adventures import MOST_ASPECTS, MOST_PROPS, SCENE_ASPECTS
+from tableside.engine import limits
+from tableside.engine.actions import action
+from tableside.engine.common_fields import read_images
+from tableside.engine.library import Feature, Prop
+from tableside.engine.text import fold, listed, sentence
+from tableside.engine.text_edits import merge_list, read_edit, read_list_base
+from tableside.render.checks import why_not_read_out
+from tableside.tables.commands.command import TableForm
+from tableside.tables.packs.actions import keep_in_own_pack
+from tableside.tables.prep import scenes
+from tableside.tables.prep.links import rewritten
+from tableside.tables.prep.page_actions import wants_erasing
+from tableside.tables.prep.scenes import EarlierWords, PreparedScene
+from tableside.tables.story.words import check_rolls
+
+GROUP = "Prepared scenes"
+
+
+def read_prepared(form: TableForm) -> PreparedScene:
+    """Ask for one of the prepared scenes. The first that has not been opened is filled in."""
+    titles, opened = scenes.titles(form.table), form.table.state.world.prepared_and_opened
+    id = form.pick(
+        "scene",
+        "Scene",
+        titles,
+        default=next((id for id in titles if id not in opened), None),
+        called=titles.__getitem__,
+        note=lambda id: "opened before" if id in opened else "",
+        none="No scene is prepared yet.",
+        firm=True,
+    )
+    return scenes.by_id(form.table, id) or form.refuse("That scene has just been deleted.", "scene")
+
+
+def _read_props(form: TableForm, name: str, label: str, prop: Prop, stored: list[str]) -> list[str]:
+    known = form.library.props(prop)
+    now = [one for one in stored if fold(one) in known]
+    base = [known[fold(one)].name for one in read_list_base(form, name, now) if fold(one) in known]
+    if prop == "foe" and (gone := [one for one in dict.fromkeys(stored) if fold(one) not in known]):
+        form.warn(f"No longer in this table’s content, and so left out: {listed(gone)}.")
+    kept = [known[fold(one)] for one in base]
+    chosen = form.picks(
+        name, label, known.values(), default=kept, most=MOST_PROPS, repeats=True, note=form.library.describe
+    )
+    return _merged(form, name, base, [one.name for one in chosen], [known[fold(one)].name for one in now], MOST_PROPS)
+
+
+def _read_names(form: TableForm, name: str, label: str, now: list[str], most: int) -> list[str]:
+    base = read_list_base(form, name, now)
+    return _merged(form, name, base, form.names(name, label, base, most=most), now, most)
+
+
+def _merged(form: TableForm, name: str, base: list[str], sent: list[str], now: list[str], most: int) -> list[str]:
+    merged = merge_list(base, sent, now)
+    if len(merged) > most >= len(sent):
+        form.problem(
+            name, f"With what was added meanwhile, that makes {len(merged)}, and there can be {most}.", "Limits"
+        )
+    return merged
+
+
+def _read_old(form: TableForm) -> tuple[str, PreparedScene | None]:
+    """Ask for a title, and give it with the scene to change, if one is named."""
+    titles, old = scenes.titles(form.table), None
+    if form.args.get("scene"):
+        old = read_prepared(form)
+    else:
+        form.text("scene", "Scene", required=False)
+    form.fixed()
+    label, now = "Where and when", old.title if old else ""
+    title = read_edit(form, "title", label, now, required=True, most=limits.NAME, kind="text")
+    if any(fold(other) == fold(title) for id, other in titles.items() if not (old and id == old.id)):
+        form.problem(
+            "title", f"A scene called “{title}” is prepared already. Change that one, or choose another title."
+        )
+    return title, old
+
+
+@action("Prepare a scene", group=GROUP, who="gm", rule="Prepared scenes", icon="notebook-tabs")
+def prepare_scene(form: TableForm) -> None:
+    """It is yours alone until you open it."""
+    table, (title, old) = form.table, _read_old(form)
+    scene = old or scenes.new_scene(table, title)
+    text = read_edit(form, "text", "Words to read out", scene.words.text, most=limits.POST)
+    if fault := why_not_read_out(text):
+        form.problem("text", fault)
+    notes = read_edit(form, "notes", "Your notes", scene.notes.text, most=limits.POST)
+    check_rolls(form, "notes", notes, is_rolled=False)
+    foes = _read_props(form, "foes", "Who is there", "foe", scene.foes)
+    waiting = _read_props(form, "waiting", "Who waits out of sight", "foe", scene.waiting)
+    loot = _read_props(form, "loot", "Loot", "loot", scene.loot)
+    made_up = [name for name in dict.fromkeys(scene.loot) if fold(name) not in form.library.props("loot")]
+    loot += _read_names(form, "other_loot", "Other things to find", made_up, MOST_PROPS)
+    if len(loot) > MOST_PROPS:
+        form.problem("other_loot", f"A scene holds at most {MOST_PROPS} things to find.", "Limits")
+    maps = form.library.props("map")
+    zones = form.maybe("map", "Zones", maps.values(), nothing="No Zones", default=maps.get(fold(scene.map)))
+    form.fields[-1].help = "For Zones of your own, write a map in the workshop." if maps else ""
+    if form.library.find(Feature, SCENE_ASPECTS.name):
+        scene.aspects = _read_names(form, "aspects", "Its Aspects", scene.aspects, MOST_ASPECTS)
+    scene.image, scene.map_image = read_images(form, scene.image, scene.map_image)
+    # Only what was changed is sent back, so that a form left open in another tab undoes nothing.
+    for field in form.fields[1:] if old else ():
+        field.stored = True
+    form.title, form.button = "Change a prepared scene" if old else "Prepare a scene", "Save"
+    command = form.done()
+    command.confide(sentence(f"Prepared: {title}"))
+    if (was := (scene.words.text, scene.notes.text)) != (text, notes) and any(was):
+        scene.earlier = [*scene.earlier, EarlierWords(command.entry.at, *was)][-scenes.MAX_EARLIER :]
+    scene.title, scene.pack, scene.map = title, "", zones.name if zones else ""
+    scene.words, scene.notes = rewritten(table, scene.words, text), rewritten(table, scene.notes, notes)
+    scene.foes, scene.waiting, scene.loot = foes, waiting, loot
+    scenes.put(table, scene)
+
+
+@action("Delete a prepared scene", who="gm", rule="Prepared scenes", icon="trash-2")
+def delete_prepared(form: TableForm) -> None:
+    """Whatever it has brought to the table stays. You can restore it from the list of prepared scenes."""
+    if not form.args.get("scene"):
+        form.refuse("Start from the prepared scene itself.", "scene")
+    scene = read_prepared(form)
+    form.fixed()
+    form.title, form.button = f"Delete “{scene.title}”", "Delete it"
+    form.done().confide(f"The prepared scene “{scene.title}” is deleted.")
+    scene.is_deleted, scene.pack = True, ""
+    scenes.put(form.table, scene)
+
+
+@action("Restore a deleted scene", group=GROUP, who="gm", rule="Prepared scenes", icon="archive-restore")
+def restore_prepared(form: TableForm) -> None:
+    """It comes back with its words and your notes."""
+    table, deleted = form.table, scenes.deleted_titles(form.table)
+    id = form.pick("scene", "Scene", deleted, called=deleted.__getitem__, none="No prepared scene is deleted.")
+    scene = scenes.by_id(table, id, is_deleted=True) or form.refuse("That scene has just been restored.", "scene")
+    if wants_erasing(form, scene.title):
+        form.done().confide(f"The prepared scene “{scene.title}” is deleted for good.")
+        scenes.delete(table, scene)
+        return
+    scenes.check_room(table)
+    if fold(scene.title) in map(fold, scenes.titles(table).values()):
+        form.refuse(f"Another scene is called “{scene.title}”. Rename that one first.", "scene")
+    form.done().confide(f"The prepared scene “{scene.title}” is restored.")
+    scene.is_deleted = False
+    scenes.put(table, scene)
+
+
+@action("Make up a foe", group=GROUP, who="gm", rule="Prepared scenes", icon="skull")
+def make_foe(form: TableForm) -> None:
+    """They join this table's content, to be put in a prepared scene or added at any time."""
+    game = form.table.game
+    if not form.library.props("foe"):
+        form.refuse(f"{game.name} has no foes to make up.")
+    foe = game.content_rules.read_foe(form)
+    if known := form.library.props("foe").get(fold(foe.name)):
+        form.warn(f"This takes the place of the {foe.name} in this table’s content.")
+    form.button = "Save"
+    command = form.done()
+    if foe == known:
+        command.say_unchanged()
+    else:
+        command.confide(f"{foe.name} is in this table’s content.")
+        keep_in_own_pack(form.table, [foe])

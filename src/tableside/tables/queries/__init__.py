@@ -1,1 +1,0 @@
-"""Reading a table as one seat may see it."""

@@ -1,0 +1,1 @@
+"""Who sits at a table, and the links that give them their seats."""

@@ -1,0 +1,1 @@
+"""A table's name, notes and other settings."""

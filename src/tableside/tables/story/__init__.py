@@ -1,0 +1,1 @@
+"""Writing posts, and reading the log."""

@@ -1,0 +1,69 @@
+"""A seat's private feed of what waits on it, and of the posts that mention it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec import Struct
+
+from tableside.engine.log import seen_by
+from tableside.engine.scenes import FIRST_THREAD
+from tableside.engine.world import Seat
+from tableside.tables.errors import NoSeat
+from tableside.tables.persistence.draft import Table, moment
+from tableside.tables.seats.tokens import is_same
+from tableside.tables.threads import threads
+from tableside.tables.views.view import Waiting, waiting_for
+from tableside.tables.waiting.types import Wait
+
+
+class FeedItem(Struct):
+    """News of a wait, its reminder, or a mention. No other item of the seat's, earlier or later, has the same `id`."""
+
+    id: str
+    title: str
+    summary: str
+    # Where to go, from the table's own address.
+    path: str
+    at: datetime
+
+
+class Feed(Struct):
+    """One seat's feed."""
+
+    name: str
+    seat: Seat
+    items: list[FeedItem]
+    updated: datetime
+
+
+def feed(table: Table, key: str) -> Feed:
+    """The feed that a key opens. Raises `NoSeat`."""
+    desk = table.desk
+    seat = next((one for one in desk.seated() if is_same(key, desk.private.feed_key(one.id))), None)
+    if seat is None:
+        raise NoSeat("That feed has been replaced. Its new address is in the table's settings.")
+    mine = [one for one in waiting_for(table, seat) if seat.id in one.seats and one.id in desk.waits]
+    items = [item for one in mine for item in _items(one, desk.waits[one.id], seat)]
+    items += _mentions(table, seat)
+    return Feed(desk.name, seat, items, max((item.at for item in items), default=moment(table.now)))
+
+
+def _items(one: Waiting, wait: Wait, seat: Seat) -> Iterator[FeedItem]:
+    # A wait from the first release has no `began` and no times, and keeps the ids that readers know it by.
+    name = f"{one.id}:{wait.began}" if wait.began else one.id
+    summary = one.title + (f", by {one.due:%a %d %b, %H:%M} UTC" if one.due else "")
+    path = "" if one.thread == FIRST_THREAD else f"?thread={one.thread}"
+    told_at = moment(wait.told_at.get(seat.id, wait.since))
+    yield FeedItem(f"{name}:new", f"Waiting on you: {one.title}", summary, path, told_at)
+    # The GM has no deadline, and so gets no reminder.
+    if wait.reminded and not seat.gm:
+        id = f"{name}:soon:{int(wait.reminded_at)}" if wait.reminded_at else f"{name}:soon"
+        yield FeedItem(id, f"Time is nearly up: {one.title}", summary, path, moment(wait.reminded_at or wait.since))
+
+
+def _mentions(table: Table, seat: Seat) -> Iterator[FeedItem]:
+    for entry in seen_by(table.entries(one.seq for one in table.desk.private.mentions.get(seat.id, ())), seat):
+        if entry.post and not entry.post.hidden:
+            title = f"{entry.voice or entry.by} mentioned you"
+            where = threads.title_for(table, threads.by_id(table, entry.thread), seat)
+            yield FeedItem(f"mention:{entry.seq}", title, f"{title} in “{where}”", f"/at/{entry.seq}", entry.at)

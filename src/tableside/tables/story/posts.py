@@ -1,0 +1,268 @@
+"""Posts, whispers and free rolls. None of them changes the game."""
+
+from collections.abc import Collection
+
+from tableside import dice
+from tableside.dice.tree import MAX_LENGTH
+from tableside.engine import limits
+from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE, Audience
+from tableside.engine.common_fields import read_modifier
+from tableside.engine.errors import NotYours
+from tableside.engine.images import MOST_IMAGES
+from tableside.engine.log import Entry, Post
+from tableside.engine.text import listed
+from tableside.engine.text_edits import read_edit, read_list_base
+from tableside.render import markdown
+from tableside.render.checks import TOO_MANY_LINKS
+from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.meta import Desk
+from tableside.tables.notices import mentions
+from tableside.tables.persistence.draft import Table
+from tableside.tables.prep.image_actions import read_image_edit
+from tableside.tables.prep.links import links_in
+from tableside.tables.seats.types import GM, Member
+from tableside.tables.story.voices import read_character, read_voice, speak_under, usual_thread
+from tableside.tables.story.words import WORDS, check_public, check_rolls, roll_freely, write_post
+from tableside.tables.threads import threads
+from tableside.tables.threads.types import Thread
+from tableside.tables.waiting import replies
+from tableside.tables.waiting.types import AwaitedReply
+
+MAX_EDITS = 20
+REACTIONS = {"👍": "Like", "❤️": "Love", "😂": "Laugh", "😮": "Gasp", "😢": "Weep", "🎲": "Luck"}
+_REACTIONS_REMEMBERED = 50
+
+
+def _read_thread(form: TableForm) -> Thread:
+    thread = form.pick_thread(threads.open_to(form.table, form.seat), usual_thread(form))
+    form.fixed()
+    return thread
+
+
+@action("Post", place="thread", is_message=True, searchable=False)
+def post(form: TableForm) -> None:
+    """Write in Markdown. Dice in double brackets, such as [[2d6+1]], are rolled when you post. [[A name]] is a link."""
+    text = form.text("text", "Your words", required=not form.args.get("images"), most=limits.POST, kind="prose")
+    thread = _read_thread(form)
+    speaker = read_character(form, thread)
+    voice = read_voice(form, speaker)
+    ooc = form.flag("ooc", "Out of character")
+    audience = _read_whisper(form, thread)
+    awaited = _read_awaited(form, audience & thread.readers)
+    reply_to = _read_reply_to(form, thread, audience)
+    images = form.images("images", "Pictures")
+    _check_hidden_text(form, text, audience)
+    check_rolls(form, "text", text)
+    command = form.done()
+    entry = command.entry
+    if voice and not ooc:
+        speak_under(command, thread, voice)
+    written = write_post(command, text, "text", audience, speaker or command.speaker)
+    written.ooc, written.reply_to, written.awaits, written.images = ooc, reply_to, awaited, images
+    command.speak_as(None if ooc else speaker)
+    if awaited:
+        by, name = form.seat.id, entry.voice or entry.by
+        reply = AwaitedReply(seq=entry.seq, thread=thread.id, author=by, speaker=name, to=audience, seats=list(awaited))
+        replies.wait_for(form.desk, reply)
+    if thread.kind == "scene" and audience.is_public and not ooc:
+        form.seat.last_post = entry.seq
+
+
+def _check_hidden_text(form: TableForm, text: str, audience: Audience) -> None:
+    """Markup that is meant to hide text does no harm only if nobody but the writer and the GM reads it."""
+    if not Audience([form.seat.id, GM]).covers(audience):
+        check_public(form, "text", text)
+
+
+def _read_whisper(form: TableForm, thread: Thread) -> Audience:
+    def why_not(seat: Member) -> str | None:
+        return None if thread.readers.includes(seat) else f"{seat.name} does not read this thread."
+
+    # An empty list must not quietly make a whisper public.
+    least = int(form.args.get("to") is not None)
+    to = form.picks("to", "Whisper to", form.desk.seated(), least=least, why_not=why_not)
+    return Audience(sorted({form.seat.id, *(seat.id for seat in to)})) if to else EVERYONE
+
+
+def _read_awaited(form: TableForm, readers: Audience) -> list[str]:
+    def why_not(seat: Member) -> str | None:
+        if seat is form.seat:
+            return "A post cannot wait on its own writer."
+        return None if readers.includes(seat) else f"{seat.name} could not read this post, so it cannot wait on them."
+
+    return [seat.id for seat in form.picks("awaits", "It waits on", form.desk.seated(), why_not=why_not)]
+
+
+def _read_reply_to(form: TableForm, thread: Thread, audience: Audience) -> int:
+    seq = form.number("reply_to", "In reply to", most=2**31 - 1)
+    form.fixed()
+    found = _seen_post(form, seq) if seq else None
+    if seq and not (found and found[0].thread == thread.id):
+        form.problem("reply_to", "There is no such post in this thread to reply to.")
+    elif found and not (found[1].to | Audience([GM])).covers(audience):
+        names = listed(form.desk.name_of(id) for id in found[1].to.seats if id != form.seat.id) or "yourself"
+        form.problem("reply_to", f"That post was whispered, so a reply can be whispered only to {names}.")
+    return seq
+
+
+@action("Roll dice", group="Dice", icon="dices", place="thread", is_message=True)
+def roll(form: TableForm) -> None:
+    """Roll anything: 2d6+1, 4dF, 4d6kh3, 2d6 vs 9. No rule acts on the result."""
+    expression = form.text("expression", "Dice", most=MAX_LENGTH, suggest=["2d6", "4dF", "d6", "d20", "d%"])
+    roller = read_character(form, _read_thread(form))
+    secret = form.secret = form.flag("secret", "Secret", help="Only you and the GM see it.")
+    typed = (
+        form.text("faces", "Your own dice", required=form.seat.own_dice, most=MAX_LENGTH) if form.desk.real_dice else ""
+    )
+    field, faces = "expression", None
+    try:
+        if expression:
+            dice.parse(expression)
+        field = "faces"
+        faces = dice.read_faces(typed) or None
+    except dice.DiceError as error:
+        form.problem(field, str(error))
+    mods = read_modifier(form)
+    form.section(WORDS, folded=True)
+    words = form.text("words", "Your words", required=False, most=limits.POST, kind="prose")
+    if not secret:
+        check_public(form, "words", words)
+    check_rolls(form, "words", words)
+    form.button = "Roll"
+    command, audience = form.done(), Audience([form.seat.id]) if secret else EVERYONE
+    command.speak_as(roller)
+    if words:
+        write_post(command, words, "words", audience, roller)
+    roll_freely(command, expression, "faces" if faces else "expression", audience, roller, faces, mods)
+
+
+def _seen_post(form: TableForm, seq: int) -> tuple[Entry, Post] | None:
+    """An entry and its post, whole, if the sender can see that there is one."""
+    entry = next(iter(form.table.entries([seq])), None)
+    seen = entry and entry.seen_by(form.seat)
+    return (entry, entry.post) if entry and entry.post and seen and seen.post else None
+
+
+def _read_post(form: TableForm) -> tuple[Entry, Post]:
+    seq = form.number("seq", "Post", most=2**31 - 1)
+    form.fixed()
+    return _seen_post(form, seq) or form.refuse("There is no such post. Start from the post itself.", "seq")
+
+
+def _read_own_post(form: TableForm, *, gm_too: bool) -> tuple[Entry, Post]:
+    entry, post = _read_post(form)
+    if entry.seat != form.seat.id and not (gm_too and form.seat.gm):
+        raise NotYours("That post is someone else's.", "seq")
+    return entry, post
+
+
+def _log_amendment(command: Command, entry: Entry, post: Post, what: str) -> None:
+    command.table.amend(entry)
+    command.entry.touches, command.entry.quiet = [entry.seq], True
+    command.entry.thread, command.entry.readers = entry.thread, entry.readers
+    command.say(f"{command.seat.name} {what}.", post.to)
+
+
+def _take_off_the_screen(desk: Desk, entry: Entry, images: Collection[str]) -> None:
+    """A picture leaves the shared screen when the post that put it there stops showing it."""
+    if entry.action == "show_on_screen" and desk.on_screen in images:
+        desk.on_screen = ""
+
+
+def redraw_quietly(table: Table, entry: Entry) -> None:
+    """Have open pages draw an amended entry again, though no new entry tells of the change."""
+    private = table.desk.private
+    latest = [(seq, revision) for seq, revision in private.reacted.items() if seq != entry.seq]
+    private.reacted = dict([*latest, (entry.seq, table.snapshot.row.revision + 1)][-_REACTIONS_REMEMBERED:])
+
+
+@action("Edit a post")
+def edit_post(form: TableForm) -> None:
+    """Everyone sees that it was edited, and the GM can read what it said. Its dice stay as they fell."""
+    entry, post = _read_own_post(form, gm_too=False)
+    has_images = bool(form.args.get("images", post.images))
+    text = read_edit(form, "text", "Your words", post.text, required=not has_images, most=limits.POST)
+    # The sender can put anything in that list, so it counts only for pictures that they may see.
+    began = read_list_base(form, "images", post.images)[:MOST_IMAGES]
+    began = [id for id in began if id in post.images or form.sitting.album.words(id) is not None]
+    images = read_image_edit(form, "images", post.images, began)
+    _check_hidden_text(form, text, post.to)
+    # Its rolls are made, so they are only compared: their notation may be one that is no longer taken.
+    if markdown.inline_rolls(text, post.totals) != (rolls := markdown.inline_rolls(post.text, post.totals)):
+        kept = f"Keep these, in this order: {' '.join(f'[[{one}]]' for one in rolls)}" if rolls else "It had none."
+        form.problem("text", f"An edit cannot add, change or drop a roll. {kept}")
+    if len(markdown.links(text, post.totals)) > limits.LINKS:
+        form.problem("text", TOO_MANY_LINKS, "Limits")
+    if len(post.earlier) >= MAX_EDITS:
+        form.refuse(f"A post can be edited at most {MAX_EDITS} times.", rule="Limits")
+    form.button = "Save"
+    command = form.done()
+    if (text, images) == (post.text, post.images):
+        command.say_unchanged()
+        return
+    _take_off_the_screen(form.desk, entry, {*post.images} - {*images})
+    post.earlier.append(post.text)
+    post.text, post.edited, post.mentions = text, True, mentions.mentioned_in(form.table, text, post.totals)
+    post.html = markdown.to_html(text, post.totals, post.mentions)
+    post.images, post.links = (
+        images,
+        links_in(form.table, text, post.links, entry.thread, post.totals, post.earlier[-1]),
+    )
+    mentions.tell(form.table, entry)
+    _log_amendment(command, entry, post, "edited a post")
+
+
+@action("Hide a post")
+def hide_post(form: TableForm) -> None:
+    """Only its author and the GM can read a hidden post. Everyone still sees that it was there, and its dice."""
+    entry, post = _read_own_post(form, gm_too=True)
+    if post.hidden_by_gm and not form.seat.gm:
+        raise NotYours("The GM hid this post, and only the GM can show it again.", "seq")
+    hidden = form.flag("hidden", "Hidden", not post.hidden)
+    form.fixed()
+    form.title = form.button = "Hide it" if hidden else "Show it again"
+    command = form.done()
+    if (hidden, hidden and form.seat.gm) == (post.hidden, post.hidden_by_gm):
+        command.say_unchanged()
+        return
+    post.hidden = hidden
+    _take_off_the_screen(form.desk, entry, post.images if hidden else ())
+    post.hidden_by_gm = post.hidden and form.seat.gm
+    form.desk.replies = [one for one in form.desk.replies if one.seq != entry.seq]
+    _log_amendment(command, entry, post, "hid a post" if post.hidden else "showed a post again")
+
+
+@action("React to a post", searchable=False)
+def react(form: TableForm) -> None:
+    """It notifies nobody, and makes no entry in the log."""
+    entry, post = _read_post(form)
+    if post.hidden:
+        form.refuse("That post is hidden.", "seq")
+    # A heart is typed with and without the mark that makes it an emoji.
+    form.args = {**form.args, "emoji": "❤️"} if form.args.get("emoji") == "❤" else form.args
+    emoji = form.choose("emoji", "Reaction", REACTIONS)
+    is_on = form.flag("on", "Add it", True, help="Untick it to take yours back.")
+    form.done().is_logged = False
+    others = [seat for seat in post.reactions.get(emoji, []) if seat != form.seat.id]
+    post.reactions[emoji] = [*others, form.seat.id] if is_on else others
+    post.reactions = {one: seats for one in REACTIONS if (seats := post.reactions.get(one))}
+    form.table.amend(entry)
+    redraw_quietly(form.table, entry)
+
+
+@action("Stop waiting for a reply", icon="hourglass", page_follows="never")
+def stop_waiting(form: TableForm) -> None:
+    """Whoever wrote a post, or the GM, can let the story go on without its replies."""
+    own = {str(one.seq): one for one in replies.standing(form.table) if form.seat.gm or one.author == form.seat.id}
+    if not own:
+        form.refuse("No post of yours waits on anyone.")
+
+    def called(seq: str) -> str:
+        return f"{own[seq].speaker}, waiting on {listed(map(form.desk.name_of, own[seq].seats))}"
+
+    reply = own[form.pick("seq", "Post", own, called=called)]
+    form.button, form.thread = "Stop waiting", threads.by_id(form.table, reply.thread)
+    command = form.done()
+    form.desk.replies = [one for one in form.desk.replies if one.seq != reply.seq]
+    command.say(f"The story goes on without waiting for {listed(map(form.desk.name_of, reply.seats))}.", reply.to)

@@ -1,0 +1,149 @@
+"""How far a seat has read each thread, and what is new to it since."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from tableside.engine import views
+from tableside.engine.formats import JsonFormat
+from tableside.engine.log import Entry, seen_by
+from tableside.engine.scenes import FIRST_THREAD
+from tableside.engine.world import Seat
+from tableside.render.sheets import sheet_facts
+from tableside.tables.history.types import Renamed
+from tableside.tables.persistence.draft import Table, read_entries
+from tableside.tables.story.log import reading
+from tableside.tables.threads import threads
+
+# Only so many of a thread's latest entries are looked at, so a count can be short of the truth.
+LOOKED_AT = 100
+
+
+class Bookmark(Struct):
+    """How far a seat has read a thread, and the facts on its sheets there at that time."""
+
+    seq: int
+    facts: dict[str, str]
+
+
+BOOKMARK = JsonFormat("table", Bookmark)
+
+
+class Unread(Struct):
+    """How many cards of a thread are new to a seat, and whether one of them mentions it."""
+
+    count: int
+    is_mentioned: bool
+
+
+def _key(seat: Seat, thread: str) -> str:
+    return f"read {seat.id}" if thread == FIRST_THREAD else f"read {seat.id} {thread}"
+
+
+def _joined(table: Table, seat: Seat) -> int:
+    member = table.desk.member(seat.id)
+    return member.joined if member else 0
+
+
+def _read_to(table: Table, seat: Seat, ids: Iterable[str]) -> dict[str, int]:
+    """The entry up to which each of some threads is no news to a seat."""
+    keys = {id: _key(seat, id) for id in ids}
+    stored = table.rows.documents(keys.values()) if keys else {}
+    return {id: BOOKMARK.load(stored[key]).seq if key in stored else _joined(table, seat) for id, key in keys.items()}
+
+
+def counts(table: Table, seat: Seat, besides: str = "") -> dict[str, Unread]:
+    """What is new to a seat in the open threads and the last to be finished, by id. Those with nothing are left out."""
+    listed = [thread for thread in threads.known_to(table, seat, whole=False) if thread.id != besides]
+    marks, found = _read_to(table, seat, (thread.id for thread in listed)), {}
+    for thread in listed:
+        mark, mentions = marks[thread.id], table.desk.private.mentions.get(seat.id, ())
+        is_behind = mark < (thread.finished or table.seq)
+        if is_behind and (count := table.rows.count_news(mark, LOOKED_AT, reading(seat, thread.id), seat.id)):
+            found[thread.id] = Unread(count, any(one.thread == thread.id and one.seq > mark for one in mentions))
+    return found
+
+
+def posts(table: Table, seat: Seat, after: int) -> list[Entry]:
+    """Others' posts since an entry that a seat has not read, thread by thread."""
+    marks = _read_to(table, seat, (thread.id for thread in threads.known_to(table, seat, whole=False)))
+    bodies = (table.rows.after(max(after, mark), LOOKED_AT, reading(seat, id)) for id, mark in marks.items())
+    return [entry for some in bodies for entry in read_entries(some) if _is_post_for(entry, seat)]
+
+
+def among(table: Table, seat: Seat, seqs: Iterable[int]) -> list[Entry]:
+    """Those of some entries that are others' posts, which a seat can read and has not."""
+    found = [entry for entry in table.entries(seqs) if _is_post_for(entry, seat)]
+    marks = _read_to(table, seat, {entry.thread for entry in found})
+    return [entry for entry in found if entry.seq > marks[entry.thread]]
+
+
+def _is_post_for(entry: Entry, seat: Seat) -> bool:
+    return entry.seat != seat.id and any(seen.post and not seen.post.hidden for seen in seen_by([entry], seat))
+
+
+def is_public(entry: Entry) -> bool:
+    """Whether everyone can read an entry's post."""
+    return entry.post is not None and (entry.post.to & entry.readers).is_public
+
+
+def _facts(table: Table, seat: Seat, thread: str) -> Iterator[tuple[str, str]]:
+    sitting = table.sitting(seat)
+    world = sitting.world
+    for character in world.everyone():
+        is_own = seat.id in (character.seat, world.player_of(character))
+        if is_own and world.scene_of(character) == thread and (sheet := views.sheet_of(sitting, character.id)):
+            for label, value in sheet_facts(sheet):
+                yield f"{character.name}, {label}", value
+
+
+def bookmark(table: Table, seat: Seat, thread: str, seq: int) -> tuple[str, str] | None:
+    """The key and the body of a document that says that a seat has read a thread up to an entry, or None if it had.
+
+    What has changed on its sheets stays news until it has read to the end.
+    """
+    stored = table.document(_key(seat, thread))
+    old = BOOKMARK.load(stored) if stored else Bookmark(0, {})
+    if (seq := min(seq, table.seq)) <= old.seq:
+        return None
+    facts = dict(_facts(table, seat, thread)) if seq == table.seq else old.facts
+    return _key(seat, thread), BOOKMARK.dump(Bookmark(seq, facts))
+
+
+def since_last_look(table: Table, seat: Seat, thread: str) -> tuple[int | None, list[str]]:
+    """How far a seat has read a thread, and what has changed on its sheets there since.
+
+    That is None for the first thread until the seat has first looked, so that a newcomer starts at its end.
+    """
+    stored = table.document(_key(seat, thread))
+    if stored is None:
+        return None if thread == FIRST_THREAD else _joined(table, seat), []
+    mark = BOOKMARK.load(stored)
+    then, now = mark.facts, dict(_facts(table, seat, thread))
+    if not (then and now):
+        return mark.seq, []
+    for renamed in (one for one in table.desk.renamed if one.seq > mark.seq):
+        then = dict(_renamed(label, value, renamed, now) for label, value in then.items())
+    changes = [f"Gone: {label}" for label in then if label not in now]
+    for label, value in now.items():
+        if label not in then:
+            changes.append(f"New: {label}")
+        elif then[label] != value:
+            changes.append(f"{label}: {_without(then[label], value)} → {_without(value, then[label])}")
+    return mark.seq, changes
+
+
+def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> tuple[str, str]:
+    """An old fact under a new name. What is still so keeps its words, since a hero may have the name too."""
+
+    def respelt(words: str) -> str:
+        return re.sub(rf"\b{re.escape(renamed.old)}\b", lambda _: renamed.new, words)
+
+    return label if label in now else respelt(label), value if now.get(label) == value else respelt(value)
+
+
+def _without(fact: str, other: str) -> str:
+    """The parts of a fact that its other form lacks, so that a row's whole description is not said twice."""
+    parts, others = (re.split("; |\n", one) for one in (fact, other))
+    return "; ".join(part for part in parts if part not in others) or "–"

@@ -1,0 +1,86 @@
+"""Whom a seat can speak as: its characters, and for the GM, any name."""
+
+from tableside.engine.actions import action
+from tableside.engine.common_fields import read_likeness
+from tableside.engine.editing import wants_removal
+from tableside.engine.errors import NotYours
+from tableside.engine.faces import Face, colour_for
+from tableside.engine.text import fold
+from tableside.engine.world import Character, Seat
+from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.persistence.draft import Table
+from tableside.tables.story.types import Voice
+from tableside.tables.threads.types import Thread
+
+# Past this many, the one that has gone longest unused is forgotten. Its posts keep their face.
+MAX_VOICES = 200
+
+
+def characters_for(table: Table, seat: Seat, thread: Thread) -> list[Character]:
+    """The characters that a seat can post and roll as in an open thread, the likeliest first."""
+    world = table.state.world
+    if thread.kind == "talk" and not seat.gm:
+        return table.sitting(seat).own_characters()
+    with world.in_scene(thread.id if thread.kind == "scene" else world.first_public_scene()):
+        near = world.characters if thread.kind == "scene" else world.in_sight()
+    mine = [one for one in near if not one.is_hidden and world.plays(seat, one)]
+    # A player's own latest hero comes first.
+    return mine if seat.gm else sorted(mine, key=lambda character: character.seat == seat.id)[::-1]
+
+
+def usual_thread(form: TableForm) -> str:
+    """The id of the scene for words that name no thread: that of the character who says them, or the sender's own."""
+    world, seat, given = form.table.state.world, form.seat, form.args.get("character")
+    mine = (one for one in world.everyone() if given and not one.is_hidden and world.plays(seat, one))
+    named = [world.scene_of(one) for one in mine if given == one.id or fold(str(given)) == fold(one.name)]
+    home = form.table.sitting(seat).home_scene()
+    return home if home in named or not named else named[0]
+
+
+def read_character(form: TableForm, thread: Thread) -> Character | None:
+    """Ask which character speaks. In a scene, a player's own is filled in."""
+    mine, given = characters_for(form.table, form.seat, thread), form.args.get("character")
+    for one in form.table.sitting(form.seat).own_characters() if given else ():
+        if one not in mine and fold(str(given)) in (one.id, fold(one.name)):
+            form.refuse(f"{one.name} is not in “{form.title_of(thread)}”. Write there as yourself.", "character")
+    is_usual = mine and not form.seat.gm and thread.kind == "scene"
+    return form.maybe("character", "As", mine, nothing=form.seat.name, default=mine[0] if is_usual else None)
+
+
+def read_voice(form: TableForm, character: Character | None) -> str:
+    """For the GM: ask for any name to speak under, in place of a character's."""
+    if not form.seat.gm:
+        if form.args.get("voice"):
+            raise NotYours(f"Only the {form.table.game.gm_title} can speak under any name.", "voice")
+        form.excuse("voice")
+        return ""
+    name = form.text("voice", "Or as any name", required=False, suggest=[one.name for one in form.desk.voices[:5]])
+    if name and character:
+        form.problem("voice", f"Speak as {character.name} or as {name}, not as both.")
+    return name
+
+
+def speak_under(command: Command, thread: Thread, name: str) -> None:
+    """Give a command's entry a name and its face, and remember both. A character who is there speaks for themselves."""
+    desk = command.table.desk
+    for character in characters_for(command.table, command.seat, thread):
+        if fold(character.name) == fold(name):
+            command.speak_as(character)
+            return
+    known = next((one for one in desk.voices if fold(one.name) == fold(name)), None)
+    voice = known or Voice(name, Face("user", colour_for(name)))
+    desk.voices = [voice, *(one for one in desk.voices if one is not voice)][:MAX_VOICES]
+    command.entry.voice, command.entry.face = voice.name, voice.face
+
+
+@action("A voice’s portrait and colour", group="Story", who="gm", icon="drama", minor=True)
+def voice_likeness(form: TableForm) -> None:
+    """Choose the face of a name that you have spoken under, or take it off your list."""
+    voice = form.pick("voice", "Voice", form.desk.voices, none="You have not yet posted under another name.")
+    if wants_removal(form):
+        form.done().confide(f"{voice.name} is off your list of voices.")
+        form.desk.voices.remove(voice)
+        return
+    chosen = read_likeness(form, voice.face)
+    form.save().confide(f"{voice.name} has a new look.")
+    voice.face = Face(chosen.emblem or voice.face.emblem, chosen.colour or voice.face.colour, portrait=chosen.portrait)

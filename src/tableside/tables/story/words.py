@@ -1,0 +1,93 @@
+"""The prose that a post or any action carries, with the dice that are written into it."""
+
+from collections.abc import Sequence
+
+from tableside import dice
+from tableside.dice.tree import MAX_DICE
+from tableside.engine import limits
+from tableside.engine.audience import Audience
+from tableside.engine.errors import Refusal
+from tableside.engine.fields import Fields
+from tableside.engine.log import Line, Post
+from tableside.engine.rolls import Mod, Outcome
+from tableside.engine.runner import TABLE
+from tableside.engine.world import Character
+from tableside.render import checks, markdown
+from tableside.tables.commands.command import Command
+from tableside.tables.notices.mentions import mentioned_in
+from tableside.tables.persistence.draft import Table
+from tableside.tables.prep.links import links_in
+
+WORDS = "Add your words"
+
+
+def stats_of(table: Table, character: Character | None) -> dict[str, int]:
+    """The numbers that `@name` stands for in a character's rolls. With no character, there are none."""
+    if character is None:
+        return {}
+    with table.state.world.in_scene(table.state.world.scene_of(character)):
+        return table.game.stats(table.sitting(TABLE), character)
+
+
+def read_words(form: Fields, name: str, label: str, *, required: bool, default: str = "") -> str:
+    """Read a field of Markdown that anyone may see, and check the rolls that it holds in double brackets."""
+    text = form.text(name, label, default, required=required, most=limits.POST, kind="prose")
+    check_public(form, name, text)
+    check_rolls(form, name, text)
+    return text
+
+
+def check_public(form: Fields, name: str, text: str, instead: str = checks.IN_A_POST) -> None:
+    """Note a problem if words that everyone will read are marked as private, in the way of another table or forum."""
+    if fault := checks.why_not_public(text, instead):
+        form.problem(name, fault)
+
+
+def check_rolls(form: Fields, name: str, text: str, *, is_rolled: bool = True) -> None:
+    """Note a problem if what some words hold in double brackets cannot be rolled, or linked to."""
+    if fault := checks.fault_in_brackets(text, is_rolled=is_rolled):
+        form.problem(name, fault)
+
+
+def write_post(command: Command, text: str, field: str, to: Audience, speaker: Character | None) -> Post:
+    """Put words on a command's entry, rolling whatever they hold in double brackets."""
+    totals, thrown = [], 0
+    for expression in markdown.inline_rolls(text):
+        outcomes = roll_freely(command, expression, field, to, speaker)
+        totals.append(", ".join(str(outcome.total) for outcome in outcomes))
+        if (thrown := thrown + sum(len(outcome.dice) for outcome in outcomes)) > MAX_DICE:
+            raise Refusal(f"A post can roll at most {MAX_DICE:,} dice.", field)
+    names = mentioned_in(command.table, text, totals)
+    html, links = markdown.to_html(text, totals, names), links_in(command.table, text, {}, command.entry.thread, totals)
+    command.entry.post = Post(text=text, html=html, totals=totals, to=to, mentions=names, links=links)
+    return command.entry.post
+
+
+def roll_freely(
+    command: Command,
+    expression: str,
+    field: str,
+    to: Audience,
+    roller: Character | None,
+    faces: list[int] | None = None,
+    mods: Sequence[Mod] = (),
+) -> list[Outcome]:
+    """Roll an expression that no rule acts on, and put its rolls on a command's entry. Raises `Refusal`."""
+    try:
+        stats = stats_of(command.table, roller) if "@" in expression else None
+        result = dice.roll_faces(expression, faces, stats) if faces else dice.roll(expression, command.dice, stats)
+    except dice.DiceError as error:
+        raise Refusal(str(error), field) from None
+    outcomes = []
+    for rolled in result.rolls:
+        command.table.desk.last_roll += 1
+        label = rolled.comment or rolled.expression
+        added = sum(mod.value for mod in mods)
+        rolled.total += added
+        if rolled.margin is not None:
+            rolled.margin += added
+        outcome = Outcome.of(rolled, command.table.desk.last_roll, label, typed=faces is not None)
+        outcome.mods = list(mods)
+        outcomes.append(outcome)
+        command.entry.lines.append(Line(roll=outcome, to=to))
+    return outcomes

@@ -1,0 +1,1 @@
+"""Threads: the scenes and conversations that a table's story is divided into."""

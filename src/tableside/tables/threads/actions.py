@@ -1,0 +1,246 @@
+"""Opening, joining and finishing threads, and moving characters between scenes. What changes a scene can be undone."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tableside.engine import runner, splitting
+from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
+from tableside.engine.play import Play
+from tableside.engine.text import fold, listed, listed_briefly
+from tableside.engine.world import Character
+from tableside.tables.commands.command import TableForm
+from tableside.tables.threads import threads
+from tableside.tables.threads.scene_changes import begin, by_scene, change_scenes, move, tell_of_arrival
+from tableside.tables.threads.sharing import let_read
+from tableside.tables.threads.types import Thread, ThreadKind
+from tableside.tables.waiting import replies
+
+GROUP = "Threads"
+_KINDS: dict[ThreadKind, str] = {
+    "scene": "A scene, with a cast and the rules",
+    "talk": "Talk, with only posts and dice",
+}
+_LAST_PUBLIC = "“{}” is the only scene that is open to all, and the table needs one for the whole group’s business."
+
+
+def open_scenes(form: TableForm) -> list[Thread]:
+    """The scenes that go on, and that the sender reads."""
+    return [thread for thread in threads.open_to(form.table, form.seat) if thread.kind == "scene"]
+
+
+def read_title(form: TableForm, own: Thread | None = None, default: str = "") -> str:
+    """Ask for a thread's title, which no other open thread may have."""
+    title = form.text("title", "Title", form.title_of(own) if own else default)
+    others = (one for one in threads.open_to(form.table, form.seat) if not own or one.id != own.id)
+    if any(fold(title) in (fold(form.title_of(one)), one.id) for one in others):
+        form.problem("title", f"Another open thread is called “{title}”. Give one of them another title.")
+    return title
+
+
+def check_room(form: TableForm) -> None:
+    """Refuse the form if no more threads can be opened."""
+    if len(threads.open_to(form.table, form.seat)) >= threads.MAX_OPEN:
+        form.refuse(f"At most {threads.MAX_OPEN} threads can be open at once. Close or join some.", rule="Limits")
+
+
+def read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]:
+    """Ask who leaves their scene, and give them with all who must go along. It warns of what they leave behind."""
+    sitting = form.table.sitting(form.seat)
+    world, titles = sitting.world, {thread.id: form.title_of(thread) for thread in open_scenes(form)}
+
+    def why_not(character: Character) -> str | None:
+        with world.in_scene(world.scene_of(character)):
+            return splitting.why_must_stay(sitting, character)
+
+    def note(character: Character) -> str:
+        where = [titles[world.scene_of(character)]] if world.is_split else []
+        return " · ".join([*where, *(["hidden"] if character.is_hidden else [])])
+
+    heroes_first = sorted(world.everyone(), key=lambda one: (not one.hero, one.is_hidden))
+    chosen = form.picks("cast", label, heroes_first, least=least, note=note, why_not=why_not)
+    leaving = []
+    for scene, some in by_scene(world, chosen).items():
+        with world.in_scene(scene):
+            leaving += (going := form.table.game.scene_rules.with_followers(world, some))
+            for warning in form.table.game.scene_rules.warnings_on_leaving(world, going):
+                form.warn(warning)
+            for one in splitting.open_for(sitting, going):
+                form.warn(f"Still to be settled where it began: {runner.question_of(sitting, one).title}")
+            awaited = {seat for one in replies.standing(form.table) if one.thread == scene for seat in one.seats}
+            waits = "will no longer wait" if world.is_private else "still waits there"
+            for seat in sorted(awaited & {one.seat for one in going}):
+                form.warn(f"A post in “{titles[scene]}” {waits} on {form.desk.name_of(seat)}.")
+    if followers := [one for one in leaving if one not in chosen]:
+        form.note(f"Also going: {listed(one.name for one in followers)}.")
+    for reason in filter(None, map(why_not, followers)):
+        form.problem("cast", reason)
+    return leaving
+
+
+def read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
+    """Ask what else goes with some characters, if they all leave one scene."""
+    world = form.table.state.world
+    if len(scenes := by_scene(world, cast)) != 1:
+        return []
+    with world.in_scene(next(iter(scenes))):
+        return form.table.game.scene_rules.read_baggage(form, world)
+
+
+@action("Open a thread", group=GROUP, who="gm", rule="Threads", icon="split")
+def open_thread(form: TableForm) -> None:
+    """Split the party with a second scene, or start another place to talk."""
+    check_room(form)
+    world = form.table.state.world
+    title, kind = read_title(form), form.choose("kind", "It is", _KINDS)
+    is_private = form.flag("private", "Private", help="Only you and those whom you choose learn anything of it.")
+    if kind == "scene":
+        cast = read_cast(form, "Who goes there")
+        baggage = read_baggage(form, cast)
+    else:
+        form.excuse("cast")
+        cast = form.picks("cast", "For the players of", world.heroes_anywhere()) if is_private else []
+    if is_private and form.desk.private.webhook:
+        form.note("Discord is told nothing of a private thread. Its players hear of it by email or by their feeds.")
+    form.button = "Open it"
+    command = form.done()
+    thread = Thread(id=f"t{command.entry.seq}", kind=kind, title=title, readers=GM_ONLY if is_private else EVERYONE)
+    form.desk.threads.append(thread)
+    command.entry.thread = thread.id
+    if kind == "talk":
+        command.say(f"“{title}” is open.")
+        if is_private:
+            thread.guests = sorted(threads.players_of(cast))
+            threads.set_readers(form.table, thread, set(thread.guests))
+    else:
+        change_scenes(command, "Open a thread", lambda play: begin(play, thread, cast, baggage))
+
+
+@action("Move someone to another scene", group=GROUP, who="gm", rule="Threads", icon="footprints", page_follows="never")
+def move_cast(form: TableForm) -> None:
+    """They go as they are, and join any fight there. For them, no scene has ended."""
+    world, scenes = form.table.state.world, open_scenes(form)
+    if len(scenes) < 2:
+        form.refuse("There is only one scene. Open a thread for another.")
+    cast = read_cast(form, "Who", least=1)
+    baggage = read_baggage(form, cast)
+    left = {world.scene_of(one) for one in cast}
+    to = form.pick_thread(scenes, next((one.id for one in scenes if one.id not in left), ""), label="To")
+    if there := [one.name for one in cast if world.scene_of(one) == to.id]:
+        form.problem("thread", f"Already in “{form.title_of(to)}”: {listed(there)}. Choose another scene.")
+    gives_past = to.readers.is_private and form.flag("earlier", "Their players can read what came before")
+    form.button = "Move them"
+    command, title = form.done(), form.title_of(to)
+    world.turn_to(to.id)
+    change_scenes(command, "Move to another scene", lambda play: move(play, cast, to, title, baggage))
+    if gives_past:
+        let_read(command, to.id, Audience(threads.players_of(cast)))
+
+
+def _read_next_scene(form: TableForm, name: str, label: str, ending: Thread) -> Thread:
+    """Ask for the scene that goes on, where another ends. One that is open to all must be left."""
+    others = [thread for thread in open_scenes(form) if thread is not ending]
+    if all(thread.readers.is_private for thread in others):
+        form.refuse(_LAST_PUBLIC.format(form.title_of(ending)), "thread")
+    return form.pick(name, label, sorted(others, key=lambda one: one.readers.is_private), called=form.title_of)
+
+
+@action("Join two scenes", group=GROUP, who="gm", rule="Threads", icon="merge")
+def join_scenes(form: TableForm) -> None:
+    """Everyone and everything in one scene comes into another."""
+    scenes = open_scenes(form)
+    if len(scenes) < 2:
+        form.refuse("There is only one scene.")
+    ending = form.pick_thread(scenes, scenes[-1].id, label="Bring")
+    into = form.thread = _read_next_scene(form, "into", "Into", ending)
+    if ending.readers.is_private:
+        form.warn(f"All who read “{form.title_of(into)}” will see who and what was there.")
+        form.note("Its posts and open questions stay private, and so does the text that was written on sheets there.")
+    with form.sitting.world.in_scene(into.id):
+        other = splitting.other_scene(form.sitting, ending.id)
+        for warning in form.table.game.scene_rules.warnings_on_joining(form.sitting.world, other):
+            form.warn(warning)
+    form.note(f"“{form.title_of(ending)}” is then closed, and can still be read.")
+    form.button = "Join them"
+    command, title = form.done(), form.title_of(into)
+    ending.title = form.title_of(ending)
+
+    def change(play: Play[Any]) -> None:
+        play.world.turn_to(ending.id)
+        play.say(f"The story goes on {f'in “{title}”' if into.readers.is_public else 'elsewhere'}.")
+        coming = list(play.world.characters)
+        play.world.turn_to(into.id)
+        play.say(f"“{ending.title}” joins this scene." if ending.readers.is_public else "Another scene joins this one.")
+        splitting.join(play, ending.id)
+        replies.follow_joining(form.desk, ending, into)
+        tell_of_arrival(play, coming)
+
+    change_scenes(command, "Join two scenes", change)
+
+
+@action("Close a thread", group=GROUP, who="gm", rule="Threads", icon="book-check", place="thread")
+def close_thread(form: TableForm) -> None:
+    """It can still be read, from the contents."""
+    going_on, sitting = threads.open_to(form.table, form.seat), form.table.sitting(form.seat)
+    thread, world = form.pick_thread(going_on, going_on[-1].id), sitting.world
+    form.button = "Close it"
+    if thread.kind == "talk":
+        form.done().say("This thread is closed.")
+        threads.take_up(form.table, thread.id).finished = form.table.seq + 1
+        return
+    to = _read_next_scene(form, "to", "Its heroes go to", thread)
+    with world.in_scene(thread.id):
+        if waiting := sitting.open_here():
+            question = runner.question_of(sitting, waiting[0]).title
+            form.refuse(f"“{question}” is still open there. Answer or cancel it first, or join the scenes.", "thread")
+        heroes, others = world.heroes(), [one for one in world.characters if not one.hero]
+        lasting = [one for one in others if form.table.game.scene_rules.outlasts_scene(world, one)]
+        chosen = form.picks("cast", "Who goes with them", others, default=lasting)
+        going = form.table.game.scene_rules.with_followers(world, [*heroes, *chosen])
+        if left := [one.name for one in others if one not in going]:
+            form.warn(f"Left behind, and taken off the table: {listed_briefly(left, most=12)}.")
+        if things := form.table.game.scene_rules.lost_by_closing(world):
+            form.warn(f"Left behind for good: {listed_briefly(things, most=12)}. Joining the scenes would keep it all.")
+    command, title = form.done(), form.title_of(to)
+    thread.title = form.title_of(thread)
+
+    def change(play: Play[Any]) -> None:
+        world.turn_to(thread.id)
+        move(play, going, to, title, [])
+        play.say("This thread is closed.")
+        world.turn_to(to.id)
+        splitting.remove_scene(play, thread.id)
+
+    change_scenes(command, "Close a thread", change)
+
+
+@action("Reopen a thread", who="gm", rule="Threads", icon="book-open", place="thread")
+def reopen_thread(form: TableForm) -> None:
+    """A scene opens again with nobody in it."""
+    if not form.args.get("thread"):
+        form.refuse("Start from the closed thread itself, which is in the contents.", "thread")
+    form.thread = thread = threads.find(form.table, form.seat, form.args["thread"])
+    form.text("thread", "Thread")
+    form.fixed()
+    if not thread.finished:
+        form.refuse(f"“{form.title_of(thread)}” is open.", "thread")
+    check_room(form)
+    title = read_title(form, thread)
+    form.button = "Reopen it"
+    command = form.done()
+    thread = threads.take_up(form.table, thread.id)
+    threads.rename(form.table, thread, title)
+    if thread.kind == "talk":
+        thread.finished = 0
+        command.say(f"“{title}” is open again.")
+    else:
+        change_scenes(command, "Reopen a thread", lambda play: begin(play, thread, [], []))
+
+
+@action("Rename a thread", group=GROUP, who="gm", rule="Threads", icon="pencil", minor=True, place="thread")
+def rename_thread(form: TableForm) -> None:
+    """This is its name in the list of threads. Each scene in it still has a title of its own."""
+    thread = form.pick_thread(threads.open_to(form.table, form.seat))
+    title = read_title(form, thread)
+    form.save().say(f"This thread is now called “{title}”.")
+    threads.rename(form.table, thread, title)

@@ -1,0 +1,104 @@
+"""Letting more people read a private thread. What has been read cannot be unread, so none of this can be undone."""
+
+from tableside.engine import private_text
+from tableside.engine.actions import action
+from tableside.engine.audience import EVERYONE, Audience
+from tableside.engine.steps import AnyState
+from tableside.engine.text import listed
+from tableside.store.queries import Reading
+from tableside.tables.commands.command import Command, TableForm
+from tableside.tables.history.reruns import state_before
+from tableside.tables.persistence.draft import Table, read_entries, state_key
+from tableside.tables.threads import threads
+from tableside.tables.threads.types import Thread
+
+_BATCH = 500
+
+
+def let_read(command: Command, id: str, audience: Audience) -> None:
+    """Let an audience read everything in a private thread so far. Whispers stay private."""
+    table, after = command.table, 0
+    while batch := read_entries(table.rows.after(after, _BATCH, Reading(thread=id))):
+        for entry in batch:
+            if not entry.readers.covers(audience):
+                entry.readers |= audience
+                table.amend(entry)
+        after = batch[-1].seq
+    for change in table.desk.changes:
+        if change.thread == id:
+            change.readers |= audience
+    _share_private_text(table, id, audience)
+    thread = threads.take_up(table, id)
+    thread.revealed = command.entry.seq
+    thread.former_titles = {
+        seat: old for seat, old in thread.former_titles.items() if not audience.covers(Audience([seat]))
+    }
+    thread.former |= {seat: command.entry.seq for seat in audience.seats if seat not in thread.readers.seats}
+
+
+def _share_private_text(table: Table, id: str, audience: Audience) -> None:
+    """Share what was written on sheets in a thread. The states that undo can bring back are changed too."""
+
+    def share(state: AnyState) -> bool:
+        written = [one for one in state.world.private_text if one.thread == id]
+        private_text.share(state, written, audience)
+        return bool(written)
+
+    if share(table.state):
+        table.set_state(table.state)
+    for seq in table.desk.kept_states():
+        if share(state := state_before(table, seq)):
+            table.set_document(state_key(seq), table.game.save(state))
+
+
+def _read_private(form: TableForm) -> Thread:
+    """Ask for a private thread. It can be a closed one, if that is the one that was sent."""
+    given = form.args.get("thread")
+    named = [threads.find(form.table, form.seat, given)] if given else []
+    if named and named[0].readers.is_public:
+        form.refuse(f"“{form.title_of(named[0])}” is open to all already.", "thread")
+    others = [one for one in threads.open_to(form.table, form.seat) if one.readers.is_private and one not in named]
+    form.args = {**form.args, "thread": named[0].id} if named else form.args
+    form.thread = form.pick("thread", "Thread", named + others, called=form.title_of, none="No thread is private.")
+    return form.thread
+
+
+@action("Open a thread to all", group="Threads", who="gm", rule="Threads", icon="lock-open", place="thread")
+def open_to_all(form: TableForm) -> None:
+    """Everyone can then read all of it, spectators too. Whispers and secret rolls stay as they are."""
+    id = _read_private(form).id
+    form.warn("It cannot be made private again.")
+    form.button = "Open it to all"
+    command = form.done()
+    let_read(command, id, EVERYONE)
+    thread = threads.by_id(form.table, id)
+    thread.readers, thread.guests, thread.former = EVERYONE, [], {}
+    form.table.set_state(form.table.state)
+    command.say("This thread is now open to all.")
+
+
+@action(
+    "Who reads a private thread", group="Threads", who="gm", rule="Threads", icon="users", minor=True, place="thread"
+)
+def share_thread(form: TableForm) -> None:
+    """Whoever comes late reads it from then on, unless you show them its earlier posts."""
+    thread, players = _read_private(form), form.desk.seated()[1:]
+    guests = [one for one in players if one.id in thread.guests]
+    if not thread.finished:
+        label = "Who reads it" if thread.kind == "talk" else "Guests, who read it with no character there"
+        if thread.kind == "scene":
+            form.note(f"Reading now: {listed(map(form.desk.name_of, thread.readers.seats)) or 'only you'}.")
+        guests = form.picks("guests", label, players, default=guests)
+    given_past = form.picks("earlier", "Show its earlier posts to", players)
+    command = form.save()
+    if (ids := [one.id for one in guests]) != [one.id for one in players if one.id in thread.guests]:
+        thread.guests = ids
+        if thread.kind == "talk":
+            threads.set_readers(form.table, thread, set(ids))
+        else:
+            form.table.set_state(form.table.state)
+        names = listed([*map(form.desk.name_of, thread.readers.seats), f"the {form.table.game.gm_title}"])
+        command.say(f"This thread is now read by {names}.")
+    if given_past:
+        let_read(command, thread.id, Audience(one.id for one in given_past))
+        command.say(f"{listed(one.name for one in given_past)} can read all that came before.")

@@ -1,0 +1,1 @@
+"""What one seat sees of the game now."""

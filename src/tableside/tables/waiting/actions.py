@@ -1,0 +1,36 @@
+"""Setting the pace, and pausing it."""
+
+from tableside.engine.actions import action
+from tableside.tables.commands.command import TableForm
+from tableside.tables.notices import outbox
+from tableside.tables.waiting.deadlines import LIVE_SECONDS, allowance, pace_in_words, set_paused
+from tableside.tables.waiting.types import PaceKind
+
+
+@action("Set the pace", who="gm", icon="hourglass", minor=True)
+def pace(form: TableForm) -> None:
+    """At a deadline a question takes its safe default, a turn is skipped, or it passes to you. No point is spent."""
+    now = form.desk.pace
+    kinds: dict[PaceKind, str] = {"none": "No deadlines", "live": "Live", "hours": "Hours", "days": "Days"}
+    kind = form.choose("kind", "Pace", kinds, now.kind)
+    length = (
+        form.number("length", f"How many {kind}", now.length, least=1, most=365) if kind in ("hours", "days") else 1
+    )
+    if kind == "live":
+        form.note(f"Players have {LIVE_SECONDS // 60} minutes, and no notices are sent.")
+    command = form.save()
+    was, was_live = allowance(now), now.kind == "live"
+    now.kind, now.length = kind, length
+    for wait in form.desk.clocks() if allowance(now) != was else ():
+        wait.due = None
+    if was_live:
+        outbox.announce(form.table)
+    command.say(f"The pace is now: {pace_in_words(now)}.")
+
+
+@action("Pause or resume", who="gm", icon="pause", minor=True)
+def pause(form: TableForm) -> None:
+    """While the table is paused its deadlines stand still. Anyone who wants to can still play."""
+    paused = form.flag("paused", "Paused", form.desk.pace.paused_at is None)
+    form.save().say("The deadlines are paused." if paused else "The deadlines run again.")
+    set_paused(form.table, paused)

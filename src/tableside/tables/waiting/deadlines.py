@@ -1,0 +1,213 @@
+"""Deadlines: when each wait began, when it runs out, and what happens then."""
+
+import logging
+from copy import deepcopy
+
+from msgspec.structs import replace
+
+from tableside.dice import Source
+from tableside.engine.audience import EVERYONE, GM_ONLY
+from tableside.engine.errors import Refusal
+from tableside.engine.fields import Args
+from tableside.engine.runner import TABLE
+from tableside.engine.text import counted, listed
+from tableside.tables.commands.command import Command
+from tableside.tables.commands.rules_handlers import rules_handlers
+from tableside.tables.errors import Unavailable
+from tableside.tables.meta import Desk
+from tableside.tables.notices import outbox
+from tableside.tables.persistence.draft import Table
+from tableside.tables.seats.types import GM
+from tableside.tables.threads import threads
+from tableside.tables.waiting import replies
+from tableside.tables.waiting.types import EndedWait, Pace, Wait
+from tableside.tables.waiting.waits import Awaited, awaited, wait_for
+
+LIVE_SECONDS = 300
+# The reminder goes out with this share of the time left.
+REMINDER = 0.25
+# So many deadlines in a row with no word from anyone pause the table, or it would play itself for ever.
+MAX_SILENCE = 12
+
+_SILENCE = "Nobody has been heard from for a long time, so the deadlines are paused."
+_log = logging.getLogger("tableside")
+
+
+def allowance(pace: Pace) -> int | None:
+    """The seconds that a player has to answer, or None with no deadlines."""
+    return {"none": None, "live": LIVE_SECONDS, "hours": pace.length * 3600, "days": pace.length * 86_400}[pace.kind]
+
+
+def pace_in_words(pace: Pace) -> str:
+    """A pace as the page and the log say it."""
+    if pace.kind in ("hours", "days"):
+        return f"{counted(pace.length, pace.kind[:-1])} to answer"
+    return f"live, with {LIVE_SECONDS // 60} minutes to answer" if pace.kind == "live" else "no deadlines"
+
+
+def reconcile(table: Table) -> None:
+    """Start the clock on new waits, forget those that are over, and tell whoever is newly waited on."""
+    desk, standing = table.desk, awaited(table)
+    desk.replies = replies.standing(table)
+    before, undone = list(desk.waits.values()), _take_undone_waits(table)
+    brought_back = {one.key for one in standing if any(map(one.continues, undone))}
+    desk.waits = {one.key: _carried_over(table, one, before + undone) for one in standing}
+    _keep_for_undo(table, [wait for wait in before if not any(one.continues(wait) for one in standing)])
+    for one in standing:
+        wait = desk.waits[one.key]
+        seats = [GM] if wait.passed_to_gm else one.seats
+        newcomers = [seat for seat in seats if seat not in wait.told]
+        _set_deadline(table, wait, seats, newcomers)
+        wait.subjects, wait.seats, wait.told = one.subjects, seats, wait.told + newcomers
+        wait.is_public = one.audience.is_public
+        wait.told_at = wait.told_at | dict.fromkeys(newcomers, table.now)
+        # The others may have seen it end, or their notice may have ended with it.
+        to_tell = [seat for seat in seats if seat != table.added[-1].seat] if one.key in brought_back else newcomers
+        outbox.add(table, "new", to_tell, one.key, wait.is_public)
+
+
+def _carried_over(table: Table, one: Awaited, earlier: list[Wait]) -> Wait:
+    """The wait for something: a copy of the one that it had, under whatever key, or else a new one."""
+    same = [wait for wait in earlier if one.continues(wait)]
+    wait = wait_for(table, one) or next(iter(same), None) or Wait(since=table.now, began=table.seq)
+    # Turns merge when a stand-in is up too, and whoever takes their character back is no newcomer.
+    return replace(wait, told=list(dict.fromkeys(seat for each in [wait, *same] for seat in each.told)))
+
+
+def _keep_for_undo(table: Table, ended: list[Wait]) -> None:
+    """Keep the waits that this command has ended, if it is a player's and they can take it back."""
+    for change in table.desk.changes[-1:]:
+        is_this_one = table.added and table.seq in (change.seq, *change.echoes)
+        if is_this_one and change.harmless and change.seat not in (GM, TABLE.id):
+            table.desk.private.ended_waits += [EndedWait(change.seq, wait) for wait in ended if wait.due]
+
+
+def _take_undone_waits(table: Table) -> list[Wait]:
+    """Forget the kept waits whose changes can no longer be undone, and give them if a player has just undone one.
+
+    What the GM brings back starts afresh: it may be days old, and through no fault of its player's.
+    """
+    private, undoable = table.desk.private, {change.seq for change in table.desk.changes}
+    gone = [ended.wait for ended in private.ended_waits if ended.seq not in undoable]
+    private.ended_waits = [ended for ended in private.ended_waits if ended.seq in undoable]
+    return gone if table.added and table.added[-1].seat not in (GM, TABLE.id) else []
+
+
+def _set_deadline(table: Table, wait: Wait, seats: list[str], newcomers: list[str]) -> None:
+    """Give a wait the full time if it is owed that, as it comes to wait on `seats`."""
+    seconds, now = allowance(table.desk.pace), table.desk.pace.paused_at or table.now
+    if seconds is None:
+        wait.due = None
+    elif seats != [GM]:
+        ran_out_unseen = wait.seats == [GM] and wait.due is not None and wait.due <= now and not wait.renewed
+        if wait.due is None or ran_out_unseen or set(newcomers) - {GM}:
+            wait.due, wait.reminded, wait.renewed = now + seconds, False, wait.renewed or ran_out_unseen
+
+
+def next_due(desk: Desk) -> float | None:
+    """When the next deadline, reminder, notice or digest needs attention, or None."""
+    times = [letter.due for letter in desk.private.outbox]
+    times += [contact.digest_due for contact in desk.private.contacts.values() if contact.digest_due]
+    if desk.pace.paused_at is None:
+        running = [wait for wait in desk.waits.values() if wait.deadline]
+        times += [(wait.due or 0) if wait.reminded else _reminder_at(desk, wait) for wait in running]
+    return min(times, default=None)
+
+
+def _reminder_at(desk: Desk, wait: Wait) -> float:
+    return (wait.due or 0) - (allowance(desk.pace) or 0) * REMINDER
+
+
+def enforce(table: Table, dice: Source) -> None:
+    """Act on every deadline that has passed, and send the reminders that are due."""
+    while table.desk.pace.paused_at is None and (late := _first_late(table)):
+        _expire(table, late, dice)
+        reconcile(table)
+    desk = table.desk
+    for key, wait in desk.waits.items():
+        if (
+            desk.pace.paused_at is None
+            and wait.deadline
+            and not wait.reminded
+            and _reminder_at(desk, wait) <= table.now
+        ):
+            wait.reminded, wait.reminded_at = True, table.now
+            outbox.add(table, "soon", [seat for seat in wait.seats if seat != GM], key, wait.is_public)
+
+
+def _first_late(table: Table) -> Awaited | None:
+    late = [key for key, wait in table.desk.waits.items() if wait.deadline and wait.deadline <= table.now]
+    return next((one for one in awaited(table) if one.key in late), None) if late else None
+
+
+def _expire(table: Table, late: Awaited, dice: Source) -> None:
+    time_is_up = f"Time is up for {listed(table.desk.name_of(seat) for seat in late.seats if seat != GM)}."
+    why_not, to = None, EVERYONE if late.audience == threads.by_id(table, late.thread).readers else late.audience
+    if _count_silence(table, late) > MAX_SILENCE:
+        # To pause the table would tell everyone about a private scene, so this one waits for the GM instead.
+        late = replace(late, fallback=None)
+    if late.fallback:
+        action_id, args = late.fallback
+        command = Command(table, TABLE, action_id, dice)
+        outcome = "The safe default is taken" if late.is_question else "The turn is skipped"
+        command.say(f"{time_is_up} {outcome}.", to)
+        why_not = _try_to_play(command, args)
+    if late.post:
+        reply = next(one for one in table.desk.replies if one.seq == late.post)
+        command = Command(table, TABLE, "deadline", dice)
+        command.say(f"{time_is_up} The story can go on without a reply.", reply.to)
+        table.desk.replies.remove(reply)
+    elif why_not or not late.fallback:
+        command = Command(table, TABLE, "deadline", dice)
+        command.say(f"{time_is_up} It passes to the {table.game.gm_title}: {late.title}", to)
+        if why_not:
+            # A refusal may name something hidden.
+            command.say(f"The table could not settle it by itself. {why_not}", GM_ONLY)
+        table.desk.waits[late.key].passed_to_gm = True
+    command.entry.thread = late.thread
+    table.desk.waits[late.key].due = None
+    if late.audience.is_public and table.desk.pace.silence >= MAX_SILENCE:
+        command.say(_SILENCE)
+        set_paused(table, True)
+    command.log()
+
+
+def _count_silence(table: Table, late: Awaited) -> int:
+    """Count a missed deadline. If it is private, return how many have now been missed in a row in its thread."""
+    pace = table.desk.pace
+    if late.audience.is_public:
+        pace.silence += 1
+        return 0
+    pace.private_silence[late.thread] = pace.private_silence.get(late.thread, 0) + 1
+    return pace.private_silence[late.thread]
+
+
+def _try_to_play(command: Command, args: Args) -> str | None:
+    """Play a command, or else say why not, with the table put back as it was. Its desk is then a new object."""
+    table = command.table
+    desk, changes, stored_state = deepcopy(table.desk), deepcopy(table.changes), table.stored_state
+    try:
+        rules_handlers(table)[command.entry.action].send(command, args)
+    except Unavailable:
+        raise
+    except Refusal as refusal:
+        why_not = refusal.message
+    except Exception:
+        _log.exception("A deadline's default failed at table %s.", table.id)
+        why_not = "It ran into a fault in Tableside, which is in the host's log."
+    else:
+        return None
+    table.desk, table.changes = desk, changes
+    table.set_state(table.game.load(stored_state))
+    return why_not
+
+
+def set_paused(table: Table, paused: bool) -> None:
+    """Stop or restart the clocks. On a restart, each deadline moves by the length of the pause."""
+    pace = table.desk.pace
+    if paused:
+        pace.paused_at = pace.paused_at or table.now
+    elif pace.paused_at is not None:
+        for wait in table.desk.clocks():
+            wait.due = wait.due and wait.due + table.now - pace.paused_at
+        pace.paused_at = None

@@ -1,0 +1,70 @@
+"""Waits and the table's pace, as the table stores them."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from tableside.engine.audience import EVERYONE, Audience
+from tableside.tables.seats.types import GM
+
+PaceKind = Literal["none", "live", "hours", "days"]
+
+
+Moment = Annotated[float, Meta(ge=0, le=10**11)]
+
+
+class AwaitedReply(Struct, kw_only=True):
+    """A post that waits on some seats to post or act in its thread."""
+
+    seq: int
+    thread: str
+    author: str
+    # The name that it was written under.
+    speaker: str
+    to: Audience = EVERYONE
+    seats: list[str]
+
+
+class Wait(Struct, kw_only=True):
+    """A question, a turn or a reply that somebody is being waited on for."""
+
+    since: Moment
+    # The latest entry when it began, which tells it from an earlier wait under the same key.
+    began: int = 0
+    # What it is for. See `Awaited`.
+    subjects: list[str] = []
+    seats: list[str] = []
+    # Every seat that it has waited on. Going away and coming back brings no second notice, and no more time.
+    told: list[str] = []
+    told_at: dict[str, Moment] = {}
+    due: Moment | None = None
+    # Its time ran out while its players were away, and they were given it again. That happens once.
+    renewed: bool = False
+    reminded: bool = False
+    reminded_at: Moment | None = None
+    passed_to_gm: bool = False
+    # Everyone may know of it, and so may a Discord channel.
+    is_public: bool = True
+
+    @property
+    def deadline(self) -> float | None:
+        """When its time runs out, or None if it has no deadline or waits only on the GM."""
+        return None if self.seats == [GM] else self.due
+
+
+class EndedWait(Struct):
+    """A wait that a player ended, by the change with this `seq`. If they undo that, it comes back as it was."""
+
+    seq: int
+    wait: Wait
+
+
+class Pace(Struct, kw_only=True):
+    """How long players have to answer, and whether the clocks are stopped."""
+
+    kind: PaceKind = "none"
+    length: Annotated[int, Meta(ge=1, le=365)] = 1
+    paused_at: Moment | None = None
+    # Deadlines that have passed since anybody last did anything in the open, and the same for each private thread.
+    silence: int = 0
+    private_silence: dict[str, int] = {}

@@ -1,1 +1,0 @@
-"""Writing a pack's entries in forms."""
