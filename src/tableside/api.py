@@ -136,9 +136,9 @@ class Table:
         """A new table. With no `db` it lives in memory, and is gone once it is closed."""
         table = cls._on(":memory:" if db is None else str(db), rng)
         with table._closed_on_error():
-            founded = table._tables.create(game, name, example, starter=starter)
-        table.id = founded.id
-        table.gm = Player(table, founded.token)
+            created = table._tables.create(game, name, example, starter=starter)
+        table.id = created.id
+        table.gm = Player(table, created.token)
         return table
 
     @classmethod

@@ -68,7 +68,7 @@ def test_a_gm_writes_a_game_in_forms_and_its_file_starts_another_table(person, s
     with gm.page.expect_download() as download:
         gm.page.get_by_role("link", name="Download the game").click()
     id = gm.page.locator("body").get_attribute("data-table")
-    invite = server.tables._storage.read(id).desk.private.invite
+    invite = server.tables._storage.read(id).meta.private.invite
     gm.page.goto(f"/t/{id}")
     players = [person(PHONE), person(PHONE)]
     for player, name, hero in zip(players, ("Ann", "Ben"), ("Ida", "Joss"), strict=True):

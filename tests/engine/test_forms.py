@@ -3,7 +3,7 @@ import pytest
 from tableside.engine import views
 from tableside.engine.actions import fill, send, why_unavailable
 from tableside.engine.errors import Missing, NotYours, Refusal
-from tableside.engine.fields import Fields
+from tableside.engine.fields import BaseForm
 from tests.engine.toy import ANN, BEN, GM, Match
 
 
@@ -25,7 +25,7 @@ def order(form):
     ],
 )
 def test_a_form_fills_in_defaults_and_forgives_spelling(args, read):
-    assert send(Fields(args, "send"), order, "") == read
+    assert send(BaseForm(args, "send"), order, "") == read
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_a_form_fills_in_defaults_and_forgives_spelling(args, read):
 )
 def test_a_refusal_names_its_field_and_its_rule(args, kind, field):
     with pytest.raises(Refusal) as raised:
-        send(Fields(args, "send"), order, "Taverns")
+        send(BaseForm(args, "send"), order, "Taverns")
     assert (type(raised.value), raised.value.field, raised.value.rule) == (kind, field, "Taverns")
 
 
@@ -60,11 +60,11 @@ def test_a_seat_acts_only_with_its_own_characters_and_actions():
 def test_an_action_is_unavailable_only_if_it_is_refused_before_any_choice():
     alone = Match(hero=False, seat=None, visibility="hidden")
     joust = alone.game.actions["joust"]
-    assert [views.listed_action(alone.sitting(seat), joust).why_not for seat in (ANN, GM)] == ["Nobody is here.", None]
+    assert [views.listed_action(alone.context(seat), joust).why_not for seat in (ANN, GM)] == ["Nobody is here.", None]
 
 
 def test_finding_that_out_stops_at_the_first_choice():
-    form = Fields({}, "probe")
+    form = BaseForm({}, "probe")
     assert (why_unavailable(form, order), [field.name for field in form.fields]) == (None, ["drink"])
 
 
@@ -77,7 +77,7 @@ def test_typed_dice_are_used_only_where_the_table_takes_them():
 
 
 def test_a_flood_of_unknown_choices_or_fields_is_not_read_to_its_end():
-    form = Fields({"some": ["x"] * 1000} | dict.fromkeys(map(str, range(1000))), "preview")
+    form = BaseForm({"some": ["x"] * 1000} | dict.fromkeys(map(str, range(1000))), "preview")
     form.picks("some", "Some", ["a", "b"])
-    fill(form, Fields.finish)
+    fill(form, BaseForm.finish)
     assert len(form.problems) == 3 + 20

@@ -19,13 +19,13 @@ def entry(post=None, lines=()):
 @pytest.mark.parametrize(("visibility", "seen"), [("shown", [1, 1]), ("veiled", [1, 0]), ("hidden", [1])])
 def test_a_player_gets_no_numbers_of_the_veiled_and_nothing_of_the_hidden(visibility, seen):
     match = Match(hero=False, seat=None, visibility=visibility)
-    assert [len(sheet.parts) for sheet in views.sheets(match.sitting(ANN))] == seen
-    assert [len(sheet.parts) for sheet in views.sheets(match.sitting(GM))] == [1, 1]
+    assert [len(sheet.parts) for sheet in views.sheets(match.context(ANN))] == seen
+    assert [len(sheet.parts) for sheet in views.sheets(match.context(GM))] == [1, 1]
 
 
 def test_a_seat_is_offered_only_what_it_may_do():
     offered = [
-        [[one.action for one in sheet.offers] for sheet in views.sheets(Match().sitting(seat))] for seat in (ANN, GM)
+        [[one.action for one in sheet.offers] for sheet in views.sheets(Match().context(seat))] for seat in (ANN, GM)
     ]
     assert offered == [[["joust"], []], [["joust", "banish"]] * 2]
 

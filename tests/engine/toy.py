@@ -7,11 +7,11 @@ from tableside.engine import runner, views
 from tableside.engine.actions import action
 from tableside.engine.game import Game
 from tableside.engine.library import Library
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.sheets import Counter, Sheet, offer
 from tableside.engine.steps import Ask, Step
-from tableside.engine.throws import Thrower
+from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Character, Seat, World
 
 GM, ANN, BEN = Seat(id="s1", name="GM", gm=True), Seat(id="s2", name="Ann"), Seat(id="s3", name="Ben")
@@ -60,7 +60,7 @@ class Fall(Step[Lists], tag="toy.fall"):
         if knight.falls < 0:
             return None
         standing = {"yields": True} if knight.always_yields else None
-        return Ask(title=f"{knight.name}: yield?", who=[knight.id], default={}, standing=standing, holds=[knight.id])
+        return Ask(title=f"{knight.name}: yield?", who=[knight.id], default={}, auto_answer=standing, holds=[knight.id])
 
     def run(self, play):
         play.say("There is nothing to ask.")
@@ -84,7 +84,7 @@ class Tourney(Game[Lists]):
     world = Lists
     chapters = (sys.modules[__name__],)
 
-    def sheet(self, sitting, character):
+    def sheet(self, context, character):
         offers = [offer("Joust", "joust", character=character.id), offer("Banish", "banish", character=character.id)]
         return Sheet(parts=[Counter("Falls", character.falls)], offers=offers)
 
@@ -99,29 +99,29 @@ class Match:
         state.world.add(Knight(**{"name": "Bors", "hero": True, "seat": BEN.id} | bors))
         self.stored = self.game.save(state)
 
-    def sitting(self, seat):
-        return Sitting(
+    def context(self, seat):
+        return SeatContext(
             self.game, self.game.load(self.stored), Library(), seat, [GM, ANN, BEN], self.seq + 1, self.real_dice
         )
 
     def run(self, seat, command, dice=()):
         """Gives the lines that were said, with each roll as its verdict."""
-        self.play = Play(self.sitting(seat), Thrower(Faces(dice)))
+        self.play = Play(self.context(seat), DiceRoller(Faces(dice)))
         command(self.play)
-        self.stored, self.seq = self.game.save(self.play.sitting.state), self.seq + 1
+        self.stored, self.seq = self.game.save(self.play.context.state), self.seq + 1
         return [line.roll.verdict if line.roll else line.text for line in self.play.lines]
 
     def do(self, seat, id, dice=(), **args):
         return self.run(seat, lambda play: runner.act(play, self.game.actions[id], args), dice)
 
     def answer(self, seat, question, **args):
-        return self.run(seat, lambda play: runner.answer(play, *runner.find_question(play.sitting, question), args))
+        return self.run(seat, lambda play: runner.answer(play, *runner.find_question(play.context, question), args))
 
     def take_default(self, seat, question):
-        return self.run(seat, lambda play: runner.take_default(play, *runner.find_question(play.sitting, question)))
+        return self.run(seat, lambda play: runner.take_default(play, *runner.find_question(play.context, question)))
 
     def questions(self):
         return [one.question for one in self.game.load(self.stored).open]
 
     def preview(self, seat, id, **args):
-        return views.preview_action(self.sitting(seat), self.game.actions[id], args, "preview")
+        return views.preview_action(self.context(seat), self.game.actions[id], args, "preview")

@@ -33,16 +33,16 @@ def serve(db, port):
 class Writer:
     """One table's GM, who awards Wren a numbered Fate point again and again."""
 
-    def __init__(self, founded):
-        self.founded, self.numbers = founded, count()
+    def __init__(self, created):
+        self.created, self.numbers = created, count()
         # The entry that each acknowledged award made, and the award that was sent without an answer.
         self.acknowledged, self.in_doubt = {}, None
 
     def award(self, connection):
         number = self.in_doubt = next(self.numbers) if self.in_doubt is None else self.in_doubt
         command = {"request_id": str(number), "action": "award", "args": {"to": ["Wren"], "reason": str(number)}}
-        headers = {"Authorization": f"Bearer {self.founded.token}"}
-        connection.request("POST", f"/api/v1/tables/{self.founded.id}/commands", json.dumps(command), headers)
+        headers = {"Authorization": f"Bearer {self.created.token}"}
+        connection.request("POST", f"/api/v1/tables/{self.created.id}/commands", json.dumps(command), headers)
         response = connection.getresponse()
         answer = json.loads(response.read())
         assert response.status == 200, answer
@@ -59,7 +59,7 @@ class Writer:
 
     def check(self, tables, after=0):
         """The log past `after` holds each acknowledged award once, and the state agrees with the log."""
-        reader, entries = tables.seat(self.founded.id, self.founded.token), []
+        reader, entries = tables.seat(self.created.id, self.created.token), []
         while page := reader.log(entries[-1].seq if entries else after, 500):
             entries += page
         stored = {one.seq: int(one.lines[0].text.split()[-1].rstrip(".")) for one in entries if one.action == "award"}

@@ -117,16 +117,16 @@ def test_postgresql_frees_a_table_that_a_silent_server_had_locked(postgresql, mo
     monkeypatch.setattr(database, "SILENCE", 0.5)
     address = postgresql.new_database()
     with closing(Tables(address)) as tables, closing(database.Database(address)) as silent:
-        founded = tables.create("2d6", "Locked")
+        created = tables.create("2d6", "Locked")
 
         def post_while_the_other_is_silent():
             with silent.writing() as connection:
                 connection.exec_driver_sql("SELECT * FROM tables FOR UPDATE")
-                tables.submit(founded.id, founded.token, "a", "post", {"text": "Free again"})
+                tables.submit(created.id, created.token, "a", "post", {"text": "Free again"})
 
         with pytest.raises(Unavailable):
             post_while_the_other_is_silent()
-        assert tables.seat(founded.id, founded.token).log()[-1].post.text == "Free again"
+        assert tables.seat(created.id, created.token).log()[-1].post.text == "Free again"
 
 
 def test_postgresql_connections_notice_a_dead_network_unless_the_host_says_otherwise(postgresql):

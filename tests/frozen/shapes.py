@@ -10,7 +10,7 @@ from tableside.content import character_files, packs
 from tableside.engine.audience import Audience
 from tableside.engine.log import ENTRY, Entry
 from tableside.games import registry
-from tableside.tables import meta as desk
+from tableside.tables import meta as meta
 from tableside.tables.prep import pages, scenes
 from tableside.tables.story import unread
 from tableside.tables.threads import threads
@@ -69,10 +69,10 @@ def defaults(kind, path="", within=()):
 def shapes():
     """Each format's present version, its lines and its defaults, by its name."""
     formats = {
-        "desk": (desk.DESK.version, {"": desk.Desk}),
+        "desk": (meta.TABLE_META.version, {"": meta.TableMeta}),
         "log entry": (ENTRY.version, {"": Entry}),
         "bookmark": (unread.BOOKMARK.version, {"": unread.Bookmark}),
-        "finished thread": (threads.THREAD.version, {"": desk.Thread}),
+        "finished thread": (threads.THREAD.version, {"": meta.Thread}),
         "export": (exporting.EXPORT.version, {"": reduce(or_, records.Record.__subclasses__())}),
         "page": (pages.PAGE.version, {"": pages.WikiPage, "version": pages.Version}),
         "prepared scene": (scenes.SCENE.version, {"": scenes.PreparedScene, "titles": scenes.Titles}),

@@ -75,8 +75,8 @@ def test_a_table_opens_whole_and_plays_on(folder, game, source, db, tmp_path):
         t.id, token = frozen["id"], frozen["token"]
         if source == "export":
             with export.open("rb") as file:
-                founded = tables.import_table(file)
-            t.id, token = founded.id, founded.token
+                created = tables.import_table(file)
+            t.id, token = created.id, created.token
         gm, filler = Player(t, "s1", token, "GM"), Filler(Random(0))
         written, read = records(export.read_bytes()), records(t.exported(), registry.game(game))
         assert lost(written, read, folder.name, also_changed=CHANGED_BY_IMPORT if source == "export" else ()) == set()

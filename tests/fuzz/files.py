@@ -13,7 +13,7 @@ from random import Random
 from tableside.content.files import MAX_BYTES, decode
 from tableside.engine.encoding import to_json
 from tableside.engine.errors import Refusal
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.runner import TABLE
 from tableside.forecasting.fights import fight_in_file, forecaster_of
 from tableside.games import registry
@@ -121,7 +121,7 @@ def game(random):
         for action in ("create", "take_ready", "add_enemy", "start_fight", "call_move", *["own_move"] * 4):
             refusal_of(t.gm, action, Filler(random).fill(t.gm, action, {})[0])
         assert t.gm.view().actions
-        assert t.gm.preview("write_entry", list="rules").specimen
+        assert t.gm.preview("write_entry", list="rules").entry_preview
 
 
 def pack(random):
@@ -148,9 +148,9 @@ def forecast(random):
     sample = tomllib.loads((ROOT / "examples/ambush.toml").read_text(encoding="utf-8"))
     fight = fight_in_file(decode(_saved(random, sample, _as_toml), "fuzz.toml"), "fuzz.toml")
     game = registry.game(fight.game)
-    sitting = Sitting(game, game.load(fight.state), registry.built_in_library(game), TABLE)
+    context = SeatContext(game, game.load(fight.state), registry.built_in_library(game), TABLE)
     with _accepted():
-        assert forecaster_of(game).fights(sitting)(random.random).rounds >= 0
+        assert forecaster_of(game).fights(context)(random.random).rounds >= 0
 
 
 @cache
@@ -221,8 +221,8 @@ def export(random):
 
 def import_table(data):
     table = copy(_table("2d6"))
-    founded = table.tables.import_table(io.BytesIO(data))
-    table.id, gm = founded.id, Player(table, "s1", founded.token, "GM")
+    created = table.tables.import_table(io.BytesIO(data))
+    table.id, gm = created.id, Player(table, "s1", created.token, "GM")
     with _accepted():
         _look(gm)
         assert "".join(story_text(gm.log(), MARKUPS["markdown"], "https://table.test", gm.reader().titles()))
@@ -231,7 +231,7 @@ def import_table(data):
         # A rule may refuse every change until the GM has put something right.
         with suppress(Refusal):
             gm.send("notes", {"notes": "Play goes on."})
-        while table.opened().desk.changes:
+        while table.opened().meta.changes:
             gm.send("undo", {})
             assert gm.reader().overview()
         assert table.exported()

@@ -12,7 +12,7 @@ import pytest
 
 from tableside.engine import runner
 from tableside.engine.play import Play
-from tableside.engine.throws import Thrower
+from tableside.engine.throws import DiceRoller
 from tests.support.effort import cases
 from tests.support.every_way import every_way
 from tests.support.table import GameTable, in_memory
@@ -97,14 +97,14 @@ def test_the_odds_shown_are_the_odds_played(game, action, args, is_lucky):
     shown = {band: Fraction(chance) for band, chance in seat.odds(action, **asked, **args).items()}
 
     table = t.opened()
-    member = table.desk.member(seat.id)
+    member = table.meta.member(seat.id)
 
     def band(source):
-        sitting = table.sitting(member, table.game.load(table.stored_state))
-        play = Watched(sitting, Thrower(source))
+        context = table.context(member, table.game.load(table.stored_state))
+        play = Watched(context, DiceRoller(source))
         with pytest.raises(Rolled) as rolled:  # noqa: PT012
             if asked:
-                runner.answer(play, *runner.find_question(sitting, asked["question"]), args)
+                runner.answer(play, *runner.find_question(context, asked["question"]), args)
             runner.act(play, table.game.actions[action], args)
         return rolled.value.args[0]
 

@@ -17,11 +17,11 @@ ABOUT_THE_LOG = {"post", "edit_post", "hide_post", "react"}
 
 def substance(t):
     row = t.stored()
-    state, desk = json.loads(row.state), json.loads(row.desk)
+    state, meta = json.loads(row.state), json.loads(row.desk)
     del state["world"]["last_id"]
     for bookkeeping in ("changes", "replays", "last_roll", "waits"):
-        del desk[bookkeeping]
-    return state, desk
+        del meta[bookkeeping]
+    return state, meta
 
 
 def send_and_check_the_report(walk, game, seat, action, args):

@@ -6,7 +6,7 @@ from tableside.engine import runner, views
 from tableside.engine.encoding import to_plain
 from tableside.engine.errors import Refusal
 from tableside.engine.play import Play
-from tableside.engine.throws import Thrower
+from tableside.engine.throws import DiceRoller
 from tests.support.random_play import Filler
 
 
@@ -27,15 +27,15 @@ class Fork:
     """A copy of a table's game, played by its GM."""
 
     def __init__(self, table):
-        self.sitting = table.sitting(table.desk.member("s1"), table.game.load(table.stored_state))
-        for action in self.sitting.state.open:
+        self.context = table.context(table.meta.member("s1"), table.game.load(table.stored_state))
+        for action in self.context.state.open:
             action.back_in = ""
-        if turns := getattr(self.sitting.world, "turns", None):
+        if turns := getattr(self.context.world, "turns", None):
             turns.untold = []
 
     def _play(self, dice):
-        self.sitting.seq += 1
-        return Telling(self.sitting, Thrower(dice))
+        self.context.seq += 1
+        return Telling(self.context, DiceRoller(dice))
 
     def reader(self):
         """A fork previews its own answers, so that a `Filler` can use it as a seat."""
@@ -43,21 +43,21 @@ class Fork:
 
     def preview(self, action, args):
         args = dict(args)
-        question = runner.find_question(self.sitting, args.pop("question"))
-        return views.preview_answer(self.sitting, *question, args, "preview")
+        question = runner.find_question(self.context, args.pop("question"))
+        return views.preview_answer(self.context, *question, args, "preview")
 
     def answer(self, question, args, dice):
         """Answer a question, and return the play, which holds the lines that were told. Raises `Refusal`."""
         play = self._play(dice)
         args = {name: value for name, value in args.items() if name not in ("question", "words")}
-        runner.answer(play, *runner.find_question(self.sitting, question), args)
+        runner.answer(play, *runner.find_question(self.context, question), args)
         return play
 
     def let_pass(self, commands):
         """Take each of the commands that is available, and return how many were."""
         taken = 0
         for id, args in commands:
-            if (action := self.sitting.game.actions.get(id)) and not views.listed_action(self.sitting, action).why_not:
+            if (action := self.context.game.actions.get(id)) and not views.listed_action(self.context, action).why_not:
                 runner.act(self._play(None), action, args)
                 taken += 1
         return taken
@@ -65,12 +65,12 @@ class Fork:
     def settle(self, answers, seed):
         """Answer everything, with the given answers or else new ones, which it adds. Gives what was told."""
         # Whatever is made from here on has the same id in both forks.
-        self.sitting.world.last_id += 1000 - self.sitting.world.last_id % 1000
+        self.context.world.last_id += 1000 - self.context.world.last_id % 1000
         told, dice, filler = [], Random(seed).randint, Filler(Random(seed))
         for number in range(30):
-            if not self.sitting.state.open:
+            if not self.context.state.open:
                 break
-            question = self.sitting.state.open[0].question
+            question = self.context.state.open[0].question
             if number == len(answers):
                 answers.append(filler.acceptable_answer(self, question))
                 shown = self.preview("answer", answers[-1])
@@ -85,7 +85,7 @@ class Fork:
         """Each fact on each sheet, less where they stand, and marks that only count log entries."""
         return {
             (one["name"], key): value
-            for one in to_plain(self.sitting.world.characters)
+            for one in to_plain(self.context.world.characters)
             for key, value in one.items()
             if key not in ("zone", "compelled_at")
         }

@@ -39,7 +39,7 @@ class LateAnswers:
             # No time of this kind can pass here, as with turns outside a fight.
             return
         expected = prompt.settle(answers, seed)
-        if is_fighting(table.state.world) and not is_fighting(prompt.sitting.world):
+        if is_fighting(table.state.world) and not is_fighting(prompt.context.world):
             self.excused["one answer ended the fight under the others"] += 1
             return
         prompt.let_pass(PASSAGES[passage])
@@ -49,7 +49,7 @@ class LateAnswers:
             self.excused["a clock started again"] += 1
             return
         assert told == expected, passage
-        if passage != "turns" and not prompt.sitting.state.open:
+        if passage != "turns" and not prompt.context.state.open:
             assert late.characters() == prompt.characters(), passage
         # Two refusals are equal too, but they show nothing.
         if told and not str(told[-1]).startswith("Refused: "):

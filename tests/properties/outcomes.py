@@ -116,8 +116,8 @@ class Outcomes:
         fork = Fork(table)
         lines = fork.answer(args["question"], args, self.random.randint).lines
         asked_before = {action.question for action in table.state.open}
-        asks_more = any(action.question not in asked_before for action in fork.sitting.state.open)
-        answered = Answered(table.state.world, fork.sitting.world, lines, asks_more)
+        asks_more = any(action.question not in asked_before for action in fork.context.state.open)
+        answered = Answered(table.state.world, fork.context.world, lines, asks_more)
         for sentence in shown.outcome.removesuffix(".").split(". "):
             for pattern, is_kept in PROMISES.items():
                 if found := re.fullmatch(pattern, sentence):

@@ -15,14 +15,14 @@ from tests.support.table import in_memory
 def contents(tables, id):
     """All that is stored of a table, read from its rows, less what docs/formats.md says that an import changes."""
     table = tables._storage.read(id)
-    desk = to_plain(table.desk)
-    del desk["private"], desk["imported_at"], desk["pace"]["paused_at"]
-    for member in desk["members"]:
+    meta = to_plain(table.meta)
+    del meta["private"], meta["imported_at"], meta["pace"]["paused_at"]
+    for member in meta["members"]:
         member.pop("joined", None)
-    for wait in desk["waits"].values():
+    for wait in meta["waits"].values():
         del wait["due"]
     return {
-        "desk": desk,
+        "desk": meta,
         "state": table.stored_state,
         "documents": table.documents_from(""),
         "entries": read_entries(table.rows.after(0, table.seq, Reading())),

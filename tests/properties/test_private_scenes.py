@@ -50,7 +50,7 @@ class Twins:
         seat = self.random.choice([self.secret.gm, self.secret.players[0]])
         action, args = self._something_to_do(seat, self.thread)
         if action == "undo":
-            latest = self.secret.opened().desk.changes[-1]
+            latest = self.secret.opened().meta.changes[-1]
             is_private = latest.thread == self.thread and latest.readers.is_private and latest.seq > self.first_seq
         elif action == "reroll":
             is_private = args.get("roll") in set(seat.overview().rerolls) & self._private_rolls()

@@ -49,7 +49,7 @@ def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed
         else:
             action, args = something_to_do(random, seat, thread)
         before, scenes, shown = t.stored(), scenes_of(t), seat.preview(action, **args)
-        packs = t.opened().desk.packs
+        packs = t.opened().meta.packs
         if refusal := refusal_of(seat, action, args):
             assert shown.problems or refusal.rule in ("Carrying", "Limits"), f"{action}: {refusal} was not foreseen."
             continue
@@ -64,7 +64,7 @@ def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed
         if undo and undo.args["seq"] == before.seq + 1 and random.random() < 0.25:
             t.gm.send("undo", undo.args)
             # Sheets stay fitted to the content, which undo leaves.
-            if t.opened().desk.packs == packs:
+            if t.opened().meta.packs == packs:
                 assert without_question_ids(t.stored().state) == without_question_ids(before.state), action
             check_that_it_holds_together(t)
     assert taken["open_thread"]

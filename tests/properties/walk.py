@@ -84,7 +84,7 @@ def skip_to(behind, ahead):
             entry = table.new_entry(TABLE, "nothing")
             entry.lines.append(Line(text="Nothing.", to=GM_ONLY))
             table.append(entry)
-        table.desk.last_roll = max(table.desk.last_roll, other.desk.last_roll)
+        table.meta.last_roll = max(table.meta.last_roll, other.meta.last_roll)
         table.state.world.last_id = max(table.state.world.last_id, other.state.world.last_id)
         table.set_state(table.state)
 

@@ -27,6 +27,6 @@ def add_picture(seat, words="", colour="red", id=""):
     converted = Converted(40, 30, [picture(colour=colour, format="WEBP")])
 
     def add(table):
-        return images.add(table, table.desk.member(seat.id), converted, words, id).id
+        return images.add(table, table.meta.member(seat.id), converted, words, id).id
 
     return seat.table.tables._storage.write(seat.table.id, add).result()

@@ -3,10 +3,10 @@
 from random import Random
 
 from tableside.engine import runner
-from tableside.engine.forecasts import Fought
-from tableside.engine.play import Play, Sitting
+from tableside.engine.forecasts import FightResult
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.rolls import Outcome, extremes
-from tableside.engine.throws import Thrower, dice_of
+from tableside.engine.throws import DiceRoller, dice_of
 from tableside.games import registry
 from tableside.games.two_d6.acting import talent_for
 from tableside.games.two_d6.combat import occasions_of, strike, sunderable, swing, weapons, why_not_wielded
@@ -28,15 +28,15 @@ class QuietPlay(Play):
             return super().throw(roll, again)
         (count, highest), total, link = extremes(dice), roll.bonus, None
         while link is None or (roll.chain and link == highest):
-            total += (link := sum(self.thrower.source(1, highest // count) for _ in range(count)))
+            total += (link := sum(self.dice_roller.source(1, highest // count) for _ in range(count)))
         return Outcome(number=0, label="", expression="", reading="", dice=[], working="", total=total, mods=roll.mods)
 
 
 def real_fights(fight, count, seed=0):
     game, random = registry.game(fight.game), Random(seed)
     library = registry.library_with(game, fight.packs)
-    sittings = (Sitting(game, game.load(fight.state), library, runner.TABLE) for _ in range(count))
-    return [play_out(QuietPlay(sitting, Thrower(random.randint))) for sitting in sittings]
+    sittings = (SeatContext(game, game.load(fight.state), library, runner.TABLE) for _ in range(count))
+    return [play_out(QuietPlay(context, DiceRoller(random.randint))) for context in sittings]
 
 
 def play_out(play):
@@ -52,7 +52,7 @@ def play_out(play):
                     attack(play, attacker, max(rivals, key=lambda one: len(one.wounds)))
         rounds, world.turns.done = rounds + 1, []
     won = all(one.is_party for one in order if one.is_up)
-    return Fought(won, rounds, {hero.name: not hero.is_up for hero in world.heroes()})
+    return FightResult(won, rounds, {hero.name: not hero.is_up for hero in world.heroes()})
 
 
 def attack(play, attacker, target):

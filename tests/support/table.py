@@ -152,9 +152,9 @@ class LazyView:
 class GameTable:
     def __init__(self, tables, game, example=False, **start):
         self.tables, self.game = tables, game
-        founded = tables.create(game, "The test table", example, **start)
-        self.id, self.invite = founded.id, founded.invite
-        self.gm = Player(self, "s1", founded.token, "GM")
+        created = tables.create(game, "The test table", example, **start)
+        self.id, self.invite = created.id, created.invite
+        self.gm = Player(self, "s1", created.token, "GM")
         self.players = []
         for seat in self.gm.overview().seats[1:]:
             token = self.gm.send("replace_link", {"seat": seat.id}).token
@@ -180,8 +180,8 @@ class GameTable:
 
     def move_house(self, on_arrival=lambda: None):
         """Export the table, and go on at the imported copy. `on_arrival` is called before any command changes it."""
-        founded = self.tables.import_table(io.BytesIO(self.exported()))
-        self.id, self.invite, self.gm.token = founded.id, founded.invite, founded.token
+        created = self.tables.import_table(io.BytesIO(self.exported()))
+        self.id, self.invite, self.gm.token = created.id, created.invite, created.token
         on_arrival()
         for player in self.players:
             player.token = self.gm.send("replace_link", {"seat": player.id}).token

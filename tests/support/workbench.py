@@ -140,7 +140,7 @@ class Workbench(GameTable):
         return gauge and gauge.value
 
     def has(self, trait, who="Ada"):
-        return trait in [gift.name for gift in self.character(who).gifts()]
+        return trait in [gift.name for gift in self.character(who).rule_sources()]
 
     def harm(self, who="Ada"):
         """How much harm a character has taken, in the game's own terms."""

@@ -189,9 +189,9 @@ def test_an_import_is_out_of_sight_until_it_is_whole_and_play_goes_on(t, monkeyp
             seen.append((len(t.tables.summaries()), t.ann.send("post", {"text": "Meanwhile"}).seq))
 
     monkeypatch.setattr(importing, "_parts", watched)
-    founded = t.tables.import_table(io.BytesIO(file))
+    created = t.tables.import_table(io.BytesIO(file))
     assert (len(seen) > 5, {listed for listed, _ in seen}) == (True, {1})
-    t.id, t.gm.token = founded.id, founded.token
+    t.id, t.gm.token = created.id, created.token
     assert t.gm.story() == story
 
 

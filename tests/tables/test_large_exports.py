@@ -97,8 +97,8 @@ def test_a_full_table_imports_even_if_an_upgrade_takes_it_past_the_limit(crowded
     lines = (json.dumps(line, separators=(",", ":")) for lines in kinds.values() for line in lines)
     monkeypatch.setattr(limits, "STATE_BYTES", len(json.dumps(state, separators=(",", ":"))))
     assert len(t.stored().state) > limits.STATE_BYTES
-    founded = t.tables.import_table(io.BytesIO("\n".join(lines).encode()))
-    t.id, t.gm.token = founded.id, founded.token
+    created = t.tables.import_table(io.BytesIO("\n".join(lines).encode()))
+    t.id, t.gm.token = created.id, created.token
     t.gm.do("remove", characters=["Wolf 2"])
     assert len(t.world.everyone()) == 29
 

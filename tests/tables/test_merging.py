@@ -5,7 +5,7 @@ import pytest
 from tableside.engine.errors import TooLate
 from tableside.engine.merging import merge_states
 from tableside.tables.history.types import MAX_CHANGES
-from tableside.tables.meta import DESK
+from tableside.tables.meta import TABLE_META
 from tests.support.table import GameTable, in_memory
 
 MISS, HIT = [1, 2], [6, 6]
@@ -159,5 +159,5 @@ def test_a_secret_roll_and_an_open_one_can_each_be_made_again(t):
 @pytest.mark.parametrize("mark", ['"secret":{"seq":2}', '"unseen":true'])
 def test_a_secret_change_of_the_last_release_is_still_secret(mark):
     change = f'{{"seq":2,"seat":"s1","title":"Notes","harmless":true,{mark}}}'
-    desk = DESK.load(f'{{"version":2,"name":"Old","members":[],"changes":[{change}]}}')
-    assert desk.changes[0].gm_only
+    meta = TABLE_META.load(f'{{"version":2,"name":"Old","members":[],"changes":[{change}]}}')
+    assert meta.changes[0].gm_only

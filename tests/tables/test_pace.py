@@ -175,7 +175,7 @@ def test_a_default_that_fails_passes_to_the_gm_who_alone_is_told_why(paced, monk
     t.gm.do("attack", [6, 6], character="Wolf", target="Brannoch")
     t.gm.do("start_fight", characters=["Wren", "Wolf"])
     t.gm.do("webhook", address=WEBHOOK)
-    brannoch, last_roll = t.character("Brannoch"), t.opened().desk.last_roll
+    brannoch, last_roll = t.character("Brannoch"), t.opened().meta.last_roll
     (question,) = t.ann.asked()
 
     send = RulesHandler.send
@@ -188,7 +188,7 @@ def test_a_default_that_fails_passes_to_the_gm_who_alone_is_told_why(paced, monk
     monkeypatch.setattr(RulesHandler, "send", send_and_then_fail)
     t.tables.dice.left.append(1)
     (notice,) = collect(t.tables, 4 * HOUR)
-    assert (t.gm.asked(), t.character("Brannoch"), t.opened().desk.last_roll) == ([question], brannoch, last_roll)
+    assert (t.gm.asked(), t.character("Brannoch"), t.opened().meta.last_roll) == ([question], brannoch, last_roll)
     assert (says in t.gm.story(), says in t.ann.story(), "Waiting on GM" in notice.text) == (True, False, True)
     assert f"Time is up for Ann. It passes to the GM: {question}" in t.ben.story()
     assert ("safe default" in t.gm.story(), "Time is up for Ben. The turn is skipped." in t.gm.story()) == (False, True)
@@ -227,7 +227,7 @@ def test_what_a_player_brings_back_follows_a_pause_and_what_the_gm_does_starts_a
     t.ann.do("end_turn")
     assert (t.waiting(), due_in(t)) == (["Turn: Wren"], [4])
     t.gm.do("undo")
-    assert (t.waiting(), due_in(t), t.opened().desk.private.ended_waits) == (["Turn: Brannoch"], [4], [])
+    assert (t.waiting(), due_in(t), t.opened().meta.private.ended_waits) == (["Turn: Brannoch"], [4], [])
 
 
 def test_handing_a_character_over_and_taking_them_back_buys_time_only_once(paced):

@@ -40,7 +40,7 @@ def test_a_removed_game_comes_back_with_its_sheets_and_scenes_even_after_an_expo
     t = OwnGame("wick")
     text, sheets, scenes = t.file(), t.world.heroes(), [one.title for one in t.gm.reader().prep.prepared()]
     t.gm.do("remove_pack")
-    assert t.gm.reader().billing.name != "Wick"
+    assert t.gm.reader().branding.name != "Wick"
     t.move_house()
     t.gm.do("restore_pack")
     assert t.file() == text
@@ -113,7 +113,7 @@ def test_this_tables_own_pack_can_be_edited_as_a_file(t):
 
 def damage(t, old, new):
     def write(table):
-        for one in table.desk.packs:
+        for one in table.meta.packs:
             text = table.pack_text(one.digest).replace(old, new)
             one.digest = hashed(text)
             table.set_document(pack_key(one.digest), text)
@@ -142,7 +142,7 @@ def test_a_game_whose_own_file_cannot_be_read_opens_and_an_earlier_version_mends
     assert t.ann.view().sheets
     t.gm.do("restore_pack")
     assert t.world.heroes() == sheets
-    assert t.gm.reader().billing.name == "Wick"
+    assert t.gm.reader().branding.name == "Wick"
 
 
 def test_faults_that_a_pack_already_has_block_no_other_change_and_no_way_back(t):

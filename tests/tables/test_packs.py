@@ -195,8 +195,8 @@ def test_a_table_opens_with_a_pack_that_would_no_longer_be_taken(t):
     pack = 'game = "2d6"\nname = "Old"' + MOVE.format(key="maneuvers")
     assert "marks a critical" in t.gm.refused("add_pack", text=pack.replace("d4", "1d20cs20+5")).message
     t.gm.do("add_pack", text=pack)
-    founded = t.tables.import_table(io.BytesIO(gzip.decompress(t.exported()).replace(b'\\"d4', b'\\"1d20cs20+5')))
-    library = t.tables.seat(founded.id, founded.token).rules().library
+    created = t.tables.import_table(io.BytesIO(gzip.decompress(t.exported()).replace(b'\\"d4', b'\\"1d20cs20+5')))
+    library = t.tables.seat(created.id, created.token).rules().library
     assert [entry.dice for entry in library.entries if entry.name == "Gamble"] == ["1d20cs20+5"]
 
 

@@ -46,7 +46,7 @@ class Barrels(Game[Yard]):
     world = Yard
     chapters = (sys.modules[__name__],)
 
-    def sheet(self, sitting, character):
+    def sheet(self, context, character):
         return Sheet(offers=[offer("Roll", "roll")])
 
 

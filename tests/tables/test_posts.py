@@ -23,9 +23,9 @@ def imported(t, old, new):
     """The GM of a copy of the table, whose export has been changed."""
     text = gzip.decompress(t.exported()).decode()
     assert old in text
-    founded = t.tables.import_table(io.BytesIO(text.replace(old, new).encode()))
-    t.id = founded.id
-    return Player(t, "s1", founded.token, "GM")
+    created = t.tables.import_table(io.BytesIO(text.replace(old, new).encode()))
+    t.id = created.id
+    return Player(t, "s1", created.token, "GM")
 
 
 def test_a_roll_between_backticks_is_only_shown_and_stays_so(t):

@@ -59,9 +59,9 @@ def test_undo_takes_back_the_hero_and_leaves_the_seat(t):
 
 def test_the_seat_survives_an_export(t):
     call_on_wren(t.gm)
-    founded = t.tables.import_table(io.BytesIO(t.exported()))
-    t.id = founded.id
-    gm = Player(t, "s1", founded.token, "GM")
+    created = t.tables.import_table(io.BytesIO(t.exported()))
+    t.id = created.id
+    gm = Player(t, "s1", created.token, "GM")
     assert ([seat.no_device for seat in gm.view().seats], waits(gm)) == ([False, False, True], (["Cy"], [True]))
 
 

@@ -94,7 +94,7 @@ def test_finished_threads_leave_the_desk_and_can_still_be_read_reopened_and_expo
         t.gm.do("open_thread", title=f"Room {number}", cast=["Wren"])
         t.ben.do("post", text=f"In room {number}")
         t.gm.do("close_thread", thread=f"Room {number}")
-        sizes.append((len(t.opened().desk.threads), len(t.stored().state)))
+        sizes.append((len(t.opened().meta.threads), len(t.stored().state)))
     assert len(set(sizes[3:])) == 1
     t.move_house()
     assert (len(t.ann.threads()), "In room 10" in t.ann.story("Room 10")) == (14, True)

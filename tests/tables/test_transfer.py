@@ -22,7 +22,7 @@ GAMES = ["2d6", "fellowship", "moonlands"]
 
 def as_every_seat_sees(tables, id):
     table = tables._storage.read(id)
-    readers = [SeatReader(tables._storage, table, seat, False) for seat in table.desk.seated()]
+    readers = [SeatReader(tables._storage, table, seat, False) for seat in table.meta.seated()]
     return [(msgspec.structs.replace(one.view(), id="", invite=""), one.log(0, 500)) for one in readers]
 
 
@@ -35,10 +35,10 @@ def test_every_seat_sees_the_same_and_a_half_finished_action_is_finished_there(t
         t.gm.do("call_check", characters=["Wren"], stakes="All")
     elif game == "moonlands":
         t.gm.do("compel", target="Kessa", complication="Trouble")
-    founded = tables.import_table(io.BytesIO(t.exported()))
-    assert as_every_seat_sees(tables, founded.id) == as_every_seat_sees(tables, t.id)
-    t.id, tables.dice = founded.id, Random(1).randint
-    gm = Player(t, "s1", founded.token, "GM")
+    created = tables.import_table(io.BytesIO(t.exported()))
+    assert as_every_seat_sees(tables, created.id) == as_every_seat_sees(tables, t.id)
+    t.id, tables.dice = created.id, Random(1).randint
+    gm = Player(t, "s1", created.token, "GM")
     asked = gm.question().id
     gm.send("answer", Filler(Random(1)).acceptable_answer(gm, asked))
     assert asked not in [one.id for one in gm.view().questions]
@@ -130,15 +130,15 @@ def test_a_state_that_can_be_seen_but_not_played_on_is_refused_and_so_is_an_earl
 def test_earlier_states_may_name_a_seat_that_has_left(t):
     t.gm.do("call_check", characters=["Wren"], stakes="All")
     t.gm.do("notes", notes="Later"), t.gm.do("remove_seat", seat="Ben")
-    founded = t.tables.import_table(io.BytesIO(t.exported()))
-    assert as_every_seat_sees(t.tables, founded.id) == as_every_seat_sees(t.tables, t.id)
+    created = t.tables.import_table(io.BytesIO(t.exported()))
+    assert as_every_seat_sees(t.tables, created.id) == as_every_seat_sees(t.tables, t.id)
 
 
 def test_a_character_that_the_game_cannot_play_with_is_refused(monkeypatch):
     t = GameTable(in_memory(), "2d6", example=True)
     text = t.gm.character_file(t.character("Wren").id).replace('"Wren"', '"Jinx"')
     game, sheet = t.opened().game, t.opened().game.sheet
-    monkeypatch.setattr(game, "sheet", lambda sitting, one: {}[one.id] if one.name == "Jinx" else sheet(sitting, one))
+    monkeypatch.setattr(game, "sheet", lambda context, one: {}[one.id] if one.name == "Jinx" else sheet(context, one))
     assert "cannot play with it" in t.gm.refused("import_character", text=text).message
     assert "cannot play with it" in t.gm.preview("import_character", text=text).problems[0].message
 
@@ -152,8 +152,8 @@ def test_a_character_file_can_be_pasted_with_its_fence(t):
 def test_html_in_a_file_is_not_trusted_and_windows_may_have_saved_it(t, encoding):
     t.ann.do("post", text="Café")
     text = gzip.decompress(t.exported()).decode().replace('"text":"Café"', '"text":"Café","html":"<script>"')
-    founded = t.tables.import_table(io.BytesIO(text.replace("\n", "\r\n").encode(encoding)))
-    assert t.tables.seat(founded.id, founded.token).log()[-1].post.html == "<p>Café</p>\n"
+    created = t.tables.import_table(io.BytesIO(text.replace("\n", "\r\n").encode(encoding)))
+    assert t.tables.seat(created.id, created.token).log()[-1].post.html == "<p>Café</p>\n"
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
@@ -184,11 +184,11 @@ def test_an_imported_table_waits_for_its_players(t):
     t.gm.do("pace", kind="hours"), t.gm.do("start_fight")
     file = t.exported()
     t.tables._storage.clock.now += 10**6
-    founded = t.tables.import_table(io.BytesIO(file))
+    created = t.tables.import_table(io.BytesIO(file))
     t.tables.scheduler.run_due("", {})
-    t.tables.submit(founded.id, founded.token, "a", "pause", {"paused": False})
+    t.tables.submit(created.id, created.token, "a", "pause", {"paused": False})
     t.tables.scheduler.run_due("", {})
-    assert t.tables.seat(founded.id, founded.token).view().waiting[0].title == "Turn: Brannoch"
+    assert t.tables.seat(created.id, created.token).view().waiting[0].title == "Turn: Brannoch"
 
 
 def test_a_hidden_character_is_imported_hidden(t):
@@ -200,12 +200,12 @@ def test_a_hidden_character_is_imported_hidden(t):
 
 def all_the_prep(tables, id):
     table, seen = tables._storage.read(id), []
-    for prep in (SeatReader(tables._storage, table, seat, False).prep for seat in table.desk.seated()):
+    for prep in (SeatReader(tables._storage, table, seat, False).prep for seat in table.meta.seated()):
         pages = [prep.page(one.id) for one in prep.pages()]
         versions = [prep.page(page.id, one.version) for page in pages for one in page.history]
         shown = [*(one.id for one in prep.own_images()), *(image for page in pages for image in page.images)]
         seen += [pages, versions, [(prep.image(one), prep.uses(one), prep.image_file(one, "large")) for one in shown]]
-    return [*seen, SeatReader(tables._storage, table, table.desk.members[0], False).prep.prepared()]
+    return [*seen, SeatReader(tables._storage, table, table.meta.members[0], False).prep.prepared()]
 
 
 @pytest.fixture

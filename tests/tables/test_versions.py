@@ -8,7 +8,7 @@ import pytest
 
 from tableside.engine.errors import NewerFormat, Refusal
 from tableside.engine.log import ENTRY
-from tableside.tables.meta import DESK
+from tableside.tables.meta import TABLE_META
 from tableside.tables.transfer.exporting import EXPORT
 
 PLACES = {
@@ -56,12 +56,14 @@ def test_a_newer_file_is_refused_as_newer_whatever_else_has_changed(t):
 
 def test_a_later_release_upgrades_an_exports_records_its_desk_and_its_entries(t, monkeypatch):
     file = t.exported()
-    monkeypatch.setattr(DESK, "upgrades", [*DESK.upgrades, lambda desk: desk.update(name=desk["name"].upper())])
+    monkeypatch.setattr(
+        TABLE_META, "upgrades", [*TABLE_META.upgrades, lambda meta: meta.update(name=meta["name"].upper())]
+    )
     monkeypatch.setattr(ENTRY, "upgrades", [*ENTRY.upgrades, lambda entry: entry.update(by=entry["by"] + "!")])
     monkeypatch.setattr(
         EXPORT, "upgrades", [*EXPORT.upgrades, lambda record: record.get("desk", {}).update(real_dice=True)]
     )
-    founded = t.tables.import_table(io.BytesIO(file))
-    reader = t.tables.seat(founded.id, founded.token)
+    created = t.tables.import_table(io.BytesIO(file))
+    reader = t.tables.seat(created.id, created.token)
     # Once each, though they were stored and read again since.
     assert (reader.table_name, reader.log()[0].by, reader.settings().real_dice) == ("THE TEST TABLE", "GM!", True)

@@ -199,6 +199,6 @@ def test_a_table_is_started_from_a_starter_or_a_pack(client):
     assert own["starters"] == ["night-post", "understudies", "wick"]
     marked_up = 'game = "custom"\nname = "<i>Mine</i>"\n[rules]\ntext = "<script>x</script> **Bold**"'
     for start, words in (({"starter": "wick"}, "Long Sallow"), ({"pack": marked_up}, "<strong>Bold</strong>")):
-        founded = client.post("/api/v1/tables", json={"game": "custom", "name": "Ours", **start}).json()
-        page = Caller(client, founded["id"], founded["token"]).page("/rules").text
+        created = client.post("/api/v1/tables", json={"game": "custom", "name": "Ours", **start}).json()
+        page = Caller(client, created["id"], created["token"]).page("/rules").text
         assert (words in page, "<script>x" in page, "<i>Mine" in page) == (True, False, False)

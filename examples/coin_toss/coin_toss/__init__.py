@@ -8,7 +8,7 @@ class CoinToss(Game[rules.Tavern]):
     world = rules.Tavern
     chapters = (rules,)
 
-    def sheet(self, sitting, character):
+    def sheet(self, context, character):
         nerve = Stat("Nerve", str(character.nerve), offers=[offer("Gamble", "gamble", character=character.id)])
         coins = Counter("Coins", character.coins)
         return Sheet(brief=[coins], parts=[nerve, coins])

@@ -90,11 +90,11 @@ def import_(options: Namespace) -> None:
     ):
         # The quota is for what others upload. The host needs none.
         service.image_quota = sys.maxsize
-        founded = service.import_table(file, progress)
+        created = service.import_table(file, progress)
     if options.json:
-        print_json(founded)
+        print_json(created)
     else:
-        print(f"Imported as {founded.id}. The GM's link: {_link(options, founded.id, founded.token)}")
+        print(f"Imported as {created.id}. The GM's link: {_link(options, created.id, created.token)}")
         print("The GM hands out the players' new links from the table's settings.")
 
 

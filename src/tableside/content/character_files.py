@@ -12,7 +12,7 @@ from tableside.engine import limits
 from tableside.engine.errors import NewerFormat, Refusal
 from tableside.engine.faces import Likeness
 from tableside.engine.formats import Versions
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.text import is_storable, quoted
 from tableside.engine.world import Character
 
@@ -31,13 +31,13 @@ class _File(_Heading, forbid_unknown_fields=True):
     character: dict[str, Any]
 
 
-def character_file(sitting: Sitting[Any], character: Character) -> bytes:
+def character_file(context: SeatContext[Any], character: Character) -> bytes:
     """A character as JSON, with no id, no player, no portrait and none of the GM's notes or secret counters."""
     bare = replace(character, id="", seat=None, stand_in=None, notes="", likeness=without_portrait(character))
     plain = msgspec.to_builtins(bare)
-    if not sitting.seat.gm:
-        plain = sitting.game.content_rules.without_secrets(plain)
-    file = _File("character", CHARACTER_FILE.version, sitting.game.id, sitting.game.version, plain)
+    if not context.seat.gm:
+        plain = context.game.content_rules.without_secrets(plain)
+    file = _File("character", CHARACTER_FILE.version, context.game.id, context.game.version, plain)
     return msgspec.json.format(msgspec.json.encode(file))
 
 
@@ -46,9 +46,9 @@ def without_portrait(character: Character) -> Likeness:
     return replace(character.likeness, portrait="")
 
 
-def read_character_file(sitting: Sitting[Any], text: str) -> Character:
+def read_character_file(context: SeatContext[Any], text: str) -> Character:
     """Return the character in a file's text. Raises `Refusal` if it is damaged, or is for another game."""
-    game = sitting.game
+    game = context.game
     try:
         text = unfenced(text)
         version = msgspec.json.decode(text, type=_Heading).format

@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 
 from tableside.content.adventures import ADVENTURE, Page, Scene
 from tableside.content.files import MAX_BYTES, BadFile, read_toml
-from tableside.content.shaping import Shaper, entry_place
+from tableside.content.validation import Validator, entry_place
 from tableside.engine.errors import NewerFormat
 from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.game import AnyGame
@@ -69,13 +69,13 @@ def game_named_in(data: dict[str, Any], file: str) -> str:
 class ParsedPack:
     """All that could be read of a pack's text. A table plays with that much, so no fault in a pack stops it."""
 
-    def __init__(self, pack: Pack, shaper: Shaper, size: int) -> None:
+    def __init__(self, pack: Pack, validator: Validator, size: int) -> None:
         self.pack = pack
         self.layer = Layer(pack.entries)
         # Why some or all of it could not be read.
-        self.unreadable = shaper.faults
+        self.unreadable = validator.faults
         self.size = size
-        self._shaper = shaper
+        self._shaper = validator
 
     def faults(self, library: Library) -> list[str]:
         """All that is wrong with it as a part of a library."""
@@ -94,24 +94,24 @@ def read_pack(text: str, file: str, game: AnyGame, library: Library) -> Pack:
 def parse_pack(text: str, game: AnyGame) -> ParsedPack:
     """Read as much of a pack as can be read. This is the slow part, so the result is kept, and must not be changed."""
     try:
-        pack, shaper = _shape(text, game)
+        pack, validator = _shape(text, game)
     except BadFile as bad:
-        pack, shaper = Pack("", []), Shaper("")
-        shaper.faults = bad.causes
-    return ParsedPack(pack, shaper, len(text) + 10_000)
+        pack, validator = Pack("", []), Validator("")
+        validator.faults = bad.causes
+    return ParsedPack(pack, validator, len(text) + 10_000)
 
 
-def _shape(text: str, game: AnyGame) -> tuple[Pack, Shaper]:
+def _shape(text: str, game: AnyGame) -> tuple[Pack, Validator]:
     if len(text) > MAX_BYTES or len(text.encode()) > MAX_BYTES:
         raise BadFile("", ["a pack can be at most 1 MB."])
-    shaper = Shaper("")
-    data = shaper.known_keys(_upgraded(read_toml(text, "")), _keys_of_a_pack(game), "")
-    heading = shaper.shape({key: data[key] for key in _Heading.__struct_fields__ if key in data}, _Heading)
+    validator = Validator("")
+    data = validator.known_keys(_upgraded(read_toml(text, "")), _keys_of_a_pack(game), "")
+    heading = validator.validate({key: data[key] for key in _Heading.__struct_fields__ if key in data}, _Heading)
     if heading and fold(heading.game) not in (fold(game.id), fold(game.name)):
         raise BadFile("", [f"it is for the game {quoted(heading.game)}, not for “{game.id}”."])
     return Pack.of(
-        heading.name if heading else "", [*_labels(shaper, data), *_entries(shaper, data, game, heading)]
-    ), shaper
+        heading.name if heading else "", [*_labels(validator, data), *_entries(validator, data, game, heading)]
+    ), validator
 
 
 def _has_labels(game: AnyGame) -> bool:
@@ -122,10 +122,10 @@ def _keys_of_a_pack(game: AnyGame) -> list[str]:
     return [*_Heading.__struct_fields__, *["labels"] * _has_labels(game), *lists_of(game), *game.content_aliases]
 
 
-def _labels(shaper: Shaper, data: dict[str, Any]) -> list[Label]:
-    names = shaper.shape(data.get("labels", {}), dict[str, Name], "labels") or {}
+def _labels(validator: Validator, data: dict[str, Any]) -> list[Label]:
+    names = validator.validate(data.get("labels", {}), dict[str, Name], "labels") or {}
     labels = [Label(name=name, text=text) for name, text in names.items()]
-    shaper.shaped += [("labels", label) for label in labels]
+    validator.shaped += [("labels", label) for label in labels]
     return labels
 
 
@@ -138,7 +138,7 @@ def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-def _entries(shaper: Shaper, data: dict[str, Any], game: AnyGame, heading: _Heading | None) -> Iterable[Content]:
+def _entries(validator: Validator, data: dict[str, Any], game: AnyGame, heading: _Heading | None) -> Iterable[Content]:
     names, lists = set(), lists_of(game)
     for key, kind in (lists | {alias: lists[key] for alias, key in game.content_aliases.items()}).items():
         listed = data.get(key, [])
@@ -146,13 +146,15 @@ def _entries(shaper: Shaper, data: dict[str, Any], game: AnyGame, heading: _Head
             place = key if kind.is_single else entry_place(key, number, table)
             if kind.is_single and isinstance(table, dict):
                 if "name" in map(fold, table):
-                    shaper.fault(place, "the game takes the pack’s name, from the top of the file. Leave this one out.")
+                    validator.fault(
+                        place, "the game takes the pack’s name, from the top of the file. Leave this one out."
+                    )
                 table = {key: one for key, one in table.items() if fold(key) != "name"}
                 table["name"] = heading.name if heading else "?"
-            if entry := shaper.shape(table, kind, place):
+            if entry := validator.validate(table, kind, place):
                 if (kind, fold(entry.name)) in names:
                     again = "there can be only one" if kind.is_single else "an earlier entry has this name"
-                    shaper.fault(place, f"{again}. {'Merge them' if kind.is_single else 'Rename or remove one'}.")
+                    validator.fault(place, f"{again}. {'Merge them' if kind.is_single else 'Rename or remove one'}.")
                 names.add((kind, fold(entry.name)))
                 yield entry
 

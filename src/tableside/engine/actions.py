@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.errors import Missing, NotYours, Refusal
-from tableside.engine.fields import Field, Fields, Stop
+from tableside.engine.fields import BaseForm, Field, Stop
 from tableside.engine.rolls import Chance
 from tableside.engine.sheets import Element
 from tableside.engine.world import Seat
 
-F = TypeVar("F", bound=Fields)
+F = TypeVar("F", bound=BaseForm)
 R = TypeVar("R")
 Who = Literal["anyone", "gm", "players"]
 Place = Literal["table", "thread", "scene"]
@@ -137,18 +137,18 @@ class Problem(Struct):
     missing: bool
 
 
-class Likelihood(Struct):
+class LabelledOdds(Struct):
     """The odds of a roll that might be made."""
 
     label: str
     odds: list[Chance]
 
 
-class Specimen(Struct):
+class EntryPreview(Struct):
     """How something that is being written would look on a sheet, and how its rolls would go."""
 
     parts: list[Element]
-    odds: list[Likelihood]
+    odds: list[LabelledOdds]
 
 
 class Preview(Struct, kw_only=True):
@@ -185,7 +185,7 @@ class Preview(Struct, kw_only=True):
     question: str = ""
     # A digest of its cost and warnings. A command that sends it back as `as_previewed` is refused if they have changed.
     terms: str = ""
-    specimen: Specimen | None = None
+    entry_preview: EntryPreview | None = None
 
 
 def send(form: F, run: Callable[[F], R], rule: str) -> R:
@@ -218,7 +218,7 @@ def why_unavailable(form: F, run: Callable[[F], object]) -> str | None:
     return refusal.message if refusal and not any(field.gives_a_choice for field in form.fields) else None
 
 
-def describe(form: Fields, title: str, help: str, rule: str, odds: list[Chance]) -> Preview:
+def describe(form: BaseForm, title: str, help: str, rule: str, odds: list[Chance]) -> Preview:
     """The preview of a form that has been through `fill`."""
     rule = form.rule or rule
     return Preview(
@@ -234,7 +234,7 @@ def describe(form: Fields, title: str, help: str, rule: str, odds: list[Chance])
         terms=blake2b(repr([list(form.costs.values()), form.warnings]).encode(), digest_size=8).hexdigest(),
         odds=odds,
         outcome=" ".join(form.outcomes),
-        secret=form.secret,
+        secret=form.gm_only,
         routine=form.is_routine and not (form.problems or form.warnings),
         problems=[
             Problem(one.field, one.message, one.rule or rule or None, isinstance(one, Missing)) for one in form.problems

@@ -6,7 +6,7 @@ from typing import Any
 from tableside.engine import splitting
 from tableside.engine.errors import Refusal
 from tableside.engine.faces import Emblem, Face, Likeness, unlike
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.text import listed_briefly
 from tableside.engine.world import Character, Visibility
 
@@ -14,19 +14,19 @@ from tableside.engine.world import Character, Visibility
 def welcome(play: Play[Any], hero: Character, seat: str | None) -> None:
     """Put a new hero at the table, for a seat or for whoever claims them, and announce it."""
     hero.hero, hero.seat = True, None
-    face = new_face(play.sitting, hero.likeness.emblem)
+    face = new_face(play.context, hero.likeness.emblem)
     hero.likeness = Likeness(face.emblem, hero.likeness.colour or face.colour, hero.likeness.portrait)
     play.world.bring_in([play.world.add(hero)])
-    player = f"played by {play.sitting.seat_name(seat)}" if seat else "and waits for a player"
+    player = f"played by {play.context.seat_name(seat)}" if seat else "and waits for a player"
     play.say(f"{hero.name} joins the story, {player}.")
     give_hero(play, hero, seat)
-    play.sitting.game.cast_rules.on_hero_added(play, hero)
+    play.context.game.cast_rules.on_hero_added(play, hero)
 
 
 def give_hero(play: Play[Any], hero: Character, seat: str | None) -> None:
     """Make a seat a hero's player, or with None, leave the hero for anyone to take."""
     if seat and seat != hero.seat:
-        play.sitting.game.cast_rules.on_hero_given(play, hero, seat)
+        play.context.game.cast_rules.on_hero_given(play, hero, seat)
     hero.seat, hero.stand_in = seat, None
 
 
@@ -35,7 +35,7 @@ def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibi
 
     Someone unique who is at the table already, such as an Overlord, comes to this scene and is not added again.
     """
-    world, game = play.world, play.sitting.game
+    world, game = play.world, play.context.game
     added, entering = [], []
     for newcomer in newcomers:
         character = game.cast_rules.find_unique(world, newcomer)
@@ -59,7 +59,7 @@ def _fetch(play: Play[Any], character: Character, visibility: Visibility) -> Non
     world, here = play.world, play.world.thread_id
     if (scene := world.scene_of(character)) != here:
         with world.in_scene(scene):
-            if reason := splitting.why_must_stay(play.sitting, character):
+            if reason := splitting.why_must_stay(play.context, character):
                 raise Refusal(reason)
             splitting.tell_of(play, [character], "leaves the scene", "leave the scene")
             splitting.cross(play, [character], here, [])
@@ -67,10 +67,10 @@ def _fetch(play: Play[Any], character: Character, visibility: Visibility) -> Non
         character.visibility = visibility
 
 
-def new_face(sitting: Sitting[Any], emblem: Emblem | None = None) -> Face:
+def new_face(context: SeatContext[Any], emblem: Emblem | None = None) -> Face:
     """A face for a new hero, unlike the others' if that can be helped. It has the given emblem, if any."""
-    world, players = sitting.world, [seat.id for seat in sitting.seats if not seat.gm]
+    world, players = context.world, [seat.id for seat in context.seats if not seat.gm]
     # Each player starts from another, since they often build at the same time.
-    skip = players.index(sitting.seat.id) if sitting.seat.id in players else 0
+    skip = players.index(context.seat.id) if context.seat.id in players else 0
     face = unlike([world.face_of(hero) for hero in world.heroes_anywhere()], skip)
     return Face(emblem or face.emblem, face.colour)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Generic, Protocol
 
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.world import W
 
 
@@ -16,11 +16,11 @@ class Possession(Protocol):
 class CastRules(Generic[W]):
     """A game's rules for adding characters. By default, a player can have any number of heroes."""
 
-    def why_no_new_hero(self, sitting: Sitting[W]) -> str | None:
+    def why_no_new_hero(self, context: SeatContext[W]) -> str | None:
         """Return why this seat cannot bring in a hero now, or None if it can."""
         return None
 
-    def session_warnings(self, sitting: Sitting[W]) -> list[str]:
+    def session_warnings(self, context: SeatContext[W]) -> list[str]:
         """Return warnings for the form that starts a session, such as that a player gets no new hero."""
         return []
 

@@ -2,16 +2,16 @@
 
 from tableside.engine import limits
 from tableside.engine.faces import COLOURS, EMBLEMS, Face, Likeness
-from tableside.engine.fields import Fields
+from tableside.engine.fields import BaseForm
 from tableside.engine.rolls import Mod
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 
 
 def _called(name: str) -> str:
     return name.replace("-", " ").capitalize()
 
 
-def read_likeness(form: SeatedFields, face: Face) -> Likeness:
+def read_likeness(form: SeatForm, face: Face) -> Likeness:
     """Ask for a portrait, a colour and an emblem, starting from a face's."""
     portrait = form.image("portrait", "Portrait", face.portrait, look="portrait")
     colour = form.pick("colour", "Colour", COLOURS, default=face.colour, called=_called)
@@ -21,12 +21,12 @@ def read_likeness(form: SeatedFields, face: Face) -> Likeness:
     return Likeness(emblem, colour, portrait)
 
 
-def read_images(form: SeatedFields, image: str = "", map_image: str = "") -> tuple[str, str]:
+def read_images(form: SeatForm, image: str = "", map_image: str = "") -> tuple[str, str]:
     """Ask for a scene's picture, and for a picture of its map."""
     return form.image("image", "Its picture", image), form.image("map_image", "A picture of its map", map_image)
 
 
-def read_modifier(form: Fields, prefix: str = "", *, has_section: bool = True, is_pool: bool = False) -> list[Mod]:
+def read_modifier(form: BaseForm, prefix: str = "", *, has_section: bool = True, is_pool: bool = False) -> list[Mod]:
     """Ask for anything else to add to a roll, and why. It has a folded section, or joins the present one."""
     if has_section:
         form.section("A bonus or a penalty", folded=True)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic
 
 from tableside.engine.library import Content, Library
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.renaming import Renaming
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 from tableside.engine.sheets import Offer, Panel
 from tableside.engine.world import W
 
@@ -28,7 +28,7 @@ class ContentRules(Generic[W]):
         """Return the characters and things in this scene, as entries that could be saved into a pack."""
         return []
 
-    def read_foe(self, form: SeatedFields) -> Content:
+    def read_foe(self, form: SeatForm) -> Content:
         """Ask the GM to describe a new foe, and return it as an entry. Only a game that has foes needs this."""
         raise NotImplementedError
 
@@ -56,7 +56,7 @@ class ContentRules(Generic[W]):
         """Return the actions on content to list at the foot of a sheet."""
         return []
 
-    def panels(self, sitting: Sitting[W]) -> list[Panel]:
+    def panels(self, context: SeatContext[W]) -> list[Panel]:
         """Return the panels for things that the content defines, such as clocks."""
         return []
 

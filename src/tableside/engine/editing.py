@@ -8,8 +8,8 @@ from msgspec import NODEFAULT, Meta, Struct, structs
 from msgspec.structs import replace
 
 from tableside.engine import limits
-from tableside.engine.fields import Fields
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.fields import BaseForm
+from tableside.engine.seat_form import SeatForm
 from tableside.engine.text import signed, whole_numbers
 from tableside.engine.text_edits import read_edit
 
@@ -77,7 +77,7 @@ def settings_of(kind: type[Struct]) -> list[Setting]:
 class Edit:
     """Put a struct's editable values on a form; `apply` then writes those that were changed."""
 
-    def __init__(self, form: SeatedFields, thing: Struct, *, skip: tuple[str, ...] = (), prefix: str = "") -> None:
+    def __init__(self, form: SeatForm, thing: Struct, *, skip: tuple[str, ...] = (), prefix: str = "") -> None:
         self.thing = thing
         self.changes: list[tuple[Setting, object]] = []
         for setting in settings_of(type(thing)):
@@ -106,7 +106,7 @@ class Edit:
             yield f"{setting.title}: {change}"
 
 
-def _field(form: SeatedFields, name: str, setting: Setting, now: Any) -> object:
+def _field(form: SeatForm, name: str, setting: Setting, now: Any) -> object:
     meta, title = setting.meta, setting.title
     if setting.type is bool:
         return form.flag(name, title, now)
@@ -130,7 +130,7 @@ def _field(form: SeatedFields, name: str, setting: Setting, now: Any) -> object:
     return form.text(name, title, now, required=bool(meta.min_length), most=meta.max_length or limits.NAME)
 
 
-def wants_removal(form: Fields) -> bool:
+def wants_removal(form: BaseForm) -> bool:
     """Ask, as an editing form's first field, whether to remove the thing instead."""
     is_wanted = form.flag("remove", "Take it out of the game")
     form.button = "Take it out" if is_wanted else "Save"

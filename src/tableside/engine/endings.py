@@ -6,21 +6,21 @@ Each is settled as it began. Whoever it involves stays as they were, and the gam
 from typing import Any
 
 from tableside.engine.forms import Form
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.runner import question_of
 from tableside.engine.steps import Open
 from tableside.engine.text import listed_briefly, sentence
 from tableside.engine.world import Character, World
 
 
-def _titles(sitting: Sitting[Any], actions: list[Open]) -> str:
-    return listed_briefly([f"“{question_of(sitting, action).title}”" for action in actions])
+def _titles(context: SeatContext[Any], actions: list[Open]) -> str:
+    return listed_briefly([f"“{question_of(context, action).title}”" for action in actions])
 
 
 def still_open(form: Form[Any], *, everywhere: bool = False) -> None:
     """Warn of the actions that are open in this scene, or in every one, and that are to outlast it."""
-    if actions := form.sitting.state.open if everywhere else form.sitting.open_here():
-        form.warn(f"Still open, and to be settled as it began: {sentence(_titles(form.sitting, actions))}")
+    if actions := form.context.state.open if everywhere else form.context.open_here():
+        form.warn(f"Still open, and to be settled as it began: {sentence(_titles(form.context, actions))}")
 
 
 def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
@@ -34,10 +34,10 @@ def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
 
 
 def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
-    scene, actions = play.world.scene, play.sitting.open_here()
+    scene, actions = play.world.scene, play.context.open_here()
     play.world.note_passing(*what)
     if public := [action for action in actions if action.audience.is_public]:
-        play.say(f"Still to be settled: {sentence(_titles(play.sitting, public))}")
+        play.say(f"Still to be settled: {sentence(_titles(play.context, public))}")
     for action in actions:
         action.outlived += what
         # A choice that is told by itself, such as an Advancement, belongs to no time.
@@ -49,9 +49,9 @@ def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
             action.back_in = f"Session {play.world.session}"
 
 
-def left_behind(sitting: Sitting[Any]) -> set[str]:
+def left_behind(context: SeatContext[Any]) -> set[str]:
     """The ids of the characters who are involved in an action that has outlived its scene or session."""
-    return {id for action in sitting.state.open if action.outlived for id in action.involved()}
+    return {id for action in context.state.open if action.outlived for id in action.involved()}
 
 
 def why_behind(world: World[Any], character: Character) -> str | None:
@@ -63,6 +63,6 @@ def why_behind(world: World[Any], character: Character) -> str | None:
 
 def why_pressed(form: Form[Any], character: Character) -> str | None:
     """Why a character cannot be healed or rest while harm to them is still to be settled, or None."""
-    if character.id in form.sitting.once(Sitting.pressed):
+    if character.id in form.context.once(SeatContext.pressed):
         return f"A blow to {character.name} is still to be settled. Answer that first."
     return why_behind(form.world, character)

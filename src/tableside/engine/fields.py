@@ -129,7 +129,7 @@ def name_of(thing: object) -> str:
     return thing if isinstance(thing, str) else str(getattr(thing, "name", thing))
 
 
-class Fields:
+class BaseForm:
     """A form in the course of being run on some arguments. Each method for a field adds it, and returns its value."""
 
     # Arguments that are read before the form is, and so need no field.
@@ -148,7 +148,7 @@ class Fields:
         # Nothing is left to decide or to weigh, so a tap on a map may send it unseen.
         self.is_routine = False
         # What it does, and any words that go with it, are not for everyone: as when it concerns a hidden character.
-        self.secret = False
+        self.gm_only = False
         self.title = ""
         # The names of what can be done with it, by which someone might look for it.
         self.also_known_as: list[str] = []
@@ -162,7 +162,7 @@ class Fields:
         self._names: set[str] = set()
         self._section = ("", False)
         self._page = ""
-        self._excused: tuple[str, ...] = ()
+        self._ignored_prefixes: tuple[str, ...] = ()
 
     def pick(
         self,
@@ -471,9 +471,9 @@ class Fields:
         if text not in self.warnings:
             self.warnings.append(text)
 
-    def excuse(self, *prefixes: str) -> None:
+    def ignore_args(self, *prefixes: str) -> None:
         """Accept fields that the form had when the sender saw it, and has since lost through no fault of theirs."""
-        self._excused += prefixes
+        self._ignored_prefixes += prefixes
 
     def problem(self, field: str | None, message: str, rule: str | None = None) -> None:
         """Note a fault, and go on drawing the form."""
@@ -487,7 +487,7 @@ class Fields:
         """Return only if the form is being sent, and is sound."""
         known = [field.name for field in self.fields]
         taken = {*known, *self._read_already}
-        strays = (name for name in self.args if name not in taken and not name.startswith(self._excused))
+        strays = (name for name in self.args if name not in taken and not name.startswith(self._ignored_prefixes))
         for name in islice(strays, 0 if self.mode == "draw" else _MOST_STRAYS):
             unknown = Refusal(f"There is no field {quoted(name)} here. {nearest(name, known)}", quoted(name)[1:-1])
             sound = all(isinstance(problem, Missing) for problem in self.problems)

@@ -6,11 +6,11 @@ from typing import Any, ClassVar, Generic
 from msgspec import Struct
 
 from tableside.engine.library import Library
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.world import W
 
 
-class Fought(Struct):
+class FightResult(Struct):
     """How one fight ended."""
 
     heroes_won: bool
@@ -35,6 +35,6 @@ class Forecaster(Generic[W]):
         """Set a copy of a table's world for the fight, or refuse."""
         raise NotImplementedError
 
-    def fights(self, sitting: Sitting[W]) -> Callable[[Callable[[], float]], Fought]:
+    def fights(self, context: SeatContext[W]) -> Callable[[Callable[[], float]], FightResult]:
         """A function that plays the sitting's fight afresh at each call, given a source of numbers from 0 up to 1."""
         raise NotImplementedError

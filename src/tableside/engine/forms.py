@@ -10,12 +10,12 @@ from tableside.engine import limits
 from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.errors import NotYours
 from tableside.engine.faces import Face
-from tableside.engine.fields import Args, Fields, Mode
+from tableside.engine.fields import Args, BaseForm, Mode
 from tableside.engine.library import Content
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.real_dice import has_secret_dice, maker_of, rolls_own, typed_for, what_to_roll, why_unfit
 from tableside.engine.rolls import Chance, Roll
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 from tableside.engine.steps import Open
 from tableside.engine.text import fold
 from tableside.engine.throws import faces_taken
@@ -24,18 +24,18 @@ from tableside.engine.world import C, Character, W
 NO_REAL_DICE = "This table does not take typed-in dice. The GM can allow them in the settings."
 
 
-class Form(SeatedFields, Generic[W]):
+class Form(SeatForm, Generic[W]):
     """The form of a game's action or question. Read the world freely, but change it only after `done`."""
 
     _read_already = ("thread",)
 
     def __init__(
-        self, sitting: Sitting[W], args: Args, mode: Mode, play: Play[W] | None = None, waiting: Open | None = None
+        self, context: SeatContext[W], args: Args, mode: Mode, play: Play[W] | None = None, waiting: Open | None = None
     ) -> None:
         super().__init__(args, mode)
-        self.sitting: Sitting[W] = sitting
-        self.world = sitting.world
-        self.seat = sitting.seat
+        self.context: SeatContext[W] = context
+        self.world = context.world
+        self.seat = context.seat
         self._play = play
         # The action whose question this form answers.
         self._waiting = waiting
@@ -66,36 +66,36 @@ class Form(SeatedFields, Generic[W]):
         if (given := self.args.get(name)) is not None:
             named = [one for one in seen if given == one.id or fold(str(given)) == fold(one.name)]
             if named and not any(self.world.plays(self.seat, one) for one in named):
-                player = self.sitting.seat_name(self.world.player_of(named[0]))
+                player = self.context.seat_name(self.world.player_of(named[0]))
                 raise NotYours(f"{named[0].name} is played by {player}. You can act only with your own.", name)
         if not mine:
             self.refuse(self._why_all_out() or none or "You have no character who can do this.", name)
-        if why_not and self.sitting.state.open and all(map(why_not, mine)):
+        if why_not and self.context.state.open and all(map(why_not, mine)):
             # The first one's reason is told. A question in someone's way explains more than that others must wait.
             mine.sort(key=lambda one: why_not(one) != self.why_held(one))
         character = self.pick(name, label, mine, default=default, why_not=why_not)
         if len(mine) == 1 and not self.seat.gm:
             self.fixed()
-        self.secret |= character.is_hidden
+        self.gm_only |= character.is_hidden
         self.speaker = self.speaker or character
         return character
 
     @property
     def _is_rerun(self) -> bool:
         """Whether the command is being run again. It must pass as it did, whatever has been set or deleted since."""
-        return self._play is not None and self._play.thrower.is_rerun
+        return self._play is not None and self._play.dice_roller.is_rerun
 
     def _may_use_any_image(self) -> bool:
         return self._is_rerun
 
     def _as_shown(self, text: str) -> str:
-        return self.sitting.reveal(text)
+        return self.context.reveal(text)
 
     def _on_edit(self, original: str) -> None:
         # An edit of private text is as private as the original.
         for text in self.world.private_text:
             if text.placeholder in original and text.audience.includes(self.seat):
-                self.readers &= self.sitting.within_scene(text.audience)
+                self.readers &= self.context.within_scene(text.audience)
 
     def _face_of(self, thing: object) -> Face | None:
         if isinstance(thing, Content):
@@ -133,7 +133,7 @@ class Form(SeatedFields, Generic[W]):
 
     @cached_property
     def _held(self) -> dict[str, str]:
-        return self.sitting.held()
+        return self.context.held()
 
     def odds(self, roll: Roll) -> Roll:
         """Show a roll's odds beside the button, and hand it back to be rolled."""
@@ -158,7 +158,7 @@ class Form(SeatedFields, Generic[W]):
 
     def is_against_party(self) -> bool:
         """Whether the good bands of the odds that it shows are bad news for the heroes."""
-        return self._roll is not None and self.sitting.is_against_party(self._roll)
+        return self._roll is not None and self.context.is_against_party(self._roll)
 
     def chances(self) -> list[Chance]:
         """The odds that this seat is shown. There are none without a roll, or against hidden numbers."""
@@ -198,13 +198,13 @@ class Form(SeatedFields, Generic[W]):
         if self._roll and not self._has_box:
             self.section()
             self._spare_faces.append((self._roll.by, self._faces_for(self._roll, "faces")))
-        elif self.args.get("faces") and not (self._has_box or self.sitting.real_dice):
+        elif self.args.get("faces") and not (self._has_box or self.context.real_dice):
             self.problem("faces", NO_REAL_DICE)
         self.finish()
         play = self._play
         assert play is not None
         self.world.allow_change()
-        play.action.secret |= self.secret
+        play.action.secret |= self.gm_only
         play.action.readers &= self.readers
         play.private_writing.begin(self.typed)
         if self.seat.id:
@@ -225,11 +225,11 @@ class Form(SeatedFields, Generic[W]):
 
     def _faces_for(self, roll: Roll, name: str) -> list[int]:
         """Offer the box for a roll, unless what was typed there would be ignored."""
-        sitting, roller = self.sitting, self.world.find(roll.by)
+        context, roller = self.context, self.world.find(roll.by)
         is_rerun = self._is_rerun
-        typed = typed_for(sitting, self._waiting, roll) if self._waiting else None
-        is_theirs = rolls_own(sitting, roll.by) and not is_rerun
-        if not (sitting.real_dice or is_rerun):
+        typed = typed_for(context, self._waiting, roll) if self._waiting else None
+        is_theirs = rolls_own(context, roll.by) and not is_rerun
+        if not (context.real_dice or is_rerun):
             why_not = NO_REAL_DICE
         elif has_secret_dice(roll, self.seat):
             why_not = "Which dice this roll takes is a secret, so the table rolls them."
@@ -240,15 +240,15 @@ class Form(SeatedFields, Generic[W]):
         elif is_theirs and not (self.seat.gm or (roller and self.plays(roller))):
             why_not = "This roll is for someone else to make, who will be asked for their dice."
         else:
-            maker = maker_of(sitting, roll.by)
+            maker = maker_of(context, roll.by)
             return self.read_faces(roll, name, required=is_theirs and maker is not None and maker.id == self.seat.id)
-        self.excuse(name)
+        self.ignore_args(name)
         if self.args.get(name):
             self.problem(name, why_not)
         return []
 
 
-def read_typed_faces(form: Fields, name: str, dice: str, *, required: bool) -> list[int]:
+def read_typed_faces(form: BaseForm, name: str, dice: str, *, required: bool) -> list[int]:
     """The box for the faces of real dice, under words that say which `dice`. What cannot be read is a problem."""
     example = "+ - 0 0" if "Fate" in dice else "3 5"
     help = f"{dice} Type the faces, such as {example}, and any for your rolls that follow." + (

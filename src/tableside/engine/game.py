@@ -17,7 +17,7 @@ from tableside.engine.forecasts import Forecaster
 from tableside.engine.formats import JsonFormat, Upgrade
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.real_dice import TypeDice
 from tableside.engine.rerolls import RerollRule
 from tableside.engine.scene_rules import SceneRules
@@ -29,7 +29,7 @@ from tableside.engine.world import W
 Backdrop = Literal["plain", "embers", "greenwood", "night"]
 
 
-class Billing(NamedTuple):
+class Branding(NamedTuple):
     """What a game is called at one table, and how it looks there. `text` is rules in Markdown that a pack has given."""
 
     name: str
@@ -55,8 +55,8 @@ class Extension(NamedTuple):
 
     chapters: Sequence[ModuleType]
     # Adds to the offers on a character's sheet.
-    add_offers: Callable[[Sitting[Any], Any, Sheet], None]
-    panels: Callable[[Sitting[Any]], list[Panel]]
+    add_offers: Callable[[SeatContext[Any], Any, Sheet], None]
+    panels: Callable[[SeatContext[Any]], list[Panel]]
 
 
 class Game(Generic[W]):
@@ -100,31 +100,31 @@ class Game(Generic[W]):
     def __init__(self, id: str) -> None:
         self.id = id
 
-    def billing(self, library: Library) -> Billing:
+    def branding(self, library: Library) -> Branding:
         """The game's name and look, as it is played with some content."""
-        return Billing(self.name, self.blurb, self.hue, self.backdrop)
+        return Branding(self.name, self.blurb, self.hue, self.backdrop)
 
-    def sheet(self, sitting: Sitting[W], character: Any) -> Sheet:
+    def sheet(self, context: SeatContext[W], character: Any) -> Sheet:
         """A character's sheet, as the sitting's seat would like it. The engine then takes out what it may not see."""
         raise NotImplementedError
 
-    def sheet_summary(self, sitting: Sitting[W], character: Any) -> Sheet:
+    def sheet_summary(self, context: SeatContext[W], character: Any) -> Sheet:
         """The same sheet, for the list of everyone. A game can save time here by leaving out `parts` and `more`."""
-        return self.sheet(sitting, character)
+        return self.sheet(context, character)
 
-    def panels(self, sitting: Sitting[W]) -> list[Panel]:
+    def panels(self, context: SeatContext[W]) -> list[Panel]:
         """What is shown about the table as a whole, such as the turn order."""
         return []
 
-    def stats(self, sitting: Sitting[W], character: Any) -> dict[str, int]:
+    def stats(self, context: SeatContext[W], character: Any) -> dict[str, int]:
         """The numbers that `@name` can stand for in a roll."""
         return {}
 
-    def awaited_turns(self, sitting: Sitting[W]) -> list[Turn]:
+    def awaited_turns(self, context: SeatContext[W]) -> list[Turn]:
         """The turns that the table is waiting on, one for each player who is up."""
         return []
 
-    def suggestions(self, sitting: Sitting[W]) -> list[Offer]:
+    def suggestions(self, context: SeatContext[W]) -> list[Offer]:
         """The few actions that this seat most likely wants now."""
         return []
 
@@ -132,10 +132,10 @@ class Game(Generic[W]):
         """Whether a rule just now depends on `Seat.last_post`. If none does, a post changes nobody's view."""
         return False
 
-    def tidy(self, play: Play[W]) -> None:
+    def after_step(self, play: Play[W]) -> None:
         """Draw the consequences of any change, however it was made. Called after every step."""
 
-    def settled(self, play: Play[W]) -> None:
+    def after_command(self, play: Play[W]) -> None:
         """Called once a command has run as far as it can."""
 
     @property

@@ -15,7 +15,7 @@ from tableside.engine.log import Line, Role
 from tableside.engine.real_dice import RealDice
 from tableside.engine.rolls import Outcome, Roll, most_hidden
 from tableside.engine.steps import Open, OpenAction, State, Step, Steps
-from tableside.engine.throws import Thrower
+from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Character, Seat, W
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ S = TypeVar("S")
 
 
 @dataclass
-class Sitting(Generic[W]):
+class SeatContext(Generic[W]):
     """A table as one seat finds it."""
 
     game: "Game[W]"
@@ -113,7 +113,7 @@ class Sitting(Generic[W]):
         """The open actions of the present scene."""
         return [action for action in self.state.open if action.thread == self.world.thread_id]
 
-    def once(self, work_out: "Callable[[Sitting[W]], S]") -> S:
+    def once(self, work_out: "Callable[[SeatContext[W]], S]") -> S:
         """What a function gives for this seat, worked out only once while the world is unchanging."""
         return self.world.memoized((work_out, self.seat.id, self.seat.gm), work_out, self)
 
@@ -160,15 +160,15 @@ class Sitting(Generic[W]):
 class Play(Generic[W]):
     """One command as it runs. What is said and rolled gathers in `told`, by the id of its scene."""
 
-    def __init__(self, sitting: Sitting[W], thrower: Thrower) -> None:
-        self.sitting = sitting
-        self.world = sitting.world
-        self.library = sitting.library
-        self.thrower = thrower
+    def __init__(self, context: SeatContext[W], dice_roller: DiceRoller) -> None:
+        self.context = context
+        self.world = context.world
+        self.library = context.library
+        self.dice_roller = dice_roller
         self.told: defaultdict[str, list[Line]] = defaultdict(list)
         # The action whose step is running.
         self.action: Open = OpenAction(
-            id=f"{sitting.seq}-0", title="", card=sitting.seq, steps=[], thread=self.world.thread_id
+            id=f"{context.seq}-0", title="", card=context.seq, steps=[], thread=self.world.thread_id
         )
         # The title of the question that the command answers, if it is an answer.
         self.answered = ""
@@ -180,7 +180,7 @@ class Play(Generic[W]):
         self.is_edit = False
         # The numbers of the rolls, on the answered action's card, that have been made again.
         self.replaced: list[int] = []
-        self.real_dice = RealDice(sitting)
+        self.real_dice = RealDice(context)
         self.private_writing = private_text.PrivateWriting(self)
         self.questions_asked: Counter[str] = Counter()
         # Steps that come before whatever the running one returns: what a trait does about a miss, say.
@@ -207,7 +207,7 @@ class Play(Generic[W]):
         self,
         text: str,
         *,
-        secret: bool = False,
+        gm_only: bool = False,
         heading: bool = False,
         topic: str = "",
         attempt: str = "",
@@ -215,7 +215,7 @@ class Play(Generic[W]):
         image: str = "",
     ) -> None:
         """Tell the table. A line with a `topic` also goes on the lore page. See `Line` for the rest."""
-        to = self._audience(secret)
+        to = self._audience(gm_only)
         self._tell(Line(text=text, to=to, heading=heading, topic=topic, attempt=attempt, role=role, image=image))
 
     def _tell(self, line: Line) -> None:
@@ -230,7 +230,7 @@ class Play(Generic[W]):
 
     def note(self, character: Character, text: str, role: Role = "") -> None:
         """Tell the table about someone's numbers, unless the GM keeps those hidden."""
-        self.say(text, secret=character.visibility != "shown", role=role)
+        self.say(text, gm_only=character.visibility != "shown", role=role)
 
     def pay(self, text: str) -> None:
         """Say what was paid, and remember it in case the GM cancels the action."""
@@ -245,7 +245,7 @@ class Play(Generic[W]):
         is_branch = same_card and is_beside
         action.branches += is_branch
         linked = OpenAction(
-            id=f"{self.sitting.seq}-{self._actions_started}",
+            id=f"{self.context.seq}-{self._actions_started}",
             title=title,
             card=action.card if is_branch else 0,
             branch=f"{action.branch}.{action.branches}" if is_branch else "",
@@ -257,7 +257,7 @@ class Play(Generic[W]):
             back_in=action.back_in if is_beside else "",
             thread=thread,
         )
-        self.sitting.state.open.append(linked)
+        self.context.state.open.append(linked)
 
     def each(self, title: str, branches: Sequence[Steps]) -> Steps:
         """The steps of a lone branch. Several are started as linked actions, so that none waits on another."""
@@ -269,7 +269,7 @@ class Play(Generic[W]):
 
     def roll(self, roll: Roll, *, again: bool = False) -> Outcome:
         """Throw a roll, log it, and give its outcome with its band. `again` uses the dice of a reroll."""
-        if self.real_dice.can_wait and not self.thrower.scripted(self.action.id):
+        if self.real_dice.can_wait and not self.dice_roller.scripted(self.action.id):
             # Neither side's dice are thrown until both are to hand.
             for one in filter(None, [roll, roll.versus]):
                 self.real_dice.wait_for(self.action, one)
@@ -294,7 +294,7 @@ class Play(Generic[W]):
 
         The new roll is the payer's to make.
         """
-        rerolls = self.sitting.game.reroll_rule
+        rerolls = self.context.game.reroll_rule
         assert rerolls is not None
         rerolls.pay(payer)
         self.pay(rerolls.announcement(payer, earlier.number))
@@ -303,8 +303,8 @@ class Play(Generic[W]):
 
     def throw(self, roll: Roll, again: bool) -> Outcome:
         """The part of `roll` that finds the faces and logs them, before any band is read."""
-        action, rerolls = self.action, self.sitting.game.reroll_rule
-        throw = self.thrower.next_throw(action.id)
+        action, rerolls = self.action, self.context.game.reroll_rule
+        throw = self.dice_roller.next_throw(action.id)
         if throw.faces or throw.again:
             action.typed = list(throw.ahead)
         if throw.again and not throw.faces and action.typed:
@@ -318,7 +318,7 @@ class Play(Generic[W]):
         throw.again |= again
         throw.secret = action.secret
         faces = () if throw.faces else self.real_dice.take(action, roll, throw.again)
-        outcome = self.thrower.throw(roll, throw, faces)
+        outcome = self.dice_roller.throw(roll, throw, faces)
         throw.ahead = list(action.typed)
         roller = self.world.find(roll.first_by or roll.by)
         outcome.hides = most_hidden(roll.hidden_part, "sum" if roller and roller.visibility != "shown" else "")
@@ -326,7 +326,7 @@ class Play(Generic[W]):
             roll=outcome,
             to=self._audience(False),
             attempt=self._attempt(roll),
-            against_party=self.sitting.is_against_party(roll),
+            against_party=self.context.is_against_party(roll),
         )
         # What a table's entry means is told in the line that follows.
         line.role = "working" if roll.table else ""
@@ -338,9 +338,9 @@ class Play(Generic[W]):
         roller = self.world.find(roll.first_by or roll.by) if self.answered and not roll.attempt else None
         return f"{roller.name}: {roll.label}" if roller and roller.name not in roll.label else roll.attempt
 
-    def _audience(self, secret: bool) -> Audience:
+    def _audience(self, gm_only: bool) -> Audience:
         # What a private action does to another scene is told there like anything else.
         is_here = self.world.thread_id == self.action.thread
-        if secret or self.action.secret:
+        if gm_only or self.action.secret:
             return GM_ONLY
         return self.action.readers if is_here else EVERYONE

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from tableside.engine.cast import bring_on
-from tableside.engine.fields import Fields
+from tableside.engine.fields import BaseForm
 from tableside.engine.library import Library
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.splitting import open_for, tell_of
 from tableside.engine.text import fold, listed_briefly
 from tableside.engine.world import Character, OpenedScene
@@ -19,21 +19,21 @@ def why_unknown(library: Library, foe: str) -> str | None:
     return f"{foe} is no longer in this table’s content. Add its pack again, or take it out of the scene."
 
 
-def make_foes(sitting: Sitting[Any], names: Sequence[str]) -> list[Character]:
+def make_foes(context: SeatContext[Any], names: Sequence[str]) -> list[Character]:
     """A new character for each of some names, which the content must have. They are not at the table yet."""
-    known, rules = sitting.library.props("foe"), sitting.game.content_rules
-    return [rules.make_foe(sitting.world, sitting.library, known[fold(name)]) for name in names]
+    known, rules = context.library.props("foe"), context.game.content_rules
+    return [rules.make_foe(context.world, context.library, known[fold(name)]) for name in names]
 
 
 def bring_on_foes(play: Play[Any], opened: OpenedScene, names: Sequence[str]) -> None:
     """Put a prepared scene's foes at the table, and announce them."""
     if names:
-        opened.cast += [one.id for one in bring_on(play, make_foes(play.sitting, names), "shown")]
+        opened.cast += [one.id for one in bring_on(play, make_foes(play.context, names), "shown")]
 
 
-def left_by_moving_on(sitting: Sitting[Any]) -> list[Character]:
+def left_by_moving_on(context: SeatContext[Any]) -> list[Character]:
     """Whom the story is likely to be done with at the next scene: fallen foes, and those who came with this one."""
-    world, rules = sitting.world, sitting.game.scene_rules
+    world, rules = context.world, context.game.scene_rules
     brought = world.prepared_scene.cast if world.prepared_scene else []
     others = (one for one in world.on_stage() if not world.is_party(one) and not one.notes)
     return [
@@ -41,12 +41,12 @@ def left_by_moving_on(sitting: Sitting[Any]) -> list[Character]:
     ]
 
 
-def read_left_behind(form: Fields, sitting: Sitting[Any], likely: Sequence[Character]) -> list[str]:
+def read_left_behind(form: BaseForm, context: SeatContext[Any], likely: Sequence[Character]) -> list[str]:
     """Ask who leaves the table as the story moves to another scene, and give their ids."""
-    world = sitting.world
+    world = context.world
 
     def why_not(one: Character) -> str | None:
-        return f"{one.name} has a part in something that is still open." if open_for(sitting, [one]) else None
+        return f"{one.name} has a part in something that is still open." if open_for(context, [one]) else None
 
     others = [one for one in world.characters if not world.is_party(one)]
     left = form.picks("leave", "Left behind", others, default=likely, why_not=why_not)

@@ -82,7 +82,7 @@ class PrivateWriting:
     def begin(self, typed: Sequence[str] = ()) -> None:
         """Call this before the running action changes anything, with the text that its sender has just typed."""
         play = self._play
-        if typed and not play.action.secret and play.sitting.audience_of(play.action).is_private:
+        if typed and not play.action.secret and play.context.audience_of(play.action).is_private:
             play.action.typed_text = list(dict.fromkeys([*play.action.typed_text, *typed]))
         if play.action.typed_text:
             holders = _text_holders(play.world)
@@ -91,7 +91,7 @@ class PrivateWriting:
     def end(self) -> None:
         """Hide each text that is new since `begin`, if it holds anything that was typed for the running action."""
         play, before, self._before = self._play, self._before, None
-        if before is None or (audience := play.sitting.audience_of(play.action)).is_public:
+        if before is None or (audience := play.context.audience_of(play.action)).is_public:
             return
         world, phrases = play.world, [_plain(one) for one in play.action.typed_text]
         # A character who is new is made in private, but is meant to be met as they are.
@@ -126,9 +126,9 @@ class PrivateWriting:
             return
         for thread, lines in play.told.items():
             for at, line in enumerate(lines):
-                audience = line.to & play.sitting.audience_of(thread)
+                audience = line.to & play.context.audience_of(thread)
                 lines[at] = reveal(line, [one for one in world.private_text if one.audience.covers(audience)])
-        used = {found[1] for found in _PLACEHOLDER.finditer(to_json(play.sitting.state).decode())}
+        used = {found[1] for found in _PLACEHOLDER.finditer(to_json(play.context.state).decode())}
         world.private_text = [one for one in world.private_text if one.id in used]
 
 

@@ -15,7 +15,7 @@ from tableside.engine.world import Seat
 
 if TYPE_CHECKING:
     from tableside.engine.forms import Form
-    from tableside.engine.play import Sitting
+    from tableside.engine.play import SeatContext
 
 
 class AwaitsDice(Exception):
@@ -26,16 +26,16 @@ class AwaitsDice(Exception):
         self.why = why
 
 
-def maker_of(sitting: "Sitting[Any]", by: str | None) -> Seat | None:
+def maker_of(context: "SeatContext[Any]", by: str | None) -> Seat | None:
     """The seat that makes a character's rolls: their player's, or else the GM's, who also makes nobody's rolls."""
-    roller = sitting.world.find(by)
-    player = sitting.world.player_of(roller) if roller else None
-    return next((seat for seat in sitting.seats if seat.id == player or (seat.gm and not player)), None)
+    roller = context.world.find(by)
+    player = context.world.player_of(roller) if roller else None
+    return next((seat for seat in context.seats if seat.id == player or (seat.gm and not player)), None)
 
 
-def rolls_own(sitting: "Sitting[Any]", by: str | None) -> bool:
+def rolls_own(context: "SeatContext[Any]", by: str | None) -> bool:
     """Whether the maker of a character's rolls has said that they roll their own dice, and is here to do so."""
-    maker = maker_of(sitting, by) if sitting.real_dice else None
+    maker = maker_of(context, by) if context.real_dice else None
     return maker is not None and maker.own_dice and not maker.away
 
 
@@ -44,11 +44,11 @@ def has_secret_dice(roll: Roll, seat: Seat | None) -> bool:
     return roll.hidden_part == "dice" and not (seat and seat.gm)
 
 
-def typed_for(sitting: "Sitting[Any]", action: Open, roll: Roll) -> TypedFaces | None:
+def typed_for(context: "SeatContext[Any]", action: Open, roll: Roll) -> TypedFaces | None:
     """What an action holds typed ahead for a roll, or None."""
     if not action.typed:
         return None
-    maker = maker_of(sitting, roll.by)
+    maker = maker_of(context, roll.by)
     own = (typed for typed in action.typed if typed.by == roll.by)
     spare = (typed for typed in action.typed if typed.faces and maker and typed.seat == maker.id)
     return next(own, None) or next(spare, None)
@@ -81,8 +81,8 @@ def why_unfit(roll: Roll, faces: tuple[int, ...], again: bool = False) -> str | 
 class RealDice:
     """Hands typed faces to the rolls of one command."""
 
-    def __init__(self, sitting: "Sitting[Any]") -> None:
-        self.sitting = sitting
+    def __init__(self, context: "SeatContext[Any]") -> None:
+        self.context = context
         # Whether a roll could be put off just now, as it can while a step runs.
         self.can_wait = False
         # The seats that are not asked for their dice in an action, by its id, since its default is being taken.
@@ -92,26 +92,26 @@ class RealDice:
 
     def type_ahead(self, action: Open, by: str | None, faces: Sequence[int]) -> None:
         """Keep the sender's faces with an action, for a character's next rolls. With none, the table rolls the next."""
-        self.fresh.append(TypedFaces(by, self.sitting.seat.id, tuple(faces)))
+        self.fresh.append(TypedFaces(by, self.context.seat.id, tuple(faces)))
         action.typed.insert(0, self.fresh[-1])
 
     def hand_on(self, action: Open, by: str) -> None:
         """Move what an action holds typed ahead for a character to the linked action that it has just started."""
-        linked = self.sitting.state.open[-1]
+        linked = self.context.state.open[-1]
         linked.typed = [typed for typed in action.typed if typed.by == by]
         action.typed = [typed for typed in action.typed if typed.by != by]
 
     def _can_be_typed(self, roll: Roll) -> bool:
-        return roll.has_dice and not has_secret_dice(roll, maker_of(self.sitting, roll.by))
+        return roll.has_dice and not has_secret_dice(roll, maker_of(self.context, roll.by))
 
     def wait_for(self, action: Open, roll: Roll) -> None:
         """Raise `AwaitsDice` if a roll's maker has still to type its faces."""
         if roll.faces or not self._can_be_typed(roll):
             return
-        typed = typed_for(self.sitting, action, roll)
+        typed = typed_for(self.context, action, roll)
         if typed is None:
             excused = self.excused.get(action.id, ())
-            if rolls_own(self.sitting, roll.by) and maker_of(self.sitting, roll.by) not in excused:
+            if rolls_own(self.context, roll.by) and maker_of(self.context, roll.by) not in excused:
                 raise AwaitsDice(roll)
         elif typed.faces and typed not in self.fresh and (why := why_unfit(roll, typed.faces)):
             # To refuse would punish whoever is answering now, for faces that someone typed earlier.
@@ -122,7 +122,7 @@ class RealDice:
         """Use up the faces that a roll is made with, if any were typed. Raises `Refusal` if fresh ones do not fit."""
         if roll.faces and not again:
             return roll.faces
-        typed = typed_for(self.sitting, action, roll)
+        typed = typed_for(self.context, action, roll)
         if typed is None or not self._can_be_typed(roll):
             return ()
         if typed.faces and (why := why_unfit(roll, typed.faces, again)):

@@ -12,7 +12,7 @@ from tableside.engine.errors import Gone, NotYours, Refusal, TooLate
 from tableside.engine.fields import Args
 from tableside.engine.forms import Form
 from tableside.engine.images import Album
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.real_dice import AwaitsDice, TypeDice, maker_of, not_needed
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.steps import Ask, Open, OpenAction, Step, Steps
@@ -25,45 +25,45 @@ TABLE = Seat(id="", name="The table", gm=True)
 
 def act(play: Play[W], action: Action[Form[W]], args: Args) -> None:
     """Take an action, and run all that follows from it. Raises `Refusal`."""
-    action.check_seat(play.sitting.seat)
-    form = Form(play.sitting, args, "send", play)
+    action.check_seat(play.context.seat)
+    form = Form(play.context, args, "send", play)
     opened = play.action
     steps = _with_first(play, _send(form, action.run, action.rule))
     play.private_writing.end()
     opened.title = form.title or action.name
     if steps:
-        opened.steps, opened.seat = list(steps), "" if play.sitting.seat.gm else play.sitting.seat.id
-        play.sitting.state.open.append(opened)
+        opened.steps, opened.seat = list(steps), "" if play.context.seat.gm else play.context.seat.id
+        play.context.state.open.append(opened)
     else:
         _tell_unused_faces(play)
     settle(play)
-    own = [one for one in play.sitting.state.open if one.seat == opened.seat]
+    own = [one for one in play.context.state.open if one.seat == opened.seat]
     if opened.seat and opened.steps and len(own) > limits.OPEN_ACTIONS_EACH:
         limit = f"{limits.OPEN_ACTIONS_EACH} of your actions already wait for an answer. Try again once one is settled."
         raise Refusal(limit, rule="Limits")
 
 
-def find_question(sitting: Sitting[W], id: object) -> tuple[Open, Ask]:
+def find_question(context: SeatContext[W], id: object) -> tuple[Open, Ask]:
     """The open question with an id. Raises `TooLate` if there is none, or `NotYours` if this seat may not answer."""
-    for action in sitting.state.open:
-        if action.question == id and sitting.may_know(action):
-            ask = question_of(sitting, action)
-            if not may_answer(sitting, ask):
+    for action in context.state.open:
+        if action.question == id and context.may_know(action):
+            ask = question_of(context, action)
+            if not may_answer(context, ask):
                 raise NotYours("That question is for someone else to answer.", "question")
             return action, ask
     raise TooLate("That question is no longer open: it was answered, undone or overtaken.", "question")
 
 
-def question_of(sitting: Sitting[W], action: Open) -> Ask:
+def question_of(context: SeatContext[W], action: Open) -> Ask:
     """The question that an open action waits on.
 
     One that was stored may be moot under a later release's rules. The GM is then asked to let it go on, which the next
     change to the game does as well.
     """
-    return _asked(sitting, action) or Ask(title=f"{action.title} can go on", default={})
+    return _asked(context, action) or Ask(title=f"{action.title} can go on", default={})
 
 
-def answer_form(sitting: Sitting[W], action: Open) -> Callable[[Form[W]], Steps]:
+def answer_form(context: SeatContext[W], action: Open) -> Callable[[Form[W]], Steps]:
     """The form of an open action's question."""
 
     def go_on(form: Form[W]) -> Steps:
@@ -72,42 +72,42 @@ def answer_form(sitting: Sitting[W], action: Open) -> Callable[[Form[W]], Steps]
         form.done().say(f"{action.title} goes on.")
         return action.steps[:1]
 
-    return action.steps[0].answer if _asked(sitting, action) else go_on
+    return action.steps[0].answer if _asked(context, action) else go_on
 
 
-def _asked(sitting: Sitting[W], action: Open) -> Ask | None:
+def _asked(context: SeatContext[W], action: Open) -> Ask | None:
     try:
-        with sitting.world.in_scene(action.thread):
-            return action.steps[0].ask(sitting.world)
+        with context.world.in_scene(action.thread):
+            return action.steps[0].ask(context.world)
     except Gone:
         return None
 
 
-def may_answer(sitting: Sitting[W], ask: Ask) -> bool:
+def may_answer(context: SeatContext[W], ask: Ask) -> bool:
     """Whether this seat plays someone who is asked, or who may step in. The GM always may."""
-    world = sitting.world
-    return sitting.seat.gm or any(world.plays(sitting.seat, world.character(id)) for id in [*ask.who, *ask.others])
+    world = context.world
+    return context.seat.gm or any(world.plays(context.seat, world.character(id)) for id in [*ask.who, *ask.others])
 
 
-def may_take_default(sitting: Sitting[W], ask: Ask) -> bool:
+def may_take_default(context: SeatContext[W], ask: Ask) -> bool:
     """Whether this seat is the GM, or plays everyone who is asked."""
-    asked = [sitting.world.character(id) for id in ask.who]
-    return sitting.seat.gm or (bool(asked) and all(sitting.world.plays(sitting.seat, one) for one in asked))
+    asked = [context.world.character(id) for id in ask.who]
+    return context.seat.gm or (bool(asked) and all(context.world.plays(context.seat, one) for one in asked))
 
 
 def answer(play: Play[W], action: Open, ask: Ask, args: Args) -> None:
     """Answer an open question, and run all that follows from it. Raises `Refusal`."""
-    _answer(play, action, ask, Form(play.sitting, args, "send", play, action))
+    _answer(play, action, ask, Form(play.context, args, "send", play, action))
 
 
 def take_default(play: Play[W], action: Open, ask: Ask) -> None:
     """Give an open question its safe default, and run all that follows. Raises `Refusal` if it has none."""
-    if not may_take_default(play.sitting, ask):
+    if not may_take_default(play.context, ask):
         raise NotYours("That question is not for you alone, so only the GM can take its default.", "default")
     if ask.default is None:
         raise Refusal("That question has no safe default: someone must choose.", "default")
     asked: list[str | None] = [*ask.who] or [None]
-    play.real_dice.excused[action.id] = [maker_of(play.sitting, id) for id in asked]
+    play.real_dice.excused[action.id] = [maker_of(play.context, id) for id in asked]
     _answer(play, action, ask, _table_form(play, ask.default))
 
 
@@ -117,7 +117,7 @@ def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
     if action.back_in:
         play.say(f"Back in {action.back_in}:", role="earlier", attempt=ask.title)
     before = len(play.lines)
-    _follow(play, action, _send(form, answer_form(play.sitting, action), ask.rule))
+    _follow(play, action, _send(form, answer_form(play.context, action), ask.rule))
     settle(play)
     if len(play.lines) == before:
         # It has led straight to another question.
@@ -126,8 +126,8 @@ def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
 
 def settle(play: Play[W]) -> None:
     """Run all that can run. One action's change can make another's question moot, so go round until none does."""
-    game, world, sent, here = play.sitting.game, play.world, play.action, play.world.thread_id
-    game.tidy(play)
+    game, world, sent, here = play.context.game, play.world, play.action, play.world.thread_id
+    game.after_step(play)
     while True:
         while _sweep(play):
             pass
@@ -137,26 +137,26 @@ def settle(play: Play[W]) -> None:
             play.action = OpenAction(title=sent.title, card=sent.card, steps=[], thread=here)
             if world.is_split:
                 # The group's own business reaches from one scene into another.
-                game.tidy(play)
-            game.settled(play)
+                game.after_step(play)
+            game.after_command(play)
         if not _sweep(play):
             break
     play.action = sent
     world.turn_to(here)
     play.private_writing.finish()
-    if len(play.sitting.state.open) > limits.OPEN_ACTIONS:
+    if len(play.context.state.open) > limits.OPEN_ACTIONS:
         limit = f"At most {limits.OPEN_ACTIONS} actions can wait at once. Answer or cancel some first."
         raise Refusal(limit, rule="Limits")
 
 
 def _sweep(play: Play[W]) -> bool:
     """Take each open action as far as it goes, and say whether any moved."""
-    state, before = play.sitting.state, play.steps_left
+    state, before = play.context.state, play.steps_left
     for action in list(state.open):
         play.action = action
         play.world.turn_to(action.thread)
         while action.steps and _advance(play, action):
-            play.sitting.game.tidy(play)
+            play.context.game.after_step(play)
             play.steps_left -= 1
             if play.steps_left < 0:
                 raise Refusal(f"That would take more than {limits.STEPS:,} steps at once.", rule="Limits")
@@ -182,19 +182,19 @@ def _advance(play: Play[W], action: Open) -> bool:
         if ask is None:
             _follow(play, action, _run(play, step))
             return True
-        if ask.standing is not None and _obey(play, action, ask.standing):
+        if ask.auto_answer is not None and _obey(play, action, ask.auto_answer):
             return True
         if not action.question or play.has_lost_someone():
             # Drawing the form now shows whether it leans on anything that is gone.
             with play.world.unchanging():
-                fill(Form(_as_table(play.sitting), {}, "preview"), step.answer)
+                fill(Form(_as_table(play.context), {}, "preview"), step.answer)
     except Gone:
         play.say(f"{action.title} goes no further here: someone or something that it concerned is gone.")
         step.on_cancel(play)
         _follow(play, action, [])
         return True
     if not action.question:
-        action.question = action.origin = _next_id(f"{play.sitting.seq}-", action, play.questions_asked)
+        action.question = action.origin = _next_id(f"{play.context.seq}-", action, play.questions_asked)
     return False
 
 
@@ -257,11 +257,11 @@ def _send(form: Form[W], run: Callable[[Form[W]], Steps | None], rule: str) -> S
 
 
 def _table_form(play: Play[W], args: Args) -> Form[W]:
-    return Form(_as_table(play.sitting), args, "send", play)
+    return Form(_as_table(play.context), args, "send", play)
 
 
-def _as_table(sitting: Sitting[W]) -> Sitting[W]:
-    return dataclasses.replace(sitting, seat=TABLE, real_dice=False, album=Album())
+def _as_table(context: SeatContext[W]) -> SeatContext[W]:
+    return dataclasses.replace(context, seat=TABLE, real_dice=False, album=Album())
 
 
 def reissue(restored: list[Open], current: list[Open], seq: int) -> None:

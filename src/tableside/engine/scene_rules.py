@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, Generic
 
-from tableside.engine.fields import Fields
+from tableside.engine.fields import BaseForm
 from tableside.engine.play import Play
 from tableside.engine.world import W
 
@@ -23,7 +23,7 @@ class SceneRules(Generic[W]):
         """Return a sentence for each thing that is lost if these characters leave and the others stay."""
         return []
 
-    def read_baggage(self, form: Fields, world: W) -> list[Any]:
+    def read_baggage(self, form: BaseForm, world: W) -> list[Any]:
         """Ask what else goes with the characters who leave. The result is passed to `move_baggage`."""
         return []
 

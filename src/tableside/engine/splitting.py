@@ -4,42 +4,42 @@ from collections.abc import Sequence
 from typing import Any
 
 from tableside.engine.endings import why_behind
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.runner import question_of
 from tableside.engine.steps import Open
 from tableside.engine.text import listed_briefly
 from tableside.engine.world import Character, Scene
 
 
-def other_scene(sitting: Sitting[Any], id: str) -> Any:
+def other_scene(context: SeatContext[Any], id: str) -> Any:
     """The world that keeps the scene fields of another scene than the present one."""
-    return next(one for one in sitting.state.elsewhere if one.thread_id == id)
+    return next(one for one in context.state.elsewhere if one.thread_id == id)
 
 
-def open_for(sitting: Sitting[Any], characters: Sequence[Character]) -> list[Open]:
+def open_for(context: SeatContext[Any], characters: Sequence[Character]) -> list[Open]:
     """The open actions of the present scene that ask or involve any of some characters."""
     ids = {character.id for character in characters}
-    return [one for one in sitting.open_here() if not ids.isdisjoint([*one.involved(), *question_of(sitting, one).who])]
+    return [one for one in context.open_here() if not ids.isdisjoint([*one.involved(), *question_of(context, one).who])]
 
 
-def why_must_stay(sitting: Sitting[Any], character: Character) -> str | None:
+def why_must_stay(context: SeatContext[Any], character: Character) -> str | None:
     """Why a character cannot leave the present scene yet, or None.
 
     What is open in a scene is settled there, which a player could not do in a private one that they have left.
     """
-    if sitting.world.is_private and (actions := open_for(sitting, [character])):
-        return f"{character.name} cannot leave until this is answered: {question_of(sitting, actions[0]).title}"
-    return why_behind(sitting.world, character)
+    if context.world.is_private and (actions := open_for(context, [character])):
+        return f"{character.name} cannot leave until this is answered: {question_of(context, actions[0]).title}"
+    return why_behind(context.world, character)
 
 
-def add_scene(sitting: Sitting[Any], id: str, title: str, *, is_private: bool) -> None:
+def add_scene(context: SeatContext[Any], id: str, title: str, *, is_private: bool) -> None:
     """Put an empty scene beside the others."""
-    sitting.state.elsewhere.append(sitting.game.world(thread_id=id, is_private=is_private, scene=Scene(title=title)))
+    context.state.elsewhere.append(context.game.world(thread_id=id, is_private=is_private, scene=Scene(title=title)))
 
 
 def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[Any]) -> None:
     """Move characters from the present scene to another, as they are. They join any fight there, and act last."""
-    world, rules, destination = play.world, play.sitting.game.scene_rules, other_scene(play.sitting, to)
+    world, rules, destination = play.world, play.context.game.scene_rules, other_scene(play.context, to)
     rules.move_baggage(play, baggage, destination)
     rules.on_leave(play, leaving, destination)
     ids = {character.id for character in leaving}
@@ -52,7 +52,7 @@ def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[
 def join(play: Play[Any], other: str) -> None:
     """Make another scene, with all that is in it, a part of the present one."""
     world, joined = play.world, remove_scene(play, other)
-    play.sitting.game.scene_rules.on_join(play, joined)
+    play.context.game.scene_rules.on_join(play, joined)
     if (theirs := joined.prepared_scene) and (ours := world.prepared_scene):
         ours.waiting, ours.loot, ours.cast = (
             ours.waiting + theirs.waiting,
@@ -68,14 +68,14 @@ def remove_scene(play: Play[Any], id: str) -> Any:
     If that is private and theirs was not, one that asks anyone outside, as a vote does, goes on in the open instead.
     An action of a private scene keeps the readers that it had.
     """
-    world, state, removed = play.world, play.sitting.state, other_scene(play.sitting, id)
+    world, state, removed = play.world, play.context.state, other_scene(play.context, id)
     inside = {one.id for one in [*world.characters, *removed.characters]}
-    asked = [(action, question_of(play.sitting, action).who) for action in state.open if action.thread == id]
+    asked = [(action, question_of(play.context, action).who) for action in state.open if action.thread == id]
     state.elsewhere.remove(removed)
     for action, who in asked:
         stays_open = world.is_private and not removed.is_private and not inside.issuperset(who)
         action.thread, action.card = world.first_public_scene() if stays_open else world.thread_id, 0
-        action.readers &= play.sitting.within_scene(play.sitting.audience_of(id))
+        action.readers &= play.context.within_scene(play.context.audience_of(id))
     return removed
 
 
@@ -83,4 +83,4 @@ def tell_of(play: Play[Any], characters: Sequence[Character], one: str, many: st
     """Say what some characters do, those who are hidden in a line for the GM alone."""
     for is_hidden in (False, True):
         if names := [character.name for character in characters if character.is_hidden == is_hidden]:
-            play.say(f"{listed_briefly(names, most=8)} {one if len(names) == 1 else many}.", secret=is_hidden)
+            play.say(f"{listed_briefly(names, most=8)} {one if len(names) == 1 else many}.", gm_only=is_hidden)

@@ -28,7 +28,7 @@ class Ask(Struct, kw_only=True):
     # An answer that kills nobody and spends nothing, for a deadline to take.
     default: Args | None = None
     # An answer known already: a standing order, or the only one there is.
-    standing: Args | None = None
+    auto_answer: Args | None = None
     # Characters who cannot act until it is answered.
     holds: list[str] = []
     rule: str = ""

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from tableside.engine import limits
 from tableside.engine.errors import TooLate
-from tableside.engine.fields import Fields
+from tableside.engine.fields import BaseForm
 from tableside.engine.text import quoted, tidy_line, tidy_text
 
 MARKERS = ("<<<<<<< Your version", "======= The version saved meanwhile", ">>>>>>> End of both versions")
@@ -80,7 +80,7 @@ def merge_list(base: Sequence[str], mine: Sequence[str], theirs: Sequence[str]) 
 
 
 def read_edit(
-    form: Fields,
+    form: BaseForm,
     name: str,
     label: str,
     now: str,
@@ -123,12 +123,12 @@ def read_edit(
     return tidy_text(text)
 
 
-def read_list_base(form: Fields, name: str, now: Sequence[str]) -> list[str]:
+def read_list_base(form: BaseForm, name: str, now: Sequence[str]) -> list[str]:
     """Add the hidden field for a stored list, and return the list that the writer began from, for `merge_list`."""
     return _read_base(form, name, "\n".join(now), limits.NOTES).splitlines()
 
 
-def _read_base(form: Fields, name: str, default: str, most: int) -> str:
+def _read_base(form: BaseForm, name: str, default: str, most: int) -> str:
     was = form.text(f"{name}_was", "What you began from", default, required=False, most=4 * most, kind="prose")
     form.fixed()
     form.fields[-1].stored = True

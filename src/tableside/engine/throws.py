@@ -40,7 +40,7 @@ class Throw(Struct, kw_only=True, omit_defaults=True):
     payers: list[str] = []
 
 
-class Thrower:
+class DiceRoller:
     """Throws the rolls of one command, and numbers them from `last_number` on.
 
     A `script` repeats the throws of an earlier run, each action's in their order. The rest come from `source`.
@@ -130,7 +130,7 @@ def dice_of(roll: Roll, again: bool) -> str:
 def faces_taken(roll: Roll, faces: Sequence[int], again: bool = False) -> int:
     """How many of some faces a roll takes, from the first. Raises `DiceError` if they are too few or do not fit."""
     throw = Throw(again=again)
-    Thrower(dice.Faces(faces)).throw(roll, throw)
+    DiceRoller(dice.Faces(faces)).throw(roll, throw)
     return len(throw.faces)
 
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from tableside.engine import runner, views
 from tableside.engine.errors import Gone, NewerFormat, Refusal
-from tableside.engine.play import Play, Sitting
-from tableside.engine.throws import Thrower
+from tableside.engine.play import Play, SeatContext
+from tableside.engine.throws import DiceRoller
 
 
 @contextmanager
@@ -38,20 +38,20 @@ def past_limits() -> Iterator[None]:
             raise
 
 
-def try_out(sitting: Sitting[Any], change: Callable[[Play[Any]], None] | None = None) -> None:
+def try_out(context: SeatContext[Any], change: Callable[[Play[Any]], None] | None = None) -> None:
     """On a copy of a sitting's state: make any change, run the upkeep that ends every command, and look at the result.
 
     Raises whatever the game does, except for a rule's refusal in the upkeep, which the GM can put right at the table.
     Only a change is refused for passing a limit, since a table that is at its limits must still be taken in.
     """
-    game = sitting.game
-    before, copy = game.state_format.round_trip(sitting.state)
-    play = Play(replace(sitting, state=copy), Thrower(Random(0).randint))
+    game = context.game
+    before, copy = game.state_format.round_trip(context.state)
+    play = Play(replace(context, state=copy), DiceRoller(Random(0).randint))
     if change:
         change(play)
     else:
         # An undo shows a state as it is, with no upkeep to mend it first.
-        _look(sitting)
+        _look(context)
     try:
         runner.settle(play)
     except Refusal as refusal:
@@ -59,18 +59,18 @@ def try_out(sitting: Sitting[Any], change: Callable[[Play[Any]], None] | None = 
             raise
     after, copy = game.round_trip(copy) if change else game.state_format.round_trip(copy)
     if after != before:
-        _look(replace(sitting, state=copy))
+        _look(replace(context, state=copy))
 
 
-def _look(sitting: Sitting[Any]) -> None:
-    game, world = sitting.game, sitting.world
+def _look(context: SeatContext[Any]) -> None:
+    game, world = context.game, context.world
     with world.unchanging():
-        views.sheets(sitting)
+        views.sheets(context)
         for id in world.scene_ids():
             with world.in_scene(id):
-                views.panels(sitting)
-                game.awaited_turns(sitting)
-                game.suggestions(sitting)
+                views.panels(context)
+                game.awaited_turns(context)
+                game.suggestions(context)
                 for action in game.actions.values():
-                    if action.is_for(sitting.seat):
-                        views.listed_action(sitting, action)
+                    if action.is_for(context.seat):
+                        views.listed_action(context, action)

@@ -5,7 +5,7 @@ from msgspec import Struct
 from tableside.engine.actions import Action, ActionSpec, Preview, describe, fill, sent_as, why_unavailable
 from tableside.engine.fields import Args, Mode
 from tableside.engine.forms import Form
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.runner import answer_form
 from tableside.engine.sheets import Offer, Panel, Part, Sheet, Text
 from tableside.engine.steps import Ask, Open
@@ -15,7 +15,7 @@ from tableside.engine.world import VISIBILITIES, Character, W
 ELSEWHERE = "Elsewhere"
 
 
-class Listed(Struct):
+class ActionListing(Struct):
     """An action that a seat may take. `why_not` says why it cannot just now."""
 
     id: str
@@ -27,36 +27,36 @@ class Listed(Struct):
     searchable: bool = True
 
     @classmethod
-    def of(cls, action: ActionSpec, why_not: str | None) -> "Listed":
+    def of(cls, action: ActionSpec, why_not: str | None) -> "ActionListing":
         """List an action, with the reason why it is unavailable if there is one."""
         return cls(action.id, action.name, action.group, action.help, why_not, action.icon, action.searchable)
 
 
-def listed_action(sitting: Sitting[W], action: Action[Form[W]]) -> Listed:
+def listed_action(context: SeatContext[W], action: Action[Form[W]]) -> ActionListing:
     """An action as the seat's list shows it, with why it is unavailable if it is."""
-    shown = Listed.of(action, why_unavailable(form := Form(sitting, {}, "probe"), action.run))
-    shown.id = sent_as(action.id, sitting.reserved_ids)
+    shown = ActionListing.of(action, why_unavailable(form := Form(context, {}, "probe"), action.run))
+    shown.id = sent_as(action.id, context.reserved_ids)
     if form.also_known_as:
         shown.help += f" {sentence(listed(form.also_known_as))}"
     return shown
 
 
-def preview_action(sitting: Sitting[W], action: Action[Form[W]], args: Args, mode: Mode) -> Preview:
+def preview_action(context: SeatContext[W], action: Action[Form[W]], args: Args, mode: Mode) -> Preview:
     """An action's form, filled in as far as `args` go. Raises `NotYours`."""
-    action.check_seat(sitting.seat)
-    form = Form(sitting, args, mode)
+    action.check_seat(context.seat)
+    form = Form(context, args, mode)
     fill(form, action.run)
     return _described(form, action.name, action.help, action.rule)
 
 
-def preview_answer(sitting: Sitting[W], action: Open, ask: Ask, args: Args, mode: Mode) -> Preview:
+def preview_answer(context: SeatContext[W], action: Open, ask: Ask, args: Args, mode: Mode) -> Preview:
     """A question's form, filled in as far as `args` go. It turns the world to the question's scene."""
-    sitting.world.turn_to(action.thread)
-    form = Form(sitting, args, mode, waiting=action)
-    fill(form, answer_form(sitting, action))
+    context.world.turn_to(action.thread)
+    form = Form(context, args, mode, waiting=action)
+    fill(form, answer_form(context, action))
     form.button = form.button or "Answer"
     text = f"Back in {action.back_in}. {ask.text}".strip() if action.back_in else ask.text
-    form.secret |= action.secret
+    form.gm_only |= action.secret
     form.readers &= action.readers
     shown = _described(form, ask.title, text, ask.rule)
     shown.question, shown.outcome = action.question, shown.outcome or _recap(shown)
@@ -68,7 +68,7 @@ def _described(form: Form[W], title: str, help: str, rule: str) -> Preview:
     shown.voice = form.speaker.name if form.speaker else ""
     shown.rolls, shown.against_party = form.rolls, form.is_against_party()
     shown.readers = form.readers
-    return form.sitting.reveal(shown)
+    return form.context.reveal(shown)
 
 
 def _recap(shown: Preview) -> str:
@@ -84,52 +84,52 @@ def _recap(shown: Preview) -> str:
     return " ".join(map(sentence, said or [shown.button]))
 
 
-def sheets(sitting: Sitting[W], *, whole: bool = True) -> list[Sheet]:
+def sheets(context: SeatContext[W], *, whole: bool = True) -> list[Sheet]:
     """The sheet of everyone whom the seat may know of, scene by scene, and each follower after their leader."""
-    world, shown = sitting.world, []
+    world, shown = context.world, []
     here = world.thread_id
-    for id in sitting.readable_scenes():
+    for id in context.readable_scenes():
         with world.in_scene(id):
-            cast = [_sheet_here(sitting, character, whole) for character in world.seen_by(sitting.seat)]
+            cast = [_sheet_here(context, character, whole) for character in world.seen_by(context.seat)]
         for sheet in cast if id != here else ():
             sheet.absent = ELSEWHERE
         shown += cast
     shown += [
-        _name_only(sitting, hero) for hero in world.heroes_anywhere() if not sitting.may_know(world.scene_of(hero))
+        _name_only(context, hero) for hero in world.heroes_anywhere() if not context.may_know(world.scene_of(hero))
     ]
     places = {sheet.id: at for at, sheet in enumerate(shown)}
     return sorted(shown, key=lambda sheet: places.get(sheet.follows, places[sheet.id]))
 
 
-def sheet_of(sitting: Sitting[W], id: str) -> Sheet | None:
+def sheet_of(context: SeatContext[W], id: str) -> Sheet | None:
     """What the seat may see of one character's sheet, or None if it knows of no such character."""
-    world = sitting.world
-    if (character := world.find(id)) is None or not sitting.may_know(character):
+    world = context.world
+    if (character := world.find(id)) is None or not context.may_know(character):
         return None
-    if not sitting.may_know(world.scene_of(character)):
-        return _name_only(sitting, character)
+    if not context.may_know(world.scene_of(character)):
+        return _name_only(context, character)
     with world.in_scene(world.scene_of(character)):
-        return _sheet_here(sitting, character, whole=True)
+        return _sheet_here(context, character, whole=True)
 
 
-def _name_only(sitting: Sitting[W], hero: Character) -> Sheet:
+def _name_only(context: SeatContext[W], hero: Character) -> Sheet:
     """A hero in a scene that is private to others. Their numbers would tell what goes on there."""
-    player = sitting.world.player_of(hero)
+    player = context.world.player_of(hero)
     return Sheet(
         id=hero.id,
         name=hero.name,
         group=ELSEWHERE,
         absent=ELSEWHERE,
         subtitle="Out of sight for now",
-        player=sitting.seat_name(player) if player else "",
-        face=sitting.world.face_of(hero),
+        player=context.seat_name(player) if player else "",
+        face=context.world.face_of(hero),
     )
 
 
-def _sheet_here(sitting: Sitting[W], character: Character, whole: bool) -> Sheet:
+def _sheet_here(context: SeatContext[W], character: Character, whole: bool) -> Sheet:
     """The sheet of someone in the present scene. Unless it is `whole`, it has no `parts` and no `more`."""
-    seat, world, id = sitting.seat, sitting.world, character.id
-    sheet = (sitting.game.sheet if whole else sitting.game.sheet_summary)(sitting, character)
+    seat, world, id = context.seat, context.world, character.id
+    sheet = (context.game.sheet if whole else context.game.sheet_summary)(context, character)
     if character.visibility != "shown":
         if seat.gm:
             sheet.tags.append(VISIBILITIES[character.visibility].lower())
@@ -145,54 +145,54 @@ def _sheet_here(sitting: Sitting[W], character: Character, whole: bool) -> Sheet
             )
     if character.is_hidden:
         sheet.offers = []
-    for extension in sitting.game.extensions:
-        extension.add_offers(sitting, character, sheet)
+    for extension in context.game.extensions:
+        extension.add_offers(context, character, sheet)
     if whole:
         if character.about:
             sheet.parts.append(Text("About", character.about))
         if character.notes and seat.gm:
             sheet.parts.append(Text("Your private notes", character.notes))
-        sheet.more = offers_for(sitting, sheet.more)
+        sheet.more = offers_for(context, sheet.more)
     else:
         sheet.parts, sheet.more = [], []
     player = world.player_of(character)
     sheet.id, sheet.name, sheet.thread, sheet.public = id, character.name, world.thread_id, []
     sheet.group = sheet.group or ("The party" if character.hero else "Others")
-    sheet.player = sitting.seat_name(player) if player else ""
+    sheet.player = context.seat_name(player) if player else ""
     sheet.face, sheet.is_out = world.face_of(character), world.why_out(character) is not None or sheet.is_out
     if character.is_hidden:
         sheet.absent = "Hidden"
     sheet.mine = seat.id in (character.seat, player)
-    _filter_offers(sitting, sheet)
-    return sitting.reveal(sheet)
+    _filter_offers(context, sheet)
+    return context.reveal(sheet)
 
 
-def panels(sitting: Sitting[W]) -> list[Panel]:
+def panels(context: SeatContext[W]) -> list[Panel]:
     """The panels that the seat sees, with only the offers that it may take."""
-    shown = sitting.game.panels(sitting)
-    for extension in sitting.game.extensions:
-        shown += extension.panels(sitting)
+    shown = context.game.panels(context)
+    for extension in context.game.extensions:
+        shown += extension.panels(context)
     for panel in shown:
-        _filter_offers(sitting, panel)
-    return sitting.reveal(shown)
+        _filter_offers(context, panel)
+    return context.reveal(shown)
 
 
-def offers_for(sitting: Sitting[W], offers: list[Offer]) -> list[Offer]:
+def offers_for(context: SeatContext[W], offers: list[Offer]) -> list[Offer]:
     """Those of some offers that the seat may take. If it reads several scenes, each names the one that it is for."""
-    world, kept = sitting.world, []
-    names_scene = len(sitting.once(Sitting.readable_scenes)) > 1
-    for one in offers if sitting.seat.id else ():
-        action, id = sitting.game.actions[one.action], one.args.get("character")
-        if not action.is_for(sitting.seat):
+    world, kept = context.world, []
+    names_scene = len(context.once(SeatContext.readable_scenes)) > 1
+    for one in offers if context.seat.id else ():
+        action, id = context.game.actions[one.action], one.args.get("character")
+        if not action.is_for(context.seat):
             continue
         actor = world.character(id) if isinstance(id, str) else None
-        if world.plays(sitting.seat, actor) if actor else not sitting.once(Sitting.is_onlooker):
+        if world.plays(context.seat, actor) if actor else not context.once(SeatContext.is_onlooker):
             scene = {"thread": world.scene_of(actor) if actor else world.thread_id} if names_scene else {}
-            kept.append(Offer(one.label, sent_as(one.action, sitting.reserved_ids), {**scene, **one.args}, action.icon))
+            kept.append(Offer(one.label, sent_as(one.action, context.reserved_ids), {**scene, **one.args}, action.icon))
     return kept
 
 
-def _filter_offers(sitting: Sitting[W], whole: Part) -> None:
+def _filter_offers(context: SeatContext[W], whole: Part) -> None:
     for part in whole.walk():
         if part.offers:
-            part.offers = offers_for(sitting, part.offers)
+            part.offers = offers_for(context, part.offers)

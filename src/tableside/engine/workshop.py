@@ -4,9 +4,9 @@ from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
-from tableside.engine.actions import Specimen
+from tableside.engine.actions import EntryPreview
 from tableside.engine.library import Content, Library
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 
 
 class Written(NamedTuple):
@@ -19,10 +19,10 @@ class Written(NamedTuple):
 class Workshop(Protocol):
     """The forms and previews for a game's kinds of entry."""
 
-    def read_entry(self, form: SeatedFields, kind: type[Content], base: Content | None, name: str) -> list[Written]:
+    def read_entry(self, form: SeatForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
         """Ask for an entry, starting from `base` and `name`. Return every struct that is written, the entry last."""
 
-    def preview(self, library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> Specimen:
+    def preview(self, library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> EntryPreview:
         """Return how an entry, and `others` written with it, would look on a sheet. It has odds if it `is_sound`."""
 
     def is_for_every_hero(self, library: Library, entry: Content) -> bool:

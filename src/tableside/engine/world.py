@@ -165,7 +165,7 @@ class World(Scenes, Generic[C], kw_only=True):
         library: Library = Library()
     else:
         _memo = None
-        # The table's content, which each `Sitting` puts here.
+        # The table's content, which each `SeatContext` puts here.
         library = Library()
 
     def stat_label(self, stat: str) -> str:

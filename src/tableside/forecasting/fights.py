@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from tableside.content.files import BadFile, read_toml
 from tableside.content.packs import game_named_in
-from tableside.content.shaping import Shaper
+from tableside.content.validation import Validator
 from tableside.engine.errors import Refusal
 from tableside.engine.forecasts import Forecaster
 from tableside.engine.game import AnyGame
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.prepared import make_foes, why_unknown
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.splitting import add_scene
@@ -19,7 +19,7 @@ from tableside.engine.world import World
 from tableside.games import registry
 
 
-class Fight(Struct):
+class FightSetup(Struct):
     """A game's id, its stored state at the start of the fight, and the texts of the table's packs."""
 
     game: str
@@ -30,7 +30,7 @@ class Fight(Struct):
 class Order(Struct):
     """One worker's share of a forecast."""
 
-    fight: Fight
+    fight: FightSetup
     seed: int
     # Each is a lot's number and its size.
     lots: list[tuple[int, int]]
@@ -58,44 +58,44 @@ def forecaster_of(game: AnyGame) -> Forecaster[Any]:
     raise Refusal(f"{game.name} has no fight forecast.", "game")
 
 
-def fight_in_file(text: str, name: str) -> Fight:
+def fight_in_file(text: str, name: str) -> FightSetup:
     """The fight in a forecast file's text. Raises `BadFile`, under `name`, with all its faults."""
     data = read_toml(text, name)
     game = registry.game_of_file(game_named_in(data, name), name)
     forecaster = forecaster_of(game)
-    shaper, library = Shaper(name), registry.built_in_library(game)
-    file = shaper.shape(data, forecaster.file)
-    if faults := shaper.faults + shaper.check(library):
+    validator, library = Validator(name), registry.built_in_library(game)
+    file = validator.validate(data, forecaster.file)
+    if faults := validator.faults + validator.check(library):
         raise BadFile(name, faults)
-    return Fight(game.id, game.save(State(game.version, forecaster.from_file(file, library))))
+    return FightSetup(game.id, game.save(State(game.version, forecaster.from_file(file, library))))
 
 
-def fight_at_table(game: AnyGame, state: str, packs: list[str], scene: str = FIRST_THREAD) -> Fight:
+def fight_at_table(game: AnyGame, state: str, packs: list[str], scene: str = FIRST_THREAD) -> FightSetup:
     """The fight that is going on in one scene of a stored state, or that could start there."""
     world = game.load(state).world
     world.turn_to(scene)
     return _fight_in(game, world, packs)
 
 
-def fight_against(sitting: Sitting[Any], packs: list[str], foes: list[str]) -> Fight:
+def fight_against(context: SeatContext[Any], packs: list[str], foes: list[str]) -> FightSetup:
     """The whole party against some of the content's foes, by name. It uses up the sitting's state. Raises `Refusal`."""
-    world, game = sitting.world, sitting.game
+    world, game = context.world, context.game
     forecaster_of(game)
-    for reason in filter(None, (why_unknown(sitting.library, name) for name in foes)):
+    for reason in filter(None, (why_unknown(context.library, name) for name in foes)):
         raise Refusal(reason, "scene")
     party = [one for one in world.everyone() if world.is_party(one) and not one.is_hidden]
     if not (foes and any(one.hero and not world.has_fallen(one) for one in party)):
         raise Refusal("A forecast needs a hero who can fight." if foes else "Nobody is there to fight.", "scene")
-    sitting.state.elsewhere.clear()
-    add_scene(sitting, "", "", is_private=False)
+    context.state.elsewhere.clear()
+    add_scene(context, "", "", is_private=False)
     world.turn_to("")
     world.characters = party
-    for foe in make_foes(sitting, foes):
+    for foe in make_foes(context, foes):
         foe.id = world.new_id("c")
         world.characters.append(foe)
     return _fight_in(game, world, packs)
 
 
-def _fight_in(game: AnyGame, world: World[Any], packs: list[str]) -> Fight:
+def _fight_in(game: AnyGame, world: World[Any], packs: list[str]) -> FightSetup:
     world.thread_id, world.is_private = FIRST_THREAD, False
-    return Fight(game.id, game.save(State(game.version, forecaster_of(game).from_table(world))), packs)
+    return FightSetup(game.id, game.save(State(game.version, forecaster_of(game).from_table(world))), packs)

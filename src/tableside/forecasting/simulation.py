@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from tableside.engine.errors import Refusal
 from tableside.forecasting import worker
-from tableside.forecasting.fights import Fight, Order, Tally, forecaster_of
+from tableside.forecasting.fights import FightSetup, Order, Tally, forecaster_of
 from tableside.games import registry
 
 FIGHTS = 2_000
@@ -39,7 +39,7 @@ class Forecast(Struct, kw_only=True):
 
 
 def forecast(
-    fight: Fight,
+    fight: FightSetup,
     fights: int = FIGHTS,
     seed: int | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,

@@ -7,7 +7,7 @@ from random import Random
 
 import msgspec
 
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.runner import TABLE
 from tableside.forecasting.fights import Order, Tally, forecaster_of
 from tableside.games import registry
@@ -17,7 +17,7 @@ def play(order: Order) -> Iterator[Tally]:
     """A tally for each of an order's lots, for as long as its time lasts."""
     game = registry.game(order.fight.game)
     library = registry.library_with(game, order.fight.packs)
-    fight = forecaster_of(game).fights(Sitting(game, game.load(order.fight.state), library, TABLE))
+    fight = forecaster_of(game).fights(SeatContext(game, game.load(order.fight.state), library, TABLE))
     stop = time.monotonic() + (order.seconds or float("inf"))
     for lot, size in order.lots:
         random, tally = Random(f"{order.seed} {lot}").random, Tally()

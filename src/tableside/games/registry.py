@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tableside.content.files import BadFile
 from tableside.content.packs import parse_pack, read_pack
 from tableside.engine.errors import Refusal
-from tableside.engine.game import AnyGame, Billing
+from tableside.engine.game import AnyGame, Branding
 from tableside.engine.library import Library
 from tableside.engine.text import fold, nearest, quoted
 from tableside.kit.shared import SHARED
@@ -85,7 +85,7 @@ class Starter(NamedTuple):
 
     text: str
     library: Library
-    billing: Billing
+    branding: Branding
 
 
 @cache
@@ -94,14 +94,14 @@ def starters(game: AnyGame) -> dict[str, Starter]:
     found = {}
     for path in sorted(folder(game).glob("starters/*.toml")):
         library = library_with(game, [text := path.read_text(encoding="utf-8")])
-        found[path.stem] = Starter(text, library, game.billing(library))
+        found[path.stem] = Starter(text, library, game.branding(library))
     return found
 
 
 def starter(game: AnyGame, id: str) -> Starter:
     """One of a game's starters. Raises `Refusal`."""
     if found := next(
-        (one for key, one in starters(game).items() if fold(id) in (fold(key), fold(one.billing.name))), None
+        (one for key, one in starters(game).items() if fold(id) in (fold(key), fold(one.branding.name))), None
     ):
         return found
     raise Refusal(f"{game.name} has no starter {quoted(id)}. {nearest(id, starters(game))}", "starter")

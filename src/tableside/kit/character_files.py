@@ -18,14 +18,14 @@ MAX_LENGTH = 200_000
 def import_character(form: AnyForm) -> None:
     """Bring in a character who was saved as a file at another table."""
     text = form.text("text", "The character’s file", most=MAX_LENGTH, kind="file")
-    form.excuse("file")
-    seat = form.maybe("to", "Player", [seat for seat in form.sitting.seats if not seat.gm], nothing="Nobody yet")
+    form.ignore_args("file")
+    seat = form.maybe("to", "Player", [seat for seat in form.context.seats if not seat.gm], nothing="Nobody yet")
     player = seat.id if seat else None
-    character = read_character_file(form.sitting, text) if text else None
+    character = read_character_file(form.context, text) if text else None
     if character:
         with on_trial("That is not a sound character file: the game cannot play with it", "text"):
             # Shown, since a hidden character takes no part in the rules until they are.
-            try_out(form.sitting, lambda play: _bring_in(play, deepcopy(character), player, "shown"))
+            try_out(form.context, lambda play: _bring_in(play, deepcopy(character), player, "shown"))
         form.note(f"This is {character.name}.")
         if character.hero and seat and (reason := why_not_for(form, seat.id, character)):
             form.warn(reason)
@@ -37,7 +37,7 @@ def import_character(form: AnyForm) -> None:
 
 def _bring_in(play: Play[Any], character: Character, player: str | None, visibility: Visibility) -> None:
     character.stand_in, character.visibility, character.likeness = None, visibility, without_portrait(character)
-    rules = play.sitting.game.cast_rules
+    rules = play.context.game.cast_rules
     rules.on_import(play, character)
     for prefix, possession in rules.possessions(character):
         possession.id = play.world.new_id(prefix)

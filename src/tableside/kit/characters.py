@@ -12,10 +12,10 @@ from tableside.engine.play import Play
 from tableside.engine.text import listed, sentence
 from tableside.engine.text_edits import read_edit
 from tableside.engine.world import VISIBILITIES, Character, Visibility, World
-from tableside.kit.homebrew.trait_types import Portrayed
+from tableside.kit.homebrew.trait_types import CharacterTemplate
 
 AnyForm = Form[World[Character]]
-P = TypeVar("P", bound=Portrayed)
+P = TypeVar("P", bound=CharacterTemplate)
 
 
 def seat_for_newcomer(form: Form[Any]) -> str | None:
@@ -23,11 +23,11 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
 
     The GM is asked whether it is one of the players who have no device.
     """
-    if reason := form.sitting.game.cast_rules.why_no_new_hero(form.sitting):
+    if reason := form.context.game.cast_rules.why_no_new_hero(form.context):
         form.refuse(reason)
     if not form.seat.gm:
         return form.seat.id
-    if not (seated := [seat for seat in form.sitting.seats if seat.no_device]):
+    if not (seated := [seat for seat in form.context.seats if seat.no_device]):
         return None
     playing = {hero.seat for hero in form.world.heroes_anywhere()}
     lacking = next((seat for seat in seated if seat.id not in playing), None)
@@ -37,7 +37,7 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
 
 def why_not_for(form: Form[Any], seat: str | None, hero: Character) -> str | None:
     """Why the rules would not give a hero to a seat, or None. It refuses a player, and only warns a GM."""
-    return form.sitting.game.cast_rules.why_seat_cannot_play(form.world, seat, hero) if seat else None
+    return form.context.game.cast_rules.why_seat_cannot_play(form.world, seat, hero) if seat else None
 
 
 def read_ready(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None] = lambda _: None) -> E:
@@ -79,7 +79,7 @@ def add_enemies(
 def read_visibility(form: Form[Any], default: Visibility = "shown") -> Visibility:
     """Ask what the players see of someone. If it is nothing, the action becomes secret."""
     visibility = form.choose("visibility", "What the players see", VISIBILITIES, default)
-    form.secret |= visibility == "hidden"
+    form.gm_only |= visibility == "hidden"
     return visibility
 
 
@@ -111,8 +111,8 @@ def claim(form: AnyForm) -> None:
 def hand_over(form: AnyForm) -> None:
     """Let the GM or another player speak for your character while you are away, or take them back."""
     hero = form.actor([hero for hero in form.world.heroes() if hero.seat], none="You have no character to hand over.")
-    others = [seat for seat in form.sitting.seats if seat.id != hero.seat]
-    owner = form.sitting.seat_name(hero.seat)
+    others = [seat for seat in form.context.seats if seat.id != hero.seat]
+    owner = form.context.seat_name(hero.seat)
     default = None if hero.stand_in else others[0]
     seat = form.maybe("to", "Who plays them for now", others, nothing=f"{owner} again", default=default)
     play = form.save("Hand over" if seat else "Take back")
@@ -124,7 +124,7 @@ def hand_over(form: AnyForm) -> None:
 def assign(form: AnyForm) -> None:
     """Give a character to another player for good, or leave them for anyone to take."""
     hero = form.actor(form.world.heroes())
-    players = [seat for seat in form.sitting.seats if not seat.gm]
+    players = [seat for seat in form.context.seats if not seat.gm]
     now = next((seat for seat in players if seat.id == hero.seat), None)
     seat = form.maybe("to", "Player", players, nothing="Nobody", default=now)
     if seat and seat is not now and (reason := why_not_for(form, seat.id, hero)):
@@ -163,7 +163,7 @@ def show(form: AnyForm) -> None:
     others = [one for one in form.world.characters if not one.hero]
     characters = form.aims("character", "Who", others, others, none="There is nobody but the heroes.")
     visibility = form.choose("visibility", "What the players see", VISIBILITIES)
-    form.secret = visibility == "hidden" and all(one.is_hidden for one in characters)
+    form.gm_only = visibility == "hidden" and all(one.is_hidden for one in characters)
     form.speaker = characters[0] if len(characters) == 1 else None
     play = form.save()
     changed = [one for one in characters if one.is_hidden != (visibility == "hidden")]
@@ -173,11 +173,11 @@ def show(form: AnyForm) -> None:
     if changed:
         play.world.bring_in(changed)
         for character in changed:
-            play.sitting.game.cast_rules.on_shown_or_hidden(play, character)
+            play.context.game.cast_rules.on_shown_or_hidden(play, character)
         one, many = ("is out of sight", "are out of sight") if visibility == "hidden" else ("appears", "appear")
         play.say(f"{listed(character.name for character in changed)} {one if len(changed) == 1 else many}.")
     if rest := [one.name for one in characters if one not in changed]:
-        play.say(f"{listed(rest)}: {VISIBILITIES[visibility].lower()}.", secret=True)
+        play.say(f"{listed(rest)}: {VISIBILITIES[visibility].lower()}.", gm_only=True)
 
 
 @action("Private notes on a character", who="gm", minor=True)
@@ -187,20 +187,20 @@ def character_notes(form: AnyForm) -> None:
     notes = read_edit(form, "notes", "Notes", character.notes)
     play = form.save()
     character.notes = notes
-    play.say(f"Your notes on {character.name} are saved.", secret=True)
+    play.say(f"Your notes on {character.name} are saved.", gm_only=True)
 
 
 @action("Remove from the table", group="Put things right", who="gm", icon="trash-2")
 def remove(form: AnyForm) -> None:
     """Take characters off the table, sheets and all. Undo brings them back."""
     leaving = form.picks("characters", "Who", form.world.characters, least=1)
-    form.secret = all(character.is_hidden for character in leaving)
+    form.gm_only = all(character.is_hidden for character in leaving)
     for hero in leaving:
         if hero.seat and form.world.lost_in(hero) is not None:
             form.warn(
-                f"{form.sitting.seat_name(hero.seat)} can then start afresh, as if {hero.name} had never been lost."
+                f"{form.context.seat_name(hero.seat)} can then start afresh, as if {hero.name} had never been lost."
             )
     play = form.done()
     for character in leaving:
         play.world.characters.remove(character)
-        play.say(f"{character.name} is removed from the table.", secret=character.is_hidden)
+        play.say(f"{character.name} is removed from the table.", gm_only=character.is_hidden)

@@ -12,10 +12,10 @@ from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
 from tableside.engine.rerolls import RerollRule
 from tableside.engine.text import counted, sentence
-from tableside.kit.homebrew.holders import Holder
+from tableside.kit.homebrew.holders import KitCharacter
 
 
-class Fated(Holder, kw_only=True):
+class Fated(KitCharacter, kw_only=True):
     """A character with Fate points."""
 
     fate: Annotated[int, Meta(title="Fate points", ge=0), ADDITIVE] = 0

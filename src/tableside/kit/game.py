@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from tableside.engine.game import Game
 from tableside.engine.keys import at_name
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.world import W
 from tableside.kit.homebrew.move_rules import MoveRules
 
@@ -18,11 +18,11 @@ class KitGame(Game[W]):
     content_rules: "ClassVar[HomebrewContent[Any]]"
     move_rules: ClassVar[MoveRules[Any]]
 
-    def stats(self, sitting: Sitting[W], character: Any) -> dict[str, int]:
+    def stats(self, context: SeatContext[W], character: Any) -> dict[str, int]:
         """Stats under their own names and the table's, with values, and the counters that are no secret."""
-        world: Any = sitting.world
-        gauges = (one for one in [*world.clock_gauges(), *character.gauges()] if not one.counter.secret)
-        numbers = world.numbers_of(character) | {one.counter.name: one.value for one in gauges}
+        world: Any = context.world
+        bound_counters = (one for one in [*world.bound_clocks(), *character.bound_counters()] if not one.counter.secret)
+        numbers = world.numbers_of(character) | {one.counter.name: one.value for one in bound_counters}
         return {at_name(name): value for own, value in numbers.items() for name in (own, world.stat_label(own))}
 
 
@@ -31,6 +31,6 @@ def kit_game(game: Game[W]) -> KitGame[W]:
     return cast(KitGame[W], game)
 
 
-def move_rules(sitting: Sitting[Any]) -> MoveRules[Any]:
+def move_rules(context: SeatContext[Any]) -> MoveRules[Any]:
     """Return how a pack's move is made in the table's game."""
-    return kit_game(sitting.game).move_rules
+    return kit_game(context.game).move_rules

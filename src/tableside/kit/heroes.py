@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tableside.engine.cast_rules import CastRules
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Offer, Panel, Text, offer
 from tableside.kit.world import K
 
@@ -18,8 +18,8 @@ NEWCOMER = [
 class OneHeroEach(CastRules[K]):
     """The cast rules of a game in which a lost hero is replaced from the next session."""
 
-    def why_no_new_hero(self, sitting: Sitting[K]) -> str | None:
-        world, seat, gm = sitting.world, sitting.seat, sitting.game.gm_title
+    def why_no_new_hero(self, context: SeatContext[K]) -> str | None:
+        world, seat, gm = context.world, context.seat, context.game.gm_title
         if seat.gm:
             return None
         if world.has_hero(seat.id):
@@ -31,25 +31,25 @@ class OneHeroEach(CastRules[K]):
             return f"Your new {world.hero_name} comes in from the next session, which the {gm} starts."
         return None
 
-    def session_warnings(self, sitting: Sitting[K]) -> list[str]:
-        world = sitting.world
+    def session_warnings(self, context: SeatContext[K]) -> list[str]:
+        world = context.world
         if not (reason := world.why_never_replaced()):
             return []
         seats = (hero.seat for hero in world.heroes_anywhere() if hero.seat and not world.has_hero(hero.seat))
-        return [f"{sitting.seat_name(seat)} gets no new {world.hero_name}. {reason}" for seat in seats]
+        return [f"{context.seat_name(seat)} gets no new {world.hero_name}. {reason}" for seat in seats]
 
 
-def out_of_play_panel(sitting: Sitting[Any]) -> list[Panel]:
+def out_of_play_panel(context: SeatContext[Any]) -> list[Panel]:
     """Tell a player who has lost their hero why they cannot make another yet."""
-    seat = sitting.seat
-    if seat.gm or not seat.id or sitting.world.has_hero(seat.id):
+    seat = context.seat
+    if seat.gm or not seat.id or context.world.has_hero(seat.id):
         return []
-    reason = sitting.game.cast_rules.why_no_new_hero(sitting)
+    reason = context.game.cast_rules.why_no_new_hero(context)
     return [Panel("Out of play", [Text("", reason)], first=True)] if reason else []
 
 
 def suggest(
-    sitting: Sitting[Any],
+    context: SeatContext[Any],
     *,
     gm: Sequence[Offer],
     player: Sequence[Offer],
@@ -60,7 +60,7 @@ def suggest(
 
     The GM's list may be long, the likeliest first: only the first few that can be taken are shown.
     """
-    world, seat = sitting.world, sitting.seat
+    world, seat = context.world, context.seat
     heroes = world.heroes_anywhere()
     if not seat.gm and not any(world.lost_in(hero) is None and world.plays(seat, hero) for hero in heroes):
         return [*between_heroes, *NEWCOMER]
@@ -69,6 +69,6 @@ def suggest(
     ):
         # Someone is waiting for it, to bring in a new hero.
         gm = [*gm[:3], offer("Start a session", "session"), *gm[3:]]
-    if on_turn and any(map(sitting.speaks_for, world.fight.up())):
+    if on_turn and any(map(context.speaks_for, world.fight.up())):
         return [*on_turn, *(one for one in gm if seat.gm and one.action != "end_turn")]
     return list(gm if seat.gm else player)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tableside.engine.actions import action
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.prepared import bring_on_foes, why_unknown
 from tableside.engine.sheets import Element, Listing, Panel, Row, offer
 from tableside.engine.text import fold, sentence, tallied
@@ -42,13 +42,13 @@ def reveal_loot(form: AnyForm) -> None:
     play = form.done()
     opened.loot.remove(name)
     play.say(f"Found: {sentence(name)}")
-    play.sitting.game.content_rules.drop_loot(play.world, name, play.library.props("loot").get(fold(name)))
+    play.context.game.content_rules.drop_loot(play.world, name, play.library.props("loot").get(fold(name)))
 
 
-def panel(sitting: Sitting[Any]) -> list[Panel]:
+def panel(context: SeatContext[Any]) -> list[Panel]:
     """For the GM: what is still to be revealed in this scene, if anything is."""
-    opened: OpenedScene | None = sitting.world.prepared_scene
-    if not (sitting.seat.gm and opened and (opened.waiting or opened.loot)):
+    opened: OpenedScene | None = context.world.prepared_scene
+    if not (context.seat.gm and opened and (opened.waiting or opened.loot)):
         return []
     waiting, loot = tallied(opened.waiting).items(), tallied(opened.loot).items()
     parts: list[Element] = [

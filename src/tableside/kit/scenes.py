@@ -30,7 +30,7 @@ def read_scene(form: Form[Any]) -> Scene:
 
 def read_who_stays(form: Form[Any]) -> list[str]:
     """Ask who is left behind with the old scene, and give their ids. The page starts from the likely ones."""
-    return read_left_behind(form, form.sitting, form.on_page(left_by_moving_on(form.sitting)) or ())
+    return read_left_behind(form, form.context, form.on_page(left_by_moving_on(form.context)) or ())
 
 
 def open_scene(play: Play[Any], scene: Scene) -> None:
@@ -60,7 +60,7 @@ def open_session(play: Play[Any]) -> None:
 def scene(form: AnyForm) -> None:
     """Move the story to a new place or time."""
     new, left = read_scene(form), read_who_stays(form)
-    rules = form.sitting.game.scene_rules
+    rules = form.context.game.scene_rules
     if warning := rules.warning_on_new_scene(form.world, left):
         form.warn(warning)
     play = end(form, "scene")
@@ -85,7 +85,7 @@ def scene_images(form: AnyForm) -> None:
 def session(form: AnyForm) -> None:
     """End this evening of play, and begin the next."""
     foretell_session(form)
-    for warning in form.sitting.game.cast_rules.session_warnings(form.sitting):
+    for warning in form.context.game.cast_rules.session_warnings(form.context):
         form.warn(warning)
     open_session(end(form, "session", everywhere=True))
 
@@ -96,7 +96,7 @@ def notes(form: AnyForm) -> None:
     text = read_edit(form, "notes", "Notes", form.world.notes)
     play = form.save()
     play.world.notes = text
-    play.say("Your notes are saved.", secret=True)
+    play.say("Your notes are saved.", gm_only=True)
 
 
 @action("House rules", who="gm", icon="sliders-horizontal", minor=True, for_all=True)
@@ -117,16 +117,16 @@ class _Waiting(Struct):
 @action("Cancel an open action", group="Put things right", who="gm", icon="ban")
 def cancel(form: AnyForm) -> None:
     """Drop an action that waits on a question. Points paid for a roll or a Compel that never happens come back."""
-    actions = {one.question: one for one in form.sitting.open_here()}
-    choices = [_Waiting(id, f"{one.title}: {question_of(form.sitting, one).title}") for id, one in actions.items()]
+    actions = {one.question: one for one in form.context.open_here()}
+    choices = [_Waiting(id, f"{one.title}: {question_of(form.context, one).title}") for id, one in actions.items()]
     chosen = actions[
         form.aim("open", "Action", choices, choices[:1] if len(choices) == 1 else (), none="No action is waiting.").id
     ]
     for paid in chosen.paid:
         form.note(f"Already paid: {paid}")
-    form.secret, form.readers = chosen.secret, chosen.readers
+    form.gm_only, form.readers = chosen.secret, chosen.readers
     play = form.done()
-    form.sitting.state.open.remove(chosen)
+    form.context.state.open.remove(chosen)
     play.say(f"Cancelled: {sentence(chosen.title)}")
     play.action.outlived = chosen.outlived
     for paid in chosen.paid:

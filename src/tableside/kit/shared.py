@@ -3,13 +3,13 @@
 from typing import Any
 
 from tableside.engine.game import Extension
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Panel, Sheet, Text, offer
 from tableside.engine.world import Character
 from tableside.kit import character_files, characters, likenesses, prepared, private_text, scenes
 
 
-def _add_offers(sitting: Sitting[Any], character: Character, sheet: Sheet) -> None:
+def _add_offers(context: SeatContext[Any], character: Character, sheet: Sheet) -> None:
     id = character.id
     if character.is_hidden:
         sheet.offers.append(offer("Show", "show", character=id))
@@ -26,15 +26,15 @@ def _add_offers(sitting: Sitting[Any], character: Character, sheet: Sheet) -> No
         more.append(offer("Change the player", "assign", character=id))
     else:
         more.append(offer("Show or hide", "show", character=id))
-    more += sitting.game.content_rules.sheet_offers(character)
+    more += context.game.content_rules.sheet_offers(character)
     more += [offer("Private notes", "character_notes", character=id), offer("Remove", "remove", characters=[id])]
     sheet.more = more + sheet.more
 
 
-def _panels(sitting: Sitting[Any]) -> list[Panel]:
-    panels, notes = prepared.panel(sitting) + private_text.panel(sitting), sitting.world.notes
-    panels += sitting.game.content_rules.panels(sitting)
-    if sitting.seat.gm and notes:
+def _panels(context: SeatContext[Any]) -> list[Panel]:
+    panels, notes = prepared.panel(context) + private_text.panel(context), context.world.notes
+    panels += context.game.content_rules.panels(context)
+    if context.seat.gm and notes:
         panels.append(Panel("Your private notes", [Text("", notes)], offers=[offer("Edit", "notes")], is_private=True))
     return panels
 

@@ -7,7 +7,7 @@ from typing import Any
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.game import Turn
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.sheets import Listing, Panel, Row, offer
 from tableside.engine.steps import Open
 from tableside.engine.text import listed
@@ -39,7 +39,7 @@ def advance(play: Play[Any]) -> None:
         told = len(play.lines)
         world.fight.begin_round(turns)
         play.say(f"{world.fight.round_name} {turns.round}", heading=True)
-    begun, held = set(turns.begun), play.sitting.held()
+    begun, held = set(turns.begun), play.context.held()
     for character in world.fight.up():
         if not (character.id in begun or character.id in held or world.fight.leader(character).id in held):
             turns.begun.append(character.id)
@@ -54,20 +54,20 @@ def advance(play: Play[Any]) -> None:
 
 
 def _unsettled(play: Play[Any]) -> list[Open]:
-    return [one for one in play.sitting.open_here() if one.involved() and one.audience.is_public and not one.back_in]
+    return [one for one in play.context.open_here() if one.involved() and one.audience.is_public and not one.back_in]
 
 
 def _tell_round(play: Play[Any], turns: Turns, at: int) -> None:
     """Put what was held back into the log. An action that it overtakes says so when it goes on."""
     for overtaken in _unsettled(play) if turns.untold else ():
-        if not overtaken.id.startswith(f"{play.sitting.seq}-"):
+        if not overtaken.id.startswith(f"{play.context.seq}-"):
             overtaken.back_in = f"{play.world.fight.round_name} {turns.round - 1}"
     play.lines[at:at], turns.untold = turns.untold, []
 
 
-def awaited_turns(sitting: Sitting[Any]) -> list[Turn]:
+def awaited_turns(context: SeatContext[Any]) -> list[Turn]:
     """A turn for each player who is up. Its clock starts once it has begun, so not while a question holds it up."""
-    world: AnyKitWorld = sitting.world
+    world: AnyKitWorld = context.world
     if world.turns is None:
         return []
     begun, by_player = set(world.turns.begun), defaultdict(list)
@@ -84,9 +84,9 @@ def awaited_turns(sitting: Sitting[Any]) -> list[Turn]:
     ]
 
 
-def turn_panel(sitting: Sitting[Any]) -> list[Panel]:
+def turn_panel(context: SeatContext[Any]) -> list[Panel]:
     """The panel of the turn order, or no panel between fights."""
-    world: AnyKitWorld = sitting.world
+    world: AnyKitWorld = context.world
     if world.turns is None:
         return []
     rows, done = [], set(world.turns.done)
@@ -94,7 +94,7 @@ def turn_panel(sitting: Sitting[Any]) -> list[Panel]:
         is_up = world.fight.is_up_now(one)
         tags = ["up now"] if is_up else ["has acted"] if one.id in done else []
         offers = (
-            [offer("End turn", "end_turn", characters=[one.id])] if is_up and world.plays(sitting.seat, one) else []
+            [offer("End turn", "end_turn", characters=[one.id])] if is_up and world.plays(context.seat, one) else []
         )
         rows.append(
             Row(one.name, tags=tags, struck=not world.fight.is_able(one), marked=is_up, offers=offers, character=one.id)

@@ -8,7 +8,7 @@ from tableside.engine.text import fold
 from tableside.engine.world import World, derived
 from tableside.kit.fights import Fight, Turns
 from tableside.kit.homebrew.effect_types import Effects
-from tableside.kit.homebrew.holders import Clock, Gauge, H, Numbers
+from tableside.kit.homebrew.holders import BoundCounter, Clock, H, Numbers
 
 
 class KitWorld(World[H], kw_only=True):
@@ -93,16 +93,16 @@ class KitWorld(World[H], kw_only=True):
 
     def look_up(self, holder: H, target: H | None = None) -> Numbers:
         """What @names stand for in someone's amounts."""
-        return Numbers(holder, holder.gifts(), self, target)
+        return Numbers(holder, holder.rule_sources(), self, target)
 
-    def clock_gauges(self) -> list[Gauge]:
+    def bound_clocks(self) -> list[BoundCounter]:
         """The table's clocks, and this scene's."""
-        return [Gauge(clock, {}) for clock in (*self.clocks, *self.scene_clocks)]
+        return [BoundCounter(clock, {}) for clock in (*self.clocks, *self.scene_clocks)]
 
-    def gauge(self, holder: H | None, name: str) -> Gauge | None:
+    def find_counter(self, holder: H | None, name: str) -> BoundCounter | None:
         """Someone's counter of a name, or else the clock of that name, or None."""
-        gauges = [*(holder.gauges() if holder else ()), *self.clock_gauges()]
-        return next((one for one in gauges if fold(one.counter.name) == fold(name)), None)
+        bound_counters = [*(holder.bound_counters() if holder else ()), *self.bound_clocks()]
+        return next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
 
     def note_passing(self, *what: str) -> None:
         for holder in self.characters:

@@ -7,7 +7,7 @@ from tableside.store.queries import Head
 from tableside.tables.admin import back_up, must_exist, restore
 from tableside.tables.commands.command import ECHO
 from tableside.tables.commands.dispatch import changes_links
-from tableside.tables.creation import Founded, example_name
+from tableside.tables.creation import CreatedTable, example_name
 from tableside.tables.errors import NoSeat, NotFound, Unavailable
 from tableside.tables.notices.delivery import Sender
 from tableside.tables.notices.mail import SMTP_PORTS
@@ -48,8 +48,8 @@ __all__ = [
     "SMTP_PORTS",
     "UNTITLED",
     "Card",
+    "CreatedTable",
     "Destination",
-    "Founded",
     "Head",
     "ImageSize",
     "ImageView",

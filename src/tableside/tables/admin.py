@@ -13,8 +13,8 @@ from tableside.store import migrating, queries
 from tableside.store.backup_check import check_backup
 from tableside.store.database import Database, Unavailable
 from tableside.store.queries import Rows
-from tableside.tables.meta import DESK
-from tableside.tables.persistence.draft import Table, read_entries
+from tableside.tables.meta import TABLE_META
+from tableside.tables.persistence.draft import TableDraft, read_entries
 from tableside.tables.persistence.storage import Storage
 from tableside.tables.seats.types import GM
 
@@ -43,18 +43,18 @@ def summaries(storage: Storage) -> list[Summary]:
     found = []
     with storage.database.reading() as connection:
         for row in queries.all_tables(connection):
-            desk = DESK.load(row.desk)
+            meta = TABLE_META.load(row.desk)
             (last,) = read_entries(Rows(lambda: nullcontext(connection), row.id, row.seq).numbered([row.seq]))
-            found.append(Summary(row.id, row.game, desk.name, len(desk.seated()), row.seq, last.at, desk.archived))
+            found.append(Summary(row.id, row.game, meta.name, len(meta.seated()), row.seq, last.at, meta.archived))
     return sorted(found, key=lambda summary: summary.last_played, reverse=True)
 
 
-def recover(table: Table) -> str:
+def recover(table: TableDraft) -> str:
     """Give the GM a new token, and return it. The old one stops working."""
     entry = table.new_entry(TABLE, "replace_link")
     entry.lines.append(Line(text="The host made a new link for the GM.", to=GM_ONLY))
     table.append(entry)
-    return table.desk.private.issue_token(GM)
+    return table.meta.private.issue_token(GM)
 
 
 def back_up(where: str | Path, file: Path) -> None:

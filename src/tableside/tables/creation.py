@@ -18,8 +18,8 @@ from tableside.imaging.formats import Converted
 from tableside.store.queries import TableRow
 from tableside.tables.commands import dispatch
 from tableside.tables.commands.command import Command
-from tableside.tables.meta import DESK, Desk
-from tableside.tables.persistence.draft import Table
+from tableside.tables.meta import TABLE_META, TableMeta
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import images
 from tableside.tables.seats.actions import take_seat
 from tableside.tables.seats.tokens import hashed
@@ -29,7 +29,7 @@ from tableside.tables.seats.types import GM, Member
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
-class Founded(msgspec.Struct):
+class CreatedTable(msgspec.Struct):
     """A new table's id, its GM's token, and the invitation that lets players take a seat."""
 
     id: str
@@ -69,10 +69,10 @@ def id_for(token: str) -> str:
     return "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in digest[:12])
 
 
-def seat_gm(table: Table, token: str) -> Founded:
+def seat_gm(table: TableDraft, token: str) -> CreatedTable:
     """Make a token open the GM's seat at a table that is about to be stored."""
-    table.desk.private.token_hashes[GM] = hashed(token)
-    return Founded(table.id, token, table.desk.private.invite)
+    table.meta.private.token_hashes[GM] = hashed(token)
+    return CreatedTable(table.id, token, table.meta.private.invite)
 
 
 def _example_of(game: AnyGame) -> _Example | None:
@@ -94,8 +94,8 @@ def example_pictures(game: AnyGame) -> dict[str, bytes]:
 
 def first_row(id: str, game: AnyGame, name: str, example: bool) -> TableRow:
     """The row of a new table, with only the GM's seat."""
-    desk = Desk(name=name, members=[Member(id=GM, name=game.gm_title, gm=True)], example=example)
-    return TableRow(id, game.id, 0, None, DESK.dump(desk), game.save(game.new_state()), revision=1)
+    meta = TableMeta(name=name, members=[Member(id=GM, name=game.gm_title, gm=True)], example=example)
+    return TableRow(id, game.id, 0, None, TABLE_META.dump(meta), game.save(game.new_state()), revision=1)
 
 
 def first_pack(game: AnyGame, name: str, *, example: bool, starter: str, pack: str) -> str:
@@ -111,37 +111,37 @@ def first_pack(game: AnyGame, name: str, *, example: bool, starter: str, pack: s
     return pack or (write_pack(Pack(name, rules), game) if rules else "")
 
 
-def _run(table: Table, scripted: _Scripted) -> None:
+def _run(table: TableDraft, scripted: _Scripted) -> None:
     faces = Faces(scripted.faces)
-    command = Command(table, table.desk.members[scripted.player], scripted.action, faces)
+    command = Command(table, table.meta.members[scripted.player], scripted.action, faces)
     dispatch.run(command, scripted.args)
     faces.finish()
     dispatch.finish(command)
 
 
-def set_up(table: Table, pack: str = "") -> None:
+def set_up(table: TableDraft, pack: str = "") -> None:
     """Write a new table's first entry, and add any pack. For an example, also play its commands, with their dice."""
-    desk = table.desk
-    entry = table.new_entry(desk.members[0], "open")
-    entry.lines.append(Line(text=f"{desk.name}: a table for {table.game.name}."))
+    meta = table.meta
+    entry = table.new_entry(meta.members[0], "open")
+    entry.lines.append(Line(text=f"{meta.name}: a table for {table.game.name}."))
     entry.quiet = True
     table.append(entry)
     if pack:
         _run(table, _Scripted("add_pack", {"text": pack, "file": "The file"}))
-    if example := desk.example and _example_of(table.game):
+    if example := meta.example and _example_of(table.game):
         for number in range(1, example.players + 1):
             take_seat(table, f"Player {number}")
         files = example_pictures(table.game)
         for one in example.pictures:
             converted = Converted(one.width, one.height, [files[one.id]])
-            images.add(table, desk.members[0], converted, one.description, one.id)
+            images.add(table, meta.members[0], converted, one.description, one.id)
         for scripted in example.commands:
             _run(table, scripted)
 
 
-def issue_players_tokens(table: Table) -> dict[str, str]:
+def issue_players_tokens(table: TableDraft) -> dict[str, str]:
     """A new token for each player's seat, by its id, those who are awaited first."""
-    desk = table.desk
-    awaited = {seat for wait in desk.waits.values() for seat in wait.seats}
-    players = sorted(desk.seated()[1:], key=lambda member: member.id not in awaited)
-    return {member.id: desk.private.issue_token(member.id) for member in players}
+    meta = table.meta
+    awaited = {seat for wait in meta.waits.values() for seat in wait.seats}
+    players = sorted(meta.seated()[1:], key=lambda member: member.id not in awaited)
+    return {member.id: meta.private.issue_token(member.id) for member in players}

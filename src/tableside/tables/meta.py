@@ -15,7 +15,7 @@ from tableside.tables.history.types import (
     MOST_RENAMED,
     Change,
     Renamed,
-    Replay,
+    RerollWindow,
     upgrade_to_2,
     upgrade_to_3,
 )
@@ -72,10 +72,10 @@ class Private(Struct, kw_only=True):
         return hashed(f"feed {self.token_hashes[seat]}")[:32] if seat in self.token_hashes else None
 
 
-class Desk(Struct, kw_only=True):
+class TableMeta(Struct, kw_only=True):
     """A table's seats, threads, settings, undo stack, deadlines and outbox. It is stored as one JSON document."""
 
-    version: int = field(default_factory=lambda: DESK.version)
+    version: int = field(default_factory=lambda: TABLE_META.version)
     name: Name
     members: list[Member]
     example: bool = False
@@ -90,8 +90,8 @@ class Desk(Struct, kw_only=True):
     renamed: Annotated[list[Renamed], Meta(max_length=MOST_RENAMED)] = []
     # The rolls that can still be made again, by the id of their scene. Those that not all of a scene's readers know of
     # are kept apart, so that a secret roll ends nobody else's chance of a reroll.
-    replays: dict[str, Replay] = {}
-    secret_replays: dict[str, Replay] = {}
+    replays: dict[str, RerollWindow] = {}
+    secret_replays: dict[str, RerollWindow] = {}
     # Those that are open, and the last few to be finished. Each of the others is a document.
     threads: list[Thread] = field(
         default_factory=lambda: [
@@ -124,13 +124,13 @@ class Desk(Struct, kw_only=True):
         """Every wait whose deadline can still matter: those that stand, and those that a player can bring back."""
         return [*self.waits.values(), *(ended.wait for ended in self.private.ended_waits)]
 
-    def all_replays(self) -> list[tuple[str, Replay]]:
+    def reroll_windows(self) -> list[tuple[str, RerollWindow]]:
         """Every offer of a reroll, each with the id of its scene."""
         return [*self.replays.items(), *self.secret_replays.items()]
 
     def kept_states(self) -> list[int]:
         """The numbers of the entries from before which the state is kept, for undo or for a reroll."""
-        replayed = (replay.commands[0].seq for _, replay in self.all_replays())
+        replayed = (window.commands[0].seq for _, window in self.reroll_windows())
         undoable = (seq for change in self.changes for seq in (change.seq, change.followed_by) if seq)
         return sorted({*replayed, *undoable})
 
@@ -144,4 +144,4 @@ class Desk(Struct, kw_only=True):
         return member.name if member else "The table"
 
 
-DESK: JsonFormat[Desk] = JsonFormat("table", Desk, [upgrade_to_2, upgrade_to_3])
+TABLE_META: JsonFormat[TableMeta] = JsonFormat("table", TableMeta, [upgrade_to_2, upgrade_to_3])

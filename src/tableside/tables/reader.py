@@ -9,19 +9,19 @@ from tableside.engine.actions import ActionSpec, Preview
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Mode
-from tableside.engine.game import Billing
+from tableside.engine.game import Branding
 from tableside.engine.log import Entry, Line, seen_by
 from tableside.engine.sheets import Sheet
 from tableside.engine.text import fold
 from tableside.engine.world import Seat
-from tableside.forecasting.fights import Fight, fight_at_table
+from tableside.forecasting.fights import FightSetup, fight_at_table
 from tableside.tables.commands import dispatch
 from tableside.tables.errors import NotFound
 from tableside.tables.packs import pack_history
 from tableside.tables.packs import table_packs as packs
 from tableside.tables.packs.pack_history import EarlierPack
 from tableside.tables.packs.shelves import Shelf, shelves
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.persistence.storage import Storage
 from tableside.tables.prep.reader import PrepReader
 from tableside.tables.seats.types import SPECTATOR
@@ -45,15 +45,15 @@ class SeatReader:
     the seat's own scene, unless it comes from `in_thread`.
     """
 
-    def __init__(self, storage: Storage, table: Table, seat: Seat, thread: Thread | None = None) -> None:
+    def __init__(self, storage: Storage, table: TableDraft, seat: Seat, thread: Thread | None = None) -> None:
         self._storage = storage
         self._table = table
         self.seat = seat
         self.game = table.game
         self.table_id = table.id
-        self.table_name = table.desk.name
-        self.is_archived = table.desk.archived
-        self.imported_at = table.desk.imported_at
+        self.table_name = table.meta.name
+        self.is_archived = table.meta.archived
+        self.imported_at = table.meta.imported_at
         # The number of the latest entry.
         self.seq = table.seq
         self.revision = table.snapshot.row.revision
@@ -62,9 +62,9 @@ class SeatReader:
         self.prep = PrepReader(table, seat)
 
     @property
-    def billing(self) -> Billing:
+    def branding(self) -> Branding:
         """The game's name and look at this table."""
-        return self._table.billing
+        return self._table.branding
 
     def as_spectator(self) -> "SeatReader":
         """The same table, as far as it is public."""
@@ -80,14 +80,14 @@ class SeatReader:
 
     def at_home(self) -> "SeatReader":
         """The same table, from the seat's own scene."""
-        return self.in_thread(self._table.sitting(self.seat).home_scene())
+        return self.in_thread(self._table.context(self.seat).home_scene())
 
     def thread(self) -> ThreadView:
         """The thread that it reads, or else the seat's own scene."""
         return ThreadView.of(self._table, self.seat, self._own_thread())
 
     def _own_thread(self) -> Thread:
-        return self._thread or threads.by_id(self._table, self._table.sitting(self.seat).home_scene())
+        return self._thread or threads.by_id(self._table, self._table.context(self.seat).home_scene())
 
     def revealed(self) -> int:
         """The latest entry that let more people read the past of its thread, or 0."""
@@ -100,7 +100,7 @@ class SeatReader:
 
     def scenes(self) -> list[str]:
         """The ids of the scenes that go on, and that this seat reads."""
-        return self._table.sitting(self.seat).readable_scenes()
+        return self._table.context(self.seat).readable_scenes()
 
     def titles(self) -> dict[str, str]:
         """The title of every thread that this seat can read, by its id."""
@@ -121,11 +121,11 @@ class SeatReader:
 
     def names(self) -> dict[str, str]:
         """The name of everyone who has ever had a seat, by its id."""
-        return self._table.desk.names()
+        return self._table.meta.names()
 
     def seat_faces(self) -> dict[str, Face]:
         """The face of everyone who has ever had a seat, by its id."""
-        return {member.id: member.face for member in self._table.desk.members}
+        return {member.id: member.face for member in self._table.meta.members}
 
     def faces(self, thread: str) -> Mapping[str, Face]:
         """The present face of each name that may have spoken in a thread."""
@@ -133,7 +133,7 @@ class SeatReader:
 
     def handles(self) -> set[str]:
         """The ids of the seats whose buttons this one presses."""
-        return self._table.desk.handled_by(self.seat)
+        return self._table.meta.handled_by(self.seat)
 
     def action(self, id: str) -> ActionSpec | None:
         """The game's or the table's action with an id, or None if there is none now."""
@@ -158,9 +158,9 @@ class SeatReader:
 
     def sheet(self, character_id: str) -> Sheet | None:
         """One character's sheet, or None if this seat knows of no such character."""
-        sitting = self._table.sitting(self.seat)
-        with sitting.world.unchanging():
-            return views.sheet_of(sitting, character_id)
+        context = self._table.context(self.seat)
+        with context.world.unchanging():
+            return views.sheet_of(context, character_id)
 
     def characters(self) -> list[tuple[str, str, Face]]:
         """The id, the name and the face of each character that this seat can post as here, the likeliest first."""
@@ -171,7 +171,7 @@ class SeatReader:
 
     def voices(self) -> list[Voice]:
         """For the GM: the other names that they have spoken under, the latest first. Nobody else has any."""
-        return self._table.desk.voices if self.seat.gm else []
+        return self._table.meta.voices if self.seat.gm else []
 
     def stats(self, character_id: str) -> dict[str, int]:
         """The numbers that `@name` stands for in a roll by one of this seat's characters. Empty for anyone else."""
@@ -276,16 +276,16 @@ class SeatReader:
         """For the GM: the digest of the pack of what was made at this table, or nothing if there is none."""
         self.check_gm()
         return next(
-            (pack.digest for pack in self._table.desk.packs if fold(pack.name) == fold(self._table.own_pack)), ""
+            (pack.digest for pack in self._table.meta.packs if fold(pack.name) == fold(self._table.own_pack)), ""
         )
 
     def character_file(self, character_id: str) -> tuple[str, bytes]:
         """The name and the file of a character that this seat plays. Raises `NotFound`."""
-        sitting = self._table.sitting(self.seat)
-        found = sitting.world.find(character_id)
-        if found is None or not sitting.world.plays(self.seat, found):
+        context = self._table.context(self.seat)
+        found = context.world.find(character_id)
+        if found is None or not context.world.plays(self.seat, found):
             raise NotFound("You play no such character at this table.")
-        return found.name, character_file(sitting, sitting.reveal(found))
+        return found.name, character_file(context, context.reveal(found))
 
     def earlier_packs(self) -> list[EarlierPack]:
         """For the GM: the versions of packs that have been replaced or removed, the latest first."""
@@ -295,13 +295,13 @@ class SeatReader:
     def pack(self, digest: str) -> tuple[str, str]:
         """For the GM: the name and the text of a pack, or of an earlier version of one. Raises `NotFound`."""
         names = {one.id: one.name for one in self.earlier_packs()} | {
-            one.digest: one.name for one in self._table.desk.packs
+            one.digest: one.name for one in self._table.meta.packs
         }
         if digest not in names:
             raise NotFound("This table has no such pack.")
         return names[digest], packs.as_download(self._table, names[digest], self._table.pack_text(digest))
 
-    def fight(self) -> Fight:
+    def fight(self) -> FightSetup:
         """For the GM: the fight to forecast."""
         self.check_gm()
         scene = view.scene_for(self._table, self.seat, self.thread_id)

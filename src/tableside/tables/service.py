@@ -14,8 +14,8 @@ import msgspec
 from tableside.dice import SECURE, Source
 from tableside.engine.actions import send
 from tableside.engine.errors import NotYours, Refusal, TooLate
-from tableside.engine.fields import Args, Fields
-from tableside.engine.game import AnyGame, Billing
+from tableside.engine.fields import Args, BaseForm
+from tableside.engine.game import AnyGame, Branding
 from tableside.engine.log import Entry
 from tableside.engine.text import fold, is_storable
 from tableside.engine.world import Seat
@@ -26,13 +26,14 @@ from tableside.store.queries import Head, Request
 from tableside.store.writer import Conflict
 from tableside.tables import admin, creation
 from tableside.tables.commands import dispatch
+from tableside.tables.commands.catalog import RESERVED_IDS
 from tableside.tables.commands.command import Command, DrawnDice
-from tableside.tables.creation import Founded
+from tableside.tables.creation import CreatedTable
 from tableside.tables.errors import NoSeat, NotFound
 from tableside.tables.notices import actions as contacts
 from tableside.tables.notices.scheduler import Scheduler
 from tableside.tables.persistence import retries
-from tableside.tables.persistence.draft import Server, Table
+from tableside.tables.persistence.draft import Server, TableDraft
 from tableside.tables.persistence.storage import Storage
 from tableside.tables.prep import images
 from tableside.tables.prep.reader import ImageView
@@ -68,7 +69,7 @@ class Tables:
     """
 
     def __init__(self, database: str | Path, dice: Source = SECURE, clock: Callable[[], float] = time.time) -> None:
-        self.server = Server(dispatch.RESERVED_IDS)
+        self.server = Server(RESERVED_IDS)
         self._storage = Storage(database, clock, self.server)
         self.dice = dice
         # How many bytes of images one table may hold.
@@ -104,7 +105,7 @@ class Tables:
 
     def create(
         self, game_id: str, name: str, example: bool = False, *, starter: str = "", pack: str = "", request_id: str = ""
-    ) -> Founded:
+    ) -> CreatedTable:
         """Open a new table: empty, with the game's example already in play, or with a starter or the text of a pack.
 
         Sending the same arguments again with the same secret `request_id` returns the same table.
@@ -115,16 +116,16 @@ class Tables:
         name = _read_one("name", name, lambda form: form.text("name", "The table’s name"))
         token = retries.first_token(request_id, "create", game.id, name, str(example), starter, pack)
 
-        def store() -> Founded:
+        def store() -> CreatedTable:
             table = self._storage.draft(creation.first_row(creation.id_for(token), game, name, example))
             creation.set_up(table, creation.first_pack(game, name, example=example, starter=starter, pack=pack))
-            founded = creation.seat_gm(table, token)
+            created = creation.seat_gm(table, token)
             self._storage.create(table)
-            return founded
+            return created
 
         return self._found_once(token, store)
 
-    def _found_once(self, token: str, store: Callable[[], Founded]) -> Founded:
+    def _found_once(self, token: str, store: Callable[[], CreatedTable]) -> CreatedTable:
         """Store a new table whose GM gets this token, unless an earlier copy of the request has stored it."""
         id = creation.id_for(token)
         with suppress(NotFound):
@@ -139,13 +140,13 @@ class Tables:
                 raise TooLate("That table is still being stored. Wait a minute, and then try again.") from None
             raise
 
-    def _founded_earlier(self, id: str, token: str) -> Founded:
+    def _founded_earlier(self, id: str, token: str) -> CreatedTable:
         table = self._storage.read(id)
         try:
             table.snapshot.seat_for(token)
         except NoSeat:
             raise TooLate("That request made a table whose link has since been replaced.", "request_id") from None
-        return Founded(id, token, table.desk.private.invite)
+        return CreatedTable(id, token, table.meta.private.invite)
 
     def take_example_seats(self, id: str, token: str) -> dict[str, str]:
         """For the GM of an example: a new token for each player's seat, by its id, those who are awaited first."""
@@ -156,15 +157,15 @@ class Tables:
         """The game that a table plays, which anyone who knows its id may learn."""
         return self._storage.read(id).game
 
-    def billing_of(self, id: str) -> Billing:
+    def branding_of(self, id: str) -> Branding:
         """The name and the look that it has there, which are no more of a secret."""
-        return self._storage.read(id).billing
+        return self._storage.read(id).branding
 
     def invited_to(self, id: str, invite: str) -> str:
         """The name of the table that an invitation is good for."""
         table = self._storage.read(id)
         seats.check_invitation(table, invite)
-        return table.desk.name
+        return table.meta.name
 
     def join(self, id: str, invite: str, name: str, request_id: str = "") -> Seated:
         """Give a new seat to someone who has the invitation.
@@ -174,18 +175,18 @@ class Tables:
         """
         token = retries.first_token(request_id, "join", id, fold(name))
 
-        def earlier(table: Table) -> Seated | None:
+        def earlier(table: TableDraft) -> Seated | None:
             with suppress(NoSeat):
                 return Seated(table.snapshot.seat_id_for(token), token)
             seats.check_invitation(table, invite)
             return None
 
-        def work(table: Table) -> Seated:
+        def work(table: TableDraft) -> Seated:
             if seated := earlier(table):
                 return seated
             dispatch.check_open(table)
-            member = seats.take_seat(table, _read_one("name", name, lambda form: seats.read_name(form, table.desk)))
-            table.desk.private.token_hashes[member.id] = hashed(token)
+            member = seats.take_seat(table, _read_one("name", name, lambda form: seats.read_name(form, table.meta)))
+            table.meta.private.token_hashes[member.id] = hashed(token)
             return Seated(member.id, token)
 
         # Checked before the table's lock too, so that nobody without an invitation can make the table wait.
@@ -218,8 +219,8 @@ class Tables:
         digest, dice = _digest(action, args), DrawnDice(self.dice)
         request = retries.LinkRequest(token, request_id, digest)
 
-        def work(table: Table, seat_id: str) -> Receipt:
-            command = Command(table, table.desk.member(seat_id) or SPECTATOR, action, dice.for_attempt())
+        def work(table: TableDraft, seat_id: str) -> Receipt:
+            command = Command(table, table.meta.member(seat_id) or SPECTATOR, action, dice.for_attempt())
             dispatch.run(command, args)
             dispatch.finish(command, request_id, digest)
             seq = min(command.entry.seq, table.seq)
@@ -230,7 +231,7 @@ class Tables:
                 raise TooLate("That request id was already used for another command.", "request_id")
             return Receipt(earlier.seq)
 
-        def recall(table: Table) -> Receipt | None:
+        def recall(table: TableDraft) -> Receipt | None:
             answer = retries.repeat(table, request)
             return Receipt(*answer) if answer else None
 
@@ -255,7 +256,7 @@ class Tables:
         )
         converted = convert(file)
 
-        def work(table: Table) -> ImageView:
+        def work(table: TableDraft) -> ImageView:
             if stored := images.find(table, [image_id]).get(image_id):
                 return ImageView.of(stored)
             seat = self._uploader(table, token, sum(map(len, converted.files)))
@@ -263,7 +264,7 @@ class Tables:
 
         return self._storage.write(id, work).result()
 
-    def _uploader(self, table: Table, token: str, size: int) -> Seat:
+    def _uploader(self, table: TableDraft, token: str, size: int) -> Seat:
         seat = table.snapshot.seat_for(token)
         if not seat.id:
             raise NotYours("A spectator can only read.")
@@ -283,7 +284,7 @@ class Tables:
 
     def import_table(
         self, file: IO[bytes], progress: Progress = lambda done, total: None, *, request_id: str = ""
-    ) -> Founded:
+    ) -> CreatedTable:
         """Store an exported table under a new id. The same file with the same secret `request_id` is stored once."""
         token = retries.first_token(request_id, "import", _checksum(file) if request_id else "")
         with needing_scratch_space():
@@ -310,13 +311,13 @@ class Tables:
         return self._storage.write(id, admin.recover).result()
 
 
-def _read_one(name: str, value: object, read: Callable[[Fields], str]) -> str:
-    def run(form: Fields) -> str:
+def _read_one(name: str, value: object, read: Callable[[BaseForm], str]) -> str:
+    def run(form: BaseForm) -> str:
         text = read(form)
         form.finish()
         return text
 
-    return send(Fields({name: value}, "send"), run, "")
+    return send(BaseForm({name: value}, "send"), run, "")
 
 
 def _checksum(file: IO[bytes]) -> str:

@@ -102,7 +102,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
     others = [one for one in view.seats if one.id != seat.id and (one.gm or not here.private or one.id in here.readers)]
     found = {
         "banner": Region("images.html", "backdrop", view.scene.image if is_played else ""),
-        "heading": _heading(view, here, reader.billing.name, has_map),
+        "heading": _heading(view, here, reader.branding.name, has_map),
         "threads": Region("threads.html", "threads", view.id, listed, here, calling, seat.gm and not view.archived),
         "whereabouts": Region(
             "threads.html", "whereabouts", view.id, view.seat, here, home, own[0].name if own else "", view.archived
@@ -191,7 +191,7 @@ def _latest_pages(reader: SeatReader) -> list[tuple[str, str]]:
 
 
 def _frame_digest(reader: SeatReader) -> str:
-    seat, look = reader.seat, (reader.billing.hue, reader.billing.backdrop)
+    seat, look = reader.seat, (reader.branding.hue, reader.branding.backdrop)
     return _digest(assets_digest(), reader.table_name, reader.is_archived, seat.id, seat.gm, reader.revealed(), look)
 
 

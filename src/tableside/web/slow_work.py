@@ -9,7 +9,7 @@ import msgspec
 from cachetools import LRUCache, cached
 
 from tableside.forecasting import simulation
-from tableside.forecasting.fights import Fight
+from tableside.forecasting.fights import FightSetup
 from tableside.forecasting.simulation import Forecast
 from tableside.web.context import AppRequest
 from tableside.web.rate_limits import TooFast
@@ -30,12 +30,12 @@ def taking_turn(request: AppRequest, turn: threading.Semaphore) -> Iterator[None
         turn.release()
 
 
-def _digest(request: AppRequest, fight: Fight) -> bytes:
+def _digest(request: AppRequest, fight: FightSetup) -> bytes:
     return hashlib.sha256(msgspec.json.encode(fight)).digest()
 
 
 @cached(LRUCache(_FORECASTS_KEPT), _digest, threading.Lock())
-def forecast(request: AppRequest, fight: Fight) -> Forecast:
+def forecast(request: AppRequest, fight: FightSetup) -> Forecast:
     """A fight's forecast. Its seed is fixed, so the figures change only when the fight does."""
     with taking_turn(request, request.context.forecast_turn):
         # In a process of its own, and on one core, so that the other keeps serving.

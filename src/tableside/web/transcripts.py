@@ -50,7 +50,7 @@ def download(request: AppRequest, reader: SeatReader, format: str) -> Stream:
         view, context = reader.view(), CardContext(reader, live=False)
         html = TEMPLATES.get_template("transcript.html").generate(
             view=view,
-            billing=reader.billing,
+            branding=reader.branding,
             cards=cards,
             context=context,
             styles=styles,

@@ -106,7 +106,7 @@ def test_a_game_is_renamed_with_its_pack_and_its_scenes_still_follow():
     t = OwnGame("wick")
     t.gm.do("write_entry", list="rules", name="Tallow", colour="pink")
     assert [pack.name for pack in t.gm.reader().settings().packs] == ["Tallow"]
-    assert (t.ann.reader().billing.name, t.ann.reader().billing.hue) == ("Tallow", 355)
+    assert (t.ann.reader().branding.name, t.ann.reader().branding.hue) == ("Tallow", 355)
     t.gm.do("add_pack", text=t.file().replace("The bottom of the shaft", "The sump"))
     assert t.gm.choices("open_prepared", "scene") == ["The sump"]
 

@@ -201,7 +201,7 @@ def test_fate_dice_against_the_others_roll():
 def invariants(world, entry):
     for one in world.characters:
         assert all(0 < lost <= one.stats[name] for name, lost in one.worn.items())
-        assert all(gauge.value == gauge.counter.bounded(gauge.value) for gauge in one.gauges())
+        assert all(gauge.value == gauge.counter.bounded(gauge.value) for gauge in one.bound_counters())
     ids = [item.id for item in [*world.ground, *(item for one in world.characters for item in one.items)]]
     assert len(set(ids)) == len(ids)
 

@@ -29,7 +29,7 @@ def test_the_file_that_the_workshop_writes_starts_the_same_game(name):
     t.gm.do("write_entry", list="stats", name="Élan, at last")
     again = GameTable(in_memory(), "custom", pack=t.file())
     assert sorted(map(repr, again.opened().library.entries)) == sorted(map(repr, t.opened().library.entries))
-    assert again.gm.reader().billing == t.gm.reader().billing
+    assert again.gm.reader().branding == t.gm.reader().branding
     assert jsonschema_rs.is_valid(pack_schema(CUSTOM), read_toml(t.file(), name))
     assert not jsonschema_rs.is_valid(
         pack_schema(CUSTOM), read_toml(t.file().replace("[rules]", "[rules]\nx = 1"), name)

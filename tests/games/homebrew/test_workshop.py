@@ -61,12 +61,12 @@ def test_its_pack_starts_the_same_content_at_another_table(veiled):
 
 def test_the_sheet_and_the_odds_are_shown_before_it_is_saved():
     t = GameTable(in_memory(), "fellowship")
-    specimen = t.gm.preview("write_entry", **VEILED).specimen
-    assert [row.label for part in specimen.parts for row in getattr(part, "rows", [part])] == [
+    entry_preview = t.gm.preview("write_entry", **VEILED).entry_preview
+    assert [row.label for part in entry_preview.parts for row in getattr(part, "rows", [part])] == [
         *("The Veiled", "Omens", "Read the Omens", "Dark Sight", "Shaken")
     ]
     # Of the 36 throws of 2d6, 10 reach 9 and 15 reach 8.
-    best = {one.label: one.odds[0].exactly for one in specimen.odds}
+    best = {one.label: one.odds[0].exactly for one in entry_preview.odds}
     assert (best["Read the Omens, with Insightful at +1"], best["+1 on Look Closely."]) == ("5/18", "5/12")
 
 
@@ -95,7 +95,7 @@ def test_every_part_that_a_blank_form_offers_can_be_added(game):
                 if one.look == "more" and one.name not in args
             }
         shown = t.gm.preview("write_entry", **args)
-        assert shown.specimen, (key, shown.problems)
+        assert shown.entry_preview, (key, shown.problems)
         assert "Name" in t.gm.refused("write_entry", **args).message or shown.problems[0].field != "name"
 
 

@@ -5,8 +5,8 @@ import pytest
 from tests.support.moonlands import dice
 
 
-def relic(t, name, **gifts):
-    t.gm.do("buy_power", character="Ada", gift=True, power="A relic", which="", name=name, **gifts)
+def relic(t, name, **rule_sources):
+    t.gm.do("buy_power", character="Ada", gift=True, power="A relic", which="", name=name, **rule_sources)
 
 
 @pytest.fixture

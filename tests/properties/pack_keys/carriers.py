@@ -2,7 +2,7 @@
 
 from tableside.games import registry
 from tableside.games.fellowship.content_types import Advancement
-from tableside.kit.homebrew.trait_types import Gift, Portrayed
+from tableside.kit.homebrew.trait_types import CharacterTemplate, RuleSource
 from tests.properties.pack_keys.demos import register
 from tests.support.workbench import GAMES, SIMPLE_RESULTS, foe_entry, hero_entry
 
@@ -120,9 +120,9 @@ for game in GAMES:
     if game == "fellowship":
         kinds["advancements"] = Advancement
     for list_name, kind in kinds.items():
-        if issubclass(kind, Gift):
+        if issubclass(kind, RuleSource):
             keys = f"moves counters bonuses results events{' traits' * (list_name != 'traits')}"
             register(an_entry_brings_its_rules, game, list_name, **{kind.__name__: keys})
             register(an_entry_shows_its_text, game, list_name, **{kind.__name__: "text"})
-        if issubclass(kind, Portrayed):
+        if issubclass(kind, CharacterTemplate):
             register(an_entry_gives_its_emblem, game, list_name, **{kind.__name__: "emblem"})

@@ -81,11 +81,11 @@ def the_rules_give_the_game_its_words_and_its_look(bench):
         "difficulties": {"Rock": bench.n},
     }
     t = bench.table(rules=rules, moves=[{"name": "Act", "against": "difficulty", "results": MARGIN}])
-    billing = t.opened().game.billing(t.opened().library)
-    assert billing.blurb == "Moles at war."
-    assert billing.text == "Dig."
-    assert billing.hue == HUES["plum"]
-    assert billing.backdrop == "night"
+    branding = t.opened().game.branding(t.opened().library)
+    assert branding.blurb == "Moles at war."
+    assert branding.text == "Dig."
+    assert branding.hue == HUES["plum"]
+    assert branding.backdrop == "night"
     assert t.ann.choices("own_move", "difficulty", move="Act") == [f"Rock {bench.n}"]
 
 

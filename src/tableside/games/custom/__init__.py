@@ -1,7 +1,7 @@
 """A game of your own: it has no rules but its packs'."""
 
 from tableside.engine.formats import only_new_fields
-from tableside.engine.game import Billing
+from tableside.engine.game import Branding
 from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.games.custom import acting, creation, editing, gear, harm, layout, sheets
@@ -54,16 +54,16 @@ class Custom(KitGame[Setting]):
     suggestions = staticmethod(sheets.suggestions)
     awaited_turns = staticmethod(taking_turns.awaited_turns)
 
-    def billing(self, library: Library) -> Billing:
+    def branding(self, library: Library) -> Branding:
         rules = rules_of(library)
         blurb = self.blurb if rules.name == NAME else rules.blurb
-        return Billing(rules.name, blurb, HUES[rules.colour], rules.backdrop, rules.text)
+        return Branding(rules.name, blurb, HUES[rules.colour], rules.backdrop, rules.text)
 
-    def tidy(self, play: Play[Setting]) -> None:
+    def after_step(self, play: Play[Setting]) -> None:
         play.world.fight.drop_the_absent()
         harm.keep_down(play)
 
-    def settled(self, play: Play[Setting]) -> None:
+    def after_command(self, play: Play[Setting]) -> None:
         layout.keep_sheets(play)
         # Before the turns, since what ends here may be all that keeps someone out.
         periods.catch_up(play)

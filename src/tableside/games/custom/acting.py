@@ -26,7 +26,7 @@ def read_mover(
             return f"{one.name} is {out}."
         return why_not(one) or (None if is_free else form.why_held(one) or form.world.fight.why_not_up(one))
 
-    own = next((one for one in among if form.sitting.speaks_for(one) and not why_not_now(one)), None)
+    own = next((one for one in among if form.context.speaks_for(one) and not why_not_now(one)), None)
     return form.actor(among, why_not=why_not_now, default=own)
 
 
@@ -67,7 +67,7 @@ def start_fight(form: Form[Setting]) -> Steps:
     world, rules = form.world, rules_of(form.library)
     if not rules.turns:
         form.refuse("This game’s rules have no turns. Anyone can make a move at any time.")
-    if world.turns or form.sitting.waiting(Initiative, here=True):
+    if world.turns or form.context.waiting(Initiative, here=True):
         form.refuse("A fight is going on already.")
     if len(able := [one for one in world.in_play() if world.fight.is_able(one)]) < 2:
         form.refuse("A fight takes two. Add an enemy first.")

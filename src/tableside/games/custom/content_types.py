@@ -22,7 +22,7 @@ from tableside.kit.homebrew.effect_types import (
 )
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import Number, Stat, usual_roll
-from tableside.kit.homebrew.trait_types import Gift, OwnCounter, Portrayed
+from tableside.kit.homebrew.trait_types import CharacterTemplate, OwnCounter, RuleSource
 from tableside.kit.homebrew.wording import effects_in_words
 
 LEAST, MOST = -99, 999
@@ -133,7 +133,7 @@ Slot = OwnStat | OwnNumber | SheetField
 """An entry that has a place on every sheet."""
 
 
-class Gear(Gift, kw_only=True):
+class Gear(RuleSource, kw_only=True):
     """A thing that is carried, with any rules that it brings."""
 
     topic: ClassVar[str] = "gear"
@@ -174,7 +174,7 @@ def scores_in_words(scores: dict[str, int], library: Library) -> str:
     return ", ".join(f"{name} {say(one) if library.find(OwnStat, name) else one}" for name, one in scores.items())
 
 
-class Playbook(Portrayed, kw_only=True):
+class Playbook(CharacterTemplate, kw_only=True):
     """A kind of hero, with the traits, moves and gear that they start with."""
 
     topic: ClassVar[str] = "playbooks"
@@ -195,7 +195,7 @@ class Playbook(Portrayed, kw_only=True):
         yield from (one.in_words() for one in self.picks)
 
 
-class Profile(Portrayed, kw_only=True):
+class Profile(CharacterTemplate, kw_only=True):
     """All that it takes to make a character."""
 
     text: Annotated[Description, key("Who they are")] = ""

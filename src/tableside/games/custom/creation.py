@@ -8,13 +8,13 @@ from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.cast import new_face, welcome
 from tableside.engine.common_fields import read_likeness
-from tableside.engine.fields import Fields
+from tableside.engine.fields import BaseForm
 from tableside.engine.forms import Form
 from tableside.engine.keys import at_name
 from tableside.engine.library import Library, as_entry
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import counted, listed, signed
 from tableside.games.custom.content_types import (
@@ -82,12 +82,12 @@ def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
         one.set_score(name, score)
     one.fields |= profile.fields
     # A counter that nothing brings them is put on their sheet, as a `change` would put it.
-    brought = {gauge.counter.name for gauge in one.gauges()}
+    brought = {bound.counter.name for bound in one.bound_counters()}
     loose = (counter for counter in library.named(OwnCounter, profile.counts) if counter.name not in brought)
     one.counters += [counter for counter in loose if not counter.everyone]
     one.sizes |= profile.sizes
     # A counter that gear brings is kept on the gear.
-    kept_in = {gauge.counter.name: gauge.counts for gauge in one.gauges()}
+    kept_in = {bound.counter.name: bound.counts for bound in one.bound_counters()}
     for name, value in profile.counts.items():
         kept_in.get(name, one.counts)[name] = value
     return give_ids(world, one)
@@ -132,7 +132,7 @@ def as_profile(one: Persona, library: Library) -> Profile:
     )
 
 
-def read_words(form: Fields, field: SheetField, now: str = "") -> str:
+def read_words(form: BaseForm, field: SheetField, now: str = "") -> str:
     """Ask what one of a sheet's fields says."""
     name = field_name(field)
     if field.kind == "list":
@@ -230,7 +230,7 @@ def create(form: Form[Setting]) -> Steps:
         form.fields[-1].facts = [(part.name, library.describe(part)) for part in brought]
     form.page("Name")
     one = Persona(name=form.text("name", "Name"), about=form.sentence("about", "In a sentence", required=False))
-    one.likeness = read_likeness(form, new_face(form.sitting, playbook.emblem if playbook else None))
+    one.likeness = read_likeness(form, new_face(form.context, playbook.emblem if playbook else None))
     lay_out(one, library)
     form.page("Stats")
     one.stats = dict(zip(one.stats, _read_stats(form, layout.stats, playbook), strict=True)) if layout.stats else {}
@@ -260,7 +260,7 @@ def take_ready(form: Form[Setting]) -> None:
     welcome(play, from_profile(play.world, play.library, ready), seat)
 
 
-def read_foe(form: SeatedFields) -> Enemy:
+def read_foe(form: SeatForm) -> Enemy:
     """Ask for an enemy of the GM's own making."""
     library, enemy = form.library, Enemy(name=form.text("name", "Name"))
     for slot in library.once(layout_of).scores():

@@ -11,7 +11,7 @@ MOST_ITEMS = 100
 GROUND, GONE = "ground", "gone"
 
 
-def lay_down(world: Setting, name: str, gear: Gear | None) -> None:
+def drop_loot(world: Setting, name: str, gear: Gear | None) -> None:
     """Put some gear where anyone can take it."""
     world.ground.append(as_entry(Item, gear or Gear(name=name), id=world.new_id("i")))
 
@@ -30,13 +30,13 @@ def give(form: Form[Setting]) -> None:
     lucky = form.maybe("character", "To", form.world.characters, nothing="The ground", why_not=_why_full)
     gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=form.library.describe)
     gear = gear or Gear(name=form.text("name", "Name") or "?", text=form.sentence("text", "What it is", required=False))
-    form.secret = bool(lucky and lucky.is_hidden)
+    form.gm_only = bool(lucky and lucky.is_hidden)
     play = form.done()
     if lucky:
         lucky.items.append(as_entry(Item, gear, id=play.world.new_id("i")))
         play.note(lucky, f"{lucky.name} gains: {gear.name}.")
     else:
-        lay_down(play.world, gear.name, gear)
+        drop_loot(play.world, gear.name, gear)
         play.say(f"On the ground: {gear.name}.")
 
 

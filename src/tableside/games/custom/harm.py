@@ -11,20 +11,20 @@ from tableside.games.custom.content_types import start_faults
 from tableside.games.custom.creation import add_to_score
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import HarmTrack, Persona, Setting
-from tableside.kit.homebrew.changes import gain_trait, gauge_for, lose_trait
+from tableside.kit.homebrew.changes import counter_for, gain_trait, lose_trait
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
-from tableside.kit.homebrew.effects import Affect, Parties, change_gauge, counter_changed, warn_of_perils
+from tableside.kit.homebrew.effects import Affect, Parties, change_counter, counter_changed, warn_of_perils
 from tableside.kit.homebrew.events import answering
-from tableside.kit.homebrew.holders import Gauge
+from tableside.kit.homebrew.holders import BoundCounter
 from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 
 
 def _move(play: Play[Setting], one: Persona, track: HarmTrack, harm: int) -> None:
-    name = track.gauge.counter.name
+    name = track.bound.counter.name
     # A counter that they lack is put on their sheet.
-    gauge = track.gauge if name in one.stats else gauge_for(play, one, name) or track.gauge
-    change_gauge(play, one, gauge, harm * track.step)
+    bound = track.bound if name in one.stats else counter_for(play, one, name) or track.bound
+    change_counter(play, one, bound, harm * track.step)
     if name in one.stats:
         one.worn = {other: lost for other, lost in (one.worn | {name: track.taken}).items() if lost}
 
@@ -32,12 +32,12 @@ def _move(play: Play[Setting], one: Persona, track: HarmTrack, harm: int) -> Non
 def apply(play: Play[Setting], one: Persona, effects: CoreEffects, other: Persona | None) -> Steps:
     """Heal someone from the last of what harm runs through, and then harm them from the first."""
     tracks, harm, heal = play.world.tracks(one), effects.harm, effects.heal
-    is_secret = one.visibility != "shown" or any(track.gauge.counter.secret for track in tracks)
+    is_secret = one.visibility != "shown" or any(track.bound.counter.secret for track in tracks)
     if not tracks:
         told = [f"{what} {amount} harm" for what, amount in (("is healed of", heal), ("takes", harm)) if amount]
         play.note(one, f"{one.name} {listed(told)}, which the sheet has no place for.")
     elif not (harm or any(track.taken for track in tracks)):
-        play.say(f"{one.name} has nothing to heal.", secret=is_secret)
+        play.say(f"{one.name} has nothing to heal.", gm_only=is_secret)
     for track in reversed(tracks):
         if mended := min(heal, track.taken):
             _move(play, one, track, -mended)
@@ -49,7 +49,7 @@ def apply(play: Play[Setting], one: Persona, effects: CoreEffects, other: Person
             _move(play, one, track, dealt)
             harm -= dealt
     if tracks and harm:
-        play.say(f"{one.name} has no room for {harm} more harm.", secret=is_secret)
+        play.say(f"{one.name} has no room for {harm} more harm.", gm_only=is_secret)
     return answering(one, "harmed", id_of(other)) if effects.harm else []
 
 
@@ -81,7 +81,7 @@ def change_score(play: Play[Setting], one: Persona, name: str, by: int) -> bool:
     one.bound_wear()
     for effects in emptied:
         # The stat stands in as a counter that has just run out.
-        play.first += counter_changed(play, one, Gauge(OwnCounter(name=name, empty=effects), {}), before=1)
+        play.first += counter_changed(play, one, BoundCounter(OwnCounter(name=name, empty=effects), {}), before=1)
     return True
 
 

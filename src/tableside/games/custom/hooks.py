@@ -46,7 +46,7 @@ class CustomContent(HomebrewContent[Setting]):
 
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.from_profile)
-    drop_loot = staticmethod(gear.lay_down)
+    drop_loot = staticmethod(gear.drop_loot)
     fit_sheets = staticmethod(layout.keep_sheets)
     follow_profile = staticmethod(creation.follow_profile)
 
@@ -78,4 +78,4 @@ class CustomMoves(MoveRules[Setting]):
 
     def is_hurt(self, world: Setting, character: Persona) -> bool:
         tracks = world.tracks(character)
-        return not tracks or any(track.taken or track.gauge.counter.secret for track in tracks)
+        return not tracks or any(track.taken or track.bound.counter.secret for track in tracks)

@@ -150,7 +150,7 @@ def keep_sheets(play: Play[Setting]) -> None:
     for (news, is_secret), names in told.items():
         whose = f"{names[0]}’s sheet" if len(names) == 1 else f"the sheets of {listed_briefly(names)}"
         if news:
-            play.say(f"On {whose}, {news}.", secret=is_secret, role="content")
+            play.say(f"On {whose}, {news}.", gm_only=is_secret, role="content")
 
 
 def losses(world: Setting, before: Library, after: Library) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """How a game of your own looks on the page."""
 
 from tableside.engine.library import Library
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Stat, Text, Track, offer
 from tableside.games.custom.layout import layout_of
 from tableside.games.custom.rules import rules_of
@@ -9,28 +9,30 @@ from tableside.games.custom.state import Item, Persona, Setting
 from tableside.kit.heroes import suggest
 from tableside.kit.homebrew.moves import moves_of
 from tableside.kit.homebrew.own_rolls import stats_for
-from tableside.kit.homebrew.sheets import drawn_gauge, homebrew_parts, moves_to_hand, with_conditions, with_rules
+from tableside.kit.homebrew.sheets import counter_element, homebrew_parts, moves_to_hand, with_conditions, with_rules
 from tableside.kit.turns import turn_panel
 
 MOST_VITALS = 2
 
 
-def _vitals(sitting: Sitting[Setting], one: Persona) -> list[Track | Counter]:
+def _vitals(context: SeatContext[Setting], one: Persona) -> list[Track | Counter]:
     """What harm runs through, or else their first counters."""
-    own = one.gauges()
-    held = {*one.stats, *(gauge.counter.name for gauge in own)}
-    gauges = [track.gauge for track in sitting.world.tracks(one) if track.gauge.counter.name in held] or own
-    drawn = [drawn_gauge(gauge) for gauge in gauges if sitting.seat.gm or not gauge.counter.secret][:MOST_VITALS]
+    own = one.bound_counters()
+    held = {*one.stats, *(bound.counter.name for bound in own)}
+    bound_counters = [track.bound for track in context.world.tracks(one) if track.bound.counter.name in held] or own
+    drawn = [counter_element(bound) for bound in bound_counters if context.seat.gm or not bound.counter.secret][
+        :MOST_VITALS
+    ]
     for part in drawn:
-        part.offers, part.is_stepped, part.label = [], False, sitting.world.stat_label(part.label)
+        part.offers, part.is_stepped, part.label = [], False, context.world.stat_label(part.label)
         if isinstance(part, Track):
             part.needs_label = len(drawn) > 1
     return drawn
 
 
-def summary(sitting: Sitting[Setting], character: Persona) -> Sheet:
+def summary(context: SeatContext[Setting], character: Persona) -> Sheet:
     """What the list of everyone shows of a character."""
-    world, vitals = sitting.world, [] if character.retired else _vitals(sitting, character)
+    world, vitals = context.world, [] if character.retired else _vitals(context, character)
     shown = Sheet(
         group="The party" if world.is_party(character) else "Others",
         subtitle=character.playbook,
@@ -38,15 +40,15 @@ def summary(sitting: Sitting[Setting], character: Persona) -> Sheet:
         is_out=not world.fight.is_able(character),
         absent="Out of the story" if character.retired else "",
     )
-    with_conditions(sitting, character, shown)
+    with_conditions(context, character, shown)
     shown.brief = [*vitals, *(part for part in shown.brief if all(part.label != other.label for other in vitals))]
     out = "left the story" if character.retired else character.out_by()
     shown.tags = list(dict.fromkeys([*filter(None, [out]), *shown.tags]))
     return shown
 
 
-def _scores(sitting: Sitting[Setting], one: Persona) -> list[Element]:
-    world, library = sitting.world, sitting.library
+def _scores(context: SeatContext[Setting], one: Persona) -> list[Element]:
+    world, library = context.world, context.library
     numbers, say, parts = world.numbers_of(one), rules_of(library).say, list[Element]()
     moves = (
         [move.as_rolled(library) for move in moves_of(library, one) if move.results] if world.fight.is_able(one) else []
@@ -75,15 +77,15 @@ def _item_row(library: Library, item: Item, move: Offer | None) -> Row:
     return Row(item.name, with_rules(library, item, item.text), offers=[move] if move else [])
 
 
-def sheet(sitting: Sitting[Setting], character: Persona) -> Sheet:
+def sheet(context: SeatContext[Setting], character: Persona) -> Sheet:
     """A character's whole sheet."""
-    library, id, shown = sitting.library, character.id, summary(sitting, character)
+    library, id, shown = context.library, character.id, summary(context, character)
     is_in_play = not (character.retired or character.is_hidden)
     gear = [
         _item_row(library, item, offer("Pass or drop", "move_item", character=id, item=item.id) if is_in_play else None)
         for item in character.items
     ]
-    shown.parts = [*_scores(sitting, character), *homebrew_parts(sitting, character), *_words(library, character)]
+    shown.parts = [*_scores(context, character), *homebrew_parts(context, character), *_words(library, character)]
     shown.parts += [Listing("Gear", gear)] if gear else []
     if character.unset:
         shown.parts.insert(
@@ -104,11 +106,11 @@ def sheet(sitting: Sitting[Setting], character: Persona) -> Sheet:
     return shown
 
 
-def panels(sitting: Sitting[Setting]) -> list[Panel]:
+def panels(context: SeatContext[Setting]) -> list[Panel]:
     """The turn order, and what lies on the ground."""
-    rows = [_item_row(sitting.library, item, offer("Take", "move_item", item=item.id)) for item in sitting.world.ground]
+    rows = [_item_row(context.library, item, offer("Take", "move_item", item=item.id)) for item in context.world.ground]
     ground = [Panel("On the ground", [Listing("", rows)], offers=[offer("Clear", "clear_ground")])] if rows else []
-    return turn_panel(sitting) + ground
+    return turn_panel(context) + ground
 
 
 def _for_the_gm(world: Setting) -> list[Offer]:
@@ -126,12 +128,12 @@ def _for_the_gm(world: Setting) -> list[Offer]:
     return [*fight, call, offer("Start a scene", "scene"), *rest, add, harm, offer("Set a clock", "clock")]
 
 
-def suggestions(sitting: Sitting[Setting]) -> list[Offer]:
+def suggestions(context: SeatContext[Setting]) -> list[Offer]:
     """The few actions that this seat most likely wants now."""
-    world, every_move = sitting.world, offer("Make a move", "own_move")
+    world, every_move = context.world, offer("Make a move", "own_move")
     able = world.fight.up() if world.turns else [one for one in world.in_play() if world.fight.is_able(one)]
-    mine = [one for one in able if sitting.speaks_for(one)]
-    moves = moves_to_hand(sitting, mine[0], only_own=False) if mine else []
+    mine = [one for one in able if context.speaks_for(one)]
+    moves = moves_to_hand(context, mine[0], only_own=False) if mine else []
     if len(moves) > 3 or len(mine) > 1:
         moves = [*moves[:2], every_move]
-    return suggest(sitting, gm=_for_the_gm(world), player=moves, on_turn=[*moves, offer("End turn", "end_turn")])
+    return suggest(context, gm=_for_the_gm(world), player=moves, on_turn=[*moves, offer("End turn", "end_turn")])

@@ -12,8 +12,8 @@ from tableside.games.custom.content_types import LEAST, MOST, Gear, OwnNumber, O
 from tableside.games.custom.rules import rules_of
 from tableside.kit.fights import Fight
 from tableside.kit.homebrew.effect_types import Effects
-from tableside.kit.homebrew.holders import Gauge, Holder
-from tableside.kit.homebrew.trait_types import Gift, OwnCounter
+from tableside.kit.homebrew.holders import BoundCounter, KitCharacter
+from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 from tableside.kit.world import KitWorld
 
 
@@ -24,7 +24,7 @@ class Item(Gear, kw_only=True):
     counts: dict[str, int] = {}
 
 
-class Persona(Holder, kw_only=True):
+class Persona(KitCharacter, kw_only=True):
     """A character. Their stats, numbers and fields go by name, and `layout` keeps those in line with the rules."""
 
     stats: dict[str, Score] = {}
@@ -57,7 +57,7 @@ class Persona(Holder, kw_only=True):
             name: min(lost, self.stats[name]) for name, lost in self.worn.items() if self.stats.get(name, 0) > 0
         }
 
-    def carriers(self) -> Iterable[Gift]:
+    def carriers(self) -> Iterable[RuleSource]:
         return self.items
 
     def copies(self) -> Iterable[Content]:
@@ -81,23 +81,23 @@ class Persona(Holder, kw_only=True):
 class HarmTrack(NamedTuple):
     """A counter or a stat of someone's, as harm runs through it. `step` is the way in which harm moves it."""
 
-    gauge: Gauge
+    bound: BoundCounter
     step: int
 
     @property
     def end(self) -> int:
         """The value at which it can take no more."""
-        return self.gauge.counter.bounded(self.step * 10**6)
+        return self.bound.counter.bounded(self.step * 10**6)
 
     @property
     def room(self) -> int:
         """How much more harm it can take."""
-        return abs(self.end - self.gauge.value)
+        return abs(self.end - self.bound.value)
 
     @property
     def taken(self) -> int:
         """How much harm it holds."""
-        return max(0, (self.gauge.value - self.gauge.counter.first) * self.step)
+        return max(0, (self.bound.value - self.bound.counter.first) * self.step)
 
 
 def _renamed(library: Library) -> dict[str, str]:
@@ -119,7 +119,7 @@ class Setting(KitWorld[Persona], kw_only=True):
         return CustomFight(self)
 
     def numbers_of(self, holder: Persona) -> dict[str, int]:
-        numbers, added = holder.own_numbers(), holder.standing() if holder.numbers else {}
+        numbers, added = holder.own_numbers(), holder.passive_bonuses() if holder.numbers else {}
         numbers |= {name: numbers[name] + added.get(fold(name), 0) for name in holder.numbers}
         # An open question may still go by a name that has changed.
         return {old: numbers[new] for old, new in self.library.once(_renamed).items() if new in numbers} | numbers
@@ -127,23 +127,23 @@ class Setting(KitWorld[Persona], kw_only=True):
     def tracks(self, one: Persona) -> list[HarmTrack]:
         """What harm runs through for someone, in its order. A stat is given as a counter that is on no sheet."""
         library, found = self.library, []
-        gauges = {gauge.counter.name: gauge for gauge in one.gauges()}
+        bound_counters = {bound.counter.name: bound for bound in one.bound_counters()}
         for name in rules_of(library).harm_falls_on(library):
             if (stat := library.find(OwnStat, name)) and (score := one.stats.get(name, 0)) > 0:
                 counter = OwnCounter(name=name, most=score, start=score, empty=stat.empty)
-                found.append(HarmTrack(Gauge(counter, {name: score - one.worn.get(name, 0)}), -1))
+                found.append(HarmTrack(BoundCounter(counter, {name: score - one.worn.get(name, 0)}), -1))
             elif (written := library.find(OwnCounter, name)) and written.of == "character":
-                gauge = gauges.get(name) or one.gauge_of(written)
+                bound = bound_counters.get(name) or one.bind_counter(written)
                 # One that starts above its least is a reserve, which harm uses up. Any other fills with it.
-                found.append(HarmTrack(gauge, 1 if written.start in (None, written.least) else -1))
+                found.append(HarmTrack(bound, 1 if written.start in (None, written.least) else -1))
         return found
 
     def set_off_by_harm(self, holder: Persona, harm: int) -> list[Effects]:
         found = []
         # How much a secret counter would absorb is a secret, so it is taken to absorb nothing.
-        for track in (one for one in self.tracks(holder) if harm > 0 and not one.gauge.counter.secret):
+        for track in (one for one in self.tracks(holder) if harm > 0 and not one.bound.counter.secret):
             if 0 < track.room <= harm:
-                found.append(track.gauge.counter.at(track.end))
+                found.append(track.bound.counter.at(track.end))
             harm -= track.room
         return [*found, Effects(give=rules_of(self.library).down)] if found and harm >= 0 else found
 

@@ -79,7 +79,7 @@ class Fellowship(KitGame[Campaign]):
     suggestions = staticmethod(suggestions)
     upgrades = (to_version_2, to_version_3)
 
-    def tidy(self, play: Play[Campaign]) -> None:
+    def after_step(self, play: Play[Campaign]) -> None:
         world = play.world
         bonds.update_companions(play)
         for hero in world.all_heroes():
@@ -91,6 +91,6 @@ class Fellowship(KitGame[Campaign]):
         world.favors = [favor for favor in world.favors if world.find(favor.debtor)]
         communities.update_communities(play)
 
-    def settled(self, play: Play[Campaign]) -> None:
+    def after_command(self, play: Play[Campaign]) -> None:
         scenes.catch_up(play)
         periods.catch_up(play)

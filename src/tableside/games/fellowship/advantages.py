@@ -177,4 +177,4 @@ def call_time(form: Form[Campaign]) -> Steps:
     play = form.done()
     lose_advantages(play, [over])
     play.say(f"Time is up: {play.world.name_of(over.over)} turns on {hero.name}.")
-    return trouble.befall(play, hero)
+    return trouble.apply_consequence(play, hero)

@@ -55,7 +55,7 @@ def update_companions(play: Play[Campaign]) -> None:
             one.is_companion = one.id in bonded
             one.status = "active" if one.is_companion else "left" if one.status == "active" else one.status
             news = "is now a Companion" if one.is_companion else "leaves: nobody holds a Bond with them"
-            play.say(f"{one.name} {news}.", secret=one.is_hidden)
+            play.say(f"{one.name} {news}.", gm_only=one.is_hidden)
 
 
 def _read_newcomer(form: Form[Campaign]) -> Outsider:
@@ -168,14 +168,14 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
         if self.holder is None:
             return Ask(
                 title=f"Whose Bond with {world.known_as(other)} is lost?",
-                standing={} if len(holders) == 1 else None,
+                auto_answer={} if len(holders) == 1 else None,
                 rule="Bonds",
             )
         standing: Args | None = {} if len(holders[0].bonds_with(other)) == 1 else None
         return Ask(
             title=f"{holders[0].name} erases a Bond with {world.known_as(other)}",
             who=[self.holder],
-            standing=standing,
+            auto_answer=standing,
             rule="Bonds",
         )
 
@@ -238,7 +238,7 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
         texts = [
             (one, form.sentence(f"with_{one.id}", one.name, required=False)) for one in self._strangers(form.world)
         ]
-        form.excuse("with_")
+        form.ignore_args("with_")
         form.button = "Forge" if any(text for _, text in texts) else "Not now"
         if names := [other.name for other, text in texts if text]:
             form.will(f"{hero.name} forges {'a Bond' if len(names) == 1 else 'Bonds'} with {listed(names)}")
@@ -256,7 +256,7 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
 def introduce(play: Play[Campaign], newcomer: Hero) -> None:
     """Ask the heroes for their first Bonds with a newcomer. Each has one such question at a time."""
     others = [hero for hero in play.world.fellowship() if hero is not newcomer]
-    asked = {step.hero: step for step in play.sitting.waiting(FirstBonds)}
+    asked = {step.hero: step for step in play.context.waiting(FirstBonds)}
     for hero, strangers in [(newcomer, others), *((other, [newcomer]) for other in others)]:
         ids = [stranger.id for stranger in strangers]
         if hero.id in asked:

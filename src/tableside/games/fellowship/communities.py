@@ -3,7 +3,7 @@
 from tableside.engine.actions import action
 from tableside.engine.editing import Edit, wants_removal
 from tableside.engine.forms import Form
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, listed, sentence
 from tableside.engine.world import by_id
@@ -89,10 +89,10 @@ def reveal_need(form: Form[Campaign]) -> None:
     community.need_known = True
 
 
-def can_give(sitting: Sitting[Campaign], community: Community) -> bool:
+def can_give(context: SeatContext[Campaign], community: Community) -> bool:
     """Whether a community has a Fellowship Move to give: it stands, and nobody holds one of its own or is picking."""
     return not (community.destroyed or community.move) and all(
-        step.community != community.id for step in sitting.waiting(PickMove)
+        step.community != community.id for step in context.waiting(PickMove)
     )
 
 
@@ -100,7 +100,7 @@ def can_give(sitting: Sitting[Campaign], community: Community) -> bool:
 def grant_fellowship(form: Form[Campaign]) -> Steps:
     """Offer three Fellowship Moves, and name who picks: whoever is closest to them, or did the most."""
     world = form.world
-    open_to_it = [one for one in world.communities if can_give(form.sitting, one)]
+    open_to_it = [one for one in world.communities if can_give(form.context, one)]
     community = form.pick("community", "From", open_to_it, none="No community has Fellowship left to give.")
     hero = form.pick("hero", "Who picks", world.fellowship(), none="There is no hero.")
     known = form.library.all(FellowshipMove)
@@ -149,4 +149,4 @@ def correct_community(form: Form[Campaign]) -> None:
         play.say(f"{community.name}. {sentence(change)}")
     if need != community.need:
         community.need = need
-        play.say(f"{community.name} is in need: {sentence(need)}", secret=not community.need_known)
+        play.say(f"{community.name} is in need: {sentence(need)}", gm_only=not community.need_known)

@@ -14,7 +14,7 @@ from tableside.kit.homebrew import terms
 from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
-from tableside.kit.homebrew.trait_types import Bonus, Gift, Portrayed
+from tableside.kit.homebrew.trait_types import Bonus, CharacterTemplate, RuleSource
 
 Stat = Literal["forceful", "agile", "insightful", "charming"]
 STATS: dict[Stat, str] = {"forceful": "Forceful", "agile": "Agile", "insightful": "Insightful", "charming": "Charming"}
@@ -37,7 +37,7 @@ SPENDING_TAGS = ("Ammo", "Food", "Precious", "Armor", "Healing", "Useful")
 StatNames = Annotated[list[Name], Meta(min_length=1, max_length=4)]
 
 
-class Gear(Gift, kw_only=True):
+class Gear(RuleSource, kw_only=True):
     """An item, with its tags and its Uses."""
 
     topic: ClassVar[str] = "gear"
@@ -64,7 +64,7 @@ class Gear(Gift, kw_only=True):
         )
 
 
-class Companion(Portrayed, kw_only=True):
+class Companion(CharacterTemplate, kw_only=True):
     """Someone who can become a Companion, with the names of their stats."""
 
     topic: ClassVar[str] = "companions"
@@ -107,7 +107,7 @@ _BringsGear = Annotated[Name | None, key("Gear that it brings", of="gear")]
 _HOPE = {"any": "A Move of their choice"}
 
 
-class Advancement(Gift, kw_only=True):
+class Advancement(RuleSource, kw_only=True):
     """Something that a hero can take on reaching a level."""
 
     text: Description = ""
@@ -134,7 +134,7 @@ class Advancement(Gift, kw_only=True):
         return " ".join(filter(None, [self.text, *effects]))
 
 
-class Playbook(Portrayed, kw_only=True):
+class Playbook(CharacterTemplate, kw_only=True):
     """A kind of hero: their own moves, their starting Gear and their Advancements."""
 
     topic: ClassVar[str] = "playbooks"
@@ -161,7 +161,7 @@ class Playbook(Portrayed, kw_only=True):
         return [*super().rules_in_words(library), *(["Advancements.", *options] if self.advancements else [])]
 
 
-class FellowshipMove(Gift, kw_only=True):
+class FellowshipMove(RuleSource, kw_only=True):
     """A Move that a community's Fellowship can grant."""
 
     topic: ClassVar[str] = "fellowship_moves"
@@ -177,7 +177,7 @@ class FellowshipMove(Gift, kw_only=True):
         return Advancement(name=self.name, text=self.text, gear=self.gear).summary()
 
 
-class ReadyHero(Portrayed, kw_only=True):
+class ReadyHero(CharacterTemplate, kw_only=True):
     """A hero that a player can take as they are."""
 
     topic: ClassVar[str] = "heroes"

@@ -7,7 +7,7 @@ from tableside.engine.cast import new_face, welcome
 from tableside.engine.common_fields import read_likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 from tableside.engine.text import bare, fold, listed, whole_numbers
 from tableside.games.fellowship.bonds import outsider_from
 from tableside.games.fellowship.content_types import ROLES, STATS, Companion, Enemy, Gear, Playbook, ReadyHero
@@ -87,7 +87,7 @@ def create(form: Form[Campaign]) -> None:
     hero.name = form.text("name", "Name")
     hero.people = form.text("people", "Your people", playbook.people, required=False)
     hero.about = form.sentence("about", "In a sentence", required=False)
-    hero.likeness = read_likeness(form, new_face(form.sitting, playbook.emblem))
+    hero.likeness = read_likeness(form, new_face(form.context, playbook.emblem))
     form.page("Stats")
     for stat, score in form.spread(world.stat_names(), whole_numbers(world.house_rules.stat_array) or ()).items():
         setattr(hero, stat, score)
@@ -108,7 +108,7 @@ def take_ready(form: Form[Campaign]) -> None:
     _enter(form, hero, playbook, form.library.named(Gear, playbook.gear), seat)
 
 
-def read_foe(form: SeatedFields) -> Enemy:
+def read_foe(form: SeatForm) -> Enemy:
     """Ask for an enemy of the GM's own making."""
     name, role = form.text("name", "Name"), form.choose("role", "Role", ROLES)
     usual = ["Armies", "Sorcery", "Dread"] if role == "overlord" else ["Dangerous"]

@@ -18,7 +18,7 @@ from tableside.games.fellowship.prices import Price, helpers_of, mark, next_to_m
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.characters import log_correction
 from tableside.kit.homebrew.amounts import settled
-from tableside.kit.homebrew.bonuses import Claim, Occasion, claims
+from tableside.kit.homebrew.bonuses import Claim, RollContext, claims
 from tableside.kit.homebrew.events import answering
 from tableside.kit.homebrew.paying import Promised
 from tableside.kit.homebrew.wording import terms_in_words
@@ -53,7 +53,7 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
             title=f"{hero.name} takes {'Piercing ' if self.piercing else ''}damage{self.which and ': ' + self.which}",
             who=[hero.id],
             default={"take": stat} if stat else None,
-            standing={"take": ordered[0]} if ordered else None,
+            auto_answer={"take": ordered[0]} if ordered else None,
             rule="Damage and prices",
         )
 
@@ -78,7 +78,7 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         armor = next((item for item in hero.items if item.id == way), None)
         stat = next((stat for stat in STATS if stat == way), None)
         if shield := self._shields(form.world).get(way):
-            form.will(f"{shield.gift.name} takes it, and {hero.name} marks nothing")
+            form.will(f"{shield.rule_source.name} takes it, and {hero.name} marks nothing")
             shield.terms.promise(form.world, form.promised)
             shield.terms.show(form)
             _shrug_off(form.done(), hero, shield)
@@ -110,7 +110,7 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
 
 def _shields(world: Campaign, target: Someone, by: str | None) -> dict[str, Claim]:
     """The bonuses to Armor that someone could use now. Each cancels the damage, as a Use of Armor does."""
-    found = claims(world, Occasion(target, ["Armor"], target=world.find(by)), ["Armor"])
+    found = claims(world, RollContext(target, ["Armor"], target=world.find(by)), ["Armor"])
     return {
         one.terms.key: one
         for one in found
@@ -122,7 +122,7 @@ def _shrug_off(play: Play[Campaign], target: Someone, shield: Claim) -> None:
     thanks = f", thanks to {shield.reason}" if target.visibility == "shown" else ""
     play.say(sentence(f"{target.name} is unharmed{thanks}"))
     shield.terms.pay(play)
-    target.traits = [one for one in target.traits if one is not shield.gift or one.until != "roll"]
+    target.traits = [one for one in target.traits if one is not shield.rule_source or one.until != "roll"]
 
 
 def _shield_in_words(claim: Claim, library: Library) -> str:
@@ -209,7 +209,7 @@ class OutsiderArmor(Step[Campaign], tag="fellowship.outsider_armor"):
             form.will(f"{outsider.name} is damaged")
             warn_of_spent(form, outsider)
             return self.run(form.done())
-        form.will(f"{shield.gift.name} takes it, and {outsider.name} marks nothing")
+        form.will(f"{shield.rule_source.name} takes it, and {outsider.name} marks nothing")
         shield.terms.promise(form.world, form.promised)
         shield.terms.show(form)
         _shrug_off(form.done(), outsider, shield)

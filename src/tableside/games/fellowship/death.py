@@ -15,7 +15,7 @@ from tableside.games.fellowship.people import Hero, Someone, Target
 from tableside.games.fellowship.prices import Price, lose
 from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, bonds_mod, with_bonuses
 from tableside.games.fellowship.state import Campaign, Favor
-from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, show_roll
+from tableside.kit.homebrew.bonuses import RollContext, read_bonuses, show_roll
 
 Demand = Literal["service", "thing", "life"]
 DEMANDS: dict[Demand, str] = {"service": "Their service", "thing": "Something they hold", "life": "Their life"}
@@ -115,7 +115,7 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
             mod = bonds_mod(hero, nearest)
         form.will(f"{hero.name} gives the Overlord nothing, and rolls {mod.reason}")
         form.warn(f"On a miss, {hero.name} must take the offer or die.")
-        bonuses = read_bonuses(form, Occasion(hero, [REFUSING]))
+        bonuses = read_bonuses(form, RollContext(hero, [REFUSING]))
         attempt = Attempt(hero.id, show_roll(form, with_bonuses(hero, REFUSING, [mod, *read_modifier(form)], bonuses)))
         play = form.done()
         play.say(f"{hero.name} refuses.")

@@ -38,7 +38,7 @@ class Danger(Struct):
     def land(self, play: Play[Campaign]) -> Steps:
         """The steps that follow if it is not overcome."""
         hero = play.world.hero(self.target)
-        return self.trouble.befall(play, hero) if self.trouble else goes_wrong(hero)
+        return self.trouble.apply_consequence(play, hero) if self.trouble else goes_wrong(hero)
 
 
 def _overcome(form: Form[Campaign], hero: Hero, danger: Danger) -> Steps:
@@ -142,7 +142,7 @@ def overcome(form: Form[Campaign]) -> Steps:
     """Meet a danger that is coming for you or a friend, with whichever stat fits. It never costs Ammo."""
     hero = read_hero(form)
     ally = form.pick("protect", "It is aimed at", form.world.active(), default=hero)
-    if any(waiting.danger.target == ally.id for waiting in form.sitting.waiting(Threat)):
+    if any(waiting.danger.target == ally.id for waiting in form.context.waiting(Threat)):
         form.problem("protect", f"A threat to {ally.name} is waiting. Answer that question to Overcome it.")
     return _overcome(form, hero, Danger(ally.id, form.sentence("harm", "The harm", required=False)))
 

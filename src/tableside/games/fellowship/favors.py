@@ -2,7 +2,7 @@
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.private_text import audience_of
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
@@ -88,11 +88,11 @@ def talk_sense(form: Form[Campaign]) -> Steps:
     return [Reluctant(hero.id, listener, want)] if band == MISS else []
 
 
-def known_favors(sitting: Sitting[Campaign]) -> list[Favor]:
+def known_favors(context: SeatContext[Campaign]) -> list[Favor]:
     """The favors that a seat may know of here. One that was agreed in private is known only to those present."""
-    world = sitting.world
+    world = context.world
     in_sight = (favor for favor in world.favors if world.is_in_sight(world.character(favor.debtor)))
-    return [favor for favor in in_sight if audience_of(world, favor.name).includes(sitting.seat)]
+    return [favor for favor in in_sight if audience_of(world, favor.name).includes(context.seat)]
 
 
 def is_creditor(seat: Seat, world: Campaign, favor: Favor) -> bool:
@@ -111,14 +111,14 @@ def _read_favor(form: Form[Campaign], favors: list[Favor], none: str) -> Favor:
         note=lambda one: f"{world.hero(one.debtor).name} to {world.name_of(one.to)}",
         none=none,
     )
-    form.readers = form.sitting.within_scene(audience_of(world, favor.name))
+    form.readers = form.context.within_scene(audience_of(world, favor.name))
     return favor
 
 
 @action("Call in a favor", group="The world", rule="Moves", icon="handshake")
 def call_favor(form: Form[Campaign]) -> None:
     """Whoever is owed can ask at any time, even before they do their own part."""
-    owed = [one for one in known_favors(form.sitting) if is_creditor(form.seat, form.world, one)]
+    owed = [one for one in known_favors(form.context) if is_creditor(form.seat, form.world, one)]
     favor = _read_favor(form, owed, "Nobody owes you a favor.")
     demand = form.sentence("demand", "What is asked")
     play = form.save("Call it in")
@@ -132,7 +132,7 @@ def call_favor(form: Form[Campaign]) -> None:
 def settle_favor(form: Form[Campaign]) -> None:
     """By doing what was asked, or with something Precious."""
     world = form.world
-    owed = [one for one in known_favors(form.sitting) if form.plays(world.hero(one.debtor))]
+    owed = [one for one in known_favors(form.context) if form.plays(world.hero(one.debtor))]
     favor = _read_favor(form, owed, "You owe no favor.")
     hero, creditor = world.hero(favor.debtor), world.name_of(favor.to)
     gift = form.maybe(

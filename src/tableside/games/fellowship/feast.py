@@ -15,7 +15,7 @@ def _why_no_feast(form: Form[Campaign], eater: Someone) -> str | None:
     world = form.world
     if not isinstance(eater, Hero):
         return None
-    is_hit = any(step.hero == eater.id for step in form.sitting.waiting(Harm))
+    is_hit = any(step.hero == eater.id for step in form.context.waiting(Harm))
     if eater.behind or (not world.between_scenes and (eater.has_moved or is_hit or eater.status != "active")):
         return f"A Feast comes only between scenes, and {eater.name} is in the thick of this one."
     return None

@@ -25,7 +25,7 @@ def _copy_of(world: Campaign, gear: Gear, found: bool) -> Item:
     return as_entry(Item, gear, id=world.new_id("i"), tags=list(gear.tags), starting_uses=gear.uses, found=found)
 
 
-def lay_down(world: Campaign, name: str, gear: Gear | None) -> None:
+def drop_loot(world: Campaign, name: str, gear: Gear | None) -> None:
     """Put some Gear in the scene, to be found."""
     world.finds.append(_copy_of(world, gear or Gear(name=name), found=True))
 

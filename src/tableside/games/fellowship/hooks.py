@@ -145,7 +145,7 @@ class FellowshipContent(HomebrewContent[Campaign]):
 
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
-    drop_loot = staticmethod(gear.lay_down)
+    drop_loot = staticmethod(gear.drop_loot)
 
     def follow_profile(self, character: Someone, library: Library, before: Library | None) -> None:
         if isinstance(character, Hero):

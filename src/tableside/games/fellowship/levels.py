@@ -26,7 +26,7 @@ from tableside.games.fellowship.people import Hero, Option
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.homebrew.following import bring_in_line
 from tableside.kit.homebrew.holders import HeldTrait
-from tableside.kit.homebrew.trait_types import Gift, Trait
+from tableside.kit.homebrew.trait_types import RuleSource, Trait
 
 
 def option_from(advancement: Advancement, library: Library) -> Option:
@@ -81,16 +81,21 @@ class Advance(Step[Campaign], tag="fellowship.advance"):
         return []
 
 
-def _hoped_on(gifts: Iterable[Gift]) -> list[Move]:
+def _hoped_on(rule_sources: Iterable[RuleSource]) -> list[Move]:
     """The Moves on which some things always give Hope."""
-    always = (one for gift in gifts for one in gift.bonuses if one.advantage and one.is_standing and not one.needs)
+    always = (
+        one
+        for rule_source in rule_sources
+        for one in rule_source.bonuses
+        if one.advantage and one.is_passive and not one.needs
+    )
     names = {name for bonus in always for name in bonus.on}
     return [move for move, name in MOVES.items() if name in names]
 
 
 def _take(form: Form[Campaign], hero: Hero, option: Option) -> None:
     """The rest of the form by which a hero takes an Advancement."""
-    names, has = form.world.stat_names(), _hoped_on(hero.gifts())
+    names, has = form.world.stat_names(), _hoped_on(hero.rule_sources())
     raisable = _raisable(hero, option)
     stat = form.pick("stat", "Raise", raisable, called=names.__getitem__) if raisable else None
     moves = list(MOVES) if option.hope else _hoped_on([option])[:1]

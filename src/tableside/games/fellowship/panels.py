@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Grid, Listing, Offer, Panel, Row, Stat, Text, Track, offer
 from tableside.engine.text import counted, those_that_hold
 from tableside.games.fellowship.communities import can_give
@@ -36,43 +36,43 @@ def _bonds(world: Campaign) -> list[Panel]:
     return [Panel("Bonds", [Grid("", [hero.name for hero in heroes], cells, note)])] if len(heroes) > 1 else []
 
 
-def _owed(sitting: Sitting[Campaign]) -> list[Row]:
-    world, rows = sitting.world, []
-    for favor in known_favors(sitting):
+def _owed(context: SeatContext[Campaign]) -> list[Row]:
+    world, rows = context.world, []
+    for favor in known_favors(context):
         debtor = world.hero(favor.debtor)
-        offers = [offer("Settle", "settle_favor", favor=favor.id)] if world.plays(sitting.seat, debtor) else []
-        offers += [offer("Call in", "call_favor", favor=favor.id)] if is_creditor(sitting.seat, world, favor) else []
+        offers = [offer("Settle", "settle_favor", favor=favor.id)] if world.plays(context.seat, debtor) else []
+        offers += [offer("Call in", "call_favor", favor=favor.id)] if is_creditor(context.seat, world, favor) else []
         label = f"{debtor.name} owes {world.name_of(favor.to)}"
         rows.append(Row(label, favor.demand or favor.name, ["called in"] if favor.demand else [], offers=offers))
     return rows
 
 
-def _community(sitting: Sitting[Campaign], community: Community) -> Row:
-    world, id = sitting.world, community.id
-    text = [f"Need: {community.need}"] if community.need_known or sitting.seat.gm else []
+def _community(context: SeatContext[Campaign], community: Community) -> Row:
+    world, id = context.world, community.id
+    text = [f"Need: {community.need}"] if community.need_known or context.seat.gm else []
     holder = world.find(community.holder)
     if community.move and holder:
         text.append(f"{holder.name} has {community.move.name}.")
     tags = those_that_hold({"destroyed": community.destroyed, "Fellowship": community.has_fellowship})
     offers = [] if community.need_known else [offer("Reveal the need", "reveal_need", community=id)]
-    if community.has_fellowship and (sitting.seat.gm or (holder and world.plays(sitting.seat, holder))):
+    if community.has_fellowship and (context.seat.gm or (holder and world.plays(context.seat, holder))):
         offers.append(offer("End the Fellowship", "end_fellowship", community=id))
-    if can_give(sitting, community):
+    if can_give(context, community):
         offers.append(offer("Grant Fellowship", "grant_fellowship", community=id))
     offers.append(offer("Change", "correct_community", community=id))
     return Row(community.name, "\n".join(text), tags, community.destroyed, offers=offers)
 
 
-def panels(sitting: Sitting[Campaign]) -> list[Panel]:
+def panels(context: SeatContext[Campaign]) -> list[Panel]:
     """The panels about the campaign as a whole."""
-    world = sitting.world
+    world = context.world
     lists = {
         "Found here": [
-            Row(one.name, sitting.library.describe(one), offers=[offer("Take", "take_find", item=one.id)])
+            Row(one.name, context.library.describe(one), offers=[offer("Take", "take_find", item=one.id)])
             for one in world.finds
         ],
         "Other Advantages": [
-            structs.replace(advantage_row(sitting, one), text=f"Over {one.over.name}")
+            structs.replace(advantage_row(context, one), text=f"Over {one.over.name}")
             for one in world.advantages
             if one.over.id.startswith("~")
         ],
@@ -86,7 +86,7 @@ def panels(sitting: Sitting[Campaign]) -> list[Panel]:
             )
             for one in world.stopgaps
         ],
-        "Favors owed": _owed(sitting),
+        "Favors owed": _owed(context),
         "The Overlord’s plans": [
             Row(
                 plan.name,
@@ -96,16 +96,16 @@ def panels(sitting: Sitting[Campaign]) -> list[Panel]:
                 offers=[offer("Advance" if plan.stage < DONE else "Change", "advance_plan", plan=plan.id)],
             )
             for plan in world.plans
-            if plan.stage or sitting.seat.gm
+            if plan.stage or context.seat.gm
         ],
-        "Communities": [_community(sitting, community) for community in world.communities],
+        "Communities": [_community(context, community) for community in world.communities],
     }
     shown = _bonds(world) + [Panel(label, [Listing("", rows)]) for label, rows in lists.items() if rows]
     if world.between_scenes:
         shown.append(Panel("Between scenes", [Text("", "A time to Feast.")], first=True))
     if world.overlord_present:
         shown.append(Panel("The Overlord is here", [Text("", "Whoever is Taken Out gets an Offer.")], first=True))
-    return out_of_play_panel(sitting) + shown
+    return out_of_play_panel(context) + shown
 
 
 def _for_the_gm(world: Campaign) -> list[Offer]:
@@ -121,10 +121,10 @@ def _for_the_gm(world: Campaign) -> list[Offer]:
     return [*pressure, offer("Call time", "call_time"), add, offer("End the scene", "end_scene"), scene, *rewards]
 
 
-def suggestions(sitting: Sitting[Campaign]) -> list[Offer]:
+def suggestions(context: SeatContext[Campaign]) -> list[Offer]:
     """The few actions that this seat most likely wants now."""
-    world = sitting.world
-    mine = [hero for hero in world.living() if world.plays(sitting.seat, hero)]
+    world = context.world
+    mine = [hero for hero in world.living() if world.plays(context.seat, hero)]
     if any(map(world.foes_of, mine)) and not world.between_scenes:
         moves = [offer("Finish Them", "finish_them"), offer("Keep Them Busy", "keep_them_busy")]
     else:
@@ -133,7 +133,7 @@ def suggestions(sitting: Sitting[Campaign]) -> list[Offer]:
             *([offer("Feast", "feast")] if any(hero.marks for hero in mine) else []),
         ]
     return suggest(
-        sitting,
+        context,
         gm=_for_the_gm(world),
-        player=[*moves, *suggested_moves(sitting), offer("Meet Death", "meet_death"), offer("Bond", "forge_bond")],
+        player=[*moves, *suggested_moves(context), offer("Meet Death", "meet_death"), offer("Bond", "forge_bond")],
     )

@@ -19,8 +19,8 @@ from tableside.games.fellowship.content_types import (
     Role,
     Stat,
 )
-from tableside.kit.homebrew.holders import Holder
-from tableside.kit.homebrew.trait_types import Gift
+from tableside.kit.homebrew.holders import KitCharacter
+from tableside.kit.homebrew.trait_types import RuleSource
 
 HERO_STATUSES = {"active": "In play", "taken_out": "Taken Out", "dead": "Dead"}
 OUTSIDER_STATUSES = {"active": "In play", "defeated": "Defeated", "left": "Gone their own way"}
@@ -94,7 +94,7 @@ class Behind(Struct):
     recovers: bool = False
 
 
-class Hero(Holder, tag="hero", kw_only=True):
+class Hero(KitCharacter, tag="hero", kw_only=True):
     """A player's character."""
 
     hero: bool = True
@@ -136,7 +136,7 @@ class Hero(Holder, tag="hero", kw_only=True):
         """The items that are not lost."""
         return [item for item in self.items if not item.lost]
 
-    def carriers(self) -> Iterable[Gift]:
+    def carriers(self) -> Iterable[RuleSource]:
         gear = (item for item in self.items if item.has_rules and not item.lost)
         return [*(one for one in self.options if one.taken), *self.fellowship_moves, *gear]
 
@@ -174,7 +174,7 @@ class OutsiderStat(Struct):
     marked: bool = False
 
 
-class Outsider(Holder, tag="outsider", kw_only=True):
+class Outsider(KitCharacter, tag="outsider", kw_only=True):
     """Anyone who is not a hero: an enemy, a Companion or a bystander."""
 
     role: Annotated[Role, Meta(title="Role", extra={"options": ROLES})] = "enemy"

@@ -28,7 +28,7 @@ def warn_of_ruin(form: Form[Campaign], plan: Plan, stage: int) -> None:
 def move_plan(play: Play[Campaign], plan: Plan, stage: int) -> None:
     """Put a plan at a stage, which is secret if it is the first. The last destroys its community."""
     plan.stage = stage
-    play.say(f"The Overlord’s plan “{plan.name}”: {sentence(describe_stage(plan))}", secret=not stage)
+    play.say(f"The Overlord’s plan “{plan.name}”: {sentence(describe_stage(plan))}", gm_only=not stage)
     for community in play.world.communities:
         if stage == DONE and community.id == plan.community and not community.destroyed:
             community.destroyed = True
@@ -44,7 +44,7 @@ def hatch_plan(form: Form[Campaign]) -> None:
         "community", "Against", standing, nothing="Something else", default=next(iter(standing), None)
     )
     target = community.name if community else form.text("target", "Its target")
-    form.secret = True
+    form.gm_only = True
     play = form.done()
     plan = Plan(id=play.world.new_id("p"), name=name, target=target, community=community.id if community else None)
     play.world.plans.append(plan)
@@ -59,7 +59,7 @@ def advance_plan(form: Form[Campaign]) -> None:
         "stage", "It is now", STAGES, nothing="Foiled, or over", default=STAGES[min(plan.stage + 1, DONE)]
     )
     warn_of_ruin(form, plan, STAGES.index(stage) if stage else 0)
-    form.secret = not plan.stage and stage in (None, STAGES[0])
+    form.gm_only = not plan.stage and stage in (None, STAGES[0])
     play = form.save()
     if stage is None:
         play.world.plans.remove(plan)

@@ -97,7 +97,7 @@ class Grant(Step[Campaign], tag="fellowship.grant"):
     more: int = 0
 
     def ask(self, world: Campaign) -> Ask:
-        return Ask(title="Break the tie", standing={} if len(self.leading) == 1 else None, rule=RULE)
+        return Ask(title="Break the tie", auto_answer={} if len(self.leading) == 1 else None, rule=RULE)
 
     def answer(self, form: Form[Campaign]) -> Steps:
         reward = form.choose("reward", "The reward", {one: REWARDS[one] for one in self.leading})
@@ -136,7 +136,7 @@ class HealOne(Step[Campaign], tag="fellowship.heal_one"):
             title=f"{hero.name} heals one stat, anyone’s",
             who=[hero.id],
             default={},
-            standing={} if len(marks) == 1 else None,
+            auto_answer={} if len(marks) == 1 else None,
             rule=RULE,
         )
 
@@ -168,7 +168,7 @@ class Refill(Step[Campaign], tag="fellowship.refill"):
             title=f"{hero.name} refills one piece of Gear",
             who=[hero.id],
             default={},
-            standing={} if len(spent) == 1 else None,
+            auto_answer={} if len(spent) == 1 else None,
             rule=RULE,
         )
 

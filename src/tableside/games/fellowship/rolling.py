@@ -14,7 +14,7 @@ from tableside.engine.text import bare, fold, signed
 from tableside.games.fellowship.content_types import MOVES, STAT_NAMED, STATS, Stat
 from tableside.games.fellowship.people import Hero, Item, Outsider, Someone, Target
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses, show_roll
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses, show_roll
 from tableside.kit.homebrew.events import after_roll
 from tableside.kit.homebrew.move_types import OwnMove
 
@@ -84,11 +84,11 @@ def _id_for_typed(form: Form[Campaign], name: str) -> str:
 
     Every player is sent these ids, so one must not be made from a name that may have been typed in private.
     """
-    world, sitting = form.world, form.sitting
-    steps = [step for action in sitting.open_here() if sitting.may_know(action) for step in action.steps]
+    world, context = form.world, form.context
+    steps = [step for action in context.open_here() if context.may_know(action) for step in action.steps]
     things = [*world.advantages, *(answer for hero in world.all_heroes() for answer in hero.answers), *steps]
     named = (one for thing in things for one in within(thing) if isinstance(one, Target) and one.id.startswith("~"))
-    return next((one.id for one in named if fold(sitting.reveal(one.name)) == fold(name)), f"~{sitting.seq}")
+    return next((one.id for one in named if fold(context.reveal(one.name)) == fold(name)), f"~{context.seq}")
 
 
 def read_listener(form: Form[Campaign], hero: Hero, label: str) -> Target:
@@ -196,8 +196,8 @@ def read_attempt(
     mods = [*mods, *read_modifier(form, has_section=False)]
     form.section()
     rolled, aimed = ally or basis, world.find(target.id) if target else None
-    attempt = Occasion(hero, [move], STATS[rolled] if isinstance(rolled, str) else "", aimed)
-    bonuses = read_bonuses(form, attempt, *([Occasion(hero, ["damage"], "", aimed)] if move == FINISH_THEM else []))
+    attempt = RollContext(hero, [move], STATS[rolled] if isinstance(rolled, str) else "", aimed)
+    bonuses = read_bonuses(form, attempt, *([RollContext(hero, ["damage"], "", aimed)] if move == FINISH_THEM else []))
     if stat := STAT_NAMED.get(bonuses.stat):
         mods.insert(0, Mod(hero.score(stat), world.stat_label(bonuses.stat)))
         despair += [f"{mods[0].reason} is marked"] if stat in hero.marks else []
@@ -234,7 +234,7 @@ def with_bonuses(
 def own_roll(form: Form[Campaign], mover: Someone, move: OwnMove, dice: str, target: Someone | None) -> Roll:
     """Ask for all that goes into the roll of a pack's move. An outsider has no stat to add."""
     if isinstance(mover, Outsider):
-        bonuses = read_bonuses(form, Occasion(mover, [move.name], "", target))
+        bonuses = read_bonuses(form, RollContext(mover, [move.name], "", target))
         return with_bonuses(mover, move.name, read_modifier(form), bonuses, dice=dice)
     allowed = [stat for stat in STATS if fold(move.stat) in ("", stat)] or STATS
     stat = read_stat(form, mover, allowed) if move.adds_stat(form.library) else None

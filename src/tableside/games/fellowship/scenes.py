@@ -35,7 +35,7 @@ def catch_up(play: Play[Campaign]) -> None:
 
 
 def _leave_scene(play: Play[Campaign]) -> None:
-    world, involved = play.world, left_behind(play.sitting)
+    world, involved = play.world, left_behind(play.context)
     for hero in world.all_heroes():
         if hero.behind and hero.id not in involved:
             behind, hero.behind = hero.behind, None
@@ -156,4 +156,4 @@ def recover(form: Form[Campaign]) -> None:
     for plan in plans:
         move_plan(play, plan, plan.stage + 1)
     if not plans:
-        play.say("The Overlord has no plan to advance. Hatch one.", secret=True)
+        play.say("The Overlord has no plan to advance. Hatch one.", gm_only=True)

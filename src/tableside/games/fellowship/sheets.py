@@ -1,7 +1,7 @@
 """How heroes and outsiders look on the page."""
 
 from tableside.engine.library import Library
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Element, Listing, Row, Sheet, Stat, Text, Track, offer
 from tableside.engine.text import bare, signed, those_that_hold
 from tableside.games.fellowship.advantages import plain
@@ -12,21 +12,21 @@ from tableside.games.fellowship.state import Advantage, Campaign
 from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions, with_rules
 
 
-def advantage_row(sitting: Sitting[Campaign], advantage: Advantage) -> Row:
+def advantage_row(context: SeatContext[Campaign], advantage: Advantage) -> Row:
     """An Advantage as a row, with what this seat can do about it."""
-    holder = sitting.world.hero(advantage.holder)
+    holder = context.world.hero(advantage.holder)
     offers = [offer("Call time", "call_time", advantage=advantage.id)] if advantage.source == "briefly_busy" else []
-    if sitting.seat.gm or (sitting.world.plays(sitting.seat, holder) and not offers):
-        offers.append(offer("Strike" if sitting.seat.gm else "Let go", "drop_advantage", advantage=advantage.id))
+    if context.seat.gm or (context.world.plays(context.seat, holder) and not offers):
+        offers.append(offer("Strike" if context.seat.gm else "Let go", "drop_advantage", advantage=advantage.id))
     tags = ["everyone" if advantage.is_busy else holder.name]
     tags += those_that_hold({"claimed": advantage.source == "claimed", "from the last scene": advantage.lapsed})
     return Row(advantage.name, tags=tags, offers=offers)
 
 
-def _advantages_over(sitting: Sitting[Campaign], someone: Someone) -> Listing:
+def _advantages_over(context: SeatContext[Campaign], someone: Someone) -> Listing:
     return Listing(
         "Advantages over them",
-        [advantage_row(sitting, one) for one in sitting.world.advantages if one.over.id == someone.id],
+        [advantage_row(context, one) for one in context.world.advantages if one.over.id == someone.id],
     )
 
 
@@ -38,7 +38,7 @@ def _item_row(library: Library, hero: Hero, item: Item) -> Row:
         elif item.has("Ammo") or item.has("Melee"):
             offers.append(offer("Finish Them", "finish_them", character=hero.id, weapon=item.id))
         elif item.uses and item.has("Precious"):
-            offers.append(offer("Give, with a Bond", "forge_bond", character=hero.id, gift=item.id))
+            offers.append(offer("Give, with a Bond", "forge_bond", character=hero.id, rule_source=item.id))
         elif item.uses and not item.has("Armor"):
             offers.append(offer("Use", "use_gear", character=hero.id, item=item.id))
     offers.append(offer("Change", "correct_item", character=hero.id, item=item.id))
@@ -69,10 +69,10 @@ def _bonds(world: Campaign, hero: Hero) -> Listing:
     return Listing("Bonds", rows, offers=offers)
 
 
-def _gifts(sitting: Sitting[Campaign], hero: Hero) -> list[Element]:
-    describe = sitting.library.describe
+def _rule_sources(context: SeatContext[Campaign], hero: Hero) -> list[Element]:
+    describe = context.library.describe
     taken = [Row(one.name, describe(one)) for one in hero.options if one.taken]
-    held = (one for one in sitting.world.communities if one.holder == hero.id)
+    held = (one for one in context.world.communities if one.holder == hero.id)
     moves = [Row(one.move.name, describe(one.move), [one.name]) for one in held if one.move]
     answers = [
         Row(
@@ -97,9 +97,9 @@ def _stats(world: Campaign, hero: Hero) -> list[Element]:
     ]
 
 
-def _hero_summary(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
+def _hero_summary(context: SeatContext[Campaign], hero: Hero) -> Sheet:
     offers = []
-    if hero.status != "dead" and not sitting.world.plays(sitting.seat, hero):
+    if hero.status != "dead" and not context.world.plays(context.seat, hero):
         offers.append(offer("Bond", "forge_bond", other=hero.id))
     if hero.status == "active":
         offers.append(offer("Damage", "damage", target=hero.id))
@@ -110,27 +110,27 @@ def _hero_summary(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
         tags=those_that_hold(
             {HERO_STATUSES[hero.status]: hero.status != "active", "still in the last scene": hero.behind}
         ),
-        absent="Out of the story" if sitting.world.is_replaced(hero) else "",
-        brief=[*_stats(sitting.world, hero), _advantages_over(sitting, hero)],
+        absent="Out of the story" if context.world.is_replaced(hero) else "",
+        brief=[*_stats(context.world, hero), _advantages_over(context, hero)],
         offers=offers,
     )
 
 
-def _hero_sheet(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
-    world, id, shown = sitting.world, hero.id, _hero_summary(sitting, hero)
+def _hero_sheet(context: SeatContext[Campaign], hero: Hero) -> Sheet:
+    world, id, shown = context.world, hero.id, _hero_summary(context, hero)
     gear = Listing(
         "Gear",
-        [_item_row(sitting.library, hero, item) for item in hero.items],
+        [_item_row(context.library, hero, item) for item in hero.items],
         offers=[offer("Hand over", "pass_gear", character=id)],
     )
     orders = Text("When damaged", orders_in_words(world, hero), offers=[offer("Change", "orders", character=id)])
     to_come = Listing(
         "Advancements to come",
-        [Row(one.name, sitting.library.describe(one)) for one in hero.options if not one.taken],
+        [Row(one.name, context.library.describe(one)) for one in hero.options if not one.taken],
         folded=True,
     )
-    shown.parts = [*_stats(world, hero), *homebrew_parts(sitting, hero), gear, _bonds(world, hero)]
-    shown.parts += [*_gifts(sitting, hero), orders, to_come]
+    shown.parts = [*_stats(world, hero), *homebrew_parts(context, hero), gear, _bonds(world, hero)]
+    shown.parts += [*_rule_sources(context, hero), orders, to_come]
     shown.more = [
         offer("Mark or heal", "set_marks", character=id),
         offer("Give Gear", "give", character=id),
@@ -141,13 +141,13 @@ def _hero_sheet(sitting: Sitting[Campaign], hero: Hero) -> Sheet:
     return shown
 
 
-def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
+def _outsider_sheet(context: SeatContext[Campaign], outsider: Outsider) -> Sheet:
     id, is_active = outsider.id, outsider.status == "active"
     traits = Listing(
         "", [Row(trait.name, tags=["marked"] if trait.marked else [], struck=trait.marked) for trait in outsider.stats]
     )
-    edges = _advantages_over(sitting, outsider)
-    if sitting.seat.gm:
+    edges = _advantages_over(context, outsider)
+    if context.seat.gm:
         offers = [offer("Damage", "damage", target=id)]
     elif outsider.is_companion:
         offers = [offer("Call on", "bound_in_service", companion=id), offer("Bond", "forge_bond", other=id)]
@@ -155,7 +155,7 @@ def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
         offers = [offer("Talk Sense", "talk_sense", target=id), offer("Bond", "forge_bond", other=id)]
     else:
         offers = [offer("Finish Them", "finish_them", target=id), offer("Keep Busy", "keep_them_busy", target=id)]
-    holders = filter(sitting.world.is_in_sight, sitting.world.fellowship())
+    holders = filter(context.world.is_in_sight, context.world.fellowship())
     held = [Row(bond.text, tags=[hero.name]) for hero in holders for bond in hero.bonds_with(outsider)]
     is_leader = outsider.role in ("overlord", "general")
     tags = those_that_hold({ROLES[outsider.role]: is_leader, "outclasses you": outsider.outclasses})
@@ -171,7 +171,7 @@ def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
         tags=tags if is_active else [OUTSIDER_STATUSES[outsider.status].lower()],
         brief=[*(Stat(trait.name, "", marked=trait.marked) for trait in outsider.stats), edges] if is_active else [],
         vitals=[Track("Marks", len(outsider.stats) - len(outsider.unmarked), len(outsider.stats))] if is_active else [],
-        absent="Out of the story" if not is_active else "" if sitting.world.is_here(outsider) else "Elsewhere",
+        absent="Out of the story" if not is_active else "" if context.world.is_here(outsider) else "Elsewhere",
         public=[edges],
         parts=[traits, edges, Listing("Bonds with them", held)],
         offers=offers * is_active,
@@ -179,16 +179,16 @@ def _outsider_sheet(sitting: Sitting[Campaign], outsider: Outsider) -> Sheet:
     )
 
 
-def sheet(sitting: Sitting[Campaign], character: Someone) -> Sheet:
+def sheet(context: SeatContext[Campaign], character: Someone) -> Sheet:
     """A hero's or an outsider's whole sheet."""
     if isinstance(character, Hero):
-        return with_conditions(sitting, character, _hero_sheet(sitting, character))
-    shown = summary(sitting, character)
-    shown.parts[1:1] = homebrew_parts(sitting, character)
+        return with_conditions(context, character, _hero_sheet(context, character))
+    shown = summary(context, character)
+    shown.parts[1:1] = homebrew_parts(context, character)
     return shown
 
 
-def summary(sitting: Sitting[Campaign], character: Someone) -> Sheet:
+def summary(context: SeatContext[Campaign], character: Someone) -> Sheet:
     """What the list of everyone shows of a hero or an outsider."""
-    shown = _hero_summary(sitting, character) if isinstance(character, Hero) else _outsider_sheet(sitting, character)
-    return with_conditions(sitting, character, shown)
+    shown = _hero_summary(context, character) if isinstance(character, Hero) else _outsider_sheet(context, character)
+    return with_conditions(context, character, shown)

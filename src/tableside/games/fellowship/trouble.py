@@ -38,7 +38,7 @@ class Trouble(Struct, kw_only=True):
             f"{'Piercing ' if self.piercing else ''}damage{f' to {world.stat_names()[self.stat]}' if self.stat else ''}"
         )
 
-    def befall(self, play: Play[Campaign], hero: Hero) -> Steps:
+    def apply_consequence(self, play: Play[Campaign], hero: Hero) -> Steps:
         """Say its words, and give the steps that it brings on a hero."""
         self.tell(play)
         return self.steps(play.world, hero)
@@ -97,7 +97,7 @@ class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
         play = form.done()
         if not trouble.text:
             play.say(f"What comes of it is {_COMES[trouble.kind]}.")
-        return trouble.befall(play, hero)
+        return trouble.apply_consequence(play, hero)
 
 
 def goes_wrong(hero: Hero) -> Steps:
@@ -143,4 +143,4 @@ def demand_price(form: Form[Campaign]) -> Steps:
     trouble = read_trouble(form, hero, "price")
     play = form.done()
     play.say(f"{hero.name} must pay a price.")
-    return trouble.befall(play, hero)
+    return trouble.apply_consequence(play, hero)

@@ -3,7 +3,7 @@
 from tableside.content.adventures import SCENE_ASPECTS
 from tableside.engine.formats import only_new_fields
 from tableside.engine.keys import at_name
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.games.moonlands import (
     aspects,
     challenges,
@@ -91,17 +91,17 @@ class Moonlands(KitGame[Story]):
     awaited_turns = staticmethod(taking_turns.awaited_turns)
     upgrades = (to_version_2, only_new_fields)
 
-    def stats(self, sitting: Sitting[Story], character: Being) -> dict[str, int]:
-        totals = challenges.skill_totals(sitting.library, character)
+    def stats(self, context: SeatContext[Story], character: Being) -> dict[str, int]:
+        totals = challenges.skill_totals(context.library, character)
         skills = {
-            at_name(name): total for own, total in totals.items() for name in (own, sitting.world.stat_label(own))
+            at_name(name): total for own, total in totals.items() for name in (own, context.world.stat_label(own))
         }
-        return skills | super().stats(sitting, character)
+        return skills | super().stats(context, character)
 
     def heeds_posts(self, world: Story) -> bool:
         return any(being.compelled_at for being in world.everyone())
 
-    def tidy(self, play: Play[Story]) -> None:
+    def after_step(self, play: Play[Story]) -> None:
         play.world.fight.drop_the_absent()
         maps.update_places(play.world)
         energy.update_tracks(play)
@@ -109,7 +109,7 @@ class Moonlands(KitGame[Story]):
         conceding.update_conceding(play)
         play.world.count_fate()
 
-    def settled(self, play: Play[Story]) -> None:
+    def after_command(self, play: Play[Story]) -> None:
         stories.catch_up(play)
         taking_turns.advance(play)
         periods.catch_up(play)

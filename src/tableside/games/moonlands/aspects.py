@@ -53,7 +53,7 @@ def add_aspect(form: Form[Story]) -> None:
     if isinstance(on, Being):
         kinds = {slot.title(): f"A {slot.title()} consequence" for slot in on.free_slots() if slot != "extreme"}
         kind = form.choose("kind", "It lasts", {"": "For this scene", "Past": "For good"} | kinds)
-        form.secret = on.visibility != "shown"
+        form.gm_only = on.visibility != "shown"
     play = form.done()
     (on or world).aspects.append(Aspect(world.new_id("a"), name, kind))
     play.say(f"A new Aspect on {on.name if on else 'the scene'}: {sentence(name)}")
@@ -74,7 +74,7 @@ def reword(form: Form[Story]) -> None:
         "aspect", "Aspect", [aspect for aspect, _ in held.values()], none="You have no consequence to name."
     )
     holder = held[aspect.id][1]
-    form.secret = isinstance(holder, Being) and holder.visibility != "shown"
+    form.gm_only = isinstance(holder, Being) and holder.visibility != "shown"
     if form.seat.gm and wants_removal(form):
         form.done().say(f"An Aspect is gone: {sentence(aspect.name)}")
         holder.aspects.remove(aspect)

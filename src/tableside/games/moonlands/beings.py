@@ -17,12 +17,12 @@ from tableside.games.moonlands.content_types import (
     Relic,
     Spell,
     Training,
-    as_gift,
+    as_rule_source,
     rank_in,
 )
 from tableside.kit.fate import Fated
-from tableside.kit.homebrew.holders import Cap, Gauge
-from tableside.kit.homebrew.trait_types import Gift, OwnCounter
+from tableside.kit.homebrew.holders import BoundCounter, Cap
+from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 
 Severity = Literal["minor", "moderate", "severe", "extreme"]
 SEVERITIES: tuple[Severity, ...] = ("minor", "moderate", "severe", "extreme")
@@ -96,7 +96,7 @@ class HeldRelic(Relic, kw_only=True):
         """What the counter of its charges is called."""
         return f"{self.name} charges"
 
-    def at_work(self) -> Gift:
+    def at_work(self) -> RuleSource:
         """It as a bringer of rules, with any charges as a counter that its moves and tick boxes cost."""
         if not self.charges:
             return self
@@ -211,17 +211,19 @@ class Being(Fated, kw_only=True):
         """Their own rank in a skill."""
         return rank_in(self.skills, skill)
 
-    def carriers(self) -> Iterable[Gift]:
+    def carriers(self) -> Iterable[RuleSource]:
         relics = self.working_relics
         if any(relic.charges for relic in relics):
             # Of those that would offer the same thing, one that has a charge left is drawn on.
             relics.sort(key=lambda relic: relic.counts.get(relic.charges_name) == 0)
             first = {relic.name: relic for relic in reversed(relics)}
             relics = [relic for relic in relics if not relic.charges or first[relic.name] is relic]
-        return [*(relic.at_work() for relic in relics), *map(as_gift, self.training)]
+        return [*(relic.at_work() for relic in relics), *map(as_rule_source, self.training)]
 
-    def idle_gauges(self) -> Iterable[Gauge]:
-        return [self.gauge_of(one, relic.counts) for relic in self.relics for one in relic.at_work().carried.counters]
+    def idle_counters(self) -> Iterable[BoundCounter]:
+        return [
+            self.bind_counter(one, relic.counts) for relic in self.relics for one in relic.at_work().carried.counters
+        ]
 
     def copies(self) -> Iterable[Content]:
         return [*super().copies(), *self.rings, *self.spells, *self.relics]
@@ -238,7 +240,7 @@ class Being(Fated, kw_only=True):
 
     def totals(self, skills: Iterable[str]) -> dict[str, int]:
         """The `total` of each of some skills, the best first."""
-        added = self.standing()
+        added = self.passive_bonuses()
         totals = [(skill, self.rank(skill) + added[fold(skill)]) for skill in skills]
         return dict(sorted(totals, key=lambda pair: -pair[1]))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from tableside.engine.forms import Form
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 from tableside.engine.text import counted, fold
 from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.content_types import EFFECTS, POWERS, Creature, Relic, Skill, Spell, rank_in
@@ -12,7 +12,7 @@ from tableside.games.moonlands.state import Story
 
 
 def read_ranks(
-    form: SeatedFields, names: Iterable[str], now: Mapping[str, int], most: int, prefix: str = "", ladder: bool = False
+    form: SeatForm, names: Iterable[str], now: Mapping[str, int], most: int, prefix: str = "", ladder: bool = False
 ) -> dict[str, int]:
     """A rank for each name. It is placed on the `ladder`, or else is a tap where there are few to choose from."""
     ranks = {}
@@ -28,7 +28,7 @@ def read_ranks(
     return {name: rank for name, rank in ranks.items() if rank}
 
 
-def read_skills(form: SeatedFields, now: Mapping[str, int], most: int) -> dict[str, int]:
+def read_skills(form: SeatForm, now: Mapping[str, int], most: int) -> dict[str, int]:
     """Ask for a rank in each skill, which the page places on the ladder."""
     known = {fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values()
     form.section("Skills")
@@ -37,7 +37,7 @@ def read_skills(form: SeatedFields, now: Mapping[str, int], most: int) -> dict[s
     return ranks
 
 
-def read_powers(form: SeatedFields, now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:
+def read_powers(form: SeatForm, now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:
     """Ask for a rank in each power, starting from `now`."""
     form.section("Powers", folded=folded)
     powers: dict[str, int] = {}
@@ -54,7 +54,7 @@ def read_powers(form: SeatedFields, now: Mapping[str, int], *, folded: bool = Fa
     return dict.fromkeys(own, 1) | powers
 
 
-def read_region(form: SeatedFields, label: str = "Region", default: str | None = None) -> str:
+def read_region(form: SeatForm, label: str = "Region", default: str | None = None) -> str:
     """Ask for one of the table's regions."""
     return form.pick("region", label, form.library.names(("regions",)), default=default)
 

@@ -17,8 +17,8 @@ from tableside.games.moonlands.beings import Being, Tag
 from tableside.games.moonlands.ladder import rung, word
 from tableside.games.moonlands.outcomes import Then
 from tableside.games.moonlands.state import Story
-from tableside.games.moonlands.tags import TAG, Tab, Tagging, taggable
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, read_bonuses
+from tableside.games.moonlands.tags import TAG, PendingCosts, Tagging, taggable
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses
 from tableside.kit.homebrew.events import after_roll
 from tableside.kit.homebrew.results import MoveRoll
 
@@ -86,7 +86,7 @@ def read_any_skill(form: Form[Story], name: str, label: str, default: str | None
 
 
 def read_help(
-    form: Form[Story], attempt: Occasion, *numbers: Occasion, prefix: str = "", own: str | None = None
+    form: Form[Story], attempt: RollContext, *numbers: RollContext, prefix: str = "", own: str | None = None
 ) -> Bonuses:
     """`read_bonuses`, under the prefix `own` if that is given. A program may send `training` instead."""
     being, own = form.world.character(attempt.holder.id), prefix if own is None else own
@@ -104,7 +104,7 @@ def skill_roll(world: Story, being: Being, bonuses: Bonuses, label: str, dice: s
 
 
 def read_effort(
-    tab: Tab,
+    costs: PendingCosts,
     being: Being,
     roll: Roll,
     prefix: str = "",
@@ -113,8 +113,8 @@ def read_effort(
     **options: Any,
 ) -> Effort:
     """Ask for the tags on a roll, and for anything else to add, which is under the prefix `own` if that is given."""
-    form, world = tab.form, tab.form.world
-    tagging = tab.read_tags(prefix, being, taggable(world, being) if tags is None else tags, **options)
+    form, world = costs.form, costs.form.world
+    tagging = costs.read_tags(prefix, being, taggable(world, being) if tags is None else tags, **options)
     roll.mods += read_modifier(form, prefix if own is None else own)
     tagging.add_to(roll)
     # A standing order is answered from the table's own seat, but its tags are still a player's.
@@ -235,7 +235,7 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
     def _add(self, form: Form[Story], effort: Effort) -> None:
         being, rules = form.world.character(effort.who), form.world.house_rules
         most = rules.max_tags - len(effort.tagging.tags) if rules.max_tags else None
-        more = Tab(form).read_tags("", being, self._late_tags(form.world, effort), most=most)
+        more = PendingCosts(form).read_tags("", being, self._late_tags(form.world, effort), most=most)
         form.button = "Tag them" if more.tags else "Let it stand"
         added = signed(TAG * len(more.tags)) if more.tags else "nothing"
         form.will(f"Adds {added} to {being.name}’s roll")

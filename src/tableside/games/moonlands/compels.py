@@ -37,7 +37,7 @@ class Compel(Step[Story], tag="moonlands.compel"):
             text=self.text,
             who=[being.id],
             default=accept,
-            standing=standing,
+            auto_answer=standing,
             rule=RULE,
         )
 
@@ -66,7 +66,7 @@ class Compel(Step[Story], tag="moonlands.compel"):
         if answer == "refuse":
             show_fate_cost(form, purse)
         play = form.done()
-        being.compelled_at = play.sitting.seq
+        being.compelled_at = play.context.seq
         if answer == "refuse":
             spend_fate(play, purse, 1, "to refuse")
             return self.run(play)
@@ -98,7 +98,7 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
         agrees = form.choose("agree", "Is it?", {"yes": "Yes"} | ({"no": "No"} if form.seat.gm else {})) == "yes"
         form.will(f"{form.world.purse(being).name} gains {'a' if agrees else 'no'} Fate point")
         play = form.done()
-        being.compelled_at = play.sitting.seq
+        being.compelled_at = play.context.seq
         if agrees:
             gain_fate(play, play.world.purse(being), 1, f"{form.seat.name} agrees")
         else:
@@ -109,10 +109,10 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
 def _why_not_compelled(form: Form[Story], being: Being) -> str | None:
     player = form.world.player_of(being)
     last_post = next(
-        (seat.last_post for seat in form.sitting.seats if seat.id == player or (seat.gm and not player)), 0
+        (seat.last_post for seat in form.context.seats if seat.id == player or (seat.gm and not player)), 0
     )
-    waiting = [step.being for step in form.sitting.waiting(Compel)] + [
-        step.being for step in form.sitting.waiting(SelfCompel)
+    waiting = [step.being for step in form.context.waiting(Compel)] + [
+        step.being for step in form.context.waiting(SelfCompel)
     ]
     if being.id in waiting or being.compelled_at > last_post:
         return f"{being.name} has just been Compelled, and cannot be again until they act or post."

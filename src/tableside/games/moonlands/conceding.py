@@ -46,7 +46,7 @@ class Concession(Step[Story], tag="moonlands.concession"):
 
 def update_conceding(play: Play[Story]) -> None:
     """Pay whoever has conceded, and mark who has offered to: no standing order or deadline rolls the dice on them."""
-    offering = {step.being for step in play.sitting.waiting(Concession)}
+    offering = {step.being for step in play.context.waiting(Concession)}
     for being in play.world.characters:
         being.conceding = being.id in offering
         if being.status == "conceded" and being.consequences_in_conflict:
@@ -55,8 +55,8 @@ def update_conceding(play: Play[Story]) -> None:
 
 
 def _why_not(form: Form[Story], being: Being) -> str | None:
-    rolled = [step.being for step in form.sitting.waiting(Stress)]
-    rolled += [step.defence.who for step in form.sitting.waiting(Challenge) if step.defence and step.shifts is not None]
+    rolled = [step.being for step in form.context.waiting(Stress)]
+    rolled += [step.defence.who for step in form.context.waiting(Challenge) if step.defence and step.shifts is not None]
     if being.id in rolled:
         return f"The dice of an attack on {being.name} have been rolled. Settle that first."
     return "The offer is made already." if being.conceding else None

@@ -16,10 +16,10 @@ from tableside.games.moonlands.energy import Stress, overflow
 from tableside.games.moonlands.ladder import read_difficulty
 from tableside.games.moonlands.outcomes import Hit, Placed, Then, harms
 from tableside.games.moonlands.state import Story, Zone
-from tableside.games.moonlands.tags import Tab
+from tableside.games.moonlands.tags import PendingCosts
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, why_no_turn
 from tableside.games.moonlands.zones import routes, travel, why_out_of_range
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext
 
 FULL_DEFENCE = 2
 HANDS_ON = ("Fists", "Weapons", "Athletics", "Might")
@@ -53,7 +53,7 @@ def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
     if not can_hit(turn, reach, blockable=blockable) and name not in form.args:
         form.note("No opponent is in reach. Move first, or pick someone else on purpose.")
     blocker = next(iter(world.blockers(asked)), None) if asked else None
-    aimed = Counter[str]() if turn.tab.aimed is None else turn.tab.aimed
+    aimed = Counter[str]() if turn.costs.aimed is None else turn.costs.aimed
     foes = sorted(world.foes_of(turn.actor), key=lambda one: (aimed[one.id], bool(one.magi)))
     victim = form.aim(
         name, "Target", turn.others(), foes, why_not=why_not, none="There is nobody else here.", instead=blocker
@@ -84,10 +84,10 @@ def plan_unopposed(turn: Turn, effort: Effort, difficulty: int, then: Then | Non
     turn.plan(lambda play: [Challenge(effort, difficulty, then=then)])
 
 
-def striking(actor: Being, skill: str, kinds: list[str], damage: str, target: Being) -> list[Occasion]:
+def striking(actor: Being, skill: str, kinds: list[str], damage: str, target: Being) -> list[RollContext]:
     """An attack as bonuses know it: its roll, its `damage`, and its target's Armor."""
-    numbers = [Occasion(actor, ["damage", damage], target=target), Occasion(target, ["Armor"], target=actor)]
-    return [Occasion(actor, kinds, skill, target), *numbers]
+    numbers = [RollContext(actor, ["damage", damage], target=target), RollContext(target, ["Armor"], target=actor)]
+    return [RollContext(actor, kinds, skill, target), *numbers]
 
 
 def hit_on(turn: Turn, target: Being, weapon: int, bonuses: Bonuses) -> Hit:
@@ -174,7 +174,7 @@ def full_defence(form: Form[Story]) -> Steps:
 def _follow(magi: Turn, creature: Being) -> Turn | None:
     """Plan a creature's move beside its magi's. It runs if they do, and goes no further. Warns if it falls behind."""
     form, world, led = magi.form, magi.world, magi.journey
-    follower = Turn(magi.tab, creature)
+    follower = Turn(magi.costs, creature)
     legs = routes(world, creature, creature.zone).get(led.toward or led.zone) if led else None
     if not (led and legs) or why_no_turn(form, creature) or follower.movement + magi.is_over <= 0:
         form.warn(f"{creature.name} cannot come along, and stays behind.")
@@ -196,7 +196,7 @@ def move(form: Form[Story]) -> Steps:
     world = form.world
     if not world.zones:
         form.refuse("This scene has no map.")
-    turn = Turn(Tab(form), read_actor(form))
+    turn = Turn(PendingCosts(form), read_actor(form))
     turn.read_move("to", "To", required=True, may_run=True)
     turns = [turn]
     near = [one for one in world.creatures_of(turn.actor) if one.zone == turn.actor.zone and not one.is_hidden]

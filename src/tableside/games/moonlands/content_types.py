@@ -16,7 +16,7 @@ from tableside.games.moonlands.ladder import word
 from tableside.kit.homebrew.effect_types import FATE, NOTHING, Description, Effects, Period, targetless_faults
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
-from tableside.kit.homebrew.trait_types import RESETS, Bonus, Gift, Portrayed
+from tableside.kit.homebrew.trait_types import RESETS, Bonus, CharacterTemplate, RuleSource
 from tableside.kit.homebrew.wording import effects_in_words
 
 Effect = Literal["harm", "restore", "shield", "aspect", "move", "barrier", "words"]
@@ -108,7 +108,7 @@ class Region(Content, kw_only=True):
 Home = Annotated[Name, key("Region", of="regions")]
 
 
-class _Skilled(Portrayed, kw_only=True):
+class _Skilled(CharacterTemplate, kw_only=True):
     text: Description = ""
     skills: Skills = {}
 
@@ -248,11 +248,11 @@ def former_bonuses(relic: Mapping[str, Any]) -> tuple[dict[str, int], dict[str, 
 def _worth(bonus: Bonus) -> float:
     """What a bonus counts for in a relic's budget, of which a point buys 2."""
     add = max(0, bonus.add) if isinstance(bonus.add, int) else 2
-    each = (add + 2 * bool(bonus.advantage or bonus.stat)) / (1 if bonus.is_standing and not bonus.needs else 2)
+    each = (add + 2 * bool(bonus.advantage or bonus.stat)) / (1 if bonus.is_passive and not bonus.needs else 2)
     return each * sum({"Energize": 2, ANY: 4}.get(name, 1) for name in bonus.on)
 
 
-class Relic(Gift, kw_only=True):
+class Relic(RuleSource, kw_only=True):
     """A relic, with what it lends whoever holds it."""
 
     topic: ClassVar[str] = "relics"
@@ -298,7 +298,7 @@ class Relic(Gift, kw_only=True):
         return f"{counted(self.points, 'point')}{': ' + gives if gives else ''}. {self.text}".strip()
 
 
-class _Trained(Gift):
+class _Trained(RuleSource):
     is_capped: ClassVar[bool] = True
 
 
@@ -317,7 +317,7 @@ class Training(Struct, kw_only=True, frozen=True):
 
 
 @lru_cache(maxsize=1024)
-def as_gift(training: Training) -> Gift:
+def as_rule_source(training: Training) -> RuleSource:
     """What some Training does, in the vocabulary of bonuses."""
     bonus = Bonus(on=[training.skill], add=2 if training.narrow else 1, when=training.narrow)
     return _Trained(name="Training", bonuses=[bonus])

@@ -7,7 +7,7 @@ from tableside.engine.cast import new_face, welcome
 from tableside.engine.common_fields import read_likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 from tableside.engine.text import counted
 from tableside.games.moonlands.beings import Aspect, Being
 from tableside.games.moonlands.builders import read_powers, read_region, read_skills
@@ -83,7 +83,7 @@ def create(form: Form[Story]) -> None:
     form.page("Name")
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     magi = Being(kind="magi", name=form.text("name", "Name"), region=read_region(form, "Home region"))
-    magi.likeness = read_likeness(form, new_face(form.sitting))
+    magi.likeness = read_likeness(form, new_face(form.context))
     form.page("Aspects")
     aspects = [form.text("high_concept", "High Concept"), form.text("trouble", "Trouble")]
     aspects += form.names("past", "Up to three from your past. Other players write two more", most=3)
@@ -117,7 +117,7 @@ def take_ready(form: Form[Story]) -> None:
     welcome(play, _from_ready(play.world, ready, form.library), seat)
 
 
-def read_foe(form: SeatedFields) -> Foe | ReadyMagi:
+def read_foe(form: SeatForm) -> Foe | ReadyMagi:
     """Ask for a foe or a rival magi of the Storyteller's own making."""
     name, aspects = form.text("name", "Name"), form.names("aspects", "Aspects", most=7)
     kind = form.choose("kind", "They are", {"foe": "An ordinary foe", "wild": "A wild creature", "magi": "A magi"})

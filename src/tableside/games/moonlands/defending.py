@@ -25,8 +25,8 @@ from tableside.games.moonlands.challenges import (
 )
 from tableside.games.moonlands.outcomes import Then, harms
 from tableside.games.moonlands.state import Story
-from tableside.games.moonlands.tags import Tab, as_offered, aspects_in_sight, taggable
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion
+from tableside.games.moonlands.tags import PendingCosts, as_offered, aspects_in_sight, taggable
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext
 
 AGAINST_BLOWS = ["Athletics", "Fists", "Weapons"]
 AGAINST_THE_REST = ["Athletics"]
@@ -77,7 +77,7 @@ def _guarded(roll: Roll, guard: int) -> Roll:
 
 def likely_contest(world: Story, effort: Effort, target: Being, skills: list[str]) -> Roll:
     """The roll whose odds are shown: against the defence that the target would make with no tags."""
-    bonuses = Bonuses(world, Occasion(target, ["Defence"], likely_skill(target, skills), world.find(effort.who)))
+    bonuses = Bonuses(world, RollContext(target, ["Defence"], likely_skill(target, skills), world.find(effort.who)))
     defence = _guarded(skill_roll(world, target, bonuses, ""), _guard(target))
     roll = opposed(effort.roll, world, defence)
     roll.veiled = target.visibility != "shown"
@@ -114,9 +114,9 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
             return []
         if _orders(play.world, target) != "ask" and not target.conceding:
             return [Defend(target.side, [self.attack])]
-        for waiting in play.sitting.waiting(Defend, here=True, audience=play.action.audience):
+        for waiting in play.context.waiting(Defend, here=True, audience=play.action.audience):
             if waiting.side == target.side:
-                if len(waiting.attacks) >= MOST_ATTACKS and not play.sitting.seat.gm:
+                if len(waiting.attacks) >= MOST_ATTACKS and not play.context.seat.gm:
                     full = f"{MOST_ATTACKS} attacks already wait for {target.name} to defend."
                     raise Refusal(f"{full} Try again once they have answered.", rule="Limits")
                 waiting.attacks.append(self.attack)
@@ -168,12 +168,12 @@ class Defend(Step[Story], tag="moonlands.defend"):
         for attack in self.attacks:
             attack.effort.give_back(play)
 
-    def _standing(self, world: Story) -> list[tuple[Attack, Being]]:
+    def _passive_bonuses(self, world: Story) -> list[tuple[Attack, Being]]:
         targets = ((attack, world.find(attack.target)) for attack in self.attacks)
         return [(attack, one) for attack, one in targets if one and one.is_active and not one.is_hidden]
 
     def ask(self, world: Story) -> Ask | None:
-        standing = self._standing(world)
+        standing = self._passive_bonuses(world)
         if not standing:
             return None
         names = listed(dict.fromkeys(one.name for _, one in standing))
@@ -184,7 +184,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
             title=f"Defend {names}" + (f" against {counted(len(standing), 'attack')}" if len(standing) > 1 else ""),
             who=[self.side],
             default=None if is_conceding or is_cornered else {f"{attack.id}_tags": [] for attack, _ in standing},
-            standing={} if is_ordered and not is_conceding else None,
+            auto_answer={} if is_ordered and not is_conceding else None,
             holds=[self.side],
             rule="Conflict",
         )
@@ -195,17 +195,21 @@ class Defend(Step[Story], tag="moonlands.defend"):
         return []
 
     def answer(self, form: Form[Story]) -> Steps:
-        standing = self._standing(form.world)
+        standing = self._passive_bonuses(form.world)
         # An answer speaks for the attacks that its sender saw. Any that came since wait for another.
         seen = {name.partition("_")[0] for name in form.args if name.startswith("x")} if form.mode == "send" else set()
         later = [attack for attack, _ in standing if seen and attack.id not in seen]
-        tab = Tab(form)
+        costs = PendingCosts(form)
         efforts = [
-            (attack, one, self._read(tab, attack, one, is_first=attack is standing[0][0], is_alone=len(standing) == 1))
+            (
+                attack,
+                one,
+                self._read(costs, attack, one, is_first=attack is standing[0][0], is_alone=len(standing) == 1),
+            )
             for attack, one in standing
             if attack not in later
         ]
-        form.excuse("x")
+        form.ignore_args("x")
         form.button = "Defend"
         _foretell(form, efforts)
         play = form.done()
@@ -217,8 +221,8 @@ class Defend(Step[Story], tag="moonlands.defend"):
         challenges = [Challenge(attack.effort, defence=effort, then=attack.then) for attack, _, effort in efforts]
         return [*challenges, *([Defend(self.side, later)] if later else [])]
 
-    def _read(self, tab: Tab, attack: Attack, defender: Being, *, is_first: bool, is_alone: bool) -> Effort:
-        form, prefix = tab.form, f"{attack.id}_"
+    def _read(self, costs: PendingCosts, attack: Attack, defender: Being, *, is_first: bool, is_alone: bool) -> Effort:
+        form, prefix = costs.form, f"{attack.id}_"
         world, roll = form.world, attack.effort.roll
         form.section(roll.label + ("" if attack.veiled or roll.hidden_part else f", at {signed(roll.bonus)}"))
         skill = read_skill(form, defender, attack.skills, prefix, likely_skill(defender, attack.skills))
@@ -230,11 +234,11 @@ class Defend(Step[Story], tag="moonlands.defend"):
         )
         # The first defence's own boxes keep their names when a second attack joins the question.
         own = "" if is_first else prefix
-        attempt = Occasion(defender, ["Defence"], skill, world.find(attack.effort.who))
+        attempt = RollContext(defender, ["Defence"], skill, world.find(attack.effort.who))
         defence = skill_roll(
             world, defender, read_help(form, attempt, prefix=prefix, own=own), f"{defender.name} defends"
         )
-        effort = read_effort(tab, defender, defence, prefix, tags, own, default=defender.orders.tags, most=most)
+        effort = read_effort(costs, defender, defence, prefix, tags, own, default=defender.orders.tags, most=most)
         effort.may_add &= _orders(world, defender) == "ask"
         guard = _guard(defender) if attack.guard is None else attack.guard
         whole = opposed(roll, world, _guarded(effort.roll, guard))

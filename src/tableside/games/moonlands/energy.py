@@ -21,7 +21,7 @@ LASTING = ("High Concept", "Trouble", "Past", "Extreme")
 def undream(play: Play[Story], creature: Being, news: str = "is undreamed", *, rests: bool = True) -> None:
     """Take a creature out of play, and say so. With `rests`, its Ring is no use until its magi's next turn."""
     world = play.world
-    play.say(f"{creature.name} {news}.", secret=creature.is_hidden)
+    play.say(f"{creature.name} {news}.", gm_only=creature.is_hidden)
     if creature.magi is None:
         creature.status = "out"
         return
@@ -172,7 +172,7 @@ class Stress(Step[Story], tag="moonlands.stress"):
             else "Take it, or a consequence.",
             who=[magi.id],
             default=None if needed else {},
-            standing={} if order == "smallest" and "extreme" not in serving else None,
+            auto_answer={} if order == "smallest" and "extreme" not in serving else None,
             holds=[magi.id],
             rule="Energy",
         )

@@ -29,11 +29,11 @@ from tableside.games.moonlands.content_types import (
     Spell,
 )
 from tableside.games.moonlands.state import Story
-from tableside.games.moonlands.tags import Tab, taggable
+from tableside.games.moonlands.tags import PendingCosts, taggable
 from tableside.games.moonlands.turns import why_no_turn
 from tableside.kit.fate import lose_and_gain_fate
 from tableside.kit.heroes import OneHeroEach
-from tableside.kit.homebrew.bonuses import Occasion
+from tableside.kit.homebrew.bonuses import RollContext
 from tableside.kit.homebrew.content_rules import HomebrewContent
 from tableside.kit.homebrew.effect_types import CoreEffects
 from tableside.kit.homebrew.move_rules import MoveRules
@@ -105,7 +105,7 @@ class MoonlandsContent(HomebrewContent[Story]):
 
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
-    drop_loot = staticmethod(relics.lay_down)
+    drop_loot = staticmethod(relics.drop_loot)
 
     def entries_in_play(self, world: Story, library: Library) -> Sequence[Content]:
         made: list[Content] = [maps.as_map(world)] if world.zones else []
@@ -149,13 +149,13 @@ class MoonlandsMoves(MoveRules[Story]):
             if move.adds_stat(form.library)
             else ""
         )
-        bonuses = challenges.read_help(form, Occasion(mover, [move.name], skill, target))
+        bonuses = challenges.read_help(form, RollContext(mover, [move.name], skill, target))
         return challenges.skill_roll(form.world, mover, bonuses, move.name, dice)
 
     def read_move_extras(
         self, form: Form[Story], mover: Being, roll: Roll, target: Any
     ) -> Callable[[Any], Step[Story]] | None:
-        effort = challenges.read_effort(Tab(form), mover, roll, tags=taggable(form.world, mover, target))
+        effort = challenges.read_effort(PendingCosts(form), mover, roll, tags=taggable(form.world, mover, target))
         form.once_sent(lambda play: effort.tagging.pay(play, mover))
         return (lambda move: challenges.TaggedMove(effort, move=move)) if effort.tagging.tags else None
 

@@ -112,7 +112,7 @@ def _put(play: Play[Story], beings: list[Being], zone: Zone) -> None:
         being.status = "active" if being.status == "left" else being.status
     for is_hidden in (False, True):
         if names := [being.name for being in beings if being.is_hidden == is_hidden]:
-            play.say(f"{who_is(names)} in {zone.name}.", secret=is_hidden)
+            play.say(f"{who_is(names)} in {zone.name}.", gm_only=is_hidden)
 
 
 @action("Add or change a Zone", group="The map", who="gm", rule="Zones", icon="map-plus")
@@ -167,6 +167,6 @@ def place(form: Form[Story]) -> None:
     """Anywhere, whatever is in the way. It uses up no movement, and brings back someone from an earlier scene."""
     zone = form.pick("zone", "In", form.world.zones, none="This scene has no map.")
     beings = form.picks("characters", "Who", form.world.characters, least=1)
-    form.secret = all(being.is_hidden for being in beings)
+    form.gm_only = all(being.is_hidden for being in beings)
     form.is_routine = True
     _put(form.save("Put them there"), beings, zone)

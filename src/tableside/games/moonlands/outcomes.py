@@ -17,7 +17,7 @@ from tableside.games.moonlands.zones import Journey, routes, travel
 from tableside.kit.homebrew.changes import gain_trait
 from tableside.kit.homebrew.effect_types import Consequence as Brought
 from tableside.kit.homebrew.effect_types import Effects
-from tableside.kit.homebrew.effects import Parties, befall
+from tableside.kit.homebrew.effects import Parties, apply_consequence
 from tableside.kit.homebrew.holders import Origin, Spent
 from tableside.kit.homebrew.trait_types import Trait
 
@@ -83,7 +83,7 @@ class Touched(Follows, tag="moonlands.touched"):
     def succeed(self, play: Play[Story]) -> Steps:
         if self.lasting and (target := play.world.find(self.parties.target)):
             gain_trait(play, target, self.lasting)
-        return befall(play, self.parties, Brought(text="", target=self.effects))
+        return apply_consequence(play, self.parties, Brought(text="", target=self.effects))
 
 
 class Placed(Follows, tag="moonlands.placed"):

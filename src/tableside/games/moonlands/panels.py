@@ -1,6 +1,6 @@
 """How the scene looks on the page: its map, its Aspects and whose turn it is."""
 
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Link, Listing, Offer, Panel, Place, Row, ZoneMap, offer
 from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.maps import barrier_in_words
@@ -11,23 +11,23 @@ from tableside.kit.homebrew.sheets import suggested_moves
 from tableside.kit.turns import turn_panel
 
 
-def _ways_to_move(sitting: Sitting[Story], being: Being) -> list[Offer]:
+def _ways_to_move(context: SeatContext[Story], being: Being) -> list[Offer]:
     """What a tap on a Zone does once someone's token is chosen. The Storyteller simply puts those who are not up."""
-    world, seat = sitting.world, sitting.seat
-    if seat.gm and not (world.fight.is_up_now(being) and sitting.speaks_for(being)):
+    world, seat = context.world, context.seat
+    if seat.gm and not (world.fight.is_up_now(being) and context.speaks_for(being)):
         return [offer("Put", "place", characters=[being.id])]
     return [offer("Move", "move", character=being.id)] if being.is_active else []
 
 
-def _place(sitting: Sitting[Story], zone: Zone) -> Place:
-    world, seat = sitting.world, sitting.seat
+def _place(context: SeatContext[Story], zone: Zone) -> Place:
+    world, seat = context.world, context.seat
     occupants = [
         Row(
             being.name + (" (hidden)" if being.is_hidden else ""),
             struck=not being.is_active,
             marked=not world.is_party(being),
             character=being.id,
-            offers=_ways_to_move(sitting, being),
+            offers=_ways_to_move(context, being),
         )
         for being in world.seen_by(seat)
         if being.zone == zone.id
@@ -35,13 +35,13 @@ def _place(sitting: Sitting[Story], zone: Zone) -> Place:
     is_moving = any(world.plays(seat, being) and being.zone != zone.id for being in world.fight.up() or world.in_play())
     offers = [offer("Move", "move", to=zone.id)] if is_moving else []
     offers += [offer("Put someone here", "place", zone=zone.id), offer("Change", "zone", zone=zone.id)]
-    if seat.gm and not any(map(sitting.speaks_for, world.fight.up())):
+    if seat.gm and not any(map(context.speaks_for, world.fight.up())):
         offers = offers[is_moving:]
     return Place(zone.name, zone.height, occupants, [aspect.name for aspect in zone.aspects], offers=offers)
 
 
-def _map(sitting: Sitting[Story]) -> ZoneMap:
-    world = sitting.world
+def _map(context: SeatContext[Story]) -> ZoneMap:
+    world = context.world
     at = {zone.id: position for position, zone in enumerate(world.zones)}
     links = [
         Link(
@@ -54,25 +54,25 @@ def _map(sitting: Sitting[Story]) -> ZoneMap:
         for border in world.borders
     ]
     offers = [offer("Add a Zone", "zone"), offer("Set a border", "border"), offer("Another map", "use_map")]
-    return ZoneMap("", [_place(sitting, zone) for zone in world.zones], links, offers=offers)
+    return ZoneMap("", [_place(context, zone) for zone in world.zones], links, offers=offers)
 
 
-def panels(sitting: Sitting[Story]) -> list[Panel]:
+def panels(context: SeatContext[Story]) -> list[Panel]:
     """The map, the turn order and the scene's Aspects."""
-    world = sitting.world
-    shown = [Panel("The map", [_map(sitting)], first=True)] if world.zones else []
+    world = context.world
+    shown = [Panel("The map", [_map(context)], first=True)] if world.zones else []
     parts: list[Element] = [
-        Listing("Its Aspects", [aspect_row(sitting, one) for one in world.aspects], offers=[offer("Add", "add_aspect")])
+        Listing("Its Aspects", [aspect_row(context, one) for one in world.aspects], offers=[offer("Add", "add_aspect")])
     ]
-    parts += [Listing(zone.name, [aspect_row(sitting, one) for one in zone.aspects]) for zone in world.zones]
+    parts += [Listing(zone.name, [aspect_row(context, one) for one in zone.aspects]) for zone in world.zones]
     parts.append(
         Listing(
             "Dropped", [Row(one.name, offers=[offer("Pick up", "move_relic", relic=one.id)]) for one in world.dropped]
         )
     )
-    fate = world.storyteller.fate if sitting.seat.gm else world.fate_in_sight()
+    fate = world.storyteller.fate if context.seat.gm else world.fate_in_sight()
     parts.append(Counter("The Storyteller’s Fate", fate, offers=[offer("Change", "storyteller_fate")]))
-    return [*shown, *turn_panel(sitting), Panel("The scene", parts)]
+    return [*shown, *turn_panel(context), Panel("The scene", parts)]
 
 
 def _for_the_storyteller(world: Story) -> list[Offer]:
@@ -96,19 +96,19 @@ def _for_the_storyteller(world: Story) -> list[Offer]:
     return [*fight, offer("Start a scene", "scene"), call, compel, add, aspect, harm, offer("Use a map", "use_map")]
 
 
-def suggestions(sitting: Sitting[Story]) -> list[Offer]:
+def suggestions(context: SeatContext[Story]) -> list[Offer]:
     """The few actions that this seat most likely wants now."""
     magic = [offer("Summon", "summon"), offer("Cast", "cast")]
-    own = suggested_moves(sitting)
+    own = suggested_moves(context)
     on_turn = [*magic, offer("Attack", "attack"), offer("Move", "move"), *own, offer("End turn", "end_turn")]
-    up = [being for being in sitting.world.fight.up() if sitting.speaks_for(being)]
-    if sitting.seat.gm and not all(map(sitting.world.is_party, up)):
+    up = [being for being in context.world.fight.up() if context.speaks_for(being)]
+    if context.seat.gm and not all(map(context.world.is_party, up)):
         on_turn.insert(0, offer("Play the foes’ turn", "enemies_turn"))
     elif len(up) > 1:
         on_turn.insert(0, offer("Whole turn", "side_turn"))
     return suggest(
-        sitting,
-        gm=_for_the_storyteller(sitting.world),
+        context,
+        gm=_for_the_storyteller(context.world),
         player=[offer("Challenge", "challenge"), *magic, *own, offer("Concede", "concede")],
         on_turn=on_turn,
     )

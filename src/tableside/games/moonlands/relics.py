@@ -10,7 +10,7 @@ from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.zones import why_out_of_range
 
 
-def lay_down(world: Story, name: str, relic: Relic | None) -> None:
+def drop_loot(world: Story, name: str, relic: Relic | None) -> None:
     """Put a relic in the scene, within everyone's reach. What has only a name lends nothing."""
     world.dropped.append(as_entry(HeldRelic, relic or Relic(name=name, points=1), id=world.new_id("p")))
 

@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Row, Sheet, Stat, Text, Track, offer
 from tableside.engine.text import counted, signed, those_that_hold
 from tableside.games.moonlands.aspects import why_not_theirs_to_write
@@ -16,19 +16,19 @@ from tableside.games.moonlands.tags import is_free
 from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions
 
 
-def _own_magi(sitting: Sitting[Story]) -> Being | None:
-    return next((hero for hero in sitting.world.players_magi() if hero.seat == sitting.seat.id), None)
+def _own_magi(context: SeatContext[Story]) -> Being | None:
+    return next((hero for hero in context.world.players_magi() if hero.seat == context.seat.id), None)
 
 
-def aspect_row(sitting: Sitting[Story], aspect: Aspect, on: Being | None = None) -> Row:
+def aspect_row(context: SeatContext[Story], aspect: Aspect, on: Being | None = None) -> Row:
     """An Aspect as a row, with whether its tag is free for this seat, and what the seat can do about it."""
-    world = sitting.world
-    reader = sitting.once(_own_magi)
+    world = context.world
+    reader = context.once(_own_magi)
     free = is_free(world, aspect.id, reader) if reader else not world.tagged.get(aspect.id)
     offers = (
         [offer("Compel", "compel", target=on.id, aspect=aspect.id)] if on and on.is_active and not on.is_hidden else []
     )
-    if sitting.seat.gm or (on and world.plays(sitting.seat, on) and aspect.kind.lower() in SEVERITIES):
+    if context.seat.gm or (on and world.plays(context.seat, on) and aspect.kind.lower() in SEVERITIES):
         offers.append(offer("Change", "reword", aspect=aspect.id))
     return Row(
         aspect.name,
@@ -53,8 +53,8 @@ def _conditions(world: Story, being: Being) -> list[str]:
     )
 
 
-def _powers(sitting: Sitting[Story], magi: Being) -> list[Element]:
-    world, describe = sitting.world, sitting.library.describe
+def _powers(context: SeatContext[Story], magi: Being) -> list[Element]:
+    world, describe = context.world, context.library.describe
     id, summoned = magi.id, [creature.ring for creature in world.creatures_of(magi)]
     rings = []
     for ring in magi.rings:
@@ -84,7 +84,7 @@ def _powers(sitting: Sitting[Story], magi: Being) -> list[Element]:
         )
         for relic in magi.relics
     ]
-    others = [f"Training: {sitting.library.relabelled(one.name)}" for one in magi.training] + (
+    others = [f"Training: {context.library.relabelled(one.name)}" for one in magi.training] + (
         ["Extra Fingers"] if magi.extra_fingers else []
     )
     others += [f"{'Adopted by' if region in magi.adopted else 'Adapted to'} {region}" for region in magi.adapted]
@@ -113,22 +113,22 @@ def _unspent(magi: Being) -> Listing:
     )
 
 
-def _opponent_ids(sitting: Sitting[Story]) -> set[str]:
+def _opponent_ids(context: SeatContext[Story]) -> set[str]:
     """The opponents of whoever this seat would act with now."""
-    world = sitting.world
-    mine = next((one for one in world.fight.up() or world.in_play() if sitting.speaks_for(one)), None)
+    world = context.world
+    mine = next((one for one in world.fight.up() or world.in_play() if context.speaks_for(one)), None)
     return {one.id for one in world.foes_of(mine)} if mine else set()
 
 
-def _offers(sitting: Sitting[Story], being: Being) -> list[Offer]:
+def _offers(context: SeatContext[Story], being: Being) -> list[Offer]:
     if being.status == "left":
         return [offer("Bring into the scene", "correct", character=being.id, status="active")]
-    return [offer("Attack", "attack", target=being.id)] if being.id in sitting.once(_opponent_ids) else []
+    return [offer("Attack", "attack", target=being.id)] if being.id in context.once(_opponent_ids) else []
 
 
-def summary(sitting: Sitting[Story], character: Being) -> Sheet:
+def summary(context: SeatContext[Story], character: Being) -> Sheet:
     """What the list of everyone shows of a magi, a creature or a foe."""
-    world, being = sitting.world, character
+    world, being = context.world, character
     kinds = {"magi": f"A magi of {being.region}", "creature": "A wild Dream Creature", "foe": ""}
     capacity = world.capacity(being)
     brief: list[Element] = [Track("Stress", being.stress, capacity)]
@@ -141,15 +141,15 @@ def summary(sitting: Sitting[Story], character: Being) -> Sheet:
         brief=[*brief, *fate] if being.is_active else [],
         vitals=[energy, *fate] if being.is_active else [],
         absent={"left": "Elsewhere", "gone": STATUSES["gone"]}.get(being.status, ""),
-        offers=_offers(sitting, being),
+        offers=_offers(context, being),
         follows=being.magi or "",
     )
-    return with_conditions(sitting, being, shown)
+    return with_conditions(context, being, shown)
 
 
-def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
+def sheet(context: SeatContext[Story], character: Being) -> Sheet:
     """The whole sheet of a magi, a creature or a foe."""
-    world, being, id = sitting.world, character, character.id
+    world, being, id = context.world, character, character.id
     is_magi = being.kind == "magi"
     numbers = {"Energize": world.energize_rate(being), "Weapon": being.weapon(shooting=False), "Armor": being.armor}
     if being.reach:
@@ -158,7 +158,7 @@ def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
     counters += [Counter(label, value) for label, value in numbers.items() if value]
     writing = (
         [offer("Write one", "write_aspect", magi=id)]
-        if being.hero and not why_not_theirs_to_write(sitting.seat, world, being)
+        if being.hero and not why_not_theirs_to_write(context.seat, world, being)
         else []
     )
     free_slots = (
@@ -171,7 +171,7 @@ def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
             word(total),
             offers=[offer("Challenge", "challenge", character=id, skill=name)] if being.is_active else [],
         )
-        for name, total in skill_totals(sitting.library, being).items()
+        for name, total in skill_totals(context.library, being).items()
         if total or being.rank(name)
     ]
     parts: list[Element] = [
@@ -181,11 +181,11 @@ def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
         _unspent(being),
     ]
     parts += [
-        Listing("Aspects", [aspect_row(sitting, aspect, being) for aspect in being.aspects], offers=writing),
+        Listing("Aspects", [aspect_row(context, aspect, being) for aspect in being.aspects], offers=writing),
         *skills,
     ]
     parts += [Text("Powers", ranks_in_words(being.powers))] if being.powers else []
-    parts += [*homebrew_parts(sitting, being), *_powers(sitting, being)]
+    parts += [*homebrew_parts(context, being), *_powers(context, being)]
     more = [offer("Skills and powers", "set_skills", character=id), offer("Add an Aspect", "add_aspect", on=id)]
     if being.magi:
         more = [
@@ -197,11 +197,11 @@ def sheet(sitting: Sitting[Story], character: Being) -> Sheet:
         parts.append(
             Text("Standing orders", orders_in_words(world, being), offers=[offer("Change", "orders", character=id)])
         )
-    if is_magi and sitting.seat.gm:
+    if is_magi and context.seat.gm:
         more += [
             offer("Give a power", "buy_power", character=id),
             offer("Take a power away", "lose_power", character=id),
         ]
         more += [offer("Allow an attack past the Block", "expose", magi=id)] if world.blockers(being) else []
     more += [offer("Leave the story", "retire", character=id)] if being.hero and being.status != "gone" else []
-    return structs.replace(summary(sitting, being), parts=parts, more=more)
+    return structs.replace(summary(context, being), parts=parts, more=more)

@@ -30,9 +30,9 @@ from tableside.games.moonlands.state import Border, Story
 from tableside.games.moonlands.summoning import too_dear
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, warn_of_no_way_back
 from tableside.games.moonlands.zones import distance, routes, travel, why_no_way, why_out_of_range
-from tableside.kit.homebrew.bonuses import Occasion
+from tableside.kit.homebrew.bonuses import RollContext
 from tableside.kit.homebrew.effect_types import Consequence, Effects
-from tableside.kit.homebrew.effects import Parties, befall
+from tableside.kit.homebrew.effects import Parties, apply_consequence
 from tableside.kit.homebrew.trait_types import Reaction, Trait
 
 # The effects that a target can dodge. A spell makes one roll for all of these that it has.
@@ -128,10 +128,10 @@ def _read_struck(turn: Turn, spell: KnownSpell) -> list[Being]:
     return struck
 
 
-def _occasions(turn: Turn, spell: KnownSpell, target: Being) -> list[Occasion]:
+def _occasions(turn: Turn, spell: KnownSpell, target: Being) -> list[RollContext]:
     if "harm" in spell.strengths:
         return striking(turn.actor, "Discipline", ["Cast", "Attack"], "spell damage", target)
-    return [Occasion(turn.actor, ["Cast"], "Discipline", target)]
+    return [RollContext(turn.actor, ["Cast"], "Discipline", target)]
 
 
 def _strike(turn: Turn, spell: KnownSpell) -> None:
@@ -318,7 +318,7 @@ def read_casting(turn: Turn) -> None:
     def pay(play: Play[Story]) -> Steps:
         play.pay(f"{magi.name} casts {spell.name}.")
         add_stress(play, magi, world.cost(magi, spell), is_paid=True)
-        return befall(play, Parties(magi.id, source=spell.name), Consequence(text="", you=spell.you))
+        return apply_consequence(play, Parties(magi.id, source=spell.name), Consequence(text="", you=spell.you))
 
     turn.plan(pay)
     _read_effects(turn, spell)

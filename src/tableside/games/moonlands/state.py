@@ -179,8 +179,8 @@ class Story(KitWorld[Being], kw_only=True):
 
     def numbers_of(self, holder: Being) -> dict[str, int]:
         # A skill in which they have no rank may still have a bonus. A trait's name stands for the trait.
-        held = {fold(gift.name) for gift in holder.gifts()}
-        skills = holder.totals([*(name for name in holder.standing() if name not in held), *holder.skills])
+        held = {fold(rule_source.name) for rule_source in holder.rule_sources()}
+        skills = holder.totals([*(name for name in holder.passive_bonuses() if name not in held), *holder.skills])
         values = {"Armor": holder.armor, "Energize": self.energize_rate(holder), "Energy": self.energy_left(holder)}
         return holder.own_numbers() | skills | values
 

@@ -27,7 +27,7 @@ _CLEARS: dict[Ending, tuple[str, ...]] = {
 
 def _pass(play: Play[Story], endings: Callable[[Being], list[Ending]]) -> None:
     """Let some endings pass for everyone. A side that is involved in an open action stays as it is, and owes them."""
-    world, involved = play.world, left_behind(play.sitting)
+    world, involved = play.world, left_behind(play.context)
     sides = {being.side for being in world.characters if being.id in involved}
     for being in world.characters:
         being.behind = being.behind or Behind([], taggable(world, being) if being.side in sides else [])
@@ -38,7 +38,7 @@ def catch_up(play: Play[Story]) -> None:
     """Apply what has ended to each side that has nothing left to settle from before."""
     world = play.world
     if behind := [being for being in world.characters if being.behind]:
-        involved = left_behind(play.sitting)
+        involved = left_behind(play.context)
         sides = {being.side for being in behind if being.id in involved}
         for being in behind:
             if being.behind and being.side not in sides:

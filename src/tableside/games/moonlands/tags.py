@@ -95,7 +95,7 @@ class Tagging(Struct):
                 play.world.tagged[tag.id].remove(tagger.side)
 
 
-class Tab:
+class PendingCosts:
     """What one form has promised so far, since a single submission can hold several Challenges."""
 
     def __init__(self, form: Form[Story]) -> None:

@@ -27,17 +27,17 @@ from tableside.games.moonlands.conflict import plan_opposed, plan_unopposed
 from tableside.games.moonlands.ladder import read_difficulty, rung
 from tableside.games.moonlands.outcomes import Fact
 from tableside.games.moonlands.state import Story
-from tableside.games.moonlands.tags import Tab, as_offered, taggable
+from tableside.games.moonlands.tags import PendingCosts, as_offered, taggable
 from tableside.games.moonlands.turns import Turn
 from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fate
-from tableside.kit.homebrew.bonuses import Occasion, added, show_roll
+from tableside.kit.homebrew.bonuses import RollContext, added, show_roll
 
 
 @action("Challenge", group="Play", rule="Challenges", icon="dices")
 def challenge(form: Form[Story]) -> Steps:
     """A skill, your tags and four Fate dice. You must beat the difficulty, or the other's roll."""
     being = form.actor(form.world.in_play(), why_not=lambda one: why_behind(form.world, one))
-    turn = Turn(Tab(form), being)
+    turn = Turn(PendingCosts(form), being)
     skill = read_skill(form, being)
     name = form.world.stat_label(skill)
     if other := form.maybe("opponent", "Against", turn.others(), nothing="A difficulty"):
@@ -51,7 +51,7 @@ def challenge(form: Form[Story]) -> Steps:
 
 
 def _read_roll(form: Form[Story], being: Being, skill: str, *kinds: str) -> Roll:
-    bonuses = read_help(form, Occasion(being, ["Challenge", *kinds], skill))
+    bonuses = read_help(form, RollContext(being, ["Challenge", *kinds], skill))
     return skill_roll(form.world, being, bonuses, f"{being.name}’s {form.world.stat_label(skill)}")
 
 
@@ -85,7 +85,7 @@ class Called(Step[Story], tag="moonlands.called"):
     def answer(self, form: Form[Story]) -> Steps:
         being = form.world.character(self.being)
         tags = as_offered(self.tags, taggable(form.world, being))
-        effort = read_effort(Tab(form), being, _read_roll(form, being, self.skill), tags=tags)
+        effort = read_effort(PendingCosts(form), being, _read_roll(form, being, self.skill), tags=tags)
         effort.roll.mods += self.mods
         effort.roll.veiled = self.veiled
         show_roll(form, set_against(effort.roll, form.world, self.difficulty))
@@ -115,7 +115,7 @@ def call_challenge(form: Form[Story]) -> None:
     called = f"{world.stat_label(skill)}{added(mods)}{against}"
     play.say(f"{called}, for {listed(one.name for one in beings)}. {stakes and sentence(stakes)}".strip())
     if veiled:
-        play.say(f"The hidden difficulty is {rung(difficulty)}.", secret=True)
+        play.say(f"The hidden difficulty is {rung(difficulty)}.", gm_only=True)
     for being in beings:
         play.start("Challenge", [Called(being.id, skill, difficulty, veiled, stakes, taggable(world, being), mods)])
 
@@ -159,10 +159,10 @@ def define_fact(form: Form[Story]) -> Steps:
     )
     fact = form.sentence("fact", "The fact")
     skill = read_skill(form, magi)
-    tab = Tab(form)
-    tab.promise(magi, 1)
+    costs = PendingCosts(form)
+    costs.promise(magi, 1)
     show_fate_cost(form, magi)
-    effort = read_effort(tab, magi, _read_roll(form, magi, skill, "Define a fact"))
+    effort = read_effort(costs, magi, _read_roll(form, magi, skill, "Define a fact"))
     form.own_dice(effort.roll)
     play = form.done()
     spend_fate(play, magi, 1, f"to define a fact: {sentence(fact)}")

@@ -12,9 +12,9 @@ from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.challenges import Effort, read_effort, read_help, skill_roll
 from tableside.games.moonlands.outcomes import MoveOn
 from tableside.games.moonlands.state import Story, Zone
-from tableside.games.moonlands.tags import Tab, taggable
+from tableside.games.moonlands.tags import PendingCosts, taggable
 from tableside.games.moonlands.zones import FAR, Journey, routes, travel, why_no_way, why_out_of_range
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, show_roll
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, show_roll
 
 Deed = Callable[[Play[Story]], Steps]
 """What to do once the form is sent."""
@@ -43,12 +43,12 @@ def warn_of_no_way_back(form: Form[Story], being: Being, start: str | None, jour
 class Turn:
     """One character's turn, as it is planned.
 
-    In a side's turn, each has a `prefix` for its fields; all share a `tab`.
+    In a side's turn, each has a `prefix` for its fields; all share a `costs`.
     """
 
-    def __init__(self, tab: Tab, actor: Being, prefix: str = "") -> None:
-        self.tab, self.actor, self.prefix = tab, actor, prefix
-        self.form, self.world = tab.form, tab.form.world
+    def __init__(self, costs: PendingCosts, actor: Being, prefix: str = "") -> None:
+        self.costs, self.actor, self.prefix = costs, actor, prefix
+        self.form, self.world = costs.form, costs.form.world
         self.zone = actor.zone
         self.movement = 1 + actor.power("Speed") - actor.moved if self.world.turns else FAR
         self.is_over = False
@@ -166,14 +166,14 @@ class Turn:
 
     def effort(self, skill: str, label: str, *kinds: str, other: Being | None = None) -> Effort:
         """Ask for the bonuses and tags on the actor's roll of a skill, and plan to pay for them."""
-        bonuses = read_help(self.form, Occasion(self.actor, kinds, skill, other), prefix=self.prefix)
+        bonuses = read_help(self.form, RollContext(self.actor, kinds, skill, other), prefix=self.prefix)
         return self.effort_with(bonuses, label, other)
 
     def effort_with(self, bonuses: Bonuses, label: str, other: Being | None) -> Effort:
         """Like `effort`, once the bonuses have been asked for."""
         heading = f"{self.actor.name} tags Aspects" if self.prefix else ""
         roll, tags = skill_roll(self.world, self.actor, bonuses, label), taggable(self.world, self.actor, other)
-        effort = read_effort(self.tab, self.actor, roll, self.prefix, tags, heading=heading)
+        effort = read_effort(self.costs, self.actor, roll, self.prefix, tags, heading=heading)
 
         def pay(play: Play[Story]) -> Steps:
             effort.tagging.pay(play, self.actor)
@@ -202,6 +202,6 @@ class Turn:
 
 def act_alone(form: Form[Story], actor: Being, read: Callable[[Turn], None]) -> Steps:
     """The rest of the form for one character's action, which `read` asks for."""
-    turn = Turn(Tab(form), actor)
+    turn = Turn(PendingCosts(form), actor)
     turn.act(read)
     return turn.take(form.done())

@@ -12,7 +12,7 @@ from tableside.games.moonlands.conflict import can_hit, read_attack, read_full_d
 from tableside.games.moonlands.spells import castable, read_casting
 from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.summoning import can_summon, read_summoning
-from tableside.games.moonlands.tags import Tab
+from tableside.games.moonlands.tags import PendingCosts
 from tableside.games.moonlands.turns import Turn, read_actor, why_no_turn
 from tableside.games.moonlands.zones import distance, routes
 
@@ -83,10 +83,10 @@ def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = Fal
     With `close_in`, it starts from moves that bring opponents in reach and from attacks that are shared out among them,
     and each turn is folded into a line.
     """
-    tab, turns = Tab(form), []
-    tab.aimed = Counter() if close_in else None
+    costs, turns = PendingCosts(form), []
+    costs.aimed = Counter() if close_in else None
     for member in members:
-        turn = Turn(tab, member, f"{member.id}_")
+        turn = Turn(costs, member, f"{member.id}_")
         form.section("" if close_in else member.name)
         first, notes, deed = len(form.fields), len(form.notes), ""
         turn.read_move("to", "Moves to", may_run=True, likely=_toward_an_opponent(turn) if close_in else None)

@@ -93,7 +93,7 @@ class TwoD6(KitGame[Adventure]):
     upgrades = (to_version_2, only_new_fields)
     forecaster = FightForecaster()
 
-    def tidy(self, play: Play[Adventure]) -> None:
+    def after_step(self, play: Play[Adventure]) -> None:
         world = play.world
         world.fight.drop_the_absent()
         for character in world.characters:
@@ -102,7 +102,7 @@ class TwoD6(KitGame[Adventure]):
         for character in world.characters:
             grapples.update_grapple(play, character)
 
-    def settled(self, play: Play[Adventure]) -> None:
+    def after_command(self, play: Play[Adventure]) -> None:
         taking_turns.advance(play)
         periods.catch_up(play)
         if reason := loot.check_loads(play.world):

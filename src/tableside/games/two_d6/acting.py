@@ -10,7 +10,7 @@ from tableside.engine.text import fold
 from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.content_types import ATTRIBUTE_NAMED, ATTRIBUTES, Attribute
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, read_bonuses
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, Tally, read_bonuses
 
 DIFFICULTIES = {7: "Easy 7", 9: "Moderate 9", 11: "Hard 11"}
 SUCCESS = "Success"
@@ -106,14 +106,14 @@ def read_attribute(form: Form[Adventure], only: str = "") -> Attribute:
     return form.choose("attribute", "Attribute", {one: names[one] for one in names if fold(only) in ("", one)} or names)
 
 
-def trying(character: Adventurer, attribute: Attribute, *kinds: str, target: Adventurer | None = None) -> Occasion:
+def trying(character: Adventurer, attribute: Attribute, *kinds: str, target: Adventurer | None = None) -> RollContext:
     """Someone's roll of an attribute, as their bonuses know it."""
-    return Occasion(character, kinds, ATTRIBUTES[attribute], target)
+    return RollContext(character, kinds, ATTRIBUTES[attribute], target)
 
 
-def guard_of(target: Adventurer, number: str, attacker: Adventurer | None = None) -> Occasion:
+def guard_of(target: Adventurer, number: str, attacker: Adventurer | None = None) -> RollContext:
     """A target's Avoid or Armor, for the bonuses to it that have to be ticked."""
-    return Occasion(target, [number], target=attacker, is_on_sheet=True)
+    return RollContext(target, [number], target=attacker, is_on_sheet=True)
 
 
 def aid_for(character: Adventurer) -> list[Mod]:

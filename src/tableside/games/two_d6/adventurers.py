@@ -10,7 +10,7 @@ from tableside.engine.rolls import Mod
 from tableside.games.two_d6.content_types import ATTRIBUTES, Ability, Attribute, Gear
 from tableside.games.two_d6.house_rules import HouseRules
 from tableside.kit.fate import Fated
-from tableside.kit.homebrew.trait_types import Gift
+from tableside.kit.homebrew.trait_types import RuleSource
 
 ATTACHED_HANDS = 2
 PACK_HANDS = 4
@@ -150,7 +150,7 @@ class Adventurer(Fated, kw_only=True):
         """All their items, with what is in their packs."""
         return unpacked(self.items)
 
-    def carriers(self) -> Iterable[Gift]:
+    def carriers(self) -> Iterable[RuleSource]:
         return [*self.abilities, *(item for item in self.items if item.has_rules and item.is_at_work)]
 
     def copies(self) -> Iterable[Content]:

@@ -57,13 +57,13 @@ class CalledCheck(Step[Adventure], tag="2d6.called_check"):
             text=f"At stake: {self.stakes}",
             who=[character.id],
             default={},
-            standing=None if has_choice or benefactor(world, character).talents else {},
+            auto_answer=None if has_choice or benefactor(world, character).talents else {},
             rule="Checks",
         )
 
     def run(self, play: Play[Adventure]) -> Steps:
         character = play.world.character(self.character)
-        play.say(f"{character.name} is in no state to make the check.", secret=character.is_hidden)
+        play.say(f"{character.name} is in no state to make the check.", gm_only=character.is_hidden)
         return []
 
     def answer(self, form: Form[Adventure]) -> Steps:
@@ -110,7 +110,7 @@ def call_check(form: Form[Adventure]) -> None:
     called = f"{play.world.attributes()[attribute]}{added(mods)}{'' if veiled else f', DC {dc}'}"
     play.say(f"{called}, for {names}. At stake: {sentence(stakes)}")
     if veiled:
-        play.say(f"The hidden difficulty is {dc}.", secret=True)
+        play.say(f"The hidden difficulty is {dc}.", gm_only=True)
     for character in characters:
         play.start("Check", [CalledCheck(character.id, attribute, dc, margin, veiled, stakes, mods)])
 

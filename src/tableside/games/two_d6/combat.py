@@ -29,7 +29,7 @@ from tableside.games.two_d6.carrying import why_broken, why_no_room
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import WOUNDS, Damage, damage_roll, peril_of
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, read_bonuses, show_roll
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, Tally, read_bonuses, show_roll
 
 HIT = "Hit"
 BREAKS = "Two 1s: the weapon breaks"
@@ -114,7 +114,7 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
             text=f"Break a piece of your gear, and the blow ({self.blow.damage}) does nothing.",
             who=[target.id],
             default=None if world.house_rules.overkill else {"item": ""},
-            standing=None if target.sunder == "ask" else {"item": target.sunder},
+            auto_answer=None if target.sunder == "ask" else {"item": target.sunder},
             holds=[target.id],
             rule="Attacks",
         )
@@ -187,15 +187,17 @@ class Swing(Struct):
     blow: Blow
 
 
-def occasions_of(attacker: Adventurer, target: Adventurer, weapon: Item) -> tuple[Occasion | None, list[Occasion]]:
+def occasions_of(
+    attacker: Adventurer, target: Adventurer, weapon: Item
+) -> tuple[RollContext | None, list[RollContext]]:
     """An attack as bonuses know it: any roll to hit; and its damage, and the target's Armor and Avoid."""
     idle = [item for item in attacker.items if item.kind == "weapon" and item is not weapon]
-    damage = Occasion(attacker, ["damage", f"{'ranged' if weapon.ranged else 'melee'} damage"], "", target, idle)
+    damage = RollContext(attacker, ["damage", f"{'ranged' if weapon.ranged else 'melee'} damage"], "", target, idle)
     numbers = [damage, guard_of(target, "Armor", attacker)]
     if target.unconscious:
         return None, numbers
     attribute, kind = ("Clarity", "ranged") if _shoots(attacker, weapon) else ("Strength", "melee")
-    to_hit = Occasion(attacker, ["Attack", f"{kind} attack"], attribute, target, idle)
+    to_hit = RollContext(attacker, ["Attack", f"{kind} attack"], attribute, target, idle)
     return to_hit, [*numbers, guard_of(target, "Avoid", attacker)]
 
 
@@ -290,7 +292,7 @@ def start_fight(form: Form[Adventure]) -> None:
     )
     enemies_open = form.flag("enemies_first", "The enemies open")
     play = form.done()
-    seats: list[str | None] = [*(seat.id for seat in form.sitting.seats), None]
+    seats: list[str | None] = [*(seat.id for seat in form.context.seats), None]
     fighters.sort(key=lambda one: (one.is_party == enemies_open, not one.hero, seats.index(one.seat)))
     play.world.fight.begin(play, fighters)
 

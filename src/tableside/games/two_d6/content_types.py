@@ -16,7 +16,7 @@ from tableside.engine.text import counted, fold, listed, quoted, signed
 from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, Stat, UsualRoll, Value, Wording
-from tableside.kit.homebrew.trait_types import Bonus, Gift, Portrayed
+from tableside.kit.homebrew.trait_types import Bonus, CharacterTemplate, RuleSource
 
 Attribute = Literal["strength", "agility", "clarity", "grit", "knowledge"]
 ATTRIBUTES: dict[Attribute, str] = {
@@ -55,7 +55,7 @@ def damage_faults(damage: str) -> Iterable[str]:
         yield f"Damage is up to ten dice and a bonus, such as d8, 2d4 or d6+1, not {quoted(damage)}."
 
 
-class Gear(Gift, kw_only=True):
+class Gear(RuleSource, kw_only=True):
     """A weapon, armor, a shield, a pack or anything else that is carried."""
 
     topic: ClassVar[str] = "gear"
@@ -120,7 +120,7 @@ FORMER_BONUSES = {
 }
 
 
-class Ability(Gift, kw_only=True):
+class Ability(RuleSource, kw_only=True):
     """A special Ability."""
 
     topic: ClassVar[str] = "abilities"
@@ -179,7 +179,7 @@ class WoundTable(Content, kw_only=True):
         return "; ".join(f"{number} {wound.name}" for number, wound in enumerate(self.wounds, 1))
 
 
-class Profile(Portrayed, kw_only=True):
+class Profile(CharacterTemplate, kw_only=True):
     """All that it takes to make a character."""
 
     text: Description = ""

@@ -7,7 +7,7 @@ from tableside.engine.cast import new_face, welcome
 from tableside.engine.common_fields import read_likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import Library, as_entry
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 from tableside.engine.text import bare, counted, fold, signed
 from tableside.games.two_d6.adventurers import Adventurer, Item
 from tableside.games.two_d6.carrying import give_ids, stow
@@ -110,7 +110,7 @@ def create(form: Form[Adventure]) -> None:
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     character = Adventurer(name=form.text("name", "Name"), fate=1)
     character.about = form.sentence("about", "In a sentence", required=False)
-    character.likeness = read_likeness(form, new_face(form.sitting))
+    character.likeness = read_likeness(form, new_face(form.context))
     form.page("Attributes")
     for attribute, score in form.spread(form.world.attributes(), SPREAD).items():
         setattr(character, attribute, score)
@@ -145,7 +145,7 @@ def take_ready(form: Form[Adventure]) -> None:
     welcome(play, character, seat)
 
 
-def read_foe(form: SeatedFields) -> Enemy:
+def read_foe(form: SeatForm) -> Enemy:
     """Ask for an enemy of the GM's own making."""
     enemy = Enemy(name=form.text("name", "Name"))
     form.section("Numbers", folded=True)

@@ -9,11 +9,11 @@ from msgspec import Meta, Struct, structs
 from tableside.dice import Faces
 from tableside.engine import limits
 from tableside.engine.errors import Refusal
-from tableside.engine.forecasts import Forecaster, Fought
+from tableside.engine.forecasts import FightResult, Forecaster
 from tableside.engine.library import Library, Name
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.text import nearest, quoted
-from tableside.engine.throws import Thrower
+from tableside.engine.throws import DiceRoller
 from tableside.games.two_d6.carrying import give_ids
 from tableside.games.two_d6.content_types import Dice, Enemy, Profile, ReadyCharacter, Score, damage_faults
 from tableside.games.two_d6.creation import from_profile
@@ -114,18 +114,18 @@ class FightForecaster(Forecaster[Adventure]):
         world.fight.drop_the_absent()
         return world
 
-    def fights(self, sitting: Sitting[Adventure]) -> Callable[[Callable[[], float]], Fought]:
-        return _Fights(sitting).play
+    def fights(self, context: SeatContext[Adventure]) -> Callable[[Callable[[], float]], FightResult]:
+        return _Fights(context).play
 
 
 class _Fights:
     """One fight, to be played many times by sampling tables of outcomes. A fighter goes by their place in the order."""
 
-    def __init__(self, sitting: Sitting[Adventure]) -> None:
-        world = sitting.world
-        self._sitting = sitting
+    def __init__(self, context: SeatContext[Adventure]) -> None:
+        world = context.world
+        self._sitting = context
         # A prepared scene's foes have not been through a command yet.
-        keep_common_rules(Play(sitting, Thrower(Faces())))
+        keep_common_rules(Play(context, DiceRoller(Faces())))
         self._fighters = fighters = world.fight.fighters() or world.characters
         self._heroes = [(hero.name, fighters.index(hero)) for hero in world.heroes()]
         self._fate = sum(holder.fate for holder in fate_holders(world) if holder.hero)
@@ -142,7 +142,7 @@ class _Fights:
         self._tables = OutcomeTables(self._sitting)
         self._start = [self._tables.condition(one) for one in self._fighters]
 
-    def play(self, random: Callable[[], float]) -> Fought:
+    def play(self, random: Callable[[], float]) -> FightResult:
         """Play it once. It is one loop, since a call for each roll would halve its speed."""
         if self._tables.count() > MOST_CONDITIONS:
             self._start_afresh()
@@ -183,5 +183,5 @@ class _Fights:
                         return self._ended(now, side, round)
         return self._ended(now, False, MAX_ROUNDS)
 
-    def _ended(self, now: list[Condition], heroes_won: bool, rounds: int) -> Fought:
-        return Fought(heroes_won, rounds, {name: not now[at].is_up for name, at in self._heroes})
+    def _ended(self, now: list[Condition], heroes_won: bool, rounds: int) -> FightResult:
+        return FightResult(heroes_won, rounds, {name: not now[at].is_up for name, at in self._heroes})

@@ -47,7 +47,7 @@ class LetGo(Step[Adventure], tag="2d6.let_go"):
             title=f"{one.name} offers to let go of {other.name}",
             who=[other.id],
             default={"agree": "no"},
-            standing={"agree": "yes"} if world.player_of(one) == world.player_of(other) else None,
+            auto_answer={"agree": "yes"} if world.player_of(one) == world.player_of(other) else None,
             rule="Grapples",
         )
 
@@ -88,7 +88,7 @@ def wrestle(form: Form[Adventure]) -> Steps:
 @action("Let go", group="Fight", rule="Grapples", icon="hand")
 def let_go(form: Form[Adventure]) -> Steps:
     """It is free, if both agree."""
-    offered = [step.offered_by for step in form.sitting.waiting(LetGo)]
+    offered = [step.offered_by for step in form.context.waiting(LetGo)]
     actor = form.actor(
         form.world.in_play(),
         why_not=lambda one: "The offer is made already." if one.id in offered else _why_not_grappling(one),

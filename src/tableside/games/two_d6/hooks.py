@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tableside.engine.cast_rules import Possession
-from tableside.engine.fields import Fields
+from tableside.engine.fields import BaseForm
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
@@ -37,7 +37,7 @@ from tableside.kit.scene_rules import KitSceneRules
 class TwoD6Scenes(KitSceneRules[Adventure]):
     """What happens when the party splits or joins."""
 
-    def read_baggage(self, form: Fields, world: Adventure) -> list[Any]:
+    def read_baggage(self, form: BaseForm, world: Adventure) -> list[Any]:
         return form.picks("beasts", "They take", [one for one in world.carriers if not one.left_behind])
 
     def move_baggage(self, play: Play[Adventure], baggage: list[Any], destination: Adventure) -> None:
@@ -88,7 +88,7 @@ class TwoD6Content(HomebrewContent[Adventure]):
 
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
-    drop_loot = staticmethod(loot.lay_down)
+    drop_loot = staticmethod(loot.drop_loot)
 
     def entries_in_play(self, world: Adventure, library: Library) -> Sequence[Content]:
         made: list[Content] = [ability for character in world.characters for ability in character.abilities]

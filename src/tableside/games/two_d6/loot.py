@@ -35,7 +35,7 @@ def give(form: Form[Adventure]) -> None:
     lucky = form.maybe("character", "To", form.world.characters, nothing="The ground")
     gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=form.library.describe)
     item = as_entry(Item, gear) if gear else _read_made_up(form)
-    form.secret = bool(lucky and lucky.is_hidden)
+    form.gm_only = bool(lucky and lucky.is_hidden)
     if lucky and lucky.is_hidden and not stow(deepcopy(lucky), structs.replace(item)):
         form.problem(None, f"{lucky.name} has no room for it, and on the ground the players would see it.")
     play = form.done()
@@ -51,7 +51,7 @@ def give(form: Form[Adventure]) -> None:
         play.say(f"On the ground{f', since {lucky.name} has no room' if lucky else ''}: {item.name}.")
 
 
-def lay_down(world: Adventure, name: str, gear: Gear | None) -> None:
+def drop_loot(world: Adventure, name: str, gear: Gear | None) -> None:
     """Put some gear on the ground. What has only a name is a trinket, and so takes no Hands."""
     world.ground.append(as_entry(Item, gear or Gear(name=name, kind="trinket", hands=0), id=world.new_id("i")))
 
@@ -74,7 +74,7 @@ def correct_item(form: Form[Adventure]) -> None:
         contents = listed(one.name for one in item.contents)
         if contents:
             form.warn(f"What is in it goes too: {contents}.")
-        form.done().say(f"Gone: the {bare(item.name)}{', with ' + contents if contents else ''}.", secret=is_secret)
+        form.done().say(f"Gone: the {bare(item.name)}{', with ' + contents if contents else ''}.", gm_only=is_secret)
         next(pile for pile in world.piles() if item in pile).remove(item)
         return
     edit = Edit(form, item, skip=("kind",))
@@ -82,7 +82,7 @@ def correct_item(form: Form[Adventure]) -> None:
         form.problem(None, fault)
     play = form.save()
     for change in edit.apply():
-        play.say(f"{owner.name + '’s' if owner else 'The'} {bare(item.name)}. {sentence(change)}", secret=is_secret)
+        play.say(f"{owner.name + '’s' if owner else 'The'} {bare(item.name)}. {sentence(change)}", gm_only=is_secret)
 
 
 def check_loads(world: Adventure) -> str | None:

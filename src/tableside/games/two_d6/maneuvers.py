@@ -35,7 +35,7 @@ from tableside.games.two_d6.content_types import ATTRIBUTES
 from tableside.games.two_d6.fate import Peril, Rolling
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import peril_of
-from tableside.kit.homebrew.bonuses import Occasion, read_bonuses, show_roll
+from tableside.kit.homebrew.bonuses import RollContext, read_bonuses, show_roll
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import Parties, bring_about, foreseen_harm, worst_harm
 from tableside.kit.homebrew.move_types import OwnMove
@@ -135,7 +135,7 @@ def own_roll(form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str,
     """Ask for all that goes into the roll of a pack's maneuver. Dice of its own take no Talent."""
     attribute = read_attribute(form, move.stat) if move.adds_stat(form.library) else None
     talent = None if dice else read_talent(form, mover)
-    bonuses = read_bonuses(form, Occasion(mover, [move.name], ATTRIBUTES[attribute] if attribute else "", target))
+    bonuses = read_bonuses(form, RollContext(mover, [move.name], ATTRIBUTES[attribute] if attribute else "", target))
     roll = attribute_roll(form.world, mover, bonuses, move.name, talent, read_modifier(form))
     roll.dice, roll.again = (dice, "") if dice else (roll.dice, roll.again)
     if move.is_pure_chance(form.library):

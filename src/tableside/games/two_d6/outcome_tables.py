@@ -12,10 +12,10 @@ import msgspec
 from msgspec import structs
 
 from tableside.dice import Faces
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import State
-from tableside.engine.throws import Thrower, dice_of
+from tableside.engine.throws import DiceRoller, dice_of
 from tableside.games.two_d6.acting import talent_for
 from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.combat import (
@@ -118,15 +118,20 @@ class Condition:
 class OutcomeTables:
     """The conditions that some fights have met with, under one table's house rules and content."""
 
-    def __init__(self, sitting: Sitting[Adventure]) -> None:
-        self._sitting = sitting
+    def __init__(self, context: SeatContext[Adventure]) -> None:
+        self._sitting = context
         self._conditions: dict[bytes, Condition] = {}
         self._odds: dict[bytes, dict[bytes, Odds]] = {}
-        bonuses = (bonus for one in sitting.world.characters for gift in one.gifts() for bonus in gift.bonuses)
+        bonuses = (
+            bonus
+            for one in context.world.characters
+            for rule_source in one.rule_sources()
+            for bonus in rule_source.bonuses
+        )
         # Some bonus rests on its target's numbers, so that no two pairs of conditions can share their odds.
         self.is_personal = any(names_target(bonus.add, bonus.needs) for bonus in bonuses)
         self.anyone = self.condition(_ANYONE)
-        effects = [(one.attribute, one.penalty) for one in wound_table(sitting.library)]
+        effects = [(one.attribute, one.penalty) for one in wound_table(context.library)]
         # For each face of the wound table's die, the first face that has the same effect.
         self.faces = [effects.index(one) + 1 for one in effects]
 
@@ -160,8 +165,8 @@ class OutcomeTables:
         world.clocks = [
             structs.replace(one) for one in (*self._sitting.world.clocks, *self._sitting.world.scene_clocks)
         ]
-        sitting = replace(self._sitting, state=State(self._sitting.state.version, world))
-        return Play(sitting, Thrower(Faces())), one, other
+        context = replace(self._sitting, state=State(self._sitting.state.version, world))
+        return Play(context, DiceRoller(Faces())), one, other
 
     def odds(self, attacker: Condition, target: Condition) -> Odds:
         """The odds of an attack. They are kept in the attacker's `attack`."""

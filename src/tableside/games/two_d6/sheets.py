@@ -3,7 +3,7 @@
 from msgspec import structs
 
 from tableside.engine.library import Library
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Stat, Text, Track, offer
 from tableside.engine.text import bare, counted, signed
 from tableside.games.two_d6.adventurers import ATTACHED_HANDS, PACK_HANDS, STATUSES, Adventurer, Item, bulk_of
@@ -82,8 +82,8 @@ def _gear(library: Library, character: Adventurer) -> list[Element]:
     return lists
 
 
-def _abilities(sitting: Sitting[Adventure], character: Adventurer) -> Listing:
-    rows = [Row(ability.name, sitting.library.describe(ability)) for ability in character.abilities]
+def _abilities(context: SeatContext[Adventure], character: Adventurer) -> Listing:
+    rows = [Row(ability.name, context.library.describe(ability)) for ability in character.abilities]
     return Listing("Abilities", rows, offers=[offer("Grant", "ability", character=character.id)])
 
 
@@ -106,10 +106,10 @@ def _sundering(character: Adventurer) -> Text:
     return Text("When hit", order, offers=[offer("Change", "orders", character=character.id)])
 
 
-def _sides_played(sitting: Sitting[Adventure]) -> set[bool]:
+def _sides_played(context: SeatContext[Adventure]) -> set[bool]:
     """`is_party`, of each character with whom this seat could act now."""
-    world = sitting.world
-    return {one.is_party for one in world.fight.up() or world.in_play() if world.plays(sitting.seat, one)}
+    world = context.world
+    return {one.is_party for one in world.fight.up() or world.in_play() if world.plays(context.seat, one)}
 
 
 def _vitals(world: Adventure, character: Adventurer) -> tuple[Track, list[Counter]]:
@@ -121,34 +121,34 @@ def _vitals(world: Adventure, character: Adventurer) -> tuple[Track, list[Counte
     return wounds, guard
 
 
-def summary(sitting: Sitting[Adventure], character: Adventurer) -> Sheet:
+def summary(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
     """What the list of everyone shows of a character."""
-    wounds, guard = _vitals(sitting.world, character)
-    is_opponent = (not character.is_party) in sitting.once(_sides_played)
+    wounds, guard = _vitals(context.world, character)
+    is_opponent = (not character.is_party) in context.once(_sides_played)
     shown = Sheet(
         group="The party" if character.is_party else "Enemies",
         subtitle=", ".join(ability.name for ability in character.abilities),
-        tags=_conditions(sitting.world, character),
+        tags=_conditions(context.world, character),
         brief=[wounds, *guard] if character.is_active else [*guard[2:]],
         vitals=[wounds, *guard[2:]] if character.is_active else [*guard[2:]],
         is_out=not character.is_up,
-        absent="Out of the story" if sitting.world.is_replaced(character) else "",
+        absent="Out of the story" if context.world.is_replaced(character) else "",
         offers=[offer("Attack", "attack", target=character.id)] if is_opponent and character.is_up else [],
     )
-    return with_conditions(sitting, character, shown)
+    return with_conditions(context, character, shown)
 
 
-def sheet(sitting: Sitting[Adventure], character: Adventurer) -> Sheet:
+def sheet(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
     """A character's whole sheet."""
-    id, rules, shown = character.id, sitting.world.house_rules, summary(sitting, character)
-    for attribute, name in sitting.world.attributes().items():
+    id, rules, shown = character.id, context.world.house_rules, summary(context, character)
+    for attribute, name in context.world.attributes().items():
         note = ", ".join(f"{signed(mod.value)} {mod.reason}" for mod in character.penalties(attribute, rules))
         offers = [offer("Check", "check", character=id, attribute=attribute)] if character.is_up else []
         shown.parts.append(Stat(name, signed(character.score(attribute, rules)), note, offers=offers))
-    wounds, guard = _vitals(sitting.world, character)
+    wounds, guard = _vitals(context.world, character)
     talents = Listing("Talents", [Row(talent) for talent in character.talents])
-    shown.parts += [*guard, wounds, _wounds(sitting.world, character), *homebrew_parts(sitting, character), talents]
-    shown.parts += [_abilities(sitting, character), *_gear(sitting.library, character)]
+    shown.parts += [*guard, wounds, _wounds(context.world, character), *homebrew_parts(context, character), talents]
+    shown.parts += [_abilities(context, character), *_gear(context.library, character)]
     if character.is_skilled:
         shown.parts.append(_sundering(character))
     shown.more = [offer("Give loot", "give", character=id), offer("Add a Wound", "wound", character=id)]
@@ -157,9 +157,9 @@ def sheet(sitting: Sitting[Adventure], character: Adventurer) -> Sheet:
     return shown
 
 
-def panels(sitting: Sitting[Adventure]) -> list[Panel]:
+def panels(context: SeatContext[Adventure]) -> list[Panel]:
     """The turn order, the baggage, and for a player without a character, why."""
-    world, library = sitting.world, sitting.library
+    world, library = context.world, context.library
     piles: list[Element] = []
     for carrier in world.carriers:
         note = "left behind" if carrier.left_behind else f"{bulk_of(carrier.items)} of {counted(carrier.hands, 'Hand')}"
@@ -172,7 +172,7 @@ def panels(sitting: Sitting[Adventure]) -> list[Panel]:
         )
     if world.ground:
         piles.append(Listing("On the ground", _pile(library, world.ground), offers=[offer("Clear", "clear_ground")]))
-    return out_of_play_panel(sitting) + turn_panel(sitting) + ([Panel("Baggage", piles)] if piles else [])
+    return out_of_play_panel(context) + turn_panel(context) + ([Panel("Baggage", piles)] if piles else [])
 
 
 def _for_the_gm(world: Adventure) -> list[Offer]:
@@ -191,12 +191,12 @@ def _for_the_gm(world: Adventure) -> list[Offer]:
     return [*fight, offer("Start a scene", "scene"), check, add, *rest, harm, *rewards]
 
 
-def suggestions(sitting: Sitting[Adventure]) -> list[Offer]:
+def suggestions(context: SeatContext[Adventure]) -> list[Offer]:
     """The few actions that this seat most likely wants now."""
-    own = suggested_moves(sitting)
+    own = suggested_moves(context)
     return suggest(
-        sitting,
-        gm=_for_the_gm(sitting.world),
+        context,
+        gm=_for_the_gm(context.world),
         player=[offer("Check", "check"), *own],
         on_turn=[
             offer("Play the enemies’ turn", "enemies_turn"),

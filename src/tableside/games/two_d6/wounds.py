@@ -157,7 +157,7 @@ def update_consciousness(play: Play[Adventure], character: Adventurer) -> None:
     if is_out != character.unconscious and character.is_active:
         character.unconscious = is_out
         news = f"{character.name} {'passes out' if is_out else 'comes to'}."
-        play.say(news, secret=character.is_hidden, role="grave" if is_out and character.hero else "")
+        play.say(news, gm_only=character.is_hidden, role="grave" if is_out and character.hero else "")
 
 
 @action("Deal damage", group="Fight", who="gm", rule="Wounds", icon="heart-crack")

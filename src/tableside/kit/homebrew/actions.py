@@ -8,9 +8,9 @@ from tableside.engine.forms import Form
 from tableside.engine.text import fold, listed
 from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import LARGEST
-from tableside.kit.homebrew.effects import change_gauge
+from tableside.kit.homebrew.effects import change_counter
 from tableside.kit.homebrew.following import follow_sheet, tell_of_following
-from tableside.kit.homebrew.holders import Clock, Gauge, Holder
+from tableside.kit.homebrew.holders import BoundCounter, Clock, KitCharacter
 from tableside.kit.homebrew.terms import ANY
 from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Trait
 from tableside.kit.homebrew.wording import UNTIL
@@ -18,7 +18,7 @@ from tableside.kit.world import KitWorld
 
 RULE = "Traits and counters"
 MOST_CLOCKS = 30
-HolderForm = Form[KitWorld[Holder]]
+HolderForm = Form[KitWorld[KitCharacter]]
 
 
 def _read_made_up(form: HolderForm) -> Trait:
@@ -44,8 +44,8 @@ def grant(form: HolderForm) -> None:
     changes.gain_trait(form.save("Give it"), holder, trait)
 
 
-def _traits_of(holder: Holder) -> list[Trait]:
-    return list({fold(one.name): one for one in holder.all_gifts() if isinstance(one, Trait)}.values())
+def _traits_of(holder: KitCharacter) -> list[Trait]:
+    return list({fold(one.name): one for one in holder.all_rule_sources() if isinstance(one, Trait)}.values())
 
 
 @action("Take a trait away", group="Put things right", who="gm", rule=RULE, icon="badge-minus")
@@ -61,51 +61,51 @@ def revoke(form: HolderForm) -> None:
     changes.lose_trait(form.done(), holder, trait.name)
 
 
-def _adjustable(form: HolderForm, holder: Holder | None) -> list[Gauge]:
+def _adjustable(form: HolderForm, holder: KitCharacter | None) -> list[BoundCounter]:
     """A player has the counters that they see on their own sheet. The GM has clocks too, and any of the content's."""
-    own = holder.gauges() if holder else []
+    own = holder.bound_counters() if holder else []
     if not form.seat.gm:
         return [one for one in own if not one.counter.secret]
-    others = [holder.gauge_of(one, {}) for one in form.library.all(OwnCounter) if holder and one.of == "character"]
-    found: dict[str, Gauge] = {}
-    for gauge in [*own, *form.world.clock_gauges(), *others]:
-        found.setdefault(fold(gauge.counter.name), gauge)
+    others = [holder.bind_counter(one, {}) for one in form.library.all(OwnCounter) if holder and one.of == "character"]
+    found: dict[str, BoundCounter] = {}
+    for bound in [*own, *form.world.bound_clocks(), *others]:
+        found.setdefault(fold(bound.counter.name), bound)
     return list(found.values())
 
 
 @action("Change a counter or a clock", group="Put things right", rule=RULE, icon="diff", minor=True)
 def adjust(form: HolderForm) -> None:
     """Add to it, or take from it. What it does when it fills or empties follows."""
-    world, clock = form.world, form.world.gauge(None, str(form.args.get("counter", "")))
+    world, clock = form.world, form.world.find_counter(None, str(form.args.get("counter", "")))
     if clock and not (form.seat.gm or clock.counter.secret):
-        raise NotYours(f"Only the {form.sitting.game.gm_title} can move a clock.", "counter")
+        raise NotYours(f"Only the {form.context.game.gm_title} can move a clock.", "counter")
     holders = [one for one in world.characters if _adjustable(form, one)]
     if form.seat.gm and (clock or not holders):
         holder = None
-        form.excuse("character")
+        form.ignore_args("character")
     else:
         holder = form.actor(holders, none="You have no counter.")
-    gauges = {one.counter.name: one for one in _adjustable(form, holder)}
-    none, held = "There is no counter or clock.", {name for name in gauges if world.gauge(holder, name)}
+    bound_counters = {one.counter.name: one for one in _adjustable(form, holder)}
+    none, held = "There is no counter or clock.", {name for name in bound_counters if world.find_counter(holder, name)}
 
     def note(name: str) -> str:
-        return changes.value_in_words(gauges[name]) if name in held else "not on the sheet yet"
+        return changes.value_in_words(bound_counters[name]) if name in held else "not on the sheet yet"
 
-    name = form.pick("counter", "Counter", gauges, note=note, none=none)
-    gauge, counter = gauges[name], gauges[name].counter
+    name = form.pick("counter", "Counter", bound_counters, note=note, none=none)
+    bound, counter = bound_counters[name], bound_counters[name].counter
     by = form.number("by", "By", 1, least=-LARGEST, most=LARGEST, suggest={-1: "−1", 1: "+1"})
-    if (after := counter.bounded(gauge.value + by)) == gauge.value:
-        form.problem("by", f"{name} would stay at {changes.value_in_words(gauge)}.")
-    elif after != gauge.value + by:
+    if (after := counter.bounded(bound.value + by)) == bound.value:
+        form.problem("by", f"{name} would stay at {changes.value_in_words(bound)}.")
+    elif after != bound.value + by:
         form.warn(f"{name} stops at {after}.")
     if counter.at(after):
         form.warn(f"That {'fills' if after == counter.most else 'empties'} it. {form.library.describe(counter)}")
     if holder and not form.seat.gm and (reason := why_pressed(form, holder)):
         form.refuse(reason)
-    form.secret |= counter.secret and not form.warnings
+    form.gm_only |= counter.secret and not form.warnings
     form.button, form.is_routine = "Change it", True
     play = form.done()
-    change_gauge(play, holder, changes.gauge_for(play, holder, name) or gauge, by)
+    change_counter(play, holder, changes.counter_for(play, holder, name) or bound, by)
 
 
 @action("Set or change a clock", group="Story", who="gm", rule=RULE, icon="clock")
@@ -115,12 +115,12 @@ def clock(form: HolderForm) -> None:
     clocks = [one for one in (*world.clocks, *world.scene_clocks) if not form.library.find(OwnCounter, one.name)]
     old = form.maybe("clock", "Clock", clocks, nothing="A new one")
     if old and wants_removal(form):
-        form.secret = old.secret
-        changes.tell_of(form.done(), None, Gauge(old, {}), f"The clock {old.name} is put away.")
+        form.gm_only = old.secret
+        changes.tell_of(form.done(), None, BoundCounter(old, {}), f"The clock {old.name} is put away.")
         (world.clocks if old.of == "table" else world.scene_clocks).remove(old)
         return
     name = form.text("name", "Name", old.name if old else "")
-    namesake = world.gauge(None, name)
+    namesake = world.find_counter(None, name)
     if form.library.find(OwnCounter, name) or (namesake and namesake.counter is not old):
         form.problem("name", "Another clock or counter has that name.")
     if not old and len(clocks) >= MOST_CLOCKS:
@@ -130,12 +130,12 @@ def clock(form: HolderForm) -> None:
     new = Clock(name=name, id=fold(name), most=most, value=min(most, old.value) if old else 0)
     new.of = old.of if old else form.choose("of", "It belongs to", {"scene": "This scene", "table": "The whole table"})
     new.secret = form.flag("secret", "Only I see it", bool(old and old.secret))
-    form.secret = new.secret and (old is None or old.secret)
+    form.gm_only = new.secret and (old is None or old.secret)
     play = form.save("Save" if old else "Set it")
     place = world.clocks if new.of == "table" else world.scene_clocks
     at = place.index(old) if old else len(place)
     place[at : at + 1] = [new]
-    changes.tell_of(play, None, Gauge(new, {}), f"A clock: {name}, at {new.value} of {most}.")
+    changes.tell_of(play, None, BoundCounter(new, {}), f"A clock: {name}, at {new.value} of {most}.")
 
 
 @action("Bring sheets up to date", group="Put things right", who="gm", rule=RULE, icon="refresh-cw", minor=True)

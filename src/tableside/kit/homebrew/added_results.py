@@ -13,7 +13,7 @@ from tableside.kit.game import move_rules
 from tableside.kit.homebrew.effect_types import NOTHING, Result
 from tableside.kit.homebrew.effects import Parties, warn_of_perils
 from tableside.kit.homebrew.events import added_results
-from tableside.kit.homebrew.holders import Holder
+from tableside.kit.homebrew.holders import KitCharacter
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.paying import Promised
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
@@ -22,7 +22,7 @@ from tableside.kit.homebrew.trait_types import AddedResult
 from tableside.kit.homebrew.wording import HIDDEN_CONDITION, consequence_in_words, totals_in_words
 
 
-def read_optional_target(form: Form[Any], roller: Holder, likely: list[Holder]) -> Holder | None:
+def read_optional_target(form: Form[Any], roller: KitCharacter, likely: list[KitCharacter]) -> KitCharacter | None:
     """Ask whom a roll is made on, where only the roller's traits need to know. It starts at the first of `likely`."""
     world = form.world
     others = {one.id: one for one in [*likely, *world.in_play()] if one is not roller}
@@ -38,11 +38,11 @@ def read_optional_target(form: Form[Any], roller: Holder, likely: list[Holder]) 
     )
 
 
-def _read_missing_target(form: Form[Any], roller: Holder, roll: Roll) -> None:
+def _read_missing_target(form: Form[Any], roller: KitCharacter, roll: Roll) -> None:
     """Give a roll a target if it has none, and a result that could be added to it needs one."""
     if roll.target or any(field.name == "target" for field in form.fields):
         return
-    game = move_rules(form.sitting)
+    game = move_rules(form.context)
     for _, added in added_results(roller, roll):
         as_move = OwnMove(name="", needs=added.needs, results=[added])
         if game.needs_target(as_move):

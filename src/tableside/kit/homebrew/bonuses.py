@@ -18,26 +18,26 @@ from tableside.kit.homebrew import periods
 from tableside.kit.homebrew.added_results import show_added_results
 from tableside.kit.homebrew.amounts import has_dice, names_target, settled, why_unrollable, with_one_more_die
 from tableside.kit.homebrew.changes import drop_traits
-from tableside.kit.homebrew.holders import HeldTrait, Holder, Numbers, is_used_up
+from tableside.kit.homebrew.holders import HeldTrait, KitCharacter, Numbers, is_used_up
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.paying import Promised, Terms
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.terms import ANY, number_named
-from tableside.kit.homebrew.trait_types import Bonus, Gift
+from tableside.kit.homebrew.trait_types import Bonus, RuleSource
 from tableside.kit.homebrew.wording import gain_in_words, terms_in_words
 from tableside.kit.world import AnyKitWorld
 
 
-class Occasion(NamedTuple):
+class RollContext(NamedTuple):
     """What someone's bonuses might be wanted for: a roll, under all that it is known as, or else a number."""
 
-    holder: Holder
+    holder: KitCharacter
     on: Sequence[str]
     # The stat that is rolled, by its name in the rules.
     stat: str = ""
-    target: Holder | None = None
+    target: KitCharacter | None = None
     # Things of theirs that have no part in it, such as the weapons that they are not using.
-    idle: Sequence[Gift] = ()
+    idle: Sequence[RuleSource] = ()
     # It is a number on their sheet, which holds the standing bonuses already.
     is_on_sheet: bool = False
 
@@ -45,7 +45,7 @@ class Occasion(NamedTuple):
 class Claim(NamedTuple):
     """One bonus that might count."""
 
-    gift: Gift
+    rule_source: RuleSource
     bonus: Bonus
     terms: Terms
     look_up: Numbers
@@ -65,31 +65,38 @@ class Claim(NamedTuple):
         bonus, secrets = self.bonus, self.secrets
         if secrets.hiding(bonus.needs) or any(map(secrets.has_counter, bonus.cost)):
             return "dice" if bonus.advantage or bonus.disadvantage or bonus.stat or has_dice(bonus.add) else "sum"
-        is_secret_amount = isinstance(self.gift, HeldTrait) and self.gift.is_forward and self.gift.secret
+        is_secret_amount = (
+            isinstance(self.rule_source, HeldTrait) and self.rule_source.is_forward and self.rule_source.secret
+        )
         return "sum" if is_secret_amount else secrets.hiding(bonus.add)
 
     @property
     def reason(self) -> str:
         """What a card says that it is for."""
-        return f"{self.gift.name}, {self.bonus.when}" if self.bonus.when else self.gift.name
+        return f"{self.rule_source.name}, {self.bonus.when}" if self.bonus.when else self.rule_source.name
 
 
 def _share_a_box(one: Bonus, other: Bonus) -> bool:
     return bool(one.when) and (fold(one.when), one.cost, one.uses) == (fold(other.when), other.cost, other.uses)
 
 
-def claims(world: AnyKitWorld, occasion: Occasion, names: Collection[str]) -> Iterator[Claim]:
+def claims(world: AnyKitWorld, roll_context: RollContext, names: Collection[str]) -> Iterator[Claim]:
     """Each of someone's bonuses that is on any of some names."""
-    holder, wanted = occasion.holder, set(map(fold, names))
-    gifts = holder.gifts()
-    look_up, secrets = Numbers(holder, gifts, world, occasion.target), Secrets(world, holder, occasion.target)
-    for gift in (one for one in gifts if one.bonuses and not is_used_up(one)):
-        for at, bonus in enumerate(gift.bonuses):
-            if not wanted.isdisjoint(map(fold, bonus.on)) and not any(gift is one for one in occasion.idle):
+    holder, wanted = roll_context.holder, set(map(fold, names))
+    rule_sources = holder.rule_sources()
+    look_up, secrets = (
+        Numbers(holder, rule_sources, world, roll_context.target),
+        Secrets(world, holder, roll_context.target),
+    )
+    for rule_source in (one for one in rule_sources if one.bonuses and not is_used_up(one)):
+        for at, bonus in enumerate(rule_source.bonuses):
+            if not wanted.isdisjoint(map(fold, bonus.on)) and not any(rule_source is one for one in roll_context.idle):
                 # Those that are under one tick box, on the same terms, are paid for once.
-                box = next(n for n, one in enumerate(gift.bonuses) if n == at or _share_a_box(one, bonus))
-                terms = Terms(holder, gift.name, f"{gift.name} bonus {box}", bonus.needs, bonus.cost, bonus.uses)
-                yield Claim(gift, bonus, terms, look_up, secrets)
+                box = next(n for n, one in enumerate(rule_source.bonuses) if n == at or _share_a_box(one, bonus))
+                terms = Terms(
+                    holder, rule_source.name, f"{rule_source.name} bonus {box}", bonus.needs, bonus.cost, bonus.uses
+                )
+                yield Claim(rule_source, bonus, terms, look_up, secrets)
 
 
 class Tally(Struct):
@@ -125,8 +132,8 @@ class Bonuses:
     def __init__(
         self,
         world: AnyKitWorld,
-        attempt: Occasion | None,
-        numbers: Sequence[Occasion] = (),
+        attempt: RollContext | None,
+        numbers: Sequence[RollContext] = (),
         ticked: Collection[str] = (),
         promised: Promised | None = None,
         receipt: str = "",
@@ -152,16 +159,16 @@ class Bonuses:
         self.stat = self.known_stat = attempt.stat if attempt else ""
         self.roll = self._tally_roll(attempt) if attempt else Tally()
         self.numbers = [self._tally(list(claims(self._world, one, one.on)), one.is_on_sheet) for one in self._occasions]
-        self._promised.update({id(one.gift) for one in self._counted if _lasts_one_roll(one.gift)})
+        self._promised.update({id(one.rule_source) for one in self._counted if _lasts_one_roll(one.rule_source)})
 
-    def against(self, attempt: Occasion, *numbers: Occasion) -> "Bonuses":
+    def against(self, attempt: RollContext, *numbers: RollContext) -> "Bonuses":
         """The same bonuses, for a further target of the same attempt. They are paid for with these."""
         other = copy(self)
         other._attempt, other._occasions = attempt, numbers
         other._count()
         return other
 
-    def _tally_roll(self, attempt: Occasion) -> Tally:
+    def _tally_roll(self, attempt: RollContext) -> Tally:
         world, kinds = self._world, self._kinds
         found = list(claims(world, attempt, [*kinds, attempt.stat]))
         swaps = [one for one in found if one.bonus.stat and attempt.stat]
@@ -188,8 +195,10 @@ class Bonuses:
 
     def _why_not(self, claim: Claim) -> str | None:
         """Why a bonus cannot count, as far as players can tell; or None."""
-        if self._promised[id(claim.gift)] and not any(one.gift is claim.gift for one in self._counted):
-            return f"{claim.gift.name} serves only one roll."
+        if self._promised[id(claim.rule_source)] and not any(
+            one.rule_source is claim.rule_source for one in self._counted
+        ):
+            return f"{claim.rule_source.name} serves only one roll."
         return self._why_unmet(claim, claim.split_terms()[0])
 
     def _meets_secrets(self, claim: Claim) -> bool:
@@ -223,13 +232,13 @@ class Bonuses:
                 continue
             self._counted += [] if why_not else [claim]
             counts, hides = not why_not and self._charge(claim), claim.hides
-            if is_on_sheet and bonus.is_standing:
+            if is_on_sheet and bonus.is_passive:
                 continue
             number, dice = settled(bonus.add if counts else 0, claim.look_up)
             # A bonus that rests on a secret hides the roll even when it adds nothing.
             if number or dice or hides:
                 tally.mods.append(Mod(number, claim.reason, dice, hides))
-                capped += number * claim.gift.is_capped
+                capped += number * claim.rule_source.is_capped
             tally.advantage += [claim.reason] * (counts and bonus.advantage)
             tally.disadvantage += [claim.reason] * (counts and bonus.disadvantage)
         if capped and capped > (cap := found[0].terms.holder.cap).most:
@@ -262,7 +271,7 @@ class Bonuses:
         plain = (
             one for one in own if not (one.bonus.when or one.hides or names_target(one.bonus.add, one.bonus.needs))
         )
-        return list(dict.fromkeys(f"{_gain_in_words(one.bonus, library)} ({one.gift.name})" for one in plain))
+        return list(dict.fromkeys(f"{_gain_in_words(one.bonus, library)} ({one.rule_source.name})" for one in plain))
 
     def cap_in_words(self) -> str:
         """The rule by which the roll gets less than its bonuses come to, as a sentence, or nothing."""
@@ -270,7 +279,7 @@ class Bonuses:
         capped = (
             one
             for one in self._counted
-            if one.gift.is_capped and not one.hides and fold(self.known_stat) in map(fold, one.bonus.on)
+            if one.rule_source.is_capped and not one.hides and fold(self.known_stat) in map(fold, one.bonus.on)
         )
         is_over = cap and sum(settled(one.bonus.add, one.look_up).number for one in capped) > cap.most
         return f" But {cap.rule}." if cap and is_over else ""
@@ -284,7 +293,7 @@ class Bonuses:
         """Take what they cost, and mark what lasts only for this roll, so that it ends after the roll's effects."""
         for terms in self._owed.values():
             terms.pay(play, self._receipt)
-        used = [one.gift for one in self._counted]
+        used = [one.rule_source for one in self._counted]
         roller = self._attempt.holder if self._attempt and ANY in self._kinds else None
         for holder in {id(one): one for one in [roller, *(one.terms.holder for one in self._counted)] if one}.values():
             is_over = partial(_ends_now, play.library, used, holder is roller)
@@ -299,20 +308,22 @@ class Bonuses:
             periods.pass_a_turn(play, roller)
 
 
-def _is_pure_chance(world: AnyKitWorld, attempt: Occasion) -> bool:
+def _is_pure_chance(world: AnyKitWorld, attempt: RollContext) -> bool:
     if attempt.stat or len(attempt.on) != 1:
         return False
     name, library = attempt.on[0], world.library
-    own = (move for gift in attempt.holder.gifts() for move in gift.carried.moves if move.name == name)
+    own = (
+        move for rule_source in attempt.holder.rule_sources() for move in rule_source.carried.moves if move.name == name
+    )
     move = next(own, None) or library.find(OwnMove, name)
     return move is not None and move.is_pure_chance(library)
 
 
-def _lasts_one_roll(gift: Gift) -> bool:
-    return isinstance(gift, HeldTrait) and gift.until == "roll"
+def _lasts_one_roll(rule_source: RuleSource) -> bool:
+    return isinstance(rule_source, HeldTrait) and rule_source.until == "roll"
 
 
-def _ends_now(library: Library, used: list[Gift], has_rolled: bool, trait: HeldTrait) -> bool:
+def _ends_now(library: Library, used: list[RuleSource], has_rolled: bool, trait: HeldTrait) -> bool:
     """One that lasts for a roll waits for a roll that it helps or hinders, if it does anything of the kind."""
     if trait.ends_with or not _lasts_one_roll(trait):
         return False
@@ -320,7 +331,7 @@ def _ends_now(library: Library, used: list[Gift], has_rolled: bool, trait: HeldT
     return any(trait is one for one in used) or (has_rolled and all(one and not one.is_used for one in numbers))
 
 
-def read_bonuses(form: Form[Any], attempt: Occasion | None, *numbers: Occasion, prefix: str = "") -> Bonuses:
+def read_bonuses(form: Form[Any], attempt: RollContext | None, *numbers: RollContext, prefix: str = "") -> Bonuses:
     """Ask which bonuses apply, and show what they cost. They are paid for as the form is sent.
 
     Another's bonus, such as a target's Armor, is offered only if the sender may see it, and may pay for it.
@@ -354,12 +365,12 @@ def read_bonuses(form: Form[Any], attempt: Occasion | None, *numbers: Occasion, 
     return found
 
 
-def _new_receipt(form: Form[Any], attempt: Occasion | None) -> str:
+def _new_receipt(form: Form[Any], attempt: RollContext | None) -> str:
     """Return an id for the payments of one roll, which is the same whenever the command is run. No roll has none."""
     if attempt is None:
         return ""
     form.promised["rolls"] += 1
-    return f"{form.sitting.seq}:{attempt.holder.id}:{len(attempt.holder.receipts) + form.promised['rolls']}"
+    return f"{form.context.seq}:{attempt.holder.id}:{len(attempt.holder.receipts) + form.promised['rolls']}"
 
 
 def _gain_in_words(bonus: Bonus, library: Library) -> str:
@@ -367,12 +378,12 @@ def _gain_in_words(bonus: Bonus, library: Library) -> str:
     return " ".join(filter(None, [gain_in_words(bonus, library), numbers]))
 
 
-def _box_in_words(form: Form[Any], attempt: Occasion | None, claim: Claim) -> str:
+def _box_in_words(form: Form[Any], attempt: RollContext | None, claim: Claim) -> str:
     holder, bonus = claim.terms.holder, claim.bonus
     whose = "" if attempt and holder is attempt.holder else f"{holder.name}’s "
     words = library_for_wording(form.library, holder, is_gm=form.seat.gm)
     terms = terms_in_words(claim.split_terms()[1].needs, bonus.cost, bonus.uses, words)
-    return ", ".join([f"{whose}{claim.gift.name}: {_gain_in_words(bonus, words)}", *terms])
+    return ", ".join([f"{whose}{claim.rule_source.name}: {_gain_in_words(bonus, words)}", *terms])
 
 
 def added(mods: Sequence[Mod]) -> str:

@@ -15,14 +15,14 @@ from tableside.engine.text import fold, listed, sentence
 from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.bonuses import added
 from tableside.kit.homebrew.effects import Parties, going_out
-from tableside.kit.homebrew.holders import Holder
+from tableside.kit.homebrew.holders import KitCharacter
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import make_move, move_named, moves_of, why_not_now
 from tableside.kit.homebrew.own_rolls import Call, read_difficulty, stats_for
 from tableside.kit.world import AnyKitWorld
 
 
-def _why_not(world: AnyKitWorld, holder: Holder, name: str) -> str | None:
+def _why_not(world: AnyKitWorld, holder: KitCharacter, name: str) -> str | None:
     """Why someone cannot make a move that is called for, or None."""
     if out := holder.out_by():
         return f"{holder.name} is {out}."
@@ -69,7 +69,7 @@ class CalledMove(Step[Any], tag="own.called"):
 
     def run(self, play: Play[Any]) -> Steps:
         holder = play.world.character(self.character)
-        play.say(f"{holder.name} can no longer make the move {self.move}.", secret=holder.is_hidden)
+        play.say(f"{holder.name} can no longer make the move {self.move}.", gm_only=holder.is_hidden)
         return []
 
     def answer(self, form: Form[Any]) -> Steps:
@@ -92,7 +92,7 @@ def call_move(form: Form[Any]) -> None:
     if any(one.results and not _can_be_called(library, one) for one in library.all(OwnMove)):
         form.fields[-1].help = "A move that needs a target is not called for: its player makes it from their sheet."
 
-    def why_not(one: Holder) -> str | None:
+    def why_not(one: KitCharacter) -> str | None:
         return _why_not(world, one, move.name) or why_behind(world, one)
 
     called, call = form.picks("characters", "Who", present, least=1, why_not=why_not), Call()
@@ -107,6 +107,6 @@ def call_move(form: Form[Any]) -> None:
     what += f", difficulty {call.difficulty}" if has_difficulty and not call.veiled else ""
     play.say(f"{what}, for {listed(one.name for one in called)}.{' At stake: ' + sentence(stakes) if stakes else ''}")
     if call.veiled:
-        play.say(f"The hidden difficulty is {call.difficulty}.", secret=True)
+        play.say(f"The hidden difficulty is {call.difficulty}.", gm_only=True)
     for one in called:
         play.start(move.name, [CalledMove(one.id, move.name, call, stakes)])

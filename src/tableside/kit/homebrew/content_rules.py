@@ -5,7 +5,7 @@ from typing import Any
 
 from tableside.engine.content_rules import Consequence, ContentRules
 from tableside.engine.library import Library
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.renaming import Renaming
 from tableside.engine.sheets import Offer, Panel, offer
 from tableside.engine.world import W
@@ -34,8 +34,8 @@ class HomebrewContent(ContentRules[W]):
     def sheet_offers(self, character: Any) -> list[Offer]:
         return [offer("Give a trait", "grant", character=character.id)]
 
-    def panels(self, sitting: Sitting[W]) -> list[Panel]:
-        return clock_panels(sitting)
+    def panels(self, context: SeatContext[W]) -> list[Panel]:
+        return clock_panels(context)
 
     def without_secrets(self, sheet: dict[str, Any]) -> dict[str, Any]:
         return dict(_without_counters(sheet, set(_secret_counters(sheet))))

@@ -18,7 +18,7 @@ from tableside.kit.game import move_rules
 from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import LARGEST, MOST, extent, has_dice, settled
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
-from tableside.kit.homebrew.holders import Clock, Gauge, Holder
+from tableside.kit.homebrew.holders import BoundCounter, Clock, KitCharacter
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 from tableside.kit.homebrew.wording import consequence_in_words
@@ -28,13 +28,13 @@ from tableside.kit.world import AnyKitWorld
 class Touch(NamedTuple):
     """Some effects as they fall on one character."""
 
-    whom: Holder
+    whom: KitCharacter
     effects: Effects
     # The other party, who deals the harm or over whom an Advantage is gained.
-    other: Holder | None
+    other: KitCharacter | None
     # An amount's own names are those of `source`, and `@target` names those of `target`.
-    source: Holder
-    target: Holder | None
+    source: KitCharacter
+    target: KitCharacter | None
 
     def settled(self, world: AnyKitWorld) -> Effects:
         """Return the effects with every amount as a number or as plain dice."""
@@ -85,7 +85,7 @@ class Parties(Struct):
             effects: Effects = getattr(what, party)
             for at, one in enumerate(filter(None, group) if effects else ()):
                 # A clock moves once, however many are touched.
-                own = {name: by for name, by in effects.change.items() if not (at and world.gauge(None, name))}
+                own = {name: by for name, by in effects.change.items() if not (at and world.find_counter(None, name))}
                 other = aimed_at if one is you or (party == "party" and effects.gain) else you
                 named = aimed_at if party == "you" else one
                 yield Touch(one, structs.replace(effects, change=own), other, you or one, named)
@@ -150,20 +150,20 @@ class Affect(Step[Any], tag="own.affect"):
         """Whether anything is still to be rolled."""
         return any(isinstance(amount, str) for amount in self.effects.amounts())
 
-    def apply(self, play: Play[Any], whom: Holder) -> Steps:
+    def apply(self, play: Play[Any], whom: KitCharacter) -> Steps:
         """Apply effects that hold no dice."""
         effects, source = self.effects, (self.parties.source or play.action.title)[: limits.NAME]
         amounts = {name: getattr(effects, name) for name in CORE_EFFECTS}
         core, other = CoreEffects(source=source, **amounts), play.world.find(self.other)
-        game = move_rules(play.sitting)
+        game = move_rules(play.context)
         steps = game.apply(play, whom, core, other) if any(amounts.values()) else []
         for name, by in effects.change.items():
             if whom.id == self.parties.you and _is_for_heroes_alone(play, whom, name):
                 continue
-            if gauge := changes.gauge_for(play, whom, name):
-                change_gauge(play, whom, gauge, int(by))
+            if bound := changes.counter_for(play, whom, name):
+                change_counter(play, whom, bound, int(by))
             elif not game.change_score(play, whom, name, int(by)):
-                play.say(f"{name} is no longer in this table’s content, so nothing is counted.", secret=True)
+                play.say(f"{name} is no longer in this table’s content, so nothing is counted.", gm_only=True)
         for name in effects.take:
             changes.lose_trait(play, whom, name)
         for name in effects.give:
@@ -173,23 +173,23 @@ class Affect(Step[Any], tag="own.affect"):
         return steps
 
 
-def _is_for_heroes_alone(play: Play[Any], whom: Holder, name: str) -> bool:
+def _is_for_heroes_alone(play: Play[Any], whom: KitCharacter, name: str) -> bool:
     """Whether a counter is every hero's and not theirs, as when a foe's miss would earn experience."""
     counter = play.library.find(OwnCounter, name)
-    return bool(counter and counter.heroes and not whom.hero and play.world.gauge(whom, name) is None)
+    return bool(counter and counter.heroes and not whom.hero and play.world.find_counter(whom, name) is None)
 
 
-def _give(play: Play[Any], whom: Holder, name: str) -> None:
+def _give(play: Play[Any], whom: KitCharacter, name: str) -> None:
     trait = play.library.find(Trait, name)
     if trait is None:
-        play.say(f"{name} is no longer in this table’s content, so it is only a name.", secret=True)
+        play.say(f"{name} is no longer in this table’s content, so it is only a name.", gm_only=True)
     if trait and (reason := changes.why_not_gained(whom, trait)):
         play.note(whom, reason)
     else:
         changes.gain_trait(play, whom, trait or Trait(name=name))
 
 
-def befall(play: Play[Any], parties: Parties, what: Consequence) -> Steps:
+def apply_consequence(play: Play[Any], parties: Parties, what: Consequence) -> Steps:
     """Say a consequence's words, apply its effects, and give the steps that follow."""
     if what.text:
         play.say(sentence(what.text))
@@ -201,15 +201,15 @@ def befall(play: Play[Any], parties: Parties, what: Consequence) -> Steps:
     ]
     for touch, step in affected:
         if touch.effects.harm and not step.effects.harm:
-            play.say(f"{touch.whom.name} takes no harm.", secret=touch.whom.is_hidden)
+            play.say(f"{touch.whom.name} takes no harm.", gm_only=touch.whom.is_hidden)
         steps += [step] if step.has_dice() else step.apply(play, touch.whom)
     return steps
 
 
 def bring_about(play: Play[Any], parties: Parties, result: Result) -> Steps:
-    """Like `befall`, for a result, which may leave a choice."""
+    """Like `apply_consequence`, for a result, which may leave a choice."""
     choosing = [MoveChoice(parties.you, parties.target, result, parties.targets, parties.source)]
-    return [*befall(play, parties, result), *(choosing if result.choices else [])]
+    return [*apply_consequence(play, parties, result), *(choosing if result.choices else [])]
 
 
 class BringAbout(Step[Any], tag="own.bring_about"):
@@ -225,19 +225,21 @@ class BringAbout(Step[Any], tag="own.bring_about"):
 
     def run(self, play: Play[Any]) -> Steps:
         if self.is_secret:
-            play.say(self.result.text, secret=True)
-            return befall(play, self.parties, structs.replace(self.result, text=""))
+            play.say(self.result.text, gm_only=True)
+            return apply_consequence(play, self.parties, structs.replace(self.result, text=""))
         return bring_about(play, self.parties, self.result)
 
 
 def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
     """Say so, for each whom some harm, given by their id, could put out of play."""
     for whom, amount in ((form.world.character(id), amount) for id, amount in harm.items()):
-        if form.knows_numbers(whom) and (warning := move_rules(form.sitting).foresee(form.world, whom, amount)):
+        if form.knows_numbers(whom) and (warning := move_rules(form.context).foresee(form.world, whom, amount)):
             form.warn(warning)
 
 
-def going_out(world: AnyKitWorld, parties: Parties, possible: Sequence[Consequence]) -> Iterator[tuple[Holder, str]]:
+def going_out(
+    world: AnyKitWorld, parties: Parties, possible: Sequence[Consequence]
+) -> Iterator[tuple[KitCharacter, str]]:
     """Each whom any of some consequences could put out by a trait, with its name.
 
     It can be given outright, or by a counter or a stat that runs out.
@@ -248,11 +250,11 @@ def going_out(world: AnyKitWorld, parties: Parties, possible: Sequence[Consequen
         whom, extents = touch.whom, touch.foreseen(world)
         following = [touch.effects, *world.set_off_by_harm(whom, extents["harm"][1])]
         for name in touch.effects.change:
-            if (gauge := world.gauge(whom, name)) is None:
+            if (bound := world.find_counter(whom, name)) is None:
                 following += world.set_off_by_change(whom, name, extents[name][0])
-            elif not gauge.counter.secret:
-                ends = {gauge.counter.bounded(gauge.value + by) for by in extents[name]} - {gauge.value}
-                following += map(gauge.counter.at, ends)
+            elif not bound.counter.secret:
+                ends = {bound.counter.bounded(bound.value + by) for by in extents[name]} - {bound.value}
+                following += map(bound.counter.at, ends)
         given = whom.lacks([name for one in following for name in one.give])
         yield from ((whom, one.name) for one in library.named(Trait, given) if one.out)
 
@@ -322,14 +324,14 @@ class MoveChoice(Step[Any], tag="own.choice"):
             title=f"{name} picks {self.result.pick}",
             who=[self.character],
             default={"choices": marked} if marked else None,
-            standing={} if standing else None,
+            auto_answer={} if standing else None,
         )
 
     def answer(self, form: Form[Any]) -> Steps:
         parties, result = Parties(self.character, self.target, self.targets, self.source), self.result
         picked = read_choices(form, parties, result.text, result.choices, result.pick)
         play = form.done()
-        return [step for choice in picked for step in befall(play, parties, choice)]
+        return [step for choice in picked for step in apply_consequence(play, parties, choice)]
 
 
 class Chain(Step[Any], tag="own.chain"):
@@ -374,21 +376,21 @@ def _without_clocks(world: AnyKitWorld, then: BringAbout) -> BringAbout:
     return structs.replace(then, result=structs.replace(then.result, party=effects))
 
 
-def change_gauge(play: Play[Any], holder: Holder | None, gauge: Gauge, by: int) -> None:
+def change_counter(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, by: int) -> None:
     """Add to a counter, and set going what it does if it fills or empties."""
-    before = gauge.value
-    changes.move_gauge(play, holder, gauge, by)
-    play.first += counter_changed(play, holder, gauge, before)
+    before = bound.value
+    changes.set_counter(play, holder, bound, by)
+    play.first += counter_changed(play, holder, bound, before)
 
 
-def counter_changed(play: Play[Any], holder: Holder | None, gauge: Gauge, before: int) -> Steps:
+def counter_changed(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, before: int) -> Steps:
     """Apply the consequences of a counter's change from `before` to its present value, however that came about.
 
     The stored value is brought within its bounds. If the counter has just filled or emptied, this returns the steps of
     its `full` or `empty` effects. A clock's effects fall on the party.
     """
-    counter, value = gauge.counter, gauge.value
-    gauge.set(value)
+    counter, value = bound.counter, bound.value
+    bound.set(value)
     if holder and value == counter.first:
         holder.counters = [one for one in holder.counters if one.name != counter.name]
     if value == before or not (effects := counter.at(value)):
@@ -396,7 +398,7 @@ def counter_changed(play: Play[Any], holder: Holder | None, gauge: Gauge, before
     edge = "full" if value == counter.most else "empty"
     if owner := counter if isinstance(counter, Clock) else holder:
         owner.maxima.pop(counter.name, None)
-    text = f"{changes.gauge_name(holder, gauge)} is {edge}."
+    text = f"{changes.counter_label(holder, bound)} is {edge}."
     if holder is None or isinstance(counter, Clock):
         whose, result = "", Result(text=text, party=effects)
     else:

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 from msgspec import NODEFAULT, Struct, inspect
 
-from tableside.content.shaping import Shaper
+from tableside.content.validation import Validator
 from tableside.engine import limits
-from tableside.engine.fields import Box, Fields
+from tableside.engine.fields import BaseForm, Box
 from tableside.engine.game import AnyGame
 from tableside.engine.keys import Key, Topics, at_name, bare_type, keys_of
 from tableside.engine.library import Content, Library
@@ -23,8 +23,8 @@ from tableside.engine.text import fold, whole_numbers
 from tableside.engine.workshop import Written
 from tableside.kit.homebrew.amounts import LONGEST
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Effects, Result
+from tableside.kit.homebrew.entry_previews import usual_bands
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.specimens import usual_bands
 from tableside.kit.homebrew.terms import ANY, RESIST, words_of
 
 MOST_FIELDS = 3000
@@ -62,7 +62,7 @@ class EntryForm:
     `pending` are the entries that an earlier reading of the same arguments found, so that each can name the others.
     """
 
-    def __init__(self, form: Fields, game: AnyGame, library: Library, pending: Sequence[Written] | None) -> None:
+    def __init__(self, form: BaseForm, game: AnyGame, library: Library, pending: Sequence[Written] | None) -> None:
         self._form, self._library = form, library
         self._kinds = {kind.topic: (singular(key), kind) for key, kind in game.content.items()}
         # A choice that has gone is dropped, where to stop at it would hide the field that could bring it back.
@@ -236,10 +236,12 @@ class EntryForm:
 
     def _numbers(self, key: Key, kind: inspect.ListType, now: list[int], path: str) -> list[int]:
         text = self._form.text(path, key.label, ", ".join(map(str, now)), required=False, most=300, help=key.help)
-        shaper, numbers = Shaper(""), whole_numbers(text) if text else []
-        if numbers is None or shaper.shape_as(numbers, kind) is None:
+        validator, numbers = Validator(""), whole_numbers(text) if text else []
+        if numbers is None or validator.validate_as(numbers, kind) is None:
             cause = (
-                shaper.faults[0].partition(": ")[2] if shaper.faults else "write whole numbers, with commas between."
+                validator.faults[0].partition(": ")[2]
+                if validator.faults
+                else "write whole numbers, with commas between."
             )
             self._form.problem(path, _capital(cause))
             return []
@@ -409,8 +411,8 @@ class EntryForm:
             help=key.help,
         )
         form.look("" if is_text or isinstance(kind, inspect.UnionType) else "short")
-        shaper = Shaper("")
-        value = shaper.shape_as(text, kind) if text else None
-        for fault in shaper.faults:
+        validator = Validator("")
+        value = validator.validate_as(text, kind) if text else None
+        for fault in validator.faults:
             form.problem(field, _capital(fault))
         return value if value is not None else "" if key.default is NODEFAULT else key.default

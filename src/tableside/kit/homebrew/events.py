@@ -13,7 +13,7 @@ from tableside.engine.text import fold
 from tableside.engine.world import id_of
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.effects import BringAbout, Parties, once_in_a_chain
-from tableside.kit.homebrew.holders import Holder, Numbers, is_used_up
+from tableside.kit.homebrew.holders import KitCharacter, Numbers, is_used_up
 from tableside.kit.homebrew.paying import Terms
 from tableside.kit.homebrew.receipts import keep_payments
 from tableside.kit.homebrew.terms import ANY
@@ -21,8 +21,8 @@ from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction
 from tableside.kit.world import AnyKitWorld
 
 
-def _usable(world: AnyKitWorld, terms: Terms, target: Holder | None) -> bool:
-    return not terms.why_not(world, Numbers(terms.holder, terms.holder.gifts(), world, target), Counter())
+def _usable(world: AnyKitWorld, terms: Terms, target: KitCharacter | None) -> bool:
+    return not terms.why_not(world, Numbers(terms.holder, terms.holder.rule_sources(), world, target), Counter())
 
 
 def _take_up(play: Play[Any], terms: Terms, answer: Reaction | AddedResult, target: str | None) -> BringAbout:
@@ -49,27 +49,27 @@ class Answering(Step[Any], tag="own.answering"):
         other = world.find(self.other)
         other = other if other and not other.is_hidden and world.scene_of(other) == world.thread_id else None
         answers = {}
-        for gift in holder.gifts():
-            for at, one in enumerate(gift.events):
-                terms = Terms(holder, gift.name, f"{gift.name} event {at}", one.needs, {}, one.uses)
+        for rule_source in holder.rule_sources():
+            for at, one in enumerate(rule_source.events):
+                terms = Terms(holder, rule_source.name, f"{rule_source.name} event {at}", one.needs, {}, one.uses)
                 if one.on == self.event and _usable(world, terms, other):
                     answers[f"{holder.id} {terms.key}"] = partial(_take_up, play, terms, one, id_of(other))
         return once_in_a_chain(play, {**answers})
 
 
-def answering(holder: Holder, event: Event, other: str | None = None) -> Steps:
+def answering(holder: KitCharacter, event: Event, other: str | None = None) -> Steps:
     """The step in which someone's traits answer an event, if any of them would."""
-    is_heeded = any(one.on == event for gift in holder.gifts() for one in gift.events)
+    is_heeded = any(one.on == event for rule_source in holder.rule_sources() for one in rule_source.events)
     return [Answering(holder.id, event, other)] if is_heeded else []
 
 
-def added_results(holder: Holder, roll: Roll) -> Iterator[tuple[Terms, AddedResult]]:
+def added_results(holder: KitCharacter, roll: Roll) -> Iterator[tuple[Terms, AddedResult]]:
     """Each result that someone's traits have for a roll of theirs, with the terms that it must still meet."""
     kinds = set(map(fold, roll.kinds))
-    for gift in holder.gifts():
-        for at, one in enumerate(gift.results):
-            if not kinds.isdisjoint(map(fold, one.on)) and not is_used_up(gift, roll.receipt):
-                yield Terms(holder, gift.name, f"{gift.name} result {at}", one.needs, {}, one.uses), one
+    for rule_source in holder.rule_sources():
+        for at, one in enumerate(rule_source.results):
+            if not kinds.isdisjoint(map(fold, one.on)) and not is_used_up(rule_source, roll.receipt):
+                yield Terms(holder, rule_source.name, f"{rule_source.name} result {at}", one.needs, {}, one.uses), one
 
 
 def result_number(roll: Roll, outcome: Outcome) -> int:

@@ -11,10 +11,10 @@ from tableside.engine.play import Play
 from tableside.engine.renaming import Renaming
 from tableside.engine.text import fold, listed_briefly
 from tableside.kit.game import kit_game
-from tableside.kit.homebrew.holders import Clock, Holder, Origin
+from tableside.kit.homebrew.holders import Clock, KitCharacter, Origin
 from tableside.kit.homebrew.renaming import rename_in, rename_on_sheet
 from tableside.kit.homebrew.swaps import swap_clocks
-from tableside.kit.homebrew.trait_types import GIFT_KEYS, MOST_IN_COMMON, Carried, Gift, OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import MOST_IN_COMMON, RULE_KEYS, Carried, OwnCounter, RuleSource, Trait
 
 
 def _common(library: Library) -> list[Origin | None]:
@@ -63,14 +63,14 @@ def bring_in_line(copy: Content, old: Content | None, new: Content) -> None:
     """
     for name in set(copy.__struct_fields__) & set(new.__struct_fields__):
         mine, was, now = getattr(copy, name), getattr(old, name, None), getattr(new, name)
-        is_rule = name in GIFT_KEYS or isinstance(copy, Trait | OwnCounter)
+        is_rule = name in RULE_KEYS or isinstance(copy, Trait | OwnCounter)
         if old is not None and was == now:
             continue
         if isinstance(mine, Carried) and isinstance(was, Carried):
             setattr(copy, name, _merged(mine, was, now))
         elif is_rule or (old is not None and was == mine):
             setattr(copy, name, now)
-    if old is not None and isinstance(copy, Gift):
+    if old is not None and isinstance(copy, RuleSource):
         copy.follow_entry(old, new)
 
 
@@ -91,7 +91,9 @@ def _follow_entry(copy: Content, library: Library, before: Library | None, renam
         bring_in_line(copy, old, new)
 
 
-def follow_sheet(play: Play[Any], holder: Holder, before: Library | None, renamed: Renaming | None = None) -> bool:
+def follow_sheet(
+    play: Play[Any], holder: KitCharacter, before: Library | None, renamed: Renaming | None = None
+) -> bool:
     """Bring one sheet in line with the content, and say whether that changed more than a name on it.
 
     Whatever the content no longer has stays as it is. Without the content as it was `before`, only rules follow.
@@ -102,16 +104,16 @@ def follow_sheet(play: Play[Any], holder: Holder, before: Library | None, rename
     if renamed:
         rename_on_sheet(holder, renamed)
         rename_on_sheet(was, renamed)
-    kit_game(play.sitting.game).content_rules.follow_profile(holder, play.library, before)
+    kit_game(play.context.game).content_rules.follow_profile(holder, play.library, before)
     return holder != was
 
 
-def tell_of_following(play: Play[Any], changed: Sequence[Holder]) -> None:
+def tell_of_following(play: Play[Any], changed: Sequence[KitCharacter]) -> None:
     """Say whose sheets in this scene have followed the content."""
     for is_secret in (False, True):
         if names := [one.name for one in changed if (one.visibility != "shown") == is_secret]:
             play.say(
-                f"Brought up to date with the table’s content: {listed_briefly(names, most=12)}.", secret=is_secret
+                f"Brought up to date with the table’s content: {listed_briefly(names, most=12)}.", gm_only=is_secret
             )
 
 
@@ -124,14 +126,14 @@ def follow_everywhere(play: Play[Any], before: Library, renamed: Renaming | None
             for copy in world.loose_copies():
                 _follow_entry(copy, play.library, before, renamed)
     if renamed:
-        rename_in(play.sitting.state, renamed)
+        rename_in(play.context.state, renamed)
 
 
 def refit(play: Play[Any], renamings: Iterable[Renaming]) -> None:
     """Fit an earlier state, such as undo brings back, to the content as it is now. What that tells is no news."""
     for renamed in renamings:
-        rename_in(play.sitting.state, renamed)
+        rename_in(play.context.state, renamed)
     for id in play.world.scene_ids():
         with play.world.in_scene(id):
             keep_common_rules(play)
-            kit_game(play.sitting.game).content_rules.fit_sheets(play)
+            kit_game(play.context.game).content_rules.fit_sheets(play)

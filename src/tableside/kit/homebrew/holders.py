@@ -14,7 +14,7 @@ from tableside.engine.text import fold
 from tableside.engine.world import Character
 from tableside.kit.homebrew.amounts import is_met, name_key, settled
 from tableside.kit.homebrew.effect_types import Period, Uses
-from tableside.kit.homebrew.trait_types import GIFT_KEYS, Gift, OwnCounter, Portrayed, Trait
+from tableside.kit.homebrew.trait_types import RULE_KEYS, CharacterTemplate, OwnCounter, RuleSource, Trait
 
 if TYPE_CHECKING:
     from tableside.kit.world import AnyKitWorld
@@ -36,25 +36,25 @@ class HeldTrait(Trait, kw_only=True):
         return as_entry(cls, trait, turns_left=trait.turns if trait.until == "turn" else 0)
 
 
-def is_forward(gift: Gift) -> bool:
+def is_forward(rule_source: RuleSource) -> bool:
     """Whether something is only a bonus on the next roll."""
-    return isinstance(gift, HeldTrait) and gift.is_forward
+    return isinstance(rule_source, HeldTrait) and rule_source.is_forward
 
 
-def is_used_up(gift: Gift, receipt: str = "") -> bool:
+def is_used_up(rule_source: RuleSource, receipt: str = "") -> bool:
     """Whether something stays only for the effects of a roll, other than the roll with this receipt."""
-    return isinstance(gift, HeldTrait) and gift.ends_with not in ("", receipt)
+    return isinstance(rule_source, HeldTrait) and rule_source.ends_with not in ("", receipt)
 
 
-class Origin(Gift, kw_only=True):
+class Origin(RuleSource, kw_only=True):
     """The rules of an entry that a character was made from. `source` is its topic, or empty for what everyone has."""
 
     source: str = ""
 
     @classmethod
-    def of(cls, entry: Gift) -> "Origin":
+    def of(cls, entry: RuleSource) -> "Origin":
         """The rules of an entry."""
-        return cls(name=entry.name, source=entry.topic, **{name: getattr(entry, name) for name in GIFT_KEYS})
+        return cls(name=entry.name, source=entry.topic, **{name: getattr(entry, name) for name in RULE_KEYS})
 
 
 class Spent(Struct):
@@ -84,11 +84,11 @@ class Clock(OwnCounter, kw_only=True):
     value: int
     # It has started again, and the table has still to be told.
     is_restarted: bool = False
-    # This serves the same purpose as `Holder.maxima`.
+    # This serves the same purpose as `KitCharacter.maxima`.
     maxima: dict[str, int] = {}
 
 
-class Gauge(NamedTuple):
+class BoundCounter(NamedTuple):
     """A counter, and where its value is kept: on a clock itself, or among the counts of a sheet or of a thing."""
 
     counter: OwnCounter
@@ -109,11 +109,11 @@ class Gauge(NamedTuple):
             counter.value if isinstance(counter, Clock) else self.counts.get(self.key, counter.first)
         )
 
-    def apart_from(self, others: Sequence["Gauge"]) -> "Gauge":
+    def apart_from(self, others: Sequence["BoundCounter"]) -> "BoundCounter":
         """Return a copy that does not look for its value under a former name that one of `others` has now."""
         taken = {fold(other.counter.name) for other in others}
         was = [name for name in self.counter.was if fold(name) not in taken]
-        return Gauge(replace(self.counter, was=was), self.counts)
+        return BoundCounter(replace(self.counter, was=was), self.counts)
 
     def set(self, value: int) -> None:
         """Put it at a value, within its bounds. A value at the start is not stored, so that it follows the start."""
@@ -136,7 +136,7 @@ class Cap(NamedTuple):
     rule: str
 
 
-class Holder(Character, kw_only=True):
+class KitCharacter(Character, kw_only=True):
     """A character who can hold traits, moves and counters."""
 
     cap: ClassVar[Cap] = Cap(99, "")
@@ -159,7 +159,7 @@ class Holder(Character, kw_only=True):
     # What has ended or begun, and has still to take effect on them. See `periods`.
     passed: list[str] = []
 
-    def carriers(self) -> Iterable[Gift]:
+    def carriers(self) -> Iterable[RuleSource]:
         """The game's own things on their sheet that are at work just now, such as gear in hand."""
         return ()
 
@@ -188,23 +188,23 @@ class Holder(Character, kw_only=True):
 
     def out_by(self) -> str | None:
         """The name of a trait that keeps them from turns and moves, if they have one."""
-        return next((one.name for one in self.gifts() if isinstance(one, Trait) and one.out), None)
+        return next((one.name for one in self.rule_sources() if isinstance(one, Trait) and one.out), None)
 
-    def gauge_of(
+    def bind_counter(
         self, counter: OwnCounter, counts: dict[str, int] | None = None, *, with_bonuses: bool = True
-    ) -> Gauge:
+    ) -> BoundCounter:
         """A counter at the size that it has for them. Its value is among their own counts, or the given ones."""
         if counter.differs_by_sheet:
             numbers = Counter({name_key(name): value for name, value in self.full_numbers().items()})
             # A bonus can rest on a counter, so here it sees the counters at their sizes without bonuses.
-            added = self._standing((), sizes_with_bonuses=False) if with_bonuses else Counter[str]()
+            added = self._passive_bonuses((), sizes_with_bonuses=False) if with_bonuses else Counter[str]()
             numbers.update({name_key(name): by for name, by in added.items() if self.is_raised_by_bonuses(name)})
             counter = counter.sized(lambda name, is_targets: numbers[name])
         if (size := self.sizes.get(counter.name)) is not None:
             most = max(size, counter.least + 1)
             # One that starts full still does.
             counter = replace(counter, most=most, start=most if counter.first == counter.top else counter.start)
-        return Gauge(counter, self.counts if counts is None else counts)
+        return BoundCounter(counter, self.counts if counts is None else counts)
 
     def receipt(self, id: str) -> Receipt:
         """Return their receipt for a roll, starting one if they have none."""
@@ -212,7 +212,7 @@ class Holder(Character, kw_only=True):
             self.receipts.append(found := Receipt(id))
         return found
 
-    def take_after(self, entry: Portrayed) -> None:
+    def take_after(self, entry: CharacterTemplate) -> None:
         """Give a new character the rules of an entry that they are made from, and its emblem if they have none."""
         self.origins.append(Origin.of(entry))
         self.likeness = replace(self.likeness, emblem=self.likeness.emblem or entry.emblem)
@@ -230,9 +230,9 @@ class Holder(Character, kw_only=True):
             key: [one for one in dict.fromkeys(names) if library.lookup((key,), one)] for key, names in named.items()
         }
 
-    def all_gifts(self) -> list[Gift]:
+    def all_rule_sources(self) -> list[RuleSource]:
         """All that brings rules to their sheet, with each trait once, even if another has taken its place."""
-        found: list[Gift] = []
+        found: list[RuleSource] = []
         seen = {fold(name) for name in self.without}.union(fold(one.name) for one in self.traits if not one.is_forward)
         for carrier in (*self.origins, *self.carriers()):
             found.append(carrier)
@@ -242,31 +242,36 @@ class Holder(Character, kw_only=True):
                     found.append(trait)
         return [*found, *self.traits]
 
-    def gifts(self) -> list[Gift]:
+    def rule_sources(self) -> list[RuleSource]:
         """All that is at work on their sheet."""
-        found = self.all_gifts()
+        found = self.all_rule_sources()
         replaced = {fold(name) for one in found if isinstance(one, Trait) for name in one.replaces}
         return [one for one in found if fold(one.name) not in replaced] if replaced else found
 
     def lacks(self, names: Sequence[str]) -> list[str]:
         """Those of some traits or the like that they do not hold."""
-        held = {fold(one.name) for one in self.all_gifts() if not is_forward(one)} if names else ()
+        held = {fold(one.name) for one in self.all_rule_sources() if not is_forward(one)} if names else ()
         return [name for name in names if fold(name) not in held]
 
-    def gauges(self, gifts: Sequence[Gift] | None = None, *, with_bonuses: bool = True) -> list[Gauge]:
+    def bound_counters(
+        self, rule_sources: Sequence[RuleSource] | None = None, *, with_bonuses: bool = True
+    ) -> list[BoundCounter]:
         """Their counters. One that a piece of gear brings is kept on the gear, and goes where that goes."""
-        found: dict[str, Gauge] = {}
-        for gift in self.gifts() if gifts is None else gifts:
-            for counter in gift.carried.counters:
+        found: dict[str, BoundCounter] = {}
+        for rule_source in self.rule_sources() if rule_sources is None else rule_sources:
+            for counter in rule_source.carried.counters:
                 if counter.name not in found:
-                    found[counter.name] = self.gauge_of(
-                        counter, getattr(gift, "counts", None), with_bonuses=with_bonuses
+                    found[counter.name] = self.bind_counter(
+                        counter, getattr(rule_source, "counts", None), with_bonuses=with_bonuses
                     )
         loose = (counter for counter in self.counters if counter.name not in found)
-        gauges = [*found.values(), *(self.gauge_of(counter, with_bonuses=with_bonuses) for counter in loose)]
-        return [gauge.apart_from(gauges) if gauge.counter.was else gauge for gauge in gauges]
+        bound_counters = [
+            *found.values(),
+            *(self.bind_counter(counter, with_bonuses=with_bonuses) for counter in loose),
+        ]
+        return [bound.apart_from(bound_counters) if bound.counter.was else bound for bound in bound_counters]
 
-    def idle_gauges(self) -> Iterable[Gauge]:
+    def idle_counters(self) -> Iterable[BoundCounter]:
         """The counters of things that are not at work, and that start again all the same."""
         return ()
 
@@ -274,26 +279,26 @@ class Holder(Character, kw_only=True):
         """How many more times they can use something."""
         return uses.most - self.spent.count(Spent(what, uses.per))
 
-    def standing(self, *only: str) -> Counter[str]:
+    def passive_bonuses(self, *only: str) -> Counter[str]:
         """What is always added, by the folded name of what it is added to. `only` some names count as their first."""
-        return self._standing(only, sizes_with_bonuses=True)
+        return self._passive_bonuses(only, sizes_with_bonuses=True)
 
-    def _standing(self, only: Sequence[str], *, sizes_with_bonuses: bool) -> Counter[str]:
-        gifts, look_up, wanted = self.gifts(), None, [fold(name) for name in only]
+    def _passive_bonuses(self, only: Sequence[str], *, sizes_with_bonuses: bool) -> Counter[str]:
+        rule_sources, look_up, wanted = self.rule_sources(), None, [fold(name) for name in only]
         plain, capped = Counter[str](), Counter[str]()
-        for gift in gifts:
-            for bonus in gift.bonuses:
-                if (not wanted or any(fold(name) in wanted for name in bonus.on)) and bonus.is_standing:
-                    look_up = look_up or Numbers(self, gifts, sizes_with_bonuses=sizes_with_bonuses)
+        for rule_source in rule_sources:
+            for bonus in rule_source.bonuses:
+                if (not wanted or any(fold(name) in wanted for name in bonus.on)) and bonus.is_passive:
+                    look_up = look_up or Numbers(self, rule_sources, sizes_with_bonuses=sizes_with_bonuses)
                     if is_met(bonus.needs, look_up):
                         for name in wanted[:1] or map(fold, bonus.on):
-                            (capped if gift.is_capped else plain)[name] += settled(bonus.add, look_up).number
+                            (capped if rule_source.is_capped else plain)[name] += settled(bonus.add, look_up).number
         plain.update({name: min(self.cap.most, added) for name, added in capped.items()})
         return plain
 
     def added(self, *names: str) -> int:
         """What is always added to one number or stat, under any of its names."""
-        return self.standing(*names)[fold(names[0])]
+        return self.passive_bonuses(*names)[fold(names[0])]
 
 
 class Numbers:
@@ -304,14 +309,14 @@ class Numbers:
 
     def __init__(
         self,
-        holder: Holder,
-        gifts: Sequence[Gift],
+        holder: KitCharacter,
+        rule_sources: Sequence[RuleSource],
         world: "AnyKitWorld | None" = None,
-        target: Holder | None = None,
+        target: KitCharacter | None = None,
         *,
         sizes_with_bonuses: bool = True,
     ) -> None:
-        self._holder, self._gifts, self._world, self._target = holder, gifts, world, target
+        self._holder, self._rule_sources, self._world, self._target = holder, rule_sources, world, target
         self._sizes_with_bonuses = sizes_with_bonuses
 
     def __call__(self, name: str, is_targets: bool) -> int:
@@ -321,18 +326,20 @@ class Numbers:
             return self._counted[name]
         if name in self._own:
             return self._own[name]
-        traits = (one for one in self._gifts if isinstance(one, Trait) and not is_forward(one))
+        traits = (one for one in self._rule_sources if isinstance(one, Trait) and not is_forward(one))
         return int(any(name_key(one.name) == name for one in traits))
 
     @cached_property
     def _theirs(self) -> "Numbers | None":
-        return Numbers(self._target, self._target.gifts(), self._world) if self._target else None
+        return Numbers(self._target, self._target.rule_sources(), self._world) if self._target else None
 
     @cached_property
     def _counted(self) -> dict[str, int]:
-        own = self._holder.gauges(self._gifts, with_bonuses=self._sizes_with_bonuses)
-        gauges = [*self._world.clock_gauges(), *own] if self._world else [one for one in own if not one.counter.secret]
-        return {name_key(one.counter.name): one.value for one in gauges}
+        own = self._holder.bound_counters(self._rule_sources, with_bonuses=self._sizes_with_bonuses)
+        bound_counters = (
+            [*self._world.bound_clocks(), *own] if self._world else [one for one in own if not one.counter.secret]
+        )
+        return {name_key(one.counter.name): one.value for one in bound_counters}
 
     @cached_property
     def _own(self) -> dict[str, int]:
@@ -340,4 +347,4 @@ class Numbers:
         return {name_key(name): value for name, value in numbers.items()}
 
 
-H = TypeVar("H", bound=Holder)
+H = TypeVar("H", bound=KitCharacter)

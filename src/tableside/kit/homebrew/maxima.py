@@ -3,33 +3,33 @@
 from typing import Any
 
 from tableside.engine.play import Play
-from tableside.kit.homebrew.changes import gauge_name, tell_of, value_in_words
+from tableside.kit.homebrew.changes import counter_label, tell_of, value_in_words
 from tableside.kit.homebrew.effects import counter_changed
-from tableside.kit.homebrew.holders import Clock, Gauge, Holder
+from tableside.kit.homebrew.holders import BoundCounter, Clock, KitCharacter
 
 
 def follow_maxima(play: Play[Any]) -> None:
     """Bound every counter and clock in this scene, and fill each one whose maximum has fallen to its value."""
     for holder in play.world.on_stage():
-        gauges = holder.gauges()
-        for gauge in gauges:
-            _follow(play, holder, gauge, holder.maxima)
-        holder.maxima = _maxima_not_reached(gauges)
-    for gauge in play.world.clock_gauges():
-        if isinstance(clock := gauge.counter, Clock):
-            _follow(play, None, gauge, clock.maxima)
-            clock.maxima = _maxima_not_reached([gauge])
+        bound_counters = holder.bound_counters()
+        for bound in bound_counters:
+            _follow(play, holder, bound, holder.maxima)
+        holder.maxima = _maxima_not_reached(bound_counters)
+    for bound in play.world.bound_clocks():
+        if isinstance(clock := bound.counter, Clock):
+            _follow(play, None, bound, clock.maxima)
+            clock.maxima = _maxima_not_reached([bound])
 
 
-def _follow(play: Play[Any], holder: Holder | None, gauge: Gauge, maxima: dict[str, int]) -> None:
-    counter = gauge.counter
-    gauge.set(gauge.value)
-    if gauge.value == counter.top and (earlier := maxima.get(counter.name, gauge.value)) > gauge.value:
-        tell_of(play, holder, gauge, f"{gauge_name(holder, gauge)} has a lower maximum: {value_in_words(gauge)}.")
-        if steps := counter_changed(play, holder, gauge, before=earlier):
+def _follow(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, maxima: dict[str, int]) -> None:
+    counter = bound.counter
+    bound.set(bound.value)
+    if bound.value == counter.top and (earlier := maxima.get(counter.name, bound.value)) > bound.value:
+        tell_of(play, holder, bound, f"{counter_label(holder, bound)} has a lower maximum: {value_in_words(bound)}.")
+        if steps := counter_changed(play, holder, bound, before=earlier):
             play.start(counter.name, steps)
 
 
-def _maxima_not_reached(gauges: list[Gauge]) -> dict[str, int]:
-    counters = (gauge.counter for gauge in gauges if gauge.counter.full and gauge.value != gauge.counter.top)
+def _maxima_not_reached(bound_counters: list[BoundCounter]) -> dict[str, int]:
+    counters = (bound.counter for bound in bound_counters if bound.counter.full and bound.value != bound.counter.top)
     return {counter.name: counter.top for counter in counters if counter.top is not None}

@@ -8,7 +8,7 @@ from tableside.engine.errors import TooLate
 from tableside.engine.merging import MOVED_ON
 from tableside.engine.play import Play
 from tableside.kit.homebrew.effects import counter_changed
-from tableside.kit.homebrew.holders import Gauge
+from tableside.kit.homebrew.holders import BoundCounter
 from tableside.kit.world import AnyKitWorld
 
 # The id of the character or the scene that has the counter (empty for the table), and the counter's name.
@@ -22,26 +22,26 @@ def merge_counters(merged: Any, old: Any, new: Any, later: Any, allow_debt: bool
     """
     consequences: list[Callable[[Play[Any]], None]] = []
     versions = [_counters(world) for world in (old, new, later)]
-    for place, gauge in _counters(merged).items():
-        counter = gauge.counter
+    for place, bound in _counters(merged).items():
+        counter = bound.counter
         was, becomes, now = (some[place].value if place in some else counter.first for some in versions)
         if was == becomes:
             continue
         if now + becomes - was < counter.least and not allow_debt:
             raise TooLate(MOVED_ON)
-        if gauge.value != now + becomes - was:
-            gauge.set(now + becomes - was)
+        if bound.value != now + becomes - was:
+            bound.set(now + becomes - was)
         # If either side reached this value by itself, its effects have happened already.
-        if gauge.value not in (becomes, now):
+        if bound.value not in (becomes, now):
             consequences.append(partial(_apply_change, place, now))
     return consequences
 
 
-def _counters(world: AnyKitWorld) -> dict[_Place, Gauge]:
-    found = {(holder.id, one.counter.name): one for holder in world.everyone() for one in holder.gauges()}
+def _counters(world: AnyKitWorld) -> dict[_Place, BoundCounter]:
+    found = {(holder.id, one.counter.name): one for holder in world.everyone() for one in holder.bound_counters()}
     for scene in world.scene_ids():
         with world.in_scene(scene):
-            for one in world.clock_gauges():
+            for one in world.bound_clocks():
                 found["" if one.counter.of == "table" else scene, one.counter.name] = one
     return found
 
@@ -50,5 +50,5 @@ def _apply_change(place: _Place, before: int, play: Play[Any]) -> None:
     world, (owner, name) = play.world, place
     holder = world.find(owner)
     with world.in_scene(world.scene_of(holder) if holder else owner or world.first_public_scene()):
-        if (gauge := world.gauge(holder, name)) and (steps := counter_changed(play, holder, gauge, before)):
+        if (bound := world.find_counter(holder, name)) and (steps := counter_changed(play, holder, bound, before)):
             play.start("Consequences", steps, same_card=False)

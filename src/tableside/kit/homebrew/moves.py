@@ -17,23 +17,23 @@ from tableside.kit.game import move_rules
 from tableside.kit.homebrew.added_results import read_optional_target
 from tableside.kit.homebrew.amounts import LookUp, amount_faults, names_target, rollable, settled, why_unrollable
 from tableside.kit.homebrew.bonuses import show_roll
-from tableside.kit.homebrew.effects import Parties, befall, read_choices, warn_of_perils
-from tableside.kit.homebrew.holders import Holder
+from tableside.kit.homebrew.effects import Parties, apply_consequence, read_choices, warn_of_perils
+from tableside.kit.homebrew.holders import KitCharacter
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.own_rolls import Call, Resist, read_opposition, read_own_roll
 from tableside.kit.homebrew.paying import Promised, Terms
 from tableside.kit.homebrew.results import MoveRoll, what_could_follow
 from tableside.kit.homebrew.roll_keys import has_own_rolls
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
-from tableside.kit.homebrew.trait_types import Gift, OwnCounter
+from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 from tableside.kit.homebrew.wording import cases_in_words, consequence_in_words
 from tableside.kit.world import AnyKitWorld
 
 
 def _open_moves(library: Library) -> list[OwnMove]:
     """The moves that nothing brings, and that are therefore anyone's who has what they require."""
-    gifts = (inner for entry in library.entries for inner in within(entry) if isinstance(inner, Gift))
-    brought = {fold(name) for gift in gifts for name in gift.moves}
+    rule_sources = (inner for entry in library.entries for inner in within(entry) if isinstance(inner, RuleSource))
+    brought = {fold(name) for rule_source in rule_sources for name in rule_source.moves}
     return [one for one in library.all(OwnMove) if not (one.held or one.secret or fold(one.name) in brought)]
 
 
@@ -42,17 +42,17 @@ def is_everyones(library: Library, move: OwnMove) -> bool:
     return any(one.name == move.name for one in library.once(_open_moves))
 
 
-def _has_the_counters(library: Library, holder: Holder, move: OwnMove) -> bool:
+def _has_the_counters(library: Library, holder: KitCharacter, move: OwnMove) -> bool:
     """Whether someone has the counters that a move costs. Whether they have a secret one is a secret too."""
-    own = {gauge.counter.name for gauge in holder.gauges()}
+    own = {bound.counter.name for bound in holder.bound_counters()}
     return all(one.name in own or one.of != "character" or one.secret for one in library.named(OwnCounter, move.cost))
 
 
-def moves_of(library: Library, holder: Holder, *, only_own: bool = False) -> list[OwnMove]:
+def moves_of(library: Library, holder: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
     """The moves that someone has. With `only_own`, less those that everyone has."""
     common = [one for one in library.once(_open_moves) if one.requires or not only_own]
     common = [one for one in common if not one.cost or _has_the_counters(library, holder, one)]
-    moves = [*(move for gift in holder.gifts() for move in gift.carried.moves), *common]
+    moves = [*(move for rule_source in holder.rule_sources() for move in rule_source.carried.moves), *common]
     moves = [one for one in moves if not holder.lacks(one.requires)]
     found: dict[str, OwnMove] = {}
     for move in moves:
@@ -61,25 +61,25 @@ def moves_of(library: Library, holder: Holder, *, only_own: bool = False) -> lis
     return [move for name, move in found.items() if name not in replaced]
 
 
-def terms_of(holder: Holder, move: OwnMove) -> Terms:
+def terms_of(holder: KitCharacter, move: OwnMove) -> Terms:
     """The terms on which someone can make a move."""
     return Terms(holder, move.name, f"{move.name} move", move.needs, move.cost, move.uses)
 
 
-def why_not_now(world: AnyKitWorld, holder: Holder, move: OwnMove, look_up: LookUp) -> str | None:
+def why_not_now(world: AnyKitWorld, holder: KitCharacter, move: OwnMove, look_up: LookUp) -> str | None:
     """Why someone cannot meet those of a move's terms that players can check, whoever its target is; or None."""
     terms = terms_of(holder, move)._replace(needs="" if names_target(move.needs) else move.needs)
     return terms.split(Secrets(world, holder))[0].why_not(world, look_up, Promised())
 
 
-def _why_not_theirs(move: OwnMove, holder: Holder | None) -> str:
+def _why_not_theirs(move: OwnMove, holder: KitCharacter | None) -> str:
     lacking = holder.lacks(move.requires) if holder else move.requires
     if lacking:
         return f"{move.name} needs {listed(lacking)}."
     return f"{move.name} is not one of {holder.name}’s moves." if holder else f"Nobody whom you play has {move.name}."
 
 
-def _read_move(form: Form[Any]) -> tuple[str, Holder]:
+def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
     """Ask which move is made and who makes it. Gives its folded name, since each sheet has its own copy."""
     world, library = form.world, form.library
     mine = [one for one in world.in_play() if form.plays(one)]
@@ -105,21 +105,21 @@ def _read_move(form: Form[Any]) -> tuple[str, Holder]:
     form.look("row" if form.args.get("move") and len(known) > 2 else "")
     name = fold(move.name)
 
-    def why_not(holder: Holder) -> str | None:
+    def why_not(holder: KitCharacter) -> str | None:
         if (own := theirs[holder.id].get(name)) is None:
             return _why_not_theirs(move, holder)
         return why_not_now(world, holder, own, world.look_up(holder))
 
     having = [one for one in world.in_play() if name in theirs.get(one.id, [name]) or one is named] or mine
-    return name, move_rules(form.sitting).read_mover(form, having, why_not, is_free=move.free)
+    return name, move_rules(form.context).read_mover(form, having, why_not, is_free=move.free)
 
 
-def _read_aimed(form: Form[Any], move: OwnMove, mover: Holder, party: str) -> list[Holder]:
+def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str) -> list[KitCharacter]:
     """Ask for the move's `target`, or for its `targets`."""
-    world, game = form.world, move_rules(form.sitting)
+    world, game = form.world, move_rules(form.context)
     is_kind, only_heals = move.is_kind(party), move.only_heals(party)
 
-    def why_not(one: Holder) -> str | None:
+    def why_not(one: KitCharacter) -> str | None:
         if one is mover and party == "target" and move.against == "roll":
             return "Nobody rolls against themselves."
         if only_heals and form.knows_numbers(one) and not game.is_hurt(world, one):
@@ -133,20 +133,22 @@ def _read_aimed(form: Form[Any], move: OwnMove, mover: Holder, party: str) -> li
     return [form.aim("target", "On whom", everyone, likely, why_not=why_not)]
 
 
-def _read_games_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None) -> Roll:
+def _read_games_roll(form: Form[Any], move: OwnMove, mover: KitCharacter, target: KitCharacter | None) -> Roll:
     dice = ""
     if move.dice:
         dice = rollable(settled(move.dice, form.world.look_up(mover, target)))
         # A pack is checked when it is added, but the notation may since have grown stricter, or an @name larger.
         if fault := next(amount_faults("dice", move.dice), None) or why_unrollable(dice):
             form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")
-    roll = move_rules(form.sitting).move_roll(form, mover, move, dice, target)
+    roll = move_rules(form.context).move_roll(form, mover, move, dice, target)
     roll.bands = [band for band, _ in move.banded()]
     roll.hides = most_hidden(roll.hides, Secrets(form.world, mover, target).hiding(move.dice))
     return roll
 
 
-def _read_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None, call: Call | None) -> Roll:
+def _read_roll(
+    form: Form[Any], move: OwnMove, mover: KitCharacter, target: KitCharacter | None, call: Call | None
+) -> Roll:
     if has_own_rolls(form.library):
         roll = read_own_roll(form, move, mover, target, call)
         if roll.has_dice and not has_secret_dice(roll, form.seat):
@@ -156,23 +158,30 @@ def _read_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | N
     return roll
 
 
-def _show_results(form: Form[Any], move: OwnMove, mover: Holder, roll: Roll) -> None:
+def _show_results(form: Form[Any], move: OwnMove, mover: KitCharacter, roll: Roll) -> None:
     for case in cases_in_words(move, library_for_wording(form.library, mover, is_gm=form.seat.gm)):
         form.note(case)
     show_roll(form, roll)
 
 
-def _read_target(form: Form[Any], move: OwnMove, mover: Holder) -> Holder | None:
+def _read_target(form: Form[Any], move: OwnMove, mover: KitCharacter) -> KitCharacter | None:
     """Ask for a move's one target, if the move or a bonus on it needs one."""
-    if move_rules(form.sitting).needs_target(move):
+    if move_rules(form.context).needs_target(move):
         return _read_aimed(form, move, mover, "target")[0]
-    bonuses = (one for gift in mover.gifts() for one in gift.bonuses if fold(move.name) in map(fold, one.on))
+    bonuses = (
+        one
+        for rule_source in mover.rule_sources()
+        for one in rule_source.bonuses
+        if fold(move.name) in map(fold, one.on)
+    )
     if any(names_target(bonus.add, bonus.needs) for bonus in bonuses):
         return read_optional_target(form, mover, list(form.world.foes_of(mover)))
     return None
 
 
-def _read_terms(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None) -> tuple[list[Terms], str | None]:
+def _read_terms(
+    form: Form[Any], move: OwnMove, mover: KitCharacter, target: KitCharacter | None
+) -> tuple[list[Terms], str | None]:
     """Show what a move costs, and refuse it if the players can see that it cannot be made.
 
     Returns the terms to pay, and the reason why the move will fail for a secret, if it will.
@@ -195,9 +204,9 @@ def _read_terms(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | 
     return [known, hidden], obstacle
 
 
-def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None = None) -> Steps:
+def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, call: Call | None = None) -> Steps:
     """The rest of a move's form, and what follows from it. One that the GM has made a `call` for takes no turn."""
-    game, words = move_rules(form.sitting), library_for_wording(form.library, mover, is_gm=form.seat.gm)
+    game, words = move_rules(form.context), library_for_wording(form.library, mover, is_gm=form.seat.gm)
     move = read_opposition(form, move, call) if has_own_rolls(form.library) else move
     target = _read_target(form, move, mover)
     targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []
@@ -232,14 +241,14 @@ def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None =
     whom = listed_briefly([one.name for one in [target, *targets] if one and one is not mover], most=12)
     if obstacle:
         play.say(f"{mover.name} tries {move.name}{' on ' + whom if whom else ''}, but it cannot be done now.")
-        play.say(obstacle, secret=True)
+        play.say(obstacle, gm_only=True)
         return []
     if roll is None or roll.versus:
         play.say(f"{mover.name} uses {move.name}{', on ' + whom if whom else ''}.")
     elif whom:
         roll.attempt = f"{roll.label} → {whom}"
         play.say(f"{mover.name} uses {move.name}, on {whom}.", attempt=roll.attempt)
-    steps = [step for what in (move.regardless(), *chosen) for step in befall(play, parties, what)]
+    steps = [step for what in (move.regardless(), *chosen) for step in apply_consequence(play, parties, what)]
     if roll:
         rolling = MoveRoll(mover.id, parties.target, roll, results, parties.targets)
         own = Resist.of(move, rolling) if move.against == "roll" else wrap(rolling) if wrap else rolling
@@ -247,7 +256,7 @@ def make_move(form: Form[Any], mover: Holder, move: OwnMove, call: Call | None =
     return steps
 
 
-def move_named(library: Library, holder: Holder, name: str) -> OwnMove | None:
+def move_named(library: Library, holder: KitCharacter, name: str) -> OwnMove | None:
     """Someone's own copy of a move, or None if they do not have it."""
     return next((one for one in moves_of(library, holder) if fold(one.name) == fold(name)), None)
 

@@ -15,9 +15,9 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import signed
 from tableside.kit.homebrew.added_results import show_added_results
 from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, pooled, why_unrollable
-from tableside.kit.homebrew.bonuses import Bonuses, Occasion, Tally, added, read_bonuses
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, Tally, added, read_bonuses
 from tableside.kit.homebrew.effects import going_out, warn_of_perils
-from tableside.kit.homebrew.holders import Holder
+from tableside.kit.homebrew.holders import KitCharacter
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.results import MoveRoll
 from tableside.kit.homebrew.roll_keys import AGAINST, Against, RollKeys
@@ -63,7 +63,7 @@ def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> R
     return roll
 
 
-def stats_for(library: Library, move: OwnMove, holder: Holder, fixed: str = "") -> list[str]:
+def stats_for(library: Library, move: OwnMove, holder: KitCharacter, fixed: str = "") -> list[str]:
     """The stats that someone might roll for a move, which is `as_rolled`. There are none if no stat goes into it."""
     named = move.stats_in_dice(library)
     if move.no_stat or (named and STAT not in named and not (fixed and fixed == move.stat)):
@@ -71,11 +71,11 @@ def stats_for(library: Library, move: OwnMove, holder: Holder, fixed: str = "") 
     return [library.name_now(("stats",), fixed)] if fixed else list(holder.stat_names())
 
 
-def _best(world: AnyKitWorld, holder: Holder, stats: Sequence[str]) -> str:
+def _best(world: AnyKitWorld, holder: KitCharacter, stats: Sequence[str]) -> str:
     return max(stats, key=lambda stat: world.worth(holder, stat), default="")
 
 
-def _read_stat(form: Form[Any], holder: Holder, stats: list[str]) -> str:
+def _read_stat(form: Form[Any], holder: KitCharacter, stats: list[str]) -> str:
     """Ask for one of some stats. If there is no choice, one that is sent all the same must be that one."""
     world, say = form.world, usual_roll(form.library).say
     if not stats:
@@ -86,7 +86,7 @@ def _read_stat(form: Form[Any], holder: Holder, stats: list[str]) -> str:
     )
 
 
-def _roll(world: AnyKitWorld, move: OwnMove, attempt: Occasion, bonuses: Bonuses, mods: Sequence[Mod]) -> Roll:
+def _roll(world: AnyKitWorld, move: OwnMove, attempt: RollContext, bonuses: Bonuses, mods: Sequence[Mod]) -> Roll:
     """One side's roll, with its bands. Raises `Refusal` if it cannot be made."""
     library, roller, stat = world.library, attempt.holder, bonuses.stat
     numbers, score = world.look_up(roller, attempt.target), world.worth(roller, stat)
@@ -130,12 +130,14 @@ def read_difficulty(form: Form[Any]) -> int:
     return form.number("difficulty", "Difficulty", usual.usual_difficulty(), least=-99, most=999, suggest=named)
 
 
-def read_own_roll(form: Form[Any], move: OwnMove, mover: Holder, target: Holder | None, call: Call | None) -> Roll:
+def read_own_roll(
+    form: Form[Any], move: OwnMove, mover: KitCharacter, target: KitCharacter | None, call: Call | None
+) -> Roll:
     """Ask for all that goes into the roll of a move that has been through `read_opposition`."""
     world = form.world
     stat = _read_stat(form, mover, stats_for(form.library, move, mover, move.stat or (call.stat if call else "")))
     mark = (call.difficulty if call else read_difficulty(form)) if move.against == "difficulty" else None
-    attempt = Occasion(mover, [move.name], stat, target)
+    attempt = RollContext(mover, [move.name], stat, target)
     bonuses = read_bonuses(form, attempt)
     mods = [*(call.mods if call else ()), *read_modifier(form, is_pool=bool(move.pool))]
     roll = _roll(world, move, attempt, bonuses, mods)
@@ -161,12 +163,14 @@ def _bare(move: OwnMove) -> OwnMove:
     return OwnMove(**keys)
 
 
-def _resisting_stats(library: Library, move: OwnMove, target: Holder) -> list[str]:
+def _resisting_stats(library: Library, move: OwnMove, target: KitCharacter) -> list[str]:
     return [library.name_now(("stats",), move.resist)] if move.resist else stats_for(library, move, target)
 
 
-def _resisting(world: AnyKitWorld, move: OwnMove, target: Holder, mover: Holder, stat: str = "") -> Occasion:
-    return Occasion(
+def _resisting(
+    world: AnyKitWorld, move: OwnMove, target: KitCharacter, mover: KitCharacter, stat: str = ""
+) -> RollContext:
+    return RollContext(
         target, [RESIST], stat or _best(world, target, _resisting_stats(world.library, move, target)), mover
     )
 
@@ -198,7 +202,7 @@ class Resist(Step[Any], tag="own.resist"):
             title=f"{target.name} resists {mover.name}’s {self.move.name}",
             who=[target.id],
             default={} if is_safe else None,
-            standing=None if is_asked else {},
+            auto_answer=None if is_asked else {},
         )
 
     def answer(self, form: Form[Any]) -> Steps:

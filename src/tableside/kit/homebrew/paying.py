@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.kit.homebrew.amounts import LookUp, is_met
-from tableside.kit.homebrew.changes import move_gauge
+from tableside.kit.homebrew.changes import set_counter
 from tableside.kit.homebrew.effect_types import Uses
-from tableside.kit.homebrew.effects import change_gauge
-from tableside.kit.homebrew.holders import Gauge, Holder, Receipt, Spent
+from tableside.kit.homebrew.effects import change_counter
+from tableside.kit.homebrew.holders import BoundCounter, KitCharacter, Receipt, Spent
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.wording import cost_in_words, needs_in_words, uses_in_words
 from tableside.kit.world import AnyKitWorld
@@ -21,7 +21,7 @@ Promised = Counter[Hashable]
 class Terms(NamedTuple):
     """The terms on which someone can use a thing. `key` tells it from all else, and `name` is for people."""
 
-    holder: Holder
+    holder: KitCharacter
     name: str
     key: str
     needs: str
@@ -51,24 +51,24 @@ class Terms(NamedTuple):
         if self.uses and holder.uses_left(self.key, self.uses) <= promised[holder.id, self.key]:
             return f"{self.name} can be used {uses_in_words(self.uses)}, and has been."
         for name, amount in self.cost.items():
-            gauge, set_aside = world.gauge(holder, name), promised[self._purse(world, name)]
-            if gauge is None or gauge.value - gauge.counter.least - set_aside < amount:
-                return f"{self.name} costs {cost_in_words({name: amount})}, and {self._balance(gauge, set_aside)}."
+            bound, set_aside = world.find_counter(holder, name), promised[self._purse(world, name)]
+            if bound is None or bound.value - bound.counter.least - set_aside < amount:
+                return f"{self.name} costs {cost_in_words({name: amount})}, and {self._balance(bound, set_aside)}."
         return None
 
-    def _balance(self, gauge: Gauge | None, set_aside: int) -> str:
+    def _balance(self, bound: BoundCounter | None, set_aside: int) -> str:
         """Say what a counter holds, and why not all of that can be spent."""
-        if gauge is None or gauge.value == gauge.counter.least == 0:
+        if bound is None or bound.value == bound.counter.least == 0:
             return f"{self.holder.name} has none"
-        balance = f"{self.holder.name} has {gauge.value}"
+        balance = f"{self.holder.name} has {bound.value}"
         if set_aside:
             balance += f", with {set_aside} of that already going to something else here"
-        if gauge.counter.least:
-            balance += f", and cannot go below {gauge.counter.least}"
+        if bound.counter.least:
+            balance += f", and cannot go below {bound.counter.least}"
         return balance.replace(" -", " −")
 
     def _purse(self, world: AnyKitWorld, name: str) -> Hashable:
-        return (None if world.gauge(None, name) else self.holder.id), "counter", name
+        return (None if world.find_counter(None, name) else self.holder.id), "counter", name
 
     def promise(self, world: AnyKitWorld, promised: Promised) -> None:
         """Set aside what it takes."""
@@ -78,9 +78,9 @@ class Terms(NamedTuple):
     def show(self, form: Form[Any]) -> None:
         """Put what it takes beside a form's button, once it is promised. All that comes from one counter is one sum."""
         for name in self.cost:
-            if gauge := form.world.gauge(self.holder, name):
+            if bound := form.world.bound(self.holder, name):
                 purse = self._purse(form.world, name)
-                form.cost(f"{form.promised[purse]} {gauge.counter.name} of {gauge.value}", purse)
+                form.cost(f"{form.promised[purse]} {bound.counter.name} of {bound.value}", purse)
         if self.uses:
             form.cost(f"{self.name}: {uses_in_words(self.uses)}")
 
@@ -96,24 +96,24 @@ class Terms(NamedTuple):
                 holder.receipt(receipt).uses.append(use)
                 holder.receipt(receipt).names.append(self.name)
         for name, amount in self.cost.items():
-            if (gauge := play.world.gauge(holder, name)) is None:
+            if (bound := play.world.find_counter(holder, name)) is None:
                 continue
             if receipt:
-                _pay_for_roll(play, holder, gauge, amount, holder.receipt(receipt))
+                _pay_for_roll(play, holder, bound, amount, holder.receipt(receipt))
                 continue
-            change_gauge(play, holder, gauge, -amount)
-            if holder.visibility == "shown" and not gauge.counter.secret:
+            change_counter(play, holder, bound, -amount)
+            if holder.visibility == "shown" and not bound.counter.secret:
                 play.action.paid.append(f"{holder.name} spends {cost_in_words({name: amount})}.")
 
 
-def _pay_for_roll(play: Play[Any], holder: Holder, gauge: Gauge, amount: int, receipt: Receipt) -> None:
+def _pay_for_roll(play: Play[Any], holder: KitCharacter, bound: BoundCounter, amount: int, receipt: Receipt) -> None:
     """Take from a counter. Its `empty` effects wait for the roll, so that there are none to undo without one."""
-    name, before = gauge.counter.name, gauge.value
-    if gauge.counter.secret:
+    name, before = bound.counter.name, bound.value
+    if bound.counter.secret:
         # The GM is told after the roll. A card that starts with a secret line loses its title, which players would see.
-        gauge.set(before - amount)
+        bound.set(before - amount)
     else:
-        move_gauge(play, holder, gauge, -amount)
-    receipt.cost[name] = receipt.cost.get(name, 0) + before - gauge.value
-    if before > gauge.value == gauge.counter.least:
+        set_counter(play, holder, bound, -amount)
+    receipt.cost[name] = receipt.cost.get(name, 0) + before - bound.value
+    if before > bound.value == bound.counter.least:
         receipt.emptied.append(name)

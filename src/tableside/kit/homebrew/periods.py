@@ -8,7 +8,7 @@ from tableside.engine.play import Play
 from tableside.kit.homebrew.changes import drop_traits, tell_of, value_in_words
 from tableside.kit.homebrew.events import answering
 from tableside.kit.homebrew.following import keep_common_rules
-from tableside.kit.homebrew.holders import HeldTrait, Holder
+from tableside.kit.homebrew.holders import HeldTrait, KitCharacter
 from tableside.kit.homebrew.maxima import follow_maxima
 from tableside.kit.homebrew.receipts import close_stale_receipts
 from tableside.kit.homebrew.swaps import swap_counters
@@ -24,33 +24,33 @@ _PASSING: dict[str, tuple[tuple[str, ...], Event | None]] = {
 }
 
 
-def _start_again(play: Play[Any], holder: Holder, period: str) -> None:
+def _start_again(play: Play[Any], holder: KitCharacter, period: str) -> None:
     holder.spent = [one for one in holder.spent if one.per != period]
-    for gauge in [*holder.gauges(), *holder.idle_gauges()]:
-        counter = gauge.counter
-        if counter.reset == period and gauge.value != counter.first:
-            gauge.set(counter.first)
+    for bound in [*holder.bound_counters(), *holder.idle_counters()]:
+        counter = bound.counter
+        if counter.reset == period and bound.value != counter.first:
+            bound.set(counter.first)
             holder.counters = [one for one in holder.counters if one.name != counter.name]
-            tell_of(play, holder, gauge, f"{holder.name}’s {counter.name}: back to {value_in_words(gauge)}.")
+            tell_of(play, holder, bound, f"{holder.name}’s {counter.name}: back to {value_in_words(bound)}.")
 
 
-def _end(play: Play[Any], holder: Holder, period: str) -> None:
+def _end(play: Play[Any], holder: KitCharacter, period: str) -> None:
     drop_traits(play, holder, lambda one: one.until == period)
     _start_again(play, holder, period)
 
 
-def _set_off(play: Play[Any], holder: Holder, event: Event) -> None:
+def _set_off(play: Play[Any], holder: KitCharacter, event: Event) -> None:
     if not play.world.why_out(holder) and (steps := answering(holder, event)):
         play.start(f"{holder.name}’s traits", steps)
 
 
-def _start_turn(play: Play[Any], holder: Holder) -> None:
+def _start_turn(play: Play[Any], holder: KitCharacter) -> None:
     for trait in holder.traits:
         trait.turns_left = max(0, trait.turns_left - 1)
     _start_again(play, holder, "turn")
 
 
-def begin_turn(play: Play[Any], holder: Holder) -> None:
+def begin_turn(play: Play[Any], holder: KitCharacter) -> None:
     """Called as someone's turn in a fight begins."""
     _start_turn(play, holder)
     _set_off(play, holder, "turn")
@@ -60,14 +60,14 @@ def _has_had_last_turn(trait: HeldTrait) -> bool:
     return trait.until == "turn" and not trait.turns_left and not trait.ends_with
 
 
-def finish_turn(play: Play[Any], holder: Holder) -> None:
+def finish_turn(play: Play[Any], holder: KitCharacter) -> None:
     """End the traits whose last turn someone has now had. They stay for a roll of theirs that is not yet over."""
     for trait in filter(_has_had_last_turn, holder.traits) if holder.receipts else ():
         trait.ends_with = holder.receipts[-1].id
     drop_traits(play, holder, _has_had_last_turn)
 
 
-def pass_a_turn(play: Play[Any], holder: Holder) -> None:
+def pass_a_turn(play: Play[Any], holder: KitCharacter) -> None:
     """Called as someone rolls outside a fight, where each roll stands for a turn."""
     _start_turn(play, holder)
     # At once, since a trait may answer with its last turn.
@@ -77,17 +77,17 @@ def pass_a_turn(play: Play[Any], holder: Holder) -> None:
 
 def catch_up(play: Play[Any]) -> None:
     """Let what has passed take effect on all who have nothing left to settle from before. Call it in `settled`."""
-    for gauge in play.world.clock_gauges():
-        if gauge.counter.is_restarted:
-            gauge.counter.is_restarted = False
-            tell_of(play, None, gauge, f"{gauge.counter.name}: back to {value_in_words(gauge)}.")
+    for bound in play.world.bound_clocks():
+        if bound.counter.is_restarted:
+            bound.counter.is_restarted = False
+            tell_of(play, None, bound, f"{bound.counter.name}: back to {value_in_words(bound)}.")
     keep_common_rules(play)
     swap_counters(play)
     close_stale_receipts(play)
     follow_maxima(play)
     if not (behind := [one for one in play.world.characters if one.passed]):
         return
-    involved = left_behind(play.sitting)
+    involved = left_behind(play.context)
     for holder in (one for one in behind if one.id not in involved):
         passed, holder.passed = [_PASSING[one] for one in holder.passed if one in _PASSING], []
         if holder.hero and play.world.lost_in(holder) is not None:
@@ -98,7 +98,7 @@ def catch_up(play: Play[Any]) -> None:
             _set_off(play, holder, event)
 
 
-def take_rest(play: Play[Any], resting: Iterable[Holder]) -> None:
+def take_rest(play: Play[Any], resting: Iterable[KitCharacter]) -> None:
     """Count some characters as having rested."""
     for holder in resting:
         holder.passed.append("rest")

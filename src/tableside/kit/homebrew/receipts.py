@@ -11,9 +11,9 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import listed, signed
-from tableside.kit.homebrew.changes import drop_traits, gauge_name, tell_of, value_in_words
+from tableside.kit.homebrew.changes import counter_label, drop_traits, tell_of, value_in_words
 from tableside.kit.homebrew.effects import counter_changed
-from tableside.kit.homebrew.holders import Holder, Receipt
+from tableside.kit.homebrew.holders import KitCharacter, Receipt
 
 
 class RollEnds(Step[Any], tag="own.roll_ends"):
@@ -27,7 +27,7 @@ class RollEnds(Step[Any], tag="own.roll_ends"):
         return []
 
 
-def _receipts(play: Play[Any], id: str) -> list[tuple[Holder, Receipt]]:
+def _receipts(play: Play[Any], id: str) -> list[tuple[KitCharacter, Receipt]]:
     return [(holder, one) for holder in play.world.everyone() for one in holder.receipts if one.id == id]
 
 
@@ -37,11 +37,11 @@ def keep_payments(play: Play[Any], roll: Roll) -> None:
     for holder, receipt in due:
         receipt.is_rolled = True
         for name, amount in receipt.cost.items():
-            gauge = play.world.gauge(holder, name)
-            if gauge and gauge.counter.secret:
-                tell_of(play, holder, gauge, f"{gauge_name(holder, gauge)}: −{amount}, to {value_in_words(gauge)}.")
-            if gauge and name in receipt.emptied:
-                play.first += counter_changed(play, holder, gauge, gauge.counter.least + amount)
+            bound = play.world.find_counter(holder, name)
+            if bound and bound.counter.secret:
+                tell_of(play, holder, bound, f"{counter_label(holder, bound)}: −{amount}, to {value_in_words(bound)}.")
+            if bound and name in receipt.emptied:
+                play.first += counter_changed(play, holder, bound, bound.counter.least + amount)
     # A roll that its form makes at once has no steps yet. Its receipts are closed when the command ends.
     if due and play.action.steps:
         play.action.steps.append(RollEnds(roll.receipt))
@@ -51,20 +51,20 @@ def close_stale_receipts(play: Play[Any]) -> None:
     """Close each receipt in this scene that no open action refers to any more."""
     held = [(holder, receipt) for holder in play.world.characters for receipt in holder.receipts]
     # Games keep rolls at any depth inside their steps, and move them from one action to another.
-    open_actions = to_json(play.sitting.state.open) if held else b""
+    open_actions = to_json(play.context.state.open) if held else b""
     for holder, receipt in held:
         if to_json(receipt.id) not in open_actions:
             _close(play, holder, receipt)
 
 
-def _close(play: Play[Any], holder: Holder, receipt: Receipt) -> None:
+def _close(play: Play[Any], holder: KitCharacter, receipt: Receipt) -> None:
     holder.receipts.remove(receipt)
     if not receipt.is_rolled:
         _give_back(play, holder, receipt)
     drop_traits(play, holder, lambda trait: trait.ends_with == receipt.id)
 
 
-def _give_back(play: Play[Any], holder: Holder, receipt: Receipt) -> None:
+def _give_back(play: Play[Any], holder: KitCharacter, receipt: Receipt) -> None:
     kept = list(receipt.names)
     for use in receipt.uses:
         if use in holder.spent:
@@ -77,7 +77,7 @@ def _give_back(play: Play[Any], holder: Holder, receipt: Receipt) -> None:
     if kept:
         play.note(holder, f"The roll was not made, so {holder.name} can still use {listed(dict.fromkeys(kept))}.")
     for name, amount in receipt.cost.items():
-        if amount and (gauge := play.world.gauge(holder, name)):
-            gauge.set(gauge.value + amount)
-            news = f"{holder.name} gets back what was paid: {signed(amount)} {name}, to {value_in_words(gauge)}."
-            tell_of(play, holder, gauge, news)
+        if amount and (bound := play.world.find_counter(holder, name)):
+            bound.set(bound.value + amount)
+            news = f"{holder.name} gets back what was paid: {signed(amount)} {name}, to {value_in_words(bound)}."
+            tell_of(play, holder, bound, news)

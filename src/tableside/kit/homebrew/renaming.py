@@ -10,8 +10,8 @@ from tableside.engine.library import Content, E
 from tableside.engine.renaming import Renaming
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold
-from tableside.kit.homebrew.holders import Holder, Origin
-from tableside.kit.homebrew.trait_types import Carried, Gift
+from tableside.kit.homebrew.holders import KitCharacter, Origin
+from tableside.kit.homebrew.trait_types import Carried, RuleSource
 
 
 def _in_depth(entry: E, renamed: Renaming) -> E:
@@ -19,7 +19,7 @@ def _in_depth(entry: E, renamed: Renaming) -> E:
     changes: dict[str, Any] = {
         "name": renamed.spell((entry.source if isinstance(entry, Origin) else entry.topic,), entry.name)
     }
-    if isinstance(entry, Gift):
+    if isinstance(entry, RuleSource):
         parts = ((key, getattr(entry.carried, key)) for key in Carried.__struct_fields__)
         changes["carried"] = Carried(**{key: [_in_depth(one, renamed) for one in some] for key, some in parts})
     return structs.replace(entry, **changes)
@@ -40,7 +40,7 @@ def _rename_counters(by_counter: dict[str, int], renamed: Renaming) -> None:
         by_counter[renamed.spell(("counters",), name)] = by_counter.pop(name)
 
 
-def rename_on_sheet(holder: Holder, renamed: Renaming) -> None:
+def rename_on_sheet(holder: KitCharacter, renamed: Renaming) -> None:
     """Have all that is on a sheet call something by its new name, and change nothing else."""
     _rename_copies(holder.copies(), renamed)
     _rename_counters(holder.counts, renamed)

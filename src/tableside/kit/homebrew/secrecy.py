@@ -8,7 +8,7 @@ from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Library
 from tableside.engine.rolls import Hiding
 from tableside.kit.homebrew.amounts import name_key
-from tableside.kit.homebrew.holders import Holder
+from tableside.kit.homebrew.holders import KitCharacter
 from tableside.kit.homebrew.trait_types import OwnCounter
 from tableside.kit.homebrew.wording import for_the_gm
 from tableside.kit.world import AnyKitWorld
@@ -30,14 +30,18 @@ class Secrets:
     The answers depend on what is marked as secret and never on its value, so players may be told them.
     """
 
-    def __init__(self, world: AnyKitWorld, holder: Holder, target: Holder | None = None) -> None:
+    def __init__(self, world: AnyKitWorld, holder: KitCharacter, target: KitCharacter | None = None) -> None:
         self._world, self._holder, self._target = world, holder, target
 
     @cached_property
     def _counters(self) -> set[str]:
         # A sheet keeps its copy of a counter after the counter's pack is removed.
-        held = [*self._holder.gauges(), *self._world.clock_gauges(), *(self._target.gauges() if self._target else ())]
-        on_sheets = {name_key(gauge.counter.name) for gauge in held if gauge.counter.secret}
+        held = [
+            *self._holder.bound_counters(),
+            *self._world.bound_clocks(),
+            *(self._target.bound_counters() if self._target else ()),
+        ]
+        on_sheets = {name_key(bound.counter.name) for bound in held if bound.counter.secret}
         return self._world.library.once(_secret_counters) | on_sheets
 
     def has_counter(self, name: str) -> bool:
@@ -72,11 +76,11 @@ class Secrets:
         return "sum" if _SECRET in shape else ""
 
 
-def library_for_wording(library: Library, holder: Holder, *, is_gm: bool) -> Library:
+def library_for_wording(library: Library, holder: KitCharacter, *, is_gm: bool) -> Library:
     """Return the content with which to describe a character's rules. Only the GM's names secret counters."""
     if is_gm:
         return library.once(for_the_gm)
-    secret = (gauge.counter for gauge in holder.gauges() if gauge.counter.secret)
+    secret = (bound.counter for bound in holder.bound_counters() if bound.counter.secret)
     # Wording looks secrets up in the content, which may have lost a counter that the sheet still has.
     lost = [counter for counter in secret if not library.find(OwnCounter, counter.name)]
     return Library([*library.written, *lost]) if lost else library

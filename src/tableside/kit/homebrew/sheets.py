@@ -4,14 +4,14 @@ from typing import Any
 
 from tableside.engine.fields import Value
 from tableside.engine.library import Library
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Track, offer
 from tableside.engine.text import sentence
-from tableside.kit.homebrew.holders import Gauge, HeldTrait, Holder, Numbers, Origin, is_used_up
+from tableside.kit.homebrew.holders import BoundCounter, HeldTrait, KitCharacter, Numbers, Origin, is_used_up
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import moves_of, why_not_now
 from tableside.kit.homebrew.secrecy import library_for_wording
-from tableside.kit.homebrew.trait_types import Gift, OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource, Trait
 from tableside.kit.homebrew.wording import (
     HIDDEN_BONUS,
     amount_in_words,
@@ -26,33 +26,41 @@ MOST_SLICES = 24
 MOVES_SUGGESTED = 3
 
 
-def drawn_gauge(gauge: Gauge, *, is_clock: bool = False, **args: Value) -> Track | Counter:
+def counter_element(bound: BoundCounter, *, is_clock: bool = False, **args: Value) -> Track | Counter:
     """A counter as boxes or as a tile, with the offers that step it. `args` go with those."""
-    counter = gauge.counter
+    counter = bound.counter
     steps = [offer(label, "adjust", counter=counter.name, by=by, **args) for label, by in (("−", -1), ("+", 1))]
     if counter.least == 0 and counter.top is not None and counter.top <= (MOST_SLICES if is_clock else MOST_BOXES):
         is_reserve = not (is_clock or counter.full)
-        return Track(counter.name, gauge.value, counter.top, counter.text, is_reserve, True, is_clock, offers=steps)
-    return Counter(counter.name, gauge.value, is_stepped=True, most=counter.top, offers=steps)
+        return Track(counter.name, bound.value, counter.top, counter.text, is_reserve, True, is_clock, offers=steps)
+    return Counter(counter.name, bound.value, is_stepped=True, most=counter.top, offers=steps)
 
 
-def _shown(sitting: Sitting[Any], gauges: list[Gauge]) -> list[Gauge]:
-    return [one for one in gauges if sitting.seat.gm or not one.counter.secret]
+def _shown(context: SeatContext[Any], bound_counters: list[BoundCounter]) -> list[BoundCounter]:
+    return [one for one in bound_counters if context.seat.gm or not one.counter.secret]
 
 
-def with_rules(library: Library, gift: Gift, text: str) -> str:
+def with_rules(library: Library, rule_source: RuleSource, text: str) -> str:
     """The words on a thing's row, followed by what it does in this vocabulary."""
-    return library.relabelled(" ".join([text, *gift.rules_in_words(library)]).strip()) if gift.has_rules else text
+    return (
+        library.relabelled(" ".join([text, *rule_source.rules_in_words(library)]).strip())
+        if rule_source.has_rules
+        else text
+    )
 
 
-def trait_row(library: Library, gift: Gift) -> Row:
+def trait_row(library: Library, rule_source: RuleSource) -> Row:
     """A trait as a row, with what it does."""
-    text = " ".join(filter(None, [gift.summary() and sentence(gift.summary()), *own_rules_in_words(gift, library)]))
-    if isinstance(gift, HeldTrait) and gift.is_forward and gift.secret:
+    text = " ".join(
+        filter(
+            None, [rule_source.summary() and sentence(rule_source.summary()), *own_rules_in_words(rule_source, library)]
+        )
+    )
+    if isinstance(rule_source, HeldTrait) and rule_source.is_forward and rule_source.secret:
         text = f"{HIDDEN_BONUS.capitalize()} on any roll."
-    turns = gift.turns_left if isinstance(gift, HeldTrait) else None
-    lasting = lasting_in_words(gift, turns) if isinstance(gift, Trait) else ""
-    return Row(gift.name, library.relabelled(text), [lasting] if lasting else [])
+    turns = rule_source.turns_left if isinstance(rule_source, HeldTrait) else None
+    lasting = lasting_in_words(rule_source, turns) if isinstance(rule_source, Trait) else ""
+    return Row(rule_source.name, library.relabelled(text), [lasting] if lasting else [])
 
 
 def move_row(library: Library, move: OwnMove) -> Row:
@@ -62,13 +70,13 @@ def move_row(library: Library, move: OwnMove) -> Row:
     return Row(move.name, library.relabelled(" ".join(filter(None, [move.text, terms_of_move(move, library)]))))
 
 
-def homebrew_parts(sitting: Sitting[Any], holder: Holder) -> list[Element]:
+def homebrew_parts(context: SeatContext[Any], holder: KitCharacter) -> list[Element]:
     """Someone's counters, moves and traits, as far as they have any."""
-    world, library, id, gifts = sitting.world, sitting.library, holder.id, holder.gifts()
-    drawn = [drawn_gauge(one, character=id) for one in _shown(sitting, holder.gauges(gifts))]
+    world, library, id, rule_sources = context.world, context.library, holder.id, holder.rule_sources()
+    drawn = [counter_element(one, character=id) for one in _shown(context, holder.bound_counters(rule_sources))]
     parts: list[Element] = [*sorted(drawn, key=lambda one: isinstance(one, Track))]
-    moves, look_up = [], Numbers(holder, gifts, world)
-    words = library_for_wording(library, holder, is_gm=sitting.seat.gm)
+    moves, look_up = [], Numbers(holder, rule_sources, world)
+    words = library_for_wording(library, holder, is_gm=context.seat.gm)
     can_act = not (world.why_out(holder) or holder.is_hidden or holder.out_by())
     for move in moves_of(library, holder, only_own=not holder.hero):
         moves.append(row := move_row(words, move))
@@ -77,12 +85,12 @@ def homebrew_parts(sitting: Sitting[Any], holder: Holder) -> list[Element]:
         elif can_act:
             row.offers = [offer(move.name, "own_move", move=move.name, character=id)]
     traits = []
-    for gift in (one for one in gifts if not is_used_up(one)):
-        if isinstance(gift, Trait):
-            traits.append(row := trait_row(words, gift))
-            row.offers = [offer("Take away", "revoke", character=id, trait=gift.name)]
-        elif isinstance(gift, Origin) and (gift.bonuses or gift.results or gift.events):
-            traits.append(trait_row(words, gift))
+    for rule_source in (one for one in rule_sources if not is_used_up(one)):
+        if isinstance(rule_source, Trait):
+            traits.append(row := trait_row(words, rule_source))
+            row.offers = [offer("Take away", "revoke", character=id, trait=rule_source.name)]
+        elif isinstance(rule_source, Origin) and (rule_source.bonuses or rule_source.results or rule_source.events):
+            traits.append(trait_row(words, rule_source))
     return [*parts, *(Listing(label, rows) for label, rows in (("Moves", moves), ("Traits", traits)) if rows)]
 
 
@@ -92,39 +100,41 @@ def _tag_of(trait: HeldTrait) -> str:
     return f"{HIDDEN_BONUS if trait.secret else amount_in_words(trait.bonuses[0].add)} next"
 
 
-def with_conditions(sitting: Sitting[Any], holder: Holder, sheet: Sheet) -> Sheet:
+def with_conditions(context: SeatContext[Any], holder: KitCharacter, sheet: Sheet) -> Sheet:
     """Add to a summary the traits that will pass and the counters that are off their start, and return it."""
-    if holder.traits and (holder.visibility == "shown" or sitting.seat.gm):
+    if holder.traits and (holder.visibility == "shown" or context.seat.gm):
         sheet.tags += [_tag_of(trait) for trait in holder.traits if trait.until and not trait.ends_with]
     if holder.counts:
-        moved = (one for one in _shown(sitting, holder.gauges()) if one.value != one.counter.first)
+        moved = (one for one in _shown(context, holder.bound_counters()) if one.value != one.counter.first)
         sheet.brief = [*sheet.brief, *(Counter(one.counter.name, one.value) for one in moved)]
     return sheet
 
 
-def moves_to_hand(sitting: Sitting[Any], holder: Holder, *, only_own: bool) -> list[Offer]:
+def moves_to_hand(context: SeatContext[Any], holder: KitCharacter, *, only_own: bool) -> list[Offer]:
     """An offer of each of someone's moves that they can pay for."""
-    world = sitting.world
-    moves, look_up = moves_of(sitting.library, holder, only_own=only_own), world.look_up(holder)
+    world = context.world
+    moves, look_up = moves_of(context.library, holder, only_own=only_own), world.look_up(holder)
     usable = (one for one in moves if not why_not_now(world, holder, one, look_up))
     return [offer(one.name, "own_move", move=one.name, character=holder.id) for one in usable]
 
 
-def suggested_moves(sitting: Sitting[Any]) -> list[Offer]:
+def suggested_moves(context: SeatContext[Any]) -> list[Offer]:
     """A few of the moves that are a player's characters' own, and that they can pay for."""
-    mine = (one for one in sitting.world.in_play() if not sitting.seat.gm and sitting.world.plays(sitting.seat, one))
-    return [move for one in mine for move in moves_to_hand(sitting, one, only_own=True)][:MOVES_SUGGESTED]
+    mine = (one for one in context.world.in_play() if not context.seat.gm and context.world.plays(context.seat, one))
+    return [move for one in mine for move in moves_to_hand(context, one, only_own=True)][:MOVES_SUGGESTED]
 
 
-def clock_panels(sitting: Sitting[Any]) -> list[Panel]:
+def clock_panels(context: SeatContext[Any]) -> list[Panel]:
     """The clocks that everyone sees, and on the GM's screen, those that are secret."""
-    panels, is_gm = [], sitting.seat.gm
+    panels, is_gm = [], context.seat.gm
     for is_secret, label in ((False, "Clocks"), (True, "Your secret clocks")):
-        gauges = [one for one in _shown(sitting, sitting.world.clock_gauges()) if one.counter.secret == is_secret]
-        parts: list[Element] = [drawn_gauge(one, is_clock=True) for one in gauges]
+        bound_counters = [
+            one for one in _shown(context, context.world.bound_clocks()) if one.counter.secret == is_secret
+        ]
+        parts: list[Element] = [counter_element(one, is_clock=True) for one in bound_counters]
         for part in () if is_gm else parts:
             part.offers = []
-        is_own = any(not sitting.library.find(OwnCounter, one.counter.name) for one in gauges)
+        is_own = any(not context.library.find(OwnCounter, one.counter.name) for one in bound_counters)
         offers = [offer("Set or change one" if is_own else "Set another", "clock")]
         panels += [Panel(label, parts, is_private=is_secret, offers=offers)] if parts else []
     return panels

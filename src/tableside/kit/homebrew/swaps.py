@@ -9,7 +9,7 @@ from typing import Any
 from tableside.engine.library import Content
 from tableside.engine.play import Play
 from tableside.engine.text import fold
-from tableside.kit.homebrew.holders import Clock, Holder, NamePair
+from tableside.kit.homebrew.holders import Clock, KitCharacter, NamePair
 from tableside.kit.homebrew.trait_types import OwnCounter
 
 
@@ -33,7 +33,7 @@ def _swaps(entries: Sequence[Content], made: Collection[NamePair], with_values: 
 
 
 def pending_swaps(
-    holder: Holder, kind: str, entries: Sequence[Content], with_values: Collection[str]
+    holder: KitCharacter, kind: str, entries: Sequence[Content], with_values: Collection[str]
 ) -> dict[str, str]:
     """Return the swaps that a sheet has still to make among one kind of entry, and record them as made.
 
@@ -47,10 +47,15 @@ def pending_swaps(
 def swap_counters(play: Play[Any]) -> None:
     """Move the value of each counter in this scene whose name has been taken over by another."""
     for holder in play.world.characters:
-        if not (counters := [*(one for gift in holder.gifts() for one in gift.carried.counters), *holder.counters]):
+        if not (
+            counters := [
+                *(one for rule_source in holder.rule_sources() for one in rule_source.carried.counters),
+                *holder.counters,
+            ]
+        ):
             continue
         if swaps := pending_swaps(holder, OwnCounter.topic, counters, holder.counts):
-            counts = {gauge.counter.name: gauge.counts for gauge in holder.gauges()}
+            counts = {bound.counter.name: bound.counts for bound in holder.bound_counters()}
             moved = {new: counts[old].pop(old) for old, new in swaps.items() if old in counts[old]}
             for name, value in moved.items():
                 counts[name][name] = value

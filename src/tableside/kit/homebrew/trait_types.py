@@ -38,7 +38,7 @@ from tableside.kit.homebrew.effect_types import (
 from tableside.kit.homebrew.move_types import OwnMove, Requires, Secret
 from tableside.kit.homebrew.roll_keys import has_own_rolls
 from tableside.kit.homebrew.terms import Number, Value, is_secret_counter, number_named, secret_counters_in
-from tableside.kit.homebrew.wording import EVENTS, UNTIL, counter_in_words, gift_in_words, terms_of_trait
+from tableside.kit.homebrew.wording import EVENTS, UNTIL, counter_in_words, rules_of_source_in_words, terms_of_trait
 
 Event = Literal["miss", "success", "harmed", "turn", "scene", "session", "rest"]
 Until = Literal["roll", "turn", "scene", "session", "rest"]
@@ -199,7 +199,7 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
     needs: Needs = ""
 
     @property
-    def is_standing(self) -> bool:
+    def is_passive(self) -> bool:
         """Whether it holds without being ticked, paid for or used up."""
         return not (self.when or self.cost or self.uses)
 
@@ -219,9 +219,9 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
                 yield f"on: only add does anything for {number.name}."
             if number.is_all_or_nothing and isinstance(self.add, int) and self.add < 0:
                 yield f"add: in this game {number.name} cancels a damage or does not, so a penalty to it does nothing."
-            if not (self.is_standing or number.is_used):
+            if not (self.is_passive or number.is_used):
                 yield f"on: no form uses {number.name}, so a bonus to it can have no when, cost or uses. Try needs."
-        if on_sheet and self.is_standing:
+        if on_sheet and self.is_passive:
             yield from self._faults_on_sheet(on_sheet, library)
         if on_sheet and (secret := self._secret_counters(library)):
             yield f"on: players can see {on_sheet.name}, which would give away the secret counter {secret[0]}."
@@ -315,7 +315,7 @@ class Carried(Struct, kw_only=True, omit_defaults=True, frozen=True):
 NOTHING_CARRIED = Carried()
 
 
-class Gift(Content, kw_only=True, omit_defaults=True):
+class RuleSource(Content, kw_only=True, omit_defaults=True):
     """Anything that can bring rules to a sheet: a trait, a playbook, an Ability, a piece of gear."""
 
     # Whether its bonuses count toward its holder's `cap`.
@@ -347,7 +347,7 @@ class Gift(Content, kw_only=True, omit_defaults=True):
                 yield f"traits: {trait.name} has an until, but what is brought never ends. Use give, in an effect."
 
     def warnings(self, library: Library) -> Iterable[str]:
-        standing = (name for one in self.bonuses if one.is_standing and not one.needs for name in one.on)
+        standing = (name for one in self.bonuses if one.is_passive and not one.needs for name in one.on)
         return [
             one.caution for one in library.named(Number, standing) if one.caution and not getattr(self, "until", None)
         ]
@@ -366,13 +366,13 @@ class Gift(Content, kw_only=True, omit_defaults=True):
         return structs.replace(self, carried=carried)
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
-        return gift_in_words(self, library)
+        return rules_of_source_in_words(self, library)
 
 
-GIFT_KEYS = Gift.__struct_fields__[1:]
+RULE_KEYS = RuleSource.__struct_fields__[1:]
 
 
-class Trait(Gift, kw_only=True):
+class Trait(RuleSource, kw_only=True):
     """A passive move, a stunt or a condition."""
 
     topic: ClassVar[str] = "traits"
@@ -411,7 +411,7 @@ class Trait(Gift, kw_only=True):
         return [*super().rules_in_words(library), *terms_of_trait(self)]
 
 
-class Portrayed(Gift, kw_only=True):
+class CharacterTemplate(RuleSource, kw_only=True):
     """An entry from which a character is made, and which can give them an emblem."""
 
     # Whether its face has a foe's shape in a list of choices.

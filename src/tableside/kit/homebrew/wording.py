@@ -18,7 +18,7 @@ from tableside.kit.homebrew.terms import ANY, is_secret_counter, words_of
 
 if TYPE_CHECKING:
     from tableside.kit.homebrew.move_types import OwnMove
-    from tableside.kit.homebrew.trait_types import AddedResult, Bonus, Gift, OwnCounter, Trait, Until
+    from tableside.kit.homebrew.trait_types import AddedResult, Bonus, OwnCounter, RuleSource, Trait, Until
 
 EVENTS = {
     "miss": "You roll a miss",
@@ -229,7 +229,7 @@ def terms_of_move(move: "OwnMove", library: Library) -> str:
 
 def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
     """All that a move does, after its own text."""
-    yield from _standing(move)
+    yield from _passive_bonuses(move)
     yield terms_of_move(move, library)
     rolled = move.as_rolled(library)
     if move.dice or move.stat or move.has_margin:
@@ -282,38 +282,42 @@ def lasting_in_words(trait: "Trait", turns: int | None = None) -> str:
     return UNTIL[trait.until].lower() if trait.until else ""
 
 
-def own_rules_in_words(gift: "Gift", library: Library) -> Iterator[str]:
+def own_rules_in_words(rule_source: "RuleSource", library: Library) -> Iterator[str]:
     """What something does by itself: its bonuses, its added results and its events."""
-    if getattr(gift, "out", False):
+    if getattr(rule_source, "out", False):
         yield "You take no turns and make no moves."
-    yield from (bonus_in_words(one, library) for one in gift.bonuses)
-    for result in gift.results:
+    yield from (bonus_in_words(one, library) for one in rule_source.bonuses)
+    for result in rule_source.results:
         on = listed(("any roll" if name == ANY else name for name in result.on), "or")
         terms = ", ".join(
             [f"On {on}, with {totals_in_words(result)}", *terms_in_words(result.needs, {}, result.uses, library)]
         )
         yield f"{terms}: {consequence_in_words(result, library)}"
-    for event in gift.events:
+    for event in rule_source.events:
         terms = ", ".join([f"When {EVENTS[event.on].lower()}", *terms_in_words(event.needs, {}, event.uses, library)])
         yield f"{terms}: {consequence_in_words(event, library)}"
 
 
-def gift_in_words(gift: "Gift", library: Library) -> Iterator[str]:
+def rules_of_source_in_words(rule_source: "RuleSource", library: Library) -> Iterator[str]:
     """All that something brings to a sheet, after its own text."""
-    yield from own_rules_in_words(gift, library)
-    secret = {one.name for one in gift.carried.counters if one.secret}
-    if brought := [*gift.traits, *gift.moves, *(name for name in gift.counters if name not in secret)]:
+    yield from own_rules_in_words(rule_source, library)
+    secret = {one.name for one in rule_source.carried.counters if one.secret}
+    if brought := [
+        *rule_source.traits,
+        *rule_source.moves,
+        *(name for name in rule_source.counters if name not in secret),
+    ]:
         yield f"It brings {listed(name or '…' for name in brought)}."
 
 
 def terms_of_trait(trait: "Trait") -> Iterator[str]:
     """What a trait needs and replaces, and how long it lasts."""
-    yield from _standing(trait)
+    yield from _passive_bonuses(trait)
     if trait.until:
         yield _capital(lasting_in_words(trait))
 
 
-def _standing(thing: "Trait | OwnMove") -> Iterator[str]:
+def _passive_bonuses(thing: "Trait | OwnMove") -> Iterator[str]:
     if thing.requires:
         yield f"It needs {listed(thing.requires)}."
     if thing.replaces:

@@ -1,43 +1,43 @@
 """The workshop of a game that has the homebrew vocabulary."""
 
-from tableside.engine.actions import Specimen, fill
-from tableside.engine.fields import Fields
+from tableside.engine.actions import EntryPreview, fill
+from tableside.engine.fields import BaseForm
 from tableside.engine.library import Content, Library
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 from tableside.engine.workshop import Written
 from tableside.kit.homebrew.entry_form import EntryForm
+from tableside.kit.homebrew.entry_previews import entry_preview
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import is_everyones
-from tableside.kit.homebrew.specimens import specimen
-from tableside.kit.homebrew.trait_types import Portrayed
+from tableside.kit.homebrew.trait_types import CharacterTemplate
 from tableside.kit.homebrew.wording import for_the_gm
 
 
 class HomebrewWorkshop:
     """Implements `Workshop`."""
 
-    def read_entry(self, form: SeatedFields, kind: type[Content], base: Content | None, name: str) -> list[Written]:
+    def read_entry(self, form: SeatForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
         """Read an entry from the form, and return it with any further entries that were written along with it."""
         # A first reading finds what the new entries are called, so that each can name the others.
-        game, library = form.sitting.game, form.library
-        first = EntryForm(scratch := Fields(form.args, "preview"), game, library, None)
+        game, library = form.context.game, form.library
+        first = EntryForm(scratch := BaseForm(form.args, "preview"), game, library, None)
 
-        def read_first(fields: Fields) -> None:
+        def read_first(fields: BaseForm) -> None:
             first.read(kind, base, name)
             fields.finish()
 
         fill(scratch, read_first)
         second = EntryForm(form, game, library, first.written)
         second.read(kind, base, name)
-        for field in form.fields if issubclass(kind, Portrayed) and kind.is_foe else ():
+        for field in form.fields if issubclass(kind, CharacterTemplate) and kind.is_foe else ():
             if field.name == "text":
                 field.help = (
                     "Players read this once they meet them. Secrets go in a character’s Private notes, or a scene’s."
                 )
         return second.written
 
-    def preview(self, library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> Specimen:
-        return specimen(library, entry, others, is_sound=is_sound)
+    def preview(self, library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> EntryPreview:
+        return entry_preview(library, entry, others, is_sound=is_sound)
 
     def is_for_every_hero(self, library: Library, entry: Content) -> bool:
         if isinstance(entry, OwnMove):

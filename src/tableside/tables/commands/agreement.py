@@ -27,7 +27,7 @@ class Agreement:
         if not (intended is None or isinstance(intended, list)):
             raise Refusal(f"“{FOR_READERS}” must be a list of seats’ ids, like a preview’s “readers”.", FOR_READERS)
         self._intended = EVERYONE if intended is None else Audience([*map(str, intended), command.seat.id, GM])
-        self._thread_readers = {thread.id: thread.readers for thread in command.table.desk.threads}
+        self._thread_readers = {thread.id: thread.readers for thread in command.table.meta.threads}
         self._preview = None if self._terms is None else preview()
 
     def check(self, command: Command) -> None:
@@ -39,6 +39,6 @@ class Agreement:
         words = entry.post or next(iter(entry.lines), None)
         readers = (words.to if words else EVERYONE) & self._thread_readers.get(entry.thread, EVERYONE)
         if not self._intended.covers(readers):
-            newcomers = (command.table.desk.name_of(seat) for seat in readers.seats if seat not in self._intended.seats)
+            newcomers = (command.table.meta.name_of(seat) for seat in readers.seats if seat not in self._intended.seats)
             who = "Everyone" if readers.is_public else listed(newcomers)
             raise TooLate(f"{who} would now read this, so nothing was sent. Send it again if you agree.", FOR_READERS)

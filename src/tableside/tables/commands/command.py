@@ -6,16 +6,16 @@ from functools import cached_property
 from typing import Any
 
 from tableside.dice import Source
-from tableside.engine.actions import ActionSpec, Specimen
+from tableside.engine.actions import ActionSpec, EntryPreview
 from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Entry, Line
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.runner import TABLE
-from tableside.engine.seated_fields import SeatedFields
+from tableside.engine.seat_form import SeatForm
 from tableside.engine.world import Character, Seat
-from tableside.tables.meta import DESK
-from tableside.tables.persistence.draft import Table
+from tableside.tables.meta import TABLE_META
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads
 from tableside.tables.threads.types import Thread
 
@@ -47,7 +47,7 @@ class DrawnDice:
 class Command:
     """A command on its way into the log."""
 
-    def __init__(self, table: Table, seat: Seat, action: str, dice: Source) -> None:
+    def __init__(self, table: TableDraft, seat: Seat, action: str, dice: Source) -> None:
         self.table = table
         self.seat = seat
         self.dice = dice
@@ -62,7 +62,7 @@ class Command:
         # A new token, for the sender's eyes only. It is not stored.
         self.token: str | None = None
         # Set by a form that only edits the desk: the desk as it was.
-        self.desk_before: str | None = None
+        self.meta_before: str | None = None
 
     def say(self, text: str, to: Audience = EVERYONE) -> None:
         """Add a line to its entry, for the audience `to`."""
@@ -96,29 +96,29 @@ class Command:
         """Tell the sender that their edit made no difference."""
         self.say(NO_CHANGE, Audience([self.seat.id]))
 
-    def confide(self, text: str) -> None:
+    def say_to_sender(self, text: str) -> None:
         """Log something that concerns only the sender, and is no part of the story."""
         self.entry.quiet = True
         self.say(text, Audience([self.seat.id]))
 
 
-class TableForm(SeatedFields):
+class TableForm(SeatForm):
     """The form of one of the table's own actions. Read the table freely, but change it only after `done`."""
 
-    def __init__(self, table: Table, seat: Seat, args: Args, mode: Mode, command: Command | None = None) -> None:
+    def __init__(self, table: TableDraft, seat: Seat, args: Args, mode: Mode, command: Command | None = None) -> None:
         super().__init__(args, mode)
         self.table = table
-        self.desk = table.desk
+        self.meta = table.meta
         self.seat = seat
         self._command = command
         # The thread that it is told in, if its form has one.
         self.thread: Thread | None = None
-        self.specimen: Specimen | None = None
+        self.entry_preview: EntryPreview | None = None
 
     @cached_property
-    def sitting(self) -> Sitting[Any]:  # type: ignore[override]
+    def context(self) -> SeatContext[Any]:  # type: ignore[override]
         """The table as the sender finds it, before the command has changed anything."""
-        return self.table.sitting(self.seat)
+        return self.table.context(self.seat)
 
     def title_of(self, thread: Thread) -> str:
         """What the sender knows a thread as."""
@@ -147,5 +147,5 @@ class TableForm(SeatedFields):
         """Like `done`, for a form that only edits the desk. If nothing turns out to differ, the log says just that."""
         self.button = button
         command = self.done()
-        command.desk_before = DESK.dump(self.desk)
+        command.meta_before = TABLE_META.dump(self.meta)
         return command

@@ -5,7 +5,7 @@ from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Entry
 from tableside.engine.text import nearest, quoted
-from tableside.engine.views import Listed
+from tableside.engine.views import ActionListing
 from tableside.engine.world import Seat
 from tableside.tables.commands.agreement import AGREEMENT_ARGS, Agreement
 from tableside.tables.commands.catalog import GROUPS_LISTED_LAST, TABLE_ACTIONS
@@ -13,20 +13,20 @@ from tableside.tables.commands.command import Command
 from tableside.tables.commands.handlers import Handler, TableHandler
 from tableside.tables.commands.rules_handlers import rules_handlers, without
 from tableside.tables.notices import digests, mentions
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads
 from tableside.tables.waiting import replies
 
 _TABLE_HANDLERS = {id: TableHandler(action) for id, action in TABLE_ACTIONS.items()}
 
 
-def check_open(table: Table) -> None:
+def check_open(table: TableDraft) -> None:
     """Raise `Refusal` if the table is archived."""
-    if table.desk.archived:
+    if table.meta.archived:
         raise Refusal("This table is archived. The GM can reopen it in the settings.", rule="Archive")
 
 
-def find_handler(table: Table, id: str) -> Handler | None:
+def find_handler(table: TableDraft, id: str) -> Handler | None:
     """Return the handler for an action's id, or None if this table has no such action."""
     return _TABLE_HANDLERS.get(id) or rules_handlers(table).get(id)
 
@@ -36,7 +36,7 @@ def changes_links(entry: Entry) -> bool:
     return entry.action in TABLE_ACTIONS and TABLE_ACTIONS[entry.action].changes_links
 
 
-def _handler_for(table: Table, seat: Seat, id: str) -> Handler:
+def _handler_for(table: TableDraft, seat: Seat, id: str) -> Handler:
     """Return the handler for an action's id. Raises `Refusal` if the seat cannot take that action at all."""
     if not seat.id:
         raise NotYours("A spectator can only read.")
@@ -61,8 +61,8 @@ def run(command: Command, args: Args) -> None:
 
 def finish(command: Command, request_id: str | None = None, digest: str | None = None) -> None:
     """Log a seat's command that has been run, stop waiting on its sender, and tell those who want to hear of it."""
-    if command.table.desk.on_screen and _opens_a_public_scene(command):
-        command.table.desk.on_screen = ""
+    if command.table.meta.on_screen and _opens_a_public_scene(command):
+        command.table.meta.on_screen = ""
     _end_silence(command)
     if command.is_logged:
         command.log(request_id, digest)
@@ -73,7 +73,7 @@ def finish(command: Command, request_id: str | None = None, digest: str | None =
 
 def _end_silence(command: Command) -> None:
     """Start the count of missed deadlines again. The table's count is public, so nothing secret may touch it."""
-    pace, entry = command.table.desk.pace, command.entry
+    pace, entry = command.table.meta.pace, command.entry
     is_private = threads.readers_now(command.table, entry.thread).is_private
     pace.private_silence.pop(entry.thread, None)
     if not is_private and (entry.audience().is_public or not command.is_logged):
@@ -84,21 +84,21 @@ def _opens_a_public_scene(command: Command) -> bool:
     return bool(command.entry.scene_title) and threads.readers_now(command.table, command.entry.thread).is_public
 
 
-def preview(table: Table, seat: Seat, id: str, args: Args, mode: Mode) -> Preview:
+def preview(table: TableDraft, seat: Seat, id: str, args: Args, mode: Mode) -> Preview:
     """Return an action's form, filled in as far as `args` go. Raises `Refusal` if the seat cannot take it at all."""
     return _handler_for(table, seat, id).preview(table, seat, without(args, *AGREEMENT_ARGS), mode)
 
 
-def listed_actions(table: Table, seat: Seat) -> list[Listed]:
+def listed_actions(table: TableDraft, seat: Seat) -> list[ActionListing]:
     """List every action that a seat may take, in the page's order, each with the reason if it is unavailable.
 
     The game's actions are checked in the scene that the world holds.
     """
-    found, sitting = [], table.sitting(seat)
+    found, context = [], table.context(seat)
     for handler in (*rules_handlers(table).values(), *_TABLE_HANDLERS.values()) if seat.id else ():
         if handler.action.is_for(seat):
-            found.append(handler.listed(table, sitting))
-            if table.desk.archived and not handler.action.while_archived:
+            found.append(handler.listed(table, context))
+            if table.meta.archived and not handler.action.while_archived:
                 found[-1].why_not = "This table is archived."
     # The GM can take any action, but mostly wants the groups that hold their own.
     own = {action.group for action in table.game.actions.values() if action.who == "gm" or not seat.gm}

@@ -7,13 +7,13 @@ from msgspec import Struct, structs
 from tableside.engine import limits
 from tableside.engine.errors import Refusal
 from tableside.engine.steps import AnyState
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 
 # A state of fewer characters than this is not worth the time that the check takes.
 _SMALL_STATE = 50_000
 
 
-def check_growth(table: Table, before: str) -> None:
+def check_growth(table: TableDraft, before: str) -> None:
     """Raise `Refusal` if the command that changed the stored state from `before` has made a list too long."""
     if len(table.stored_state) <= max(len(before), _SMALL_STATE) or not (excess := _excess(table.state)):
         return

@@ -7,12 +7,12 @@ from tableside.engine.actions import Action, ActionSpec, Place, Preview, describ
 from tableside.engine.audience import GM_ONLY
 from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Entry
-from tableside.engine.play import Sitting
-from tableside.engine.views import Listed
+from tableside.engine.play import SeatContext
+from tableside.engine.views import ActionListing
 from tableside.engine.world import Seat
 from tableside.tables.commands.command import Command, TableForm
-from tableside.tables.meta import DESK
-from tableside.tables.persistence.draft import Table
+from tableside.tables.meta import TABLE_META
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads
 
 
@@ -35,11 +35,11 @@ class Handler(ABC):
         """Run the action, and fill in the command's log entry. Raises `Refusal`."""
 
     @abstractmethod
-    def preview(self, table: Table, seat: Seat, args: Args, mode: Mode) -> Preview:
+    def preview(self, table: TableDraft, seat: Seat, args: Args, mode: Mode) -> Preview:
         """Return the action's form, filled in as far as `args` go."""
 
     @abstractmethod
-    def listed(self, table: Table, sitting: Sitting[Any]) -> Listed:
+    def listed(self, table: TableDraft, context: SeatContext[Any]) -> ActionListing:
         """Return the action as the seat's list shows it, with the reason if it is unavailable."""
 
 
@@ -54,27 +54,29 @@ class TableHandler(Handler):
     def send(self, command: Command, args: Args) -> None:
         table = command.table
         send(TableForm(table, command.seat, args, "send", command), self.action.run, self.action.rule)
-        if command.desk_before is not None and command.desk_before == DESK.dump(table.desk):
+        if command.meta_before is not None and command.meta_before == TABLE_META.dump(table.meta):
             command.entry.lines, command.entry.quiet = [], False
             command.say_unchanged()
 
-    def preview(self, table: Table, seat: Seat, args: Args, mode: Mode) -> Preview:
+    def preview(self, table: TableDraft, seat: Seat, args: Args, mode: Mode) -> Preview:
         form, action = TableForm(table, seat, args, mode), self.action
         fill(form, action.run)
         shown = describe(form, action.name, action.help, action.rule, [])
-        shown.specimen = form.specimen
+        shown.entry_preview = form.entry_preview
         if form.thread and action.is_message:
             place_in_thread(shown, table, seat, form.thread.id)
         return shown
 
-    def listed(self, table: Table, sitting: Sitting[Any]) -> Listed:
-        return Listed.of(self.action, why_unavailable(TableForm(table, sitting.seat, {}, "probe"), self.action.run))
+    def listed(self, table: TableDraft, context: SeatContext[Any]) -> ActionListing:
+        return ActionListing.of(
+            self.action, why_unavailable(TableForm(table, context.seat, {}, "probe"), self.action.run)
+        )
 
 
-def place_in_thread(shown: Preview, table: Table, seat: Seat, thread_id: str) -> None:
+def place_in_thread(shown: Preview, table: TableDraft, seat: Seat, thread_id: str) -> None:
     """Add to a preview which thread the action will be logged in, and who will read it."""
     thread = threads.by_id(table, thread_id)
     shown.readers = GM_ONLY if shown.secret else shown.readers & thread.readers
     shown.thread, shown.private = thread_id, thread.readers.is_private
-    if thread.kind == "talk" or len(table.sitting(seat).readable_scenes()) > 1:
+    if thread.kind == "talk" or len(table.context(seat).readable_scenes()) > 1:
         shown.where = threads.title_of(table, thread)

@@ -7,14 +7,14 @@ from typing import Any
 from tableside.engine import runner, views
 from tableside.engine.actions import Action, ActionSpec, Place, Preview, describe, fill, send, sent_as
 from tableside.engine.errors import Missing, Refusal
-from tableside.engine.fields import Args, Field, Fields, Mode
+from tableside.engine.fields import Args, BaseForm, Field, Mode
 from tableside.engine.forms import Form
 from tableside.engine.game import AnyGame
 from tableside.engine.log import ANSWER, Entry
-from tableside.engine.play import Play, Sitting
+from tableside.engine.play import Play, SeatContext
 from tableside.engine.text import quoted, yes_or_no
-from tableside.engine.throws import Thrower
-from tableside.engine.views import Listed
+from tableside.engine.throws import DiceRoller
+from tableside.engine.views import ActionListing
 from tableside.engine.world import Seat
 from tableside.render.checks import check_plain_args
 from tableside.tables.commands.command import NO_CHANGE, Command
@@ -23,7 +23,7 @@ from tableside.tables.commands.handlers import Handler, place_in_thread
 from tableside.tables.commands.scene_choice import turn_to_scene
 from tableside.tables.history.recording import offer_rerolls, record_change, strike_rolls, tell
 from tableside.tables.history.types import Rerun
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.story.words import WORDS, read_words, write_post
 
 
@@ -42,7 +42,7 @@ class RulesHandler(Handler):
         changed_nothing = [line.text for line in entry.lines] == [NO_CHANGE]
         return entry.post is not None or not (self.action.upkeep or self.action.minor or changed_nothing)
 
-    def choose_scene(self, table: Table, sitting: Sitting[Any], args: Args) -> None:
+    def choose_scene(self, table: TableDraft, context: SeatContext[Any], args: Args) -> None:
         """Turn the world to the scene that the command is for. Raises `Refusal`."""
 
     @abstractmethod
@@ -50,24 +50,24 @@ class RulesHandler(Handler):
         """Apply the command to the play's state. A reroll calls this again, on an earlier state."""
 
     @abstractmethod
-    def _preview_rules(self, sitting: Sitting[Any], args: Args, mode: Mode) -> Preview: ...
+    def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview: ...
 
     def send(self, command: Command, args: Args) -> None:
         table, entry = command.table, command.entry
-        words = send(Fields({"words": args["words"]}, "send"), _words_form, "") if "words" in args else ""
+        words = send(BaseForm({"words": args["words"]}, "send"), _words_form, "") if "words" in args else ""
         args = without(args, "words")
         check_plain_args(without(args, self.action.file_field))
-        thrower = Thrower(command.dice, table.desk.last_roll)
-        rerun = Rerun(seq=entry.seq, last_id=table.state.world.last_id, throws=thrower.throws)
-        sitting = table.sitting(command.seat)
-        self.choose_scene(table, sitting, args)
-        play = Play(sitting, thrower)
+        dice_roller = DiceRoller(command.dice, table.meta.last_roll)
+        rerun = Rerun(seq=entry.seq, last_id=table.state.world.last_id, throws=dice_roller.throws)
+        context = table.context(command.seat)
+        self.choose_scene(table, context, args)
+        play = Play(context, dice_roller)
         try:
             self.run(play, args)
         except Refusal as refusal:
-            refusal.message = sitting.reveal(refusal.message)
+            refusal.message = context.reveal(refusal.message)
             raise
-        table.desk.last_roll = thrower.last_number
+        table.meta.last_roll = dice_roller.last_number
         entry.title, entry.rule, entry.args = play.action.title, self.action.rule, args
         entry.thread, entry.card = play.action.thread, play.action.card or entry.seq
         command.speak_as(play.speaker)
@@ -75,12 +75,12 @@ class RulesHandler(Handler):
             write_post(command, words, "words", play.action.audience, play.speaker)
         _record(command, play, rerun)
 
-    def preview(self, table: Table, seat: Seat, args: Args, mode: Mode) -> Preview:
-        sitting, rules_args = table.sitting(seat), without(args, "words")
-        world = sitting.world
+    def preview(self, table: TableDraft, seat: Seat, args: Args, mode: Mode) -> Preview:
+        context, rules_args = table.context(seat), without(args, "words")
+        world = context.world
         with world.unchanging(), world.in_scene(world.thread_id):
-            self.choose_scene(table, sitting, rules_args)
-            shown = self._preview_rules(sitting, rules_args, mode)
+            self.choose_scene(table, context, rules_args)
+            shown = self._preview_rules(context, rules_args, mode)
             place_in_thread(shown, table, seat, world.thread_id)
         _add_words_field(shown, args.get("words"), mode)
         return shown
@@ -98,22 +98,22 @@ class ActionHandler(RulesHandler):
     def place(self) -> Place:
         return "scene"
 
-    def choose_scene(self, table: Table, sitting: Sitting[Any], args: Args) -> None:
-        turn_to_scene(table, sitting, self.action, args)
+    def choose_scene(self, table: TableDraft, context: SeatContext[Any], args: Args) -> None:
+        turn_to_scene(table, context, self.action, args)
 
     def run(self, play: Play[Any], args: Args) -> None:
         runner.act(play, self.action, args)
 
-    def _preview_rules(self, sitting: Sitting[Any], args: Args, mode: Mode) -> Preview:
-        shown = views.preview_action(sitting, self.action, args, mode)
+    def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview:
+        shown = views.preview_action(context, self.action, args, mode)
         if args.get("thread") and all(field.name != "thread" for field in shown.fields):
             page = shown.fields[0].page if shown.fields else ""
-            thread = Field(name="thread", label="Thread", kind="fixed", value=sitting.world.thread_id, page=page)
+            thread = Field(name="thread", label="Thread", kind="fixed", value=context.world.thread_id, page=page)
             shown.fields.insert(0, thread)
         return shown
 
-    def listed(self, table: Table, sitting: Sitting[Any]) -> Listed:
-        return views.listed_action(sitting, self.action)
+    def listed(self, table: TableDraft, context: SeatContext[Any]) -> ActionListing:
+        return views.listed_action(context, self.action)
 
 
 class AnswerHandler(RulesHandler):
@@ -122,23 +122,23 @@ class AnswerHandler(RulesHandler):
     action = ActionSpec(id=ANSWER, name="Answer", help="Answer a question.", searchable=False, page_follows="home")
 
     def run(self, play: Play[Any], args: Args) -> None:
-        waiting, ask = runner.find_question(play.sitting, _question_id(args))
+        waiting, ask = runner.find_question(play.context, _question_id(args))
         if _wants_default(args):
             runner.take_default(play, waiting, ask)
         else:
             runner.answer(play, waiting, ask, without(args, "question", "default"))
 
-    def _preview_rules(self, sitting: Sitting[Any], args: Args, mode: Mode) -> Preview:
-        waiting, ask = runner.find_question(sitting, _question_id(args))
-        return views.preview_answer(sitting, waiting, ask, without(args, "question", "default"), mode)
+    def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview:
+        waiting, ask = runner.find_question(context, _question_id(args))
+        return views.preview_answer(context, waiting, ask, without(args, "question", "default"), mode)
 
-    def listed(self, table: Table, sitting: Sitting[Any]) -> Listed:
-        asks = (runner.question_of(sitting, one) for one in sitting.state.open if sitting.may_know(one))
-        is_asked = any(runner.may_answer(sitting, ask) for ask in asks)
-        return Listed.of(self.action, None if is_asked else "Nothing is asked of you.")
+    def listed(self, table: TableDraft, context: SeatContext[Any]) -> ActionListing:
+        asks = (runner.question_of(context, one) for one in context.state.open if context.may_know(one))
+        is_asked = any(runner.may_answer(context, ask) for ask in asks)
+        return ActionListing.of(self.action, None if is_asked else "Nothing is asked of you.")
 
 
-def rules_handlers(table: Table) -> dict[str, RulesHandler]:
+def rules_handlers(table: TableDraft) -> dict[str, RulesHandler]:
     """Return the handlers for the table's game, by the id under which each command is sent."""
     return _handlers_for(table.game, table.server.reserved_ids)
 
@@ -163,19 +163,19 @@ def _record(command: Command, play: Play[Any], rerun: Rerun) -> None:
     rerun.retold = [echo.seq for echo in command.echoes]
     if play.replaced:
         strike_rolls(command, play.replaced)
-    harmless = not (play.thrower.throws or play.revealed)
+    harmless = not (play.dice_roller.throws or play.revealed)
     record_change(command, play.answered or entry.title, before, audience, harmless=harmless)
     offer_rerolls(table, rerun, entry.thread, entry.card, audience)
 
 
-def _words_form(form: Fields) -> str:
+def _words_form(form: BaseForm) -> str:
     words = read_words(form, "words", "Your words", required=False)
     form.finish()
     return words
 
 
 def _add_words_field(shown: Preview, words: object, mode: Mode) -> None:
-    form = Fields({"words": words}, mode)
+    form = BaseForm({"words": words}, mode)
     if shown.fields:
         form.page(shown.fields[-1].page)
     form.section(WORDS, folded=True)

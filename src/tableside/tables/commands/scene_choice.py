@@ -7,76 +7,76 @@ from tableside.engine.actions import Action, fill
 from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.fields import Args, Field
 from tableside.engine.forms import Form
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.text import fold, quoted
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads
 
 # No form has more arguments that name someone, and each may cost a look at the form.
 _MOST_CLUES = 5
 
 
-def turn_to_scene(table: Table, sitting: Sitting[Any], action: Action[Form[Any]], args: Args) -> None:
+def turn_to_scene(table: TableDraft, context: SeatContext[Any], action: Action[Form[Any]], args: Args) -> None:
     """Turn the world to the scene for an action. Raises `Refusal` if the seat cannot take it, or not there.
 
     With no `thread`, it is the scene of whomever the arguments name, or of a player's own character, or else the first
     that is open to all. The whole group's business is never taken in private.
     """
-    world = sitting.world
-    world.turn_to(_named(table, sitting, args) or _implied(sitting, action, args))
+    world = context.world
+    world.turn_to(_named(table, context, args) or _implied(context, action, args))
     if action.for_all:
         world.turn_to(world.first_public_scene() if world.is_private else world.thread_id)
-    elif sitting.is_onlooker():
+    elif context.is_onlooker():
         here, home = (
-            threads.title_of(table, threads.by_id(table, id)) for id in (world.thread_id, sitting.home_scene())
+            threads.title_of(table, threads.by_id(table, id)) for id in (world.thread_id, context.home_scene())
         )
         raise NotYours(
-            f"You have no character in “{here}”. {sitting.own_characters()[0].name} is in “{home}”.", "thread"
+            f"You have no character in “{here}”. {context.own_characters()[0].name} is in “{home}”.", "thread"
         )
 
 
-def _named(table: Table, sitting: Sitting[Any], args: Args) -> str | None:
+def _named(table: TableDraft, context: SeatContext[Any], args: Args) -> str | None:
     if (given := args.get("thread")) in (None, ""):
         return None
-    thread = threads.find_open(table, sitting.seat, given)
+    thread = threads.find_open(table, context.seat, given)
     if thread.kind == "talk":
         raise Refusal(f"“{thread.title}” is for posts and free rolls. Take this action in a scene.", "thread")
     return thread.id
 
 
-def _implied(sitting: Sitting[Any], action: Action[Form[Any]], args: Args) -> str:
-    home = sitting.home_scene()
-    if not sitting.world.is_split:
+def _implied(context: SeatContext[Any], action: Action[Form[Any]], args: Args) -> str:
+    home = context.home_scene()
+    if not context.world.is_split:
         return home
-    places = _places(sitting)
+    places = _places(context)
     firsts = ((name, value[0] if isinstance(value, list) and value else value) for name, value in args.items())
     clues = [(name, value) for name, value in firsts if isinstance(value, str) and fold(value) in places]
     scenes: set[str] = set()
     for name, value in sorted(clues, key=lambda clue: clue[0] != "character")[:_MOST_CLUES]:
         fitting = places[fold(value)] & (scenes or places[fold(value)])
-        field = _field(sitting, action, args, name, min(fitting)) if fitting and name != "character" else None
+        field = _field(context, action, args, name, min(fitting)) if fitting and name != "character" else None
         if fitting and not (field and field.kind in ("text", "prose")):
             scenes, named = fitting, value
-    if len(scenes) > 1 and sitting.seat.gm:
+    if len(scenes) > 1 and context.seat.gm:
         raise Refusal(f"More than one scene has someone called {quoted(named)}. Say which “thread”.", "thread")
     return home if home in scenes else min(scenes, default=home)
 
 
-def _places(sitting: Sitting[Any]) -> dict[str, set[str]]:
+def _places(context: SeatContext[Any]) -> dict[str, set[str]]:
     """Where each character and question is, by folded id or name, among the scenes that this seat can act in."""
-    world, places = sitting.world, defaultdict(set)
-    for id in sitting.readable_scenes():
+    world, places = context.world, defaultdict(set)
+    for id in context.readable_scenes():
         with world.in_scene(id):
-            if not sitting.is_onlooker():
-                names = [name for one in world.seen_by(sitting.seat) for name in (one.id, one.name)]
-                for name in [*names, *(one.question for one in sitting.open_here() if sitting.seat.gm)]:
+            if not context.is_onlooker():
+                names = [name for one in world.seen_by(context.seat) for name in (one.id, one.name)]
+                for name in [*names, *(one.question for one in context.open_here() if context.seat.gm)]:
                     places[fold(name)].add(id)
     return dict(places)
 
 
-def _field(sitting: Sitting[Any], action: Action[Form[Any]], args: Args, name: str, scene: str) -> Field | None:
+def _field(context: SeatContext[Any], action: Action[Form[Any]], args: Args, name: str, scene: str) -> Field | None:
     """One field of an action's form in a scene, if the form gets as far."""
-    with sitting.world.in_scene(scene), sitting.world.unchanging():
-        form = Form(sitting, args, "preview")
+    with context.world.in_scene(scene), context.world.unchanging():
+        form = Form(context, args, "preview")
         fill(form, action.run)
     return next((field for field in form.fields if field.name == name), None)

@@ -11,9 +11,9 @@ from tableside.engine.errors import TooLate
 from tableside.engine.merging import MOVED_ON, merge_states
 from tableside.engine.play import Play
 from tableside.engine.steps import AnyState
-from tableside.engine.throws import Thrower
+from tableside.engine.throws import DiceRoller
 from tableside.tables.commands.command import Command
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 
 
 class Merged(NamedTuple):
@@ -23,29 +23,29 @@ class Merged(NamedTuple):
     consequences: list[Callable[[Play[Any]], None]]
 
 
-def merge(table: Table, old: AnyState, new: AnyState, later: AnyState, *, allow_debt: bool) -> Merged:
+def merge(table: TableDraft, old: AnyState, new: AnyState, later: AnyState, *, allow_debt: bool) -> Merged:
     """Return a copy of `later` with the difference from `old` to `new` applied. See `merge_states`."""
     try:
         _, state = table.game.round_trip(merge_states(old, new, later, allow_debt=allow_debt))
     except msgspec.ValidationError:
         raise TooLate(MOVED_ON) from None
-    was, becomes, now = (table.sitting(runner.TABLE, one).world for one in (old, new, later))
-    play = Play(table.sitting(runner.TABLE, state), Thrower(Random(0).randint))
+    was, becomes, now = (table.context(runner.TABLE, one).world for one in (old, new, later))
+    play = Play(table.context(runner.TABLE, state), DiceRoller(Random(0).randint))
     consequences = table.game.content_rules.merge_counters(state.world, was, becomes, now, allow_debt)
     # One side may refer to something that the other has removed, such as a Bond with a hero whose creation is undone.
     for id in state.world.scene_ids():
         with state.world.in_scene(id):
-            table.game.tidy(play)
+            table.game.after_step(play)
     return Merged(state, consequences)
 
 
 def run_consequences(command: Command, merged: Merged) -> Play[Any]:
     """Run what a merge has set off, once its state is the table's. Return the play, which holds what was said."""
     table = command.table
-    play = Play(table.sitting(runner.TABLE), Thrower(command.dice, table.desk.last_roll))
+    play = Play(table.context(runner.TABLE), DiceRoller(command.dice, table.meta.last_roll))
     for consequence in merged.consequences:
         consequence(play)
     runner.settle(play)
-    table.desk.last_roll = play.thrower.last_number
+    table.meta.last_roll = play.dice_roller.last_number
     table.set_state(table.state)
     return play

@@ -10,9 +10,9 @@ from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.play import Play
 from tableside.engine.world import Seat
 from tableside.tables.commands.command import Command
-from tableside.tables.history.types import MAX_CHANGES, Change, Replay, Rerun
-from tableside.tables.meta import Desk
-from tableside.tables.persistence.draft import Table, read_entries, state_key
+from tableside.tables.history.types import MAX_CHANGES, Change, RerollWindow, Rerun
+from tableside.tables.meta import TableMeta
+from tableside.tables.persistence.draft import TableDraft, read_entries, state_key
 from tableside.tables.seats.types import GM
 from tableside.tables.threads import threads
 
@@ -24,7 +24,7 @@ def record_change(
 
     `audience` is those of its thread's readers who were told of it, as `tell` returns.
     """
-    table, entry, desk = command.table, command.entry, command.table.desk
+    table, entry, meta = command.table, command.entry, command.table.meta
     told_elsewhere = (threads.readers_now(table, echo.thread) for echo in command.echoes if echo.audience().is_public)
     here = threads.readers_now(table, entry.thread)
     change = Change(
@@ -38,33 +38,33 @@ def record_change(
         echoes=[echo.seq for echo in command.echoes],
     )
     table.set_document(state_key(change.seq), before)
-    desk.changes.append(change)
-    if len(desk.changes) > MAX_CHANGES:
+    meta.changes.append(change)
+    if len(meta.changes) > MAX_CHANGES:
         _drop_old_change(table)
     return change
 
 
-def known_changes(desk: Desk, seat: Seat) -> Iterator[Change]:
+def known_changes(meta: TableMeta, seat: Seat) -> Iterator[Change]:
     """The changes on the undo stack that a seat knows of, the latest first."""
-    return (change for change in reversed(desk.changes) if change.audience.includes(seat))
+    return (change for change in reversed(meta.changes) if change.audience.includes(seat))
 
 
-def _drop_old_change(table: Table) -> None:
+def _drop_old_change(table: TableDraft) -> None:
     """Make room on the undo stack. A change that a player can still undo is kept, or secret ones would push it out."""
-    desk, kept = table.desk, table.desk.kept_states()
-    wanted = {change.seq for seat in desk.seated()[1:] for change in _undoable_by(desk, seat)}
-    at = next((at for at, change in enumerate(desk.changes[: MAX_CHANGES // 2]) if change.seq not in wanted), 0)
-    dropped = desk.changes.pop(at)
+    meta, kept = table.meta, table.meta.kept_states()
+    wanted = {change.seq for seat in meta.seated()[1:] for change in _undoable_by(meta, seat)}
+    at = next((at for at, change in enumerate(meta.changes[: MAX_CHANGES // 2]) if change.seq not in wanted), 0)
+    dropped = meta.changes.pop(at)
     if at:
-        desk.changes[at - 1].followed_by = desk.changes[at - 1].followed_by or dropped.seq
+        meta.changes[at - 1].followed_by = meta.changes[at - 1].followed_by or dropped.seq
     # A scene's offer outlasts any number of moves in the others, but a rerun has a limit to its length.
-    for thread in [id for id, replay in desk.all_replays() if len(replay.commands) >= MAX_CHANGES]:
+    for thread in [id for id, window in meta.reroll_windows() if len(window.commands) >= MAX_CHANGES]:
         end_offer(table, thread)
     drop_states(table, kept)
 
 
-def _undoable_by(desk: Desk, seat: Seat) -> Iterator[Change]:
-    return takewhile(lambda change: change.seat == seat.id and change.harmless, known_changes(desk, seat))
+def _undoable_by(meta: TableMeta, seat: Seat) -> Iterator[Change]:
+    return takewhile(lambda change: change.seat == seat.id and change.harmless, known_changes(meta, seat))
 
 
 def tell(command: Command, play: Play[Any]) -> Audience:
@@ -92,36 +92,36 @@ def strike_rolls(command: Command, numbers: list[int]) -> None:
             entry.touches.append(earlier.seq)
 
 
-def offer_rerolls(table: Table, rerun: Rerun, thread: str, card: int, audience: Audience) -> None:
+def offer_rerolls(table: TableDraft, rerun: Rerun, thread: str, card: int, audience: Audience) -> None:
     """Offer a command's rolls for a reroll, and end the scene's earlier offers for those who know of the command.
 
     A command that is someone else's part in the same call joins that call's offer instead.
     """
-    desk = table.desk
-    for replay in (one for id, one in desk.all_replays() if id == thread and one.card == card and rerun.answered):
-        is_another_part = all(throw.action != rerun.answered for one in replay.commands for throw in one.throws)
-        if is_another_part or (audience.is_private and replay.audience.is_public):
-            replay.commands.append(rerun)
+    meta = table.meta
+    for window in (one for id, one in meta.reroll_windows() if id == thread and one.card == card and rerun.answered):
+        is_another_part = all(throw.action != rerun.answered for one in window.commands for throw in one.throws)
+        if is_another_part or (audience.is_private and window.audience.is_public):
+            window.commands.append(rerun)
             return
     end_offer(table, thread, audience)
     if any(throw.payers for throw in rerun.throws):
-        (desk.replays if audience.is_public else desk.secret_replays)[thread] = Replay(card, [rerun], audience)
+        (meta.replays if audience.is_public else meta.secret_replays)[thread] = RerollWindow(card, [rerun], audience)
 
 
-def end_offer(table: Table, thread: str, audience: Audience = EVERYONE) -> None:
+def end_offer(table: TableDraft, thread: str, audience: Audience = EVERYONE) -> None:
     """End a scene's offers of a reroll. A change with a narrower `audience` ends only the offer of secret rolls."""
-    desk = table.desk
-    ended = [desk.secret_replays.pop(thread, None), desk.replays.pop(thread, None) if audience.is_public else None]
-    drop_states(table, [replay.commands[0].seq for replay in ended if replay])
+    meta = table.meta
+    ended = [meta.secret_replays.pop(thread, None), meta.replays.pop(thread, None) if audience.is_public else None]
+    drop_states(table, [window.commands[0].seq for window in ended if window])
 
 
-def end_offers_of_closed_scenes(table: Table) -> None:
+def end_offers_of_closed_scenes(table: TableDraft) -> None:
     """End the offer of a reroll in each scene that the state no longer has."""
-    for closed in {id for id, _ in table.desk.all_replays()} - set(table.state.world.scene_ids()):
+    for closed in {id for id, _ in table.meta.reroll_windows()} - set(table.state.world.scene_ids()):
         end_offer(table, closed)
 
 
-def drop_states(table: Table, seqs: list[int]) -> None:
+def drop_states(table: TableDraft, seqs: list[int]) -> None:
     """Delete those of some earlier states that neither an undo nor a reroll still needs."""
-    for seq in set(seqs).difference(table.desk.kept_states()) if seqs else ():
+    for seq in set(seqs).difference(table.meta.kept_states()) if seqs else ():
         table.set_document(state_key(seq), None)

@@ -19,8 +19,8 @@ from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.history.merging import merge, run_consequences
 from tableside.tables.history.recording import end_offer, record_change, tell
 from tableside.tables.history.reruns import repeat, run_again, state_before
-from tableside.tables.history.types import Replay, Rerun
-from tableside.tables.persistence.draft import Table
+from tableside.tables.history.types import RerollWindow, Rerun
+from tableside.tables.persistence.draft import TableDraft
 
 # Stands for the roll that an echo's first lines follow from, since that roll was made in another scene.
 _ELSEWHERE = -1
@@ -30,7 +30,7 @@ class Rerollable(Struct):
     """A roll that a seat could have made again, the command that made it, and the seat's characters who could pay."""
 
     thread: str
-    replay: Replay
+    window: RerollWindow
     throw: Throw
     rerun: Rerun
     payers: list[Character]
@@ -38,7 +38,7 @@ class Rerollable(Struct):
     @property
     def audience(self) -> Audience:
         """Which of its scene's readers saw the roll."""
-        return GM_ONLY if self.throw.secret else self.replay.audience
+        return GM_ONLY if self.throw.secret else self.window.audience
 
     @property
     def label(self) -> str:
@@ -47,18 +47,18 @@ class Rerollable(Struct):
         return label if all(part in label for part in attempt.split(" → ")) else f"{attempt}: {label}"
 
 
-def rerollable(table: Table, seat: Seat) -> dict[int, Rerollable]:
+def rerollable(table: TableDraft, seat: Seat) -> dict[int, Rerollable]:
     """What this seat could have rolled again, by the roll's number."""
     if (rerolls := table.game.reroll_rule) is None:
         return {}
     world, found = table.state.world, dict[int, Rerollable]()
-    for thread, replay in table.desk.all_replays():
+    for thread, window in table.meta.reroll_windows():
         with world.in_scene(thread):
             mine = [character for character in rerolls.payers(world) if world.plays(seat, character)]
-        for rerun in replay.commands:
+        for rerun in window.commands:
             for throw in rerun.throws:
                 # A point gained after a roll, as by the death that it dealt, cannot pay for that roll.
-                roll = Rerollable(thread, replay, throw, rerun, [one for one in mine if one.id in throw.payers])
+                roll = Rerollable(thread, window, throw, rerun, [one for one in mine if one.id in throw.payers])
                 if roll.payers and roll.audience.includes(seat):
                     found[throw.number] = roll
     return found
@@ -68,10 +68,10 @@ def rerollable(table: Table, seat: Seat) -> dict[int, Rerollable]:
 def reroll(form: TableForm) -> None:
     """Spend a point to have a roll made again. What followed from it is taken back, and the new dice stand."""
     table, rerolls = form.table, form.table.game.reroll_rule
-    form.excuse("thread")
+    form.ignore_args("thread")
     form.rule = rerolls.rule if rerolls else ""
     offered = rerollable(table, form.seat)
-    labels = {number: f"{form.sitting.reveal(one.label)} (#{number})" for number, one in offered.items()}
+    labels = {number: f"{form.context.reveal(one.label)} (#{number})" for number, one in offered.items()}
     number = form.number("roll", "Which roll", max(offered, default=0), most=2**31 - 1, suggest=labels)
     form.look("list")
     if len(offered) < 2:
@@ -79,16 +79,16 @@ def reroll(form: TableForm) -> None:
     if rerolls is None or number not in offered:
         raise TooLate("That roll cannot be made again: the game has moved on, or you have no point to spend.", "roll")
     chosen = offered[number]
-    payment = Form(table.sitting(form.seat), {"character": form.args.get("character")}, form.mode)
+    payment = Form(table.context(form.seat), {"character": form.args.get("character")}, form.mode)
     try:
         payer = payment.actor(chosen.payers, label="Who pays")
     finally:
         form.fields += payment.fields
         form.problems += payment.problems
     faces = []
-    if form.desk.real_dice:
+    if form.meta.real_dice:
         faces = read_typed_faces(form, "faces", "Roll its dice again.", required=form.seat.own_dice)
-    form.title = f"Reroll: {form.sitting.reveal(chosen.throw.label)}"
+    form.title = f"Reroll: {form.context.reveal(chosen.throw.label)}"
     rerolls.show_cost(payment, payer)
     for cost in payment.costs.values():
         form.cost(cost)
@@ -111,12 +111,12 @@ def _run_afresh(command: Command, chosen: Rerollable, payer: Character, script: 
 
     Returns which of the scene's readers are told of it.
     """
-    table, entry, replay = command.table, command.entry, chosen.replay
-    as_it_was = _repeated(command, replay) if _is_overtaken(table, replay) else None
-    state = state_before(table, replay.commands[0].seq)
+    table, entry, window = command.table, command.entry, chosen.window
+    as_it_was = _repeated(command, window) if _is_overtaken(table, window) else None
+    state = state_before(table, window.commands[0].seq)
     if as_it_was:
         _check_it_can_be_taken_back(table, chosen.thread, payer, as_it_was, state)
-    for rerun in replay.commands:
+    for rerun in window.commands:
         if rerun is chosen.rerun:
             # New ids, since it may now need more than it left room for.
             rerun.last_id = table.state.world.last_id
@@ -137,7 +137,9 @@ def _run_afresh(command: Command, chosen: Rerollable, payer: Character, script: 
     return reduce(or_, (line.to for one in [entry, *command.echoes] for line in one.lines), chosen.audience)
 
 
-def _check_it_can_be_taken_back(table: Table, thread: str, payer: Character, after: AnyState, before: AnyState) -> None:
+def _check_it_can_be_taken_back(
+    table: TableDraft, thread: str, payer: Character, after: AnyState, before: AnyState
+) -> None:
     """Raise `TooLate` if what a roll gained has been used since. A refusal must never depend on the new dice."""
     world = merge(table, after, before, table.state, allow_debt=False).state.world
     world.turn_to(thread)
@@ -146,18 +148,18 @@ def _check_it_can_be_taken_back(table: Table, thread: str, payer: Character, aft
         raise TooLate(f"Without that roll, {payer.name} would have no point to pay for a reroll.", "character")
 
 
-def _is_overtaken(table: Table, replay: Replay) -> bool:
+def _is_overtaken(table: TableDraft, window: RerollWindow) -> bool:
     """Whether the game may have changed in some way that is no part of a replay, since its first command."""
-    if all(change.seq != replay.commands[0].seq for change in table.desk.changes):
+    if all(change.seq != window.commands[0].seq for change in table.meta.changes):
         # The undo stack no longer reaches that far, so it cannot tell.
         return True
-    own = {seq for rerun in replay.commands for seq in [rerun.seq, *rerun.retold]}
-    return any(change.seq > replay.commands[0].seq and change.seq not in own for change in table.desk.changes)
+    own = {seq for rerun in window.commands for seq in [rerun.seq, *rerun.retold]}
+    return any(change.seq > window.commands[0].seq and change.seq not in own for change in table.meta.changes)
 
 
-def _repeated(command: Command, replay: Replay) -> AnyState:
-    state = state_before(command.table, replay.commands[0].seq)
-    for rerun in replay.commands:
+def _repeated(command: Command, window: RerollWindow) -> AnyState:
+    state = state_before(command.table, window.commands[0].seq)
+    for rerun in window.commands:
         repeat(command, state, rerun)
     return state
 

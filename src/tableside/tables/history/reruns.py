@@ -9,15 +9,15 @@ from tableside.engine.errors import Refusal, TooLate
 from tableside.engine.merging import MOVED_ON
 from tableside.engine.play import Play
 from tableside.engine.steps import AnyState
-from tableside.engine.throws import Throw, Thrower
+from tableside.engine.throws import DiceRoller, Throw
 from tableside.tables.commands.command import Command
 from tableside.tables.commands.rules_handlers import rules_handlers
 from tableside.tables.history.types import MAX_CHANGES, Rerun
-from tableside.tables.persistence.draft import Table, state_key
+from tableside.tables.persistence.draft import TableDraft, state_key
 from tableside.tables.transfer.states import check_if_put_off
 
 
-def state_before(table: Table, seq: int) -> AnyState:
+def state_before(table: TableDraft, seq: int) -> AnyState:
     """A copy of the state from before a change. Raises `TooLate` if it is no longer kept."""
     stored = table.document(state_key(seq))
     if stored is None:
@@ -39,13 +39,13 @@ def run_again(command: Command, state: AnyState, rerun: Rerun, script: Sequence[
     if rerun.last_id is not None:
         world.last_id = rerun.last_id
     world.turn_to(entry.thread)
-    sitting = table.sitting(table.desk.member(entry.seat) or runner.TABLE, state)
-    sitting.seq = rerun.seq
-    thrower = Thrower(command.dice, table.desk.last_roll, script)
-    play = Play(sitting, thrower)
+    context = table.context(table.meta.member(entry.seat) or runner.TABLE, state)
+    context.seq = rerun.seq
+    dice_roller = DiceRoller(command.dice, table.meta.last_roll, script)
+    play = Play(context, dice_roller)
     rules_handlers(table)[entry.action].run(play, args)
-    world.last_id, table.desk.last_roll = max(highest_id, world.last_id), thrower.last_number
-    rerun.throws = thrower.throws
+    world.last_id, table.meta.last_roll = max(highest_id, world.last_id), dice_roller.last_number
+    rerun.throws = dice_roller.throws
     return play
 
 

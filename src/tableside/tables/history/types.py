@@ -60,7 +60,7 @@ class Renamed(Struct):
     new: str
 
 
-class Replay(Struct):
+class RerollWindow(Struct):
     """A scene's commands since the first whose rolls can still be made again. `card` is the one that holds those."""
 
     card: int
@@ -69,16 +69,16 @@ class Replay(Struct):
     audience: Audience = EVERYONE
 
 
-def upgrade_to_2(desk: dict[str, Any]) -> None:
+def upgrade_to_2(meta: dict[str, Any]) -> None:
     """Make the replay of one command the first scene's list of one. Every other new field of a desk has a default."""
-    old = desk.pop("replay", None)
-    if isinstance(old, dict) and any(change["seq"] == old.get("seq") for change in desk.get("changes", [])):
+    old = meta.pop("replay", None)
+    if isinstance(old, dict) and any(change["seq"] == old.get("seq") for change in meta.get("changes", [])):
         command = {"seq": old.get("seq"), "throws": old.get("throws"), "retold": old.get("entries")}
-        desk["replays"] = {FIRST_THREAD: {"card": old.get("card"), "commands": [command]}}
+        meta["replays"] = {FIRST_THREAD: {"card": old.get("card"), "commands": [command]}}
 
 
-def upgrade_to_3(desk: dict[str, Any]) -> None:
+def upgrade_to_3(meta: dict[str, Any]) -> None:
     """Replace the two ways of marking a change that only the GM knows of with one."""
-    for change in desk.get("changes", []):
+    for change in meta.get("changes", []):
         if any([change.pop("secret", None), change.pop("unseen", None)]):
             change["gm_only"] = True

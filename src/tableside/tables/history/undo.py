@@ -7,7 +7,7 @@ from tableside.engine.errors import NotYours, Refusal, TooLate
 from tableside.engine.log import Entry, Line
 from tableside.engine.play import Play
 from tableside.engine.renaming import Renaming
-from tableside.engine.throws import Thrower
+from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Seat
 from tableside.store.queries import Reading
 from tableside.tables.commands.command import Command, TableForm
@@ -15,7 +15,7 @@ from tableside.tables.history.merging import Merged, merge, run_consequences
 from tableside.tables.history.recording import drop_states, end_offer, end_offers_of_closed_scenes, known_changes, tell
 from tableside.tables.history.reruns import state_before
 from tableside.tables.history.types import Change
-from tableside.tables.persistence.draft import Table, read_entries, state_key
+from tableside.tables.persistence.draft import TableDraft, read_entries, state_key
 from tableside.tables.prep.opening import open_prepared
 from tableside.tables.threads import threads
 from tableside.tables.waiting import replies
@@ -24,12 +24,12 @@ from tableside.tables.waiting import replies
 _LOOKED_AT = 100
 
 
-def latest_change(table: Table, seat: Seat) -> Change | None:
+def latest_change(table: TableDraft, seat: Seat) -> Change | None:
     """The latest change that a seat knows of, or None."""
-    return next(known_changes(table.desk, seat), None)
+    return next(known_changes(table.meta, seat), None)
 
 
-def why_no_undo(table: Table, seat: Seat) -> Refusal | None:
+def why_no_undo(table: TableDraft, seat: Seat) -> Refusal | None:
     """The refusal that a seat's undo would meet, or None."""
     change = latest_change(table, seat)
     if change is None:
@@ -44,8 +44,8 @@ def why_no_undo(table: Table, seat: Seat) -> Refusal | None:
 @action("Undo", group="Put things right", rule="Undo", icon="undo-2", page_follows="never")
 def undo(form: TableForm) -> None:
     """Take back the latest change. Posts stay, and its rolls stay in sight, struck through."""
-    table, desk = form.table, form.desk
-    form.excuse("thread")
+    table, meta = form.table, form.meta
+    form.ignore_args("thread")
     if refusal := why_no_undo(table, form.seat):
         raise refusal
     change = latest_change(table, form.seat)
@@ -54,15 +54,15 @@ def undo(form: TableForm) -> None:
         raise TooLate("That is no longer the latest change. Look again before you undo.", "seq")
     form.fixed()
     form.thread = threads.by_id(table, change.thread)
-    where = f", in “{form.title_of(form.thread)}”" if len(table.sitting(form.seat).readable_scenes()) > 1 else ""
-    form.note(f"This takes back “{change.title}”, by {desk.name_of(change.seat)}{where}.")
+    where = f", in “{form.title_of(form.thread)}”" if len(table.context(form.seat).readable_scenes()) > 1 else ""
+    form.note(f"This takes back “{change.title}”, by {meta.name_of(change.seat)}{where}.")
     if change.follows_content:
         form.note("The content stays as it was saved, and so do new names.")
         form.note("To change those back, open Earlier versions of packs in Settings.")
     command = form.done()
-    kept = desk.kept_states()
+    kept = meta.kept_states()
     _restore(command, change)
-    desk.changes.remove(change)
+    meta.changes.remove(change)
     replies.bring_back(table, change.seq)
     _withdraw_offers(command, change)
     drop_states(table, kept)
@@ -72,12 +72,12 @@ def undo(form: TableForm) -> None:
 
 def _restore(command: Command, change: Change) -> None:
     """Put the game back as it was before a change, but keep any later changes, which the sender does not know of."""
-    table, desk = command.table, command.table.desk
+    table, meta = command.table, command.table.meta
     merged = _merge_with_later_changes(table, change)
     state = merged.state if merged else state_before(table, change.seq)
-    since = (Renaming(tuple(one.topics), one.old, one.new) for one in desk.renamed if one.seq >= change.seq)
+    since = (Renaming(tuple(one.topics), one.old, one.new) for one in meta.renamed if one.seq >= change.seq)
     table.game.content_rules.refit(
-        Play(table.sitting(runner.TABLE, state), Thrower(command.dice, desk.last_roll)), since
+        Play(table.context(runner.TABLE, state), DiceRoller(command.dice, meta.last_roll)), since
     )
     runner.reissue(state.open, table.state.open, command.entry.seq)
     table.set_state(state)
@@ -86,18 +86,18 @@ def _restore(command: Command, change: Change) -> None:
         tell(command, run_consequences(command, merged))
 
 
-def _merge_with_later_changes(table: Table, change: Change) -> Merged | None:
+def _merge_with_later_changes(table: TableDraft, change: Change) -> Merged | None:
     """Take a change out of the present state, and out of every state that is kept from after it.
 
     Returns None if it is the latest change, so that there is nothing to merge.
     """
-    later = [one for one in table.desk.changes if one.seq > change.seq]
+    later = [one for one in table.meta.changes if one.seq > change.seq]
     if not (later or change.followed_by):
         return None
     before, after = state_before(table, change.seq), state_before(table, change.followed_by or later[0].seq)
     # A refusal would tell a player that the GM has done something in secret.
     merged = merge(table, after, before, table.state, allow_debt=all(one.gm_only for one in later))
-    for seq in (seq for seq in table.desk.kept_states() if seq > change.seq):
+    for seq in (seq for seq in table.meta.kept_states() if seq > change.seq):
         state = merge(table, after, before, state_before(table, seq), allow_debt=True).state
         table.set_document(state_key(seq), table.game.save(state))
     return merged
@@ -106,18 +106,18 @@ def _merge_with_later_changes(table: Table, change: Change) -> Merged | None:
 def _withdraw_offers(command: Command, change: Change) -> None:
     """End the offers of a reroll that an undo has overtaken. The earlier parts of a call stay on offer."""
     table = command.table
-    for _, replay in table.desk.all_replays():
-        if any(one.seq == change.seq for one in replay.commands[1:]):
-            replay.commands = [one for one in replay.commands if one.seq != change.seq]
+    for _, window in table.meta.reroll_windows():
+        if any(one.seq == change.seq for one in window.commands[1:]):
+            window.commands = [one for one in window.commands if one.seq != change.seq]
             return
     # An earlier release offered secret rolls together with the open ones.
-    is_offered = any(replay.commands[0].seq == change.seq for replay in table.desk.replays.values())
+    is_offered = any(window.commands[0].seq == change.seq for window in table.meta.replays.values())
     for entry in [command.entry, *command.echoes]:
         end_offer(table, entry.thread, EVERYONE if is_offered else _audience_within(table, entry.thread, change))
     end_offers_of_closed_scenes(table)
 
 
-def _audience_within(table: Table, thread: str, change: Change) -> Audience:
+def _audience_within(table: TableDraft, thread: str, change: Change) -> Audience:
     """Which of a thread's readers know of a change."""
     return EVERYONE if change.audience.covers(threads.by_id(table, thread).readers) else change.audience
 
@@ -165,8 +165,8 @@ def _strike(command: Command, undone: Entry, keeps_content: bool) -> None:
         told.touches.append(entry.seq)
 
 
-def _forget_if_unused(table: Table, opening: Change) -> None:
+def _forget_if_unused(table: TableDraft, opening: Change) -> None:
     """Take a thread whose opening is undone off the lists, unless it holds a post or a free roll, which undo leaves."""
     first = read_entries(table.rows.after(opening.seq, _LOOKED_AT + 1, Reading(thread=opening.thread)))
     if len(first) <= _LOOKED_AT and not any(entry.post or entry.action == "roll" for entry in first):
-        threads.take_up(table, opening.thread).undone = True
+        threads.load_for_update(table, opening.thread).undone = True

@@ -9,7 +9,7 @@ from tableside.tables.errors import NotFound
 from tableside.tables.notices import digests, outbox
 from tableside.tables.notices.types import Contact
 from tableside.tables.notices.wording import is_discord_id
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.tokens import is_same, new_token
 
 CONFIRMATIONS_A_DAY = 3
@@ -42,7 +42,7 @@ def webhook(form: TableForm) -> None:
         form.problem("address", "The thread_id in that address is not a Discord ID, which has 17 to 19 digits.")
     thread = _read_discord_id(form, "thread", "Thread ID", "", "Needed only in a forum channel: Copy Thread ID.")
     command = form.save()
-    private = form.desk.private
+    private = form.meta.private
     private.webhook = None
     if found:
         # Rebuilt from its parts, so that nothing typed here can choose the host.
@@ -56,7 +56,7 @@ def webhook(form: TableForm) -> None:
 @action("My notices", minor=True)
 def notices(form: TableForm) -> None:
     """Be told when something waits on you, once more before its deadline, and when a post mentions you."""
-    contacts = form.desk.private.contacts
+    contacts = form.meta.private.contacts
     contact = contacts.get(form.seat.id, Contact())
     help = "With Developer Mode on in Discord: your profile, Copy User ID."
     discord = _read_discord_id(form, "discord", "Discord user ID, to be pinged", contact.discord, help)
@@ -76,14 +76,14 @@ def notices(form: TableForm) -> None:
     asked = [at for at in contact.asked if at > form.table.now - 86_400]
     if is_new and len(asked) >= CONFIRMATIONS_A_DAY:
         form.problem("email", f"At most {CONFIRMATIONS_A_DAY} confirmations are sent a day.", "Limits")
-    form.save().confide("Your notice settings are saved.")
+    form.save().say_to_sender("Your notice settings are saved.")
     contact.discord = discord
     if digest != contact.digest:
         contact.digest, contact.digest_due, contact.heard = digest, None, form.table.seq
     if discord or email:
         contacts[form.seat.id] = contact
     # They have seen it now, and if it still holds the next try brings it back.
-    form.desk.private.failures.pop(form.seat.id, None)
+    form.meta.private.failures.pop(form.seat.id, None)
     if form.table.server.can_email and (is_new or not email):
         contact.code = contact.code if email == contact.email else new_token()
         contact.email, contact.confirmed = email, False
@@ -93,12 +93,12 @@ def notices(form: TableForm) -> None:
         outbox.notice_for(form.table, "confirmation", form.seat.id, 0)
 
 
-def seat_with_code(table: Table, code: str, wanted: bool) -> str | None:
+def seat_with_code(table: TableDraft, code: str, wanted: bool) -> str | None:
     """The seat to whose address this code was mailed. A `stop_key` serves only where no more emails are `wanted`.
 
     If there is no such seat and emails are wanted, raises `NotFound`.
     """
-    for seat, contact in table.desk.private.contacts.items():
+    for seat, contact in table.meta.private.contacts.items():
         if contact.email and (is_same(code, contact.code) or (not wanted and is_same(code, contact.stop_key))):
             return seat
     if wanted:
@@ -106,10 +106,10 @@ def seat_with_code(table: Table, code: str, wanted: bool) -> str | None:
     return None
 
 
-def answer_email(table: Table, code: str, wanted: bool) -> None:
+def answer_email(table: TableDraft, code: str, wanted: bool) -> None:
     """Confirm the address that a code was mailed to, or take it off. To take one off twice is no error."""
     if seat := seat_with_code(table, code, wanted):
-        contact = table.desk.private.contacts[seat]
+        contact = table.meta.private.contacts[seat]
         if not (wanted and contact.confirmed):
             contact.email, contact.confirmed = contact.email if wanted else "", wanted
             outbox.start_afresh(table, seat)

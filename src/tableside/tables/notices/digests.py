@@ -3,7 +3,7 @@
 from tableside.engine.log import Entry
 from tableside.tables.notices import outbox
 from tableside.tables.notices.types import Digest
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.story import unread
 
 CHOICES: dict[Digest, str] = {
@@ -16,21 +16,21 @@ GRACE = 600
 _SECONDS = {"hour": 3600, "day": 86_400}
 
 
-def note(table: Table, entry: Entry) -> None:
+def note(table: TableDraft, entry: Entry) -> None:
     """Set a time to look into a new post, for each of its readers who has none set."""
     if entry.post is None:
         return
-    for id, contact in table.desk.private.contacts.items():
+    for id, contact in table.meta.private.contacts.items():
         is_wanted = contact.digest != "none" and contact.digest_due is None and id != entry.seat
-        if is_wanted and (member := table.desk.member(id)) and (entry.post.to & entry.readers).includes(member):
+        if is_wanted and (member := table.meta.member(id)) and (entry.post.to & entry.readers).includes(member):
             contact.digest_due = max(table.now + GRACE, contact.digest_at + _SECONDS[contact.digest])
 
 
-def queue_due(table: Table) -> None:
+def queue_due(table: TableDraft) -> None:
     """Queue a notice for each seat whose time has come, and that still has unread posts."""
-    for id, contact in table.desk.private.contacts.items():
+    for id, contact in table.meta.private.contacts.items():
         if contact.digest_due is not None and contact.digest_due <= table.now:
-            member = table.desk.member(id)
+            member = table.meta.member(id)
             posts = unread.posts(table, member, contact.heard) if member and not member.away else []
             if posts:
                 is_public = bool(contact.discord) and any(map(unread.is_public, posts))

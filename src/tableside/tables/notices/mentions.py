@@ -8,15 +8,15 @@ from tableside.engine.text import bare, fold
 from tableside.render import markdown
 from tableside.tables.notices import outbox
 from tableside.tables.notices.types import Mention
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads.threads import players_of
 
 KEPT = 10
 
 
-def _seats_by_name(table: Table) -> dict[str, set[str]]:
+def _seats_by_name(table: TableDraft) -> dict[str, set[str]]:
     """Whom each name calls on. A first name serves too, if it is nobody else's."""
-    named: list[tuple[str, set[str]]] = [(member.name, {member.id}) for member in table.desk.seated()]
+    named: list[tuple[str, set[str]]] = [(member.name, {member.id}) for member in table.meta.seated()]
     named += [(hero.name, players_of([hero])) for hero in table.state.world.heroes_anywhere()]
     firsts = [(bare(name).partition(" ")[0], seats) for name, seats in named]
     counts = Counter(fold(name) for name, _ in firsts)
@@ -26,22 +26,22 @@ def _seats_by_name(table: Table) -> dict[str, set[str]]:
     return found
 
 
-def mentioned_in(table: Table, text: str, totals: Sequence[str]) -> list[str]:
+def mentioned_in(table: TableDraft, text: str, totals: Sequence[str]) -> list[str]:
     """The names that a post calls on, each once and as it was typed."""
     return markdown.mentions(text, totals, list(_seats_by_name(table))) if "@" in text else []
 
 
-def tell(table: Table, entry: Entry) -> None:
+def tell(table: TableDraft, entry: Entry) -> None:
     """Notify whomever a post calls on and can read it, unless they have been told of it already."""
     post = entry.post
     if not (post and post.mentions) or post.hidden:
         return
     typed, readers = {fold(name) for name in post.mentions}, post.to & entry.readers
     called = {seat for name, seats in _seats_by_name(table).items() if fold(name) in typed for seat in seats}
-    for member in table.desk.seated():
-        earlier = table.desk.private.mentions.get(member.id, [])
+    for member in table.meta.seated():
+        earlier = table.meta.private.mentions.get(member.id, [])
         is_news = member.id != entry.seat and all(one.seq != entry.seq for one in earlier)
         if member.id in called and readers.includes(member) and is_news:
-            table.desk.private.mentions[member.id] = [*earlier, Mention(entry.seq, entry.thread)][-KEPT:]
+            table.meta.private.mentions[member.id] = [*earlier, Mention(entry.seq, entry.thread)][-KEPT:]
             if not (member.away or member.id in post.awaits):
                 outbox.add(table, "mention", [member.id], str(entry.seq), is_public=readers.is_public)

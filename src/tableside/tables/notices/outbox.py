@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tableside.tables.notices.types import Contact, Notice
 from tableside.tables.notices.wording import Item, discord_text, email_text
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 
 # Whatever else comes up within this many seconds goes in the same message.
 GATHERING = 60
@@ -40,10 +40,10 @@ class Delivery(Struct):
     retry_after: float | None = None
 
 
-def add(table: Table, kind: str, seats: list[str], key: str, is_public: bool) -> None:
+def add(table: TableDraft, kind: str, seats: list[str], key: str, is_public: bool) -> None:
     """Queue an item for each of these seats, on every channel that reaches it. Discord gets only what is public."""
-    private = table.desk.private
-    if table.desk.pace.kind == "live" or table.desk.archived:
+    private = table.meta.private
+    if table.meta.pace.kind == "live" or table.meta.archived:
         return
     for seat in seats:
         if private.webhook and is_public:
@@ -52,9 +52,9 @@ def add(table: Table, kind: str, seats: list[str], key: str, is_public: bool) ->
             notice_for(table, "email", seat, GATHERING).items.append((kind, seat, key))
 
 
-def start_afresh(table: Table, recipient: str) -> None:
+def start_afresh(table: TableDraft, recipient: str) -> None:
     """Drop a recipient's queued notices and failures, and queue all that waits now. No seat means Discord."""
-    private = table.desk.private
+    private = table.meta.private
     private.failures.pop(recipient, None)
     others = [notice for notice in private.outbox if notice.seat != recipient]
     private.outbox = []
@@ -62,15 +62,17 @@ def start_afresh(table: Table, recipient: str) -> None:
     private.outbox = others + [notice for notice in private.outbox if notice.seat == recipient]
 
 
-def announce(table: Table) -> None:
+def announce(table: TableDraft) -> None:
     """Queue news of every present wait, as when notices begin."""
-    for key, wait in table.desk.waits.items():
+    for key, wait in table.meta.waits.items():
         add(table, "new", wait.seats, key, wait.is_public)
 
 
-def notice_for(table: Table, channel: Literal["discord", "email", "confirmation"], seat: str, delay: float) -> Notice:
+def notice_for(
+    table: TableDraft, channel: Literal["discord", "email", "confirmation"], seat: str, delay: float
+) -> Notice:
     """The recipient's queued notice, made if need be. There is only ever one, so that nothing piles up."""
-    outbox = table.desk.private.outbox
+    outbox = table.meta.private.outbox
     for notice in outbox:
         if (notice.channel, notice.seat) == (channel, seat):
             notice.items = [item for item in notice.items if _may_stand(table, item)]
@@ -79,18 +81,18 @@ def notice_for(table: Table, channel: Literal["discord", "email", "confirmation"
     return outbox[-1]
 
 
-def _may_stand(table: Table, item: Item) -> bool:
+def _may_stand(table: TableDraft, item: Item) -> bool:
     kind, seat, key = item
     if kind == "mention":
-        return any(str(one.seq) == key for one in table.desk.private.mentions.get(seat, ()))
+        return any(str(one.seq) == key for one in table.meta.private.mentions.get(seat, ()))
     if kind == "posts":
-        return table.desk.private.contacts.get(seat, Contact()).digest != "none"
-    return key in table.desk.waits
+        return table.meta.private.contacts.get(seat, Contact()).digest != "none"
+    return key in table.meta.waits
 
 
-def collect(table: Table, site: str, room: dict[str, int]) -> list[Message]:
+def collect(table: TableDraft, site: str, room: dict[str, int]) -> list[Message]:
     """Write out the notices that are due, and lease them so that no other process sends them too."""
-    outbox, messages = table.desk.private.outbox, []
+    outbox, messages = table.meta.private.outbox, []
     for notice in [notice for notice in outbox if notice.due <= table.now]:
         if room[notice.service] <= 0:
             notice.due = table.now + NO_ROOM
@@ -103,9 +105,9 @@ def collect(table: Table, site: str, room: dict[str, int]) -> list[Message]:
     return messages
 
 
-def report(table: Table, message: Message, delivery: Delivery) -> None:
+def report(table: TableDraft, message: Message, delivery: Delivery) -> None:
     """Record a delivery: drop what was sent, set a time to try again, or take off an address that is gone."""
-    private, sent = table.desk.private, message.notice
+    private, sent = table.meta.private, message.notice
     notice = next((one for one in private.outbox if (one.channel, one.seat) == (sent.channel, sent.seat)), None)
     if notice is None:
         return
@@ -135,24 +137,24 @@ def report(table: Table, message: Message, delivery: Delivery) -> None:
             private.contacts[notice.seat].email, private.contacts[notice.seat].confirmed = "", False
 
 
-def _address(table: Table, notice: Notice) -> str:
-    private = table.desk.private
+def _address(table: TableDraft, notice: Notice) -> str:
+    private = table.meta.private
     if notice.channel == "discord":
         return private.webhook or ""
     contact = private.contacts.get(notice.seat, Contact())
     return contact.email if contact.confirmed == (notice.channel == "email") else ""
 
 
-def _write(table: Table, notice: Notice, site: str) -> Message | None:
-    desk, link = table.desk, f"{site}/t/{table.id}"
+def _write(table: TableDraft, notice: Notice, site: str) -> Message | None:
+    meta, link = table.meta, f"{site}/t/{table.id}"
     address = _address(table, notice)
-    if not address or desk.archived:
+    if not address or meta.archived:
         return None
     message = Message(site=site, table=table.id, notice=notice, address=address, subject="", text="")
     if notice.channel == "discord":
         message.text, message.pings = discord_text(table, notice.items, link)
         return message if message.text else None
-    contact = desk.private.contacts[notice.seat]
+    contact = meta.private.contacts[notice.seat]
     answer_link, message.unsubscribe = f"{link}/email#{contact.code}", f"{link}/unsubscribe?key={contact.stop_key}"
     if notice.channel == "confirmation":
         # Anyone can ask for this to be sent anywhere, so it carries none of their words.

@@ -15,7 +15,7 @@ from tableside.tables.errors import NotFound, Unavailable
 from tableside.tables.notices import digests, outbox
 from tableside.tables.notices.delivery import Sender
 from tableside.tables.notices.outbox import Delivery, Message
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.persistence.storage import Storage
 from tableside.tables.persistence.write_queue import TableBusy
 from tableside.tables.waiting import deadlines
@@ -80,7 +80,7 @@ class Scheduler:
             return self._sweeper.submit(self._storage.clear_away, id, revision)
         dice = DrawnDice(self._dice)
 
-        def work(table: Table) -> list[Message]:
+        def work(table: TableDraft) -> list[Message]:
             deadlines.enforce(table, dice.for_attempt())
             digests.queue_due(table)
             return outbox.collect(table, site, room.copy())

@@ -8,7 +8,7 @@ from tableside.engine.runner import TABLE
 from tableside.engine.text import counted, listed, listed_briefly
 from tableside.render.markup import DISCORD
 from tableside.tables.notices.types import Contact
-from tableside.tables.persistence.draft import Table, moment
+from tableside.tables.persistence.draft import TableDraft, moment
 from tableside.tables.story import unread
 from tableside.tables.threads import threads
 from tableside.tables.waiting.waits import Awaited, awaited
@@ -26,13 +26,13 @@ class _News(NamedTuple):
     posts: list[Entry]
 
 
-def _standing(table: Table, items: list[Item], *, only_public: bool) -> list[_News]:
+def _passive_bonuses(table: TableDraft, items: list[Item], *, only_public: bool) -> list[_News]:
     waits, found = {one.key: one for one in awaited(table)}, []
     for kind, id, key in items:
         if kind in ("new", "soon"):
             if (wait := waits.get(key)) and id in wait.seats and not (only_public and wait.audience.is_private):
                 found.append(_News(kind, id, wait, []))
-        elif (seat := table.desk.member(id)) and not seat.left:
+        elif (seat := table.meta.member(id)) and not seat.left:
             is_mention = kind == "mention"
             posts = unread.among(table, seat, [int(key)]) if is_mention else unread.posts(table, seat, int(key))
             if posts := [one for one in posts if not only_public or unread.is_public(one)]:
@@ -40,9 +40,9 @@ def _standing(table: Table, items: list[Item], *, only_public: bool) -> list[_Ne
     return found
 
 
-def email_text(table: Table, items: list[Item], link: str) -> tuple[str, str]:
+def email_text(table: TableDraft, items: list[Item], link: str) -> tuple[str, str]:
     """The subject and the body of one seat's email. The body is empty if nothing is left to tell."""
-    news, name, parts = _standing(table, items, only_public=False), table.desk.name, []
+    news, name, parts = _passive_bonuses(table, items, only_public=False), table.meta.name, []
     kinds = {one.kind for one in news}
     if waits := {one.wait.key: one.wait for one in news if one.wait}:
         lines = [_wait_line(table, wait, news[0].seat) for wait in waits.values()]
@@ -57,18 +57,18 @@ def email_text(table: Table, items: list[Item], link: str) -> tuple[str, str]:
     return f"{name}: {subject}", "\n\n".join([*parts, f"{link}\n"]) if parts else ""
 
 
-def _title(table: Table, thread: str, seat: str) -> str:
-    return threads.title_for(table, threads.by_id(table, thread), table.desk.member(seat) or TABLE)
+def _title(table: TableDraft, thread: str, seat: str) -> str:
+    return threads.title_for(table, threads.by_id(table, thread), table.meta.member(seat) or TABLE)
 
 
-def _wait_line(table: Table, wait: Awaited, seat: str) -> str:
-    due = table.desk.waits[wait.key].deadline
-    has_several = len(table.sitting(table.desk.member(seat) or TABLE).readable_scenes()) > 1
+def _wait_line(table: TableDraft, wait: Awaited, seat: str) -> str:
+    due = table.meta.waits[wait.key].deadline
+    has_several = len(table.context(table.meta.member(seat) or TABLE).readable_scenes()) > 1
     where = f", in “{_title(table, wait.thread, seat)}”" if wait.post or has_several else ""
     return f"- {wait.title}{where}" + (f" (by {moment(due):%a %d %b, %H:%M} UTC)" if due else "")
 
 
-def _digest_lines(table: Table, posts: list[Entry], seat: str) -> str:
+def _digest_lines(table: TableDraft, posts: list[Entry], seat: str) -> str:
     lines = []
     for thread in dict.fromkeys(post.thread for post in posts):
         names = [post.voice or post.by for post in posts if post.thread == thread]
@@ -82,16 +82,18 @@ def is_discord_id(text: str) -> bool:
     return re.fullmatch("[0-9]{15,19}", text) is not None and int(text) < 2**63
 
 
-def discord_text(table: Table, items: list[Item], link: str) -> tuple[str, list[str]]:
+def discord_text(table: TableDraft, items: list[Item], link: str) -> tuple[str, list[str]]:
     """A message for Discord, and whom it pings. It says who is wanted, but not for what: others may read it."""
-    desk, pings = table.desk, []
+    meta, pings = table.meta, []
     openings = {"new": "Waiting on", "soon": "Time is nearly up for", "mention": "Mentioned:", "posts": "New posts for"}
     names: dict[str, list[str]] = {kind: [] for kind in openings}
     # Each seat is named once: for its latest wait, if it has one.
-    news = sorted(_standing(table, items, only_public=True), key=lambda one: (bool(one.wait), one.kind == "mention"))
+    news = sorted(
+        _passive_bonuses(table, items, only_public=True), key=lambda one: (bool(one.wait), one.kind == "mention")
+    )
     for seat, kind in {one.seat: one.kind for one in news}.items():
-        if is_discord_id(user := desk.private.contacts.get(seat, Contact()).discord):
+        if is_discord_id(user := meta.private.contacts.get(seat, Contact()).discord):
             pings.append(user)
-        names[kind].append(f"<@{user}>" if user in pings else DISCORD.escape(desk.name_of(seat)[:20]))
+        names[kind].append(f"<@{user}>" if user in pings else DISCORD.escape(meta.name_of(seat)[:20]))
     lines = [f"{openings[kind]} {listed(some)}." for kind, some in names.items() if some]
-    return "\n".join([f"**{DISCORD.escape(desk.name)}**", *lines, f"<{link}>"]) if lines else "", pings
+    return "\n".join([f"**{DISCORD.escape(meta.name)}**", *lines, f"<{link}>"]) if lines else "", pings

@@ -20,7 +20,7 @@ from tableside.tables.history.types import MOST_RENAMED, Renamed
 from tableside.tables.packs import pack_history
 from tableside.tables.packs.table_packs import TablePacks, is_from_here, own_entries, set_own_entries, without_mark
 from tableside.tables.packs.types import OWN_PACK
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import scenes
 from tableside.tables.prep.adventures import follow_pack
 from tableside.tables.threads.scene_changes import change_scenes
@@ -29,7 +29,7 @@ MOST_WARNINGS = 10
 KEPT = "You can bring it back from Settings, under Content, Earlier versions."
 
 
-def keep_in_own_pack(table: Table, entries: list[Content]) -> None:
+def keep_in_own_pack(table: TableDraft, entries: list[Content]) -> None:
     """Add entries to the pack of what was made at this table. Raises `BadFile` if they are not sound."""
     why = f"saving {listed_briefly([entry.name for entry in entries])}"
     set_own_entries(table, Library([*own_entries(table), *entries]).written, why)
@@ -39,7 +39,7 @@ def read_follow(form: TableForm, *, is_needed: bool) -> bool:
     """Ask whether sheets follow a change to the content. The page starts from yes, and a program from no."""
     world = form.table.state.world
     if not (is_needed and world.everyone()):
-        form.excuse("follow")
+        form.ignore_args("follow")
         return False
     help = "Untick it to leave those who have it as they are. You can bring a sheet up to date at any time."
     return form.flag("follow", "Sheets follow this change", bool(form.on_page(True)), help=help)
@@ -56,12 +56,12 @@ def settle_content(command: Command, before: Library, *, follow: bool, renamed: 
 
     def change(play: Play[Any]) -> None:
         if follow:
-            play.sitting.game.content_rules.follow_changes(play, before, renamed)
+            play.context.game.content_rules.follow_changes(play, before, renamed)
 
     if renamed:
-        desk = command.table.desk
+        meta = command.table.meta
         latest = Renamed(command.entry.seq, list(renamed.topics), renamed.old, renamed.new)
-        desk.renamed = [*desk.renamed, latest][-MOST_RENAMED:]
+        meta.renamed = [*meta.renamed, latest][-MOST_RENAMED:]
     change_scenes(command, "Bringing sheets up to date", change, follows_content=True)
 
 
@@ -73,7 +73,7 @@ def add_pack(form: TableForm) -> None:
     form.fixed()
     form.button = "Add it"
     if not given:
-        form.excuse("follow", "replace")
+        form.ignore_args("follow", "replace")
         form.done()
     packs, text = TablePacks(form.table), without_mark(given)
     name = parse_pack(text, form.table.game).pack.name
@@ -99,7 +99,7 @@ def _is_kept_beside_own(form: TableForm, packs: TablePacks, name: str, text: str
     """Every table's workshop gives its pack the same name, so a file with that name may be from another table."""
     own = packs.name_of(OWN_PACK)
     if not (own and fold(name) == fold(own) and text.strip() != packs.texts[own].strip()):
-        form.excuse("replace")
+        form.ignore_args("replace")
         return False
     help = "Leave this unticked for a pack from another table, and both are kept."
     return not form.flag("replace", f"Replace this table’s own “{own}”", is_from_here, help=help)
@@ -158,7 +158,7 @@ def _warn_of_adding(form: TableForm, pack: Pack, after: Library, replacing: str)
         kept = {(type(one), fold(name)) for one in pack.entries for name in (one.name, *one.former_names())}
         if lost := [one.name for one in own_entries(table) if (type(one), fold(one.name)) not in kept]:
             form.warn(f"It replaces the pack that the workshop writes in, and lacks {listed_briefly(lost, most=12)}.")
-    was, now = table.billing.name, table.game.billing(after).name
+    was, now = table.branding.name, table.game.branding(after).name
     if any(one.is_single for one in pack.entries) and was == table.own_pack != replacing:
         form.warn(f"“{was}” has rules too, and only one pack’s count. The game will be played by those of “{now}”.")
     warn_of_losses(form, after)
@@ -173,7 +173,7 @@ def _contents(pack: Pack) -> str:
 @action("Remove a content pack", who="gm", minor=True)
 def remove_pack(form: TableForm) -> None:
     """Sheets keep whatever they took from it. Its pages and scenes go, unless they were changed, shown or opened."""
-    pack = form.pick("pack", "Pack", form.desk.packs, none="This table has no packs of its own.")
+    pack = form.pick("pack", "Pack", form.meta.packs, none="This table has no packs of its own.")
     if form.mode == "probe":
         form.done()
     packs = TablePacks(form.table)
@@ -190,7 +190,7 @@ def remove_pack(form: TableForm) -> None:
     follow_pack(command, Pack(pack.name, []), before)
 
 
-def _needed_by_scenes(table: Table, pack: Pack) -> list[str]:
+def _needed_by_scenes(table: TableDraft, pack: Pack) -> list[str]:
     """The names of a pack's entries that the table's own scenes hold, or have still to reveal."""
     own = [one for one in scenes.everything(table) if not one.pack]
     opened = filter(None, (world.prepared_scene for world in [table.state.world, *table.state.elsewhere]))
@@ -218,12 +218,12 @@ def save_to_pack(form: TableForm) -> None:
     """Keep things that were made at this table, to use again here or to download for another."""
     table = form.table
     kinds = {kind: key for key, kind in table.game.content.items()}
-    world, sitting = table.state.world, table.sitting(form.seat)
+    world, context = table.state.world, table.context(form.seat)
     made, has_private_text = dict[str, Content](), dict[str, bool]()
     for scene in world.scene_ids():
         with world.in_scene(scene):
             entries = table.game.content_rules.entries_in_play(world, table.library)
-        for stored, entry in zip(entries, sitting.reveal(list(entries)), strict=True):
+        for stored, entry in zip(entries, context.reveal(list(entries)), strict=True):
             if not table.library.find(type(entry), entry.name):
                 label = f"{entry.name} ({kinds[type(entry)].replace('_', ' ')})"
                 made[label], has_private_text[label] = entry, entry != stored

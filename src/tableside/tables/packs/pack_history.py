@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from tableside.engine import limits
 from tableside.engine.formats import JsonFormat
 from tableside.engine.library import Name
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 
 HISTORY_KEY = "earlier packs"
 
@@ -36,11 +36,11 @@ class History(Struct):
 HISTORY = JsonFormat("list of earlier packs", History)
 
 
-def versions(table: Table) -> list[EarlierPack]:
+def versions(table: TableDraft) -> list[EarlierPack]:
     """Every earlier version of every pack, the oldest first."""
     return HISTORY.load(table.document(HISTORY_KEY) or "{}").versions
 
 
-def put(table: Table, earlier: list[EarlierPack]) -> None:
+def put(table: TableDraft, earlier: list[EarlierPack]) -> None:
     """Store the list of earlier versions."""
     table.set_document(HISTORY_KEY, HISTORY.round_trip(History(earlier))[0] if earlier else None)

@@ -10,11 +10,11 @@ from tableside.engine.text import fold, searchable
 from tableside.engine.workshop import Workshop
 from tableside.games.registry import built_in_library
 from tableside.tables.packs.table_packs import TablePacks
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.views.paging import ListPart, part_of
 
 
-def workshop_of(table: Table) -> Workshop:
+def workshop_of(table: TableDraft) -> Workshop:
     """Return the workshop of a table's game. Every game that has kinds of entry has one."""
     assert table.game.workshop is not None
     return table.game.workshop
@@ -54,7 +54,7 @@ class Shelf(Struct):
         return self.part.items
 
 
-def shelves(table: Table, query: str = "", only: str = "", part: int = 1) -> list[Shelf]:
+def shelves(table: TableDraft, query: str = "", only: str = "", part: int = 1) -> list[Shelf]:
     """Every kind of entry, or `only` the one with that key. Each has one part of those whose names hold `query`."""
     packs, library, words = TablePacks(table), table.library, searchable(query).split()
     built_in = [("", layer) for layer in built_in_library(table.game).layers]

@@ -18,7 +18,7 @@ from tableside.games.registry import built_in_library
 from tableside.tables.packs import pack_history
 from tableside.tables.packs.pack_history import EarlierPack
 from tableside.tables.packs.types import OWN_PACK, PackName
-from tableside.tables.persistence.draft import Table, moment, pack_key
+from tableside.tables.persistence.draft import TableDraft, moment, pack_key
 from tableside.tables.prep.adventures import rename_pack
 from tableside.tables.seats.tokens import hashed
 
@@ -38,10 +38,10 @@ def new_faults(faults: list[str], known: Sequence[str]) -> list[str]:
 class TablePacks:
     """A table's packs in their order, as they are or as they would be after a change."""
 
-    def __init__(self, table: Table, texts: dict[str, str] | None = None) -> None:
+    def __init__(self, table: TableDraft, texts: dict[str, str] | None = None) -> None:
         self._table = table
         # By the name of each pack.
-        self.texts = {one.name: table.pack_text(one.digest) for one in table.desk.packs} if texts is None else texts
+        self.texts = {one.name: table.pack_text(one.digest) for one in table.meta.packs} if texts is None else texts
 
     def name_of(self, name: str) -> str | None:
         """The name of the pack that a name means, however it is spelt, or None."""
@@ -104,7 +104,7 @@ class TablePacks:
         `renamed` is the old and the new name of a pack.
         """
         table = self._table
-        stored = {self.texts[one.name]: one.digest for one in table.desk.packs}
+        stored = {self.texts[one.name]: one.digest for one in table.meta.packs}
         packs = [PackName(name, stored.get(text) or hashed(text)) for name, text in after.texts.items()]
         for pack in packs:
             if after.texts[pack.name] not in stored:
@@ -112,7 +112,7 @@ class TablePacks:
         in_play, now, why = {pack.digest for pack in packs}, moment(table.now), why[: limits.SENTENCE]
         earlier = [one for one in pack_history.versions(table) if one.id not in in_play] + [
             EarlierPack(id=one.digest, name=one.name, until=now, before=why, faults=self.faults(one.name))
-            for one in table.desk.packs
+            for one in table.meta.packs
             if one.digest not in in_play
         ]
         if renamed[0] != renamed[1]:
@@ -120,21 +120,21 @@ class TablePacks:
             for version in (one for one in earlier if one.name == renamed[0]):
                 version.name = renamed[1]
         pack_history.put(table, earlier)
-        table.desk.packs = packs
+        table.meta.packs = packs
 
 
-def own_entries(table: Table) -> list[Content]:
+def own_entries(table: TableDraft) -> list[Content]:
     """The entries of the pack of what was made at this table."""
     return TablePacks(table).pack(table.own_pack).entries
 
 
-def library_without_own(table: Table) -> Library:
+def library_without_own(table: TableDraft) -> Library:
     """The table's content, as it would be without that pack."""
     return TablePacks(table).without(table.own_pack).library
 
 
 def set_own_entries(
-    table: Table, entries: list[Content], why: str, fit: Callable[[Scene], Scene] = lambda scene: scene
+    table: TableDraft, entries: list[Content], why: str, fit: Callable[[Scene], Scene] = lambda scene: scene
 ) -> None:
     """Make these the entries of that pack, and `fit` its scenes to them. It takes the name of any rules among them.
 
@@ -154,16 +154,16 @@ def set_own_entries(
     packs.change_to(after, why, (old, name))
 
 
-def _mark(table: Table) -> str:
+def _mark(table: TableDraft) -> str:
     return f"# Downloaded from the table {table.id}. Added there again, this file replaces its own pack."
 
 
-def as_download(table: Table, name: str, text: str) -> str:
+def as_download(table: TableDraft, name: str, text: str) -> str:
     """A pack's text to download. Every table's workshop gives its pack the same name, so that one says whose it is."""
     return f"{without_mark(text).rstrip()}\n\n{_mark(table)}\n" if fold(name) == fold(OWN_PACK) else text
 
 
-def is_from_here(table: Table, text: str) -> bool:
+def is_from_here(table: TableDraft, text: str) -> bool:
     """Whether a text was downloaded from this table as the pack that its workshop writes in."""
     return _mark(table) in text
 

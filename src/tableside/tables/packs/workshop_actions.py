@@ -18,7 +18,7 @@ from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.packs.actions import KEPT, read_follow, settle_content, warn_of_losses
 from tableside.tables.packs.shelves import workshop_of
 from tableside.tables.packs.table_packs import library_without_own, own_entries, set_own_entries
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import scenes
 
 S = TypeVar("S", Scene, scenes.PreparedScene)
@@ -58,7 +58,7 @@ def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, C
     known = form.library.all(kind)
     if kind.is_single:
         form.fixed()
-        form.excuse("entry")
+        form.ignore_args("entry")
         return known[-1], known[-1]
     if form.args.get("entry"):
         form.fixed()
@@ -118,7 +118,7 @@ def _renamed_in(scene: S, entry: Content, name: str) -> S:
     return structs.replace(scene, **{key: respell(getattr(scene, key)) for key in lists})
 
 
-def _save(table: Table, entries: list[Content], gone: Content | None, name: str, why: str) -> None:
+def _save(table: TableDraft, entries: list[Content], gone: Content | None, name: str, why: str) -> None:
     """Store the table's own entries. Where a scene names one that is `gone`, it gets that `name`, or else loses it."""
     if not (gone and gone.prepared_as):
         set_own_entries(table, entries, why)
@@ -163,7 +163,7 @@ def write_entry(form: TableForm) -> None:
             isinstance(one, Missing) and (one.field or "").endswith(("name", "text")) for one in form.problems
         )
         shown = structs.replace(new[-1], name=entry.name or "Not yet named")
-        form.specimen = workshop_of(table).preview(
+        form.entry_preview = workshop_of(table).preview(
             library, shown, new[:-1], is_sound=is_sound and not _has_faults(library, written)
         )
     # A sheet that kept an old name could never be brought up to date.

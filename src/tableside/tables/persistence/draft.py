@@ -10,17 +10,17 @@ from typing import Any
 from cachetools import LRUCache
 
 from tableside.engine.errors import TooLate
-from tableside.engine.game import Billing
+from tableside.engine.game import Branding
 from tableside.engine.library import Library
 from tableside.engine.log import ENTRY, Entry
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.steps import AnyState
 from tableside.engine.world import Seat
 from tableside.games import registry
 from tableside.render.stored_posts import load_entry
 from tableside.store.queries import EntryRow, Rows
 from tableside.store.writer import Changes
-from tableside.tables.meta import DESK
+from tableside.tables.meta import TABLE_META
 from tableside.tables.packs.types import OWN_PACK
 from tableside.tables.persistence.snapshots import KEPT_ENTRIES_SIZE, Snapshot
 from tableside.tables.prep import backlinks
@@ -81,7 +81,7 @@ class Server:
     can_email: bool = False
 
 
-class Table:
+class TableDraft:
     """One table at one revision, for one thread. It holds no database transaction and no connection.
 
     Only one that is `writable` may be changed, and its changes are stored only if `Storage.write` commits them.
@@ -96,7 +96,7 @@ class Table:
         self.id = row.id
         self.seq = row.seq
         self.game = snapshot.game
-        self.desk = snapshot.take_desk() if writable else snapshot.desk
+        self.meta = snapshot.take_meta() if writable else snapshot.meta
         self.stored_state = row.state
         self.changes = Changes(row.id, row.revision)
         # The entries that have been appended.
@@ -115,9 +115,9 @@ class Table:
     @property
     def library(self) -> Library:
         """The game's content, with the table's own packs on top."""
-        if not self.desk.packs:
+        if not self.meta.packs:
             return registry.built_in_library(self.game)
-        key = (self.game.id, *(pack.digest for pack in self.desk.packs))
+        key = (self.game.id, *(pack.digest for pack in self.meta.packs))
         with _LIBRARIES_LOCK:
             library, _ = _LIBRARIES.get(key, (None, 0))
         if library is None:
@@ -128,15 +128,15 @@ class Table:
         return library
 
     @property
-    def billing(self) -> Billing:
+    def branding(self) -> Branding:
         """The game's name and look at this table."""
-        return self.game.billing(self.library if registry.is_made_of_packs(self.game) else Library())
+        return self.game.branding(self.library if registry.is_made_of_packs(self.game) else Library())
 
     @property
     def own_pack(self) -> str:
         """The name of the pack that the workshop writes in. Where a pack gives the very rules, it is that one."""
-        name = self.billing.name if registry.is_made_of_packs(self.game) else OWN_PACK
-        return name if any(pack.name == name for pack in self.desk.packs) else OWN_PACK
+        name = self.branding.name if registry.is_made_of_packs(self.game) else OWN_PACK
+        return name if any(pack.name == name for pack in self.meta.packs) else OWN_PACK
 
     def pack_text(self, digest: str) -> str:
         """The TOML of one of the table's packs. Raises `TooLate` if it was removed after this revision."""
@@ -146,7 +146,7 @@ class Table:
 
     def pack_texts(self) -> list[str]:
         """The TOML of each of the table's packs, in their order."""
-        return [self.pack_text(pack.digest) for pack in self.desk.packs]
+        return [self.pack_text(pack.digest) for pack in self.meta.packs]
 
     def document(self, key: str) -> str | None:
         """A document's body, or None if there is none under this key."""
@@ -169,20 +169,20 @@ class Table:
 
     def note_prep(self) -> None:
         """Record that a page, a prepared scene or an image has changed, which the state does not show."""
-        self.desk.private.prep_revision = self.snapshot.row.revision + 1
+        self.meta.private.prep_revision = self.snapshot.row.revision + 1
 
-    def sitting(self, seat: Seat, state: AnyState | None = None) -> Sitting[Any]:
+    def context(self, seat: Seat, state: AnyState | None = None) -> SeatContext[Any]:
         """What the game's rules are given when this seat looks or acts, on the present state or on another."""
-        seats: list[Seat] = [*self.desk.seated()]
-        state, readers = state or self.state, {thread.id: thread.readers for thread in self.desk.threads}
-        return Sitting(
+        seats: list[Seat] = [*self.meta.seated()]
+        state, readers = state or self.state, {thread.id: thread.readers for thread in self.meta.threads}
+        return SeatContext(
             self.game,
             state,
             self.library,
             seat,
             seats,
             seq=self.seq + 1,
-            real_dice=self.desk.real_dice,
+            real_dice=self.meta.real_dice,
             readers=readers,
             album=SeatAlbum(self, seat),
             reserved_ids=self.server.reserved_ids,
@@ -191,7 +191,7 @@ class Table:
     def set_state(self, state: AnyState) -> None:
         """Make this the table's state. Afterwards `self.state` is a copy of it, as loading would give."""
         # Seats are no part of undo, so an earlier state may name one that has since left.
-        seated = {None, *(member.id for member in self.desk.seated())}
+        seated = {None, *(member.id for member in self.meta.seated())}
         for character in state.world.everyone():
             character.seat = character.seat if character.seat in seated else None
             character.stand_in = character.stand_in if character.seat and character.stand_in in seated else None
@@ -201,7 +201,7 @@ class Table:
     def new_entry(self, seat: Seat, action: str) -> Entry:
         """An empty entry with the next number, in the first scene that is open to all, for `append`."""
         seq = self.seq + 1
-        thread = threads.first_public(self.desk)
+        thread = threads.first_public(self.meta)
         return Entry(seq=seq, at=moment(self.now), seat=seat.id, by=seat.name, card=seq, action=action, thread=thread)
 
     def append(self, entry: Entry, request_id: str | None = None, digest: str | None = None) -> None:
@@ -228,7 +228,7 @@ class Table:
         """The table as it will be once committed. It takes over the state, so change that no more."""
         row = self.snapshot.row
         row = row._replace(
-            seq=self.seq, due=due, desk=DESK.dump(self.desk), state=self.stored_state, revision=row.revision + 1
+            seq=self.seq, due=due, desk=TABLE_META.dump(self.meta), state=self.stored_state, revision=row.revision + 1
         )
         is_short = sum(len(entry.body) for entry in self.changes.added.values()) <= KEPT_ENTRIES_SIZE
         return Snapshot(row, self._state, self.added if is_short and not self.changes.amended else ())

@@ -15,7 +15,7 @@ import msgspec
 
 from tableside.engine.errors import Refusal
 from tableside.engine.text import is_storable
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.tokens import hashed, is_same, new_token
 from tableside.tables.seats.types import FreshLink
 
@@ -31,9 +31,9 @@ class LinkRequest(msgspec.Struct):
     digest: str
 
 
-def make_repeatable(table: Table, request: LinkRequest, issued: str, seq: int) -> str:
+def make_repeatable(table: TableDraft, request: LinkRequest, issued: str, seq: int) -> str:
     """Swap a token that a request has just been issued for one that `repeat` can give again, and return that."""
-    private = table.desk.private
+    private = table.meta.private
     seat = next(seat for seat, known in private.token_hashes.items() if known == hashed(issued))
     fresh = private.fresh_links[seat] = FreshLink(seq=seq, salt=new_token(), until=table.now + RETRY_WITHIN)
     token = _derive(request, fresh.salt)
@@ -41,9 +41,9 @@ def make_repeatable(table: Table, request: LinkRequest, issued: str, seq: int) -
     return token
 
 
-def repeat(table: Table, request: LinkRequest) -> tuple[int, str] | None:
+def repeat(table: TableDraft, request: LinkRequest) -> tuple[int, str] | None:
     """The entry's number and the token that this very request lately made, if that link still stands."""
-    private = table.desk.private
+    private = table.meta.private
     for seat, fresh in private.fresh_links.items():
         token = _derive(request, fresh.salt)
         if table.now < fresh.until and is_same(hashed(token), private.token_hashes.get(seat)):
@@ -51,9 +51,9 @@ def repeat(table: Table, request: LinkRequest) -> tuple[int, str] | None:
     return None
 
 
-def forget_old(table: Table) -> float | None:
+def forget_old(table: TableDraft) -> float | None:
     """Delete the salts whose time is up, and say when that of the next one is."""
-    private = table.desk.private
+    private = table.meta.private
     private.fresh_links = {seat: fresh for seat, fresh in private.fresh_links.items() if table.now < fresh.until}
     return min((fresh.until for fresh in private.fresh_links.values()), default=None)
 

@@ -18,7 +18,7 @@ from tableside.engine.world import Seat, World
 from tableside.games import registry
 from tableside.store.queries import TableRow
 from tableside.tables.errors import NoSeat
-from tableside.tables.meta import DESK, Desk
+from tableside.tables.meta import TABLE_META, TableMeta
 from tableside.tables.seats.tokens import hashed, is_same
 from tableside.tables.seats.types import SPECTATOR
 
@@ -35,29 +35,29 @@ class Snapshot:
     """
 
     def __init__(self, row: TableRow, state: AnyState | None = None, added: Sequence[Entry] = ()) -> None:
-        desk = DESK.load(row.desk)
+        meta = TABLE_META.load(row.desk)
         self.row = row
         self.game = registry.game(row.game)
         # The log's last entries, if this process has just committed them.
         self.added = added
-        self._spare_desk: Desk | None = desk
+        self._spare_desk: TableMeta | None = meta
         self._spare_state = state
-        self._token_hashes = dict(desk.private.token_hashes)
-        self._spectator = desk.private.spectator
-        self._desk: Desk | None = None
+        self._token_hashes = dict(meta.private.token_hashes)
+        self._spectator = meta.private.spectator
+        self._meta: TableMeta | None = None
         self._view_key: bytes | None = None
         self._faces: dict[str, dict[str, Face]] | None = None
 
     @property
-    def desk(self) -> Desk:
+    def meta(self) -> TableMeta:
         """The desk that all readers share."""
-        self._desk = self._desk or DESK.load(self.row.desk)
-        return self._desk
+        self._meta = self._meta or TABLE_META.load(self.row.desk)
+        return self._meta
 
-    def take_desk(self) -> Desk:
+    def take_meta(self) -> TableMeta:
         """A desk for the holder of the table's lock to change."""
-        desk, self._spare_desk = self._spare_desk, None
-        return desk or DESK.load(self.row.desk)
+        meta, self._spare_desk = self._spare_desk, None
+        return meta or TABLE_META.load(self.row.desk)
 
     def take_state(self) -> AnyState:
         """A state for the holder of the table's lock to change."""
@@ -76,7 +76,7 @@ class Snapshot:
 
     def seat_for(self, token: str) -> Seat:
         """The seat that a token opens, or `SPECTATOR`. Raises `NoSeat`."""
-        return self.desk.member(self.seat_id_for(token)) or SPECTATOR
+        return self.meta.member(self.seat_id_for(token)) or SPECTATOR
 
     def faces(self, thread: str) -> Mapping[str, Face]:
         """The present face of each name that may have spoken in a thread. Those hidden or out of sight are left out."""
@@ -87,7 +87,7 @@ class Snapshot:
 
     def _read_world(self) -> World[Any]:
         world: World[Any] = self.game.load(self.row.state).world
-        known = {voice.name: voice.face for voice in self.desk.voices}
+        known = {voice.name: voice.face for voice in self.meta.voices}
         faces = {"": known | {hero.name: world.face_of(hero) for hero in world.heroes_anywhere()}}
         for scene in world.scene_ids():
             with world.in_scene(scene):
@@ -102,12 +102,12 @@ class Snapshot:
         It follows secrets too, so it must not leave the server.
         """
         if self._view_key is None:
-            desk = self.desk
-            private = replace(desk.private, outbox=[], mentions={}, reacted={})
-            desk = replace(desk, last_roll=0, pace=replace(desk.pace, silence=0), private=private)
+            meta = self.meta
+            private = replace(meta.private, outbox=[], mentions={}, reacted={})
+            meta = replace(meta, last_roll=0, pace=replace(meta.pace, silence=0), private=private)
             if not self.game.heeds_posts(self._read_world()):
-                desk.members = [replace(member, last_post=0) for member in desk.members]
-            self._view_key = hashlib.sha256(to_json([self.row.id, desk, self.row.state])).digest()
+                meta.members = [replace(member, last_post=0) for member in meta.members]
+            self._view_key = hashlib.sha256(to_json([self.row.id, meta, self.row.state])).digest()
         return self._view_key
 
 

@@ -25,7 +25,7 @@ from tableside.store.schema import DELETED, IMPORTING
 from tableside.store.writer import Changes, Conflict, Writer, giving_way
 from tableside.tables.errors import NoSeat, NotFound
 from tableside.tables.persistence import retries
-from tableside.tables.persistence.draft import Server, Table
+from tableside.tables.persistence.draft import Server, TableDraft
 from tableside.tables.persistence.snapshots import Snapshot, SnapshotCache
 from tableside.tables.persistence.write_queue import Job, Pause, TableBusy, TableLock, WriteQueue
 from tableside.tables.waiting import deadlines
@@ -62,28 +62,28 @@ class Storage:
             self.database.close()
             raise
 
-    def read(self, id: str) -> Table:
+    def read(self, id: str) -> TableDraft:
         """A table as it is now, to read. Raises `NotFound`."""
         return self._open(self._latest(id))
 
     @contextmanager
-    def read_whole(self, id: str) -> Iterator[Table]:
+    def read_whole(self, id: str) -> Iterator[TableDraft]:
         """Like `read`, within a database transaction, so that even its old entries and documents stay as they are."""
         with self.database.reading() as connection:
             rows = Rows(lambda: nullcontext(connection), id)
             snapshot = Snapshot(_row_of(rows))
             rows.last = snapshot.row.seq
-            yield Table(snapshot, rows, self.clock(), self._server)
+            yield TableDraft(snapshot, rows, self.clock(), self._server)
 
-    def draft(self, row: TableRow) -> Table:
+    def draft(self, row: TableRow) -> TableDraft:
         """A table that is not stored yet, for `create` or `write_in_parts`."""
         return self._open(Snapshot(row), writable=True)
 
-    def create(self, table: Table) -> None:
+    def create(self, table: TableDraft) -> None:
         """Store a draft, with all that was written to it. Raises `Conflict` if its id is taken."""
         self._queue.start(self._commit(table, is_new=True)).result()
 
-    def write(self, id: str, work: Callable[[Table], T], *, wait: bool = True) -> Future[T]:
+    def write(self, id: str, work: Callable[[TableDraft], T], *, wait: bool = True) -> Future[T]:
         """Call `work` on a table. The future has its result once all that it changed is on disk; if it raises, none is.
 
         `work` may be called again, on a newer revision, so it must change nothing but the table. Without `wait`, a
@@ -101,9 +101,9 @@ class Storage:
         id: str,
         token: str,
         request_id: str,
-        work: Callable[[Table, str], T],
+        work: Callable[[TableDraft, str], T],
         repeat: Callable[[Request], T],
-        recall: Callable[[Table], T | None],
+        recall: Callable[[TableDraft], T | None],
     ) -> Future[T]:
         """Like `write`, for the seat that a token opens, whose id `work` is given.
 
@@ -150,7 +150,7 @@ class Storage:
 
         return self._queue.start(_retried(attempt, _give_up_time()))
 
-    def write_in_parts(self, table: Table, parts: Iterable[Changes]) -> None:
+    def write_in_parts(self, table: TableDraft, parts: Iterable[Changes]) -> None:
         """Store a draft whose entries and documents are too many for one transaction, and come as `parts`.
 
         Nobody can open it until its last part is in. If that never comes, it is cleared away. Raises `Conflict` if its
@@ -198,7 +198,9 @@ class Storage:
         if error := self._writer.commit([changes])[0]:
             raise error
 
-    def _change(self, snapshot: Snapshot, work: Callable[[Table], T], request: tuple[str, str] | None = None) -> Job[T]:
+    def _change(
+        self, snapshot: Snapshot, work: Callable[[TableDraft], T], request: tuple[str, str] | None = None
+    ) -> Job[T]:
         """One attempt. Raises `Conflict` if the snapshot is out of date, or a seat's `request` was applied before."""
         table = self._open(snapshot, writable=True)
         table.changes.request = request
@@ -212,7 +214,7 @@ class Storage:
         yield from self._delete(table) if table.is_deleted else self._commit(table)
         return result
 
-    def _commit(self, table: Table, *, is_new: bool = False) -> Job[None]:
+    def _commit(self, table: TableDraft, *, is_new: bool = False) -> Job[None]:
         snapshot, changes = _settled(table), table.changes
         row = snapshot.row
         if is_new:
@@ -228,7 +230,7 @@ class Storage:
         self._cache.put(snapshot)
         self.on_commit(table.id, row.revision, table.added)
 
-    def _delete(self, table: Table) -> Job[None]:
+    def _delete(self, table: TableDraft) -> Job[None]:
         yield replace(self._deletion(table.id, table.snapshot.row.revision), request=table.changes.request)
         self._cache.drop(table.id)
         self.on_commit(table.id, DELETED, [])
@@ -255,8 +257,8 @@ class Storage:
             self._cache.put(snapshot)
         return snapshot
 
-    def _open(self, snapshot: Snapshot, *, writable: bool = False) -> Table:
-        return Table(
+    def _open(self, snapshot: Snapshot, *, writable: bool = False) -> TableDraft:
+        return TableDraft(
             snapshot, self._rows(snapshot.row.id, snapshot.row.seq), self.clock(), self._server, writable=writable
         )
 
@@ -264,9 +266,9 @@ class Storage:
         return Rows(self.database.connected, id, last)
 
 
-def _settled(table: Table) -> Snapshot:
+def _settled(table: TableDraft) -> Snapshot:
     deadlines.reconcile(table)
-    times = [deadlines.next_due(table.desk), retries.forget_old(table)]
+    times = [deadlines.next_due(table.meta), retries.forget_old(table)]
     return table.next_snapshot(min((due for due in times if due is not None), default=None))
 
 

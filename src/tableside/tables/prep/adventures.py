@@ -11,7 +11,7 @@ from tableside.engine.audience import EVERYONE, GM_ONLY
 from tableside.engine.library import Content, Prop
 from tableside.engine.text import fold
 from tableside.tables.commands.command import Command
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import pages, scenes
 from tableside.tables.prep.links import rewritten
 from tableside.tables.prep.pages import Version, WikiPage
@@ -48,7 +48,7 @@ def follow_pack(command: Command, pack: Pack, before: Pack) -> list[str]:
     return left_out
 
 
-def rename_pack(table: Table, old: str, new: str) -> None:
+def rename_pack(table: TableDraft, old: str, new: str) -> None:
     """Have the pages and scenes that follow a pack go on following it under another name."""
     for page in (one for one in pages.everything(table) if one.pack == old):
         page.pack = new
@@ -74,7 +74,7 @@ def _copy_page(command: Command, pack: Pack, entry: Page, page: WikiPage | None)
     pages.put(table, page)
 
 
-def _copy_scene(table: Table, pack: Pack, entry: Scene, scene: PreparedScene | None) -> None:
+def _copy_scene(table: TableDraft, pack: Pack, entry: Scene, scene: PreparedScene | None) -> None:
     def spelt(prop: Prop, names: list[str]) -> list[str]:
         known = table.library.props(prop)
         return [known[fold(name)].name if fold(name) in known else name for name in names]

@@ -14,7 +14,7 @@ from tableside.render.markdown import name_in
 from tableside.tables.seats.types import GM
 
 if TYPE_CHECKING:
-    from tableside.tables.persistence.draft import Table
+    from tableside.tables.persistence.draft import TableDraft
 
 Backlink = tuple[str, str]
 """A target, and its source: the id of a page or of a prepared scene, or an entry's number."""
@@ -70,7 +70,7 @@ def of_entry(entry: Entry) -> set[Backlink]:
     return found | {(voice(entry.voice), source)} if post and entry.voice and entry.seat == GM else found
 
 
-def sources(table: "Table", targets: Collection[str]) -> Iterator[tuple[list[str], list[Entry]]]:
+def sources(table: "TableDraft", targets: Collection[str]) -> Iterator[tuple[list[str], list[Entry]]]:
     """What may hold any of some targets, in batches: the ids of pages and scenes, and entries, the newest first."""
     seen, offset = set[str](), 0
     batch = [source for target, source in table.changes.backlinks if target in targets]

@@ -10,7 +10,7 @@ from tableside.engine.errors import NotYours
 from tableside.engine.images import MOST_IMAGES
 from tableside.engine.text_edits import merge_list
 from tableside.tables.commands.command import TableForm
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep.image_uses import uses
 from tableside.tables.seats.types import SPECTATOR
 from tableside.tables.story.words import write_post
@@ -37,7 +37,7 @@ def read_image_edit(form: TableForm, name: str, now: list[str], base: list[str])
 @action("Describe a picture", icon="captions")
 def describe_image(form: TableForm) -> None:
     """Say what it shows, for those who cannot see it. Whoever sees the picture can read this."""
-    id, album = _read_image(form), form.sitting.album
+    id, album = _read_image(form), form.context.album
     if not album.can_describe(id):
         raise NotYours("That picture is someone else’s.", "image")
     words = form.sentence("description", "What it shows", album.words(id) or "", required=False)
@@ -54,19 +54,19 @@ def delete_image(form: TableForm) -> None:
     if shown_by := dict.fromkeys(use.what for use in islice(uses(form.table, form.seat, id), 20)):
         form.warn(f"It is in use. {'. '.join(list(shown_by)[:5])}.")
     form.button = "Delete it for good"
-    form.done().confide("A picture is deleted.")
+    form.done().say_to_sender("A picture is deleted.")
     form.table.changes.image_words[id] = None
     _take_down(form.table, id)
     form.table.note_prep()
 
 
-def _take_down(table: Table, id: str) -> None:
+def _take_down(table: TableDraft, id: str) -> None:
     """Take an image off all that shows it now, since browsers that have had it would go on drawing it."""
-    desk, state = table.desk, table.state
-    desk.on_screen = "" if desk.on_screen == id else desk.on_screen
+    meta, state = table.meta, table.state
+    meta.on_screen = "" if meta.on_screen == id else meta.on_screen
     for scene in (world.scene for world in [state.world, *state.elsewhere]):
         scene.image, scene.map_image = ("" if shown == id else shown for shown in (scene.image, scene.map_image))
-    for one in [*desk.members, *state.world.everyone()]:
+    for one in [*meta.members, *state.world.everyone()]:
         if one.likeness.portrait == id:
             one.likeness = replace(one.likeness, portrait="")
     table.set_state(state)
@@ -75,14 +75,14 @@ def _take_down(table: Table, id: str) -> None:
 @action("Put a picture on the shared screen", group=GROUP, who="gm", rule="Pictures", icon="tv")
 def show_on_screen(form: TableForm) -> None:
     """It stays until you take it off, or the next scene starts."""
-    id = form.image("image", "The picture", form.desk.on_screen)
+    id = form.image("image", "The picture", form.meta.on_screen)
     if id:
         form.will("Everyone can see it, on the screen and in the story, and so can spectators")
     form.is_routine = not id
     if id and any(uses(form.table, form.seat, id)) and not any(uses(form.table, SPECTATOR, id)):
         form.warn("So far it is only in places that not everyone can see.")
-    command = form.save("Put it on the screen" if id or not form.desk.on_screen else "Take it off the screen")
-    is_new, form.desk.on_screen = id != form.desk.on_screen, id
+    command = form.save("Put it on the screen" if id or not form.meta.on_screen else "Take it off the screen")
+    is_new, form.meta.on_screen = id != form.meta.on_screen, id
     if id and is_new:
         # As a post, it can be hidden if it was the wrong one.
         write_post(command, "On the shared screen:", "image", EVERYONE, None).images = [id]

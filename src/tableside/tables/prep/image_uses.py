@@ -13,7 +13,7 @@ from tableside.tables.prep import backlinks, images, pages, scenes
 from tableside.tables.threads import threads
 
 if TYPE_CHECKING:
-    from tableside.tables.persistence.draft import Table
+    from tableside.tables.persistence.draft import TableDraft
 
 _OFFERED = 24
 
@@ -26,29 +26,29 @@ class Use(Struct, omit_defaults=True):
     page: str = ""
 
 
-def uses(table: "Table", seat: Seat, id: str) -> Iterator[Use]:
+def uses(table: "TableDraft", seat: Seat, id: str) -> Iterator[Use]:
     """Whatever a seat can see that shows an image. It is worked out as it is asked for, the quickest first."""
-    desk, world, may_know = table.desk, table.state.world, table.sitting(seat).may_know
-    if desk.on_screen == id:
+    meta, world, may_know = table.meta, table.state.world, table.context(seat).may_know
+    if meta.on_screen == id:
         yield Use("On the shared screen")
-    faces = [*desk.members, *filter(may_know, world.everyone())]
+    faces = [*meta.members, *filter(may_know, world.everyone())]
     yield from (Use(f"The portrait of {one.name}") for one in faces if one.likeness.portrait == id)
     for scene in (one.scene for one in [world, *table.state.elsewhere] if may_know(one.thread_id)):
         for what, shown in (("picture", scene.image), ("map", scene.map_image)):
             if shown == id:
                 yield Use(f"The {what} of “{scene.title or threads.UNTITLED}”")
-    for voice in desk.voices:
+    for voice in meta.voices:
         if voice.face.portrait == id and (seat.gm or _has_heard(table, seat, voice.name)):
             yield Use(f"The portrait of {voice.name}")
     yield from _in_writing(table, seat, id)
 
 
-def _has_heard(table: "Table", seat: Seat, name: str) -> bool:
+def _has_heard(table: "TableDraft", seat: Seat, name: str) -> bool:
     batches = backlinks.sources(table, {backlinks.voice(name)})
     return any(entry.voice == name for _, entries in batches for entry in seen_by(entries, seat))
 
 
-def _in_writing(table: "Table", seat: Seat, id: str) -> Iterator[Use]:
+def _in_writing(table: "TableDraft", seat: Seat, id: str) -> Iterator[Use]:
     for ids, entries in backlinks.sources(table, {backlinks.image(id)}):
         for page in pages.by_ids(table, seat, ids):
             if any(id in part.images for part in pages.version_of(table, page).seen_by(seat)):
@@ -68,7 +68,7 @@ def _in_writing(table: "Table", seat: Seat, id: str) -> Iterator[Use]:
 class SeatAlbum(Album):
     """The images that one seat can see at a table."""
 
-    def __init__(self, table: "Table", seat: Seat) -> None:
+    def __init__(self, table: "TableDraft", seat: Seat) -> None:
         self._table = table
         self._seat = seat
         self._found: dict[str, ImageRow | None] = {}

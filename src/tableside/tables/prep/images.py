@@ -11,13 +11,13 @@ from tableside.imaging.formats import Converted
 from tableside.store.queries import ImageFiles, ImageRow
 
 if TYPE_CHECKING:
-    from tableside.tables.persistence.draft import Table
+    from tableside.tables.persistence.draft import TableDraft
 
 MEGABYTE = 2**20
 DEFAULT_QUOTA = 500 * MEGABYTE
 
 
-def find(table: "Table", ids: Collection[str]) -> dict[str, ImageRow]:
+def find(table: "TableDraft", ids: Collection[str]) -> dict[str, ImageRow]:
     """Those of some images that exist, by id. It does not ask who may see them."""
     rows = [
         *table.rows.images([id for id in ids if id.isascii() and id.isalnum()]),
@@ -26,7 +26,7 @@ def find(table: "Table", ids: Collection[str]) -> dict[str, ImageRow]:
     return {row.id: row for row in rows if row.id in ids}
 
 
-def check_room(table: "Table", seat: Seat, size: int, quota: int) -> None:
+def check_room(table: "TableDraft", seat: Seat, size: int, quota: int) -> None:
     """Raise `Refusal` unless so many more bytes fit.
 
     Each player has a share of their own, for which the GM must leave room. So whether a player's picture fits does not
@@ -34,7 +34,7 @@ def check_room(table: "Table", seat: Seat, size: int, quota: int) -> None:
     """
     if not quota:
         raise Refusal("This server takes no pictures. Its host can allow them with --picture-quota.", "image", "Limits")
-    players = [member.id for member in table.desk.seated() if not member.gm]
+    players = [member.id for member in table.meta.seated() if not member.gm]
     share, used = quota // max(10, 2 * len(players)), Counter[str]()
     for row in table.rows.all_images():
         used[row.seat] += row.bytes
@@ -55,7 +55,7 @@ def _megabytes(size: int) -> str:
     return f"{round(size / MEGABYTE, 1):,g} MB"
 
 
-def add(table: "Table", seat: Seat, converted: Converted, words: str, id: str = "") -> ImageRow:
+def add(table: "TableDraft", seat: Seat, converted: Converted, words: str, id: str = "") -> ImageRow:
     """Store an image. Its id is random, so that none can be guessed, and none is ever used for another picture."""
     size = sum(map(len, converted.files))
     row = ImageRow(id or secrets.token_hex(8), seat.id, table.now, converted.width, converted.height, words, size)

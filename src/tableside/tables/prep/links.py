@@ -18,7 +18,7 @@ from tableside.tables.prep import pages
 from tableside.tables.prep.pages import Prose, WikiPage
 
 if TYPE_CHECKING:
-    from tableside.tables.persistence.draft import Table
+    from tableside.tables.persistence.draft import TableDraft
 
 # The ids of the pages that play fills, and nobody writes.
 LORE, NOTES = "lore", "notes"
@@ -38,7 +38,12 @@ class Destination(Struct):
 
 
 def links_in(
-    table: "Table", text: str, kept: Links, thread: str = "", totals: Sequence[str] | None = None, old_text: str = ""
+    table: "TableDraft",
+    text: str,
+    kept: Links,
+    thread: str = "",
+    totals: Sequence[str] | None = None,
+    old_text: str = "",
 ) -> Links:
     """The links of words that are being saved. Those that `old_text` had, `kept`, still lead where they did.
 
@@ -88,14 +93,14 @@ def _same_links(old: dict[str, _Context], new: dict[str, _Context]) -> dict[str,
     return same
 
 
-def rewritten(table: "Table", old: Prose, text: str, images: Iterable[str] = ()) -> Prose:
+def rewritten(table: "TableDraft", old: Prose, text: str, images: Iterable[str] = ()) -> Prose:
     """New words, in place of some old ones."""
     if text == old.text:
         return Prose(text, list(images), old.links)
     return Prose(text, list(images), links_in(table, text, old.links, old_text=old.text))
 
 
-def follow(table: "Table", seat: Seat, links: Mapping[str, WikiLink]) -> dict[str, Destination]:
+def follow(table: "TableDraft", seat: Seat, links: Mapping[str, WikiLink]) -> dict[str, Destination]:
     """Where each of some links leads for a seat, by name, leaving out those that lead nowhere. A page comes first."""
     if not links:
         return {}
@@ -108,7 +113,7 @@ def follow(table: "Table", seat: Seat, links: Mapping[str, WikiLink]) -> dict[st
     return {key: one for key, one in found.items() if one and (key == names[key] or one != found.get(names[key]))}
 
 
-def leads_to(table: "Table", seat: Seat, links: Links, page: WikiPage) -> bool:
+def leads_to(table: "TableDraft", seat: Seat, links: Links, page: WikiPage) -> bool:
     """Whether any of some links leads a seat to a page."""
     titles = set(map(fold, page.titles()))
     likely = {key: link for key, link in links.items() if fold(markdown.name_in(key)) in titles}
@@ -130,9 +135,9 @@ def _page(candidates: list[WikiPage], seat: Seat, name: str, link: WikiLink) -> 
     return Destination("page", *min(fitting)[-2:]) if fitting else None
 
 
-def _played(table: "Table", seat: Seat, name: str, link: WikiLink) -> Destination | None:
+def _played(table: "TableDraft", seat: Seat, name: str, link: WikiLink) -> Destination | None:
     """The character, or the page that play fills, that a link leads to."""
-    known = list(filter(table.sitting(seat).may_know, table.state.world.everyone()))
+    known = list(filter(table.context(seat).may_know, table.state.world.everyone()))
     named = [one for one in known if one.id == link.character] or [one for one in known if fold(one.name) == fold(name)]
     if named:
         return Destination("character", named[0].id, named[0].name)

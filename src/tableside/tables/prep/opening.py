@@ -11,7 +11,7 @@ from tableside.engine.fields import Args
 from tableside.engine.log import WikiLink
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, listed_briefly, sentence, tallied
-from tableside.engine.throws import Thrower
+from tableside.engine.throws import DiceRoller
 from tableside.engine.world import OpenedScene
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.prep import scenes
@@ -28,7 +28,7 @@ _SCENE = "scene"
 def _scene_args(form: TableForm, scene: PreparedScene) -> Args:
     """What the game's own action for starting a scene is sent. A picture that has been deleted is left out."""
     images = {"image": scene.image, "map_image": scene.map_image}
-    kept = {name: id for name, id in images.items() if id and form.sitting.album.words(id) is not None}
+    kept = {name: id for name, id in images.items() if id and form.context.album.words(id) is not None}
     more = {"map": scene.map, "aspects": "\n".join(scene.aspects)}
     return {"title": scene.title, **kept, **{name: value for name, value in more.items() if value}}
 
@@ -48,10 +48,10 @@ def _leave_behind(play: Play[Any], ids: Sequence[str]) -> None:
 def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
     """Ask who does not follow into the new scene, and warn of whatever else the old one's ending would lose."""
     table = form.table
-    sitting = table.sitting(form.seat, table.game.load(table.stored_state))
-    world = sitting.world
+    context = table.context(form.seat, table.game.load(table.stored_state))
+    world = context.world
     world.turn_to(thread.id)
-    left = prepared.read_left_behind(form, sitting, prepared.left_by_moving_on(sitting))
+    left = prepared.read_left_behind(form, context, prepared.left_by_moving_on(context))
     others = (one for one in world.on_stage() if world.is_foe(one) and one.id not in left)
     standing = (one for one in others if not world.has_fallen(one))
     if following := [one.name for one in standing if table.game.scene_rules.follows_to_next_scene(one)]:
@@ -59,8 +59,8 @@ def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
     if (old := world.prepared_scene) and old.loot:
         form.warn(f"Never found: {listed_briefly(list(tallied(old.loot).values()), most=12)}.")
     if form.mode != "probe":
-        _leave_behind(Play(sitting, Thrower(Random(0).randint)), left)
-        for warning in views.preview_action(sitting, table.game.actions[_SCENE], args, "preview").warnings:
+        _leave_behind(Play(context, DiceRoller(Random(0).randint)), left)
+        for warning in views.preview_action(context, table.game.actions[_SCENE], args, "preview").warnings:
             form.warn(warning)
     return left
 
@@ -76,7 +76,7 @@ def _read_things_left(form: TableForm, thread: Thread) -> bool:
 
 
 def _start(play: Play[Any], args: Args) -> None:
-    runner.act(play, play.sitting.game.actions[_SCENE], args)
+    runner.act(play, play.context.game.actions[_SCENE], args)
 
 
 def _set(play: Play[Any], scene: PreparedScene) -> None:
@@ -110,18 +110,18 @@ def _open_here(form: TableForm, scene: PreparedScene) -> Command:
 
 def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
     thread_forms.check_room(form)
-    form.excuse("thread")
+    form.ignore_args("thread")
     title, args = thread_forms.read_title(form, default=scene.title), _scene_args(form, scene)
     is_private = form.flag("private", "Private", help="Only you and those who go there learn anything of it.")
     cast = thread_forms.read_cast(form, "Who goes there")
     baggage = thread_forms.read_baggage(form, cast)
     command = form.done()
     thread = Thread(id=f"t{command.entry.seq}", kind="scene", title=title, readers=GM_ONLY if is_private else EVERYONE)
-    form.desk.threads.append(thread)
+    form.meta.threads.append(thread)
     command.entry.thread = thread.id
 
     def change(play: Play[Any]) -> None:
-        splitting.add_scene(play.sitting, thread.id, title, is_private=is_private)
+        splitting.add_scene(play.context, thread.id, title, is_private=is_private)
         play.world.turn_to(thread.id)
         # Before anyone has come, since to cross over ends no scene for them.
         _start(play, args)

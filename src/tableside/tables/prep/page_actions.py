@@ -11,7 +11,7 @@ from tableside.render import markdown
 from tableside.render.checks import ON_A_PAGE, why_no_title
 from tableside.store.queries import Reading
 from tableside.tables.commands.command import Command, TableForm
-from tableside.tables.persistence.draft import Table, read_entries
+from tableside.tables.persistence.draft import TableDraft, read_entries
 from tableside.tables.prep import pages
 from tableside.tables.prep.image_actions import GROUP, read_image_edit
 from tableside.tables.prep.links import rewritten
@@ -97,9 +97,9 @@ def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
             raise NotYours(f"Only the {form.table.game.gm_title} can keep a page, or a part of one, secret.", "secret")
         if now.is_private:
             raise NotYours(f"Only the {form.table.game.gm_title} can change a page that is not for everyone.", "title")
-        form.excuse("secret", "gm_")
+        form.ignore_args("secret", "gm_")
         return EVERYONE
-    label = f"Secret: only for {listed(['you', *map(form.desk.name_of, now.seats)])}"
+    label = f"Secret: only for {listed(['you', *map(form.meta.name_of, now.seats)])}"
     is_secret = form.flag("secret", label, now.is_private, help="You can show it to some players, or to all, later.")
     form.fields[-1].stored = True
     return Audience(now.seats) if is_secret else EVERYONE
@@ -108,14 +108,14 @@ def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
 def _announce(form: TableForm, command: Command, page: WikiPage, text: str, to: Audience) -> None:
     """Tell some of a page's readers of it: in the sender's thread if they all read that, or else in a public one."""
     if to == GM_ONLY:
-        command.confide(text)
+        command.say_to_sender(text)
         return
     if form.thread and not form.thread.readers.covers(to):
-        command.entry.thread = threads.first_public(form.desk)
+        command.entry.thread = threads.first_public(form.meta)
     command.entry.lines.append(Line(text=text, to=to, page=page.id))
 
 
-def _take_old_titles_out_of_the_story(table: Table, page: WikiPage) -> None:
+def _take_old_titles_out_of_the_story(table: TableDraft, page: WikiPage) -> None:
     """Shorten the lines that tell of a page under an earlier title: "Ann writes a page."."""
     before, present = table.seq + 1, sentence(f": {page.title}").removeprefix(":")
     while batch := read_entries(table.rows.holding([" a page"], SEARCHABLE, before, MAX_LIMIT, Reading())):
@@ -135,7 +135,7 @@ def _read_thread(form: TableForm) -> None:
     going_on, given = threads.open_to(form.table, form.seat), form.args.get("thread")
     if given and not threads.is_open_to(threads.find(form.table, form.seat, given), form.seat):
         form.args = {**form.args, "thread": None}
-    form.pick_thread(going_on, threads.first_public(form.desk))
+    form.pick_thread(going_on, threads.first_public(form.meta))
     form.fixed()
 
 
@@ -158,7 +158,7 @@ def write_page(form: TableForm) -> None:
             hides_past = form.flag("hide_history", "Hide its earlier versions from the players")
     _read_thread(form)
     form.title, form.button = "Edit the page" if page else "Write a page", "Save"
-    names = listed(["you", *map(form.desk.name_of, readers.seats)])
+    names = listed(["you", *map(form.meta.name_of, readers.seats)])
     form.will("Everyone can read it" if readers.is_public else f"Only {names} can read it")
     command = form.done()
 
@@ -190,14 +190,14 @@ def show_page(form: TableForm) -> None:
     """Hand it to some players, or to all. Its secret part and its earlier versions stay yours."""
     page = _read_page(form, required=True)
     assert page is not None
-    players, before = form.desk.seated()[1:], page.readers
+    players, before = form.meta.seated()[1:], page.readers
     readers = EVERYONE
     if not form.flag("everyone", "Everyone, spectators too", form.args.get("to") is None and form.mode != "draw"):
         shown_to = [one for one in players if one.id in before.seats]
         readers = Audience(one.id for one in form.picks("to", "Or only", players, default=shown_to))
     elif form.args.get("to") and form.mode == "send":
         form.problem("to", "Show it to everyone or to some, not both.")
-    form.excuse("to")
+    form.ignore_args("to")
     _read_thread(form)
     newcomers = EVERYONE if readers.is_public else Audience(seat for seat in readers.seats if seat not in before.seats)
     if losing := [one.name for one in players if before.includes(one) and not readers.includes(one)]:
@@ -207,7 +207,7 @@ def show_page(form: TableForm) -> None:
     pages.set_readers(page, readers)
     page.pack = ""
     pages.put(form.table, page)
-    whom = "" if newcomers.is_public else f" to {listed(map(form.desk.name_of, newcomers.seats))}"
+    whom = "" if newcomers.is_public else f" to {listed(map(form.meta.name_of, newcomers.seats))}"
     told = (
         f"{form.seat.name} shows a page{whom}: {page.title}"
         if newcomers != GM_ONLY
@@ -222,7 +222,7 @@ def delete_page(form: TableForm) -> None:
     page = _read_page(form, required=True)
     assert page is not None
     form.title, form.button = f"Delete “{page.title}”", "Delete it"
-    form.done().confide(f"The page “{page.title}” is deleted.")
+    form.done().say_to_sender(f"The page “{page.title}” is deleted.")
     page.is_deleted, page.pack = True, ""
     pages.put(form.table, page)
 
@@ -234,14 +234,14 @@ def restore_page(form: TableForm) -> None:
         "page", "Page", pages.deleted(form.table), called=lambda one: one.title, none="No page is deleted."
     )
     if wants_erasing(form, page.title):
-        form.done().confide(f"The page “{page.title}” is deleted for good.")
+        form.done().say_to_sender(f"The page “{page.title}” is deleted for good.")
         pages.delete(form.table, page)
         return
-    names = listed(["you", *map(form.desk.name_of, page.readers.seats)])
+    names = listed(["you", *map(form.meta.name_of, page.readers.seats)])
     form.will("Everyone can read it" if page.readers.is_public else f"Only {names} can read it")
     if pages.titled(form.table, form.seat, page.title):
         form.warn("Another page has this title too. Rename one of them afterwards.")
-    form.done().confide(f"The page “{page.title}” is restored.")
+    form.done().say_to_sender(f"The page “{page.title}” is restored.")
     page.is_deleted = False
     pages.put(form.table, page)
 

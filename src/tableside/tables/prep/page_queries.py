@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from tableside.engine.log import Links, seen_by
 from tableside.engine.text import searchable
 from tableside.engine.world import Seat
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import backlinks, links, pages
 from tableside.tables.prep.links import LORE, NOTES, NOTES_TITLE, Destination
 from tableside.tables.prep.pages import WikiPage
@@ -76,7 +76,7 @@ def summary(page: WikiPage, seat: Seat) -> PageSummary:
     )
 
 
-def listing(table: Table, seat: Seat, query: str = "") -> list[PageSummary]:
+def listing(table: TableDraft, seat: Seat, query: str = "") -> list[PageSummary]:
     """The pages that a seat reads, by title. With a query, those that hold all its words and "quoted phrases"."""
     own = pages.read_by(table, seat)
     filled = [one for id in (LORE, NOTES) if (one := _filled_by_play(table, seat, id)) and one.text]
@@ -95,7 +95,7 @@ def _words(version: pages.Version, seat: Seat) -> str:
     return "\n".join([version.title, *(part.text for part in version.seen_by(seat))])
 
 
-def view(table: Table, seat: Seat, named: str, seq: int | None = None) -> PageView | None:
+def view(table: TableDraft, seat: Seat, named: str, seq: int | None = None) -> PageView | None:
     """The page with an id or a title, as it is or in one version. None if the seat knows of no such thing."""
     found = pages.by_ids(table, seat, [named]) or pages.titled(table, seat, named)
     # The id of a page that play fills gives way only to a title that is spelt just the same.
@@ -116,7 +116,7 @@ def view(table: Table, seat: Seat, named: str, seq: int | None = None) -> PageVi
         images=version.public.images if is_latest or seat.gm else [],
         links=links.follow(table, seat, _links_of(version.seen_by(seat))),
         linked_from=list(islice(_linked_from(table, seat, page), MOST_BACKLINKS)),
-        history=[PageVersion(one.seq, one.at, table.desk.name_of(one.seat)) for one in reversed(saves)],
+        history=[PageVersion(one.seq, one.at, table.meta.name_of(one.seat)) for one in reversed(saves)],
     )
     if seat.gm:
         shown.gm_text, shown.gm_images = version.secret.text, version.secret.images
@@ -127,14 +127,14 @@ def _links_of(parts: list[pages.Prose]) -> Links:
     return {name: link for part in reversed(parts) for name, link in part.links.items()}
 
 
-def links_of_page(table: Table, seat: Seat, id: str, *, in_secret_part: bool) -> Links:
+def links_of_page(table: TableDraft, seat: Seat, id: str, *, in_secret_part: bool) -> Links:
     """The links that a seat sees in one part of a page."""
     found = pages.by_ids(table, seat, [id])
     parts = pages.version_of(table, found[0]).seen_by(seat) if found else []
     return parts[in_secret_part].links if len(parts) > in_secret_part else {}
 
 
-def _linked_from(table: Table, seat: Seat, page: WikiPage) -> Iterator[PageMention]:
+def _linked_from(table: TableDraft, seat: Seat, page: WikiPage) -> Iterator[PageMention]:
     for ids, entries in backlinks.sources(table, backlinks.links_named(page.titles())):
         for other in sorted(pages.by_ids(table, seat, ids), key=lambda one: searchable(one.title)):
             parts = pages.version_of(table, other).seen_by(seat)
@@ -145,7 +145,7 @@ def _linked_from(table: Table, seat: Seat, page: WikiPage) -> Iterator[PageMenti
                 yield PageMention(f"A post by {entry.voice or entry.by}", seq=entry.seq)
 
 
-def sections(table: Table, seat: Seat, id: str) -> dict[str, list[str]]:
+def sections(table: TableDraft, seat: Seat, id: str) -> dict[str, list[str]]:
     """The plain paragraphs of a page that play fills, by their headings."""
     if id == LORE:
         return {topic: [line.text for _, line in lines] for topic, lines in log.lore(table, seat).items()}
@@ -157,7 +157,7 @@ def sections(table: Table, seat: Seat, id: str) -> dict[str, list[str]]:
     return found
 
 
-def _filled_by_play(table: Table, seat: Seat, id: str) -> PageView | None:
+def _filled_by_play(table: TableDraft, seat: Seat, id: str) -> PageView | None:
     if not (title := table.game.lore_title if id == LORE else NOTES_TITLE if seat.gm else ""):
         return None
     parts = ([f"## {heading}", *texts] if heading else texts for heading, texts in sections(table, seat, id).items())

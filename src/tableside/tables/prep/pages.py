@@ -22,7 +22,7 @@ from tableside.tables.prep import backlinks
 from tableside.tables.seats.tokens import hashed
 
 if TYPE_CHECKING:
-    from tableside.tables.persistence.draft import Table
+    from tableside.tables.persistence.draft import TableDraft
 
 _PREFIX = "page "
 
@@ -108,12 +108,12 @@ def version_key(id: str, seq: int) -> str:
     return f"version {id} {seq}"
 
 
-def everything(table: "Table") -> list[WikiPage]:
+def everything(table: "TableDraft") -> list[WikiPage]:
     """Every page, even the secret and the deleted ones."""
     return [PAGE.load(body) for body in table.documents_from(_PREFIX).values()]
 
 
-def read_by(table: "Table", seat: Seat) -> list[WikiPage]:
+def read_by(table: "TableDraft", seat: Seat) -> list[WikiPage]:
     """The pages that a seat reads."""
     return [page for page in everything(table) if _is_read_by(page, seat)]
 
@@ -122,35 +122,35 @@ def _is_read_by(page: WikiPage, seat: Seat) -> bool:
     return not page.is_deleted and page.readers.includes(seat)
 
 
-def deleted(table: "Table") -> list[WikiPage]:
+def deleted(table: "TableDraft") -> list[WikiPage]:
     """The pages that the GM can restore, by title."""
     return sorted((page for page in everything(table) if page.is_deleted), key=lambda page: (page.title, page.id))
 
 
-def by_ids(table: "Table", seat: Seat, ids: Iterable[str]) -> list[WikiPage]:
+def by_ids(table: "TableDraft", seat: Seat, ids: Iterable[str]) -> list[WikiPage]:
     """Those of some pages that exist, and that a seat reads."""
     keys = [page_key(id) for id in ids if id.isascii() and id.isalnum()]
     return [page for page in map(PAGE.load, table.documents(keys).values()) if _is_read_by(page, seat)]
 
 
-def ever_titled(table: "Table", seat: Seat, names: Iterable[str]) -> list[WikiPage]:
+def ever_titled(table: "TableDraft", seat: Seat, names: Iterable[str]) -> list[WikiPage]:
     """The pages that a seat reads, and that may once have had any of some titles."""
     found = backlinks.sources(table, backlinks.titles_named(names))
     return [page for ids, _ in found for page in by_ids(table, seat, ids)]
 
 
-def titled(table: "Table", seat: Seat, title: str) -> list[WikiPage]:
+def titled(table: "TableDraft", seat: Seat, title: str) -> list[WikiPage]:
     """The pages that a seat reads, and that have a title now."""
     return [page for page in ever_titled(table, seat, [title]) if fold(page.title) == fold(title)]
 
 
-def version_of(table: "Table", page: WikiPage, seq: int | None = None) -> Version:
+def version_of(table: "TableDraft", page: WikiPage, seq: int | None = None) -> Version:
     """One of a page's versions, or else its latest. It is blank if the page has just been deleted."""
     stored = table.document(version_key(page.id, seq or page.saves[-1].seq))
     return VERSION.load(stored) if stored else Version(page.title)
 
 
-def latest_versions(table: "Table", some: Sequence[WikiPage]) -> list[Version]:
+def latest_versions(table: "TableDraft", some: Sequence[WikiPage]) -> list[Version]:
     """Like `version_of`, for many pages at once."""
     keys = [version_key(page.id, page.saves[-1].seq) for page in some]
     stored = table.documents(keys)
@@ -160,7 +160,7 @@ def latest_versions(table: "Table", some: Sequence[WikiPage]) -> list[Version]:
     ]
 
 
-def new_page(table: "Table", seat: Seat, title: str, readers: Audience) -> WikiPage:
+def new_page(table: "TableDraft", seat: Seat, title: str, readers: Audience) -> WikiPage:
     """A page that is still to be saved.
 
     A public one's id tells nothing of any secret page, and a secret one's nothing of the title that it first had.
@@ -172,7 +172,7 @@ def new_page(table: "Table", seat: Seat, title: str, readers: Audience) -> WikiP
     )
 
 
-def add_version(table: "Table", page: WikiPage, version: Version, seq: int, at: datetime, seat: str) -> None:
+def add_version(table: "TableDraft", page: WikiPage, version: Version, seq: int, at: datetime, seat: str) -> None:
     """Make a version a page's latest. Then `put` the page."""
     old = version_of(table, page) if page.saves else None
     is_secret = old is not None and (old.title, old.public) == (version.title, version.public)
@@ -196,13 +196,13 @@ def set_readers(page: WikiPage, readers: Audience) -> None:
     latest.readers |= readers
 
 
-def put(table: "Table", page: WikiPage) -> None:
+def put(table: "TableDraft", page: WikiPage) -> None:
     """Store a page."""
     table.set_document(page_key(page.id), PAGE.round_trip(page)[0])
     table.note_prep()
 
 
-def delete(table: "Table", page: WikiPage) -> None:
+def delete(table: "TableDraft", page: WikiPage) -> None:
     """Delete a page and its history for good."""
     for key in [page_key(page.id), *(version_key(page.id, save.seq) for save in page.saves)]:
         table.set_document(key, None)

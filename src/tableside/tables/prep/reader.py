@@ -11,10 +11,10 @@ from tableside.engine.errors import NotYours, Refusal
 from tableside.engine.log import Links, WikiLink, seen_by
 from tableside.engine.text import fold, is_storable, listed
 from tableside.engine.world import Seat
-from tableside.forecasting.fights import Fight, fight_against
+from tableside.forecasting.fights import FightSetup, fight_against
 from tableside.store.queries import ImageRow
 from tableside.tables.errors import NotFound
-from tableside.tables.persistence.draft import Table, moment
+from tableside.tables.persistence.draft import TableDraft, moment
 from tableside.tables.prep import images, links, page_queries, pages, scenes
 from tableside.tables.prep.image_uses import SeatAlbum, Use, uses
 from tableside.tables.prep.links import SECRET_PART, Destination
@@ -74,7 +74,7 @@ class PreparedView(Struct, kw_only=True):
 class PrepReader:
     """Part of a `SeatReader`. Whatever the seat may not see is `NotFound`, just as if it were not there."""
 
-    def __init__(self, table: Table, seat: Seat) -> None:
+    def __init__(self, table: TableDraft, seat: Seat) -> None:
         self._table = table
         self._seat = seat
         self._album = SeatAlbum(table, seat)
@@ -192,11 +192,11 @@ class PrepReader:
         scene = scenes.by_id(self._table, opened.id) if opened else None
         return self._view_of(scene) if scene else None
 
-    def fight(self, named: str, *, with_waiting: bool = True) -> Fight:
+    def fight(self, named: str, *, with_waiting: bool = True) -> FightSetup:
         """For the GM: the whole party, as it is now, against a prepared scene's foes. Raises `Refusal`."""
         scene, table = self.prepared_scene(named), self._table
-        sitting = table.sitting(self._seat, table.game.load(table.stored_state))
-        return fight_against(sitting, table.pack_texts(), scene.foes + scene.waiting if with_waiting else scene.foes)
+        context = table.context(self._seat, table.game.load(table.stored_state))
+        return fight_against(context, table.pack_texts(), scene.foes + scene.waiting if with_waiting else scene.foes)
 
     def _view_of(self, scene: PreparedScene) -> PreparedView:
         return PreparedView(

@@ -107,7 +107,7 @@ def prepare_scene(form: TableForm) -> None:
         field.stored = True
     form.title, form.button = "Change a prepared scene" if old else "Prepare a scene", "Save"
     command = form.done()
-    command.confide(sentence(f"Prepared: {title}"))
+    command.say_to_sender(sentence(f"Prepared: {title}"))
     if (was := (scene.words.text, scene.notes.text)) != (text, notes) and any(was):
         scene.earlier = [*scene.earlier, EarlierWords(command.entry.at, *was)][-scenes.MAX_EARLIER :]
     scene.title, scene.pack, scene.map = title, "", zones.name if zones else ""
@@ -124,7 +124,7 @@ def delete_prepared(form: TableForm) -> None:
     scene = read_prepared(form)
     form.fixed()
     form.title, form.button = f"Delete “{scene.title}”", "Delete it"
-    form.done().confide(f"The prepared scene “{scene.title}” is deleted.")
+    form.done().say_to_sender(f"The prepared scene “{scene.title}” is deleted.")
     scene.is_deleted, scene.pack = True, ""
     scenes.put(form.table, scene)
 
@@ -136,13 +136,13 @@ def restore_prepared(form: TableForm) -> None:
     id = form.pick("scene", "Scene", deleted, called=deleted.__getitem__, none="No prepared scene is deleted.")
     scene = scenes.by_id(table, id, is_deleted=True) or form.refuse("That scene has just been restored.", "scene")
     if wants_erasing(form, scene.title):
-        form.done().confide(f"The prepared scene “{scene.title}” is deleted for good.")
+        form.done().say_to_sender(f"The prepared scene “{scene.title}” is deleted for good.")
         scenes.delete(table, scene)
         return
     scenes.check_room(table)
     if fold(scene.title) in map(fold, scenes.titles(table).values()):
         form.refuse(f"Another scene is called “{scene.title}”. Rename that one first.", "scene")
-    form.done().confide(f"The prepared scene “{scene.title}” is restored.")
+    form.done().say_to_sender(f"The prepared scene “{scene.title}” is restored.")
     scene.is_deleted = False
     scenes.put(table, scene)
 
@@ -161,5 +161,5 @@ def make_foe(form: TableForm) -> None:
     if foe == known:
         command.say_unchanged()
     else:
-        command.confide(f"{foe.name} is in this table’s content.")
+        command.say_to_sender(f"{foe.name} is in this table’s content.")
         keep_in_own_pack(form.table, [foe])

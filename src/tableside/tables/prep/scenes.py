@@ -19,7 +19,7 @@ from tableside.tables.prep.pages import Prose, move_private_parts
 from tableside.tables.seats.tokens import hashed
 
 if TYPE_CHECKING:
-    from tableside.tables.persistence.draft import Table
+    from tableside.tables.persistence.draft import TableDraft
 
 MAX_PREPARED = 300
 MAX_EARLIER = 10
@@ -78,41 +78,41 @@ def scene_key(id: str) -> str:
     return f"prepared {id}"
 
 
-def titles(table: "Table") -> dict[str, str]:
+def titles(table: "TableDraft") -> dict[str, str]:
     """The title of each prepared scene, by its id."""
     return _listed(table).scenes
 
 
-def deleted_titles(table: "Table") -> dict[str, str]:
+def deleted_titles(table: "TableDraft") -> dict[str, str]:
     """The title of each deleted scene, by its id."""
     return _listed(table).deleted
 
 
-def _listed(table: "Table") -> Titles:
+def _listed(table: "TableDraft") -> Titles:
     return TITLES.load(table.document(LIST_KEY) or "{}")
 
 
-def by_id(table: "Table", id: str, *, is_deleted: bool = False) -> PreparedScene | None:
+def by_id(table: "TableDraft", id: str, *, is_deleted: bool = False) -> PreparedScene | None:
     """A prepared scene, or with `is_deleted` a deleted one. None if there is no such scene."""
     stored = table.document(scene_key(id)) if id.isascii() and id.isalnum() else None
     scene = SCENE.load(stored) if stored else None
     return scene if scene and scene.is_deleted == is_deleted else None
 
 
-def everything(table: "Table") -> list[PreparedScene]:
+def everything(table: "TableDraft") -> list[PreparedScene]:
     """Every prepared scene in their order, and then the deleted ones."""
     keys = [scene_key(id) for id in titles(table) | deleted_titles(table)]
     stored = table.documents(keys)
     return [SCENE.load(stored[key]) for key in keys if key in stored]
 
 
-def check_room(table: "Table") -> None:
+def check_room(table: "TableDraft") -> None:
     """Raise `Refusal` if the table can hold no more prepared scenes."""
     if len(titles(table)) >= MAX_PREPARED:
         raise Refusal(f"A table holds at most {MAX_PREPARED} prepared scenes. Delete some first.", rule="Limits")
 
 
-def new_scene(table: "Table", title: str) -> PreparedScene:
+def new_scene(table: "TableDraft", title: str) -> PreparedScene:
     """A prepared scene that is still to be stored. Raises `Refusal` if the table has too many."""
     check_room(table)
     taken = {*titles(table), *deleted_titles(table), *table.state.world.prepared_and_opened}
@@ -125,7 +125,7 @@ def backlinks_of(scene: PreparedScene) -> set[backlinks.Backlink]:
     return backlinks.of(scene.id, [scene.image, scene.map_image], ())
 
 
-def put(table: "Table", scene: PreparedScene) -> None:
+def put(table: "TableDraft", scene: PreparedScene) -> None:
     """Store a prepared scene."""
     table.set_document(scene_key(scene.id), SCENE.round_trip(scene)[0])
     listed = _listed(table)
@@ -135,7 +135,7 @@ def put(table: "Table", scene: PreparedScene) -> None:
     table.note_prep()
 
 
-def delete(table: "Table", scene: PreparedScene) -> None:
+def delete(table: "TableDraft", scene: PreparedScene) -> None:
     """Delete a prepared scene for good."""
     table.set_document(scene_key(scene.id), None)
     listed = _listed(table)

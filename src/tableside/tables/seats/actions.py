@@ -6,39 +6,39 @@ from tableside.engine.audience import GM_ONLY
 from tableside.engine.cast import give_hero
 from tableside.engine.common_fields import read_likeness
 from tableside.engine.errors import NotYours, Refusal
-from tableside.engine.fields import Fields
+from tableside.engine.fields import BaseForm
 from tableside.engine.forms import NO_REAL_DICE
 from tableside.engine.log import Line
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed
-from tableside.engine.throws import Thrower
+from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Character
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.history.recording import end_offer, record_change, tell
-from tableside.tables.meta import Desk
-from tableside.tables.persistence.draft import Table
+from tableside.tables.meta import TableMeta
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.tokens import is_same, new_token
 from tableside.tables.seats.types import MAX_SEATS, Member
 
 JOIN = "join"
 
 
-def read_name(form: Fields, desk: Desk, own: str = "", *, is_mine: bool = True) -> str:
+def read_name(form: BaseForm, meta: TableMeta, own: str = "", *, is_mine: bool = True) -> str:
     """Read a seat's name, which must be nobody else's. `own` is the one that it has now."""
     name = form.text("name", "Your name" if is_mine else "Their name", own)
-    if fold(name) != fold(own) and any(fold(name) == fold(member.name) for member in desk.seated()):
+    if fold(name) != fold(own) and any(fold(name) == fold(member.name) for member in meta.seated()):
         advice = "If that is you, open your own link, or ask the GM for a new one." if is_mine else "Choose another."
         form.problem("name", f"Someone here is already called {name}. {advice}")
     return name
 
 
-def check_invitation(table: Table, invite: str) -> None:
+def check_invitation(table: TableDraft, invite: str) -> None:
     """Raise `NotYours` unless this is the table's present invitation."""
-    if not is_same(invite, table.desk.private.invite):
+    if not is_same(invite, table.meta.private.invite):
         raise NotYours("That invitation is not, or no longer, good for this table. Ask the GM for the link.", "invite")
 
 
-def take_seat(table: Table, name: str) -> Member:
+def take_seat(table: TableDraft, name: str) -> Member:
     """Add a seat, with no token yet, and log it. Raises `Refusal` if the table is full."""
     member = _new_member(table, name)
     entry = table.new_entry(member, JOIN)
@@ -47,18 +47,18 @@ def take_seat(table: Table, name: str) -> Member:
     return member
 
 
-def _new_member(table: Table, name: str) -> Member:
-    desk = table.desk
-    if len(desk.seated()) >= MAX_SEATS:
+def _new_member(table: TableDraft, name: str) -> Member:
+    meta = table.meta
+    if len(meta.seated()) >= MAX_SEATS:
         raise Refusal(f"This table is full: it has {MAX_SEATS} seats.", rule="Limits")
-    desk.members.append(Member(id=f"s{len(desk.members) + 1}", name=name, joined=table.seq))
-    return desk.members[-1]
+    meta.members.append(Member(id=f"s{len(meta.members) + 1}", name=name, joined=table.seq))
+    return meta.members[-1]
 
 
 @action("Seat a player with no device", group="Characters", who="gm", icon="user-plus", minor=True)
 def add_seat(form: TableForm) -> None:
     """The table waits on them by name, and you press the buttons. A new link, later on, gives them a device."""
-    name = read_name(form, form.desk, is_mine=False)
+    name = read_name(form, form.meta, is_mine=False)
     world = form.table.state.world
     waiting = [hero for hero in world.heroes_anywhere() if hero.seat is None]
     hero = form.maybe("hero", "They play", waiting, nothing="Nobody yet")
@@ -71,7 +71,7 @@ def add_seat(form: TableForm) -> None:
         return
     world.turn_to(world.scene_of(hero))
     command.entry.thread = world.thread_id
-    play = Play(form.table.sitting(form.seat), Thrower(command.dice, form.desk.last_roll))
+    play = Play(form.table.context(form.seat), DiceRoller(command.dice, form.meta.last_roll))
     play.say(f"{name} plays {hero.name}.")
     give_hero(play, hero, member.id)
     runner.settle(play)
@@ -99,13 +99,13 @@ def seat_likeness(form: TableForm) -> None:
 
 
 def _players(form: TableForm) -> list[Member]:
-    return [member for member in form.desk.seated() if not member.gm]
+    return [member for member in form.meta.seated() if not member.gm]
 
 
 @action("Change my name", minor=True)
 def rename_seat(form: TableForm) -> None:
     """This is your own name at the table, not your character's."""
-    name = read_name(form, form.desk, form.seat.name)
+    name = read_name(form, form.meta, form.seat.name)
     form.save().say(f"{form.seat.name} is now called {name}.")
     form.seat.name = name
 
@@ -133,7 +133,7 @@ def away(form: TableForm) -> None:
 @action("My dice", group="Dice", icon="dice-5", minor=True)
 def own_dice(form: TableForm) -> None:
     """Say once that you roll real dice, and you are asked for the faces whenever a roll is yours to make."""
-    if not form.desk.real_dice:
+    if not form.meta.real_dice:
         form.refuse(NO_REAL_DICE)
     rolls_own = form.flag("own_dice", "I roll my own dice", not form.seat.own_dice)
     form.save().say(f"{form.seat.name} {'rolls their own dice' if rolls_own else 'lets the table roll'} from now on.")
@@ -143,10 +143,10 @@ def own_dice(form: TableForm) -> None:
 @action("Make a new link for a seat", who="gm", while_archived=True, changes_links=True)
 def replace_link(form: TableForm) -> None:
     """The old link stops working, and so do its feed, emails and pings. The new one is shown once."""
-    member = form.pick("seat", "For", form.desk.seated(), guess=False)
+    member = form.pick("seat", "For", form.meta.seated(), guess=False)
     command = form.done()
-    command.token, member.no_device = form.desk.private.issue_token(member.id), False
-    command.confide(f"{member.name} has a new link.")
+    command.token, member.no_device = form.meta.private.issue_token(member.id), False
+    command.say_to_sender(f"{member.name} has a new link.")
 
 
 @action("Remove a seat", who="gm", minor=True, changes_links=True)
@@ -157,27 +157,27 @@ def remove_seat(form: TableForm) -> None:
     new_invitation = form.flag("replace_invitation", "Replace the invitation", True, help=help)
     command = form.done()
     member.left = True
-    form.desk.private.forget(member.id)
-    for thread in list(form.desk.replays):
+    form.meta.private.forget(member.id)
+    for thread in list(form.meta.replays):
         end_offer(form.table, thread)
     form.table.set_state(form.table.state)
     command.say(f"{member.name} has left the table.")
     if new_invitation:
-        form.desk.private.invite = new_token()
+        form.meta.private.invite = new_token()
         command.say("There is a new invitation. The old one has stopped working.", GM_ONLY)
 
 
 @action("Replace the invitation", who="gm")
 def replace_invitation(form: TableForm) -> None:
     """The old invitation stops working. Those already seated keep their seats."""
-    form.done().confide("There is a new invitation.")
-    form.desk.private.invite = new_token()
+    form.done().say_to_sender("There is a new invitation.")
+    form.meta.private.invite = new_token()
 
 
 @action("Spectators", who="gm", icon="tv", minor=True, while_archived=True, changes_links=True)
 def spectators(form: TableForm) -> None:
     """Anyone with the spectators' link can read what is public, and do nothing else."""
-    private = form.desk.private
+    private = form.meta.private
     is_open = form.flag("open", "Publish a read-only link", private.spectator is None)
     form.save().say("Spectators can now follow this table." if is_open else "This table is closed to spectators.")
     private.spectator = (private.spectator or new_token()) if is_open else None

@@ -13,36 +13,36 @@ from tableside.tables.waiting.deadlines import set_paused
 @action("Name and dice", who="gm", minor=True)
 def table_settings(form: TableForm) -> None:
     """Rename the table, or let people type in real dice. Those are always marked as such in the log."""
-    desk = form.desk
-    name = form.text("name", "The table’s name", desk.name)
-    real_dice = form.flag("real_dice", "Let people type in the faces of real dice", desk.real_dice)
+    meta = form.meta
+    name = form.text("name", "The table’s name", meta.name)
+    real_dice = form.flag("real_dice", "Let people type in the faces of real dice", meta.real_dice)
     command = form.save()
-    if name != desk.name:
+    if name != meta.name:
         command.say(f"This table is now called {name}.")
-    if real_dice != desk.real_dice:
+    if real_dice != meta.real_dice:
         command.say(f"Real dice {'can now' if real_dice else 'can no longer'} be typed in.")
-    desk.name, desk.real_dice = name, real_dice
+    meta.name, meta.real_dice = name, real_dice
 
 
 @action("Notes on the rules", who="gm", minor=True)
 def rules_notes(form: TableForm) -> None:
     """Everyone reads these at the top of this table's rules page. Write in Markdown."""
-    notes = read_edit(form, "text", "Notes", form.desk.rules_notes, most=limits.POST)
+    notes = read_edit(form, "text", "Notes", form.meta.rules_notes, most=limits.POST)
     check_public(form, "text", notes, ON_A_PAGE)
     form.save().say("The notes on the rules page have changed.")
-    form.desk.rules_notes = notes
+    form.meta.rules_notes = notes
 
 
 @action("Archive or reopen", who="gm", minor=True, while_archived=True)
 def archive(form: TableForm) -> None:
     """An archived table can be read and exported, but not played at. Deadlines stay paused until you resume."""
-    desk = form.desk
-    archived = form.flag("archived", "Archived", not desk.archived)
+    meta = form.meta
+    archived = form.flag("archived", "Archived", not meta.archived)
     form.fixed()
     form.title = "Archive this table" if archived else "Reopen this table"
     form.save(form.title).say("This table is archived." if archived else "This table is open again.")
-    desk.archived = archived
-    if desk.pace.kind != "none":
+    meta.archived = archived
+    if meta.pace.kind != "none":
         set_paused(form.table, True)
 
 
@@ -50,8 +50,8 @@ def archive(form: TableForm) -> None:
 def delete_table(form: TableForm) -> None:
     """This removes the table and its whole story, for everyone and for good. Export it first to keep a copy."""
     name = form.text("name", "To confirm, type the table’s name")
-    if name and fold(name) != fold(form.desk.name):
-        form.problem("name", f"That is not its name. Type “{form.desk.name}”.")
+    if name and fold(name) != fold(form.meta.name):
+        form.problem("name", f"That is not its name. Type “{form.meta.name}”.")
     form.button = "Delete it for good"
     form.done()
     form.table.is_deleted = True

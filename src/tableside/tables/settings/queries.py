@@ -9,7 +9,7 @@ from tableside.games import registry
 from tableside.tables.notices.types import Contact
 from tableside.tables.packs.table_packs import TablePacks
 from tableside.tables.packs.types import PackName
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 
 
 class SeatSettings(Struct, kw_only=True):
@@ -36,22 +36,22 @@ class TableRules(Struct, kw_only=True):
     has_packs: bool
 
 
-def settings(table: Table, seat: Seat) -> SeatSettings:
+def settings(table: TableDraft, seat: Seat) -> SeatSettings:
     """A seat's settings."""
-    desk, private = table.desk, table.desk.private
+    meta, private = table.meta, table.meta.private
     return SeatSettings(
         feed_key=private.feed_key(seat.id),
         contact=private.contacts.get(seat.id, Contact()),
         has_webhook=private.webhook is not None,
-        real_dice=desk.real_dice,
+        real_dice=meta.real_dice,
         house_rules=house_rules_of(table.state.world),
         linked=list(private.token_hashes) if seat.gm else [],
-        packs=desk.packs if seat.gm else [],
+        packs=meta.packs if seat.gm else [],
         unreadable=_unreadable(table) if seat.gm else {},
     )
 
 
-def _unreadable(table: Table) -> dict[str, str]:
+def _unreadable(table: TableDraft) -> dict[str, str]:
     packs = TablePacks(table)
     return {name: causes[0] for name in packs.texts if (causes := packs.parsed(name).unreadable)}
 
@@ -61,14 +61,14 @@ def _adds_to(built_in: Library, library: Library) -> bool:
     return any(library.all(kind) != built_in.all(kind) for kind in kinds)
 
 
-def rules(table: Table, seat: Seat) -> TableRules:
+def rules(table: TableDraft, seat: Seat) -> TableRules:
     """The rules as a seat may read them. A table's own foes and maps, and what only they name, are for the GM alone."""
     library, built_in = table.library, registry.built_in_library(table.game)
     if not seat.gm:
         library = Library(layers=[*built_in.layers, *library.once(without_secrets).layers])
     return TableRules(
         house_rules=house_rules_of(table.state.world),
-        notes=table.desk.rules_notes,
+        notes=table.meta.rules_notes,
         library=library,
-        has_packs=bool(table.desk.packs) and (seat.gm or _adds_to(built_in, library)),
+        has_packs=bool(table.meta.packs) and (seat.gm or _adds_to(built_in, library)),
     )

@@ -9,7 +9,7 @@ from tableside.engine.log import seen_by
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.world import Seat
 from tableside.tables.errors import NoSeat
-from tableside.tables.persistence.draft import Table, moment
+from tableside.tables.persistence.draft import TableDraft, moment
 from tableside.tables.seats.tokens import is_same
 from tableside.tables.threads import threads
 from tableside.tables.views.view import Waiting, waiting_for
@@ -36,16 +36,16 @@ class Feed(Struct):
     updated: datetime
 
 
-def feed(table: Table, key: str) -> Feed:
+def feed(table: TableDraft, key: str) -> Feed:
     """The feed that a key opens. Raises `NoSeat`."""
-    desk = table.desk
-    seat = next((one for one in desk.seated() if is_same(key, desk.private.feed_key(one.id))), None)
+    meta = table.meta
+    seat = next((one for one in meta.seated() if is_same(key, meta.private.feed_key(one.id))), None)
     if seat is None:
         raise NoSeat("That feed has been replaced. Its new address is in the table's settings.")
-    mine = [one for one in waiting_for(table, seat) if seat.id in one.seats and one.id in desk.waits]
-    items = [item for one in mine for item in _items(one, desk.waits[one.id], seat)]
+    mine = [one for one in waiting_for(table, seat) if seat.id in one.seats and one.id in meta.waits]
+    items = [item for one in mine for item in _items(one, meta.waits[one.id], seat)]
     items += _mentions(table, seat)
-    return Feed(desk.name, seat, items, max((item.at for item in items), default=moment(table.now)))
+    return Feed(meta.name, seat, items, max((item.at for item in items), default=moment(table.now)))
 
 
 def _items(one: Waiting, wait: Wait, seat: Seat) -> Iterator[FeedItem]:
@@ -61,8 +61,8 @@ def _items(one: Waiting, wait: Wait, seat: Seat) -> Iterator[FeedItem]:
         yield FeedItem(id, f"Time is nearly up: {one.title}", summary, path, moment(wait.reminded_at or wait.since))
 
 
-def _mentions(table: Table, seat: Seat) -> Iterator[FeedItem]:
-    for entry in seen_by(table.entries(one.seq for one in table.desk.private.mentions.get(seat.id, ())), seat):
+def _mentions(table: TableDraft, seat: Seat) -> Iterator[FeedItem]:
+    for entry in seen_by(table.entries(one.seq for one in table.meta.private.mentions.get(seat.id, ())), seat):
         if entry.post and not entry.post.hidden:
             title = f"{entry.voice or entry.by} mentioned you"
             where = threads.title_for(table, threads.by_id(table, entry.thread), seat)

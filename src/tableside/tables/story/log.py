@@ -9,7 +9,7 @@ from tableside.engine.log import SEARCHABLE, Entry, Line, seen_by
 from tableside.engine.text import is_storable, searchable
 from tableside.engine.world import Seat
 from tableside.store.queries import Reading
-from tableside.tables.persistence.draft import Table, read_entries
+from tableside.tables.persistence.draft import TableDraft, read_entries
 
 PAGE = 40
 # How many entries that were read already stand above the first new one.
@@ -68,7 +68,7 @@ def reading(seat: Seat, thread: str | None) -> Reading:
     return Reading(None if seat.gm else seat.id, thread)
 
 
-def log(table: Table, seat: Seat, thread: str | None, after: int, limit: int) -> list[Entry]:
+def log(table: TableDraft, seat: Seat, thread: str | None, after: int, limit: int) -> list[Entry]:
     """The entries after a number that a seat may see, oldest first, and `MAX_LIMIT` at most."""
     at_hand, limit = table.snapshot.added, min(limit, MAX_LIMIT)
     if after >= table.seq - len(at_hand):
@@ -76,12 +76,12 @@ def log(table: Table, seat: Seat, thread: str | None, after: int, limit: int) ->
     return seen_by(read_entries(table.rows.after(after, limit, reading(seat, thread))), seat)
 
 
-def _whole_cards(table: Table, seat: Seat, entries: Iterable[Entry]) -> list[Card]:
+def _whole_cards(table: TableDraft, seat: Seat, entries: Iterable[Entry]) -> list[Card]:
     """Every card of the actions that some entries belong to, as a seat sees them, in the story's order."""
     return _as_cards(seen_by(read_entries(table.rows.on_cards({entry.card for entry in entries})), seat))
 
 
-def cards(table: Table, seat: Seat, entries: list[Entry]) -> list[Card]:
+def cards(table: TableDraft, seat: Seat, entries: list[Entry]) -> list[Card]:
     """What a seat sees of the cards that hold some entries, in the story's order."""
     seqs = {entry.seq for entry in entries}
     found = _whole_cards(table, seat, entries)
@@ -103,21 +103,21 @@ def _as_cards(entries: list[Entry]) -> list[Card]:
     return sorted(found, key=lambda card: card.place)
 
 
-def page_before(table: Table, seat: Seat, thread: str | None, before: int | None = None) -> Page:
+def page_before(table: TableDraft, seat: Seat, thread: str | None, before: int | None = None) -> Page:
     """The cards of the last `PAGE` entries that a seat sees before a number, or of the newest."""
     entries = read_entries(table.rows.before(min(before or 2**31, table.seq + 1), PAGE + 1, reading(seat, thread)))
     more = entries[PAGE - 1].seq if len(entries) > PAGE else None
     return Page(cards(table, seat, entries[:PAGE]), more)
 
 
-def page_after(table: Table, seat: Seat, thread: str | None, after: int) -> Page:
+def page_after(table: TableDraft, seat: Seat, thread: str | None, after: int) -> Page:
     """The cards of the first `PAGE` entries that a seat sees after a number."""
     entries = read_entries(table.rows.after(after, PAGE + 1, reading(seat, thread)))
     more = entries[PAGE - 1].seq if len(entries) > PAGE else None
     return Page(cards(table, seat, entries[:PAGE]), more)
 
 
-def opening(table: Table, seat: Seat, thread: str, last_read: int | None) -> Opening:
+def opening(table: TableDraft, seat: Seat, thread: str, last_read: int | None) -> Opening:
     """The newest page of the story, and with it the page at which a seat stopped reading, however far back."""
     newest = page_before(table, seat, thread)
     if last_read is None or newest.more is None or newest.more <= last_read:
@@ -130,10 +130,10 @@ def opening(table: Table, seat: Seat, thread: str, last_read: int | None) -> Ope
     return Opening(sorted(both.values(), key=lambda card: card.place), earlier, gap)
 
 
-def changed_since(table: Table, seat: Seat, thread: str | None, after: int, revision: int | None = None) -> Page:
+def changed_since(table: TableDraft, seat: Seat, thread: str | None, after: int, revision: int | None = None) -> Page:
     """The cards that are new since an entry, or that a later one has touched, or with reactions since a revision."""
     entries = log(table, seat, thread, after, MAX_LIMIT)
-    reacted = (seq for seq, then in table.desk.private.reacted.items() if revision is not None and then > revision)
+    reacted = (seq for seq, then in table.meta.private.reacted.items() if revision is not None and then > revision)
     touched = table.entries({*reacted, *(seq for entry in entries for seq in entry.touches)})
     touched = [entry for entry in seen_by(touched, seat) if thread in (None, entry.thread)]
     more = entries[-1].seq if len(entries) == MAX_LIMIT else None
@@ -143,19 +143,19 @@ def changed_since(table: Table, seat: Seat, thread: str | None, after: int, revi
     return Page(_whole_cards(table, seat, [*entries, *touched]), more)
 
 
-def card_of(table: Table, seat: Seat, seq: int) -> Card | None:
+def card_of(table: TableDraft, seat: Seat, seq: int) -> Card | None:
     """The card that holds an entry, if the seat can see it."""
     return next(iter(cards(table, seat, seen_by(table.entries([seq]), seat))), None)
 
 
-def around(table: Table, seat: Seat, thread: str, seq: int) -> list[Card]:
+def around(table: TableDraft, seat: Seat, thread: str, seq: int) -> list[Card]:
     """The cards of a thread just before and after an entry, with its own."""
     its = reading(seat, thread)
     near = read_entries([*table.rows.before(seq + 1, 4, its), *table.rows.after(seq, 4, its)])
     return cards(table, seat, near)
 
 
-def search(table: Table, seat: Seat, thread: str | None, query: str, before: int | None = None) -> list[Entry]:
+def search(table: TableDraft, seat: Seat, thread: str | None, query: str, before: int | None = None) -> list[Entry]:
     """The entries in which what a seat sees holds every word and "quoted phrase" of a query, newest first.
 
     #12 stands for that roll. It stops soon after it has more than `PAGE`.
@@ -176,7 +176,7 @@ def search(table: Table, seat: Seat, thread: str | None, query: str, before: int
     return found
 
 
-def search_cards(table: Table, seat: Seat, thread: str | None, query: str, before: int | None = None) -> Page:
+def search_cards(table: TableDraft, seat: Seat, thread: str | None, query: str, before: int | None = None) -> Page:
     """A page of the cards that `search` finds, newest first."""
     found = search(table, seat, thread, query, before)
     more = found[PAGE - 1].seq if len(found) > PAGE else None
@@ -207,7 +207,7 @@ def _matches(entry: Entry, phrases: list[str], rolls: set[int]) -> bool:
     return _holds(entry.words(), phrases)
 
 
-def lore(table: Table, seat: Seat) -> dict[str, list[tuple[int, Line]]]:
+def lore(table: TableDraft, seat: Seat) -> dict[str, list[tuple[int, Line]]]:
     """The standing lines that have a topic, by topic, each with its entry's number."""
     topics: dict[str, list[tuple[int, Line]]] = {}
     for entry in seen_by(read_entries(table.rows.lore()), seat):
@@ -217,6 +217,6 @@ def lore(table: Table, seat: Seat) -> dict[str, list[tuple[int, Line]]]:
     return topics
 
 
-def chapters(table: Table, seat: Seat) -> list[Entry]:
+def chapters(table: TableDraft, seat: Seat) -> list[Entry]:
     """The entries that open a scene or a session, oldest first."""
     return [entry for entry in seen_by(read_entries(table.rows.chapters()), seat) if entry.chapter_title]

@@ -16,9 +16,9 @@ from tableside.engine.text_edits import read_edit, read_list_base
 from tableside.render import markdown
 from tableside.render.checks import TOO_MANY_LINKS
 from tableside.tables.commands.command import Command, TableForm
-from tableside.tables.meta import Desk
+from tableside.tables.meta import TableMeta
 from tableside.tables.notices import mentions
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep.image_actions import read_image_edit
 from tableside.tables.prep.links import links_in
 from tableside.tables.seats.types import GM, Member
@@ -64,7 +64,7 @@ def post(form: TableForm) -> None:
     if awaited:
         by, name = form.seat.id, entry.voice or entry.by
         reply = AwaitedReply(seq=entry.seq, thread=thread.id, author=by, speaker=name, to=audience, seats=list(awaited))
-        replies.wait_for(form.desk, reply)
+        replies.wait_for(form.meta, reply)
     if thread.kind == "scene" and audience.is_public and not ooc:
         form.seat.last_post = entry.seq
 
@@ -81,7 +81,7 @@ def _read_whisper(form: TableForm, thread: Thread) -> Audience:
 
     # An empty list must not quietly make a whisper public.
     least = int(form.args.get("to") is not None)
-    to = form.picks("to", "Whisper to", form.desk.seated(), least=least, why_not=why_not)
+    to = form.picks("to", "Whisper to", form.meta.seated(), least=least, why_not=why_not)
     return Audience(sorted({form.seat.id, *(seat.id for seat in to)})) if to else EVERYONE
 
 
@@ -91,7 +91,7 @@ def _read_awaited(form: TableForm, readers: Audience) -> list[str]:
             return "A post cannot wait on its own writer."
         return None if readers.includes(seat) else f"{seat.name} could not read this post, so it cannot wait on them."
 
-    return [seat.id for seat in form.picks("awaits", "It waits on", form.desk.seated(), why_not=why_not)]
+    return [seat.id for seat in form.picks("awaits", "It waits on", form.meta.seated(), why_not=why_not)]
 
 
 def _read_reply_to(form: TableForm, thread: Thread, audience: Audience) -> int:
@@ -101,7 +101,7 @@ def _read_reply_to(form: TableForm, thread: Thread, audience: Audience) -> int:
     if seq and not (found and found[0].thread == thread.id):
         form.problem("reply_to", "There is no such post in this thread to reply to.")
     elif found and not (found[1].to | Audience([GM])).covers(audience):
-        names = listed(form.desk.name_of(id) for id in found[1].to.seats if id != form.seat.id) or "yourself"
+        names = listed(form.meta.name_of(id) for id in found[1].to.seats if id != form.seat.id) or "yourself"
         form.problem("reply_to", f"That post was whispered, so a reply can be whispered only to {names}.")
     return seq
 
@@ -111,9 +111,9 @@ def roll(form: TableForm) -> None:
     """Roll anything: 2d6+1, 4dF, 4d6kh3, 2d6 vs 9. No rule acts on the result."""
     expression = form.text("expression", "Dice", most=MAX_LENGTH, suggest=["2d6", "4dF", "d6", "d20", "d%"])
     roller = read_character(form, _read_thread(form))
-    secret = form.secret = form.flag("secret", "Secret", help="Only you and the GM see it.")
+    secret = form.gm_only = form.flag("secret", "Secret", help="Only you and the GM see it.")
     typed = (
-        form.text("faces", "Your own dice", required=form.seat.own_dice, most=MAX_LENGTH) if form.desk.real_dice else ""
+        form.text("faces", "Your own dice", required=form.seat.own_dice, most=MAX_LENGTH) if form.meta.real_dice else ""
     )
     field, faces = "expression", None
     try:
@@ -164,15 +164,15 @@ def _log_amendment(command: Command, entry: Entry, post: Post, what: str) -> Non
     command.say(f"{command.seat.name} {what}.", post.to)
 
 
-def _take_off_the_screen(desk: Desk, entry: Entry, images: Collection[str]) -> None:
+def _take_off_the_screen(meta: TableMeta, entry: Entry, images: Collection[str]) -> None:
     """A picture leaves the shared screen when the post that put it there stops showing it."""
-    if entry.action == "show_on_screen" and desk.on_screen in images:
-        desk.on_screen = ""
+    if entry.action == "show_on_screen" and meta.on_screen in images:
+        meta.on_screen = ""
 
 
-def redraw_quietly(table: Table, entry: Entry) -> None:
+def redraw_quietly(table: TableDraft, entry: Entry) -> None:
     """Have open pages draw an amended entry again, though no new entry tells of the change."""
-    private = table.desk.private
+    private = table.meta.private
     latest = [(seq, revision) for seq, revision in private.reacted.items() if seq != entry.seq]
     private.reacted = dict([*latest, (entry.seq, table.snapshot.row.revision + 1)][-_REACTIONS_REMEMBERED:])
 
@@ -185,7 +185,7 @@ def edit_post(form: TableForm) -> None:
     text = read_edit(form, "text", "Your words", post.text, required=not has_images, most=limits.POST)
     # The sender can put anything in that list, so it counts only for pictures that they may see.
     began = read_list_base(form, "images", post.images)[:MOST_IMAGES]
-    began = [id for id in began if id in post.images or form.sitting.album.words(id) is not None]
+    began = [id for id in began if id in post.images or form.context.album.words(id) is not None]
     images = read_image_edit(form, "images", post.images, began)
     _check_hidden_text(form, text, post.to)
     # Its rolls are made, so they are only compared: their notation may be one that is no longer taken.
@@ -201,7 +201,7 @@ def edit_post(form: TableForm) -> None:
     if (text, images) == (post.text, post.images):
         command.say_unchanged()
         return
-    _take_off_the_screen(form.desk, entry, {*post.images} - {*images})
+    _take_off_the_screen(form.meta, entry, {*post.images} - {*images})
     post.earlier.append(post.text)
     post.text, post.edited, post.mentions = text, True, mentions.mentioned_in(form.table, text, post.totals)
     post.html = markdown.to_html(text, post.totals, post.mentions)
@@ -227,9 +227,9 @@ def hide_post(form: TableForm) -> None:
         command.say_unchanged()
         return
     post.hidden = hidden
-    _take_off_the_screen(form.desk, entry, post.images if hidden else ())
+    _take_off_the_screen(form.meta, entry, post.images if hidden else ())
     post.hidden_by_gm = post.hidden and form.seat.gm
-    form.desk.replies = [one for one in form.desk.replies if one.seq != entry.seq]
+    form.meta.replies = [one for one in form.meta.replies if one.seq != entry.seq]
     _log_amendment(command, entry, post, "hid a post" if post.hidden else "showed a post again")
 
 
@@ -254,15 +254,15 @@ def react(form: TableForm) -> None:
 @action("Stop waiting for a reply", icon="hourglass", page_follows="never")
 def stop_waiting(form: TableForm) -> None:
     """Whoever wrote a post, or the GM, can let the story go on without its replies."""
-    own = {str(one.seq): one for one in replies.standing(form.table) if form.seat.gm or one.author == form.seat.id}
+    own = {str(one.seq): one for one in replies.still_waiting(form.table) if form.seat.gm or one.author == form.seat.id}
     if not own:
         form.refuse("No post of yours waits on anyone.")
 
     def called(seq: str) -> str:
-        return f"{own[seq].speaker}, waiting on {listed(map(form.desk.name_of, own[seq].seats))}"
+        return f"{own[seq].speaker}, waiting on {listed(map(form.meta.name_of, own[seq].seats))}"
 
     reply = own[form.pick("seq", "Post", own, called=called)]
     form.button, form.thread = "Stop waiting", threads.by_id(form.table, reply.thread)
     command = form.done()
-    form.desk.replies = [one for one in form.desk.replies if one.seq != reply.seq]
-    command.say(f"The story goes on without waiting for {listed(map(form.desk.name_of, reply.seats))}.", reply.to)
+    form.meta.replies = [one for one in form.meta.replies if one.seq != reply.seq]
+    command.say(f"The story goes on without waiting for {listed(map(form.meta.name_of, reply.seats))}.", reply.to)

@@ -12,7 +12,7 @@ from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.world import Seat
 from tableside.render.sheets import sheet_facts
 from tableside.tables.history.types import Renamed
-from tableside.tables.persistence.draft import Table, read_entries
+from tableside.tables.persistence.draft import TableDraft, read_entries
 from tableside.tables.story.log import reading
 from tableside.tables.threads import threads
 
@@ -41,38 +41,38 @@ def _key(seat: Seat, thread: str) -> str:
     return f"read {seat.id}" if thread == FIRST_THREAD else f"read {seat.id} {thread}"
 
 
-def _joined(table: Table, seat: Seat) -> int:
-    member = table.desk.member(seat.id)
+def _joined(table: TableDraft, seat: Seat) -> int:
+    member = table.meta.member(seat.id)
     return member.joined if member else 0
 
 
-def _read_to(table: Table, seat: Seat, ids: Iterable[str]) -> dict[str, int]:
+def _read_to(table: TableDraft, seat: Seat, ids: Iterable[str]) -> dict[str, int]:
     """The entry up to which each of some threads is no news to a seat."""
     keys = {id: _key(seat, id) for id in ids}
     stored = table.rows.documents(keys.values()) if keys else {}
     return {id: BOOKMARK.load(stored[key]).seq if key in stored else _joined(table, seat) for id, key in keys.items()}
 
 
-def counts(table: Table, seat: Seat, besides: str = "") -> dict[str, Unread]:
+def counts(table: TableDraft, seat: Seat, besides: str = "") -> dict[str, Unread]:
     """What is new to a seat in the open threads and the last to be finished, by id. Those with nothing are left out."""
     listed = [thread for thread in threads.known_to(table, seat, whole=False) if thread.id != besides]
     marks, found = _read_to(table, seat, (thread.id for thread in listed)), {}
     for thread in listed:
-        mark, mentions = marks[thread.id], table.desk.private.mentions.get(seat.id, ())
+        mark, mentions = marks[thread.id], table.meta.private.mentions.get(seat.id, ())
         is_behind = mark < (thread.finished or table.seq)
         if is_behind and (count := table.rows.count_news(mark, LOOKED_AT, reading(seat, thread.id), seat.id)):
             found[thread.id] = Unread(count, any(one.thread == thread.id and one.seq > mark for one in mentions))
     return found
 
 
-def posts(table: Table, seat: Seat, after: int) -> list[Entry]:
+def posts(table: TableDraft, seat: Seat, after: int) -> list[Entry]:
     """Others' posts since an entry that a seat has not read, thread by thread."""
     marks = _read_to(table, seat, (thread.id for thread in threads.known_to(table, seat, whole=False)))
     bodies = (table.rows.after(max(after, mark), LOOKED_AT, reading(seat, id)) for id, mark in marks.items())
     return [entry for some in bodies for entry in read_entries(some) if _is_post_for(entry, seat)]
 
 
-def among(table: Table, seat: Seat, seqs: Iterable[int]) -> list[Entry]:
+def among(table: TableDraft, seat: Seat, seqs: Iterable[int]) -> list[Entry]:
     """Those of some entries that are others' posts, which a seat can read and has not."""
     found = [entry for entry in table.entries(seqs) if _is_post_for(entry, seat)]
     marks = _read_to(table, seat, {entry.thread for entry in found})
@@ -88,17 +88,17 @@ def is_public(entry: Entry) -> bool:
     return entry.post is not None and (entry.post.to & entry.readers).is_public
 
 
-def _facts(table: Table, seat: Seat, thread: str) -> Iterator[tuple[str, str]]:
-    sitting = table.sitting(seat)
-    world = sitting.world
+def _facts(table: TableDraft, seat: Seat, thread: str) -> Iterator[tuple[str, str]]:
+    context = table.context(seat)
+    world = context.world
     for character in world.everyone():
         is_own = seat.id in (character.seat, world.player_of(character))
-        if is_own and world.scene_of(character) == thread and (sheet := views.sheet_of(sitting, character.id)):
+        if is_own and world.scene_of(character) == thread and (sheet := views.sheet_of(context, character.id)):
             for label, value in sheet_facts(sheet):
                 yield f"{character.name}, {label}", value
 
 
-def bookmark(table: Table, seat: Seat, thread: str, seq: int) -> tuple[str, str] | None:
+def bookmark(table: TableDraft, seat: Seat, thread: str, seq: int) -> tuple[str, str] | None:
     """The key and the body of a document that says that a seat has read a thread up to an entry, or None if it had.
 
     What has changed on its sheets stays news until it has read to the end.
@@ -111,7 +111,7 @@ def bookmark(table: Table, seat: Seat, thread: str, seq: int) -> tuple[str, str]
     return _key(seat, thread), BOOKMARK.dump(Bookmark(seq, facts))
 
 
-def since_last_look(table: Table, seat: Seat, thread: str) -> tuple[int | None, list[str]]:
+def since_last_look(table: TableDraft, seat: Seat, thread: str) -> tuple[int | None, list[str]]:
     """How far a seat has read a thread, and what has changed on its sheets there since.
 
     That is None for the first thread until the seat has first looked, so that a newcomer starts at its end.
@@ -123,7 +123,7 @@ def since_last_look(table: Table, seat: Seat, thread: str) -> tuple[int | None, 
     then, now = mark.facts, dict(_facts(table, seat, thread))
     if not (then and now):
         return mark.seq, []
-    for renamed in (one for one in table.desk.renamed if one.seq > mark.seq):
+    for renamed in (one for one in table.meta.renamed if one.seq > mark.seq):
         then = dict(_renamed(label, value, renamed, now) for label, value in then.items())
     changes = [f"Gone: {label}" for label in then if label not in now]
     for label, value in now.items():

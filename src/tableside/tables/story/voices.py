@@ -8,7 +8,7 @@ from tableside.engine.faces import Face, colour_for
 from tableside.engine.text import fold
 from tableside.engine.world import Character, Seat
 from tableside.tables.commands.command import Command, TableForm
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.story.types import Voice
 from tableside.tables.threads.types import Thread
 
@@ -16,11 +16,11 @@ from tableside.tables.threads.types import Thread
 MAX_VOICES = 200
 
 
-def characters_for(table: Table, seat: Seat, thread: Thread) -> list[Character]:
+def characters_for(table: TableDraft, seat: Seat, thread: Thread) -> list[Character]:
     """The characters that a seat can post and roll as in an open thread, the likeliest first."""
     world = table.state.world
     if thread.kind == "talk" and not seat.gm:
-        return table.sitting(seat).own_characters()
+        return table.context(seat).own_characters()
     with world.in_scene(thread.id if thread.kind == "scene" else world.first_public_scene()):
         near = world.characters if thread.kind == "scene" else world.in_sight()
     mine = [one for one in near if not one.is_hidden and world.plays(seat, one)]
@@ -33,14 +33,14 @@ def usual_thread(form: TableForm) -> str:
     world, seat, given = form.table.state.world, form.seat, form.args.get("character")
     mine = (one for one in world.everyone() if given and not one.is_hidden and world.plays(seat, one))
     named = [world.scene_of(one) for one in mine if given == one.id or fold(str(given)) == fold(one.name)]
-    home = form.table.sitting(seat).home_scene()
+    home = form.table.context(seat).home_scene()
     return home if home in named or not named else named[0]
 
 
 def read_character(form: TableForm, thread: Thread) -> Character | None:
     """Ask which character speaks. In a scene, a player's own is filled in."""
     mine, given = characters_for(form.table, form.seat, thread), form.args.get("character")
-    for one in form.table.sitting(form.seat).own_characters() if given else ():
+    for one in form.table.context(form.seat).own_characters() if given else ():
         if one not in mine and fold(str(given)) in (one.id, fold(one.name)):
             form.refuse(f"{one.name} is not in “{form.title_of(thread)}”. Write there as yourself.", "character")
     is_usual = mine and not form.seat.gm and thread.kind == "scene"
@@ -52,9 +52,9 @@ def read_voice(form: TableForm, character: Character | None) -> str:
     if not form.seat.gm:
         if form.args.get("voice"):
             raise NotYours(f"Only the {form.table.game.gm_title} can speak under any name.", "voice")
-        form.excuse("voice")
+        form.ignore_args("voice")
         return ""
-    name = form.text("voice", "Or as any name", required=False, suggest=[one.name for one in form.desk.voices[:5]])
+    name = form.text("voice", "Or as any name", required=False, suggest=[one.name for one in form.meta.voices[:5]])
     if name and character:
         form.problem("voice", f"Speak as {character.name} or as {name}, not as both.")
     return name
@@ -62,25 +62,25 @@ def read_voice(form: TableForm, character: Character | None) -> str:
 
 def speak_under(command: Command, thread: Thread, name: str) -> None:
     """Give a command's entry a name and its face, and remember both. A character who is there speaks for themselves."""
-    desk = command.table.desk
+    meta = command.table.meta
     for character in characters_for(command.table, command.seat, thread):
         if fold(character.name) == fold(name):
             command.speak_as(character)
             return
-    known = next((one for one in desk.voices if fold(one.name) == fold(name)), None)
+    known = next((one for one in meta.voices if fold(one.name) == fold(name)), None)
     voice = known or Voice(name, Face("user", colour_for(name)))
-    desk.voices = [voice, *(one for one in desk.voices if one is not voice)][:MAX_VOICES]
+    meta.voices = [voice, *(one for one in meta.voices if one is not voice)][:MAX_VOICES]
     command.entry.voice, command.entry.face = voice.name, voice.face
 
 
 @action("A voice’s portrait and colour", group="Story", who="gm", icon="drama", minor=True)
 def voice_likeness(form: TableForm) -> None:
     """Choose the face of a name that you have spoken under, or take it off your list."""
-    voice = form.pick("voice", "Voice", form.desk.voices, none="You have not yet posted under another name.")
+    voice = form.pick("voice", "Voice", form.meta.voices, none="You have not yet posted under another name.")
     if wants_removal(form):
-        form.done().confide(f"{voice.name} is off your list of voices.")
-        form.desk.voices.remove(voice)
+        form.done().say_to_sender(f"{voice.name} is off your list of voices.")
+        form.meta.voices.remove(voice)
         return
     chosen = read_likeness(form, voice.face)
-    form.save().confide(f"{voice.name} has a new look.")
+    form.save().say_to_sender(f"{voice.name} has a new look.")
     voice.face = Face(chosen.emblem or voice.face.emblem, chosen.colour or voice.face.colour, portrait=chosen.portrait)

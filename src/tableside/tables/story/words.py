@@ -7,7 +7,7 @@ from tableside.dice.tree import MAX_DICE
 from tableside.engine import limits
 from tableside.engine.audience import Audience
 from tableside.engine.errors import Refusal
-from tableside.engine.fields import Fields
+from tableside.engine.fields import BaseForm
 from tableside.engine.log import Line, Post
 from tableside.engine.rolls import Mod, Outcome
 from tableside.engine.runner import TABLE
@@ -15,21 +15,21 @@ from tableside.engine.world import Character
 from tableside.render import checks, markdown
 from tableside.tables.commands.command import Command
 from tableside.tables.notices.mentions import mentioned_in
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep.links import links_in
 
 WORDS = "Add your words"
 
 
-def stats_of(table: Table, character: Character | None) -> dict[str, int]:
+def stats_of(table: TableDraft, character: Character | None) -> dict[str, int]:
     """The numbers that `@name` stands for in a character's rolls. With no character, there are none."""
     if character is None:
         return {}
     with table.state.world.in_scene(table.state.world.scene_of(character)):
-        return table.game.stats(table.sitting(TABLE), character)
+        return table.game.stats(table.context(TABLE), character)
 
 
-def read_words(form: Fields, name: str, label: str, *, required: bool, default: str = "") -> str:
+def read_words(form: BaseForm, name: str, label: str, *, required: bool, default: str = "") -> str:
     """Read a field of Markdown that anyone may see, and check the rolls that it holds in double brackets."""
     text = form.text(name, label, default, required=required, most=limits.POST, kind="prose")
     check_public(form, name, text)
@@ -37,13 +37,13 @@ def read_words(form: Fields, name: str, label: str, *, required: bool, default: 
     return text
 
 
-def check_public(form: Fields, name: str, text: str, instead: str = checks.IN_A_POST) -> None:
+def check_public(form: BaseForm, name: str, text: str, instead: str = checks.IN_A_POST) -> None:
     """Note a problem if words that everyone will read are marked as private, in the way of another table or forum."""
     if fault := checks.why_not_public(text, instead):
         form.problem(name, fault)
 
 
-def check_rolls(form: Fields, name: str, text: str, *, is_rolled: bool = True) -> None:
+def check_rolls(form: BaseForm, name: str, text: str, *, is_rolled: bool = True) -> None:
     """Note a problem if what some words hold in double brackets cannot be rolled, or linked to."""
     if fault := checks.fault_in_brackets(text, is_rolled=is_rolled):
         form.problem(name, fault)
@@ -80,13 +80,13 @@ def roll_freely(
         raise Refusal(str(error), field) from None
     outcomes = []
     for rolled in result.rolls:
-        command.table.desk.last_roll += 1
+        command.table.meta.last_roll += 1
         label = rolled.comment or rolled.expression
         added = sum(mod.value for mod in mods)
         rolled.total += added
         if rolled.margin is not None:
             rolled.margin += added
-        outcome = Outcome.of(rolled, command.table.desk.last_roll, label, typed=faces is not None)
+        outcome = Outcome.of(rolled, command.table.meta.last_roll, label, typed=faces is not None)
         outcome.mods = list(mods)
         outcomes.append(outcome)
         command.entry.lines.append(Line(roll=outcome, to=to))

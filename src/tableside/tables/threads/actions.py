@@ -46,12 +46,12 @@ def check_room(form: TableForm) -> None:
 
 def read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]:
     """Ask who leaves their scene, and give them with all who must go along. It warns of what they leave behind."""
-    sitting = form.table.sitting(form.seat)
-    world, titles = sitting.world, {thread.id: form.title_of(thread) for thread in open_scenes(form)}
+    context = form.table.context(form.seat)
+    world, titles = context.world, {thread.id: form.title_of(thread) for thread in open_scenes(form)}
 
     def why_not(character: Character) -> str | None:
         with world.in_scene(world.scene_of(character)):
-            return splitting.why_must_stay(sitting, character)
+            return splitting.why_must_stay(context, character)
 
     def note(character: Character) -> str:
         where = [titles[world.scene_of(character)]] if world.is_split else []
@@ -65,12 +65,12 @@ def read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]
             leaving += (going := form.table.game.scene_rules.with_followers(world, some))
             for warning in form.table.game.scene_rules.warnings_on_leaving(world, going):
                 form.warn(warning)
-            for one in splitting.open_for(sitting, going):
-                form.warn(f"Still to be settled where it began: {runner.question_of(sitting, one).title}")
-            awaited = {seat for one in replies.standing(form.table) if one.thread == scene for seat in one.seats}
+            for one in splitting.open_for(context, going):
+                form.warn(f"Still to be settled where it began: {runner.question_of(context, one).title}")
+            awaited = {seat for one in replies.still_waiting(form.table) if one.thread == scene for seat in one.seats}
             waits = "will no longer wait" if world.is_private else "still waits there"
             for seat in sorted(awaited & {one.seat for one in going}):
-                form.warn(f"A post in “{titles[scene]}” {waits} on {form.desk.name_of(seat)}.")
+                form.warn(f"A post in “{titles[scene]}” {waits} on {form.meta.name_of(seat)}.")
     if followers := [one for one in leaving if one not in chosen]:
         form.note(f"Also going: {listed(one.name for one in followers)}.")
     for reason in filter(None, map(why_not, followers)):
@@ -98,14 +98,14 @@ def open_thread(form: TableForm) -> None:
         cast = read_cast(form, "Who goes there")
         baggage = read_baggage(form, cast)
     else:
-        form.excuse("cast")
+        form.ignore_args("cast")
         cast = form.picks("cast", "For the players of", world.heroes_anywhere()) if is_private else []
-    if is_private and form.desk.private.webhook:
+    if is_private and form.meta.private.webhook:
         form.note("Discord is told nothing of a private thread. Its players hear of it by email or by their feeds.")
     form.button = "Open it"
     command = form.done()
     thread = Thread(id=f"t{command.entry.seq}", kind=kind, title=title, readers=GM_ONLY if is_private else EVERYONE)
-    form.desk.threads.append(thread)
+    form.meta.threads.append(thread)
     command.entry.thread = thread.id
     if kind == "talk":
         command.say(f"“{title}” is open.")
@@ -156,9 +156,9 @@ def join_scenes(form: TableForm) -> None:
     if ending.readers.is_private:
         form.warn(f"All who read “{form.title_of(into)}” will see who and what was there.")
         form.note("Its posts and open questions stay private, and so does the text that was written on sheets there.")
-    with form.sitting.world.in_scene(into.id):
-        other = splitting.other_scene(form.sitting, ending.id)
-        for warning in form.table.game.scene_rules.warnings_on_joining(form.sitting.world, other):
+    with form.context.world.in_scene(into.id):
+        other = splitting.other_scene(form.context, ending.id)
+        for warning in form.table.game.scene_rules.warnings_on_joining(form.context.world, other):
             form.warn(warning)
     form.note(f"“{form.title_of(ending)}” is then closed, and can still be read.")
     form.button = "Join them"
@@ -172,7 +172,7 @@ def join_scenes(form: TableForm) -> None:
         play.world.turn_to(into.id)
         play.say(f"“{ending.title}” joins this scene." if ending.readers.is_public else "Another scene joins this one.")
         splitting.join(play, ending.id)
-        replies.follow_joining(form.desk, ending, into)
+        replies.follow_joining(form.meta, ending, into)
         tell_of_arrival(play, coming)
 
     change_scenes(command, "Join two scenes", change)
@@ -181,17 +181,17 @@ def join_scenes(form: TableForm) -> None:
 @action("Close a thread", group=GROUP, who="gm", rule="Threads", icon="book-check", place="thread")
 def close_thread(form: TableForm) -> None:
     """It can still be read, from the contents."""
-    going_on, sitting = threads.open_to(form.table, form.seat), form.table.sitting(form.seat)
-    thread, world = form.pick_thread(going_on, going_on[-1].id), sitting.world
+    going_on, context = threads.open_to(form.table, form.seat), form.table.context(form.seat)
+    thread, world = form.pick_thread(going_on, going_on[-1].id), context.world
     form.button = "Close it"
     if thread.kind == "talk":
         form.done().say("This thread is closed.")
-        threads.take_up(form.table, thread.id).finished = form.table.seq + 1
+        threads.load_for_update(form.table, thread.id).finished = form.table.seq + 1
         return
     to = _read_next_scene(form, "to", "Its heroes go to", thread)
     with world.in_scene(thread.id):
-        if waiting := sitting.open_here():
-            question = runner.question_of(sitting, waiting[0]).title
+        if waiting := context.open_here():
+            question = runner.question_of(context, waiting[0]).title
             form.refuse(f"“{question}” is still open there. Answer or cancel it first, or join the scenes.", "thread")
         heroes, others = world.heroes(), [one for one in world.characters if not one.hero]
         lasting = [one for one in others if form.table.game.scene_rules.outlasts_scene(world, one)]
@@ -228,7 +228,7 @@ def reopen_thread(form: TableForm) -> None:
     title = read_title(form, thread)
     form.button = "Reopen it"
     command = form.done()
-    thread = threads.take_up(form.table, thread.id)
+    thread = threads.load_for_update(form.table, thread.id)
     threads.rename(form.table, thread, title)
     if thread.kind == "talk":
         thread.finished = 0

@@ -6,7 +6,7 @@ from typing import Any
 from tableside.engine import runner, splitting
 from tableside.engine.play import Play
 from tableside.engine.splitting import tell_of
-from tableside.engine.throws import Thrower
+from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Character
 from tableside.tables.commands.command import Command
 from tableside.tables.history.recording import end_offer, end_offers_of_closed_scenes, record_change, tell
@@ -34,8 +34,8 @@ def move(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, 
         with world.in_scene(scene):
             tell_of(play, some, f"leaves {whither}", f"leave {whither}")
             is_seen = not all(one.is_hidden for one in some)
-            for loss in play.sitting.game.scene_rules.warnings_on_leaving(world, some):
-                play.say(loss, secret=not is_seen)
+            for loss in play.context.game.scene_rules.warnings_on_leaving(world, some):
+                play.say(loss, gm_only=not is_seen)
             splitting.cross(play, some, to.id, baggage)
     with world.in_scene(to.id):
         tell_of_arrival(play, leaving)
@@ -50,13 +50,13 @@ def change_scenes(
     """
     table, entry = command.table, command.entry
     was = table.game.save(table.state) if follows_content else None
-    before, play = table.stored_state, Play(table.sitting(command.seat), Thrower(command.dice, table.desk.last_roll))
-    awaited = replies.standing(table)
+    before, play = table.stored_state, Play(table.context(command.seat), DiceRoller(command.dice, table.meta.last_roll))
+    awaited = replies.still_waiting(table)
     change(play)
     runner.settle(play)
     if follows_content and was == table.game.save(table.state):
         return
-    table.desk.last_roll = play.thrower.last_number
+    table.meta.last_roll = play.dice_roller.last_number
     table.set_state(table.state)
     replies.keep_for_undo(table, entry.seq, awaited)
     for line in entry.lines if follows_content else ():
@@ -69,7 +69,7 @@ def change_scenes(
 
 def begin(play: Play[Any], thread: Thread, cast: Sequence[Character], baggage: list[Any]) -> None:
     """Give a thread a new scene, and bring its cast there."""
-    splitting.add_scene(play.sitting, thread.id, thread.title, is_private=thread.readers.is_private)
+    splitting.add_scene(play.context, thread.id, thread.title, is_private=thread.readers.is_private)
     play.world.turn_to(thread.id)
     play.say(thread.title, heading=True, role="scene")
     move(play, cast, thread, thread.title, baggage)

@@ -8,7 +8,7 @@ from tableside.engine.text import listed
 from tableside.store.queries import Reading
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.history.reruns import state_before
-from tableside.tables.persistence.draft import Table, read_entries, state_key
+from tableside.tables.persistence.draft import TableDraft, read_entries, state_key
 from tableside.tables.threads import threads
 from tableside.tables.threads.types import Thread
 
@@ -24,11 +24,11 @@ def let_read(command: Command, id: str, audience: Audience) -> None:
                 entry.readers |= audience
                 table.amend(entry)
         after = batch[-1].seq
-    for change in table.desk.changes:
+    for change in table.meta.changes:
         if change.thread == id:
             change.readers |= audience
     _share_private_text(table, id, audience)
-    thread = threads.take_up(table, id)
+    thread = threads.load_for_update(table, id)
     thread.revealed = command.entry.seq
     thread.former_titles = {
         seat: old for seat, old in thread.former_titles.items() if not audience.covers(Audience([seat]))
@@ -36,7 +36,7 @@ def let_read(command: Command, id: str, audience: Audience) -> None:
     thread.former |= {seat: command.entry.seq for seat in audience.seats if seat not in thread.readers.seats}
 
 
-def _share_private_text(table: Table, id: str, audience: Audience) -> None:
+def _share_private_text(table: TableDraft, id: str, audience: Audience) -> None:
     """Share what was written on sheets in a thread. The states that undo can bring back are changed too."""
 
     def share(state: AnyState) -> bool:
@@ -46,7 +46,7 @@ def _share_private_text(table: Table, id: str, audience: Audience) -> None:
 
     if share(table.state):
         table.set_state(table.state)
-    for seq in table.desk.kept_states():
+    for seq in table.meta.kept_states():
         if share(state := state_before(table, seq)):
             table.set_document(state_key(seq), table.game.save(state))
 
@@ -82,12 +82,12 @@ def open_to_all(form: TableForm) -> None:
 )
 def share_thread(form: TableForm) -> None:
     """Whoever comes late reads it from then on, unless you show them its earlier posts."""
-    thread, players = _read_private(form), form.desk.seated()[1:]
+    thread, players = _read_private(form), form.meta.seated()[1:]
     guests = [one for one in players if one.id in thread.guests]
     if not thread.finished:
         label = "Who reads it" if thread.kind == "talk" else "Guests, who read it with no character there"
         if thread.kind == "scene":
-            form.note(f"Reading now: {listed(map(form.desk.name_of, thread.readers.seats)) or 'only you'}.")
+            form.note(f"Reading now: {listed(map(form.meta.name_of, thread.readers.seats)) or 'only you'}.")
         guests = form.picks("guests", label, players, default=guests)
     given_past = form.picks("earlier", "Show its earlier posts to", players)
     command = form.save()
@@ -97,7 +97,7 @@ def share_thread(form: TableForm) -> None:
             threads.set_readers(form.table, thread, set(ids))
         else:
             form.table.set_state(form.table.state)
-        names = listed([*map(form.desk.name_of, thread.readers.seats), f"the {form.table.game.gm_title}"])
+        names = listed([*map(form.meta.name_of, thread.readers.seats), f"the {form.table.game.gm_title}"])
         command.say(f"This thread is now read by {names}.")
     if given_past:
         let_read(command, thread.id, Audience(one.id for one in given_past))

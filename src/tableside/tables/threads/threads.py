@@ -10,12 +10,12 @@ from tableside.engine.scenes import by_age
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold, nearest, quoted
 from tableside.engine.world import Character, Seat
-from tableside.tables.meta import Desk
+from tableside.tables.meta import TableMeta
 from tableside.tables.seats.types import GM
 from tableside.tables.threads.types import Thread
 
 if TYPE_CHECKING:
-    from tableside.tables.persistence.draft import Table
+    from tableside.tables.persistence.draft import TableDraft
 
 THREAD = JsonFormat("table", Thread, [only_new_fields])
 MAX_OPEN = 30
@@ -30,9 +30,9 @@ def document_key(id: str) -> str:
     return _PREFIX + id
 
 
-def by_id(table: "Table", id: str) -> Thread:
-    """The thread with an id. Raises `KeyError`. To change one that may be finished, first `take_up` the thread."""
-    for thread in table.desk.threads:
+def by_id(table: "TableDraft", id: str) -> Thread:
+    """Return the thread with an id. Raises `KeyError`. To change a finished one, use `load_for_update` instead."""
+    for thread in table.meta.threads:
         if thread.id == id:
             return thread
     if (stored := table.document(document_key(id))) is None:
@@ -40,9 +40,9 @@ def by_id(table: "Table", id: str) -> Thread:
     return THREAD.load(stored)
 
 
-def put_away(table: "Table") -> list[Thread]:
+def put_away(table: "TableDraft") -> list[Thread]:
     """The finished threads that are not on the desk."""
-    on_desk = {thread.id for thread in table.desk.threads}
+    on_desk = {thread.id for thread in table.meta.threads}
     stored = map(THREAD.load, table.documents_from(_PREFIX).values())
     return [thread for thread in stored if thread.id not in on_desk]
 
@@ -57,49 +57,49 @@ def is_open_to(thread: Thread, seat: Seat) -> bool:
     return not thread.finished and thread.readers.includes(seat)
 
 
-def known_to(table: "Table", seat: Seat, *, whole: bool) -> list[Thread]:
+def known_to(table: "TableDraft", seat: Seat, *, whole: bool) -> list[Thread]:
     """The threads that a seat can read: open scenes, then talk, then the rest. Unless `whole`, only the desk's."""
-    every = [*table.desk.threads, *(put_away(table) if whole else ())]
+    every = [*table.meta.threads, *(put_away(table) if whole else ())]
     known = [thread for thread in every if is_known_to(thread, seat)]
     return sorted(known, key=lambda one: (not is_open_to(one, seat), one.kind != "scene", by_age(one.id)))
 
 
-def open_to(table: "Table", seat: Seat) -> list[Thread]:
+def open_to(table: "TableDraft", seat: Seat) -> list[Thread]:
     """The threads that go on, and that a seat reads."""
     return [thread for thread in known_to(table, seat, whole=False) if is_open_to(thread, seat)]
 
 
-def first_public(desk: Desk) -> str:
+def first_public(meta: TableMeta) -> str:
     """The id of the oldest scene that is open to all. There always is one."""
-    public = (one.id for one in desk.threads if one.kind == "scene" and one.readers.is_public and not one.finished)
+    public = (one.id for one in meta.threads if one.kind == "scene" and one.readers.is_public and not one.finished)
     return min(public, key=by_age)
 
 
-def title_of(table: "Table", thread: Thread) -> str:
+def title_of(table: "TableDraft", thread: Thread) -> str:
     """What a thread is called."""
     return thread.title or _scene_title(table, thread) or UNTITLED
 
 
-def title_for(table: "Table", thread: Thread, seat: Seat) -> str:
+def title_for(table: "TableDraft", thread: Thread, seat: Seat) -> str:
     """What a seat knows a thread as. Whoever has left a private thread keeps the title that it had then."""
     return thread.former_titles.get(seat.id) or title_of(table, thread)
 
 
-def rename(table: "Table", thread: Thread, title: str) -> None:
+def rename(table: "TableDraft", thread: Thread, title: str) -> None:
     """Give a thread a new title, which only its present readers learn."""
     if title != (old := title_of(table, thread)):
         thread.former_titles = dict.fromkeys(thread.former, old) | thread.former_titles
         thread.title = title
 
 
-def _scene_title(table: "Table", thread: Thread) -> str:
+def _scene_title(table: "TableDraft", thread: Thread) -> str:
     if thread.kind != "scene" or thread.finished:
         return ""
     with table.state.world.in_scene(thread.id):
         return str(table.state.world.scene_name())
 
 
-def find(table: "Table", seat: Seat, given: object) -> Thread:
+def find(table: "TableDraft", seat: Seat, given: object) -> Thread:
     """The thread that an id or a title names, an open one first. Raises `Refusal`, alike if it is private to others."""
     typed = str(given)
     at_hand = known_to(table, seat, whole=False)
@@ -119,20 +119,20 @@ def find(table: "Table", seat: Seat, given: object) -> Thread:
     return found[0]
 
 
-def _titled(table: "Table", seat: Seat, among: list[Thread], typed: str) -> list[Thread]:
+def _titled(table: "TableDraft", seat: Seat, among: list[Thread], typed: str) -> list[Thread]:
     def titles(thread: Thread) -> list[str]:
         return [title_for(table, thread, seat), *([] if thread.title else [UNTITLED])]
 
     return [one for one in among if fold(typed) in map(fold, titles(one))]
 
 
-def _stored(table: "Table", seat: Seat, typed: str) -> list[Thread]:
+def _stored(table: "TableDraft", seat: Seat, typed: str) -> list[Thread]:
     stored = table.document(document_key(typed)) if typed.isascii() and typed.isalnum() else None
     thread = THREAD.load(stored) if stored else None
     return [thread] if thread and is_known_to(thread, seat) else []
 
 
-def find_open(table: "Table", seat: Seat, given: object) -> Thread:
+def find_open(table: "TableDraft", seat: Seat, given: object) -> Thread:
     """Like `find`, for a thread in which the seat can still post."""
     thread = find(table, seat, given)
     if not thread.readers.includes(seat):
@@ -143,7 +143,7 @@ def find_open(table: "Table", seat: Seat, given: object) -> Thread:
     return thread
 
 
-def readers_now(table: "Table", id: str) -> Audience:
+def readers_now(table: "TableDraft", id: str) -> Audience:
     """Who reads what this command tells a thread. That includes whoever it has just taken out."""
     thread = by_id(table, id)
     if thread.readers.is_public:
@@ -157,7 +157,7 @@ def players_of(cast: Iterable[Character]) -> set[str]:
     return {seat for one in cast for seat in (one.seat, one.stand_in) if seat}
 
 
-def set_readers(table: "Table", thread: Thread, seats: set[str]) -> None:
+def set_readers(table: "TableDraft", thread: Thread, seats: set[str]) -> None:
     """Make some seats a private thread's readers. The others keep what they have read."""
     seats = seats - {GM}
     gone = dict.fromkeys((seat for seat in thread.readers.seats if seat not in seats), table.seq + 1)
@@ -166,30 +166,30 @@ def set_readers(table: "Table", thread: Thread, seats: set[str]) -> None:
     thread.readers = Audience(sorted(seats))
 
 
-def take_up(table: "Table", id: str) -> Thread:
+def load_for_update(table: "TableDraft", id: str) -> Thread:
     """A thread, put last on the desk so that changes to it are stored. The longest finished make room."""
-    desk, thread = table.desk, by_id(table, id)
-    if thread not in desk.threads:
+    meta, thread = table.meta, by_id(table, id)
+    if thread not in meta.threads:
         table.set_document(document_key(id), None)
-    others = [one for one in desk.threads if one is not thread]
+    others = [one for one in meta.threads if one is not thread]
     # A private thread never takes a public one's place, which the players outside it would notice.
     alike = [one for one in others if one.finished and (one.readers.is_public) == (thread.readers.is_public)]
     for old in alike[: 1 - KEPT_FINISHED]:
         others.remove(old)
         table.set_document(document_key(old.id), THREAD.dump(old))
-    desk.threads = [*others, thread]
+    meta.threads = [*others, thread]
     return thread
 
 
-def follow_state(table: "Table", state: AnyState) -> None:
+def follow_state(table: "TableDraft", state: AnyState) -> None:
     """Make the scene threads agree with a state, which may be an earlier one, and put that in the order for storing."""
     world = state.world
     ids = world.scene_ids()
-    for id in [one.id for one in table.desk.threads if one.kind == "scene" and not (one.finished or one.id in ids)]:
-        take_up(table, id).finished = table.seq + 1
+    for id in [one.id for one in table.meta.threads if one.kind == "scene" and not (one.finished or one.id in ids)]:
+        load_for_update(table, id).finished = table.seq + 1
     for id in reversed(ids):
         if (thread := by_id(table, id)).finished:
-            thread = take_up(table, id)
+            thread = load_for_update(table, id)
             thread.finished = 0
         world.turn_to(id)
         world.is_private = thread.readers.is_private

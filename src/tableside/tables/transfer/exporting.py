@@ -11,7 +11,7 @@ from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.log import ENTRY
 from tableside.store.queries import Reading
 from tableside.tables.packs import pack_history
-from tableside.tables.persistence.draft import Table, read_entries, state_key
+from tableside.tables.persistence.draft import TableDraft, read_entries, state_key
 from tableside.tables.prep import pages, scenes
 from tableside.tables.threads import threads
 from tableside.tables.transfer.packing import LONGEST_PLAIN, Packer
@@ -42,7 +42,7 @@ Progress = Callable[[int, int], None]
 """Told how many of how many are done."""
 
 
-def export(table: Table, file: IO[bytes], progress: Progress = lambda done, total: None) -> None:
+def export(table: TableDraft, file: IO[bytes], progress: Progress = lambda done, total: None) -> None:
     """Write a table to a file. Open it with `Storage.read_whole`, or play could change it midway."""
     packer = Packer()
     with gzip.GzipFile(filename="", fileobj=file, mode="wb", compresslevel=6, mtime=0) as output:
@@ -53,20 +53,20 @@ def export(table: Table, file: IO[bytes], progress: Progress = lambda done, tota
             output.write(line + b"\n")
 
 
-def _records(table: Table, progress: Progress) -> Iterator[Record]:
-    desk = to_plain(table.desk)
-    del desk["private"]
+def _records(table: TableDraft, progress: Progress) -> Iterator[Record]:
+    meta = to_plain(table.meta)
+    del meta["private"]
     finished = sorted(threads.put_away(table), key=lambda thread: thread.finished)
     wiki, prepared = sorted(pages.everything(table), key=lambda page: page.id), scenes.everything(table)
     images = table.rows.all_images()
     earlier_packs = pack_history.versions(table)
     counts = len(finished), len(wiki), len(prepared), len(images), len(earlier_packs)
-    yield Heading(EXPORT.version, table.game.id, table.seq, desk, Raw(table.stored_state), *counts)
-    for pack in table.desk.packs:
+    yield Heading(EXPORT.version, table.game.id, table.seq, meta, Raw(table.stored_state), *counts)
+    for pack in table.meta.packs:
         yield PackRecord(table.pack_text(pack.digest))
     for version in earlier_packs:
         yield EarlierPackRecord(version, table.pack_text(version.id))
-    for seq in table.desk.kept_states():
+    for seq in table.meta.kept_states():
         yield EarlierState(seq, Raw(table.document(state_key(seq)) or ""))
     for thread in finished:
         yield ThreadRecord(Raw(threads.THREAD.dump(thread)))

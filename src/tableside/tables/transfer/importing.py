@@ -21,8 +21,8 @@ from tableside.games import registry
 from tableside.render import markdown
 from tableside.store.queries import EntryRow, TableRow
 from tableside.store.writer import Changes
-from tableside.tables.creation import Founded, id_for, seat_gm
-from tableside.tables.meta import DESK, Desk, Private
+from tableside.tables.creation import CreatedTable, id_for, seat_gm
+from tableside.tables.meta import TABLE_META, Private, TableMeta
 from tableside.tables.packs.pack_history import HISTORY, HISTORY_KEY, History
 from tableside.tables.packs.table_packs import MAX_PACKS
 from tableside.tables.persistence.draft import entry_row, pack_key, state_key
@@ -59,7 +59,7 @@ _NEWER = "That table was exported by a newer release of Tableside. Upgrade to im
 
 def import_table(
     storage: Storage, file: IO[bytes], token: str, image_quota: int, is_limited: bool, progress: Progress
-) -> Founded:
+) -> CreatedTable:
     """Store an exported table under a new id. Its seats are all there, but only the GM's has a link, which is `token`.
 
     Raises `Refusal`, and stores nothing, if the file is damaged, too large or from a newer release.
@@ -84,10 +84,10 @@ def import_table(
         _try_out(storage, row, kept.documents, history)
         table = storage.draft(row)
         table.changes.documents.update(kept.documents)
-        founded = seat_gm(table, token)
+        created = seat_gm(table, token)
         spool.seek(0)
         storage.write_in_parts(table, chain(_parts(row.id, kept, history, spool), images.parts(row.id)))
-        return founded
+        return created
 
 
 def _parts(id: str, kept: Changes, history: DocumentSpool, spool: IO[bytes]) -> Iterator[Changes]:
@@ -115,36 +115,36 @@ def _try_out(storage: Storage, row: TableRow, documents: dict[str, str | None], 
         # past the limit once it is upgraded, and its GM must still be let in, to make room.
         with past_limits():
             table.set_state(table.state)
-        try_out(table.sitting(table.desk.members[0]))
+        try_out(table.context(table.meta.members[0]))
         # The whole sheets have now been drawn once. Each seat's own copy would be much the same, and as slow.
         is_small = len(row.state) < LARGE_STATE
-        for member in table.desk.seated() if is_small else table.desk.seated()[:2]:
+        for member in table.meta.seated() if is_small else table.meta.seated()[:2]:
             view(table, member, None, with_actions=is_small, whole=is_small)
-    for seq in table.desk.kept_states():
+    for seq in table.meta.kept_states():
         if len(stored := history.get(state_key(seq))) < LARGE_STATE:
             verdict = f"That file is damaged: the game before entry {seq} does not hold together"
             check_earlier_state(table, stored, verdict)
 
 
-def _fault_in_threads(desk: Desk, finished: list[Thread], state: AnyState, entries: int) -> str | None:
+def _fault_in_threads(meta: TableMeta, finished: list[Thread], state: AnyState, entries: int) -> str | None:
     """What does not agree between a table's threads and its present state; or None."""
-    every = {thread.id: thread for thread in [*desk.threads, *finished]}
-    if len(every) < len(desk.threads) + len(finished) or not all(thread.finished for thread in finished):
+    every = {thread.id: thread for thread in [*meta.threads, *finished]}
+    if len(every) < len(meta.threads) + len(finished) or not all(thread.finished for thread in finished):
         return "a thread is there twice, or out of place"
     if (
         any(int(id[1:]) > entries for id in every)
-        or sum(not one.finished for one in desk.threads) > 2 * threads.MAX_OPEN
+        or sum(not one.finished for one in meta.threads) > 2 * threads.MAX_OPEN
     ):
         return "it has more threads than it could have opened"
     scenes = {id for id, thread in every.items() if thread.kind == "scene"}
-    if not scenes.issuperset(thread for thread, _ in desk.all_replays()):
+    if not scenes.issuperset(thread for thread, _ in meta.reroll_windows()):
         return "a scene has no thread"
-    if not all(change.thread in every for change in desk.changes):
+    if not all(change.thread in every for change in meta.changes):
         return "a change was made in a thread that is not there"
     if fault := fault_in_state(state, every.values()):
         return fault
     going_on = {id: every[id].readers.is_private for id in scenes if not every[id].finished}
-    is_undone = any(thread.undone and not thread.finished for thread in desk.threads)
+    is_undone = any(thread.undone and not thread.finished for thread in meta.threads)
     if is_undone or going_on != {world.thread_id: world.is_private for world in [state.world, *state.elsewhere]}:
         return "its threads and its scenes do not agree"
     return None
@@ -165,24 +165,24 @@ class _Reader(RecordReader):
         """
         heading = self.heading()
         game = registry.game(heading.game)
-        desk, state = self._desk(heading), game.load(bytes(heading.state))
+        meta, state = self._meta(heading), game.load(bytes(heading.state))
         # An upgrade can make a state longer, so one that only fitted as it was is stored as it was.
         stored = game.state_format.round_trip(state)[0]
         stored = stored if len(stored.encode()) <= limits.STATE_BYTES else bytes(heading.state).decode()
         if len(stored.encode()) > limits.STATE_BYTES:
             raise self.damaged("its sheets and notes are past the limit of 2 MB.")
         documents = kept.documents
-        self._packs(heading, desk, kept, history)
-        for seq in desk.kept_states():
+        self._packs(heading, meta, kept, history)
+        for seq in meta.kept_states():
             earlier = self.next(EarlierState)
             if earlier.seq != seq or not 0 < seq <= heading.entries:
                 raise self.damaged("an earlier state is out of place.")
             history.put(state_key(seq), bytes(earlier.state).decode())
         finished = [threads.THREAD.load(bytes(self.next(ThreadRecord).thread)) for _ in range(heading.threads)]
         documents |= {threads.document_key(thread.id): threads.THREAD.dump(thread) for thread in finished}
-        if fault := _fault_in_threads(desk, finished, state, heading.entries):
+        if fault := _fault_in_threads(meta, finished, state, heading.entries):
             raise Refusal(f"That file is damaged: {fault}.")
-        seats, known = {member.id for member in desk.members}, {one.id for one in [*desk.threads, *finished]}
+        seats, known = {member.id for member in meta.members}, {one.id for one in [*meta.threads, *finished]}
         read_pages(self, heading, seats, kept, history)
         read_scenes(self, heading, kept)
         images.fill(self, heading, seats)
@@ -193,10 +193,10 @@ class _Reader(RecordReader):
                 progress(seq, heading.entries)
         self.next(End)
         self.finish()
-        return TableRow(id, game.id, heading.entries, None, DESK.dump(desk), stored, revision=1)
+        return TableRow(id, game.id, heading.entries, None, TABLE_META.dump(meta), stored, revision=1)
 
-    def _packs(self, heading: Heading, desk: Desk, kept: Changes, history: DocumentSpool) -> None:
-        for pack in desk.packs:
+    def _packs(self, heading: Heading, meta: TableMeta, kept: Changes, history: DocumentSpool) -> None:
+        for pack in meta.packs:
             text = self.next(PackRecord).text
             pack.digest = hashed(text)
             kept.documents[pack_key(pack.digest)] = text
@@ -209,23 +209,23 @@ class _Reader(RecordReader):
         if versions:
             kept.documents[HISTORY_KEY] = HISTORY.dump(History(versions))
 
-    def _desk(self, heading: Heading) -> Desk:
-        desk = DESK.load(msgspec.json.encode(heading.desk))
-        desk.private, desk.imported_at = Private(), self.now
+    def _meta(self, heading: Heading) -> TableMeta:
+        meta = TABLE_META.load(msgspec.json.encode(heading.desk))
+        meta.private, meta.imported_at = Private(), self.now
         # How far each had read stays behind, and a whole campaign is not news.
-        for member in desk.members:
+        for member in meta.members:
             member.joined = heading.entries
         # No player has a link yet, so no deadline may run until the GM resumes.
-        if desk.pace.kind != "none":
-            desk.pace.paused_at = desk.pace.paused_at or self.now
-            for wait in desk.waits.values():
+        if meta.pace.kind != "none":
+            meta.pace.paused_at = meta.pace.paused_at or self.now
+            for wait in meta.waits.values():
                 wait.due = None
-        expected = [(f"s{number}", number == 1) for number in range(1, len(desk.members) + 1)]
-        if [(member.id, member.gm) for member in desk.members] != expected or not expected or desk.members[0].left:
+        expected = [(f"s{number}", number == 1) for number in range(1, len(meta.members) + 1)]
+        if [(member.id, member.gm) for member in meta.members] != expected or not expected or meta.members[0].left:
             raise self.damaged("its seats are not in order.")
-        if len(desk.seated()) > MAX_SEATS or len(desk.packs) > MAX_PACKS or heading.entries < 1:
+        if len(meta.seated()) > MAX_SEATS or len(meta.packs) > MAX_PACKS or heading.entries < 1:
             raise self.damaged("it has too many seats or packs, or no log.")
-        return desk
+        return meta
 
     def _entry(self, seq: int, seats: set[str], thread_ids: set[str]) -> Entry:
         entry = ENTRY.load(bytes(self.next(EntryRecord).entry))

@@ -12,7 +12,7 @@ from tableside.content.decoding import plain_cause
 from tableside.engine.errors import Refusal
 from tableside.engine.steps import AnyState
 from tableside.engine.trying_out import on_trial, try_out
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads
 from tableside.tables.threads.types import Thread
 
@@ -35,20 +35,20 @@ def fault_in_state(state: AnyState, known: Iterable[Thread]) -> str | None:
     return None
 
 
-def check_earlier_state(table: Table, stored: str, verdict: str) -> None:
+def check_earlier_state(table: TableDraft, stored: str, verdict: str) -> None:
     """Raise a `Refusal` that starts with `verdict` unless the GM could go back to a state and play on."""
     try:
         state = table.game.load(stored)
     except (msgspec.MsgspecError, RecursionError) as error:
         raise Refusal(f"{verdict}: {plain_cause(error)}") from None
-    if fault := fault_in_state(state, [*table.desk.threads, *threads.put_away(table)]):
+    if fault := fault_in_state(state, [*table.meta.threads, *threads.put_away(table)]):
         raise Refusal(f"{verdict}: {fault}.")
     with on_trial(verdict):
-        try_out(table.sitting(table.desk.members[0], state))
+        try_out(table.context(table.meta.members[0], state))
 
 
-def check_if_put_off(table: Table, seq: int, stored: str) -> None:
+def check_if_put_off(table: TableDraft, seq: int, stored: str) -> None:
     """Before going back to the state from before an entry, check it if it was imported and was too large to check."""
     # An import counts everyone as having sat down at its last entry. Otherwise the GM sat down before the first.
-    if seq <= table.desk.members[0].joined and len(stored) >= LARGE_STATE:
+    if seq <= table.meta.members[0].joined and len(stored) >= LARGE_STATE:
         check_earlier_state(table, stored, "The imported file is damaged, and the game before that change is lost")

@@ -7,7 +7,7 @@ from tableside.engine.fields import Args, Choice, Field
 from tableside.engine.log import ANSWER
 from tableside.engine.world import Seat
 from tableside.tables.commands import dispatch
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 
 MOST_ANSWERS = 7
 # The fields that can go with any answer.
@@ -38,7 +38,7 @@ def _is_whole(chosen: Preview, shown: Preview) -> bool:
     return not _faults(chosen) and {one.name for one in chosen.fields} <= {one.name for one in shown.fields}
 
 
-def answers(table: Table, seat: Seat, args: Args, form: Preview) -> list[Answer]:
+def answers(table: TableDraft, seat: Seat, args: Args, form: Preview) -> list[Answer]:
     """Each allowed answer to the question that `form` previews, or none if it is more than one choice.
 
     There are none, too, once `args` hold a choice: its further fields are then being filled in.

@@ -10,17 +10,17 @@ from tableside.engine import runner, views
 from tableside.engine.actions import Preview
 from tableside.engine.faces import Face
 from tableside.engine.log import ANSWER
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.sheets import Offer, Panel, Sheet, offer
-from tableside.engine.views import Listed
+from tableside.engine.views import ActionListing
 from tableside.engine.world import Scene, Seat
 from tableside.tables.commands import dispatch
 from tableside.tables.commands.rules_handlers import rules_handlers
 from tableside.tables.history.rerolls import rerollable
 from tableside.tables.history.undo import latest_change, why_no_undo
-from tableside.tables.meta import Desk
-from tableside.tables.persistence.draft import Table, moment
+from tableside.tables.meta import TableMeta
+from tableside.tables.persistence.draft import TableDraft, moment
 from tableside.tables.threads import threads
 from tableside.tables.threads.types import Thread, ThreadKind
 from tableside.tables.waiting.deadlines import pace_in_words
@@ -59,7 +59,7 @@ class ThreadView(Struct, kw_only=True):
     readers: list[str]
 
     @classmethod
-    def of(cls, table: Table, seat: Seat, thread: Thread) -> "ThreadView":
+    def of(cls, table: TableDraft, seat: Seat, thread: Thread) -> "ThreadView":
         """What a seat may know of a thread that it can read."""
         return cls(
             id=thread.id,
@@ -117,7 +117,7 @@ class View(Struct, kw_only=True):
     sheets: list[Sheet]
     panels: list[Panel]
     suggestions: list[Offer]
-    actions: list[Listed]
+    actions: list[ActionListing]
     questions: list[Question]
     waiting: list[Waiting]
     # The numbers of the rolls that this seat can have made again.
@@ -138,16 +138,16 @@ class View(Struct, kw_only=True):
     on_screen: str = ""
 
 
-def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
+def waiting_for(table: TableDraft, seat: Seat) -> list[Waiting]:
     """The questions, turns and replies that a seat may know the table is waiting on."""
-    sitting = table.sitting(seat)
-    shown, own_posts = [], [one.seq for one in table.desk.replies if seat.gm or one.author == seat.id]
-    for one in [] if table.desk.archived else awaited(table):
+    context = table.context(seat)
+    shown, own_posts = [], [one.seq for one in table.meta.replies if seat.gm or one.author == seat.id]
+    for one in [] if table.meta.archived else awaited(table):
         if one.audience.includes(seat):
-            wait = table.desk.waits.get(one.key)
-            due = moment(wait.deadline) if wait and wait.deadline and table.desk.pace.paused_at is None else None
+            wait = table.meta.waits.get(one.key)
+            due = moment(wait.deadline) if wait and wait.deadline and table.meta.pace.paused_at is None else None
             known = filter(None, map(table.state.world.find, one.characters))
-            characters = [character.id for character in known if sitting.may_know(character)]
+            characters = [character.id for character in known if context.may_know(character)]
             since = moment(wait.since if wait else table.now)
             shown.append(
                 Waiting(
@@ -163,20 +163,20 @@ def waiting_for(table: Table, seat: Seat) -> list[Waiting]:
                     can_stop=one.post in own_posts,
                 )
             )
-    return sitting.reveal(shown)
+    return context.reveal(shown)
 
 
-def scene_for(table: Table, seat: Seat, thread: str | None, *, to_act: bool = False) -> str:
+def scene_for(table: TableDraft, seat: Seat, thread: str | None, *, to_act: bool = False) -> str:
     """The scene to go with a thread: itself, if it is one that the seat reads (and can act in), or else its own."""
-    sitting = table.sitting(seat)
-    if thread is not None and thread in sitting.readable_scenes():
-        with sitting.world.in_scene(thread):
-            if not (to_act and sitting.is_onlooker()):
+    context = table.context(seat)
+    if thread is not None and thread in context.readable_scenes():
+        with context.world.in_scene(thread):
+            if not (to_act and context.is_onlooker()):
                 return thread
-    return sitting.home_scene()
+    return context.home_scene()
 
 
-def view(table: Table, seat: Seat, thread: str | None, *, with_actions: bool, whole: bool) -> View:
+def view(table: TableDraft, seat: Seat, thread: str | None, *, with_actions: bool, whole: bool) -> View:
     """A seat's view, from a thread or from its own scene.
 
     Most of its cost is optional: the list of all actions, and unless it is `whole`, the inside of each sheet and the
@@ -187,88 +187,88 @@ def view(table: Table, seat: Seat, thread: str | None, *, with_actions: bool, wh
         return _view(table, seat, with_actions, whole)
 
 
-def _view(table: Table, seat: Seat, with_actions: bool, whole: bool) -> View:
-    desk, sitting = table.desk, table.sitting(seat)
-    world, seats = sitting.world, [SeatView.of(member) for member in desk.seated()]
+def _view(table: TableDraft, seat: Seat, with_actions: bool, whole: bool) -> View:
+    meta, context = table.meta, table.context(seat)
+    world, seats = context.world, [SeatView.of(member) for member in meta.seated()]
     waiting = waiting_for(table, seat)
-    can_play = bool(seat.id) and not desk.archived
+    can_play = bool(seat.id) and not meta.archived
     questions = _questions(table, seat, waiting) if can_play else []
     with world.in_scene(scene_for(table, seat, world.thread_id, to_act=True)):
         actions = dispatch.listed_actions(table, seat) if with_actions else []
     rerolls = rerollable(table, seat) if can_play else {}
-    own = {one.id for one in sitting.own_characters()} if rerolls else set()
+    own = {one.id for one in context.own_characters()} if rerolls else set()
     undo = None
     if can_play and (change := latest_change(table, seat)) and not why_no_undo(table, seat):
         undo = offer(f"Undo “{change.title}”", "undo", seq=change.seq)
     shown = View(
         id=table.id,
-        name=desk.name,
+        name=meta.name,
         game=table.game.id,
         seq=table.seq,
         seat=SeatView.of(seat),
         seats=seats,
-        scene=sitting.world.scene,
-        session=sitting.world.session,
-        pace=pace_in_words(desk.pace),
-        paused=desk.pace.paused_at is not None,
-        archived=desk.archived,
-        sheets=views.sheets(sitting, whole=whole),
-        panels=views.panels(sitting),
-        suggestions=_suggestions(table, sitting, actions) if can_play else [],
+        scene=context.world.scene,
+        session=context.world.session,
+        pace=pace_in_words(meta.pace),
+        paused=meta.pace.paused_at is not None,
+        archived=meta.archived,
+        sheets=views.sheets(context, whole=whole),
+        panels=views.panels(context),
+        suggestions=_suggestions(table, context, actions) if can_play else [],
         actions=actions,
         questions=questions,
         waiting=waiting,
         rerolls=list(rerolls),
         own_rerolls=[number for number, one in rerolls.items() if one.throw.about in own],
         undo=undo,
-        failures=_failures(desk, seat),
+        failures=_failures(meta, seat),
         threads=[ThreadView.of(table, seat, one) for one in threads.known_to(table, seat, whole=whole)],
         thread=world.thread_id,
-        home=sitting.home_scene(),
-        on_screen=desk.on_screen,
+        home=context.home_scene(),
+        on_screen=meta.on_screen,
     )
     if seat.gm:
-        shown.invite, shown.spectator_token = desk.private.invite, desk.private.spectator
+        shown.invite, shown.spectator_token = meta.private.invite, meta.private.spectator
     return shown
 
 
-def _suggestions(table: Table, sitting: Sitting[Any], actions: list[Listed]) -> list[Offer]:
+def _suggestions(table: TableDraft, context: SeatContext[Any], actions: list[ActionListing]) -> list[Offer]:
     """The first few of the game's suggestions that can be taken now."""
-    if sitting.is_onlooker():
+    if context.is_onlooker():
         return []
-    known, game = {action.id: action for action in actions}, sitting.game
+    known, game = {action.id: action for action in actions}, context.game
     available = (
         one
-        for one in views.offers_for(sitting, game.suggestions(sitting))
-        if not (known.get(one.action) or rules_handlers(table)[one.action].listed(table, sitting)).why_not
+        for one in views.offers_for(context, game.suggestions(context))
+        if not (known.get(one.action) or rules_handlers(table)[one.action].listed(table, context)).why_not
     )
     return list(islice(available, MOST_SUGGESTIONS))
 
 
-def _failures(desk: Desk, seat: Seat) -> list[str]:
+def _failures(meta: TableMeta, seat: Seat) -> list[str]:
     found = []
-    for id, reason in desk.private.failures.items():
+    for id, reason in meta.private.failures.items():
         if id and id == seat.id:
             found.append(f"Email to you: {reason}")
         elif seat.gm:
-            found.append(f"Email to {desk.name_of(id)}: {reason}" if id else f"Discord: {reason}")
+            found.append(f"Email to {meta.name_of(id)}: {reason}" if id else f"Discord: {reason}")
     return found
 
 
-def _questions(table: Table, seat: Seat, waiting: list[Waiting]) -> list[Question]:
-    sitting = table.sitting(seat)
+def _questions(table: TableDraft, seat: Seat, waiting: list[Waiting]) -> list[Question]:
+    context = table.context(seat)
     awaits = {one.id: one.seats for one in waiting}
-    own = table.desk.handled_by(seat)
+    own = table.meta.handled_by(seat)
     questions = []
-    for action in sitting.state.open:
-        ask = runner.question_of(sitting, action)
-        if action.question in awaits and runner.may_answer(sitting, ask):
+    for action in context.state.open:
+        ask = runner.question_of(context, action)
+        if action.question in awaits and runner.may_answer(context, ask):
             question = Question(
                 id=action.question,
-                title=sitting.reveal(ask.title),
-                action=sitting.reveal(action.title),
+                title=context.reveal(ask.title),
+                action=context.reveal(action.title),
                 mine=not own.isdisjoint(awaits[action.question]),
-                has_default=ask.default is not None and runner.may_take_default(sitting, ask),
+                has_default=ask.default is not None and runner.may_take_default(context, ask),
                 form=dispatch.preview(table, seat, ANSWER, {"question": action.question}, "draw"),
                 thread=action.thread,
             )

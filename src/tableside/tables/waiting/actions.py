@@ -10,7 +10,7 @@ from tableside.tables.waiting.types import PaceKind
 @action("Set the pace", who="gm", icon="hourglass", minor=True)
 def pace(form: TableForm) -> None:
     """At a deadline a question takes its safe default, a turn is skipped, or it passes to you. No point is spent."""
-    now = form.desk.pace
+    now = form.meta.pace
     kinds: dict[PaceKind, str] = {"none": "No deadlines", "live": "Live", "hours": "Hours", "days": "Days"}
     kind = form.choose("kind", "Pace", kinds, now.kind)
     length = (
@@ -21,7 +21,7 @@ def pace(form: TableForm) -> None:
     command = form.save()
     was, was_live = allowance(now), now.kind == "live"
     now.kind, now.length = kind, length
-    for wait in form.desk.clocks() if allowance(now) != was else ():
+    for wait in form.meta.clocks() if allowance(now) != was else ():
         wait.due = None
     if was_live:
         outbox.announce(form.table)
@@ -31,6 +31,6 @@ def pace(form: TableForm) -> None:
 @action("Pause or resume", who="gm", icon="pause", minor=True)
 def pause(form: TableForm) -> None:
     """While the table is paused its deadlines stand still. Anyone who wants to can still play."""
-    paused = form.flag("paused", "Paused", form.desk.pace.paused_at is None)
+    paused = form.flag("paused", "Paused", form.meta.pace.paused_at is None)
     form.save().say("The deadlines are paused." if paused else "The deadlines run again.")
     set_paused(form.table, paused)

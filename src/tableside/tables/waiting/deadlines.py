@@ -14,9 +14,9 @@ from tableside.engine.text import counted, listed
 from tableside.tables.commands.command import Command
 from tableside.tables.commands.rules_handlers import rules_handlers
 from tableside.tables.errors import Unavailable
-from tableside.tables.meta import Desk
+from tableside.tables.meta import TableMeta
 from tableside.tables.notices import outbox
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.types import GM
 from tableside.tables.threads import threads
 from tableside.tables.waiting import replies
@@ -45,16 +45,16 @@ def pace_in_words(pace: Pace) -> str:
     return f"live, with {LIVE_SECONDS // 60} minutes to answer" if pace.kind == "live" else "no deadlines"
 
 
-def reconcile(table: Table) -> None:
+def reconcile(table: TableDraft) -> None:
     """Start the clock on new waits, forget those that are over, and tell whoever is newly waited on."""
-    desk, standing = table.desk, awaited(table)
-    desk.replies = replies.standing(table)
-    before, undone = list(desk.waits.values()), _take_undone_waits(table)
+    meta, standing = table.meta, awaited(table)
+    meta.replies = replies.still_waiting(table)
+    before, undone = list(meta.waits.values()), _take_undone_waits(table)
     brought_back = {one.key for one in standing if any(map(one.continues, undone))}
-    desk.waits = {one.key: _carried_over(table, one, before + undone) for one in standing}
+    meta.waits = {one.key: _carried_over(table, one, before + undone) for one in standing}
     _keep_for_undo(table, [wait for wait in before if not any(one.continues(wait) for one in standing)])
     for one in standing:
-        wait = desk.waits[one.key]
+        wait = meta.waits[one.key]
         seats = [GM] if wait.passed_to_gm else one.seats
         newcomers = [seat for seat in seats if seat not in wait.told]
         _set_deadline(table, wait, seats, newcomers)
@@ -66,7 +66,7 @@ def reconcile(table: Table) -> None:
         outbox.add(table, "new", to_tell, one.key, wait.is_public)
 
 
-def _carried_over(table: Table, one: Awaited, earlier: list[Wait]) -> Wait:
+def _carried_over(table: TableDraft, one: Awaited, earlier: list[Wait]) -> Wait:
     """The wait for something: a copy of the one that it had, under whatever key, or else a new one."""
     same = [wait for wait in earlier if one.continues(wait)]
     wait = wait_for(table, one) or next(iter(same), None) or Wait(since=table.now, began=table.seq)
@@ -74,28 +74,28 @@ def _carried_over(table: Table, one: Awaited, earlier: list[Wait]) -> Wait:
     return replace(wait, told=list(dict.fromkeys(seat for each in [wait, *same] for seat in each.told)))
 
 
-def _keep_for_undo(table: Table, ended: list[Wait]) -> None:
+def _keep_for_undo(table: TableDraft, ended: list[Wait]) -> None:
     """Keep the waits that this command has ended, if it is a player's and they can take it back."""
-    for change in table.desk.changes[-1:]:
+    for change in table.meta.changes[-1:]:
         is_this_one = table.added and table.seq in (change.seq, *change.echoes)
         if is_this_one and change.harmless and change.seat not in (GM, TABLE.id):
-            table.desk.private.ended_waits += [EndedWait(change.seq, wait) for wait in ended if wait.due]
+            table.meta.private.ended_waits += [EndedWait(change.seq, wait) for wait in ended if wait.due]
 
 
-def _take_undone_waits(table: Table) -> list[Wait]:
+def _take_undone_waits(table: TableDraft) -> list[Wait]:
     """Forget the kept waits whose changes can no longer be undone, and give them if a player has just undone one.
 
     What the GM brings back starts afresh: it may be days old, and through no fault of its player's.
     """
-    private, undoable = table.desk.private, {change.seq for change in table.desk.changes}
+    private, undoable = table.meta.private, {change.seq for change in table.meta.changes}
     gone = [ended.wait for ended in private.ended_waits if ended.seq not in undoable]
     private.ended_waits = [ended for ended in private.ended_waits if ended.seq in undoable]
     return gone if table.added and table.added[-1].seat not in (GM, TABLE.id) else []
 
 
-def _set_deadline(table: Table, wait: Wait, seats: list[str], newcomers: list[str]) -> None:
+def _set_deadline(table: TableDraft, wait: Wait, seats: list[str], newcomers: list[str]) -> None:
     """Give a wait the full time if it is owed that, as it comes to wait on `seats`."""
-    seconds, now = allowance(table.desk.pace), table.desk.pace.paused_at or table.now
+    seconds, now = allowance(table.meta.pace), table.meta.pace.paused_at or table.now
     if seconds is None:
         wait.due = None
     elif seats != [GM]:
@@ -104,44 +104,44 @@ def _set_deadline(table: Table, wait: Wait, seats: list[str], newcomers: list[st
             wait.due, wait.reminded, wait.renewed = now + seconds, False, wait.renewed or ran_out_unseen
 
 
-def next_due(desk: Desk) -> float | None:
+def next_due(meta: TableMeta) -> float | None:
     """When the next deadline, reminder, notice or digest needs attention, or None."""
-    times = [letter.due for letter in desk.private.outbox]
-    times += [contact.digest_due for contact in desk.private.contacts.values() if contact.digest_due]
-    if desk.pace.paused_at is None:
-        running = [wait for wait in desk.waits.values() if wait.deadline]
-        times += [(wait.due or 0) if wait.reminded else _reminder_at(desk, wait) for wait in running]
+    times = [letter.due for letter in meta.private.outbox]
+    times += [contact.digest_due for contact in meta.private.contacts.values() if contact.digest_due]
+    if meta.pace.paused_at is None:
+        running = [wait for wait in meta.waits.values() if wait.deadline]
+        times += [(wait.due or 0) if wait.reminded else _reminder_at(meta, wait) for wait in running]
     return min(times, default=None)
 
 
-def _reminder_at(desk: Desk, wait: Wait) -> float:
-    return (wait.due or 0) - (allowance(desk.pace) or 0) * REMINDER
+def _reminder_at(meta: TableMeta, wait: Wait) -> float:
+    return (wait.due or 0) - (allowance(meta.pace) or 0) * REMINDER
 
 
-def enforce(table: Table, dice: Source) -> None:
+def enforce(table: TableDraft, dice: Source) -> None:
     """Act on every deadline that has passed, and send the reminders that are due."""
-    while table.desk.pace.paused_at is None and (late := _first_late(table)):
+    while table.meta.pace.paused_at is None and (late := _first_late(table)):
         _expire(table, late, dice)
         reconcile(table)
-    desk = table.desk
-    for key, wait in desk.waits.items():
+    meta = table.meta
+    for key, wait in meta.waits.items():
         if (
-            desk.pace.paused_at is None
+            meta.pace.paused_at is None
             and wait.deadline
             and not wait.reminded
-            and _reminder_at(desk, wait) <= table.now
+            and _reminder_at(meta, wait) <= table.now
         ):
             wait.reminded, wait.reminded_at = True, table.now
             outbox.add(table, "soon", [seat for seat in wait.seats if seat != GM], key, wait.is_public)
 
 
-def _first_late(table: Table) -> Awaited | None:
-    late = [key for key, wait in table.desk.waits.items() if wait.deadline and wait.deadline <= table.now]
+def _first_late(table: TableDraft) -> Awaited | None:
+    late = [key for key, wait in table.meta.waits.items() if wait.deadline and wait.deadline <= table.now]
     return next((one for one in awaited(table) if one.key in late), None) if late else None
 
 
-def _expire(table: Table, late: Awaited, dice: Source) -> None:
-    time_is_up = f"Time is up for {listed(table.desk.name_of(seat) for seat in late.seats if seat != GM)}."
+def _expire(table: TableDraft, late: Awaited, dice: Source) -> None:
+    time_is_up = f"Time is up for {listed(table.meta.name_of(seat) for seat in late.seats if seat != GM)}."
     why_not, to = None, EVERYONE if late.audience == threads.by_id(table, late.thread).readers else late.audience
     if _count_silence(table, late) > MAX_SILENCE:
         # To pause the table would tell everyone about a private scene, so this one waits for the GM instead.
@@ -153,28 +153,28 @@ def _expire(table: Table, late: Awaited, dice: Source) -> None:
         command.say(f"{time_is_up} {outcome}.", to)
         why_not = _try_to_play(command, args)
     if late.post:
-        reply = next(one for one in table.desk.replies if one.seq == late.post)
+        reply = next(one for one in table.meta.replies if one.seq == late.post)
         command = Command(table, TABLE, "deadline", dice)
         command.say(f"{time_is_up} The story can go on without a reply.", reply.to)
-        table.desk.replies.remove(reply)
+        table.meta.replies.remove(reply)
     elif why_not or not late.fallback:
         command = Command(table, TABLE, "deadline", dice)
         command.say(f"{time_is_up} It passes to the {table.game.gm_title}: {late.title}", to)
         if why_not:
             # A refusal may name something hidden.
             command.say(f"The table could not settle it by itself. {why_not}", GM_ONLY)
-        table.desk.waits[late.key].passed_to_gm = True
+        table.meta.waits[late.key].passed_to_gm = True
     command.entry.thread = late.thread
-    table.desk.waits[late.key].due = None
-    if late.audience.is_public and table.desk.pace.silence >= MAX_SILENCE:
+    table.meta.waits[late.key].due = None
+    if late.audience.is_public and table.meta.pace.silence >= MAX_SILENCE:
         command.say(_SILENCE)
         set_paused(table, True)
     command.log()
 
 
-def _count_silence(table: Table, late: Awaited) -> int:
+def _count_silence(table: TableDraft, late: Awaited) -> int:
     """Count a missed deadline. If it is private, return how many have now been missed in a row in its thread."""
-    pace = table.desk.pace
+    pace = table.meta.pace
     if late.audience.is_public:
         pace.silence += 1
         return 0
@@ -185,7 +185,7 @@ def _count_silence(table: Table, late: Awaited) -> int:
 def _try_to_play(command: Command, args: Args) -> str | None:
     """Play a command, or else say why not, with the table put back as it was. Its desk is then a new object."""
     table = command.table
-    desk, changes, stored_state = deepcopy(table.desk), deepcopy(table.changes), table.stored_state
+    meta, changes, stored_state = deepcopy(table.meta), deepcopy(table.changes), table.stored_state
     try:
         rules_handlers(table)[command.entry.action].send(command, args)
     except Unavailable:
@@ -197,17 +197,17 @@ def _try_to_play(command: Command, args: Args) -> str | None:
         why_not = "It ran into a fault in Tableside, which is in the host's log."
     else:
         return None
-    table.desk, table.changes = desk, changes
+    table.meta, table.changes = meta, changes
     table.set_state(table.game.load(stored_state))
     return why_not
 
 
-def set_paused(table: Table, paused: bool) -> None:
+def set_paused(table: TableDraft, paused: bool) -> None:
     """Stop or restart the clocks. On a restart, each deadline moves by the length of the pause."""
-    pace = table.desk.pace
+    pace = table.meta.pace
     if paused:
         pace.paused_at = pace.paused_at or table.now
     elif pace.paused_at is not None:
-        for wait in table.desk.clocks():
+        for wait in table.meta.clocks():
             wait.due = wait.due and wait.due + table.now - pace.paused_at
         pace.paused_at = None

@@ -7,8 +7,8 @@ from tableside.engine.audience import Audience
 from tableside.engine.errors import Refusal
 from tableside.engine.log import Entry
 from tableside.tables.commands.command import Command
-from tableside.tables.meta import Desk
-from tableside.tables.persistence.draft import Table
+from tableside.tables.meta import TableMeta
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.types import GM
 from tableside.tables.threads import threads
 from tableside.tables.threads.types import Thread
@@ -17,73 +17,73 @@ from tableside.tables.waiting.types import AwaitedReply
 MAX_AWAITED = 100
 
 
-def wait_for(desk: Desk, reply: AwaitedReply) -> None:
+def wait_for(meta: TableMeta, reply: AwaitedReply) -> None:
     """Start waiting for a post's replies. It takes its seats over from its writer's earlier ones of the kind."""
-    for earlier in desk.replies:
+    for earlier in meta.replies:
         if (earlier.thread, earlier.author, earlier.to) == (reply.thread, reply.author, reply.to):
             earlier.seats = [seat for seat in earlier.seats if seat not in reply.seats]
-    desk.replies = [*(one for one in desk.replies if one.seats), reply]
-    if len(desk.replies) > MAX_AWAITED:
+    meta.replies = [*(one for one in meta.replies if one.seats), reply]
+    if len(meta.replies) > MAX_AWAITED:
         raise Refusal(f"At most {MAX_AWAITED} posts can wait for replies at once.", "awaits", "Limits")
 
 
-def standing(table: Table) -> list[AwaitedReply]:
+def still_waiting(table: TableDraft) -> list[AwaitedReply]:
     """The posts that still wait, each with only those of its seats that can still reply."""
-    desk, found = table.desk, []
-    going_on = {thread.id: thread for thread in desk.threads if not thread.finished}
-    for reply in desk.replies:
+    meta, found = table.meta, []
+    going_on = {thread.id: thread for thread in meta.threads if not thread.finished}
+    for reply in meta.replies:
         if thread := going_on.get(reply.thread):
-            able = [one.id for one in desk.seated() if one.id in reply.seats and thread.readers.includes(one)]
+            able = [one.id for one in meta.seated() if one.id in reply.seats and thread.readers.includes(one)]
             found += [structs.replace(reply, seats=able)] if able else []
     return found
 
 
-def keep_for_undo(table: Table, seq: int, before: list[AwaitedReply]) -> None:
+def keep_for_undo(table: TableDraft, seq: int, before: list[AwaitedReply]) -> None:
     """Remember whom a change to the scenes has stopped waiting on, given what stood `before` it."""
-    private, undoable = table.desk.private, {change.seq for change in table.desk.changes}
-    now = {(reply.seq, seat) for reply in standing(table) for seat in reply.seats}
+    private, undoable = table.meta.private, {change.seq for change in table.meta.changes}
+    now = {(reply.seq, seat) for reply in still_waiting(table) for seat in reply.seats}
     ended = [structs.replace(one, seats=[seat for seat in one.seats if (one.seq, seat) not in now]) for one in before]
     private.ended_replies = {old: some for old, some in private.ended_replies.items() if old in undoable}
     if ended := [reply for reply in ended if reply.seats]:
         private.ended_replies[seq] = ended
 
 
-def follow_joining(desk: Desk, ending: Thread, into: Thread) -> None:
+def follow_joining(meta: TableMeta, ending: Thread, into: Thread) -> None:
     """Have a scene's posts wait in the one that it joins. Who may know of them stays as it was."""
-    for reply in desk.replies:
+    for reply in meta.replies:
         if reply.thread == ending.id:
             reply.thread, reply.to = into.id, reply.to & ending.readers
 
 
-def bring_back(table: Table, seq: int) -> None:
+def bring_back(table: TableDraft, seq: int) -> None:
     """Wait again on whoever an undone change had stopped waiting on, in the post's own thread if that is open."""
-    desk = table.desk
-    going_on = {thread.id for thread in desk.threads if not thread.finished}
-    written_in = {post.seq: post.thread for post in table.entries([reply.seq for reply in desk.replies])}
-    for reply in desk.replies:
+    meta = table.meta
+    going_on = {thread.id for thread in meta.threads if not thread.finished}
+    written_in = {post.seq: post.thread for post in table.entries([reply.seq for reply in meta.replies])}
+    for reply in meta.replies:
         if written_in.get(reply.seq) in going_on:
             reply.thread = written_in[reply.seq]
-    for ended in desk.private.ended_replies.pop(seq, ()):
-        if same := next((one for one in desk.replies if one.seq == ended.seq), None):
+    for ended in meta.private.ended_replies.pop(seq, ()):
+        if same := next((one for one in meta.replies if one.seq == ended.seq), None):
             same.seats += ended.seats
         else:
-            desk.replies.append(ended)
+            meta.replies.append(ended)
 
 
 def release(command: Command) -> None:
     """Stop waiting on whoever a command answers for, if it is a post, a roll or a move in the game."""
     table, entry = command.table, command.entry
-    if not table.desk.replies or not command.replies_with or entry.audience() == Audience([GM]):
+    if not table.meta.replies or not command.replies_with or entry.audience() == Audience([GM]):
         return
     answering = {entry.seat, *_spoken_for(command, command.replies_with)}
     whispered_to = entry.post.to.seats if entry.post else ()
-    for reply in (one for one in table.desk.replies if one.thread == entry.thread and one.seq < entry.seq):
+    for reply in (one for one in table.meta.replies if one.thread == entry.thread and one.seq < entry.seq):
         # A whisper to someone else is no reply, and others would learn of it by the wait's ending.
         if reply.author in (whispered_to or [reply.author]) and not _is_an_aside(table, entry, reply):
             reply.seats = [seat for seat in reply.seats if seat not in answering]
 
 
-def _is_an_aside(table: Table, entry: Entry, reply: AwaitedReply) -> bool:
+def _is_an_aside(table: TableDraft, entry: Entry, reply: AwaitedReply) -> bool:
     """Whether a post is out of character, while the post that waits is in character."""
     if not (entry.post and entry.post.ooc) or threads.by_id(table, entry.thread).kind == "talk":
         return False
@@ -96,7 +96,7 @@ def _spoken_for(command: Command, action: ActionSpec) -> list[str]:
     They are the players of the character who speaks, and for the GM, those who are away. A GM who only corrects a sheet
     has not answered for its player.
     """
-    speaker, is_gm, members = command.speaker, command.seat.gm, command.table.desk.members
+    speaker, is_gm, members = command.speaker, command.seat.gm, command.table.meta.members
     players = [one for one in members if speaker and one.id in (speaker.seat, speaker.stand_in)]
     voiced = [one.id for one in players if not is_gm or one.no_device or action.is_message]
     return voiced + [one.id for one in members if is_gm and one.away and action.id == "post"]

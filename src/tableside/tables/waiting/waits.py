@@ -7,11 +7,11 @@ from msgspec import Struct
 from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.game import Turn
 from tableside.engine.log import ANSWER
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 from tableside.engine.runner import TABLE, question_of
 from tableside.engine.steps import Open
 from tableside.engine.text import listed
-from tableside.tables.persistence.draft import Table
+from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.types import GM
 from tableside.tables.waiting import replies
 from tableside.tables.waiting.types import AwaitedReply, Wait
@@ -42,19 +42,19 @@ class Awaited(Struct, kw_only=True):
         return any(subject in wait.subjects for subject in self.subjects)
 
 
-def awaited(table: Table) -> list[Awaited]:
+def awaited(table: TableDraft) -> list[Awaited]:
     """Everything that the table waits on, secrets included.
 
     What a player would owe falls to the GM if they are away, or if they cannot see it.
     """
-    sitting = table.sitting(TABLE)
-    found = [_question(sitting, action) for action in sitting.state.open]
-    for scene in sitting.world.scene_ids():
-        with sitting.world.in_scene(scene):
-            found += [_turn(sitting, turn) for turn in table.game.awaited_turns(sitting)]
-    found += map(_reply, replies.standing(table))
-    present = [member.id for member in table.desk.seated() if not member.away]
-    readers = {thread.id: thread.readers for thread in table.desk.threads}
+    context = table.context(TABLE)
+    found = [_question(context, action) for action in context.state.open]
+    for scene in context.world.scene_ids():
+        with context.world.in_scene(scene):
+            found += [_turn(context, turn) for turn in table.game.awaited_turns(context)]
+    found += map(_reply, replies.still_waiting(table))
+    present = [member.id for member in table.meta.seated() if not member.away]
+    readers = {thread.id: thread.readers for thread in table.meta.threads}
     for one in found:
         one.audience &= readers[one.thread]
         able = (Audience(present) & one.audience).seats
@@ -64,8 +64,8 @@ def awaited(table: Table) -> list[Awaited]:
     return found
 
 
-def _question(sitting: Sitting[Any], action: Open) -> Awaited:
-    world, ask = sitting.world, question_of(sitting, action)
+def _question(context: SeatContext[Any], action: Open) -> Awaited:
+    world, ask = context.world, question_of(context, action)
     return Awaited(
         key=action.question,
         subjects=[action.origin or action.question],
@@ -79,8 +79,8 @@ def _question(sitting: Sitting[Any], action: Open) -> Awaited:
     )
 
 
-def _turn(sitting: Sitting[Any], turn: Turn) -> Awaited:
-    world, first = sitting.world, turn.characters[0]
+def _turn(context: SeatContext[Any], turn: Turn) -> Awaited:
+    world, first = context.world, turn.characters[0]
     names = listed(one.name for one in turn.characters) if len(turn.characters) < 4 else f"{first.name} and others"
     seat = world.player_of(first) or GM
     return Awaited(
@@ -108,8 +108,8 @@ def _reply(reply: AwaitedReply) -> Awaited:
     )
 
 
-def wait_for(table: Table, one: Awaited) -> Wait | None:
+def wait_for(table: TableDraft, one: Awaited) -> Wait | None:
     """The desk's wait under the same key, if it is for the same thing."""
-    wait = table.desk.waits.get(one.key)
+    wait = table.meta.waits.get(one.key)
     # The first release stored no subjects.
     return wait if wait and (not wait.subjects or one.continues(wait)) else None

@@ -17,7 +17,7 @@ from tableside.engine.audience import Audience
 from tableside.engine.encoding import to_json
 from tableside.engine.log import Entry
 from tableside.games import registry
-from tableside.tables import Founded, NoSeat, Receipt, Seated, View
+from tableside.tables import CreatedTable, NoSeat, Receipt, Seated, View
 from tableside.web import transcripts
 from tableside.web.context import AppRequest
 from tableside.web.errors import MEDIA_TYPE, ProblemDetails
@@ -123,7 +123,7 @@ async def submit(request: AppRequest, id: str, token: str, command: Command) -> 
     )
 
 
-def open_table(request: AppRequest, data: NewTable) -> Founded:
+def open_table(request: AppRequest, data: NewTable) -> CreatedTable:
     """Create a table, if the request has the host's password and is within the rate limit."""
     request.check_may_create(data.password)
     return request.tables.create(
@@ -148,7 +148,7 @@ def games() -> Games:
 
 
 @post("/tables", sync_to_thread=True, responses=_errors(403, 409, 413, 429))
-def create_table(request: AppRequest, data: JSONBody[NewTable]) -> Founded:
+def create_table(request: AppRequest, data: JSONBody[NewTable]) -> CreatedTable:
     """Open a table. The token is the GM's."""
     return open_table(request, data)
 

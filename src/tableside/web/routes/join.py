@@ -74,15 +74,15 @@ def home(request: AppRequest) -> Response[str]:
 @post("/tables", sync_to_thread=True, request_max_body_size=ROOM_FOR_A_PACK)
 def create(request: AppRequest, data: JSONBody[NewTable]) -> Onward:
     """Open a table, and seat this browser at it."""
-    founded = open_table(request, data)
-    tokens = {GM: founded.token}
+    created = open_table(request, data)
+    tokens = {GM: created.token}
     if data.example:
         # Whoever tries an example holds every seat, and starts in that of the player who is awaited.
-        tokens = request.tables.take_example_seats(founded.id, founded.token) | tokens
+        tokens = request.tables.take_example_seats(created.id, created.token) | tokens
     elif registry.is_made_of_packs(registry.game(data.game)) and not (data.starter or data.pack):
         # There is nothing to play until it has been written.
-        return hold(request, Response({"go": f"/t/{founded.id}/workshop"}), founded.id, tokens)
-    return _to_table(request, founded.id, tokens)
+        return hold(request, Response({"go": f"/t/{created.id}/workshop"}), created.id, tokens)
+    return _to_table(request, created.id, tokens)
 
 
 @post("/text", status_code=200)
@@ -107,8 +107,8 @@ async def import_table(
     limit = f"at most 200 MB, with {request.context.settings.picture_quota:,} MB of pictures besides"
     too_large = TooLarge(f"An imported table can be {limit}. {ASK_THE_HOST}", rule="Limits")
     async with body_on_disk(request, most, too_large) as file, request.context.transfers:
-        founded = await asyncio.to_thread(request.tables.import_table, file, request_id=request_id)
-    return hold(request, Response({"go": f"/t/{founded.id}/settings#seats"}), founded.id, {GM: founded.token})
+        created = await asyncio.to_thread(request.tables.import_table, file, request_id=request_id)
+    return hold(request, Response({"go": f"/t/{created.id}/settings#seats"}), created.id, {GM: created.token})
 
 
 @get("/t/{id:str}/join")
@@ -142,12 +142,12 @@ def unsubscribe_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
 def _link_page(request: AppRequest, id: str, purpose: str) -> Response[str]:
     """The page that redeems a link. Its script POSTs the key, so that a chat's preview of the link changes nothing."""
     held = [seat for seat in held_seats(request).values() if seat.id]
-    game, billing = request.tables.game_of(id), request.tables.billing_of(id)
+    game, branding = request.tables.game_of(id), request.tables.branding_of(id)
     return page(
         "threshold.html",
         id=id,
         game=game,
-        billing=billing,
+        branding=branding,
         has_rules=not registry.is_made_of_packs(game),
         purpose=purpose,
         held=held,

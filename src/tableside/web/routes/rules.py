@@ -34,16 +34,16 @@ def _draw(
     part: int = 1,
     **context: object,
 ) -> Response[str]:
-    html, headings, billing = rulebook.as_played(game, rules, library), rulebook.headings(game), game.billing(library)
+    html, headings, branding = rulebook.as_played(game, rules, library), rulebook.headings(game), game.branding(library)
     lists = {key.replace("_", " ").capitalize(): library.all(kind) for key, kind in game.content.items()}
     content = {label: part_of(entries, part if label == opened else 1) for label, entries in lists.items() if entries}
     own = None
     if registry.is_made_of_packs(game):
         # What would be an appendix to another game is the whole of this one.
-        own = {"text": prose(billing.text, path), "rules": lists["Rules"][-1], "moves": content.pop("Moves", None)}
+        own = {"text": prose(branding.text, path), "rules": lists["Rules"][-1], "moves": content.pop("Moves", None)}
         del content["Rules"]
     context |= {"html": html, "headings": headings, "content": content.items(), "own": own, "opened": opened}
-    return page("rules.html", game=game, billing=billing, library=library, **context)
+    return page("rules.html", game=game, branding=branding, library=library, **context)
 
 
 @get("/rules/{game_id:str}", sync_to_thread=True)

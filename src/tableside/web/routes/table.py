@@ -42,7 +42,7 @@ def page_context(request: AppRequest, reader: SeatReader) -> dict[str, Any]:
         "seat": reader.seat,
         "thread": reader.thread_id,
         "game": reader.game,
-        "billing": reader.billing,
+        "branding": reader.branding,
         "links": request.links(reader.table_id),
         "cards": CardContext(reader),
     }
@@ -131,9 +131,9 @@ def status(request: AppRequest, id: FromPath[str]) -> dict[str, Any]:
     handled = reader.handles()
     return {
         "name": reader.table_name,
-        "game": reader.billing.name,
+        "game": reader.branding.name,
         "seat": reader.seat.name,
-        "backdrop": reader.billing.backdrop,
+        "backdrop": reader.branding.backdrop,
         "count": sum(not handled.isdisjoint(one.seats) for one in reader.waiting()),
         "archived": reader.is_archived,
         "imported": reader.imported_at,

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tableside.engine.fields import Choice, Field, Fields, Look
+from tableside.engine.fields import BaseForm, Choice, Field, Look
 from tableside.engine.images import MOST_IMAGES
 from tableside.engine.library import Library
-from tableside.engine.play import Sitting
+from tableside.engine.play import SeatContext
 
 _NO_SUCH_IMAGE = "{}: there is no such picture here. It may have been deleted. Take it out, or add it again."
 
 
-class SeatedFields(Fields):
+class SeatForm(BaseForm):
     """A form that a seat fills in at a table, for an action of the game's or of the table's own."""
 
-    sitting: Sitting[Any]
+    context: SeatContext[Any]
 
     @property
     def library(self) -> Library:
         """The table's content."""
-        return self.sitting.library
+        return self.context.library
 
     def image(self, name: str, label: str, default: str = "", *, look: Look = "image") -> str:
         """The id of a picture that the sender can see, or the empty string for none."""
@@ -53,7 +53,7 @@ class SeatedFields(Fields):
                 self.problem(field.name, _NO_SUCH_IMAGE.format(field.label))
         chosen = list(dict.fromkeys(filter(None, chosen)))
         if self.mode == "draw":
-            album = self.sitting.album
+            album = self.context.album
             others = [id for id in album.latest() if id not in chosen]
             # The page shows the words of a choice that has a note in a box, to be changed.
             field.choices = [
@@ -63,4 +63,4 @@ class SeatedFields(Fields):
         return chosen
 
     def _words(self, id: str) -> str | None:
-        return self.sitting.album.words(id)
+        return self.context.album.words(id)

@@ -17,7 +17,7 @@ T = TypeVar("T")
 _type_info: Callable[[Any], inspect.Type] = cache(inspect.type_info)
 
 
-class Shaper:
+class Validator:
     """Turns the plain data of one file into structs, and gathers every fault in `faults`.
 
     Past `MOST_FAULTS` of them it gives up, and raises `BadFile` under `name`.
@@ -31,12 +31,12 @@ class Shaper:
         # The entries that had a fault, each reduced to its name and its topics.
         self._broken: list[Content] = []
 
-    def shape(self, value: object, kind: type[T], place: str = "") -> T | None:
+    def validate(self, value: object, kind: type[T], place: str = "") -> T | None:
         """A value as the given type, or None if it had a fault. `place` starts each fault's message."""
-        shaped: T | None = self.shape_as(value, _type_info(kind), place)
+        shaped: T | None = self.validate_as(value, _type_info(kind), place)
         return shaped
 
-    def shape_as(self, value: object, kind: inspect.Type, place: str = "") -> Any:
+    def validate_as(self, value: object, kind: inspect.Type, place: str = "") -> Any:
         """Like `shape`, for a type that has been inspected."""
         before = len(self.faults)
         shaped = self._shape(value, kind, place)

@@ -8,7 +8,7 @@ from itertools import accumulate
 from msgspec import structs
 
 from tableside.dice import DiceError
-from tableside.engine.actions import Likelihood, Specimen
+from tableside.engine.actions import EntryPreview, LabelledOdds
 from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Content, Library
 from tableside.engine.rolls import Band, Mod
@@ -17,40 +17,40 @@ from tableside.engine.spreads import totals_of
 from tableside.kit.homebrew.amounts import sample, settled
 from tableside.kit.homebrew.bonuses import Tally
 from tableside.kit.homebrew.effect_types import Result
-from tableside.kit.homebrew.holders import Gauge
+from tableside.kit.homebrew.holders import BoundCounter
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import is_everyones
 from tableside.kit.homebrew.own_rolls import roll_by_keys
 from tableside.kit.homebrew.roll_keys import has_own_rolls
-from tableside.kit.homebrew.sheets import drawn_gauge, trait_row
+from tableside.kit.homebrew.sheets import counter_element, trait_row
 from tableside.kit.homebrew.terms import UsualRoll, usual_roll
-from tableside.kit.homebrew.trait_types import ROLLS, Gift, OwnCounter, Trait
+from tableside.kit.homebrew.trait_types import ROLLS, OwnCounter, RuleSource, Trait
 from tableside.kit.homebrew.wording import bonus_in_words
 
 MOST_ODDS = 12
 
 
-def specimen(library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> Specimen:
+def entry_preview(library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> EntryPreview:
     """An entry of a library with all that it brings, and any `others` that are written with it.
 
     There are odds only if it `is_sound`.
     """
     found = [entry]
     for one in found:
-        found += [*one.carried.traits, *one.carried.moves, *one.carried.counters] if isinstance(one, Gift) else []
+        found += [*one.carried.traits, *one.carried.moves, *one.carried.counters] if isinstance(one, RuleSource) else []
     shown = list({(type(one), one.name): one for one in [*found, *others]}.values())
     parts: list[Element] = []
     if not isinstance(entry, OwnMove | Trait):
         parts.append(Listing("", [Row(entry.name, library.describe(entry))]))
     parts += [
-        drawn_gauge(Gauge(one.sized(sample), {}), is_clock=one.of != "character")
+        counter_element(BoundCounter(one.sized(sample), {}), is_clock=one.of != "character")
         for one in shown
         if isinstance(one, OwnCounter)
     ]
     parts.append(Listing("Moves", [_move_row(library, one) for one in shown if isinstance(one, OwnMove)]))
     parts.append(Listing("Traits", [trait_row(library, one) for one in shown if isinstance(one, Trait)]))
     odds = [roll for one in shown for roll in _rolls_of(library, one, one is entry)] if is_sound else []
-    return Specimen(parts, odds[:MOST_ODDS])
+    return EntryPreview(parts, odds[:MOST_ODDS])
 
 
 def _move_row(library: Library, move: OwnMove) -> Row:
@@ -82,10 +82,10 @@ def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
     return [Band(f"{least} or more", least, "good"), Band(f"{least - 1} or less", None, "bad")]
 
 
-def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[Likelihood]:
+def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[LabelledOdds]:
     usual = usual_roll(library)
     score = usual.usual_score()
-    bands = usual_bands(library) if isinstance(entry, UsualRoll | Gift) else []
+    bands = usual_bands(library) if isinstance(entry, UsualRoll | RuleSource) else []
     results = [Result(text="", at_least=band.least, name=band.name, tone=band.tone) for band in bands]
     plain = OwnMove(name=usual.what, results=results)
     move = plain if isinstance(entry, UsualRoll) else entry
@@ -93,7 +93,7 @@ def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[L
         stat = library.called(move.stat) or ("each name" if move.no_stat else "a stat")
         for one in usual.scores if is_foremost else [score]:
             yield from _roll(library, move, f"{move.name}, with {stat} at {usual.say(one)}", one, Tally())
-    bonuses = entry.bonuses if isinstance(entry, Gift) and results else []
+    bonuses = entry.bonuses if isinstance(entry, RuleSource) and results else []
     on_rolls = (one for one in bonuses if any(library.lookup(ROLLS, on) for on in one.on))
     for at, bonus in enumerate(one for one in on_rolls if one.add or one.advantage != one.disadvantage):
         if at == 0:
@@ -106,7 +106,7 @@ def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[L
         yield from _roll(library, plain, library.relabelled(label), score, tally)
 
 
-def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[Likelihood]:
+def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[LabelledOdds]:
     """The odds of a move for someone whose every number is a score, unless there are none."""
     move = move.as_rolled(library)
 
@@ -124,4 +124,4 @@ def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally)
         elif move.against:
             roll.mark = usual.usual_difficulty()
             label = f"{label}, against {roll.mark}"
-        yield Likelihood(label, roll.chances())
+        yield LabelledOdds(label, roll.chances())
