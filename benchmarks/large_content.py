@@ -4,16 +4,16 @@ It needs Linux and a git checkout. Each measurement starts a new server, and the
 server's processor time, which other work on the machine disturbs less than it does the clock.
 """
 
-import os
 import re
 import statistics
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from harness import ROOT, Seat, client, source_of, tableside
-from load import longest_wait
+from load import longest_wait, longest_waits
 
 EARLIER = "fb1ee09"
 
@@ -47,16 +47,16 @@ def new_server(source):
         yield http, pid
 
 
+def processor_time(pid):
+    """The seconds that a process has used. This is the clock that clock_getcpuclockid(3) gives on Linux."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
 def seconds_of(pid, work):
     """The processor time that a server spends while `work` goes on."""
-
-    def used():
-        user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
-    start = used()
+    start = processor_time(pid)
     work()
-    return used() - start
+    return processor_time(pid) - start
 
 
 def twenty_packs(source, entry):
@@ -109,8 +109,15 @@ def crowded_import(source, export):
     with new_server(source) as (http, pid):
         cost = seconds_of(pid, lambda: Seat.imported(http, export))
         peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
-        wait = longest_wait(http, lambda other: Seat.imported(other, export))
-        return {"the import, in s": cost, "the server's peak, in MB": peak, "another table's longest wait, in ms": wait}
+        clocks = (time.perf_counter, lambda: processor_time(pid))
+        wait, busy = longest_waits(http, lambda other: Seat.imported(other, export), *clocks)
+        return {
+            "the import, in s": cost,
+            "the server's peak, in MB": peak,
+            "another table's longest wait, in ms": wait,
+            "that wait in the server's processor time, in ms": busy,
+            "its longest wait with no import, in ms": longest_wait(http, lambda other: time.sleep(3)),
+        }
 
 
 def compare(title, measure, earlier, times=1):

@@ -38,19 +38,24 @@ def with_pages(http, in_step):
 
 def longest_wait(http, work):
     """The longest that a post takes, in milliseconds, at a table that posts every 20 ms while `work` goes on."""
+    return longest_waits(http, work, time.perf_counter)[0]
+
+
+def longest_waits(http, work, *clocks):
+    """The same, by each of several clocks."""
     bystander, waits = Seat.found(http, "2d6"), []
     with client(http.base_url.port) as other, ThreadPoolExecutor(1) as pool:
         working = pool.submit(work, other)
         while not working.done():
-            start = time.perf_counter()
+            starts = [clock() for clock in clocks]
             # A server that stays locked for five seconds gives up, and the post is sent again.
             while (answer := bystander.send(http, "post", {"text": "Meanwhile"})).status_code == 503:
                 pass
             answer.raise_for_status()
-            waits.append(time.perf_counter() - start)
+            waits.append([clock() - start for clock, start in zip(clocks, starts, strict=True)])
             time.sleep(0.02)
         working.result()
-    return max(waits) * 1000
+    return [max(column) * 1000 for column in zip(*waits, strict=True)]
 
 
 def beside_a_pack(http):
