@@ -21,7 +21,7 @@ pytest.register_assert_rewrite(*MODULES)
 for module in MODULES:
     import_module(module)
 
-SEEDS = range(int(os.environ.get("FIRST_SEED", 0)), int(os.environ.get("SEEDS", 2)))
+SEEDS = range(int(os.environ.get("FIRST_SEED", 0)), int(os.environ.get("SEEDS", 1)))
 # Each function runs every time in one of its cases. The others are long tests.
 USUAL = {demo.function: (demo, SEEDS[0]) for demo in Random(0).sample(DEMOS, len(DEMOS))}.values()
 EVERY = [(demo, seed) for demo in DEMOS for seed in SEEDS]

@@ -66,9 +66,10 @@ def a_beast_carries_so_much(bench):
 def an_ability_changes_how_someone_fights(bench):
     t, _ = in_play(bench, "abilities", {"skilled_fighter": True, "fists": f"{bench.n}d8"})
     assert t.character("Ada").is_skilled
+    t.face = 2
     t.ann.do("attack", target="Ogre", weapon="Bare hands", modifier=9)
     t.answer_all()
-    assert rolls_of(t)[1].total == 3 * bench.n
+    assert rolls_of(t)[1].total == 2 * bench.n
 
 
 def a_former_key_is_a_bonus(bench, key):
