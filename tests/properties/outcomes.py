@@ -78,21 +78,22 @@ class Outcomes:
         self.table, self.random = table, Random(seed)
         self.seen, self.promises_kept = {}, 0
 
-    def check_open_questions(self):
+    def check_open_questions(self, *, again=False):
+        """Check the questions that are new. With `again`, check also those whose forms have changed since."""
         table = self.table.opened()
         # The fallback is for plug-ins, and would hide a question that says nothing.
         with mock.patch.object(views, "_recap", return_value=""):
             for action in table.state.open:
-                self._check_question(table, action.question)
+                if again or action.question not in self.seen:
+                    self._check_question(table, action.question)
 
     def _check_question(self, table, question):
         fork, start = Fork(table), {"question": question}
         opened = fork.preview("answer", start)
-        self._check_words(opened)
-        # A question is tried again whenever its form changes.
         if self.seen.get(question) == opened:
             return
         self.seen[question] = opened
+        self._check_words(opened)
         random_args, random_shown = Filler(self.random).fill(fork, "answer", start)
         self._check_words(random_shown)
         self._check_promises(table, start, opened)

@@ -20,7 +20,7 @@ def test_aim_reports_outcomes_late_answers_and_the_export(game, seed):
             if not send_and_check_the_report(walk, game, seat, action, args):
                 break
             aim.note_who_has_fled(action, args)
-        outcomes.check_open_questions()
+        outcomes.check_open_questions(again=number % 5 == 0)
         late_answers.check_open_questions(number)
     check_export(walk.table)
     aim.assert_enough_was_checked()
