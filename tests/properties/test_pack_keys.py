@@ -41,5 +41,5 @@ def test_a_key_has_its_effect(demo, seed):
 @pytest.mark.long
 @pytest.mark.parametrize(("key", "demo"), CLAIMS, ids=str)
 def test_a_demonstration_fails_without_its_key(key, demo):
-    with pytest.raises((AssertionError, pytest.fail.Exception, Refusal, LookupError, AttributeError, StopIteration)):
+    with pytest.raises((AssertionError, pytest.fail.Exception, Refusal, LookupError, StopIteration)):
         demo.run(SEEDS[0], without=key)

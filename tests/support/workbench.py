@@ -136,8 +136,8 @@ class Workbench(GameTable):
     def count(self, counter="Luck", of="Ada"):
         """The value of a character's counter or of a clock, or None if there is none."""
         world = self.world
-        gauge = world.gauge(next(one for one in world.everyone() if one.name == of), counter)
-        return gauge and gauge.value
+        found = world.find_counter(next(one for one in world.everyone() if one.name == of), counter)
+        return found and found.value
 
     def has(self, trait, who="Ada"):
         return trait in [gift.name for gift in self.character(who).rule_sources()]

@@ -1,5 +1,6 @@
 """The keys that only a game of your own has."""
 
+from tableside.engine.sheets import Listing
 from tableside.games.custom.rules import HUES
 from tests.properties.pack_keys.carriers import in_play
 from tests.properties.pack_keys.demos import register, shows
@@ -171,6 +172,7 @@ def a_field_is_asked_for_as_written(bench):
     assert t.ann.field("fill_in", "text.look").help == "In a word."
     assert t.ann.choices("fill_in", "text.look") == ["Tall"]
     t.ann.do("fill_in", **{"text.debts": "Pim\nOsk"})
+    assert isinstance(t.ann.part("Ada", "Debts"), Listing)
     assert t.ann.rows("Ada", "Debts") == ["Pim", "Osk"]
 
 
