@@ -5,7 +5,7 @@ UV := $(or $(shell command -v uv),$(BIN)/uv)
 # Without cached bytecode, every process that the tests start would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-long format pins
+.PHONY: run test test-long check-js format pins
 
 # Options for the server go in ARGS: make run ARGS="--host 0.0.0.0"
 run: .venv/run.stamp
@@ -22,6 +22,10 @@ test: .venv/dev.stamp
 test-long: .venv/dev.stamp
 	$(BIN)/pytest -n 2 --dist worksteal -m long $(ARGS)
 
+# Biome and tsc, for the page's scripts. They need Node.js.
+check-js: node_modules/.stamp
+	.ci/check-js
+
 format: .venv/dev.stamp
 	$(BIN)/ruff check --fix --quiet --exit-zero .
 	$(BIN)/ruff format .
@@ -29,6 +33,10 @@ format: .venv/dev.stamp
 pins: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		--all-extras --group dev pyproject.toml -o pins.txt
+
+node_modules/.stamp: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
