@@ -17,7 +17,6 @@ import tomli_w
 from tableside.dice import Faces
 from tableside.games import registry
 from tableside.tables import Tables, admin
-from tests.frozen.freeze_forms import freeze_forms
 from tests.frozen.freeze_links import freeze_links
 from tests.frozen.moments import EXAMPLES, MOMENTS, begin, stop_at_every_question
 from tests.frozen.shapes import shapes
@@ -64,7 +63,7 @@ def freeze_packs(folder):
 
 def freeze(folder):
     folder.mkdir()
-    freeze_tables(folder), freeze_packs(folder), freeze_forms(folder), freeze_links(folder)
+    freeze_tables(folder), freeze_packs(folder), freeze_links(folder)
     (folder / "shapes.json.xz").write_bytes(lzma.compress(json.dumps(shapes(), indent=1).encode()))
 
 
