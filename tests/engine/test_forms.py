@@ -2,8 +2,8 @@ import pytest
 
 from tableside.engine import views
 from tableside.engine.actions import fill, send, why_unavailable
+from tableside.engine.base_form import BaseForm
 from tableside.engine.errors import Missing, NotYours, Refusal
-from tableside.engine.fields import BaseForm
 from tests.engine.toy import ANN, BEN, GM, Match
 
 

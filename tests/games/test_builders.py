@@ -1,4 +1,4 @@
-"""The page starts a new character from sound choices. A program that leaves those fields out gets none of them."""
+"""A builder starts a new character from sound choices, whether it is the page or a program that fills it in."""
 
 import pytest
 
@@ -27,27 +27,30 @@ def build_by_program(game, **chosen):
     return t.character("Ada")
 
 
-def test_an_adventurer_starts_with_a_sword_only_on_the_page():
+@pytest.mark.parametrize("game", TEXTS)
+def test_a_character_is_the_same_either_way(game):
+    assert build_on_the_page(game) == build_by_program(game)
+
+
+def test_an_adventurer_starts_with_a_sword_unless_they_choose_no_weapon():
     assert [item.name for item in build_on_the_page("2d6").items] == ["Sword"]
-    assert build_by_program("2d6").items == []
-
-
-def test_a_hero_of_the_fellowship_is_the_same_either_way():
-    assert build_on_the_page("fellowship") == build_by_program("fellowship")
+    assert build_by_program("2d6", weapon="").items == []
 
 
 @pytest.mark.parametrize(
     "region", ["Arderial", "Bograth", "Cald", "Core", "Naroom", "Orothe", "Paradwyn", "Underneath", "Weave"]
 )
-def test_a_magi_of_any_region_starts_with_skills_and_magic_only_on_the_page(region):
+def test_a_magi_of_any_region_starts_with_skills_and_magic(region):
     magi = build_on_the_page("moonlands", region=region)
-    assert (magi.region, bool(magi.skills), bool(magi.rings or magi.spells)) == (region, True, True)
+    assert magi.region == region
+    assert magi.skills
+    assert magi.rings or magi.spells
     assert all((ring.region == "Core") == (region == "Core") for ring in magi.rings)
-    magi = build_by_program("moonlands", region=region)
-    assert (magi.skills, magi.rings, magi.spells, magi.skill_points, magi.power_points) == ({}, [], [], 20, 15)
 
 
-def test_a_program_that_starts_from_a_ready_magi_gets_only_the_skills():
-    model = GameTable(in_memory(), "moonlands").gm.choices("create", "like")[1]
-    magi = build_by_program("moonlands", like=model)
-    assert (bool(magi.skills), magi.rings, magi.spells, magi.relics) == (True, [], [], [])
+def test_a_magi_who_starts_from_nothing_has_every_point_to_spend():
+    magi = build_by_program("moonlands", like="")
+    assert magi.skills == {}
+    assert magi.rings + magi.spells + magi.relics == []
+    assert magi.skill_points == 20
+    assert magi.power_points == 15

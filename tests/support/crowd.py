@@ -9,9 +9,9 @@ NAMES = [
     "Zoë",
 ]
 BUILDS = {
-    "2d6": lambda name: {"talent_1": name, "talent_2": "Luck"},
+    "2d6": lambda name: {"talent_1": name, "talent_2": "Luck", "weapon": ""},
     "fellowship": lambda name: {"playbook": "Blank playbook", "playbook_name": name},
-    "moonlands": lambda name: {"high_concept": name, "trouble": "Late"},
+    "moonlands": lambda name: {"high_concept": name, "trouble": "Late", "like": ""},
 }
 
 

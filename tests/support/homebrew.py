@@ -59,7 +59,7 @@ class Homebrew(GameTable):
             elif game == "fellowship":
                 player.do("create", name=name, playbook="Blank playbook", playbook_name=f"{name}ling")
             else:
-                player.do("create", name=name, region="Cald", high_concept="Bold", trouble="Rash")
+                player.do("create", like="", name=name, region="Cald", high_concept="Bold", trouble="Rash")
             if game == "moonlands":
                 self.gm.do("set_skills", character=name, **{f"skill_{first}": 1, f"skill_{second}": 3})
             else:

@@ -13,10 +13,22 @@ class Story(GameTable):
         super().__init__(in_memory(), "moonlands")
         self.ann, self.ben = self.join("Ann"), self.join("Ben")
         self.ann.do(
-            "create", name="Ada", region="Cald", high_concept="Bold", trouble="Rash", rings=["Cindermaw", "Sootling"]
+            "create",
+            like="",
+            name="Ada",
+            region="Cald",
+            high_concept="Bold",
+            trouble="Rash",
+            rings=["Cindermaw", "Sootling"],
         )
         self.ben.do(
-            "create", name="Bo", region="Naroom", high_concept="Calm", trouble="Slow", rings=["Bramblehorn", "Burrkin"]
+            "create",
+            like="",
+            name="Bo",
+            region="Naroom",
+            high_concept="Calm",
+            trouble="Slow",
+            rings=["Bramblehorn", "Burrkin"],
         )
 
     def foe(self, name="Thug", **more):

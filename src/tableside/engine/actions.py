@@ -9,8 +9,9 @@ from typing import Any, Generic, Literal, TypedDict, TypeVar, Unpack
 from msgspec import Struct
 
 from tableside.engine.audience import EVERYONE, Audience
+from tableside.engine.base_form import BaseForm, Stop
 from tableside.engine.errors import Missing, NotYours, Refusal
-from tableside.engine.fields import BaseForm, Field, Stop
+from tableside.engine.fields import Field
 from tableside.engine.rolls import Chance
 from tableside.engine.sheets import Element
 from tableside.engine.world import Seat

@@ -1,8 +1,8 @@
 """Groups of fields that both the games' forms and the table's own forms ask for."""
 
 from tableside.engine import limits
+from tableside.engine.base_form import BaseForm
 from tableside.engine.faces import COLOURS, EMBLEMS, Face, Likeness
-from tableside.engine.fields import BaseForm
 from tableside.engine.rolls import Mod
 from tableside.engine.seat_form import SeatForm
 
@@ -15,9 +15,9 @@ def read_likeness(form: SeatForm, face: Face) -> Likeness:
     """Ask for a portrait, a colour and an emblem, starting from a face's."""
     portrait = form.image("portrait", "Portrait", face.portrait, look="portrait")
     colour = form.pick("colour", "Colour", COLOURS, default=face.colour, called=_called)
-    form.look("colours")
+    form.layout.look("colours")
     emblem = form.pick("emblem", "Emblem", EMBLEMS, default=face.emblem, called=_called)
-    form.look("emblems")
+    form.layout.look("emblems")
     return Likeness(emblem, colour, portrait)
 
 
@@ -29,11 +29,11 @@ def read_images(form: SeatForm, image: str = "", map_image: str = "") -> tuple[s
 def read_modifier(form: BaseForm, prefix: str = "", *, has_section: bool = True, is_pool: bool = False) -> list[Mod]:
     """Ask for anything else to add to a roll, and why. It has a folded section, or joins the present one."""
     if has_section:
-        form.section("A bonus or a penalty", folded=True)
+        form.layout.section("A bonus or a penalty", folded=True)
     suggest = {-2: "−2", -1: "−1", 0: "0", 1: "+1", 2: "+2"}
     label = "Add dice" if is_pool else "Add to the roll"
     value = form.number(f"{prefix}modifier", label, least=-limits.MODIFIER, most=limits.MODIFIER, suggest=suggest)
     reason = form.text(f"{prefix}modifier_reason", "What for", required=False)
     if has_section:
-        form.section()
+        form.layout.section()
     return [Mod(value, reason or ("a bonus" if value > 0 else "a penalty"))] if value else []

@@ -8,7 +8,7 @@ from msgspec import NODEFAULT, Meta, Struct, structs
 from msgspec.structs import replace
 
 from tableside.engine import limits
-from tableside.engine.fields import BaseForm
+from tableside.engine.base_form import BaseForm
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.text import signed, whole_numbers
 from tableside.engine.text_edits import read_edit
@@ -85,8 +85,8 @@ class Edit:
                 setting = replace(setting, title=form.library.called(setting.title))
                 now = getattr(thing, setting.name)
                 value = _field(form, prefix + setting.name, setting, now)
-                form.fields[-1].stored = True
-                form.fields[-1].help = setting.help or form.fields[-1].help
+                form.layout.stored()
+                form.layout.help(setting.help or form.fields[-1].help)
                 if value != now:
                     self.changes.append((setting, value))
 

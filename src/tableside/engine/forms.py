@@ -8,9 +8,10 @@ from typing import Generic
 from tableside.dice import DiceError, read_faces
 from tableside.engine import limits
 from tableside.engine.audience import EVERYONE, Audience
+from tableside.engine.base_form import BaseForm
 from tableside.engine.errors import NotYours
 from tableside.engine.faces import Face
-from tableside.engine.fields import Args, BaseForm, Mode
+from tableside.engine.fields import Args, Mode
 from tableside.engine.library import Content
 from tableside.engine.play import Play, SeatContext
 from tableside.engine.real_dice import has_secret_dice, maker_of, rolls_own, typed_for, what_to_roll, why_unfit
@@ -196,7 +197,7 @@ class Form(SeatForm, Generic[W]):
         With `pay` off, nothing that was given to `once_sent` is done, as for an attempt that cannot be made.
         """
         if self._roll and not self._has_box:
-            self.section()
+            self.layout.section()
             self._spare_faces.append((self._roll.by, self._faces_for(self._roll, "faces")))
         elif self.args.get("faces") and not (self._has_box or self.context.real_dice):
             self.problem("faces", NO_REAL_DICE)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from tableside.engine.base_form import BaseForm
 from tableside.engine.cast import bring_on
-from tableside.engine.fields import BaseForm
 from tableside.engine.library import Library
 from tableside.engine.play import Play, SeatContext
 from tableside.engine.splitting import open_for, tell_of

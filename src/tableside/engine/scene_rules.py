@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, Generic
 
-from tableside.engine.fields import BaseForm
+from tableside.engine.base_form import BaseForm
 from tableside.engine.play import Play
 from tableside.engine.world import W
 

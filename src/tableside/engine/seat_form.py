@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tableside.engine.fields import BaseForm, Choice, Field, Look
+from tableside.engine.base_form import BaseForm
+from tableside.engine.fields import Choice, Field, Look
 from tableside.engine.images import MOST_IMAGES
 from tableside.engine.library import Library
 from tableside.engine.play import SeatContext

@@ -10,8 +10,8 @@ from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
 from tableside.engine import limits
+from tableside.engine.base_form import BaseForm
 from tableside.engine.errors import TooLate
-from tableside.engine.fields import BaseForm
 from tableside.engine.text import quoted, tidy_line, tidy_text
 
 MARKERS = ("<<<<<<< Your version", "======= The version saved meanwhile", ">>>>>>> End of both versions")
@@ -131,5 +131,5 @@ def read_list_base(form: BaseForm, name: str, now: Sequence[str]) -> list[str]:
 def _read_base(form: BaseForm, name: str, default: str, most: int) -> str:
     was = form.text(f"{name}_was", "What you began from", default, required=False, most=4 * most, kind="prose")
     form.fixed()
-    form.fields[-1].stored = True
+    form.layout.stored()
     return was

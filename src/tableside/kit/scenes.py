@@ -22,15 +22,15 @@ def read_scene(form: Form[Any]) -> Scene:
     """Ask for the next scene's title, text and pictures."""
     title = form.text("title", "Where and when")
     text = form.sentence("text", "What everyone should keep in mind", required=False)
-    form.section("A picture and a map", folded=True)
+    form.layout.section("A picture and a map", folded=True)
     image, map_image = read_images(form)
-    form.section()
+    form.layout.section()
     return Scene(number=form.world.scene.number + 1, title=title, text=text, image=image, map_image=map_image)
 
 
 def read_who_stays(form: Form[Any]) -> list[str]:
     """Ask who is left behind with the old scene, and give their ids. The page starts from the likely ones."""
-    return read_left_behind(form, form.context, form.on_page(left_by_moving_on(form.context)) or ())
+    return read_left_behind(form, form.context, form.page_only_default(left_by_moving_on(form.context)) or ())
 
 
 def open_scene(play: Play[Any], scene: Scene) -> None:

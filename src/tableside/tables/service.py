@@ -13,8 +13,9 @@ import msgspec
 
 from tableside.dice import SECURE, Source
 from tableside.engine.actions import send
+from tableside.engine.base_form import BaseForm
 from tableside.engine.errors import NotYours, Refusal, TooLate
-from tableside.engine.fields import Args, BaseForm
+from tableside.engine.fields import Args
 from tableside.engine.game import AnyGame, Branding
 from tableside.engine.log import Entry
 from tableside.engine.text import fold, is_storable

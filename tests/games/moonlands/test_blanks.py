@@ -55,7 +55,7 @@ def test_regions_come_from_packs_and_can_stand_apart(t):
         creatures = [{ name = "Frostling", region = "nar", energy = 1, aspect = "Cold" }]""",
     )
     cy = t.join("Cy")
-    cy.do("create", name="Cil", region="Nar", high_concept="Icy", trouble="Aloof", rings=["Frostling"])
+    cy.do("create", like="", name="Cil", region="Nar", high_concept="Icy", trouble="Aloof", rings=["Frostling"])
     assert (
         "Nar creatures serve only Nar magi"
         in t.gm.refused("buy_power", character="Ada", power="A Ring", which="Frostling").message

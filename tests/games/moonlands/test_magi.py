@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.moonlands import dice
 
-NEW = {"name": "Cy", "high_concept": "Wise", "trouble": "Old"}
+NEW = {"name": "Cy", "high_concept": "Wise", "trouble": "Old", "like": ""}
 PYRAMID = dict(
     zip(
         [
@@ -75,7 +75,7 @@ def test_training_is_broad_or_narrow_and_with_relics_adds_at_most_two(t):
     t.ann.do("buy_power", power="Focused Training", skill="Art", narrow="singing")
     assert "= 1" in t.ann.do("challenge", dice(0), skill="Lore")
     assert "= 0" in t.ann.do("challenge", dice(0), skill="Art")
-    assert "= 2" in t.ann.do("challenge", dice(0), skill="Art", training=True)
+    assert "= 2" in t.ann.do("challenge", dice(0), skill="Art", bonuses=["singing"])
     t.ann.do("buy_power", power="A relic", name="Tome", skill="Lore", bonus=2)
     assert "= 2" in t.ann.do("challenge", dice(0), skill="Lore")
 

@@ -6,7 +6,7 @@ from tests.support.moonlands import Story
 def test_a_magi_who_leaves_the_story_stays_gone_and_counts_for_nothing():
     t = Story()
     t.summon("Ada", "Sootling"), t.ann.do("retire")
-    t.ann.do("create", name="Cy", region="Cald", high_concept="New", trouble="Green")
+    t.ann.do("create", like="", name="Cy", region="Cald", high_concept="New", trouble="Green")
     t.gm.do("scene", title="The funeral"), t.gm.do("story")
     assert [(one.name, one.absent) for one in t.gm.view().sheets] == [
         ("Ada", "Out of the story"),

@@ -39,7 +39,7 @@ def test_lowering_a_positive_attribute_buys_fate(t, cat, per_trade, fate):
 
 
 def test_gear_that_cannot_be_carried_is_refused(cat):
-    assert "no room for the Maul" in cat.refused("create", **NEW, gear=["Spear", "Bow", "Maul"]).message
+    assert "no room for the Maul" in cat.refused("create", **NEW, weapon="", gear=["Spear", "Bow", "Maul"]).message
 
 
 def test_nobody_bears_fewer_than_no_wounds_and_the_gm_may_go_past_three(t):

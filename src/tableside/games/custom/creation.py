@@ -6,9 +6,9 @@ from msgspec import structs
 
 from tableside.engine import limits
 from tableside.engine.actions import action
+from tableside.engine.base_form import BaseForm
 from tableside.engine.cast import new_face, welcome
 from tableside.engine.common_fields import read_likeness
-from tableside.engine.fields import BaseForm
 from tableside.engine.forms import Form
 from tableside.engine.keys import at_name
 from tableside.engine.library import Library, as_entry
@@ -137,7 +137,7 @@ def read_words(form: BaseForm, field: SheetField, now: str = "") -> str:
     name = field_name(field)
     if field.kind == "list":
         words = "\n".join(form.names(name, field.name, now.splitlines(), most=MOST_LINES))
-        form.fields[-1].help = f"{field.text} One to a line.".strip()
+        form.layout.help(f"{field.text} One to a line.".strip())
         return words
     if field.kind == "text":
         return form.prose(name, field.name, now, help=field.text)
@@ -190,7 +190,7 @@ def _read_pick(form: Form[Setting], one: Persona, pick: Pick, name: str) -> None
     if pick.count == 1 == count:
         new = next((option for option in options if option.name not in held and not why_not(option)), None)
         chosen = [form.pick(name, pick.name, options, default=new, note=note, why_not=why_not)]
-        form.look("list")
+        form.layout.look("list")
     else:
         label = f"{pick.name} (take {count})"
         chosen = form.picks(name, label, options, least=count, most=count, note=note, why_not=why_not)
@@ -221,28 +221,28 @@ def create(form: Form[Setting]) -> Steps:
     """Make someone of your own, by this game’s rules."""
     library, rules, layout = form.library, rules_of(form.library), form.library.once(layout_of)
     playbook, playbooks = None, library.all(Playbook)
-    form.page("Playbook" if len(playbooks) > 1 else "Name")
+    form.layout.page("Playbook" if len(playbooks) > 1 else "Name")
     seat = seat_for_newcomer(form)
     if playbooks:
         playbook = form.pick("playbook", "Playbook", playbooks, note=library.describe)
-        form.look("list")
+        form.layout.look("list")
         brought = [*library.named(Trait, playbook.traits), *library.named(OwnMove, playbook.moves)]
-        form.fields[-1].facts = [(part.name, library.describe(part)) for part in brought]
-    form.page("Name")
+        form.layout.facts((part.name, library.describe(part)) for part in brought)
+    form.layout.page("Name")
     one = Persona(name=form.text("name", "Name"), about=form.sentence("about", "In a sentence", required=False))
     one.likeness = read_likeness(form, new_face(form.context, playbook.emblem if playbook else None))
     lay_out(one, library)
-    form.page("Stats")
+    form.layout.page("Stats")
     one.stats = dict(zip(one.stats, _read_stats(form, layout.stats, playbook), strict=True)) if layout.stats else {}
     rolled = {stat.name: rules.start for stat in layout.stats if rules.is_rolled}
     rolled |= {number.name: number.start for number in layout.numbers if isinstance(number.start, str)}
     one.numbers |= {name: 0 for name in rolled if name in one.numbers}
     if playbook:
         _follow_playbook(one, library, playbook)
-    form.page("Choices")
+    form.layout.page("Choices")
     for at, pick in enumerate([*(playbook.picks if playbook else ()), *rules.picks], 1):
         _read_pick(form, one, pick, f"pick.{at}")
-    form.page("Details")
+    form.layout.page("Details")
     one.fields = {field.name: read_words(form, field) for field in layout.fields}
     if rolled:
         form.will(f"The table rolls your {listed(map(library.called, rolled))}")

@@ -23,16 +23,16 @@ def _read_edited_words(form: Form[Setting], field: SheetField, now: str) -> str:
     if field.kind == "list":
         base = read_list_base(form, name, now.splitlines())
         lines = merge_list(base, read_words(form, field, "\n".join(base)).splitlines(), now.splitlines())
-        form.fields[-1].stored = True
+        form.layout.stored()
         if len(lines) > MOST_LINES:
             form.problem(name, f"With what was added meanwhile, that is {len(lines)} lines. The most is {MOST_LINES}.")
         return "\n".join(lines)
     if field.kind == "text":
         words = read_edit(form, name, field.name, now)
-        form.fields[-1].help = field.text
+        form.layout.help(field.text)
         return words
     words = read_words(form, field, now)
-    form.fields[-1].stored = True
+    form.layout.stored()
     return words
 
 
@@ -41,7 +41,7 @@ def _read_score(form: Form[Setting], one: Persona, slot: OwnStat | OwnNumber, bo
     score = form.number(
         field_name(slot), form.world.stat_label(slot.name), now, least=min(now, bounds[0]), most=max(now, bounds[1])
     )
-    form.fields[-1].stored = slot.name not in one.unset
+    form.layout.stored(slot.name not in one.unset)
     return score
 
 

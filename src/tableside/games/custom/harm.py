@@ -86,9 +86,7 @@ def change_score(play: Play[Setting], one: Persona, name: str, by: int) -> bool:
 
 
 def _read_amount(form: Form[Setting], help: str) -> int | str:
-    if isinstance(given := form.args.get("amount"), int):
-        form.args = {**form.args, "amount": str(given)}
-    typed = form.text("amount", "How much", "1", help=help)
+    typed = form.text("amount", "How much", "1", help=help, allow_number=True)
     amount = whole_number(typed)
     if amount is None and (fault := next(iter(start_faults(typed)), None)):
         form.problem("amount", f"How much: {fault.partition(': ')[2]}")

@@ -95,7 +95,7 @@ def forge_bond(form: Form[Campaign]) -> Steps:
         old = form.maybe("rewrite", "Rewrite", held, nothing="None: add one", called=lambda bond: bond.text)
     other = other or _read_newcomer(form)
     text = form.sentence("text", "The Bond", old.text if old else "")
-    form.section("With a gift", folded=True)
+    form.layout.section("With a gift", folded=True)
     gift = form.maybe("gift", "Give a Use of", hero.usable("Precious"), nothing="Nothing")
     if gift:
         form.spend(f"{gift.name}: 1 Use", hero, gift.uses)

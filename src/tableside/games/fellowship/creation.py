@@ -50,7 +50,7 @@ def _enter(form: Form[Campaign], hero: Hero, playbook: Playbook, gear: list[Gear
 @action("Build a character", group="Characters", rule="Heroes", icon="user-pen", minor=True)
 def create(form: Form[Campaign]) -> None:
     """A playbook, a people and four stats."""
-    form.page("Playbook")
+    form.layout.page("Playbook")
     world, seat = form.world, seat_for_newcomer(form)
     playbook = form.pick(
         "playbook",
@@ -59,19 +59,17 @@ def create(form: Form[Campaign]) -> None:
         note=lambda one: one.text,
         why_not=lambda one: None if one.blank else why_not_playbook(world, seat, one.name),
     )
-    form.look("start")
+    form.layout.look("start")
     hero = Hero(name="", playbook=playbook.name)
     gear = form.library.named(Gear, playbook.gear)
-    form.fields[-1].facts = [
-        (one.name, form.library.describe(one)) for one in [*_own_moves(playbook), *playbook.advancements]
-    ]
+    form.layout.facts((one.name, form.library.describe(one)) for one in [*_own_moves(playbook), *playbook.advancements])
     own = listed(one.name for one in _own_moves(playbook))
     to_come = f"One of {'the others' if own else 'these Advancements'} comes with each level." * bool(
         playbook.advancements
     )
-    form.fields[-1].help = f"{f'You start with {own}. ' if own else ''}{to_come}".strip()
+    form.layout.help(f"{f'You start with {own}. ' if own else ''}{to_come}".strip())
     if playbook.blank:
-        form.page("Gear")
+        form.layout.page("Gear")
         hero.playbook = form.text("playbook_name", "What your playbook is called")
         if reason := why_not_playbook(world, seat, hero.playbook):
             form.problem("playbook_name", reason)
@@ -83,12 +81,12 @@ def create(form: Form[Campaign]) -> None:
             note=lambda one: ", ".join(one.tags),
         )
     form.cost(f"Gear: {', '.join(one.name for one in gear) or 'none'}")
-    form.page("Name")
+    form.layout.page("Name")
     hero.name = form.text("name", "Name")
     hero.people = form.text("people", "Your people", playbook.people, required=False)
     hero.about = form.sentence("about", "In a sentence", required=False)
     hero.likeness = read_likeness(form, new_face(form.context, playbook.emblem))
-    form.page("Stats")
+    form.layout.page("Stats")
     for stat, score in form.spread(world.stat_names(), whole_numbers(world.house_rules.stat_array) or ()).items():
         setattr(hero, stat, score)
     form.button = "Join the fellowship"

@@ -23,7 +23,7 @@ def _why_no_feast(form: Form[Campaign], eater: Someone) -> str | None:
 
 def _read_food(form: Form[Campaign], host: Hero, needed: int) -> list[tuple[Hero, Item, int]]:
     """Ask which Food is eaten, the host's own first."""
-    form.section("Whose Food", folded=True)
+    form.layout.section("Whose Food", folded=True)
     owners = sorted(form.world.living(), key=lambda hero: hero is not host)
     shares, short = [], needed
     for hero, item in [(owner, food) for owner in owners for food in owner.usable("Food")]:

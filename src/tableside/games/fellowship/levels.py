@@ -76,7 +76,7 @@ class Advance(Step[Campaign], tag="fellowship.advance"):
             note=form.library.describe,
             why_not=lambda one: _why_not(hero, one),
         )
-        form.look("list")
+        form.layout.look("list")
         _take(form, hero, option)
         return []
 
@@ -182,7 +182,7 @@ def write_advancement(form: Form[Campaign]) -> None:
     new.companion = form.maybe(
         "companion", "It brings along", [one.name for one in form.library.all(Companion)], nothing="Nobody"
     )
-    form.section("Traits that it gives", folded=True)
+    form.layout.section("Traits that it gives", folded=True)
     new.traits = [one.name for one in form.picks("traits", "Traits", form.library.all(Trait), most=30)]
     new = form.library.as_played(new)
     form.done().say(f"{hero.name} can now take {new.name}. {form.library.describe(new)}")

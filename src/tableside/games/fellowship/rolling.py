@@ -182,7 +182,7 @@ def read_attempt(
         default=[other for other in allies if other.id in hero.partners],
         note=lambda other: "Hope" if other.is_mutual_with(hero) else "Despair",
     )
-    form.section("Carrying on, a bonus, and other Hope or Despair", folded=True)
+    form.layout.section("Carrying on, a bonus, and other Hope or Despair", folded=True)
     others = [other for other in world.fellowship() if other is not hero]
     ally = form.maybe(
         "carry_on",
@@ -194,7 +194,7 @@ def read_attempt(
     hope = [form.text("hope", "A reason for Hope", required=False)]
     despair = [form.text("despair", "A reason for Despair", required=False)]
     mods = [*mods, *read_modifier(form, has_section=False)]
-    form.section()
+    form.layout.section()
     rolled, aimed = ally or basis, world.find(target.id) if target else None
     attempt = RollContext(hero, [move], STATS[rolled] if isinstance(rolled, str) else "", aimed)
     bonuses = read_bonuses(form, attempt, *([RollContext(hero, ["damage"], "", aimed)] if move == FINISH_THEM else []))

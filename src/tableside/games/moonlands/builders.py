@@ -24,33 +24,33 @@ def read_ranks(
             prefix + fold(name).replace(" ", "_"), form.library.called(name), was, most=top, suggest=scale
         )
         if ladder:
-            form.look("ladder")
+            form.layout.look("ladder")
     return {name: rank for name, rank in ranks.items() if rank}
 
 
 def read_skills(form: SeatForm, now: Mapping[str, int], most: int) -> dict[str, int]:
     """Ask for a rank in each skill, which the page places on the ladder."""
     known = {fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values()
-    form.section("Skills")
+    form.layout.section("Skills")
     ranks = read_ranks(form, sorted(known, key=form.library.called), now, most, "skill_", ladder=True)
-    form.section()
+    form.layout.section()
     return ranks
 
 
 def read_powers(form: SeatForm, now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:
     """Ask for a rank in each power, starting from `now`."""
-    form.section("Powers", folded=folded)
+    form.layout.section("Powers", folded=folded)
     powers: dict[str, int] = {}
     for name, (cost, effect) in POWERS.items():
         powers |= read_ranks(form, [name], now, 1 if name in ("Flight", "Swimming") else 4, "power_")
-        form.fields[-1].help = f"{counted(cost, 'point')} a rank: {effect}."
+        form.layout.help(f"{counted(cost, 'point')} a rank: {effect}.")
     own = form.names(
         "abilities",
         "Other abilities, such as Climbing: 1 point each",
         [name for name in now if name not in POWERS],
         most=5,
     )
-    form.section()
+    form.layout.section()
     return dict.fromkeys(own, 1) | powers
 
 

@@ -18,7 +18,7 @@ from tableside.games.moonlands.ladder import rung, word
 from tableside.games.moonlands.outcomes import Then
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import TAG, PendingCosts, Tagging, taggable
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses
+from tableside.kit.homebrew.bonuses import Bonuses
 from tableside.kit.homebrew.events import after_roll
 from tableside.kit.homebrew.results import MoveRoll
 
@@ -83,18 +83,6 @@ def read_skill(
 def read_any_skill(form: Form[Story], name: str, label: str, default: str | None = None) -> str:
     """Ask for a skill that is nobody's in particular."""
     return form.pick(name, label, form.library.names(("stats",)), default=default, called=form.world.stat_label)
-
-
-def read_help(
-    form: Form[Story], attempt: RollContext, *numbers: RollContext, prefix: str = "", own: str | None = None
-) -> Bonuses:
-    """`read_bonuses`, under the prefix `own` if that is given. A program may send `training` instead."""
-    being, own = form.world.character(attempt.holder.id), prefix if own is None else own
-    if f"{prefix}training" in form.args:
-        narrow = [one.narrow for one in being.training if one.narrow and fold(one.skill) == fold(attempt.stat)]
-        if narrow and form.flag(f"{prefix}training", f"My Training applies: {listed(narrow, 'or')}"):
-            form.args = {f"{own}bonuses": list({fold(one): one for one in narrow}.values()), **form.args}
-    return read_bonuses(form, attempt, *numbers, prefix=own)
 
 
 def skill_roll(world: Story, being: Being, bonuses: Bonuses, label: str, dice: str = "") -> Roll:

@@ -10,7 +10,7 @@ from tableside.engine.rolls import Mod
 from tableside.engine.steps import Steps
 from tableside.engine.text import listed, who_is
 from tableside.games.moonlands.beings import Being, Ward
-from tableside.games.moonlands.challenges import Challenge, Effort, read_help, read_skill, set_against
+from tableside.games.moonlands.challenges import Challenge, Effort, read_skill, set_against
 from tableside.games.moonlands.defending import AGAINST_BLOWS, AGAINST_THE_REST, likely_contest, oppose
 from tableside.games.moonlands.energy import Stress, overflow
 from tableside.games.moonlands.ladder import read_difficulty
@@ -19,7 +19,7 @@ from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.tags import PendingCosts
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, why_no_turn
 from tableside.games.moonlands.zones import routes, travel, why_out_of_range
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses
 
 FULL_DEFENCE = 2
 HANDS_ON = ("Fists", "Weapons", "Athletics", "Might")
@@ -106,7 +106,7 @@ def read_attack(turn: Turn) -> None:
     skill = read_skill(turn.form, actor, skills, turn.prefix)
     kind, defences = ("ranged", AGAINST_THE_REST) if skill == "Archery" else ("melee", AGAINST_BLOWS)
     occasions = striking(actor, skill, ["Attack", f"{kind} attack"], f"{kind} damage", target)
-    bonuses = read_help(turn.form, *occasions, prefix=turn.prefix)
+    bonuses = read_bonuses(turn.form, *occasions, prefix=turn.prefix)
     effort = turn.effort_with(bonuses, f"{actor.name} attacks {target.name}", target)
     plan_opposed(turn, effort, target, defences, hit_on(turn, target, actor.power("Claws"), bonuses))
 

@@ -58,8 +58,8 @@ def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> Being:
 def _read_things(form: Form[Story], magi: Being, model: ReadyMagi | None) -> Things:
     things: Things = []
     for name, kind in (("Rings", Creature), ("Spells", Spell), ("Relics", Relic)):
-        form.page(name)
-        usual = form.on_page(getattr(model, name.lower(), [])) or []
+        form.layout.page(name)
+        usual = getattr(model, name.lower(), [])
         shelf = [entry for entry in form.library.on_offer(kind) if isinstance(entry, Creature | Spell | Relic)]
         shelf.sort(key=lambda one: getattr(one, "region", None) != magi.region)
         things += form.picks(
@@ -80,22 +80,22 @@ def _read_things(form: Form[Story], magi: Being, model: ReadyMagi | None) -> Thi
 @action("Build a character", group="Characters", rule="Magi", icon="user-pen", minor=True)
 def create(form: Form[Story]) -> None:
     """Two Aspects are enough to start. Points that you leave can go on creatures and spells of your own, afterwards."""
-    form.page("Name")
+    form.layout.page("Name")
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     magi = Being(kind="magi", name=form.text("name", "Name"), region=read_region(form, "Home region"))
     magi.likeness = read_likeness(form, new_face(form.context))
-    form.page("Aspects")
+    form.layout.page("Aspects")
     aspects = [form.text("high_concept", "High Concept"), form.text("trouble", "Trouble")]
     aspects += form.names("past", "Up to three from your past. Other players write two more", most=3)
-    form.page("Skills")
+    form.layout.page("Skills")
     models = form.library.all(ReadyMagi)
-    nearest = form.on_page(min(models, key=lambda one: one.region != magi.region, default=None))
+    nearest = min(models, key=lambda one: one.region != magi.region, default=None)
     model = form.maybe("like", "Start from", models, nothing="Nothing", default=nearest)
-    form.look("start")
+    form.layout.look("start")
     magi.skills = read_skills(form, model.skills if model else {}, rules.skill_cap)
     check_skills(form, magi.skills, rules.skill_points)
     things = _read_things(form, magi, model)
-    form.page("Energy")
+    form.layout.page("Energy")
     magi.energy = form.number("energy", "Extra Energy", help="1 point each.")
     magi.energize = form.number("energize", "Extra Energize", help="2 points each.")
     if form.flag("bow", "I carry a bow", help=f"It reaches {BOW_RANGE} Zones, and costs nothing."):

@@ -14,19 +14,11 @@ from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import counted, listed, signed
 from tableside.games.moonlands.beings import Being, Orders, Tag
-from tableside.games.moonlands.challenges import (
-    Challenge,
-    Effort,
-    opposed,
-    read_effort,
-    read_help,
-    read_skill,
-    skill_roll,
-)
+from tableside.games.moonlands.challenges import Challenge, Effort, opposed, read_effort, read_skill, skill_roll
 from tableside.games.moonlands.outcomes import Then, harms
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import PendingCosts, as_offered, aspects_in_sight, taggable
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses
 
 AGAINST_BLOWS = ["Athletics", "Fists", "Weapons"]
 AGAINST_THE_REST = ["Athletics"]
@@ -224,7 +216,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
     def _read(self, costs: PendingCosts, attack: Attack, defender: Being, *, is_first: bool, is_alone: bool) -> Effort:
         form, prefix = costs.form, f"{attack.id}_"
         world, roll = form.world, attack.effort.roll
-        form.section(roll.label + ("" if attack.veiled or roll.hidden_part else f", at {signed(roll.bonus)}"))
+        form.layout.section(roll.label + ("" if attack.veiled or roll.hidden_part else f", at {signed(roll.bonus)}"))
         skill = read_skill(form, defender, attack.skills, prefix, likely_skill(defender, attack.skills))
         tags = as_offered(attack.tags, taggable(world, defender, world.find(attack.effort.who)))
         most = (
@@ -235,9 +227,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
         # The first defence's own boxes keep their names when a second attack joins the question.
         own = "" if is_first else prefix
         attempt = RollContext(defender, ["Defence"], skill, world.find(attack.effort.who))
-        defence = skill_roll(
-            world, defender, read_help(form, attempt, prefix=prefix, own=own), f"{defender.name} defends"
-        )
+        defence = skill_roll(world, defender, read_bonuses(form, attempt, prefix=own), f"{defender.name} defends")
         effort = read_effort(costs, defender, defence, prefix, tags, own, default=defender.orders.tags, most=most)
         effort.may_add &= _orders(world, defender) == "ask"
         guard = _guard(defender) if attack.guard is None else attack.guard

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from msgspec import structs
 
 from tableside.engine.actions import action
-from tableside.engine.fields import name_of
+from tableside.engine.base_form import name_of
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.engine.text import counted

@@ -33,7 +33,7 @@ from tableside.games.moonlands.tags import PendingCosts, taggable
 from tableside.games.moonlands.turns import why_no_turn
 from tableside.kit.fate import lose_and_gain_fate
 from tableside.kit.heroes import OneHeroEach
-from tableside.kit.homebrew.bonuses import RollContext
+from tableside.kit.homebrew.bonuses import RollContext, read_bonuses
 from tableside.kit.homebrew.content_rules import HomebrewContent
 from tableside.kit.homebrew.effect_types import CoreEffects
 from tableside.kit.homebrew.move_rules import MoveRules
@@ -149,7 +149,7 @@ class MoonlandsMoves(MoveRules[Story]):
             if move.adds_stat(form.library)
             else ""
         )
-        bonuses = challenges.read_help(form, RollContext(mover, [move.name], skill, target))
+        bonuses = read_bonuses(form, RollContext(mover, [move.name], skill, target))
         return challenges.skill_roll(form.world, mover, bonuses, move.name, dice)
 
     def read_move_extras(

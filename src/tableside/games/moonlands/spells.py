@@ -12,7 +12,7 @@ from tableside.engine.steps import Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.engine.world import by_id
 from tableside.games.moonlands.beings import Being, KnownSpell, Ward
-from tableside.games.moonlands.challenges import read_help, skill_roll
+from tableside.games.moonlands.challenges import skill_roll
 from tableside.games.moonlands.conflict import (
     can_hit,
     hit_on,
@@ -30,7 +30,7 @@ from tableside.games.moonlands.state import Border, Story
 from tableside.games.moonlands.summoning import too_dear
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, warn_of_no_way_back
 from tableside.games.moonlands.zones import distance, routes, travel, why_no_way, why_out_of_range
-from tableside.kit.homebrew.bonuses import RollContext
+from tableside.kit.homebrew.bonuses import RollContext, read_bonuses
 from tableside.kit.homebrew.effect_types import Consequence, Effects
 from tableside.kit.homebrew.effects import Parties, apply_consequence
 from tableside.kit.homebrew.trait_types import Reaction, Trait
@@ -139,7 +139,7 @@ def _strike(turn: Turn, spell: KnownSpell) -> None:
     form, strengths, struck = turn.form, spell.strengths, _read_struck(turn, spell)
     aspect = form.text(f"{turn.prefix}aspect", "The Aspect") if "aspect" in strengths else ""
     pushes = _read_pushes(turn, struck, strengths["move"]) if "move" in strengths and turn.world.zones else []
-    first = read_help(form, *_occasions(turn, spell, struck[0]), prefix=turn.prefix)
+    first = read_bonuses(form, *_occasions(turn, spell, struck[0]), prefix=turn.prefix)
     each = [first, *(first.against(*_occasions(turn, spell, one)) for one in struck[1:])]
     effort = turn.effort_with(first, f"{spell.name}, at {struck[0].name}", struck[0])
     effort.roll.mods += [Mod(strengths["aspect"], spell.name)] if "aspect" in strengths else []

@@ -53,9 +53,9 @@ def read_summoning(turn: Turn) -> None:
     cost = world.cost(magi, ring)
     if surcharge := world.surcharge_in_words(magi, ring):
         form.note(surcharge)
-    form.section("Pay with a consequence", folded=not overflow(world, magi, cost))
+    form.layout.section("Pay with a consequence", folded=not overflow(world, magi, cost))
     taken = read_consequences(form, magi, prefix, "In place of Energy", [], "If the summoning succeeds, ")
-    form.section()
+    form.layout.section()
     soaked = absorbed(world, taken)
     if reason := too_dear(world, magi, max(0, cost - soaked)):
         form.problem(f"{prefix}consequences", f"{reason} Take a consequence in its place, or wait.", "Energy")

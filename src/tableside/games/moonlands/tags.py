@@ -130,7 +130,7 @@ class PendingCosts:
         tags = [structs.replace(tag, free=tag.free and (tag.id, whose) not in self.used) for tag in tags]
         most = (rules.max_tags or None) if most is None else most
         ordered = self._affordable([tag for tag in tags if tag.id in default], tagger)[:most]
-        form.section(heading or "Tag Aspects: +2 each", folded=bool(prefix) and not ordered)
+        form.layout.section(heading or "Tag Aspects: +2 each", folded=bool(prefix) and not ordered)
         chosen = self._pick(f"{prefix}tags", "Aspects", tags, ordered, most)
         tagging = Tagging(chosen)
         if chosen:
@@ -151,7 +151,7 @@ class PendingCosts:
             )
         self.promise(tagger, tagging.cost)
         self.used |= {(tag.id, whose) for tag in chosen}
-        form.section()
+        form.layout.section()
         return tagging
 
     def _pick(self, name: str, label: str, tags: list[Tag], default: list[Tag], most: int | None) -> list[Tag]:

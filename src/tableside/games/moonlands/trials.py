@@ -18,7 +18,6 @@ from tableside.games.moonlands.challenges import (
     Effort,
     read_any_skill,
     read_effort,
-    read_help,
     read_skill,
     set_against,
     skill_roll,
@@ -30,7 +29,7 @@ from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import PendingCosts, as_offered, taggable
 from tableside.games.moonlands.turns import Turn
 from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fate
-from tableside.kit.homebrew.bonuses import RollContext, added, show_roll
+from tableside.kit.homebrew.bonuses import RollContext, added, read_bonuses, show_roll
 
 
 @action("Challenge", group="Play", rule="Challenges", icon="dices")
@@ -51,7 +50,7 @@ def challenge(form: Form[Story]) -> Steps:
 
 
 def _read_roll(form: Form[Story], being: Being, skill: str, *kinds: str) -> Roll:
-    bonuses = read_help(form, RollContext(being, ["Challenge", *kinds], skill))
+    bonuses = read_bonuses(form, RollContext(being, ["Challenge", *kinds], skill))
     return skill_roll(form.world, being, bonuses, f"{being.name}’s {form.world.stat_label(skill)}")
 
 

@@ -9,12 +9,12 @@ from tableside.engine.steps import Step, Steps
 from tableside.engine.text import listed
 from tableside.engine.world import by_id
 from tableside.games.moonlands.beings import Being
-from tableside.games.moonlands.challenges import Effort, read_effort, read_help, skill_roll
+from tableside.games.moonlands.challenges import Effort, read_effort, skill_roll
 from tableside.games.moonlands.outcomes import MoveOn
 from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.tags import PendingCosts, taggable
 from tableside.games.moonlands.zones import FAR, Journey, routes, travel, why_no_way, why_out_of_range
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext, show_roll
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses, show_roll
 
 Deed = Callable[[Play[Story]], Steps]
 """What to do once the form is sent."""
@@ -166,7 +166,7 @@ class Turn:
 
     def effort(self, skill: str, label: str, *kinds: str, other: Being | None = None) -> Effort:
         """Ask for the bonuses and tags on the actor's roll of a skill, and plan to pay for them."""
-        bonuses = read_help(self.form, RollContext(self.actor, kinds, skill, other), prefix=self.prefix)
+        bonuses = read_bonuses(self.form, RollContext(self.actor, kinds, skill, other), prefix=self.prefix)
         return self.effort_with(bonuses, label, other)
 
     def effort_with(self, bonuses: Bonuses, label: str, other: Being | None) -> Effort:
@@ -187,9 +187,9 @@ class Turn:
         read(self)
         self.is_over = self._has_acted = True
         if self.world.turns and self.zone == self.actor.zone and self.movement > 0:
-            self.form.section(f"{self.actor.name} then moves", folded=True)
+            self.form.layout.section(f"{self.actor.name} then moves", folded=True)
             self.read_move("then_to", "Afterwards, to")
-            self.form.section()
+            self.form.layout.section()
 
     def take(self, play: Play[Story]) -> Steps:
         """Do all that was planned, end the turn if it is over, and give the steps that follow."""

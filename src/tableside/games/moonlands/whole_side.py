@@ -87,7 +87,7 @@ def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = Fal
     costs.aimed = Counter() if close_in else None
     for member in members:
         turn = Turn(costs, member, f"{member.id}_")
-        form.section("" if close_in else member.name)
+        form.layout.section("" if close_in else member.name)
         first, notes, deed = len(form.fields), len(form.notes), ""
         turn.read_move("to", "Moves to", may_run=True, likely=_toward_an_opponent(turn) if close_in else None)
         if not turn.is_over:

@@ -97,7 +97,7 @@ def read_talent(form: Form[Adventure], character: Adventurer, default: str | Non
     source = benefactor(form.world, character)
     if source is not character:
         form.note(f"{character.name} carries a Legacy, and rolls with {source.name}’s attributes and Talents.")
-    return form.maybe("talent", "Talent", source.talents, nothing="No Talent", formerly="None", default=default)
+    return form.maybe("talent", "Talent", source.talents, nothing="No Talent", default=default)
 
 
 def read_attribute(form: Form[Adventure], only: str = "") -> Attribute:

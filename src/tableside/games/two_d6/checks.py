@@ -101,7 +101,7 @@ def call_check(form: Form[Adventure]) -> None:
     attribute, dc = read_attribute(form), read_dc(form)
     stakes = form.sentence("stakes", "What is at stake")
     mods = read_modifier(form)
-    form.section("Near misses and secrecy", folded=True)
+    form.layout.section("Near misses and secrecy", folded=True)
     margin = form.number("margin", "Near-miss margin", most=10, help="Missing by this or less is a partial success.")
     veiled = form.flag("hide_dc", "Keep the difficulty hidden")
     form.button = "Call for it"

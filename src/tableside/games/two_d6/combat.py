@@ -124,7 +124,7 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
 
     def answer(self, form: Form[Adventure]) -> Steps:
         target = form.world.character(self.blow.target)
-        item = form.maybe("item", "Break", sunderable(target), nothing="Take the hit", formerly="Nothing: take the hit")
+        item = form.maybe("item", "Break", sunderable(target), nothing="Take the hit")
         if item is None:
             form.button = "Take the hit"
             roll = form.odds(self.blow.damage_to(form.world))

@@ -70,14 +70,14 @@ def _read_ability(form: Form[Adventure]) -> Ability:
     ability = form.maybe(
         "ability", "Ability", known, nothing="One of my own", default=known[0], note=form.library.describe
     )
-    form.look("list")
+    form.layout.look("list")
     return ability or Ability(
         name=form.text("ability_name", "Its name"), text=form.sentence("ability_text", "What it does")
     )
 
 
 def _read_trades(form: Form[Adventure], character: Adventurer) -> None:
-    form.section("Trade attributes for Fate", folded=True)
+    form.layout.section("Trade attributes for Fate", folded=True)
     for attribute, name in form.world.attributes().items():
         if (score := getattr(character, attribute)) > 0:
             options = {steps: f"Lower to {signed(score - steps)}" if steps else "Keep" for steps in range(score + 1)}
@@ -87,13 +87,13 @@ def _read_trades(form: Form[Adventure], character: Adventurer) -> None:
 
 
 def _read_gear(form: Form[Adventure], character: Adventurer) -> None:
-    form.page("Gear")
+    form.layout.page("Gear")
     shelf = form.library.on_offer(Gear)
     weapons = [one for one in shelf if one.kind == "weapon"]
-    usual = form.on_page(form.library.find(Gear, "Sword"))
+    usual = form.library.find(Gear, "Sword")
     weapon = form.maybe("weapon", "Weapon", weapons, default=usual, note=form.library.describe)
     armor = form.maybe("armor", "Armor", [one for one in shelf if one.kind == "armor"], note=form.library.describe)
-    form.section("More gear", folded=True)
+    form.layout.section("More gear", folded=True)
     more = form.picks(
         "gear", "Whatever you can carry", [one for one in shelf if one.kind != "armor"], note=form.library.describe
     )
@@ -106,16 +106,16 @@ def _read_gear(form: Form[Adventure], character: Adventurer) -> None:
 @action("Build a character", group="Characters", rule="Characters", icon="user-pen", minor=True)
 def create(form: Form[Adventure]) -> None:
     """Five attributes, your Talents, one Ability, and whatever you can carry."""
-    form.page("Name")
+    form.layout.page("Name")
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     character = Adventurer(name=form.text("name", "Name"), fate=1)
     character.about = form.sentence("about", "In a sentence", required=False)
     character.likeness = read_likeness(form, new_face(form.context))
-    form.page("Attributes")
+    form.layout.page("Attributes")
     for attribute, score in form.spread(form.world.attributes(), SPREAD).items():
         setattr(character, attribute, score)
     _read_trades(form, character)
-    form.page("Talents")
+    form.layout.page("Talents")
     for number in range(1, rules.starting_talents + 1):
         talent = form.text(
             f"talent_{number}", f"Talent {number}", help="One task or weapon, such as Climbing or Sword."
@@ -123,7 +123,7 @@ def create(form: Form[Adventure]) -> None:
         if talent and fold(talent) in map(fold, character.talents):
             form.problem(f"talent_{number}", "That Talent is there already. Name another.")
         character.talents.append(talent)
-    form.page("Ability")
+    form.layout.page("Ability")
     character.abilities = [_read_ability(form)]
     _read_gear(form, character)
     bears = f"bears {counted(character.can_bear, 'Wound')}" if character.can_bear else "passes out at the first Wound"
@@ -148,7 +148,7 @@ def take_ready(form: Form[Adventure]) -> None:
 def read_foe(form: SeatForm) -> Enemy:
     """Ask for an enemy of the GM's own making."""
     enemy = Enemy(name=form.text("name", "Name"))
-    form.section("Numbers", folded=True)
+    form.layout.section("Numbers", folded=True)
     for attribute, name in ATTRIBUTES.items():
         setattr(enemy, attribute, form.number(attribute, form.library.called(name), least=-20, most=20))
     enemy.weapon = form.text("weapon", "Weapon", "Weapon")
@@ -158,7 +158,7 @@ def read_foe(form: SeatForm) -> Enemy:
     enemy.ranged = form.flag("ranged", "It is ranged")
     enemy.natural = form.flag("natural", "It is natural, and cannot break")
     enemy.armor = form.number("armor", "Armor", most=20)
-    form.section()
+    form.layout.section()
     return enemy
 
 

@@ -33,7 +33,7 @@ def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str], mods:
         called=options.__getitem__,
         firm=True,
     )
-    form.look("row")
+    form.layout.look("row")
     if chosen in (PASS, LATER):
         return chosen
     row, target = form.fields[-1], world.character(chosen)
@@ -43,7 +43,7 @@ def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str], mods:
     # Bare hands are always there, and are no choice worth a line.
     if len(usable) > 2:
         weapon = form.pick(f"{enemy.id}_weapon", "With", usable, note=lambda item: item.damage)
-        form.look("row")
+        form.layout.look("row")
     to_hit, numbers = occasions_of(enemy, target, weapon)
     bonuses = read_bonuses(form, to_hit, *numbers, prefix=f"{enemy.id}_")
     planned = swing(world, enemy, target, weapon, talent_for(world, enemy, weapon.name), bonuses, mods)

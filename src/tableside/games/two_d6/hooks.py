@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from tableside.engine.base_form import BaseForm
 from tableside.engine.cast_rules import Possession
-from tableside.engine.fields import BaseForm
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play

@@ -263,7 +263,7 @@ def maneuver(form: Form[Adventure]) -> Steps:
     actor = read_actor(form)
     form.title = form.pick("maneuver", "Maneuver", MANEUVERS, default=None if form.world.turns else "Aid")
     if special := [move.name for move in moves_of(form.library, actor)]:
-        form.fields[-1].help = f"On the sheet, and under Special move: {listed_briefly(special)}."
+        form.layout.help(f"On the sheet, and under Special move: {listed_briefly(special)}.")
     effect, run = MANEUVERS[form.title]
     form.note(effect)
     return run(form, actor)

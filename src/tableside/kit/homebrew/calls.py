@@ -90,7 +90,7 @@ def call_move(form: Form[Any]) -> None:
     none = "Nobody here has a move that is rolled and needs no target."
     move = form.pick("move", "Move", known.values(), note=lambda one: one.text, none=none).as_rolled(library)
     if any(one.results and not _can_be_called(library, one) for one in library.all(OwnMove)):
-        form.fields[-1].help = "A move that needs a target is not called for: its player makes it from their sheet."
+        form.layout.help("A move that needs a target is not called for: its player makes it from their sheet.")
 
     def why_not(one: KitCharacter) -> str | None:
         return _why_not(world, one, move.name) or why_behind(world, one)

@@ -6,15 +6,16 @@ their names are still being typed, other fields choose them by their paths, afte
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from msgspec import NODEFAULT, Struct, inspect
 
 from tableside.content.validation import Validator
 from tableside.engine import limits
-from tableside.engine.fields import BaseForm, Box
+from tableside.engine.base_form import BaseForm
+from tableside.engine.fields import Box
 from tableside.engine.game import AnyGame
 from tableside.engine.keys import Key, Topics, at_name, bare_type, keys_of
 from tableside.engine.library import Content, Library
@@ -86,15 +87,10 @@ class EntryForm:
             return kind(name="", results=[Result(text="", at_least=least) for least in floors])
         return None
 
-    @contextmanager
     def _boxed(
         self, path: str, title: str, holder: str = "", value: str = "", *, folded: bool = False
-    ) -> Iterator[None]:
-        outer = self._form.boxes
-        self._form.boxes = (*outer, Box(path, _capital(title), holder, value, folded))
-        self._form.section()
-        yield
-        self._form.boxes = outer
+    ) -> AbstractContextManager[None]:
+        return self._form.layout.box(Box(path, _capital(title), holder, value, folded))
 
     def _label(self, key: Key) -> str:
         if not key.extra.get("worded"):
@@ -142,14 +138,14 @@ class EntryForm:
 
         added = [optional[name] for name in dict.fromkeys(one.partition(".")[0] for one in held)]
         for section in sections:
-            form.section(section)
+            form.layout.section(section)
             for key in (key for key in always if key.extra.get("section", "") == section):
                 read(key)
-        form.section("More" if len(sections) > 1 else "")
+        form.layout.section("More" if len(sections) > 1 else "")
         for key in added:
             read(key)
         self._offer_more(optional, now, prefix, held)
-        form.section()
+        form.layout.section()
         self.written.append(Written(prefix, kind(**values)))
         return self.written[-1].thing
 
@@ -197,7 +193,7 @@ class EntryForm:
         if optional:
             there = [Option(one, one) for one in held]
             self._form.picks(f"{prefix}with", "Add", [*there, *more], default=there)
-            self._form.look("more")
+            self._form.layout.look("more")
             for choice, key in zip(self._form.fields[-1].choices[len(there) :], more.values(), strict=True):
                 choice.rare = key.use == "rare"
 
@@ -301,29 +297,21 @@ class EntryForm:
     def _name_of(self, id: str) -> str:
         return self._pending[id].name if id in self._pending else id
 
-    def _allow_only(self, field: str, options: list[Option]) -> None:
-        """Where that is allowed, drop whatever was sent for a field that is none of its options."""
-        args, ids = self._form.args, {one.id for one in options}
-        known = {fold(one.name): one.id for one in options} | {id: id for id in ids}
-        if (given := args.get(field)) is None or not self._is_lenient:
-            return
-        values = [
-            known.get(str(one)) or known.get(fold(str(one))) for one in (given if isinstance(given, list) else [given])
-        ]
-        kept = list(filter(None, values))
-        self._form.args = {
-            **args,
-            field: kept if isinstance(given, list) else next(iter(kept), "" if given == "" else None),
-        }
+    def _sent(self, field: str, options: list[Option]) -> object:
+        """Return a field's argument. In a lenient reading, anything that is not one of its options is left out."""
+        if (given := self._form.args.get(field)) is None or not self._is_lenient:
+            return given
+        known = {fold(one.name): one.id for one in options} | {one.id: one.id for one in options}
+        typed = map(str, given if isinstance(given, list) else [given])
+        kept = [id for one in typed if (id := known.get(one) or known.get(fold(one)))]
+        return kept if isinstance(given, list) else next(iter(kept), "" if given == "" else None)
 
     def _pick(self, field: str, label: str, options: list[Option], now: str, nothing: str | None = None) -> str:
-        self._allow_only(field, options)
-        default = next((one for one in options if one.id == now), None)
+        sent, default = self._sent(field, options), next((one for one in options if one.id == now), None)
         if nothing is None:
-            if self._is_lenient and self._form.args.get(field) == "":
-                self._form.args = {**self._form.args, field: None}
-            return self._form.pick(field, label, options, default=default).id
-        chosen = self._form.maybe(field, label, options, nothing=nothing, default=default)
+            sent = None if self._is_lenient and sent == "" else sent
+            return self._form.pick(field, label, options, default=default, sent=sent).id
+        chosen = self._form.maybe(field, label, options, nothing=nothing, default=default, sent=sent)
         return chosen.id if chosen else ""
 
     def _new_entry(self, topic: str, path: str, holder: str = "", **start: Any) -> str:
@@ -341,23 +329,25 @@ class EntryForm:
             return form.names(path, key.label, now, least=least, most=most)
         can_write = key.extra.get("new") and key.of[0] in self._kinds and self._depth < DEEPEST - 1
         given = form.args.get(path)
-        sent = (
+        rows = (
             given
             if isinstance(given, list)
             else [f"+{path}.{one.partition('.')[0]}." for one in self._below(f"{path}.")]
         )
         pattern = re.compile(rf"\+{re.escape(path)}\.([1-9][0-9]{{0,3}})\.")
-        numbers = list(dict.fromkeys(found[1] for one in sent if can_write and (found := pattern.fullmatch(str(one)))))
+        numbers = list(dict.fromkeys(found[1] for one in rows if can_write and (found := pattern.fullmatch(str(one)))))
         own = [Option(f"+{path}.{number}.", "") for number in numbers]
         options = [*own, *(one for one in self._options(key.of) if not pattern.fullmatch(one.id))]
         if can_write:
             options.append(Option(f"+{path}.{self._next_number(path, numbers)}.", f"A new {self._kinds[key.of[0]][0]}"))
-        self._allow_only(path, options)
+        sent = self._sent(path, options)
         default = [*(Option(self._id_of(key.of, name), name) for name in now), *own]
         repeats = bool(key.extra.get("repeats"))
-        chosen = form.picks(path, key.label, options, default=default, least=least, most=most, repeats=repeats)
-        form.look("tally" if repeats else "names")
-        form.fields[-1].help = key.help
+        chosen = form.picks(
+            path, key.label, options, default=default, least=least, most=most, repeats=repeats, sent=sent
+        )
+        form.layout.look("tally" if repeats else "names")
+        form.layout.help(key.help)
         if can_write:
             form.fields[-1].choices[-1].rare = True
         start = dict.fromkeys(key.extra.get("ticked", ()), True)
@@ -379,7 +369,7 @@ class EntryForm:
             ]
             options = [Option(str(one), self._library.called(labels.get(one) or _capital(str(one)))) for one in values]
             chosen = self._pick(field, label, options, str(now), nothing)
-            form.look("emblems" if key.name == "emblem" else "colours" if key.name == "colour" else "")
+            form.layout.look("emblems" if key.name == "emblem" else "colours" if key.name == "colour" else "")
             return next((one for one in kind.values if str(one) == chosen), None)
         if isinstance(kind, inspect.BoolType) and key.default is None:
             answers = [Option("True", "Yes"), Option("False", "No")]
@@ -396,8 +386,6 @@ class EntryForm:
     def _typed(self, key: Key, kind: inspect.Type, now: Any, field: str, label: str) -> Any:
         """Text, an amount, or a number that can be left out. It is read as a file's would be."""
         form, is_text = self._form, isinstance(kind, inspect.StrType)
-        if isinstance(form.args.get(field), int) and not is_text:
-            form.args = {**form.args, field: str(form.args[field])}
         most = (kind.max_length or limits.NOTES) if isinstance(kind, inspect.StrType) else LONGEST
         start = "" if now is None or (now == 0 and key.default == 0) else str(now)
         text = form.text(
@@ -408,9 +396,10 @@ class EntryForm:
             most=most,
             kind="prose" if most > limits.SENTENCE else "text",
             suggest=key.extra.get("suggest", ()) if is_text else (),
+            allow_number=not is_text,
             help=key.help,
         )
-        form.look("" if is_text or isinstance(kind, inspect.UnionType) else "short")
+        form.layout.look("" if is_text or isinstance(kind, inspect.UnionType) else "short")
         validator = Validator("")
         value = validator.validate_as(text, kind) if text else None
         for fault in validator.faults:

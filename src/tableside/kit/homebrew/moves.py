@@ -102,7 +102,7 @@ def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
         none="Nobody whom you play has a move of their own." if mine else "You have no character in play.",
     )
     # Whoever has tapped one move has no need of the others, each with all its words.
-    form.look("row" if form.args.get("move") and len(known) > 2 else "")
+    form.layout.look("row" if form.args.get("move") and len(known) > 2 else "")
     name = fold(move.name)
 
     def why_not(holder: KitCharacter) -> str | None:

@@ -78,7 +78,7 @@ class Terms(NamedTuple):
     def show(self, form: Form[Any]) -> None:
         """Put what it takes beside a form's button, once it is promised. All that comes from one counter is one sum."""
         for name in self.cost:
-            if bound := form.world.bound(self.holder, name):
+            if bound := form.world.find_counter(self.holder, name):
                 purse = self._purse(form.world, name)
                 form.cost(f"{form.promised[purse]} {bound.counter.name} of {bound.value}", purse)
         if self.uses:

@@ -1,7 +1,7 @@
 """The workshop of a game that has the homebrew vocabulary."""
 
 from tableside.engine.actions import EntryPreview, fill
-from tableside.engine.fields import BaseForm
+from tableside.engine.base_form import BaseForm
 from tableside.engine.library import Content, Library
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.workshop import Written

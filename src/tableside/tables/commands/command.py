@@ -8,6 +8,7 @@ from typing import Any
 from tableside.dice import Source
 from tableside.engine.actions import ActionSpec, EntryPreview
 from tableside.engine.audience import EVERYONE, Audience
+from tableside.engine.base_form import AS_SENT
 from tableside.engine.fields import Args, Mode
 from tableside.engine.log import Entry, Line
 from tableside.engine.play import SeatContext
@@ -124,15 +125,15 @@ class TableForm(SeatForm):
         """What the sender knows a thread as."""
         return threads.title_for(self.table, thread, self.seat)
 
-    def pick_thread(self, among: Iterable[Thread], default: str = "", *, label: str = "Thread") -> Thread:
+    def pick_thread(
+        self, among: Iterable[Thread], default: str = "", *, label: str = "Thread", sent: object = AS_SENT
+    ) -> Thread:
         """The field `thread`, for an action on one of some open threads. It is told there."""
-        if (given := self.args.get("thread")) not in (None, ""):
-            self.args = {**self.args, "thread": threads.find_open(self.table, self.seat, given).id}
-        else:
-            self.args = {name: value for name, value in self.args.items() if name != "thread"}
+        given = self._argument("thread", sent)
+        named = None if given in (None, "") else threads.find_open(self.table, self.seat, given).id
         among = list(among)
         likely = next((thread for thread in among if thread.id == default), None)
-        self.thread = self.pick("thread", label, among, default=likely, called=self.title_of)
+        self.thread = self.pick("thread", label, among, default=likely, called=self.title_of, sent=named)
         return self.thread
 
     def done(self) -> Command:

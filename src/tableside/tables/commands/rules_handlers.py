@@ -6,8 +6,9 @@ from typing import Any
 
 from tableside.engine import runner, views
 from tableside.engine.actions import Action, ActionSpec, Place, Preview, describe, fill, send, sent_as
+from tableside.engine.base_form import BaseForm
 from tableside.engine.errors import Missing, Refusal
-from tableside.engine.fields import Args, BaseForm, Field, Mode
+from tableside.engine.fields import Args, Field, Mode
 from tableside.engine.forms import Form
 from tableside.engine.game import AnyGame
 from tableside.engine.log import ANSWER, Entry
@@ -177,8 +178,8 @@ def _words_form(form: BaseForm) -> str:
 def _add_words_field(shown: Preview, words: object, mode: Mode) -> None:
     form = BaseForm({"words": words}, mode)
     if shown.fields:
-        form.page(shown.fields[-1].page)
-    form.section(WORDS, folded=True)
+        form.layout.page(shown.fields[-1].page)
+    form.layout.section(WORDS, folded=True)
     fill(form, _words_form)
     described = describe(form, "", "", "", [])
     shown.fields += described.fields

@@ -73,7 +73,7 @@ def reroll(form: TableForm) -> None:
     offered = rerollable(table, form.seat)
     labels = {number: f"{form.context.reveal(one.label)} (#{number})" for number, one in offered.items()}
     number = form.number("roll", "Which roll", max(offered, default=0), most=2**31 - 1, suggest=labels)
-    form.look("list")
+    form.layout.look("list")
     if len(offered) < 2:
         form.fixed()
     if rerolls is None or number not in offered:

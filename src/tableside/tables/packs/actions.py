@@ -42,7 +42,7 @@ def read_follow(form: TableForm, *, is_needed: bool) -> bool:
         form.ignore_args("follow")
         return False
     help = "Untick it to leave those who have it as they are. You can bring a sheet up to date at any time."
-    return form.flag("follow", "Sheets follow this change", bool(form.on_page(True)), help=help)
+    return form.flag("follow", "Sheets follow this change", bool(form.page_only_default(True)), help=help)
 
 
 def warn_of_losses(form: TableForm, after: Library) -> None:

@@ -32,7 +32,7 @@ def _read_kind(form: TableForm) -> tuple[str, type[Content]]:
     kinds = dict(sorted(form.table.game.content.items(), key=lambda pair: pair[1].is_single))
     none = f"{form.table.game.name} has no content to write."
     key = form.pick("list", "What", kinds, called=lambda key: plural(key).capitalize(), none=none)
-    form.look("start")
+    form.layout.look("start")
     return key, kinds[key]
 
 
@@ -66,7 +66,7 @@ def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, C
         form.fixed()
         return old, old
     like = form.maybe("like", "Start from a copy of", known, nothing="Nothing: a blank one")
-    form.look("start")
+    form.layout.look("start")
     return None, like
 
 

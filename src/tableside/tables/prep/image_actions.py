@@ -27,7 +27,7 @@ def _read_image(form: TableForm) -> str:
 def read_image_edit(form: TableForm, name: str, now: list[str], base: list[str]) -> list[str]:
     """Ask for changes to a list of pictures, and merge in whatever has been saved since `base`."""
     images = merge_list(base, form.images(name, "Pictures", base), now)
-    form.fields[-1].stored = True
+    form.layout.stored()
     if len(images) > MOST_IMAGES:
         added = "With the pictures that were added meanwhile, that makes"
         form.problem(name, f"{added} {len(images)}, and there can be {MOST_IMAGES}.", "Limits")

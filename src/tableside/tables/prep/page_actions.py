@@ -77,7 +77,7 @@ def _read_base(form: TableForm, page: WikiPage | None) -> Version:
     """The field `version`: the one that the writer began from. If the page has no such version, they began blank."""
     seq = form.number("version", "Version", page.saves_seen_by(form.seat)[-1].seq if page else 0, most=2**31 - 1)
     form.fixed()
-    form.fields[-1].stored = True
+    form.layout.stored()
     return pages.version_of(form.table, page, seq) if page and _save_numbered(form, page, seq) else Version("")
 
 
@@ -101,7 +101,7 @@ def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
         return EVERYONE
     label = f"Secret: only for {listed(['you', *map(form.meta.name_of, now.seats)])}"
     is_secret = form.flag("secret", label, now.is_private, help="You can show it to some players, or to all, later.")
-    form.fields[-1].stored = True
+    form.layout.stored()
     return Audience(now.seats) if is_secret else EVERYONE
 
 
@@ -134,8 +134,8 @@ def _read_thread(form: TableForm) -> None:
     """The field `thread`, in which to tell of a page. A page can be written from a closed thread too."""
     going_on, given = threads.open_to(form.table, form.seat), form.args.get("thread")
     if given and not threads.is_open_to(threads.find(form.table, form.seat, given), form.seat):
-        form.args = {**form.args, "thread": None}
-    form.pick_thread(going_on, threads.first_public(form.meta))
+        given = None
+    form.pick_thread(going_on, threads.first_public(form.meta), sent=given)
     form.fixed()
 
 
@@ -151,9 +151,9 @@ def write_page(form: TableForm) -> None:
         check_public(form, "text", public.text, ON_A_PAGE)
     secret, hides_past = now.secret, False
     if form.seat.gm:
-        form.section("The secret part")
+        form.layout.section("The secret part")
         secret = _read_part(form, "gm_", "Only you ever see this", base.secret, now.secret)
-        form.section()
+        form.layout.section()
         if page and page.readers != GM_ONLY:
             hides_past = form.flag("hide_history", "Hide its earlier versions from the players")
     _read_thread(form)

@@ -98,7 +98,7 @@ def prepare_scene(form: TableForm) -> None:
         form.problem("other_loot", f"A scene holds at most {MOST_PROPS} things to find.", "Limits")
     maps = form.library.props("map")
     zones = form.maybe("map", "Zones", maps.values(), nothing="No Zones", default=maps.get(fold(scene.map)))
-    form.fields[-1].help = "For Zones of your own, write a map in the workshop." if maps else ""
+    form.layout.help("For Zones of your own, write a map in the workshop." if maps else "")
     if form.library.find(Feature, SCENE_ASPECTS.name):
         scene.aspects = _read_names(form, "aspects", "Its Aspects", scene.aspects, MOST_ASPECTS)
     scene.image, scene.map_image = read_images(form, scene.image, scene.map_image)

@@ -3,10 +3,10 @@
 from tableside.engine import runner
 from tableside.engine.actions import action
 from tableside.engine.audience import GM_ONLY
+from tableside.engine.base_form import BaseForm
 from tableside.engine.cast import give_hero
 from tableside.engine.common_fields import read_likeness
 from tableside.engine.errors import NotYours, Refusal
-from tableside.engine.fields import BaseForm
 from tableside.engine.forms import NO_REAL_DICE
 from tableside.engine.log import Line
 from tableside.engine.play import Play

@@ -124,7 +124,7 @@ def roll(form: TableForm) -> None:
     except dice.DiceError as error:
         form.problem(field, str(error))
     mods = read_modifier(form)
-    form.section(WORDS, folded=True)
+    form.layout.section(WORDS, folded=True)
     words = form.text("words", "Your words", required=False, most=limits.POST, kind="prose")
     if not secret:
         check_public(form, "words", words)
@@ -240,8 +240,8 @@ def react(form: TableForm) -> None:
     if post.hidden:
         form.refuse("That post is hidden.", "seq")
     # A heart is typed with and without the mark that makes it an emoji.
-    form.args = {**form.args, "emoji": "❤️"} if form.args.get("emoji") == "❤" else form.args
-    emoji = form.choose("emoji", "Reaction", REACTIONS)
+    sent = "❤️" if form.args.get("emoji") == "❤" else form.args.get("emoji")
+    emoji = form.pick("emoji", "Reaction", REACTIONS, called=REACTIONS.__getitem__, sent=sent)
     is_on = form.flag("on", "Add it", True, help="Untick it to take yours back.")
     form.done().is_logged = False
     others = [seat for seat in post.reactions.get(emoji, []) if seat != form.seat.id]

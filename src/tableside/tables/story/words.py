@@ -6,8 +6,8 @@ from tableside import dice
 from tableside.dice.tree import MAX_DICE
 from tableside.engine import limits
 from tableside.engine.audience import Audience
+from tableside.engine.base_form import BaseForm
 from tableside.engine.errors import Refusal
-from tableside.engine.fields import BaseForm
 from tableside.engine.log import Line, Post
 from tableside.engine.rolls import Mod, Outcome
 from tableside.engine.runner import TABLE

@@ -58,8 +58,10 @@ def _read_private(form: TableForm) -> Thread:
     if named and named[0].readers.is_public:
         form.refuse(f"“{form.title_of(named[0])}” is open to all already.", "thread")
     others = [one for one in threads.open_to(form.table, form.seat) if one.readers.is_private and one not in named]
-    form.args = {**form.args, "thread": named[0].id} if named else form.args
-    form.thread = form.pick("thread", "Thread", named + others, called=form.title_of, none="No thread is private.")
+    sent = named[0].id if named else given
+    form.thread = form.pick(
+        "thread", "Thread", named + others, called=form.title_of, none="No thread is private.", sent=sent
+    )
     return form.thread
 
 

@@ -1,0 +1,498 @@
+"""A form, declared by the same code that reads it.
+
+Each call describes one field and returns its value, so later fields can depend on earlier ones. The same function
+thus draws the form, previews it half filled, and checks it when it is sent.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import islice
+from types import MappingProxyType
+from typing import Any, Final, Literal, NoReturn, TypeVar
+
+from tableside.engine import limits
+from tableside.engine.errors import Missing, Refusal
+from tableside.engine.faces import Face
+from tableside.engine.fields import JUST_CHANGED, Args, Choice, Field, Mode
+from tableside.engine.form_layout import FormLayout
+from tableside.engine.text import (
+    fold,
+    is_storable,
+    listed,
+    nearest,
+    quoted,
+    sentence,
+    signed,
+    tidy_line,
+    tidy_text,
+    whole_number,
+    yes_or_no,
+)
+
+T = TypeVar("T")
+
+
+K = TypeVar("K", bound=str)
+
+
+AS_SENT = object()
+"""The default for `sent`. A caller who has already interpreted an argument passes the result instead."""
+
+_MOST_STRAYS = 20
+
+
+_ID = re.compile("[a-z][0-9]+(:.*)?")
+
+
+class Stop(Exception):
+    """The form ends here: it is only a preview, or what follows depends on a choice not yet made."""
+
+
+def key_of(thing: object) -> str:
+    """The value that a thing is sent as when it is chosen: its id, or else its name."""
+    return thing if isinstance(thing, str) else str(getattr(thing, "id", "") or getattr(thing, "name", thing))
+
+
+def name_of(thing: object) -> str:
+    """The label that a thing has as a choice, unless the form says otherwise."""
+    return thing if isinstance(thing, str) else str(getattr(thing, "name", thing))
+
+
+class BaseForm:
+    """A form in the course of being run on some arguments. Each method for a field adds it, and returns its value."""
+
+    # Arguments that are read before the form is, and so need no field.
+    _read_already: tuple[str, ...] = ()
+
+    def __init__(self, args: Args, mode: Mode) -> None:
+        self.args: Final = MappingProxyType(dict(args))
+        self.mode = mode
+        self.fields: list[Field] = []
+        self.layout = FormLayout(self.fields)
+        self.problems: list[Refusal] = []
+        self.notes: list[str] = []
+        self.costs: dict[Hashable, str] = {}
+        self.warnings: list[str] = []
+        # What sending it will do, in sentences.
+        self.outcomes: list[str] = []
+        # Nothing is left to decide or to weigh, so a tap on a map may send it unseen.
+        self.is_routine = False
+        # What it does, and any words that go with it, are not for everyone: as when it concerns a hidden character.
+        self.gm_only = False
+        self.title = ""
+        # The names of what can be done with it, by which someone might look for it.
+        self.also_known_as: list[str] = []
+        self.button = ""
+        # The heading of the rule that applies, where it is not the one that the action declares.
+        self.rule = ""
+        # The texts that the sender has typed, other than those that the form had filled in.
+        self.typed: list[str] = []
+        self._names: set[str] = set()
+        self._ignored_prefixes: tuple[str, ...] = ()
+
+    def pick(
+        self,
+        name: str,
+        label: str,
+        things: Iterable[T],
+        *,
+        default: T | None = None,
+        guess: bool = True,
+        note: Callable[[T], str] | None = None,
+        why_not: Callable[[T], str | None] | None = None,
+        called: Callable[[T], str] = name_of,
+        none: str = "",
+        firm: bool = False,
+        instead: T | None = None,
+        sent: object = AS_SENT,
+    ) -> T:
+        """One of some things. Unless `guess` is off, the default or else the first that is allowed is filled in.
+
+        A choice that was sent and cannot be had is a problem, and nothing takes its place but `instead`. If it is
+        `firm`, that holds even when a change to an earlier field is the cause. An empty one is still to be made.
+        With no things, the form is refused with `none`; with none that is allowed, with the first one's reason.
+        """
+        things = list(things)
+        choices = self._choices(things, called, note, why_not)
+        field = self._add(Field(name=name, label=label, kind="pick", choices=choices, required=True))
+        faults, given = len(self.problems), self._argument(name, sent)
+        if given == "" and all(choice.value for choice in choices):
+            given, guess = None, False
+        at = self._given(field, given, firm)
+        allowed = [at for at, choice in enumerate(choices) if not choice.why_not]
+        if not allowed:
+            self.fields.pop()
+            reason = choices[0].why_not if choices else none
+            self.refuse(reason or f"There is nothing to choose for “{label}”.", name)
+        if len(self.problems) > faults:
+            at = next((at for at in allowed if things[at] is instead), None)
+            if at is None:
+                raise Stop
+        elif at is None and guess:
+            at = next(
+                (at for at in allowed if default is not None and choices[at].value == key_of(default)), allowed[0]
+            )
+        if at is None:
+            self.problems.append(Missing(f"{label}: choose one.", name))
+            raise Stop
+        field.value = choices[at].value
+        return things[at]
+
+    def aim(self, name: str, label: str, things: Iterable[T], likely: Iterable[T] = (), **options: Any) -> T:
+        """Like `pick`, for whom to harm or what to destroy. Only the first allowed of the `likely` is filled in."""
+        why_not = options.get("why_not") or (lambda thing: None)
+        default = next((thing for thing in likely if not why_not(thing)), None)
+        return self.pick(name, label, things, default=default, guess=default is not None, firm=True, **options)
+
+    def aims(self, name: str, label: str, things: Iterable[T], likely: Iterable[T] = (), **options: Any) -> list[T]:
+        """Like `aim`, for one or several. Unless it is sent a list, or drawn for the page, it is a choice of one."""
+        things, given, why_not = list(things), self.args.get(name), options.get("why_not")
+        is_possible = any(not (why_not and why_not(thing)) for thing in things)
+        if not (is_possible and (isinstance(given, list) or self.mode == "draw")):
+            return [self.aim(name, label, things, likely, **options)]
+        return self.picks(
+            name, label, things, least=1, why_not=why_not, sent=[given] if isinstance(given, str) else given
+        )
+
+    def maybe(
+        self,
+        name: str,
+        label: str,
+        things: Iterable[T],
+        *,
+        nothing: str = "None",
+        default: T | None = None,
+        note: Callable[[T], str] | None = None,
+        why_not: Callable[[T], str | None] | None = None,
+        called: Callable[[T], str] = name_of,
+        firm: bool = False,
+        sent: object = AS_SENT,
+    ) -> T | None:
+        """Like `pick`, with a further choice of none, which is sent as an empty string and filled in by default."""
+        things = list(things)
+        choices = [Choice("", nothing), *self._choices(things, called, note, why_not)]
+        field = self._add(Field(name=name, label=label, kind="pick", choices=choices))
+        faults = len(self.problems)
+        at = self._given(field, self._argument(name, sent), firm)
+        if len(self.problems) > faults:
+            raise Stop
+        if at is None:
+            wanted = "" if default is None else key_of(default)
+            at = next((at for at, choice in enumerate(choices) if choice.value == wanted and not choice.why_not), 0)
+        field.value = choices[at].value
+        return things[at - 1] if at else None
+
+    def choose(
+        self, name: str, label: str, options: Mapping[K, str], default: K | None = None, guess: bool = True
+    ) -> K:
+        """One of some options, given as their labels by key. Returns the key."""
+        return self.pick(name, label, options, default=default, guess=guess, called=options.__getitem__)
+
+    def optional(
+        self, name: str, label: str, options: Mapping[K, str], nothing: str, default: K | None = None
+    ) -> K | None:
+        """Like `choose`, with a further option, labelled `nothing`, that returns None."""
+        return self.maybe(name, label, options, nothing=nothing, default=default, called=options.__getitem__)
+
+    def picks(
+        self,
+        name: str,
+        label: str,
+        things: Iterable[T],
+        *,
+        least: int = 0,
+        most: int | None = None,
+        default: Iterable[T] = (),
+        note: Callable[[T], str] | None = None,
+        why_not: Callable[[T], str | None] | None = None,
+        called: Callable[[T], str] = name_of,
+        repeats: bool = False,
+        sent: object = AS_SENT,
+    ) -> list[T]:
+        """From `least` to `most` of some things, in the order sent. With `repeats`, which needs a `most`, a tally."""
+        things = list(things)
+        choices = self._choices(things, called, note, why_not)
+        field = self._add(Field(name=name, label=label, kind="picks", choices=choices, least=least, most=most))
+        field.required, field.look = least > 0, "tally" if repeats else ""
+        given = self._argument(name, sent)
+        if given is None:
+            keys = [choice.value for choice in choices if not choice.why_not]
+            given = [key for key in map(key_of, default) if key in keys]
+        if not isinstance(given, list):
+            self.problem(name, f"{label}: send a list of choices.")
+            given = []
+        # With one more than there are choices, some are unknown or there twice. The rest need not be read.
+        given = given[: (most or 0 if repeats else len(choices)) + 1]
+        found = [at for value in given if (at := self._given(field, "" if value is None else value)) is not None]
+        if len(set(found)) < len(found) and not repeats:
+            self.problem(name, f"{label}: each can be chosen only once.")
+            found = list(dict.fromkeys(found))
+        field.value = [choices[at].value for at in found]
+        if len(found) < least:
+            self.problems.append(Missing(f"Tick {'' if least == most else 'at least '}{least} under “{label}”.", name))
+        elif repeats and len(found) > (most or 0):
+            self.problem(name, f"{label}: there can be at most {most}.", "Limits")
+        elif most is not None and len(found) > most:
+            self.problem(name, f"Tick {'' if least == most else 'at most '}{most} under “{label}”, not {len(found)}.")
+        return [things[at] for at in found]
+
+    def number(
+        self,
+        name: str,
+        label: str,
+        default: int = 0,
+        *,
+        least: int = 0,
+        most: int = 99,
+        suggest: Mapping[int, str] | None = None,
+        help: str = "",
+    ) -> int:
+        """A whole number from `least` to `most`, or a suggestion's label. For a bad one, a problem and the default."""
+        choices = [Choice(str(number), words) for number, words in (suggest or {}).items()]
+        field = self._add(
+            Field(
+                name=name, label=label, kind="number", value=default, choices=choices, least=least, most=most, help=help
+            )
+        )
+        given = self.args.get(name)
+        if given is None:
+            return default
+        number = whole_number(given)
+        if number is None and isinstance(given, str):
+            number = _suggested(given, suggest or {})
+        if number is not None and least <= number <= most:
+            field.value = number
+            return number
+        field.value = given if isinstance(given, str) and is_storable(given) else default
+        wanted = f"a whole number from {least} to {most}" if least < most else least
+        self.problem(name, f"{label} must be {wanted}, not {quoted(given)}.")
+        return default
+
+    def spread(
+        self, labels: Mapping[K, str], scores: Sequence[int], say: Callable[[int], str] = signed
+    ) -> dict[K, int]:
+        """Hand out some scores, one to each name. `say` puts a score into words."""
+        options = {score: say(score) for score in sorted(scores, reverse=True)}
+        given = {
+            name: self.number(name, label, score, least=min(scores), most=max(scores), suggest=options)
+            for (name, label), score in zip(labels.items(), scores, strict=True)
+        }
+        for field in self.fields[-len(given) :]:
+            field.swaps, field.look = True, "" if len(options) > max(scores) - min(scores) else "list"
+        if unused := Counter(scores) - Counter(given.values()):
+            twice = next(name for name in reversed(given) if (Counter(given.values()) - Counter(scores))[given[name]])
+            wanted, left = listed(map(say, scores)), listed(map(say, unused.elements()))
+            self.problem(twice, f"Assign {wanted}, each once. Still to assign: {left}.")
+        return given
+
+    def text(
+        self,
+        name: str,
+        label: str,
+        default: str = "",
+        *,
+        required: bool = True,
+        most: int = limits.NAME,
+        kind: Literal["text", "prose", "file"] = "text",
+        suggest: Iterable[str] = (),
+        help: str = "",
+        allow_number: bool = False,
+    ) -> str:
+        """Ask for text of at most `most` characters, and return it tidied. It is one line unless its `kind` differs.
+
+        With `allow_number`, a program may send a whole number in place of its digits.
+        """
+        choices = [Choice(words, words) for words in suggest]
+        field = self._add(
+            Field(name=name, label=label, kind=kind, choices=choices, required=required, most=most, help=help)
+        )
+        given = self.args.get(name)
+        if given is None:
+            given = default
+        elif allow_number and isinstance(given, int):
+            given = str(given)
+        elif not isinstance(given, str) or not is_storable(given):
+            self.problem(name, f"{label} must be text, with no NUL or half characters.")
+            return default
+        field.value = given
+        longest = max(most, len(default))
+        # Tidying can shorten text, but not by this much unless it is mostly blank.
+        words = given if len(given) > 4 * longest + 100 else tidy_line(given) if kind == "text" else tidy_text(given)
+        if words == self._as_shown(default) != default:
+            return default
+        if len(words) > longest:
+            self.problem(name, f"{label} can be at most {most:,} characters long; this is {len(words):,}.")
+            return default
+        if required and not words:
+            self.problems.append(Missing(f"“{label}” is still empty.", name))
+        if words != default and kind != "file":
+            self.typed += filter(None, map(tidy_line, words.splitlines()))
+            self._on_edit(default)
+        return words
+
+    def sentence(self, name: str, label: str, default: str = "", *, required: bool = True, help: str = "") -> str:
+        """One line of text, longer than a name."""
+        return self.text(name, label, default, required=required, most=limits.SENTENCE, help=help)
+
+    def prose(self, name: str, label: str, default: str = "", *, required: bool = False, help: str = "") -> str:
+        """Text with paragraphs."""
+        return self.text(name, label, default, required=required, most=limits.NOTES, kind="prose", help=help)
+
+    def names(self, name: str, label: str, default: Sequence[str] = (), *, least: int = 0, most: int = 20) -> list[str]:
+        """Several different short texts, one to a line."""
+        typed = self.text(name, label, "\n".join(default), required=least > 0, most=limits.NOTES, kind="prose")
+        self.layout.help("One to a line.")
+        names = [tidy_line(line) for line in typed.splitlines() if line.strip()]
+        if typed and not least <= len(names) <= most:
+            wanted = f"from {least} to {most}" if 0 < least < most else f"{'' if least else 'at most '}{most}"
+            self.problem(name, f"{label}: write {wanted}, not {len(names)}.")
+        if any(len(one) > limits.NAME for one in names):
+            self.problem(name, f"{label}: each can be at most {limits.NAME} characters long.")
+        if len(set(map(fold, names))) < len(names):
+            self.problem(name, f"{label}: one of them is there twice.")
+        return names
+
+    def flag(self, name: str, label: str, default: bool = False, *, help: str = "") -> bool:
+        """A tick box."""
+        field = self._add(Field(name=name, label=label, kind="flag", value=default, help=help))
+        given = self.args.get(name)
+        ticked = default if given is None else yes_or_no(given)
+        if ticked is None:
+            self.problem(name, f"{label} must be true or false, not {quoted(given)}.")
+            return default
+        field.value = ticked
+        return ticked
+
+    def fixed(self) -> None:
+        """The latest field is settled by whatever opened the form: the page sends it, and does not show it."""
+        self.fields[-1].kind = "fixed"
+
+    def page_only_default(self, default: T) -> T | None:
+        """A default that only the page starts from. A program that leaves the field out gets none."""
+        return default if self.mode == "draw" else None
+
+    def will(self, text: str) -> None:
+        """Say, above the button, what sending the form as it stands will do: "Marks Forceful"."""
+        self.outcomes.append(sentence(text))
+
+    def note(self, text: str) -> None:
+        """Show a line of explanation below the fields."""
+        self.notes.append(text)
+
+    def cost(self, text: str, purse: Hashable = None) -> None:
+        """Show something that will be paid, beside the button, in place of any earlier sum from the same `purse`."""
+        self.costs[purse or len(self.costs)] = text
+
+    def warn(self, text: str) -> None:
+        """Say, above the button, that something will be wasted or lost for good."""
+        if text not in self.warnings:
+            self.warnings.append(text)
+
+    def ignore_args(self, *prefixes: str) -> None:
+        """Accept fields that the form had when the sender saw it, and has since lost through no fault of theirs."""
+        self._ignored_prefixes += prefixes
+
+    def problem(self, field: str | None, message: str, rule: str | None = None) -> None:
+        """Note a fault, and go on drawing the form."""
+        self.problems.append(Refusal(message, field, rule))
+
+    def refuse(self, message: str, field: str | None = None, rule: str | None = None) -> NoReturn:
+        """End the form here with a `Refusal`, since nothing further can be filled in."""
+        raise Refusal(message, field, rule)
+
+    def finish(self) -> None:
+        """Return only if the form is being sent, and is sound."""
+        known = [field.name for field in self.fields]
+        taken = {*known, *self._read_already}
+        strays = (name for name in self.args if name not in taken and not name.startswith(self._ignored_prefixes))
+        for name in islice(strays, 0 if self.mode == "draw" else _MOST_STRAYS):
+            unknown = Refusal(f"There is no field {quoted(name)} here. {nearest(name, known)}", quoted(name)[1:-1])
+            sound = all(isinstance(problem, Missing) for problem in self.problems)
+            self.problems.insert(0 if sound else len(self.problems), unknown)
+        if self.problems or self.mode != "send":
+            raise Stop
+
+    def _argument(self, name: str, sent: object) -> object:
+        return self.args.get(name) if sent is AS_SENT else sent
+
+    def _on_edit(self, original: str) -> None:
+        """Called when the sender has changed the text that a field started with."""
+
+    def _as_shown(self, text: str) -> str:
+        """A text of the form's as its sender sees it."""
+        return text
+
+    def _face_of(self, thing: object) -> Face | None:
+        return None
+
+    def _why_not_listed(self, typed: str) -> str | None:
+        return None
+
+    def _add(self, field: Field) -> Field:
+        # The field before, since `fixed` can still settle this one.
+        if self.mode == "probe" and self.fields and self.fields[-1].gives_a_choice:
+            raise Stop
+        assert field.name not in self._names, f"This form has two fields called {field.name}."
+        self._names.add(field.name)
+        self.layout.place(field)
+        self.fields.append(field)
+        return field
+
+    def _choices(
+        self,
+        things: list[T],
+        called: Callable[[T], str],
+        note: Callable[[T], str] | None,
+        why_not: Callable[[T], str | None] | None,
+    ) -> list[Choice]:
+        # Nobody reads the notes of a form that is not shown.
+        note = note if self.mode in ("preview", "draw") else None
+        choices = [
+            Choice(key_of(thing), called(thing), note(thing) if note else "", why_not(thing) if why_not else None)
+            for thing in things
+        ]
+        if self.mode == "draw":
+            for choice, thing in zip(choices, things, strict=True):
+                choice.face = self._face_of(thing)
+        return choices
+
+    def _given(self, field: Field, given: object, firm: bool = False) -> int | None:
+        """Which choice a value names: by its value, or else by its label if only one has it. Else notes a problem."""
+        if given is None:
+            return None
+        typed = str(given)
+        choices = list(enumerate(field.choices))
+        found = [at for at, choice in choices if choice.value == typed][:1]
+        if not found:
+            wanted = fold(typed)
+            found = [
+                at
+                for at, one in choices
+                if any(wanted == fold(self._as_shown(name)) for name in (one.label, one.value))
+            ]
+        if len(found) == 1 and not field.choices[found[0]].why_not:
+            return found[0]
+        changed = self.args.get(JUST_CHANGED)
+        if self.mode == "draw" and not firm and any(one.name == changed for one in self.fields[:-1]):
+            return None
+        if len(found) == 1:
+            self.problem(field.name, field.choices[found[0]].why_not or "")
+        elif found:
+            self.problem(field.name, f"{field.label}: more than one is called {quoted(given)}. Send its value.")
+        elif why := self._why_not_listed(typed):
+            self.problem(field.name, why)
+        elif self.mode == "draw" or _ID.fullmatch(typed):
+            gone = "what you chose is no longer to be had. Someone may have moved, taken or removed it"
+            self.problem(field.name, f"{field.label}: {gone}. Choose again.")
+        else:
+            hint = nearest(typed, (choice.label for choice in field.choices))
+            self.problem(field.name, f"{field.label}: {quoted(given)} is not one of the choices. {hint}")
+        return None
+
+
+def _suggested(typed: str, suggestions: Mapping[int, str]) -> int | None:
+    """The suggested number with a label, which may be typed without the number itself: "Easy" for "Easy 7"."""
+    wanted = fold(typed)
+    found = (one for one, label in suggestions.items() if fold(label) in (wanted, f"{wanted} {one}"))
+    return next(found, None)
