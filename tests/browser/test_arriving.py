@@ -42,6 +42,7 @@ def test_the_hosts_link_fills_in_the_password_and_a_lost_answer_makes_one_table(
         assert len(server.tables.summaries()) == 1
 
 
+@pytest.mark.long
 def test_joining_again_after_a_lost_answer_gives_the_same_seat(person, server):
     t, dee = GameTable(server.tables, "2d6"), person()
     dee.page.goto(f"/t/{t.id}/join#{t.invite}")

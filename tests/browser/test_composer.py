@@ -8,6 +8,7 @@ from tests.support.crowd import party
 from tests.support.table import GameTable
 
 
+@pytest.mark.long
 def test_a_whisper_to_a_seat_that_is_removed_waits_for_its_writer_to_choose_again(person, server):
     t = GameTable(server.tables, "2d6")
     ann, ben, cal = t.join("Ann"), t.join("Ben"), t.join("Cal")
@@ -126,6 +127,7 @@ def test_a_draft_that_goes_with_a_roll_gains_no_readers(person, server):
     assert "pocket" not in t.gm.story()
 
 
+@pytest.mark.long
 def test_words_that_move_to_the_post_box_from_a_private_question_gain_no_readers(person, server):
     t = in_the_cellar(server)
     t.gm.do("call_check", characters=["Bo"], stakes="The lock")

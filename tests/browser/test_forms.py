@@ -44,6 +44,7 @@ def test_a_player_who_rolls_their_own_is_asked_for_each_roll(person, server):
     ann.sees("Graze")
 
 
+@pytest.mark.long
 def test_a_loss_for_good_is_said_beside_the_button(person, server):
     t = GameTable(server.tables, "moonlands")
     kessa = t.join("Ann")

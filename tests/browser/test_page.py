@@ -94,6 +94,7 @@ def test_an_example_is_played_from_every_seat_by_keyboard_and_is_remembered(pers
     visitor.sees("Waiting on you", "#mine")
 
 
+@pytest.mark.long
 def test_drafts_survive_a_reload_and_a_whisper_stays_one(person, server):
     t = GameTable(server.tables, "2d6", example=True)
     wren = person().sit(t.players[1])

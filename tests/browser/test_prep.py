@@ -109,6 +109,7 @@ def test_a_player_takes_a_portrait_and_posts_pictures_from_a_phone(person, serve
     expect(other.page.locator("#cast .face img")).to_be_hidden()
 
 
+@pytest.mark.long
 def test_the_story_does_not_jump_as_pictures_load_and_each_is_fetched_once(person, server):
     t = GameTable(server.tables, "2d6", example=True)
     ids = [add_picture(t.gm) for _ in range(3)]

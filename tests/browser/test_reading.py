@@ -20,6 +20,7 @@ def read_to(player):
     return player.reader().since_last_look()[0]
 
 
+@pytest.mark.long
 def test_a_new_tab_lands_where_reading_stopped_however_far_back_and_skips_nothing(person, server):
     t = party(server.tables, "2d6", 1)
     ada = t.players[0]

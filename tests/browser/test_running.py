@@ -36,6 +36,7 @@ def test_the_search_box_finds_actions_characters_pages_and_rules(person, server)
     gm.sees("nine years", "main")
 
 
+@pytest.mark.long
 def test_a_tap_on_the_map_moves_and_no_zone_shifts(person, server):
     t = party(server.tables, "moonlands", 1)
     t.gm.do("use_map", map="The glowing cave"), t.gm.do("add_enemy", enemy="Road bandit")

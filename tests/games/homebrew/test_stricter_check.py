@@ -3,6 +3,7 @@
 import pytest
 
 from tableside.content.packs import ParsedPack
+from tests.support.effort import cases
 from tests.support.workbench import FOE_LISTS, GAMES, STATS, Workbench, foe_entry, rolled_move
 
 SECRET = [{"name": "Doom", "secret": True}]
@@ -53,7 +54,7 @@ def test_each_is_refused_with_its_cause(game):
         assert cause in t.refuses_pack(**entries)
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", cases(GAMES, "custom"))
 def test_a_table_that_has_one_plays_on_and_can_be_exported_and_added_to(game, monkeypatch):
     t = Workbench(game)
     for number, (cause, entries) in enumerate(refused_entries(game).items()):

@@ -79,6 +79,7 @@ def test_fate_and_a_shield_to_sunder_each_count_by_themselves(t, field, value):
     assert abs(found.heroes_win - wins) < 0.05 < abs(wins - without.heroes_win)
 
 
+@pytest.mark.long
 def test_a_seed_gives_one_result_however_it_is_played(t, monkeypatch):
     penalties(t)
     fight = t.gm.reader().fight()
