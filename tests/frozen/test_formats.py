@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import lzma
 import shutil
 import tomllib
 from contextlib import closing
@@ -143,6 +144,6 @@ def test_every_kind_of_question_that_was_released_is_frozen(game):
     exports = (folder / f"{one}.tableside" for folder in FOLDERS for one in INDEX[folder])
     states = (records(export.read_bytes())["tableside"][0]["state"] for export in exports)
     frozen = {action["steps"][0]["step"] for state in states for action in state["open"]}
-    released = Path(__file__).with_name("interface.txt").read_text().splitlines()
+    released = lzma.decompress((FOLDERS[-1] / "shapes.json.xz").read_bytes()).decode()
     tags = (kind.__struct_config__.tag for kind in registry.game(game).steps if kind.ask is not Step.ask)
-    assert {tag for tag in tags if f"step {tag}" in released} - frozen == set()
+    assert {tag for tag in tags if f"<{tag}>" in released} - frozen == set()

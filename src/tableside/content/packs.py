@@ -104,7 +104,7 @@ def parse_pack(text: str, game: AnyGame) -> ParsedPack:
 def _shape(text: str, game: AnyGame) -> tuple[Pack, Validator]:
     if len(text) > MAX_BYTES or len(text.encode()) > MAX_BYTES:
         raise BadFile("", ["a pack can be at most 1 MB."])
-    validator = Validator("")
+    validator = Validator("", game.former_keys)
     data = validator.known_keys(_upgraded(read_toml(text, "")), _keys_of_a_pack(game), "")
     heading = validator.validate({key: data[key] for key in _Heading.__struct_fields__ if key in data}, _Heading)
     if heading and fold(heading.game) not in (fold(game.id), fold(game.name)):

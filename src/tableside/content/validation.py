@@ -1,6 +1,6 @@
 """From plain data to typed structs: forgiving of spelling, and listing every fault instead of stopping at one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
@@ -9,6 +9,7 @@ from msgspec import Struct, inspect
 
 from tableside.content.files import MOST_FAULTS, BadFile
 from tableside.engine import limits
+from tableside.engine.formats import FormerKeys
 from tableside.engine.keys import keys_of
 from tableside.engine.library import Content, Library
 from tableside.engine.text import fold, is_storable, nearest, quoted, tidy_line, tidy_text, whole_number, yes_or_no
@@ -23,8 +24,9 @@ class Validator:
     Past `MOST_FAULTS` of them it gives up, and raises `BadFile` under `name`.
     """
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, former_keys: Mapping[type[Any], type[FormerKeys]] | None = None) -> None:
         self.name = name
+        self._former_keys = former_keys or {}
         # Everything that was shaped, with its place, for checks that need more than one entry.
         self.shaped: list[tuple[str, Struct]] = []
         self.faults: list[str] = []
@@ -124,6 +126,7 @@ class Validator:
 
     def _struct(self, table: dict[str, Any], kind: inspect.StructType, place: str) -> Any:
         before = len(self.faults)
+        table, former = self._split_former_keys(table, kind.cls, place)
         given = self.known_keys(table, [key.name for key in keys_of(kind.cls) if key.use != "derived"], place)
         values = {}
         for field in kind.fields:
@@ -135,8 +138,19 @@ class Validator:
             if issubclass(kind.cls, Content) and values.get("name"):
                 self._broken.append(_placeholder_for(kind.cls)(name=values["name"]))
             return None
-        self.shaped.append((place, kind.cls(**values)))
+        self.shaped.append((place, former.upgrade(kind.cls(**values)) if former else kind.cls(**values)))
         return self.shaped[-1][1]
+
+    def _split_former_keys(
+        self, table: dict[str, Any], kind: type, place: str
+    ) -> tuple[dict[str, Any], FormerKeys | None]:
+        """Return a table without the former keys of its kind, and those keys by themselves if it has any."""
+        if (former := self._former_keys.get(kind)) is None:
+            return table, None
+        names = set(map(fold, former.__struct_fields__))
+        old = {key: value for key, value in table.items() if fold(key) in names}
+        rest = {key: value for key, value in table.items() if key not in old}
+        return rest, self.validate(old, former, place) if old else None
 
     def check(self, library: Library) -> list[str]:
         """The faults that the shaped things can tell of themselves. Spelling hints are slow, so there is a limit."""

@@ -94,3 +94,14 @@ class _Versioned(msgspec.Struct):
 
 
 _VERSION = msgspec.json.Decoder(_Versioned)
+
+
+class FormerKeys(msgspec.Struct, kw_only=True):
+    """Keys that a kind of pack entry used to have. Files that use them are still read, whatever their `format`.
+
+    A subclass declares the keys as its fields, so that they are checked like any others.
+    """
+
+    def upgrade(self, entry: Any) -> Any:
+        """Return the entry with the same rules under today's keys."""
+        raise NotImplementedError

@@ -14,7 +14,7 @@ from tableside.engine.cast_rules import CastRules
 from tableside.engine.content_rules import ContentRules
 from tableside.engine.errors import Refusal
 from tableside.engine.forecasts import Forecaster
-from tableside.engine.formats import JsonFormat, Upgrade
+from tableside.engine.formats import FormerKeys, JsonFormat, Upgrade
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library
 from tableside.engine.play import Play, SeatContext
@@ -82,6 +82,8 @@ class Game(Generic[W]):
     content: ClassVar[Mapping[str, type[Content]]] = {}
     # Other TOML names that are read as one of those.
     content_aliases: ClassVar[Mapping[str, str]] = {}
+    # The keys that some of those kinds used to have.
+    former_keys: ClassVar[Mapping[type[Content], type[FormerKeys]]] = {}
     # What its packs can name, though none writes them: its stats and its kinds of roll, say.
     pack_terms: ClassVar[Sequence[Content]] = ()
     # Its hooks, by subject. The defaults suit a game that has no rules on the subject.

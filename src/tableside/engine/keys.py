@@ -12,8 +12,8 @@ from msgspec import NODEFAULT, Meta, Struct, inspect, structs
 
 S = TypeVar("S", bound=Struct)
 Topics = tuple[str, ...]
-Use = Literal["usual", "rare", "former", "derived"]
-"""A `rare` key is folded away in a form. A `former` one is only read, and a `derived` one is never in a file."""
+Use = Literal["usual", "rare", "derived"]
+"""A `rare` key is folded away in a form. A `derived` one is never in a file."""
 
 AT_NAME = re.compile(r"@(target\.)?(\w+)", re.IGNORECASE)
 """A name in dice notation, which is the roller's number or their target's."""

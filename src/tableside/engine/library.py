@@ -57,8 +57,8 @@ class Content(Struct, kw_only=True):
         """Where it goes past what the game would allow a player. It is taken all the same."""
         return ()
 
-    def in_todays_keys(self) -> Self:
-        """The same entry, with nothing under a `former` key."""
+    def expanded(self) -> Self:
+        """Return the entry with any keys that are shorthand for bonuses written out as those bonuses."""
         return self
 
     def linked(self, library: "Library") -> Self:
@@ -190,7 +190,7 @@ class Library:
 
     def as_played(self, entry: E) -> E:
         """An entry, which need not be of this library, in today's keys and spellings, and `linked`."""
-        return respelt(entry.in_todays_keys(), self.name_now).linked(self)
+        return respelt(entry.expanded(), self.name_now).linked(self)
 
     def name_now(self, topics: Topics, name: str) -> str:
         """The name of the entry that a name means, or that name itself if it means none."""

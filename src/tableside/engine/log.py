@@ -136,19 +136,14 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     @property
     def scene_title(self) -> str:
         """The title of the scene that it opens for all its readers, or nothing if it opens none or is undone."""
-        # The first release gave a scene's title no role.
-        titles = (one for one in self.lines if one.role == "scene" or (one.heading and self.action == "scene"))
-        standing = [one for one in titles if one.to.is_public and not one.struck_by]
-        return max(standing, key=lambda one: one.role == "scene").text if standing else ""
+        titles = (one for one in self.lines if one.role == "scene" and one.to.is_public and not one.struck_by)
+        return next((one.text for one in titles), "")
 
     @property
     def chapter_title(self) -> str:
         """What the contents call the scene, the session or the like that it opens, or nothing if it opens none."""
-        # The first release gave these no role either.
-        eras = (
-            one for one in self.lines if one.role == "session" or (one.heading and self.action in ("session", "story"))
-        )
-        return self.scene_title or next((one.text for one in reversed(list(eras)) if not one.struck_by), "")
+        sessions = (one for one in reversed(self.lines) if one.role == "session" and not one.struck_by)
+        return self.scene_title or next((one.text for one in sessions), "")
 
     @property
     def back_in(self) -> str:

@@ -31,15 +31,16 @@ def keys_in(game_id):
             if key.use != "derived" and library.has_use_for(key) and not is_entry_name and name not in found:
                 found.add(name)
                 pending += filter(None, [_inner_struct(key)])
-    return found
+    return found | {
+        f"{kind.__name__}.{name}" for kind, old in game.former_keys.items() for name in old.__struct_fields__
+    }
 
 
 def _remove_key(data, kind, unwanted):
     for table in data if isinstance(data, list) else [data]:
+        table.pop(unwanted.removeprefix(f"{kind.__name__}."), None)
         for key in (key for key in keys_of(kind) if key.name in table):
-            if f"{kind.__name__}.{key.name}" == unwanted:
-                del table[key.name]
-            elif inner := _inner_struct(key):
+            if inner := _inner_struct(key):
                 _remove_key(table[key.name], inner, unwanted)
 
 

@@ -1,6 +1,7 @@
 """The keys that only 2D6 has."""
 
-from tableside.games.two_d6.content_types import ATTRIBUTES, FORMER_BONUSES
+from tableside.games.two_d6.content_types import ATTRIBUTES
+from tableside.games.two_d6.upgrades import BONUS_FOR_KEY
 from tests.properties.pack_keys.carriers import in_play
 from tests.properties.pack_keys.demos import register, shows
 from tests.properties.pack_keys.rolls import NUMBERS, ROLLS, equipped, rolls_of
@@ -73,7 +74,7 @@ def an_ability_changes_how_someone_fights(bench):
 
 
 def a_former_key_is_a_bonus(bench, key):
-    on = FORMER_BONUSES[key]
+    on = BONUS_FOR_KEY[key]
     plain, able = (equipped(bench, abilities=[{"name": "Knack", key: 2}]) for _ in range(2))
     able.gm.do("ability", character="Ada", ability="Knack")
 
@@ -85,7 +86,7 @@ def a_former_key_is_a_bonus(bench, key):
     assert measure(able) - measure(plain) == 2
 
 
-for key in FORMER_BONUSES:
+for key in BONUS_FOR_KEY:
     register(a_former_key_is_a_bonus, "2d6", key, Ability=key)
 
 

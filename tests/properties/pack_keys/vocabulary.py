@@ -164,12 +164,6 @@ def a_maneuver_can_need_an_ability(bench):
     assert "Riposte" not in t.ben.choices("own_move", "move")
 
 
-@shows("fellowship", "moonlands", "custom", OwnMove="ability")
-def other_games_have_no_ability_to_need(bench):
-    t = bench.table()
-    assert "is not known" in t.refuses_pack(**bench.entries(moves=[{"name": "Riposte", "ability": "Duelist"}]))
-
-
 @shows("2d6", "moonlands", "custom", OwnMove="free")
 def a_free_move_takes_no_turn(bench):
     t = bench.table(moves=[{"name": "Shout", "free": True}])

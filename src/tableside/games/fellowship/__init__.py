@@ -34,7 +34,7 @@ from tableside.games.fellowship.content_types import (
 from tableside.games.fellowship.hooks import FellowshipCast, FellowshipContent, FellowshipMoves, FellowshipScenes
 from tableside.games.fellowship.panels import panels, suggestions
 from tableside.games.fellowship.state import Campaign
-from tableside.games.fellowship.upgrades import to_version_2, to_version_3
+from tableside.games.fellowship.upgrades import FormerFellowshipMove, to_version_2, to_version_3
 from tableside.kit.game import KitGame
 from tableside.kit.homebrew import periods
 from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT
@@ -66,6 +66,7 @@ class Fellowship(KitGame[Campaign]):
         **CONTENT,
     }
 
+    former_keys = {FellowshipMove: FormerFellowshipMove}
     pack_terms = TERMS
     scene_rules = FellowshipScenes()
     cast_rules = FellowshipCast()

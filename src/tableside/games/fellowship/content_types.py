@@ -119,7 +119,7 @@ class Advancement(RuleSource, kw_only=True):
     gear: _BringsGear = None
     companion: Annotated[Name | None, key("A Companion that it brings", of="companions")] = None
 
-    def in_todays_keys(self) -> Self:
+    def expanded(self) -> Self:
         if self.hope is None or self.hope == "any":
             return self
         return structs.replace(self, bonuses=[hope_on(self.hope), *self.bonuses], hope=None)
@@ -167,11 +167,7 @@ class FellowshipMove(RuleSource, kw_only=True):
     topic: ClassVar[str] = "fellowship_moves"
 
     text: Description = ""
-    hope: Annotated[Move | None, key(use="former")] = None
     gear: _BringsGear = None
-
-    def in_todays_keys(self) -> Self:
-        return structs.replace(self, bonuses=[hope_on(self.hope), *self.bonuses], hope=None) if self.hope else self
 
     def summary(self) -> str:
         return Advancement(name=self.name, text=self.text, gear=self.gear).summary()

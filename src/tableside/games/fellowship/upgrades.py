@@ -1,11 +1,14 @@
-"""Bringing a stored Fellowship table up to date."""
+"""Bringing stored Fellowship tables and older packs up to date."""
 
 from typing import Any
 
+from msgspec import structs
+
 from tableside.engine.audience import Audience
 from tableside.engine.encoding import to_plain
+from tableside.engine.formats import FormerKeys
 from tableside.engine.world import PrivateText
-from tableside.games.fellowship.content_types import MOVES
+from tableside.games.fellowship.content_types import MOVES, FellowshipMove, Move, hope_on
 
 
 def to_version_2(state: dict[str, Any]) -> None:
@@ -63,3 +66,12 @@ def to_version_3(state: dict[str, Any]) -> None:
             hidden = PrivateText(str(world["last_id"]), favor["name"], scene["thread_id"], Audience(readers))
             world.setdefault("private_text", []).append(to_plain(hidden))
             favor["name"] = hidden.placeholder
+
+
+class FormerFellowshipMove(FormerKeys, kw_only=True):
+    """The Move on which a Fellowship Move gives Hope, which is now a bonus."""
+
+    hope: Move | None = None
+
+    def upgrade(self, entry: FellowshipMove) -> FellowshipMove:
+        return structs.replace(entry, bonuses=[hope_on(self.hope), *entry.bonuses]) if self.hope else entry

@@ -40,7 +40,7 @@ from tableside.games.moonlands.content_types import (
 from tableside.games.moonlands.hooks import MoonlandsCast, MoonlandsContent, MoonlandsMoves, MoonlandsScenes
 from tableside.games.moonlands.panels import panels, suggestions
 from tableside.games.moonlands.state import Story
-from tableside.games.moonlands.upgrades import to_version_2
+from tableside.games.moonlands.upgrades import FormerRelic, to_version_2
 from tableside.kit import turns as taking_turns
 from tableside.kit.game import KitGame
 from tableside.kit.homebrew import periods
@@ -76,6 +76,7 @@ class Moonlands(KitGame[Story]):
         **CONTENT,
         "regions": Region,
     }
+    former_keys = {Relic: FormerRelic}
     pack_terms = (*TERMS, SCENE_ASPECTS)
 
     scene_rules = MoonlandsScenes()

@@ -6,9 +6,19 @@ from tableside.engine.forms import Form
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.text import counted, fold
 from tableside.games.moonlands.beings import Being
-from tableside.games.moonlands.content_types import EFFECTS, POWERS, Creature, Relic, Skill, Spell, rank_in
+from tableside.games.moonlands.content_types import (
+    EFFECTS,
+    POWERS,
+    Creature,
+    Relic,
+    Skill,
+    Spell,
+    rank_in,
+    relic_numbers,
+)
 from tableside.games.moonlands.ladder import rung
 from tableside.games.moonlands.state import Story
+from tableside.kit.homebrew.trait_types import Bonus
 
 
 def read_ranks(
@@ -96,7 +106,7 @@ def build_relic(form: Form[Story], magi: Being) -> Relic:
         name=form.text("name", "Name"), text=form.sentence("text", "What it looks like", required=False), points=1
     )
     ranks = read_ranks(form, ["Weapon", "Armor", "Energize"], {}, 2)
-    relic.weapon, relic.armor, relic.energize = (ranks.get(name, 0) for name in ("Weapon", "Armor", "Energize"))
+    skills = {}
     if skill := form.maybe(
         "skill",
         "A bonus to",
@@ -104,9 +114,10 @@ def build_relic(form: Form[Story], magi: Being) -> Relic:
         nothing="No skill",
         called=lambda one: form.library.called(one.name),
     ):
-        relic.skills = {skill.name: form.number("bonus", "Bonus", 1, least=1, most=2, suggest={1: "+1", 2: "+2"})}
+        skills[skill.name] = form.number("bonus", "Bonus", 1, least=1, most=2, suggest={1: "+1", 2: "+2"})
     if power := form.maybe("lends", "A power", ["Ranged attack", "Speed", "Flight", "Swimming"]):
         relic.powers = {power: 2 if power == "Ranged attack" else 1}
-    relic = relic.in_todays_keys()
+    added, _ = relic_numbers(relic.powers, **{name.lower(): rank for name, rank in ranks.items()})
+    relic.bonuses = [Bonus(on=[on], add=add) for on, add in (added | skills).items()]
     relic.points = max(1, relic.points_spent)
     return relic

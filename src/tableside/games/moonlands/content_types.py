@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from math import ceil
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Meta, Struct, structs
 
@@ -228,21 +228,22 @@ class Spell(Content, kw_only=True, omit_defaults=True):
         return [f"{name}: {effects_in_words(effects, library)}." for name, effects in whom if effects]
 
 
-_Former = Annotated[Rank, key(use="former")]
+def relic_numbers(
+    powers: dict[str, int], *, weapon: int = 0, armor: int = 0, energize: int = 0
+) -> tuple[dict[str, int], dict[str, int]]:
+    """Split a relic's powers into the bonuses that Claws, Toughness and Energize stand for, and its other powers.
 
-
-def former_bonuses(relic: Mapping[str, Any]) -> tuple[dict[str, int], dict[str, int]]:
-    """What a relic's former keys add, by what they add it to; and those of its powers that are no such number."""
-    powers = relic.get("powers", {})
+    The bonuses are keyed by what they add to. `weapon`, `armor` and `energize` are added to those three.
+    """
     numbers = {
-        "ranged damage" if rank_in(powers, RANGED) else "melee damage": ("weapon", "Claws"),
-        "Armor": ("armor", "Toughness"),
-        "Energize": ("energize", "Energize"),
+        "ranged damage" if rank_in(powers, RANGED) else "melee damage": (weapon, "Claws"),
+        "Armor": (armor, "Toughness"),
+        "Energize": (energize, "Energize"),
     }
-    added = {on: relic.get(name, 0) + rank_in(powers, power) for on, (name, power) in numbers.items()}
+    added = {on: more + rank_in(powers, power) for on, (more, power) in numbers.items()}
     counted_in = {power.casefold() for _, power in numbers.values()}
     others = {name: rank for name, rank in powers.items() if name.casefold() not in counted_in}
-    return {on: add for on, add in (added | relic.get("skills", {})).items() if add}, others
+    return {on: add for on, add in added.items() if add}, others
 
 
 def _worth(bonus: Bonus) -> float:
@@ -267,20 +268,16 @@ class Relic(RuleSource, kw_only=True):
     ] = 0
     recharge: Annotated[Period | None, key("They come back", options=RESETS, none="Never", use="rare")] = None
     secret: Unfound = False
-    weapon: _Former = 0
-    armor: _Former = 0
-    energize: _Former = 0
-    skills: Annotated[Ranks, key(of="stats", use="former")] = {}
 
     @property
     def points_spent(self) -> int:
         """The points that its bonuses and powers take up."""
         return ceil((sum(map(_worth, self.bonuses)) + power_cost(self.powers)) / 2)
 
-    def in_todays_keys(self) -> Self:
-        added, powers = former_bonuses(structs.asdict(self))
+    def expanded(self) -> Self:
+        added, powers = relic_numbers(self.powers)
         bonuses = [*(Bonus(on=[on], add=add) for on, add in added.items()), *self.bonuses]
-        return structs.replace(self, bonuses=bonuses, powers=powers, weapon=0, armor=0, energize=0, skills={})
+        return structs.replace(self, bonuses=bonuses, powers=powers)
 
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
@@ -289,7 +286,7 @@ class Relic(RuleSource, kw_only=True):
             yield "recharge: it has no charges to come back."
 
     def warnings(self, library: Library) -> Iterable[str]:
-        return _over_budget("What it gives costs", self.in_todays_keys().points_spent, "it has", self.points)
+        return _over_budget("What it gives costs", self.expanded().points_spent, "it has", self.points)
 
     def summary(self) -> str:
         gives = ", ".join(

@@ -1,8 +1,12 @@
-"""Bringing a stored Moonlands table up to date."""
+"""Bringing stored Moonlands tables and older packs up to date."""
 
 from typing import Any
 
-from tableside.games.moonlands.content_types import former_bonuses
+from msgspec import structs
+
+from tableside.engine.formats import FormerKeys
+from tableside.games.moonlands.content_types import Rank, Ranks, Relic, relic_numbers
+from tableside.kit.homebrew.trait_types import Bonus
 
 
 def to_version_2(state: dict[str, Any]) -> None:
@@ -12,8 +16,9 @@ def to_version_2(state: dict[str, Any]) -> None:
         *world.get("dropped", []),
         *(relic for one in world["characters"] for relic in one.get("relics", [])),
     ]:
-        added, relic["powers"] = former_bonuses(relic)
-        relic.update(weapon=0, armor=0, energize=0, skills={})
+        numbers = {name: relic.pop(name, 0) for name in ("weapon", "armor", "energize")}
+        added, relic["powers"] = relic_numbers(relic.get("powers", {}), **numbers)
+        added |= {skill: add for skill, add in relic.pop("skills", {}).items() if add}
         relic["bonuses"] = [{"on": [on], "add": add} for on, add in added.items()]
     world["fate_counted"] = world.get("storyteller", {}).get("fate", 0)
     for zone in world.get("zones", []):
@@ -22,3 +27,17 @@ def to_version_2(state: dict[str, Any]) -> None:
     if turns := world.get("turns"):
         leaders = [one for one in world["characters"] if one["id"] in turns["order"] and not one["magi"]]
         turns["has_had_foes"] = len({one["hero"] for one in leaders}) > 1
+
+
+class FormerRelic(FormerKeys, kw_only=True):
+    """A relic's numbers, each of which is now a bonus."""
+
+    weapon: Rank = 0
+    armor: Rank = 0
+    energize: Rank = 0
+    skills: Ranks = {}
+
+    def upgrade(self, entry: Relic) -> Relic:
+        added, powers = relic_numbers(entry.powers, weapon=self.weapon, armor=self.armor, energize=self.energize)
+        bonuses = [Bonus(on=[on], add=add) for on, add in (added | self.skills).items() if add]
+        return structs.replace(entry, bonuses=[*bonuses, *entry.bonuses], powers=powers)

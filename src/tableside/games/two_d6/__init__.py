@@ -30,7 +30,7 @@ from tableside.games.two_d6.content_types import (
 from tableside.games.two_d6.forecast import FightForecaster
 from tableside.games.two_d6.hooks import TwoD6Cast, TwoD6Content, TwoD6Moves, TwoD6Scenes
 from tableside.games.two_d6.state import Adventure
-from tableside.games.two_d6.upgrades import to_version_2
+from tableside.games.two_d6.upgrades import FormerAbility, FormerManeuver, to_version_2
 from tableside.kit import turns as taking_turns
 from tableside.kit.game import KitGame
 from tableside.kit.homebrew import periods
@@ -77,6 +77,7 @@ class TwoD6(KitGame[Adventure]):
     }
 
     content_aliases = {"moves": "maneuvers"}
+    former_keys = {Ability: FormerAbility, OwnMove: FormerManeuver}
     pack_terms = TERMS
     scene_rules = TwoD6Scenes()
     cast_rules = TwoD6Cast()

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from tableside.dice.scanner import TIDY
 from tableside.engine import limits
@@ -16,7 +16,7 @@ from tableside.engine.text import counted, fold, listed, quoted, signed
 from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
 from tableside.kit.homebrew.terms import ANY, Number, RollKind, Stat, UsualRoll, Value, Wording
-from tableside.kit.homebrew.trait_types import Bonus, CharacterTemplate, RuleSource
+from tableside.kit.homebrew.trait_types import CharacterTemplate, RuleSource
 
 Attribute = Literal["strength", "agility", "clarity", "grit", "knowledge"]
 ATTRIBUTES: dict[Attribute, str] = {
@@ -102,24 +102,6 @@ class Beast(Content, kw_only=True):
         return f"Carries {counted(self.hands, 'Hand')}"
 
 
-_Former = Annotated[Score, key(use="former")]
-# What each of an Ability's former keys is a bonus on.
-FORMER_BONUSES = {
-    "avoid": "Avoid",
-    "armor": "Armor",
-    "wounds": "Wounds borne",
-    "hands": "Hands",
-    "free_attached": "Items attached freely",
-    "melee_hit": "melee attack",
-    "ranged_hit": "ranged attack",
-    "melee_damage": "melee damage",
-    "ranged_damage": "ranged damage",
-    "grapple": "Grapple",
-    "hide": "Hide",
-    "mend": "Mend",
-}
-
-
 class Ability(RuleSource, kw_only=True):
     """A special Ability."""
 
@@ -128,28 +110,10 @@ class Ability(RuleSource, kw_only=True):
     text: Description = ""
     skilled_fighter: Annotated[bool, key("They can sunder their gear", use="rare")] = False
     fists: Annotated[Dice, key("The damage of their bare hands", use="rare")] = ""
-    avoid: _Former = 0
-    armor: _Former = 0
-    wounds: _Former = 0
-    hands: _Former = 0
-    free_attached: Annotated[int, Meta(ge=0, le=20), key(use="former")] = 0
-    melee_hit: _Former = 0
-    ranged_hit: _Former = 0
-    melee_damage: _Former = 0
-    ranged_damage: _Former = 0
-    grapple: _Former = 0
-    hide: _Former = 0
-    mend: _Former = 0
 
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
         yield from damage_faults(self.fists) if self.fists else ()
-
-    def in_todays_keys(self) -> Self:
-        bonuses = [
-            Bonus(on=[on], add=getattr(self, name)) for name, on in FORMER_BONUSES.items() if getattr(self, name)
-        ]
-        return structs.replace(self, bonuses=[*bonuses, *self.bonuses], **dict.fromkeys(FORMER_BONUSES, 0))
 
     def summary(self) -> str:
         return self.text

@@ -1,16 +1,67 @@
-"""Bringing a stored 2D6 table up to date."""
+"""Bringing stored 2D6 tables and older packs up to date."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from tableside.games.two_d6.content_types import FORMER_BONUSES
+from msgspec import Meta, structs
+
+from tableside.engine.formats import FormerKeys
+from tableside.games.two_d6.content_types import Ability, Score
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.trait_types import Bonus
+
+# What each of an Ability's former keys is a bonus on.
+BONUS_FOR_KEY = {
+    "avoid": "Avoid",
+    "armor": "Armor",
+    "wounds": "Wounds borne",
+    "hands": "Hands",
+    "free_attached": "Items attached freely",
+    "melee_hit": "melee attack",
+    "ranged_hit": "ranged attack",
+    "melee_damage": "melee damage",
+    "ranged_damage": "ranged damage",
+    "grapple": "Grapple",
+    "hide": "Hide",
+    "mend": "Mend",
+}
 
 
 def to_version_2(state: dict[str, Any]) -> None:
     """Make bonuses of Abilities' numbers, and note whether the fight has two sides."""
     world = state["world"]
     for ability in (one for character in world["characters"] for one in character.get("abilities", [])):
-        added = {on: ability.pop(name, 0) for name, on in FORMER_BONUSES.items()}
+        added = {on: ability.pop(name, 0) for name, on in BONUS_FOR_KEY.items()}
         ability["bonuses"] = [{"on": [on], "add": add} for on, add in added.items() if add]
     if turns := world.get("turns"):
         sides = {one["hero"] or one["ally"] for one in world["characters"] if one["id"] in turns["order"]}
         turns["has_had_foes"] = len(sides) > 1
+
+
+class FormerAbility(FormerKeys, kw_only=True):
+    """An Ability's numbers, each of which is now a bonus."""
+
+    avoid: Score = 0
+    armor: Score = 0
+    wounds: Score = 0
+    hands: Score = 0
+    free_attached: Annotated[int, Meta(ge=0, le=20)] = 0
+    melee_hit: Score = 0
+    ranged_hit: Score = 0
+    melee_damage: Score = 0
+    ranged_damage: Score = 0
+    grapple: Score = 0
+    hide: Score = 0
+    mend: Score = 0
+
+    def upgrade(self, entry: Ability) -> Ability:
+        bonuses = [Bonus(on=[on], add=add) for name, on in BONUS_FOR_KEY.items() if (add := getattr(self, name))]
+        return structs.replace(entry, bonuses=[*bonuses, *entry.bonuses])
+
+
+class FormerManeuver(FormerKeys, kw_only=True):
+    """The Ability that a maneuver needs, which is now in its `requires`."""
+
+    ability: Annotated[str, Meta(max_length=100)] = ""
+
+    def upgrade(self, entry: OwnMove) -> OwnMove:
+        return structs.replace(entry, requires=[*entry.requires, self.ability]) if self.ability else entry

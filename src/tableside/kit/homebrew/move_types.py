@@ -70,7 +70,6 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     free: Annotated[bool, key("It takes no turn, and can be made at any time", use="rare")] = False
     held: Annotated[bool, key("Nobody has it until something brings it", use="rare")] = False
     secret: Secret = False
-    ability: Annotated[str, Meta(max_length=100), key(of="abilities", use="former")] = ""
 
     def faults(self, library: Library) -> Iterable[str]:
         floors = [result.at_least for result in self.results if not result.is_by_faces]
@@ -117,9 +116,6 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
             return False
         rolled = self.as_rolled(library)
         return not ("@" in rolled.dice or rolled.against or rolled.has_target() or rolled.effects_on("targets"))
-
-    def in_todays_keys(self) -> Self:
-        return structs.replace(self, requires=[*self.requires, self.ability], ability="") if self.ability else self
 
     def summary(self) -> str:
         return self.text

@@ -17,7 +17,7 @@ from tableside.engine.play import SeatContext
 from tableside.engine.steps import AnyState
 from tableside.engine.world import Seat
 from tableside.games import registry
-from tableside.render.stored_posts import load_entry
+from tableside.render.entry_upgrades import load_entry
 from tableside.store.queries import EntryRow, Rows
 from tableside.store.writer import Changes
 from tableside.tables.meta import TABLE_META

@@ -1,4 +1,4 @@
-"""Posts that an earlier release stored. It showed some text that its writer had marked as hidden."""
+"""Upgrading the log entries that earlier releases stored. These upgrades need to render Markdown."""
 
 from functools import lru_cache
 
@@ -17,11 +17,23 @@ def load_entry(stored: str) -> Entry:
     """Decode a log entry of any release."""
     entry = ENTRY.load(stored)
     if not stored.startswith(_CURRENT):
-        hide_marked_text(entry)
+        _give_headings_roles(entry)
+        _hide_marked_text(entry)
     return entry
 
 
-def hide_marked_text(entry: Entry) -> None:
+def _give_headings_roles(entry: Entry) -> None:
+    """Mark the heading that opens a scene or a session. The first release stored no roles."""
+    headings = [line for line in entry.lines if line.heading]
+    if not headings or any(line.role in ("scene", "session") for line in headings):
+        return
+    if entry.action == "scene":
+        headings[-1].role = "scene"
+    elif entry.action in ("session", "story"):
+        headings[-1].role = "session"
+
+
+def _hide_marked_text(entry: Entry) -> None:
     """Hide a post's spoilers, and edit out its private parts. Its writer and the GM can still read those."""
     if (post := entry.post) is None:
         return
