@@ -11,7 +11,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import listed, sentence, signed
+from tableside.engine.text import sentence, signed
 from tableside.games.moonlands.beings import Being, Tag
 from tableside.games.moonlands.challenges import (
     Challenge,
@@ -28,6 +28,7 @@ from tableside.games.moonlands.outcomes import Fact
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import PendingCosts, as_offered, taggable
 from tableside.games.moonlands.turns import Turn
+from tableside.kit.called_rolls import CalledRoll, call_for_roll
 from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fate
 from tableside.kit.homebrew.bonuses import RollContext, added, read_bonuses, show_roll
 
@@ -54,32 +55,29 @@ def _read_roll(form: Form[Story], being: Being, skill: str, *kinds: str) -> Roll
     return skill_roll(form.world, being, bonuses, f"{being.name}’s {form.world.stat_label(skill)}")
 
 
-class Called(Step[Story], tag="moonlands.called"):
+class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
     """Asks someone for their tags on a Challenge that the Storyteller has called for."""
 
     being: str
     skill: str
     difficulty: int
     veiled: bool
-    stakes: str
     tags: list[Tag]
     # What the Storyteller has added to the roll.
     mods: list[Mod] = []
 
-    def involves(self) -> Sequence[str]:
-        return [self.being]
+    @property
+    def roller_id(self) -> str:
+        return self.being
 
-    def ask(self, world: Story) -> Ask | None:
-        being = world.character(self.being)
-        if not being.is_active or being.is_hidden:
-            return None
-        return Ask(
-            title=f"{being.name}: a Challenge of {world.stat_label(self.skill)}",
-            text=self.stakes,
-            who=[being.id],
-            default={},
-            rule="Challenges",
-        )
+    def can_roll(self, world: Story, being: Being) -> bool:
+        return being.is_active
+
+    def question(self, world: Story, being: Being) -> Ask:
+        return Ask(title=f"{being.name}: a Challenge of {world.stat_label(self.skill)}", default={}, rule="Challenges")
+
+    def dropped_message(self, roller_name: str) -> str:
+        return f"{roller_name} can no longer make the Challenge."
 
     def answer(self, form: Form[Story]) -> Steps:
         being = form.world.character(self.being)
@@ -108,15 +106,11 @@ def call_challenge(form: Form[Story]) -> None:
     stakes = form.sentence("stakes", "What is at stake", required=False)
     veiled = form.flag("hide_difficulty", "Keep the difficulty hidden")
     mods = read_modifier(form)
-    form.button = "Call for it"
-    play = form.done()
-    against = "" if veiled else f", against {rung(difficulty)}"
-    called = f"{world.stat_label(skill)}{added(mods)}{against}"
-    play.say(f"{called}, for {listed(one.name for one in beings)}. {stakes and sentence(stakes)}".strip())
-    if veiled:
-        play.say(f"The hidden difficulty is {rung(difficulty)}.", gm_only=True)
-    for being in beings:
-        play.start("Challenge", [Called(being.id, skill, difficulty, veiled, stakes, taggable(world, being), mods)])
+    description = f"{world.stat_label(skill)}{added(mods)}{'' if veiled else f', against {rung(difficulty)}'}"
+    calls = [
+        CalledChallenge(one.id, skill, difficulty, veiled, taggable(world, one), mods, stakes=stakes) for one in beings
+    ]
+    call_for_roll(form, "Challenge", description, calls, rung(difficulty) if veiled else "")
 
 
 class WeighFact(Step[Story], tag="moonlands.weigh_fact"):

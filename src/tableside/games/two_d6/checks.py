@@ -1,14 +1,12 @@
 """Checks against a difficulty, made freely or called for by the GM."""
 
-from collections.abc import Sequence
-
 from tableside.engine.actions import action
 from tableside.engine.common_fields import read_modifier
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Outcome
-from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import listed, sentence
+from tableside.engine.steps import Ask, Steps
+from tableside.engine.text import sentence
 from tableside.games.two_d6.acting import (
     against_dc,
     benefactor,
@@ -19,9 +17,11 @@ from tableside.games.two_d6.acting import (
     use_up_help,
     why_not_awake,
 )
+from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.content_types import Attribute
 from tableside.games.two_d6.fate import Rolling
 from tableside.games.two_d6.state import Adventure
+from tableside.kit.called_rolls import CalledRoll, call_for_roll
 from tableside.kit.homebrew.bonuses import Bonuses, added, show_roll
 
 
@@ -32,7 +32,7 @@ class Check(Rolling, tag="2d6.check"):
         return []
 
 
-class CalledCheck(Step[Adventure], tag="2d6.called_check"):
+class CalledCheck(CalledRoll[Adventure], tag="2d6.called_check"):
     """Asks a character to make a check that the GM has called for."""
 
     character: str
@@ -40,31 +40,27 @@ class CalledCheck(Step[Adventure], tag="2d6.called_check"):
     dc: int
     margin: int
     veiled: bool
-    stakes: str
     # What the GM has added to the roll.
     mods: list[Mod] = []
 
-    def involves(self) -> Sequence[str]:
-        return [self.character]
+    @property
+    def roller_id(self) -> str:
+        return self.character
 
-    def ask(self, world: Adventure) -> Ask | None:
-        character = world.character(self.character)
-        if not character.is_up or character.is_hidden:
-            return None
+    def can_roll(self, world: Adventure, character: Adventurer) -> bool:
+        return character.is_up
+
+    def question(self, world: Adventure, character: Adventurer) -> Ask:
         has_choice = Bonuses(world, trying(character, self.attribute, "Check")).has_choice
         return Ask(
             title=f"{character.name}: a check of {world.attributes()[self.attribute]}",
-            text=f"At stake: {self.stakes}",
-            who=[character.id],
             default={},
             auto_answer=None if has_choice or benefactor(world, character).talents else {},
             rule="Checks",
         )
 
-    def run(self, play: Play[Adventure]) -> Steps:
-        character = play.world.character(self.character)
-        play.say(f"{character.name} is in no state to make the check.", gm_only=character.is_hidden)
-        return []
+    def dropped_message(self, roller_name: str) -> str:
+        return f"{roller_name} is in no state to make the check."
 
     def answer(self, form: Form[Adventure]) -> Steps:
         character = form.world.character(self.character)
@@ -104,15 +100,9 @@ def call_check(form: Form[Adventure]) -> None:
     form.layout.section("Near misses and secrecy", folded=True)
     margin = form.number("margin", "Near-miss margin", most=10, help="Missing by this or less is a partial success.")
     veiled = form.flag("hide_dc", "Keep the difficulty hidden")
-    form.button = "Call for it"
-    play = form.done()
-    names = listed(character.name for character in characters)
-    called = f"{play.world.attributes()[attribute]}{added(mods)}{'' if veiled else f', DC {dc}'}"
-    play.say(f"{called}, for {names}. At stake: {sentence(stakes)}")
-    if veiled:
-        play.say(f"The hidden difficulty is {dc}.", gm_only=True)
-    for character in characters:
-        play.start("Check", [CalledCheck(character.id, attribute, dc, margin, veiled, stakes, mods)])
+    description = f"{form.world.attributes()[attribute]}{added(mods)}{'' if veiled else f', DC {dc}'}"
+    calls = [CalledCheck(one.id, attribute, dc, margin, veiled, mods, stakes=stakes) for one in characters]
+    call_for_roll(form, "Check", description, calls, str(dc) if veiled else "")
 
 
 @action("Settle without dice", group="Play", who="gm", rule="Checks", icon="check")

@@ -1,6 +1,5 @@
 """The GM's call for a move to be rolled, in a game that leaves the way of rolling to its packs."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 from tableside.engine.actions import action
@@ -9,9 +8,9 @@ from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.keys import key
 from tableside.engine.library import Library
-from tableside.engine.play import Play
-from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import fold, listed, sentence
+from tableside.engine.steps import Ask, Steps
+from tableside.engine.text import fold
+from tableside.kit.called_rolls import CalledRoll, call_for_roll
 from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.bonuses import added
 from tableside.kit.homebrew.effects import Parties, going_out
@@ -38,22 +37,23 @@ def _can_be_called(library: Library, move: OwnMove) -> bool:
     return bool(move.results) and not (move.as_rolled(library).has_target() or move.effects_on("targets"))
 
 
-class CalledMove(Step[Any], tag="own.called"):
+class CalledMove(CalledRoll[Any], tag="own.called"):
     """Asks a character to make a move that the GM has called for."""
 
     character: str
     move: Annotated[str, key(of="moves")]
     call: Call
-    stakes: str = ""
 
-    def involves(self) -> Sequence[str]:
-        return [self.character]
+    @property
+    def roller_id(self) -> str:
+        return self.character
 
-    def ask(self, world: AnyKitWorld) -> Ask | None:
-        holder = world.character(self.character)
+    def can_roll(self, world: AnyKitWorld, holder: KitCharacter) -> bool:
+        return not _why_not(world, holder, self.move)
+
+    def question(self, world: AnyKitWorld, holder: KitCharacter) -> Ask:
         move = move_named(world.library, holder, self.move)
-        if move is None or holder.is_hidden or _why_not(world, holder, self.move):
-            return None
+        assert move is not None
         is_free = not (move.cost or move.uses or move.choices)
         # What the result will be is not known yet, so it is taken to be far out, either way.
         results = (result.given(number) for result in move.results for number in (-MOST, MOST))
@@ -61,16 +61,13 @@ class CalledMove(Step[Any], tag="own.called"):
         is_safe = not any(going_out(world, Parties(holder.id), possible))
         return Ask(
             title=f"{holder.name}: {move.name}",
-            text=f"At stake: {self.stakes}" if self.stakes else move.text,
-            who=[holder.id],
+            text=move.text,
             default={} if is_free and is_safe else None,
             rule="Moves",
         )
 
-    def run(self, play: Play[Any]) -> Steps:
-        holder = play.world.character(self.character)
-        play.say(f"{holder.name} can no longer make the move {self.move}.", gm_only=holder.is_hidden)
-        return []
+    def dropped_message(self, roller_name: str) -> str:
+        return f"{roller_name} can no longer make the move {self.move}."
 
     def answer(self, form: Form[Any]) -> Steps:
         holder = form.world.character(self.character)
@@ -101,12 +98,8 @@ def call_move(form: Form[Any]) -> None:
     if has_difficulty := move.against in ("difficulty", "either"):
         call.difficulty, call.veiled = read_difficulty(form), form.flag("hide_difficulty", "Keep the difficulty hidden")
     stakes = form.sentence("stakes", "What is at stake", required=False)
-    call.mods, form.button = read_modifier(form, is_pool=bool(move.pool)), "Call for it"
-    play = form.done()
-    what = f"{move.name}{f' ({world.stat_label(call.stat)})' if call.stat else ''}{added(call.mods)}"
-    what += f", difficulty {call.difficulty}" if has_difficulty and not call.veiled else ""
-    play.say(f"{what}, for {listed(one.name for one in called)}.{' At stake: ' + sentence(stakes) if stakes else ''}")
-    if call.veiled:
-        play.say(f"The hidden difficulty is {call.difficulty}.", gm_only=True)
-    for one in called:
-        play.start(move.name, [CalledMove(one.id, move.name, call, stakes)])
+    call.mods = read_modifier(form, is_pool=bool(move.pool))
+    description = f"{move.name}{f' ({world.stat_label(call.stat)})' if call.stat else ''}{added(call.mods)}"
+    description += f", difficulty {call.difficulty}" if has_difficulty and not call.veiled else ""
+    calls = [CalledMove(one.id, move.name, call, stakes=stakes) for one in called]
+    call_for_roll(form, move.name, description, calls, str(call.difficulty) if call.veiled else "")
