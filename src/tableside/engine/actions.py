@@ -1,4 +1,4 @@
-"""An action is declared once, as a function that fills in a form and then acts on it."""
+"""Declaring an action, and running its form to send it or to preview it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -115,7 +115,7 @@ def sent_as(id: str, reserved_ids: Collection[str]) -> str:
 
 
 def declared_in(modules: Iterable[ModuleType]) -> Iterator[object]:
-    """What modules define themselves, and not what they import."""
+    """Yield the things that some modules define themselves, leaving out what they import."""
     for module in modules:
         for thing in vars(module).values():
             definition = thing.run if isinstance(thing, Action) else thing
@@ -124,12 +124,12 @@ def declared_in(modules: Iterable[ModuleType]) -> Iterator[object]:
 
 
 def actions_in(modules: Iterable[ModuleType]) -> dict[str, Action[Any]]:
-    """The actions that some modules declare, by id."""
+    """Return the actions that some modules declare, by id."""
     return {thing.id: thing for thing in declared_in(modules) if isinstance(thing, Action)}
 
 
 class Problem(Struct):
-    """Something that would make a form be refused."""
+    """A reason why a form would be refused if it were sent as it is."""
 
     field: str | None
     message: str
@@ -139,14 +139,14 @@ class Problem(Struct):
 
 
 class LabelledOdds(Struct):
-    """The odds of a roll that might be made."""
+    """The odds of a sample roll, with a label that says what is rolled."""
 
     label: str
     odds: list[Chance]
 
 
 class EntryPreview(Struct):
-    """How something that is being written would look on a sheet, and how its rolls would go."""
+    """How a pack entry that is being written would look on a sheet, and the odds of its rolls."""
 
     parts: list[Element]
     odds: list[LabelledOdds]
@@ -165,17 +165,17 @@ class Preview(Struct, kw_only=True):
     warnings: list[str]
     odds: list[Chance]
     problems: list[Problem]
-    # What sending it will do. Every question says so.
+    # What sending the form will do. The form of a question always says this.
     outcome: str = ""
-    # Whose name any words are said in, and whether only the GM reads them.
+    # The name that the sender's words are posted under, and whether only the GM reads them.
     voice: str = ""
     secret: bool = False
     rolls: bool = False
-    # The tones of its odds are those of the party's foes.
+    # A good outcome of its roll is good for the party's foes.
     against_party: bool = False
-    # A tap on a map may send it unseen.
+    # A tap on the map may send it without showing the form.
     routine: bool = False
-    # The id of the thread that it is told in, and its title if the sender has a choice of scenes.
+    # The id of the thread that it will be logged in, and its title if the sender has a choice of scenes.
     thread: str = ""
     where: str = ""
     # Only some of the players read that thread.
@@ -190,7 +190,7 @@ class Preview(Struct, kw_only=True):
 
 
 def send(form: F, run: Callable[[F], R], rule: str) -> R:
-    """Run a form to its end, or raise its first fault."""
+    """Run a form's function to its end and return its result. Raises the form's first problem as a `Refusal`."""
     try:
         return run(form)
     except Stop:
@@ -202,7 +202,7 @@ def send(form: F, run: Callable[[F], R], rule: str) -> R:
 
 
 def fill(form: F, run: Callable[[F], object]) -> Refusal | None:
-    """Run a form as far as it goes without acting. Gives the refusal that stopped it, if one did."""
+    """Run a form's function as far as `done`, without acting. Return the refusal that stopped it earlier, or None."""
     try:
         run(form)
     except Stop:
@@ -214,20 +214,19 @@ def fill(form: F, run: Callable[[F], object]) -> Refusal | None:
 
 
 def why_unavailable(form: F, run: Callable[[F], object]) -> str | None:
-    """Why an action cannot be taken at all: the refusal that comes before the sender has any choice. Or None."""
+    """Return why an action cannot be taken at all, or None. That is a refusal that comes before any choice."""
     refusal = fill(form, run)
     return refusal.message if refusal and not any(field.gives_a_choice for field in form.fields) else None
 
 
 def describe(form: BaseForm, title: str, help: str, rule: str, odds: list[Chance]) -> Preview:
-    """The preview of a form that has been through `fill`."""
+    """Build the preview of a form that `fill` has run."""
     rule = form.rule or rule
     return Preview(
         title=form.title or title,
         help=help,
         rule=rule,
         button=form.button or ("Roll" if odds else title),
-        # A list with nothing in it is no question.
         fields=[field for field in form.fields if _offers_something(field)],
         notes=form.notes,
         cost=list(form.costs.values()),
@@ -244,4 +243,5 @@ def describe(form: BaseForm, title: str, help: str, rule: str, odds: list[Chance
 
 
 def _offers_something(field: Field) -> bool:
+    """Whether a field is worth showing. A choice with no options is not."""
     return field.kind not in ("pick", "picks") or field.look == "image" or any(choice.value for choice in field.choices)

@@ -1,7 +1,7 @@
-"""A form, declared by the same code that reads it.
+"""A form is declared by the same code that reads it.
 
-Each call describes one field and returns its value, so later fields can depend on earlier ones. The same function
-thus draws the form, previews it half filled, and checks it when it is sent.
+Each call describes one field and returns its value, so later fields can depend on earlier ones. One function therefore
+draws the form, previews it half filled in, and checks it when it is sent.
 """
 
 import re
@@ -46,23 +46,23 @@ _ID = re.compile("[a-z][0-9]+(:.*)?")
 
 
 class Stop(Exception):
-    """The form ends here: it is only a preview, or what follows depends on a choice not yet made."""
+    """Ends a form's function early, because it is only a preview or because a choice has not been made yet."""
 
 
 def key_of(thing: object) -> str:
-    """The value that a thing is sent as when it is chosen: its id, or else its name."""
+    """Return the value that is sent when a thing is chosen. That is its id, or its name if it has no id."""
     return thing if isinstance(thing, str) else str(getattr(thing, "id", "") or getattr(thing, "name", thing))
 
 
 def name_of(thing: object) -> str:
-    """The label that a thing has as a choice, unless the form says otherwise."""
+    """Return the default label of a thing in a list of choices."""
     return thing if isinstance(thing, str) else str(getattr(thing, "name", thing))
 
 
 class BaseForm:
-    """A form in the course of being run on some arguments. Each method for a field adds it, and returns its value."""
+    """One run of a form's function on some arguments. Each field method adds a field and returns its value."""
 
-    # Arguments that are read before the form is, and so need no field.
+    # These arguments are read before the form runs, and so need no field.
     _read_already: tuple[str, ...] = ()
 
     def __init__(self, args: Args, mode: Mode) -> None:
@@ -76,12 +76,12 @@ class BaseForm:
         self.warnings: list[str] = []
         # What sending it will do, in sentences.
         self.outcomes: list[str] = []
-        # Nothing is left to decide or to weigh, so a tap on a map may send it unseen.
+        # Nothing is left to decide, so a tap on the map may send the form without showing it.
         self.is_routine = False
-        # What it does, and any words that go with it, are not for everyone: as when it concerns a hidden character.
+        # Only the GM learns of the action and its words, as when it concerns a hidden character.
         self.gm_only = False
         self.title = ""
-        # The names of what can be done with it, by which someone might look for it.
+        # Other names under which the search box finds the action.
         self.also_known_as: list[str] = []
         self.button = ""
         # The heading of the rule that applies, where it is not the one that the action declares.
@@ -107,11 +107,16 @@ class BaseForm:
         instead: T | None = None,
         sent: object = AS_SENT,
     ) -> T:
-        """One of some things. Unless `guess` is off, the default or else the first that is allowed is filled in.
+        """Ask for one of some things, and return it.
 
-        A choice that was sent and cannot be had is a problem, and nothing takes its place but `instead`. If it is
-        `firm`, that holds even when a change to an earlier field is the cause. An empty one is still to be made.
-        With no things, the form is refused with `none`; with none that is allowed, with the first one's reason.
+        If nothing was sent, the `default` or else the first allowed thing is chosen. With `guess` off, the form stops
+        there.
+
+        `why_not` gives the reason why a thing cannot be chosen. Sending such a thing is a problem, and the form goes on
+        with `instead` if that is given. The page forgets a choice that an earlier field has just ruled out, unless
+        `firm` is set.
+
+        If there are no things, the form is refused with the message `none`.
         """
         things = list(things)
         choices = self._choices(things, called, note, why_not)
@@ -140,13 +145,16 @@ class BaseForm:
         return things[at]
 
     def aim(self, name: str, label: str, things: Iterable[T], likely: Iterable[T] = (), **options: Any) -> T:
-        """Like `pick`, for whom to harm or what to destroy. Only the first allowed of the `likely` is filled in."""
+        """Like `pick`, for a choice that does harm.
+
+        It defaults only to one of the `likely` things, or else to nothing.
+        """
         why_not = options.get("why_not") or (lambda thing: None)
         default = next((thing for thing in likely if not why_not(thing)), None)
         return self.pick(name, label, things, default=default, guess=default is not None, firm=True, **options)
 
     def aims(self, name: str, label: str, things: Iterable[T], likely: Iterable[T] = (), **options: Any) -> list[T]:
-        """Like `aim`, for one or several. Unless it is sent a list, or drawn for the page, it is a choice of one."""
+        """Like `aim`, but return a list. The page and a program that sends a list can choose several things."""
         things, given, why_not = list(things), self.args.get(name), options.get("why_not")
         is_possible = any(not (why_not and why_not(thing)) for thing in things)
         if not (is_possible and (isinstance(given, list) or self.mode == "draw")):
@@ -169,7 +177,7 @@ class BaseForm:
         firm: bool = False,
         sent: object = AS_SENT,
     ) -> T | None:
-        """Like `pick`, with a further choice of none, which is sent as an empty string and filled in by default."""
+        """Like `pick`, with an extra choice labelled `nothing`, which returns None. It is sent as an empty string."""
         things = list(things)
         choices = [Choice("", nothing), *self._choices(things, called, note, why_not)]
         field = self._add(Field(name=name, label=label, kind="pick", choices=choices))
@@ -186,13 +194,13 @@ class BaseForm:
     def choose(
         self, name: str, label: str, options: Mapping[K, str], default: K | None = None, guess: bool = True
     ) -> K:
-        """One of some options, given as their labels by key. Returns the key."""
+        """Ask for one of some options, given as labels by key. Return the key."""
         return self.pick(name, label, options, default=default, guess=guess, called=options.__getitem__)
 
     def optional(
         self, name: str, label: str, options: Mapping[K, str], nothing: str, default: K | None = None
     ) -> K | None:
-        """Like `choose`, with a further option, labelled `nothing`, that returns None."""
+        """Like `choose`, with an extra option labelled `nothing`, which returns None."""
         return self.maybe(name, label, options, nothing=nothing, default=default, called=options.__getitem__)
 
     def picks(
@@ -210,7 +218,10 @@ class BaseForm:
         repeats: bool = False,
         sent: object = AS_SENT,
     ) -> list[T]:
-        """From `least` to `most` of some things, in the order sent. With `repeats`, which needs a `most`, a tally."""
+        """Ask for between `least` and `most` of some things, and return them in the order in which they were sent.
+
+        With `repeats`, one thing can be chosen several times, and `most` is required.
+        """
         things = list(things)
         choices = self._choices(things, called, note, why_not)
         field = self._add(Field(name=name, label=label, kind="picks", choices=choices, least=least, most=most))
@@ -222,7 +233,7 @@ class BaseForm:
         if not isinstance(given, list):
             self.problem(name, f"{label}: send a list of choices.")
             given = []
-        # With one more than there are choices, some are unknown or there twice. The rest need not be read.
+        # One more item than there are choices is enough to find a fault, so the rest are not read.
         given = given[: (most or 0 if repeats else len(choices)) + 1]
         found = [at for value in given if (at := self._given(field, "" if value is None else value)) is not None]
         if len(set(found)) < len(found) and not repeats:
@@ -248,7 +259,10 @@ class BaseForm:
         suggest: Mapping[int, str] | None = None,
         help: str = "",
     ) -> int:
-        """A whole number from `least` to `most`, or a suggestion's label. For a bad one, a problem and the default."""
+        """Ask for a whole number from `least` to `most`. For a bad one, record a problem and return the default.
+
+        `suggest` gives labels for some numbers, such as "Easy" for 7, and a label can be sent in place of its number.
+        """
         choices = [Choice(str(number), words) for number, words in (suggest or {}).items()]
         field = self._add(
             Field(
@@ -272,7 +286,10 @@ class BaseForm:
     def spread(
         self, labels: Mapping[K, str], scores: Sequence[int], say: Callable[[int], str] = signed
     ) -> dict[K, int]:
-        """Hand out some scores, one to each name. `say` puts a score into words."""
+        """Ask the sender to assign each of some scores to one name, as with stats. Return the scores by name.
+
+        `say` turns a score into its label.
+        """
         options = {score: say(score) for score in sorted(scores, reverse=True)}
         given = {
             name: self.number(name, label, score, least=min(scores), most=max(scores), suggest=options)
@@ -332,15 +349,15 @@ class BaseForm:
         return words
 
     def sentence(self, name: str, label: str, default: str = "", *, required: bool = True, help: str = "") -> str:
-        """One line of text, longer than a name."""
+        """Ask for one line of text that can be longer than a name."""
         return self.text(name, label, default, required=required, most=limits.SENTENCE, help=help)
 
     def prose(self, name: str, label: str, default: str = "", *, required: bool = False, help: str = "") -> str:
-        """Text with paragraphs."""
+        """Ask for text that can have paragraphs."""
         return self.text(name, label, default, required=required, most=limits.NOTES, kind="prose", help=help)
 
     def names(self, name: str, label: str, default: Sequence[str] = (), *, least: int = 0, most: int = 20) -> list[str]:
-        """Several different short texts, one to a line."""
+        """Ask for several different short texts, one to a line, and return them as a list."""
         typed = self.text(name, label, "\n".join(default), required=least > 0, most=limits.NOTES, kind="prose")
         self.layout.help("One to a line.")
         names = [tidy_line(line) for line in typed.splitlines() if line.strip()]
@@ -354,7 +371,7 @@ class BaseForm:
         return names
 
     def flag(self, name: str, label: str, default: bool = False, *, help: str = "") -> bool:
-        """A tick box."""
+        """Show a tick box, and return whether it is ticked."""
         field = self._add(Field(name=name, label=label, kind="flag", value=default, help=help))
         given = self.args.get(name)
         ticked = default if given is None else yes_or_no(given)
@@ -365,15 +382,15 @@ class BaseForm:
         return ticked
 
     def fixed(self) -> None:
-        """The latest field is settled by whatever opened the form: the page sends it, and does not show it."""
+        """Make the latest field a hidden one. The page sends its value, but does not show it."""
         self.fields[-1].kind = "fixed"
 
     def page_only_default(self, default: T) -> T | None:
-        """A default that only the page starts from. A program that leaves the field out gets none."""
+        """Return `default` when the page draws the form, and None for a program that leaves the field out."""
         return default if self.mode == "draw" else None
 
     def will(self, text: str) -> None:
-        """Say, above the button, what sending the form as it stands will do: "Marks Forceful"."""
+        """Show above the button what sending the form will do, such as "Marks Forceful"."""
         self.outcomes.append(sentence(text))
 
     def note(self, text: str) -> None:
@@ -381,7 +398,7 @@ class BaseForm:
         self.notes.append(text)
 
     def cost(self, text: str, purse: Hashable = None) -> None:
-        """Show something that will be paid, beside the button, in place of any earlier sum from the same `purse`."""
+        """Show a cost beside the button. It replaces any earlier cost that was given the same `purse`."""
         self.costs[purse or len(self.costs)] = text
 
     def warn(self, text: str) -> None:
@@ -390,19 +407,22 @@ class BaseForm:
             self.warnings.append(text)
 
     def ignore_args(self, *prefixes: str) -> None:
-        """Accept fields that the form had when the sender saw it, and has since lost through no fault of theirs."""
+        """Accept and ignore arguments whose names start with these prefixes, although the form has no such field.
+
+        Use it for a field that the sender may have seen, and that the form has since lost.
+        """
         self._ignored_prefixes += prefixes
 
     def problem(self, field: str | None, message: str, rule: str | None = None) -> None:
-        """Note a fault, and go on drawing the form."""
+        """Record a reason to refuse the form, and carry on so that the rest of it is still drawn."""
         self.problems.append(Refusal(message, field, rule))
 
     def refuse(self, message: str, field: str | None = None, rule: str | None = None) -> NoReturn:
-        """End the form here with a `Refusal`, since nothing further can be filled in."""
+        """Raise a `Refusal`, for a problem that leaves nothing more to fill in."""
         raise Refusal(message, field, rule)
 
     def finish(self) -> None:
-        """Return only if the form is being sent, and is sound."""
+        """End the form. This returns only if it is being sent and has no problems, and otherwise raises `Stop`."""
         known = [field.name for field in self.fields]
         taken = {*known, *self._read_already}
         strays = (name for name in self.args if name not in taken and not name.startswith(self._ignored_prefixes))
@@ -420,17 +440,18 @@ class BaseForm:
         """Called when the sender has changed the text that a field started with."""
 
     def _as_shown(self, text: str) -> str:
-        """A text of the form's as its sender sees it."""
+        """Return a text as the sender sees it, with any private text that they may read filled in."""
         return text
 
     def _face_of(self, thing: object) -> Face | None:
         return None
 
     def _why_not_listed(self, typed: str) -> str | None:
+        """Return a helpful reason why something that was typed is not among the choices, or None."""
         return None
 
     def _add(self, field: Field) -> Field:
-        # The field before, since `fixed` can still settle this one.
+        # This looks at the previous field, since `fixed` can still hide the new one.
         if self.mode == "probe" and self.fields and self.fields[-1].gives_a_choice:
             raise Stop
         assert field.name not in self._names, f"This form has two fields called {field.name}."
@@ -458,7 +479,10 @@ class BaseForm:
         return choices
 
     def _given(self, field: Field, given: object, firm: bool = False) -> int | None:
-        """Which choice a value names: by its value, or else by its label if only one has it. Else notes a problem."""
+        """Return the index of the choice that a sent value names, by its value or its label.
+
+        Returns None if nothing was sent. If the value names no allowed choice, this also records a problem.
+        """
         if given is None:
             return None
         typed = str(given)
@@ -492,7 +516,7 @@ class BaseForm:
 
 
 def _suggested(typed: str, suggestions: Mapping[int, str]) -> int | None:
-    """The suggested number with a label, which may be typed without the number itself: "Easy" for "Easy 7"."""
+    """Return the suggested number that has a label. "Easy" matches the label "Easy 7"."""
     wanted = fold(typed)
     found = (one for one, label in suggestions.items() if fold(label) in (wanted, f"{wanted} {one}"))
     return next(found, None)

@@ -12,7 +12,7 @@ from tableside.engine.world import Character, Visibility
 
 
 def welcome(play: Play[Any], hero: Character, seat: str | None) -> None:
-    """Put a new hero at the table, for a seat or for whoever claims them, and announce it."""
+    """Add a new hero to the table and announce them. With no `seat`, they wait for a player to claim them."""
     hero.hero, hero.seat = True, None
     face = new_face(play.context, hero.likeness.emblem)
     hero.likeness = Likeness(face.emblem, hero.likeness.colour or face.colour, hero.likeness.portrait)
@@ -31,9 +31,10 @@ def give_hero(play: Play[Any], hero: Character, seat: str | None) -> None:
 
 
 def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibility) -> list[Character]:
-    """Put characters who are not heroes in the scene, and announce them. Return those who are new to the table.
+    """Add NPCs to this scene and announce them. Return those who are new to the table.
 
-    Someone unique who is at the table already, such as an Overlord, comes to this scene and is not added again.
+    Someone unique who is at the table already, such as an Overlord, is moved to this scene instead of being added
+    again.
     """
     world, game = play.world, play.context.game
     added, entering = [], []
@@ -68,7 +69,7 @@ def _fetch(play: Play[Any], character: Character, visibility: Visibility) -> Non
 
 
 def new_face(context: SeatContext[Any], emblem: Emblem | None = None) -> Face:
-    """A face for a new hero, unlike the others' if that can be helped. It has the given emblem, if any."""
+    """Return a face for a new hero that differs from the other heroes' faces. It uses `emblem` if that is given."""
     world, players = context.world, [seat.id for seat in context.seats if not seat.gm]
     # Each player starts from another, since they often build at the same time.
     skip = players.index(context.seat.id) if context.seat.id in players else 0

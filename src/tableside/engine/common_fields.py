@@ -12,7 +12,7 @@ def _called(name: str) -> str:
 
 
 def read_likeness(form: SeatForm, face: Face) -> Likeness:
-    """Ask for a portrait, a colour and an emblem, starting from a face's."""
+    """Ask for a portrait, a colour and an emblem. The fields start with those of `face`."""
     portrait = form.image("portrait", "Portrait", face.portrait, look="portrait")
     colour = form.pick("colour", "Colour", COLOURS, default=face.colour, called=_called)
     form.layout.look("colours")
@@ -22,12 +22,15 @@ def read_likeness(form: SeatForm, face: Face) -> Likeness:
 
 
 def read_images(form: SeatForm, image: str = "", map_image: str = "") -> tuple[str, str]:
-    """Ask for a scene's picture, and for a picture of its map."""
+    """Ask for a scene's picture and a picture of its map, and return their ids."""
     return form.image("image", "Its picture", image), form.image("map_image", "A picture of its map", map_image)
 
 
 def read_modifier(form: BaseForm, prefix: str = "", *, has_section: bool = True, is_pool: bool = False) -> list[Mod]:
-    """Ask for anything else to add to a roll, and why. It has a folded section, or joins the present one."""
+    """Ask for a bonus or a penalty to a roll, and its reason. Return a list with that modifier, or an empty list.
+
+    With `has_section`, the fields go in a folded section of their own.
+    """
     if has_section:
         form.layout.section("A bonus or a penalty", folded=True)
     suggest = {-2: "−2", -1: "−1", 0: "0", 1: "+1", 2: "+2"}

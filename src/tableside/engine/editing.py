@@ -1,4 +1,4 @@
-"""Forms made from a struct's own types: every field whose `Meta` has a title can be edited."""
+"""Forms that edit a struct, built from its type annotations. Every field whose `Meta` has a title can be edited."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -26,11 +26,11 @@ class Setting(Struct):
 
     @property
     def extra(self) -> dict[str, Any]:
-        """What its `Meta` says beyond a title and a description, such as its options."""
+        """The extra information in its `Meta`, such as its options."""
         return self.meta.extra or {}
 
     def say(self, value: object) -> str:
-        """One of its values, in words."""
+        """Return one of its values as the log shows it, such as "yes" for True."""
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, list):
@@ -48,9 +48,10 @@ def house_rule(
     ge: int | None = None,
     le: int | None = None,
 ) -> Meta:
-    """Describe a house rule. Its default is our ruling, unless it is the game's own.
+    """Return the `Meta` that describes a house rule's field.
 
-    `numbers` makes a text a list of so many numbers, from a least to a most.
+    Set `games_own` if its default is the game's own rule, and not our ruling. `numbers` makes a text field hold a list
+    of numbers, and gives their count, minimum and maximum.
     """
     extra = {
         "source": "The game’s own rule" if games_own else "Our ruling",
@@ -62,7 +63,7 @@ def house_rule(
 
 @cache
 def settings_of(kind: type[Struct]) -> list[Setting]:
-    """The editable fields of a kind of struct."""
+    """Return the editable fields of a struct type."""
     hints = get_type_hints(kind, include_extras=True)
     settings = []
     for field in structs.fields(kind):
@@ -75,7 +76,7 @@ def settings_of(kind: type[Struct]) -> list[Setting]:
 
 
 class Edit:
-    """Put a struct's editable values on a form; `apply` then writes those that were changed."""
+    """Adds a field to a form for each editable value of a struct. Call `apply` to write the changed values."""
 
     def __init__(self, form: SeatForm, thing: Struct, *, skip: tuple[str, ...] = (), prefix: str = "") -> None:
         self.thing = thing
@@ -91,11 +92,11 @@ class Edit:
                     self.changes.append((setting, value))
 
     def value(self, name: str) -> Any:
-        """What a field will hold once the changes are applied."""
+        """Return what a field will hold once the changes are applied."""
         return next((value for setting, value in self.changes if setting.name == name), getattr(self.thing, name))
 
     def apply(self) -> list[str]:
-        """Write the changes, and give a line for the log about each."""
+        """Write the changes to the struct, and return a line for the log about each."""
         return list(self._write())
 
     def _write(self) -> Iterator[str]:
@@ -107,6 +108,7 @@ class Edit:
 
 
 def _field(form: SeatForm, name: str, setting: Setting, now: Any) -> object:
+    """Add the kind of form field that suits a setting's type, and return its value."""
     meta, title = setting.meta, setting.title
     if setting.type is bool:
         return form.flag(name, title, now)
@@ -131,13 +133,13 @@ def _field(form: SeatForm, name: str, setting: Setting, now: Any) -> object:
 
 
 def wants_removal(form: BaseForm) -> bool:
-    """Ask, as an editing form's first field, whether to remove the thing instead."""
+    """Add a tick box for removing the thing that a form edits, and return whether it is ticked."""
     is_wanted = form.flag("remove", "Take it out of the game")
     form.button = "Take it out" if is_wanted else "Save"
     return is_wanted
 
 
 def house_rules_of(world: object) -> Struct | None:
-    """The struct that a world keeps its house rules in, or None if it has none."""
+    """Return the struct that holds a world's house rules, or None if it has none."""
     rules = getattr(world, "house_rules", None)
     return rules if isinstance(rules, Struct) else None

@@ -1,6 +1,6 @@
-"""Ending a scene or a session while actions from it are still open.
+"""Ending a scene or a session while some of its actions still wait for answers.
 
-Each is settled as it began. Whoever it involves stays as they were, and the game catches them up afterwards.
+Those actions stay open, and are finished as if no time had passed. The characters in them stay as they were until then.
 """
 
 from typing import Any
@@ -18,13 +18,17 @@ def _titles(context: SeatContext[Any], actions: list[Open]) -> str:
 
 
 def still_open(form: Form[Any], *, everywhere: bool = False) -> None:
-    """Warn of the actions that are open in this scene, or in every one, and that are to outlast it."""
+    """Warn on a form about the actions that are open in this scene, or with `everywhere`, in any scene."""
     if actions := form.context.state.open if everywhere else form.context.open_here():
         form.warn(f"Still open, and to be settled as it began: {sentence(_titles(form.context, actions))}")
 
 
 def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
-    """Like `form.done`, for a form that ends a "scene", a "session" or the like, here or in every scene."""
+    """Like `form.done`, for a form that ends a period such as "scene" or "session".
+
+    It tells the world that the period has ended, and marks the open actions as having outlived it. With `everywhere`,
+    it does so in every scene.
+    """
     still_open(form, everywhere=everywhere)
     play = form.done()
     for id in play.world.scene_ids() if everywhere else [play.world.thread_id]:
@@ -34,13 +38,14 @@ def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
 
 
 def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
+    """End some periods in the present scene, and record on each open action when it began."""
     scene, actions = play.world.scene, play.context.open_here()
     play.world.note_passing(*what)
     if public := [action for action in actions if action.audience.is_public]:
         play.say(f"Still to be settled: {sentence(_titles(play.context, public))}")
     for action in actions:
         action.outlived += what
-        # A choice that is told by itself, such as an Advancement, belongs to no time.
+        # A choice that has no card, such as an Advancement, belongs to no particular scene.
         if not (action.card or action.involved()):
             continue
         if "scene" in what and "scene" not in action.outlived[: -len(what)]:
@@ -50,19 +55,19 @@ def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
 
 
 def left_behind(context: SeatContext[Any]) -> set[str]:
-    """The ids of the characters who are involved in an action that has outlived its scene or session."""
+    """Return the ids of the characters in open actions that have outlived their scene or session."""
     return {id for action in context.state.open if action.outlived for id in action.involved()}
 
 
 def why_behind(world: World[Any], character: Character) -> str | None:
-    """Why nothing new can be done to a character who is still settling something from an earlier scene, or None."""
+    """Return why nothing new can be done to a character with an open action from an earlier scene, or None."""
     if world.is_behind(character):
         return f"{character.name} is still settling something from before. Answer or cancel that first."
     return None
 
 
 def why_pressed(form: Form[Any], character: Character) -> str | None:
-    """Why a character cannot be healed or rest while harm to them is still to be settled, or None."""
+    """Return why a character cannot rest or be healed, because harm to them still waits on an answer, or None."""
     if character.id in form.context.once(SeatContext.pressed):
         return f"A blow to {character.name} is still to be settled. Answer that first."
     return why_behind(form.world, character)

@@ -1,8 +1,8 @@
-"""Why a command is refused, or a step or a file cannot be used."""
+"""The exceptions that the engine raises."""
 
 
 class Refusal(Exception):
-    """A command that was not taken, and so changed nothing. It names the field or the rule at fault."""
+    """A command was refused, and changed nothing. `field` and `rule` say what was at fault."""
 
     def __init__(self, message: str, field: str | None = None, rule: str | None = None) -> None:
         super().__init__(message)
@@ -12,20 +12,20 @@ class Refusal(Exception):
 
 
 class Missing(Refusal):
-    """A field that is still to be filled in."""
+    """A required field has not been filled in yet."""
 
 
 class NotYours(Refusal):
-    """This seat may not do that."""
+    """This seat is not allowed to do that."""
 
 
 class TooLate(Refusal):
-    """The table has moved on since the sender saw it."""
+    """The table has changed since the sender saw it, so the command no longer applies."""
 
 
 class Gone(Exception):
-    """A step's subject has left the table."""
+    """A character or a thing that a step refers to is no longer at the table."""
 
 
 class NewerFormat(Exception):
-    """It was stored by a later release."""
+    """The data was stored by a later release, and cannot be read safely."""

@@ -30,7 +30,7 @@ _HEROIC: tuple[Emblem, ...] = ("sword", "shield", "feather", "flame", "star", "c
 
 
 class Likeness(Struct, frozen=True, omit_defaults=True):
-    """What has been chosen of someone's face. The rest is filled in when it is drawn."""
+    """The parts of a face that someone has chosen. The rest are filled in when it is drawn."""
 
     emblem: Emblem | None = None
     colour: Colour | None = None
@@ -38,7 +38,7 @@ class Likeness(Struct, frozen=True, omit_defaults=True):
 
 
 class Face(Struct, frozen=True, omit_defaults=True):
-    """An emblem and a colour, with any portrait over them. A foe's is drawn in another shape."""
+    """What is drawn beside a name: an emblem on a colour, or a portrait. A foe's face has a different shape."""
 
     emblem: Emblem
     colour: Colour
@@ -47,25 +47,29 @@ class Face(Struct, frozen=True, omit_defaults=True):
 
     @property
     def likeness(self) -> Likeness:
-        """The choices that give this face."""
+        """The choices that would give this face."""
         return Likeness(self.emblem, self.colour, self.portrait)
 
 
 def heroic_emblem(name: str) -> Emblem:
-    """An emblem for a hero who has chosen none. It is always the same for a name."""
+    """Return an emblem for a hero who has not chosen one. The same name always gives the same emblem."""
     return _HEROIC[crc32(name.encode()) % len(_HEROIC)]
 
 
 def colour_for(words: str) -> Colour:
-    """A colour that is always the same for the same words."""
+    """Return a colour for some text. The same text always gives the same colour."""
     return COLOURS[crc32(words.encode()) % len(COLOURS)]
 
 
 def unlike(faces: Sequence[Face], skip: int = 0) -> Face:
-    """A hero's face whose emblem and colour are, after the first `skip`, the next that these have least often."""
+    """Return a hero's face with the emblem and the colour that are least used among `faces`.
+
+    `skip` moves the starting point, so that players who build at the same time get different faces.
+    """
     emblems, colours = [face.emblem for face in faces], [face.colour for face in faces]
     return Face(min(_turned(_HEROIC, skip), key=emblems.count), min(_turned(COLOURS, skip), key=colours.count))
 
 
 def _turned(some: Sequence[T], by: int) -> list[T]:
+    """Rotate a sequence to the left by some places."""
     return [*some[by % len(some) :], *some[: by % len(some)]]

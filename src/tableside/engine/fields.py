@@ -10,24 +10,25 @@ from tableside.engine.faces import Face
 Args = Mapping[str, object]
 Value = str | int | bool | list[str] | None
 Mode = Literal["send", "preview", "draw", "probe"]
-"""`draw` is a preview for the page, which keeps sending fields that the form no longer has.
+"""Why a form is being run.
 
-`probe` only finds out whether the action is available, and so stops once the sender would have a choice to make.
+`send` acts on it. `preview` fills it in for a program. `draw` fills it in for the page, which may still send fields
+that the form no longer has. `probe` only finds out whether the action is available, and stops at the sender's first
+real choice.
 """
 Look = Literal[
     "", "emblems", "colours", "ladder", "row", "list", "start", "tally", "names", "more", "short", "image", "portrait"
 ]
-"""How the page draws a field, where its kind does not say enough.
+"""How the page draws a field, where its kind is not enough.
 
-Numbers on a `ladder` are placed together, on rungs named by their suggestions. A `row` is one line of a long form, and
-a `short` box shares its line. A `list` shows every choice with its note, and for a number only those. To change a
-`start` resets the choices that follow it. A `tally` is a list that can hold one choice several times, and `names` one
-that is picked from many. The choices of `more` are buttons, each of which adds a part to the form. The value of an
-`image` or a `portrait` is the id of an uploaded picture, or a list of those.
+A `ladder` places numbers on rungs that are named by their suggestions. A `row` is one line of a long form, and a
+`short` box shares its line with others. A `list` shows every choice with its note. Changing a `start` resets the
+choices after it. A `tally` can hold one choice several times. `names` picks a few from many. Each choice of `more` is a
+button that adds a part to the form. An `image` or a `portrait` holds the id of an uploaded picture, or a list of ids.
 """
 
 JUST_CHANGED = "just changed"
-"""The argument in which the page names the field just changed. Later choices that it rules out start afresh."""
+"""The argument in which the page names the field that was just changed. Later choices that it rules out are reset."""
 
 
 class Choice(Struct, omit_defaults=True):
@@ -37,13 +38,16 @@ class Choice(Struct, omit_defaults=True):
     label: str
     note: str = ""
     why_not: str | None = None
-    # An unlikely one, which the page keeps behind a tap.
+    # It is unlikely, so the page shows it only under "More".
     rare: bool = False
     face: Face | None = None
 
 
 class Box(Struct, frozen=True):
-    """A frame around some fields, which are there because the field named `holder` holds `value`, if there is one."""
+    """A frame around some fields.
+
+    If the sender added it, then removing `value` from the field named `holder` removes it.
+    """
 
     id: str
     title: str
@@ -68,7 +72,7 @@ class Field(Struct, kw_only=True):
     folded: bool = False
     # It shows a stored value, which should be sent back only if it is changed.
     stored: bool = False
-    # It shares out some numbers with its neighbours, so taking one of theirs should give them its own.
+    # It shares a set of numbers with its neighbours. Choosing a neighbour's number swaps the two.
     swaps: bool = False
     # The title of the step that it is on, in a form that goes step by step.
     page: str = ""

@@ -1,4 +1,4 @@
-"""What a game supplies so that its fights can be forecast."""
+"""What a game provides so that its fights can be forecast."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic
@@ -20,21 +20,27 @@ class FightResult(Struct):
 
 
 class Forecaster(Generic[W]):
-    """Sets up a fight, and plays it out by one fixed tactic."""
+    """Sets up a fight, and plays it out with one fixed tactic."""
 
     # The tactic in words, which is shown with the result.
     tactic: ClassVar[str]
-    # The shape of a forecast file, whose `faults(library)` lists what its types cannot tell.
+    # The struct type of a forecast file. Its `faults(library)` lists the faults that types cannot catch.
     file: ClassVar[type[Any]]
 
     def from_file(self, file: Any, library: Library) -> W:
-        """The world at the start of the fight that a forecast file describes."""
+        """Return the world at the start of the fight that a forecast file describes."""
         raise NotImplementedError
 
     def from_table(self, world: W) -> W:
-        """Set a copy of a table's world for the fight, or refuse."""
+        """Prepare a copy of a table's world for the fight, and return it.
+
+        Raises `Refusal` if there is no fight to play.
+        """
         raise NotImplementedError
 
     def fights(self, context: SeatContext[W]) -> Callable[[Callable[[], float]], FightResult]:
-        """A function that plays the sitting's fight afresh at each call, given a source of numbers from 0 up to 1."""
+        """Return a function that plays the whole fight once each time that it is called.
+
+        That function takes a source of random numbers from 0 up to 1.
+        """
         raise NotImplementedError

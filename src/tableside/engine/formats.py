@@ -1,7 +1,7 @@
-"""Versions of stored shapes: older data is upgraded as it is read, and newer data is refused.
+"""Versions of stored data. Older data is upgraded as it is read, and newer data is refused.
 
 Any change to a stored shape needs an upgrade, even one that does nothing because the new field has a default. That
-raises the version, without which an older release would drop the field and write the rest back.
+raises the version. Without it, an older release would drop the new field and write the rest back.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,15 +14,15 @@ from tableside.engine.errors import NewerFormat
 
 T = TypeVar("T")
 Upgrade = Callable[[dict[str, Any]], None]
-"""Changes the plain data of one version, in place, into that of the next."""
+"""A function that changes the plain data of one version, in place, into that of the next."""
 
 
 def only_new_fields(plain: dict[str, Any]) -> None:
-    """The upgrade to a version whose every new field has a default."""
+    """Do nothing. This is the upgrade to a version whose new fields all have defaults."""
 
 
 class Versions:
-    """A shape's chain of upgrades from version 1. `what` names the thing stored, in the refusal of a newer one."""
+    """The chain of upgrades for one stored shape, from version 1. `what` names the data in error messages."""
 
     def __init__(self, what: str, upgrades: Sequence[Upgrade] = ()) -> None:
         self.what = what
@@ -39,7 +39,10 @@ class Versions:
             raise NewerFormat(f"This {self.what} was saved by a newer release of Tableside. Upgrade to open it.")
 
     def upgrade(self, plain: dict[str, Any], version: int) -> None:
-        """Bring plain data up from `version`, in place. Raises `NewerFormat`, or msgspec's error if it does not fit."""
+        """Upgrade plain data in place from `version`.
+
+        Raises `NewerFormat`, or `msgspec.ValidationError` if it is damaged.
+        """
         self.check(version)
         for upgrade in self.upgrades[max(version, 1) - 1 :]:
             try:
@@ -49,7 +52,7 @@ class Versions:
                 raise msgspec.ValidationError(f"It is not laid out as version {version} was ({error!r}).") from error
 
     def upgraded_json(self, stored: str | bytes, version: int) -> str | bytes:
-        """A JSON object of `version`, as this release would have written it. Raises `NewerFormat`."""
+        """Return a JSON object of an older `version` as this release would have written it. Raises `NewerFormat`."""
         self.check(version)
         if all(upgrade is only_new_fields for upgrade in self.upgrades[max(version, 1) - 1 :]):
             return stored
@@ -59,7 +62,7 @@ class Versions:
 
 
 class JsonFormat(Versions, Generic[T]):
-    """A struct that is stored as a JSON object, with its version under the key `version`. With none, it is 1."""
+    """A struct that is stored as a JSON object. Its version is under the key `version`, and is 1 if that is missing."""
 
     def __init__(self, what: str, kind: type[T], upgrades: Sequence[Upgrade] = ()) -> None:
         super().__init__(what, upgrades)
@@ -67,23 +70,23 @@ class JsonFormat(Versions, Generic[T]):
         self._decoder = json_decoder(kind)
 
     def load(self, stored: str | bytes) -> T:
-        """Decode any version up to our own. Raises `NewerFormat`, or msgspec's error if the data does not fit."""
+        """Decode and upgrade stored JSON. Raises `NewerFormat`, or a msgspec error if the data is damaged."""
         thing = self._decoder.decode(self.upgraded_json(stored, _VERSION.decode(stored).version))
         if hasattr(thing, "version"):
             thing.version = self.version
         return thing
 
     def dump(self, thing: T) -> str:
-        """Encode a struct under our own version."""
+        """Encode a struct as JSON, with the present version."""
         stored = to_json(thing).decode()
         if self.version > 1 and not hasattr(thing, "version"):
             return f'{{"version":{self.version},{stored[1:]}'
         return stored
 
     def round_trip(self, thing: T) -> tuple[str, T]:
-        """Encode a struct, and give also the copy that loading it yields.
+        """Encode a struct and decode it again. Return the JSON and the decoded copy.
 
-        msgspec encodes values that it refuses to decode, and to store one would lose the game.
+        msgspec can encode values that it refuses to decode, and storing one of those would lose the game.
         """
         stored = self.dump(thing)
         return stored, self._decoder.decode(stored)

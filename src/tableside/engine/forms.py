@@ -1,4 +1,4 @@
-"""The form of a game's action: its fields, who acts, the odds, and the step from reading to playing."""
+"""The form that a game's action or question is written with."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
@@ -46,7 +46,7 @@ class Form(SeatForm, Generic[W]):
         self.readers: Audience = EVERYONE
         self._roll: Roll | None = None
         self._has_box = False
-        # What it has set aside so far, since one form can hold several rolls that draw on the same things.
+        # The costs of its rolls so far, since several rolls on one form can spend from the same counter.
         self.promised: Counter[Hashable] = Counter()
         self._payments: list[Callable[[Play[W]], None]] = []
         self._spare_faces: list[tuple[str | None, list[int]]] = []
@@ -61,7 +61,10 @@ class Form(SeatForm, Generic[W]):
         default: C | None = None,
         none: str = "",
     ) -> C:
-        """Which of their own characters the sender acts with. The GM acts for anyone."""
+        """Ask which of the sender's own characters acts, and return it. The GM can act for anyone.
+
+        The action is logged under that character's name, and only the GM learns of it if the character is hidden.
+        """
         seen = [one for one in characters if self.seat.gm or not one.is_hidden]
         mine = [one for one in seen if self.world.plays(self.seat, one)]
         if (given := self.args.get(name)) is not None:
@@ -72,7 +75,7 @@ class Form(SeatForm, Generic[W]):
         if not mine:
             self.refuse(self._why_all_out() or none or "You have no character who can do this.", name)
         if why_not and self.context.state.open and all(map(why_not, mine)):
-            # The first one's reason is told. A question in someone's way explains more than that others must wait.
+            # Only the first character's reason is shown, and an unanswered question is the most useful one.
             mine.sort(key=lambda one: why_not(one) != self.why_held(one))
         character = self.pick(name, label, mine, default=default, why_not=why_not)
         if len(mine) == 1 and not self.seat.gm:
@@ -83,7 +86,7 @@ class Form(SeatForm, Generic[W]):
 
     @property
     def _is_rerun(self) -> bool:
-        """Whether the command is being run again. It must pass as it did, whatever has been set or deleted since."""
+        """Whether a reroll is running the command again. It must then pass as it did, whatever has changed since."""
         return self._play is not None and self._play.dice_roller.is_rerun
 
     def _may_use_any_image(self) -> bool:
@@ -116,6 +119,7 @@ class Form(SeatForm, Generic[W]):
         return f"{named[0].name} is in another scene." if is_away else None
 
     def _why_all_out(self) -> str | None:
+        """Return why a player cannot act, if every one of their heroes is out of play, or None."""
         reasons = [self.world.why_out(hero) for hero in self.world.heroes() if self.plays(hero)]
         return reasons[-1] if reasons and all(reasons) and not self.seat.gm else None
 
@@ -124,11 +128,11 @@ class Form(SeatForm, Generic[W]):
         return self.world.plays(self.seat, character)
 
     def knows_numbers(self, character: Character) -> bool:
-        """Whether the sender may see a character's numbers, so that a warning or a refusal may rest on them."""
+        """Whether the sender may see a character's numbers. If not, no warning or refusal may depend on them."""
         return self.seat.gm or character.visibility == "shown"
 
     def why_held(self, character: Character) -> str | None:
-        """Why a character must answer a question before they act, or None."""
+        """Return why a character must answer a question before they can act, or None."""
         question = self._held.get(character.id)
         return f"{character.name} cannot act until this is answered: {question}" if question else None
 
@@ -137,41 +141,41 @@ class Form(SeatForm, Generic[W]):
         return self.context.held()
 
     def odds(self, roll: Roll) -> Roll:
-        """Show a roll's odds beside the button, and hand it back to be rolled."""
+        """Show a roll's odds beside the button, and return the same roll."""
         self._roll = roll
         self.button = self.button or "Roll"
         return roll
 
     def spend(self, what: str, payer: Character, left: int, *, when: str = "") -> None:
-        """Show a cost beside what there is to pay it with: "5 Energy of your 7"."""
-        # A purse that is no character's is the GM's.
+        """Show a cost together with the payer's balance, such as "5 Energy of your 7". It does not take the payment."""
+        # A payer with no id stands for the GM.
         is_own = self.world.player_of(payer) == self.seat.id if payer.id else self.seat.gm
         self.cost(f"{what} of {'your' if is_own else payer.name + '’s'} {left}{', ' + when if when else ''}")
 
     def once_sent(self, pay: Callable[[Play[W]], None]) -> None:
-        """Have something done as `done` returns, before the action itself does anything."""
+        """Register a payment. It is made when `done` returns, before the action does anything else."""
         self._payments.append(pay)
 
     @property
     def rolls(self) -> bool:
-        """Whether sending it leads to dice."""
+        """Whether sending the form rolls any dice."""
         return self._roll is not None or self._has_box
 
     def is_against_party(self) -> bool:
-        """Whether the good bands of the odds that it shows are bad news for the heroes."""
+        """Whether a good outcome of the form's roll is bad for the heroes."""
         return self._roll is not None and self.context.is_against_party(self._roll)
 
     def chances(self) -> list[Chance]:
-        """The odds that this seat is shown. There are none without a roll, or against hidden numbers."""
+        """Return the odds to show this seat. There are none without a roll, or if they would reveal hidden numbers."""
         if self._roll is None or (self._roll.hides_odds and not self.seat.gm):
             return []
         return self._roll.chances()
 
     def own_dice(self, roll: Roll, name: str = "faces", label: str = "") -> None:
-        """Offer the box for real dice, and put what is typed on the roll itself, to go wherever that is stored.
+        """Add a box for the faces of real dice, and store whatever is typed on the roll itself.
 
-        A form needs this if it has several rolls, or one that another action will throw. For any other, `done` offers
-        the box, for the roll whose odds are shown.
+        Call this if the form has several rolls, or one that a later action will throw. Otherwise `done` adds the box by
+        itself.
         """
         self._has_box = True
         faces = self._faces_for(roll, name)
@@ -183,7 +187,7 @@ class Form(SeatForm, Generic[W]):
             self._spare_faces.append((roll.by, faces[taken:]))
 
     def read_faces(self, roll: Roll, name: str, *, required: bool = False) -> list[int]:
-        """Ask for the faces of a roll, and of any that follow it. Faces that do not fit it are a problem."""
+        """Ask for the faces of a roll and of any rolls that follow it. Faces that do not fit are a problem."""
         self._has_box = True
         faces = read_typed_faces(self, name, what_to_roll(roll), required=required)
         if faces and (why := why_unfit(roll, tuple(faces))):
@@ -192,9 +196,11 @@ class Form(SeatForm, Generic[W]):
         return faces
 
     def done(self, *, pay: bool = True) -> Play[W]:
-        """End the form. It returns only when the form is really sent, and sound.
+        """End the form, and return the `Play` with which to act.
 
-        With `pay` off, nothing that was given to `once_sent` is done, as for an attempt that cannot be made.
+        It returns only if the form is being sent and is valid.
+
+        With `pay` off, the payments from `once_sent` are skipped, as for an attempt that turns out to be impossible.
         """
         if self._roll and not self._has_box:
             self.layout.section()
@@ -218,14 +224,14 @@ class Form(SeatForm, Generic[W]):
         return play
 
     def save(self, button: str = "Save") -> Play[W]:
-        """Like `done`, for a form that only edits. If nothing turns out to differ, the log says just that."""
+        """Like `done`, for a form that only edits something. If nothing changes, the log says so instead."""
         self.button = button
         play = self.done()
         play.is_edit = True
         return play
 
     def _faces_for(self, roll: Roll, name: str) -> list[int]:
-        """Offer the box for a roll, unless what was typed there would be ignored."""
+        """Add the box for real dice and return the typed faces, unless this seat cannot roll these dice."""
         context, roller = self.context, self.world.find(roll.by)
         is_rerun = self._is_rerun
         typed = typed_for(context, self._waiting, roll) if self._waiting else None
@@ -250,7 +256,7 @@ class Form(SeatForm, Generic[W]):
 
 
 def read_typed_faces(form: BaseForm, name: str, dice: str, *, required: bool) -> list[int]:
-    """The box for the faces of real dice, under words that say which `dice`. What cannot be read is a problem."""
+    """Add a box for the faces of real dice, and return them. `dice` is a sentence that says what to roll."""
     example = "+ - 0 0" if "Fate" in dice else "3 5"
     help = f"{dice} Type the faces, such as {example}, and any for your rolls that follow." + (
         "" if required else " Leave it empty, and the table rolls."

@@ -1,4 +1,4 @@
-"""What a game tells the engine. Past this file, the rest of the program need not know a game's types."""
+"""The base class of every game. The rest of the program knows a game only through this."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, reduce
@@ -30,7 +30,7 @@ Backdrop = Literal["plain", "embers", "greenwood", "night"]
 
 
 class Branding(NamedTuple):
-    """What a game is called at one table, and how it looks there. `text` is rules in Markdown that a pack has given."""
+    """A game's name and look at one table. `text` holds the rules in Markdown, if a pack provides them."""
 
     name: str
     blurb: str
@@ -40,7 +40,7 @@ class Branding(NamedTuple):
 
 
 class Turn(msgspec.Struct, kw_only=True):
-    """One player's turn, as the table waits on it."""
+    """One player's turn, which the table is waiting for."""
 
     # No other turn of the same player, earlier or later, has the same key.
     key: str
@@ -51,7 +51,7 @@ class Turn(msgspec.Struct, kw_only=True):
 
 
 class Extension(NamedTuple):
-    """Actions that a game is given from outside, with the places where a seat finds them."""
+    """Actions that are added to a game from outside it, with the buttons and panels that lead to them."""
 
     chapters: Sequence[ModuleType]
     # Adds to the offers on a character's sheet.
@@ -62,8 +62,8 @@ class Extension(NamedTuple):
 class Game(Generic[W]):
     """A game. Subclass it, and name the subclass under the entry point `tableside.games`.
 
-    Beside the class's module may lie `rules.md`, `example.toml`, packs in `content/`, and in `starters/` the packs
-    that a new table can start from.
+    Its folder can also hold `rules.md`, `example.toml`, built-in packs in `content/`, and packs that a new table can
+    start from in `starters/`.
     """
 
     name: ClassVar[str]
@@ -84,7 +84,7 @@ class Game(Generic[W]):
     content_aliases: ClassVar[Mapping[str, str]] = {}
     # The keys that some of those kinds used to have.
     former_keys: ClassVar[Mapping[type[Content], type[FormerKeys]]] = {}
-    # What its packs can name, though none writes them: its stats and its kinds of roll, say.
+    # Names that its packs can refer to but cannot define, such as its stats and its kinds of roll.
     pack_terms: ClassVar[Sequence[Content]] = ()
     # Its hooks, by subject. The defaults suit a game that has no rules on the subject.
     scene_rules: ClassVar[SceneRules[Any]] = SceneRules()
@@ -103,42 +103,42 @@ class Game(Generic[W]):
         self.id = id
 
     def branding(self, library: Library) -> Branding:
-        """The game's name and look, as it is played with some content."""
+        """Return the game's name and look, which can depend on the table's content."""
         return Branding(self.name, self.blurb, self.hue, self.backdrop)
 
     def sheet(self, context: SeatContext[W], character: Any) -> Sheet:
-        """A character's sheet, as the sitting's seat would like it. The engine then takes out what it may not see."""
+        """Return a character's sheet. The engine then removes whatever the seat may not see."""
         raise NotImplementedError
 
     def sheet_summary(self, context: SeatContext[W], character: Any) -> Sheet:
-        """The same sheet, for the list of everyone. A game can save time here by leaving out `parts` and `more`."""
+        """Return the sheet for the list of characters. A game can save time by leaving out `parts` and `more`."""
         return self.sheet(context, character)
 
     def panels(self, context: SeatContext[W]) -> list[Panel]:
-        """What is shown about the table as a whole, such as the turn order."""
+        """Return the panels about the whole scene, such as the turn order."""
         return []
 
     def stats(self, context: SeatContext[W], character: Any) -> dict[str, int]:
-        """The numbers that `@name` can stand for in a roll."""
+        """Return the numbers that `@name` can stand for in a character's free rolls."""
         return {}
 
     def awaited_turns(self, context: SeatContext[W]) -> list[Turn]:
-        """The turns that the table is waiting on, one for each player who is up."""
+        """Return the turns that the table is waiting for in this scene, one for each player who is up."""
         return []
 
     def suggestions(self, context: SeatContext[W]) -> list[Offer]:
-        """The few actions that this seat most likely wants now."""
+        """Return the few actions that this seat most likely wants now."""
         return []
 
     def heeds_posts(self, world: W) -> bool:
-        """Whether a rule just now depends on `Seat.last_post`. If none does, a post changes nobody's view."""
+        """Whether a rule depends on `Seat.last_post` just now. If not, a post need not refresh anyone's view."""
         return False
 
     def after_step(self, play: Play[W]) -> None:
-        """Draw the consequences of any change, however it was made. Called after every step."""
+        """Apply the consequences of any change, such as a death, however it was made. Called after every step."""
 
     def after_command(self, play: Play[W]) -> None:
-        """Called once a command has run as far as it can."""
+        """Called in each scene once a command has run as far as it can. Use it to advance turns, for example."""
 
     @property
     def version(self) -> int:
@@ -151,21 +151,24 @@ class Game(Generic[W]):
         return actions_in(self.chapters)
 
     def add_extension(self, extension: Extension) -> None:
-        """Add an extension's actions, except where the game has its own with the same id, and its offers and panels."""
+        """Add an extension.
+
+        If the game has an action with the same id as one of the extension's, the game's is kept.
+        """
         for id, action in actions_in(extension.chapters).items():
             self.actions.setdefault(id, action)
         self.extensions += (extension,)
 
     @cached_property
     def steps(self) -> list[type[Step[W]]]:
-        """Every kind of step that can be stored."""
+        """Every step class that can be stored in this game's open actions."""
         kinds = [thing for thing in declared_in(self.chapters) if isinstance(thing, type) and issubclass(thing, Step)]
         bases = {base for kind in kinds for base in kind.__mro__[1:]}
         # A base class that was given no tag has its own name for one, and is never stored.
         return [TypeDice, *(kind for kind in kinds if kind not in bases or kind.__struct_config__.tag != kind.__name__)]
 
     def new_state(self) -> State[W, Step[W]]:
-        """The state of an empty table."""
+        """Return the state of an empty table."""
         return State(self.version, self.world())
 
     def load(self, stored: str | bytes) -> State[W, Step[W]]:
@@ -173,11 +176,11 @@ class Game(Generic[W]):
         return self.state_format.load(stored)
 
     def save(self, state: State[W, Step[W]]) -> str:
-        """Encode a state that is known to load again. Raises `Refusal` if it is too large."""
+        """Encode a state as JSON, having checked that it will load again. Raises `Refusal` if it is too large."""
         return self.round_trip(state)[0]
 
     def round_trip(self, state: State[W, Step[W]]) -> tuple[str, State[W, Step[W]]]:
-        """Like `save`, and gives also the copy that loading it yields."""
+        """Like `save`, but return both the JSON and a copy that was decoded from it."""
         stored, copy = self.state_format.round_trip(state)
         if len(stored.encode()) > limits.STATE_BYTES:
             raise Refusal("The sheets and notes at this table have reached 2 MB. Remove some first.", rule="Limits")
@@ -185,7 +188,7 @@ class Game(Generic[W]):
 
     @cached_property
     def state_format(self) -> JsonFormat[State[W, Step[W]]]:
-        """How its state is stored."""
+        """The stored format of this game's state."""
         steps = reduce(or_, cast(list[Any], self.steps))
         return JsonFormat(f"{self.name} table", cast(Any, State)[self.world, steps], self.upgrades)
 

@@ -1,6 +1,6 @@
-"""What the keys of a pack's entries say of themselves: their labels, and what they name.
+"""Metadata on the keys of pack entries: their labels, and which other entries they refer to.
 
-From this one description come the check that names lead somewhere, renaming, and the workshop's forms.
+The pack check, renaming and the workshop's forms are all derived from it.
 """
 
 import re
@@ -13,21 +13,23 @@ from msgspec import NODEFAULT, Meta, Struct, inspect, structs
 S = TypeVar("S", bound=Struct)
 Topics = tuple[str, ...]
 Use = Literal["usual", "rare", "derived"]
-"""A `rare` key is folded away in a form. A `derived` one is never in a file."""
+"""A `rare` key is folded away in the workshop. A `derived` key is worked out by the library, and is never in a file."""
 
 AT_NAME = re.compile(r"@(target\.)?(\w+)", re.IGNORECASE)
-"""A name in dice notation, which is the roller's number or their target's."""
+"""Matches a name in dice notation, such as `@Grit` or `@target.Armor`."""
 NAMED_IN_AMOUNTS: Topics = ("stats", "values", "counters", "traits")
 
 
 def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "usual", **more: object) -> Meta:
-    """Describe a key. `of` gives the topics of the entries that it names: by its text, its items or its own keys.
+    """Return the `Meta` that describes a key of a pack entry.
 
-    Of the `more`, `amount` marks dice notation, and `feature` names what a game must have to take the key. The rest are
-    for a form: `one` is what it calls an item; `options`, `suggest` and `none` word its choices; `worded` takes the
-    game's own label; `first`, `last`, `after` and `section` place it; `repeats` lets a name be there twice; `every`
-    gives a table a box for each entry that it could name; and `new` offers to write the named entry on the spot, with
-    some of its boxes `ticked`.
+    If the key's text, items or dict keys are the names of other entries, `of` gives those entries' topics.
+
+    In `more`, `amount` marks a key that holds dice notation, and `feature` names a `Feature` that the game must have.
+    The other options are for the workshop. `one` is the word for one item. `options`, `suggest` and `none` label its
+    choices. `worded` uses the game's own label. `first`, `last`, `after` and `section` place it. `repeats` allows a
+    name twice. `every` shows a box for each entry that it could name. `new` offers to write the named entry on the
+    spot, with the `ticked` boxes ticked.
     """
     given = {"label": label, "of": (of,) if isinstance(of, str) else of, "use": use, **more}
     extra = {name: value for name, value in given.items() if value and value != "usual"}
@@ -37,7 +39,7 @@ def key(label: str = "", help: str = "", *, of: str | Topics = (), use: Use = "u
 
 
 class Key(NamedTuple):
-    """One key of a kind of struct. `type` is what it holds, if it holds anything."""
+    """One key of a struct type. `type` leaves out any metadata, and the None of an optional key."""
 
     name: str
     type: inspect.Type
@@ -48,7 +50,7 @@ class Key(NamedTuple):
 
     @property
     def label(self) -> str:
-        """What a form calls it."""
+        """Its label in the workshop."""
         return str(self.extra.get("label") or self.name.replace("_", " ").capitalize())
 
     @property
@@ -58,12 +60,12 @@ class Key(NamedTuple):
 
     @property
     def of(self) -> Topics:
-        """The topics of the entries that it names."""
+        """The topics of the entries that it refers to."""
         return tuple(self.extra.get("of", ()))
 
 
 def bare_type(kind: inspect.Type) -> inspect.Type:
-    """A type without its description, and without the None that stands for leaving it out."""
+    """Strip a type of its metadata, and of the None that makes it optional."""
     if isinstance(kind, inspect.Metadata):
         return bare_type(kind.type)
     if isinstance(kind, inspect.UnionType) and kind.includes_none and len(kind.types) == 2:
@@ -73,7 +75,7 @@ def bare_type(kind: inspect.Type) -> inspect.Type:
 
 @cache
 def keys_of(kind: type[Struct]) -> list[Key]:
-    """Every key of a kind of struct, in their order."""
+    """Return every key of a struct type, in order."""
     info = inspect.type_info(kind)
     assert isinstance(info, inspect.StructType)
     found = []
@@ -92,6 +94,7 @@ def _holds_structs(kind: inspect.Type) -> bool:
 
 @cache
 def _telling_keys(kind: type[Struct]) -> list[Key]:
+    """Return the keys that can hold an entry's name, directly or in a nested struct."""
     keys = (one for one in keys_of(kind) if one.use != "derived")
     return [one for one in keys if one.of or one.extra.get("amount") or _holds_structs(one.type)]
 
@@ -102,11 +105,18 @@ def _nesting_keys(kind: type[Struct]) -> list[str]:
 
 
 def _each(value: Any) -> list[Any]:
+    """Return a value's items if it is a list or a dict, or else a list of just the value.
+
+    Empty values give no items.
+    """
     return list(value) if isinstance(value, list | dict) else [value] if value else []
 
 
 def names_in(thing: Struct) -> Iterator[tuple[Key, Topics, str]]:
-    """Each name that a struct's own keys hold, with its key and the topics that it may be of."""
+    """Yield the key, the possible topics and the name for each entry that a struct refers to.
+
+    Nested structs are skipped.
+    """
     for one in _telling_keys(type(thing)):
         value = getattr(thing, one.name)
         if one.of:
@@ -117,7 +127,7 @@ def names_in(thing: Struct) -> Iterator[tuple[Key, Topics, str]]:
 
 
 def within(thing: Struct) -> Iterator[Struct]:
-    """A struct, and every struct that is written inside it."""
+    """Yield a struct, and every struct that is nested in it."""
     yield thing
     for name in _nesting_keys(type(thing)):
         for inner in _each(getattr(thing, name)):
@@ -125,7 +135,10 @@ def within(thing: Struct) -> Iterator[Struct]:
 
 
 def respelt(thing: S, spell: Callable[[Topics, str], str]) -> S:
-    """A struct with each name in it, at any depth, replaced by what `spell` makes of it. It is the same if none is."""
+    """Return a struct with every entry name in it replaced by `spell(topics, name)`, at any depth.
+
+    The original is not changed, and is returned as it is if no name differs.
+    """
 
     def in_amount(amount: Any) -> Any:
         if not isinstance(amount, str):
@@ -150,11 +163,11 @@ def respelt(thing: S, spell: Callable[[Topics, str], str]) -> S:
 
 
 def at_name(name: str) -> str:
-    """A name as it is written after an @: "Dreamers_Bell" for "Dreamer's Bell"."""
+    """Return a name as it is written after an @, such as "Dreamers_Bell" for "Dreamer's Bell"."""
     return re.sub(r"\W", "", re.sub(r"[\s-]+", "_", name))
 
 
 def said(thing: Struct) -> dict[str, Any]:
-    """A struct's keys and values as a file has them, which is without those at their defaults."""
+    """Return a struct's keys and values as a file would hold them, without defaults and derived keys."""
     values = ((one, getattr(thing, one.name)) for one in keys_of(type(thing)) if one.use != "derived")
     return {one.name: value for one, value in values if value != one.default}

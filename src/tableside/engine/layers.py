@@ -1,4 +1,4 @@
-"""The entries of each pack, indexed once, so that a library of many packs costs little to put together."""
+"""An index of each pack's entries. It is built once, so that combining many packs into a library is cheap."""
 
 from collections.abc import Callable, Hashable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,14 +13,17 @@ Lookup = tuple[Callable[..., Any], tuple[Any, ...]]
 
 
 class Memo(NamedTuple):
-    """A result, and the answer to each lookup that it depended on. It holds in any library with the same answers."""
+    """A cached result, with the answers to the lookups that it depended on.
+
+    It is valid in any library with those answers.
+    """
 
     result: Any
     lookups: dict[Lookup, Any]
 
 
 class Layer:
-    """Some entries as they were written. Every library that has the same pack shares its layer."""
+    """The entries of one pack, as they were written. Every library that has the pack shares its layer."""
 
     def __init__(self, entries: Iterable["Content"]) -> None:
         self.entries = list(entries)
@@ -36,5 +39,5 @@ class Layer:
         self.memos: dict[Hashable, Memo] = {}
 
     def kinds(self) -> list[type["Content"]]:
-        """The kinds of entry that it has."""
+        """Return the types of entry that it has."""
         return [kind for kind in self.index if not isinstance(kind, str)]

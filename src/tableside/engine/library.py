@@ -19,17 +19,17 @@ Prop = Literal["foe", "loot", "map"]
 class Content(Struct, kw_only=True):
     """An entry of a content pack."""
 
-    # What a key says that it names, to mean entries of this kind. See `keys.key`.
+    # The name by which a key's `of` refers to entries of this type. See `keys.key`.
     topic: ClassVar[str] = ""
     # Other topics that it can be named under.
     other_topics: ClassVar[Topics] = ()
     # Whether a pack has at most one, which is a TOML table and bears the pack's own name.
     is_single: ClassVar[bool] = False
-    # Whether the sheets that hold one can follow it to another name.
+    # Whether it can be renamed in the workshop, with the sheets that have it following.
     can_be_renamed: ClassVar[bool] = True
     # Whether a table's own entries of this kind are for the GM alone.
     is_secret: ClassVar[bool] = False
-    # Whether one of this kind is secret too if only secret entries name it, as a foe's own move is.
+    # Whether it is also secret when only secret entries refer to it, as a foe's own move is.
     keeps_secrets: ClassVar[bool] = False
     # What an entry of this kind can be in a prepared scene.
     prepared_as: ClassVar[Prop | None] = None
@@ -38,23 +38,23 @@ class Content(Struct, kw_only=True):
 
     @classmethod
     def topics(cls) -> Topics:
-        """Every topic that it can be named under."""
+        """Return every topic under which another entry can refer to this kind."""
         return cls.topic, *cls.other_topics
 
     def former_names(self) -> Sequence[str]:
-        """Names that it has had, and that still mean it for as long as nothing else has them."""
+        """Return its earlier names. They still refer to it, unless another entry has taken them."""
         return ()
 
     def is_called(self, name: str) -> bool:
-        """Whether a name is its own, however it is spelt, or one that it has had."""
+        """Whether a name is its present name or a former one, ignoring case and punctuation."""
         return fold(name) in map(fold, (self.name, *self.former_names()))
 
     def faults(self, library: "Library") -> Iterable[str]:
-        """What is wrong with this entry that its types and keys cannot tell."""
+        """Return a message for each fault in this entry that its types and key metadata cannot catch."""
         return ()
 
     def warnings(self, library: "Library") -> Iterable[str]:
-        """Where it goes past what the game would allow a player. It is taken all the same."""
+        """Return a message for each way in which it exceeds what a player could build. It is accepted anyway."""
         return ()
 
     def expanded(self) -> Self:
@@ -62,24 +62,24 @@ class Content(Struct, kw_only=True):
         return self
 
     def linked(self, library: "Library") -> Self:
-        """The entry with copies of what it brings to a sheet."""
+        """Return the entry with copies of the traits, moves and counters that it names filled in."""
         return self
 
     def summary(self) -> str:
-        """The entry in a line, for lists and for the rules page."""
+        """Return a one-line description, for lists and for the rules page."""
         return ""
 
     def rules_in_words(self, library: "Library") -> Iterable[str]:
-        """Sentences to follow its summary, which need the table's own words."""
+        """Return sentences that describe its rules, to follow its summary."""
         return ()
 
     def face(self) -> Face | None:
-        """How it is drawn in a list of choices, if it is."""
+        """Return the face to draw beside it in a list of choices, or None."""
         return None
 
 
 class Label(Content, kw_only=True):
-    """What a table calls one of its game's stats."""
+    """A table's own name for one of its game's stats. `name` is the stat, and `text` is what it is called."""
 
     text: Name
 
@@ -95,26 +95,25 @@ class Label(Content, kw_only=True):
 
 
 class Feature(Content, kw_only=True):
-    """Something that only some games have, and without which certain keys mean nothing. See `keys.key`."""
+    """A capability that only some games have. Keys that need it are refused in the other games. See `keys.key`."""
 
     topic: ClassVar[str] = "features"
 
 
 SECRETS_LEFT_OUT = Feature(name="secrets left out")
-"""Marks the content that players read, in which a name that leads nowhere is a secret one."""
+"""Marks a library as the players' copy, in which a name that cannot be found belongs to a secret entry."""
 
 E = TypeVar("E", bound=Content)
 R = TypeVar("R")
 
 
 class Library:
-    """The content at a table. A later entry replaces an earlier one of its kind and name.
+    """All the content at a table. A later entry replaces an earlier one with the same type and name.
 
     It is a stack of layers, one for each pack. Nothing is merged or linked until it is asked for.
     """
 
     def __init__(self, entries: Iterable[Content] = (), *, layers: Iterable[Layer] = ()) -> None:
-        """The `entries` go on top of the `layers`."""
         top = Layer(entries)
         self.layers = [*layers, top] if top.entries else [*layers]
         self._merged: dict[type[Content] | str, dict[str, Content]] = {}
@@ -122,14 +121,14 @@ class Library:
         self._derived: dict[object, Any] = {}
 
     def with_entries(self, entries: Iterable[Content]) -> "Library":
-        """A library with some more entries on top of these."""
+        """Return a new library with more entries on top of this one's."""
         return Library(entries, layers=self.layers)
 
     def remembered(self, layer: Layer, key: Hashable, work_out: "Callable[[Library], R]") -> R:
-        """What a function of one layer gives in this library. Callers must not change the result.
+        """Return `work_out(library)` for something that depends on one layer, and cache it on that layer.
 
-        The result is kept with the layer, and other libraries reuse it unless they answer one of its lookups
-        differently. So adding a pack repeats no work on the packs that it does not affect.
+        Other libraries reuse the result, unless they answer one of its lookups differently. So adding a pack repeats no
+        work on the packs that it does not affect. Callers must not change the result.
         """
         memo = layer.memos.get(key)
         if memo is None or any(ask(self, *args) != answer for (ask, args), answer in memo.lookups.items()):
@@ -140,9 +139,11 @@ class Library:
     # Every lookup ends in one of the next four methods, or in `all` or `once`. `_Watched` relies on that.
 
     def _one_written(self, group: type[Content] | str, folded: str) -> Content | None:
+        """Return the entry of a type or a topic with a normalized name, as it was written, or None."""
         return self._index(group).get(folded)
 
     def _all_written(self, group: type[Content] | str | None) -> list[Content]:
+        """Return the entries of a type or a topic, or with None all entries, as they were written."""
         if group is None:
             return list({(type(one), fold(one.name)): one for layer in self.layers for one in layer.entries}.values())
         return list(self._index(group).values())
@@ -155,13 +156,13 @@ class Library:
         return list(dict.fromkeys(kind for layer in self.layers for kind in layer.kinds() if kind.prepared_as == prop))
 
     def _index(self, group: type[Content] | str) -> dict[str, Content]:
-        """The entries of a kind or of a topic as they were written, by folded name."""
+        """Return the entries of a type or a topic as they were written, by normalized name."""
         if group not in self._merged:
             self._merged[group] = _merge([layer.index[group] for layer in self.layers if group in layer.index])
         return self._merged[group]
 
     def _shelf(self, kind: type[Content]) -> dict[str, Content]:
-        """The entries of a kind as they are played, by folded name."""
+        """Return the entries of a type, ready for play, by normalized name."""
         if kind not in self._shelves:
             layers = (layer for layer in self.layers if kind in layer.index)
             linked = [self.remembered(layer, kind, partial(_link_all, layer.index[kind])) for layer in layers]
@@ -170,34 +171,36 @@ class Library:
         return self._shelves[kind]
 
     def _link(self, entry: E) -> E:
+        """Return the version of a written entry that is ready for play."""
         return cast(E, self._shelf(type(entry))[fold(entry.name)])
 
     @property
     def written(self) -> list[Content]:
-        """Its entries as they were given to it."""
+        """All its entries, as they were written."""
         return self._all_written(None)
 
     @cached_property
     def entries(self) -> list[Content]:
-        """All its entries, as they are played."""
+        """All its entries, ready for play. See `as_played`."""
         return list(map(self._link, self.written))
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """What the table calls each stat that it has renamed, by the stat's own name."""
+        """The table's name for each stat that it has renamed, by the stat's original name."""
         labels = cast(list[Label], self._all_written(Label))
         return {stat.name: one.text for one in labels if (stat := self._one_written("stats", fold(one.name)))}
 
     def as_played(self, entry: E) -> E:
-        """An entry, which need not be of this library, in today's keys and spellings, and `linked`."""
+        """Return an entry ready for play: with its shorthand expanded, its references updated, and its rules linked in."""
         return respelt(entry.expanded(), self.name_now).linked(self)
 
     def name_now(self, topics: Topics, name: str) -> str:
-        """The name of the entry that a name means, or that name itself if it means none."""
+        """Return the present name of the entry that a name refers to, or the name itself if there is no such entry."""
         found = self._written_as(topics, name)
         return found.name if found else name
 
     def _written_as(self, topics: Topics, name: str) -> Content | None:
+        """Find a written entry in some topics by its name, its label, its @name or a former name."""
         wanted = fold(name)
         for topic in topics:
             if entry := self._one_written(topic, wanted):
@@ -218,62 +221,62 @@ class Library:
 
     @cached_property
     def _by_at_name(self) -> dict[str, Content | None]:
-        """Entries by what is written after an @."""
+        """The entries by the normalized form of their @names."""
         named = [(one.name, one) for topic in NAMED_IN_AMOUNTS[::-1] for one in self._all_written(topic)]
         labelled = [(label, self._by_label[fold(label)]) for label in self.labels.values()]
         return {fold(at_name(name)): one for name, one in [*named, *labelled]}
 
     def lookup(self, topics: Topics, name: str) -> Content | None:
-        """The entry of any of some topics that has a name or a label, however that is spelt, or None."""
+        """Find an entry in some topics by its name, its label or a former name. Return None if there is none."""
         found = self._written_as(topics, name)
         return self._link(found) if found else None
 
     def names(self, topics: Topics) -> list[str]:
-        """The names of all the entries of some topics."""
+        """Return the names of all the entries in some topics."""
         return list(dict.fromkeys(one.name for topic in topics for one in self._all_written(topic)))
 
     def latest(self, topic: str) -> Content | None:
-        """The last entry of a topic, which is the one that counts where only one can."""
+        """Return the last entry of a topic, or None. It is the one that applies, where only one can."""
         found = next(reversed(self._all_written(topic)), None)
         return self._link(found) if found else None
 
     def has_use_for(self, key: Key) -> bool:
-        """Whether a key means anything in this game."""
+        """Whether this game has the `Feature` that a key needs, if it needs one."""
         return "feature" not in key.extra or self.find(Feature, key.extra["feature"]) is not None
 
     def all(self, kind: type[E]) -> list[E]:
-        """Every entry of exactly this kind."""
+        """Return every entry of exactly this type."""
         return cast(list[E], list(self._shelf(kind).values()))
 
     def on_offer(self, kind: type[E]) -> list[E]:
-        """Like `all`, less those that are marked as secret, which players have to find."""
+        """Return the entries of a type that players can choose from, which leaves out those marked as secret."""
         return [entry for entry in self.all(kind) if not getattr(entry, "secret", False)]
 
     def find(self, kind: type[E], name: str) -> E | None:
-        """The entry of a kind with this name, however it is spelt, or None."""
+        """Return the entry of a type with this name, ignoring case and punctuation, or None."""
         found = self._one_written(kind, fold(name))
         return cast(E, self._link(found)) if found else None
 
     def named(self, kind: type[E], names: Iterable[str]) -> list[E]:
-        """The entries of a kind with these names, leaving out any that are unknown."""
+        """Return the entries of a type that have these names. Unknown names are skipped."""
         return [entry for name in names if (entry := self.find(kind, name))]
 
     def props(self, prop: Prop) -> Mapping[str, Content]:
-        """The entries that a prepared scene can hold as foes, as loot or as its map, by folded name."""
+        """Return the entries that a prepared scene can use as foes, as loot or as its map, by normalized name."""
         return _Props(self, self._kinds_prepared_as(prop))
 
     def once(self, work_out: "Callable[[Library], R]") -> R:
-        """What a function gives for this library, worked out only once. Callers must not change the result."""
+        """Return `work_out(library)`, and cache it for this library. Callers must not change the result."""
         if work_out not in self._derived:
             self._derived[work_out] = work_out(self)
         return cast(R, self._derived[work_out])
 
     def called(self, name: str) -> str:
-        """What the table calls a stat. Any other name is given back as it is."""
+        """Return the table's name for a stat. Any other name is returned unchanged."""
         return self.labels.get(name, name)
 
     def relabelled(self, rules: str, escape: Callable[[str], str] = str) -> str:
-        """The text of some rules, with each stat under the table's name for it."""
+        """Replace each stat's name in a text with the table's name for it."""
         if not self.labels:
             return rules
         pattern = "|".join(re.escape(escape(name)) for name in sorted(self.labels, key=len, reverse=True))
@@ -281,13 +284,16 @@ class Library:
         return re.sub(rf"(?<!\w)(?:{pattern})(?!\w)", lambda found: labels[found[0]], rules)
 
     def describe(self, entry: Content) -> str:
-        """An entry's summary and its rules, in the table's words."""
+        """Return an entry's summary and rules as text, using the table's names for stats."""
         summary, rules = entry.summary(), list(filter(None, entry.rules_in_words(self)))
         whole = " ".join([sentence(summary) if summary and rules else summary, *rules])
         return self.relabelled(whole.replace(" \n", "\n").strip())
 
     def faults_of(self, thing: Struct) -> Iterator[str]:
-        """What is wrong with one struct of an entry, leaving aside those within it. Each may start with its key."""
+        """Yield a message for each fault in one struct of an entry, such as an unknown name.
+
+        Nested structs are skipped.
+        """
         for key, topics, name in names_in(thing):
             if not self._written_as(topics, name):
                 known = map(self.called, self.names(topics))
@@ -300,7 +306,7 @@ class Library:
             yield from thing.faults(self)
 
     def named_by(self, entry: Content) -> list[Content]:
-        """The entries that an entry names, at any depth."""
+        """Return the entries that an entry refers to, at any depth."""
         named = (self.lookup(topics, name) for inner in within(entry) for _, topics, name in names_in(inner))
         return list(filter(None, named))
 
@@ -315,6 +321,7 @@ def _merge(parts: list[dict[str, Content]]) -> dict[str, Content]:
 
 
 def _link_all(entries: dict[str, Content], library: Library) -> dict[str, Content]:
+    """Return some written entries ready for play, under the same keys."""
     return {name: library.as_played(entry) for name, entry in entries.items()}
 
 
@@ -383,7 +390,10 @@ class _Props(Mapping[str, Content]):
 
 
 def secrets(library: Library) -> set[int]:
-    """The `id` of each entry that is for the GM alone: of a secret kind, marked so, or named only by such entries."""
+    """Return the Python `id` of each entry that only the GM may read.
+
+    That is an entry of a secret type, one that is marked as secret, or one that only secret entries refer to.
+    """
 
     def reached(roots: list[Content], barred: set[int]) -> set[int]:
         found = {id(one) for one in roots}
@@ -401,11 +411,14 @@ def secrets(library: Library) -> set[int]:
 
 
 def without_secrets(library: Library) -> Library:
-    """The content that players may read."""
+    """Return a copy of a library with only the entries that players may read."""
     hidden = library.once(secrets)
     return Library([*(entry for entry in library.entries if id(entry) not in hidden), SECRETS_LEFT_OUT])
 
 
 def as_entry(kind: type[E], thing: Struct, **more: Any) -> E:
-    """Copy the fields that a thing has in common with a kind of entry: from a pack to a sheet, or back."""
+    """Build a `kind` from the fields that `thing` has in common with it, and from `more`.
+
+    This copies an entry from a pack to a sheet, or back again.
+    """
     return kind(**{name: getattr(thing, name) for name in kind.__struct_fields__ if hasattr(thing, name)} | more)

@@ -1,4 +1,4 @@
-"""The log: what was said and rolled, each part with its audience."""
+"""The log of everything that was said and rolled. Each part of an entry has its own audience."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -17,21 +17,21 @@ from tableside.engine.text import searchable
 from tableside.engine.world import Seat
 
 Role = Literal["", "working", "scene", "setting", "session", "earlier", "asked", "answer", "grave", "content"]
-"""What a line is, beyond news.
+"""A special purpose that a line has, if any.
 
-`working` is a detail that a card keeps behind a tap. `scene` and `setting` are a new scene's title and its text, and
-`session` heads a session or the like. `earlier` says when something that is settled late took place, and its `attempt`
-is the question. An `answer` is a question with its answer on the next line, and replaces what was `asked`. A `grave`
-line, such as a death, stands out. `content` tells of a change to the table's content, which undo leaves.
+`working` is a detail that a card shows when it is opened. `scene` and `setting` are a new scene's title and its text.
+`session` is the heading of a session. `earlier` says when a late answer's action began. `asked` is a question, and
+`answer` replaces it with the question and its answer. A `grave` line, such as a death, stands out. `content` reports a
+change to the table's content, which undo does not take back.
 """
 ANSWER = "answer"
 """The id of the action that answers a question."""
 SEARCHABLE = "\t"
-"""Starts an entry's `words`. Those that the first release stored lack it, and still have their accents."""
+"""The first character of an entry's search text, if that has been normalized. Rows that lack it always match."""
 
 
 class Line(Struct, kw_only=True, omit_defaults=True):
-    """One thing that the table says: plain text or a roll."""
+    """One line of a log entry, which is either text or a roll."""
 
     text: str = ""
     roll: Outcome | None = None
@@ -43,12 +43,13 @@ class Line(Struct, kw_only=True, omit_defaults=True):
     struck_by: int | None = None
     # What is being tried, in a few words. A card puts the rolls of one attempt together, under those words.
     attempt: str = ""
-    # Which of a card's linked actions told it: ".2" for the second to be started, ".2.1" for the first that it started.
+    # Which of a card's linked actions said it. ".2" is the second to be started, and ".2.1" is the first that ".2"
+    # started.
     branch: str = ""
     role: Role = ""
-    # On a roll: what is good for it is bad for the party.
+    # For a roll, a good outcome is bad for the party.
     against_party: bool = False
-    # A picture that goes with it, and the id of a page that it tells of.
+    # A picture that goes with it, and the id of a page that it announces.
     image: ImageId = ""
     page: Annotated[str, Meta(pattern="^[a-z0-9]{0,32}$")] = ""
 
@@ -62,7 +63,7 @@ class Line(Struct, kw_only=True, omit_defaults=True):
 
 
 class WikiLink(Struct, omit_defaults=True):
-    """When a link to a name was written, so that it leads to whoever or whatever had that name then."""
+    """Records when a [[link]] was written, so that it leads to whatever had that name at the time."""
 
     since: int
     # The id of the character who had it, if the link's readers knew of one.
@@ -70,11 +71,11 @@ class WikiLink(Struct, omit_defaults=True):
 
 
 Links = Annotated[dict[str, WikiLink], Meta(max_length=limits.LINKS)]
-"""What some words link to, by name."""
+"""The links in a text, by the name that each one has."""
 
 
 class Post(Struct, kw_only=True, omit_defaults=True):
-    """Someone's own words, in Markdown."""
+    """Text that a person wrote, in Markdown."""
 
     text: str
     html: str = ""
@@ -91,7 +92,7 @@ class Post(Struct, kw_only=True, omit_defaults=True):
     reply_to: int = 0
     # The seats whose reply it asked for.
     awaits: list[str] = []
-    # Each name that it calls on with an @, as it was typed.
+    # Each name that it mentions with an @, as it was typed.
     mentions: list[str] = []
     # The seats that have reacted, by emoji.
     reactions: dict[str, list[str]] = {}
@@ -100,7 +101,7 @@ class Post(Struct, kw_only=True, omit_defaults=True):
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True):
-    """One command. Those of one action share a `card`, which is the `seq` of the first."""
+    """The log's record of one command. The entries of one action share a `card`, which is the `seq` of the first."""
 
     seq: int
     at: datetime
@@ -111,21 +112,21 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     title: str = ""
     rule: str = ""
     voice: str = ""
-    # The voice's face at the time, for when its character has gone.
+    # The speaker's face at the time, in case their character is later removed.
     face: Face | None = None
     post: Post | None = None
     lines: list[Line] = []
     # Earlier entries that this one struck, restored, edited or hid.
     touches: list[int] = []
-    # It is no part of the story as it is read: an edit, say, which shows on the post itself.
+    # It is not shown in the story. An edit is quiet, for example, since it shows on the post itself.
     quiet: bool = False
     args: dict[str, Any] = {}
     thread: str = ""
-    # In a private thread, who read that at the time, and who has been let read it since.
+    # Who read its thread at the time, and anyone who has been given that thread's past since.
     readers: Audience = EVERYONE
 
     def __post_init__(self) -> None:
-        # As a default it would be left out of what programs are sent.
+        # If this were the field's default, it would be left out of the JSON that programs get.
         self.thread = self.thread or FIRST_THREAD
 
     @property
@@ -135,23 +136,23 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def scene_title(self) -> str:
-        """The title of the scene that it opens for all its readers, or nothing if it opens none or is undone."""
+        """The title of the scene that this entry opens, or an empty string if it opens none or has been undone."""
         titles = (one for one in self.lines if one.role == "scene" and one.to.is_public and not one.struck_by)
         return next((one.text for one in titles), "")
 
     @property
     def chapter_title(self) -> str:
-        """What the contents call the scene, the session or the like that it opens, or nothing if it opens none."""
+        """Its title in the table of contents if it opens a scene or a session, or else an empty string."""
         sessions = (one for one in reversed(self.lines) if one.role == "session" and not one.struck_by)
         return self.scene_title or next((one.text for one in sessions), "")
 
     @property
     def back_in(self) -> str:
-        """The words that say when it took place, if it settles something late."""
+        """For a late answer, the line that says when its action began, such as "Back in Round 1:"."""
         return self.lines[0].text if self.lines and self.lines[0].role == "earlier" else ""
 
     def lines_before_post(self) -> int:
-        """How many of its lines are read before its words: those that open a scene, which the words then describe."""
+        """Return how many lines are shown before the post. Lines that open a scene come first."""
         for count, line in enumerate(self.lines if self.post else (), 1):
             if line.roll or line.attempt:
                 break
@@ -160,18 +161,18 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         return 0
 
     def reach(self) -> Audience:
-        """Who can see any part of it: those of its thread's readers who are in its audience."""
+        """Return who can see any part of this entry, taking its thread's readers into account."""
         return self.audience() & self.readers
 
     def audience(self) -> Audience:
-        """Whom it is for within its thread: everyone, or its sender and those to whom a part is addressed."""
+        """Return who its parts are addressed to, including the sender. This ignores who reads its thread."""
         parts = [line.to for line in self.lines] + ([self.post.to] if self.post else [])
         if EVERYONE in parts:
             return EVERYONE
         return Audience(sorted({self.seat, *(seat for to in parts for seat in to.seats)} - {""}))
 
     def is_same_for_all(self) -> bool:
-        """Whether every seat, and a spectator, sees the whole of it."""
+        """Whether everyone, including a spectator, sees the whole entry."""
         post = self.post
         if self.readers.is_private or (post and (post.to.is_private or post.hidden or post.earlier)):
             return False
@@ -181,7 +182,10 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         return bool(post or self.lines)
 
     def seen_by(self, seat: Seat) -> "Entry | None":
-        """A copy with only what a seat may see, or None if that is nothing. No seat sees the command's `args`."""
+        """Return a copy with only what a seat may see, or None if that is nothing.
+
+        No seat sees the command's `args`.
+        """
         if self.is_same_for_all():
             return self._showing(self.post, self.lines, is_named=True)
         if not self.reach().includes(seat):
@@ -190,11 +194,15 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         if post and not (seat.gm or seat.id == self.seat):
             post = Post(text="", hidden=True, to=post.to) if post.hidden else structs.replace(post, earlier=[])
         lines = [line.as_shown_to(seat) for line in self.lines if line.to.includes(seat)]
-        # An action that is secret in itself may still have public consequences, and must not lend them its name.
+        # A secret action can have public consequences, and those must not reveal its name.
         is_named = post is not None or not self.lines or self.lines[0].to.includes(seat)
         return self._showing(post, lines, is_named=is_named)
 
     def _showing(self, post: Post | None, lines: list[Line], *, is_named: bool) -> "Entry":
+        """Return a copy with only this post and these lines.
+
+        Unless it `is_named`, it does not say which action made it.
+        """
         return Entry(
             seq=self.seq,
             at=self.at,
@@ -214,20 +222,20 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         )
 
     def images(self) -> list[str]:
-        """The ids of the images that it shows."""
+        """Return the ids of the pictures that it shows."""
         portrait = self.face.portrait if self.face else ""
         on_lines = (line.image for line in self.lines if not line.struck_by)
         return [id for id in (portrait, *(self.post.images if self.post else ()), *on_lines) if id]
 
     def words(self) -> str:
-        """What a search looks in, made `searchable`."""
+        """Return the text that a search looks in, normalized by `searchable`."""
         rolls = (f"{line.roll.label} #{line.roll.number}" for line in self.lines if line.roll)
         parts = [self.by, self.voice, self.title, self.post.text if self.post else ""]
         return SEARCHABLE + searchable("\n".join([*parts, *(line.text for line in self.lines), *rolls]))
 
 
 def seen_by(entries: Iterable[Entry], seat: Seat) -> list[Entry]:
-    """What a seat may see of some entries, leaving out those of which it sees nothing."""
+    """Return what a seat may see of some entries, leaving out those of which it sees nothing."""
     return [seen for entry in entries if (seen := entry.seen_by(seat))]
 
 

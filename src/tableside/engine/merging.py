@@ -59,6 +59,7 @@ class _Placed(Struct):
 
 
 def _worlds(state: AnyState) -> list[Any]:
+    """Return a world for each scene of a state."""
     return [state.world, *state.elsewhere]
 
 
@@ -95,6 +96,7 @@ def _has_id(value: object) -> bool:
 
 @cache
 def _additive_fields(kind: type) -> dict[str, _Bounds]:
+    """Return the bounds of each `ADDITIVE` field of a struct type, by its name."""
     found = {}
     for name, hint in get_type_hints(kind, include_extras=True).items():
         marks = [mark for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, Meta)]
@@ -106,6 +108,8 @@ def _additive_fields(kind: type) -> dict[str, _Bounds]:
 
 
 class _Merger:
+    """Merges three versions of each kind of value. Every method takes the `old`, `new` and `later` versions."""
+
     def __init__(self, allow_debt: bool) -> None:
         self.allow_debt = allow_debt
 
@@ -151,6 +155,7 @@ class _Merger:
         return merged
 
     def _sum(self, old: Any, new: Any, later: Any, bounds: _Bounds) -> Any:
+        """Add the change from `old` to `new` to the `later` number, within its bounds."""
         if old in (new, later):
             return self.value(old, new, later)
         if isinstance(later, dict):
@@ -166,6 +171,7 @@ class _Merger:
         return total if bounds.most is None else min(total, bounds.most)
 
     def _list(self, old: list[Any], new: list[Any], later: list[Any]) -> list[Any]:
+        """Merge lists by their items' ids, or else by position, or else as collections."""
         versions = (old, new, later)
         if all(all(map(_has_id, some)) and len({one.id for one in some}) == len(some) for some in versions):
             return list(self.by_key(*({one.id: one for one in some} for some in versions)).values())

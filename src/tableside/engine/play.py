@@ -1,4 +1,4 @@
-"""What a rule may do while a command runs: change the world, narrate, roll, and start other actions."""
+"""What a rule works with: a `SeatContext` to read the table, and a `Play` to change it, narrate and roll."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -26,7 +26,7 @@ S = TypeVar("S")
 
 @dataclass
 class SeatContext(Generic[W]):
-    """A table as one seat finds it."""
+    """A table's game, state and content, together with the seat that is looking at it or acting on it."""
 
     game: "Game[W]"
     state: State[W, Step[W]]
@@ -43,7 +43,7 @@ class SeatContext(Generic[W]):
     reserved_ids: Collection[str] = ()
 
     def __post_init__(self) -> None:
-        # A question is worded from the world alone.
+        # `Step.ask` is given only the world, and needs the content too.
         self.state.world.library = self.library
 
     @property
@@ -52,9 +52,9 @@ class SeatContext(Generic[W]):
         return self.state.world
 
     def speaks_for(self, character: Character) -> bool:
-        """Whether they are this seat's to play just now.
+        """Whether this seat is the one that is expected to play a character now.
 
-        The GM may act for anyone, but speaks only for those who have no player, or whose player has no device.
+        The GM may act for anyone, but is only expected to play NPCs, and heroes whose player has no device.
         """
         player = self.world.player_of(character)
         if player == self.seat.id:
@@ -62,7 +62,7 @@ class SeatContext(Generic[W]):
         return self.seat.gm and (player is None or any(seat.no_device and seat.id == player for seat in self.seats))
 
     def audience_of(self, thing: Character | Open | str) -> Audience:
-        """Who may know of a character, of an open action, or of the thread with an id.
+        """Return who may know of a character, of an open action, or of the thread with an id.
 
         Everyone knows that a hero exists, even one who is in a private scene.
         """
@@ -79,7 +79,7 @@ class SeatContext(Generic[W]):
         return self.audience_of(thing).includes(self.seat)
 
     def within_scene(self, audience: Audience) -> Audience:
-        """An audience as part of the present scene's readers. That is `EVERYONE` if it includes them all."""
+        """Return `EVERYONE` if an audience includes all of this scene's readers, or else the audience itself."""
         return EVERYONE if audience.covers(self.audience_of(self.world.thread_id)) else audience
 
     def reveal(self, thing: S) -> S:
@@ -87,38 +87,42 @@ class SeatContext(Generic[W]):
         return private_text.reveal(thing, [one for one in self.world.private_text if one.audience.includes(self.seat)])
 
     def readable_scenes(self) -> list[str]:
-        """The ids of the scenes that this seat reads, the oldest first."""
+        """Return the ids of the scenes that this seat can read, the oldest first."""
         return [id for id in self.world.scene_ids() if self.may_know(id)]
 
     def own_characters(self) -> list[Character]:
-        """A player's characters in every scene, the likeliest first: one in play, their own, a hero, the latest."""
+        """Return a player's characters from every scene, with the one that they most likely mean first.
+
+        Characters in play come first, then their own before any that they stand in for, then heroes, and then the
+        newest.
+        """
         world, seat = self.world, self.seat
         mine = [one for one in world.everyone() if not (seat.gm or one.is_hidden) and world.plays(seat, one)]
         return sorted(mine, key=lambda one: (not world.why_out(one), one.seat == seat.id, one.hero))[::-1]
 
     def home_scene(self) -> str:
-        """The id of the scene of a player's likeliest character, or else of the first that is open to all."""
+        """Return the id of the scene of a player's main character, or else of the first public scene."""
         world = self.world
         mine = self.own_characters() if world.is_split and self.seat.id else []
         return world.scene_of(mine[0]) if mine else world.first_public_scene()
 
     def is_onlooker(self) -> bool:
-        """Whether this seat only reads along in the present scene, since its part in the story is in another."""
+        """Whether this seat can only watch the present scene, because its characters are in another one."""
         world = self.world
         mine = self.own_characters() if world.is_split else []
         has_a_part = any(not world.why_out(one) for one in mine)
         return has_a_part and all(world.scene_of(one) != world.thread_id for one in mine)
 
     def open_here(self) -> list[Open]:
-        """The open actions of the present scene."""
+        """Return the open actions of the present scene."""
         return [action for action in self.state.open if action.thread == self.world.thread_id]
 
     def once(self, work_out: "Callable[[SeatContext[W]], S]") -> S:
-        """What a function gives for this seat, worked out only once while the world is unchanging."""
+        """Return `work_out(context)`, cached for this seat for as long as the world is `unchanging`."""
         return self.world.memoized((work_out, self.seat.id, self.seat.gm), work_out, self)
 
     def is_against_party(self, roll: Roll) -> bool:
-        """Whether a roll's good bands are bad news for the heroes."""
+        """Whether a good outcome of a roll is bad for the heroes."""
         world = self.world
         if victim := world.find(roll.at):
             return world.is_party(victim)
@@ -126,11 +130,11 @@ class SeatContext(Generic[W]):
         return roller is not None and world.is_foe(roller)
 
     def seat_name(self, id: str | None) -> str:
-        """A player's name by the id of their seat. Anything else is "the GM"."""
+        """Return the name of the player with a seat id, or "the GM" for any other id."""
         return next((seat.name for seat in self.seats if seat.id == id and not seat.gm), "the GM")
 
     def held(self) -> dict[str, str]:
-        """The characters who cannot act until a question in any scene is answered, each with the question."""
+        """Return the ids of the characters who cannot act until a question is answered, each with the question's title."""
         held: dict[str, str] = {}
         world = self.world
         for action in self.state.open:
@@ -144,21 +148,22 @@ class SeatContext(Generic[W]):
         return held
 
     def pressed(self) -> set[str]:
-        """The ids of the characters on whom harm is about to fall, once a question is answered."""
+        """Return the ids of the characters who are about to be harmed, once a question is answered."""
         steps = (step for action in self.state.open if not action.secret for step in action.steps)
         return {id for step in steps if step.is_pressing for id in step.involves()}
 
     def waiting(self, kind: type[S], *, here: bool = False, audience: Audience = EVERYONE) -> list[S]:
-        """The steps of one kind that open actions have still to take, in any scene or only `here`.
+        """Return the steps of one type that open actions have still to take.
 
-        Those that are `here` must also have the given `audience`, since adding to any other could give a secret away.
+        With `here`, only actions in this scene with the given `audience` count, since adding to any other could reveal
+        a secret.
         """
         actions = [one for one in self.open_here() if one.audience == audience] if here else self.state.open
         return [step for action in actions for step in action.steps if isinstance(step, kind)]
 
 
 class Play(Generic[W]):
-    """One command as it runs. What is said and rolled gathers in `told`, by the id of its scene."""
+    """One command while it runs. What is said and rolled is collected in `told`, by the id of its scene."""
 
     def __init__(self, context: SeatContext[W], dice_roller: DiceRoller) -> None:
         self.context = context
@@ -172,18 +177,18 @@ class Play(Generic[W]):
         )
         # The title of the question that the command answers, if it is an answer.
         self.answered = ""
-        # Set when players learn something, which their own undo could not take back.
+        # Set this when players learn something, so that only the GM can undo the command.
         self.revealed = False
         # The character in whose name the sender acts.
         self.speaker: Character | None = None
-        # Set by a form that only edits, and whose lines are therefore false if nothing turns out to differ.
+        # Set by `Form.save`. If the state turns out not to change, the command's lines are dropped.
         self.is_edit = False
         # The numbers of the rolls, on the answered action's card, that have been made again.
         self.replaced: list[int] = []
         self.real_dice = RealDice(context)
         self.private_writing = private_text.PrivateWriting(self)
         self.questions_asked: Counter[str] = Counter()
-        # Steps that come before whatever the running one returns: what a trait does about a miss, say.
+        # Steps to take before those that the running step returns, such as a trait's reaction to a miss.
         self.first: list[Step[W]] = []
         self._actions_started = 0
         self.steps_left = limits.STEPS
@@ -191,7 +196,7 @@ class Play(Generic[W]):
 
     @property
     def lines(self) -> list[Line]:
-        """What has been said and rolled in the present scene."""
+        """The lines that this command has added to the present scene."""
         return self.told[self.world.thread_id]
 
     def has_lost_someone(self) -> bool:
@@ -200,7 +205,7 @@ class Play(Generic[W]):
 
     @property
     def session(self) -> int:
-        """The session that the running action belongs to, which is the one in which it began."""
+        """The number of the session in which the running action began."""
         return self.world.session - self.action.outlived.count("session")
 
     def say(
@@ -214,7 +219,7 @@ class Play(Generic[W]):
         role: Role = "",
         image: str = "",
     ) -> None:
-        """Tell the table. A line with a `topic` also goes on the lore page. See `Line` for the rest."""
+        """Add a line to the log. A line with a `topic` also goes on the lore page. See `Line` for the other options."""
         to = self._audience(gm_only)
         self._tell(Line(text=text, to=to, heading=heading, topic=topic, attempt=attempt, role=role, image=image))
 
@@ -223,22 +228,25 @@ class Play(Generic[W]):
         self.lines.append(line)
 
     def say_everywhere(self, text: str, *, heading: bool = False, role: Role = "") -> None:
-        """Tell every scene of something that concerns them all."""
+        """Add a line to the log of every scene."""
         for id in self.world.scene_ids():
             with self.world.in_scene(id):
                 self.say(text, heading=heading, role=role)
 
     def note(self, character: Character, text: str, role: Role = "") -> None:
-        """Tell the table about someone's numbers, unless the GM keeps those hidden."""
+        """Add a line about a character's numbers. Only the GM reads it if those numbers are hidden."""
         self.say(text, gm_only=character.visibility != "shown", role=role)
 
     def pay(self, text: str) -> None:
-        """Say what was paid, and remember it in case the GM cancels the action."""
+        """Add a line that says what was paid, and keep it to show the GM if they cancel the action."""
         self.say(text)
         self.action.paid.append(text)
 
     def start(self, title: str, steps: Steps, *, same_card: bool = True) -> None:
-        """Open a linked action in the present scene, which waits on its own."""
+        """Open a linked action in the present scene.
+
+        It waits for its own answers, without holding up the running action.
+        """
         self._actions_started += 1
         action, thread = self.action, self.world.thread_id
         is_beside = thread == action.thread
@@ -260,7 +268,12 @@ class Play(Generic[W]):
         self.context.state.open.append(linked)
 
     def each(self, title: str, branches: Sequence[Steps]) -> Steps:
-        """The steps of a lone branch. Several are started as linked actions, so that none waits on another."""
+        """Run several lists of steps independently, as linked actions.
+
+        Return the steps that the running action takes next.
+
+        If there is only one list, no action is started and that list is returned.
+        """
         if len(branches) == 1:
             return branches[0]
         for steps in filter(None, branches):
@@ -268,9 +281,9 @@ class Play(Generic[W]):
         return []
 
     def roll(self, roll: Roll, *, again: bool = False) -> Outcome:
-        """Throw a roll, log it, and give its outcome with its band. `again` uses the dice of a reroll."""
+        """Make a roll, log it, and return its outcome with its band. With `again`, it uses the dice of a reroll."""
         if self.real_dice.can_wait and not self.dice_roller.scripted(self.action.id):
-            # Neither side's dice are thrown until both are to hand.
+            # Neither side rolls until both sides' real dice have been typed in.
             for one in filter(None, [roll, roll.versus]):
                 self.real_dice.wait_for(self.action, one)
         outcome = self.throw(roll, again)
@@ -290,9 +303,9 @@ class Play(Generic[W]):
         return outcome
 
     def reroll(self, roll: Roll, earlier: Outcome, payer: Character) -> Outcome:
-        """Have a character pay, by the game's rule, to make a roll again that has had no consequences yet.
+        """Charge a character for a reroll, and make the roll again.
 
-        The new roll is the payer's to make.
+        The earlier roll must have had no consequences yet.
         """
         rerolls = self.context.game.reroll_rule
         assert rerolls is not None
@@ -302,7 +315,7 @@ class Play(Generic[W]):
         return self.roll(roll.remade_by(payer.id), again=True)
 
     def throw(self, roll: Roll, again: bool) -> Outcome:
-        """The part of `roll` that finds the faces and logs them, before any band is read."""
+        """Throw a roll's dice and log them, without reading its bands. Rules call `roll` instead."""
         action, rerolls = self.action, self.context.game.reroll_rule
         throw = self.dice_roller.next_throw(action.id)
         if throw.faces or throw.again:
@@ -334,12 +347,16 @@ class Play(Generic[W]):
         return outcome
 
     def _attempt(self, roll: Roll) -> str:
-        """What a card calls a roll. One that comes with an answer may be on another's card, so it names its roller."""
+        """Return a roll's title on its card.
+
+        A roll in an answer may be on someone else's card, so it names its roller.
+        """
         roller = self.world.find(roll.first_by or roll.by) if self.answered and not roll.attempt else None
         return f"{roller.name}: {roll.label}" if roller and roller.name not in roll.label else roll.attempt
 
     def _audience(self, gm_only: bool) -> Audience:
-        # What a private action does to another scene is told there like anything else.
+        """Return who reads a line that the running action says in the present scene."""
+        # If a private action affects another scene, all of that scene's readers are told.
         is_here = self.world.thread_id == self.action.thread
         if gm_only or self.action.secret:
             return GM_ONLY

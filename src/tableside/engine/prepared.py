@@ -13,26 +13,26 @@ from tableside.engine.world import Character, OpenedScene
 
 
 def why_unknown(library: Library, foe: str) -> str | None:
-    """Why a foe cannot be brought on, or None."""
+    """Return why a foe cannot be added, because the content no longer has it, or None."""
     if fold(foe) in library.props("foe"):
         return None
     return f"{foe} is no longer in this table’s content. Add its pack again, or take it out of the scene."
 
 
 def make_foes(context: SeatContext[Any], names: Sequence[str]) -> list[Character]:
-    """A new character for each of some names, which the content must have. They are not at the table yet."""
+    """Return a new character for each foe's name, without adding them to the table. The content must have them all."""
     known, rules = context.library.props("foe"), context.game.content_rules
     return [rules.make_foe(context.world, context.library, known[fold(name)]) for name in names]
 
 
 def bring_on_foes(play: Play[Any], opened: OpenedScene, names: Sequence[str]) -> None:
-    """Put a prepared scene's foes at the table, and announce them."""
+    """Add a prepared scene's foes to the table, and announce them."""
     if names:
         opened.cast += [one.id for one in bring_on(play, make_foes(play.context, names), "shown")]
 
 
 def left_by_moving_on(context: SeatContext[Any]) -> list[Character]:
-    """Whom the story is likely to be done with at the next scene: fallen foes, and those who came with this one."""
+    """Return the NPCs who are probably not wanted in the next scene: the fallen, and those prepared for this one."""
     world, rules = context.world, context.game.scene_rules
     brought = world.prepared_scene.cast if world.prepared_scene else []
     others = (one for one in world.on_stage() if not world.is_party(one) and not one.notes)
@@ -42,7 +42,7 @@ def left_by_moving_on(context: SeatContext[Any]) -> list[Character]:
 
 
 def read_left_behind(form: BaseForm, context: SeatContext[Any], likely: Sequence[Character]) -> list[str]:
-    """Ask who leaves the table as the story moves to another scene, and give their ids."""
+    """Ask which NPCs leave the table as the story moves to a new scene, and return their ids."""
     world = context.world
 
     def why_not(one: Character) -> str | None:
@@ -56,7 +56,7 @@ def read_left_behind(form: BaseForm, context: SeatContext[Any], likely: Sequence
 
 
 def leave_behind(play: Play[Any], ids: Sequence[str]) -> None:
-    """Take some characters off the table, and say so."""
+    """Remove the characters with these ids from the table, and announce it."""
     left = [play.world.character(id) for id in ids]
     play.world.characters = [one for one in play.world.characters if one.id not in ids]
     tell_of(play, left, "is left behind", "are left behind")

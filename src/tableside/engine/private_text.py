@@ -54,7 +54,7 @@ def reveal(thing: T, texts: Sequence[PrivateText]) -> T:
 
 
 def audience_of(world: World[Any], text: str) -> Audience:
-    """Who may read a text from the state: everyone, unless it is a placeholder."""
+    """Return who may read a text from the state. That is everyone, unless the text is a placeholder."""
     return next((one.audience for one in world.private_text if one.placeholder == text), EVERYONE)
 
 
@@ -133,7 +133,7 @@ class PrivateWriting:
 
 
 def _text_holders(world: World[Any], skip: Sequence[Struct] = ()) -> Iterator[Struct]:
-    """Every struct that the present scene can write in. The rules that a copy of an entry carries are left out."""
+    """Yield every struct that play in this scene can write text in, except the rules inside copies of pack entries."""
 
     def visit(value: object) -> Iterator[Struct]:
         if isinstance(value, list):
@@ -149,7 +149,7 @@ def _text_holders(world: World[Any], skip: Sequence[Struct] = ()) -> Iterator[St
 
 
 def _text_in(world: World[Any], holder: Struct) -> dict[str, Any]:
-    """A copy of the fields of a struct in which people write."""
+    """Return a copy of those fields of a struct that hold people's own words."""
     names = set(world.text_fields).intersection(holder.__struct_fields__) - set(getattr(holder, "public_text", ()))
     values = {name: getattr(holder, name) for name in sorted(names)}
     return {name: copy(value) for name, value in values.items() if isinstance(value, str | list | dict)}
@@ -160,6 +160,7 @@ def _strings(value: str | list[str] | dict[str, str]) -> list[str]:
 
 
 def _plain(text: str) -> str:
+    """Normalize text for comparing, without its Markdown emphasis."""
     return fold(_MARKDOWN.sub("", text))
 
 

@@ -1,4 +1,4 @@
-"""Real dice: who makes a roll, the faces that wait for it, and asking for them when it comes."""
+"""Rolling real dice: who makes each roll, the faces that they have typed in, and asking for those faces."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class AwaitsDice(Exception):
-    """A step's roll cannot be made until its maker has typed the faces. `why` is set if some were typed in vain."""
+    """Raised when a roll must wait for someone to type in their dice. `why` is set if earlier faces did not fit."""
 
     def __init__(self, roll: Roll, why: str = "") -> None:
         self.roll = roll
@@ -27,25 +27,25 @@ class AwaitsDice(Exception):
 
 
 def maker_of(context: "SeatContext[Any]", by: str | None) -> Seat | None:
-    """The seat that makes a character's rolls: their player's, or else the GM's, who also makes nobody's rolls."""
+    """Return the seat that rolls for the character with id `by`. That is their player, or else the GM."""
     roller = context.world.find(by)
     player = context.world.player_of(roller) if roller else None
     return next((seat for seat in context.seats if seat.id == player or (seat.gm and not player)), None)
 
 
 def rolls_own(context: "SeatContext[Any]", by: str | None) -> bool:
-    """Whether the maker of a character's rolls has said that they roll their own dice, and is here to do so."""
+    """Whether the seat that rolls for a character uses real dice, and is not away."""
     maker = maker_of(context, by) if context.real_dice else None
     return maker is not None and maker.own_dice and not maker.away
 
 
 def has_secret_dice(roll: Roll, seat: Seat | None) -> bool:
-    """Whether a seat may not know which dice a roll takes. The table then rolls them."""
+    """Whether a seat may not know which dice a roll uses. If so, the table rolls them."""
     return roll.hidden_part == "dice" and not (seat and seat.gm)
 
 
 def typed_for(context: "SeatContext[Any]", action: Open, roll: Roll) -> TypedFaces | None:
-    """What an action holds typed ahead for a roll, or None."""
+    """Return the faces that were typed in advance during an action and that can be used for this roll, or None."""
     if not action.typed:
         return None
     maker = maker_of(context, roll.by)
@@ -55,7 +55,7 @@ def typed_for(context: "SeatContext[Any]", action: Open, roll: Roll) -> TypedFac
 
 
 def what_to_roll(roll: Roll) -> str:
-    """The dice of a roll, in words for someone who is about to pick them up."""
+    """Return a sentence that tells someone which real dice to roll."""
     chain = ", and again for as long as the highest total comes up" if roll.chain else ""
     # What is added to the dice may be a secret.
     in_words = dice_alone if roll.hides_odds else reading
@@ -65,12 +65,12 @@ def what_to_roll(roll: Roll) -> str:
 
 
 def not_needed(faces: Sequence[int]) -> str:
-    """The log's line about typed faces whose roll never came."""
+    """Return the log's line about faces that were typed in for a roll that never happened."""
     return f"Typed in, but not needed: {', '.join(map(str, faces))}."
 
 
 def why_unfit(roll: Roll, faces: tuple[int, ...], again: bool = False) -> str | None:
-    """Why some faces cannot serve for a roll, or None. More than it takes are no fault."""
+    """Return why some faces cannot be used for a roll, or None. Extra faces are allowed."""
     try:
         faces_taken(roll, faces, again)
     except DiceError as error:
@@ -79,24 +79,27 @@ def why_unfit(roll: Roll, faces: tuple[int, ...], again: bool = False) -> str | 
 
 
 class RealDice:
-    """Hands typed faces to the rolls of one command."""
+    """Hands the faces that people have typed in to the rolls of one command."""
 
     def __init__(self, context: "SeatContext[Any]") -> None:
         self.context = context
-        # Whether a roll could be put off just now, as it can while a step runs.
+        # Whether a roll can wait for real dice now. It can while a step runs, but not in a form.
         self.can_wait = False
-        # The seats that are not asked for their dice in an action, by its id, since its default is being taken.
+        # The seats that are not asked for their dice because a default is being taken, by the action's id.
         self.excused: dict[str, list[Seat | None]] = {}
-        # What was typed with this very command, and can therefore still be refused.
+        # The faces that were typed with this command. Only these can still be refused.
         self.fresh: list[TypedFaces] = []
 
     def type_ahead(self, action: Open, by: str | None, faces: Sequence[int]) -> None:
-        """Keep the sender's faces with an action, for a character's next rolls. With none, the table rolls the next."""
+        """Store the sender's faces on an action, for a character's next rolls.
+
+        With no faces, the table rolls the next one.
+        """
         self.fresh.append(TypedFaces(by, self.context.seat.id, tuple(faces)))
         action.typed.insert(0, self.fresh[-1])
 
     def hand_on(self, action: Open, by: str) -> None:
-        """Move what an action holds typed ahead for a character to the linked action that it has just started."""
+        """Move a character's typed faces from an action to the linked action that it has just started."""
         linked = self.context.state.open[-1]
         linked.typed = [typed for typed in action.typed if typed.by == by]
         action.typed = [typed for typed in action.typed if typed.by != by]
@@ -105,7 +108,7 @@ class RealDice:
         return roll.has_dice and not has_secret_dice(roll, maker_of(self.context, roll.by))
 
     def wait_for(self, action: Open, roll: Roll) -> None:
-        """Raise `AwaitsDice` if a roll's maker has still to type its faces."""
+        """Raise `AwaitsDice` if a roll needs faces that have not been typed in yet."""
         if roll.faces or not self._can_be_typed(roll):
             return
         typed = typed_for(self.context, action, roll)
@@ -119,7 +122,10 @@ class RealDice:
             raise AwaitsDice(roll, f"The faces that were typed ahead do not fit. {why}")
 
     def take(self, action: Open, roll: Roll, again: bool) -> Sequence[int]:
-        """Use up the faces that a roll is made with, if any were typed. Raises `Refusal` if fresh ones do not fit."""
+        """Use up and return the typed faces for a roll. An empty result means that the table rolls.
+
+        Raises `Refusal` if faces that were typed with this command do not fit.
+        """
         if roll.faces and not again:
             return roll.faces
         typed = typed_for(self.context, action, roll)
@@ -138,7 +144,7 @@ class RealDice:
 
 
 class TypeDice(Step[Any], tag="table.type_dice"):
-    """Asks the maker of a roll for the faces of their real dice. The step that rolls it comes next."""
+    """A question that asks for the faces of real dice. The step that makes the roll comes after it."""
 
     roll: Roll
     why: str = ""

@@ -7,13 +7,13 @@ from tableside.engine.text import fold
 
 
 class Renaming(NamedTuple):
-    """An entry's topics, the name that it had, and the one that it has."""
+    """A change from an `old` name to a `new` one, for the entry that has these topics."""
 
     topics: Topics
     old: str
     new: str
 
     def spell(self, topics: Topics, name: str) -> str:
-        """A name as it now is. Give this to `respelt`."""
+        """Return the new name if `name` refers to the renamed entry, or else `name`. Pass this method to `respelt`."""
         is_meant = any(one in topics for one in self.topics) and fold(name) in (fold(self.old), fold(at_name(self.old)))
         return self.new if is_meant else name

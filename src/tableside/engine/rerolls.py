@@ -5,19 +5,19 @@ from typing import Any, Protocol
 
 
 class RerollRule(Protocol):
-    """A game's terms for a reroll. They hold both for the Reroll button and for a question that offers one."""
+    """A game's rule for who can pay for a reroll, and what it costs."""
 
     # The heading of its rule on the rules page.
     rule: str
 
     def payers(self, world: Any) -> Sequence[Any]:
-        """The characters who could pay for a reroll now."""
+        """Return the characters who could pay for a reroll now."""
 
     def show_cost(self, form: Any, payer: Any) -> None:
-        """Put the price on a `Form`."""
+        """Show the price on a `Form`."""
 
     def pay(self, payer: Any) -> None:
-        """Take the price from a character, or raise `Refusal`."""
+        """Take the price from a character. Raises `Refusal` if they cannot pay."""
 
     def announcement(self, payer: Any, number: int) -> str:
-        """The log's line for a reroll of the roll with this number."""
+        """Return the log's line for a reroll of the roll with this number."""

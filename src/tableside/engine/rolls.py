@@ -1,4 +1,4 @@
-"""A roll as a rule describes it. The same object gives the odds and is thrown."""
+"""A roll as a rule describes it. The same object gives the odds and is rolled, so the two cannot disagree."""
 
 from collections.abc import Collection, Sequence
 from fractions import Fraction
@@ -27,33 +27,36 @@ def most_hidden(*levels: Hiding) -> Hiding:
 
 
 class Mod(Struct, omit_defaults=True):
-    """A number that is added to a roll, and why. Any `dice` are rolled after the roll's own, and added once."""
+    """A modifier to a roll, with its reason. Any `dice` are rolled after the roll's own dice, and added too."""
 
     value: int
     reason: str
     dice: str = ""
-    # It rests on a secret, so this much of any roll that it joins is hidden.
+    # It depends on a secret, so this much of any roll that it is added to is hidden.
     hides: Hiding = ""
 
 
 class Showing(Struct, frozen=True):
-    """So many dice with one face, which can be any face if none is given."""
+    """A pattern of faces, such as two sixes: `alike` dice that all show `face`, or with None, any one face."""
 
     face: int | None
     alike: int = 1
 
     def is_in(self, hand: Hand) -> bool:
-        """Whether some faces hold it. Dropped dice count only where too few are kept, as when the highest counts."""
+        """Whether a hand has this pattern. Dropped dice count only if too few dice are kept to make it."""
         faces = hand.kept if len(hand.kept) >= self.alike else hand.thrown
         return any(faces.count(face) >= self.alike for face in (faces if self.face is None else [self.face]))
 
     def is_among(self, dice: Sequence[Die]) -> bool:
-        """Whether dice that have fallen hold it."""
+        """Whether some rolled dice have this pattern."""
         return self.is_in(Hand.of(0, dice))
 
 
 class Band(Struct):
-    """An outcome, and the least total that gives it. A roll lists its bands from the highest; the last has no least."""
+    """A named outcome, such as "Success", and the lowest total that gives it.
+
+    A roll lists its bands from the highest. The last one has no `least`.
+    """
 
     name: str
     least: int | None = None
@@ -72,7 +75,7 @@ class Chance(Struct):
 
 
 class Roll(Struct, kw_only=True):
-    """Dice, what is added to them, and the bands that the total is read against. `by` is the roller's id."""
+    """The dice to roll, their modifiers, and the bands that the total is read against. `by` is the roller's id."""
 
     label: str
     dice: str
@@ -83,7 +86,7 @@ class Roll(Struct, kw_only=True):
     # What the total is measured against, in words; kept from the players if `veiled`.
     against: str = ""
     veiled: bool = False
-    # Another's roll, which is taken off this one's total before the bands are read.
+    # An opponent's roll. Its total is subtracted from this one's before the bands are read.
     versus: "Roll | None" = None
     # The outcome when the dice show their lowest total, whatever is added.
     fumble: Band | None = None
@@ -97,11 +100,11 @@ class Roll(Struct, kw_only=True):
     faces: list[int] = []
     # The attempt that it is part of, where that takes more than one roll. See `Line.attempt`.
     attempt: str = ""
-    # The id of whoever its good bands are bad for, where that does not follow from who rolls.
+    # The id of the character whom a good outcome harms, such as the target of an attack.
     at: str | None = None
     # Whose roll it was, before someone else paid to make it again.
     first_by: str | None = None
-    # What traits know it as, such as "Attack" and "Strength", and the id of whom it is made on.
+    # The names that a trait's bonuses match it by, such as "Attack" and "Strength", and its target's id.
     kinds: list[str] = []
     target: str | None = None
     # A number to reach, or with `is_under` to stay within. The bands then go by the margin, and not by the total.
@@ -116,22 +119,22 @@ class Roll(Struct, kw_only=True):
 
     @property
     def hidden_part(self) -> Hiding:
-        """How much of it is kept from players, because its dice or its modifiers rest on a secret."""
+        """How much of the roll is hidden from players, because its dice or its modifiers depend on a secret."""
         against_secret: Hiding = "margin" if self.versus and self.versus.hidden_part else ""
         return most_hidden(self.hides, against_secret, *(mod.hides for mod in self.mods))
 
     @property
     def hides_odds(self) -> bool:
-        """Whether its odds would tell players a secret."""
+        """Whether its odds would reveal a secret to players."""
         return self.veiled or bool(self.hidden_part)
 
     def remade_by(self, payer: str | None) -> "Roll":
-        """A copy for whoever pays for a reroll to throw."""
+        """Return a copy to be rolled by the character who pays for a reroll."""
         return structs.replace(self, by=payer, first_by=self.first_by or self.by)
 
     @property
     def bonus(self) -> int:
-        """The sum of its modifiers, less their dice."""
+        """The sum of its modifiers, not counting their dice."""
         return sum(mod.value for mod in self.mods)
 
     @property
@@ -141,23 +144,28 @@ class Roll(Struct, kw_only=True):
 
     @property
     def has_dice(self) -> bool:
-        """Whether anything is thrown for it. A pool can come to no dice at all."""
+        """Whether any dice are rolled. A dice pool can be reduced to none."""
         return "d" in self.dice.lower() or bool(self.added_dice)
 
     def result(self, total: int) -> int:
-        """The number that its bands are read by, given the total, less any other side's."""
+        """Return the number that is compared with the bands.
+
+        That is the total, or its margin over `mark` if there is one.
+        """
         return total if self.mark is None else self.mark - total if self.is_under else total - self.mark
 
     def showings(self) -> tuple[Showing, ...]:
-        """What its bands look for in the faces, as far as its dice can show that."""
+        """Return the patterns of faces that its bands look for, and that its dice can show."""
         return tuple(band.showing for band in self.bands if band.showing and self.can_show(band.showing))
 
     def can_show(self, showing: Showing) -> bool:
-        """Whether the faces of its dice are looked at for something."""
+        """Whether a pattern counts on this roll. The dice that stand in for an empty pool never count as matching."""
         return showing.alike == 1 or not self.is_empty
 
     def band(self, natural: int, result: int, shown: Collection[Showing] = ()) -> Band | None:
-        """The band for the dice's own total, the final result and what the faces show; or None if it has no bands."""
+        """Return the band for a roll's unmodified total, its final result and the patterns shown, or None if it has no
+        bands.
+        """
         if self.fumble and natural == extremes(self.dice)[0]:
             return self.fumble
         for band in self.bands:
@@ -167,7 +175,7 @@ class Roll(Struct, kw_only=True):
         return None
 
     def chances(self) -> list[Chance]:
-        """The chance of each band. It is estimated from samples where the exact one would take too long."""
+        """Return the chance of each band. It is estimated from samples if the exact chance would take too long."""
         outcomes, falls = [*self.bands, *([self.fumble] if self.fumble else [])], self._falls()
         shares = {band.name: Fraction(0) for band in outcomes}
         for fall, chance in falls.chances.items():
@@ -182,7 +190,7 @@ class Roll(Struct, kw_only=True):
         return sorted(found, key=lambda one: get_args(Tone).index(one.tone)) if self.showings() else found
 
     def best_results(self) -> dict[str, int]:
-        """The highest result with which each band can come, by its name. One that cannot come is left out."""
+        """Return the highest result that each band can have, by its name. Impossible bands are left out."""
         best: dict[str, int] = {}
         falls = self._falls()
         for natural, result, shown in falls.chances:
@@ -192,7 +200,7 @@ class Roll(Struct, kw_only=True):
         return best if falls.is_exact else {band.name: band.least or 0 for band in self.bands} | best
 
     def _falls(self) -> Spread[tuple[int, int, tuple[Showing, ...]]]:
-        """The distribution of the dice's own total, the result, and what the faces show."""
+        """Return the joint distribution of the unmodified total, the final result and the patterns shown."""
         versus = self.versus or Roll(label="", dice="")
         others = sum_of(tuple(self.added_dice), tuple(versus.added_dice), versus.dice)
         bonus = self.bonus - versus.bonus
@@ -204,6 +212,7 @@ class Roll(Struct, kw_only=True):
         return own.combined(others, lambda fall, more: (fall[0], self.result(fall[0] + bonus + more), fall[1]))
 
     def _naturals(self, least_added: int) -> Spread[int]:
+        """Return the distribution of the unmodified total, including any chain of rerolled maximums."""
         if not self.chain:
             return totals_of(self.dice)
         # Once a chain has reached the top band, the rest of it changes nothing: so this is exact.
@@ -219,7 +228,7 @@ class Roll(Struct, kw_only=True):
 
 
 class Outcome(Struct, kw_only=True, omit_defaults=True):
-    """A roll as it fell, with all that explains it."""
+    """The result of a roll, with everything that is needed to explain it."""
 
     number: int
     label: str
@@ -242,11 +251,11 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def has_total(self) -> bool:
-        """Whether this copy holds the total. The players' copy of a roll that rests on a secret does not."""
+        """Whether this copy has the total. The players' copy of a roll that depends on a secret does not."""
         return bool(self.expression) or not self.hides
 
     def for_players(self) -> "Outcome":
-        """Return a copy with the dice and the verdict, and no number from which a secret follows."""
+        """Return a copy with the dice and the verdict, but without any number that would reveal a secret."""
         # A game's own verdict can quote the total or the margin, unless it only explains the band.
         verdict = self.verdict if self.verdict.startswith(f"{self.band}: ") else self.band
         if self.hides == "margin":
@@ -269,7 +278,7 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
 
     @classmethod
     def of(cls, rolled: Rolled, number: int, label: str, *, typed: bool) -> "Outcome":
-        """The outcome of some dice, before a rule has added its modifiers or read its bands."""
+        """Build an outcome from rolled dice, before a rule has added its modifiers or read its bands."""
         outcome = cls(
             number=number,
             label=label,
@@ -294,7 +303,7 @@ def _spread_by_faces(dice: str, showings: tuple[Showing, ...]) -> Spread[tuple[i
 
 @lru_cache(maxsize=512)
 def extremes(dice: str) -> tuple[int, int]:
-    """The lowest and highest totals of one term of dice, which may keep only some."""
+    """Return the lowest and the highest total of one term of dice, such as 2 and 12 for "3d6kh2"."""
     term = parse(dice)[0].term
     assert isinstance(term, Dice)
     kept = range(term.count)

@@ -1,4 +1,4 @@
-"""Running a command: take its form, then run steps until every open action waits on a question."""
+"""Running a command: send its form, and then take steps until every open action has ended or waits on a question."""
 
 import dataclasses
 from collections import Counter
@@ -20,11 +20,11 @@ from tableside.engine.text import sentence
 from tableside.engine.world import Seat, W
 
 TABLE = Seat(id="", name="The table", gm=True)
-"""The seat that standing orders and defaults are answered from."""
+"""The seat that the program itself acts from, as when it gives an automatic answer or takes a default."""
 
 
 def act(play: Play[W], action: Action[Form[W]], args: Args) -> None:
-    """Take an action, and run all that follows from it. Raises `Refusal`."""
+    """Start an action, and run everything that follows from it. Raises `Refusal`."""
     action.check_seat(play.context.seat)
     form = Form(play.context, args, "send", play)
     opened = play.action
@@ -44,7 +44,10 @@ def act(play: Play[W], action: Action[Form[W]], args: Args) -> None:
 
 
 def find_question(context: SeatContext[W], id: object) -> tuple[Open, Ask]:
-    """The open question with an id. Raises `TooLate` if there is none, or `NotYours` if this seat may not answer."""
+    """Return the open action whose question has this id, and the question.
+
+    Raises `TooLate` if there is none, or `NotYours` if this seat may not answer it.
+    """
     for action in context.state.open:
         if action.question == id and context.may_know(action):
             ask = question_of(context, action)
@@ -55,16 +58,15 @@ def find_question(context: SeatContext[W], id: object) -> tuple[Open, Ask]:
 
 
 def question_of(context: SeatContext[W], action: Open) -> Ask:
-    """The question that an open action waits on.
+    """Return the question that an open action waits on.
 
-    One that was stored may be moot under a later release's rules. The GM is then asked to let it go on, which the next
-    change to the game does as well.
+    A later release's rules may no longer ask a question that was stored. The GM is then asked to let the action go on.
     """
     return _asked(context, action) or Ask(title=f"{action.title} can go on", default={})
 
 
 def answer_form(context: SeatContext[W], action: Open) -> Callable[[Form[W]], Steps]:
-    """The form of an open action's question."""
+    """Return the function that declares the form of an open action's question."""
 
     def go_on(form: Form[W]) -> Steps:
         form.button = "Go on"
@@ -76,6 +78,7 @@ def answer_form(context: SeatContext[W], action: Open) -> Callable[[Form[W]], St
 
 
 def _asked(context: SeatContext[W], action: Open) -> Ask | None:
+    """Return the question of an action's next step, or None if it has none or if its subject is gone."""
     try:
         with context.world.in_scene(action.thread):
             return action.steps[0].ask(context.world)
@@ -84,7 +87,7 @@ def _asked(context: SeatContext[W], action: Open) -> Ask | None:
 
 
 def may_answer(context: SeatContext[W], ask: Ask) -> bool:
-    """Whether this seat plays someone who is asked, or who may step in. The GM always may."""
+    """Whether this seat plays someone who is asked, or who may answer in their place. The GM always may."""
     world = context.world
     return context.seat.gm or any(world.plays(context.seat, world.character(id)) for id in [*ask.who, *ask.others])
 
@@ -96,12 +99,12 @@ def may_take_default(context: SeatContext[W], ask: Ask) -> bool:
 
 
 def answer(play: Play[W], action: Open, ask: Ask, args: Args) -> None:
-    """Answer an open question, and run all that follows from it. Raises `Refusal`."""
+    """Answer an open question, and run everything that follows from it. Raises `Refusal`."""
     _answer(play, action, ask, Form(play.context, args, "send", play, action))
 
 
 def take_default(play: Play[W], action: Open, ask: Ask) -> None:
-    """Give an open question its safe default, and run all that follows. Raises `Refusal` if it has none."""
+    """Answer an open question with its safe default, and run what follows. Raises `Refusal` if it has no default."""
     if not may_take_default(play.context, ask):
         raise NotYours("That question is not for you alone, so only the GM can take its default.", "default")
     if ask.default is None:
@@ -125,7 +128,10 @@ def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
 
 
 def settle(play: Play[W]) -> None:
-    """Run all that can run. One action's change can make another's question moot, so go round until none does."""
+    """Advance every open action and call the game's hooks, until nothing more can happen without an answer.
+
+    One action's change can remove the need for another's question, so this repeats until no action moves.
+    """
     game, world, sent, here = play.context.game, play.world, play.action, play.world.thread_id
     game.after_step(play)
     while True:
@@ -136,7 +142,7 @@ def settle(play: Play[W]) -> None:
             # What follows for the whole table, such as a new round, is no secret even if its cause was.
             play.action = OpenAction(title=sent.title, card=sent.card, steps=[], thread=here)
             if world.is_split:
-                # The group's own business reaches from one scene into another.
+                # A change that concerns the whole group can have consequences in other scenes.
                 game.after_step(play)
             game.after_command(play)
         if not _sweep(play):
@@ -150,7 +156,7 @@ def settle(play: Play[W]) -> None:
 
 
 def _sweep(play: Play[W]) -> bool:
-    """Take each open action as far as it goes, and say whether any moved."""
+    """Take each open action as far as it can go. Return whether any of them moved."""
     state, before = play.context.state, play.steps_left
     for action in list(state.open):
         play.action = action
@@ -173,7 +179,7 @@ def _tell_unused_faces(play: Play[W]) -> None:
 
 
 def _advance(play: Play[W], action: Open) -> bool:
-    """Take an action's next step, and say whether it could. One that has to wait is given a question's id."""
+    """Take an action's next step if it can be taken, and return whether it was. Otherwise give its question an id."""
     step = action.steps[0]
     if isinstance(step, TypeDice) and action.question and not step.why:
         return _try_the_roll_again(play, action, step)
@@ -185,7 +191,7 @@ def _advance(play: Play[W], action: Open) -> bool:
         if ask.auto_answer is not None and _obey(play, action, ask.auto_answer):
             return True
         if not action.question or play.has_lost_someone():
-            # Drawing the form now shows whether it leans on anything that is gone.
+            # Drawing the form raises `Gone` if it refers to anything that has been removed.
             with play.world.unchanging():
                 fill(Form(_as_table(play.context), {}, "preview"), step.answer)
     except Gone:
@@ -199,13 +205,16 @@ def _advance(play: Play[W], action: Open) -> bool:
 
 
 def _next_id(start: str, action: Open, given: Counter[str]) -> str:
-    """An id for a question. Each scene counts its own, so that no gap tells of a question in a private one."""
+    """Return an id for a question. Each scene counts separately, so that no gap reveals a private scene's question."""
     given[action.thread] += 1
     return f"{start}{given[action.thread]}{'' if action.thread == FIRST_THREAD else '-' + action.thread}"
 
 
 def _try_the_roll_again(play: Play[W], action: Open, asked: TypeDice) -> bool:
-    """Only the step behind a question for dice knows if its roll is still to be made. If it is, the question stays."""
+    """Check whether a request for real dice is still needed, by running the step behind it.
+
+    Return whether the action moved. If the same roll still waits, the question keeps its id.
+    """
     ids = action.question, action.origin
     _follow(play, action, [])
     has_moved = _advance(play, action)
@@ -216,23 +225,29 @@ def _try_the_roll_again(play: Play[W], action: Open, asked: TypeDice) -> bool:
 
 
 def _run(play: Play[W], step: Step[W]) -> Steps:
+    """Run a step and return the steps that follow.
+
+    If its roll needs real dice, return a question and the step again.
+    """
     play.real_dice.can_wait = True
     play.private_writing.begin()
     try:
         return step.run(play)
     except AwaitsDice as awaited:
-        # The other side's faces are no business of this question.
+        # The question is only about this side's dice.
         return [TypeDice(replace(awaited.roll, versus=None), awaited.why, step.may_roll_unattended(play.world)), step]
     finally:
         play.real_dice.can_wait = False
 
 
 def _with_first(play: Play[W], steps: Steps | None) -> Steps:
+    """Put the steps that are waiting in `play.first` before some other steps."""
     first, play.first = play.first, []
     return [*first, *(steps or ())]
 
 
 def _follow(play: Play[W], action: Open, steps: Steps | None) -> None:
+    """Replace an action's first step with the steps that follow from it."""
     play.private_writing.end()
     steps = _with_first(play, steps)
     if not (steps and steps[0] is action.steps[0]):
@@ -241,7 +256,10 @@ def _follow(play: Play[W], action: Open, steps: Steps | None) -> None:
 
 
 def _obey(play: Play[W], action: Open, order: Args) -> bool:
-    """Answer by a standing order, unless it no longer fits: then its owner is asked after all."""
+    """Give a question its automatic answer.
+
+    Return False if that answer is no longer valid, so that someone must be asked.
+    """
     form = _table_form(play, order)
     try:
         _follow(play, action, _send(form, action.steps[0].answer, ""))
@@ -261,18 +279,19 @@ def _table_form(play: Play[W], args: Args) -> Form[W]:
 
 
 def _as_table(context: SeatContext[W]) -> SeatContext[W]:
+    """Return the same context, for the program's own seat."""
     return dataclasses.replace(context, seat=TABLE, real_dice=False, album=Album())
 
 
 def reissue(restored: list[Open], current: list[Open], seq: int) -> None:
-    """Fit an earlier state's questions for use now: those still open keep their ids, and the rest get new ones."""
+    """Set the question ids in a state that undo has restored. Questions that are still open keep their ids."""
     ids, given = {action.origin: action.question for action in current}, Counter[str]()
     for action in restored:
         action.question = ids.get(action.origin) or _next_id(f"{seq}-r", action, given)
 
 
 def keep_questions(rerun: list[Open], current: list[Open], rerolled: str, seq: int) -> None:
-    """Fit the questions of a state that a reroll has led to: those that it left alone keep their ids."""
+    """Set the question ids in the state that a reroll has produced. Questions that it did not affect keep their ids."""
     given = Counter[str]()
     for action in rerun:
         same = (one for one in current if (one.id, one.steps) == (action.id, action.steps))

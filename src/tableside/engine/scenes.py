@@ -1,7 +1,7 @@
 """Several scenes at once, as when the party splits.
 
-A world holds one scene at a time, so a rule that knows nothing of the others can neither touch them nor give them away.
-Each of the others is kept as a world of its own, of which only the `scene_fields` mean anything.
+A world holds one scene at a time, so a rule that ignores the other scenes can neither change nor reveal them. Each
+other scene is stored as a separate world, of which only the `scene_fields` are used.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,12 +14,12 @@ FIRST_THREAD = "t1"
 
 
 def by_age(id: str) -> tuple[int, str]:
-    """A sort key for ids that are a letter and a rising number."""
+    """Return a sort key that puts ids in the order in which they were made, so that "t2" comes before "t10"."""
     return len(id), id
 
 
 class Scenes(Struct, kw_only=True, dict=True):
-    """The part of a world that moves it from one scene to another. A scene goes by the id of its thread."""
+    """The part of a world that switches between scenes. A scene has the same id as its thread."""
 
     # The fields that each scene has for itself. All others are the whole table's.
     scene_fields: ClassVar[tuple[str, ...]] = ("thread_id", "is_private")
@@ -36,19 +36,19 @@ class Scenes(Struct, kw_only=True, dict=True):
 
     @property
     def is_split(self) -> bool:
-        """Whether there is any other scene. That may be a secret."""
+        """Whether there is more than one scene. The answer may be a secret."""
         return bool(self._elsewhere)
 
     def scene_ids(self) -> list[str]:
-        """The id of every scene, the oldest first."""
+        """Return the id of every scene, the oldest first."""
         return sorted([self.thread_id, *(other.thread_id for other in self._elsewhere)], key=by_age)
 
     def first_public_scene(self) -> str:
-        """The id of the oldest scene that is open to all. A table always has one."""
+        """Return the id of the oldest public scene. A table always has one."""
         return min((one.thread_id for one in [self, *self._elsewhere] if not one.is_private), key=by_age)
 
     def turn_to(self, thread_id: str) -> None:
-        """Hold another scene from now on. Raises `KeyError` if there is no such scene."""
+        """Make another scene the present one, by swapping in its `scene_fields`. Raises `KeyError` if there is none."""
         if thread_id != self.thread_id:
             other = {one.thread_id: one for one in self._elsewhere}[thread_id]
             for name in self.scene_fields:
@@ -58,7 +58,7 @@ class Scenes(Struct, kw_only=True, dict=True):
 
     @contextmanager
     def in_scene(self, thread_id: str) -> Iterator[None]:
-        """Hold another scene for the length of a block."""
+        """Make another scene the present one for the length of a `with` block."""
         held = self.thread_id
         self.turn_to(thread_id)
         try:

@@ -1,4 +1,4 @@
-"""The fields that draw on what a table has: its content, and its pictures."""
+"""The form fields that need a table's content or its pictures."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +13,7 @@ _NO_SUCH_IMAGE = "{}: there is no such picture here. It may have been deleted. T
 
 
 class SeatForm(BaseForm):
-    """A form that a seat fills in at a table, for an action of the game's or of the table's own."""
+    """A form that a seat fills in at a table. Both a game's forms and the table's own forms build on it."""
 
     context: SeatContext[Any]
 
@@ -23,7 +23,7 @@ class SeatForm(BaseForm):
         return self.context.library
 
     def image(self, name: str, label: str, default: str = "", *, look: Look = "image") -> str:
-        """The id of a picture that the sender can see, or the empty string for none."""
+        """Ask for a picture that the sender can see. Return its id, or an empty string for none."""
         field = self._add(Field(name=name, label=label, kind="text", look=look))
         given = self.args.get(name)
         chosen = self._read_images(field, [] if given == "" else [default if given is None else given], [default])
@@ -31,7 +31,7 @@ class SeatForm(BaseForm):
         return field.value
 
     def images(self, name: str, label: str, default: Sequence[str] = ()) -> list[str]:
-        """The ids of some pictures that the sender can see."""
+        """Ask for several pictures that the sender can see, and return their ids."""
         field = self._add(Field(name=name, label=label, kind="picks", look="image", least=0, most=MOST_IMAGES))
         given = list(default) if self.args.get(name) is None else self.args[name]
         if not isinstance(given, list):
@@ -45,7 +45,11 @@ class SeatForm(BaseForm):
         return False
 
     def _read_images(self, field: Field, given: Sequence[object], kept: Sequence[str]) -> list[str]:
-        """Those of some ids that can be used. To use a picture shows it, so it must be one that the sender can see."""
+        """Return those of the sent ids that the sender may use, and record a problem for the rest.
+
+        Using a picture shows it to others, so it must be one that the sender can see, or one that is `kept` from
+        before.
+        """
         chosen = []
         for id in given:
             if isinstance(id, str) and (id in kept or self._may_use_any_image() or self._words(id) is not None):

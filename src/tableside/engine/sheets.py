@@ -1,4 +1,4 @@
-"""The small vocabulary in which a game describes what one seat may see. Every front end can draw all of it."""
+"""The building blocks in which a game describes sheets and panels. Every front end can draw all of them."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,31 +9,31 @@ from tableside.engine.fields import Value
 
 
 class Offer(Struct):
-    """An action, with what is known about it filled in."""
+    """A button that opens an action's form with some arguments filled in."""
 
     label: str
     action: str
     args: dict[str, Value] = {}
-    # Its action's, which the engine fills in.
+    # The icon of its action, which the engine fills in.
     icon: str = ""
 
 
 def offer(label: str, action: str, /, **args: Value) -> Offer:
-    """A button labelled `label`, which opens an action's form with `args` filled in."""
+    """Return a button labelled `label`, which opens an action's form with `args` filled in."""
     return Offer(label, action, args)
 
 
 class Part(Struct, kw_only=True, tag_field="kind"):
-    """Anything on a sheet or a panel. Each can carry offers."""
+    """Anything on a sheet or a panel. Every part can have buttons."""
 
     offers: list[Offer] = []
 
     def inner(self) -> Sequence["Part"]:
-        """The parts directly within this one."""
+        """Return the parts that are directly inside this one."""
         return ()
 
     def walk(self) -> Iterator["Part"]:
-        """This part and every part within it, at any depth."""
+        """Yield this part and every part inside it, at any depth."""
         yield self
         for part in self.inner():
             yield from part.walk()
@@ -72,7 +72,7 @@ class Track(Part, tag="track"):
     is_stepped: bool = False
     # It is drawn as the slices of a circle.
     is_clock: bool = False
-    # Beside a face, its boxes could be taken for something else's.
+    # Show its label even beside a face, where its boxes could be mistaken for something else.
     needs_label: bool = False
 
 
@@ -123,7 +123,7 @@ class Grid(Part, tag="grid"):
 
 
 class Place(Part, tag="place"):
-    """A Zone. `height` is the level that it stands on."""
+    """A Zone on a map. `height` is the level that it is drawn on."""
 
     label: str
     height: int
@@ -167,7 +167,7 @@ class Panel(Part, tag="panel"):
     first: bool = False
     # It is the turn order: one listing, with a row for each fighter.
     is_order: bool = False
-    # Only the GM has it, and it stands on their screen.
+    # Only the GM sees it, and it is shown among the GM's tools.
     is_private: bool = False
 
     def inner(self) -> Sequence[Part]:
@@ -175,9 +175,9 @@ class Panel(Part, tag="panel"):
 
 
 class Sheet(Part, tag="sheet", kw_only=True):
-    """A character. `brief` shows in the list of everyone, and `parts` on the sheet itself.
+    """A character's sheet. `brief` is shown in the list of characters, and `parts` on the sheet itself.
 
-    Of a character whose numbers are hidden, players get only `tags`, `offers` and `public`.
+    If the character's numbers are hidden, players get only `tags`, `offers` and `public`.
     """
 
     group: str = ""

@@ -1,4 +1,4 @@
-"""Splitting the party: a new scene beside the others, crossing from one to another, and joining or finishing one."""
+"""Splitting the party: adding a scene, moving characters between scenes, and joining or removing a scene."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,20 +12,21 @@ from tableside.engine.world import Character, Scene
 
 
 def other_scene(context: SeatContext[Any], id: str) -> Any:
-    """The world that keeps the scene fields of another scene than the present one."""
+    """Return the world that stores a scene other than the present one."""
     return next(one for one in context.state.elsewhere if one.thread_id == id)
 
 
 def open_for(context: SeatContext[Any], characters: Sequence[Character]) -> list[Open]:
-    """The open actions of the present scene that ask or involve any of some characters."""
+    """Return the open actions in this scene that ask or involve any of some characters."""
     ids = {character.id for character in characters}
     return [one for one in context.open_here() if not ids.isdisjoint([*one.involved(), *question_of(context, one).who])]
 
 
 def why_must_stay(context: SeatContext[Any], character: Character) -> str | None:
-    """Why a character cannot leave the present scene yet, or None.
+    """Return why a character cannot leave the present scene yet, or None.
 
-    What is open in a scene is settled there, which a player could not do in a private one that they have left.
+    A question is answered in the scene where it was asked, and a player cannot do that in a private scene that they
+    have left.
     """
     if context.world.is_private and (actions := open_for(context, [character])):
         return f"{character.name} cannot leave until this is answered: {question_of(context, actions[0]).title}"
@@ -33,12 +34,12 @@ def why_must_stay(context: SeatContext[Any], character: Character) -> str | None
 
 
 def add_scene(context: SeatContext[Any], id: str, title: str, *, is_private: bool) -> None:
-    """Put an empty scene beside the others."""
+    """Add an empty scene to the state, without making it the present one."""
     context.state.elsewhere.append(context.game.world(thread_id=id, is_private=is_private, scene=Scene(title=title)))
 
 
 def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[Any]) -> None:
-    """Move characters from the present scene to another, as they are. They join any fight there, and act last."""
+    """Move characters from the present scene to another one. They join any fight there, and act last."""
     world, rules, destination = play.world, play.context.game.scene_rules, other_scene(play.context, to)
     rules.move_baggage(play, baggage, destination)
     rules.on_leave(play, leaving, destination)
@@ -50,7 +51,7 @@ def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[
 
 
 def join(play: Play[Any], other: str) -> None:
-    """Make another scene, with all that is in it, a part of the present one."""
+    """Merge another scene, with everything in it, into the present one."""
     world, joined = play.world, remove_scene(play, other)
     play.context.game.scene_rules.on_join(play, joined)
     if (theirs := joined.prepared_scene) and (ours := world.prepared_scene):
@@ -63,10 +64,10 @@ def join(play: Play[Any], other: str) -> None:
 
 
 def remove_scene(play: Play[Any], id: str) -> Any:
-    """Take another scene than the present one out of the state, and give it. Its open actions go on in the present one.
+    """Take a scene other than the present one out of the state, and return it.
 
-    If that is private and theirs was not, one that asks anyone outside, as a vote does, goes on in the open instead.
-    An action of a private scene keeps the readers that it had.
+    Its open actions move to the present scene, and keep the readers that they had. If that would hide a public question
+    from someone whom it asks, the action moves to the first public scene instead.
     """
     world, state, removed = play.world, play.context.state, other_scene(play.context, id)
     inside = {one.id for one in [*world.characters, *removed.characters]}
@@ -80,7 +81,10 @@ def remove_scene(play: Play[Any], id: str) -> Any:
 
 
 def tell_of(play: Play[Any], characters: Sequence[Character], one: str, many: str) -> None:
-    """Say what some characters do, those who are hidden in a line for the GM alone."""
+    """Announce that some characters do something, with the verb `one` or `many` as their number needs.
+
+    Hidden characters are named in a separate line that only the GM reads.
+    """
     for is_hidden in (False, True):
         if names := [character.name for character in characters if character.is_hidden == is_hidden]:
             play.say(f"{listed_briefly(names, most=8)} {one if len(names) == 1 else many}.", gm_only=is_hidden)

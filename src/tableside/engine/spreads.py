@@ -47,6 +47,7 @@ class Spread(NamedTuple, Generic[A]):
 
 
 def _tallied(ways: Counter[A], *, is_exact: bool) -> Spread[A]:
+    """Turn counts of outcomes into a distribution."""
     all_ways = ways.total()
     return Spread({outcome: Fraction(count, all_ways) for outcome, count in ways.items()}, is_exact)
 
@@ -75,7 +76,7 @@ def sum_of(added: tuple[str, ...], taken_off: tuple[str, ...], against: str = ""
 
 
 def by_faces(dice: str, read: Callable[[Hand], A]) -> Spread[A]:
-    """Return the distribution of what `read` makes of the faces that some dice show."""
+    """Return the distribution of `read(hand)` over every way in which some dice can fall."""
     try:
         ways, is_exact = hands(dice), True
     except DiceError:
@@ -87,6 +88,7 @@ def by_faces(dice: str, read: Callable[[Hand], A]) -> Spread[A]:
 
 
 def _sampled_hands(dice: str) -> Counter[Hand]:
+    """Roll some dice many times with a fixed seed, and count how they fall."""
     expression, random, found, thrown = parse(dice)[0], Random(dice), Counter[Hand](), 0
     for _ in range(_SAMPLES):
         roller = Roller(dice, random.randint, None)

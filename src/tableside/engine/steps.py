@@ -1,4 +1,4 @@
-"""An unfinished action is data: a stack of named steps, the first of which waits on a question."""
+"""An unfinished action is stored as data. It is a stack of steps, and the first of them waits on a question."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class Ask(Struct, kw_only=True):
-    """A question as it stands now. It is worked out afresh each time, and never stored."""
+    """A question that a step asks. It is worked out afresh each time, and is never stored."""
 
     title: str
     text: str = ""
@@ -27,7 +27,7 @@ class Ask(Struct, kw_only=True):
     others: list[str] = []
     # An answer that kills nobody and spends nothing, for a deadline to take.
     default: Args | None = None
-    # An answer known already: a standing order, or the only one there is.
+    # An answer to give without asking, such as a player's standing order or the only possible choice.
     auto_answer: Args | None = None
     # Characters who cannot act until it is answered.
     holds: list[str] = []
@@ -40,17 +40,18 @@ class Step(Struct, Generic[W], tag_field="step"):
     It holds only ids and plain values, and its stored tag must never change.
     """
 
-    # Whether those whom it involves cannot act either, as under an attack that is not yet settled.
+    # Whether the characters that it involves cannot act until it is taken, as with an attack on them.
     is_pressing: ClassVar[bool] = False
 
     def ask(self, world: W) -> Ask | None:
-        """The question that this step waits on. With none, or once it has become moot, the step runs."""
+        """Return the question that this step waits on. If this returns None, the step is run instead."""
         return None
 
     def run(self, play: "Play[W]") -> "Steps":
-        """Do its work, and return the steps that follow. Called when it has no question.
+        """Do the step's work, and return the steps that follow. Called when it has no question.
 
-        A step that rolls must change nothing beforehand: it is started again if the roll has to wait for real dice.
+        A step that rolls must change nothing before the roll, since it is started again if the roll has to wait for
+        real dice.
         """
         return []
 
@@ -58,15 +59,18 @@ class Step(Struct, Generic[W], tag_field="step"):
         """Give back what was paid for this step, when its action is dropped before the step is taken."""
 
     def may_roll_unattended(self, world: W) -> bool:
-        """Whether a deadline may have the table roll, where this step waits for someone's real dice."""
+        """Whether the table may roll for someone who uses real dice, once their deadline has passed."""
         return True
 
     def involves(self) -> Sequence[str]:
-        """The ids of the characters who must stay as they are until it is taken, even if the scene ends."""
+        """Return the ids of the characters who must stay as they are until this step is taken, even if the scene ends."""
         return ()
 
     def answer(self, form: "Form[W]") -> "Steps":
-        """Like an action. Returning this very step first keeps the question open, under its id, for more answers."""
+        """Declare the form of this step's question and act on it, as an action does. Return the steps that follow.
+
+        Return this same step first to keep the question open for more answers.
+        """
         raise NotImplementedError
 
 
@@ -77,10 +81,10 @@ S = TypeVar("S")
 class OpenAction(Struct, Generic[S], kw_only=True, omit_defaults=True):
     """An action that has steps left. Between commands, the first of them waits on a question."""
 
-    # It is the same each time that the command which began it is run.
+    # The id stays the same when a reroll runs its command again.
     id: str = ""
     title: str
-    # The log entry that began it, or 0 if each answer is told by itself.
+    # The number of the log entry that began it, or 0 if each answer gets a card of its own.
     card: int
     steps: list[S]
     secret: bool = False
@@ -98,7 +102,8 @@ class OpenAction(Struct, Generic[S], kw_only=True, omit_defaults=True):
     branches: int = 0
     # The scene that its steps are taken in.
     thread: str = FIRST_THREAD
-    # If only some of that scene's readers know of it: as when it began in a private scene, which has since been joined.
+    # Which of that scene's readers know of it. It is private if it began in a private scene that has since been joined
+    # to another.
     readers: Audience = EVERYONE
     # What has been typed for it in private. See `private_text`.
     typed_text: list[str] = []
@@ -111,12 +116,12 @@ class OpenAction(Struct, Generic[S], kw_only=True, omit_defaults=True):
         return GM_ONLY if self.secret else self.readers
 
     def involved(self) -> list[str]:
-        """The ids of the characters whom any of its steps involves."""
+        """Return the ids of the characters whom any of its steps involves."""
         return [id for step in self.steps if isinstance(step, Step) for id in step.involves()]
 
 
 class State(Struct, Generic[W, S]):
-    """All that undo restores: the world, the open actions, and the scenes that the world does not hold just now."""
+    """Everything that undo restores: the world, the open actions, and the scenes other than the present one."""
 
     version: int
     world: W

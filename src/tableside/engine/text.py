@@ -1,4 +1,4 @@
-"""Numbers and names as people type them, and as we say them back."""
+"""Reading numbers and names as people type them, and writing them in sentences."""
 
 import heapq
 import re
@@ -41,9 +41,9 @@ _NOT_PLAIN = re.compile(f"[{_OPTIONAL}]+|[{''.join(_PLAINER)}]")
 
 
 def normalized(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
-    """Like `unicodedata.normalize`, in linear time. No mark is dropped.
+    """Like `unicodedata.normalize`, but in linear time.
 
-    That function sorts each run of combining marks in quadratic time, so it is given a long run in pieces.
+    That function sorts a run of combining marks in quadratic time, so this gives it long runs in pieces.
     """
     if text.isascii():
         return text
@@ -52,7 +52,7 @@ def normalized(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
 
 
 def whole_number(value: object) -> int | None:
-    """A whole number however it was typed, such as "+2" or "−1", or None if it is not one."""
+    """Read a whole number however it was typed, such as "+2" or "−1". Return None if it is not one."""
     if isinstance(value, bool):
         return None
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
@@ -64,13 +64,13 @@ def whole_number(value: object) -> int | None:
 
 
 def whole_numbers(text: str) -> list[int] | None:
-    """The whole numbers in a text, apart by commas, semicolons or spaces, or None if anything else is there."""
+    """Read whole numbers that are separated by commas, semicolons or spaces. Return None if anything else is there."""
     numbers = [whole_number(word) for word in re.split("[,; ]+", text.strip(",; "))]
     return None if None in numbers else [number for number in numbers if number is not None]
 
 
 def yes_or_no(value: object) -> bool | None:
-    """A truth value however it was typed, or None if it is not one."""
+    """Read a truth value however it was typed, such as "Yes" or "off". Return None if it is not one."""
     return value if isinstance(value, bool) else _YES_OR_NO.get(fold(value)) if isinstance(value, str) else None
 
 
@@ -80,7 +80,7 @@ def is_storable(text: str) -> bool:
 
 
 def tidy_line(text: str) -> str:
-    """Text as one line in normal form, with single spaces. It is empty if none of it can be seen."""
+    """Return text as one line of normalized Unicode, with single spaces. Invisible text becomes empty."""
     line = " ".join(normalized("NFC", text).split())
     if line.isascii() and line.isprintable():
         return line
@@ -88,15 +88,16 @@ def tidy_line(text: str) -> str:
 
 
 def tidy_text(text: str) -> str:
-    """Text in normal form, with plain newlines and no blank lines around it."""
+    """Return text as normalized Unicode, with plain newlines and no blank lines around it."""
     # Word writes a line break as a vertical tab, and a page break as a form feed.
     return re.sub("\r\n?|[\v\f]", "\n", normalized("NFC", text)).strip("\n").rstrip()
 
 
 def fold(name: str) -> str:
-    """A name in a form for comparing. Case, spacing, hyphens, quote styles and invisible characters do not count.
+    """Normalize a name for comparing, so that case, spacing, hyphens, quote styles and invisible characters are
+    ignored.
 
-    Text that is far too long to be a name is given back as it is.
+    Text that is far too long to be a name is returned unchanged.
     """
     if len(name) > _LONGEST_NAME:
         return name
@@ -115,7 +116,7 @@ def fold_spacing(name: str) -> str:
 
 
 def searchable(text: str) -> str:
-    """Text in a form for searching, without differences of case, accents, quotation marks or dashes."""
+    """Normalize text for searching, so that case, accents and styles of quotation mark and dash are ignored."""
     if text.isascii():
         return text.lower()
     decomposed = normalized("NFD", text.casefold())
@@ -123,7 +124,7 @@ def searchable(text: str) -> str:
 
 
 def nearest(typed: str, names: Iterable[str]) -> str:
-    """A sentence that offers the right spelling, or lists them when none is close."""
+    """Return a hint for a mistyped name, such as "Did you mean “Grit”?". If no name is close, it lists them."""
     spellings = {fold(name): name for name in islice(names, _MOST_NAMES_COMPARED)}
     wanted = fold(typed[:200])[:200]
     # difflib is slow, so it judges only the names that share the most pairs of letters.
@@ -137,11 +138,12 @@ def nearest(typed: str, names: Iterable[str]) -> str:
 
 
 def _overlap(one: set[tuple[str, str]], other: set[tuple[str, str]]) -> float:
+    """Return how much two sets of letter pairs have in common, from 0 to a half."""
     return len(one & other) / (len(one) + len(other) or 1)
 
 
 def quoted(value: object) -> str:
-    """The start of someone's input in quotation marks, safe to put in a message."""
+    """Return the start of someone's input in quotation marks, safe to put in a message."""
     # A list may be too long or too deep to write out.
     text = reprlib.repr(value) if isinstance(value, list | dict) else str(value)
     text = text[:61].encode(errors="replace").decode().replace("\x00", "?")
@@ -149,46 +151,46 @@ def quoted(value: object) -> str:
 
 
 def signed(number: int) -> str:
-    """A number with its sign, and a true minus: "+2", "−1", "0"."""
+    """Write a number with its sign, such as "+2", "−1" or "0"."""
     return f"{number:+d}".replace("-", "−") if number else "0"
 
 
 def counted(number: int, one: str, many: str = "") -> str:
-    """A number with its noun in agreement: "1 point", "2 points"."""
+    """Write a number with its noun, such as "1 point" or "2 points"."""
     return f"{number} {one if number == 1 else many or one + 's'}"
 
 
 def tallied(names: Iterable[str]) -> dict[str, str]:
-    """Each of some names once, with a label that says how often it is there: "Wolf × 2"."""
+    """Map each distinct name to a label that says how often it occurs, such as "Wolf × 2"."""
     return {name: name if count == 1 else f"{name} × {count}" for name, count in Counter(names).items()}
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:
-    """Words as a list in a sentence: "a, b and c"."""
+    """Join words as a list in a sentence, such as "a, b and c"."""
     *most, final = list(words) or [""]
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
 def sentence(words: str) -> str:
-    """Someone's words with a full stop, unless they brought their own."""
+    """Add a full stop to some text, unless it already ends in punctuation."""
     return words if words.endswith((".", "!", "?", "…", "”")) else words + "."
 
 
 def bare(name: str) -> str:
-    """A name without its own article, to follow "the" or "their": "Veiled" for "The Veiled"."""
+    """Remove a leading "the", "a" or "an" from a name, so that it can follow "their"."""
     return _ARTICLE.sub("", name)
 
 
 def listed_briefly(names: Sequence[str], most: int = 5) -> str:
-    """Like `listed`, but past `most` names it counts the rest: "A, B, C, D and 9 others"."""
+    """Like `listed`, but with more than `most` names it counts the rest, as in "A, B, C, D and 9 others"."""
     return listed(names if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1} others"])
 
 
 def who_is(names: Sequence[str]) -> str:
-    """Names with the verb that agrees with them: "A is", or "A and B are"."""
+    """Join names and add the verb that agrees with them, as in "A is" or "A and B are"."""
     return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
 
 
 def those_that_hold(conditions: Mapping[str, object]) -> list[str]:
-    """The words whose conditions are true, in order: the tags of a row, say."""
+    """Return the keys of a mapping whose values are true, in order."""
     return [words for words, holds in conditions.items() if holds]

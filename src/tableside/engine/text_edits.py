@@ -20,7 +20,7 @@ _MOST_LINES = 500
 
 
 class Merged(NamedTuple):
-    """Two edits put together. `clashes` holds the other writer's side of each place where they are both marked."""
+    """The result of merging two edits. `clashes` holds the other writer's text for each place where they conflict."""
 
     text: str
     clashes: list[str]
@@ -66,7 +66,7 @@ def _places_kept(base: list[str], edited: list[str]) -> dict[int, int]:
 
 
 def merge_list(base: Sequence[str], mine: Sequence[str], theirs: Sequence[str]) -> list[str]:
-    """Put together two edits of one list: what either added is there, and what either took out is not."""
+    """Merge two edits of one list. Whatever either one added is kept, and whatever either one removed is dropped."""
     if list(theirs) == list(base):
         return list(mine)
     began, own, other = Counter(base), Counter(mine), Counter(theirs)
@@ -129,6 +129,7 @@ def read_list_base(form: BaseForm, name: str, now: Sequence[str]) -> list[str]:
 
 
 def _read_base(form: BaseForm, name: str, default: str, most: int) -> str:
+    """Add the hidden field that holds the text that the writer began from, and return that text."""
     was = form.text(f"{name}_was", "What you began from", default, required=False, most=4 * most, kind="prose")
     form.fixed()
     form.layout.stored()

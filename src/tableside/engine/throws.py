@@ -1,4 +1,4 @@
-"""Throwing a command's dice, and remembering them so that the command can be run again."""
+"""Rolling a command's dice, and recording them so that a reroll can run the command again."""
 
 from collections.abc import Sequence
 
@@ -9,9 +9,9 @@ from tableside.engine.rolls import Mod, Outcome, Roll, extremes
 
 
 class TypedFaces(Struct, frozen=True):
-    """Faces of real dice that wait for the next roll by a character, or else for any that the typist makes.
+    """Faces of real dice that were typed in advance for a character's next roll, or else for any roll of the same seat.
 
-    With no faces, it says that the table is to make that character's next roll.
+    With no faces, it means that the table is to make that character's next roll.
     """
 
     by: str | None
@@ -20,7 +20,7 @@ class TypedFaces(Struct, frozen=True):
 
 
 class Throw(Struct, kw_only=True, omit_defaults=True):
-    """One roll of a command. In a script, a throw with no faces is the one to roll afresh."""
+    """The record of one roll in a command. In a script, a record with no faces is the one to roll again."""
 
     number: int = 0
     label: str = ""
@@ -41,9 +41,9 @@ class Throw(Struct, kw_only=True, omit_defaults=True):
 
 
 class DiceRoller:
-    """Throws the rolls of one command, and numbers them from `last_number` on.
+    """Rolls the dice of one command, and numbers the rolls from `last_number` on.
 
-    A `script` repeats the throws of an earlier run, each action's in their order. The rest come from `source`.
+    A `script` repeats the rolls of an earlier run. Any other faces come from `source`.
     """
 
     def __init__(self, source: dice.Source, last_number: int = 0, script: Sequence[Throw] | None = None) -> None:
@@ -54,11 +54,11 @@ class DiceRoller:
         self.throws: list[Throw] = []
 
     def scripted(self, action: str) -> list[Throw]:
-        """What is left of the script for one action. A throw that names no action is any action's."""
+        """Return the records that are left in the script for one action. A record with no action fits any."""
         return [throw for throw in self.script if throw.action in (action, "")]
 
     def next_throw(self, action: str) -> Throw:
-        """Start the record of an action's next roll: the script's, or a blank one."""
+        """Start and return the record of an action's next roll. It comes from the script if that has one left."""
         if self.script and (scripted := self.scripted(action)):
             self.script.remove(throw := scripted[0])
         else:
@@ -68,7 +68,10 @@ class DiceRoller:
         return throw
 
     def throw(self, roll: Roll, throw: Throw, typed: Sequence[int] = ()) -> Outcome:
-        """Roll the dice, and record their faces in `throw`. With `typed` faces, which must fit, it takes the first."""
+        """Roll the dice and record their faces in `throw`.
+
+        It uses recorded faces first, then `typed` ones, then random ones.
+        """
         source = self.source
         if throw.faces:
             source = dice.Faces(throw.faces)
@@ -99,6 +102,7 @@ class DiceRoller:
 
 
 def _as_it_fell(mod: Mod, source: dice.Source, faces: list[int]) -> Mod:
+    """Roll a modifier's dice, if it has any, and return it with their total included."""
     if not mod.dice:
         return mod
     rolled = _roll_once(mod.dice, source, faces)
@@ -123,19 +127,22 @@ def _roll_once(expression: str, source: dice.Source, faces: list[int]) -> dice.R
 
 
 def dice_of(roll: Roll, again: bool) -> str:
-    """The dice that a roll throws, the first time or on a reroll."""
+    """Return the dice for a roll's first attempt, or with `again`, for its reroll."""
     return roll.again if again and roll.again else roll.dice
 
 
 def faces_taken(roll: Roll, faces: Sequence[int], again: bool = False) -> int:
-    """How many of some faces a roll takes, from the first. Raises `DiceError` if they are too few or do not fit."""
+    """Return how many of some faces a roll would use. Raises `DiceError` if they are too few or do not fit."""
     throw = Throw(again=again)
     DiceRoller(dice.Faces(faces)).throw(roll, throw)
     return len(throw.faces)
 
 
 def script_for_reroll(throws: Sequence[Throw], throw: Throw, payer: str, ahead: list[TypedFaces]) -> list[Throw]:
-    """A script in which `payer` pays to roll `throw` afresh. Only what its own action rolled afterwards is dropped."""
+    """Return a script that repeats a command's rolls, except that `payer` pays to roll `throw` again.
+
+    Later rolls of the same action are dropped from the script, since they may no longer happen.
+    """
     at = throws.index(throw)
     dropped = [later for later in throws[at:] if later.action == throw.action]
     # What was paid for the rolls that are now taken back stays paid.

@@ -1,6 +1,7 @@
-"""Finding out, on a copy, whether a game can play on from a state that came in a file.
+"""Checking that a game can play on from an imported state.
 
-Types cannot tell that an id leads nowhere, say. The game's own code can, by failing on it.
+Types cannot show that an id refers to nothing, for example. So this runs the game's own code on a copy, to see if it
+fails.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,7 +18,7 @@ from tableside.engine.throws import DiceRoller
 
 @contextmanager
 def on_trial(verdict: str, field: str | None = None) -> Iterator[None]:
-    """Turn a crash in the block into a `Refusal` that gives `verdict` and, as far as a crash can tell, its cause."""
+    """Turn any unexpected exception in the block into a `Refusal`. Its message is `verdict` and the likely cause."""
     try:
         yield
     except (Refusal, NewerFormat):
@@ -30,7 +31,7 @@ def on_trial(verdict: str, field: str | None = None) -> Iterator[None]:
 
 @contextmanager
 def past_limits() -> Iterator[None]:
-    """End the block quietly if it is refused for passing one of a table's limits."""
+    """End the block without an error if it is refused for exceeding one of the table's limits."""
     try:
         yield
     except Refusal as refusal:
@@ -39,10 +40,10 @@ def past_limits() -> Iterator[None]:
 
 
 def try_out(context: SeatContext[Any], change: Callable[[Play[Any]], None] | None = None) -> None:
-    """On a copy of a sitting's state: make any change, run the upkeep that ends every command, and look at the result.
+    """Run `change` and the usual end of a command on a copy of the state, and build every view of the result.
 
-    Raises whatever the game does, except for a rule's refusal in the upkeep, which the GM can put right at the table.
-    Only a change is refused for passing a limit, since a table that is at its limits must still be taken in.
+    Raises whatever the game raises, except for refusals that the GM can put right at the table. A limit is enforced
+    only if there is a `change`, since a table that is at its limits must still be importable.
     """
     game = context.game
     before, copy = game.state_format.round_trip(context.state)
@@ -63,6 +64,7 @@ def try_out(context: SeatContext[Any], change: Callable[[Play[Any]], None] | Non
 
 
 def _look(context: SeatContext[Any]) -> None:
+    """Build every sheet, panel and list of actions, so that a damaged state raises an exception."""
     game, world = context.game, context.world
     with world.unchanging():
         views.sheets(context)

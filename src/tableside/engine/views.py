@@ -16,7 +16,7 @@ ELSEWHERE = "Elsewhere"
 
 
 class ActionListing(Struct):
-    """An action that a seat may take. `why_not` says why it cannot just now."""
+    """An action in a seat's list. `why_not` says why it cannot be taken just now."""
 
     id: str
     name: str
@@ -33,7 +33,7 @@ class ActionListing(Struct):
 
 
 def listed_action(context: SeatContext[W], action: Action[Form[W]]) -> ActionListing:
-    """An action as the seat's list shows it, with why it is unavailable if it is."""
+    """Return a game's action as the seat's list shows it, with the reason if it is unavailable."""
     shown = ActionListing.of(action, why_unavailable(form := Form(context, {}, "probe"), action.run))
     shown.id = sent_as(action.id, context.reserved_ids)
     if form.also_known_as:
@@ -42,7 +42,7 @@ def listed_action(context: SeatContext[W], action: Action[Form[W]]) -> ActionLis
 
 
 def preview_action(context: SeatContext[W], action: Action[Form[W]], args: Args, mode: Mode) -> Preview:
-    """An action's form, filled in as far as `args` go. Raises `NotYours`."""
+    """Return an action's form, filled in as far as `args` go. Raises `NotYours`."""
     action.check_seat(context.seat)
     form = Form(context, args, mode)
     fill(form, action.run)
@@ -50,7 +50,7 @@ def preview_action(context: SeatContext[W], action: Action[Form[W]], args: Args,
 
 
 def preview_answer(context: SeatContext[W], action: Open, ask: Ask, args: Args, mode: Mode) -> Preview:
-    """A question's form, filled in as far as `args` go. It turns the world to the question's scene."""
+    """Return a question's form, filled in as far as `args` go. This makes the question's scene the present one."""
     context.world.turn_to(action.thread)
     form = Form(context, args, mode, waiting=action)
     fill(form, answer_form(context, action))
@@ -72,7 +72,7 @@ def _described(form: Form[W], title: str, help: str, rule: str) -> Preview:
 
 
 def _recap(shown: Preview) -> str:
-    """All that is chosen, ticked or still to choose, for a question that has not said what it will do."""
+    """Sum up a form's choices in words, for a question that does not say what its answer will do."""
     said = []
     for field in shown.fields:
         values = field.value if isinstance(field.value, list) else [field.value]
@@ -85,7 +85,7 @@ def _recap(shown: Preview) -> str:
 
 
 def sheets(context: SeatContext[W], *, whole: bool = True) -> list[Sheet]:
-    """The sheet of everyone whom the seat may know of, scene by scene, and each follower after their leader."""
+    """Return the sheets of all the characters that the seat may know of. A follower comes after their leader."""
     world, shown = context.world, []
     here = world.thread_id
     for id in context.readable_scenes():
@@ -102,7 +102,7 @@ def sheets(context: SeatContext[W], *, whole: bool = True) -> list[Sheet]:
 
 
 def sheet_of(context: SeatContext[W], id: str) -> Sheet | None:
-    """What the seat may see of one character's sheet, or None if it knows of no such character."""
+    """Return what the seat may see of one character's sheet, or None if it knows of no such character."""
     world = context.world
     if (character := world.find(id)) is None or not context.may_know(character):
         return None
@@ -113,7 +113,7 @@ def sheet_of(context: SeatContext[W], id: str) -> Sheet | None:
 
 
 def _name_only(context: SeatContext[W], hero: Character) -> Sheet:
-    """A hero in a scene that is private to others. Their numbers would tell what goes on there."""
+    """Return a sheet with only a hero's name and face, for a hero in a private scene that this seat cannot read."""
     player = context.world.player_of(hero)
     return Sheet(
         id=hero.id,
@@ -127,7 +127,7 @@ def _name_only(context: SeatContext[W], hero: Character) -> Sheet:
 
 
 def _sheet_here(context: SeatContext[W], character: Character, whole: bool) -> Sheet:
-    """The sheet of someone in the present scene. Unless it is `whole`, it has no `parts` and no `more`."""
+    """Return what the seat may see of a character in the present scene. Unless it is `whole`, it is only a summary."""
     seat, world, id = context.seat, context.world, character.id
     sheet = (context.game.sheet if whole else context.game.sheet_summary)(context, character)
     if character.visibility != "shown":
@@ -168,7 +168,7 @@ def _sheet_here(context: SeatContext[W], character: Character, whole: bool) -> S
 
 
 def panels(context: SeatContext[W]) -> list[Panel]:
-    """The panels that the seat sees, with only the offers that it may take."""
+    """Return the panels that the seat sees, with only the buttons that it may press."""
     shown = context.game.panels(context)
     for extension in context.game.extensions:
         shown += extension.panels(context)
@@ -178,7 +178,7 @@ def panels(context: SeatContext[W]) -> list[Panel]:
 
 
 def offers_for(context: SeatContext[W], offers: list[Offer]) -> list[Offer]:
-    """Those of some offers that the seat may take. If it reads several scenes, each names the one that it is for."""
+    """Return those of some buttons that the seat may press. If it reads several scenes, each button names its scene."""
     world, kept = context.world, []
     names_scene = len(context.once(SeatContext.readable_scenes)) > 1
     for one in offers if context.seat.id else ():

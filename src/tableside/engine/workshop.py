@@ -10,7 +10,7 @@ from tableside.engine.seat_form import SeatForm
 
 
 class Written(NamedTuple):
-    """A struct that has been read, with what the names of its fields start with."""
+    """A struct that the workshop has read from a form, with the prefix that its fields' names start with."""
 
     prefix: str
     thing: Struct

@@ -20,7 +20,7 @@ VISIBILITIES: dict[Visibility, str] = {"shown": "Shown", "veiled": "Numbers hidd
 
 
 class Seat(Struct, kw_only=True):
-    """Someone at the table. `last_post` is the number of their latest public post in character."""
+    """A person at the table. `last_post` is the number of their latest public post in character."""
 
     id: str
     name: str
@@ -35,7 +35,7 @@ class Seat(Struct, kw_only=True):
 
     @property
     def face(self) -> Face:
-        """How they are drawn when they speak as themselves."""
+        """The face that is drawn when they post as themselves."""
         emblem, colour, portrait = self.likeness.emblem, self.likeness.colour, self.likeness.portrait
         if self.gm:
             return Face(emblem or "book-open", colour or "gold", portrait=portrait)
@@ -62,12 +62,12 @@ class Character(Struct, kw_only=True):
 
     @property
     def is_hidden(self) -> bool:
-        """Whether the players know nothing of them."""
+        """Whether the players know nothing of this character."""
         return self.visibility == "hidden"
 
 
 class Scene(Struct, kw_only=True):
-    """Where and when the story is."""
+    """The title, text and pictures of the present scene."""
 
     number: int = 1
     title: str = ""
@@ -77,7 +77,7 @@ class Scene(Struct, kw_only=True):
 
 
 class OpenedScene(Struct, kw_only=True):
-    """What the GM still has in hand of the prepared scene with this id. Foes and loot go by their names."""
+    """The parts of an opened prepared scene that the GM has not revealed yet. Foes and loot are listed by name."""
 
     id: str
     waiting: list[str] = []
@@ -112,7 +112,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def by_id(things: list[T], id: str | None) -> T:
-    """The thing in a list with this id. Raises `Gone` if there is none."""
+    """Return the thing in a list that has this id. Raises `Gone` if there is none."""
     for thing in things:
         if thing.id == id:
             return thing
@@ -120,12 +120,12 @@ def by_id(things: list[T], id: str | None) -> T:
 
 
 def id_of(character: "Character | None") -> str | None:
-    """The id of someone, if there is anyone."""
+    """Return a character's id, or None if there is no character."""
     return character.id if character else None
 
 
 def derived(work_out: F) -> F:
-    """Mark a function of a world, and of hashable arguments, whose result can be kept while the world is unchanging.
+    """Cache a function of a world, and of hashable arguments, for as long as the world is `unchanging`.
 
     Each of 300 sheets can then ask whose turn it is, at the cost of asking once. Callers must not change the result.
     """
@@ -142,7 +142,7 @@ def derived(work_out: F) -> F:
 class World(Scenes, Generic[C], kw_only=True):
     """A game's whole state. Subclass it, and give every field a default.
 
-    Where the party has split, `characters` and `scene` are those of the scene that is being played.
+    When the party has split, `characters` and `scene` are those of the present scene.
     """
 
     scene_fields: ClassVar[tuple[str, ...]] = (*Scenes.scene_fields, "characters", "scene", "prepared_scene")
@@ -169,12 +169,12 @@ class World(Scenes, Generic[C], kw_only=True):
         library = Library()
 
     def stat_label(self, stat: str) -> str:
-        """What the table calls a stat, given its name in the rules."""
+        """Return the table's name for a stat, given its name in the rules."""
         return self.library.called(stat)
 
     @contextmanager
     def unchanging(self) -> Iterator[None]:
-        """A block in which the world is only read, so that what is `derived` from it is worked out once."""
+        """Promise that a `with` block only reads the world, so that `derived` functions can cache their results."""
         if self._memo is not None:
             yield
             return
@@ -185,11 +185,14 @@ class World(Scenes, Generic[C], kw_only=True):
             self.allow_change()
 
     def allow_change(self) -> None:
-        """End `unchanging` early, and forget what was derived."""
+        """End `unchanging` early, and clear its cache."""
         self._memo = None
 
     def memoized(self, key: Hashable, work_out: Callable[..., R], *args: object) -> R:
-        """Call `work_out(*args)`, unless its result is known under this key from earlier in an `unchanging` block."""
+        """Return `work_out(*args)`.
+
+        In an `unchanging` block, the result is cached under `key` for the present scene.
+        """
         if self._memo is None:
             return work_out(*args)
         key = (self.thread_id, key)
@@ -198,13 +201,13 @@ class World(Scenes, Generic[C], kw_only=True):
         return cast(R, self._memo[key])
 
     def character(self, id: str | None) -> C:
-        """The character with this id. Raises `Gone` if there is none."""
+        """Return the character with this id, from any scene. Raises `Gone` if there is none."""
         if (found := self.find(id)) is None:
             raise Gone(id)
         return found
 
     def find(self, id: str | None) -> C | None:
-        """The character with this id, in whatever scene, or None."""
+        """Return the character with this id, from any scene, or None."""
         if id is None:
             return None
         # Rules change the list freely, so a remembered position is checked before it is trusted.
@@ -222,45 +225,55 @@ class World(Scenes, Generic[C], kw_only=True):
 
     @derived
     def on_stage(self) -> Sequence[C]:
-        """The characters who are not hidden. Only they act or are acted on, so no rule can give a hidden one away."""
+        """Return this scene's characters who are not hidden.
+
+        Rules use only these, so that they cannot reveal a hidden one.
+        """
         return [character for character in self.characters if not character.is_hidden]
 
     @derived
     def heroes(self) -> Sequence[C]:
-        """The players' characters, and those that wait for a player."""
+        """Return this scene's player characters, including any that wait for a player."""
         return [character for character in self.characters if character.hero]
 
     @derived
     def everyone(self) -> Sequence[C]:
-        """The characters of every scene, private ones too, in the order in which they came to the table."""
+        """Return the characters of every scene, including hidden and private ones, the oldest first."""
         return self._together(self._elsewhere)
 
     @derived
     def in_sight(self) -> Sequence[C]:
-        """The characters of this scene, and of every other that is open to all. Only they can be told of here."""
+        """Return the characters of this scene and of every public scene.
+
+        Only these may be mentioned in this scene's log.
+        """
         return self._together([other for other in self._elsewhere if not other.is_private])
 
     def _together(self, others: Sequence["World[C]"]) -> Sequence[C]:
+        """Return the characters of this scene and of some others, the oldest first."""
         if not others:
             return self.characters
         return sorted((one for world in [self, *others] for one in world.characters), key=lambda one: by_age(one.id))
 
     def is_in_sight(self, character: C) -> bool:
-        """Whether a character is in this scene, or in one that is open to all."""
+        """Whether a character is in this scene or in a public one."""
         scene = self.scene_of(character)
         return not any(other.is_private and other.thread_id == scene for other in self._elsewhere)
 
     @derived
     def heroes_anywhere(self) -> Sequence[C]:
-        """The heroes of every scene. All know who they are, but what befalls those out of sight is a secret."""
+        """Return the heroes of every scene.
+
+        Everyone knows their names, but what happens in a private scene is secret.
+        """
         return [character for character in self.everyone() if character.hero]
 
     def heroes_in_sight(self) -> list[C]:
-        """The heroes of this scene, and of every other that is open to all."""
+        """Return the heroes of this scene and of every public scene."""
         return [character for character in self.in_sight() if character.hero]
 
     def scene_of(self, character: C) -> str:
-        """The id of the scene that a character is in."""
+        """Return the id of the scene that a character is in."""
         return self._scenes_of_others().get(character.id, self.thread_id)
 
     @derived
@@ -268,11 +281,11 @@ class World(Scenes, Generic[C], kw_only=True):
         return {one.id: other.thread_id for other in self._elsewhere for one in other.characters}
 
     def seen_by(self, seat: Seat) -> Sequence[C]:
-        """The characters of this scene that a seat may know of."""
+        """Return the characters of this scene that a seat may know of. Only the GM gets the hidden ones."""
         return self.characters if seat.gm else self.on_stage()
 
     def player_of(self, character: C) -> str | None:
-        """The seat that speaks for a character, or None where it falls to the GM."""
+        """Return the id of the seat that plays a character now, or None if the GM does."""
         return character.stand_in or character.seat
 
     def plays(self, seat: Seat, character: C) -> bool:
@@ -284,17 +297,20 @@ class World(Scenes, Generic[C], kw_only=True):
         return character.hero
 
     def is_foe(self, character: C) -> bool:
-        """Whether a character is against the heroes, and not a bystander."""
+        """Whether a character is an enemy of the heroes, and not an ally or a bystander."""
         return not self.is_party(character)
 
     def face_of(self, character: C) -> Face:
-        """How a character is drawn. Those who have the same emblem and no colour, as a band of foes do, look alike."""
+        """Return the face to draw for a character.
+
+        Foes with the same emblem get the same colour, unless one is chosen.
+        """
         is_foe, chosen = self.is_foe(character), character.likeness
         emblem = chosen.emblem or (heroic_emblem(character.name) if character.hero else "swords" if is_foe else "user")
         return Face(emblem, chosen.colour or colour_for(emblem if is_foe else character.name), is_foe, chosen.portrait)
 
     def why_out(self, character: C) -> str | None:
-        """Why a character can do nothing for now, being dead, say; or None."""
+        """Return why a character cannot act at all, such as being dead, or None."""
         return None
 
     def has_fallen(self, character: C) -> bool:
@@ -306,30 +322,37 @@ class World(Scenes, Generic[C], kw_only=True):
         return None
 
     def is_behind(self, character: C) -> bool:
-        """Whether a scene or more has ended for everyone else, while a character waits on an action from before."""
+        """Whether a character is still in an action from an earlier scene, so that its ending has not affected them
+        yet.
+        """
         return False
 
     def scene_name(self) -> str:
-        """The present scene's title, or nothing if that names no place, as between two scenes."""
+        """Return the present scene's title, or an empty string if the story is between scenes."""
         return self.scene.title
 
     def written_things(self) -> list[Any]:
-        """The lists of things that play in this scene can add to and write in. By default, all of the scene's own."""
+        """Return the lists of things that players can add to or write in from this scene, such as its characters."""
         return [value for name in self.scene_fields if isinstance(value := getattr(self, name), list)]
 
     def bring_in(self, characters: list[C]) -> None:
-        """Called when characters come on stage."""
+        """Called when characters enter the scene or stop being hidden."""
 
     def note_passing(self, *what: str) -> None:
-        """Called as a "scene", a "session" or the like ends in the present scene, and as a "new scene" begins."""
+        """Called with "scene", "session" or the like when such a period ends here, and with "new scene" when one
+        begins.
+        """
 
     def new_id(self, prefix: str) -> str:
-        """An id that nothing in this state has had."""
+        """Return an id that nothing in this state has had."""
         self.last_id += 1
         return f"{prefix}{self.last_id}"
 
     def add(self, character: C) -> C:
-        """Put a character at the table, with a new id and a name of their own. Raises `Refusal` past the limit."""
+        """Add a character to this scene, with a new id and a unique name, and return it.
+
+        Raises `Refusal` past the limit.
+        """
         if len(self.characters) + len(self._scenes_of_others()) >= limits.CHARACTERS:
             raise Refusal(f"A table holds at most {limits.CHARACTERS} characters. Remove some first.", rule="Limits")
         character.id = self.new_id("c")
@@ -344,7 +367,10 @@ class World(Scenes, Generic[C], kw_only=True):
             self.tell_apart(character)
 
     def tell_apart(self, character: C) -> None:
-        """Number a namesake. Those who are hidden or out of sight are not counted, which would betray them."""
+        """Add a number to a character's name if someone else has it.
+
+        Hidden characters and NPCs in private scenes are ignored, since the number would reveal them.
+        """
         others = (one for one in [*self.in_sight(), *self.heroes_anywhere()] if one is not character)
         taken = {other.name for other in others if character.is_hidden or not other.is_hidden}
         stem, number = character.name[: limits.NAME - 4], 1
