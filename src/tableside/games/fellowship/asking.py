@@ -1,10 +1,13 @@
 """Look Closely, Speak Softly and Command Lore: the ways of getting answers."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from tableside.engine.actions import action
 from tableside.engine.errors import Missing
 from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Outcome
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, counted, sentence
 from tableside.games.fellowship.content_types import MOVES
@@ -13,6 +16,7 @@ from tableside.games.fellowship.rolling import (
     MISS,
     STRONG,
     WEAK,
+    AttemptStep,
     answerer,
     begin,
     read_attempt,
@@ -131,6 +135,19 @@ class GiveAnswers(Step[Campaign], tag="fellowship.give_answers"):
         return [self]
 
 
+class InquiryRoll(AttemptStep, tag="fellowship.inquiry_roll"):
+    """Rolls Look Closely or Speak Softly, to find how many questions the hero may ask."""
+
+    move: Inquiry
+    target: Target
+
+    def verdicts(self, world: Campaign) -> Sequence[str]:
+        return RESULTS
+
+    def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        return [PickQuestions(self.attempt.hero, self.move, self.target, {STRONG: 3, WEAK: 2, MISS: 1}[outcome.band])]
+
+
 def _inquire(form: Form[Campaign], move: Inquiry) -> Steps:
     hero = read_hero(form)
     if move == "look_closely":
@@ -142,7 +159,7 @@ def _inquire(form: Form[Campaign], move: Inquiry) -> Steps:
     )
     play = form.done()
     begin(play, attempt)
-    return [PickQuestions(hero.id, move, target, {STRONG: 3, WEAK: 2, MISS: 1}[attempt.throw(play, RESULTS)])]
+    return InquiryRoll(attempt, move, target).run(play)
 
 
 @action("Look Closely", group="Moves", rule="Moves", icon="eye")

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from msgspec import structs
+
 from tableside.engine.actions import action
 from tableside.engine.common_fields import read_modifier
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.rolls import Mod
+from tableside.engine.rolls import Mod, Outcome
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, sentence, signed
 from tableside.games.fellowship.content_types import REFUSING
 from tableside.games.fellowship.people import Hero, Someone, Target
 from tableside.games.fellowship.prices import Price, lose
-from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, bonds_mod, with_bonuses
+from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, AttemptStep, bonds_mod, with_bonuses
 from tableside.games.fellowship.state import Campaign, Favor
 from tableside.kit.homebrew.bonuses import RollContext, read_bonuses, show_roll
 
@@ -119,10 +121,7 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
         attempt = Attempt(hero.id, show_roll(form, with_bonuses(hero, REFUSING, [mod, *read_modifier(form)], bonuses)))
         play = form.done()
         play.say(f"{hero.name} refuses.")
-        band = attempt.throw(play, REFUSED)
-        if band == MISS:
-            return [TheOffer(self.hero, self.demand, self.item, self.terms, is_last_chance=True)]
-        return [Price(hero.id, "For refusing the Overlord, and living.", damage=False)] if band == WEAK else []
+        return RefusalRoll(attempt, self).run(play)
 
     def _foretell(self, form: Form[Campaign], hero: Hero) -> None:
         """Say what it would mean to accept."""
@@ -147,6 +146,22 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
             item.found = True
             lose(hero, item)
             play.say(f"The Overlord takes the {bare(item.name)}.")
+
+
+class RefusalRoll(AttemptStep, tag="fellowship.refusal_roll"):
+    """Rolls for a hero who refuses the Overlord's offer. On a miss, the offer is made one last time."""
+
+    offer: TheOffer
+
+    def verdicts(self, world: Campaign) -> Sequence[str]:
+        return REFUSED
+
+    def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        if outcome.band == MISS:
+            return [structs.replace(self.offer, is_last_chance=True)]
+        if outcome.band == WEAK:
+            return [Price(self.attempt.hero, "For refusing the Overlord, and living.", damage=False)]
+        return []
 
 
 @action("Meet Death", group="Characters", rule="Taken Out", icon="skull")

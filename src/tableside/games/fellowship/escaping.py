@@ -9,13 +9,22 @@ from tableside.engine.common_fields import read_modifier
 from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.rolls import Mod
+from tableside.engine.rolls import Mod, Outcome
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, listed, sentence
 from tableside.games.fellowship.advantages import lose_advantages
 from tableside.games.fellowship.people import Hero, Someone
 from tableside.games.fellowship.prices import helpers_of, read_payer, read_price, warn_of_last_blow
-from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, begin, read_attempt, read_hero, read_stat
+from tableside.games.fellowship.rolling import (
+    MISS,
+    STRONG,
+    WEAK,
+    AttemptStep,
+    begin,
+    read_attempt,
+    read_hero,
+    read_stat,
+)
 from tableside.games.fellowship.state import Campaign, Stopgap
 from tableside.games.fellowship.trouble import KINDS, Trouble, goes_wrong, read_trouble
 from tableside.kit.homebrew.bonuses import added
@@ -51,10 +60,22 @@ def _overcome(form: Form[Campaign], hero: Hero, danger: Danger) -> Steps:
     begin(play, attempt)
     if danger.target != hero.id:
         play.say(f"{hero.name} steps in for {play.world.hero(danger.target).name}.")
-    band = attempt.throw(play, OVERCOME)
-    if band == WEAK:
-        return [Overcame(hero.id, danger.text, helpers_of(play.world, hero, attempt.partners))]
-    return danger.land(play) if band == MISS else []
+    return OvercomeRoll(attempt, danger).run(play)
+
+
+class OvercomeRoll(AttemptStep, tag="fellowship.overcome_roll"):
+    """Rolls Overcome against a danger, which lands on a miss."""
+
+    danger: Danger
+
+    def verdicts(self, world: Campaign) -> Sequence[str]:
+        return OVERCOME
+
+    def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        hero = play.world.hero(self.attempt.hero)
+        if outcome.band == WEAK:
+            return [Overcame(hero.id, self.danger.text, helpers_of(play.world, hero, self.attempt.partners))]
+        return self.danger.land(play) if outcome.band == MISS else []
 
 
 class Overcame(Step[Campaign], tag="fellowship.overcame"):
@@ -227,11 +248,21 @@ def get_away(form: Form[Campaign]) -> Steps:
     attempt = read_attempt(form, hero, "Get Away", f"Get Away: {where}", "agile", GET_AWAY, clumsy)
     play = form.done()
     begin(play, attempt)
-    band = attempt.throw(play, GET_AWAY)
-    if band == MISS:
-        return goes_wrong(hero)
-    _leave_the_fight(play, hero)
-    return [GotAway(hero.id, 2 if band == STRONG else 1)]
+    return GetAwayRoll(attempt).run(play)
+
+
+class GetAwayRoll(AttemptStep, tag="fellowship.get_away_roll"):
+    """Rolls Get Away. Unless it is a miss, the hero leaves the fight."""
+
+    def verdicts(self, world: Campaign) -> Sequence[str]:
+        return GET_AWAY
+
+    def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        hero = play.world.hero(self.attempt.hero)
+        if outcome.band == MISS:
+            return goes_wrong(hero)
+        _leave_the_fight(play, hero)
+        return [GotAway(hero.id, 2 if outcome.band == STRONG else 1)]
 
 
 def _leave_the_fight(play: Play[Campaign], someone: Someone) -> None:

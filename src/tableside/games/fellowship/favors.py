@@ -1,9 +1,12 @@
 """Talk Sense, and the favors that it leaves owing."""
 
+from collections.abc import Sequence
+
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play, SeatContext
 from tableside.engine.private_text import audience_of
+from tableside.engine.rolls import Outcome
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
 from tableside.engine.world import Seat
@@ -12,6 +15,7 @@ from tableside.games.fellowship.people import Target
 from tableside.games.fellowship.rolling import (
     MISS,
     WEAK,
+    AttemptStep,
     answerer,
     begin,
     read_attempt,
@@ -82,10 +86,22 @@ def talk_sense(form: Form[Campaign]) -> Steps:
     play = form.done()
     begin(play, attempt)
     play.say(f"{hero.name} asks of {listener.name}: {sentence(want)}")
-    band = attempt.throw(play, RESULTS)
-    if band == WEAK:
-        _owe(play, hero.id, listener, f"For this: {want}")
-    return [Reluctant(hero.id, listener, want)] if band == MISS else []
+    return TalkSenseRoll(attempt, listener, want).run(play)
+
+
+class TalkSenseRoll(AttemptStep, tag="fellowship.talk_sense_roll"):
+    """Rolls Talk Sense. On a 7–9 the hero owes a favor, and on a miss the listener is reluctant."""
+
+    listener: Target
+    want: str
+
+    def verdicts(self, world: Campaign) -> Sequence[str]:
+        return RESULTS
+
+    def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        if outcome.band == WEAK:
+            _owe(play, self.attempt.hero, self.listener, f"For this: {self.want}")
+        return [Reluctant(self.attempt.hero, self.listener, self.want)] if outcome.band == MISS else []
 
 
 def known_favors(context: SeatContext[Campaign]) -> list[Favor]:

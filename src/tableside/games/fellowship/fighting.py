@@ -8,7 +8,8 @@ from tableside.engine.actions import action
 from tableside.engine.errors import Missing
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.steps import Step, Steps
+from tableside.engine.rolls import Outcome
+from tableside.engine.steps import Steps
 from tableside.engine.text import bare, counted
 from tableside.engine.world import id_of
 from tableside.games.fellowship.advantages import gain, lose_advantages, outclasses, why_cannot_serve
@@ -19,7 +20,7 @@ from tableside.games.fellowship.rolling import (
     FINISH_THEM,
     MISS,
     STRONG,
-    Attempt,
+    AttemptStep,
     answerer,
     begin,
     read_attempt,
@@ -81,10 +82,9 @@ class Outlay(Struct):
                 play.say(f"Given back: {stat.name} is no longer marked.")
 
 
-class Finish(Step[Campaign], tag="fellowship.finish"):
+class Finish(AttemptStep, tag="fellowship.finish"):
     """Rolls Finish Them, and applies its result."""
 
-    attempt: Attempt
     target: Target
     advantage: str
     trait: str | None
@@ -97,16 +97,26 @@ class Finish(Step[Campaign], tag="fellowship.finish"):
     def involves(self) -> Sequence[str]:
         return [self.attempt.hero, self.target.id]
 
-    def run(self, play: Play[Campaign]) -> Steps:
-        world = play.world
-        hero = world.hero(self.attempt.hero)
-        target = None if self.target.id.startswith("~") else world.character(self.target.id)
+    def _target_character(self, world: Campaign) -> Someone | None:
+        """Return the target, or None if it is a thing that a player named. Raises `Gone` if the target has left."""
+        return None if self.target.id.startswith("~") else world.character(self.target.id)
+
+    def call_off_if_moot(self, play: Play[Campaign]) -> bool:
+        hero = play.world.hero(self.attempt.hero)
+        self._target_character(play.world)
         if not _can_go_on(play, hero):
-            return []
-        if not any(one.id == self.advantage for one in world.advantages):
+            return True
+        if not any(one.id == self.advantage for one in play.world.advantages):
             play.say(f"{hero.name}’s Advantage is gone, and the chance with it.")
-            return []
-        band = self.attempt.throw(play, _results_against(target))
+            return True
+        return False
+
+    def verdicts(self, world: Campaign) -> Sequence[str]:
+        return _results_against(self._target_character(world))
+
+    def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        world, band = play.world, outcome.band
+        hero, target = world.hero(self.attempt.hero), self._target_character(world)
         if band == STRONG:
             return self._defeat(play, target)
         is_over = world.advantages_of(hero, self.target)
@@ -140,24 +150,23 @@ class Finish(Step[Campaign], tag="fellowship.finish"):
         return []
 
 
-class KeepBusy(Step[Campaign], tag="fellowship.keep_busy"):
+class KeepBusy(AttemptStep, tag="fellowship.keep_busy"):
     """Rolls Keep Them Busy, and applies its result."""
 
-    attempt: Attempt
     target: Target
     outlay: Outlay = field(default_factory=Outlay)
 
     def on_cancel(self, play: Play[Campaign]) -> None:
         self.outlay.give_back(play, self.attempt.hero)
 
-    def involves(self) -> Sequence[str]:
-        return [self.attempt.hero]
+    def call_off_if_moot(self, play: Play[Campaign]) -> bool:
+        return not _can_go_on(play, play.world.hero(self.attempt.hero))
 
-    def run(self, play: Play[Campaign]) -> Steps:
-        hero = play.world.hero(self.attempt.hero)
-        if not _can_go_on(play, hero):
-            return []
-        band = self.attempt.throw(play, BUSY)
+    def verdicts(self, world: Campaign) -> Sequence[str]:
+        return BUSY
+
+    def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        hero, band = play.world.hero(self.attempt.hero), outcome.band
         if band == MISS:
             return goes_wrong(hero)
         earlier = (hero.id, self.target.id, True)

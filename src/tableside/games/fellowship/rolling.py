@@ -15,8 +15,8 @@ from tableside.games.fellowship.content_types import MOVES, STAT_NAMED, STATS, S
 from tableside.games.fellowship.people import Hero, Item, Outsider, Someone, Target
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses, show_roll
-from tableside.kit.homebrew.events import after_roll
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.roll_steps import OutcomeStep
 
 STRONG, WEAK, MISS = "10+", "7–9", "6−"
 FINISH_THEM = MOVES["finish_them"]
@@ -31,12 +31,30 @@ class Attempt(Struct):
     # What their bonuses add to any damage that it deals.
     damage: list[Mod] = []
 
-    def throw(self, play: Play[Campaign], results: Sequence[str]) -> str:
-        """Roll it, word its verdict from `results` (strong, weak, miss), and give the band."""
-        outcome = play.roll(self.roll)
-        outcome.verdict = f"{outcome.band}: {results[(STRONG, WEAK, MISS).index(outcome.band)]}"
-        after_roll(play, self.roll, outcome.total, is_miss=outcome.band == MISS)
-        return outcome.band
+
+class AttemptStep(OutcomeStep[Campaign]):
+    """Rolls a Move and applies its result.
+
+    A Move that nothing can delay calls the step's `run` from its form, so that the dice are thrown at once.
+    """
+
+    attempt: Attempt
+
+    @property
+    def roll(self) -> Roll:
+        return self.attempt.roll
+
+    def involves(self) -> Sequence[str]:
+        return [self.attempt.hero]
+
+    def verdicts(self, world: Campaign) -> Sequence[str]:
+        """Return the words that the roll's card shows for a 10+, a 7–9 and a 6−, in that order."""
+        raise NotImplementedError
+
+    def throw(self, play: Play[Campaign]) -> None:
+        verdicts = dict(zip((STRONG, WEAK, MISS), self.verdicts(play.world), strict=True))
+        self.outcome = play.roll(self.roll)
+        self.outcome.verdict = f"{self.outcome.band}: {verdicts[self.outcome.band]}"
 
 
 def why_no_move(form: Form[Campaign], hero: Hero) -> str | None:

@@ -11,7 +11,7 @@ from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.real_dice import not_needed
 from tableside.engine.rolls import Band, Mod, Roll
-from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.steps import Ask, Steps
 from tableside.engine.text import fold, listed, sentence, signed
 from tableside.games.moonlands.beings import Being, Tag
 from tableside.games.moonlands.ladder import rung, word
@@ -21,6 +21,7 @@ from tableside.games.moonlands.tags import TAG, PendingCosts, Tagging, taggable
 from tableside.kit.homebrew.bonuses import Bonuses
 from tableside.kit.homebrew.events import after_roll
 from tableside.kit.homebrew.results import MoveRoll
+from tableside.kit.roll_steps import RollStep
 
 NOTABLE = 3
 
@@ -136,7 +137,7 @@ def verdict(shifts: int, succeeded: bool) -> str:
     return f"{'succeeds' if succeeded else 'fails'}{by}{'. Notable!' if abs(shifts) >= NOTABLE else ''}"
 
 
-class Challenge(Step[Story], tag="moonlands.challenge"):
+class Challenge(RollStep[Story], tag="moonlands.challenge"):
     """Rolls one Challenge, with any question about tags before or after, and passes its shifts on to `then`."""
 
     effort: Effort
@@ -174,9 +175,7 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
         return [tag for tag in taggable(world, being) if tag.id not in used and (tag.free or world.purse(being).fate)]
 
     def _adding(self, world: Story) -> Effort | None:
-        return next(
-            (one for one in self._sides(world) if self.shifts is not None and self._late_tags(world, one)), None
-        )
+        return next((one for one in self._sides(world) if self._late_tags(world, one)), None)
 
     def ask(self, world: Story) -> Ask | None:
         if effort := self._unagreed(world):
@@ -187,6 +186,9 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
                 holds=[effort.who],
                 rule="Aspects",
             )
+        return super().ask(world)
+
+    def ask_after_dice(self, world: Story) -> Ask | None:
         if effort := self._adding(world):
             shifts = (self.shifts or 0) * (1 if effort is self.effort else -1)
             margin = "" if self._hides_shifts() else f"{abs(shifts)} "
@@ -198,7 +200,11 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
     def answer(self, form: Form[Story]) -> Steps:
         if effort := self._unagreed(form.world):
             self._judge(form, effort)
-        elif effort := self._adding(form.world):
+            return [structs.replace(self)]
+        return super().answer(form)
+
+    def answer_after_dice(self, form: Form[Story]) -> Steps:
+        if effort := self._adding(form.world):
             self._add(form, effort)
         return [structs.replace(self)]
 
@@ -242,29 +248,38 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
         if effort.total is not None:
             effort.total += TAG * tags
 
-    def _succeeds(self, world: Story, shifts: int) -> bool:
-        return shifts > 0 or (shifts == 0 and world.house_rules.ties_succeed)
+    def _succeeds(self, world: Story) -> bool:
+        assert self.shifts is not None
+        return self.shifts > 0 or (self.shifts == 0 and world.house_rules.ties_succeed)
 
-    def run(self, play: Play[Story]) -> Steps:
-        world = play.world
-        if self.defence and not ((defender := world.find(self.defence.who)) and defender.is_active):
-            self.effort.call_off(play, is_rolled=self.shifts is not None)
-            return []
-        if self.shifts is None:
-            self.shifts = self._roll(play)
-            if self._adding(world):
-                return [structs.replace(self)]
-        else:
-            succeeds = self._succeeds(world, self.shifts)
-            told = ("succeeds" if succeeds else "fails") if self._hides_shifts() else verdict(self.shifts, succeeds)
-            play.say(sentence(f"In the end it {told}"))
-        succeeded = self._succeeds(world, self.shifts)
-        for side in self._sides(world):
+    @property
+    def is_thrown(self) -> bool:
+        return self.shifts is not None
+
+    def call_off_if_moot(self, play: Play[Story]) -> bool:
+        if self.defence and not ((defender := play.world.find(self.defence.who)) and defender.is_active):
+            self.effort.call_off(play, is_rolled=self.is_thrown)
+            return True
+        return False
+
+    def on_resume(self, play: Play[Story]) -> None:
+        assert self.shifts is not None
+        succeeds = self._succeeds(play.world)
+        told = ("succeeds" if succeeds else "fails") if self._hides_shifts() else verdict(self.shifts, succeeds)
+        play.say(sentence(f"In the end it {told}"))
+
+    def trigger_traits(self, play: Play[Story]) -> None:
+        succeeded = self._succeeds(play.world)
+        for side in self._sides(play.world):
             if side.total is not None:
                 after_roll(play, side.roll, side.total, is_miss=succeeded != (side is self.effort))
-        return [structs.replace(self.then, shifts=self.shifts, succeeded=succeeded)] if self.then else []
 
-    def _roll(self, play: Play[Story]) -> int:
+    def apply_result(self, play: Play[Story]) -> Steps:
+        if self.then is None:
+            return []
+        return [structs.replace(self.then, shifts=self.shifts, succeeded=self._succeeds(play.world))]
+
+    def throw(self, play: Play[Story]) -> None:
         roll = opposed(self.effort.roll, play.world, self.defence.roll) if self.defence else self.effort.roll
         outcome = play.roll(roll)
         shifts = outcome.total - self.difficulty if outcome.margin is None else outcome.margin
@@ -275,7 +290,7 @@ class Challenge(Step[Story], tag="moonlands.challenge"):
         self.effort.total = outcome.total
         if self.defence and (defence := play.lines[-1].roll):
             defence.verdict, self.defence.total = word(defence.total), defence.total
-        return shifts
+        self.shifts = shifts
 
 
 class TaggedMove(Challenge, tag="moonlands.tagged_move", kw_only=True):

@@ -19,16 +19,16 @@ from tableside.games.two_d6.acting import (
 )
 from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.content_types import Attribute
-from tableside.games.two_d6.fate import Rolling
+from tableside.games.two_d6.fate import RerollableRoll
 from tableside.games.two_d6.state import Adventure
 from tableside.kit.called_rolls import CalledRoll, call_for_roll
 from tableside.kit.homebrew.bonuses import Bonuses, added, show_roll
 
 
-class Check(Rolling, tag="2d6.check"):
+class Check(RerollableRoll, tag="2d6.check"):
     """Rolls a check. Nothing follows by the rules."""
 
-    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+    def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         return []
 
 

@@ -26,7 +26,7 @@ from tableside.games.two_d6.acting import (
 )
 from tableside.games.two_d6.adventurers import Adventurer, Item
 from tableside.games.two_d6.carrying import why_broken, why_no_room
-from tableside.games.two_d6.fate import Peril, Rolling
+from tableside.games.two_d6.fate import Peril, RerollableRoll
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import WOUNDS, Damage, damage_roll, peril_of
 from tableside.kit.homebrew.bonuses import Bonuses, RollContext, Tally, read_bonuses, show_roll
@@ -61,21 +61,21 @@ class Blow(Struct):
         return Tally(self.bonuses, self.advantage, self.disadvantage).join(roll)
 
 
-class ToHit(Rolling, tag="2d6.to_hit"):
+class ToHit(RerollableRoll, tag="2d6.to_hit"):
     """Rolls to hit. A hit goes on to the sunder question, and two 1s break the weapon."""
 
     blow: Blow
     # It is one of many that were declared together, and is not struck if an earlier one has felled its target.
     spares_the_fallen: bool = False
 
-    def run(self, play: Play[Adventure]) -> Steps:
+    def call_off_if_moot(self, play: Play[Adventure]) -> bool:
         attacker, target = self.concerns(play.world)
         if self.spares_the_fallen and self.outcome is None and not target.is_up:
             play.say(f"{attacker.name} holds back, since {target.name} is down.", attempt=self.blow.attempt)
             # So that they are told as not needed, with any that were typed for the damage.
             play.real_dice.type_ahead(play.action, attacker.id, self.roll.faces)
-            return []
-        return super().run(play)
+            return True
+        return False
 
     def concerns(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.blow.attacker), world.character(self.blow.target)]
@@ -83,7 +83,7 @@ class ToHit(Rolling, tag="2d6.to_hit"):
     def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
         return Peril(world.character(self.blow.attacker), "break a weapon") if outcome.band == BREAKS else None
 
-    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+    def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         attacker = play.world.character(self.blow.attacker)
         if outcome.band == BREAKS:
             for item in play.world.all_items():

@@ -1,6 +1,7 @@
 """Fate points, and the pause in which they can be spent on a roll that would cost someone dearly."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from msgspec import Struct, structs
 
@@ -8,12 +9,12 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
-from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.steps import Ask, Steps
 from tableside.engine.throws import dice_of
 from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.state import Adventure
 from tableside.kit.fate import FateReroll, award_fate, show_fate_cost, spend_fate, why_no_fate
-from tableside.kit.homebrew.events import after_roll
+from tableside.kit.roll_steps import OutcomeStep
 
 
 def fate_holders(world: Adventure) -> list[Adventurer]:
@@ -41,11 +42,10 @@ class Peril(Struct):
     fatal: bool = False
 
 
-class Rolling(Step[Adventure], kw_only=True):
+class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
     """Rolls, waits for Fate if the table plays that way, and then settles what the dice said."""
 
     roll: Roll
-    outcome: Outcome | None = None
     # Play has stopped for this outcome. A death then waits for its player, even if the last point goes elsewhere.
     has_paused: bool = False
 
@@ -60,25 +60,18 @@ class Rolling(Step[Adventure], kw_only=True):
         """What this outcome would cost someone dearly, if anything."""
         return None
 
-    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
-        """Apply the outcome that stands, and return the steps that follow."""
-        raise NotImplementedError
-
-    def run(self, play: Play[Adventure]) -> Steps:
+    def call_off_if_moot(self, play: Play[Adventure]) -> bool:
+        # This raises `Gone` if a character that the roll needs has left.
         self.concerns(play.world)
-        if self.outcome is None:
-            self.outcome = play.roll(self.roll)
-            if self.ask(play.world):
-                return [structs.replace(self, has_paused=True)]
-        return self._let_stand(play, self.outcome)
+        return False
 
-    def _let_stand(self, play: Play[Adventure], outcome: Outcome) -> Steps:
-        after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad")
-        return self.settle(play, outcome)
+    def paused(self) -> Self:
+        return structs.replace(self, has_paused=True)
 
-    def ask(self, world: Adventure) -> Ask | None:
+    def ask_after_dice(self, world: Adventure) -> Ask | None:
+        assert self.outcome is not None
         mode = world.house_rules.ask_fate
-        if self.outcome is None or mode == "never":
+        if mode == "never":
             return None
         could_pay = [one for one in fate_holders(world) if one.hero]
         # To stop for a hero in a private scene would tell everyone that they still have a point.
@@ -106,7 +99,7 @@ class Rolling(Step[Adventure], kw_only=True):
             rule="Fate",
         )
 
-    def answer(self, form: Form[Adventure]) -> Steps:
+    def answer_after_dice(self, form: Form[Adventure]) -> Steps:
         assert self.outcome is not None
         ask = self.ask(form.world)
         assert ask is not None
@@ -129,7 +122,7 @@ class Rolling(Step[Adventure], kw_only=True):
                 form.will("Keeps this roll, and spends no Fate")
             play = form.done()
             play.say(f"Roll #{self.outcome.number} stands.")
-            return self._let_stand(play, self.outcome)
+            return self.finish(play)
         form.button = "Reroll"
         form.will("Throws the dice again, for better or worse")
         show_fate_cost(form, payer)

@@ -32,7 +32,7 @@ from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.carrying import why_broken
 from tableside.games.two_d6.checks import Check
 from tableside.games.two_d6.content_types import ATTRIBUTES
-from tableside.games.two_d6.fate import Peril, Rolling
+from tableside.games.two_d6.fate import Peril, RerollableRoll
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import peril_of
 from tableside.kit.homebrew.bonuses import RollContext, read_bonuses, show_roll
@@ -55,7 +55,7 @@ CONTESTS: dict[Aim, tuple[str, str]] = {
 }
 
 
-class Contest(Rolling, tag="2d6.contest"):
+class Contest(RerollableRoll, tag="2d6.contest"):
     """Rolls Strength against a target's Avoid, and on a success does what was aimed at."""
 
     aim: Aim
@@ -65,7 +65,7 @@ class Contest(Rolling, tag="2d6.contest"):
     def concerns(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.roll.by), world.character(self.target)]
 
-    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+    def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         actor, target = self.concerns(play.world)
         if outcome.band != SUCCESS:
             return []
@@ -84,17 +84,17 @@ class Contest(Rolling, tag="2d6.contest"):
         return []
 
 
-class Hide(Rolling, tag="2d6.hide"):
+class Hide(RerollableRoll, tag="2d6.hide"):
     """Rolls to hide, which on a success helps the next attack."""
 
-    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+    def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         character = play.world.character(self.roll.by)
         character.hiding = outcome.band == SUCCESS
         play.say(f"{character.name} {'slips out of sight' if character.hiding else 'is seen'}.")
         return []
 
 
-class SpecialManeuver(Rolling, tag="2d6.special"):
+class SpecialManeuver(RerollableRoll, tag="2d6.special"):
     """Rolls a maneuver from an Ability or a pack, and applies its result."""
 
     target: str | None
@@ -127,7 +127,7 @@ class SpecialManeuver(Rolling, tag="2d6.special"):
                 return peril
         return None
 
-    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+    def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         return bring_about(play, self._parties(), result_of(self.roll, self.results, outcome))
 
 

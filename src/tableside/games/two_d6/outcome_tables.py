@@ -73,7 +73,7 @@ class Condition:
         play, attacker, target = self._tables.stage(self, self._tables.anyone)
         step = declare_attack(play, attacker, target)
         after = self._tables.condition(attacker)
-        step.settle(play, _outcome(band=BREAKS))
+        step.resolve(play, _outcome(band=BREAKS))
         return Attack(
             after, self._tables.condition(attacker), {} if self._tables.is_personal else self._tables.odds_of(step)
         )
@@ -109,7 +109,7 @@ class Condition:
         (naming,) = wounding(fighter, 1, was_out=False)[0].run(play)
         assert isinstance(naming, NameWound)
         is_peril = self.is_hero and naming.peril(play.world, _outcome(total=face)) is not None
-        naming.settle(play, _outcome(total=face))
+        naming.resolve(play, _outcome(total=face))
         update_consciousness(play, fighter)
         self.wounded[face] = self._tables.condition(fighter), is_peril
         return self.wounded[face]

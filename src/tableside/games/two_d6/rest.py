@@ -9,7 +9,7 @@ from tableside.engine.steps import Steps
 from tableside.engine.text import counted, sentence
 from tableside.games.two_d6.acting import SUCCESS, against_dc, read_actor, read_roll, use_action
 from tableside.games.two_d6.adventurers import Adventurer, Wound
-from tableside.games.two_d6.fate import Rolling
+from tableside.games.two_d6.fate import RerollableRoll
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import mend_worst, mend_wound
 from tableside.kit.homebrew.bonuses import show_roll
@@ -18,7 +18,7 @@ from tableside.kit.homebrew.periods import take_rest
 MENDING_DC = 10
 
 
-class Mend(Rolling, tag="2d6.mend"):
+class Mend(RerollableRoll, tag="2d6.mend"):
     """Rolls to mend one Wound."""
 
     patient: str
@@ -27,7 +27,7 @@ class Mend(Rolling, tag="2d6.mend"):
     def concerns(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.roll.by), world.character(self.patient)]
 
-    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+    def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         patient = play.world.character(self.patient)
         for wound in [wound for wound in patient.wounds if wound.id == self.wound]:
             if outcome.band == SUCCESS:

@@ -15,7 +15,7 @@ from tableside.engine.text import sentence, signed, who_is, whole_number
 from tableside.games.two_d6.acting import guard_of
 from tableside.games.two_d6.adventurers import Adventurer, Wound
 from tableside.games.two_d6.content_types import Injury, WoundTable, damage_dice, damage_faults
-from tableside.games.two_d6.fate import Peril, Rolling
+from tableside.games.two_d6.fate import Peril, RerollableRoll
 from tableside.games.two_d6.state import Adventure
 from tableside.kit.homebrew.bonuses import read_bonuses
 from tableside.kit.homebrew.events import answering
@@ -58,7 +58,7 @@ def peril_of(world: Adventure, target: Adventurer, wounds: int, was_out: bool) -
     return None if target.unconscious else Peril(target, "pass out")
 
 
-class Damage(Rolling, tag="2d6.damage"):
+class Damage(RerollableRoll, tag="2d6.damage"):
     """Rolls damage, and passes on the Wounds that it deals."""
 
     target: str
@@ -75,7 +75,7 @@ class Damage(Rolling, tag="2d6.damage"):
     def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
         return peril_of(world, world.character(self.target), WOUNDS[outcome.band], self.was_out)
 
-    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+    def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         return wounding(play.world.character(self.target), WOUNDS[outcome.band], self.was_out, self.roll.by)
 
 
@@ -98,7 +98,7 @@ class Injure(Step[Adventure], tag="2d6.injure"):
         return [NameWound(target.id, table, roll=roll)]
 
 
-class NameWound(Rolling, tag="2d6.name_wound"):
+class NameWound(RerollableRoll, tag="2d6.name_wound"):
     """Rolls on the wound table, and writes the injury on the sheet."""
 
     target: str
@@ -118,7 +118,7 @@ class NameWound(Rolling, tag="2d6.name_wound"):
         bears = target.can_bear + (injury.penalty if injury.attribute == "grit" else 0)
         return Peril(target, "pass out") if bears <= len(target.wounds) < target.can_bear else None
 
-    def settle(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+    def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         target, injury = play.world.character(self.target), self.table[outcome.total - 1]
         wound = Wound(id=play.world.new_id("w"), name=injury.name, attribute=injury.attribute, penalty=injury.penalty)
         target.wounds.append(wound)

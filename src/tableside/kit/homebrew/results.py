@@ -7,15 +7,16 @@ from msgspec import structs
 
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome, Roll
-from tableside.engine.steps import Step, Steps
+from tableside.engine.steps import Steps
 from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.effect_types import Consequence, Result
 from tableside.kit.homebrew.effects import Parties, bring_about
 from tableside.kit.homebrew.events import after_roll, result_number
+from tableside.kit.roll_steps import OutcomeStep
 from tableside.kit.world import AnyKitWorld
 
 
-class MoveRoll(Step[Any], tag="own.roll"):
+class MoveRoll(OutcomeStep[Any], tag="own.roll"):
     """Rolls a pack's move, and applies its result."""
 
     character: str
@@ -23,6 +24,8 @@ class MoveRoll(Step[Any], tag="own.roll"):
     roll: Roll
     results: list[Result]
     targets: list[str] = []
+    # The target's dice in an opposed roll, once they have been thrown.
+    opposing_outcome: Outcome | None = None
 
     is_pressing: ClassVar[bool] = True
 
@@ -38,14 +41,20 @@ class MoveRoll(Step[Any], tag="own.roll"):
         """See `what_could_follow`."""
         return what_could_follow(self.roll, self.results)
 
-    def run(self, play: Play[Any]) -> Steps:
+    def throw(self, play: Play[Any]) -> None:
         check_target(play.world, self.target, self.results)
-        outcome = play.roll(self.roll)
-        resisted = play.lines[-1].roll
+        super().throw(play)
+        self.opposing_outcome = play.lines[-1].roll if self.roll.versus else None
+
+    def trigger_traits(self, play: Play[Any]) -> None:
+        outcome, opposing = self.outcome, self.opposing_outcome
+        assert outcome is not None
         after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad", fallen=outcome)
-        if self.roll.versus and resisted:
-            fallen = structs.replace(resisted, margin=resisted.total - outcome.total)
-            after_roll(play, self.roll.versus, resisted.total, is_miss=None, fallen=fallen)
+        if self.roll.versus and opposing:
+            opposing = structs.replace(opposing, margin=opposing.total - outcome.total)
+            after_roll(play, self.roll.versus, opposing.total, is_miss=None, fallen=opposing)
+
+    def resolve(self, play: Play[Any], outcome: Outcome) -> Steps:
         return bring_about(play, self.parties, result_of(self.roll, self.results, outcome))
 
 
