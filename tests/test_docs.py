@@ -1,11 +1,15 @@
 import doctest
 import re
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
 from tableside import Refusal, Table
 from tableside.cli.arguments import parser
+from tableside.games import registry
+from tableside.games.two_d6 import TwoD6
+from tests.games.two_d6.conftest import Adventure
 from tests.support.table import GameTable, in_memory
 
 ROOT = Path(__file__).parents[1]
@@ -64,3 +68,22 @@ def test_every_setting_is_documented():
 )
 def test_the_examples_shown_are_those_that_are_tested(page, file):
     assert (ROOT / "examples" / file).read_text() in (ROOT / "docs" / page).read_text()
+
+
+def test_the_action_that_the_architecture_adds_passes_its_test(monkeypatch):
+    action, test = re.findall(r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.DOTALL)
+    chapter = ModuleType("prayers")
+    exec(action + test, vars(chapter))
+    game = TwoD6("2d6")
+    game.chapters = (*game.chapters, chapter)
+    game.add_extension(registry.SHARED)
+    monkeypatch.setattr(registry, "game", lambda id: game)
+    chapter.test_a_prayer_that_is_heard_gives_a_fate_point(Adventure())
+
+
+@pytest.mark.parametrize("page", ["architecture.md", "design-notes.md"])
+def test_the_files_that_the_guides_to_the_code_name_exist(page):
+    named = re.findall(r"`([\w/]+/[\w/]*(?:\.\w+)?)`", (ROOT / "docs" / page).read_text())
+    homes = [ROOT, ROOT / "src/tableside", ROOT / "src/tableside/web"]
+    assert len(named) > 20
+    assert [name for name in named if "GAME" not in name and not any((home / name).exists() for home in homes)] == []

@@ -191,7 +191,7 @@ class Library:
         return {stat.name: one.text for one in labels if (stat := self._one_written("stats", fold(one.name)))}
 
     def as_played(self, entry: E) -> E:
-        """Return an entry ready for play: with its shorthand expanded, its references updated, and its rules linked in."""
+        """Return an entry ready for play, with its shorthand expanded, its references updated and its rules linked."""
         return respelt(entry.expanded(), self.name_now).linked(self)
 
     def name_now(self, topics: Topics, name: str) -> str:

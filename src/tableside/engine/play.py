@@ -134,7 +134,7 @@ class SeatContext(Generic[W]):
         return next((seat.name for seat in self.seats if seat.id == id and not seat.gm), "the GM")
 
     def held(self) -> dict[str, str]:
-        """Return the ids of the characters who cannot act until a question is answered, each with the question's title."""
+        """Map the id of each character who cannot act until a question is answered to that question's title."""
         held: dict[str, str] = {}
         world = self.world
         for action in self.state.open:

@@ -63,7 +63,7 @@ class Step(Struct, Generic[W], tag_field="step"):
         return True
 
     def involves(self) -> Sequence[str]:
-        """Return the ids of the characters who must stay as they are until this step is taken, even if the scene ends."""
+        """Return the ids of the characters who must not change until this step is taken, even if the scene ends."""
         return ()
 
     def answer(self, form: "Form[W]") -> "Steps":
