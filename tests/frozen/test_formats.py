@@ -16,6 +16,7 @@ from tableside.content.packs import lists_of, read_pack
 from tableside.engine.library import Library
 from tableside.engine.steps import Step
 from tableside.games import registry
+from tableside.kit.roll_steps import RollStep
 from tableside.store import migrating
 from tableside.store.database import Database
 from tableside.tables import Tables, admin
@@ -139,11 +140,18 @@ def test_a_migration_that_fails_at_its_end_leaves_a_releases_database_as_it_was(
         assert len(tables.summaries()) == len(INDEX[FOLDERS[0]])
 
 
+def can_ask(step_type):
+    """Whether a kind of step can wait on a question. A plain roll step asks only what its subclass adds."""
+    if step_type.ask is RollStep.ask:
+        return step_type.ask_after_dice is not RollStep.ask_after_dice
+    return step_type.ask is not Step.ask
+
+
 @pytest.mark.parametrize("game", INDEX[FOLDERS[-1]])
 def test_every_kind_of_question_that_was_released_is_frozen(game):
     exports = (folder / f"{one}.tableside" for folder in FOLDERS for one in INDEX[folder])
     states = (records(export.read_bytes())["tableside"][0]["state"] for export in exports)
     frozen = {action["steps"][0]["step"] for state in states for action in state["open"]}
     released = lzma.decompress((FOLDERS[-1] / "shapes.json.xz").read_bytes()).decode()
-    tags = (kind.__struct_config__.tag for kind in registry.game(game).steps if kind.ask is not Step.ask)
+    tags = (kind.__struct_config__.tag for kind in registry.game(game).steps if can_ask(kind))
     assert {tag for tag in tags if f"<{tag}>" in released} - frozen == set()

@@ -11,7 +11,8 @@ def hands(items):
 def invariants(world, entry):
     for one in world.characters:
         assert one.fate >= 0
-        assert hands(one.at("held")) <= one.hands + sum(ability.hands for ability in one.abilities)
+        extra_hands = sum(bonus.add for ability in one.abilities for bonus in ability.bonuses if "Hands" in bonus.on)
+        assert hands(one.at("held")) <= one.hands + extra_hands
         assert hands(one.at("attached")) <= 2
         assert all(hands(item.contents) <= 4 for item in one.items)
         assert len(one.at("trinket")) <= 1

@@ -4,15 +4,16 @@ from tableside.engine.formats import only_new_fields
 from tableside.engine.game import Branding
 from tableside.engine.library import Library
 from tableside.engine.play import Play
-from tableside.games.custom import acting, creation, editing, gear, harm, layout, sheets
+from tableside.games.custom import acting, calls, creation, editing, gear, harm, layout, rolling, sheets
 from tableside.games.custom.content_types import Enemy, Gear, OwnNumber, OwnStat, Playbook, ReadyCharacter, SheetField
-from tableside.games.custom.hooks import CustomCast, CustomContent, CustomMoves, CustomScenes
+from tableside.games.custom.hooks import CustomCast, CustomContent, CustomScenes
+from tableside.games.custom.move_rules import CustomMoves
 from tableside.games.custom.rules import HUES, NAME, TERMS, Rules, rules_of
 from tableside.games.custom.state import Setting
 from tableside.kit import turns as taking_turns
 from tableside.kit.game import KitGame
 from tableside.kit.homebrew import periods
-from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT, OWN_ROLL_CHAPTERS
+from tableside.kit.homebrew.chapters import CHAPTERS, CONTENT
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.workshop import HomebrewWorkshop
 
@@ -27,7 +28,7 @@ class Custom(KitGame[Setting]):
     hue = HUES["teal"]
     world = Setting
     upgrades = (only_new_fields,)
-    chapters = (*CHAPTERS, *OWN_ROLL_CHAPTERS, acting, harm, taking_turns, gear, creation, editing)
+    chapters = (*CHAPTERS, rolling, calls, acting, harm, taking_turns, gear, creation, editing)
     content = {
         "rules": Rules,
         "stats": OwnStat,

@@ -1,7 +1,5 @@
 """Who can make a move, and the start of a fight."""
 
-from collections.abc import Callable, Sequence
-
 from msgspec import structs
 
 from tableside.engine.actions import action
@@ -10,24 +8,10 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.games.custom.rules import rules_of
-from tableside.games.custom.state import Persona, Setting
+from tableside.games.custom.state import Setting
 from tableside.kit.homebrew import moves
 from tableside.kit.homebrew.amounts import rollable, settled
 from tableside.kit.homebrew.secrecy import Secrets
-
-
-def read_mover(
-    form: Form[Setting], among: Sequence[Persona], why_not: Callable[[Persona], str | None], *, is_free: bool
-) -> Persona:
-    """Ask who makes a move."""
-
-    def why_not_now(one: Persona) -> str | None:
-        if out := one.out_by():
-            return f"{one.name} is {out}."
-        return why_not(one) or (None if is_free else form.why_held(one) or form.world.fight.why_not_up(one))
-
-    own = next((one for one in among if form.context.speaks_for(one) and not why_not_now(one)), None)
-    return form.actor(among, why_not=why_not_now, default=own)
 
 
 @action("Make a move", group="Play", rule="Moves", icon="zap")

@@ -6,7 +6,7 @@ from typing import Any
 from tableside.engine.cast_rules import Possession
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
-from tableside.games.custom import acting, creation, gear, harm, layout
+from tableside.games.custom import creation, gear, layout
 from tableside.games.custom.content_types import (
     Gear,
     OwnStat,
@@ -14,7 +14,6 @@ from tableside.games.custom.content_types import (
 from tableside.games.custom.state import Persona, Setting
 from tableside.kit.heroes import OneHeroEach
 from tableside.kit.homebrew.content_rules import HomebrewContent
-from tableside.kit.homebrew.move_rules import MoveRules
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.scene_rules import KitSceneRules
 
@@ -64,18 +63,3 @@ class CustomContent(HomebrewContent[Setting]):
         items = [*world.ground, *(item for one in world.characters for item in one.items)]
         plain = [as_entry(Gear, item) for item in items if not item.has_rules]
         return [*plain, *(creation.as_profile(one, library) for one in world.characters)]
-
-
-class CustomMoves(MoveRules[Setting]):
-    """How a pack's move is made."""
-
-    read_mover = staticmethod(acting.read_mover)
-    apply = staticmethod(harm.apply)
-    change_score = staticmethod(harm.change_score)
-
-    def use_turn(self, play: Play[Setting], mover: Persona) -> None:
-        play.world.fight.end_turn(mover)
-
-    def is_hurt(self, world: Setting, character: Persona) -> bool:
-        tracks = world.tracks(character)
-        return not tracks or any(track.taken or track.bound.counter.secret for track in tracks)

@@ -4,11 +4,11 @@ from tableside.engine.library import Library
 from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Stat, Text, Track, offer
 from tableside.games.custom.layout import layout_of
+from tableside.games.custom.rolling import stats_for
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import Item, Persona, Setting
 from tableside.kit.heroes import suggest
 from tableside.kit.homebrew.moves import moves_of
-from tableside.kit.homebrew.own_rolls import stats_for
 from tableside.kit.homebrew.sheets import counter_element, homebrew_parts, moves_to_hand, with_conditions, with_rules
 from tableside.kit.turns import turn_panel
 

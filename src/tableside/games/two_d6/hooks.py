@@ -8,7 +8,6 @@ from tableside.engine.cast_rules import Possession
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.play import Play
-from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import bare
 from tableside.engine.world import id_of
@@ -29,8 +28,10 @@ from tableside.games.two_d6.state import Adventure
 from tableside.kit.fate import lose_and_gain_fate
 from tableside.kit.heroes import OneHeroEach
 from tableside.kit.homebrew.content_rules import HomebrewContent
-from tableside.kit.homebrew.effect_types import CoreEffects, Result
+from tableside.kit.homebrew.effect_types import CoreEffects
 from tableside.kit.homebrew.move_rules import MoveRules
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.results import MoveRoll
 from tableside.kit.scene_rules import KitSceneRules
 
 
@@ -125,5 +126,5 @@ class TwoD6Moves(MoveRules[Adventure]):
     def is_hurt(self, world: Adventure, character: Adventurer) -> bool:
         return bool(character.wounds)
 
-    def roll_move(self, roll: Roll, target: str | None, targets: list[str], results: list[Result]) -> Step[Adventure]:
-        return maneuvers.SpecialManeuver(target, results, targets, roll=roll)
+    def roll_step(self, move: OwnMove, step: MoveRoll) -> Step[Adventure]:
+        return maneuvers.SpecialManeuver(step.target, step.results, step.targets, roll=step.roll)

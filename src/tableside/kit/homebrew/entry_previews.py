@@ -20,7 +20,7 @@ from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.holders import BoundCounter
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import is_everyones
-from tableside.kit.homebrew.own_rolls import roll_by_keys
+from tableside.kit.homebrew.roll_building import roll_by_keys
 from tableside.kit.homebrew.roll_keys import has_own_rolls
 from tableside.kit.homebrew.sheets import counter_element, trait_row
 from tableside.kit.homebrew.terms import UsualRoll, usual_roll

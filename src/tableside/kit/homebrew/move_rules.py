@@ -1,15 +1,20 @@
 """The hooks through which a game rolls the moves of its packs, and applies their effects."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.rolls import Roll
+from tableside.engine.rolls import Roll, most_hidden
 from tableside.engine.steps import Step, Steps
 from tableside.engine.world import W
-from tableside.kit.homebrew.effect_types import CoreEffects, Result
+from tableside.kit.homebrew.amounts import amount_faults, rollable, settled, why_unrollable
+from tableside.kit.homebrew.effect_types import CoreEffects
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.secrecy import Secrets
+
+if TYPE_CHECKING:
+    from tableside.kit.homebrew.results import MoveRoll
 
 
 class MoveRules(Generic[W]):
@@ -25,11 +30,29 @@ class MoveRules(Generic[W]):
         """Whether a move's form must ask whom it is made on."""
         return move.has_target()
 
-    def move_roll(self, form: Form[W], mover: Any, move: OwnMove, dice: str, target: Any) -> Roll:
-        """Ask for all that goes into a move's roll, and give it, with no bands. No `dice` means the usual ones.
+    def read_variant(self, form: Form[W], move: OwnMove) -> OwnMove:
+        """Ask any question that changes how the move is made this time, and return the move as it will be made."""
+        return move
 
-        A game that has the feature `OWN_ROLLS` is not asked.
+    def read_roll(self, form: Form[W], move: OwnMove, mover: Any, target: Any) -> Roll:
+        """Ask for everything that goes into a move's roll, and return the roll with its bands.
+
+        A game with fixed dice only needs to implement `move_roll`, which this calls.
         """
+        world: Any = form.world
+        dice = ""
+        if move.dice:
+            dice = rollable(settled(move.dice, world.look_up(mover, target)))
+            # A pack is checked when it is added, but the notation may since have grown stricter, or an @name larger.
+            if fault := next(amount_faults("dice", move.dice), None) or why_unrollable(dice):
+                form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")
+        roll = self.move_roll(form, mover, move, dice, target)
+        roll.bands = [band for band, _ in move.banded()]
+        roll.hides = most_hidden(roll.hides, Secrets(world, mover, target).hiding(move.dice))
+        return roll
+
+    def move_roll(self, form: Form[W], mover: Any, move: OwnMove, dice: str, target: Any) -> Roll:
+        """Ask for the stat and the modifiers, and return a roll with no bands. Empty `dice` means the game's usual."""
         raise NotImplementedError
 
     def read_move_extras(self, form: Form[W], mover: Any, roll: Roll, target: Any) -> Callable[[Any], Step[W]] | None:
@@ -58,6 +81,6 @@ class MoveRules(Generic[W]):
         """Whether a character has anything for a move to heal."""
         raise NotImplementedError
 
-    def roll_move(self, roll: Roll, target: str | None, targets: list[str], results: list[Result]) -> Step[W] | None:
-        """The game's own step for rolling a pack's move, if it stops to ask about rolls."""
-        return None
+    def roll_step(self, move: OwnMove, step: "MoveRoll") -> Step[W]:
+        """Return the step that rolls a move. A game overrides this to replace `step`, or to ask a question first."""
+        return step

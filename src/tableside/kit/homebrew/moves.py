@@ -8,22 +8,20 @@ from tableside.engine.forms import Form
 from tableside.engine.keys import within
 from tableside.engine.library import Library, secrets
 from tableside.engine.play import Play
-from tableside.engine.real_dice import has_secret_dice, what_to_roll
-from tableside.engine.rolls import Roll, most_hidden
+from tableside.engine.rolls import Roll
 from tableside.engine.steps import Steps
 from tableside.engine.text import fold, listed, listed_briefly
 from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew.added_results import read_optional_target
-from tableside.kit.homebrew.amounts import LookUp, amount_faults, names_target, rollable, settled, why_unrollable
+from tableside.kit.homebrew.amounts import LookUp, names_target
 from tableside.kit.homebrew.bonuses import show_roll
 from tableside.kit.homebrew.effects import Parties, apply_consequence, read_choices, warn_of_perils
 from tableside.kit.homebrew.holders import KitCharacter
+from tableside.kit.homebrew.move_rules import MoveRules
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.own_rolls import Call, Resist, read_opposition, read_own_roll
 from tableside.kit.homebrew.paying import Promised, Terms
 from tableside.kit.homebrew.results import MoveRoll, what_could_follow
-from tableside.kit.homebrew.roll_keys import has_own_rolls
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 from tableside.kit.homebrew.wording import cases_in_words, consequence_in_words
@@ -133,31 +131,6 @@ def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str)
     return [form.aim("target", "On whom", everyone, likely, why_not=why_not)]
 
 
-def _read_games_roll(form: Form[Any], move: OwnMove, mover: KitCharacter, target: KitCharacter | None) -> Roll:
-    dice = ""
-    if move.dice:
-        dice = rollable(settled(move.dice, form.world.look_up(mover, target)))
-        # A pack is checked when it is added, but the notation may since have grown stricter, or an @name larger.
-        if fault := next(amount_faults("dice", move.dice), None) or why_unrollable(dice):
-            form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")
-    roll = move_rules(form.context).move_roll(form, mover, move, dice, target)
-    roll.bands = [band for band, _ in move.banded()]
-    roll.hides = most_hidden(roll.hides, Secrets(form.world, mover, target).hiding(move.dice))
-    return roll
-
-
-def _read_roll(
-    form: Form[Any], move: OwnMove, mover: KitCharacter, target: KitCharacter | None, call: Call | None
-) -> Roll:
-    if has_own_rolls(form.library):
-        roll = read_own_roll(form, move, mover, target, call)
-        if roll.has_dice and not has_secret_dice(roll, form.seat):
-            form.note(what_to_roll(roll))
-    else:
-        roll = _read_games_roll(form, move, mover, target)
-    return roll
-
-
 def _show_results(form: Form[Any], move: OwnMove, mover: KitCharacter, roll: Roll) -> None:
     for case in cases_in_words(move, library_for_wording(form.library, mover, is_gm=form.seat.gm)):
         form.note(case)
@@ -204,10 +177,10 @@ def _read_terms(
     return [known, hidden], obstacle
 
 
-def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, call: Call | None = None) -> Steps:
-    """The rest of a move's form, and what follows from it. One that the GM has made a `call` for takes no turn."""
-    game, words = move_rules(form.context), library_for_wording(form.library, mover, is_gm=form.seat.gm)
-    move = read_opposition(form, move, call) if has_own_rolls(form.library) else move
+def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRules[Any]) -> Steps:
+    """Read the rest of a move's form under a game's `rules`, make the move, and return the steps that follow."""
+    words = library_for_wording(form.library, mover, is_gm=form.seat.gm)
+    move = rules.read_variant(form, move)
     target = _read_target(form, move, mover)
     targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []
     parties = Parties(mover.id, id_of(target), [one.id for one in targets], move.name)
@@ -225,8 +198,8 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, call: Call | 
     usual = [choice.text for choice in move.choices if choice.default]
     chosen = read_choices(form, parties, f"Pick {move.pick}", move.choices, move.pick, usual) if move.choices else []
     form.button = "" if move.results else move.name
-    roll = _read_roll(form, move, mover, target, call) if move.results else None
-    wrap = game.read_move_extras(form, mover, roll, target) if roll else None
+    roll = rules.read_roll(form, move, mover, target) if move.results else None
+    wrap = rules.read_move_extras(form, mover, roll, target) if roll else None
     if roll:
         _show_results(form, move, mover, roll)
     results = [result for _, result in move.cases()]
@@ -236,8 +209,8 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, call: Call | 
     play = form.done(pay=not obstacle)
     # A player cannot take back an attempt that has told them something about a secret.
     play.revealed |= len(owed) > 1
-    if not (move.free or call):
-        game.use_turn(play, mover)
+    if not move.free:
+        rules.use_turn(play, mover)
     whom = listed_briefly([one.name for one in [target, *targets] if one and one is not mover], most=12)
     if obstacle:
         play.say(f"{mover.name} tries {move.name}{' on ' + whom if whom else ''}, but it cannot be done now.")
@@ -250,9 +223,8 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, call: Call | 
         play.say(f"{mover.name} uses {move.name}, on {whom}.", attempt=roll.attempt)
     steps = [step for what in (move.regardless(), *chosen) for step in apply_consequence(play, parties, what)]
     if roll:
-        rolling = MoveRoll(mover.id, parties.target, roll, results, parties.targets)
-        own = Resist.of(move, rolling) if move.against == "roll" else wrap(rolling) if wrap else rolling
-        steps.append(game.roll_move(roll, parties.target, parties.targets, results) or own)
+        step = MoveRoll(mover.id, parties.target, roll, results, parties.targets)
+        steps.append(wrap(step) if wrap else rules.roll_step(move, step))
     return steps
 
 
@@ -268,4 +240,4 @@ def own_move(form: Form[Any]) -> Steps:
     move = move_named(form.library, mover, name)
     assert move is not None
     form.title = move.name
-    return make_move(form, mover, move)
+    return make_move(form, mover, move, move_rules(form.context))

@@ -1,7 +1,7 @@
 """Rolling a move as its keys say, in a game that has no way of its own: pools, rolls under a stat, and opposed ones."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from msgspec import Struct, structs
 
@@ -12,14 +12,14 @@ from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.rolls import Hiding, Mod, Roll, most_hidden
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import signed
+from tableside.games.custom.state import Persona, Setting
 from tableside.kit.homebrew.added_results import show_added_results
-from tableside.kit.homebrew.amounts import STAT, LookUp, name_key, pooled, why_unrollable
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext, Tally, added, read_bonuses
+from tableside.kit.homebrew.amounts import STAT, name_key
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, added, read_bonuses
 from tableside.kit.homebrew.effects import going_out, warn_of_perils
-from tableside.kit.homebrew.holders import KitCharacter
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.results import MoveRoll
+from tableside.kit.homebrew.roll_building import roll_by_keys
 from tableside.kit.homebrew.roll_keys import AGAINST, Against, RollKeys
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.terms import RESIST, usual_roll
@@ -35,35 +35,7 @@ class Call(Struct, kw_only=True):
     mods: list[Mod] = []
 
 
-def _sum_in_words(mods: Sequence[Mod]) -> str:
-    return ", ".join(f"{signed(mod.value)} {mod.reason}" for mod in mods)
-
-
-def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> Roll:
-    """The roll that some keys give, with all that is added to it, the stat included. Raises `DiceError`."""
-    roll, more = Roll(label=label, dice="", is_under=bool(keys.under)), 0
-    plain, rolled = [one for one in tally.mods if one.value], [one for one in tally.mods if one.dice]
-    roll.hides = most_hidden(*(mod.hides for mod in tally.mods))
-    if keys.pool:
-        roll.hides = roll.hides and "dice"
-        edge = bool(tally.advantage) - bool(tally.disadvantage)
-        plain += [Mod(edge, ", ".join(tally.advantage if edge > 0 else tally.disadvantage))] if edge else []
-        more, tally = sum(mod.value for mod in plain), Tally(rolled)
-        roll.notes = [f"Dice: {_sum_in_words(plain)}"] if plain else []
-    elif keys.under:
-        roll.mark = tally.total
-        roll.against, roll.notes = f"{roll.mark} or under", [f"To roll under: {_sum_in_words(plain)}"] if plain else []
-        tally = structs.replace(tally, mods=[Mod(0, one.reason, f"-({one.dice})") for one in rolled])
-    roll.dice, is_empty = pooled(keys.dice, look_up, more)
-    if is_empty and keys.at_zero:
-        roll.dice, roll.is_empty = pooled(keys.at_zero, look_up)[0], True
-        roll.notes.append("No dice are left in the pool")
-    if why := why_unrollable(tally.join(roll).dice):
-        raise DiceError(why)
-    return roll
-
-
-def stats_for(library: Library, move: OwnMove, holder: KitCharacter, fixed: str = "") -> list[str]:
+def stats_for(library: Library, move: OwnMove, holder: Persona, fixed: str = "") -> list[str]:
     """The stats that someone might roll for a move, which is `as_rolled`. There are none if no stat goes into it."""
     named = move.stats_in_dice(library)
     if move.no_stat or (named and STAT not in named and not (fixed and fixed == move.stat)):
@@ -71,11 +43,11 @@ def stats_for(library: Library, move: OwnMove, holder: KitCharacter, fixed: str 
     return [library.name_now(("stats",), fixed)] if fixed else list(holder.stat_names())
 
 
-def _best(world: AnyKitWorld, holder: KitCharacter, stats: Sequence[str]) -> str:
+def _best(world: Setting, holder: Persona, stats: Sequence[str]) -> str:
     return max(stats, key=lambda stat: world.worth(holder, stat), default="")
 
 
-def _read_stat(form: Form[Any], holder: KitCharacter, stats: list[str]) -> str:
+def _read_stat(form: Form[Setting], holder: Persona, stats: list[str]) -> str:
     """Ask for one of some stats. If there is no choice, one that is sent all the same must be that one."""
     world, say = form.world, usual_roll(form.library).say
     if not stats:
@@ -113,7 +85,7 @@ def _roll(world: AnyKitWorld, move: OwnMove, attempt: RollContext, bonuses: Bonu
     return bonuses.mark(roll)
 
 
-def read_opposition(form: Form[Any], move: OwnMove, call: Call | None) -> OwnMove:
+def read_opposition(form: Form[Setting], move: OwnMove, call: Call | None) -> OwnMove:
     """A move as it is rolled this time, having asked what it is against if it leaves that open."""
     move = move.as_rolled(form.library)
     if move.against != "either":
@@ -123,7 +95,7 @@ def read_opposition(form: Form[Any], move: OwnMove, call: Call | None) -> OwnMov
     return structs.replace(move, against="difficulty" if call else form.choose("against", "Against", options, likely))
 
 
-def read_difficulty(form: Form[Any]) -> int:
+def read_difficulty(form: Form[Setting]) -> int:
     """Ask for a difficulty, and offer those that the game has names for."""
     usual = usual_roll(form.library)
     named = usual.named_difficulties()
@@ -131,7 +103,7 @@ def read_difficulty(form: Form[Any]) -> int:
 
 
 def read_own_roll(
-    form: Form[Any], move: OwnMove, mover: KitCharacter, target: KitCharacter | None, call: Call | None
+    form: Form[Setting], move: OwnMove, mover: Persona, target: Persona | None, call: Call | None
 ) -> Roll:
     """Ask for all that goes into the roll of a move that has been through `read_opposition`."""
     world = form.world
@@ -163,19 +135,17 @@ def _bare(move: OwnMove) -> OwnMove:
     return OwnMove(**keys)
 
 
-def _resisting_stats(library: Library, move: OwnMove, target: KitCharacter) -> list[str]:
+def _resisting_stats(library: Library, move: OwnMove, target: Persona) -> list[str]:
     return [library.name_now(("stats",), move.resist)] if move.resist else stats_for(library, move, target)
 
 
-def _resisting(
-    world: AnyKitWorld, move: OwnMove, target: KitCharacter, mover: KitCharacter, stat: str = ""
-) -> RollContext:
+def _resisting(world: Setting, move: OwnMove, target: Persona, mover: Persona, stat: str = "") -> RollContext:
     return RollContext(
         target, [RESIST], stat or _best(world, target, _resisting_stats(world.library, move, target)), mover
     )
 
 
-class Resist(Step[Any], tag="own.resist"):
+class Resist(Step[Setting], tag="own.resist"):
     """Asks the target of a move how they resist it, and then has both roll."""
 
     move: OwnMove
@@ -191,7 +161,7 @@ class Resist(Step[Any], tag="own.resist"):
     def involves(self) -> Sequence[str]:
         return self.then.involves()
 
-    def ask(self, world: AnyKitWorld) -> Ask:
+    def ask(self, world: Setting) -> Ask:
         then = self.then
         mover, target = world.character(then.character), world.character(then.target)
         has_stats = target.hero and len(_resisting_stats(world.library, self.move, target)) > 1
@@ -205,7 +175,7 @@ class Resist(Step[Any], tag="own.resist"):
             auto_answer=None if is_asked else {},
         )
 
-    def answer(self, form: Form[Any]) -> Steps:
+    def answer(self, form: Form[Setting]) -> Steps:
         world, move = form.world, form.library.as_played(self.move)
         mover, target = world.character(self.then.character), world.character(self.then.target)
         stat = _read_stat(form, target, _resisting_stats(form.library, move, target))

@@ -1,6 +1,6 @@
 """The GM's call for a move to be rolled, in a game that leaves the way of rolling to its packs."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from tableside.engine.actions import action
 from tableside.engine.common_fields import read_modifier
@@ -10,18 +10,18 @@ from tableside.engine.keys import key
 from tableside.engine.library import Library
 from tableside.engine.steps import Ask, Steps
 from tableside.engine.text import fold
+from tableside.games.custom.move_rules import CustomMoves
+from tableside.games.custom.rolling import Call, read_difficulty, stats_for
+from tableside.games.custom.state import Persona, Setting
 from tableside.kit.called_rolls import CalledRoll, call_for_roll
 from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.bonuses import added
 from tableside.kit.homebrew.effects import Parties, going_out
-from tableside.kit.homebrew.holders import KitCharacter
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import make_move, move_named, moves_of, why_not_now
-from tableside.kit.homebrew.own_rolls import Call, read_difficulty, stats_for
-from tableside.kit.world import AnyKitWorld
 
 
-def _why_not(world: AnyKitWorld, holder: KitCharacter, name: str) -> str | None:
+def _why_not(world: Setting, holder: Persona, name: str) -> str | None:
     """Why someone cannot make a move that is called for, or None."""
     if out := holder.out_by():
         return f"{holder.name} is {out}."
@@ -37,7 +37,18 @@ def _can_be_called(library: Library, move: OwnMove) -> bool:
     return bool(move.results) and not (move.as_rolled(library).has_target() or move.effects_on("targets"))
 
 
-class CalledMove(CalledRoll[Any], tag="own.called"):
+def _could_go_out(world: Setting, holder: Persona, move: OwnMove) -> bool:
+    """Whether any result of the move could put a character out of play."""
+    possible = [move.regardless()]
+    for result in move.results:
+        # The total is not known yet, so try both extremes. They differ only if the result uses @result.
+        lowest, highest = result.given(-MOST), result.given(MOST)
+        possible += lowest.consequences()
+        possible += highest.consequences() if highest != lowest else []
+    return any(going_out(world, Parties(holder.id), possible))
+
+
+class CalledMove(CalledRoll[Setting], tag="own.called"):
     """Asks a character to make a move that the GM has called for."""
 
     character: str
@@ -48,36 +59,32 @@ class CalledMove(CalledRoll[Any], tag="own.called"):
     def roller_id(self) -> str:
         return self.character
 
-    def can_roll(self, world: AnyKitWorld, holder: KitCharacter) -> bool:
+    def can_roll(self, world: Setting, holder: Persona) -> bool:
         return not _why_not(world, holder, self.move)
 
-    def question(self, world: AnyKitWorld, holder: KitCharacter) -> Ask:
+    def question(self, world: Setting, holder: Persona) -> Ask:
         move = move_named(world.library, holder, self.move)
         assert move is not None
         is_free = not (move.cost or move.uses or move.choices)
-        # What the result will be is not known yet, so it is taken to be far out, either way.
-        results = (result.given(number) for result in move.results for number in (-MOST, MOST))
-        possible = [move.regardless(), *(what for result in results for what in result.consequences())]
-        is_safe = not any(going_out(world, Parties(holder.id), possible))
         return Ask(
             title=f"{holder.name}: {move.name}",
             text=move.text,
-            default={} if is_free and is_safe else None,
+            default={} if is_free and not _could_go_out(world, holder, move) else None,
             rule="Moves",
         )
 
     def dropped_message(self, roller_name: str) -> str:
         return f"{roller_name} can no longer make the move {self.move}."
 
-    def answer(self, form: Form[Any]) -> Steps:
+    def answer(self, form: Form[Setting]) -> Steps:
         holder = form.world.character(self.character)
         move = move_named(form.library, holder, self.move)
         assert move is not None
-        return make_move(form, holder, move, self.call)
+        return make_move(form, holder, move, CustomMoves(self.call))
 
 
 @action("Call for a roll", group="Play", who="gm", rule="Moves", icon="dices")
-def call_move(form: Form[Any]) -> None:
+def call_move(form: Form[Setting]) -> None:
     """Name the move and what is at stake. Each player is asked, sees their odds, and rolls."""
     world, library = form.world, form.library
     present = sorted(world.in_play(), key=lambda one: not one.hero)
@@ -89,7 +96,7 @@ def call_move(form: Form[Any]) -> None:
     if any(one.results and not _can_be_called(library, one) for one in library.all(OwnMove)):
         form.layout.help("A move that needs a target is not called for: its player makes it from their sheet.")
 
-    def why_not(one: KitCharacter) -> str | None:
+    def why_not(one: Persona) -> str | None:
         return _why_not(world, one, move.name) or why_behind(world, one)
 
     called, call = form.picks("characters", "Who", present, least=1, why_not=why_not), Call()

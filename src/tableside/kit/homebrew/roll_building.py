@@ -1,0 +1,40 @@
+"""Building a roll from a move's keys: a plain total, a dice pool, or a roll under a stat."""
+
+from collections.abc import Sequence
+
+from msgspec import structs
+
+from tableside.dice import DiceError
+from tableside.engine.rolls import Mod, Roll, most_hidden
+from tableside.engine.text import signed
+from tableside.kit.homebrew.amounts import LookUp, pooled, why_unrollable
+from tableside.kit.homebrew.bonuses import Tally
+from tableside.kit.homebrew.roll_keys import RollKeys
+
+
+def _sum_in_words(mods: Sequence[Mod]) -> str:
+    return ", ".join(f"{signed(mod.value)} {mod.reason}" for mod in mods)
+
+
+def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> Roll:
+    """The roll that some keys give, with all that is added to it, the stat included. Raises `DiceError`."""
+    roll, more = Roll(label=label, dice="", is_under=bool(keys.under)), 0
+    plain, rolled = [one for one in tally.mods if one.value], [one for one in tally.mods if one.dice]
+    roll.hides = most_hidden(*(mod.hides for mod in tally.mods))
+    if keys.pool:
+        roll.hides = roll.hides and "dice"
+        edge = bool(tally.advantage) - bool(tally.disadvantage)
+        plain += [Mod(edge, ", ".join(tally.advantage if edge > 0 else tally.disadvantage))] if edge else []
+        more, tally = sum(mod.value for mod in plain), Tally(rolled)
+        roll.notes = [f"Dice: {_sum_in_words(plain)}"] if plain else []
+    elif keys.under:
+        roll.mark = tally.total
+        roll.against, roll.notes = f"{roll.mark} or under", [f"To roll under: {_sum_in_words(plain)}"] if plain else []
+        tally = structs.replace(tally, mods=[Mod(0, one.reason, f"-({one.dice})") for one in rolled])
+    roll.dice, is_empty = pooled(keys.dice, look_up, more)
+    if is_empty and keys.at_zero:
+        roll.dice, roll.is_empty = pooled(keys.at_zero, look_up)[0], True
+        roll.notes.append("No dice are left in the pool")
+    if why := why_unrollable(tally.join(roll).dice):
+        raise DiceError(why)
+    return roll
