@@ -156,7 +156,7 @@ def write_in_private(t, random):
     action, args = choose(random, LazyView(reader))
     args, shown = SecretWriter(random).fill(seat, action, {"thread": reader.thread_id, **args})
     # A name is public, and so is whoever is made in private, once the GM brings them out. So is the table's own clock.
-    is_meant_for_all = action in {"add_enemy", "create", "clock", "hand_over", "assign", "scene", "zone", "border"}
+    is_meant_for_all = action in {"add_enemy", "create", "clock", "hand_over", "assign", "scene", "border"}
     is_meant_for_all |= action == "forge_bond" and "name" in args
     if action in ("describe", "correct"):
         args.pop("name", None)

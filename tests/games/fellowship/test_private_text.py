@@ -44,6 +44,11 @@ def test_private_text_stays_private_when_it_is_edited_in_the_open(t, editor):
     assert "I am the traitor!" in all_that_is_read(t.ben)
 
 
+def test_the_gm_is_told_that_the_whole_groups_business_is_not_private(t):
+    shown = t.gm.preview("add_community", thread=WELL)
+    assert "This concerns the whole group, so everyone will read it." in shown.notes
+
+
 def test_a_private_favor_is_called_in_and_settled_in_private(t):
     owe_a_favor(t)
     t.gm.do("join_scenes")

@@ -167,6 +167,14 @@ def test_removing_a_zone_asks_and_tells_where_its_occupants_go(t):
     assert t.where("Ada") == "Bridge"
 
 
+def test_a_zone_that_is_named_in_private_keeps_its_name_private(t):
+    t.gm.do("open_thread", title="The well", cast=["Bo"], private=True)
+    t.gm.do("zone", thread="The well", name="The traitor’s door")
+    t.gm.do("join_scenes")
+    assert "traitor" not in f"{t.ann.view()} {t.ann.log()}"
+    assert "The traitor’s door" in str(t.ben.panel("The map"))
+
+
 def test_summoning_and_then_moving_warns_that_the_block_is_lost(t):
     t.zones("Field", "Bridge")
     t.foe()

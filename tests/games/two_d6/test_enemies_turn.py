@@ -115,6 +115,12 @@ def test_each_roll_on_offer_names_its_attack_and_a_player_knows_their_own(t):
     assert t.ben.view().own_rerolls == [4, 5]
 
 
+def test_a_reroll_starts_from_the_players_own_roll_and_names_its_target(t):
+    t.rules(ask_fate="never"), t.set("Ada", fate=1)
+    t.gm.do("enemies_turn", WOUND + WOUND)
+    assert t.ann.preview("reroll").title == "Reroll: Orc → Ada: Damage"
+
+
 def test_a_reroll_that_saves_a_hero_lets_the_next_blow_come(t):
     t.rules(ask_fate="never"), t.set("Bo", fate=1), t.hurt("Ada", 2)
     t.gm.do("enemies_turn", WOUND, **aimed(t, "Ada", "Ada"))

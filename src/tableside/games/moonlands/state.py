@@ -42,8 +42,6 @@ class Zone(Struct, kw_only=True):
     height: int = 0
     aspects: list[Aspect] = []
 
-    public_text: ClassVar[tuple[str, ...]] = ("name",)
-
 
 class Border(Struct, kw_only=True):
     """The way between two Zones, with any barrier, and any power that it needs."""

@@ -7,6 +7,7 @@ from typing import Any
 from tableside.engine.errors import TooLate
 from tableside.engine.merging import MOVED_ON
 from tableside.engine.play import Play
+from tableside.kit.homebrew.changes import counter_label, tell_of, value_in_words
 from tableside.kit.homebrew.effects import counter_changed
 from tableside.kit.homebrew.holders import BoundCounter
 from tableside.kit.world import AnyKitWorld
@@ -50,5 +51,9 @@ def _apply_change(place: _Place, before: int, play: Play[Any]) -> None:
     world, (owner, name) = play.world, place
     holder = world.find(owner)
     with world.in_scene(world.scene_of(holder) if holder else owner or world.first_public_scene()):
-        if (bound := world.find_counter(holder, name)) and (steps := counter_changed(play, holder, bound, before)):
+        if (bound := world.find_counter(holder, name)) is None:
+            return
+        news = f"With what has happened since, {counter_label(holder, bound)} is at {value_in_words(bound)}."
+        tell_of(play, holder, bound, news)
+        if steps := counter_changed(play, holder, bound, before):
             play.start("Consequences", steps, same_card=False)

@@ -6,6 +6,7 @@ from typing import Any
 
 from tableside.engine import runner, views
 from tableside.engine.actions import Action, ActionSpec, Place, Preview, describe, fill, send, sent_as
+from tableside.engine.audience import Audience
 from tableside.engine.base_form import BaseForm
 from tableside.engine.errors import Missing, Refusal
 from tableside.engine.fields import Args, Field, Mode
@@ -107,6 +108,8 @@ class ActionHandler(RulesHandler):
 
     def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview:
         shown = views.preview_action(context, self.action, args, mode)
+        if self.action.for_all and any(readers.is_private for readers in _readable_audiences(context)):
+            shown.notes.append("This concerns the whole group, so everyone will read it.")
         if args.get("thread") and all(field.name != "thread" for field in shown.fields):
             page = shown.fields[0].page if shown.fields else ""
             thread = Field(name="thread", label="Thread", kind="fixed", value=context.world.thread_id, page=page)
@@ -167,6 +170,11 @@ def _record(command: Command, play: Play[Any], rerun: Rerun) -> None:
     harmless = not (play.dice_roller.throws or play.revealed)
     record_change(command, play.answered or entry.title, before, audience, harmless=harmless)
     offer_rerolls(table, rerun, entry.thread, entry.card, audience)
+
+
+def _readable_audiences(context: SeatContext[Any]) -> list[Audience]:
+    """Return the audience of each scene that the seat can read."""
+    return [context.audience_of(scene) for scene in context.readable_scenes()]
 
 
 def _words_form(form: BaseForm) -> str:

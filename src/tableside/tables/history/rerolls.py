@@ -72,7 +72,9 @@ def reroll(form: TableForm) -> None:
     form.rule = rerolls.rule if rerolls else ""
     offered = rerollable(table, form.seat)
     labels = {number: f"{form.context.reveal(one.label)} (#{number})" for number, one in offered.items()}
-    number = form.number("roll", "Which roll", max(offered, default=0), most=2**31 - 1, suggest=labels)
+    own = {one.id for one in form.context.own_characters()}
+    likeliest = max(offered, key=lambda number: (offered[number].throw.about in own, number), default=0)
+    number = form.number("roll", "Which roll", likeliest, most=2**31 - 1, suggest=labels)
     form.layout.look("list")
     if len(offered) < 2:
         form.fixed()
@@ -88,7 +90,7 @@ def reroll(form: TableForm) -> None:
     faces = []
     if form.meta.real_dice:
         faces = read_typed_faces(form, "faces", "Roll its dice again.", required=form.seat.own_dice)
-    form.title = f"Reroll: {form.context.reveal(chosen.throw.label)}"
+    form.title = f"Reroll: {form.context.reveal(chosen.label)}"
     rerolls.show_cost(payment, payer)
     for cost in payment.costs.values():
         form.cost(cost)
