@@ -44,9 +44,15 @@ class LateAnswers:
             return
         prompt.let_pass(PASSAGES[passage])
         told = late.settle(answers, seed)
+        if passage == "an ending":
+            # A new Story has given every tag back already, and says nothing of it. The sheets are compared for that.
+            expected = [line for line in expected if not str(line).startswith("Given back: “")]
         # A clock that has started again is left alone, and so is all that would have followed from it.
-        if any("started again since" in line for line in told):
-            self.excused["a clock started again"] += 1
+        restarts = [at for at, line in enumerate(told) if "started again since" in line]
+        if restarts:
+            assert told[: restarts[0]] == expected[: restarts[0]], passage
+            self.compared["until a clock that started again"] += restarts[0] > 0
+            self.excused["a clock started again before anything was told"] += restarts[0] == 0
             return
         assert told == expected, passage
         if passage != "turns" and not prompt.context.state.open:
