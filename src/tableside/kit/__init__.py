@@ -1,1 +1,1 @@
-"""Actions and rules that more than one game needs, each in one general form."""
+"""Rules and actions that several games share: characters, scenes, turns, Fate points and homebrew."""

@@ -24,7 +24,7 @@ def import_character(form: AnyForm) -> None:
     character = read_character_file(form.context, text) if text else None
     if character:
         with on_trial("That is not a sound character file: the game cannot play with it", "text"):
-            # Shown, since a hidden character takes no part in the rules until they are.
+            # Try them as shown, because the rules ignore a hidden character and so would miss any fault.
             try_out(form.context, lambda play: _bring_in(play, deepcopy(character), player, "shown"))
         form.note(f"This is {character.name}.")
         if character.hero and seat and (reason := why_not_for(form, seat.id, character)):
@@ -36,6 +36,7 @@ def import_character(form: AnyForm) -> None:
 
 
 def _bring_in(play: Play[Any], character: Character, player: str | None, visibility: Visibility) -> None:
+    """Add an imported character to the scene, with new ids for their possessions and without a portrait."""
     character.stand_in, character.visibility, character.likeness = None, visibility, without_portrait(character)
     rules = play.context.game.cast_rules
     rules.on_import(play, character)

@@ -1,4 +1,4 @@
-"""Who plays a character, who sees them, and the GM's corrections."""
+"""Actions and form fields for managing characters: who plays them, who can see them, and the GM's corrections."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -19,9 +19,10 @@ P = TypeVar("P", bound=CharacterTemplate)
 
 
 def seat_for_newcomer(form: Form[Any]) -> str | None:
-    """The seat that a new hero will belong to, or None if they are to wait. Refuses a player who may not yet.
+    """Return the id of the seat that will own a new hero, or None if the hero is left for anyone to take.
 
-    The GM is asked whether it is one of the players who have no device.
+    A player gets their own seat, or is refused if they may not have a new hero yet. The GM is asked to choose among the
+    players who have no device.
     """
     if reason := form.context.game.cast_rules.why_no_new_hero(form.context):
         form.refuse(reason)
@@ -36,12 +37,12 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
 
 
 def why_not_for(form: Form[Any], seat: str | None, hero: Character) -> str | None:
-    """Why the rules would not give a hero to a seat, or None. It refuses a player, and only warns a GM."""
+    """Return the reason why the game's rules do not let this seat play this hero, or None."""
     return form.context.game.cast_rules.why_seat_cannot_play(form.world, seat, hero) if seat else None
 
 
 def read_ready(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None] = lambda _: None) -> E:
-    """One of the content's ready characters who is not at the table yet."""
+    """Ask for one of the packs' ready-made characters who is not at the table yet, and return that entry."""
     here = {hero.name for hero in form.world.heroes_anywhere()}
     form.button = "Take this one"
     if all(ready.name in here for ready in form.library.all(kind)):
@@ -61,9 +62,10 @@ def add_enemies(
     read_new: Callable[[Form[Any]], P],
     read_options: Callable[[Form[Any], P], Callable[[], Character]],
 ) -> None:
-    """The GM's form for adding some of one kind of enemy: a `known` one, or one that `read_new` makes up.
+    """Run the GM's form for adding one or more copies of an enemy.
 
-    `read_options` reads any fields of the game's own, and gives a function that makes one enemy once the form is sent.
+    The GM picks a `known` enemy, or describes a new one in the fields of `read_new`. `read_options` reads any further
+    fields that the game needs, and returns a function that builds one copy.
     """
     first = next(iter(known), None)
     entry = form.maybe("enemy", "Who", known, nothing="Someone new", default=first, note=form.library.describe)
@@ -77,14 +79,14 @@ def add_enemies(
 
 
 def read_visibility(form: Form[Any], default: Visibility = "shown") -> Visibility:
-    """Ask what the players see of someone. If it is nothing, the action becomes secret."""
+    """Ask how much the players can see of a character. Choosing "hidden" makes the whole action GM-only."""
     visibility = form.choose("visibility", "What the players see", VISIBILITIES, default)
     form.gm_only |= visibility == "hidden"
     return visibility
 
 
 def log_correction(play: Play[Any], character: Character, changes: list[str], what: str = "") -> None:
-    """Log each change that the GM has made to a sheet, or to `what` on it."""
+    """Log each of the GM's changes to a sheet. `what` names the part that changed, such as an item."""
     for change in changes:
         play.note(character, f"{character.name}{', ' + what if what else ''}. {sentence(change)}")
 

@@ -1,4 +1,4 @@
-"""Fate points: a pool that is spent and awarded."""
+"""Fate points, which characters are awarded and can spend."""
 
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
@@ -22,34 +22,34 @@ class Fated(KitCharacter, kw_only=True):
 
 
 def fate_points(number: int) -> str:
-    """A number of Fate points, in words."""
+    """Return a number of Fate points in words, such as "2 Fate points"."""
     return counted(number, "Fate point")
 
 
 def why_no_fate(character: Fated) -> str | None:
-    """Why a character cannot spend a Fate point, or None."""
+    """Return a refusal message if the character has no Fate points, or else None."""
     return None if character.fate else f"{character.name} has no Fate point to spend."
 
 
 def show_fate_cost(form: Form[Any], payer: Fated, points: int = 1, when: str = "") -> None:
-    """Show a cost in Fate points, beside how many there are."""
+    """Show on the form what the action costs in Fate points, beside the number that the payer has."""
     form.spend(fate_points(points), payer, payer.fate, when=when)
 
 
 def spend_fate(play: Play[Any], character: Fated, points: int, purpose: str) -> None:
-    """Take points that the caller has checked are there, and log them as paid."""
+    """Deduct Fate points and log the payment. The caller must check that the character has enough."""
     character.fate -= points
     play.pay(f"{character.name} spends {fate_points(points)} {sentence(purpose)}")
 
 
 def gain_fate(play: Play[Any], character: Fated, points: int, reason: str = "") -> None:
-    """Give a character points, and say so."""
+    """Give a character Fate points, and log the gain."""
     character.fate += points
     play.note(character, sentence(f"{character.name} gains {fate_points(points)}{': ' + reason if reason else ''}"))
 
 
 def lose_and_gain_fate(play: Play[Any], character: Fated, lost: int, gained: int) -> None:
-    """Apply the `spend` and `gain` of a pack's move to Fate points. Nobody loses more than they have."""
+    """Apply a pack's `spend` and `gain` effects to a character's Fate points, which cannot go below 0."""
     if lost := min(lost, character.fate):
         character.fate -= lost
         play.note(character, f"{character.name} loses {fate_points(lost)}.")
@@ -58,7 +58,7 @@ def lose_and_gain_fate(play: Play[Any], character: Fated, lost: int, gained: int
 
 
 def award_fate(form: Form[Any], candidates: Sequence[Any], most: int) -> None:
-    """The form for awarding up to `most` points each to some of the candidates."""
+    """Run the GM's form for awarding up to `most` Fate points each to any of the `candidates`."""
     lucky = form.picks("to", "To", candidates, least=1, why_not=lambda one: why_behind(form.world, one))
     points = form.number("points", "Points", 1, least=1, most=most)
     reason = form.sentence("reason", "For what", required=False)
@@ -68,7 +68,7 @@ def award_fate(form: Form[Any], candidates: Sequence[Any], most: int) -> None:
 
 
 class FateReroll(RerollRule):
-    """The `RerollRule` of a game in which one Fate point buys one reroll. `payers` lists who may spend one now."""
+    """Lets one Fate point buy one reroll. `payers` is a function that lists the characters who may pay now."""
 
     rule = "Fate"
 

@@ -18,23 +18,23 @@ R = TypeVar("R")
 
 
 class Turns(Struct, kw_only=True):
-    """A fight's order, by character id, and whose turns have begun or are done in this round."""
+    """The stored state of a fight: the turn order, as character ids, and how far the current round has got."""
 
     id: str
     order: list[str]
     round: int = 1
     done: list[str] = []
     begun: list[str] = []
-    # Those who came in this round, and so stand at the end of the order.
+    # Characters who joined during this round, and so are at the end of the order.
     late: list[str] = []
-    # Whether the party and its foes have both had a part in it. A fight within one side is a duel.
+    # Whether both the party and its foes have taken part. If not, the fight is a duel within one side.
     has_had_foes: bool = False
-    # The start of this round, held back from the log while the last one's actions are settled.
+    # This round's opening log lines, which are held back until the last round's actions have finished.
     untold: list[Line] = []
 
 
 def _derived(method: "Callable[[Fight[H]], R]") -> "Callable[[Fight[H]], R]":
-    """Like `derived`, for a method of `Fight`."""
+    """Cache a method of `Fight` while the world is read-only, as `derived` does for a method of the world."""
 
     @wraps(method)
     def cached(fight: "Fight[H]") -> R:
@@ -44,9 +44,9 @@ def _derived(method: "Callable[[Fight[H]], R]") -> "Callable[[Fight[H]], R]":
 
 
 class Fight(Generic[H]):
-    """Reads and changes the `turns` of a world's present scene. It stores nothing itself.
+    """Reads and changes the turn order of the current scene, which is stored in `world.turns`.
 
-    A game subclasses it to change the rules, and returns the subclass from its world's `fight`.
+    A game subclasses this to change how turns work, and returns the subclass from its world's `fight` property.
     """
 
     name: ClassVar[str] = "fight"
@@ -56,23 +56,23 @@ class Fight(Generic[H]):
         self.world = world
 
     def is_able(self, character: H) -> bool:
-        """Whether a character can take a turn. Those who cannot are skipped."""
+        """Whether a character can take a turn. A character who cannot is skipped."""
         return self.world.why_out(character) is None
 
     def acts_with(self, character: H) -> str:
-        """Return the name of a character's group. Neighbours in the order who share a group are up together."""
+        """Return the name of the character's group. Neighbours in the order who share a group act at the same time."""
         return "party" if self.world.is_party(character) else "foes"
 
     def duel_side(self, character: H) -> object:
-        """What tells the sides apart in a fight within the party, or among its foes. By default there are none."""
+        """Return a value that identifies the character's side in a duel, or None if the game has no duels."""
         return None
 
     def leader(self, character: H) -> H:
-        """Whoever a character keeps their place in the order beside, or else they themselves."""
+        """Return the character whose place in the order this one shares, such as a summoner. By default, themselves."""
         return character
 
     def goes_by_sides(self) -> bool:
-        """Whether the party and its foes each act in one run, rather than by a roll of initiative."""
+        """Whether each side takes all its turns together, instead of in an order set by initiative."""
         return False
 
     def begin_turn(self, play: Play[Any], character: H) -> None:
@@ -84,8 +84,8 @@ class Fight(Generic[H]):
         play.say(f"{self.round_name} 1", heading=True)
 
     def end(self, play: Play[Any]) -> None:
-        """Stop taking turns, and announce it."""
-        # A heading with nothing under it can go untold.
+        """End the fight, and announce that it is over."""
+        # Held-back lines are dropped if they are only the round's heading.
         if self.world.turns and len(self.world.turns.untold) > 1:
             play.lines.extend(self.world.turns.untold)
         for character in self.fighters():
@@ -99,14 +99,14 @@ class Fight(Generic[H]):
             self.world.turns.done.append(character.id)
 
     def add(self, characters: list[H]) -> None:
-        """If there is a fight, put newcomers at the end of its order."""
+        """Put characters at the end of the turn order, if there is a fight. Hidden characters are left out."""
         if self.world.turns:
             coming = [one.id for one in characters if not (one.is_hidden or self.includes(one))]
             self.world.turns.order += coming
             self.world.turns.late += coming
 
     def begin_round(self, turns: Turns) -> None:
-        """Go on to the next round. Where a fight goes by sides, whoever came late now acts with theirs."""
+        """Start the next round. If the fight goes by sides, late arrivals move up to join their own side."""
         if turns.late and self.goes_by_sides():
             side = {one.id: self.world.is_party(one) for one in self.fighters()}
             turns.order = [id for id in side if id not in turns.late]
@@ -116,7 +116,10 @@ class Fight(Generic[H]):
         turns.round, turns.done, turns.begun, turns.late = turns.round + 1, [], [], []
 
     def is_decided(self, without: Collection[str] = ()) -> bool:
-        """Whether the fight has had sides, and at most one still has someone who can act, `without` some ids."""
+        """Whether at most one side still has a fighter who can act, ignoring the ids in `without`.
+
+        A duel in a game that defines no `duel_side` is never decided.
+        """
         able = [one for one in self.fighters() if self.is_able(one) and one.id not in without]
         if self.world.turns and self.world.turns.has_had_foes:
             return len(set(map(self.world.is_party, able))) < 2
@@ -133,12 +136,12 @@ class Fight(Generic[H]):
 
     @_derived
     def fighters(self) -> Sequence[H]:
-        """Everyone in the turn order, in that order."""
+        """Return the characters who are in the fight, in turn order."""
         return [self.world.character(id) for id in self.world.turns.order] if self.world.turns else []
 
     @_derived
     def up(self) -> Sequence[H]:
-        """Whose turn it is: the first who can still act in this round, and the neighbours who act with them."""
+        """Return the characters whose turn it is: the next who can act, and any neighbours in the same group."""
         up: list[H] = []
         done = set(self.world.turns.done) if self.world.turns else ()
         for character in self.fighters():
@@ -150,10 +153,12 @@ class Fight(Generic[H]):
 
     @_derived
     def _names_up(self) -> dict[str, str]:
+        """Return the names of the characters whose turn it is, by id."""
         return {character.id: character.name for character in self.up()}
 
     @_derived
     def _who_is_up(self) -> str:
+        """Return a phrase such as "Ada and Bo are up"."""
         names = list(self._names_up().values())
         return f"{listed_briefly(names) or 'nobody'} {'are' if len(names) > 1 else 'is'} up"
 
@@ -162,7 +167,7 @@ class Fight(Generic[H]):
         return character.id in self._names_up()
 
     def why_not_up(self, character: H) -> str | None:
-        """Why a character must wait to act, or None if it is their turn or there is no fight."""
+        """Return the reason why a character must wait to act, or None if it is their turn or there is no fight."""
         if self.world.turns is None or self.is_up_now(character):
             return None
         if not self.includes(character):
@@ -170,7 +175,7 @@ class Fight(Generic[H]):
         return f"It is not {character.name}’s turn: {self._who_is_up()}."
 
     def drop_the_absent(self) -> None:
-        """Take those who are hidden or removed out of the order."""
+        """Remove from the turn order any character who has been hidden or has left the scene."""
         if self.world.turns:
             present = {character.id for character in self.world.on_stage()}
             self.world.turns.order = [id for id in self.world.turns.order if id in present]
@@ -181,9 +186,13 @@ class Fight(Generic[H]):
         return [one for one in self.fighters() if self.is_able(one) and side_of(one) != side_of(fighter)]
 
     def merge(self, play: Play[Any], other: "KitWorld[H]") -> None:
-        """Take over the turn order of a scene that joins this one. Two fights become one, in this one's round."""
+        """Take over the turn order of a scene that is joining this one.
+
+        Two fights become one, in this scene's round.
+        """
         if self.world.turns and other.turns:
-            # Whoever crossed over in this round is on both fights' lists, and it is the later that counts.
+            # A character who changed scenes this round is on both fights' lists. Only the fight that they are in now
+            # counts.
             both = (self.world.turns, other.turns)
             self.world.turns.done = [id for turns in both for id in turns.done if id in turns.order]
             self.world.turns.begun = [id for turns in both for id in turns.begun if id in turns.order]

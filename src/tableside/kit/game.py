@@ -1,4 +1,4 @@
-"""The base of the games that are built from the kit."""
+"""The base class for games that are built from the kit."""
 
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
@@ -19,7 +19,10 @@ class KitGame(Game[W]):
     move_rules: ClassVar[MoveRules[Any]]
 
     def stats(self, context: SeatContext[W], character: Any) -> dict[str, int]:
-        """Stats under their own names and the table's, with values, and the counters that are no secret."""
+        """Return the numbers that `@name` can stand for in a free roll: stats, other numbers and public counters.
+
+        A stat that the table has renamed is listed under both names.
+        """
         world: Any = context.world
         bound_counters = (one for one in [*world.bound_clocks(), *character.bound_counters()] if not one.counter.secret)
         numbers = world.numbers_of(character) | {one.counter.name: one.value for one in bound_counters}
@@ -27,10 +30,10 @@ class KitGame(Game[W]):
 
 
 def kit_game(game: Game[W]) -> KitGame[W]:
-    """Narrow a game's type. The kit's homebrew actions and steps run only in a `KitGame`."""
+    """Return the game, typed as a `KitGame`. This is safe because homebrew actions and steps run in no other game."""
     return cast(KitGame[W], game)
 
 
 def move_rules(context: SeatContext[Any]) -> MoveRules[Any]:
-    """Return how a pack's move is made in the table's game."""
+    """Return the hooks through which this table's game makes the moves of its packs."""
     return kit_game(context.game).move_rules

@@ -1,4 +1,4 @@
-"""A player has one hero at a time: when they may bring in another, and what is suggested to them meanwhile."""
+"""The rule that a player has one hero at a time, and the suggested actions that depend on it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -40,7 +40,7 @@ class OneHeroEach(CastRules[K]):
 
 
 def out_of_play_panel(context: SeatContext[Any]) -> list[Panel]:
-    """Tell a player who has lost their hero why they cannot make another yet."""
+    """Return a panel that tells a player who has lost their hero why they cannot make another yet."""
     seat = context.seat
     if seat.gm or not seat.id or context.world.has_hero(seat.id):
         return []
@@ -56,9 +56,11 @@ def suggest(
     on_turn: Sequence[Offer] = (),
     between_heroes: Sequence[Offer] = (),
 ) -> list[Offer]:
-    """Choose among a game's suggestions, by whether the seat has a hero to play and a character who is up.
+    """Return the suggested actions that fit this seat now, chosen from the lists that a game provides.
 
-    The GM's list may be long, the likeliest first: only the first few that can be taken are shown.
+    A player with no hero gets `between_heroes` and the ways to get one. A seat whose turn it is gets `on_turn`.
+    Otherwise it gets `gm` or `player`. Put the likeliest first, because only the first few that are available are
+    shown.
     """
     world, seat = context.world, context.seat
     heroes = world.heroes_anywhere()
@@ -67,7 +69,7 @@ def suggest(
     if seat.gm and any(
         one.seat and world.lost_in(one) == world.session and not world.has_hero(one.seat) for one in heroes
     ):
-        # Someone is waiting for it, to bring in a new hero.
+        # A player is waiting for the next session, so that they can bring in a new hero.
         gm = [*gm[:3], offer("Start a session", "session"), *gm[3:]]
     if on_turn and any(map(context.speaks_for, world.fight.up())):
         return [*on_turn, *(one for one in gm if seat.gm and one.action != "end_turn")]

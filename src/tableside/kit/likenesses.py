@@ -1,4 +1,4 @@
-"""Choosing a portrait, an emblem and a colour."""
+"""The action for choosing a character's portrait, emblem and colour."""
 
 from typing import Any
 

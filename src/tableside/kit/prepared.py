@@ -1,4 +1,4 @@
-"""The foes and the loot of a prepared scene, as it is opened and as the GM reveals them."""
+"""Revealing the foes and the loot that a prepared scene has held back."""
 
 from typing import Any
 
@@ -46,7 +46,7 @@ def reveal_loot(form: AnyForm) -> None:
 
 
 def panel(context: SeatContext[Any]) -> list[Panel]:
-    """For the GM: what is still to be revealed in this scene, if anything is."""
+    """Return the GM's panel of the foes and loot still to be revealed in this scene, or no panel if there are none."""
     opened: OpenedScene | None = context.world.prepared_scene
     if not (context.seat.gm and opened and (opened.waiting or opened.loot)):
         return []

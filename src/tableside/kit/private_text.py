@@ -13,6 +13,7 @@ from tableside.kit.characters import AnyForm
 
 
 def _readers(context: SeatContext[Any], one: PrivateText) -> str:
+    """Return a label that says who can read some private text, such as "Known to Ann and the GM"."""
     return f"Known to {listed([*map(context.seat_name, one.audience.seats), f'the {context.game.gm_title}'])}"
 
 
@@ -37,7 +38,7 @@ def share_text(form: AnyForm) -> None:
 
 
 def panel(context: SeatContext[Any]) -> list[Panel]:
-    """List the private text that this seat can read, and that some of this scene's readers cannot."""
+    """Return a panel of the private text that this seat can read, but that some readers of this scene cannot."""
     here = context.audience_of(context.world.thread_id)
     rows = [
         Row(one.text, _readers(context, one), offers=[offer("Share", "share_text", texts=[one.id])])

@@ -17,7 +17,11 @@ class KitSceneRules(SceneRules[K]):
         return [f"The others are drawn into the {fight.name}, and act last."] if world.turns or other.turns else []
 
     def on_join(self, play: Play[K], other: K) -> None:
-        """Anyone who was in neither fight joins it. If both scenes have the same clock, the one further on is kept."""
+        """Merge the two scenes' fights and clocks.
+
+        Characters who were in neither fight join it. If both scenes have the same clock, the one that has moved further
+        is kept.
+        """
         world = play.world
         outside = [one for scene in (world, other) if not scene.turns for one in scene.characters]
         world.fight.merge(play, other)

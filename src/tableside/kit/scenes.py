@@ -1,4 +1,4 @@
-"""Scenes, sessions and the GM's own bookkeeping."""
+"""The GM's actions for starting scenes and sessions, keeping notes, setting house rules and cancelling actions."""
 
 from typing import Any
 
@@ -29,12 +29,12 @@ def read_scene(form: Form[Any]) -> Scene:
 
 
 def read_who_stays(form: Form[Any]) -> list[str]:
-    """Ask who is left behind with the old scene, and give their ids. The page starts from the likely ones."""
+    """Ask which characters are left behind when the scene changes, and return their ids."""
     return read_left_behind(form, form.context, form.page_only_default(left_by_moving_on(form.context)) or ())
 
 
 def open_scene(play: Play[Any], scene: Scene) -> None:
-    """Make a scene the present one, and announce it."""
+    """Make `scene` the current scene, and announce it."""
     play.world.scene, play.world.prepared_scene = scene, None
     play.world.note_passing("new scene")
     play.say(scene.title, heading=True, role="scene", image=scene.image)
@@ -43,7 +43,7 @@ def open_scene(play: Play[Any], scene: Scene) -> None:
 
 
 def foretell_session(form: Form[Any]) -> None:
-    """Say which session a form ends, and which it begins."""
+    """Show on the form which session will end and which will begin."""
     form.also_known_as, now = ["End the session"], form.world.session
     form.will(f"Session {now} ends, and session {now + 1} begins")
     if now == 1:
@@ -110,6 +110,8 @@ def house_rules(form: AnyForm) -> None:
 
 
 class _Waiting(Struct):
+    """An open action, as a choice on the form for cancelling one."""
+
     id: str
     name: str
 

@@ -1,4 +1,4 @@
-"""What every game is given, plug-ins too: the actions on characters and scenes, and where each is offered."""
+"""The extension that gives every game, including plug-ins, the kit's actions on characters and scenes."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from tableside.kit import character_files, characters, likenesses, prepared, pri
 
 
 def _add_offers(context: SeatContext[Any], character: Character, sheet: Sheet) -> None:
+    """Add the buttons for the shared actions, such as "Correct" and "Remove", to a character's sheet."""
     id = character.id
     if character.is_hidden:
         sheet.offers.append(offer("Show", "show", character=id))
@@ -32,6 +33,7 @@ def _add_offers(context: SeatContext[Any], character: Character, sheet: Sheet) -
 
 
 def _panels(context: SeatContext[Any]) -> list[Panel]:
+    """Return the panels that every game has: things to reveal, private text, clocks and the GM's notes."""
     panels, notes = prepared.panel(context) + private_text.panel(context), context.world.notes
     panels += context.game.content_rules.panels(context)
     if context.seat.gm and notes:

@@ -1,4 +1,4 @@
-"""Taking turns, round after round."""
+"""Moving a fight through its turns and rounds, and the actions that manage the turn order."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,7 +17,10 @@ from tableside.kit.world import AnyKitWorld
 
 
 def advance(play: Play[Any]) -> None:
-    """End a fight that is decided, or start its next round and turns. A turn waits while a question holds it."""
+    """Move the fight on: end it if it is decided, or else start any round and turns that are due.
+
+    A character's turn does not begin while an open question holds them.
+    """
     world: AnyKitWorld = play.world
     turns = world.turns
     if turns is None:
@@ -45,7 +48,7 @@ def advance(play: Play[Any]) -> None:
             turns.begun.append(character.id)
             world.fight.begin_turn(play, character)
             periods.begin_turn(play, character)
-    # Play goes on at once. Only the log waits, so that a round's heading stands below the last one's rolls.
+    # The new round starts at once, but its log lines wait, so that its heading comes after the last round's rolls.
     if is_new_round or turns.untold:
         turns.untold += play.lines[told:]
         del play.lines[told:]
@@ -54,11 +57,15 @@ def advance(play: Play[Any]) -> None:
 
 
 def _unsettled(play: Play[Any]) -> list[Open]:
+    """Return this scene's unfinished public actions that a new round's heading should wait for."""
     return [one for one in play.context.open_here() if one.involved() and one.audience.is_public and not one.back_in]
 
 
 def _tell_round(play: Play[Any], turns: Turns, at: int) -> None:
-    """Put what was held back into the log. An action that it overtakes says so when it goes on."""
+    """Insert the round's held-back lines into the log at index `at`.
+
+    Any older action that is still unfinished is marked, so that it says "Back in Round 1" when it continues.
+    """
     for overtaken in _unsettled(play) if turns.untold else ():
         if not overtaken.id.startswith(f"{play.context.seq}-"):
             overtaken.back_in = f"{play.world.fight.round_name} {turns.round - 1}"
@@ -66,7 +73,7 @@ def _tell_round(play: Play[Any], turns: Turns, at: int) -> None:
 
 
 def awaited_turns(context: SeatContext[Any]) -> list[Turn]:
-    """A turn for each player who is up. Its clock starts once it has begun, so not while a question holds it up."""
+    """Return a `Turn` for each player who is being waited for. A turn that has not begun yet is left out."""
     world: AnyKitWorld = context.world
     if world.turns is None:
         return []
@@ -85,7 +92,7 @@ def awaited_turns(context: SeatContext[Any]) -> list[Turn]:
 
 
 def turn_panel(context: SeatContext[Any]) -> list[Panel]:
-    """The panel of the turn order, or no panel between fights."""
+    """Return the panel that shows the turn order, or no panel if there is no fight."""
     world: AnyKitWorld = context.world
     if world.turns is None:
         return []
@@ -117,6 +124,7 @@ def turn_panel(context: SeatContext[Any]) -> list[Panel]:
 
 
 def _turns(form: Form[AnyKitWorld]) -> Turns:
+    """Return the current fight's state, or refuse the form if there is no fight."""
     return form.world.turns or form.refuse(f"There is no {form.world.fight.name} going on.")
 
 
@@ -135,7 +143,7 @@ def end_turn(form: Form[AnyKitWorld]) -> None:
 
 
 def _read_fighters(form: Form[AnyKitWorld], among: Sequence[Any]) -> list[Any]:
-    """Ask for some characters, and give them with all who keep their place beside them."""
+    """Ask for some characters, and return them along with everyone who shares their place in the order."""
     world = form.world
     leaders = {world.fight.leader(one).id for one in form.picks("characters", "Who", among, least=1)}
     chosen = [one for one in among if world.fight.leader(one).id in leaders]

@@ -17,19 +17,19 @@ class KitWorld(World[H], kw_only=True):
     scene_fields: ClassVar[tuple[str, ...]] = (*World.scene_fields, "scene_clocks", "turns", "withdrawn")
     hero_name: ClassVar[str] = "character"
 
-    # Of harm, healing and the like.
+    # The largest amount that one harm, heal, spend or gain effect can have.
     most_at_once: ClassVar[int] = 20
 
     clocks: list[Clock] = []
     scene_clocks: list[Clock] = []
-    # It is None between fights.
+    # None when there is no fight.
     turns: Turns | None = None
     # The ids of those who fled or withdrew from a fight, and have not joined one since.
     withdrawn: list[str] = []
 
     @property
     def fight(self) -> Fight[H]:
-        """This scene's turn order, and the game's rules for it."""
+        """The object that reads and changes this scene's turn order, by the game's rules."""
         return Fight(self)
 
     def bring_in(self, characters: list[H]) -> None:
@@ -39,16 +39,16 @@ class KitWorld(World[H], kw_only=True):
         return super().has_fallen(character) or not self.fight.is_able(character)
 
     def why_never_replaced(self) -> str | None:
-        """Why a lost hero cannot be replaced at this table, even in a later session."""
+        """Return the reason why this table never replaces a lost hero, or None if it can."""
         return None
 
     @derived
     def in_play(self) -> Sequence[H]:
-        """Everyone who is in the story now, and not hidden."""
+        """Return the characters in this scene who are neither hidden nor out of the story."""
         return [character for character in self.on_stage() if not self.why_out(character)]
 
     def foes_of(self, character: H) -> list[H]:
-        """Return those whom a character is likely to attack: the other side, as far as it is here and can act."""
+        """Return the characters whom this one is likely to attack: those on the other side who can still act."""
         fight = self.fight
         if fight.includes(character):
             return fight.opponents_of(character)
@@ -56,12 +56,15 @@ class KitWorld(World[H], kw_only=True):
         return [one for one in others if fight.is_able(one) and one.id not in self.withdrawn]
 
     def friends_of(self, character: H) -> list[H]:
-        """The others in play on a character's side."""
+        """Return the other characters in play who are on this character's side."""
         side = self.is_party(character)
         return [one for one in self.in_play() if one is not character and self.is_party(one) == side]
 
     def is_replaced(self, hero: H) -> bool:
-        """Whether a hero is lost, and their player has another, as far as this scene knows."""
+        """Whether a hero is lost and their player has another.
+
+        A hero who cannot be seen from this scene is assumed to be alive, so that the answer gives nothing away.
+        """
         if hero.seat is None or self.lost_in(hero) is None:
             return False
         others = (one for one in self.heroes_anywhere() if one.seat == hero.seat and one is not hero)
@@ -72,35 +75,35 @@ class KitWorld(World[H], kw_only=True):
         return any(hero.seat == seat and self.lost_in(hero) is None for hero in self.heroes_anywhere())
 
     def numbers_of(self, holder: H) -> dict[str, int]:
-        """Someone's stats and values as they stand, by name."""
+        """Return a character's current stats and other numbers, by name."""
         return holder.own_numbers()
 
     def worth(self, holder: H, stat: str) -> int:
-        """How good a stat is for someone to roll, to choose between two."""
+        """Return a character's score in a stat, for deciding which of several stats is best to roll."""
         return self.numbers_of(holder).get(stat, 0)
 
     def set_off_by_harm(self, holder: H, harm: int) -> list[Effects]:
-        """What would follow from the counters and stats that so much harm would run out, where it falls on those."""
+        """Return the effects of each counter or stat that `harm` would exhaust if the character took it."""
         return []
 
     def set_off_by_change(self, holder: H, name: str, by: int) -> list[Effects]:
-        """Return the effects that would follow from changing a stat or a number, in a game where `change` can."""
+        """Return the effects that would fire if a `change` effect moved the named stat or number by `by`."""
         return []
 
     def loose_copies(self) -> Iterable[Content]:
-        """Every copy of an entry in this scene that is on nobody's sheet."""
+        """Return this scene's copies of pack entries that are on nobody's sheet, such as gear on the ground."""
         return ()
 
     def look_up(self, holder: H, target: H | None = None) -> Numbers:
-        """What @names stand for in someone's amounts."""
+        """Return the function that gives the values of `@name` and `@target.name` in this character's amounts."""
         return Numbers(holder, holder.rule_sources(), self, target)
 
     def bound_clocks(self) -> list[BoundCounter]:
-        """The table's clocks, and this scene's."""
+        """Return the table's clocks, followed by this scene's."""
         return [BoundCounter(clock, {}) for clock in (*self.clocks, *self.scene_clocks)]
 
     def find_counter(self, holder: H | None, name: str) -> BoundCounter | None:
-        """Someone's counter of a name, or else the clock of that name, or None."""
+        """Return the character's counter with this name, or else the clock with this name, or else None."""
         bound_counters = [*(holder.bound_counters() if holder else ()), *self.bound_clocks()]
         return next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
 
@@ -111,8 +114,8 @@ class KitWorld(World[H], kw_only=True):
         self.restart_clocks(what)
 
     def restart_clocks(self, periods: Sequence[str]) -> None:
-        """Put back to its start each clock that starts again with one of some periods."""
-        # A table's clock that moved would tell of a private scene.
+        """Reset each clock whose `reset` key names one of these periods, such as "rest"."""
+        # A private scene leaves the table's clocks alone, because everyone would see them move.
         for clock in self.scene_clocks if self.is_private else [*self.clocks, *self.scene_clocks]:
             if clock.reset in periods and clock.value != clock.first:
                 clock.value, clock.is_restarted = clock.first, True

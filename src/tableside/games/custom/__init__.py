@@ -1,4 +1,4 @@
-"""A game of your own: it has no rules but its packs'."""
+"""The custom game, whose stats, dice and moves all come from its packs."""
 
 from tableside.engine.formats import only_new_fields
 from tableside.engine.game import Branding
@@ -19,7 +19,7 @@ from tableside.kit.homebrew.workshop import HomebrewWorkshop
 
 
 class Custom(KitGame[Setting]):
-    """The game `custom`."""
+    """A game that has no rules of its own, and plays whatever its packs define."""
 
     name = NAME
     blurb = (
@@ -66,7 +66,7 @@ class Custom(KitGame[Setting]):
 
     def after_command(self, play: Play[Setting]) -> None:
         layout.keep_sheets(play)
-        # Before the turns, since what ends here may be all that keeps someone out.
+        # This comes before the turns advance, because a trait that ends here may be all that keeps a character out.
         periods.catch_up(play)
         harm.keep_down(play)
         taking_turns.advance(play)

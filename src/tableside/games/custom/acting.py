@@ -1,4 +1,4 @@
-"""Who can make a move, and the start of a fight."""
+"""The actions for making a move and for starting a fight."""
 
 from msgspec import structs
 
@@ -22,7 +22,7 @@ def own_move(form: Form[Setting]) -> Steps:
 
 
 class Initiative(Step[Setting], tag="custom.initiative"):
-    """Rolls initiative for one fighter after another, and then starts the fight. Ties keep the order given."""
+    """Rolls initiative for each fighter in turn, and then starts the fight. Tied fighters keep their listed order."""
 
     dice: str
     waiting: list[str]

@@ -1,4 +1,4 @@
-"""The GM's call for a move to be rolled, in a game that leaves the way of rolling to its packs."""
+"""The GM's call for characters to roll one of a custom game's moves."""
 
 from typing import Annotated
 
@@ -22,7 +22,7 @@ from tableside.kit.homebrew.moves import make_move, move_named, moves_of, why_no
 
 
 def _why_not(world: Setting, holder: Persona, name: str) -> str | None:
-    """Why someone cannot make a move that is called for, or None."""
+    """Return the reason why a character cannot make the named move when the GM calls for it, or None."""
     if out := holder.out_by():
         return f"{holder.name} is {out}."
     if (move := move_named(world.library, holder, name)) is None:
@@ -33,7 +33,7 @@ def _why_not(world: Setting, holder: Persona, name: str) -> str | None:
 
 
 def _can_be_called(library: Library, move: OwnMove) -> bool:
-    """Whether it is rolled, and by the mover alone. One that needs a target might find none."""
+    """Whether the GM can call for a move: it must be rolled, and must need no target."""
     return bool(move.results) and not (move.as_rolled(library).has_target() or move.effects_on("targets"))
 
 

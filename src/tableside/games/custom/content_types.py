@@ -1,4 +1,4 @@
-"""What the pack of a game of your own can hold, besides traits, counters and moves."""
+"""The kinds of entry in a custom game's packs, besides traits, counters, moves and `[rules]`."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ from tableside.kit.homebrew.trait_types import CharacterTemplate, OwnCounter, Ru
 from tableside.kit.homebrew.wording import effects_in_words
 
 LEAST, MOST = -99, 999
-# Of each of stats, numbers and fields.
+# The most stats that a sheet can have. Numbers and fields each have the same limit.
 MOST_ON_A_SHEET = 40
 
 Score = Annotated[int, Meta(ge=LEAST, le=MOST)]
@@ -35,7 +35,7 @@ Things = Annotated[Names, key("Gear", of="gear", repeats=True)]
 
 
 def start_faults(start: int | str) -> Iterable[str]:
-    """What is wrong with the number or the dice that something starts at."""
+    """Yield an error message if a `start` key is not a number or plain dice."""
     if AT_NAME.search(str(start)):
         yield "start: write a number or plain dice, such as 2 or 3d6."
     else:
@@ -43,6 +43,7 @@ def start_faults(start: int | str) -> Iterable[str]:
 
 
 def _slot_faults(slot: "Slot", library: Library) -> Iterable[str]:
+    """Yield an error if a sheet has no room for this stat, number or field, or its name clashes with another."""
     same = library.all(type(slot))
     if len(same) > MOST_ON_A_SHEET and slot.name == same[-1].name:
         yield f"name: a sheet has room for {MOST_ON_A_SHEET} of these."
@@ -130,7 +131,7 @@ class SheetField(Content, kw_only=True):
 
 
 Slot = OwnStat | OwnNumber | SheetField
-"""An entry that has a place on every sheet."""
+"""An entry that appears on every sheet: a stat, a number or a text field."""
 
 
 class Gear(RuleSource, kw_only=True):
@@ -147,7 +148,7 @@ class Gear(RuleSource, kw_only=True):
 
 
 class Pick(Struct, kw_only=True, omit_defaults=True):
-    """Some traits or gear, from which a new character takes so many."""
+    """A list of traits or gear from which a new character chooses `count`."""
 
     name: Annotated[Name, key("What the player is asked", "Such as “Your knack”.")]
     count: Annotated[int, Meta(ge=1, le=10), key("How many they take")] = 1
@@ -155,13 +156,13 @@ class Pick(Struct, kw_only=True, omit_defaults=True):
     gear: Annotated[Names, key("Of this gear", of="gear", new=True)] = []
 
     def faults(self, library: Library) -> Iterable[str]:
-        """A fault if so many cannot be taken."""
+        """Yield an error if there are too few options, or two are the same."""
         options = [*self.traits, *self.gear]
         if len(set(map(fold, options))) < max(len(options), self.count):
             yield f"count: it needs at least {self.count} to choose from, with no two alike."
 
     def in_words(self) -> str:
-        """What is to be taken, as a sentence."""
+        """Describe the choice in one sentence, with its options and how many to take."""
         return f"{self.name.rstrip('?:.')}: {self.count} of {listed([*self.traits, *self.gear], 'or')}."
 
 
@@ -169,7 +170,7 @@ Picks = Annotated[list[Pick], Meta(max_length=6), key("What a new character pick
 
 
 def scores_in_words(scores: dict[str, int], library: Library) -> str:
-    """Some stats and numbers, as the game writes them."""
+    """Format some stats and numbers as the game writes them, such as "Might +2, Armor 1"."""
     say = usual_roll(library).say
     return ", ".join(f"{name} {say(one) if library.find(OwnStat, name) else one}" for name, one in scores.items())
 
@@ -196,7 +197,7 @@ class Playbook(CharacterTemplate, kw_only=True):
 
 
 class Profile(CharacterTemplate, kw_only=True):
-    """All that it takes to make a character."""
+    """Everything that is needed to make a character. Ready characters and enemies are both profiles."""
 
     text: Annotated[Description, key("Who they are")] = ""
     playbook: Annotated[str, Meta(max_length=limits.NAME), key("Playbook", of="playbooks", use="rare")] = ""

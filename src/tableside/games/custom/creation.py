@@ -43,7 +43,7 @@ MOST_LINES = 40
 
 
 def add_to_score(one: Persona, name: str, by: int) -> int | None:
-    """Raise or lower a stat or a number for good, and give what it comes to; or None if the sheet has no such thing."""
+    """Permanently add to a stat or a number, and return its new value, or None if the sheet does not have it."""
     for scores in (one.stats, one.numbers):
         if name in scores:
             scores[name] = max(LEAST, min(MOST, scores[name] + by))
@@ -56,6 +56,7 @@ def _equip(one: Persona, library: Library, gear: Iterable[str]) -> None:
 
 
 def _follow_playbook(one: Persona, library: Library, playbook: Playbook) -> None:
+    """Give a new character a playbook's rules, its gear and its additions to stats."""
     one.take_after(playbook)
     _equip(one, library, playbook.gear)
     for name, by in playbook.stats.items():
@@ -63,14 +64,14 @@ def _follow_playbook(one: Persona, library: Library, playbook: Playbook) -> None
 
 
 def give_ids(world: Setting, one: Persona) -> Persona:
-    """Give a new character's gear ids of this world's, and return them."""
+    """Give each of a new character's items a new id, and return the character."""
     for item in one.items:
         item.id = world.new_id("i")
     return one
 
 
 def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
-    """A new character. The stats that a profile gives are final, whatever its playbook would add."""
+    """Build a new character from a profile. The profile's stats override anything that its playbook would add."""
     one = Persona(name=profile.name, about=profile.text)
     lay_out(one, library)
     one.likeness = structs.replace(one.likeness, emblem=profile.emblem)
@@ -81,7 +82,7 @@ def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
     for name, score in profile.stats.items():
         one.set_score(name, score)
     one.fields |= profile.fields
-    # A counter that nothing brings them is put on their sheet, as a `change` would put it.
+    # A counter that nothing grants is put on the sheet, as a `change` effect would do.
     brought = {bound.counter.name for bound in one.bound_counters()}
     loose = (counter for counter in library.named(OwnCounter, profile.counts) if counter.name not in brought)
     one.counters += [counter for counter in loose if not counter.everyone]
@@ -94,7 +95,7 @@ def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
 
 
 def follow_profile(one: Persona, library: Library, before: Library | None) -> None:
-    """Give someone the numbers that have changed in the entry that they were made from, unless play changed theirs."""
+    """Update a character's stats and sizes after their profile is edited, except for those that play has changed."""
     origin = next((each for each in one.origins if each.source in (Enemy.topic, ReadyCharacter.topic)), None)
     if origin is None or before is None:
         return
@@ -115,7 +116,7 @@ def follow_profile(one: Persona, library: Library, before: Library | None) -> No
 
 
 def as_profile(one: Persona, library: Library) -> Profile:
-    """A sheet as content."""
+    """Convert a character into a pack entry: a ready character if they are a hero, and otherwise an enemy."""
     playbook = one.playbook if library.find(Playbook, one.playbook) else ""
     given = found.gear if (found := library.find(Playbook, playbook)) else []
     own = structs.replace(one, origins=[origin for origin in one.origins if origin.name != playbook])
@@ -133,7 +134,7 @@ def as_profile(one: Persona, library: Library) -> Profile:
 
 
 def read_words(form: BaseForm, field: SheetField, now: str = "") -> str:
-    """Ask what one of a sheet's fields says."""
+    """Ask for the text of one of a sheet's fields. A list is returned with one item on each line."""
     name = field_name(field)
     if field.kind == "list":
         words = "\n".join(form.names(name, field.name, now.splitlines(), most=MOST_LINES))
@@ -147,6 +148,7 @@ def read_words(form: BaseForm, field: SheetField, now: str = "") -> str:
 
 
 def _read_stats(form: Form[Setting], stats: list[OwnStat], playbook: Playbook | None) -> list[int]:
+    """Ask for a new character's stats, and return them in order. Stats that will be rolled are returned as 0."""
     library, rules, before = form.library, rules_of(form.library), len(form.fields)
     labels = {field_name(stat): library.called(stat.name) for stat in stats}
     least, most = rules.bounds()
@@ -175,6 +177,7 @@ def _read_stats(form: Form[Setting], stats: list[OwnStat], playbook: Playbook | 
 
 
 def _read_pick(form: Form[Setting], one: Persona, pick: Pick, name: str) -> None:
+    """Ask for one of a new character's choices of traits or gear, and add what is chosen to the character."""
     library = form.library
     options: list[Trait | Gear] = [*library.named(Trait, pick.traits), *library.named(Gear, pick.gear)]
 
@@ -261,7 +264,7 @@ def take_ready(form: Form[Setting]) -> None:
 
 
 def read_foe(form: SeatForm) -> Enemy:
-    """Ask for an enemy of the GM's own making."""
+    """Ask the GM for the name and numbers of a new enemy, and return it as an entry."""
     library, enemy = form.library, Enemy(name=form.text("name", "Name"))
     for slot in library.once(layout_of).scores():
         label, start = library.called(slot.name), int(start_of(slot, library))
@@ -280,6 +283,7 @@ def read_foe(form: SeatForm) -> Enemy:
 
 
 def _read_side(form: Form[Setting], enemy: Enemy) -> Callable[[], Persona]:
+    """Ask whether the new characters are allies, and return a function that builds one of them."""
     is_ally = form.flag("ally", "On the party’s side")
     return lambda: structs.replace(from_profile(form.world, form.library, enemy), ally=is_ally)
 

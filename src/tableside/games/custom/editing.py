@@ -1,4 +1,4 @@
-"""Changing what a sheet says."""
+"""The actions for editing a sheet and for retiring a hero."""
 
 from tableside.engine.actions import action
 from tableside.engine.endings import why_pressed
@@ -14,6 +14,7 @@ from tableside.kit.characters import log_correction
 
 
 def _scores(form: Form[Setting], one: Persona) -> list[OwnStat | OwnNumber]:
+    """Return the entries of the stats and numbers that are on this character's sheet."""
     return [slot for slot in form.library.once(layout_of).scores() if slot.name in one.stats | one.numbers]
 
 
@@ -37,6 +38,7 @@ def _read_edited_words(form: Form[Setting], field: SheetField, now: str) -> str:
 
 
 def _read_score(form: Form[Setting], one: Persona, slot: OwnStat | OwnNumber, bounds: tuple[int, int]) -> int:
+    """Ask for a new value of a stat or a number. Its current value is allowed even if it is outside `bounds`."""
     now = one.full_numbers()[slot.name]
     score = form.number(
         field_name(slot), form.world.stat_label(slot.name), now, least=min(now, bounds[0]), most=max(now, bounds[1])
@@ -61,7 +63,10 @@ def _bounds_for_new(form: Form[Setting], slot: OwnStat | OwnNumber, scores: dict
 
 
 def _set_scores(world: Setting, one: Persona, scores: dict[str, int], given: set[str]) -> list[str]:
-    """Write some scores, and give a line for each that differs, or that is `given` for the first time."""
+    """Store new scores, and return a log line for each that changed or was set for the first time.
+
+    `given` names the scores that the sender filled in.
+    """
     changes, before = [], one.full_numbers()
     for name, score in scores.items():
         if score != before[name] or (name in given and name in one.unset):

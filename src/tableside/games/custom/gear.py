@@ -1,4 +1,4 @@
-"""Handing out gear, and passing it around."""
+"""The actions for giving out gear and moving it between characters."""
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
@@ -12,11 +12,12 @@ GROUND, GONE = "ground", "gone"
 
 
 def drop_loot(world: Setting, name: str, gear: Gear | None) -> None:
-    """Put some gear where anyone can take it."""
+    """Put a piece of gear on the ground. If there is no `gear` entry, the item has only a name."""
     world.ground.append(as_entry(Item, gear or Gear(name=name), id=world.new_id("i")))
 
 
 def _why_full(one: Persona) -> str | None:
+    """Return a refusal message if the character's sheet has no room for more gear, or else None."""
     return (
         f"{one.name} has {MOST_ITEMS} things, which is all that a sheet holds."
         if len(one.items) >= MOST_ITEMS

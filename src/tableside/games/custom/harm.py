@@ -21,6 +21,7 @@ from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 
 
 def _move(play: Play[Setting], one: Persona, track: HarmTrack, harm: int) -> None:
+    """Move one harm track by `harm`, which is negative for healing, and record the loss if the track is a stat."""
     name = track.bound.counter.name
     # A counter that they lack is put on their sheet.
     bound = track.bound if name in one.stats else counter_for(play, one, name) or track.bound
@@ -30,7 +31,10 @@ def _move(play: Play[Setting], one: Persona, track: HarmTrack, harm: int) -> Non
 
 
 def apply(play: Play[Setting], one: Persona, effects: CoreEffects, other: Persona | None) -> Steps:
-    """Heal someone from the last of what harm runs through, and then harm them from the first."""
+    """Apply healing and then harm to a character, and return the steps of any traits that the harm triggers.
+
+    Harm fills the character's harm tracks from the first to the last. Healing works from the last to the first.
+    """
     tracks, harm, heal = play.world.tracks(one), effects.harm, effects.heal
     is_secret = one.visibility != "shown" or any(track.bound.counter.secret for track in tracks)
     if not tracks:
@@ -54,7 +58,7 @@ def apply(play: Play[Setting], one: Persona, effects: CoreEffects, other: Person
 
 
 def keep_down(play: Play[Setting]) -> None:
-    """Give the rules' `down` traits to whoever has no room for more harm, and take them from whoever has room again."""
+    """Give the rules' `down` traits to each character whose harm tracks have filled, and remove them after healing."""
     traits = play.library.named(Trait, rules_of(play.library).down)
     for one in play.world.characters if traits else ():
         tracks = play.world.tracks(one)
@@ -68,7 +72,7 @@ def keep_down(play: Play[Setting]) -> None:
 
 
 def change_score(play: Play[Setting], one: Persona, name: str, by: int) -> bool:
-    """Raise or lower a stat or a number for good, and say whether they have one of that name."""
+    """Permanently change a stat or a number by `by`. Return whether the character has one with this name."""
     name = play.library.name_now(("scores",), name)
     if (before := (one.stats | one.numbers).get(name)) is None:
         return False
@@ -80,12 +84,13 @@ def change_score(play: Play[Setting], one: Persona, name: str, by: int) -> bool:
     play.note(one, f"{one.name}’s {play.world.stat_label(name)}: {news}.")
     one.bound_wear()
     for effects in emptied:
-        # The stat stands in as a counter that has just run out.
+        # Treat the stat as a counter that has just emptied, to trigger its effects.
         play.first += counter_changed(play, one, BoundCounter(OwnCounter(name=name, empty=effects), {}), before=1)
     return True
 
 
 def _read_amount(form: Form[Setting], help: str) -> int | str:
+    """Ask for an amount of harm or healing, and return it as a number or as dice."""
     typed = form.text("amount", "How much", "1", help=help, allow_number=True)
     amount = whole_number(typed)
     if amount is None and (fault := next(iter(start_faults(typed)), None)):

@@ -1,4 +1,4 @@
-"""The rules of a game of your own that the engine and the kit call: for scenes, the cast, content and packs' moves."""
+"""The hooks that the engine calls in a custom game, for scenes, characters and packs."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,7 +19,7 @@ from tableside.kit.scene_rules import KitSceneRules
 
 
 class CustomScenes(KitSceneRules[Setting]):
-    """What happens when the party splits or joins."""
+    """Keeps track of the gear on the ground when scenes join or close."""
 
     def on_join(self, play: Play[Setting], other: Setting) -> None:
         world = play.world
@@ -34,14 +34,14 @@ class CustomScenes(KitSceneRules[Setting]):
 
 
 class CustomCast(OneHeroEach[Setting]):
-    """What happens when characters are added or imported."""
+    """Lists a character's gear, so that it gets new ids when the character is imported."""
 
     def possessions(self, character: Persona) -> Iterator[tuple[str, Possession]]:
         return (("i", item) for item in character.items)
 
 
 class CustomContent(HomebrewContent[Setting]):
-    """How the entries of packs get into play, and back."""
+    """Turns pack entries into characters and gear, and turns those back into entries."""
 
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.from_profile)

@@ -1,4 +1,4 @@
-"""Keeping each sheet's stats, numbers and fields in line with rules that change under it."""
+"""Keeping each sheet's stats, numbers and text fields up to date when the game's rules change."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,68 +16,88 @@ from tableside.kit.homebrew.renaming import rename_on_sheet
 from tableside.kit.homebrew.swaps import pending_swaps
 from tableside.kit.homebrew.trait_types import OwnCounter
 
-# A stat's field goes by its bare name, unless a form has another use for that.
-# fmt: off
+# A stat's form field has the stat's own name, unless that is one of these names, which forms use already.
 _TAKEN = {
-    "name", "about", "player", "portrait", "colour", "emblem", "playbook", "character", "enemy", "count", "ally",
-    "visibility", "retired", "forget", "thread", "words", "faces", "question", "default",
+    "name",
+    "about",
+    "player",
+    "portrait",
+    "colour",
+    "emblem",
+    "playbook",
+    "character",
+    "enemy",
+    "count",
+    "ally",
+    "visibility",
+    "retired",
+    "forget",
+    "thread",
+    "words",
+    "faces",
+    "question",
+    "default",
 }
 # fmt: on
 
 
 class Layout(NamedTuple):
-    """What every sheet has a place for."""
+    """The stats, numbers and text fields that every sheet has."""
 
     stats: list[OwnStat]
     numbers: list[OwnNumber]
     fields: list[SheetField]
 
     def slots(self) -> list[Slot]:
-        """All of them."""
+        """Return the stats, the numbers and the fields in one list."""
         return [*self.scores(), *self.fields]
 
     def scores(self) -> list[OwnStat | OwnNumber]:
-        """Its stats and numbers."""
+        """Return the stats and the numbers in one list."""
         return [*self.stats, *self.numbers]
 
 
 def layout_of(library: Library) -> Layout:
-    """The places that some content gives a sheet."""
+    """Return the stats, numbers and fields that a library defines."""
     return Layout(library.all(OwnStat), library.all(OwnNumber), library.all(SheetField))
 
 
 def field_name(slot: Slot) -> str:
-    """The name of the form's field for a place on the sheet."""
+    """Return the name of the form field for a stat, a number or a text field."""
     name = at_name(slot.name).lower()
     return f"text.{name}" if isinstance(slot, SheetField) else f"stat.{name}" if name in _TAKEN else name
 
 
 def start_of(slot: Slot, library: Library) -> int | str:
-    """What a place holds until it is set."""
+    """Return the value that a stat, a number or a field has until it is set."""
     if isinstance(slot, SheetField):
         return ""
     return typical(slot.start) if isinstance(slot, OwnNumber) else rules_of(library).starting_score()
 
 
 def _places(one: Persona, layout: Layout) -> list[tuple[dict[str, Any], Sequence[Slot]]]:
+    """Pair each of the character's three dicts of values with the entries that belong in it."""
     return [(one.stats, layout.stats), (one.numbers, layout.numbers), (one.fields, layout.fields)]
 
 
 def lay_out(one: Persona, library: Library) -> None:
-    """Give a new character every place, at its start."""
+    """Give a new character every stat, number and field, at its starting value."""
     for place, slots in _places(one, library.once(layout_of)):
         place.update({slot.name: start_of(slot, library) for slot in slots})
 
 
 def _held(one: Persona) -> list[tuple[str, int | str]]:
-    """All that a sheet holds. What has been set comes first, to be found before a namesake that has not."""
+    """Return every (name, value) on a sheet, including former ones. Values that have been set come first."""
     places: list[Mapping[str, int | str]] = [one.stats, one.numbers, one.fields, one.former]
     held = [pair for place in places for pair in place.items()]
     return sorted(held, key=lambda pair: pair[0] in one.unset or pair[1] == "")
 
 
 def _source(slot: Slot, held: list[tuple[str, int | str]], layout: Layout) -> tuple[str, int | str] | None:
-    """What a place takes its value from: its own name, or else one that it had and that nothing else has now."""
+    """Return the (name, value) in `held` that belongs to this slot, or None.
+
+    It is stored under the slot's name, or under a former name that no other slot has now.
+    """
     is_text = isinstance(slot, SheetField)
     in_use = {fold(one.name) for one in layout.slots() if isinstance(one, SheetField) == is_text}
     names = {fold(slot.name), *(set(map(fold, slot.was)) - in_use)}
@@ -85,7 +105,7 @@ def _source(slot: Slot, held: list[tuple[str, int | str]], layout: Layout) -> tu
 
 
 def _swap_names(one: Persona, layout: Layout) -> str:
-    """Move the values whose names the rules have given to other places, and return what there is to tell."""
+    """Move the values whose old names now belong to other slots. Return the changes in words, for the log."""
     is_set = [name for name in [*one.stats, *one.numbers] if name not in one.unset]
     scores = pending_swaps(one, "scores", layout.scores(), is_set)
     fields = pending_swaps(one, "fields", layout.fields, [name for name, words in one.fields.items() if words])
@@ -97,9 +117,9 @@ def _swap_names(one: Persona, layout: Layout) -> str:
 
 
 def _refill(one: Persona, library: Library) -> dict[str, str]:
-    """Give a sheet exactly the rules' places, and put what is left over among its `former` values.
+    """Rebuild a sheet with exactly the slots in the rules, and keep any leftover values in `former`.
 
-    Gives, for each name under which a value was found, the name that the value has now.
+    Return {old name: current name} for every value that was kept in a slot.
     """
     layout, held, moved, new = library.once(layout_of), _held(one), {}, []
     for place, slots in _places(one, layout):
@@ -118,7 +138,7 @@ def _refill(one: Persona, library: Library) -> dict[str, str]:
 
 
 def _fit(play: Play[Setting], one: Persona) -> str:
-    """Fit one sheet, and give what there is to tell of it."""
+    """Update one sheet to match the rules, and return the changes in words, for the log."""
     was_former, moved = one.former, _refill(one, play.library)
     renamed = {old: new for old, new in moved.items() if old != new}
     news = [
@@ -132,7 +152,7 @@ def _fit(play: Play[Setting], one: Persona) -> str:
     ]
     if gone := [name for name in one.former if name not in was_former]:
         news.append(f"the rules no longer have {listed(gone)}, which a sheet keeps at its foot")
-    # Or its moves and traits would go on naming what is no longer there.
+    # Rename within the sheet's moves and traits too, or they would refer to a name that no longer exists.
     for slot in play.library.once(layout_of).slots():
         for old in (old for old, new in renamed.items() if new == slot.name):
             rename_on_sheet(one, Renaming(slot.topics(), old, slot.name))
@@ -140,7 +160,7 @@ def _fit(play: Play[Setting], one: Persona) -> str:
 
 
 def keep_sheets(play: Play[Setting]) -> None:
-    """Fit each sheet in this scene to the rules, and say what that changes. Nothing that was set is thrown away."""
+    """Update every sheet in this scene to match the rules, and log the changes. No value that was set is lost."""
     layout, told = play.library.once(layout_of), defaultdict[tuple[str, bool], list[str]](list)
     for one in play.world.characters:
         swapped = _swap_names(one, layout)
@@ -154,7 +174,7 @@ def keep_sheets(play: Play[Setting]) -> None:
 
 
 def losses(world: Setting, before: Library, after: Library) -> Iterator[str]:
-    """A sentence for each thing on a sheet for which some changed content has no place."""
+    """Yield a warning for each stat, number, field or counter that a change to the packs would take off the sheets."""
     layout, everyone = layout_of(after), world.everyone()
     for slot in before.once(layout_of).slots():
         pair = [(slot.name, start_of(slot, before))]

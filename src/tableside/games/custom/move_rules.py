@@ -16,7 +16,7 @@ from tableside.kit.homebrew.results import MoveRoll
 
 
 class CustomMoves(MoveRules[Setting]):
-    """Makes moves whose packs say how they are rolled."""
+    """The hooks for making a move in a custom game, where the packs say how it is rolled."""
 
     apply = staticmethod(harm.apply)
     change_score = staticmethod(harm.change_score)

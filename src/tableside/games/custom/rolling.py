@@ -1,4 +1,4 @@
-"""Rolling a move as its keys say, in a game that has no way of its own: pools, rolls under a stat, and opposed ones."""
+"""Reading a move's roll in a custom game, including pools, rolls under a stat and opposed rolls."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -27,7 +27,7 @@ from tableside.kit.world import AnyKitWorld
 
 
 class Call(Struct, kw_only=True):
-    """What the GM has settled in calling for a move. With no `stat`, that is left to the move or its player."""
+    """The GM's decisions when calling for a move. An empty `stat` leaves the stat to the move or the player."""
 
     stat: str = ""
     difficulty: int = 0
@@ -36,7 +36,10 @@ class Call(Struct, kw_only=True):
 
 
 def stats_for(library: Library, move: OwnMove, holder: Persona, fixed: str = "") -> list[str]:
-    """The stats that someone might roll for a move, which is `as_rolled`. There are none if no stat goes into it."""
+    """Return the stats that a character could roll for a move, or an empty list if it uses none.
+
+    `move` must come from `as_rolled`. `fixed` is a stat that the move or the GM has already chosen.
+    """
     named = move.stats_in_dice(library)
     if move.no_stat or (named and STAT not in named and not (fixed and fixed == move.stat)):
         return named[:1]
@@ -44,11 +47,12 @@ def stats_for(library: Library, move: OwnMove, holder: Persona, fixed: str = "")
 
 
 def _best(world: Setting, holder: Persona, stats: Sequence[str]) -> str:
+    """Return the name of the character's highest stat among `stats`, or "" if there are none."""
     return max(stats, key=lambda stat: world.worth(holder, stat), default="")
 
 
 def _read_stat(form: Form[Setting], holder: Persona, stats: list[str]) -> str:
-    """Ask for one of some stats. If there is no choice, one that is sent all the same must be that one."""
+    """Ask which of the stats is rolled, with the character's best as the default. Return "" if there are none."""
     world, say = form.world, usual_roll(form.library).say
     if not stats:
         return ""
@@ -59,7 +63,7 @@ def _read_stat(form: Form[Setting], holder: Persona, stats: list[str]) -> str:
 
 
 def _roll(world: AnyKitWorld, move: OwnMove, attempt: RollContext, bonuses: Bonuses, mods: Sequence[Mod]) -> Roll:
-    """One side's roll, with its bands. Raises `Refusal` if it cannot be made."""
+    """Build one side's roll for a move, with its bands. Raises `Refusal` if its dice cannot be rolled."""
     library, roller, stat = world.library, attempt.holder, bonuses.stat
     numbers, score = world.look_up(roller, attempt.target), world.worth(roller, stat)
 
@@ -71,7 +75,7 @@ def _roll(world: AnyKitWorld, move: OwnMove, attempt: RollContext, bonuses: Bonu
     tally = structs.replace(bonuses.roll, mods=[*own, *bonuses.roll.mods, *mods])
     label = f"{roller.name} resists" if RESIST in attempt.on else move.name
     is_hidden = roller.visibility != "shown"
-    # Someone who resists does so with their best stat, and which one that is belongs to their numbers.
+    # A character resists with their best stat, so naming that stat would reveal something about hidden numbers.
     if stat and not (is_hidden and RESIST in attempt.on):
         label += f", with {world.stat_label(bonuses.known_stat)}"
     try:
@@ -86,7 +90,10 @@ def _roll(world: AnyKitWorld, move: OwnMove, attempt: RollContext, bonuses: Bonu
 
 
 def read_opposition(form: Form[Setting], move: OwnMove, call: Call | None) -> OwnMove:
-    """A move as it is rolled this time, having asked what it is against if it leaves that open."""
+    """Return the move with its roll keys filled in, after asking what it is against if it allows either kind.
+
+    A move that the GM has called for is against a difficulty.
+    """
     move = move.as_rolled(form.library)
     if move.against != "either":
         return move
@@ -96,7 +103,7 @@ def read_opposition(form: Form[Setting], move: OwnMove, call: Call | None) -> Ow
 
 
 def read_difficulty(form: Form[Setting]) -> int:
-    """Ask for a difficulty, and offer those that the game has names for."""
+    """Ask for a difficulty, and suggest those that the game has names for."""
     usual = usual_roll(form.library)
     named = usual.named_difficulties()
     return form.number("difficulty", "Difficulty", usual.usual_difficulty(), least=-99, most=999, suggest=named)
@@ -105,7 +112,7 @@ def read_difficulty(form: Form[Setting]) -> int:
 def read_own_roll(
     form: Form[Setting], move: OwnMove, mover: Persona, target: Persona | None, call: Call | None
 ) -> Roll:
-    """Ask for all that goes into the roll of a move that has been through `read_opposition`."""
+    """Ask for a move's stat, difficulty and bonuses, and return its roll. Call `read_opposition` on the move first."""
     world = form.world
     stat = _read_stat(form, mover, stats_for(form.library, move, mover, move.stat or (call.stat if call else "")))
     mark = (call.difficulty if call else read_difficulty(form)) if move.against == "difficulty" else None
@@ -130,23 +137,25 @@ def read_own_roll(
 
 
 def _bare(move: OwnMove) -> OwnMove:
-    """A move's way of rolling, and nothing that it brings about."""
+    """Return a copy of a move with only the keys that say how it is rolled, and none of its results or effects."""
     keys = {name: getattr(move, name) for name in (*RollKeys.__struct_fields__, "no_stat", "resist")}
     return OwnMove(**keys)
 
 
 def _resisting_stats(library: Library, move: OwnMove, target: Persona) -> list[str]:
+    """Return the stats that the target can resist a move with."""
     return [library.name_now(("stats",), move.resist)] if move.resist else stats_for(library, move, target)
 
 
 def _resisting(world: Setting, move: OwnMove, target: Persona, mover: Persona, stat: str = "") -> RollContext:
+    """Return the `RollContext` of the target's roll to resist. Without a `stat`, their best is used."""
     return RollContext(
         target, [RESIST], stat or _best(world, target, _resisting_stats(world.library, move, target)), mover
     )
 
 
 class Resist(Step[Setting], tag="own.resist"):
-    """Asks the target of a move how they resist it, and then has both roll."""
+    """Asks the target of a move how they resist it, and then goes on to roll for both sides."""
 
     move: OwnMove
     then: MoveRoll
@@ -155,7 +164,7 @@ class Resist(Step[Setting], tag="own.resist"):
 
     @classmethod
     def of(cls, move: OwnMove, then: MoveRoll) -> "Resist":
-        """The question that comes before a move's roll."""
+        """Return the step that asks the target how they resist, and is followed by the roll `then`."""
         return cls(_bare(move), then)
 
     def involves(self) -> Sequence[str]:
@@ -186,7 +195,8 @@ class Resist(Step[Setting], tag="own.resist"):
         form.own_dice(theirs)
         roll = structs.replace(self.then.roll, versus=theirs)
         then = structs.replace(self.then, roll=roll)
-        # They are the mover's results, so they go under the mover's name, and what is good for them is bad here.
+        # The odds are shown to the target, so label each result with the mover's name, and mark the roll as against the
+        # target.
         bands = [structs.replace(band, name=f"{mover.name}: {band.name}") for band in roll.bands]
         form.odds(structs.replace(roll, bands=bands, at=target.id, veiled=roll.veiled or mover.visibility != "shown"))
         form.will(f"{theirs.label}, and both roll")

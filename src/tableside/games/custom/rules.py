@@ -1,4 +1,4 @@
-"""The `[rules]` of a game of your own: its look, its dice, how a character starts, and what harm falls on."""
+"""The `[rules]` table of a custom game: its look, its dice, how characters start, and how harm works."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -111,7 +111,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return isinstance(self.start, str)
 
     def bounds(self) -> tuple[int, int]:
-        """The least and the most that a new stat can be: as the rules say, or else as a new character could get."""
+        """Return the range of a new character's stat: from `least` to `most`, or else what creation allows."""
         if self.array:
             scores = [*self.array, *([typical(self.start)] if self.start else [])]
             least, most = min(scores), max(scores)
@@ -122,7 +122,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return least if self.least is None else self.least, most if self.most is None else self.most
 
     def starting_score(self) -> int:
-        """What a stat stands at until it is set: `start`, or an ordinary score if nobody could start with that."""
+        """Return the score of a stat that has not been set: `start` if that is usable, or else a typical score."""
         start, (least, most) = typical(self.start), self.bounds()
         is_useless = start < 1 and (self.under or bool(_IS_A_SIZE.search(self.dice)))
         if self.points or (least <= start <= most and not is_useless):
@@ -135,11 +135,11 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return max(least, min(most, ordinary))
 
     def scores_for(self, count: int) -> list[int]:
-        """The array, made to fit so many stats."""
+        """Return the `array` of scores for `count` stats, cut short or padded with the starting score."""
         return [*self.array, *[self.starting_score()] * count][:count]
 
     def harm_falls_on(self, library: Library) -> list[str]:
-        """The names of the counters and stats that harm runs through."""
+        """Return the names of the counters and stats that take harm, in order. The default is a counter named Harm."""
         return self.harm or [one.name for one in library.named(OwnCounter, ["Harm"]) if one.of == "character"]
 
     def say(self, score: int) -> str:
@@ -158,6 +158,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return structs.replace(self, scores=self._likely_scores(), bands=margin if self.has_margin else bands)
 
     def _likely_scores(self) -> tuple[int, ...]:
+        """Return a few typical scores for a stat, for the odds in the workshop's previews."""
         start = typical(self.start)
         if self.array:
             return tuple(sorted(set(self.array))[:8])
@@ -223,6 +224,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
             yield f"Fights go by turns, {order}."
 
     def _stats_in_words(self, count: int) -> str:
+        """Describe in one sentence how a new character gets their `count` stats."""
         least, most = self.bounds()
         if self.array:
             return f"A new character hands out {listed(map(self.say, self.scores_for(count or len(self.array))))}."
@@ -238,19 +240,19 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
 
 
 def range_of(start: int | str) -> tuple[int, int]:
-    """Return the least and the most that something can start at."""
+    """Return the minimum and the maximum of a `start` key, which is a number or dice."""
     number, dice = settled(start, sample, MOST)
     least, most = extent(dice if dice and not why_unrollable(dice) else number)
     return max(LEAST, min(MOST, least)), max(LEAST, min(MOST, most))
 
 
 def typical(start: int | str) -> int:
-    """What something starts at for someone who does not roll for it: the middle of its dice."""
+    """Return the midpoint of a `start` key, for a character who does not roll it."""
     return sum(range_of(start)) // 2
 
 
 def rules_of(library: Library) -> Rules:
-    """The rules that count, which are those of the last pack that has any."""
+    """Return the `[rules]` that are in force, which are those of the last pack that has any."""
     rules = usual_roll(library)
     assert isinstance(rules, Rules)
     return rules

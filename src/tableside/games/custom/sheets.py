@@ -1,4 +1,4 @@
-"""How a game of your own looks on the page."""
+"""The sheets, panels and suggested actions of a custom game."""
 
 from tableside.engine.library import Library
 from tableside.engine.play import SeatContext
@@ -16,7 +16,7 @@ MOST_VITALS = 2
 
 
 def _vitals(context: SeatContext[Setting], one: Persona) -> list[Track | Counter]:
-    """What harm runs through, or else their first counters."""
+    """Return up to two tracks to show beside a character's name: their harm tracks, or else their first counters."""
     own = one.bound_counters()
     held = {*one.stats, *(bound.counter.name for bound in own)}
     bound_counters = [track.bound for track in context.world.tracks(one) if track.bound.counter.name in held] or own
@@ -31,7 +31,7 @@ def _vitals(context: SeatContext[Setting], one: Persona) -> list[Track | Counter
 
 
 def summary(context: SeatContext[Setting], character: Persona) -> Sheet:
-    """What the list of everyone shows of a character."""
+    """Return the short form of a character's sheet, for the list of characters."""
     world, vitals = context.world, [] if character.retired else _vitals(context, character)
     shown = Sheet(
         group="The party" if world.is_party(character) else "Others",
@@ -48,6 +48,7 @@ def summary(context: SeatContext[Setting], character: Persona) -> Sheet:
 
 
 def _scores(context: SeatContext[Setting], one: Persona) -> list[Element]:
+    """Return the sheet's stats and numbers. Each stat has a button for the first move that rolls it."""
     world, library = context.world, context.library
     numbers, say, parts = world.numbers_of(one), rules_of(library).say, list[Element]()
     moves = (
@@ -63,6 +64,7 @@ def _scores(context: SeatContext[Setting], one: Persona) -> list[Element]:
 
 
 def _words(library: Library, one: Persona) -> list[Element]:
+    """Return the sheet's text fields."""
     parts: list[Element] = []
     for field in library.once(layout_of).fields:
         words, offers = one.fields.get(field.name, ""), [offer("Write", "fill_in", character=one.id)]
@@ -78,7 +80,7 @@ def _item_row(library: Library, item: Item, move: Offer | None) -> Row:
 
 
 def sheet(context: SeatContext[Setting], character: Persona) -> Sheet:
-    """A character's whole sheet."""
+    """Return a character's full sheet."""
     library, id, shown = context.library, character.id, summary(context, character)
     is_in_play = not (character.retired or character.is_hidden)
     gear = [
@@ -107,13 +109,14 @@ def sheet(context: SeatContext[Setting], character: Persona) -> Sheet:
 
 
 def panels(context: SeatContext[Setting]) -> list[Panel]:
-    """The turn order, and what lies on the ground."""
+    """Return the panels for the turn order and for the gear on the ground."""
     rows = [_item_row(context.library, item, offer("Take", "move_item", item=item.id)) for item in context.world.ground]
     ground = [Panel("On the ground", [Listing("", rows)], offers=[offer("Clear", "clear_ground")])] if rows else []
     return turn_panel(context) + ground
 
 
 def _for_the_gm(world: Setting) -> list[Offer]:
+    """Return the GM's suggested actions, the likeliest first."""
     call, add, harm = (
         offer("Call for a roll", "call_move"),
         offer("Add enemies", "add_enemy"),
@@ -129,7 +132,7 @@ def _for_the_gm(world: Setting) -> list[Offer]:
 
 
 def suggestions(context: SeatContext[Setting]) -> list[Offer]:
-    """The few actions that this seat most likely wants now."""
+    """Return the few actions that this seat is most likely to want now."""
     world, every_move = context.world, offer("Make a move", "own_move")
     able = world.fight.up() if world.turns else [one for one in world.in_play() if world.fight.is_able(one)]
     mine = [one for one in able if context.speaks_for(one)]

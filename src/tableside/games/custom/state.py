@@ -1,4 +1,4 @@
-"""The stored state of a game of your own."""
+"""The stored state of a custom game."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, ClassVar, NamedTuple
@@ -25,34 +25,35 @@ class Item(Gear, kw_only=True):
 
 
 class Persona(KitCharacter, kw_only=True):
-    """A character. Their stats, numbers and fields go by name, and `layout` keeps those in line with the rules."""
+    """A character in a custom game. Stats, numbers and fields are stored by name, and `layout` keeps them current."""
 
     stats: dict[str, Score] = {}
     numbers: dict[str, Score] = {}
     fields: dict[str, str] = {}
     # How far harm has lowered each stat.
     worn: Annotated[dict[str, Annotated[int, Meta(ge=0)]], ADDITIVE] = {}
-    # Stats and numbers that came after the sheet was made, and that nobody has set yet.
+    # Stats and numbers that were added to the rules after the sheet was made, and have not been set yet.
     unset: list[str] = []
-    # What the sheet had under names that the rules no longer have.
+    # Values of stats, numbers and fields that the rules no longer have.
     former: dict[str, int | str] = {}
     items: list[Item] = []
-    # Harm has run through all that it can. Only a change to this gives or takes a trait, so the GM can overrule that.
+    # Every harm track is full. The `down` traits are given or taken only when this changes, so the GM can overrule
+    # them.
     is_spent: bool = False
     ally: bool = False
     retired: bool = False
 
     @property
     def playbook(self) -> str:
-        """The name of their playbook, or nothing."""
+        """The name of the character's playbook, or "" if they have none."""
         return next((one.name for one in self.origins if one.source == Playbook.topic), "")
 
     def set_score(self, name: str, score: int) -> None:
-        """Write a stat, or else a number."""
+        """Set the stat with this name or, if there is no such stat, the number."""
         (self.stats if name in self.stats else self.numbers)[name] = score
 
     def bound_wear(self) -> None:
-        """See that no stat is worn below 0, once its score has changed."""
+        """Reduce the harm recorded against each stat to at most its score. Call this after a score changes."""
         self.worn = {
             name: min(lost, self.stats[name]) for name, lost in self.worn.items() if self.stats.get(name, 0) > 0
         }
@@ -68,7 +69,7 @@ class Persona(KitCharacter, kw_only=True):
         return list(self.stats) or [name for name, one in self.former.items() if isinstance(one, int)]
 
     def full_numbers(self) -> dict[str, int]:
-        # A move that has stayed on the sheet may still name what the rules have lost.
+        # A move on the sheet may still refer to a stat that the rules no longer have.
         return {name: one for name, one in self.former.items() if isinstance(one, int)} | self.numbers | self.stats
 
     def is_raised_by_bonuses(self, name: str) -> bool:
@@ -79,34 +80,35 @@ class Persona(KitCharacter, kw_only=True):
 
 
 class HarmTrack(NamedTuple):
-    """A counter or a stat of someone's, as harm runs through it. `step` is the way in which harm moves it."""
+    """A counter or a stat that takes a character's harm. `step` is 1 if harm raises it, and -1 if harm lowers it."""
 
     bound: BoundCounter
     step: int
 
     @property
     def end(self) -> int:
-        """The value at which it can take no more."""
+        """The value at which the track can take no more harm."""
         return self.bound.counter.bounded(self.step * 10**6)
 
     @property
     def room(self) -> int:
-        """How much more harm it can take."""
+        """How much more harm the track can take."""
         return abs(self.end - self.bound.value)
 
     @property
     def taken(self) -> int:
-        """How much harm it holds."""
+        """How much harm the track has taken."""
         return max(0, (self.bound.value - self.bound.counter.first) * self.step)
 
 
 def _renamed(library: Library) -> dict[str, str]:
+    """Return the current name of each stat and number, keyed by its former names."""
     scores: list[Content] = [*library.all(OwnStat), *library.all(OwnNumber)]
     return {old: one.name for one in scores for old in one.former_names()}
 
 
 class Setting(KitWorld[Persona], kw_only=True):
-    """The world of a game of your own."""
+    """The whole state of a table that plays a custom game."""
 
     scene_fields: ClassVar[tuple[str, ...]] = (*KitWorld.scene_fields, "ground")
     text_fields: ClassVar[tuple[str, ...]] = (*KitWorld.text_fields, "fields")
@@ -125,7 +127,10 @@ class Setting(KitWorld[Persona], kw_only=True):
         return {old: numbers[new] for old, new in self.library.once(_renamed).items() if new in numbers} | numbers
 
     def tracks(self, one: Persona) -> list[HarmTrack]:
-        """What harm runs through for someone, in its order. A stat is given as a counter that is on no sheet."""
+        """Return the character's harm tracks, in the order that harm fills them.
+
+        A stat is wrapped as a temporary counter.
+        """
         library, found = self.library, []
         bound_counters = {bound.counter.name: bound for bound in one.bound_counters()}
         for name in rules_of(library).harm_falls_on(library):
@@ -134,7 +139,7 @@ class Setting(KitWorld[Persona], kw_only=True):
                 found.append(HarmTrack(BoundCounter(counter, {name: score - one.worn.get(name, 0)}), -1))
             elif (written := library.find(OwnCounter, name)) and written.of == "character":
                 bound = bound_counters.get(name) or one.bind_counter(written)
-                # One that starts above its least is a reserve, which harm uses up. Any other fills with it.
+                # Harm lowers a counter that starts above its minimum, like hit points. It raises any other.
                 found.append(HarmTrack(bound, 1 if written.start in (None, written.least) else -1))
         return found
 
@@ -159,7 +164,7 @@ class Setting(KitWorld[Persona], kw_only=True):
         before, after = holder.stats[stat.name], self.changed_stat(holder, stat.name, by)
         floors = [rules_of(self.library).least or 0]
         if stat.name in rules_of(self.library).harm:
-            # It is empty too once nothing is left of it above what harm has worn away.
+            # The stat is also empty once its score falls to the harm that it has taken.
             floors.append(holder.worn.get(stat.name, 0))
         return [stat.empty] if after <= max(floors) < before else []
 
@@ -167,7 +172,7 @@ class Setting(KitWorld[Persona], kw_only=True):
         return character.hero or character.ally
 
     def lost_in(self, hero: Persona) -> int | None:
-        # Before any session, so that their player need not wait for the next.
+        # Session 0 is before any real one, so the player need not wait for the next session.
         return 0 if hero.retired else None
 
     def why_out(self, character: Persona) -> str | None:
@@ -178,7 +183,7 @@ class Setting(KitWorld[Persona], kw_only=True):
 
 
 class CustomFight(Fight[Persona]):
-    """How turns are taken in a game of your own."""
+    """The turn order in a custom game, which goes by sides unless the rules have initiative."""
 
     world: Setting
 

@@ -40,7 +40,7 @@ from tableside.kit.homebrew.workshop import HomebrewWorkshop
 
 
 class TwoD6(KitGame[Adventure]):
-    """The game `2d6`."""
+    """The rules of 2D6, as the engine sees them."""
 
     name = "2D6"
     blurb = (

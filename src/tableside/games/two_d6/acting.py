@@ -1,4 +1,4 @@
-"""What every Action and every roll of an attribute have in common."""
+"""Form fields and checks that 2D6's Actions and attribute rolls share."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -19,31 +19,31 @@ _LINKS = frozenset(("a", "an", "the", "my", "with", "of", "and", "or", "in", "on
 
 
 def why_not_awake(character: Adventurer) -> str | None:
-    """Why a character cannot act for being unconscious, or None."""
+    """Return a refusal message if the character is unconscious, or else None."""
     return f"{character.name} is unconscious." if character.unconscious else None
 
 
 def why_no_turn(form: Form[Adventure], character: Adventurer) -> str | None:
-    """Why a character cannot take an Action now, or None."""
+    """Return the reason why a character cannot take an Action now, or None."""
     return why_not_awake(character) or form.world.fight.why_not_up(character) or form.why_held(character)
 
 
 def why_not_free(character: Adventurer) -> str | None:
-    """Why a character cannot act for being in a grapple, or None."""
+    """Return a refusal message if the character is in a grapple, or else None."""
     if character.grappling:
         return f"{character.name} is in a grapple, and has only its options."
     return None
 
 
 def why_pinned(character: Adventurer) -> str | None:
-    """Why a character cannot act for being pinned, or None."""
+    """Return a refusal message if the character is pinned, or else None."""
     return f"{character.name} is pinned, and can only try to break free." if character.pinned else None
 
 
 def read_actor(
     form: Form[Adventure], why_not: Callable[[Adventurer], str | None] = why_not_free, label: str = "Who"
 ) -> Adventurer:
-    """Ask which of the sender's characters acts, of those who can take an Action now."""
+    """Ask which of the sender's characters acts. They must be able to take an Action now, and pass `why_not`."""
     return form.actor(
         form.world.in_play(),
         label=label,
@@ -53,7 +53,7 @@ def read_actor(
 
 
 def read_target(form: Form[Adventure], actor: Adventurer) -> Adventurer:
-    """Ask for a target. Only a foe who still stands is filled in: the one last attacked, or else the first."""
+    """Ask for a target. The default is a foe who can still fight: the one last attacked, or else the first."""
     foes = sorted(form.world.foes_of(actor), key=lambda one: one.id != actor.last_target)
     others = [character for character in form.world.in_play() if character is not actor]
     others.sort(key=lambda one: (one.is_party == actor.is_party, one.unconscious, not form.world.fight.includes(one)))
@@ -61,24 +61,25 @@ def read_target(form: Form[Adventure], actor: Adventurer) -> Adventurer:
 
 
 def read_dc(form: Form[Adventure]) -> int:
-    """Ask for a difficulty, with the usual three to tap."""
+    """Ask for a difficulty, and suggest Easy, Moderate and Hard."""
     return form.number("dc", "Difficulty", 9, least=-20, most=99, suggest=DIFFICULTIES)
 
 
 def benefactor(world: Adventure, character: Adventurer) -> Adventurer:
-    """Whose attributes and Talents a character rolls with just now."""
+    """Return the character whose attributes and Talents this one rolls with: the lender of a Legacy, or themselves."""
     if character.legacy and (not world.fight.includes(character) or world.fight.why_not_up(character) is None):
         return world.find(character.legacy) or character
     return character
 
 
 def talent_for(world: Adventure, character: Adventurer, weapon: str) -> str | None:
-    """A Talent that names the weapon, as "Swords" or "Fighting with a sword" names a short sword."""
+    """Return the character's Talent that applies to a weapon, or None. "Swords" applies to a short sword."""
     return next((talent for talent in benefactor(world, character).talents if _names(talent, weapon)), None)
 
 
 @lru_cache(maxsize=1024)
 def _names(talent: str, weapon: str) -> bool:
+    """Whether a Talent's words refer to a weapon, as "Fighting with a sword" refers to a short sword."""
     words, name = ([word.removesuffix("s") for word in fold(text).split()] for text in (talent, weapon))
     if name == ["bare", "hand"]:
         return bool(_UNARMED.intersection(words)) or " ".join(name) in " ".join(words)
@@ -93,7 +94,7 @@ def _names(talent: str, weapon: str) -> bool:
 
 
 def read_talent(form: Form[Adventure], character: Adventurer, default: str | None = None) -> str | None:
-    """Ask which Talent applies, if any. Under a Legacy, they are the departed's."""
+    """Ask which Talent applies, if any. A character with a Legacy chooses among the lender's Talents."""
     source = benefactor(form.world, character)
     if source is not character:
         form.note(f"{character.name} carries a Legacy, and rolls with {source.name}’s attributes and Talents.")
@@ -101,18 +102,18 @@ def read_talent(form: Form[Adventure], character: Adventurer, default: str | Non
 
 
 def read_attribute(form: Form[Adventure], only: str = "") -> Attribute:
-    """Ask for an attribute, or with the name of the `only` one allowed, show that."""
+    """Ask for an attribute. If `only` names one, it is the only choice."""
     names = form.world.attributes()
     return form.choose("attribute", "Attribute", {one: names[one] for one in names if fold(only) in ("", one)} or names)
 
 
 def trying(character: Adventurer, attribute: Attribute, *kinds: str, target: Adventurer | None = None) -> RollContext:
-    """Someone's roll of an attribute, as their bonuses know it."""
+    """Return the `RollContext` for a character's roll of an attribute, for finding the bonuses on it."""
     return RollContext(character, kinds, ATTRIBUTES[attribute], target)
 
 
 def guard_of(target: Adventurer, number: str, attacker: Adventurer | None = None) -> RollContext:
-    """A target's Avoid or Armor, for the bonuses to it that have to be ticked."""
+    """Return the `RollContext` for a target's "Avoid" or "Armor", for finding the optional bonuses to it."""
     return RollContext(target, [number], target=attacker, is_on_sheet=True)
 
 
@@ -124,7 +125,10 @@ def aid_for(character: Adventurer) -> list[Mod]:
 def attribute_roll(
     world: Adventure, character: Adventurer, bonuses: Bonuses, label: str, talent: str | None, mods: Sequence[Mod] = ()
 ) -> Roll:
-    """2d6 with the attribute that some bonuses settle on, its penalties and any aid. A Talent rerolls 1s once."""
+    """Build a roll of 2d6 plus the attribute in `bonuses.stat`, with its penalties, `mods` and any aid.
+
+    A Talent rerolls each 1 once. The bonuses themselves are not added: use `bonuses.join` for that.
+    """
     source, own = benefactor(world, character), []
     if attribute := ATTRIBUTE_NAMED.get(fold(bonuses.stat)):
         reason = f"{'' if source is character else source.name + '’s '}{world.attributes()[attribute]}"
@@ -140,7 +144,7 @@ def attribute_roll(
 
 
 def read_roll(form: Form[Adventure], character: Adventurer, attribute: Attribute, label: str, *kinds: str) -> Roll:
-    """Ask for all that goes into a roll of an attribute, and give it, with no bands yet."""
+    """Ask for the Talent, bonuses and modifier on a roll of an attribute, and return the roll without bands."""
     talent, bonuses = read_talent(form, character), read_bonuses(form, trying(character, attribute, *kinds))
     return bonuses.join(attribute_roll(form.world, character, bonuses, label, talent, read_modifier(form)))
 
@@ -154,30 +158,31 @@ def against_dc(roll: Roll, dc: int, margin: int = 0) -> Roll:
 
 
 def thanks_to(ticked: Tally) -> str:
-    """The reasons for what is ticked for a number, to follow it in brackets."""
+    """Return the reasons for the ticked bonuses in brackets, such as " (Dodge)", or "" if there are none."""
     return f" ({'; '.join(mod.reason for mod in ticked.mods)})" if ticked.mods else ""
 
 
 def against_avoid(
     roll: Roll, world: Adventure, target: Adventurer, ticked: Tally, beaten: str = SUCCESS, not_beaten: str = "Failure"
 ) -> Roll:
-    """Give a roll the bands of beating a target's Avoid, with what is `ticked` for that, and return it."""
+    """Give a roll the bands for beating a target's Avoid plus their `ticked` bonuses, and return the roll."""
     avoid = target.avoid(world.house_rules) + ticked.total
     roll.bands = [Band(beaten, avoid + (not world.house_rules.ties_hit), "good"), Band(not_beaten, None, "bad")]
-    # A reroll is made by whoever pays for it, so the roller does not tell whom a success is bad for.
+    # Record the target, because a reroll is made by whoever pays, and then the roller no longer shows which side
+    # benefits.
     roll.at = target.id
     roll.against, roll.veiled = f"Avoid {avoid}{thanks_to(ticked)}", target.visibility != "shown"
     return roll
 
 
 def use_up_help(world: Adventure, character: Adventurer) -> None:
-    """Clear the aid that a character has, and outside a fight their Legacy, since each serves one roll."""
+    """Clear the aid that a character has received, and outside a fight their Legacy. Each lasts for one roll."""
     character.aided_by = []
     if not world.fight.includes(character):
         character.legacy = None
 
 
 def use_action(world: Adventure, character: Adventurer) -> None:
-    """Use up a character's help and end their turn, for an Action that rolls."""
+    """Spend a character's Action on a roll: clear their aid, and end their turn."""
     use_up_help(world, character)
     world.fight.end_turn(character)

@@ -1,4 +1,4 @@
-"""Characters and what they carry, as they are stored, and the numbers that follow from a sheet."""
+"""The stored characters and items of 2D6, and the numbers that are calculated from a sheet."""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal
@@ -23,7 +23,7 @@ class Item(Gear, kw_only=True):
 
     id: str = ""
     name: Annotated[str, Meta(title="Name", min_length=1)]
-    # Where its owner has it. It means nothing in a pack, on a beast or on the ground.
+    # Where its owner carries it. This is ignored in a pack, on a beast or on the ground.
     place: Place = "held"
     broken: Annotated[bool, Meta(title="Broken")] = False
     contents: list["Item"] = []
@@ -32,22 +32,22 @@ class Item(Gear, kw_only=True):
 
     @property
     def is_at_work(self) -> bool:
-        """Whether its rules count for whoever has it on them: it is whole, and armor is worn, and a shield held."""
+        """Whether the item's rules apply to its owner. It must be unbroken, armor must be worn, and a shield held."""
         return not self.broken and self.place == {"armor": "worn", "shield": "held"}.get(self.kind, self.place)
 
     @property
     def bulk(self) -> int:
-        """The Hands that it takes: its own size, or its contents' if that is more."""
+        """The Hands of space that the item takes: its own size, or its contents' if that is more."""
         return 0 if self.natural else max(self.hands, bulk_of(self.contents))
 
 
 def bulk_of(items: list[Item]) -> int:
-    """The Hands that some items take together."""
+    """Return the total Hands of space that some items take."""
     return sum(item.bulk for item in items)
 
 
 def unpacked(items: list[Item]) -> list[Item]:
-    """Some items, each followed by whatever is in it."""
+    """Return the items in one flat list, with each pack followed by its contents."""
     return [one for item in items for one in [item, *item.contents]]
 
 
@@ -98,56 +98,56 @@ class Adventurer(Fated, kw_only=True):
 
     @property
     def is_active(self) -> bool:
-        """Whether they have neither died nor left the story."""
+        """Whether the character has neither died nor left the story."""
         return self.status == "active"
 
     @property
     def is_up(self) -> bool:
-        """Whether they are in the story, and conscious."""
+        """Whether the character is in the story and conscious."""
         return self.status == "active" and not self.unconscious
 
     @property
     def is_party(self) -> bool:
-        """Whether they are on the heroes' side."""
+        """Whether the character is a hero or an ally."""
         return self.hero or self.ally
 
     @property
     def is_skilled(self) -> bool:
-        """Whether they can sunder their gear."""
+        """Whether the character is a skilled fighter, who can sunder gear to stop a blow."""
         return self.skilled_fighter or any(ability.skilled_fighter for ability in self.abilities)
 
     @property
     def can_hold(self) -> int:
-        """The Hands of gear that they can hold."""
+        """How many Hands of gear the character can hold."""
         return self.hands + self.added("Hands")
 
     @property
     def can_bear(self) -> int:
-        """How many Wounds they can have and stay conscious."""
+        """How many Wounds the character can have and stay conscious."""
         grit = self.grit + sum(mod.value for mod in self.wound_penalties("grit"))
         return max(0, 2 + grit + self.added("Wounds borne"))
 
     @property
     def armor(self) -> int:
-        """Their Armor: their own, their bonuses, and that of unbroken gear in use."""
+        """The character's total Armor: their own, their passive bonuses, and that of the gear that they are using."""
         gear = sum(item.armor for item in self.items if item.armor and item.is_at_work)
         return max(0, self.own_armor + gear + self.added("Armor"))
 
     @property
     def pack(self) -> Item | None:
-        """The pack that they wear, or None."""
+        """The pack that the character is wearing, or None."""
         return next((item for item in self.items if item.kind == "pack" and item.place == "worn"), None)
 
     def drop_guard(self) -> None:
-        """End what holds only in the fight that they are in."""
+        """Clear the conditions that last only for a fight: defending, aiming, hiding and prone."""
         self.defending = self.aiming = self.hiding = self.prone = False
 
     def at(self, place: Place) -> list[Item]:
-        """Their items in one place."""
+        """Return the character's items in one place, such as "held"."""
         return [item for item in self.items if item.place == place]
 
     def belongings(self) -> list[Item]:
-        """All their items, with what is in their packs."""
+        """Return all the character's items, including the contents of their packs."""
         return unpacked(self.items)
 
     def carriers(self) -> Iterable[RuleSource]:
@@ -161,11 +161,11 @@ class Adventurer(Fated, kw_only=True):
         return attributes | {"Wounds": len(self.wounds), "Fate": self.fate}
 
     def wound_penalties(self, attribute: Attribute) -> list[Mod]:
-        """What their unmitigated Wounds take off an attribute."""
+        """Return the penalties to an attribute from the character's unmitigated Wounds."""
         return [Mod(w.penalty, w.name) for w in self.wounds if w.attribute == attribute and not w.mitigated]
 
     def penalties(self, attribute: Attribute, rules: HouseRules) -> list[Mod]:
-        """All that is taken off an attribute: Wounds, and for Agility, their load."""
+        """Return all the penalties to an attribute: from Wounds and, for Agility, from attached items and a pack."""
         mods = self.wound_penalties(attribute)
         if attribute == "agility":
             if attached := self.at("attached"):
@@ -176,12 +176,12 @@ class Adventurer(Fated, kw_only=True):
         return mods
 
     def score(self, attribute: Attribute, rules: HouseRules) -> int:
-        """An attribute, less its penalties."""
+        """Return an attribute's value after its penalties."""
         base: int = getattr(self, attribute)
         return base + sum(mod.value for mod in self.penalties(attribute, rules))
 
     def avoid(self, rules: HouseRules) -> int:
-        """The number that an attack on them must beat."""
+        """Return the character's Avoid, which is the number that an attack on them must beat."""
         return 7 + self.score("agility", rules) + self.added("Avoid") + 2 * self.defending - 2 * self.prone
 
 

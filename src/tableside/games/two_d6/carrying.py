@@ -1,4 +1,4 @@
-"""Hands, packs, beasts and the ground: where things are, and moving them."""
+"""Where items can be carried, and the actions for moving them between hands, packs, beasts and the ground."""
 
 from msgspec import Struct, structs
 
@@ -11,7 +11,7 @@ from tableside.games.two_d6.state import Adventure
 
 
 class Spot(Struct):
-    """Somewhere that an item can be."""
+    """A place where an item can be, with the list that holds the items there."""
 
     id: str
     name: str
@@ -26,6 +26,7 @@ def give_ids(world: Adventure, character: Adventurer) -> None:
 
 
 def _why_full(where: str, there: list[Item], room: int, item: Item) -> str | None:
+    """Return a refusal message if an item does not fit beside the items `there` in `room` Hands, or else None."""
     there = [other for other in there if other is not item and other.bulk]
     if bulk_of(there) + item.bulk <= room:
         return None
@@ -36,7 +37,7 @@ def _why_full(where: str, there: list[Item], room: int, item: Item) -> str | Non
 
 
 def why_no_room(character: Adventurer, item: Item, place: Place) -> str | None:
-    """Why an item does not fit in a place on a character, or None."""
+    """Return the reason why an item does not fit in a place on a character, or None."""
     if place == "held":
         return _why_full(f"in {character.name}’s hands", character.at("held"), character.can_hold, item)
     if place == "attached":
@@ -46,7 +47,7 @@ def why_no_room(character: Adventurer, item: Item, place: Place) -> str | None:
 
 
 def why_broken(item: Item) -> str | None:
-    """Why an item is useless for being broken, or None."""
+    """Return a refusal message if the item is broken, or else None."""
     return f"The broken {bare(item.name)} cannot be used." if item.broken else None
 
 
@@ -55,10 +56,10 @@ def _why_not_in_pack(pack: Item, item: Item) -> str | None:
 
 
 def overfilled(character: Adventurer) -> str | None:
-    """What is wrong with the first place on a character that holds too much, if any does."""
+    """Return a message about the first place on a character that holds too much, or None if everything fits."""
     checked = set()
     for item in character.items:
-        # A place that is too full is so for each thing in it. Worn things compete only with their own kind.
+        # Checking one item checks its whole place. Worn items and trinkets compete only with their own kind.
         place = (item.place, item.kind if item.place in ("worn", "trinket") else None)
         if place not in checked and (reason := why_no_room(character, item, item.place)):
             return reason
@@ -68,7 +69,7 @@ def overfilled(character: Adventurer) -> str | None:
 
 
 def _own_spots(character: Adventurer, item: Item) -> list[tuple[Spot, str | None]]:
-    """Where on a character an item could go, the likeliest first, each with what stands in the way."""
+    """Return the places on a character for an item, the likeliest first, each with why it does not fit, or None."""
     names: dict[Place, str] = {"held": "In hand", "attached": "Attached", "worn": "Worn", "trinket": "As the trinket"}
     first: list[Place] = ["worn"] if item.kind in ("armor", "pack") else ["trinket"] if item.kind == "trinket" else []
     places: list[Place] = [*first, "held"] if item.kind == "pack" or item.natural else [*first, "held", "attached"]
@@ -82,7 +83,7 @@ def _own_spots(character: Adventurer, item: Item) -> list[tuple[Spot, str | None
 
 
 def stow(character: Adventurer, item: Item) -> bool:
-    """Put a new item in the likeliest place that has room."""
+    """Put a new item in the likeliest place on a character that has room. Return False if there is none."""
     for spot, why_not in _own_spots(character, item):
         if not why_not:
             spot.items.append(item)
@@ -92,6 +93,7 @@ def stow(character: Adventurer, item: Item) -> bool:
 
 
 def _within_reach(world: Adventure, character: Adventurer) -> list[tuple[Item, Spot]]:
+    """Return the items that a character can move, each with its place: their own, and any that lie within reach."""
     found = [(item, Spot(item.place, item.place, character.items)) for item in character.items if not item.natural]
     piles = [Spot("ground", "on the ground", world.ground)]
     piles += [Spot(one.id, f"on the {bare(one.name)}", one.items) for one in world.carriers if not one.left_behind]
@@ -107,6 +109,7 @@ def _within_reach(world: Adventure, character: Adventurer) -> list[tuple[Item, S
 
 
 def _destinations(world: Adventure, character: Adventurer, item: Item) -> list[tuple[Spot, str | None]]:
+    """Return every place that a character could move an item to, each with why it does not fit, or None."""
     spots = [*_own_spots(character, item), (Spot("ground", "On the ground", world.ground), None)]
     for carrier in world.carriers:
         if not carrier.left_behind:
@@ -172,13 +175,14 @@ def move_item(form: Form[Adventure]) -> None:
 
 
 def _agility_change(world: Adventure, bearer: Adventurer, item: Item, place: Place | None) -> int:
-    """What it does to someone's Agility to have an item in a place on them, or with no place, not to."""
+    """Return the change to a character's Agility if an item moved to `place`, or left them if `place` is None."""
     items = [one for one in bearer.items if one is not item]
     after = structs.replace(bearer, items=[*items, structs.replace(item, place=place)] if place else items)
     return after.score("agility", world.house_rules) - bearer.score("agility", world.house_rules)
 
 
 def _why_not_now(form: Form[Adventure], character: Adventurer, is_action: bool, is_free: bool) -> str | None:
+    """Return the reason why a character cannot move an item at this moment, or None."""
     if is_action:
         return why_no_turn(form, character) or why_not_free(character)
     if is_free or not form.world.fight.includes(character):

@@ -1,4 +1,4 @@
-"""Checks against a difficulty, made freely or called for by the GM."""
+"""Checks against a difficulty, which a player makes unasked or the GM calls for."""
 
 from tableside.engine.actions import action
 from tableside.engine.common_fields import read_modifier
@@ -26,7 +26,7 @@ from tableside.kit.homebrew.bonuses import Bonuses, added, show_roll
 
 
 class Check(RerollableRoll, tag="2d6.check"):
-    """Rolls a check. Nothing follows by the rules."""
+    """Rolls a check. The rules attach no consequence to it, so the GM narrates the result."""
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         return []

@@ -1,4 +1,4 @@
-"""A fight, and an attack from the roll to hit to the damage."""
+"""Starting a fight, and making an attack, from the roll to hit to the damage."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -36,25 +36,25 @@ BREAKS = "Two 1s: the weapon breaks"
 
 
 class Blow(Struct):
-    """An attack as it was made, for the steps that follow its roll."""
+    """The details of an attack as it was declared, which the steps after the roll to hit need."""
 
     attacker: str
     target: str
     weapon: str
     damage: str
     bonuses: list[Mod]
-    # Only a blow that was aimed at someone already unconscious kills, however long its damage waits.
+    # Whether the target was already unconscious when the attack was declared. Only such a blow kills.
     at_the_fallen: bool
-    # The target's Armor when it was struck. None stands for whatever it is by the time of the damage.
+    # The target's Armor when the attack was declared. If None, their Armor at the time of the damage is used.
     armor: int | None = None
-    # What its card calls it.
+    # The attack's title on its card.
     attempt: str = ""
-    # The reasons for one more damage die, of which the worst is dropped, or the best.
+    # The reasons for advantage and for disadvantage on the damage roll.
     advantage: list[str] = []
     disadvantage: list[str] = []
 
     def damage_to(self, world: Adventure) -> Roll:
-        """The roll of its damage."""
+        """Build the damage roll for this attack."""
         target, by = world.character(self.target), self.attacker if world.find(self.attacker) else None
         roll = damage_roll(by, target, self.damage, target.armor if self.armor is None else self.armor)
         roll.attempt = self.attempt
@@ -62,17 +62,17 @@ class Blow(Struct):
 
 
 class ToHit(RerollableRoll, tag="2d6.to_hit"):
-    """Rolls to hit. A hit goes on to the sunder question, and two 1s break the weapon."""
+    """Rolls to hit. A hit goes on to the offer to sunder, and two 1s break the weapon."""
 
     blow: Blow
-    # It is one of many that were declared together, and is not struck if an earlier one has felled its target.
+    # True if several attacks were declared together. This one is called off if an earlier one has felled its target.
     spares_the_fallen: bool = False
 
     def call_off_if_moot(self, play: Play[Adventure]) -> bool:
         attacker, target = self.concerns(play.world)
         if self.spares_the_fallen and self.outcome is None and not target.is_up:
             play.say(f"{attacker.name} holds back, since {target.name} is down.", attempt=self.blow.attempt)
-            # So that they are told as not needed, with any that were typed for the damage.
+            # Hand back the typed dice, so that the log reports them as not needed.
             play.real_dice.type_ahead(play.action, attacker.id, self.roll.faces)
             return True
         return False
@@ -94,7 +94,7 @@ class ToHit(RerollableRoll, tag="2d6.to_hit"):
 
 
 class OfferSunder(Step[Adventure], tag="2d6.sunder"):
-    """Asks a skilled fighter who is hit whether they break some gear instead. If not, the damage follows."""
+    """Asks a skilled fighter who is hit whether they break some gear to stop the blow. If not, damage is rolled."""
 
     blow: Blow
 
@@ -147,14 +147,14 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
 
 
 def sunderable(character: Adventurer) -> list[Item]:
-    """The gear that a character could break to stop a blow."""
+    """Return the items that a character could break to stop a blow."""
     if not (character.is_skilled and character.is_up):
         return []
     return [item for item in character.items if item.place != "trinket" and not (item.broken or item.natural)]
 
 
 def weapons(character: Adventurer) -> list[Item]:
-    """What a character could attack with: first what is in hand, then bare hands, then what must be drawn."""
+    """Return a character's weapons: first those in hand, then their bare hands, and then those that are stowed."""
     fists = next((ability.fists for ability in character.abilities if ability.fists), "d3")
     in_hand = [item for item in character.items if item.kind == "weapon" and item.place == "held"]
     stowed = [item for item in character.belongings() if item.kind == "weapon" and item not in in_hand]
@@ -167,7 +167,7 @@ def _bare_hands(damage: str) -> Item:
 
 
 def why_not_wielded(character: Adventurer, weapon: Item) -> str | None:
-    """Why a character cannot attack with a weapon now, or None."""
+    """Return the reason why a character cannot attack with a weapon now, or None."""
     if weapon.broken:
         return why_broken(weapon)
     if character.grappling and weapon.bulk > 1:
@@ -180,7 +180,7 @@ def why_not_wielded(character: Adventurer, weapon: Item) -> str | None:
 
 
 class Swing(Struct):
-    """An attack as it is planned. One on the unconscious has no roll to hit."""
+    """An attack that is planned but not yet made. `roll` is None if the target is unconscious and cannot be missed."""
 
     weapon: Item
     roll: Roll | None
@@ -190,7 +190,10 @@ class Swing(Struct):
 def occasions_of(
     attacker: Adventurer, target: Adventurer, weapon: Item
 ) -> tuple[RollContext | None, list[RollContext]]:
-    """An attack as bonuses know it: any roll to hit; and its damage, and the target's Armor and Avoid."""
+    """Return the `RollContext` of an attack's roll to hit, and those of its damage and the target's Armor and Avoid.
+
+    Against an unconscious target the first is None, and Avoid is left out.
+    """
     idle = [item for item in attacker.items if item.kind == "weapon" and item is not weapon]
     damage = RollContext(attacker, ["damage", f"{'ranged' if weapon.ranged else 'melee'} damage"], "", target, idle)
     numbers = [damage, guard_of(target, "Armor", attacker)]
@@ -202,6 +205,7 @@ def occasions_of(
 
 
 def _shoots(attacker: Adventurer, weapon: Item) -> bool:
+    """Whether this is a ranged attack. In a grapple, a ranged weapon is used in melee."""
     return weapon.ranged and not attacker.grappling
 
 
@@ -214,7 +218,10 @@ def swing(
     bonuses: Bonuses,
     mods: Sequence[Mod] = (),
 ) -> Swing:
-    """An attack, given the bonuses of its `occasions_of`. `mods` go on the first roll that it makes."""
+    """Plan an attack, given the bonuses for the contexts from `occasions_of`.
+
+    `mods` are added to the roll to hit, or to the damage if there is no roll to hit.
+    """
     damage, armor, *avoid = bonuses.numbers
     blow = Blow(attacker.id, target.id, weapon.id, weapon.damage, damage.mods, target.unconscious)
     blow.armor, blow.advantage, blow.disadvantage = (
@@ -232,7 +239,7 @@ def swing(
 
 
 def strike(play: Play[Adventure], planned: Swing, *, is_one_of_many: bool = False) -> Steps:
-    """Draw the weapon if need be, use the attacker's Action, and give the attack's steps."""
+    """Make a planned attack: draw the weapon if needed, use the attacker's Action, and return the attack's steps."""
     weapon, roll, blow = planned.weapon, planned.roll, planned.blow
     attacker, target = play.world.character(blow.attacker), play.world.character(blow.target)
     blow.attempt = f"{attacker.name if is_one_of_many else weapon.name} → {target.name}"

@@ -1,4 +1,4 @@
-"""What a 2D6 pack can hold."""
+"""The kinds of entry in a 2D6 pack."""
 
 import re
 from collections.abc import Iterable
@@ -44,13 +44,16 @@ _DAMAGE = re.compile("([1-9]|10)?d([2-9]|[1-9][0-9]|100)(?: *([-+]) *([0-9]{1,2}
 
 @lru_cache(maxsize=256)
 def damage_dice(damage: str) -> tuple[str, int] | None:
-    """A weapon's dice apart from its flat bonus, since a critical repeats only the dice."""
+    """Split damage such as "2d4+1" into its dice and its flat bonus, or return None if it is not valid damage.
+
+    They are kept apart because a critical repeats only the dice.
+    """
     found = _DAMAGE.fullmatch(damage.translate(TIDY).strip())
     return found and (f"{found[1] or 1}d{found[2]}", int(found[3] + found[4]) if found[3] else 0)
 
 
 def damage_faults(damage: str) -> Iterable[str]:
-    """A fault if some text is not a weapon's damage."""
+    """Yield an error message if the text is not valid damage for a weapon."""
     if not damage_dice(damage):
         yield f"Damage is up to ten dice and a bonus, such as d8, 2d4 or d6+1, not {quoted(damage)}."
 
@@ -80,7 +83,7 @@ class Gear(RuleSource, kw_only=True):
             yield "Only armor and shields give Armor. Set its kind to one of them."
 
     def tags(self) -> list[str]:
-        """Its numbers in a few words each, for a sheet."""
+        """Return short labels for the gear's damage, range, Armor and size, such as "d8" and "2 Hands"."""
         size = [] if self.natural or self.kind == "trinket" else [counted(self.hands, "Hand")]
         return [
             *filter(None, [self.damage, "ranged" if self.ranged else "", (self.armor and f"Armor {self.armor}") or ""]),
@@ -144,7 +147,7 @@ class WoundTable(Content, kw_only=True):
 
 
 class Profile(CharacterTemplate, kw_only=True):
-    """All that it takes to make a character."""
+    """Everything that is needed to make a character. Ready characters and enemies are both profiles."""
 
     text: Description = ""
     strength: Score = 0
@@ -172,6 +175,7 @@ class Profile(CharacterTemplate, kw_only=True):
         yield from self._load_faults(library) if self.gear else ()
 
     def _load_faults(self, library: Library) -> Iterable[str]:
+        """Yield an error if the character could not carry all the gear in the profile."""
         # That module imports this one.
         from tableside.games.two_d6.creation import gear_without_room
 

@@ -28,7 +28,7 @@ SPREAD = (2, 1, 0, -1, -2)
 
 
 def from_profile(profile: Profile, library: Library) -> Adventurer:
-    """A new character made from a profile, with their gear stowed but no ids yet."""
+    """Build a new character from a profile, with their gear stowed. The items have no ids yet."""
     character = _without_gear(profile, library)
     _equip(character, library.named(Gear, profile.gear))
     return character
@@ -40,6 +40,7 @@ def gear_without_room(profile: Profile, library: Library) -> list[str]:
 
 
 def _without_gear(profile: Profile, library: Library) -> Adventurer:
+    """Build a character from a profile, with the profile's own weapon but none of its listed gear."""
     character = Adventurer(
         name=profile.name,
         about=profile.text,
@@ -61,7 +62,7 @@ def _without_gear(profile: Profile, library: Library) -> Adventurer:
 
 
 def _equip(character: Adventurer, gear: Iterable[Gear]) -> list[Gear]:
-    """Stow gear on a character, and give what found no room. A pack goes on first, so that the rest can go in it."""
+    """Stow gear on a character, and return the gear that did not fit. Packs go on first, to hold the rest."""
     return [one for one in sorted(gear, key=lambda one: one.kind != "pack") if not stow(character, as_entry(Item, one))]
 
 
@@ -77,6 +78,7 @@ def _read_ability(form: Form[Adventure]) -> Ability:
 
 
 def _read_trades(form: Form[Adventure], character: Adventurer) -> None:
+    """Ask which attributes a new character lowers in exchange for Fate points, and apply the trades."""
     form.layout.section("Trade attributes for Fate", folded=True)
     for attribute, name in form.world.attributes().items():
         if (score := getattr(character, attribute)) > 0:
@@ -146,7 +148,7 @@ def take_ready(form: Form[Adventure]) -> None:
 
 
 def read_foe(form: SeatForm) -> Enemy:
-    """Ask for an enemy of the GM's own making."""
+    """Ask the GM for the name and numbers of a new enemy, and return it as an entry."""
     enemy = Enemy(name=form.text("name", "Name"))
     form.layout.section("Numbers", folded=True)
     for attribute, name in ATTRIBUTES.items():
@@ -163,13 +165,14 @@ def read_foe(form: SeatForm) -> Enemy:
 
 
 def make_foe(world: Adventure, library: Library, enemy: Enemy) -> Adventurer:
-    """A new character, whose gear has ids of this world's."""
+    """Build a character from an enemy entry, and give their items ids."""
     character = from_profile(enemy, library)
     give_ids(world, character)
     return character
 
 
 def _read_side(form: Form[Adventure], enemy: Enemy) -> Callable[[], Adventurer]:
+    """Ask whether the new characters are allies, and return a function that builds one of them."""
     is_ally = form.flag("ally", "On the party’s side")
 
     def make() -> Adventurer:
@@ -202,7 +205,7 @@ def ability(form: Form[Adventure]) -> None:
 
 
 def as_profile(character: Adventurer, library: Library) -> Profile:
-    """A sheet as content. Of what the content lacks it keeps one weapon, and the Armor."""
+    """Convert a character into a pack entry. Of the gear that is in no pack, only one weapon and the Armor are kept."""
     known = [item for item in character.belongings() if library.find(Gear, item.name)]
     own = [item for item in character.items if item not in known]
     profile = (ReadyCharacter if character.hero else Enemy)(

@@ -1,4 +1,4 @@
-"""The enemies' whole turn, as one form."""
+"""One form in which the GM plays the turn of every enemy."""
 
 from tableside.engine.actions import action
 from tableside.engine.common_fields import read_modifier
@@ -14,12 +14,15 @@ PASS, LATER = "pass", "later"
 
 
 def _likely_target(enemy: Adventurer, standing: list[Adventurer], taken: list[str]) -> Adventurer | None:
-    """The one whom they attacked last, or else the first of those whom the fewest others attack."""
+    """Return an enemy's default target: the one that they attacked last, or else the one with the fewest attackers."""
     return min(standing, key=lambda one: (one.id != enemy.last_target, taken.count(one.id)), default=None)
 
 
 def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str], mods: list[Mod]) -> Swing | str:
-    """Ask whom one enemy attacks, and with what. Gives the attack, or else `PASS` or `LATER`."""
+    """Ask whom one enemy attacks, and with what. Return the planned attack, or else `PASS` or `LATER`.
+
+    The target's id is appended to `taken`.
+    """
     world = form.world
     foes = [world.character(enemy.grappling)] if enemy.grappling else world.foes_of(enemy)
     standing = [one for one in foes if one.is_up]
@@ -40,7 +43,7 @@ def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str], mods:
     usable = [item for item in weapons(enemy) if not why_not_wielded(enemy, item)]
     usable.sort(key=lambda item: item.id == "fists")
     weapon = usable[0]
-    # Bare hands are always there, and are no choice worth a line.
+    # Everyone has bare hands, so ask only if there are at least two real weapons.
     if len(usable) > 2:
         weapon = form.pick(f"{enemy.id}_weapon", "With", usable, note=lambda item: item.damage)
         form.layout.look("row")

@@ -1,4 +1,4 @@
-"""Fate points, and the pause in which they can be spent on a roll that would cost someone dearly."""
+"""Fate points in 2D6, and the pause after a dangerous roll in which they can buy a reroll."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -18,16 +18,20 @@ from tableside.kit.roll_steps import OutcomeStep
 
 
 def fate_holders(world: Adventure) -> list[Adventurer]:
-    """The characters who may spend a Fate point on a roll here: this scene's, and any hero whose player sees it."""
+    """Return the characters who have a Fate point and may spend it on a roll in this scene.
+
+    That includes heroes in other scenes, unless this scene is private.
+    """
     near = world.characters if world.is_private else world.everyone()
     able = (one for one in near if one.fate and _may_spend(world, one))
     return [one for one in able if one.hero or world.scene_of(one) == world.thread_id]
 
 
 def _may_spend(world: Adventure, character: Adventurer) -> bool:
+    """Whether a character is allowed to spend Fate, whether or not they have any."""
     if character.is_active:
         return not character.is_hidden
-    # The departed spend on behalf of the living, until their player has someone new.
+    # A hero who is dead or has left can still spend Fate for the others, until their player has a new hero.
     return character.hero and not world.is_replaced(character)
 
 
@@ -35,7 +39,7 @@ REROLLS = FateReroll(fate_holders)
 
 
 class Peril(Struct):
-    """What a roll would cost a character, in words that follow "would"."""
+    """Something serious that a roll would do to a character. `what` follows "would", as in "pass out"."""
 
     character: Adventurer
     what: str
@@ -43,21 +47,22 @@ class Peril(Struct):
 
 
 class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
-    """Rolls, waits for Fate if the table plays that way, and then settles what the dice said."""
+    """A 2D6 roll. If the house rules say so, it pauses after the dice so that someone can spend Fate to reroll."""
 
     roll: Roll
-    # Play has stopped for this outcome. A death then waits for its player, even if the last point goes elsewhere.
+    # Play has paused for this outcome. A death then waits for its player, even if the last Fate point is spent
+    # elsewhere.
     has_paused: bool = False
 
     def concerns(self, world: Adventure) -> list[Adventurer]:
-        """The characters that the roll is about. Raises `Gone` if one that it needs has left."""
+        """Return the characters involved in the roll. Raises `Gone` if one that the roll needs has left."""
         return [world.character(self.roll.by)]
 
     def involves(self) -> Sequence[str]:
         return [self.roll.by] if self.roll.by else []
 
     def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
-        """What this outcome would cost someone dearly, if anything."""
+        """Return the serious setback that this outcome would cause, which is worth pausing for, or None."""
         return None
 
     def call_off_if_moot(self, play: Play[Adventure]) -> bool:
@@ -74,7 +79,7 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
         if mode == "never":
             return None
         could_pay = [one for one in fate_holders(world) if one.hero]
-        # To stop for a hero in a private scene would tell everyone that they still have a point.
+        # Pausing for a hero in a private scene would tell everyone that they still have a point.
         holders = [one for one in could_pay if world.is_in_sight(one)]
         if not (holders or self.has_paused) or any(character.is_hidden for character in self.concerns(world)):
             return None

@@ -1,4 +1,4 @@
-"""Playing a fight out many times, by one plain tactic."""
+"""Forecasting a 2D6 fight by playing it many times with one simple tactic."""
 
 from bisect import bisect
 from collections.abc import Callable, Iterable
@@ -23,12 +23,12 @@ from tableside.games.two_d6.state import Adventure
 from tableside.kit.homebrew.following import keep_common_rules
 
 MAX_ROUNDS = 200
-# Giants, with a wound table full of penalties, can be in millions. Past this many, the tables are begun again.
+# Tough fighters can reach millions of conditions. The cache is emptied when it holds more than this.
 MOST_CONDITIONS = 20_000
 
 
 class Fighter(Struct, kw_only=True):
-    """One entry of a forecast file: someone from the content, or numbers of their own."""
+    """One fighter in a forecast file, who either uses a pack's entry or has numbers of their own."""
 
     name: Name
     use: Name | None = None
@@ -44,7 +44,7 @@ class Fighter(Struct, kw_only=True):
     count: Annotated[int, Meta(ge=1, le=100)] = 1
 
     def faults(self, library: Library) -> Iterable[str]:
-        """What is wrong with it that its types cannot tell."""
+        """Yield an error message for each problem that checking the field types does not catch."""
         if self.use and not self._used(library):
             names = [entry.name for entry in library.entries if isinstance(entry, Profile)]
             yield f"use: {quoted(self.use)} is not in the content. {nearest(self.use, names)}"
@@ -54,35 +54,37 @@ class Fighter(Struct, kw_only=True):
             yield from damage_faults(self.damage)
 
     def profile(self, library: Library) -> Profile:
-        """The profile that its characters are made from."""
+        """Return the profile from which this fighter's characters are built."""
         if used := self._used(library):
             return structs.replace(used, name=self.name, **self._numbers())
-        # With no name for the weapon, the only Talents worth listing are those that fit it.
+        # The file does not name the weapon, so name it after the first Talent, which makes that Talent apply.
         return Profile(name=self.name, weapon=(self.talents or [""])[0] if self.damage else "", **self._numbers())
 
     def _used(self, library: Library) -> Profile | None:
+        """Return the enemy or ready character that `use` names, or None."""
         return library.find(Enemy, self.use or "") or library.find(ReadyCharacter, self.use or "")
 
     def _numbers(self) -> dict[str, Any]:
+        """Return the profile keys that the file sets for this fighter."""
         given = structs.asdict(self).items()
         return {key: value for key, value in given if value is not None and key not in ("name", "use", "count")}
 
 
 class FightFile(Struct, kw_only=True):
-    """A forecast file."""
+    """The contents of a forecast file: the heroes and the enemies of one fight."""
 
     game: str
     heroes: Annotated[list[Fighter], Meta(min_length=1)]
     enemies: Annotated[list[Fighter], Meta(min_length=1)]
 
     def faults(self, library: Library) -> Iterable[str]:
-        """A fault if it has more fighters than a table holds."""
+        """Yield an error if the fight has more characters than a table can hold."""
         if sum(fighter.count for fighter in [*self.heroes, *self.enemies]) > limits.CHARACTERS:
             yield f"a fight can hold at most {limits.CHARACTERS} characters."
 
 
 class FightForecaster(Forecaster[Adventure]):
-    """Plays a 2D6 fight by the tactic that it states."""
+    """Plays a 2D6 fight many times, with the tactic that `tactic` describes."""
 
     tactic = (
         "Everyone attacks the most wounded opponent who still stands, with the first weapon they can wield and any "
@@ -103,7 +105,7 @@ class FightForecaster(Forecaster[Adventure]):
         return self.from_table(world)
 
     def from_table(self, world: Adventure) -> Adventure:
-        """The fight that is going on, or else everyone who could fight, hidden or not."""
+        """Keep only the current fight's characters or, with no fight, everyone who could fight, even if hidden."""
         present = world.fight.fighters() or sorted(world.characters, key=lambda one: not one.is_party)
         world.characters = [character for character in present if character.is_up]
         if not any(one.hero for one in world.characters) or all(one.is_party for one in world.characters):
@@ -119,7 +121,10 @@ class FightForecaster(Forecaster[Adventure]):
 
 
 class _Fights:
-    """One fight, to be played many times by sampling tables of outcomes. A fighter goes by their place in the order."""
+    """Plays one fight repeatedly by sampling `OutcomeTables`.
+
+    Each fighter is identified by their index in the order.
+    """
 
     def __init__(self, context: SeatContext[Adventure]) -> None:
         world = context.world
@@ -133,17 +138,19 @@ class _Fights:
         self._first_round = [
             one for one in self._order if not (world.turns and fighters[one[0]].id in world.turns.done)
         ]
-        # The most wounded stays so until they fall, so each side's targets come in a fixed order: the last first.
+        # The most wounded target stays so until they fall, so each side's targets have a fixed order. The last in the
+        # list is attacked first.
         by_wounds = sorted(self._order, key=lambda one: -len(fighters[one[0]].wounds))[::-1]
         self._targets = [[at for at, is_party in by_wounds if is_party != side] for side in (False, True)]
         self._start_afresh()
 
     def _start_afresh(self) -> None:
+        """Start with an empty cache of outcomes."""
         self._tables = OutcomeTables(self._sitting)
         self._start = [self._tables.condition(one) for one in self._fighters]
 
     def play(self, random: Callable[[], float]) -> FightResult:
-        """Play it once. It is one loop, since a call for each roll would halve its speed."""
+        """Play the fight once. This is one long loop, because a function call for each roll would halve its speed."""
         if self._tables.count() > MOST_CONDITIONS:
             self._start_afresh()
         tables, now, fate = self._tables, list(self._start), self._fate

@@ -1,4 +1,4 @@
-"""Grapples: starting one, what can be done in one, and letting go."""
+"""Starting a grapple, the options within one, and letting go."""
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
@@ -17,7 +17,7 @@ def _why_not_grappling(character: Adventurer) -> str | None:
 
 
 def update_grapple(play: Play[Adventure], character: Adventurer) -> None:
-    """End a character's grapple if either of the two has passed out or left."""
+    """End a character's grapple if either wrestler has passed out or left."""
     world = play.world
     if character.grappling:
         other = world.find(character.grappling)

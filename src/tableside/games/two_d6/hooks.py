@@ -1,4 +1,4 @@
-"""The rules of 2D6 that the engine and the kit call: for scenes, the cast, content and packs' moves."""
+"""The hooks that the engine and the kit call in 2D6, for scenes, characters, packs and the packs' moves."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -36,7 +36,7 @@ from tableside.kit.scene_rules import KitSceneRules
 
 
 class TwoD6Scenes(KitSceneRules[Adventure]):
-    """What happens when the party splits or joins."""
+    """Moves beasts and the gear on the ground when the party splits or joins."""
 
     def read_baggage(self, form: BaseForm, world: Adventure) -> list[Any]:
         return form.picks("beasts", "They take", [one for one in world.carriers if not one.left_behind])
@@ -49,7 +49,7 @@ class TwoD6Scenes(KitSceneRules[Adventure]):
             play.say(f"The {bare(carrier.name)} goes along.")
 
     def on_leave(self, play: Play[Adventure], leaving: Sequence[Adventurer], destination: Adventure) -> None:
-        """The party's beasts go with the last of its heroes."""
+        """Clear the leavers' fight conditions. The party's beasts go with the last heroes to leave."""
         world = play.world
         for character in leaving:
             character.drop_guard()
@@ -72,7 +72,7 @@ class TwoD6Scenes(KitSceneRules[Adventure]):
 
 
 class TwoD6Cast(OneHeroEach[Adventure]):
-    """What happens when characters are added or imported."""
+    """Prepares an imported character for play at this table."""
 
     def on_import(self, play: Play[Adventure], character: Adventurer) -> None:
         character.grappling = character.legacy = character.last_target = None
@@ -85,7 +85,7 @@ class TwoD6Cast(OneHeroEach[Adventure]):
 
 
 class TwoD6Content(HomebrewContent[Adventure]):
-    """How the entries of packs get into play, and back."""
+    """Turns pack entries into characters and gear, and turns those back into entries."""
 
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
@@ -98,7 +98,7 @@ class TwoD6Content(HomebrewContent[Adventure]):
 
 
 class TwoD6Moves(MoveRules[Adventure]):
-    """How a pack's move is made."""
+    """The hooks for making a pack's move in 2D6, where harm is Wounds, and `spend` and `gain` are Fate points."""
 
     move_roll = staticmethod(maneuvers.own_roll)
 

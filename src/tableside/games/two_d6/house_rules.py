@@ -1,4 +1,4 @@
-"""What a 2D6 table can settle for itself."""
+"""The house rules of 2D6."""
 
 from typing import Annotated, Literal
 
@@ -8,7 +8,7 @@ from tableside.engine.editing import house_rule
 
 
 class HouseRules(Struct, kw_only=True):
-    """What each table can settle for itself."""
+    """The rule options that the GM can change for one table."""
 
     starting_talents: Annotated[
         int, house_rule("Talents at creation", "How many Talents a new character names.", ge=0, le=10)

@@ -1,4 +1,4 @@
-"""Death, leaving the story, and what the departed can still give."""
+"""Death, leaving the story, and the Legacy that a departed hero can lend."""
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
@@ -10,7 +10,7 @@ from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fat
 
 
 def update_departure(play: Play[Adventure], character: Adventurer) -> None:
-    """Note when a character left play, however that came about. A hero gains a Fate point to spend on the others."""
+    """Record the session in which a character died or left. A hero who has just done so gains a Fate point."""
     if character.is_active:
         character.left_in_session = None
     elif character.left_in_session is None:

@@ -1,4 +1,4 @@
-"""What the GM hands out, mends and takes away."""
+"""The GM's actions for giving, repairing and removing items and beasts."""
 
 from copy import deepcopy
 
@@ -16,6 +16,7 @@ from tableside.games.two_d6.state import Adventure
 
 
 def _read_made_up(form: Form[Adventure]) -> Item:
+    """Ask the GM to describe a new item that is in no pack, and return it."""
     item = Item(name=form.text("name", "Name") or "?", kind=form.choose("kind", "Kind", KINDS))
     item.hands = form.number("hands", "Size in Hands", 1, most=20, suggest={1: "Small", 2: "Large"})
     if item.kind == "weapon":
@@ -52,7 +53,7 @@ def give(form: Form[Adventure]) -> None:
 
 
 def drop_loot(world: Adventure, name: str, gear: Gear | None) -> None:
-    """Put some gear on the ground. What has only a name is a trinket, and so takes no Hands."""
+    """Put a piece of gear on the ground. If there is no `gear` entry, the item is a trinket that takes no Hands."""
     world.ground.append(as_entry(Item, gear or Gear(name=name, kind="trinket", hands=0), id=world.new_id("i")))
 
 
@@ -86,7 +87,7 @@ def correct_item(form: Form[Adventure]) -> None:
 
 
 def check_loads(world: Adventure) -> str | None:
-    """What is wrong with the first character or beast that carries too much, or None."""
+    """Return a message about the first character or beast that carries too much, or None."""
     reasons = [overfilled(character) for character in world.characters if character.items]
     reasons += [
         f"The {bare(one.name)} can carry at most {counted(one.hands, 'Hand')}."

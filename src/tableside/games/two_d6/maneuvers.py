@@ -1,4 +1,4 @@
-"""Actions that are not attacks."""
+"""The Actions in a fight that are not attacks, such as tripping, hiding and aiding."""
 
 from collections.abc import Callable, Sequence
 from typing import ClassVar, Literal
@@ -56,7 +56,7 @@ CONTESTS: dict[Aim, tuple[str, str]] = {
 
 
 class Contest(RerollableRoll, tag="2d6.contest"):
-    """Rolls Strength against a target's Avoid, and on a success does what was aimed at."""
+    """Rolls Strength against a target's Avoid. On a success, it trips, disarms or grapples them, as `aim` says."""
 
     aim: Aim
     target: str
@@ -85,7 +85,7 @@ class Contest(RerollableRoll, tag="2d6.contest"):
 
 
 class Hide(RerollableRoll, tag="2d6.hide"):
-    """Rolls to hide, which on a success helps the next attack."""
+    """Rolls to hide. A success gives a bonus on the character's next attack."""
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         character = play.world.character(self.roll.by)
@@ -95,7 +95,7 @@ class Hide(RerollableRoll, tag="2d6.hide"):
 
 
 class SpecialManeuver(RerollableRoll, tag="2d6.special"):
-    """Rolls a maneuver from an Ability or a pack, and applies its result."""
+    """Rolls a pack's move, with 2D6's chance to reroll, and applies its result."""
 
     target: str | None
     results: list[Result]
@@ -117,7 +117,7 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
     def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
         result = result_of(self.roll, self.results, outcome)
         certain = worst_harm(world, self._parties(), result)
-        # To stop for a choice that is not yet made must not tell what a secret amount in it comes to.
+        # For choices that are not made yet, use only what players know, so that pausing cannot reveal a secret amount.
         by_choice = [foreseen_harm(world, self._parties(), [choice]) for choice in result.choices]
         for whom in map(world.character, dict.fromkeys(id for harm in [certain, *by_choice] for id in harm)):
             sure, chosen = certain.get(whom.id, 0), sorted(harm.get(whom.id, 0) for harm in by_choice)[-result.pick :]
@@ -132,7 +132,7 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
 
 
 def own_roll(form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str, target: Adventurer | None) -> Roll:
-    """Ask for all that goes into the roll of a pack's maneuver. Dice of its own take no Talent."""
+    """Ask for the attribute, Talent and bonuses of a pack's move, and return its roll. Its own dice take no Talent."""
     attribute = read_attribute(form, move.stat) if move.adds_stat(form.library) else None
     talent = None if dice else read_talent(form, mover)
     bonuses = read_bonuses(form, RollContext(mover, [move.name], ATTRIBUTES[attribute] if attribute else "", target))
@@ -146,7 +146,7 @@ def own_roll(form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str,
 
 
 def contest(form: Form[Adventure], aim: Aim, actor: Adventurer, target: Adventurer) -> Steps:
-    """The rest of the form for a contest with some aim, and its step."""
+    """Read the rest of the form for a trip, a grapple or another contest, and return the step that rolls it."""
     item = None
     if aim == "disarm":
         held = [item for item in target.at("held") if not item.natural]
@@ -164,6 +164,7 @@ def contest(form: Form[Adventure], aim: Aim, actor: Adventurer, target: Adventur
 
 
 def _simply(form: Form[Adventure], actor: Adventurer, news: str) -> Steps:
+    """Finish a maneuver that needs no roll: log `news` after the actor's name, and end their turn."""
     play = form.done()
     play.say(sentence(f"{actor.name} {news}"))
     play.world.fight.end_turn(actor)
@@ -240,6 +241,7 @@ def _improvise(form: Form[Adventure], actor: Adventurer) -> Steps:
 
 
 def _against_someone(aim: Aim) -> Callable[[Form[Adventure], Adventurer], Steps]:
+    """Return the form function for a contest that first asks for a target."""
     return lambda form, actor: contest(form, aim, actor, read_target(form, actor))
 
 

@@ -1,6 +1,7 @@
-"""What the rules make of an attack, worked out once for each condition that a fighter can be in.
+"""Cached odds and outcomes of attacks, which let the forecast play many fights quickly.
 
-Nothing here knows a number of the game's. It asks the real rolls for their chances, and runs the real steps on copies.
+This module repeats none of the game's rules. It asks the real rolls for their chances, and runs the real steps on
+copies of the fighters, once for each condition that a fighter can be in.
 """
 
 from dataclasses import replace
@@ -39,17 +40,17 @@ _ANYONE = Adventurer(name="Anyone")
 
 
 class Odds(NamedTuple):
-    """One attacker's chances against one target. Each pair is cumulative, to be compared with one random number."""
+    """One attacker's chances against one target. Each pair is cumulative, for comparing with one random number."""
 
-    # That the weapon breaks; that it breaks or hits.
+    # The chance that the weapon breaks, and the chance that it breaks or hits.
     first: tuple[float, ...]
     rerolled: tuple[float, ...]
-    # That a hit only grazes; that it deals at most one Wound.
+    # The chance that a hit only grazes, and the chance that it deals at most one Wound.
     damage: tuple[float, ...]
 
 
 class Attack(NamedTuple):
-    """What attacking does to the attacker, and its odds as far as they are known, by the target's `guard`."""
+    """The attacker's condition `after` an attack or with a `broken` weapon, and the odds cached by `guard`."""
 
     after: "Condition"
     broken: "Condition"
@@ -57,19 +58,19 @@ class Attack(NamedTuple):
 
 
 class Condition:
-    """A fighter's sheet, less all that makes no difference to a fight. Get one from `OutcomeTables.condition`."""
+    """A fighter's state, without names or ids, and what can happen to it. Get one from `OutcomeTables.condition`."""
 
     def __init__(self, tables: "OutcomeTables", stored: bytes, fighter: Adventurer) -> None:
         self._tables = tables
         self.stored = stored
         self.is_up = fighter.is_up
         self.is_hero = fighter.hero
-        # By the face of the wound table's die, as far as they are known. See `wound`.
+        # The cached results of `wound`, by the face of the wound table's die.
         self.wounded: dict[int, tuple[Condition, bool]] = {}
 
     @cached_property
     def attack(self) -> Attack:
-        """Their attack, by the forecast's tactic."""
+        """The attack that this fighter makes under the forecast's tactic."""
         play, attacker, target = self._tables.stage(self, self._tables.anyone)
         step = declare_attack(play, attacker, target)
         after = self._tables.condition(attacker)
@@ -80,7 +81,7 @@ class Condition:
 
     @cached_property
     def guard(self) -> bytes:
-        """What an attack on them is measured against. Conditions with the same one share their odds."""
+        """A key for this fighter's defences. An attack has the same odds against all conditions with the same key."""
         if self._tables.is_personal:
             return self.stored
         step = declare_attack(*self._tables.stage(self._tables.anyone, self))
@@ -88,7 +89,7 @@ class Condition:
 
     @cached_property
     def sundered(self) -> "Condition | None":
-        """What they come to by sundering a shield, or None if they cannot."""
+        """The fighter's condition after sundering a shield, or None if they cannot."""
         fighter = _FIGHTER.decode(self.stored)
         shield = next((item for item in sunderable(fighter) if item.kind == "shield"), None)
         if shield is None:
@@ -98,13 +99,13 @@ class Condition:
 
     @cached_property
     def perils(self) -> list[bool]:
-        """For each number of Wounds that a hit can deal, whether play would stop for Fate."""
+        """Whether play would stop to offer Fate, for each number of Wounds that a hit can deal."""
         play, _, fighter = self._tables.stage(self._tables.anyone, self)
         counts = sorted(WOUNDS.values())
         return [self.is_hero and peril_of(play.world, fighter, count, False) is not None for count in counts]
 
     def wound(self, face: int) -> tuple["Condition", bool]:
-        """What a Wound with this face makes of them, and whether play would stop for Fate. It is kept in `wounded`."""
+        """Return the condition after a Wound that rolls `face`, and whether play would stop for Fate. Cache both."""
         play, _, fighter = self._tables.stage(self._tables.anyone, self)
         (naming,) = wounding(fighter, 1, was_out=False)[0].run(play)
         assert isinstance(naming, NameWound)
@@ -116,7 +117,7 @@ class Condition:
 
 
 class OutcomeTables:
-    """The conditions that some fights have met with, under one table's house rules and content."""
+    """A cache of the conditions and odds that a forecast has met, under one table's house rules and packs."""
 
     def __init__(self, context: SeatContext[Adventure]) -> None:
         self._sitting = context
@@ -128,7 +129,7 @@ class OutcomeTables:
             for rule_source in one.rule_sources()
             for bonus in rule_source.bonuses
         )
-        # Some bonus rests on its target's numbers, so that no two pairs of conditions can share their odds.
+        # True if a bonus depends on its target's numbers, in which case conditions cannot share their odds.
         self.is_personal = any(names_target(bonus.add, bonus.needs) for bonus in bonuses)
         self.anyone = self.condition(_ANYONE)
         effects = [(one.attribute, one.penalty) for one in wound_table(context.library)]
@@ -136,11 +137,11 @@ class OutcomeTables:
         self.faces = [effects.index(one) + 1 for one in effects]
 
     def count(self) -> int:
-        """How many conditions are known."""
+        """Return how many conditions are cached."""
         return len(self._conditions)
 
     def condition(self, character: Adventurer) -> Condition:
-        """The condition that a character is in. Those who differ only in names and ids are in the same one."""
+        """Return the condition that a character is in. Characters who differ only in names and ids share one."""
         fighter = _FIGHTER.decode(msgspec.json.encode(character))
         fighter.id, fighter.name, fighter.about, fighter.notes = "", _ANYONE.name, "", ""
         fighter.last_target, fighter.seat, fighter.fate, fighter.likeness = None, None, 0, _ANYONE.likeness
@@ -154,11 +155,14 @@ class OutcomeTables:
         return self._conditions[stored]
 
     def odds_of(self, attack: ToHit) -> dict[bytes, Odds]:
-        """The odds that are known for an attack, by the target's `guard`. All who attack alike share them."""
+        """Return the cached odds of an attack, by the target's `guard`. Identical attacks share one cache."""
         return self._odds.setdefault(msgspec.json.encode(attack), {})
 
     def stage(self, attacker: Condition, target: Condition) -> tuple[Play[Adventure], Adventurer, Adventurer]:
-        """A world of its own, with only a fighter in each of two conditions. No dice can be thrown in it."""
+        """Build a scratch world with two fighters in these conditions, and return its `Play` and the fighters.
+
+        No dice can be thrown in it.
+        """
         one, other = _FIGHTER.decode(attacker.stored), _FIGHTER.decode(target.stored)
         one.id, other.id = "attacker", "target"
         world = Adventure(characters=[one, other], house_rules=self._sitting.world.house_rules)
@@ -169,7 +173,7 @@ class OutcomeTables:
         return Play(context, DiceRoller(Faces())), one, other
 
     def odds(self, attacker: Condition, target: Condition) -> Odds:
-        """The odds of an attack. They are kept in the attacker's `attack`."""
+        """Calculate the odds of one condition attacking another, and cache them in the attacker's `attack`."""
         play, *fighters = self.stage(attacker, target)
         step = declare_attack(play, *fighters)
         again = structs.replace(step.roll, dice=dice_of(step.roll, again=True))
@@ -181,7 +185,7 @@ class OutcomeTables:
 
 
 def declare_attack(play: Play[Adventure], attacker: Adventurer, target: Adventurer) -> ToHit:
-    """Take a turn by the forecast's tactic, as far as the roll to hit someone who is conscious."""
+    """Start an attack on a conscious target by the forecast's tactic, and return its `ToHit` step, not yet rolled."""
     world = play.world
     world.fight.begin_turn(play, attacker)
     attacker.prone = False
@@ -196,9 +200,11 @@ def declare_attack(play: Play[Adventure], attacker: Adventurer, target: Adventur
 
 
 def _up_to(roll: Roll, bands: list[str]) -> tuple[float, ...]:
+    """Return the cumulative chances of the named bands of a roll."""
     chances = {one.name: one.chance for one in roll.chances()}
     return tuple(accumulate(chances.get(band, 0.0) for band in bands))
 
 
 def _outcome(*, total: int = 0, band: str = "") -> Outcome:
+    """Return a made-up outcome, for resolving a step without throwing dice."""
     return Outcome(number=0, label="", expression="", reading="", dice=[], working="", total=total, band=band)

@@ -38,6 +38,7 @@ class Mend(RerollableRoll, tag="2d6.mend"):
 
 
 def _why_tried(wound: Wound) -> str | None:
+    """Return a refusal message if someone has already tried to mend this Wound since the last rest, or else None."""
     return "Each Wound gets one roll a rest, and this one has had it." if wound.tried else None
 
 

@@ -1,4 +1,4 @@
-"""How 2D6 looks on the page."""
+"""The sheets, panels and suggested actions of 2D6."""
 
 from msgspec import structs
 
@@ -16,6 +16,7 @@ from tableside.kit.turns import turn_panel
 
 
 def _conditions(world: Adventure, character: Adventurer) -> list[str]:
+    """Return the tags for a character's current conditions, such as "prone" and "aided"."""
     if not character.is_active:
         return [STATUSES[character.status].lower()]
     tags = [
@@ -50,7 +51,10 @@ def _item_row(library: Library, item: Item, owner: Adventurer | None = None, in_
 
 
 def _pile(library: Library, items: list[Item], owner: Adventurer | None = None, in_reach: bool = True) -> list[Row]:
-    """A row for each item and for what is in it. A pack's row has the Hands of both, so that the column adds up."""
+    """Return a row for each item and for its contents.
+
+    A pack's row shows its total Hands, so that the column adds up.
+    """
     rows = []
     for item in items:
         rows.append(
@@ -101,18 +105,20 @@ def _wounds(world: Adventure, character: Adventurer) -> Listing:
 
 
 def _sundering(character: Adventurer) -> Text:
+    """Return the part of a sheet that shows the character's standing order for sundering."""
     names = {"never": "Never sunder."} | {item.id: f"Sunder the {bare(item.name)}." for item in sunderable(character)}
     order = names.get(character.sunder, "Ask me whether to sunder.")
     return Text("When hit", order, offers=[offer("Change", "orders", character=character.id)])
 
 
 def _sides_played(context: SeatContext[Adventure]) -> set[bool]:
-    """`is_party`, of each character with whom this seat could act now."""
+    """Return the sides for which this seat can act now: True for the party, and False for the enemies."""
     world = context.world
     return {one.is_party for one in world.fight.up() or world.in_play() if world.plays(context.seat, one)}
 
 
 def _vitals(world: Adventure, character: Adventurer) -> tuple[Track, list[Counter]]:
+    """Return a character's Wounds track, and their counters for Avoid, Armor and, if they can have it, Fate."""
     note = "Passes out past the last box" if character.can_bear else "Passes out at the first"
     wounds = Track("Wounds", len(character.wounds), character.can_bear, note)
     guard = [Counter("Avoid", character.avoid(world.house_rules)), Counter("Armor", character.armor)]
@@ -122,7 +128,7 @@ def _vitals(world: Adventure, character: Adventurer) -> tuple[Track, list[Counte
 
 
 def summary(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
-    """What the list of everyone shows of a character."""
+    """Return the short form of a character's sheet, for the list of characters."""
     wounds, guard = _vitals(context.world, character)
     is_opponent = (not character.is_party) in context.once(_sides_played)
     shown = Sheet(
@@ -139,7 +145,7 @@ def summary(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
 
 
 def sheet(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
-    """A character's whole sheet."""
+    """Return a character's full sheet."""
     id, rules, shown = character.id, context.world.house_rules, summary(context, character)
     for attribute, name in context.world.attributes().items():
         note = ", ".join(f"{signed(mod.value)} {mod.reason}" for mod in character.penalties(attribute, rules))
@@ -158,7 +164,7 @@ def sheet(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
 
 
 def panels(context: SeatContext[Adventure]) -> list[Panel]:
-    """The turn order, the baggage, and for a player without a character, why."""
+    """Return the panels for the turn order and the baggage, and any notice for a player whose hero is lost."""
     world, library = context.world, context.library
     piles: list[Element] = []
     for carrier in world.carriers:
@@ -176,6 +182,7 @@ def panels(context: SeatContext[Adventure]) -> list[Panel]:
 
 
 def _for_the_gm(world: Adventure) -> list[Offer]:
+    """Return the GM's suggested actions, the likeliest first."""
     check, add, harm = (
         offer("Call a check", "call_check"),
         offer("Add enemies", "add_enemy"),
@@ -192,7 +199,7 @@ def _for_the_gm(world: Adventure) -> list[Offer]:
 
 
 def suggestions(context: SeatContext[Adventure]) -> list[Offer]:
-    """The few actions that this seat most likely wants now."""
+    """Return the few actions that this seat is most likely to want now."""
     own = suggested_moves(context)
     return suggest(
         context,

@@ -1,4 +1,4 @@
-"""An adventure as it is stored."""
+"""The stored state of a 2D6 table, and its rules for taking turns."""
 
 from collections.abc import Iterable
 from typing import Any, ClassVar
@@ -42,7 +42,7 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         return character.is_party
 
     def attributes(self) -> dict[Attribute, str]:
-        """What this table calls each attribute."""
+        """Return this table's label for each attribute."""
         return {attribute: self.stat_label(name) for attribute, name in ATTRIBUTES.items()}
 
     def numbers_of(self, holder: Adventurer) -> dict[str, int]:
@@ -53,12 +53,12 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         return unpacked([*self.ground, *(item for one in self.carriers for item in one.items)])
 
     def piles(self) -> list[list[Item]]:
-        """Every list that an item can lie in."""
+        """Return every list in this scene that can hold items: the ground, beasts, characters and packs."""
         piles = [self.ground, *(one.items for one in self.carriers), *(one.items for one in self.characters)]
         return piles + [item.contents for pile in piles for item in pile if item.kind == "pack"]
 
     def all_items(self) -> list[Item]:
-        """Every item in the scene, wherever it lies."""
+        """Return every item in this scene, wherever it is."""
         return [item for pile in self.piles() for item in pile]
 
     def lost_in(self, hero: Adventurer) -> int | None:

@@ -27,7 +27,7 @@ BONUS_FOR_KEY = {
 
 
 def to_version_2(state: dict[str, Any]) -> None:
-    """Make bonuses of Abilities' numbers, and note whether the fight has two sides."""
+    """Upgrade a stored state: turn each Ability's numbers into bonuses, and record whether the fight has two sides."""
     world = state["world"]
     for ability in (one for character in world["characters"] for one in character.get("abilities", [])):
         added = {on: ability.pop(name, 0) for name, on in BONUS_FOR_KEY.items()}

@@ -1,4 +1,4 @@
-"""Damage, Wounds, passing out, and the GM's say over them."""
+"""Damage, Wounds and passing out, and the GM's actions for dealing damage and editing Wounds."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -28,7 +28,7 @@ def _bands(armor: int) -> list[Band]:
 
 
 def damage_roll(by: str | None, target: Adventurer, damage: str, armor: int) -> Roll:
-    """The roll of some damage against Armor, whose bands are Wounds. The dice chain on their highest total."""
+    """Build a damage roll whose bands are the number of Wounds dealt. Dice that roll their maximum are rolled again."""
     dice, flat = damage_dice(damage) or ("1d3", 0)
     return Roll(
         label="Damage",
@@ -44,12 +44,15 @@ def damage_roll(by: str | None, target: Adventurer, damage: str, armor: int) -> 
 
 
 def wounding(target: Adventurer, wounds: int, was_out: bool, by: str | None = None) -> Steps:
-    """The steps of so many Wounds. `was_out` says whether the blow was aimed at someone already unconscious."""
+    """Return the steps that deal some Wounds and then trigger the target's traits.
+
+    `was_out` says whether the target was already unconscious when the blow was aimed.
+    """
     return [*(Injure(target.id, was_out) for _ in range(wounds)), *(answering(target, "harmed", by) if wounds else ())]
 
 
 def peril_of(world: Adventure, target: Adventurer, wounds: int, was_out: bool) -> Peril | None:
-    """What so many Wounds would cost someone dearly, if anything."""
+    """Return whether this many Wounds would kill the target or make them pass out, as a `Peril`, or else None."""
     past = len(target.wounds) + wounds - target.can_bear
     if not (wounds and target.is_active) or past <= 0:
         return None
@@ -59,7 +62,7 @@ def peril_of(world: Adventure, target: Adventurer, wounds: int, was_out: bool) -
 
 
 class Damage(RerollableRoll, tag="2d6.damage"):
-    """Rolls damage, and passes on the Wounds that it deals."""
+    """Rolls damage, and goes on to deal the resulting Wounds."""
 
     target: str
     was_out: bool
@@ -80,7 +83,7 @@ class Damage(RerollableRoll, tag="2d6.damage"):
 
 
 class Injure(Step[Adventure], tag="2d6.injure"):
-    """Deals one Wound: it kills someone who was already out, and otherwise goes on to be named."""
+    """Deals one Wound. It kills a target who was already unconscious, and otherwise goes on to the wound table."""
 
     target: str
     was_out: bool
@@ -113,7 +116,7 @@ class NameWound(RerollableRoll, tag="2d6.name_wound"):
         return [self.target]
 
     def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
-        # Only a penalty to Grit can fell someone whom the damage did not.
+        # If the damage did not knock them out, only a penalty to Grit can.
         target, injury = world.character(self.target), self.table[outcome.total - 1]
         bears = target.can_bear + (injury.penalty if injury.attribute == "grit" else 0)
         return Peril(target, "pass out") if bears <= len(target.wounds) < target.can_bear else None
@@ -127,12 +130,12 @@ class NameWound(RerollableRoll, tag="2d6.name_wound"):
 
 
 def wound_table(library: Library) -> list[Injury]:
-    """The injuries of the latest wound table, so that a pack's replaces the built-in one whatever it is called."""
+    """Return the injuries of the last wound table, so that a pack's table replaces the built-in one."""
     return library.all(WoundTable)[-1].wounds
 
 
 def describe_wound(world: Adventure, wound: Wound) -> str:
-    """A Wound's name, with its penalty if it has one."""
+    """Return a Wound's name, followed by its penalty if it has one."""
     if not wound.attribute:
         return wound.name
     penalty = f"{signed(wound.penalty)} {world.attributes()[wound.attribute]}"
@@ -140,19 +143,19 @@ def describe_wound(world: Adventure, wound: Wound) -> str:
 
 
 def mend_wound(play: Play[Adventure], character: Adventurer, wound: Wound) -> None:
-    """Remove a Wound, and say so."""
+    """Remove a Wound from a character, and log it."""
     character.wounds.remove(wound)
     play.say(f"{character.name} mends: {sentence(wound.name)}")
 
 
 def mend_worst(play: Play[Adventure], character: Adventurer, count: int) -> None:
-    """Mend so many Wounds: first those with a penalty, and then the oldest."""
+    """Mend up to `count` Wounds, starting with the largest penalty. Among equals, the oldest is mended first."""
     for wound in sorted(character.wounds, key=lambda wound: wound.penalty)[:count]:
         mend_wound(play, character, wound)
 
 
 def update_consciousness(play: Play[Adventure], character: Adventurer) -> None:
-    """Have a character pass out or come to, as their Wounds now require, and say so."""
+    """Make a character pass out or wake up if their Wounds now require it, and log the change."""
     is_out = bool(character.wounds) and len(character.wounds) > character.can_bear
     if is_out != character.unconscious and character.is_active:
         character.unconscious = is_out
@@ -189,11 +192,12 @@ def harm(form: Form[Adventure]) -> Steps:
 
 
 def _worst(roll: Roll, flat: int | None) -> str:
-    """The band of some flat damage, or with none, the worst that the dice could do."""
+    """Return the band that `flat` damage falls in or, if `flat` is None, the worst band of the roll."""
     return next(band.name for band in roll.bands if flat is None or band.least is None or flat >= band.least)
 
 
 def _hurt(play: Play[Adventure], target: Adventurer, roll: Roll, flat: int | None) -> Steps:
+    """Return the steps that deal the GM's damage to one target: a roll, or the Wounds of `flat` damage."""
     if flat is None:
         return [Damage(target.id, target.unconscious, roll=roll)]
     play.note(target, f"{target.name} takes {flat} damage against {roll.against}: {_worst(roll, flat)}.")

@@ -1,1 +1,1 @@
-"""The one vocabulary in which every game's packs write rules: traits, counters, bonuses, moves and their effects."""
+"""The rules that packs can add to any game: traits, counters, bonuses, moves and their effects."""

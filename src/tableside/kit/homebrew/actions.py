@@ -22,6 +22,7 @@ HolderForm = Form[KitWorld[KitCharacter]]
 
 
 def _read_made_up(form: HolderForm) -> Trait:
+    """Ask the GM to describe a new trait that is in no pack, and return it."""
     trait = Trait(name=form.text("name", "Name") or "?", text=form.prose("text", "What it is"))
     add = form.number("add", "It adds to every roll", least=-20, most=20, suggest={-2: "−2", -1: "−1", 0: "0", 1: "+1"})
     when = form.text("when", "Only when", required=False, help="With words, it is a tick box.") if add else ""
@@ -45,6 +46,7 @@ def grant(form: HolderForm) -> None:
 
 
 def _traits_of(holder: KitCharacter) -> list[Trait]:
+    """Return all of a character's traits, including those that are granted or replaced."""
     return list({fold(one.name): one for one in holder.all_rule_sources() if isinstance(one, Trait)}.values())
 
 
@@ -62,7 +64,10 @@ def revoke(form: HolderForm) -> None:
 
 
 def _adjustable(form: HolderForm, holder: KitCharacter | None) -> list[BoundCounter]:
-    """A player has the counters that they see on their own sheet. The GM has clocks too, and any of the content's."""
+    """Return the counters that this seat may change for a character.
+
+    A player may change the public counters on the sheet. The GM may also change clocks, and any counter in the library.
+    """
     own = holder.bound_counters() if holder else []
     if not form.seat.gm:
         return [one for one in own if not one.counter.secret]

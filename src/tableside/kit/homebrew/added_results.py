@@ -23,7 +23,7 @@ from tableside.kit.homebrew.wording import HIDDEN_CONDITION, consequence_in_word
 
 
 def read_optional_target(form: Form[Any], roller: KitCharacter, likely: list[KitCharacter]) -> KitCharacter | None:
-    """Ask whom a roll is made on, where only the roller's traits need to know. It starts at the first of `likely`."""
+    """Ask for an optional target, when only the roller's traits need one. The first of `likely` is the default."""
     world = form.world
     others = {one.id: one for one in [*likely, *world.in_play()] if one is not roller}
     default = next((one for one in likely if not why_behind(world, one)), None)
@@ -39,7 +39,7 @@ def read_optional_target(form: Form[Any], roller: KitCharacter, likely: list[Kit
 
 
 def _read_missing_target(form: Form[Any], roller: KitCharacter, roll: Roll) -> None:
-    """Give a roll a target if it has none, and a result that could be added to it needs one."""
+    """Ask for a target and set it on the roll, if the roll has none and one of its added results needs one."""
     if roll.target or any(field.name == "target" for field in form.fields):
         return
     game = move_rules(form.context)
@@ -54,7 +54,7 @@ def _read_missing_target(form: Form[Any], roller: KitCharacter, roll: Roll) -> N
 
 
 def _chance_in_words(roll: Roll, added: AddedResult, band: Band) -> str:
-    """The chance of an added result, which goes by the roll's own total and not by its margin."""
+    """Return the chance of an added result, such as ", 28%". It depends on the roll's total, and not its margin."""
     above = [] if added.at_most is None else [Band("over", added.at_most + 1)]
     plain = structs.replace(roll, bands=[*above, band, Band("under")], versus=None, fumble=None, mark=None)
     found = next(chance for chance in plain.chances() if chance.name == band.name)
@@ -62,12 +62,13 @@ def _chance_in_words(roll: Roll, added: AddedResult, band: Band) -> str:
 
 
 def _without_target(result: Result) -> Result:
+    """Return a copy of a result without its effects on the target."""
     choices = [structs.replace(choice, target=NOTHING) for choice in result.choices]
     return structs.replace(result, target=NOTHING, choices=choices)
 
 
 def show_added_results(form: Form[Any], roll: Roll) -> None:
-    """Say what the roller's traits could add to a roll's result and how likely that is, asking for any target."""
+    """Show each result that the roller's traits could add to a roll, with its chance. Ask for a target if needed."""
     world, roller = form.world, form.world.find(roll.by)
     if roller is None or not form.plays(roller) or not any(added_results(roller, roll)):
         return

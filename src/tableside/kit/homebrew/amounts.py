@@ -1,4 +1,4 @@
-"""Amounts, which are dice notation with @names, and `needs`, which compares two of them."""
+"""Evaluating and checking amounts, such as `1d4+@Level`, and conditions, such as `@Omens >= 3`."""
 
 import operator
 import re
@@ -17,7 +17,7 @@ from tableside.engine.spreads import totals_of
 from tableside.engine.text import fold, quoted
 
 MOST = 99
-# Of a counter, and of a change to one.
+# The largest value of a counter, and the largest change to one.
 LARGEST = 9999
 # The most characters in an amount, a condition or some dice.
 LONGEST = 200
@@ -31,11 +31,11 @@ Needs = Annotated[
     key("Only if", "A comparison such as @Omens >= 3, or a name alone: @target.Prone.", use="rare", amount=True),
 ]
 
-# After an @: the stat that is rolled, and the number that a roll's results are read by.
+# Two special names: @stat is the stat being rolled, and @result is the number that chose the roll's result.
 STAT, RESULT = "stat", "result"
 
 LookUp = Callable[[str, bool], int]
-"""Gives the number that a name stands for: the holder's own, or with True their target's."""
+"""A function that returns the value of an `@name`. Its second argument is True for `@target.name`."""
 
 _COMPARISONS: Mapping[str, Callable[[int, int], bool]] = {
     **dict.fromkeys((">=", "≥", "=>"), operator.ge),
@@ -50,14 +50,14 @@ _DICELESS_BRACKETS = re.compile(r"(?<![0-9)])\(([-+*/ 0-9]+)\)(?![0-9(])")
 _NO_DICE = re.compile(r"(?<![0-9])(?:(?:0|~[0-9]+)d[0-9%f]+|~?[0-9]*d~)(?:[a-z!]+[<>=≤≥]*[0-9]*)*")
 _FIRST_DICE = re.compile(r"([0-9]*)(d(?:[0-9]+|%|f)(?:(?:ro|rr|min?|max?)[<>=≤≥]*-?[0-9]+)*)")
 _FIRST_COUNT = re.compile("(?<![a-z])(~?[0-9]*)(?=d[0-9%f])")
-# What an @name stands for while an amount is checked.
+# The value that every @name is given while an amount is being checked.
 _SAMPLE = 3
-# A pack can hold thousands of amounts, so each gets little work.
+# A pack can hold thousands of amounts, so checking each one must be quick.
 _EFFORT_FOR_A_CHECK = 0.002
 
 
 class Settled(NamedTuple):
-    """An amount whose names have been looked up: a number, or else dice to roll."""
+    """An amount whose names have been replaced by their values: either a `number`, or `dice` still to be rolled."""
 
     number: int = 0
     dice: str = ""
@@ -65,14 +65,14 @@ class Settled(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """A name in a form for comparing with what is written after an @."""
+    """Normalize a name, so that it can be compared with the text after an `@`."""
     return fold(at_name(name))
 
 
 def settled(amount: int | str, look_up: LookUp, most: int = MOST) -> Settled:
-    """What an amount comes to for someone, up to `most` either way.
+    """Replace an amount's names by their values, and return the resulting number or dice.
 
-    One that cannot be worked out, as by dividing by zero, is 0.
+    A number is kept between `-most` and `most`. An amount that cannot be calculated, such as a division by zero, is 0.
     """
     if isinstance(amount, int):
         return Settled(amount)
@@ -84,13 +84,14 @@ def settled(amount: int | str, look_up: LookUp, most: int = MOST) -> Settled:
 
 
 def _with_numbers(amount: str, look_up: LookUp) -> str:
+    """Replace each `@name` in an amount by its value in brackets."""
     return AT_NAME.sub(lambda found: f"({look_up(name_key(found[2]), bool(found[1]))})", amount)
 
 
 def pooled(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]:
-    """Some dice as they come out for someone, with `more` of their first kind; and whether that leaves none of those.
+    """Evaluate some dice with `more` added to the first die count, and also return whether that count is now 0.
 
-    Raises `DiceError`.
+    For example, "(@stat)d6" with a stat of 2 and `more=1` gives ("3d6", False). Raises `DiceError`.
     """
     text = _without_brackets(_with_numbers(dice, look_up))
     count = 1
@@ -101,15 +102,15 @@ def pooled(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]:
 
 
 def rollable(amount: Settled) -> str:
-    """An amount as something to roll, even if it is only a number."""
+    """Return an evaluated amount as dice notation, even if it is a plain number."""
     return amount.dice or str(amount.number)
 
 
 def _without_brackets(text: str) -> str:
-    """A bracket can stand wherever a number does, as in (2+1)d6, so those without dice are worked out first.
+    """Calculate every bracket that holds no dice, so that "(2+1)d6" becomes "3d6".
 
-    A count of dice that is below zero has a ~ for its sign, which could otherwise be read as taking them away. A die
-    that would have no sides has a ~ for those, and counts as none.
+    A negative number of dice is written with "~", because "-" would read as subtracting them. A die with fewer than one
+    side gets "~" for its sides. The caller treats both as no dice.
     """
 
     def worked_out(found: re.Match[str]) -> str:
@@ -126,6 +127,7 @@ def _without_brackets(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _settled(text: str) -> Settled:
+    """Evaluate an amount that has no names left in it. Raises `DiceError` if it is not one valid amount."""
     text = _NO_DICE.sub("0", _without_brackets(text)).strip()
     first, *more = parse(text)
     if more or first.target or first.comment:
@@ -136,12 +138,12 @@ def _settled(text: str) -> Settled:
 
 
 def _as_comparison(needs: str) -> str:
-    """A name alone asks for some of it, or for a trait to be held."""
+    """Expand a condition that is only a name, such as "@Prone", into "@Prone > 0"."""
     return f"{needs} > 0" if AT_NAME.fullmatch(needs) else needs
 
 
 def is_met(needs: str, look_up: LookUp) -> bool:
-    """Whether a comparison holds for someone. No comparison always does."""
+    """Whether a condition such as "@Omens >= 3" is true. An empty condition is always true."""
     if not needs:
         return True
     needs = _as_comparison(needs)
@@ -150,40 +152,43 @@ def is_met(needs: str, look_up: LookUp) -> bool:
 
 
 def has_dice(amount: int | str) -> bool:
-    """Whether an amount is written with dice, however many those come to."""
+    """Whether an amount is written with dice, even if their number could come to 0."""
     return re.search(r"d[0-9%f(]", AT_NAME.sub("1", str(amount)), re.IGNORECASE) is not None
 
 
 def names_target(*amounts: int | str) -> bool:
-    """Whether any of some amounts rests on a number of the target's."""
+    """Whether any of the amounts refers to `@target`."""
     return any(isinstance(one, str) and "@target." in one.lower() for one in amounts)
 
 
 def names(amount: object, name: str) -> bool:
-    """Whether an amount holds an @name of its holder's own."""
+    """Whether an amount refers to `@name`. A reference to `@target.name` does not count."""
     return any(not found[1] and name_key(found[2]) == name for found in AT_NAME.finditer(str(amount)))
 
 
 def with_result(amount: int | str, result: int) -> int | str:
-    """An amount with a number in the place of @result."""
+    """Return the amount with `@result` replaced by a number."""
     if isinstance(amount, int):
         return amount
     return AT_NAME.sub(lambda found: f"({result})" if names(found[0], RESULT) else found[0], amount)
 
 
 def sample(name: str, is_targets: bool) -> int:
-    """A `LookUp` for trying an amount out."""
+    """Return the same ordinary value for every name. This is the `LookUp` for checking and previewing amounts."""
     return _SAMPLE
 
 
 def extent(amount: int | str) -> tuple[int, int]:
-    """The least and the most that a number or plain dice can come to."""
+    """Return the minimum and the maximum of a number, or of dice that have no names in them."""
     totals = [amount] if isinstance(amount, int) else totals_of(amount, is_amount=True).chances
     return min(totals), max(totals)
 
 
 def with_one_more_die(dice: str, *, is_better: bool) -> str:
-    """Dice with one more of their first kind, of which the worst is dropped; or else the best."""
+    """Add one die to the first group and drop one again, for advantage or disadvantage: "2d6" becomes "3d6kh2".
+
+    The worst die is dropped if `is_better`, and otherwise the best.
+    """
     first = _FIRST_DICE.search(dice.lower())
     is_taken_off = first is not None and dice[: first.start()].rstrip(" (").endswith("-")
     keeps = "kh" if is_better != (is_taken_off != bool(re.search("cs(<=|≤)", dice))) else "kl"
@@ -197,7 +202,7 @@ def with_one_more_die(dice: str, *, is_better: bool) -> str:
 
 @lru_cache(maxsize=1024)
 def why_unrollable(dice: str) -> str | None:
-    """Why some dice cannot be rolled, as when they could divide by zero; or None."""
+    """Return the reason why some dice cannot be rolled, such as a possible division by zero, or None."""
     # This module is slow to import.
     from tableside.dice.exact import Solver, TooCostly
 
@@ -212,13 +217,17 @@ def why_unrollable(dice: str) -> str | None:
 
 
 def _at_sign_hint(amount: str) -> str:
-    """Advice for an amount that has a name without its @, or nothing."""
+    """Return a hint for an amount that seems to have a name without its "@", or else an empty string."""
     bare = re.search(r"(?<![@.\w])(?:target\.)?[^\W\d_]{3}\w*", amount)
     return f" Write a name after an @, as in @{bare[0]}." if bare else ""
 
 
 def amount_faults(name: str, amount: int | str, why_no_dice: str = "", *, knows: str = "") -> Iterator[str]:
-    """What is wrong with the amount under a key. With `why_no_dice`, it may hold none. It `knows` STAT or RESULT."""
+    """Yield an error message for each problem with the amount under the pack key `name`.
+
+    If `why_no_dice` is given, dice are an error with that message. `knows` is `STAT` or `RESULT` if that special name
+    is allowed here.
+    """
     if isinstance(amount, int):
         return
     for special, place in ((STAT, "the dice of a move"), (RESULT, "the effects of a roll’s results")):
@@ -234,7 +243,7 @@ def amount_faults(name: str, amount: int | str, why_no_dice: str = "", *, knows:
 
 
 def needs_faults(needs: str) -> Iterator[str]:
-    """What is wrong with a comparison."""
+    """Yield an error message for each problem with the condition under a `needs` key."""
     parts = _COMPARISON.split(_as_comparison(needs))
     if re.fullmatch(r"(?:target\.)?[^\W\d][\w ]*", needs):
         whose, dot, name = needs.rpartition(".")

@@ -1,4 +1,4 @@
-"""The bonuses that count for one attempt: which hold by themselves, which are ticked, and what they cost."""
+"""Working out which bonuses apply to a roll, what they add up to, and what they cost."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -29,21 +29,24 @@ from tableside.kit.world import AnyKitWorld
 
 
 class RollContext(NamedTuple):
-    """What someone's bonuses might be wanted for: a roll, under all that it is known as, or else a number."""
+    """Describes a roll or a number, so that a character's bonuses can be matched against it.
+
+    `on` holds every name that a bonus could use for it, such as "Attack" and "melee attack".
+    """
 
     holder: KitCharacter
     on: Sequence[str]
     # The stat that is rolled, by its name in the rules.
     stat: str = ""
     target: KitCharacter | None = None
-    # Things of theirs that have no part in it, such as the weapons that they are not using.
+    # The character's things whose bonuses do not apply here, such as the weapons that they are not using.
     idle: Sequence[RuleSource] = ()
-    # It is a number on their sheet, which holds the standing bonuses already.
+    # True for a number on the sheet, such as Armor, which already includes the passive bonuses.
     is_on_sheet: bool = False
 
 
 class Claim(NamedTuple):
-    """One bonus that might count."""
+    """One bonus that might apply to a roll, with what is needed to evaluate it and pay for it."""
 
     rule_source: RuleSource
     bonus: Bonus
@@ -61,7 +64,7 @@ class Claim(NamedTuple):
 
     @property
     def hides(self) -> Hiding:
-        """How much of a roll must be hidden so that players cannot tell what this adds, or whether it counts."""
+        """How much of the roll to hide so that players cannot tell what this bonus adds, or whether it applies."""
         bonus, secrets = self.bonus, self.secrets
         if secrets.hiding(bonus.needs) or any(map(secrets.has_counter, bonus.cost)):
             return "dice" if bonus.advantage or bonus.disadvantage or bonus.stat or has_dice(bonus.add) else "sum"
@@ -72,16 +75,17 @@ class Claim(NamedTuple):
 
     @property
     def reason(self) -> str:
-        """What a card says that it is for."""
+        """The label for the bonus on a roll's card, such as "Night eyes, in darkness"."""
         return f"{self.rule_source.name}, {self.bonus.when}" if self.bonus.when else self.rule_source.name
 
 
 def _share_a_box(one: Bonus, other: Bonus) -> bool:
+    """Whether two bonuses have the same tick box, cost and uses, and so are paid for once."""
     return bool(one.when) and (fold(one.when), one.cost, one.uses) == (fold(other.when), other.cost, other.uses)
 
 
 def claims(world: AnyKitWorld, roll_context: RollContext, names: Collection[str]) -> Iterator[Claim]:
-    """Each of someone's bonuses that is on any of some names."""
+    """Yield each of the character's bonuses whose `on` key has any of the `names`."""
     holder, wanted = roll_context.holder, set(map(fold, names))
     rule_sources = holder.rule_sources()
     look_up, secrets = (
@@ -91,7 +95,7 @@ def claims(world: AnyKitWorld, roll_context: RollContext, names: Collection[str]
     for rule_source in (one for one in rule_sources if one.bonuses and not is_used_up(one)):
         for at, bonus in enumerate(rule_source.bonuses):
             if not wanted.isdisjoint(map(fold, bonus.on)) and not any(rule_source is one for one in roll_context.idle):
-                # Those that are under one tick box, on the same terms, are paid for once.
+                # Bonuses that share a tick box get the same key, so that they are paid for once.
                 box = next(n for n, one in enumerate(rule_source.bonuses) if n == at or _share_a_box(one, bonus))
                 terms = Terms(
                     holder, rule_source.name, f"{rule_source.name} bonus {box}", bonus.needs, bonus.cost, bonus.uses
@@ -100,7 +104,7 @@ def claims(world: AnyKitWorld, roll_context: RollContext, names: Collection[str]
 
 
 class Tally(Struct):
-    """What some bonuses come to. Advantage and disadvantage are lists of reasons."""
+    """The combined effect of some bonuses. `advantage` and `disadvantage` list the reasons for each."""
 
     mods: list[Mod] = []
     advantage: list[str] = []
@@ -108,11 +112,14 @@ class Tally(Struct):
 
     @property
     def total(self) -> int:
-        """The sum of its modifiers, less their dice."""
+        """The sum of the modifiers, not counting any dice that they add."""
         return sum(mod.value for mod in self.mods)
 
     def join(self, roll: Roll) -> Roll:
-        """Add it to a roll, and return that. Several reasons count as one, and the two kinds cancel out."""
+        """Add the modifiers and any advantage to a roll, and return the roll.
+
+        Several reasons for advantage give only one extra die, and advantage and disadvantage cancel out.
+        """
         roll.mods = [*roll.mods, *self.mods]
         for name, reasons in (("Advantage", self.advantage), ("Disadvantage", self.disadvantage)):
             roll.notes = [*roll.notes, *([f"{name}: {', '.join(reasons)}"] if reasons else [])]
@@ -124,9 +131,10 @@ class Tally(Struct):
 
 
 class Bonuses:
-    """The bonuses of one attempt: of its roll, if it has one, and of each of the `numbers` that go with it.
+    """Works out the bonuses for one roll, the `attempt`, and for any `numbers` that go with it, such as damage.
 
-    `ticked` holds folded `when` words. What counts is added to `promised`. Payments are recorded under `receipt`.
+    The totals are in `self.roll` and `self.numbers`. `ticked` holds the folded `when` text of each ticked box. The
+    costs are reserved in `promised`, and `pay` records them under `receipt`.
     """
 
     def __init__(
@@ -139,21 +147,23 @@ class Bonuses:
         receipt: str = "",
     ) -> None:
         self._world, self._attempt, self._ticked, self._receipt = world, attempt, ticked, receipt
-        # A roll for the weather is not what "any roll" means, and passes no turn.
+        # A roll of pure chance, such as for the weather, gets no bonus on "any" roll and does not count as a turn.
         self._kinds = (
             [] if attempt is None else list(attempt.on) if _is_pure_chance(world, attempt) else [ANY, *attempt.on]
         )
         self._promised: Promised = Counter() if promised is None else promised
         self._occasions = numbers
         self._counted: list[Claim] = []
-        # What the form shows as the cost, and what is really paid. Each is there once, whatever it counts for.
+        # The costs that the form shows, and the costs that are really paid. Each appears once, even if it serves
+        # several numbers.
         self._shown: dict[tuple[str, str], Terms] = {}
         self._owed: dict[tuple[str, str], Terms] = {}
         self._count()
 
     def _count(self) -> None:
+        """Calculate the totals, the tick boxes and the stat that is rolled."""
         attempt, self._swapped_by = self._attempt, ""
-        # Each that has a tick box, with why it cannot count, if it cannot.
+        # Each bonus that has a tick box, with the reason why it cannot be used, or None.
         self.offered: list[tuple[Claim, str | None]] = []
         # The stat that is rolled, and the one that players are told of. They differ if a secret decides the swap.
         self.stat = self.known_stat = attempt.stat if attempt else ""
@@ -162,13 +172,14 @@ class Bonuses:
         self._promised.update({id(one.rule_source) for one in self._counted if _lasts_one_roll(one.rule_source)})
 
     def against(self, attempt: RollContext, *numbers: RollContext) -> "Bonuses":
-        """The same bonuses, for a further target of the same attempt. They are paid for with these."""
+        """Return the same bonuses recalculated for another target of the same action. They are paid for only once."""
         other = copy(self)
         other._attempt, other._occasions = attempt, numbers
         other._count()
         return other
 
     def _tally_roll(self, attempt: RollContext) -> Tally:
+        """Total the bonuses on the roll itself, after applying any bonus that swaps the stat."""
         world, kinds = self._world, self._kinds
         found = list(claims(world, attempt, [*kinds, attempt.stat]))
         swaps = [one for one in found if one.bonus.stat and attempt.stat]
@@ -178,7 +189,7 @@ class Bonuses:
             return bool(one.bonus.when), world.worth(attempt.holder, one.bonus.stat)
 
         def best_of(some: list[Claim]) -> Claim | None:
-            # One that is ticked is taken. One that always holds is taken only if it is better.
+            # A ticked swap is always used. An automatic one is used only if its stat is better.
             best = max(some, key=rank, default=None)
             is_better = best and rank(best) > (False, world.worth(attempt.holder, attempt.stat))
             return best if best and is_better and best.bonus.stat != attempt.stat else None
@@ -191,10 +202,11 @@ class Bonuses:
         return self._tally([one for one in found if not any(one is other for other in unused)])
 
     def _is_wanted(self, claim: Claim) -> bool:
+        """Whether the bonus has no tick box, or its box is ticked."""
         return not claim.bonus.when or fold(claim.bonus.when) in self._ticked
 
     def _why_not(self, claim: Claim) -> str | None:
-        """Why a bonus cannot count, as far as players can tell; or None."""
+        """Return the reason why a bonus cannot apply, as far as players can tell, or None."""
         if self._promised[id(claim.rule_source)] and not any(
             one.rule_source is claim.rule_source for one in self._counted
         ):
@@ -202,15 +214,20 @@ class Bonuses:
         return self._why_unmet(claim, claim.split_terms()[0])
 
     def _meets_secrets(self, claim: Claim) -> bool:
+        """Whether the bonus's secret condition and secret cost are met."""
         return not self._why_unmet(claim, claim.split_terms()[1])
 
     def _why_unmet(self, claim: Claim, terms: Terms) -> str | None:
+        """Return the reason why some terms are not met, or None.
+
+        A cost that is already reserved is not counted again.
+        """
         if (terms.holder.id, terms.key) in self._shown | self._owed:
             terms = terms._replace(cost={}, uses=None)
         return terms.why_not(self._world, claim.look_up, self._promised)
 
     def _charge(self, claim: Claim) -> bool:
-        """Set aside what a bonus costs, and return whether its secret terms are met too, so that it counts."""
+        """Reserve a bonus's cost. Return whether its secret terms are also met, in which case it applies."""
         (known, hidden), is_met = claim.split_terms(), self._meets_secrets(claim)
         holder = known.holder.id
         if self._shown.setdefault((holder, known.key), known) is known:
@@ -223,6 +240,7 @@ class Bonuses:
         return is_met
 
     def _tally(self, found: list[Claim], is_on_sheet: bool = False) -> Tally:
+        """Total those of the bonuses that apply, reserve their costs, and enforce the character's cap."""
         tally, capped = Tally(), 0
         for claim in found:
             bonus, why_not = claim.bonus, self._why_not(claim)
@@ -235,7 +253,7 @@ class Bonuses:
             if is_on_sheet and bonus.is_passive:
                 continue
             number, dice = settled(bonus.add if counts else 0, claim.look_up)
-            # A bonus that rests on a secret hides the roll even when it adds nothing.
+            # A bonus that depends on a secret hides the roll even when it adds nothing.
             if number or dice or hides:
                 tally.mods.append(Mod(number, claim.reason, dice, hides))
                 capped += number * claim.rule_source.is_capped
@@ -247,11 +265,14 @@ class Bonuses:
 
     @property
     def has_choice(self) -> bool:
-        """Whether there is any box that could be ticked. Whether someone with hidden numbers could pay is a secret."""
+        """Whether there is a box that could be ticked.
+
+        For a character with hidden numbers any box counts, because whether they can pay is a secret.
+        """
         return any(why_not is None or claim.terms.holder.visibility != "shown" for claim, why_not in self.offered)
 
     def mark(self, roll: Roll) -> Roll:
-        """Say on a roll what it is known as, and whom it is made on; and return it."""
+        """Record the roll's kinds, target and receipt on it, without adding the bonuses, and return the roll."""
         assert self._attempt is not None
         roll.kinds, roll.target = list(filter(None, [*self._kinds, self.known_stat])), id_of(self._attempt.target)
         roll.receipt = self._receipt
@@ -262,11 +283,11 @@ class Bonuses:
         return roll
 
     def join(self, roll: Roll) -> Roll:
-        """Like `mark`, and add the roll's bonuses to it."""
+        """Mark a roll, add the bonuses to it, and return it."""
         return self.roll.join(self.mark(roll))
 
     def unticked(self, library: Library) -> list[str]:
-        """The roller's own bonuses that count with no tick, in words, but for any that could tell of a secret."""
+        """Describe each of the roller's bonuses that applies without a tick, except any that could reveal a secret."""
         own = (one for one in self._counted if self._attempt and one.terms.holder is self._attempt.holder)
         plain = (
             one for one in own if not (one.bonus.when or one.hides or names_target(one.bonus.add, one.bonus.needs))
@@ -274,7 +295,7 @@ class Bonuses:
         return list(dict.fromkeys(f"{_gain_in_words(one.bonus, library)} ({one.rule_source.name})" for one in plain))
 
     def cap_in_words(self) -> str:
-        """The rule by which the roll gets less than its bonuses come to, as a sentence, or nothing."""
+        """Return a sentence that explains the cap if it reduces this roll's bonuses, or else an empty string."""
         cap = self._attempt.holder.cap if self._attempt else None
         capped = (
             one
@@ -285,12 +306,15 @@ class Bonuses:
         return f" But {cap.rule}." if cap and is_over else ""
 
     def show_costs(self, form: Form[Any]) -> None:
-        """Put what they take beside a form's button."""
+        """Show what the bonuses cost, beside the form's button."""
         for terms in self._shown.values():
             terms.show(form)
 
     def pay(self, play: Play[Any]) -> None:
-        """Take what they cost, and mark what lasts only for this roll, so that it ends after the roll's effects."""
+        """Pay for the bonuses, and mark the traits that this roll uses up so that they end after its effects.
+
+        Outside a fight, the roll also counts as the roller's turn.
+        """
         for terms in self._owed.values():
             terms.pay(play, self._receipt)
         used = [one.rule_source for one in self._counted]
@@ -309,6 +333,7 @@ class Bonuses:
 
 
 def _is_pure_chance(world: AnyKitWorld, attempt: RollContext) -> bool:
+    """Whether the roll is for a pack's move that depends on nothing but luck."""
     if attempt.stat or len(attempt.on) != 1:
         return False
     name, library = attempt.on[0], world.library
@@ -324,7 +349,10 @@ def _lasts_one_roll(rule_source: RuleSource) -> bool:
 
 
 def _ends_now(library: Library, used: list[RuleSource], has_rolled: bool, trait: HeldTrait) -> bool:
-    """One that lasts for a roll waits for a roll that it helps or hinders, if it does anything of the kind."""
+    """Whether a trait that lasts for one roll is used up by this roll.
+
+    If it has a bonus that a roll or a form could use, it lasts until that bonus is used.
+    """
     if trait.ends_with or not _lasts_one_roll(trait):
         return False
     numbers = [number_named(library, name) for bonus in trait.bonuses for name in bonus.on]
@@ -332,9 +360,10 @@ def _ends_now(library: Library, used: list[RuleSource], has_rolled: bool, trait:
 
 
 def read_bonuses(form: Form[Any], attempt: RollContext | None, *numbers: RollContext, prefix: str = "") -> Bonuses:
-    """Ask which bonuses apply, and show what they cost. They are paid for as the form is sent.
+    """Ask which optional bonuses apply, show their costs, and return all the bonuses for the roll.
 
-    Another's bonus, such as a target's Armor, is offered only if the sender may see it, and may pay for it.
+    They are paid for when the form is sent. Another character's bonus, such as a target's Armor, is offered only if the
+    sender plays that character, or can see their numbers and the bonus is free.
     """
     name, world = f"{prefix}bonuses", form.world
     given = form.args.get(name)
@@ -366,7 +395,10 @@ def read_bonuses(form: Form[Any], attempt: RollContext | None, *numbers: RollCon
 
 
 def _new_receipt(form: Form[Any], attempt: RollContext | None) -> str:
-    """Return an id for the payments of one roll, which is the same whenever the command is run. No roll has none."""
+    """Return a receipt id for one roll's payments, or "" if there is no roll.
+
+    A rerun of the command gets the same id.
+    """
     if attempt is None:
         return ""
     form.promised["rolls"] += 1
@@ -374,11 +406,13 @@ def _new_receipt(form: Form[Any], attempt: RollContext | None) -> str:
 
 
 def _gain_in_words(bonus: Bonus, library: Library) -> str:
+    """Describe what a bonus gives and the numbers that it adds to, such as "+1 Armor"."""
     numbers = listed(name for name in bonus.on if library.lookup(("numbers",), name))
     return " ".join(filter(None, [gain_in_words(bonus, library), numbers]))
 
 
 def _box_in_words(form: Form[Any], attempt: RollContext | None, claim: Claim) -> str:
+    """Return the note beside a bonus's tick box: where it comes from, what it gives and what it costs."""
     holder, bonus = claim.terms.holder, claim.bonus
     whose = "" if attempt and holder is attempt.holder else f"{holder.name}’s "
     words = library_for_wording(form.library, holder, is_gm=form.seat.gm)
@@ -387,11 +421,11 @@ def _box_in_words(form: Form[Any], attempt: RollContext | None, claim: Claim) ->
 
 
 def added(mods: Sequence[Mod]) -> str:
-    """What the GM has added to a roll that they call for, to follow its name: " with +1 (cover)"."""
+    """Describe the GM's modifiers on a called roll, to follow the roll's name: " with +1 (cover)"."""
     return "".join(f" with {signed(mod.value)} ({mod.reason})" for mod in mods)
 
 
 def show_roll(form: Form[Any], roll: Roll) -> Roll:
-    """Like `form.odds`, and says what the roller's traits could add to the result, and how likely that is."""
+    """Show a roll's odds on the form, with any results that the roller's traits could add, and return the roll."""
     show_added_results(form, roll)
     return form.odds(roll)

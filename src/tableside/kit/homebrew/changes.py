@@ -1,4 +1,4 @@
-"""Changing a counter, and gaining or losing a trait, by whatever route."""
+"""Changing a character's counters and traits, and logging the changes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +12,10 @@ from tableside.kit.homebrew.wording import HIDDEN_BONUS, amount_in_words, lastin
 
 
 def counter_for(play: Play[Any], holder: KitCharacter | None, name: str) -> BoundCounter | None:
-    """The counter or clock that a name means for someone. One of the content's that they lack is put on their sheet."""
+    """Return the character's counter or the clock with this name, or None. A former name also works.
+
+    If the library has such a counter and the character does not, it is added to their sheet.
+    """
     bound: BoundCounter | None = play.world.find_counter(holder, name)
     if bound is None and (now := play.library.name_now(("counters",), name)) != name:
         return counter_for(play, holder, now)
@@ -23,18 +26,18 @@ def counter_for(play: Play[Any], holder: KitCharacter | None, name: str) -> Boun
 
 
 def value_in_words(bound: BoundCounter) -> str:
-    """What a counter stands at: "2", or "2 of 3"."""
+    """Return a counter's value for the log, such as "2" or "2 of 3"."""
     value = str(bound.value).replace("-", "−")
     return value if bound.counter.most is None else f"{value} of {bound.counter.most}"
 
 
 def is_secret(holder: KitCharacter | None, counter: OwnCounter) -> bool:
-    """Whether only the GM knows what someone's counter, or a clock, stands at."""
+    """Whether only the GM may know the value of this counter or clock."""
     return counter.secret or (holder is not None and holder.visibility != "shown" and not isinstance(counter, Clock))
 
 
 def tell_of(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, news: str) -> None:
-    """Tell those who see a counter of a change to it."""
+    """Log news about a counter, for everyone who can see that counter."""
     counter = bound.counter
     if counter.of == "table" and not counter.secret:
         play.say_everywhere(news)
@@ -49,7 +52,11 @@ def counter_label(holder: KitCharacter | None, bound: BoundCounter) -> str:
 
 
 def set_counter(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, by: int) -> None:
-    """Add to a counter as far as it goes, and say so. It is for the caller to apply `effects.counter_changed`."""
+    """Add `by` to a counter, within its bounds, and log the change.
+
+    This does not trigger `full` or `empty` effects. Use `change_counter` for that, or call `counter_changed`
+    afterwards.
+    """
     counter, before, name = bound.counter, bound.value, counter_label(holder, bound)
     if isinstance(counter, Clock) and not {counter.of, counter.reset}.isdisjoint(play.action.outlived):
         tell_of(play, None, bound, f"{name}: it has started again since, and stays as it is.")
@@ -63,13 +70,13 @@ def set_counter(play: Play[Any], holder: KitCharacter | None, bound: BoundCounte
 
 
 def why_not_gained(holder: KitCharacter, trait: Trait) -> str | None:
-    """Why the rules would not give someone a trait, or None."""
+    """Return a message if the character lacks something that the trait requires, or else None."""
     lacking = holder.lacks(trait.requires)
     return f"{trait.name} needs {listed(lacking)}, which {holder.name} lacks." if lacking else None
 
 
 def gain_trait(play: Play[Any], holder: KitCharacter, trait: Trait) -> None:
-    """Give someone a trait, and say so. If they have it already, it only lasts afresh."""
+    """Give a character a trait, and log it. If they have it already, its duration starts again."""
     name, had = fold(trait.name), not holder.lacks([trait.name])
     holder.without = [one for one in holder.without if fold(one) != name]
     others = [one for one in holder.traits if fold(one.name) != name or one.is_forward]
@@ -82,7 +89,10 @@ def gain_trait(play: Play[Any], holder: KitCharacter, trait: Trait) -> None:
 
 
 def lose_trait(play: Play[Any], holder: KitCharacter, name: str) -> None:
-    """Take a trait from someone, even one that something brings, and say so. If they lack it, nothing happens."""
+    """Take a trait from a character, even one that a playbook or gear grants, and log it.
+
+    Do nothing if they lack it.
+    """
     others = [one for one in holder.traits if fold(one.name) != fold(name)]
     if holder.lacks([name]) and len(others) == len(holder.traits):
         return
@@ -93,7 +103,7 @@ def lose_trait(play: Play[Any], holder: KitCharacter, name: str) -> None:
 
 
 def drop_traits(play: Play[Any], holder: KitCharacter, is_over: Callable[[HeldTrait], object]) -> None:
-    """Take from someone the traits that have run their course, and say so."""
+    """Remove the character's traits for which `is_over` is true, and log that they have ended."""
     if over := [one for one in holder.traits if is_over(one)]:
         holder.traits = [one for one in holder.traits if not any(one is gone for gone in over)]
         if names := [one.name for one in over if not one.is_forward]:
@@ -101,9 +111,9 @@ def drop_traits(play: Play[Any], holder: KitCharacter, is_over: Callable[[HeldTr
 
 
 def carry_forward(play: Play[Any], holder: KitCharacter, amount: int, source: str, *, is_secret: bool = False) -> None:
-    """Give someone a bonus on their next roll, under the name of what it came from. Several add up.
+    """Give a character a bonus on their next roll, named after its `source`. Several such bonuses add up.
 
-    If the amount `is_secret`, only the GM is told it.
+    If `is_secret`, the log and the sheet do not show the amount.
     """
     bonus = Bonus(on=[ANY], add=amount)
     holder.traits.append(HeldTrait(name=source, until="roll", bonuses=[bonus], is_forward=True, secret=is_secret))

@@ -1,4 +1,4 @@
-"""What a game takes to have the vocabulary: its actions and steps, and its kinds of entry."""
+"""The modules of actions and steps, and the kinds of pack entry, that a game lists in order to support homebrew."""
 
 from tableside.engine.library import Content
 from tableside.kit.homebrew import actions, effects, events, moves, receipts, results

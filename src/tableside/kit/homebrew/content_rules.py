@@ -14,13 +14,13 @@ from tableside.kit.homebrew.sheets import clock_panels
 
 
 class HomebrewContent(ContentRules[W]):
-    """The content rules of a game that has the homebrew vocabulary."""
+    """The content rules of a game whose packs can add traits, counters and moves."""
 
     def follow_profile(self, character: Any, library: Library, before: Library | None, /) -> None:
-        """Update the parts of a sheet that came from the content, but that are not copies of whole entries."""
+        """Update the parts of a sheet that came from a pack but are not copies of entries, such as an enemy's stats."""
 
     def fit_sheets(self, play: Play[W]) -> None:
-        """Give this scene's sheets the stats and fields that the content defines, in a game where it defines them."""
+        """Give this scene's sheets the stats and fields that the packs define. Only custom games need this."""
 
     def follow_changes(self, play: Play[W], before: Library, renamed: Renaming | None) -> None:
         following.follow_everywhere(play, before, renamed)
@@ -42,7 +42,7 @@ class HomebrewContent(ContentRules[W]):
 
 
 def _secret_counters(data: Any) -> Iterator[str]:
-    """The names of the secret counters anywhere on a sheet, at work or not."""
+    """Yield the name of every secret counter anywhere in a sheet's JSON data."""
     if isinstance(data, dict) and isinstance(listed_counters := data.get("counters"), list):
         yield from (one["name"] for one in listed_counters if isinstance(one, dict) and one.get("secret"))
     for inner in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
@@ -50,6 +50,7 @@ def _secret_counters(data: Any) -> Iterator[str]:
 
 
 def _without_counters(data: Any, names: set[str], key: str = "") -> Any:
+    """Return a sheet's JSON data without the named counters and their values. `key` is the key that held `data`."""
     if isinstance(data, dict):
         kept = {name: one for name, one in data.items() if not (key == "counts" and name in names)}
         return {name: _without_counters(one, names, name) for name, one in kept.items()}

@@ -1,4 +1,4 @@
-"""What a pack's rules can bring about, and what they can cost."""
+"""The pack types for what a move or a trait does: effects, results and choices, and also costs and limited uses."""
 
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, Self
@@ -31,7 +31,7 @@ MOST_RESULTS = 100
 MOST_CHOICES = 30
 
 Description = Annotated[str, Meta(max_length=limits.NOTES)]
-"""Text with paragraphs, as long as a sheet's own."""
+"""Text that can have paragraphs, with the same length limit as the notes on a sheet."""
 Names = Annotated[list[Name], Meta(max_length=30, extra_json_schema={"type": ["array", "string"]})]
 Was = Annotated[Names, key("Names that it has had", "Sheets that have one of these keep its value.", use="rare")]
 Cost = Annotated[
@@ -58,7 +58,10 @@ Limited = Annotated[Uses | None, key("It can be used only so often", use="rare")
 
 
 class CoreEffects(Struct, kw_only=True):
-    """The four effects to which each game gives a meaning, once their amounts are known. `source` names their cause."""
+    """The calculated amounts of the four effects that each game interprets for itself.
+
+    `source` is the name of the move or trait that caused them.
+    """
 
     source: str
     harm: int = 0
@@ -68,7 +71,7 @@ class CoreEffects(Struct, kw_only=True):
 
 
 class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
-    """What befalls one character."""
+    """What happens to one character: harm, healing, changes to counters, and traits gained or lost."""
 
     change: Annotated[
         dict[str, Change], key("Counters change", of=("counters", "scores"), amount=True, one="a counter")
@@ -87,7 +90,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         return any(structs.astuple(self))
 
     def faults(self, library: Library) -> Iterable[str]:
-        """A fault for each amount that cannot be read."""
+        """Yield an error message for each amount that cannot be read or is too large."""
         for name in (*CORE_EFFECTS, "next"):
             yield from amount_faults(name, getattr(self, name), knows=RESULT)
         most = words_of(library).most_at_once
@@ -98,27 +101,27 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
             yield from amount_faults("change", amount, knows=RESULT)
 
     def amounts(self) -> list[int | str]:
-        """Each of its amounts."""
+        """Return every amount in these effects, including those that are 0."""
         return [amount for _, amount in self.named_amounts()]
 
     def named_amounts(self) -> list[tuple[str, int | str]]:
-        """Each of its amounts, after the name of its key or of the counter that it changes."""
+        """Return (name, amount) pairs. The name is a key such as "harm", or the name of a counter that changes."""
         return [*self.change.items(), *((name, getattr(self, name)) for name in (*CORE_EFFECTS, "next"))]
 
     def with_amounts(self, change: Callable[[str, int | str], int | str]) -> Self:
-        """A copy with each amount changed. `change` is also given what a roll of that amount would be called."""
+        """Return a copy in which each amount is replaced by `change(name, amount)`."""
         core = {name: change(name, getattr(self, name)) for name in (*CORE_EFFECTS, "next")}
         return structs.replace(self, change={name: change(name, by) for name, by in self.change.items()}, **core)
 
 
 def unrolled_faults(key: str, *effects: Effects) -> Iterable[str]:
-    """A fault if effects that follow no roll rest on one."""
+    """Yield an error if effects that do not follow a roll refer to `@result`."""
     if any(names(amount, RESULT) for one in effects for amount in one.amounts()):
         yield f"{key}: @{RESULT} is known only in the effects of a roll’s results."
 
 
 def targetless_faults(key: str, library: Library, *effects: Effects, is_for_party: bool = False) -> Iterable[str]:
-    """A fault if effects that have no other party need one. In effects for the party, `@target` is each hero."""
+    """Yield an error if effects that have no target need one. In effects on the party, `@target` means each hero."""
     if not is_for_party and any(names_target(*one.amounts()) for one in effects):
         yield f"{key}: there is no target here. Write @Name for a number of the character’s own."
     if words_of(library).gain_needs_target and any(one.gain for one in effects):
@@ -133,7 +136,7 @@ Party = Annotated[Effects, key("To each hero in the scene", one="effects")]
 
 
 class Consequence(Struct, kw_only=True, omit_defaults=True):
-    """Something that is brought about: its words, and its effects on each party."""
+    """Some text for the story, with effects on the character, their targets and the party."""
 
     text: Annotated[str, Meta(min_length=1, max_length=limits.SENTENCE), key("In words")]
     you: You = NOTHING
@@ -142,11 +145,11 @@ class Consequence(Struct, kw_only=True, omit_defaults=True):
     party: Party = NOTHING
 
     def effects(self) -> list[Effects]:
-        """Its effects on each party."""
+        """Return the effects on each party, in the order of `PARTIES`."""
         return [getattr(self, party) for party in PARTIES]
 
     def given(self, result: int) -> Self:
-        """A copy for a roll that has come to a result."""
+        """Return a copy in which `@result` is replaced by the number that was rolled."""
         changed: dict[str, Any] = {
             party: getattr(self, party).with_amounts(lambda _, amount: with_result(amount, result)) for party in PARTIES
         }
@@ -164,7 +167,7 @@ Pick = Annotated[int, Meta(ge=1, le=MOST_CHOICES), key("How many are picked", af
 
 
 class Result(Consequence, kw_only=True):
-    """The consequence of a total of `at_least`, with any choices to `pick` from."""
+    """What happens when a roll totals `at_least` or more, including any choices that the player must `pick` from."""
 
     text: Annotated[str, Meta(min_length=1, max_length=limits.NOTES), key("In words")]
     at_least: Annotated[
@@ -185,16 +188,16 @@ class Result(Consequence, kw_only=True):
 
     @property
     def is_by_faces(self) -> bool:
-        """Whether it comes of what the dice show, and not of their total."""
+        """Whether the result depends on the faces that the dice show, instead of their total."""
         return self.showing is not None or self.alike is not None
 
     def faces(self, look_up: LookUp) -> Showing | None:
-        """What someone's dice must show to bring it, if it goes by that."""
+        """Return the faces that the dice must show for this result, or None if it depends on their total."""
         face = None if self.showing is None else settled(self.showing, look_up, LARGEST).number
         return Showing(face, self.alike or 1) if self.is_by_faces else None
 
     def faults(self, library: Library) -> Iterable[str]:
-        """A fault if its choices cannot be picked from, or if it is unclear when it comes."""
+        """Yield an error message for each problem with the result's choices, or with when it applies."""
         yield from choice_faults(self.choices, self.pick)
         yield from amount_faults("showing", self.showing or 0, "a face is a number, and not dice.")
         for name in secret_counters_in(library, self.showing or 0):
@@ -206,12 +209,12 @@ class Result(Consequence, kw_only=True):
         return structs.replace(super().given(result), choices=[one.given(result) for one in self.choices])
 
     def consequences(self) -> list[Consequence]:
-        """It, and every choice under it."""
+        """Return the result itself, followed by each of its choices."""
         return [self, *self.choices]
 
 
 def choice_faults(choices: list[Choice], pick: int) -> Iterable[str]:
-    """A fault if so many cannot be picked from some choices."""
+    """Yield an error if a player could not pick `pick` different choices, or the wrong number are marked default."""
     if pick > max(1, len(choices)) or len({one.text for one in choices}) < len(choices):
         yield f"choices: it needs at least {counted(pick, 'choice')}, with no two alike."
     elif sum(one.default for one in choices) not in (0, pick):

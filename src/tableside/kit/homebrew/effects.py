@@ -1,4 +1,4 @@
-"""Bringing about what a move or a trait says: its effects on each party, and any choice that it leaves."""
+"""Applying the effects of a move or a trait, and asking for any choice that they leave to a player."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -26,18 +26,18 @@ from tableside.kit.world import AnyKitWorld
 
 
 class Touch(NamedTuple):
-    """Some effects as they fall on one character."""
+    """Some effects, together with the one character whom they apply to."""
 
     whom: KitCharacter
     effects: Effects
-    # The other party, who deals the harm or over whom an Advantage is gained.
+    # The other character involved: the one who deals the harm, or over whom an Advantage is gained.
     other: KitCharacter | None
-    # An amount's own names are those of `source`, and `@target` names those of `target`.
+    # In the amounts, `@name` refers to `source` and `@target.name` refers to `target`.
     source: KitCharacter
     target: KitCharacter | None
 
     def settled(self, world: AnyKitWorld) -> Effects:
-        """Return the effects with every amount as a number or as plain dice."""
+        """Return the effects with every amount evaluated to a number or to plain dice."""
         look_up, hiding = world.look_up(self.source, self.target), self.hiding(world)
 
         def settle(name: str, amount: int | str) -> int | str:
@@ -49,14 +49,17 @@ class Touch(NamedTuple):
         return self.effects.with_amounts(settle)
 
     def hiding(self, world: AnyKitWorld) -> dict[str, Hiding]:
-        """Return how much must be hidden of each amount that rests on a secret, or that changes a secret counter."""
+        """Return how much to hide of each amount that depends on a secret or changes a secret counter, by its name."""
         secrets = Secrets(world, self.source, self.target)
         levels: dict[str, Hiding] = {name: secrets.hiding(amount) for name, amount in self.effects.named_amounts()}
         levels |= {name: "dice" for name in self.effects.change if Secrets(world, self.whom).has_counter(name)}
         return {name: level for name, level in levels.items() if level}
 
     def foreseen(self, world: AnyKitWorld) -> dict[str, tuple[int, int]]:
-        """Return the least and the most of each amount, as far as players know. A secret one could be anything."""
+        """Return the minimum and maximum of each amount as far as players know, by name.
+
+        A secret one could be anything.
+        """
         unknown = self.hiding(world)
         return {
             name: (_within_bounds(world, name, -LARGEST), _within_bounds(world, name, LARGEST))
@@ -67,7 +70,7 @@ class Touch(NamedTuple):
 
 
 class Parties(Struct):
-    """Whom some effects can fall on, by id, and the name of the move or trait that they come from."""
+    """The ids of the characters whom a move or a trait can affect. `source` is the name of that move or trait."""
 
     you: str
     target: str | None = None
@@ -75,16 +78,16 @@ class Parties(Struct):
     source: str = ""
 
     def each(self, world: AnyKitWorld, what: Consequence) -> Iterator[Touch]:
-        """Yield a consequence's effects on each character whom it touches and who is still here."""
+        """Yield the effects of a consequence on each affected character who is still in play."""
         you, target = world.find(self.you), world.find(self.target)
         targets = [one for one in map(world.find, self.targets) if one]
         aimed_at = target or next(iter(targets), None)
-        # Those who are down count too, but not those who are gone for good.
+        # Heroes who are down are included, but not heroes who are lost for good.
         heroes = [one for one in world.heroes() if world.lost_in(one) is None] if what.party else []
         for party, group in {"you": [you], "target": [target], "targets": targets, "party": heroes}.items():
             effects: Effects = getattr(what, party)
             for at, one in enumerate(filter(None, group) if effects else ()):
-                # A clock moves once, however many are touched.
+                # A clock moves once, however many characters are affected.
                 own = {name: by for name, by in effects.change.items() if not (at and world.find_counter(None, name))}
                 other = aimed_at if one is you or (party == "party" and effects.gain) else you
                 named = aimed_at if party == "you" else one
@@ -92,6 +95,7 @@ class Parties(Struct):
 
 
 def _within_bounds(world: AnyKitWorld, name: str, number: int) -> int:
+    """Clamp a calculated amount to the range that is allowed for the effect with this name."""
     if name in CORE_EFFECTS:
         return max(0, min(world.most_at_once, number))
     most = MOST if name == "next" else LARGEST
@@ -99,7 +103,7 @@ def _within_bounds(world: AnyKitWorld, name: str, number: int) -> int:
 
 
 def worst_harm(world: AnyKitWorld, parties: Parties, what: Consequence) -> dict[str, int]:
-    """The most harm that a consequence can do to each whom it touches, by id. It may rest on secrets."""
+    """Return the most harm that a consequence can do to each character, by id. The numbers may reveal secrets."""
     harm = Counter[str]()
     for touch in parties.each(world, what):
         harm[touch.whom.id] += max(0, *extent(touch.settled(world).harm))
@@ -107,7 +111,7 @@ def worst_harm(world: AnyKitWorld, parties: Parties, what: Consequence) -> dict[
 
 
 def foreseen_harm(world: AnyKitWorld, parties: Parties, together: Sequence[Consequence]) -> dict[str, int]:
-    """Like `worst_harm`, for several consequences together, and only as far as players can tell."""
+    """Return the most harm that some consequences together can do to each character, as far as players know."""
     harm = Counter[str]()
     for touch in (touch for what in together for touch in parties.each(world, what)):
         harm[touch.whom.id] += max(0, *touch.foreseen(world)["harm"])
@@ -115,13 +119,13 @@ def foreseen_harm(world: AnyKitWorld, parties: Parties, together: Sequence[Conse
 
 
 class Affect(Step[Any], tag="own.affect"):
-    """Rolls the dice in some effects, one amount at a time, and then applies them to one character."""
+    """Rolls any dice in some effects, one amount at a time, and then applies the effects to one character."""
 
     parties: Parties
     whom: str
     other: str | None
     effects: Effects
-    # How much is kept from players of each amount that rests on a secret, by the amount's name.
+    # How much to hide from players of each amount that depends on a secret, by the amount's name.
     hiding: dict[str, Hiding] = {}
 
     is_pressing: ClassVar[bool] = True
@@ -147,11 +151,11 @@ class Affect(Step[Any], tag="own.affect"):
         return [structs.replace(self, effects=effects)] if rolled else self.apply(play, whom)
 
     def has_dice(self) -> bool:
-        """Whether anything is still to be rolled."""
+        """Whether any amount has still to be rolled."""
         return any(isinstance(amount, str) for amount in self.effects.amounts())
 
     def apply(self, play: Play[Any], whom: KitCharacter) -> Steps:
-        """Apply effects that hold no dice."""
+        """Apply the effects, which must have no dice left in them, and return the steps that follow."""
         effects, source = self.effects, (self.parties.source or play.action.title)[: limits.NAME]
         amounts = {name: getattr(effects, name) for name in CORE_EFFECTS}
         core, other = CoreEffects(source=source, **amounts), play.world.find(self.other)
@@ -174,12 +178,13 @@ class Affect(Step[Any], tag="own.affect"):
 
 
 def _is_for_heroes_alone(play: Play[Any], whom: KitCharacter, name: str) -> bool:
-    """Whether a counter is every hero's and not theirs, as when a foe's miss would earn experience."""
+    """Whether the named counter is for heroes only and this character lacks it, like experience for a foe."""
     counter = play.library.find(OwnCounter, name)
     return bool(counter and counter.heroes and not whom.hero and play.world.find_counter(whom, name) is None)
 
 
 def _give(play: Play[Any], whom: KitCharacter, name: str) -> None:
+    """Give a character the named trait, or log why they cannot have it."""
     trait = play.library.find(Trait, name)
     if trait is None:
         play.say(f"{name} is no longer in this table’s content, so it is only a name.", gm_only=True)
@@ -190,11 +195,11 @@ def _give(play: Play[Any], whom: KitCharacter, name: str) -> None:
 
 
 def apply_consequence(play: Play[Any], parties: Parties, what: Consequence) -> Steps:
-    """Say a consequence's words, apply its effects, and give the steps that follow."""
+    """Log a consequence's text, apply its effects, and return the steps that follow."""
     if what.text:
         play.say(sentence(what.text))
     world, steps = play.world, list[Step[Any]]()
-    # All are settled first, so that no amount sees what another has done.
+    # Evaluate every amount first, so that one effect cannot change the amount of another.
     affected = [
         (touch, Affect(parties, touch.whom.id, id_of(touch.other), touch.settled(world), touch.hiding(world)))
         for touch in parties.each(world, what)
@@ -207,17 +212,17 @@ def apply_consequence(play: Play[Any], parties: Parties, what: Consequence) -> S
 
 
 def bring_about(play: Play[Any], parties: Parties, result: Result) -> Steps:
-    """Like `apply_consequence`, for a result, which may leave a choice."""
+    """Apply a result, and return the steps that follow. They end with a question if the result has choices."""
     choosing = [MoveChoice(parties.you, parties.target, result, parties.targets, parties.source)]
     return [*apply_consequence(play, parties, result), *(choosing if result.choices else [])]
 
 
 class BringAbout(Step[Any], tag="own.bring_about"):
-    """Brings about a result that was not rolled for."""
+    """Applies a result that does not come from a move's own roll, such as a trait's or a counter's."""
 
     parties: Parties
     result: Result
-    # Its words are for the GM alone. What it does is seen as ever.
+    # Only the GM is told the result's text. Its effects are logged as usual.
     is_secret: bool = False
 
     def involves(self) -> Sequence[str]:
@@ -231,7 +236,7 @@ class BringAbout(Step[Any], tag="own.bring_about"):
 
 
 def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
-    """Say so, for each whom some harm, given by their id, could put out of play."""
+    """Warn on the form about each character whom some harm could put out of play. `harm` is keyed by id."""
     for whom, amount in ((form.world.character(id), amount) for id, amount in harm.items()):
         if form.knows_numbers(whom) and (warning := move_rules(form.context).foresee(form.world, whom, amount)):
             form.warn(warning)
@@ -240,9 +245,9 @@ def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
 def going_out(
     world: AnyKitWorld, parties: Parties, possible: Sequence[Consequence]
 ) -> Iterator[tuple[KitCharacter, str]]:
-    """Each whom any of some consequences could put out by a trait, with its name.
+    """Yield (character, trait name) for each character whom one of the consequences could give an `out` trait.
 
-    It can be given outright, or by a counter or a stat that runs out.
+    The trait may be given directly, or by a counter or a stat that runs out.
     """
     library = world.library
     touched = (one for what in possible for one in parties.each(world, what)) if library.once(_has_outs) else ()
@@ -260,11 +265,12 @@ def going_out(
 
 
 def _has_outs(library: Library) -> bool:
+    """Whether any trait in the library puts a character out of action."""
     return any(one.out for one in library.all(Trait))
 
 
 def warn_of_perils(form: Form[Any], parties: Parties, possible: Sequence[Consequence]) -> None:
-    """Say so, for each whom any one of some consequences could put out of play."""
+    """Warn on the form about each character whom any one of the `possible` consequences could put out of play."""
     for what in possible:
         warn_of_harm(form, foreseen_harm(form.world, parties, [what]))
     for whom, name in going_out(form.world, parties, possible):
@@ -275,7 +281,10 @@ def warn_of_perils(form: Form[Any], parties: Parties, possible: Sequence[Consequ
 def read_choices(
     form: Form[Any], parties: Parties, label: str, choices: list[Choice], pick: int, start: Sequence[str] = ()
 ) -> list[Choice]:
-    """Ask for some of a list of choices, and say what they will do. The form starts with those in `start` picked."""
+    """Ask the player to pick `pick` of the choices, show what they would do, and return them.
+
+    `start` holds the texts of the choices that are ticked at first.
+    """
     by_text, world = {choice.text: choice for choice in choices}, form.world
     words = library_for_wording(form.library, world.character(parties.you), is_gm=form.seat.gm)
     texts = form.picks(
@@ -287,7 +296,7 @@ def read_choices(
         default=by_text if len(by_text) == pick else start,
         note=lambda text: consequence_in_words(by_text[text], words, with_text=False),
     )
-    # Two harms can fell someone whom neither would.
+    # Two choices together can put someone out when neither would alone.
     harm = foreseen_harm(world, parties, [by_text[text] for text in texts])
     harmed = listed(world.character(id).name for id, amount in harm.items() if amount)
     named = listed(f"“{text.rstrip('.')}”" for text in texts) or "nothing yet"
@@ -298,7 +307,7 @@ def read_choices(
 
 
 class MoveChoice(Step[Any], tag="own.choice"):
-    """Asks the mover to pick among a result's choices, and applies them."""
+    """Asks the character who made a move to pick among a result's choices, and applies them."""
 
     character: str
     target: str | None
@@ -335,13 +344,17 @@ class MoveChoice(Step[Any], tag="own.choice"):
 
 
 class Chain(Step[Any], tag="own.chain"):
-    """Marks the end of all that one event has set off, and remembers what has had its say, so that nothing has two."""
+    """Follows the steps that one event triggered, and lists the triggers that have fired, so that none repeats."""
 
     answered: list[str] = []
 
 
 def once_in_a_chain(play: Play[Any], answers: dict[str, Callable[[], Step[Any]]]) -> Steps:
-    """The steps of those of some answers to an event, given by keys of their own, that its causes have not set off."""
+    """Return the steps of those triggers that have not yet fired in the current chain of events.
+
+    `answers` maps a unique key for each trigger to a function that builds its step. This stops traits that trigger each
+    other from looping for ever.
+    """
     running = next((step for step in play.action.steps if isinstance(step, Chain)), None)
     chain = running or Chain()
     fresh = [key for key in answers if key not in chain.answered]
@@ -350,11 +363,11 @@ def once_in_a_chain(play: Play[Any], answers: dict[str, Callable[[], Step[Any]]]
 
 
 class AtTheEdge(Step[Any], tag="own.at_the_edge"):
-    """Brings about what a counter does when it fills or empties."""
+    """Applies a counter's `full` or `empty` effects, at most once in a chain of events."""
 
     key: str
     then: BringAbout
-    # It is the table's clock, so the heroes of every scene feel it.
+    # True for a clock of the table's, whose effects apply to the heroes of every scene.
     everywhere: bool = False
 
     def run(self, play: Play[Any]) -> Steps:
@@ -368,7 +381,7 @@ class AtTheEdge(Step[Any], tag="own.at_the_edge"):
 
 
 def _without_clocks(world: AnyKitWorld, then: BringAbout) -> BringAbout:
-    """The same for a further scene. The table's clocks have moved once already."""
+    """Return a copy of the step for another scene, without its changes to the table's clocks, which happen once."""
     effects, moved = then.result.party, {clock.id for clock in world.clocks}
     effects = structs.replace(
         effects, change={name: by for name, by in effects.change.items() if fold(name) not in moved}
@@ -377,17 +390,17 @@ def _without_clocks(world: AnyKitWorld, then: BringAbout) -> BringAbout:
 
 
 def change_counter(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, by: int) -> None:
-    """Add to a counter, and set going what it does if it fills or empties."""
+    """Add `by` to a counter, log the change, and queue the counter's effects if it fills or empties."""
     before = bound.value
     changes.set_counter(play, holder, bound, by)
     play.first += counter_changed(play, holder, bound, before)
 
 
 def counter_changed(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, before: int) -> Steps:
-    """Apply the consequences of a counter's change from `before` to its present value, however that came about.
+    """Return the steps of a counter's `full` or `empty` effects, if its change from `before` filled or emptied it.
 
-    The stored value is brought within its bounds. If the counter has just filled or emptied, this returns the steps of
-    its `full` or `empty` effects. A clock's effects fall on the party.
+    Call this after any change to a counter. It also clamps the stored value, and takes a counter that nothing grants
+    off the sheet once it is back at its start. A clock's effects apply to the party.
     """
     counter, value = bound.counter, bound.value
     bound.set(value)

@@ -1,8 +1,10 @@
-"""The form for any kind of entry, made from what its keys say of themselves.
+"""The workshop's form for any kind of pack entry, generated from the annotations on the entry's keys.
 
-A field is named by the path to its key: `results.2.you.harm`. Each struct has a field `with`, which lists those of its
-optional keys and rows that are in the form: `["cost", "results.1"]`. An entry can hold new entries that it names. Since
-their names are still being typed, other fields choose them by their paths, after a plus sign.
+Each field is named by the path to its key, such as `results.2.you.harm`. Each struct also has a field called `with`,
+which lists the optional keys and rows that are on the form, such as `["cost", "results.1"]`.
+
+New entries can be written inside the entry that refers to them. Their names are still being typed, so other fields
+refer to them by a plus sign and their path.
 """
 
 import re
@@ -29,15 +31,16 @@ from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.terms import ANY, RESIST, words_of
 
 MOST_FIELDS = 3000
-# How many entries can lie one within another: a playbook, its trait, that one's move, and a condition that it gives.
+# How deeply entries can be nested. For example: a playbook, its trait, the trait's move, and a condition that the move
+# gives.
 DEEPEST = 4
-# Of the rows of one list, how many start unfolded.
+# A list with more rows than this starts with its rows folded.
 _FEW = 3
 _ROW = re.compile(r"(\w+)\.([1-9][0-9]{0,3})")
 
 
 class Option(NamedTuple):
-    """A choice of a field."""
+    """One choice in a field."""
 
     id: str
     name: str
@@ -48,6 +51,7 @@ def _capital(words: str) -> str:
 
 
 def _has_rows(key: Key) -> bool:
+    """Whether a key is edited as rows that can be added and removed: a list of structs, or a table of names."""
     inner = bare_type(key.type.item_type) if isinstance(key.type, inspect.ListType) else None
     is_table = isinstance(key.type, inspect.DictType) and not key.extra.get("every")
     return is_table or isinstance(inner, inspect.StructType)
@@ -58,15 +62,17 @@ def _rows_of(value: Any) -> list[Any]:
 
 
 class EntryForm:
-    """Reads one entry, and any new ones within it. `written` has every struct, each after those that it holds.
+    """Reads one entry from a form, along with any new entries that are written inside it.
 
-    `pending` are the entries that an earlier reading of the same arguments found, so that each can name the others.
+    Every struct that is read is appended to `written`, inner ones first. `pending` is the `written` of an earlier pass
+    over the same arguments, which lets the new entries refer to each other.
     """
 
     def __init__(self, form: BaseForm, game: AnyGame, library: Library, pending: Sequence[Written] | None) -> None:
         self._form, self._library = form, library
         self._kinds = {kind.topic: (singular(key), kind) for key, kind in game.content.items()}
-        # A choice that has gone is dropped, where to stop at it would hide the field that could bring it back.
+        # When lenient, a choice that no longer exists is dropped. An error there would hide the field that could bring
+        # it back.
         self._is_lenient = pending is None or form.mode == "draw"
         self._pending = {f"+{one.prefix}": one.thing for one in pending or () if isinstance(one.thing, Content)}
         self._base: Content | None = None
@@ -74,12 +80,13 @@ class EntryForm:
         self.written: list[Written] = []
 
     def read(self, kind: type[Content], base: Content | None, name: str) -> Content:
-        """Read the entry. Its fields start from those of `base`, or blank, and from a name."""
+        """Read and return the entry. Its fields start with the values of `base`, or blank, and with the given name."""
         self._base = base
         entry: Content = self._struct(kind, base or self._blank(kind, ""), "", name=name)
         return entry
 
     def _blank(self, kind: type[Struct], prefix: str) -> Struct | None:
+        """Return the starting values for a new entry: for a move, the game's usual results, and otherwise None."""
         if issubclass(kind, OwnMove):
             floors = [band.least for band in usual_bands(self._library)] or [1, None]
             if self._form.args.get(f"{prefix}against"):
@@ -90,9 +97,14 @@ class EntryForm:
     def _boxed(
         self, path: str, title: str, holder: str = "", value: str = "", *, folded: bool = False
     ) -> AbstractContextManager[None]:
+        """Group the fields that are read inside this block in a titled box.
+
+        If the box can be removed, `value` is the item that puts it on the form, in the field named `holder`.
+        """
         return self._form.layout.box(Box(path, _capital(title), holder, value, folded))
 
     def _label(self, key: Key) -> str:
+        """Return the label for a key's field, in the game's own words where it has any."""
         if not key.extra.get("worded"):
             return self._library.called(key.label)
         words = words_of(self._library)
@@ -103,7 +115,7 @@ class EntryForm:
         )
 
     def _is_always_there(self, kind: type[Struct], key: Key, prefix: str) -> bool:
-        """Whether a key needs no asking for. What brings rules to a sheet has its lists of them in plain sight."""
+        """Whether a key's field is always on the form, instead of being offered under "Add"."""
         if _has_rows(key) or kind is Effects or key.use == "rare":
             return key.required and not _has_rows(key)
         if key.extra.get("last"):
@@ -111,6 +123,7 @@ class EntryForm:
         return key.required or not isinstance(key.type, inspect.StructType)
 
     def _struct(self, kind: type[Struct], base: Struct | None, prefix: str, **start: Any) -> Any:
+        """Read the fields of one struct, whose names start with `prefix`, and return the struct."""
         form, known = self._form, filter(self._library.has_use_for, keys_of(kind))
         keys = {key.name: key for key in known if key.use in ("usual", "rare")}
         if len(form.fields) > MOST_FIELDS:
@@ -150,11 +163,11 @@ class EntryForm:
         return self.written[-1].thing
 
     def _below(self, prefix: str) -> list[str]:
-        """What follows a prefix in the names of the arguments that have it."""
+        """Return the names of the arguments that start with `prefix`, with the prefix removed."""
         return [name.removeprefix(prefix) for name in self._form.args if name.startswith(prefix)]
 
     def _held(self, optional: dict[str, Key], now: dict[str, Any], prefix: str) -> list[str]:
-        """The optional keys and rows that are in the form: as `with` says, or else those that have or get values."""
+        """Return the optional keys and rows that are on the form, as the `with` field lists them or else as implied."""
         given = self._form.args.get(f"{prefix}with")
         held = list(map(str, given)) if isinstance(given, list) else self._implied(optional, now, prefix)
 
@@ -166,6 +179,7 @@ class EntryForm:
         return [one for one in dict.fromkeys(held) if is_known(one)]
 
     def _implied(self, optional: dict[str, Key], now: dict[str, Any], prefix: str) -> list[str]:
+        """Return the optional keys and rows that already have a value, or that the arguments give one."""
         held = []
         for name, key in optional.items():
             if _has_rows(key):
@@ -175,11 +189,12 @@ class EntryForm:
         return held + [".".join(rest.split(".")[:count]) for rest in self._below(prefix) for count in (1, 2)]
 
     def _next_number(self, path: str, taken: Sequence[str], count: int = 0) -> int:
-        """A number that no row of a list has had, since the page still holds what was typed in those taken out."""
+        """Return a number for a new row. Numbers are not reused, because the page keeps the text of removed rows."""
         numbers = (rest.partition(".")[0] for rest in [*self._below(f"{path}."), *taken])
         return max([count, *(int(one) for one in numbers if re.fullmatch("[0-9]{1,3}", one))]) + 1
 
     def _offer_more(self, optional: dict[str, Key], now: dict[str, Any], prefix: str, held: list[str]) -> None:
+        """Add the `with` field, which lists the optional keys and rows that are on the form and offers the others."""
         more: dict[Option, Key] = {}
         for name, key in optional.items():
             rows = [one.partition(".")[2] for one in held if one.startswith(f"{name}.")]
@@ -198,6 +213,7 @@ class EntryForm:
                 choice.rare = key.use == "rare"
 
     def _key(self, key: Key, now: Any, prefix: str, held: list[str]) -> Any:
+        """Read the value of one key, with the kind of field that suits its type. `now` is its current value."""
         path, holder, kind = prefix + key.name, f"{prefix}with", key.type
         if _has_rows(key):
             numbers = [one.partition(".")[2] for one in held if one.startswith(f"{key.name}.")]
@@ -223,7 +239,7 @@ class EntryForm:
         return self._scalar(key, kind, True if is_added_box else now, path, self._label(key))
 
     def _every(self, key: Key, kind: inspect.DictType, now: dict[str, Any], path: str) -> dict[str, Any]:
-        """A table with a box for each entry that it could name. Those that are left empty are left out."""
+        """Read a table that has one field for every possible name, such as stats. Empty fields are left out."""
         values, inner = {}, Key("", bare_type(kind.value_type), None, False, "", {})
         for name in self._library.names(key.of):
             field = f"{path}.{at_name(name).lower()}"
@@ -231,6 +247,7 @@ class EntryForm:
         return {name: value for name, value in values.items() if value is not None}
 
     def _numbers(self, key: Key, kind: inspect.ListType, now: list[int], path: str) -> list[int]:
+        """Read a list of whole numbers that are typed with commas between them."""
         text = self._form.text(path, key.label, ", ".join(map(str, now)), required=False, most=300, help=key.help)
         validator, numbers = Validator(""), whole_numbers(text) if text else []
         if numbers is None or validator.validate_as(numbers, kind) is None:
@@ -244,6 +261,7 @@ class EntryForm:
         return numbers
 
     def _row(self, key: Key, rows: list[Any], number: str, prefix: str) -> Any:
+        """Read one row of a list of structs, or of a table of names."""
         path, base = f"{prefix}{key.name}.{number}", next(iter(rows[int(number) - 1 :]), None)
         one = key.label if isinstance(key.type, inspect.DictType) else key.extra.get("one", key.label)
         title = self._form.args.get(f"{path}.name", getattr(base, "name", "")) if hasattr(base, "name") else ""
@@ -254,7 +272,7 @@ class EntryForm:
             return self._struct(bare_type(key.type.item_type).cls, base, f"{path}.")  # type: ignore[attr-defined]
 
     def _pair(self, key: Key, kind: inspect.DictType, base: tuple[str, Any], path: str) -> tuple[str, Any]:
-        """One name of a table such as `change`, with its amount."""
+        """Read one name and its amount, in a table such as `change`."""
         label, field = _capital(str(key.extra.get("one", "")).removeprefix("a ") or "name"), f"{path}.name"
         if not key.of:
             name = self._form.text(field, label, base[0], suggest=key.extra.get("suggest", ()))
@@ -271,7 +289,7 @@ class EntryForm:
         )
 
     def _options(self, topics: Topics) -> list[Option]:
-        """What a key can name: first what is being written, and then the table's content."""
+        """Return the entries that a key can name: first those on this form, and then those in the library."""
         pending = {id: one for id, one in self._pending.items() if set(one.topics()) & set(topics)}
         new = [Option(id, one.name or f"The new {self._kinds[one.topic][0]}") for id, one in pending.items()]
         taken = {fold(one.name) for one in pending.values()}
@@ -284,17 +302,19 @@ class EntryForm:
         return [*new, *(Option(name, rolls.get(name) or self._library.called(name)) for name in known)]
 
     def _id_of(self, topics: Topics, name: str) -> str:
-        """The choice that stands for a name. What the entry said of itself stays so, whatever it is now called."""
+        """Return the option id for a name. An entry's reference to itself becomes "+", so that it survives a rename."""
         is_itself = self._base is not None and self._base.topic in topics and name == self._base.name
         return "+" if is_itself and "+" in self._pending and self._is_named_by_itself() else name
 
     def _is_named_by_itself(self) -> bool:
+        """Whether the old name still means the entry being edited: it is unchanged, or the entry refers to itself."""
         assert self._base is not None
         return fold(self._pending["+"].name) == fold(self._base.name) or self._base in self._library.named_by(
             self._base
         )
 
     def _name_of(self, id: str) -> str:
+        """Return the entry name that an option id stands for."""
         return self._pending[id].name if id in self._pending else id
 
     def _sent(self, field: str, options: list[Option]) -> object:
@@ -307,6 +327,7 @@ class EntryForm:
         return kept if isinstance(given, list) else next(iter(kept), "" if given == "" else None)
 
     def _pick(self, field: str, label: str, options: list[Option], now: str, nothing: str | None = None) -> str:
+        """Ask for one option, and return its id. If `nothing` is given, the field is optional and can return ""."""
         sent, default = self._sent(field, options), next((one for one in options if one.id == now), None)
         if nothing is None:
             sent = None if self._is_lenient and sent == "" else sent
@@ -315,7 +336,7 @@ class EntryForm:
         return chosen.id if chosen else ""
 
     def _new_entry(self, topic: str, path: str, holder: str = "", **start: Any) -> str:
-        """Read an entry that another names, and give its name."""
+        """Read a new entry that is written inside another, and return its name."""
         noun, kind = self._kinds[topic]
         self._depth += 1
         with self._boxed(path, f"A new {noun}", holder, f"+{path}." if holder else ""):
@@ -324,6 +345,7 @@ class EntryForm:
         return name
 
     def _names(self, key: Key, kind: inspect.ListType, now: list[str], path: str) -> list[str]:
+        """Read a list of entry names, along with any new entries that are written there."""
         form, least, most = self._form, kind.min_length or 0, kind.max_length or 100
         if not key.of:
             return form.names(path, key.label, now, least=least, most=most)
@@ -355,6 +377,7 @@ class EntryForm:
         return [names.get(one.id, self._name_of(one.id)) for one in chosen]
 
     def _scalar(self, key: Key, kind: inspect.Type, now: Any, field: str, label: str) -> Any:
+        """Read a single value: an entry's name, a choice, a tick box, a number or text."""
         form, nothing = self._form, None if key.required or key.default else key.extra.get("none", "None")
         if key.of:
             value = self._name_of(
@@ -384,7 +407,7 @@ class EntryForm:
         return self._typed(key, kind, now, field, label)
 
     def _typed(self, key: Key, kind: inspect.Type, now: Any, field: str, label: str) -> Any:
-        """Text, an amount, or a number that can be left out. It is read as a file's would be."""
+        """Read text, an amount or an optional number from a text field, and validate it as a pack file's would be."""
         form, is_text = self._form, isinstance(kind, inspect.StrType)
         most = (kind.max_length or limits.NOTES) if isinstance(kind, inspect.StrType) else LONGEST
         start = "" if now is None or (now == 0 and key.default == 0) else str(now)

@@ -1,4 +1,4 @@
-"""How an entry that is being written would look on a sheet, and the odds that it would give."""
+"""The workshop's preview of an entry: how it would look on a sheet, and the odds that it would give."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -31,9 +31,9 @@ MOST_ODDS = 12
 
 
 def entry_preview(library: Library, entry: Content, others: list[Content], *, is_sound: bool) -> EntryPreview:
-    """An entry of a library with all that it brings, and any `others` that are written with it.
+    """Return the preview of an entry, everything that it grants, and the `others` that were written with it.
 
-    There are odds only if it `is_sound`.
+    Odds are included only if `is_sound`, which means that the entry has no errors.
     """
     found = [entry]
     for one in found:
@@ -59,7 +59,10 @@ def _move_row(library: Library, move: OwnMove) -> Row:
 
 
 def usual_bands(library: Library) -> list[Band]:
-    """The bands that a new move is likely to have: the game's, or else those of the first move with its dice."""
+    """Return the bands that a new move is likely to have.
+
+    In a custom game they are those of the first move that uses the game's dice, if there is one.
+    """
     usual = usual_roll(library)
     moves = (one.as_rolled(library) for one in library.all(OwnMove) if one.results and not one.dice)
     like = next(moves, None) if has_own_rolls(library) else None
@@ -69,7 +72,7 @@ def usual_bands(library: Library) -> list[Band]:
 
 
 def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
-    """Two bands, of which an ordinary character reaches the higher about half of the time."""
+    """Return two bands, chosen so that a typical character reaches the higher one about half of the time."""
     score = usual.usual_score()
     added = Tally([] if usual.stats_in_dice(library) else [Mod(score, "")])
     try:
@@ -83,6 +86,10 @@ def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
 
 
 def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[LabelledOdds]:
+    """Yield sample odds for an entry: for a move's results, or for the usual roll with and without each bonus.
+
+    The main entry, which `is_foremost`, gets odds for every typical score. The others get only the middle score.
+    """
     usual = usual_roll(library)
     score = usual.usual_score()
     bands = usual_bands(library) if isinstance(entry, UsualRoll | RuleSource) else []
@@ -107,7 +114,7 @@ def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[L
 
 
 def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[LabelledOdds]:
-    """The odds of a move for someone whose every number is a score, unless there are none."""
+    """Yield a move's odds for a character whose every number is `score`, or nothing if its dice are invalid."""
     move = move.as_rolled(library)
 
     def look_up(name: str, is_targets: bool) -> int:

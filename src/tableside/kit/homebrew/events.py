@@ -1,4 +1,4 @@
-"""What traits do about events, and what they add to the results of rolls."""
+"""Triggering traits when an event happens, and when a roll earns one of their added results."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -22,10 +22,12 @@ from tableside.kit.world import AnyKitWorld
 
 
 def _usable(world: AnyKitWorld, terms: Terms, target: KitCharacter | None) -> bool:
+    """Whether the character meets a trait's condition and has a use of it left."""
     return not terms.why_not(world, Numbers(terms.holder, terms.holder.rule_sources(), world, target), Counter())
 
 
 def _take_up(play: Play[Any], terms: Terms, answer: Reaction | AddedResult, target: str | None) -> BringAbout:
+    """Spend one use of a trait's event or added result, and return the step that applies its effects."""
     terms.pay(play)
     name = terms.holder.name
     text = (f"{name}’s {terms.name}: {answer.text}" if answer.text else f"For {name}: {terms.name}.")[: limits.NOTES]
@@ -36,7 +38,7 @@ def _take_up(play: Play[Any], terms: Terms, answer: Reaction | AddedResult, targ
 
 
 class Answering(Step[Any], tag="own.answering"):
-    """Lets each of someone's traits answer an event. `other` is whoever else was in it."""
+    """Triggers each of a character's traits that responds to an event. `other` is the other character involved."""
 
     character: str
     event: Event
@@ -58,13 +60,13 @@ class Answering(Step[Any], tag="own.answering"):
 
 
 def answering(holder: KitCharacter, event: Event, other: str | None = None) -> Steps:
-    """The step in which someone's traits answer an event, if any of them would."""
+    """Return the step that triggers a character's traits for an event, or no step if none responds to it."""
     is_heeded = any(one.on == event for rule_source in holder.rule_sources() for one in rule_source.events)
     return [Answering(holder.id, event, other)] if is_heeded else []
 
 
 def added_results(holder: KitCharacter, roll: Roll) -> Iterator[tuple[Terms, AddedResult]]:
-    """Each result that someone's traits have for a roll of theirs, with the terms that it must still meet."""
+    """Yield each added result that the character's traits have for this kind of roll, with the terms for using it."""
     kinds = set(map(fold, roll.kinds))
     for rule_source in holder.rule_sources():
         for at, one in enumerate(rule_source.results):
@@ -73,15 +75,15 @@ def added_results(holder: KitCharacter, roll: Roll) -> Iterator[tuple[Terms, Add
 
 
 def result_number(roll: Roll, outcome: Outcome) -> int:
-    """What @result stands for: the number that a roll's bands were read by."""
+    """Return the value of `@result` for a roll: its margin if it is against something, and otherwise its total."""
     return roll.result(outcome.total) if outcome.margin is None else outcome.margin
 
 
 def after_roll(play: Play[Any], roll: Roll, total: int, *, is_miss: bool | None, fallen: Outcome | None = None) -> None:
-    """Set going what the roller's traits make of a roll that stands. It comes before the roll's own consequences.
+    """Make a roll's payments final, and queue whatever the roller's traits do about its final result.
 
-    `is_miss` is None for a roll that has no results of its own, and so is neither a miss nor a success. A game whose
-    packs can look at a roll's faces or name its result gives the dice as they have `fallen`.
+    Those steps run before the roll's own consequences. `is_miss` is None for a roll that is neither a miss nor a
+    success, such as resisting. Pass the outcome as `fallen` to let traits use the dice's faces and `@result`.
     """
     keep_payments(play, roll)
     world, holder = play.world, play.world.find(roll.by)

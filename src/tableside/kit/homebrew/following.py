@@ -1,4 +1,7 @@
-"""Keeping sheets in line with the content: always for what everyone has, and otherwise when the GM says so."""
+"""Updating sheets when a table's packs change.
+
+Traits and counters that everyone has are always updated. Anything else is updated only when the GM asks.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -18,7 +21,10 @@ from tableside.kit.homebrew.trait_types import MOST_IN_COMMON, RULE_KEYS, Carrie
 
 
 def _common(library: Library) -> list[Origin | None]:
-    """What all others have, and what the heroes have."""
+    """Return the `Origin` of the rules that all non-heroes have, and that of the rules all heroes have.
+
+    Each may be None.
+    """
 
     def origin(is_hero: bool) -> Origin | None:
         traits, counters = (
@@ -38,7 +44,7 @@ def _clocks(library: Library) -> list[OwnCounter]:
 
 
 def keep_common_rules(play: Play[Any]) -> None:
-    """Give everyone in this scene what the content says that all have, and set out its clocks."""
+    """Give each character in this scene the traits and counters that everyone has, and set up the packs' clocks."""
     world, common = play.world, play.library.once(_common)
     for holder in world.characters:
         wanted = common[holder.hero]
@@ -57,9 +63,10 @@ def keep_common_rules(play: Play[Any]) -> None:
 
 
 def bring_in_line(copy: Content, old: Content | None, new: Content) -> None:
-    """Give a copy what has changed in its entry since `old`, or with no `old`, all of its rules.
+    """Update a sheet's copy of an entry with the changes between the entry's `old` and `new` versions.
 
-    What is no rule is left if it was changed at the table.
+    Rules are always overwritten. Any other field is kept if it was edited at the table. Without `old`, all the rules
+    are copied and nothing else.
     """
     for name in set(copy.__struct_fields__) & set(new.__struct_fields__):
         mine, was, now = getattr(copy, name), getattr(old, name, None), getattr(new, name)
@@ -75,7 +82,7 @@ def bring_in_line(copy: Content, old: Content | None, new: Content) -> None:
 
 
 def _merged(mine: Carried, was: Carried, now: Carried) -> Carried:
-    """What something now brings, but with a sheet's own copy of each part that has not just changed."""
+    """Return the entries that something grants `now`, but keep the sheet's own copy of each unchanged one."""
 
     def parts(key: str) -> list[Any]:
         own = {one.name: one for one in getattr(mine, key)}
@@ -85,6 +92,7 @@ def _merged(mine: Carried, was: Carried, now: Carried) -> Carried:
 
 
 def _follow_entry(copy: Content, library: Library, before: Library | None, renamed: Renaming | None) -> None:
+    """Update a copy from its entry in the library, if the library still has that entry."""
     topics = (copy.source if isinstance(copy, Origin) else copy.topic,)
     old = before.lookup(topics, copy.name) if before else None
     if topics[0] and (new := library.lookup(topics, renamed.spell(topics, copy.name) if renamed else copy.name)):
@@ -94,9 +102,10 @@ def _follow_entry(copy: Content, library: Library, before: Library | None, renam
 def follow_sheet(
     play: Play[Any], holder: KitCharacter, before: Library | None, renamed: Renaming | None = None
 ) -> bool:
-    """Bring one sheet in line with the content, and say whether that changed more than a name on it.
+    """Update one sheet from the library, and return whether anything but a name changed.
 
-    Whatever the content no longer has stays as it is. Without the content as it was `before`, only rules follow.
+    Copies of entries that the library no longer has are kept. Without the library as it was `before`, only rules are
+    updated.
     """
     was = msgspec.json.decode(msgspec.json.encode(holder), type=type(holder))
     for copy in holder.copies():
@@ -109,7 +118,7 @@ def follow_sheet(
 
 
 def tell_of_following(play: Play[Any], changed: Sequence[KitCharacter]) -> None:
-    """Say whose sheets in this scene have followed the content."""
+    """Log which sheets were updated. Only the GM is told about characters whose numbers are hidden."""
     for is_secret in (False, True):
         if names := [one.name for one in changed if (one.visibility != "shown") == is_secret]:
             play.say(
@@ -118,7 +127,7 @@ def tell_of_following(play: Play[Any], changed: Sequence[KitCharacter]) -> None:
 
 
 def follow_everywhere(play: Play[Any], before: Library, renamed: Renaming | None) -> None:
-    """Bring every sheet, and all that lies about, in line with content that has just changed."""
+    """Update every sheet and every loose item, in all scenes, after the library has changed."""
     world = play.world
     for id in world.scene_ids():
         with world.in_scene(id):
@@ -130,7 +139,7 @@ def follow_everywhere(play: Play[Any], before: Library, renamed: Renaming | None
 
 
 def refit(play: Play[Any], renamings: Iterable[Renaming]) -> None:
-    """Fit an earlier state, such as undo brings back, to the content as it is now. What that tells is no news."""
+    """Adapt an earlier state, such as one that undo restores, to the current library and to renamings made since."""
     for renamed in renamings:
         rename_in(play.context.state, renamed)
     for id in play.world.scene_ids():

@@ -1,4 +1,4 @@
-"""What characters and tables hold of the vocabulary, as it is stored, and the numbers that follow from it."""
+"""The homebrew state that is stored on characters and in clocks, and the numbers that are calculated from it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -21,54 +21,57 @@ if TYPE_CHECKING:
 
 
 class HeldTrait(Trait, kw_only=True):
-    """A trait that someone has for itself, and not through a thing that brings it."""
+    """A trait that a character has gained directly, and not through a playbook or a piece of gear."""
 
-    # Of one that lasts some turns, how many of those have still to begin.
+    # For a trait that lasts some turns, the number of those turns that have not begun yet.
     turns_left: int = 0
-    # It is only a bonus on the next roll, named after its cause, and is no copy of a trait of that name.
+    # True for a bonus on the next roll. It is named after the move that gave it, and is not a copy of a pack's trait.
     is_forward: bool = False
-    # It has been used up, and stays only for the effects of the roll whose receipt has this id.
+    # Once the trait is used up, the receipt id of the roll that used it. It stays until that roll's effects are over.
     ends_with: str = ""
 
     @classmethod
     def of(cls, trait: Trait) -> Self:
-        """A trait that has just been gained."""
+        """Return a character's own copy of a trait that they have just gained."""
         return as_entry(cls, trait, turns_left=trait.turns if trait.until == "turn" else 0)
 
 
 def is_forward(rule_source: RuleSource) -> bool:
-    """Whether something is only a bonus on the next roll."""
+    """Whether this is a bonus on the next roll, which is stored as a trait."""
     return isinstance(rule_source, HeldTrait) and rule_source.is_forward
 
 
 def is_used_up(rule_source: RuleSource, receipt: str = "") -> bool:
-    """Whether something stays only for the effects of a roll, other than the roll with this receipt."""
+    """Whether this is a trait that a roll has used up. The roll with this `receipt` does not count."""
     return isinstance(rule_source, HeldTrait) and rule_source.ends_with not in ("", receipt)
 
 
 class Origin(RuleSource, kw_only=True):
-    """The rules of an entry that a character was made from. `source` is its topic, or empty for what everyone has."""
+    """A copy of the rules of an entry that a character was made from, such as a playbook.
+
+    `source` is the entry's topic. It is empty for the one origin that holds the traits and counters that everyone has.
+    """
 
     source: str = ""
 
     @classmethod
     def of(cls, entry: RuleSource) -> "Origin":
-        """The rules of an entry."""
+        """Copy an entry's rules into a new origin."""
         return cls(name=entry.name, source=entry.topic, **{name: getattr(entry, name) for name in RULE_KEYS})
 
 
 class Spent(Struct):
-    """One use of something that has only so many."""
+    """A record of one use of something that has limited uses. `what` is the key of the thing that was used."""
 
     what: str
     per: Period
 
 
 class Receipt(Struct, omit_defaults=True):
-    """What one character has paid for a roll that is not yet over. See `receipts`."""
+    """A record of what one character has paid for a roll that is not over yet. See the module `receipts`."""
 
     id: str
-    # What was taken from each counter, and the counters that this emptied.
+    # The amount that was taken from each counter, and the names of the counters that this emptied.
     cost: dict[str, int] = {}
     emptied: list[str] = []
     # The limited uses that were spent, and the names of the things that they belong to.
@@ -78,45 +81,51 @@ class Receipt(Struct, omit_defaults=True):
 
 
 class Clock(OwnCounter, kw_only=True):
-    """A counter of the table's or a scene's, as it stands."""
+    """A counter that belongs to the table or to a scene, with its current value."""
 
     id: str
     value: int
-    # It has started again, and the table has still to be told.
+    # The clock has been reset, and that has not been logged yet.
     is_restarted: bool = False
     # This serves the same purpose as `KitCharacter.maxima`.
     maxima: dict[str, int] = {}
 
 
 class BoundCounter(NamedTuple):
-    """A counter, and where its value is kept: on a clock itself, or among the counts of a sheet or of a thing."""
+    """A counter's definition, together with the place where its value is stored.
+
+    A clock stores its own value. Any other value is in `counts`, which belongs to a character or to a piece of gear.
+    """
 
     counter: OwnCounter
     counts: dict[str, int]
 
     @property
     def key(self) -> str:
-        """What its value is kept under, which may be another spelling of its name, or one that it has had."""
+        """The key of the value in `counts`. It may be another spelling of the counter's name, or a former name."""
         if (name := self.counter.name) in self.counts:
             return name
         return next((key for key in self.counts if self.counter.is_called(key)), name)
 
     @property
     def value(self) -> int:
-        """What it stands at."""
+        """The counter's current value, kept within its bounds."""
         counter = self.counter
         return counter.bounded(
             counter.value if isinstance(counter, Clock) else self.counts.get(self.key, counter.first)
         )
 
     def apart_from(self, others: Sequence["BoundCounter"]) -> "BoundCounter":
-        """Return a copy that does not look for its value under a former name that one of `others` has now."""
+        """Return a copy that ignores any former name that is now the name of one of the `others`."""
         taken = {fold(other.counter.name) for other in others}
         was = [name for name in self.counter.was if fold(name) not in taken]
         return BoundCounter(replace(self.counter, was=was), self.counts)
 
     def set(self, value: int) -> None:
-        """Put it at a value, within its bounds. A value at the start is not stored, so that it follows the start."""
+        """Store a new value, kept within the counter's bounds.
+
+        A value equal to the start is not stored, so that it follows any later change to the start.
+        """
         if isinstance(self.counter, Clock):
             self.counter.value = self.counter.bounded(value)
         else:
@@ -126,11 +135,11 @@ class BoundCounter(NamedTuple):
 
 
 NamePair = tuple[str, str]
-"""An entry's folded name, and a folded name that it has had."""
+"""An entry's current name and one of its former names, both folded."""
 
 
 class Cap(NamedTuple):
-    """The most that the gifts which are `is_capped` add to any one number, and the rule in words."""
+    """The most that rule sources marked `is_capped` can add to any one number, and that rule in words."""
 
     most: int
     rule: str
@@ -143,66 +152,70 @@ class KitCharacter(Character, kw_only=True):
 
     origins: list[Origin] = []
     traits: list[HeldTrait] = []
-    # Counters that nothing brings, which stay for as long as they are off their start.
+    # Counters that no trait or gear grants. Each stays on the sheet only while it differs from its start.
     counters: list[OwnCounter] = []
-    # Traits that something brings, and that have been taken away all the same.
+    # The names of traits that a playbook or gear grants, but that have been taken away.
     without: list[str] = []
     counts: dict[str, int] = {}
-    # The counters that have another most for them than for others.
+    # Maximums that override a counter's own for this character, by the counter's name.
     sizes: dict[str, int] = {}
     # The last known maximum of each counter that has `full` effects and is not full, to notice when it falls.
     maxima: dict[str, int] = {}
-    # The renamings that this sheet has made, by the kind of entry. See `swaps`.
+    # The renamings that have already been applied to this sheet, by the kind of entry. See `pending_swaps`.
     renamings: dict[str, list[NamePair]] = {}
     spent: list[Spent] = []
     receipts: list[Receipt] = []
-    # What has ended or begun, and has still to take effect on them. See `periods`.
+    # Events such as "scene" or "rest" that have happened, but have not been applied to this character yet. See
+    # `periods`.
     passed: list[str] = []
 
     def carriers(self) -> Iterable[RuleSource]:
-        """The game's own things on their sheet that are at work just now, such as gear in hand."""
+        """Return the game's own things on this sheet whose rules apply now, such as abilities and gear in hand."""
         return ()
 
     def copies(self) -> Iterable[Content]:
-        """Every copy of an entry on their sheet, at work or not."""
+        """Return every copy of a pack entry on this sheet, whether or not its rules apply now."""
         return [*self.origins, *(one for one in self.traits if not one.is_forward), *self.counters]
 
     def rename_own(self, spell: Callable[[Topics, str], str]) -> None:
-        """Rename whatever else on the sheet holds an entry's name."""
+        """Update any entry names that the game stores elsewhere on the sheet. `spell` maps an old name to the new."""
 
     def own_numbers(self) -> dict[str, int]:
-        """Their stats, and any other `Value` that no bonus changes, by name."""
+        """Return the character's stats, and any other numbers that bonuses do not change, by name."""
         return {}
 
     def full_numbers(self) -> dict[str, int]:
-        """The numbers that the size of a counter can rest on, with none worn down."""
+        """Return the character's numbers before harm has lowered any. A counter's size is calculated from these."""
         return self.own_numbers()
 
     def is_raised_by_bonuses(self, name: str) -> bool:
-        """Whether a bonus on one of their `full_numbers` adds to the number itself, and not only to rolls of it."""
+        """Whether a bonus on the named number raises the number itself, and not only rolls of it."""
         return False
 
     def stat_names(self) -> Sequence[str]:
-        """The stats that they can roll, in a game that leaves the way of rolling to its packs."""
+        """Return the names of the stats that the character can roll. Only custom games use this."""
         return ()
 
     def out_by(self) -> str | None:
-        """The name of a trait that keeps them from turns and moves, if they have one."""
+        """Return the name of a trait that stops the character from taking turns and making moves, or None."""
         return next((one.name for one in self.rule_sources() if isinstance(one, Trait) and one.out), None)
 
     def bind_counter(
         self, counter: OwnCounter, counts: dict[str, int] | None = None, *, with_bonuses: bool = True
     ) -> BoundCounter:
-        """A counter at the size that it has for them. Its value is among their own counts, or the given ones."""
+        """Return a counter with its maximum and start calculated for this character.
+
+        Its value is stored in `counts`, or by default in the character's own.
+        """
         if counter.differs_by_sheet:
             numbers = Counter({name_key(name): value for name, value in self.full_numbers().items()})
-            # A bonus can rest on a counter, so here it sees the counters at their sizes without bonuses.
+            # A bonus can depend on a counter. To avoid a loop, it sees the counters' sizes without bonuses.
             added = self._passive_bonuses((), sizes_with_bonuses=False) if with_bonuses else Counter[str]()
             numbers.update({name_key(name): by for name, by in added.items() if self.is_raised_by_bonuses(name)})
             counter = counter.sized(lambda name, is_targets: numbers[name])
         if (size := self.sizes.get(counter.name)) is not None:
             most = max(size, counter.least + 1)
-            # One that starts full still does.
+            # A counter that starts full also starts full at its new size.
             counter = replace(counter, most=most, start=most if counter.first == counter.top else counter.start)
         return BoundCounter(counter, self.counts if counts is None else counts)
 
@@ -213,12 +226,15 @@ class KitCharacter(Character, kw_only=True):
         return found
 
     def take_after(self, entry: CharacterTemplate) -> None:
-        """Give a new character the rules of an entry that they are made from, and its emblem if they have none."""
+        """Give a new character the rules of the entry that they are made from, and its emblem if they have none."""
         self.origins.append(Origin.of(entry))
         self.likeness = replace(self.likeness, emblem=self.likeness.emblem or entry.emblem)
 
     def rules_to_save(self, library: Library) -> dict[str, Any]:
-        """The keys by which an entry made from them would bring their lasting traits, moves and counters."""
+        """Return the `traits`, `moves` and `counters` keys for saving this character as a pack entry.
+
+        Temporary traits are left out, and so is anything that the library no longer has.
+        """
         own = [one for one in self.origins if one.source]
         traits = [*(name for one in own for name in one.traits), *(one.name for one in self.traits if not one.until)]
         named = {
@@ -231,7 +247,10 @@ class KitCharacter(Character, kw_only=True):
         }
 
     def all_rule_sources(self) -> list[RuleSource]:
-        """All that brings rules to their sheet, with each trait once, even if another has taken its place."""
+        """Return everything that gives this character rules, including traits that another trait has replaced.
+
+        A trait that several things grant is listed once.
+        """
         found: list[RuleSource] = []
         seen = {fold(name) for name in self.without}.union(fold(one.name) for one in self.traits if not one.is_forward)
         for carrier in (*self.origins, *self.carriers()):
@@ -243,20 +262,20 @@ class KitCharacter(Character, kw_only=True):
         return [*found, *self.traits]
 
     def rule_sources(self) -> list[RuleSource]:
-        """All that is at work on their sheet."""
+        """Return everything whose rules apply to this character now: origins, abilities, gear and traits."""
         found = self.all_rule_sources()
         replaced = {fold(name) for one in found if isinstance(one, Trait) for name in one.replaces}
         return [one for one in found if fold(one.name) not in replaced] if replaced else found
 
     def lacks(self, names: Sequence[str]) -> list[str]:
-        """Those of some traits or the like that they do not hold."""
+        """Return those of the `names` that match none of the character's traits or other rule sources."""
         held = {fold(one.name) for one in self.all_rule_sources() if not is_forward(one)} if names else ()
         return [name for name in names if fold(name) not in held]
 
     def bound_counters(
         self, rule_sources: Sequence[RuleSource] | None = None, *, with_bonuses: bool = True
     ) -> list[BoundCounter]:
-        """Their counters. One that a piece of gear brings is kept on the gear, and goes where that goes."""
+        """Return the character's counters. A counter that gear grants stores its value on that gear."""
         found: dict[str, BoundCounter] = {}
         for rule_source in self.rule_sources() if rule_sources is None else rule_sources:
             for counter in rule_source.carried.counters:
@@ -272,15 +291,18 @@ class KitCharacter(Character, kw_only=True):
         return [bound.apart_from(bound_counters) if bound.counter.was else bound for bound in bound_counters]
 
     def idle_counters(self) -> Iterable[BoundCounter]:
-        """The counters of things that are not at work, and that start again all the same."""
+        """Return the counters of things that are not in use now, but that still reset when a period ends."""
         return ()
 
     def uses_left(self, what: str, uses: Uses) -> int:
-        """How many more times they can use something."""
+        """Return how many uses are left in this period of the thing whose key is `what`."""
         return uses.most - self.spent.count(Spent(what, uses.per))
 
     def passive_bonuses(self, *only: str) -> Counter[str]:
-        """What is always added, by the folded name of what it is added to. `only` some names count as their first."""
+        """Sum the character's passive bonuses, keyed by the folded name of the stat or number that they add to.
+
+        If `only` is given, those names are treated as aliases of one stat, and summed under the first.
+        """
         return self._passive_bonuses(only, sizes_with_bonuses=True)
 
     def _passive_bonuses(self, only: Sequence[str], *, sizes_with_bonuses: bool) -> Counter[str]:
@@ -297,14 +319,15 @@ class KitCharacter(Character, kw_only=True):
         return plain
 
     def added(self, *names: str) -> int:
-        """What is always added to one number or stat, under any of its names."""
+        """Return the total passive bonus to one stat or number. `names` are its aliases."""
         return self.passive_bonuses(*names)[fold(names[0])]
 
 
 class Numbers:
-    """What @names stand for on one sheet; it is a `LookUp`.
+    """A `LookUp` that gives the value of each `@name` for one character.
 
-    With no world, only the numbers that the sheet shows count, which leaves out clocks and secret counters.
+    A name is tried as a counter, then as a stat or number, and then as a trait, which is 1 if held and 0 if not.
+    Without a `world`, clocks and secret counters are left out.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Keeping counters within a maximum that can change, as when it rests on a stat or its pack is edited."""
+"""Keeping counters within a maximum that can change, because it depends on a stat or because its pack is edited."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from tableside.kit.homebrew.holders import BoundCounter, Clock, KitCharacter
 
 
 def follow_maxima(play: Play[Any]) -> None:
-    """Bound every counter and clock in this scene, and fill each one whose maximum has fallen to its value."""
+    """Clamp every counter and clock in this scene. One whose maximum has fallen to its value triggers `full`."""
     for holder in play.world.on_stage():
         bound_counters = holder.bound_counters()
         for bound in bound_counters:
@@ -22,6 +22,7 @@ def follow_maxima(play: Play[Any]) -> None:
 
 
 def _follow(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, maxima: dict[str, int]) -> None:
+    """Clamp one counter, and start its `full` effects if it is full because its maximum has fallen."""
     counter = bound.counter
     bound.set(bound.value)
     if bound.value == counter.top and (earlier := maxima.get(counter.name, bound.value)) > bound.value:
@@ -31,5 +32,6 @@ def _follow(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, m
 
 
 def _maxima_not_reached(bound_counters: list[BoundCounter]) -> dict[str, int]:
+    """Return the maximum of each counter that has `full` effects and is not full, by name."""
     counters = (bound.counter for bound in bound_counters if bound.counter.full and bound.value != bound.counter.top)
     return {counter.name: counter.top for counter in counters if counter.top is not None}

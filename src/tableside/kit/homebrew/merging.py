@@ -17,9 +17,10 @@ _Place = tuple[str, str]
 
 
 def merge_counters(merged: Any, old: Any, new: Any, later: Any, allow_debt: bool) -> list[Callable[[Play[Any]], None]]:
-    """Add up the changes to each counter that both sides moved. Return the effects of those that filled or emptied.
+    """Add up both sides' changes to each counter in `merged`, and return functions that apply the consequences.
 
-    Raises `TooLate` if points are taken back that have been spent since, unless `allow_debt` is set.
+    One change leads from `old` to `new`, and the other from `old` to `later`. Raises `TooLate` if points are taken back
+    that have been spent since, unless `allow_debt` is set.
     """
     consequences: list[Callable[[Play[Any]], None]] = []
     versions = [_counters(world) for world in (old, new, later)]
@@ -39,6 +40,7 @@ def merge_counters(merged: Any, old: Any, new: Any, later: Any, allow_debt: bool
 
 
 def _counters(world: AnyKitWorld) -> dict[_Place, BoundCounter]:
+    """Return every counter and clock in all scenes, keyed by its owner and its name."""
     found = {(holder.id, one.counter.name): one for holder in world.everyone() for one in holder.bound_counters()}
     for scene in world.scene_ids():
         with world.in_scene(scene):
@@ -48,6 +50,7 @@ def _counters(world: AnyKitWorld) -> dict[_Place, BoundCounter]:
 
 
 def _apply_change(place: _Place, before: int, play: Play[Any]) -> None:
+    """Log a counter's merged value, and start its effects if the merge filled or emptied it."""
     world, (owner, name) = play.world, place
     holder = world.find(owner)
     with world.in_scene(world.scene_of(holder) if holder else owner or world.first_public_scene()):

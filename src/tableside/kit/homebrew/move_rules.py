@@ -18,16 +18,16 @@ if TYPE_CHECKING:
 
 
 class MoveRules(Generic[W]):
-    """How a pack's move is made in one game."""
+    """The hooks that decide how a pack's move is made in one game. Each game subclasses this."""
 
     def read_mover(
         self, form: Form[W], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
     ) -> Any:
-        """Ask who makes a pack's move. One that `is_free` takes no turn."""
+        """Ask which character makes the move, and return them. A move that `is_free` can be made out of turn."""
         raise NotImplementedError
 
     def needs_target(self, move: OwnMove) -> bool:
-        """Whether a move's form must ask whom it is made on."""
+        """Whether the move's form must ask for a target."""
         return move.has_target()
 
     def read_variant(self, form: Form[W], move: OwnMove) -> OwnMove:
@@ -56,25 +56,29 @@ class MoveRules(Generic[W]):
         raise NotImplementedError
 
     def read_move_extras(self, form: Form[W], mover: Any, roll: Roll, target: Any) -> Callable[[Any], Step[W]] | None:
-        """Ask for anything of the game's own that is added to a move's roll, and that has to be kept until it is made.
+        """Ask for any additions to the roll that the game must track until it is made, such as Moonlands' tags.
 
-        Returns a function that wraps the move's `MoveRoll` in a step of the game's, or None if there is no need.
+        Return a function that wraps the `MoveRoll` in a step of the game's, which then replaces `roll_step`, or else
+        None.
         """
         return None
 
     def use_turn(self, play: Play[W], mover: Any) -> None:
-        """Called when someone makes a move that is not free."""
+        """Called when a character makes a move that is not free. A game with turns ends their turn here."""
 
     def apply(self, play: Play[W], character: Any, effects: CoreEffects, other: Any, /) -> Steps:
-        """Apply harm, heal, spend and gain to a character. `other` is the other party, or None."""
+        """Apply harm, heal, spend and gain to a character, and return the steps that follow.
+
+        `other` is the other character involved, or None.
+        """
         raise NotImplementedError
 
     def change_score(self, play: Play[W], character: Any, name: str, by: int, /) -> bool:
-        """Apply a `change` that names no counter, and say whether the character has a number of that name."""
+        """Apply a `change` effect to a stat or number that is not a counter. Return whether the character has it."""
         return False
 
     def foresee(self, world: W, character: Any, harm: int) -> str | None:
-        """A warning, if so much harm would put a character out of play."""
+        """Return a warning if this much harm could put the character out of play, or else None."""
         return None
 
     def is_hurt(self, world: W, character: Any) -> bool:

@@ -1,4 +1,4 @@
-"""A move as a pack writes it: its dice, its cost, and its results."""
+"""The pack entry for a move, with its dice, its cost and its results."""
 
 from collections.abc import Iterable
 from typing import Annotated, ClassVar, Self
@@ -95,7 +95,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
             yield "resist: only a move that is against the target’s roll is resisted."
 
     def as_rolled(self, library: Library) -> Self:
-        """The move, with what it leaves unsaid about its roll filled in from the game's own way of rolling."""
+        """Return a copy of the move with its missing roll keys filled in from the game's usual roll."""
         if not self.results:
             return self
         usual = usual_roll(library)
@@ -111,7 +111,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         return structs.replace(self, pool=pool, at_zero=at_zero)
 
     def is_pure_chance(self, library: Library) -> bool:
-        """Whether its roll owes nothing to the roller and is against nobody, like a roll for the weather."""
+        """Whether the roll uses none of the roller's numbers and has no target, like a roll for the weather."""
         if not (self.no_stat and self.results):
             return False
         rolled = self.as_rolled(library)
@@ -124,7 +124,10 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         return move_in_words(self, library)
 
     def cases(self) -> list[tuple[str, Result]]:
-        """Each result after the words for when it comes: those that go by the faces, and the rest from the highest."""
+        """Return each result with a label such as "7 to 9".
+
+        Results that depend on the dice's faces come first. The rest follow from the highest total down.
+        """
         by_faces = [one for one in self.results if one.is_by_faces]
         by_faces.sort(key=lambda one: (-(one.alike or 1), one.showing is None))
         ranked = [one for one in self.results if not one.is_by_faces]
@@ -134,46 +137,47 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         return [(condition_in_words(one, next_up, is_margin=self.has_margin), one) for one, next_up in pairs]
 
     def banded(self, look_up: LookUp = sample) -> list[tuple[Band, Result]]:
-        """Each result with its band, in the order in which they are read."""
+        """Return each result with its `Band`, in the same order as `cases`."""
         cases, banded = self.cases(), []
         top = next((one for _, one in cases if not one.is_by_faces), None)
         for words, one in cases:
             tone: Tone = "good" if one is top else "bad" if one.at_least is None else "mixed"
             if one.is_by_faces:
-                # Ones are a fumble, and any other face a stroke of luck. To roll under, it is the other way about.
+                # A 1 is a fumble, and any other face is lucky. When rolling under, it is the other way round.
                 tone = "good" if one.showing is None or (one.showing == 1) == bool(self.under) else "bad"
             banded.append((Band(one.name or words, one.at_least, one.tone or tone, one.faces(look_up)), one))
         return banded
 
     def regardless(self) -> Consequence:
-        """What it brings about however it goes, apart from its choices."""
+        """Return the effects that the move has whatever is rolled, not counting its choices."""
         return Consequence(text="", **{party: getattr(self, party) for party in PARTIES})
 
     def effects_on(self, party: str) -> list[Effects]:
-        """All that it might do to one of the `PARTIES`."""
+        """Return all the effects that the move could have on one party: "you", "target", "targets" or "party"."""
         parts = [self.regardless(), *self.choices, *(one for result in self.results for one in result.consequences())]
         return [effects for one in parts if (effects := getattr(one, party))]
 
     def has_target(self) -> bool:
-        """Whether its form must ask whom it is made on."""
+        """Whether the move needs one target, because it affects one, is resisted by one, or refers to `@target`."""
         amounts = [amount for one in within(self) if isinstance(one, Effects) for amount in one.amounts()]
         needs_one = names_target(self.dice, self.needs) or (names_target(*amounts) and not self.effects_on("targets"))
         return needs_one or self.against == "roll" or bool(self.effects_on("target"))
 
     def adds_stat(self, library: Library) -> bool:
-        """Whether a stat is added to its dice. It is not if they name one themselves."""
+        """Whether a stat is added to the dice. It is not if the dice already refer to a stat."""
         return not (self.no_stat or self.stats_in_dice(library))
 
     def is_kind(self, party: str) -> bool:
-        """Whether it is meant for a friend: it can do them good, and never harm."""
+        """Whether the move can help this party and can never hurt them, so that its form should suggest a friend."""
         effects = self.effects_on(party)
         helps = any(one.heal or one.gain or _sign(one.next) > 0 for one in effects)
         return helps and not any(one.harm or one.spend or _sign(one.next) < 0 for one in effects)
 
     def only_heals(self, party: str) -> bool:
-        """Whether healing is all that it can do to them."""
+        """Whether healing is the move's only effect on this party."""
         return all(one == Effects(heal=one.heal) for one in self.effects_on(party)) and self.is_kind(party)
 
 
 def _sign(amount: int | str) -> int:
+    """Return a number with the same sign as the amount. A formula counts as negative only if it starts with a minus."""
     return amount if isinstance(amount, int) else -1 if amount.startswith(("-", "−")) else 1

@@ -1,4 +1,4 @@
-"""Making a move that a pack has added."""
+"""The form for making a move that a pack has added."""
 
 from typing import Any
 
@@ -29,25 +29,25 @@ from tableside.kit.world import AnyKitWorld
 
 
 def _open_moves(library: Library) -> list[OwnMove]:
-    """The moves that nothing brings, and that are therefore anyone's who has what they require."""
+    """Return the moves that no entry grants. Anyone who meets such a move's `requires` has it."""
     rule_sources = (inner for entry in library.entries for inner in within(entry) if isinstance(inner, RuleSource))
     brought = {fold(name) for rule_source in rule_sources for name in rule_source.moves}
     return [one for one in library.all(OwnMove) if not (one.held or one.secret or fold(one.name) in brought)]
 
 
 def is_everyones(library: Library, move: OwnMove) -> bool:
-    """Whether nothing has to bring a move for someone to have it."""
+    """Whether characters have this move without a playbook, a trait or gear granting it."""
     return any(one.name == move.name for one in library.once(_open_moves))
 
 
 def _has_the_counters(library: Library, holder: KitCharacter, move: OwnMove) -> bool:
-    """Whether someone has the counters that a move costs. Whether they have a secret one is a secret too."""
+    """Whether a character has the counters that a move costs. Clocks and secret counters are assumed to be there."""
     own = {bound.counter.name for bound in holder.bound_counters()}
     return all(one.name in own or one.of != "character" or one.secret for one in library.named(OwnCounter, move.cost))
 
 
 def moves_of(library: Library, holder: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
-    """The moves that someone has. With `only_own`, less those that everyone has."""
+    """Return the moves that a character has. `only_own` leaves out the common moves that have no `requires`."""
     common = [one for one in library.once(_open_moves) if one.requires or not only_own]
     common = [one for one in common if not one.cost or _has_the_counters(library, holder, one)]
     moves = [*(move for rule_source in holder.rule_sources() for move in rule_source.carried.moves), *common]
@@ -60,17 +60,21 @@ def moves_of(library: Library, holder: KitCharacter, *, only_own: bool = False) 
 
 
 def terms_of(holder: KitCharacter, move: OwnMove) -> Terms:
-    """The terms on which someone can make a move."""
+    """Return the condition, cost and limit on uses that a character must meet to make a move."""
     return Terms(holder, move.name, f"{move.name} move", move.needs, move.cost, move.uses)
 
 
 def why_not_now(world: AnyKitWorld, holder: KitCharacter, move: OwnMove, look_up: LookUp) -> str | None:
-    """Why someone cannot meet those of a move's terms that players can check, whoever its target is; or None."""
+    """Return the reason why a character cannot afford or use a move now, or None.
+
+    Terms that depend on a secret or on the target are not checked.
+    """
     terms = terms_of(holder, move)._replace(needs="" if names_target(move.needs) else move.needs)
     return terms.split(Secrets(world, holder))[0].why_not(world, look_up, Promised())
 
 
 def _why_not_theirs(move: OwnMove, holder: KitCharacter | None) -> str:
+    """Return a message that explains why a character, or this seat, does not have a move."""
     lacking = holder.lacks(move.requires) if holder else move.requires
     if lacking:
         return f"{move.name} needs {listed(lacking)}."
@@ -78,16 +82,19 @@ def _why_not_theirs(move: OwnMove, holder: KitCharacter | None) -> str:
 
 
 def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
-    """Ask which move is made and who makes it. Gives its folded name, since each sheet has its own copy."""
+    """Ask which move is made and who makes it. Return the move's folded name and the character.
+
+    The name is returned because each sheet has its own copy of the move.
+    """
     world, library = form.world, form.library
     mine = [one for one in world.in_play() if form.plays(one)]
     theirs = {one.id: {fold(move.name): move for move in moves_of(library, one)} for one in mine}
     named = next((one for one in mine if form.args.get("character") in (one.id, one.name)), None)
-    # The page offers only the moves of a character whom it has named.
+    # Once a character is chosen, the page offers only that character's moves.
     offered = [theirs[named.id]] if named and form.mode == "draw" else list(theirs.values())
     known = {name: move for moves in reversed(offered) for name, move in moves.items()}
     form.also_known_as = [move.name for move in known.values()]
-    # One that is asked for in vain is listed, to say why, unless that would give it away.
+    # A move that was asked for but is unavailable is listed with the reason, unless the move is secret.
     asked = library.find(OwnMove, str(form.args.get("move", "")))
     lacked = [asked] if asked and fold(asked.name) not in known and id(asked) not in library.once(secrets) else []
     move = form.pick(
@@ -99,7 +106,7 @@ def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
         why_not=lambda move: _why_not_theirs(move, named) if move in lacked else None,
         none="Nobody whom you play has a move of their own." if mine else "You have no character in play.",
     )
-    # Whoever has tapped one move has no need of the others, each with all its words.
+    # Once a move is chosen, the list collapses to one row.
     form.layout.look("row" if form.args.get("move") and len(known) > 2 else "")
     name = fold(move.name)
 
@@ -113,7 +120,7 @@ def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
 
 
 def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str) -> list[KitCharacter]:
-    """Ask for the move's `target`, or for its `targets`."""
+    """Ask for a move's one target if `party` is "target", or for several if it is "targets". Return them as a list."""
     world, game = form.world, move_rules(form.context)
     is_kind, only_heals = move.is_kind(party), move.only_heals(party)
 
@@ -132,6 +139,7 @@ def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str)
 
 
 def _show_results(form: Form[Any], move: OwnMove, mover: KitCharacter, roll: Roll) -> None:
+    """Show each of a move's results on the form, and the odds of its roll."""
     for case in cases_in_words(move, library_for_wording(form.library, mover, is_gm=form.seat.gm)):
         form.note(case)
     show_roll(form, roll)
@@ -157,7 +165,7 @@ def _read_terms(
 ) -> tuple[list[Terms], str | None]:
     """Show what a move costs, and refuse it if the players can see that it cannot be made.
 
-    Returns the terms to pay, and the reason why the move will fail for a secret, if it will.
+    Return the terms to pay, and the secret reason why the move will fail, or None if it will not.
     """
     world, look_up = form.world, form.world.look_up(mover, target)
     known, hidden = terms_of(mover, move).split(Secrets(world, mover, target))
@@ -187,7 +195,7 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
     owed, obstacle = _read_terms(form, move, mover, target)
 
     def pay(play: Play[Any]) -> None:
-        # A move that does something before its roll has been made, even if the roll never is.
+        # If the move has effects before its roll, its cost is not refunded when the roll is cancelled.
         is_only_a_roll = roll and not (chosen or any(move.regardless().effects()))
         for terms in owed:
             terms.pay(play, roll.receipt if roll and is_only_a_roll else "")
@@ -229,7 +237,7 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
 
 
 def move_named(library: Library, holder: KitCharacter, name: str) -> OwnMove | None:
-    """Someone's own copy of a move, or None if they do not have it."""
+    """Return the character's own copy of the named move, or None if they do not have it."""
     return next((one for one in moves_of(library, holder) if fold(one.name) == fold(name)), None)
 
 

@@ -1,4 +1,4 @@
-"""What a move, a bonus or a trait's answer needs, costs and uses up."""
+"""Checking and paying what it takes to use a move, a bonus or a trait: its condition, its cost and its limited uses."""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping
@@ -19,7 +19,10 @@ Promised = Counter[Hashable]
 
 
 class Terms(NamedTuple):
-    """The terms on which someone can use a thing. `key` tells it from all else, and `name` is for people."""
+    """The condition, cost and limit on uses that one character must meet to use a move, a bonus or a trait.
+
+    `key` identifies the thing when its uses are counted, and `name` is shown to people.
+    """
 
     holder: KitCharacter
     name: str
@@ -29,7 +32,7 @@ class Terms(NamedTuple):
     uses: Uses | None
 
     def split(self, secrets: Secrets) -> tuple["Terms", "Terms"]:
-        """Return the terms that players can check for themselves, and then those that rest on a secret."""
+        """Split the terms in two: those that players can check for themselves, and those that depend on a secret."""
         hidden_needs = self.needs if secrets.are_in(self.needs) else ""
         hidden_cost = {name: amount for name, amount in self.cost.items() if secrets.has_counter(name)}
         known_cost = {name: amount for name, amount in self.cost.items() if name not in hidden_cost}
@@ -40,11 +43,15 @@ class Terms(NamedTuple):
 
     @property
     def are_empty(self) -> bool:
-        """Whether they need nothing, cost nothing and set no limit."""
+        """Whether there is no condition, no cost and no limit."""
         return not (self.needs or self.cost or self.uses)
 
     def why_not(self, world: AnyKitWorld, look_up: LookUp, promised: Promised) -> str | None:
-        """Why they cannot use it now, on top of what is promised, or None. Before telling a player, `split` them."""
+        """Return the reason why the character cannot meet the terms now, or None.
+
+        `promised` holds what other parts of the same form have reserved. The reason may reveal a secret, so `split` the
+        terms before showing it to a player.
+        """
         holder = self.holder
         if not is_met(self.needs, look_up):
             return f"{self.name} needs {needs_in_words(self.needs)}."
@@ -57,7 +64,7 @@ class Terms(NamedTuple):
         return None
 
     def _balance(self, bound: BoundCounter | None, set_aside: int) -> str:
-        """Say what a counter holds, and why not all of that can be spent."""
+        """Return a phrase that says how much is in a counter, and why not all of it can be spent."""
         if bound is None or bound.value == bound.counter.least == 0:
             return f"{self.holder.name} has none"
         balance = f"{self.holder.name} has {bound.value}"
@@ -68,15 +75,16 @@ class Terms(NamedTuple):
         return balance.replace(" -", " −")
 
     def _purse(self, world: AnyKitWorld, name: str) -> Hashable:
+        """Return the key under which points are reserved from a counter. A clock has one key for all characters."""
         return (None if world.find_counter(None, name) else self.holder.id), "counter", name
 
     def promise(self, world: AnyKitWorld, promised: Promised) -> None:
-        """Set aside what it takes."""
+        """Reserve the cost and one use in `promised`, so that the rest of the form cannot spend them again."""
         promised[self.holder.id, self.key] += 1
         promised.update({self._purse(world, name): amount for name, amount in self.cost.items()})
 
     def show(self, form: Form[Any]) -> None:
-        """Put what it takes beside a form's button, once it is promised. All that comes from one counter is one sum."""
+        """Show the cost beside the form's button, as one total for each counter. Call `promise` first."""
         for name in self.cost:
             if bound := form.world.find_counter(self.holder, name):
                 purse = self._purse(form.world, name)
@@ -85,9 +93,9 @@ class Terms(NamedTuple):
             form.cost(f"{self.name}: {uses_in_words(self.uses)}")
 
     def pay(self, play: Play[Any], receipt: str = "") -> None:
-        """Take what it costs, and use it up. Outside a fight, nothing is limited by the turn.
+        """Deduct the cost and record one use. A limit for each turn applies only in a fight.
 
-        If it pays for a roll, give that roll's `receipt`. The payment is then not final until the roll is made.
+        When paying for a roll, pass the roll's `receipt`. The payment is then refunded if the roll is never made.
         """
         holder = self.holder
         if self.uses and (self.uses.per != "turn" or play.world.fight.includes(holder)):
@@ -107,7 +115,7 @@ class Terms(NamedTuple):
 
 
 def _pay_for_roll(play: Play[Any], holder: KitCharacter, bound: BoundCounter, amount: int, receipt: Receipt) -> None:
-    """Take from a counter. Its `empty` effects wait for the roll, so that there are none to undo without one."""
+    """Deduct from a counter, and record it on the receipt. Any `empty` effects wait until the roll is made."""
     name, before = bound.counter.name, bound.value
     if bound.counter.secret:
         # The GM is told after the roll. A card that starts with a secret line loses its title, which players would see.

@@ -1,4 +1,4 @@
-"""What ends, starts again or is set off as turns, scenes and sessions pass, and with a rest."""
+"""Ending traits, resetting counters and triggering events when a turn, a scene or a session passes, or after a rest."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -14,7 +14,7 @@ from tableside.kit.homebrew.receipts import close_stale_receipts
 from tableside.kit.homebrew.swaps import swap_counters
 from tableside.kit.homebrew.trait_types import Event
 
-# For each thing that can pass: the periods that end with it, and the event that it is.
+# For each entry in `KitCharacter.passed`: the periods that it ends, and the event that it triggers.
 _PASSING: dict[str, tuple[tuple[str, ...], Event | None]] = {
     "fight": (("turn",), None),
     "scene": (("turn", "scene"), None),
@@ -25,6 +25,7 @@ _PASSING: dict[str, tuple[tuple[str, ...], Event | None]] = {
 
 
 def _start_again(play: Play[Any], holder: KitCharacter, period: str) -> None:
+    """Restore the character's limited uses, and reset their counters, for a period that has ended."""
     holder.spent = [one for one in holder.spent if one.per != period]
     for bound in [*holder.bound_counters(), *holder.idle_counters()]:
         counter = bound.counter
@@ -35,23 +36,26 @@ def _start_again(play: Play[Any], holder: KitCharacter, period: str) -> None:
 
 
 def _end(play: Play[Any], holder: KitCharacter, period: str) -> None:
+    """End a period for one character: drop the traits that lasted until now, and reset uses and counters."""
     drop_traits(play, holder, lambda one: one.until == period)
     _start_again(play, holder, period)
 
 
 def _set_off(play: Play[Any], holder: KitCharacter, event: Event) -> None:
+    """Start an action in which the character's traits respond to an event, if any of them do."""
     if not play.world.why_out(holder) and (steps := answering(holder, event)):
         play.start(f"{holder.name}’s traits", steps)
 
 
 def _start_turn(play: Play[Any], holder: KitCharacter) -> None:
+    """Count down the character's traits that last some turns, and reset whatever resets each turn."""
     for trait in holder.traits:
         trait.turns_left = max(0, trait.turns_left - 1)
     _start_again(play, holder, "turn")
 
 
 def begin_turn(play: Play[Any], holder: KitCharacter) -> None:
-    """Called as someone's turn in a fight begins."""
+    """Start a character's turn in a fight: count down their traits, reset counters and trigger the "turn" event."""
     _start_turn(play, holder)
     _set_off(play, holder, "turn")
 
@@ -61,22 +65,26 @@ def _has_had_last_turn(trait: HeldTrait) -> bool:
 
 
 def finish_turn(play: Play[Any], holder: KitCharacter) -> None:
-    """End the traits whose last turn someone has now had. They stay for a roll of theirs that is not yet over."""
+    """End the traits whose last turn is now over. If the character has an unfinished roll, they end after it."""
     for trait in filter(_has_had_last_turn, holder.traits) if holder.receipts else ():
         trait.ends_with = holder.receipts[-1].id
     drop_traits(play, holder, _has_had_last_turn)
 
 
 def pass_a_turn(play: Play[Any], holder: KitCharacter) -> None:
-    """Called as someone rolls outside a fight, where each roll stands for a turn."""
+    """Begin and finish a whole turn for a character. Outside a fight, each roll counts as a turn."""
     _start_turn(play, holder)
-    # At once, since a trait may answer with its last turn.
+    # Trigger the event now, because a trait that is on its last turn ends on the next line.
     play.first += [step for one in answering(holder, "turn") for step in one.run(play)]
     finish_turn(play, holder)
 
 
 def catch_up(play: Play[Any]) -> None:
-    """Let what has passed take effect on all who have nothing left to settle from before. Call it in `settled`."""
+    """Do the homebrew upkeep for this scene. A game calls this from `after_command`.
+
+    It updates sheets, clocks and receipts. It then applies each ended fight, scene, session or rest to every character
+    who has no unfinished action from before it.
+    """
     for bound in play.world.bound_clocks():
         if bound.counter.is_restarted:
             bound.counter.is_restarted = False
@@ -99,7 +107,7 @@ def catch_up(play: Play[Any]) -> None:
 
 
 def take_rest(play: Play[Any], resting: Iterable[KitCharacter]) -> None:
-    """Count some characters as having rested."""
+    """Record that some characters have rested, for `catch_up` to apply, and reset the clocks that reset at a rest."""
     for holder in resting:
         holder.passed.append("rest")
     play.world.restart_clocks(["rest"])

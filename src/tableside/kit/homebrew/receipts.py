@@ -1,4 +1,4 @@
-"""Settling what was paid for a roll: it is kept once the roll is made, and given back if the roll never is.
+"""Making the payment for a roll final once the roll is made, or refunding it if the roll never is.
 
 A bonus is paid for when its form is sent, so that nothing is spent twice. Its roll can come much later, after a
 question or real dice, and many things can stop it. The payment is therefore recorded in a `Receipt` on the sheet.
@@ -28,6 +28,7 @@ class RollEnds(Step[Any], tag="own.roll_ends"):
 
 
 def _receipts(play: Play[Any], id: str) -> list[tuple[KitCharacter, Receipt]]:
+    """Return every receipt with this id, each with the character who has it."""
     return [(holder, one) for holder in play.world.everyone() for one in holder.receipts if one.id == id]
 
 
@@ -58,6 +59,7 @@ def close_stale_receipts(play: Play[Any]) -> None:
 
 
 def _close(play: Play[Any], holder: KitCharacter, receipt: Receipt) -> None:
+    """Remove a receipt, refund it if its roll was never made, and end the traits that the roll used up."""
     holder.receipts.remove(receipt)
     if not receipt.is_rolled:
         _give_back(play, holder, receipt)
@@ -65,6 +67,7 @@ def _close(play: Play[Any], holder: KitCharacter, receipt: Receipt) -> None:
 
 
 def _give_back(play: Play[Any], holder: KitCharacter, receipt: Receipt) -> None:
+    """Refund the costs, uses and one-roll traits on the receipt of a roll that was never made."""
     kept = list(receipt.names)
     for use in receipt.uses:
         if use in holder.spent:

@@ -1,4 +1,4 @@
-"""Giving an entry its new name wherever a state has the old one."""
+"""Replacing an entry's old name with its new one throughout a table's state."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,6 +15,7 @@ from tableside.kit.homebrew.trait_types import Carried, RuleSource
 
 
 def _in_depth(entry: E, renamed: Renaming) -> E:
+    """Return a copy of an entry with the renaming applied to it and to everything that it grants."""
     entry = respelt(entry, renamed.spell)
     changes: dict[str, Any] = {
         "name": renamed.spell((entry.source if isinstance(entry, Origin) else entry.topic,), entry.name)
@@ -26,8 +27,9 @@ def _in_depth(entry: E, renamed: Renaming) -> E:
 
 
 def _rename_copies(copies: Iterable[Content], renamed: Renaming) -> None:
+    """Apply a renaming, in place, to some copies of entries and to the counter values stored on them."""
     for copy in copies:
-        # What everyone has is the library's own, and follows by itself.
+        # The origin that everyone has belongs to the library, and is replaced separately.
         if not (isinstance(copy, Origin) and not copy.source):
             new = _in_depth(copy, renamed)
             for name in copy.__struct_fields__:
@@ -41,7 +43,7 @@ def _rename_counters(by_counter: dict[str, int], renamed: Renaming) -> None:
 
 
 def rename_on_sheet(holder: KitCharacter, renamed: Renaming) -> None:
-    """Have all that is on a sheet call something by its new name, and change nothing else."""
+    """Apply a renaming to everything on one character's sheet."""
     _rename_copies(holder.copies(), renamed)
     _rename_counters(holder.counts, renamed)
     _rename_counters(holder.sizes, renamed)
@@ -50,14 +52,14 @@ def rename_on_sheet(holder: KitCharacter, renamed: Renaming) -> None:
         _rename_counters(receipt.cost, renamed)
         receipt.emptied = [renamed.spell(("counters",), name) for name in receipt.emptied]
     if "counters" in renamed.topics and "counters" in holder.renamings:
-        # Its value has just been moved, so its new `was` asks for nothing more.
+        # The value has just been moved, so record that the counter's new `was` key needs no swap.
         holder.renamings["counters"].append((fold(renamed.new), fold(renamed.old)))
     holder.rename_own(renamed.spell)
     holder.without = [renamed.spell(("traits",), name) for name in holder.without]
 
 
 def rename_in(state: AnyState, renamed: Renaming) -> None:
-    """Do the same for every sheet, clock and open action, and for all that lies about."""
+    """Apply a renaming to every sheet, clock, loose item and open action, in all scenes."""
     world = state.world
     for id in world.scene_ids():
         with world.in_scene(id):

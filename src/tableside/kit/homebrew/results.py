@@ -34,11 +34,11 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
 
     @property
     def parties(self) -> Parties:
-        """Whom it can touch."""
+        """The characters whom the move can affect."""
         return Parties(self.character, self.target, self.targets)
 
     def possible(self) -> list[Consequence]:
-        """See `what_could_follow`."""
+        """Return every consequence that this roll could have."""
         return what_could_follow(self.roll, self.results)
 
     def throw(self, play: Play[Any]) -> None:
@@ -66,14 +66,14 @@ def check_target(world: AnyKitWorld, target: str | None, results: list[Result]) 
 
 
 def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
-    """The result that goes with the band that a move's roll has fallen in."""
+    """Return the move's result for the band that the outcome fell in, with `@result` filled in."""
     return results[[one.name for one in roll.bands].index(outcome.band)].given(result_number(roll, outcome))
 
 
 def what_could_follow(roll: Roll, results: list[Result]) -> list[Consequence]:
-    """Every consequence that a move's roll can have, each with the highest result that could bring it.
+    """Return every consequence that a move's roll could have, each with the highest `@result` that could give it.
 
-    Which results cannot come may be a secret, so a roll with hidden odds is taken to allow them all, at their worst.
+    If the odds are hidden, every result is treated as possible, so that a warning cannot reveal which are not.
     """
     best = {band.name: MOST for band in roll.bands} if roll.hides_odds else roll.best_results()
     banded = ((band, one) for band, one in zip(roll.bands, results, strict=True) if band.name in best)

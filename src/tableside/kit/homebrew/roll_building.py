@@ -13,11 +13,15 @@ from tableside.kit.homebrew.roll_keys import RollKeys
 
 
 def _sum_in_words(mods: Sequence[Mod]) -> str:
+    """List some modifiers with their reasons, such as "+2 Might, −1 cover"."""
     return ", ".join(f"{signed(mod.value)} {mod.reason}" for mod in mods)
 
 
 def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> Roll:
-    """The roll that some keys give, with all that is added to it, the stat included. Raises `DiceError`."""
+    """Build the roll that some keys describe, with the modifiers in `tally`, which must include the stat.
+
+    In a pool the modifiers add dice, and in a roll under they raise the number to roll under. Raises `DiceError`.
+    """
     roll, more = Roll(label=label, dice="", is_under=bool(keys.under)), 0
     plain, rolled = [one for one in tally.mods if one.value], [one for one in tally.mods if one.dice]
     roll.hides = most_hidden(*(mod.hides for mod in tally.mods))

@@ -1,4 +1,4 @@
-"""The keys that say how a move is rolled."""
+"""The pack keys that say how a move is rolled."""
 
 import re
 from collections.abc import Iterable
@@ -12,11 +12,11 @@ from tableside.engine.library import Content, Feature, Library
 from tableside.kit.homebrew.amounts import LONGEST, STAT, amount_faults, name_key, pooled, sample
 
 OWN_ROLLS = "rolls of its packs’ own design"
-"""The `Feature` of a game that leaves it to these keys how a move is rolled."""
+"""The `Feature` of a game in which packs can define pools, rolls under a stat, and opposed rolls."""
 
 
 def has_own_rolls(library: Library) -> bool:
-    """Whether a game leaves it to its packs how a move is rolled."""
+    """Whether this is a game whose packs decide how moves are rolled, which is true of custom games."""
     return library.find(Feature, OWN_ROLLS) is not None
 
 
@@ -28,13 +28,13 @@ AGAINST: dict[Against, str] = {
 }
 Dice = Annotated[str, Meta(max_length=LONGEST)]
 
-# These read dice in which each @name has been replaced by a bare @.
+# These patterns match dice in which each @name has been replaced by a bare @.
 _COUNT = re.compile(r"^\s*(\([^d]*\)|@|[0-9]*)(?=d)")
 _POOL_MODIFIER = re.compile("d[^-+*/]*?(cs|k|[dp][hl])")
 
 
 class RollKeys(Content, kw_only=True):
-    """A way of rolling."""
+    """The keys that describe a way of rolling. Moves and a game's usual roll both have them."""
 
     dice: Annotated[Dice, key("Other dice than the game’s", use="rare", amount=True)] = ""
     pool: Annotated[
@@ -56,11 +56,11 @@ class RollKeys(Content, kw_only=True):
 
     @property
     def has_margin(self) -> bool:
-        """Whether results go by how far the total is from something, and not by the total itself."""
+        """Whether results go by the margin against a difficulty, a stat or another roll, and not by the total."""
         return bool(self.under) or self.against is not None
 
     def stats_in_dice(self, library: Library) -> list[str]:
-        """The roller's stats that its dice name, in their order. `STAT` stands for the one that is picked."""
+        """Return the names of the roller's stats that the dice refer to, in order. `@stat` is returned as "stat"."""
         found = []
         for at in (at for at in AT_NAME.finditer(self.dice) if not at[1]):
             named = library.lookup(NAMED_IN_AMOUNTS, at[2])
@@ -84,13 +84,13 @@ class RollKeys(Content, kw_only=True):
             yield "at_zero: these dice never run out. It needs pool = true, or a number of dice such as (@stat)d6."
 
     def _split_dice(self) -> tuple[str, str]:
-        """Return the number of its first dice, and all that follows the number."""
+        """Split the dice into their first count and the rest: "(@Might)d6kh1" gives "(@)" and "d6kh1"."""
         dice = AT_NAME.sub("@", self.dice).lower()
         count = _COUNT.match(dice)
         return (count[1], dice[count.end() :]) if count else ("", dice)
 
     def suggests_pool(self, game: "RollKeys") -> bool:
-        """Whether a move's own dice are a pool, in a game that rolls like `game`, if the move does not say."""
+        """Guess whether a move's own dice are a pool, when the move does not say. `game` is the game's usual roll."""
         count, kind = self._split_dice()
         if self.under or self.sample_dice() == self.sample_dice(1):
             return False
@@ -103,7 +103,7 @@ class RollKeys(Content, kw_only=True):
         return self._split_dice()[1] == other._split_dice()[1]
 
     def sample_dice(self, more: int = 0) -> str | None:
-        """Its dice for someone ordinary, or None if they cannot be read."""
+        """Return the dice with a sample value for each name and `more` extra dice, or None if they are invalid."""
         try:
             return pooled(self.dice, sample, more)[0]
         except DiceError:

@@ -1,4 +1,4 @@
-"""Deciding whether an amount, a condition or a cost rests on a number that players may not know."""
+"""Deciding whether an amount, a condition or a cost depends on a number that players may not know."""
 
 import re
 from functools import cached_property
@@ -25,9 +25,9 @@ def _secret_counters(library: Library) -> set[str]:
 
 
 class Secrets:
-    """The numbers in one character's rules that players may not know: secret counters, and a target's hidden numbers.
+    """Tells which numbers in one character's rules are secret: secret counters, and a target's hidden numbers.
 
-    The answers depend on what is marked as secret and never on its value, so players may be told them.
+    The answers depend only on what is marked as secret, and never on its value, so they are safe to show to players.
     """
 
     def __init__(self, world: AnyKitWorld, holder: KitCharacter, target: KitCharacter | None = None) -> None:
@@ -35,6 +35,7 @@ class Secrets:
 
     @cached_property
     def _counters(self) -> set[str]:
+        """The normalized names of all the secret counters."""
         # A sheet keeps its copy of a counter after the counter's pack is removed.
         held = [
             *self._holder.bound_counters(),
@@ -45,11 +46,11 @@ class Secrets:
         return self._world.library.once(_secret_counters) | on_sheets
 
     def has_counter(self, name: str) -> bool:
-        """Whether a name is that of a secret counter."""
+        """Whether the counter with this name is secret."""
         return name_key(name) in self._counters
 
     def are_in(self, amount: int | str) -> bool:
-        """Whether an amount or a condition names a secret counter, or a number of a target whose numbers are hidden."""
+        """Whether an amount or a condition refers to a secret counter, or to a target whose numbers are hidden."""
         return any(self._is_secret(found) for found in AT_NAME.finditer(str(amount)))
 
     def _is_secret(self, found: re.Match[str]) -> bool:
@@ -59,7 +60,8 @@ class Secrets:
     def hiding(self, amount: int | str) -> Hiding:
         """Return how much of a roll must be hidden if this amount goes into it.
 
-        The holder's own numbers count as secret here too, if the GM keeps them hidden.
+        That is "dice" if a secret decides which dice are thrown, "sum" if it only changes the total, and otherwise "".
+        The character's own numbers count as secret here if the GM keeps them hidden.
         """
         if isinstance(amount, int) or "@" not in amount:
             return ""
@@ -77,10 +79,10 @@ class Secrets:
 
 
 def library_for_wording(library: Library, holder: KitCharacter, *, is_gm: bool) -> Library:
-    """Return the content with which to describe a character's rules. Only the GM's names secret counters."""
+    """Return the library to use for describing a character's rules. Only the GM's version names secret counters."""
     if is_gm:
         return library.once(for_the_gm)
     secret = (bound.counter for bound in holder.bound_counters() if bound.counter.secret)
-    # Wording looks secrets up in the content, which may have lost a counter that the sheet still has.
+    # Descriptions check the library for secrets, so add any secret counter that is now only on the sheet.
     lost = [counter for counter in secret if not library.find(OwnCounter, counter.name)]
     return Library([*library.written, *lost]) if lost else library

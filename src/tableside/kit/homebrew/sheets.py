@@ -1,4 +1,4 @@
-"""How traits, moves, counters and clocks look on the page."""
+"""Showing traits, moves, counters and clocks on sheets and panels."""
 
 from typing import Any
 
@@ -22,12 +22,15 @@ from tableside.kit.homebrew.wording import (
 
 MOST_BOXES = 12
 MOST_SLICES = 24
-# Of someone's own moves, how many are among the few actions that are suggested.
+# How many of a character's own moves can appear among the suggested actions.
 MOVES_SUGGESTED = 3
 
 
 def counter_element(bound: BoundCounter, *, is_clock: bool = False, **args: Value) -> Track | Counter:
-    """A counter as boxes or as a tile, with the offers that step it. `args` go with those."""
+    """Draw a counter as boxes if it is small enough, or else as a number, with − and + buttons.
+
+    `args` are added to the buttons' arguments.
+    """
     counter = bound.counter
     steps = [offer(label, "adjust", counter=counter.name, by=by, **args) for label, by in (("−", -1), ("+", 1))]
     if counter.least == 0 and counter.top is not None and counter.top <= (MOST_SLICES if is_clock else MOST_BOXES):
@@ -37,11 +40,12 @@ def counter_element(bound: BoundCounter, *, is_clock: bool = False, **args: Valu
 
 
 def _shown(context: SeatContext[Any], bound_counters: list[BoundCounter]) -> list[BoundCounter]:
+    """Return those of the counters that this seat may see."""
     return [one for one in bound_counters if context.seat.gm or not one.counter.secret]
 
 
 def with_rules(library: Library, rule_source: RuleSource, text: str) -> str:
-    """The words on a thing's row, followed by what it does in this vocabulary."""
+    """Return `text` followed by a description of the entry's homebrew rules, if it has any."""
     return (
         library.relabelled(" ".join([text, *rule_source.rules_in_words(library)]).strip())
         if rule_source.has_rules
@@ -50,7 +54,7 @@ def with_rules(library: Library, rule_source: RuleSource, text: str) -> str:
 
 
 def trait_row(library: Library, rule_source: RuleSource) -> Row:
-    """A trait as a row, with what it does."""
+    """Return the sheet row for a trait, which says what it does and how long it lasts."""
     text = " ".join(
         filter(
             None, [rule_source.summary() and sentence(rule_source.summary()), *own_rules_in_words(rule_source, library)]
@@ -64,14 +68,14 @@ def trait_row(library: Library, rule_source: RuleSource) -> Row:
 
 
 def move_row(library: Library, move: OwnMove) -> Row:
-    """A move as a row, with what it costs. One that has no words of its own is described by what it does."""
+    """Return the sheet row for a move: its text and its cost, or a description of its rules if it has no text."""
     if not move.text:
         return Row(move.name, library.describe(move))
     return Row(move.name, library.relabelled(" ".join(filter(None, [move.text, terms_of_move(move, library)]))))
 
 
 def homebrew_parts(context: SeatContext[Any], holder: KitCharacter) -> list[Element]:
-    """Someone's counters, moves and traits, as far as they have any."""
+    """Return the parts of a sheet that show a character's counters, moves and traits."""
     world, library, id, rule_sources = context.world, context.library, holder.id, holder.rule_sources()
     drawn = [counter_element(one, character=id) for one in _shown(context, holder.bound_counters(rule_sources))]
     parts: list[Element] = [*sorted(drawn, key=lambda one: isinstance(one, Track))]
@@ -95,13 +99,14 @@ def homebrew_parts(context: SeatContext[Any], holder: KitCharacter) -> list[Elem
 
 
 def _tag_of(trait: HeldTrait) -> str:
+    """Return the short tag for a temporary trait: its name, or a label such as "+1 next"."""
     if not trait.is_forward:
         return trait.name
     return f"{HIDDEN_BONUS if trait.secret else amount_in_words(trait.bonuses[0].add)} next"
 
 
 def with_conditions(context: SeatContext[Any], holder: KitCharacter, sheet: Sheet) -> Sheet:
-    """Add to a summary the traits that will pass and the counters that are off their start, and return it."""
+    """Add the character's temporary traits and changed counters to their summary, and return the summary."""
     if holder.traits and (holder.visibility == "shown" or context.seat.gm):
         sheet.tags += [_tag_of(trait) for trait in holder.traits if trait.until and not trait.ends_with]
     if holder.counts:
@@ -111,7 +116,7 @@ def with_conditions(context: SeatContext[Any], holder: KitCharacter, sheet: Shee
 
 
 def moves_to_hand(context: SeatContext[Any], holder: KitCharacter, *, only_own: bool) -> list[Offer]:
-    """An offer of each of someone's moves that they can pay for."""
+    """Return a button for each move that the character can afford now. `only_own` leaves out everyone's moves."""
     world = context.world
     moves, look_up = moves_of(context.library, holder, only_own=only_own), world.look_up(holder)
     usable = (one for one in moves if not why_not_now(world, holder, one, look_up))
@@ -119,13 +124,13 @@ def moves_to_hand(context: SeatContext[Any], holder: KitCharacter, *, only_own: 
 
 
 def suggested_moves(context: SeatContext[Any]) -> list[Offer]:
-    """A few of the moves that are a player's characters' own, and that they can pay for."""
+    """Return buttons for a few special moves that this player's characters can afford now."""
     mine = (one for one in context.world.in_play() if not context.seat.gm and context.world.plays(context.seat, one))
     return [move for one in mine for move in moves_to_hand(context, one, only_own=True)][:MOVES_SUGGESTED]
 
 
 def clock_panels(context: SeatContext[Any]) -> list[Panel]:
-    """The clocks that everyone sees, and on the GM's screen, those that are secret."""
+    """Return the panel of public clocks and, for the GM, the panel of secret clocks."""
     panels, is_gm = [], context.seat.gm
     for is_secret, label in ((False, "Clocks"), (True, "Your secret clocks")):
         bound_counters = [

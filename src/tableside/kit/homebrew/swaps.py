@@ -1,6 +1,6 @@
-"""Moving values when a file gives an entry a name that another entry had, as when two stats swap names.
+"""Moving stored values when a pack gives one entry a name that another had, as when two stats swap names.
 
-`was` stays in a file for good, so a sheet remembers which of its renamings it has already made.
+A pack's `was` key stays in the file for good, so each sheet records which renamings it has already applied.
 """
 
 from collections.abc import Collection, Sequence
@@ -14,11 +14,15 @@ from tableside.kit.homebrew.trait_types import OwnCounter
 
 
 def _pairs_of(entries: Sequence[Content]) -> list[NamePair]:
+    """Return a (current name, former name) pair for every former name of the entries."""
     return [(fold(entry.name), fold(old)) for entry in entries for old in entry.former_names()]
 
 
 def _swaps(entries: Sequence[Content], made: Collection[NamePair], with_values: Collection[str]) -> dict[str, str]:
-    """Return the new name of each value whose old name is still in use, leaving out the renamings already `made`."""
+    """Return {old name: new name} for each value that must move because another entry now has its old name.
+
+    Renamings in `made` are skipped. `with_values` names the entries that have a stored value.
+    """
     names = {fold(entry.name): entry.name for entry in entries}
     takes_from = {
         entry.name: names[old]
@@ -35,9 +39,9 @@ def _swaps(entries: Sequence[Content], made: Collection[NamePair], with_values: 
 def pending_swaps(
     holder: KitCharacter, kind: str, entries: Sequence[Content], with_values: Collection[str]
 ) -> dict[str, str]:
-    """Return the swaps that a sheet has still to make among one kind of entry, and record them as made.
+    """Return the swaps that a sheet still needs for one kind of entry, as {old name: new name}, and mark them done.
 
-    A sheet that has never seen these entries was made under their present names, and has none to make.
+    A sheet that has never seen these entries was made with their current names, and needs none.
     """
     made, pairs = holder.renamings.get(kind), _pairs_of(entries)
     holder.renamings[kind] = pairs
@@ -45,7 +49,7 @@ def pending_swaps(
 
 
 def swap_counters(play: Play[Any]) -> None:
-    """Move the value of each counter in this scene whose name has been taken over by another."""
+    """Move the stored value of each counter in this scene whose old name now belongs to another counter."""
     for holder in play.world.characters:
         if not (
             counters := [
@@ -62,7 +66,7 @@ def swap_counters(play: Play[Any]) -> None:
 
 
 def swap_clocks(clocks: Sequence[Clock], written: Sequence[OwnCounter]) -> None:
-    """Rename each clock whose name the content has given to another."""
+    """Rename each clock whose old name now belongs to another of the packs' clocks."""
     swaps = _swaps(written, _pairs_of(clocks), [clock.name for clock in clocks])
     for clock in (one for one in clocks if one.name in swaps):
         clock.name = swaps[clock.name]

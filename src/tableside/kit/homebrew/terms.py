@@ -1,4 +1,4 @@
-"""What a game lets its packs name: its stats, its kinds of roll, and the numbers that it works out."""
+"""The things that a game defines for its packs to refer to: stats, kinds of roll, calculated numbers and wording."""
 
 from typing import Annotated, ClassVar
 
@@ -9,7 +9,7 @@ from tableside.engine.text import signed
 from tableside.kit.homebrew.roll_keys import RollKeys
 
 ANY = "any"
-# The kind of roll that a target makes against a move.
+# The kind of roll that a target makes to resist a move.
 RESIST = "resist"
 
 
@@ -26,96 +26,96 @@ class RollKind(Content, kw_only=True):
 
 
 class Number(Content, kw_only=True):
-    """A number that the game works out, and that a bonus can add to."""
+    """A number that the game calculates, such as Armor, and that a bonus can add to."""
 
     topic: ClassVar[str] = "numbers"
 
-    # A form uses it, so a bonus to it can have a tick box or a cost.
+    # Some form uses this number, so a bonus to it can have a tick box or a cost.
     is_used: Annotated[bool, key(use="derived")] = False
-    # It is settled with a roll and is on no sheet, so dice can be added to it.
+    # The number is part of a roll, like damage, and is not on the sheet. A bonus can add dice to it.
     is_rolled: Annotated[bool, key(use="derived")] = False
-    # It is a roll of its own, which can have one more die.
+    # The number is a roll of its own, so it can have advantage or disadvantage.
     takes_advantage: Annotated[bool, key(use="derived")] = False
-    # Any amount of it cancels one blow, so there is nothing for a penalty to take away.
+    # Any amount of it cancels one blow, so a penalty to it would do nothing.
     is_all_or_nothing: Annotated[bool, key(use="derived")] = False
-    # A warning for a bonus to it that always holds.
+    # A warning for the author of a permanent bonus to this number.
     caution: Annotated[str, key(use="derived")] = ""
 
 
 def number_named(library: Library, name: str) -> Number | None:
-    """The number that a name means, be it the game's or a pack's, or None."""
+    """Return the game's or a pack's `Number` with this name, or None."""
     found = library.lookup((Number.topic,), name)
     return found if isinstance(found, Number) else None
 
 
 class Value(Content, kw_only=True):
-    """A number other than a stat that an @name can stand for."""
+    """A number other than a stat that an `@name` can refer to, such as Wounds."""
 
     topic: ClassVar[str] = "values"
 
-    # It is worked out from bonuses, so no bonus to a number on the sheet can rest on it.
+    # The value is calculated from bonuses, so a bonus to a number on the sheet may not refer to it.
     is_worked_out: bool = False
 
 
 class UsualRoll(RollKeys, kw_only=True):
-    """A typical roll of a game's, by which the odds of what is being written are shown."""
+    """A game's typical roll. It supplies a move's default dice, and the odds in the workshop's previews."""
 
     topic: ClassVar[str] = "rules"
 
-    # The stats that a character is likely to have, of which the middle one is the most usual.
+    # Typical scores for a stat, from lowest to highest.
     scores: Annotated[tuple[int, ...], key(use="derived")] = ()
     bands: Annotated[list[Band], key(use="derived")] = []
 
     @property
     def what(self) -> str:
-        """What it is, in a few words."""
+        """A few words that describe the roll in a preview, such as "a check of DC 9"."""
         return self.name
 
     def say(self, score: int) -> str:
-        """A stat's score, as the game writes it."""
+        """Format a stat's score as the game writes it, such as "+2" or "d8"."""
         return signed(score)
 
     def usual_score(self) -> int:
-        """The middle one of the likely stats."""
+        """Return the middle one of the typical scores."""
         return self.scores[len(self.scores) // 2]
 
     def named_difficulties(self) -> dict[int, str]:
-        """The difficulties that the game has names for, from the lowest."""
+        """Return the label of each difficulty that the game names, keyed by its number, from the lowest."""
         return {}
 
     def usual_difficulty(self) -> int:
-        """The middle one of those, or 0."""
+        """Return the middle one of the named difficulties, or 0 if there are none."""
         named = list(self.named_difficulties())
         return named[(len(named) - 1) // 2] if named else 0
 
 
 def usual_roll(library: Library) -> UsualRoll:
-    """The typical roll of a game that has the vocabulary."""
+    """Return the game's typical roll. In a custom game it comes from the last pack that has `[rules]`."""
     found = library.latest(UsualRoll.topic)
     assert isinstance(found, UsualRoll)
     return found
 
 
 class Wording(Content, kw_only=True):
-    """A game's words for the vocabulary. In each of the first four, {} stands for the amount."""
+    """The words that a game uses to describe effects. In `harm`, `heal`, `spend` and `gain`, {} is the amount."""
 
     name: str = "wording"
     harm: str
     heal: str
     spend: str = "−{} Fate"
     gain: str = "+{} Fate"
-    # What a form calls those four.
+    # The workshop's labels for those four effects.
     labels: tuple[str, str, str, str]
     advantage: str = "advantage"
     disadvantage: str = "disadvantage"
     # The most that one effect can harm, heal, spend or gain.
     most_at_once: int = 20
-    # What `gain` gives is held over someone, so it does nothing without a target.
+    # In this game `gain` gives an advantage over someone, so it does nothing without a target.
     gain_needs_target: bool = False
 
 
 def words_of(library: Library) -> Wording:
-    """A game's own words for the vocabulary."""
+    """Return the words that this library's game uses to describe effects."""
     return library.all(Wording)[0]
 
 
@@ -125,6 +125,6 @@ def is_secret_counter(entry: Content | None) -> bool:
 
 
 def secret_counters_in(library: Library, *amounts: int | str) -> list[str]:
-    """Return the names of the secret counters that some amounts rest on."""
+    """Return the names of the secret counters that the amounts refer to."""
     named = (library.lookup(NAMED_IN_AMOUNTS, found[2]) for one in amounts for found in AT_NAME.finditer(str(one)))
     return [entry.name for entry in named if entry and is_secret_counter(entry)]

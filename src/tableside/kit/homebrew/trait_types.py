@@ -1,4 +1,4 @@
-"""Traits and counters as a pack writes them, and all else that can bring rules to a sheet."""
+"""The pack entries for traits and counters, and the base class of every entry that gives a character rules."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, ClassVar, Literal, Self
@@ -43,7 +43,7 @@ from tableside.kit.homebrew.wording import EVENTS, UNTIL, counter_in_words, rule
 Event = Literal["miss", "success", "harmed", "turn", "scene", "session", "rest"]
 Until = Literal["roll", "turn", "scene", "session", "rest"]
 OUT = "traits that put someone out"
-"""The `Feature` of a game that leaves it to its packs who is out."""
+"""The `Feature` of a game in which a pack's traits decide when a character is out of action."""
 MOST_IN_COMMON = 30
 ROLLS = ("rolls", "moves", "stats")
 
@@ -55,6 +55,7 @@ _OWNERS = {"character": "A character", "table": "The table, as a clock", "scene"
 
 
 def _crowding_faults(entry: "OwnCounter | Trait", library: Library) -> Iterable[str]:
+    """Yield an error if this entry exceeds the limit on traits or counters that every hero has."""
     if entry.heroes or entry.everyone:
         common = [one.name for one in library.once(_held_by_all) if one.topic == entry.topic]
         if entry.name in common[MOST_IN_COMMON:]:
@@ -62,22 +63,25 @@ def _crowding_faults(entry: "OwnCounter | Trait", library: Library) -> Iterable[
 
 
 def _held_by_all(library: Library) -> "list[OwnCounter | Trait]":
+    """Return the counters and traits that are marked `heroes` or `everyone`."""
     entries: list[OwnCounter | Trait] = [*library.all(OwnCounter), *library.all(Trait)]
     return [one for one in entries if one.heroes or one.everyone]
 
 
 def _moves_named(library: Library, names: Iterable[str]) -> list[OwnMove]:
-    """Return the moves among the names in an `on`. A name that is also one of the game's own rolls is left out."""
+    """Return the pack moves that an `on` key names. A name that is also one of the game's own rolls is left out."""
     return [move for name in names if isinstance(move := library.lookup(ROLLS, name), OwnMove)]
 
 
 def _unrolled_move_faults(library: Library, on: Iterable[str], what: str) -> Iterable[str]:
+    """Yield an error for each move named in an `on` key that is never rolled."""
     for move in _moves_named(library, on):
         if not move.results:
             yield f"on: {move.name} has no results and is not rolled, so {what} on it would do nothing."
 
 
 def _several_targets_faults(result: Result) -> Iterable[str]:
+    """Yield an error if a trait's result has a choice that uses `targets`, which only moves have."""
     if any(choice.targets for choice in result.choices):
         yield "choices: only a move has several targets. Use target."
 
@@ -118,21 +122,21 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
 
     @property
     def first(self) -> int:
-        """The value that it starts at."""
+        """The counter's starting value."""
         return self.bounded(self.start if isinstance(self.start, int) else 0)
 
     @property
     def top(self) -> int | None:
-        """Its most, if it has one and is `sized`."""
+        """The counter's maximum. It is None if there is none, or if it is a formula that has not been `sized` yet."""
         return self.most if isinstance(self.most, int) else None
 
     @property
     def differs_by_sheet(self) -> bool:
-        """Whether its most or its start is an amount, which has still to be `sized`."""
+        """Whether the maximum or the start is a formula, which `sized` must calculate for each character."""
         return isinstance(self.most, str) or isinstance(self.start, str)
 
     def sized(self, look_up: LookUp) -> Self:
-        """The counter as it is on one sheet."""
+        """Return a copy whose maximum and start are calculated from one character's numbers."""
         most, start = (
             None if one is None else max(self.least, settled(one, look_up, LARGEST).number)
             for one in (self.most, self.start)
@@ -140,11 +144,11 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         return structs.replace(self, most=most, start=start)
 
     def at(self, value: int) -> Effects:
-        """What it does on coming to a value."""
+        """Return the effects that fire when the counter reaches `value`: `full`, `empty`, or none."""
         return self.full if value == self.most else self.empty if value == self.least else NOTHING
 
     def bounded(self, value: int) -> int:
-        """The nearest value that it can have."""
+        """Clamp a value between the counter's minimum and maximum."""
         return max(self.least, min(value, LARGEST if self.top is None else self.top))
 
     def faults(self, library: Library) -> Iterable[str]:
@@ -168,6 +172,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
             yield "name: the game has a number of that name, so an @ could not tell them apart."
 
     def _size_faults(self, key: str, amount: str, library: Library) -> Iterable[str]:
+        """Yield the errors in a formula for `most` or `start`, which may use only the character's own stats."""
         yield from amount_faults(key, amount, "this cannot hold dice.")
         if self.of != "character":
             yield f"{key}: a clock is nobody’s, so this must be a plain number."
@@ -184,7 +189,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
 
 
 class Bonus(Struct, kw_only=True, omit_defaults=True):
-    """What a trait does for some rolls, or for a number that the game works out."""
+    """A modifier that a trait gives to some rolls, or to a number such as Armor."""
 
     on: Annotated[_SomeNames, key("On", of=(*ROLLS, "numbers"))]
     add: Annotated[Amount, key("Add", "A number, dice, or a name after an @: 1, 1d4, @Level.")] = 0
@@ -200,11 +205,11 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def is_passive(self) -> bool:
-        """Whether it holds without being ticked, paid for or used up."""
+        """Whether the bonus applies without a tick box, a cost or a limit on its uses."""
         return not (self.when or self.cost or self.uses)
 
     def faults(self, library: Library) -> Iterable[str]:
-        """What it asks for that cannot be done to the things that it is on."""
+        """Yield an error for each way in which the bonus could not work on the rolls or numbers that it names."""
         if not (self.add or self.advantage or self.disadvantage or self.stat):
             yield "add: this bonus does nothing. Give it add, advantage, disadvantage or stat."
         yield from needs_faults(self.needs)
@@ -227,10 +232,12 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
             yield f"on: players can see {on_sheet.name}, which would give away the secret counter {secret[0]}."
 
     def _secret_counters(self, library: Library) -> list[str]:
+        """Return the names of the secret counters that the bonus refers to or costs."""
         paid = [name for name in self.cost if is_secret_counter(library.lookup(("counters",), name))]
         return [*secret_counters_in(library, self.add, self.needs), *paid]
 
     def _stat_faults(self, library: Library) -> Iterable[str]:
+        """Yield the errors in a bonus that swaps the stat that is rolled."""
         for move in _moves_named(library, self.on):
             if move.no_stat or not (has_own_rolls(library) or move.adds_stat(library)):
                 yield f"stat: no stat is added to {move.name}, so none can be rolled in its place."
@@ -238,6 +245,7 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
             yield f"stat: players see which stat is rolled, which would give away the secret counter {secret[0]}."
 
     def _faults_on_sheet(self, number: Number, library: Library) -> Iterable[str]:
+        """Yield an error if a passive bonus to a sheet's number refers to a target, a clock or a calculated number."""
         for name, amount in (("add", self.add), ("needs", self.needs)):
             for found in AT_NAME.finditer(str(amount)):
                 named = library.lookup(NAMED_IN_AMOUNTS, found[2])
@@ -247,7 +255,10 @@ class Bonus(Struct, kw_only=True, omit_defaults=True):
 
 
 class Reaction(Result, kw_only=True):
-    """What a trait does about an event. Its target is whoever the roll was made on, or dealt the harm."""
+    """The effects that a trait has when an event happens, such as a miss or a rest.
+
+    Its target is the target of the roll, or the character who dealt the harm.
+    """
 
     on: Annotated[Event, key("When", options=EVENTS, first=True)]
     text: Annotated[Description, key("In words")] = ""
@@ -269,6 +280,7 @@ class Reaction(Result, kw_only=True):
             yield from self._targetless_faults(library)
 
     def _targetless_faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for each use of a target, in an event that involves nobody else."""
         if any(one.target for one in self.consequences()):
             yield "target: this event has nobody else in it. Use you, or party."
         if names_target(self.needs):
@@ -278,7 +290,7 @@ class Reaction(Result, kw_only=True):
 
 
 class AddedResult(Result, kw_only=True):
-    """What a trait adds to the result of a roll, on some totals."""
+    """Extra effects that a trait adds to a roll when the total is in a range, or the dice show certain faces."""
 
     on: Annotated[_SomeNames, key("On", of=ROLLS, first=True)]
     at_least: Annotated[Annotated[int, Meta(ge=-1000, le=1000)] | None, key("With at least", first=True)] = None
@@ -290,7 +302,7 @@ class AddedResult(Result, kw_only=True):
     needs: Needs = ""
 
     def covers(self, total: int) -> bool:
-        """Whether a total brings it."""
+        """Whether a total is between `at_least` and `at_most`."""
         return (self.at_least is None or total >= self.at_least) and (self.at_most is None or total <= self.at_most)
 
     def faults(self, library: Library) -> Iterable[str]:
@@ -305,7 +317,7 @@ class AddedResult(Result, kw_only=True):
 
 
 class Carried(Struct, kw_only=True, omit_defaults=True, frozen=True):
-    """Copies of the entries that something names. They go wherever it goes, and outlast their pack."""
+    """Copies of the traits, moves and counters that an entry grants. They keep working after their pack is removed."""
 
     traits: list["Trait"] = []
     moves: list[OwnMove] = []
@@ -316,9 +328,9 @@ NOTHING_CARRIED = Carried()
 
 
 class RuleSource(Content, kw_only=True, omit_defaults=True):
-    """Anything that can bring rules to a sheet: a trait, a playbook, an Ability, a piece of gear."""
+    """Anything that can give a character rules, such as a trait, a playbook, an Ability or a piece of gear."""
 
-    # Whether its bonuses count toward its holder's `cap`.
+    # Whether its bonuses count toward the character's `cap`.
     is_capped: ClassVar[bool] = False
 
     traits: Annotated[Names, key("Traits that it brings", of="traits", last=True, new=True)] = []
@@ -335,7 +347,7 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
 
     @property
     def has_rules(self) -> bool:
-        """Whether it does anything in this vocabulary."""
+        """Whether it has any bonuses, traits, moves, counters, added results or events."""
         return bool(self.bonuses or self.traits or self.moves or self.counters or self.results or self.events)
 
     def faults(self, library: Library) -> Iterable[str]:
@@ -353,7 +365,7 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
         ]
 
     def follow_entry(self, old: Content, new: Content) -> None:
-        """When the entry changes, update whatever a sheet's copy took from it under another name."""
+        """Called on a sheet's copy when its entry changes. Update any field that was copied under another name."""
 
     def linked(self, library: Library) -> Self:
         if not (self.traits or self.moves or self.counters):
@@ -412,9 +424,9 @@ class Trait(RuleSource, kw_only=True):
 
 
 class CharacterTemplate(RuleSource, kw_only=True):
-    """An entry from which a character is made, and which can give them an emblem."""
+    """An entry that a character is made from, such as a playbook or an enemy. It can give them an emblem."""
 
-    # Whether its face has a foe's shape in a list of choices.
+    # Whether its emblem is drawn in a foe's frame in a list of choices.
     is_foe: ClassVar[bool] = False
 
     emblem: Annotated[Emblem | None, key(use="rare")] = None

@@ -1,4 +1,4 @@
-"""The vocabulary in plain sentences, for sheets, forms and the rules page."""
+"""Describing homebrew rules in plain English, for sheets, forms and the rules page."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -43,7 +43,7 @@ _WHOM = {"you": "you", "target": "the target", "targets": "each target", "party"
 
 
 def amount_in_words(amount: int | str) -> str:
-    """An amount with its sign, and without its @s."""
+    """Format an amount with its sign and without any "@", such as "+Level"."""
     if isinstance(amount, int):
         return signed(amount)
     text = plain_amount(amount).replace("-", "−")
@@ -51,7 +51,7 @@ def amount_in_words(amount: int | str) -> str:
 
 
 def plain_amount(amount: int | str) -> str:
-    """An amount without its @s."""
+    """Format an amount for reading: "1d4+@target.Armor" becomes "1d4 + the target’s Armor"."""
     # Among names, a bare minus reads as a hyphen.
     spaced = re.sub(r"(?<=[\w)]) *([-+]) *", lambda sign: " − " if sign[1] == "-" else " + ", str(amount))
     return (
@@ -64,25 +64,25 @@ def plain_amount(amount: int | str) -> str:
 
 
 def needs_in_words(needs: str) -> str:
-    """A comparison, without its @s."""
+    """Format a condition for reading: "@Omens >= 3" becomes "Omens ≥ 3"."""
     if alone := AT_NAME.fullmatch(needs):
         return f"{'a target with ' if alone[1] else ''}{plain_amount(alone[2])}"
     return plain_amount(needs).replace(">=", "≥").replace("<=", "≤").replace("!=", "≠").replace("==", "=")
 
 
 def cost_in_words(cost: Mapping[str, int]) -> str:
-    """What is paid: "1 Omens and 2 Hold"."""
+    """Format a cost, such as "1 Omens and 2 Hold"."""
     return listed(f"{amount} {name}" for name, amount in cost.items())
 
 
 def uses_in_words(uses: Uses) -> str:
-    """How often: "once a scene"."""
+    """Format a limit on uses, such as "once a scene"."""
     times = {1: "once", 2: "twice"}.get(uses.most, f"{uses.most} times")
     return f"{times} between rests" if uses.per == "rest" else f"{times} a {uses.per}"
 
 
 def terms_in_words(needs: str, cost: Mapping[str, int], uses: Uses | None, library: Library) -> list[str]:
-    """A phrase for each of a need, a cost and a limit, as far as there are any. Secret counters are not named."""
+    """Return a phrase each for a condition, a cost and a limit on uses, if present. Secret counters are not named."""
     condition = f"{'it takes' if AT_NAME.fullmatch(needs) else 'if'} {needs_in_words(needs)}"
     known = {name: amount for name, amount in cost.items() if not _is_kept_from_reader(library, name)}
     terms = [
@@ -95,11 +95,12 @@ def terms_in_words(needs: str, cost: Mapping[str, int], uses: Uses | None, libra
 
 
 def _capital(words: str) -> str:
+    """Turn a phrase into a sentence, with a capital letter and a full stop."""
     return sentence(words[:1].upper() + words[1:])
 
 
 def gain_in_words(bonus: "Bonus", library: Library) -> str:
-    """What a bonus gives, without what it is on or when."""
+    """Describe what a bonus gives, such as "+1 and advantage", without saying where or when it applies."""
     words = words_of(library)
     gains = [
         bonus.add and amount_in_words(without_secret_names(bonus.add, library)),
@@ -111,7 +112,7 @@ def gain_in_words(bonus: "Bonus", library: Library) -> str:
 
 
 def bonus_in_words(bonus: "Bonus", library: Library) -> str:
-    """A bonus as a sentence, or nothing for one that is still being written."""
+    """Describe a bonus in one sentence. Return an empty string for a bonus that is only partly written."""
     if not (bonus.on and gain_in_words(bonus, library)):
         return ""
     on = listed(("any roll" if name == ANY else name for name in bonus.on), "or")
@@ -121,12 +122,12 @@ def bonus_in_words(bonus: "Bonus", library: Library) -> str:
 
 
 def for_the_gm(library: Library) -> Library:
-    """The same content, whose words tell of secret counters too."""
+    """Return a copy of the library whose descriptions name secret counters."""
     return Library([*library.written, _SECRETS_TOLD])
 
 
 def _is_kept_from_reader(library: Library, name: str) -> bool:
-    """Whether a name is that of a secret counter, or of anything that is missing from the players' own content."""
+    """Whether a description must hide this name: it is a secret counter, or is missing from the players' library."""
     if library.find(Feature, _SECRETS_TOLD.name):
         return False
     found = library.lookup(NAMED_IN_AMOUNTS, name)
@@ -134,14 +135,14 @@ def _is_kept_from_reader(library: Library, name: str) -> bool:
 
 
 def without_secret_names(amount: int | str, library: Library) -> int | str:
-    """Return an amount with each name that the reader may not know replaced by a phrase that says so."""
+    """Return the amount with each name that the reader may not know replaced by "@something_hidden"."""
     if isinstance(amount, int):
         return amount
     return AT_NAME.sub(lambda at: "@something_hidden" if _is_kept_from_reader(library, at[2]) else at[0], amount)
 
 
 def effects_in_words(effects: Effects, library: Library) -> str:
-    """Some effects as a list of phrases."""
+    """Describe some effects as phrases separated by commas, such as "+1 Omens, gain Prone"."""
     words, effects = words_of(library), effects.with_amounts(lambda _, amount: without_secret_names(amount, library))
     parts = [
         getattr(words, name).format(plain_amount(amount)) for name in CORE_EFFECTS if (amount := getattr(effects, name))
@@ -157,13 +158,16 @@ def effects_in_words(effects: Effects, library: Library) -> str:
 
 
 def consequence_in_words(what: Consequence, library: Library, *, with_text: bool = True) -> str:
-    """A consequence's words, with its effects in brackets, and any choices under it."""
+    """Describe a consequence: its text, its effects in brackets, and any choices.
+
+    With `with_text=False`, return only the effects.
+    """
     parts, clocks = [], list[str]()
     for party in PARTIES:
         own: Effects = getattr(what, party)
         if not own:
             continue
-        # A clock is nobody's.
+        # Changes to clocks are listed separately, because a clock belongs to no character.
         moved = {
             name: by
             for name, by in own.change.items()
@@ -187,13 +191,16 @@ def _choices(choices: list[Choice], pick: int, library: Library) -> str:
 
 
 def faces_in_words(result: Result) -> str:
-    """What the dice must show to bring a result: "2 dice showing 6"."""
+    """Describe the faces that a result needs, such as "2 dice showing 6"."""
     dice = f"{result.alike} dice" if result.alike else "a die"
     return f"{dice} alike" if result.showing is None else f"{dice} showing {plain_amount(result.showing)}"
 
 
 def condition_in_words(result: Result, next_up: int | None, *, is_margin: bool) -> str:
-    """When a move's result comes, given the least that brings the one above it: "7 to 9"."""
+    """Describe the rolls that give a move's result, such as "7 to 9".
+
+    `next_up` is the lowest total of the next better result, or None if this is the best.
+    """
     least = result.at_least
     if result.is_by_faces:
         words = faces_in_words(result)
@@ -213,7 +220,7 @@ def condition_in_words(result: Result, next_up: int | None, *, is_margin: bool) 
 
 
 def totals_in_words(result: "AddedResult") -> str:
-    """The rolls that bring an added result: "12 or more"."""
+    """Describe the rolls that give an added result, such as "12 or more"."""
     if result.is_by_faces:
         return faces_in_words(result)
     if result.at_most is None:
@@ -222,13 +229,13 @@ def totals_in_words(result: "AddedResult") -> str:
 
 
 def terms_of_move(move: "OwnMove", library: Library) -> str:
-    """What a move costs and needs, as a sentence, or nothing."""
+    """Describe a move's condition, cost and limit in one sentence, or return "" if it has none."""
     terms = terms_in_words(move.needs, move.cost, move.uses, library)
     return _capital(", ".join(terms)) if terms else ""
 
 
 def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
-    """All that a move does, after its own text."""
+    """Yield the sentences that describe a move's rules. They follow the move's own text."""
     yield from _passive_bonuses(move)
     yield terms_of_move(move, library)
     rolled = move.as_rolled(library)
@@ -242,14 +249,14 @@ def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
 
 
 def cases_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
-    """Each of a move's results, after when it comes."""
+    """Yield a line for each of a move's results, starting with the rolls that give it."""
     for words, result in move.cases():
         when = f"{result.name} ({words[0].lower()}{words[1:]})" if result.name else words
         yield f"{when}: {consequence_in_words(result, library)}"
 
 
 def dice_in_words(dice: str) -> str:
-    """Some dice as a player would be told of them: "a d6 for each point of Guile (keep the highest 1)"."""
+    """Describe dice for a player, such as "a d6 for each point of your Guile (keep the highest 1)"."""
     if size := re.fullmatch(r"1?d\(?(@\w+)\)?", dice):
         return f"a die the size of your {plain_amount(size[1])}"
     if found := re.fullmatch(r"(?:\((@\w+)\)|([0-9]+))(d[0-9]+)([a-z][^@()+*/-]*)?", dice):
@@ -261,7 +268,7 @@ def dice_in_words(dice: str) -> str:
 
 
 def roll_in_words(keys: RollKeys, stat: str, resist: str, library: Library, *, has_dice: bool = True) -> str:
-    """How something is rolled, as a sentence. With no `stat`, none is spoken of."""
+    """Describe how a roll is made, in one sentence. If `stat` is empty, no stat is mentioned."""
     dice = dice_in_words(str(without_secret_names(keys.dice, library))) if has_dice else ""
     if keys.under:
         return f"Roll {dice + ' ' if dice else ''}at or under {stat or 'a stat'}."
@@ -275,7 +282,7 @@ def roll_in_words(keys: RollKeys, stat: str, resist: str, library: Library, *, h
 
 
 def lasting_in_words(trait: "Trait", turns: int | None = None) -> str:
-    """How long a trait lasts, or nothing if for good. For one that is held, give the `turns` that it has left."""
+    """Describe how long a trait lasts, or return "" if it is permanent. `turns` is the number of turns left."""
     turns = trait.turns if turns is None else turns
     if trait.until == "turn" and turns != 1:
         return f"for {counted(turns, 'turn')}" if turns else "through this turn"
@@ -283,7 +290,7 @@ def lasting_in_words(trait: "Trait", turns: int | None = None) -> str:
 
 
 def own_rules_in_words(rule_source: "RuleSource", library: Library) -> Iterator[str]:
-    """What something does by itself: its bonuses, its added results and its events."""
+    """Yield sentences for an entry's own bonuses, added results and events, leaving out what it grants."""
     if getattr(rule_source, "out", False):
         yield "You take no turns and make no moves."
     yield from (bonus_in_words(one, library) for one in rule_source.bonuses)
@@ -299,7 +306,7 @@ def own_rules_in_words(rule_source: "RuleSource", library: Library) -> Iterator[
 
 
 def rules_of_source_in_words(rule_source: "RuleSource", library: Library) -> Iterator[str]:
-    """All that something brings to a sheet, after its own text."""
+    """Yield sentences for all of an entry's rules, including the traits, moves and counters that it grants."""
     yield from own_rules_in_words(rule_source, library)
     secret = {one.name for one in rule_source.carried.counters if one.secret}
     if brought := [
@@ -311,13 +318,14 @@ def rules_of_source_in_words(rule_source: "RuleSource", library: Library) -> Ite
 
 
 def terms_of_trait(trait: "Trait") -> Iterator[str]:
-    """What a trait needs and replaces, and how long it lasts."""
+    """Yield sentences for what a trait requires, what it replaces, and how long it lasts."""
     yield from _passive_bonuses(trait)
     if trait.until:
         yield _capital(lasting_in_words(trait))
 
 
 def _passive_bonuses(thing: "Trait | OwnMove") -> Iterator[str]:
+    """Yield sentences for what a trait or a move requires, and what it replaces."""
     if thing.requires:
         yield f"It needs {listed(thing.requires)}."
     if thing.replaces:
@@ -325,7 +333,7 @@ def _passive_bonuses(thing: "Trait | OwnMove") -> Iterator[str]:
 
 
 def counter_in_words(counter: "OwnCounter", library: Library) -> Iterator[str]:
-    """A counter's bounds, and what happens at them."""
+    """Yield sentences for a counter's range, its start, and what happens when it fills or empties."""
     if counter.secret:
         yield "Only the GM sees it."
     if counter.most is not None:

@@ -1,4 +1,4 @@
-"""The workshop of a game that has the homebrew vocabulary."""
+"""The workshop, in which a GM writes pack entries, for games that are built from the kit."""
 
 from tableside.engine.actions import EntryPreview, fill
 from tableside.engine.base_form import BaseForm
@@ -14,11 +14,11 @@ from tableside.kit.homebrew.wording import for_the_gm
 
 
 class HomebrewWorkshop:
-    """Implements `Workshop`."""
+    """Implements the engine's `Workshop` protocol with a form that is generated from each entry's keys."""
 
     def read_entry(self, form: SeatForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
         """Read an entry from the form, and return it with any further entries that were written along with it."""
-        # A first reading finds what the new entries are called, so that each can name the others.
+        # A first pass finds the names of the new entries, so that they can refer to each other in the second.
         game, library = form.context.game, form.library
         first = EntryForm(scratch := BaseForm(form.args, "preview"), game, library, None)
 
