@@ -9,8 +9,8 @@ from tableside.engine.rolls import Outcome, extremes
 from tableside.engine.throws import DiceRoller, dice_of
 from tableside.games import registry
 from tableside.games.two_d6.acting import talent_for
-from tableside.games.two_d6.combat import occasions_of, strike, sunderable, swing, weapons, why_not_wielded
-from tableside.games.two_d6.fate import fate_holders
+from tableside.games.two_d6.combat import attack_contexts, plan_attack, strike, sunderable, weapons, why_not_wielded
+from tableside.games.two_d6.fate import fate_payers
 from tableside.games.two_d6.forecast import MAX_ROUNDS
 from tableside.games.two_d6.wounds import update_consciousness
 from tableside.kit.homebrew.bonuses import Bonuses
@@ -61,11 +61,11 @@ def attack(play, attacker, target):
     usable = [one for one in weapons(attacker) if not why_not_wielded(attacker, one)]
     weapon = min(usable, key=lambda one: one.id == "fists")
     attacker.prone = False
-    bonuses = Bonuses(world, *occasions_of(attacker, target, weapon))
-    planned = swing(world, attacker, target, weapon, talent_for(world, attacker, weapon.name), bonuses)
+    bonuses = Bonuses(world, *attack_contexts(attacker, target, weapon))
+    planned = plan_attack(world, attacker, target, weapon, talent_for(world, attacker, weapon.name), bonuses)
     action.steps = list(strike(play, planned))
     while action.steps:
         if not runner._advance(play, action):
-            payer = next(holder for holder in fate_holders(world) if holder.hero)
+            payer = next(holder for holder in fate_payers(world) if holder.hero)
             assert runner._obey(play, action, {"spend": payer.id})
         update_consciousness(play, target)

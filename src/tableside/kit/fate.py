@@ -59,11 +59,11 @@ def lose_and_gain_fate(play: Play[Any], character: Fated, lost: int, gained: int
 
 def award_fate(form: Form[Any], candidates: Sequence[Any], most: int) -> None:
     """Run the GM's form for awarding up to `most` Fate points each to any of the `candidates`."""
-    lucky = form.picks("to", "To", candidates, least=1, why_not=lambda one: why_behind(form.world, one))
+    recipients = form.picks("to", "To", candidates, least=1, why_not=lambda one: why_behind(form.world, one))
     points = form.number("points", "Points", 1, least=1, most=most)
     reason = form.sentence("reason", "For what", required=False)
     play = form.done()
-    for character in lucky:
+    for character in recipients:
         gain_fate(play, character, points, reason)
 
 

@@ -34,11 +34,11 @@ def advance(play: Play[Any]) -> None:
         world.fight.end(play)
         return
     if turns.untold and not play.answered and play.lines and play.lines[0].to.is_public:
-        _tell_round(play, turns, at=0)
+        _log_held_back_lines(play, turns, at=0)
     told = len(play.lines)
     is_new_round = not world.fight.up() and any(map(world.fight.is_able, world.fight.fighters()))
     if is_new_round:
-        _tell_round(play, turns, at=told)
+        _log_held_back_lines(play, turns, at=told)
         told = len(play.lines)
         world.fight.begin_round(turns)
         play.say(f"{world.fight.round_name} {turns.round}", heading=True)
@@ -52,21 +52,21 @@ def advance(play: Play[Any]) -> None:
     if is_new_round or turns.untold:
         turns.untold += play.lines[told:]
         del play.lines[told:]
-        if not _unsettled(play):
-            _tell_round(play, turns, at=told)
+        if not _unfinished_actions(play):
+            _log_held_back_lines(play, turns, at=told)
 
 
-def _unsettled(play: Play[Any]) -> list[Open]:
+def _unfinished_actions(play: Play[Any]) -> list[Open]:
     """Return this scene's unfinished public actions that a new round's heading should wait for."""
     return [one for one in play.context.open_here() if one.involved() and one.audience.is_public and not one.back_in]
 
 
-def _tell_round(play: Play[Any], turns: Turns, at: int) -> None:
+def _log_held_back_lines(play: Play[Any], turns: Turns, at: int) -> None:
     """Insert the round's held-back lines into the log at index `at`.
 
     Any older action that is still unfinished is marked, so that it says "Back in Round 1" when it continues.
     """
-    for overtaken in _unsettled(play) if turns.untold else ():
+    for overtaken in _unfinished_actions(play) if turns.untold else ():
         if not overtaken.id.startswith(f"{play.context.seq}-"):
             overtaken.back_in = f"{play.world.fight.round_name} {turns.round - 1}"
     play.lines[at:at], turns.untold = turns.untold, []

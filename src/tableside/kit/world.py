@@ -74,19 +74,19 @@ class KitWorld(World[H], kw_only=True):
         """Whether a seat owns a hero who is not lost."""
         return any(hero.seat == seat and self.lost_in(hero) is None for hero in self.heroes_anywhere())
 
-    def numbers_of(self, holder: H) -> dict[str, int]:
+    def numbers_of(self, character: H) -> dict[str, int]:
         """Return a character's current stats and other numbers, by name."""
-        return holder.own_numbers()
+        return character.own_numbers()
 
-    def worth(self, holder: H, stat: str) -> int:
+    def worth(self, character: H, stat: str) -> int:
         """Return a character's score in a stat, for deciding which of several stats is best to roll."""
-        return self.numbers_of(holder).get(stat, 0)
+        return self.numbers_of(character).get(stat, 0)
 
-    def set_off_by_harm(self, holder: H, harm: int) -> list[Effects]:
+    def effects_of_harm(self, character: H, harm: int) -> list[Effects]:
         """Return the effects of each counter or stat that `harm` would exhaust if the character took it."""
         return []
 
-    def set_off_by_change(self, holder: H, name: str, by: int) -> list[Effects]:
+    def effects_of_change(self, character: H, name: str, by: int) -> list[Effects]:
         """Return the effects that would fire if a `change` effect moved the named stat or number by `by`."""
         return []
 
@@ -94,22 +94,22 @@ class KitWorld(World[H], kw_only=True):
         """Return this scene's copies of pack entries that are on nobody's sheet, such as gear on the ground."""
         return ()
 
-    def look_up(self, holder: H, target: H | None = None) -> Numbers:
+    def look_up(self, character: H, target: H | None = None) -> Numbers:
         """Return the function that gives the values of `@name` and `@target.name` in this character's amounts."""
-        return Numbers(holder, holder.rule_sources(), self, target)
+        return Numbers(character, character.rule_sources(), self, target)
 
     def bound_clocks(self) -> list[BoundCounter]:
         """Return the table's clocks, followed by this scene's."""
         return [BoundCounter(clock, {}) for clock in (*self.clocks, *self.scene_clocks)]
 
-    def find_counter(self, holder: H | None, name: str) -> BoundCounter | None:
+    def find_counter(self, character: H | None, name: str) -> BoundCounter | None:
         """Return the character's counter with this name, or else the clock with this name, or else None."""
-        bound_counters = [*(holder.bound_counters() if holder else ()), *self.bound_clocks()]
+        bound_counters = [*(character.bound_counters() if character else ()), *self.bound_clocks()]
         return next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
 
     def note_passing(self, *what: str) -> None:
-        for holder in self.characters:
-            holder.passed += what
+        for character in self.characters:
+            character.passed += what
         self.scene_clocks = [] if "scene" in what else self.scene_clocks
         self.restart_clocks(what)
 

@@ -9,7 +9,7 @@ from tableside.games.custom.content_types import Enemy, Gear, OwnNumber, OwnStat
 from tableside.games.custom.hooks import CustomCast, CustomContent, CustomScenes
 from tableside.games.custom.move_rules import CustomMoves
 from tableside.games.custom.rules import HUES, NAME, TERMS, Rules, rules_of
-from tableside.games.custom.state import Setting
+from tableside.games.custom.state import CustomWorld
 from tableside.kit import turns as taking_turns
 from tableside.kit.game import KitGame
 from tableside.kit.homebrew import periods
@@ -18,7 +18,7 @@ from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.workshop import HomebrewWorkshop
 
 
-class Custom(KitGame[Setting]):
+class Custom(KitGame[CustomWorld]):
     """A game that has no rules of its own, and plays whatever its packs define."""
 
     name = NAME
@@ -26,7 +26,7 @@ class Custom(KitGame[Setting]):
         "Your stats, your dice and your moves, with exact odds and no code. Begin from nothing, or from one of ours."
     )
     hue = HUES["teal"]
-    world = Setting
+    world = CustomWorld
     upgrades = (only_new_fields,)
     chapters = (*CHAPTERS, rolling, calls, acting, harm, taking_turns, gear, creation, editing)
     content = {
@@ -60,14 +60,14 @@ class Custom(KitGame[Setting]):
         blurb = self.blurb if rules.name == NAME else rules.blurb
         return Branding(rules.name, blurb, HUES[rules.colour], rules.backdrop, rules.text)
 
-    def after_step(self, play: Play[Setting]) -> None:
+    def after_step(self, play: Play[CustomWorld]) -> None:
         play.world.fight.drop_the_absent()
-        harm.keep_down(play)
+        harm.update_down_traits(play)
 
-    def after_command(self, play: Play[Setting]) -> None:
-        layout.keep_sheets(play)
+    def after_command(self, play: Play[CustomWorld]) -> None:
+        layout.fit_sheets(play)
         # This comes before the turns advance, because a trait that ends here may be all that keeps a character out.
         periods.catch_up(play)
-        harm.keep_down(play)
+        harm.update_down_traits(play)
         taking_turns.advance(play)
         periods.catch_up(play)

@@ -8,32 +8,32 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.games.custom.rules import rules_of
-from tableside.games.custom.state import Setting
+from tableside.games.custom.state import CustomWorld
 from tableside.kit.homebrew import moves
-from tableside.kit.homebrew.amounts import rollable, settled
+from tableside.kit.homebrew.amounts import as_notation, settled
 from tableside.kit.homebrew.secrecy import Secrets
 
 
 @action("Make a move", group="Play", rule="Moves", icon="zap")
-def own_move(form: Form[Setting]) -> Steps:
+def own_move(form: Form[CustomWorld]) -> Steps:
     """One of this game’s moves."""
     steps: Steps = moves.own_move.run(form)
     return steps
 
 
-class Initiative(Step[Setting], tag="custom.initiative"):
+class Initiative(Step[CustomWorld], tag="custom.initiative"):
     """Rolls initiative for each fighter in turn, and then starts the fight. Tied fighters keep their listed order."""
 
     dice: str
     waiting: list[str]
     totals: dict[str, int] = {}
 
-    def run(self, play: Play[Setting]) -> Steps:
+    def run(self, play: Play[CustomWorld]) -> Steps:
         world = play.world
         here = {one.id: one for one in world.in_play()}
         if waiting := [here[id] for id in self.waiting if id in here]:
             one = waiting[0]
-            dice = rollable(settled(self.dice, world.look_up(one)))
+            dice = as_notation(settled(self.dice, world.look_up(one)))
             hides = Secrets(world, one).hiding(self.dice)
             total = play.roll(Roll(label=f"{one.name}’s initiative", dice=dice, by=one.id, hides=hides)).total
             return [
@@ -46,7 +46,7 @@ class Initiative(Step[Setting], tag="custom.initiative"):
 
 
 @action("Start a fight", group="Play", who="gm", rule="Turns", icon="swords")
-def start_fight(form: Form[Setting]) -> Steps:
+def start_fight(form: Form[CustomWorld]) -> Steps:
     """From now on, each move takes a turn."""
     world, rules = form.world, rules_of(form.library)
     if not rules.turns:

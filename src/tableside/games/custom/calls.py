@@ -12,24 +12,24 @@ from tableside.engine.steps import Ask, Steps
 from tableside.engine.text import fold
 from tableside.games.custom.move_rules import CustomMoves
 from tableside.games.custom.rolling import Call, read_difficulty, stats_for
-from tableside.games.custom.state import Persona, Setting
+from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.called_rolls import CalledRoll, call_for_roll
 from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.bonuses import added
-from tableside.kit.homebrew.effects import Parties, going_out
+from tableside.kit.homebrew.effects import Parties, who_could_go_out
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import make_move, move_named, moves_of, why_not_now
 
 
-def _why_not(world: Setting, holder: Persona, name: str) -> str | None:
+def _why_not(world: CustomWorld, character: CustomCharacter, name: str) -> str | None:
     """Return the reason why a character cannot make the named move when the GM calls for it, or None."""
-    if out := holder.out_by():
-        return f"{holder.name} is {out}."
-    if (move := move_named(world.library, holder, name)) is None:
-        return f"{name} is not one of {holder.name}’s moves."
+    if out := character.out_by():
+        return f"{character.name} is {out}."
+    if (move := move_named(world.library, character, name)) is None:
+        return f"{name} is not one of {character.name}’s moves."
     if not _can_be_called(world.library, move):
-        return f"{holder.name}’s {name} is not a move that can be called for."
-    return world.why_out(holder) or why_not_now(world, holder, move, world.look_up(holder))
+        return f"{character.name}’s {name} is not a move that can be called for."
+    return world.why_out(character) or why_not_now(world, character, move, world.look_up(character))
 
 
 def _can_be_called(library: Library, move: OwnMove) -> bool:
@@ -37,18 +37,18 @@ def _can_be_called(library: Library, move: OwnMove) -> bool:
     return bool(move.results) and not (move.as_rolled(library).has_target() or move.effects_on("targets"))
 
 
-def _could_go_out(world: Setting, holder: Persona, move: OwnMove) -> bool:
+def _could_go_out(world: CustomWorld, character: CustomCharacter, move: OwnMove) -> bool:
     """Whether any result of the move could put a character out of play."""
-    possible = [move.regardless()]
+    possible = [move.unconditional_effects()]
     for result in move.results:
         # The total is not known yet, so try both extremes. They differ only if the result uses @result.
         lowest, highest = result.given(-MOST), result.given(MOST)
         possible += lowest.consequences()
         possible += highest.consequences() if highest != lowest else []
-    return any(going_out(world, Parties(holder.id), possible))
+    return any(who_could_go_out(world, Parties(character.id), possible))
 
 
-class CalledMove(CalledRoll[Setting], tag="own.called"):
+class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
     """Asks a character to make a move that the GM has called for."""
 
     character: str
@@ -59,32 +59,32 @@ class CalledMove(CalledRoll[Setting], tag="own.called"):
     def roller_id(self) -> str:
         return self.character
 
-    def can_roll(self, world: Setting, holder: Persona) -> bool:
-        return not _why_not(world, holder, self.move)
+    def can_roll(self, world: CustomWorld, character: CustomCharacter) -> bool:
+        return not _why_not(world, character, self.move)
 
-    def question(self, world: Setting, holder: Persona) -> Ask:
-        move = move_named(world.library, holder, self.move)
+    def question(self, world: CustomWorld, character: CustomCharacter) -> Ask:
+        move = move_named(world.library, character, self.move)
         assert move is not None
         is_free = not (move.cost or move.uses or move.choices)
         return Ask(
-            title=f"{holder.name}: {move.name}",
+            title=f"{character.name}: {move.name}",
             text=move.text,
-            default={} if is_free and not _could_go_out(world, holder, move) else None,
+            default={} if is_free and not _could_go_out(world, character, move) else None,
             rule="Moves",
         )
 
     def dropped_message(self, roller_name: str) -> str:
         return f"{roller_name} can no longer make the move {self.move}."
 
-    def answer(self, form: Form[Setting]) -> Steps:
-        holder = form.world.character(self.character)
-        move = move_named(form.library, holder, self.move)
+    def answer(self, form: Form[CustomWorld]) -> Steps:
+        character = form.world.character(self.character)
+        move = move_named(form.library, character, self.move)
         assert move is not None
-        return make_move(form, holder, move, CustomMoves(self.call))
+        return make_move(form, character, move, CustomMoves(self.call))
 
 
 @action("Call for a roll", group="Play", who="gm", rule="Moves", icon="dices")
-def call_move(form: Form[Setting]) -> None:
+def call_move(form: Form[CustomWorld]) -> None:
     """Name the move and what is at stake. Each player is asked, sees their odds, and rolls."""
     world, library = form.world, form.library
     present = sorted(world.in_play(), key=lambda one: not one.hero)
@@ -96,8 +96,8 @@ def call_move(form: Form[Setting]) -> None:
     if any(one.results and not _can_be_called(library, one) for one in library.all(OwnMove)):
         form.layout.help("A move that needs a target is not called for: its player makes it from their sheet.")
 
-    def why_not(one: Persona) -> str | None:
-        return _why_not(world, one, move.name) or why_behind(world, one)
+    def why_not(character: CustomCharacter) -> str | None:
+        return _why_not(world, character, move.name) or why_behind(world, character)
 
     called, call = form.picks("characters", "Who", present, least=1, why_not=why_not), Call()
     if len(stats := stats_for(library, move, present[0], move.stat)) > 1:

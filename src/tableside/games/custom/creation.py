@@ -29,11 +29,11 @@ from tableside.games.custom.content_types import (
     ReadyCharacter,
     SheetField,
 )
-from tableside.games.custom.layout import field_name, lay_out, layout_of, start_of
+from tableside.games.custom.layout import add_slots, field_name, layout_of, start_of
 from tableside.games.custom.rules import rules_of
-from tableside.games.custom.state import Item, Persona, Setting
+from tableside.games.custom.state import CustomCharacter, CustomWorld, Item
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
-from tableside.kit.homebrew.amounts import rollable, sample, settled
+from tableside.kit.homebrew.amounts import as_notation, sample, settled
 from tableside.kit.homebrew.changes import why_not_gained
 from tableside.kit.homebrew.holders import HeldTrait
 from tableside.kit.homebrew.move_types import OwnMove
@@ -42,41 +42,41 @@ from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 MOST_LINES = 40
 
 
-def add_to_score(one: Persona, name: str, by: int) -> int | None:
+def add_to_score(character: CustomCharacter, name: str, by: int) -> int | None:
     """Permanently add to a stat or a number, and return its new value, or None if the sheet does not have it."""
-    for scores in (one.stats, one.numbers):
+    for scores in (character.stats, character.numbers):
         if name in scores:
             scores[name] = max(LEAST, min(MOST, scores[name] + by))
             return scores[name]
     return None
 
 
-def _equip(one: Persona, library: Library, gear: Iterable[str]) -> None:
-    one.items += [as_entry(Item, found) for found in library.named(Gear, gear)]
+def _equip(character: CustomCharacter, library: Library, gear: Iterable[str]) -> None:
+    character.items += [as_entry(Item, found) for found in library.named(Gear, gear)]
 
 
-def _follow_playbook(one: Persona, library: Library, playbook: Playbook) -> None:
+def _apply_playbook(character: CustomCharacter, library: Library, playbook: Playbook) -> None:
     """Give a new character a playbook's rules, its gear and its additions to stats."""
-    one.take_after(playbook)
-    _equip(one, library, playbook.gear)
+    character.take_after(playbook)
+    _equip(character, library, playbook.gear)
     for name, by in playbook.stats.items():
-        add_to_score(one, name, by)
+        add_to_score(character, name, by)
 
 
-def give_ids(world: Setting, one: Persona) -> Persona:
+def give_ids(world: CustomWorld, character: CustomCharacter) -> CustomCharacter:
     """Give each of a new character's items a new id, and return the character."""
-    for item in one.items:
+    for item in character.items:
         item.id = world.new_id("i")
-    return one
+    return character
 
 
-def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
+def from_profile(world: CustomWorld, library: Library, profile: Profile) -> CustomCharacter:
     """Build a new character from a profile. The profile's stats override anything that its playbook would add."""
-    one = Persona(name=profile.name, about=profile.text)
-    lay_out(one, library)
+    one = CustomCharacter(name=profile.name, about=profile.text)
+    add_slots(one, library)
     one.likeness = structs.replace(one.likeness, emblem=profile.emblem)
     if playbook := library.find(Playbook, profile.playbook):
-        _follow_playbook(one, library, playbook)
+        _apply_playbook(one, library, playbook)
     one.take_after(profile)
     _equip(one, library, profile.gear)
     for name, score in profile.stats.items():
@@ -94,46 +94,50 @@ def from_profile(world: Setting, library: Library, profile: Profile) -> Persona:
     return give_ids(world, one)
 
 
-def follow_profile(one: Persona, library: Library, before: Library | None) -> None:
+def follow_profile(character: CustomCharacter, library: Library, before: Library | None) -> None:
     """Update a character's stats and sizes after their profile is edited, except for those that play has changed."""
-    origin = next((each for each in one.origins if each.source in (Enemy.topic, ReadyCharacter.topic)), None)
+    origin = next((each for each in character.origins if each.source in (Enemy.topic, ReadyCharacter.topic)), None)
     if origin is None or before is None:
         return
     old, new = (content.lookup((origin.source,), origin.name) for content in (before, library))
     if not (isinstance(old, Profile) and isinstance(new, Profile)):
         return
-    was, now = (from_profile(Setting(), content, entry) for content, entry in ((before, old), (library, new)))
+    was, now = (from_profile(CustomWorld(), content, entry) for content, entry in ((before, old), (library, new)))
     for name, score in (now.stats | now.numbers).items():
         if (
-            (mine := (one.stats | one.numbers).get(name)) != score
+            (mine := (character.stats | character.numbers).get(name)) != score
             and mine is not None
             and mine == (was.stats | was.numbers).get(name)
         ):
-            one.set_score(name, score)
-            one.unset = [other for other in one.unset if other != name]
-    one.sizes = now.sizes if one.sizes == was.sizes else one.sizes
-    one.bound_wear()
+            character.set_score(name, score)
+            character.unset = [other for other in character.unset if other != name]
+    character.sizes = now.sizes if character.sizes == was.sizes else character.sizes
+    character.clamp_stat_harm()
 
 
-def as_profile(one: Persona, library: Library) -> Profile:
+def as_profile(character: CustomCharacter, library: Library) -> Profile:
     """Convert a character into a pack entry: a ready character if they are a hero, and otherwise an enemy."""
-    playbook = one.playbook if library.find(Playbook, one.playbook) else ""
+    playbook = character.playbook if library.find(Playbook, character.playbook) else ""
     given = found.gear if (found := library.find(Playbook, playbook)) else []
-    own = structs.replace(one, origins=[origin for origin in one.origins if origin.name != playbook])
-    return (ReadyCharacter if one.hero else Enemy)(
-        name=one.name,
-        text=one.about,
-        emblem=one.likeness.emblem,
+    own = structs.replace(character, origins=[origin for origin in character.origins if origin.name != playbook])
+    return (ReadyCharacter if character.hero else Enemy)(
+        name=character.name,
+        text=character.about,
+        emblem=character.likeness.emblem,
         playbook=playbook,
-        stats={name: score for name, score in (one.stats | one.numbers).items() if library.lookup(("scores",), name)},
-        fields={name: words for name, words in one.fields.items() if words and library.find(SheetField, name)},
-        gear=[item.name for item in one.items if library.find(Gear, item.name) and item.name not in given][:30],
-        sizes={name: size for name, size in one.sizes.items() if library.lookup(("counters",), name)},
+        stats={
+            name: score
+            for name, score in (character.stats | character.numbers).items()
+            if library.lookup(("scores",), name)
+        },
+        fields={name: words for name, words in character.fields.items() if words and library.find(SheetField, name)},
+        gear=[item.name for item in character.items if library.find(Gear, item.name) and item.name not in given][:30],
+        sizes={name: size for name, size in character.sizes.items() if library.lookup(("counters",), name)},
         **own.rules_to_save(library),
     )
 
 
-def read_words(form: BaseForm, field: SheetField, now: str = "") -> str:
+def read_field_text(form: BaseForm, field: SheetField, now: str = "") -> str:
     """Ask for the text of one of a sheet's fields. A list is returned with one item on each line."""
     name = field_name(field)
     if field.kind == "list":
@@ -147,7 +151,7 @@ def read_words(form: BaseForm, field: SheetField, now: str = "") -> str:
     )
 
 
-def _read_stats(form: Form[Setting], stats: list[OwnStat], playbook: Playbook | None) -> list[int]:
+def _read_stats(form: Form[CustomWorld], stats: list[OwnStat], playbook: Playbook | None) -> list[int]:
     """Ask for a new character's stats, and return them in order. Stats that will be rolled are returned as 0."""
     library, rules, before = form.library, rules_of(form.library), len(form.fields)
     labels = {field_name(stat): library.called(stat.name) for stat in stats}
@@ -176,7 +180,7 @@ def _read_stats(form: Form[Setting], stats: list[OwnStat], playbook: Playbook | 
     return scores
 
 
-def _read_pick(form: Form[Setting], one: Persona, pick: Pick, name: str) -> None:
+def _read_pick(form: Form[CustomWorld], character: CustomCharacter, pick: Pick, name: str) -> None:
     """Ask for one of a new character's choices of traits or gear, and add what is chosen to the character."""
     library = form.library
     options: list[Trait | Gear] = [*library.named(Trait, pick.traits), *library.named(Gear, pick.gear)]
@@ -184,12 +188,17 @@ def _read_pick(form: Form[Setting], one: Persona, pick: Pick, name: str) -> None
     def why_not(option: Trait | Gear) -> str | None:
         if isinstance(option, Gear):
             return None
-        return why_not_gained(one, option) if one.lacks([option.name]) else f"You have {option.name} already."
+        return (
+            why_not_gained(character, option) if character.lacks([option.name]) else f"You have {option.name} already."
+        )
 
     def note(option: Trait | Gear) -> str:
         return f"{'You have one already. ' * (option.name in held)}{library.describe(option)}".strip()
 
-    count, held = min(pick.count, sum(not why_not(option) for option in options)), {item.name for item in one.items}
+    count, held = (
+        min(pick.count, sum(not why_not(option) for option in options)),
+        {item.name for item in character.items},
+    )
     if pick.count == 1 == count:
         new = next((option for option in options if option.name not in held and not why_not(option)), None)
         chosen = [form.pick(name, pick.name, options, default=new, note=note, why_not=why_not)]
@@ -197,18 +206,18 @@ def _read_pick(form: Form[Setting], one: Persona, pick: Pick, name: str) -> None
     else:
         label = f"{pick.name} (take {count})"
         chosen = form.picks(name, label, options, least=count, most=count, note=note, why_not=why_not)
-    one.traits += [HeldTrait.of(trait) for trait in chosen if isinstance(trait, Trait)]
-    one.items += [as_entry(Item, gear) for gear in chosen if isinstance(gear, Gear)]
+    character.traits += [HeldTrait.of(trait) for trait in chosen if isinstance(trait, Trait)]
+    character.items += [as_entry(Item, gear) for gear in chosen if isinstance(gear, Gear)]
 
 
-class RollScore(Step[Setting], tag="custom.roll_score"):
+class RollScore(Step[CustomWorld], tag="custom.roll_score"):
     """Rolls for one of a new character's stats or numbers."""
 
     character: str
     name: str
     dice: str
 
-    def run(self, play: Play[Setting]) -> Steps:
+    def run(self, play: Play[CustomWorld]) -> Steps:
         one = play.world.character(self.character)
         label = f"{one.name}’s {play.world.stat_label(self.name)}"
         total = play.roll(Roll(label=label, dice=self.dice, by=one.id)).total
@@ -220,7 +229,7 @@ class RollScore(Step[Setting], tag="custom.roll_score"):
 
 
 @action("Build a character", group="Characters", rule="Characters", icon="user-pen", minor=True)
-def create(form: Form[Setting]) -> Steps:
+def create(form: Form[CustomWorld]) -> Steps:
     """Make someone of your own, by this game’s rules."""
     library, rules, layout = form.library, rules_of(form.library), form.library.once(layout_of)
     playbook, playbooks = None, library.all(Playbook)
@@ -232,31 +241,31 @@ def create(form: Form[Setting]) -> Steps:
         brought = [*library.named(Trait, playbook.traits), *library.named(OwnMove, playbook.moves)]
         form.layout.facts((part.name, library.describe(part)) for part in brought)
     form.layout.page("Name")
-    one = Persona(name=form.text("name", "Name"), about=form.sentence("about", "In a sentence", required=False))
+    one = CustomCharacter(name=form.text("name", "Name"), about=form.sentence("about", "In a sentence", required=False))
     one.likeness = read_likeness(form, new_face(form.context, playbook.emblem if playbook else None))
-    lay_out(one, library)
+    add_slots(one, library)
     form.layout.page("Stats")
     one.stats = dict(zip(one.stats, _read_stats(form, layout.stats, playbook), strict=True)) if layout.stats else {}
     rolled = {stat.name: rules.start for stat in layout.stats if rules.is_rolled}
     rolled |= {number.name: number.start for number in layout.numbers if isinstance(number.start, str)}
     one.numbers |= {name: 0 for name in rolled if name in one.numbers}
     if playbook:
-        _follow_playbook(one, library, playbook)
+        _apply_playbook(one, library, playbook)
     form.layout.page("Choices")
     for at, pick in enumerate([*(playbook.picks if playbook else ()), *rules.picks], 1):
         _read_pick(form, one, pick, f"pick.{at}")
     form.layout.page("Details")
-    one.fields = {field.name: read_words(form, field) for field in layout.fields}
+    one.fields = {field.name: read_field_text(form, field) for field in layout.fields}
     if rolled:
         form.will(f"The table rolls your {listed(map(library.called, rolled))}")
     form.button = "Join the story"
     play = form.done()
     welcome(play, give_ids(play.world, one), seat)
-    return [RollScore(one.id, name, rollable(settled(dice, sample))) for name, dice in rolled.items()]
+    return [RollScore(one.id, name, as_notation(settled(dice, sample))) for name, dice in rolled.items()]
 
 
 @action("Take a ready character", group="Characters", rule="Characters", icon="user-check", minor=True)
-def take_ready(form: Form[Setting]) -> None:
+def take_ready(form: Form[CustomWorld]) -> None:
     """Start playing at once. You can change the name later."""
     seat, ready = seat_for_newcomer(form), read_ready(form, ReadyCharacter)
     play = form.done()
@@ -269,7 +278,7 @@ def read_foe(form: SeatForm) -> Enemy:
     for slot in library.once(layout_of).scores():
         label, start = library.called(slot.name), int(start_of(slot, library))
         enemy.stats[slot.name] = form.number(field_name(slot), label, start, least=LEAST, most=MOST)
-    for counter in library.named(OwnCounter, rules_of(library).harm_falls_on(library)):
+    for counter in library.named(OwnCounter, rules_of(library).harm_track_names(library)):
         if counter.top is not None and counter.of == "character":
             size = form.number(
                 f"size.{at_name(counter.name).lower()}",
@@ -282,13 +291,13 @@ def read_foe(form: SeatForm) -> Enemy:
     return enemy
 
 
-def _read_side(form: Form[Setting], enemy: Enemy) -> Callable[[], Persona]:
+def _read_side(form: Form[CustomWorld], enemy: Enemy) -> Callable[[], CustomCharacter]:
     """Ask whether the new characters are allies, and return a function that builds one of them."""
     is_ally = form.flag("ally", "On the party’s side")
     return lambda: structs.replace(from_profile(form.world, form.library, enemy), ally=is_ally)
 
 
 @action("Add enemies", group="Cast", who="gm", rule="Characters", icon="user-plus")
-def add_enemy(form: Form[Setting]) -> None:
+def add_enemy(form: Form[CustomWorld]) -> None:
     """From the list, or made up from a name. They join a fight that is going on."""
     add_enemies(form, form.library.all(Enemy), read_foe, _read_side)

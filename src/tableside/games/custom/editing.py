@@ -6,24 +6,24 @@ from tableside.engine.forms import Form
 from tableside.engine.text import listed
 from tableside.engine.text_edits import merge_list, read_edit, read_list_base
 from tableside.games.custom.content_types import LEAST, MOST, OwnNumber, OwnStat, SheetField
-from tableside.games.custom.creation import MOST_LINES, read_words
+from tableside.games.custom.creation import MOST_LINES, read_field_text
 from tableside.games.custom.layout import field_name, layout_of
 from tableside.games.custom.rules import range_of, rules_of
-from tableside.games.custom.state import Persona, Setting
+from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.characters import log_correction
 
 
-def _scores(form: Form[Setting], one: Persona) -> list[OwnStat | OwnNumber]:
+def _scores(form: Form[CustomWorld], character: CustomCharacter) -> list[OwnStat | OwnNumber]:
     """Return the entries of the stats and numbers that are on this character's sheet."""
-    return [slot for slot in form.library.once(layout_of).scores() if slot.name in one.stats | one.numbers]
+    return [slot for slot in form.library.once(layout_of).scores() if slot.name in character.stats | character.numbers]
 
 
-def _read_edited_words(form: Form[Setting], field: SheetField, now: str) -> str:
+def _read_edited_text(form: Form[CustomWorld], field: SheetField, now: str) -> str:
     """Ask for changes to one of a sheet's fields, and merge in whatever was saved since the form was opened."""
     name = field_name(field)
     if field.kind == "list":
         base = read_list_base(form, name, now.splitlines())
-        lines = merge_list(base, read_words(form, field, "\n".join(base)).splitlines(), now.splitlines())
+        lines = merge_list(base, read_field_text(form, field, "\n".join(base)).splitlines(), now.splitlines())
         form.layout.stored()
         if len(lines) > MOST_LINES:
             form.problem(name, f"With what was added meanwhile, that is {len(lines)} lines. The most is {MOST_LINES}.")
@@ -32,22 +32,24 @@ def _read_edited_words(form: Form[Setting], field: SheetField, now: str) -> str:
         words = read_edit(form, name, field.name, now)
         form.layout.help(field.text)
         return words
-    words = read_words(form, field, now)
+    words = read_field_text(form, field, now)
     form.layout.stored()
     return words
 
 
-def _read_score(form: Form[Setting], one: Persona, slot: OwnStat | OwnNumber, bounds: tuple[int, int]) -> int:
+def _read_score(
+    form: Form[CustomWorld], character: CustomCharacter, slot: OwnStat | OwnNumber, bounds: tuple[int, int]
+) -> int:
     """Ask for a new value of a stat or a number. Its current value is allowed even if it is outside `bounds`."""
-    now = one.full_numbers()[slot.name]
+    now = character.full_numbers()[slot.name]
     score = form.number(
         field_name(slot), form.world.stat_label(slot.name), now, least=min(now, bounds[0]), most=max(now, bounds[1])
     )
-    form.layout.stored(slot.name not in one.unset)
+    form.layout.stored(slot.name not in character.unset)
     return score
 
 
-def _bounds_for_new(form: Form[Setting], slot: OwnStat | OwnNumber, scores: dict[str, int]) -> tuple[int, int]:
+def _bounds_for_new(form: Form[CustomWorld], slot: OwnStat | OwnNumber, scores: dict[str, int]) -> tuple[int, int]:
     """Return the range in which a new stat or number can be set. A player gets no more than a new character could."""
     rules = rules_of(form.library)
     if form.seat.gm:
@@ -62,23 +64,23 @@ def _bounds_for_new(form: Form[Setting], slot: OwnStat | OwnNumber, scores: dict
     return least, most
 
 
-def _set_scores(world: Setting, one: Persona, scores: dict[str, int], given: set[str]) -> list[str]:
+def _set_scores(world: CustomWorld, character: CustomCharacter, scores: dict[str, int], given: set[str]) -> list[str]:
     """Store new scores, and return a log line for each that changed or was set for the first time.
 
     `given` names the scores that the sender filled in.
     """
-    changes, before = [], one.full_numbers()
+    changes, before = [], character.full_numbers()
     for name, score in scores.items():
-        if score != before[name] or (name in given and name in one.unset):
-            one.set_score(name, score)
-            one.unset = [other for other in one.unset if other != name]
+        if score != before[name] or (name in given and name in character.unset):
+            character.set_score(name, score)
+            character.unset = [other for other in character.unset if other != name]
             change = f": {before[name]} → {score}" if score != before[name] else f" is set at {score}"
             changes.append(world.stat_label(name) + change.replace(" -", " −"))
     return changes
 
 
 @action("Write on a sheet", group="Characters", rule="Characters", icon="pencil-line", minor=True)
-def fill_in(form: Form[Setting]) -> None:
+def fill_in(form: Form[CustomWorld]) -> None:
     """Change your own words, and set any stat that is new in the rules."""
     fields = form.library.once(layout_of).fields
     if not (fields or any(one.unset for one in form.world.characters if form.plays(one))):
@@ -90,7 +92,7 @@ def fill_in(form: Form[Setting]) -> None:
         scores[slot.name] = _read_score(form, one, slot, _bounds_for_new(form, slot, one.stats | scores))
     words = {}
     for field in fields:
-        words[field.name] = _read_edited_words(form, field, one.fields.get(field.name, ""))
+        words[field.name] = _read_edited_text(form, field, one.fields.get(field.name, ""))
     play = form.save()
     given = {slot.name for slot in unset if field_name(slot) in form.args}
     log_correction(play, one, _set_scores(play.world, one, scores, given))
@@ -100,7 +102,7 @@ def fill_in(form: Form[Setting]) -> None:
 
 
 @action("Correct a sheet", group="Put things right", who="gm", icon="pencil")
-def correct(form: Form[Setting]) -> None:
+def correct(form: Form[CustomWorld]) -> None:
     """Set any stat or number, as it is before gear and traits add to it. The log shows what changed."""
     one = form.actor(form.world.characters)
     scores = {slot.name: _read_score(form, one, slot, (LEAST, MOST)) for slot in _scores(form, one)}
@@ -116,12 +118,12 @@ def correct(form: Form[Setting]) -> None:
     changes += [f"Thrown away: {listed(forgotten)}"] if forgotten else []
     one.ally, one.retired = is_ally, one.retired and not is_back
     one.former = {name: value for name, value in one.former.items() if name not in forgotten}
-    one.bound_wear()
+    one.clamp_stat_harm()
     log_correction(play, one, changes)
 
 
 @action("Leave the story", rule="Characters", icon="door-open")
-def retire(form: Form[Setting]) -> None:
+def retire(form: Form[CustomWorld]) -> None:
     """For a hero who is dead, lost or done. The sheet stays, and its player can bring in someone new."""
     form.also_known_as = ["Retire a hero", "A hero dies"]
     heroes = [one for one in form.world.heroes() if not one.retired]

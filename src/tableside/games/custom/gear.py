@@ -5,44 +5,44 @@ from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.engine.text import listed
 from tableside.games.custom.content_types import Gear
-from tableside.games.custom.state import Item, Persona, Setting
+from tableside.games.custom.state import CustomCharacter, CustomWorld, Item
 
 MOST_ITEMS = 100
 GROUND, GONE = "ground", "gone"
 
 
-def drop_loot(world: Setting, name: str, gear: Gear | None) -> None:
+def drop_loot(world: CustomWorld, name: str, gear: Gear | None) -> None:
     """Put a piece of gear on the ground. If there is no `gear` entry, the item has only a name."""
     world.ground.append(as_entry(Item, gear or Gear(name=name), id=world.new_id("i")))
 
 
-def _why_full(one: Persona) -> str | None:
+def _why_full(character: CustomCharacter) -> str | None:
     """Return a refusal message if the character's sheet has no room for more gear, or else None."""
     return (
-        f"{one.name} has {MOST_ITEMS} things, which is all that a sheet holds."
-        if len(one.items) >= MOST_ITEMS
+        f"{character.name} has {MOST_ITEMS} things, which is all that a sheet holds."
+        if len(character.items) >= MOST_ITEMS
         else None
     )
 
 
 @action("Give gear", group="Rewards", who="gm", rule="Gear", icon="gift")
-def give(form: Form[Setting]) -> None:
+def give(form: Form[CustomWorld]) -> None:
     """From the list, or made up from a name."""
-    lucky = form.maybe("character", "To", form.world.characters, nothing="The ground", why_not=_why_full)
+    recipient = form.maybe("character", "To", form.world.characters, nothing="The ground", why_not=_why_full)
     gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=form.library.describe)
     gear = gear or Gear(name=form.text("name", "Name") or "?", text=form.sentence("text", "What it is", required=False))
-    form.gm_only = bool(lucky and lucky.is_hidden)
+    form.gm_only = bool(recipient and recipient.is_hidden)
     play = form.done()
-    if lucky:
-        lucky.items.append(as_entry(Item, gear, id=play.world.new_id("i")))
-        play.note(lucky, f"{lucky.name} gains: {gear.name}.")
+    if recipient:
+        recipient.items.append(as_entry(Item, gear, id=play.world.new_id("i")))
+        play.note(recipient, f"{recipient.name} gains: {gear.name}.")
     else:
         drop_loot(play.world, gear.name, gear)
         play.say(f"On the ground: {gear.name}.")
 
 
 @action("Take, pass or drop gear", group="Characters", rule="Gear", icon="hand", minor=True)
-def move_item(form: Form[Setting]) -> None:
+def move_item(form: Form[CustomWorld]) -> None:
     """Its rules and its counters go with it."""
     world = form.world
     having = [one for one in world.in_play() if one.items or world.ground]
@@ -72,7 +72,7 @@ def move_item(form: Form[Setting]) -> None:
 
 
 @action("Clear the ground", who="gm", rule="Gear")
-def clear_ground(form: Form[Setting]) -> None:
+def clear_ground(form: Form[CustomWorld]) -> None:
     """Whatever lies here is left for good."""
     if not (names := listed(item.name for item in form.world.ground)):
         form.refuse("Nothing lies on the ground.")

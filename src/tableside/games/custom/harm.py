@@ -10,60 +10,62 @@ from tableside.engine.world import id_of
 from tableside.games.custom.content_types import start_faults
 from tableside.games.custom.creation import add_to_score
 from tableside.games.custom.rules import rules_of
-from tableside.games.custom.state import HarmTrack, Persona, Setting
-from tableside.kit.homebrew.changes import counter_for, gain_trait, lose_trait
+from tableside.games.custom.state import CustomCharacter, CustomWorld, HarmTrack
+from tableside.kit.homebrew.changes import find_or_add_counter, gain_trait, lose_trait
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
-from tableside.kit.homebrew.effects import Affect, Parties, change_counter, counter_changed, warn_of_perils
+from tableside.kit.homebrew.effects import Affect, Parties, change_counter, counter_changed, warn_of_dangers
 from tableside.kit.homebrew.events import answering
 from tableside.kit.homebrew.holders import BoundCounter
 from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 
 
-def _move(play: Play[Setting], one: Persona, track: HarmTrack, harm: int) -> None:
+def _change_track(play: Play[CustomWorld], character: CustomCharacter, track: HarmTrack, harm: int) -> None:
     """Move one harm track by `harm`, which is negative for healing, and record the loss if the track is a stat."""
     name = track.bound.counter.name
     # A counter that they lack is put on their sheet.
-    bound = track.bound if name in one.stats else counter_for(play, one, name) or track.bound
-    change_counter(play, one, bound, harm * track.step)
-    if name in one.stats:
-        one.worn = {other: lost for other, lost in (one.worn | {name: track.taken}).items() if lost}
+    bound = track.bound if name in character.stats else find_or_add_counter(play, character, name) or track.bound
+    change_counter(play, character, bound, harm * track.step)
+    if name in character.stats:
+        character.worn = {other: lost for other, lost in (character.worn | {name: track.taken}).items() if lost}
 
 
-def apply(play: Play[Setting], one: Persona, effects: CoreEffects, other: Persona | None) -> Steps:
+def apply(
+    play: Play[CustomWorld], character: CustomCharacter, effects: CoreEffects, other: CustomCharacter | None
+) -> Steps:
     """Apply healing and then harm to a character, and return the steps of any traits that the harm triggers.
 
     Harm fills the character's harm tracks from the first to the last. Healing works from the last to the first.
     """
-    tracks, harm, heal = play.world.tracks(one), effects.harm, effects.heal
-    is_secret = one.visibility != "shown" or any(track.bound.counter.secret for track in tracks)
-    if not tracks:
+    harm_tracks, harm, heal = play.world.harm_tracks(character), effects.harm, effects.heal
+    is_secret = character.visibility != "shown" or any(track.bound.counter.secret for track in harm_tracks)
+    if not harm_tracks:
         told = [f"{what} {amount} harm" for what, amount in (("is healed of", heal), ("takes", harm)) if amount]
-        play.note(one, f"{one.name} {listed(told)}, which the sheet has no place for.")
-    elif not (harm or any(track.taken for track in tracks)):
-        play.say(f"{one.name} has nothing to heal.", gm_only=is_secret)
-    for track in reversed(tracks):
+        play.note(character, f"{character.name} {listed(told)}, which the sheet has no place for.")
+    elif not (harm or any(track.taken for track in harm_tracks)):
+        play.say(f"{character.name} has nothing to heal.", gm_only=is_secret)
+    for track in reversed(harm_tracks):
         if mended := min(heal, track.taken):
-            _move(play, one, track, -mended)
+            _change_track(play, character, track, -mended)
             heal -= mended
-    if harm and is_secret and not one.is_hidden:
-        play.say(f"{one.name} is hurt.")
-    for track in tracks:
+    if harm and is_secret and not character.is_hidden:
+        play.say(f"{character.name} is hurt.")
+    for track in harm_tracks:
         if dealt := min(harm, track.room):
-            _move(play, one, track, dealt)
+            _change_track(play, character, track, dealt)
             harm -= dealt
-    if tracks and harm:
-        play.say(f"{one.name} has no room for {harm} more harm.", gm_only=is_secret)
-    return answering(one, "harmed", id_of(other)) if effects.harm else []
+    if harm_tracks and harm:
+        play.say(f"{character.name} has no room for {harm} more harm.", gm_only=is_secret)
+    return answering(character, "harmed", id_of(other)) if effects.harm else []
 
 
-def keep_down(play: Play[Setting]) -> None:
+def update_down_traits(play: Play[CustomWorld]) -> None:
     """Give the rules' `down` traits to each character whose harm tracks have filled, and remove them after healing."""
     traits = play.library.named(Trait, rules_of(play.library).down)
     for one in play.world.characters if traits else ():
-        tracks = play.world.tracks(one)
+        harm_tracks = play.world.harm_tracks(one)
         was_spent = one.is_spent
-        one.is_spent = any(track.taken for track in tracks) and not any(track.room for track in tracks)
+        one.is_spent = any(track.taken for track in harm_tracks) and not any(track.room for track in harm_tracks)
         for trait in traits if one.is_spent != was_spent else ():
             if one.is_spent:
                 gain_trait(play, one, trait)
@@ -71,25 +73,27 @@ def keep_down(play: Play[Setting]) -> None:
                 lose_trait(play, one, trait.name)
 
 
-def change_score(play: Play[Setting], one: Persona, name: str, by: int) -> bool:
+def change_score(play: Play[CustomWorld], character: CustomCharacter, name: str, by: int) -> bool:
     """Permanently change a stat or a number by `by`. Return whether the character has one with this name."""
     name = play.library.name_now(("scores",), name)
-    if (before := (one.stats | one.numbers).get(name)) is None:
+    if (before := (character.stats | character.numbers).get(name)) is None:
         return False
-    emptied = play.world.set_off_by_change(one, name, by)
-    add_to_score(one, name, play.world.changed_stat(one, name, by) - before if name in one.stats else by)
-    score = (one.stats | one.numbers)[name]
-    shown = rules_of(play.library).say(score) if name in one.stats else score
+    emptied = play.world.effects_of_change(character, name, by)
+    add_to_score(
+        character, name, play.world.changed_stat(character, name, by) - before if name in character.stats else by
+    )
+    score = (character.stats | character.numbers)[name]
+    shown = rules_of(play.library).say(score) if name in character.stats else score
     news = f"{signed(score - before)} for good, to {shown}" if score != before else f"still {shown}"
-    play.note(one, f"{one.name}’s {play.world.stat_label(name)}: {news}.")
-    one.bound_wear()
+    play.note(character, f"{character.name}’s {play.world.stat_label(name)}: {news}.")
+    character.clamp_stat_harm()
     for effects in emptied:
         # Treat the stat as a counter that has just emptied, to trigger its effects.
-        play.first += counter_changed(play, one, BoundCounter(OwnCounter(name=name, empty=effects), {}), before=1)
+        play.first += counter_changed(play, character, BoundCounter(OwnCounter(name=name, empty=effects), {}), before=1)
     return True
 
 
-def _read_amount(form: Form[Setting], help: str) -> int | str:
+def _read_amount(form: Form[CustomWorld], help: str) -> int | str:
     """Ask for an amount of harm or healing, and return it as a number or as dice."""
     typed = form.text("amount", "How much", "1", help=help, allow_number=True)
     amount = whole_number(typed)
@@ -103,29 +107,29 @@ def _read_amount(form: Form[Setting], help: str) -> int | str:
 
 
 @action("Harm or heal", group="Play", who="gm", rule="Harm", icon="heart-crack")
-def harm(form: Form[Setting]) -> Steps:
+def harm(form: Form[CustomWorld]) -> Steps:
     """For a fall, a trap or a kindness that no move covers."""
     world = form.world
-    if not (names := rules_of(form.library).harm_falls_on(form.library)):
+    if not (names := rules_of(form.library).harm_track_names(form.library)):
         form.refuse("This game’s rules do not say what harm runs through.")
-    whom = form.aims(
+    recipients = form.aims(
         "character", "Who", world.in_play(), why_not=lambda one: why_behind(world, one), none="There is nobody here."
     )
     is_harm = form.choose("what", "What", {"harm": "Harm", "heal": "Heal"}) == "harm"
     amount = _read_amount(form, f"A number, or dice. Harm runs through {', then '.join(names)}.")
     effects = Effects(harm=amount) if is_harm else Effects(heal=amount)
-    for one in whom:
-        if not any(track.room if is_harm else track.taken for track in world.tracks(one)):
+    for one in recipients:
+        if not any(track.room if is_harm else track.taken for track in world.harm_tracks(one)):
             form.problem("character", f"{one.name} has {'no room for more harm' if is_harm else 'nothing to heal'}.")
-        warn_of_perils(form, Parties(one.id), [Consequence(text="", you=effects)])
+        warn_of_dangers(form, Parties(one.id), [Consequence(text="", you=effects)])
     form.button = "Deal it" if is_harm else "Heal it"
     play = form.done()
-    play.say(f"{amount} harm {'to' if is_harm else 'is healed for'} {listed(one.name for one in whom)}.")
-    return [Affect(Parties("", source="The GM"), one.id, None, effects) for one in whom]
+    play.say(f"{amount} harm {'to' if is_harm else 'is healed for'} {listed(one.name for one in recipients)}.")
+    return [Affect(Parties("", source="The GM"), one.id, None, effects) for one in recipients]
 
 
 @action("Call a rest", group="Story", who="gm", rule="Harm", icon="tent")
-def rest(form: Form[Setting]) -> None:
+def rest(form: Form[CustomWorld]) -> None:
     """What lasts until a rest ends, and what a rest refills is refilled."""
     if form.world.turns:
         form.refuse("Nobody rests in the middle of a fight. End it first.")

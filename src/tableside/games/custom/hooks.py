@@ -11,42 +11,42 @@ from tableside.games.custom.content_types import (
     Gear,
     OwnStat,
 )
-from tableside.games.custom.state import Persona, Setting
+from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.heroes import OneHeroEach
 from tableside.kit.homebrew.content_rules import HomebrewContent
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.scene_rules import KitSceneRules
 
 
-class CustomScenes(KitSceneRules[Setting]):
+class CustomScenes(KitSceneRules[CustomWorld]):
     """Keeps track of the gear on the ground when scenes join or close."""
 
-    def on_join(self, play: Play[Setting], other: Setting) -> None:
+    def on_join(self, play: Play[CustomWorld], other: CustomWorld) -> None:
         world = play.world
         world.ground += other.ground
         super().on_join(play, other)
 
-    def lost_by_closing(self, world: Setting) -> list[str]:
+    def lost_by_closing(self, world: CustomWorld) -> list[str]:
         return [item.name for item in world.ground]
 
-    def loose_items(self, world: Setting) -> list[Any]:
+    def loose_items(self, world: CustomWorld) -> list[Any]:
         return world.ground
 
 
-class CustomCast(OneHeroEach[Setting]):
+class CustomCast(OneHeroEach[CustomWorld]):
     """Lists a character's gear, so that it gets new ids when the character is imported."""
 
-    def possessions(self, character: Persona) -> Iterator[tuple[str, Possession]]:
+    def possessions(self, character: CustomCharacter) -> Iterator[tuple[str, Possession]]:
         return (("i", item) for item in character.items)
 
 
-class CustomContent(HomebrewContent[Setting]):
+class CustomContent(HomebrewContent[CustomWorld]):
     """Turns pack entries into characters and gear, and turns those back into entries."""
 
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.from_profile)
     drop_loot = staticmethod(gear.drop_loot)
-    fit_sheets = staticmethod(layout.keep_sheets)
+    fit_sheets = staticmethod(layout.fit_sheets)
     follow_profile = staticmethod(creation.follow_profile)
 
     def gaps(self, library: Library) -> list[str]:
@@ -56,10 +56,10 @@ class CustomContent(HomebrewContent[Setting]):
         }
         return [words for words, found in gaps.items() if not found]
 
-    def losses(self, world: Setting, before: Library, after: Library) -> list[str]:
+    def losses(self, world: CustomWorld, before: Library, after: Library) -> list[str]:
         return list(layout.losses(world, before, after))
 
-    def entries_in_play(self, world: Setting, library: Library) -> Sequence[Content]:
+    def entries_in_play(self, world: CustomWorld, library: Library) -> Sequence[Content]:
         items = [*world.ground, *(item for one in world.characters for item in one.items)]
         plain = [as_entry(Gear, item) for item in items if not item.has_rules]
         return [*plain, *(creation.as_profile(one, library) for one in world.characters)]

@@ -11,7 +11,7 @@ from tableside.engine.renaming import Renaming
 from tableside.engine.text import fold, listed, listed_briefly
 from tableside.games.custom.content_types import OwnNumber, OwnStat, SheetField, Slot
 from tableside.games.custom.rules import rules_of, typical
-from tableside.games.custom.state import Persona, Setting
+from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.homebrew.renaming import rename_on_sheet
 from tableside.kit.homebrew.swaps import pending_swaps
 from tableside.kit.homebrew.trait_types import OwnCounter
@@ -75,25 +75,25 @@ def start_of(slot: Slot, library: Library) -> int | str:
     return typical(slot.start) if isinstance(slot, OwnNumber) else rules_of(library).starting_score()
 
 
-def _places(one: Persona, layout: Layout) -> list[tuple[dict[str, Any], Sequence[Slot]]]:
+def _slot_groups(character: CustomCharacter, layout: Layout) -> list[tuple[dict[str, Any], Sequence[Slot]]]:
     """Pair each of the character's three dicts of values with the entries that belong in it."""
-    return [(one.stats, layout.stats), (one.numbers, layout.numbers), (one.fields, layout.fields)]
+    return [(character.stats, layout.stats), (character.numbers, layout.numbers), (character.fields, layout.fields)]
 
 
-def lay_out(one: Persona, library: Library) -> None:
+def add_slots(character: CustomCharacter, library: Library) -> None:
     """Give a new character every stat, number and field, at its starting value."""
-    for place, slots in _places(one, library.once(layout_of)):
+    for place, slots in _slot_groups(character, library.once(layout_of)):
         place.update({slot.name: start_of(slot, library) for slot in slots})
 
 
-def _held(one: Persona) -> list[tuple[str, int | str]]:
+def _stored_values(character: CustomCharacter) -> list[tuple[str, int | str]]:
     """Return every (name, value) on a sheet, including former ones. Values that have been set come first."""
-    places: list[Mapping[str, int | str]] = [one.stats, one.numbers, one.fields, one.former]
+    places: list[Mapping[str, int | str]] = [character.stats, character.numbers, character.fields, character.former]
     held = [pair for place in places for pair in place.items()]
-    return sorted(held, key=lambda pair: pair[0] in one.unset or pair[1] == "")
+    return sorted(held, key=lambda pair: pair[0] in character.unset or pair[1] == "")
 
 
-def _source(slot: Slot, held: list[tuple[str, int | str]], layout: Layout) -> tuple[str, int | str] | None:
+def _stored_value_for(slot: Slot, held: list[tuple[str, int | str]], layout: Layout) -> tuple[str, int | str] | None:
     """Return the (name, value) in `held` that belongs to this slot, or None.
 
     It is stored under the slot's name, or under a former name that no other slot has now.
@@ -104,67 +104,71 @@ def _source(slot: Slot, held: list[tuple[str, int | str]], layout: Layout) -> tu
     return next((pair for pair in held if fold(pair[0]) in names and isinstance(pair[1], str) == is_text), None)
 
 
-def _swap_names(one: Persona, layout: Layout) -> str:
+def _swap_names(character: CustomCharacter, layout: Layout) -> str:
     """Move the values whose old names now belong to other slots. Return the changes in words, for the log."""
-    is_set = [name for name in [*one.stats, *one.numbers] if name not in one.unset]
-    scores = pending_swaps(one, "scores", layout.scores(), is_set)
-    fields = pending_swaps(one, "fields", layout.fields, [name for name, words in one.fields.items() if words])
-    places: list[dict[str, Any]] = [one.stats, one.numbers, one.worn]
-    for place, swaps in [*((place, scores) for place in places), (one.fields, fields)]:
+    is_set = [name for name in [*character.stats, *character.numbers] if name not in character.unset]
+    scores = pending_swaps(character, "scores", layout.scores(), is_set)
+    fields = pending_swaps(
+        character, "fields", layout.fields, [name for name, words in character.fields.items() if words]
+    )
+    places: list[dict[str, Any]] = [character.stats, character.numbers, character.worn]
+    for place, swaps in [*((place, scores) for place in places), (character.fields, fields)]:
         place.update({new: place.pop(old) for old, new in swaps.items() if old in place})
-    one.unset = [scores.get(name, name) for name in one.unset if name in scores or name not in scores.values()]
+    character.unset = [
+        scores.get(name, name) for name in character.unset if name in scores or name not in scores.values()
+    ]
     return "; ".join(f"{old} is now {new}" for old, new in (scores | fields).items())
 
 
-def _refill(one: Persona, library: Library) -> dict[str, str]:
+def _rebuild_slots(character: CustomCharacter, library: Library) -> dict[str, str]:
     """Rebuild a sheet with exactly the slots in the rules, and keep any leftover values in `former`.
 
     Return {old name: current name} for every value that was kept in a slot.
     """
-    layout, held, moved, new = library.once(layout_of), _held(one), {}, []
-    for place, slots in _places(one, layout):
+    layout, held, moved, new = library.once(layout_of), _stored_values(character), {}, []
+    for place, slots in _slot_groups(character, layout):
         place.clear()
         for slot in slots:
-            if source := _source(slot, held, layout):
+            if source := _stored_value_for(slot, held, layout):
                 held.remove(source)
                 moved[source[0]] = slot.name
             elif not isinstance(slot, SheetField):
                 new.append(slot.name)
             place[slot.name] = source[1] if source else start_of(slot, library)
-    one.former = {name: value for name, value in held if value != "" and name not in one.unset}
-    one.unset = [*(moved[name] for name in one.unset if name in moved), *new]
-    one.worn = {moved[name]: lost for name, lost in one.worn.items() if moved.get(name) in one.stats}
+    character.former = {name: value for name, value in held if value != "" and name not in character.unset}
+    character.unset = [*(moved[name] for name in character.unset if name in moved), *new]
+    character.worn = {moved[name]: lost for name, lost in character.worn.items() if moved.get(name) in character.stats}
     return moved
 
 
-def _fit(play: Play[Setting], one: Persona) -> str:
+def _fit(play: Play[CustomWorld], character: CustomCharacter) -> str:
     """Update one sheet to match the rules, and return the changes in words, for the log."""
-    was_former, moved = one.former, _refill(one, play.library)
+    former_before, moved = character.former, _rebuild_slots(character, play.library)
     renamed = {old: new for old, new in moved.items() if old != new}
     news = [
-        *(f"{old} is now {new}" for old, new in renamed.items() if one.fields.get(new) != ""),
-        *(f"{name} is back" for name in was_former if moved.get(name) == name),
+        *(f"{old} is now {new}" for old, new in renamed.items() if character.fields.get(new) != ""),
+        *(f"{name} is back" for name in former_before if moved.get(name) == name),
         *(
-            f"{name} is new, and stands at {one.full_numbers()[name]} until it is set"
-            for name in one.unset
+            f"{name} is new, and stands at {character.full_numbers()[name]} until it is set"
+            for name in character.unset
             if name not in moved.values()
         ),
     ]
-    if gone := [name for name in one.former if name not in was_former]:
+    if gone := [name for name in character.former if name not in former_before]:
         news.append(f"the rules no longer have {listed(gone)}, which a sheet keeps at its foot")
     # Rename within the sheet's moves and traits too, or they would refer to a name that no longer exists.
     for slot in play.library.once(layout_of).slots():
         for old in (old for old, new in renamed.items() if new == slot.name):
-            rename_on_sheet(one, Renaming(slot.topics(), old, slot.name))
+            rename_on_sheet(character, Renaming(slot.topics(), old, slot.name))
     return "; ".join(news)
 
 
-def keep_sheets(play: Play[Setting]) -> None:
+def fit_sheets(play: Play[CustomWorld]) -> None:
     """Update every sheet in this scene to match the rules, and log the changes. No value that was set is lost."""
     layout, told = play.library.once(layout_of), defaultdict[tuple[str, bool], list[str]](list)
     for one in play.world.characters:
         swapped = _swap_names(one, layout)
-        is_laid_out = all(list(place) == [slot.name for slot in slots] for place, slots in _places(one, layout))
+        is_laid_out = all(list(place) == [slot.name for slot in slots] for place, slots in _slot_groups(one, layout))
         if swapped or one.former or not is_laid_out:
             told["; ".join(filter(None, [swapped, _fit(play, one)])), one.visibility != "shown"].append(one.name)
     for (news, is_secret), names in told.items():
@@ -173,15 +177,17 @@ def keep_sheets(play: Play[Setting]) -> None:
             play.say(f"On {whose}, {news}.", gm_only=is_secret, role="content")
 
 
-def losses(world: Setting, before: Library, after: Library) -> Iterator[str]:
+def losses(world: CustomWorld, before: Library, after: Library) -> Iterator[str]:
     """Yield a warning for each stat, number, field or counter that a change to the packs would take off the sheets."""
     layout, everyone = layout_of(after), world.everyone()
     for slot in before.once(layout_of).slots():
         pair = [(slot.name, start_of(slot, before))]
         having = [
-            one.name for one in everyone if slot.name not in one.unset and dict(_held(one)).get(slot.name, "") != ""
+            one.name
+            for one in everyone
+            if slot.name not in one.unset and dict(_stored_values(one)).get(slot.name, "") != ""
         ]
-        if having and not any(_source(other, pair, layout) for other in layout.slots()):
+        if having and not any(_stored_value_for(other, pair, layout) for other in layout.slots()):
             yield (
                 f"{slot.name} leaves the rules. It is kept at the foot of the sheets of {listed_briefly(having)}. "
                 "If you meant to rename it, put this under the new one’s “Names that it has had” (was, in a file)."

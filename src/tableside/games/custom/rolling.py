@@ -12,11 +12,11 @@ from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.rolls import Hiding, Mod, Roll, most_hidden
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.games.custom.state import Persona, Setting
+from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.homebrew.added_results import show_added_results
 from tableside.kit.homebrew.amounts import STAT, name_key
 from tableside.kit.homebrew.bonuses import Bonuses, RollContext, added, read_bonuses
-from tableside.kit.homebrew.effects import going_out, warn_of_perils
+from tableside.kit.homebrew.effects import warn_of_dangers, who_could_go_out
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.results import MoveRoll
 from tableside.kit.homebrew.roll_building import roll_by_keys
@@ -35,7 +35,7 @@ class Call(Struct, kw_only=True):
     mods: list[Mod] = []
 
 
-def stats_for(library: Library, move: OwnMove, holder: Persona, fixed: str = "") -> list[str]:
+def stats_for(library: Library, move: OwnMove, character: CustomCharacter, fixed: str = "") -> list[str]:
     """Return the stats that a character could roll for a move, or an empty list if it uses none.
 
     `move` must come from `as_rolled`. `fixed` is a stat that the move or the GM has already chosen.
@@ -43,53 +43,55 @@ def stats_for(library: Library, move: OwnMove, holder: Persona, fixed: str = "")
     named = move.stats_in_dice(library)
     if move.no_stat or (named and STAT not in named and not (fixed and fixed == move.stat)):
         return named[:1]
-    return [library.name_now(("stats",), fixed)] if fixed else list(holder.stat_names())
+    return [library.name_now(("stats",), fixed)] if fixed else list(character.stat_names())
 
 
-def _best(world: Setting, holder: Persona, stats: Sequence[str]) -> str:
+def _best_stat(world: CustomWorld, character: CustomCharacter, stats: Sequence[str]) -> str:
     """Return the name of the character's highest stat among `stats`, or "" if there are none."""
-    return max(stats, key=lambda stat: world.worth(holder, stat), default="")
+    return max(stats, key=lambda stat: world.worth(character, stat), default="")
 
 
-def _read_stat(form: Form[Setting], holder: Persona, stats: list[str]) -> str:
+def _read_stat(form: Form[CustomWorld], character: CustomCharacter, stats: list[str]) -> str:
     """Ask which of the stats is rolled, with the character's best as the default. Return "" if there are none."""
     world, say = form.world, usual_roll(form.library).say
     if not stats:
         return ""
-    best = _best(world, holder, stats)
+    best = _best_stat(world, character, stats)
     return form.pick(
-        "stat", "With", stats, default=best, called=world.stat_label, note=lambda one: say(world.worth(holder, one))
+        "stat", "With", stats, default=best, called=world.stat_label, note=lambda one: say(world.worth(character, one))
     )
 
 
-def _roll(world: AnyKitWorld, move: OwnMove, attempt: RollContext, bonuses: Bonuses, mods: Sequence[Mod]) -> Roll:
+def _build_roll(
+    world: AnyKitWorld, move: OwnMove, roll_context: RollContext, bonuses: Bonuses, mods: Sequence[Mod]
+) -> Roll:
     """Build one side's roll for a move, with its bands. Raises `Refusal` if its dice cannot be rolled."""
-    library, roller, stat = world.library, attempt.holder, bonuses.stat
-    numbers, score = world.look_up(roller, attempt.target), world.worth(roller, stat)
+    library, roller, stat = world.library, roll_context.character, bonuses.stat
+    numbers, score = world.look_up(roller, roll_context.target), world.worth(roller, stat)
 
     def look_up(name: str, is_targets: bool) -> int:
         # A bonus may have put another stat in the place of the one that the dice name.
-        return score if name in (STAT, name_key(attempt.stat)) and not is_targets else numbers(name, is_targets)
+        return score if name in (STAT, name_key(roll_context.stat)) and not is_targets else numbers(name, is_targets)
 
     own = [Mod(score, world.stat_label(stat))] if stat and (move.under or move.adds_stat(library)) else []
     tally = structs.replace(bonuses.roll, mods=[*own, *bonuses.roll.mods, *mods])
-    label = f"{roller.name} resists" if RESIST in attempt.on else move.name
+    label = f"{roller.name} resists" if RESIST in roll_context.on else move.name
     is_hidden = roller.visibility != "shown"
     # A character resists with their best stat, so naming that stat would reveal something about hidden numbers.
-    if stat and not (is_hidden and RESIST in attempt.on):
+    if stat and not (is_hidden and RESIST in roll_context.on):
         label += f", with {world.stat_label(bonuses.known_stat)}"
     try:
         roll = roll_by_keys(move, label, look_up, tally)
         roll.by, roll.bands = roller.id, [band for band, _ in move.banded(numbers)]
     except DiceError as error:
         raise Refusal(f"{move.name} cannot be rolled for {roller.name}. {error.reason}", "move") from None
-    secrets = Secrets(world, roller, attempt.target)
+    secrets = Secrets(world, roller, roll_context.target)
     in_pool: Hiding = "dice" if move.pool and is_hidden else ""
     roll.hides = most_hidden(roll.hides, in_pool, secrets.hiding(move.dice), secrets.hiding(move.at_zero))
     return bonuses.mark(roll)
 
 
-def read_opposition(form: Form[Setting], move: OwnMove, call: Call | None) -> OwnMove:
+def read_opposition(form: Form[CustomWorld], move: OwnMove, call: Call | None) -> OwnMove:
     """Return the move with its roll keys filled in, after asking what it is against if it allows either kind.
 
     A move that the GM has called for is against a difficulty.
@@ -102,30 +104,30 @@ def read_opposition(form: Form[Setting], move: OwnMove, call: Call | None) -> Ow
     return structs.replace(move, against="difficulty" if call else form.choose("against", "Against", options, likely))
 
 
-def read_difficulty(form: Form[Setting]) -> int:
+def read_difficulty(form: Form[CustomWorld]) -> int:
     """Ask for a difficulty, and suggest those that the game has names for."""
     usual = usual_roll(form.library)
     named = usual.named_difficulties()
     return form.number("difficulty", "Difficulty", usual.usual_difficulty(), least=-99, most=999, suggest=named)
 
 
-def read_own_roll(
-    form: Form[Setting], move: OwnMove, mover: Persona, target: Persona | None, call: Call | None
+def read_move_roll(
+    form: Form[CustomWorld], move: OwnMove, mover: CustomCharacter, target: CustomCharacter | None, call: Call | None
 ) -> Roll:
     """Ask for a move's stat, difficulty and bonuses, and return its roll. Call `read_opposition` on the move first."""
     world = form.world
     stat = _read_stat(form, mover, stats_for(form.library, move, mover, move.stat or (call.stat if call else "")))
     mark = (call.difficulty if call else read_difficulty(form)) if move.against == "difficulty" else None
-    attempt = RollContext(mover, [move.name], stat, target)
-    bonuses = read_bonuses(form, attempt)
+    roll_context = RollContext(mover, [move.name], stat, target)
+    bonuses = read_bonuses(form, roll_context)
     mods = [*(call.mods if call else ()), *read_modifier(form, is_pool=bool(move.pool))]
-    roll = _roll(world, move, attempt, bonuses, mods)
+    roll = _build_roll(world, move, roll_context, bonuses, mods)
     if mark is not None:
         roll.mark, roll.against = mark, f"difficulty {mark}"
         roll.veiled |= bool(call and call.veiled)
     if target and move.against == "roll":
-        theirs = _resisting(world, move, target, mover)
-        roll.versus = _roll(world, _bare(move), theirs, Bonuses(world, theirs), [])
+        theirs = _resist_context(world, move, target, mover)
+        roll.versus = _build_roll(world, _roll_keys_only(move), theirs, Bonuses(world, theirs), [])
         roll.veiled |= target.visibility != "shown"
         if theirs.stat and form.knows_numbers(target):
             form.note(
@@ -136,25 +138,27 @@ def read_own_roll(
     return roll
 
 
-def _bare(move: OwnMove) -> OwnMove:
+def _roll_keys_only(move: OwnMove) -> OwnMove:
     """Return a copy of a move with only the keys that say how it is rolled, and none of its results or effects."""
     keys = {name: getattr(move, name) for name in (*RollKeys.__struct_fields__, "no_stat", "resist")}
     return OwnMove(**keys)
 
 
-def _resisting_stats(library: Library, move: OwnMove, target: Persona) -> list[str]:
+def _resisting_stats(library: Library, move: OwnMove, target: CustomCharacter) -> list[str]:
     """Return the stats that the target can resist a move with."""
     return [library.name_now(("stats",), move.resist)] if move.resist else stats_for(library, move, target)
 
 
-def _resisting(world: Setting, move: OwnMove, target: Persona, mover: Persona, stat: str = "") -> RollContext:
+def _resist_context(
+    world: CustomWorld, move: OwnMove, target: CustomCharacter, mover: CustomCharacter, stat: str = ""
+) -> RollContext:
     """Return the `RollContext` of the target's roll to resist. Without a `stat`, their best is used."""
     return RollContext(
-        target, [RESIST], stat or _best(world, target, _resisting_stats(world.library, move, target)), mover
+        target, [RESIST], stat or _best_stat(world, target, _resisting_stats(world.library, move, target)), mover
     )
 
 
-class Resist(Step[Setting], tag="own.resist"):
+class Resist(Step[CustomWorld], tag="own.resist"):
     """Asks the target of a move how they resist it, and then goes on to roll for both sides."""
 
     move: OwnMove
@@ -165,18 +169,20 @@ class Resist(Step[Setting], tag="own.resist"):
     @classmethod
     def of(cls, move: OwnMove, then: MoveRoll) -> "Resist":
         """Return the step that asks the target how they resist, and is followed by the roll `then`."""
-        return cls(_bare(move), then)
+        return cls(_roll_keys_only(move), then)
 
     def involves(self) -> Sequence[str]:
         return self.then.involves()
 
-    def ask(self, world: Setting) -> Ask:
+    def ask(self, world: CustomWorld) -> Ask:
         then = self.then
         mover, target = world.character(then.character), world.character(then.target)
         has_stats = target.hero and len(_resisting_stats(world.library, self.move, target)) > 1
-        has_choice = has_stats or Bonuses(world, _resisting(world, self.move, target, mover)).has_choice
+        has_choice = has_stats or Bonuses(world, _resist_context(world, self.move, target, mover)).has_choice
         is_asked = has_choice and not (target.is_hidden or target.out_by())
-        is_safe = not (is_asked and any(whom is target for whom, _ in going_out(world, then.parties, then.possible())))
+        is_safe = not (
+            is_asked and any(whom is target for whom, _ in who_could_go_out(world, then.parties, then.possible()))
+        )
         return Ask(
             title=f"{target.name} resists {mover.name}’s {self.move.name}",
             who=[target.id],
@@ -184,13 +190,13 @@ class Resist(Step[Setting], tag="own.resist"):
             auto_answer=None if is_asked else {},
         )
 
-    def answer(self, form: Form[Setting]) -> Steps:
+    def answer(self, form: Form[CustomWorld]) -> Steps:
         world, move = form.world, form.library.as_played(self.move)
         mover, target = world.character(self.then.character), world.character(self.then.target)
         stat = _read_stat(form, target, _resisting_stats(form.library, move, target))
-        attempt = _resisting(world, move, target, mover, stat)
-        bonuses = read_bonuses(form, attempt)
-        theirs = _roll(world, move, attempt, bonuses, read_modifier(form, is_pool=bool(move.pool)))
+        roll_context = _resist_context(world, move, target, mover, stat)
+        bonuses = read_bonuses(form, roll_context)
+        theirs = _build_roll(world, move, roll_context, bonuses, read_modifier(form, is_pool=bool(move.pool)))
         show_added_results(form, theirs)
         form.own_dice(theirs)
         roll = structs.replace(self.then.roll, versus=theirs)
@@ -200,6 +206,6 @@ class Resist(Step[Setting], tag="own.resist"):
         bands = [structs.replace(band, name=f"{mover.name}: {band.name}") for band in roll.bands]
         form.odds(structs.replace(roll, bands=bands, at=target.id, veiled=roll.veiled or mover.visibility != "shown"))
         form.will(f"{theirs.label}, and both roll")
-        warn_of_perils(form, then.parties, then.possible())
+        warn_of_dangers(form, then.parties, then.possible())
         form.done()
         return [then]

@@ -15,7 +15,16 @@ from tableside.engine.library import Feature, Library
 from tableside.engine.rolls import Band
 from tableside.engine.text import counted, listed, signed
 from tableside.games.custom.content_types import LEAST, MOST, MOST_ON_A_SHEET, OwnStat, Picks, Score, start_faults
-from tableside.kit.homebrew.amounts import RESULT, STAT, Formula, amount_faults, extent, sample, settled, why_unrollable
+from tableside.kit.homebrew.amounts import (
+    RESULT,
+    STAT,
+    Formula,
+    amount_faults,
+    sample,
+    settled,
+    value_range,
+    why_unrollable,
+)
 from tableside.kit.homebrew.effect_types import Names
 from tableside.kit.homebrew.roll_keys import AGAINST, OWN_ROLLS, Against, Dice
 from tableside.kit.homebrew.terms import ANY, RESIST, RollKind, UsualRoll, Value, Wording, usual_roll
@@ -138,7 +147,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         """Return the `array` of scores for `count` stats, cut short or padded with the starting score."""
         return [*self.array, *[self.starting_score()] * count][:count]
 
-    def harm_falls_on(self, library: Library) -> list[str]:
+    def harm_track_names(self, library: Library) -> list[str]:
         """Return the names of the counters and stats that take harm, in order. The default is a counter named Harm."""
         return self.harm or [one.name for one in library.named(OwnCounter, ["Harm"]) if one.of == "character"]
 
@@ -181,7 +190,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
             yield "most: a stat must be able to lie from least to most, and to start there."
         if self.array and not least <= min(self.array) <= max(self.array) <= most:
             yield "array: each score must lie from least to most."
-        if self.down and not self.harm_falls_on(library):
+        if self.down and not self.harm_track_names(library):
             yield "down: first say what harm runs through."
         if self.initiative and not self.turns:
             yield "initiative: this needs turns = true."
@@ -193,7 +202,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         if self.array and 0 < (count := len(library.all(OwnStat))) != len(self.array):
             has = f"There are {counted(len(self.array), 'score')} to hand out, and {counted(count, 'stat')}"
             yield f"{has}. A new character gets {listed(map(self.say, self.scores_for(count)))}."
-        for counter in library.named(OwnCounter, self.harm_falls_on(library)) if self.down else ():
+        for counter in library.named(OwnCounter, self.harm_track_names(library)) if self.down else ():
             if counter.most is None and not counter.start:
                 yield f"{counter.name} has no “At most”, so it never fills, and nobody goes down."
 
@@ -211,7 +220,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         yield from [f"Difficulties: {listed(self.named_difficulties().values())}."] if self.difficulties else []
         yield self._stats_in_words(len(library.all(OwnStat)))
         yield from (one.in_words() for one in self.picks)
-        if names := self.harm_falls_on(library):
+        if names := self.harm_track_names(library):
             yield f"Harm runs through {', then '.join(name or '…' for name in names)}."
         if self.down:
             yield f"Whoever has no room for more is {listed(name or '…' for name in self.down)}."
@@ -242,7 +251,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
 def range_of(start: int | str) -> tuple[int, int]:
     """Return the minimum and the maximum of a `start` key, which is a number or dice."""
     number, dice = settled(start, sample, MOST)
-    least, most = extent(dice if dice and not why_unrollable(dice) else number)
+    least, most = value_range(dice if dice and not why_unrollable(dice) else number)
     return max(LEAST, min(MOST, least)), max(LEAST, min(MOST, most))
 
 

@@ -6,20 +6,28 @@ from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row
 from tableside.games.custom.layout import layout_of
 from tableside.games.custom.rolling import stats_for
 from tableside.games.custom.rules import rules_of
-from tableside.games.custom.state import Item, Persona, Setting
+from tableside.games.custom.state import CustomCharacter, CustomWorld, Item
 from tableside.kit.heroes import suggest
 from tableside.kit.homebrew.moves import moves_of
-from tableside.kit.homebrew.sheets import counter_element, homebrew_parts, moves_to_hand, with_conditions, with_rules
+from tableside.kit.homebrew.sheets import (
+    affordable_move_offers,
+    counter_element,
+    homebrew_parts,
+    with_conditions,
+    with_rules,
+)
 from tableside.kit.turns import turn_panel
 
 MOST_VITALS = 2
 
 
-def _vitals(context: SeatContext[Setting], one: Persona) -> list[Track | Counter]:
+def _vitals(context: SeatContext[CustomWorld], character: CustomCharacter) -> list[Track | Counter]:
     """Return up to two tracks to show beside a character's name: their harm tracks, or else their first counters."""
-    own = one.bound_counters()
-    held = {*one.stats, *(bound.counter.name for bound in own)}
-    bound_counters = [track.bound for track in context.world.tracks(one) if track.bound.counter.name in held] or own
+    own = character.bound_counters()
+    held = {*character.stats, *(bound.counter.name for bound in own)}
+    bound_counters = [
+        track.bound for track in context.world.harm_tracks(character) if track.bound.counter.name in held
+    ] or own
     drawn = [counter_element(bound) for bound in bound_counters if context.seat.gm or not bound.counter.secret][
         :MOST_VITALS
     ]
@@ -30,7 +38,7 @@ def _vitals(context: SeatContext[Setting], one: Persona) -> list[Track | Counter
     return drawn
 
 
-def summary(context: SeatContext[Setting], character: Persona) -> Sheet:
+def summary(context: SeatContext[CustomWorld], character: CustomCharacter) -> Sheet:
     """Return the short form of a character's sheet, for the list of characters."""
     world, vitals = context.world, [] if character.retired else _vitals(context, character)
     shown = Sheet(
@@ -47,28 +55,30 @@ def summary(context: SeatContext[Setting], character: Persona) -> Sheet:
     return shown
 
 
-def _scores(context: SeatContext[Setting], one: Persona) -> list[Element]:
+def _scores(context: SeatContext[CustomWorld], character: CustomCharacter) -> list[Element]:
     """Return the sheet's stats and numbers. Each stat has a button for the first move that rolls it."""
     world, library = context.world, context.library
-    numbers, say, parts = world.numbers_of(one), rules_of(library).say, list[Element]()
+    numbers, say, parts = world.numbers_of(character), rules_of(library).say, list[Element]()
     moves = (
-        [move.as_rolled(library) for move in moves_of(library, one) if move.results] if world.fight.is_able(one) else []
+        [move.as_rolled(library) for move in moves_of(library, character) if move.results]
+        if world.fight.is_able(character)
+        else []
     )
-    stats = [(move, stats_for(library, move, one, move.stat)) for move in moves]
-    for name, score in one.stats.items():
+    stats = [(move, stats_for(library, move, character, move.stat)) for move in moves]
+    for name, score in character.stats.items():
         rolling = [move for move, its_stats in stats if name in its_stats]
-        note = "not set yet" if name in one.unset else f"of {score}" if name in one.worn else ""
-        offers = [offer("Roll", "own_move", character=one.id, move=move.name, stat=name) for move in rolling[:1]]
+        note = "not set yet" if name in character.unset else f"of {score}" if name in character.worn else ""
+        offers = [offer("Roll", "own_move", character=character.id, move=move.name, stat=name) for move in rolling[:1]]
         parts.append(Stat(world.stat_label(name), say(numbers[name]), note, offers=offers))
-    return [*parts, *(Counter(name, numbers[name]) for name in one.numbers)]
+    return [*parts, *(Counter(name, numbers[name]) for name in character.numbers)]
 
 
-def _words(library: Library, one: Persona) -> list[Element]:
+def _text_fields(library: Library, character: CustomCharacter) -> list[Element]:
     """Return the sheet's text fields."""
     parts: list[Element] = []
     for field in library.once(layout_of).fields:
-        words, offers = one.fields.get(field.name, ""), [offer("Write", "fill_in", character=one.id)]
-        if field.kind == "list" and (words or one.hero):
+        words, offers = character.fields.get(field.name, ""), [offer("Write", "fill_in", character=character.id)]
+        if field.kind == "list" and (words or character.hero):
             parts.append(Listing(field.name, [Row(line) for line in words.splitlines()], offers=offers))
         elif words:
             parts.append(Text(field.name, words, offers=offers))
@@ -79,7 +89,7 @@ def _item_row(library: Library, item: Item, move: Offer | None) -> Row:
     return Row(item.name, with_rules(library, item, item.text), offers=[move] if move else [])
 
 
-def sheet(context: SeatContext[Setting], character: Persona) -> Sheet:
+def sheet(context: SeatContext[CustomWorld], character: CustomCharacter) -> Sheet:
     """Return a character's full sheet."""
     library, id, shown = context.library, character.id, summary(context, character)
     is_in_play = not (character.retired or character.is_hidden)
@@ -87,7 +97,7 @@ def sheet(context: SeatContext[Setting], character: Persona) -> Sheet:
         _item_row(library, item, offer("Pass or drop", "move_item", character=id, item=item.id) if is_in_play else None)
         for item in character.items
     ]
-    shown.parts = [*_scores(context, character), *homebrew_parts(context, character), *_words(library, character)]
+    shown.parts = [*_scores(context, character), *homebrew_parts(context, character), *_text_fields(library, character)]
     shown.parts += [Listing("Gear", gear)] if gear else []
     if character.unset:
         shown.parts.insert(
@@ -108,14 +118,14 @@ def sheet(context: SeatContext[Setting], character: Persona) -> Sheet:
     return shown
 
 
-def panels(context: SeatContext[Setting]) -> list[Panel]:
+def panels(context: SeatContext[CustomWorld]) -> list[Panel]:
     """Return the panels for the turn order and for the gear on the ground."""
     rows = [_item_row(context.library, item, offer("Take", "move_item", item=item.id)) for item in context.world.ground]
     ground = [Panel("On the ground", [Listing("", rows)], offers=[offer("Clear", "clear_ground")])] if rows else []
     return turn_panel(context) + ground
 
 
-def _for_the_gm(world: Setting) -> list[Offer]:
+def _for_the_gm(world: CustomWorld) -> list[Offer]:
     """Return the GM's suggested actions, the likeliest first."""
     call, add, harm = (
         offer("Call for a roll", "call_move"),
@@ -126,17 +136,17 @@ def _for_the_gm(world: Setting) -> list[Offer]:
         return [offer("End the fight", "end_fight"), call, harm, add, offer("Skip the turn", "end_turn")]
     sides = {world.is_party(one) for one in world.in_play() if world.fight.is_able(one)}
     fight = [offer("Start a fight", "start_fight")] if len(sides) > 1 else []
-    is_hurt = any(track.taken for one in world.heroes() for track in world.tracks(one))
+    is_hurt = any(track.taken for one in world.heroes() for track in world.harm_tracks(one))
     rest = [offer("Call a rest", "rest")] if is_hurt else []
     return [*fight, call, offer("Start a scene", "scene"), *rest, add, harm, offer("Set a clock", "clock")]
 
 
-def suggestions(context: SeatContext[Setting]) -> list[Offer]:
+def suggestions(context: SeatContext[CustomWorld]) -> list[Offer]:
     """Return the few actions that this seat is most likely to want now."""
     world, every_move = context.world, offer("Make a move", "own_move")
     able = world.fight.up() if world.turns else [one for one in world.in_play() if world.fight.is_able(one)]
     mine = [one for one in able if context.speaks_for(one)]
-    moves = moves_to_hand(context, mine[0], only_own=False) if mine else []
+    moves = affordable_move_offers(context, mine[0], only_own=False) if mine else []
     if len(moves) > 3 or len(mine) > 1:
         moves = [*moves[:2], every_move]
     return suggest(context, gm=_for_the_gm(world), player=moves, on_turn=[*moves, offer("End turn", "end_turn")])

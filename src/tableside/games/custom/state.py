@@ -24,7 +24,7 @@ class Item(Gear, kw_only=True):
     counts: dict[str, int] = {}
 
 
-class Persona(KitCharacter, kw_only=True):
+class CustomCharacter(KitCharacter, kw_only=True):
     """A character in a custom game. Stats, numbers and fields are stored by name, and `layout` keeps them current."""
 
     stats: dict[str, Score] = {}
@@ -52,7 +52,7 @@ class Persona(KitCharacter, kw_only=True):
         """Set the stat with this name or, if there is no such stat, the number."""
         (self.stats if name in self.stats else self.numbers)[name] = score
 
-    def bound_wear(self) -> None:
+    def clamp_stat_harm(self) -> None:
         """Reduce the harm recorded against each stat to at most its score. Call this after a score changes."""
         self.worn = {
             name: min(lost, self.stats[name]) for name, lost in self.worn.items() if self.stats.get(name, 0) > 0
@@ -107,7 +107,7 @@ def _renamed(library: Library) -> dict[str, str]:
     return {old: one.name for one in scores for old in one.former_names()}
 
 
-class Setting(KitWorld[Persona], kw_only=True):
+class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
     """The whole state of a table that plays a custom game."""
 
     scene_fields: ClassVar[tuple[str, ...]] = (*KitWorld.scene_fields, "ground")
@@ -120,74 +120,74 @@ class Setting(KitWorld[Persona], kw_only=True):
     def fight(self) -> "CustomFight":
         return CustomFight(self)
 
-    def numbers_of(self, holder: Persona) -> dict[str, int]:
-        numbers, added = holder.own_numbers(), holder.passive_bonuses() if holder.numbers else {}
-        numbers |= {name: numbers[name] + added.get(fold(name), 0) for name in holder.numbers}
+    def numbers_of(self, character: CustomCharacter) -> dict[str, int]:
+        numbers, added = character.own_numbers(), character.passive_bonuses() if character.numbers else {}
+        numbers |= {name: numbers[name] + added.get(fold(name), 0) for name in character.numbers}
         # An open question may still go by a name that has changed.
         return {old: numbers[new] for old, new in self.library.once(_renamed).items() if new in numbers} | numbers
 
-    def tracks(self, one: Persona) -> list[HarmTrack]:
+    def harm_tracks(self, character: CustomCharacter) -> list[HarmTrack]:
         """Return the character's harm tracks, in the order that harm fills them.
 
         A stat is wrapped as a temporary counter.
         """
         library, found = self.library, []
-        bound_counters = {bound.counter.name: bound for bound in one.bound_counters()}
-        for name in rules_of(library).harm_falls_on(library):
-            if (stat := library.find(OwnStat, name)) and (score := one.stats.get(name, 0)) > 0:
+        bound_counters = {bound.counter.name: bound for bound in character.bound_counters()}
+        for name in rules_of(library).harm_track_names(library):
+            if (stat := library.find(OwnStat, name)) and (score := character.stats.get(name, 0)) > 0:
                 counter = OwnCounter(name=name, most=score, start=score, empty=stat.empty)
-                found.append(HarmTrack(BoundCounter(counter, {name: score - one.worn.get(name, 0)}), -1))
+                found.append(HarmTrack(BoundCounter(counter, {name: score - character.worn.get(name, 0)}), -1))
             elif (written := library.find(OwnCounter, name)) and written.of == "character":
-                bound = bound_counters.get(name) or one.bind_counter(written)
+                bound = bound_counters.get(name) or character.bind_counter(written)
                 # Harm lowers a counter that starts above its minimum, like hit points. It raises any other.
                 found.append(HarmTrack(bound, 1 if written.start in (None, written.least) else -1))
         return found
 
-    def set_off_by_harm(self, holder: Persona, harm: int) -> list[Effects]:
+    def effects_of_harm(self, character: CustomCharacter, harm: int) -> list[Effects]:
         found = []
         # How much a secret counter would absorb is a secret, so it is taken to absorb nothing.
-        for track in (one for one in self.tracks(holder) if harm > 0 and not one.bound.counter.secret):
+        for track in (one for one in self.harm_tracks(character) if harm > 0 and not one.bound.counter.secret):
             if 0 < track.room <= harm:
                 found.append(track.bound.counter.at(track.end))
             harm -= track.room
         return [*found, Effects(give=rules_of(self.library).down)] if found and harm >= 0 else found
 
-    def changed_stat(self, holder: Persona, name: str, by: int) -> int:
+    def changed_stat(self, character: CustomCharacter, name: str, by: int) -> int:
         """Return the score that a `change` would give a stat. It cannot lower one below the rules' `least`."""
-        score, least = holder.stats[name], rules_of(self.library).least
+        score, least = character.stats[name], rules_of(self.library).least
         return max(min(score, LEAST if least is None else least), min(MOST, score + by))
 
-    def set_off_by_change(self, holder: Persona, name: str, by: int) -> list[Effects]:
+    def effects_of_change(self, character: CustomCharacter, name: str, by: int) -> list[Effects]:
         stat = self.library.find(OwnStat, name)
-        if stat is None or stat.name not in holder.stats:
+        if stat is None or stat.name not in character.stats:
             return []
-        before, after = holder.stats[stat.name], self.changed_stat(holder, stat.name, by)
+        before, after = character.stats[stat.name], self.changed_stat(character, stat.name, by)
         floors = [rules_of(self.library).least or 0]
         if stat.name in rules_of(self.library).harm:
             # The stat is also empty once its score falls to the harm that it has taken.
-            floors.append(holder.worn.get(stat.name, 0))
+            floors.append(character.worn.get(stat.name, 0))
         return [stat.empty] if after <= max(floors) < before else []
 
-    def is_party(self, character: Persona) -> bool:
+    def is_party(self, character: CustomCharacter) -> bool:
         return character.hero or character.ally
 
-    def lost_in(self, hero: Persona) -> int | None:
+    def lost_in(self, hero: CustomCharacter) -> int | None:
         # Session 0 is before any real one, so the player need not wait for the next session.
         return 0 if hero.retired else None
 
-    def why_out(self, character: Persona) -> str | None:
+    def why_out(self, character: CustomCharacter) -> str | None:
         return f"{character.name} has left the story." if character.retired else None
 
     def loose_copies(self) -> Iterable[Content]:
         return self.ground
 
 
-class CustomFight(Fight[Persona]):
+class CustomFight(Fight[CustomCharacter]):
     """The turn order in a custom game, which goes by sides unless the rules have initiative."""
 
-    world: Setting
+    world: CustomWorld
 
-    def is_able(self, character: Persona) -> bool:
+    def is_able(self, character: CustomCharacter) -> bool:
         return not (character.retired or character.out_by())
 
     def goes_by_sides(self) -> bool:

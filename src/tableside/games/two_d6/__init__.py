@@ -106,5 +106,5 @@ class TwoD6(KitGame[Adventure]):
     def after_command(self, play: Play[Adventure]) -> None:
         taking_turns.advance(play)
         periods.catch_up(play)
-        if reason := loot.check_loads(play.world):
+        if reason := loot.why_anyone_overloaded(play.world):
             raise Refusal(reason, rule="Carrying")

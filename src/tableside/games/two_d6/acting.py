@@ -65,7 +65,7 @@ def read_dc(form: Form[Adventure]) -> int:
     return form.number("dc", "Difficulty", 9, least=-20, most=99, suggest=DIFFICULTIES)
 
 
-def benefactor(world: Adventure, character: Adventurer) -> Adventurer:
+def attribute_source(world: Adventure, character: Adventurer) -> Adventurer:
     """Return the character whose attributes and Talents this one rolls with: the lender of a Legacy, or themselves."""
     if character.legacy and (not world.fight.includes(character) or world.fight.why_not_up(character) is None):
         return world.find(character.legacy) or character
@@ -74,11 +74,13 @@ def benefactor(world: Adventure, character: Adventurer) -> Adventurer:
 
 def talent_for(world: Adventure, character: Adventurer, weapon: str) -> str | None:
     """Return the character's Talent that applies to a weapon, or None. "Swords" applies to a short sword."""
-    return next((talent for talent in benefactor(world, character).talents if _names(talent, weapon)), None)
+    return next(
+        (talent for talent in attribute_source(world, character).talents if _talent_matches(talent, weapon)), None
+    )
 
 
 @lru_cache(maxsize=1024)
-def _names(talent: str, weapon: str) -> bool:
+def _talent_matches(talent: str, weapon: str) -> bool:
     """Whether a Talent's words refer to a weapon, as "Fighting with a sword" refers to a short sword."""
     words, name = ([word.removesuffix("s") for word in fold(text).split()] for text in (talent, weapon))
     if name == ["bare", "hand"]:
@@ -95,7 +97,7 @@ def _names(talent: str, weapon: str) -> bool:
 
 def read_talent(form: Form[Adventure], character: Adventurer, default: str | None = None) -> str | None:
     """Ask which Talent applies, if any. A character with a Legacy chooses among the lender's Talents."""
-    source = benefactor(form.world, character)
+    source = attribute_source(form.world, character)
     if source is not character:
         form.note(f"{character.name} carries a Legacy, and rolls with {source.name}’s attributes and Talents.")
     return form.maybe("talent", "Talent", source.talents, nothing="No Talent", default=default)
@@ -107,12 +109,14 @@ def read_attribute(form: Form[Adventure], only: str = "") -> Attribute:
     return form.choose("attribute", "Attribute", {one: names[one] for one in names if fold(only) in ("", one)} or names)
 
 
-def trying(character: Adventurer, attribute: Attribute, *kinds: str, target: Adventurer | None = None) -> RollContext:
+def attribute_context(
+    character: Adventurer, attribute: Attribute, *kinds: str, target: Adventurer | None = None
+) -> RollContext:
     """Return the `RollContext` for a character's roll of an attribute, for finding the bonuses on it."""
     return RollContext(character, kinds, ATTRIBUTES[attribute], target)
 
 
-def guard_of(target: Adventurer, number: str, attacker: Adventurer | None = None) -> RollContext:
+def defence_context(target: Adventurer, number: str, attacker: Adventurer | None = None) -> RollContext:
     """Return the `RollContext` for a target's "Avoid" or "Armor", for finding the optional bonuses to it."""
     return RollContext(target, [number], target=attacker, is_on_sheet=True)
 
@@ -129,7 +133,7 @@ def attribute_roll(
 
     A Talent rerolls each 1 once. The bonuses themselves are not added: use `bonuses.join` for that.
     """
-    source, own = benefactor(world, character), []
+    source, own = attribute_source(world, character), []
     if attribute := ATTRIBUTE_NAMED.get(fold(bonuses.stat)):
         reason = f"{'' if source is character else source.name + '’s '}{world.attributes()[attribute]}"
         own = [Mod(getattr(source, attribute), reason), *character.penalties(attribute, world.house_rules)]
@@ -145,7 +149,7 @@ def attribute_roll(
 
 def read_roll(form: Form[Adventure], character: Adventurer, attribute: Attribute, label: str, *kinds: str) -> Roll:
     """Ask for the Talent, bonuses and modifier on a roll of an attribute, and return the roll without bands."""
-    talent, bonuses = read_talent(form, character), read_bonuses(form, trying(character, attribute, *kinds))
+    talent, bonuses = read_talent(form, character), read_bonuses(form, attribute_context(character, attribute, *kinds))
     return bonuses.join(attribute_roll(form.world, character, bonuses, label, talent, read_modifier(form)))
 
 
@@ -157,7 +161,7 @@ def against_dc(roll: Roll, dc: int, margin: int = 0) -> Roll:
     return roll
 
 
-def thanks_to(ticked: Tally) -> str:
+def _reasons_in_brackets(ticked: Tally) -> str:
     """Return the reasons for the ticked bonuses in brackets, such as " (Dodge)", or "" if there are none."""
     return f" ({'; '.join(mod.reason for mod in ticked.mods)})" if ticked.mods else ""
 
@@ -171,7 +175,7 @@ def against_avoid(
     # Record the target, because a reroll is made by whoever pays, and then the roller no longer shows which side
     # benefits.
     roll.at = target.id
-    roll.against, roll.veiled = f"Avoid {avoid}{thanks_to(ticked)}", target.visibility != "shown"
+    roll.against, roll.veiled = f"Avoid {avoid}{_reasons_in_brackets(ticked)}", target.visibility != "shown"
     return roll
 
 

@@ -31,7 +31,7 @@ class Item(Gear, kw_only=True):
     counts: dict[str, int] = {}
 
     @property
-    def is_at_work(self) -> bool:
+    def is_in_use(self) -> bool:
         """Whether the item's rules apply to its owner. It must be unbroken, armor must be worn, and a shield held."""
         return not self.broken and self.place == {"armor": "worn", "shield": "held"}.get(self.kind, self.place)
 
@@ -130,7 +130,7 @@ class Adventurer(Fated, kw_only=True):
     @property
     def armor(self) -> int:
         """The character's total Armor: their own, their passive bonuses, and that of the gear that they are using."""
-        gear = sum(item.armor for item in self.items if item.armor and item.is_at_work)
+        gear = sum(item.armor for item in self.items if item.armor and item.is_in_use)
         return max(0, self.own_armor + gear + self.added("Armor"))
 
     @property
@@ -151,7 +151,7 @@ class Adventurer(Fated, kw_only=True):
         return unpacked(self.items)
 
     def carriers(self) -> Iterable[RuleSource]:
-        return [*self.abilities, *(item for item in self.items if item.has_rules and item.is_at_work)]
+        return [*self.abilities, *(item for item in self.items if item.has_rules and item.is_in_use)]
 
     def copies(self) -> Iterable[Content]:
         return [*super().copies(), *self.abilities, *self.belongings()]

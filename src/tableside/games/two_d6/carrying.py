@@ -55,7 +55,7 @@ def _why_not_in_pack(pack: Item, item: Item) -> str | None:
     return why_broken(pack) or _why_full("in the pack", pack.contents, PACK_HANDS, item)
 
 
-def overfilled(character: Adventurer) -> str | None:
+def why_overloaded(character: Adventurer) -> str | None:
     """Return a message about the first place on a character that holds too much, or None if everything fits."""
     checked = set()
     for item in character.items:

@@ -9,11 +9,11 @@ from tableside.engine.steps import Ask, Steps
 from tableside.engine.text import sentence
 from tableside.games.two_d6.acting import (
     against_dc,
-    benefactor,
+    attribute_context,
+    attribute_source,
     read_attribute,
     read_dc,
     read_roll,
-    trying,
     use_up_help,
     why_not_awake,
 )
@@ -51,11 +51,11 @@ class CalledCheck(CalledRoll[Adventure], tag="2d6.called_check"):
         return character.is_up
 
     def question(self, world: Adventure, character: Adventurer) -> Ask:
-        has_choice = Bonuses(world, trying(character, self.attribute, "Check")).has_choice
+        has_choice = Bonuses(world, attribute_context(character, self.attribute, "Check")).has_choice
         return Ask(
             title=f"{character.name}: a check of {world.attributes()[self.attribute]}",
             default={},
-            auto_answer=None if has_choice or benefactor(world, character).talents else {},
+            auto_answer=None if has_choice or attribute_source(world, character).talents else {},
             rule="Checks",
         )
 

@@ -16,7 +16,7 @@ from tableside.engine.text import bare, those_that_hold
 from tableside.games.two_d6.acting import (
     against_avoid,
     attribute_roll,
-    guard_of,
+    defence_context,
     read_actor,
     read_talent,
     read_target,
@@ -26,9 +26,9 @@ from tableside.games.two_d6.acting import (
 )
 from tableside.games.two_d6.adventurers import Adventurer, Item
 from tableside.games.two_d6.carrying import why_broken, why_no_room
-from tableside.games.two_d6.fate import Peril, RerollableRoll
+from tableside.games.two_d6.fate import RerollableRoll, Setback
 from tableside.games.two_d6.state import Adventure
-from tableside.games.two_d6.wounds import WOUNDS, Damage, damage_roll, peril_of
+from tableside.games.two_d6.wounds import WOUNDS, Damage, damage_roll, setback_from_wounds
 from tableside.kit.homebrew.bonuses import Bonuses, RollContext, Tally, read_bonuses, show_roll
 
 HIT = "Hit"
@@ -69,7 +69,7 @@ class ToHit(RerollableRoll, tag="2d6.to_hit"):
     spares_the_fallen: bool = False
 
     def call_off_if_moot(self, play: Play[Adventure]) -> bool:
-        attacker, target = self.concerns(play.world)
+        attacker, target = self.participants(play.world)
         if self.spares_the_fallen and self.outcome is None and not target.is_up:
             play.say(f"{attacker.name} holds back, since {target.name} is down.", attempt=self.blow.attempt)
             # Hand back the typed dice, so that the log reports them as not needed.
@@ -77,11 +77,11 @@ class ToHit(RerollableRoll, tag="2d6.to_hit"):
             return True
         return False
 
-    def concerns(self, world: Adventure) -> list[Adventurer]:
+    def participants(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.blow.attacker), world.character(self.blow.target)]
 
-    def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
-        return Peril(world.character(self.blow.attacker), "break a weapon") if outcome.band == BREAKS else None
+    def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
+        return Setback(world.character(self.blow.attacker), "break a weapon") if outcome.band == BREAKS else None
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         attacker = play.world.character(self.blow.attacker)
@@ -130,9 +130,9 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
             roll = form.odds(self.blow.damage_to(form.world))
             against = f" against {roll.against}" if form.knows_numbers(target) else ""
             form.will(f"Breaks nothing, and the damage is rolled{against}")
-            peril = peril_of(form.world, target, max(WOUNDS.values()), self.blow.at_the_fallen)
-            if peril and form.knows_numbers(target):
-                form.warn(f"{target.name} could {peril.what}.")
+            setback = setback_from_wounds(form.world, target, max(WOUNDS.values()), self.blow.at_the_fallen)
+            if setback and form.knows_numbers(target):
+                form.warn(f"{target.name} could {setback.what}.")
             form.done()
             return [Damage(target.id, self.blow.at_the_fallen, roll=roll)]
         form.button = "Sunder it"
@@ -179,7 +179,7 @@ def why_not_wielded(character: Adventurer, weapon: Item) -> str | None:
     return f"Only a held weapon attacks. Take the {bare(weapon.name)} in hand first."
 
 
-class Swing(Struct):
+class PlannedAttack(Struct):
     """An attack that is planned but not yet made. `roll` is None if the target is unconscious and cannot be missed."""
 
     weapon: Item
@@ -187,7 +187,7 @@ class Swing(Struct):
     blow: Blow
 
 
-def occasions_of(
+def attack_contexts(
     attacker: Adventurer, target: Adventurer, weapon: Item
 ) -> tuple[RollContext | None, list[RollContext]]:
     """Return the `RollContext` of an attack's roll to hit, and those of its damage and the target's Armor and Avoid.
@@ -196,12 +196,12 @@ def occasions_of(
     """
     idle = [item for item in attacker.items if item.kind == "weapon" and item is not weapon]
     damage = RollContext(attacker, ["damage", f"{'ranged' if weapon.ranged else 'melee'} damage"], "", target, idle)
-    numbers = [damage, guard_of(target, "Armor", attacker)]
+    numbers = [damage, defence_context(target, "Armor", attacker)]
     if target.unconscious:
         return None, numbers
     attribute, kind = ("Clarity", "ranged") if _shoots(attacker, weapon) else ("Strength", "melee")
     to_hit = RollContext(attacker, ["Attack", f"{kind} attack"], attribute, target, idle)
-    return to_hit, [*numbers, guard_of(target, "Avoid", attacker)]
+    return to_hit, [*numbers, defence_context(target, "Avoid", attacker)]
 
 
 def _shoots(attacker: Adventurer, weapon: Item) -> bool:
@@ -209,7 +209,7 @@ def _shoots(attacker: Adventurer, weapon: Item) -> bool:
     return weapon.ranged and not attacker.grappling
 
 
-def swing(
+def plan_attack(
     world: Adventure,
     attacker: Adventurer,
     target: Adventurer,
@@ -217,8 +217,8 @@ def swing(
     talent: str | None,
     bonuses: Bonuses,
     mods: Sequence[Mod] = (),
-) -> Swing:
-    """Plan an attack, given the bonuses for the contexts from `occasions_of`.
+) -> PlannedAttack:
+    """Plan an attack, given the bonuses for the contexts from `attack_contexts`.
 
     `mods` are added to the roll to hit, or to the damage if there is no roll to hit.
     """
@@ -231,14 +231,14 @@ def swing(
     )
     if target.unconscious:
         blow.bonuses += mods
-        return Swing(weapon, None, blow)
+        return PlannedAttack(weapon, None, blow)
     edges = those_that_hold({"aim": _shoots(attacker, weapon) and attacker.aiming, "from hiding": attacker.hiding})
     roll = attribute_roll(world, attacker, bonuses, "To hit", talent, [*(Mod(2, why) for why in edges), *mods])
     roll.fumble = Band("Miss" if weapon.natural else BREAKS, None, "bad")
-    return Swing(weapon, against_avoid(bonuses.join(roll), world, target, avoid[0], HIT, "Miss"), blow)
+    return PlannedAttack(weapon, against_avoid(bonuses.join(roll), world, target, avoid[0], HIT, "Miss"), blow)
 
 
-def strike(play: Play[Adventure], planned: Swing, *, is_one_of_many: bool = False) -> Steps:
+def strike(play: Play[Adventure], planned: PlannedAttack, *, is_one_of_many: bool = False) -> Steps:
     """Make a planned attack: draw the weapon if needed, use the attacker's Action, and return the attack's steps."""
     weapon, roll, blow = planned.weapon, planned.roll, planned.blow
     attacker, target = play.world.character(blow.attacker), play.world.character(blow.target)
@@ -274,8 +274,10 @@ def attack(form: Form[Adventure]) -> Steps:
         why_not=lambda item: why_not_wielded(attacker, item),
     )
     talent = read_talent(form, attacker, talent_for(world, attacker, weapon.name))
-    to_hit, numbers = occasions_of(attacker, target, weapon)
-    planned = swing(world, attacker, target, weapon, talent, read_bonuses(form, to_hit, *numbers), read_modifier(form))
+    to_hit, numbers = attack_contexts(attacker, target, weapon)
+    planned = plan_attack(
+        world, attacker, target, weapon, talent, read_bonuses(form, to_hit, *numbers), read_modifier(form)
+    )
     if target.unconscious:
         form.warn(f"{target.name} is unconscious: this always hits, and a Wound kills.")
     show_roll(form, planned.roll or planned.blow.damage_to(world))

@@ -6,7 +6,15 @@ from tableside.engine.forms import Form
 from tableside.engine.rolls import Mod
 from tableside.games.two_d6.acting import talent_for, why_no_turn, why_pinned
 from tableside.games.two_d6.adventurers import Adventurer
-from tableside.games.two_d6.combat import HIT, Swing, occasions_of, strike, swing, weapons, why_not_wielded
+from tableside.games.two_d6.combat import (
+    HIT,
+    PlannedAttack,
+    attack_contexts,
+    plan_attack,
+    strike,
+    weapons,
+    why_not_wielded,
+)
 from tableside.games.two_d6.state import Adventure
 from tableside.kit.homebrew.bonuses import read_bonuses
 
@@ -18,7 +26,9 @@ def _likely_target(enemy: Adventurer, standing: list[Adventurer], taken: list[st
     return min(standing, key=lambda one: (one.id != enemy.last_target, taken.count(one.id)), default=None)
 
 
-def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str], mods: list[Mod]) -> Swing | str:
+def _read_enemy_action(
+    form: Form[Adventure], enemy: Adventurer, taken: list[str], mods: list[Mod]
+) -> PlannedAttack | str:
     """Ask whom one enemy attacks, and with what. Return the planned attack, or else `PASS` or `LATER`.
 
     The target's id is appended to `taken`.
@@ -47,9 +57,9 @@ def _read_deed(form: Form[Adventure], enemy: Adventurer, taken: list[str], mods:
     if len(usable) > 2:
         weapon = form.pick(f"{enemy.id}_weapon", "With", usable, note=lambda item: item.damage)
         form.layout.look("row")
-    to_hit, numbers = occasions_of(enemy, target, weapon)
+    to_hit, numbers = attack_contexts(enemy, target, weapon)
     bonuses = read_bonuses(form, to_hit, *numbers, prefix=f"{enemy.id}_")
-    planned = swing(world, enemy, target, weapon, talent_for(world, enemy, weapon.name), bonuses, mods)
+    planned = plan_attack(world, enemy, target, weapon, talent_for(world, enemy, weapon.name), bonuses, mods)
     roll = planned.roll
     assert roll is not None
     roll.label = f"{enemy.name} to hit {target.name}"
@@ -70,21 +80,23 @@ def enemies_turn(form: Form[Adventure]) -> None:
     if all(reasons):
         form.refuse(reasons[0] or "")
     taken, mods = list[str](), read_modifier(form)
-    deeds = [(one, _read_deed(form, one, taken, mods)) for one, reason in zip(up, reasons, strict=True) if not reason]
+    choices = [
+        (one, _read_enemy_action(form, one, taken, mods)) for one, reason in zip(up, reasons, strict=True) if not reason
+    ]
     for reason in filter(None, reasons):
         form.note(reason)
-    if all(deed == LATER for _, deed in deeds):
+    if all(choice == LATER for _, choice in choices):
         form.problem(None, "Nobody would do anything. Choose a target, or “Does nothing”, for one of them.")
     form.title, form.button = "The enemies’ turn", "Roll the attacks" if taken else "End their turn"
-    form.speaker = deeds[0][0] if len(deeds) == 1 else None
+    form.speaker = choices[0][0] if len(choices) == 1 else None
     play = form.done()
-    for enemy, deed in deeds:
-        if isinstance(deed, Swing):
+    for enemy, choice in choices:
+        if isinstance(choice, PlannedAttack):
             if enemy.prone:
                 enemy.prone = False
                 play.say(f"{enemy.name} spends their move standing up.")
-            play.start("Attack", strike(play, deed, is_one_of_many=True))
+            play.start("Attack", strike(play, choice, is_one_of_many=True))
             play.real_dice.hand_on(play.action, enemy.id)
-        elif deed == PASS:
+        elif choice == PASS:
             play.world.fight.end_turn(enemy)
             play.say(f"{enemy.name}’s turn ends.")

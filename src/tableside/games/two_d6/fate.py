@@ -17,7 +17,7 @@ from tableside.kit.fate import FateReroll, award_fate, show_fate_cost, spend_fat
 from tableside.kit.roll_steps import OutcomeStep
 
 
-def fate_holders(world: Adventure) -> list[Adventurer]:
+def fate_payers(world: Adventure) -> list[Adventurer]:
     """Return the characters who have a Fate point and may spend it on a roll in this scene.
 
     That includes heroes in other scenes, unless this scene is private.
@@ -35,10 +35,10 @@ def _may_spend(world: Adventure, character: Adventurer) -> bool:
     return character.hero and not world.is_replaced(character)
 
 
-REROLLS = FateReroll(fate_holders)
+REROLLS = FateReroll(fate_payers)
 
 
-class Peril(Struct):
+class Setback(Struct):
     """Something serious that a roll would do to a character. `what` follows "would", as in "pass out"."""
 
     character: Adventurer
@@ -54,20 +54,20 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
     # elsewhere.
     has_paused: bool = False
 
-    def concerns(self, world: Adventure) -> list[Adventurer]:
+    def participants(self, world: Adventure) -> list[Adventurer]:
         """Return the characters involved in the roll. Raises `Gone` if one that the roll needs has left."""
         return [world.character(self.roll.by)]
 
     def involves(self) -> Sequence[str]:
         return [self.roll.by] if self.roll.by else []
 
-    def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
+    def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
         """Return the serious setback that this outcome would cause, which is worth pausing for, or None."""
         return None
 
     def call_off_if_moot(self, play: Play[Adventure]) -> bool:
         # This raises `Gone` if a character that the roll needs has left.
-        self.concerns(play.world)
+        self.participants(play.world)
         return False
 
     def paused(self) -> Self:
@@ -78,28 +78,33 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
         mode = world.house_rules.ask_fate
         if mode == "never":
             return None
-        could_pay = [one for one in fate_holders(world) if one.hero]
+        could_pay = [one for one in fate_payers(world) if one.hero]
         # Pausing for a hero in a private scene would tell everyone that they still have a point.
-        holders = [one for one in could_pay if world.is_in_sight(one)]
-        if not (holders or self.has_paused) or any(character.is_hidden for character in self.concerns(world)):
+        visible_payers = [one for one in could_pay if world.is_in_sight(one)]
+        if not (visible_payers or self.has_paused) or any(
+            character.is_hidden for character in self.participants(world)
+        ):
             return None
-        heroes = [character for character in self.concerns(world) if character.hero]
-        peril = self.peril(world, self.outcome)
-        if not (holders or (peril and peril.fatal)):
+        heroes = [character for character in self.participants(world) if character.hero]
+        setback = self.setback(world, self.outcome)
+        if not (visible_payers or (setback and setback.fatal)):
             return None
-        if peril and peril.character.hero:
-            who, title = peril.character, f"{peril.character.name} would {peril.what}"
-        elif mode == "always" and holders:
-            who, title = [*heroes, *holders][0], f"{self.roll.label}: {self.outcome.verdict or self.outcome.total}"
+        if setback and setback.character.hero:
+            who, title = setback.character, f"{setback.character.name} would {setback.what}"
+        elif mode == "always" and visible_payers:
+            who, title = (
+                [*heroes, *visible_payers][0],
+                f"{self.roll.label}: {self.outcome.verdict or self.outcome.total}",
+            )
         else:
             return None
         return Ask(
             title=title,
             text="Anyone with a Fate point can have this roll made again.",
             who=[who.id],
-            others=[holder.id for holder in could_pay],
+            others=[payer.id for payer in could_pay],
             # With overkill, any hit that is let stand might kill.
-            default=None if (peril and peril.fatal) or world.house_rules.overkill else {"spend": ""},
+            default=None if (setback and setback.fatal) or world.house_rules.overkill else {"spend": ""},
             holds=[who.id],
             rule="Fate",
         )
@@ -108,7 +113,7 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
         assert self.outcome is not None
         ask = self.ask(form.world)
         assert ask is not None
-        payers = [holder for holder in fate_holders(form.world) if form.plays(holder)]
+        payers = [payer for payer in fate_payers(form.world) if form.plays(payer)]
 
         def spending(payer: Adventurer) -> str:
             return f"Reroll with {payer.name}’s Fate ({payer.fate} left)"
@@ -120,9 +125,9 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
             payer = form.pick("spend", "Step in", payers, called=spending)
         if payer is None:
             form.button = "Let it stand"
-            peril = self.peril(form.world, self.outcome)
-            if peril and form.knows_numbers(peril.character):
-                form.will(f"Keeps this roll, and {peril.character.name} will {peril.what}")
+            setback = self.setback(form.world, self.outcome)
+            if setback and form.knows_numbers(setback.character):
+                form.will(f"Keeps this roll, and {setback.character.name} will {setback.what}")
             else:
                 form.will("Keeps this roll, and spends no Fate")
             play = form.done()

@@ -17,10 +17,10 @@ from tableside.engine.throws import DiceRoller
 from tableside.games.two_d6.carrying import give_ids
 from tableside.games.two_d6.content_types import Dice, Enemy, Profile, ReadyCharacter, Score, damage_faults
 from tableside.games.two_d6.creation import from_profile
-from tableside.games.two_d6.fate import fate_holders
+from tableside.games.two_d6.fate import fate_payers
 from tableside.games.two_d6.outcome_tables import Condition, OutcomeTables
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.homebrew.following import keep_common_rules
+from tableside.kit.homebrew.following import update_common_rules
 
 MAX_ROUNDS = 200
 # Tough fighters can reach millions of conditions. The cache is emptied when it holds more than this.
@@ -128,12 +128,12 @@ class _Fights:
 
     def __init__(self, context: SeatContext[Adventure]) -> None:
         world = context.world
-        self._sitting = context
+        self._context = context
         # A prepared scene's foes have not been through a command yet.
-        keep_common_rules(Play(context, DiceRoller(Faces())))
+        update_common_rules(Play(context, DiceRoller(Faces())))
         self._fighters = fighters = world.fight.fighters() or world.characters
         self._heroes = [(hero.name, fighters.index(hero)) for hero in world.heroes()]
-        self._fate = sum(holder.fate for holder in fate_holders(world) if holder.hero)
+        self._fate = sum(character.fate for character in fate_payers(world) if character.hero)
         self._order = [(at, one.is_party) for at, one in enumerate(fighters)]
         self._first_round = [
             one for one in self._order if not (world.turns and fighters[one[0]].id in world.turns.done)
@@ -146,7 +146,7 @@ class _Fights:
 
     def _start_afresh(self) -> None:
         """Start with an empty cache of outcomes."""
-        self._tables = OutcomeTables(self._sitting)
+        self._tables = OutcomeTables(self._context)
         self._start = [self._tables.condition(one) for one in self._fighters]
 
     def play(self, random: Callable[[], float]) -> FightResult:
@@ -174,12 +174,12 @@ class _Fights:
                     continue
 
                 wounds = bisect(odds.damage, random())
-                while fate and target.perils[wounds]:
+                while fate and target.setbacks[wounds]:
                     wounds, fate = bisect(odds.damage, random()), fate - 1
                 while wounds and target.is_up:
                     face = faces[int(random() * len(faces))]
-                    wounded, is_peril = target.wounded.get(face) or target.wound(face)
-                    if is_peril and fate:
+                    wounded, is_setback = target.wounded.get(face) or target.wound(face)
+                    if is_setback and fate:
                         fate -= 1
                     else:
                         now[whom], target, wounds = wounded, wounded, wounds - 1

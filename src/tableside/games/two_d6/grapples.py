@@ -6,10 +6,10 @@ from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.games.two_d6.acting import read_actor, read_target, why_pinned
 from tableside.games.two_d6.adventurers import Adventurer
-from tableside.games.two_d6.maneuvers import CONTESTS, Aim, contest
+from tableside.games.two_d6.maneuvers import CONTESTS, ContestKind, contest
 from tableside.games.two_d6.state import Adventure
 
-OPTIONS: list[Aim] = ["break_free", "throw", "disarm", "drag", "pin"]
+OPTIONS: list[ContestKind] = ["break_free", "throw", "disarm", "drag", "pin"]
 
 
 def _why_not_grappling(character: Adventurer) -> str | None:

@@ -117,11 +117,11 @@ class TwoD6Moves(MoveRules[Adventure]):
     def apply(self, play: Play[Adventure], character: Adventurer, effects: CoreEffects, other: Any) -> Steps:
         wounds.mend_worst(play, character, effects.heal if character.is_active else 0)
         lose_and_gain_fate(play, character, effects.spend, effects.gain)
-        return wounds.wounding(character, effects.harm, character.unconscious, id_of(other))
+        return wounds.wound_steps(character, effects.harm, character.unconscious, id_of(other))
 
     def foresee(self, world: Adventure, character: Adventurer, harm: int) -> str | None:
-        peril = wounds.peril_of(world, character, harm, character.unconscious)
-        return f"{character.name} could {peril.what}." if peril else None
+        setback = wounds.setback_from_wounds(world, character, harm, character.unconscious)
+        return f"{character.name} could {setback.what}." if setback else None
 
     def is_hurt(self, world: Adventure, character: Adventurer) -> bool:
         return bool(character.wounds)

@@ -10,7 +10,7 @@ from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.engine.text import bare, counted, listed, sentence, signed
 from tableside.games.two_d6.adventurers import Carrier, Item, bulk_of, unpacked
-from tableside.games.two_d6.carrying import overfilled, stow
+from tableside.games.two_d6.carrying import stow, why_overloaded
 from tableside.games.two_d6.content_types import KINDS, Beast, Gear
 from tableside.games.two_d6.state import Adventure
 
@@ -33,23 +33,23 @@ def _read_made_up(form: Form[Adventure]) -> Item:
 @action("Give loot", group="Rewards", who="gm", rule="Carrying", icon="gift")
 def give(form: Form[Adventure]) -> None:
     """It goes wherever they have room, or else on the ground."""
-    lucky = form.maybe("character", "To", form.world.characters, nothing="The ground")
+    recipient = form.maybe("character", "To", form.world.characters, nothing="The ground")
     gear = form.maybe("gear", "What", form.library.all(Gear), nothing="Something new", note=form.library.describe)
     item = as_entry(Item, gear) if gear else _read_made_up(form)
-    form.gm_only = bool(lucky and lucky.is_hidden)
-    if lucky and lucky.is_hidden and not stow(deepcopy(lucky), structs.replace(item)):
-        form.problem(None, f"{lucky.name} has no room for it, and on the ground the players would see it.")
+    form.gm_only = bool(recipient and recipient.is_hidden)
+    if recipient and recipient.is_hidden and not stow(deepcopy(recipient), structs.replace(item)):
+        form.problem(None, f"{recipient.name} has no room for it, and on the ground the players would see it.")
     play = form.done()
     item.id = play.world.new_id("i")
     rules = play.world.house_rules
-    agility = lucky.score("agility", rules) if lucky else 0
-    if lucky and stow(lucky, item):
-        play.note(lucky, f"{lucky.name} gains: {item.name}.")
-        if change := lucky.score("agility", rules) - agility:
-            play.note(lucky, f"Carrying it means {signed(change)} {play.world.stat_label('Agility')}.")
+    agility = recipient.score("agility", rules) if recipient else 0
+    if recipient and stow(recipient, item):
+        play.note(recipient, f"{recipient.name} gains: {item.name}.")
+        if change := recipient.score("agility", rules) - agility:
+            play.note(recipient, f"Carrying it means {signed(change)} {play.world.stat_label('Agility')}.")
     else:
         play.world.ground.append(item)
-        play.say(f"On the ground{f', since {lucky.name} has no room' if lucky else ''}: {item.name}.")
+        play.say(f"On the ground{f', since {recipient.name} has no room' if lucky else ''}: {item.name}.")
 
 
 def drop_loot(world: Adventure, name: str, gear: Gear | None) -> None:
@@ -86,9 +86,9 @@ def correct_item(form: Form[Adventure]) -> None:
         play.say(f"{owner.name + '’s' if owner else 'The'} {bare(item.name)}. {sentence(change)}", gm_only=is_secret)
 
 
-def check_loads(world: Adventure) -> str | None:
+def why_anyone_overloaded(world: Adventure) -> str | None:
     """Return a message about the first character or beast that carries too much, or None."""
-    reasons = [overfilled(character) for character in world.characters if character.items]
+    reasons = [why_overloaded(character) for character in world.characters if character.items]
     reasons += [
         f"The {bare(one.name)} can carry at most {counted(one.hands, 'Hand')}."
         for one in world.carriers

@@ -15,15 +15,15 @@ from tableside.games.two_d6.acting import (
     against_avoid,
     against_dc,
     aid_for,
+    attribute_context,
     attribute_roll,
-    guard_of,
+    defence_context,
     read_actor,
     read_attribute,
     read_dc,
     read_roll,
     read_talent,
     read_target,
-    trying,
     use_action,
     use_up_help,
     why_no_turn,
@@ -32,18 +32,18 @@ from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.carrying import why_broken
 from tableside.games.two_d6.checks import Check
 from tableside.games.two_d6.content_types import ATTRIBUTES
-from tableside.games.two_d6.fate import Peril, RerollableRoll
+from tableside.games.two_d6.fate import RerollableRoll, Setback
 from tableside.games.two_d6.state import Adventure
-from tableside.games.two_d6.wounds import peril_of
+from tableside.games.two_d6.wounds import setback_from_wounds
 from tableside.kit.homebrew.bonuses import RollContext, read_bonuses, show_roll
 from tableside.kit.homebrew.effect_types import Result
-from tableside.kit.homebrew.effects import Parties, bring_about, foreseen_harm, worst_harm
+from tableside.kit.homebrew.effects import Parties, apply_pack_result, worst_harm, worst_known_harm
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.moves import moves_of
 from tableside.kit.homebrew.results import check_target, result_of
 
-Aim = Literal["trip", "shove", "disarm", "grapple", "break_free", "throw", "drag", "pin"]
-CONTESTS: dict[Aim, tuple[str, str]] = {
+ContestKind = Literal["trip", "shove", "disarm", "grapple", "break_free", "throw", "drag", "pin"]
+CONTESTS: dict[ContestKind, tuple[str, str]] = {
     "trip": ("Trip", "{actor} knocks {target} prone."),
     "shove": ("Shove", "{actor} shoves {target} back."),
     "disarm": ("Disarm", "{actor} disarms {target}."),
@@ -58,15 +58,15 @@ CONTESTS: dict[Aim, tuple[str, str]] = {
 class Contest(RerollableRoll, tag="2d6.contest"):
     """Rolls Strength against a target's Avoid. On a success, it trips, disarms or grapples them, as `aim` says."""
 
-    aim: Aim
+    aim: ContestKind
     target: str
     item: str | None
 
-    def concerns(self, world: Adventure) -> list[Adventurer]:
+    def participants(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.roll.by), world.character(self.target)]
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
-        actor, target = self.concerns(play.world)
+        actor, target = self.participants(play.world)
         if outcome.band != SUCCESS:
             return []
         play.say(CONTESTS[self.aim][1].format(actor=actor.name, target=target.name))
@@ -106,7 +106,7 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
     def involves(self) -> Sequence[str]:
         return [id for id in (self.roll.by, self.target, *self.targets) if id]
 
-    def concerns(self, world: Adventure) -> list[Adventurer]:
+    def participants(self, world: Adventure) -> list[Adventurer]:
         if self.outcome is None:
             check_target(world, self.target, self.results)
         return [world.character(self.roll.by), *filter(None, map(world.find, [self.target, *self.targets]))]
@@ -114,21 +114,21 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
     def _parties(self) -> Parties:
         return Parties(self.roll.by or "", self.target, self.targets)
 
-    def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
+    def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
         result = result_of(self.roll, self.results, outcome)
         certain = worst_harm(world, self._parties(), result)
         # For choices that are not made yet, use only what players know, so that pausing cannot reveal a secret amount.
-        by_choice = [foreseen_harm(world, self._parties(), [choice]) for choice in result.choices]
+        by_choice = [worst_known_harm(world, self._parties(), [choice]) for choice in result.choices]
         for whom in map(world.character, dict.fromkeys(id for harm in [certain, *by_choice] for id in harm)):
             sure, chosen = certain.get(whom.id, 0), sorted(harm.get(whom.id, 0) for harm in by_choice)[-result.pick :]
-            if whom.hero and (peril := peril_of(world, whom, sure + sum(chosen), whom.unconscious)):
-                if not peril_of(world, whom, sure, whom.unconscious):
-                    peril.what = "risk death" if peril.fatal else "risk passing out"
-                return peril
+            if whom.hero and (setback := setback_from_wounds(world, whom, sure + sum(chosen), whom.unconscious)):
+                if not setback_from_wounds(world, whom, sure, whom.unconscious):
+                    setback.what = "risk death" if setback.fatal else "risk passing out"
+                return setback
         return None
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
-        return bring_about(play, self._parties(), result_of(self.roll, self.results, outcome))
+        return apply_pack_result(play, self._parties(), result_of(self.roll, self.results, outcome))
 
 
 def own_roll(form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str, target: Adventurer | None) -> Roll:
@@ -145,7 +145,7 @@ def own_roll(form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str,
     return bonuses.join(roll)
 
 
-def contest(form: Form[Adventure], aim: Aim, actor: Adventurer, target: Adventurer) -> Steps:
+def contest(form: Form[Adventure], aim: ContestKind, actor: Adventurer, target: Adventurer) -> Steps:
     """Read the rest of the form for a trip, a grapple or another contest, and return the step that rolls it."""
     item = None
     if aim == "disarm":
@@ -155,15 +155,15 @@ def contest(form: Form[Adventure], aim: Aim, actor: Adventurer, target: Adventur
         form.warn(f"{target.name} is {'prone' if aim == 'trip' else 'pinned'} already.")
     form.title = CONTESTS[aim][0]
     kinds = [form.title, *(["Grapple"] if actor.grappling else [])]
-    talent, attempt = read_talent(form, actor), trying(actor, "strength", *kinds, target=target)
-    bonuses = read_bonuses(form, attempt, guard_of(target, "Avoid", actor))
+    talent, attempt = read_talent(form, actor), attribute_context(actor, "strength", *kinds, target=target)
+    bonuses = read_bonuses(form, attempt, defence_context(target, "Avoid", actor))
     roll = attribute_roll(form.world, actor, bonuses, f"{form.title}: {target.name}", talent, read_modifier(form))
     show_roll(form, against_avoid(bonuses.join(roll), form.world, target, bonuses.numbers[0]))
     use_action(form.done().world, actor)
     return [Contest(aim, target.id, item.id if item else None, roll=roll)]
 
 
-def _simply(form: Form[Adventure], actor: Adventurer, news: str) -> Steps:
+def _finish_without_roll(form: Form[Adventure], actor: Adventurer, news: str) -> Steps:
     """Finish a maneuver that needs no roll: log `news` after the actor's name, and end their turn."""
     play = form.done()
     play.say(sentence(f"{actor.name} {news}"))
@@ -174,7 +174,7 @@ def _simply(form: Form[Adventure], actor: Adventurer, news: str) -> Steps:
 def _defend(form: Form[Adventure], actor: Adventurer) -> Steps:
     if not form.world.turns:
         form.refuse("Defending lasts until your next turn, so it needs a fight.", "maneuver")
-    steps = _simply(form, actor, "defends: +2 Avoid until their next turn")
+    steps = _finish_without_roll(form, actor, "defends: +2 Avoid until their next turn")
     actor.defending = True
     return steps
 
@@ -188,7 +188,7 @@ def _aid(form: Form[Adventure], actor: Adventurer) -> Steps:
         why_not=lambda one: f"{actor.name} is aiding {one.name} already." if actor.name in one.aided_by else None,
         none="There is no ally to aid.",
     )
-    steps = _simply(form, actor, f"aids {ally.name}: +1 on their next roll")
+    steps = _finish_without_roll(form, actor, f"aids {ally.name}: +1 on their next roll")
     ally.aided_by.append(actor.name)
     return steps
 
@@ -196,7 +196,7 @@ def _aid(form: Form[Adventure], actor: Adventurer) -> Steps:
 def _aim(form: Form[Adventure], actor: Adventurer) -> Steps:
     if actor.aiming:
         form.refuse(f"{actor.name} is aiming already, and it counts only once.", "maneuver")
-    steps = _simply(form, actor, "aims: +2 on their next ranged attack")
+    steps = _finish_without_roll(form, actor, "aims: +2 on their next ranged attack")
     actor.aiming = True
     return steps
 
@@ -210,7 +210,7 @@ def _use(form: Form[Adventure], actor: Adventurer) -> Steps:
         none=f"{actor.name} has nothing to hand.",
     )
     is_spent = not item.contents and form.flag("used_up", "It is used up")
-    steps = _simply(form, actor, f"uses {'up ' if is_spent else ''}their {bare(item.name)}")
+    steps = _finish_without_roll(form, actor, f"uses {'up ' if is_spent else ''}their {bare(item.name)}")
     if is_spent:
         actor.items.remove(item)
     return steps
@@ -240,7 +240,7 @@ def _improvise(form: Form[Adventure], actor: Adventurer) -> Steps:
     return [Check(roll=roll)]
 
 
-def _against_someone(aim: Aim) -> Callable[[Form[Adventure], Adventurer], Steps]:
+def _against_someone(aim: ContestKind) -> Callable[[Form[Adventure], Adventurer], Steps]:
     """Return the form function for a contest that first asks for a target."""
     return lambda form, actor: contest(form, aim, actor, read_target(form, actor))
 
@@ -249,7 +249,7 @@ MANEUVERS: dict[str, tuple[str, Callable[[Form[Adventure], Adventurer], Steps]]]
     "Defend": ("+2 Avoid until your next turn.", _defend),
     "Aid": ("+1 on an ally's next roll.", _aid),
     "Aim": ("+2 on your next ranged attack.", _aim),
-    "Dash": ("A second move.", lambda form, actor: _simply(form, actor, "dashes")),
+    "Dash": ("A second move.", lambda form, actor: _finish_without_roll(form, actor, "dashes")),
     "Use an item": ("Light it, drink it, throw it.", _use),
     "Trip": ("They fall prone: −2 Avoid until they stand.", _against_someone("trip")),
     "Shove": ("They are moved, as you tell it.", _against_someone("shove")),

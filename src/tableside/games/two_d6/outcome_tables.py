@@ -23,15 +23,22 @@ from tableside.games.two_d6.combat import (
     BREAKS,
     HIT,
     ToHit,
-    occasions_of,
+    attack_contexts,
+    plan_attack,
     strike,
     sunderable,
-    swing,
     weapons,
     why_not_wielded,
 )
 from tableside.games.two_d6.state import Adventure
-from tableside.games.two_d6.wounds import WOUNDS, NameWound, peril_of, update_consciousness, wound_table, wounding
+from tableside.games.two_d6.wounds import (
+    WOUNDS,
+    NameWound,
+    setback_from_wounds,
+    update_consciousness,
+    wound_steps,
+    wound_table,
+)
 from tableside.kit.homebrew.amounts import names_target
 from tableside.kit.homebrew.bonuses import Bonuses
 
@@ -76,13 +83,15 @@ class Condition:
         after = self._tables.condition(attacker)
         step.resolve(play, _outcome(band=BREAKS))
         return Attack(
-            after, self._tables.condition(attacker), {} if self._tables.is_personal else self._tables.odds_of(step)
+            after,
+            self._tables.condition(attacker),
+            {} if self._tables.depends_on_target else self._tables.odds_of(step),
         )
 
     @cached_property
     def guard(self) -> bytes:
         """A key for this fighter's defences. An attack has the same odds against all conditions with the same key."""
-        if self._tables.is_personal:
+        if self._tables.depends_on_target:
             return self.stored
         step = declare_attack(*self._tables.stage(self._tables.anyone, self))
         return msgspec.json.encode((step.roll.bands, step.blow.armor))
@@ -98,21 +107,21 @@ class Condition:
         return self._tables.condition(fighter)
 
     @cached_property
-    def perils(self) -> list[bool]:
+    def setbacks(self) -> list[bool]:
         """Whether play would stop to offer Fate, for each number of Wounds that a hit can deal."""
         play, _, fighter = self._tables.stage(self._tables.anyone, self)
         counts = sorted(WOUNDS.values())
-        return [self.is_hero and peril_of(play.world, fighter, count, False) is not None for count in counts]
+        return [self.is_hero and setback_from_wounds(play.world, fighter, count, False) is not None for count in counts]
 
     def wound(self, face: int) -> tuple["Condition", bool]:
         """Return the condition after a Wound that rolls `face`, and whether play would stop for Fate. Cache both."""
         play, _, fighter = self._tables.stage(self._tables.anyone, self)
-        (naming,) = wounding(fighter, 1, was_out=False)[0].run(play)
+        (naming,) = wound_steps(fighter, 1, was_out=False)[0].run(play)
         assert isinstance(naming, NameWound)
-        is_peril = self.is_hero and naming.peril(play.world, _outcome(total=face)) is not None
+        is_setback = self.is_hero and naming.setback(play.world, _outcome(total=face)) is not None
         naming.resolve(play, _outcome(total=face))
         update_consciousness(play, fighter)
-        self.wounded[face] = self._tables.condition(fighter), is_peril
+        self.wounded[face] = self._tables.condition(fighter), is_setback
         return self.wounded[face]
 
 
@@ -120,7 +129,7 @@ class OutcomeTables:
     """A cache of the conditions and odds that a forecast has met, under one table's house rules and packs."""
 
     def __init__(self, context: SeatContext[Adventure]) -> None:
-        self._sitting = context
+        self._context = context
         self._conditions: dict[bytes, Condition] = {}
         self._odds: dict[bytes, dict[bytes, Odds]] = {}
         bonuses = (
@@ -130,7 +139,7 @@ class OutcomeTables:
             for bonus in rule_source.bonuses
         )
         # True if a bonus depends on its target's numbers, in which case conditions cannot share their odds.
-        self.is_personal = any(names_target(bonus.add, bonus.needs) for bonus in bonuses)
+        self.depends_on_target = any(names_target(bonus.add, bonus.needs) for bonus in bonuses)
         self.anyone = self.condition(_ANYONE)
         effects = [(one.attribute, one.penalty) for one in wound_table(context.library)]
         # For each face of the wound table's die, the first face that has the same effect.
@@ -165,11 +174,11 @@ class OutcomeTables:
         """
         one, other = _FIGHTER.decode(attacker.stored), _FIGHTER.decode(target.stored)
         one.id, other.id = "attacker", "target"
-        world = Adventure(characters=[one, other], house_rules=self._sitting.world.house_rules)
+        world = Adventure(characters=[one, other], house_rules=self._context.world.house_rules)
         world.clocks = [
-            structs.replace(one) for one in (*self._sitting.world.clocks, *self._sitting.world.scene_clocks)
+            structs.replace(one) for one in (*self._context.world.clocks, *self._context.world.scene_clocks)
         ]
-        context = replace(self._sitting, state=State(self._sitting.state.version, world))
+        context = replace(self._context, state=State(self._context.state.version, world))
         return Play(context, DiceRoller(Faces())), one, other
 
     def odds(self, attacker: Condition, target: Condition) -> Odds:
@@ -191,8 +200,8 @@ def declare_attack(play: Play[Adventure], attacker: Adventurer, target: Adventur
     attacker.prone = False
     arms = sorted(weapons(attacker), key=lambda one: one.id == "fists")
     weapon = next(one for one in arms if not why_not_wielded(attacker, one))
-    bonuses = Bonuses(world, *occasions_of(attacker, target, weapon))
-    planned = swing(world, attacker, target, weapon, talent_for(world, attacker, weapon.name), bonuses)
+    bonuses = Bonuses(world, *attack_contexts(attacker, target, weapon))
+    planned = plan_attack(world, attacker, target, weapon, talent_for(world, attacker, weapon.name), bonuses)
     bonuses.pay(play)
     (step,) = strike(play, planned)
     assert isinstance(step, ToHit)

@@ -24,7 +24,7 @@ class Mend(RerollableRoll, tag="2d6.mend"):
     patient: str
     wound: str
 
-    def concerns(self, world: Adventure) -> list[Adventurer]:
+    def participants(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.roll.by), world.character(self.patient)]
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:

@@ -45,9 +45,9 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         """Return this table's label for each attribute."""
         return {attribute: self.stat_label(name) for attribute, name in ATTRIBUTES.items()}
 
-    def numbers_of(self, holder: Adventurer) -> dict[str, int]:
-        scores = {name: holder.score(attribute, self.house_rules) for attribute, name in ATTRIBUTES.items()}
-        return holder.own_numbers() | scores | {"Avoid": holder.avoid(self.house_rules), "Armor": holder.armor}
+    def numbers_of(self, character: Adventurer) -> dict[str, int]:
+        scores = {name: character.score(attribute, self.house_rules) for attribute, name in ATTRIBUTES.items()}
+        return character.own_numbers() | scores | {"Avoid": character.avoid(self.house_rules), "Armor": character.armor}
 
     def loose_copies(self) -> Iterable[Content]:
         return unpacked([*self.ground, *(item for one in self.carriers for item in one.items)])

@@ -12,10 +12,10 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Outcome, Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import sentence, signed, who_is, whole_number
-from tableside.games.two_d6.acting import guard_of
+from tableside.games.two_d6.acting import defence_context
 from tableside.games.two_d6.adventurers import Adventurer, Wound
 from tableside.games.two_d6.content_types import Injury, WoundTable, damage_dice, damage_faults
-from tableside.games.two_d6.fate import Peril, RerollableRoll
+from tableside.games.two_d6.fate import RerollableRoll, Setback
 from tableside.games.two_d6.state import Adventure
 from tableside.kit.homebrew.bonuses import read_bonuses
 from tableside.kit.homebrew.events import answering
@@ -43,7 +43,7 @@ def damage_roll(by: str | None, target: Adventurer, damage: str, armor: int) -> 
     )
 
 
-def wounding(target: Adventurer, wounds: int, was_out: bool, by: str | None = None) -> Steps:
+def wound_steps(target: Adventurer, wounds: int, was_out: bool, by: str | None = None) -> Steps:
     """Return the steps that deal some Wounds and then trigger the target's traits.
 
     `was_out` says whether the target was already unconscious when the blow was aimed.
@@ -51,14 +51,14 @@ def wounding(target: Adventurer, wounds: int, was_out: bool, by: str | None = No
     return [*(Injure(target.id, was_out) for _ in range(wounds)), *(answering(target, "harmed", by) if wounds else ())]
 
 
-def peril_of(world: Adventure, target: Adventurer, wounds: int, was_out: bool) -> Peril | None:
-    """Return whether this many Wounds would kill the target or make them pass out, as a `Peril`, or else None."""
+def setback_from_wounds(world: Adventure, target: Adventurer, wounds: int, was_out: bool) -> Setback | None:
+    """Return whether this many Wounds would kill the target or make them pass out, as a `Setback`, or else None."""
     past = len(target.wounds) + wounds - target.can_bear
     if not (wounds and target.is_active) or past <= 0:
         return None
     if (target.unconscious and was_out) or (world.house_rules.overkill and past > 1):
-        return Peril(target, "die", fatal=True)
-    return None if target.unconscious else Peril(target, "pass out")
+        return Setback(target, "die", fatal=True)
+    return None if target.unconscious else Setback(target, "pass out")
 
 
 class Damage(RerollableRoll, tag="2d6.damage"):
@@ -69,17 +69,17 @@ class Damage(RerollableRoll, tag="2d6.damage"):
 
     is_pressing: ClassVar[bool] = True
 
-    def concerns(self, world: Adventure) -> list[Adventurer]:
+    def participants(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.target), *filter(None, [world.find(self.roll.by)])]
 
     def involves(self) -> Sequence[str]:
         return [self.target]
 
-    def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
-        return peril_of(world, world.character(self.target), WOUNDS[outcome.band], self.was_out)
+    def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
+        return setback_from_wounds(world, world.character(self.target), WOUNDS[outcome.band], self.was_out)
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
-        return wounding(play.world.character(self.target), WOUNDS[outcome.band], self.was_out, self.roll.by)
+        return wound_steps(play.world.character(self.target), WOUNDS[outcome.band], self.was_out, self.roll.by)
 
 
 class Injure(Step[Adventure], tag="2d6.injure"):
@@ -109,17 +109,17 @@ class NameWound(RerollableRoll, tag="2d6.name_wound"):
 
     is_pressing: ClassVar[bool] = True
 
-    def concerns(self, world: Adventure) -> list[Adventurer]:
+    def participants(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.target)]
 
     def involves(self) -> Sequence[str]:
         return [self.target]
 
-    def peril(self, world: Adventure, outcome: Outcome) -> Peril | None:
+    def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
         # If the damage did not knock them out, only a penalty to Grit can.
         target, injury = world.character(self.target), self.table[outcome.total - 1]
         bears = target.can_bear + (injury.penalty if injury.attribute == "grit" else 0)
-        return Peril(target, "pass out") if bears <= len(target.wounds) < target.can_bear else None
+        return Setback(target, "pass out") if bears <= len(target.wounds) < target.can_bear else None
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
         target, injury = play.world.character(self.target), self.table[outcome.total - 1]
@@ -173,7 +173,7 @@ def harm(form: Form[Adventure]) -> Steps:
     flat = whole_number(damage)
     for fault in damage_faults(damage) if flat is None else ():
         form.problem("damage", fault)
-    guards = read_bonuses(form, None, *(guard_of(one, "Armor") for one in targets if armor_counts)).numbers
+    guards = read_bonuses(form, None, *(defence_context(one, "Armor") for one in targets if armor_counts)).numbers
     armors = [max(0, one.armor + ticked.total) for one, ticked in zip(targets, guards, strict=False)]
     rolls = [damage_roll(None, one, damage, armors[at] if armors else 0) for at, one in enumerate(targets)]
     mods = read_modifier(form) if flat is None else []
@@ -184,8 +184,8 @@ def harm(form: Form[Adventure]) -> Steps:
         elif flat is None:
             roll.label = f"Damage to {target.name}"
             form.own_dice(roll, f"{target.id}_faces", roll.label)
-        if peril := peril_of(form.world, target, WOUNDS[_worst(roll, flat)], target.unconscious):
-            form.warn(f"{target.name} {'could' if flat is None else 'will'} {peril.what}.")
+        if setback := setback_from_wounds(form.world, target, WOUNDS[_worst(roll, flat)], target.unconscious):
+            form.warn(f"{target.name} {'could' if flat is None else 'will'} {setback.what}.")
     play = form.done()
     play.say(sentence(f"{who_is([one.name for one in targets])} hurt{' by ' + cause if cause else ''}"))
     return play.each("Deal damage", [_hurt(play, *pair, flat) for pair in zip(targets, rolls, strict=True)])
@@ -201,7 +201,7 @@ def _hurt(play: Play[Adventure], target: Adventurer, roll: Roll, flat: int | Non
     if flat is None:
         return [Damage(target.id, target.unconscious, roll=roll)]
     play.note(target, f"{target.name} takes {flat} damage against {roll.against}: {_worst(roll, flat)}.")
-    return wounding(target, WOUNDS[_worst(roll, flat)], target.unconscious)
+    return wound_steps(target, WOUNDS[_worst(roll, flat)], target.unconscious)
 
 
 @action("Name or change a Wound", group="Put things right", who="gm", rule="Wounds", icon="bandage")

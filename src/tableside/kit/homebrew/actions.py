@@ -7,9 +7,9 @@ from tableside.engine.errors import NotYours
 from tableside.engine.forms import Form
 from tableside.engine.text import fold, listed
 from tableside.kit.homebrew import changes
-from tableside.kit.homebrew.amounts import LARGEST
+from tableside.kit.homebrew.amounts import MAX_COUNTER
 from tableside.kit.homebrew.effects import change_counter
-from tableside.kit.homebrew.following import follow_sheet, tell_of_following
+from tableside.kit.homebrew.following import log_updated_sheets, update_sheet
 from tableside.kit.homebrew.holders import BoundCounter, Clock, KitCharacter
 from tableside.kit.homebrew.terms import ANY
 from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Trait
@@ -18,10 +18,10 @@ from tableside.kit.world import KitWorld
 
 RULE = "Traits and counters"
 MOST_CLOCKS = 30
-HolderForm = Form[KitWorld[KitCharacter]]
+KitForm = Form[KitWorld[KitCharacter]]
 
 
-def _read_made_up(form: HolderForm) -> Trait:
+def _read_made_up(form: KitForm) -> Trait:
     """Ask the GM to describe a new trait that is in no pack, and return it."""
     trait = Trait(name=form.text("name", "Name") or "?", text=form.prose("text", "What it is"))
     add = form.number("add", "It adds to every roll", least=-20, most=20, suggest={-2: "−2", -1: "−1", 0: "0", 1: "+1"})
@@ -32,46 +32,48 @@ def _read_made_up(form: HolderForm) -> Trait:
 
 
 @action("Give a trait", group="Rewards", who="gm", rule=RULE, icon="badge-plus")
-def grant(form: HolderForm) -> None:
+def grant(form: KitForm) -> None:
     """A passive move, a stunt or a condition: from the table's content, or made up."""
-    holder, known = form.actor(form.world.characters), form.library.all(Trait)
-    first = next((one for one in known if holder.lacks([one.name])), None)
+    character, known = form.actor(form.world.characters), form.library.all(Trait)
+    first = next((one for one in known if character.lacks([one.name])), None)
     trait = form.maybe("trait", "Trait", known, nothing="One that I make up", default=first, note=form.library.describe)
     trait = trait or _read_made_up(form)
-    if reason := changes.why_not_gained(holder, trait):
+    if reason := changes.why_not_gained(character, trait):
         form.warn(reason)
-    if not holder.lacks([trait.name]):
-        form.warn(f"{holder.name} has {trait.name} already, and it counts only once.")
-    changes.gain_trait(form.save("Give it"), holder, trait)
+    if not character.lacks([trait.name]):
+        form.warn(f"{character.name} has {trait.name} already, and it counts only once.")
+    changes.gain_trait(form.save("Give it"), character, trait)
 
 
-def _traits_of(holder: KitCharacter) -> list[Trait]:
+def _traits_of(character: KitCharacter) -> list[Trait]:
     """Return all of a character's traits, including those that are granted or replaced."""
-    return list({fold(one.name): one for one in holder.all_rule_sources() if isinstance(one, Trait)}.values())
+    return list({fold(one.name): one for one in character.all_rule_sources() if isinstance(one, Trait)}.values())
 
 
 @action("Take a trait away", group="Put things right", who="gm", rule=RULE, icon="badge-minus")
-def revoke(form: HolderForm) -> None:
+def revoke(form: KitForm) -> None:
     """Its moves and counters go with it. One that a playbook or a thing brings stays away until you give it back."""
-    holder = form.actor(
+    character = form.actor(
         form.world.characters, why_not=lambda one: None if _traits_of(one) else f"{one.name} has no trait."
     )
-    trait = form.pick("trait", "Trait", _traits_of(holder), note=form.library.describe)
-    if needing := [one.name for one in _traits_of(holder) if fold(trait.name) in map(fold, one.requires)]:
+    trait = form.pick("trait", "Trait", _traits_of(character), note=form.library.describe)
+    if needing := [one.name for one in _traits_of(character) if fold(trait.name) in map(fold, one.requires)]:
         form.warn(f"{listed(needing)} needed it, and will stay.")
     form.button = "Take it away"
-    changes.lose_trait(form.done(), holder, trait.name)
+    changes.lose_trait(form.done(), character, trait.name)
 
 
-def _adjustable(form: HolderForm, holder: KitCharacter | None) -> list[BoundCounter]:
+def _adjustable(form: KitForm, character: KitCharacter | None) -> list[BoundCounter]:
     """Return the counters that this seat may change for a character.
 
     A player may change the public counters on the sheet. The GM may also change clocks, and any counter in the library.
     """
-    own = holder.bound_counters() if holder else []
+    own = character.bound_counters() if character else []
     if not form.seat.gm:
         return [one for one in own if not one.counter.secret]
-    others = [holder.bind_counter(one, {}) for one in form.library.all(OwnCounter) if holder and one.of == "character"]
+    others = [
+        character.bind_counter(one, {}) for one in form.library.all(OwnCounter) if character and one.of == "character"
+    ]
     found: dict[str, BoundCounter] = {}
     for bound in [*own, *form.world.bound_clocks(), *others]:
         found.setdefault(fold(bound.counter.name), bound)
@@ -79,49 +81,52 @@ def _adjustable(form: HolderForm, holder: KitCharacter | None) -> list[BoundCoun
 
 
 @action("Change a counter or a clock", group="Put things right", rule=RULE, icon="diff", minor=True)
-def adjust(form: HolderForm) -> None:
+def adjust(form: KitForm) -> None:
     """Add to it, or take from it. What it does when it fills or empties follows."""
     world, clock = form.world, form.world.find_counter(None, str(form.args.get("counter", "")))
     if clock and not (form.seat.gm or clock.counter.secret):
         raise NotYours(f"Only the {form.context.game.gm_title} can move a clock.", "counter")
-    holders = [one for one in world.characters if _adjustable(form, one)]
-    if form.seat.gm and (clock or not holders):
-        holder = None
+    candidates = [one for one in world.characters if _adjustable(form, one)]
+    if form.seat.gm and (clock or not candidates):
+        character = None
         form.ignore_args("character")
     else:
-        holder = form.actor(holders, none="You have no counter.")
-    bound_counters = {one.counter.name: one for one in _adjustable(form, holder)}
-    none, held = "There is no counter or clock.", {name for name in bound_counters if world.find_counter(holder, name)}
+        character = form.actor(candidates, none="You have no counter.")
+    bound_counters = {one.counter.name: one for one in _adjustable(form, character)}
+    none, held = (
+        "There is no counter or clock.",
+        {name for name in bound_counters if world.find_counter(character, name)},
+    )
 
     def note(name: str) -> str:
         return changes.value_in_words(bound_counters[name]) if name in held else "not on the sheet yet"
 
     name = form.pick("counter", "Counter", bound_counters, note=note, none=none)
     bound, counter = bound_counters[name], bound_counters[name].counter
-    by = form.number("by", "By", 1, least=-LARGEST, most=LARGEST, suggest={-1: "−1", 1: "+1"})
+    by = form.number("by", "By", 1, least=-MAX_COUNTER, most=MAX_COUNTER, suggest={-1: "−1", 1: "+1"})
     if (after := counter.bounded(bound.value + by)) == bound.value:
         form.problem("by", f"{name} would stay at {changes.value_in_words(bound)}.")
     elif after != bound.value + by:
         form.warn(f"{name} stops at {after}.")
     if counter.at(after):
         form.warn(f"That {'fills' if after == counter.most else 'empties'} it. {form.library.describe(counter)}")
-    if holder and not form.seat.gm and (reason := why_pressed(form, holder)):
+    if character and not form.seat.gm and (reason := why_pressed(form, character)):
         form.refuse(reason)
     form.gm_only |= counter.secret and not form.warnings
     form.button, form.is_routine = "Change it", True
     play = form.done()
-    change_counter(play, holder, changes.counter_for(play, holder, name) or bound, by)
+    change_counter(play, character, changes.find_or_add_counter(play, character, name) or bound, by)
 
 
 @action("Set or change a clock", group="Story", who="gm", rule=RULE, icon="clock")
-def clock(form: HolderForm) -> None:
+def clock(form: KitForm) -> None:
     """Slices that fill as a danger nears or a task goes on. A scene's clock ends with the scene."""
     world = form.world
     clocks = [one for one in (*world.clocks, *world.scene_clocks) if not form.library.find(OwnCounter, one.name)]
     old = form.maybe("clock", "Clock", clocks, nothing="A new one")
     if old and wants_removal(form):
         form.gm_only = old.secret
-        changes.tell_of(form.done(), None, BoundCounter(old, {}), f"The clock {old.name} is put away.")
+        changes.log_counter(form.done(), None, BoundCounter(old, {}), f"The clock {old.name} is put away.")
         (world.clocks if old.of == "table" else world.scene_clocks).remove(old)
         return
     name = form.text("name", "Name", old.name if old else "")
@@ -140,14 +145,14 @@ def clock(form: HolderForm) -> None:
     place = world.clocks if new.of == "table" else world.scene_clocks
     at = place.index(old) if old else len(place)
     place[at : at + 1] = [new]
-    changes.tell_of(play, None, BoundCounter(new, {}), f"A clock: {name}, at {new.value} of {most}.")
+    changes.log_counter(play, None, BoundCounter(new, {}), f"A clock: {name}, at {new.value} of {most}.")
 
 
 @action("Bring sheets up to date", group="Put things right", who="gm", rule=RULE, icon="refresh-cw", minor=True)
-def follow_content(form: HolderForm) -> None:
+def follow_content(form: KitForm) -> None:
     """Their traits, moves and counters, and those of their playbooks and gear, become what the content now says."""
     if not (here := form.world.characters):
         form.refuse("There is nobody here.")
     chosen = form.picks("characters", "Whose", here, least=1, default=form.world.heroes())
     play = form.save("Bring them up to date")
-    tell_of_following(play, [one for one in chosen if follow_sheet(play, one, None)])
+    log_updated_sheets(play, [one for one in chosen if update_sheet(play, one, None)])

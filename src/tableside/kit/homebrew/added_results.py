@@ -11,7 +11,7 @@ from tableside.engine.text import fold
 from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew.effect_types import NOTHING, Result
-from tableside.kit.homebrew.effects import Parties, warn_of_perils
+from tableside.kit.homebrew.effects import Parties, warn_of_dangers
 from tableside.kit.homebrew.events import added_results
 from tableside.kit.homebrew.holders import KitCharacter
 from tableside.kit.homebrew.move_types import OwnMove
@@ -46,7 +46,7 @@ def _read_missing_target(form: Form[Any], roller: KitCharacter, roll: Roll) -> N
     for _, added in added_results(roller, roll):
         as_move = OwnMove(name="", needs=added.needs, results=[added])
         if game.needs_target(as_move):
-            likely = form.world.friends_of(roller) if as_move.is_kind("target") else form.world.foes_of(roller)
+            likely = form.world.friends_of(roller) if as_move.is_helpful("target") else form.world.foes_of(roller)
             # Picking a lock should not start out aimed at someone, only because a result is on every roll.
             is_general = fold(ANY) in map(fold, added.on)
             roll.target = id_of(read_optional_target(form, roller, [] if is_general else list(likely)))
@@ -85,4 +85,4 @@ def show_added_results(form: Form[Any], roll: Roll) -> None:
         effects = consequence_in_words(added if target else _without_target(added), words)
         form.note(f"{terms.name}, on {totals_in_words(added)}{chance}{condition}: {effects}")
         if form.mode != "send":
-            warn_of_perils(form, Parties(roller.id, roll.target), added.consequences())
+            warn_of_dangers(form, Parties(roller.id, roll.target), added.consequences())

@@ -18,16 +18,16 @@ from tableside.engine.text import fold, quoted
 
 MOST = 99
 # The largest value of a counter, and the largest change to one.
-LARGEST = 9999
+MAX_COUNTER = 9999
 # The most characters in an amount, a condition or some dice.
-LONGEST = 200
-Formula = Annotated[str, Meta(min_length=1, max_length=LONGEST)]
+MAX_FORMULA_LENGTH = 200
+Formula = Annotated[str, Meta(min_length=1, max_length=MAX_FORMULA_LENGTH)]
 Amount = Annotated[Annotated[int, Meta(ge=-MOST, le=MOST)] | Formula, key(amount=True)]
-Change = Annotated[Annotated[int, Meta(ge=-LARGEST, le=LARGEST)] | Formula, key(amount=True)]
+Change = Annotated[Annotated[int, Meta(ge=-MAX_COUNTER, le=MAX_COUNTER)] | Formula, key(amount=True)]
 Count = Annotated[Annotated[int, Meta(ge=0, le=999)] | Formula, key(amount=True)]
 Needs = Annotated[
     str,
-    Meta(max_length=LONGEST),
+    Meta(max_length=MAX_FORMULA_LENGTH),
     key("Only if", "A comparison such as @Omens >= 3, or a name alone: @target.Prone.", use="rare", amount=True),
 ]
 
@@ -56,7 +56,7 @@ _SAMPLE = 3
 _EFFORT_FOR_A_CHECK = 0.002
 
 
-class Settled(NamedTuple):
+class Evaluated(NamedTuple):
     """An amount whose names have been replaced by their values: either a `number`, or `dice` still to be rolled."""
 
     number: int = 0
@@ -69,18 +69,18 @@ def name_key(name: str) -> str:
     return fold(at_name(name))
 
 
-def settled(amount: int | str, look_up: LookUp, most: int = MOST) -> Settled:
+def settled(amount: int | str, look_up: LookUp, most: int = MOST) -> Evaluated:
     """Replace an amount's names by their values, and return the resulting number or dice.
 
     A number is kept between `-most` and `most`. An amount that cannot be calculated, such as a division by zero, is 0.
     """
     if isinstance(amount, int):
-        return Settled(amount)
+        return Evaluated(amount)
     try:
-        number, dice = _settled(_with_numbers(amount, look_up))
+        number, dice = _evaluate_text(_with_numbers(amount, look_up))
     except DiceError:
-        return Settled()
-    return Settled(max(-most, min(most, number)), dice)
+        return Evaluated()
+    return Evaluated(max(-most, min(most, number)), dice)
 
 
 def _with_numbers(amount: str, look_up: LookUp) -> str:
@@ -88,7 +88,7 @@ def _with_numbers(amount: str, look_up: LookUp) -> str:
     return AT_NAME.sub(lambda found: f"({look_up(name_key(found[2]), bool(found[1]))})", amount)
 
 
-def pooled(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]:
+def evaluate_pool(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]:
     """Evaluate some dice with `more` added to the first die count, and also return whether that count is now 0.
 
     For example, "(@stat)d6" with a stat of 2 and `more=1` gives ("3d6", False). Raises `DiceError`.
@@ -98,10 +98,10 @@ def pooled(dice: str, look_up: LookUp, more: int = 0) -> tuple[str, bool]:
     if first := _FIRST_COUNT.search(text):
         count = max(0, int(first[1].replace("~", "-") or 1) + more)
         text = f"{text[: first.start()]}{count}{text[first.end() :]}"
-    return re.sub(" *[-+] *0$", "", rollable(_settled(text))) or "0", count == 0
+    return re.sub(" *[-+] *0$", "", as_notation(_evaluate_text(text))) or "0", count == 0
 
 
-def rollable(amount: Settled) -> str:
+def as_notation(amount: Evaluated) -> str:
     """Return an evaluated amount as dice notation, even if it is a plain number."""
     return amount.dice or str(amount.number)
 
@@ -126,15 +126,15 @@ def _without_brackets(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _settled(text: str) -> Settled:
+def _evaluate_text(text: str) -> Evaluated:
     """Evaluate an amount that has no names left in it. Raises `DiceError` if it is not one valid amount."""
     text = _NO_DICE.sub("0", _without_brackets(text)).strip()
     first, *more = parse(text)
     if more or first.target or first.comment:
         raise DiceError("Write one amount, with no target or comment, such as 2, 1d4 or @Level+1.")
     if _FIRST_DICE.search(text):
-        return Settled(dice=text.replace("df", "dF"))
-    return Settled(roll(text, Faces()).total)
+        return Evaluated(dice=text.replace("df", "dF"))
+    return Evaluated(roll(text, Faces()).total)
 
 
 def _as_comparison(needs: str) -> str:
@@ -161,7 +161,7 @@ def names_target(*amounts: int | str) -> bool:
     return any(isinstance(one, str) and "@target." in one.lower() for one in amounts)
 
 
-def names(amount: object, name: str) -> bool:
+def refers_to(amount: object, name: str) -> bool:
     """Whether an amount refers to `@name`. A reference to `@target.name` does not count."""
     return any(not found[1] and name_key(found[2]) == name for found in AT_NAME.finditer(str(amount)))
 
@@ -170,7 +170,7 @@ def with_result(amount: int | str, result: int) -> int | str:
     """Return the amount with `@result` replaced by a number."""
     if isinstance(amount, int):
         return amount
-    return AT_NAME.sub(lambda found: f"({result})" if names(found[0], RESULT) else found[0], amount)
+    return AT_NAME.sub(lambda found: f"({result})" if refers_to(found[0], RESULT) else found[0], amount)
 
 
 def sample(name: str, is_targets: bool) -> int:
@@ -178,7 +178,7 @@ def sample(name: str, is_targets: bool) -> int:
     return _SAMPLE
 
 
-def extent(amount: int | str) -> tuple[int, int]:
+def value_range(amount: int | str) -> tuple[int, int]:
     """Return the minimum and the maximum of a number, or of dice that have no names in them."""
     totals = [amount] if isinstance(amount, int) else totals_of(amount, is_amount=True).chances
     return min(totals), max(totals)
@@ -231,10 +231,10 @@ def amount_faults(name: str, amount: int | str, why_no_dice: str = "", *, knows:
     if isinstance(amount, int):
         return
     for special, place in ((STAT, "the dice of a move"), (RESULT, "the effects of a roll’s results")):
-        if special != knows and names(amount, special):
+        if special != knows and refers_to(amount, special):
             yield f"{name}: @{special} is known only in {place}."
     try:
-        dice = _settled(_with_numbers(amount, sample)).dice
+        dice = _evaluate_text(_with_numbers(amount, sample)).dice
     except DiceError as error:
         yield f"{name}: {quoted(amount)} cannot be read. {error.reason}{_at_sign_hint(amount)}"
         return

@@ -20,7 +20,7 @@ from tableside.kit.homebrew.amounts import has_dice, names_target, settled, why_
 from tableside.kit.homebrew.changes import drop_traits
 from tableside.kit.homebrew.holders import HeldTrait, KitCharacter, Numbers, is_used_up
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.paying import Promised, Terms
+from tableside.kit.homebrew.paying import Promised, UsageTerms
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.terms import ANY, number_named
 from tableside.kit.homebrew.trait_types import Bonus, RuleSource
@@ -34,7 +34,7 @@ class RollContext(NamedTuple):
     `on` holds every name that a bonus could use for it, such as "Attack" and "melee attack".
     """
 
-    holder: KitCharacter
+    character: KitCharacter
     on: Sequence[str]
     # The stat that is rolled, by its name in the rules.
     stat: str = ""
@@ -50,11 +50,11 @@ class Claim(NamedTuple):
 
     rule_source: RuleSource
     bonus: Bonus
-    terms: Terms
+    terms: UsageTerms
     look_up: Numbers
     secrets: Secrets
 
-    def split_terms(self) -> tuple[Terms, Terms]:
+    def split_terms(self) -> tuple[UsageTerms, UsageTerms]:
         """Return the terms that players can check, and those that are checked in secret as the roll is made."""
         known, hidden = self.terms.split(self.secrets)
         if hidden.are_empty or self.bonus.when:
@@ -86,19 +86,19 @@ def _share_a_box(one: Bonus, other: Bonus) -> bool:
 
 def claims(world: AnyKitWorld, roll_context: RollContext, names: Collection[str]) -> Iterator[Claim]:
     """Yield each of the character's bonuses whose `on` key has any of the `names`."""
-    holder, wanted = roll_context.holder, set(map(fold, names))
-    rule_sources = holder.rule_sources()
+    character, wanted = roll_context.character, set(map(fold, names))
+    rule_sources = character.rule_sources()
     look_up, secrets = (
-        Numbers(holder, rule_sources, world, roll_context.target),
-        Secrets(world, holder, roll_context.target),
+        Numbers(character, rule_sources, world, roll_context.target),
+        Secrets(world, character, roll_context.target),
     )
     for rule_source in (one for one in rule_sources if one.bonuses and not is_used_up(one)):
         for at, bonus in enumerate(rule_source.bonuses):
             if not wanted.isdisjoint(map(fold, bonus.on)) and not any(rule_source is one for one in roll_context.idle):
                 # Bonuses that share a tick box get the same key, so that they are paid for once.
                 box = next(n for n, one in enumerate(rule_source.bonuses) if n == at or _share_a_box(one, bonus))
-                terms = Terms(
-                    holder, rule_source.name, f"{rule_source.name} bonus {box}", bonus.needs, bonus.cost, bonus.uses
+                terms = UsageTerms(
+                    character, rule_source.name, f"{rule_source.name} bonus {box}", bonus.needs, bonus.cost, bonus.uses
                 )
                 yield Claim(rule_source, bonus, terms, look_up, secrets)
 
@@ -131,7 +131,7 @@ class Tally(Struct):
 
 
 class Bonuses:
-    """Works out the bonuses for one roll, the `attempt`, and for any `numbers` that go with it, such as damage.
+    """Works out the bonuses for one roll, the `roll_context`, and for any `numbers` that go with it, such as damage.
 
     The totals are in `self.roll` and `self.numbers`. `ticked` holds the folded `when` text of each ticked box. The
     costs are reserved in `promised`, and `pay` records them under `receipt`.
@@ -140,126 +140,135 @@ class Bonuses:
     def __init__(
         self,
         world: AnyKitWorld,
-        attempt: RollContext | None,
+        roll_context: RollContext | None,
         numbers: Sequence[RollContext] = (),
         ticked: Collection[str] = (),
         promised: Promised | None = None,
         receipt: str = "",
     ) -> None:
-        self._world, self._attempt, self._ticked, self._receipt = world, attempt, ticked, receipt
+        self._world, self._roll_context, self._ticked, self._receipt = world, roll_context, ticked, receipt
         # A roll of pure chance, such as for the weather, gets no bonus on "any" roll and does not count as a turn.
         self._kinds = (
-            [] if attempt is None else list(attempt.on) if _is_pure_chance(world, attempt) else [ANY, *attempt.on]
+            []
+            if roll_context is None
+            else list(roll_context.on)
+            if _is_pure_chance(world, roll_context)
+            else [ANY, *roll_context.on]
         )
         self._promised: Promised = Counter() if promised is None else promised
-        self._occasions = numbers
+        self._number_contexts = numbers
         self._counted: list[Claim] = []
         # The costs that the form shows, and the costs that are really paid. Each appears once, even if it serves
         # several numbers.
-        self._shown: dict[tuple[str, str], Terms] = {}
-        self._owed: dict[tuple[str, str], Terms] = {}
+        self._shown: dict[tuple[str, str], UsageTerms] = {}
+        self._owed: dict[tuple[str, str], UsageTerms] = {}
         self._count()
 
     def _count(self) -> None:
         """Calculate the totals, the tick boxes and the stat that is rolled."""
-        attempt, self._swapped_by = self._attempt, ""
+        roll_context, self._swapped_by = self._roll_context, ""
         # Each bonus that has a tick box, with the reason why it cannot be used, or None.
         self.offered: list[tuple[Claim, str | None]] = []
         # The stat that is rolled, and the one that players are told of. They differ if a secret decides the swap.
-        self.stat = self.known_stat = attempt.stat if attempt else ""
-        self.roll = self._tally_roll(attempt) if attempt else Tally()
-        self.numbers = [self._tally(list(claims(self._world, one, one.on)), one.is_on_sheet) for one in self._occasions]
+        self.stat = self.known_stat = roll_context.stat if roll_context else ""
+        self.roll = self._tally_roll(roll_context) if roll_context else Tally()
+        self.numbers = [
+            self._tally(list(claims(self._world, one, one.on)), one.is_on_sheet) for one in self._number_contexts
+        ]
         self._promised.update({id(one.rule_source) for one in self._counted if _lasts_one_roll(one.rule_source)})
 
-    def against(self, attempt: RollContext, *numbers: RollContext) -> "Bonuses":
+    def against(self, roll_context: RollContext, *numbers: RollContext) -> "Bonuses":
         """Return the same bonuses recalculated for another target of the same action. They are paid for only once."""
         other = copy(self)
-        other._attempt, other._occasions = attempt, numbers
+        other._roll_context, other._number_contexts = roll_context, numbers
         other._count()
         return other
 
-    def _tally_roll(self, attempt: RollContext) -> Tally:
+    def _tally_roll(self, roll_context: RollContext) -> Tally:
         """Total the bonuses on the roll itself, after applying any bonus that swaps the stat."""
         world, kinds = self._world, self._kinds
-        found = list(claims(world, attempt, [*kinds, attempt.stat]))
-        swaps = [one for one in found if one.bonus.stat and attempt.stat]
+        found = list(claims(world, roll_context, [*kinds, roll_context.stat]))
+        swaps = [one for one in found if one.bonus.stat and roll_context.stat]
         able = [one for one in swaps if self._is_wanted(one) and not self._why_not(one) and self._meets_secrets(one)]
 
         def rank(one: Claim) -> tuple[bool, int]:
-            return bool(one.bonus.when), world.worth(attempt.holder, one.bonus.stat)
+            return bool(one.bonus.when), world.worth(roll_context.character, one.bonus.stat)
 
         def best_of(some: list[Claim]) -> Claim | None:
             # A ticked swap is always used. An automatic one is used only if its stat is better.
             best = max(some, key=rank, default=None)
-            is_better = best and rank(best) > (False, world.worth(attempt.holder, attempt.stat))
-            return best if best and is_better and best.bonus.stat != attempt.stat else None
+            is_better = best and rank(best) > (False, world.worth(roll_context.character, roll_context.stat))
+            return best if best and is_better and best.bonus.stat != roll_context.stat else None
 
         if known := best_of([one for one in able if not one.hides]):
             self.known_stat, self._swapped_by = known.bonus.stat, known.reason
-            found = [*swaps, *(one for one in claims(world, attempt, [*kinds, self.known_stat]) if not one.bonus.stat)]
-        self.stat = best.bonus.stat if (best := best_of(able)) else attempt.stat
+            found = [
+                *swaps,
+                *(one for one in claims(world, roll_context, [*kinds, self.known_stat]) if not one.bonus.stat),
+            ]
+        self.stat = best.bonus.stat if (best := best_of(able)) else roll_context.stat
         unused = [one for one in swaps if not (one.bonus.when or one is known or one.hides)]
         return self._tally([one for one in found if not any(one is other for other in unused)])
 
-    def _is_wanted(self, claim: Claim) -> bool:
+    def _is_wanted(self, candidate: Claim) -> bool:
         """Whether the bonus has no tick box, or its box is ticked."""
-        return not claim.bonus.when or fold(claim.bonus.when) in self._ticked
+        return not candidate.bonus.when or fold(candidate.bonus.when) in self._ticked
 
-    def _why_not(self, claim: Claim) -> str | None:
+    def _why_not(self, candidate: Claim) -> str | None:
         """Return the reason why a bonus cannot apply, as far as players can tell, or None."""
-        if self._promised[id(claim.rule_source)] and not any(
-            one.rule_source is claim.rule_source for one in self._counted
+        if self._promised[id(candidate.rule_source)] and not any(
+            one.rule_source is candidate.rule_source for one in self._counted
         ):
-            return f"{claim.rule_source.name} serves only one roll."
-        return self._why_unmet(claim, claim.split_terms()[0])
+            return f"{candidate.rule_source.name} serves only one roll."
+        return self._why_unmet(candidate, candidate.split_terms()[0])
 
-    def _meets_secrets(self, claim: Claim) -> bool:
+    def _meets_secrets(self, candidate: Claim) -> bool:
         """Whether the bonus's secret condition and secret cost are met."""
-        return not self._why_unmet(claim, claim.split_terms()[1])
+        return not self._why_unmet(candidate, candidate.split_terms()[1])
 
-    def _why_unmet(self, claim: Claim, terms: Terms) -> str | None:
+    def _why_unmet(self, candidate: Claim, terms: UsageTerms) -> str | None:
         """Return the reason why some terms are not met, or None.
 
         A cost that is already reserved is not counted again.
         """
-        if (terms.holder.id, terms.key) in self._shown | self._owed:
+        if (terms.character.id, terms.key) in self._shown | self._owed:
             terms = terms._replace(cost={}, uses=None)
-        return terms.why_not(self._world, claim.look_up, self._promised)
+        return terms.why_not(self._world, candidate.look_up, self._promised)
 
-    def _charge(self, claim: Claim) -> bool:
+    def _reserve(self, candidate: Claim) -> bool:
         """Reserve a bonus's cost. Return whether its secret terms are also met, in which case it applies."""
-        (known, hidden), is_met = claim.split_terms(), self._meets_secrets(claim)
-        holder = known.holder.id
-        if self._shown.setdefault((holder, known.key), known) is known:
+        (known, hidden), is_met = candidate.split_terms(), self._meets_secrets(candidate)
+        character = known.character.id
+        if self._shown.setdefault((character, known.key), known) is known:
             known.promise(self._world, self._promised)
         # Whoever ticks a box pays for it either way, or the payment would show whether it had counted.
-        if is_met or claim.bonus.when:
-            self._owed.setdefault((holder, known.key), known)
-        if is_met and not hidden.are_empty and self._owed.setdefault((holder, hidden.key), hidden) is hidden:
+        if is_met or candidate.bonus.when:
+            self._owed.setdefault((character, known.key), known)
+        if is_met and not hidden.are_empty and self._owed.setdefault((character, hidden.key), hidden) is hidden:
             hidden.promise(self._world, self._promised)
         return is_met
 
     def _tally(self, found: list[Claim], is_on_sheet: bool = False) -> Tally:
         """Total those of the bonuses that apply, reserve their costs, and enforce the character's cap."""
         tally, capped = Tally(), 0
-        for claim in found:
-            bonus, why_not = claim.bonus, self._why_not(claim)
+        for candidate in found:
+            bonus, why_not = candidate.bonus, self._why_not(candidate)
             if bonus.when:
-                self.offered.append((claim, why_not))
-            if not self._is_wanted(claim) or (why_not and claim.terms.holder.visibility == "shown"):
+                self.offered.append((candidate, why_not))
+            if not self._is_wanted(candidate) or (why_not and candidate.terms.character.visibility == "shown"):
                 continue
-            self._counted += [] if why_not else [claim]
-            counts, hides = not why_not and self._charge(claim), claim.hides
+            self._counted += [] if why_not else [candidate]
+            counts, hides = not why_not and self._reserve(candidate), candidate.hides
             if is_on_sheet and bonus.is_passive:
                 continue
-            number, dice = settled(bonus.add if counts else 0, claim.look_up)
+            number, dice = settled(bonus.add if counts else 0, candidate.look_up)
             # A bonus that depends on a secret hides the roll even when it adds nothing.
             if number or dice or hides:
-                tally.mods.append(Mod(number, claim.reason, dice, hides))
-                capped += number * claim.rule_source.is_capped
-            tally.advantage += [claim.reason] * (counts and bonus.advantage)
-            tally.disadvantage += [claim.reason] * (counts and bonus.disadvantage)
-        if capped and capped > (cap := found[0].terms.holder.cap).most:
+                tally.mods.append(Mod(number, candidate.reason, dice, hides))
+                capped += number * candidate.rule_source.is_capped
+            tally.advantage += [candidate.reason] * (counts and bonus.advantage)
+            tally.disadvantage += [candidate.reason] * (counts and bonus.disadvantage)
+        if capped and capped > (cap := found[0].terms.character.cap).most:
             tally.mods.append(Mod(cap.most - capped, cap.rule))
         return tally
 
@@ -269,14 +278,16 @@ class Bonuses:
 
         For a character with hidden numbers any box counts, because whether they can pay is a secret.
         """
-        return any(why_not is None or claim.terms.holder.visibility != "shown" for claim, why_not in self.offered)
+        return any(
+            why_not is None or candidate.terms.character.visibility != "shown" for candidate, why_not in self.offered
+        )
 
     def mark(self, roll: Roll) -> Roll:
         """Record the roll's kinds, target and receipt on it, without adding the bonuses, and return the roll."""
-        assert self._attempt is not None
-        roll.kinds, roll.target = list(filter(None, [*self._kinds, self.known_stat])), id_of(self._attempt.target)
+        assert self._roll_context is not None
+        roll.kinds, roll.target = list(filter(None, [*self._kinds, self.known_stat])), id_of(self._roll_context.target)
         roll.receipt = self._receipt
-        if self._attempt.holder.visibility != "shown":
+        if self._roll_context.character.visibility != "shown":
             roll.hides = most_hidden(roll.hides, "sum")
         if self._swapped_by:
             roll.notes = [*roll.notes, f"{self._world.stat_label(self.known_stat)}, by {self._swapped_by}"]
@@ -286,9 +297,11 @@ class Bonuses:
         """Mark a roll, add the bonuses to it, and return it."""
         return self.roll.join(self.mark(roll))
 
-    def unticked(self, library: Library) -> list[str]:
+    def automatic_bonuses_in_words(self, library: Library) -> list[str]:
         """Describe each of the roller's bonuses that applies without a tick, except any that could reveal a secret."""
-        own = (one for one in self._counted if self._attempt and one.terms.holder is self._attempt.holder)
+        own = (
+            one for one in self._counted if self._roll_context and one.terms.character is self._roll_context.character
+        )
         plain = (
             one for one in own if not (one.bonus.when or one.hides or names_target(one.bonus.add, one.bonus.needs))
         )
@@ -296,7 +309,7 @@ class Bonuses:
 
     def cap_in_words(self) -> str:
         """Return a sentence that explains the cap if it reduces this roll's bonuses, or else an empty string."""
-        cap = self._attempt.holder.cap if self._attempt else None
+        cap = self._roll_context.character.cap if self._roll_context else None
         capped = (
             one
             for one in self._counted
@@ -318,27 +331,32 @@ class Bonuses:
         for terms in self._owed.values():
             terms.pay(play, self._receipt)
         used = [one.rule_source for one in self._counted]
-        roller = self._attempt.holder if self._attempt and ANY in self._kinds else None
-        for holder in {id(one): one for one in [roller, *(one.terms.holder for one in self._counted)] if one}.values():
-            is_over = partial(_ends_now, play.library, used, holder is roller)
+        roller = self._roll_context.character if self._roll_context and ANY in self._kinds else None
+        for character in {
+            id(one): one for one in [roller, *(one.terms.character for one in self._counted)] if one
+        }.values():
+            is_over = partial(_ends_now, play.library, used, character is roller)
             if not self._receipt:
-                drop_traits(play, holder, is_over)
-            for trait in filter(is_over, holder.traits):
-                trait.ends_with = holder.receipt(self._receipt).id
+                drop_traits(play, character, is_over)
+            for trait in filter(is_over, character.traits):
+                trait.ends_with = character.receipt(self._receipt).id
         if roller and any(trait.until == "turn" for trait in roller.traits):
             # The receipt tells `finish_turn` that a roll still needs those traits.
             roller.receipt(self._receipt)
         if roller and not play.world.fight.includes(roller):
-            periods.pass_a_turn(play, roller)
+            periods.count_roll_as_turn(play, roller)
 
 
-def _is_pure_chance(world: AnyKitWorld, attempt: RollContext) -> bool:
+def _is_pure_chance(world: AnyKitWorld, roll_context: RollContext) -> bool:
     """Whether the roll is for a pack's move that depends on nothing but luck."""
-    if attempt.stat or len(attempt.on) != 1:
+    if roll_context.stat or len(roll_context.on) != 1:
         return False
-    name, library = attempt.on[0], world.library
+    name, library = roll_context.on[0], world.library
     own = (
-        move for rule_source in attempt.holder.rule_sources() for move in rule_source.carried.moves if move.name == name
+        move
+        for rule_source in roll_context.character.rule_sources()
+        for move in rule_source.carried.moves
+        if move.name == name
     )
     move = next(own, None) or library.find(OwnMove, name)
     return move is not None and move.is_pure_chance(library)
@@ -359,7 +377,7 @@ def _ends_now(library: Library, used: list[RuleSource], has_rolled: bool, trait:
     return any(trait is one for one in used) or (has_rolled and all(one and not one.is_used for one in numbers))
 
 
-def read_bonuses(form: Form[Any], attempt: RollContext | None, *numbers: RollContext, prefix: str = "") -> Bonuses:
+def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: RollContext, prefix: str = "") -> Bonuses:
     """Ask which optional bonuses apply, show their costs, and return all the bonuses for the roll.
 
     They are paid for when the form is sent. Another character's bonus, such as a target's Armor, is offered only if the
@@ -370,39 +388,49 @@ def read_bonuses(form: Form[Any], attempt: RollContext | None, *numbers: RollCon
     # A tick can change the stat, and with it the other boxes, so the ticks are read before their field is made.
     wanted = {fold(one) for one in given[:100] if isinstance(one, str)} if isinstance(given, list) else set()
     boxes: dict[str, list[tuple[Claim, str | None]]] = {}
-    for claim, why_not in Bonuses(world, attempt, numbers, wanted, form.promised.copy()).offered:
-        holder, bonus = claim.terms.holder, claim.bonus
-        if form.plays(holder) or (form.knows_numbers(holder) and not (bonus.cost or bonus.uses)):
-            boxes.setdefault(fold(bonus.when), []).append((claim, why_not))
+    for candidate, why_not in Bonuses(world, roll_context, numbers, wanted, form.promised.copy()).offered:
+        character, bonus = candidate.terms.character, candidate.bonus
+        if form.plays(character) or (form.knows_numbers(character) and not (bonus.cost or bonus.uses)):
+            boxes.setdefault(fold(bonus.when), []).append((candidate, why_not))
     words = {some[0][0].bonus.when: some for some in boxes.values()}
     ticked = form.picks(
         name,
         "Does any of this apply?",
         words,
-        note=lambda when: "; ".join(dict.fromkeys(_box_in_words(form, attempt, claim) for claim, _ in words[when])),
+        note=lambda when: "; ".join(
+            dict.fromkeys(_box_in_words(form, roll_context, candidate) for candidate, _ in words[when])
+        ),
         why_not=lambda when: next(filter(None, (why_not for _, why_not in words[when])), None),
     )
-    found = Bonuses(world, attempt, numbers, set(map(fold, ticked)), form.promised, _new_receipt(form, attempt))
+    found = Bonuses(
+        world, roll_context, numbers, set(map(fold, ticked)), form.promised, _new_receipt(form, roll_context)
+    )
     for tally in (found.roll, *found.numbers):
         for mod in tally.mods:
             if mod.dice and (why := why_unrollable(mod.dice)):
                 form.refuse(f"The dice of {mod.reason} cannot be rolled. {why}", name, "Limits")
-    if attempt and not prefix and form.knows_numbers(attempt.holder) and (counted := found.unticked(form.library)):
+    if (
+        roll_context
+        and not prefix
+        and form.knows_numbers(roll_context.character)
+        and (counted := found.automatic_bonuses_in_words(form.library))
+    ):
         form.note(f"Counted already: {listed(counted)}.{found.cap_in_words()}")
     found.show_costs(form)
     form.once_sent(found.pay)
     return found
 
 
-def _new_receipt(form: Form[Any], attempt: RollContext | None) -> str:
+def _new_receipt(form: Form[Any], roll_context: RollContext | None) -> str:
     """Return a receipt id for one roll's payments, or "" if there is no roll.
 
     A rerun of the command gets the same id.
     """
-    if attempt is None:
+    if roll_context is None:
         return ""
     form.promised["rolls"] += 1
-    return f"{form.context.seq}:{attempt.holder.id}:{len(attempt.holder.receipts) + form.promised['rolls']}"
+    roller = roll_context.character
+    return f"{form.context.seq}:{roller.id}:{len(roller.receipts) + form.promised['rolls']}"
 
 
 def _gain_in_words(bonus: Bonus, library: Library) -> str:
@@ -411,13 +439,13 @@ def _gain_in_words(bonus: Bonus, library: Library) -> str:
     return " ".join(filter(None, [gain_in_words(bonus, library), numbers]))
 
 
-def _box_in_words(form: Form[Any], attempt: RollContext | None, claim: Claim) -> str:
+def _box_in_words(form: Form[Any], roll_context: RollContext | None, candidate: Claim) -> str:
     """Return the note beside a bonus's tick box: where it comes from, what it gives and what it costs."""
-    holder, bonus = claim.terms.holder, claim.bonus
-    whose = "" if attempt and holder is attempt.holder else f"{holder.name}’s "
-    words = library_for_wording(form.library, holder, is_gm=form.seat.gm)
-    terms = terms_in_words(claim.split_terms()[1].needs, bonus.cost, bonus.uses, words)
-    return ", ".join([f"{whose}{claim.rule_source.name}: {_gain_in_words(bonus, words)}", *terms])
+    character, bonus = candidate.terms.character, candidate.bonus
+    whose = "" if roll_context and character is roll_context.character else f"{character.name}’s "
+    words = library_for_wording(form.library, character, is_gm=form.seat.gm)
+    terms = terms_in_words(candidate.split_terms()[1].needs, bonus.cost, bonus.uses, words)
+    return ", ".join([f"{whose}{candidate.rule_source.name}: {_gain_in_words(bonus, words)}", *terms])
 
 
 def added(mods: Sequence[Mod]) -> str:

@@ -11,17 +11,17 @@ from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Trait
 from tableside.kit.homebrew.wording import HIDDEN_BONUS, amount_in_words, lasting_in_words
 
 
-def counter_for(play: Play[Any], holder: KitCharacter | None, name: str) -> BoundCounter | None:
+def find_or_add_counter(play: Play[Any], character: KitCharacter | None, name: str) -> BoundCounter | None:
     """Return the character's counter or the clock with this name, or None. A former name also works.
 
     If the library has such a counter and the character does not, it is added to their sheet.
     """
-    bound: BoundCounter | None = play.world.find_counter(holder, name)
+    bound: BoundCounter | None = play.world.find_counter(character, name)
     if bound is None and (now := play.library.name_now(("counters",), name)) != name:
-        return counter_for(play, holder, now)
-    if bound is None and holder and (counter := play.library.find(OwnCounter, name)) and counter.of == "character":
-        holder.counters.append(counter)
-        return holder.bind_counter(counter)
+        return find_or_add_counter(play, character, now)
+    if bound is None and character and (counter := play.library.find(OwnCounter, name)) and counter.of == "character":
+        character.counters.append(counter)
+        return character.bind_counter(counter)
     return bound
 
 
@@ -31,92 +31,97 @@ def value_in_words(bound: BoundCounter) -> str:
     return value if bound.counter.most is None else f"{value} of {bound.counter.most}"
 
 
-def is_secret(holder: KitCharacter | None, counter: OwnCounter) -> bool:
+def is_secret(character: KitCharacter | None, counter: OwnCounter) -> bool:
     """Whether only the GM may know the value of this counter or clock."""
-    return counter.secret or (holder is not None and holder.visibility != "shown" and not isinstance(counter, Clock))
+    return counter.secret or (
+        character is not None and character.visibility != "shown" and not isinstance(counter, Clock)
+    )
 
 
-def tell_of(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, news: str) -> None:
+def log_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, news: str) -> None:
     """Log news about a counter, for everyone who can see that counter."""
     counter = bound.counter
     if counter.of == "table" and not counter.secret:
         play.say_everywhere(news)
     else:
-        play.say(news, gm_only=is_secret(holder, counter))
+        play.say(news, gm_only=is_secret(character, counter))
 
 
-def counter_label(holder: KitCharacter | None, bound: BoundCounter) -> str:
+def counter_label(character: KitCharacter | None, bound: BoundCounter) -> str:
     """Return a counter's name as the story gives it: "Ada’s Luck", or only "Dawn" for a clock."""
     counter = bound.counter
-    return counter.name if holder is None or isinstance(counter, Clock) else f"{holder.name}’s {counter.name}"
+    return counter.name if character is None or isinstance(counter, Clock) else f"{character.name}’s {counter.name}"
 
 
-def set_counter(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, by: int) -> None:
+def add_to_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, by: int) -> None:
     """Add `by` to a counter, within its bounds, and log the change.
 
     This does not trigger `full` or `empty` effects. Use `change_counter` for that, or call `counter_changed`
     afterwards.
     """
-    counter, before, name = bound.counter, bound.value, counter_label(holder, bound)
+    counter, before, name = bound.counter, bound.value, counter_label(character, bound)
     if isinstance(counter, Clock) and not {counter.of, counter.reset}.isdisjoint(play.action.outlived):
-        tell_of(play, None, bound, f"{name}: it has started again since, and stays as it is.")
+        log_counter(play, None, bound, f"{name}: it has started again since, and stays as it is.")
         return
     bound.set(before + by)
     if moved := bound.value - before:
-        tell_of(play, holder, bound, f"{name}: {signed(moved)}, to {value_in_words(bound)}.")
+        log_counter(play, character, bound, f"{name}: {signed(moved)}, to {value_in_words(bound)}.")
     else:
         # No other scene need learn that something was tried here.
-        play.say(f"{name}: still {value_in_words(bound)}.", gm_only=is_secret(holder, counter))
+        play.say(f"{name}: still {value_in_words(bound)}.", gm_only=is_secret(character, counter))
 
 
-def why_not_gained(holder: KitCharacter, trait: Trait) -> str | None:
+def why_not_gained(character: KitCharacter, trait: Trait) -> str | None:
     """Return a message if the character lacks something that the trait requires, or else None."""
-    lacking = holder.lacks(trait.requires)
-    return f"{trait.name} needs {listed(lacking)}, which {holder.name} lacks." if lacking else None
+    lacking = character.lacks(trait.requires)
+    return f"{trait.name} needs {listed(lacking)}, which {character.name} lacks." if lacking else None
 
 
-def gain_trait(play: Play[Any], holder: KitCharacter, trait: Trait) -> None:
+def gain_trait(play: Play[Any], character: KitCharacter, trait: Trait) -> None:
     """Give a character a trait, and log it. If they have it already, its duration starts again."""
-    name, had = fold(trait.name), not holder.lacks([trait.name])
-    holder.without = [one for one in holder.without if fold(one) != name]
-    others = [one for one in holder.traits if fold(one.name) != name or one.is_forward]
-    if len(others) < len(holder.traits) or holder.lacks([trait.name]):
-        holder.traits = [*others, HeldTrait.of(trait)]
-    replaced = [one for one in trait.replaces if not holder.lacks([one])]
+    name, had = fold(trait.name), not character.lacks([trait.name])
+    character.without = [one for one in character.without if fold(one) != name]
+    others = [one for one in character.traits if fold(one.name) != name or one.is_forward]
+    if len(others) < len(character.traits) or character.lacks([trait.name]):
+        character.traits = [*others, HeldTrait.of(trait)]
+    replaced = [one for one in trait.replaces if not character.lacks([one])]
     how = [lasting_in_words(trait).replace("your ", "their "), replaced and f"in place of {listed(replaced)}"]
-    news = f"{holder.name} {'still has' if had else 'gains'} {trait.name}"
-    play.note(holder, sentence(", ".join([news, *(str(one) for one in how if one)])), "grave" if trait.out else "")
+    news = f"{character.name} {'still has' if had else 'gains'} {trait.name}"
+    play.note(character, sentence(", ".join([news, *(str(one) for one in how if one)])), "grave" if trait.out else "")
 
 
-def lose_trait(play: Play[Any], holder: KitCharacter, name: str) -> None:
+def lose_trait(play: Play[Any], character: KitCharacter, name: str) -> None:
     """Take a trait from a character, even one that a playbook or gear grants, and log it.
 
     Do nothing if they lack it.
     """
-    others = [one for one in holder.traits if fold(one.name) != fold(name)]
-    if holder.lacks([name]) and len(others) == len(holder.traits):
+    others = [one for one in character.traits if fold(one.name) != fold(name)]
+    if character.lacks([name]) and len(others) == len(character.traits):
         return
-    holder.traits = others
-    if not holder.lacks([name]):
-        holder.without.append(name)
-    play.note(holder, sentence(f"{holder.name} loses {name}"))
+    character.traits = others
+    if not character.lacks([name]):
+        character.without.append(name)
+    play.note(character, sentence(f"{character.name} loses {name}"))
 
 
-def drop_traits(play: Play[Any], holder: KitCharacter, is_over: Callable[[HeldTrait], object]) -> None:
+def drop_traits(play: Play[Any], character: KitCharacter, is_over: Callable[[HeldTrait], object]) -> None:
     """Remove the character's traits for which `is_over` is true, and log that they have ended."""
-    if over := [one for one in holder.traits if is_over(one)]:
-        holder.traits = [one for one in holder.traits if not any(one is gone for gone in over)]
+    if over := [one for one in character.traits if is_over(one)]:
+        character.traits = [one for one in character.traits if not any(one is gone for gone in over)]
         if names := [one.name for one in over if not one.is_forward]:
-            play.note(holder, f"Over for {holder.name}: {listed(names)}.")
+            play.note(character, f"Over for {character.name}: {listed(names)}.")
 
 
-def carry_forward(play: Play[Any], holder: KitCharacter, amount: int, source: str, *, is_secret: bool = False) -> None:
+def give_next_roll_bonus(
+    play: Play[Any], character: KitCharacter, amount: int, source: str, *, is_secret: bool = False
+) -> None:
     """Give a character a bonus on their next roll, named after its `source`. Several such bonuses add up.
 
     If `is_secret`, the log and the sheet do not show the amount.
     """
     bonus = Bonus(on=[ANY], add=amount)
-    holder.traits.append(HeldTrait(name=source, until="roll", bonuses=[bonus], is_forward=True, secret=is_secret))
+    character.traits.append(HeldTrait(name=source, until="roll", bonuses=[bonus], is_forward=True, secret=is_secret))
     play.note(
-        holder, f"{holder.name} takes {HIDDEN_BONUS if is_secret else amount_in_words(amount)} on their next roll."
+        character,
+        f"{character.name} takes {HIDDEN_BONUS if is_secret else amount_in_words(amount)} on their next roll.",
     )

@@ -23,7 +23,7 @@ class HomebrewContent(ContentRules[W]):
         """Give this scene's sheets the stats and fields that the packs define. Only custom games need this."""
 
     def follow_changes(self, play: Play[W], before: Library, renamed: Renaming | None) -> None:
-        following.follow_everywhere(play, before, renamed)
+        following.update_all_sheets(play, before, renamed)
 
     def refit(self, play: Play[W], renamings: Iterable[Renaming]) -> None:
         following.refit(play, renamings)

@@ -11,7 +11,7 @@ from tableside.engine.library import Library, Name
 from tableside.engine.rolls import Showing, Tone
 from tableside.engine.text import counted
 from tableside.kit.homebrew.amounts import (
-    LARGEST,
+    MAX_COUNTER,
     RESULT,
     Amount,
     Change,
@@ -19,8 +19,8 @@ from tableside.kit.homebrew.amounts import (
     Formula,
     LookUp,
     amount_faults,
-    names,
     names_target,
+    refers_to,
     settled,
     with_result,
 )
@@ -35,7 +35,7 @@ Description = Annotated[str, Meta(max_length=limits.NOTES)]
 Names = Annotated[list[Name], Meta(max_length=30, extra_json_schema={"type": ["array", "string"]})]
 Was = Annotated[Names, key("Names that it has had", "Sheets that have one of these keep its value.", use="rare")]
 Cost = Annotated[
-    dict[str, Annotated[int, Meta(ge=1, le=LARGEST)]], key("It costs", of="counters", use="rare", one="a counter")
+    dict[str, Annotated[int, Meta(ge=1, le=MAX_COUNTER)]], key("It costs", of="counters", use="rare", one="a counter")
 ]
 
 Period = Literal["turn", "scene", "session", "rest"]
@@ -116,7 +116,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
 
 def unrolled_faults(key: str, *effects: Effects) -> Iterable[str]:
     """Yield an error if effects that do not follow a roll refer to `@result`."""
-    if any(names(amount, RESULT) for one in effects for amount in one.amounts()):
+    if any(refers_to(amount, RESULT) for one in effects for amount in one.amounts()):
         yield f"{key}: @{RESULT} is known only in the effects of a roll’s results."
 
 
@@ -193,7 +193,7 @@ class Result(Consequence, kw_only=True):
 
     def faces(self, look_up: LookUp) -> Showing | None:
         """Return the faces that the dice must show for this result, or None if it depends on their total."""
-        face = None if self.showing is None else settled(self.showing, look_up, LARGEST).number
+        face = None if self.showing is None else settled(self.showing, look_up, MAX_COUNTER).number
         return Showing(face, self.alike or 1) if self.is_by_faces else None
 
     def faults(self, library: Library) -> Iterable[str]:

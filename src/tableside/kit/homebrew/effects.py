@@ -16,7 +16,7 @@ from tableside.engine.text import fold, listed, sentence
 from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew import changes
-from tableside.kit.homebrew.amounts import LARGEST, MOST, extent, has_dice, settled
+from tableside.kit.homebrew.amounts import MAX_COUNTER, MOST, has_dice, settled, value_range
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
 from tableside.kit.homebrew.holders import BoundCounter, Clock, KitCharacter
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
@@ -25,10 +25,10 @@ from tableside.kit.homebrew.wording import consequence_in_words
 from tableside.kit.world import AnyKitWorld
 
 
-class Touch(NamedTuple):
+class EffectsOnCharacter(NamedTuple):
     """Some effects, together with the one character whom they apply to."""
 
-    whom: KitCharacter
+    recipient: KitCharacter
     effects: Effects
     # The other character involved: the one who deals the harm, or over whom an Advantage is gained.
     other: KitCharacter | None
@@ -41,7 +41,7 @@ class Touch(NamedTuple):
         look_up, hiding = world.look_up(self.source, self.target), self.hiding(world)
 
         def settle(name: str, amount: int | str) -> int | str:
-            number, dice = settled(amount, look_up, LARGEST)
+            number, dice = settled(amount, look_up, MAX_COUNTER)
             number = _within_bounds(world, name, number)
             # Secret dice are rolled even if they come to none, since a missing roll would give that away.
             return dice or (str(number) if hiding.get(name) == "dice" and has_dice(amount) else number)
@@ -52,19 +52,19 @@ class Touch(NamedTuple):
         """Return how much to hide of each amount that depends on a secret or changes a secret counter, by its name."""
         secrets = Secrets(world, self.source, self.target)
         levels: dict[str, Hiding] = {name: secrets.hiding(amount) for name, amount in self.effects.named_amounts()}
-        levels |= {name: "dice" for name in self.effects.change if Secrets(world, self.whom).has_counter(name)}
+        levels |= {name: "dice" for name in self.effects.change if Secrets(world, self.recipient).has_counter(name)}
         return {name: level for name, level in levels.items() if level}
 
-    def foreseen(self, world: AnyKitWorld) -> dict[str, tuple[int, int]]:
+    def known_ranges(self, world: AnyKitWorld) -> dict[str, tuple[int, int]]:
         """Return the minimum and maximum of each amount as far as players know, by name.
 
         A secret one could be anything.
         """
         unknown = self.hiding(world)
         return {
-            name: (_within_bounds(world, name, -LARGEST), _within_bounds(world, name, LARGEST))
+            name: (_within_bounds(world, name, -MAX_COUNTER), _within_bounds(world, name, MAX_COUNTER))
             if name in unknown
-            else extent(amount)
+            else value_range(amount)
             for name, amount in self.settled(world).named_amounts()
         }
 
@@ -77,7 +77,7 @@ class Parties(Struct):
     targets: list[str] = []
     source: str = ""
 
-    def each(self, world: AnyKitWorld, what: Consequence) -> Iterator[Touch]:
+    def each(self, world: AnyKitWorld, what: Consequence) -> Iterator[EffectsOnCharacter]:
         """Yield the effects of a consequence on each affected character who is still in play."""
         you, target = world.find(self.you), world.find(self.target)
         targets = [one for one in map(world.find, self.targets) if one]
@@ -91,30 +91,30 @@ class Parties(Struct):
                 own = {name: by for name, by in effects.change.items() if not (at and world.find_counter(None, name))}
                 other = aimed_at if one is you or (party == "party" and effects.gain) else you
                 named = aimed_at if party == "you" else one
-                yield Touch(one, structs.replace(effects, change=own), other, you or one, named)
+                yield EffectsOnCharacter(one, structs.replace(effects, change=own), other, you or one, named)
 
 
 def _within_bounds(world: AnyKitWorld, name: str, number: int) -> int:
     """Clamp a calculated amount to the range that is allowed for the effect with this name."""
     if name in CORE_EFFECTS:
         return max(0, min(world.most_at_once, number))
-    most = MOST if name == "next" else LARGEST
+    most = MOST if name == "next" else MAX_COUNTER
     return max(-most, min(most, number))
 
 
 def worst_harm(world: AnyKitWorld, parties: Parties, what: Consequence) -> dict[str, int]:
     """Return the most harm that a consequence can do to each character, by id. The numbers may reveal secrets."""
     harm = Counter[str]()
-    for touch in parties.each(world, what):
-        harm[touch.whom.id] += max(0, *extent(touch.settled(world).harm))
+    for applied in parties.each(world, what):
+        harm[applied.recipient.id] += max(0, *value_range(applied.settled(world).harm))
     return harm
 
 
-def foreseen_harm(world: AnyKitWorld, parties: Parties, together: Sequence[Consequence]) -> dict[str, int]:
+def worst_known_harm(world: AnyKitWorld, parties: Parties, together: Sequence[Consequence]) -> dict[str, int]:
     """Return the most harm that some consequences together can do to each character, as far as players know."""
     harm = Counter[str]()
-    for touch in (touch for what in together for touch in parties.each(world, what)):
-        harm[touch.whom.id] += max(0, *touch.foreseen(world)["harm"])
+    for applied in (applied for what in together for applied in parties.each(world, what)):
+        harm[applied.recipient.id] += max(0, *applied.known_ranges(world)["harm"])
     return harm
 
 
@@ -134,64 +134,64 @@ class Affect(Step[Any], tag="own.affect"):
         return [self.whom]
 
     def run(self, play: Play[Any]) -> Steps:
-        whom, rolled = play.world.find(self.whom), list[Outcome]()
-        if whom is None:
+        recipient, rolled = play.world.find(self.whom), list[Outcome]()
+        if recipient is None:
             return []
 
         def roll_first(name: str, amount: int | str) -> int | str:
             if isinstance(amount, int) or rolled:
                 return amount
             by = self.parties.you if play.world.find(self.parties.you) else None
-            what = "something hidden" if Secrets(play.world, whom).has_counter(name) else name
-            label = f"{self.parties.source or play.action.title}: {what} for {whom.name}"
+            what = "something hidden" if Secrets(play.world, recipient).has_counter(name) else name
+            label = f"{self.parties.source or play.action.title}: {what} for {recipient.name}"
             rolled.append(play.roll(Roll(label=label, dice=amount, by=by, hides=self.hiding.get(name, ""))))
             return _within_bounds(play.world, name, rolled[0].total)
 
         effects = self.effects.with_amounts(roll_first)
-        return [structs.replace(self, effects=effects)] if rolled else self.apply(play, whom)
+        return [structs.replace(self, effects=effects)] if rolled else self.apply(play, recipient)
 
     def has_dice(self) -> bool:
         """Whether any amount has still to be rolled."""
         return any(isinstance(amount, str) for amount in self.effects.amounts())
 
-    def apply(self, play: Play[Any], whom: KitCharacter) -> Steps:
+    def apply(self, play: Play[Any], recipient: KitCharacter) -> Steps:
         """Apply the effects, which must have no dice left in them, and return the steps that follow."""
         effects, source = self.effects, (self.parties.source or play.action.title)[: limits.NAME]
         amounts = {name: getattr(effects, name) for name in CORE_EFFECTS}
         core, other = CoreEffects(source=source, **amounts), play.world.find(self.other)
         game = move_rules(play.context)
-        steps = game.apply(play, whom, core, other) if any(amounts.values()) else []
+        steps = game.apply(play, recipient, core, other) if any(amounts.values()) else []
         for name, by in effects.change.items():
-            if whom.id == self.parties.you and _is_for_heroes_alone(play, whom, name):
+            if recipient.id == self.parties.you and _is_for_heroes_alone(play, recipient, name):
                 continue
-            if bound := changes.counter_for(play, whom, name):
-                change_counter(play, whom, bound, int(by))
-            elif not game.change_score(play, whom, name, int(by)):
+            if bound := changes.find_or_add_counter(play, recipient, name):
+                change_counter(play, recipient, bound, int(by))
+            elif not game.change_score(play, recipient, name, int(by)):
                 play.say(f"{name} is no longer in this table’s content, so nothing is counted.", gm_only=True)
         for name in effects.take:
-            changes.lose_trait(play, whom, name)
+            changes.lose_trait(play, recipient, name)
         for name in effects.give:
-            _give(play, whom, name)
+            _give(play, recipient, name)
         if effects.next or "next" in self.hiding:
-            changes.carry_forward(play, whom, int(effects.next), source, is_secret="next" in self.hiding)
+            changes.give_next_roll_bonus(play, recipient, int(effects.next), source, is_secret="next" in self.hiding)
         return steps
 
 
-def _is_for_heroes_alone(play: Play[Any], whom: KitCharacter, name: str) -> bool:
+def _is_for_heroes_alone(play: Play[Any], recipient: KitCharacter, name: str) -> bool:
     """Whether the named counter is for heroes only and this character lacks it, like experience for a foe."""
     counter = play.library.find(OwnCounter, name)
-    return bool(counter and counter.heroes and not whom.hero and play.world.find_counter(whom, name) is None)
+    return bool(counter and counter.heroes and not recipient.hero and play.world.find_counter(recipient, name) is None)
 
 
-def _give(play: Play[Any], whom: KitCharacter, name: str) -> None:
+def _give(play: Play[Any], recipient: KitCharacter, name: str) -> None:
     """Give a character the named trait, or log why they cannot have it."""
     trait = play.library.find(Trait, name)
     if trait is None:
         play.say(f"{name} is no longer in this table’s content, so it is only a name.", gm_only=True)
-    if trait and (reason := changes.why_not_gained(whom, trait)):
-        play.note(whom, reason)
+    if trait and (reason := changes.why_not_gained(recipient, trait)):
+        play.note(recipient, reason)
     else:
-        changes.gain_trait(play, whom, trait or Trait(name=name))
+        changes.gain_trait(play, recipient, trait or Trait(name=name))
 
 
 def apply_consequence(play: Play[Any], parties: Parties, what: Consequence) -> Steps:
@@ -201,23 +201,26 @@ def apply_consequence(play: Play[Any], parties: Parties, what: Consequence) -> S
     world, steps = play.world, list[Step[Any]]()
     # Evaluate every amount first, so that one effect cannot change the amount of another.
     affected = [
-        (touch, Affect(parties, touch.whom.id, id_of(touch.other), touch.settled(world), touch.hiding(world)))
-        for touch in parties.each(world, what)
+        (
+            applied,
+            Affect(parties, applied.recipient.id, id_of(applied.other), applied.settled(world), applied.hiding(world)),
+        )
+        for applied in parties.each(world, what)
     ]
-    for touch, step in affected:
-        if touch.effects.harm and not step.effects.harm:
-            play.say(f"{touch.whom.name} takes no harm.", gm_only=touch.whom.is_hidden)
-        steps += [step] if step.has_dice() else step.apply(play, touch.whom)
+    for applied, step in affected:
+        if applied.effects.harm and not step.effects.harm:
+            play.say(f"{applied.recipient.name} takes no harm.", gm_only=applied.recipient.is_hidden)
+        steps += [step] if step.has_dice() else step.apply(play, applied.recipient)
     return steps
 
 
-def bring_about(play: Play[Any], parties: Parties, result: Result) -> Steps:
+def apply_pack_result(play: Play[Any], parties: Parties, result: Result) -> Steps:
     """Apply a result, and return the steps that follow. They end with a question if the result has choices."""
     choosing = [MoveChoice(parties.you, parties.target, result, parties.targets, parties.source)]
     return [*apply_consequence(play, parties, result), *(choosing if result.choices else [])]
 
 
-class BringAbout(Step[Any], tag="own.bring_about"):
+class ApplyResult(Step[Any], tag="own.bring_about"):
     """Applies a result that does not come from a move's own roll, such as a trait's or a counter's."""
 
     parties: Parties
@@ -232,17 +235,19 @@ class BringAbout(Step[Any], tag="own.bring_about"):
         if self.is_secret:
             play.say(self.result.text, gm_only=True)
             return apply_consequence(play, self.parties, structs.replace(self.result, text=""))
-        return bring_about(play, self.parties, self.result)
+        return apply_pack_result(play, self.parties, self.result)
 
 
 def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
     """Warn on the form about each character whom some harm could put out of play. `harm` is keyed by id."""
-    for whom, amount in ((form.world.character(id), amount) for id, amount in harm.items()):
-        if form.knows_numbers(whom) and (warning := move_rules(form.context).foresee(form.world, whom, amount)):
+    for recipient, amount in ((form.world.character(id), amount) for id, amount in harm.items()):
+        if form.knows_numbers(recipient) and (
+            warning := move_rules(form.context).foresee(form.world, recipient, amount)
+        ):
             form.warn(warning)
 
 
-def going_out(
+def who_could_go_out(
     world: AnyKitWorld, parties: Parties, possible: Sequence[Consequence]
 ) -> Iterator[tuple[KitCharacter, str]]:
     """Yield (character, trait name) for each character whom one of the consequences could give an `out` trait.
@@ -250,18 +255,18 @@ def going_out(
     The trait may be given directly, or by a counter or a stat that runs out.
     """
     library = world.library
-    touched = (one for what in possible for one in parties.each(world, what)) if library.once(_has_outs) else ()
-    for touch in touched:
-        whom, extents = touch.whom, touch.foreseen(world)
-        following = [touch.effects, *world.set_off_by_harm(whom, extents["harm"][1])]
-        for name in touch.effects.change:
-            if (bound := world.find_counter(whom, name)) is None:
-                following += world.set_off_by_change(whom, name, extents[name][0])
+    affected = (one for what in possible for one in parties.each(world, what)) if library.once(_has_outs) else ()
+    for applied in affected:
+        recipient, ranges = applied.recipient, applied.known_ranges(world)
+        following = [applied.effects, *world.effects_of_harm(recipient, ranges["harm"][1])]
+        for name in applied.effects.change:
+            if (bound := world.find_counter(recipient, name)) is None:
+                following += world.effects_of_change(recipient, name, ranges[name][0])
             elif not bound.counter.secret:
-                ends = {bound.counter.bounded(bound.value + by) for by in extents[name]} - {bound.value}
+                ends = {bound.counter.bounded(bound.value + by) for by in ranges[name]} - {bound.value}
                 following += map(bound.counter.at, ends)
-        given = whom.lacks([name for one in following for name in one.give])
-        yield from ((whom, one.name) for one in library.named(Trait, given) if one.out)
+        given = recipient.lacks([name for one in following for name in one.give])
+        yield from ((recipient, one.name) for one in library.named(Trait, given) if one.out)
 
 
 def _has_outs(library: Library) -> bool:
@@ -269,13 +274,13 @@ def _has_outs(library: Library) -> bool:
     return any(one.out for one in library.all(Trait))
 
 
-def warn_of_perils(form: Form[Any], parties: Parties, possible: Sequence[Consequence]) -> None:
+def warn_of_dangers(form: Form[Any], parties: Parties, possible: Sequence[Consequence]) -> None:
     """Warn on the form about each character whom any one of the `possible` consequences could put out of play."""
     for what in possible:
-        warn_of_harm(form, foreseen_harm(form.world, parties, [what]))
-    for whom, name in going_out(form.world, parties, possible):
-        if form.knows_numbers(whom):
-            form.warn(f"{whom.name} could be {name}.")
+        warn_of_harm(form, worst_known_harm(form.world, parties, [what]))
+    for recipient, name in who_could_go_out(form.world, parties, possible):
+        if form.knows_numbers(recipient):
+            form.warn(f"{recipient.name} could be {name}.")
 
 
 def read_choices(
@@ -297,12 +302,12 @@ def read_choices(
         note=lambda text: consequence_in_words(by_text[text], words, with_text=False),
     )
     # Two choices together can put someone out when neither would alone.
-    harm = foreseen_harm(world, parties, [by_text[text] for text in texts])
+    harm = worst_known_harm(world, parties, [by_text[text] for text in texts])
     harmed = listed(world.character(id).name for id, amount in harm.items() if amount)
     named = listed(f"“{text.rstrip('.')}”" for text in texts) or "nothing yet"
     form.will(f"{world.character(parties.you).name} picks {named}{', which harms ' + harmed if harmed else ''}.")
     warn_of_harm(form, harm)
-    warn_of_perils(form, parties, [by_text[text] for text in texts])
+    warn_of_dangers(form, parties, [by_text[text] for text in texts])
     return [by_text[text] for text in texts]
 
 
@@ -323,17 +328,17 @@ class MoveChoice(Step[Any], tag="own.choice"):
             "target": [self.target],
             "targets": self.targets,
         }
-        touched = (ids for party, ids in groups.items() if any(getattr(one, party) for one in self.result.choices))
-        return [id for ids in touched for id in ids if id]
+        affected = (ids for party, ids in groups.items() if any(getattr(one, party) for one in self.result.choices))
+        return [id for ids in affected for id in ids if id]
 
     def ask(self, world: Any) -> Ask:
-        name, standing = world.character(self.character).name, len(self.result.choices) == self.result.pick
+        name, has_no_choice = world.character(self.character).name, len(self.result.choices) == self.result.pick
         marked = [one.text for one in self.result.choices if one.default]
         return Ask(
             title=f"{name} picks {self.result.pick}",
             who=[self.character],
             default={"choices": marked} if marked else None,
-            auto_answer={} if standing else None,
+            auto_answer={} if has_no_choice else None,
         )
 
     def answer(self, form: Form[Any]) -> Steps:
@@ -343,44 +348,46 @@ class MoveChoice(Step[Any], tag="own.choice"):
         return [step for choice in picked for step in apply_consequence(play, parties, choice)]
 
 
-class Chain(Step[Any], tag="own.chain"):
+class TriggerChain(Step[Any], tag="own.chain"):
     """Follows the steps that one event triggered, and lists the triggers that have fired, so that none repeats."""
 
     answered: list[str] = []
 
 
-def once_in_a_chain(play: Play[Any], answers: dict[str, Callable[[], Step[Any]]]) -> Steps:
+def trigger_once(play: Play[Any], triggers: dict[str, Callable[[], Step[Any]]]) -> Steps:
     """Return the steps of those triggers that have not yet fired in the current chain of events.
 
-    `answers` maps a unique key for each trigger to a function that builds its step. This stops traits that trigger each
-    other from looping for ever.
+    `triggers` maps a unique key for each trigger to a function that builds its step. This stops traits that trigger
+    each other from looping for ever.
     """
-    running = next((step for step in play.action.steps if isinstance(step, Chain)), None)
-    chain = running or Chain()
-    fresh = [key for key in answers if key not in chain.answered]
+    running = next((step for step in play.action.steps if isinstance(step, TriggerChain)), None)
+    chain = running or TriggerChain()
+    fresh = [key for key in triggers if key not in chain.answered]
     chain.answered += fresh
-    return [*(answers[key]() for key in fresh), *([chain] if fresh and not running else [])]
+    return [*(triggers[key]() for key in fresh), *([chain] if fresh and not running else [])]
 
 
-class AtTheEdge(Step[Any], tag="own.at_the_edge"):
+class CounterReachedLimit(Step[Any], tag="own.at_the_edge"):
     """Applies a counter's `full` or `empty` effects, at most once in a chain of events."""
 
     key: str
-    then: BringAbout
+    then: ApplyResult
     # True for a clock of the table's, whose effects apply to the heroes of every scene.
     everywhere: bool = False
 
     def run(self, play: Play[Any]) -> Steps:
-        steps, world = once_in_a_chain(play, {self.key: lambda: self.then}), play.world
-        answered = next((step.answered for step in [*steps, *play.action.steps] if isinstance(step, Chain)), [])
+        steps, world = trigger_once(play, {self.key: lambda: self.then}), play.world
+        answered = next((step.answered for step in [*steps, *play.action.steps] if isinstance(step, TriggerChain)), [])
         for id in [id for id in world.scene_ids() if id != world.thread_id] if steps and self.everywhere else ():
             with world.in_scene(id):
                 if world.heroes():
-                    play.start(self.then.parties.source, [_without_clocks(world, self.then), Chain(list(answered))])
+                    play.start(
+                        self.then.parties.source, [_without_clocks(world, self.then), TriggerChain(list(answered))]
+                    )
         return steps
 
 
-def _without_clocks(world: AnyKitWorld, then: BringAbout) -> BringAbout:
+def _without_clocks(world: AnyKitWorld, then: ApplyResult) -> ApplyResult:
     """Return a copy of the step for another scene, without its changes to the table's clocks, which happen once."""
     effects, moved = then.result.party, {clock.id for clock in world.clocks}
     effects = structs.replace(
@@ -389,14 +396,14 @@ def _without_clocks(world: AnyKitWorld, then: BringAbout) -> BringAbout:
     return structs.replace(then, result=structs.replace(then.result, party=effects))
 
 
-def change_counter(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, by: int) -> None:
+def change_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, by: int) -> None:
     """Add `by` to a counter, log the change, and queue the counter's effects if it fills or empties."""
     before = bound.value
-    changes.set_counter(play, holder, bound, by)
-    play.first += counter_changed(play, holder, bound, before)
+    changes.add_to_counter(play, character, bound, by)
+    play.first += counter_changed(play, character, bound, before)
 
 
-def counter_changed(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, before: int) -> Steps:
+def counter_changed(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, before: int) -> Steps:
     """Return the steps of a counter's `full` or `empty` effects, if its change from `before` filled or emptied it.
 
     Call this after any change to a counter. It also clamps the stored value, and takes a counter that nothing grants
@@ -404,18 +411,18 @@ def counter_changed(play: Play[Any], holder: KitCharacter | None, bound: BoundCo
     """
     counter, value = bound.counter, bound.value
     bound.set(value)
-    if holder and value == counter.first:
-        holder.counters = [one for one in holder.counters if one.name != counter.name]
+    if character and value == counter.first:
+        character.counters = [one for one in character.counters if one.name != counter.name]
     if value == before or not (effects := counter.at(value)):
         return []
     edge = "full" if value == counter.most else "empty"
-    if owner := counter if isinstance(counter, Clock) else holder:
+    if owner := counter if isinstance(counter, Clock) else character:
         owner.maxima.pop(counter.name, None)
-    text = f"{changes.counter_label(holder, bound)} is {edge}."
-    if holder is None or isinstance(counter, Clock):
+    text = f"{changes.counter_label(character, bound)} is {edge}."
+    if character is None or isinstance(counter, Clock):
         whose, result = "", Result(text=text, party=effects)
     else:
-        whose, result = holder.id, Result(text=text, you=effects)
-    is_secret = changes.is_secret(holder, counter)
-    then = BringAbout(Parties(whose, source="Something unseen" if is_secret else counter.name), result, is_secret)
-    return [AtTheEdge(f"{whose} {counter.name} {edge}", then, everywhere=counter.of == "table")]
+        whose, result = character.id, Result(text=text, you=effects)
+    is_secret = changes.is_secret(character, counter)
+    then = ApplyResult(Parties(whose, source="Something unseen" if is_secret else counter.name), result, is_secret)
+    return [CounterReachedLimit(f"{whose} {counter.name} {edge}", then, everywhere=counter.of == "table")]

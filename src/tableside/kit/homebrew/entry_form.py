@@ -24,7 +24,7 @@ from tableside.engine.library import Content, Library
 from tableside.engine.pack_lists import singular
 from tableside.engine.text import fold, whole_numbers
 from tableside.engine.workshop import Written
-from tableside.kit.homebrew.amounts import LONGEST
+from tableside.kit.homebrew.amounts import MAX_FORMULA_LENGTH
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Effects, Result
 from tableside.kit.homebrew.entry_previews import usual_bands
 from tableside.kit.homebrew.move_types import OwnMove
@@ -33,9 +33,9 @@ from tableside.kit.homebrew.terms import ANY, RESIST, words_of
 MOST_FIELDS = 3000
 # How deeply entries can be nested. For example: a playbook, its trait, the trait's move, and a condition that the move
 # gives.
-DEEPEST = 4
+MAX_DEPTH = 4
 # A list with more rows than this starts with its rows folded.
-_FEW = 3
+_MAX_UNFOLDED_ROWS = 3
 _ROW = re.compile(r"(\w+)\.([1-9][0-9]{0,3})")
 
 
@@ -82,7 +82,7 @@ class EntryForm:
     def read(self, kind: type[Content], base: Content | None, name: str) -> Content:
         """Read and return the entry. Its fields start with the values of `base`, or blank, and with the given name."""
         self._base = base
-        entry: Content = self._struct(kind, base or self._blank(kind, ""), "", name=name)
+        entry: Content = self._read_struct(kind, base or self._blank(kind, ""), "", name=name)
         return entry
 
     def _blank(self, kind: type[Struct], prefix: str) -> Struct | None:
@@ -94,14 +94,14 @@ class EntryForm:
             return kind(name="", results=[Result(text="", at_least=least) for least in floors])
         return None
 
-    def _boxed(
-        self, path: str, title: str, holder: str = "", value: str = "", *, folded: bool = False
+    def _box(
+        self, path: str, title: str, parent_field: str = "", value: str = "", *, folded: bool = False
     ) -> AbstractContextManager[None]:
         """Group the fields that are read inside this block in a titled box.
 
-        If the box can be removed, `value` is the item that puts it on the form, in the field named `holder`.
+        If the box can be removed, `value` is the item that puts it on the form, in the field named `parent_field`.
         """
-        return self._form.layout.box(Box(path, _capital(title), holder, value, folded))
+        return self._form.layout.box(Box(path, _capital(title), parent_field, value, folded))
 
     def _label(self, key: Key) -> str:
         """Return the label for a key's field, in the game's own words where it has any."""
@@ -122,13 +122,15 @@ class EntryForm:
             return not (prefix or getattr(kind, "prepared_as", None))
         return key.required or not isinstance(key.type, inspect.StructType)
 
-    def _struct(self, kind: type[Struct], base: Struct | None, prefix: str, **start: Any) -> Any:
+    def _read_struct(self, kind: type[Struct], base: Struct | None, prefix: str, **start: Any) -> Any:
         """Read the fields of one struct, whose names start with `prefix`, and return the struct."""
         form, known = self._form, filter(self._library.has_use_for, keys_of(kind))
         keys = {key.name: key for key in known if key.use in ("usual", "rare")}
         if len(form.fields) > MOST_FIELDS:
             form.refuse("This is too much for one form. Write some of its parts on their own.", rule="Limits")
-        now = {name: getattr(base, name, None if key.required else key.default) for name, key in keys.items()} | start
+        current = {
+            name: getattr(base, name, None if key.required else key.default) for name, key in keys.items()
+        } | start
         placed = [key for key in keys.values() if not key.extra.get("after")]
         always = [key for key in placed if self._is_always_there(kind, key, prefix)]
         always.sort(
@@ -140,16 +142,16 @@ class EntryForm:
         )
         sections = list(dict.fromkeys(["", *(key.extra.get("section", "") for key in always)]))
         optional = {key.name: key for key in placed if key not in always}
-        held = self._held(optional, now, prefix)
+        included = self._included(optional, current, prefix)
         values: dict[str, Any] = {}
 
         def read(key: Key) -> None:
-            values[key.name] = self._key(key, now[key.name], prefix, held)
+            values[key.name] = self._read_key(key, current[key.name], prefix, included)
             for other in (one for one in keys.values() if one.extra.get("after") == key.name):
-                if values[key.name] or now[other.name] != other.default or prefix + other.name in form.args:
+                if values[key.name] or current[other.name] != other.default or prefix + other.name in form.args:
                     read(other)
 
-        added = [optional[name] for name in dict.fromkeys(one.partition(".")[0] for one in held)]
+        added = [optional[name] for name in dict.fromkeys(one.partition(".")[0] for one in included)]
         for section in sections:
             form.layout.section(section)
             for key in (key for key in always if key.extra.get("section", "") == section):
@@ -157,98 +159,102 @@ class EntryForm:
         form.layout.section("More" if len(sections) > 1 else "")
         for key in added:
             read(key)
-        self._offer_more(optional, now, prefix, held)
+        self._offer_optional_keys(optional, current, prefix, included)
         form.layout.section()
         self.written.append(Written(prefix, kind(**values)))
         return self.written[-1].thing
 
-    def _below(self, prefix: str) -> list[str]:
+    def _args_under(self, prefix: str) -> list[str]:
         """Return the names of the arguments that start with `prefix`, with the prefix removed."""
         return [name.removeprefix(prefix) for name in self._form.args if name.startswith(prefix)]
 
-    def _held(self, optional: dict[str, Key], now: dict[str, Any], prefix: str) -> list[str]:
+    def _included(self, optional: dict[str, Key], current: dict[str, Any], prefix: str) -> list[str]:
         """Return the optional keys and rows that are on the form, as the `with` field lists them or else as implied."""
         given = self._form.args.get(f"{prefix}with")
-        held = list(map(str, given)) if isinstance(given, list) else self._implied(optional, now, prefix)
+        included = (
+            list(map(str, given)) if isinstance(given, list) else self._included_by_values(optional, current, prefix)
+        )
 
         def is_known(one: str) -> bool:
             row = _ROW.fullmatch(one)
             key = optional.get(row[1] if row else one)
             return key is not None and _has_rows(key) == bool(row)
 
-        return [one for one in dict.fromkeys(held) if is_known(one)]
+        return [one for one in dict.fromkeys(included) if is_known(one)]
 
-    def _implied(self, optional: dict[str, Key], now: dict[str, Any], prefix: str) -> list[str]:
+    def _included_by_values(self, optional: dict[str, Key], current: dict[str, Any], prefix: str) -> list[str]:
         """Return the optional keys and rows that already have a value, or that the arguments give one."""
-        held = []
+        included = []
         for name, key in optional.items():
             if _has_rows(key):
-                held += [f"{name}.{at + 1}" for at in range(len(_rows_of(now[name])) or key.required)]
-            elif now[name] != key.default:
-                held.append(name)
-        return held + [".".join(rest.split(".")[:count]) for rest in self._below(prefix) for count in (1, 2)]
+                included += [f"{name}.{at + 1}" for at in range(len(_rows_of(current[name])) or key.required)]
+            elif current[name] != key.default:
+                included.append(name)
+        return included + [".".join(rest.split(".")[:count]) for rest in self._args_under(prefix) for count in (1, 2)]
 
     def _next_number(self, path: str, taken: Sequence[str], count: int = 0) -> int:
         """Return a number for a new row. Numbers are not reused, because the page keeps the text of removed rows."""
-        numbers = (rest.partition(".")[0] for rest in [*self._below(f"{path}."), *taken])
+        numbers = (rest.partition(".")[0] for rest in [*self._args_under(f"{path}."), *taken])
         return max([count, *(int(one) for one in numbers if re.fullmatch("[0-9]{1,3}", one))]) + 1
 
-    def _offer_more(self, optional: dict[str, Key], now: dict[str, Any], prefix: str, held: list[str]) -> None:
+    def _offer_optional_keys(
+        self, optional: dict[str, Key], current: dict[str, Any], prefix: str, included: list[str]
+    ) -> None:
         """Add the `with` field, which lists the optional keys and rows that are on the form and offers the others."""
         more: dict[Option, Key] = {}
         for name, key in optional.items():
-            rows = [one.partition(".")[2] for one in held if one.startswith(f"{name}.")]
+            rows = [one.partition(".")[2] for one in included if one.startswith(f"{name}.")]
             if not _has_rows(key):
-                more |= {} if name in held else {Option(name, self._label(key)): key}
+                more |= {} if name in included else {Option(name, self._label(key)): key}
             elif len(rows) < (key.type.max_length or 100):  # type: ignore[attr-defined]
-                number = self._next_number(prefix + name, rows, len(_rows_of(now[name])))
+                number = self._next_number(prefix + name, rows, len(_rows_of(current[name])))
                 is_table = isinstance(key.type, inspect.DictType)
                 label = key.label if is_table else _capital(key.extra.get("one", "another"))
                 more[Option(f"{name}.{number}", label)] = key
         if optional:
-            there = [Option(one, one) for one in held]
+            there = [Option(one, one) for one in included]
             self._form.picks(f"{prefix}with", "Add", [*there, *more], default=there)
             self._form.layout.look("more")
             for choice, key in zip(self._form.fields[-1].choices[len(there) :], more.values(), strict=True):
                 choice.rare = key.use == "rare"
 
-    def _key(self, key: Key, now: Any, prefix: str, held: list[str]) -> Any:
-        """Read the value of one key, with the kind of field that suits its type. `now` is its current value."""
-        path, holder, kind = prefix + key.name, f"{prefix}with", key.type
+    def _read_key(self, key: Key, current: Any, prefix: str, included: list[str]) -> Any:
+        """Read the value of one key, with the kind of field that suits its type. `current` is its current value."""
+        path, parent_field, kind = prefix + key.name, f"{prefix}with", key.type
         if _has_rows(key):
-            numbers = [one.partition(".")[2] for one in held if one.startswith(f"{key.name}.")]
-            rows = [self._row(key, _rows_of(now), number, prefix) for number in numbers]
+            numbers = [one.partition(".")[2] for one in included if one.startswith(f"{key.name}.")]
+            rows = [self._read_row(key, _rows_of(current), number, prefix) for number in numbers]
             if isinstance(kind, inspect.DictType) and len(dict(rows)) < len(rows):
                 self._form.problem(f"{path}.{numbers[-1]}.name", "This is there twice. Take one out.")
             return dict(rows) if isinstance(kind, inspect.DictType) else rows
         if isinstance(kind, inspect.StructType):
-            with self._boxed(path, key.label, holder if key.name in held else "", key.name):
-                return self._struct(kind.cls, now, f"{path}.")
+            with self._box(path, key.label, parent_field if key.name in included else "", key.name):
+                return self._read_struct(kind.cls, current, f"{path}.")
         if isinstance(kind, inspect.DictType):
-            with self._boxed(path, key.label, holder if key.name in held else "", key.name):
-                return self._every(key, kind, now or {}, path)
+            with self._box(path, key.label, parent_field if key.name in included else "", key.name):
+                return self._read_full_table(key, kind, current or {}, path)
         if isinstance(kind, inspect.ListType) and isinstance(bare_type(kind.item_type), inspect.IntType):
-            return self._numbers(key, kind, now or [], path)
+            return self._read_numbers(key, kind, current or [], path)
         if isinstance(kind, inspect.ListType):
-            return self._names(key, kind, now or [], path)
+            return self._read_names(key, kind, current or [], path)
         if isinstance(kind, inspect.LiteralType) and key.name == "emblem":
-            with self._boxed(path, key.label, holder, key.name):
-                return self._scalar(key._replace(required=True), kind, now, path, "Its face")
+            with self._box(path, key.label, parent_field, key.name):
+                return self._read_scalar(key._replace(required=True), kind, current, path, "Its face")
         # Whoever adds a tick box to the form means to tick it.
-        is_added_box = key.name in held and key.default is False
-        return self._scalar(key, kind, True if is_added_box else now, path, self._label(key))
+        is_added_box = key.name in included and key.default is False
+        return self._read_scalar(key, kind, True if is_added_box else current, path, self._label(key))
 
-    def _every(self, key: Key, kind: inspect.DictType, now: dict[str, Any], path: str) -> dict[str, Any]:
+    def _read_full_table(self, key: Key, kind: inspect.DictType, current: dict[str, Any], path: str) -> dict[str, Any]:
         """Read a table that has one field for every possible name, such as stats. Empty fields are left out."""
         values, inner = {}, Key("", bare_type(kind.value_type), None, False, "", {})
         for name in self._library.names(key.of):
             field = f"{path}.{at_name(name).lower()}"
-            values[name] = self._typed(inner, inner.type, now.get(name), field, self._library.called(name))
+            values[name] = self._read_typed(inner, inner.type, current.get(name), field, self._library.called(name))
         return {name: value for name, value in values.items() if value is not None}
 
-    def _numbers(self, key: Key, kind: inspect.ListType, now: list[int], path: str) -> list[int]:
+    def _read_numbers(self, key: Key, kind: inspect.ListType, current: list[int], path: str) -> list[int]:
         """Read a list of whole numbers that are typed with commas between them."""
-        text = self._form.text(path, key.label, ", ".join(map(str, now)), required=False, most=300, help=key.help)
+        text = self._form.text(path, key.label, ", ".join(map(str, current)), required=False, most=300, help=key.help)
         validator, numbers = Validator(""), whole_numbers(text) if text else []
         if numbers is None or validator.validate_as(numbers, kind) is None:
             cause = (
@@ -260,23 +266,23 @@ class EntryForm:
             return []
         return numbers
 
-    def _row(self, key: Key, rows: list[Any], number: str, prefix: str) -> Any:
+    def _read_row(self, key: Key, rows: list[Any], number: str, prefix: str) -> Any:
         """Read one row of a list of structs, or of a table of names."""
         path, base = f"{prefix}{key.name}.{number}", next(iter(rows[int(number) - 1 :]), None)
         one = key.label if isinstance(key.type, inspect.DictType) else key.extra.get("one", key.label)
         title = self._form.args.get(f"{path}.name", getattr(base, "name", "")) if hasattr(base, "name") else ""
-        is_folded = base is not None and len(rows) > _FEW and isinstance(base, Struct)
-        with self._boxed(path, str(title or one)[:100], f"{prefix}with", f"{key.name}.{number}", folded=is_folded):
+        is_folded = base is not None and len(rows) > _MAX_UNFOLDED_ROWS and isinstance(base, Struct)
+        with self._box(path, str(title or one)[:100], f"{prefix}with", f"{key.name}.{number}", folded=is_folded):
             if isinstance(key.type, inspect.DictType):
-                return self._pair(key, key.type, base or ("", 1), path)
-            return self._struct(bare_type(key.type.item_type).cls, base, f"{path}.")  # type: ignore[attr-defined]
+                return self._read_pair(key, key.type, base or ("", 1), path)
+            return self._read_struct(bare_type(key.type.item_type).cls, base, f"{path}.")  # type: ignore[attr-defined]
 
-    def _pair(self, key: Key, kind: inspect.DictType, base: tuple[str, Any], path: str) -> tuple[str, Any]:
+    def _read_pair(self, key: Key, kind: inspect.DictType, base: tuple[str, Any], path: str) -> tuple[str, Any]:
         """Read one name and its amount, in a table such as `change`."""
         label, field = _capital(str(key.extra.get("one", "")).removeprefix("a ") or "name"), f"{path}.name"
         if not key.of:
             name = self._form.text(field, label, base[0], suggest=key.extra.get("suggest", ()))
-        elif key.of[0] == "counters" and self._depth < DEEPEST - 1:
+        elif key.of[0] == "counters" and self._depth < MAX_DEPTH - 1:
             own = f"+{path}.new."
             options = [*(one for one in self._options(key.of) if one.id != own), Option(own, "A new counter")]
             chosen = self._pick(field, label, options, self._id_of(key.of, base[0]))
@@ -284,7 +290,7 @@ class EntryForm:
         else:
             name = self._name_of(self._pick(field, label, self._options(key.of), self._id_of(key.of, base[0])))
         amount = Key("amount", bare_type(kind.value_type), base[1], True, "", {})
-        return name, self._scalar(
+        return name, self._read_scalar(
             amount, amount.type, base[1], f"{path}.amount", "By" if key.extra.get("amount") else "How much"
         )
 
@@ -326,35 +332,35 @@ class EntryForm:
         kept = [id for one in typed if (id := known.get(one) or known.get(fold(one)))]
         return kept if isinstance(given, list) else next(iter(kept), "" if given == "" else None)
 
-    def _pick(self, field: str, label: str, options: list[Option], now: str, nothing: str | None = None) -> str:
+    def _pick(self, field: str, label: str, options: list[Option], current: str, nothing: str | None = None) -> str:
         """Ask for one option, and return its id. If `nothing` is given, the field is optional and can return ""."""
-        sent, default = self._sent(field, options), next((one for one in options if one.id == now), None)
+        sent, default = self._sent(field, options), next((one for one in options if one.id == current), None)
         if nothing is None:
             sent = None if self._is_lenient and sent == "" else sent
             return self._form.pick(field, label, options, default=default, sent=sent).id
         chosen = self._form.maybe(field, label, options, nothing=nothing, default=default, sent=sent)
         return chosen.id if chosen else ""
 
-    def _new_entry(self, topic: str, path: str, holder: str = "", **start: Any) -> str:
+    def _new_entry(self, topic: str, path: str, parent_field: str = "", **start: Any) -> str:
         """Read a new entry that is written inside another, and return its name."""
         noun, kind = self._kinds[topic]
         self._depth += 1
-        with self._boxed(path, f"A new {noun}", holder, f"+{path}." if holder else ""):
-            name: str = self._struct(kind, self._blank(kind, f"{path}."), f"{path}.", **start).name
+        with self._box(path, f"A new {noun}", parent_field, f"+{path}." if parent_field else ""):
+            name: str = self._read_struct(kind, self._blank(kind, f"{path}."), f"{path}.", **start).name
         self._depth -= 1
         return name
 
-    def _names(self, key: Key, kind: inspect.ListType, now: list[str], path: str) -> list[str]:
+    def _read_names(self, key: Key, kind: inspect.ListType, current: list[str], path: str) -> list[str]:
         """Read a list of entry names, along with any new entries that are written there."""
         form, least, most = self._form, kind.min_length or 0, kind.max_length or 100
         if not key.of:
-            return form.names(path, key.label, now, least=least, most=most)
-        can_write = key.extra.get("new") and key.of[0] in self._kinds and self._depth < DEEPEST - 1
+            return form.names(path, key.label, current, least=least, most=most)
+        can_write = key.extra.get("new") and key.of[0] in self._kinds and self._depth < MAX_DEPTH - 1
         given = form.args.get(path)
         rows = (
             given
             if isinstance(given, list)
-            else [f"+{path}.{one.partition('.')[0]}." for one in self._below(f"{path}.")]
+            else [f"+{path}.{one.partition('.')[0]}." for one in self._args_under(f"{path}.")]
         )
         pattern = re.compile(rf"\+{re.escape(path)}\.([1-9][0-9]{{0,3}})\.")
         numbers = list(dict.fromkeys(found[1] for one in rows if can_write and (found := pattern.fullmatch(str(one)))))
@@ -363,7 +369,7 @@ class EntryForm:
         if can_write:
             options.append(Option(f"+{path}.{self._next_number(path, numbers)}.", f"A new {self._kinds[key.of[0]][0]}"))
         sent = self._sent(path, options)
-        default = [*(Option(self._id_of(key.of, name), name) for name in now), *own]
+        default = [*(Option(self._id_of(key.of, name), name) for name in current), *own]
         repeats = bool(key.extra.get("repeats"))
         chosen = form.picks(
             path, key.label, options, default=default, least=least, most=most, repeats=repeats, sent=sent
@@ -376,12 +382,12 @@ class EntryForm:
         names = {one.id: self._new_entry(key.of[0], one.id[1:-1], path, **start) for one in own if one in chosen}
         return [names.get(one.id, self._name_of(one.id)) for one in chosen]
 
-    def _scalar(self, key: Key, kind: inspect.Type, now: Any, field: str, label: str) -> Any:
+    def _read_scalar(self, key: Key, kind: inspect.Type, current: Any, field: str, label: str) -> Any:
         """Read a single value: an entry's name, a choice, a tick box, a number or text."""
         form, nothing = self._form, None if key.required or key.default else key.extra.get("none", "None")
         if key.of:
             value = self._name_of(
-                self._pick(field, label, self._options(key.of), self._id_of(key.of, now or ""), nothing)
+                self._pick(field, label, self._options(key.of), self._id_of(key.of, current or ""), nothing)
             )
             return value if value or key.required else key.default
         if isinstance(kind, inspect.LiteralType):
@@ -391,26 +397,26 @@ class EntryForm:
                 *(one for one in kind.values if one not in labels),
             ]
             options = [Option(str(one), self._library.called(labels.get(one) or _capital(str(one)))) for one in values]
-            chosen = self._pick(field, label, options, str(now), nothing)
+            chosen = self._pick(field, label, options, str(current), nothing)
             form.layout.look("emblems" if key.name == "emblem" else "colours" if key.name == "colour" else "")
             return next((one for one in kind.values if str(one) == chosen), None)
         if isinstance(kind, inspect.BoolType) and key.default is None:
             answers = [Option("True", "Yes"), Option("False", "No")]
-            return {"True": True, "False": False}.get(self._pick(field, label, answers, str(now), nothing))
+            return {"True": True, "False": False}.get(self._pick(field, label, answers, str(current), nothing))
         if isinstance(kind, inspect.BoolType):
-            return form.flag(field, label, bool(now), help=key.help)
+            return form.flag(field, label, bool(current), help=key.help)
         if isinstance(kind, inspect.IntType) and key.default is not None:
             least, most = -99 if kind.ge is None else kind.ge, 99 if kind.le is None else kind.le
             return form.number(
-                field, label, max(least, 0) if now is None else now, least=least, most=most, help=key.help
+                field, label, max(least, 0) if current is None else current, least=least, most=most, help=key.help
             )
-        return self._typed(key, kind, now, field, label)
+        return self._read_typed(key, kind, current, field, label)
 
-    def _typed(self, key: Key, kind: inspect.Type, now: Any, field: str, label: str) -> Any:
+    def _read_typed(self, key: Key, kind: inspect.Type, current: Any, field: str, label: str) -> Any:
         """Read text, an amount or an optional number from a text field, and validate it as a pack file's would be."""
         form, is_text = self._form, isinstance(kind, inspect.StrType)
-        most = (kind.max_length or limits.NOTES) if isinstance(kind, inspect.StrType) else LONGEST
-        start = "" if now is None or (now == 0 and key.default == 0) else str(now)
+        most = (kind.max_length or limits.NOTES) if isinstance(kind, inspect.StrType) else MAX_FORMULA_LENGTH
+        start = "" if current is None or (current == 0 and key.default == 0) else str(current)
         text = form.text(
             field,
             label,

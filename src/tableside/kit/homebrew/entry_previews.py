@@ -19,7 +19,7 @@ from tableside.kit.homebrew.bonuses import Tally
 from tableside.kit.homebrew.effect_types import Result
 from tableside.kit.homebrew.holders import BoundCounter
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.moves import is_everyones
+from tableside.kit.homebrew.moves import is_common_move
 from tableside.kit.homebrew.roll_building import roll_by_keys
 from tableside.kit.homebrew.roll_keys import has_own_rolls
 from tableside.kit.homebrew.sheets import counter_element, trait_row
@@ -54,7 +54,7 @@ def entry_preview(library: Library, entry: Content, others: list[Content], *, is
 
 
 def _move_row(library: Library, move: OwnMove) -> Row:
-    is_open = is_everyones(library, move) and not (move.requires or move.cost)
+    is_open = is_common_move(library, move) and not (move.requires or move.cost)
     return Row(move.name, library.describe(move), ["everyone has it"] if is_open else [])
 
 
@@ -85,10 +85,10 @@ def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
     return [Band(f"{least} or more", least, "good"), Band(f"{least - 1} or less", None, "bad")]
 
 
-def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[LabelledOdds]:
+def _rolls_of(library: Library, entry: Content, is_main_entry: bool) -> Iterator[LabelledOdds]:
     """Yield sample odds for an entry: for a move's results, or for the usual roll with and without each bonus.
 
-    The main entry, which `is_foremost`, gets odds for every typical score. The others get only the middle score.
+    The main entry, which `is_main_entry`, gets odds for every typical score. The others get only the middle score.
     """
     usual = usual_roll(library)
     score = usual.usual_score()
@@ -98,7 +98,7 @@ def _rolls_of(library: Library, entry: Content, is_foremost: bool) -> Iterator[L
     move = plain if isinstance(entry, UsualRoll) else entry
     if isinstance(move, OwnMove) and move.results:
         stat = library.called(move.stat) or ("each name" if move.no_stat else "a stat")
-        for one in usual.scores if is_foremost else [score]:
+        for one in usual.scores if is_main_entry else [score]:
             yield from _roll(library, move, f"{move.name}, with {stat} at {usual.say(one)}", one, Tally())
     bonuses = entry.bonuses if isinstance(entry, RuleSource) and results else []
     on_rolls = (one for one in bonuses if any(library.lookup(ROLLS, on) for on in one.on))

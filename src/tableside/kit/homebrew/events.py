@@ -12,32 +12,41 @@ from tableside.engine.steps import Step, Steps
 from tableside.engine.text import fold
 from tableside.engine.world import id_of
 from tableside.kit.homebrew.effect_types import Result
-from tableside.kit.homebrew.effects import BringAbout, Parties, once_in_a_chain
+from tableside.kit.homebrew.effects import ApplyResult, Parties, trigger_once
 from tableside.kit.homebrew.holders import KitCharacter, Numbers, is_used_up
-from tableside.kit.homebrew.paying import Terms
+from tableside.kit.homebrew.paying import UsageTerms
 from tableside.kit.homebrew.receipts import keep_payments
 from tableside.kit.homebrew.terms import ANY
 from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction
 from tableside.kit.world import AnyKitWorld
 
 
-def _usable(world: AnyKitWorld, terms: Terms, target: KitCharacter | None) -> bool:
+def _usable(world: AnyKitWorld, terms: UsageTerms, target: KitCharacter | None) -> bool:
     """Whether the character meets a trait's condition and has a use of it left."""
-    return not terms.why_not(world, Numbers(terms.holder, terms.holder.rule_sources(), world, target), Counter())
+    return not terms.why_not(world, Numbers(terms.character, terms.character.rule_sources(), world, target), Counter())
 
 
-def _take_up(play: Play[Any], terms: Terms, answer: Reaction | AddedResult, target: str | None) -> BringAbout:
+def _use_trait(
+    play: Play[Any], terms: UsageTerms, result_rule: Reaction | AddedResult, target: str | None
+) -> ApplyResult:
     """Spend one use of a trait's event or added result, and return the step that applies its effects."""
     terms.pay(play)
-    name = terms.holder.name
-    text = (f"{name}’s {terms.name}: {answer.text}" if answer.text else f"For {name}: {terms.name}.")[: limits.NOTES]
+    name = terms.character.name
+    text = (f"{name}’s {terms.name}: {result_rule.text}" if result_rule.text else f"For {name}: {terms.name}.")[
+        : limits.NOTES
+    ]
     result = Result(
-        text=text, you=answer.you, target=answer.target, party=answer.party, choices=answer.choices, pick=answer.pick
+        text=text,
+        you=result_rule.you,
+        target=result_rule.target,
+        party=result_rule.party,
+        choices=result_rule.choices,
+        pick=result_rule.pick,
     )
-    return BringAbout(Parties(terms.holder.id, target, source=terms.name), result)
+    return ApplyResult(Parties(terms.character.id, target, source=terms.name), result)
 
 
-class Answering(Step[Any], tag="own.answering"):
+class TriggerEvent(Step[Any], tag="own.answering"):
     """Triggers each of a character's traits that responds to an event. `other` is the other character involved."""
 
     character: str
@@ -45,33 +54,38 @@ class Answering(Step[Any], tag="own.answering"):
     other: str | None = None
 
     def run(self, play: Play[Any]) -> Steps:
-        world, holder = play.world, play.world.find(self.character)
-        if holder is None or holder.is_hidden:
+        world, character = play.world, play.world.find(self.character)
+        if character is None or character.is_hidden:
             return []
         other = world.find(self.other)
         other = other if other and not other.is_hidden and world.scene_of(other) == world.thread_id else None
-        answers = {}
-        for rule_source in holder.rule_sources():
+        triggers = {}
+        for rule_source in character.rule_sources():
             for at, one in enumerate(rule_source.events):
-                terms = Terms(holder, rule_source.name, f"{rule_source.name} event {at}", one.needs, {}, one.uses)
+                terms = UsageTerms(
+                    character, rule_source.name, f"{rule_source.name} event {at}", one.needs, {}, one.uses
+                )
                 if one.on == self.event and _usable(world, terms, other):
-                    answers[f"{holder.id} {terms.key}"] = partial(_take_up, play, terms, one, id_of(other))
-        return once_in_a_chain(play, {**answers})
+                    triggers[f"{character.id} {terms.key}"] = partial(_use_trait, play, terms, one, id_of(other))
+        return trigger_once(play, {**triggers})
 
 
-def answering(holder: KitCharacter, event: Event, other: str | None = None) -> Steps:
+def answering(character: KitCharacter, event: Event, other: str | None = None) -> Steps:
     """Return the step that triggers a character's traits for an event, or no step if none responds to it."""
-    is_heeded = any(one.on == event for rule_source in holder.rule_sources() for one in rule_source.events)
-    return [Answering(holder.id, event, other)] if is_heeded else []
+    is_heeded = any(one.on == event for rule_source in character.rule_sources() for one in rule_source.events)
+    return [TriggerEvent(character.id, event, other)] if is_heeded else []
 
 
-def added_results(holder: KitCharacter, roll: Roll) -> Iterator[tuple[Terms, AddedResult]]:
+def added_results(character: KitCharacter, roll: Roll) -> Iterator[tuple[UsageTerms, AddedResult]]:
     """Yield each added result that the character's traits have for this kind of roll, with the terms for using it."""
     kinds = set(map(fold, roll.kinds))
-    for rule_source in holder.rule_sources():
+    for rule_source in character.rule_sources():
         for at, one in enumerate(rule_source.results):
             if not kinds.isdisjoint(map(fold, one.on)) and not is_used_up(rule_source, roll.receipt):
-                yield Terms(holder, rule_source.name, f"{rule_source.name} result {at}", one.needs, {}, one.uses), one
+                yield (
+                    UsageTerms(character, rule_source.name, f"{rule_source.name} result {at}", one.needs, {}, one.uses),
+                    one,
+                )
 
 
 def result_number(roll: Roll, outcome: Outcome) -> int:
@@ -79,24 +93,26 @@ def result_number(roll: Roll, outcome: Outcome) -> int:
     return roll.result(outcome.total) if outcome.margin is None else outcome.margin
 
 
-def after_roll(play: Play[Any], roll: Roll, total: int, *, is_miss: bool | None, fallen: Outcome | None = None) -> None:
+def after_roll(
+    play: Play[Any], roll: Roll, total: int, *, is_miss: bool | None, outcome: Outcome | None = None
+) -> None:
     """Make a roll's payments final, and queue whatever the roller's traits do about its final result.
 
     Those steps run before the roll's own consequences. `is_miss` is None for a roll that is neither a miss nor a
-    success, such as resisting. Pass the outcome as `fallen` to let traits use the dice's faces and `@result`.
+    success, such as resisting. Pass the `outcome` to let traits use the dice's faces and `@result`.
     """
     keep_payments(play, roll)
-    world, holder = play.world, play.world.find(roll.by)
-    if holder is None or holder.is_hidden or not roll.kinds:
+    world, character = play.world, play.world.find(roll.by)
+    if character is None or character.is_hidden or not roll.kinds:
         return
     target = world.find(roll.target)
-    for terms, one in [pair for pair in added_results(holder, roll) if _usable(world, pair[0], target)]:
-        if faces := one.faces(world.look_up(holder, target)):
-            has_come = fallen is not None and roll.can_show(faces) and faces.is_among(fallen.dice)
+    for terms, one in [pair for pair in added_results(character, roll) if _usable(world, pair[0], target)]:
+        if faces := one.faces(world.look_up(character, target)):
+            has_come = outcome is not None and roll.can_show(faces) and faces.is_among(outcome.dice)
         else:
             has_come = one.covers(total)
         if has_come:
-            answer = one.given(result_number(roll, fallen)) if fallen else one
-            play.first.append(_take_up(play, terms, answer, roll.target))
+            result_rule = one.given(result_number(roll, outcome)) if outcome else one
+            play.first.append(_use_trait(play, terms, result_rule, roll.target))
     if is_miss is not None and ANY in roll.kinds:
-        play.first += answering(holder, "miss" if is_miss else "success", roll.target)
+        play.first += answering(character, "miss" if is_miss else "success", roll.target)

@@ -43,13 +43,13 @@ def _clocks(library: Library) -> list[OwnCounter]:
     return [one for one in library.all(OwnCounter) if one.of != "character"]
 
 
-def keep_common_rules(play: Play[Any]) -> None:
+def update_common_rules(play: Play[Any]) -> None:
     """Give each character in this scene the traits and counters that everyone has, and set up the packs' clocks."""
     world, common = play.world, play.library.once(_common)
-    for holder in world.characters:
-        wanted = common[holder.hero]
-        if next((one for one in holder.origins if not one.source), None) != wanted:
-            holder.origins = [*(one for one in holder.origins if one.source), *filter(None, [wanted])]
+    for character in world.characters:
+        wanted = common[character.hero]
+        if next((one for one in character.origins if not one.source), None) != wanted:
+            character.origins = [*(one for one in character.origins if one.source), *filter(None, [wanted])]
     swap_clocks([*world.clocks, *world.scene_clocks], play.library.once(_clocks))
     for counter in play.library.once(_clocks):
         clocks = world.clocks if counter.of == "table" else world.scene_clocks
@@ -91,7 +91,7 @@ def _merged(mine: Carried, was: Carried, now: Carried) -> Carried:
     return Carried(**{key: parts(key) for key in Carried.__struct_fields__})
 
 
-def _follow_entry(copy: Content, library: Library, before: Library | None, renamed: Renaming | None) -> None:
+def _update_from_library(copy: Content, library: Library, before: Library | None, renamed: Renaming | None) -> None:
     """Update a copy from its entry in the library, if the library still has that entry."""
     topics = (copy.source if isinstance(copy, Origin) else copy.topic,)
     old = before.lookup(topics, copy.name) if before else None
@@ -99,25 +99,25 @@ def _follow_entry(copy: Content, library: Library, before: Library | None, renam
         bring_in_line(copy, old, new)
 
 
-def follow_sheet(
-    play: Play[Any], holder: KitCharacter, before: Library | None, renamed: Renaming | None = None
+def update_sheet(
+    play: Play[Any], character: KitCharacter, before: Library | None, renamed: Renaming | None = None
 ) -> bool:
     """Update one sheet from the library, and return whether anything but a name changed.
 
     Copies of entries that the library no longer has are kept. Without the library as it was `before`, only rules are
     updated.
     """
-    was = msgspec.json.decode(msgspec.json.encode(holder), type=type(holder))
-    for copy in holder.copies():
-        _follow_entry(copy, play.library, before, renamed)
+    was = msgspec.json.decode(msgspec.json.encode(character), type=type(character))
+    for copy in character.copies():
+        _update_from_library(copy, play.library, before, renamed)
     if renamed:
-        rename_on_sheet(holder, renamed)
+        rename_on_sheet(character, renamed)
         rename_on_sheet(was, renamed)
-    kit_game(play.context.game).content_rules.follow_profile(holder, play.library, before)
-    return holder != was
+    kit_game(play.context.game).content_rules.follow_profile(character, play.library, before)
+    return character != was
 
 
-def tell_of_following(play: Play[Any], changed: Sequence[KitCharacter]) -> None:
+def log_updated_sheets(play: Play[Any], changed: Sequence[KitCharacter]) -> None:
     """Log which sheets were updated. Only the GM is told about characters whose numbers are hidden."""
     for is_secret in (False, True):
         if names := [one.name for one in changed if (one.visibility != "shown") == is_secret]:
@@ -126,14 +126,14 @@ def tell_of_following(play: Play[Any], changed: Sequence[KitCharacter]) -> None:
             )
 
 
-def follow_everywhere(play: Play[Any], before: Library, renamed: Renaming | None) -> None:
+def update_all_sheets(play: Play[Any], before: Library, renamed: Renaming | None) -> None:
     """Update every sheet and every loose item, in all scenes, after the library has changed."""
     world = play.world
     for id in world.scene_ids():
         with world.in_scene(id):
-            tell_of_following(play, [one for one in world.characters if follow_sheet(play, one, before, renamed)])
+            log_updated_sheets(play, [one for one in world.characters if update_sheet(play, one, before, renamed)])
             for copy in world.loose_copies():
-                _follow_entry(copy, play.library, before, renamed)
+                _update_from_library(copy, play.library, before, renamed)
     if renamed:
         rename_in(play.context.state, renamed)
 
@@ -144,5 +144,5 @@ def refit(play: Play[Any], renamings: Iterable[Renaming]) -> None:
         rename_in(play.context.state, renamed)
     for id in play.world.scene_ids():
         with play.world.in_scene(id):
-            keep_common_rules(play)
+            update_common_rules(play)
             kit_game(play.context.game).content_rules.fit_sheets(play)

@@ -210,8 +210,8 @@ class KitCharacter(Character, kw_only=True):
         if counter.differs_by_sheet:
             numbers = Counter({name_key(name): value for name, value in self.full_numbers().items()})
             # A bonus can depend on a counter. To avoid a loop, it sees the counters' sizes without bonuses.
-            added = self._passive_bonuses((), sizes_with_bonuses=False) if with_bonuses else Counter[str]()
-            numbers.update({name_key(name): by for name, by in added.items() if self.is_raised_by_bonuses(name)})
+            bonuses = self._passive_bonuses((), sizes_with_bonuses=False) if with_bonuses else Counter[str]()
+            numbers.update({name_key(name): by for name, by in bonuses.items() if self.is_raised_by_bonuses(name)})
             counter = counter.sized(lambda name, is_targets: numbers[name])
         if (size := self.sizes.get(counter.name)) is not None:
             most = max(size, counter.least + 1)
@@ -315,7 +315,7 @@ class KitCharacter(Character, kw_only=True):
                     if is_met(bonus.needs, look_up):
                         for name in wanted[:1] or map(fold, bonus.on):
                             (capped if rule_source.is_capped else plain)[name] += settled(bonus.add, look_up).number
-        plain.update({name: min(self.cap.most, added) for name, added in capped.items()})
+        plain.update({name: min(self.cap.most, total) for name, total in capped.items()})
         return plain
 
     def added(self, *names: str) -> int:
@@ -332,14 +332,14 @@ class Numbers:
 
     def __init__(
         self,
-        holder: KitCharacter,
+        character: KitCharacter,
         rule_sources: Sequence[RuleSource],
         world: "AnyKitWorld | None" = None,
         target: KitCharacter | None = None,
         *,
         sizes_with_bonuses: bool = True,
     ) -> None:
-        self._holder, self._rule_sources, self._world, self._target = holder, rule_sources, world, target
+        self._character, self._rule_sources, self._world, self._target = character, rule_sources, world, target
         self._sizes_with_bonuses = sizes_with_bonuses
 
     def __call__(self, name: str, is_targets: bool) -> int:
@@ -358,7 +358,7 @@ class Numbers:
 
     @cached_property
     def _counted(self) -> dict[str, int]:
-        own = self._holder.bound_counters(self._rule_sources, with_bonuses=self._sizes_with_bonuses)
+        own = self._character.bound_counters(self._rule_sources, with_bonuses=self._sizes_with_bonuses)
         bound_counters = (
             [*self._world.bound_clocks(), *own] if self._world else [one for one in own if not one.counter.secret]
         )
@@ -366,7 +366,7 @@ class Numbers:
 
     @cached_property
     def _own(self) -> dict[str, int]:
-        numbers = self._world.numbers_of(self._holder) if self._world else self._holder.own_numbers()
+        numbers = self._world.numbers_of(self._character) if self._world else self._character.own_numbers()
         return {name_key(name): value for name, value in numbers.items()}
 
 

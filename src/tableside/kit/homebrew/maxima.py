@@ -3,31 +3,35 @@
 from typing import Any
 
 from tableside.engine.play import Play
-from tableside.kit.homebrew.changes import counter_label, tell_of, value_in_words
+from tableside.kit.homebrew.changes import counter_label, log_counter, value_in_words
 from tableside.kit.homebrew.effects import counter_changed
 from tableside.kit.homebrew.holders import BoundCounter, Clock, KitCharacter
 
 
-def follow_maxima(play: Play[Any]) -> None:
+def apply_maxima(play: Play[Any]) -> None:
     """Clamp every counter and clock in this scene. One whose maximum has fallen to its value triggers `full`."""
-    for holder in play.world.on_stage():
-        bound_counters = holder.bound_counters()
+    for character in play.world.on_stage():
+        bound_counters = character.bound_counters()
         for bound in bound_counters:
-            _follow(play, holder, bound, holder.maxima)
-        holder.maxima = _maxima_not_reached(bound_counters)
+            _apply_maximum(play, character, bound, character.maxima)
+        character.maxima = _maxima_not_reached(bound_counters)
     for bound in play.world.bound_clocks():
         if isinstance(clock := bound.counter, Clock):
-            _follow(play, None, bound, clock.maxima)
+            _apply_maximum(play, None, bound, clock.maxima)
             clock.maxima = _maxima_not_reached([bound])
 
 
-def _follow(play: Play[Any], holder: KitCharacter | None, bound: BoundCounter, maxima: dict[str, int]) -> None:
+def _apply_maximum(
+    play: Play[Any], character: KitCharacter | None, bound: BoundCounter, maxima: dict[str, int]
+) -> None:
     """Clamp one counter, and start its `full` effects if it is full because its maximum has fallen."""
     counter = bound.counter
     bound.set(bound.value)
     if bound.value == counter.top and (earlier := maxima.get(counter.name, bound.value)) > bound.value:
-        tell_of(play, holder, bound, f"{counter_label(holder, bound)} has a lower maximum: {value_in_words(bound)}.")
-        if steps := counter_changed(play, holder, bound, before=earlier):
+        log_counter(
+            play, character, bound, f"{counter_label(character, bound)} has a lower maximum: {value_in_words(bound)}."
+        )
+        if steps := counter_changed(play, character, bound, before=earlier):
             play.start(counter.name, steps)
 
 

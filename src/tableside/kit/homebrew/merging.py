@@ -7,7 +7,7 @@ from typing import Any
 from tableside.engine.errors import TooLate
 from tableside.engine.merging import MOVED_ON
 from tableside.engine.play import Play
-from tableside.kit.homebrew.changes import counter_label, tell_of, value_in_words
+from tableside.kit.homebrew.changes import counter_label, log_counter, value_in_words
 from tableside.kit.homebrew.effects import counter_changed
 from tableside.kit.homebrew.holders import BoundCounter
 from tableside.kit.world import AnyKitWorld
@@ -41,7 +41,9 @@ def merge_counters(merged: Any, old: Any, new: Any, later: Any, allow_debt: bool
 
 def _counters(world: AnyKitWorld) -> dict[_Place, BoundCounter]:
     """Return every counter and clock in all scenes, keyed by its owner and its name."""
-    found = {(holder.id, one.counter.name): one for holder in world.everyone() for one in holder.bound_counters()}
+    found = {
+        (character.id, one.counter.name): one for character in world.everyone() for one in character.bound_counters()
+    }
     for scene in world.scene_ids():
         with world.in_scene(scene):
             for one in world.bound_clocks():
@@ -52,11 +54,11 @@ def _counters(world: AnyKitWorld) -> dict[_Place, BoundCounter]:
 def _apply_change(place: _Place, before: int, play: Play[Any]) -> None:
     """Log a counter's merged value, and start its effects if the merge filled or emptied it."""
     world, (owner, name) = play.world, place
-    holder = world.find(owner)
-    with world.in_scene(world.scene_of(holder) if holder else owner or world.first_public_scene()):
-        if (bound := world.find_counter(holder, name)) is None:
+    character = world.find(owner)
+    with world.in_scene(world.scene_of(character) if character else owner or world.first_public_scene()):
+        if (bound := world.find_counter(character, name)) is None:
             return
-        news = f"With what has happened since, {counter_label(holder, bound)} is at {value_in_words(bound)}."
-        tell_of(play, holder, bound, news)
-        if steps := counter_changed(play, holder, bound, before):
+        news = f"With what has happened since, {counter_label(character, bound)} is at {value_in_words(bound)}."
+        log_counter(play, character, bound, news)
+        if steps := counter_changed(play, character, bound, before):
             play.start("Consequences", steps, same_card=False)

@@ -8,7 +8,7 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Roll, most_hidden
 from tableside.engine.steps import Step, Steps
 from tableside.engine.world import W
-from tableside.kit.homebrew.amounts import amount_faults, rollable, settled, why_unrollable
+from tableside.kit.homebrew.amounts import amount_faults, as_notation, settled, why_unrollable
 from tableside.kit.homebrew.effect_types import CoreEffects
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.secrecy import Secrets
@@ -42,7 +42,7 @@ class MoveRules(Generic[W]):
         world: Any = form.world
         dice = ""
         if move.dice:
-            dice = rollable(settled(move.dice, world.look_up(mover, target)))
+            dice = as_notation(settled(move.dice, world.look_up(mover, target)))
             # A pack is checked when it is added, but the notation may since have grown stricter, or an @name larger.
             if fault := next(amount_faults("dice", move.dice), None) or why_unrollable(dice):
                 form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")

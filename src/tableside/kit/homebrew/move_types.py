@@ -84,7 +84,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         yield from choice_faults(self.choices, self.pick)
         yield from needs_faults(self.needs)
         yield from unrolled_faults(
-            "results", *(one for what in (self.regardless(), *self.choices) for one in what.effects())
+            "results", *(one for what in (self.unconditional_effects(), *self.choices) for one in what.effects())
         )
         if self.no_stat and (self.stat or rolled.under or rolled.stats_in_dice(library)):
             yield "no_stat: this move needs a stat, or names one."
@@ -148,13 +148,17 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
             banded.append((Band(one.name or words, one.at_least, one.tone or tone, one.faces(look_up)), one))
         return banded
 
-    def regardless(self) -> Consequence:
+    def unconditional_effects(self) -> Consequence:
         """Return the effects that the move has whatever is rolled, not counting its choices."""
         return Consequence(text="", **{party: getattr(self, party) for party in PARTIES})
 
     def effects_on(self, party: str) -> list[Effects]:
         """Return all the effects that the move could have on one party: "you", "target", "targets" or "party"."""
-        parts = [self.regardless(), *self.choices, *(one for result in self.results for one in result.consequences())]
+        parts = [
+            self.unconditional_effects(),
+            *self.choices,
+            *(one for result in self.results for one in result.consequences()),
+        ]
         return [effects for one in parts if (effects := getattr(one, party))]
 
     def has_target(self) -> bool:
@@ -167,7 +171,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         """Whether a stat is added to the dice. It is not if the dice already refer to a stat."""
         return not (self.no_stat or self.stats_in_dice(library))
 
-    def is_kind(self, party: str) -> bool:
+    def is_helpful(self, party: str) -> bool:
         """Whether the move can help this party and can never hurt them, so that its form should suggest a friend."""
         effects = self.effects_on(party)
         helps = any(one.heal or one.gain or _sign(one.next) > 0 for one in effects)
@@ -175,7 +179,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
 
     def only_heals(self, party: str) -> bool:
         """Whether healing is the move's only effect on this party."""
-        return all(one == Effects(heal=one.heal) for one in self.effects_on(party)) and self.is_kind(party)
+        return all(one == Effects(heal=one.heal) for one in self.effects_on(party)) and self.is_helpful(party)
 
 
 def _sign(amount: int | str) -> int:

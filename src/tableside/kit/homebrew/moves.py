@@ -16,42 +16,42 @@ from tableside.kit.game import move_rules
 from tableside.kit.homebrew.added_results import read_optional_target
 from tableside.kit.homebrew.amounts import LookUp, names_target
 from tableside.kit.homebrew.bonuses import show_roll
-from tableside.kit.homebrew.effects import Parties, apply_consequence, read_choices, warn_of_perils
+from tableside.kit.homebrew.effects import Parties, apply_consequence, read_choices, warn_of_dangers
 from tableside.kit.homebrew.holders import KitCharacter
 from tableside.kit.homebrew.move_rules import MoveRules
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.paying import Promised, Terms
-from tableside.kit.homebrew.results import MoveRoll, what_could_follow
+from tableside.kit.homebrew.paying import Promised, UsageTerms
+from tableside.kit.homebrew.results import MoveRoll, possible_consequences
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 from tableside.kit.homebrew.wording import cases_in_words, consequence_in_words
 from tableside.kit.world import AnyKitWorld
 
 
-def _open_moves(library: Library) -> list[OwnMove]:
+def _common_moves(library: Library) -> list[OwnMove]:
     """Return the moves that no entry grants. Anyone who meets such a move's `requires` has it."""
     rule_sources = (inner for entry in library.entries for inner in within(entry) if isinstance(inner, RuleSource))
     brought = {fold(name) for rule_source in rule_sources for name in rule_source.moves}
     return [one for one in library.all(OwnMove) if not (one.held or one.secret or fold(one.name) in brought)]
 
 
-def is_everyones(library: Library, move: OwnMove) -> bool:
+def is_common_move(library: Library, move: OwnMove) -> bool:
     """Whether characters have this move without a playbook, a trait or gear granting it."""
-    return any(one.name == move.name for one in library.once(_open_moves))
+    return any(one.name == move.name for one in library.once(_common_moves))
 
 
-def _has_the_counters(library: Library, holder: KitCharacter, move: OwnMove) -> bool:
+def _has_the_counters(library: Library, character: KitCharacter, move: OwnMove) -> bool:
     """Whether a character has the counters that a move costs. Clocks and secret counters are assumed to be there."""
-    own = {bound.counter.name for bound in holder.bound_counters()}
+    own = {bound.counter.name for bound in character.bound_counters()}
     return all(one.name in own or one.of != "character" or one.secret for one in library.named(OwnCounter, move.cost))
 
 
-def moves_of(library: Library, holder: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
+def moves_of(library: Library, character: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
     """Return the moves that a character has. `only_own` leaves out the common moves that have no `requires`."""
-    common = [one for one in library.once(_open_moves) if one.requires or not only_own]
-    common = [one for one in common if not one.cost or _has_the_counters(library, holder, one)]
-    moves = [*(move for rule_source in holder.rule_sources() for move in rule_source.carried.moves), *common]
-    moves = [one for one in moves if not holder.lacks(one.requires)]
+    common = [one for one in library.once(_common_moves) if one.requires or not only_own]
+    common = [one for one in common if not one.cost or _has_the_counters(library, character, one)]
+    moves = [*(move for rule_source in character.rule_sources() for move in rule_source.carried.moves), *common]
+    moves = [one for one in moves if not character.lacks(one.requires)]
     found: dict[str, OwnMove] = {}
     for move in moves:
         found.setdefault(fold(move.name), move)
@@ -59,26 +59,30 @@ def moves_of(library: Library, holder: KitCharacter, *, only_own: bool = False) 
     return [move for name, move in found.items() if name not in replaced]
 
 
-def terms_of(holder: KitCharacter, move: OwnMove) -> Terms:
+def terms_of(character: KitCharacter, move: OwnMove) -> UsageTerms:
     """Return the condition, cost and limit on uses that a character must meet to make a move."""
-    return Terms(holder, move.name, f"{move.name} move", move.needs, move.cost, move.uses)
+    return UsageTerms(character, move.name, f"{move.name} move", move.needs, move.cost, move.uses)
 
 
-def why_not_now(world: AnyKitWorld, holder: KitCharacter, move: OwnMove, look_up: LookUp) -> str | None:
+def why_not_now(world: AnyKitWorld, character: KitCharacter, move: OwnMove, look_up: LookUp) -> str | None:
     """Return the reason why a character cannot afford or use a move now, or None.
 
     Terms that depend on a secret or on the target are not checked.
     """
-    terms = terms_of(holder, move)._replace(needs="" if names_target(move.needs) else move.needs)
-    return terms.split(Secrets(world, holder))[0].why_not(world, look_up, Promised())
+    terms = terms_of(character, move)._replace(needs="" if names_target(move.needs) else move.needs)
+    return terms.split(Secrets(world, character))[0].why_not(world, look_up, Promised())
 
 
-def _why_not_theirs(move: OwnMove, holder: KitCharacter | None) -> str:
+def _why_not_theirs(move: OwnMove, character: KitCharacter | None) -> str:
     """Return a message that explains why a character, or this seat, does not have a move."""
-    lacking = holder.lacks(move.requires) if holder else move.requires
+    lacking = character.lacks(move.requires) if character else move.requires
     if lacking:
         return f"{move.name} needs {listed(lacking)}."
-    return f"{move.name} is not one of {holder.name}’s moves." if holder else f"Nobody whom you play has {move.name}."
+    return (
+        f"{move.name} is not one of {character.name}’s moves."
+        if character
+        else f"Nobody whom you play has {move.name}."
+    )
 
 
 def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
@@ -110,10 +114,10 @@ def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
     form.layout.look("row" if form.args.get("move") and len(known) > 2 else "")
     name = fold(move.name)
 
-    def why_not(holder: KitCharacter) -> str | None:
-        if (own := theirs[holder.id].get(name)) is None:
-            return _why_not_theirs(move, holder)
-        return why_not_now(world, holder, own, world.look_up(holder))
+    def why_not(character: KitCharacter) -> str | None:
+        if (own := theirs[character.id].get(name)) is None:
+            return _why_not_theirs(move, character)
+        return why_not_now(world, character, own, world.look_up(character))
 
     having = [one for one in world.in_play() if name in theirs.get(one.id, [name]) or one is named] or mine
     return name, move_rules(form.context).read_mover(form, having, why_not, is_free=move.free)
@@ -122,16 +126,16 @@ def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
 def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str) -> list[KitCharacter]:
     """Ask for a move's one target if `party` is "target", or for several if it is "targets". Return them as a list."""
     world, game = form.world, move_rules(form.context)
-    is_kind, only_heals = move.is_kind(party), move.only_heals(party)
+    is_helpful, only_heals = move.is_helpful(party), move.only_heals(party)
 
     def why_not(one: KitCharacter) -> str | None:
         if one is mover and party == "target" and move.against == "roll":
             return "Nobody rolls against themselves."
         if only_heals and form.knows_numbers(one) and not game.is_hurt(world, one):
             return f"{one.name} has nothing to heal."
-        return why_pressed(form, one) if is_kind else why_behind(world, one)
+        return why_pressed(form, one) if is_helpful else why_behind(world, one)
 
-    likely = [*world.friends_of(mover), mover] if is_kind else world.foes_of(mover)
+    likely = [*world.friends_of(mover), mover] if is_helpful else world.foes_of(mover)
     everyone = {one.id: one for one in [*likely, *world.in_play()]}.values()
     if party == "targets":
         return form.picks("targets", "On which of these", everyone, least=1, why_not=why_not)
@@ -162,7 +166,7 @@ def _read_target(form: Form[Any], move: OwnMove, mover: KitCharacter) -> KitChar
 
 def _read_terms(
     form: Form[Any], move: OwnMove, mover: KitCharacter, target: KitCharacter | None
-) -> tuple[list[Terms], str | None]:
+) -> tuple[list[UsageTerms], str | None]:
     """Show what a move costs, and refuse it if the players can see that it cannot be made.
 
     Return the terms to pay, and the secret reason why the move will fail, or None if it will not.
@@ -196,12 +200,12 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
 
     def pay(play: Play[Any]) -> None:
         # If the move has effects before its roll, its cost is not refunded when the roll is cancelled.
-        is_only_a_roll = roll and not (chosen or any(move.regardless().effects()))
+        is_only_a_roll = roll and not (chosen or any(move.unconditional_effects().effects()))
         for terms in owed:
             terms.pay(play, roll.receipt if roll and is_only_a_roll else "")
 
     form.once_sent(pay)
-    if always := consequence_in_words(move.regardless(), words, with_text=False):
+    if always := consequence_in_words(move.unconditional_effects(), words, with_text=False):
         form.note(f"{'However it goes. ' * bool(move.results)}{always[0].upper()}{always[1:]}.")
     usual = [choice.text for choice in move.choices if choice.default]
     chosen = read_choices(form, parties, f"Pick {move.pick}", move.choices, move.pick, usual) if move.choices else []
@@ -212,8 +216,8 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
         _show_results(form, move, mover, roll)
     results = [result for _, result in move.cases()]
     if form.mode != "send":
-        possible = [move.regardless(), *(what_could_follow(roll, results) if roll else ())]
-        warn_of_perils(form, parties, possible)
+        possible = [move.unconditional_effects(), *(possible_consequences(roll, results) if roll else ())]
+        warn_of_dangers(form, parties, possible)
     play = form.done(pay=not obstacle)
     # A player cannot take back an attempt that has told them something about a secret.
     play.revealed |= len(owed) > 1
@@ -229,16 +233,18 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
     elif whom:
         roll.attempt = f"{roll.label} → {whom}"
         play.say(f"{mover.name} uses {move.name}, on {whom}.", attempt=roll.attempt)
-    steps = [step for what in (move.regardless(), *chosen) for step in apply_consequence(play, parties, what)]
+    steps = [
+        step for what in (move.unconditional_effects(), *chosen) for step in apply_consequence(play, parties, what)
+    ]
     if roll:
         step = MoveRoll(mover.id, parties.target, roll, results, parties.targets)
         steps.append(wrap(step) if wrap else rules.roll_step(move, step))
     return steps
 
 
-def move_named(library: Library, holder: KitCharacter, name: str) -> OwnMove | None:
+def move_named(library: Library, character: KitCharacter, name: str) -> OwnMove | None:
     """Return the character's own copy of the named move, or None if they do not have it."""
-    return next((one for one in moves_of(library, holder) if fold(one.name) == fold(name)), None)
+    return next((one for one in moves_of(library, character) if fold(one.name) == fold(name)), None)
 
 
 @action("Special move", group="Play", icon="zap")

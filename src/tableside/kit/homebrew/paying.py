@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.kit.homebrew.amounts import LookUp, is_met
-from tableside.kit.homebrew.changes import set_counter
+from tableside.kit.homebrew.changes import add_to_counter
 from tableside.kit.homebrew.effect_types import Uses
 from tableside.kit.homebrew.effects import change_counter
 from tableside.kit.homebrew.holders import BoundCounter, KitCharacter, Receipt, Spent
@@ -18,20 +18,20 @@ from tableside.kit.world import AnyKitWorld
 Promised = Counter[Hashable]
 
 
-class Terms(NamedTuple):
+class UsageTerms(NamedTuple):
     """The condition, cost and limit on uses that one character must meet to use a move, a bonus or a trait.
 
     `key` identifies the thing when its uses are counted, and `name` is shown to people.
     """
 
-    holder: KitCharacter
+    character: KitCharacter
     name: str
     key: str
     needs: str
     cost: Mapping[str, int]
     uses: Uses | None
 
-    def split(self, secrets: Secrets) -> tuple["Terms", "Terms"]:
+    def split(self, secrets: Secrets) -> tuple["UsageTerms", "UsageTerms"]:
         """Split the terms in two: those that players can check for themselves, and those that depend on a secret."""
         hidden_needs = self.needs if secrets.are_in(self.needs) else ""
         hidden_cost = {name: amount for name, amount in self.cost.items() if secrets.has_counter(name)}
@@ -52,13 +52,13 @@ class Terms(NamedTuple):
         `promised` holds what other parts of the same form have reserved. The reason may reveal a secret, so `split` the
         terms before showing it to a player.
         """
-        holder = self.holder
+        character = self.character
         if not is_met(self.needs, look_up):
             return f"{self.name} needs {needs_in_words(self.needs)}."
-        if self.uses and holder.uses_left(self.key, self.uses) <= promised[holder.id, self.key]:
+        if self.uses and character.uses_left(self.key, self.uses) <= promised[character.id, self.key]:
             return f"{self.name} can be used {uses_in_words(self.uses)}, and has been."
         for name, amount in self.cost.items():
-            bound, set_aside = world.find_counter(holder, name), promised[self._purse(world, name)]
+            bound, set_aside = world.find_counter(character, name), promised[self._reservation_key(world, name)]
             if bound is None or bound.value - bound.counter.least - set_aside < amount:
                 return f"{self.name} costs {cost_in_words({name: amount})}, and {self._balance(bound, set_aside)}."
         return None
@@ -66,29 +66,29 @@ class Terms(NamedTuple):
     def _balance(self, bound: BoundCounter | None, set_aside: int) -> str:
         """Return a phrase that says how much is in a counter, and why not all of it can be spent."""
         if bound is None or bound.value == bound.counter.least == 0:
-            return f"{self.holder.name} has none"
-        balance = f"{self.holder.name} has {bound.value}"
+            return f"{self.character.name} has none"
+        balance = f"{self.character.name} has {bound.value}"
         if set_aside:
             balance += f", with {set_aside} of that already going to something else here"
         if bound.counter.least:
             balance += f", and cannot go below {bound.counter.least}"
         return balance.replace(" -", " −")
 
-    def _purse(self, world: AnyKitWorld, name: str) -> Hashable:
+    def _reservation_key(self, world: AnyKitWorld, name: str) -> Hashable:
         """Return the key under which points are reserved from a counter. A clock has one key for all characters."""
-        return (None if world.find_counter(None, name) else self.holder.id), "counter", name
+        return (None if world.find_counter(None, name) else self.character.id), "counter", name
 
     def promise(self, world: AnyKitWorld, promised: Promised) -> None:
         """Reserve the cost and one use in `promised`, so that the rest of the form cannot spend them again."""
-        promised[self.holder.id, self.key] += 1
-        promised.update({self._purse(world, name): amount for name, amount in self.cost.items()})
+        promised[self.character.id, self.key] += 1
+        promised.update({self._reservation_key(world, name): amount for name, amount in self.cost.items()})
 
     def show(self, form: Form[Any]) -> None:
         """Show the cost beside the form's button, as one total for each counter. Call `promise` first."""
         for name in self.cost:
-            if bound := form.world.find_counter(self.holder, name):
-                purse = self._purse(form.world, name)
-                form.cost(f"{form.promised[purse]} {bound.counter.name} of {bound.value}", purse)
+            if bound := form.world.find_counter(self.character, name):
+                key = self._reservation_key(form.world, name)
+                form.cost(f"{form.promised[key]} {bound.counter.name} of {bound.value}", key)
         if self.uses:
             form.cost(f"{self.name}: {uses_in_words(self.uses)}")
 
@@ -97,31 +97,31 @@ class Terms(NamedTuple):
 
         When paying for a roll, pass the roll's `receipt`. The payment is then refunded if the roll is never made.
         """
-        holder = self.holder
-        if self.uses and (self.uses.per != "turn" or play.world.fight.includes(holder)):
-            holder.spent.append(use := Spent(self.key, self.uses.per))
+        character = self.character
+        if self.uses and (self.uses.per != "turn" or play.world.fight.includes(character)):
+            character.spent.append(use := Spent(self.key, self.uses.per))
             if receipt:
-                holder.receipt(receipt).uses.append(use)
-                holder.receipt(receipt).names.append(self.name)
+                character.receipt(receipt).uses.append(use)
+                character.receipt(receipt).names.append(self.name)
         for name, amount in self.cost.items():
-            if (bound := play.world.find_counter(holder, name)) is None:
+            if (bound := play.world.find_counter(character, name)) is None:
                 continue
             if receipt:
-                _pay_for_roll(play, holder, bound, amount, holder.receipt(receipt))
+                _pay_for_roll(play, character, bound, amount, character.receipt(receipt))
                 continue
-            change_counter(play, holder, bound, -amount)
-            if holder.visibility == "shown" and not bound.counter.secret:
-                play.action.paid.append(f"{holder.name} spends {cost_in_words({name: amount})}.")
+            change_counter(play, character, bound, -amount)
+            if character.visibility == "shown" and not bound.counter.secret:
+                play.action.paid.append(f"{character.name} spends {cost_in_words({name: amount})}.")
 
 
-def _pay_for_roll(play: Play[Any], holder: KitCharacter, bound: BoundCounter, amount: int, receipt: Receipt) -> None:
+def _pay_for_roll(play: Play[Any], character: KitCharacter, bound: BoundCounter, amount: int, receipt: Receipt) -> None:
     """Deduct from a counter, and record it on the receipt. Any `empty` effects wait until the roll is made."""
     name, before = bound.counter.name, bound.value
     if bound.counter.secret:
         # The GM is told after the roll. A card that starts with a secret line loses its title, which players would see.
         bound.set(before - amount)
     else:
-        set_counter(play, holder, bound, -amount)
+        add_to_counter(play, character, bound, -amount)
     receipt.cost[name] = receipt.cost.get(name, 0) + before - bound.value
     if before > bound.value == bound.counter.least:
         receipt.emptied.append(name)

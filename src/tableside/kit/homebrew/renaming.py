@@ -14,7 +14,7 @@ from tableside.kit.homebrew.holders import KitCharacter, Origin
 from tableside.kit.homebrew.trait_types import Carried, RuleSource
 
 
-def _in_depth(entry: E, renamed: Renaming) -> E:
+def _renamed_entry(entry: E, renamed: Renaming) -> E:
     """Return a copy of an entry with the renaming applied to it and to everything that it grants."""
     entry = respelt(entry, renamed.spell)
     changes: dict[str, Any] = {
@@ -22,7 +22,7 @@ def _in_depth(entry: E, renamed: Renaming) -> E:
     }
     if isinstance(entry, RuleSource):
         parts = ((key, getattr(entry.carried, key)) for key in Carried.__struct_fields__)
-        changes["carried"] = Carried(**{key: [_in_depth(one, renamed) for one in some] for key, some in parts})
+        changes["carried"] = Carried(**{key: [_renamed_entry(one, renamed) for one in some] for key, some in parts})
     return structs.replace(entry, **changes)
 
 
@@ -31,7 +31,7 @@ def _rename_copies(copies: Iterable[Content], renamed: Renaming) -> None:
     for copy in copies:
         # The origin that everyone has belongs to the library, and is replaced separately.
         if not (isinstance(copy, Origin) and not copy.source):
-            new = _in_depth(copy, renamed)
+            new = _renamed_entry(copy, renamed)
             for name in copy.__struct_fields__:
                 setattr(copy, name, getattr(new, name))
             _rename_counters(getattr(copy, "counts", {}), renamed)
@@ -42,20 +42,20 @@ def _rename_counters(by_counter: dict[str, int], renamed: Renaming) -> None:
         by_counter[renamed.spell(("counters",), name)] = by_counter.pop(name)
 
 
-def rename_on_sheet(holder: KitCharacter, renamed: Renaming) -> None:
+def rename_on_sheet(character: KitCharacter, renamed: Renaming) -> None:
     """Apply a renaming to everything on one character's sheet."""
-    _rename_copies(holder.copies(), renamed)
-    _rename_counters(holder.counts, renamed)
-    _rename_counters(holder.sizes, renamed)
-    _rename_counters(holder.maxima, renamed)
-    for receipt in holder.receipts:
+    _rename_copies(character.copies(), renamed)
+    _rename_counters(character.counts, renamed)
+    _rename_counters(character.sizes, renamed)
+    _rename_counters(character.maxima, renamed)
+    for receipt in character.receipts:
         _rename_counters(receipt.cost, renamed)
         receipt.emptied = [renamed.spell(("counters",), name) for name in receipt.emptied]
-    if "counters" in renamed.topics and "counters" in holder.renamings:
+    if "counters" in renamed.topics and "counters" in character.renamings:
         # The value has just been moved, so record that the counter's new `was` key needs no swap.
-        holder.renamings["counters"].append((fold(renamed.new), fold(renamed.old)))
-    holder.rename_own(renamed.spell)
-    holder.without = [renamed.spell(("traits",), name) for name in holder.without]
+        character.renamings["counters"].append((fold(renamed.new), fold(renamed.old)))
+    character.rename_own(renamed.spell)
+    character.without = [renamed.spell(("traits",), name) for name in character.without]
 
 
 def rename_in(state: AnyState, renamed: Renaming) -> None:
@@ -63,8 +63,8 @@ def rename_in(state: AnyState, renamed: Renaming) -> None:
     world = state.world
     for id in world.scene_ids():
         with world.in_scene(id):
-            for holder in world.characters:
-                rename_on_sheet(holder, renamed)
+            for character in world.characters:
+                rename_on_sheet(character, renamed)
             _rename_copies(world.loose_copies(), renamed)
             for clock in (*world.clocks, *world.scene_clocks):
                 if (name := renamed.spell(("counters",), clock.name)) != clock.name:

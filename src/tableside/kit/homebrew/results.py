@@ -10,7 +10,7 @@ from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Steps
 from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.effect_types import Consequence, Result
-from tableside.kit.homebrew.effects import Parties, bring_about
+from tableside.kit.homebrew.effects import Parties, apply_pack_result
 from tableside.kit.homebrew.events import after_roll, result_number
 from tableside.kit.roll_steps import OutcomeStep
 from tableside.kit.world import AnyKitWorld
@@ -39,7 +39,7 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
 
     def possible(self) -> list[Consequence]:
         """Return every consequence that this roll could have."""
-        return what_could_follow(self.roll, self.results)
+        return possible_consequences(self.roll, self.results)
 
     def throw(self, play: Play[Any]) -> None:
         check_target(play.world, self.target, self.results)
@@ -49,13 +49,13 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
     def trigger_traits(self, play: Play[Any]) -> None:
         outcome, opposing = self.outcome, self.opposing_outcome
         assert outcome is not None
-        after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad", fallen=outcome)
+        after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad", outcome=outcome)
         if self.roll.versus and opposing:
             opposing = structs.replace(opposing, margin=opposing.total - outcome.total)
-            after_roll(play, self.roll.versus, opposing.total, is_miss=None, fallen=opposing)
+            after_roll(play, self.roll.versus, opposing.total, is_miss=None, outcome=opposing)
 
     def resolve(self, play: Play[Any], outcome: Outcome) -> Steps:
-        return bring_about(play, self.parties, result_of(self.roll, self.results, outcome))
+        return apply_pack_result(play, self.parties, result_of(self.roll, self.results, outcome))
 
 
 def check_target(world: AnyKitWorld, target: str | None, results: list[Result]) -> None:
@@ -70,7 +70,7 @@ def result_of(roll: Roll, results: list[Result], outcome: Outcome) -> Result:
     return results[[one.name for one in roll.bands].index(outcome.band)].given(result_number(roll, outcome))
 
 
-def what_could_follow(roll: Roll, results: list[Result]) -> list[Consequence]:
+def possible_consequences(roll: Roll, results: list[Result]) -> list[Consequence]:
     """Return every consequence that a move's roll could have, each with the highest `@result` that could give it.
 
     If the odds are hidden, every result is treated as possible, so that a warning cannot reveal which are not.

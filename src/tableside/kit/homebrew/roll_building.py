@@ -7,7 +7,7 @@ from msgspec import structs
 from tableside.dice import DiceError
 from tableside.engine.rolls import Mod, Roll, most_hidden
 from tableside.engine.text import signed
-from tableside.kit.homebrew.amounts import LookUp, pooled, why_unrollable
+from tableside.kit.homebrew.amounts import LookUp, evaluate_pool, why_unrollable
 from tableside.kit.homebrew.bonuses import Tally
 from tableside.kit.homebrew.roll_keys import RollKeys
 
@@ -35,9 +35,9 @@ def roll_by_keys(keys: RollKeys, label: str, look_up: LookUp, tally: Tally) -> R
         roll.mark = tally.total
         roll.against, roll.notes = f"{roll.mark} or under", [f"To roll under: {_sum_in_words(plain)}"] if plain else []
         tally = structs.replace(tally, mods=[Mod(0, one.reason, f"-({one.dice})") for one in rolled])
-    roll.dice, is_empty = pooled(keys.dice, look_up, more)
+    roll.dice, is_empty = evaluate_pool(keys.dice, look_up, more)
     if is_empty and keys.at_zero:
-        roll.dice, roll.is_empty = pooled(keys.at_zero, look_up)[0], True
+        roll.dice, roll.is_empty = evaluate_pool(keys.at_zero, look_up)[0], True
         roll.notes.append("No dice are left in the pool")
     if why := why_unrollable(tally.join(roll).dice):
         raise DiceError(why)

@@ -9,7 +9,7 @@ from msgspec import Meta
 from tableside.dice import DiceError
 from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS, key
 from tableside.engine.library import Content, Feature, Library
-from tableside.kit.homebrew.amounts import LONGEST, STAT, amount_faults, name_key, pooled, sample
+from tableside.kit.homebrew.amounts import MAX_FORMULA_LENGTH, STAT, amount_faults, evaluate_pool, name_key, sample
 
 OWN_ROLLS = "rolls of its packs’ own design"
 """The `Feature` of a game in which packs can define pools, rolls under a stat, and opposed rolls."""
@@ -26,7 +26,7 @@ AGAINST: dict[Against, str] = {
     "roll": "The target’s roll",
     "either": "Either, as the moment asks",
 }
-Dice = Annotated[str, Meta(max_length=LONGEST)]
+Dice = Annotated[str, Meta(max_length=MAX_FORMULA_LENGTH)]
 
 # These patterns match dice in which each @name has been replaced by a bare @.
 _COUNT = re.compile(r"^\s*(\([^d]*\)|@|[0-9]*)(?=d)")
@@ -105,6 +105,6 @@ class RollKeys(Content, kw_only=True):
     def sample_dice(self, more: int = 0) -> str | None:
         """Return the dice with a sample value for each name and `more` extra dice, or None if they are invalid."""
         try:
-            return pooled(self.dice, sample, more)[0]
+            return evaluate_pool(self.dice, sample, more)[0]
         except DiceError:
             return None

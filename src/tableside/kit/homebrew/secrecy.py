@@ -30,15 +30,15 @@ class Secrets:
     The answers depend only on what is marked as secret, and never on its value, so they are safe to show to players.
     """
 
-    def __init__(self, world: AnyKitWorld, holder: KitCharacter, target: KitCharacter | None = None) -> None:
-        self._world, self._holder, self._target = world, holder, target
+    def __init__(self, world: AnyKitWorld, character: KitCharacter, target: KitCharacter | None = None) -> None:
+        self._world, self._character, self._target = world, character, target
 
     @cached_property
     def _counters(self) -> set[str]:
         """The normalized names of all the secret counters."""
         # A sheet keeps its copy of a counter after the counter's pack is removed.
         held = [
-            *self._holder.bound_counters(),
+            *self._character.bound_counters(),
             *self._world.bound_clocks(),
             *(self._target.bound_counters() if self._target else ()),
         ]
@@ -67,7 +67,7 @@ class Secrets:
             return ""
 
         def marked(found: re.Match[str]) -> str:
-            is_own_and_hidden = not found[1] and self._holder.visibility != "shown"
+            is_own_and_hidden = not found[1] and self._character.visibility != "shown"
             return _SECRET if is_own_and_hidden or self._is_secret(found) else "1"
 
         shape, count = AT_NAME.sub(marked, amount).translate(TIDY).lower(), 1
@@ -78,11 +78,11 @@ class Secrets:
         return "sum" if _SECRET in shape else ""
 
 
-def library_for_wording(library: Library, holder: KitCharacter, *, is_gm: bool) -> Library:
+def library_for_wording(library: Library, character: KitCharacter, *, is_gm: bool) -> Library:
     """Return the library to use for describing a character's rules. Only the GM's version names secret counters."""
     if is_gm:
         return library.once(for_the_gm)
-    secret = (bound.counter for bound in holder.bound_counters() if bound.counter.secret)
+    secret = (bound.counter for bound in character.bound_counters() if bound.counter.secret)
     # Descriptions check the library for secrets, so add any secret counter that is now only on the sheet.
     lost = [counter for counter in secret if not library.find(OwnCounter, counter.name)]
     return Library([*library.written, *lost]) if lost else library

@@ -74,17 +74,17 @@ def move_row(library: Library, move: OwnMove) -> Row:
     return Row(move.name, library.relabelled(" ".join(filter(None, [move.text, terms_of_move(move, library)]))))
 
 
-def homebrew_parts(context: SeatContext[Any], holder: KitCharacter) -> list[Element]:
+def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[Element]:
     """Return the parts of a sheet that show a character's counters, moves and traits."""
-    world, library, id, rule_sources = context.world, context.library, holder.id, holder.rule_sources()
-    drawn = [counter_element(one, character=id) for one in _shown(context, holder.bound_counters(rule_sources))]
+    world, library, id, rule_sources = context.world, context.library, character.id, character.rule_sources()
+    drawn = [counter_element(one, character=id) for one in _shown(context, character.bound_counters(rule_sources))]
     parts: list[Element] = [*sorted(drawn, key=lambda one: isinstance(one, Track))]
-    moves, look_up = [], Numbers(holder, rule_sources, world)
-    words = library_for_wording(library, holder, is_gm=context.seat.gm)
-    can_act = not (world.why_out(holder) or holder.is_hidden or holder.out_by())
-    for move in moves_of(library, holder, only_own=not holder.hero):
+    moves, look_up = [], Numbers(character, rule_sources, world)
+    words = library_for_wording(library, character, is_gm=context.seat.gm)
+    can_act = not (world.why_out(character) or character.is_hidden or character.out_by())
+    for move in moves_of(library, character, only_own=not character.hero):
         moves.append(row := move_row(words, move))
-        if why_not_now(world, holder, move, look_up):
+        if why_not_now(world, character, move, look_up):
             row.tags = ["not now"]
         elif can_act:
             row.offers = [offer(move.name, "own_move", move=move.name, character=id)]
@@ -105,28 +105,28 @@ def _tag_of(trait: HeldTrait) -> str:
     return f"{HIDDEN_BONUS if trait.secret else amount_in_words(trait.bonuses[0].add)} next"
 
 
-def with_conditions(context: SeatContext[Any], holder: KitCharacter, sheet: Sheet) -> Sheet:
+def with_conditions(context: SeatContext[Any], character: KitCharacter, sheet: Sheet) -> Sheet:
     """Add the character's temporary traits and changed counters to their summary, and return the summary."""
-    if holder.traits and (holder.visibility == "shown" or context.seat.gm):
-        sheet.tags += [_tag_of(trait) for trait in holder.traits if trait.until and not trait.ends_with]
-    if holder.counts:
-        moved = (one for one in _shown(context, holder.bound_counters()) if one.value != one.counter.first)
+    if character.traits and (character.visibility == "shown" or context.seat.gm):
+        sheet.tags += [_tag_of(trait) for trait in character.traits if trait.until and not trait.ends_with]
+    if character.counts:
+        moved = (one for one in _shown(context, character.bound_counters()) if one.value != one.counter.first)
         sheet.brief = [*sheet.brief, *(Counter(one.counter.name, one.value) for one in moved)]
     return sheet
 
 
-def moves_to_hand(context: SeatContext[Any], holder: KitCharacter, *, only_own: bool) -> list[Offer]:
+def affordable_move_offers(context: SeatContext[Any], character: KitCharacter, *, only_own: bool) -> list[Offer]:
     """Return a button for each move that the character can afford now. `only_own` leaves out everyone's moves."""
     world = context.world
-    moves, look_up = moves_of(context.library, holder, only_own=only_own), world.look_up(holder)
-    usable = (one for one in moves if not why_not_now(world, holder, one, look_up))
-    return [offer(one.name, "own_move", move=one.name, character=holder.id) for one in usable]
+    moves, look_up = moves_of(context.library, character, only_own=only_own), world.look_up(character)
+    usable = (one for one in moves if not why_not_now(world, character, one, look_up))
+    return [offer(one.name, "own_move", move=one.name, character=character.id) for one in usable]
 
 
 def suggested_moves(context: SeatContext[Any]) -> list[Offer]:
     """Return buttons for a few special moves that this player's characters can afford now."""
     mine = (one for one in context.world.in_play() if not context.seat.gm and context.world.plays(context.seat, one))
-    return [move for one in mine for move in moves_to_hand(context, one, only_own=True)][:MOVES_SUGGESTED]
+    return [move for one in mine for move in affordable_move_offers(context, one, only_own=True)][:MOVES_SUGGESTED]
 
 
 def clock_panels(context: SeatContext[Any]) -> list[Panel]:

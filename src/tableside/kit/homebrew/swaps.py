@@ -37,29 +37,29 @@ def _swaps(entries: Sequence[Content], made: Collection[NamePair], with_values: 
 
 
 def pending_swaps(
-    holder: KitCharacter, kind: str, entries: Sequence[Content], with_values: Collection[str]
+    character: KitCharacter, kind: str, entries: Sequence[Content], with_values: Collection[str]
 ) -> dict[str, str]:
     """Return the swaps that a sheet still needs for one kind of entry, as {old name: new name}, and mark them done.
 
     A sheet that has never seen these entries was made with their current names, and needs none.
     """
-    made, pairs = holder.renamings.get(kind), _pairs_of(entries)
-    holder.renamings[kind] = pairs
+    made, pairs = character.renamings.get(kind), _pairs_of(entries)
+    character.renamings[kind] = pairs
     return _swaps(entries, made, with_values) if pairs and made is not None else {}
 
 
 def swap_counters(play: Play[Any]) -> None:
     """Move the stored value of each counter in this scene whose old name now belongs to another counter."""
-    for holder in play.world.characters:
+    for character in play.world.characters:
         if not (
             counters := [
-                *(one for rule_source in holder.rule_sources() for one in rule_source.carried.counters),
-                *holder.counters,
+                *(one for rule_source in character.rule_sources() for one in rule_source.carried.counters),
+                *character.counters,
             ]
         ):
             continue
-        if swaps := pending_swaps(holder, OwnCounter.topic, counters, holder.counts):
-            counts = {bound.counter.name: bound.counts for bound in holder.bound_counters()}
+        if swaps := pending_swaps(character, OwnCounter.topic, counters, character.counts):
+            counts = {bound.counter.name: bound.counts for bound in character.bound_counters()}
             moved = {new: counts[old].pop(old) for old, new in swaps.items() if old in counts[old]}
             for name, value in moved.items():
                 counts[name][name] = value

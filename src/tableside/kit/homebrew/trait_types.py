@@ -11,7 +11,7 @@ from tableside.engine.library import Content, Library, Name
 from tableside.engine.rolls import Tone
 from tableside.engine.text import fold
 from tableside.kit.homebrew.amounts import (
-    LARGEST,
+    MAX_COUNTER,
     Amount,
     Formula,
     LookUp,
@@ -48,13 +48,13 @@ MOST_IN_COMMON = 30
 ROLLS = ("rolls", "moves", "stats")
 
 _SomeNames = Annotated[list[Name], Meta(min_length=1, max_length=30, extra_json_schema={"type": ["array", "string"]})]
-_Bound = Annotated[int, Meta(ge=-LARGEST, le=LARGEST)]
+_Bound = Annotated[int, Meta(ge=-MAX_COUNTER, le=MAX_COUNTER)]
 _Size = _Bound | Formula | None
 RESETS = {"turn": "Each turn", "scene": "Each scene", "session": "Each session", "rest": "At a rest"}
 _OWNERS = {"character": "A character", "table": "The table, as a clock", "scene": "Each scene, as a clock"}
 
 
-def _crowding_faults(entry: "OwnCounter | Trait", library: Library) -> Iterable[str]:
+def _too_many_common_faults(entry: "OwnCounter | Trait", library: Library) -> Iterable[str]:
     """Yield an error if this entry exceeds the limit on traits or counters that every hero has."""
     if entry.heroes or entry.everyone:
         common = [one.name for one in library.once(_held_by_all) if one.topic == entry.topic]
@@ -138,7 +138,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
     def sized(self, look_up: LookUp) -> Self:
         """Return a copy whose maximum and start are calculated from one character's numbers."""
         most, start = (
-            None if one is None else max(self.least, settled(one, look_up, LARGEST).number)
+            None if one is None else max(self.least, settled(one, look_up, MAX_COUNTER).number)
             for one in (self.most, self.start)
         )
         return structs.replace(self, most=most, start=start)
@@ -149,7 +149,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
 
     def bounded(self, value: int) -> int:
         """Clamp a value between the counter's minimum and maximum."""
-        return max(self.least, min(value, LARGEST if self.top is None else self.top))
+        return max(self.least, min(value, MAX_COUNTER if self.top is None else self.top))
 
     def faults(self, library: Library) -> Iterable[str]:
         for name, effects in (("full", self.full), ("empty", self.empty)):
@@ -167,7 +167,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
             yield "full: a counter with no most never fills."
         if self.of != "character" and (self.heroes or self.everyone):
             yield f"of: a clock of the {self.of}’s is on nobody’s sheet. Leave out everyone and heroes."
-        yield from _crowding_faults(self, library)
+        yield from _too_many_common_faults(self, library)
         if fold(self.name) in map(fold, [*library.names(("stats", "values")), *library.labels.values()]):
             yield "name: the game has a number of that name, so an @ could not tell them apart."
 
@@ -359,9 +359,9 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
                 yield f"traits: {trait.name} has an until, but what is brought never ends. Use give, in an effect."
 
     def warnings(self, library: Library) -> Iterable[str]:
-        standing = (name for one in self.bonuses if one.is_passive and not one.needs for name in one.on)
+        always_on = (name for one in self.bonuses if one.is_passive and not one.needs for name in one.on)
         return [
-            one.caution for one in library.named(Number, standing) if one.caution and not getattr(self, "until", None)
+            one.caution for one in library.named(Number, always_on) if one.caution and not getattr(self, "until", None)
         ]
 
     def follow_entry(self, old: Content, new: Content) -> None:
@@ -403,7 +403,7 @@ class Trait(RuleSource, kw_only=True):
 
     def faults(self, library: Library) -> Iterable[str]:
         yield from super().faults(library)
-        yield from _crowding_faults(self, library)
+        yield from _too_many_common_faults(self, library)
         if self.turns > 1 and self.until != "turn":
             yield 'turns: this needs until = "turn".'
         if self.out and (self.heroes or self.everyone or self.until in ("roll", "turn")):

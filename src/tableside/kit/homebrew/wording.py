@@ -236,12 +236,12 @@ def terms_of_move(move: "OwnMove", library: Library) -> str:
 
 def move_in_words(move: "OwnMove", library: Library) -> Iterator[str]:
     """Yield the sentences that describe a move's rules. They follow the move's own text."""
-    yield from _passive_bonuses(move)
+    yield from _requirements_in_words(move)
     yield terms_of_move(move, library)
     rolled = move.as_rolled(library)
     if move.dice or move.stat or move.has_margin:
         yield roll_in_words(rolled, move.stat, move.resist, library, has_dice=bool(move.dice))
-    if always := consequence_in_words(move.regardless(), library, with_text=False):
+    if always := consequence_in_words(move.unconditional_effects(), library, with_text=False):
         yield _capital(always)
     if move.choices:
         yield _choices(move.choices, move.pick, library)
@@ -319,12 +319,12 @@ def rules_of_source_in_words(rule_source: "RuleSource", library: Library) -> Ite
 
 def terms_of_trait(trait: "Trait") -> Iterator[str]:
     """Yield sentences for what a trait requires, what it replaces, and how long it lasts."""
-    yield from _passive_bonuses(trait)
+    yield from _requirements_in_words(trait)
     if trait.until:
         yield _capital(lasting_in_words(trait))
 
 
-def _passive_bonuses(thing: "Trait | OwnMove") -> Iterator[str]:
+def _requirements_in_words(thing: "Trait | OwnMove") -> Iterator[str]:
     """Yield sentences for what a trait or a move requires, and what it replaces."""
     if thing.requires:
         yield f"It needs {listed(thing.requires)}."

@@ -8,7 +8,7 @@ from tableside.engine.workshop import Written
 from tableside.kit.homebrew.entry_form import EntryForm
 from tableside.kit.homebrew.entry_previews import entry_preview
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.moves import is_everyones
+from tableside.kit.homebrew.moves import is_common_move
 from tableside.kit.homebrew.trait_types import CharacterTemplate
 from tableside.kit.homebrew.wording import for_the_gm
 
@@ -41,7 +41,7 @@ class HomebrewWorkshop:
 
     def is_for_every_hero(self, library: Library, entry: Content) -> bool:
         if isinstance(entry, OwnMove):
-            return is_everyones(library, entry)
+            return is_common_move(library, entry)
         return any(getattr(entry, key, False) for key in ("heroes", "everyone"))
 
     def describe(self, library: Library, entry: Content) -> str:
