@@ -49,7 +49,7 @@ def give(form: Form[Adventure]) -> None:
             play.note(recipient, f"Carrying it means {signed(change)} {play.world.stat_label('Agility')}.")
     else:
         play.world.ground.append(item)
-        play.say(f"On the ground{f', since {recipient.name} has no room' if lucky else ''}: {item.name}.")
+        play.say(f"On the ground{f', since {recipient.name} has no room' if recipient else ''}: {item.name}.")
 
 
 def drop_loot(world: Adventure, name: str, gear: Gear | None) -> None:
