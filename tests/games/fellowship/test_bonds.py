@@ -95,3 +95,10 @@ def test_a_hidden_companion_is_not_named(t):
     assert "Spy" not in repr(t.ann.view()) + repr(t.ann.preview("erase_bond")) + t.ann.do(
         "erase_bond", other="someone out of sight"
     )
+
+
+def test_the_button_on_a_precious_item_fills_it_in_as_the_gift(t):
+    t.enemy("Ferryman", "Oars", role="other")
+    (gem,) = [row for row in t.ann.part("Ada", "Gear").rows if row.label == "Uncut gem"]
+    t.ann.do(gem.offers[0].action, **gem.offers[0].args, other="Ferryman", text="He likes shiny things")
+    assert t.uses("Ada", "Uncut gem") == 0

@@ -38,7 +38,7 @@ def _item_row(library: Library, hero: Hero, item: Item) -> Row:
         elif item.has("Ammo") or item.has("Melee"):
             offers.append(offer("Finish Them", "finish_them", character=hero.id, weapon=item.id))
         elif item.uses and item.has("Precious"):
-            offers.append(offer("Give, with a Bond", "forge_bond", character=hero.id, rule_source=item.id))
+            offers.append(offer("Give, with a Bond", "forge_bond", character=hero.id, gift=item.id))
         elif item.uses and not item.has("Armor"):
             offers.append(offer("Use", "use_gear", character=hero.id, item=item.id))
     offers.append(offer("Change", "correct_item", character=hero.id, item=item.id))
