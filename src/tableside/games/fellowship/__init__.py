@@ -1,4 +1,8 @@
-"""Fellowship: heroes against an Overlord, in one group's house version."""
+"""Fellowship, in one group's house version: heroes oppose an Overlord, whom the GM plays.
+
+A hero acts by making a Move, which rolls 2d6 plus a stat. Damage marks stats, and Bonds with other characters help or
+hinder a roll. The GM never rolls.
+"""
 
 from tableside.engine.play import Play
 from tableside.games.fellowship import (
@@ -43,7 +47,7 @@ from tableside.kit.homebrew.workshop import HomebrewWorkshop
 
 
 class Fellowship(KitGame[Campaign]):
-    """The game `fellowship`."""
+    """Registers Fellowship's world, actions, content types and hooks with the engine."""
 
     name = "Fellowship"
     blurb = "Heroes of many peoples against an Overlord. Your Bonds with each other are what carry you through."
@@ -81,6 +85,10 @@ class Fellowship(KitGame[Campaign]):
     upgrades = (to_version_2, to_version_3)
 
     def after_step(self, play: Play[Campaign]) -> None:
+        """Keep the world consistent: update Companions, fallen heroes and communities, and drop stale records.
+
+        An Advantage is dropped when its holder or its target leaves play, and a favor when its debtor is gone.
+        """
         world = play.world
         bonds.update_companions(play)
         for hero in world.all_heroes():
@@ -93,5 +101,6 @@ class Fellowship(KitGame[Campaign]):
         communities.update_communities(play)
 
     def after_command(self, play: Play[Campaign]) -> None:
+        """Finish the previous scene for each hero who has now answered their last question from it."""
         scenes.catch_up(play)
         periods.catch_up(play)

@@ -1,4 +1,8 @@
-"""Advantages: gaining them, claiming them and losing them."""
+"""Advantages: gaining, claiming and losing them.
+
+An Advantage is a named edge over one target, such as "the high ground". A hero needs one to make the Move Finish Them.
+A player may simply claim one, but a claim against an enemy who outclasses the heroes needs the GM's approval.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -21,18 +25,21 @@ MOST_CLAIMS = 20
 
 
 def outclasses(world: Campaign, target: Target) -> bool:
-    """Whether a target is an outsider who outclasses the heroes."""
+    """Whether the target is an NPC who is marked as outclassing the heroes."""
     found = world.find(target.id)
     return isinstance(found, Outsider) and found.outclasses
 
 
 def plain(markdown: str) -> str:
-    """Words without their Markdown, for a place that shows only plain text."""
+    """Convert Markdown to plain text, leaving out spoilers. Returns the Markdown itself if no text would be left."""
     return post_text(to_html(markdown), PLAIN, with_spoilers=False) or markdown
 
 
 def gain(play: Play[Campaign], advantage: Advantage) -> Advantage:
-    """Give an Advantage its id, put it in play and announce it."""
+    """Give the Advantage an id, add it to the scene, log it and return it.
+
+    Raises `Refusal` if it is a claimed Advantage and its holder already has `MOST_CLAIMS` of those.
+    """
     held = [one for one in play.world.advantages if one.holder == advantage.holder and one.source == "claimed"]
     if advantage.source == "claimed" and len(held) >= MOST_CLAIMS:
         limit = f"A hero can hold at most {MOST_CLAIMS} claimed Advantages. Use one, or let one go."
@@ -45,14 +52,14 @@ def gain(play: Play[Campaign], advantage: Advantage) -> Advantage:
 
 
 def lose_advantages(play: Play[Campaign], lost: list[Advantage]) -> None:
-    """Take Advantages out of play, and say so."""
+    """Remove the Advantages from the scene, and log each one."""
     for advantage in lost:
         play.world.advantages.remove(advantage)
         play.say(f"An Advantage over {play.world.name_of(advantage.over)} is gone: {sentence(advantage.name)}")
 
 
 class Claim(Step[Campaign], tag="fellowship.claim"):
-    """Asks the GM whether an Advantage claimed over someone who outclasses the heroes holds."""
+    """Asks the GM to approve an Advantage that a hero claims over an enemy who outclasses the heroes."""
 
     advantage: Advantage
 
@@ -87,7 +94,7 @@ class Claim(Step[Campaign], tag="fellowship.claim"):
 def advantage(form: Form[Campaign]) -> Steps:
     """From clever use of Gear, a useful answer, or anything in the story. The GM may strike it."""
     hero = read_hero(form)
-    # The field comes later, but an answer is an edge over whomever it came from.
+    # The "answer" field is read below, but we need it now: its subject is the default target.
     about = next((one.about for one in hero.answers if one.name == form.args.get("answer")), None)
     is_a_friend = about and any(one.id == about.id for one in form.world.friends_of(hero))
     target = read_target(form, hero, "Over", default=None if is_a_friend else about)
@@ -131,14 +138,14 @@ def bound_in_service(form: Form[Campaign]) -> None:
 
 
 def why_cannot_serve(companion: Outsider) -> str | None:
-    """Why a Companion cannot be called on, or None."""
+    """Return the reason that the Companion cannot mark a stat to help a hero, or None if they can."""
     if companion.visibility != "shown":
         return f"The GM keeps {companion.name}’s stats hidden."
     return None if companion.unmarked else f"{companion.name} has every stat marked, and cannot use a marked one."
 
 
 def read_companion(form: Form[Campaign], hero: Hero) -> Outsider:
-    """Ask which Companion, with those that the hero has most Bonds with first."""
+    """Ask which Companion helps the hero. Those with whom the hero has the most Bonds are listed first."""
     companions = sorted(form.world.companions(), key=lambda one: -len(hero.bonds_with(one)))
     return form.pick(
         "companion",

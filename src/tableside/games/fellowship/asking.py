@@ -1,4 +1,7 @@
-"""Look Closely, Speak Softly and Command Lore: the ways of getting answers."""
+"""The Moves Look Closely and Speak Softly, which let a hero ask questions from a fixed list.
+
+The roll decides whether the hero asks three questions, two or one. An answer can later be turned into an Advantage.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -48,7 +51,7 @@ KEPT_ANSWERS = 12
 
 
 class PickQuestions(Step[Campaign], tag="fellowship.pick_questions"):
-    """Asks a hero which of a Move's questions they put."""
+    """Asks a hero to pick `count` of the Move's questions, and to fill in any blanks in them."""
 
     hero: str
     move: Inquiry
@@ -89,13 +92,16 @@ class PickQuestions(Step[Campaign], tag="fellowship.pick_questions"):
 
 
 class GiveAnswers(Step[Campaign], tag="fellowship.give_answers"):
-    """Asks for the answers to a hero's questions. Other players may suggest some."""
+    """Asks the GM, or the targeted hero's player, to answer a hero's questions.
+
+    For Look Closely, other players may suggest answers while the question stays open.
+    """
 
     hero: str
     move: Inquiry
     target: Target
     questions: list[str]
-    # The latest that another player has put forward.
+    # For each question, the latest answer that another player has suggested, or "".
     suggested: list[str]
 
     def ask(self, world: Campaign) -> Ask:
@@ -127,7 +133,7 @@ class GiveAnswers(Step[Campaign], tag="fellowship.give_answers"):
                 play.say(f"{question}\n{form.seat.name} suggests: {sentence(answer)}", role="asked")
         if is_final:
             new = [Answer(text, asked, self.target) for text, asked in zip(answers, self.questions, strict=True)]
-            # Answers last for their scene, which need not be held open for them.
+            # Answers expire with their scene, so one that arrives after the scene has ended is not stored.
             if "scene" not in play.action.outlived:
                 hero.answers = list({one.name: one for one in [*hero.answers, *new]}.values())[-KEPT_ANSWERS:]
             return []
@@ -136,7 +142,7 @@ class GiveAnswers(Step[Campaign], tag="fellowship.give_answers"):
 
 
 class InquiryRoll(AttemptStep, tag="fellowship.inquiry_roll"):
-    """Rolls Look Closely or Speak Softly, to find how many questions the hero may ask."""
+    """Rolls Look Closely or Speak Softly. The hero then asks three questions on 10+, two on 7–9 and one on a miss."""
 
     move: Inquiry
     target: Target
@@ -149,6 +155,7 @@ class InquiryRoll(AttemptStep, tag="fellowship.inquiry_roll"):
 
 
 def _inquire(form: Form[Campaign], move: Inquiry) -> Steps:
+    """Ask for the hero, the target and the modifiers of Look Closely or Speak Softly, and then roll the Move."""
     hero = read_hero(form)
     if move == "look_closely":
         target = read_target(form, hero, "At", default=Target("~the scene", "the scene"))
@@ -175,13 +182,14 @@ def speak_softly(form: Form[Campaign]) -> Steps:
 
 
 class Lore(Step[Campaign], tag="fellowship.lore"):
-    """Asks a question about a hero's people, or about the Overlord, for the lore page."""
+    """Asks a hero's player about their people, or the GM about the Overlord, and adds the answer to the lore page."""
 
-    # With no hero, it is about the Overlord.
+    # The id of the hero whom the question is about, or None if it is about the Overlord.
     hero: str | None
     question: str
 
     def _topic(self, world: Campaign) -> str:
+        """Return the heading under which the lore page files the answer, such as "Brin and the Hill Folk"."""
         hero = world.hero(self.hero) if self.hero else None
         return (
             "The Overlord" if hero is None else f"{hero.name} and the {bare(hero.people)}" if hero.people else hero.name

@@ -1,4 +1,8 @@
-"""Bonds, and the Companions that they make."""
+"""Bonds and Companions.
+
+A Bond is one sentence on a hero's sheet about another character, and a hero holds at most three with any one character.
+An NPC is a Companion, who travels with the heroes, for as long as any hero holds a Bond with them.
+"""
 
 from msgspec import structs
 
@@ -16,26 +20,29 @@ REASONS = ["got them harmed or captured", "forgot their needs", "failed them whe
 
 
 def outsider_from(entry: Companion) -> Outsider:
-    """A new outsider, made from an entry of the content."""
+    """Create an NPC from a pack entry, with the role "other". The caller adds them to the world."""
     outsider = Outsider(name=entry.name, about=entry.text, role="other", stats=list(map(OutsiderStat, entry.stats)))
     outsider.take_after(entry)
     return outsider
 
 
 def forge(play: Play[Campaign], hero: Hero, other: Someone, text: str) -> None:
-    """Write a hero's new Bond with someone, and announce it."""
+    """Add a Bond with `other` to the hero's sheet, and log it."""
     hero.bonds.append(Bond(play.world.new_id("b"), other.id, text))
     play.say(f"{hero.name} forges a Bond with {other.name}: {sentence(text)}")
 
 
 def erase(play: Play[Campaign], hero: Hero, bond: Bond) -> None:
-    """Remove one of a hero's Bonds, and announce it."""
+    """Remove the Bond from the hero's sheet, and log it."""
     hero.bonds.remove(bond)
     play.say(f"{hero.name} erases a Bond: {sentence(bond.text)}")
 
 
 def warn_of_last_bond(form: Form[Campaign], other: Someone) -> None:
-    """Say so, if losing one Bond with someone would lose a Companion."""
+    """Add a warning to the form if `other` is a Companion who would leave on losing one Bond.
+
+    Bonds of heroes in other private scenes are not counted, so that the warning reveals nothing about them.
+    """
     world = form.world
     in_sight = [hero for hero in world.fellowship() if world.is_in_sight(hero)]
     if isinstance(other, Outsider) and sum(len(hero.bonds_with(other)) for hero in in_sight) == 1:
@@ -44,7 +51,10 @@ def warn_of_last_bond(form: Form[Campaign], other: Someone) -> None:
 
 
 def update_companions(play: Play[Campaign]) -> None:
-    """Drop Bonds with those who are gone, and make Companions of just the outsiders who have a Bond."""
+    """Drop Bonds with characters who no longer exist, and update which NPCs are Companions.
+
+    An NPC with whom any hero holds a Bond becomes a Companion. A Companion with no Bond left leaves the story.
+    """
     world = play.world
     present = {one.id for one in world.everyone()}
     for hero in world.all_heroes():
@@ -59,6 +69,7 @@ def update_companions(play: Play[Campaign]) -> None:
 
 
 def _read_newcomer(form: Form[Campaign]) -> Outsider:
+    """Ask for a new NPC to forge a Bond with, from the library or made up. They are not yet added to the world."""
     known = form.maybe(
         "companion", "They are", form.library.all(Companion), nothing="Of my own making", note=form.library.describe
     )
@@ -120,7 +131,10 @@ def forge_bond(form: Form[Campaign]) -> Steps:
 
 
 def _is_hard_to_win(other: Someone) -> bool:
-    """Whether a Bond with someone needs the GM's yes. Otherwise a sentence would disarm a General."""
+    """Whether a Bond with `other` needs the GM's approval, because they are an enemy or have been defeated.
+
+    Without this check, a player could turn a General into a Companion by writing one sentence.
+    """
     return (
         isinstance(other, Outsider) and not other.is_companion and (other.role != "other" or other.status == "defeated")
     )
@@ -151,13 +165,13 @@ class WinOver(Step[Campaign], tag="fellowship.win_over"):
 
 
 class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
-    """Asks which Bond with someone is erased, and first whose, if that is not known."""
+    """Asks a hero which of their Bonds with `other` to erase. If there is no `holder`, it first asks the GM whose."""
 
-    # With no holder, the GM picks whose.
     holder: str | None
     other: str
 
     def _holders(self, world: Campaign) -> list[Hero]:
+        """Return the heroes who could lose the Bond: all who hold one with `other`, or only `holder` if that is set."""
         other = world.character(self.other)
         return [hero for hero in world.fellowship() if hero.bonds_with(other) and self.holder in (None, hero.id)]
 
@@ -212,12 +226,13 @@ def erase_bond(form: Form[Campaign]) -> Steps:
 
 
 class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
-    """Asks a hero for a first Bond with each hero whom they have only now met."""
+    """Asks a hero to write a first Bond with each hero whom they have just met."""
 
     hero: str
     others: list[str]
 
     def _strangers(self, world: Campaign) -> list[Hero]:
+        """Return the heroes in `others` with whom the hero still has no Bond."""
         hero = world.hero(self.hero)
         return [one for one in world.fellowship() if one.id in self.others and not hero.bonds_with(one)]
 
@@ -254,7 +269,10 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
 
 
 def introduce(play: Play[Campaign], newcomer: Hero) -> None:
-    """Ask the heroes for their first Bonds with a newcomer. Each has one such question at a time."""
+    """Ask a new hero for a Bond with every other hero, and ask each of those for a Bond with the newcomer.
+
+    If a hero is already being asked for first Bonds, the names are added to that question.
+    """
     others = [hero for hero in play.world.fellowship() if hero is not newcomer]
     asked = {step.hero: step for step in play.context.waiting(FirstBonds)}
     for hero, strangers in [(newcomer, others), *((other, [newcomer]) for other in others)]:

@@ -1,4 +1,8 @@
-"""Communities, their needs, and the Fellowship that they give."""
+"""Communities, their needs, and the Fellowship that they give.
+
+A community that the heroes help gives them its Fellowship, which lets one hero pick a special Fellowship Move. The hero
+keeps that Move until the Fellowship ends or the community is destroyed.
+"""
 
 from tableside.engine.actions import action
 from tableside.engine.editing import Edit, wants_removal
@@ -15,7 +19,7 @@ OFFERED = 3
 
 
 def end_fellowship_with(play: Play[Campaign], community: Community) -> None:
-    """End a community's Fellowship, with its Move, and announce it."""
+    """End the community's Fellowship, take away the Move that it granted, and log it."""
     play.say(
         f"The Fellowship of {community.name} is lost{f', and with it {community.move.name}' if community.move else ''}."
     )
@@ -23,10 +27,15 @@ def end_fellowship_with(play: Play[Campaign], community: Community) -> None:
 
 
 def update_communities(play: Play[Campaign]) -> None:
-    """End the Fellowship of the destroyed, free the Move of a hero who is gone, and take back a lost Move's Gear."""
+    """Apply the consequences of any change to the communities.
+
+    A destroyed community loses its Fellowship, and a community whose Move's holder is dead or gone can grant a Move
+    again. Plans follow a community's new name, heroes' lists of Fellowship Moves are rebuilt, and Gear that came with a
+    lost Move is removed.
+    """
     world = play.world
     living = {hero.id for hero in world.fellowship()}
-    # Everyone sees the communities, so they learn nothing from a private scene.
+    # Everyone can see the communities, so changing one here would reveal what happened in a private scene.
     for community in () if world.is_private else world.communities:
         if community.destroyed and community.has_fellowship:
             end_fellowship_with(play, community)
@@ -90,7 +99,7 @@ def reveal_need(form: Form[Campaign]) -> None:
 
 
 def can_give(context: SeatContext[Campaign], community: Community) -> bool:
-    """Whether a community has a Fellowship Move to give: it stands, and nobody holds one of its own or is picking."""
+    """Whether the community can grant a Fellowship Move: it is not destroyed, and no hero holds or is picking one."""
     return not (community.destroyed or community.move) and all(
         step.community != community.id for step in context.waiting(PickMove)
     )

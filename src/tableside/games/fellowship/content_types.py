@@ -1,4 +1,4 @@
-"""What a Fellowship pack can hold."""
+"""The types of entry that a Fellowship pack can hold, and the terms that its entries can refer to."""
 
 from collections.abc import Iterable
 from typing import Annotated, ClassVar, Literal, Self
@@ -49,7 +49,7 @@ class Gear(RuleSource, kw_only=True):
     secret: Unfound = False
 
     def has(self, tag: str) -> bool:
-        """Whether it has a tag, however that is spelt."""
+        """Whether the Gear has the tag, ignoring case."""
         return any(fold(own) == fold(tag) for own in self.tags)
 
     def faults(self, library: Library) -> Iterable[str]:
@@ -99,7 +99,7 @@ class Enemy(Companion, kw_only=True):
 
 
 def hope_on(move: Move) -> Bonus:
-    """The bonus of Hope on one of the game's own Moves."""
+    """Return a bonus that gives Hope (roll 3d6 and keep the best two) on one of the basic Moves."""
     return Bonus(on=[MOVES[move]], advantage=True)
 
 
@@ -114,7 +114,7 @@ class Advancement(RuleSource, kw_only=True):
     stat: Annotated[
         Literal[Stat, "any"] | None, key("It raises", options={**STATS, "any": "A stat of their choice"})
     ] = None
-    # A Move that is named here is a bonus like any other. Only a choice of Move is still played from this key.
+    # `expanded` turns a named Move into an ordinary bonus, so during play this is only "any" or None.
     hope: Annotated[Literal[Move, "any"] | None, key("It gives Hope on", options=MOVES | _HOPE)] = None
     gear: _BringsGear = None
     companion: Annotated[Name | None, key("A Companion that it brings", of="companions")] = None

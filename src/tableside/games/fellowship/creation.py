@@ -1,4 +1,7 @@
-"""Making heroes and outsiders."""
+"""Creating heroes and NPCs.
+
+A hero is built from a playbook, which is like a character class. Each playbook can have only one living hero.
+"""
 
 from functools import partial
 
@@ -21,24 +24,26 @@ BLANK_GEAR = 5
 
 
 def why_not_playbook(world: Campaign, seat: str | None, name: str) -> str | None:
-    """Why a new hero cannot have a playbook, or None."""
+    """Return the reason that the seat's new hero cannot use the playbook called `name`, or None if they can."""
     if taken := [hero for hero in world.fellowship() if fold(hero.playbook) == fold(name)]:
         return f"Each playbook has one player, and {taken[0].name} is the {bare(name)}."
     return why_not_again(world, seat, name)
 
 
 def why_not_again(world: Campaign, seat: str | None, playbook: str) -> str | None:
-    """Why a player cannot have a playbook for having just lost a hero of it, or None."""
+    """Return a reason to refuse the playbook if the seat's last hero died using it, or else None."""
     if (lost := world.lost_by(seat)) and fold(lost.playbook) == fold(playbook):
         return "A player who has lost a hero returns with a different playbook."
     return None
 
 
 def _own_moves(playbook: Playbook) -> list[Content]:
+    """Return the traits and moves that a hero with this playbook starts with."""
     return [*playbook.carried.traits, *playbook.carried.moves]
 
 
 def _enter(form: Form[Campaign], hero: Hero, playbook: Playbook, gear: list[Gear], seat: str | None) -> None:
+    """Finish the form, give the new hero their playbook's rules and their Gear, and add them to the table."""
     hero.take_after(playbook)
     hero.options = [option_from(advancement, form.library) for advancement in playbook.advancements]
     play = form.done()
@@ -107,7 +112,7 @@ def take_ready(form: Form[Campaign]) -> None:
 
 
 def read_foe(form: SeatForm) -> Enemy:
-    """Ask for an enemy of the GM's own making."""
+    """Ask the GM for a new enemy's name, role and stats, and return them as a pack entry."""
     name, role = form.text("name", "Name"), form.choose("role", "Role", ROLES)
     usual = ["Armies", "Sorcery", "Dread"] if role == "overlord" else ["Dangerous"]
     stats = form.names("stats", "Stats", usual, least=1, most=4)
@@ -119,7 +124,7 @@ def read_foe(form: SeatForm) -> Enemy:
 
 
 def make_foe(world: Campaign, library: Library, entry: Companion) -> Outsider:
-    """A new enemy, or someone who may become a Companion."""
+    """Create an NPC from an `Enemy` or `Companion` entry. The caller adds them to the world."""
     outsider = outsider_from(entry)
     if isinstance(entry, Enemy):
         outsider.role = entry.role

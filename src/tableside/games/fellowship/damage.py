@@ -1,4 +1,9 @@
-"""Damage to heroes, Companions and enemies, and healing it."""
+"""Damage to heroes, Companions and enemies.
+
+Each point of damage marks one stat, unless Armor cancels it or a Companion takes it. Damage with every stat already
+marked takes a hero out of the scene, defeats an enemy, or costs a Bond with a Companion. Piercing damage cannot be
+cancelled or passed on.
+"""
 
 from collections.abc import Sequence
 
@@ -28,15 +33,15 @@ UNARMORED = "unarmored"
 
 
 class Harm(Step[Campaign], tag="fellowship.harm"):
-    """Asks how a hero takes one damage."""
+    """Asks how a hero takes one point of damage: by marking a stat, using Armor, or passing it to a Companion."""
 
     hero: str
-    # The stat, where it is picked for them.
+    # The stat that must be marked, or None if the hero may choose.
     stat: Stat | None = None
     piercing: bool = False
-    # Who deals it, if anyone with a sheet does.
+    # The id of the character who deals the damage, if there is one.
     by: str | None = None
-    # Its place among several that come at once: "1 of 2".
+    # A label such as "1 of 2", when several points of damage arrive together.
     which: str = ""
 
     def involves(self) -> Sequence[str]:
@@ -61,6 +66,7 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         return _shields(world, world.hero(self.hero), self.by)
 
     def _ways(self, world: Campaign) -> dict[str, str]:
+        """Return the hero's options for taking the damage, as labels keyed by the value that the form sends."""
         hero = world.hero(self.hero)
         stats = [stat for stat in hero.unmarked if stat == self.stat] or hero.unmarked
         ways: dict[str, str] = {}
@@ -109,7 +115,10 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
 
 
 def _shields(world: Campaign, target: Someone, by: str | None) -> dict[str, Claim]:
-    """The bonuses to Armor that someone could use now. Each cancels the damage, as a Use of Armor does."""
+    """Return the bonuses to Armor that `target` can use and pay for now, keyed by the value that the form sends.
+
+    Each cancels one point of damage, as a Use of Armor does. `by` is the id of the attacker.
+    """
     found = claims(world, RollContext(target, ["Armor"], target=world.find(by)), ["Armor"])
     return {
         one.terms.key: one
@@ -119,6 +128,7 @@ def _shields(world: Campaign, target: Someone, by: str | None) -> dict[str, Clai
 
 
 def _shrug_off(play: Play[Campaign], target: Someone, shield: Claim) -> None:
+    """Log that a bonus to Armor cancelled the damage, and pay its cost. A trait that lasts for one roll is removed."""
     thanks = f", thanks to {shield.reason}" if target.visibility == "shown" else ""
     play.say(sentence(f"{target.name} is unharmed{thanks}"))
     shield.terms.pay(play)
@@ -126,18 +136,22 @@ def _shrug_off(play: Play[Campaign], target: Someone, shield: Claim) -> None:
 
 
 def _shield_in_words(claim: Claim, library: Library) -> str:
+    """Return the form's label for a bonus to Armor: its source, followed by any cost and limit on uses."""
     return ", ".join([claim.reason, *terms_in_words("", claim.bonus.cost, claim.bonus.uses, library)])
 
 
 def read_trait(form: Form[Campaign], outsider: Outsider, label: str = "They mark", name: str = "trait") -> str | None:
-    """Ask which stat an outsider marks. Gives None if they have none left, or the sender may not know them."""
+    """Ask which stat the NPC marks, and return its name.
+
+    Returns None without asking if every stat is marked, or if the sender may not see the NPC's stats.
+    """
     if not outsider.unmarked or not form.knows_numbers(outsider):
         return None
     return form.pick(name, label, outsider.unmarked).name
 
 
 def warn_of_spent(form: Form[Campaign], outsider: Outsider) -> None:
-    """Say so, if damage to a Companion would cost a Bond, and if that would lose them."""
+    """Add a warning to the form if the NPC is a Companion with every stat marked, so that damage would cost a Bond."""
     if outsider.is_companion and not outsider.unmarked and form.knows_numbers(outsider):
         form.warn(f"{outsider.name} has every stat marked, so this costs a Bond.")
         warn_of_last_bond(form, outsider)
@@ -152,7 +166,12 @@ def harm_outsider(
     *,
     piercing: bool = False,
 ) -> Steps:
-    """Deal one damage to an outsider, who marks the named stat if they can, or else another."""
+    """Deal one point of damage to an NPC, and return any steps that follow.
+
+    Armor that always applies cancels it, and the GM is asked about Armor that has a condition. Otherwise the NPC marks
+    the stat called `name`, or their first unmarked one. `caller` is the hero who passed the damage to this Companion,
+    and `by` is the id of the attacker.
+    """
     shields = {} if piercing else _shields(play.world, outsider, by)
     if shield := next((one for one in shields.values() if not one.bonus.when), None):
         _shrug_off(play, outsider, shield)
@@ -165,6 +184,7 @@ def harm_outsider(
 def _mark_outsider(
     play: Play[Campaign], outsider: Outsider, name: str | None, caller: Hero | None, by: str | None
 ) -> Steps:
+    """Mark one of the NPC's stats, ignoring Armor. With none left, a Companion costs a Bond and others are defeated."""
     play.first += answering(outsider, "harmed", by)
     if traits := [trait for trait in outsider.unmarked if trait.name == name] or outsider.unmarked:
         traits[0].marked = True
@@ -179,7 +199,7 @@ def _mark_outsider(
 
 
 class OutsiderArmor(Step[Campaign], tag="fellowship.outsider_armor"):
-    """Asks the GM whether an outsider's Armor applies, if it holds only at times."""
+    """Asks the GM whether an NPC's conditional Armor cancels a point of damage."""
 
     outsider: str
     trait: str | None
@@ -217,7 +237,7 @@ class OutsiderArmor(Step[Campaign], tag="fellowship.outsider_armor"):
 
 
 def defeat(play: Play[Campaign], outsider: Outsider) -> None:
-    """Take an outsider out of the story as defeated, and announce it."""
+    """Mark the NPC as defeated, and log it. A defeated Overlord is no longer present in the scene."""
     outsider.status = "defeated"
     if outsider.role == "overlord":
         play.world.overlord_present = False
@@ -227,7 +247,7 @@ def defeat(play: Play[Campaign], outsider: Outsider) -> None:
 
 
 class HarmOutsider(Step[Campaign], tag="fellowship.harm_outsider"):
-    """Deals one damage to an outsider who is still in play."""
+    """Deals one point of damage to an NPC, unless they have left play."""
 
     outsider: str
     trait: str | None = None
@@ -241,7 +261,7 @@ class HarmOutsider(Step[Campaign], tag="fellowship.harm_outsider"):
 
 
 class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
-    """Asks a hero whether they pay what it costs to damage the Overlord."""
+    """Asks whether a hero will pay to damage the Overlord, which costs one price for each unmarked stat."""
 
     hero: str
     overlord: str
@@ -287,7 +307,11 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
 def damage_to(
     target: Someone, by: Someone | None = None, trait: str | None = None, piercing: bool = False, count: int = 1
 ) -> list[Step[Campaign]]:
-    """The steps of some damage to anyone, one damage at a time."""
+    """Return the steps that deal `count` points of damage to a hero or an NPC, one step for each point.
+
+    `trait` is the name of the stat that an NPC should mark. A hero who damages the Overlord is first asked to pay for
+    it.
+    """
     each = range(1, count + 1)
     if isinstance(target, Hero):
         return [Harm(target.id, None, piercing, id_of(by), f"{at} of {count}" if count > 1 else "") for at in each]
@@ -297,7 +321,7 @@ def damage_to(
 
 
 class Mark(Struct):
-    """A marked stat, of a hero or of an outsider."""
+    """One marked stat that could be healed. `of` is the hero or NPC who has it, and `stat` is its displayed name."""
 
     id: str
     name: str
@@ -306,25 +330,28 @@ class Mark(Struct):
 
 
 def marks_of(world: Campaign, someone: Someone) -> list[Mark]:
-    """Someone's marked stats, a hero's highest first."""
+    """Return the character's marked stats. A hero's are sorted from the highest score to the lowest."""
     if isinstance(someone, Hero):
         stats = [world.stat_names()[stat] for stat in sorted(someone.marks, key=someone.score, reverse=True)]
     else:
         stats = [trait.name for trait in someone.stats if trait.marked]
-    # An id has the stat's name in the rules, so that renaming it changes no argument.
+    # Ids use the stat's standard name, so a command's arguments stay the same if the table renames the stat.
     own = {world.stat_label(name): name for name in STATS.values() if someone.hero}
     return [Mark(f"{someone.id}:{own.get(stat, stat)}", f"{someone.name}’s {stat}", someone, stat) for stat in stats]
 
 
 def marks_in_party(world: Campaign, among: Sequence[Someone]) -> list[Mark]:
-    """The marked stats of the living heroes among some characters, and of the Companions whose stats are shown."""
+    """Return the marked stats of the living heroes and Companions in `among`, with the heroes' first.
+
+    Characters whose stats are hidden from the players are left out.
+    """
     party = [one for one in among if world.is_party(one) and one.visibility == "shown"]
     able = [one for one in party if one.status in ("active", "taken_out")]
     return [mark for someone in sorted(able, key=lambda one: not one.hero) for mark in marks_of(world, someone)]
 
 
 def heal(play: Play[Campaign], healed: Mark) -> None:
-    """Clear one mark, and say so."""
+    """Clear one marked stat, and log it."""
     if isinstance(healed.of, Hero):
         healed.of.marks = [stat for stat in healed.of.marks if play.world.stat_names()[stat] != healed.stat]
     else:
@@ -371,7 +398,7 @@ def orders(form: Form[Campaign]) -> None:
 
 
 def orders_in_words(world: Campaign, hero: Hero) -> str:
-    """A hero's standing order for damage, as the sheet shows it."""
+    """Describe the hero's standing order for damage, such as "Use Armor first. Mark Agile, then Charming"."""
     marking = (
         f"Mark {', then '.join(world.stat_names()[stat] for stat in hero.orders.mark_order)}."
         if hero.orders.mark_order

@@ -1,4 +1,8 @@
-"""Death's offer, and the Overlord's."""
+"""What can happen to a hero who is Taken Out: the Overlord's offer, and death.
+
+If the Overlord is present, they offer the hero a bargain. A hero who refuses must roll to survive. A player may also
+decide that their Taken Out hero is dying.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -25,13 +29,17 @@ REFUSED = ("you live", "you live, and pay a price other than damage", "you die, 
 
 
 def die(play: Play[Campaign], hero: Hero) -> None:
-    """Mark a hero as dead, and say so."""
+    """Mark the hero as dead, and log it."""
     hero.status = "dead"
     play.say(f"{hero.name} dies.", role="grave")
 
 
 def update_fallen(play: Play[Campaign], hero: Hero) -> None:
-    """Set going what follows from a hero's death, or from being Taken Out, however that came about."""
+    """React once to a hero's death or to their being Taken Out, whatever caused it.
+
+    For a death, record the session. For a hero who has just been Taken Out with the Overlord present, start the
+    Overlord's offer.
+    """
     if hero.status != "dead":
         hero.died_in_session = None
     elif hero.died_in_session is None:
@@ -41,7 +49,7 @@ def update_fallen(play: Play[Campaign], hero: Hero) -> None:
     was_down, hero.is_down = hero.is_down, hero.status == "taken_out"
     if hero.is_down and not was_down and play.world.would_bring_offer(hero):
         hero.had_offer = True
-        # An action of its own, so that it holds up nothing else.
+        # The offer is a separate action, so that the current one does not wait for it.
         play.start("An Offer You Can’t Refuse", [NameTerms(hero.id)])
 
 
@@ -79,7 +87,7 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
     demand: Demand
     item: str | None
     terms: str
-    # They have refused once, and rolled a miss.
+    # True after the hero has refused once and missed the roll. Refusing again kills them.
     is_last_chance: bool = False
 
     def involves(self) -> Sequence[str]:
@@ -124,7 +132,7 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
         return RefusalRoll(attempt, self).run(play)
 
     def _foretell(self, form: Form[Campaign], hero: Hero) -> None:
-        """Say what it would mean to accept."""
+        """Add to the form's preview what would happen if the hero accepted."""
         item = next((item for item in hero.gear if item.id == self.item), None)
         if self.demand == "life":
             form.will(f"{hero.name} takes the Overlord’s terms")
@@ -135,6 +143,7 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
             form.will(f"{hero.name} lives, and loses {'the ' + bare(item.name) if item else 'what was asked'} for good")
 
     def _accept(self, play: Play[Campaign], hero: Hero) -> None:
+        """Take what the Overlord demanded: the hero's life, their service (recorded as a favor) or an item."""
         play.say(f"{hero.name} accepts the Overlord’s offer.")
         if self.demand == "life":
             die(play, hero)
@@ -142,7 +151,7 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
             overlord = Target("~the overlord", "the Overlord")
             play.world.favors.append(Favor(id=play.world.new_id("v"), debtor=hero.id, to=overlord, name=self.terms))
         for item in [item for item in hero.gear if item.id == self.item]:
-            # It is the Overlord's now, so no rest brings it back.
+            # Treat it as found Gear, so that it does not come back when the heroes Recover.
             item.found = True
             lose(hero, item)
             play.say(f"The Overlord takes the {bare(item.name)}.")

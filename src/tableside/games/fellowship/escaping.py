@@ -1,4 +1,8 @@
-"""Overcome, with the threats that call for it, and Get Away."""
+"""The Move Overcome, and the threats that call for it.
+
+A hero rolls Overcome to stop harm that is aimed at them or at an ally. On 7–9 they either pay a price or settle for a
+temporary solution, which the GM can bring back later as a new threat.
+"""
 
 from collections.abc import Sequence
 
@@ -35,22 +39,23 @@ WAYS = {"fast": "Fast and unharmed", "quiet": "Unnoticed", "along": "With someon
 
 
 class Danger(Struct):
-    """What threatens a hero."""
+    """Harm that is about to reach a hero. `target` is the hero's id, and `text` describes the harm."""
 
     target: str
     text: str
-    # What a miss brings, where the GM has said so in advance.
+    # The consequence of a miss, if the GM set one in advance.
     trouble: Trouble | None = None
-    # What the GM has added to the roll.
+    # The GM's modifiers to the Overcome roll.
     mods: list[Mod] = []
 
     def land(self, play: Play[Campaign]) -> Steps:
-        """The steps that follow if it is not overcome."""
+        """Apply the consequence that the GM set, or else ask the GM for one. Returns the steps that follow."""
         hero = play.world.hero(self.target)
         return self.trouble.apply_consequence(play, hero) if self.trouble else goes_wrong(hero)
 
 
 def _overcome(form: Form[Campaign], hero: Hero, danger: Danger) -> Steps:
+    """Ask for the stat and the modifiers with which the hero tries to Overcome the danger, and then roll."""
     attempt = read_attempt(form, hero, "Overcome", "Overcome", read_stat(form, hero), OVERCOME, danger.mods)
     target = form.world.hero(danger.target)
     whose = "" if target is hero else f" to {target.name}"
@@ -64,7 +69,7 @@ def _overcome(form: Form[Campaign], hero: Hero, danger: Danger) -> Steps:
 
 
 class OvercomeRoll(AttemptStep, tag="fellowship.overcome_roll"):
-    """Rolls Overcome against a danger, which lands on a miss."""
+    """Rolls Overcome. On 10+ the harm is stopped, on 7–9 the hero has a choice to make, and on a miss it happens."""
 
     danger: Danger
 
@@ -79,7 +84,7 @@ class OvercomeRoll(AttemptStep, tag="fellowship.overcome_roll"):
 
 
 class Overcame(Step[Campaign], tag="fellowship.overcame"):
-    """Asks a hero who has barely Overcome whether they pay a price, or make a temporary solution."""
+    """Asks a hero who rolled 7–9 on Overcome whether they pay a price or settle for a temporary solution."""
 
     hero: str
     danger: str
@@ -120,7 +125,7 @@ class Overcame(Step[Campaign], tag="fellowship.overcame"):
 
 
 class Threat(Step[Campaign], tag="fellowship.threat"):
-    """Asks a threatened hero, or anyone who steps in, to Overcome."""
+    """Asks a threatened hero to Overcome the danger or let it happen. Another hero may roll in their place."""
 
     danger: Danger
 
@@ -203,7 +208,7 @@ def drop_stopgap(form: Form[Campaign]) -> None:
 
 
 class GotAway(Step[Campaign], tag="fellowship.got_away"):
-    """Asks a hero how they got away."""
+    """Asks a hero to pick one or two benefits of Get Away: arriving unharmed, unnoticed, or with someone else."""
 
     hero: str
     picks: int
@@ -266,5 +271,5 @@ class GetAwayRoll(AttemptStep, tag="fellowship.get_away_roll"):
 
 
 def _leave_the_fight(play: Play[Campaign], someone: Someone) -> None:
-    """Someone who has got away keeps nobody busy any longer."""
+    """Remove the Advantages that the character holds from Keep Them Busy, because they have got away."""
     lose_advantages(play, [one for one in play.world.advantages if one.is_busy and one.holder == someone.id])

@@ -1,4 +1,8 @@
-"""Talk Sense, and the favors that it leaves owing."""
+"""The Move Talk Sense, and the favors that heroes owe because of it.
+
+A hero rolls Talk Sense to persuade someone. Unless the roll is 10+, the listener wants a favor in return, which stays
+listed until it is settled.
+"""
 
 from collections.abc import Sequence
 
@@ -37,13 +41,14 @@ APPROACHES: dict[str, tuple[str, Stat]] = {
 
 
 def _owe(play: Play[Campaign], hero: str, to: Target, name: str, promise: str = "") -> None:
+    """Record and log that the hero owes a favor. `promise` is what the creditor will do once it is settled."""
     world = play.world
     world.favors.append(Favor(id=world.new_id("v"), debtor=hero, to=to, name=name, promise=promise))
     play.say(f"{world.hero(hero).name} owes {world.name_of(to)} a favor. {sentence(name)}")
 
 
 class Reluctant(Step[Campaign], tag="fellowship.reluctant"):
-    """Asks what a listener says, when Talk Sense has missed."""
+    """Asks, after a missed Talk Sense, whether the listener demands a costly favor first or cannot help."""
 
     hero: str
     listener: Target
@@ -90,7 +95,7 @@ def talk_sense(form: Form[Campaign]) -> Steps:
 
 
 class TalkSenseRoll(AttemptStep, tag="fellowship.talk_sense_roll"):
-    """Rolls Talk Sense. On a 7–9 the hero owes a favor, and on a miss the listener is reluctant."""
+    """Rolls Talk Sense. On 7–9 the hero owes a favor, and on a miss the listener is asked for their reply."""
 
     listener: Target
     want: str
@@ -105,20 +110,23 @@ class TalkSenseRoll(AttemptStep, tag="fellowship.talk_sense_roll"):
 
 
 def known_favors(context: SeatContext[Campaign]) -> list[Favor]:
-    """The favors that a seat may know of here. One that was agreed in private is known only to those present."""
+    """Return the favors that the seat may see. A favor agreed in a private scene is visible only to those present."""
     world = context.world
     in_sight = (favor for favor in world.favors if world.is_in_sight(world.character(favor.debtor)))
     return [favor for favor in in_sight if audience_of(world, favor.name).includes(context.seat)]
 
 
 def is_creditor(seat: Seat, world: Campaign, favor: Favor) -> bool:
-    """Whether a seat speaks for whoever is owed a favor."""
+    """Whether the seat may call in the favor: it is the GM, or plays the character who is owed."""
     creditor = world.find(favor.to.id)
     return seat.gm or (creditor is not None and world.plays(seat, creditor))
 
 
 def _read_favor(form: Form[Campaign], favors: list[Favor], none: str) -> Favor:
-    """Ask which favor is meant. What is then done about it is told only to those who know of it."""
+    """Ask which favor, and limit the action's log entry to the seats that know of it.
+
+    `none` is the refusal to show if there are no favors to choose from.
+    """
     world = form.world
     favor = form.pick(
         "favor",

@@ -1,4 +1,8 @@
-"""The Feast, at which Food is spent to heal."""
+"""The Feast, at which heroes spend Food to heal.
+
+Each eater costs one Use of Food and clears one marked stat, and a shared meal clears one more. A hero can Feast between
+scenes, and in a new scene until their first Move or damage.
+"""
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
@@ -12,6 +16,7 @@ _NOBODY_HURT = "Nobody at this Feast is hurt, so the Food heals nothing."
 
 
 def _why_no_feast(form: Form[Campaign], eater: Someone) -> str | None:
+    """Return the reason that the character cannot Feast now, or None if they can. Companions always can."""
     world = form.world
     if not isinstance(eater, Hero):
         return None
@@ -22,7 +27,10 @@ def _why_no_feast(form: Form[Campaign], eater: Someone) -> str | None:
 
 
 def _read_food(form: Form[Campaign], host: Hero, needed: int) -> list[tuple[Hero, Item, int]]:
-    """Ask which Food is eaten, the host's own first."""
+    """Ask how much of each hero's Food is eaten, and return (owner, item, Uses) for each item that is used.
+
+    The host's Food is filled in first. The form gets a problem unless the Uses add up to `needed`.
+    """
     form.layout.section("Whose Food", folded=True)
     owners = sorted(form.world.living(), key=lambda hero: hero is not host)
     shares, short = [], needed
@@ -71,6 +79,7 @@ def feast(form: Form[Campaign]) -> None:
 
 
 def _serve(play: Play[Campaign], shares: list[tuple[Hero, Item, int]], healed: list[Mark]) -> None:
+    """Spend the Food, and heal the marked stats."""
     for hero, item, share in shares:
         item.uses -= share
         play.pay(f"{hero.name} shares {share} of their {bare(item.name)} ({item.uses} left).")

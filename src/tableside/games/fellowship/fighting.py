@@ -1,4 +1,8 @@
-"""Finish Them, and Keep Them Busy."""
+"""The Moves Finish Them and Keep Them Busy.
+
+Finish Them tries to defeat a target, and needs an Advantage over them. Keep Them Busy distracts a target, which gives
+every hero such an Advantage. Using either against the Overlord or a General costs a price before the roll.
+"""
 
 from collections.abc import Sequence
 
@@ -48,7 +52,10 @@ BUSY = (
 
 
 def _results_against(target: Someone | None) -> tuple[str, str, str]:
-    """What Finish Them can do to someone, which is less to an Overlord who has a stat left."""
+    """Return the descriptions of 10+, 7–9 and a miss for Finish Them against the target.
+
+    They differ for an Overlord with an unmarked stat, who cannot be defeated by one roll.
+    """
     if not (
         isinstance(target, Outsider) and target.role == "overlord" and target.unmarked and target.visibility == "shown"
     ):
@@ -58,7 +65,10 @@ def _results_against(target: Someone | None) -> tuple[str, str, str]:
 
 
 class Outlay(Struct):
-    """What a hero has spent on a Move ahead of its roll, by id: a weapon's Ammo, or a Companion's stat."""
+    """What a hero spent on a Move before its roll, kept so that it can be refunded.
+
+    `weapon` is the id of the item that spent 1 Ammo. `companion` is the id of the Companion who marked `stat`.
+    """
 
     weapon: str | None = None
     companion: str | None = None
@@ -66,11 +76,11 @@ class Outlay(Struct):
 
     @classmethod
     def of(cls, weapon: Item | None, companion: Outsider | None = None, stat: OutsiderStat | None = None) -> "Outlay":
-        """The outlay for a Move that is made with a weapon, or by a Companion who marks a stat."""
+        """Record the cost of a Move made with this weapon or Companion. A weapon without the tag Ammo costs nothing."""
         return cls(weapon.id if weapon and weapon.has("Ammo") else None, id_of(companion), stat.name if stat else "")
 
     def give_back(self, play: Play[Campaign], hero_id: str) -> None:
-        """Refund it, because the Move will never be rolled."""
+        """Return the Ammo and clear the Companion's marked stat, because the Move was cancelled before its roll."""
         hero, companion = play.world.find(hero_id), play.world.find(self.companion)
         for weapon in hero.items if isinstance(hero, Hero) else ():
             if weapon.id == self.weapon and (weapon.found or weapon.uses < weapon.starting_uses):
@@ -83,7 +93,7 @@ class Outlay(Struct):
 
 
 class Finish(AttemptStep, tag="fellowship.finish"):
-    """Rolls Finish Them, and applies its result."""
+    """Rolls Finish Them. On 10+ the target is defeated, on 7–9 they are damaged, and on a miss they retaliate."""
 
     target: Target
     advantage: str
@@ -135,6 +145,7 @@ class Finish(AttemptStep, tag="fellowship.finish"):
         return steps
 
     def _defeat(self, play: Play[Campaign], target: Someone | None) -> Steps:
+        """Apply a 10+: defeat an NPC or take a hero out. An Overlord with an unmarked stat is only damaged."""
         if target is None:
             play.world.advantages = [one for one in play.world.advantages if one.over.id != self.target.id]
             play.say(f"Defeated: {self.target.name}.")
@@ -151,7 +162,7 @@ class Finish(AttemptStep, tag="fellowship.finish"):
 
 
 class KeepBusy(AttemptStep, tag="fellowship.keep_busy"):
-    """Rolls Keep Them Busy, and applies its result."""
+    """Rolls Keep Them Busy. A 10+ gives every hero an Advantage, and a 7–9 gives one until the GM calls time."""
 
     target: Target
     outlay: Outlay = field(default_factory=Outlay)
@@ -182,14 +193,17 @@ class KeepBusy(AttemptStep, tag="fellowship.keep_busy"):
 
 
 def _can_go_on(play: Play[Campaign], hero: Hero) -> bool:
-    """Whether a hero is still up after any price that they paid for their Move. If not, it says so."""
+    """Whether the hero is still in play after paying for their Move. If not, log that the Move does not happen."""
     if hero.status != "active":
         play.say(f"{hero.name} falls before they can make the Move.")
     return hero.status == "active"
 
 
 def _toll(form: Form[Campaign], target: Target) -> str | None:
-    """Why acting against this target costs a price, if it does."""
+    """If the target is the Overlord or a General, show on the form that the Move costs a price, and return why.
+
+    Returns None for any other target.
+    """
     found = form.world.find(target.id)
     if not (isinstance(found, Outsider) and found.role in ("overlord", "general")):
         return None
@@ -198,7 +212,11 @@ def _toll(form: Form[Campaign], target: Target) -> str | None:
 
 
 def _pay_first(play: Play[Campaign], hero: Hero, target: Target, toll: str | None, spared: str | None = None) -> Steps:
-    """The price that comes before the roll, if there is a toll."""
+    """Return the step that asks the hero for a price before the roll, or no steps if `toll` is None.
+
+    `toll` is the reason for the price. `spared` is the id of the Advantage that the Move needs, which cannot be given
+    up to pay.
+    """
     if not toll:
         return []
     play.say(f"{hero.name} moves against {target.name}, and must first pay a price.")
@@ -206,6 +224,11 @@ def _pay_first(play: Play[Campaign], hero: Hero, target: Target, toll: str | Non
 
 
 def _read_advantage(form: Form[Campaign], hero: Hero, target: Target) -> Advantage:
+    """Ask which Advantage the hero uses for Finish Them.
+
+    Unless the target outclasses the heroes, the player may claim a new one. That one has no id yet, and the caller adds
+    it.
+    """
     held = form.world.advantages_of(hero, target)
     lacking = f"Finish Them needs an Advantage over {target.name or 'the target'}."
     if outclasses(form.world, target):

@@ -1,4 +1,8 @@
-"""Using, handing on and correcting Gear."""
+"""Using, handing over and editing Gear.
+
+Gear has tags, such as Food or Armor, and a number of Uses. A hero's own Gear returns and refills when the heroes
+Recover. Gear that was found on the way does not.
+"""
 
 from tableside.engine.actions import action
 from tableside.engine.editing import Edit, wants_removal
@@ -22,28 +26,33 @@ _PURPOSES = {
 
 
 def _copy_of(world: Campaign, gear: Gear, found: bool) -> Item:
+    """Create an item with a new id and full Uses from a pack's Gear entry."""
     return as_entry(Item, gear, id=world.new_id("i"), tags=list(gear.tags), starting_uses=gear.uses, found=found)
 
 
 def drop_loot(world: Campaign, name: str, gear: Gear | None) -> None:
-    """Put some Gear in the scene, to be found."""
+    """Put an item in the scene for any hero to take. If `gear` is None, it is a plain item called `name`."""
     world.finds.append(_copy_of(world, gear or Gear(name=name), found=True))
 
 
 def equip(world: Campaign, hero: Hero, gear: Gear, *, found: bool = False) -> Item:
-    """Give a hero their own copy of some Gear, with all its Uses, and return it."""
+    """Give the hero a new copy of the Gear with full Uses, and return the copy."""
     hero.items.append(_copy_of(world, gear, found))
     return hero.items[-1]
 
 
 def _meant_for(item: Item) -> str | None:
-    """Where the rules put an item's Uses to work, if that is not under Use Gear."""
+    """Return a hint, such as "Ammo is spent with a Move", if the item's Uses are meant for another action.
+
+    Returns None if Use Gear is the right action for it.
+    """
     if item.has("Healing") or item.has("Useful"):
         return None
     return next((purpose for tag, purpose in _PURPOSES.items() if item.has(tag)), None)
 
 
 def _read_healed(form: Form[Campaign]) -> Mark:
+    """Ask which marked stat to heal, among those of the heroes and Companions in this scene."""
     marks = marks_in_party(form.world, form.world.characters)
     return form.pick(
         "heal", "Heal", marks, why_not=lambda mark: why_behind(form.world, mark.of), none="Nobody is hurt."
@@ -143,5 +152,5 @@ def correct_item(form: Form[Campaign]) -> None:
 
 
 def as_gear(item: Item) -> Gear:
-    """An item as an entry for a pack, with all its Uses."""
+    """Convert an item on a sheet to a pack entry, with full Uses."""
     return as_entry(Gear, item, uses=max(item.uses, item.starting_uses))

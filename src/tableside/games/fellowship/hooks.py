@@ -1,4 +1,4 @@
-"""The rules of Fellowship that the engine and the kit call: for scenes, the cast, content and packs' moves."""
+"""Fellowship's hooks, which the engine and the kit call for scenes, characters, pack content and custom moves."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -42,10 +42,10 @@ from tableside.kit.scene_rules import KitSceneRules
 
 
 class FellowshipScenes(KitSceneRules[Campaign]):
-    """What happens when the party splits or joins."""
+    """Moves Companions, Advantages and other scene state when the party splits or rejoins."""
 
     def with_followers(self, world: Campaign, leaving: Sequence[Someone]) -> list[Someone]:
-        """A Companion follows, if every hero here who holds a Bond with them goes."""
+        """Return the leaving characters, plus each Companion whose Bond holders in this scene are all leaving."""
         followers = [
             one
             for one in world.companions()
@@ -61,7 +61,11 @@ class FellowshipScenes(KitSceneRules[Campaign]):
         ]
 
     def on_leave(self, play: Play[Campaign], leaving: Sequence[Someone], destination: Campaign) -> None:
-        """An Advantage goes along only with both its holder and its target. A temporary solution follows its hero."""
+        """Move the leaving characters' Advantages and temporary solutions to their new scene.
+
+        An Advantage is lost if its holder and its target are separated, and heroes who are separated stop being
+        partners. If the Overlord leaves, they are no longer present here.
+        """
         world = play.world
         ids, parted = {one.id for one in leaving}, self._parted(world, leaving)
         destination.advantages += [one for one in world.advantages if one.holder in ids and one not in parted]
@@ -95,13 +99,13 @@ class FellowshipScenes(KitSceneRules[Campaign]):
         return (is_leader and character.status == "active") or super().outlasts_scene(world, character)
 
     def _parted(self, world: Campaign, leaving: Sequence[Someone]) -> list[Advantage]:
-        """The Advantages whose holder and target would no longer be in one scene."""
+        """Return the Advantages whose holder and target would end up in different scenes."""
         ids = {one.id for one in leaving}
         return [one for one in world.advantages if (one.holder in ids) != (one.over.id in ids)]
 
 
 class FellowshipCast(OneHeroEach[Campaign]):
-    """What happens when characters are added or imported."""
+    """Applies the rules for playbooks, first Bonds and levels when a character is added, assigned or imported."""
 
     find_unique = staticmethod(scenes.same_leader)
     on_shown_or_hidden = staticmethod(scenes.follow_overlord)
@@ -141,7 +145,7 @@ class FellowshipCast(OneHeroEach[Campaign]):
 
 
 class FellowshipContent(HomebrewContent[Campaign]):
-    """How the entries of packs get into play, and back."""
+    """Turns pack entries into NPCs and items, and turns those back into entries that a pack can save."""
 
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
@@ -187,7 +191,7 @@ class FellowshipContent(HomebrewContent[Campaign]):
 
 
 class FellowshipMoves(MoveRules[Campaign]):
-    """How a pack's move is made."""
+    """Rolls the custom moves that packs define, and applies their effects as damage, prices and Advantages."""
 
     move_roll = staticmethod(rolling.own_roll)
 
@@ -198,7 +202,7 @@ class FellowshipMoves(MoveRules[Campaign]):
         return form.actor(heroes_first, why_not=lambda one: why_not(one) or (None if is_free else form.why_held(one)))
 
     def needs_target(self, move: OwnMove) -> bool:
-        """As for any move, and also if it gains: that is an Advantage, which is over someone."""
+        """Whether the move needs a target. One with a `gain` effect does, because an Advantage is over someone."""
         return move.has_target() or any(one.gain for party in ("you", "party") for one in move.effects_on(party))
 
     def apply(self, play: Play[Campaign], character: Someone, effects: CoreEffects, other: Someone | None) -> Steps:

@@ -1,4 +1,4 @@
-"""What a Fellowship table can settle for itself."""
+"""The house rules that a Fellowship table can set."""
 
 from typing import Annotated, Literal
 
@@ -11,7 +11,7 @@ from tableside.games.fellowship.content_types import (
 
 
 class HouseRules(Struct, kw_only=True):
-    """What each table can settle for itself."""
+    """One table's house rules."""
 
     stat_array: Annotated[
         str,

@@ -1,4 +1,8 @@
-"""Levels and Advancements."""
+"""Levels and Advancements.
+
+With each new level, a hero takes one Advancement from their playbook's list, and never the same one twice. An
+Advancement can raise a stat, give Hope on a Move, or bring Gear, a Companion or traits.
+"""
 
 from collections.abc import Iterable
 
@@ -30,7 +34,7 @@ from tableside.kit.homebrew.trait_types import RuleSource, Trait
 
 
 def option_from(advancement: Advancement, library: Library) -> Option:
-    """A hero's own copy of an Advancement, with the Gear and the Companion that it names."""
+    """Copy an Advancement for a hero's sheet, together with the Gear and Companion entries that it names."""
     option = as_entry(Option, advancement)
     option.brings_gear = library.find(Gear, advancement.gear or "")
     option.brings_companion = library.find(Companion, advancement.companion or "")
@@ -38,10 +42,12 @@ def option_from(advancement: Advancement, library: Library) -> Option:
 
 
 def _raisable(hero: Hero, option: Option) -> list[Stat]:
+    """Return the stats that the Advancement could raise for this hero, leaving out those at the maximum."""
     return [stat for stat in STATS if option.stat in (stat, "any") and hero.score(stat) < MAX_STAT]
 
 
 def _why_not(hero: Hero, option: Option) -> str | None:
+    """Return the reason that the hero cannot take the Advancement, or None if they can."""
     if option.taken:
         return f"{option.name} is taken already, and no Advancement is taken twice."
     brought = {trait.name for trait in option.carried.traits}
@@ -82,7 +88,7 @@ class Advance(Step[Campaign], tag="fellowship.advance"):
 
 
 def _hoped_on(rule_sources: Iterable[RuleSource]) -> list[Move]:
-    """The Moves on which some things always give Hope."""
+    """Return the basic Moves on which the rule sources give Hope with no cost or condition."""
     always = (
         one
         for rule_source in rule_sources
@@ -94,7 +100,7 @@ def _hoped_on(rule_sources: Iterable[RuleSource]) -> list[Move]:
 
 
 def _take(form: Form[Campaign], hero: Hero, option: Option) -> None:
-    """The rest of the form by which a hero takes an Advancement."""
+    """Ask for the Advancement's choices, such as which stat to raise, then finish the form and give it to the hero."""
     names, has = form.world.stat_names(), _hoped_on(hero.rule_sources())
     raisable = _raisable(hero, option)
     stat = form.pick("stat", "Raise", raisable, called=names.__getitem__) if raisable else None
@@ -128,7 +134,11 @@ def _take(form: Form[Campaign], hero: Hero, option: Option) -> None:
 
 
 def follow_playbook(hero: Hero, library: Library, before: Library | None) -> None:
-    """Bring a hero's Advancements in line with their playbook's, and add those that are new to it."""
+    """Update the hero's Advancements after their playbook has changed in the library.
+
+    `before` is the library before the change. New Advancements are added, and removed ones are dropped unless the hero
+    has taken them.
+    """
     origin = next((one for one in hero.origins if one.source == Playbook.topic), None)
     if origin is None or (playbook := library.find(Playbook, origin.name)) is None:
         return
@@ -149,14 +159,14 @@ def follow_playbook(hero: Hero, library: Library, before: Library | None) -> Non
 
 
 def level_up(play: Play[Campaign], hero: Hero) -> None:
-    """Raise a hero one level, and open their choice of an Advancement."""
+    """Raise the hero's level by one, and ask them to pick an Advancement."""
     hero.level += 1
     play.say(f"{hero.name} reaches level {hero.level}.")
     play.start("Level Up", [Advance(hero.id)], same_card=False)
 
 
 def raise_to(play: Play[Campaign], hero: Hero, level: int) -> None:
-    """Bring a hero up to the level of the one whom their player lost, with an Advancement for each level gained."""
+    """Raise a replacement hero to `level`, and ask for an Advancement for each level gained."""
     if (gained := level - hero.level) > 0:
         hero.level = level
         play.say(f"{hero.name} comes in at level {level}.")

@@ -1,4 +1,4 @@
-"""How the campaign as a whole looks on the page."""
+"""The panels that show the campaign as a whole, and the actions that the page suggests."""
 
 from msgspec import structs
 
@@ -16,6 +16,7 @@ from tableside.kit.homebrew.sheets import suggested_moves
 
 
 def _cell(world: Campaign, holder: Hero, other: Hero) -> Stat:
+    """Return the cell of the Bonds grid that shows the Bonds which `holder` has with `other`."""
     if holder is other:
         return Stat("", "")
     if not world.is_in_sight(holder):
@@ -30,6 +31,7 @@ def _cell(world: Campaign, holder: Hero, other: Hero) -> Stat:
 
 
 def _bonds(world: Campaign) -> list[Panel]:
+    """Return the panel with the grid of Bonds between heroes, or no panel if there are fewer than two heroes."""
     heroes = world.fellowship()
     cells = [[_cell(world, holder, other) for other in heroes] for holder in heroes]
     note = "Read across: ● is a Bond held. Working together gives Hope if Bonds run both ways, or else Despair."
@@ -37,6 +39,7 @@ def _bonds(world: Campaign) -> list[Panel]:
 
 
 def _owed(context: SeatContext[Campaign]) -> list[Row]:
+    """Return a row for each favor that the seat may see, with buttons to settle it or call it in."""
     world, rows = context.world, []
     for favor in known_favors(context):
         debtor = world.hero(favor.debtor)
@@ -48,6 +51,7 @@ def _owed(context: SeatContext[Campaign]) -> list[Row]:
 
 
 def _community(context: SeatContext[Campaign], community: Community) -> Row:
+    """Return the community's row. Players see its need only after the GM has revealed it."""
     world, id = context.world, community.id
     text = [f"Need: {community.need}"] if community.need_known or context.seat.gm else []
     holder = world.find(community.holder)
@@ -64,7 +68,7 @@ def _community(context: SeatContext[Campaign], community: Community) -> Row:
 
 
 def panels(context: SeatContext[Campaign]) -> list[Panel]:
-    """The panels about the campaign as a whole."""
+    """Return the panels that the seat sees: Bonds, loot, favors, plans, communities and the state of the scene."""
     world = context.world
     lists = {
         "Found here": [
@@ -109,6 +113,7 @@ def panels(context: SeatContext[Campaign]) -> list[Panel]:
 
 
 def _for_the_gm(world: Campaign) -> list[Offer]:
+    """Return the GM's suggested actions: preparation between scenes, and threats and damage during one."""
     scene, add = offer("Start a scene", "scene"), offer("Add enemies", "add_enemy")
     rewards = [offer("Two Things", "reward"), offer("Recover", "recover")]
     if world.between_scenes or not world.scene.title:
@@ -122,7 +127,7 @@ def _for_the_gm(world: Campaign) -> list[Offer]:
 
 
 def suggestions(context: SeatContext[Campaign]) -> list[Offer]:
-    """The few actions that this seat most likely wants now."""
+    """Return the few actions that the seat most likely wants now."""
     world = context.world
     mine = [hero for hero in world.living() if world.plays(context.seat, hero)]
     if any(map(world.foes_of, mine)) and not world.between_scenes:

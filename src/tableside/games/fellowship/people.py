@@ -1,4 +1,4 @@
-"""Heroes, Companions and enemies as they are stored, with what is on their sheets."""
+"""The stored form of heroes and NPCs, and of the things on their sheets. The game calls an NPC an outsider."""
 
 from collections.abc import Iterable
 from typing import Annotated, Literal
@@ -35,15 +35,15 @@ class Item(Gear, kw_only=True):
     starting_uses: Annotated[int, Meta(title="Starting Uses", ge=0, le=99)] = 0
     found: Annotated[bool, Meta(title="Found on the way", description="It does not come back on Recover.")] = False
     lost: Annotated[bool, Meta(title="Lost")] = False
-    # The hero who handed it over, and has it back on Recover.
+    # The id of the hero who handed it over. It returns to them when the heroes Recover.
     lent_by: str | None = None
-    # The community whose Fellowship Move brought it, and with which it goes.
+    # The id of the community whose Fellowship Move brought it. It is removed when that Move is lost.
     granted_by: str | None = None
-    # The values of the counters that it brings.
+    # The current values of the item's counters.
     counts: dict[str, int] = {}
 
     def follow_entry(self, old: Content, new: Content) -> None:
-        """Take the entry's new Uses as the starting Uses, unless those were corrected at the table."""
+        """Update the starting Uses after the item's pack entry has changed, unless the GM has edited them."""
         if isinstance(old, Gear) and isinstance(new, Gear) and self.starting_uses == old.uses != new.uses:
             self.starting_uses, self.uses = new.uses, min(self.uses, new.uses)
 
@@ -57,7 +57,7 @@ class Bond(Struct):
 
 
 class Option(Advancement, kw_only=True):
-    """A hero's own copy of an Advancement, with what it would bring."""
+    """An Advancement on a hero's sheet, taken or not, with copies of the Gear and the Companion that it brings."""
 
     taken: bool = False
     brings_gear: Gear | None = None
@@ -65,21 +65,24 @@ class Option(Advancement, kw_only=True):
 
 
 class Orders(Struct, kw_only=True):
-    """A hero's standing order for taking damage."""
+    """A hero's standing order, which answers for them when they take damage."""
 
     armor_first: bool = False
     mark_order: list[Stat] = []
 
 
 class Target(Struct):
-    """Someone with a sheet, or anything that is only named in words, whose id then starts with a ~."""
+    """The target of a Move: a character, or a thing with no sheet, such as "the gate". A thing's id starts with "~"."""
 
     id: str
     name: str
 
 
 class Answer(Struct):
-    """What Look Closely or Speak Softly has told a hero, with the question, and whom it was put to or about."""
+    """An answer that a hero got from Look Closely or Speak Softly.
+
+    `name` is its text, and `about` the Move's target.
+    """
 
     name: str
     question: str = ""
@@ -87,10 +90,10 @@ class Answer(Struct):
 
 
 class Behind(Struct):
-    """What holds for a hero who is still in a scene that has ended."""
+    """What is remembered of an ended scene for a hero who still has a question from it to answer."""
 
     overlord_present: bool
-    # The others have Recovered meanwhile.
+    # The other heroes have Recovered in the meantime, so this hero will too once they have answered.
     recovers: bool = False
 
 
@@ -109,7 +112,7 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
         Literal["active", "taken_out", "dead"], Meta(title="Status", extra={"options": HERO_STATUSES})
     ] = "active"
     has_moved: Annotated[bool, Meta(title="Has made a Move or been hurt this scene")] = False
-    # They are Taken Out, and all that follows from that has been set going.
+    # True once `update_fallen` has reacted to their being Taken Out, so that it reacts only once.
     is_down: bool = False
     behind: Behind | None = None
     had_offer: bool = False
@@ -118,9 +121,9 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
     items: list[Item] = []
     bonds: list[Bond] = []
     options: list[Option] = []
-    # Those that they hold of the communities', which keep them.
+    # Copies of the Moves that communities have granted them. `update_communities` rebuilds this list.
     fellowship_moves: list[FellowshipMove] = []
-    # Those with whom they last worked closely in this scene.
+    # The ids of the heroes with whom they last worked closely in this scene.
     partners: list[str] = []
     # What Look Closely and Speak Softly have told them in this scene.
     answers: list[Answer] = []
@@ -150,32 +153,32 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
         }
 
     def usable(self, tag: str) -> list[Item]:
-        """The Gear with a tag that has Uses left."""
+        """Return the hero's Gear that has the tag and at least one Use left."""
         return [item for item in self.gear if item.has(tag) and item.uses]
 
     def score(self, stat: Stat) -> int:
-        """A stat's number, marked or not."""
+        """Return the stat's value, whether or not it is marked."""
         score: int = getattr(self, stat)
         return score
 
     def bonds_with(self, other: Character) -> list[Bond]:
-        """The Bonds that this hero holds with someone."""
+        """Return the Bonds that this hero holds with `other`."""
         return [bond for bond in self.bonds if bond.other == other.id]
 
     def is_mutual_with(self, other: "Hero") -> bool:
-        """Whether each of two heroes holds a Bond with the other."""
+        """Whether this hero and `other` each hold a Bond with the other."""
         return bool(self.bonds_with(other) and other.bonds_with(self))
 
 
 class OutsiderStat(Struct):
-    """An outsider's stat: an ability that is lost while it is marked."""
+    """An NPC's stat. It is a named ability with no number, and cannot be used while it is marked."""
 
     name: str
     marked: bool = False
 
 
 class Outsider(KitCharacter, tag="outsider", kw_only=True):
-    """Anyone who is not a hero: an enemy, a Companion or a bystander."""
+    """An NPC: an enemy, a Companion or a bystander."""
 
     role: Annotated[Role, Meta(title="Role", extra={"options": ROLES})] = "enemy"
     outclasses: Annotated[bool, Meta(title="Outclasses the heroes")] = False

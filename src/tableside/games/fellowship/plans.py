@@ -1,4 +1,8 @@
-"""The Overlord's plans."""
+"""The Overlord's plans.
+
+A plan goes through four stages, and advances when the heroes Recover. Players see it from the second stage on. A
+finished plan destroys the community that it targets.
+"""
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
@@ -10,23 +14,23 @@ DONE = len(STAGES) - 1
 
 
 def unfinished(world: Campaign) -> list[Plan]:
-    """The Overlord's plans that have not reached their last stage."""
+    """Return the Overlord's plans that have not reached the last stage."""
     return [plan for plan in world.plans if plan.stage < DONE]
 
 
 def describe_stage(plan: Plan) -> str:
-    """How far a plan has come, and against what."""
+    """Describe the plan's stage and target, such as "approaching, against Millbrook"."""
     return f"{STAGES[plan.stage].lower()}, against {plan.target}"
 
 
 def warn_of_ruin(form: Form[Campaign], plan: Plan, stage: int) -> None:
-    """Say so, if a plan's reaching a stage would destroy a community."""
+    """Add a warning to the form if moving the plan to `stage` would destroy a community."""
     if stage == DONE and any(one.id == plan.community and not one.destroyed for one in form.world.communities):
         form.warn(f"This finishes “{plan.name}”, and destroys {sentence(plan.target)}")
 
 
 def move_plan(play: Play[Campaign], plan: Plan, stage: int) -> None:
-    """Put a plan at a stage, which is secret if it is the first. The last destroys its community."""
+    """Set the plan's stage and log it, for the GM alone at the first stage. The last stage destroys its community."""
     plan.stage = stage
     play.say(f"The Overlord’s plan “{plan.name}”: {sentence(describe_stage(plan))}", gm_only=not stage)
     for community in play.world.communities:

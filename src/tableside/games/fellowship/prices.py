@@ -1,4 +1,8 @@
-"""Paying a price, and marking the damage that it may be."""
+"""Paying a price, and marking a hero's stats.
+
+When a rule makes a hero pay a price, their player chooses what it is: damage, a Use of an item, a whole item, an
+Advantage, or a setback in the story. The hero makes no other Move until it is paid.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Literal
@@ -24,7 +28,10 @@ Payment = Callable[[Play[Campaign]], None]
 
 
 def mark(play: Play[Campaign], hero: Hero, stat: Stat | None, by: str | None = None) -> None:
-    """Mark a stat for one damage. With no stat left to mark, the hero is Taken Out."""
+    """Mark the hero's stat for one point of damage, or take the hero out if `stat` is None.
+
+    This also triggers the hero's moves that respond to harm. `by` is the id of the attacker.
+    """
     if stat is None:
         take_out(play, hero)
     else:
@@ -35,7 +42,7 @@ def mark(play: Play[Campaign], hero: Hero, stat: Stat | None, by: str | None = N
 
 
 def take_out(play: Play[Campaign], hero: Hero) -> None:
-    """Mark a hero as Taken Out, and say so."""
+    """Mark the hero as Taken Out, and log it."""
     hero.status = "taken_out"
     play.say(
         f"{hero.name} is Taken Out. Tell us how it happened, what comes next, and whether the others can save you.",
@@ -44,45 +51,52 @@ def take_out(play: Play[Campaign], hero: Hero) -> None:
 
 
 def lose(hero: Hero, item: Item) -> None:
-    """Take an item from a hero. Their own Gear stays on the sheet as lost, since it returns when they Recover."""
+    """Take the item from the hero. Their own Gear stays on the sheet as lost, because it returns when they Recover."""
     if item.found:
         hero.items.remove(item)
     item.lost = True
 
 
 def warn_of_loss(form: Form[Campaign], item: Item) -> None:
-    """Say so, if to lose an item is to lose it for good."""
+    """Add a warning to the form if the item was found on the way, so that losing it is permanent."""
     if item.found:
         form.warn(f"Found on the way, the {bare(item.name)} will not come back when you Recover.")
 
 
 def warn_of_last_blow(form: Form[Campaign], hero: Hero) -> None:
-    """Say so, if damage could take a hero out."""
+    """Add a warning to the form if every stat of the hero is marked, so that damage could take them out."""
     if not hero.unmarked and hero.status == "active":
         form.warn(f"Every stat is marked, so damage could take {hero.name} out.")
 
 
 def warn_of_offer(form: Form[Campaign], hero: Hero) -> None:
-    """Say so, if to be Taken Out now would bring a hero the Overlord's Offer."""
+    """Add a warning to the form if being Taken Out now would bring the hero the Overlord's offer."""
     if form.world.would_bring_offer(hero):
         form.warn("The Overlord is here, and will make you an Offer.")
 
 
 def will_mark(form: Form[Campaign], hero: Hero, stat: Stat) -> None:
-    """Say that a form will mark a stat, and what that means."""
+    """Add to the form's preview that the hero will mark the stat, and will then roll it with Despair."""
     form.will(f"{hero.name} marks {form.world.stat_names()[stat]}. Its rolls have Despair until it is healed")
 
 
 def next_to_mark(hero: Hero) -> Stat | None:
-    """The stat that a hero marks next: by their standing order, or else the lowest."""
+    """Return the stat that the hero marks by default: the next in their standing order, or else their lowest.
+
+    Returns None if every stat is marked.
+    """
     ordered = [stat for stat in hero.orders.mark_order if stat not in hero.marks]
     return ordered[0] if ordered else min(hero.unmarked, key=hero.score, default=None)
 
 
 def read_price(form: Form[Campaign], payer: Hero, *, damage: bool = True, spared: str | None = None) -> Payment:
-    """Ask for a price, among those that a hero can pay. `spared` is an Advantage that the Move itself rests on."""
+    """Ask which price the hero pays, among those that they can, and return a function that pays it.
+
+    If `damage` is false, damage is not offered. `spared` is the id of an Advantage that the Move needs, which is not
+    offered either.
+    """
     spendable = [item for item in payer.gear if item.uses]
-    # Giving up a brief distraction would only dodge the retaliation that it owes.
+    # A brief distraction is not offered, because giving it up would avoid the retaliation that ends it.
     edges = [one for one in form.world.advantages_of(payer) if one.source in ("earned", "busy") and one.id != spared]
     possible = {"damage": damage and payer.status == "active", "item": payer.gear, "use": spendable, "advantage": edges}
     kinds = {kind: label for kind, label in KINDS.items() if possible.get(kind, True)}
@@ -100,6 +114,7 @@ def read_price(form: Form[Campaign], payer: Hero, *, damage: bool = True, spared
 def _read_cost(
     form: Form[Campaign], payer: Hero, kind: Kind, spendable: list[Item], edges: list[Advantage]
 ) -> tuple[str, Payment]:
+    """Ask for the details of one kind of price. Returns its description for the log, and a function that applies it."""
     match kind:
         case "damage" if not payer.unmarked:
             form.will(f"{payer.name} pays with damage")
@@ -130,12 +145,12 @@ def _read_cost(
 
 
 def read_payer(form: Form[Campaign], hero: Hero, helpers: list[str]) -> Hero:
-    """Ask who pays a hero's price: they, or one of their helpers."""
+    """Ask who pays the hero's price: the hero, or one of the partners whose ids are in `helpers`."""
     return form.actor([hero, *(one for one in form.world.active() if one.id in helpers)], label="Who pays")
 
 
 class Price(Step[Campaign], tag="fellowship.price"):
-    """Asks which price a hero, or a helper, pays."""
+    """Asks which price a hero pays. One of the partners in `helpers` may pay it instead."""
 
     hero: str
     reason: str
@@ -167,6 +182,9 @@ class Price(Step[Campaign], tag="fellowship.price"):
 
 
 def helpers_of(world: Campaign, hero: Hero, partners: list[str] | None = None) -> list[str]:
-    """The ids of those who may pay in a hero's place, since they work closely together and share Bonds."""
+    """Return the ids of the heroes who may pay a price for this hero: partners with whom they have mutual Bonds.
+
+    `partners` defaults to the heroes with whom the hero last worked closely.
+    """
     partners = hero.partners if partners is None else partners
     return [one.id for one in world.active() if one.id in partners and one.is_mutual_with(hero)]

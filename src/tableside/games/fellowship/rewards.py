@@ -1,4 +1,7 @@
-"""The Two Things: the group's vote, and the rewards that it picks between."""
+"""Rewards for the Two Things, which are helping a community and striking a blow against the Overlord.
+
+For each of these that the heroes do, the players vote on one reward: a level, healing, or refilled Gear.
+"""
 
 from typing import Literal
 
@@ -29,20 +32,21 @@ RULE = "Rest and rewards"
 
 
 def one_for_each_player(world: Campaign, heroes: list[Hero]) -> list[Hero]:
-    """Of some heroes, the one who stands for each player: their first who is in sight, or else their first."""
+    """Return one of `heroes` for each player: their first who is visible from this scene, or else their first."""
     in_sight_first = sorted(heroes, key=lambda hero: not world.is_in_sight(hero))
     chosen = {hero.seat: hero for hero in reversed(in_sight_first) if hero.seat}
     return [hero for hero in heroes if chosen.get(hero.seat or "") is hero]
 
 
 class Vote(Step[Campaign], tag="fellowship.vote"):
-    """Asks each player which rewards they vote for."""
+    """Asks each player to vote for `picks` rewards. The GM may close the vote early."""
 
     picks: int
     votes: dict[str, list[Reward]] = {}
 
     def _silent(self, world: Campaign) -> list[Hero]:
-        # One who has died in a private scene still has a vote, since nobody else knows.
+        """Return one hero for each player who has not voted yet."""
+        # A hero who died in another private scene still votes, because skipping them would reveal the death.
         voted = {hero.seat for hero in world.everyone() if hero.id in self.votes}
         return [hero for hero in one_for_each_player(world, world.fellowship()) if hero.seat not in voted]
 
@@ -73,26 +77,29 @@ class Vote(Step[Campaign], tag="fellowship.vote"):
 
 
 def _count(ballots: list[list[Reward]], picks: int) -> Steps:
-    """The step that grants the reward which is on the most ballots. The rest are counted once it is struck off them."""
+    """Count the ballots, and return the step that grants the leading reward, or no steps if `picks` is 0.
+
+    That step removes its reward from the ballots, and counts again for any remaining pick.
+    """
     if not picks:
         return []
-    # A reward that is on a ballot twice stands a second time there.
+    # A ballot can name one reward twice, so "level once" and "level twice" are counted as separate candidates.
     tally = {
         (reward, times): sum(ballot.count(reward) >= times for ballot in ballots)
         for reward in REWARDS
         for times in range(1, picks + 1)
     }
     level = [reward for (reward, _), count in tally.items() if count == max(tally.values())]
-    # If there is room for all that are level, there is no tie to break.
+    # If there are enough picks for all the tied rewards, the GM does not need to break the tie.
     leading = level[:1] if len(level) <= picks else list(dict.fromkeys(level))
     return [Grant(leading, ballots, picks - 1)]
 
 
 class Grant(Step[Campaign], tag="fellowship.grant"):
-    """Grants the leading reward, and asks the GM which if there is a tie."""
+    """Grants the reward that won the vote. If several are tied, it asks the GM to choose."""
 
     leading: list[Reward]
-    # The vote, and how many more rewards it grants after this one.
+    # The ballots, and the number of rewards still to be granted after this one.
     ballots: list[list[Reward]] = []
     more: int = 0
 
@@ -117,6 +124,7 @@ class Grant(Step[Campaign], tag="fellowship.grant"):
 
 
 def _reward(play: Play[Campaign], hero: Hero, reward: Reward) -> None:
+    """Give one hero the reward: raise their level, or ask what they heal or refill."""
     if reward == "level":
         level_up(play, hero)
     else:
@@ -124,7 +132,7 @@ def _reward(play: Play[Campaign], hero: Hero, reward: Reward) -> None:
 
 
 class HealOne(Step[Campaign], tag="fellowship.heal_one"):
-    """Asks a hero whose marked stat they heal."""
+    """Asks a hero to heal one marked stat, of any hero or Companion."""
 
     hero: str
 
@@ -153,11 +161,12 @@ class HealOne(Step[Campaign], tag="fellowship.heal_one"):
 
 
 class Refill(Step[Campaign], tag="fellowship.refill"):
-    """Asks a hero which of their Gear is refilled."""
+    """Asks a hero which piece of their Gear gets all its Uses back."""
 
     hero: str
 
     def _spent(self, world: Campaign) -> list[Item]:
+        """Return the hero's Gear that has fewer Uses than it started with."""
         return [item for item in world.hero(self.hero).gear if item.uses < item.starting_uses]
 
     def ask(self, world: Campaign) -> Ask | None:

@@ -1,4 +1,8 @@
-"""What every Move has in common: who makes it, at whom, and with Hope or Despair."""
+"""The form fields and the roll that every Move shares.
+
+A Move rolls 2d6 plus a stat, and the result is 10+, 7–9 or a miss. With Hope it rolls 3d6 and keeps the best two, and
+with Despair the worst two. Having both cancels them out.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -23,12 +27,12 @@ FINISH_THEM = MOVES["finish_them"]
 
 
 class Attempt(Struct):
-    """A Move about to be rolled."""
+    """A Move that is ready to roll: the hero's id, the roll, and the ids of the heroes who work closely with them."""
 
     hero: str
     roll: Roll
     partners: list[str] = []
-    # What their bonuses add to any damage that it deals.
+    # The hero's bonuses to any damage that the Move deals.
     damage: list[Mod] = []
 
 
@@ -58,7 +62,7 @@ class AttemptStep(OutcomeStep[Campaign]):
 
 
 def why_no_move(form: Form[Campaign], hero: Hero) -> str | None:
-    """Why a hero cannot make a Move now, or None."""
+    """Return the reason that the hero cannot make a Move now, or None if they can."""
     return form.world.why_out(hero) if hero.status != "active" and not hero.behind else form.why_held(hero)
 
 
@@ -68,7 +72,10 @@ def read_hero(form: Form[Campaign]) -> Hero:
 
 
 def read_target(form: Form[Campaign], hero: Hero, label: str = "Target", *, default: Target | None = None) -> Target:
-    """Ask for a target. With no default, a foe who is here is filled in: first one that the hero has an edge over."""
+    """Ask for a Move's target, which is a character or a thing that the player names.
+
+    Without a `default`, a foe in the scene is filled in, preferring one over whom the hero has an Advantage.
+    """
     world = form.world
     people: list[Someone] = [*sorted(world.outsiders(), key=lambda one: one.is_companion), *world.active()]
     targets = [Target(one.id, one.name) for one in people if one is not hero]
@@ -110,14 +117,14 @@ def _id_for_typed(form: Form[Campaign], name: str) -> str:
 
 
 def read_listener(form: Form[Campaign], hero: Hero, label: str) -> Target:
-    """Ask whom a hero talks to. An outsider who is here is filled in, and a Companion last."""
+    """Ask whom the hero talks to. An NPC in the scene is filled in, preferring one who is not a Companion."""
     here = [one for one in form.world.outsiders() if form.world.is_here(one)]
     listener = min(here, key=lambda one: one.is_companion, default=None)
     return read_target(form, hero, label, default=Target(listener.id, listener.name) if listener else None)
 
 
 def read_weapon(form: Form[Campaign], hero: Hero) -> Item | None:
-    """Ask which weapon a hero uses, if any, and show its cost in Ammo."""
+    """Ask which weapon the hero uses, if any, and show its cost in Ammo."""
     weapons = [item for item in hero.gear if any(map(item.has, ("Melee", "Ranged", "Ammo", "Piercing")))]
     weapon = form.maybe(
         "weapon",
@@ -135,14 +142,14 @@ def read_weapon(form: Form[Campaign], hero: Hero) -> Item | None:
 
 
 def spend_ammo(play: Play[Campaign], hero: Hero, weapon: Item | None) -> None:
-    """Spend one Ammo, if the weapon takes any."""
+    """Spend one Use of the weapon and log it, if the weapon has the tag Ammo."""
     if weapon and weapon.has("Ammo"):
         weapon.uses -= 1
         play.pay(f"{hero.name} spends 1 Ammo, which leaves {weapon.uses or 'none'} for the {bare(weapon.name)}.")
 
 
 def read_stat(form: Form[Campaign], hero: Hero, stats: Iterable[Stat] = STATS) -> Stat:
-    """Ask which stat a hero rolls, with their best filled in."""
+    """Ask which of `stats` the hero rolls, with their best one filled in."""
     stats, world = list(stats), form.world
     return form.pick(
         "stat",
@@ -157,7 +164,10 @@ def read_stat(form: Form[Campaign], hero: Hero, stats: Iterable[Stat] = STATS) -
 def move_roll(
     hero: Someone, label: str, mods: list[Mod], hope: Sequence[str] = (), despair: Sequence[str] = ()
 ) -> Roll:
-    """The roll of a Move, given the reasons for Hope and for Despair. Both together cancel out."""
+    """Build a Move's roll: 2d6, or the best two of 3d6 with Hope, or the worst two with Despair.
+
+    `hope` and `despair` list the reasons for each. If both have any, they cancel out.
+    """
     notes = [f"{name}: {', '.join(why)}" for name, why in (("Hope", hope), ("Despair", despair)) if why]
     return Roll(
         label=label,
@@ -170,7 +180,7 @@ def move_roll(
 
 
 def bonds_mod(hero: Hero, other: Someone) -> Mod:
-    """The modifier for rolling +Bonds with someone."""
+    """Return the modifier for rolling +Bonds, which is the number of Bonds that the hero holds with `other`."""
     return Mod(len(hero.bonds_with(other)), f"Bonds with {other.name}")
 
 
@@ -186,10 +196,12 @@ def read_attempt(
     target: Target | None = None,
     dice: str = "",
 ) -> Attempt:
-    """Ask what ends every Move's form, and with its `results`, show the odds.
+    """Ask for the fields that end every Move's form (partners, Hope, Despair and bonuses), and build the roll.
 
-    `move` is the Move's name, and `basis` a stat, or a Companion to roll +Bonds with. Other `dice` than the game's know
-    no Hope or Despair but a trait's.
+    `move` is the name that bonuses refer to, and `label` is the roll's title. `basis` is the stat to add, or a
+    Companion to roll +Bonds with. If `results` describes 10+, 7–9 and a miss, the form shows them with the odds.
+
+    `dice` replaces the usual 2d6, for a custom move. Hope and Despair then apply only if a bonus gives them.
     """
     world = form.world
     allies = [other for other in world.active() if other is not hero]
@@ -241,7 +253,10 @@ def with_bonuses(
     despair: Sequence[str] = (),
     dice: str = "",
 ) -> Roll:
-    """Like `move_roll`, with someone's bonuses, whose advantage is Hope."""
+    """Build a Move's roll as `move_roll` does, adding the roller's bonuses. Their advantage counts as Hope.
+
+    If `dice` is given, those dice are rolled instead, and `hope` and `despair` are ignored.
+    """
     if dice:
         return bonuses.join(Roll(label=label, by=roller.id, dice=dice, mods=mods))
     tally = bonuses.roll
@@ -250,7 +265,7 @@ def with_bonuses(
 
 
 def own_roll(form: Form[Campaign], mover: Someone, move: OwnMove, dice: str, target: Someone | None) -> Roll:
-    """Ask for all that goes into the roll of a pack's move. An outsider has no stat to add."""
+    """Ask for the stat and the modifiers of a custom move from a pack, and return its roll. An NPC adds no stat."""
     if isinstance(mover, Outsider):
         bonuses = read_bonuses(form, RollContext(mover, [move.name], "", target))
         return with_bonuses(mover, move.name, read_modifier(form), bonuses, dice=dice)
@@ -263,10 +278,13 @@ def own_roll(form: Form[Campaign], mover: Someone, move: OwnMove, dice: str, tar
 
 
 def begin(play: Play[Campaign], attempt: Attempt) -> None:
-    """Start a Move. Its partners stay partners, both ways, until one says otherwise or the scene ends."""
+    """Record that the hero has made a Move in this scene, and who worked closely with them.
+
+    Partners are recorded on both heroes' sheets, and stay until a later Move changes them or the scene ends.
+    """
     hero = play.world.hero(attempt.hero)
     if "scene" in play.action.outlived and not hero.behind:
-        # They have only stepped back into the last scene, to help.
+        # The hero is only helping with a question from the previous scene, which does not count in this one.
         return
     hero.has_moved, hero.partners = True, list(attempt.partners)
     for other in play.world.all_heroes():
@@ -277,5 +295,5 @@ def begin(play: Play[Campaign], attempt: Attempt) -> None:
 
 
 def answerer(world: Campaign, target: Target) -> list[str]:
-    """Who answers for a target: a hero's own id, or none, which means the GM."""
+    """Return who answers for the target, as `Ask.who`: the target's id if it is a hero, or an empty list for the GM."""
     return [target.id] if isinstance(world.find(target.id), Hero) else []

@@ -1,4 +1,8 @@
-"""Scenes, and the week of rest between them."""
+"""Starting and ending scenes, and Recover, the week of rest that heals the heroes and refills their Gear.
+
+When a scene ends, its Advantages end and Taken Out heroes return. For a hero who still has a question to answer, all of
+that waits until they have answered it.
+"""
 
 from tableside.engine.actions import action
 from tableside.engine.endings import end, left_behind
@@ -15,26 +19,31 @@ from tableside.kit.scenes import open_scene, read_scene, read_who_stays
 
 
 def close_scene(play: Play[Campaign], *, recovers: bool = False) -> None:
-    """End the scene: Advantages lapse, and the Overlord leaves. So does each hero who has nothing left to settle."""
+    """End the current scene: its Advantages expire, the Overlord leaves, and the heroes are reset for the next one.
+
+    A hero with an open question is reset later, by `catch_up`. If `recovers` is true, each hero also Recovers when they
+    are reset.
+    """
     world = play.world
     for hero in world.living():
         hero.behind = hero.behind or Behind(world.overlord_present)
         hero.behind.recovers |= recovers
     for advantage in world.advantages:
         advantage.lapsed = True
-    # The shared bonus belongs to the gap between two scenes, which opens here.
+    # A shared Feast gives its bonus once between any two scenes, so it resets only if a scene was running.
     world.shared_bonus_used &= world.between_scenes
     world.between_scenes, world.overlord_present = True, False
     _leave_scene(play)
 
 
 def catch_up(play: Play[Campaign]) -> None:
-    """Bring out of the last scene each hero who has now settled all that they had open there."""
+    """Finish the previous scene for each hero who has now answered their last question from it."""
     if any(hero.behind for hero in play.world.all_heroes()):
         _leave_scene(play)
 
 
 def _leave_scene(play: Play[Campaign]) -> None:
+    """Reset each hero who has no open question from the ended scene, and drop the expired Advantages that nobody needs."""
     world, involved = play.world, left_behind(play.context)
     for hero in world.all_heroes():
         if hero.behind and hero.id not in involved:
@@ -50,7 +59,7 @@ def _leave_scene(play: Play[Campaign]) -> None:
 
 
 def _recover(world: Campaign, hero: Hero) -> None:
-    """Clear a hero's marks, and their Companions', and make their own Gear whole, wherever it has gone."""
+    """Clear the marked stats of the hero and their Companions, and restore the hero's own Gear, even if lent or lost."""
     hero.marks = []
     for other in (one for one in world.everyone() if isinstance(one, Hero)):
         for item in [item for item in other.items if item.lent_by == hero.id]:
@@ -61,7 +70,7 @@ def _recover(world: Campaign, hero: Hero) -> None:
         if not item.found:
             item.uses, item.lost = item.starting_uses, False
     for companion in (one for one in world.everyone() if isinstance(one, Outsider) and hero.bonds_with(one)):
-        # One who could still be called on in the last scene waits for that to be settled.
+        # A Companion heals later if a hero could still use them to answer a question from the previous scene.
         is_wanted = any(other.behind and other.bonds_with(companion) for other in world.living())
         if companion.status == "active" and not (companion.is_hidden or is_wanted):
             for trait in companion.stats:
@@ -69,7 +78,7 @@ def _recover(world: Campaign, hero: Hero) -> None:
 
 
 def same_leader(world: Campaign, newcomer: Someone) -> Outsider | None:
-    """The Overlord or General at the table who has a newcomer's name and role, if they are still undefeated."""
+    """Return the active Overlord or General who has the newcomer's name and role, in any scene, or None."""
     if not isinstance(newcomer, Outsider) or newcomer.role not in ("overlord", "general"):
         return None
     standing = (one for one in world.everyone() if isinstance(one, Outsider) and one.status == "active")
@@ -77,7 +86,7 @@ def same_leader(world: Campaign, newcomer: Someone) -> Outsider | None:
 
 
 def follow_overlord(play: Play[Campaign], character: Someone) -> None:
-    """An Overlord who enters or is shown is present, and one who is hidden again is not."""
+    """Update whether the Overlord is present, after `character` has entered, been revealed or been hidden."""
     if isinstance(character, Outsider) and character.role == "overlord" and character.status == "active":
         if not character.is_hidden:
             play.world.overlord_present = True

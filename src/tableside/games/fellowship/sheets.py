@@ -1,4 +1,4 @@
-"""How heroes and outsiders look on the page."""
+"""The character sheets of heroes and NPCs, as the page shows them."""
 
 from tableside.engine.library import Library
 from tableside.engine.play import SeatContext
@@ -13,7 +13,7 @@ from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions, with_
 
 
 def advantage_row(context: SeatContext[Campaign], advantage: Advantage) -> Row:
-    """An Advantage as a row, with what this seat can do about it."""
+    """Return the Advantage's row, with the buttons that this seat can use on it."""
     holder = context.world.hero(advantage.holder)
     offers = [offer("Call time", "call_time", advantage=advantage.id)] if advantage.source == "briefly_busy" else []
     if context.seat.gm or (context.world.plays(context.seat, holder) and not offers):
@@ -31,6 +31,7 @@ def _advantages_over(context: SeatContext[Campaign], someone: Someone) -> Listin
 
 
 def _item_row(library: Library, hero: Hero, item: Item) -> Row:
+    """Return the item's row, with its Uses and a button for the action that its tags suggest."""
     offers = []
     if not item.lost and hero.status == "active":
         if item.has("Food"):
@@ -70,6 +71,7 @@ def _bonds(world: Campaign, hero: Hero) -> Listing:
 
 
 def _rule_sources(context: SeatContext[Campaign], hero: Hero) -> list[Element]:
+    """Return the sheet's lists of taken Advancements, Fellowship Moves, and answers from this scene."""
     describe = context.library.describe
     taken = [Row(one.name, describe(one)) for one in hero.options if one.taken]
     held = (one for one in context.world.communities if one.holder == hero.id)
@@ -180,7 +182,7 @@ def _outsider_sheet(context: SeatContext[Campaign], outsider: Outsider) -> Sheet
 
 
 def sheet(context: SeatContext[Campaign], character: Someone) -> Sheet:
-    """A hero's or an outsider's whole sheet."""
+    """Return the full sheet of a hero or an NPC."""
     if isinstance(character, Hero):
         return with_conditions(context, character, _hero_sheet(context, character))
     shown = summary(context, character)
@@ -189,6 +191,6 @@ def sheet(context: SeatContext[Campaign], character: Someone) -> Sheet:
 
 
 def summary(context: SeatContext[Campaign], character: Someone) -> Sheet:
-    """What the list of everyone shows of a hero or an outsider."""
+    """Return the short sheet that the list of characters shows for a hero or an NPC."""
     shown = _hero_summary(context, character) if isinstance(character, Hero) else _outsider_sheet(context, character)
     return with_conditions(context, character, shown)

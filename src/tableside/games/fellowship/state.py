@@ -1,4 +1,4 @@
-"""A campaign as it is stored."""
+"""The stored world of a Fellowship table, and the queries that rules make of it."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, Literal
@@ -41,21 +41,23 @@ class Advantage(Struct, kw_only=True):
     over: Target
     holder: str
     source: Literal["claimed", "earned", "busy", "briefly_busy"]
-    # Its scene has ended, and it lasts only for those who are still settling something there.
+    # True if its scene has ended. It then serves only heroes who still have a question from that scene.
     lapsed: bool = False
 
     @property
     def is_busy(self) -> bool:
-        """Whether it comes of Keep Them Busy, and so serves every hero."""
+        """Whether it comes from Keep Them Busy, in which case every hero can use it."""
         return self.source in ("busy", "briefly_busy")
 
     def serves(self, hero: Hero) -> bool:
-        """Whether a hero can use it."""
+        """Whether the hero can use it: it is theirs or everyone's, and belongs to the scene that they are still
+        playing.
+        """
         return (self.is_busy or self.holder == hero.id) and self.lapsed == (hero.behind is not None)
 
 
 class Favor(Struct, kw_only=True):
-    """A favor that a hero owes. `demand` is what has been asked, once it is called in."""
+    """A favor that a hero owes. `name` describes it, and `demand` is what the creditor asked for on calling it in."""
 
     id: str
     debtor: str
@@ -67,7 +69,7 @@ class Favor(Struct, kw_only=True):
 
 
 class Stopgap(Struct):
-    """A temporary solution."""
+    """A danger that a hero has held off with a temporary solution. The GM can bring it back as a threat."""
 
     id: str
     name: str
@@ -75,7 +77,7 @@ class Stopgap(Struct):
 
 
 class Community(Struct, kw_only=True):
-    """A people or a place, with its need, and any Move that its Fellowship has granted."""
+    """A people or a place that the heroes can help. `holder` is the id of the hero who has its Fellowship Move."""
 
     id: str
     name: Annotated[str, Meta(title="Name", min_length=1)]
@@ -88,7 +90,7 @@ class Community(Struct, kw_only=True):
 
 
 class Plan(Struct, kw_only=True):
-    """One of the Overlord's plans, and how far it has come."""
+    """One of the Overlord's plans. `stage` is an index into `STAGES`."""
 
     id: str
     name: str
@@ -98,7 +100,7 @@ class Plan(Struct, kw_only=True):
 
 
 class Campaign(KitWorld[Someone], kw_only=True):
-    """The whole state of a Fellowship table."""
+    """The world of a Fellowship table."""
 
     hero_name: ClassVar[str] = "hero"
     scene_fields: ClassVar[tuple[str, ...]] = (
@@ -120,23 +122,23 @@ class Campaign(KitWorld[Someone], kw_only=True):
     plans: list[Plan] = []
 
     def hero(self, id: str | None) -> Hero:
-        """The hero with an id. Raises `Gone`."""
+        """Return the hero who has this id. Raises `Gone` if there is none."""
         if isinstance(found := self.character(id), Hero):
             return found
         raise Gone(id)
 
     def outsider(self, id: str | None) -> Outsider:
-        """The outsider with an id. Raises `Gone`."""
+        """Return the NPC who has this id. Raises `Gone` if there is none."""
         if isinstance(found := self.character(id), Outsider):
             return found
         raise Gone(id)
 
     def stat_names(self) -> dict[Stat, str]:
-        """What this table calls each stat."""
+        """Return the name that this table displays for each stat."""
         return {stat: self.stat_label(name) for stat, name in STATS.items()}
 
     def worth(self, holder: Someone, stat: str) -> int:
-        # Despair costs about as much as two points.
+        # A marked stat rolls with Despair, which is about as bad as −2.
         is_marked = isinstance(holder, Hero) and STAT_NAMED.get(stat) in holder.marks
         return super().worth(holder, stat) - 2 * is_marked
 
@@ -144,41 +146,47 @@ class Campaign(KitWorld[Someone], kw_only=True):
         return [*self.finds, *(one.move for one in self.communities if one.move)]
 
     def all_heroes(self) -> list[Hero]:
-        """The heroes of this scene, the dead included."""
+        """Return the heroes in this scene, including dead ones."""
         return [one for one in self.characters if isinstance(one, Hero)]
 
     def living(self) -> list[Hero]:
-        """The heroes of this scene who are not dead."""
+        """Return the heroes in this scene who are not dead."""
         return [hero for hero in self.all_heroes() if hero.status != "dead"]
 
     def fellowship(self) -> list[Hero]:
-        """The heroes of every scene, less those whom this scene knows to be dead."""
+        """Return the living heroes of every scene.
+
+        A hero who died in another private scene is included, so that the list does not reveal the death.
+        """
         heroes = (one for one in self.everyone() if isinstance(one, Hero))
         return [hero for hero in heroes if hero.status != "dead" or not self.is_in_sight(hero)]
 
     def active(self) -> list[Hero]:
-        """The heroes who are neither dead nor Taken Out."""
+        """Return the heroes in this scene who are neither dead nor Taken Out."""
         return [hero for hero in self.all_heroes() if hero.status == "active"]
 
     def outsiders(self) -> list[Outsider]:
-        """The outsiders who are in play, and not hidden."""
+        """Return the NPCs in this scene who are in play and not hidden."""
         return [one for one in self.on_stage() if isinstance(one, Outsider) and one.status == "active"]
 
     def companions(self, of: Hero | None = None) -> list[Outsider]:
-        """The Companions in play: all, or those that one hero has a Bond with."""
+        """Return the Companions in play in this scene.
+
+        If `of` is given, return only those that hero has a Bond with.
+        """
         return [one for one in self.outsiders() if one.is_companion and (of is None or of.bonds_with(one))]
 
     def advantages_of(self, hero: Hero, over: Target | None = None) -> list[Advantage]:
-        """The Advantages that serve a hero: all, or those over one target."""
+        """Return the Advantages that the hero can use. If `over` is given, return only those over that target."""
         return [one for one in self.advantages if one.serves(hero) and (over is None or one.over.id == over.id)]
 
     def name_of(self, target: Target) -> str:
-        """A target's present name; or if they are gone or out of sight, the one that they had."""
+        """Return the target's current name, or the name stored in `target` if they are gone or hidden from this scene."""
         found = self.find(target.id)
         return found.name if found and self._can_be_named(found) else target.name
 
     def known_as(self, someone: Someone) -> str:
-        """Someone's name, unless they are hidden, or are an outsider in a private scene."""
+        """Return the character's name, or "someone out of sight" for an NPC who is hidden or in another private scene."""
         return someone.name if self._can_be_named(someone) else "someone out of sight"
 
     def _can_be_named(self, someone: Someone) -> bool:
@@ -188,7 +196,7 @@ class Campaign(KitWorld[Someone], kw_only=True):
         return [*super().written_things(), self.favors]
 
     def lost_by(self, seat: str | None) -> Hero | None:
-        """The hero whom a player has most lately lost, if they have no other."""
+        """Return the seat's most recent hero if all its heroes are dead, or else None."""
         theirs = [one for one in self.everyone() if isinstance(one, Hero) and seat and one.seat == seat]
         return theirs[-1] if theirs and all(hero.status == "dead" for hero in theirs) else None
 
@@ -208,11 +216,11 @@ class Campaign(KitWorld[Someone], kw_only=True):
         return isinstance(character, Outsider) and not character.is_companion and character.role != "other"
 
     def would_bring_offer(self, hero: Hero) -> bool:
-        """Whether to be Taken Out now would bring a hero the Overlord's Offer."""
+        """Whether being Taken Out now would bring the hero the Overlord's offer, which comes once a scene."""
         return (hero.behind or self).overlord_present and not hero.had_offer
 
     def is_here(self, outsider: Outsider) -> bool:
-        """Whether an outsider can be taken to be in the scene, as all are but an Overlord who is not present."""
+        """Whether the NPC counts as being in the scene. All do, except an Overlord who is not marked as present."""
         return outsider.role != "overlord" or self.overlord_present
 
     def foes_of(self, character: Someone) -> list[Someone]:

@@ -1,4 +1,7 @@
-"""What the GM does to the heroes: on a miss, in retaliation, or because the story says so."""
+"""The consequences that the GM gives heroes after a miss, in retaliation, or because the story calls for one.
+
+A consequence is damage, a price to pay, or only narration.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -23,7 +26,7 @@ _COMES: dict[Kind, str] = {"story": "in the story", "damage": "damage", "price":
 
 
 class Trouble(Struct, kw_only=True):
-    """What a miss brings: damage, a price, or only words."""
+    """A consequence that the GM has chosen: damage, a price or only narration. `text` is the GM's description of it."""
 
     kind: Kind
     text: str = ""
@@ -31,7 +34,7 @@ class Trouble(Struct, kw_only=True):
     piercing: bool = False
 
     def in_words(self, world: Campaign) -> str:
-        """What it is, without the GM's own words: "Piercing damage to Agile"."""
+        """Describe the consequence without the GM's text, such as "Piercing damage to Agile"."""
         if self.kind != "damage":
             return "a price" if self.kind == "price" else "a turn in the story"
         return (
@@ -39,24 +42,24 @@ class Trouble(Struct, kw_only=True):
         )
 
     def apply_consequence(self, play: Play[Campaign], hero: Hero) -> Steps:
-        """Say its words, and give the steps that it brings on a hero."""
+        """Log the GM's description, and return the steps that apply the consequence to the hero."""
         self.tell(play)
         return self.steps(play.world, hero)
 
     def tell(self, play: Play[Campaign]) -> None:
-        """Say its words, if it has any."""
+        """Log the GM's description, if there is one."""
         if self.text:
             play.say(sentence(self.text))
 
     def steps(self, world: Campaign, hero: Hero) -> Steps:
-        """The steps that it brings on a hero."""
+        """Return the steps that deal the damage or ask for the price. Narration needs none."""
         if self.kind == "price":
             return [Price(hero.id, self.text, helpers_of(world, hero))]
         return [Harm(hero.id, self.stat, self.piercing)] if self.kind == "damage" else []
 
 
 def read_trouble(form: Form[Campaign], hero: Hero | None, kind: Kind) -> Trouble:
-    """Ask for the details of one kind of trouble: for a hero, or with none, for several."""
+    """Ask for the details of a consequence of this kind. Pass None for `hero` if it applies to several heroes."""
     trouble = Trouble(kind=kind)
     if kind == "damage":
         stats = {stat: form.world.stat_names()[stat] for stat in (hero.unmarked if hero else STATS)}
@@ -67,11 +70,11 @@ def read_trouble(form: Form[Campaign], hero: Hero | None, kind: Kind) -> Trouble
 
 
 class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
-    """Asks what a hero's miss brings."""
+    """Asks the GM for the consequence of a hero's miss."""
 
     hero: str
     title: str
-    # The hero who retaliates, where it is not for the GM to say.
+    # The id of the hero who retaliates, whose player then answers. If it is empty, the GM answers.
     by: list[str] = []
 
     def involves(self) -> Sequence[str]:
@@ -101,7 +104,7 @@ class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
 
 
 def goes_wrong(hero: Hero) -> Steps:
-    """The step that asks the GM what a hero's miss brings."""
+    """Return the step that asks the GM for the consequence of the hero's miss."""
     return [GoesWrong(hero.id, f"What goes wrong for {hero.name}?")]
 
 

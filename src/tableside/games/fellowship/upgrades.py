@@ -1,4 +1,4 @@
-"""Bringing stored Fellowship tables and older packs up to date."""
+"""Upgrades for Fellowship tables and packs that were stored in an older format."""
 
 from typing import Any
 
@@ -12,7 +12,11 @@ from tableside.games.fellowship.content_types import MOVES, FellowshipMove, Move
 
 
 def to_version_2(state: dict[str, Any]) -> None:
-    """Make bonuses of Hope and records of answers, and tie a Fellowship Move's Gear and an Offer to their causes."""
+    """Upgrade a stored state from version 1, in place.
+
+    Hope on a Move becomes a bonus, answers become records, and an NPC's `traits` become `stats`. Gear from a Fellowship
+    Move is linked to its community, and `is_down` replaces `is_owed_offer`.
+    """
     world = state["world"]
     heroes = {one["id"]: one for one in world["characters"] if one["type"] == "hero"}
     picks = [
@@ -37,16 +41,21 @@ def to_version_2(state: dict[str, Any]) -> None:
 
 
 def _hope(move: Any) -> list[dict[str, Any]]:
+    """Return the stored list of bonuses that gives Hope on the Move."""
     return [{"on": [MOVES[move]], "advantage": True}]
 
 
 def _hope_as_a_bonus(thing: dict[str, Any]) -> None:
+    """Replace the `hope` key of a stored Advancement or Fellowship Move with a bonus, if it names a Move."""
     if thing.get("hope") in MOVES:
         thing["bonuses"] = _hope(thing.pop("hope"))
 
 
 def _give_rules(hero: dict[str, Any], communities: list[dict[str, Any]]) -> None:
-    """A playbook's own moves come only when the GM brings the sheet up to date."""
+    """Convert a stored hero's Hope to traits and bonuses, and record their playbook and Fellowship Moves.
+
+    The playbook's own moves are not added here. They arrive when the GM updates the sheet from the library.
+    """
     chosen = {one["name"] for one in hero.get("options", []) if one.get("hope") == "any"}
     hero["traits"] = [{"name": name, "bonuses": _hope(move)} for move, name in hero.pop("hopes", []) if name in chosen]
     for option in hero.get("options", []):
@@ -69,7 +78,7 @@ def to_version_3(state: dict[str, Any]) -> None:
 
 
 class FormerFellowshipMove(FormerKeys, kw_only=True):
-    """The Move on which a Fellowship Move gives Hope, which is now a bonus."""
+    """The old pack key `hope` of a Fellowship Move, which is converted to a bonus."""
 
     hope: Move | None = None
 

@@ -1,4 +1,8 @@
-"""Moonlands: magi and their Dream Creatures, in a Fate game."""
+"""Moonlands, a Fate game in which magi spend Energy to summon Dream Creatures and cast spells.
+
+A roll is called a Challenge, and adds a skill to four Fate dice. Aspects are phrases that can be tagged for +2. The GM
+is called the Storyteller, and "magi" is both singular and plural.
+"""
 
 from tableside.content.adventures import SCENE_ASPECTS
 from tableside.engine.formats import only_new_fields
@@ -50,7 +54,7 @@ from tableside.kit.homebrew.workshop import HomebrewWorkshop
 
 
 class Moonlands(KitGame[Story]):
-    """The game `moonlands`."""
+    """Registers Moonlands' world, actions, content types and hooks with the engine."""
 
     name = "Moonlands"
     blurb = "Magi spend themselves to dream creatures out of their rings. A Fate game of Aspects and Energy."
@@ -103,6 +107,7 @@ class Moonlands(KitGame[Story]):
         return any(being.compelled_at for being in world.everyone())
 
     def after_step(self, play: Play[Story]) -> None:
+        """Keep the world consistent: update the turn order, the map, stress tracks, concessions and the GM's Fate."""
         play.world.fight.drop_the_absent()
         maps.update_places(play.world)
         energy.update_tracks(play)
@@ -111,6 +116,7 @@ class Moonlands(KitGame[Story]):
         play.world.count_fate()
 
     def after_command(self, play: Play[Story]) -> None:
+        """Apply any postponed scene endings, and move on to the next turn if this one is over."""
         stories.catch_up(play)
         taking_turns.advance(play)
         periods.catch_up(play)

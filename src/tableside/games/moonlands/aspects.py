@@ -1,4 +1,8 @@
-"""Writing, rewording and removing Aspects."""
+"""Writing, rewording and removing Aspects.
+
+An Aspect is a phrase, such as "Afraid of deep water", that belongs to a character, a Zone or the scene. A magi has up
+to seven permanent ones.
+"""
 
 from tableside.engine.actions import action
 from tableside.engine.editing import wants_removal
@@ -10,17 +14,17 @@ from tableside.games.moonlands.energy import LASTING
 from tableside.games.moonlands.state import Story, Zone
 
 ASPECTS = 7
-# The last two of a magi's seven are written by other players.
+# A magi's own player writes this many of the seven, and other players write the rest.
 OWN = 5
 
 
 def lasting(magi: Being) -> int:
-    """How many of a magi's Aspects are their own for good, and not consequences or placed ones."""
+    """Count the magi's permanent Aspects. An Extreme consequence counts, because it replaced one."""
     return sum(aspect.kind in LASTING for aspect in magi.aspects)
 
 
 def why_not_theirs_to_write(seat: Seat, world: Story, magi: Being) -> str | None:
-    """Why a seat may not write a magi's next Aspect, or None."""
+    """Return the reason that the seat may not write the magi's next Aspect, or None if it may."""
     is_own = not seat.gm and world.plays(seat, magi)
     if lasting(magi) >= ASPECTS:
         return f"{magi.name} has all {ASPECTS} Aspects."

@@ -1,4 +1,4 @@
-"""Magi, creatures and foes as they are stored, and the numbers that follow from a sheet."""
+"""The stored form of magi, Dream Creatures and foes, and the numbers that are calculated from a sheet."""
 
 from collections.abc import Callable, Iterable
 from typing import Annotated, ClassVar, Literal
@@ -36,31 +36,34 @@ STATUSES = {
 
 
 class Aspect(Struct):
-    """A phrase that can be tagged or Compelled."""
+    """A phrase about a character or a place, which can be tagged for a bonus or Compelled as a complication."""
 
     id: str
     name: str
-    # Such as "Trouble", "Minor" or "Nature"; one with none was placed there, and ends with the scene.
+    # Such as "Trouble", "Minor" or "Nature". An Aspect with no kind is temporary, and ends with the scene.
     kind: str = ""
 
 
 class Tag(Struct):
-    """An Aspect as one character could tag it."""
+    """An Aspect that one character could tag. `where` says whose it is, and `free` that tagging it costs no Fate."""
 
     id: str
     name: str
     where: str
     free: bool
-    # It is theirs, or lies around them, or is on whoever they are dealing with.
+    # True if it is on the tagger, their surroundings or their opponent. Forms list those first.
     near: bool = True
 
 
 Ending = Literal["scene", "left", "session", "story"]
-"""What can pass for someone. "left" comes with a scene into which a foe does not follow."""
+"""Something that has ended for a character. "left" is added to "scene" for a foe who is not in the next scene."""
 
 
 class Behind(Struct):
-    """What has ended for everyone else while someone settles an action, and what they could tag until then."""
+    """The endings that are postponed for a character who still has an open action from before them.
+
+    `tags` holds the Aspects that they could tag at that time, which they keep until the action is finished.
+    """
 
     endings: list[Ending]
     tags: list[Tag]
@@ -71,7 +74,7 @@ class Ring(Creature, kw_only=True):
 
     id: str = ""
     worn: bool = True
-    # Its creature was undreamed, and its magi's next turn has not yet come.
+    # True if its creature was undreamed. It cannot be summoned again until the magi's next turn.
     resting: bool = False
 
 
@@ -86,18 +89,21 @@ class HeldRelic(Relic, kw_only=True):
 
     id: str = ""
     disabled: bool = False
-    # Where it lies, while it is dropped.
+    # The id of the Zone where it lies, if it has been dropped.
     zone: str | None = None
-    # The values of the counters that it brings, and of its charges.
+    # The current values of the relic's counters, including its charges.
     counts: dict[str, int] = {}
 
     @property
     def charges_name(self) -> str:
-        """What the counter of its charges is called."""
+        """The name of the counter that holds the relic's charges."""
         return f"{self.name} charges"
 
     def at_work(self) -> RuleSource:
-        """It as a bringer of rules, with any charges as a counter that its moves and tick boxes cost."""
+        """Return the relic as a rule source, with its charges turned into a counter.
+
+        Each of its moves and conditional bonuses that has no other cost then costs one charge.
+        """
         if not self.charges:
             return self
         counter = OwnCounter(name=self.charges_name, most=self.charges, start=self.charges, reset=self.recharge)
@@ -110,7 +116,10 @@ class HeldRelic(Relic, kw_only=True):
 
 
 class Ward(Struct):
-    """A shield or a full defence, which lasts until its maker's next turn."""
+    """Temporary protection from a shield spell (`armor`) or a full defence (`defence`).
+
+    `maker` is the id of the character who made it. It ends at the maker's first turn after Exchange number `round`.
+    """
 
     maker: str
     round: int
@@ -119,9 +128,9 @@ class Ward(Struct):
 
 
 class Orders(Struct, kw_only=True):
-    """Someone's standing orders for defending and for consequences."""
+    """A character's standing orders, which answer for them when they defend or could take a consequence."""
 
-    # "ask", "best", a skill's name, or nothing for what is usual: magi are asked, and others use their best.
+    # "ask", "best" or a skill's name. If it is empty, magi are asked and everyone else uses their best skill.
     defend: str = ""
     tags: list[str] = []
     ask_for_creatures: bool = False
@@ -129,7 +138,10 @@ class Orders(Struct, kw_only=True):
 
 
 class Being(Fated, kw_only=True):
-    """A magi, a Dream Creature or an ordinary foe."""
+    """Any Moonlands character: a magi, a Dream Creature or an ordinary foe.
+
+    For a summoned creature, `magi` and `ring` are the ids of its summoner and of the Ring that it came from.
+    """
 
     cap: ClassVar[Cap] = Cap(MOST_FROM_GEAR, f"relics and Training add at most +{MOST_FROM_GEAR}")
 
@@ -162,59 +174,59 @@ class Being(Fated, kw_only=True):
     magi: str | None = None
     ring: str | None = None
     zone: str | None = None
-    # The border that they are part of the way across, and how far.
+    # The id of a border that they have partly crossed, and the movement that they have spent on it.
     crossing: tuple[str, int] | None = None
     moved: int = 0
     wards: list[Ward] = []
-    # The Storyteller lets the next attack past their Block.
+    # True if the Storyteller has allowed the next attack to get past their creatures' Block.
     exposed: bool = False
     conceding: bool = False
     consequences_in_conflict: int = 0
-    # The log entry at which they were last Compelled, until they act.
+    # The number of the log entry in which they were last Compelled. It returns to 0 when they act.
     compelled_at: int = 0
     behind: Behind | None = None
-    # They were out of play when the last scene ended, and so did not come to this one.
+    # True if they were out of play when the previous scene ended, and so are not in this one.
     fell_earlier: bool = False
 
     @property
     def is_in_scene(self) -> bool:
-        """Whether they are here, even if they have been taken out or have conceded in this scene."""
+        """Whether the character is in this scene, even if they have been taken out or have conceded in it."""
         return self.is_active or (self.status in ("out", "conceded") and not self.fell_earlier)
 
     def rename_own(self, spell: Callable[[Topics, str], str]) -> None:
-        """Follow a region that is renamed."""
+        """Update the names of regions on the sheet, after a pack has renamed one."""
         self.region = spell(("regions",), self.region)
         self.adapted = [spell(("regions",), name) for name in self.adapted]
         self.adopted = [spell(("regions",), name) for name in self.adopted]
 
     @property
     def is_active(self) -> bool:
-        """Whether they are in the scene, and neither taken out nor conceded."""
+        """Whether the character is in play: in the scene, and neither taken out nor conceded."""
         return self.status == "active"
 
     @property
     def side(self) -> str:
-        """The id of their magi, or their own if they have none."""
+        """The id that a magi shares with their creatures: the summoner's for a creature, and otherwise their own."""
         return self.magi or self.id
 
     @property
     def fingers(self) -> int:
-        """How many Rings they can wear."""
+        """The number of Rings that the character can wear at once."""
         return 10 if self.extra_fingers else 8
 
     @property
     def working_relics(self) -> list[HeldRelic]:
-        """Their relics that are not disabled."""
+        """The character's relics that are not disabled."""
         return [relic for relic in self.relics if not relic.disabled]
 
     def rank(self, skill: str) -> int:
-        """Their own rank in a skill."""
+        """Return the character's rank in the skill, without bonuses."""
         return rank_in(self.skills, skill)
 
     def carriers(self) -> Iterable[RuleSource]:
         relics = self.working_relics
         if any(relic.charges for relic in relics):
-            # Of those that would offer the same thing, one that has a charge left is drawn on.
+            # Among relics of the same name that use charges, only one is offered, preferably one with a charge left.
             relics.sort(key=lambda relic: relic.counts.get(relic.charges_name) == 0)
             first = {relic.name: relic for relic in reversed(relics)}
             relics = [relic for relic in relics if not relic.charges or first[relic.name] is relic]
@@ -235,49 +247,52 @@ class Being(Fated, kw_only=True):
         return True
 
     def total(self, skill: str) -> int:
-        """A skill's rank with what is always added to it."""
+        """Return the character's rank in the skill plus their passive bonuses to it."""
         return self.rank(skill) + self.added(skill)
 
     def totals(self, skills: Iterable[str]) -> dict[str, int]:
-        """The `total` of each of some skills, the best first."""
+        """Return the `total` of each of the skills, keyed by name, with the highest first."""
         added = self.passive_bonuses()
         totals = [(skill, self.rank(skill) + added[fold(skill)]) for skill in skills]
         return dict(sorted(totals, key=lambda pair: -pair[1]))
 
     def power(self, name: str) -> int:
-        """Their rank in a power, with what relics lend it, up to the cap."""
+        """Return the character's rank in a power, such as Speed, plus at most +2 from relics."""
         lent = sum(rank_in(relic.powers, name) for relic in self.working_relics)
         return rank_in(self.powers, name) + min(MOST_FROM_GEAR, lent)
 
     @property
     def reach(self) -> int:
-        """How many Zones they can shoot: as far as the best of their own power and their relics."""
+        """How many Zones away the character can shoot.
+
+        Only the best range among their power and their relics counts.
+        """
         lent = (min(MOST_FROM_GEAR, rank_in(relic.powers, RANGED)) for relic in self.working_relics)
         return max([rank_in(self.powers, RANGED), *lent])
 
     def weapon(self, *, shooting: bool) -> int:
-        """What they always add to a shot, or to a blow."""
+        """Return the stress that the character always adds to a ranged attack if `shooting`, or else to a melee one."""
         return self.power("Claws") + self.added("damage", "ranged damage" if shooting else "melee damage")
 
     @property
     def bare_armor(self) -> int:
-        """Their armor from Toughness and shields, before any bonus."""
+        """The armor from Toughness and shield spells, without bonuses."""
         return self.power("Toughness") + sum(ward.armor for ward in self.wards)
 
     @property
     def armor(self) -> int:
-        """What they take off the stress that they are dealt."""
+        """The total armor, which is subtracted from the stress of each hit."""
         return max(0, self.bare_armor + self.added("Armor"))
 
     def free_slots(self) -> list[Severity]:
-        """The consequences that they can still take. Only a magi has any."""
+        """Return the severities of consequence that the character can still take. Only a magi has any."""
         taken = [aspect.kind.lower() for aspect in self.aspects if aspect.kind != "Extreme"]
         if self.extreme_used:
             taken.append("extreme")
         return [severity for severity in SEVERITIES if severity not in taken] if self.kind == "magi" else []
 
     def leave_conflict(self) -> None:
-        """End what holds only in the conflict that they are in."""
+        """Clear the state that lasts for one conflict: wards, movement, resting Rings and the count of consequences."""
         self.wards, self.crossing, self.moved = [], None, 0
         if not (self.conceding and self.behind):
             self.consequences_in_conflict = 0

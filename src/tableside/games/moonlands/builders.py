@@ -1,4 +1,4 @@
-"""Builders for creatures, spells and relics, with the cost added up as you go."""
+"""Form fields for building creatures, spells and relics, and for setting skills and powers."""
 
 from collections.abc import Iterable, Mapping
 
@@ -24,7 +24,10 @@ from tableside.kit.homebrew.trait_types import Bonus
 def read_ranks(
     form: SeatForm, names: Iterable[str], now: Mapping[str, int], most: int, prefix: str = "", ladder: bool = False
 ) -> dict[str, int]:
-    """A rank for each name. It is placed on the `ladder`, or else is a tap where there are few to choose from."""
+    """Ask for a rank from 0 to `most` for each name, starting from the ranks in `now`. Returns those above 0.
+
+    With `ladder`, the page shows the fields as the skill ladder. Otherwise a short range is shown as buttons.
+    """
     ranks = {}
     for name in names:
         was = rank_in(now, name)
@@ -39,7 +42,7 @@ def read_ranks(
 
 
 def read_skills(form: SeatForm, now: Mapping[str, int], most: int) -> dict[str, int]:
-    """Ask for a rank in each skill, which the page places on the ladder."""
+    """Ask for a rank from 0 to `most` in each skill, starting from the ranks in `now`. Returns those above 0."""
     known = {fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values()
     form.layout.section("Skills")
     ranks = read_ranks(form, sorted(known, key=form.library.called), now, most, "skill_", ladder=True)
@@ -48,7 +51,7 @@ def read_skills(form: SeatForm, now: Mapping[str, int], most: int) -> dict[str, 
 
 
 def read_powers(form: SeatForm, now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:
-    """Ask for a rank in each power, starting from `now`."""
+    """Ask for a rank in each standard power and for any custom abilities, starting from the ranks in `now`."""
     form.layout.section("Powers", folded=folded)
     powers: dict[str, int] = {}
     for name, (cost, effect) in POWERS.items():
@@ -70,7 +73,7 @@ def read_region(form: SeatForm, label: str = "Region", default: str | None = Non
 
 
 def build_creature(form: Form[Story], magi: Being) -> Creature:
-    """Ask for a Dream Creature of the player's own making."""
+    """Ask for the details of a custom Dream Creature, and check that its Energy pays for its skills and powers."""
     name, aspect = form.text("name", "Name"), form.text("aspect", "Its Aspect")
     region = read_region(form, default=magi.region)
     creature = Creature(
@@ -89,7 +92,7 @@ def build_creature(form: Form[Story], magi: Being) -> Creature:
 
 
 def build_spell(form: Form[Story], magi: Being) -> Spell:
-    """Ask for a spell of the player's own making."""
+    """Ask for the details of a custom spell."""
     return Spell(
         name=form.text("name", "Name"),
         effect=form.choose("effect", "Effect", EFFECTS),
@@ -101,7 +104,7 @@ def build_spell(form: Form[Story], magi: Being) -> Spell:
 
 
 def build_relic(form: Form[Story], magi: Being) -> Relic:
-    """Ask for a relic of the player's own making."""
+    """Ask for the details of a custom relic, and set its cost in points from what it gives."""
     relic = Relic(
         name=form.text("name", "Name"), text=form.sentence("text", "What it looks like", required=False), points=1
     )

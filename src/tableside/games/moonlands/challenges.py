@@ -1,4 +1,8 @@
-"""A Challenge, from its tags to what follows from it."""
+"""Challenges, which are the game's rolls.
+
+A Challenge adds a skill and 2 for each tagged Aspect to four Fate dice, and must beat a difficulty or an opponent's
+roll. The margin is counted in shifts, and 3 or more either way is notable.
+"""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -27,28 +31,31 @@ NOTABLE = 3
 
 
 class Effort(Struct):
-    """One side's roll."""
+    """One character's roll in a Challenge, with the Aspects that they have tagged. `who` is the character's id."""
 
     who: str
     roll: Roll
     tagging: Tagging = field(default_factory=Tagging)
-    # The Storyteller has still to agree to its tags.
+    # True while its tags wait for the Storyteller's approval.
     needs_yes: bool = False
-    # Its side may still add tags, at a table that tags after the roll.
+    # True while the character may still add tags, under the house rule that allows tagging after the roll.
     may_add: bool = False
-    # Set once its dice have fallen.
+    # The roll's total, or None until the dice are rolled.
     total: int | None = None
-    # Its tags serve other rolls too, and so are never given back.
+    # True if its tags also apply to rolls against other targets, in which case they are never refunded.
     is_one_of_many: bool = False
 
     def call_off(self, play: Play[Story], *, is_rolled: bool = False) -> None:
-        """Say that its target has gone. If it was never rolled, its tags are given back, and its faces told."""
+        """Log that the roll's target has gone, and refund its tags unless the dice have already been rolled."""
         play.say(f"{self.roll.label}: there is nobody left to face it.")
         if not is_rolled:
             self.give_back(play)
 
     def give_back(self, play: Play[Story]) -> None:
-        """Refund the tags of a roll that will never be made, unless a new Story has reset them already."""
+        """Refund the tags of a roll that will not be made, and log any real dice that were entered for it.
+
+        Nothing is refunded if a new Story has begun, because that has already reset Fate points and free tags.
+        """
         is_owed = self.tagging.tags and not self.is_one_of_many and "story" not in play.action.outlived
         if is_owed and (being := play.world.find(self.who)):
             self.tagging.refund(play, being)
@@ -57,19 +64,19 @@ class Effort(Struct):
             play.say(not_needed(self.roll.faces))
 
     def unfinished(self) -> list[str]:
-        """The id of whoever makes it, if its tags are not yet final."""
+        """Return a list with the roller's id if their tags can still change, or else an empty list."""
         return [self.who] if self.needs_yes or self.may_add else []
 
 
 def skill_totals(library: Library, being: Being) -> dict[str, int]:
-    """Their total in every skill, the best first."""
+    """Return the character's total in every skill, keyed by name, with the highest first."""
     return being.totals({fold(name): name for name in [*being.skills, *library.names(("stats",))]}.values())
 
 
 def read_skill(
     form: Form[Story], being: Being, skills: list[str] | None = None, prefix: str = "", default: str | None = None
 ) -> str:
-    """Ask which of some skills is rolled, or which of all. With no default, the best is filled in."""
+    """Ask which skill the character rolls, among `skills` or else all. Without a `default`, their best is filled in."""
     totals = being.totals(skills) if skills else skill_totals(form.library, being)
     return form.pick(
         f"{prefix}skill",
@@ -82,12 +89,12 @@ def read_skill(
 
 
 def read_any_skill(form: Form[Story], name: str, label: str, default: str | None = None) -> str:
-    """Ask for a skill that is nobody's in particular."""
+    """Ask for any skill in the library, without showing a character's totals."""
     return form.pick(name, label, form.library.names(("stats",)), default=default, called=form.world.stat_label)
 
 
 def skill_roll(world: Story, being: Being, bonuses: Bonuses, label: str, dice: str = "") -> Roll:
-    """Four Fate dice, or other `dice`, with some bonuses and the rank of the skill that they settle on."""
+    """Build a roll of four Fate dice, or of `dice`, that adds `bonuses` and the rank in the skill that they name."""
     mods = [Mod(being.rank(bonuses.stat), world.stat_label(bonuses.stat))] if bonuses.stat else []
     return bonuses.join(Roll(label=label, dice=dice or "4dF", by=being.id, mods=mods))
 
@@ -101,19 +108,23 @@ def read_effort(
     own: str | None = None,
     **options: Any,
 ) -> Effort:
-    """Ask for the tags on a roll, and for anything else to add, which is under the prefix `own` if that is given."""
+    """Ask which Aspects the character tags and for any modifier, add them to `roll`, and return it with its tags.
+
+    `tags` defaults to every Aspect that the character can tag. The fields' names start with `prefix`, except that the
+    modifier's start with `own` if it is given. `options` go to `PendingCosts.read_tags`.
+    """
     form, world = costs.form, costs.form.world
     tagging = costs.read_tags(prefix, being, taggable(world, being) if tags is None else tags, **options)
     roll.mods += read_modifier(form, prefix if own is None else own)
     tagging.add_to(roll)
-    # A standing order is answered from the table's own seat, but its tags are still a player's.
+    # A standing order is sent from a GM seat that has no id, but its tags are still the player's.
     is_a_players = not form.seat.gm or (not form.seat.id and world.player_of(being) is not None)
     needs_yes = bool(tagging.tags) and world.house_rules.approve_tags and is_a_players
     return Effort(being.id, roll, tagging, needs_yes, world.house_rules.tag_after_roll)
 
 
 def set_against(roll: Roll, world: Story, difficulty: int) -> Roll:
-    """Give a roll the bands of a Challenge against a difficulty, and return it."""
+    """Give `roll` the bands of success and failure for a Challenge against the difficulty, and return it."""
     roll.bands = [
         Band("Succeeds notably", difficulty + NOTABLE, "good"),
         Band("Succeeds", difficulty + (not world.house_rules.ties_succeed), "good"),
@@ -125,26 +136,30 @@ def set_against(roll: Roll, world: Story, difficulty: int) -> Roll:
 
 
 def opposed(roll: Roll, world: Story, other: Roll) -> Roll:
-    """A copy of a roll that must beat another."""
+    """Return a copy of `roll` that must beat the roll `other`."""
     whole = set_against(structs.replace(roll, versus=other), world, 0)
     whole.against = ""
     return whole
 
 
 def verdict(shifts: int, succeeded: bool) -> str:
-    """A Challenge's result in words."""
+    """Describe a Challenge's result, such as "succeeds by 2" or "fails by 3. Notable!"."""
     by = f" by {abs(shifts)}" if shifts else " on a tie"
     return f"{'succeeds' if succeeded else 'fails'}{by}{'. Notable!' if abs(shifts) >= NOTABLE else ''}"
 
 
 class Challenge(RollStep[Story], tag="moonlands.challenge"):
-    """Rolls one Challenge, with any question about tags before or after, and passes its shifts on to `then`."""
+    """Rolls one Challenge against `difficulty` or against `defence`, and passes the result to the step `then`.
+
+    Depending on the house rules, it also asks the Storyteller to approve tags, and asks each side for more tags after
+    the roll.
+    """
 
     effort: Effort
     difficulty: int = 0
     defence: Effort | None = None
     then: Then | None = None
-    # Set once the dice have fallen.
+    # The margin of success, which is negative for a failure, or None until the dice are rolled.
     shifts: int | None = None
 
     is_pressing: ClassVar[bool] = True
@@ -160,21 +175,26 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
             effort.give_back(play)
 
     def _sides(self, world: Story) -> list[Effort]:
+        """Return the roll and any defence roll, leaving out one whose character no longer exists."""
         return [one for one in (self.effort, self.defence) if one and world.find(one.who)]
 
     def _hides_shifts(self) -> bool:
+        """Whether either roll has a hidden part, so that players must not be told the margin."""
         return any(side.roll.hides_odds for side in (self.effort, self.defence) if side)
 
     def _unagreed(self, world: Story) -> Effort | None:
+        """Return the first roll whose tags wait for the Storyteller's approval, or None."""
         return next((one for one in self._sides(world) if one.needs_yes), None)
 
     def _late_tags(self, world: Story, effort: Effort) -> list[Tag]:
+        """Return the Aspects that the roller may still tag after the dice, and can pay for."""
         being, used = world.character(effort.who), [tag.id for tag in effort.tagging.tags]
         if not (effort.may_add and being.is_active) or 0 < world.house_rules.max_tags <= len(used):
             return []
         return [tag for tag in taggable(world, being) if tag.id not in used and (tag.free or world.purse(being).fate)]
 
     def _adding(self, world: Story) -> Effort | None:
+        """Return the first roll whose character can still add a tag after the dice, or None."""
         return next((one for one in self._sides(world) if self._late_tags(world, one)), None)
 
     def ask(self, world: Story) -> Ask | None:
@@ -209,6 +229,7 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return [structs.replace(self)]
 
     def _judge(self, form: Form[Story], effort: Effort) -> None:
+        """Ask the Storyteller which of the roll's tags to allow, and remove and refund the others."""
         tags = effort.tagging.tags
         kept = form.picks("allow", "Allow", tags, default=tags)
         struck = Tagging([tag for tag in tags if tag not in kept])
@@ -227,6 +248,7 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         )
 
     def _add(self, form: Form[Story], effort: Effort) -> None:
+        """Ask for more tags after the dice, pay for them, and add them to the result."""
         being, rules = form.world.character(effort.who), form.world.house_rules
         most = rules.max_tags - len(effort.tagging.tags) if rules.max_tags else None
         more = PendingCosts(form).read_tags("", being, self._late_tags(form.world, effort), most=most)
@@ -243,6 +265,7 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
             play.say(f"{being.name} lets it stand.")
 
     def _shift(self, effort: Effort, tags: int) -> None:
+        """Adjust a result that is already rolled for a number of added tags, or removed ones if `tags` is negative."""
         if self.shifts is not None:
             self.shifts += TAG * tags * (1 if effort is self.effort else -1)
         if effort.total is not None:
@@ -294,7 +317,10 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
 
 
 class TaggedMove(Challenge, tag="moonlands.tagged_move", kw_only=True):
-    """Rolls a pack's move that has tags. As in any Challenge, they may need a yes, and come back if it is cancelled."""
+    """Rolls a custom move on which Aspects were tagged.
+
+    It is a Challenge so that its tags can wait for approval, and are refunded if it is cancelled.
+    """
 
     move: MoveRoll
 
@@ -302,5 +328,5 @@ class TaggedMove(Challenge, tag="moonlands.tagged_move", kw_only=True):
         return self.move.involves()
 
     def run(self, play: Play[Story]) -> Steps:
-        # The Storyteller may have struck some tags from the effort's copy of the roll.
+        # Use this step's copy of the roll, because the Storyteller may have removed tags from it.
         return structs.replace(self.move, roll=self.effort.roll).run(play)

@@ -1,4 +1,8 @@
-"""Compels of all three kinds, and awards."""
+"""Compels, and awards of Fate points.
+
+A Compel turns one of a character's Aspects into a complication. The character accepts it and gains a Fate point, or
+pays one to refuse. It can come from the Storyteller, from another player, or from the character's own player.
+"""
 
 from collections.abc import Sequence
 
@@ -16,11 +20,11 @@ RULE = "Fate points"
 
 
 class Compel(Step[Story], tag="moonlands.compel"):
-    """Asks someone whether they accept a Compel, or pay to refuse it."""
+    """Asks a character to accept a Compel and gain a Fate point, or to pay one and refuse it."""
 
     being: str
     text: str
-    # The magi whose player has put a point down, which comes back unless it is accepted.
+    # The id of the magi who paid a Fate point to make the Compel. It is refunded unless the Compel is accepted.
     payer: str | None
 
     def involves(self) -> Sequence[str]:
@@ -46,7 +50,7 @@ class Compel(Step[Story], tag="moonlands.compel"):
         return []
 
     def on_cancel(self, play: Play[Story]) -> None:
-        # A new Story has given them their points back already.
+        # A new Story has already reset the payer's Fate points, so nothing is refunded after one.
         if (payer := play.world.find(self.payer)) and "story" not in play.action.outlived:
             gain_fate(play, payer, 1, "their Compel was not taken")
 
@@ -76,7 +80,7 @@ class Compel(Step[Story], tag="moonlands.compel"):
 
 
 class SelfCompel(Step[Story], tag="moonlands.self_compel"):
-    """Asks whether a Compel that a player has put on their own magi earns its point."""
+    """Asks the Storyteller, or another player, whether a player's Compel of their own magi earns a Fate point."""
 
     being: str
     text: str
@@ -107,6 +111,10 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
 
 
 def _why_not_compelled(form: Form[Story], being: Being) -> str | None:
+    """Return the reason that the character cannot be Compelled now, or None.
+
+    After a Compel, they must first act or post.
+    """
     player = form.world.player_of(being)
     last_post = next(
         (seat.last_post for seat in form.context.seats if seat.id == player or (seat.gm and not player)), 0

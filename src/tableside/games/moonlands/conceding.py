@@ -1,4 +1,8 @@
-"""Conceding a conflict, on terms that the other side accepts."""
+"""Conceding a conflict.
+
+A character may offer to leave a conflict on stated terms. If the other side accepts, the character gains a Fate point
+for each consequence that they took in it.
+"""
 
 from collections.abc import Sequence
 
@@ -15,7 +19,7 @@ from tableside.kit.fate import fate_points, gain_fate
 
 
 class Concession(Step[Story], tag="moonlands.concession"):
-    """Asks the other side whether they accept someone's terms."""
+    """Asks the opponent `to` whether they accept the terms on which a character offers to concede."""
 
     being: str
     to: str
@@ -45,7 +49,10 @@ class Concession(Step[Story], tag="moonlands.concession"):
 
 
 def update_conceding(play: Play[Story]) -> None:
-    """Pay whoever has conceded, and mark who has offered to: no standing order or deadline rolls the dice on them."""
+    """Record who has an open offer to concede, and give Fate points to anyone who has just conceded.
+
+    While the offer is open, no standing order or deadline rolls an attack against that character.
+    """
     offering = {step.being for step in play.context.waiting(Concession)}
     for being in play.world.characters:
         being.conceding = being.id in offering
@@ -55,6 +62,7 @@ def update_conceding(play: Play[Story]) -> None:
 
 
 def _why_not(form: Form[Story], being: Being) -> str | None:
+    """Return the reason that the character cannot offer to concede now, or None if they can."""
     rolled = [step.being for step in form.context.waiting(Stress)]
     rolled += [step.defence.who for step in form.context.waiting(Challenge) if step.defence and step.shifts is not None]
     if being.id in rolled:

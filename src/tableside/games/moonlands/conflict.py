@@ -1,4 +1,8 @@
-"""Attacks, maneuvers, full defence and movement."""
+"""The basic actions of a conflict: attacking, placing an Aspect, full defence and moving.
+
+An attack is a Challenge against the defender's roll. While a summoned creature Blocks in its magi's Zone, the magi
+cannot be attacked.
+"""
 
 from collections import Counter
 
@@ -26,24 +30,28 @@ HANDS_ON = ("Fists", "Weapons", "Athletics", "Might")
 
 
 def why_blocked(world: Story, target: Being) -> str | None:
-    """Why a magi cannot be attacked while their creatures Block, or None."""
+    """Return a refusal that names the creatures which Block for the target, or None if none does."""
     blockers = [] if target.exposed else world.blockers(target)
     names = listed((one.name for one in blockers), "or")
     return f"{target.name} is behind a Block. Attack {names} instead." if blockers else None
 
 
 def _why_not_victim(turn: Turn, target: Being, reach: int, blockable: bool) -> str | None:
+    """Return the reason that the actor cannot attack the target within `reach` Zones, or None if they can."""
     why_not = why_behind(turn.world, target) or turn.why_too_far(target, reach)
     return why_not or (why_blocked(turn.world, target) if blockable else None)
 
 
 def can_hit(turn: Turn, reach: int, *, blockable: bool = True) -> bool:
-    """Whether any opponent is within a reach, and not behind a Block."""
+    """Whether the actor has an opponent within `reach` Zones. If `blockable`, a magi behind a Block does not count."""
     return any(not _why_not_victim(turn, one, reach, blockable) for one in turn.world.foes_of(turn.actor))
 
 
 def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
-    """Ask for a target in reach. A magi behind a Block is refused, and their creature is filled in."""
+    """Ask for a target within `reach` Zones.
+
+    A magi behind a Block is refused, and their creature is filled in instead.
+    """
     form, world, name = turn.form, turn.world, f"{turn.prefix}target"
     asked = world.find(str(form.args.get(name)))
 
@@ -63,7 +71,7 @@ def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
 
 
 def plan_opposed(turn: Turn, effort: Effort, target: Being, skills: list[str], then: Then | None) -> None:
-    """Show the odds of a Challenge that the target defends with one of `skills`, and plan it."""
+    """Show the odds of a Challenge that the target defends with one of `skills`, and add it to the turn's plan."""
     if reason := why_behind(turn.world, target):
         turn.form.refuse(reason)
     turn.show_odds(likely_contest(turn.world, effort, target, skills))
@@ -78,27 +86,30 @@ def plan_opposed(turn: Turn, effort: Effort, target: Being, skills: list[str], t
 
 
 def plan_unopposed(turn: Turn, effort: Effort, difficulty: int, then: Then | None) -> None:
-    """Show the odds of a Challenge against a difficulty, and plan it."""
+    """Show the odds of a Challenge against a difficulty, and add it to the turn's plan."""
     turn.show_odds(set_against(effort.roll, turn.world, difficulty))
     turn.read_dice(effort)
     turn.plan(lambda play: [Challenge(effort, difficulty, then=then)])
 
 
 def striking(actor: Being, skill: str, kinds: list[str], damage: str, target: Being) -> list[RollContext]:
-    """An attack as bonuses know it: its roll, its `damage`, and its target's Armor."""
+    """Return the three contexts in which bonuses apply to an attack: its roll, its damage and the target's Armor.
+
+    `kinds` names the kinds of roll, such as "Attack", and `damage` the kind of damage, such as "melee damage".
+    """
     numbers = [RollContext(actor, ["damage", damage], target=target), RollContext(target, ["Armor"], target=actor)]
     return [RollContext(actor, kinds, skill, target), *numbers]
 
 
 def hit_on(turn: Turn, target: Being, weapon: int, bonuses: Bonuses) -> Hit:
-    """What follows from an attack that gets through, given the bonuses of its `striking`."""
+    """Build the step that deals an attack's stress if it succeeds. `bonuses` must be read for `attack_contexts`."""
     damage, guard = bonuses.numbers
     armor, dice = max(0, target.bare_armor + guard.total), [mod for mod in damage.mods if mod.dice]
     return Hit(turn.world.leader(turn.actor).name, target.id, weapon + damage.total, armor, turn.actor.id, dice)
 
 
 def read_attack(turn: Turn) -> None:
-    """Ask for an attack's target, skill and tags, and plan it."""
+    """Ask for an attack's target, skill and tags, and add it to the turn's plan."""
     actor = turn.actor
     reach = actor.reach
     target = read_victim(turn, reach)
@@ -112,7 +123,11 @@ def read_attack(turn: Turn) -> None:
 
 
 def read_placing(turn: Turn, skill: str, reach: int | None, bonus: list[Mod], *kinds: str) -> None:
-    """Put an Aspect on someone, who resists unless they are of one's own side, or on a Zone."""
+    """Ask for an Aspect and where to put it, and add the Challenge to the turn's plan.
+
+    A character on another side defends against it. For a Zone, the scene or the actor's own side, the form asks for a
+    difficulty. A `reach` of None means any distance.
+    """
     form, world, actor, prefix = turn.form, turn.world, turn.actor, turn.prefix
     places: list[Being | Zone] = [*turn.others(), *world.zones, actor]
 
@@ -135,13 +150,16 @@ def read_placing(turn: Turn, skill: str, reach: int | None, bonus: list[Mod], *k
 
 
 def read_maneuver(turn: Turn) -> None:
-    """Ask for the skill, the place and the Aspect of a maneuver, and plan it."""
+    """Ask for the skill and the details of Place an Aspect, and add it to the turn's plan. The skill sets its range."""
     skill = read_skill(turn.form, turn.actor, prefix=turn.prefix)
     read_placing(turn, skill, 0 if skill in HANDS_ON else turn.actor.reach if skill == "Archery" else None, [])
 
 
 def read_full_defence(turn: Turn) -> None:
-    """Plan a full defence. It is refused outside a conflict."""
+    """Add a full defence, which gives +2 to defend until the actor's next turn, to the plan.
+
+    Refuses outside a conflict.
+    """
     if not turn.world.turns:
         turn.form.refuse("A full defence lasts until your next turn, so it needs a conflict.")
 
@@ -172,7 +190,10 @@ def full_defence(form: Form[Story]) -> Steps:
 
 
 def _follow(magi: Turn, creature: Being) -> Turn | None:
-    """Plan a creature's move beside its magi's. It runs if they do, and goes no further. Warns if it falls behind."""
+    """Plan a creature's move so that it follows its magi, and return its turn, or None if it cannot move.
+
+    The creature gives up its action to go further only if the magi does. The form warns if it cannot keep up.
+    """
     form, world, led = magi.form, magi.world, magi.journey
     follower = Turn(magi.costs, creature)
     legs = routes(world, creature, creature.zone).get(led.toward or led.zone) if led else None

@@ -1,4 +1,4 @@
-"""What a Moonlands pack can hold, and what each thing costs."""
+"""The types of entry that a Moonlands pack can hold, and what each costs in points."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -29,7 +29,7 @@ EFFECTS: dict[Effect, str] = {
     "barrier": "Raise a barrier",
     "words": "An effect in words",
 }
-# Each rank's cost, and what it does. Any other name is an ability for barriers to ask for, at 1 point.
+# Each standard power's cost per rank and its effect. Any other name is an ability that a border can require.
 POWERS = {
     "Claws": (1, "+1 stress on a hit"),
     "Toughness": (1, "1 armor"),
@@ -50,7 +50,7 @@ RANGED = "Ranged attack"
 
 
 def rank_in(ranks: Mapping[str, int], name: str) -> int:
-    """The rank under a name, in any letter case, or 0."""
+    """Return the rank stored under `name`, ignoring case, or 0 if there is none."""
     if name in ranks:
         return ranks[name]
     name = name.casefold()
@@ -61,18 +61,18 @@ def rank_in(ranks: Mapping[str, int], name: str) -> int:
 
 
 def power_cost(powers: Mapping[str, int]) -> int:
-    """The points that some ranks of powers cost. A power of one's own costs 1 a rank."""
+    """Return the total cost in points of these ranks of powers. A custom power costs 1 for each rank."""
     costs = {name: cost for name, (cost, _) in POWERS.items()}
     return sum(rank * (rank_in(costs, name) or 1) for name, rank in powers.items())
 
 
 def ranks_in_words(ranks: Mapping[str, int]) -> str:
-    """Ranks as a list, the highest first, leaving out any at 0."""
+    """Format ranks as "Fists 3, Athletics 1", with the highest first and without any at 0."""
     return ", ".join(f"{name} {rank}" for name, rank in sorted(ranks.items(), key=lambda pair: -pair[1]) if rank)
 
 
 def shape_fault(skills: Mapping[str, int]) -> str | None:
-    """Why skills do not stand in a pyramid, each rank on at least as many below, or None."""
+    """Return an error message if any rank holds more skills than the rank below it, or else None."""
     counts = Counter(skills.values())
     for rank in range(max(counts, default=0), 1, -1):
         if counts[rank] > counts[rank - 1]:
@@ -114,11 +114,12 @@ class _Skilled(CharacterTemplate, kw_only=True):
 
 
 def _over_budget(what: str, spent: int, has: str, points: int) -> list[str]:
+    """Return a list with one warning if `spent` is more than `points`. `what` and `has` are parts of its sentence."""
     return [f"{what} {counted(spent, 'point')}, and {has} {points}."] if spent > points else []
 
 
 def _power_faults(powers: Iterable[str]) -> Iterable[str]:
-    """A fault for each power whose name is nearly one of ours. Any other name is allowed."""
+    """Yield an error for each name that looks like a misspelled standard power. Any other name is allowed."""
     for name in powers:
         if fold(name) not in map(fold, POWERS) and (hint := nearest(name, POWERS)).startswith("Did"):
             yield f"powers: “{name}” is not known. {hint}"
@@ -137,12 +138,12 @@ class Creature(_Skilled, kw_only=True):
 
     @property
     def points(self) -> int:
-        """What its Ring costs in power points."""
+        """The cost of the creature's Ring in power points, which equals its Energy."""
         return self.energy
 
     @property
     def points_spent(self) -> int:
-        """The points that its skills and powers take up."""
+        """The points that its skills and powers cost. One point buys 3 ranks of skills."""
         return ceil(sum(self.skills.values()) / 3) + power_cost(self.powers)
 
     def faults(self, library: Library) -> Iterable[str]:
@@ -170,7 +171,7 @@ class Spell(Content, kw_only=True, omit_defaults=True):
     topic: ClassVar[str] = "spells"
 
     text: Description = ""
-    # With none, it is nobody's foreign magic.
+    # A spell with no region never costs the regional surcharge.
     region: Annotated[Name | None, key(of="regions", none="Any region")] = None
     points: Annotated[Points, key("Points: its cost in Energy")]
     effect: Annotated[Effect, key(options=EFFECTS)]
@@ -185,12 +186,12 @@ class Spell(Content, kw_only=True, omit_defaults=True):
 
     @property
     def strengths(self) -> dict[Effect, int]:
-        """How strong each of its effects is."""
+        """The strength of each of the spell's effects, keyed by effect."""
         return {self.effect: self.strength or self.points, **{one.effect: one.strength for one in self.also}}
 
     @property
     def points_spent(self) -> int:
-        """The points that all that it does takes up."""
+        """The points that its effects cost, plus 2 for a whole Zone, 1 for draining and 1 for each extra turn."""
         return sum(self.strengths.values()) + 2 * self.zone + self.drain + self.turns - 1
 
     def faults(self, library: Library) -> Iterable[str]:
@@ -247,7 +248,7 @@ def relic_numbers(
 
 
 def _worth(bonus: Bonus) -> float:
-    """What a bonus counts for in a relic's budget, of which a point buys 2."""
+    """Return the value of a bonus in a relic's budget. Each point in a relic pays for a value of 2."""
     add = max(0, bonus.add) if isinstance(bonus.add, int) else 2
     each = (add + 2 * bool(bonus.advantage or bonus.stat)) / (1 if bonus.is_passive and not bonus.needs else 2)
     return each * sum({"Energize": 2, ANY: 4}.get(name, 1) for name in bonus.on)
@@ -271,7 +272,7 @@ class Relic(RuleSource, kw_only=True):
 
     @property
     def points_spent(self) -> int:
-        """The points that its bonuses and powers take up."""
+        """The points that the relic's bonuses and powers cost."""
         return ceil((sum(map(_worth, self.bonuses)) + power_cost(self.powers)) / 2)
 
     def expanded(self) -> Self:
@@ -296,6 +297,8 @@ class Relic(RuleSource, kw_only=True):
 
 
 class _Trained(RuleSource):
+    """The rule source for Focused Training, whose bonus counts toward the same cap as relics."""
+
     is_capped: ClassVar[bool] = True
 
 
@@ -309,13 +312,13 @@ class Training(Struct, kw_only=True, frozen=True):
 
     @property
     def name(self) -> str:
-        """The skill and its bonus, as a sheet shows them."""
+        """The text that a sheet shows for it, such as "Archery +1"."""
         return f"{self.skill} +2, {self.narrow}" if self.narrow else f"{self.skill} +1"
 
 
 @lru_cache(maxsize=1024)
 def as_rule_source(training: Training) -> RuleSource:
-    """What some Training does, in the vocabulary of bonuses."""
+    """Convert Focused Training to a rule source that gives +1 always, or +2 when its condition applies."""
     bonus = Bonus(on=[training.skill], add=2 if training.narrow else 1, when=training.narrow)
     return _Trained(name="Training", bonuses=[bonus])
 

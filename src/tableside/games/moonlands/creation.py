@@ -1,4 +1,4 @@
-"""Making magi and foes."""
+"""Creating magi and foes. A new magi has one budget of points for skills, and another for powers."""
 
 from collections.abc import Callable
 
@@ -21,7 +21,7 @@ Things = list[Creature | Spell | Relic]
 
 
 def _endow(world: Story, magi: Being, aspects: list[str], things: Things) -> Being:
-    """Give a new magi their Aspects, powers and Fate points. What is left of the budgets can be spent later."""
+    """Give a new magi their Aspects, Rings, spells, relics and Fate points, and record their unspent points."""
     rules = world.house_rules
     kinds = ["High Concept", "Trouble", *["Past"] * 5]
     magi.aspects = [Aspect(world.new_id("a"), name, kind) for name, kind in zip(aspects, kinds, strict=False)]
@@ -34,10 +34,12 @@ def _endow(world: Story, magi: Being, aspects: list[str], things: Things) -> Bei
 
 
 def _power_cost(magi: Being, things: Things) -> int:
+    """Return the power points that the magi's Rings, spells, relics, extra Energy, Energize and Training cost."""
     return sum(thing.points for thing in things) + magi.energy + 2 * magi.energize + len(magi.training)
 
 
 def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> Being:
+    """Create a magi from a pack's entry. The caller adds them to the world."""
     magi = Being(
         kind="magi",
         name=ready.name,
@@ -56,6 +58,7 @@ def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> Being:
 
 
 def _read_things(form: Form[Story], magi: Being, model: ReadyMagi | None) -> Things:
+    """Ask for a new magi's Rings, spells and relics. Those of the ready-made magi `model` are filled in."""
     things: Things = []
     for name, kind in (("Rings", Creature), ("Spells", Spell), ("Relics", Relic)):
         form.layout.page(name)
@@ -118,7 +121,7 @@ def take_ready(form: Form[Story]) -> None:
 
 
 def read_foe(form: SeatForm) -> Foe | ReadyMagi:
-    """Ask for a foe or a rival magi of the Storyteller's own making."""
+    """Ask the Storyteller for a custom foe, wild creature or rival magi, and return it as a pack entry."""
     name, aspects = form.text("name", "Name"), form.names("aspects", "Aspects", most=7)
     kind = form.choose("kind", "They are", {"foe": "An ordinary foe", "wild": "A wild creature", "magi": "A magi"})
     skills = read_skills(form, {"Fists": 2, "Athletics": 1}, 5)
@@ -152,13 +155,17 @@ def _from_foe(world: Story, foe: Foe) -> Being:
 
 
 def make_foe(world: Story, library: Library, foe: Foe | ReadyMagi) -> Being:
-    """A new foe or rival magi. The Fate points that they spend are the Storyteller's."""
+    """Create a foe or a rival magi from a pack's entry.
+
+    They have no Fate points, because they spend the Storyteller's.
+    """
     being = _from_foe(world, foe) if isinstance(foe, Foe) else _from_ready(world, foe, library)
     being.fate = 0
     return being
 
 
 def _read_zone(form: Form[Story], foe: Foe | ReadyMagi) -> Callable[[], Being]:
+    """Ask which Zone a new foe starts in, and return a function that creates the foe there."""
     world = form.world
     zone = form.maybe("zone", "Where", world.zones, nothing="The far end")
 

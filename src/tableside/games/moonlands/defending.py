@@ -1,4 +1,8 @@
-"""The other side of an opposed Challenge. One answer serves for everything that waits on a side."""
+"""Defending against an attack or any other opposed Challenge.
+
+Attacks on a magi and their creatures collect in one question, so that their player answers once for all of them. No
+dice are rolled until then. A standing order can answer instead.
+"""
 
 from collections import ChainMap
 from collections.abc import Sequence
@@ -22,53 +26,56 @@ from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses
 
 AGAINST_BLOWS = ["Athletics", "Fists", "Weapons"]
 AGAINST_THE_REST = ["Athletics"]
-# A player can add no attack to a question that holds this many already.
+# A player cannot add an attack to a question that already holds this many.
 MOST_ATTACKS = 20
 
 
 class Attack(Struct):
-    """An opposed Challenge that waits for its defence."""
+    """An opposed Challenge that is waiting for its target to defend with one of `skills`."""
 
     id: str
     effort: Effort
     target: str
     skills: list[str]
     then: Then | None
-    # What the defender was offered when it came, which nothing that others do can take away.
+    # The tags and the limit on tags when the attack was made. The defender keeps these whatever happens later.
     tags: list[Tag]
     most_tags: int
     veiled: bool
-    # The target's full defence when it came. None stands for whatever they have by the time that they answer.
+    # The target's bonus from full defence when the attack was made. If it is None, their current bonus is used.
     guard: int | None = None
 
     def involves(self) -> list[str]:
-        """The ids of its target, and of an attacker who may yet change their tags."""
+        """Return the target's id, and the attacker's too if their tags can still change."""
         return [self.target, *self.effort.unfinished()]
 
 
 def _orders(world: Story, being: Being) -> str:
+    """Return how the character defends: "ask" to ask their player, "best" for their best skill, or a skill's name."""
     if being.magi and world.leader(being).orders.ask_for_creatures:
         return "ask"
     return being.orders.defend or ("ask" if being.kind == "magi" else "best")
 
 
 def likely_skill(being: Being, skills: list[str]) -> str:
-    """The skill that someone would defend with: by their standing order, or else their best."""
+    """Return which of `skills` the character defends with by default: the one in their standing order, or their best."""
     return being.orders.defend if being.orders.defend in skills else max(skills, key=being.total)
 
 
 def _guard(being: Being) -> int:
+    """Return the character's current bonus from full defence, or 0."""
     return max((ward.defence for ward in being.wards), default=0)
 
 
 def _guarded(roll: Roll, guard: int) -> Roll:
+    """Add a bonus from full defence to the roll, unless it is 0, and return the roll."""
     if guard:
         roll.mods.append(Mod(guard, "full defence"))
     return roll
 
 
 def likely_contest(world: Story, effort: Effort, target: Being, skills: list[str]) -> Roll:
-    """The roll whose odds are shown: against the defence that the target would make with no tags."""
+    """Return the attack as a roll against the target's default defence with no tags, for showing its odds."""
     bonuses = Bonuses(world, RollContext(target, ["Defence"], likely_skill(target, skills), world.find(effort.who)))
     defence = _guarded(skill_roll(world, target, bonuses, ""), _guard(target))
     roll = opposed(effort.roll, world, defence)
@@ -77,7 +84,7 @@ def likely_contest(world: Story, effort: Effort, target: Being, skills: list[str
 
 
 def oppose(play: Play[Story], effort: Effort, target: Being, skills: list[str], then: Then | None) -> Steps:
-    """The steps that put an effort to a target, who defends with one of `skills`."""
+    """Return the step that makes the target defend against the roll with one of `skills`. `then` runs on its result."""
     world = play.world
     attacker = world.character(effort.who)
     tags, is_veiled = taggable(world, target, attacker), attacker.visibility != "shown"
@@ -87,7 +94,7 @@ def oppose(play: Play[Story], effort: Effort, target: Being, skills: list[str], 
 
 
 class Oppose(Step[Story], tag="moonlands.oppose"):
-    """Passes an attack on to its target's defence."""
+    """Hands an attack to its target: to their standing order, to a question that they already have, or to a new one."""
 
     attack: Attack
 
@@ -118,7 +125,7 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
 
 
 class Aim(Struct):
-    """One target of a `Volley`, by id: the roll at them before any tags, and what follows if it gets through."""
+    """One target of a `Volley`: their id, the roll against them without tags, and the step that applies a success."""
 
     target: str
     roll: Roll
@@ -126,12 +133,12 @@ class Aim(Struct):
 
 
 class Volley(Challenge, tag="moonlands.volley"):
-    """Once its tags are agreed, puts one effort to several targets. The dice are rolled for each."""
+    """Attacks several targets with one set of tags, once those are approved. The dice are rolled for each target."""
 
     aims: list[Aim] = []
 
     def effort_of(self, aim: Aim) -> Effort:
-        """The effort at one target. Faces that were typed in are the first one's."""
+        """Return the roll against one target, with the shared tags. Any real dice that were entered go to the first."""
         effort, first = self.effort, self.aims[0]
         mods = [*aim.roll.mods, *effort.roll.mods[len(first.roll.mods) :]]
         roll = structs.replace(aim.roll, mods=mods, faces=effort.roll.faces if aim is first else [])
@@ -148,7 +155,7 @@ class Volley(Challenge, tag="moonlands.volley"):
 
 
 class Defend(Step[Story], tag="moonlands.defend"):
-    """Asks one side how it defends against every attack that waits on it."""
+    """Asks a character how they and their creatures defend against all the attacks that are waiting for them."""
 
     side: str
     attacks: list[Attack]
@@ -161,6 +168,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
             attack.effort.give_back(play)
 
     def _passive_bonuses(self, world: Story) -> list[tuple[Attack, Being]]:
+        """Return (attack, target) for each attack whose target is still in play and not hidden."""
         targets = ((attack, world.find(attack.target)) for attack in self.attacks)
         return [(attack, one) for attack, one in targets if one and one.is_active and not one.is_hidden]
 
@@ -188,7 +196,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
 
     def answer(self, form: Form[Story]) -> Steps:
         standing = self._passive_bonuses(form.world)
-        # An answer speaks for the attacks that its sender saw. Any that came since wait for another.
+        # An answer covers only the attacks that were on the sender's form. Any that arrived later are asked again.
         seen = {name.partition("_")[0] for name in form.args if name.startswith("x")} if form.mode == "send" else set()
         later = [attack for attack, _ in standing if seen and attack.id not in seen]
         costs = PendingCosts(form)
@@ -214,6 +222,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
         return [*challenges, *([Defend(self.side, later)] if later else [])]
 
     def _read(self, costs: PendingCosts, attack: Attack, defender: Being, *, is_first: bool, is_alone: bool) -> Effort:
+        """Ask for the skill, the bonuses and the tags of the defence against one attack, and show its odds."""
         form, prefix = costs.form, f"{attack.id}_"
         world, roll = form.world, attack.effort.roll
         form.layout.section(roll.label + ("" if attack.veiled or roll.hidden_part else f", at {signed(roll.bonus)}"))
@@ -224,7 +233,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
             if attack.most_tags and world.house_rules.max_tags
             else len(tags)
         )
-        # The first defence's own boxes keep their names when a second attack joins the question.
+        # The first defence's bonus and dice fields have no prefix, so their names stay when a second attack arrives.
         own = "" if is_first else prefix
         attempt = RollContext(defender, ["Defence"], skill, world.find(attack.effort.who))
         defence = skill_roll(world, defender, read_bonuses(form, attempt, prefix=own), f"{defender.name} defends")
@@ -243,7 +252,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
 
 
 def _foretell(form: Form[Story], efforts: list[tuple[Attack, Being, Effort]]) -> None:
-    """Say how each will defend, once for attacks that are met alike, and who has nothing to absorb a hit with."""
+    """Add each distinct defence to the form's preview, and warn about any magi who has no consequence left."""
     for attack, defender, effort in efforts:
         is_known = form.knows_numbers(defender)
         bonus = f", at {signed(effort.roll.bonus)}" if is_known and not effort.roll.hidden_part else ""
@@ -255,7 +264,7 @@ def _foretell(form: Form[Story], efforts: list[tuple[Attack, Being, Effort]]) ->
 
 
 def orders_in_words(world: Story, being: Being) -> str:
-    """Someone's standing orders, as the sheet shows them."""
+    """Describe the character's standing orders for their sheet, such as "Defend with the best skill"."""
     order = _orders(world, being)
     names = ChainMap({aspect.id: aspect.name for aspect in being.aspects}, aspects_in_sight(world))
     tags = listed(f"“{names[id]}”" for id in being.orders.tags if id in names)

@@ -1,4 +1,8 @@
-"""Stress, consequences, being taken out, and undreaming."""
+"""Stress, consequences, and being taken out.
+
+Harm and magic both add stress to a character's Energy track. A magi whose stress would overflow must absorb the excess
+with consequences, which are new Aspects, or be taken out. A creature whose track fills is undreamed, and leaves play.
+"""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -19,7 +23,7 @@ LASTING = ("High Concept", "Trouble", "Past", "Extreme")
 
 
 def undream(play: Play[Story], creature: Being, news: str = "is undreamed", *, rests: bool = True) -> None:
-    """Take a creature out of play, and say so. With `rests`, its Ring is no use until its magi's next turn."""
+    """Take the creature out of play, and log it. If `rests`, its Ring cannot be used until its magi's next turn."""
     world = play.world
     play.say(f"{creature.name} {news}.", gm_only=creature.is_hidden)
     if creature.magi is None:
@@ -27,14 +31,14 @@ def undream(play: Play[Story], creature: Being, news: str = "is undreamed", *, r
         return
     for ring in world.leader(creature).rings:
         ring.resting |= ring.id == creature.ring and rests and world.turns is not None
-    # Its magi keeps count, so that summoning it again gives back no use.
+    # Store its spent uses on the magi, so that summoning it again does not restore them.
     world.leader(creature).spent += [Spent(f"{creature.ring}: {one.what}", one.per) for one in creature.spent]
     world.characters.remove(creature)
     world.fight.drop_the_absent()
 
 
 def add_stress(play: Play[Story], being: Being, stress: int, *, is_paid: bool = False) -> None:
-    """Add stress, up to the end of the track, and say so. What `is_paid` for magic is told as Energy."""
+    """Add stress, up to the end of the character's track, and log it. With `is_paid`, the log calls it Energy paid."""
     being.stress = min(play.world.capacity(being), being.stress + stress)
     told = f"pays {stress} Energy" if is_paid else f"takes {stress or 'no'} stress"
     if being.visibility == "veiled" and stress and not is_paid:
@@ -43,32 +47,35 @@ def add_stress(play: Play[Story], being: Being, stress: int, *, is_paid: bool = 
 
 
 def recover(play: Play[Story], being: Being, stress: int) -> None:
-    """Take off as much of some stress as someone has, and say so if they had any."""
+    """Remove up to `stress` points of the character's stress, and log it if there was any to remove."""
     if recovered := min(stress, being.stress):
         being.stress -= recovered
         play.note(being, f"{being.name} recovers {recovered} stress.")
 
 
 def take_out(play: Play[Story], being: Being, winner: str) -> None:
-    """Mark someone as taken out, and say who decides how."""
+    """Mark the character as taken out, fill their track, and log it. `winner` is the name of whoever says how."""
     being.status, being.stress = "out", play.world.capacity(being)
     play.say(f"{being.name} is taken out{f', and {winner} says how' if winner else ''}.", role="grave")
 
 
 def overflow(world: Story, being: Being, stress: int) -> int:
-    """How much of some stress would not fit on someone's track."""
+    """Return how many of `stress` more points would not fit on the character's track."""
     return max(0, being.stress + stress - world.capacity(being))
 
 
 def smallest_that_serve(world: Story, slots: list[Severity], needed: int) -> list[Severity] | None:
-    """The smallest consequences that absorb enough stress. The Extreme one comes last, since it is for good."""
+    """Return the smallest set of `slots` that absorbs `needed` stress, or None if all of them together do not.
+
+    The Extreme consequence is used only if nothing else is enough, because it is permanent.
+    """
     sets = (list(some) for size in range(len(slots) + 1) for some in combinations(slots, size))
     serving = [some for some in sets if world.absorbs(*some) >= needed]
     return min(serving, key=lambda some: ("extreme" in some, world.absorbs(*some), len(some)), default=None)
 
 
 def unnamed(kind: str) -> str:
-    """What a consequence is called until its player puts it into words."""
+    """Return the placeholder name that a consequence has until its player describes it."""
     return f"{kind} consequence, yet to be named"
 
 
@@ -81,11 +88,11 @@ class Consequence(Struct):
 
     severity: Severity
     words: str
-    # For an Extreme one, the Aspect that it replaces.
+    # For an Extreme consequence, the id of the Aspect that it replaces.
     replaces: str | None = None
 
     def take(self, play: Play[Story], magi: Being) -> None:
-        """Write it on the magi's sheet as an Aspect, in place of any that it replaces."""
+        """Add the consequence to the magi's sheet as an Aspect, remove any Aspect that it replaces, and log it."""
         kind = self.severity.title()
         lost = [aspect for aspect in magi.aspects if aspect.id == self.replaces]
         magi.aspects = [aspect for aspect in magi.aspects if aspect not in lost]
@@ -101,9 +108,9 @@ class Consequence(Struct):
 def read_consequences(
     form: Form[Story], magi: Being, prefix: str, label: str, default: list[Severity], when: str = ""
 ) -> list[Consequence]:
-    """Ask which of a magi's free consequences they take, and in what words. The Extreme one is never filled in.
+    """Ask which consequences the magi takes, and for their descriptions. The Extreme one is never filled in.
 
-    If any is chosen, the form says what it will do, after `when`: "If it succeeds, ", say.
+    `when` starts the sentence in the form's preview, such as "If the summoning succeeds, ".
     """
     slots = form.picks(
         f"{prefix}consequences",
@@ -120,7 +127,7 @@ def read_consequences(
     lasting = [aspect for aspect in magi.aspects if aspect.kind in LASTING and "extreme" in slots]
     replaced = None
     if lasting:
-        # Said now, since the form stops here until the Aspect is chosen.
+        # Preview this first, because the form stops at the next field until an Aspect is chosen.
         form.will(f"{takes}, and loses an Aspect for good: choose which")
         replaced = form.aim(f"{prefix}replaces", "It replaces, for good", lasting[::-1])
         form.outcomes.pop()
@@ -136,20 +143,20 @@ def read_consequences(
 
 
 def absorbed(world: Story, consequences: list[Consequence]) -> int:
-    """The stress that some consequences absorb."""
+    """Return the total stress that the consequences absorb."""
     return world.absorbs(*(one.severity for one in consequences))
 
 
 class Stress(Step[Story], tag="moonlands.stress"):
-    """Deals stress, and first asks a magi about consequences where that matters."""
+    """Deals stress to a character. A magi is first asked about consequences if it would overflow their track."""
 
     being: str
     stress: int
-    # Who says how they are taken out.
+    # The name of whoever describes how they are taken out.
     winner: str = ""
     # The id of whoever deals it.
     by: str | None = None
-    # It is the price of magic, and no harm.
+    # True if it is the cost of magic, which does not trigger moves that respond to harm.
     is_cost: bool = False
 
     is_pressing: ClassVar[bool] = True
@@ -190,6 +197,7 @@ class Stress(Step[Story], tag="moonlands.stress"):
         return []
 
     def _felt(self, being: Being) -> Steps:
+        """Return the steps of the character's moves that respond to harm, unless the stress is 0 or is a cost."""
         return answering(being, "harmed", self.by) if self.stress and not self.is_cost else []
 
     def answer(self, form: Form[Story]) -> Steps:
@@ -221,7 +229,10 @@ class Stress(Step[Story], tag="moonlands.stress"):
 
 
 def update_tracks(play: Play[Story]) -> None:
-    """Keep stress within each track, and undream any creature that has filled its own or lost its Ring or magi."""
+    """Cap everyone's stress at the length of their track, and undream creatures that cannot stay in play.
+
+    A creature is undreamed when its track is full, its Ring is no longer worn, or its magi is out of play or hidden.
+    """
     world = play.world
     for being in list(world.characters):
         being.stress = being.stress and min(being.stress, world.capacity(being))

@@ -1,4 +1,4 @@
-"""Spending skill points and power points, and looking after what they bought."""
+"""Spending skill points on skills, and power points on Rings, spells, relics and other powers."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -31,11 +31,11 @@ from tableside.kit.characters import log_correction
 
 Thing = TypeVar("Thing", Creature, Spell, Relic)
 Purchase = tuple[str, int, Callable[[], object]]
-"""What it is called, what it costs, and how to put it on the sheet."""
+"""A power that is about to be bought: its name, its cost in points, and a function that adds it to the sheet."""
 
 
 def acquire(world: Story, magi: Being, thing: Creature | Spell | Relic) -> None:
-    """Put a magi's own copy of a creature's Ring, a spell or a relic on their sheet."""
+    """Add a copy of a creature's Ring, a spell or a relic to the magi's sheet. A Ring is worn if they have room."""
     id = world.new_id("p")
     if isinstance(thing, Creature):
         has_room = sum(ring.worn for ring in magi.rings) < magi.fingers
@@ -47,7 +47,7 @@ def acquire(world: Story, magi: Being, thing: Creature | Spell | Relic) -> None:
 
 
 def why_not_for(form: Form[Story], magi: Being, thing: Creature | Spell | Relic) -> str | None:
-    """Why a magi cannot have a creature, or None. Any spell or relic is allowed."""
+    """Return the reason that the magi cannot have this creature, or None. Any spell or relic is allowed."""
     if not isinstance(thing, Creature):
         return None
     cap = form.world.house_rules.skill_cap
@@ -59,11 +59,12 @@ def why_not_for(form: Form[Story], magi: Being, thing: Creature | Spell | Relic)
 
 
 def _capped(skill: str) -> str:
+    """Return the warning that a bonus to `skill` is over the cap on relics and Training."""
     return f"Relics and Training add at most +{MOST_FROM_GEAR} to {skill}, so not all of this counts for now."
 
 
 def _warn_of_overlap(form: Form[Story], magi: Being, relic: Relic) -> None:
-    """Say so, for each number to which a relic would add less than it does on someone who has nothing."""
+    """Add a warning for each of the relic's bonuses that this magi would not get in full, because of what they have."""
 
     def numbers(being: Being) -> dict[str, int]:
         weapon = being.weapon(shooting=False) + being.weapon(shooting=True)
@@ -87,6 +88,8 @@ def _warn_of_overlap(form: Form[Story], magi: Being, relic: Relic) -> None:
 
 
 def _thing(kind: type[Thing], build: Callable[[Form[Story], Being], Thing]) -> Callable[[Form[Story], Being], Purchase]:
+    """Return a function that asks for a Ring, a spell or a relic to buy, from the library or custom-made by `build`."""
+
     def read(form: Form[Story], magi: Being) -> Purchase:
         world = form.world
         known = form.maybe(
@@ -202,8 +205,8 @@ def lose_power(form: Form[Story]) -> None:
 
 
 def check_skills(form: Form[Story], skills: dict[str, int], budget: int) -> None:
-    """Show what skills cost, and note a problem if they pass the budget or are no pyramid."""
-    # A problem is put on the last skill's field, so that it shows under the ladder.
+    """Show what the skills cost, and add a problem to the form if they exceed the budget or break the pyramid rule."""
+    # Attach any problem to the last skill's field, so that it appears below the ladder.
     spent, last = sum(skills.values()), form.fields[-1].name
     form.cost(f"Skills: {spent} of {counted(budget, 'point')}")
     if spent > budget:

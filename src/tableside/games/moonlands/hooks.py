@@ -1,4 +1,4 @@
-"""The rules of Moonlands that the engine and the kit call: for scenes, the cast, content and packs' moves."""
+"""Moonlands' hooks, which the engine and the kit call for scenes, characters, pack content and custom moves."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -42,13 +42,16 @@ from tableside.kit.scene_rules import KitSceneRules
 
 
 class MoonlandsScenes(KitSceneRules[Story]):
-    """What happens when the party splits or joins."""
+    """Moves creatures, maps, Aspects and other scene state when the party splits or rejoins."""
 
     def with_followers(self, world: Story, leaving: Sequence[Being]) -> list[Being]:
         return world.with_creatures(leaving)
 
     def on_leave(self, play: Play[Story], leaving: Sequence[Being], destination: Story) -> None:
-        """They keep their stress and their creatures, since for them no scene has ended. A concession stays behind."""
+        """Take the leaving characters out of the conflict and off the map. Anyone who had conceded is back in play.
+
+        They keep their stress and their creatures, because splitting the party does not end a scene.
+        """
         for being in leaving:
             being.leave_conflict()
             being.zone, being.status = None, "active" if being.status in ("left", "conceded") else being.status
@@ -59,14 +62,14 @@ class MoonlandsScenes(KitSceneRules[Story]):
         return [*super().warnings_on_joining(world, other), *lost]
 
     def on_join(self, play: Play[Story], other: Story) -> None:
-        """The other scene's map is taken only if this one has none."""
+        """Merge the other scene's Aspects and dropped relics into this one. Its map is kept only if this has none."""
         world = play.world
         if not world.zones:
             world.zones, world.borders = other.zones, other.borders
         world.aspects += other.aspects
         world.dropped += other.dropped
         world.fate_unseen += other.fate_unseen
-        # A ward lasts by the number of its Exchange, which may now be another.
+        # A ward expires by Exchange number, so convert its number to this scene's count.
         ahead = other.round - world.round if world.turns else 0
         for ward in (ward for being in other.characters for ward in being.wards):
             ward.round -= ahead
@@ -83,10 +86,12 @@ class MoonlandsScenes(KitSceneRules[Story]):
 
 
 class MoonlandsCast(OneHeroEach[Story]):
-    """What happens when characters are added or imported."""
+    """Gives the Storyteller a Fate point for each new magi, and resets an imported character's links to their old
+    table.
+    """
 
     def on_hero_added(self, play: Play[Story], hero: Being) -> None:
-        # Everyone learns of a new magi, wherever they come in.
+        # A new magi is public even in a private scene, so this point must not be counted as a private change.
         play.world.storyteller.fate += 1
         play.world.fate_counted += 1
 
@@ -101,7 +106,7 @@ class MoonlandsCast(OneHeroEach[Story]):
 
 
 class MoonlandsContent(HomebrewContent[Story]):
-    """How the entries of packs get into play, and back."""
+    """Turns pack entries into foes and relics, and turns what is in play back into entries that a pack can save."""
 
     read_foe = staticmethod(creation.read_foe)
     make_foe = staticmethod(creation.make_foe)
@@ -131,7 +136,7 @@ class MoonlandsContent(HomebrewContent[Story]):
 
 
 class MoonlandsMoves(MoveRules[Story]):
-    """How a pack's move is made."""
+    """Rolls the custom moves that packs define, with tags, and applies their effects as stress and Fate points."""
 
     def read_mover(
         self, form: Form[Story], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool

@@ -1,4 +1,4 @@
-"""What a Moonlands table can settle for itself."""
+"""The house rules that a Moonlands table can set."""
 
 from typing import Annotated
 
@@ -8,7 +8,7 @@ from tableside.engine.editing import house_rule
 
 
 class HouseRules(Struct, kw_only=True):
-    """What each table can settle for itself."""
+    """One table's house rules."""
 
     skill_points: Annotated[int, house_rule("Skill points", "What a new magi has to spend on skills.", ge=0, le=99)] = (
         20

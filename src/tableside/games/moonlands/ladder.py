@@ -1,4 +1,4 @@
-"""The ladder: the words for ranks and difficulties."""
+"""The ladder, which gives each rank or difficulty a word, from Terrible (−2) to Legendary (+8)."""
 
 from typing import Any
 
@@ -22,17 +22,17 @@ LOWEST, HIGHEST = -2, 8
 
 
 def word(rank: int) -> str:
-    """A rank's word on the ladder."""
+    """Return the ladder's word for a rank, such as "Good" for 3."""
     if rank > HIGHEST:
         return f"Beyond {LADDER[-1]}"
     return f"Below {LADDER[0]}" if rank < LOWEST else LADDER[rank - LOWEST]
 
 
 def rung(rank: int) -> str:
-    """A rank as its word and its number."""
+    """Return a rank's word and number, such as "Good (+3)"."""
     return f"{word(rank)} ({signed(rank)})"
 
 
 def read_difficulty(form: Form[Any], name: str = "difficulty") -> int:
-    """Ask for a difficulty, with the ladder's words to tap."""
+    """Ask for a difficulty as a number, with buttons for the ladder's most common words."""
     return form.number(name, "Difficulty", 2, least=-20, most=20, suggest={rank: word(rank) for rank in range(6)})

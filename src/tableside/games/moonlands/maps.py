@@ -1,4 +1,4 @@
-"""The Storyteller's map of Zones."""
+"""Editing a scene's map, which is a set of Zones joined by borders, and placing characters on it."""
 
 from msgspec import structs
 
@@ -16,7 +16,7 @@ MAX_ZONES = 24
 
 
 def lay_out(play: Play[Story], chart: Map | None) -> None:
-    """Replace the scene's Zones and borders with a map's, or with none."""
+    """Replace the scene's Zones and borders with those of a pack's map, or remove them if it is None."""
     world = play.world
     zones = {
         fold(one.name): Zone(
@@ -40,7 +40,7 @@ def lay_out(play: Play[Story], chart: Map | None) -> None:
 
 
 def as_map(world: Story) -> Map:
-    """The scene's Zones and borders as an entry for a pack."""
+    """Convert the scene's Zones and borders to a pack entry, leaving out temporary Aspects."""
     zones = [
         MapZone(name=zone.name, height=zone.height, aspects=[one.name for one in zone.aspects if one.kind])
         for zone in world.zones
@@ -53,7 +53,10 @@ def as_map(world: Story) -> Map:
 
 
 def update_places(world: Story) -> None:
-    """Put whoever is in the scene on its map: the party at one end of the ground, and their foes at the other."""
+    """Give a Zone to each character who needs one, and take those who have left the scene off the map.
+
+    Heroes start in the first Zone at ground level, foes in the last, and creatures beside their magi.
+    """
     ids = [zone.id for zone in world.zones]
     ground: list[str | None] = [zone.id for zone in world.zones if not zone.height] or [*ids] or [None]
     for being in world.characters:
@@ -66,7 +69,7 @@ def update_places(world: Story) -> None:
 
 
 def barrier_in_words(border: Border) -> str:
-    """What it takes to cross a border, or nothing if it is open."""
+    """Describe what it takes to cross the border, such as "barrier 2, needs Flight". Returns "" if it is open."""
     return ", ".join(
         those_that_hold({f"barrier {border.barrier}": border.barrier, f"needs {border.needs}": border.needs})
     )
@@ -83,7 +86,7 @@ def use_map(form: Form[Story]) -> None:
 
 
 def _remove_zone(form: Form[Story], old: Zone) -> None:
-    """Take a Zone off the map, and ask where whoever and whatever is in it goes."""
+    """Ask where the characters and relics in a Zone should go, then finish the form and remove the Zone."""
     world = form.world
     others = [one for one in world.zones if one is not old]
     occupants = [being for being in world.characters if being.zone == old.id]
@@ -106,7 +109,7 @@ def _remove_zone(form: Form[Story], old: Zone) -> None:
 
 
 def _put(play: Play[Story], beings: list[Being], zone: Zone) -> None:
-    """Put characters in a Zone, and say so."""
+    """Put the characters in the Zone, bringing back any who were not in the scene, and log it."""
     for being in beings:
         being.zone, being.crossing = zone.id, None
         being.status = "active" if being.status == "left" else being.status

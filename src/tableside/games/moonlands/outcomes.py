@@ -1,4 +1,4 @@
-"""What can follow from a Challenge. Each is a step, which is told how the dice fell before it runs."""
+"""The steps that apply a Challenge's result, such as a hit or a summoning. Most do nothing on a failure."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ from tableside.kit.homebrew.trait_types import Trait
 
 
 class Follows(Step[Story], kw_only=True):
-    """What a Challenge leads to. The Challenge fills in whether it succeeded, and by how many shifts."""
+    """The base of the steps that apply a Challenge's result. The Challenge sets `succeeded` and `shifts` first."""
 
     succeeded: bool = False
     shifts: int = 0
@@ -37,14 +37,14 @@ class Follows(Step[Story], kw_only=True):
 
 
 class Hit(Follows, tag="moonlands.hit"):
-    """On a success, deals the shifts and the weapon, less the armor, as stress."""
+    """On a success, deals stress equal to the shifts plus the weapon, minus the target's armor."""
 
     attacker: str
     target: str
     weapon: int
-    # The target's armor when the attack was made. None stands for whatever it is by the time of the hit.
+    # The target's armor when the attack was made. If it is None, their current armor is used.
     armor: int | None = None
-    # The id of whoever strikes, the dice that their bonuses add, and whether they recover what they deal.
+    # The attacker's id, any damage dice from their bonuses, and whether they recover the stress that they deal.
     by: str | None = None
     dice: list[Mod] = []
     drains: bool = False
@@ -71,7 +71,7 @@ class Hit(Follows, tag="moonlands.hit"):
 
 
 class Touched(Follows, tag="moonlands.touched"):
-    """On a success, brings a spell's effects on its target, and whatever of it lasts."""
+    """On a success, applies a spell's custom effects to its target, and gives them the trait `lasting` if there is one."""
 
     parties: Parties
     effects: Effects
@@ -87,18 +87,18 @@ class Touched(Follows, tag="moonlands.touched"):
 
 
 class Placed(Follows, tag="moonlands.placed"):
-    """On a success, puts an Aspect on someone, on a Zone or on the scene."""
+    """On a success, puts a temporary Aspect on a character, a Zone or the scene."""
 
-    # A character, a Zone, or with neither, the scene.
+    # The id of a character or a Zone, or "" for the scene.
     on: str
     name: str
-    # What its place was called, for when that has gone with its scene.
+    # The name of that character or Zone, for the log if the scene ends before this step runs.
     place: str = "the scene"
 
     def succeed(self, play: Play[Story]) -> Steps:
         world = play.world
         if "scene" in play.action.outlived:
-            # It went with its scene, for all but those who are still there.
+            # The scene has ended, so only characters who are still finishing an action from it can tag this Aspect.
             tag = Tag(world.new_id("a"), self.name, self.place, free=True)
             for behind in filter(None, (being.behind for being in world.characters)):
                 behind.tags.append(tag)
@@ -111,12 +111,12 @@ class Placed(Follows, tag="moonlands.placed"):
 
 
 class Pushed(Follows, tag="moonlands.pushed"):
-    """On a success, moves the target towards a Zone."""
+    """On a success, moves the target toward a Zone, by up to `points` of movement."""
 
     target: str
     zone: str
     points: int
-    # Where it would have taken them, for when the map has gone with its scene.
+    # The text to log instead, if the target is no longer on this map when the step runs.
     news: str = "is moved"
 
     def succeed(self, play: Play[Story]) -> Steps:
@@ -129,7 +129,7 @@ class Pushed(Follows, tag="moonlands.pushed"):
 
 
 class MoveOn(Step[Story], tag="moonlands.move_on"):
-    """Makes the move that someone saved for after their action, if they still can."""
+    """Makes the move that a character planned for after their action, if they are still in play."""
 
     being: str
     journey: Journey
@@ -143,7 +143,7 @@ class MoveOn(Step[Story], tag="moonlands.move_on"):
             return []
         has_left = "scene" in play.action.outlived or play.world.scene_of(being) != play.world.thread_id
         if has_left or all(zone.id != self.journey.zone for zone in play.world.zones):
-            # It was made on a map that they are no longer on.
+            # The character is no longer on the map that the move was planned for, so it is only logged.
             play.say(f"{being.name} {self.journey.news}.")
         else:
             self.journey.make(play, being)
@@ -151,7 +151,7 @@ class MoveOn(Step[Story], tag="moonlands.move_on"):
 
 
 class Summoned(Follows, tag="moonlands.summoned"):
-    """On a success, brings a Ring's creature into play."""
+    """On a success, brings a Ring's creature into play, and charges its magi in stress or in the chosen consequences."""
 
     magi: str
     ring: str
@@ -177,7 +177,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
             visibility=magi.visibility,
             region=ring.region,
             energy=ring.energy,
-            # It has its Ring's id, so that summoning it again does not make its first tag free again.
+            # The Aspect reuses the Ring's id, so that summoning again does not make its first tag free again.
             aspects=[Aspect(ring.id, ring.aspect, "Nature")],
             skills=dict(ring.skills),
             powers=dict(ring.powers),
@@ -199,7 +199,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
 
 
 class Fact(Follows, tag="moonlands.fact"):
-    """On a success, makes a fact true, and adds it to the page of facts."""
+    """On a success, logs that a fact is true, and adds it to the page of facts."""
 
     text: str
 
@@ -209,7 +209,7 @@ class Fact(Follows, tag="moonlands.fact"):
 
 
 class Together(Follows, tag="moonlands.together"):
-    """On a success, all of a spell's effects on one target follow, in their order."""
+    """On a success, applies each of a spell's effects on one target, in order."""
 
     parts: list[Hit | Placed | Pushed | Touched]
 
@@ -224,5 +224,5 @@ Then = Hit | Placed | Pushed | Touched | Together | Summoned | Fact
 
 
 def harms(then: Then | None) -> bool:
-    """Whether a success would deal stress."""
+    """Whether the step would deal stress on a success."""
     return isinstance(then, Hit) or (isinstance(then, Together) and any(map(harms, then.parts)))

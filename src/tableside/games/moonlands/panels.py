@@ -1,4 +1,4 @@
-"""How the scene looks on the page: its map, its Aspects and whose turn it is."""
+"""The panels that show the scene's map, turn order and Aspects, and the actions that the page suggests."""
 
 from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Link, Listing, Offer, Panel, Place, Row, ZoneMap, offer
@@ -12,7 +12,10 @@ from tableside.kit.turns import turn_panel
 
 
 def _ways_to_move(context: SeatContext[Story], being: Being) -> list[Offer]:
-    """What a tap on a Zone does once someone's token is chosen. The Storyteller simply puts those who are not up."""
+    """Return the action for tapping a Zone after selecting this character's token.
+
+    It is Move, except that the Storyteller can put a character anywhere when not playing their turn.
+    """
     world, seat = context.world, context.seat
     if seat.gm and not (world.fight.is_up_now(being) and context.speaks_for(being)):
         return [offer("Put", "place", characters=[being.id])]
@@ -20,6 +23,7 @@ def _ways_to_move(context: SeatContext[Story], being: Being) -> list[Offer]:
 
 
 def _place(context: SeatContext[Story], zone: Zone) -> Place:
+    """Return one Zone of the map, with the characters that the seat can see in it and its buttons."""
     world, seat = context.world, context.seat
     occupants = [
         Row(
@@ -58,7 +62,7 @@ def _map(context: SeatContext[Story]) -> ZoneMap:
 
 
 def panels(context: SeatContext[Story]) -> list[Panel]:
-    """The map, the turn order and the scene's Aspects."""
+    """Return the panels that the seat sees: the map, the turn order, and the scene's Aspects and dropped relics."""
     world = context.world
     shown = [Panel("The map", [_map(context)], first=True)] if world.zones else []
     parts: list[Element] = [
@@ -76,6 +80,7 @@ def panels(context: SeatContext[Story]) -> list[Panel]:
 
 
 def _for_the_storyteller(world: Story) -> list[Offer]:
+    """Return the Storyteller's suggested actions, which depend on whether a conflict is going on."""
     call, compel = offer("Call a Challenge", "call_challenge"), offer("Compel", "compel")
     add, harm, aspect = (
         offer("Add foes", "add_enemy"),
@@ -97,7 +102,7 @@ def _for_the_storyteller(world: Story) -> list[Offer]:
 
 
 def suggestions(context: SeatContext[Story]) -> list[Offer]:
-    """The few actions that this seat most likely wants now."""
+    """Return the few actions that the seat most likely wants now."""
     magic = [offer("Summon", "summon"), offer("Cast", "cast")]
     own = suggested_moves(context)
     on_turn = [*magic, offer("Attack", "attack"), offer("Move", "move"), *own, offer("End turn", "end_turn")]

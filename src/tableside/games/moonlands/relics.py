@@ -1,4 +1,7 @@
-"""Handling relics and Rings. None of it costs Energy or an action."""
+"""Dropping, handing over and disabling relics, and choosing which Rings to wear.
+
+A relic is an item that gives its bearer bonuses or powers. None of these actions costs Energy or uses up a turn.
+"""
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
@@ -11,7 +14,7 @@ from tableside.games.moonlands.zones import why_out_of_range
 
 
 def drop_loot(world: Story, name: str, relic: Relic | None) -> None:
-    """Put a relic in the scene, within everyone's reach. What has only a name lends nothing."""
+    """Put a relic in the scene for anyone to pick up. If `relic` is None, it is one called `name` with no effect."""
     world.dropped.append(as_entry(HeldRelic, relic or Relic(name=name, points=1), id=world.new_id("p")))
 
 

@@ -1,4 +1,4 @@
-"""How magi, creatures and foes look on the page."""
+"""The character sheets of magi, creatures and foes, as the page shows them."""
 
 from msgspec import structs
 
@@ -21,7 +21,7 @@ def _own_magi(context: SeatContext[Story]) -> Being | None:
 
 
 def aspect_row(context: SeatContext[Story], aspect: Aspect, on: Being | None = None) -> Row:
-    """An Aspect as a row, with whether its tag is free for this seat, and what the seat can do about it."""
+    """Return the Aspect's row, showing whether this seat can tag it for free. `on` is the character who has it."""
     world = context.world
     reader = context.once(_own_magi)
     free = is_free(world, aspect.id, reader) if reader else not world.tagged.get(aspect.id)
@@ -38,6 +38,7 @@ def aspect_row(context: SeatContext[Story], aspect: Aspect, on: Being | None = N
 
 
 def _conditions(world: Story, being: Being) -> list[str]:
+    """Return the short labels for the character's current state, such as "shielded" or "taken out"."""
     if not being.is_active:
         is_undreamed = (being.kind, being.status) == ("creature", "out")
         return ["undreamed" if is_undreamed else STATUSES[being.status].lower()]
@@ -54,6 +55,7 @@ def _conditions(world: Story, being: Being) -> list[str]:
 
 
 def _powers(context: SeatContext[Story], magi: Being) -> list[Element]:
+    """Return the sheet's lists of Rings, spells, relics and other powers."""
     world, describe = context.world, context.library.describe
     id, summoned = magi.id, [creature.ring for creature in world.creatures_of(magi)]
     rings = []
@@ -102,6 +104,7 @@ def _powers(context: SeatContext[Story], magi: Being) -> list[Element]:
 
 
 def _unspent(magi: Being) -> Listing:
+    """Return the sheet's list of unspent skill points and power points, with buttons to spend them."""
     pools = [(magi.skill_points, "skill point", "raise_skills"), (magi.power_points, "power point", "buy_power")]
     return Listing(
         "To spend",
@@ -114,20 +117,21 @@ def _unspent(magi: Being) -> Listing:
 
 
 def _opponent_ids(context: SeatContext[Story]) -> set[str]:
-    """The opponents of whoever this seat would act with now."""
+    """Return the ids of the opponents of the character whom this seat would act with now."""
     world = context.world
     mine = next((one for one in world.fight.up() or world.in_play() if context.speaks_for(one)), None)
     return {one.id for one in world.foes_of(mine)} if mine else set()
 
 
 def _offers(context: SeatContext[Story], being: Being) -> list[Offer]:
+    """Return the buttons beside a character in the list: Attack for an opponent, or one that brings them back."""
     if being.status == "left":
         return [offer("Bring into the scene", "correct", character=being.id, status="active")]
     return [offer("Attack", "attack", target=being.id)] if being.id in context.once(_opponent_ids) else []
 
 
 def summary(context: SeatContext[Story], character: Being) -> Sheet:
-    """What the list of everyone shows of a magi, a creature or a foe."""
+    """Return the short sheet that the list of characters shows for a magi, a creature or a foe."""
     world, being = context.world, character
     kinds = {"magi": f"A magi of {being.region}", "creature": "A wild Dream Creature", "foe": ""}
     capacity = world.capacity(being)
@@ -148,7 +152,7 @@ def summary(context: SeatContext[Story], character: Being) -> Sheet:
 
 
 def sheet(context: SeatContext[Story], character: Being) -> Sheet:
-    """The whole sheet of a magi, a creature or a foe."""
+    """Return the full sheet of a magi, a creature or a foe."""
     world, being, id = context.world, character, character.id
     is_magi = being.kind == "magi"
     numbers = {"Energize": world.energize_rate(being), "Weapon": being.weapon(shooting=False), "Armor": being.armor}

@@ -1,4 +1,8 @@
-"""Casting spells."""
+"""Casting spells.
+
+A spell costs its points in Energy, even if it misses. Effects that harm, move or place an Aspect need a Discipline
+roll. Effects that restore, shield or raise a barrier simply happen.
+"""
 
 from collections.abc import Sequence
 
@@ -40,13 +44,15 @@ DODGED = ("harm", "aspect", "move")
 
 
 def why_not_cast(world: Story, magi: Being, spell: KnownSpell) -> str | None:
-    """Why a magi cannot pay for a spell, or None."""
+    """Return the reason that the magi cannot pay the spell's Energy, or None if they can."""
     return too_dear(world, magi, world.cost(magi, spell))
 
 
 def _read_subject(
     turn: Turn, spell: KnownSpell, beings: list[Being], likely: list[Being], name: str = "target"
 ) -> Being:
+    """Ask for one of `characters` within the spell's range. The first valid one in `likely` is filled in."""
+
     def why_not(being: Being) -> str | None:
         return why_behind(turn.world, being) or turn.why_too_far(being, spell.range)
 
@@ -55,7 +61,10 @@ def _read_subject(
 
 
 def _read_crowd(turn: Turn, spell: KnownSpell, beings: list[Being], likely: list[Being], name: str) -> list[Being]:
-    """Ask for a Zone in range, and give those of some beings who are in it. With no map, that is all of them."""
+    """Ask for a Zone within the spell's range, and return those of `characters` who are in it.
+
+    The Zone with the most of `likely` is filled in. Without a map, nothing is asked and all are returned.
+    """
     form, world = turn.form, turn.world
     beings = [one for one in beings if not why_behind(world, one)]
 
@@ -81,7 +90,11 @@ def _read_crowd(turn: Turn, spell: KnownSpell, beings: list[Being], likely: list
 
 
 def _touching(turn: Turn, spell: KnownSpell, target: Being, effects: Effects, again: Effects) -> list[Touched]:
-    """What brings a pack's `effects` on a target, and comes `again` as each of their turns begins while it lasts."""
+    """Return the step that applies the spell's custom `effects` to the target, or no step if there is nothing to apply.
+
+    If the spell lasts several turns, the step also adds a trait that applies `again` as each of the target's turns
+    starts.
+    """
     lasting = None
     if spell.turns > 1 and again:
         lasting = Trait(
@@ -96,7 +109,10 @@ def _touching(turn: Turn, spell: KnownSpell, target: Being, effects: Effects, ag
 
 
 def _read_pushes(turn: Turn, targets: list[Being], strength: int) -> list[Pushed]:
-    """Ask for a Zone toward which some, who stand together, are moved. Any of them who has no way there stays."""
+    """Ask which Zone the targets are moved toward, and return a step for each who has a route there.
+
+    The targets must all be in the same Zone.
+    """
     world, start = turn.world, targets[0].zone
     ways = [routes(world, one, start) for one in targets]
     if not any(id != start for some in ways for id in some):
@@ -116,6 +132,7 @@ def _read_pushes(turn: Turn, targets: list[Being], strength: int) -> list[Pushed
 
 
 def _read_struck(turn: Turn, spell: KnownSpell) -> list[Being]:
+    """Ask whom the spell is aimed at, and return that one target, or everyone in a Zone for an area spell."""
     world = turn.world
     is_blockable = "harm" in spell.strengths and world.house_rules.block_stops_spells
     if not spell.zone:
@@ -129,13 +146,14 @@ def _read_struck(turn: Turn, spell: KnownSpell) -> list[Being]:
 
 
 def _occasions(turn: Turn, spell: KnownSpell, target: Being) -> list[RollContext]:
+    """Return the contexts in which bonuses apply to casting the spell at the target. One that harms is an attack."""
     if "harm" in spell.strengths:
         return striking(turn.actor, "Discipline", ["Cast", "Attack"], "spell damage", target)
     return [RollContext(turn.actor, ["Cast"], "Discipline", target)]
 
 
 def _strike(turn: Turn, spell: KnownSpell) -> None:
-    """Ask for whom a spell is rolled against, and plan all of it that they could dodge."""
+    """Ask for the spell's targets, and plan the roll for its effects that can be dodged: harm, an Aspect and a move."""
     form, strengths, struck = turn.form, spell.strengths, _read_struck(turn, spell)
     aspect = form.text(f"{turn.prefix}aspect", "The Aspect") if "aspect" in strengths else ""
     pushes = _read_pushes(turn, struck, strengths["move"]) if "move" in strengths and turn.world.zones else []
@@ -149,7 +167,7 @@ def _strike(turn: Turn, spell: KnownSpell) -> None:
         again = Effects(harm=max(0, strengths["harm"] - target.armor)) if hits else Effects()
         for hit in hits:
             hit.drains = spell.drain
-        # The harm comes last, since it may leave nobody for the rest to fall on.
+        # The harm comes last, because it may take the target out before the other effects apply.
         parts: list[Hit | Placed | Pushed | Touched] = [
             *([Placed(target.id, aspect, target.name)] if "aspect" in strengths else []),
             *(push for push in pushes if push.target == target.id),
@@ -165,6 +183,7 @@ def _strike(turn: Turn, spell: KnownSpell) -> None:
 
 
 def _plan_volley(turn: Turn, spell: KnownSpell, volley: Volley, struck: list[Being]) -> None:
+    """Show the chance of hitting each target of an area spell, and add the attack to the turn's plan."""
     for aim, target in zip(volley.aims, struck, strict=True):
         turn.show_chance(likely_contest(turn.world, volley.effort_of(aim), target, AGAINST_THE_REST))
     turn.read_dice(volley.effort)
@@ -179,6 +198,7 @@ def _plan_volley(turn: Turn, spell: KnownSpell, volley: Volley, struck: list[Bei
 
 
 def _move(turn: Turn, spell: KnownSpell, strength: int) -> None:
+    """Plan a spell that moves one character. It needs no roll if they are on the caster's side."""
     target = _read_subject(turn, spell, [*turn.others(), turn.actor], turn.world.foes_of(turn.actor))
     (push,) = _read_pushes(turn, [target], strength)
     if target.side == turn.actor.side:
@@ -190,7 +210,10 @@ def _move(turn: Turn, spell: KnownSpell, strength: int) -> None:
 
 
 def _read_helped(turn: Turn, spell: KnownSpell, *, is_second: bool) -> list[Being]:
-    """Nobody restores themselves, and a shield is most likely for the caster."""
+    """Ask whom the spell restores or shields, and return them. A spell that only restores cannot target its caster.
+
+    `is_second` means that the spell also has a rolled effect, whose fields already use the usual names.
+    """
     world, actor = turn.world, turn.actor
     foes = world.foes_of(actor)
     allies = sorted((one for one in world.friends_of(actor) if one not in foes), key=lambda one: -one.stress)
@@ -202,7 +225,10 @@ def _read_helped(turn: Turn, spell: KnownSpell, *, is_second: bool) -> list[Bein
 
 
 def _help(turn: Turn, spell: KnownSpell, *, is_second: bool) -> None:
-    """Plan what takes no roll: restoring, shielding, and unless it `is_second` to a roll, effects on the target."""
+    """Plan the spell's effects that need no roll: restoring, shielding, and its custom effects on the target.
+
+    If `is_second`, the spell also has a rolled effect, and the custom effects go with that one instead.
+    """
     actor, strengths, helped = turn.actor, spell.strengths, _read_helped(turn, spell, is_second=is_second)
     if "restore" in strengths and not any(one.stress or not turn.form.knows_numbers(one) for one in helped):
         turn.form.warn(
@@ -235,11 +261,12 @@ def _help(turn: Turn, spell: KnownSpell, *, is_second: bool) -> None:
 
 
 def border_name(world: Story, border: Border) -> str:
-    """A border by the names of its two Zones."""
+    """Name a border by its two Zones, such as "Bridge to Cliff"."""
     return " to ".join(by_id(world.zones, zone).name for zone in border.zones)
 
 
 def _barrier(turn: Turn, spell: KnownSpell, strength: int) -> None:
+    """Ask for a border within the spell's range, and plan to raise its barrier to `strength`."""
     world = turn.world
     near = [one for one in world.borders if min(distance(world, turn.zone, zone) for zone in one.zones) <= spell.range]
     border = turn.form.pick(
@@ -261,6 +288,7 @@ def _barrier(turn: Turn, spell: KnownSpell, strength: int) -> None:
 
 
 def _words(turn: Turn, spell: KnownSpell) -> None:
+    """Ask what a spell with no mechanical effect does, and plan to log that."""
     what = turn.form.sentence(f"{turn.prefix}effect", "What it does", spell.text[: limits.SENTENCE])
 
     def deed(play: Play[Story]) -> Steps:
@@ -271,6 +299,7 @@ def _words(turn: Turn, spell: KnownSpell) -> None:
 
 
 def _read_effects(turn: Turn, spell: KnownSpell) -> None:
+    """Ask for the details of each of the spell's effects, and add them to the turn's plan."""
     strengths = spell.strengths
     dodged = [effect for effect in strengths if effect in DODGED]
     is_plain = not (spell.zone or spell.target)
@@ -289,7 +318,7 @@ def _read_effects(turn: Turn, spell: KnownSpell) -> None:
 
 
 def castable(turn: Turn) -> list[KnownSpell]:
-    """The spells that someone can pay for. One that harms must also have a foe in reach."""
+    """Return the spells that the actor can pay for, leaving out harmful ones that have no opponent in range."""
     return [
         spell
         for spell in turn.actor.spells
@@ -299,7 +328,7 @@ def castable(turn: Turn) -> list[KnownSpell]:
 
 
 def read_casting(turn: Turn) -> None:
-    """Ask which spell is cast, and at what, and plan it."""
+    """Ask which spell the actor casts and at what, and add its cost and its effects to the turn's plan."""
     world, magi = turn.world, turn.actor
 
     spell = turn.form.pick(

@@ -1,4 +1,4 @@
-"""A Story as it is stored: its map, its turns, and the numbers that rest on the house rules."""
+"""The stored world of a Moonlands table, the numbers that depend on its house rules, and how turns are taken."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -44,7 +44,7 @@ class Zone(Struct, kw_only=True):
 
 
 class Border(Struct, kw_only=True):
-    """The way between two Zones, with any barrier, and any power that it needs."""
+    """The connection between two Zones. `barrier` adds to the cost of crossing, and `needs` names a required power."""
 
     id: str
     zones: tuple[str, str]
@@ -53,7 +53,7 @@ class Border(Struct, kw_only=True):
 
 
 class Story(KitWorld[Being], kw_only=True):
-    """The whole state of a Moonlands table."""
+    """The world of a Moonlands table. The game calls one adventure a Story, and `story` is the current one's number."""
 
     hero_name: ClassVar[str] = "magi"
     scene_fields: ClassVar[tuple[str, ...]] = (
@@ -64,12 +64,12 @@ class Story(KitWorld[Being], kw_only=True):
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     storyteller: Fated = field(default_factory=lambda: Fated(name="The Storyteller"))
-    # The Storyteller's points when they were last counted, and what they have gained or lost in this scene in private.
+    # The Storyteller's Fate points at the last `count_fate`, and their net change within this scene if it is private.
     fate_counted: Annotated[int, ADDITIVE] = 0
     fate_unseen: Annotated[int, ADDITIVE] = 0
     story: int = 1
     aspects: list[Aspect] = []
-    # For each Aspect, the sides that have tagged it in this Story.
+    # For each Aspect's id, the sides that have tagged it in this Story.
     tagged: dict[str, list[str]] = {}
     zones: list[Zone] = []
     borders: list[Border] = []
@@ -80,7 +80,7 @@ class Story(KitWorld[Being], kw_only=True):
         return Conflict(self)
 
     def leader(self, character: Being) -> Being:
-        """A creature's magi, or anyone else themselves."""
+        """Return a summoned creature's magi. For any other character, return the character."""
         return self.find(character.magi) or character if character.magi else character
 
     def why_out(self, character: Being) -> str | None:
@@ -92,11 +92,11 @@ class Story(KitWorld[Being], kw_only=True):
         return f"{character.name} {_OUT[character.status]}{back}."
 
     def lost_in(self, hero: Being) -> int | None:
-        # Before any session, so that their player need not wait for the next.
+        # Session 0 is earlier than any other, so the player can bring in a new magi at once.
         return 0 if hero.status == "gone" else None
 
     def players_magi(self) -> list[Being]:
-        """The players' magi in every scene, but for those who have left the story."""
+        """Return the players' magi in every scene, except those who have left the story."""
         return [one for one in self.heroes_anywhere() if one.status != "gone"]
 
     def is_behind(self, character: Being) -> bool:
@@ -109,11 +109,11 @@ class Story(KitWorld[Being], kw_only=True):
         return super().plays(seat, self.leader(character))
 
     def magi(self) -> list[Being]:
-        """Every magi, rivals included."""
+        """Return every magi in this scene, including rivals."""
         return [being for being in self.characters if being.kind == "magi"]
 
     def creatures_of(self, magi: Being) -> Sequence[Being]:
-        """A magi's summoned creatures."""
+        """Return the creatures that the magi has summoned."""
         return self._creatures().get(magi.id, ())
 
     @derived
@@ -125,26 +125,26 @@ class Story(KitWorld[Being], kw_only=True):
         return creatures
 
     def purse(self, being: Being) -> Fated:
-        """Whose Fate points pay for someone."""
+        """Return whose Fate points the character spends: their own, their magi's, or the Storyteller's for a foe."""
         leader = self.leader(being)
         return leader if leader.hero else self.storyteller
 
     def count_fate(self) -> None:
-        """Put any change in the Storyteller's points down to this scene."""
+        """Record any change in the Storyteller's Fate points since the last call as this scene's, if it is private."""
         change, self.fate_counted = self.storyteller.fate - self.fate_counted, self.storyteller.fate
         self.fate_unseen = self.fate_unseen + change if self.is_private else 0
 
     def fate_in_sight(self) -> int:
-        """The Storyteller's points as this scene knows them, which is without what private scenes have done to them."""
+        """Return the Storyteller's Fate points as this scene sees them, ignoring changes in other private scenes."""
         return max(0, self.storyteller.fate - sum(other.fate_unseen for other in self._elsewhere if other.is_private))
 
     def known_fate(self, being: Being) -> int:
-        """The points in someone's purse, as this scene knows them."""
+        """Return the Fate points that the character can spend, ignoring changes in other private scenes."""
         purse = self.purse(being)
         return self.fate_in_sight() if purse is self.storyteller else purse.fate
 
     def set_storytellers_fate(self, points: int) -> None:
-        """Give the Storyteller a number of points, which this scene then knows to be the true one."""
+        """Set the Storyteller's Fate points. From a public scene, this also forgets the private scenes' changes."""
         if not self.is_private:
             for other in self._elsewhere:
                 other.fate_unseen = 0
@@ -154,29 +154,32 @@ class Story(KitWorld[Being], kw_only=True):
         return self.leader(character).hero
 
     def capacity(self, being: Being) -> int:
-        """The length of someone's stress track."""
+        """Return the length of the character's Energy track, which is the most stress that they can hold."""
         return max(0, being.energy + self.house_rules.energy * (being.kind == "magi") + being.added("Energy"))
 
     def energize_rate(self, being: Being) -> int:
-        """The stress that someone recovers at the start of their turn."""
+        """Return the stress that the character recovers at the start of each turn."""
         own = self.house_rules.energize * (being.kind == "magi") + being.energize + being.power("Energize")
         return max(0, own + being.added("Energize"))
 
     def absorbs(self, *severities: Severity) -> int:
-        """The stress that some consequences absorb."""
+        """Return the total stress that consequences of these severities absorb."""
         return sum(getattr(self.house_rules, severity) for severity in severities)
 
     def cost(self, magi: Being, magic: Creature | Spell) -> int:
-        """The Energy to summon a creature or cast a spell: more if its region is not theirs, nor has adopted them."""
+        """Return the Energy that the magi pays to summon the creature or cast the spell.
+
+        That is its points, plus a surcharge if its region is neither the magi's home nor one that has adopted them.
+        """
         return magic.points + self.house_rules.surcharge * (magic.region not in (None, magi.region, *magi.adopted))
 
     def surcharge_in_words(self, magi: Being, magic: Creature | Spell) -> str:
-        """A sentence on what their region adds to the cost, or nothing."""
+        """Return a sentence that explains the regional surcharge, or "" if there is none."""
         extra = self.cost(magi, magic) - magic.points
         return f"{magic.name} is of {magic.region}, so it costs {magi.name} {extra} more Energy." if extra else ""
 
     def numbers_of(self, holder: Being) -> dict[str, int]:
-        # A skill in which they have no rank may still have a bonus. A trait's name stands for the trait.
+        # Include skills that have a bonus but no rank. Skip names of traits, which refer to the trait instead.
         held = {fold(rule_source.name) for rule_source in holder.rule_sources()}
         skills = holder.totals([*(name for name in holder.passive_bonuses() if name not in held), *holder.skills])
         values = {"Armor": holder.armor, "Energize": self.energize_rate(holder), "Energy": self.energy_left(holder)}
@@ -189,24 +192,24 @@ class Story(KitWorld[Being], kw_only=True):
         return self.dropped
 
     def energy_left(self, being: Being) -> int:
-        """The room on someone's stress track, which is what they have to spend or to lose."""
+        """Return how much more stress the character's track can hold."""
         return self.capacity(being) - being.stress
 
     def energy_in_words(self, being: Being) -> str:
-        """What someone has left, as the log says it."""
+        """Describe the character's remaining Energy for the log, such as "3 Energy left"."""
         return f"{self.energy_left(being) or 'no'} Energy left"
 
     def blockers(self, magi: Being) -> list[Being]:
-        """The creatures that Block for a magi in their Zone."""
+        """Return the magi's visible creatures that are Blocking in the magi's Zone."""
         return [one for one in self.creatures_of(magi) if one.blocks and one.zone == magi.zone and not one.is_hidden]
 
     @property
     def round(self) -> int:
-        """The number of the present Exchange, or 0 outside a conflict."""
+        """The number of the current Exchange, which is a round of turns, or 0 outside a conflict."""
         return self.turns.round if self.turns else 0
 
     def keep_sides_together(self) -> None:
-        """Put creatures after their magi in the order, and drop the wards of those who are out of play."""
+        """Put each creature just after its magi in the turn order, and drop wards whose maker is out of play."""
         if self.turns:
             leaders = [being for being in self.fight.fighters() if not being.magi]
             creatures = self._creatures()
@@ -218,13 +221,15 @@ class Story(KitWorld[Being], kw_only=True):
                 being.wards = [ward for ward in being.wards if ward.maker in makers]
 
     def with_creatures(self, leaving: Sequence[Being]) -> list[Being]:
-        """Return some characters with everyone on their sides, since a magi and their creatures keep together."""
+        """Return the characters together with everyone on their sides, because a magi and their creatures stay
+        together.
+        """
         sides = {being.side for being in leaving}
         return [being for being in self.characters if being.side in sides]
 
 
 class Conflict(Fight[Being]):
-    """How turns are taken in Moonlands."""
+    """Moonlands' rules for turns. Creatures act with their magi, and each character Energizes as their turn begins."""
 
     world: Story
     name = "conflict"
@@ -254,7 +259,7 @@ class Conflict(Fight[Being]):
                 character,
                 f"{character.name} Energizes {recovered}: {self.world.energy_in_words(character)}.",
             )
-        # In a free order every turn begins at once, and a ward made late in one Exchange would guard against nothing.
+        # In free order all turns begin together, so a ward made late in one Exchange would end before it was any use.
         if not self.world.house_rules.free_order:
             self._lapse_wards(character)
 
@@ -263,6 +268,7 @@ class Conflict(Fight[Being]):
         self._lapse_wards(character)
 
     def _lapse_wards(self, maker: Being) -> None:
+        """Remove the expired shields and full defences that `maker` made."""
         for being in self.world.characters:
             if being.wards:
                 being.wards = [ward for ward in being.wards if ward.maker != maker.id or ward.round >= self.world.round]

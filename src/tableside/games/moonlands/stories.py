@@ -1,4 +1,9 @@
-"""Scenes, sessions, Stories and milestones, and what each of them clears."""
+"""Scenes, sessions, Stories and milestones.
+
+A new scene clears stress, creatures and Minor consequences. A new session also clears Moderate consequences, and a new
+Story clears Severe ones and resets Fate points. For a character with an open action, these changes wait until it is
+finished.
+"""
 
 from collections.abc import Callable, Collection
 
@@ -26,7 +31,10 @@ _CLEARS: dict[Ending, tuple[str, ...]] = {
 
 
 def _pass(play: Play[Story], endings: Callable[[Being], list[Ending]]) -> None:
-    """Let some endings pass for everyone. A side that is involved in an open action stays as it is, and owes them."""
+    """Queue each character's `endings`, for `catch_up` to apply.
+
+    A character whose side is involved in an open action also keeps a snapshot of the Aspects that they can tag.
+    """
     world, involved = play.world, left_behind(play.context)
     sides = {being.side for being in world.characters if being.id in involved}
     for being in world.characters:
@@ -35,7 +43,7 @@ def _pass(play: Play[Story], endings: Callable[[Being], list[Ending]]) -> None:
 
 
 def catch_up(play: Play[Story]) -> None:
-    """Apply what has ended to each side that has nothing left to settle from before."""
+    """Apply the queued endings to each character whose side has no open action from before those endings."""
     world = play.world
     if behind := [being for being in world.characters if being.behind]:
         involved = left_behind(play.context)
@@ -50,10 +58,12 @@ def catch_up(play: Play[Story]) -> None:
 
 
 def _clears_stress(world: Story, endings: list[Ending]) -> bool:
+    """Whether the endings clear stress. A Story always does, and a scene does unless a house rule says otherwise."""
     return "story" in endings or ("scene" in endings and world.house_rules.scene_clears_energy)
 
 
 def _apply(play: Play[Story], being: Being, endings: list[Ending]) -> None:
+    """Apply the end of a scene, a session or a Story to one character's status, stress, Aspects and Fate points."""
     if being.magi and "scene" in endings:
         undream(play, being, rests=False)
         return
@@ -61,7 +71,7 @@ def _apply(play: Play[Story], being: Being, endings: list[Ending]) -> None:
         if being.is_active or (being.kind == "magi" and being.status not in ("left", "gone")):
             being.status = "left" if "left" in endings else "active"
             being.stress *= not _clears_stress(play.world, endings)
-        # A fallen magi gets up, but a fallen foe stays behind with the scene.
+        # A magi who was taken out is back in play by now, but a defeated foe does not come to the next scene.
         being.zone, being.wards = being.zone if being.is_active else None, []
         being.fell_earlier = not being.is_active
         being.exposed, being.consequences_in_conflict, being.moved, being.crossing = False, 0, 0, None
@@ -77,12 +87,16 @@ def _apply(play: Play[Story], being: Being, endings: list[Ending]) -> None:
 
 
 def _warn_of_dropped(form: Form[Story]) -> None:
+    """Add a warning to the form that any dropped relics will be lost with the scene."""
     if dropped := form.world.dropped:
         form.warn(f"Left behind for good: {listed(relic.name for relic in dropped)}.")
 
 
 def _end_scene(play: Play[Story], *more: Ending, staying: Collection[str] = ()) -> None:
-    """End the scene, and perhaps more with it. The foes who are `staying` do not follow."""
+    """End the scene, and with it the endings in `more`.
+
+    `staying` holds the ids of foes who are not in the next scene.
+    """
     world = play.world
     _pass(play, lambda being: ["scene", *more, *(_LEFT if being.id in staying else ())])
     if world.turns:

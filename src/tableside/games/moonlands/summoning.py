@@ -1,4 +1,8 @@
-"""Summoning and dismissing Dream Creatures."""
+"""Summoning and dismissing Dream Creatures.
+
+A magi summons a creature from a Ring by rolling Rapport against the creature's Energy. On a success they pay that
+Energy as stress, or take a consequence instead.
+"""
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
@@ -14,13 +18,17 @@ from tableside.games.moonlands.turns import Turn, act_alone, read_actor
 
 
 def why_not_theirs(library: Library, magi: Being, creature: Creature) -> str | None:
-    """Why a creature would not serve a magi of this region, or None."""
+    """Return the reason that the creature will not serve this magi, or None if it will.
+
+    A region that is marked `apart` keeps to itself: its creatures serve only its magi, and its magi have no others.
+    """
     regions = library.named(Region, [creature.region, magi.region]) if creature.region != magi.region else []
     apart = next((region.name for region in regions if region.apart), None)
     return apart and f"{apart} creatures serve only {apart} magi, who have no others."
 
 
 def _why_not_summoned(form: Form[Story], magi: Being, ring: Ring) -> str | None:
+    """Return the reason that the magi cannot summon from this Ring now, or None. The cost is not checked."""
     if any(creature.ring == ring.id for creature in form.world.creatures_of(magi)):
         return f"{ring.name} is here already: one creature a Ring."
     if ring.resting:
@@ -29,18 +37,18 @@ def _why_not_summoned(form: Form[Story], magi: Being, ring: Ring) -> str | None:
 
 
 def too_dear(world: Story, magi: Being, cost: int) -> str | None:
-    """Why a magi cannot pay some Energy, or None."""
+    """Return a refusal if the magi has less than `cost` Energy left, or else None."""
     left = world.energy_left(magi)
     return f"That costs {cost} Energy, and {magi.name} has {left or 'none'}." if overflow(world, magi, cost) else None
 
 
 def can_summon(form: Form[Story], magi: Being) -> bool:
-    """Whether a magi could summon from any of their Rings now."""
+    """Whether the magi has a Ring that they could summon from now. The cost is not checked."""
     return any(not _why_not_summoned(form, magi, ring) for ring in magi.rings)
 
 
 def read_summoning(turn: Turn) -> None:
-    """Ask which creature is summoned, and how it is paid for, and plan it."""
+    """Ask which creature the actor summons and how they pay for it, and add the Challenge to the turn's plan."""
     form, world, magi, prefix = turn.form, turn.world, turn.actor, turn.prefix
     ring = form.pick(
         f"{prefix}ring",

@@ -1,4 +1,8 @@
-"""Tagging Aspects: which there are, which are free, and what a set of them costs."""
+"""Tagging Aspects.
+
+Tagging an Aspect that fits the moment adds 2 to a Challenge. The first tag of each Aspect in a Story is free, and later
+ones cost a Fate point.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -18,13 +22,16 @@ TAG = 2
 
 
 def is_free(world: Story, aspect: str, tagger: Being) -> bool:
-    """Whether someone's tag of an Aspect would be free in this Story."""
+    """Whether `tagger` could tag the Aspect with this id without paying a Fate point."""
     taggers = world.tagged.get(aspect, [])
     return tagger.side not in taggers if world.house_rules.free_tag_each else not taggers
 
 
 def taggable(world: Story, tagger: Being, other: Being | None = None) -> list[Tag]:
-    """Every Aspect that someone could tag, when dealing with `other`. Who is behind has those of their own scene."""
+    """Return every Aspect that `tagger` could tag. `other` is their opponent, whose Aspects count as near.
+
+    A character who is still finishing an action from an ended scene gets that scene's Aspects.
+    """
     if tagger.behind:
         then = {tag.id: tag for tag in tagger.behind.tags}
         tags = then | {one.id: Tag(one.id, one.name, "yours", True) for one in tagger.aspects if one.id not in then}
@@ -44,14 +51,17 @@ def taggable(world: Story, tagger: Being, other: Being | None = None) -> list[Ta
 
 @derived
 def aspects_in_sight(world: Story) -> dict[str, str]:
-    """The names of the Aspects that anyone could tag, by id."""
+    """Return the names of the Aspects on the scene, its Zones and its fully shown characters, keyed by id."""
     shown = [one for one in world.on_stage() if one.visibility == "shown"]
     places: list[Story | Zone | Being] = [world, *world.zones, *shown]
     return {aspect.id: aspect.name for place in places for aspect in place.aspects}
 
 
 def as_offered(then: Sequence[Tag], now: Sequence[Tag]) -> list[Tag]:
-    """The tags of `now`, and any that were offered `then`, when the question opened. What was free stays free."""
+    """Merge the tags that were available when a question opened (`then`) with those available `now`.
+
+    A tag that was free then stays free, so that a late answer costs nothing extra.
+    """
     tags = {tag.id: tag for tag in now}
     for tag in then:
         tags[tag.id] = tag if tag.free or tag.id not in tags else tags[tag.id]
@@ -59,27 +69,27 @@ def as_offered(then: Sequence[Tag], now: Sequence[Tag]) -> list[Tag]:
 
 
 class Tagging(Struct):
-    """The tags on one Challenge. Those that are not free here cost a point each."""
+    """The Aspects that are tagged on one roll, and the player's explanation of why they fit."""
 
     tags: list[Tag] = []
     why: str = ""
 
     @property
     def cost(self) -> int:
-        """The Fate points that it costs."""
+        """The cost in Fate points, which is 1 for each tag that is not free."""
         return sum(not tag.free for tag in self.tags)
 
     def add_to(self, roll: Roll) -> None:
-        """Add each tag's bonus to a roll."""
+        """Add +2 to the roll for each tag."""
         roll.mods += [Mod(TAG, tag.name) for tag in self.tags]
 
     def pay(self, play: Play[Story], tagger: Being) -> None:
-        """Announce the tags, use up those that are free, and pay for the rest."""
+        """Log the tags, record that their Aspects have been tagged, and spend the Fate points."""
         if self.tags:
             play.say(f"{tagger.name} tags {listed(f'“{tag.name}”' for tag in self.tags)}: {sentence(self.why)}")
         for tag in self.tags:
             if tagger.behind and "story" in tagger.behind.endings:
-                # It is the last Story's free tag that is used up.
+                # This roll belongs to the previous Story, so it uses up that Story's free tag and not the new one's.
                 kept = [one for one in tagger.behind.tags if one.id != tag.id]
                 tagger.behind.tags = [*kept, structs.replace(tag, free=False)]
             else:
@@ -88,7 +98,7 @@ class Tagging(Struct):
             spend_fate(play, play.world.purse(tagger), self.cost, "on tags")
 
     def refund(self, play: Play[Story], tagger: Being) -> None:
-        """Give back its points and its free tags."""
+        """Undo `pay`: return the Fate points, and forget that the Aspects were tagged."""
         play.world.purse(tagger).fate += self.cost
         for tag in self.tags:
             if tagger.side in play.world.tagged.get(tag.id, []):
@@ -96,22 +106,22 @@ class Tagging(Struct):
 
 
 class PendingCosts:
-    """What one form has promised so far, since a single submission can hold several Challenges."""
+    """Tracks the Fate points and free tags that a form has used so far, because one form can hold several Challenges."""
 
     def __init__(self, form: Form[Story]) -> None:
         self.form = form
         self.spent: Counter[str] = Counter()
         self.used: set[tuple[str, str]] = set()
-        # Where attacks are to be shared out: how many are aimed at each target so far, by id.
+        # The number of attacks aimed at each target's id so far, or None if the form does not spread attacks out.
         self.aimed: Counter[str] | None = None
 
     def left(self, being: Being) -> int:
-        """The Fate points that would pay for someone, less those promised."""
+        """Return the Fate points that the character can still spend on this form."""
         purse = self.form.world.purse(being)
         return purse.fate - self.spent[purse.id]
 
     def promise(self, being: Being, points: int) -> None:
-        """Set points aside from those that would pay for someone."""
+        """Reserve Fate points for the character, so that later fields of the form cannot spend them."""
         self.spent[self.form.world.purse(being).id] += points
 
     def read_tags(
@@ -124,7 +134,11 @@ class PendingCosts:
         most: int | None = None,
         heading: str = "",
     ) -> Tagging:
-        """Ask for one Challenge's tags and why they fit, show their cost, and promise it."""
+        """Ask which Aspects are tagged on one roll and why they fit, show the cost, and reserve it.
+
+        `default` holds the ids of Aspects to fill in, as far as the tagger can pay. `most` overrides the table's limit
+        on tags.
+        """
         form, rules = self.form, self.form.world.house_rules
         whose = tagger.side if rules.free_tag_each else ""
         tags = [structs.replace(tag, free=tag.free and (tag.id, whose) not in self.used) for tag in tags]
@@ -155,6 +169,7 @@ class PendingCosts:
         return tagging
 
     def _pick(self, name: str, label: str, tags: list[Tag], default: list[Tag], most: int | None) -> list[Tag]:
+        """Ask for some of the tags, with the near ones first and the others marked as rarely wanted."""
         tags.sort(key=lambda tag: not tag.near)
         chosen = self.form.picks(
             name,
@@ -169,4 +184,5 @@ class PendingCosts:
         return chosen
 
     def _affordable(self, tags: list[Tag], tagger: Being) -> list[Tag]:
+        """Return the free tags, and as many of the others as the tagger has Fate points for."""
         return [tag for tag in tags if tag.free] + [tag for tag in tags if not tag.free][: max(0, self.left(tagger))]

@@ -1,4 +1,8 @@
-"""Challenges that are no part of a turn: made unasked, called for, or made to define a fact."""
+"""Challenges that do not use up a turn: one that a player makes, one that the Storyteller calls for, and defining a
+fact.
+
+To define a fact, a player pays a Fate point and rolls against a difficulty that the Storyteller sets.
+"""
 
 from collections.abc import Sequence
 
@@ -51,19 +55,20 @@ def challenge(form: Form[Story]) -> Steps:
 
 
 def _read_roll(form: Form[Story], being: Being, skill: str, *kinds: str) -> Roll:
+    """Ask for the bonuses to the character's Challenge of `skill`, and build its roll, without tags."""
     bonuses = read_bonuses(form, RollContext(being, ["Challenge", *kinds], skill))
     return skill_roll(form.world, being, bonuses, f"{being.name}’s {form.world.stat_label(skill)}")
 
 
 class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
-    """Asks someone for their tags on a Challenge that the Storyteller has called for."""
+    """Asks a character for their tags on a Challenge that the Storyteller has called for, and then rolls it."""
 
     being: str
     skill: str
     difficulty: int
     veiled: bool
     tags: list[Tag]
-    # What the Storyteller has added to the roll.
+    # The Storyteller's modifiers to the roll.
     mods: list[Mod] = []
 
     @property
@@ -114,7 +119,7 @@ def call_challenge(form: Form[Story]) -> None:
 
 
 class WeighFact(Step[Story], tag="moonlands.weigh_fact"):
-    """Asks the Storyteller how difficult a fact is."""
+    """Asks the Storyteller to set the difficulty of a fact that a player wants to define, and then rolls for it."""
 
     effort: Effort
     fact: str

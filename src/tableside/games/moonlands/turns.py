@@ -1,4 +1,8 @@
-"""One character's turn, as a form plans it: a move, and an action."""
+"""Planning one character's turn, which is a move and an action.
+
+A form must not change the world until it is sent. So the code that asks for fields adds functions to a plan, and
+`Turn.take` runs them afterwards.
+"""
 
 from collections.abc import Callable
 
@@ -17,23 +21,23 @@ from tableside.games.moonlands.zones import FAR, Journey, routes, travel, why_no
 from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses, show_roll
 
 Deed = Callable[[Play[Story]], Steps]
-"""What to do once the form is sent."""
+"""A function that makes one planned change after the form is sent, and returns the steps that follow."""
 
 
 def why_no_turn(form: Form[Story], being: Being) -> str | None:
-    """Why someone cannot take a turn now, or None."""
+    """Return the reason that the character cannot take a turn now, or None if they can."""
     return form.world.fight.why_not_up(being) or form.why_held(form.world.leader(being)) or form.why_held(being)
 
 
 def read_actor(form: Form[Story], among: Callable[[Being], object] = bool, none: str = "") -> Being:
-    """Ask which of the sender's characters acts, of those in play that `among` accepts."""
+    """Ask which of the sender's characters acts, among those in play for which `among` returns true."""
     beings = [being for being in form.world.in_play() if among(being)]
     own = next((being for being in beings if not form.world.is_party(being)), None)
     return form.actor(beings, why_not=lambda being: why_no_turn(form, being), default=own, none=none)
 
 
 def warn_of_no_way_back(form: Form[Story], being: Being, start: str | None, journey: Journey) -> None:
-    """If someone could not return from where a journey ends, say so on the form, and add it to the journey's news."""
+    """If the character could not get back to `start` after the journey, warn on the form and add that to its log text."""
     if start and start not in routes(form.world, being, journey.zone):
         name = by_id(form.world.zones, start).name
         journey.news += f", with no way back to {name}"
@@ -41,9 +45,10 @@ def warn_of_no_way_back(form: Form[Story], being: Being, start: str | None, jour
 
 
 class Turn:
-    """One character's turn, as it is planned.
+    """One character's turn, while a form plans it.
 
-    In a side's turn, each has a `prefix` for its fields; all share a `costs`.
+    `zone` and `movement` are where the actor will be, and how far they can still go, after the moves planned so far.
+    When one form holds several turns, each has its own `prefix` for field names, and all share one `costs`.
     """
 
     def __init__(self, costs: PendingCosts, actor: Being, prefix: str = "") -> None:
@@ -52,7 +57,7 @@ class Turn:
         self.zone = actor.zone
         self.movement = 1 + actor.power("Speed") - actor.moved if self.world.turns else FAR
         self.is_over = False
-        # The latest move that is planned.
+        # The most recently planned move.
         self.journey: Journey | None = None
         # The names of the creatures that will Block for the actor in the Zone where the turn starts.
         self.blockers = [one.name for one in self.world.blockers(actor)]
@@ -60,34 +65,34 @@ class Turn:
         self._deeds: list[Deed] = []
 
     def plan(self, deed: Deed) -> None:
-        """Add something to do once the form is sent."""
+        """Add a function for `take` to run once the form is sent."""
         self._deeds.append(deed)
 
     def show_odds(self, roll: Roll) -> None:
-        """Show a roll's odds. A whole side's turn has many rolls and one button, so there each gets a line."""
+        """Show the roll's full odds, or only its chance of success if the form holds several turns."""
         if self.prefix:
             self.show_chance(roll)
         else:
             show_roll(self.form, roll)
 
     def show_chance(self, roll: Roll) -> None:
-        """Show in a line how likely a roll is to succeed."""
+        """Show the roll's chance of success in one line, unless it is hidden from the sender."""
         if self.form.seat.gm or not roll.hides_odds:
             chance = sum(one.chance for one in roll.chances() if one.tone == "good")
-            # Beside the button, unless a score of foes might crowd out the form.
+            # A player sees it beside the button. The Storyteller may have twenty foes, so theirs go in the notes.
             show = self.form.note if self.form.seat.gm else self.form.cost
             show(f"{roll.label}: {chance:.0%}")
 
     def read_dice(self, effort: Effort) -> None:
-        """Offer the box for real dice. Their faces go with the roll, which may wait long for its defence."""
+        """Ask for the faces of real dice, if the table uses them. They are stored until the roll is made."""
         self.form.own_dice(effort.roll, f"{self.prefix}faces")
 
     def read_move(
         self, name: str, label: str, *, required: bool = False, may_run: bool = False, likely: Zone | None = None
     ) -> None:
-        """Ask for a Zone to move to, and plan the move. With `may_run`, the action can be given up to go further.
+        """Ask for a Zone to move toward, and plan the move. `likely` is the Zone to fill in.
 
-        The form starts from going as far as can be toward the `likely` Zone.
+        With `may_run`, the actor can give up their action to go one Zone further.
         """
         form, world, actor = self.form, self.world, self.actor
         ways = routes(world, actor, self.zone)
@@ -132,7 +137,7 @@ class Turn:
         self.go(travel(world, self.zone, ways[zone.id], max(0, self.movement) + self.is_over))
 
     def go(self, journey: Journey) -> None:
-        """Plan a journey, and plan whatever follows from where it ends."""
+        """Add the journey to the plan, and update `zone` and `movement` so that later fields start from where it ends."""
         actor = self.actor
         warn_of_no_way_back(self.form, actor, self.zone, journey)
         if self._has_acted and self.blockers and journey.zone != actor.zone:
@@ -151,12 +156,12 @@ class Turn:
         self.plan(deed)
 
     def why_too_far(self, target: Being, reach: int) -> str | None:
-        """Why a target is beyond a reach from where the actor will be, or None."""
+        """Return a refusal if the target is more than `reach` Zones from where the actor will be, or else None."""
         zone = self.zone if target is self.actor else target.zone
         return why_out_of_range(self.world, self.zone, zone, reach, target.name)
 
     def others(self) -> list[Being]:
-        """Everyone else in play, opponents first."""
+        """Return every other character in play, with opponents first."""
         world, actor = self.world, self.actor
         others = [one for one in world.in_play() if one is not actor]
         return sorted(
@@ -165,12 +170,12 @@ class Turn:
         )
 
     def effort(self, skill: str, label: str, *kinds: str, other: Being | None = None) -> Effort:
-        """Ask for the bonuses and tags on the actor's roll of a skill, and plan to pay for them."""
+        """Ask for the bonuses and the tags on the actor's roll of a skill, plan to pay for them, and return the roll."""
         bonuses = read_bonuses(self.form, RollContext(self.actor, kinds, skill, other), prefix=self.prefix)
         return self.effort_with(bonuses, label, other)
 
     def effort_with(self, bonuses: Bonuses, label: str, other: Being | None) -> Effort:
-        """Like `effort`, once the bonuses have been asked for."""
+        """Ask for the tags on a roll whose bonuses are already chosen, plan to pay for them, and return the roll."""
         heading = f"{self.actor.name} tags Aspects" if self.prefix else ""
         roll, tags = skill_roll(self.world, self.actor, bonuses, label), taggable(self.world, self.actor, other)
         effort = read_effort(self.costs, self.actor, roll, self.prefix, tags, heading=heading)
@@ -183,7 +188,7 @@ class Turn:
         return effort
 
     def act(self, read: "Callable[[Turn], None]") -> None:
-        """Ask for the turn's action with `read`, and then for any move that is left."""
+        """Ask for the turn's action by calling `read`, and then offer a move afterwards if the actor has not moved."""
         read(self)
         self.is_over = self._has_acted = True
         if self.world.turns and self.zone == self.actor.zone and self.movement > 0:
@@ -192,7 +197,7 @@ class Turn:
             self.form.layout.section()
 
     def take(self, play: Play[Story]) -> Steps:
-        """Do all that was planned, end the turn if it is over, and give the steps that follow."""
+        """Run the plan, end the actor's turn if their action is used, and return the steps that follow."""
         steps: list[Step[Story]] = [step for deed in self._deeds for step in deed(play)]
         self.actor.compelled_at = self.world.leader(self.actor).compelled_at = 0
         if self.is_over:
@@ -201,7 +206,7 @@ class Turn:
 
 
 def act_alone(form: Form[Story], actor: Being, read: Callable[[Turn], None]) -> Steps:
-    """The rest of the form for one character's action, which `read` asks for."""
+    """Ask for one character's action by calling `read`, then finish the form and take the turn."""
     turn = Turn(PendingCosts(form), actor)
     turn.act(read)
     return turn.take(form.done())

@@ -1,4 +1,4 @@
-"""Bringing stored Moonlands tables and older packs up to date."""
+"""Upgrades for Moonlands tables and packs that were stored in an older format."""
 
 from typing import Any
 
@@ -10,7 +10,11 @@ from tableside.kit.homebrew.trait_types import Bonus
 
 
 def to_version_2(state: dict[str, Any]) -> None:
-    """Make bonuses of relics' numbers, count the Storyteller's Fate, and mark Zones' Aspects and a conflict's sides."""
+    """Upgrade a stored state from version 1, in place.
+
+    Relics' numbers become bonuses, and Zones' Aspects become permanent. It also fills in `fate_counted`, and whether a
+    running conflict has had foes.
+    """
     world = state["world"]
     for relic in [
         *world.get("dropped", []),
@@ -30,7 +34,7 @@ def to_version_2(state: dict[str, Any]) -> None:
 
 
 class FormerRelic(FormerKeys, kw_only=True):
-    """A relic's numbers, each of which is now a bonus."""
+    """The old pack keys for a relic's numbers, which are converted to bonuses."""
 
     weapon: Rank = 0
     armor: Rank = 0

@@ -1,4 +1,4 @@
-"""A magi's turn and their creatures', sent at once."""
+"""Taking several characters' turns in one form: a magi with their creatures, or all the foes."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from tableside.games.moonlands.tags import PendingCosts
 from tableside.games.moonlands.turns import Turn, read_actor, why_no_turn
 from tableside.games.moonlands.zones import distance, routes
 
-# Each can choose among all the others, so the form grows as the square of their number.
+# Each character's fields list all the others as targets, so the form grows with the square of this number.
 MOST_AT_ONCE = 20
 DEEDS: dict[str, Callable[[Turn], None]] = {
     "Attack": read_attack,
@@ -29,7 +29,10 @@ DEEDS: dict[str, Callable[[Turn], None]] = {
 
 
 def _why_not(turn: Turn, deed: str) -> str | None:
-    """Why a deed cannot be filled in, or None. To choose such a one would cut the form short for the rest."""
+    """Return the reason that the actor cannot take this action now, or None if they can.
+
+    The form disables such an action, because choosing it would stop the form before the other characters' fields.
+    """
     if deed == "Attack" and not can_hit(turn, turn.actor.reach):
         return "No opponent is in reach from there."
     if deed == "Cast a spell" and not castable(turn):
@@ -40,6 +43,7 @@ def _why_not(turn: Turn, deed: str) -> str | None:
 
 
 def _likely(turn: Turn) -> str:
+    """Return the action to fill in: Summon if the actor has no creature, else a harmful spell, Attack or Full defence."""
     if not turn.world.creatures_of(turn.actor) and not _why_not(turn, "Summon"):
         return "Summon"
     if any("harm" in spell.strengths for spell in castable(turn)):
@@ -48,6 +52,7 @@ def _likely(turn: Turn) -> str:
 
 
 def _read_deed(turn: Turn) -> str:
+    """Ask which action the actor takes, and return its label."""
     lacks = {"Cast a spell": not turn.actor.spells, "Summon": not turn.actor.rings}
     deeds = [deed for deed in DEEDS if not lacks.get(deed)]
     return turn.form.pick(
@@ -56,7 +61,7 @@ def _read_deed(turn: Turn) -> str:
 
 
 def _toward_an_opponent(turn: Turn) -> Zone | None:
-    """The Zone that someone with no opponent in reach would make for: the nearest from which they have one."""
+    """Return the nearest Zone from which the actor could attack, or None if they already can or there is none."""
     world, actor = turn.world, turn.actor
     if can_hit(turn, actor.reach) or any("harm" in spell.strengths for spell in castable(turn)):
         return None
@@ -70,7 +75,7 @@ def _toward_an_opponent(turn: Turn) -> Zone | None:
 
 
 def _sum_up(form: Form[Story], being: Being, deed: str, first_note: int) -> str:
-    """Take the notes on someone's turn off the form, and give them as one line."""
+    """Remove the notes about one character's turn from the form, from `first_note` on, and return them as one line."""
     told, form.notes[first_note:] = form.notes[first_note:], []
     if deed and not any(note.endswith("%") for note in told):
         told.append(deed if told else f"{being.name}: {deed}")
@@ -78,10 +83,10 @@ def _sum_up(form: Form[Story], being: Being, deed: str, first_note: int) -> str:
 
 
 def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = False) -> Steps:
-    """The rest of the form for several turns.
+    """Ask for a move and an action for each of `members`, then finish the form and take all the turns.
 
-    With `close_in`, it starts from moves that bring opponents in reach and from attacks that are shared out among them,
-    and each turn is folded into a line.
+    With `close_in`, the form fills in moves toward opponents, spreads attacks among them, and folds each turn into one
+    line.
     """
     costs, turns = PendingCosts(form), []
     costs.aimed = Counter() if close_in else None
@@ -103,6 +108,7 @@ def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = Fal
 
 
 def _ready(form: Form[Story]) -> list[Being]:
+    """Return the characters who can take their turn now. Refuses if there is no conflict."""
     if not form.world.turns:
         form.refuse("There is no conflict going on.")
     return [being for being in form.world.fight.up() if not why_no_turn(form, being)]

@@ -1,4 +1,8 @@
-"""Distance, and the way from one Zone to another."""
+"""Distances and routes between Zones.
+
+The distance between two Zones is the number of borders between them. Crossing a border costs 1 movement plus its
+barrier, and can take several turns.
+"""
 
 from collections.abc import Container
 from heapq import heappop, heappush
@@ -15,13 +19,13 @@ FAR = 999
 
 
 def neighbours(world: Story, zone: str | None) -> list[tuple[Border, str]]:
-    """Each border of a Zone, with the Zone beyond it."""
+    """Return each border of the Zone, paired with the id of the Zone on its other side."""
     return [(border, border.zones[border.zones[0] == zone]) for border in world.borders if zone in border.zones]
 
 
 @derived
 def distance(world: Story, one: str | None, other: str | None) -> int:
-    """How many borders lie between two Zones, or `FAR` if there is no way. With no map, it is 0."""
+    """Return the fewest borders between two Zones, or `FAR` if they are not connected. Without a map, it is 0."""
     reached, steps = {one}, 0
     while other not in reached:
         further = {zone for near in reached for _, zone in neighbours(world, near)} - reached
@@ -32,7 +36,7 @@ def distance(world: Story, one: str | None, other: str | None) -> int:
 
 
 def why_out_of_range(world: Story, start: str | None, end: str | None, reach: int, name: str) -> str | None:
-    """Why what is called `name`, in one Zone, is beyond a reach from another, or None."""
+    """Return a refusal if the Zone `end` is more than `reach` from `start`, or else None. `name` names the target."""
     apart = distance(world, start, end)
     if apart <= reach:
         return None
@@ -41,22 +45,22 @@ def why_out_of_range(world: Story, start: str | None, end: str | None, reach: in
 
 
 def ability_needed(world: Story, border: Border, start: str, end: str) -> str:
-    """The power that it takes to cross a border in one direction, or nothing. To go up takes Flight."""
+    """Return the power needed to cross the border from `start` to `end`, or "". By default, going up needs Flight."""
     return border.needs or ("Flight" if by_id(world.zones, end).height > by_id(world.zones, start).height else "")
 
 
 class Leg(Struct):
-    """One border of a route, the Zone beyond it, and the movement that it costs."""
+    """One border crossing on a route: the border's id, the id of the Zone beyond it, and its cost in movement."""
 
     border: str
     to: str
     cost: int
-    # What it costs someone who has made no start on it.
+    # The cost for a character who has not already partly crossed it.
     full_cost: int
 
 
 def routes(world: Story, being: Being, start: str | None) -> dict[str | None, list[Leg]]:
-    """The cheapest way to each Zone that they can get to at all."""
+    """Return the character's cheapest route from `start` to each Zone that they can reach, keyed by the Zone's id."""
     found: dict[str | None, list[Leg]] = {}
     queue: list[tuple[int, int, str | None, list[Leg]]] = [(0, 0, start, [])]
     pushed = 0
@@ -78,7 +82,10 @@ def routes(world: Story, being: Being, start: str | None) -> dict[str | None, li
 def why_no_way(
     world: Story, being: Being, start: str | None, zone: Zone, reachable: Container[str | None]
 ) -> str | None:
-    """Why someone cannot move to a Zone, given those that they can reach, or None."""
+    """Return the reason that the character cannot move to the Zone, or None.
+
+    `reachable` holds the ids that they can.
+    """
     if zone.id == start:
         return f"{being.name} is there already."
     if zone.id in reachable:
@@ -92,23 +99,23 @@ def why_no_way(
 
 
 class Journey(Struct):
-    """How far some movement gets along a route."""
+    """The result of a move: the Zone where it ends, the movement spent, any partly crossed border, and its log text."""
 
     zone: str | None
     spent: int = 0
     crossing: tuple[str, int] | None = None
     news: str = ""
-    # The Zone beyond the barrier that it ends on, if it does.
+    # If it ends partway across a barrier, the id of the Zone on the other side.
     toward: str | None = None
 
     def make(self, play: Play[Story], being: Being) -> None:
-        """Put someone where it ends, and say so."""
+        """Put the character where the journey ends, and log it."""
         being.zone, being.crossing = self.zone, self.crossing
         play.say(f"{being.name} {self.news}.")
 
 
 def travel(world: Story, start: str | None, legs: list[Leg], allowance: int) -> Journey:
-    """How far some movement gets along a route, perhaps ending part of the way over a barrier."""
+    """Follow the route for up to `allowance` movement, and return where that ends, which may be partway over a barrier."""
     journey, told = Journey(start), []
     for leg in legs:
         left = allowance - journey.spent
