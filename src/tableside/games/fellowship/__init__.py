@@ -13,12 +13,15 @@ from tableside.games.fellowship import (
     creation,
     damage,
     death,
-    escaping,
     favors,
     feast,
     fighting,
     gear,
+    get_away,
+    healing,
     levels,
+    lore,
+    overcome,
     plans,
     prices,
     rewards,
@@ -26,15 +29,7 @@ from tableside.games.fellowship import (
     sheets,
     trouble,
 )
-from tableside.games.fellowship.content_types import (
-    TERMS,
-    Companion,
-    Enemy,
-    FellowshipMove,
-    Gear,
-    Playbook,
-    ReadyHero,
-)
+from tableside.games.fellowship.content_types import TERMS, Companion, Enemy, FellowshipMove, Gear, Playbook, ReadyHero
 from tableside.games.fellowship.hooks import FellowshipCast, FellowshipContent, FellowshipMoves, FellowshipScenes
 from tableside.games.fellowship.panels import panels, suggestions
 from tableside.games.fellowship.state import Campaign
@@ -56,8 +51,8 @@ class Fellowship(KitGame[Campaign]):
     lore_title = "Lore"
     world = Campaign
     chapters = (
-        *(fighting, escaping, asking, favors, *CHAPTERS, advantages, trouble, damage, prices, death),
-        *(bonds, gear, feast, rewards, levels, scenes, plans, communities, creation),
+        *(fighting, overcome, get_away, asking, lore, favors, *CHAPTERS, advantages, trouble, healing, damage),
+        *(prices, death, bonds, gear, feast, rewards, levels, scenes, plans, communities, creation),
     )
     content = {
         "playbooks": Playbook,

@@ -13,9 +13,10 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
-from tableside.games.fellowship.people import Hero, Outsider, Target
-from tableside.games.fellowship.rolling import read_hero, read_target
+from tableside.games.fellowship.characters import Hero, Outsider, Target
+from tableside.games.fellowship.rolling import read_hero
 from tableside.games.fellowship.state import Advantage, Campaign
+from tableside.games.fellowship.targets import read_target
 from tableside.games.fellowship.trouble import KINDS, read_trouble
 from tableside.render.markdown import to_html
 from tableside.render.markup import PLAIN
@@ -30,12 +31,12 @@ def outclasses(world: Campaign, target: Target) -> bool:
     return isinstance(found, Outsider) and found.outclasses
 
 
-def plain(markdown: str) -> str:
+def plain_text(markdown: str) -> str:
     """Convert Markdown to plain text, leaving out spoilers. Returns the Markdown itself if no text would be left."""
     return post_text(to_html(markdown), PLAIN, with_spoilers=False) or markdown
 
 
-def gain(play: Play[Campaign], advantage: Advantage) -> Advantage:
+def gain_advantage(play: Play[Campaign], advantage: Advantage) -> Advantage:
     """Give the Advantage an id, add it to the scene, log it and return it.
 
     Raises `Refusal` if it is a claimed Advantage and its holder already has `MOST_CLAIMS` of those.
@@ -58,7 +59,7 @@ def lose_advantages(play: Play[Campaign], lost: list[Advantage]) -> None:
         play.say(f"An Advantage over {play.world.name_of(advantage.over)} is gone: {sentence(advantage.name)}")
 
 
-class Claim(Step[Campaign], tag="fellowship.claim"):
+class ApproveAdvantage(Step[Campaign], tag="fellowship.claim"):
     """Asks the GM to approve an Advantage that a hero claims over an enemy who outclasses the heroes."""
 
     advantage: Advantage
@@ -74,7 +75,7 @@ class Claim(Step[Campaign], tag="fellowship.claim"):
         return Ask(title=title, text=self.advantage.name, rule="Advantage")
 
     def run(self, play: Play[Campaign]) -> Steps:
-        gain(play, self.advantage)
+        gain_advantage(play, self.advantage)
         return []
 
     def answer(self, form: Form[Campaign]) -> Steps:
@@ -84,7 +85,7 @@ class Claim(Step[Campaign], tag="fellowship.claim"):
         play = form.done()
         if agrees:
             self.advantage.source = "earned"
-            gain(play, self.advantage)
+            gain_advantage(play, self.advantage)
         else:
             play.say(f"That is no Advantage over {play.world.name_of(self.advantage.over)}.")
         return []
@@ -103,11 +104,11 @@ def advantage(form: Form[Campaign]) -> Steps:
         "From an answer",
         hero.answers,
         nothing="No, in my own words",
-        called=lambda one: plain(one.name),
+        called=lambda one: plain_text(one.name),
         note=lambda one: one.question,
     )
     source: Literal["claimed", "earned"] = "earned" if answer or form.seat.gm else "claimed"
-    name = plain(answer.name) if answer else form.sentence("name", "Your edge")
+    name = plain_text(answer.name) if answer else form.sentence("name", "Your edge")
     claimed = Advantage(name=name, over=target, holder=hero.id, source=source)
     needs_yes = outclasses(form.world, target) and not form.seat.gm
     if needs_yes:
@@ -117,8 +118,8 @@ def advantage(form: Form[Campaign]) -> Steps:
     hero.answers = [one for one in hero.answers if one is not answer]
     if needs_yes:
         play.say(f"{hero.name} claims an Advantage over {target.name}: {sentence(claimed.name)}")
-        return [Claim(claimed)]
-    gain(play, claimed)
+        return [ApproveAdvantage(claimed)]
+    gain_advantage(play, claimed)
     return []
 
 
@@ -127,14 +128,14 @@ def bound_in_service(form: Form[Campaign]) -> None:
     """Mark one of a Companion's stats, for an Advantage that has to do with it."""
     hero = read_hero(form)
     companion = read_companion(form, hero)
-    trait = form.pick("trait", "They mark", companion.unmarked)
+    stat = form.pick("trait", "They mark", companion.unmarked)
     target = read_target(form, hero, "For an Advantage over")
-    name = form.sentence("name", "Your edge", f"{companion.name}: {trait.name}")
-    form.cost(f"{companion.name} marks {trait.name}")
+    name = form.sentence("name", "Your edge", f"{companion.name}: {stat.name}")
+    form.cost(f"{companion.name} marks {stat.name}")
     play = form.done()
-    trait.marked = True
-    play.pay(f"{companion.name} marks {trait.name}.")
-    gain(play, Advantage(name=name, over=target, holder=hero.id, source="earned"))
+    stat.marked = True
+    play.pay(f"{companion.name} marks {stat.name}.")
+    gain_advantage(play, Advantage(name=name, over=target, holder=hero.id, source="earned"))
 
 
 def why_cannot_serve(companion: Outsider) -> str | None:
@@ -176,12 +177,12 @@ def drop_advantage(form: Form[Campaign]) -> None:
 def call_time(form: Form[Campaign]) -> Steps:
     """Someone was kept busy only for a short while. It ends, and they retaliate."""
     brief = [one for one in form.world.advantages if one.source == "briefly_busy"]
-    over = form.pick(
+    ending = form.pick(
         "advantage", "On", brief, note=lambda one: form.world.name_of(one.over), none="Nobody is briefly kept busy."
     )
-    hero = form.world.hero(over.holder)
+    hero = form.world.hero(ending.holder)
     trouble = read_trouble(form, hero, form.choose("kind", f"For {hero.name}", KINDS, "damage"))
     play = form.done()
-    lose_advantages(play, [over])
-    play.say(f"Time is up: {play.world.name_of(over.over)} turns on {hero.name}.")
+    lose_advantages(play, [ending])
+    play.say(f"Time is up: {play.world.name_of(ending.over)} turns on {hero.name}.")
     return trouble.apply_consequence(play, hero)

@@ -12,22 +12,12 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import bare, counted, sentence
+from tableside.engine.text import counted, sentence
+from tableside.games.fellowship.characters import Answer, Target
 from tableside.games.fellowship.content_types import MOVES
-from tableside.games.fellowship.people import Answer, Target
-from tableside.games.fellowship.rolling import (
-    MISS,
-    STRONG,
-    WEAK,
-    AttemptStep,
-    answerer,
-    begin,
-    read_attempt,
-    read_hero,
-    read_listener,
-    read_target,
-)
+from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, AttemptStep, read_attempt, read_hero, record_move
 from tableside.games.fellowship.state import Campaign
+from tableside.games.fellowship.targets import answerer, read_listener, read_target
 
 Inquiry = Literal["look_closely", "speak_softly"]
 RESULTS = ("ask three questions", "ask two", "ask one")
@@ -154,7 +144,7 @@ class InquiryRoll(AttemptStep, tag="fellowship.inquiry_roll"):
         return [PickQuestions(self.attempt.hero, self.move, self.target, {STRONG: 3, WEAK: 2, MISS: 1}[outcome.band])]
 
 
-def _inquire(form: Form[Campaign], move: Inquiry) -> Steps:
+def _read_inquiry(form: Form[Campaign], move: Inquiry) -> Steps:
     """Ask for the hero, the target and the modifiers of Look Closely or Speak Softly, and then roll the Move."""
     hero = read_hero(form)
     if move == "look_closely":
@@ -165,70 +155,17 @@ def _inquire(form: Form[Campaign], move: Inquiry) -> Steps:
         form, hero, MOVES[move], f"{MOVES[move]}: {target.name}", "insightful", RESULTS, target=target
     )
     play = form.done()
-    begin(play, attempt)
+    record_move(play, attempt)
     return InquiryRoll(attempt, move, target).run(play)
 
 
 @action("Look Closely", group="Moves", rule="Moves", icon="eye")
 def look_closely(form: Form[Campaign]) -> Steps:
     """Take the measure of your surroundings, and put questions. An answer can become an Advantage."""
-    return _inquire(form, "look_closely")
+    return _read_inquiry(form, "look_closely")
 
 
 @action("Speak Softly", group="Moves", rule="Moves", icon="message-circle")
 def speak_softly(form: Form[Campaign]) -> Steps:
     """Draw someone out in private, and put questions about them. An answer can become an Advantage."""
-    return _inquire(form, "speak_softly")
-
-
-class Lore(Step[Campaign], tag="fellowship.lore"):
-    """Asks a hero's player about their people, or the GM about the Overlord, and adds the answer to the lore page."""
-
-    # The id of the hero whom the question is about, or None if it is about the Overlord.
-    hero: str | None
-    question: str
-
-    def _topic(self, world: Campaign) -> str:
-        """Return the heading under which the lore page files the answer, such as "Brin and the Hill Folk"."""
-        hero = world.hero(self.hero) if self.hero else None
-        return (
-            "The Overlord" if hero is None else f"{hero.name} and the {bare(hero.people)}" if hero.people else hero.name
-        )
-
-    def ask(self, world: Campaign) -> Ask:
-        return Ask(
-            title=f"Lore: {self._topic(world)}", text=self.question, who=[self.hero] if self.hero else [], rule="Lore"
-        )
-
-    def answer(self, form: Form[Campaign]) -> Steps:
-        if form.seat.gm and form.flag("decline", "Decline to answer"):
-            form.will("Closes the question, and adds nothing to the lore")
-            form.done().say("That question goes unanswered.")
-            return []
-        answer = form.prose("answer", "The truth of it", required=True)
-        form.will("Makes this true, and adds it to the lore page")
-        play = form.done()
-        play.revealed = True
-        play.say(f"{self.question}\n{answer}", topic=self._topic(play.world), role="answer")
-        return []
-
-
-@action("Command Lore", group="The world", rule="Lore", icon="scroll-text")
-def command_lore(form: Form[Campaign]) -> Steps:
-    """Ask about a hero or their people, and their player decides what is true. The answer goes on the lore page."""
-    world = form.world
-    # The player must be able to read the question.
-    heroes = sorted(world.living() if world.is_private else world.fellowship(), key=form.plays)
-    hero = form.maybe(
-        "about",
-        "About",
-        heroes,
-        nothing="The Overlord",
-        default=next(iter(heroes), None),
-        note=lambda hero: hero.people,
-    )
-    question = form.sentence("ask", "Your question")
-    form.button = "Ask"
-    about = hero.name if hero else "the Overlord"
-    form.done().say(f"{form.seat.name} asks about {about}: {sentence(question)}", role="asked")
-    return [Lore(hero.id if hero else None, question)]
+    return _read_inquiry(form, "speak_softly")

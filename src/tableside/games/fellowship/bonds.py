@@ -12,8 +12,8 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
+from tableside.games.fellowship.characters import AnyCharacter, Bond, Hero, Outsider, OutsiderStat
 from tableside.games.fellowship.content_types import Companion
-from tableside.games.fellowship.people import Bond, Hero, Outsider, OutsiderStat, Someone
 from tableside.games.fellowship.state import MAX_BONDS, Campaign
 
 REASONS = ["got them harmed or captured", "forgot their needs", "failed them when they asked", "the Overlord broke it"]
@@ -26,19 +26,19 @@ def outsider_from(entry: Companion) -> Outsider:
     return outsider
 
 
-def forge(play: Play[Campaign], hero: Hero, other: Someone, text: str) -> None:
+def add_bond(play: Play[Campaign], hero: Hero, other: AnyCharacter, text: str) -> None:
     """Add a Bond with `other` to the hero's sheet, and log it."""
     hero.bonds.append(Bond(play.world.new_id("b"), other.id, text))
     play.say(f"{hero.name} forges a Bond with {other.name}: {sentence(text)}")
 
 
-def erase(play: Play[Campaign], hero: Hero, bond: Bond) -> None:
+def remove_bond(play: Play[Campaign], hero: Hero, bond: Bond) -> None:
     """Remove the Bond from the hero's sheet, and log it."""
     hero.bonds.remove(bond)
     play.say(f"{hero.name} erases a Bond: {sentence(bond.text)}")
 
 
-def warn_of_last_bond(form: Form[Campaign], other: Someone) -> None:
+def warn_of_last_bond(form: Form[Campaign], other: AnyCharacter) -> None:
     """Add a warning to the form if `other` is a Companion who would leave on losing one Bond.
 
     Bonds of heroes in other private scenes are not counted, so that the warning reveals nothing about them.
@@ -64,8 +64,8 @@ def update_companions(play: Play[Campaign]) -> None:
         if isinstance(one, Outsider) and one.is_companion != (one.id in bonded):
             one.is_companion = one.id in bonded
             one.status = "active" if one.is_companion else "left" if one.status == "active" else one.status
-            news = "is now a Companion" if one.is_companion else "leaves: nobody holds a Bond with them"
-            play.say(f"{one.name} {news}.", gm_only=one.is_hidden)
+            message = "is now a Companion" if one.is_companion else "leaves: nobody holds a Bond with them"
+            play.say(f"{one.name} {message}.", gm_only=one.is_hidden)
 
 
 def _read_newcomer(form: Form[Campaign]) -> Outsider:
@@ -92,7 +92,7 @@ def forge_bond(form: Form[Campaign]) -> Steps:
         if isinstance(one, Outsider) and one.role != "overlord" and not one.is_hidden
         if one.is_companion or world.scene_of(one) == world.thread_id
     ]
-    known: list[Someone] = [
+    known: list[AnyCharacter] = [
         *(one for one in world.fellowship() if one is not hero),
         *sorted(outsiders, key=lambda one: not one.is_companion),
     ]
@@ -122,15 +122,15 @@ def forge_bond(form: Form[Campaign]) -> Steps:
     if old:
         old.text = text
         play.say(f"{hero.name} rewrites a Bond with {other.name}: {sentence(text)}")
-    elif _is_hard_to_win(other) and not (gift or form.seat.gm):
+    elif _needs_approval(other) and not (gift or form.seat.gm):
         play.say(f"{hero.name} reaches out to {other.name}.")
         return [WinOver(hero.id, other.id, text)]
     else:
-        forge(play, hero, other, text)
+        add_bond(play, hero, other, text)
     return []
 
 
-def _is_hard_to_win(other: Someone) -> bool:
+def _needs_approval(other: AnyCharacter) -> bool:
     """Whether a Bond with `other` needs the GM's approval, because they are an enemy or have been defeated.
 
     Without this check, a player could turn a General into a Companion by writing one sentence.
@@ -157,7 +157,7 @@ class WinOver(Step[Campaign], tag="fellowship.win_over"):
         hero, other = form.world.hero(self.hero), form.world.character(self.other)
         if form.choose("agree", "Do they become a Companion?", {"yes": "Yes", "no": "No"}) == "yes":
             form.will(f"{hero.name} forges the Bond, and {other.name} becomes a Companion")
-            forge(form.done(), hero, other, self.text)
+            add_bond(form.done(), hero, other, self.text)
         else:
             form.will(f"{hero.name} forges no Bond with {other.name}")
             form.done().say(f"{other.name} is not won over.")
@@ -185,11 +185,11 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
                 auto_answer={} if len(holders) == 1 else None,
                 rule="Bonds",
             )
-        standing: Args | None = {} if len(holders[0].bonds_with(other)) == 1 else None
+        auto_answer: Args | None = {} if len(holders[0].bonds_with(other)) == 1 else None
         return Ask(
             title=f"{holders[0].name} erases a Bond with {world.known_as(other)}",
             who=[self.holder],
-            auto_answer=standing,
+            auto_answer=auto_answer,
             rule="Bonds",
         )
 
@@ -204,7 +204,7 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
         hero = form.world.hero(self.holder)
         bond = form.pick("bond", "Which", hero.bonds_with(other), called=lambda bond: bond.text)
         form.will(f"{hero.name} loses this Bond with {form.world.known_as(other)} for good")
-        erase(form.done(), hero, bond)
+        remove_bond(form.done(), hero, bond)
         return []
 
 
@@ -221,7 +221,7 @@ def erase_bond(form: Form[Campaign]) -> Steps:
     play = form.done()
     play.say(f"{hero.name} loses a Bond with {world.known_as(other)}: {reason}.")
     if bond:
-        erase(play, hero, bond)
+        remove_bond(play, hero, bond)
     return [] if bond else [LoseBond(hero.id, other.id)]
 
 
@@ -262,13 +262,13 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
         play = form.done()
         for other, text in texts:
             if text:
-                forge(play, hero, other, text)
+                add_bond(play, hero, other, text)
         if not any(text for _, text in texts):
             play.say(f"{hero.name} leaves their Bonds for later.")
         return []
 
 
-def introduce(play: Play[Campaign], newcomer: Hero) -> None:
+def ask_for_first_bonds(play: Play[Campaign], newcomer: Hero) -> None:
     """Ask a new hero for a Bond with every other hero, and ask each of those for a Bond with the newcomer.
 
     If a hero is already being asked for first Bonds, the names are added to that question.

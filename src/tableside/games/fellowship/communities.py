@@ -98,7 +98,7 @@ def reveal_need(form: Form[Campaign]) -> None:
     community.need_known = True
 
 
-def can_give(context: SeatContext[Campaign], community: Community) -> bool:
+def can_grant_move(context: SeatContext[Campaign], community: Community) -> bool:
     """Whether the community can grant a Fellowship Move: it is not destroyed, and no hero holds or is picking one."""
     return not (community.destroyed or community.move) and all(
         step.community != community.id for step in context.waiting(PickMove)
@@ -109,7 +109,7 @@ def can_give(context: SeatContext[Campaign], community: Community) -> bool:
 def grant_fellowship(form: Form[Campaign]) -> Steps:
     """Offer three Fellowship Moves, and name who picks: whoever is closest to them, or did the most."""
     world = form.world
-    open_to_it = [one for one in world.communities if can_give(form.context, one)]
+    open_to_it = [one for one in world.communities if can_grant_move(form.context, one)]
     community = form.pick("community", "From", open_to_it, none="No community has Fellowship left to give.")
     hero = form.pick("hero", "Who picks", world.fellowship(), none="There is no hero.")
     known = form.library.all(FellowshipMove)

@@ -13,10 +13,10 @@ from tableside.engine.library import Content, Library
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.text import bare, fold, listed, whole_numbers
 from tableside.games.fellowship.bonds import outsider_from
+from tableside.games.fellowship.characters import Hero, Outsider
 from tableside.games.fellowship.content_types import ROLES, STATS, Companion, Enemy, Gear, Playbook, ReadyHero
 from tableside.games.fellowship.gear import equip
-from tableside.games.fellowship.levels import option_from
-from tableside.games.fellowship.people import Hero, Outsider
+from tableside.games.fellowship.levels import copy_advancement
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
 
@@ -27,25 +27,25 @@ def why_not_playbook(world: Campaign, seat: str | None, name: str) -> str | None
     """Return the reason that the seat's new hero cannot use the playbook called `name`, or None if they can."""
     if taken := [hero for hero in world.fellowship() if fold(hero.playbook) == fold(name)]:
         return f"Each playbook has one player, and {taken[0].name} is the {bare(name)}."
-    return why_not_again(world, seat, name)
+    return why_not_same_playbook(world, seat, name)
 
 
-def why_not_again(world: Campaign, seat: str | None, playbook: str) -> str | None:
+def why_not_same_playbook(world: Campaign, seat: str | None, playbook: str) -> str | None:
     """Return a reason to refuse the playbook if the seat's last hero died using it, or else None."""
-    if (lost := world.lost_by(seat)) and fold(lost.playbook) == fold(playbook):
+    if (lost := world.dead_hero_of(seat)) and fold(lost.playbook) == fold(playbook):
         return "A player who has lost a hero returns with a different playbook."
     return None
 
 
-def _own_moves(playbook: Playbook) -> list[Content]:
+def _starting_moves(playbook: Playbook) -> list[Content]:
     """Return the traits and moves that a hero with this playbook starts with."""
     return [*playbook.carried.traits, *playbook.carried.moves]
 
 
-def _enter(form: Form[Campaign], hero: Hero, playbook: Playbook, gear: list[Gear], seat: str | None) -> None:
+def _add_hero(form: Form[Campaign], hero: Hero, playbook: Playbook, gear: list[Gear], seat: str | None) -> None:
     """Finish the form, give the new hero their playbook's rules and their Gear, and add them to the table."""
     hero.take_after(playbook)
-    hero.options = [option_from(advancement, form.library) for advancement in playbook.advancements]
+    hero.options = [copy_advancement(advancement, form.library) for advancement in playbook.advancements]
     play = form.done()
     for one in gear:
         equip(play.world, hero, one)
@@ -67,8 +67,10 @@ def create(form: Form[Campaign]) -> None:
     form.layout.look("start")
     hero = Hero(name="", playbook=playbook.name)
     gear = form.library.named(Gear, playbook.gear)
-    form.layout.facts((one.name, form.library.describe(one)) for one in [*_own_moves(playbook), *playbook.advancements])
-    own = listed(one.name for one in _own_moves(playbook))
+    form.layout.facts(
+        (one.name, form.library.describe(one)) for one in [*_starting_moves(playbook), *playbook.advancements]
+    )
+    own = listed(one.name for one in _starting_moves(playbook))
     to_come = f"One of {'the others' if own else 'these Advancements'} comes with each level." * bool(
         playbook.advancements
     )
@@ -95,7 +97,7 @@ def create(form: Form[Campaign]) -> None:
     for stat, score in form.spread(world.stat_names(), whole_numbers(world.house_rules.stat_array) or ()).items():
         setattr(hero, stat, score)
     form.button = "Join the fellowship"
-    _enter(form, hero, playbook, gear, seat)
+    _add_hero(form, hero, playbook, gear, seat)
 
 
 @action("Take a ready character", group="Characters", rule="Heroes", icon="user-check", minor=True)
@@ -108,7 +110,7 @@ def take_ready(form: Form[Campaign]) -> None:
     hero.take_after(ready)
     for stat in STATS:
         setattr(hero, stat, getattr(ready, stat))
-    _enter(form, hero, playbook, form.library.named(Gear, playbook.gear), seat)
+    _add_hero(form, hero, playbook, form.library.named(Gear, playbook.gear), seat)
 
 
 def read_foe(form: SeatForm) -> Enemy:

@@ -7,21 +7,18 @@ cancelled or passed on.
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import bare, counted, listed, sentence
+from tableside.engine.text import bare, counted, sentence
 from tableside.engine.world import id_of
 from tableside.games.fellowship.bonds import LoseBond, warn_of_last_bond
+from tableside.games.fellowship.characters import AnyCharacter, Hero, Outsider
 from tableside.games.fellowship.content_types import STATS, Stat
-from tableside.games.fellowship.people import Hero, Outsider, OutsiderStat, Someone
 from tableside.games.fellowship.prices import Price, helpers_of, mark, next_to_mark, warn_of_offer, will_mark
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.characters import log_correction
 from tableside.kit.homebrew.amounts import settled
 from tableside.kit.homebrew.bonuses import Claim, RollContext, claims
 from tableside.kit.homebrew.events import answering
@@ -32,7 +29,7 @@ TAKEN_OUT = "taken_out"
 UNARMORED = "unarmored"
 
 
-class Harm(Step[Campaign], tag="fellowship.harm"):
+class HarmHero(Step[Campaign], tag="fellowship.harm"):
     """Asks how a hero takes one point of damage: by marking a stat, using Armor, or passing it to a Companion."""
 
     hero: str
@@ -51,7 +48,7 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         hero = world.hero(self.hero)
         if hero.status != "active":
             return None
-        ways, stat = self._ways(world), self.stat if self.stat in hero.unmarked else next_to_mark(hero)
+        ways, stat = self._options(world), self.stat if self.stat in hero.unmarked else next_to_mark(hero)
         armor = [item.id for item in hero.usable("Armor") if item.id in ways and hero.orders.armor_first]
         ordered = armor or ([stat] if stat and hero.orders.mark_order else list(ways) if len(ways) == 1 else [])
         return Ask(
@@ -62,17 +59,17 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
             rule="Damage and prices",
         )
 
-    def _shields(self, world: Campaign) -> dict[str, Claim]:
-        return _shields(world, world.hero(self.hero), self.by)
+    def _armor_bonuses(self, world: Campaign) -> dict[str, Claim]:
+        return _armor_bonuses(world, world.hero(self.hero), self.by)
 
-    def _ways(self, world: Campaign) -> dict[str, str]:
+    def _options(self, world: Campaign) -> dict[str, str]:
         """Return the hero's options for taking the damage, as labels keyed by the value that the form sends."""
         hero = world.hero(self.hero)
         stats = [stat for stat in hero.unmarked if stat == self.stat] or hero.unmarked
         ways: dict[str, str] = {}
         if not self.piercing:
             ways |= {item.id: f"Use {item.name} ({item.uses} left)" for item in hero.usable("Armor")}
-            ways |= {way: _shield_in_words(claim, world.library) for way, claim in self._shields(world).items()}
+            ways |= {way: _armor_label(claim, world.library) for way, claim in self._armor_bonuses(world).items()}
         ways |= {str(stat): f"Mark {world.stat_names()[stat]}" for stat in stats} or {TAKEN_OUT: "Be Taken Out"}
         if not self.piercing:
             ways |= {one.id: f"{one.name} takes it" for one in world.companions(hero)}
@@ -80,20 +77,22 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
 
     def answer(self, form: Form[Campaign]) -> Steps:
         hero = form.world.hero(self.hero)
-        way, trait = form.choose("take", "How", self._ways(form.world)), None
+        way, stat_name = form.choose("take", "How", self._options(form.world)), None
         armor = next((item for item in hero.items if item.id == way), None)
         stat = next((stat for stat in STATS if stat == way), None)
-        if shield := self._shields(form.world).get(way):
-            form.will(f"{shield.rule_source.name} takes it, and {hero.name} marks nothing")
-            shield.terms.promise(form.world, form.promised)
-            shield.terms.show(form)
-            _shrug_off(form.done(), hero, shield)
+        if armor_bonus := self._armor_bonuses(form.world).get(way):
+            form.will(f"{armor_bonus.rule_source.name} takes it, and {hero.name} marks nothing")
+            armor_bonus.terms.promise(form.world, form.promised)
+            armor_bonus.terms.show(form)
+            _cancel_damage(form.done(), hero, armor_bonus)
             hero.has_moved = True
             return []
         if isinstance(companion := form.world.find(way), Outsider):
-            trait = read_trait(form, companion)
-            form.will(f"{companion.name} {f'marks {trait}' if trait else 'is damaged'}, and {hero.name} marks nothing")
-            warn_of_spent(form, companion)
+            stat_name = read_stat_to_mark(form, companion)
+            form.will(
+                f"{companion.name} {f'marks {stat_name}' if stat_name else 'is damaged'}, and {hero.name} marks nothing"
+            )
+            warn_of_bond_cost(form, companion)
         elif armor:
             form.will(f"{hero.name} spends a Use of the {bare(armor.name)}, and marks nothing")
         elif stat:
@@ -104,7 +103,7 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         play = form.done()
         hero.has_moved = True
         if isinstance(companion, Outsider):
-            return harm_outsider(play, companion, trait, hero, self.by)
+            return harm_outsider(play, companion, stat_name, hero, self.by)
         if armor:
             armor.uses -= 1
             left = counted(armor.uses, "Use") if armor.uses else "no Uses"
@@ -114,7 +113,7 @@ class Harm(Step[Campaign], tag="fellowship.harm"):
         return []
 
 
-def _shields(world: Campaign, target: Someone, by: str | None) -> dict[str, Claim]:
+def _armor_bonuses(world: Campaign, target: AnyCharacter, by: str | None) -> dict[str, Claim]:
     """Return the bonuses to Armor that `target` can use and pay for now, keyed by the value that the form sends.
 
     Each cancels one point of damage, as a Use of Armor does. `by` is the id of the attacker.
@@ -127,20 +126,22 @@ def _shields(world: Campaign, target: Someone, by: str | None) -> dict[str, Clai
     }
 
 
-def _shrug_off(play: Play[Campaign], target: Someone, shield: Claim) -> None:
+def _cancel_damage(play: Play[Campaign], target: AnyCharacter, armor_bonus: Claim) -> None:
     """Log that a bonus to Armor cancelled the damage, and pay its cost. A trait that lasts for one roll is removed."""
-    thanks = f", thanks to {shield.reason}" if target.visibility == "shown" else ""
+    thanks = f", thanks to {armor_bonus.reason}" if target.visibility == "shown" else ""
     play.say(sentence(f"{target.name} is unharmed{thanks}"))
-    shield.terms.pay(play)
-    target.traits = [one for one in target.traits if one is not shield.rule_source or one.until != "roll"]
+    armor_bonus.terms.pay(play)
+    target.traits = [one for one in target.traits if one is not armor_bonus.rule_source or one.until != "roll"]
 
 
-def _shield_in_words(claim: Claim, library: Library) -> str:
+def _armor_label(claim: Claim, library: Library) -> str:
     """Return the form's label for a bonus to Armor: its source, followed by any cost and limit on uses."""
     return ", ".join([claim.reason, *terms_in_words("", claim.bonus.cost, claim.bonus.uses, library)])
 
 
-def read_trait(form: Form[Campaign], outsider: Outsider, label: str = "They mark", name: str = "trait") -> str | None:
+def read_stat_to_mark(
+    form: Form[Campaign], outsider: Outsider, label: str = "They mark", name: str = "trait"
+) -> str | None:
     """Ask which stat the NPC marks, and return its name.
 
     Returns None without asking if every stat is marked, or if the sender may not see the NPC's stats.
@@ -150,7 +151,7 @@ def read_trait(form: Form[Campaign], outsider: Outsider, label: str = "They mark
     return form.pick(name, label, outsider.unmarked).name
 
 
-def warn_of_spent(form: Form[Campaign], outsider: Outsider) -> None:
+def warn_of_bond_cost(form: Form[Campaign], outsider: Outsider) -> None:
     """Add a warning to the form if the NPC is a Companion with every stat marked, so that damage would cost a Bond."""
     if outsider.is_companion and not outsider.unmarked and form.knows_numbers(outsider):
         form.warn(f"{outsider.name} has every stat marked, so this costs a Bond.")
@@ -172,11 +173,11 @@ def harm_outsider(
     the stat called `name`, or their first unmarked one. `caller` is the hero who passed the damage to this Companion,
     and `by` is the id of the attacker.
     """
-    shields = {} if piercing else _shields(play.world, outsider, by)
-    if shield := next((one for one in shields.values() if not one.bonus.when), None):
-        _shrug_off(play, outsider, shield)
+    armor_bonuses = {} if piercing else _armor_bonuses(play.world, outsider, by)
+    if armor_bonus := next((one for one in armor_bonuses.values() if not one.bonus.when), None):
+        _cancel_damage(play, outsider, armor_bonus)
         return []
-    if shields:
+    if armor_bonuses:
         return [OutsiderArmor(outsider.id, name, id_of(caller), by)]
     return _mark_outsider(play, outsider, name, caller, by)
 
@@ -186,10 +187,10 @@ def _mark_outsider(
 ) -> Steps:
     """Mark one of the NPC's stats, ignoring Armor. With none left, a Companion costs a Bond and others are defeated."""
     play.first += answering(outsider, "harmed", by)
-    if traits := [trait for trait in outsider.unmarked if trait.name == name] or outsider.unmarked:
-        traits[0].marked = True
+    if stats := [stat for stat in outsider.unmarked if stat.name == name] or outsider.unmarked:
+        stats[0].marked = True
         is_told = outsider.visibility == "shown"
-        play.say(f"{outsider.name} marks {traits[0].name}." if is_told else f"{outsider.name} is damaged.")
+        play.say(f"{outsider.name} marks {stats[0].name}." if is_told else f"{outsider.name} is damaged.")
     elif outsider.is_companion:
         play.say(f"{outsider.name} has nothing left to give, and it costs a Bond.")
         return [LoseBond(caller.id if caller and caller.bonds_with(outsider) else None, outsider.id)]
@@ -211,7 +212,7 @@ class OutsiderArmor(Step[Campaign], tag="fellowship.outsider_armor"):
 
     def ask(self, world: Campaign) -> Ask | None:
         outsider = world.outsider(self.outsider)
-        if outsider.status != "active" or not _shields(world, outsider, self.by):
+        if outsider.status != "active" or not _armor_bonuses(world, outsider, self.by):
             return None
         return Ask(title=f"{outsider.name} takes damage", default={"take": UNARMORED}, rule="Damage and prices")
 
@@ -222,17 +223,17 @@ class OutsiderArmor(Step[Campaign], tag="fellowship.outsider_armor"):
 
     def answer(self, form: Form[Campaign]) -> Steps:
         outsider = form.world.outsider(self.outsider)
-        shields = _shields(form.world, outsider, self.by)
-        ways = {way: _shield_in_words(claim, form.library) for way, claim in shields.items()}
-        shield = shields.get(form.choose("take", "Does Armor apply?", {UNARMORED: "No", **ways}))
-        if shield is None:
+        armor_bonuses = _armor_bonuses(form.world, outsider, self.by)
+        ways = {way: _armor_label(claim, form.library) for way, claim in armor_bonuses.items()}
+        armor_bonus = armor_bonuses.get(form.choose("take", "Does Armor apply?", {UNARMORED: "No", **ways}))
+        if armor_bonus is None:
             form.will(f"{outsider.name} is damaged")
-            warn_of_spent(form, outsider)
+            warn_of_bond_cost(form, outsider)
             return self.run(form.done())
-        form.will(f"{shield.rule_source.name} takes it, and {outsider.name} marks nothing")
-        shield.terms.promise(form.world, form.promised)
-        shield.terms.show(form)
-        _shrug_off(form.done(), outsider, shield)
+        form.will(f"{armor_bonus.rule_source.name} takes it, and {outsider.name} marks nothing")
+        armor_bonus.terms.promise(form.world, form.promised)
+        armor_bonus.terms.show(form)
+        _cancel_damage(form.done(), outsider, armor_bonus)
         return []
 
 
@@ -247,7 +248,7 @@ def defeat(play: Play[Campaign], outsider: Outsider) -> None:
 
 
 class HarmOutsider(Step[Campaign], tag="fellowship.harm_outsider"):
-    """Deals one point of damage to an NPC, unless they have left play."""
+    """Deals one point of damage to an NPC, unless they have left play. `trait` names the stat that they should mark."""
 
     outsider: str
     trait: str | None = None
@@ -305,76 +306,22 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
 
 
 def damage_to(
-    target: Someone, by: Someone | None = None, trait: str | None = None, piercing: bool = False, count: int = 1
+    target: AnyCharacter,
+    by: AnyCharacter | None = None,
+    stat_name: str | None = None,
+    piercing: bool = False,
+    count: int = 1,
 ) -> list[Step[Campaign]]:
     """Return the steps that deal `count` points of damage to a hero or an NPC, one step for each point.
 
-    `trait` is the name of the stat that an NPC should mark. A hero who damages the Overlord is first asked to pay for
-    it.
+    `stat_name` is the stat that an NPC should mark. A hero who damages the Overlord is first asked to pay for it.
     """
     each = range(1, count + 1)
     if isinstance(target, Hero):
-        return [Harm(target.id, None, piercing, id_of(by), f"{at} of {count}" if count > 1 else "") for at in each]
+        return [HarmHero(target.id, None, piercing, id_of(by), f"{at} of {count}" if count > 1 else "") for at in each]
     if target.role == "overlord" and isinstance(by, Hero):
-        return [WoundOverlord(by.id, target.id, trait) for _ in each]
-    return [HarmOutsider(target.id, trait, id_of(by), piercing) for _ in each]
-
-
-class Mark(Struct):
-    """One marked stat that could be healed. `of` is the hero or NPC who has it, and `stat` is its displayed name."""
-
-    id: str
-    name: str
-    of: Someone
-    stat: str
-
-
-def marks_of(world: Campaign, someone: Someone) -> list[Mark]:
-    """Return the character's marked stats. A hero's are sorted from the highest score to the lowest."""
-    if isinstance(someone, Hero):
-        stats = [world.stat_names()[stat] for stat in sorted(someone.marks, key=someone.score, reverse=True)]
-    else:
-        stats = [trait.name for trait in someone.stats if trait.marked]
-    # Ids use the stat's standard name, so a command's arguments stay the same if the table renames the stat.
-    own = {world.stat_label(name): name for name in STATS.values() if someone.hero}
-    return [Mark(f"{someone.id}:{own.get(stat, stat)}", f"{someone.name}’s {stat}", someone, stat) for stat in stats]
-
-
-def marks_in_party(world: Campaign, among: Sequence[Someone]) -> list[Mark]:
-    """Return the marked stats of the living heroes and Companions in `among`, with the heroes' first.
-
-    Characters whose stats are hidden from the players are left out.
-    """
-    party = [one for one in among if world.is_party(one) and one.visibility == "shown"]
-    able = [one for one in party if one.status in ("active", "taken_out")]
-    return [mark for someone in sorted(able, key=lambda one: not one.hero) for mark in marks_of(world, someone)]
-
-
-def heal(play: Play[Campaign], healed: Mark) -> None:
-    """Clear one marked stat, and log it."""
-    if isinstance(healed.of, Hero):
-        healed.of.marks = [stat for stat in healed.of.marks if play.world.stat_names()[stat] != healed.stat]
-    else:
-        for trait in healed.of.stats:
-            trait.marked &= trait.name != healed.stat
-    play.note(healed.of, f"{healed.name} is healed.")
-
-
-@action("Mark or heal stats", group="Put things right", who="gm", rule="Damage and prices", icon="pencil")
-def set_marks(form: Form[Campaign]) -> None:
-    """Set which stats are marked, and rename an outsider's."""
-    someone = form.actor(form.world.characters)
-    if isinstance(someone, Hero):
-        called = form.world.stat_names().__getitem__
-        marks = form.picks("marks", "Marked", STATS, default=someone.marks, called=called)
-        play = form.save()
-        someone.marks, marked = marks, list(map(called, marks))
-    else:
-        names = form.names("stats", "Stats", [trait.name for trait in someone.stats], least=1, most=4)
-        marked = form.picks("marks", "Marked", names, default=[trait.name for trait in someone.stats if trait.marked])
-        play = form.save()
-        someone.stats = [OutsiderStat(name, name in marked) for name in names]
-    log_correction(play, someone, [f"Marked: {listed(marked) or 'nothing'}"])
+        return [WoundOverlord(by.id, target.id, stat_name) for _ in each]
+    return [HarmOutsider(target.id, stat_name, id_of(by), piercing) for _ in each]
 
 
 @action("Standing orders: damage", rule="Damage and prices", icon="list-checks", minor=True)

@@ -16,9 +16,9 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Outcome
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, sentence, signed
+from tableside.games.fellowship.characters import AnyCharacter, Hero, Target
 from tableside.games.fellowship.content_types import REFUSING
-from tableside.games.fellowship.people import Hero, Someone, Target
-from tableside.games.fellowship.prices import Price, lose
+from tableside.games.fellowship.prices import Price, lose_item
 from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, AttemptStep, bonds_mod, with_bonuses
 from tableside.games.fellowship.state import Campaign, Favor
 from tableside.kit.homebrew.bonuses import RollContext, read_bonuses, show_roll
@@ -50,10 +50,10 @@ def update_fallen(play: Play[Campaign], hero: Hero) -> None:
     if hero.is_down and not was_down and play.world.would_bring_offer(hero):
         hero.had_offer = True
         # The offer is a separate action, so that the current one does not wait for it.
-        play.start("An Offer You Can’t Refuse", [NameTerms(hero.id)])
+        play.start("An Offer You Can’t Refuse", [MakeOffer(hero.id)])
 
 
-class NameTerms(Step[Campaign], tag="fellowship.name_terms"):
+class MakeOffer(Step[Campaign], tag="fellowship.name_terms"):
     """Asks the GM what the Overlord offers a hero who is Taken Out."""
 
     hero: str
@@ -77,10 +77,10 @@ class NameTerms(Step[Campaign], tag="fellowship.name_terms"):
         wanted = f"their {bare(item.name)}" if item else DEMANDS[demand].lower()
         form.will(f"Puts this offer to {hero.name}, in return for {wanted}")
         form.done().say(f"The Overlord makes {hero.name} an offer, for {wanted}: {terms}", role="grave")
-        return [TheOffer(hero.id, demand, item.id if item else None, f"For {wanted}: {terms}")]
+        return [AnswerOffer(hero.id, demand, item.id if item else None, f"For {wanted}: {terms}")]
 
 
-class TheOffer(Step[Campaign], tag="fellowship.offer"):
+class AnswerOffer(Step[Campaign], tag="fellowship.offer"):
     """Asks a hero whether they take the Overlord's offer."""
 
     hero: str
@@ -109,14 +109,17 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
             "refuse": "Refuse, and die" if self.is_last_chance else "Refuse, and roll to live",
         }
         if form.choose("answer", "Your answer", answers, guess=False) == "accept":
-            self._foretell(form, hero)
+            self._preview_accepting(form, hero)
             self._accept(form.done(), hero)
             return []
         if self.is_last_chance:
             form.will(f"{hero.name} dies, and is gone for good")
             die(form.done(), hero)
             return []
-        near: list[Someone] = [*(one for one in form.world.fellowship() if one is not hero), *form.world.companions()]
+        near: list[AnyCharacter] = [
+            *(one for one in form.world.fellowship() if one is not hero),
+            *form.world.companions(),
+        ]
         mod = Mod(0, "Bonds, with nobody near")
         if near:
             nearest = form.pick(
@@ -131,7 +134,7 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
         play.say(f"{hero.name} refuses.")
         return RefusalRoll(attempt, self).run(play)
 
-    def _foretell(self, form: Form[Campaign], hero: Hero) -> None:
+    def _preview_accepting(self, form: Form[Campaign], hero: Hero) -> None:
         """Add to the form's preview what would happen if the hero accepted."""
         item = next((item for item in hero.gear if item.id == self.item), None)
         if self.demand == "life":
@@ -153,14 +156,14 @@ class TheOffer(Step[Campaign], tag="fellowship.offer"):
         for item in [item for item in hero.gear if item.id == self.item]:
             # Treat it as found Gear, so that it does not come back when the heroes Recover.
             item.found = True
-            lose(hero, item)
+            lose_item(hero, item)
             play.say(f"The Overlord takes the {bare(item.name)}.")
 
 
 class RefusalRoll(AttemptStep, tag="fellowship.refusal_roll"):
     """Rolls for a hero who refuses the Overlord's offer. On a miss, the offer is made one last time."""
 
-    offer: TheOffer
+    offer: AnswerOffer
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
         return REFUSED

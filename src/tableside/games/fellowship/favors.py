@@ -14,19 +14,11 @@ from tableside.engine.rolls import Outcome
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
 from tableside.engine.world import Seat
+from tableside.games.fellowship.characters import Target
 from tableside.games.fellowship.content_types import Stat
-from tableside.games.fellowship.people import Target
-from tableside.games.fellowship.rolling import (
-    MISS,
-    WEAK,
-    AttemptStep,
-    answerer,
-    begin,
-    read_attempt,
-    read_hero,
-    read_listener,
-)
+from tableside.games.fellowship.rolling import MISS, WEAK, AttemptStep, read_attempt, read_hero, record_move
 from tableside.games.fellowship.state import Campaign, Favor
+from tableside.games.fellowship.targets import answerer, read_listener
 
 RESULTS = (
     "they do it as well as they can",
@@ -40,14 +32,14 @@ APPROACHES: dict[str, tuple[str, Stat]] = {
 }
 
 
-def _owe(play: Play[Campaign], hero: str, to: Target, name: str, promise: str = "") -> None:
+def _add_favor(play: Play[Campaign], hero: str, to: Target, name: str, promise: str = "") -> None:
     """Record and log that the hero owes a favor. `promise` is what the creditor will do once it is settled."""
     world = play.world
     world.favors.append(Favor(id=world.new_id("v"), debtor=hero, to=to, name=name, promise=promise))
     play.say(f"{world.hero(hero).name} owes {world.name_of(to)} a favor. {sentence(name)}")
 
 
-class Reluctant(Step[Campaign], tag="fellowship.reluctant"):
+class ListenerReply(Step[Campaign], tag="fellowship.reluctant"):
     """Asks, after a missed Talk Sense, whether the listener demands a costly favor first or cannot help."""
 
     hero: str
@@ -68,7 +60,7 @@ class Reluctant(Step[Campaign], tag="fellowship.reluctant"):
         else:
             favor = form.sentence("favor", "The favor")
             form.will(f"{hero.name} owes {listener} this favor, and gets their help once it is done")
-            _owe(form.done(), self.hero, self.listener, favor, self.want)
+            _add_favor(form.done(), self.hero, self.listener, favor, self.want)
         return []
 
 
@@ -89,7 +81,7 @@ def talk_sense(form: Form[Campaign]) -> Steps:
         form, hero, "Talk Sense", f"Talk Sense: {listener.name}", APPROACHES[approach][1], RESULTS, target=listener
     )
     play = form.done()
-    begin(play, attempt)
+    record_move(play, attempt)
     play.say(f"{hero.name} asks of {listener.name}: {sentence(want)}")
     return TalkSenseRoll(attempt, listener, want).run(play)
 
@@ -105,8 +97,8 @@ class TalkSenseRoll(AttemptStep, tag="fellowship.talk_sense_roll"):
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
         if outcome.band == WEAK:
-            _owe(play, self.attempt.hero, self.listener, f"For this: {self.want}")
-        return [Reluctant(self.attempt.hero, self.listener, self.want)] if outcome.band == MISS else []
+            _add_favor(play, self.attempt.hero, self.listener, f"For this: {self.want}")
+        return [ListenerReply(self.attempt.hero, self.listener, self.want)] if outcome.band == MISS else []
 
 
 def known_favors(context: SeatContext[Campaign]) -> list[Favor]:

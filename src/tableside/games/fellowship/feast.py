@@ -8,19 +8,20 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import bare, counted, listed
-from tableside.games.fellowship.damage import Harm, Mark, heal, marks_of
-from tableside.games.fellowship.people import Hero, Item, Someone
+from tableside.games.fellowship.characters import AnyCharacter, Hero, Item
+from tableside.games.fellowship.damage import HarmHero
+from tableside.games.fellowship.healing import Mark, heal, marks_of
 from tableside.games.fellowship.state import Campaign
 
 _NOBODY_HURT = "Nobody at this Feast is hurt, so the Food heals nothing."
 
 
-def _why_no_feast(form: Form[Campaign], eater: Someone) -> str | None:
+def _why_cannot_feast(form: Form[Campaign], eater: AnyCharacter) -> str | None:
     """Return the reason that the character cannot Feast now, or None if they can. Companions always can."""
     world = form.world
     if not isinstance(eater, Hero):
         return None
-    is_hit = any(step.hero == eater.id for step in form.context.waiting(Harm))
+    is_hit = any(step.hero == eater.id for step in form.context.waiting(HarmHero))
     if eater.behind or (not world.between_scenes and (eater.has_moved or is_hit or eater.status != "active")):
         return f"A Feast comes only between scenes, and {eater.name} is in the thick of this one."
     return None
@@ -52,10 +53,10 @@ def _read_food(form: Form[Campaign], host: Hero, needed: int) -> list[tuple[Hero
 def feast(form: Form[Campaign]) -> None:
     """Between scenes, each eater spends 1 Food and heals one mark. At a shared meal, one of them heals another."""
     world = form.world
-    host = form.actor(world.living(), why_not=lambda hero: _why_no_feast(form, hero))
-    party: list[Someone] = [*world.living(), *(one for one in world.companions() if one.visibility == "shown")]
+    host = form.actor(world.living(), why_not=lambda hero: _why_cannot_feast(form, hero))
+    party: list[AnyCharacter] = [*world.living(), *(one for one in world.companions() if one.visibility == "shown")]
     eaters = form.picks(
-        "eaters", "Who eats", party, least=1, default=[host], why_not=lambda one: _why_no_feast(form, one)
+        "eaters", "Who eats", party, least=1, default=[host], why_not=lambda one: _why_cannot_feast(form, one)
     )
     guests = form.number("guests", "Other guests", most=20)
     healed = [

@@ -16,25 +16,24 @@ from tableside.engine.rolls import Outcome
 from tableside.engine.steps import Steps
 from tableside.engine.text import bare, counted
 from tableside.engine.world import id_of
-from tableside.games.fellowship.advantages import gain, lose_advantages, outclasses, why_cannot_serve
-from tableside.games.fellowship.damage import damage_to, defeat, harm_outsider, read_trait
-from tableside.games.fellowship.people import Hero, Item, Outsider, OutsiderStat, Someone, Target
+from tableside.games.fellowship.advantages import gain_advantage, lose_advantages, outclasses, why_cannot_serve
+from tableside.games.fellowship.characters import AnyCharacter, Hero, Item, Outsider, OutsiderStat, Target
+from tableside.games.fellowship.damage import damage_to, defeat, harm_outsider, read_stat_to_mark
 from tableside.games.fellowship.prices import Price, helpers_of, take_out
 from tableside.games.fellowship.rolling import (
     FINISH_THEM,
     MISS,
     STRONG,
     AttemptStep,
-    answerer,
-    begin,
     read_attempt,
     read_hero,
     read_stat,
-    read_target,
     read_weapon,
+    record_move,
     spend_ammo,
 )
 from tableside.games.fellowship.state import Advantage, Campaign
+from tableside.games.fellowship.targets import answerer, read_target
 from tableside.games.fellowship.trouble import GoesWrong, goes_wrong
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.effects import Affect, Parties
@@ -51,7 +50,7 @@ BUSY = (
 )
 
 
-def _results_against(target: Someone | None) -> tuple[str, str, str]:
+def _results_against(target: AnyCharacter | None) -> tuple[str, str, str]:
     """Return the descriptions of 10+, 7–9 and a miss for Finish Them against the target.
 
     They differ for an Overlord with an unmarked stat, who cannot be defeated by one roll.
@@ -64,7 +63,7 @@ def _results_against(target: Someone | None) -> tuple[str, str, str]:
     return "they mark a stat", f"they mark a stat if you pay {prices}, and the Advantage is lost", FINISH[2]
 
 
-class Outlay(Struct):
+class UpfrontCost(Struct):
     """What a hero spent on a Move before its roll, kept so that it can be refunded.
 
     `weapon` is the id of the item that spent 1 Ammo. `companion` is the id of the Companion who marked `stat`.
@@ -75,11 +74,13 @@ class Outlay(Struct):
     stat: str = ""
 
     @classmethod
-    def of(cls, weapon: Item | None, companion: Outsider | None = None, stat: OutsiderStat | None = None) -> "Outlay":
+    def of(
+        cls, weapon: Item | None, companion: Outsider | None = None, stat: OutsiderStat | None = None
+    ) -> "UpfrontCost":
         """Record the cost of a Move made with this weapon or Companion. A weapon without the tag Ammo costs nothing."""
         return cls(weapon.id if weapon and weapon.has("Ammo") else None, id_of(companion), stat.name if stat else "")
 
-    def give_back(self, play: Play[Campaign], hero_id: str) -> None:
+    def refund(self, play: Play[Campaign], hero_id: str) -> None:
         """Return the Ammo and clear the Companion's marked stat, because the Move was cancelled before its roll."""
         hero, companion = play.world.find(hero_id), play.world.find(self.companion)
         for weapon in hero.items if isinstance(hero, Hero) else ():
@@ -92,29 +93,32 @@ class Outlay(Struct):
                 play.say(f"Given back: {stat.name} is no longer marked.")
 
 
-class Finish(AttemptStep, tag="fellowship.finish"):
-    """Rolls Finish Them. On 10+ the target is defeated, on 7–9 they are damaged, and on a miss they retaliate."""
+class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
+    """Rolls Finish Them. On 10+ the target is defeated, on 7–9 they are damaged, and on a miss they retaliate.
+
+    `advantage` is the id of the Advantage that it uses, and `trait` names the stat that a damaged NPC marks.
+    """
 
     target: Target
     advantage: str
     trait: str | None
     piercing: bool
-    outlay: Outlay = field(default_factory=Outlay)
+    outlay: UpfrontCost = field(default_factory=UpfrontCost)
 
     def on_cancel(self, play: Play[Campaign]) -> None:
-        self.outlay.give_back(play, self.attempt.hero)
+        self.outlay.refund(play, self.attempt.hero)
 
     def involves(self) -> Sequence[str]:
         return [self.attempt.hero, self.target.id]
 
-    def _target_character(self, world: Campaign) -> Someone | None:
+    def _target_character(self, world: Campaign) -> AnyCharacter | None:
         """Return the target, or None if it is a thing that a player named. Raises `Gone` if the target has left."""
         return None if self.target.id.startswith("~") else world.character(self.target.id)
 
     def call_off_if_moot(self, play: Play[Campaign]) -> bool:
         hero = play.world.hero(self.attempt.hero)
         self._target_character(play.world)
-        if not _can_go_on(play, hero):
+        if not _is_still_in_play(play, hero):
             return True
         if not any(one.id == self.advantage for one in play.world.advantages):
             play.say(f"{hero.name}’s Advantage is gone, and the chance with it.")
@@ -129,8 +133,8 @@ class Finish(AttemptStep, tag="fellowship.finish"):
         hero, target = world.hero(self.attempt.hero), self._target_character(world)
         if band == STRONG:
             return self._defeat(play, target)
-        is_over = world.advantages_of(hero, self.target)
-        lose_advantages(play, [one for one in is_over if one.id == self.advantage or (band != MISS and one.is_busy)])
+        held = world.advantages_of(hero, self.target)
+        lose_advantages(play, [one for one in held if one.id == self.advantage or (band != MISS and one.is_busy)])
         if band == MISS:
             title = f"{world.name_of(self.target)} retaliates against {hero.name}"
             return [GoesWrong(hero.id, title, answerer(world, self.target))]
@@ -144,7 +148,7 @@ class Finish(AttemptStep, tag="fellowship.finish"):
             steps.append(Affect(parties, target.id, hero.id, Effects(harm=mod.dice), {"harm": mod.hides}))
         return steps
 
-    def _defeat(self, play: Play[Campaign], target: Someone | None) -> Steps:
+    def _defeat(self, play: Play[Campaign], target: AnyCharacter | None) -> Steps:
         """Apply a 10+: defeat an NPC or take a hero out. An Overlord with an unmarked stat is only damaged."""
         if target is None:
             play.world.advantages = [one for one in play.world.advantages if one.over.id != self.target.id]
@@ -161,17 +165,17 @@ class Finish(AttemptStep, tag="fellowship.finish"):
         return []
 
 
-class KeepBusy(AttemptStep, tag="fellowship.keep_busy"):
+class KeepBusyRoll(AttemptStep, tag="fellowship.keep_busy"):
     """Rolls Keep Them Busy. A 10+ gives every hero an Advantage, and a 7–9 gives one until the GM calls time."""
 
     target: Target
-    outlay: Outlay = field(default_factory=Outlay)
+    outlay: UpfrontCost = field(default_factory=UpfrontCost)
 
     def on_cancel(self, play: Play[Campaign]) -> None:
-        self.outlay.give_back(play, self.attempt.hero)
+        self.outlay.refund(play, self.attempt.hero)
 
     def call_off_if_moot(self, play: Play[Campaign]) -> bool:
-        return not _can_go_on(play, play.world.hero(self.attempt.hero))
+        return not _is_still_in_play(play, play.world.hero(self.attempt.hero))
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
         return BUSY
@@ -185,21 +189,21 @@ class KeepBusy(AttemptStep, tag="fellowship.keep_busy"):
             one for one in play.world.advantages if (one.holder, one.over.id, one.is_busy) != earlier
         ]
         name = f"{hero.name} keeps them busy{'' if band == STRONG else ', for now'}"
-        gain(
+        gain_advantage(
             play,
             Advantage(name=name, over=self.target, holder=hero.id, source="busy" if band == STRONG else "briefly_busy"),
         )
         return []
 
 
-def _can_go_on(play: Play[Campaign], hero: Hero) -> bool:
+def _is_still_in_play(play: Play[Campaign], hero: Hero) -> bool:
     """Whether the hero is still in play after paying for their Move. If not, log that the Move does not happen."""
     if hero.status != "active":
         play.say(f"{hero.name} falls before they can make the Move.")
     return hero.status == "active"
 
 
-def _toll(form: Form[Campaign], target: Target) -> str | None:
+def _reason_for_price(form: Form[Campaign], target: Target) -> str | None:
     """If the target is the Overlord or a General, show on the form that the Move costs a price, and return why.
 
     Returns None for any other target.
@@ -211,16 +215,17 @@ def _toll(form: Form[Campaign], target: Target) -> str | None:
     return f"For acting directly against {found.name}. The Move’s dice are set, whatever you pay."
 
 
-def _pay_first(play: Play[Campaign], hero: Hero, target: Target, toll: str | None, spared: str | None = None) -> Steps:
-    """Return the step that asks the hero for a price before the roll, or no steps if `toll` is None.
+def _pay_first(
+    play: Play[Campaign], hero: Hero, target: Target, price_reason: str | None, spared: str | None = None
+) -> Steps:
+    """Return the step that asks the hero for a price before the roll, or no steps if `price_reason` is None.
 
-    `toll` is the reason for the price. `spared` is the id of the Advantage that the Move needs, which cannot be given
-    up to pay.
+    `spared` is the id of the Advantage that the Move needs, which cannot be given up to pay.
     """
-    if not toll:
+    if not price_reason:
         return []
     play.say(f"{hero.name} moves against {target.name}, and must first pay a price.")
-    return [Price(hero.id, toll, helpers_of(play.world, hero), spared=spared)]
+    return [Price(hero.id, price_reason, helpers_of(play.world, hero), spared=spared)]
 
 
 def _read_advantage(form: Form[Campaign], hero: Hero, target: Target) -> Advantage:
@@ -252,29 +257,32 @@ def finish_them(form: Form[Campaign]) -> Steps:
     """Press an Advantage home, and end the fight with them."""
     hero = read_hero(form)
     target = read_target(form, hero)
-    edge = _read_advantage(form, hero, target)
+    advantage = _read_advantage(form, hero, target)
     helpers = [one for one in form.world.companions() if one.id != target.id]
     companion = form.maybe("companion", "Who does it", helpers, nothing=hero.name, why_not=why_cannot_serve)
     spent = form.pick("companion_trait", "They mark", companion.unmarked) if companion else None
     basis = companion or read_stat(form, hero)
     weapon = None if companion else read_weapon(form, hero)
     foe = form.world.find(target.id)
-    trait = read_trait(form, foe, "If they are only hurt, they mark") if isinstance(foe, Outsider) else None
+    stat_name = read_stat_to_mark(form, foe, "If they are only hurt, they mark") if isinstance(foe, Outsider) else None
     attempt = read_attempt(
         form, hero, FINISH_THEM, f"Finish Them: {target.name}", basis, _results_against(foe), target=target
     )
-    toll = _toll(form, target)
+    price_reason = _reason_for_price(form, target)
     play = form.done()
-    begin(play, attempt)
-    if not edge.id:
-        gain(play, edge)
+    record_move(play, attempt)
+    if not advantage.id:
+        gain_advantage(play, advantage)
     if companion and spent:
         spent.marked = True
         play.pay(f"{companion.name} does it, and marks {spent.name}.")
     spend_ammo(play, hero, weapon)
-    prices = _pay_first(play, hero, target, toll, edge.id)
+    prices = _pay_first(play, hero, target, price_reason, advantage.id)
     is_piercing = bool(weapon and weapon.has("Piercing"))
-    return [*prices, Finish(attempt, target, edge.id, trait, is_piercing, Outlay.of(weapon, companion, spent))]
+    return [
+        *prices,
+        FinishThemRoll(attempt, target, advantage.id, stat_name, is_piercing, UpfrontCost.of(weapon, companion, spent)),
+    ]
 
 
 @action("Keep Them Busy", group="Moves", rule="Moves", icon="swords")
@@ -284,9 +292,9 @@ def keep_them_busy(form: Form[Campaign]) -> Steps:
     target = read_target(form, hero)
     stat, weapon = read_stat(form, hero), read_weapon(form, hero)
     attempt = read_attempt(form, hero, "Keep Them Busy", f"Keep Them Busy: {target.name}", stat, BUSY, target=target)
-    toll = _toll(form, target)
+    price_reason = _reason_for_price(form, target)
     play = form.done()
-    begin(play, attempt)
+    record_move(play, attempt)
     spend_ammo(play, hero, weapon)
-    prices = _pay_first(play, hero, target, toll)
-    return [*prices, KeepBusy(attempt, target, Outlay.of(weapon))]
+    prices = _pay_first(play, hero, target, price_reason)
+    return [*prices, KeepBusyRoll(attempt, target, UpfrontCost.of(weapon))]

@@ -10,10 +10,10 @@ from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.engine.text import bare
+from tableside.games.fellowship.characters import Hero, Item
 from tableside.games.fellowship.content_types import Gear
-from tableside.games.fellowship.damage import Mark, heal, marks_in_party
-from tableside.games.fellowship.people import Hero, Item
-from tableside.games.fellowship.prices import lose, warn_of_loss
+from tableside.games.fellowship.healing import Mark, heal, marks_in_party
+from tableside.games.fellowship.prices import lose_item, warn_of_loss
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.characters import log_correction
 
@@ -41,7 +41,7 @@ def equip(world: Campaign, hero: Hero, gear: Gear, *, found: bool = False) -> It
     return hero.items[-1]
 
 
-def _meant_for(item: Item) -> str | None:
+def _intended_use(item: Item) -> str | None:
     """Return a hint, such as "Ammo is spent with a Move", if the item's Uses are meant for another action.
 
     Returns None if Use Gear is the right action for it.
@@ -70,7 +70,7 @@ def use_gear(form: Form[Campaign]) -> None:
         "item",
         "Gear",
         usable,
-        [item for item in usable if not _meant_for(item)],
+        [item for item in usable if not _intended_use(item)],
         none=f"{hero.name} has no Gear with Uses.",
         note=lambda item: f"{item.uses} left",
         why_not=lambda item: None if item.uses else f"No Use of the {bare(item.name)} is left.",
@@ -78,7 +78,7 @@ def use_gear(form: Form[Campaign]) -> None:
     healed = _read_healed(form) if item.has("Healing") else None
     turned_up = form.text("find", "What you pull out") if item.has("Useful") and not healed else ""
     form.spend(f"{item.name}: 1 Use", hero, item.uses)
-    if purpose := _meant_for(item):
+    if purpose := _intended_use(item):
         form.warn(f"This only spends a Use: {purpose}.")
     play = form.done()
     item.uses -= 1
@@ -106,7 +106,7 @@ def pass_gear(form: Form[Campaign]) -> None:
         hero.items.remove(item)
         other.items.append(item)
     else:
-        lose(hero, item)
+        lose_item(hero, item)
     play.say(f"{hero.name} {f'gives {other.name}' if other else 'leaves behind'} the {bare(item.name)}.")
 
 

@@ -14,24 +14,14 @@ from tableside.games.fellowship import (
     creation,
     damage,
     gear,
+    healing,
     levels,
     prices,
     rolling,
     scenes,
 )
-from tableside.games.fellowship.content_types import (
-    Advancement,
-    Companion,
-    Enemy,
-    Gear,
-    Playbook,
-)
-from tableside.games.fellowship.people import (
-    Hero,
-    Outsider,
-    Someone,
-    Target,
-)
+from tableside.games.fellowship.characters import AnyCharacter, Hero, Outsider, Target
+from tableside.games.fellowship.content_types import Advancement, Companion, Enemy, Gear, Playbook
 from tableside.games.fellowship.state import Advantage, Campaign
 from tableside.kit.heroes import OneHeroEach
 from tableside.kit.homebrew.content_rules import HomebrewContent
@@ -44,7 +34,7 @@ from tableside.kit.scene_rules import KitSceneRules
 class FellowshipScenes(KitSceneRules[Campaign]):
     """Moves Companions, Advantages and other scene state when the party splits or rejoins."""
 
-    def with_followers(self, world: Campaign, leaving: Sequence[Someone]) -> list[Someone]:
+    def with_followers(self, world: Campaign, leaving: Sequence[AnyCharacter]) -> list[AnyCharacter]:
         """Return the leaving characters, plus each Companion whose Bond holders in this scene are all leaving."""
         followers = [
             one
@@ -54,20 +44,20 @@ class FellowshipScenes(KitSceneRules[Campaign]):
         ]
         return [*leaving, *(one for one in followers if one not in leaving)]
 
-    def warnings_on_leaving(self, world: Campaign, leaving: Sequence[Someone]) -> list[str]:
+    def warnings_on_leaving(self, world: Campaign, leaving: Sequence[AnyCharacter]) -> list[str]:
         return [
             f"An Advantage over {world.name_of(one.over)} is lost: {sentence(one.name)}"
-            for one in self._parted(world, leaving)
+            for one in self._separated_advantages(world, leaving)
         ]
 
-    def on_leave(self, play: Play[Campaign], leaving: Sequence[Someone], destination: Campaign) -> None:
+    def on_leave(self, play: Play[Campaign], leaving: Sequence[AnyCharacter], destination: Campaign) -> None:
         """Move the leaving characters' Advantages and temporary solutions to their new scene.
 
         An Advantage is lost if its holder and its target are separated, and heroes who are separated stop being
         partners. If the Overlord leaves, they are no longer present here.
         """
         world = play.world
-        ids, parted = {one.id for one in leaving}, self._parted(world, leaving)
+        ids, parted = {one.id for one in leaving}, self._separated_advantages(world, leaving)
         destination.advantages += [one for one in world.advantages if one.holder in ids and one not in parted]
         world.advantages = [one for one in world.advantages if one.holder not in ids and one not in parted]
         destination.stopgaps += [one for one in world.stopgaps if one.hero in ids]
@@ -91,14 +81,14 @@ class FellowshipScenes(KitSceneRules[Campaign]):
     def lost_by_closing(self, world: Campaign) -> list[str]:
         return [item.name for item in world.finds]
 
-    def follows_to_next_scene(self, foe: Someone) -> bool:
+    def follows_to_next_scene(self, foe: AnyCharacter) -> bool:
         return not (isinstance(foe, Outsider) and foe.role == "overlord")
 
-    def outlasts_scene(self, world: Campaign, character: Someone) -> bool:
+    def outlasts_scene(self, world: Campaign, character: AnyCharacter) -> bool:
         is_leader = isinstance(character, Outsider) and character.role in ("overlord", "general")
         return (is_leader and character.status == "active") or super().outlasts_scene(world, character)
 
-    def _parted(self, world: Campaign, leaving: Sequence[Someone]) -> list[Advantage]:
+    def _separated_advantages(self, world: Campaign, leaving: Sequence[AnyCharacter]) -> list[Advantage]:
         """Return the Advantages whose holder and target would end up in different scenes."""
         ids = {one.id for one in leaving}
         return [one for one in world.advantages if (one.holder in ids) != (one.over.id in ids)]
@@ -107,24 +97,24 @@ class FellowshipScenes(KitSceneRules[Campaign]):
 class FellowshipCast(OneHeroEach[Campaign]):
     """Applies the rules for playbooks, first Bonds and levels when a character is added, assigned or imported."""
 
-    find_unique = staticmethod(scenes.same_leader)
-    on_shown_or_hidden = staticmethod(scenes.follow_overlord)
+    find_unique = staticmethod(scenes.find_same_leader)
+    on_shown_or_hidden = staticmethod(scenes.update_overlord_presence)
 
     def on_hero_added(self, play: Play[Campaign], hero: Hero) -> None:
-        bonds.introduce(play, hero)
+        bonds.ask_for_first_bonds(play, hero)
 
     def why_seat_cannot_play(self, world: Campaign, seat: str, hero: Hero) -> str | None:
         if hero.status == "dead":
             return world.why_out(hero)
-        why_not = creation.why_not_again if world.find(hero.id) is hero else creation.why_not_playbook
+        why_not = creation.why_not_same_playbook if world.find(hero.id) is hero else creation.why_not_playbook
         return why_not(world, seat, hero.playbook)
 
     def on_hero_given(self, play: Play[Campaign], hero: Hero, seat: str) -> None:
-        bonds.introduce(play, hero)
-        if lost := play.world.lost_by(seat):
+        bonds.ask_for_first_bonds(play, hero)
+        if lost := play.world.dead_hero_of(seat):
             levels.raise_to(play, hero, lost.level)
 
-    def on_import(self, play: Play[Campaign], character: Someone) -> None:
+    def on_import(self, play: Play[Campaign], character: AnyCharacter) -> None:
         character.hero = isinstance(character, Hero)
         if isinstance(character, Outsider):
             character.is_companion = False
@@ -139,7 +129,7 @@ class FellowshipCast(OneHeroEach[Campaign]):
             item.lent_by = None
         character.marks = list(dict.fromkeys(character.marks))
 
-    def possessions(self, character: Someone) -> Iterator[tuple[str, Possession]]:
+    def possessions(self, character: AnyCharacter) -> Iterator[tuple[str, Possession]]:
         if isinstance(character, Hero):
             yield from (("i", item) for item in character.items)
 
@@ -151,7 +141,7 @@ class FellowshipContent(HomebrewContent[Campaign]):
     make_foe = staticmethod(creation.make_foe)
     drop_loot = staticmethod(gear.drop_loot)
 
-    def follow_profile(self, character: Someone, library: Library, before: Library | None) -> None:
+    def follow_profile(self, character: AnyCharacter, library: Library, before: Library | None) -> None:
         if isinstance(character, Hero):
             levels.follow_playbook(character, library, before)
 
@@ -170,12 +160,12 @@ class FellowshipContent(HomebrewContent[Campaign]):
                         name=one.name,
                         text=one.about,
                         emblem=one.likeness.emblem,
-                        stats=[trait.name for trait in one.stats],
+                        stats=[stat.name for stat in one.stats],
                         **rules,
                     )
                 )
             else:
-                stats = [trait.name for trait in one.stats]
+                stats = [stat.name for stat in one.stats]
                 made.append(
                     Enemy(
                         name=one.name,
@@ -193,11 +183,16 @@ class FellowshipContent(HomebrewContent[Campaign]):
 class FellowshipMoves(MoveRules[Campaign]):
     """Rolls the custom moves that packs define, and applies their effects as damage, prices and Advantages."""
 
-    move_roll = staticmethod(rolling.own_roll)
+    move_roll = staticmethod(rolling.read_custom_move_roll)
 
     def read_mover(
-        self, form: Form[Campaign], among: Sequence[Someone], why_not: Callable[[Someone], str | None], *, is_free: bool
-    ) -> Someone:
+        self,
+        form: Form[Campaign],
+        among: Sequence[AnyCharacter],
+        why_not: Callable[[AnyCharacter], str | None],
+        *,
+        is_free: bool,
+    ) -> AnyCharacter:
         heroes_first = sorted(among, key=lambda one: not one.hero)
         return form.actor(heroes_first, why_not=lambda one: why_not(one) or (None if is_free else form.why_held(one)))
 
@@ -205,9 +200,11 @@ class FellowshipMoves(MoveRules[Campaign]):
         """Whether the move needs a target. One with a `gain` effect does, because an Advantage is over someone."""
         return move.has_target() or any(one.gain for party in ("you", "party") for one in move.effects_on(party))
 
-    def apply(self, play: Play[Campaign], character: Someone, effects: CoreEffects, other: Someone | None) -> Steps:
-        for mark in damage.marks_of(play.world, character)[: effects.heal]:
-            damage.heal(play, mark)
+    def apply(
+        self, play: Play[Campaign], character: AnyCharacter, effects: CoreEffects, other: AnyCharacter | None
+    ) -> Steps:
+        for mark in healing.marks_of(play.world, character)[: effects.heal]:
+            healing.heal(play, mark)
         steps = damage.damage_to(character, other, count=effects.harm)
         if isinstance(character, Hero):
             steps += [prices.Price(character.id, effects.source) for _ in range(effects.spend)]
@@ -215,15 +212,15 @@ class FellowshipMoves(MoveRules[Campaign]):
                 edge = Advantage(
                     name=effects.source, over=Target(over.id, over.name), holder=character.id, source="earned"
                 )
-                advantages.gain(play, edge)
+                advantages.gain_advantage(play, edge)
         return steps
 
-    def foresee(self, world: Campaign, character: Someone, harm: int) -> str | None:
+    def foresee(self, world: Campaign, character: AnyCharacter, harm: int) -> str | None:
         if isinstance(character, Hero) and harm > len(character.unmarked):
             return f"{character.name} could be Taken Out."
         if isinstance(character, Outsider) and harm > len(character.unmarked):
             return f"{character.name} could {'cost someone a Bond' if character.is_companion else 'be defeated'}."
         return None
 
-    def is_hurt(self, world: Campaign, character: Someone) -> bool:
+    def is_hurt(self, world: Campaign, character: AnyCharacter) -> bool:
         return character.own_numbers()["Marks"] > 0

@@ -5,9 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from tableside.engine.editing import house_rule
-from tableside.games.fellowship.content_types import (
-    MAX_STAT,
-)
+from tableside.games.fellowship.content_types import MAX_STAT
 
 
 class HouseRules(Struct, kw_only=True):

@@ -12,7 +12,8 @@ from tableside.engine.library import Library, as_entry
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, fold, listed
-from tableside.games.fellowship.bonds import forge, outsider_from
+from tableside.games.fellowship.bonds import add_bond, outsider_from
+from tableside.games.fellowship.characters import HeldAdvancement, Hero
 from tableside.games.fellowship.content_types import (
     MAX_STAT,
     MOVES,
@@ -26,27 +27,26 @@ from tableside.games.fellowship.content_types import (
     hope_on,
 )
 from tableside.games.fellowship.gear import equip
-from tableside.games.fellowship.people import Hero, Option
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.homebrew.following import bring_in_line
 from tableside.kit.homebrew.holders import HeldTrait
 from tableside.kit.homebrew.trait_types import RuleSource, Trait
 
 
-def option_from(advancement: Advancement, library: Library) -> Option:
+def copy_advancement(advancement: Advancement, library: Library) -> HeldAdvancement:
     """Copy an Advancement for a hero's sheet, together with the Gear and Companion entries that it names."""
-    option = as_entry(Option, advancement)
+    option = as_entry(HeldAdvancement, advancement)
     option.brings_gear = library.find(Gear, advancement.gear or "")
     option.brings_companion = library.find(Companion, advancement.companion or "")
     return option
 
 
-def _raisable(hero: Hero, option: Option) -> list[Stat]:
+def _raisable(hero: Hero, option: HeldAdvancement) -> list[Stat]:
     """Return the stats that the Advancement could raise for this hero, leaving out those at the maximum."""
     return [stat for stat in STATS if option.stat in (stat, "any") and hero.score(stat) < MAX_STAT]
 
 
-def _why_not(hero: Hero, option: Option) -> str | None:
+def _why_cannot_take(hero: Hero, option: HeldAdvancement) -> str | None:
     """Return the reason that the hero cannot take the Advancement, or None if they can."""
     if option.taken:
         return f"{option.name} is taken already, and no Advancement is taken twice."
@@ -58,14 +58,14 @@ def _why_not(hero: Hero, option: Option) -> str | None:
     return f"No stat goes above +{MAX_STAT}." if option.stat and not _raisable(hero, option) else None
 
 
-class Advance(Step[Campaign], tag="fellowship.advance"):
+class PickAdvancement(Step[Campaign], tag="fellowship.advance"):
     """Asks a hero which Advancement they take."""
 
     hero: str
 
     def ask(self, world: Campaign) -> Ask | None:
         hero = world.hero(self.hero)
-        if hero.status == "dead" or all(_why_not(hero, option) for option in hero.options):
+        if hero.status == "dead" or all(_why_cannot_take(hero, option) for option in hero.options):
             return None
         return Ask(title=f"{hero.name} takes an Advancement", who=[hero.id], rule="Rest and rewards")
 
@@ -80,14 +80,14 @@ class Advance(Step[Campaign], tag="fellowship.advance"):
             "Advancement",
             hero.options,
             note=form.library.describe,
-            why_not=lambda one: _why_not(hero, one),
+            why_not=lambda one: _why_cannot_take(hero, one),
         )
         form.layout.look("list")
-        _take(form, hero, option)
+        _read_and_take(form, hero, option)
         return []
 
 
-def _hoped_on(rule_sources: Iterable[RuleSource]) -> list[Move]:
+def _moves_with_hope(rule_sources: Iterable[RuleSource]) -> list[Move]:
     """Return the basic Moves on which the rule sources give Hope with no cost or condition."""
     always = (
         one
@@ -99,12 +99,12 @@ def _hoped_on(rule_sources: Iterable[RuleSource]) -> list[Move]:
     return [move for move, name in MOVES.items() if name in names]
 
 
-def _take(form: Form[Campaign], hero: Hero, option: Option) -> None:
+def _read_and_take(form: Form[Campaign], hero: Hero, option: HeldAdvancement) -> None:
     """Ask for the Advancement's choices, such as which stat to raise, then finish the form and give it to the hero."""
-    names, has = form.world.stat_names(), _hoped_on(hero.rule_sources())
+    names, has = form.world.stat_names(), _moves_with_hope(hero.rule_sources())
     raisable = _raisable(hero, option)
     stat = form.pick("stat", "Raise", raisable, called=names.__getitem__) if raisable else None
-    moves = list(MOVES) if option.hope else _hoped_on([option])[:1]
+    moves = list(MOVES) if option.hope else _moves_with_hope([option])[:1]
     new = next((move for move in moves if move not in has), None)
     move = form.pick("move", "Hope on", moves, default=new, called=MOVES.__getitem__) if moves else None
     if move in has:
@@ -130,7 +130,7 @@ def _take(form: Form[Campaign], hero: Hero, option: Option) -> None:
     if option.brings_gear:
         equip(play.world, hero, option.brings_gear)
     if companion:
-        forge(play, hero, play.world.add(companion), bond)
+        add_bond(play, hero, play.world.add(companion), bond)
 
 
 def follow_playbook(hero: Hero, library: Library, before: Library | None) -> None:
@@ -147,7 +147,7 @@ def follow_playbook(hero: Hero, library: Library, before: Library | None) -> Non
     had = {fold(one.name): one for one in (old.advancements if old else ())}
     own = {fold(one.name): one for one in hero.options}
     for advancement in playbook.advancements:
-        name, new = fold(advancement.name), option_from(advancement, library)
+        name, new = fold(advancement.name), copy_advancement(advancement, library)
         if option := own.get(name):
             bring_in_line(option, had.get(name), advancement)
             option.brings_gear = library.find(Gear, option.gear or "") or option.brings_gear
@@ -162,7 +162,7 @@ def level_up(play: Play[Campaign], hero: Hero) -> None:
     """Raise the hero's level by one, and ask them to pick an Advancement."""
     hero.level += 1
     play.say(f"{hero.name} reaches level {hero.level}.")
-    play.start("Level Up", [Advance(hero.id)], same_card=False)
+    play.start("Level Up", [PickAdvancement(hero.id)], same_card=False)
 
 
 def raise_to(play: Play[Campaign], hero: Hero, level: int) -> None:
@@ -171,7 +171,7 @@ def raise_to(play: Play[Campaign], hero: Hero, level: int) -> None:
         hero.level = level
         play.say(f"{hero.name} comes in at level {level}.")
         if choices := min(gained, sum(not option.taken for option in hero.options)):
-            play.start("Level Up", [Advance(hero.id) for _ in range(choices)], same_card=False)
+            play.start("Level Up", [PickAdvancement(hero.id) for _ in range(choices)], same_card=False)
 
 
 @action("Write an Advancement", who="gm", rule="Rest and rewards")
@@ -196,7 +196,7 @@ def write_advancement(form: Form[Campaign]) -> None:
     new.traits = [one.name for one in form.picks("traits", "Traits", form.library.all(Trait), most=30)]
     new = form.library.as_played(new)
     form.done().say(f"{hero.name} can now take {new.name}. {form.library.describe(new)}")
-    hero.options.append(option_from(new, form.library))
+    hero.options.append(copy_advancement(new, form.library))
 
 
 @action("Give a level", group="Rewards", who="gm", rule="Rest and rewards", icon="chevrons-up")
@@ -216,6 +216,6 @@ def give_advancement(form: Form[Campaign]) -> None:
     hero = form.actor(form.world.living(), none="There is no hero.")
     left = [one for one in hero.options if not one.taken]
     option = form.pick("advancement", "Advancement", left, note=form.library.describe, none="None is left to take.")
-    if reason := _why_not(hero, option):
+    if reason := _why_cannot_take(hero, option):
         form.warn(reason)
-    _take(form, hero, option)
+    _read_and_take(form, hero, option)

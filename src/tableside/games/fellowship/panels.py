@@ -5,9 +5,9 @@ from msgspec import structs
 from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Grid, Listing, Offer, Panel, Row, Stat, Text, Track, offer
 from tableside.engine.text import counted, those_that_hold
-from tableside.games.fellowship.communities import can_give
+from tableside.games.fellowship.characters import Hero
+from tableside.games.fellowship.communities import can_grant_move
 from tableside.games.fellowship.favors import is_creditor, known_favors
-from tableside.games.fellowship.people import Hero
 from tableside.games.fellowship.plans import DONE
 from tableside.games.fellowship.sheets import advantage_row
 from tableside.games.fellowship.state import STAGES, Campaign, Community
@@ -15,7 +15,7 @@ from tableside.kit.heroes import out_of_play_panel, suggest
 from tableside.kit.homebrew.sheets import suggested_moves
 
 
-def _cell(world: Campaign, holder: Hero, other: Hero) -> Stat:
+def _bond_cell(world: Campaign, holder: Hero, other: Hero) -> Stat:
     """Return the cell of the Bonds grid that shows the Bonds which `holder` has with `other`."""
     if holder is other:
         return Stat("", "")
@@ -30,15 +30,15 @@ def _cell(world: Campaign, holder: Hero, other: Hero) -> Stat:
     )
 
 
-def _bonds(world: Campaign) -> list[Panel]:
+def _bonds_panel(world: Campaign) -> list[Panel]:
     """Return the panel with the grid of Bonds between heroes, or no panel if there are fewer than two heroes."""
     heroes = world.fellowship()
-    cells = [[_cell(world, holder, other) for other in heroes] for holder in heroes]
+    cells = [[_bond_cell(world, holder, other) for other in heroes] for holder in heroes]
     note = "Read across: ● is a Bond held. Working together gives Hope if Bonds run both ways, or else Despair."
     return [Panel("Bonds", [Grid("", [hero.name for hero in heroes], cells, note)])] if len(heroes) > 1 else []
 
 
-def _owed(context: SeatContext[Campaign]) -> list[Row]:
+def _favor_rows(context: SeatContext[Campaign]) -> list[Row]:
     """Return a row for each favor that the seat may see, with buttons to settle it or call it in."""
     world, rows = context.world, []
     for favor in known_favors(context):
@@ -50,7 +50,7 @@ def _owed(context: SeatContext[Campaign]) -> list[Row]:
     return rows
 
 
-def _community(context: SeatContext[Campaign], community: Community) -> Row:
+def _community_row(context: SeatContext[Campaign], community: Community) -> Row:
     """Return the community's row. Players see its need only after the GM has revealed it."""
     world, id = context.world, community.id
     text = [f"Need: {community.need}"] if community.need_known or context.seat.gm else []
@@ -61,7 +61,7 @@ def _community(context: SeatContext[Campaign], community: Community) -> Row:
     offers = [] if community.need_known else [offer("Reveal the need", "reveal_need", community=id)]
     if community.has_fellowship and (context.seat.gm or (holder and world.plays(context.seat, holder))):
         offers.append(offer("End the Fellowship", "end_fellowship", community=id))
-    if can_give(context, community):
+    if can_grant_move(context, community):
         offers.append(offer("Grant Fellowship", "grant_fellowship", community=id))
     offers.append(offer("Change", "correct_community", community=id))
     return Row(community.name, "\n".join(text), tags, community.destroyed, offers=offers)
@@ -90,7 +90,7 @@ def panels(context: SeatContext[Campaign]) -> list[Panel]:
             )
             for one in world.stopgaps
         ],
-        "Favors owed": _owed(context),
+        "Favors owed": _favor_rows(context),
         "The Overlord’s plans": [
             Row(
                 plan.name,
@@ -102,9 +102,9 @@ def panels(context: SeatContext[Campaign]) -> list[Panel]:
             for plan in world.plans
             if plan.stage or context.seat.gm
         ],
-        "Communities": [_community(context, community) for community in world.communities],
+        "Communities": [_community_row(context, community) for community in world.communities],
     }
-    shown = _bonds(world) + [Panel(label, [Listing("", rows)]) for label, rows in lists.items() if rows]
+    shown = _bonds_panel(world) + [Panel(label, [Listing("", rows)]) for label, rows in lists.items() if rows]
     if world.between_scenes:
         shown.append(Panel("Between scenes", [Text("", "A time to Feast.")], first=True))
     if world.overlord_present:
@@ -112,7 +112,7 @@ def panels(context: SeatContext[Campaign]) -> list[Panel]:
     return out_of_play_panel(context) + shown
 
 
-def _for_the_gm(world: Campaign) -> list[Offer]:
+def _gm_suggestions(world: Campaign) -> list[Offer]:
     """Return the GM's suggested actions: preparation between scenes, and threats and damage during one."""
     scene, add = offer("Start a scene", "scene"), offer("Add enemies", "add_enemy")
     rewards = [offer("Two Things", "reward"), offer("Recover", "recover")]
@@ -139,6 +139,6 @@ def suggestions(context: SeatContext[Campaign]) -> list[Offer]:
         ]
     return suggest(
         context,
-        gm=_for_the_gm(world),
+        gm=_gm_suggestions(world),
         player=[*moves, *suggested_moves(context), offer("Meet Death", "meet_death"), offer("Bond", "forge_bond")],
     )

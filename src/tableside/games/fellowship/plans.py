@@ -13,7 +13,7 @@ from tableside.games.fellowship.state import STAGES, Campaign, Plan
 DONE = len(STAGES) - 1
 
 
-def unfinished(world: Campaign) -> list[Plan]:
+def unfinished_plans(world: Campaign) -> list[Plan]:
     """Return the Overlord's plans that have not reached the last stage."""
     return [plan for plan in world.plans if plan.stage < DONE]
 
@@ -23,7 +23,7 @@ def describe_stage(plan: Plan) -> str:
     return f"{STAGES[plan.stage].lower()}, against {plan.target}"
 
 
-def warn_of_ruin(form: Form[Campaign], plan: Plan, stage: int) -> None:
+def warn_of_destruction(form: Form[Campaign], plan: Plan, stage: int) -> None:
     """Add a warning to the form if moving the plan to `stage` would destroy a community."""
     if stage == DONE and any(one.id == plan.community and not one.destroyed for one in form.world.communities):
         form.warn(f"This finishes “{plan.name}”, and destroys {sentence(plan.target)}")
@@ -43,10 +43,8 @@ def move_plan(play: Play[Campaign], plan: Plan, stage: int) -> None:
 def hatch_plan(form: Form[Campaign]) -> None:
     """The players see it once it is approaching. Finished against a community, it destroys that community."""
     name = form.text("name", "The plan")
-    standing = [one for one in form.world.communities if not one.destroyed]
-    community = form.maybe(
-        "community", "Against", standing, nothing="Something else", default=next(iter(standing), None)
-    )
+    intact = [one for one in form.world.communities if not one.destroyed]
+    community = form.maybe("community", "Against", intact, nothing="Something else", default=next(iter(intact), None))
     target = community.name if community else form.text("target", "Its target")
     form.gm_only = True
     play = form.done()
@@ -62,7 +60,7 @@ def advance_plan(form: Form[Campaign]) -> None:
     stage = form.maybe(
         "stage", "It is now", STAGES, nothing="Foiled, or over", default=STAGES[min(plan.stage + 1, DONE)]
     )
-    warn_of_ruin(form, plan, STAGES.index(stage) if stage else 0)
+    warn_of_destruction(form, plan, STAGES.index(stage) if stage else 0)
     form.gm_only = not plan.stage and stage in (None, STAGES[0])
     play = form.save()
     if stage is None:

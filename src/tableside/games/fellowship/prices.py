@@ -11,8 +11,8 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, sentence
+from tableside.games.fellowship.characters import Hero, Item
 from tableside.games.fellowship.content_types import Stat
-from tableside.games.fellowship.people import Hero, Item
 from tableside.games.fellowship.state import Advantage, Campaign
 from tableside.kit.homebrew.events import answering
 
@@ -50,7 +50,7 @@ def take_out(play: Play[Campaign], hero: Hero) -> None:
     )
 
 
-def lose(hero: Hero, item: Item) -> None:
+def lose_item(hero: Hero, item: Item) -> None:
     """Take the item from the hero. Their own Gear stays on the sheet as lost, because it returns when they Recover."""
     if item.found:
         hero.items.remove(item)
@@ -63,7 +63,7 @@ def warn_of_loss(form: Form[Campaign], item: Item) -> None:
         form.warn(f"Found on the way, the {bare(item.name)} will not come back when you Recover.")
 
 
-def warn_of_last_blow(form: Form[Campaign], hero: Hero) -> None:
+def warn_of_take_out(form: Form[Campaign], hero: Hero) -> None:
     """Add a warning to the form if every stat of the hero is marked, so that damage could take them out."""
     if not hero.unmarked and hero.status == "active":
         form.warn(f"Every stat is marked, so damage could take {hero.name} out.")
@@ -97,22 +97,29 @@ def read_price(form: Form[Campaign], payer: Hero, *, damage: bool = True, spared
     """
     spendable = [item for item in payer.gear if item.uses]
     # A brief distraction is not offered, because giving it up would avoid the retaliation that ends it.
-    edges = [one for one in form.world.advantages_of(payer) if one.source in ("earned", "busy") and one.id != spared]
-    possible = {"damage": damage and payer.status == "active", "item": payer.gear, "use": spendable, "advantage": edges}
+    advantages = [
+        one for one in form.world.advantages_of(payer) if one.source in ("earned", "busy") and one.id != spared
+    ]
+    possible = {
+        "damage": damage and payer.status == "active",
+        "item": payer.gear,
+        "use": spendable,
+        "advantage": advantages,
+    }
     kinds = {kind: label for kind, label in KINDS.items() if possible.get(kind, True)}
     kind = form.choose("price", "The price", kinds, None if payer.unmarked else "setback")
     form.button = "Pay"
-    news, change = _read_cost(form, payer, kind, spendable, edges)
+    message, change = _read_price_details(form, payer, kind, spendable, advantages)
 
     def pay(play: Play[Campaign]) -> None:
-        play.pay(f"{payer.name} pays a price: {sentence(news)}")
+        play.pay(f"{payer.name} pays a price: {sentence(message)}")
         change(play)
 
     return pay
 
 
-def _read_cost(
-    form: Form[Campaign], payer: Hero, kind: Kind, spendable: list[Item], edges: list[Advantage]
+def _read_price_details(
+    form: Form[Campaign], payer: Hero, kind: Kind, spendable: list[Item], advantages: list[Advantage]
 ) -> tuple[str, Payment]:
     """Ask for the details of one kind of price. Returns its description for the log, and a function that applies it."""
     match kind:
@@ -131,15 +138,19 @@ def _read_cost(
             item = form.pick("item", "Lose", payer.gear)
             form.will(f"{payer.name} loses the {bare(item.name)}{'' if item.found else ' until the heroes Recover'}")
             warn_of_loss(form, item)
-            return f"the loss of the {bare(item.name)}", lambda play: lose(payer, item)
+            return f"the loss of the {bare(item.name)}", lambda play: lose_item(payer, item)
         case "use":
             used = form.pick("item", "Spend", spendable, note=lambda item: f"{item.uses} left")
             form.will(f"{payer.name} spends a Use of the {bare(used.name)}, which leaves {used.uses - 1 or 'none'}")
             return f"a Use of the {bare(used.name)}", lambda play: setattr(used, "uses", used.uses - 1)
         case "advantage":
-            edge = form.pick("advantage", "Give up", edges, note=lambda one: f"over {form.world.name_of(one.over)}")
-            form.will(f"{payer.name} gives up the Advantage “{edge.name}” over {form.world.name_of(edge.over)}")
-            return f"the Advantage “{edge.name}”", lambda play: play.world.advantages.remove(edge)
+            advantage = form.pick(
+                "advantage", "Give up", advantages, note=lambda one: f"over {form.world.name_of(one.over)}"
+            )
+            form.will(
+                f"{payer.name} gives up the Advantage “{advantage.name}” over {form.world.name_of(advantage.over)}"
+            )
+            return f"the Advantage “{advantage.name}”", lambda play: play.world.advantages.remove(advantage)
     form.will(f"{payer.name} suffers this setback in the story, and loses nothing from the sheet")
     return form.sentence("setback", "What it costs you"), lambda play: None
 

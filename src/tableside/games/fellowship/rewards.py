@@ -10,9 +10,9 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import bare, counted, listed, sentence
-from tableside.games.fellowship.damage import heal, marks_in_party
+from tableside.games.fellowship.characters import Hero, Item
+from tableside.games.fellowship.healing import heal, marks_in_party
 from tableside.games.fellowship.levels import level_up
-from tableside.games.fellowship.people import Hero, Item
 from tableside.games.fellowship.state import Campaign
 
 Reward = Literal["level", "heal", "refill"]
@@ -44,28 +44,30 @@ class Vote(Step[Campaign], tag="fellowship.vote"):
     picks: int
     votes: dict[str, list[Reward]] = {}
 
-    def _silent(self, world: Campaign) -> list[Hero]:
+    def _yet_to_vote(self, world: Campaign) -> list[Hero]:
         """Return one hero for each player who has not voted yet."""
         # A hero who died in another private scene still votes, because skipping them would reveal the death.
         voted = {hero.seat for hero in world.everyone() if hero.id in self.votes}
         return [hero for hero in one_for_each_player(world, world.fellowship()) if hero.seat not in voted]
 
     def ask(self, world: Campaign) -> Ask | None:
-        if silent := self._silent(world):
+        if silent := self._yet_to_vote(world):
             title = "Vote for a reward" if self.picks == 1 else "Vote for two rewards"
             return Ask(title=title, who=[hero.id for hero in silent], default={"close": True}, rule=RULE)
         return None
 
     def run(self, play: Play[Campaign]) -> Steps:
-        return _count([list(ballot) for ballot in self.votes.values()], self.picks)
+        return _count_votes([list(ballot) for ballot in self.votes.values()], self.picks)
 
     def answer(self, form: Form[Campaign]) -> Steps:
         if form.seat.gm and form.flag("close", "Close the vote now, with the votes that are in"):
-            form.will(f"Counts the votes without waiting for {listed(hero.name for hero in self._silent(form.world))}")
+            form.will(
+                f"Counts the votes without waiting for {listed(hero.name for hero in self._yet_to_vote(form.world))}"
+            )
             play = form.done()
             play.say("The vote is closed.")
             return self.run(play)
-        hero = form.actor(self._silent(form.world), label="For")
+        hero = form.actor(self._yet_to_vote(form.world), label="For")
         labels = ["Your vote"] if self.picks == 1 else ["First reward", "Second reward"]
         vote = [form.choose(f"reward_{at}", label, REWARDS) for at, label in enumerate(labels, 1)]
         form.button = "Vote"
@@ -76,7 +78,7 @@ class Vote(Step[Campaign], tag="fellowship.vote"):
         return [self]
 
 
-def _count(ballots: list[list[Reward]], picks: int) -> Steps:
+def _count_votes(ballots: list[list[Reward]], picks: int) -> Steps:
     """Count the ballots, and return the step that grants the leading reward, or no steps if `picks` is 0.
 
     That step removes its reward from the ballots, and counts again for any remaining pick.
@@ -89,13 +91,13 @@ def _count(ballots: list[list[Reward]], picks: int) -> Steps:
         for reward in REWARDS
         for times in range(1, picks + 1)
     }
-    level = [reward for (reward, _), count in tally.items() if count == max(tally.values())]
+    tied = [reward for (reward, _), count in tally.items() if count == max(tally.values())]
     # If there are enough picks for all the tied rewards, the GM does not need to break the tie.
-    leading = level[:1] if len(level) <= picks else list(dict.fromkeys(level))
-    return [Grant(leading, ballots, picks - 1)]
+    leading = tied[:1] if len(tied) <= picks else list(dict.fromkeys(tied))
+    return [GrantReward(leading, ballots, picks - 1)]
 
 
-class Grant(Step[Campaign], tag="fellowship.grant"):
+class GrantReward(Step[Campaign], tag="fellowship.grant"):
     """Grants the reward that won the vote. If several are tied, it asks the GM to choose."""
 
     leading: list[Reward]
@@ -116,14 +118,14 @@ class Grant(Step[Campaign], tag="fellowship.grant"):
         living = [hero for hero in world.fellowship() if hero.status != "dead"]
         for hero in living if reward == "level" else one_for_each_player(world, living):
             with world.in_scene(world.scene_of(hero)):
-                _reward(play, hero, reward)
+                _give_reward(play, hero, reward)
         for ballot in self.ballots:
             if reward in ballot:
                 ballot.remove(reward)
-        return _count(self.ballots, self.more)
+        return _count_votes(self.ballots, self.more)
 
 
-def _reward(play: Play[Campaign], hero: Hero, reward: Reward) -> None:
+def _give_reward(play: Play[Campaign], hero: Hero, reward: Reward) -> None:
     """Give one hero the reward: raise their level, or ask what they heal or refill."""
     if reward == "level":
         level_up(play, hero)

@@ -9,14 +9,12 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from tableside.engine.common_fields import read_modifier
-from tableside.engine.endings import why_behind
 from tableside.engine.forms import Form
-from tableside.engine.keys import within
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.text import bare, fold, signed
+from tableside.games.fellowship.characters import AnyCharacter, Hero, Item, Outsider, Target
 from tableside.games.fellowship.content_types import MOVES, STAT_NAMED, STATS, Stat
-from tableside.games.fellowship.people import Hero, Item, Outsider, Someone, Target
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses, show_roll
 from tableside.kit.homebrew.move_types import OwnMove
@@ -71,58 +69,6 @@ def read_hero(form: Form[Campaign]) -> Hero:
     return form.actor(form.world.living(), why_not=lambda hero: why_no_move(form, hero), none="You have no hero.")
 
 
-def read_target(form: Form[Campaign], hero: Hero, label: str = "Target", *, default: Target | None = None) -> Target:
-    """Ask for a Move's target, which is a character or a thing that the player names.
-
-    Without a `default`, a foe in the scene is filled in, preferring one over whom the hero has an Advantage.
-    """
-    world = form.world
-    people: list[Someone] = [*sorted(world.outsiders(), key=lambda one: one.is_companion), *world.active()]
-    targets = [Target(one.id, one.name) for one in people if one is not hero]
-    targets += {one.over.id: one.over for one in world.advantages if one.over.id.startswith("~")}.values()
-    edged, foes = {one.over.id for one in world.advantages_of(hero)}, {one.id for one in world.foes_of(hero)}
-    targets.sort(key=lambda target: target.id not in edged)
-
-    def is_likely(target: Target) -> bool:
-        one = world.find(target.id)
-        is_fair_game = one is None or (isinstance(one, Outsider) and not one.is_companion and world.is_here(one))
-        return target.id in foes or (target.id in edged and is_fair_game)
-
-    default = default or next(filter(is_likely, targets), None)
-    behind = {one.id: why_behind(world, one) for one in people}
-    if target := form.maybe(
-        "target",
-        label,
-        targets,
-        nothing="Something else",
-        default=default,
-        why_not=lambda one: behind.get(one.id),
-        firm=True,
-    ):
-        return target
-    name = form.text("target_name", "What is it?", default.name if default and default.id.startswith("~") else "")
-    return Target(_id_for_typed(form, name), name)
-
-
-def _id_for_typed(form: Form[Campaign], name: str) -> str:
-    """Return the id of whatever the sender already knows by a name, or else a new id.
-
-    Every player is sent these ids, so one must not be made from a name that may have been typed in private.
-    """
-    world, context = form.world, form.context
-    steps = [step for action in context.open_here() if context.may_know(action) for step in action.steps]
-    things = [*world.advantages, *(answer for hero in world.all_heroes() for answer in hero.answers), *steps]
-    named = (one for thing in things for one in within(thing) if isinstance(one, Target) and one.id.startswith("~"))
-    return next((one.id for one in named if fold(context.reveal(one.name)) == fold(name)), f"~{context.seq}")
-
-
-def read_listener(form: Form[Campaign], hero: Hero, label: str) -> Target:
-    """Ask whom the hero talks to. An NPC in the scene is filled in, preferring one who is not a Companion."""
-    here = [one for one in form.world.outsiders() if form.world.is_here(one)]
-    listener = min(here, key=lambda one: one.is_companion, default=None)
-    return read_target(form, hero, label, default=Target(listener.id, listener.name) if listener else None)
-
-
 def read_weapon(form: Form[Campaign], hero: Hero) -> Item | None:
     """Ask which weapon the hero uses, if any, and show its cost in Ammo."""
     weapons = [item for item in hero.gear if any(map(item.has, ("Melee", "Ranged", "Ammo", "Piercing")))]
@@ -162,7 +108,7 @@ def read_stat(form: Form[Campaign], hero: Hero, stats: Iterable[Stat] = STATS) -
 
 
 def move_roll(
-    hero: Someone, label: str, mods: list[Mod], hope: Sequence[str] = (), despair: Sequence[str] = ()
+    hero: AnyCharacter, label: str, mods: list[Mod], hope: Sequence[str] = (), despair: Sequence[str] = ()
 ) -> Roll:
     """Build a Move's roll: 2d6, or the best two of 3d6 with Hope, or the worst two with Despair.
 
@@ -179,7 +125,7 @@ def move_roll(
     )
 
 
-def bonds_mod(hero: Hero, other: Someone) -> Mod:
+def bonds_mod(hero: Hero, other: AnyCharacter) -> Mod:
     """Return the modifier for rolling +Bonds, which is the number of Bonds that the hero holds with `other`."""
     return Mod(len(hero.bonds_with(other)), f"Bonds with {other.name}")
 
@@ -226,8 +172,10 @@ def read_attempt(
     mods = [*mods, *read_modifier(form, has_section=False)]
     form.layout.section()
     rolled, aimed = ally or basis, world.find(target.id) if target else None
-    attempt = RollContext(hero, [move], STATS[rolled] if isinstance(rolled, str) else "", aimed)
-    bonuses = read_bonuses(form, attempt, *([RollContext(hero, ["damage"], "", aimed)] if move == FINISH_THEM else []))
+    roll_context = RollContext(hero, [move], STATS[rolled] if isinstance(rolled, str) else "", aimed)
+    bonuses = read_bonuses(
+        form, roll_context, *([RollContext(hero, ["damage"], "", aimed)] if move == FINISH_THEM else [])
+    )
     if stat := STAT_NAMED.get(bonuses.stat):
         mods.insert(0, Mod(hero.score(stat), world.stat_label(bonuses.stat)))
         despair += [f"{mods[0].reason} is marked"] if stat in hero.marks else []
@@ -245,7 +193,7 @@ def read_attempt(
 
 
 def with_bonuses(
-    roller: Someone,
+    roller: AnyCharacter,
     label: str,
     mods: list[Mod],
     bonuses: Bonuses,
@@ -264,7 +212,9 @@ def with_bonuses(
     return bonuses.mark(move_roll(roller, label, [*mods, *tally.mods], *reasons))
 
 
-def own_roll(form: Form[Campaign], mover: Someone, move: OwnMove, dice: str, target: Someone | None) -> Roll:
+def read_custom_move_roll(
+    form: Form[Campaign], mover: AnyCharacter, move: OwnMove, dice: str, target: AnyCharacter | None
+) -> Roll:
     """Ask for the stat and the modifiers of a custom move from a pack, and return its roll. An NPC adds no stat."""
     if isinstance(mover, Outsider):
         bonuses = read_bonuses(form, RollContext(mover, [move.name], "", target))
@@ -273,11 +223,11 @@ def own_roll(form: Form[Campaign], mover: Someone, move: OwnMove, dice: str, tar
     stat = read_stat(form, mover, allowed) if move.adds_stat(form.library) else None
     aimed = Target(target.id, target.name) if target else None
     attempt = read_attempt(form, mover, move.name, move.name, stat, target=aimed, dice=dice)
-    form.once_sent(lambda play: begin(play, attempt))
+    form.once_sent(lambda play: record_move(play, attempt))
     return attempt.roll
 
 
-def begin(play: Play[Campaign], attempt: Attempt) -> None:
+def record_move(play: Play[Campaign], attempt: Attempt) -> None:
     """Record that the hero has made a Move in this scene, and who worked closely with them.
 
     Partners are recorded on both heroes' sheets, and stay until a later Move changes them or the scene ends.
@@ -292,8 +242,3 @@ def begin(play: Play[Campaign], attempt: Attempt) -> None:
             other.partners = [id for id in other.partners if id != hero.id]
             if other.id in hero.partners:
                 other.partners.append(hero.id)
-
-
-def answerer(world: Campaign, target: Target) -> list[str]:
-    """Return who answers for the target, as `Ask.who`: the target's id if it is a hero, or an empty list for the GM."""
-    return [target.id] if isinstance(world.find(target.id), Hero) else []

@@ -11,8 +11,8 @@ from tableside.engine.play import Play
 from tableside.engine.prepared import leave_behind
 from tableside.engine.text import listed, sentence
 from tableside.engine.world import Scene
-from tableside.games.fellowship.people import Behind, Hero, Outsider, Someone
-from tableside.games.fellowship.plans import describe_stage, move_plan, unfinished, warn_of_ruin
+from tableside.games.fellowship.characters import AnyCharacter, Hero, Outsider, PreviousScene
+from tableside.games.fellowship.plans import describe_stage, move_plan, unfinished_plans, warn_of_destruction
 from tableside.games.fellowship.state import Campaign
 from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.scenes import open_scene, read_scene, read_who_stays
@@ -26,24 +26,24 @@ def close_scene(play: Play[Campaign], *, recovers: bool = False) -> None:
     """
     world = play.world
     for hero in world.living():
-        hero.behind = hero.behind or Behind(world.overlord_present)
+        hero.behind = hero.behind or PreviousScene(world.overlord_present)
         hero.behind.recovers |= recovers
     for advantage in world.advantages:
         advantage.lapsed = True
     # A shared Feast gives its bonus once between any two scenes, so it resets only if a scene was running.
     world.shared_bonus_used &= world.between_scenes
     world.between_scenes, world.overlord_present = True, False
-    _leave_scene(play)
+    _reset_finished_heroes(play)
 
 
 def catch_up(play: Play[Campaign]) -> None:
     """Finish the previous scene for each hero who has now answered their last question from it."""
     if any(hero.behind for hero in play.world.all_heroes()):
-        _leave_scene(play)
+        _reset_finished_heroes(play)
 
 
-def _leave_scene(play: Play[Campaign]) -> None:
-    """Reset each hero who has no open question from the ended scene, and drop the expired Advantages that nobody needs."""
+def _reset_finished_heroes(play: Play[Campaign]) -> None:
+    """Reset each hero who has no open question from the ended scene, and drop its Advantages once nobody needs them."""
     world, involved = play.world, left_behind(play.context)
     for hero in world.all_heroes():
         if hero.behind and hero.id not in involved:
@@ -59,7 +59,7 @@ def _leave_scene(play: Play[Campaign]) -> None:
 
 
 def _recover(world: Campaign, hero: Hero) -> None:
-    """Clear the marked stats of the hero and their Companions, and restore the hero's own Gear, even if lent or lost."""
+    """Heal the hero and their Companions, and refill the hero's own Gear, bringing back any that was lent or lost."""
     hero.marks = []
     for other in (one for one in world.everyone() if isinstance(one, Hero)):
         for item in [item for item in other.items if item.lent_by == hero.id]:
@@ -73,19 +73,19 @@ def _recover(world: Campaign, hero: Hero) -> None:
         # A Companion heals later if a hero could still use them to answer a question from the previous scene.
         is_wanted = any(other.behind and other.bonds_with(companion) for other in world.living())
         if companion.status == "active" and not (companion.is_hidden or is_wanted):
-            for trait in companion.stats:
-                trait.marked = False
+            for stat in companion.stats:
+                stat.marked = False
 
 
-def same_leader(world: Campaign, newcomer: Someone) -> Outsider | None:
+def find_same_leader(world: Campaign, newcomer: AnyCharacter) -> Outsider | None:
     """Return the active Overlord or General who has the newcomer's name and role, in any scene, or None."""
     if not isinstance(newcomer, Outsider) or newcomer.role not in ("overlord", "general"):
         return None
-    standing = (one for one in world.everyone() if isinstance(one, Outsider) and one.status == "active")
-    return next((one for one in standing if (one.name, one.role) == (newcomer.name, newcomer.role)), None)
+    active = (one for one in world.everyone() if isinstance(one, Outsider) and one.status == "active")
+    return next((one for one in active if (one.name, one.role) == (newcomer.name, newcomer.role)), None)
 
 
-def follow_overlord(play: Play[Campaign], character: Someone) -> None:
+def update_overlord_presence(play: Play[Campaign], character: AnyCharacter) -> None:
     """Update whether the Overlord is present, after `character` has entered, been revealed or been hidden."""
     if isinstance(character, Outsider) and character.role == "overlord" and character.status == "active":
         if not character.is_hidden:
@@ -146,11 +146,11 @@ def recover(form: Form[Campaign]) -> None:
     havens = [one for one in world.communities if one.has_fellowship]
     haven = form.maybe("haven", "Where", havens, nothing="Somewhere that I rule safe", default=next(iter(havens), None))
     place = haven.name if haven else form.text("place", "The safe place", "a safe place")
-    plans = unfinished(world)
+    plans = unfinished_plans(world)
     if plans and world.house_rules.plans_advance == "one":
         plans = [form.pick("plan", "The plan that advances", plans, note=describe_stage)]
     for plan in plans:
-        warn_of_ruin(form, plan, plan.stage + 1)
+        warn_of_destruction(form, plan, plan.stage + 1)
     if world.is_split:
         form.warn("The whole fellowship Recovers, so every scene ends.")
     play = end(form, "scene", everywhere=True)

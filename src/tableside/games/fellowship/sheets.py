@@ -4,10 +4,10 @@ from tableside.engine.library import Library
 from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Element, Listing, Row, Sheet, Stat, Text, Track, offer
 from tableside.engine.text import bare, signed, those_that_hold
-from tableside.games.fellowship.advantages import plain
+from tableside.games.fellowship.advantages import plain_text
+from tableside.games.fellowship.characters import HERO_STATUSES, OUTSIDER_STATUSES, AnyCharacter, Hero, Item, Outsider
 from tableside.games.fellowship.content_types import ROLES, STATS
 from tableside.games.fellowship.damage import orders_in_words
-from tableside.games.fellowship.people import HERO_STATUSES, OUTSIDER_STATUSES, Hero, Item, Outsider, Someone
 from tableside.games.fellowship.state import Advantage, Campaign
 from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions, with_rules
 
@@ -23,10 +23,10 @@ def advantage_row(context: SeatContext[Campaign], advantage: Advantage) -> Row:
     return Row(advantage.name, tags=tags, offers=offers)
 
 
-def _advantages_over(context: SeatContext[Campaign], someone: Someone) -> Listing:
+def _advantages_over(context: SeatContext[Campaign], character: AnyCharacter) -> Listing:
     return Listing(
         "Advantages over them",
-        [advantage_row(context, one) for one in context.world.advantages if one.over.id == someone.id],
+        [advantage_row(context, one) for one in context.world.advantages if one.over.id == character.id],
     )
 
 
@@ -55,7 +55,7 @@ def _item_row(library: Library, hero: Hero, item: Item) -> Row:
     )
 
 
-def _bonds(world: Campaign, hero: Hero) -> Listing:
+def _bond_list(world: Campaign, hero: Hero) -> Listing:
     rows = [
         Row(
             bond.text,
@@ -70,7 +70,7 @@ def _bonds(world: Campaign, hero: Hero) -> Listing:
     return Listing("Bonds", rows, offers=offers)
 
 
-def _rule_sources(context: SeatContext[Campaign], hero: Hero) -> list[Element]:
+def _gained_lists(context: SeatContext[Campaign], hero: Hero) -> list[Element]:
     """Return the sheet's lists of taken Advancements, Fellowship Moves, and answers from this scene."""
     describe = context.library.describe
     taken = [Row(one.name, describe(one)) for one in hero.options if one.taken]
@@ -78,7 +78,7 @@ def _rule_sources(context: SeatContext[Campaign], hero: Hero) -> list[Element]:
     moves = [Row(one.move.name, describe(one.move), [one.name]) for one in held if one.move]
     answers = [
         Row(
-            plain(one.name),
+            plain_text(one.name),
             one.question,
             offers=[offer("Make it an Advantage", "advantage", character=hero.id, answer=one.name)],
         )
@@ -131,8 +131,8 @@ def _hero_sheet(context: SeatContext[Campaign], hero: Hero) -> Sheet:
         [Row(one.name, context.library.describe(one)) for one in hero.options if not one.taken],
         folded=True,
     )
-    shown.parts = [*_stats(world, hero), *homebrew_parts(context, hero), gear, _bonds(world, hero)]
-    shown.parts += [*_rule_sources(context, hero), orders, to_come]
+    shown.parts = [*_stats(world, hero), *homebrew_parts(context, hero), gear, _bond_list(world, hero)]
+    shown.parts += [*_gained_lists(context, hero), orders, to_come]
     shown.more = [
         offer("Mark or heal", "set_marks", character=id),
         offer("Give Gear", "give", character=id),
@@ -145,10 +145,10 @@ def _hero_sheet(context: SeatContext[Campaign], hero: Hero) -> Sheet:
 
 def _outsider_sheet(context: SeatContext[Campaign], outsider: Outsider) -> Sheet:
     id, is_active = outsider.id, outsider.status == "active"
-    traits = Listing(
-        "", [Row(trait.name, tags=["marked"] if trait.marked else [], struck=trait.marked) for trait in outsider.stats]
+    stats = Listing(
+        "", [Row(stat.name, tags=["marked"] if stat.marked else [], struck=stat.marked) for stat in outsider.stats]
     )
-    edges = _advantages_over(context, outsider)
+    advantages = _advantages_over(context, outsider)
     if context.seat.gm:
         offers = [offer("Damage", "damage", target=id)]
     elif outsider.is_companion:
@@ -171,17 +171,17 @@ def _outsider_sheet(context: SeatContext[Campaign], outsider: Outsider) -> Sheet
         else "Enemies",
         subtitle="A Companion" if outsider.is_companion else ROLES[outsider.role],
         tags=tags if is_active else [OUTSIDER_STATUSES[outsider.status].lower()],
-        brief=[*(Stat(trait.name, "", marked=trait.marked) for trait in outsider.stats), edges] if is_active else [],
+        brief=[*(Stat(stat.name, "", marked=stat.marked) for stat in outsider.stats), advantages] if is_active else [],
         vitals=[Track("Marks", len(outsider.stats) - len(outsider.unmarked), len(outsider.stats))] if is_active else [],
         absent="Out of the story" if not is_active else "" if context.world.is_here(outsider) else "Elsewhere",
-        public=[edges],
-        parts=[traits, edges, Listing("Bonds with them", held)],
+        public=[advantages],
+        parts=[stats, advantages, Listing("Bonds with them", held)],
         offers=offers * is_active,
         more=[offer("Stats and marks", "set_marks", character=id)],
     )
 
 
-def sheet(context: SeatContext[Campaign], character: Someone) -> Sheet:
+def sheet(context: SeatContext[Campaign], character: AnyCharacter) -> Sheet:
     """Return the full sheet of a hero or an NPC."""
     if isinstance(character, Hero):
         return with_conditions(context, character, _hero_sheet(context, character))
@@ -190,7 +190,7 @@ def sheet(context: SeatContext[Campaign], character: Someone) -> Sheet:
     return shown
 
 
-def summary(context: SeatContext[Campaign], character: Someone) -> Sheet:
+def summary(context: SeatContext[Campaign], character: AnyCharacter) -> Sheet:
     """Return the short sheet that the list of characters shows for a hero or an NPC."""
     shown = _hero_summary(context, character) if isinstance(character, Hero) else _outsider_sheet(context, character)
     return with_conditions(context, character, shown)

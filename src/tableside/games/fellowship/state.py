@@ -7,20 +7,9 @@ from msgspec import Meta, Struct, field
 
 from tableside.engine.errors import Gone
 from tableside.engine.library import Content
-from tableside.games.fellowship.content_types import (
-    STAT_NAMED,
-    STATS,
-    FellowshipMove,
-    Stat,
-)
+from tableside.games.fellowship.characters import AnyCharacter, Hero, Item, Outsider, Target
+from tableside.games.fellowship.content_types import STAT_NAMED, STATS, FellowshipMove, Stat
 from tableside.games.fellowship.house_rules import HouseRules
-from tableside.games.fellowship.people import (
-    Hero,
-    Item,
-    Outsider,
-    Someone,
-    Target,
-)
 from tableside.kit.world import KitWorld
 
 MAX_BONDS = 3
@@ -50,9 +39,7 @@ class Advantage(Struct, kw_only=True):
         return self.source in ("busy", "briefly_busy")
 
     def serves(self, hero: Hero) -> bool:
-        """Whether the hero can use it: it is theirs or everyone's, and belongs to the scene that they are still
-        playing.
-        """
+        """Whether the hero can use it: it is theirs or everyone's, and is from the scene that they are playing."""
         return (self.is_busy or self.holder == hero.id) and self.lapsed == (hero.behind is not None)
 
 
@@ -68,7 +55,7 @@ class Favor(Struct, kw_only=True):
     demand: str = ""
 
 
-class Stopgap(Struct):
+class TemporarySolution(Struct):
     """A danger that a hero has held off with a temporary solution. The GM can bring it back as a threat."""
 
     id: str
@@ -99,7 +86,7 @@ class Plan(Struct, kw_only=True):
     stage: Annotated[int, Meta(ge=0, le=3)] = 0
 
 
-class Campaign(KitWorld[Someone], kw_only=True):
+class Campaign(KitWorld[AnyCharacter], kw_only=True):
     """The world of a Fellowship table."""
 
     hero_name: ClassVar[str] = "hero"
@@ -117,7 +104,7 @@ class Campaign(KitWorld[Someone], kw_only=True):
     # Gear that lies in the scene, for any hero to take.
     finds: list[Item] = []
     favors: list[Favor] = []
-    stopgaps: list[Stopgap] = []
+    stopgaps: list[TemporarySolution] = []
     communities: list[Community] = []
     plans: list[Plan] = []
 
@@ -137,7 +124,7 @@ class Campaign(KitWorld[Someone], kw_only=True):
         """Return the name that this table displays for each stat."""
         return {stat: self.stat_label(name) for stat, name in STATS.items()}
 
-    def worth(self, holder: Someone, stat: str) -> int:
+    def worth(self, holder: AnyCharacter, stat: str) -> int:
         # A marked stat rolls with Despair, which is about as bad as −2.
         is_marked = isinstance(holder, Hero) and STAT_NAMED.get(stat) in holder.marks
         return super().worth(holder, stat) - 2 * is_marked
@@ -181,38 +168,38 @@ class Campaign(KitWorld[Someone], kw_only=True):
         return [one for one in self.advantages if one.serves(hero) and (over is None or one.over.id == over.id)]
 
     def name_of(self, target: Target) -> str:
-        """Return the target's current name, or the name stored in `target` if they are gone or hidden from this scene."""
+        """Return the target's current name, or the name stored in `target` if they are gone or out of sight."""
         found = self.find(target.id)
         return found.name if found and self._can_be_named(found) else target.name
 
-    def known_as(self, someone: Someone) -> str:
-        """Return the character's name, or "someone out of sight" for an NPC who is hidden or in another private scene."""
-        return someone.name if self._can_be_named(someone) else "someone out of sight"
+    def known_as(self, character: AnyCharacter) -> str:
+        """Return the character's name, or "someone out of sight" for an NPC whom this scene cannot see."""
+        return character.name if self._can_be_named(character) else "someone out of sight"
 
-    def _can_be_named(self, someone: Someone) -> bool:
-        return someone.hero or (not someone.is_hidden and self.is_in_sight(someone))
+    def _can_be_named(self, character: AnyCharacter) -> bool:
+        return character.hero or (not character.is_hidden and self.is_in_sight(character))
 
     def written_things(self) -> list[Any]:
         return [*super().written_things(), self.favors]
 
-    def lost_by(self, seat: str | None) -> Hero | None:
+    def dead_hero_of(self, seat: str | None) -> Hero | None:
         """Return the seat's most recent hero if all its heroes are dead, or else None."""
         theirs = [one for one in self.everyone() if isinstance(one, Hero) and seat and one.seat == seat]
         return theirs[-1] if theirs and all(hero.status == "dead" for hero in theirs) else None
 
-    def why_out(self, character: Someone) -> str | None:
+    def why_out(self, character: AnyCharacter) -> str | None:
         return None if character.status == "active" else f"{character.name} {_OUT[character.status]}."
 
     def scene_name(self) -> str:
         return "" if self.between_scenes else self.scene.title
 
-    def is_behind(self, character: Someone) -> bool:
+    def is_behind(self, character: AnyCharacter) -> bool:
         return isinstance(character, Hero) and character.behind is not None
 
-    def is_party(self, character: Someone) -> bool:
+    def is_party(self, character: AnyCharacter) -> bool:
         return isinstance(character, Hero) or character.is_companion
 
-    def is_foe(self, character: Someone) -> bool:
+    def is_foe(self, character: AnyCharacter) -> bool:
         return isinstance(character, Outsider) and not character.is_companion and character.role != "other"
 
     def would_bring_offer(self, hero: Hero) -> bool:
@@ -223,10 +210,10 @@ class Campaign(KitWorld[Someone], kw_only=True):
         """Whether the NPC counts as being in the scene. All do, except an Overlord who is not marked as present."""
         return outsider.role != "overlord" or self.overlord_present
 
-    def foes_of(self, character: Someone) -> list[Someone]:
+    def foes_of(self, character: AnyCharacter) -> list[AnyCharacter]:
         if not self.is_party(character):
             return super().foes_of(character)
         return [one for one in self.outsiders() if self.is_foe(one) and self.is_here(one)]
 
-    def lost_in(self, hero: Someone) -> int | None:
+    def lost_in(self, hero: AnyCharacter) -> int | None:
         return (hero.died_in_session or 0) if isinstance(hero, Hero) and hero.status == "dead" else None

@@ -14,15 +14,15 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
+from tableside.games.fellowship.characters import AnyCharacter, Hero, Outsider
 from tableside.games.fellowship.content_types import STATS, Stat
-from tableside.games.fellowship.damage import Harm, harm_outsider, read_trait, warn_of_spent
-from tableside.games.fellowship.people import Hero, Outsider, Someone
-from tableside.games.fellowship.prices import Price, helpers_of, warn_of_last_blow
+from tableside.games.fellowship.damage import HarmHero, harm_outsider, read_stat_to_mark, warn_of_bond_cost
+from tableside.games.fellowship.prices import Price, helpers_of, warn_of_take_out
 from tableside.games.fellowship.state import Campaign
 
 Kind = Literal["story", "damage", "price"]
 KINDS: dict[Kind, str] = {"story": "Only the story", "damage": "Damage", "price": "A price"}
-_COMES: dict[Kind, str] = {"story": "in the story", "damage": "damage", "price": "a price"}
+_KIND_IN_WORDS: dict[Kind, str] = {"story": "in the story", "damage": "damage", "price": "a price"}
 
 
 class Trouble(Struct, kw_only=True):
@@ -55,7 +55,7 @@ class Trouble(Struct, kw_only=True):
         """Return the steps that deal the damage or ask for the price. Narration needs none."""
         if self.kind == "price":
             return [Price(hero.id, self.text, helpers_of(world, hero))]
-        return [Harm(hero.id, self.stat, self.piercing)] if self.kind == "damage" else []
+        return [HarmHero(hero.id, self.stat, self.piercing)] if self.kind == "damage" else []
 
 
 def read_trouble(form: Form[Campaign], hero: Hero | None, kind: Kind) -> Trouble:
@@ -92,14 +92,14 @@ class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
         trouble = read_trouble(form, hero, form.choose("kind", f"For {hero.name}", KINDS))
         if trouble.kind == "damage":
             form.will(f"{hero.name} takes {trouble.in_words(form.world)}")
-            warn_of_last_blow(form, hero)
+            warn_of_take_out(form, hero)
         elif trouble.kind == "price":
             form.will(f"{hero.name} must choose a price, and pay it")
         else:
             form.will(f"{hero.name} takes no damage, and pays no price")
         play = form.done()
         if not trouble.text:
-            play.say(f"What comes of it is {_COMES[trouble.kind]}.")
+            play.say(f"What comes of it is {_KIND_IN_WORDS[trouble.kind]}.")
         return trouble.apply_consequence(play, hero)
 
 
@@ -111,7 +111,7 @@ def goes_wrong(hero: Hero) -> Steps:
 @action("Deal damage", group="Pressure", who="gm", rule="Damage and prices", icon="heart-crack")
 def damage(form: Form[Campaign]) -> Steps:
     """To heroes, Companions or enemies."""
-    everyone: list[Someone] = [*form.world.active(), *form.world.outsiders()]
+    everyone: list[AnyCharacter] = [*form.world.active(), *form.world.outsiders()]
     targets = form.aims(
         "target", "To", everyone, why_not=lambda one: why_behind(form.world, one), none="There is nobody here."
     )
@@ -121,11 +121,11 @@ def damage(form: Form[Campaign]) -> Steps:
     outsiders = []
     for outsider in (one for one in targets if isinstance(one, Outsider)):
         if is_alone:
-            trait = read_trait(form, outsider)
+            stat_name = read_stat_to_mark(form, outsider)
         else:
-            trait = read_trait(form, outsider, f"{outsider.name} marks", f"{outsider.id}_trait")
-        outsiders.append((outsider, trait))
-        warn_of_spent(form, outsider)
+            stat_name = read_stat_to_mark(form, outsider, f"{outsider.name} marks", f"{outsider.id}_trait")
+        outsiders.append((outsider, stat_name))
+        warn_of_bond_cost(form, outsider)
     play = form.done()
     if heroes:
         play.say(f"A blow falls on {listed(hero.name for hero in heroes)}.")

@@ -30,7 +30,7 @@ def to_version_2(state: dict[str, Any]) -> None:
     for outsider in (one for one in world["characters"] if one["type"] == "outsider"):
         outsider["stats"] = outsider.pop("traits", [])
     for hero in heroes.values():
-        _give_rules(hero, world.get("communities", []))
+        _upgrade_hero_rules(hero, world.get("communities", []))
         hero["answers"] = [{"name": text} for text in hero.get("answers", [])]
         hero["is_down"] = hero.get("status") == "taken_out"
         hero.pop("is_owed_offer", None)
@@ -51,7 +51,7 @@ def _hope_as_a_bonus(thing: dict[str, Any]) -> None:
         thing["bonuses"] = _hope(thing.pop("hope"))
 
 
-def _give_rules(hero: dict[str, Any], communities: list[dict[str, Any]]) -> None:
+def _upgrade_hero_rules(hero: dict[str, Any], communities: list[dict[str, Any]]) -> None:
     """Convert a stored hero's Hope to traits and bonuses, and record their playbook and Fellowship Moves.
 
     The playbook's own moves are not added here. They arrive when the GM updates the sheet from the library.

@@ -17,6 +17,7 @@ from tableside.games.moonlands import (
     creation,
     defending,
     energy,
+    free_challenges,
     growth,
     maps,
     outcomes,
@@ -25,10 +26,9 @@ from tableside.games.moonlands import (
     spells,
     stories,
     summoning,
-    trials,
     whole_side,
 )
-from tableside.games.moonlands.beings import Being
+from tableside.games.moonlands.characters import MoonlandsCharacter
 from tableside.games.moonlands.content_types import (
     TERMS,
     Creature,
@@ -64,8 +64,8 @@ class Moonlands(KitGame[Story]):
     lore_title = "Facts"
     world = Story
     chapters = (
-        *(trials, *CHAPTERS, whole_side, conflict, conceding, summoning, spells, relics, taking_turns, compels),
-        *(challenges, defending, outcomes, energy, growth, aspects, maps, stories, creation),
+        *(free_challenges, *CHAPTERS, whole_side, conflict, conceding, summoning, spells, relics, taking_turns),
+        *(compels, challenges, defending, outcomes, energy, growth, aspects, maps, stories, creation),
     )
     content = {
         "magi": ReadyMagi,
@@ -96,7 +96,7 @@ class Moonlands(KitGame[Story]):
     awaited_turns = staticmethod(taking_turns.awaited_turns)
     upgrades = (to_version_2, only_new_fields)
 
-    def stats(self, context: SeatContext[Story], character: Being) -> dict[str, int]:
+    def stats(self, context: SeatContext[Story], character: MoonlandsCharacter) -> dict[str, int]:
         totals = challenges.skill_totals(context.library, character)
         skills = {
             at_name(name): total for own, total in totals.items() for name in (own, context.world.stat_label(own))
@@ -104,7 +104,7 @@ class Moonlands(KitGame[Story]):
         return skills | super().stats(context, character)
 
     def heeds_posts(self, world: Story) -> bool:
-        return any(being.compelled_at for being in world.everyone())
+        return any(character.compelled_at for character in world.everyone())
 
     def after_step(self, play: Play[Story]) -> None:
         """Keep the world consistent: update the turn order, the map, stress tracks, concessions and the GM's Fate."""

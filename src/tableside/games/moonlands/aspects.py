@@ -9,29 +9,29 @@ from tableside.engine.editing import wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.text import sentence
 from tableside.engine.world import Seat
-from tableside.games.moonlands.beings import SEVERITIES, Aspect, Being
-from tableside.games.moonlands.energy import LASTING
+from tableside.games.moonlands.characters import SEVERITIES, Aspect, MoonlandsCharacter
+from tableside.games.moonlands.energy import PERMANENT_KINDS
 from tableside.games.moonlands.state import Story, Zone
 
-ASPECTS = 7
+MAX_ASPECTS = 7
 # A magi's own player writes this many of the seven, and other players write the rest.
-OWN = 5
+OWN_ASPECTS = 5
 
 
-def lasting(magi: Being) -> int:
+def count_permanent_aspects(magi: MoonlandsCharacter) -> int:
     """Count the magi's permanent Aspects. An Extreme consequence counts, because it replaced one."""
-    return sum(aspect.kind in LASTING for aspect in magi.aspects)
+    return sum(aspect.kind in PERMANENT_KINDS for aspect in magi.aspects)
 
 
-def why_not_theirs_to_write(seat: Seat, world: Story, magi: Being) -> str | None:
+def why_cannot_write_aspect(seat: Seat, world: Story, magi: MoonlandsCharacter) -> str | None:
     """Return the reason that the seat may not write the magi's next Aspect, or None if it may."""
     is_own = not seat.gm and world.plays(seat, magi)
-    if lasting(magi) >= ASPECTS:
-        return f"{magi.name} has all {ASPECTS} Aspects."
-    if is_own and lasting(magi) >= OWN:
+    if count_permanent_aspects(magi) >= MAX_ASPECTS:
+        return f"{magi.name} has all {MAX_ASPECTS} Aspects."
+    if is_own and count_permanent_aspects(magi) >= OWN_ASPECTS:
         return "The last two Aspects are written by other players."
-    if not (is_own or seat.gm) and lasting(magi) < OWN:
-        return f"{magi.name}’s own player writes the first {OWN}."
+    if not (is_own or seat.gm) and count_permanent_aspects(magi) < OWN_ASPECTS:
+        return f"{magi.name}’s own player writes the first {OWN_ASPECTS}."
     return None
 
 
@@ -39,7 +39,7 @@ def why_not_theirs_to_write(seat: Seat, world: Story, magi: Being) -> str | None
 def write_aspect(form: Form[Story]) -> None:
     """A magi has five from their past. You write three of yours, and other players write the last two."""
     heroes = sorted(form.world.heroes_in_sight(), key=lambda one: not form.plays(one))
-    magi = form.pick("magi", "For", heroes, why_not=lambda one: why_not_theirs_to_write(form.seat, form.world, one))
+    magi = form.pick("magi", "For", heroes, why_not=lambda one: why_cannot_write_aspect(form.seat, form.world, one))
     name = form.text("aspect", "The Aspect")
     play = form.done()
     magi.aspects.append(Aspect(play.world.new_id("a"), name, "Past"))
@@ -50,11 +50,11 @@ def write_aspect(form: Form[Story]) -> None:
 def add_aspect(form: Form[Story]) -> None:
     """On the scene, a Zone or a character."""
     world = form.world
-    places: list[Zone | Being] = [*world.zones, *world.characters]
+    places: list[Zone | MoonlandsCharacter] = [*world.zones, *world.characters]
     on = form.maybe("on", "On", places, nothing="The scene")
     name = form.text("aspect", "The Aspect")
     kind = "Nature" if isinstance(on, Zone) else ""
-    if isinstance(on, Being):
+    if isinstance(on, MoonlandsCharacter):
         kinds = {slot.title(): f"A {slot.title()} consequence" for slot in on.free_slots() if slot != "extreme"}
         kind = form.choose("kind", "It lasts", {"": "For this scene", "Past": "For good"} | kinds)
         form.gm_only = on.visibility != "shown"
@@ -67,18 +67,19 @@ def add_aspect(form: Form[Story]) -> None:
 def reword(form: Form[Story]) -> None:
     """A player puts their consequences into words. The Storyteller can change any Aspect."""
     world = form.world
-    holders: list[Story | Zone | Being] = [world, *world.zones, *world.characters]
+    holders: list[Story | Zone | MoonlandsCharacter] = [world, *world.zones, *world.characters]
     held = {
         aspect.id: (aspect, holder)
         for holder in holders
         for aspect in holder.aspects
-        if form.seat.gm or (isinstance(holder, Being) and form.plays(holder) and aspect.kind.lower() in SEVERITIES)
+        if form.seat.gm
+        or (isinstance(holder, MoonlandsCharacter) and form.plays(holder) and aspect.kind.lower() in SEVERITIES)
     }
     aspect = form.pick(
         "aspect", "Aspect", [aspect for aspect, _ in held.values()], none="You have no consequence to name."
     )
     holder = held[aspect.id][1]
-    form.gm_only = isinstance(holder, Being) and holder.visibility != "shown"
+    form.gm_only = isinstance(holder, MoonlandsCharacter) and holder.visibility != "shown"
     if form.seat.gm and wants_removal(form):
         form.done().say(f"An Aspect is gone: {sentence(aspect.name)}")
         holder.aspects.remove(aspect)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from tableside.engine.forms import Form
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.text import counted, fold
-from tableside.games.moonlands.beings import Being
+from tableside.games.moonlands.characters import MoonlandsCharacter
 from tableside.games.moonlands.content_types import (
     EFFECTS,
     POWERS,
@@ -72,7 +72,7 @@ def read_region(form: SeatForm, label: str = "Region", default: str | None = Non
     return form.pick("region", label, form.library.names(("regions",)), default=default)
 
 
-def build_creature(form: Form[Story], magi: Being) -> Creature:
+def build_creature(form: Form[Story], magi: MoonlandsCharacter) -> Creature:
     """Ask for the details of a custom Dream Creature, and check that its Energy pays for its skills and powers."""
     name, aspect = form.text("name", "Name"), form.text("aspect", "Its Aspect")
     region = read_region(form, default=magi.region)
@@ -91,7 +91,7 @@ def build_creature(form: Form[Story], magi: Being) -> Creature:
     return creature
 
 
-def build_spell(form: Form[Story], magi: Being) -> Spell:
+def build_spell(form: Form[Story], magi: MoonlandsCharacter) -> Spell:
     """Ask for the details of a custom spell."""
     return Spell(
         name=form.text("name", "Name"),
@@ -103,7 +103,7 @@ def build_spell(form: Form[Story], magi: Being) -> Spell:
     )
 
 
-def build_relic(form: Form[Story], magi: Being) -> Relic:
+def build_relic(form: Form[Story], magi: MoonlandsCharacter) -> Relic:
     """Ask for the details of a custom relic, and set its cost in points from what it gives."""
     relic = Relic(
         name=form.text("name", "Name"), text=form.sentence("text", "What it looks like", required=False), points=1

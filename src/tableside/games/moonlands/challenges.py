@@ -17,9 +17,9 @@ from tableside.engine.real_dice import not_needed
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.steps import Ask, Steps
 from tableside.engine.text import fold, listed, sentence, signed
-from tableside.games.moonlands.beings import Being, Tag
+from tableside.games.moonlands.characters import MoonlandsCharacter, Tag
 from tableside.games.moonlands.ladder import rung, word
-from tableside.games.moonlands.outcomes import Then
+from tableside.games.moonlands.outcomes import AnyResultStep
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import TAG, PendingCosts, Tagging, taggable
 from tableside.kit.homebrew.bonuses import Bonuses
@@ -30,8 +30,11 @@ from tableside.kit.roll_steps import RollStep
 NOTABLE = 3
 
 
-class Effort(Struct):
-    """One character's roll in a Challenge, with the Aspects that they have tagged. `who` is the character's id."""
+class TaggedRoll(Struct):
+    """One character's roll in a Challenge, with the Aspects that they have tagged. `who` is the character's id.
+
+    Steps store it under the name `effort`, and so variables that hold one are called that too.
+    """
 
     who: str
     roll: Roll
@@ -49,16 +52,16 @@ class Effort(Struct):
         """Log that the roll's target has gone, and refund its tags unless the dice have already been rolled."""
         play.say(f"{self.roll.label}: there is nobody left to face it.")
         if not is_rolled:
-            self.give_back(play)
+            self.refund(play)
 
-    def give_back(self, play: Play[Story]) -> None:
+    def refund(self, play: Play[Story]) -> None:
         """Refund the tags of a roll that will not be made, and log any real dice that were entered for it.
 
         Nothing is refunded if a new Story has begun, because that has already reset Fate points and free tags.
         """
         is_owed = self.tagging.tags and not self.is_one_of_many and "story" not in play.action.outlived
-        if is_owed and (being := play.world.find(self.who)):
-            self.tagging.refund(play, being)
+        if is_owed and (character := play.world.find(self.who)):
+            self.tagging.refund(play, character)
             play.say(f"Given back: {listed(f'“{tag.name}”' for tag in self.tagging.tags)}.")
         if self.roll.faces:
             play.say(not_needed(self.roll.faces))
@@ -68,16 +71,20 @@ class Effort(Struct):
         return [self.who] if self.needs_yes or self.may_add else []
 
 
-def skill_totals(library: Library, being: Being) -> dict[str, int]:
+def skill_totals(library: Library, character: MoonlandsCharacter) -> dict[str, int]:
     """Return the character's total in every skill, keyed by name, with the highest first."""
-    return being.totals({fold(name): name for name in [*being.skills, *library.names(("stats",))]}.values())
+    return character.totals({fold(name): name for name in [*character.skills, *library.names(("stats",))]}.values())
 
 
 def read_skill(
-    form: Form[Story], being: Being, skills: list[str] | None = None, prefix: str = "", default: str | None = None
+    form: Form[Story],
+    character: MoonlandsCharacter,
+    skills: list[str] | None = None,
+    prefix: str = "",
+    default: str | None = None,
 ) -> str:
     """Ask which skill the character rolls, among `skills` or else all. Without a `default`, their best is filled in."""
-    totals = being.totals(skills) if skills else skill_totals(form.library, being)
+    totals = character.totals(skills) if skills else skill_totals(form.library, character)
     return form.pick(
         f"{prefix}skill",
         "Skill",
@@ -93,34 +100,34 @@ def read_any_skill(form: Form[Story], name: str, label: str, default: str | None
     return form.pick(name, label, form.library.names(("stats",)), default=default, called=form.world.stat_label)
 
 
-def skill_roll(world: Story, being: Being, bonuses: Bonuses, label: str, dice: str = "") -> Roll:
+def skill_roll(world: Story, character: MoonlandsCharacter, bonuses: Bonuses, label: str, dice: str = "") -> Roll:
     """Build a roll of four Fate dice, or of `dice`, that adds `bonuses` and the rank in the skill that they name."""
-    mods = [Mod(being.rank(bonuses.stat), world.stat_label(bonuses.stat))] if bonuses.stat else []
-    return bonuses.join(Roll(label=label, dice=dice or "4dF", by=being.id, mods=mods))
+    mods = [Mod(character.rank(bonuses.stat), world.stat_label(bonuses.stat))] if bonuses.stat else []
+    return bonuses.join(Roll(label=label, dice=dice or "4dF", by=character.id, mods=mods))
 
 
-def read_effort(
+def read_tagged_roll(
     costs: PendingCosts,
-    being: Being,
+    character: MoonlandsCharacter,
     roll: Roll,
     prefix: str = "",
     tags: list[Tag] | None = None,
     own: str | None = None,
     **options: Any,
-) -> Effort:
+) -> TaggedRoll:
     """Ask which Aspects the character tags and for any modifier, add them to `roll`, and return it with its tags.
 
     `tags` defaults to every Aspect that the character can tag. The fields' names start with `prefix`, except that the
     modifier's start with `own` if it is given. `options` go to `PendingCosts.read_tags`.
     """
     form, world = costs.form, costs.form.world
-    tagging = costs.read_tags(prefix, being, taggable(world, being) if tags is None else tags, **options)
+    tagging = costs.read_tags(prefix, character, taggable(world, character) if tags is None else tags, **options)
     roll.mods += read_modifier(form, prefix if own is None else own)
     tagging.add_to(roll)
     # A standing order is sent from a GM seat that has no id, but its tags are still the player's.
-    is_a_players = not form.seat.gm or (not form.seat.id and world.player_of(being) is not None)
+    is_a_players = not form.seat.gm or (not form.seat.id and world.player_of(character) is not None)
     needs_yes = bool(tagging.tags) and world.house_rules.approve_tags and is_a_players
-    return Effort(being.id, roll, tagging, needs_yes, world.house_rules.tag_after_roll)
+    return TaggedRoll(character.id, roll, tagging, needs_yes, world.house_rules.tag_after_roll)
 
 
 def set_against(roll: Roll, world: Story, difficulty: int) -> Roll:
@@ -155,10 +162,10 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
     the roll.
     """
 
-    effort: Effort
+    effort: TaggedRoll
     difficulty: int = 0
-    defence: Effort | None = None
-    then: Then | None = None
+    defence: TaggedRoll | None = None
+    then: AnyResultStep | None = None
     # The margin of success, which is negative for a failure, or None until the dice are rolled.
     shifts: int | None = None
 
@@ -172,9 +179,9 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
 
     def on_cancel(self, play: Play[Story]) -> None:
         for effort in self._sides(play.world) if self.shifts is None else ():
-            effort.give_back(play)
+            effort.refund(play)
 
-    def _sides(self, world: Story) -> list[Effort]:
+    def _sides(self, world: Story) -> list[TaggedRoll]:
         """Return the roll and any defence roll, leaving out one whose character no longer exists."""
         return [one for one in (self.effort, self.defence) if one and world.find(one.who)]
 
@@ -182,23 +189,27 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         """Whether either roll has a hidden part, so that players must not be told the margin."""
         return any(side.roll.hides_odds for side in (self.effort, self.defence) if side)
 
-    def _unagreed(self, world: Story) -> Effort | None:
+    def _awaiting_approval(self, world: Story) -> TaggedRoll | None:
         """Return the first roll whose tags wait for the Storyteller's approval, or None."""
         return next((one for one in self._sides(world) if one.needs_yes), None)
 
-    def _late_tags(self, world: Story, effort: Effort) -> list[Tag]:
+    def _late_tags(self, world: Story, effort: TaggedRoll) -> list[Tag]:
         """Return the Aspects that the roller may still tag after the dice, and can pay for."""
-        being, used = world.character(effort.who), [tag.id for tag in effort.tagging.tags]
-        if not (effort.may_add and being.is_active) or 0 < world.house_rules.max_tags <= len(used):
+        character, used = world.character(effort.who), [tag.id for tag in effort.tagging.tags]
+        if not (effort.may_add and character.is_active) or 0 < world.house_rules.max_tags <= len(used):
             return []
-        return [tag for tag in taggable(world, being) if tag.id not in used and (tag.free or world.purse(being).fate)]
+        return [
+            tag
+            for tag in taggable(world, character)
+            if tag.id not in used and (tag.free or world.purse(character).fate)
+        ]
 
-    def _adding(self, world: Story) -> Effort | None:
+    def _awaiting_late_tags(self, world: Story) -> TaggedRoll | None:
         """Return the first roll whose character can still add a tag after the dice, or None."""
         return next((one for one in self._sides(world) if self._late_tags(world, one)), None)
 
     def ask(self, world: Story) -> Ask | None:
-        if effort := self._unagreed(world):
+        if effort := self._awaiting_approval(world):
             tags = listed(f"“{tag.name}”" for tag in effort.tagging.tags)
             return Ask(
                 title=f"Do {world.character(effort.who).name}’s tags fit?",
@@ -209,7 +220,7 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return super().ask(world)
 
     def ask_after_dice(self, world: Story) -> Ask | None:
-        if effort := self._adding(world):
+        if effort := self._awaiting_late_tags(world):
             shifts = (self.shifts or 0) * (1 if effort is self.effort else -1)
             margin = "" if self._hides_shifts() else f"{abs(shifts)} "
             text = f"You are {margin}{'ahead' if shifts > 0 else 'behind'}." if shifts or not margin else "It is a tie."
@@ -218,17 +229,17 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return None
 
     def answer(self, form: Form[Story]) -> Steps:
-        if effort := self._unagreed(form.world):
-            self._judge(form, effort)
+        if effort := self._awaiting_approval(form.world):
+            self._read_approval(form, effort)
             return [structs.replace(self)]
         return super().answer(form)
 
     def answer_after_dice(self, form: Form[Story]) -> Steps:
-        if effort := self._adding(form.world):
-            self._add(form, effort)
+        if effort := self._awaiting_late_tags(form.world):
+            self._read_late_tags(form, effort)
         return [structs.replace(self)]
 
-    def _judge(self, form: Form[Story], effort: Effort) -> None:
+    def _read_approval(self, form: Form[Story], effort: TaggedRoll) -> None:
         """Ask the Storyteller which of the roll's tags to allow, and remove and refund the others."""
         tags = effort.tagging.tags
         kept = form.picks("allow", "Allow", tags, default=tags)
@@ -241,30 +252,30 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         struck.refund(play, play.world.character(effort.who))
         for tag in struck.tags:
             effort.roll.mods.remove(Mod(TAG, tag.name))
-        self._shift(effort, -len(struck.tags))
+        self._adjust_for_tags(effort, -len(struck.tags))
         effort.tagging.tags, effort.needs_yes = kept, False
         play.say(
             f"Struck, and given back: {listed(tag.name for tag in struck.tags)}." if struck.tags else "The tags stand."
         )
 
-    def _add(self, form: Form[Story], effort: Effort) -> None:
+    def _read_late_tags(self, form: Form[Story], effort: TaggedRoll) -> None:
         """Ask for more tags after the dice, pay for them, and add them to the result."""
-        being, rules = form.world.character(effort.who), form.world.house_rules
+        character, rules = form.world.character(effort.who), form.world.house_rules
         most = rules.max_tags - len(effort.tagging.tags) if rules.max_tags else None
-        more = PendingCosts(form).read_tags("", being, self._late_tags(form.world, effort), most=most)
+        more = PendingCosts(form).read_tags("", character, self._late_tags(form.world, effort), most=most)
         form.button = "Tag them" if more.tags else "Let it stand"
         added = signed(TAG * len(more.tags)) if more.tags else "nothing"
-        form.will(f"Adds {added} to {being.name}’s roll")
+        form.will(f"Adds {added} to {character.name}’s roll")
         play = form.done()
-        more.pay(play, being)
+        more.pay(play, character)
         more.add_to(effort.roll)
-        self._shift(effort, len(more.tags))
+        self._adjust_for_tags(effort, len(more.tags))
         effort.tagging, effort.may_add = more, False
         effort.needs_yes = bool(more.tags) and rules.approve_tags and not form.seat.gm
         if not more.tags:
-            play.say(f"{being.name} lets it stand.")
+            play.say(f"{character.name} lets it stand.")
 
-    def _shift(self, effort: Effort, tags: int) -> None:
+    def _adjust_for_tags(self, effort: TaggedRoll, tags: int) -> None:
         """Adjust a result that is already rolled for a number of added tags, or removed ones if `tags` is negative."""
         if self.shifts is not None:
             self.shifts += TAG * tags * (1 if effort is self.effort else -1)

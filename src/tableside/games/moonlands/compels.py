@@ -12,7 +12,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
-from tableside.games.moonlands.beings import Being
+from tableside.games.moonlands.characters import MoonlandsCharacter
 from tableside.games.moonlands.state import Story
 from tableside.kit.fate import award_fate, gain_fate, show_fate_cost, spend_fate, why_no_fate
 
@@ -31,17 +31,17 @@ class Compel(Step[Story], tag="moonlands.compel"):
         return [self.being]
 
     def ask(self, world: Story) -> Ask | None:
-        being = world.find(self.being)
-        if being is None or being.is_hidden:
+        character = world.find(self.being)
+        if character is None or character.is_hidden:
             return None
         accept = {"answer": "accept"}
-        standing = None if world.known_fate(being) else accept
+        auto_answer = None if world.known_fate(character) else accept
         return Ask(
-            title=f"{being.name} is Compelled",
+            title=f"{character.name} is Compelled",
             text=self.text,
-            who=[being.id],
+            who=[character.id],
             default=accept,
-            auto_answer=standing,
+            auto_answer=auto_answer,
             rule=RULE,
         )
 
@@ -55,8 +55,8 @@ class Compel(Step[Story], tag="moonlands.compel"):
             gain_fate(play, payer, 1, "their Compel was not taken")
 
     def answer(self, form: Form[Story]) -> Steps:
-        being = form.world.character(self.being)
-        purse = form.world.purse(being)
+        character = form.world.character(self.being)
+        purse = form.world.purse(character)
         answers = {"accept": "Accept, and gain a Fate point", "refuse": "Refuse, and pay one"}
         answer = form.pick(
             "answer",
@@ -70,11 +70,11 @@ class Compel(Step[Story], tag="moonlands.compel"):
         if answer == "refuse":
             show_fate_cost(form, purse)
         play = form.done()
-        being.compelled_at = play.context.seq
+        character.compelled_at = play.context.seq
         if answer == "refuse":
             spend_fate(play, purse, 1, "to refuse")
             return self.run(play)
-        why = "" if play.world.known_fate(being) else ", with no point to refuse it"
+        why = "" if play.world.known_fate(character) else ", with no point to refuse it"
         gain_fate(play, purse, 1, f"the Compel is accepted{why}")
         return []
 
@@ -89,42 +89,42 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
         return [self.being]
 
     def ask(self, world: Story) -> Ask:
-        being = world.character(self.being)
+        character = world.character(self.being)
         others = [
             one.id
             for one in world.players_magi()
-            if not {one.seat, one.stand_in} & ({world.leader(being).seat, world.player_of(being)} - {None})
+            if not {one.seat, one.stand_in} & ({world.leader(character).seat, world.player_of(character)} - {None})
         ]
-        return Ask(title=f"Is that worth a Fate point to {being.name}?", text=self.text, others=others, rule=RULE)
+        return Ask(title=f"Is that worth a Fate point to {character.name}?", text=self.text, others=others, rule=RULE)
 
     def answer(self, form: Form[Story]) -> Steps:
-        being = form.world.character(self.being)
+        character = form.world.character(self.being)
         agrees = form.choose("agree", "Is it?", {"yes": "Yes"} | ({"no": "No"} if form.seat.gm else {})) == "yes"
-        form.will(f"{form.world.purse(being).name} gains {'a' if agrees else 'no'} Fate point")
+        form.will(f"{form.world.purse(character).name} gains {'a' if agrees else 'no'} Fate point")
         play = form.done()
-        being.compelled_at = play.context.seq
+        character.compelled_at = play.context.seq
         if agrees:
-            gain_fate(play, play.world.purse(being), 1, f"{form.seat.name} agrees")
+            gain_fate(play, play.world.purse(character), 1, f"{form.seat.name} agrees")
         else:
             play.say("That earns no Fate point.")
         return []
 
 
-def _why_not_compelled(form: Form[Story], being: Being) -> str | None:
+def _why_not_compelled(form: Form[Story], character: MoonlandsCharacter) -> str | None:
     """Return the reason that the character cannot be Compelled now, or None.
 
     After a Compel, they must first act or post.
     """
-    player = form.world.player_of(being)
+    player = form.world.player_of(character)
     last_post = next(
         (seat.last_post for seat in form.context.seats if seat.id == player or (seat.gm and not player)), 0
     )
     waiting = [step.being for step in form.context.waiting(Compel)] + [
         step.being for step in form.context.waiting(SelfCompel)
     ]
-    if being.id in waiting or being.compelled_at > last_post:
-        return f"{being.name} has just been Compelled, and cannot be again until they act or post."
-    return why_behind(form.world, being)
+    if character.id in waiting or character.compelled_at > last_post:
+        return f"{character.name} has just been Compelled, and cannot be again until they act or post."
+    return why_behind(form.world, character)
 
 
 @action("Compel", group="Fate", rule=RULE, icon="magnet")

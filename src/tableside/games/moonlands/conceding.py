@@ -11,8 +11,8 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence
-from tableside.games.moonlands.beings import Being
 from tableside.games.moonlands.challenges import Challenge
+from tableside.games.moonlands.characters import MoonlandsCharacter
 from tableside.games.moonlands.energy import Stress
 from tableside.games.moonlands.state import Story
 from tableside.kit.fate import fate_points, gain_fate
@@ -29,22 +29,24 @@ class Concession(Step[Story], tag="moonlands.concession"):
         return [self.being]
 
     def ask(self, world: Story) -> Ask | None:
-        being = world.character(self.being)
-        if not (being.is_active and (being.behind or world.fight.includes(being))):
+        character = world.character(self.being)
+        if not (character.is_active and (character.behind or world.fight.includes(character))):
             return None
         who = [self.to] if world.find(self.to) else []
-        return Ask(title=f"{being.name} offers to concede", text=self.terms, who=who, rule="Conflict")
+        return Ask(title=f"{character.name} offers to concede", text=self.terms, who=who, rule="Conflict")
 
     def answer(self, form: Form[Story]) -> Steps:
-        being = form.world.character(self.being)
+        character = form.world.character(self.being)
         accepts = form.choose("answer", "These terms", {"accept": "Accept", "refuse": "Refuse"}) == "accept"
-        points = being.consequences_in_conflict if form.knows_numbers(being) else 0
+        points = character.consequences_in_conflict if form.knows_numbers(character) else 0
         gain = f", and gains {fate_points(points)}" if points else ""
-        form.will(f"{being.name} {f'leaves the conflict on these terms{gain}' if accepts else 'stays in the conflict'}")
+        form.will(
+            f"{character.name} {f'leaves the conflict on these terms{gain}' if accepts else 'stays in the conflict'}"
+        )
         play = form.done()
-        play.say(f"{being.name} concedes." if accepts else "The terms are refused.")
+        play.say(f"{character.name} concedes." if accepts else "The terms are refused.")
         if accepts:
-            being.status = "conceded"
+            character.status = "conceded"
         return []
 
 
@@ -54,20 +56,22 @@ def update_conceding(play: Play[Story]) -> None:
     While the offer is open, no standing order or deadline rolls an attack against that character.
     """
     offering = {step.being for step in play.context.waiting(Concession)}
-    for being in play.world.characters:
-        being.conceding = being.id in offering
-        if being.status == "conceded" and being.consequences_in_conflict:
-            gain_fate(play, play.world.purse(being), being.consequences_in_conflict, "one for each consequence taken")
-            being.consequences_in_conflict = 0
+    for character in play.world.characters:
+        character.conceding = character.id in offering
+        if character.status == "conceded" and character.consequences_in_conflict:
+            gain_fate(
+                play, play.world.purse(character), character.consequences_in_conflict, "one for each consequence taken"
+            )
+            character.consequences_in_conflict = 0
 
 
-def _why_not(form: Form[Story], being: Being) -> str | None:
+def _why_cannot_concede(form: Form[Story], character: MoonlandsCharacter) -> str | None:
     """Return the reason that the character cannot offer to concede now, or None if they can."""
     rolled = [step.being for step in form.context.waiting(Stress)]
     rolled += [step.defence.who for step in form.context.waiting(Challenge) if step.defence and step.shifts is not None]
-    if being.id in rolled:
-        return f"The dice of an attack on {being.name} have been rolled. Settle that first."
-    return "The offer is made already." if being.conceding else None
+    if character.id in rolled:
+        return f"The dice of an attack on {character.name} have been rolled. Settle that first."
+    return "The offer is made already." if character.conceding else None
 
 
 @action("Concede", group="Conflict", rule="Conflict", icon="flag")
@@ -75,11 +79,11 @@ def concede(form: Form[Story]) -> Steps:
     """Leave the conflict on terms that the other side accepts, with a Fate point for each consequence taken in it."""
     world = form.world
     leaders = [one for one in world.fight.fighters() if one.is_active and not one.magi]
-    being = form.actor(leaders, why_not=lambda one: _why_not(form, one), none="You are in no conflict.")
+    character = form.actor(leaders, why_not=lambda one: _why_cannot_concede(form, one), none="You are in no conflict.")
     # In a duel between the players' own magi, the other side is the other magi.
-    others = [one for one in leaders if one.hero != being.hero] or [one for one in leaders if one is not being]
+    others = [one for one in leaders if one.hero != character.hero] or [one for one in leaders if one is not character]
     to = form.pick("to", "To", others, none="There is nobody to concede to.")
     terms = form.sentence("terms", "Your terms")
     form.button = "Offer it"
-    form.done().say(f"{being.name} offers to concede to {to.name}: {sentence(terms)}")
-    return [Concession(being.id, to.id, terms)]
+    form.done().say(f"{character.name} offers to concede to {to.name}: {sentence(terms)}")
+    return [Concession(character.id, to.id, terms)]

@@ -13,12 +13,12 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod
 from tableside.engine.steps import Steps
 from tableside.engine.text import listed, who_is
-from tableside.games.moonlands.beings import Being, Ward
-from tableside.games.moonlands.challenges import Challenge, Effort, read_skill, set_against
-from tableside.games.moonlands.defending import AGAINST_BLOWS, AGAINST_THE_REST, likely_contest, oppose
+from tableside.games.moonlands.challenges import Challenge, TaggedRoll, read_skill, set_against
+from tableside.games.moonlands.characters import MoonlandsCharacter, Ward
+from tableside.games.moonlands.defending import MELEE_DEFENCES, RANGED_DEFENCES, likely_contest, oppose
 from tableside.games.moonlands.energy import Stress, overflow
 from tableside.games.moonlands.ladder import read_difficulty
-from tableside.games.moonlands.outcomes import Hit, Placed, Then, harms
+from tableside.games.moonlands.outcomes import AnyResultStep, Hit, PlaceAspect, harms
 from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.tags import PendingCosts
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, why_no_turn
@@ -26,17 +26,17 @@ from tableside.games.moonlands.zones import routes, travel, why_out_of_range
 from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses
 
 FULL_DEFENCE = 2
-HANDS_ON = ("Fists", "Weapons", "Athletics", "Might")
+CLOSE_RANGE_SKILLS = ("Fists", "Weapons", "Athletics", "Might")
 
 
-def why_blocked(world: Story, target: Being) -> str | None:
+def why_blocked(world: Story, target: MoonlandsCharacter) -> str | None:
     """Return a refusal that names the creatures which Block for the target, or None if none does."""
     blockers = [] if target.exposed else world.blockers(target)
     names = listed((one.name for one in blockers), "or")
     return f"{target.name} is behind a Block. Attack {names} instead." if blockers else None
 
 
-def _why_not_victim(turn: Turn, target: Being, reach: int, blockable: bool) -> str | None:
+def _why_cannot_attack(turn: Turn, target: MoonlandsCharacter, reach: int, blockable: bool) -> str | None:
     """Return the reason that the actor cannot attack the target within `reach` Zones, or None if they can."""
     why_not = why_behind(turn.world, target) or turn.why_too_far(target, reach)
     return why_not or (why_blocked(turn.world, target) if blockable else None)
@@ -44,10 +44,10 @@ def _why_not_victim(turn: Turn, target: Being, reach: int, blockable: bool) -> s
 
 def can_hit(turn: Turn, reach: int, *, blockable: bool = True) -> bool:
     """Whether the actor has an opponent within `reach` Zones. If `blockable`, a magi behind a Block does not count."""
-    return any(not _why_not_victim(turn, one, reach, blockable) for one in turn.world.foes_of(turn.actor))
+    return any(not _why_cannot_attack(turn, one, reach, blockable) for one in turn.world.foes_of(turn.actor))
 
 
-def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
+def read_attack_target(turn: Turn, reach: int, *, blockable: bool = True) -> MoonlandsCharacter:
     """Ask for a target within `reach` Zones.
 
     A magi behind a Block is refused, and their creature is filled in instead.
@@ -55,8 +55,8 @@ def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
     form, world, name = turn.form, turn.world, f"{turn.prefix}target"
     asked = world.find(str(form.args.get(name)))
 
-    def why_not(one: Being) -> str | None:
-        return _why_not_victim(turn, one, reach, blockable)
+    def why_not(one: MoonlandsCharacter) -> str | None:
+        return _why_cannot_attack(turn, one, reach, blockable)
 
     if not can_hit(turn, reach, blockable=blockable) and name not in form.args:
         form.note("No opponent is in reach. Move first, or pick someone else on purpose.")
@@ -70,29 +70,33 @@ def read_victim(turn: Turn, reach: int, *, blockable: bool = True) -> Being:
     return victim
 
 
-def plan_opposed(turn: Turn, effort: Effort, target: Being, skills: list[str], then: Then | None) -> None:
+def plan_opposed(
+    turn: Turn, effort: TaggedRoll, target: MoonlandsCharacter, skills: list[str], then: AnyResultStep | None
+) -> None:
     """Show the odds of a Challenge that the target defends with one of `skills`, and add it to the turn's plan."""
     if reason := why_behind(turn.world, target):
         turn.form.refuse(reason)
     turn.show_odds(likely_contest(turn.world, effort, target, skills))
     turn.read_dice(effort)
 
-    def deed(play: Play[Story]) -> Steps:
+    def change(play: Play[Story]) -> Steps:
         target.exposed &= not harms(then)
         play.say(f"{effort.roll.label}.", attempt=effort.roll.label)
         return oppose(play, effort, target, skills, then)
 
-    turn.plan(deed)
+    turn.plan(change)
 
 
-def plan_unopposed(turn: Turn, effort: Effort, difficulty: int, then: Then | None) -> None:
+def plan_unopposed(turn: Turn, effort: TaggedRoll, difficulty: int, then: AnyResultStep | None) -> None:
     """Show the odds of a Challenge against a difficulty, and add it to the turn's plan."""
     turn.show_odds(set_against(effort.roll, turn.world, difficulty))
     turn.read_dice(effort)
     turn.plan(lambda play: [Challenge(effort, difficulty, then=then)])
 
 
-def striking(actor: Being, skill: str, kinds: list[str], damage: str, target: Being) -> list[RollContext]:
+def attack_contexts(
+    actor: MoonlandsCharacter, skill: str, kinds: list[str], damage: str, target: MoonlandsCharacter
+) -> list[RollContext]:
     """Return the three contexts in which bonuses apply to an attack: its roll, its damage and the target's Armor.
 
     `kinds` names the kinds of roll, such as "Attack", and `damage` the kind of damage, such as "melee damage".
@@ -101,10 +105,10 @@ def striking(actor: Being, skill: str, kinds: list[str], damage: str, target: Be
     return [RollContext(actor, kinds, skill, target), *numbers]
 
 
-def hit_on(turn: Turn, target: Being, weapon: int, bonuses: Bonuses) -> Hit:
+def build_hit(turn: Turn, target: MoonlandsCharacter, weapon: int, bonuses: Bonuses) -> Hit:
     """Build the step that deals an attack's stress if it succeeds. `bonuses` must be read for `attack_contexts`."""
     damage, guard = bonuses.numbers
-    armor, dice = max(0, target.bare_armor + guard.total), [mod for mod in damage.mods if mod.dice]
+    armor, dice = max(0, target.base_armor + guard.total), [mod for mod in damage.mods if mod.dice]
     return Hit(turn.world.leader(turn.actor).name, target.id, weapon + damage.total, armor, turn.actor.id, dice)
 
 
@@ -112,39 +116,39 @@ def read_attack(turn: Turn) -> None:
     """Ask for an attack's target, skill and tags, and add it to the turn's plan."""
     actor = turn.actor
     reach = actor.reach
-    target = read_victim(turn, reach)
+    target = read_attack_target(turn, reach)
     skills = ([] if turn.why_too_far(target, 0) else ["Fists", "Weapons"]) + (["Archery"] if reach else [])
     skill = read_skill(turn.form, actor, skills, turn.prefix)
-    kind, defences = ("ranged", AGAINST_THE_REST) if skill == "Archery" else ("melee", AGAINST_BLOWS)
-    occasions = striking(actor, skill, ["Attack", f"{kind} attack"], f"{kind} damage", target)
-    bonuses = read_bonuses(turn.form, *occasions, prefix=turn.prefix)
-    effort = turn.effort_with(bonuses, f"{actor.name} attacks {target.name}", target)
-    plan_opposed(turn, effort, target, defences, hit_on(turn, target, actor.power("Claws"), bonuses))
+    kind, defences = ("ranged", RANGED_DEFENCES) if skill == "Archery" else ("melee", MELEE_DEFENCES)
+    contexts = attack_contexts(actor, skill, ["Attack", f"{kind} attack"], f"{kind} damage", target)
+    bonuses = read_bonuses(turn.form, *contexts, prefix=turn.prefix)
+    effort = turn.read_tags(bonuses, f"{actor.name} attacks {target.name}", target)
+    plan_opposed(turn, effort, target, defences, build_hit(turn, target, actor.power("Claws"), bonuses))
 
 
-def read_placing(turn: Turn, skill: str, reach: int | None, bonus: list[Mod], *kinds: str) -> None:
+def read_aspect_to_place(turn: Turn, skill: str, reach: int | None, bonus: list[Mod], *kinds: str) -> None:
     """Ask for an Aspect and where to put it, and add the Challenge to the turn's plan.
 
     A character on another side defends against it. For a Zone, the scene or the actor's own side, the form asks for a
     difficulty. A `reach` of None means any distance.
     """
     form, world, actor, prefix = turn.form, turn.world, turn.actor, turn.prefix
-    places: list[Being | Zone] = [*turn.others(), *world.zones, actor]
+    places: list[MoonlandsCharacter | Zone] = [*turn.others(), *world.zones, actor]
 
-    def why_not(place: Being | Zone) -> str | None:
+    def why_not(place: MoonlandsCharacter | Zone) -> str | None:
         zone = place.id if isinstance(place, Zone) else turn.zone if place is actor else place.zone
         return None if reach is None else why_out_of_range(world, turn.zone, zone, reach, place.name)
 
     on = form.maybe(f"{prefix}target", "On", places, nothing="The scene", why_not=why_not)
-    then = Placed(on.id if on else "", form.text(f"{prefix}aspect", "The Aspect"), on.name if on else "the scene")
+    then = PlaceAspect(on.id if on else "", form.text(f"{prefix}aspect", "The Aspect"), on.name if on else "the scene")
     label = f"{actor.name} tries to put “{then.name}” on {on.name if on else 'the scene'}"
-    if isinstance(on, Being) and on.side != actor.side:
-        effort = turn.effort(skill, label, "Place an Aspect", *kinds, other=on)
+    if isinstance(on, MoonlandsCharacter) and on.side != actor.side:
+        effort = turn.read_roll(skill, label, "Place an Aspect", *kinds, other=on)
         effort.roll.mods += bonus
         plan_opposed(turn, effort, on, list(dict.fromkeys(["Athletics", skill])), then)
     else:
         difficulty = read_difficulty(form, f"{prefix}difficulty")
-        effort = turn.effort(skill, label, "Place an Aspect", *kinds)
+        effort = turn.read_roll(skill, label, "Place an Aspect", *kinds)
         effort.roll.mods += bonus
         plan_unopposed(turn, effort, difficulty, then)
 
@@ -152,7 +156,9 @@ def read_placing(turn: Turn, skill: str, reach: int | None, bonus: list[Mod], *k
 def read_maneuver(turn: Turn) -> None:
     """Ask for the skill and the details of Place an Aspect, and add it to the turn's plan. The skill sets its range."""
     skill = read_skill(turn.form, turn.actor, prefix=turn.prefix)
-    read_placing(turn, skill, 0 if skill in HANDS_ON else turn.actor.reach if skill == "Archery" else None, [])
+    read_aspect_to_place(
+        turn, skill, 0 if skill in CLOSE_RANGE_SKILLS else turn.actor.reach if skill == "Archery" else None, []
+    )
 
 
 def read_full_defence(turn: Turn) -> None:
@@ -163,12 +169,12 @@ def read_full_defence(turn: Turn) -> None:
     if not turn.world.turns:
         turn.form.refuse("A full defence lasts until your next turn, so it needs a conflict.")
 
-    def deed(play: Play[Story]) -> Steps:
+    def change(play: Play[Story]) -> Steps:
         turn.actor.wards.append(Ward(turn.actor.id, play.world.round, defence=FULL_DEFENCE))
         play.say(f"{turn.actor.name} defends fully: +{FULL_DEFENCE} until their next turn.")
         return []
 
-    turn.plan(deed)
+    turn.plan(change)
 
 
 @action("Attack", group="Conflict", rule="Conflict", icon="sword")
@@ -189,7 +195,7 @@ def full_defence(form: Form[Story]) -> Steps:
     return act_alone(form, read_actor(form), read_full_defence)
 
 
-def _follow(magi: Turn, creature: Being) -> Turn | None:
+def _plan_following(magi: Turn, creature: MoonlandsCharacter) -> Turn | None:
     """Plan a creature's move so that it follows its magi, and return its turn, or None if it cannot move.
 
     The creature gives up its action to go further only if the magi does. The form warns if it cannot keep up.
@@ -222,7 +228,7 @@ def move(form: Form[Story]) -> Steps:
     turns = [turn]
     near = [one for one in world.creatures_of(turn.actor) if one.zone == turn.actor.zone and not one.is_hidden]
     if near and form.flag("together", "My creatures come too", True):
-        turns += filter(None, (_follow(turn, creature) for creature in near))
+        turns += filter(None, (_plan_following(turn, creature) for creature in near))
     journey = turn.journey
     form.is_routine = not turn.is_over and journey is not None and journey.zone == form.args.get("to")
     play = form.done()
@@ -235,7 +241,7 @@ def start_fight(form: Form[Story]) -> None:
     world = form.world
     if world.turns:
         form.refuse("A conflict is going on already.")
-    present = [being for being in world.in_play() if not being.magi]
+    present = [character for character in world.in_play() if not character.magi]
     if len(present) < 2:
         form.refuse("A conflict takes two. Add a foe first.")
     leaders = form.picks(
@@ -246,7 +252,7 @@ def start_fight(form: Form[Story]) -> None:
         default=[one for one in present if one.hero or one.id not in world.withdrawn],
     )
     play = form.done()
-    leaders.sort(key=lambda being: (-being.total("Alertness"), -being.total("Athletics")))
+    leaders.sort(key=lambda character: (-character.total("Alertness"), -character.total("Athletics")))
     world.fight.begin(play, leaders)
 
 

@@ -71,7 +71,7 @@ def ranks_in_words(ranks: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {rank}" for name, rank in sorted(ranks.items(), key=lambda pair: -pair[1]) if rank)
 
 
-def shape_fault(skills: Mapping[str, int]) -> str | None:
+def pyramid_fault(skills: Mapping[str, int]) -> str | None:
     """Return an error message if any rank holds more skills than the rank below it, or else None."""
     counts = Counter(skills.values())
     for rank in range(max(counts, default=0), 1, -1):
@@ -366,7 +366,7 @@ class ReadyMagi(_Skilled, kw_only=True):
     training: Annotated[list[Training], key(one="Training")] = []
 
     def warnings(self, library: Library) -> Iterable[str]:
-        return filter(None, [None if self.is_foe else shape_fault(self.skills)])
+        return filter(None, [None if self.is_foe else pyramid_fault(self.skills)])
 
     def summary(self) -> str:
         concept = self.aspects[0] if self.aspects else "A magi"

@@ -9,10 +9,10 @@ from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.text import counted
-from tableside.games.moonlands.beings import Aspect, Being
 from tableside.games.moonlands.builders import read_powers, read_region, read_skills
+from tableside.games.moonlands.characters import Aspect, MoonlandsCharacter
 from tableside.games.moonlands.content_types import Creature, Foe, ReadyMagi, Relic, Rival, Spell
-from tableside.games.moonlands.growth import acquire, check_skills, why_not_for
+from tableside.games.moonlands.growth import acquire, check_skills, why_cannot_have
 from tableside.games.moonlands.state import Story
 from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
 
@@ -20,7 +20,7 @@ BOW_RANGE = 2
 Things = list[Creature | Spell | Relic]
 
 
-def _endow(world: Story, magi: Being, aspects: list[str], things: Things) -> Being:
+def _finish_new_magi(world: Story, magi: MoonlandsCharacter, aspects: list[str], things: Things) -> MoonlandsCharacter:
     """Give a new magi their Aspects, Rings, spells, relics and Fate points, and record their unspent points."""
     rules = world.house_rules
     kinds = ["High Concept", "Trouble", *["Past"] * 5]
@@ -33,14 +33,14 @@ def _endow(world: Story, magi: Being, aspects: list[str], things: Things) -> Bei
     return magi
 
 
-def _power_cost(magi: Being, things: Things) -> int:
+def _power_cost(magi: MoonlandsCharacter, things: Things) -> int:
     """Return the power points that the magi's Rings, spells, relics, extra Energy, Energize and Training cost."""
     return sum(thing.points for thing in things) + magi.energy + 2 * magi.energize + len(magi.training)
 
 
-def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> Being:
+def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> MoonlandsCharacter:
     """Create a magi from a pack's entry. The caller adds them to the world."""
-    magi = Being(
+    magi = MoonlandsCharacter(
         kind="magi",
         name=ready.name,
         about=ready.text,
@@ -54,10 +54,10 @@ def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> Being:
         *library.named(Spell, ready.spells),
         *library.named(Relic, ready.relics),
     ]
-    return _endow(world, magi, ready.aspects, things)
+    return _finish_new_magi(world, magi, ready.aspects, things)
 
 
-def _read_things(form: Form[Story], magi: Being, model: ReadyMagi | None) -> Things:
+def _read_starting_powers(form: Form[Story], magi: MoonlandsCharacter, model: ReadyMagi | None) -> Things:
     """Ask for a new magi's Rings, spells and relics. Those of the ready-made magi `model` are filled in."""
     things: Things = []
     for name, kind in (("Rings", Creature), ("Spells", Spell), ("Relics", Relic)):
@@ -75,7 +75,7 @@ def _read_things(form: Form[Story], magi: Being, model: ReadyMagi | None) -> Thi
                 if isinstance(one, Relic)
                 else f"{counted(one.points, 'point')}. {form.library.describe(one)}"
             ),
-            why_not=lambda one: why_not_for(form, magi, one),
+            why_not=lambda one: why_cannot_have(form, magi, one),
         )
     return things
 
@@ -85,7 +85,7 @@ def create(form: Form[Story]) -> None:
     """Two Aspects are enough to start. Points that you leave can go on creatures and spells of your own, afterwards."""
     form.layout.page("Name")
     seat, rules = seat_for_newcomer(form), form.world.house_rules
-    magi = Being(kind="magi", name=form.text("name", "Name"), region=read_region(form, "Home region"))
+    magi = MoonlandsCharacter(kind="magi", name=form.text("name", "Name"), region=read_region(form, "Home region"))
     magi.likeness = read_likeness(form, new_face(form.context))
     form.layout.page("Aspects")
     aspects = [form.text("high_concept", "High Concept"), form.text("trouble", "Trouble")]
@@ -97,7 +97,7 @@ def create(form: Form[Story]) -> None:
     form.layout.look("start")
     magi.skills = read_skills(form, model.skills if model else {}, rules.skill_cap)
     check_skills(form, magi.skills, rules.skill_points)
-    things = _read_things(form, magi, model)
+    things = _read_starting_powers(form, magi, model)
     form.layout.page("Energy")
     magi.energy = form.number("energy", "Extra Energy", help="1 point each.")
     magi.energize = form.number("energize", "Extra Energize", help="2 points each.")
@@ -109,7 +109,7 @@ def create(form: Form[Story]) -> None:
         form.problem(None, f"These powers cost {counted(spent, 'point')}, and you have {rules.power_points or 'none'}.")
     form.button = "Join the story"
     play = form.done()
-    welcome(play, _endow(play.world, magi, aspects, things), seat)
+    welcome(play, _finish_new_magi(play.world, magi, aspects, things), seat)
 
 
 @action("Take a ready character", group="Characters", rule="Magi", icon="user-check", minor=True)
@@ -139,9 +139,9 @@ def read_foe(form: SeatForm) -> Foe | ReadyMagi:
     )
 
 
-def _from_foe(world: Story, foe: Foe) -> Being:
+def _from_foe(world: Story, foe: Foe) -> MoonlandsCharacter:
     aspects = [Aspect(world.new_id("a"), name, "Nature") for name in foe.aspects]
-    being = Being(
+    character = MoonlandsCharacter(
         kind="creature" if foe.wild else "foe",
         name=foe.name,
         about=foe.text,
@@ -150,29 +150,29 @@ def _from_foe(world: Story, foe: Foe) -> Being:
         skills=dict(foe.skills),
         powers=dict(foe.powers),
     )
-    being.take_after(foe)
-    return being
+    character.take_after(foe)
+    return character
 
 
-def make_foe(world: Story, library: Library, foe: Foe | ReadyMagi) -> Being:
+def make_foe(world: Story, library: Library, foe: Foe | ReadyMagi) -> MoonlandsCharacter:
     """Create a foe or a rival magi from a pack's entry.
 
     They have no Fate points, because they spend the Storyteller's.
     """
-    being = _from_foe(world, foe) if isinstance(foe, Foe) else _from_ready(world, foe, library)
-    being.fate = 0
-    return being
+    character = _from_foe(world, foe) if isinstance(foe, Foe) else _from_ready(world, foe, library)
+    character.fate = 0
+    return character
 
 
-def _read_zone(form: Form[Story], foe: Foe | ReadyMagi) -> Callable[[], Being]:
+def _read_zone(form: Form[Story], foe: Foe | ReadyMagi) -> Callable[[], MoonlandsCharacter]:
     """Ask which Zone a new foe starts in, and return a function that creates the foe there."""
     world = form.world
     zone = form.maybe("zone", "Where", world.zones, nothing="The far end")
 
-    def make() -> Being:
-        being = make_foe(world, form.library, foe)
-        being.zone = zone.id if zone else None
-        return being
+    def make() -> MoonlandsCharacter:
+        character = make_foe(world, form.library, foe)
+        character.zone = zone.id if zone else None
+        return character
 
     return make
 

@@ -17,15 +17,22 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import counted, listed, signed
-from tableside.games.moonlands.beings import Being, Orders, Tag
-from tableside.games.moonlands.challenges import Challenge, Effort, opposed, read_effort, read_skill, skill_roll
-from tableside.games.moonlands.outcomes import Then, harms
+from tableside.games.moonlands.challenges import (
+    Challenge,
+    TaggedRoll,
+    opposed,
+    read_skill,
+    read_tagged_roll,
+    skill_roll,
+)
+from tableside.games.moonlands.characters import MoonlandsCharacter, StandingOrders, Tag
+from tableside.games.moonlands.outcomes import AnyResultStep, harms
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import PendingCosts, as_offered, aspects_in_sight, taggable
 from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses
 
-AGAINST_BLOWS = ["Athletics", "Fists", "Weapons"]
-AGAINST_THE_REST = ["Athletics"]
+MELEE_DEFENCES = ["Athletics", "Fists", "Weapons"]
+RANGED_DEFENCES = ["Athletics"]
 # A player cannot add an attack to a question that already holds this many.
 MOST_ATTACKS = 20
 
@@ -34,10 +41,10 @@ class Attack(Struct):
     """An opposed Challenge that is waiting for its target to defend with one of `skills`."""
 
     id: str
-    effort: Effort
+    effort: TaggedRoll
     target: str
     skills: list[str]
-    then: Then | None
+    then: AnyResultStep | None
     # The tags and the limit on tags when the attack was made. The defender keeps these whatever happens later.
     tags: list[Tag]
     most_tags: int
@@ -50,46 +57,48 @@ class Attack(Struct):
         return [self.target, *self.effort.unfinished()]
 
 
-def _orders(world: Story, being: Being) -> str:
+def _defence_order(world: Story, character: MoonlandsCharacter) -> str:
     """Return how the character defends: "ask" to ask their player, "best" for their best skill, or a skill's name."""
-    if being.magi and world.leader(being).orders.ask_for_creatures:
+    if character.magi and world.leader(character).orders.ask_for_creatures:
         return "ask"
-    return being.orders.defend or ("ask" if being.kind == "magi" else "best")
+    return character.orders.defend or ("ask" if character.kind == "magi" else "best")
 
 
-def likely_skill(being: Being, skills: list[str]) -> str:
-    """Return which of `skills` the character defends with by default: the one in their standing order, or their best."""
-    return being.orders.defend if being.orders.defend in skills else max(skills, key=being.total)
+def likely_skill(character: MoonlandsCharacter, skills: list[str]) -> str:
+    """Return the character's default defence among `skills`: the one in their standing order, or else their best."""
+    return character.orders.defend if character.orders.defend in skills else max(skills, key=character.total)
 
 
-def _guard(being: Being) -> int:
+def _full_defence_bonus(character: MoonlandsCharacter) -> int:
     """Return the character's current bonus from full defence, or 0."""
-    return max((ward.defence for ward in being.wards), default=0)
+    return max((ward.defence for ward in character.wards), default=0)
 
 
-def _guarded(roll: Roll, guard: int) -> Roll:
+def _add_full_defence(roll: Roll, guard: int) -> Roll:
     """Add a bonus from full defence to the roll, unless it is 0, and return the roll."""
     if guard:
         roll.mods.append(Mod(guard, "full defence"))
     return roll
 
 
-def likely_contest(world: Story, effort: Effort, target: Being, skills: list[str]) -> Roll:
+def likely_contest(world: Story, effort: TaggedRoll, target: MoonlandsCharacter, skills: list[str]) -> Roll:
     """Return the attack as a roll against the target's default defence with no tags, for showing its odds."""
     bonuses = Bonuses(world, RollContext(target, ["Defence"], likely_skill(target, skills), world.find(effort.who)))
-    defence = _guarded(skill_roll(world, target, bonuses, ""), _guard(target))
+    defence = _add_full_defence(skill_roll(world, target, bonuses, ""), _full_defence_bonus(target))
     roll = opposed(effort.roll, world, defence)
     roll.veiled = target.visibility != "shown"
     return roll
 
 
-def oppose(play: Play[Story], effort: Effort, target: Being, skills: list[str], then: Then | None) -> Steps:
+def oppose(
+    play: Play[Story], effort: TaggedRoll, target: MoonlandsCharacter, skills: list[str], then: AnyResultStep | None
+) -> Steps:
     """Return the step that makes the target defend against the roll with one of `skills`. `then` runs on its result."""
     world = play.world
     attacker = world.character(effort.who)
     tags, is_veiled = taggable(world, target, attacker), attacker.visibility != "shown"
     attack = Attack(world.new_id("x"), effort, target.id, skills, then, tags, world.house_rules.max_tags, is_veiled)
-    attack.guard = _guard(target)
+    attack.guard = _full_defence_bonus(target)
     return [Oppose(attack)]
 
 
@@ -104,14 +113,14 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
         return self.attack.involves()
 
     def on_cancel(self, play: Play[Story]) -> None:
-        self.attack.effort.give_back(play)
+        self.attack.effort.refund(play)
 
     def run(self, play: Play[Story]) -> Steps:
         target = play.world.find(self.attack.target)
         if target is None or not target.is_active:
             self.attack.effort.call_off(play)
             return []
-        if _orders(play.world, target) != "ask" and not target.conceding:
+        if _defence_order(play.world, target) != "ask" and not target.conceding:
             return [Defend(target.side, [self.attack])]
         for waiting in play.context.waiting(Defend, here=True, audience=play.action.audience):
             if waiting.side == target.side:
@@ -124,25 +133,27 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
         return []
 
 
-class Aim(Struct):
-    """One target of a `Volley`: their id, the roll against them without tags, and the step that applies a success."""
+class AreaTarget(Struct):
+    """One target of an `AreaAttack`: their id, the roll against them without tags, and the step for a success."""
 
     target: str
     roll: Roll
-    then: Then
+    then: AnyResultStep
 
 
-class Volley(Challenge, tag="moonlands.volley"):
+class AreaAttack(Challenge, tag="moonlands.volley"):
     """Attacks several targets with one set of tags, once those are approved. The dice are rolled for each target."""
 
-    aims: list[Aim] = []
+    aims: list[AreaTarget] = []
 
-    def effort_of(self, aim: Aim) -> Effort:
+    def roll_against(self, aim: AreaTarget) -> TaggedRoll:
         """Return the roll against one target, with the shared tags. Any real dice that were entered go to the first."""
         effort, first = self.effort, self.aims[0]
         mods = [*aim.roll.mods, *effort.roll.mods[len(first.roll.mods) :]]
         roll = structs.replace(aim.roll, mods=mods, faces=effort.roll.faces if aim is first else [])
-        return Effort(effort.who, roll, structs.replace(effort.tagging), may_add=effort.may_add, is_one_of_many=True)
+        return TaggedRoll(
+            effort.who, roll, structs.replace(effort.tagging), may_add=effort.may_add, is_one_of_many=True
+        )
 
     def run(self, play: Play[Story]) -> Steps:
         targets = [(aim, play.world.find(aim.target)) for aim in self.aims if play.world.find(self.effort.who)]
@@ -150,7 +161,7 @@ class Volley(Challenge, tag="moonlands.volley"):
             step
             for aim, one in targets
             if one
-            for step in oppose(play, self.effort_of(aim), one, AGAINST_THE_REST, aim.then)
+            for step in oppose(play, self.roll_against(aim), one, RANGED_DEFENCES, aim.then)
         ]
 
 
@@ -165,25 +176,25 @@ class Defend(Step[Story], tag="moonlands.defend"):
 
     def on_cancel(self, play: Play[Story]) -> None:
         for attack in self.attacks:
-            attack.effort.give_back(play)
+            attack.effort.refund(play)
 
-    def _passive_bonuses(self, world: Story) -> list[tuple[Attack, Being]]:
+    def _live_attacks(self, world: Story) -> list[tuple[Attack, MoonlandsCharacter]]:
         """Return (attack, target) for each attack whose target is still in play and not hidden."""
         targets = ((attack, world.find(attack.target)) for attack in self.attacks)
         return [(attack, one) for attack, one in targets if one and one.is_active and not one.is_hidden]
 
     def ask(self, world: Story) -> Ask | None:
-        standing = self._passive_bonuses(world)
-        if not standing:
+        live = self._live_attacks(world)
+        if not live:
             return None
-        names = listed(dict.fromkeys(one.name for _, one in standing))
+        names = listed(dict.fromkeys(one.name for _, one in live))
         is_conceding = world.character(self.side).conceding
-        is_cornered = any(one.kind == "magi" and not one.free_slots() for _, one in standing)
-        is_ordered = all(_orders(world, one) != "ask" for _, one in standing)
+        is_cornered = any(one.kind == "magi" and not one.free_slots() for _, one in live)
+        is_ordered = all(_defence_order(world, one) != "ask" for _, one in live)
         return Ask(
-            title=f"Defend {names}" + (f" against {counted(len(standing), 'attack')}" if len(standing) > 1 else ""),
+            title=f"Defend {names}" + (f" against {counted(len(live), 'attack')}" if len(live) > 1 else ""),
             who=[self.side],
-            default=None if is_conceding or is_cornered else {f"{attack.id}_tags": [] for attack, _ in standing},
+            default=None if is_conceding or is_cornered else {f"{attack.id}_tags": [] for attack, _ in live},
             auto_answer={} if is_ordered and not is_conceding else None,
             holds=[self.side],
             rule="Conflict",
@@ -195,33 +206,35 @@ class Defend(Step[Story], tag="moonlands.defend"):
         return []
 
     def answer(self, form: Form[Story]) -> Steps:
-        standing = self._passive_bonuses(form.world)
+        live = self._live_attacks(form.world)
         # An answer covers only the attacks that were on the sender's form. Any that arrived later are asked again.
         seen = {name.partition("_")[0] for name in form.args if name.startswith("x")} if form.mode == "send" else set()
-        later = [attack for attack, _ in standing if seen and attack.id not in seen]
+        later = [attack for attack, _ in live if seen and attack.id not in seen]
         costs = PendingCosts(form)
         efforts = [
             (
                 attack,
                 one,
-                self._read(costs, attack, one, is_first=attack is standing[0][0], is_alone=len(standing) == 1),
+                self._read_defence(costs, attack, one, is_first=attack is live[0][0], is_alone=len(live) == 1),
             )
-            for attack, one in standing
+            for attack, one in live
             if attack not in later
         ]
         form.ignore_args("x")
         form.button = "Defend"
-        _foretell(form, efforts)
+        _preview_defences(form, efforts)
         play = form.done()
         for attack in self.attacks:
-            if all(attack is not one for one, _ in standing):
+            if all(attack is not one for one, _ in live):
                 attack.effort.call_off(play)
         for _, defender, effort in efforts:
             effort.tagging.pay(play, defender)
         challenges = [Challenge(attack.effort, defence=effort, then=attack.then) for attack, _, effort in efforts]
         return [*challenges, *([Defend(self.side, later)] if later else [])]
 
-    def _read(self, costs: PendingCosts, attack: Attack, defender: Being, *, is_first: bool, is_alone: bool) -> Effort:
+    def _read_defence(
+        self, costs: PendingCosts, attack: Attack, defender: MoonlandsCharacter, *, is_first: bool, is_alone: bool
+    ) -> TaggedRoll:
         """Ask for the skill, the bonuses and the tags of the defence against one attack, and show its odds."""
         form, prefix = costs.form, f"{attack.id}_"
         world, roll = form.world, attack.effort.roll
@@ -237,10 +250,10 @@ class Defend(Step[Story], tag="moonlands.defend"):
         own = "" if is_first else prefix
         attempt = RollContext(defender, ["Defence"], skill, world.find(attack.effort.who))
         defence = skill_roll(world, defender, read_bonuses(form, attempt, prefix=own), f"{defender.name} defends")
-        effort = read_effort(costs, defender, defence, prefix, tags, own, default=defender.orders.tags, most=most)
-        effort.may_add &= _orders(world, defender) == "ask"
-        guard = _guard(defender) if attack.guard is None else attack.guard
-        whole = opposed(roll, world, _guarded(effort.roll, guard))
+        effort = read_tagged_roll(costs, defender, defence, prefix, tags, own, default=defender.orders.tags, most=most)
+        effort.may_add &= _defence_order(world, defender) == "ask"
+        guard = _full_defence_bonus(defender) if attack.guard is None else attack.guard
+        whole = opposed(roll, world, _add_full_defence(effort.roll, guard))
         whole.bands = [Band("It gets through", whole.bands[1].least, "bad"), Band("You hold it off", None, "good")]
         whole.veiled, whole.at = attack.veiled, attack.effort.who
         form.own_dice(effort.roll, f"{own}faces")
@@ -251,7 +264,7 @@ class Defend(Step[Story], tag="moonlands.defend"):
         return effort
 
 
-def _foretell(form: Form[Story], efforts: list[tuple[Attack, Being, Effort]]) -> None:
+def _preview_defences(form: Form[Story], efforts: list[tuple[Attack, MoonlandsCharacter, TaggedRoll]]) -> None:
     """Add each distinct defence to the form's preview, and warn about any magi who has no consequence left."""
     for attack, defender, effort in efforts:
         is_known = form.knows_numbers(defender)
@@ -263,15 +276,17 @@ def _foretell(form: Form[Story], efforts: list[tuple[Attack, Being, Effort]]) ->
             form.warn(f"{defender.name} has no consequence left, and a hit could take them out.")
 
 
-def orders_in_words(world: Story, being: Being) -> str:
+def orders_in_words(world: Story, character: MoonlandsCharacter) -> str:
     """Describe the character's standing orders for their sheet, such as "Defend with the best skill"."""
-    order = _orders(world, being)
-    names = ChainMap({aspect.id: aspect.name for aspect in being.aspects}, aspects_in_sight(world))
-    tags = listed(f"“{names[id]}”" for id in being.orders.tags if id in names)
+    order = _defence_order(world, character)
+    names = ChainMap({aspect.id: aspect.name for aspect in character.aspects}, aspects_in_sight(world))
+    tags = listed(f"“{names[id]}”" for id in character.orders.tags if id in names)
     skill = "the best skill" if order == "best" else world.stat_label(order)
     words = ["Ask me to defend." if order == "ask" else f"Defend with {skill}{', tagging ' + tags if tags else ''}."]
-    words += ["Ask me for my creatures too."] if being.orders.ask_for_creatures else []
-    return " ".join(words + ([f"{CONSEQUENCE_ORDERS[being.orders.consequences]}."] if being.kind == "magi" else []))
+    words += ["Ask me for my creatures too."] if character.orders.ask_for_creatures else []
+    return " ".join(
+        words + ([f"{CONSEQUENCE_ORDERS[character.orders.consequences]}."] if character.kind == "magi" else [])
+    )
 
 
 CONSEQUENCE_ORDERS: dict[Literal["when_due", "always", "smallest"], str] = {
@@ -284,20 +299,22 @@ CONSEQUENCE_ORDERS: dict[Literal["when_due", "always", "smallest"], str] = {
 @action("Standing orders", rule="Conflict", icon="list-checks", minor=True)
 def orders(form: Form[Story]) -> None:
     """Answer in advance, so that no attack waits on you. You are always asked about an Extreme consequence."""
-    being = form.actor([one for one in form.world.characters if not one.magi])
-    was, new = being.orders, Orders()
+    character = form.actor([one for one in form.world.characters if not one.magi])
+    was, new = character.orders, StandingOrders()
     ways = {"ask": "Ask me each time", "best": "With my best skill"} | {
-        skill: f"With {form.world.stat_label(skill)}, where it serves" for skill in AGAINST_BLOWS
+        skill: f"With {form.world.stat_label(skill)}, where it serves" for skill in MELEE_DEFENCES
     }
-    new.defend = form.choose("defend", "Defend", ways, _orders(form.world, being))
+    new.defend = form.choose("defend", "Defend", ways, _defence_order(form.world, character))
     if new.defend != "ask":
-        own = [aspect for aspect in being.aspects if aspect.id in was.tags]
-        new.tags = [one.id for one in form.picks("tags", "Tagging these, while I can pay", being.aspects, default=own)]
-    if being.kind == "magi":
+        own = [aspect for aspect in character.aspects if aspect.id in was.tags]
+        new.tags = [
+            one.id for one in form.picks("tags", "Tagging these, while I can pay", character.aspects, default=own)
+        ]
+    if character.kind == "magi":
         new.ask_for_creatures = form.flag(
             "ask_for_creatures", "Ask me to defend my creatures too", was.ask_for_creatures
         )
         new.consequences = form.choose("consequences", "Consequences", CONSEQUENCE_ORDERS, was.consequences)
     play = form.save()
-    being.orders = new
-    play.note(being, f"{being.name}’s standing orders. {orders_in_words(play.world, being)}")
+    character.orders = new
+    play.note(character, f"{character.name}’s standing orders. {orders_in_words(play.world, character)}")

@@ -14,18 +14,20 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
-from tableside.games.moonlands.beings import SEVERITIES, Aspect, Being, Severity
+from tableside.games.moonlands.characters import SEVERITIES, Aspect, MoonlandsCharacter, Severity
 from tableside.games.moonlands.state import Story
 from tableside.kit.homebrew.events import answering
 from tableside.kit.homebrew.holders import Spent
 
-LASTING = ("High Concept", "Trouble", "Past", "Extreme")
+PERMANENT_KINDS = ("High Concept", "Trouble", "Past", "Extreme")
 
 
-def undream(play: Play[Story], creature: Being, news: str = "is undreamed", *, rests: bool = True) -> None:
+def undream(
+    play: Play[Story], creature: MoonlandsCharacter, message: str = "is undreamed", *, rests: bool = True
+) -> None:
     """Take the creature out of play, and log it. If `rests`, its Ring cannot be used until its magi's next turn."""
     world = play.world
-    play.say(f"{creature.name} {news}.", gm_only=creature.is_hidden)
+    play.say(f"{creature.name} {message}.", gm_only=creature.is_hidden)
     if creature.magi is None:
         creature.status = "out"
         return
@@ -37,44 +39,44 @@ def undream(play: Play[Story], creature: Being, news: str = "is undreamed", *, r
     world.fight.drop_the_absent()
 
 
-def add_stress(play: Play[Story], being: Being, stress: int, *, is_paid: bool = False) -> None:
+def add_stress(play: Play[Story], character: MoonlandsCharacter, stress: int, *, is_paid: bool = False) -> None:
     """Add stress, up to the end of the character's track, and log it. With `is_paid`, the log calls it Energy paid."""
-    being.stress = min(play.world.capacity(being), being.stress + stress)
+    character.stress = min(play.world.capacity(character), character.stress + stress)
     told = f"pays {stress} Energy" if is_paid else f"takes {stress or 'no'} stress"
-    if being.visibility == "veiled" and stress and not is_paid:
-        play.say(f"{being.name} takes stress.")
-    play.note(being, f"{being.name} {told}: {play.world.energy_in_words(being)}.")
+    if character.visibility == "veiled" and stress and not is_paid:
+        play.say(f"{character.name} takes stress.")
+    play.note(character, f"{character.name} {told}: {play.world.energy_in_words(character)}.")
 
 
-def recover(play: Play[Story], being: Being, stress: int) -> None:
+def recover(play: Play[Story], character: MoonlandsCharacter, stress: int) -> None:
     """Remove up to `stress` points of the character's stress, and log it if there was any to remove."""
-    if recovered := min(stress, being.stress):
-        being.stress -= recovered
-        play.note(being, f"{being.name} recovers {recovered} stress.")
+    if recovered := min(stress, character.stress):
+        character.stress -= recovered
+        play.note(character, f"{character.name} recovers {recovered} stress.")
 
 
-def take_out(play: Play[Story], being: Being, winner: str) -> None:
+def take_out(play: Play[Story], character: MoonlandsCharacter, winner: str) -> None:
     """Mark the character as taken out, fill their track, and log it. `winner` is the name of whoever says how."""
-    being.status, being.stress = "out", play.world.capacity(being)
-    play.say(f"{being.name} is taken out{f', and {winner} says how' if winner else ''}.", role="grave")
+    character.status, character.stress = "out", play.world.capacity(character)
+    play.say(f"{character.name} is taken out{f', and {winner} says how' if winner else ''}.", role="grave")
 
 
-def overflow(world: Story, being: Being, stress: int) -> int:
+def overflow(world: Story, character: MoonlandsCharacter, stress: int) -> int:
     """Return how many of `stress` more points would not fit on the character's track."""
-    return max(0, being.stress + stress - world.capacity(being))
+    return max(0, character.stress + stress - world.capacity(character))
 
 
-def smallest_that_serve(world: Story, slots: list[Severity], needed: int) -> list[Severity] | None:
+def smallest_to_absorb(world: Story, slots: list[Severity], needed: int) -> list[Severity] | None:
     """Return the smallest set of `slots` that absorbs `needed` stress, or None if all of them together do not.
 
     The Extreme consequence is used only if nothing else is enough, because it is permanent.
     """
     sets = (list(some) for size in range(len(slots) + 1) for some in combinations(slots, size))
-    serving = [some for some in sets if world.absorbs(*some) >= needed]
-    return min(serving, key=lambda some: ("extreme" in some, world.absorbs(*some), len(some)), default=None)
+    sufficient = [some for some in sets if world.absorbs(*some) >= needed]
+    return min(sufficient, key=lambda some: ("extreme" in some, world.absorbs(*some), len(some)), default=None)
 
 
-def unnamed(kind: str) -> str:
+def placeholder_name(kind: str) -> str:
     """Return the placeholder name that a consequence has until its player describes it."""
     return f"{kind} consequence, yet to be named"
 
@@ -91,12 +93,12 @@ class Consequence(Struct):
     # For an Extreme consequence, the id of the Aspect that it replaces.
     replaces: str | None = None
 
-    def take(self, play: Play[Story], magi: Being) -> None:
+    def take(self, play: Play[Story], magi: MoonlandsCharacter) -> None:
         """Add the consequence to the magi's sheet as an Aspect, remove any Aspect that it replaces, and log it."""
         kind = self.severity.title()
         lost = [aspect for aspect in magi.aspects if aspect.id == self.replaces]
         magi.aspects = [aspect for aspect in magi.aspects if aspect not in lost]
-        magi.aspects.append(Aspect(play.world.new_id("a"), self.words or unnamed(kind), kind))
+        magi.aspects.append(Aspect(play.world.new_id("a"), self.words or placeholder_name(kind), kind))
         magi.extreme_used |= self.severity == "extreme"
         magi.consequences_in_conflict += play.world.fight.includes(magi) or bool(magi.behind and magi.conceding)
         words = f": {self.words}" if self.words else ""
@@ -106,7 +108,7 @@ class Consequence(Struct):
 
 
 def read_consequences(
-    form: Form[Story], magi: Being, prefix: str, label: str, default: list[Severity], when: str = ""
+    form: Form[Story], magi: MoonlandsCharacter, prefix: str, label: str, default: list[Severity], when: str = ""
 ) -> list[Consequence]:
     """Ask which consequences the magi takes, and for their descriptions. The Extreme one is never filled in.
 
@@ -124,12 +126,12 @@ def read_consequences(
     )
     taken = []
     takes = f"{when}{magi.name} takes {listed(_with_article(slot) for slot in SEVERITIES if slot in slots)} consequence"
-    lasting = [aspect for aspect in magi.aspects if aspect.kind in LASTING and "extreme" in slots]
+    permanent = [aspect for aspect in magi.aspects if aspect.kind in PERMANENT_KINDS and "extreme" in slots]
     replaced = None
-    if lasting:
+    if permanent:
         # Preview this first, because the form stops at the next field until an Aspect is chosen.
         form.will(f"{takes}, and loses an Aspect for good: choose which")
-        replaced = form.aim(f"{prefix}replaces", "It replaces, for good", lasting[::-1])
+        replaced = form.aim(f"{prefix}replaces", "It replaces, for good", permanent[::-1])
         form.outcomes.pop()
         takes += f", and loses the Aspect “{replaced.name}” for good"
     for slot in slots:
@@ -169,8 +171,8 @@ class Stress(Step[Story], tag="moonlands.stress"):
         if magi is None or not (magi.is_active and self.stress and magi.free_slots()) or magi.is_hidden:
             return None
         needed, order = overflow(world, magi, self.stress), magi.orders.consequences
-        serving = smallest_that_serve(world, magi.free_slots(), needed)
-        if serving is None or not (needed or order == "always"):
+        sufficient = smallest_to_absorb(world, magi.free_slots(), needed)
+        if sufficient is None or not (needed or order == "always"):
             return None
         return Ask(
             title=f"{magi.name} is hit for {self.stress}",
@@ -179,26 +181,26 @@ class Stress(Step[Story], tag="moonlands.stress"):
             else "Take it, or a consequence.",
             who=[magi.id],
             default=None if needed else {},
-            auto_answer={} if order == "smallest" and "extreme" not in serving else None,
+            auto_answer={} if order == "smallest" and "extreme" not in sufficient else None,
             holds=[magi.id],
             rule="Energy",
         )
 
     def run(self, play: Play[Story]) -> Steps:
-        being = play.world.find(self.being)
-        if being and being.is_active:
-            is_too_much = being.kind != "creature" and overflow(play.world, being, self.stress)
+        character = play.world.find(self.being)
+        if character and character.is_active:
+            is_too_much = character.kind != "creature" and overflow(play.world, character, self.stress)
             if is_too_much:
-                play.note(being, f"{being.name} takes {self.stress} stress, which is too much.")
-                take_out(play, being, self.winner)
+                play.note(character, f"{character.name} takes {self.stress} stress, which is too much.")
+                take_out(play, character, self.winner)
             else:
-                add_stress(play, being, self.stress)
-                return self._felt(being)
+                add_stress(play, character, self.stress)
+                return self._harm_reactions(character)
         return []
 
-    def _felt(self, being: Being) -> Steps:
+    def _harm_reactions(self, character: MoonlandsCharacter) -> Steps:
         """Return the steps of the character's moves that respond to harm, unless the stress is 0 or is a cost."""
-        return answering(being, "harmed", self.by) if self.stress and not self.is_cost else []
+        return answering(character, "harmed", self.by) if self.stress and not self.is_cost else []
 
     def answer(self, form: Form[Story]) -> Steps:
         magi = form.world.character(self.being)
@@ -209,23 +211,23 @@ class Stress(Step[Story], tag="moonlands.stress"):
             take_out(form.done(), magi, self.winner)
             return []
         taken = read_consequences(
-            form, magi, "", "Consequences", smallest_that_serve(form.world, magi.free_slots(), needed) or []
+            form, magi, "", "Consequences", smallest_to_absorb(form.world, magi.free_slots(), needed) or []
         )
-        soaked = absorbed(form.world, taken)
-        if soaked < needed:
-            form.problem("consequences", f"That absorbs {soaked}, which is not enough: it takes {needed}.")
-        left = max(0, self.stress - soaked)
+        total_absorbed = absorbed(form.world, taken)
+        if total_absorbed < needed:
+            form.problem("consequences", f"That absorbs {total_absorbed}, which is not enough: it takes {needed}.")
+        left = max(0, self.stress - total_absorbed)
         if not taken:
             form.will(f"{magi.name} takes all of it as stress, and no consequence")
-        if spare := [one for one in taken if soaked - form.world.absorbs(one.severity) >= self.stress]:
+        if spare := [one for one in taken if total_absorbed - form.world.absorbs(one.severity) >= self.stress]:
             form.warn(f"The {spare[0].severity.title()} one absorbs nothing that the others do not. You can untick it.")
-        if soaked >= needed:
+        if total_absorbed >= needed:
             form.spend(f"{left} Energy", magi, form.world.energy_left(magi))
         play = form.done()
         for consequence in taken:
             consequence.take(play, magi)
         add_stress(play, magi, left)
-        return self._felt(magi)
+        return self._harm_reactions(magi)
 
 
 def update_tracks(play: Play[Story]) -> None:
@@ -234,17 +236,19 @@ def update_tracks(play: Play[Story]) -> None:
     A creature is undreamed when its track is full, its Ring is no longer worn, or its magi is out of play or hidden.
     """
     world = play.world
-    for being in list(world.characters):
-        being.stress = being.stress and min(being.stress, world.capacity(being))
-        if being.kind != "creature":
+    for character in list(world.characters):
+        character.stress = character.stress and min(character.stress, world.capacity(character))
+        if character.kind != "creature":
             continue
-        magi = world.find(being.magi)
+        magi = world.find(character.magi)
         is_held = (
             magi
             and magi.is_active
             and not magi.is_hidden
-            and any(ring.id == being.ring and ring.worn for ring in magi.rings)
+            and any(ring.id == character.ring and ring.worn for ring in magi.rings)
         )
-        is_spent = being.stress >= world.capacity(being)
-        if (being.magi and (is_spent or not is_held or not being.is_active)) or (is_spent and being.is_active):
-            undream(play, being)
+        is_spent = character.stress >= world.capacity(character)
+        if (character.magi and (is_spent or not is_held or not character.is_active)) or (
+            is_spent and character.is_active
+        ):
+            undream(play, character)

@@ -11,9 +11,9 @@ from tableside.engine.base_form import name_of
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.engine.text import counted
-from tableside.games.moonlands.beings import Being, HeldRelic, KnownSpell, Ring
 from tableside.games.moonlands.builders import build_creature, build_relic, build_spell, read_powers, read_skills
 from tableside.games.moonlands.challenges import read_any_skill
+from tableside.games.moonlands.characters import HeldRelic, KnownSpell, MoonlandsCharacter, Ring
 from tableside.games.moonlands.content_types import (
     MOST_FROM_GEAR,
     RANGED,
@@ -21,12 +21,12 @@ from tableside.games.moonlands.content_types import (
     Relic,
     Spell,
     Training,
+    pyramid_fault,
     rank_in,
     ranks_in_words,
-    shape_fault,
 )
 from tableside.games.moonlands.state import Story
-from tableside.games.moonlands.summoning import why_not_theirs
+from tableside.games.moonlands.summoning import why_will_not_serve
 from tableside.kit.characters import log_correction
 
 Thing = TypeVar("Thing", Creature, Spell, Relic)
@@ -34,7 +34,7 @@ Purchase = tuple[str, int, Callable[[], object]]
 """A power that is about to be bought: its name, its cost in points, and a function that adds it to the sheet."""
 
 
-def acquire(world: Story, magi: Being, thing: Creature | Spell | Relic) -> None:
+def acquire(world: Story, magi: MoonlandsCharacter, thing: Creature | Spell | Relic) -> None:
     """Add a copy of a creature's Ring, a spell or a relic to the magi's sheet. A Ring is worn if they have room."""
     id = world.new_id("p")
     if isinstance(thing, Creature):
@@ -46,7 +46,7 @@ def acquire(world: Story, magi: Being, thing: Creature | Spell | Relic) -> None:
         magi.relics.append(as_entry(HeldRelic, thing, id=id))
 
 
-def why_not_for(form: Form[Story], magi: Being, thing: Creature | Spell | Relic) -> str | None:
+def why_cannot_have(form: Form[Story], magi: MoonlandsCharacter, thing: Creature | Spell | Relic) -> str | None:
     """Return the reason that the magi cannot have this creature, or None. Any spell or relic is allowed."""
     if not isinstance(thing, Creature):
         return None
@@ -54,43 +54,47 @@ def why_not_for(form: Form[Story], magi: Being, thing: Creature | Spell | Relic)
     return (
         f"{thing.name} has a skill above {cap}."
         if max(thing.skills.values(), default=0) > cap
-        else why_not_theirs(form.library, magi, thing)
+        else why_will_not_serve(form.library, magi, thing)
     )
 
 
-def _capped(skill: str) -> str:
+def _cap_warning(skill: str) -> str:
     """Return the warning that a bonus to `skill` is over the cap on relics and Training."""
     return f"Relics and Training add at most +{MOST_FROM_GEAR} to {skill}, so not all of this counts for now."
 
 
-def _warn_of_overlap(form: Form[Story], magi: Being, relic: Relic) -> None:
+def _warn_of_overlap(form: Form[Story], magi: MoonlandsCharacter, relic: Relic) -> None:
     """Add a warning for each of the relic's bonuses that this magi would not get in full, because of what they have."""
 
-    def numbers(being: Being) -> dict[str, int]:
-        weapon = being.weapon(shooting=False) + being.weapon(shooting=True)
+    def numbers(character: MoonlandsCharacter) -> dict[str, int]:
+        weapon = character.weapon(shooting=False) + character.weapon(shooting=True)
         own = {
             "weapon": weapon,
-            "armor": being.armor,
-            "Energize": form.world.energize_rate(being),
-            "range": being.reach,
+            "armor": character.armor,
+            "Energize": form.world.energize_rate(character),
+            "range": character.reach,
         }
-        lent = {name: being.power(name) for name in relic.powers if name.casefold() != RANGED.casefold()}
-        return own | lent | being.totals(form.library.names(("stats",)))
+        lent = {name: character.power(name) for name in relic.powers if name.casefold() != RANGED.casefold()}
+        return own | lent | character.totals(form.library.names(("stats",)))
 
-    def gains(being: Being) -> Counter[str]:
-        bearer = structs.replace(being, relics=[*being.relics, as_entry(HeldRelic, relic)])
-        return Counter(numbers(bearer)) - Counter(numbers(being))
+    def gains(character: MoonlandsCharacter) -> Counter[str]:
+        bearer = structs.replace(character, relics=[*character.relics, as_entry(HeldRelic, relic)])
+        return Counter(numbers(bearer)) - Counter(numbers(character))
 
-    for name in gains(Being(kind="magi", name="")) - gains(magi):
+    for name in gains(MoonlandsCharacter(kind="magi", name="")) - gains(magi):
         form.warn(
-            "Ranges do not add up: only the best counts." if name == "range" else _capped(form.library.called(name))
+            "Ranges do not add up: only the best counts."
+            if name == "range"
+            else _cap_warning(form.library.called(name))
         )
 
 
-def _thing(kind: type[Thing], build: Callable[[Form[Story], Being], Thing]) -> Callable[[Form[Story], Being], Purchase]:
+def _purchase_reader(
+    kind: type[Thing], build: Callable[[Form[Story], MoonlandsCharacter], Thing]
+) -> Callable[[Form[Story], MoonlandsCharacter], Purchase]:
     """Return a function that asks for a Ring, a spell or a relic to buy, from the library or custom-made by `build`."""
 
-    def read(form: Form[Story], magi: Being) -> Purchase:
+    def read(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
         world = form.world
         known = form.maybe(
             "which",
@@ -98,10 +102,10 @@ def _thing(kind: type[Thing], build: Callable[[Form[Story], Being], Thing]) -> C
             form.library.all(kind) if form.seat.gm else form.library.on_offer(kind),
             nothing="Build my own",
             note=form.library.describe,
-            why_not=lambda one: why_not_for(form, magi, one),
+            why_not=lambda one: why_cannot_have(form, magi, one),
         )
         thing = known or build(form, magi)
-        if reason := why_not_for(form, magi, thing):
+        if reason := why_cannot_have(form, magi, thing):
             form.problem("region", reason)
         if isinstance(thing, Relic):
             _warn_of_overlap(form, magi, thing)
@@ -112,7 +116,7 @@ def _thing(kind: type[Thing], build: Callable[[Form[Story], Being], Thing]) -> C
     return read
 
 
-def _training(form: Form[Story], magi: Being) -> Purchase:
+def _read_training(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
     skill = read_any_skill(form, "skill", "Skill")
     training = Training(
         skill=skill,
@@ -122,18 +126,18 @@ def _training(form: Form[Story], magi: Being) -> Purchase:
     )
     geared = structs.replace(magi, origins=[], traits=[])
     if geared.added(skill) + (2 if training.narrow else 1) > MOST_FROM_GEAR:
-        form.warn(_capped(form.library.called(skill)))
+        form.warn(_cap_warning(form.library.called(skill)))
     return f"Focused Training: {form.library.relabelled(training.name)}", 1, lambda: magi.training.append(training)
 
 
-def _adaptation(form: Form[Story], magi: Being) -> Purchase:
+def _read_adaptation(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
     region = form.pick(
         "region", "To", [one for one in form.library.names(("regions",)) if one not in (magi.region, *magi.adapted)]
     )
     return f"Regional Adaptation: {region}", 1, lambda: magi.adapted.append(region)
 
 
-def _adoption(form: Form[Story], magi: Being) -> Purchase:
+def _read_adoption(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
     region = form.pick(
         "region",
         "Of",
@@ -143,22 +147,22 @@ def _adoption(form: Form[Story], magi: Being) -> Purchase:
     return f"Regional Adoption: {region}", 1, lambda: magi.adopted.append(region)
 
 
-def _fingers(form: Form[Story], magi: Being) -> Purchase:
+def _read_extra_fingers(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
     if magi.extra_fingers:
         form.refuse(f"{magi.name} has Extra Fingers already.", "power")
     return "Extra Fingers", 1, lambda: setattr(magi, "extra_fingers", True)
 
 
-POWERS_FOR_SALE: dict[str, Callable[[Form[Story], Being], Purchase]] = {
-    "A Ring": _thing(Creature, build_creature),
-    "A spell": _thing(Spell, build_spell),
-    "A relic": _thing(Relic, build_relic),
+POWERS_FOR_SALE: dict[str, Callable[[Form[Story], MoonlandsCharacter], Purchase]] = {
+    "A Ring": _purchase_reader(Creature, build_creature),
+    "A spell": _purchase_reader(Spell, build_spell),
+    "A relic": _purchase_reader(Relic, build_relic),
     "Energy": lambda form, magi: ("+1 Energy", 1, lambda: setattr(magi, "energy", magi.energy + 1)),
     "Energize": lambda form, magi: ("+1 Energize", 2, lambda: setattr(magi, "energize", magi.energize + 1)),
-    "Focused Training": _training,
-    "Regional Adaptation": _adaptation,
-    "Regional Adoption": _adoption,
-    "Extra Fingers": _fingers,
+    "Focused Training": _read_training,
+    "Regional Adaptation": _read_adaptation,
+    "Regional Adoption": _read_adoption,
+    "Extra Fingers": _read_extra_fingers,
 }
 
 
@@ -211,7 +215,7 @@ def check_skills(form: Form[Story], skills: dict[str, int], budget: int) -> None
     form.cost(f"Skills: {spent} of {counted(budget, 'point')}")
     if spent > budget:
         form.problem(last, f"These skills cost {counted(spent, 'point')}, and you have {budget or 'none'}.")
-    if fault := shape_fault(skills):
+    if fault := pyramid_fault(skills):
         form.problem(last, fault)
 
 
@@ -237,8 +241,8 @@ def raise_skills(form: Form[Story]) -> None:
 @action("Set skills and powers", group="Put things right", who="gm", rule="Magi", icon="pencil")
 def set_skills(form: Form[Story]) -> None:
     """Anyone's, with no limits."""
-    being = form.actor(form.world.characters)
-    skills, powers = read_skills(form, being.skills, 12), read_powers(form, being.powers, folded=True)
+    character = form.actor(form.world.characters)
+    skills, powers = read_skills(form, character.skills, 12), read_powers(form, character.powers, folded=True)
     play = form.save()
-    being.skills, being.powers = skills, powers
-    log_correction(play, being, [f"Now: {form.library.relabelled(ranks_in_words(skills | powers)) or 'nothing'}"])
+    character.skills, character.powers = skills, powers
+    log_correction(play, character, [f"Now: {form.library.relabelled(ranks_in_words(skills | powers)) or 'nothing'}"])

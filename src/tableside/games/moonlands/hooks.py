@@ -12,22 +12,9 @@ from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import listed_briefly
 from tableside.engine.world import id_of
-from tableside.games.moonlands import (
-    challenges,
-    creation,
-    energy,
-    maps,
-    relics,
-)
-from tableside.games.moonlands.beings import (
-    Being,
-)
-from tableside.games.moonlands.content_types import (
-    Creature,
-    Foe,
-    Relic,
-    Spell,
-)
+from tableside.games.moonlands import challenges, creation, energy, maps, relics
+from tableside.games.moonlands.characters import MoonlandsCharacter
+from tableside.games.moonlands.content_types import Creature, Foe, Relic, Spell
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import PendingCosts, taggable
 from tableside.games.moonlands.turns import why_no_turn
@@ -44,17 +31,20 @@ from tableside.kit.scene_rules import KitSceneRules
 class MoonlandsScenes(KitSceneRules[Story]):
     """Moves creatures, maps, Aspects and other scene state when the party splits or rejoins."""
 
-    def with_followers(self, world: Story, leaving: Sequence[Being]) -> list[Being]:
+    def with_followers(self, world: Story, leaving: Sequence[MoonlandsCharacter]) -> list[MoonlandsCharacter]:
         return world.with_creatures(leaving)
 
-    def on_leave(self, play: Play[Story], leaving: Sequence[Being], destination: Story) -> None:
+    def on_leave(self, play: Play[Story], leaving: Sequence[MoonlandsCharacter], destination: Story) -> None:
         """Take the leaving characters out of the conflict and off the map. Anyone who had conceded is back in play.
 
         They keep their stress and their creatures, because splitting the party does not end a scene.
         """
-        for being in leaving:
-            being.leave_conflict()
-            being.zone, being.status = None, "active" if being.status in ("left", "conceded") else being.status
+        for character in leaving:
+            character.leave_conflict()
+            character.zone, character.status = (
+                None,
+                "active" if character.status in ("left", "conceded") else character.status,
+            )
 
     def warnings_on_joining(self, world: Story, other: Story) -> list[str]:
         names = listed_briefly([zone.name for zone in other.zones])
@@ -71,35 +61,33 @@ class MoonlandsScenes(KitSceneRules[Story]):
         world.fate_unseen += other.fate_unseen
         # A ward expires by Exchange number, so convert its number to this scene's count.
         ahead = other.round - world.round if world.turns else 0
-        for ward in (ward for being in other.characters for ward in being.wards):
+        for ward in (ward for character in other.characters for ward in character.wards):
             ward.round -= ahead
         super().on_join(play, other)
 
     def lost_by_closing(self, world: Story) -> list[str]:
         return [relic.name for relic in world.dropped]
 
-    def follows_to_next_scene(self, foe: Being) -> bool:
+    def follows_to_next_scene(self, foe: MoonlandsCharacter) -> bool:
         return False
 
-    def outlasts_scene(self, world: Story, character: Being) -> bool:
+    def outlasts_scene(self, world: Story, character: MoonlandsCharacter) -> bool:
         return character.kind == "magi" or super().outlasts_scene(world, character)
 
 
 class MoonlandsCast(OneHeroEach[Story]):
-    """Gives the Storyteller a Fate point for each new magi, and resets an imported character's links to their old
-    table.
-    """
+    """Gives the Storyteller a Fate point for each new magi, and unlinks an imported character from their old table."""
 
-    def on_hero_added(self, play: Play[Story], hero: Being) -> None:
+    def on_hero_added(self, play: Play[Story], hero: MoonlandsCharacter) -> None:
         # A new magi is public even in a private scene, so this point must not be counted as a private change.
         play.world.storyteller.fate += 1
         play.world.fate_counted += 1
 
-    def on_import(self, play: Play[Story], character: Being) -> None:
+    def on_import(self, play: Play[Story], character: MoonlandsCharacter) -> None:
         character.magi = character.ring = character.zone = character.behind = None
         character.wards, character.orders.tags, character.compelled_at = [], [], 0
 
-    def possessions(self, character: Being) -> Iterator[tuple[str, Possession]]:
+    def possessions(self, character: MoonlandsCharacter) -> Iterator[tuple[str, Possession]]:
         powers: list[Possession] = [*character.rings, *character.spells, *character.relics]
         yield from (("p", power) for power in powers)
         yield from (("a", aspect) for aspect in character.aspects)
@@ -140,15 +128,15 @@ class MoonlandsMoves(MoveRules[Story]):
 
     def read_mover(
         self, form: Form[Story], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
-    ) -> Being:
-        def why_not_now(one: Being) -> str | None:
+    ) -> MoonlandsCharacter:
+        def why_not_now(one: MoonlandsCharacter) -> str | None:
             return why_behind(form.world, one) if is_free else why_no_turn(form, one)
 
         own = next((one for one in among if not form.world.is_party(one)), None)
-        mover: Being = form.actor(among, why_not=lambda one: why_not(one) or why_not_now(one), default=own)
+        mover: MoonlandsCharacter = form.actor(among, why_not=lambda one: why_not(one) or why_not_now(one), default=own)
         return mover
 
-    def move_roll(self, form: Form[Story], mover: Being, move: OwnMove, dice: str, target: Any) -> Roll:
+    def move_roll(self, form: Form[Story], mover: MoonlandsCharacter, move: OwnMove, dice: str, target: Any) -> Roll:
         skill = (
             challenges.read_skill(form, mover, [move.stat] if move.stat else None)
             if move.adds_stat(form.library)
@@ -158,25 +146,25 @@ class MoonlandsMoves(MoveRules[Story]):
         return challenges.skill_roll(form.world, mover, bonuses, move.name, dice)
 
     def read_move_extras(
-        self, form: Form[Story], mover: Being, roll: Roll, target: Any
+        self, form: Form[Story], mover: MoonlandsCharacter, roll: Roll, target: Any
     ) -> Callable[[Any], Step[Story]] | None:
-        effort = challenges.read_effort(PendingCosts(form), mover, roll, tags=taggable(form.world, mover, target))
+        effort = challenges.read_tagged_roll(PendingCosts(form), mover, roll, tags=taggable(form.world, mover, target))
         form.once_sent(lambda play: effort.tagging.pay(play, mover))
         return (lambda move: challenges.TaggedMove(effort, move=move)) if effort.tagging.tags else None
 
-    def use_turn(self, play: Play[Story], mover: Being) -> None:
+    def use_turn(self, play: Play[Story], mover: MoonlandsCharacter) -> None:
         mover.compelled_at = play.world.leader(mover).compelled_at = 0
         play.world.fight.end_turn(mover)
 
-    def apply(self, play: Play[Story], character: Being, effects: CoreEffects, other: Any) -> Steps:
+    def apply(self, play: Play[Story], character: MoonlandsCharacter, effects: CoreEffects, other: Any) -> Steps:
         energy.recover(play, character, effects.heal)
         lose_and_gain_fate(play, play.world.purse(character), effects.spend, effects.gain)
         return [energy.Stress(character.id, effects.harm, by=id_of(other))] if effects.harm else []
 
-    def foresee(self, world: Story, character: Being, harm: int) -> str | None:
+    def foresee(self, world: Story, character: MoonlandsCharacter, harm: int) -> str | None:
         if energy.overflow(world, character, harm) and world.is_party(character):
             return f"{character.name} has no room for {harm} more stress, and could be taken out."
         return None
 
-    def is_hurt(self, world: Story, character: Being) -> bool:
+    def is_hurt(self, world: Story, character: MoonlandsCharacter) -> bool:
         return character.stress > 0

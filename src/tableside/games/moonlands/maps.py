@@ -8,14 +8,14 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, those_that_hold, who_is
 from tableside.engine.world import by_id
-from tableside.games.moonlands.beings import Aspect, Being
+from tableside.games.moonlands.characters import Aspect, MoonlandsCharacter
 from tableside.games.moonlands.content_types import Map, MapBorder, MapZone
 from tableside.games.moonlands.state import Border, Story, Zone
 
 MAX_ZONES = 24
 
 
-def lay_out(play: Play[Story], chart: Map | None) -> None:
+def lay_out(play: Play[Story], map_entry: Map | None) -> None:
     """Replace the scene's Zones and borders with those of a pack's map, or remove them if it is None."""
     world = play.world
     zones = {
@@ -25,7 +25,7 @@ def lay_out(play: Play[Story], chart: Map | None) -> None:
             height=one.height,
             aspects=[Aspect(world.new_id("a"), name, "Nature") for name in one.aspects],
         )
-        for one in (chart.zones if chart else [])
+        for one in (map_entry.zones if map_entry else [])
     }
     world.zones = list(zones.values())
     world.borders = [
@@ -35,7 +35,7 @@ def lay_out(play: Play[Story], chart: Map | None) -> None:
             barrier=one.barrier,
             needs=one.needs,
         )
-        for one in (chart.borders if chart else [])
+        for one in (map_entry.borders if map_entry else [])
     ]
 
 
@@ -59,13 +59,13 @@ def update_places(world: Story) -> None:
     """
     ids = [zone.id for zone in world.zones]
     ground: list[str | None] = [zone.id for zone in world.zones if not zone.height] or [*ids] or [None]
-    for being in world.characters:
-        being.fell_earlier &= not being.is_active
-        if being.status == "left" or not (being.is_active or being.hero or being.zone in ids):
-            being.zone = None
-        elif being.zone not in ids:
-            magi = world.find(being.magi) if being.magi else None
-            being.zone, being.crossing = magi.zone if magi else ground[0 if being.hero else -1], None
+    for character in world.characters:
+        character.fell_earlier &= not character.is_active
+        if character.status == "left" or not (character.is_active or character.hero or character.zone in ids):
+            character.zone = None
+        elif character.zone not in ids:
+            magi = world.find(character.magi) if character.magi else None
+            character.zone, character.crossing = magi.zone if magi else ground[0 if character.hero else -1], None
 
 
 def barrier_in_words(border: Border) -> str:
@@ -79,17 +79,17 @@ def barrier_in_words(border: Border) -> str:
 def use_map(form: Form[Story]) -> None:
     """It replaces the map that is there."""
     maps = form.library.all(Map)
-    chart = form.maybe("map", "Map", maps, nothing="No map", default=maps[0], note=Map.summary)
-    play = form.save("Use it" if chart else "Put the map away")
-    lay_out(play, chart)
-    play.say(f"The map: {listed(zone.name for zone in chart.zones)}." if chart else "The map is put away.")
+    map_entry = form.maybe("map", "Map", maps, nothing="No map", default=maps[0], note=Map.summary)
+    play = form.save("Use it" if map_entry else "Put the map away")
+    lay_out(play, map_entry)
+    play.say(f"The map: {listed(zone.name for zone in map_entry.zones)}." if map_entry else "The map is put away.")
 
 
 def _remove_zone(form: Form[Story], old: Zone) -> None:
     """Ask where the characters and relics in a Zone should go, then finish the form and remove the Zone."""
     world = form.world
     others = [one for one in world.zones if one is not old]
-    occupants = [being for being in world.characters if being.zone == old.id]
+    occupants = [character for character in world.characters if character.zone == old.id]
     relics = [relic for relic in world.dropped if relic.zone == old.id]
     to = None
     if others and (occupants or relics):
@@ -108,13 +108,13 @@ def _remove_zone(form: Form[Story], old: Zone) -> None:
             relic.zone = to.id
 
 
-def _put(play: Play[Story], beings: list[Being], zone: Zone) -> None:
+def _put(play: Play[Story], characters: list[MoonlandsCharacter], zone: Zone) -> None:
     """Put the characters in the Zone, bringing back any who were not in the scene, and log it."""
-    for being in beings:
-        being.zone, being.crossing = zone.id, None
-        being.status = "active" if being.status == "left" else being.status
+    for character in characters:
+        character.zone, character.crossing = zone.id, None
+        character.status = "active" if character.status == "left" else character.status
     for is_hidden in (False, True):
-        if names := [being.name for being in beings if being.is_hidden == is_hidden]:
+        if names := [character.name for character in characters if character.is_hidden == is_hidden]:
             play.say(f"{who_is(names)} in {zone.name}.", gm_only=is_hidden)
 
 
@@ -169,7 +169,7 @@ def border(form: Form[Story]) -> None:
 def place(form: Form[Story]) -> None:
     """Anywhere, whatever is in the way. It uses up no movement, and brings back someone from an earlier scene."""
     zone = form.pick("zone", "In", form.world.zones, none="This scene has no map.")
-    beings = form.picks("characters", "Who", form.world.characters, least=1)
-    form.gm_only = all(being.is_hidden for being in beings)
+    characters = form.picks("characters", "Who", form.world.characters, least=1)
+    form.gm_only = all(character.is_hidden for character in characters)
     form.is_routine = True
-    _put(form.save("Put them there"), beings, zone)
+    _put(form.save("Put them there"), characters, zone)

@@ -10,7 +10,7 @@ from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import counted, sentence
 from tableside.engine.world import by_id, id_of
-from tableside.games.moonlands.beings import Aspect, Behind, Being, Tag
+from tableside.games.moonlands.characters import Aspect, MoonlandsCharacter, PostponedEndings, Tag
 from tableside.games.moonlands.energy import Consequence, Stress, absorbed, recover
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.zones import Journey, routes, travel
@@ -22,7 +22,7 @@ from tableside.kit.homebrew.holders import Origin, Spent
 from tableside.kit.homebrew.trait_types import Trait
 
 
-class Follows(Step[Story], kw_only=True):
+class ResultStep(Step[Story], kw_only=True):
     """The base of the steps that apply a Challenge's result. The Challenge sets `succeeded` and `shifts` first."""
 
     succeeded: bool = False
@@ -36,7 +36,7 @@ class Follows(Step[Story], kw_only=True):
         raise NotImplementedError
 
 
-class Hit(Follows, tag="moonlands.hit"):
+class Hit(ResultStep, tag="moonlands.hit"):
     """On a success, deals stress equal to the shifts plus the weapon, minus the target's armor."""
 
     attacker: str
@@ -70,8 +70,8 @@ class Hit(Follows, tag="moonlands.hit"):
         return [Stress(target.id, stress, self.attacker, self.by)]
 
 
-class Touched(Follows, tag="moonlands.touched"):
-    """On a success, applies a spell's custom effects to its target, and gives them the trait `lasting` if there is one."""
+class ApplySpellEffects(ResultStep, tag="moonlands.touched"):
+    """On a success, applies a spell's custom effects to its target, and gives them any `lasting` trait."""
 
     parties: Parties
     effects: Effects
@@ -86,7 +86,7 @@ class Touched(Follows, tag="moonlands.touched"):
         return apply_consequence(play, self.parties, Brought(text="", target=self.effects))
 
 
-class Placed(Follows, tag="moonlands.placed"):
+class PlaceAspect(ResultStep, tag="moonlands.placed"):
     """On a success, puts a temporary Aspect on a character, a Zone or the scene."""
 
     # The id of a character or a Zone, or "" for the scene.
@@ -100,7 +100,7 @@ class Placed(Follows, tag="moonlands.placed"):
         if "scene" in play.action.outlived:
             # The scene has ended, so only characters who are still finishing an action from it can tag this Aspect.
             tag = Tag(world.new_id("a"), self.name, self.place, free=True)
-            for behind in filter(None, (being.behind for being in world.characters)):
+            for behind in filter(None, (character.behind for character in world.characters)):
                 behind.tags.append(tag)
             play.say(f"A new Aspect on {self.place}: {sentence(self.name)}")
             return []
@@ -110,7 +110,7 @@ class Placed(Follows, tag="moonlands.placed"):
         return []
 
 
-class Pushed(Follows, tag="moonlands.pushed"):
+class Push(ResultStep, tag="moonlands.pushed"):
     """On a success, moves the target toward a Zone, by up to `points` of movement."""
 
     target: str
@@ -128,7 +128,7 @@ class Pushed(Follows, tag="moonlands.pushed"):
         return []
 
 
-class MoveOn(Step[Story], tag="moonlands.move_on"):
+class MoveAfterAction(Step[Story], tag="moonlands.move_on"):
     """Makes the move that a character planned for after their action, if they are still in play."""
 
     being: str
@@ -138,20 +138,20 @@ class MoveOn(Step[Story], tag="moonlands.move_on"):
         return [self.being]
 
     def run(self, play: Play[Story]) -> Steps:
-        being = play.world.find(self.being)
-        if being is None or not being.is_active:
+        character = play.world.find(self.being)
+        if character is None or not character.is_active:
             return []
-        has_left = "scene" in play.action.outlived or play.world.scene_of(being) != play.world.thread_id
+        has_left = "scene" in play.action.outlived or play.world.scene_of(character) != play.world.thread_id
         if has_left or all(zone.id != self.journey.zone for zone in play.world.zones):
             # The character is no longer on the map that the move was planned for, so it is only logged.
-            play.say(f"{being.name} {self.journey.news}.")
+            play.say(f"{character.name} {self.journey.news}.")
         else:
-            self.journey.make(play, being)
+            self.journey.make(play, character)
         return []
 
 
-class Summoned(Follows, tag="moonlands.summoned"):
-    """On a success, brings a Ring's creature into play, and charges its magi in stress or in the chosen consequences."""
+class SummonCreature(ResultStep, tag="moonlands.summoned"):
+    """On a success, brings a Ring's creature into play. Its magi pays with stress or the chosen consequences."""
 
     magi: str
     ring: str
@@ -169,7 +169,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
         taken = [one for one in self.consequences if one.severity in magi.free_slots()]
         for consequence in taken:
             consequence.take(play, magi)
-        creature = Being(
+        creature = MoonlandsCharacter(
             kind="creature",
             name=ring.name,
             about=ring.text,
@@ -186,7 +186,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
             ring=ring.id,
             origins=[Origin.of(ring)],
             zone=magi.zone,
-            behind=magi.behind and Behind(list(magi.behind.endings), []),
+            behind=magi.behind and PostponedEndings(list(magi.behind.endings), []),
         )
         kept = [one for one in magi.spent if one.what.startswith(f"{ring.id}: ")]
         creature.spent = [Spent(one.what.partition(": ")[2], one.per) for one in kept]
@@ -198,7 +198,7 @@ class Summoned(Follows, tag="moonlands.summoned"):
         return [Stress(magi.id, max(0, world.cost(magi, ring) - absorbed(world, taken)), is_cost=True)]
 
 
-class Fact(Follows, tag="moonlands.fact"):
+class EstablishFact(ResultStep, tag="moonlands.fact"):
     """On a success, logs that a fact is true, and adds it to the page of facts."""
 
     text: str
@@ -208,10 +208,10 @@ class Fact(Follows, tag="moonlands.fact"):
         return []
 
 
-class Together(Follows, tag="moonlands.together"):
+class CombinedEffects(ResultStep, tag="moonlands.together"):
     """On a success, applies each of a spell's effects on one target, in order."""
 
-    parts: list[Hit | Placed | Pushed | Touched]
+    parts: list[Hit | PlaceAspect | Push | ApplySpellEffects]
 
     def involves(self) -> Sequence[str]:
         return [id for part in self.parts for id in part.involves()]
@@ -220,9 +220,9 @@ class Together(Follows, tag="moonlands.together"):
         return [structs.replace(part, succeeded=True, shifts=self.shifts) for part in self.parts]
 
 
-Then = Hit | Placed | Pushed | Touched | Together | Summoned | Fact
+AnyResultStep = Hit | PlaceAspect | Push | ApplySpellEffects | CombinedEffects | SummonCreature | EstablishFact
 
 
-def harms(then: Then | None) -> bool:
+def harms(then: AnyResultStep | None) -> bool:
     """Whether the step would deal stress on a success."""
-    return isinstance(then, Hit) or (isinstance(then, Together) and any(map(harms, then.parts)))
+    return isinstance(then, Hit) or (isinstance(then, CombinedEffects) and any(map(harms, then.parts)))

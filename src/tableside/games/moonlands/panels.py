@@ -2,7 +2,7 @@
 
 from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Link, Listing, Offer, Panel, Place, Row, ZoneMap, offer
-from tableside.games.moonlands.beings import Being
+from tableside.games.moonlands.characters import MoonlandsCharacter
 from tableside.games.moonlands.maps import barrier_in_words
 from tableside.games.moonlands.sheets import aspect_row
 from tableside.games.moonlands.state import Story, Zone
@@ -11,32 +11,34 @@ from tableside.kit.homebrew.sheets import suggested_moves
 from tableside.kit.turns import turn_panel
 
 
-def _ways_to_move(context: SeatContext[Story], being: Being) -> list[Offer]:
+def _ways_to_move(context: SeatContext[Story], character: MoonlandsCharacter) -> list[Offer]:
     """Return the action for tapping a Zone after selecting this character's token.
 
     It is Move, except that the Storyteller can put a character anywhere when not playing their turn.
     """
     world, seat = context.world, context.seat
-    if seat.gm and not (world.fight.is_up_now(being) and context.speaks_for(being)):
-        return [offer("Put", "place", characters=[being.id])]
-    return [offer("Move", "move", character=being.id)] if being.is_active else []
+    if seat.gm and not (world.fight.is_up_now(character) and context.speaks_for(character)):
+        return [offer("Put", "place", characters=[character.id])]
+    return [offer("Move", "move", character=character.id)] if character.is_active else []
 
 
-def _place(context: SeatContext[Story], zone: Zone) -> Place:
+def _zone_view(context: SeatContext[Story], zone: Zone) -> Place:
     """Return one Zone of the map, with the characters that the seat can see in it and its buttons."""
     world, seat = context.world, context.seat
     occupants = [
         Row(
-            being.name + (" (hidden)" if being.is_hidden else ""),
-            struck=not being.is_active,
-            marked=not world.is_party(being),
-            character=being.id,
-            offers=_ways_to_move(context, being),
+            character.name + (" (hidden)" if character.is_hidden else ""),
+            struck=not character.is_active,
+            marked=not world.is_party(character),
+            character=character.id,
+            offers=_ways_to_move(context, character),
         )
-        for being in world.seen_by(seat)
-        if being.zone == zone.id
+        for character in world.seen_by(seat)
+        if character.zone == zone.id
     ]
-    is_moving = any(world.plays(seat, being) and being.zone != zone.id for being in world.fight.up() or world.in_play())
+    is_moving = any(
+        world.plays(seat, character) and character.zone != zone.id for character in world.fight.up() or world.in_play()
+    )
     offers = [offer("Move", "move", to=zone.id)] if is_moving else []
     offers += [offer("Put someone here", "place", zone=zone.id), offer("Change", "zone", zone=zone.id)]
     if seat.gm and not any(map(context.speaks_for, world.fight.up())):
@@ -58,7 +60,7 @@ def _map(context: SeatContext[Story]) -> ZoneMap:
         for border in world.borders
     ]
     offers = [offer("Add a Zone", "zone"), offer("Set a border", "border"), offer("Another map", "use_map")]
-    return ZoneMap("", [_place(context, zone) for zone in world.zones], links, offers=offers)
+    return ZoneMap("", [_zone_view(context, zone) for zone in world.zones], links, offers=offers)
 
 
 def panels(context: SeatContext[Story]) -> list[Panel]:
@@ -79,7 +81,7 @@ def panels(context: SeatContext[Story]) -> list[Panel]:
     return [*shown, *turn_panel(context), Panel("The scene", parts)]
 
 
-def _for_the_storyteller(world: Story) -> list[Offer]:
+def _gm_suggestions(world: Story) -> list[Offer]:
     """Return the Storyteller's suggested actions, which depend on whether a conflict is going on."""
     call, compel = offer("Call a Challenge", "call_challenge"), offer("Compel", "compel")
     add, harm, aspect = (
@@ -106,14 +108,14 @@ def suggestions(context: SeatContext[Story]) -> list[Offer]:
     magic = [offer("Summon", "summon"), offer("Cast", "cast")]
     own = suggested_moves(context)
     on_turn = [*magic, offer("Attack", "attack"), offer("Move", "move"), *own, offer("End turn", "end_turn")]
-    up = [being for being in context.world.fight.up() if context.speaks_for(being)]
+    up = [character for character in context.world.fight.up() if context.speaks_for(character)]
     if context.seat.gm and not all(map(context.world.is_party, up)):
         on_turn.insert(0, offer("Play the foes’ turn", "enemies_turn"))
     elif len(up) > 1:
         on_turn.insert(0, offer("Whole turn", "side_turn"))
     return suggest(
         context,
-        gm=_for_the_storyteller(context.world),
+        gm=_gm_suggestions(context.world),
         player=[offer("Challenge", "challenge"), *magic, *own, offer("Concede", "concede")],
         on_turn=on_turn,
     )

@@ -7,7 +7,7 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.library import as_entry
 from tableside.engine.text import bare
-from tableside.games.moonlands.beings import HeldRelic
+from tableside.games.moonlands.characters import HeldRelic
 from tableside.games.moonlands.content_types import Relic
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.zones import why_out_of_range

@@ -5,9 +5,9 @@ from msgspec import structs
 from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Row, Sheet, Stat, Text, Track, offer
 from tableside.engine.text import counted, signed, those_that_hold
-from tableside.games.moonlands.aspects import why_not_theirs_to_write
-from tableside.games.moonlands.beings import SEVERITIES, STATUSES, Aspect, Being
+from tableside.games.moonlands.aspects import why_cannot_write_aspect
 from tableside.games.moonlands.challenges import skill_totals
+from tableside.games.moonlands.characters import SEVERITIES, STATUSES, Aspect, MoonlandsCharacter
 from tableside.games.moonlands.content_types import ranks_in_words
 from tableside.games.moonlands.defending import orders_in_words
 from tableside.games.moonlands.ladder import word
@@ -16,11 +16,11 @@ from tableside.games.moonlands.tags import is_free
 from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions
 
 
-def _own_magi(context: SeatContext[Story]) -> Being | None:
+def _own_magi(context: SeatContext[Story]) -> MoonlandsCharacter | None:
     return next((hero for hero in context.world.players_magi() if hero.seat == context.seat.id), None)
 
 
-def aspect_row(context: SeatContext[Story], aspect: Aspect, on: Being | None = None) -> Row:
+def aspect_row(context: SeatContext[Story], aspect: Aspect, on: MoonlandsCharacter | None = None) -> Row:
     """Return the Aspect's row, showing whether this seat can tag it for free. `on` is the character who has it."""
     world = context.world
     reader = context.once(_own_magi)
@@ -37,24 +37,24 @@ def aspect_row(context: SeatContext[Story], aspect: Aspect, on: Being | None = N
     )
 
 
-def _conditions(world: Story, being: Being) -> list[str]:
+def _conditions(world: Story, character: MoonlandsCharacter) -> list[str]:
     """Return the short labels for the character's current state, such as "shielded" or "taken out"."""
-    if not being.is_active:
-        is_undreamed = (being.kind, being.status) == ("creature", "out")
-        return ["undreamed" if is_undreamed else STATUSES[being.status].lower()]
+    if not character.is_active:
+        is_undreamed = (character.kind, character.status) == ("creature", "out")
+        return ["undreamed" if is_undreamed else STATUSES[character.status].lower()]
     return those_that_hold(
         {
-            "Blocks": being.magi and being.blocks,
-            "behind a Block": world.blockers(being) and not being.exposed,
-            "full defence": any(ward.defence for ward in being.wards),
-            "shielded": any(ward.armor for ward in being.wards),
-            "part way over a barrier": being.crossing,
-            "still in the last scene": being.behind,
+            "Blocks": character.magi and character.blocks,
+            "behind a Block": world.blockers(character) and not character.exposed,
+            "full defence": any(ward.defence for ward in character.wards),
+            "shielded": any(ward.armor for ward in character.wards),
+            "part way over a barrier": character.crossing,
+            "still in the last scene": character.behind,
         }
     )
 
 
-def _powers(context: SeatContext[Story], magi: Being) -> list[Element]:
+def _powers(context: SeatContext[Story], magi: MoonlandsCharacter) -> list[Element]:
     """Return the sheet's lists of Rings, spells, relics and other powers."""
     world, describe = context.world, context.library.describe
     id, summoned = magi.id, [creature.ring for creature in world.creatures_of(magi)]
@@ -103,7 +103,7 @@ def _powers(context: SeatContext[Story], magi: Being) -> list[Element]:
     ]
 
 
-def _unspent(magi: Being) -> Listing:
+def _unspent(magi: MoonlandsCharacter) -> Listing:
     """Return the sheet's list of unspent skill points and power points, with buttons to spend them."""
     pools = [(magi.skill_points, "skill point", "raise_skills"), (magi.power_points, "power point", "buy_power")]
     return Listing(
@@ -123,75 +123,81 @@ def _opponent_ids(context: SeatContext[Story]) -> set[str]:
     return {one.id for one in world.foes_of(mine)} if mine else set()
 
 
-def _offers(context: SeatContext[Story], being: Being) -> list[Offer]:
+def _offers(context: SeatContext[Story], character: MoonlandsCharacter) -> list[Offer]:
     """Return the buttons beside a character in the list: Attack for an opponent, or one that brings them back."""
-    if being.status == "left":
-        return [offer("Bring into the scene", "correct", character=being.id, status="active")]
-    return [offer("Attack", "attack", target=being.id)] if being.id in context.once(_opponent_ids) else []
+    if character.status == "left":
+        return [offer("Bring into the scene", "correct", character=character.id, status="active")]
+    return [offer("Attack", "attack", target=character.id)] if character.id in context.once(_opponent_ids) else []
 
 
-def summary(context: SeatContext[Story], character: Being) -> Sheet:
+def summary(context: SeatContext[Story], character: MoonlandsCharacter) -> Sheet:
     """Return the short sheet that the list of characters shows for a magi, a creature or a foe."""
-    world, being = context.world, character
-    kinds = {"magi": f"A magi of {being.region}", "creature": "A wild Dream Creature", "foe": ""}
-    capacity = world.capacity(being)
-    brief: list[Element] = [Track("Stress", being.stress, capacity)]
-    fate = [Counter("Fate", being.fate)] if being.hero else []
-    energy = Track("Energy", capacity - being.stress, capacity, is_reserve=True)
+    world = context.world
+    kinds = {"magi": f"A magi of {character.region}", "creature": "A wild Dream Creature", "foe": ""}
+    capacity = world.capacity(character)
+    brief: list[Element] = [Track("Stress", character.stress, capacity)]
+    fate = [Counter("Fate", character.fate)] if character.hero else []
+    energy = Track("Energy", capacity - character.stress, capacity, is_reserve=True)
     shown = Sheet(
-        group="The magi" if world.is_party(being) else "Elsewhere" if being.status == "left" else "Foes",
-        subtitle=f"{world.leader(being).name}’s Dream Creature" if being.magi else kinds[being.kind],
-        tags=_conditions(world, being),
-        brief=[*brief, *fate] if being.is_active else [],
-        vitals=[energy, *fate] if being.is_active else [],
-        absent={"left": "Elsewhere", "gone": STATUSES["gone"]}.get(being.status, ""),
-        offers=_offers(context, being),
-        follows=being.magi or "",
+        group="The magi" if world.is_party(character) else "Elsewhere" if character.status == "left" else "Foes",
+        subtitle=f"{world.leader(character).name}’s Dream Creature" if character.magi else kinds[character.kind],
+        tags=_conditions(world, character),
+        brief=[*brief, *fate] if character.is_active else [],
+        vitals=[energy, *fate] if character.is_active else [],
+        absent={"left": "Elsewhere", "gone": STATUSES["gone"]}.get(character.status, ""),
+        offers=_offers(context, character),
+        follows=character.magi or "",
     )
-    return with_conditions(context, being, shown)
+    return with_conditions(context, character, shown)
 
 
-def sheet(context: SeatContext[Story], character: Being) -> Sheet:
+def sheet(context: SeatContext[Story], character: MoonlandsCharacter) -> Sheet:
     """Return the full sheet of a magi, a creature or a foe."""
-    world, being, id = context.world, character, character.id
-    is_magi = being.kind == "magi"
-    numbers = {"Energize": world.energize_rate(being), "Weapon": being.weapon(shooting=False), "Armor": being.armor}
-    if being.reach:
-        numbers |= {"Range": being.reach, "Weapon at range": being.weapon(shooting=True)}
-    counters: list[Element] = [Counter("Fate", being.fate), Counter("Refresh", being.refresh)] if being.hero else []
+    world, id = context.world, character.id
+    is_magi = character.kind == "magi"
+    numbers = {
+        "Energize": world.energize_rate(character),
+        "Weapon": character.weapon(shooting=False),
+        "Armor": character.armor,
+    }
+    if character.reach:
+        numbers |= {"Range": character.reach, "Weapon at range": character.weapon(shooting=True)}
+    counters: list[Element] = (
+        [Counter("Fate", character.fate), Counter("Refresh", character.refresh)] if character.hero else []
+    )
     counters += [Counter(label, value) for label, value in numbers.items() if value]
     writing = (
         [offer("Write one", "write_aspect", magi=id)]
-        if being.hero and not why_not_theirs_to_write(context.seat, world, being)
+        if character.hero and not why_cannot_write_aspect(context.seat, world, character)
         else []
     )
     free_slots = (
-        f"Consequences left: {', '.join(slot.title() for slot in being.free_slots()) or 'none'}" if is_magi else ""
+        f"Consequences left: {', '.join(slot.title() for slot in character.free_slots()) or 'none'}" if is_magi else ""
     )
     skills: list[Element] = [
         Stat(
             world.stat_label(name),
             signed(total),
             word(total),
-            offers=[offer("Challenge", "challenge", character=id, skill=name)] if being.is_active else [],
+            offers=[offer("Challenge", "challenge", character=id, skill=name)] if character.is_active else [],
         )
-        for name, total in skill_totals(context.library, being).items()
-        if total or being.rank(name)
+        for name, total in skill_totals(context.library, character).items()
+        if total or character.rank(name)
     ]
     parts: list[Element] = [
-        Track("Stress", being.stress, world.capacity(being), free_slots),
-        Counter("Energy", world.energy_left(being)),
+        Track("Stress", character.stress, world.capacity(character), free_slots),
+        Counter("Energy", world.energy_left(character)),
         *counters,
-        _unspent(being),
+        _unspent(character),
     ]
     parts += [
-        Listing("Aspects", [aspect_row(context, aspect, being) for aspect in being.aspects], offers=writing),
+        Listing("Aspects", [aspect_row(context, aspect, character) for aspect in character.aspects], offers=writing),
         *skills,
     ]
-    parts += [Text("Powers", ranks_in_words(being.powers))] if being.powers else []
-    parts += [*homebrew_parts(context, being), *_powers(context, being)]
+    parts += [Text("Powers", ranks_in_words(character.powers))] if character.powers else []
+    parts += [*homebrew_parts(context, character), *_powers(context, character)]
     more = [offer("Skills and powers", "set_skills", character=id), offer("Add an Aspect", "add_aspect", on=id)]
-    if being.magi:
+    if character.magi:
         more = [
             offer("Dismiss", "dismiss", character=id),
             offer("Block or stand aside", "set_block", character=id),
@@ -199,13 +205,13 @@ def sheet(context: SeatContext[Story], character: Being) -> Sheet:
         ]
     else:
         parts.append(
-            Text("Standing orders", orders_in_words(world, being), offers=[offer("Change", "orders", character=id)])
+            Text("Standing orders", orders_in_words(world, character), offers=[offer("Change", "orders", character=id)])
         )
     if is_magi and context.seat.gm:
         more += [
             offer("Give a power", "buy_power", character=id),
             offer("Take a power away", "lose_power", character=id),
         ]
-        more += [offer("Allow an attack past the Block", "expose", magi=id)] if world.blockers(being) else []
-    more += [offer("Leave the story", "retire", character=id)] if being.hero and being.status != "gone" else []
-    return structs.replace(summary(context, being), parts=parts, more=more)
+        more += [offer("Allow an attack past the Block", "expose", magi=id)] if world.blockers(character) else []
+    more += [offer("Leave the story", "retire", character=id)] if character.hero and character.status != "gone" else []
+    return structs.replace(summary(context, character), parts=parts, more=more)

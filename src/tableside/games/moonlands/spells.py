@@ -15,23 +15,23 @@ from tableside.engine.rolls import Mod
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.engine.world import by_id
-from tableside.games.moonlands.beings import Being, KnownSpell, Ward
 from tableside.games.moonlands.challenges import skill_roll
+from tableside.games.moonlands.characters import KnownSpell, MoonlandsCharacter, Ward
 from tableside.games.moonlands.conflict import (
+    attack_contexts,
+    build_hit,
     can_hit,
-    hit_on,
     plan_opposed,
-    read_placing,
-    read_victim,
-    striking,
+    read_aspect_to_place,
+    read_attack_target,
     why_blocked,
 )
 from tableside.games.moonlands.content_types import EFFECTS
-from tableside.games.moonlands.defending import AGAINST_THE_REST, Aim, Volley, likely_contest
+from tableside.games.moonlands.defending import RANGED_DEFENCES, AreaAttack, AreaTarget, likely_contest
 from tableside.games.moonlands.energy import add_stress
-from tableside.games.moonlands.outcomes import Hit, Placed, Pushed, Together, Touched, harms
+from tableside.games.moonlands.outcomes import ApplySpellEffects, CombinedEffects, Hit, PlaceAspect, Push, harms
 from tableside.games.moonlands.state import Border, Story
-from tableside.games.moonlands.summoning import too_dear
+from tableside.games.moonlands.summoning import why_cannot_pay
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, warn_of_no_way_back
 from tableside.games.moonlands.zones import distance, routes, travel, why_no_way, why_out_of_range
 from tableside.kit.homebrew.bonuses import RollContext, read_bonuses
@@ -43,38 +43,46 @@ from tableside.kit.homebrew.trait_types import Reaction, Trait
 DODGED = ("harm", "aspect", "move")
 
 
-def why_not_cast(world: Story, magi: Being, spell: KnownSpell) -> str | None:
+def why_not_cast(world: Story, magi: MoonlandsCharacter, spell: KnownSpell) -> str | None:
     """Return the reason that the magi cannot pay the spell's Energy, or None if they can."""
-    return too_dear(world, magi, world.cost(magi, spell))
+    return why_cannot_pay(world, magi, world.cost(magi, spell))
 
 
-def _read_subject(
-    turn: Turn, spell: KnownSpell, beings: list[Being], likely: list[Being], name: str = "target"
-) -> Being:
+def _read_single_target(
+    turn: Turn,
+    spell: KnownSpell,
+    characters: list[MoonlandsCharacter],
+    likely: list[MoonlandsCharacter],
+    name: str = "target",
+) -> MoonlandsCharacter:
     """Ask for one of `characters` within the spell's range. The first valid one in `likely` is filled in."""
 
-    def why_not(being: Being) -> str | None:
-        return why_behind(turn.world, being) or turn.why_too_far(being, spell.range)
+    def why_not(character: MoonlandsCharacter) -> str | None:
+        return why_behind(turn.world, character) or turn.why_too_far(character, spell.range)
 
     label = "On" if name == "target" else "It also helps"
-    return turn.form.aim(turn.prefix + name, label, beings, likely, why_not=why_not, none="There is nobody else here.")
+    return turn.form.aim(
+        turn.prefix + name, label, characters, likely, why_not=why_not, none="There is nobody else here."
+    )
 
 
-def _read_crowd(turn: Turn, spell: KnownSpell, beings: list[Being], likely: list[Being], name: str) -> list[Being]:
+def _read_zone_targets(
+    turn: Turn, spell: KnownSpell, characters: list[MoonlandsCharacter], likely: list[MoonlandsCharacter], name: str
+) -> list[MoonlandsCharacter]:
     """Ask for a Zone within the spell's range, and return those of `characters` who are in it.
 
     The Zone with the most of `likely` is filled in. Without a map, nothing is asked and all are returned.
     """
     form, world = turn.form, turn.world
-    beings = [one for one in beings if not why_behind(world, one)]
+    characters = [one for one in characters if not why_behind(world, one)]
 
-    def within(zone: str | None, some: Sequence[Being] = beings) -> list[Being]:
+    def within(zone: str | None, some: Sequence[MoonlandsCharacter] = characters) -> list[MoonlandsCharacter]:
         return [one for one in some if (turn.zone if one is turn.actor else one.zone) == zone]
 
-    if not beings:
+    if not characters:
         form.refuse(f"There is nobody for {spell.name} to fall on.", f"{turn.prefix}spell")
     if not world.zones:
-        return beings
+        return characters
     zone = form.aim(
         turn.prefix + name,
         "On the Zone" if name == "at" else "It also helps those in",
@@ -89,7 +97,9 @@ def _read_crowd(turn: Turn, spell: KnownSpell, beings: list[Being], likely: list
     return within(zone.id)
 
 
-def _touching(turn: Turn, spell: KnownSpell, target: Being, effects: Effects, again: Effects) -> list[Touched]:
+def _custom_effect_steps(
+    turn: Turn, spell: KnownSpell, target: MoonlandsCharacter, effects: Effects, again: Effects
+) -> list[ApplySpellEffects]:
     """Return the step that applies the spell's custom `effects` to the target, or no step if there is nothing to apply.
 
     If the spell lasts several turns, the step also adds a trait that applies `again` as each of the target's turns
@@ -104,11 +114,13 @@ def _touching(turn: Turn, spell: KnownSpell, target: Being, effects: Effects, ag
             events=[Reaction(on="turn", you=again)],
         )
     return (
-        [Touched(Parties(turn.actor.id, target.id, source=spell.name), effects, lasting)] if effects or lasting else []
+        [ApplySpellEffects(Parties(turn.actor.id, target.id, source=spell.name), effects, lasting)]
+        if effects or lasting
+        else []
     )
 
 
-def _read_pushes(turn: Turn, targets: list[Being], strength: int) -> list[Pushed]:
+def _read_pushes(turn: Turn, targets: list[MoonlandsCharacter], strength: int) -> list[Push]:
     """Ask which Zone the targets are moved toward, and return a step for each who has a route there.
 
     The targets must all be in the same Zone.
@@ -126,116 +138,118 @@ def _read_pushes(turn: Turn, targets: list[Being], strength: int) -> list[Pushed
     pushes = []
     for target, legs in ((one, some[zone.id]) for one, some in zip(targets, ways, strict=True) if zone.id in some):
         journey = travel(world, start, legs, strength)
-        pushes.append(Pushed(target.id, zone.id, strength, journey.news))
+        pushes.append(Push(target.id, zone.id, strength, journey.news))
         warn_of_no_way_back(turn.form, target, start, journey)
     return pushes
 
 
-def _read_struck(turn: Turn, spell: KnownSpell) -> list[Being]:
+def _read_attack_targets(turn: Turn, spell: KnownSpell) -> list[MoonlandsCharacter]:
     """Ask whom the spell is aimed at, and return that one target, or everyone in a Zone for an area spell."""
     world = turn.world
     is_blockable = "harm" in spell.strengths and world.house_rules.block_stops_spells
     if not spell.zone:
-        return [read_victim(turn, spell.range, blockable=is_blockable)]
+        return [read_attack_target(turn, spell.range, blockable=is_blockable)]
     exposed = [one for one in turn.others() if not (is_blockable and why_blocked(world, one))]
     foes = world.foes_of(turn.actor)
-    struck = _read_crowd(turn, spell, exposed, [one for one in exposed if one in foes], "at")
+    struck = _read_zone_targets(turn, spell, exposed, [one for one in exposed if one in foes], "at")
     if friends := [one.name for one in struck if one not in foes]:
         turn.form.warn(f"{spell.name} falls on {listed(friends)} too.")
     return struck
 
 
-def _occasions(turn: Turn, spell: KnownSpell, target: Being) -> list[RollContext]:
+def _roll_contexts(turn: Turn, spell: KnownSpell, target: MoonlandsCharacter) -> list[RollContext]:
     """Return the contexts in which bonuses apply to casting the spell at the target. One that harms is an attack."""
     if "harm" in spell.strengths:
-        return striking(turn.actor, "Discipline", ["Cast", "Attack"], "spell damage", target)
+        return attack_contexts(turn.actor, "Discipline", ["Cast", "Attack"], "spell damage", target)
     return [RollContext(turn.actor, ["Cast"], "Discipline", target)]
 
 
-def _strike(turn: Turn, spell: KnownSpell) -> None:
+def _plan_rolled_effects(turn: Turn, spell: KnownSpell) -> None:
     """Ask for the spell's targets, and plan the roll for its effects that can be dodged: harm, an Aspect and a move."""
-    form, strengths, struck = turn.form, spell.strengths, _read_struck(turn, spell)
+    form, strengths, struck = turn.form, spell.strengths, _read_attack_targets(turn, spell)
     aspect = form.text(f"{turn.prefix}aspect", "The Aspect") if "aspect" in strengths else ""
     pushes = _read_pushes(turn, struck, strengths["move"]) if "move" in strengths and turn.world.zones else []
-    first = read_bonuses(form, *_occasions(turn, spell, struck[0]), prefix=turn.prefix)
-    each = [first, *(first.against(*_occasions(turn, spell, one)) for one in struck[1:])]
-    effort = turn.effort_with(first, f"{spell.name}, at {struck[0].name}", struck[0])
+    first = read_bonuses(form, *_roll_contexts(turn, spell, struck[0]), prefix=turn.prefix)
+    each = [first, *(first.against(*_roll_contexts(turn, spell, one)) for one in struck[1:])]
+    effort = turn.read_tags(first, f"{spell.name}, at {struck[0].name}", struck[0])
     effort.roll.mods += [Mod(strengths["aspect"], spell.name)] if "aspect" in strengths else []
     aims = []
     for target, bonuses in zip(struck, each, strict=True):
-        hits = [hit_on(turn, target, strengths["harm"], bonuses)] if "harm" in strengths else []
+        hits = [build_hit(turn, target, strengths["harm"], bonuses)] if "harm" in strengths else []
         again = Effects(harm=max(0, strengths["harm"] - target.armor)) if hits else Effects()
         for hit in hits:
             hit.drains = spell.drain
         # The harm comes last, because it may take the target out before the other effects apply.
-        parts: list[Hit | Placed | Pushed | Touched] = [
-            *([Placed(target.id, aspect, target.name)] if "aspect" in strengths else []),
+        parts: list[Hit | PlaceAspect | Push | ApplySpellEffects] = [
+            *([PlaceAspect(target.id, aspect, target.name)] if "aspect" in strengths else []),
             *(push for push in pushes if push.target == target.id),
-            *_touching(turn, spell, target, spell.target, again),
+            *_custom_effect_steps(turn, spell, target, spell.target, again),
             *hits,
         ]
         roll = skill_roll(turn.world, turn.actor, bonuses, f"{spell.name}, at {target.name}")
-        aims.append(Aim(target.id, roll, parts[0] if len(parts) == 1 else Together(parts)))
+        aims.append(AreaTarget(target.id, roll, parts[0] if len(parts) == 1 else CombinedEffects(parts)))
     if spell.zone:
-        _plan_volley(turn, spell, Volley(effort, aims=aims), struck)
+        _plan_area_attack(turn, spell, AreaAttack(effort, aims=aims), struck)
     else:
-        plan_opposed(turn, effort, struck[0], AGAINST_THE_REST, aims[0].then)
+        plan_opposed(turn, effort, struck[0], RANGED_DEFENCES, aims[0].then)
 
 
-def _plan_volley(turn: Turn, spell: KnownSpell, volley: Volley, struck: list[Being]) -> None:
+def _plan_area_attack(turn: Turn, spell: KnownSpell, attack: AreaAttack, struck: list[MoonlandsCharacter]) -> None:
     """Show the chance of hitting each target of an area spell, and add the attack to the turn's plan."""
-    for aim, target in zip(volley.aims, struck, strict=True):
-        turn.show_chance(likely_contest(turn.world, volley.effort_of(aim), target, AGAINST_THE_REST))
-    turn.read_dice(volley.effort)
+    for aim, target in zip(attack.aims, struck, strict=True):
+        turn.show_chance(likely_contest(turn.world, attack.roll_against(aim), target, RANGED_DEFENCES))
+    turn.read_dice(attack.effort)
 
-    def deed(play: Play[Story]) -> Steps:
-        for aim, target in zip(volley.aims, struck, strict=True):
+    def change(play: Play[Story]) -> Steps:
+        for aim, target in zip(attack.aims, struck, strict=True):
             target.exposed &= not harms(aim.then)
         play.say(f"{spell.name} falls on {listed(one.name for one in struck)}.")
-        return [volley]
+        return [attack]
 
-    turn.plan(deed)
+    turn.plan(change)
 
 
-def _move(turn: Turn, spell: KnownSpell, strength: int) -> None:
+def _plan_move(turn: Turn, spell: KnownSpell, strength: int) -> None:
     """Plan a spell that moves one character. It needs no roll if they are on the caster's side."""
-    target = _read_subject(turn, spell, [*turn.others(), turn.actor], turn.world.foes_of(turn.actor))
+    target = _read_single_target(turn, spell, [*turn.others(), turn.actor], turn.world.foes_of(turn.actor))
     (push,) = _read_pushes(turn, [target], strength)
     if target.side == turn.actor.side:
         push.succeeded = True
         turn.plan(lambda play: [push])
     else:
-        effort = turn.effort("Discipline", f"{spell.name}, at {target.name}", "Cast", other=target)
-        plan_opposed(turn, effort, target, AGAINST_THE_REST, push)
+        effort = turn.read_roll("Discipline", f"{spell.name}, at {target.name}", "Cast", other=target)
+        plan_opposed(turn, effort, target, RANGED_DEFENCES, push)
 
 
-def _read_helped(turn: Turn, spell: KnownSpell, *, is_second: bool) -> list[Being]:
+def _read_helped_targets(turn: Turn, spell: KnownSpell, *, follows_roll: bool) -> list[MoonlandsCharacter]:
     """Ask whom the spell restores or shields, and return them. A spell that only restores cannot target its caster.
 
-    `is_second` means that the spell also has a rolled effect, whose fields already use the usual names.
+    `follows_roll` means that the spell also has a rolled effect, whose fields already use the usual names.
     """
     world, actor = turn.world, turn.actor
     foes = world.foes_of(actor)
     allies = sorted((one for one in world.friends_of(actor) if one not in foes), key=lambda one: -one.stress)
     own = [] if list(spell.strengths.keys() & {"restore", "shield"}) == ["restore"] else [actor]
     if spell.zone:
-        return _read_crowd(turn, spell, [*own, *allies], [*own, *allies], "ally_at" if is_second else "at")
+        return _read_zone_targets(turn, spell, [*own, *allies], [*own, *allies], "ally_at" if follows_roll else "at")
     likely = [*allies, *own] if "restore" in spell.strengths else own
-    return [_read_subject(turn, spell, [*own, *turn.others()[::-1]], likely, "ally" if is_second else "target")]
+    return [
+        _read_single_target(turn, spell, [*own, *turn.others()[::-1]], likely, "ally" if follows_roll else "target")
+    ]
 
 
-def _help(turn: Turn, spell: KnownSpell, *, is_second: bool) -> None:
+def _plan_helpful_effects(turn: Turn, spell: KnownSpell, *, follows_roll: bool) -> None:
     """Plan the spell's effects that need no roll: restoring, shielding, and its custom effects on the target.
 
-    If `is_second`, the spell also has a rolled effect, and the custom effects go with that one instead.
+    If `follows_roll`, the spell also has a rolled effect, and the custom effects go with that one instead.
     """
-    actor, strengths, helped = turn.actor, spell.strengths, _read_helped(turn, spell, is_second=is_second)
+    actor, strengths, helped = turn.actor, spell.strengths, _read_helped_targets(turn, spell, follows_roll=follows_roll)
     if "restore" in strengths and not any(one.stress or not turn.form.knows_numbers(one) for one in helped):
         turn.form.warn(
             f"{listed(one.name for one in helped)} {'has' if len(helped) == 1 else 'have'} no stress to restore."
         )
 
-    def deed(play: Play[Story]) -> Steps:
+    def change(play: Play[Story]) -> Steps:
         steps: list[Step[Story]] = []
         for target in helped:
             if restored := strengths.get("restore", 0) * (target is not actor):
@@ -251,13 +265,13 @@ def _help(turn: Turn, spell: KnownSpell, *, is_second: bool) -> None:
                     else f"until {actor.name}’s next turn"
                 )
                 play.say(f"{target.name} has {armor} more armor {until}.")
-            for touch in _touching(
-                turn, spell, target, Effects() if is_second else spell.target, Effects(heal=restored)
+            for touch in _custom_effect_steps(
+                turn, spell, target, Effects() if follows_roll else spell.target, Effects(heal=restored)
             ):
                 steps += touch.succeed(play)
         return steps
 
-    turn.plan(deed)
+    turn.plan(change)
 
 
 def border_name(world: Story, border: Border) -> str:
@@ -265,7 +279,7 @@ def border_name(world: Story, border: Border) -> str:
     return " to ".join(by_id(world.zones, zone).name for zone in border.zones)
 
 
-def _barrier(turn: Turn, spell: KnownSpell, strength: int) -> None:
+def _plan_barrier(turn: Turn, spell: KnownSpell, strength: int) -> None:
     """Ask for a border within the spell's range, and plan to raise its barrier to `strength`."""
     world = turn.world
     near = [one for one in world.borders if min(distance(world, turn.zone, zone) for zone in one.zones) <= spell.range]
@@ -279,23 +293,23 @@ def _barrier(turn: Turn, spell: KnownSpell, strength: int) -> None:
     if border.barrier >= strength:
         turn.form.warn(f"A barrier of {border.barrier} stands there already, so this adds nothing.")
 
-    def deed(play: Play[Story]) -> Steps:
+    def change(play: Play[Story]) -> Steps:
         border.barrier = max(border.barrier, strength)
         play.say(f"A barrier of {border.barrier} stands on the way from {border_name(world, border)}.")
         return []
 
-    turn.plan(deed)
+    turn.plan(change)
 
 
-def _words(turn: Turn, spell: KnownSpell) -> None:
+def _plan_narrated_effect(turn: Turn, spell: KnownSpell) -> None:
     """Ask what a spell with no mechanical effect does, and plan to log that."""
     what = turn.form.sentence(f"{turn.prefix}effect", "What it does", spell.text[: limits.SENTENCE])
 
-    def deed(play: Play[Story]) -> Steps:
+    def change(play: Play[Story]) -> Steps:
         play.say(sentence(what))
         return []
 
-    turn.plan(deed)
+    turn.plan(change)
 
 
 def _read_effects(turn: Turn, spell: KnownSpell) -> None:
@@ -304,17 +318,17 @@ def _read_effects(turn: Turn, spell: KnownSpell) -> None:
     dodged = [effect for effect in strengths if effect in DODGED]
     is_plain = not (spell.zone or spell.target)
     if dodged == ["aspect"] and is_plain:
-        read_placing(turn, "Discipline", spell.range, [Mod(strengths["aspect"], spell.name)], "Cast")
+        read_aspect_to_place(turn, "Discipline", spell.range, [Mod(strengths["aspect"], spell.name)], "Cast")
     elif dodged == ["move"] and is_plain:
-        _move(turn, spell, strengths["move"])
+        _plan_move(turn, spell, strengths["move"])
     elif dodged:
-        _strike(turn, spell)
+        _plan_rolled_effects(turn, spell)
     if strengths.keys() & {"restore", "shield"} or (spell.target and not dodged):
-        _help(turn, spell, is_second=bool(dodged))
+        _plan_helpful_effects(turn, spell, follows_roll=bool(dodged))
     if "barrier" in strengths:
-        _barrier(turn, spell, strengths["barrier"])
+        _plan_barrier(turn, spell, strengths["barrier"])
     if "words" in strengths:
-        _words(turn, spell)
+        _plan_narrated_effect(turn, spell)
 
 
 def castable(turn: Turn) -> list[KnownSpell]:
@@ -356,4 +370,4 @@ def read_casting(turn: Turn) -> None:
 @action("Cast a spell", group="Magic", rule="Spells and relics", icon="sparkles")
 def cast(form: Form[Story]) -> Steps:
     """It costs its points in Energy, even if it misses."""
-    return act_alone(form, read_actor(form, lambda being: being.spells, "You know no spell."), read_casting)
+    return act_alone(form, read_actor(form, lambda character: character.spells, "You know no spell."), read_casting)

@@ -11,16 +11,8 @@ from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
 from tableside.engine.text import fold
 from tableside.engine.world import Seat, derived
-from tableside.games.moonlands.beings import (
-    Aspect,
-    Being,
-    HeldRelic,
-    Severity,
-)
-from tableside.games.moonlands.content_types import (
-    Creature,
-    Spell,
-)
+from tableside.games.moonlands.characters import Aspect, HeldRelic, MoonlandsCharacter, Severity
+from tableside.games.moonlands.content_types import Creature, Spell
 from tableside.games.moonlands.house_rules import HouseRules
 from tableside.kit.fate import Fated
 from tableside.kit.fights import Fight
@@ -52,7 +44,7 @@ class Border(Struct, kw_only=True):
     needs: str = ""
 
 
-class Story(KitWorld[Being], kw_only=True):
+class Story(KitWorld[MoonlandsCharacter], kw_only=True):
     """The world of a Moonlands table. The game calls one adventure a Story, and `story` is the current one's number."""
 
     hero_name: ClassVar[str] = "magi"
@@ -79,11 +71,11 @@ class Story(KitWorld[Being], kw_only=True):
     def fight(self) -> "Conflict":
         return Conflict(self)
 
-    def leader(self, character: Being) -> Being:
+    def leader(self, character: MoonlandsCharacter) -> MoonlandsCharacter:
         """Return a summoned creature's magi. For any other character, return the character."""
         return self.find(character.magi) or character if character.magi else character
 
-    def why_out(self, character: Being) -> str | None:
+    def why_out(self, character: MoonlandsCharacter) -> str | None:
         if character.is_active:
             return None
         back = (
@@ -91,42 +83,42 @@ class Story(KitWorld[Being], kw_only=True):
         )
         return f"{character.name} {_OUT[character.status]}{back}."
 
-    def lost_in(self, hero: Being) -> int | None:
+    def lost_in(self, hero: MoonlandsCharacter) -> int | None:
         # Session 0 is earlier than any other, so the player can bring in a new magi at once.
         return 0 if hero.status == "gone" else None
 
-    def players_magi(self) -> list[Being]:
+    def players_magi(self) -> list[MoonlandsCharacter]:
         """Return the players' magi in every scene, except those who have left the story."""
         return [one for one in self.heroes_anywhere() if one.status != "gone"]
 
-    def is_behind(self, character: Being) -> bool:
+    def is_behind(self, character: MoonlandsCharacter) -> bool:
         return character.behind is not None
 
-    def player_of(self, character: Being) -> str | None:
+    def player_of(self, character: MoonlandsCharacter) -> str | None:
         return super().player_of(self.leader(character))
 
-    def plays(self, seat: Seat, character: Being) -> bool:
+    def plays(self, seat: Seat, character: MoonlandsCharacter) -> bool:
         return super().plays(seat, self.leader(character))
 
-    def magi(self) -> list[Being]:
+    def magi(self) -> list[MoonlandsCharacter]:
         """Return every magi in this scene, including rivals."""
-        return [being for being in self.characters if being.kind == "magi"]
+        return [character for character in self.characters if character.kind == "magi"]
 
-    def creatures_of(self, magi: Being) -> Sequence[Being]:
+    def creatures_of(self, magi: MoonlandsCharacter) -> Sequence[MoonlandsCharacter]:
         """Return the creatures that the magi has summoned."""
         return self._creatures().get(magi.id, ())
 
     @derived
-    def _creatures(self) -> dict[str, list[Being]]:
+    def _creatures(self) -> dict[str, list[MoonlandsCharacter]]:
         creatures = defaultdict(list)
-        for being in self.characters:
-            if being.magi:
-                creatures[being.magi].append(being)
+        for character in self.characters:
+            if character.magi:
+                creatures[character.magi].append(character)
         return creatures
 
-    def purse(self, being: Being) -> Fated:
+    def purse(self, character: MoonlandsCharacter) -> Fated:
         """Return whose Fate points the character spends: their own, their magi's, or the Storyteller's for a foe."""
-        leader = self.leader(being)
+        leader = self.leader(character)
         return leader if leader.hero else self.storyteller
 
     def count_fate(self) -> None:
@@ -138,9 +130,9 @@ class Story(KitWorld[Being], kw_only=True):
         """Return the Storyteller's Fate points as this scene sees them, ignoring changes in other private scenes."""
         return max(0, self.storyteller.fate - sum(other.fate_unseen for other in self._elsewhere if other.is_private))
 
-    def known_fate(self, being: Being) -> int:
+    def known_fate(self, character: MoonlandsCharacter) -> int:
         """Return the Fate points that the character can spend, ignoring changes in other private scenes."""
-        purse = self.purse(being)
+        purse = self.purse(character)
         return self.fate_in_sight() if purse is self.storyteller else purse.fate
 
     def set_storytellers_fate(self, points: int) -> None:
@@ -150,56 +142,58 @@ class Story(KitWorld[Being], kw_only=True):
                 other.fate_unseen = 0
         self.storyteller.fate = points
 
-    def is_party(self, character: Being) -> bool:
+    def is_party(self, character: MoonlandsCharacter) -> bool:
         return self.leader(character).hero
 
-    def capacity(self, being: Being) -> int:
+    def capacity(self, character: MoonlandsCharacter) -> int:
         """Return the length of the character's Energy track, which is the most stress that they can hold."""
-        return max(0, being.energy + self.house_rules.energy * (being.kind == "magi") + being.added("Energy"))
+        return max(
+            0, character.energy + self.house_rules.energy * (character.kind == "magi") + character.added("Energy")
+        )
 
-    def energize_rate(self, being: Being) -> int:
+    def energize_rate(self, character: MoonlandsCharacter) -> int:
         """Return the stress that the character recovers at the start of each turn."""
-        own = self.house_rules.energize * (being.kind == "magi") + being.energize + being.power("Energize")
-        return max(0, own + being.added("Energize"))
+        own = self.house_rules.energize * (character.kind == "magi") + character.energize + character.power("Energize")
+        return max(0, own + character.added("Energize"))
 
     def absorbs(self, *severities: Severity) -> int:
         """Return the total stress that consequences of these severities absorb."""
         return sum(getattr(self.house_rules, severity) for severity in severities)
 
-    def cost(self, magi: Being, magic: Creature | Spell) -> int:
+    def cost(self, magi: MoonlandsCharacter, magic: Creature | Spell) -> int:
         """Return the Energy that the magi pays to summon the creature or cast the spell.
 
         That is its points, plus a surcharge if its region is neither the magi's home nor one that has adopted them.
         """
         return magic.points + self.house_rules.surcharge * (magic.region not in (None, magi.region, *magi.adopted))
 
-    def surcharge_in_words(self, magi: Being, magic: Creature | Spell) -> str:
+    def surcharge_in_words(self, magi: MoonlandsCharacter, magic: Creature | Spell) -> str:
         """Return a sentence that explains the regional surcharge, or "" if there is none."""
         extra = self.cost(magi, magic) - magic.points
         return f"{magic.name} is of {magic.region}, so it costs {magi.name} {extra} more Energy." if extra else ""
 
-    def numbers_of(self, holder: Being) -> dict[str, int]:
+    def numbers_of(self, holder: MoonlandsCharacter) -> dict[str, int]:
         # Include skills that have a bonus but no rank. Skip names of traits, which refer to the trait instead.
         held = {fold(rule_source.name) for rule_source in holder.rule_sources()}
         skills = holder.totals([*(name for name in holder.passive_bonuses() if name not in held), *holder.skills])
         values = {"Armor": holder.armor, "Energize": self.energize_rate(holder), "Energy": self.energy_left(holder)}
         return holder.own_numbers() | skills | values
 
-    def worth(self, holder: Being, stat: str) -> int:
+    def worth(self, holder: MoonlandsCharacter, stat: str) -> int:
         return holder.total(stat)
 
     def loose_copies(self) -> Iterable[Content]:
         return self.dropped
 
-    def energy_left(self, being: Being) -> int:
+    def energy_left(self, character: MoonlandsCharacter) -> int:
         """Return how much more stress the character's track can hold."""
-        return self.capacity(being) - being.stress
+        return self.capacity(character) - character.stress
 
-    def energy_in_words(self, being: Being) -> str:
+    def energy_in_words(self, character: MoonlandsCharacter) -> str:
         """Describe the character's remaining Energy for the log, such as "3 Energy left"."""
-        return f"{self.energy_left(being) or 'no'} Energy left"
+        return f"{self.energy_left(character) or 'no'} Energy left"
 
-    def blockers(self, magi: Being) -> list[Being]:
+    def blockers(self, magi: MoonlandsCharacter) -> list[MoonlandsCharacter]:
         """Return the magi's visible creatures that are Blocking in the magi's Zone."""
         return [one for one in self.creatures_of(magi) if one.blocks and one.zone == magi.zone and not one.is_hidden]
 
@@ -211,45 +205,43 @@ class Story(KitWorld[Being], kw_only=True):
     def keep_sides_together(self) -> None:
         """Put each creature just after its magi in the turn order, and drop wards whose maker is out of play."""
         if self.turns:
-            leaders = [being for being in self.fight.fighters() if not being.magi]
+            leaders = [character for character in self.fight.fighters() if not character.magi]
             creatures = self._creatures()
             sides = ([leader, *creatures.get(leader.id, ())] for leader in leaders)
-            self.turns.order = [being.id for side in sides for being in side if not being.is_hidden]
-        makers = {being.id for being in self.in_play()}
-        for being in self.characters:
-            if being.wards:
-                being.wards = [ward for ward in being.wards if ward.maker in makers]
+            self.turns.order = [character.id for side in sides for character in side if not character.is_hidden]
+        makers = {character.id for character in self.in_play()}
+        for character in self.characters:
+            if character.wards:
+                character.wards = [ward for ward in character.wards if ward.maker in makers]
 
-    def with_creatures(self, leaving: Sequence[Being]) -> list[Being]:
-        """Return the characters together with everyone on their sides, because a magi and their creatures stay
-        together.
-        """
-        sides = {being.side for being in leaving}
-        return [being for being in self.characters if being.side in sides]
+    def with_creatures(self, leaving: Sequence[MoonlandsCharacter]) -> list[MoonlandsCharacter]:
+        """Return the characters and everyone on their sides, because a magi and their creatures stay together."""
+        sides = {character.side for character in leaving}
+        return [character for character in self.characters if character.side in sides]
 
 
-class Conflict(Fight[Being]):
+class Conflict(Fight[MoonlandsCharacter]):
     """Moonlands' rules for turns. Creatures act with their magi, and each character Energizes as their turn begins."""
 
     world: Story
     name = "conflict"
     round_name = "Exchange"
 
-    def leader(self, character: Being) -> Being:
+    def leader(self, character: MoonlandsCharacter) -> MoonlandsCharacter:
         return self.world.leader(character)
 
-    def duel_side(self, character: Being) -> str:
+    def duel_side(self, character: MoonlandsCharacter) -> str:
         return character.side
 
-    def is_able(self, character: Being) -> bool:
+    def is_able(self, character: MoonlandsCharacter) -> bool:
         return character.is_active
 
-    def acts_with(self, character: Being) -> str:
+    def acts_with(self, character: MoonlandsCharacter) -> str:
         if self.world.house_rules.free_order:
             return "everyone"
         return character.side if self.leader(character).kind == "magi" else "foes"
 
-    def begin_turn(self, play: Play[Any], character: Being) -> None:
+    def begin_turn(self, play: Play[Any], character: MoonlandsCharacter) -> None:
         character.moved = 0
         for ring in character.rings:
             ring.resting = False
@@ -261,19 +253,21 @@ class Conflict(Fight[Being]):
             )
         # In free order all turns begin together, so a ward made late in one Exchange would end before it was any use.
         if not self.world.house_rules.free_order:
-            self._lapse_wards(character)
+            self._remove_expired_wards(character)
 
-    def end_turn(self, character: Being) -> None:
+    def end_turn(self, character: MoonlandsCharacter) -> None:
         super().end_turn(character)
-        self._lapse_wards(character)
+        self._remove_expired_wards(character)
 
-    def _lapse_wards(self, maker: Being) -> None:
+    def _remove_expired_wards(self, maker: MoonlandsCharacter) -> None:
         """Remove the expired shields and full defences that `maker` made."""
-        for being in self.world.characters:
-            if being.wards:
-                being.wards = [ward for ward in being.wards if ward.maker != maker.id or ward.round >= self.world.round]
+        for character in self.world.characters:
+            if character.wards:
+                character.wards = [
+                    ward for ward in character.wards if ward.maker != maker.id or ward.round >= self.world.round
+                ]
 
     def end(self, play: Play[Any]) -> None:
-        for being in self.world.characters:
-            being.leave_conflict()
+        for character in self.world.characters:
+            character.leave_conflict()
         super().end(play)

@@ -13,9 +13,9 @@ from tableside.engine.endings import end, left_behind, why_pressed
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import listed, listed_briefly, sentence
-from tableside.games.moonlands.beings import Aspect, Behind, Being, Ending
+from tableside.games.moonlands.characters import Aspect, Ending, MoonlandsCharacter, PostponedEndings
 from tableside.games.moonlands.content_types import Map
-from tableside.games.moonlands.energy import recover, undream, unnamed
+from tableside.games.moonlands.energy import placeholder_name, recover, undream
 from tableside.games.moonlands.maps import lay_out, update_places
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import taggable
@@ -30,30 +30,32 @@ _CLEARS: dict[Ending, tuple[str, ...]] = {
 }
 
 
-def _pass(play: Play[Story], endings: Callable[[Being], list[Ending]]) -> None:
+def _queue_endings(play: Play[Story], endings: Callable[[MoonlandsCharacter], list[Ending]]) -> None:
     """Queue each character's `endings`, for `catch_up` to apply.
 
     A character whose side is involved in an open action also keeps a snapshot of the Aspects that they can tag.
     """
     world, involved = play.world, left_behind(play.context)
-    sides = {being.side for being in world.characters if being.id in involved}
-    for being in world.characters:
-        being.behind = being.behind or Behind([], taggable(world, being) if being.side in sides else [])
-        being.behind.endings += endings(being)
+    sides = {character.side for character in world.characters if character.id in involved}
+    for character in world.characters:
+        character.behind = character.behind or PostponedEndings(
+            [], taggable(world, character) if character.side in sides else []
+        )
+        character.behind.endings += endings(character)
 
 
 def catch_up(play: Play[Story]) -> None:
     """Apply the queued endings to each character whose side has no open action from before those endings."""
     world = play.world
-    if behind := [being for being in world.characters if being.behind]:
+    if behind := [character for character in world.characters if character.behind]:
         involved = left_behind(play.context)
-        sides = {being.side for being in behind if being.id in involved}
-        for being in behind:
-            if being.behind and being.side not in sides:
-                endings, being.behind = being.behind.endings, None
-                if play.answered and _clears_stress(world, endings) and being.stress and being.kind == "magi":
-                    play.note(being, f"{being.name} catches up with the new scene, and their stress clears.")
-                _apply(play, being, endings)
+        sides = {character.side for character in behind if character.id in involved}
+        for character in behind:
+            if character.behind and character.side not in sides:
+                endings, character.behind = character.behind.endings, None
+                if play.answered and _clears_stress(world, endings) and character.stress and character.kind == "magi":
+                    play.note(character, f"{character.name} catches up with the new scene, and their stress clears.")
+                _apply_endings(play, character, endings)
         update_places(world)
 
 
@@ -62,28 +64,28 @@ def _clears_stress(world: Story, endings: list[Ending]) -> bool:
     return "story" in endings or ("scene" in endings and world.house_rules.scene_clears_energy)
 
 
-def _apply(play: Play[Story], being: Being, endings: list[Ending]) -> None:
+def _apply_endings(play: Play[Story], character: MoonlandsCharacter, endings: list[Ending]) -> None:
     """Apply the end of a scene, a session or a Story to one character's status, stress, Aspects and Fate points."""
-    if being.magi and "scene" in endings:
-        undream(play, being, rests=False)
+    if character.magi and "scene" in endings:
+        undream(play, character, rests=False)
         return
     if "scene" in endings:
-        if being.is_active or (being.kind == "magi" and being.status not in ("left", "gone")):
-            being.status = "left" if "left" in endings else "active"
-            being.stress *= not _clears_stress(play.world, endings)
+        if character.is_active or (character.kind == "magi" and character.status not in ("left", "gone")):
+            character.status = "left" if "left" in endings else "active"
+            character.stress *= not _clears_stress(play.world, endings)
         # A magi who was taken out is back in play by now, but a defeated foe does not come to the next scene.
-        being.zone, being.wards = being.zone if being.is_active else None, []
-        being.fell_earlier = not being.is_active
-        being.exposed, being.consequences_in_conflict, being.moved, being.crossing = False, 0, 0, None
+        character.zone, character.wards = character.zone if character.is_active else None, []
+        character.fell_earlier = not character.is_active
+        character.exposed, character.consequences_in_conflict, character.moved, character.crossing = False, 0, 0, None
     kinds = {kind for ending in endings for kind in _CLEARS.get(ending, ())}
-    for aspect in [aspect for aspect in being.aspects if aspect.kind in kinds]:
-        being.aspects.remove(aspect)
+    for aspect in [aspect for aspect in character.aspects if aspect.kind in kinds]:
+        character.aspects.remove(aspect)
         if aspect.kind:
-            words = "" if aspect.name == unnamed(aspect.kind) else f": {aspect.name}"
-            play.note(being, sentence(f"{being.name} is over their {aspect.kind} consequence{words}"))
+            words = "" if aspect.name == placeholder_name(aspect.kind) else f": {aspect.name}"
+            play.note(character, sentence(f"{character.name} is over their {aspect.kind} consequence{words}"))
     if "story" in endings:
-        being.compelled_at = 0
-        being.fate = being.refresh if being.hero else being.fate
+        character.compelled_at = 0
+        character.fate = character.refresh if character.hero else character.fate
 
 
 def _warn_of_dropped(form: Form[Story]) -> None:
@@ -98,7 +100,7 @@ def _end_scene(play: Play[Story], *more: Ending, staying: Collection[str] = ()) 
     `staying` holds the ids of foes who are not in the next scene.
     """
     world = play.world
-    _pass(play, lambda being: ["scene", *more, *(_LEFT if being.id in staying else ())])
+    _queue_endings(play, lambda character: ["scene", *more, *(_LEFT if character.id in staying else ())])
     if world.turns:
         world.fight.end(play)
     for relic in world.dropped:
@@ -115,7 +117,7 @@ def scene(form: Form[Story]) -> None:
     world, new = form.world, read_scene(form)
     aspects = form.names("aspects", "Its Aspects", most=MOST_ASPECTS)
     keeps_map = bool(world.zones) and form.flag("keep_map", "Keep the map")
-    chart = None if keeps_map else form.maybe("map", "Map", form.library.all(Map), nothing="No map")
+    map_entry = None if keeps_map else form.maybe("map", "Map", form.library.all(Map), nothing="No map")
     foes = [one for one in world.on_stage() if not (one.hero or one.magi) and one.status not in ("left", "gone")]
     able = [one for one in foes if one.is_active or one.kind == "magi"]
     here = [one for one in able if keeps_map and one.is_active and one.id not in world.withdrawn]
@@ -132,7 +134,7 @@ def scene(form: Form[Story]) -> None:
     world.aspects = [Aspect(world.new_id("a"), name) for name in aspects]
     world.withdrawn = [id for id in world.withdrawn if id not in {one.id for one in coming}]
     if not keeps_map:
-        lay_out(play, chart)
+        lay_out(play, map_entry)
 
 
 @action("Call a rest", group="Story", who="gm", rule="Energy", icon="tent")
@@ -148,8 +150,8 @@ def rest(form: Form[Story]) -> None:
     play = form.save("Rest")
     resting = [one for one in world.with_creatures(leaders) if not why_pressed(form, one)]
     play.say(f"A rest for {listed(one.name for one in leaders)}.")
-    for being in resting:
-        recover(play, being, being.stress)
+    for character in resting:
+        recover(play, character, character.stress)
     take_rest(play, resting)
 
 
@@ -161,7 +163,7 @@ def session(form: Form[Story]) -> None:
     open_session(play)
     for id in play.world.scene_ids():
         with play.world.in_scene(id):
-            _pass(play, lambda being: ["session"])
+            _queue_endings(play, lambda character: ["session"])
 
 
 @action("Start a Story", group="Story", who="gm", rule="Fate points", icon="book-open", for_all=True)

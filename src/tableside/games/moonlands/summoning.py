@@ -8,16 +8,16 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.steps import Steps
-from tableside.games.moonlands.beings import Being, Ring
+from tableside.games.moonlands.characters import MoonlandsCharacter, Ring
 from tableside.games.moonlands.conflict import plan_unopposed
 from tableside.games.moonlands.content_types import Creature, Region
 from tableside.games.moonlands.energy import absorbed, overflow, read_consequences, undream
-from tableside.games.moonlands.outcomes import Summoned
+from tableside.games.moonlands.outcomes import SummonCreature
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor
 
 
-def why_not_theirs(library: Library, magi: Being, creature: Creature) -> str | None:
+def why_will_not_serve(library: Library, magi: MoonlandsCharacter, creature: Creature) -> str | None:
     """Return the reason that the creature will not serve this magi, or None if it will.
 
     A region that is marked `apart` keeps to itself: its creatures serve only its magi, and its magi have no others.
@@ -27,22 +27,22 @@ def why_not_theirs(library: Library, magi: Being, creature: Creature) -> str | N
     return apart and f"{apart} creatures serve only {apart} magi, who have no others."
 
 
-def _why_not_summoned(form: Form[Story], magi: Being, ring: Ring) -> str | None:
+def _why_not_summoned(form: Form[Story], magi: MoonlandsCharacter, ring: Ring) -> str | None:
     """Return the reason that the magi cannot summon from this Ring now, or None. The cost is not checked."""
     if any(creature.ring == ring.id for creature in form.world.creatures_of(magi)):
         return f"{ring.name} is here already: one creature a Ring."
     if ring.resting:
         return f"{ring.name} was undreamed, and can be summoned again from {magi.name}’s next turn."
-    return why_not_theirs(form.library, magi, ring) if ring.worn else f"The Ring of {ring.name} is not being worn."
+    return why_will_not_serve(form.library, magi, ring) if ring.worn else f"The Ring of {ring.name} is not being worn."
 
 
-def too_dear(world: Story, magi: Being, cost: int) -> str | None:
+def why_cannot_pay(world: Story, magi: MoonlandsCharacter, cost: int) -> str | None:
     """Return a refusal if the magi has less than `cost` Energy left, or else None."""
     left = world.energy_left(magi)
     return f"That costs {cost} Energy, and {magi.name} has {left or 'none'}." if overflow(world, magi, cost) else None
 
 
-def can_summon(form: Form[Story], magi: Being) -> bool:
+def can_summon(form: Form[Story], magi: MoonlandsCharacter) -> bool:
     """Whether the magi has a Ring that they could summon from now. The cost is not checked."""
     return any(not _why_not_summoned(form, magi, ring) for ring in magi.rings)
 
@@ -64,23 +64,23 @@ def read_summoning(turn: Turn) -> None:
     form.layout.section("Pay with a consequence", folded=not overflow(world, magi, cost))
     taken = read_consequences(form, magi, prefix, "In place of Energy", [], "If the summoning succeeds, ")
     form.layout.section()
-    soaked = absorbed(world, taken)
-    if reason := too_dear(world, magi, max(0, cost - soaked)):
+    total_absorbed = absorbed(world, taken)
+    if reason := why_cannot_pay(world, magi, max(0, cost - total_absorbed)):
         form.problem(f"{prefix}consequences", f"{reason} Take a consequence in its place, or wait.", "Energy")
-    if taken and soaked > cost:
-        form.warn(f"That absorbs {soaked}, and the summoning costs only {cost}.")
-    if cost > soaked:
-        form.spend(f"{cost - soaked} Energy", magi, world.energy_left(magi), when="if it succeeds")
+    if taken and total_absorbed > cost:
+        form.warn(f"That absorbs {total_absorbed}, and the summoning costs only {cost}.")
+    if cost > total_absorbed:
+        form.spend(f"{cost - total_absorbed} Energy", magi, world.energy_left(magi), when="if it succeeds")
     if ring.blocks:
         turn.blockers.append(ring.name)
-    effort = turn.effort("Rapport", f"{magi.name} summons {ring.name}", "Summon")
-    plan_unopposed(turn, effort, ring.energy, Summoned(magi.id, ring.id, taken, world.round))
+    effort = turn.read_roll("Rapport", f"{magi.name} summons {ring.name}", "Summon")
+    plan_unopposed(turn, effort, ring.energy, SummonCreature(magi.id, ring.id, taken, world.round))
 
 
 @action("Summon", group="Magic", rule="Dream Creatures", icon="paw-print")
 def summon(form: Form[Story]) -> Steps:
     """Rapport against the creature's Energy. If it comes, you take that much stress."""
-    return act_alone(form, read_actor(form, lambda being: being.rings, "You have no Ring."), read_summoning)
+    return act_alone(form, read_actor(form, lambda character: character.rings, "You have no Ring."), read_summoning)
 
 
 @action("Dismiss a creature", group="Magic", rule="Dream Creatures", icon="cloud")

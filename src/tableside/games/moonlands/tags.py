@@ -14,20 +14,20 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Roll
 from tableside.engine.text import counted, listed, sentence
 from tableside.engine.world import derived
-from tableside.games.moonlands.beings import Being, Tag
+from tableside.games.moonlands.characters import MoonlandsCharacter, Tag
 from tableside.games.moonlands.state import Story, Zone
 from tableside.kit.fate import fate_points, spend_fate
 
 TAG = 2
 
 
-def is_free(world: Story, aspect: str, tagger: Being) -> bool:
+def is_free(world: Story, aspect: str, tagger: MoonlandsCharacter) -> bool:
     """Whether `tagger` could tag the Aspect with this id without paying a Fate point."""
     taggers = world.tagged.get(aspect, [])
     return tagger.side not in taggers if world.house_rules.free_tag_each else not taggers
 
 
-def taggable(world: Story, tagger: Being, other: Being | None = None) -> list[Tag]:
+def taggable(world: Story, tagger: MoonlandsCharacter, other: MoonlandsCharacter | None = None) -> list[Tag]:
     """Return every Aspect that `tagger` could tag. `other` is their opponent, whose Aspects count as near.
 
     A character who is still finishing an action from an ended scene gets that scene's Aspects.
@@ -53,7 +53,7 @@ def taggable(world: Story, tagger: Being, other: Being | None = None) -> list[Ta
 def aspects_in_sight(world: Story) -> dict[str, str]:
     """Return the names of the Aspects on the scene, its Zones and its fully shown characters, keyed by id."""
     shown = [one for one in world.on_stage() if one.visibility == "shown"]
-    places: list[Story | Zone | Being] = [world, *world.zones, *shown]
+    places: list[Story | Zone | MoonlandsCharacter] = [world, *world.zones, *shown]
     return {aspect.id: aspect.name for place in places for aspect in place.aspects}
 
 
@@ -83,7 +83,7 @@ class Tagging(Struct):
         """Add +2 to the roll for each tag."""
         roll.mods += [Mod(TAG, tag.name) for tag in self.tags]
 
-    def pay(self, play: Play[Story], tagger: Being) -> None:
+    def pay(self, play: Play[Story], tagger: MoonlandsCharacter) -> None:
         """Log the tags, record that their Aspects have been tagged, and spend the Fate points."""
         if self.tags:
             play.say(f"{tagger.name} tags {listed(f'“{tag.name}”' for tag in self.tags)}: {sentence(self.why)}")
@@ -97,7 +97,7 @@ class Tagging(Struct):
         if self.cost:
             spend_fate(play, play.world.purse(tagger), self.cost, "on tags")
 
-    def refund(self, play: Play[Story], tagger: Being) -> None:
+    def refund(self, play: Play[Story], tagger: MoonlandsCharacter) -> None:
         """Undo `pay`: return the Fate points, and forget that the Aspects were tagged."""
         play.world.purse(tagger).fate += self.cost
         for tag in self.tags:
@@ -106,7 +106,7 @@ class Tagging(Struct):
 
 
 class PendingCosts:
-    """Tracks the Fate points and free tags that a form has used so far, because one form can hold several Challenges."""
+    """Tracks the Fate points and free tags that a form has used so far. One form can hold several Challenges."""
 
     def __init__(self, form: Form[Story]) -> None:
         self.form = form
@@ -115,19 +115,19 @@ class PendingCosts:
         # The number of attacks aimed at each target's id so far, or None if the form does not spread attacks out.
         self.aimed: Counter[str] | None = None
 
-    def left(self, being: Being) -> int:
+    def left(self, character: MoonlandsCharacter) -> int:
         """Return the Fate points that the character can still spend on this form."""
-        purse = self.form.world.purse(being)
+        purse = self.form.world.purse(character)
         return purse.fate - self.spent[purse.id]
 
-    def promise(self, being: Being, points: int) -> None:
+    def promise(self, character: MoonlandsCharacter, points: int) -> None:
         """Reserve Fate points for the character, so that later fields of the form cannot spend them."""
-        self.spent[self.form.world.purse(being).id] += points
+        self.spent[self.form.world.purse(character).id] += points
 
     def read_tags(
         self,
         prefix: str,
-        tagger: Being,
+        tagger: MoonlandsCharacter,
         tags: Iterable[Tag],
         *,
         default: Sequence[str] = (),
@@ -183,6 +183,6 @@ class PendingCosts:
             choice.rare = not tag.near
         return chosen
 
-    def _affordable(self, tags: list[Tag], tagger: Being) -> list[Tag]:
+    def _affordable(self, tags: list[Tag], tagger: MoonlandsCharacter) -> list[Tag]:
         """Return the free tags, and as many of the others as the tagger has Fate points for."""
         return [tag for tag in tags if tag.free] + [tag for tag in tags if not tag.free][: max(0, self.left(tagger))]

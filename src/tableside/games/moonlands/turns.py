@@ -12,36 +12,42 @@ from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import listed
 from tableside.engine.world import by_id
-from tableside.games.moonlands.beings import Being
-from tableside.games.moonlands.challenges import Effort, read_effort, skill_roll
-from tableside.games.moonlands.outcomes import MoveOn
+from tableside.games.moonlands.challenges import TaggedRoll, read_tagged_roll, skill_roll
+from tableside.games.moonlands.characters import MoonlandsCharacter
+from tableside.games.moonlands.outcomes import MoveAfterAction
 from tableside.games.moonlands.state import Story, Zone
 from tableside.games.moonlands.tags import PendingCosts, taggable
 from tableside.games.moonlands.zones import FAR, Journey, routes, travel, why_no_way, why_out_of_range
 from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses, show_roll
 
-Deed = Callable[[Play[Story]], Steps]
+PlannedChange = Callable[[Play[Story]], Steps]
 """A function that makes one planned change after the form is sent, and returns the steps that follow."""
 
 
-def why_no_turn(form: Form[Story], being: Being) -> str | None:
+def why_no_turn(form: Form[Story], character: MoonlandsCharacter) -> str | None:
     """Return the reason that the character cannot take a turn now, or None if they can."""
-    return form.world.fight.why_not_up(being) or form.why_held(form.world.leader(being)) or form.why_held(being)
+    return (
+        form.world.fight.why_not_up(character)
+        or form.why_held(form.world.leader(character))
+        or form.why_held(character)
+    )
 
 
-def read_actor(form: Form[Story], among: Callable[[Being], object] = bool, none: str = "") -> Being:
+def read_actor(
+    form: Form[Story], among: Callable[[MoonlandsCharacter], object] = bool, none: str = ""
+) -> MoonlandsCharacter:
     """Ask which of the sender's characters acts, among those in play for which `among` returns true."""
-    beings = [being for being in form.world.in_play() if among(being)]
-    own = next((being for being in beings if not form.world.is_party(being)), None)
-    return form.actor(beings, why_not=lambda being: why_no_turn(form, being), default=own, none=none)
+    characters = [character for character in form.world.in_play() if among(character)]
+    own = next((character for character in characters if not form.world.is_party(character)), None)
+    return form.actor(characters, why_not=lambda character: why_no_turn(form, character), default=own, none=none)
 
 
-def warn_of_no_way_back(form: Form[Story], being: Being, start: str | None, journey: Journey) -> None:
-    """If the character could not get back to `start` after the journey, warn on the form and add that to its log text."""
-    if start and start not in routes(form.world, being, journey.zone):
+def warn_of_no_way_back(form: Form[Story], character: MoonlandsCharacter, start: str | None, journey: Journey) -> None:
+    """If the character could not get back to `start` after the journey, say so on the form and in its log text."""
+    if start and start not in routes(form.world, character, journey.zone):
         name = by_id(form.world.zones, start).name
         journey.news += f", with no way back to {name}"
-        form.warn(f"{being.name} will have no way back to {name}.")
+        form.warn(f"{character.name} will have no way back to {name}.")
 
 
 class Turn:
@@ -51,7 +57,7 @@ class Turn:
     When one form holds several turns, each has its own `prefix` for field names, and all share one `costs`.
     """
 
-    def __init__(self, costs: PendingCosts, actor: Being, prefix: str = "") -> None:
+    def __init__(self, costs: PendingCosts, actor: MoonlandsCharacter, prefix: str = "") -> None:
         self.costs, self.actor, self.prefix = costs, actor, prefix
         self.form, self.world = costs.form, costs.form.world
         self.zone = actor.zone
@@ -62,11 +68,11 @@ class Turn:
         # The names of the creatures that will Block for the actor in the Zone where the turn starts.
         self.blockers = [one.name for one in self.world.blockers(actor)]
         self._has_acted = False
-        self._deeds: list[Deed] = []
+        self._changes: list[PlannedChange] = []
 
-    def plan(self, deed: Deed) -> None:
+    def plan(self, change: PlannedChange) -> None:
         """Add a function for `take` to run once the form is sent."""
-        self._deeds.append(deed)
+        self._changes.append(change)
 
     def show_odds(self, roll: Roll) -> None:
         """Show the roll's full odds, or only its chance of success if the form holds several turns."""
@@ -83,7 +89,7 @@ class Turn:
             show = self.form.note if self.form.seat.gm else self.form.cost
             show(f"{roll.label}: {chance:.0%}")
 
-    def read_dice(self, effort: Effort) -> None:
+    def read_dice(self, effort: TaggedRoll) -> None:
         """Ask for the faces of real dice, if the table uses them. They are stored until the roll is made."""
         self.form.own_dice(effort.roll, f"{self.prefix}faces")
 
@@ -137,7 +143,7 @@ class Turn:
         self.go(travel(world, self.zone, ways[zone.id], max(0, self.movement) + self.is_over))
 
     def go(self, journey: Journey) -> None:
-        """Add the journey to the plan, and update `zone` and `movement` so that later fields start from where it ends."""
+        """Add the journey to the plan, and update `zone` and `movement` so that later fields start from its end."""
         actor = self.actor
         warn_of_no_way_back(self.form, actor, self.zone, journey)
         if self._has_acted and self.blockers and journey.zone != actor.zone:
@@ -146,21 +152,21 @@ class Turn:
         self.form.note(f"{actor.name} {journey.news or 'stays'}.")
         is_afterwards = self._has_acted
 
-        def deed(play: Play[Story]) -> Steps:
+        def change(play: Play[Story]) -> Steps:
             actor.moved += journey.spent
             if is_afterwards:
-                return [MoveOn(actor.id, journey)]
+                return [MoveAfterAction(actor.id, journey)]
             journey.make(play, actor)
             return []
 
-        self.plan(deed)
+        self.plan(change)
 
-    def why_too_far(self, target: Being, reach: int) -> str | None:
+    def why_too_far(self, target: MoonlandsCharacter, reach: int) -> str | None:
         """Return a refusal if the target is more than `reach` Zones from where the actor will be, or else None."""
         zone = self.zone if target is self.actor else target.zone
         return why_out_of_range(self.world, self.zone, zone, reach, target.name)
 
-    def others(self) -> list[Being]:
+    def others(self) -> list[MoonlandsCharacter]:
         """Return every other character in play, with opponents first."""
         world, actor = self.world, self.actor
         others = [one for one in world.in_play() if one is not actor]
@@ -169,16 +175,16 @@ class Turn:
             key=lambda one: (one.side == actor.side, world.is_party(one) == world.is_party(actor), bool(one.magi)),
         )
 
-    def effort(self, skill: str, label: str, *kinds: str, other: Being | None = None) -> Effort:
-        """Ask for the bonuses and the tags on the actor's roll of a skill, plan to pay for them, and return the roll."""
+    def read_roll(self, skill: str, label: str, *kinds: str, other: MoonlandsCharacter | None = None) -> TaggedRoll:
+        """Ask for the bonuses and tags on the actor's roll of a skill, plan to pay for them, and return the roll."""
         bonuses = read_bonuses(self.form, RollContext(self.actor, kinds, skill, other), prefix=self.prefix)
-        return self.effort_with(bonuses, label, other)
+        return self.read_tags(bonuses, label, other)
 
-    def effort_with(self, bonuses: Bonuses, label: str, other: Being | None) -> Effort:
+    def read_tags(self, bonuses: Bonuses, label: str, other: MoonlandsCharacter | None) -> TaggedRoll:
         """Ask for the tags on a roll whose bonuses are already chosen, plan to pay for them, and return the roll."""
         heading = f"{self.actor.name} tags Aspects" if self.prefix else ""
         roll, tags = skill_roll(self.world, self.actor, bonuses, label), taggable(self.world, self.actor, other)
-        effort = read_effort(self.costs, self.actor, roll, self.prefix, tags, heading=heading)
+        effort = read_tagged_roll(self.costs, self.actor, roll, self.prefix, tags, heading=heading)
 
         def pay(play: Play[Story]) -> Steps:
             effort.tagging.pay(play, self.actor)
@@ -198,14 +204,14 @@ class Turn:
 
     def take(self, play: Play[Story]) -> Steps:
         """Run the plan, end the actor's turn if their action is used, and return the steps that follow."""
-        steps: list[Step[Story]] = [step for deed in self._deeds for step in deed(play)]
+        steps: list[Step[Story]] = [step for change in self._changes for step in change(play)]
         self.actor.compelled_at = self.world.leader(self.actor).compelled_at = 0
         if self.is_over:
             self.world.fight.end_turn(self.actor)
         return steps
 
 
-def act_alone(form: Form[Story], actor: Being, read: Callable[[Turn], None]) -> Steps:
+def act_alone(form: Form[Story], actor: MoonlandsCharacter, read: Callable[[Turn], None]) -> Steps:
     """Ask for one character's action by calling `read`, then finish the form and take the turn."""
     turn = Turn(PendingCosts(form), actor)
     turn.act(read)

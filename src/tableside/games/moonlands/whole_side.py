@@ -7,7 +7,7 @@ from tableside.engine.actions import action
 from tableside.engine.forms import Form
 from tableside.engine.steps import Steps
 from tableside.engine.text import listed, sentence
-from tableside.games.moonlands.beings import Being
+from tableside.games.moonlands.characters import MoonlandsCharacter
 from tableside.games.moonlands.conflict import can_hit, read_attack, read_full_defence, read_maneuver
 from tableside.games.moonlands.spells import castable, read_casting
 from tableside.games.moonlands.state import Story, Zone
@@ -18,7 +18,7 @@ from tableside.games.moonlands.zones import distance, routes
 
 # Each character's fields list all the others as targets, so the form grows with the square of this number.
 MOST_AT_ONCE = 20
-DEEDS: dict[str, Callable[[Turn], None]] = {
+TURN_ACTIONS: dict[str, Callable[[Turn], None]] = {
     "Attack": read_attack,
     "Cast a spell": read_casting,
     "Summon": read_summoning,
@@ -28,35 +28,39 @@ DEEDS: dict[str, Callable[[Turn], None]] = {
 }
 
 
-def _why_not(turn: Turn, deed: str) -> str | None:
+def _why_cannot_do(turn: Turn, choice: str) -> str | None:
     """Return the reason that the actor cannot take this action now, or None if they can.
 
     The form disables such an action, because choosing it would stop the form before the other characters' fields.
     """
-    if deed == "Attack" and not can_hit(turn, turn.actor.reach):
+    if choice == "Attack" and not can_hit(turn, turn.actor.reach):
         return "No opponent is in reach from there."
-    if deed == "Cast a spell" and not castable(turn):
+    if choice == "Cast a spell" and not castable(turn):
         return "No spell has both the Energy and a target in reach."
-    if deed == "Summon" and not can_summon(turn.form, turn.actor):
+    if choice == "Summon" and not can_summon(turn.form, turn.actor):
         return "No creature can be summoned just now."
     return None
 
 
-def _likely(turn: Turn) -> str:
-    """Return the action to fill in: Summon if the actor has no creature, else a harmful spell, Attack or Full defence."""
-    if not turn.world.creatures_of(turn.actor) and not _why_not(turn, "Summon"):
+def _default_action(turn: Turn) -> str:
+    """Return the action to fill in: Summon if the actor has no creature, or else a way to attack, or Full defence."""
+    if not turn.world.creatures_of(turn.actor) and not _why_cannot_do(turn, "Summon"):
         return "Summon"
     if any("harm" in spell.strengths for spell in castable(turn)):
         return "Cast a spell"
-    return "Full defence" if _why_not(turn, "Attack") else "Attack"
+    return "Full defence" if _why_cannot_do(turn, "Attack") else "Attack"
 
 
-def _read_deed(turn: Turn) -> str:
+def _read_action(turn: Turn) -> str:
     """Ask which action the actor takes, and return its label."""
     lacks = {"Cast a spell": not turn.actor.spells, "Summon": not turn.actor.rings}
-    deeds = [deed for deed in DEEDS if not lacks.get(deed)]
+    choices = [choice for choice in TURN_ACTIONS if not lacks.get(choice)]
     return turn.form.pick(
-        f"{turn.prefix}do", "Action", deeds, default=_likely(turn), why_not=lambda deed: _why_not(turn, deed)
+        f"{turn.prefix}do",
+        "Action",
+        choices,
+        default=_default_action(turn),
+        why_not=lambda choice: _why_cannot_do(turn, choice),
     )
 
 
@@ -74,15 +78,15 @@ def _toward_an_opponent(turn: Turn) -> Zone | None:
     return min(near, key=lambda zone: sum(leg.cost for leg in ways[zone.id]), default=None)
 
 
-def _sum_up(form: Form[Story], being: Being, deed: str, first_note: int) -> str:
+def _collapse_notes(form: Form[Story], character: MoonlandsCharacter, choice: str, first_note: int) -> str:
     """Remove the notes about one character's turn from the form, from `first_note` on, and return them as one line."""
     told, form.notes[first_note:] = form.notes[first_note:], []
-    if deed and not any(note.endswith("%") for note in told):
-        told.append(deed if told else f"{being.name}: {deed}")
-    return " ".join(map(sentence, told)) or being.name
+    if choice and not any(note.endswith("%") for note in told):
+        told.append(choice if told else f"{character.name}: {choice}")
+    return " ".join(map(sentence, told)) or character.name
 
 
-def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = False) -> Steps:
+def _play_turns(form: Form[Story], members: list[MoonlandsCharacter], *, close_in: bool = False) -> Steps:
     """Ask for a move and an action for each of `members`, then finish the form and take all the turns.
 
     With `close_in`, the form fills in moves toward opponents, spreads attacks among them, and folds each turn into one
@@ -93,11 +97,11 @@ def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = Fal
     for member in members:
         turn = Turn(costs, member, f"{member.id}_")
         form.layout.section("" if close_in else member.name)
-        first, notes, deed = len(form.fields), len(form.notes), ""
+        first, notes, choice = len(form.fields), len(form.notes), ""
         turn.read_move("to", "Moves to", may_run=True, likely=_toward_an_opponent(turn) if close_in else None)
         if not turn.is_over:
-            turn.act(DEEDS[deed := _read_deed(turn)])
-        summary = _sum_up(form, member, deed, notes) if close_in else ""
+            turn.act(TURN_ACTIONS[choice := _read_action(turn)])
+        summary = _collapse_notes(form, member, choice, notes) if close_in else ""
         for field in form.fields[first:]:
             field.look, field.summary = "row" if field.kind == "pick" else field.look, summary
         turns.append(turn)
@@ -107,11 +111,11 @@ def _play_turns(form: Form[Story], members: list[Being], *, close_in: bool = Fal
     return [step for turn in turns for step in turn.take(play)]
 
 
-def _ready(form: Form[Story]) -> list[Being]:
+def _ready(form: Form[Story]) -> list[MoonlandsCharacter]:
     """Return the characters who can take their turn now. Refuses if there is no conflict."""
     if not form.world.turns:
         form.refuse("There is no conflict going on.")
-    return [being for being in form.world.fight.up() if not why_no_turn(form, being)]
+    return [character for character in form.world.fight.up() if not why_no_turn(form, character)]
 
 
 @action("Take my side’s turn", group="Conflict", rule="Turns", icon="users")
@@ -119,20 +123,20 @@ def side_turn(form: Form[Story]) -> Steps:
     """A move and an action for each of yours who is up, all in one go."""
     world, ready = form.world, _ready(form)
 
-    def side_of(being: Being) -> str:
-        return being.side if world.leader(being).kind == "magi" else "foes"
+    def side_of(character: MoonlandsCharacter) -> str:
+        return character.side if world.leader(character).kind == "magi" else "foes"
 
-    firsts = {side_of(being): being for being in reversed(ready)}
-    ready_ids = {being.id for being in ready}
-    first = read_actor(form, lambda being: being.id not in ready_ids or firsts[side_of(being)] is being)
+    firsts = {side_of(character): character for character in reversed(ready)}
+    ready_ids = {character.id for character in ready}
+    first = read_actor(form, lambda character: character.id not in ready_ids or firsts[side_of(character)] is character)
     form.title = "Turn"
-    return _play_turns(form, [being for being in ready if side_of(being) == side_of(first)])
+    return _play_turns(form, [character for character in ready if side_of(character) == side_of(first)])
 
 
 @action("Play the foes’ turn", group="Conflict", who="gm", rule="Turns", icon="swords")
 def enemies_turn(form: Form[Story]) -> Steps:
     """Every foe who is up closes in and attacks, unless you choose otherwise."""
-    foes = [being for being in _ready(form) if not form.world.is_party(being)]
+    foes = [character for character in _ready(form) if not form.world.is_party(character)]
     if not foes:
         form.refuse("No foe can take a turn now.")
     form.title = "The foes’ turn"

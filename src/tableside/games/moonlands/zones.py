@@ -12,7 +12,7 @@ from msgspec import Struct
 from tableside.engine.play import Play
 from tableside.engine.text import counted
 from tableside.engine.world import by_id, derived
-from tableside.games.moonlands.beings import Being
+from tableside.games.moonlands.characters import MoonlandsCharacter
 from tableside.games.moonlands.state import Border, Story, Zone
 
 FAR = 999
@@ -59,7 +59,7 @@ class Leg(Struct):
     full_cost: int
 
 
-def routes(world: Story, being: Being, start: str | None) -> dict[str | None, list[Leg]]:
+def routes(world: Story, character: MoonlandsCharacter, start: str | None) -> dict[str | None, list[Leg]]:
     """Return the character's cheapest route from `start` to each Zone that they can reach, keyed by the Zone's id."""
     found: dict[str | None, list[Leg]] = {}
     queue: list[tuple[int, int, str | None, list[Leg]]] = [(0, 0, start, [])]
@@ -71,8 +71,12 @@ def routes(world: Story, being: Being, start: str | None) -> dict[str | None, li
         found[zone] = legs
         for border, to in neighbours(world, zone):
             needed = ability_needed(world, border, zone or "", to)
-            if not needed or being.power(needed):
-                head_start = being.crossing[1] if being.crossing and being.crossing[0] == border.id and not legs else 0
+            if not needed or character.power(needed):
+                head_start = (
+                    character.crossing[1]
+                    if character.crossing and character.crossing[0] == border.id and not legs
+                    else 0
+                )
                 leg = Leg(border.id, to, max(1, 1 + border.barrier - head_start), 1 + border.barrier)
                 pushed += 1
                 heappush(queue, (cost + leg.cost, pushed, to, [*legs, leg]))
@@ -80,14 +84,14 @@ def routes(world: Story, being: Being, start: str | None) -> dict[str | None, li
 
 
 def why_no_way(
-    world: Story, being: Being, start: str | None, zone: Zone, reachable: Container[str | None]
+    world: Story, character: MoonlandsCharacter, start: str | None, zone: Zone, reachable: Container[str | None]
 ) -> str | None:
     """Return the reason that the character cannot move to the Zone, or None.
 
     `reachable` holds the ids that they can.
     """
     if zone.id == start:
-        return f"{being.name} is there already."
+        return f"{character.name} is there already."
     if zone.id in reachable:
         return None
     needs = {ability_needed(world, border, near, zone.id) for border, near in neighbours(world, zone.id)} - {""}
@@ -108,14 +112,14 @@ class Journey(Struct):
     # If it ends partway across a barrier, the id of the Zone on the other side.
     toward: str | None = None
 
-    def make(self, play: Play[Story], being: Being) -> None:
+    def make(self, play: Play[Story], character: MoonlandsCharacter) -> None:
         """Put the character where the journey ends, and log it."""
-        being.zone, being.crossing = self.zone, self.crossing
-        play.say(f"{being.name} {self.news}.")
+        character.zone, character.crossing = self.zone, self.crossing
+        play.say(f"{character.name} {self.news}.")
 
 
 def travel(world: Story, start: str | None, legs: list[Leg], allowance: int) -> Journey:
-    """Follow the route for up to `allowance` movement, and return where that ends, which may be partway over a barrier."""
+    """Follow the route for up to `allowance` movement, and return the result. It may end partway over a barrier."""
     journey, told = Journey(start), []
     for leg in legs:
         left = allowance - journey.spent

@@ -15,27 +15,15 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Outcome
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import bare, listed, sentence
-from tableside.games.fellowship.advantages import lose_advantages
-from tableside.games.fellowship.people import Hero, Someone
-from tableside.games.fellowship.prices import helpers_of, read_payer, read_price, warn_of_last_blow
-from tableside.games.fellowship.rolling import (
-    MISS,
-    STRONG,
-    WEAK,
-    AttemptStep,
-    begin,
-    read_attempt,
-    read_hero,
-    read_stat,
-)
-from tableside.games.fellowship.state import Campaign, Stopgap
+from tableside.engine.text import listed, sentence
+from tableside.games.fellowship.characters import Hero
+from tableside.games.fellowship.prices import helpers_of, read_payer, read_price, warn_of_take_out
+from tableside.games.fellowship.rolling import MISS, WEAK, AttemptStep, read_attempt, read_hero, read_stat, record_move
+from tableside.games.fellowship.state import Campaign, TemporarySolution
 from tableside.games.fellowship.trouble import KINDS, Trouble, goes_wrong, read_trouble
 from tableside.kit.homebrew.bonuses import added
 
 OVERCOME = ("the harm is stopped", "pay a price to stop it, or settle for a temporary solution", "the harm lands")
-GET_AWAY = ("you get there, and pick two", "you get there, and pick one", "the GM says what goes wrong")
-WAYS = {"fast": "Fast and unharmed", "quiet": "Unnoticed", "along": "With someone nearby"}
 
 
 class Danger(Struct):
@@ -60,9 +48,9 @@ def _overcome(form: Form[Campaign], hero: Hero, danger: Danger) -> Steps:
     target = form.world.hero(danger.target)
     whose = "" if target is hero else f" to {target.name}"
     form.will(f"{hero.name} rolls {attempt.roll.mods[0].reason}{added(danger.mods)} to stop the harm{whose}")
-    warn_of_last_blow(form, target)
+    warn_of_take_out(form, target)
     play = form.done()
-    begin(play, attempt)
+    record_move(play, attempt)
     if danger.target != hero.id:
         play.say(f"{hero.name} steps in for {play.world.hero(danger.target).name}.")
     return OvercomeRoll(attempt, danger).run(play)
@@ -79,11 +67,13 @@ class OvercomeRoll(AttemptStep, tag="fellowship.overcome_roll"):
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
         hero = play.world.hero(self.attempt.hero)
         if outcome.band == WEAK:
-            return [Overcame(hero.id, self.danger.text, helpers_of(play.world, hero, self.attempt.partners))]
+            return [
+                PriceOrTemporarySolution(hero.id, self.danger.text, helpers_of(play.world, hero, self.attempt.partners))
+            ]
         return self.danger.land(play) if outcome.band == MISS else []
 
 
-class Overcame(Step[Campaign], tag="fellowship.overcame"):
+class PriceOrTemporarySolution(Step[Campaign], tag="fellowship.overcame"):
     """Asks a hero who rolled 7–9 on Overcome whether they pay a price or settle for a temporary solution."""
 
     hero: str
@@ -119,7 +109,7 @@ class Overcame(Step[Campaign], tag="fellowship.overcame"):
         text = form.sentence("solution", "What is held off, for now", self.danger or "The danger")
         form.will(f"{hero.name} pays nothing, and the GM can bring the danger back later")
         play = form.done()
-        play.world.stopgaps.append(Stopgap(play.world.new_id("t"), text, hero.id))
+        play.world.stopgaps.append(TemporarySolution(play.world.new_id("t"), text, hero.id))
         play.say(f"{hero.name} holds it off, for now: {sentence(text)}")
         return []
 
@@ -156,7 +146,7 @@ class Threat(Step[Campaign], tag="fellowship.threat"):
             and form.choose("answer", "You", {"overcome": "Overcome it", "take": "Let it happen"}) == "take"
         ):
             form.will(f"{hero.name} does not roll, and the harm lands")
-            warn_of_last_blow(form, hero)
+            warn_of_take_out(form, hero)
             play = form.done()
             play.say(f"{hero.name} lets it happen.")
             return self.danger.land(play)
@@ -205,71 +195,3 @@ def drop_stopgap(form: Form[Campaign]) -> None:
     stopgap = form.pick("stopgap", "Which", form.world.stopgaps, none="There is no temporary solution.")
     form.done().say(f"It will not be back: {sentence(stopgap.name)}")
     form.world.stopgaps.remove(stopgap)
-
-
-class GotAway(Step[Campaign], tag="fellowship.got_away"):
-    """Asks a hero to pick one or two benefits of Get Away: arriving unharmed, unnoticed, or with someone else."""
-
-    hero: str
-    picks: int
-
-    def ask(self, world: Campaign) -> Ask:
-        title = f"How does {world.hero(self.hero).name} get there?"
-        return Ask(title=title, who=[self.hero], default={"ways": list(WAYS)[: self.picks]}, rule="Moves")
-
-    def answer(self, form: Form[Campaign]) -> Steps:
-        hero = form.world.hero(self.hero)
-        ways = form.picks(
-            "ways", f"Pick {self.picks}", WAYS, least=self.picks, most=self.picks, called=WAYS.__getitem__
-        )
-        told = [WAYS[way].lower() for way in ways if way != "along"]
-        other = None
-        if "along" in ways:
-            near: list[Someone] = [*(one for one in form.world.living() if one is not hero), *form.world.outsiders()]
-            other = form.maybe(
-                "along",
-                "With whom",
-                near,
-                nothing="Someone else",
-                default=next(iter(form.world.friends_of(hero)), None),
-                why_not=lambda one: f"{one.name} outclasses you." if getattr(one, "outclasses", False) else None,
-            )
-            told.append(f"with {other.name if other else form.text('along_name', 'Their name') or 'someone else'}")
-        news = sentence(f"{hero.name} gets there {', and '.join(told)}".strip())
-        form.will(news)
-        play = form.done()
-        play.say(news)
-        if other:
-            _leave_the_fight(play, other)
-        return []
-
-
-@action("Get Away", group="Moves", rule="Moves", icon="footprints")
-def get_away(form: Form[Campaign]) -> Steps:
-    """Run, climb or slip off to a place where they cannot follow or find you."""
-    hero = read_hero(form)
-    where = form.text("where", "Where to")
-    clumsy = [Mod(-1, f"Clumsy {bare(item.name)}") for item in hero.gear if item.has("Clumsy")][:1]
-    attempt = read_attempt(form, hero, "Get Away", f"Get Away: {where}", "agile", GET_AWAY, clumsy)
-    play = form.done()
-    begin(play, attempt)
-    return GetAwayRoll(attempt).run(play)
-
-
-class GetAwayRoll(AttemptStep, tag="fellowship.get_away_roll"):
-    """Rolls Get Away. Unless it is a miss, the hero leaves the fight."""
-
-    def verdicts(self, world: Campaign) -> Sequence[str]:
-        return GET_AWAY
-
-    def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
-        hero = play.world.hero(self.attempt.hero)
-        if outcome.band == MISS:
-            return goes_wrong(hero)
-        _leave_the_fight(play, hero)
-        return [GotAway(hero.id, 2 if outcome.band == STRONG else 1)]
-
-
-def _leave_the_fight(play: Play[Campaign], someone: Someone) -> None:
-    """Remove the Advantages that the character holds from Keep Them Busy, because they have got away."""
-    lose_advantages(play, [one for one in play.world.advantages if one.is_busy and one.holder == someone.id])

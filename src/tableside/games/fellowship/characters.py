@@ -56,7 +56,7 @@ class Bond(Struct):
     text: str
 
 
-class Option(Advancement, kw_only=True):
+class HeldAdvancement(Advancement, kw_only=True):
     """An Advancement on a hero's sheet, taken or not, with copies of the Gear and the Companion that it brings."""
 
     taken: bool = False
@@ -64,7 +64,7 @@ class Option(Advancement, kw_only=True):
     brings_companion: Companion | None = None
 
 
-class Orders(Struct, kw_only=True):
+class StandingOrders(Struct, kw_only=True):
     """A hero's standing order, which answers for them when they take damage."""
 
     armor_first: bool = False
@@ -89,7 +89,7 @@ class Answer(Struct):
     about: Target | None = None
 
 
-class Behind(Struct):
+class PreviousScene(Struct):
     """What is remembered of an ended scene for a hero who still has a question from it to answer."""
 
     overlord_present: bool
@@ -114,20 +114,20 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
     has_moved: Annotated[bool, Meta(title="Has made a Move or been hurt this scene")] = False
     # True once `update_fallen` has reacted to their being Taken Out, so that it reacts only once.
     is_down: bool = False
-    behind: Behind | None = None
+    behind: PreviousScene | None = None
     had_offer: bool = False
     died_in_session: int | None = None
     marks: list[Stat] = []
     items: list[Item] = []
     bonds: list[Bond] = []
-    options: list[Option] = []
+    options: list[HeldAdvancement] = []
     # Copies of the Moves that communities have granted them. `update_communities` rebuilds this list.
     fellowship_moves: list[FellowshipMove] = []
     # The ids of the heroes with whom they last worked closely in this scene.
     partners: list[str] = []
     # What Look Closely and Speak Softly have told them in this scene.
     answers: list[Answer] = []
-    orders: Orders = field(default_factory=Orders)
+    orders: StandingOrders = field(default_factory=StandingOrders)
 
     @property
     def unmarked(self) -> list[Stat]:
@@ -136,7 +136,7 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
 
     @property
     def gear(self) -> list[Item]:
-        """The items that are not lost."""
+        """The hero's items, except those that are lost."""
         return [item for item in self.items if not item.lost]
 
     def carriers(self) -> Iterable[RuleSource]:
@@ -191,10 +191,10 @@ class Outsider(KitCharacter, tag="outsider", kw_only=True):
     @property
     def unmarked(self) -> list[OutsiderStat]:
         """The stats that are not marked."""
-        return [trait for trait in self.stats if not trait.marked]
+        return [stat for stat in self.stats if not stat.marked]
 
     def own_numbers(self) -> dict[str, int]:
         return {"Marks": len(self.stats) - len(self.unmarked)}
 
 
-Someone = Hero | Outsider
+AnyCharacter = Hero | Outsider

@@ -1,7 +1,7 @@
-"""Challenges that do not use up a turn: one that a player makes, one that the Storyteller calls for, and defining a
-fact.
+"""Challenges that do not use up a turn.
 
-To define a fact, a player pays a Fate point and rolls against a difficulty that the Storyteller sets.
+A player can make one at any time, and the Storyteller can call for one. A player can also pay a Fate point to define a
+fact, and roll against a difficulty that the Storyteller sets.
 """
 
 from collections.abc import Sequence
@@ -16,19 +16,19 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Roll
 from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import sentence, signed
-from tableside.games.moonlands.beings import Being, Tag
 from tableside.games.moonlands.challenges import (
     Challenge,
-    Effort,
+    TaggedRoll,
     read_any_skill,
-    read_effort,
     read_skill,
+    read_tagged_roll,
     set_against,
     skill_roll,
 )
+from tableside.games.moonlands.characters import MoonlandsCharacter, Tag
 from tableside.games.moonlands.conflict import plan_opposed, plan_unopposed
 from tableside.games.moonlands.ladder import read_difficulty, rung
-from tableside.games.moonlands.outcomes import Fact
+from tableside.games.moonlands.outcomes import EstablishFact
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import PendingCosts, as_offered, taggable
 from tableside.games.moonlands.turns import Turn
@@ -40,24 +40,24 @@ from tableside.kit.homebrew.bonuses import RollContext, added, read_bonuses, sho
 @action("Challenge", group="Play", rule="Challenges", icon="dices")
 def challenge(form: Form[Story]) -> Steps:
     """A skill, your tags and four Fate dice. You must beat the difficulty, or the other's roll."""
-    being = form.actor(form.world.in_play(), why_not=lambda one: why_behind(form.world, one))
-    turn = Turn(PendingCosts(form), being)
-    skill = read_skill(form, being)
+    character = form.actor(form.world.in_play(), why_not=lambda one: why_behind(form.world, one))
+    turn = Turn(PendingCosts(form), character)
+    skill = read_skill(form, character)
     name = form.world.stat_label(skill)
     if other := form.maybe("opponent", "Against", turn.others(), nothing="A difficulty"):
         theirs = read_any_skill(form, "their_skill", "Their skill", skill)
-        effort = turn.effort(skill, f"{being.name}’s {name} against {other.name}", "Challenge", other=other)
+        effort = turn.read_roll(skill, f"{character.name}’s {name} against {other.name}", "Challenge", other=other)
         plan_opposed(turn, effort, other, [theirs], None)
     else:
         difficulty = read_difficulty(form)
-        plan_unopposed(turn, turn.effort(skill, name, "Challenge"), difficulty, None)
+        plan_unopposed(turn, turn.read_roll(skill, name, "Challenge"), difficulty, None)
     return turn.take(form.done())
 
 
-def _read_roll(form: Form[Story], being: Being, skill: str, *kinds: str) -> Roll:
+def _read_roll(form: Form[Story], character: MoonlandsCharacter, skill: str, *kinds: str) -> Roll:
     """Ask for the bonuses to the character's Challenge of `skill`, and build its roll, without tags."""
-    bonuses = read_bonuses(form, RollContext(being, ["Challenge", *kinds], skill))
-    return skill_roll(form.world, being, bonuses, f"{being.name}’s {form.world.stat_label(skill)}")
+    bonuses = read_bonuses(form, RollContext(character, ["Challenge", *kinds], skill))
+    return skill_roll(form.world, character, bonuses, f"{character.name}’s {form.world.stat_label(skill)}")
 
 
 class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
@@ -75,27 +75,29 @@ class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
     def roller_id(self) -> str:
         return self.being
 
-    def can_roll(self, world: Story, being: Being) -> bool:
-        return being.is_active
+    def can_roll(self, world: Story, character: MoonlandsCharacter) -> bool:
+        return character.is_active
 
-    def question(self, world: Story, being: Being) -> Ask:
-        return Ask(title=f"{being.name}: a Challenge of {world.stat_label(self.skill)}", default={}, rule="Challenges")
+    def question(self, world: Story, character: MoonlandsCharacter) -> Ask:
+        return Ask(
+            title=f"{character.name}: a Challenge of {world.stat_label(self.skill)}", default={}, rule="Challenges"
+        )
 
     def dropped_message(self, roller_name: str) -> str:
         return f"{roller_name} can no longer make the Challenge."
 
     def answer(self, form: Form[Story]) -> Steps:
-        being = form.world.character(self.being)
-        tags = as_offered(self.tags, taggable(form.world, being))
-        effort = read_effort(PendingCosts(form), being, _read_roll(form, being, self.skill), tags=tags)
+        character = form.world.character(self.being)
+        tags = as_offered(self.tags, taggable(form.world, character))
+        effort = read_tagged_roll(PendingCosts(form), character, _read_roll(form, character, self.skill), tags=tags)
         effort.roll.mods += self.mods
         effort.roll.veiled = self.veiled
         show_roll(form, set_against(effort.roll, form.world, self.difficulty))
-        bonus = f" at {signed(effort.roll.bonus)}" if form.knows_numbers(being) else ""
+        bonus = f" at {signed(effort.roll.bonus)}" if form.knows_numbers(character) else ""
         against = "" if self.veiled and not form.seat.gm else f", against {rung(self.difficulty)}"
-        form.will(f"{being.name} rolls {effort.roll.mods[0].reason}{bonus}{against}")
-        effort.tagging.pay(form.done(), being)
-        being.compelled_at = form.world.leader(being).compelled_at = 0
+        form.will(f"{character.name} rolls {effort.roll.mods[0].reason}{bonus}{against}")
+        effort.tagging.pay(form.done(), character)
+        character.compelled_at = form.world.leader(character).compelled_at = 0
         return [Challenge(effort, self.difficulty)]
 
 
@@ -105,7 +107,7 @@ def call_challenge(form: Form[Story]) -> None:
     world = form.world
     if not world.in_play():
         form.refuse("There is nobody to make it.")
-    beings = form.picks("characters", "Who", world.in_play(), least=1, why_not=lambda one: why_behind(world, one))
+    characters = form.picks("characters", "Who", world.in_play(), least=1, why_not=lambda one: why_behind(world, one))
     skill = read_any_skill(form, "skill", "Skill")
     difficulty = read_difficulty(form)
     stakes = form.sentence("stakes", "What is at stake", required=False)
@@ -113,22 +115,23 @@ def call_challenge(form: Form[Story]) -> None:
     mods = read_modifier(form)
     description = f"{world.stat_label(skill)}{added(mods)}{'' if veiled else f', against {rung(difficulty)}'}"
     calls = [
-        CalledChallenge(one.id, skill, difficulty, veiled, taggable(world, one), mods, stakes=stakes) for one in beings
+        CalledChallenge(one.id, skill, difficulty, veiled, taggable(world, one), mods, stakes=stakes)
+        for one in characters
     ]
     call_for_roll(form, "Challenge", description, calls, rung(difficulty) if veiled else "")
 
 
-class WeighFact(Step[Story], tag="moonlands.weigh_fact"):
+class SetFactDifficulty(Step[Story], tag="moonlands.weigh_fact"):
     """Asks the Storyteller to set the difficulty of a fact that a player wants to define, and then rolls for it."""
 
-    effort: Effort
+    effort: TaggedRoll
     fact: str
 
     def involves(self) -> Sequence[str]:
         return self.effort.unfinished()
 
     def on_cancel(self, play: Play[Story]) -> None:
-        self.effort.give_back(play)
+        self.effort.refund(play)
         if (magi := play.world.find(self.effort.who)) and "story" not in play.action.outlived:
             gain_fate(play, magi, 1, "their fact was never rolled for")
 
@@ -145,7 +148,7 @@ class WeighFact(Step[Story], tag="moonlands.weigh_fact"):
         name = form.world.character(self.effort.who).name
         form.will(f"{name} rolls against {rung(difficulty)}. On a success, the fact is true for good")
         form.done().say(f"The difficulty is {rung(difficulty)}.")
-        return [Challenge(structs.replace(self.effort, roll=roll), difficulty, then=Fact(self.fact))]
+        return [Challenge(structs.replace(self.effort, roll=roll), difficulty, then=EstablishFact(self.fact))]
 
 
 @action("Define a fact", group="Fate", rule="Fate points", icon="scroll-text")
@@ -160,10 +163,10 @@ def define_fact(form: Form[Story]) -> Steps:
     costs = PendingCosts(form)
     costs.promise(magi, 1)
     show_fate_cost(form, magi)
-    effort = read_effort(costs, magi, _read_roll(form, magi, skill, "Define a fact"))
+    effort = read_tagged_roll(costs, magi, _read_roll(form, magi, skill, "Define a fact"))
     form.own_dice(effort.roll)
     play = form.done()
     spend_fate(play, magi, 1, f"to define a fact: {sentence(fact)}")
     effort.tagging.pay(play, magi)
     magi.compelled_at = 0
-    return [WeighFact(effort, fact)]
+    return [SetFactDifficulty(effort, fact)]

@@ -59,7 +59,7 @@ Ending = Literal["scene", "left", "session", "story"]
 """Something that has ended for a character. "left" is added to "scene" for a foe who is not in the next scene."""
 
 
-class Behind(Struct):
+class PostponedEndings(Struct):
     """The endings that are postponed for a character who still has an open action from before them.
 
     `tags` holds the Aspects that they could tag at that time, which they keep until the action is finished.
@@ -99,7 +99,7 @@ class HeldRelic(Relic, kw_only=True):
         """The name of the counter that holds the relic's charges."""
         return f"{self.name} charges"
 
-    def at_work(self) -> RuleSource:
+    def with_charges(self) -> RuleSource:
         """Return the relic as a rule source, with its charges turned into a counter.
 
         Each of its moves and conditional bonuses that has no other cost then costs one charge.
@@ -127,7 +127,7 @@ class Ward(Struct):
     defence: int = 0
 
 
-class Orders(Struct, kw_only=True):
+class StandingOrders(Struct, kw_only=True):
     """A character's standing orders, which answer for them when they defend or could take a consequence."""
 
     # "ask", "best" or a skill's name. If it is empty, magi are asked and everyone else uses their best skill.
@@ -137,10 +137,11 @@ class Orders(Struct, kw_only=True):
     consequences: Literal["when_due", "always", "smallest"] = "when_due"
 
 
-class Being(Fated, kw_only=True):
+class MoonlandsCharacter(Fated, kw_only=True):
     """Any Moonlands character: a magi, a Dream Creature or an ordinary foe.
 
-    For a summoned creature, `magi` and `ring` are the ids of its summoner and of the Ring that it came from.
+    For a summoned creature, `magi` and `ring` are the ids of its summoner and of the Ring that it came from. A
+    step's stored field `being` holds the id of one of these characters.
     """
 
     cap: ClassVar[Cap] = Cap(MOST_FROM_GEAR, f"relics and Training add at most +{MOST_FROM_GEAR}")
@@ -170,7 +171,7 @@ class Being(Fated, kw_only=True):
     training: list[Training] = []
     adapted: list[str] = []
     adopted: list[str] = []
-    orders: Orders = field(default_factory=Orders)
+    orders: StandingOrders = field(default_factory=StandingOrders)
     magi: str | None = None
     ring: str | None = None
     zone: str | None = None
@@ -184,7 +185,7 @@ class Being(Fated, kw_only=True):
     consequences_in_conflict: int = 0
     # The number of the log entry in which they were last Compelled. It returns to 0 when they act.
     compelled_at: int = 0
-    behind: Behind | None = None
+    behind: PostponedEndings | None = None
     # True if they were out of play when the previous scene ended, and so are not in this one.
     fell_earlier: bool = False
 
@@ -230,11 +231,13 @@ class Being(Fated, kw_only=True):
             relics.sort(key=lambda relic: relic.counts.get(relic.charges_name) == 0)
             first = {relic.name: relic for relic in reversed(relics)}
             relics = [relic for relic in relics if not relic.charges or first[relic.name] is relic]
-        return [*(relic.at_work() for relic in relics), *map(as_rule_source, self.training)]
+        return [*(relic.with_charges() for relic in relics), *map(as_rule_source, self.training)]
 
     def idle_counters(self) -> Iterable[BoundCounter]:
         return [
-            self.bind_counter(one, relic.counts) for relic in self.relics for one in relic.at_work().carried.counters
+            self.bind_counter(one, relic.counts)
+            for relic in self.relics
+            for one in relic.with_charges().carried.counters
         ]
 
     def copies(self) -> Iterable[Content]:
@@ -275,14 +278,14 @@ class Being(Fated, kw_only=True):
         return self.power("Claws") + self.added("damage", "ranged damage" if shooting else "melee damage")
 
     @property
-    def bare_armor(self) -> int:
+    def base_armor(self) -> int:
         """The armor from Toughness and shield spells, without bonuses."""
         return self.power("Toughness") + sum(ward.armor for ward in self.wards)
 
     @property
     def armor(self) -> int:
         """The total armor, which is subtracted from the stress of each hit."""
-        return max(0, self.bare_armor + self.added("Armor"))
+        return max(0, self.base_armor + self.added("Armor"))
 
     def free_slots(self) -> list[Severity]:
         """Return the severities of consequence that the character can still take. Only a magi has any."""

@@ -1,0 +1,89 @@
+"""The Move Get Away, with which a hero escapes to a place that they name. On 10+ they pick two benefits, on 7–9 one."""
+
+from collections.abc import Sequence
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.play import Play
+from tableside.engine.rolls import Mod, Outcome
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.text import bare, sentence
+from tableside.games.fellowship.advantages import lose_advantages
+from tableside.games.fellowship.characters import AnyCharacter
+from tableside.games.fellowship.rolling import MISS, STRONG, AttemptStep, read_attempt, read_hero, record_move
+from tableside.games.fellowship.state import Campaign
+from tableside.games.fellowship.trouble import goes_wrong
+
+GET_AWAY = ("you get there, and pick two", "you get there, and pick one", "the GM says what goes wrong")
+WAYS = {"fast": "Fast and unharmed", "quiet": "Unnoticed", "along": "With someone nearby"}
+
+
+class PickEscapeBenefits(Step[Campaign], tag="fellowship.got_away"):
+    """Asks a hero to pick one or two benefits of Get Away: arriving unharmed, unnoticed, or with someone else."""
+
+    hero: str
+    picks: int
+
+    def ask(self, world: Campaign) -> Ask:
+        title = f"How does {world.hero(self.hero).name} get there?"
+        return Ask(title=title, who=[self.hero], default={"ways": list(WAYS)[: self.picks]}, rule="Moves")
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        hero = form.world.hero(self.hero)
+        ways = form.picks(
+            "ways", f"Pick {self.picks}", WAYS, least=self.picks, most=self.picks, called=WAYS.__getitem__
+        )
+        told = [WAYS[way].lower() for way in ways if way != "along"]
+        other = None
+        if "along" in ways:
+            near: list[AnyCharacter] = [
+                *(one for one in form.world.living() if one is not hero),
+                *form.world.outsiders(),
+            ]
+            other = form.maybe(
+                "along",
+                "With whom",
+                near,
+                nothing="Someone else",
+                default=next(iter(form.world.friends_of(hero)), None),
+                why_not=lambda one: f"{one.name} outclasses you." if getattr(one, "outclasses", False) else None,
+            )
+            told.append(f"with {other.name if other else form.text('along_name', 'Their name') or 'someone else'}")
+        message = sentence(f"{hero.name} gets there {', and '.join(told)}".strip())
+        form.will(message)
+        play = form.done()
+        play.say(message)
+        if other:
+            _stop_keeping_busy(play, other)
+        return []
+
+
+@action("Get Away", group="Moves", rule="Moves", icon="footprints")
+def get_away(form: Form[Campaign]) -> Steps:
+    """Run, climb or slip off to a place where they cannot follow or find you."""
+    hero = read_hero(form)
+    where = form.text("where", "Where to")
+    clumsy = [Mod(-1, f"Clumsy {bare(item.name)}") for item in hero.gear if item.has("Clumsy")][:1]
+    attempt = read_attempt(form, hero, "Get Away", f"Get Away: {where}", "agile", GET_AWAY, clumsy)
+    play = form.done()
+    record_move(play, attempt)
+    return GetAwayRoll(attempt).run(play)
+
+
+class GetAwayRoll(AttemptStep, tag="fellowship.get_away_roll"):
+    """Rolls Get Away. Unless it is a miss, the hero leaves the fight."""
+
+    def verdicts(self, world: Campaign) -> Sequence[str]:
+        return GET_AWAY
+
+    def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        hero = play.world.hero(self.attempt.hero)
+        if outcome.band == MISS:
+            return goes_wrong(hero)
+        _stop_keeping_busy(play, hero)
+        return [PickEscapeBenefits(hero.id, 2 if outcome.band == STRONG else 1)]
+
+
+def _stop_keeping_busy(play: Play[Campaign], character: AnyCharacter) -> None:
+    """Remove the Advantages that the character holds from Keep Them Busy, because they have got away."""
+    lose_advantages(play, [one for one in play.world.advantages if one.is_busy and one.holder == character.id])

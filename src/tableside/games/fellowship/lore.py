@@ -1,0 +1,60 @@
+"""Command Lore: anyone may ask about a hero's people or the Overlord, and the answer goes on the lore page."""
+
+from tableside.engine.actions import action
+from tableside.engine.forms import Form
+from tableside.engine.steps import Ask, Step, Steps
+from tableside.engine.text import bare, sentence
+from tableside.games.fellowship.state import Campaign
+
+
+class AnswerLore(Step[Campaign], tag="fellowship.lore"):
+    """Asks a hero's player about their people, or the GM about the Overlord, and adds the answer to the lore page."""
+
+    # The id of the hero whom the question is about, or None if it is about the Overlord.
+    hero: str | None
+    question: str
+
+    def _topic(self, world: Campaign) -> str:
+        """Return the heading under which the lore page files the answer, such as "Brin and the Hill Folk"."""
+        hero = world.hero(self.hero) if self.hero else None
+        return (
+            "The Overlord" if hero is None else f"{hero.name} and the {bare(hero.people)}" if hero.people else hero.name
+        )
+
+    def ask(self, world: Campaign) -> Ask:
+        return Ask(
+            title=f"Lore: {self._topic(world)}", text=self.question, who=[self.hero] if self.hero else [], rule="Lore"
+        )
+
+    def answer(self, form: Form[Campaign]) -> Steps:
+        if form.seat.gm and form.flag("decline", "Decline to answer"):
+            form.will("Closes the question, and adds nothing to the lore")
+            form.done().say("That question goes unanswered.")
+            return []
+        answer = form.prose("answer", "The truth of it", required=True)
+        form.will("Makes this true, and adds it to the lore page")
+        play = form.done()
+        play.revealed = True
+        play.say(f"{self.question}\n{answer}", topic=self._topic(play.world), role="answer")
+        return []
+
+
+@action("Command Lore", group="The world", rule="Lore", icon="scroll-text")
+def command_lore(form: Form[Campaign]) -> Steps:
+    """Ask about a hero or their people, and their player decides what is true. The answer goes on the lore page."""
+    world = form.world
+    # The player must be able to read the question.
+    heroes = sorted(world.living() if world.is_private else world.fellowship(), key=form.plays)
+    hero = form.maybe(
+        "about",
+        "About",
+        heroes,
+        nothing="The Overlord",
+        default=next(iter(heroes), None),
+        note=lambda hero: hero.people,
+    )
+    question = form.sentence("ask", "Your question")
+    form.button = "Ask"
+    about = hero.name if hero else "the Overlord"
+    form.done().say(f"{form.seat.name} asks about {about}: {sentence(question)}", role="asked")
+    return [AnswerLore(hero.id if hero else None, question)]
