@@ -44,7 +44,7 @@ def test_a_full_disk(tmp_path):
 
 
 def test_a_locked_database(db, monkeypatch):
-    monkeypatch.setattr(database, "PATIENCE", 1.0)
+    monkeypatch.setattr(database, "LOCK_TIMEOUT", 1.0)
     with ThreadServer(db) as server, httpx.Client(base_url=server.url, timeout=30) as client:
         gm = Caller.found(client, example=True)
         if "://" in db:
@@ -114,7 +114,7 @@ def test_a_postgresql_user_who_may_not_make_tables_is_told_the_way_out(postgresq
 
 
 def test_postgresql_frees_a_table_that_a_silent_server_had_locked(postgresql, monkeypatch):
-    monkeypatch.setattr(database, "SILENCE", 0.5)
+    monkeypatch.setattr(database, "IDLE_TIMEOUT", 0.5)
     address = postgresql.new_database()
     with closing(Tables(address)) as tables, closing(database.Database(address)) as silent:
         created = tables.create("2d6", "Locked")

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from tableside.tables import Tables
-from tableside.tables.notices.delivery import Sender
+from tableside.tables.notifications.delivery import Sender
 from tests.support.servers import Caller, ProcessServer, ThreadServer, eventually
 from tests.support.services import WEBHOOK, Discord
 from tests.support.table import Clock

@@ -10,7 +10,7 @@ from tableside.content import character_files, packs
 from tableside.engine.audience import Audience
 from tableside.engine.log import ENTRY, Entry
 from tableside.games import registry
-from tableside.tables import meta as meta
+from tableside.tables import meta
 from tableside.tables.prep import pages, scenes
 from tableside.tables.story import unread
 from tableside.tables.threads import threads

@@ -235,7 +235,7 @@ def import_table(data):
             gm.send("undo", {})
             assert gm.reader().overview()
         assert table.exported()
-    table.tables._storage.clear_away(table.id, table.stored().revision)
+    table.tables._storage.purge_table(table.id, table.stored().revision)
 
 
 def _look(seat):

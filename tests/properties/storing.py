@@ -5,7 +5,7 @@ from contextlib import closing
 
 from tableside.engine.encoding import to_plain
 from tableside.store import migrating
-from tableside.store.queries import Reading
+from tableside.store.queries import EntryFilter
 from tableside.store.schema import metadata
 from tableside.tables import Tables, admin
 from tableside.tables.persistence.draft import read_entries
@@ -24,8 +24,8 @@ def contents(tables, id):
     return {
         "desk": meta,
         "state": table.stored_state,
-        "documents": table.documents_from(""),
-        "entries": read_entries(table.rows.after(0, table.seq, Reading())),
+        "documents": table.documents_with_prefix(""),
+        "entries": read_entries(table.rows.after(0, table.seq, EntryFilter())),
         "pictures": [(row, table.rows.image_files(row.id)) for row in table.rows.all_images()],
     }
 

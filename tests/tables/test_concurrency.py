@@ -204,7 +204,7 @@ def test_what_a_dead_process_left_half_done_is_cleared_away(t, monkeypatch, task
         dying.setattr(Writer, "purge", fail)
         if task == "import":
             parts, ids = importing._parts, []
-            dying.setattr(storage.Storage, "clear_away", fail)
+            dying.setattr(storage.Storage, "purge_table", fail)
             dying.setattr(
                 importing, "_parts", lambda id, *rest: (ids.append(id), (yield from parts(id, *rest)), fail())
             )

@@ -60,7 +60,7 @@ def test_a_roll_in_a_spoiler_is_only_in_its_cards_working(t):
 def store(t, key, plain):
     """Put a document in as the second release stored it."""
     t.tables._storage.write(
-        t.id, lambda table: (table.set_document(key, json.dumps(plain)), table.note_prep())
+        t.id, lambda table: (table.set_document(key, json.dumps(plain)), table.mark_prep_changed())
     ).result()
 
 

@@ -137,7 +137,7 @@ def test_what_is_deleted_can_be_deleted_for_good(t):
     t.gm.do("restore_prepared", erase=True)
     assert prep(t.gm).deleted_pages() == {}
     assert prep(t.gm).deleted_scenes() == {}
-    assert not [body for body in t.opened().documents_from("").values() if "Dust." in body]
+    assert not [body for body in t.opened().documents_with_prefix("").values() if "Dust." in body]
 
 
 def test_a_scene_keeps_the_words_that_were_written_over(t):

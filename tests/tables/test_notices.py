@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from tableside.tables import Tables
-from tableside.tables.notices.delivery import Sender
+from tableside.tables.notifications.delivery import Sender
 from tests.support.servers import free_port
 from tests.support.services import WEBHOOK, Discord, collect, mail_server, send
 

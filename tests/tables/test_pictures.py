@@ -157,7 +157,7 @@ def test_pictures_that_a_player_cannot_see_take_none_of_their_room(t):
         """Add pictures until one is refused, and count them."""
         for count in range(30):
             try:
-                images.check_room(t.opened(), t.opened().meta.member(seat.id), size, 20 * size)
+                images.check_quota(t.opened(), t.opened().meta.member(seat.id), size, 20 * size)
             except Refusal:
                 return count
             add_picture(seat)

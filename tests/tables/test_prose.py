@@ -3,7 +3,7 @@
 import pytest
 
 from tableside.engine.errors import NotYours
-from tableside.tables.notices.outbox import Delivery
+from tableside.tables.notifications.outbox import Delivery
 from tests.support.services import WEBHOOK, collect
 
 HOUR, TALK = 3600, "Table talk"
@@ -120,7 +120,7 @@ def test_it_waits_only_on_those_who_can_read_it_and_only_they_know(t):
     assert "could not read this post" in t.gm.refused("post", text="x", to=["Ben"], awaits=["Ann"]).message
     assert "its own writer" in t.ann.refused("post", text="x", awaits=["Ann"]).message
     t.gm.do("post", text="Psst", to=["Ann"], awaits=["Ann"])
-    assert (len(waits(t.ann)), waits(t.ben), [one.notice.channel for one in sent(t)]) == (1, [], ["email"])
+    assert (len(waits(t.ann)), waits(t.ben), [one.notification.channel for one in sent(t)]) == (1, [], ["email"])
     sent(t, 5 * HOUR)
     assert ("Time is up" in t.ann.story(), "Time is up" in t.ben.story()) == (True, False)
 

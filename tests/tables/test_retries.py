@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tableside.engine.errors import Refusal
-from tableside.store.queries import Reading
+from tableside.store.queries import EntryFilter
 from tableside.tables import NoSeat, Tables
 from tests.support.services import collect
 
@@ -22,7 +22,7 @@ def test_it_gets_the_same_answer_from_any_process_and_no_token_is_stored(t, db, 
     assert replace(t, t.gm.token, seat) == replace(t, t.gm.token, seat, tables=other) == first
     other.close()
     assert (t.tables.seat(t.id, first.token).seat.id, t.stored()) == (seat, stored)
-    assert first.token not in repr([stored, t.opened().rows.after(0, 100, Reading())])
+    assert first.token not in repr([stored, t.opened().rows.after(0, 100, EntryFilter())])
 
 
 def test_two_that_are_sent_at_once_both_get_it(t):
@@ -78,7 +78,7 @@ def test_joining_again_gives_the_same_seat_however_much_later(t):
     assert t.stored() == stored
     assert t.tables.seat(t.id, first.token).seat.name == "Dee"
     assert first.token not in repr(stored)
-    assert SECRET not in repr([stored, t.opened().rows.after(0, 100, Reading())])
+    assert SECRET not in repr([stored, t.opened().rows.after(0, 100, EntryFilter())])
 
 
 def test_nobody_else_gets_the_seat_of_someone_who_joined(t):

@@ -236,7 +236,7 @@ def test_a_link_finds_a_page_whatever_its_quotation_marks(t, title, typed):
 
 def test_a_page_that_the_second_release_indexed_under_curly_quotes_is_still_found(t, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(backlinks, "title", lambda name: "title the “rose”")
+        patch.setattr(backlinks, "title_target", lambda name: "title the “rose”")
         t.ann.do("write_page", title="The “Rose”")
     assert leads(t.ben, "The “Rose”") == ("page", "The “Rose”")
     assert leads(t.ben, 'The "Rose"') == ("page", "The “Rose”")

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from tableside.tables import Tables
-from tableside.tables.notices.scheduler import Scheduler
+from tableside.tables.notifications.scheduler import Scheduler
 from tableside.web.events import RECENT
 from tests.support.servers import Caller, ThreadServer, eventually
 from tests.support.table import Clock
@@ -176,7 +176,7 @@ def test_the_background_tasks_are_started_again_if_they_die(tmp_path, monkeypatc
         return call
 
     monkeypatch.setattr("tableside.web.app.RESTART_AFTER", 0)
-    monkeypatch.setattr("tableside.tables.notices.scheduler.TICK", 0.05)
+    monkeypatch.setattr("tableside.tables.notifications.scheduler.TICK", 0.05)
     monkeypatch.setattr(Tables, "heads", failing_once(Tables.heads))
     monkeypatch.setattr(Scheduler, "run_due", failing_once(Scheduler.run_due))
     clock = Clock()

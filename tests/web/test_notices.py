@@ -49,7 +49,7 @@ def test_one_click_unsubscribes_but_a_look_does_not_and_no_key_is_logged(tmp_pat
 
 
 def test_a_feed_names_itself_and_gives_each_turn_and_reminder_an_id_and_a_date_of_its_own(tmp_path, monkeypatch):
-    monkeypatch.setattr("tableside.tables.notices.scheduler.TICK", 0.05)
+    monkeypatch.setattr("tableside.tables.notifications.scheduler.TICK", 0.05)
     clock = Clock()
     with ThreadServer(tmp_path / "t.db", clock=clock) as server:
         t = GameTable(server.tables, "2d6")

@@ -44,6 +44,7 @@ def _fault_without_checksum(backup: Database, file: Path) -> str | None:
 
 
 def _fault_in(connection: Connection, size: int) -> str | None:
+    """Describe the first sign of damage in a SQLite file of `size` bytes, or return None."""
     # SQLite reads what is missing from the last page as zeros.
     if size % connection.exec_driver_sql("PRAGMA page_size").scalar_one():
         return "its last page is incomplete"

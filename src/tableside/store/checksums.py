@@ -30,7 +30,7 @@ def add(backup: Path) -> None:
 
 
 def is_present(backup: Path) -> bool:
-    """Whether a file has a checksum. If only its mark is damaged, the rest of the mark still says so."""
+    """Whether a file is marked as having a checksum. One damaged byte in the mark is tolerated."""
     with backup.open("rb") as file:
         mark = file.read(_HEADER)[_APPLICATION]
     return sum(one == other for one, other in zip(mark, _MARK, strict=False)) >= len(_MARK) - 1

@@ -13,9 +13,9 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 from sqlalchemy.pool import StaticPool
 
 MEMORY = ":memory:"
-PATIENCE = 5.0
+LOCK_TIMEOUT = 5.0
 """Seconds to wait for a lock or a connection."""
-SILENCE = 15.0
+IDLE_TIMEOUT = 15.0
 """Seconds after which PostgreSQL and Tableside each give up on the other, if it has gone silent."""
 # A backup or an export may pause for a slow disk between two statements. It holds no lock that play needs.
 _LONG_PAUSE = "SET LOCAL idle_in_transaction_session_timeout = '10min'"
@@ -25,14 +25,14 @@ class Unavailable(Exception):
     """The database cannot be used just now. Nothing was half written."""
 
     @property
-    def is_for_want_of_space(self) -> bool:
+    def is_disk_full(self) -> bool:
         """Whether the disk refused the write, so that a smaller one might still succeed."""
         return any(words in str(self) for words in ("disk is full", "No space left", "disk I/O error"))
 
     @property
     def for_players(self) -> str:
-        """The cause, without the names of the host's machines and files."""
-        if self.is_for_want_of_space:
+        """Return a message for players, which names none of the host's machines or files."""
+        if self.is_disk_full:
             return "The server's disk is full or failing, so that could not be done."
         return f"The server's database is {'locked' if 'lock' in str(self) else 'out of reach'}."
 
@@ -54,7 +54,7 @@ class Database:
         return str(self.path or self.engine.url.set(drivername="postgresql", query={}))
 
     def _open_sqlite(self, file: str) -> None:
-        arguments = {"timeout": PATIENCE, "check_same_thread": False, "isolation_level": None}
+        arguments = {"timeout": LOCK_TIMEOUT, "check_same_thread": False, "isolation_level": None}
         if self._is_memory:
             self.engine = create_engine("sqlite://", poolclass=StaticPool, connect_args=arguments)
         else:
@@ -79,9 +79,9 @@ class Database:
     def _open_postgresql(self, address: str) -> None:
         if not address.startswith(("postgresql://", "postgres://")):
             raise Unavailable("The database must be a file, or an address that starts with postgresql://.")
-        silence = int(SILENCE * 1000)
-        probes = {"keepalives_idle": int(PATIENCE), "keepalives_interval": int(PATIENCE), "keepalives_count": 2}
-        timeouts = {"connect_timeout": int(PATIENCE), "tcp_user_timeout": silence, **probes}
+        silence = int(IDLE_TIMEOUT * 1000)
+        probes = {"keepalives_idle": int(LOCK_TIMEOUT), "keepalives_interval": int(LOCK_TIMEOUT), "keepalives_count": 2}
+        timeouts = {"connect_timeout": int(LOCK_TIMEOUT), "tcp_user_timeout": silence, **probes}
         try:
             url = make_url(address).set(drivername="postgresql+psycopg")
             # A timeout that the host has put in the address wins.
@@ -94,7 +94,7 @@ class Database:
                 pool_pre_ping=True,
                 pool_size=8,
                 max_overflow=12,
-                pool_timeout=PATIENCE,
+                pool_timeout=LOCK_TIMEOUT,
                 hide_parameters=True,
             )
         except ImportError:
@@ -108,7 +108,7 @@ class Database:
         def configure(connection: Any, record: Any) -> None:
             # With these, the database ends the transaction of a server that has vanished, and so frees its locks.
             settings = {
-                "lock_timeout": int(PATIENCE * 1000),
+                "lock_timeout": int(LOCK_TIMEOUT * 1000),
                 "idle_in_transaction_session_timeout": silence,
                 "tcp_user_timeout": silence,
                 **{f"tcp_{name}": value for name, value in probes.items()},
@@ -117,28 +117,28 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        """A transaction that sees one moment, and holds up no writer."""
+        """Yield a connection in a read transaction, which sees one consistent snapshot and blocks no writer."""
         with self.connected() as connection:
             connection.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
             self.allow_pauses(connection)
             yield connection
 
     def allow_pauses(self, connection: Connection) -> None:
-        """Let the present transaction pause for longer than `SILENCE` between two statements."""
+        """Let the current transaction pause for longer than `IDLE_TIMEOUT` between two statements."""
         if not self.is_sqlite:
             connection.exec_driver_sql(_LONG_PAUSE)
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """A transaction that is on disk when the block ends, and is rolled back if it raises."""
-        with self._turn() if self.is_sqlite else nullcontext(), self.connected() as connection:
+        """Yield a connection in a write transaction. It is on disk when the block ends, or rolled back if it raises."""
+        with self._write_lock() if self.is_sqlite else nullcontext(), self.connected() as connection:
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             yield connection
             connection.commit()
 
     @contextmanager
     def writing_directly(self) -> Iterator[DBAPICursor]:
-        """Like `writing`, with the driver's own cursor. SQLAlchemy would double what a command's statements cost."""
+        """Yield the driver's own cursor in a write transaction. SQLAlchemy would double the cost of a command's SQL."""
         driver = self.engine.dialect.loaded_dbapi
         with self.writing() as connection:
             try:
@@ -152,10 +152,10 @@ class Database:
 
     @contextmanager
     def connected(self) -> Iterator[Connection]:
-        """A connection outside any transaction. A fault of the database in the block is raised as `Unavailable`."""
+        """Yield a connection outside any transaction. A database failure in the block is raised as `Unavailable`."""
         try:
             # A database in memory has only the one connection.
-            with self._turn() if self._is_memory else nullcontext(), self.engine.connect() as connection:
+            with self._write_lock() if self._is_memory else nullcontext(), self.engine.connect() as connection:
                 yield connection
         except exc.DBAPIError as error:
             if self._is_our_fault(error.orig):
@@ -170,9 +170,9 @@ class Database:
         return isinstance(error, driver.IntegrityError | driver.ProgrammingError) and not _lacks_rights(error)
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """Hold this process's write lock. Writers queue here, since those who wait for SQLite's own sleep and retry."""
-        if not self._writer.acquire(timeout=PATIENCE):
+    def _write_lock(self) -> Iterator[None]:
+        """Hold this process's write lock. Queueing here is faster than SQLite's own lock, which sleeps and retries."""
+        if not self._writer.acquire(timeout=LOCK_TIMEOUT):
             raise Unavailable("The database cannot be used: database is locked.")
         try:
             yield

@@ -18,7 +18,7 @@ _MIGRATION_LOCK = 0x7AB1E51DE
 
 
 def migrate(database: Database, backups: Path) -> Path | None:
-    """Bring a database to the newest schema. Gives the backup that was made first, if there was anything to keep."""
+    """Upgrade a database to the newest schema. Return the path of the backup made first, or None if none was needed."""
     revision, head = revision_of(database), ScriptDirectory.from_config(_config()).get_current_head()
     saved = None
     if database.path:
@@ -45,7 +45,7 @@ def migrate(database: Database, backups: Path) -> Path | None:
 
 
 def back_up(database: Database, file: Path) -> None:
-    """Write one moment of a database, of either kind, as a SQLite file. Play can go on meanwhile."""
+    """Write a consistent copy of a SQLite or PostgreSQL database to a new SQLite file. Play can go on meanwhile."""
     if file.exists():
         raise Unavailable(f"{file} exists already. Choose another name.")
     unfinished = file.with_name(file.name + ".part")
@@ -62,7 +62,7 @@ def back_up(database: Database, file: Path) -> None:
 
 
 def copy(source: Database, target: Database) -> None:
-    """Copy everything into a database that has no tables of play yet."""
+    """Copy every row of `source` into `target`. Raises `Unavailable` if `target` already has data."""
     revision = revision_of(source)
     if revision is None:
         raise Unavailable(f"{source} holds no Tableside data.")
@@ -82,7 +82,10 @@ def copy(source: Database, target: Database) -> None:
 
 
 def revision_of(database: Database) -> str | None:
-    """The version of a database's schema, or None if it is empty. Raises `Unavailable` if it is not one of ours."""
+    """Return a database's schema revision, or None if it is empty.
+
+    Raises `Unavailable` if it belongs to another program or a newer release.
+    """
     with database.reading() as connection:
         revision = MigrationContext.configure(connection).get_current_revision()
         if revision is None and set(inspect(connection).get_table_names()) - {"alembic_version"}:
@@ -110,6 +113,7 @@ def _upgrade(database: Database, revision: str) -> None:
 
 
 def _begin(database: Database, connection: Connection) -> None:
+    """Begin a migration's transaction, and take the lock that keeps other processes from migrating too."""
     if database.is_sqlite:
         # A batch alter drops the old table, and its cascade would empty the children. This works only outside BEGIN.
         connection.exec_driver_sql("PRAGMA foreign_keys = OFF")

@@ -11,7 +11,7 @@ from tableside.store.schema import IMPORTING, backlinks, documents, entries, ima
 
 
 class TableRow(NamedTuple):
-    """A game table as it is stored, with its desk and its state as JSON."""
+    """A row of `tables`. `desk` is the table's `TableMeta` as JSON, and `state` is its state as JSON."""
 
     id: str
     game: str
@@ -23,7 +23,7 @@ class TableRow(NamedTuple):
 
 
 class EntryRow(NamedTuple):
-    """A row of `entries`, less its table's id."""
+    """A row of `entries`, without its table's id."""
 
     seq: int
     seat: str
@@ -40,7 +40,7 @@ class EntryRow(NamedTuple):
 
 
 class ImageRow(NamedTuple):
-    """A row of `images`, less its table's id and its files. `bytes` is what those take together."""
+    """A row of `images`, without its table's id and its files. `bytes` is the total size of the files."""
 
     id: str
     seat: str
@@ -60,14 +60,14 @@ class ImageFiles(NamedTuple):
 
 
 class Head(NamedTuple):
-    """How far a table has come: its latest entry, and its revision, which can rise without one."""
+    """A table's latest entry number, and its revision. The revision can rise without a new entry."""
 
     seq: int
     revision: int
 
 
-class Reading(NamedTuple):
-    """Which entries to read: those that a seat may see, or with None all; and those of one thread, or with None all."""
+class EntryFilter(NamedTuple):
+    """Limits a query to the entries that `seat` may see, and to those in `thread`. None means no limit."""
 
     seat: str | None = None
     thread: str | None = None
@@ -125,12 +125,13 @@ _ON_CARDS = select(entries.c.seq, entries.c.body).where(
 
 @lru_cache(maxsize=32)
 def _narrowed(query: Select[Any], by_seat: bool, by_thread: bool) -> Select[Any]:
+    """Add the conditions for a seat and for a thread to a query, as asked."""
     query = query.where(_IS_VISIBLE) if by_seat else query
     return query.where(entries.c.thread == bindparam("thread")) if by_thread else query
 
 
 @cache
-def _count_of_news(by_seat: bool) -> Select[Any]:
+def _unread_count_query(by_seat: bool) -> Select[Any]:
     # The limit comes first, or a long run of someone's own entries would all be read.
     newest = _NEWEST.with_only_columns(entries.c.card, entries.c.seat, entries.c.quiet)
     some = _narrowed(newest, by_seat, by_thread=True).where(entries.c.seq > bindparam("after")).subquery()
@@ -138,19 +139,19 @@ def _count_of_news(by_seat: bool) -> Select[Any]:
 
 
 def all_tables(connection: Connection) -> Iterator[TableRow]:
-    """Every table that can be opened, by id."""
+    """Yield every table that can be opened, in order of id."""
     for row in connection.execute(select(tables).where(_IS_OPEN).order_by(tables.c.id).execution_options(yield_per=50)):
         yield TableRow(*row)
 
 
 def tables_due(connection: Connection, now: float) -> list[tuple[str, int]]:
-    """The id and the revision of each table that needs attention, the longest overdue first."""
+    """Return the id and revision of each table that has background work due, longest overdue first."""
     due = select(tables.c.id, tables.c.revision).where(tables.c.due <= now).order_by(tables.c.due)
     return [(id, revision) for id, revision in connection.execute(due)]
 
 
 def heads(connection: Connection, ids: Sequence[str]) -> dict[str, Head]:
-    """How far each of these tables has come. Those that are gone are left out."""
+    """Return each table's latest entry number and revision, by id. Deleted tables are left out."""
     batches = (connection.execute(_HEADS, {"ids": ids[at : at + 900]}) for at in range(0, len(ids), 900))
     return {id: Head(seq, revision) for batch in batches for id, seq, revision in batch}
 
@@ -168,93 +169,100 @@ class Rows:
         self.last = last
 
     def table(self) -> TableRow | None:
-        """The table's own row, or None if it cannot be opened."""
+        """Return the table's row, or None if it is missing, deleted or still being imported."""
         return next((TableRow(*row) for row in self._fetch(_TABLE)), None)
 
     def revision(self) -> int | None:
-        """The table's revision, or None if it has no row."""
+        """Return the table's revision, or None if it has no row."""
         return next((row[0] for row in self._fetch(_REVISION)), None)
 
     def request(self, seat: str, request_id: str) -> Request | None:
-        """A seat's request, if it has been applied."""
+        """Return the record of a seat's request, or None if it has not been applied."""
         return next((Request(*row) for row in self._fetch(_REQUEST, seat=seat, request=request_id)), None)
 
-    def after(self, seq: int, limit: int, reading: Reading) -> list[str]:
-        """The entries that follow `seq`, oldest first."""
-        return self._read(_AFTER, reading, after=seq, limit=limit, last=self.last)
+    def after(self, seq: int, limit: int, entry_filter: EntryFilter) -> list[str]:
+        """Return up to `limit` entries after `seq`, oldest first."""
+        return self._read(_AFTER, entry_filter, after=seq, limit=limit, last=self.last)
 
-    def before(self, seq: int, limit: int, reading: Reading) -> list[str]:
-        """The entries before `seq`, newest first."""
-        return self._read(_NEWEST, reading, limit=limit, last=min(seq - 1, self.last))
+    def before(self, seq: int, limit: int, entry_filter: EntryFilter) -> list[str]:
+        """Return up to `limit` entries before `seq`, newest first."""
+        return self._read(_NEWEST, entry_filter, limit=limit, last=min(seq - 1, self.last))
 
-    def holding(self, words: Sequence[str], mark: str, seq: int, limit: int, reading: Reading) -> list[str]:
-        """Like `before`, less the entries whose own words start with `mark` and lack any of these."""
+    def containing(self, words: Sequence[str], mark: str, seq: int, limit: int, entry_filter: EntryFilter) -> list[str]:
+        """Return up to `limit` entries before `seq` that may contain all of `words`, newest first.
+
+        Search text that does not start with `mark` is in an older format, so those entries are always returned.
+        """
         holds = and_(true(), *(entries.c.words.contains(word, autoescape=True) for word in words))
         query = _NEWEST.where(or_(holds, ~entries.c.words.startswith(mark)))
-        return self._read(query, reading, limit=limit, last=min(seq - 1, self.last))
+        return self._read(query, entry_filter, limit=limit, last=min(seq - 1, self.last))
 
-    def count_news(self, seq: int, limit: int, reading: Reading, own: str) -> int:
-        """Among a thread's last `limit` entries after `seq`: how many cards another seat than `own` has added to."""
-        query = _count_of_news(reading.seat is not None)
-        return int(self._fetch(query, **_bound(reading), after=seq, limit=limit, own=own, last=self.last)[0][0])
+    def count_unread(self, seq: int, limit: int, entry_filter: EntryFilter, own: str) -> int:
+        """Count the cards that seats other than `own` added to, among a thread's last `limit` entries after `seq`."""
+        query = _unread_count_query(entry_filter.seat is not None)
+        return int(
+            self._fetch(query, **_filter_parameters(entry_filter), after=seq, limit=limit, own=own, last=self.last)[0][
+                0
+            ]
+        )
 
     def chapters(self) -> list[str]:
-        """The entries that may open a scene, oldest first."""
+        """Return the entries that may start a scene or a session, oldest first."""
         return self._bodies(_CHAPTERS)
 
     def numbered(self, seqs: Collection[int]) -> list[str]:
-        """The entries with these numbers, in no order."""
+        """Return the entries with these numbers, in no particular order."""
         return self._bodies(_NUMBERED, seqs=list(seqs)) if seqs else []
 
     def on_cards(self, cards: Collection[int]) -> list[str]:
-        """The entries that belong to these cards, in no order."""
+        """Return the entries that belong to these cards, in no particular order."""
         return [body for seq, body in self._fetch(_ON_CARDS, cards=list(cards)) if seq <= self.last] if cards else []
 
     def lore(self) -> list[str]:
-        """The entries that have a line for the lore page, oldest first."""
+        """Return the entries that have a line for the lore page, oldest first."""
         return self._bodies(_BODIES.where(entries.c.lore == True).order_by(entries.c.seq))  # noqa: E712
 
     def document(self, key: str) -> str | None:
-        """A document's body, or None if there is none under this key."""
+        """Return a document's body, or None if there is none."""
         return next((row[0] for row in self._fetch(_DOCUMENT, key=key)), None)
 
     def documents(self, keys: Collection[str]) -> dict[str, str]:
-        """The bodies of those of these documents that exist, by key."""
+        """Return the bodies of these documents, by key. Missing documents are left out."""
         return dict(self._fetch(_DOCUMENTS_NAMED, keys=list(keys)))
 
-    def documents_from(self, prefix: str) -> dict[str, str]:
-        """The bodies of the documents whose keys start with a prefix, by key."""
+    def documents_with_prefix(self, prefix: str) -> dict[str, str]:
+        """Return the bodies of the documents whose keys start with `prefix`, by key."""
         return dict(self._fetch(_DOCUMENTS.where(documents.c.key.startswith(prefix))))
 
     def images(self, ids: Collection[str]) -> list[ImageRow]:
-        """Those of these images that exist, in no order."""
+        """Return the rows of these images, in no particular order. Missing images are left out."""
         return [ImageRow(*row) for row in self._fetch(_IMAGES_NAMED, ids=list(ids))] if ids else []
 
     def all_images(self, seat: str | None = None, limit: int | None = None) -> list[ImageRow]:
-        """The images that one seat has added, or with None that any has, the newest first."""
+        """Return the images that `seat` added, or all images if it is None, newest first."""
         query = _IMAGES if seat is None else _IMAGES.where(images.c.seat == seat)
         return [ImageRow(*row) for row in self._fetch(query.order_by(images.c.added.desc(), images.c.id).limit(limit))]
 
     def image_bytes(self) -> int:
-        """How much all the images take."""
+        """Return the total size of the table's images, in bytes."""
         return int(self._fetch(select(func.sum(images.c.bytes)).where(images.c.table_id == _ID))[0][0] or 0)
 
     def image_file(self, id: str, size: str) -> bytes | None:
-        """An image in one of the sizes of `ImageFiles`, or as large as it comes. None if there is no such image."""
+        """Return an image's file in one size, or in the largest that it has. Return None if the image is missing."""
         return next((row[0] for row in self._fetch(_IMAGE_FILE[size], image=id)), None)
 
     def image_files(self, id: str) -> ImageFiles:
-        """An image that exists, in every size."""
+        """Return every size of an image, which must exist."""
         query = select(*(images.c[name] for name in ImageFiles._fields)).where(_IS_IMAGE)
         return ImageFiles(*self._fetch(query, image=id)[0])
 
     def sources(self, targets: Collection[str], limit: int, offset: int = 0) -> list[str]:
-        """Some of the backlinks' sources for any of these targets, in falling order. One can come more than once."""
+        """Return one page of the sources of backlinks to `targets`, in descending order. A source can repeat."""
         return [row[0] for row in self._fetch(_SOURCES, targets=list(targets), limit=limit, offset=offset)]
 
-    def _read(self, query: Select[Any], reading: Reading, **values: object) -> list[str]:
-        narrowed = _narrowed(query, reading.seat is not None, reading.thread is not None)
-        return [body for (body,) in self._fetch(narrowed, **_bound(reading), **values)]
+    def _read(self, query: Select[Any], entry_filter: EntryFilter, **values: object) -> list[str]:
+        narrowed = _narrowed(query, entry_filter.seat is not None, entry_filter.thread is not None)
+        return [body for (body,) in self._fetch(narrowed, **_filter_parameters(entry_filter), **values)]
 
     def _bodies(self, query: Select[Any], **values: object) -> list[str]:
         return [body for (body,) in self._fetch(query, last=self.last, **values)]
@@ -264,5 +272,5 @@ class Rows:
             return connection.execute(query, {"id": self.id, **values}).all()
 
 
-def _bound(reading: Reading) -> dict[str, object]:
-    return {"reader": f",{reading.seat or '-'},", "thread": reading.thread}
+def _filter_parameters(entry_filter: EntryFilter) -> dict[str, object]:
+    return {"reader": f",{entry_filter.seat or '-'},", "thread": entry_filter.thread}

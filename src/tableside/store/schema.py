@@ -18,7 +18,7 @@ from sqlalchemy import (
 
 metadata = MetaData()
 
-# The revisions of a table that nobody can open. Its rows are too many to write or delete in one transaction.
+# Special revisions, for a table that is being imported or deleted over many transactions. Nobody can open it.
 IMPORTING = 0
 DELETED = -1
 
@@ -34,7 +34,7 @@ tables = Table(
     Column("id", Text, primary_key=True),
     Column("game", Text, nullable=False),
     Column("seq", Integer, nullable=False),
-    # When a deadline, a reminder or a notice next needs attention; or when to clear away a table that nobody can open.
+    # When a deadline, reminder or notification is next due, or when to purge an abandoned import or deletion.
     Column("due", Double),
     Column("desk", Text, nullable=False),
     Column("state", Text, nullable=False),
@@ -96,7 +96,7 @@ images = Table(
     Column("large", LargeBinary),
 )
 
-# Where to look for whatever shows an image or links to a name. A row is only a hint, so none is ever taken back.
+# Where each image is shown, and where each name is linked to. A row is only a hint, so none is ever removed.
 backlinks = Table(
     "backlinks",
     metadata,

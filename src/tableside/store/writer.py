@@ -22,12 +22,12 @@ _PURGED_AT_ONCE = {
 
 
 class Conflict(Exception):
-    """The table has moved on from what the changes were made from, or another transaction has its row locked."""
+    """The table's revision has changed since it was read, or another transaction has locked its row."""
 
 
 @dataclass
 class Changes:
-    """What to write for one table, all of it or none."""
+    """Everything to write for one table. Either all of it is written, or none."""
 
     table_id: str
     # The revision that the table must still have. With None, any will do.
@@ -51,7 +51,7 @@ class Changes:
 
 @contextmanager
 def giving_way() -> Iterator[None]:
-    """Around one part of a long task: afterwards, sleep for as long as it took, so that others get the write lock."""
+    """Wrap one part of a long task, and then sleep for as long as it took, so that others get the write lock."""
     start = time.monotonic()
     yield
     time.sleep(time.monotonic() - start)
@@ -65,7 +65,7 @@ class Writer:
         self._mark = "?" if database.is_sqlite else "%s"
 
     def commit(self, group: Sequence[Changes]) -> list[Exception | None]:
-        """Commit several tables' changes with one disk sync. Gives for each None, or why none of it was written.
+        """Commit several tables' changes with one disk sync. Return a list with None or the error for each table.
 
         If the group fails, each is tried alone. Savepoints would not do, since a full disk ends SQLite's transaction.
         """
@@ -77,15 +77,15 @@ class Writer:
                 self._write(cursor, list(compress(group, are_current)))
                 is_writing = False
         except Exception as error:
-            # A failure to begin or to commit is everyone's, unless it was for want of space.
-            may_be_one_tables = is_writing or (isinstance(error, Unavailable) and error.is_for_want_of_space)
+            # A failure to begin or to commit applies to the whole group, unless the disk is full.
+            may_be_one_tables = is_writing or (isinstance(error, Unavailable) and error.is_disk_full)
             if len(group) > 1 and may_be_one_tables:
                 return [outcome for changes in group for outcome in self.commit([changes])]
             return [error] * len(group)
         return [None if is_current else Conflict() for is_current in are_current]
 
     def purge(self, table_id: str) -> None:
-        """Delete a table that nobody can open, in transactions short enough to hold up no other."""
+        """Delete all the rows of a table that nobody can open, in short transactions that block no other table."""
         mark = self._mark
         for name, (key, count) in _PURGED_AT_ONCE.items():
             some = f"SELECT {key} FROM {name} WHERE table_id = {mark} LIMIT {count}"
@@ -99,7 +99,7 @@ class Writer:
             return cursor.rowcount
 
     def _claim(self, cursor: DBAPICursor, changes: Changes) -> bool:
-        """Write a table's own row, if it is still at the expected revision."""
+        """Insert, update or lock a table's row. Return False if there is a conflict, such as a changed revision."""
         mark = self._mark
         if changes.new:
             self._insert(cursor, "tables", TableRow._fields, [changes.new], " ON CONFLICT DO NOTHING")
@@ -157,7 +157,7 @@ class Writer:
     def _insert(
         self, cursor: DBAPICursor, name: str, columns: Sequence[str], rows: Sequence[Sequence[object]], end: str = ""
     ) -> None:
-        """Many rows to a statement: after each one, this thread must wait for the GIL while it holds the write lock."""
+        """Insert rows in large batches, since after each statement this thread waits for the GIL, holding the lock."""
         marks = f"({', '.join([self._mark] * len(columns))})"
         for at in range(0, len(rows), _ROWS_A_STATEMENT):
             some = rows[at : at + _ROWS_A_STATEMENT]

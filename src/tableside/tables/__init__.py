@@ -9,8 +9,8 @@ from tableside.tables.commands.command import ECHO
 from tableside.tables.commands.dispatch import changes_links
 from tableside.tables.creation import CreatedTable, example_name
 from tableside.tables.errors import NoSeat, NotFound, Unavailable
-from tableside.tables.notices.delivery import Sender
-from tableside.tables.notices.mail import SMTP_PORTS
+from tableside.tables.notifications.delivery import Sender
+from tableside.tables.notifications.mail import SMTP_PORTS
 from tableside.tables.persistence.storage import default_database
 from tableside.tables.prep.image_uses import Use
 from tableside.tables.prep.images import DEFAULT_QUOTA, MEGABYTE
@@ -18,11 +18,11 @@ from tableside.tables.prep.links import LORE, NOTES, Destination
 from tableside.tables.prep.page_queries import PageSummary, PageView
 from tableside.tables.prep.reader import ImageSize, ImageView, PreparedView
 from tableside.tables.reader import SeatReader
-from tableside.tables.seats.actions import JOIN
-from tableside.tables.seats.tokens import is_same
+from tableside.tables.seats.seat_actions import JOIN
+from tableside.tables.seats.tokens import matches_secret
 from tableside.tables.seats.types import GM
 from tableside.tables.service import Receipt, Seated, Tables
-from tableside.tables.story.log import MAX_LIMIT, Card, Page
+from tableside.tables.story.log import MAX_LIMIT, Card, CardPage
 from tableside.tables.story.posts import REACTIONS
 from tableside.tables.story.unread import Unread
 from tableside.tables.threads.threads import UNTITLED
@@ -48,6 +48,7 @@ __all__ = [
     "SMTP_PORTS",
     "UNTITLED",
     "Card",
+    "CardPage",
     "CreatedTable",
     "Destination",
     "Head",
@@ -55,7 +56,6 @@ __all__ = [
     "ImageView",
     "NoSeat",
     "NotFound",
-    "Page",
     "PageSummary",
     "PageView",
     "PreparedView",
@@ -74,7 +74,7 @@ __all__ = [
     "changes_links",
     "default_database",
     "example_name",
-    "is_same",
+    "matches_secret",
     "must_exist",
     "needing_scratch_space",
     "part_of",

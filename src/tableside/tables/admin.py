@@ -19,8 +19,8 @@ from tableside.tables.persistence.storage import Storage
 from tableside.tables.seats.types import GM
 
 
-class Summary(Struct):
-    """A table, as the host's list shows it."""
+class TableSummary(Struct):
+    """One row of the host's list of tables."""
 
     id: str
     game: str
@@ -32,20 +32,20 @@ class Summary(Struct):
 
 
 def must_exist(where: str | Path) -> str | Path:
-    """Give `where` back, or raise `Unavailable` if it names a missing file: a mistyped path is no empty database."""
+    """Return `where` unchanged. Raises `Unavailable` if it is a missing file, so that a typo creates no database."""
     if "://" not in str(where) and not Path(where).expanduser().is_file():
         raise Unavailable(f"There is no database at {where}. If yours is elsewhere, name it with --db or TABLESIDE_DB.")
     return where
 
 
-def summaries(storage: Storage) -> list[Summary]:
-    """Every table, the last played first."""
+def summaries(storage: Storage) -> list[TableSummary]:
+    """Return a summary of every table, most recently played first."""
     found = []
     with storage.database.reading() as connection:
         for row in queries.all_tables(connection):
             meta = TABLE_META.load(row.desk)
             (last,) = read_entries(Rows(lambda: nullcontext(connection), row.id, row.seq).numbered([row.seq]))
-            found.append(Summary(row.id, row.game, meta.name, len(meta.seated()), row.seq, last.at, meta.archived))
+            found.append(TableSummary(row.id, row.game, meta.name, len(meta.seated()), row.seq, last.at, meta.archived))
     return sorted(found, key=lambda summary: summary.last_played, reverse=True)
 
 

@@ -1,4 +1,4 @@
-"""A new table: empty, or set for an example."""
+"""Creating a table, either empty or with its game's example already in play."""
 
 import tomllib
 from typing import Any
@@ -21,7 +21,7 @@ from tableside.tables.commands.command import Command
 from tableside.tables.meta import TABLE_META, TableMeta
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import images
-from tableside.tables.seats.actions import take_seat
+from tableside.tables.seats.seat_actions import take_seat
 from tableside.tables.seats.tokens import hashed
 from tableside.tables.seats.types import GM, Member
 
@@ -37,7 +37,9 @@ class CreatedTable(msgspec.Struct):
     invite: str
 
 
-class _Scripted(msgspec.Struct, forbid_unknown_fields=True):
+class _ScriptedCommand(msgspec.Struct, forbid_unknown_fields=True):
+    """One command in a game's `example.toml`, with the dice that it rolls."""
+
     action: str
     args: dict[str, Any] = {}
     # Players count from 1, and 0 is the GM.
@@ -46,7 +48,7 @@ class _Scripted(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Picture(msgspec.Struct, forbid_unknown_fields=True):
-    """A small WebP in the game's folder, which is stored as it is. The commands call it by its `id`."""
+    """A small WebP file in the game's folder, which is stored unconverted. The example's commands use its `id`."""
 
     id: ImageId
     file: str
@@ -58,19 +60,19 @@ class _Picture(msgspec.Struct, forbid_unknown_fields=True):
 class _Example(msgspec.Struct, forbid_unknown_fields=True):
     name: str
     players: int
-    commands: list[_Scripted]
+    commands: list[_ScriptedCommand]
     pictures: list[_Picture] = []
     starter: str = ""
 
 
-def id_for(token: str) -> str:
-    """A new table's id, which follows from its GM's first token, so that a repeated request finds the same table."""
+def table_id_for(token: str) -> str:
+    """Derive a new table's id from its GM's first token, so that a repeated request finds the same table."""
     digest = bytes.fromhex(hashed(f"table {token}"))
     return "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in digest[:12])
 
 
 def seat_gm(table: TableDraft, token: str) -> CreatedTable:
-    """Make a token open the GM's seat at a table that is about to be stored."""
+    """Make `token` the GM's token at a table that is about to be stored, and return the table's id and links."""
     table.meta.private.token_hashes[GM] = hashed(token)
     return CreatedTable(table.id, token, table.meta.private.invite)
 
@@ -81,27 +83,27 @@ def _example_of(game: AnyGame) -> _Example | None:
 
 
 def example_name(game: AnyGame) -> str | None:
-    """What a game's example table is called, or None if it has none."""
+    """Return the name of a game's example table, or None if it has no example."""
     example = _example_of(game)
     return example.name if example else None
 
 
 def example_pictures(game: AnyGame) -> dict[str, bytes]:
-    """The file of each picture in a game's example, by its id."""
+    """Return the bytes of each picture in a game's example, keyed by image id."""
     example = _example_of(game)
     return {one.id: (folder(game) / one.file).read_bytes() for one in example.pictures} if example else {}
 
 
 def first_row(id: str, game: AnyGame, name: str, example: bool) -> TableRow:
-    """The row of a new table, with only the GM's seat."""
+    """Return the database row for a new table, which has only the GM's seat."""
     meta = TableMeta(name=name, members=[Member(id=GM, name=game.gm_title, gm=True)], example=example)
     return TableRow(id, game.id, 0, None, TABLE_META.dump(meta), game.save(game.new_state()), revision=1)
 
 
 def first_pack(game: AnyGame, name: str, *, example: bool, starter: str, pack: str) -> str:
-    """The text of the pack that a new table starts with, if any. Raises `Refusal`.
+    """Return the TOML of the pack that a new table starts with, or "" for none. Raises `Refusal`.
 
-    A game that is made of packs always has one, which may hold no more than its name.
+    A game whose rules come from packs always gets one, even if it holds only the game's name.
     """
     if sum(map(bool, (example, starter, pack))) > 1:
         raise Refusal("Start from one of an example, a starter and a pack.", "pack" if pack else "starter")
@@ -111,7 +113,7 @@ def first_pack(game: AnyGame, name: str, *, example: bool, starter: str, pack: s
     return pack or (write_pack(Pack(name, rules), game) if rules else "")
 
 
-def _run(table: TableDraft, scripted: _Scripted) -> None:
+def _run(table: TableDraft, scripted: _ScriptedCommand) -> None:
     faces = Faces(scripted.faces)
     command = Command(table, table.meta.members[scripted.player], scripted.action, faces)
     dispatch.run(command, scripted.args)
@@ -127,7 +129,7 @@ def set_up(table: TableDraft, pack: str = "") -> None:
     entry.quiet = True
     table.append(entry)
     if pack:
-        _run(table, _Scripted("add_pack", {"text": pack, "file": "The file"}))
+        _run(table, _ScriptedCommand("add_pack", {"text": pack, "file": "The file"}))
     if example := meta.example and _example_of(table.game):
         for number in range(1, example.players + 1):
             take_seat(table, f"Player {number}")
@@ -140,7 +142,7 @@ def set_up(table: TableDraft, pack: str = "") -> None:
 
 
 def issue_players_tokens(table: TableDraft) -> dict[str, str]:
-    """A new token for each player's seat, by its id, those who are awaited first."""
+    """Issue a new token for every player, and return them by seat id. Players who are being waited on come first."""
     meta = table.meta
     awaited = {seat for wait in meta.waits.values() for seat in wait.seats}
     players = sorted(meta.seated()[1:], key=lambda member: member.id not in awaited)

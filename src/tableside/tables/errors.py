@@ -7,8 +7,8 @@ __all__ = ["NoSeat", "NotFound", "Unavailable"]
 
 
 class NotFound(Refusal):
-    """There is no such table, or no such thing at it that this seat may know of."""
+    """The table does not exist, or the requested thing does not exist or is hidden from this seat."""
 
 
 class NoSeat(Refusal):
-    """A token that opens no seat at this table."""
+    """The token does not belong to any seat at this table."""

@@ -31,15 +31,15 @@ from tableside.tables.commands.catalog import RESERVED_IDS
 from tableside.tables.commands.command import Command, DrawnDice
 from tableside.tables.creation import CreatedTable
 from tableside.tables.errors import NoSeat, NotFound
-from tableside.tables.notices import actions as contacts
-from tableside.tables.notices.scheduler import Scheduler
+from tableside.tables.notifications import contact_actions
+from tableside.tables.notifications.scheduler import Scheduler
 from tableside.tables.persistence import retries
-from tableside.tables.persistence.draft import Server, TableDraft
+from tableside.tables.persistence.draft import ServerInfo, TableDraft
 from tableside.tables.persistence.storage import Storage
 from tableside.tables.prep import images
 from tableside.tables.prep.reader import ImageView
 from tableside.tables.reader import SeatReader
-from tableside.tables.seats import actions as seats
+from tableside.tables.seats import seat_actions
 from tableside.tables.seats.tokens import hashed
 from tableside.tables.seats.types import SPECTATOR
 from tableside.tables.story.feed import Feed, feed
@@ -65,12 +65,13 @@ class Receipt(msgspec.Struct, omit_defaults=True):
 class Tables:
     """Every table in one database. Safe to use from many threads, and beside other processes.
 
-    A method that changes a table returns once the change is on disk. One that raises has changed nothing: `Refusal`
-    and its kinds for what the caller may mend, `NewerFormat`, or `Unavailable` for a fault of the database.
+    A method that changes a table returns once the change is on disk. If it raises, nothing has changed. It raises
+    `Refusal` for a mistake that the caller can fix, `NewerFormat` for data from a later release, or `Unavailable` for a
+    database failure.
     """
 
     def __init__(self, database: str | Path, dice: Source = SECURE, clock: Callable[[], float] = time.time) -> None:
-        self.server = Server(RESERVED_IDS)
+        self.server = ServerInfo(RESERVED_IDS)
         self._storage = Storage(database, clock, self.server)
         self.dice = dice
         # How many bytes of images one table may hold.
@@ -84,7 +85,7 @@ class Tables:
 
     @property
     def file(self) -> Path | None:
-        """The SQLite file that holds the tables, or None for any other database."""
+        """Return the path of the SQLite file, or None for any other database."""
         return self._storage.database.path
 
     def close(self) -> None:
@@ -96,52 +97,55 @@ class Tables:
         self._storage.check_writable()
 
     def on_commit(self, listener: Callable[[str, int, list[Entry]], None]) -> None:
-        """Have this process's commits reported, in their order: a table's id, its revision and its new entries."""
+        """Call `listener` after each of this process's commits, in order, with the table's id, revision and new
+        entries.
+        """
         self._storage.on_commit = listener
 
     def heads(self, ids: list[str]) -> dict[str, Head]:
-        """How far each of these tables has come. Those that are gone are left out."""
+        """Return each table's latest entry number and revision, by id. Deleted tables are left out."""
         with self._storage.database.connected() as connection:
             return queries.heads(connection, ids)
 
     def create(
         self, game_id: str, name: str, example: bool = False, *, starter: str = "", pack: str = "", request_id: str = ""
     ) -> CreatedTable:
-        """Open a new table: empty, with the game's example already in play, or with a starter or the text of a pack.
+        """Create a table: empty, with the game's example in play, or with a starter or the text of a pack.
 
         Sending the same arguments again with the same secret `request_id` returns the same table.
         """
         game = registry.game(game_id)
         if example and creation.example_name(game) is None:
             raise Refusal(f"{game.name} has no example table.", "example")
-        name = _read_one("name", name, lambda form: form.text("name", "The table’s name"))
+        name = _validate_field("name", name, lambda form: form.text("name", "The table’s name"))
         token = retries.first_token(request_id, "create", game.id, name, str(example), starter, pack)
 
         def store() -> CreatedTable:
-            table = self._storage.draft(creation.first_row(creation.id_for(token), game, name, example))
+            table = self._storage.draft(creation.first_row(creation.table_id_for(token), game, name, example))
             creation.set_up(table, creation.first_pack(game, name, example=example, starter=starter, pack=pack))
             created = creation.seat_gm(table, token)
             self._storage.create(table)
             return created
 
-        return self._found_once(token, store)
+        return self._create_once(token, store)
 
-    def _found_once(self, token: str, store: Callable[[], CreatedTable]) -> CreatedTable:
-        """Store a new table whose GM gets this token, unless an earlier copy of the request has stored it."""
-        id = creation.id_for(token)
+    def _create_once(self, token: str, store: Callable[[], CreatedTable]) -> CreatedTable:
+        """Call `store` to create the table for this GM token, unless an earlier copy of the request created it."""
+        id = creation.table_id_for(token)
         with suppress(NotFound):
-            return self._founded_earlier(id, token)
+            return self._created_earlier(id, token)
         try:
             return store()
         except (Conflict, Refusal) as error:
             # Another copy of the request may have stored the table meanwhile, and the draft tripped over its rows.
             with suppress(NotFound):
-                return self._founded_earlier(id, token)
+                return self._created_earlier(id, token)
             if isinstance(error, Conflict):
                 raise TooLate("That table is still being stored. Wait a minute, and then try again.") from None
             raise
 
-    def _founded_earlier(self, id: str, token: str) -> CreatedTable:
+    def _created_earlier(self, id: str, token: str) -> CreatedTable:
+        """Return the table that an earlier copy of a request created. Raises `NotFound` or `TooLate`."""
         table = self._storage.read(id)
         try:
             table.snapshot.seat_for(token)
@@ -150,22 +154,25 @@ class Tables:
         return CreatedTable(id, token, table.meta.private.invite)
 
     def take_example_seats(self, id: str, token: str) -> dict[str, str]:
-        """For the GM of an example: a new token for each player's seat, by its id, those who are awaited first."""
+        """Issue a new token for every player at an example table, and return them by seat id. GM only.
+
+        Players who are being waited on come first.
+        """
         self.seat(id, token).check_gm()
         return self._storage.write(id, creation.issue_players_tokens).result()
 
     def game_of(self, id: str) -> AnyGame:
-        """The game that a table plays, which anyone who knows its id may learn."""
+        """Return the game that a table plays. This needs no token."""
         return self._storage.read(id).game
 
     def branding_of(self, id: str) -> Branding:
-        """The name and the look that it has there, which are no more of a secret."""
+        """Return the game's name and look at a table. This needs no token."""
         return self._storage.read(id).branding
 
     def invited_to(self, id: str, invite: str) -> str:
-        """The name of the table that an invitation is good for."""
+        """Return a table's name. Raises `NotYours` unless `invite` is its current invitation."""
         table = self._storage.read(id)
-        seats.check_invitation(table, invite)
+        seat_actions.check_invitation(table, invite)
         return table.meta.name
 
     def join(self, id: str, invite: str, name: str, request_id: str = "") -> Seated:
@@ -179,14 +186,16 @@ class Tables:
         def earlier(table: TableDraft) -> Seated | None:
             with suppress(NoSeat):
                 return Seated(table.snapshot.seat_id_for(token), token)
-            seats.check_invitation(table, invite)
+            seat_actions.check_invitation(table, invite)
             return None
 
         def work(table: TableDraft) -> Seated:
             if seated := earlier(table):
                 return seated
-            dispatch.check_open(table)
-            member = seats.take_seat(table, _read_one("name", name, lambda form: seats.read_name(form, table.meta)))
+            dispatch.check_not_archived(table)
+            member = seat_actions.take_seat(
+                table, _validate_field("name", name, lambda form: seat_actions.read_name(form, table.meta))
+            )
             table.meta.private.token_hashes[member.id] = hashed(token)
             return Seated(member.id, token)
 
@@ -194,12 +203,12 @@ class Tables:
         return earlier(self._storage.read(id)) or self._storage.write(id, work).result()
 
     def seat(self, id: str, token: str) -> SeatReader:
-        """The table as it is now, for the seat that a token opens. Raises `NotFound` or `NoSeat`."""
+        """Return a reader of the table as it is now, for the seat that `token` opens. Raises `NotFound` or `NoSeat`."""
         table = self._storage.read(id)
         return SeatReader(self._storage, table, table.snapshot.seat_for(token))
 
     def seats_opened(self, id: str, tokens: Iterable[str]) -> dict[str, Seat]:
-        """The seat that each token opens, leaving out those that open none."""
+        """Return the seat that each token opens, by token. Invalid tokens are left out."""
         snapshot, opened = self._storage.read(id).snapshot, {}
         for token in tokens:
             with suppress(NoSeat):
@@ -207,14 +216,15 @@ class Tables:
         return opened
 
     def submit(self, id: str, token: str, request_id: str, action: str, args: Args) -> Receipt:
-        """Run a command. A request id that the seat has used already gives the first answer, and changes nothing.
+        """Run a command, and return its receipt. Repeating a request id returns the first receipt and changes nothing.
 
-        A new link's token is in that answer only for ten minutes, in which the token that it replaced may ask too.
+        A repeated receipt includes a new link's token for only ten minutes. During that time, even the token that was
+        replaced can repeat the request.
         """
         return self.start_command(id, token, request_id, action, args).result()
 
     def start_command(self, id: str, token: str, request_id: str, action: str, args: Args) -> Future[Receipt]:
-        """Like `submit`, but it does not block, and so can be called from an event loop."""
+        """Start a command as `submit` does, and return a future. It does not block, so an event loop can call it."""
         if not (0 < len(request_id) <= 100 and is_storable(request_id)):
             raise Refusal("A request id is text of 1 to 100 characters.", "request_id")
         digest, dice = _digest(action, args), DrawnDice(self.dice)
@@ -233,7 +243,7 @@ class Tables:
             return Receipt(earlier.seq)
 
         def recall(table: TableDraft) -> Receipt | None:
-            answer = retries.repeat(table, request)
+            answer = retries.recall_link(table, request)
             return Receipt(*answer) if answer else None
 
         return self._storage.write_once(id, token, request_id, work, repeat, recall)
@@ -243,7 +253,7 @@ class Tables:
         self._uploader(self._storage.read(id), token, 1)
 
     def add_image(self, id: str, token: str, file: IO[bytes], description: str = "", request_id: str = "") -> ImageView:
-        """Store the picture in a file on disk. The table is not locked for the seconds that converting takes.
+        """Convert and store the picture in a file on disk, and return its details. Converting does not lock the table.
 
         The same picture, sent again by the same seat with the same `request_id`, is stored once.
         """
@@ -252,7 +262,7 @@ class Tables:
             self.seat(id, token)
             return ImageView.of(stored)
         self.check_may_add_image(id, token)
-        words = _read_one(
+        words = _validate_field(
             "description", description, lambda form: form.sentence("description", "Its description", required=False)
         )
         converted = convert(file)
@@ -266,21 +276,22 @@ class Tables:
         return self._storage.write(id, work).result()
 
     def _uploader(self, table: TableDraft, token: str, size: int) -> Seat:
+        """Return the seat that `token` opens. Raises `Refusal` unless it may add `size` bytes of images."""
         seat = table.snapshot.seat_for(token)
         if not seat.id:
             raise NotYours("A spectator can only read.")
-        dispatch.check_open(table)
-        images.check_room(table, seat, size, self.image_quota)
+        dispatch.check_not_archived(table)
+        images.check_quota(table, seat, size, self.image_quota)
         return seat
 
     def answer_email(self, id: str, code: str, wanted: bool) -> None:
-        """Confirm the address that a link was mailed to, or take it off the table."""
-        # Before the table's lock, as with a token.
-        if contacts.seat_with_code(self._storage.read(id), code, wanted):
-            self._storage.write(id, lambda table: contacts.answer_email(table, code, wanted)).result()
+        """Confirm the email address that was sent `code` if emails are `wanted`, or else remove it."""
+        # Check before taking the table's lock, so that nobody without a code can make the table wait.
+        if contact_actions.seat_with_code(self._storage.read(id), code, wanted):
+            self._storage.write(id, lambda table: contact_actions.answer_email(table, code, wanted)).result()
 
     def feed(self, id: str, key: str) -> Feed:
-        """What waits on, or has mentioned, the seat whose feed has this key."""
+        """Return the feed with this key, which lists one seat's waits and mentions. Raises `NoSeat`."""
         return feed(self._storage.read(id), key)
 
     def import_table(
@@ -289,7 +300,7 @@ class Tables:
         """Store an exported table under a new id. The same file with the same secret `request_id` is stored once."""
         token = retries.first_token(request_id, "import", _checksum(file) if request_id else "")
         with needing_scratch_space():
-            return self._found_once(
+            return self._create_once(
                 token,
                 lambda: importing.import_table(
                     self._storage, file, token, self.image_quota, self.limits_imports, progress
@@ -298,21 +309,23 @@ class Tables:
 
     def export(self, id: str, file: IO[bytes], progress: Progress = lambda done, total: None) -> None:
         """Write a table to a file. It asks for no token: that is for the caller to check."""
-        with self._storage.read_whole(id) as table:
+        with self._storage.read_in_transaction(id) as table:
             exporting.export(table, file, progress)
-        # So that a full disk is met now, and not once the caller has begun to hand the file over.
+        # Flush now, so that a full disk is reported before the caller starts to send the file.
         file.flush()
 
-    def summaries(self) -> list[admin.Summary]:
-        """For the host: every table, the last played first."""
+    def summaries(self) -> list[admin.TableSummary]:
+        """Return a summary of every table for the host, most recently played first."""
         return admin.summaries(self._storage)
 
     def recover(self, id: str) -> str:
-        """For the host: a new token for a table's GM. The old one stops working."""
+        """Issue and return a new token for a table's GM, at the host's request. The old one stops working."""
         return self._storage.write(id, admin.recover).result()
 
 
-def _read_one(name: str, value: object, read: Callable[[BaseForm], str]) -> str:
+def _validate_field(name: str, value: object, read: Callable[[BaseForm], str]) -> str:
+    """Validate one value as the form field `name`, which `read` declares, and return it. Raises `Refusal`."""
+
     def run(form: BaseForm) -> str:
         text = read(form)
         form.finish()
@@ -329,6 +342,7 @@ def _checksum(file: IO[bytes]) -> str:
 
 
 def _digest(action: str, args: Args) -> str:
+    """Return a digest of a command's action and arguments. Raises `Refusal` if they cannot be encoded as JSON."""
     try:
         return hashed(msgspec.json.encode([action, args], order="sorted").decode())[:32]
     except (TypeError, ValueError, OverflowError, RecursionError):

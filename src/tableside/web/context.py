@@ -10,7 +10,7 @@ import msgspec
 from litestar import Request
 
 from tableside.engine.errors import NotYours, Refusal
-from tableside.tables import Tables, is_same
+from tableside.tables import Tables, matches_secret
 from tableside.web.events import EventHub
 from tableside.web.rate_limits import RateLimit
 from tableside.web.regions import RegionDigests
@@ -86,7 +86,7 @@ class AppRequest(Request[Any, Any, Any]):
                 "This server is set up for one computer, but this request came through a proxy or from another site. "
                 "To create tables this way, the host must start Tableside with --public-url."
             )
-        if settings.password and not is_same(password, settings.password):
+        if settings.password and not matches_secret(password, settings.password):
             cause = "That is not this server's password." if password else "Creating a table needs the host's password."
             raise NotYours(
                 f"{cause} Ask the host, or open the link that Tableside printed when it started.", "password"

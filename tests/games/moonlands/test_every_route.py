@@ -185,7 +185,7 @@ def test_summoning_and_then_moving_warns_that_the_block_is_lost(t):
 
 
 def test_a_player_cannot_fill_the_table_with_aspects(t, monkeypatch):
-    monkeypatch.setattr("tableside.tables.commands.growth._SMALL_STATE", 0)
+    monkeypatch.setattr("tableside.tables.commands.size_limit._SMALL_STATE", 0)
     monkeypatch.setattr("tableside.engine.limits.THINGS", 2)
     assert t.ann.refused("write_aspect", aspect="A third").rule == "Limits"
     t.gm.do("add_aspect", on="Ada", aspect="A third", kind="Past")

@@ -1,4 +1,4 @@
-"""Refusing a command whose cost, warnings or readers are not those that its sender saw."""
+"""Refusing a command if its cost, warnings or readers have changed since its sender previewed it."""
 
 from collections.abc import Callable
 
@@ -17,9 +17,9 @@ AGREEMENT_ARGS = (AS_PREVIEWED, FOR_READERS)
 
 
 class Agreement:
-    """What a command's sender saw, and how the table stood before the command ran.
+    """The cost, warnings and readers that a command's sender saw in the preview.
 
-    It is checked after the command has run, so that any other fault is reported first.
+    Create it before the command runs. Call `check` afterwards, so that any other refusal is reported first.
     """
 
     def __init__(self, command: Command, args: Args, preview: Callable[[], Preview]) -> None:
@@ -31,7 +31,7 @@ class Agreement:
         self._preview = None if self._terms is None else preview()
 
     def check(self, command: Command) -> None:
-        """Raise `TooLate` if the sender has not agreed to what the command has done."""
+        """Raise `TooLate` if the cost or warnings differ from the preview's, or the command has extra readers."""
         if (now := self._preview) and now.terms != self._terms:
             changed = "The cost or the warnings have changed since you saw this form, so nothing was sent."
             raise TooLate(" ".join([changed, *map(sentence, [*now.cost, *now.warnings])]), AS_PREVIEWED)

@@ -4,24 +4,19 @@ from tableside.engine.actions import Action, actions_in
 from tableside.engine.log import ANSWER
 from tableside.tables.commands.command import TableForm
 from tableside.tables.history import rerolls, undo
-from tableside.tables.notices import actions as contacts
-from tableside.tables.packs import actions as pack_actions
-from tableside.tables.packs import workshop_actions as workshop
-from tableside.tables.prep import image_actions as images
-from tableside.tables.prep import opening
-from tableside.tables.prep import page_actions as pages
-from tableside.tables.prep import scene_actions as prepared
-from tableside.tables.seats import actions as seat_actions
-from tableside.tables.settings import actions as settings
+from tableside.tables.notifications import contact_actions
+from tableside.tables.packs import pack_actions, workshop_actions
+from tableside.tables.prep import image_actions, opening, page_actions, scene_actions
+from tableside.tables.seats import seat_actions
+from tableside.tables.settings import settings_actions
 from tableside.tables.story import posts, voices
-from tableside.tables.threads import actions as thread_actions
-from tableside.tables.threads import sharing
-from tableside.tables.waiting import actions as pace
+from tableside.tables.threads import sharing, thread_actions
+from tableside.tables.waiting import pace_actions
 
 TABLE_ACTIONS: dict[str, Action[TableForm]] = actions_in(
     [
-        *(posts, voices, thread_actions, sharing, pages, images, opening, prepared),
-        *(undo, rerolls, seat_actions, pace, contacts, pack_actions, workshop, settings),
+        *(posts, voices, thread_actions, sharing, page_actions, image_actions, opening, scene_actions),
+        *(undo, rerolls, seat_actions, pace_actions, contact_actions, pack_actions, workshop_actions, settings_actions),
     ]
 )
 
@@ -29,10 +24,10 @@ TABLE_ACTIONS: dict[str, Action[TableForm]] = actions_in(
 GROUPS_LISTED_LAST = (
     "Cast",
     "Story",
-    prepared.GROUP,
+    scene_actions.GROUP,
     "Threads",
-    images.GROUP,
-    workshop.GROUP,
+    image_actions.GROUP,
+    workshop_actions.GROUP,
     "Characters",
     "Dice",
     "Put things right",

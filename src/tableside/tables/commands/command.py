@@ -1,4 +1,4 @@
-"""What the table's own actions are written with: those that every game has, and that no rule governs."""
+"""`Command` and `TableForm`, which the table's own actions use. Those are the actions that every game has."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -32,7 +32,7 @@ class DrawnDice:
         self._drawn: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
 
     def for_attempt(self) -> Source:
-        """A source that gives, for each kind of die, the faces drawn so far in their order, and then new ones."""
+        """Return a dice source that repeats the faces drawn in earlier attempts, and then draws new ones."""
         used: Counter[tuple[int, int]] = Counter()
 
         def source(low: int, high: int) -> int:
@@ -46,31 +46,35 @@ class DrawnDice:
 
 
 class Command:
-    """A command on its way into the log."""
+    """A command that is being run: its table, its sender, its dice, and the log entries that it is building."""
 
     def __init__(self, table: TableDraft, seat: Seat, action: str, dice: Source) -> None:
         self.table = table
         self.seat = seat
         self.dice = dice
         self.entry = table.new_entry(seat, action)
-        # What it tells other threads than its own, an entry for each.
+        # One extra entry for each other thread that the command affects.
         self.echoes: list[Entry] = []
-        # Off for what is no event, such as a reaction.
+        # False if the command makes no log entry, as with a reaction.
         self.is_logged = True
         self.speaker: Character | None = None
-        # Its action, if the command counts as a reply to a waiting post.
+        # The command's action, if it counts as a reply to a post that waits on the sender.
         self.replies_with: ActionSpec | None = None
         # A new token, for the sender's eyes only. It is not stored.
         self.token: str | None = None
-        # Set by a form that only edits the desk: the desk as it was.
+        # The serialized `TableMeta` from before the command. `TableForm.save` sets it, to detect an edit that changes
+        # nothing.
         self.meta_before: str | None = None
 
     def say(self, text: str, to: Audience = EVERYONE) -> None:
-        """Add a line to its entry, for the audience `to`."""
+        """Add a line to the command's log entry, for the audience `to`."""
         self.entry.lines.append(Line(text=text, to=to))
 
     def entry_in(self, thread: str) -> Entry:
-        """The entry for what it tells a thread. An echo does not say what was done in private, or by which player."""
+        """Return the command's log entry in a thread. For any thread but its own, create an echo if need be.
+
+        An echo never names the action. It names a player as its sender only if they acted in a public thread.
+        """
         for entry in [self.entry, *self.echoes]:
             if entry.thread == thread:
                 return entry
@@ -82,13 +86,13 @@ class Command:
         return echo
 
     def log(self, request_id: str | None = None, digest: str | None = None) -> None:
-        """Add its entries to the log, the first with the request that it answers."""
+        """Append the command's entry and its echoes to the log. The entry stores the request's id and digest."""
         self.table.append(self.entry, request_id, digest)
         for echo in self.echoes:
             self.table.append(echo)
 
     def speak_as(self, character: Character | None) -> None:
-        """Give its entry a character's name and face. With none, the sender speaks as themselves."""
+        """Put a character's name and face on the command's entry. If `character` is None, do nothing."""
         if character:
             self.speaker = character
             self.entry.voice, self.entry.face = character.name, self.table.state.world.face_of(character)
@@ -98,7 +102,7 @@ class Command:
         self.say(NO_CHANGE, Audience([self.seat.id]))
 
     def say_to_sender(self, text: str) -> None:
-        """Log something that concerns only the sender, and is no part of the story."""
+        """Add a line that only the sender and the GM can read, and keep the entry out of the story."""
         self.entry.quiet = True
         self.say(text, Audience([self.seat.id]))
 
@@ -112,23 +116,23 @@ class TableForm(SeatForm):
         self.meta = table.meta
         self.seat = seat
         self._command = command
-        # The thread that it is told in, if its form has one.
+        # The thread that the command will be logged in, if the form chooses one.
         self.thread: Thread | None = None
         self.entry_preview: EntryPreview | None = None
 
     @cached_property
     def context(self) -> SeatContext[Any]:  # type: ignore[override]
-        """The table as the sender finds it, before the command has changed anything."""
+        """Return the sender's `SeatContext`, which is built on first use."""
         return self.table.context(self.seat)
 
     def title_of(self, thread: Thread) -> str:
-        """What the sender knows a thread as."""
+        """Return a thread's title as the sender knows it."""
         return threads.title_for(self.table, thread, self.seat)
 
     def pick_thread(
         self, among: Iterable[Thread], default: str = "", *, label: str = "Thread", sent: object = AS_SENT
     ) -> Thread:
-        """The field `thread`, for an action on one of some open threads. It is told there."""
+        """Declare the field `thread`, and return the chosen one of `among`. The command is logged in that thread."""
         given = self._argument("thread", sent)
         named = None if given in (None, "") else threads.find_open(self.table, self.seat, given).id
         among = list(among)
@@ -137,7 +141,7 @@ class TableForm(SeatForm):
         return self.thread
 
     def done(self) -> Command:
-        """End the form. It returns only when the form is really sent, and sound."""
+        """End the form, and return the `Command`. This returns only if the form is being sent and has no problems."""
         self.finish()
         assert self._command is not None
         if self.thread:
@@ -145,7 +149,10 @@ class TableForm(SeatForm):
         return self._command
 
     def save(self, button: str = "Save") -> Command:
-        """Like `done`, for a form that only edits the desk. If nothing turns out to differ, the log says just that."""
+        """End a form that only edits the table's metadata, and return the `Command`, as `done` does.
+
+        If the metadata ends up unchanged, the log says that nothing has changed.
+        """
         self.button = button
         command = self.done()
         command.meta_before = TABLE_META.dump(self.meta)

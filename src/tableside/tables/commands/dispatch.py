@@ -12,7 +12,7 @@ from tableside.tables.commands.catalog import GROUPS_LISTED_LAST, TABLE_ACTIONS
 from tableside.tables.commands.command import Command
 from tableside.tables.commands.handlers import Handler, TableHandler
 from tableside.tables.commands.rules_handlers import rules_handlers, without
-from tableside.tables.notices import digests, mentions
+from tableside.tables.notifications import digests, mentions
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads
 from tableside.tables.waiting import replies
@@ -20,7 +20,7 @@ from tableside.tables.waiting import replies
 _TABLE_HANDLERS = {id: TableHandler(action) for id, action in TABLE_ACTIONS.items()}
 
 
-def check_open(table: TableDraft) -> None:
+def check_not_archived(table: TableDraft) -> None:
     """Raise `Refusal` if the table is archived."""
     if table.meta.archived:
         raise Refusal("This table is archived. The GM can reopen it in the settings.", rule="Archive")
@@ -45,7 +45,7 @@ def _handler_for(table: TableDraft, seat: Seat, id: str) -> Handler:
         raise Refusal(f"There is no action {quoted(id)} here. {nearest(id, known)}", "action")
     handler.action.check_seat(seat)
     if not handler.action.while_archived:
-        check_open(table)
+        check_not_archived(table)
     return handler
 
 
@@ -60,19 +60,19 @@ def run(command: Command, args: Args) -> None:
 
 
 def finish(command: Command, request_id: str | None = None, digest: str | None = None) -> None:
-    """Log a seat's command that has been run, stop waiting on its sender, and tell those who want to hear of it."""
+    """Log a command that has run, stop waiting for its sender's reply, and queue notifications of its post."""
     if command.table.meta.on_screen and _opens_a_public_scene(command):
         command.table.meta.on_screen = ""
-    _end_silence(command)
+    _reset_missed_deadlines(command)
     if command.is_logged:
         command.log(request_id, digest)
-        replies.release(command)
-        mentions.tell(command.table, command.entry)
-        digests.note(command.table, command.entry)
+        replies.record_reply(command)
+        mentions.notify(command.table, command.entry)
+        digests.schedule(command.table, command.entry)
 
 
-def _end_silence(command: Command) -> None:
-    """Start the count of missed deadlines again. The table's count is public, so nothing secret may touch it."""
+def _reset_missed_deadlines(command: Command) -> None:
+    """Reset the count of missed deadlines. Everyone can tell the table's count, so only public commands reset it."""
     pace, entry = command.table.meta.pace, command.entry
     is_private = threads.readers_now(command.table, entry.thread).is_private
     pace.private_silence.pop(entry.thread, None)

@@ -23,7 +23,7 @@ class Handler(ABC):
 
     @property
     def place(self) -> Place:
-        """What the action's form is opened on."""
+        """Return which thread the action's form is given when the page opens it: a scene, any thread, or none."""
         return self.action.place
 
     def is_reply(self, entry: Entry) -> bool:

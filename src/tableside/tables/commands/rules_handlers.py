@@ -20,10 +20,10 @@ from tableside.engine.views import ActionListing
 from tableside.engine.world import Seat
 from tableside.render.checks import check_plain_args
 from tableside.tables.commands.command import NO_CHANGE, Command
-from tableside.tables.commands.growth import check_growth
 from tableside.tables.commands.handlers import Handler, place_in_thread
 from tableside.tables.commands.scene_choice import turn_to_scene
-from tableside.tables.history.recording import offer_rerolls, record_change, strike_rolls, tell
+from tableside.tables.commands.size_limit import check_growth
+from tableside.tables.history.recording import log_play, open_reroll_window, record_change, strike_rolls
 from tableside.tables.history.types import Rerun
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.story.words import WORDS, read_words, write_post
@@ -45,7 +45,7 @@ class RulesHandler(Handler):
         return entry.post is not None or not (self.action.upkeep or self.action.minor or changed_nothing)
 
     def choose_scene(self, table: TableDraft, context: SeatContext[Any], args: Args) -> None:
-        """Turn the world to the scene that the command is for. Raises `Refusal`."""
+        """Switch the world to the scene that the command is for. Raises `Refusal`."""
 
     @abstractmethod
     def run(self, play: Play[Any], args: Args) -> None:
@@ -162,14 +162,14 @@ def _record(command: Command, play: Play[Any], rerun: Rerun) -> None:
     if play.is_edit and table.stored_state == before:
         command.say_unchanged()
         return
-    audience = tell(command, play)
+    audience = log_play(command, play)
     rerun.answered = play.action.id if entry.is_answer else ""
     rerun.retold = [echo.seq for echo in command.echoes]
     if play.replaced:
         strike_rolls(command, play.replaced)
     harmless = not (play.dice_roller.throws or play.revealed)
     record_change(command, play.answered or entry.title, before, audience, harmless=harmless)
-    offer_rerolls(table, rerun, entry.thread, entry.card, audience)
+    open_reroll_window(table, rerun, entry.thread, entry.card, audience)
 
 
 def _readable_audiences(context: SeatContext[Any]) -> list[Audience]:
@@ -184,6 +184,7 @@ def _words_form(form: BaseForm) -> str:
 
 
 def _add_words_field(shown: Preview, words: object, mode: Mode) -> None:
+    """Add the optional `words` field, and any problems with it, to the end of a preview."""
     form = BaseForm({"words": words}, mode)
     if shown.fields:
         form.layout.page(shown.fields[-1].page)

@@ -1,4 +1,4 @@
-"""Which scene a game's action is taken in."""
+"""Choosing the scene that a game action is taken in."""
 
 from collections import defaultdict
 from typing import Any
@@ -12,18 +12,18 @@ from tableside.engine.text import fold, quoted
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads
 
-# No form has more arguments that name someone, and each may cost a look at the form.
-_MOST_CLUES = 5
+# The most arguments to check for a character's name. Each check may have to run the form.
+_MAX_CLUES = 5
 
 
 def turn_to_scene(table: TableDraft, context: SeatContext[Any], action: Action[Form[Any]], args: Args) -> None:
-    """Turn the world to the scene for an action. Raises `Refusal` if the seat cannot take it, or not there.
+    """Switch the world to the scene for an action. Raises `Refusal` if the seat cannot act there.
 
-    With no `thread`, it is the scene of whomever the arguments name, or of a player's own character, or else the first
-    that is open to all. The whole group's business is never taken in private.
+    That is the `thread` argument if there is one. Otherwise it is the scene of a character whom the arguments name, or
+    else the seat's home scene. An action for the whole table always runs in a public scene.
     """
     world = context.world
-    world.turn_to(_named(table, context, args) or _implied(context, action, args))
+    world.turn_to(_scene_from_thread_arg(table, context, args) or _scene_from_other_args(context, action, args))
     if action.for_all:
         world.turn_to(world.first_public_scene() if world.is_private else world.thread_id)
     elif context.is_onlooker():
@@ -35,7 +35,8 @@ def turn_to_scene(table: TableDraft, context: SeatContext[Any], action: Action[F
         )
 
 
-def _named(table: TableDraft, context: SeatContext[Any], args: Args) -> str | None:
+def _scene_from_thread_arg(table: TableDraft, context: SeatContext[Any], args: Args) -> str | None:
+    """Return the id of the scene that the `thread` argument names, or None. Raises `Refusal` for a talk thread."""
     if (given := args.get("thread")) in (None, ""):
         return None
     thread = threads.find_open(table, context.seat, given)
@@ -44,15 +45,16 @@ def _named(table: TableDraft, context: SeatContext[Any], args: Args) -> str | No
     return thread.id
 
 
-def _implied(context: SeatContext[Any], action: Action[Form[Any]], args: Args) -> str:
+def _scene_from_other_args(context: SeatContext[Any], action: Action[Form[Any]], args: Args) -> str:
+    """Return the scene of the characters or questions that the arguments name, or else the seat's home scene."""
     home = context.home_scene()
     if not context.world.is_split:
         return home
-    places = _places(context)
+    places = _scenes_by_name(context)
     firsts = ((name, value[0] if isinstance(value, list) and value else value) for name, value in args.items())
     clues = [(name, value) for name, value in firsts if isinstance(value, str) and fold(value) in places]
     scenes: set[str] = set()
-    for name, value in sorted(clues, key=lambda clue: clue[0] != "character")[:_MOST_CLUES]:
+    for name, value in sorted(clues, key=lambda clue: clue[0] != "character")[:_MAX_CLUES]:
         fitting = places[fold(value)] & (scenes or places[fold(value)])
         field = _field(context, action, args, name, min(fitting)) if fitting and name != "character" else None
         if fitting and not (field and field.kind in ("text", "prose")):
@@ -62,8 +64,8 @@ def _implied(context: SeatContext[Any], action: Action[Form[Any]], args: Args) -
     return home if home in scenes else min(scenes, default=home)
 
 
-def _places(context: SeatContext[Any]) -> dict[str, set[str]]:
-    """Where each character and question is, by folded id or name, among the scenes that this seat can act in."""
+def _scenes_by_name(context: SeatContext[Any]) -> dict[str, set[str]]:
+    """Map the normalized id or name of each character and question to its scenes, where the seat can act."""
     world, places = context.world, defaultdict(set)
     for id in context.readable_scenes():
         with world.in_scene(id):
@@ -75,7 +77,7 @@ def _places(context: SeatContext[Any]) -> dict[str, set[str]]:
 
 
 def _field(context: SeatContext[Any], action: Action[Form[Any]], args: Args, name: str, scene: str) -> Field | None:
-    """One field of an action's form in a scene, if the form gets as far."""
+    """Preview an action in a scene and return its field `name`, or None if the form stops before that field."""
     with context.world.in_scene(scene), context.world.unchanging():
         form = Form(context, args, "preview")
         fill(form, action.run)

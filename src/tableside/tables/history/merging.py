@@ -17,7 +17,7 @@ from tableside.tables.persistence.draft import TableDraft
 
 
 class Merged(NamedTuple):
-    """A merged state, and the consequences that it still owes, such as the effects of a clock that is now full."""
+    """A merged state, and the consequences that must still be run, such as the effects of a clock that is now full."""
 
     state: AnyState
     consequences: list[Callable[[Play[Any]], None]]
@@ -40,7 +40,10 @@ def merge(table: TableDraft, old: AnyState, new: AnyState, later: AnyState, *, a
 
 
 def run_consequences(command: Command, merged: Merged) -> Play[Any]:
-    """Run what a merge has set off, once its state is the table's. Return the play, which holds what was said."""
+    """Run a merge's consequences on the table's state, and return the `Play` that holds their log lines.
+
+    Make the merged state the table's state first.
+    """
     table = command.table
     play = Play(table.context(runner.TABLE), DiceRoller(command.dice, table.meta.last_roll))
     for consequence in merged.consequences:

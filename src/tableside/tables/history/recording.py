@@ -1,4 +1,4 @@
-"""What is kept of a change to the game: its lines in each thread, its place on the undo stack, and its rerolls."""
+"""Recording a change to the game: its log lines, its place on the undo stack, and its reroll window."""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -20,9 +20,10 @@ from tableside.tables.threads import threads
 def record_change(
     command: Command, title: str, before: str, audience: Audience = EVERYONE, *, harmless: bool = False
 ) -> Change:
-    """Put a command on the undo stack, with the stored state from before it.
+    """Push a command onto the undo stack, store the state from `before` it, and return the `Change`.
 
-    `audience` is those of its thread's readers who were told of it, as `tell` returns.
+    `audience` is the readers of its thread who know of it, as `log_play` returns. A player can undo their own change if
+    it is `harmless`.
     """
     table, entry, meta = command.table, command.entry, command.table.meta
     told_elsewhere = (threads.readers_now(table, echo.thread) for echo in command.echoes if echo.audience().is_public)
@@ -45,44 +46,48 @@ def record_change(
 
 
 def known_changes(meta: TableMeta, seat: Seat) -> Iterator[Change]:
-    """The changes on the undo stack that a seat knows of, the latest first."""
+    """Yield the changes on the undo stack that a seat knows of, latest first."""
     return (change for change in reversed(meta.changes) if change.audience.includes(seat))
 
 
 def _drop_old_change(table: TableDraft) -> None:
-    """Make room on the undo stack. A change that a player can still undo is kept, or secret ones would push it out."""
+    """Drop an old change to make room on the undo stack.
+
+    It avoids changes that a player can still undo, so that the GM's secret changes do not push those out.
+    """
     meta, kept = table.meta, table.meta.kept_states()
     wanted = {change.seq for seat in meta.seated()[1:] for change in _undoable_by(meta, seat)}
     at = next((at for at, change in enumerate(meta.changes[: MAX_CHANGES // 2]) if change.seq not in wanted), 0)
     dropped = meta.changes.pop(at)
     if at:
         meta.changes[at - 1].followed_by = meta.changes[at - 1].followed_by or dropped.seq
-    # A scene's offer outlasts any number of moves in the others, but a rerun has a limit to its length.
+    # Commands in other scenes never close a reroll window, so close any that has grown too long to run again.
     for thread in [id for id, window in meta.reroll_windows() if len(window.commands) >= MAX_CHANGES]:
-        end_offer(table, thread)
-    drop_states(table, kept)
+        close_reroll_window(table, thread)
+    delete_unneeded_states(table, kept)
 
 
 def _undoable_by(meta: TableMeta, seat: Seat) -> Iterator[Change]:
+    """Yield the changes that a player could undo one after another, latest first."""
     return takewhile(lambda change: change.seat == seat.id and change.harmless, known_changes(meta, seat))
 
 
-def tell(command: Command, play: Play[Any]) -> Audience:
-    """Put what a play has said into each thread's entry, and return which of its thread's readers know of it.
+def log_play(command: Command, play: Play[Any]) -> Audience:
+    """Copy a play's lines into the command's entry for each thread, and return who knows of the command.
 
-    What another scene is openly told ends its offer of a reroll.
+    A public line in another scene closes that scene's reroll window.
     """
     for thread, lines in play.told.items():
         if lines:
             command.entry_in(thread).lines += lines
         if thread != command.entry.thread and any(line.to.is_public for line in lines):
-            end_offer(command.table, thread)
+            close_reroll_window(command.table, thread)
     sender = GM_ONLY if command.seat.id == GM else play.action.readers
     return reduce(or_, (line.to for lines in play.told.values() for line in lines), sender)
 
 
 def strike_rolls(command: Command, numbers: list[int]) -> None:
-    """Strike through some earlier rolls of a command's card. Undoing the command restores them."""
+    """Strike through the rolls with these numbers on the command's card. Undoing the command restores them."""
     table, entry = command.table, command.entry
     for earlier in read_entries(table.rows.on_cards({entry.card})):
         if lines := [line for line in earlier.lines if line.roll and line.roll.number in numbers]:
@@ -92,10 +97,10 @@ def strike_rolls(command: Command, numbers: list[int]) -> None:
             entry.touches.append(earlier.seq)
 
 
-def offer_rerolls(table: TableDraft, rerun: Rerun, thread: str, card: int, audience: Audience) -> None:
-    """Offer a command's rolls for a reroll, and end the scene's earlier offers for those who know of the command.
+def open_reroll_window(table: TableDraft, rerun: Rerun, thread: str, card: int, audience: Audience) -> None:
+    """Open a reroll window for a command's rolls, and close the scene's earlier one for those who know of it.
 
-    A command that is someone else's part in the same call joins that call's offer instead.
+    If the command answers another character's part of the same called roll, it joins that roll's window instead.
     """
     meta = table.meta
     for window in (one for id, one in meta.reroll_windows() if id == thread and one.card == card and rerun.answered):
@@ -103,25 +108,25 @@ def offer_rerolls(table: TableDraft, rerun: Rerun, thread: str, card: int, audie
         if is_another_part or (audience.is_private and window.audience.is_public):
             window.commands.append(rerun)
             return
-    end_offer(table, thread, audience)
+    close_reroll_window(table, thread, audience)
     if any(throw.payers for throw in rerun.throws):
         (meta.replays if audience.is_public else meta.secret_replays)[thread] = RerollWindow(card, [rerun], audience)
 
 
-def end_offer(table: TableDraft, thread: str, audience: Audience = EVERYONE) -> None:
-    """End a scene's offers of a reroll. A change with a narrower `audience` ends only the offer of secret rolls."""
+def close_reroll_window(table: TableDraft, thread: str, audience: Audience = EVERYONE) -> None:
+    """Close a scene's reroll windows. If `audience` is private, close only the window for secret rolls."""
     meta = table.meta
     ended = [meta.secret_replays.pop(thread, None), meta.replays.pop(thread, None) if audience.is_public else None]
-    drop_states(table, [window.commands[0].seq for window in ended if window])
+    delete_unneeded_states(table, [window.commands[0].seq for window in ended if window])
 
 
-def end_offers_of_closed_scenes(table: TableDraft) -> None:
-    """End the offer of a reroll in each scene that the state no longer has."""
+def close_windows_of_ended_scenes(table: TableDraft) -> None:
+    """Close the reroll windows of every scene that is no longer in the state."""
     for closed in {id for id, _ in table.meta.reroll_windows()} - set(table.state.world.scene_ids()):
-        end_offer(table, closed)
+        close_reroll_window(table, closed)
 
 
-def drop_states(table: TableDraft, seqs: list[int]) -> None:
-    """Delete those of some earlier states that neither an undo nor a reroll still needs."""
+def delete_unneeded_states(table: TableDraft, seqs: list[int]) -> None:
+    """Delete the states stored from before the entries `seqs`, except those that undo or a reroll still needs."""
     for seq in set(seqs).difference(table.meta.kept_states()) if seqs else ():
         table.set_document(state_key(seq), None)

@@ -17,7 +17,7 @@ from tableside.engine.throws import Throw, TypedFaces, script_for_reroll
 from tableside.engine.world import Character, Seat
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.history.merging import merge, run_consequences
-from tableside.tables.history.recording import end_offer, record_change, tell
+from tableside.tables.history.recording import close_reroll_window, log_play, record_change
 from tableside.tables.history.reruns import repeat, run_again, state_before
 from tableside.tables.history.types import RerollWindow, Rerun
 from tableside.tables.persistence.draft import TableDraft
@@ -27,7 +27,7 @@ _ELSEWHERE = -1
 
 
 class Rerollable(Struct):
-    """A roll that a seat could have made again, the command that made it, and the seat's characters who could pay."""
+    """A roll that a seat can reroll, with the command that made it and the seat's characters who could pay."""
 
     thread: str
     window: RerollWindow
@@ -37,18 +37,18 @@ class Rerollable(Struct):
 
     @property
     def audience(self) -> Audience:
-        """Which of its scene's readers saw the roll."""
+        """Return which of the scene's readers saw the roll."""
         return GM_ONLY if self.throw.secret else self.window.audience
 
     @property
     def label(self) -> str:
-        """What the roll was for, in enough words to tell it from the others on its card."""
+        """Return a label for the roll that tells it apart from the other rolls on its card."""
         attempt, label = self.throw.attempt, self.throw.label
         return label if all(part in label for part in attempt.split(" → ")) else f"{attempt}: {label}"
 
 
-def rerollable(table: TableDraft, seat: Seat) -> dict[int, Rerollable]:
-    """What this seat could have rolled again, by the roll's number."""
+def rerollable_rolls(table: TableDraft, seat: Seat) -> dict[int, Rerollable]:
+    """Return the rolls that a seat can reroll now, keyed by roll number."""
     if (rerolls := table.game.reroll_rule) is None:
         return {}
     world, found = table.state.world, dict[int, Rerollable]()
@@ -70,7 +70,7 @@ def reroll(form: TableForm) -> None:
     table, rerolls = form.table, form.table.game.reroll_rule
     form.ignore_args("thread")
     form.rule = rerolls.rule if rerolls else ""
-    offered = rerollable(table, form.seat)
+    offered = rerollable_rolls(table, form.seat)
     labels = {number: f"{form.context.reveal(one.label)} (#{number})" for number, one in offered.items()}
     own = {one.id for one in form.context.own_characters()}
     likeliest = max(offered, key=lambda number: (offered[number].throw.about in own, number), default=0)
@@ -104,38 +104,38 @@ def reroll(form: TableForm) -> None:
     unseen = [typed for one in table.state.open if one.id == throw.action for typed in one.typed]
     ahead = [TypedFaces(payer.id, form.seat.id, tuple(faces)), *unseen]
     before = table.stored_state
-    audience = _run_afresh(command, chosen, payer, script_for_reroll(chosen.rerun.throws, throw, payer.id, ahead))
+    audience = _rerun_window(command, chosen, payer, script_for_reroll(chosen.rerun.throws, throw, payer.id, ahead))
     record_change(command, entry.title, before, audience)
 
 
-def _run_afresh(command: Command, chosen: Rerollable, payer: Character, script: list[Throw]) -> Audience:
-    """Run every command of a scene's replay again, one by a new script, and apply the result to the table.
+def _rerun_window(command: Command, chosen: Rerollable, payer: Character, script: list[Throw]) -> Audience:
+    """Run every command in a reroll window again, using `script` for the chosen one, and store the result.
 
-    Returns which of the scene's readers are told of it.
+    Changes that were made since the window opened are kept. Returns which of the scene's readers know of the reroll.
     """
     table, entry, window = command.table, command.entry, chosen.window
-    as_it_was = _repeated(command, window) if _is_overtaken(table, window) else None
+    original = _state_after(command, window) if _has_changes_outside(table, window) else None
     state = state_before(table, window.commands[0].seq)
-    if as_it_was:
-        _check_it_can_be_taken_back(table, chosen.thread, payer, as_it_was, state)
+    if original:
+        _check_it_can_be_taken_back(table, chosen.thread, payer, original, state)
     for rerun in window.commands:
         if rerun is chosen.rerun:
             # New ids, since it may now need more than it left room for.
             rerun.last_id = table.state.world.last_id
             earlier = {one.number for one in rerun.throws}
-            _retell(command, rerun, earlier, run_again(command, state, rerun, script).told)
+            _update_log(command, rerun, earlier, run_again(command, state, rerun, script).told)
         else:
             repeat(command, state, rerun)
-    merged = as_it_was and merge(table, as_it_was, state, table.state, allow_debt=True)
+    merged = original and merge(table, original, state, table.state, allow_debt=True)
     state = merged.state if merged else state
     runner.keep_questions(state.open, table.state.open, chosen.throw.action, entry.seq)
     table.set_state(state)
     if merged:
         play = run_consequences(command, merged)
-        tell(command, play)
+        log_play(command, play)
         if any(line.to.is_public for line in play.told[chosen.thread]):
-            # Another reroll could not take these consequences back, since none of the replay's commands led to them.
-            end_offer(table, chosen.thread)
+            # Another reroll could not take these consequences back, since no command in the window led to them.
+            close_reroll_window(table, chosen.thread)
     return reduce(or_, (line.to for one in [entry, *command.echoes] for line in one.lines), chosen.audience)
 
 
@@ -150,8 +150,8 @@ def _check_it_can_be_taken_back(
         raise TooLate(f"Without that roll, {payer.name} would have no point to pay for a reroll.", "character")
 
 
-def _is_overtaken(table: TableDraft, window: RerollWindow) -> bool:
-    """Whether the game may have changed in some way that is no part of a replay, since its first command."""
+def _has_changes_outside(table: TableDraft, window: RerollWindow) -> bool:
+    """Whether any command outside a reroll window may have changed the game since the window opened."""
     if all(change.seq != window.commands[0].seq for change in table.meta.changes):
         # The undo stack no longer reaches that far, so it cannot tell.
         return True
@@ -159,27 +159,29 @@ def _is_overtaken(table: TableDraft, window: RerollWindow) -> bool:
     return any(change.seq > window.commands[0].seq and change.seq not in own for change in table.meta.changes)
 
 
-def _repeated(command: Command, window: RerollWindow) -> AnyState:
+def _state_after(command: Command, window: RerollWindow) -> AnyState:
+    """Return the state that a reroll window's own commands lead to, with their original dice."""
     state = state_before(command.table, window.commands[0].seq)
     for rerun in window.commands:
         repeat(command, state, rerun)
     return state
 
 
-def _retell(command: Command, rerun: Rerun, numbers: set[int], told: Mapping[str, list[Line]]) -> None:
-    """Bring the log of a command whose rolls had these `numbers` in line with what its new run has told each thread.
+def _update_log(command: Command, rerun: Rerun, numbers: set[int], told: Mapping[str, list[Line]]) -> None:
+    """Update a rerolled command's log entries to match its new run, whose lines for each thread are in `told`.
 
-    A roll that is no longer made is struck, with what it led to. One that stands may now lead to something else, as
-    when it is the second of two wounds that fells someone, so what is said under it is compared too.
+    `numbers` are the command's old roll numbers. A roll that is no longer made is struck through, with the lines that
+    follow it. The lines under a roll that stands are compared too, because its result can change: the second of two
+    wounds may now fell someone.
     """
     table, own = command.table, command.entry.thread
     kept = numbers & {one.number for one in rerun.throws}
     entries = table.entries([rerun.seq, *rerun.retold])
     for thread in dict.fromkeys([own, *(one.thread for one in entries), *(id for id in told if told[id])]):
-        untold = list(_under_rolls(told.get(thread, []), is_echo=thread != own))
+        untold = list(_with_roll_numbers(told.get(thread, []), is_echo=thread != own))
         for earlier in (one for one in entries if one.thread == thread):
             struck = []
-            for number, line in _under_rolls(earlier.lines, is_echo=thread != own):
+            for number, line in _with_roll_numbers(earlier.lines, is_echo=thread != own):
                 if line.struck_by or number not in {*numbers, _ELSEWHERE}:
                     continue
                 standing = {*kept, _ELSEWHERE}
@@ -193,11 +195,12 @@ def _retell(command: Command, rerun: Rerun, numbers: set[int], told: Mapping[str
         if untold:
             command.entry_in(thread).lines += [line for _, line in untold]
         if thread != own and any(line.to.is_public for _, line in untold):
-            end_offer(table, thread)
+            close_reroll_window(table, thread)
     rerun.retold += [one.seq for one in [command.entry, *command.echoes]]
 
 
 def _strike(command: Command, earlier: Entry, lines: list[Line]) -> None:
+    """Strike through `lines` of an earlier entry, and link that entry to the reroll's entry in the same thread."""
     told = command.entry_in(earlier.thread)
     for line in lines:
         line.struck_by = told.seq
@@ -215,8 +218,8 @@ def _is_same(one: Line, other: Line) -> bool:
     return (one.text, one.to) == (other.text, other.to)
 
 
-def _under_rolls(lines: list[Line], *, is_echo: bool) -> Iterator[tuple[int, Line]]:
-    """Each line from the first roll on, with the number of the latest roll by then. In an echo, every line counts."""
+def _with_roll_numbers(lines: list[Line], *, is_echo: bool) -> Iterator[tuple[int, Line]]:
+    """Yield each line from the first roll on, with the latest roll's number. For an echo, yield every line."""
     number = _ELSEWHERE if is_echo else 0
     for line in lines:
         number = line.roll.number if line.roll else number

@@ -14,20 +14,20 @@ from tableside.tables.commands.command import Command
 from tableside.tables.commands.rules_handlers import rules_handlers
 from tableside.tables.history.types import MAX_CHANGES, Rerun
 from tableside.tables.persistence.draft import TableDraft, state_key
-from tableside.tables.transfer.states import check_if_put_off
+from tableside.tables.transfer.states import run_deferred_check
 
 
 def state_before(table: TableDraft, seq: int) -> AnyState:
-    """A copy of the state from before a change. Raises `TooLate` if it is no longer kept."""
+    """Load the state from before the entry `seq`. Raises `TooLate` if it is no longer stored."""
     stored = table.document(state_key(seq))
     if stored is None:
         raise TooLate(f"The table keeps only its last {MAX_CHANGES} changes, and that one is older.")
-    check_if_put_off(table, seq, stored)
+    run_deferred_check(table, seq, stored)
     return table.game.load(stored)
 
 
 def run_again(command: Command, state: AnyState, rerun: Rerun, script: Sequence[Throw]) -> Play[Any]:
-    """Run an earlier command on a state, as its sender sent it, with scripted dice. Raises `Refusal`."""
+    """Run an earlier command on `state` with the dice in `script`, and return its `Play`. Raises `Refusal`."""
     table, world = command.table, state.world
     (entry,) = table.entries([rerun.seq])
     if entry.thread not in world.scene_ids():
@@ -50,7 +50,10 @@ def run_again(command: Command, state: AnyState, rerun: Rerun, script: Sequence[
 
 
 def repeat(command: Command, state: AnyState, rerun: Rerun) -> None:
-    """Run an earlier command on a state just as it ran. Raises `TooLate` if it no longer can."""
+    """Run an earlier command on `state` with its original dice.
+
+    Raises `TooLate` if it is refused or rolls differently.
+    """
     thrown = list(rerun.throws)
     # Its own refusal could give a secret away.
     with suppress(Refusal):

@@ -9,19 +9,20 @@ from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.throws import Throw
 
 MAX_CHANGES = 50
-MOST_RENAMED = 100
+MAX_RENAMED = 100
 
 
 class Rerun(Struct, kw_only=True):
-    """What it takes, beside its log entry, to run a command again with the same result."""
+    """What is needed, besides its log entry, to run a command again with the same result."""
 
     seq: int
     # The id of the open action whose question it answered, if any.
     answered: str = ""
-    # The world's `last_id` as it began, since later commands cite the ids that it made. None leaves that alone.
+    # The world's `last_id` before the command. Restoring it gives the same new ids, which later commands may use. If it
+    # is None, the world's is left alone.
     last_id: int | None = None
     throws: list[Throw] = []
-    # The other entries that tell part of it: its echoes in other threads, and the rerolls that told it afresh.
+    # The other entries that log part of the command: its echoes, and the entries of any rerolls.
     retold: list[int] = []
 
 
@@ -36,23 +37,23 @@ class Change(Struct, kw_only=True, omit_defaults=True):
     thread: str = FIRST_THREAD
     # The readers of the threads that were told of it. This grows if the GM later shares a private thread.
     readers: Audience = EVERYONE
-    # Nothing of it was told to any player.
+    # No player knows of it.
     gm_only: bool = False
-    # The entries in which it was told to other threads.
+    # The numbers of its entries in other threads.
     echoes: list[int] = []
-    # It came of a change to the content, which undo leaves.
+    # It updated the sheets after a pack changed. Undo restores the sheets, but not the pack.
     follows_content: bool = False
     # The number of the change that came next, if that one has been dropped from the undo stack while this one stays.
     followed_by: int = 0
 
     @property
     def audience(self) -> Audience:
-        """Who knows of it. Anyone else's undo reaches past it."""
+        """Return who knows of the change. Undo skips it for everyone else."""
         return GM_ONLY if self.gm_only else self.readers
 
 
 class Renamed(Struct):
-    """An entry of the content that the command `seq` renamed. A state from before then still has the old name."""
+    """A record that the command `seq` renamed a pack entry. A state from before then still has the old name."""
 
     seq: int
     topics: list[str]
@@ -61,7 +62,7 @@ class Renamed(Struct):
 
 
 class RerollWindow(Struct):
-    """A scene's commands since the first whose rolls can still be made again. `card` is the one that holds those."""
+    """A scene's commands, starting at the first whose rolls can still be rerolled. `card` holds those rolls."""
 
     card: int
     commands: Annotated[list[Rerun], Meta(min_length=1)]
@@ -70,7 +71,7 @@ class RerollWindow(Struct):
 
 
 def upgrade_to_2(meta: dict[str, Any]) -> None:
-    """Make the replay of one command the first scene's list of one. Every other new field of a desk has a default."""
+    """Convert the single stored `replay` into a reroll window for the first scene. Other new fields have defaults."""
     old = meta.pop("replay", None)
     if isinstance(old, dict) and any(change["seq"] == old.get("seq") for change in meta.get("changes", [])):
         command = {"seq": old.get("seq"), "throws": old.get("throws"), "retold": old.get("entries")}

@@ -9,10 +9,16 @@ from tableside.engine.play import Play
 from tableside.engine.renaming import Renaming
 from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Seat
-from tableside.store.queries import Reading
+from tableside.store.queries import EntryFilter
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.history.merging import Merged, merge, run_consequences
-from tableside.tables.history.recording import drop_states, end_offer, end_offers_of_closed_scenes, known_changes, tell
+from tableside.tables.history.recording import (
+    close_reroll_window,
+    close_windows_of_ended_scenes,
+    delete_unneeded_states,
+    known_changes,
+    log_play,
+)
 from tableside.tables.history.reruns import state_before
 from tableside.tables.history.types import Change
 from tableside.tables.persistence.draft import TableDraft, read_entries, state_key
@@ -21,16 +27,16 @@ from tableside.tables.threads import threads
 from tableside.tables.waiting import replies
 
 # A thread with more entries than this is worth keeping, whatever they are.
-_LOOKED_AT = 100
+_MAX_ENTRIES_CHECKED = 100
 
 
 def latest_change(table: TableDraft, seat: Seat) -> Change | None:
-    """The latest change that a seat knows of, or None."""
+    """Return the latest change that a seat knows of, or None."""
     return next(known_changes(table.meta, seat), None)
 
 
 def why_no_undo(table: TableDraft, seat: Seat) -> Refusal | None:
-    """The refusal that a seat's undo would meet, or None."""
+    """Return the `Refusal` that a seat would get if it tried to undo, or None if it can undo."""
     change = latest_change(table, seat)
     if change is None:
         return Refusal("There is nothing to undo.")
@@ -63,11 +69,11 @@ def undo(form: TableForm) -> None:
     kept = meta.kept_states()
     _restore(command, change)
     meta.changes.remove(change)
-    replies.bring_back(table, change.seq)
-    _withdraw_offers(command, change)
-    drop_states(table, kept)
+    replies.restore_after_undo(table, change.seq)
+    _close_reroll_windows(command, change)
+    delete_unneeded_states(table, kept)
     if change.thread == f"t{change.seq}":
-        _forget_if_unused(table, change)
+        _hide_thread_if_unused(table, change)
 
 
 def _restore(command: Command, change: Change) -> None:
@@ -83,7 +89,7 @@ def _restore(command: Command, change: Change) -> None:
     table.set_state(state)
     _strike_undone(command, change)
     if merged:
-        tell(command, run_consequences(command, merged))
+        log_play(command, run_consequences(command, merged))
 
 
 def _merge_with_later_changes(table: TableDraft, change: Change) -> Merged | None:
@@ -103,8 +109,8 @@ def _merge_with_later_changes(table: TableDraft, change: Change) -> Merged | Non
     return merged
 
 
-def _withdraw_offers(command: Command, change: Change) -> None:
-    """End the offers of a reroll that an undo has overtaken. The earlier parts of a call stay on offer."""
+def _close_reroll_windows(command: Command, change: Change) -> None:
+    """Close the reroll windows that an undo invalidates. If the change only joined a window, remove just the change."""
     table = command.table
     for _, window in table.meta.reroll_windows():
         if any(one.seq == change.seq for one in window.commands[1:]):
@@ -113,21 +119,24 @@ def _withdraw_offers(command: Command, change: Change) -> None:
     # An earlier release offered secret rolls together with the open ones.
     is_offered = any(window.commands[0].seq == change.seq for window in table.meta.replays.values())
     for entry in [command.entry, *command.echoes]:
-        end_offer(table, entry.thread, EVERYONE if is_offered else _audience_within(table, entry.thread, change))
-    end_offers_of_closed_scenes(table)
+        close_reroll_window(
+            table, entry.thread, EVERYONE if is_offered else _audience_within(table, entry.thread, change)
+        )
+    close_windows_of_ended_scenes(table)
 
 
 def _audience_within(table: TableDraft, thread: str, change: Change) -> Audience:
-    """Which of a thread's readers know of a change."""
+    """Return who knows of a change, or `EVERYONE` if all of the thread's readers do."""
     return EVERYONE if change.audience.covers(threads.by_id(table, thread).readers) else change.audience
 
 
 def _strike_undone(command: Command, change: Change) -> None:
+    """Strike through an undone change's entries, and say in each of their threads that it was taken back."""
     undone, *echoes = command.table.entries([change.seq, *change.echoes])
     if is_prepared := undone.action == open_prepared.id:
         # The echoes of a private opening never named it.
         for entry in [undone, *(echoes if undone.readers.is_public else ())]:
-            _take_back_from_players(entry)
+            _hide_from_players(entry)
     for entry in [undone, *echoes]:
         _strike(command, entry, change.follows_content)
     is_secret = bool(undone.lines) and undone.lines[0].to.is_private
@@ -141,8 +150,8 @@ def _strike_undone(command: Command, change: Change) -> None:
         told.lines.append(Line(text=f"{told.by} takes back a change.", to=echo.audience()))
 
 
-def _take_back_from_players(opening: Entry) -> None:
-    """Make an undone prepared scene the GM's secret again: its title, its foes and the words that were read out."""
+def _hide_from_players(opening: Entry) -> None:
+    """Make the entry that opened a prepared scene GM-only, with its title, its foes and its read-aloud text."""
     for line in opening.lines:
         line.to = GM_ONLY
     opening.lines.insert(0, Line(text="A scene was opened."))
@@ -151,7 +160,10 @@ def _take_back_from_players(opening: Entry) -> None:
 
 
 def _strike(command: Command, undone: Entry, keeps_content: bool) -> None:
-    """Strike an entry's lines, and restore those that it struck."""
+    """Strike through an undone entry's lines, and restore the lines that it had struck through.
+
+    With `keeps_content`, lines that report a change to a pack are left alone.
+    """
     told = command.entry_in(undone.thread)
     for entry in [undone, *command.table.entries(undone.touches)]:
         for line in entry.lines:
@@ -165,8 +177,8 @@ def _strike(command: Command, undone: Entry, keeps_content: bool) -> None:
         told.touches.append(entry.seq)
 
 
-def _forget_if_unused(table: TableDraft, opening: Change) -> None:
-    """Take a thread whose opening is undone off the lists, unless it holds a post or a free roll, which undo leaves."""
-    first = read_entries(table.rows.after(opening.seq, _LOOKED_AT + 1, Reading(thread=opening.thread)))
-    if len(first) <= _LOOKED_AT and not any(entry.post or entry.action == "roll" for entry in first):
+def _hide_thread_if_unused(table: TableDraft, opening: Change) -> None:
+    """Hide a thread after its creation is undone. Keep it if anyone has posted or rolled in it."""
+    first = read_entries(table.rows.after(opening.seq, _MAX_ENTRIES_CHECKED + 1, EntryFilter(thread=opening.thread)))
+    if len(first) <= _MAX_ENTRIES_CHECKED and not any(entry.post or entry.action == "roll" for entry in first):
         threads.load_for_update(table, opening.thread).undone = True

@@ -28,7 +28,7 @@ class EarlierPack(Struct, kw_only=True, omit_defaults=True):
 
 
 class History(Struct):
-    """A table's earlier packs, the oldest first. No text is there twice, and none is in play."""
+    """A table's earlier packs, oldest first. No text is listed twice, and none is currently in use."""
 
     versions: list[EarlierPack] = []
 
@@ -37,10 +37,10 @@ HISTORY = JsonFormat("list of earlier packs", History)
 
 
 def versions(table: TableDraft) -> list[EarlierPack]:
-    """Every earlier version of every pack, the oldest first."""
+    """Return every earlier version of every pack, oldest first."""
     return HISTORY.load(table.document(HISTORY_KEY) or "{}").versions
 
 
-def put(table: TableDraft, earlier: list[EarlierPack]) -> None:
+def store(table: TableDraft, earlier: list[EarlierPack]) -> None:
     """Store the list of earlier versions."""
     table.set_document(HISTORY_KEY, HISTORY.round_trip(History(earlier))[0] if earlier else None)

@@ -15,9 +15,9 @@ from tableside.engine.renaming import Renaming
 from tableside.engine.text import fold, listed, listed_briefly
 from tableside.engine.workshop import Written
 from tableside.tables.commands.command import Command, TableForm
-from tableside.tables.packs.actions import KEPT, read_follow, settle_content, warn_of_losses
-from tableside.tables.packs.shelves import workshop_of
+from tableside.tables.packs.pack_actions import HOW_TO_RESTORE, apply_content_change, read_follow, warn_of_losses
 from tableside.tables.packs.table_packs import library_without_own, own_entries, set_own_entries
+from tableside.tables.packs.workshop_lists import workshop_of
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import scenes
 
@@ -28,7 +28,7 @@ RULE = "The workshop"
 
 
 def _read_kind(form: TableForm) -> tuple[str, type[Content]]:
-    # One that a pack has only one of comes last, so that the form does not start on it.
+    # Kinds with a single entry come last, so that the form does not default to one.
     kinds = dict(sorted(form.table.game.content.items(), key=lambda pair: pair[1].is_single))
     none = f"{form.table.game.name} has no content to write."
     key = form.pick("list", "What", kinds, called=lambda key: plural(key).capitalize(), none=none)
@@ -45,7 +45,7 @@ def _is_label_of(one: Content, stat: Content) -> bool:
 
 
 def _without_mention(entry: Content, gone: Content) -> Content:
-    """An entry without what it gives for another, where it has a box for `every` one of that kind."""
+    """Return `entry` without its value for `gone`, in each key that has a value for every entry of that kind."""
     keys = (one.name for one in keys_of(type(entry)) if one.extra.get("every") and set(one.of) & set(gone.topics()))
     left = {
         key: {name: one for name, one in getattr(entry, key).items() if fold(name) != fold(gone.name)} for key in keys
@@ -54,7 +54,7 @@ def _without_mention(entry: Content, gone: Content) -> Content:
 
 
 def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, Content | None]:
-    """Give the entry that is being changed, if one is named, and the one that the form starts from."""
+    """Return the entry that is being edited (None for a new one), and the entry that fills in the form at first."""
     known = form.library.all(kind)
     if kind.is_single:
         form.fixed()
@@ -71,7 +71,10 @@ def _read_start(form: TableForm, kind: type[Content]) -> tuple[Content | None, C
 
 
 def _renaming(form: TableForm, old: Content | None, new: Content) -> Renaming | None:
-    """Only an entry that is this table's alone is renamed. Any other stays, and the new one stands beside it."""
+    """Return the `Renaming` if an edit renames an entry that exists only in the table's own pack, or else None.
+
+    Any other entry keeps its name, and the edit is saved as a new entry beside it.
+    """
     if old is None or not new.name or old.name == new.name:
         return None
     if not old.can_be_renamed or library_without_own(form.table).find(type(old), old.name):
@@ -81,10 +84,13 @@ def _renaming(form: TableForm, old: Content | None, new: Content) -> Renaming | 
     return Renaming(old.topics(), old.name, new.name)
 
 
-def _check(
+def _report_faults(
     form: TableForm, written: list[Written], library: Library, old: Content | None, renamed: Renaming | None
 ) -> None:
-    """Put each fault beside its field. A part that is still being filled in is not yet found fault with."""
+    """Add each fault of the written entries to the form, beside its field, and warn of entries that they replace.
+
+    A part of the form that already has a problem is not checked for faults.
+    """
     fields, own = {field.name for field in form.fields}, own_entries(form.table)
     faulty = [problem.field or "" for problem in form.problems]
     entries: list[Content] = []
@@ -107,7 +113,7 @@ def _check(
 
 
 def _renamed_in(scene: S, entry: Content, name: str) -> S:
-    """A scene with another name in place of an entry's. With an empty name, it is without that entry."""
+    """Return a copy of a scene that uses `name` for `entry`. If `name` is empty, the entry is removed."""
 
     def respell(names: list[str]) -> list[str]:
         return list(filter(None, (name if fold(one) == fold(entry.name) else one for one in names)))
@@ -119,14 +125,14 @@ def _renamed_in(scene: S, entry: Content, name: str) -> S:
 
 
 def _save(table: TableDraft, entries: list[Content], gone: Content | None, name: str, why: str) -> None:
-    """Store the table's own entries. Where a scene names one that is `gone`, it gets that `name`, or else loses it."""
+    """Store the table's own entries. In prepared scenes, rename `gone` to `name`, or remove it if `name` is empty."""
     if not (gone and gone.prepared_as):
         set_own_entries(table, entries, why)
         return
     set_own_entries(table, entries, why, lambda scene: _renamed_in(scene, gone, name))
-    for scene in scenes.everything(table):
+    for scene in scenes.load_all(table):
         if (changed := _renamed_in(scene, gone, name)) != scene:
-            scenes.put(table, changed)
+            scenes.store(table, changed)
 
 
 @action("Write a move, a trait or more", group=GROUP, who="gm", rule=RULE, icon="hammer", minor=True)
@@ -149,13 +155,13 @@ def write_entry(form: TableForm) -> None:
         return Library([*(new[-1] if _is_same(one, old) else respelt(one, renamed.spell) for one in staying), *new])
 
     if renamed and "was" in entry.__struct_fields__:
-        # By this a character's file, or a sheet that an undo brings back, finds it under the old name.
+        # The list of former names lets a character file, or a sheet that undo restores, find the entry by its old name.
         names = dict.fromkeys([*entry.former_names(), renamed.old])
         entry = structs.replace(entry, was=[name for name in names if fold(name) != fold(entry.name)][-10:])
     new = [respelt(one, renamed.spell) if renamed else one for one in (*others, entry)]
     library = with_new(before.entries) if renamed else before.with_entries(new)
     new = [library.as_played(one) for one in new]
-    _check(form, written, library, old, renamed)
+    _report_faults(form, written, library, old, renamed)
     if not renamed:
         warn_of_losses(form, library)
     if form.mode in ("draw", "preview"):
@@ -178,12 +184,15 @@ def write_entry(form: TableForm) -> None:
         return
     _save(table, with_new(own_entries(table)).written, old if renamed else None, entry.name, f"saving {entry.name}")
     command.say(f"Saved in “{table.own_pack}”: {listed(one.name for one in new[::-1])}.", GM_ONLY)
-    _tell_players(command, new, before, renamed)
-    settle_content(command, before, follow=follow, renamed=renamed)
+    _announce_to_players(command, new, before, renamed)
+    apply_content_change(command, before, follow=follow, renamed=renamed)
 
 
-def _tell_players(command: Command, new: list[Content], before: Library, renamed: Renaming | None) -> None:
-    """Once there are heroes, name each move, trait or counter that is renamed, or that is new and all have."""
+def _announce_to_players(command: Command, new: list[Content], before: Library, renamed: Renaming | None) -> None:
+    """Log each non-secret move, trait or counter that was renamed, or is new for every hero.
+
+    Nothing is logged until the table has heroes.
+    """
     library = command.table.library
     found = (library.find(type(one), one.name) for one in new if one.keeps_secrets)
     for one in (one for one in found if one and command.table.state.world.heroes_anywhere()):
@@ -226,16 +235,16 @@ def remove_entry(form: TableForm) -> None:
         ]:
             form.refuse(f"{entry.name} is named by {listed_briefly(names)}. Change that first.", "entry")
         held = (
-            name for scene in scenes.everything(table) for name in (*scene.foes, *scene.waiting, *scene.loot, scene.map)
+            name for scene in scenes.load_all(table) for name in (*scene.foes, *scene.waiting, *scene.loot, scene.map)
         )
         if entry.prepared_as and fold(entry.name) in map(fold, held):
             form.warn(f"{entry.name} is taken out of the prepared scenes too.")
-    form.note(f"The pack is also kept as it is now. {KEPT}")
+    form.note(f"The pack is also kept as it is now. {HOW_TO_RESTORE}")
     form.button = "Remove it"
     command = form.done()
     _save(table, left, None if is_restored else entry, "", f"removing {entry.name}")
     command.say(f"Removed from “{table.own_pack}”: {entry.name}.", GM_ONLY)
-    settle_content(command, before, follow=follow)
+    apply_content_change(command, before, follow=follow)
 
 
 @action("Rename the stats", group=GROUP, who="gm", rule=RULE, icon="text-cursor-input", minor=True)

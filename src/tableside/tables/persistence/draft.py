@@ -27,7 +27,7 @@ from tableside.tables.prep import backlinks
 from tableside.tables.prep.image_uses import SeatAlbum
 from tableside.tables.threads import threads
 
-# By the game's id and its packs' digests. Each is kept with its size: its packs' characters, and some for the rest.
+# Libraries, keyed by the game's id and its packs' digests. Each is stored with an estimate of its size.
 _LIBRARIES: LRUCache[tuple[str, ...], tuple[Library, int]] = LRUCache(40_000_000, itemgetter(1))
 _LIBRARIES_LOCK = threading.Lock()
 
@@ -56,38 +56,40 @@ def entry_row(entry: Entry, request_id: str | None = None, digest: str | None = 
     )
 
 
-def moment(timestamp: float) -> datetime:
-    """A clock's reading as a time in UTC, to the second."""
+def as_datetime(timestamp: float) -> datetime:
+    """Convert a Unix timestamp to a UTC datetime, rounded down to the second."""
     return datetime.fromtimestamp(int(timestamp), UTC)
 
 
 def state_key(seq: int) -> str:
-    """The key of the document that holds the state from before an entry."""
+    """Return the key of the document that holds the state from before the entry `seq`."""
     return f"before {seq}"
 
 
 def pack_key(digest: str) -> str:
-    """The key of the document that holds a pack's text."""
+    """Return the key of the document that holds a pack's text."""
     return f"pack {digest}"
 
 
 @dataclass
-class Server:
+class ServerInfo:
     """What every table needs to know about the program that serves it."""
 
-    # The ids of the table's own actions, which no game can use as they are.
+    # The ids of the table's own actions. A game's action with one of these ids is sent under another id.
     reserved_ids: frozenset[str]
     # Whether the host has set up email. Without it, no form asks for an address.
     can_email: bool = False
 
 
 class TableDraft:
-    """One table at one revision, for one thread. It holds no database transaction and no connection.
+    """A working copy of one table at one revision, for one thread. It holds no transaction or connection.
 
-    Only one that is `writable` may be changed, and its changes are stored only if `Storage.write` commits them.
+    Change it only if it is `writable`. The changes are stored only if `Storage.write` commits them.
     """
 
-    def __init__(self, snapshot: Snapshot, rows: Rows, now: float, server: Server, *, writable: bool = False) -> None:
+    def __init__(
+        self, snapshot: Snapshot, rows: Rows, now: float, server: ServerInfo, *, writable: bool = False
+    ) -> None:
         row = snapshot.row
         self.snapshot = snapshot
         self.rows = rows
@@ -107,14 +109,14 @@ class TableDraft:
 
     @property
     def state(self) -> AnyState:
-        """The game's state. A change to it is stored only through `set_state`."""
+        """Return the game's state, loading it on first use. Call `set_state` to store a change to it."""
         if self._state is None:
             self._state = self.snapshot.take_state() if self._is_writable else self.game.load(self.stored_state)
         return self._state
 
     @property
     def library(self) -> Library:
-        """The game's content, with the table's own packs on top."""
+        """Return the game's built-in content with the table's packs on top."""
         if not self.meta.packs:
             return registry.built_in_library(self.game)
         key = (self.game.id, *(pack.digest for pack in self.meta.packs))
@@ -129,50 +131,50 @@ class TableDraft:
 
     @property
     def branding(self) -> Branding:
-        """The game's name and look at this table."""
+        """Return the game's name and look at this table."""
         return self.game.branding(self.library if registry.is_made_of_packs(self.game) else Library())
 
     @property
     def own_pack(self) -> str:
-        """The name of the pack that the workshop writes in. Where a pack gives the very rules, it is that one."""
+        """Return the name of the pack that the workshop edits. In a custom game, that is the pack with the rules."""
         name = self.branding.name if registry.is_made_of_packs(self.game) else OWN_PACK
         return name if any(pack.name == name for pack in self.meta.packs) else OWN_PACK
 
     def pack_text(self, digest: str) -> str:
-        """The TOML of one of the table's packs. Raises `TooLate` if it was removed after this revision."""
+        """Return a pack's TOML. Raises `TooLate` if the pack was removed after this revision."""
         if (text := self.document(pack_key(digest))) is None:
             raise TooLate("This table's packs have just changed. Try again.")
         return text
 
     def pack_texts(self) -> list[str]:
-        """The TOML of each of the table's packs, in their order."""
+        """Return the TOML of each of the table's packs, in order."""
         return [self.pack_text(pack.digest) for pack in self.meta.packs]
 
     def document(self, key: str) -> str | None:
-        """A document's body, or None if there is none under this key."""
+        """Return a document's body, or None if there is none. Uncommitted changes are included."""
         return self.changes.documents[key] if key in self.changes.documents else self.rows.document(key)
 
     def documents(self, keys: Collection[str]) -> dict[str, str]:
-        """The bodies of those of these documents that exist, by key."""
+        """Return the bodies of these documents, by key. Missing documents are left out."""
         held = {key: self.changes.documents[key] for key in keys if key in self.changes.documents}
         found = (self.rows.documents(keys) if keys else {}) | held
         return {key: body for key, body in found.items() if body is not None}
 
-    def documents_from(self, prefix: str) -> dict[str, str]:
-        """The bodies of the documents whose keys start with a prefix, by key."""
-        found = self.rows.documents_from(prefix) | self.changes.documents
+    def documents_with_prefix(self, prefix: str) -> dict[str, str]:
+        """Return the bodies of the documents whose keys start with `prefix`, by key."""
+        found = self.rows.documents_with_prefix(prefix) | self.changes.documents
         return {key: body for key, body in found.items() if body is not None and key.startswith(prefix)}
 
     def set_document(self, key: str, body: str | None) -> None:
-        """Write a document, or with None, delete it."""
+        """Write a document, or delete it if `body` is None."""
         self.changes.documents[key] = body
 
-    def note_prep(self) -> None:
-        """Record that a page, a prepared scene or an image has changed, which the state does not show."""
+    def mark_prep_changed(self) -> None:
+        """Record that a page, a prepared scene or an image has changed, so that open browsers refresh."""
         self.meta.private.prep_revision = self.snapshot.row.revision + 1
 
     def context(self, seat: Seat, state: AnyState | None = None) -> SeatContext[Any]:
-        """What the game's rules are given when this seat looks or acts, on the present state or on another."""
+        """Return the `SeatContext` for a seat, on `state` if it is given, or else on the table's current state."""
         seats: list[Seat] = [*self.meta.seated()]
         state, readers = state or self.state, {thread.id: thread.readers for thread in self.meta.threads}
         return SeatContext(
@@ -189,23 +191,28 @@ class TableDraft:
         )
 
     def set_state(self, state: AnyState) -> None:
-        """Make this the table's state. Afterwards `self.state` is a copy of it, as loading would give."""
+        """Make `state` the table's state, and update the threads to match its scenes.
+
+        Afterwards `self.state` is a freshly loaded copy, so do not keep using the object that was passed in.
+        """
         # Seats are no part of undo, so an earlier state may name one that has since left.
         seated = {None, *(member.id for member in self.meta.seated())}
         for character in state.world.everyone():
             character.seat = character.seat if character.seat in seated else None
             character.stand_in = character.stand_in if character.seat and character.stand_in in seated else None
-        threads.follow_state(self, state)
+        threads.sync_with_state(self, state)
         self.stored_state, self._state = self.game.round_trip(state)
 
     def new_entry(self, seat: Seat, action: str) -> Entry:
-        """An empty entry with the next number, in the first scene that is open to all, for `append`."""
+        """Return an empty entry with the next number, in the first public scene. Pass it to `append` to log it."""
         seq = self.seq + 1
         thread = threads.first_public(self.meta)
-        return Entry(seq=seq, at=moment(self.now), seat=seat.id, by=seat.name, card=seq, action=action, thread=thread)
+        return Entry(
+            seq=seq, at=as_datetime(self.now), seat=seat.id, by=seat.name, card=seq, action=action, thread=thread
+        )
 
     def append(self, entry: Entry, request_id: str | None = None, digest: str | None = None) -> None:
-        """Add an entry to the log, with the request that it answers. Unless it names readers, it has its thread's."""
+        """Add an entry to the log, with its request's id and digest. Its readers default to its thread's readers."""
         if entry.readers.is_public:
             entry.readers = threads.readers_now(self, entry.thread)
         self.changes.added[entry.seq] = entry_row(entry, request_id, digest)
@@ -214,18 +221,18 @@ class TableDraft:
         self.added.append(entry)
 
     def entries(self, seqs: Iterable[int]) -> list[Entry]:
-        """Copies of those of these entries that exist, oldest first."""
+        """Return copies of the entries with these numbers, oldest first. Missing numbers are skipped."""
         held, wanted = self.changes.added | self.changes.amended, {seq for seq in seqs if 0 < seq <= self.seq}
         bodies = [held[seq].body for seq in wanted & held.keys()] + self.rows.numbered(wanted - held.keys())
         return sorted(read_entries(bodies), key=lambda entry: entry.seq)
 
     def amend(self, entry: Entry) -> None:
-        """Replace the body of an earlier entry."""
+        """Store a changed version of an earlier entry."""
         self.changes.amended[entry.seq] = entry_row(entry)
         self.changes.backlinks |= backlinks.of_entry(entry)
 
     def next_snapshot(self, due: float | None) -> Snapshot:
-        """The table as it will be once committed. It takes over the state, so change that no more."""
+        """Return the snapshot that the table will have once it is committed. Do not change the state afterwards."""
         row = self.snapshot.row
         row = row._replace(
             seq=self.seq, due=due, desk=TABLE_META.dump(self.meta), state=self.stored_state, revision=row.revision + 1

@@ -16,7 +16,7 @@ import msgspec
 from tableside.engine.errors import Refusal
 from tableside.engine.text import is_storable
 from tableside.tables.persistence.draft import TableDraft
-from tableside.tables.seats.tokens import hashed, is_same, new_token
+from tableside.tables.seats.tokens import hashed, matches_secret, new_token
 from tableside.tables.seats.types import FreshLink
 
 RETRY_WITHIN = 600
@@ -32,7 +32,7 @@ class LinkRequest(msgspec.Struct):
 
 
 def make_repeatable(table: TableDraft, request: LinkRequest, issued: str, seq: int) -> str:
-    """Swap a token that a request has just been issued for one that `repeat` can give again, and return that."""
+    """Replace a newly `issued` token with one that `recall_link` can derive again, and return the replacement."""
     private = table.meta.private
     seat = next(seat for seat, known in private.token_hashes.items() if known == hashed(issued))
     fresh = private.fresh_links[seat] = FreshLink(seq=seq, salt=new_token(), until=table.now + RETRY_WITHIN)
@@ -41,25 +41,25 @@ def make_repeatable(table: TableDraft, request: LinkRequest, issued: str, seq: i
     return token
 
 
-def repeat(table: TableDraft, request: LinkRequest) -> tuple[int, str] | None:
-    """The entry's number and the token that this very request lately made, if that link still stands."""
+def recall_link(table: TableDraft, request: LinkRequest) -> tuple[int, str] | None:
+    """Return the entry number and token that this exact request recently made, or None if expired or replaced."""
     private = table.meta.private
     for seat, fresh in private.fresh_links.items():
         token = _derive(request, fresh.salt)
-        if table.now < fresh.until and is_same(hashed(token), private.token_hashes.get(seat)):
+        if table.now < fresh.until and matches_secret(hashed(token), private.token_hashes.get(seat)):
             return fresh.seq, token
     return None
 
 
-def forget_old(table: TableDraft) -> float | None:
-    """Delete the salts whose time is up, and say when that of the next one is."""
+def delete_expired_salts(table: TableDraft) -> float | None:
+    """Delete the salts that have expired, and return when the next one expires, or None."""
     private = table.meta.private
     private.fresh_links = {seat: fresh for seat, fresh in private.fresh_links.items() if table.now < fresh.until}
     return min((fresh.until for fresh in private.fresh_links.values()), default=None)
 
 
 def first_token(request_id: str, *request: str) -> str:
-    """The token for someone who has none yet. The same request id and request always give the same token.
+    """Return the token for someone who has none yet. The same request id and request always give the same token.
 
     With no request id, the token is random. Raises `Refusal` for an id that is short enough to guess.
     """

@@ -19,7 +19,7 @@ from tableside.games import registry
 from tableside.store.queries import TableRow
 from tableside.tables.errors import NoSeat
 from tableside.tables.meta import TABLE_META, TableMeta
-from tableside.tables.seats.tokens import hashed, is_same
+from tableside.tables.seats.tokens import hashed, matches_secret
 from tableside.tables.seats.types import SPECTATOR
 
 # Characters of stored text. Decoded, a snapshot takes several times as many bytes.
@@ -29,9 +29,10 @@ KEPT_ENTRIES_SIZE = 8_000
 
 
 class Snapshot:
-    """Shared between threads, so nobody may change it. Raises `NewerFormat` if its desk is from a later release.
+    """A table at one committed revision. It is shared between threads, so nobody may change it.
 
-    What the last commit decoded, to check it, is kept for the next command. Each reader decodes a state of their own.
+    It keeps the metadata and state that the last commit decoded, for the next command to take. Each reader decodes its
+    own state. Raises `NewerFormat` if the metadata is from a later release.
     """
 
     def __init__(self, row: TableRow, state: AnyState | None = None, added: Sequence[Entry] = ()) -> None:
@@ -40,7 +41,7 @@ class Snapshot:
         self.game = registry.game(row.game)
         # The log's last entries, if this process has just committed them.
         self.added = added
-        self._spare_desk: TableMeta | None = meta
+        self._spare_meta: TableMeta | None = meta
         self._spare_state = state
         self._token_hashes = dict(meta.private.token_hashes)
         self._spectator = meta.private.spectator
@@ -50,42 +51,46 @@ class Snapshot:
 
     @property
     def meta(self) -> TableMeta:
-        """The desk that all readers share."""
+        """Return the `TableMeta` that all readers share. Do not change it."""
         self._meta = self._meta or TABLE_META.load(self.row.desk)
         return self._meta
 
     def take_meta(self) -> TableMeta:
-        """A desk for the holder of the table's lock to change."""
-        meta, self._spare_desk = self._spare_desk, None
+        """Return an unshared `TableMeta`, which the holder of the table's lock may change."""
+        meta, self._spare_meta = self._spare_meta, None
         return meta or TABLE_META.load(self.row.desk)
 
     def take_state(self) -> AnyState:
-        """A state for the holder of the table's lock to change."""
+        """Return an unshared state, which the holder of the table's lock may change."""
         state, self._spare_state = self._spare_state, None
         return state or self.game.load(self.row.state)
 
     def seat_id_for(self, token: str) -> str:
-        """The id of the seat that a token opens, which is empty for a spectator. Raises `NoSeat`."""
+        """Return the id of the seat that a token opens, or "" for a spectator. Raises `NoSeat`."""
         given = hashed(token)
         for id, known in self._token_hashes.items():
             if hmac.compare_digest(given, known):
                 return id
-        if is_same(token, self._spectator):
+        if matches_secret(token, self._spectator):
             return SPECTATOR.id
         raise NoSeat("That link opens no seat at this table. It may have been replaced: ask the GM for a new one.")
 
     def seat_for(self, token: str) -> Seat:
-        """The seat that a token opens, or `SPECTATOR`. Raises `NoSeat`."""
+        """Return the seat that a token opens, or `SPECTATOR`. Raises `NoSeat`."""
         return self.meta.member(self.seat_id_for(token)) or SPECTATOR
 
     def faces(self, thread: str) -> Mapping[str, Face]:
-        """The present face of each name that may have spoken in a thread. Those hidden or out of sight are left out."""
+        """Return the current face of each speaker in a thread, by name.
+
+        Hidden NPCs and those elsewhere are left out.
+        """
         if self._faces is None:
             self._read_world()
         assert self._faces is not None
         return self._faces.get(thread, self._faces[""])
 
     def _read_world(self) -> World[Any]:
+        """Decode and return the world, and cache the faces for each scene."""
         world: World[Any] = self.game.load(self.row.state).world
         known = {voice.name: voice.face for voice in self.meta.voices}
         faces = {"": known | {hero.name: world.face_of(hero) for hero in world.heroes_anywhere()}}
@@ -97,9 +102,9 @@ class Snapshot:
 
     @property
     def view_key(self) -> bytes:
-        """Equal for two revisions only if every seat's view of them is the same, but for `seq`: as after most posts.
+        """Return a cache key that is equal for two revisions only if all their views are, apart from `seq`.
 
-        It follows secrets too, so it must not leave the server.
+        Most posts leave it unchanged. It depends on secrets, so it must not leave the server.
         """
         if self._view_key is None:
             meta = self.meta
@@ -123,12 +128,12 @@ class SnapshotCache:
         self._snapshots: LRUCache[str, Snapshot] = LRUCache(CACHE_SIZE, _size)
 
     def get(self, id: str) -> Snapshot | None:
-        """A table's snapshot, if one is kept."""
+        """Return a table's cached snapshot, or None."""
         with self._lock:
             return self._snapshots.get(id)
 
     def put(self, snapshot: Snapshot) -> None:
-        """Keep a snapshot in place of any other of its table, unless it alone would overfill the cache."""
+        """Cache a snapshot in place of its table's previous one, unless it is larger than the whole cache."""
         with self._lock, suppress(ValueError):
             self._snapshots[snapshot.row.id] = snapshot
 

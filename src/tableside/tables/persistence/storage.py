@@ -25,7 +25,7 @@ from tableside.store.schema import DELETED, IMPORTING
 from tableside.store.writer import Changes, Conflict, Writer, giving_way
 from tableside.tables.errors import NoSeat, NotFound
 from tableside.tables.persistence import retries
-from tableside.tables.persistence.draft import Server, TableDraft
+from tableside.tables.persistence.draft import ServerInfo, TableDraft
 from tableside.tables.persistence.snapshots import Snapshot, SnapshotCache
 from tableside.tables.persistence.write_queue import Job, Pause, TableBusy, TableLock, WriteQueue
 from tableside.tables.waiting import deadlines
@@ -46,7 +46,7 @@ def default_database() -> Path:
 class Storage:
     """The tables in one database, which is migrated on opening. Safe to use from many threads."""
 
-    def __init__(self, where: str | Path, clock: Callable[[], float], server: Server) -> None:
+    def __init__(self, where: str | Path, clock: Callable[[], float], server: ServerInfo) -> None:
         self.database = Database(where)
         self.clock = clock
         self._server = server
@@ -63,12 +63,12 @@ class Storage:
             raise
 
     def read(self, id: str) -> TableDraft:
-        """A table as it is now, to read. Raises `NotFound`."""
+        """Return a read-only draft of a table's latest revision. Raises `NotFound`."""
         return self._open(self._latest(id))
 
     @contextmanager
-    def read_whole(self, id: str) -> Iterator[TableDraft]:
-        """Like `read`, within a database transaction, so that even its old entries and documents stay as they are."""
+    def read_in_transaction(self, id: str) -> Iterator[TableDraft]:
+        """Yield a read-only draft within a transaction, so that its old entries and documents cannot change either."""
         with self.database.reading() as connection:
             rows = Rows(lambda: nullcontext(connection), id)
             snapshot = Snapshot(_row_of(rows))
@@ -76,7 +76,7 @@ class Storage:
             yield TableDraft(snapshot, rows, self.clock(), self._server)
 
     def draft(self, row: TableRow) -> TableDraft:
-        """A table that is not stored yet, for `create` or `write_in_parts`."""
+        """Return a writable draft of a table that is not stored yet, for `create` or `write_in_parts`."""
         return self._open(Snapshot(row), writable=True)
 
     def create(self, table: TableDraft) -> None:
@@ -84,10 +84,10 @@ class Storage:
         self._queue.start(self._commit(table, is_new=True)).result()
 
     def write(self, id: str, work: Callable[[TableDraft], T], *, wait: bool = True) -> Future[T]:
-        """Call `work` on a table. The future has its result once all that it changed is on disk; if it raises, none is.
+        """Call `work` on a draft of a table, commit its changes, and return a future of its result.
 
-        `work` may be called again, on a newer revision, so it must change nothing but the table. Without `wait`, a
-        table that another command is using gives `TableBusy`.
+        If `work` raises, nothing is stored. It may be called again on a newer revision, so it must change nothing but
+        the draft. If `wait` is false and another command has the table, the future raises `TableBusy`.
         """
 
         def job(give_up: float) -> Job[T]:
@@ -105,10 +105,11 @@ class Storage:
         repeat: Callable[[Request], T],
         recall: Callable[[TableDraft], T | None],
     ) -> Future[T]:
-        """Like `write`, for the seat that a token opens, whose id `work` is given.
+        """Run `work` as `write` does, but at most once for each request id of the seat that `token` opens.
 
-        If that seat's request was applied before, `repeat` is called in place of `work`. Ahead of that, and of
-        refusing a token that opens no seat, `recall` may give the answer from the table as it is.
+        `work` gets the draft and the seat's id. If the request was already applied, the result comes from `recall`, or
+        from `repeat` if `recall` returns None. `recall` is also tried before a token is refused, because the request
+        may have replaced that token.
         """
 
         def apply(snapshot: Snapshot) -> Job[T]:
@@ -151,12 +152,12 @@ class Storage:
         return self._queue.start(_retried(attempt, _give_up_time()))
 
     def write_in_parts(self, table: TableDraft, parts: Iterable[Changes]) -> None:
-        """Store a draft whose entries and documents are too many for one transaction, and come as `parts`.
+        """Store a new table whose entries and documents are too many for one transaction, and come as `parts`.
 
-        Nobody can open it until its last part is in. If that never comes, it is cleared away. Raises `Conflict` if its
-        id is taken.
+        Nobody can open it until the last part is stored. If the import is abandoned, the scheduler deletes it. Raises
+        `Conflict` if the id is taken.
         """
-        row = _settled(table).row
+        row = _prepare_commit(table).row
         placeholder = row._replace(desk="", state="", due=self.clock() + ABANDONED_AFTER, revision=IMPORTING)
         self._commit_now(Changes(row.id, new=placeholder))
         try:
@@ -167,7 +168,7 @@ class Storage:
             self._commit_now(Changes(row.id, IMPORTING, columns=row._asdict()))
         except BaseException as error:
             with suppress(Unavailable):
-                self.clear_away(row.id, IMPORTING)
+                self.purge_table(row.id, IMPORTING)
             if isinstance(error, Conflict):
                 raise TableBusy from None
             raise
@@ -178,19 +179,19 @@ class Storage:
         with suppress(Conflict):
             self._commit_now(Changes("", columns={"due": None}))
 
-    def clear_away(self, id: str, revision: int) -> None:
-        """Delete all that is stored of a table, unless it has moved on from this revision."""
+    def purge_table(self, id: str, revision: int) -> None:
+        """Delete everything that is stored for a table, unless its revision is no longer `revision`."""
         with suppress(Conflict):
             self._commit_now(self._deletion(id, revision))
             self._writer.purge(id)
 
     def due(self) -> list[tuple[str, int]]:
-        """The id and the revision of each table that needs attention now."""
+        """Return the id and revision of each table that has background work due."""
         with self.database.connected() as connection:
             return queries.tables_due(connection, self.clock())
 
     def postpone(self, id: str, seconds: float) -> None:
-        """Leave a table out of `due` for a while, or until it next changes."""
+        """Put off a table's background work for `seconds`, or until the table next changes."""
         with suppress(Conflict):
             self._commit_now(Changes(id, columns={"due": self.clock() + seconds}))
 
@@ -201,7 +202,7 @@ class Storage:
     def _change(
         self, snapshot: Snapshot, work: Callable[[TableDraft], T], request: tuple[str, str] | None = None
     ) -> Job[T]:
-        """One attempt. Raises `Conflict` if the snapshot is out of date, or a seat's `request` was applied before."""
+        """Make one attempt to run `work` and commit. Raises `Conflict` for a stale snapshot or a repeated `request`."""
         table = self._open(snapshot, writable=True)
         table.changes.request = request
         try:
@@ -215,7 +216,7 @@ class Storage:
         return result
 
     def _commit(self, table: TableDraft, *, is_new: bool = False) -> Job[None]:
-        snapshot, changes = _settled(table), table.changes
+        snapshot, changes = _prepare_commit(table), table.changes
         row = snapshot.row
         if is_new:
             changes.new = row
@@ -239,6 +240,7 @@ class Storage:
             self._writer.purge(table.id)
 
     def _deletion(self, id: str, revision: int) -> Changes:
+        """Return the changes that mark a table as deleted. Its rows are purged afterwards."""
         gone = {"desk": "", "state": "", "revision": DELETED, "due": self.clock() + ABANDONED_AFTER}
         return Changes(id, revision, columns=gone)
 
@@ -250,6 +252,7 @@ class Storage:
             self._latest(id).seat_id_for(token)
 
     def _latest(self, id: str) -> Snapshot:
+        """Return a table's current snapshot, from the cache if that is up to date. Raises `NotFound`."""
         snapshot = self._cache.get(id)
         if snapshot is None or snapshot.row.revision != self._rows(id).revision():
             self._cache.drop(id)
@@ -266,9 +269,10 @@ class Storage:
         return Rows(self.database.connected, id, last)
 
 
-def _settled(table: TableDraft) -> Snapshot:
-    deadlines.reconcile(table)
-    times = [deadlines.next_due(table.meta), retries.forget_old(table)]
+def _prepare_commit(table: TableDraft) -> Snapshot:
+    """Update a draft's waits, work out when it next has background work, and return its next snapshot."""
+    deadlines.update_waits(table)
+    times = [deadlines.next_due(table.meta), retries.delete_expired_salts(table)]
     return table.next_snapshot(min((due for due in times if due is not None), default=None))
 
 
@@ -280,11 +284,11 @@ def _row_of(rows: Rows) -> TableRow:
 
 
 def _give_up_time() -> float:
-    return time.monotonic() + database.PATIENCE
+    return time.monotonic() + database.LOCK_TIMEOUT
 
 
 def _retried(attempt: Callable[[], Job[T]], give_up: float) -> Job[T]:
-    """Try again after each `Conflict`, with a random pause. Raises `TableBusy` if it is still losing at `give_up`."""
+    """Run `attempt`, pausing and retrying after each `Conflict`. Raises `TableBusy` once `give_up` has passed."""
     conflicts = 0
     # A few tries however late it is, since the time may have gone on a slow command ahead of this one.
     while conflicts < 5 or time.monotonic() < give_up:

@@ -24,27 +24,27 @@ T = TypeVar("T")
 
 
 class TableBusy(Unavailable):
-    """A table's lock, or its row in the database, could not be had."""
+    """Another command holds the table's lock, or its row in the database."""
 
     def __init__(self) -> None:
         super().__init__("The table is locked by another command.")
 
 
 class TableLock(NamedTuple):
-    """Yielded by a job that wants a table to itself until it ends. Unless it will `wait`, it may get `TableBusy`."""
+    """A job yields this to lock a table until the job ends. If `wait` is false, it may get `TableBusy` instead."""
 
     table_id: str
     wait: bool = True
 
 
 class Pause(NamedTuple):
-    """Yielded by a job that wants to sleep."""
+    """A job yields this to sleep."""
 
     seconds: float
 
 
 Job = Generator[TableLock | Pause | Changes, None, T]
-"""Where changes could not be committed, the reason is raised at their `yield`."""
+"""A generator that the `WriteQueue` runs. If a commit fails, the error is raised where it yielded the `Changes`."""
 
 
 @dataclass
@@ -64,7 +64,7 @@ class WriteQueue:
     def _set_up(self) -> None:
         self._process = os.getpid()
         self._executor = SerialExecutor(SLOW_COMMAND)
-        # Apart, so that the next commands run while the disk syncs.
+        # Commits have their own thread, so that the next commands can run while the disk syncs.
         self._committer = SerialExecutor(patience=None)
         self._lock = threading.Lock()
         # For each table that is locked, the jobs that wait for it.
@@ -73,7 +73,7 @@ class WriteQueue:
         self._will_commit = False
 
     def start(self, job: Job[T]) -> Future[T]:
-        """Start a job, and give a future of what it returns. It cannot be cancelled."""
+        """Start a job, and return a future of its result. It cannot be cancelled."""
         if self._process != os.getpid():
             # A forked child has none of its parent's threads.
             self._set_up()
@@ -86,6 +86,7 @@ class WriteQueue:
         self._executor.call_soon(partial(self._resume, running, None))
 
     def _resume(self, running: _Running, error: Exception | None) -> None:
+        """Run a job to its next `yield`, raising `error` in it if given, and start what it asks for."""
         try:
             wanted = running.job.throw(error) if error else next(running.job)
         except StopIteration as stop:
@@ -128,6 +129,7 @@ class WriteQueue:
         self._plan_commit()
 
     def _plan_commit(self) -> None:
+        """Schedule a commit of all the changes that are ready, unless one is already scheduled."""
         with self._lock:
             if self._will_commit or not self._ready:
                 return

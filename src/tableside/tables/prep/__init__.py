@@ -1,4 +1,4 @@
-"""What a campaign keeps beside its game: images, pages and prepared scenes.
+"""A campaign's preparation: images, pages and prepared scenes.
 
-None of it is in the state or on the desk, so none of it is undone, and a command costs the same however much there is.
+None of it is in the state or in `TableMeta`, so undo leaves it alone, and its size does not slow down commands.
 """

@@ -1,6 +1,6 @@
-"""A pack's pages and prepared scenes at a table.
+"""Copying a pack's pages and prepared scenes into a table.
 
-They are copied in, and follow the pack until someone changes, shows or opens them. From then on they are the table's.
+The copies are updated with the pack until someone edits, shows or opens them. After that they belong to the table.
 """
 
 from collections.abc import Iterable
@@ -13,19 +13,19 @@ from tableside.engine.text import fold
 from tableside.tables.commands.command import Command
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import pages, scenes
-from tableside.tables.prep.links import rewritten
+from tableside.tables.prep.links import edited_prose
 from tableside.tables.prep.pages import Version, WikiPage
 from tableside.tables.prep.scenes import PreparedScene
 
 
-def follow_pack(command: Command, pack: Pack, before: Pack) -> list[str]:
-    """Bring the table in line with a pack, which is empty if it has been removed. `before` is the pack as it was.
+def sync_with_pack(command: Command, pack: Pack, before: Pack) -> list[str]:
+    """Add, update and delete the table's copies of a pack's pages and scenes, as it changes from `before` to `pack`.
 
-    Gives the names of its pages and scenes that were left out: the table has its own by those names, or has since
-    renamed or deleted them.
+    For a removed pack, `pack` is empty. Returns the names that were skipped, because the table has its own page or
+    scene with that name, or has renamed or deleted its copy.
     """
     table, left_out = command.table, []
-    every_page, every_scene = pages.everything(table), scenes.everything(table)
+    every_page, every_scene = pages.load_all(table), scenes.load_all(table)
     own_pages = {fold(one.title): one for one in every_page if one.pack and fold(one.pack) == fold(pack.name)}
     own_scenes = {fold(one.title): one for one in every_scene if one.pack and fold(one.pack) == fold(pack.name)}
     for name in own_pages.keys() - _names(pack.pages):
@@ -49,13 +49,13 @@ def follow_pack(command: Command, pack: Pack, before: Pack) -> list[str]:
 
 
 def rename_pack(table: TableDraft, old: str, new: str) -> None:
-    """Have the pages and scenes that follow a pack go on following it under another name."""
-    for page in (one for one in pages.everything(table) if one.pack == old):
+    """Update the pages and scenes that came from the pack `old` to say that they came from `new`."""
+    for page in (one for one in pages.load_all(table) if one.pack == old):
         page.pack = new
-        pages.put(table, page)
-    for scene in (one for one in scenes.everything(table) if one.pack == old):
+        pages.store(table, page)
+    for scene in (one for one in scenes.load_all(table) if one.pack == old):
         scene.pack = new
-        scenes.put(table, scene)
+        scenes.store(table, scene)
 
 
 def _names(entries: Iterable[Content]) -> set[str]:
@@ -65,13 +65,15 @@ def _names(entries: Iterable[Content]) -> set[str]:
 def _copy_page(command: Command, pack: Pack, entry: Page, page: WikiPage | None) -> None:
     table, readers = command.table, GM_ONLY if entry.secret else EVERYONE
     old = pages.version_of(table, page) if page else Version(entry.name)
-    new = Version(entry.name, rewritten(table, old.public, entry.text), rewritten(table, old.secret, entry.gm_text))
+    new = Version(
+        entry.name, edited_prose(table, old.public, entry.text), edited_prose(table, old.secret, entry.gm_text)
+    )
     page = page or pages.new_page(table, command.seat, entry.name, readers)
     page.readers, page.pack = readers, pack.name
     if new != old or not page.saves:
         pages.add_version(table, page, new, command.entry.seq, command.entry.at, command.seat.id)
     pages.set_readers(page, readers)
-    pages.put(table, page)
+    pages.store(table, page)
 
 
 def _copy_scene(table: TableDraft, pack: Pack, entry: Scene, scene: PreparedScene | None) -> None:
@@ -81,7 +83,10 @@ def _copy_scene(table: TableDraft, pack: Pack, entry: Scene, scene: PreparedScen
 
     scene = scene or scenes.new_scene(table, entry.name)
     scene.title, scene.pack, scene.map = entry.name, pack.name, spelt("map", [entry.map])[0]
-    scene.words, scene.notes = rewritten(table, scene.words, entry.text), rewritten(table, scene.notes, entry.notes)
+    scene.words, scene.notes = (
+        edited_prose(table, scene.words, entry.text),
+        edited_prose(table, scene.notes, entry.notes),
+    )
     scene.foes, scene.waiting = spelt("foe", entry.foes), spelt("foe", entry.waiting)
     scene.loot, scene.aspects = spelt("loot", entry.loot), entry.aspects
-    scenes.put(table, scene)
+    scenes.store(table, scene)

@@ -1,6 +1,6 @@
-"""The index of what shows each image, and of what links to each name.
+"""An index of where each image is shown, and where each name is linked to.
 
-A backlink is never taken back, so whoever follows one must check that its source still holds the target.
+Backlinks are never deleted, so whoever follows one must check that its source still contains the target.
 """
 
 import re
@@ -22,56 +22,56 @@ Backlink = tuple[str, str]
 _BATCH = 200
 
 
-def image(id: str) -> str:
-    """The target for whatever shows an image."""
+def image_target(id: str) -> str:
+    """Return the index key for the places that show an image."""
     return f"image {id}"
 
 
-def link(name: str) -> str:
-    """The target for whatever links to a name."""
+def link_target(name: str) -> str:
+    """Return the index key for the places that link to a name."""
     return f"link {fold(name_in(name))[: limits.NAME]}"
 
 
-def title(name: str) -> str:
-    """The target for the pages that have had a title."""
+def title_target(name: str) -> str:
+    """Return the index key for the pages that have had a title."""
     return f"title {fold(name)[: limits.NAME]}"
 
 
-def links_named(names: Iterable[str]) -> set[str]:
-    """The targets to look under for whatever links to any of some names."""
-    return {f"link {key}" for name in names for key in _keys(name)}
+def link_targets(names: Iterable[str]) -> set[str]:
+    """Return every index key under which links to these names may be stored."""
+    return {f"link {key}" for name in names for key in _spellings(name)}
 
 
-def titles_named(names: Iterable[str]) -> set[str]:
-    """The targets to look under for the pages that have had any of some titles."""
-    return {f"title {key}" for name in names for key in _keys(name)}
+def title_targets(names: Iterable[str]) -> set[str]:
+    """Return every index key under which pages with these titles may be stored."""
+    return {f"title {key}" for name in names for key in _spellings(name)}
 
 
-def _keys(name: str) -> set[str]:
-    """The second release indexed a name with its own quotation marks and invisible characters."""
+def _spellings(name: str) -> set[str]:
+    """Return the ways in which a name may be indexed. The second release kept its quotes and invisible characters."""
     curly = re.sub('"([^"]*)"', r"“\1”", fold(name))
     return {key[: limits.NAME] for key in (fold(name), fold_spacing(name), curly)}
 
 
-def voice(name: str) -> str:
-    """The target for the GM's posts under a name."""
+def voice_target(name: str) -> str:
+    """Return the index key for the GM's posts under a name."""
     return f"voice {name}"
 
 
-def of(source: str, images: Iterable[str], links: Iterable[str]) -> set[Backlink]:
-    """The backlinks of something that shows some images, and links to some names."""
-    return {(target, source) for target in [*map(image, filter(None, images)), *map(link, links)]}
+def of_source(source: str, images: Iterable[str], links: Iterable[str]) -> set[Backlink]:
+    """Return the backlinks from `source` to the images that it shows and the names that it links to."""
+    return {(target, source) for target in [*map(image_target, filter(None, images)), *map(link_target, links)]}
 
 
 def of_entry(entry: Entry) -> set[Backlink]:
-    """An entry's backlinks. Its number is padded, so that the newest sorts last."""
+    """Return a log entry's backlinks. Their source is its number, padded so that the newest sorts last."""
     source, post = f"{entry.seq:010}", entry.post
-    found = of(source, entry.images(), post.links if post else ())
-    return found | {(voice(entry.voice), source)} if post and entry.voice and entry.seat == GM else found
+    found = of_source(source, entry.images(), post.links if post else ())
+    return found | {(voice_target(entry.voice), source)} if post and entry.voice and entry.seat == GM else found
 
 
 def sources(table: "TableDraft", targets: Collection[str]) -> Iterator[tuple[list[str], list[Entry]]]:
-    """What may hold any of some targets, in batches: the ids of pages and scenes, and entries, the newest first."""
+    """Yield the places that may contain any of `targets`, in batches of (page and scene ids, entries newest first)."""
     seen, offset = set[str](), 0
     batch = [source for target, source in table.changes.backlinks if target in targets]
     while True:

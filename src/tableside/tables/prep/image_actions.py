@@ -1,4 +1,4 @@
-"""What is done with a picture once it is uploaded. None of it changes the game."""
+"""The actions on a picture that has been uploaded: describing it, deleting it, and putting it on the screen."""
 
 from itertools import islice
 
@@ -25,7 +25,7 @@ def _read_image(form: TableForm) -> str:
 
 
 def read_image_edit(form: TableForm, name: str, now: list[str], base: list[str]) -> list[str]:
-    """Ask for changes to a list of pictures, and merge in whatever has been saved since `base`."""
+    """Ask for an edited list of pictures, which began as `base`, and return it merged with the stored list `now`."""
     images = merge_list(base, form.images(name, "Pictures", base), now)
     form.layout.stored()
     if len(images) > MOST_IMAGES:
@@ -44,7 +44,7 @@ def describe_image(form: TableForm) -> None:
     form.button = "Save"
     form.done().is_logged = False
     form.table.changes.image_words[id] = words
-    form.table.note_prep()
+    form.table.mark_prep_changed()
 
 
 @action("Delete a picture", who="gm", icon="trash-2")
@@ -56,12 +56,12 @@ def delete_image(form: TableForm) -> None:
     form.button = "Delete it for good"
     form.done().say_to_sender("A picture is deleted.")
     form.table.changes.image_words[id] = None
-    _take_down(form.table, id)
-    form.table.note_prep()
+    _remove_from_display(form.table, id)
+    form.table.mark_prep_changed()
 
 
-def _take_down(table: TableDraft, id: str) -> None:
-    """Take an image off all that shows it now, since browsers that have had it would go on drawing it."""
+def _remove_from_display(table: TableDraft, id: str) -> None:
+    """Remove an image from the screen, scenes and portraits, since browsers would keep showing their cached copy."""
     meta, state = table.meta, table.state
     meta.on_screen = "" if meta.on_screen == id else meta.on_screen
     for scene in (world.scene for world in [state.world, *state.elsewhere]):

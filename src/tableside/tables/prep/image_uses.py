@@ -1,4 +1,4 @@
-"""What shows an image. A seat can have an image only if it can see something that does, or added it, or is the GM."""
+"""Finding where an image is shown. A player may fetch an image only if they added it, or can see a use of it."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -15,11 +15,11 @@ from tableside.tables.threads import threads
 if TYPE_CHECKING:
     from tableside.tables.persistence.draft import TableDraft
 
-_OFFERED = 24
+_MAX_OFFERED = 24
 
 
 class Use(Struct, omit_defaults=True):
-    """Something that shows an image, in words, with its entry or its page if it is one."""
+    """A place where an image is shown: a description, with the entry number or page id if it has one."""
 
     what: str
     seq: int = 0
@@ -27,7 +27,7 @@ class Use(Struct, omit_defaults=True):
 
 
 def uses(table: "TableDraft", seat: Seat, id: str) -> Iterator[Use]:
-    """Whatever a seat can see that shows an image. It is worked out as it is asked for, the quickest first."""
+    """Yield each use of an image that a seat can see. The uses that are cheapest to find come first."""
     meta, world, may_know = table.meta, table.state.world, table.context(seat).may_know
     if meta.on_screen == id:
         yield Use("On the shared screen")
@@ -40,16 +40,18 @@ def uses(table: "TableDraft", seat: Seat, id: str) -> Iterator[Use]:
     for voice in meta.voices:
         if voice.face.portrait == id and (seat.gm or _has_heard(table, seat, voice.name)):
             yield Use(f"The portrait of {voice.name}")
-    yield from _in_writing(table, seat, id)
+    yield from _uses_in_text(table, seat, id)
 
 
 def _has_heard(table: "TableDraft", seat: Seat, name: str) -> bool:
-    batches = backlinks.sources(table, {backlinks.voice(name)})
+    """Whether a seat can see any post that the GM made under `name`."""
+    batches = backlinks.sources(table, {backlinks.voice_target(name)})
     return any(entry.voice == name for _, entries in batches for entry in seen_by(entries, seat))
 
 
-def _in_writing(table: "TableDraft", seat: Seat, id: str) -> Iterator[Use]:
-    for ids, entries in backlinks.sources(table, {backlinks.image(id)}):
+def _uses_in_text(table: "TableDraft", seat: Seat, id: str) -> Iterator[Use]:
+    """Yield the uses of an image that a seat can see in pages, prepared scenes and the log."""
+    for ids, entries in backlinks.sources(table, {backlinks.image_target(id)}):
         for page in pages.by_ids(table, seat, ids):
             if any(id in part.images for part in pages.version_of(table, page).seen_by(seat)):
                 yield Use(f"The page “{page.title}”", page=page.id)
@@ -74,7 +76,7 @@ class SeatAlbum(Album):
         self._found: dict[str, ImageRow | None] = {}
 
     def find(self, id: str) -> ImageRow | None:
-        """An image, or None: alike if there is none, and if the seat may not see it."""
+        """Return an image's row, or None if it does not exist or the seat may not see it."""
         if id not in self._found:
             row = images.find(self._table, [id]).get(id)
             is_seen = row and (self._is_own(row) or any(uses(self._table, self._seat, id)))
@@ -82,7 +84,7 @@ class SeatAlbum(Album):
         return self._found[id]
 
     def own(self, limit: int | None = None) -> list[ImageRow]:
-        """The images that the seat has added, or for the GM all, the newest first."""
+        """Return the images that the seat added, newest first. The GM gets all images."""
         return self._table.rows.all_images(None if self._seat.gm else self._seat.id, limit)
 
     def words(self, id: str) -> str | None:
@@ -90,7 +92,7 @@ class SeatAlbum(Album):
         return row.words if row else None
 
     def latest(self) -> list[str]:
-        rows = self.own(_OFFERED)
+        rows = self.own(_MAX_OFFERED)
         self._found |= {row.id: row for row in rows}
         return [row.id for row in rows]
 

@@ -18,7 +18,7 @@ DEFAULT_QUOTA = 500 * MEGABYTE
 
 
 def find(table: "TableDraft", ids: Collection[str]) -> dict[str, ImageRow]:
-    """Those of some images that exist, by id. It does not ask who may see them."""
+    """Return the rows of these images, by id, leaving out missing ones. This does not check who may see them."""
     rows = [
         *table.rows.images([id for id in ids if id.isascii() and id.isalnum()]),
         *(row for row, _ in table.changes.images),
@@ -26,11 +26,11 @@ def find(table: "TableDraft", ids: Collection[str]) -> dict[str, ImageRow]:
     return {row.id: row for row in rows if row.id in ids}
 
 
-def check_room(table: "TableDraft", seat: Seat, size: int, quota: int) -> None:
-    """Raise `Refusal` unless so many more bytes fit.
+def check_quota(table: "TableDraft", seat: Seat, size: int, quota: int) -> None:
+    """Raise `Refusal` unless the seat can add `size` more bytes of images.
 
-    Each player has a share of their own, for which the GM must leave room. So whether a player's picture fits does not
-    depend on pictures that they cannot see.
+    Each player has a share of their own, which the GM cannot use. So whether a player's picture fits never depends on
+    pictures that they cannot see.
     """
     if not quota:
         raise Refusal("This server takes no pictures. Its host can allow them with --picture-quota.", "image", "Limits")
@@ -56,7 +56,7 @@ def _megabytes(size: int) -> str:
 
 
 def add(table: "TableDraft", seat: Seat, converted: Converted, words: str, id: str = "") -> ImageRow:
-    """Store an image. Its id is random, so that none can be guessed, and none is ever used for another picture."""
+    """Store an image, and return its row. By default its id is random, so it cannot be guessed and is never reused."""
     size = sum(map(len, converted.files))
     row = ImageRow(id or secrets.token_hex(8), seat.id, table.now, converted.width, converted.height, words, size)
     table.changes.images.append((row, ImageFiles(*converted.files)))

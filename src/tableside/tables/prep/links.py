@@ -1,4 +1,4 @@
-"""Where `[[a name]]` leads. That is worked out for each reader, from the pages and characters that they know of."""
+"""Resolving `[[a name]]` links. Each reader's links lead only to the pages and characters that they know of."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,10 +20,10 @@ from tableside.tables.prep.pages import Prose, WikiPage
 if TYPE_CHECKING:
     from tableside.tables.persistence.draft import TableDraft
 
-# The ids of the pages that play fills, and nobody writes.
+# The ids of the generated pages, whose text comes from play.
 LORE, NOTES = "lore", "notes"
 NOTES_TITLE = "Your private notes"
-# After the id of a page or a scene, where a link is in its secret part or its notes.
+# A suffix for a page's or scene's id, to say that a link is in its secret part or its notes.
 SECRET_PART = " secret"
 _CONTEXT = 8
 _Context = tuple[str, str, str]
@@ -45,16 +45,17 @@ def links_in(
     totals: Sequence[str] | None = None,
     old_text: str = "",
 ) -> Links:
-    """The links of words that are being saved. Those that `old_text` had, `kept`, still lead where they did.
+    """Return the links to store with `text`. Links that survive from `old_text` keep their targets in `kept`.
 
-    A new one notes a character only if everyone in `thread`, or with none at the table, knows of them.
+    A new link is tied to a character only if everyone in `thread` knows of them. With no thread, everyone at the table
+    must.
     """
     if not (new := _in_context(text, totals)):
         return {}
     world = table.state.world
     with world.in_scene(thread if thread in world.scene_ids() else world.first_public_scene()):
         known = {fold(one.name): one.id for one in [*world.in_sight(), *world.heroes_anywhere()] if not one.is_hidden}
-    old_keys = _same_links(_in_context(old_text, totals), new)
+    old_keys = _match_links(_in_context(old_text, totals), new)
     first: Links = {}
     further: Links = {}
     for key, (name, _, _) in new.items():
@@ -66,12 +67,15 @@ def links_in(
 
 
 def stored_link(links: Links, key: str) -> WikiLink | None:
-    """One of a text's links. A later link to a name is stored only if it differs from the first."""
+    """Return the link stored under `key`, or else the first link to the same name, or None.
+
+    A repeated link to a name is stored separately only if it differs from the first.
+    """
     return links.get(key) or links.get(markdown.name_in(key))
 
 
 def _in_context(text: str, totals: Sequence[str] | None) -> dict[str, _Context]:
-    """Each link of a text by its key, with its name and the few characters on either side of it."""
+    """Map the key of each link in `text` to its name and the few characters before and after it."""
     found, counts = {}, Counter[str]()
     for name, start, end in markdown.link_places(text, totals):
         counts[name] += 1
@@ -80,8 +84,8 @@ def _in_context(text: str, totals: Sequence[str] | None) -> dict[str, _Context]:
     return found
 
 
-def _same_links(old: dict[str, _Context], new: dict[str, _Context]) -> dict[str, str]:
-    """For each link that an edit has left in place, its old key by its new one. A word beside it is the same."""
+def _match_links(old: dict[str, _Context], new: dict[str, _Context]) -> dict[str, str]:
+    """Map the new key of each link that survived an edit to its old key, by matching the text beside it."""
     same: dict[str, str] = {}
     for alike in (itemgetter(0, 1, 2), itemgetter(0, 1), itemgetter(0, 2)):
         spare, taken = defaultdict[object, list[str]](list), set(same.values())
@@ -93,37 +97,37 @@ def _same_links(old: dict[str, _Context], new: dict[str, _Context]) -> dict[str,
     return same
 
 
-def rewritten(table: "TableDraft", old: Prose, text: str, images: Iterable[str] = ()) -> Prose:
-    """New words, in place of some old ones."""
+def edited_prose(table: "TableDraft", old: Prose, text: str, images: Iterable[str] = ()) -> Prose:
+    """Return the `Prose` that replaces `old` with new text and images. Surviving links keep their targets."""
     if text == old.text:
         return Prose(text, list(images), old.links)
     return Prose(text, list(images), links_in(table, text, old.links, old_text=old.text))
 
 
-def follow(table: "TableDraft", seat: Seat, links: Mapping[str, WikiLink]) -> dict[str, Destination]:
-    """Where each of some links leads for a seat, by name, leaving out those that lead nowhere. A page comes first."""
+def resolve(table: "TableDraft", seat: Seat, links: Mapping[str, WikiLink]) -> dict[str, Destination]:
+    """Return where each link leads for a seat, leaving out dead links. A page wins over a character of that name."""
     if not links:
         return {}
     names = {key: markdown.name_in(key) for key in links}
     candidates = pages.ever_titled(table, seat, names.values())
     found = {
-        key: _page(candidates, seat, names[key], link) or _played(table, seat, names[key], link)
+        key: _find_page(candidates, seat, names[key], link) or _find_character_or_lore(table, seat, names[key], link)
         for key, link in links.items()
     }
     return {key: one for key, one in found.items() if one and (key == names[key] or one != found.get(names[key]))}
 
 
 def leads_to(table: "TableDraft", seat: Seat, links: Links, page: WikiPage) -> bool:
-    """Whether any of some links leads a seat to a page."""
+    """Whether any of `links` leads this seat to `page`."""
     titles = set(map(fold, page.titles()))
     likely = {key: link for key, link in links.items() if fold(markdown.name_in(key)) in titles}
-    return any(one.id == page.id for one in follow(table, seat, likely).values())
+    return any(one.id == page.id for one in resolve(table, seat, likely).values())
 
 
-def _page(candidates: list[WikiPage], seat: Seat, name: str, link: WikiLink) -> Destination | None:
-    """The page that had the name when the link was written, or else the next to have it. A public one comes first.
+def _find_page(candidates: list[WikiPage], seat: Seat, name: str, link: WikiLink) -> Destination | None:
+    """Return the page that had this title when the link was written, or else the next to have it, or None.
 
-    Only the titles that the seat could read count, so that a link tells nothing of what a secret page was once called.
+    A public page wins. Only titles that the seat could read count, so a link never reveals a secret page's old title.
     """
     fitting = []
     for page in candidates:
@@ -135,8 +139,8 @@ def _page(candidates: list[WikiPage], seat: Seat, name: str, link: WikiLink) -> 
     return Destination("page", *min(fitting)[-2:]) if fitting else None
 
 
-def _played(table: "TableDraft", seat: Seat, name: str, link: WikiLink) -> Destination | None:
-    """The character, or the page that play fills, that a link leads to."""
+def _find_character_or_lore(table: "TableDraft", seat: Seat, name: str, link: WikiLink) -> Destination | None:
+    """Return the character that a link leads to, or the lore page if it has that title, or None."""
     known = list(filter(table.context(seat).may_know, table.state.world.everyone()))
     named = [one for one in known if one.id == link.character] or [one for one in known if fold(one.name) == fold(name)]
     if named:

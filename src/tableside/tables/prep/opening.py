@@ -18,15 +18,15 @@ from tableside.tables.prep import scenes
 from tableside.tables.prep.scene_actions import GROUP, read_prepared
 from tableside.tables.prep.scenes import PreparedScene
 from tableside.tables.story.words import write_post
-from tableside.tables.threads import actions as thread_forms
-from tableside.tables.threads.scene_changes import change_scenes, move
+from tableside.tables.threads import thread_actions
+from tableside.tables.threads.scene_changes import change_scenes, move_characters
 from tableside.tables.threads.types import Thread
 
 _SCENE = "scene"
 
 
 def _scene_args(form: TableForm, scene: PreparedScene) -> Args:
-    """What the game's own action for starting a scene is sent. A picture that has been deleted is left out."""
+    """Return the arguments for the game's `scene` action that start a prepared scene. Deleted pictures are left out."""
     images = {"image": scene.image, "map_image": scene.map_image}
     kept = {name: id for name, id in images.items() if id and form.context.album.words(id) is not None}
     more = {"map": scene.map, "aspects": "\n".join(scene.aspects)}
@@ -34,6 +34,7 @@ def _scene_args(form: TableForm, scene: PreparedScene) -> Args:
 
 
 def _check_content(form: TableForm, scene: PreparedScene) -> None:
+    """Refuse the form if the scene's foes or map are no longer in the table's library."""
     for reason in filter(None, (prepared.why_unknown(form.library, name) for name in scene.foes)):
         form.refuse(reason, "scene")
     if scene.map and fold(scene.map) not in form.library.props("map"):
@@ -46,7 +47,7 @@ def _leave_behind(play: Play[Any], ids: Sequence[str]) -> None:
 
 
 def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
-    """Ask who does not follow into the new scene, and warn of whatever else the old one's ending would lose."""
+    """Ask who stays behind in the old scene, and return their ids. Warn of anything else that would be lost."""
     table = form.table
     context = table.context(form.seat, table.game.load(table.stored_state))
     world = context.world
@@ -66,7 +67,7 @@ def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
 
 
 def _read_things_left(form: TableForm, thread: Thread) -> bool:
-    """Ask whether what lies about in the old scene stays there, if anything does."""
+    """Ask whether the items on the ground stay behind. Return False without asking if there are none."""
     world = form.table.state.world
     with world.in_scene(thread.id):
         names = [one.name for one in form.table.game.scene_rules.loose_items(world)]
@@ -79,15 +80,16 @@ def _start(play: Play[Any], args: Args) -> None:
     runner.act(play, play.context.game.actions[_SCENE], args)
 
 
-def _set(play: Play[Any], scene: PreparedScene) -> None:
-    """Bring on a scene's foes, and put the rest in the GM's hand."""
+def _place_foes(play: Play[Any], scene: PreparedScene) -> None:
+    """Add a prepared scene's foes, and store its waiting foes and its loot for the GM to reveal later."""
     opened = play.world.prepared_scene = OpenedScene(id=scene.id, waiting=list(scene.waiting), loot=list(scene.loot))
     prepared.bring_on_foes(play, opened, scene.foes)
 
 
 def _open_here(form: TableForm, scene: PreparedScene) -> Command:
+    """Finish the form, and open a prepared scene in place of a thread's current scene."""
     world, args = form.table.state.world, _scene_args(form, scene)
-    thread = form.pick_thread(thread_forms.open_scenes(form), world.first_public_scene(), label="In")
+    thread = form.pick_thread(thread_actions.open_scenes(form), world.first_public_scene(), label="In")
     if len(world.scene_ids()) == 1:
         form.fixed()
     left, leaves_things = _read_left_behind(form, thread, args), _read_things_left(form, thread)
@@ -102,19 +104,20 @@ def _open_here(form: TableForm, scene: PreparedScene) -> Command:
             play.say(sentence(f"Left behind: {listed(one.name for one in loose)}"))
             loose.clear()
         _start(play, args)
-        _set(play, scene)
+        _place_foes(play, scene)
 
     _record(command, scene, change)
     return command
 
 
 def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
-    thread_forms.check_room(form)
+    """Finish the form, and open a prepared scene in a new thread."""
+    thread_actions.check_thread_limit(form)
     form.ignore_args("thread")
-    title, args = thread_forms.read_title(form, default=scene.title), _scene_args(form, scene)
+    title, args = thread_actions.read_title(form, default=scene.title), _scene_args(form, scene)
     is_private = form.flag("private", "Private", help="Only you and those who go there learn anything of it.")
-    cast = thread_forms.read_cast(form, "Who goes there")
-    baggage = thread_forms.read_baggage(form, cast)
+    cast = thread_actions.read_cast(form, "Who goes there")
+    baggage = thread_actions.read_baggage(form, cast)
     command = form.done()
     thread = Thread(id=f"t{command.entry.seq}", kind="scene", title=title, readers=GM_ONLY if is_private else EVERYONE)
     form.meta.threads.append(thread)
@@ -123,16 +126,17 @@ def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
     def change(play: Play[Any]) -> None:
         splitting.add_scene(play.context, thread.id, title, is_private=is_private)
         play.world.turn_to(thread.id)
-        # Before anyone has come, since to cross over ends no scene for them.
+        # Start the scene before anyone arrives, because moving between threads must not end a scene for them.
         _start(play, args)
-        move(play, cast, thread, title, baggage)
-        _set(play, scene)
+        move_characters(play, cast, thread, title, baggage)
+        _place_foes(play, scene)
 
     _record(command, scene, change)
     return command
 
 
 def _record(command: Command, scene: PreparedScene, change: Callable[[Play[Any]], None]) -> None:
+    """Mark a prepared scene as opened, and apply `change` as one undoable change."""
     table = command.table
     kept = [id for id in table.state.world.prepared_and_opened if id != scene.id and id in scenes.titles(table)]
     table.state.world.prepared_and_opened = [*kept, scene.id]
@@ -155,4 +159,4 @@ def open_prepared(form: TableForm) -> None:
         for name, link in scene.words.links.items():
             post.links[name] = WikiLink(link.since, link.character or post.links.get(name, link).character)
     scene.pack = ""
-    scenes.put(form.table, scene)
+    scenes.store(form.table, scene)

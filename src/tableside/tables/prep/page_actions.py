@@ -9,40 +9,41 @@ from tableside.engine.text import fold, listed, nearest, quoted, sentence, whole
 from tableside.engine.text_edits import read_edit
 from tableside.render import markdown
 from tableside.render.checks import ON_A_PAGE, why_no_title
-from tableside.store.queries import Reading
+from tableside.store.queries import EntryFilter
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.persistence.draft import TableDraft, read_entries
 from tableside.tables.prep import pages
 from tableside.tables.prep.image_actions import GROUP, read_image_edit
-from tableside.tables.prep.links import rewritten
+from tableside.tables.prep.links import edited_prose
 from tableside.tables.prep.pages import Prose, Save, Version, WikiPage
 from tableside.tables.story.log import MAX_LIMIT
-from tableside.tables.story.posts import redraw_quietly
+from tableside.tables.story.posts import mark_for_redraw
 from tableside.tables.story.words import check_public, check_rolls
 from tableside.tables.threads import threads
 
 
 def _read_page(form: TableForm, *, required: bool) -> WikiPage | None:
-    """The field `page`: an id or a title. One that the sender may not read is refused like one that is not there."""
+    """Return the page whose id or title is in the field `page`. A page hidden from the sender is refused as missing."""
     typed = form.text("page", "Page", required=False)
     form.fixed()
     if not typed:
         return form.refuse("Start from the page itself.", "page") if required else None
     found = pages.by_ids(form.table, form.seat, [typed]) or pages.titled(form.table, form.seat, typed)
     if not found:
-        known = (one.title for one in pages.read_by(form.table, form.seat))
+        known = (one.title for one in pages.readable_by(form.table, form.seat))
         form.refuse(f"There is no page {quoted(typed)} for you here. {nearest(typed, sorted(known))}", "page")
-    return _the_one(form, found, "page")
+    return _only_match(form, found, "page")
 
 
-def _the_one(form: TableForm, found: list[WikiPage], field: str) -> WikiPage:
+def _only_match(form: TableForm, found: list[WikiPage], field: str) -> WikiPage:
+    """Return the only page in `found`. Refuse the form if there are several."""
     if len(found) > 1:
         form.refuse(f"More than one page is called “{found[0].title}”. Start from the page, or send its id.", field)
     return found[0]
 
 
 def _read_title(form: TableForm, page: WikiPage | None) -> tuple[str, WikiPage | None]:
-    """Ask for a title, and give it with the page to be written: the one named, or else any that has this title."""
+    """Ask for a title, and return it with the page to write: `page`, or else a page with that title, or None."""
     if page:
         began = _save_numbered(form, page, whole_number(form.args.get("version")))
         base = began.title if began else None
@@ -63,7 +64,7 @@ def _read_title(form: TableForm, page: WikiPage | None) -> tuple[str, WikiPage |
     # Whoever began with a blank page did not mean to show or to hide another.
     if not alike and "version" in form.args:
         return title, None
-    page = _the_one(form, alike or namesakes, "title")
+    page = _only_match(form, alike or namesakes, "title")
     if not alike:
         form.warn(f"A page has this title already. It becomes {'secret' if is_secret else 'public, pictures and all'}.")
     return title, page
@@ -74,7 +75,10 @@ def _save_numbered(form: TableForm, page: WikiPage, seq: int | None) -> Save | N
 
 
 def _read_base(form: TableForm, page: WikiPage | None) -> Version:
-    """The field `version`: the one that the writer began from. If the page has no such version, they began blank."""
+    """Return the version that the writer started from, by the field `version`.
+
+    It is blank if there is no such version.
+    """
     seq = form.number("version", "Version", page.saves_seen_by(form.seat)[-1].seq if page else 0, most=2**31 - 1)
     form.fixed()
     form.layout.stored()
@@ -82,15 +86,15 @@ def _read_base(form: TableForm, page: WikiPage | None) -> Version:
 
 
 def _read_part(form: TableForm, prefix: str, label: str, base: Prose, now: Prose) -> Prose:
-    """Ask for one part of a page, and merge in whatever has been saved since `base`."""
+    """Ask for a page's public or secret part, and return it merged with whatever was saved since `base`."""
     text = read_edit(form, f"{prefix}text", label, now.text, base=base.text, most=limits.POST)
     if text != now.text:
         check_rolls(form, f"{prefix}text", text, is_rolled=False)
-    return rewritten(form.table, now, text, read_image_edit(form, f"{prefix}images", now.images, base.images))
+    return edited_prose(form.table, now, text, read_image_edit(form, f"{prefix}images", now.images, base.images))
 
 
 def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
-    """Ask whether the page is for all, and give its readers."""
+    """Ask the GM whether the page is secret, and return its readers. Raises `NotYours` if a player touches a secret."""
     now = page.readers if page else EVERYONE
     if not form.seat.gm:
         if yes_or_no(form.args.get("secret")) or form.args.get("gm_text") or form.args.get("gm_images"):
@@ -106,7 +110,7 @@ def _read_secrecy(form: TableForm, page: WikiPage | None) -> Audience:
 
 
 def _announce(form: TableForm, command: Command, page: WikiPage, text: str, to: Audience) -> None:
-    """Tell some of a page's readers of it: in the sender's thread if they all read that, or else in a public one."""
+    """Log a line about a page for `to`: in the sender's thread if they can all read that, or else in a public one."""
     if to == GM_ONLY:
         command.say_to_sender(text)
         return
@@ -115,10 +119,10 @@ def _announce(form: TableForm, command: Command, page: WikiPage, text: str, to: 
     command.entry.lines.append(Line(text=text, to=to, page=page.id))
 
 
-def _take_old_titles_out_of_the_story(table: TableDraft, page: WikiPage) -> None:
-    """Shorten the lines that tell of a page under an earlier title: "Ann writes a page."."""
+def _remove_old_titles_from_log(table: TableDraft, page: WikiPage) -> None:
+    """Shorten each log line that gives an earlier title of the page, to "Ann writes a page." or the like."""
     before, present = table.seq + 1, sentence(f": {page.title}").removeprefix(":")
-    while batch := read_entries(table.rows.holding([" a page"], SEARCHABLE, before, MAX_LIMIT, Reading())):
+    while batch := read_entries(table.rows.containing([" a page"], SEARCHABLE, before, MAX_LIMIT, EntryFilter())):
         before = batch[-1].seq
         for entry in reversed(batch):
             told = (one for one in entry.lines if one.page == page.id)
@@ -127,15 +131,15 @@ def _take_old_titles_out_of_the_story(table: TableDraft, page: WikiPage) -> None
                 line.text = f"{entry.by} {line.text.removeprefix(entry.by).split()[0]} a page."
             if old:
                 table.amend(entry)
-                redraw_quietly(table, entry)
+                mark_for_redraw(table, entry)
 
 
 def _read_thread(form: TableForm) -> None:
-    """The field `thread`, in which to tell of a page. A page can be written from a closed thread too."""
-    going_on, given = threads.open_to(form.table, form.seat), form.args.get("thread")
+    """Declare the field `thread`, where the change is logged. A closed thread falls back to the first public scene."""
+    open_threads, given = threads.open_to(form.table, form.seat), form.args.get("thread")
     if given and not threads.is_open_to(threads.find(form.table, form.seat, given), form.seat):
         given = None
-    form.pick_thread(going_on, threads.first_public(form.meta), sent=given)
+    form.pick_thread(open_threads, threads.first_public(form.meta), sent=given)
     form.fixed()
 
 
@@ -176,9 +180,9 @@ def write_page(form: TableForm) -> None:
     for save in page.saves if hides_past else ():
         save.readers = GM_ONLY
     if hides_past:
-        _take_old_titles_out_of_the_story(table, page)
+        _remove_old_titles_from_log(table, page)
     pages.set_readers(page, readers)
-    pages.put(table, page)
+    pages.store(table, page)
     is_news = is_shown or (version.title, version.public) != (now.title, now.public)
     _announce(
         form, command, page, sentence(f"{form.seat.name} {verb} a page: {page.title}"), readers if is_news else GM_ONLY
@@ -206,7 +210,7 @@ def show_page(form: TableForm) -> None:
     command = form.done()
     pages.set_readers(page, readers)
     page.pack = ""
-    pages.put(form.table, page)
+    pages.store(form.table, page)
     whom = "" if newcomers.is_public else f" to {listed(map(form.meta.name_of, newcomers.seats))}"
     told = (
         f"{form.seat.name} shows a page{whom}: {page.title}"
@@ -224,7 +228,7 @@ def delete_page(form: TableForm) -> None:
     form.title, form.button = f"Delete “{page.title}”", "Delete it"
     form.done().say_to_sender(f"The page “{page.title}” is deleted.")
     page.is_deleted, page.pack = True, ""
-    pages.put(form.table, page)
+    pages.store(form.table, page)
 
 
 @action("Restore a deleted page", group=GROUP, who="gm", rule="Pages", icon="archive-restore")
@@ -243,7 +247,7 @@ def restore_page(form: TableForm) -> None:
         form.warn("Another page has this title too. Rename one of them afterwards.")
     form.done().say_to_sender(f"The page “{page.title}” is restored.")
     page.is_deleted = False
-    pages.put(form.table, page)
+    pages.store(form.table, page)
 
 
 def wants_erasing(form: TableForm, title: str) -> bool:

@@ -1,4 +1,4 @@
-"""The pages as one seat reads them, with those that play fills: the lore, and the GM's notes."""
+"""Reading pages as one seat sees them. That includes the two generated pages: the lore, and the GM's notes."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -15,11 +15,11 @@ from tableside.tables.prep.links import LORE, NOTES, NOTES_TITLE, Destination
 from tableside.tables.prep.pages import WikiPage
 from tableside.tables.story import log
 
-MOST_BACKLINKS = 50
+MAX_BACKLINKS = 50
 
 
 class PageSummary(Struct, kw_only=True, omit_defaults=True):
-    """A page in a list. One that play fills has no `version`."""
+    """A page in a list. A generated page, such as the lore, has no `version`."""
 
     id: str
     title: str
@@ -50,7 +50,7 @@ class PageMention(Struct, omit_defaults=True):
 
 
 class PageView(PageSummary, kw_only=True):
-    """A page, or an earlier version of one. Only the GM is sent its `gm_` part, or an earlier version's pictures."""
+    """A page, or an earlier version of one. Only the GM gets the `gm_` fields, and an earlier version's pictures."""
 
     text: str
     images: list[str]
@@ -63,7 +63,7 @@ class PageView(PageSummary, kw_only=True):
 
 
 def summary(page: WikiPage, seat: Seat) -> PageSummary:
-    """What a reader of a page is told of it in a list."""
+    """Return a page's summary, as one of its readers sees it."""
     save, shown_to = page.saves_seen_by(seat)[-1], list(page.readers.seats) if seat.gm else []
     return PageSummary(
         id=page.id,
@@ -77,13 +77,16 @@ def summary(page: WikiPage, seat: Seat) -> PageSummary:
 
 
 def listing(table: TableDraft, seat: Seat, query: str = "") -> list[PageSummary]:
-    """The pages that a seat reads, by title. With a query, those that hold all its words and "quoted phrases"."""
-    own = pages.read_by(table, seat)
-    filled = [one for id in (LORE, NOTES) if (one := _filled_by_play(table, seat, id)) and one.text]
+    """Return the pages that a seat can read, sorted by title.
+
+    Each must contain the query's words and "quoted phrases".
+    """
+    own = pages.readable_by(table, seat)
+    filled = [one for id in (LORE, NOTES) if (one := _generated_page(table, seat, id)) and one.text]
     if query.strip():
         versions = zip(own, pages.latest_versions(table, own), strict=True)
-        own = [page for page, version in versions if log.holds_all(_words(version, seat), query)]
-        filled = [one for one in filled if log.holds_all(f"{one.title}\n{one.text}", query)]
+        own = [page for page, version in versions if log.matches_query(_words(version, seat), query)]
+        filled = [one for one in filled if log.matches_query(f"{one.title}\n{one.text}", query)]
     found = [
         *(summary(page, seat) for page in own),
         *(PageSummary(id=one.id, title=one.title, secret=one.secret) for one in filled),
@@ -96,11 +99,14 @@ def _words(version: pages.Version, seat: Seat) -> str:
 
 
 def view(table: TableDraft, seat: Seat, named: str, seq: int | None = None) -> PageView | None:
-    """The page with an id or a title, as it is or in one version. None if the seat knows of no such thing."""
+    """Return the page with this id or title, at version `seq` or else the latest.
+
+    Return None if the seat cannot read it.
+    """
     found = pages.by_ids(table, seat, [named]) or pages.titled(table, seat, named)
-    # The id of a page that play fills gives way only to a title that is spelt just the same.
+    # A generated page's id wins, unless a written page has exactly that title.
     is_filled = named in (LORE, NOTES) and not any(page.title == named for page in found)
-    if is_filled and not seq and (filled := _filled_by_play(table, seat, named)):
+    if is_filled and not seq and (filled := _generated_page(table, seat, named)):
         return filled
     if not found:
         return None
@@ -114,8 +120,8 @@ def view(table: TableDraft, seat: Seat, named: str, seq: int | None = None) -> P
         **structs.asdict(as_it_was),
         text=version.public.text,
         images=version.public.images if is_latest or seat.gm else [],
-        links=links.follow(table, seat, _links_of(version.seen_by(seat))),
-        linked_from=list(islice(_linked_from(table, seat, page), MOST_BACKLINKS)),
+        links=links.resolve(table, seat, _links_of(version.seen_by(seat))),
+        linked_from=list(islice(_linked_from(table, seat, page), MAX_BACKLINKS)),
         history=[PageVersion(one.seq, one.at, table.meta.name_of(one.seat)) for one in reversed(saves)],
     )
     if seat.gm:
@@ -128,14 +134,15 @@ def _links_of(parts: list[pages.Prose]) -> Links:
 
 
 def links_of_page(table: TableDraft, seat: Seat, id: str, *, in_secret_part: bool) -> Links:
-    """The links that a seat sees in one part of a page."""
+    """Return the links in a page's public or secret part, or none if the seat cannot read that part."""
     found = pages.by_ids(table, seat, [id])
     parts = pages.version_of(table, found[0]).seen_by(seat) if found else []
     return parts[in_secret_part].links if len(parts) > in_secret_part else {}
 
 
 def _linked_from(table: TableDraft, seat: Seat, page: WikiPage) -> Iterator[PageMention]:
-    for ids, entries in backlinks.sources(table, backlinks.links_named(page.titles())):
+    """Yield the pages and posts that a seat can see and that link to `page`."""
+    for ids, entries in backlinks.sources(table, backlinks.link_targets(page.titles())):
         for other in sorted(pages.by_ids(table, seat, ids), key=lambda one: searchable(one.title)):
             parts = pages.version_of(table, other).seen_by(seat)
             if other.id != page.id and any(links.leads_to(table, seat, part.links, page) for part in parts):
@@ -146,7 +153,7 @@ def _linked_from(table: TableDraft, seat: Seat, page: WikiPage) -> Iterator[Page
 
 
 def sections(table: TableDraft, seat: Seat, id: str) -> dict[str, list[str]]:
-    """The plain paragraphs of a page that play fills, by their headings."""
+    """Return the plain-text paragraphs of a generated page, keyed by heading."""
     if id == LORE:
         return {topic: [line.text for _, line in lines] for topic, lines in log.lore(table, seat).items()}
     world = table.state.world
@@ -157,7 +164,8 @@ def sections(table: TableDraft, seat: Seat, id: str) -> dict[str, list[str]]:
     return found
 
 
-def _filled_by_play(table: TableDraft, seat: Seat, id: str) -> PageView | None:
+def _generated_page(table: TableDraft, seat: Seat, id: str) -> PageView | None:
+    """Return the lore page or the GM's notes page, or None if this seat has no such page."""
     if not (title := table.game.lore_title if id == LORE else NOTES_TITLE if seat.gm else ""):
         return None
     parts = ([f"## {heading}", *texts] if heading else texts for heading, texts in sections(table, seat, id).items())

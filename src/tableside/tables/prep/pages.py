@@ -1,4 +1,4 @@
-"""A table's pages as they are stored. Each is one short document, and another for each time that it was saved."""
+"""How pages are stored. Each page is one short document, with another document for each saved version."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -44,12 +44,12 @@ class Version(Struct):
     secret: Prose = field(default_factory=Prose)
 
     def seen_by(self, seat: Seat) -> list[Prose]:
-        """The parts that one of its readers sees."""
+        """Return the parts that a reader sees: the public part, and for the GM, the secret part too."""
         return [self.public, self.secret] if seat.gm else [self.public]
 
 
 class Save(Struct, kw_only=True, omit_defaults=True):
-    """One line of a page's history. `seq` is the entry that made it, and names its version."""
+    """One item in a page's history. `seq` is the number of the entry that saved it, and identifies the version."""
 
     seq: Annotated[int, Meta(ge=1)]
     at: datetime
@@ -61,7 +61,7 @@ class Save(Struct, kw_only=True, omit_defaults=True):
 
 
 class WikiPage(Struct, kw_only=True, omit_defaults=True):
-    """All of a page but its words. Titles need not differ, or a secret page would stand in a player's way."""
+    """A page without its text. Titles need not be unique, or a refused title would reveal a secret page."""
 
     id: Annotated[str, Meta(pattern="^p[0-9a-f]{10}$")]
     title: Name
@@ -75,16 +75,16 @@ class WikiPage(Struct, kw_only=True, omit_defaults=True):
     is_deleted: bool = False
 
     def saves_seen_by(self, seat: Seat) -> list[Save]:
-        """Its history as one of its readers knows it, the oldest first."""
+        """Return the saves that a reader of the page may see, oldest first. There is always at least one."""
         return [save for save in self.saves if save.readers.includes(seat)] or self.saves[-1:]
 
     def titles(self) -> set[str]:
-        """Every title that it has had."""
+        """Return every title that the page has had."""
         return {save.title for save in self.saves}
 
 
 def move_private_parts(plain: dict[str, Any], public_key: str = "public", secret_key: str = "secret") -> None:
-    """An upgrade: move what is marked as private, such as `%%a comment%%`, from the public words to the secret ones."""
+    """Upgrade a stored version by moving private markup, such as `%%a comment%%`, into its secret part."""
     public = plain.get(public_key, {})
     text, parts = split_private(public.get("text", ""))
     if parts:
@@ -99,23 +99,23 @@ VERSION = JsonFormat("page", Version, [move_private_parts])
 
 
 def page_key(id: str) -> str:
-    """The key of the document that holds a page."""
+    """Return the key of the document that holds a page."""
     return _PREFIX + id
 
 
 def version_key(id: str, seq: int) -> str:
-    """The key of the document that holds one version of a page."""
+    """Return the key of the document that holds one version of a page."""
     return f"version {id} {seq}"
 
 
-def everything(table: "TableDraft") -> list[WikiPage]:
-    """Every page, even the secret and the deleted ones."""
-    return [PAGE.load(body) for body in table.documents_from(_PREFIX).values()]
+def load_all(table: "TableDraft") -> list[WikiPage]:
+    """Return every page, including secret and deleted ones."""
+    return [PAGE.load(body) for body in table.documents_with_prefix(_PREFIX).values()]
 
 
-def read_by(table: "TableDraft", seat: Seat) -> list[WikiPage]:
-    """The pages that a seat reads."""
-    return [page for page in everything(table) if _is_read_by(page, seat)]
+def readable_by(table: "TableDraft", seat: Seat) -> list[WikiPage]:
+    """Return the pages that a seat can read."""
+    return [page for page in load_all(table) if _is_read_by(page, seat)]
 
 
 def _is_read_by(page: WikiPage, seat: Seat) -> bool:
@@ -123,35 +123,35 @@ def _is_read_by(page: WikiPage, seat: Seat) -> bool:
 
 
 def deleted(table: "TableDraft") -> list[WikiPage]:
-    """The pages that the GM can restore, by title."""
-    return sorted((page for page in everything(table) if page.is_deleted), key=lambda page: (page.title, page.id))
+    """Return the deleted pages that the GM can restore, sorted by title."""
+    return sorted((page for page in load_all(table) if page.is_deleted), key=lambda page: (page.title, page.id))
 
 
 def by_ids(table: "TableDraft", seat: Seat, ids: Iterable[str]) -> list[WikiPage]:
-    """Those of some pages that exist, and that a seat reads."""
+    """Return the pages with these ids that a seat can read."""
     keys = [page_key(id) for id in ids if id.isascii() and id.isalnum()]
     return [page for page in map(PAGE.load, table.documents(keys).values()) if _is_read_by(page, seat)]
 
 
 def ever_titled(table: "TableDraft", seat: Seat, names: Iterable[str]) -> list[WikiPage]:
-    """The pages that a seat reads, and that may once have had any of some titles."""
-    found = backlinks.sources(table, backlinks.titles_named(names))
+    """Return the pages that a seat can read and that the index lists under any of these titles, past or present."""
+    found = backlinks.sources(table, backlinks.title_targets(names))
     return [page for ids, _ in found for page in by_ids(table, seat, ids)]
 
 
 def titled(table: "TableDraft", seat: Seat, title: str) -> list[WikiPage]:
-    """The pages that a seat reads, and that have a title now."""
+    """Return the pages that a seat can read and that currently have this title."""
     return [page for page in ever_titled(table, seat, [title]) if fold(page.title) == fold(title)]
 
 
 def version_of(table: "TableDraft", page: WikiPage, seq: int | None = None) -> Version:
-    """One of a page's versions, or else its latest. It is blank if the page has just been deleted."""
+    """Return a page's version `seq`, or else its latest. The version is blank if the page was just deleted."""
     stored = table.document(version_key(page.id, seq or page.saves[-1].seq))
     return VERSION.load(stored) if stored else Version(page.title)
 
 
 def latest_versions(table: "TableDraft", some: Sequence[WikiPage]) -> list[Version]:
-    """Like `version_of`, for many pages at once."""
+    """Return the latest version of each page, in one query."""
     keys = [version_key(page.id, page.saves[-1].seq) for page in some]
     stored = table.documents(keys)
     return [
@@ -161,9 +161,9 @@ def latest_versions(table: "TableDraft", some: Sequence[WikiPage]) -> list[Versi
 
 
 def new_page(table: "TableDraft", seat: Seat, title: str, readers: Audience) -> WikiPage:
-    """A page that is still to be saved.
+    """Return a new page that is not stored yet.
 
-    A public one's id tells nothing of any secret page, and a secret one's nothing of the title that it first had.
+    A public page's id reveals nothing about secret pages, and a secret page's id reveals nothing about its title.
     """
     seed = fold(title) if readers.is_public else f"{table.seq} {len(table.changes.documents)}"
     ids = (f"p{hashed(f'{seat.id} {encode_audience(readers)} {seed} {number}')[:10]}" for number in count())
@@ -173,7 +173,7 @@ def new_page(table: "TableDraft", seat: Seat, title: str, readers: Audience) -> 
 
 
 def add_version(table: "TableDraft", page: WikiPage, version: Version, seq: int, at: datetime, seat: str) -> None:
-    """Make a version a page's latest. Then `put` the page."""
+    """Store `version` as a page's latest. Call `store` afterwards to store the page itself."""
     old = version_of(table, page) if page.saves else None
     is_secret = old is not None and (old.title, old.public) == (version.title, version.public)
     readers = GM_ONLY if is_secret else page.readers
@@ -184,26 +184,27 @@ def add_version(table: "TableDraft", page: WikiPage, version: Version, seq: int,
 
 
 def backlinks_of(page: WikiPage, latest: Version) -> set[backlinks.Backlink]:
-    """The backlinks of a page as it now is."""
-    found = {(backlinks.title(title), page.id) for title in page.titles()}
-    return found.union(*(backlinks.of(page.id, part.images, part.links) for part in (latest.public, latest.secret)))
+    """Return the backlinks for a page's titles, and for the images and links in its latest version."""
+    found = {(backlinks.title_target(title), page.id) for title in page.titles()}
+    return found.union(
+        *(backlinks.of_source(page.id, part.images, part.links) for part in (latest.public, latest.secret))
+    )
 
 
 def set_readers(page: WikiPage, readers: Audience) -> None:
-    """Set who reads a page. Newcomers get its present words, and no earlier ones."""
+    """Set who can read a page. New readers see its current version, but no earlier ones."""
     page.readers = readers
     latest = next((save for save in reversed(page.saves) if not save.is_secret), page.saves[0])
     latest.readers |= readers
 
 
-def put(table: "TableDraft", page: WikiPage) -> None:
-    """Store a page."""
+def store(table: "TableDraft", page: WikiPage) -> None:
     table.set_document(page_key(page.id), PAGE.round_trip(page)[0])
-    table.note_prep()
+    table.mark_prep_changed()
 
 
 def delete(table: "TableDraft", page: WikiPage) -> None:
     """Delete a page and its history for good."""
     for key in [page_key(page.id), *(version_key(page.id, save.seq) for save in page.saves)]:
         table.set_document(key, None)
-    table.note_prep()
+    table.mark_prep_changed()

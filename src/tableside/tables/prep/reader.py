@@ -14,7 +14,7 @@ from tableside.engine.world import Seat
 from tableside.forecasting.fights import FightSetup, fight_against
 from tableside.store.queries import ImageRow
 from tableside.tables.errors import NotFound
-from tableside.tables.persistence.draft import TableDraft, moment
+from tableside.tables.persistence.draft import TableDraft, as_datetime
 from tableside.tables.prep import images, links, page_queries, pages, scenes
 from tableside.tables.prep.image_uses import SeatAlbum, Use, uses
 from tableside.tables.prep.links import SECRET_PART, Destination
@@ -23,12 +23,12 @@ from tableside.tables.prep.scenes import EarlierWords, PreparedScene
 from tableside.tables.seats.types import SPECTATOR
 
 ImageSize = Literal["small", "medium", "large"]
-_USES_LOOKED_AT = 50
+_MAX_USES_CHECKED = 50
 _NO_IMAGE = "There is no such picture for you here. It may have been deleted."
 
 
 class ImageView(Struct, kw_only=True):
-    """An image, less its files. The measures are those of its largest size, and `bytes` is what all sizes take."""
+    """An image's details. `width` and `height` are those of its largest size, and `bytes` is the total of all sizes."""
 
     id: str
     description: str
@@ -40,7 +40,6 @@ class ImageView(Struct, kw_only=True):
 
     @classmethod
     def of(cls, row: ImageRow) -> "ImageView":
-        """The view of a stored image."""
         return cls(
             id=row.id,
             description=row.words,
@@ -48,12 +47,12 @@ class ImageView(Struct, kw_only=True):
             height=row.height,
             bytes=row.bytes,
             seat=row.seat,
-            added=moment(row.added),
+            added=as_datetime(row.added),
         )
 
 
 class PreparedView(Struct, kw_only=True):
-    """A prepared scene, under the names that `prepare_scene` takes."""
+    """A prepared scene. The field names match the arguments of `prepare_scene`."""
 
     id: str
     title: str
@@ -72,7 +71,7 @@ class PreparedView(Struct, kw_only=True):
 
 
 class PrepReader:
-    """Part of a `SeatReader`. Whatever the seat may not see is `NotFound`, just as if it were not there."""
+    """Reads images, pages and prepared scenes for a `SeatReader`. Anything hidden from the seat raises `NotFound`."""
 
     def __init__(self, table: TableDraft, seat: Seat) -> None:
         self._table = table
@@ -80,13 +79,13 @@ class PrepReader:
         self._album = SeatAlbum(table, seat)
 
     def image(self, id: str) -> ImageView:
-        """What is known of an image."""
+        """Return an image's details. Raises `NotFound`."""
         if (row := self._album.find(id)) is None:
             raise NotFound(_NO_IMAGE)
         return ImageView.of(row)
 
     def image_file(self, id: str, size: ImageSize) -> bytes:
-        """An image as WebP."""
+        """Return an image's WebP bytes in one size. Raises `NotFound`, or `Refusal` for an unknown size."""
         if size not in get_args(ImageSize):
             raise Refusal(f"A picture’s size is {listed(get_args(ImageSize), 'or')}.", "size")
         if (file := self._table.rows.image_file(self.image(id).id, size)) is None:
@@ -94,51 +93,51 @@ class PrepReader:
         return file
 
     def images_shown(self, ids: Collection[str]) -> dict[str, ImageView]:
-        """Those of some images that exist. Give it only ids from what this seat is shown: it does not check."""
+        """Return the details of these images, by id. It does not check access, so pass only ids that the seat sees."""
         return {id: ImageView.of(row) for id, row in images.find(self._table, ids).items()}
 
     def own_images(self) -> list[ImageView]:
-        """The images that this seat has added, or for the GM all, the newest first."""
+        """Return the images that this seat added, newest first. The GM gets all images."""
         return [ImageView.of(row) for row in self._album.own()]
 
     def uses(self, id: str) -> list[Use]:
-        """Some of what this seat can see that shows an image, each kind of use once."""
-        found = list(islice(uses(self._table, self._seat, id), _USES_LOOKED_AT))
+        """Return the first few uses of an image that this seat can see, with no description repeated."""
+        found = list(islice(uses(self._table, self._seat, id), _MAX_USES_CHECKED))
         return list({use.what: next(one for one in found if one.what == use.what) for use in found}.values())
 
     def pages(self, query: str = "") -> list[PageSummary]:
-        """The pages that this seat reads, by title; or those that hold every word and "quoted phrase" of a query."""
+        """Return the pages that this seat can read and that match `query`, sorted by title."""
         return page_queries.listing(self._table, self._seat, query)
 
     def page_summary(self, id: str) -> PageSummary | None:
-        """One page as a list shows it, or None."""
+        """Return one page's summary, or None if this seat cannot read it."""
         found = pages.by_ids(self._table, self._seat, [id])
         return page_queries.summary(found[0], self._seat) if found else None
 
     def page(self, named: str, version: int | None = None) -> PageView:
-        """The page with an id or a title, as it is or as it was."""
+        """Return the page with this id or title, at `version` or else the latest. Raises `NotFound`."""
         found = page_queries.view(self._table, self._seat, named, version) if is_storable(named) else None
         if found is None:
             raise NotFound("There is no such page for you here. It may have been deleted.")
         return found
 
     def sections(self, id: str) -> dict[str, list[str]]:
-        """The plain paragraphs of a page that play fills, by their headings."""
+        """Return the plain-text paragraphs of a generated page, keyed by heading."""
         return page_queries.sections(self._table, self._seat, id)
 
     def follow(self, some: Links) -> dict[str, Destination]:
-        """Where some links lead, by name, leaving out those that lead nowhere."""
-        return links.follow(self._table, self._seat, some)
+        """Return where each link leads for this seat, by name. Dead links are left out."""
+        return links.resolve(self._table, self._seat, some)
 
     def destination(self, name: str, source: str = "") -> Destination | None:
-        """Where a link leads now. `source` is what holds it: an entry's number, or the id of a page or a scene."""
+        """Return where a link leads, or None. `source` holds the link: an entry number, or a page's or scene's id."""
         if not is_storable(name):
             return None
         link = links.stored_link(self._links_of(source), name) or WikiLink(self._table.seq + 1)
         return self.follow({name: link}).get(name)
 
     def is_linked_in_public(self, name: str, source: str) -> bool:
-        """Whether even a spectator sees a link, so that a page of that name would give nothing away."""
+        """Whether even a spectator can see this link, so that a public page of that name would reveal nothing."""
         return name in PrepReader(self._table, SPECTATOR)._links_of(source.removesuffix(SECRET_PART))
 
     def _links_of(self, source: str) -> Links:
@@ -151,27 +150,27 @@ class PrepReader:
         return page_queries.links_of_page(table, seat, id, in_secret_part=is_secret)
 
     def deleted_pages(self) -> dict[str, str]:
-        """The title of each page that this seat can restore, by its id. Only the GM has any."""
+        """Return the titles of the deleted pages, by id. For anyone but the GM, it is empty."""
         return {page.id: page.title for page in pages.deleted(self._table)} if self._seat.gm else {}
 
     def deleted_scenes(self) -> dict[str, str]:
-        """For the GM: the title of each deleted scene, by its id."""
+        """Return the titles of the deleted prepared scenes, by id. GM only."""
         self._check_gm()
         return scenes.deleted_titles(self._table)
 
     def earlier_words(self, id: str) -> list[EarlierWords]:
-        """For the GM: what a prepared scene's words and notes were before its last few changes, the newest first."""
+        """Return the last few earlier versions of a prepared scene's text and notes, newest first. GM only."""
         self._check_gm()
         scene = scenes.by_id(self._table, id)
         return scene.earlier[::-1] if scene else []
 
     def prepared(self) -> list[PreparedView]:
-        """For the GM: every prepared scene, in the order in which they were made. Raises `NotYours`."""
+        """Return every prepared scene, in the order in which they were made. GM only."""
         self._check_gm()
-        return [self._view_of(scene) for scene in scenes.everything(self._table) if not scene.is_deleted]
+        return [self._view_of(scene) for scene in scenes.load_all(self._table) if not scene.is_deleted]
 
     def prepared_scene(self, named: str) -> PreparedView:
-        """For the GM: the prepared scene with an id or a title. Raises `NotYours`."""
+        """Return the prepared scene with this id or title. GM only. Raises `NotFound`."""
         self._check_gm()
         found = (id for id, title in scenes.titles(self._table).items() if named == id or fold(named) == fold(title))
         if (scene := scenes.by_id(self._table, next(found, ""))) is None:
@@ -179,13 +178,13 @@ class PrepReader:
         return self._view_of(scene)
 
     def unopened(self) -> list[tuple[str, str]]:
-        """For the GM: the id and the title of each prepared scene that has not been opened."""
+        """Return the id and title of each prepared scene that has not been opened. GM only."""
         self._check_gm()
         opened = self._table.state.world.prepared_and_opened
         return [(id, title) for id, title in scenes.titles(self._table).items() if id not in opened]
 
     def being_played(self, thread: str) -> PreparedView | None:
-        """For the GM: the prepared scene that one of the open scenes is, if it is one."""
+        """Return the prepared scene that is open in a thread, or None. GM only."""
         self._check_gm()
         with self._table.state.world.in_scene(thread):
             opened = self._table.state.world.prepared_scene
@@ -193,7 +192,7 @@ class PrepReader:
         return self._view_of(scene) if scene else None
 
     def fight(self, named: str, *, with_waiting: bool = True) -> FightSetup:
-        """For the GM: the whole party, as it is now, against a prepared scene's foes. Raises `Refusal`."""
+        """Return a fight to forecast: the whole party against a prepared scene's foes. GM only. Raises `Refusal`."""
         scene, table = self.prepared_scene(named), self._table
         context = table.context(self._seat, table.game.load(table.stored_state))
         return fight_against(context, table.pack_texts(), scene.foes + scene.waiting if with_waiting else scene.foes)

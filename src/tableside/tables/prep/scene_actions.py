@@ -9,9 +9,9 @@ from tableside.engine.text import fold, listed, sentence
 from tableside.engine.text_edits import merge_list, read_edit, read_list_base
 from tableside.render.checks import why_not_read_out
 from tableside.tables.commands.command import TableForm
-from tableside.tables.packs.actions import keep_in_own_pack
+from tableside.tables.packs.pack_actions import add_to_own_pack
 from tableside.tables.prep import scenes
-from tableside.tables.prep.links import rewritten
+from tableside.tables.prep.links import edited_prose
 from tableside.tables.prep.page_actions import wants_erasing
 from tableside.tables.prep.scenes import EarlierWords, PreparedScene
 from tableside.tables.story.words import check_rolls
@@ -20,7 +20,7 @@ GROUP = "Prepared scenes"
 
 
 def read_prepared(form: TableForm) -> PreparedScene:
-    """Ask for one of the prepared scenes. The first that has not been opened is filled in."""
+    """Ask for a prepared scene, and return it. The default is the first that has not been opened."""
     titles, opened = scenes.titles(form.table), form.table.state.world.prepared_and_opened
     id = form.pick(
         "scene",
@@ -36,6 +36,7 @@ def read_prepared(form: TableForm) -> PreparedScene:
 
 
 def _read_props(form: TableForm, name: str, label: str, prop: Prop, stored: list[str]) -> list[str]:
+    """Ask for a scene's foes or loot from the library, and return their names merged with the `stored` list."""
     known = form.library.props(prop)
     now = [one for one in stored if fold(one) in known]
     base = [known[fold(one)].name for one in read_list_base(form, name, now) if fold(one) in known]
@@ -49,11 +50,13 @@ def _read_props(form: TableForm, name: str, label: str, prop: Prop, stored: list
 
 
 def _read_names(form: TableForm, name: str, label: str, now: list[str], most: int) -> list[str]:
+    """Ask for an edited list of names, and return it merged with the stored list `now`."""
     base = read_list_base(form, name, now)
     return _merged(form, name, base, form.names(name, label, base, most=most), now, most)
 
 
 def _merged(form: TableForm, name: str, base: list[str], sent: list[str], now: list[str], most: int) -> list[str]:
+    """Merge the edit from `base` to `sent` into `now`. Add a problem if the merge makes the list longer than `most`."""
     merged = merge_list(base, sent, now)
     if len(merged) > most >= len(sent):
         form.problem(
@@ -62,8 +65,8 @@ def _merged(form: TableForm, name: str, base: list[str], sent: list[str], now: l
     return merged
 
 
-def _read_old(form: TableForm) -> tuple[str, PreparedScene | None]:
-    """Ask for a title, and give it with the scene to change, if one is named."""
+def _read_title_and_scene(form: TableForm) -> tuple[str, PreparedScene | None]:
+    """Ask for a title, and return it with the scene that is being edited, or None for a new scene."""
     titles, old = scenes.titles(form.table), None
     if form.args.get("scene"):
         old = read_prepared(form)
@@ -82,7 +85,7 @@ def _read_old(form: TableForm) -> tuple[str, PreparedScene | None]:
 @action("Prepare a scene", group=GROUP, who="gm", rule="Prepared scenes", icon="notebook-tabs")
 def prepare_scene(form: TableForm) -> None:
     """It is yours alone until you open it."""
-    table, (title, old) = form.table, _read_old(form)
+    table, (title, old) = form.table, _read_title_and_scene(form)
     scene = old or scenes.new_scene(table, title)
     text = read_edit(form, "text", "Words to read out", scene.words.text, most=limits.POST)
     if fault := why_not_read_out(text):
@@ -111,9 +114,9 @@ def prepare_scene(form: TableForm) -> None:
     if (was := (scene.words.text, scene.notes.text)) != (text, notes) and any(was):
         scene.earlier = [*scene.earlier, EarlierWords(command.entry.at, *was)][-scenes.MAX_EARLIER :]
     scene.title, scene.pack, scene.map = title, "", zones.name if zones else ""
-    scene.words, scene.notes = rewritten(table, scene.words, text), rewritten(table, scene.notes, notes)
+    scene.words, scene.notes = edited_prose(table, scene.words, text), edited_prose(table, scene.notes, notes)
     scene.foes, scene.waiting, scene.loot = foes, waiting, loot
-    scenes.put(table, scene)
+    scenes.store(table, scene)
 
 
 @action("Delete a prepared scene", who="gm", rule="Prepared scenes", icon="trash-2")
@@ -126,7 +129,7 @@ def delete_prepared(form: TableForm) -> None:
     form.title, form.button = f"Delete “{scene.title}”", "Delete it"
     form.done().say_to_sender(f"The prepared scene “{scene.title}” is deleted.")
     scene.is_deleted, scene.pack = True, ""
-    scenes.put(form.table, scene)
+    scenes.store(form.table, scene)
 
 
 @action("Restore a deleted scene", group=GROUP, who="gm", rule="Prepared scenes", icon="archive-restore")
@@ -139,12 +142,12 @@ def restore_prepared(form: TableForm) -> None:
         form.done().say_to_sender(f"The prepared scene “{scene.title}” is deleted for good.")
         scenes.delete(table, scene)
         return
-    scenes.check_room(table)
+    scenes.check_scene_limit(table)
     if fold(scene.title) in map(fold, scenes.titles(table).values()):
         form.refuse(f"Another scene is called “{scene.title}”. Rename that one first.", "scene")
     form.done().say_to_sender(f"The prepared scene “{scene.title}” is restored.")
     scene.is_deleted = False
-    scenes.put(table, scene)
+    scenes.store(table, scene)
 
 
 @action("Make up a foe", group=GROUP, who="gm", rule="Prepared scenes", icon="skull")
@@ -162,4 +165,4 @@ def make_foe(form: TableForm) -> None:
         command.say_unchanged()
     else:
         command.say_to_sender(f"{foe.name} is in this table’s content.")
-        keep_in_own_pack(form.table, [foe])
+        add_to_own_pack(form.table, [foe])

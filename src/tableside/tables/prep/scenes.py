@@ -27,7 +27,7 @@ LIST_KEY = "prepared"
 
 
 class EarlierWords(Struct):
-    """What a prepared scene's words and notes were, until they were changed `at` some time."""
+    """A prepared scene's earlier text and notes. `at` is when they were replaced."""
 
     at: datetime
     text: Annotated[str, Meta(max_length=limits.POST)]
@@ -35,7 +35,7 @@ class EarlierWords(Struct):
 
 
 class PreparedScene(Struct, kw_only=True, omit_defaults=True):
-    """A scene that the GM has made ready. Its foes, its loot and its map of Zones go by their names in the content."""
+    """A scene that the GM has prepared. Its foes, loot and map are the names of entries in the library."""
 
     id: Annotated[str, Meta(pattern="^r[0-9a-f]{10}$")]
     title: Name
@@ -55,14 +55,14 @@ class PreparedScene(Struct, kw_only=True, omit_defaults=True):
 
 
 class Titles(Struct):
-    """Each prepared scene's title by its id, in the order in which they were made."""
+    """The titles of the prepared scenes, by id, in the order in which they were made."""
 
     scenes: dict[str, str] = {}
     # Those that the GM can restore.
     deleted: dict[str, str] = {}
 
     def enter(self, scene: PreparedScene) -> None:
-        """List a scene under its present title, among the deleted ones if it is one."""
+        """Add or update a scene's title, in `deleted` if the scene is deleted, or else in `scenes`."""
         (self.scenes if scene.is_deleted else self.deleted).pop(scene.id, None)
         (self.deleted if scene.is_deleted else self.scenes)[scene.id] = scene.title
 
@@ -74,71 +74,71 @@ TITLES = JsonFormat("prepared scene", Titles, [only_new_fields])
 
 
 def scene_key(id: str) -> str:
-    """The key of the document that holds a prepared scene."""
+    """Return the key of the document that holds a prepared scene."""
     return f"prepared {id}"
 
 
 def titles(table: "TableDraft") -> dict[str, str]:
-    """The title of each prepared scene, by its id."""
-    return _listed(table).scenes
+    """Return the title of each prepared scene, by id."""
+    return _load_titles(table).scenes
 
 
 def deleted_titles(table: "TableDraft") -> dict[str, str]:
-    """The title of each deleted scene, by its id."""
-    return _listed(table).deleted
+    """Return the title of each deleted scene, by id."""
+    return _load_titles(table).deleted
 
 
-def _listed(table: "TableDraft") -> Titles:
+def _load_titles(table: "TableDraft") -> Titles:
     return TITLES.load(table.document(LIST_KEY) or "{}")
 
 
 def by_id(table: "TableDraft", id: str, *, is_deleted: bool = False) -> PreparedScene | None:
-    """A prepared scene, or with `is_deleted` a deleted one. None if there is no such scene."""
+    """Return the prepared scene with this id, or None. With `is_deleted`, look among the deleted scenes instead."""
     stored = table.document(scene_key(id)) if id.isascii() and id.isalnum() else None
     scene = SCENE.load(stored) if stored else None
     return scene if scene and scene.is_deleted == is_deleted else None
 
 
-def everything(table: "TableDraft") -> list[PreparedScene]:
-    """Every prepared scene in their order, and then the deleted ones."""
+def load_all(table: "TableDraft") -> list[PreparedScene]:
+    """Return every prepared scene in order, followed by the deleted ones."""
     keys = [scene_key(id) for id in titles(table) | deleted_titles(table)]
     stored = table.documents(keys)
     return [SCENE.load(stored[key]) for key in keys if key in stored]
 
 
-def check_room(table: "TableDraft") -> None:
+def check_scene_limit(table: "TableDraft") -> None:
     """Raise `Refusal` if the table can hold no more prepared scenes."""
     if len(titles(table)) >= MAX_PREPARED:
         raise Refusal(f"A table holds at most {MAX_PREPARED} prepared scenes. Delete some first.", rule="Limits")
 
 
 def new_scene(table: "TableDraft", title: str) -> PreparedScene:
-    """A prepared scene that is still to be stored. Raises `Refusal` if the table has too many."""
-    check_room(table)
+    """Return a new prepared scene that is not stored yet. Raises `Refusal` if the table has too many."""
+    check_scene_limit(table)
     taken = {*titles(table), *deleted_titles(table), *table.state.world.prepared_and_opened}
     ids = (f"r{hashed(f'{fold(title)} {number}')[:10]}" for number in count())
     return PreparedScene(id=next(id for id in ids if id not in taken), title=title)
 
 
 def backlinks_of(scene: PreparedScene) -> set[backlinks.Backlink]:
-    """A prepared scene's backlinks."""
-    return backlinks.of(scene.id, [scene.image, scene.map_image], ())
+    """Return the backlinks for a prepared scene's picture and map."""
+    return backlinks.of_source(scene.id, [scene.image, scene.map_image], ())
 
 
-def put(table: "TableDraft", scene: PreparedScene) -> None:
-    """Store a prepared scene."""
+def store(table: "TableDraft", scene: PreparedScene) -> None:
+    """Store a prepared scene, and update the list of titles and the backlinks."""
     table.set_document(scene_key(scene.id), SCENE.round_trip(scene)[0])
-    listed = _listed(table)
+    listed = _load_titles(table)
     listed.enter(scene)
     table.set_document(LIST_KEY, TITLES.dump(listed))
     table.changes.backlinks |= backlinks_of(scene)
-    table.note_prep()
+    table.mark_prep_changed()
 
 
 def delete(table: "TableDraft", scene: PreparedScene) -> None:
     """Delete a prepared scene for good."""
     table.set_document(scene_key(scene.id), None)
-    listed = _listed(table)
+    listed = _load_titles(table)
     (listed.deleted if scene.is_deleted else listed.scenes).pop(scene.id, None)
     table.set_document(LIST_KEY, TITLES.dump(listed))
-    table.note_prep()
+    table.mark_prep_changed()

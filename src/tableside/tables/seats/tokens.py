@@ -6,15 +6,15 @@ import secrets
 
 
 def new_token() -> str:
-    """A random secret, safe in a link."""
+    """Return a random secret that is safe to put in a URL."""
     return secrets.token_urlsafe(24)
 
 
 def hashed(token: str) -> str:
-    """Text's SHA-256, in hexadecimal."""
+    """Return the SHA-256 of some text, in hexadecimal."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def is_same(given: str, secret: str | None) -> bool:
-    """Compare with a secret in constant time. Nothing matches a secret that is not set."""
+def matches_secret(given: str, secret: str | None) -> bool:
+    """Whether `given` equals `secret`, compared in constant time. Nothing matches an empty or missing secret."""
     return bool(secret) and hmac.compare_digest(hashed(given), hashed(secret or ""))

@@ -18,12 +18,12 @@ class Member(Seat, kw_only=True):
 
     # Someone who has left keeps their id, which the log still names.
     left: bool = False
-    # The latest entry when they sat down. Nothing before it is news to them.
+    # The number of the latest entry when they joined. Earlier entries never count as unread.
     joined: int = 0
 
 
 class FreshLink(Struct, kw_only=True):
-    """A seat's link that entry `seq` has just made, and whose request can be answered again `until` a time."""
+    """The salt of a token that the entry `seq` just issued. Repeating the request returns it until the time `until`."""
 
     seq: int
     salt: str

@@ -6,14 +6,14 @@ from tableside.engine.editing import house_rules_of
 from tableside.engine.library import Feature, Library, without_secrets
 from tableside.engine.world import Seat
 from tableside.games import registry
-from tableside.tables.notices.types import Contact
+from tableside.tables.notifications.types import Contact
 from tableside.tables.packs.table_packs import TablePacks
 from tableside.tables.packs.types import PackName
 from tableside.tables.persistence.draft import TableDraft
 
 
 class SeatSettings(Struct, kw_only=True):
-    """A seat's own addresses, and how the table is set up. The last three are empty unless it is the GM's."""
+    """A seat's contact details, and the table's settings. The last three fields are empty except for the GM."""
 
     feed_key: str | None
     contact: Contact
@@ -36,8 +36,8 @@ class TableRules(Struct, kw_only=True):
     has_packs: bool
 
 
-def settings(table: TableDraft, seat: Seat) -> SeatSettings:
-    """A seat's settings."""
+def seat_settings(table: TableDraft, seat: Seat) -> SeatSettings:
+    """Return what the settings page shows a seat."""
     meta, private = table.meta, table.meta.private
     return SeatSettings(
         feed_key=private.feed_key(seat.id),
@@ -57,12 +57,13 @@ def _unreadable(table: TableDraft) -> dict[str, str]:
 
 
 def _adds_to(built_in: Library, library: Library) -> bool:
+    """Whether `library` differs from the built-in content in anything but its features."""
     kinds = {kind for layer in library.layers for kind in layer.kinds()} - {Feature}
     return any(library.all(kind) != built_in.all(kind) for kind in kinds)
 
 
-def rules(table: TableDraft, seat: Seat) -> TableRules:
-    """The rules as a seat may read them. A table's own foes and maps, and what only they name, are for the GM alone."""
+def table_rules(table: TableDraft, seat: Seat) -> TableRules:
+    """Return the rules as a seat may read them. Only the GM gets the table's secret entries, such as foes and maps."""
     library, built_in = table.library, registry.built_in_library(table.game)
     if not seat.gm:
         library = Library(layers=[*built_in.layers, *library.once(without_secrets).layers])

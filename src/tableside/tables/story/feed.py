@@ -9,20 +9,20 @@ from tableside.engine.log import seen_by
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.world import Seat
 from tableside.tables.errors import NoSeat
-from tableside.tables.persistence.draft import TableDraft, moment
-from tableside.tables.seats.tokens import is_same
+from tableside.tables.persistence.draft import TableDraft, as_datetime
+from tableside.tables.seats.tokens import matches_secret
 from tableside.tables.threads import threads
 from tableside.tables.views.view import Waiting, waiting_for
 from tableside.tables.waiting.types import Wait
 
 
 class FeedItem(Struct):
-    """News of a wait, its reminder, or a mention. No other item of the seat's, earlier or later, has the same `id`."""
+    """One item in a feed: a wait, its reminder, or a mention. A seat's items never reuse an `id`."""
 
     id: str
     title: str
     summary: str
-    # Where to go, from the table's own address.
+    # The item's link, relative to the table's address.
     path: str
     at: datetime
 
@@ -37,28 +37,31 @@ class Feed(Struct):
 
 
 def feed(table: TableDraft, key: str) -> Feed:
-    """The feed that a key opens. Raises `NoSeat`."""
+    """Return the feed of the seat with this feed key. Raises `NoSeat`."""
     meta = table.meta
-    seat = next((one for one in meta.seated() if is_same(key, meta.private.feed_key(one.id))), None)
+    seat = next((one for one in meta.seated() if matches_secret(key, meta.private.feed_key(one.id))), None)
     if seat is None:
         raise NoSeat("That feed has been replaced. Its new address is in the table's settings.")
     mine = [one for one in waiting_for(table, seat) if seat.id in one.seats and one.id in meta.waits]
     items = [item for one in mine for item in _items(one, meta.waits[one.id], seat)]
     items += _mentions(table, seat)
-    return Feed(meta.name, seat, items, max((item.at for item in items), default=moment(table.now)))
+    return Feed(meta.name, seat, items, max((item.at for item in items), default=as_datetime(table.now)))
 
 
 def _items(one: Waiting, wait: Wait, seat: Seat) -> Iterator[FeedItem]:
+    """Yield the feed item for a wait, and another for its reminder if one was sent."""
     # A wait from the first release has no `began` and no times, and keeps the ids that readers know it by.
     name = f"{one.id}:{wait.began}" if wait.began else one.id
     summary = one.title + (f", by {one.due:%a %d %b, %H:%M} UTC" if one.due else "")
     path = "" if one.thread == FIRST_THREAD else f"?thread={one.thread}"
-    told_at = moment(wait.told_at.get(seat.id, wait.since))
+    told_at = as_datetime(wait.told_at.get(seat.id, wait.since))
     yield FeedItem(f"{name}:new", f"Waiting on you: {one.title}", summary, path, told_at)
     # The GM has no deadline, and so gets no reminder.
     if wait.reminded and not seat.gm:
         id = f"{name}:soon:{int(wait.reminded_at)}" if wait.reminded_at else f"{name}:soon"
-        yield FeedItem(id, f"Time is nearly up: {one.title}", summary, path, moment(wait.reminded_at or wait.since))
+        yield FeedItem(
+            id, f"Time is nearly up: {one.title}", summary, path, as_datetime(wait.reminded_at or wait.since)
+        )
 
 
 def _mentions(table: TableDraft, seat: Seat) -> Iterator[FeedItem]:

@@ -17,12 +17,12 @@ from tableside.render import markdown
 from tableside.render.checks import TOO_MANY_LINKS
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.meta import TableMeta
-from tableside.tables.notices import mentions
+from tableside.tables.notifications import mentions
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep.image_actions import read_image_edit
 from tableside.tables.prep.links import links_in
 from tableside.tables.seats.types import GM, Member
-from tableside.tables.story.voices import read_character, read_voice, speak_under, usual_thread
+from tableside.tables.story.voices import default_thread, read_character, read_voice, speak_under
 from tableside.tables.story.words import WORDS, check_public, check_rolls, roll_freely, write_post
 from tableside.tables.threads import threads
 from tableside.tables.threads.types import Thread
@@ -35,7 +35,7 @@ _REACTIONS_REMEMBERED = 50
 
 
 def _read_thread(form: TableForm) -> Thread:
-    thread = form.pick_thread(threads.open_to(form.table, form.seat), usual_thread(form))
+    thread = form.pick_thread(threads.open_to(form.table, form.seat), default_thread(form))
     form.fixed()
     return thread
 
@@ -70,12 +70,14 @@ def post(form: TableForm) -> None:
 
 
 def _check_hidden_text(form: TableForm, text: str, audience: Audience) -> None:
-    """Markup that is meant to hide text does no harm only if nobody but the writer and the GM reads it."""
+    """Add a problem if `text` has markup that is meant to hide it, unless only its writer and the GM can read it."""
     if not Audience([form.seat.id, GM]).covers(audience):
         check_public(form, "text", text)
 
 
 def _read_whisper(form: TableForm, thread: Thread) -> Audience:
+    """Ask whom to whisper to, and return the post's audience. That is `EVERYONE` if it is not a whisper."""
+
     def why_not(seat: Member) -> str | None:
         return None if thread.readers.includes(seat) else f"{seat.name} does not read this thread."
 
@@ -86,6 +88,8 @@ def _read_whisper(form: TableForm, thread: Thread) -> Audience:
 
 
 def _read_awaited(form: TableForm, readers: Audience) -> list[str]:
+    """Ask whose replies the post waits for, and return their seat ids."""
+
     def why_not(seat: Member) -> str | None:
         if seat is form.seat:
             return "A post cannot wait on its own writer."
@@ -138,7 +142,7 @@ def roll(form: TableForm) -> None:
 
 
 def _seen_post(form: TableForm, seq: int) -> tuple[Entry, Post] | None:
-    """An entry and its post, whole, if the sender can see that there is one."""
+    """Return an entry and its post, unredacted, or None if the sender cannot see that post."""
     entry = next(iter(form.table.entries([seq])), None)
     seen = entry and entry.seen_by(form.seat)
     return (entry, entry.post) if entry and entry.post and seen and seen.post else None
@@ -158,6 +162,7 @@ def _read_own_post(form: TableForm, *, gm_too: bool) -> tuple[Entry, Post]:
 
 
 def _log_amendment(command: Command, entry: Entry, post: Post, what: str) -> None:
+    """Store a changed post, and log a quiet line such as "Ann edited a post" for its readers."""
     command.table.amend(entry)
     command.entry.touches, command.entry.quiet = [entry.seq], True
     command.entry.thread, command.entry.readers = entry.thread, entry.readers
@@ -165,13 +170,13 @@ def _log_amendment(command: Command, entry: Entry, post: Post, what: str) -> Non
 
 
 def _take_off_the_screen(meta: TableMeta, entry: Entry, images: Collection[str]) -> None:
-    """A picture leaves the shared screen when the post that put it there stops showing it."""
+    """Clear the shared screen if `entry` put a picture there, and that picture is among the removed `images`."""
     if entry.action == "show_on_screen" and meta.on_screen in images:
         meta.on_screen = ""
 
 
-def redraw_quietly(table: TableDraft, entry: Entry) -> None:
-    """Have open pages draw an amended entry again, though no new entry tells of the change."""
+def mark_for_redraw(table: TableDraft, entry: Entry) -> None:
+    """Make open browsers redraw an amended entry, although no new entry reports the change."""
     private = table.meta.private
     latest = [(seq, revision) for seq, revision in private.reacted.items() if seq != entry.seq]
     private.reacted = dict([*latest, (entry.seq, table.snapshot.row.revision + 1)][-_REACTIONS_REMEMBERED:])
@@ -188,7 +193,7 @@ def edit_post(form: TableForm) -> None:
     began = [id for id in began if id in post.images or form.context.album.words(id) is not None]
     images = read_image_edit(form, "images", post.images, began)
     _check_hidden_text(form, text, post.to)
-    # Its rolls are made, so they are only compared: their notation may be one that is no longer taken.
+    # The rolls were already made, so only compare them. Their notation may no longer be accepted.
     if markdown.inline_rolls(text, post.totals) != (rolls := markdown.inline_rolls(post.text, post.totals)):
         kept = f"Keep these, in this order: {' '.join(f'[[{one}]]' for one in rolls)}" if rolls else "It had none."
         form.problem("text", f"An edit cannot add, change or drop a roll. {kept}")
@@ -209,7 +214,7 @@ def edit_post(form: TableForm) -> None:
         images,
         links_in(form.table, text, post.links, entry.thread, post.totals, post.earlier[-1]),
     )
-    mentions.tell(form.table, entry)
+    mentions.notify(form.table, entry)
     _log_amendment(command, entry, post, "edited a post")
 
 
@@ -248,7 +253,7 @@ def react(form: TableForm) -> None:
     post.reactions[emoji] = [*others, form.seat.id] if is_on else others
     post.reactions = {one: seats for one in REACTIONS if (seats := post.reactions.get(one))}
     form.table.amend(entry)
-    redraw_quietly(form.table, entry)
+    mark_for_redraw(form.table, entry)
 
 
 @action("Stop waiting for a reply", icon="hourglass", page_follows="never")

@@ -7,7 +7,7 @@ from tableside.engine.library import Name
 
 
 class Voice(Struct):
-    """Someone with no sheet, as whom the GM has spoken."""
+    """A name that the GM has posted under, for someone who has no sheet."""
 
     name: Name
     face: Face

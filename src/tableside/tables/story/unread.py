@@ -13,15 +13,15 @@ from tableside.engine.world import Seat
 from tableside.render.sheets import sheet_facts
 from tableside.tables.history.types import Renamed
 from tableside.tables.persistence.draft import TableDraft, read_entries
-from tableside.tables.story.log import reading
+from tableside.tables.story.log import entry_filter
 from tableside.tables.threads import threads
 
-# Only so many of a thread's latest entries are looked at, so a count can be short of the truth.
-LOOKED_AT = 100
+# Only this many of a thread's latest entries are checked, so an unread count can be too low.
+MAX_ENTRIES_CHECKED = 100
 
 
 class Bookmark(Struct):
-    """How far a seat has read a thread, and the facts on its sheets there at that time."""
+    """How far a seat has read a thread, and what its sheets in that thread showed at the time."""
 
     seq: int
     facts: dict[str, str]
@@ -46,36 +46,43 @@ def _joined(table: TableDraft, seat: Seat) -> int:
     return member.joined if member else 0
 
 
-def _read_to(table: TableDraft, seat: Seat, ids: Iterable[str]) -> dict[str, int]:
-    """The entry up to which each of some threads is no news to a seat."""
+def _last_read(table: TableDraft, seat: Seat, ids: Iterable[str]) -> dict[str, int]:
+    """Return the last entry that a seat has read in each thread. With no bookmark, that is the entry when it joined."""
     keys = {id: _key(seat, id) for id in ids}
     stored = table.rows.documents(keys.values()) if keys else {}
     return {id: BOOKMARK.load(stored[key]).seq if key in stored else _joined(table, seat) for id, key in keys.items()}
 
 
 def counts(table: TableDraft, seat: Seat, besides: str = "") -> dict[str, Unread]:
-    """What is new to a seat in the open threads and the last to be finished, by id. Those with nothing are left out."""
+    """Return a seat's unread counts for open and recently finished threads, except `besides`. Zeros are left out."""
     listed = [thread for thread in threads.known_to(table, seat, whole=False) if thread.id != besides]
-    marks, found = _read_to(table, seat, (thread.id for thread in listed)), {}
+    marks, found = _last_read(table, seat, (thread.id for thread in listed)), {}
     for thread in listed:
         mark, mentions = marks[thread.id], table.meta.private.mentions.get(seat.id, ())
         is_behind = mark < (thread.finished or table.seq)
-        if is_behind and (count := table.rows.count_news(mark, LOOKED_AT, reading(seat, thread.id), seat.id)):
+        if is_behind and (
+            count := table.rows.count_unread(mark, MAX_ENTRIES_CHECKED, entry_filter(seat, thread.id), seat.id)
+        ):
             found[thread.id] = Unread(count, any(one.thread == thread.id and one.seq > mark for one in mentions))
     return found
 
 
 def posts(table: TableDraft, seat: Seat, after: int) -> list[Entry]:
-    """Others' posts since an entry that a seat has not read, thread by thread."""
-    marks = _read_to(table, seat, (thread.id for thread in threads.known_to(table, seat, whole=False)))
-    bodies = (table.rows.after(max(after, mark), LOOKED_AT, reading(seat, id)) for id, mark in marks.items())
+    """Return the posts by other people, after the entry `after`, that a seat has not read.
+
+    They are grouped by thread.
+    """
+    marks = _last_read(table, seat, (thread.id for thread in threads.known_to(table, seat, whole=False)))
+    bodies = (
+        table.rows.after(max(after, mark), MAX_ENTRIES_CHECKED, entry_filter(seat, id)) for id, mark in marks.items()
+    )
     return [entry for some in bodies for entry in read_entries(some) if _is_post_for(entry, seat)]
 
 
 def among(table: TableDraft, seat: Seat, seqs: Iterable[int]) -> list[Entry]:
-    """Those of some entries that are others' posts, which a seat can read and has not."""
+    """Return the entries among `seqs` that are other people's posts, which a seat can read but has not."""
     found = [entry for entry in table.entries(seqs) if _is_post_for(entry, seat)]
-    marks = _read_to(table, seat, {entry.thread for entry in found})
+    marks = _last_read(table, seat, {entry.thread for entry in found})
     return [entry for entry in found if entry.seq > marks[entry.thread]]
 
 
@@ -89,6 +96,7 @@ def is_public(entry: Entry) -> bool:
 
 
 def _facts(table: TableDraft, seat: Seat, thread: str) -> Iterator[tuple[str, str]]:
+    """Yield a label and a value for each fact on the sheets of a seat's characters in a thread."""
     context = table.context(seat)
     world = context.world
     for character in world.everyone():
@@ -99,9 +107,9 @@ def _facts(table: TableDraft, seat: Seat, thread: str) -> Iterator[tuple[str, st
 
 
 def bookmark(table: TableDraft, seat: Seat, thread: str, seq: int) -> tuple[str, str] | None:
-    """The key and the body of a document that says that a seat has read a thread up to an entry, or None if it had.
+    """Return the key and body of a bookmark at the entry `seq`, or None if the seat has already read that far.
 
-    What has changed on its sheets stays news until it has read to the end.
+    The stored sheet facts are updated only once the seat has read to the end.
     """
     stored = table.document(_key(seat, thread))
     old = BOOKMARK.load(stored) if stored else Bookmark(0, {})
@@ -112,9 +120,9 @@ def bookmark(table: TableDraft, seat: Seat, thread: str, seq: int) -> tuple[str,
 
 
 def since_last_look(table: TableDraft, seat: Seat, thread: str) -> tuple[int | None, list[str]]:
-    """How far a seat has read a thread, and what has changed on its sheets there since.
+    """Return the last entry that a seat has read in a thread, and a list of the changes to its sheets since.
 
-    That is None for the first thread until the seat has first looked, so that a newcomer starts at its end.
+    In the first thread, the entry is None until the seat has a bookmark, so that a newcomer starts at the end.
     """
     stored = table.document(_key(seat, thread))
     if stored is None:
@@ -135,7 +143,10 @@ def since_last_look(table: TableDraft, seat: Seat, thread: str) -> tuple[int | N
 
 
 def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> tuple[str, str]:
-    """An old fact under a new name. What is still so keeps its words, since a hero may have the name too."""
+    """Apply a pack entry's new name to an old fact.
+
+    Text that still matches is kept, since a hero may share the name.
+    """
 
     def respelt(words: str) -> str:
         return re.sub(rf"\b{re.escape(renamed.old)}\b", lambda _: renamed.new, words)
@@ -144,6 +155,6 @@ def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> t
 
 
 def _without(fact: str, other: str) -> str:
-    """The parts of a fact that its other form lacks, so that a row's whole description is not said twice."""
+    """Return the parts of `fact` that `other` lacks, so that a change does not repeat a long description."""
     parts, others = (re.split("; |\n", one) for one in (fact, other))
     return "; ".join(part for part in parts if part not in others) or "–"

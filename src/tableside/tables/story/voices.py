@@ -17,7 +17,7 @@ MAX_VOICES = 200
 
 
 def characters_for(table: TableDraft, seat: Seat, thread: Thread) -> list[Character]:
-    """The characters that a seat can post and roll as in an open thread, the likeliest first."""
+    """Return the characters that a seat can post and roll as in an open thread, likeliest first."""
     world = table.state.world
     if thread.kind == "talk" and not seat.gm:
         return table.context(seat).own_characters()
@@ -28,8 +28,8 @@ def characters_for(table: TableDraft, seat: Seat, thread: Thread) -> list[Charac
     return mine if seat.gm else sorted(mine, key=lambda character: character.seat == seat.id)[::-1]
 
 
-def usual_thread(form: TableForm) -> str:
-    """The id of the scene for words that name no thread: that of the character who says them, or the sender's own."""
+def default_thread(form: TableForm) -> str:
+    """Return the id of the scene for a post that names no thread: its character's scene, or the sender's home scene."""
     world, seat, given = form.table.state.world, form.seat, form.args.get("character")
     mine = (one for one in world.everyone() if given and not one.is_hidden and world.plays(seat, one))
     named = [world.scene_of(one) for one in mine if given == one.id or fold(str(given)) == fold(one.name)]
@@ -38,7 +38,7 @@ def usual_thread(form: TableForm) -> str:
 
 
 def read_character(form: TableForm, thread: Thread) -> Character | None:
-    """Ask which character speaks. In a scene, a player's own is filled in."""
+    """Ask which character speaks, and return them or None. In a scene, a player's own character is the default."""
     mine, given = characters_for(form.table, form.seat, thread), form.args.get("character")
     for one in form.table.context(form.seat).own_characters() if given else ():
         if one not in mine and fold(str(given)) in (one.id, fold(one.name)):
@@ -48,7 +48,7 @@ def read_character(form: TableForm, thread: Thread) -> Character | None:
 
 
 def read_voice(form: TableForm, character: Character | None) -> str:
-    """For the GM: ask for any name to speak under, in place of a character's."""
+    """Ask the GM for a name to post under instead of a character, and return it or "". Players get `NotYours`."""
     if not form.seat.gm:
         if form.args.get("voice"):
             raise NotYours(f"Only the {form.table.game.gm_title} can speak under any name.", "voice")
@@ -61,7 +61,10 @@ def read_voice(form: TableForm, character: Character | None) -> str:
 
 
 def speak_under(command: Command, thread: Thread, name: str) -> None:
-    """Give a command's entry a name and its face, and remember both. A character who is there speaks for themselves."""
+    """Put a voice's name and face on a command's entry, and remember the voice.
+
+    If a character in the thread has that name, speak as that character instead.
+    """
     meta = command.table.meta
     for character in characters_for(command.table, command.seat, thread):
         if fold(character.name) == fold(name):

@@ -14,7 +14,7 @@ from tableside.engine.runner import TABLE
 from tableside.engine.world import Character
 from tableside.render import checks, markdown
 from tableside.tables.commands.command import Command
-from tableside.tables.notices.mentions import mentioned_in
+from tableside.tables.notifications.mentions import mentioned_in
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep.links import links_in
 
@@ -22,7 +22,7 @@ WORDS = "Add your words"
 
 
 def stats_of(table: TableDraft, character: Character | None) -> dict[str, int]:
-    """The numbers that `@name` stands for in a character's rolls. With no character, there are none."""
+    """Return the values of `@name` in a character's rolls. It is empty if there is no character."""
     if character is None:
         return {}
     with table.state.world.in_scene(table.state.world.scene_of(character)):
@@ -30,7 +30,7 @@ def stats_of(table: TableDraft, character: Character | None) -> dict[str, int]:
 
 
 def read_words(form: BaseForm, name: str, label: str, *, required: bool, default: str = "") -> str:
-    """Read a field of Markdown that anyone may see, and check the rolls that it holds in double brackets."""
+    """Ask for Markdown that anyone may see, check its privacy markup and its inline rolls, and return it."""
     text = form.text(name, label, default, required=required, most=limits.POST, kind="prose")
     check_public(form, name, text)
     check_rolls(form, name, text)
@@ -38,19 +38,19 @@ def read_words(form: BaseForm, name: str, label: str, *, required: bool, default
 
 
 def check_public(form: BaseForm, name: str, text: str, instead: str = checks.IN_A_POST) -> None:
-    """Note a problem if words that everyone will read are marked as private, in the way of another table or forum."""
+    """Add a problem if public text has another site's markup for private text. `instead` says what to do."""
     if fault := checks.why_not_public(text, instead):
         form.problem(name, fault)
 
 
 def check_rolls(form: BaseForm, name: str, text: str, *, is_rolled: bool = True) -> None:
-    """Note a problem if what some words hold in double brackets cannot be rolled, or linked to."""
+    """Add a problem if anything in double brackets is neither a valid roll nor a valid link."""
     if fault := checks.fault_in_brackets(text, is_rolled=is_rolled):
         form.problem(name, fault)
 
 
 def write_post(command: Command, text: str, field: str, to: Audience, speaker: Character | None) -> Post:
-    """Put words on a command's entry, rolling whatever they hold in double brackets."""
+    """Put a post on a command's entry, make its inline rolls, and return the post. Raises `Refusal` for `field`."""
     totals, thrown = [], 0
     for expression in markdown.inline_rolls(text):
         outcomes = roll_freely(command, expression, field, to, speaker)
@@ -72,7 +72,10 @@ def roll_freely(
     faces: list[int] | None = None,
     mods: Sequence[Mod] = (),
 ) -> list[Outcome]:
-    """Roll an expression that no rule acts on, and put its rolls on a command's entry. Raises `Refusal`."""
+    """Roll an expression that no rule acts on, add the rolls to a command's entry, and return their outcomes.
+
+    `faces` are real dice that were typed in. Raises `Refusal` for `field`.
+    """
     try:
         stats = stats_of(command.table, roller) if "@" in expression else None
         result = dice.roll_faces(expression, faces, stats) if faces else dice.roll(expression, command.dice, stats)

@@ -1,4 +1,4 @@
-"""Making a change to the scenes: telling it in each of them, and storing it so that it can be undone."""
+"""Changing the scenes: logging the change in each of them, and recording it for undo."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,44 +9,52 @@ from tableside.engine.splitting import tell_of
 from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Character
 from tableside.tables.commands.command import Command
-from tableside.tables.history.recording import end_offer, end_offers_of_closed_scenes, record_change, tell
+from tableside.tables.history.recording import (
+    close_reroll_window,
+    close_windows_of_ended_scenes,
+    log_play,
+    record_change,
+)
 from tableside.tables.threads.types import Thread
 from tableside.tables.waiting import replies
 
 
 def by_scene(world: Any, characters: Sequence[Character]) -> dict[str, list[Character]]:
-    """Some characters, by the id of the scene that each is in."""
+    """Group characters by the id of their scene."""
     scenes: dict[str, list[Character]] = {}
     for character in characters:
         scenes.setdefault(world.scene_of(character), []).append(character)
     return scenes
 
 
-def tell_of_arrival(play: Play[Any], characters: Sequence[Character]) -> None:
-    """Say who has come to this scene. Foes who have fallen make no entrance."""
+def announce_arrival(play: Play[Any], characters: Sequence[Character]) -> None:
+    """Log that these characters are now in this scene. Fallen NPCs are not mentioned."""
     tell_of(play, [one for one in characters if one.hero or not play.world.why_out(one)], "is here", "are here")
 
 
-def move(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, baggage: list[Any]) -> None:
-    """Take characters from their scenes to another, and tell both. Where they go is told only if it is open to all."""
-    world, whither = play.world, f"for “{title}”" if to.readers.is_public else "the scene"
+def move_characters(play: Play[Any], leaving: Sequence[Character], to: Thread, title: str, baggage: list[Any]) -> None:
+    """Move characters to the scene `to`, and log it at both ends.
+
+    The old scene learns `title` only if `to` is public.
+    """
+    world, destination = play.world, f"for “{title}”" if to.readers.is_public else "the scene"
     for scene, some in by_scene(world, leaving).items():
         with world.in_scene(scene):
-            tell_of(play, some, f"leaves {whither}", f"leave {whither}")
+            tell_of(play, some, f"leaves {destination}", f"leave {destination}")
             is_seen = not all(one.is_hidden for one in some)
             for loss in play.context.game.scene_rules.warnings_on_leaving(world, some):
                 play.say(loss, gm_only=not is_seen)
             splitting.cross(play, some, to.id, baggage)
     with world.in_scene(to.id):
-        tell_of_arrival(play, leaving)
+        announce_arrival(play, leaving)
 
 
 def change_scenes(
     command: Command, title: str, change: Callable[[Play[Any]], object], *, follows_content: bool = False
 ) -> None:
-    """Make a change to the scenes, run all that follows from it, and store it as one that can be undone.
+    """Call `change` with a new `Play`, run whatever follows from it, and record the result as one undoable change.
 
-    One that `follows_content`, which the command has just changed, leaves no trace if it turns out to change nothing.
+    Set `follows_content` if the command has just changed a pack. Then nothing is recorded if the state is unchanged.
     """
     table, entry = command.table, command.entry
     was = table.game.save(table.state) if follows_content else None
@@ -61,15 +69,15 @@ def change_scenes(
     replies.keep_for_undo(table, entry.seq, awaited)
     for line in entry.lines if follows_content else ():
         line.role = "content"
-    audience = tell(command, play)
+    audience = log_play(command, play)
     record_change(command, title, before, audience).follows_content = follows_content
-    end_offer(table, entry.thread, audience)
-    end_offers_of_closed_scenes(table)
+    close_reroll_window(table, entry.thread, audience)
+    close_windows_of_ended_scenes(table)
 
 
-def begin(play: Play[Any], thread: Thread, cast: Sequence[Character], baggage: list[Any]) -> None:
-    """Give a thread a new scene, and bring its cast there."""
+def start_scene(play: Play[Any], thread: Thread, cast: Sequence[Character], baggage: list[Any]) -> None:
+    """Give a thread a new scene, and move `cast` into it."""
     splitting.add_scene(play.context, thread.id, thread.title, is_private=thread.readers.is_private)
     play.world.turn_to(thread.id)
     play.say(thread.title, heading=True, role="scene")
-    move(play, cast, thread, thread.title, baggage)
+    move_characters(play, cast, thread, thread.title, baggage)

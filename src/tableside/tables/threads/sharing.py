@@ -5,7 +5,7 @@ from tableside.engine.actions import action
 from tableside.engine.audience import EVERYONE, Audience
 from tableside.engine.steps import AnyState
 from tableside.engine.text import listed
-from tableside.store.queries import Reading
+from tableside.store.queries import EntryFilter
 from tableside.tables.commands.command import Command, TableForm
 from tableside.tables.history.reruns import state_before
 from tableside.tables.persistence.draft import TableDraft, read_entries, state_key
@@ -15,10 +15,10 @@ from tableside.tables.threads.types import Thread
 _BATCH = 500
 
 
-def let_read(command: Command, id: str, audience: Audience) -> None:
-    """Let an audience read everything in a private thread so far. Whispers stay private."""
+def share_history(command: Command, id: str, audience: Audience) -> None:
+    """Let `audience` read everything so far in the private thread `id`. Whispers stay private."""
     table, after = command.table, 0
-    while batch := read_entries(table.rows.after(after, _BATCH, Reading(thread=id))):
+    while batch := read_entries(table.rows.after(after, _BATCH, EntryFilter(thread=id))):
         for entry in batch:
             if not entry.readers.covers(audience):
                 entry.readers |= audience
@@ -72,7 +72,7 @@ def open_to_all(form: TableForm) -> None:
     form.warn("It cannot be made private again.")
     form.button = "Open it to all"
     command = form.done()
-    let_read(command, id, EVERYONE)
+    share_history(command, id, EVERYONE)
     thread = threads.by_id(form.table, id)
     thread.readers, thread.guests, thread.former = EVERYONE, [], {}
     form.table.set_state(form.table.state)
@@ -102,5 +102,5 @@ def share_thread(form: TableForm) -> None:
         names = listed([*map(form.meta.name_of, thread.readers.seats), f"the {form.table.game.gm_title}"])
         command.say(f"This thread is now read by {names}.")
     if given_past:
-        let_read(command, thread.id, Audience(one.id for one in given_past))
+        share_history(command, thread.id, Audience(one.id for one in given_past))
         command.say(f"{listed(one.name for one in given_past)} can read all that came before.")

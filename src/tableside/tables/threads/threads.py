@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 
 THREAD = JsonFormat("table", Thread, [only_new_fields])
 MAX_OPEN = 30
-# So many finished threads stay on the desk, where a page can cheaply see that their last posts are still unread.
+# This many finished threads stay in `TableMeta`, where it is cheap to check them for unread posts.
 KEPT_FINISHED = 3
 UNTITLED = "The story"
 _PREFIX = "thread "
 
 
 def document_key(id: str) -> str:
-    """The key of the document that holds a finished thread."""
+    """Return the key of the document that holds a finished thread."""
     return _PREFIX + id
 
 
@@ -40,48 +40,51 @@ def by_id(table: "TableDraft", id: str) -> Thread:
     return THREAD.load(stored)
 
 
-def put_away(table: "TableDraft") -> list[Thread]:
-    """The finished threads that are not on the desk."""
-    on_desk = {thread.id for thread in table.meta.threads}
-    stored = map(THREAD.load, table.documents_from(_PREFIX).values())
-    return [thread for thread in stored if thread.id not in on_desk]
+def older_finished(table: "TableDraft") -> list[Thread]:
+    """Return the finished threads that are stored as documents and are no longer in `TableMeta`."""
+    in_meta = {thread.id for thread in table.meta.threads}
+    stored = map(THREAD.load, table.documents_with_prefix(_PREFIX).values())
+    return [thread for thread in stored if thread.id not in in_meta]
 
 
 def is_known_to(thread: Thread, seat: Seat) -> bool:
-    """Whether a seat can read any of a thread, and it is on the lists."""
+    """Whether a seat can read any part of a thread. A thread whose creation was undone is known to nobody."""
     return not thread.undone and (thread.readers.includes(seat) or seat.id in thread.former)
 
 
 def is_open_to(thread: Thread, seat: Seat) -> bool:
-    """Whether a thread goes on, and a seat reads it."""
+    """Whether a thread is unfinished, and the seat is one of its current readers."""
     return not thread.finished and thread.readers.includes(seat)
 
 
 def known_to(table: "TableDraft", seat: Seat, *, whole: bool) -> list[Thread]:
-    """The threads that a seat can read: open scenes, then talk, then the rest. Unless `whole`, only the desk's."""
-    every = [*table.meta.threads, *(put_away(table) if whole else ())]
+    """Return the threads that a seat can read: open scenes, then open talk, then the rest.
+
+    The older finished threads need a query, and are included only if `whole` is true.
+    """
+    every = [*table.meta.threads, *(older_finished(table) if whole else ())]
     known = [thread for thread in every if is_known_to(thread, seat)]
     return sorted(known, key=lambda one: (not is_open_to(one, seat), one.kind != "scene", by_age(one.id)))
 
 
 def open_to(table: "TableDraft", seat: Seat) -> list[Thread]:
-    """The threads that go on, and that a seat reads."""
+    """Return the unfinished threads that a seat currently reads."""
     return [thread for thread in known_to(table, seat, whole=False) if is_open_to(thread, seat)]
 
 
 def first_public(meta: TableMeta) -> str:
-    """The id of the oldest scene that is open to all. There always is one."""
+    """Return the id of the oldest open public scene. There always is one."""
     public = (one.id for one in meta.threads if one.kind == "scene" and one.readers.is_public and not one.finished)
     return min(public, key=by_age)
 
 
 def title_of(table: "TableDraft", thread: Thread) -> str:
-    """What a thread is called."""
+    """Return a thread's title, or else its current scene's title, or else `UNTITLED`."""
     return thread.title or _scene_title(table, thread) or UNTITLED
 
 
 def title_for(table: "TableDraft", thread: Thread, seat: Seat) -> str:
-    """What a seat knows a thread as. Whoever has left a private thread keeps the title that it had then."""
+    """Return a thread's title as a seat knows it. A seat that has left a private thread keeps the old title."""
     return thread.former_titles.get(seat.id) or title_of(table, thread)
 
 
@@ -100,21 +103,24 @@ def _scene_title(table: "TableDraft", thread: Thread) -> str:
 
 
 def find(table: "TableDraft", seat: Seat, given: object) -> Thread:
-    """The thread that an id or a title names, an open one first. Raises `Refusal`, alike if it is private to others."""
+    """Return the thread with this id or title, preferring an open one.
+
+    Raises `Refusal` if several match or none does. A thread that is hidden from the seat is treated as missing.
+    """
     typed = str(given)
-    at_hand = known_to(table, seat, whole=False)
-    going_on = [thread for thread in at_hand if is_open_to(thread, seat)]
+    recent = known_to(table, seat, whole=False)
+    open_threads = [thread for thread in recent if is_open_to(thread, seat)]
     found = (
-        [thread for thread in at_hand if thread.id == typed]
-        or _titled(table, seat, going_on, typed)
-        or [thread for thread in going_on if typed and fold(_scene_title(table, thread)) == fold(typed)]
+        [thread for thread in recent if thread.id == typed]
+        or _titled(table, seat, open_threads, typed)
+        or [thread for thread in open_threads if typed and fold(_scene_title(table, thread)) == fold(typed)]
         or _stored(table, seat, typed)
         or _titled(table, seat, known_to(table, seat, whole=True), typed)
     )
     if len(found) > 1:
         raise Refusal(f"More than one thread is called {quoted(given)}. Send its id.", "thread")
     if not found:
-        hint = nearest(typed, (title_of(table, thread) for thread in going_on))
+        hint = nearest(typed, (title_of(table, thread) for thread in open_threads))
         raise Refusal(f"There is no thread {quoted(given)} for you here. {hint}", "thread")
     return found[0]
 
@@ -127,13 +133,16 @@ def _titled(table: "TableDraft", seat: Seat, among: list[Thread], typed: str) ->
 
 
 def _stored(table: "TableDraft", seat: Seat, typed: str) -> list[Thread]:
+    """Return a list of the finished thread that is stored under this id, if the seat knows of it, or else an empty
+    list.
+    """
     stored = table.document(document_key(typed)) if typed.isascii() and typed.isalnum() else None
     thread = THREAD.load(stored) if stored else None
     return [thread] if thread and is_known_to(thread, seat) else []
 
 
 def find_open(table: "TableDraft", seat: Seat, given: object) -> Thread:
-    """Like `find`, for a thread in which the seat can still post."""
+    """Return a thread as `find` does, but raise `Refusal` if the seat can no longer post in it."""
     thread = find(table, seat, given)
     if not thread.readers.includes(seat):
         raise Refusal(f"You are no longer in “{title_for(table, thread, seat)}”. Go to another thread.", "thread")
@@ -144,7 +153,7 @@ def find_open(table: "TableDraft", seat: Seat, given: object) -> Thread:
 
 
 def readers_now(table: "TableDraft", id: str) -> Audience:
-    """Who reads what this command tells a thread. That includes whoever it has just taken out."""
+    """Return who reads what the current command logs in a thread. That includes seats that it has just removed."""
     thread = by_id(table, id)
     if thread.readers.is_public:
         return EVERYONE
@@ -153,12 +162,12 @@ def readers_now(table: "TableDraft", id: str) -> Audience:
 
 
 def players_of(cast: Iterable[Character]) -> set[str]:
-    """The seats that play some characters, or stand in for them."""
+    """Return the ids of the seats that play these characters, or stand in for them."""
     return {seat for one in cast for seat in (one.seat, one.stand_in) if seat}
 
 
 def set_readers(table: "TableDraft", thread: Thread, seats: set[str]) -> None:
-    """Make some seats a private thread's readers. The others keep what they have read."""
+    """Set a private thread's readers. Seats that are removed can still read its earlier entries."""
     seats = seats - {GM}
     gone = dict.fromkeys((seat for seat in thread.readers.seats if seat not in seats), table.seq + 1)
     thread.former = {seat: seq for seat, seq in thread.former.items() if seat not in seats} | gone
@@ -167,7 +176,10 @@ def set_readers(table: "TableDraft", thread: Thread, seats: set[str]) -> None:
 
 
 def load_for_update(table: "TableDraft", id: str) -> Thread:
-    """A thread, put last on the desk so that changes to it are stored. The longest finished make room."""
+    """Return a thread, and move it to the end of `TableMeta.threads` so that changes to it are stored.
+
+    To make room, the oldest finished threads are moved out to documents.
+    """
     meta, thread = table.meta, by_id(table, id)
     if thread not in meta.threads:
         table.set_document(document_key(id), None)
@@ -181,8 +193,11 @@ def load_for_update(table: "TableDraft", id: str) -> Thread:
     return thread
 
 
-def follow_state(table: "TableDraft", state: AnyState) -> None:
-    """Make the scene threads agree with a state, which may be an earlier one, and put that in the order for storing."""
+def sync_with_state(table: "TableDraft", state: AnyState) -> None:
+    """Finish or reopen scene threads to match `state`, and update who reads the private ones.
+
+    It also puts the state's scenes in their stored order, which leaves the world in the oldest scene.
+    """
     world = state.world
     ids = world.scene_ids()
     for id in [one.id for one in table.meta.threads if one.kind == "scene" and not (one.finished or one.id in ids)]:

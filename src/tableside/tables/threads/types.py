@@ -13,10 +13,10 @@ ThreadKind = Literal["scene", "talk"]
 class Thread(Struct, kw_only=True, omit_defaults=True):
     """A stream of the story. While a scene is open, its cast and its rules are in the state, under the same id."""
 
-    # After the entry that opened it, so that no gap in the ids gives a private one away.
+    # It is numbered after the entry that opened it, so that no gap in the ids reveals a private thread.
     id: Annotated[str, Meta(pattern="^t(0|[1-9][0-9]{0,9})$")]
     kind: ThreadKind
-    # With none, it goes by its present scene's.
+    # If this is empty, the current scene's title is used.
     title: Annotated[str, Meta(max_length=limits.NAME)] = ""
     # If it is private, the seats that read it now: its guests, and the players of its cast.
     readers: Audience = EVERYONE

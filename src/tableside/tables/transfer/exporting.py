@@ -9,7 +9,7 @@ from msgspec import Raw
 from tableside.engine.encoding import to_json, to_plain
 from tableside.engine.formats import Versions, only_new_fields
 from tableside.engine.log import ENTRY
-from tableside.store.queries import Reading
+from tableside.store.queries import EntryFilter
 from tableside.tables.packs import pack_history
 from tableside.tables.persistence.draft import TableDraft, read_entries, state_key
 from tableside.tables.prep import pages, scenes
@@ -39,11 +39,11 @@ GZIP_MARK = b"\x1f\x8b"
 _ALWAYS_PLAIN = (Heading, PackRecord, ImageRecord, EntryRecord)
 
 Progress = Callable[[int, int], None]
-"""Told how many of how many are done."""
+"""A callback that gets the number of entries done so far, and the total."""
 
 
 def export(table: TableDraft, file: IO[bytes], progress: Progress = lambda done, total: None) -> None:
-    """Write a table to a file. Open it with `Storage.read_whole`, or play could change it midway."""
+    """Write a table to a file. Open it with `Storage.read_in_transaction`, or play could change it midway."""
     packer = Packer()
     with gzip.GzipFile(filename="", fileobj=file, mode="wb", compresslevel=6, mtime=0) as output:
         for record in _records(table, progress):
@@ -56,8 +56,8 @@ def export(table: TableDraft, file: IO[bytes], progress: Progress = lambda done,
 def _records(table: TableDraft, progress: Progress) -> Iterator[Record]:
     meta = to_plain(table.meta)
     del meta["private"]
-    finished = sorted(threads.put_away(table), key=lambda thread: thread.finished)
-    wiki, prepared = sorted(pages.everything(table), key=lambda page: page.id), scenes.everything(table)
+    finished = sorted(threads.older_finished(table), key=lambda thread: thread.finished)
+    wiki, prepared = sorted(pages.load_all(table), key=lambda page: page.id), scenes.load_all(table)
     images = table.rows.all_images()
     earlier_packs = pack_history.versions(table)
     counts = len(finished), len(wiki), len(prepared), len(images), len(earlier_packs)
@@ -80,7 +80,7 @@ def _records(table: TableDraft, progress: Progress) -> Iterator[Record]:
         files = [file for file in table.rows.image_files(one.id) if file]
         yield ImageRecord(one.id, one.seat, one.added, one.width, one.height, one.words, files)
     for after in range(0, table.seq, BATCH):
-        for entry in read_entries(table.rows.after(after, BATCH, Reading())):
+        for entry in read_entries(table.rows.after(after, BATCH, EntryFilter())):
             if entry.post:
                 entry.post.html = ""
             yield EntryRecord(Raw(ENTRY.dump(entry)))

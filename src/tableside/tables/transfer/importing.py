@@ -21,8 +21,8 @@ from tableside.games import registry
 from tableside.render import markdown
 from tableside.store.queries import EntryRow, TableRow
 from tableside.store.writer import Changes
-from tableside.tables.creation import CreatedTable, id_for, seat_gm
-from tableside.tables.meta import TABLE_META, Private, TableMeta
+from tableside.tables.creation import CreatedTable, seat_gm, table_id_for
+from tableside.tables.meta import TABLE_META, ServerData, TableMeta
 from tableside.tables.packs.pack_history import HISTORY, HISTORY_KEY, History
 from tableside.tables.packs.table_packs import MAX_PACKS
 from tableside.tables.persistence.draft import entry_row, pack_key, state_key
@@ -68,7 +68,7 @@ def import_table(
         reader, kept = _Reader(file, storage.clock(), is_limited), Changes("")
         images, history = ImageSpool(image_spool, image_quota), DocumentSpool(history_spool)
         try:
-            row = reader.read(id_for(token), kept, history, spool, images, progress)
+            row = reader.read(table_id_for(token), kept, history, spool, images, progress)
         except NewerFormat:
             raise Refusal(_NEWER) from None
         except EOFError:
@@ -91,6 +91,7 @@ def import_table(
 
 
 def _parts(id: str, kept: Changes, history: DocumentSpool, spool: IO[bytes]) -> Iterator[Changes]:
+    """Yield an import's documents, backlinks and entries, in batches that each fit one transaction."""
     part, size = Changes(id), 0
     for key, body in chain(kept.documents.items(), history.items()):
         part.documents[key] = body
@@ -127,7 +128,7 @@ def _try_out(storage: Storage, row: TableRow, documents: dict[str, str | None], 
 
 
 def _fault_in_threads(meta: TableMeta, finished: list[Thread], state: AnyState, entries: int) -> str | None:
-    """What does not agree between a table's threads and its present state; or None."""
+    """Describe the first inconsistency between a table's threads and its state, or return None."""
     every = {thread.id: thread for thread in [*meta.threads, *finished]}
     if len(every) < len(meta.threads) + len(finished) or not all(thread.finished for thread in finished):
         return "a thread is there twice, or out of place"
@@ -143,9 +144,9 @@ def _fault_in_threads(meta: TableMeta, finished: list[Thread], state: AnyState, 
         return "a change was made in a thread that is not there"
     if fault := fault_in_state(state, every.values()):
         return fault
-    going_on = {id: every[id].readers.is_private for id in scenes if not every[id].finished}
+    open_threads = {id: every[id].readers.is_private for id in scenes if not every[id].finished}
     is_undone = any(thread.undone and not thread.finished for thread in meta.threads)
-    if is_undone or going_on != {world.thread_id: world.is_private for world in [state.world, *state.elsewhere]}:
+    if is_undone or open_threads != {world.thread_id: world.is_private for world in [state.world, *state.elsewhere]}:
         return "its threads and its scenes do not agree"
     return None
 
@@ -158,10 +159,10 @@ class _Reader(RecordReader):
     def read(
         self, id: str, kept: Changes, history: DocumentSpool, spool: IO[bytes], images: ImageSpool, progress: Progress
     ) -> TableRow:
-        """Read and check it all.
+        """Read and validate the whole export, and return the table's row.
 
-        Earlier states and versions go to `history`, other documents and all their backlinks to `kept`, and entries to
-        `spool`.
+        Earlier states and versions go to `history`, other documents and their backlinks to `kept`, entries to `spool`,
+        and pictures to `images`.
         """
         heading = self.heading()
         game = registry.game(heading.game)
@@ -210,9 +211,10 @@ class _Reader(RecordReader):
             kept.documents[HISTORY_KEY] = HISTORY.dump(History(versions))
 
     def _meta(self, heading: Heading) -> TableMeta:
+        """Return the export's validated metadata, with new keys and with its deadlines paused."""
         meta = TABLE_META.load(msgspec.json.encode(heading.desk))
-        meta.private, meta.imported_at = Private(), self.now
-        # How far each had read stays behind, and a whole campaign is not news.
+        meta.private, meta.imported_at = ServerData(), self.now
+        # Bookmarks are not exported, so treat the whole imported log as read.
         for member in meta.members:
             member.joined = heading.entries
         # No player has a link yet, so no deadline may run until the GM resumes.

@@ -20,7 +20,7 @@ from tableside.tables.transfer.scratch import DocumentSpool
 
 
 def read_pages(reader: RecordReader, heading: Heading, seats: set[str], kept: Changes, history: DocumentSpool) -> None:
-    """Put the documents and backlinks of the pages, which come next, in `kept`, and their versions in `history`."""
+    """Read an export's pages. Put their documents and backlinks in `kept`, and their versions in `history`."""
     for _ in range(heading.pages):
         page = pages.PAGE.load(bytes(reader.next(PageRecord).page))
         seqs = [*(save.seq for save in page.saves), heading.entries + 1]
@@ -37,7 +37,7 @@ def read_pages(reader: RecordReader, heading: Heading, seats: set[str], kept: Ch
 
 
 def read_scenes(reader: RecordReader, heading: Heading, kept: Changes) -> None:
-    """Put the documents and backlinks of the prepared scenes, which come next, in `kept`."""
+    """Read an export's prepared scenes, and put their documents and backlinks in `kept`."""
     listed = scenes.Titles()
     for _ in range(heading.scenes):
         scene = scenes.SCENE.load(bytes(reader.next(SceneRecord).scene))
@@ -58,7 +58,7 @@ class ImageSpool:
         self._quota = quota
 
     def fill(self, reader: RecordReader, heading: Heading, seats: set[str]) -> None:
-        """Take the images, which come next. Raises `Refusal` as soon as they pass the quota.
+        """Read an export's images into the spool. Raises `Refusal` as soon as they exceed the quota.
 
         An example's own pictures do not count, since any server gives those to a new table whatever its quota.
         """
@@ -78,7 +78,7 @@ class ImageSpool:
             self._file.write(msgspec.json.encode(image) + b"\n")
 
     def parts(self, table_id: str) -> Iterator[Changes]:
-        """The images, a few to a transaction."""
+        """Yield the spooled images in batches that each fit one transaction."""
         self._file.seek(0)
         while lines := self._file.readlines(MEGABYTE // 4):
             part = Changes(table_id)

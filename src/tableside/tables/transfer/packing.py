@@ -21,13 +21,13 @@ class Packer:
         self._previous: zstandard.ZstdCompressionDict | None = None
 
     def pack(self, record: bytes) -> bytes:
-        """A Zstandard frame whose dictionary is the record that was packed last."""
+        """Compress a record into a Zstandard frame, using the previous record as the dictionary."""
         frame = zstandard.ZstdCompressor(dict_data=self._previous, compression_params=_SETTINGS).compress(record)
         self._remember(record)
         return frame
 
     def unpack(self, frame: bytes) -> bytes:
-        """The record in a frame. Raises `zstandard.ZstdError` if the frame is damaged or unpacks to too much."""
+        """Decompress the next record. Raises `zstandard.ZstdError` if the frame is damaged or too large."""
         if not 0 < zstandard.frame_content_size(frame) <= MAX_UNPACKED:
             raise zstandard.ZstdError("The frame is too large, or does not say how large it is.")
         record = zstandard.ZstdDecompressor(dict_data=self._previous).decompress(frame)

@@ -16,14 +16,14 @@ from tableside.tables.transfer.records import Heading, ImageRecord, Packed
 
 R = TypeVar("R")
 
-# The most that a stranger may import, besides pictures, which count against the host's quota instead.
+# The size limit when anyone may import. Pictures count against the host's quota instead.
 MAX_IMPORT_BYTES = 200_000_000
-# And the most that the packed records within that may unpack to.
+# The limit on the total size of the packed records, once they are unpacked.
 MAX_PACKED_BYTES = 2_000_000_000
 MAX_RECORD = 8_000_000
 # Noise that is partly transparent is the least compressible of pictures, and comes to 22 MB in base64.
 MAX_IMAGE_RECORD = 24_000_000
-# Besides one after each record, as some editors leave. Millions would take minutes to skip.
+# Blank lines allowed, besides the one that some editors leave after each record. Millions would take minutes to skip.
 _SPARE_BLANK_LINES = 1_000
 _NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 ASK_THE_HOST = "The host can import it with the command “tableside import”."
@@ -35,10 +35,10 @@ class _Version(msgspec.Struct):
 
 
 class RecordReader:
-    """An export, one record after another. It raises `Refusal`, `EOFError`, or what decoding raises."""
+    """Reads an export one record at a time. Its methods raise `Refusal`, `EOFError`, or a decoding error."""
 
     def __init__(self, file: IO[bytes], *, is_limited: bool = False) -> None:
-        """Unless it `is_limited`, a table can be of any size, since a table in play can be."""
+        """Start reading. The total size is limited only if `is_limited`, since a real table can be of any size."""
         self.file = file
         self._is_limited = is_limited
         self._packer = Packer()
@@ -50,19 +50,19 @@ class RecordReader:
         self._unread = self._lines()
 
     def damaged(self, cause: str) -> Refusal:
-        """The refusal for a fault in the record that was last read."""
+        """Return the `Refusal` to raise for a fault in the record that was read last."""
         if self.line <= 1:
             return Refusal(f"That is not a table exported from Tableside, or it is damaged: {cause}")
         return Refusal(f"That file is damaged at record {self.line}: {cause}")
 
     def heading(self) -> Heading:
-        """The first record, which says in what version the rest are."""
+        """Read and return the first record, which gives the format version of the rest."""
         first = next(self._unread, "")
         self._version = msgspec.json.decode(first, type=_Version).format
         return self._decode(first, Heading)
 
     def next(self, kind: type[R]) -> R:
-        """The next record, which must be of this kind."""
+        """Read and return the next record, which must be of this kind."""
         self._longest = MAX_IMAGE_RECORD if kind is ImageRecord else MAX_RECORD
         line = next(self._unread, None)
         if line is None:
@@ -93,6 +93,7 @@ class RecordReader:
         return msgspec.json.decode(EXPORT.upgraded_json(line, self._version), type=kind)
 
     def _lines(self) -> Iterator[str]:
+        """Yield the file's non-blank lines, unzipping and decoding it as needed, and enforcing the size limits."""
         start = self.file.read(4)
         self.file.seek(0)
         if not start:

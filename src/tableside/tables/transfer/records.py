@@ -17,7 +17,10 @@ class Record(Struct, tag_field="record", forbid_unknown_fields=True):
 
 
 class Heading(Record, tag="tableside"):
-    """The first record. Each number is how many records of a kind there are. `threads` leaves out the desk's own."""
+    """The first record.
+
+    It counts the records of each kind. `desk` is the `TableMeta`, whose threads are not counted.
+    """
 
     format: int
     game: str
@@ -94,7 +97,7 @@ class EntryRecord(Record, tag="entry"):
 
 
 class Packed(Record, tag="packed"):
-    """It stands for one long record of another kind. See `packing.py`."""
+    """A long record of another kind, compressed. See `packing.py`."""
 
     frame: bytes
 

@@ -14,7 +14,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 @contextmanager
 def needing_scratch_space() -> Iterator[None]:
-    """Around work that writes temporary files: a want of room for them is raised as `Unavailable`."""
+    """Wrap work that writes temporary files, so that a full disk is raised as `Unavailable`."""
     way_out = "Free some space, or set TMPDIR to a folder that has it."
     try:
         folder = tempfile.gettempdir()
@@ -38,15 +38,14 @@ class DocumentSpool:
         self._places: dict[str, tuple[int, int]] = {}
 
     def put(self, key: str, body: str) -> None:
-        """Add a document."""
         self._places[key] = self._file.seek(0, os.SEEK_END), self._file.write(body.encode())
 
     def get(self, key: str) -> str:
-        """The body of a document that has been added."""
+        """Return the body of a document that was added with `put`."""
         start, length = self._places[key]
         self._file.seek(start)
         return self._file.read(length).decode()
 
     def items(self) -> Iterator[tuple[str, str]]:
-        """Each key with its body."""
+        """Yield each document's key and body."""
         return ((key, self.get(key)) for key in self._places)

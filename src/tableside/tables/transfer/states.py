@@ -16,12 +16,12 @@ from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads
 from tableside.tables.threads.types import Thread
 
-# Characters of JSON. That is some 50 characters with their sheets.
+# A length of JSON, which is about that of 50 sheets.
 LARGE_STATE = 50_000
 
 
 def fault_in_state(state: AnyState, known: Iterable[Thread]) -> str | None:
-    """What is there twice in a state, or does not agree with the table's threads; or None."""
+    """Describe the first duplicate in a state, or the first mismatch with the table's threads, or return None."""
     scenes = {thread.id: thread for thread in known if thread.kind == "scene"}
     worlds, everyone = [state.world, *state.elsewhere], state.world.everyone()
     if not all(id in scenes for id in state.world.scene_ids()):
@@ -41,14 +41,14 @@ def check_earlier_state(table: TableDraft, stored: str, verdict: str) -> None:
         state = table.game.load(stored)
     except (msgspec.MsgspecError, RecursionError) as error:
         raise Refusal(f"{verdict}: {plain_cause(error)}") from None
-    if fault := fault_in_state(state, [*table.meta.threads, *threads.put_away(table)]):
+    if fault := fault_in_state(state, [*table.meta.threads, *threads.older_finished(table)]):
         raise Refusal(f"{verdict}: {fault}.")
     with on_trial(verdict):
         try_out(table.context(table.meta.members[0], state))
 
 
-def check_if_put_off(table: TableDraft, seq: int, stored: str) -> None:
-    """Before going back to the state from before an entry, check it if it was imported and was too large to check."""
+def run_deferred_check(table: TableDraft, seq: int, stored: str) -> None:
+    """Validate the state from before the entry `seq`, if it was imported and was too large to validate then."""
     # An import counts everyone as having sat down at its last entry. Otherwise the GM sat down before the first.
     if seq <= table.meta.members[0].joined and len(stored) >= LARGE_STATE:
         check_earlier_state(table, stored, "The imported file is damaged, and the game before that change is lost")

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class ListPart(Struct, Generic[T]):
-    """Some of a list. `number` counts from 1, and `start` is the index of its first item in the whole list."""
+    """One page of a list. `number` counts from 1, and `start` is the index of its first item in the whole list."""
 
     items: list[T]
     number: int
@@ -25,7 +25,7 @@ class ListPart(Struct, Generic[T]):
 
 
 def part_of(items: Sequence[T], number: int = 1) -> ListPart[T]:
-    """One part of a list. A number past the end gives the last part."""
+    """Return the page of `items` with this number. A number past the end gives the last page."""
     number = max(1, min(number, -(-len(items) // PART_SIZE)))
     start = (number - 1) * PART_SIZE
     return ListPart(list(items[start : start + PART_SIZE]), number, start, len(items))

@@ -17,17 +17,17 @@ from tableside.engine.views import ActionListing
 from tableside.engine.world import Scene, Seat
 from tableside.tables.commands import dispatch
 from tableside.tables.commands.rules_handlers import rules_handlers
-from tableside.tables.history.rerolls import rerollable
+from tableside.tables.history.rerolls import rerollable_rolls
 from tableside.tables.history.undo import latest_change, why_no_undo
 from tableside.tables.meta import TableMeta
-from tableside.tables.persistence.draft import TableDraft, moment
+from tableside.tables.persistence.draft import TableDraft, as_datetime
 from tableside.tables.threads import threads
 from tableside.tables.threads.types import Thread, ThreadKind
 from tableside.tables.waiting.deadlines import pace_in_words
-from tableside.tables.waiting.waits import awaited
+from tableside.tables.waiting.waits import all_pending
 
 # With Undo, that makes eight.
-MOST_SUGGESTIONS = 7
+MAX_SUGGESTIONS = 7
 
 
 class SeatView(Struct):
@@ -42,7 +42,6 @@ class SeatView(Struct):
 
     @classmethod
     def of(cls, seat: Seat) -> "SeatView":
-        """What everyone may know of a seat."""
         return cls(seat.id, seat.name, seat.gm, seat.away, seat.face, seat.no_device)
 
 
@@ -60,7 +59,7 @@ class ThreadView(Struct, kw_only=True):
 
     @classmethod
     def of(cls, table: TableDraft, seat: Seat, thread: Thread) -> "ThreadView":
-        """What a seat may know of a thread that it can read."""
+        """Return what a seat may know of a thread that it can read."""
         return cls(
             id=thread.id,
             title=threads.title_for(table, thread, seat),
@@ -89,7 +88,7 @@ class Waiting(Struct, kw_only=True):
 
 
 class Question(Struct, kw_only=True):
-    """A question that this seat may answer. It is `mine` if it waits on this seat, or on one that it handles."""
+    """A question that this seat may answer. It is `mine` if it waits on this seat, or on a player whom it acts for."""
 
     id: str
     title: str
@@ -128,7 +127,7 @@ class View(Struct, kw_only=True):
     # These two are for the GM alone.
     invite: str | None = None
     spectator_token: str | None = None
-    # Why notices are not getting through: all of them for the GM, and a player's own email for that player.
+    # Why notifications are failing. The GM sees every failure, and a player sees only their own email's.
     failures: list[str] = []
     threads: list[ThreadView] = []
     thread: str = FIRST_THREAD
@@ -139,16 +138,16 @@ class View(Struct, kw_only=True):
 
 
 def waiting_for(table: TableDraft, seat: Seat) -> list[Waiting]:
-    """The questions, turns and replies that a seat may know the table is waiting on."""
+    """Return the questions, turns and replies that the table is waiting on, and that this seat may know of."""
     context = table.context(seat)
     shown, own_posts = [], [one.seq for one in table.meta.replies if seat.gm or one.author == seat.id]
-    for one in [] if table.meta.archived else awaited(table):
+    for one in [] if table.meta.archived else all_pending(table):
         if one.audience.includes(seat):
             wait = table.meta.waits.get(one.key)
-            due = moment(wait.deadline) if wait and wait.deadline and table.meta.pace.paused_at is None else None
+            due = as_datetime(wait.deadline) if wait and wait.deadline and table.meta.pace.paused_at is None else None
             known = filter(None, map(table.state.world.find, one.characters))
             characters = [character.id for character in known if context.may_know(character)]
-            since = moment(wait.since if wait else table.now)
+            since = as_datetime(wait.since if wait else table.now)
             shown.append(
                 Waiting(
                     id=one.key,
@@ -167,7 +166,10 @@ def waiting_for(table: TableDraft, seat: Seat) -> list[Waiting]:
 
 
 def scene_for(table: TableDraft, seat: Seat, thread: str | None, *, to_act: bool = False) -> str:
-    """The scene to go with a thread: itself, if it is one that the seat reads (and can act in), or else its own."""
+    """Return `thread` if it is an open scene that the seat can read, or else the seat's home scene.
+
+    With `to_act`, the seat must also be able to act in it.
+    """
     context = table.context(seat)
     if thread is not None and thread in context.readable_scenes():
         with context.world.in_scene(thread):
@@ -177,10 +179,10 @@ def scene_for(table: TableDraft, seat: Seat, thread: str | None, *, to_act: bool
 
 
 def view(table: TableDraft, seat: Seat, thread: str | None, *, with_actions: bool, whole: bool) -> View:
-    """A seat's view, from a thread or from its own scene.
+    """Return a seat's view of the scene `thread`, or else of its home scene.
 
-    Most of its cost is optional: the list of all actions, and unless it is `whole`, the inside of each sheet and the
-    threads that were finished long ago.
+    The costly parts are optional. `with_actions` adds the list of actions. `whole` adds the inside of each sheet, and
+    the older finished threads.
     """
     world = table.state.world
     with world.unchanging(), world.in_scene(scene_for(table, seat, thread)):
@@ -195,7 +197,7 @@ def _view(table: TableDraft, seat: Seat, with_actions: bool, whole: bool) -> Vie
     questions = _questions(table, seat, waiting) if can_play else []
     with world.in_scene(scene_for(table, seat, world.thread_id, to_act=True)):
         actions = dispatch.listed_actions(table, seat) if with_actions else []
-    rerolls = rerollable(table, seat) if can_play else {}
+    rerolls = rerollable_rolls(table, seat) if can_play else {}
     own = {one.id for one in context.own_characters()} if rerolls else set()
     undo = None
     if can_play and (change := latest_change(table, seat)) and not why_no_undo(table, seat):
@@ -233,7 +235,7 @@ def _view(table: TableDraft, seat: Seat, with_actions: bool, whole: bool) -> Vie
 
 
 def _suggestions(table: TableDraft, context: SeatContext[Any], actions: list[ActionListing]) -> list[Offer]:
-    """The first few of the game's suggestions that can be taken now."""
+    """Return the first few of the game's suggested actions that the seat can take now."""
     if context.is_onlooker():
         return []
     known, game = {action.id: action for action in actions}, context.game
@@ -242,7 +244,7 @@ def _suggestions(table: TableDraft, context: SeatContext[Any], actions: list[Act
         for one in views.offers_for(context, game.suggestions(context))
         if not (known.get(one.action) or rules_handlers(table)[one.action].listed(table, context)).why_not
     )
-    return list(islice(available, MOST_SUGGESTIONS))
+    return list(islice(available, MAX_SUGGESTIONS))
 
 
 def _failures(meta: TableMeta, seat: Seat) -> list[str]:
@@ -256,6 +258,7 @@ def _failures(meta: TableMeta, seat: Seat) -> list[str]:
 
 
 def _questions(table: TableDraft, seat: Seat, waiting: list[Waiting]) -> list[Question]:
+    """Return the open questions that a seat may answer, with those that wait on it first."""
     context = table.context(seat)
     awaits = {one.id: one.seats for one in waiting}
     own = table.meta.handled_by(seat)

@@ -15,45 +15,45 @@ from tableside.tables.commands.command import Command
 from tableside.tables.commands.rules_handlers import rules_handlers
 from tableside.tables.errors import Unavailable
 from tableside.tables.meta import TableMeta
-from tableside.tables.notices import outbox
+from tableside.tables.notifications import outbox
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.seats.types import GM
 from tableside.tables.threads import threads
 from tableside.tables.waiting import replies
 from tableside.tables.waiting.types import EndedWait, Pace, Wait
-from tableside.tables.waiting.waits import Awaited, awaited, wait_for
+from tableside.tables.waiting.waits import Pending, all_pending, stored_wait
 
 LIVE_SECONDS = 300
 # The reminder goes out with this share of the time left.
 REMINDER = 0.25
-# So many deadlines in a row with no word from anyone pause the table, or it would play itself for ever.
+# After this many missed deadlines in a row the table is paused, or it would play itself for ever.
 MAX_SILENCE = 12
 
 _SILENCE = "Nobody has been heard from for a long time, so the deadlines are paused."
 _log = logging.getLogger("tableside")
 
 
-def allowance(pace: Pace) -> int | None:
-    """The seconds that a player has to answer, or None with no deadlines."""
+def seconds_to_answer(pace: Pace) -> int | None:
+    """Return how many seconds a player has to answer, or None if there are no deadlines."""
     return {"none": None, "live": LIVE_SECONDS, "hours": pace.length * 3600, "days": pace.length * 86_400}[pace.kind]
 
 
 def pace_in_words(pace: Pace) -> str:
-    """A pace as the page and the log say it."""
+    """Describe a pace, such as "2 days to answer"."""
     if pace.kind in ("hours", "days"):
         return f"{counted(pace.length, pace.kind[:-1])} to answer"
     return f"live, with {LIVE_SECONDS // 60} minutes to answer" if pace.kind == "live" else "no deadlines"
 
 
-def reconcile(table: TableDraft) -> None:
-    """Start the clock on new waits, forget those that are over, and tell whoever is newly waited on."""
-    meta, standing = table.meta, awaited(table)
+def update_waits(table: TableDraft) -> None:
+    """Start a deadline for each new wait, drop the waits that ended, and notify whoever is newly waited on."""
+    meta, pending = table.meta, all_pending(table)
     meta.replies = replies.still_waiting(table)
     before, undone = list(meta.waits.values()), _take_undone_waits(table)
-    brought_back = {one.key for one in standing if any(map(one.continues, undone))}
-    meta.waits = {one.key: _carried_over(table, one, before + undone) for one in standing}
-    _keep_for_undo(table, [wait for wait in before if not any(one.continues(wait) for one in standing)])
-    for one in standing:
+    brought_back = {one.key for one in pending if any(map(one.continues, undone))}
+    meta.waits = {one.key: _carried_over(table, one, before + undone) for one in pending}
+    _keep_for_undo(table, [wait for wait in before if not any(one.continues(wait) for one in pending)])
+    for one in pending:
         wait = meta.waits[one.key]
         seats = [GM] if wait.passed_to_gm else one.seats
         newcomers = [seat for seat in seats if seat not in wait.told]
@@ -61,21 +61,22 @@ def reconcile(table: TableDraft) -> None:
         wait.subjects, wait.seats, wait.told = one.subjects, seats, wait.told + newcomers
         wait.is_public = one.audience.is_public
         wait.told_at = wait.told_at | dict.fromkeys(newcomers, table.now)
-        # The others may have seen it end, or their notice may have ended with it.
+        # If undo brought a wait back, notify everyone else again. They may have seen it end, or their notification may
+        # have been dropped.
         to_tell = [seat for seat in seats if seat != table.added[-1].seat] if one.key in brought_back else newcomers
         outbox.add(table, "new", to_tell, one.key, wait.is_public)
 
 
-def _carried_over(table: TableDraft, one: Awaited, earlier: list[Wait]) -> Wait:
-    """The wait for something: a copy of the one that it had, under whatever key, or else a new one."""
+def _carried_over(table: TableDraft, one: Pending, earlier: list[Wait]) -> Wait:
+    """Return a `Wait` for something pending: a copy of its earlier one, even under another key, or else a new one."""
     same = [wait for wait in earlier if one.continues(wait)]
-    wait = wait_for(table, one) or next(iter(same), None) or Wait(since=table.now, began=table.seq)
+    wait = stored_wait(table, one) or next(iter(same), None) or Wait(since=table.now, began=table.seq)
     # Turns merge when a stand-in is up too, and whoever takes their character back is no newcomer.
     return replace(wait, told=list(dict.fromkeys(seat for each in [wait, *same] for seat in each.told)))
 
 
 def _keep_for_undo(table: TableDraft, ended: list[Wait]) -> None:
-    """Keep the waits that this command has ended, if it is a player's and they can take it back."""
+    """Store the waits that this command ended, if it is a player's command that they can undo."""
     for change in table.meta.changes[-1:]:
         is_this_one = table.added and table.seq in (change.seq, *change.echoes)
         if is_this_one and change.harmless and change.seat not in (GM, TABLE.id):
@@ -83,9 +84,9 @@ def _keep_for_undo(table: TableDraft, ended: list[Wait]) -> None:
 
 
 def _take_undone_waits(table: TableDraft) -> list[Wait]:
-    """Forget the kept waits whose changes can no longer be undone, and give them if a player has just undone one.
+    """Remove the stored waits whose changes have left the undo stack, and return them if a player just acted.
 
-    What the GM brings back starts afresh: it may be days old, and through no fault of its player's.
+    So a player's undo restores the old deadline. After the GM's undo the deadline restarts, since it may be days old.
     """
     private, undoable = table.meta.private, {change.seq for change in table.meta.changes}
     gone = [ended.wait for ended in private.ended_waits if ended.seq not in undoable]
@@ -94,8 +95,11 @@ def _take_undone_waits(table: TableDraft) -> list[Wait]:
 
 
 def _set_deadline(table: TableDraft, wait: Wait, seats: list[str], newcomers: list[str]) -> None:
-    """Give a wait the full time if it is owed that, as it comes to wait on `seats`."""
-    seconds, now = allowance(table.meta.pace), table.meta.pace.paused_at or table.now
+    """Set a wait's deadline to the full time if it has none, or if `seats` has a player who is new to it.
+
+    It is also renewed once if it ran out while it waited only on the GM.
+    """
+    seconds, now = seconds_to_answer(table.meta.pace), table.meta.pace.paused_at or table.now
     if seconds is None:
         wait.due = None
     elif seats != [GM]:
@@ -105,8 +109,8 @@ def _set_deadline(table: TableDraft, wait: Wait, seats: list[str], newcomers: li
 
 
 def next_due(meta: TableMeta) -> float | None:
-    """When the next deadline, reminder, notice or digest needs attention, or None."""
-    times = [letter.due for letter in meta.private.outbox]
+    """Return when the next deadline, reminder, notification or digest is due, or None."""
+    times = [notification.due for notification in meta.private.outbox]
     times += [contact.digest_due for contact in meta.private.contacts.values() if contact.digest_due]
     if meta.pace.paused_at is None:
         running = [wait for wait in meta.waits.values() if wait.deadline]
@@ -115,14 +119,14 @@ def next_due(meta: TableMeta) -> float | None:
 
 
 def _reminder_at(meta: TableMeta, wait: Wait) -> float:
-    return (wait.due or 0) - (allowance(meta.pace) or 0) * REMINDER
+    return (wait.due or 0) - (seconds_to_answer(meta.pace) or 0) * REMINDER
 
 
 def enforce(table: TableDraft, dice: Source) -> None:
     """Act on every deadline that has passed, and send the reminders that are due."""
     while table.meta.pace.paused_at is None and (late := _first_late(table)):
         _expire(table, late, dice)
-        reconcile(table)
+        update_waits(table)
     meta = table.meta
     for key, wait in meta.waits.items():
         if (
@@ -135,12 +139,14 @@ def enforce(table: TableDraft, dice: Source) -> None:
             outbox.add(table, "soon", [seat for seat in wait.seats if seat != GM], key, wait.is_public)
 
 
-def _first_late(table: TableDraft) -> Awaited | None:
+def _first_late(table: TableDraft) -> Pending | None:
+    """Return the first pending question, turn or reply whose deadline has passed, or None."""
     late = [key for key, wait in table.meta.waits.items() if wait.deadline and wait.deadline <= table.now]
-    return next((one for one in awaited(table) if one.key in late), None) if late else None
+    return next((one for one in all_pending(table) if one.key in late), None) if late else None
 
 
-def _expire(table: TableDraft, late: Awaited, dice: Source) -> None:
+def _expire(table: TableDraft, late: Pending, dice: Source) -> None:
+    """Act on a missed deadline: take the safe default, stop waiting for the reply, or else pass it to the GM."""
     time_is_up = f"Time is up for {listed(table.meta.name_of(seat) for seat in late.seats if seat != GM)}."
     why_not, to = None, EVERYONE if late.audience == threads.by_id(table, late.thread).readers else late.audience
     if _count_silence(table, late) > MAX_SILENCE:
@@ -172,7 +178,7 @@ def _expire(table: TableDraft, late: Awaited, dice: Source) -> None:
     command.log()
 
 
-def _count_silence(table: TableDraft, late: Awaited) -> int:
+def _count_silence(table: TableDraft, late: Pending) -> int:
     """Count a missed deadline. If it is private, return how many have now been missed in a row in its thread."""
     pace = table.meta.pace
     if late.audience.is_public:
@@ -183,7 +189,10 @@ def _count_silence(table: TableDraft, late: Awaited) -> int:
 
 
 def _try_to_play(command: Command, args: Args) -> str | None:
-    """Play a command, or else say why not, with the table put back as it was. Its desk is then a new object."""
+    """Run a command, and return None. If it fails, restore the draft and return the reason.
+
+    After a failure, `table.meta` is a new object.
+    """
     table = command.table
     meta, changes, stored_state = deepcopy(table.meta), deepcopy(table.changes), table.stored_state
     try:
@@ -208,6 +217,6 @@ def set_paused(table: TableDraft, paused: bool) -> None:
     if paused:
         pace.paused_at = pace.paused_at or table.now
     elif pace.paused_at is not None:
-        for wait in table.meta.clocks():
+        for wait in table.meta.timed_waits():
             wait.due = wait.due and wait.due + table.now - pace.paused_at
         pace.paused_at = None

@@ -1,4 +1,4 @@
-"""Turns in prose: a post that waits on some players, until they next post or act in its thread."""
+"""Posts that wait for replies. A post waits on each chosen player until they next post or act in its thread."""
 
 from msgspec import structs
 
@@ -18,7 +18,10 @@ MAX_AWAITED = 100
 
 
 def wait_for(meta: TableMeta, reply: AwaitedReply) -> None:
-    """Start waiting for a post's replies. It takes its seats over from its writer's earlier ones of the kind."""
+    """Start waiting for replies to a post. Raises `Refusal` if too many posts are waiting.
+
+    The author's earlier posts to the same thread and audience stop waiting on the same seats.
+    """
     for earlier in meta.replies:
         if (earlier.thread, earlier.author, earlier.to) == (reply.thread, reply.author, reply.to):
             earlier.seats = [seat for seat in earlier.seats if seat not in reply.seats]
@@ -28,18 +31,18 @@ def wait_for(meta: TableMeta, reply: AwaitedReply) -> None:
 
 
 def still_waiting(table: TableDraft) -> list[AwaitedReply]:
-    """The posts that still wait, each with only those of its seats that can still reply."""
+    """Return the posts that still wait for replies, each with only the seats that can still reply."""
     meta, found = table.meta, []
-    going_on = {thread.id: thread for thread in meta.threads if not thread.finished}
+    open_threads = {thread.id: thread for thread in meta.threads if not thread.finished}
     for reply in meta.replies:
-        if thread := going_on.get(reply.thread):
+        if thread := open_threads.get(reply.thread):
             able = [one.id for one in meta.seated() if one.id in reply.seats and thread.readers.includes(one)]
             found += [structs.replace(reply, seats=able)] if able else []
     return found
 
 
 def keep_for_undo(table: TableDraft, seq: int, before: list[AwaitedReply]) -> None:
-    """Remember whom a change to the scenes has stopped waiting on, given what stood `before` it."""
+    """Store the awaited replies from `before` that the change `seq` ended, so that undo can bring them back."""
     private, undoable = table.meta.private, {change.seq for change in table.meta.changes}
     now = {(reply.seq, seat) for reply in still_waiting(table) for seat in reply.seats}
     ended = [structs.replace(one, seats=[seat for seat in one.seats if (one.seq, seat) not in now]) for one in before]
@@ -48,20 +51,20 @@ def keep_for_undo(table: TableDraft, seq: int, before: list[AwaitedReply]) -> No
         private.ended_replies[seq] = ended
 
 
-def follow_joining(meta: TableMeta, ending: Thread, into: Thread) -> None:
-    """Have a scene's posts wait in the one that it joins. Who may know of them stays as it was."""
+def move_to_joined_scene(meta: TableMeta, ending: Thread, into: Thread) -> None:
+    """Move the awaited replies from the scene `ending` to the scene `into`, without widening who knows of them."""
     for reply in meta.replies:
         if reply.thread == ending.id:
             reply.thread, reply.to = into.id, reply.to & ending.readers
 
 
-def bring_back(table: TableDraft, seq: int) -> None:
-    """Wait again on whoever an undone change had stopped waiting on, in the post's own thread if that is open."""
+def restore_after_undo(table: TableDraft, seq: int) -> None:
+    """Wait again for the replies that the undone change `seq` ended, each in its post's own thread if that is open."""
     meta = table.meta
-    going_on = {thread.id for thread in meta.threads if not thread.finished}
+    open_threads = {thread.id for thread in meta.threads if not thread.finished}
     written_in = {post.seq: post.thread for post in table.entries([reply.seq for reply in meta.replies])}
     for reply in meta.replies:
-        if written_in.get(reply.seq) in going_on:
+        if written_in.get(reply.seq) in open_threads:
             reply.thread = written_in[reply.seq]
     for ended in meta.private.ended_replies.pop(seq, ()):
         if same := next((one for one in meta.replies if one.seq == ended.seq), None):
@@ -70,8 +73,8 @@ def bring_back(table: TableDraft, seq: int) -> None:
             meta.replies.append(ended)
 
 
-def release(command: Command) -> None:
-    """Stop waiting on whoever a command answers for, if it is a post, a roll or a move in the game."""
+def record_reply(command: Command) -> None:
+    """Stop waiting on a command's sender, and on the seats that it answers for, if the command counts as a reply."""
     table, entry = command.table, command.entry
     if not table.meta.replies or not command.replies_with or entry.audience() == Audience([GM]):
         return
@@ -91,10 +94,10 @@ def _is_an_aside(table: TableDraft, entry: Entry, reply: AwaitedReply) -> bool:
 
 
 def _spoken_for(command: Command, action: ActionSpec) -> list[str]:
-    """The seats that the sender answers for besides their own.
+    """Return the ids of the other seats that a command's sender answers for.
 
-    They are the players of the character who speaks, and for the GM, those who are away. A GM who only corrects a sheet
-    has not answered for its player.
+    Those are the players of the character who speaks and, when the GM posts, players who are away. A GM who only edits
+    a sheet has not answered for its player.
     """
     speaker, is_gm, members = command.speaker, command.seat.gm, command.table.meta.members
     players = [one for one in members if speaker and one.id in (speaker.seat, speaker.stand_in)]

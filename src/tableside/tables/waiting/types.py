@@ -26,15 +26,15 @@ class AwaitedReply(Struct, kw_only=True):
 
 
 class Wait(Struct, kw_only=True):
-    """A question, a turn or a reply that somebody is being waited on for."""
+    """The stored deadline and notification history of one pending question, turn or reply."""
 
     since: Moment
     # The latest entry when it began, which tells it from an earlier wait under the same key.
     began: int = 0
-    # What it is for. See `Awaited`.
+    # What it is for. See `Pending.subjects`.
     subjects: list[str] = []
     seats: list[str] = []
-    # Every seat that it has waited on. Going away and coming back brings no second notice, and no more time.
+    # Every seat that it has waited on. Going away and coming back brings no second notification, and no more time.
     told: list[str] = []
     told_at: dict[str, Moment] = {}
     due: Moment | None = None
@@ -48,7 +48,7 @@ class Wait(Struct, kw_only=True):
 
     @property
     def deadline(self) -> float | None:
-        """When its time runs out, or None if it has no deadline or waits only on the GM."""
+        """Return when the time runs out, or None if there is no deadline or it waits only on the GM."""
         return None if self.seats == [GM] else self.due
 
 

@@ -17,8 +17,8 @@ from tableside.tables.waiting import replies
 from tableside.tables.waiting.types import AwaitedReply, Wait
 
 
-class Awaited(Struct, kw_only=True):
-    """A question, a turn or a reply, and the seats that it waits on. `key` names it in the desk's waits."""
+class Pending(Struct, kw_only=True):
+    """A question, turn or reply that the table is waiting on. `key` is the key of its `Wait` in `TableMeta.waits`."""
 
     key: str
     # What it is for: a question as it was first asked, or each character's turn. Unlike the key, these outlast an undo
@@ -38,14 +38,14 @@ class Awaited(Struct, kw_only=True):
     fallback: tuple[str, dict[str, Any]] | None = None
 
     def continues(self, wait: Wait) -> bool:
-        """Whether this is, at least in part, what a wait was for."""
+        """Whether this shares a subject with an earlier wait, and so takes over its deadline."""
         return any(subject in wait.subjects for subject in self.subjects)
 
 
-def awaited(table: TableDraft) -> list[Awaited]:
-    """Everything that the table waits on, secrets included.
+def all_pending(table: TableDraft) -> list[Pending]:
+    """Return every question, turn and reply that the table is waiting on, including secret ones.
 
-    What a player would owe falls to the GM if they are away, or if they cannot see it.
+    The GM is waited on in place of a player who is away or cannot see it.
     """
     context = table.context(TABLE)
     found = [_question(context, action) for action in context.state.open]
@@ -58,15 +58,15 @@ def awaited(table: TableDraft) -> list[Awaited]:
     for one in found:
         one.audience &= readers[one.thread]
         able = (Audience(present) & one.audience).seats
-        wait = wait_for(table, one)
+        wait = stored_wait(table, one)
         seats = [] if wait and wait.passed_to_gm else [seat if seat in able else GM for seat in one.seats]
         one.seats = list(dict.fromkeys(seats)) or [GM]
     return found
 
 
-def _question(context: SeatContext[Any], action: Open) -> Awaited:
+def _question(context: SeatContext[Any], action: Open) -> Pending:
     world, ask = context.world, question_of(context, action)
-    return Awaited(
+    return Pending(
         key=action.question,
         subjects=[action.origin or action.question],
         title=ask.title,
@@ -79,11 +79,11 @@ def _question(context: SeatContext[Any], action: Open) -> Awaited:
     )
 
 
-def _turn(context: SeatContext[Any], turn: Turn) -> Awaited:
+def _turn(context: SeatContext[Any], turn: Turn) -> Pending:
     world, first = context.world, turn.characters[0]
     names = listed(one.name for one in turn.characters) if len(turn.characters) < 4 else f"{first.name} and others"
     seat = world.player_of(first) or GM
-    return Awaited(
+    return Pending(
         key=f"{turn.key}-{seat}",
         subjects=[f"{turn.key} {character.id}" for character in turn.characters],
         title=f"Turn: {names}",
@@ -94,9 +94,9 @@ def _turn(context: SeatContext[Any], turn: Turn) -> Awaited:
     )
 
 
-def _reply(reply: AwaitedReply) -> Awaited:
+def _reply(reply: AwaitedReply) -> Pending:
     key = f"reply-{reply.seq}"
-    return Awaited(
+    return Pending(
         key=key,
         subjects=[key],
         title=f"A reply to {reply.speaker}",
@@ -108,8 +108,8 @@ def _reply(reply: AwaitedReply) -> Awaited:
     )
 
 
-def wait_for(table: TableDraft, one: Awaited) -> Wait | None:
-    """The desk's wait under the same key, if it is for the same thing."""
+def stored_wait(table: TableDraft, one: Pending) -> Wait | None:
+    """Return the stored `Wait` with the same key, or None if there is none or it is for something else."""
     wait = table.meta.waits.get(one.key)
     # The first release stored no subjects.
     return wait if wait and (not wait.subjects or one.continues(wait)) else None

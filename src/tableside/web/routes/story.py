@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from litestar import get, post
 from litestar.params import FromPath, HeaderParameter
 
-from tableside.tables import Page, SeatReader
+from tableside.tables import CardPage, SeatReader
 from tableside.web.cards import CardContext
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
@@ -24,7 +24,7 @@ def in_thread(reader: SeatReader, thread: str) -> SeatReader:
     return reader.in_thread(thread) if thread else reader.at_home()
 
 
-def drawn_cards(found: Page, reader: SeatReader) -> list[dict[str, Any]]:
+def drawn_cards(found: CardPage, reader: SeatReader) -> list[dict[str, Any]]:
     """Each card's id, its place in the story and its HTML."""
     context = CardContext(reader)
     return [
@@ -33,7 +33,7 @@ def drawn_cards(found: Page, reader: SeatReader) -> list[dict[str, Any]]:
     ]
 
 
-def _drawn_page(found: Page, reader: SeatReader) -> dict[str, Any]:
+def _drawn_page(found: CardPage, reader: SeatReader) -> dict[str, Any]:
     return {"cards": drawn_cards(found, reader), "more": found.more}
 
 

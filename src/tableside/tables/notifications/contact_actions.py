@@ -1,4 +1,4 @@
-"""Where notices go: the table's Discord webhook, and each seat's own addresses."""
+"""The actions that set where notifications go: the table's Discord webhook, and each seat's own addresses."""
 
 import re
 from urllib.parse import parse_qsl
@@ -6,11 +6,11 @@ from urllib.parse import parse_qsl
 from tableside.engine.actions import action
 from tableside.tables.commands.command import TableForm
 from tableside.tables.errors import NotFound
-from tableside.tables.notices import digests, outbox
-from tableside.tables.notices.types import Contact
-from tableside.tables.notices.wording import is_discord_id
+from tableside.tables.notifications import digests, outbox
+from tableside.tables.notifications.types import Contact
+from tableside.tables.notifications.wording import is_discord_id
 from tableside.tables.persistence.draft import TableDraft
-from tableside.tables.seats.tokens import is_same, new_token
+from tableside.tables.seats.tokens import matches_secret, new_token
 
 CONFIRMATIONS_A_DAY = 3
 
@@ -49,7 +49,7 @@ def webhook(form: TableForm) -> None:
         private.webhook = f"https://discord.com/api/v10/webhooks/{found['id']}/{found['token']}?wait=true"
         if thread := thread or query.get("thread_id", ""):
             private.webhook += f"&thread_id={thread}"
-    outbox.start_afresh(form.table, "")
+    outbox.reset_recipient(form.table, "")
     command.say(f"Notices {'now go' if found else 'no longer go'} to Discord.")
 
 
@@ -82,24 +82,27 @@ def notices(form: TableForm) -> None:
         contact.digest, contact.digest_due, contact.heard = digest, None, form.table.seq
     if discord or email:
         contacts[form.seat.id] = contact
-    # They have seen it now, and if it still holds the next try brings it back.
+    # They have now seen the failure. If the problem remains, the next attempt reports it again.
     form.meta.private.failures.pop(form.seat.id, None)
     if form.table.server.can_email and (is_new or not email):
         contact.code = contact.code if email == contact.email else new_token()
         contact.email, contact.confirmed = email, False
-        outbox.start_afresh(form.table, form.seat.id)
+        outbox.reset_recipient(form.table, form.seat.id)
     if is_new:
         contact.asked = [*asked, form.table.now]
-        outbox.notice_for(form.table, "confirmation", form.seat.id, 0)
+        outbox.notification_for(form.table, "confirmation", form.seat.id, 0)
 
 
 def seat_with_code(table: TableDraft, code: str, wanted: bool) -> str | None:
-    """The seat to whose address this code was mailed. A `stop_key` serves only where no more emails are `wanted`.
+    """Return the id of the seat whose email address was sent `code`.
 
-    If there is no such seat and emails are wanted, raises `NotFound`.
+    `wanted` is true to confirm the address, and false to unsubscribe, for which the contact's `stop_key` also works. If
+    no seat matches, confirming raises `NotFound` and unsubscribing returns None.
     """
     for seat, contact in table.meta.private.contacts.items():
-        if contact.email and (is_same(code, contact.code) or (not wanted and is_same(code, contact.stop_key))):
+        if contact.email and (
+            matches_secret(code, contact.code) or (not wanted and matches_secret(code, contact.stop_key))
+        ):
             return seat
     if wanted:
         raise NotFound("That link is no longer good. Ask for a new one in the table's settings.")
@@ -107,9 +110,12 @@ def seat_with_code(table: TableDraft, code: str, wanted: bool) -> str | None:
 
 
 def answer_email(table: TableDraft, code: str, wanted: bool) -> None:
-    """Confirm the address that a code was mailed to, or take it off. To take one off twice is no error."""
+    """Confirm the address that was sent `code` if emails are `wanted`, or else remove it.
+
+    Repeating either is harmless.
+    """
     if seat := seat_with_code(table, code, wanted):
         contact = table.meta.private.contacts[seat]
         if not (wanted and contact.confirmed):
             contact.email, contact.confirmed = contact.email if wanted else "", wanted
-            outbox.start_afresh(table, seat)
+            outbox.reset_recipient(table, seat)

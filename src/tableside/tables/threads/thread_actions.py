@@ -11,8 +11,14 @@ from tableside.engine.text import fold, listed, listed_briefly
 from tableside.engine.world import Character
 from tableside.tables.commands.command import TableForm
 from tableside.tables.threads import threads
-from tableside.tables.threads.scene_changes import begin, by_scene, change_scenes, move, tell_of_arrival
-from tableside.tables.threads.sharing import let_read
+from tableside.tables.threads.scene_changes import (
+    announce_arrival,
+    by_scene,
+    change_scenes,
+    move_characters,
+    start_scene,
+)
+from tableside.tables.threads.sharing import share_history
 from tableside.tables.threads.types import Thread, ThreadKind
 from tableside.tables.waiting import replies
 
@@ -25,7 +31,7 @@ _LAST_PUBLIC = "“{}” is the only scene that is open to all, and the table ne
 
 
 def open_scenes(form: TableForm) -> list[Thread]:
-    """The scenes that go on, and that the sender reads."""
+    """Return the open scene threads that the sender can read."""
     return [thread for thread in threads.open_to(form.table, form.seat) if thread.kind == "scene"]
 
 
@@ -38,14 +44,14 @@ def read_title(form: TableForm, own: Thread | None = None, default: str = "") ->
     return title
 
 
-def check_room(form: TableForm) -> None:
+def check_thread_limit(form: TableForm) -> None:
     """Refuse the form if no more threads can be opened."""
     if len(threads.open_to(form.table, form.seat)) >= threads.MAX_OPEN:
         form.refuse(f"At most {threads.MAX_OPEN} threads can be open at once. Close or join some.", rule="Limits")
 
 
 def read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]:
-    """Ask who leaves their scene, and give them with all who must go along. It warns of what they leave behind."""
+    """Ask which characters leave their scenes, and return them with their followers. Warn of what they leave behind."""
     context = form.table.context(form.seat)
     world, titles = context.world, {thread.id: form.title_of(thread) for thread in open_scenes(form)}
 
@@ -79,7 +85,7 @@ def read_cast(form: TableForm, label: str, *, least: int = 0) -> list[Character]
 
 
 def read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
-    """Ask what else goes with some characters, if they all leave one scene."""
+    """Ask what else the characters take with them. Nothing is asked unless they all leave the same scene."""
     world = form.table.state.world
     if len(scenes := by_scene(world, cast)) != 1:
         return []
@@ -90,7 +96,7 @@ def read_baggage(form: TableForm, cast: Sequence[Character]) -> list[Any]:
 @action("Open a thread", group=GROUP, who="gm", rule="Threads", icon="split")
 def open_thread(form: TableForm) -> None:
     """Split the party with a second scene, or start another place to talk."""
-    check_room(form)
+    check_thread_limit(form)
     world = form.table.state.world
     title, kind = read_title(form), form.choose("kind", "It is", _KINDS)
     is_private = form.flag("private", "Private", help="Only you and those whom you choose learn anything of it.")
@@ -113,7 +119,7 @@ def open_thread(form: TableForm) -> None:
             thread.guests = sorted(threads.players_of(cast))
             threads.set_readers(form.table, thread, set(thread.guests))
     else:
-        change_scenes(command, "Open a thread", lambda play: begin(play, thread, cast, baggage))
+        change_scenes(command, "Open a thread", lambda play: start_scene(play, thread, cast, baggage))
 
 
 @action("Move someone to another scene", group=GROUP, who="gm", rule="Threads", icon="footprints", page_follows="never")
@@ -132,13 +138,13 @@ def move_cast(form: TableForm) -> None:
     form.button = "Move them"
     command, title = form.done(), form.title_of(to)
     world.turn_to(to.id)
-    change_scenes(command, "Move to another scene", lambda play: move(play, cast, to, title, baggage))
+    change_scenes(command, "Move to another scene", lambda play: move_characters(play, cast, to, title, baggage))
     if gives_past:
-        let_read(command, to.id, Audience(threads.players_of(cast)))
+        share_history(command, to.id, Audience(threads.players_of(cast)))
 
 
 def _read_next_scene(form: TableForm, name: str, label: str, ending: Thread) -> Thread:
-    """Ask for the scene that goes on, where another ends. One that is open to all must be left."""
+    """Ask for the scene that takes over from `ending`. Refuse the form if `ending` is the last public scene."""
     others = [thread for thread in open_scenes(form) if thread is not ending]
     if all(thread.readers.is_private for thread in others):
         form.refuse(_LAST_PUBLIC.format(form.title_of(ending)), "thread")
@@ -172,8 +178,8 @@ def join_scenes(form: TableForm) -> None:
         play.world.turn_to(into.id)
         play.say(f"“{ending.title}” joins this scene." if ending.readers.is_public else "Another scene joins this one.")
         splitting.join(play, ending.id)
-        replies.follow_joining(form.meta, ending, into)
-        tell_of_arrival(play, coming)
+        replies.move_to_joined_scene(form.meta, ending, into)
+        announce_arrival(play, coming)
 
     change_scenes(command, "Join two scenes", change)
 
@@ -181,8 +187,8 @@ def join_scenes(form: TableForm) -> None:
 @action("Close a thread", group=GROUP, who="gm", rule="Threads", icon="book-check", place="thread")
 def close_thread(form: TableForm) -> None:
     """It can still be read, from the contents."""
-    going_on, context = threads.open_to(form.table, form.seat), form.table.context(form.seat)
-    thread, world = form.pick_thread(going_on, going_on[-1].id), context.world
+    open_threads, context = threads.open_to(form.table, form.seat), form.table.context(form.seat)
+    thread, world = form.pick_thread(open_threads, open_threads[-1].id), context.world
     form.button = "Close it"
     if thread.kind == "talk":
         form.done().say("This thread is closed.")
@@ -206,7 +212,7 @@ def close_thread(form: TableForm) -> None:
 
     def change(play: Play[Any]) -> None:
         world.turn_to(thread.id)
-        move(play, going, to, title, [])
+        move_characters(play, going, to, title, [])
         play.say("This thread is closed.")
         world.turn_to(to.id)
         splitting.remove_scene(play, thread.id)
@@ -224,7 +230,7 @@ def reopen_thread(form: TableForm) -> None:
     form.fixed()
     if not thread.finished:
         form.refuse(f"“{form.title_of(thread)}” is open.", "thread")
-    check_room(form)
+    check_thread_limit(form)
     title = read_title(form, thread)
     form.button = "Reopen it"
     command = form.done()
@@ -234,7 +240,7 @@ def reopen_thread(form: TableForm) -> None:
         thread.finished = 0
         command.say(f"“{title}” is open again.")
     else:
-        change_scenes(command, "Reopen a thread", lambda play: begin(play, thread, [], []))
+        change_scenes(command, "Reopen a thread", lambda play: start_scene(play, thread, [], []))
 
 
 @action("Rename a thread", group=GROUP, who="gm", rule="Threads", icon="pencil", minor=True, place="thread")

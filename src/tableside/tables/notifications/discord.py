@@ -1,4 +1,4 @@
-"""Posting a notice to a Discord webhook, and reading Discord's answer."""
+"""Posting a notification to a Discord webhook, and reading Discord's response."""
 
 import logging
 from importlib.metadata import version
@@ -6,7 +6,7 @@ from importlib.metadata import version
 import httpx
 import msgspec
 
-from tableside.tables.notices.outbox import Delivery, Message
+from tableside.tables.notifications.outbox import Delivery, Message
 
 LONGEST_WAIT = 86_400
 
@@ -27,7 +27,7 @@ class _Error(msgspec.Struct):
 
 
 def deliver(message: Message, transport: httpx.BaseTransport | None, timeout: float) -> Delivery:
-    """Post a message. Only a webhook that is unknown, or whose token is refused, is given up."""
+    """Post a message to its webhook, and return the result. Only an unknown or unauthorized webhook fails for good."""
     body = {"content": message.text, "allowed_mentions": {"parse": [], "users": sorted(set(message.pings))}}
     # Discord may block a client that does not name itself in this form.
     headers = {"User-Agent": f"DiscordBot ({httpx.URL(message.site)}, {version('tableside')})"}
@@ -40,6 +40,7 @@ def deliver(message: Message, transport: httpx.BaseTransport | None, timeout: fl
 
 
 def _failure(response: httpx.Response) -> Delivery:
+    """Turn Discord's error response into a `Delivery`, which says whether and when to retry."""
     try:
         error = msgspec.json.decode(response.content, type=_Error)
     except ValueError:

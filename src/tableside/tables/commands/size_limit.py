@@ -14,7 +14,7 @@ _SMALL_STATE = 50_000
 
 
 def check_growth(table: TableDraft, before: str) -> None:
-    """Raise `Refusal` if the command that changed the stored state from `before` has made a list too long."""
+    """Raise `Refusal` if a command has pushed a list in the state further past its limit. `before` is the old state."""
     if len(table.stored_state) <= max(len(before), _SMALL_STATE) or not (excess := _excess(table.state)):
         return
     if excess > _excess(table.game.load(before)):
@@ -23,7 +23,7 @@ def check_growth(table: TableDraft, before: str) -> None:
 
 
 def _excess(state: AnyState) -> int:
-    """Count the things that are past the limit for their list. The cast has a limit of its own."""
+    """Count the items by which the state's lists exceed their limit. The list of characters has its own limit."""
     world, excess = state.world, 0
     for id in world.scene_ids():
         with world.in_scene(id):

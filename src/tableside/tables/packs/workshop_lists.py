@@ -20,53 +20,56 @@ def workshop_of(table: TableDraft) -> Workshop:
     return table.game.workshop
 
 
-def about(kind: type[Content]) -> str:
-    """What a kind of entry is, which is the first sentence of its docstring."""
+def kind_description(kind: type[Content]) -> str:
+    """Return the description of a kind of entry, which is the first sentence of its class's docstring."""
     return re.split(r"(?<=\.)\s", kind.__doc__ or "")[0]
 
 
-class Item(Struct):
-    """One entry. `source` is the name of its pack, or empty if it is built in."""
+class ListedEntry(Struct):
+    """One entry in the workshop's list. `source` is the name of its pack, or "" if it is built in."""
 
     name: str
     text: str
     source: str
     is_own: bool
-    # There is another of its name, whose place it takes.
+    # It overrides an entry of the same name in an earlier pack or the built-in content.
     replaces: bool
 
 
-class Shelf(Struct):
-    """The entries of one kind. `key` is its TOML name."""
+class EntryGroup(Struct):
+    """The workshop's list of the entries of one kind. `key` is the kind's name in TOML."""
 
     key: str
     title: str
     one: str
-    about: str
+    kind_description: str
     # Those that were written at this table come first.
-    part: ListPart[Item]
-    # It has just one entry, which can only be changed.
+    part: ListPart[ListedEntry]
+    # This kind has exactly one entry, which can be edited but not added or removed.
     is_single: bool = False
 
     @property
-    def items(self) -> list[Item]:
-        """The entries that are on show."""
+    def items(self) -> list[ListedEntry]:
+        """Return the entries in the part of the list that is shown."""
         return self.part.items
 
 
-def shelves(table: TableDraft, query: str = "", only: str = "", part: int = 1) -> list[Shelf]:
-    """Every kind of entry, or `only` the one with that key. Each has one part of those whose names hold `query`."""
+def entry_groups(table: TableDraft, query: str = "", only: str = "", part: int = 1) -> list[EntryGroup]:
+    """Return a group for each kind of entry, or only for the kind whose key is `only`.
+
+    Each group holds the page numbered `part` of the entries whose names match `query`.
+    """
     packs, library, words = TablePacks(table), table.library, searchable(query).split()
     built_in = [("", layer) for layer in built_in_library(table.game).layers]
     sources = [*built_in, *((name, packs.parsed(name).layer) for name in packs.texts)]
     own_entries = packs.pack(table.own_pack).entries
 
-    def item(entry: Content) -> Item:
+    def item(entry: Content) -> ListedEntry:
         *earlier, source = (name for name, layer in sources if fold(entry.name) in layer.index.get(type(entry), ()))
         text = workshop_of(table).describe(library, entry)
-        return Item(entry.name, text, source, fold(source) == fold(table.own_pack), bool(earlier))
+        return ListedEntry(entry.name, text, source, fold(source) == fold(table.own_pack), bool(earlier))
 
-    def items(kind: type[Content]) -> ListPart[Item]:
+    def items(kind: type[Content]) -> ListPart[ListedEntry]:
         entries = library.all(kind)[-1:] if kind.is_single else library.all(kind)
         if words and not kind.is_single:
             entries = [one for one in entries if all(word in searchable(one.name) for word in words)]
@@ -75,7 +78,7 @@ def shelves(table: TableDraft, query: str = "", only: str = "", part: int = 1) -
         return ListPart(list(map(item, shown.items)), shown.number, shown.start, shown.total)
 
     return [
-        Shelf(key, plural(key).capitalize(), singular(key), about(kind), items(kind), kind.is_single)
+        EntryGroup(key, plural(key).capitalize(), singular(key), kind_description(kind), items(kind), kind.is_single)
         for key, kind in table.game.content.items()
         if only in ("", key)
     ]

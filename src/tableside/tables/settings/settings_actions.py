@@ -1,4 +1,4 @@
-"""The GM's care of the table itself: its name, its dice, its notes, and its end."""
+"""The GM's actions on the table itself: renaming it, allowing real dice, rules notes, archiving and deleting."""
 
 from tableside.engine import limits
 from tableside.engine.actions import action

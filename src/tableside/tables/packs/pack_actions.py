@@ -16,27 +16,33 @@ from tableside.engine.text import counted, fold, listed, listed_briefly
 from tableside.games.registry import built_in_library
 from tableside.render.checks import check_adventure
 from tableside.tables.commands.command import Command, TableForm
-from tableside.tables.history.types import MOST_RENAMED, Renamed
+from tableside.tables.history.types import MAX_RENAMED, Renamed
 from tableside.tables.packs import pack_history
-from tableside.tables.packs.table_packs import TablePacks, is_from_here, own_entries, set_own_entries, without_mark
+from tableside.tables.packs.table_packs import (
+    TablePacks,
+    is_from_here,
+    own_entries,
+    set_own_entries,
+    without_origin_comment,
+)
 from tableside.tables.packs.types import OWN_PACK
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.prep import scenes
-from tableside.tables.prep.adventures import follow_pack
+from tableside.tables.prep.adventures import sync_with_pack
 from tableside.tables.threads.scene_changes import change_scenes
 
-MOST_WARNINGS = 10
-KEPT = "You can bring it back from Settings, under Content, Earlier versions."
+MAX_WARNINGS = 10
+HOW_TO_RESTORE = "You can bring it back from Settings, under Content, Earlier versions."
 
 
-def keep_in_own_pack(table: TableDraft, entries: list[Content]) -> None:
-    """Add entries to the pack of what was made at this table. Raises `BadFile` if they are not sound."""
+def add_to_own_pack(table: TableDraft, entries: list[Content]) -> None:
+    """Add entries to the table's own pack. Raises `BadFile` if they are invalid."""
     why = f"saving {listed_briefly([entry.name for entry in entries])}"
     set_own_entries(table, Library([*own_entries(table), *entries]).written, why)
 
 
 def read_follow(form: TableForm, *, is_needed: bool) -> bool:
-    """Ask whether sheets follow a change to the content. The page starts from yes, and a program from no."""
+    """Ask whether to update the sheets to match changed content. The default is yes on the page, and no in the API."""
     world = form.table.state.world
     if not (is_needed and world.everyone()):
         form.ignore_args("follow")
@@ -46,13 +52,16 @@ def read_follow(form: TableForm, *, is_needed: bool) -> bool:
 
 
 def warn_of_losses(form: TableForm, after: Library) -> None:
-    """Say what the sheets would lose if this were the table's content."""
+    """Add a warning for each thing that the sheets would lose if `after` became the table's library."""
     for loss in form.table.game.content_rules.losses(form.table.state.world, form.library, after):
         form.warn(loss)
 
 
-def settle_content(command: Command, before: Library, *, follow: bool, renamed: Renaming | None = None) -> None:
-    """Give everyone what the changed content says that all have, and with `follow`, bring their sheets in line."""
+def apply_content_change(command: Command, before: Library, *, follow: bool, renamed: Renaming | None = None) -> None:
+    """Update the game after its packs have changed from `before`, and record that as an undoable change.
+
+    Characters gain whatever the content now gives to everyone. With `follow`, what they already have is updated too.
+    """
 
     def change(play: Play[Any]) -> None:
         if follow:
@@ -61,7 +70,7 @@ def settle_content(command: Command, before: Library, *, follow: bool, renamed: 
     if renamed:
         meta = command.table.meta
         latest = Renamed(command.entry.seq, list(renamed.topics), renamed.old, renamed.new)
-        meta.renamed = [*meta.renamed, latest][-MOST_RENAMED:]
+        meta.renamed = [*meta.renamed, latest][-MAX_RENAMED:]
     change_scenes(command, "Bringing sheets up to date", change, follows_content=True)
 
 
@@ -75,11 +84,11 @@ def add_pack(form: TableForm) -> None:
     if not given:
         form.ignore_args("follow", "replace")
         form.done()
-    packs, text = TablePacks(form.table), without_mark(given)
+    packs, text = TablePacks(form.table), without_origin_comment(given)
     name = parse_pack(text, form.table.game).pack.name
-    if _is_kept_beside_own(form, packs, name, text, is_from_here(form.table, given)):
+    if _read_keep_both(form, packs, name, text, is_from_here(form.table, given)):
         read_pack(text, file, form.table.game, packs.library)
-        name = packs.name_for_another_tables()
+        name = packs.name_for_other_tables_pack()
         after = packs.with_pack(name, rename_pack(text, name)).with_last(OWN_PACK)
         form.note(f"It is added as “{name}”, beside this table’s own pack.")
         own = packs.parsed(packs.name_of(OWN_PACK) or OWN_PACK).layer
@@ -92,11 +101,14 @@ def add_pack(form: TableForm) -> None:
     check_adventure(after.pack(name), file)
     packs.check_change_to(after)
     form.note(f"“{name}” is sound.")
-    _put_in_play(form, packs, after, name, replacing=name, why="adding a new version")
+    _finish_pack_change(form, packs, after, name, replacing=name, why="adding a new version")
 
 
-def _is_kept_beside_own(form: TableForm, packs: TablePacks, name: str, text: str, is_from_here: bool) -> bool:
-    """Every table's workshop gives its pack the same name, so a file with that name may be from another table."""
+def _read_keep_both(form: TableForm, packs: TablePacks, name: str, text: str, is_from_here: bool) -> bool:
+    """Whether to add an uploaded pack beside the table's own pack, which has the same name. It asks the GM.
+
+    Every table's own pack has the same default name, so the file may come from another table.
+    """
     own = packs.name_of(OWN_PACK)
     if not (own and fold(name) == fold(own) and text.strip() != packs.texts[own].strip()):
         form.ignore_args("replace")
@@ -131,11 +143,13 @@ def restore_pack(form: TableForm) -> None:
     after = packs.with_pack(name, text, replacing=version.name)
     packs.check_change_to(after, version.faults)
     form.note(f"This brings back “{name}” as it was before {version.before}.")
-    _put_in_play(form, packs, after, name, replacing=version.name, why="bringing back an earlier version")
+    _finish_pack_change(form, packs, after, name, replacing=version.name, why="bringing back an earlier version")
 
 
-def _put_in_play(form: TableForm, packs: TablePacks, after: TablePacks, name: str, *, replacing: str, why: str) -> None:
-    """End a form that changes the table's packs to `after`, in which the one called `name` is new."""
+def _finish_pack_change(
+    form: TableForm, packs: TablePacks, after: TablePacks, name: str, *, replacing: str, why: str
+) -> None:
+    """End the form, and change the table's packs to `after`, in which the pack `name` is new."""
     library, pack, before = form.library, after.pack(name), packs.pack(replacing)
     _warn_of_adding(form, pack, after.library, replacing)
     follow = read_follow(form, is_needed=any(library.find(type(one), one.name) for one in pack.entries))
@@ -144,15 +158,16 @@ def _put_in_play(form: TableForm, packs: TablePacks, after: TablePacks, name: st
     command.say(f"The pack “{name}” is in play, with {_contents(pack)}.", GM_ONLY)
     for warning in form.warnings:
         command.say(warning, GM_ONLY)
-    settle_content(command, library, follow=follow)
-    if left_out := follow_pack(command, pack, before):
+    apply_content_change(command, library, follow=follow)
+    if left_out := sync_with_pack(command, pack, before):
         names = listed_briefly(left_out, most=12)
         command.say(f"Left out, since this table has its own, or has renamed or deleted them: {names}.", GM_ONLY)
 
 
 def _warn_of_adding(form: TableForm, pack: Pack, after: Library, replacing: str) -> None:
+    """Add the new pack's own warnings to the form, and warn of anything that adding it would replace or remove."""
     table = form.table
-    for warning in warnings_of(pack, after)[:MOST_WARNINGS]:
+    for warning in warnings_of(pack, after)[:MAX_WARNINGS]:
         form.warn(warning)
     if fold(replacing) == fold(table.own_pack):
         kept = {(type(one), fold(name)) for one in pack.entries for name in (one.name, *one.former_names())}
@@ -165,6 +180,7 @@ def _warn_of_adding(form: TableForm, pack: Pack, after: Library, replacing: str)
 
 
 def _contents(pack: Pack) -> str:
+    """Describe what a pack holds, such as "3 entries and 1 scene"."""
     adventure = [counted(len(some), name) for some, name in ((pack.scenes, "scene"), (pack.pages, "page")) if some]
     entries = [counted(len(pack.entries), "entry", "entries")] if pack.entries or not adventure else []
     return listed([*entries, *adventure])
@@ -182,17 +198,17 @@ def remove_pack(form: TableForm) -> None:
     if needed := _needed_by_scenes(form.table, before):
         form.warn(f"Prepared scenes have these, which will then be only names: {listed_briefly(needed, most=12)}.")
     warn_of_losses(form, others.library)
-    form.note(KEPT)
+    form.note(HOW_TO_RESTORE)
     command, library = form.done(), form.table.library
     packs.change_to(others, "removing it")
     command.say(f"The pack “{pack.name}” is removed.", GM_ONLY)
-    settle_content(command, library, follow=False)
-    follow_pack(command, Pack(pack.name, []), before)
+    apply_content_change(command, library, follow=False)
+    sync_with_pack(command, Pack(pack.name, []), before)
 
 
 def _needed_by_scenes(table: TableDraft, pack: Pack) -> list[str]:
-    """The names of a pack's entries that the table's own scenes hold, or have still to reveal."""
-    own = [one for one in scenes.everything(table) if not one.pack]
+    """Return the names of a pack's entries that prepared scenes use, or that an open scene has yet to reveal."""
+    own = [one for one in scenes.load_all(table) if not one.pack]
     opened = filter(None, (world.prepared_scene for world in [table.state.world, *table.state.elsewhere]))
     lists = [
         *([*one.foes, *one.waiting, *one.loot, one.map] for one in own),
@@ -233,5 +249,5 @@ def save_to_pack(form: TableForm) -> None:
     chosen = [_kept_from_players(form, made[label]) if has_private_text[label] else made[label] for label in labels]
     form.button = "Save"
     command = form.done()
-    keep_in_own_pack(table, chosen)
+    add_to_own_pack(table, chosen)
     command.say(f"Saved into “{table.own_pack}”: {', '.join(entry.name for entry in chosen)}.", GM_ONLY)

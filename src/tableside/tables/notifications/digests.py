@@ -1,8 +1,8 @@
-"""Telling those who have asked for it of the posts that they have not read, at most once an hour or a day."""
+"""Hourly or daily notifications of unread posts, for the seats that ask for them."""
 
 from tableside.engine.log import Entry
-from tableside.tables.notices import outbox
-from tableside.tables.notices.types import Digest
+from tableside.tables.notifications import outbox
+from tableside.tables.notifications.types import Digest
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.story import unread
 
@@ -11,13 +11,13 @@ CHOICES: dict[Digest, str] = {
     "hour": "Posts that I have not read, at most once an hour",
     "day": "Posts that I have not read, at most once a day",
 }
-# Someone who is at the table reads a post well within this many seconds, and then hears nothing of it.
+# Seconds to wait before a digest. Anyone who is at the table reads the post sooner, and so is not notified.
 GRACE = 600
 _SECONDS = {"hour": 3600, "day": 86_400}
 
 
-def note(table: TableDraft, entry: Entry) -> None:
-    """Set a time to look into a new post, for each of its readers who has none set."""
+def schedule(table: TableDraft, entry: Entry) -> None:
+    """Schedule a digest for each reader of a new post who wants digests and has none scheduled."""
     if entry.post is None:
         return
     for id, contact in table.meta.private.contacts.items():
@@ -27,7 +27,7 @@ def note(table: TableDraft, entry: Entry) -> None:
 
 
 def queue_due(table: TableDraft) -> None:
-    """Queue a notice for each seat whose time has come, and that still has unread posts."""
+    """Queue a notification for each seat whose digest is due and that still has unread posts."""
     for id, contact in table.meta.private.contacts.items():
         if contact.digest_due is not None and contact.digest_due <= table.now:
             member = table.meta.member(id)

@@ -2,8 +2,8 @@
 
 from tableside.engine.actions import action
 from tableside.tables.commands.command import TableForm
-from tableside.tables.notices import outbox
-from tableside.tables.waiting.deadlines import LIVE_SECONDS, allowance, pace_in_words, set_paused
+from tableside.tables.notifications import outbox
+from tableside.tables.waiting.deadlines import LIVE_SECONDS, pace_in_words, seconds_to_answer, set_paused
 from tableside.tables.waiting.types import PaceKind
 
 
@@ -19,12 +19,12 @@ def pace(form: TableForm) -> None:
     if kind == "live":
         form.note(f"Players have {LIVE_SECONDS // 60} minutes, and no notices are sent.")
     command = form.save()
-    was, was_live = allowance(now), now.kind == "live"
+    was, was_live = seconds_to_answer(now), now.kind == "live"
     now.kind, now.length = kind, length
-    for wait in form.meta.clocks() if allowance(now) != was else ():
+    for wait in form.meta.timed_waits() if seconds_to_answer(now) != was else ():
         wait.due = None
     if was_live:
-        outbox.announce(form.table)
+        outbox.queue_current_waits(form.table)
     command.say(f"The pace is now: {pace_in_words(now)}.")
 
 

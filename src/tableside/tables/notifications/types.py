@@ -9,8 +9,8 @@ from tableside.tables.seats.tokens import hashed
 Digest = Literal["none", "hour", "day"]
 
 
-class Notice(Struct, kw_only=True):
-    """A notice in the outbox. Its words are chosen when it leaves, from those of its waits that still stand."""
+class Notification(Struct, kw_only=True):
+    """A notification in the outbox. Its text is written when it is sent, from the items that still apply."""
 
     channel: Literal["discord", "email", "confirmation"]
     seat: str
@@ -21,12 +21,12 @@ class Notice(Struct, kw_only=True):
 
     @property
     def service(self) -> str:
-        """The name of what sends it."""
+        """Return "Discord" or "Email"."""
         return "Discord" if self.channel == "discord" else "Email"
 
 
 class Contact(Struct, kw_only=True):
-    """Where one seat's notices go. `asked` is when confirmations were lately sent."""
+    """One seat's notification settings. `asked` holds the times when confirmation emails were recently sent."""
 
     discord: str = ""
     email: str = ""
@@ -34,21 +34,21 @@ class Contact(Struct, kw_only=True):
     # It is sent only to the address, so that holding it proves the address.
     code: str = ""
     asked: list[float] = []
-    # How often they hear of posts that they have not read, when that is next looked into, and when they last heard.
+    # How often to send a digest of unread posts, when the next one is due, and when the last one was sent.
     digest: Digest = "none"
     digest_due: float | None = None
     digest_at: float = 0
-    # The latest entry that they have been told of.
+    # The number of the latest entry that a digest has covered.
     heard: int = 0
 
     @property
     def stop_key(self) -> str:
-        """The key of one-click unsubscribing. It travels in a URL's query, so unlike `code` it cannot confirm."""
+        """Return the key for one-click unsubscribing. It appears in a URL's query, so it cannot confirm an address."""
         return hashed(f"unsubscribe {self.code}")[:32]
 
 
 class Mention(Struct):
-    """A post that has called on a seat by name."""
+    """A post that mentioned a seat."""
 
     seq: int
     thread: str

@@ -1,17 +1,17 @@
-"""Handing a notice to the service that carries it."""
+"""Sending a notification through Discord or email."""
 
 from urllib.parse import urlsplit
 
 import httpx
 
-from tableside.tables.notices import discord, mail
-from tableside.tables.notices.outbox import Delivery, Message
+from tableside.tables.notifications import discord, mail
+from tableside.tables.notifications.outbox import Delivery, Message
 
 TIMEOUT = 20.0
 
 
 class Sender:
-    """Sends messages. `smtp` is such as smtp://user:password@host:587; `transport` replaces the network in tests."""
+    """Sends notifications. `smtp` is a URL such as smtp://user:password@host:587. Tests pass a fake `transport`."""
 
     def __init__(
         self,
@@ -26,7 +26,7 @@ class Sender:
         self.timeout = timeout
 
     def deliver(self, message: Message) -> Delivery:
-        """Send a message, and say how it fared. It blocks, and a service's failure is no exception."""
-        if message.notice.channel == "discord":
+        """Send a message and return the result. This blocks. A service's failure is returned, not raised."""
+        if message.notification.channel == "discord":
             return discord.deliver(message, self.transport, self.timeout)
         return mail.deliver(message, self.smtp, self.mail_from, self.timeout)

@@ -14,17 +14,17 @@ from tableside.engine.text import fold, listed
 from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Character
 from tableside.tables.commands.command import Command, TableForm
-from tableside.tables.history.recording import end_offer, record_change, tell
+from tableside.tables.history.recording import close_reroll_window, log_play, record_change
 from tableside.tables.meta import TableMeta
 from tableside.tables.persistence.draft import TableDraft
-from tableside.tables.seats.tokens import is_same, new_token
+from tableside.tables.seats.tokens import matches_secret, new_token
 from tableside.tables.seats.types import MAX_SEATS, Member
 
 JOIN = "join"
 
 
 def read_name(form: BaseForm, meta: TableMeta, own: str = "", *, is_mine: bool = True) -> str:
-    """Read a seat's name, which must be nobody else's. `own` is the one that it has now."""
+    """Ask for a seat's name, which no other seat may have, and return it. `own` is the seat's current name."""
     name = form.text("name", "Your name" if is_mine else "Their name", own)
     if fold(name) != fold(own) and any(fold(name) == fold(member.name) for member in meta.seated()):
         advice = "If that is you, open your own link, or ask the GM for a new one." if is_mine else "Choose another."
@@ -34,7 +34,7 @@ def read_name(form: BaseForm, meta: TableMeta, own: str = "", *, is_mine: bool =
 
 def check_invitation(table: TableDraft, invite: str) -> None:
     """Raise `NotYours` unless this is the table's present invitation."""
-    if not is_same(invite, table.meta.private.invite):
+    if not matches_secret(invite, table.meta.private.invite):
         raise NotYours("That invitation is not, or no longer, good for this table. Ask the GM for the link.", "invite")
 
 
@@ -75,17 +75,17 @@ def add_seat(form: TableForm) -> None:
     play.say(f"{name} plays {hero.name}.")
     give_hero(play, hero, member.id)
     runner.settle(play)
-    tell(command, play)
+    log_play(command, play)
     _store_change_of_player(command, f"Give {hero.name} to {name}", [hero])
 
 
 def _store_change_of_player(command: Command, title: str, characters: list[Character]) -> None:
-    """Store who now plays some characters, as a change that can be undone. It ends their scenes' offers of a reroll."""
+    """Record who now plays `characters` as an undoable change, and close their scenes' reroll windows."""
     table, before = command.table, command.table.stored_state
     table.set_state(table.state)
     record_change(command, title, before, harmless=True)
     for character in characters:
-        end_offer(table, table.state.world.scene_of(character))
+        close_reroll_window(table, table.state.world.scene_of(character))
 
 
 @action("My portrait and colour", icon="palette", minor=True)
@@ -159,7 +159,7 @@ def remove_seat(form: TableForm) -> None:
     member.left = True
     form.meta.private.forget(member.id)
     for thread in list(form.meta.replays):
-        end_offer(form.table, thread)
+        close_reroll_window(form.table, thread)
     form.table.set_state(form.table.state)
     command.say(f"{member.name} has left the table.")
     if new_invitation:

@@ -1,4 +1,4 @@
-"""The work that no request starts: acting on deadlines, sending notices, and clearing up after a crash."""
+"""Background work: acting on deadlines, sending notifications, and cleaning up after a crash."""
 
 import asyncio
 import logging
@@ -12,24 +12,24 @@ from tableside.executor import SerialExecutor
 from tableside.store.schema import IMPORTING
 from tableside.tables.commands.command import DrawnDice
 from tableside.tables.errors import NotFound, Unavailable
-from tableside.tables.notices import digests, outbox
-from tableside.tables.notices.delivery import Sender
-from tableside.tables.notices.outbox import Delivery, Message
+from tableside.tables.notifications import digests, outbox
+from tableside.tables.notifications.delivery import Sender
+from tableside.tables.notifications.outbox import Delivery, Message
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.persistence.storage import Storage
 from tableside.tables.persistence.write_queue import TableBusy
 from tableside.tables.waiting import deadlines
 
 TICK = 1.0
-# Sent at once by each service. The rest wait in the stored outbox.
-AT_ONCE = 8
+# The most messages that each service sends at a time. The rest wait in the stored outbox.
+MAX_CONCURRENT = 8
 RETRY_AFTER_A_BUG = 600
 
 _log = logging.getLogger("tableside")
 
 
 class Scheduler:
-    """Attends to the tables that are due. Any number of processes can run one on the same database."""
+    """Does the background work of the tables that are due. Several processes can run one on the same database."""
 
     def __init__(self, storage: Storage, dice: Source) -> None:
         self._storage = storage
@@ -43,7 +43,9 @@ class Scheduler:
         while True:
             await asyncio.sleep(TICK)
             sending = [thread for thread in sending if thread.is_alive()]
-            room = {name: AT_ONCE - sum(thread.name == name for thread in sending) for name in ("Discord", "Email")}
+            room = {
+                name: MAX_CONCURRENT - sum(thread.name == name for thread in sending) for name in ("Discord", "Email")
+            }
             try:
                 messages = await asyncio.to_thread(self.run_due, site, room, TICK / 4)
             except Unavailable as error:
@@ -53,42 +55,44 @@ class Scheduler:
             for message in messages:
                 # A daemon, since stopping need not wait: a message that is not reported on is sent again.
                 sending.append(
-                    threading.Thread(None, self._send, message.notice.service, (sender, message), daemon=True)
+                    threading.Thread(None, self._send, message.notification.service, (sender, message), daemon=True)
                 )
                 sending[-1].start()
 
     def run_due(self, site: str, room: dict[str, int], timeout: float | None = None) -> list[Message]:
-        """Act on each deadline that has passed, and give as many due messages as each service has `room` for.
+        """Act on every deadline that has passed, and return the due messages that each service has `room` for.
 
-        A table that takes longer than `timeout` seconds goes on by itself, and a later call gives its messages.
+        If a table takes longer than `timeout` seconds, its work continues and a later call returns its messages.
         """
         messages = [one for id, work in list(self._at_work.items()) if work.done() for one in self._collect(id)]
         for id, revision in self._storage.due():
             if id not in self._at_work:
-                taken = Counter(message.notice.service for message in messages)
+                taken = Counter(message.notification.service for message in messages)
                 self._at_work[id] = self._start(id, revision, site, Counter(room) - taken)
                 if wait([self._at_work[id]], timeout).done:
                     messages += self._collect(id)
         return messages
 
     def report(self, message: Message, delivery: Delivery) -> None:
-        """Record how a message fared, so that it is dropped from the outbox or tried again."""
-        self._storage.write(message.table, lambda table: outbox.report(table, message, delivery)).result()
+        """Record the result of sending a message, so that it is dropped from the outbox or retried."""
+        self._storage.write(message.table, lambda table: outbox.record_delivery(table, message, delivery)).result()
 
     def _start(self, id: str, revision: int, site: str, room: Counter[str]) -> Future[list[Message] | None]:
+        """Start one table's due work, and return a future of its messages. An abandoned import is deleted instead."""
         if revision <= IMPORTING:
-            return self._sweeper.submit(self._storage.clear_away, id, revision)
+            return self._sweeper.submit(self._storage.purge_table, id, revision)
         dice = DrawnDice(self._dice)
 
         def work(table: TableDraft) -> list[Message]:
             deadlines.enforce(table, dice.for_attempt())
             digests.queue_due(table)
-            return outbox.collect(table, site, room.copy())
+            return outbox.take_due(table, site, room.copy())
 
         # A table that is busy stays due, and is tried at the next tick.
         return self._storage.write(id, work, wait=False)
 
     def _collect(self, id: str) -> list[Message]:
+        """Return the messages from a table's finished work. If the work crashed, log that and postpone the table."""
         try:
             return self._at_work.pop(id).result() or []
         except (NotFound, TableBusy):

@@ -1,4 +1,4 @@
-"""A notice's words, which are chosen as it leaves, from those of its items that are still news."""
+"""The text of a notification, which is written when it is sent, from the items that still apply."""
 
 import re
 from typing import NamedTuple
@@ -7,27 +7,28 @@ from tableside.engine.log import Entry
 from tableside.engine.runner import TABLE
 from tableside.engine.text import counted, listed, listed_briefly
 from tableside.render.markup import DISCORD
-from tableside.tables.notices.types import Contact
-from tableside.tables.persistence.draft import TableDraft, moment
+from tableside.tables.notifications.types import Contact
+from tableside.tables.persistence.draft import TableDraft, as_datetime
 from tableside.tables.story import unread
 from tableside.tables.threads import threads
-from tableside.tables.waiting.waits import Awaited, awaited
+from tableside.tables.waiting.waits import Pending, all_pending
 
 Item = tuple[str, str, str]
-"""A kind, a seat and a key. See `Notice.items`."""
+"""A kind, a seat id and a key. See `Notification.items`."""
 
 
 class _News(NamedTuple):
-    """One item that still stands, with its wait or its unread posts."""
+    """A notification item that still applies, with its wait or its unread posts."""
 
     kind: str
     seat: str
-    wait: Awaited | None
+    wait: Pending | None
     posts: list[Entry]
 
 
-def _passive_bonuses(table: TableDraft, items: list[Item], *, only_public: bool) -> list[_News]:
-    waits, found = {one.key: one for one in awaited(table)}, []
+def _current_news(table: TableDraft, items: list[Item], *, only_public: bool) -> list[_News]:
+    """Return the items that still apply: waits that have not ended, and posts that are still unread."""
+    waits, found = {one.key: one for one in all_pending(table)}, []
     for kind, id, key in items:
         if kind in ("new", "soon"):
             if (wait := waits.get(key)) and id in wait.seats and not (only_public and wait.audience.is_private):
@@ -41,8 +42,8 @@ def _passive_bonuses(table: TableDraft, items: list[Item], *, only_public: bool)
 
 
 def email_text(table: TableDraft, items: list[Item], link: str) -> tuple[str, str]:
-    """The subject and the body of one seat's email. The body is empty if nothing is left to tell."""
-    news, name, parts = _passive_bonuses(table, items, only_public=False), table.meta.name, []
+    """Return the subject and body of one seat's email. The body is empty if no item still applies."""
+    news, name, parts = _current_news(table, items, only_public=False), table.meta.name, []
     kinds = {one.kind for one in news}
     if waits := {one.wait.key: one.wait for one in news if one.wait}:
         lines = [_wait_line(table, wait, news[0].seat) for wait in waits.values()]
@@ -61,11 +62,11 @@ def _title(table: TableDraft, thread: str, seat: str) -> str:
     return threads.title_for(table, threads.by_id(table, thread), table.meta.member(seat) or TABLE)
 
 
-def _wait_line(table: TableDraft, wait: Awaited, seat: str) -> str:
+def _wait_line(table: TableDraft, wait: Pending, seat: str) -> str:
     due = table.meta.waits[wait.key].deadline
     has_several = len(table.context(table.meta.member(seat) or TABLE).readable_scenes()) > 1
     where = f", in “{_title(table, wait.thread, seat)}”" if wait.post or has_several else ""
-    return f"- {wait.title}{where}" + (f" (by {moment(due):%a %d %b, %H:%M} UTC)" if due else "")
+    return f"- {wait.title}{where}" + (f" (by {as_datetime(due):%a %d %b, %H:%M} UTC)" if due else "")
 
 
 def _digest_lines(table: TableDraft, posts: list[Entry], seat: str) -> str:
@@ -83,13 +84,16 @@ def is_discord_id(text: str) -> bool:
 
 
 def discord_text(table: TableDraft, items: list[Item], link: str) -> tuple[str, list[str]]:
-    """A message for Discord, and whom it pings. It says who is wanted, but not for what: others may read it."""
+    """Return a Discord message and the user ids that it pings.
+
+    Others may read the channel, so the message says who is wanted but not why.
+    """
     meta, pings = table.meta, []
     openings = {"new": "Waiting on", "soon": "Time is nearly up for", "mention": "Mentioned:", "posts": "New posts for"}
     names: dict[str, list[str]] = {kind: [] for kind in openings}
     # Each seat is named once: for its latest wait, if it has one.
     news = sorted(
-        _passive_bonuses(table, items, only_public=True), key=lambda one: (bool(one.wait), one.kind == "mention")
+        _current_news(table, items, only_public=True), key=lambda one: (bool(one.wait), one.kind == "mention")
     )
     for seat, kind in {one.seat: one.kind for one in news}.items():
         if is_discord_id(user := meta.private.contacts.get(seat, Contact()).discord):

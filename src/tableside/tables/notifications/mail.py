@@ -1,4 +1,4 @@
-"""Sending a notice by email, and telling a fault of the address from a fault of the host's."""
+"""Sending a notification by email, and telling a bad address from a problem with the host's setup."""
 
 import logging
 import re
@@ -15,7 +15,7 @@ from urllib.parse import SplitResult, unquote_to_bytes
 import httpx
 
 from tableside.engine.text import tidy_line
-from tableside.tables.notices.outbox import Delivery, Message
+from tableside.tables.notifications.outbox import Delivery, Message
 
 SMTP_PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
 
@@ -30,14 +30,14 @@ _log = logging.getLogger("tableside")
 
 
 class _NotOffered(smtplib.SMTPException):
-    """The server lacks something that the host's address for it calls for."""
+    """The mail server lacks STARTTLS or authentication, which the host's SMTP URL requires."""
 
 
 def deliver(message: Message, smtp: SplitResult, mail_from: str, timeout: float) -> Delivery:
-    """Send a message. Only an address that the server says does not exist is given up.
+    """Email a message, and return the result. It fails for good only if the server says that the address is unknown.
 
-    A failure's reason is shown at the table, so it holds the server's codes but not its words, which name addresses and
-    machines. Those go to the host's log.
+    The reason for a failure is shown at the table, so it has the server's codes but not its text, which names addresses
+    and machines. The text goes to the host's log.
     """
     if not smtp.hostname:
         return Delivery("later", "This server is no longer set up to send email.")
@@ -79,7 +79,7 @@ def _compose(message: Message, mail_from: str, domain: str) -> EmailMessage:
 
 
 def _as_header(text: str) -> str:
-    """Text as a header's raw value. Assigned in the usual way, whatever looks like an encoded word would be decoded."""
+    """Encode text as a raw header value. Normal assignment would decode anything that looks like an encoded word."""
     line = tidy_line(text)
     is_plain = line.isascii() and line.isprintable() and "=?" not in line
     return line if is_plain else Header(line, "utf-8", header_name="Subject").encode(maxlinelen=76)
@@ -111,6 +111,7 @@ def _sign_in(server: smtplib.SMTP, user: bytes, password: bytes) -> None:
 
 
 def _failure(error: OSError) -> Delivery:
+    """Turn an SMTP or network error into a `Delivery`, with a reason that is safe to show at the table."""
     match error:
         case smtplib.SMTPRecipientsRefused():
             ((code, words),) = error.recipients.values()
@@ -145,5 +146,6 @@ def _refusal(what: str, code: int, words: bytes | str) -> str:
 
 
 def _enhanced_code(words: bytes | str) -> str:
+    """Return the enhanced status code at the start of a server's reply, such as "5.1.1", or ""."""
     found = _ENHANCED_CODE.match(words.encode() if isinstance(words, str) else words)
     return found[0].decode() if found else ""

@@ -1,4 +1,4 @@
-"""Calling on someone with `@name`, which can be a player's or their character's."""
+"""Mentions in posts. `@name` can be a player's name or their character's."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from tableside.engine.log import Entry
 from tableside.engine.text import bare, fold
 from tableside.render import markdown
-from tableside.tables.notices import outbox
-from tableside.tables.notices.types import Mention
+from tableside.tables.notifications import outbox
+from tableside.tables.notifications.types import Mention
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads.threads import players_of
 
-KEPT = 10
+MAX_MENTIONS_KEPT = 10
 
 
 def _seats_by_name(table: TableDraft) -> dict[str, set[str]]:
-    """Whom each name calls on. A first name serves too, if it is nobody else's."""
+    """Map each name that can be mentioned to the seats that it notifies. A unique first name also counts."""
     named: list[tuple[str, set[str]]] = [(member.name, {member.id}) for member in table.meta.seated()]
     named += [(hero.name, players_of([hero])) for hero in table.state.world.heroes_anywhere()]
     firsts = [(bare(name).partition(" ")[0], seats) for name, seats in named]
@@ -27,12 +27,12 @@ def _seats_by_name(table: TableDraft) -> dict[str, set[str]]:
 
 
 def mentioned_in(table: TableDraft, text: str, totals: Sequence[str]) -> list[str]:
-    """The names that a post calls on, each once and as it was typed."""
+    """Return the names that a post mentions, each once and as it was typed."""
     return markdown.mentions(text, totals, list(_seats_by_name(table))) if "@" in text else []
 
 
-def tell(table: TableDraft, entry: Entry) -> None:
-    """Notify whomever a post calls on and can read it, unless they have been told of it already."""
+def notify(table: TableDraft, entry: Entry) -> None:
+    """Notify each seat that an entry's post mentions, if it can read the post and was not already notified."""
     post = entry.post
     if not (post and post.mentions) or post.hidden:
         return
@@ -42,6 +42,6 @@ def tell(table: TableDraft, entry: Entry) -> None:
         earlier = table.meta.private.mentions.get(member.id, [])
         is_news = member.id != entry.seat and all(one.seq != entry.seq for one in earlier)
         if member.id in called and readers.includes(member) and is_news:
-            table.meta.private.mentions[member.id] = [*earlier, Mention(entry.seq, entry.thread)][-KEPT:]
+            table.meta.private.mentions[member.id] = [*earlier, Mention(entry.seq, entry.thread)][-MAX_MENTIONS_KEPT:]
             if not (member.away or member.id in post.awaits):
                 outbox.add(table, "mention", [member.id], str(entry.seq), is_public=readers.is_public)

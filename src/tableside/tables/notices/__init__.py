@@ -1,1 +1,0 @@
-"""Notices by Discord and email, and the scheduler that sends them and acts on deadlines."""

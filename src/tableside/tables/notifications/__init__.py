@@ -1,0 +1,1 @@
+"""Notifications by Discord and email, and the scheduler that sends them and acts on deadlines."""
