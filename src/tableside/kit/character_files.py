@@ -9,7 +9,7 @@ from tableside.engine.cast import bring_on, welcome
 from tableside.engine.play import Play
 from tableside.engine.trying_out import on_trial, try_out
 from tableside.engine.world import Character, Visibility
-from tableside.kit.characters import AnyForm, read_visibility, why_not_for
+from tableside.kit.characters import AnyForm, read_visibility, why_seat_cannot_play
 
 MAX_LENGTH = 200_000
 
@@ -27,7 +27,7 @@ def import_character(form: AnyForm) -> None:
             # Try them as shown, because the rules ignore a hidden character and so would miss any fault.
             try_out(form.context, lambda play: _bring_in(play, deepcopy(character), player, "shown"))
         form.note(f"This is {character.name}.")
-        if character.hero and seat and (reason := why_not_for(form, seat.id, character)):
+        if character.hero and seat and (reason := why_seat_cannot_play(form, seat.id, character)):
             form.warn(reason)
     visibility = read_visibility(form, character.visibility) if character and not character.hero else "shown"
     play = form.done()

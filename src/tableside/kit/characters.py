@@ -36,12 +36,12 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
     return seat.id if seat else None
 
 
-def why_not_for(form: Form[Any], seat: str | None, hero: Character) -> str | None:
+def why_seat_cannot_play(form: Form[Any], seat: str | None, hero: Character) -> str | None:
     """Return the reason why the game's rules do not let this seat play this hero, or None."""
     return form.context.game.cast_rules.why_seat_cannot_play(form.world, seat, hero) if seat else None
 
 
-def read_ready(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None] = lambda _: None) -> E:
+def read_ready_character(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None] = lambda _: None) -> E:
     """Ask for one of the packs' ready-made characters who is not at the table yet, and return that entry."""
     here = {hero.name for hero in form.world.heroes_anywhere()}
     form.button = "Take this one"
@@ -101,7 +101,7 @@ def claim(form: AnyForm) -> None:
         "Character",
         waiting,
         note=lambda hero: hero.about,
-        why_not=lambda hero: why_not_for(form, seat, hero),
+        why_not=lambda hero: why_seat_cannot_play(form, seat, hero),
         none="No character lacks a player.",
     )
     play = form.done()
@@ -129,7 +129,7 @@ def assign(form: AnyForm) -> None:
     players = [seat for seat in form.context.seats if not seat.gm]
     now = next((seat for seat in players if seat.id == hero.seat), None)
     seat = form.maybe("to", "Player", players, nothing="Nobody", default=now)
-    if seat and seat is not now and (reason := why_not_for(form, seat.id, hero)):
+    if seat and seat is not now and (reason := why_seat_cannot_play(form, seat.id, hero)):
         form.warn(reason)
     play = form.save()
     play.say(f"{seat.name} plays {hero.name}." if seat else f"{hero.name} waits for a player.")

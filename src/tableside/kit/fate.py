@@ -12,10 +12,10 @@ from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
 from tableside.engine.rerolls import RerollRule
 from tableside.engine.text import counted, sentence
-from tableside.kit.homebrew.holders import KitCharacter
+from tableside.kit.homebrew.characters import KitCharacter
 
 
-class Fated(KitCharacter, kw_only=True):
+class FateCharacter(KitCharacter, kw_only=True):
     """A character with Fate points."""
 
     fate: Annotated[int, Meta(title="Fate points", ge=0), ADDITIVE] = 0
@@ -26,29 +26,29 @@ def fate_points(number: int) -> str:
     return counted(number, "Fate point")
 
 
-def why_no_fate(character: Fated) -> str | None:
+def why_no_fate(character: FateCharacter) -> str | None:
     """Return a refusal message if the character has no Fate points, or else None."""
     return None if character.fate else f"{character.name} has no Fate point to spend."
 
 
-def show_fate_cost(form: Form[Any], payer: Fated, points: int = 1, when: str = "") -> None:
+def show_fate_cost(form: Form[Any], payer: FateCharacter, points: int = 1, when: str = "") -> None:
     """Show on the form what the action costs in Fate points, beside the number that the payer has."""
     form.spend(fate_points(points), payer, payer.fate, when=when)
 
 
-def spend_fate(play: Play[Any], character: Fated, points: int, purpose: str) -> None:
+def spend_fate(play: Play[Any], character: FateCharacter, points: int, purpose: str) -> None:
     """Deduct Fate points and log the payment. The caller must check that the character has enough."""
     character.fate -= points
     play.pay(f"{character.name} spends {fate_points(points)} {sentence(purpose)}")
 
 
-def gain_fate(play: Play[Any], character: Fated, points: int, reason: str = "") -> None:
+def gain_fate(play: Play[Any], character: FateCharacter, points: int, reason: str = "") -> None:
     """Give a character Fate points, and log the gain."""
     character.fate += points
     play.note(character, sentence(f"{character.name} gains {fate_points(points)}{': ' + reason if reason else ''}"))
 
 
-def lose_and_gain_fate(play: Play[Any], character: Fated, lost: int, gained: int) -> None:
+def lose_and_gain_fate(play: Play[Any], character: FateCharacter, lost: int, gained: int) -> None:
     """Apply a pack's `spend` and `gain` effects to a character's Fate points, which cannot go below 0."""
     if lost := min(lost, character.fate):
         character.fate -= lost
@@ -72,19 +72,19 @@ class FateReroll(RerollRule):
 
     rule = "Fate"
 
-    def __init__(self, payers: Callable[[Any], Sequence[Fated]]) -> None:
+    def __init__(self, payers: Callable[[Any], Sequence[FateCharacter]]) -> None:
         self._payers = payers
 
-    def payers(self, world: Any) -> Sequence[Fated]:
+    def payers(self, world: Any) -> Sequence[FateCharacter]:
         return self._payers(world)
 
-    def show_cost(self, form: Form[Any], payer: Fated) -> None:
+    def show_cost(self, form: Form[Any], payer: FateCharacter) -> None:
         show_fate_cost(form, payer)
 
-    def pay(self, payer: Fated) -> None:
+    def pay(self, payer: FateCharacter) -> None:
         if not payer.fate:
             raise Refusal(f"{payer.name} had no Fate point when that roll was made.", rule=self.rule)
         payer.fate -= 1
 
-    def announcement(self, payer: Fated, number: int) -> str:
+    def announcement(self, payer: FateCharacter, number: int) -> str:
         return f"{payer.name} spends {fate_points(1)} to reroll #{number}."

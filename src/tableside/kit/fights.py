@@ -9,7 +9,7 @@ from msgspec import Struct
 from tableside.engine.log import Line
 from tableside.engine.play import Play
 from tableside.engine.text import listed_briefly
-from tableside.kit.homebrew.holders import H
+from tableside.kit.homebrew.characters import H
 
 if TYPE_CHECKING:
     from tableside.kit.world import KitWorld
@@ -174,7 +174,7 @@ class Fight(Generic[H]):
             return f"{character.name} is not in this {self.name}, but can be brought in."
         return f"It is not {character.name}’s turn: {self._who_is_up()}."
 
-    def drop_the_absent(self) -> None:
+    def remove_absent_fighters(self) -> None:
         """Remove from the turn order any character who has been hidden or has left the scene."""
         if self.world.turns:
             present = {character.id for character in self.world.on_stage()}

@@ -42,7 +42,7 @@ def open_scene(play: Play[Any], scene: Scene) -> None:
         play.say(scene.text, role="setting")
 
 
-def foretell_session(form: Form[Any]) -> None:
+def show_session_change(form: Form[Any]) -> None:
     """Show on the form which session will end and which will begin."""
     form.also_known_as, now = ["End the session"], form.world.session
     form.will(f"Session {now} ends, and session {now + 1} begins")
@@ -84,7 +84,7 @@ def scene_images(form: AnyForm) -> None:
 @action("Start a session", group="Story", who="gm", icon="calendar", for_all=True)
 def session(form: AnyForm) -> None:
     """End this evening of play, and begin the next."""
-    foretell_session(form)
+    show_session_change(form)
     for warning in form.context.game.cast_rules.session_warnings(form.context):
         form.warn(warning)
     open_session(end(form, "session", everywhere=True))

@@ -7,8 +7,9 @@ from tableside.engine.library import Content
 from tableside.engine.text import fold
 from tableside.engine.world import World, derived
 from tableside.kit.fights import Fight, Turns
+from tableside.kit.homebrew.characters import H, Numbers
+from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effect_types import Effects
-from tableside.kit.homebrew.holders import BoundCounter, Clock, H, Numbers
 
 
 class KitWorld(World[H], kw_only=True):
@@ -78,7 +79,7 @@ class KitWorld(World[H], kw_only=True):
         """Return a character's current stats and other numbers, by name."""
         return character.own_numbers()
 
-    def worth(self, character: H, stat: str) -> int:
+    def stat_score(self, character: H, stat: str) -> int:
         """Return a character's score in a stat, for deciding which of several stats is best to roll."""
         return self.numbers_of(character).get(stat, 0)
 

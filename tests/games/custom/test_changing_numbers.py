@@ -120,9 +120,9 @@ def test_in_wick_a_healed_hero_gets_up():
     t = OwnGame("wick")
     hero = t.world.heroes()[0].name
     t.gm.do("harm", character=hero, amount=99)
-    assert t.character(hero).out_by() == "Fallen"
+    assert t.character(hero).out_trait_name() == "Fallen"
     t.gm.do("harm", character=hero, what="heal", amount=1)
-    assert t.character(hero).out_by() is None
+    assert t.character(hero).out_trait_name() is None
 
 
 def test_two_stats_swap_names_in_a_file_once():

@@ -38,6 +38,12 @@ def test_a_called_challenge_can_hide_its_difficulty(t):
     assert "17" not in t.ann.story()
 
 
+def test_a_called_challenge_says_what_is_at_stake(t):
+    told = t.gm.do("call_challenge", characters=["Ada"], skill="Lore", difficulty=2, stakes="The seal breaks")
+    assert "for Ada. At stake: The seal breaks." in told
+    assert t.ann.question().form.help == "At stake: The seal breaks"
+
+
 def test_tags_add_up_from_anywhere_but_each_once_and_with_a_reason(t):
     t.gm.do("add_aspect", aspect="Fog")
     assert t.ann.refused("challenge", tags=["Bold", "Bold"], why="Twice").field == "tags"

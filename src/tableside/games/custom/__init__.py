@@ -61,7 +61,7 @@ class Custom(KitGame[CustomWorld]):
         return Branding(rules.name, blurb, HUES[rules.colour], rules.backdrop, rules.text)
 
     def after_step(self, play: Play[CustomWorld]) -> None:
-        play.world.fight.drop_the_absent()
+        play.world.fight.remove_absent_fighters()
         harm.update_down_traits(play)
 
     def after_command(self, play: Play[CustomWorld]) -> None:

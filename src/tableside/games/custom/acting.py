@@ -10,7 +10,7 @@ from tableside.engine.steps import Step, Steps
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import CustomWorld
 from tableside.kit.homebrew import moves
-from tableside.kit.homebrew.amounts import as_notation, settled
+from tableside.kit.homebrew.amounts import as_notation, evaluate
 from tableside.kit.homebrew.secrecy import Secrets
 
 
@@ -33,7 +33,7 @@ class Initiative(Step[CustomWorld], tag="custom.initiative"):
         here = {one.id: one for one in world.in_play()}
         if waiting := [here[id] for id in self.waiting if id in here]:
             one = waiting[0]
-            dice = as_notation(settled(self.dice, world.look_up(one)))
+            dice = as_notation(evaluate(self.dice, world.look_up(one)))
             hides = Secrets(world, one).hiding(self.dice)
             total = play.roll(Roll(label=f"{one.name}’s initiative", dice=dice, by=one.id, hides=hides)).total
             return [

@@ -15,15 +15,17 @@ from tableside.games.custom.rolling import Call, read_difficulty, stats_for
 from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.called_rolls import CalledRoll, call_for_roll
 from tableside.kit.homebrew.amounts import MOST
-from tableside.kit.homebrew.bonuses import added
-from tableside.kit.homebrew.effects import Parties, who_could_go_out
+from tableside.kit.homebrew.dangers import who_could_go_out
+from tableside.kit.homebrew.known_moves import move_named, moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.moves import make_move, move_named, moves_of, why_not_now
+from tableside.kit.homebrew.moves import make_move
+from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.roll_forms import modifiers_in_words
 
 
 def _why_not(world: CustomWorld, character: CustomCharacter, name: str) -> str | None:
     """Return the reason why a character cannot make the named move when the GM calls for it, or None."""
-    if out := character.out_by():
+    if out := character.out_trait_name():
         return f"{character.name} is {out}."
     if (move := move_named(world.library, character, name)) is None:
         return f"{name} is not one of {character.name}’s moves."
@@ -45,7 +47,7 @@ def _could_go_out(world: CustomWorld, character: CustomCharacter, move: OwnMove)
         lowest, highest = result.given(-MOST), result.given(MOST)
         possible += lowest.consequences()
         possible += highest.consequences() if highest != lowest else []
-    return any(who_could_go_out(world, Parties(character.id), possible))
+    return any(who_could_go_out(world, Participants(character.id), possible))
 
 
 class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
@@ -106,7 +108,9 @@ def call_move(form: Form[CustomWorld]) -> None:
         call.difficulty, call.veiled = read_difficulty(form), form.flag("hide_difficulty", "Keep the difficulty hidden")
     stakes = form.sentence("stakes", "What is at stake", required=False)
     call.mods = read_modifier(form, is_pool=bool(move.pool))
-    description = f"{move.name}{f' ({world.stat_label(call.stat)})' if call.stat else ''}{added(call.mods)}"
+    description = (
+        f"{move.name}{f' ({world.stat_label(call.stat)})' if call.stat else ''}{modifiers_in_words(call.mods)}"
+    )
     description += f", difficulty {call.difficulty}" if has_difficulty and not call.veiled else ""
     calls = [CalledMove(one.id, move.name, call, stakes=stakes) for one in called]
     call_for_roll(form, move.name, description, calls, str(call.difficulty) if call.veiled else "")

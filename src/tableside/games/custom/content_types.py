@@ -21,7 +21,7 @@ from tableside.kit.homebrew.effect_types import (
     unrolled_faults,
 )
 from tableside.kit.homebrew.move_types import Unfound
-from tableside.kit.homebrew.terms import Number, Stat, usual_roll
+from tableside.kit.homebrew.pack_terms import Number, Stat, usual_roll
 from tableside.kit.homebrew.trait_types import CharacterTemplate, OwnCounter, RuleSource
 from tableside.kit.homebrew.wording import effects_in_words
 

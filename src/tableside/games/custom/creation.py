@@ -32,10 +32,10 @@ from tableside.games.custom.content_types import (
 from tableside.games.custom.layout import add_slots, field_name, layout_of, start_of
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import CustomCharacter, CustomWorld, Item
-from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
-from tableside.kit.homebrew.amounts import as_notation, sample, settled
+from tableside.kit.characters import add_enemies, read_ready_character, seat_for_newcomer
+from tableside.kit.homebrew.amounts import as_notation, evaluate, sample
 from tableside.kit.homebrew.changes import why_not_gained
-from tableside.kit.homebrew.holders import HeldTrait
+from tableside.kit.homebrew.characters import HeldTrait
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 
@@ -57,7 +57,7 @@ def _equip(character: CustomCharacter, library: Library, gear: Iterable[str]) ->
 
 def _apply_playbook(character: CustomCharacter, library: Library, playbook: Playbook) -> None:
     """Give a new character a playbook's rules, its gear and its additions to stats."""
-    character.take_after(playbook)
+    character.apply_template(playbook)
     _equip(character, library, playbook.gear)
     for name, by in playbook.stats.items():
         add_to_score(character, name, by)
@@ -77,7 +77,7 @@ def from_profile(world: CustomWorld, library: Library, profile: Profile) -> Cust
     one.likeness = structs.replace(one.likeness, emblem=profile.emblem)
     if playbook := library.find(Playbook, profile.playbook):
         _apply_playbook(one, library, playbook)
-    one.take_after(profile)
+    one.apply_template(profile)
     _equip(one, library, profile.gear)
     for name, score in profile.stats.items():
         one.set_score(name, score)
@@ -189,7 +189,9 @@ def _read_pick(form: Form[CustomWorld], character: CustomCharacter, pick: Pick, 
         if isinstance(option, Gear):
             return None
         return (
-            why_not_gained(character, option) if character.lacks([option.name]) else f"You have {option.name} already."
+            why_not_gained(character, option)
+            if character.missing_traits([option.name])
+            else f"You have {option.name} already."
         )
 
     def note(option: Trait | Gear) -> str:
@@ -261,13 +263,13 @@ def create(form: Form[CustomWorld]) -> Steps:
     form.button = "Join the story"
     play = form.done()
     welcome(play, give_ids(play.world, one), seat)
-    return [RollScore(one.id, name, as_notation(settled(dice, sample))) for name, dice in rolled.items()]
+    return [RollScore(one.id, name, as_notation(evaluate(dice, sample))) for name, dice in rolled.items()]
 
 
 @action("Take a ready character", group="Characters", rule="Characters", icon="user-check", minor=True)
 def take_ready(form: Form[CustomWorld]) -> None:
     """Start playing at once. You can change the name later."""
-    seat, ready = seat_for_newcomer(form), read_ready(form, ReadyCharacter)
+    seat, ready = seat_for_newcomer(form), read_ready_character(form, ReadyCharacter)
     play = form.done()
     welcome(play, from_profile(play.world, play.library, ready), seat)
 

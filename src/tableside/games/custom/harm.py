@@ -12,10 +12,12 @@ from tableside.games.custom.creation import add_to_score
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import CustomCharacter, CustomWorld, HarmTrack
 from tableside.kit.homebrew.changes import find_or_add_counter, gain_trait, lose_trait
+from tableside.kit.homebrew.counters import BoundCounter
+from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effect_types import Consequence, CoreEffects, Effects
-from tableside.kit.homebrew.effects import Affect, Parties, change_counter, counter_changed, warn_of_dangers
-from tableside.kit.homebrew.events import answering
-from tableside.kit.homebrew.holders import BoundCounter
+from tableside.kit.homebrew.effects import ApplyEffects, change_counter, counter_changed
+from tableside.kit.homebrew.events import event_steps
+from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 
@@ -56,7 +58,7 @@ def apply(
             harm -= dealt
     if harm_tracks and harm:
         play.say(f"{character.name} has no room for {harm} more harm.", gm_only=is_secret)
-    return answering(character, "harmed", id_of(other)) if effects.harm else []
+    return event_steps(character, "harmed", id_of(other)) if effects.harm else []
 
 
 def update_down_traits(play: Play[CustomWorld]) -> None:
@@ -121,11 +123,11 @@ def harm(form: Form[CustomWorld]) -> Steps:
     for one in recipients:
         if not any(track.room if is_harm else track.taken for track in world.harm_tracks(one)):
             form.problem("character", f"{one.name} has {'no room for more harm' if is_harm else 'nothing to heal'}.")
-        warn_of_dangers(form, Parties(one.id), [Consequence(text="", you=effects)])
+        warn_of_dangers(form, Participants(one.id), [Consequence(text="", you=effects)])
     form.button = "Deal it" if is_harm else "Heal it"
     play = form.done()
     play.say(f"{amount} harm {'to' if is_harm else 'is healed for'} {listed(one.name for one in recipients)}.")
-    return [Affect(Parties("", source="The GM"), one.id, None, effects) for one in recipients]
+    return [ApplyEffects(Participants("", source="The GM"), one.id, None, effects) for one in recipients]
 
 
 @action("Call a rest", group="Story", who="gm", rule="Harm", icon="tent")

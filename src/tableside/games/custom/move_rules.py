@@ -10,9 +10,9 @@ from tableside.engine.steps import Step
 from tableside.games.custom import harm
 from tableside.games.custom.rolling import Call, Resist, read_move_roll, read_opposition
 from tableside.games.custom.state import CustomCharacter, CustomWorld
+from tableside.kit.homebrew.move_rolls import MoveRoll
 from tableside.kit.homebrew.move_rules import MoveRules
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.results import MoveRoll
 
 
 class CustomMoves(MoveRules[CustomWorld]):
@@ -34,7 +34,7 @@ class CustomMoves(MoveRules[CustomWorld]):
         is_free: bool,
     ) -> CustomCharacter:
         def why_not_now(one: CustomCharacter) -> str | None:
-            if out := one.out_by():
+            if out := one.out_trait_name():
                 return f"{one.name} is {out}."
             return why_not(one) or (None if is_free else form.why_held(one) or form.world.fight.why_not_up(one))
 

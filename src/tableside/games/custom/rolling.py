@@ -15,14 +15,15 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.homebrew.added_results import show_added_results
 from tableside.kit.homebrew.amounts import STAT, name_key
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext, added, read_bonuses
-from tableside.kit.homebrew.effects import warn_of_dangers, who_could_go_out
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext
+from tableside.kit.homebrew.dangers import warn_of_dangers, who_could_go_out
+from tableside.kit.homebrew.move_rolls import MoveRoll
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.results import MoveRoll
+from tableside.kit.homebrew.pack_terms import RESIST, usual_roll
 from tableside.kit.homebrew.roll_building import roll_by_keys
+from tableside.kit.homebrew.roll_forms import modifiers_in_words, read_bonuses
 from tableside.kit.homebrew.roll_keys import AGAINST, Against, RollKeys
 from tableside.kit.homebrew.secrecy import Secrets
-from tableside.kit.homebrew.terms import RESIST, usual_roll
 from tableside.kit.world import AnyKitWorld
 
 
@@ -48,7 +49,7 @@ def stats_for(library: Library, move: OwnMove, character: CustomCharacter, fixed
 
 def _best_stat(world: CustomWorld, character: CustomCharacter, stats: Sequence[str]) -> str:
     """Return the name of the character's highest stat among `stats`, or "" if there are none."""
-    return max(stats, key=lambda stat: world.worth(character, stat), default="")
+    return max(stats, key=lambda stat: world.stat_score(character, stat), default="")
 
 
 def _read_stat(form: Form[CustomWorld], character: CustomCharacter, stats: list[str]) -> str:
@@ -58,7 +59,12 @@ def _read_stat(form: Form[CustomWorld], character: CustomCharacter, stats: list[
         return ""
     best = _best_stat(world, character, stats)
     return form.pick(
-        "stat", "With", stats, default=best, called=world.stat_label, note=lambda one: say(world.worth(character, one))
+        "stat",
+        "With",
+        stats,
+        default=best,
+        called=world.stat_label,
+        note=lambda one: say(world.stat_score(character, one)),
     )
 
 
@@ -67,7 +73,7 @@ def _build_roll(
 ) -> Roll:
     """Build one side's roll for a move, with its bands. Raises `Refusal` if its dice cannot be rolled."""
     library, roller, stat = world.library, roll_context.character, bonuses.stat
-    numbers, score = world.look_up(roller, roll_context.target), world.worth(roller, stat)
+    numbers, score = world.look_up(roller, roll_context.target), world.stat_score(roller, stat)
 
     def look_up(name: str, is_targets: bool) -> int:
         # A bonus may have put another stat in the place of the one that the dice name.
@@ -134,7 +140,7 @@ def read_move_roll(
                 f"These are the odds if {target.name} resists with {world.stat_label(theirs.stat)}, and ticks nothing."
             )
     if call:
-        form.will(f"{mover.name} rolls {roll.label}{added(mods)}")
+        form.will(f"{mover.name} rolls {roll.label}{modifiers_in_words(mods)}")
     return roll
 
 
@@ -179,7 +185,7 @@ class Resist(Step[CustomWorld], tag="own.resist"):
         mover, target = world.character(then.character), world.character(then.target)
         has_stats = target.hero and len(_resisting_stats(world.library, self.move, target)) > 1
         has_choice = has_stats or Bonuses(world, _resist_context(world, self.move, target, mover)).has_choice
-        is_asked = has_choice and not (target.is_hidden or target.out_by())
+        is_asked = has_choice and not (target.is_hidden or target.out_trait_name())
         is_safe = not (
             is_asked and any(whom is target for whom, _ in who_could_go_out(world, then.parties, then.possible()))
         )

@@ -20,14 +20,14 @@ from tableside.kit.homebrew.amounts import (
     STAT,
     Formula,
     amount_faults,
+    evaluate,
     sample,
-    settled,
     value_range,
     why_unrollable,
 )
 from tableside.kit.homebrew.effect_types import Names
+from tableside.kit.homebrew.pack_terms import ANY, RESIST, RollKind, UsualRoll, Value, Wording, usual_roll
 from tableside.kit.homebrew.roll_keys import AGAINST, OWN_ROLLS, Against, Dice
-from tableside.kit.homebrew.terms import ANY, RESIST, RollKind, UsualRoll, Value, Wording, usual_roll
 from tableside.kit.homebrew.trait_types import OUT, OwnCounter
 from tableside.kit.homebrew.wording import dice_in_words, plain_amount, roll_in_words, without_secret_names
 
@@ -250,7 +250,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
 
 def range_of(start: int | str) -> tuple[int, int]:
     """Return the minimum and the maximum of a `start` key, which is a number or dice."""
-    number, dice = settled(start, sample, MOST)
+    number, dice = evaluate(start, sample, MOST)
     least, most = value_range(dice if dice and not why_unrollable(dice) else number)
     return max(LEAST, min(MOST, least)), max(LEAST, min(MOST, most))
 

@@ -8,7 +8,7 @@ from tableside.games.custom.rolling import stats_for
 from tableside.games.custom.rules import rules_of
 from tableside.games.custom.state import CustomCharacter, CustomWorld, Item
 from tableside.kit.heroes import suggest
-from tableside.kit.homebrew.moves import moves_of
+from tableside.kit.homebrew.known_moves import moves_of
 from tableside.kit.homebrew.sheets import (
     affordable_move_offers,
     counter_element,
@@ -50,7 +50,7 @@ def summary(context: SeatContext[CustomWorld], character: CustomCharacter) -> Sh
     )
     with_conditions(context, character, shown)
     shown.brief = [*vitals, *(part for part in shown.brief if all(part.label != other.label for other in vitals))]
-    out = "left the story" if character.retired else character.out_by()
+    out = "left the story" if character.retired else character.out_trait_name()
     shown.tags = list(dict.fromkeys([*filter(None, [out]), *shown.tags]))
     return shown
 
@@ -109,7 +109,7 @@ def sheet(context: SeatContext[CustomWorld], character: CustomCharacter) -> Shee
         )
     shown.more = (
         [offer("Make a move", "own_move", character=id)]
-        if is_in_play and not (character.hero or character.out_by())
+        if is_in_play and not (character.hero or character.out_trait_name())
         else []
     )
     shown.more += [offer("Write on the sheet", "fill_in", character=id)] if character.fields else []

@@ -11,8 +11,9 @@ from tableside.engine.text import fold
 from tableside.games.custom.content_types import LEAST, MOST, Gear, OwnNumber, OwnStat, Playbook, Score
 from tableside.games.custom.rules import rules_of
 from tableside.kit.fights import Fight
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Effects
-from tableside.kit.homebrew.holders import BoundCounter, KitCharacter
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 from tableside.kit.world import KitWorld
 
@@ -58,7 +59,7 @@ class CustomCharacter(KitCharacter, kw_only=True):
             name: min(lost, self.stats[name]) for name, lost in self.worn.items() if self.stats.get(name, 0) > 0
         }
 
-    def carriers(self) -> Iterable[RuleSource]:
+    def active_rule_sources(self) -> Iterable[RuleSource]:
         return self.items
 
     def copies(self) -> Iterable[Content]:
@@ -188,7 +189,7 @@ class CustomFight(Fight[CustomCharacter]):
     world: CustomWorld
 
     def is_able(self, character: CustomCharacter) -> bool:
-        return not (character.retired or character.out_by())
+        return not (character.retired or character.out_trait_name())
 
     def goes_by_sides(self) -> bool:
         return not rules_of(self.world.library).initiative

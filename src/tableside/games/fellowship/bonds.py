@@ -22,7 +22,7 @@ REASONS = ["got them harmed or captured", "forgot their needs", "failed them whe
 def outsider_from(entry: Companion) -> Outsider:
     """Create an NPC from a pack entry, with the role "other". The caller adds them to the world."""
     outsider = Outsider(name=entry.name, about=entry.text, role="other", stats=list(map(OutsiderStat, entry.stats)))
-    outsider.take_after(entry)
+    outsider.apply_template(entry)
     return outsider
 
 

@@ -19,7 +19,7 @@ from tableside.games.fellowship.content_types import (
     Role,
     Stat,
 )
-from tableside.kit.homebrew.holders import KitCharacter
+from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.trait_types import RuleSource
 
 HERO_STATUSES = {"active": "In play", "taken_out": "Taken Out", "dead": "Dead"}
@@ -139,7 +139,7 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
         """The hero's items, except those that are lost."""
         return [item for item in self.items if not item.lost]
 
-    def carriers(self) -> Iterable[RuleSource]:
+    def active_rule_sources(self) -> Iterable[RuleSource]:
         gear = (item for item in self.items if item.has_rules and not item.lost)
         return [*(one for one in self.options if one.taken), *self.fellowship_moves, *gear]
 

@@ -10,10 +10,10 @@ from tableside.engine.keys import key
 from tableside.engine.library import Feature, Library, Name, Prop
 from tableside.engine.rolls import Band
 from tableside.engine.text import bare, counted, fold, signed
-from tableside.kit.homebrew import terms
+from tableside.kit.homebrew import pack_terms as terms
 from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
-from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
+from tableside.kit.homebrew.pack_terms import ANY, Number, RollKind, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import Bonus, CharacterTemplate, RuleSource
 
 Stat = Literal["forceful", "agile", "insightful", "charming"]

@@ -18,7 +18,7 @@ from tableside.games.fellowship.content_types import ROLES, STATS, Companion, En
 from tableside.games.fellowship.gear import equip
 from tableside.games.fellowship.levels import copy_advancement
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
+from tableside.kit.characters import add_enemies, read_ready_character, seat_for_newcomer
 
 BLANK_GEAR = 5
 
@@ -44,7 +44,7 @@ def _starting_moves(playbook: Playbook) -> list[Content]:
 
 def _add_hero(form: Form[Campaign], hero: Hero, playbook: Playbook, gear: list[Gear], seat: str | None) -> None:
     """Finish the form, give the new hero their playbook's rules and their Gear, and add them to the table."""
-    hero.take_after(playbook)
+    hero.apply_template(playbook)
     hero.options = [copy_advancement(advancement, form.library) for advancement in playbook.advancements]
     play = form.done()
     for one in gear:
@@ -104,10 +104,10 @@ def create(form: Form[Campaign]) -> None:
 def take_ready(form: Form[Campaign]) -> None:
     """Start playing at once. You can change the name later."""
     seat = seat_for_newcomer(form)
-    ready = read_ready(form, ReadyHero, lambda one: why_not_playbook(form.world, seat, one.playbook))
+    ready = read_ready_character(form, ReadyHero, lambda one: why_not_playbook(form.world, seat, one.playbook))
     playbook = form.library.find(Playbook, ready.playbook) or Playbook(name=ready.playbook)
     hero = Hero(name=ready.name, about=ready.text, playbook=playbook.name, people=ready.people or playbook.people)
-    hero.take_after(ready)
+    hero.apply_template(ready)
     for stat in STATS:
         setattr(hero, stat, getattr(ready, stat))
     _add_hero(form, hero, playbook, form.library.named(Gear, playbook.gear), seat)

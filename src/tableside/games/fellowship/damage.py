@@ -19,10 +19,10 @@ from tableside.games.fellowship.characters import AnyCharacter, Hero, Outsider
 from tableside.games.fellowship.content_types import STATS, Stat
 from tableside.games.fellowship.prices import Price, helpers_of, mark, next_to_mark, warn_of_offer, will_mark
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.homebrew.amounts import settled
-from tableside.kit.homebrew.bonuses import Claim, RollContext, claims
-from tableside.kit.homebrew.events import answering
-from tableside.kit.homebrew.paying import Promised
+from tableside.kit.homebrew.amounts import evaluate
+from tableside.kit.homebrew.bonuses import CandidateBonus, RollContext, candidate_bonuses
+from tableside.kit.homebrew.events import event_steps
+from tableside.kit.homebrew.usage_terms import Promised
 from tableside.kit.homebrew.wording import terms_in_words
 
 TAKEN_OUT = "taken_out"
@@ -59,7 +59,7 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
             rule="Damage and prices",
         )
 
-    def _armor_bonuses(self, world: Campaign) -> dict[str, Claim]:
+    def _armor_bonuses(self, world: Campaign) -> dict[str, CandidateBonus]:
         return _armor_bonuses(world, world.hero(self.hero), self.by)
 
     def _options(self, world: Campaign) -> dict[str, str]:
@@ -113,20 +113,20 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
         return []
 
 
-def _armor_bonuses(world: Campaign, target: AnyCharacter, by: str | None) -> dict[str, Claim]:
+def _armor_bonuses(world: Campaign, target: AnyCharacter, by: str | None) -> dict[str, CandidateBonus]:
     """Return the bonuses to Armor that `target` can use and pay for now, keyed by the value that the form sends.
 
     Each cancels one point of damage, as a Use of Armor does. `by` is the id of the attacker.
     """
-    found = claims(world, RollContext(target, ["Armor"], target=world.find(by)), ["Armor"])
+    found = candidate_bonuses(world, RollContext(target, ["Armor"], target=world.find(by)), ["Armor"])
     return {
         one.terms.key: one
         for one in found
-        if settled(one.bonus.add, one.look_up).number > 0 and not one.terms.why_not(world, one.look_up, Promised())
+        if evaluate(one.bonus.add, one.look_up).number > 0 and not one.terms.why_not(world, one.look_up, Promised())
     }
 
 
-def _cancel_damage(play: Play[Campaign], target: AnyCharacter, armor_bonus: Claim) -> None:
+def _cancel_damage(play: Play[Campaign], target: AnyCharacter, armor_bonus: CandidateBonus) -> None:
     """Log that a bonus to Armor cancelled the damage, and pay its cost. A trait that lasts for one roll is removed."""
     thanks = f", thanks to {armor_bonus.reason}" if target.visibility == "shown" else ""
     play.say(sentence(f"{target.name} is unharmed{thanks}"))
@@ -134,7 +134,7 @@ def _cancel_damage(play: Play[Campaign], target: AnyCharacter, armor_bonus: Clai
     target.traits = [one for one in target.traits if one is not armor_bonus.rule_source or one.until != "roll"]
 
 
-def _armor_label(claim: Claim, library: Library) -> str:
+def _armor_label(claim: CandidateBonus, library: Library) -> str:
     """Return the form's label for a bonus to Armor: its source, followed by any cost and limit on uses."""
     return ", ".join([claim.reason, *terms_in_words("", claim.bonus.cost, claim.bonus.uses, library)])
 
@@ -186,7 +186,7 @@ def _mark_outsider(
     play: Play[Campaign], outsider: Outsider, name: str | None, caller: Hero | None, by: str | None
 ) -> Steps:
     """Mark one of the NPC's stats, ignoring Armor. With none left, a Companion costs a Bond and others are defeated."""
-    play.first += answering(outsider, "harmed", by)
+    play.first += event_steps(outsider, "harmed", by)
     if stats := [stat for stat in outsider.unmarked if stat.name == name] or outsider.unmarked:
         stats[0].marked = True
         is_told = outsider.visibility == "shown"

@@ -21,7 +21,8 @@ from tableside.games.fellowship.content_types import REFUSING
 from tableside.games.fellowship.prices import Price, lose_item
 from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, AttemptStep, bonds_mod, with_bonuses
 from tableside.games.fellowship.state import Campaign, Favor
-from tableside.kit.homebrew.bonuses import RollContext, read_bonuses, show_roll
+from tableside.kit.homebrew.bonuses import RollContext
+from tableside.kit.homebrew.roll_forms import read_bonuses, show_roll
 
 Demand = Literal["service", "thing", "life"]
 DEMANDS: dict[Demand, str] = {"service": "Their service", "thing": "Something they hold", "life": "Their life"}

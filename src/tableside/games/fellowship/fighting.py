@@ -36,7 +36,8 @@ from tableside.games.fellowship.state import Advantage, Campaign
 from tableside.games.fellowship.targets import answerer, read_target
 from tableside.games.fellowship.trouble import GoesWrong, goes_wrong
 from tableside.kit.homebrew.effect_types import Effects
-from tableside.kit.homebrew.effects import Affect, Parties
+from tableside.kit.homebrew.effects import ApplyEffects
+from tableside.kit.homebrew.participants import Participants
 
 FINISH = (
     "they are defeated, and you say what that means",
@@ -144,8 +145,8 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
         count = 1 + sum(mod.value for mod in self.attempt.damage)
         steps = damage_to(target, hero, self.trait, self.piercing, min(count, 20))
         for mod in (mod for mod in self.attempt.damage if mod.dice):
-            parties = Parties(hero.id, source=mod.reason)
-            steps.append(Affect(parties, target.id, hero.id, Effects(harm=mod.dice), {"harm": mod.hides}))
+            parties = Participants(hero.id, source=mod.reason)
+            steps.append(ApplyEffects(parties, target.id, hero.id, Effects(harm=mod.dice), {"harm": mod.hides}))
         return steps
 
     def _defeat(self, play: Play[Campaign], target: AnyCharacter | None) -> Steps:

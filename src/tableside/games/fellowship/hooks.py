@@ -215,7 +215,7 @@ class FellowshipMoves(MoveRules[Campaign]):
                 advantages.gain_advantage(play, edge)
         return steps
 
-    def foresee(self, world: Campaign, character: AnyCharacter, harm: int) -> str | None:
+    def harm_warning(self, world: Campaign, character: AnyCharacter, harm: int) -> str | None:
         if isinstance(character, Hero) and harm > len(character.unmarked):
             return f"{character.name} could be Taken Out."
         if isinstance(character, Outsider) and harm > len(character.unmarked):

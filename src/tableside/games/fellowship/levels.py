@@ -28,8 +28,8 @@ from tableside.games.fellowship.content_types import (
 )
 from tableside.games.fellowship.gear import equip
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.homebrew.following import bring_in_line
-from tableside.kit.homebrew.holders import HeldTrait
+from tableside.kit.homebrew.characters import HeldTrait
+from tableside.kit.homebrew.sheet_updates import update_copy
 from tableside.kit.homebrew.trait_types import RuleSource, Trait
 
 
@@ -51,7 +51,7 @@ def _why_cannot_take(hero: Hero, option: HeldAdvancement) -> str | None:
     if option.taken:
         return f"{option.name} is taken already, and no Advancement is taken twice."
     brought = {trait.name for trait in option.carried.traits}
-    if lacking := hero.lacks(
+    if lacking := hero.missing_traits(
         [name for trait in option.carried.traits for name in trait.requires if name not in brought]
     ):
         return f"{option.name} needs {listed(lacking)}."
@@ -149,7 +149,7 @@ def follow_playbook(hero: Hero, library: Library, before: Library | None) -> Non
     for advancement in playbook.advancements:
         name, new = fold(advancement.name), copy_advancement(advancement, library)
         if option := own.get(name):
-            bring_in_line(option, had.get(name), advancement)
+            update_copy(option, had.get(name), advancement)
             option.brings_gear = library.find(Gear, option.gear or "") or option.brings_gear
             option.brings_companion = library.find(Companion, option.companion or "") or option.brings_companion
         elif old and name not in had:

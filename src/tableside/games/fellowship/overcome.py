@@ -21,7 +21,7 @@ from tableside.games.fellowship.prices import helpers_of, read_payer, read_price
 from tableside.games.fellowship.rolling import MISS, WEAK, AttemptStep, read_attempt, read_hero, read_stat, record_move
 from tableside.games.fellowship.state import Campaign, TemporarySolution
 from tableside.games.fellowship.trouble import KINDS, Trouble, goes_wrong, read_trouble
-from tableside.kit.homebrew.bonuses import added
+from tableside.kit.homebrew.roll_forms import modifiers_in_words
 
 OVERCOME = ("the harm is stopped", "pay a price to stop it, or settle for a temporary solution", "the harm lands")
 
@@ -47,7 +47,9 @@ def _overcome(form: Form[Campaign], hero: Hero, danger: Danger) -> Steps:
     attempt = read_attempt(form, hero, "Overcome", "Overcome", read_stat(form, hero), OVERCOME, danger.mods)
     target = form.world.hero(danger.target)
     whose = "" if target is hero else f" to {target.name}"
-    form.will(f"{hero.name} rolls {attempt.roll.mods[0].reason}{added(danger.mods)} to stop the harm{whose}")
+    form.will(
+        f"{hero.name} rolls {attempt.roll.mods[0].reason}{modifiers_in_words(danger.mods)} to stop the harm{whose}"
+    )
     warn_of_take_out(form, target)
     play = form.done()
     record_move(play, attempt)
@@ -184,7 +186,10 @@ def threat(form: Form[Campaign]) -> None:
     mods = read_modifier(form)
     play = form.done()
     world.stopgaps = [one for one in world.stopgaps if one is not back]
-    play.say(f"{'It is back. ' if back else ''}A threat to {listed(hero.name for hero in heroes)}{added(mods)}: {text}")
+    play.say(
+        f"{'It is back. ' if back else ''}A threat to {listed(hero.name for hero in heroes)}"
+        f"{modifiers_in_words(mods)}: {text}"
+    )
     for hero in heroes:
         play.start("Overcome", [Threat(Danger(hero.id, text, trouble, mods))])
 

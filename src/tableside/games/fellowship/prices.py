@@ -14,7 +14,7 @@ from tableside.engine.text import bare, sentence
 from tableside.games.fellowship.characters import Hero, Item
 from tableside.games.fellowship.content_types import Stat
 from tableside.games.fellowship.state import Advantage, Campaign
-from tableside.kit.homebrew.events import answering
+from tableside.kit.homebrew.events import event_steps
 
 Kind = Literal["damage", "item", "use", "advantage", "setback"]
 KINDS: dict[Kind, str] = {
@@ -38,7 +38,7 @@ def mark(play: Play[Campaign], hero: Hero, stat: Stat | None, by: str | None = N
         hero.marks.append(stat)
         hero.has_moved = True
         play.say(f"{hero.name} marks {play.world.stat_names()[stat]}.")
-    play.first += answering(hero, "harmed", by)
+    play.first += event_steps(hero, "harmed", by)
 
 
 def take_out(play: Play[Campaign], hero: Hero) -> None:

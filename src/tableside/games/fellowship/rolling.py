@@ -16,8 +16,9 @@ from tableside.engine.text import bare, fold, signed
 from tableside.games.fellowship.characters import AnyCharacter, Hero, Item, Outsider, Target
 from tableside.games.fellowship.content_types import MOVES, STAT_NAMED, STATS, Stat
 from tableside.games.fellowship.state import Campaign
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext, read_bonuses, show_roll
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.roll_forms import read_bonuses, show_roll
 from tableside.kit.roll_steps import OutcomeStep
 
 STRONG, WEAK, MISS = "10+", "7–9", "6−"
@@ -101,7 +102,7 @@ def read_stat(form: Form[Campaign], hero: Hero, stats: Iterable[Stat] = STATS) -
         "stat",
         "Stat",
         stats,
-        default=max(stats, key=lambda stat: world.worth(hero, STATS[stat])),
+        default=max(stats, key=lambda stat: world.stat_score(hero, STATS[stat])),
         called=world.stat_names().__getitem__,
         note=lambda stat: signed(hero.score(stat)) + (", marked" if stat in hero.marks else ""),
     )

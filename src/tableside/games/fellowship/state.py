@@ -124,10 +124,10 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         """Return the name that this table displays for each stat."""
         return {stat: self.stat_label(name) for stat, name in STATS.items()}
 
-    def worth(self, holder: AnyCharacter, stat: str) -> int:
+    def stat_score(self, character: AnyCharacter, stat: str) -> int:
         # A marked stat rolls with Despair, which is about as bad as −2.
-        is_marked = isinstance(holder, Hero) and STAT_NAMED.get(stat) in holder.marks
-        return super().worth(holder, stat) - 2 * is_marked
+        is_marked = isinstance(character, Hero) and STAT_NAMED.get(stat) in character.marks
+        return super().stat_score(character, stat) - 2 * is_marked
 
     def loose_copies(self) -> Iterable[Content]:
         return [*self.finds, *(one.move for one in self.communities if one.move)]

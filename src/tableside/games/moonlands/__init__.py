@@ -108,7 +108,7 @@ class Moonlands(KitGame[Story]):
 
     def after_step(self, play: Play[Story]) -> None:
         """Keep the world consistent: update the turn order, the map, stress tracks, concessions and the GM's Fate."""
-        play.world.fight.drop_the_absent()
+        play.world.fight.remove_absent_fighters()
         maps.update_places(play.world)
         energy.update_tracks(play)
         play.world.keep_sides_together()

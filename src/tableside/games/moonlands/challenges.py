@@ -24,7 +24,7 @@ from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import TAG, PendingCosts, Tagging, taggable
 from tableside.kit.homebrew.bonuses import Bonuses
 from tableside.kit.homebrew.events import after_roll
-from tableside.kit.homebrew.results import MoveRoll
+from tableside.kit.homebrew.move_rolls import MoveRoll
 from tableside.kit.roll_steps import RollStep
 
 NOTABLE = 3

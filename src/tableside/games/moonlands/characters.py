@@ -20,8 +20,9 @@ from tableside.games.moonlands.content_types import (
     as_rule_source,
     rank_in,
 )
-from tableside.kit.fate import Fated
-from tableside.kit.homebrew.holders import BoundCounter, Cap
+from tableside.kit.fate import FateCharacter
+from tableside.kit.homebrew.characters import Cap
+from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
 
 Severity = Literal["minor", "moderate", "severe", "extreme"]
@@ -137,7 +138,7 @@ class StandingOrders(Struct, kw_only=True):
     consequences: Literal["when_due", "always", "smallest"] = "when_due"
 
 
-class MoonlandsCharacter(Fated, kw_only=True):
+class MoonlandsCharacter(FateCharacter, kw_only=True):
     """Any Moonlands character: a magi, a Dream Creature or an ordinary foe.
 
     For a summoned creature, `magi` and `ring` are the ids of its summoner and of the Ring that it came from. A
@@ -194,7 +195,7 @@ class MoonlandsCharacter(Fated, kw_only=True):
         """Whether the character is in this scene, even if they have been taken out or have conceded in it."""
         return self.is_active or (self.status in ("out", "conceded") and not self.fell_earlier)
 
-    def rename_own(self, spell: Callable[[Topics, str], str]) -> None:
+    def rename_game_fields(self, spell: Callable[[Topics, str], str]) -> None:
         """Update the names of regions on the sheet, after a pack has renamed one."""
         self.region = spell(("regions",), self.region)
         self.adapted = [spell(("regions",), name) for name in self.adapted]
@@ -224,7 +225,7 @@ class MoonlandsCharacter(Fated, kw_only=True):
         """Return the character's rank in the skill, without bonuses."""
         return rank_in(self.skills, skill)
 
-    def carriers(self) -> Iterable[RuleSource]:
+    def active_rule_sources(self) -> Iterable[RuleSource]:
         relics = self.working_relics
         if any(relic.charges for relic in relics):
             # Among relics of the same name that use charges, only one is offered, preferably one with a charge left.

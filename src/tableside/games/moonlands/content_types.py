@@ -15,7 +15,7 @@ from tableside.engine.text import counted, fold, nearest, those_that_hold
 from tableside.games.moonlands.ladder import word
 from tableside.kit.homebrew.effect_types import FATE, NOTHING, Description, Effects, Period, targetless_faults
 from tableside.kit.homebrew.move_types import Unfound
-from tableside.kit.homebrew.terms import ANY, Number, RollKind, UsualRoll, Value, Wording
+from tableside.kit.homebrew.pack_terms import ANY, Number, RollKind, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import RESETS, Bonus, CharacterTemplate, RuleSource
 from tableside.kit.homebrew.wording import effects_in_words
 

@@ -14,7 +14,7 @@ from tableside.games.moonlands.characters import Aspect, MoonlandsCharacter
 from tableside.games.moonlands.content_types import Creature, Foe, ReadyMagi, Relic, Rival, Spell
 from tableside.games.moonlands.growth import acquire, check_skills, why_cannot_have
 from tableside.games.moonlands.state import Story
-from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
+from tableside.kit.characters import add_enemies, read_ready_character, seat_for_newcomer
 
 BOW_RANGE = 2
 Things = list[Creature | Spell | Relic]
@@ -48,7 +48,7 @@ def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> MoonlandsCh
         skills=dict(ready.skills),
         training=list(ready.training),
     )
-    magi.take_after(ready)
+    magi.apply_template(ready)
     things: Things = [
         *library.named(Creature, ready.rings),
         *library.named(Spell, ready.spells),
@@ -115,7 +115,7 @@ def create(form: Form[Story]) -> None:
 @action("Take a ready character", group="Characters", rule="Magi", icon="user-check", minor=True)
 def take_ready(form: Form[Story]) -> None:
     """Start playing at once. You can change the name later."""
-    seat, ready = seat_for_newcomer(form), read_ready(form, ReadyMagi)
+    seat, ready = seat_for_newcomer(form), read_ready_character(form, ReadyMagi)
     play = form.done()
     welcome(play, _from_ready(play.world, ready, form.library), seat)
 
@@ -150,7 +150,7 @@ def _from_foe(world: Story, foe: Foe) -> MoonlandsCharacter:
         skills=dict(foe.skills),
         powers=dict(foe.powers),
     )
-    character.take_after(foe)
+    character.apply_template(foe)
     return character
 
 

@@ -16,8 +16,8 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.games.moonlands.characters import SEVERITIES, Aspect, MoonlandsCharacter, Severity
 from tableside.games.moonlands.state import Story
-from tableside.kit.homebrew.events import answering
-from tableside.kit.homebrew.holders import Spent
+from tableside.kit.homebrew.characters import Spent
+from tableside.kit.homebrew.events import event_steps
 
 PERMANENT_KINDS = ("High Concept", "Trouble", "Past", "Extreme")
 
@@ -36,7 +36,7 @@ def undream(
     # Store its spent uses on the magi, so that summoning it again does not restore them.
     world.leader(creature).spent += [Spent(f"{creature.ring}: {one.what}", one.per) for one in creature.spent]
     world.characters.remove(creature)
-    world.fight.drop_the_absent()
+    world.fight.remove_absent_fighters()
 
 
 def add_stress(play: Play[Story], character: MoonlandsCharacter, stress: int, *, is_paid: bool = False) -> None:
@@ -200,7 +200,7 @@ class Stress(Step[Story], tag="moonlands.stress"):
 
     def _harm_reactions(self, character: MoonlandsCharacter) -> Steps:
         """Return the steps of the character's moves that respond to harm, unless the stress is 0 or is a cost."""
-        return answering(character, "harmed", self.by) if self.stress and not self.is_cost else []
+        return event_steps(character, "harmed", self.by) if self.stress and not self.is_cost else []
 
     def answer(self, form: Form[Story]) -> Steps:
         magi = form.world.character(self.being)

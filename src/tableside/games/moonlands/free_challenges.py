@@ -34,7 +34,8 @@ from tableside.games.moonlands.tags import PendingCosts, as_offered, taggable
 from tableside.games.moonlands.turns import Turn
 from tableside.kit.called_rolls import CalledRoll, call_for_roll
 from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fate
-from tableside.kit.homebrew.bonuses import RollContext, added, read_bonuses, show_roll
+from tableside.kit.homebrew.bonuses import RollContext
+from tableside.kit.homebrew.roll_forms import modifiers_in_words, read_bonuses, show_roll
 
 
 @action("Challenge", group="Play", rule="Challenges", icon="dices")
@@ -113,7 +114,9 @@ def call_challenge(form: Form[Story]) -> None:
     stakes = form.sentence("stakes", "What is at stake", required=False)
     veiled = form.flag("hide_difficulty", "Keep the difficulty hidden")
     mods = read_modifier(form)
-    description = f"{world.stat_label(skill)}{added(mods)}{'' if veiled else f', against {rung(difficulty)}'}"
+    description = (
+        f"{world.stat_label(skill)}{modifiers_in_words(mods)}{'' if veiled else f', against {rung(difficulty)}'}"
+    )
     calls = [
         CalledChallenge(one.id, skill, difficulty, veiled, taggable(world, one), mods, stakes=stakes)
         for one in characters

@@ -20,11 +20,12 @@ from tableside.games.moonlands.tags import PendingCosts, taggable
 from tableside.games.moonlands.turns import why_no_turn
 from tableside.kit.fate import lose_and_gain_fate
 from tableside.kit.heroes import OneHeroEach
-from tableside.kit.homebrew.bonuses import RollContext, read_bonuses
+from tableside.kit.homebrew.bonuses import RollContext
 from tableside.kit.homebrew.content_rules import HomebrewContent
 from tableside.kit.homebrew.effect_types import CoreEffects
 from tableside.kit.homebrew.move_rules import MoveRules
 from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.roll_forms import read_bonuses
 from tableside.kit.scene_rules import KitSceneRules
 
 
@@ -161,7 +162,7 @@ class MoonlandsMoves(MoveRules[Story]):
         lose_and_gain_fate(play, play.world.purse(character), effects.spend, effects.gain)
         return [energy.Stress(character.id, effects.harm, by=id_of(other))] if effects.harm else []
 
-    def foresee(self, world: Story, character: MoonlandsCharacter, harm: int) -> str | None:
+    def harm_warning(self, world: Story, character: MoonlandsCharacter, harm: int) -> str | None:
         if energy.overflow(world, character, harm) and world.is_party(character):
             return f"{character.name} has no room for {harm} more stress, and could be taken out."
         return None

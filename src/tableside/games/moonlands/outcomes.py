@@ -15,10 +15,11 @@ from tableside.games.moonlands.energy import Consequence, Stress, absorbed, reco
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.zones import Journey, routes, travel
 from tableside.kit.homebrew.changes import gain_trait
+from tableside.kit.homebrew.characters import Origin, Spent
 from tableside.kit.homebrew.effect_types import Consequence as Brought
 from tableside.kit.homebrew.effect_types import Effects
-from tableside.kit.homebrew.effects import Parties, apply_consequence
-from tableside.kit.homebrew.holders import Origin, Spent
+from tableside.kit.homebrew.effects import apply_consequence
+from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.trait_types import Trait
 
 
@@ -73,7 +74,7 @@ class Hit(ResultStep, tag="moonlands.hit"):
 class ApplySpellEffects(ResultStep, tag="moonlands.touched"):
     """On a success, applies a spell's custom effects to its target, and gives them any `lasting` trait."""
 
-    parties: Parties
+    parties: Participants
     effects: Effects
     lasting: Trait | None
 

@@ -34,9 +34,11 @@ from tableside.games.moonlands.state import Border, Story
 from tableside.games.moonlands.summoning import why_cannot_pay
 from tableside.games.moonlands.turns import Turn, act_alone, read_actor, warn_of_no_way_back
 from tableside.games.moonlands.zones import distance, routes, travel, why_no_way, why_out_of_range
-from tableside.kit.homebrew.bonuses import RollContext, read_bonuses
+from tableside.kit.homebrew.bonuses import RollContext
 from tableside.kit.homebrew.effect_types import Consequence, Effects
-from tableside.kit.homebrew.effects import Parties, apply_consequence
+from tableside.kit.homebrew.effects import apply_consequence
+from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.roll_forms import read_bonuses
 from tableside.kit.homebrew.trait_types import Reaction, Trait
 
 # The effects that a target can dodge. A spell makes one roll for all of these that it has.
@@ -114,7 +116,7 @@ def _custom_effect_steps(
             events=[Reaction(on="turn", you=again)],
         )
     return (
-        [ApplySpellEffects(Parties(turn.actor.id, target.id, source=spell.name), effects, lasting)]
+        [ApplySpellEffects(Participants(turn.actor.id, target.id, source=spell.name), effects, lasting)]
         if effects or lasting
         else []
     )
@@ -361,7 +363,7 @@ def read_casting(turn: Turn) -> None:
     def pay(play: Play[Story]) -> Steps:
         play.pay(f"{magi.name} casts {spell.name}.")
         add_stress(play, magi, world.cost(magi, spell), is_paid=True)
-        return apply_consequence(play, Parties(magi.id, source=spell.name), Consequence(text="", you=spell.you))
+        return apply_consequence(play, Participants(magi.id, source=spell.name), Consequence(text="", you=spell.you))
 
     turn.plan(pay)
     _read_effects(turn, spell)

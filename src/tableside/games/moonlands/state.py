@@ -14,7 +14,7 @@ from tableside.engine.world import Seat, derived
 from tableside.games.moonlands.characters import Aspect, HeldRelic, MoonlandsCharacter, Severity
 from tableside.games.moonlands.content_types import Creature, Spell
 from tableside.games.moonlands.house_rules import HouseRules
-from tableside.kit.fate import Fated
+from tableside.kit.fate import FateCharacter
 from tableside.kit.fights import Fight
 from tableside.kit.world import KitWorld
 
@@ -55,7 +55,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
     text_fields: ClassVar[tuple[str, ...]] = (*KitWorld.text_fields, "aspect", "narrow")
 
     house_rules: HouseRules = field(default_factory=HouseRules)
-    storyteller: Fated = field(default_factory=lambda: Fated(name="The Storyteller"))
+    storyteller: FateCharacter = field(default_factory=lambda: FateCharacter(name="The Storyteller"))
     # The Storyteller's Fate points at the last `count_fate`, and their net change within this scene if it is private.
     fate_counted: Annotated[int, ADDITIVE] = 0
     fate_unseen: Annotated[int, ADDITIVE] = 0
@@ -116,7 +116,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
                 creatures[character.magi].append(character)
         return creatures
 
-    def purse(self, character: MoonlandsCharacter) -> Fated:
+    def purse(self, character: MoonlandsCharacter) -> FateCharacter:
         """Return whose Fate points the character spends: their own, their magi's, or the Storyteller's for a foe."""
         leader = self.leader(character)
         return leader if leader.hero else self.storyteller
@@ -172,15 +172,21 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         extra = self.cost(magi, magic) - magic.points
         return f"{magic.name} is of {magic.region}, so it costs {magi.name} {extra} more Energy." if extra else ""
 
-    def numbers_of(self, holder: MoonlandsCharacter) -> dict[str, int]:
+    def numbers_of(self, character: MoonlandsCharacter) -> dict[str, int]:
         # Include skills that have a bonus but no rank. Skip names of traits, which refer to the trait instead.
-        held = {fold(rule_source.name) for rule_source in holder.rule_sources()}
-        skills = holder.totals([*(name for name in holder.passive_bonuses() if name not in held), *holder.skills])
-        values = {"Armor": holder.armor, "Energize": self.energize_rate(holder), "Energy": self.energy_left(holder)}
-        return holder.own_numbers() | skills | values
+        held = {fold(rule_source.name) for rule_source in character.rule_sources()}
+        skills = character.totals(
+            [*(name for name in character.passive_bonuses() if name not in held), *character.skills]
+        )
+        values = {
+            "Armor": character.armor,
+            "Energize": self.energize_rate(character),
+            "Energy": self.energy_left(character),
+        }
+        return character.own_numbers() | skills | values
 
-    def worth(self, holder: MoonlandsCharacter, stat: str) -> int:
-        return holder.total(stat)
+    def stat_score(self, character: MoonlandsCharacter, stat: str) -> int:
+        return character.total(stat)
 
     def loose_copies(self) -> Iterable[Content]:
         return self.dropped

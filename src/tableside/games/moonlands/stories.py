@@ -20,7 +20,7 @@ from tableside.games.moonlands.maps import lay_out, update_places
 from tableside.games.moonlands.state import Story
 from tableside.games.moonlands.tags import taggable
 from tableside.kit.homebrew.periods import take_rest
-from tableside.kit.scenes import foretell_session, open_scene, open_session, read_scene
+from tableside.kit.scenes import open_scene, open_session, read_scene, show_session_change
 
 _LEFT: tuple[Ending] = ("left",)
 _CLEARS: dict[Ending, tuple[str, ...]] = {
@@ -158,7 +158,7 @@ def rest(form: Form[Story]) -> None:
 @action("Start a session", group="Story", who="gm", rule="Fate points", icon="calendar", for_all=True)
 def session(form: Form[Story]) -> None:
     """Minor and Moderate consequences clear."""
-    foretell_session(form)
+    show_session_change(form)
     play = end(form, "session", everywhere=True)
     open_session(play)
     for id in play.world.scene_ids():

@@ -96,7 +96,7 @@ class TwoD6(KitGame[Adventure]):
 
     def after_step(self, play: Play[Adventure]) -> None:
         world = play.world
-        world.fight.drop_the_absent()
+        world.fight.remove_absent_fighters()
         for character in world.characters:
             wounds.update_consciousness(play, character)
             legacy.update_departure(play, character)

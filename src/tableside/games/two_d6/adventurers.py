@@ -9,7 +9,7 @@ from tableside.engine.library import Content
 from tableside.engine.rolls import Mod
 from tableside.games.two_d6.content_types import ATTRIBUTES, Ability, Attribute, Gear
 from tableside.games.two_d6.house_rules import HouseRules
-from tableside.kit.fate import Fated
+from tableside.kit.fate import FateCharacter
 from tableside.kit.homebrew.trait_types import RuleSource
 
 ATTACHED_HANDS = 2
@@ -63,7 +63,7 @@ class Wound(Struct, kw_only=True):
     tried: bool = False
 
 
-class Adventurer(Fated, kw_only=True):
+class Adventurer(FateCharacter, kw_only=True):
     """A hero, an ally or an enemy."""
 
     strength: Annotated[int, Meta(title="Strength", ge=-20, le=20)] = 0
@@ -150,7 +150,7 @@ class Adventurer(Fated, kw_only=True):
         """Return all the character's items, including the contents of their packs."""
         return unpacked(self.items)
 
-    def carriers(self) -> Iterable[RuleSource]:
+    def active_rule_sources(self) -> Iterable[RuleSource]:
         return [*self.abilities, *(item for item in self.items if item.has_rules and item.is_in_use)]
 
     def copies(self) -> Iterable[Content]:

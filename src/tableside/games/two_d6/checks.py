@@ -19,10 +19,11 @@ from tableside.games.two_d6.acting import (
 )
 from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.content_types import Attribute
-from tableside.games.two_d6.fate import RerollableRoll
+from tableside.games.two_d6.rerollable_rolls import RerollableRoll
 from tableside.games.two_d6.state import Adventure
 from tableside.kit.called_rolls import CalledRoll, call_for_roll
-from tableside.kit.homebrew.bonuses import Bonuses, added, show_roll
+from tableside.kit.homebrew.bonuses import Bonuses
+from tableside.kit.homebrew.roll_forms import modifiers_in_words, show_roll
 
 
 class Check(RerollableRoll, tag="2d6.check"):
@@ -69,7 +70,7 @@ class CalledCheck(CalledRoll[Adventure], tag="2d6.called_check"):
         roll.mods += self.mods
         against = "" if self.veiled and not form.seat.gm else f" against DC {self.dc}"
         helped = ", and throws each 1 again, once" if "ro1" in roll.dice else ""
-        form.will(f"{character.name} rolls {roll.mods[0].reason}{added(self.mods)}{against}{helped}")
+        form.will(f"{character.name} rolls {roll.mods[0].reason}{modifiers_in_words(self.mods)}{against}{helped}")
         roll.veiled = self.veiled
         show_roll(form, against_dc(roll, self.dc, self.margin))
         use_up_help(form.done().world, character)
@@ -100,7 +101,7 @@ def call_check(form: Form[Adventure]) -> None:
     form.layout.section("Near misses and secrecy", folded=True)
     margin = form.number("margin", "Near-miss margin", most=10, help="Missing by this or less is a partial success.")
     veiled = form.flag("hide_dc", "Keep the difficulty hidden")
-    description = f"{form.world.attributes()[attribute]}{added(mods)}{'' if veiled else f', DC {dc}'}"
+    description = f"{form.world.attributes()[attribute]}{modifiers_in_words(mods)}{'' if veiled else f', DC {dc}'}"
     calls = [CalledCheck(one.id, attribute, dc, margin, veiled, mods, stakes=stakes) for one in characters]
     call_for_roll(form, "Check", description, calls, str(dc) if veiled else "")
 

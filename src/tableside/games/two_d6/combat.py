@@ -26,10 +26,11 @@ from tableside.games.two_d6.acting import (
 )
 from tableside.games.two_d6.adventurers import Adventurer, Item
 from tableside.games.two_d6.carrying import why_broken, why_no_room
-from tableside.games.two_d6.fate import RerollableRoll, Setback
+from tableside.games.two_d6.rerollable_rolls import RerollableRoll, Setback
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import WOUNDS, Damage, damage_roll, setback_from_wounds
-from tableside.kit.homebrew.bonuses import Bonuses, RollContext, Tally, read_bonuses, show_roll
+from tableside.kit.homebrew.bonuses import Bonuses, RollContext, Tally
+from tableside.kit.homebrew.roll_forms import read_bonuses, show_roll
 
 HIT = "Hit"
 BREAKS = "Two 1s: the weapon breaks"

@@ -15,7 +15,7 @@ from tableside.engine.rolls import Band
 from tableside.engine.text import counted, fold, listed, quoted, signed
 from tableside.kit.homebrew.effect_types import FATE, Description
 from tableside.kit.homebrew.move_types import Unfound
-from tableside.kit.homebrew.terms import ANY, Number, RollKind, Stat, UsualRoll, Value, Wording
+from tableside.kit.homebrew.pack_terms import ANY, Number, RollKind, Stat, UsualRoll, Value, Wording
 from tableside.kit.homebrew.trait_types import CharacterTemplate, RuleSource
 
 Attribute = Literal["strength", "agility", "clarity", "grit", "knowledge"]

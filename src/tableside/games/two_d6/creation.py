@@ -21,7 +21,7 @@ from tableside.games.two_d6.content_types import (
     damage_faults,
 )
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.characters import add_enemies, read_ready, seat_for_newcomer
+from tableside.kit.characters import add_enemies, read_ready_character, seat_for_newcomer
 from tableside.kit.fate import fate_points
 
 SPREAD = (2, 1, 0, -1, -2)
@@ -51,7 +51,7 @@ def _without_gear(profile: Profile, library: Library) -> Adventurer:
         fate=profile.fate,
         **{attribute: getattr(profile, attribute) for attribute in ATTRIBUTES},
     )
-    character.take_after(profile)
+    character.apply_template(profile)
     if profile.damage:
         name = profile.weapon or "Weapon"
         stow(
@@ -141,7 +141,7 @@ def create(form: Form[Adventure]) -> None:
 def take_ready(form: Form[Adventure]) -> None:
     """Start playing at once. You can change the name later."""
     seat = seat_for_newcomer(form)
-    character = from_profile(read_ready(form, ReadyCharacter), form.library)
+    character = from_profile(read_ready_character(form, ReadyCharacter), form.library)
     play = form.done()
     give_ids(play.world, character)
     welcome(play, character, seat)

@@ -16,7 +16,7 @@ from tableside.games.two_d6.combat import (
     why_not_wielded,
 )
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.homebrew.bonuses import read_bonuses
+from tableside.kit.homebrew.roll_forms import read_bonuses
 
 PASS, LATER = "pass", "later"
 

@@ -1,20 +1,10 @@
-"""Fate points in 2D6, and the pause after a dangerous roll in which they can buy a reroll."""
-
-from collections.abc import Sequence
-from typing import Self
-
-from msgspec import Struct, structs
+"""Fate points in 2D6: who may spend them, and the actions for awarding and spending them."""
 
 from tableside.engine.actions import action
 from tableside.engine.forms import Form
-from tableside.engine.play import Play
-from tableside.engine.rolls import Outcome, Roll
-from tableside.engine.steps import Ask, Steps
-from tableside.engine.throws import dice_of
 from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.state import Adventure
 from tableside.kit.fate import FateReroll, award_fate, show_fate_cost, spend_fate, why_no_fate
-from tableside.kit.roll_steps import OutcomeStep
 
 
 def fate_payers(world: Adventure) -> list[Adventurer]:
@@ -36,111 +26,6 @@ def _may_spend(world: Adventure, character: Adventurer) -> bool:
 
 
 REROLLS = FateReroll(fate_payers)
-
-
-class Setback(Struct):
-    """Something serious that a roll would do to a character. `what` follows "would", as in "pass out"."""
-
-    character: Adventurer
-    what: str
-    fatal: bool = False
-
-
-class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
-    """A 2D6 roll. If the house rules say so, it pauses after the dice so that someone can spend Fate to reroll."""
-
-    roll: Roll
-    # Play has paused for this outcome. A death then waits for its player, even if the last Fate point is spent
-    # elsewhere.
-    has_paused: bool = False
-
-    def participants(self, world: Adventure) -> list[Adventurer]:
-        """Return the characters involved in the roll. Raises `Gone` if one that the roll needs has left."""
-        return [world.character(self.roll.by)]
-
-    def involves(self) -> Sequence[str]:
-        return [self.roll.by] if self.roll.by else []
-
-    def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
-        """Return the serious setback that this outcome would cause, which is worth pausing for, or None."""
-        return None
-
-    def call_off_if_moot(self, play: Play[Adventure]) -> bool:
-        # This raises `Gone` if a character that the roll needs has left.
-        self.participants(play.world)
-        return False
-
-    def paused(self) -> Self:
-        return structs.replace(self, has_paused=True)
-
-    def ask_after_dice(self, world: Adventure) -> Ask | None:
-        assert self.outcome is not None
-        mode = world.house_rules.ask_fate
-        if mode == "never":
-            return None
-        could_pay = [one for one in fate_payers(world) if one.hero]
-        # Pausing for a hero in a private scene would tell everyone that they still have a point.
-        visible_payers = [one for one in could_pay if world.is_in_sight(one)]
-        if not (visible_payers or self.has_paused) or any(
-            character.is_hidden for character in self.participants(world)
-        ):
-            return None
-        heroes = [character for character in self.participants(world) if character.hero]
-        setback = self.setback(world, self.outcome)
-        if not (visible_payers or (setback and setback.fatal)):
-            return None
-        if setback and setback.character.hero:
-            who, title = setback.character, f"{setback.character.name} would {setback.what}"
-        elif mode == "always" and visible_payers:
-            who, title = (
-                [*heroes, *visible_payers][0],
-                f"{self.roll.label}: {self.outcome.verdict or self.outcome.total}",
-            )
-        else:
-            return None
-        return Ask(
-            title=title,
-            text="Anyone with a Fate point can have this roll made again.",
-            who=[who.id],
-            others=[payer.id for payer in could_pay],
-            # With overkill, any hit that is let stand might kill.
-            default=None if (setback and setback.fatal) or world.house_rules.overkill else {"spend": ""},
-            holds=[who.id],
-            rule="Fate",
-        )
-
-    def answer_after_dice(self, form: Form[Adventure]) -> Steps:
-        assert self.outcome is not None
-        ask = self.ask(form.world)
-        assert ask is not None
-        payers = [payer for payer in fate_payers(form.world) if form.plays(payer)]
-
-        def spending(payer: Adventurer) -> str:
-            return f"Reroll with {payer.name}’s Fate ({payer.fate} left)"
-
-        payer: Adventurer | None
-        if form.plays(form.world.character(ask.who[0])):
-            payer = form.maybe("spend", "What now?", payers, nothing="Let it stand", called=spending)
-        else:
-            payer = form.pick("spend", "Step in", payers, called=spending)
-        if payer is None:
-            form.button = "Let it stand"
-            setback = self.setback(form.world, self.outcome)
-            if setback and form.knows_numbers(setback.character):
-                form.will(f"Keeps this roll, and {setback.character.name} will {setback.what}")
-            else:
-                form.will("Keeps this roll, and spends no Fate")
-            play = form.done()
-            play.say(f"Roll #{self.outcome.number} stands.")
-            return self.finish(play)
-        form.button = "Reroll"
-        form.will("Throws the dice again, for better or worse")
-        show_fate_cost(form, payer)
-        form.odds(structs.replace(self.roll.remade_by(payer.id), dice=dice_of(self.roll, again=True)))
-        play = form.done()
-        rerolled = structs.replace(self, outcome=play.reroll(self.roll, self.outcome, payer), has_paused=False)
-        rerolled.has_paused = rerolled.ask(play.world) is not None
-        return [rerolled]
 
 
 @action("Award Fate", group="Rewards", who="gm", rule="Fate", icon="sparkle")

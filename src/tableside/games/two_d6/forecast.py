@@ -20,7 +20,7 @@ from tableside.games.two_d6.creation import from_profile
 from tableside.games.two_d6.fate import fate_payers
 from tableside.games.two_d6.outcome_tables import Condition, OutcomeTables
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.homebrew.following import update_common_rules
+from tableside.kit.homebrew.sheet_updates import update_common_rules
 
 MAX_ROUNDS = 200
 # Tough fighters can reach millions of conditions. The cache is emptied when it holds more than this.
@@ -113,7 +113,7 @@ class FightForecaster(Forecaster[Adventure]):
         world.house_rules.ask_fate = "then"
         for character in world.characters:
             character.visibility, character.grappling, character.pinned = "shown", None, False
-        world.fight.drop_the_absent()
+        world.fight.remove_absent_fighters()
         return world
 
     def fights(self, context: SeatContext[Adventure]) -> Callable[[Callable[[], float]], FightResult]:

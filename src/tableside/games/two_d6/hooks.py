@@ -29,9 +29,9 @@ from tableside.kit.fate import lose_and_gain_fate
 from tableside.kit.heroes import OneHeroEach
 from tableside.kit.homebrew.content_rules import HomebrewContent
 from tableside.kit.homebrew.effect_types import CoreEffects
+from tableside.kit.homebrew.move_rolls import MoveRoll
 from tableside.kit.homebrew.move_rules import MoveRules
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.results import MoveRoll
 from tableside.kit.scene_rules import KitSceneRules
 
 
@@ -100,7 +100,7 @@ class TwoD6Content(HomebrewContent[Adventure]):
 class TwoD6Moves(MoveRules[Adventure]):
     """The hooks for making a pack's move in 2D6, where harm is Wounds, and `spend` and `gain` are Fate points."""
 
-    move_roll = staticmethod(maneuvers.own_roll)
+    move_roll = staticmethod(maneuvers.read_pack_move_roll)
 
     def read_mover(
         self, form: Form[Adventure], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
@@ -119,7 +119,7 @@ class TwoD6Moves(MoveRules[Adventure]):
         lose_and_gain_fate(play, character, effects.spend, effects.gain)
         return wounds.wound_steps(character, effects.harm, character.unconscious, id_of(other))
 
-    def foresee(self, world: Adventure, character: Adventurer, harm: int) -> str | None:
+    def harm_warning(self, world: Adventure, character: Adventurer, harm: int) -> str | None:
         setback = wounds.setback_from_wounds(world, character, harm, character.unconscious)
         return f"{character.name} could {setback.what}." if setback else None
 

@@ -32,15 +32,18 @@ from tableside.games.two_d6.adventurers import Adventurer
 from tableside.games.two_d6.carrying import why_broken
 from tableside.games.two_d6.checks import Check
 from tableside.games.two_d6.content_types import ATTRIBUTES
-from tableside.games.two_d6.fate import RerollableRoll, Setback
+from tableside.games.two_d6.rerollable_rolls import RerollableRoll, Setback
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import setback_from_wounds
-from tableside.kit.homebrew.bonuses import RollContext, read_bonuses, show_roll
+from tableside.kit.homebrew.bonuses import RollContext
+from tableside.kit.homebrew.dangers import worst_harm, worst_known_harm
 from tableside.kit.homebrew.effect_types import Result
-from tableside.kit.homebrew.effects import Parties, apply_pack_result, worst_harm, worst_known_harm
+from tableside.kit.homebrew.effects import apply_pack_result
+from tableside.kit.homebrew.known_moves import moves_of
+from tableside.kit.homebrew.move_rolls import check_target, result_of
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.moves import moves_of
-from tableside.kit.homebrew.results import check_target, result_of
+from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.roll_forms import read_bonuses, show_roll
 
 ContestKind = Literal["trip", "shove", "disarm", "grapple", "break_free", "throw", "drag", "pin"]
 CONTESTS: dict[ContestKind, tuple[str, str]] = {
@@ -111,8 +114,8 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
             check_target(world, self.target, self.results)
         return [world.character(self.roll.by), *filter(None, map(world.find, [self.target, *self.targets]))]
 
-    def _parties(self) -> Parties:
-        return Parties(self.roll.by or "", self.target, self.targets)
+    def _parties(self) -> Participants:
+        return Participants(self.roll.by or "", self.target, self.targets)
 
     def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
         result = result_of(self.roll, self.results, outcome)
@@ -131,7 +134,9 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
         return apply_pack_result(play, self._parties(), result_of(self.roll, self.results, outcome))
 
 
-def own_roll(form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str, target: Adventurer | None) -> Roll:
+def read_pack_move_roll(
+    form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str, target: Adventurer | None
+) -> Roll:
     """Ask for the attribute, Talent and bonuses of a pack's move, and return its roll. Its own dice take no Talent."""
     attribute = read_attribute(form, move.stat) if move.adds_stat(form.library) else None
     talent = None if dice else read_talent(form, mover)

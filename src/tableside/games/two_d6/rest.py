@@ -9,11 +9,11 @@ from tableside.engine.steps import Steps
 from tableside.engine.text import counted, sentence
 from tableside.games.two_d6.acting import SUCCESS, against_dc, read_actor, read_roll, use_action
 from tableside.games.two_d6.adventurers import Adventurer, Wound
-from tableside.games.two_d6.fate import RerollableRoll
+from tableside.games.two_d6.rerollable_rolls import RerollableRoll
 from tableside.games.two_d6.state import Adventure
 from tableside.games.two_d6.wounds import mend_worst, mend_wound
-from tableside.kit.homebrew.bonuses import show_roll
 from tableside.kit.homebrew.periods import take_rest
+from tableside.kit.homebrew.roll_forms import show_roll
 
 MENDING_DC = 10
 

@@ -15,10 +15,10 @@ from tableside.engine.text import sentence, signed, who_is, whole_number
 from tableside.games.two_d6.acting import defence_context
 from tableside.games.two_d6.adventurers import Adventurer, Wound
 from tableside.games.two_d6.content_types import Injury, WoundTable, damage_dice, damage_faults
-from tableside.games.two_d6.fate import RerollableRoll, Setback
+from tableside.games.two_d6.rerollable_rolls import RerollableRoll, Setback
 from tableside.games.two_d6.state import Adventure
-from tableside.kit.homebrew.bonuses import read_bonuses
-from tableside.kit.homebrew.events import answering
+from tableside.kit.homebrew.events import event_steps
+from tableside.kit.homebrew.roll_forms import read_bonuses
 
 WOUNDS = {"Two Wounds": 2, "One Wound": 1, "Graze": 0}
 
@@ -48,7 +48,10 @@ def wound_steps(target: Adventurer, wounds: int, was_out: bool, by: str | None =
 
     `was_out` says whether the target was already unconscious when the blow was aimed.
     """
-    return [*(Injure(target.id, was_out) for _ in range(wounds)), *(answering(target, "harmed", by) if wounds else ())]
+    return [
+        *(Injure(target.id, was_out) for _ in range(wounds)),
+        *(event_steps(target, "harmed", by) if wounds else ()),
+    ]
 
 
 def setback_from_wounds(world: Adventure, target: Adventurer, wounds: int, was_out: bool) -> Setback | None:

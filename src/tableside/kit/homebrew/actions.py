@@ -8,10 +8,11 @@ from tableside.engine.forms import Form
 from tableside.engine.text import fold, listed
 from tableside.kit.homebrew import changes
 from tableside.kit.homebrew.amounts import MAX_COUNTER
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.counters import BoundCounter, Clock
 from tableside.kit.homebrew.effects import change_counter
-from tableside.kit.homebrew.following import log_updated_sheets, update_sheet
-from tableside.kit.homebrew.holders import BoundCounter, Clock, KitCharacter
-from tableside.kit.homebrew.terms import ANY
+from tableside.kit.homebrew.pack_terms import ANY
+from tableside.kit.homebrew.sheet_updates import log_updated_sheets, update_sheet
 from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Trait
 from tableside.kit.homebrew.wording import UNTIL
 from tableside.kit.world import KitWorld
@@ -35,12 +36,12 @@ def _read_made_up(form: KitForm) -> Trait:
 def grant(form: KitForm) -> None:
     """A passive move, a stunt or a condition: from the table's content, or made up."""
     character, known = form.actor(form.world.characters), form.library.all(Trait)
-    first = next((one for one in known if character.lacks([one.name])), None)
+    first = next((one for one in known if character.missing_traits([one.name])), None)
     trait = form.maybe("trait", "Trait", known, nothing="One that I make up", default=first, note=form.library.describe)
     trait = trait or _read_made_up(form)
     if reason := changes.why_not_gained(character, trait):
         form.warn(reason)
-    if not character.lacks([trait.name]):
+    if not character.missing_traits([trait.name]):
         form.warn(f"{character.name} has {trait.name} already, and it counts only once.")
     changes.gain_trait(form.save("Give it"), character, trait)
 

@@ -10,15 +10,16 @@ from tableside.engine.rolls import Band, Roll
 from tableside.engine.text import fold
 from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.dangers import warn_of_dangers
 from tableside.kit.homebrew.effect_types import NOTHING, Result
-from tableside.kit.homebrew.effects import Parties, warn_of_dangers
 from tableside.kit.homebrew.events import added_results
-from tableside.kit.homebrew.holders import KitCharacter
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.paying import Promised
+from tableside.kit.homebrew.pack_terms import ANY
+from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
-from tableside.kit.homebrew.terms import ANY
 from tableside.kit.homebrew.trait_types import AddedResult
+from tableside.kit.homebrew.usage_terms import Promised
 from tableside.kit.homebrew.wording import HIDDEN_CONDITION, consequence_in_words, totals_in_words
 
 
@@ -85,4 +86,4 @@ def show_added_results(form: Form[Any], roll: Roll) -> None:
         effects = consequence_in_words(added if target else _without_target(added), words)
         form.note(f"{terms.name}, on {totals_in_words(added)}{chance}{condition}: {effects}")
         if form.mode != "send":
-            warn_of_dangers(form, Parties(roller.id, roll.target), added.consequences())
+            warn_of_dangers(form, Participants(roller.id, roll.target), added.consequences())

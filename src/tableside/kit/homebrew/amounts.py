@@ -69,7 +69,7 @@ def name_key(name: str) -> str:
     return fold(at_name(name))
 
 
-def settled(amount: int | str, look_up: LookUp, most: int = MOST) -> Evaluated:
+def evaluate(amount: int | str, look_up: LookUp, most: int = MOST) -> Evaluated:
     """Replace an amount's names by their values, and return the resulting number or dice.
 
     A number is kept between `-most` and `most`. An amount that cannot be calculated, such as a division by zero, is 0.
@@ -148,7 +148,7 @@ def is_met(needs: str, look_up: LookUp) -> bool:
         return True
     needs = _as_comparison(needs)
     left, sign, right = _COMPARISON.split(needs, maxsplit=1)
-    return _COMPARISONS[sign](*(settled(side, look_up, sys.maxsize).number for side in (left, right)))
+    return _COMPARISONS[sign](*(evaluate(side, look_up, sys.maxsize).number for side in (left, right)))
 
 
 def has_dice(amount: int | str) -> bool:

@@ -12,19 +12,18 @@ from tableside.engine.forms import Form
 from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Hiding, Mod, Roll, most_hidden
-from tableside.engine.text import fold, listed, signed
+from tableside.engine.text import fold, listed
 from tableside.engine.world import id_of
 from tableside.kit.homebrew import periods
-from tableside.kit.homebrew.added_results import show_added_results
-from tableside.kit.homebrew.amounts import has_dice, names_target, settled, why_unrollable, with_one_more_die
+from tableside.kit.homebrew.amounts import evaluate, has_dice, names_target, with_one_more_die
 from tableside.kit.homebrew.changes import drop_traits
-from tableside.kit.homebrew.holders import HeldTrait, KitCharacter, Numbers, is_used_up
+from tableside.kit.homebrew.characters import HeldTrait, KitCharacter, Numbers, is_used_up
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.paying import Promised, UsageTerms
-from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
-from tableside.kit.homebrew.terms import ANY, number_named
+from tableside.kit.homebrew.pack_terms import ANY, number_named
+from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.trait_types import Bonus, RuleSource
-from tableside.kit.homebrew.wording import gain_in_words, terms_in_words
+from tableside.kit.homebrew.usage_terms import Promised, UsageTerms
+from tableside.kit.homebrew.wording import gain_in_words
 from tableside.kit.world import AnyKitWorld
 
 
@@ -45,7 +44,7 @@ class RollContext(NamedTuple):
     is_on_sheet: bool = False
 
 
-class Claim(NamedTuple):
+class CandidateBonus(NamedTuple):
     """One bonus that might apply to a roll, with what is needed to evaluate it and pay for it."""
 
     rule_source: RuleSource
@@ -84,7 +83,9 @@ def _share_a_box(one: Bonus, other: Bonus) -> bool:
     return bool(one.when) and (fold(one.when), one.cost, one.uses) == (fold(other.when), other.cost, other.uses)
 
 
-def claims(world: AnyKitWorld, roll_context: RollContext, names: Collection[str]) -> Iterator[Claim]:
+def candidate_bonuses(
+    world: AnyKitWorld, roll_context: RollContext, names: Collection[str]
+) -> Iterator[CandidateBonus]:
     """Yield each of the character's bonuses whose `on` key has any of the `names`."""
     character, wanted = roll_context.character, set(map(fold, names))
     rule_sources = character.rule_sources()
@@ -100,7 +101,7 @@ def claims(world: AnyKitWorld, roll_context: RollContext, names: Collection[str]
                 terms = UsageTerms(
                     character, rule_source.name, f"{rule_source.name} bonus {box}", bonus.needs, bonus.cost, bonus.uses
                 )
-                yield Claim(rule_source, bonus, terms, look_up, secrets)
+                yield CandidateBonus(rule_source, bonus, terms, look_up, secrets)
 
 
 class Tally(Struct):
@@ -157,7 +158,7 @@ class Bonuses:
         )
         self._promised: Promised = Counter() if promised is None else promised
         self._number_contexts = numbers
-        self._counted: list[Claim] = []
+        self._counted: list[CandidateBonus] = []
         # The costs that the form shows, and the costs that are really paid. Each appears once, even if it serves
         # several numbers.
         self._shown: dict[tuple[str, str], UsageTerms] = {}
@@ -168,12 +169,13 @@ class Bonuses:
         """Calculate the totals, the tick boxes and the stat that is rolled."""
         roll_context, self._swapped_by = self._roll_context, ""
         # Each bonus that has a tick box, with the reason why it cannot be used, or None.
-        self.offered: list[tuple[Claim, str | None]] = []
+        self.offered: list[tuple[CandidateBonus, str | None]] = []
         # The stat that is rolled, and the one that players are told of. They differ if a secret decides the swap.
         self.stat = self.known_stat = roll_context.stat if roll_context else ""
         self.roll = self._tally_roll(roll_context) if roll_context else Tally()
         self.numbers = [
-            self._tally(list(claims(self._world, one, one.on)), one.is_on_sheet) for one in self._number_contexts
+            self._tally(list(candidate_bonuses(self._world, one, one.on)), one.is_on_sheet)
+            for one in self._number_contexts
         ]
         self._promised.update({id(one.rule_source) for one in self._counted if _lasts_one_roll(one.rule_source)})
 
@@ -187,34 +189,38 @@ class Bonuses:
     def _tally_roll(self, roll_context: RollContext) -> Tally:
         """Total the bonuses on the roll itself, after applying any bonus that swaps the stat."""
         world, kinds = self._world, self._kinds
-        found = list(claims(world, roll_context, [*kinds, roll_context.stat]))
+        found = list(candidate_bonuses(world, roll_context, [*kinds, roll_context.stat]))
         swaps = [one for one in found if one.bonus.stat and roll_context.stat]
         able = [one for one in swaps if self._is_wanted(one) and not self._why_not(one) and self._meets_secrets(one)]
 
-        def rank(one: Claim) -> tuple[bool, int]:
-            return bool(one.bonus.when), world.worth(roll_context.character, one.bonus.stat)
+        def rank(one: CandidateBonus) -> tuple[bool, int]:
+            return bool(one.bonus.when), world.stat_score(roll_context.character, one.bonus.stat)
 
-        def best_of(some: list[Claim]) -> Claim | None:
+        def best_of(some: list[CandidateBonus]) -> CandidateBonus | None:
             # A ticked swap is always used. An automatic one is used only if its stat is better.
             best = max(some, key=rank, default=None)
-            is_better = best and rank(best) > (False, world.worth(roll_context.character, roll_context.stat))
+            is_better = best and rank(best) > (False, world.stat_score(roll_context.character, roll_context.stat))
             return best if best and is_better and best.bonus.stat != roll_context.stat else None
 
         if known := best_of([one for one in able if not one.hides]):
             self.known_stat, self._swapped_by = known.bonus.stat, known.reason
             found = [
                 *swaps,
-                *(one for one in claims(world, roll_context, [*kinds, self.known_stat]) if not one.bonus.stat),
+                *(
+                    one
+                    for one in candidate_bonuses(world, roll_context, [*kinds, self.known_stat])
+                    if not one.bonus.stat
+                ),
             ]
         self.stat = best.bonus.stat if (best := best_of(able)) else roll_context.stat
         unused = [one for one in swaps if not (one.bonus.when or one is known or one.hides)]
         return self._tally([one for one in found if not any(one is other for other in unused)])
 
-    def _is_wanted(self, candidate: Claim) -> bool:
+    def _is_wanted(self, candidate: CandidateBonus) -> bool:
         """Whether the bonus has no tick box, or its box is ticked."""
         return not candidate.bonus.when or fold(candidate.bonus.when) in self._ticked
 
-    def _why_not(self, candidate: Claim) -> str | None:
+    def _why_not(self, candidate: CandidateBonus) -> str | None:
         """Return the reason why a bonus cannot apply, as far as players can tell, or None."""
         if self._promised[id(candidate.rule_source)] and not any(
             one.rule_source is candidate.rule_source for one in self._counted
@@ -222,11 +228,11 @@ class Bonuses:
             return f"{candidate.rule_source.name} serves only one roll."
         return self._why_unmet(candidate, candidate.split_terms()[0])
 
-    def _meets_secrets(self, candidate: Claim) -> bool:
+    def _meets_secrets(self, candidate: CandidateBonus) -> bool:
         """Whether the bonus's secret condition and secret cost are met."""
         return not self._why_unmet(candidate, candidate.split_terms()[1])
 
-    def _why_unmet(self, candidate: Claim, terms: UsageTerms) -> str | None:
+    def _why_unmet(self, candidate: CandidateBonus, terms: UsageTerms) -> str | None:
         """Return the reason why some terms are not met, or None.
 
         A cost that is already reserved is not counted again.
@@ -235,7 +241,7 @@ class Bonuses:
             terms = terms._replace(cost={}, uses=None)
         return terms.why_not(self._world, candidate.look_up, self._promised)
 
-    def _reserve(self, candidate: Claim) -> bool:
+    def _reserve(self, candidate: CandidateBonus) -> bool:
         """Reserve a bonus's cost. Return whether its secret terms are also met, in which case it applies."""
         (known, hidden), is_met = candidate.split_terms(), self._meets_secrets(candidate)
         character = known.character.id
@@ -248,7 +254,7 @@ class Bonuses:
             hidden.promise(self._world, self._promised)
         return is_met
 
-    def _tally(self, found: list[Claim], is_on_sheet: bool = False) -> Tally:
+    def _tally(self, found: list[CandidateBonus], is_on_sheet: bool = False) -> Tally:
         """Total those of the bonuses that apply, reserve their costs, and enforce the character's cap."""
         tally, capped = Tally(), 0
         for candidate in found:
@@ -261,7 +267,7 @@ class Bonuses:
             counts, hides = not why_not and self._reserve(candidate), candidate.hides
             if is_on_sheet and bonus.is_passive:
                 continue
-            number, dice = settled(bonus.add if counts else 0, candidate.look_up)
+            number, dice = evaluate(bonus.add if counts else 0, candidate.look_up)
             # A bonus that depends on a secret hides the roll even when it adds nothing.
             if number or dice or hides:
                 tally.mods.append(Mod(number, candidate.reason, dice, hides))
@@ -305,7 +311,9 @@ class Bonuses:
         plain = (
             one for one in own if not (one.bonus.when or one.hides or names_target(one.bonus.add, one.bonus.needs))
         )
-        return list(dict.fromkeys(f"{_gain_in_words(one.bonus, library)} ({one.rule_source.name})" for one in plain))
+        return list(
+            dict.fromkeys(f"{bonus_gain_in_words(one.bonus, library)} ({one.rule_source.name})" for one in plain)
+        )
 
     def cap_in_words(self) -> str:
         """Return a sentence that explains the cap if it reduces this roll's bonuses, or else an empty string."""
@@ -315,7 +323,7 @@ class Bonuses:
             for one in self._counted
             if one.rule_source.is_capped and not one.hides and fold(self.known_stat) in map(fold, one.bonus.on)
         )
-        is_over = cap and sum(settled(one.bonus.add, one.look_up).number for one in capped) > cap.most
+        is_over = cap and sum(evaluate(one.bonus.add, one.look_up).number for one in capped) > cap.most
         return f" But {cap.rule}." if cap and is_over else ""
 
     def show_costs(self, form: Form[Any]) -> None:
@@ -377,83 +385,7 @@ def _ends_now(library: Library, used: list[RuleSource], has_rolled: bool, trait:
     return any(trait is one for one in used) or (has_rolled and all(one and not one.is_used for one in numbers))
 
 
-def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: RollContext, prefix: str = "") -> Bonuses:
-    """Ask which optional bonuses apply, show their costs, and return all the bonuses for the roll.
-
-    They are paid for when the form is sent. Another character's bonus, such as a target's Armor, is offered only if the
-    sender plays that character, or can see their numbers and the bonus is free.
-    """
-    name, world = f"{prefix}bonuses", form.world
-    given = form.args.get(name)
-    # A tick can change the stat, and with it the other boxes, so the ticks are read before their field is made.
-    wanted = {fold(one) for one in given[:100] if isinstance(one, str)} if isinstance(given, list) else set()
-    boxes: dict[str, list[tuple[Claim, str | None]]] = {}
-    for candidate, why_not in Bonuses(world, roll_context, numbers, wanted, form.promised.copy()).offered:
-        character, bonus = candidate.terms.character, candidate.bonus
-        if form.plays(character) or (form.knows_numbers(character) and not (bonus.cost or bonus.uses)):
-            boxes.setdefault(fold(bonus.when), []).append((candidate, why_not))
-    words = {some[0][0].bonus.when: some for some in boxes.values()}
-    ticked = form.picks(
-        name,
-        "Does any of this apply?",
-        words,
-        note=lambda when: "; ".join(
-            dict.fromkeys(_box_in_words(form, roll_context, candidate) for candidate, _ in words[when])
-        ),
-        why_not=lambda when: next(filter(None, (why_not for _, why_not in words[when])), None),
-    )
-    found = Bonuses(
-        world, roll_context, numbers, set(map(fold, ticked)), form.promised, _new_receipt(form, roll_context)
-    )
-    for tally in (found.roll, *found.numbers):
-        for mod in tally.mods:
-            if mod.dice and (why := why_unrollable(mod.dice)):
-                form.refuse(f"The dice of {mod.reason} cannot be rolled. {why}", name, "Limits")
-    if (
-        roll_context
-        and not prefix
-        and form.knows_numbers(roll_context.character)
-        and (counted := found.automatic_bonuses_in_words(form.library))
-    ):
-        form.note(f"Counted already: {listed(counted)}.{found.cap_in_words()}")
-    found.show_costs(form)
-    form.once_sent(found.pay)
-    return found
-
-
-def _new_receipt(form: Form[Any], roll_context: RollContext | None) -> str:
-    """Return a receipt id for one roll's payments, or "" if there is no roll.
-
-    A rerun of the command gets the same id.
-    """
-    if roll_context is None:
-        return ""
-    form.promised["rolls"] += 1
-    roller = roll_context.character
-    return f"{form.context.seq}:{roller.id}:{len(roller.receipts) + form.promised['rolls']}"
-
-
-def _gain_in_words(bonus: Bonus, library: Library) -> str:
+def bonus_gain_in_words(bonus: Bonus, library: Library) -> str:
     """Describe what a bonus gives and the numbers that it adds to, such as "+1 Armor"."""
     numbers = listed(name for name in bonus.on if library.lookup(("numbers",), name))
     return " ".join(filter(None, [gain_in_words(bonus, library), numbers]))
-
-
-def _box_in_words(form: Form[Any], roll_context: RollContext | None, candidate: Claim) -> str:
-    """Return the note beside a bonus's tick box: where it comes from, what it gives and what it costs."""
-    character, bonus = candidate.terms.character, candidate.bonus
-    whose = "" if roll_context and character is roll_context.character else f"{character.name}’s "
-    words = library_for_wording(form.library, character, is_gm=form.seat.gm)
-    terms = terms_in_words(candidate.split_terms()[1].needs, bonus.cost, bonus.uses, words)
-    return ", ".join([f"{whose}{candidate.rule_source.name}: {_gain_in_words(bonus, words)}", *terms])
-
-
-def added(mods: Sequence[Mod]) -> str:
-    """Describe the GM's modifiers on a called roll, to follow the roll's name: " with +1 (cover)"."""
-    return "".join(f" with {signed(mod.value)} ({mod.reason})" for mod in mods)
-
-
-def show_roll(form: Form[Any], roll: Roll) -> Roll:
-    """Show a roll's odds on the form, with any results that the roller's traits could add, and return the roll."""
-    show_added_results(form, roll)
-    return form.odds(roll)

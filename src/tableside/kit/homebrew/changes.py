@@ -5,8 +5,9 @@ from typing import Any
 
 from tableside.engine.play import Play
 from tableside.engine.text import fold, listed, sentence, signed
-from tableside.kit.homebrew.holders import BoundCounter, Clock, HeldTrait, KitCharacter
-from tableside.kit.homebrew.terms import ANY
+from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
+from tableside.kit.homebrew.counters import BoundCounter, Clock
+from tableside.kit.homebrew.pack_terms import ANY
 from tableside.kit.homebrew.trait_types import Bonus, OwnCounter, Trait
 from tableside.kit.homebrew.wording import HIDDEN_BONUS, amount_in_words, lasting_in_words
 
@@ -73,18 +74,18 @@ def add_to_counter(play: Play[Any], character: KitCharacter | None, bound: Bound
 
 def why_not_gained(character: KitCharacter, trait: Trait) -> str | None:
     """Return a message if the character lacks something that the trait requires, or else None."""
-    lacking = character.lacks(trait.requires)
+    lacking = character.missing_traits(trait.requires)
     return f"{trait.name} needs {listed(lacking)}, which {character.name} lacks." if lacking else None
 
 
 def gain_trait(play: Play[Any], character: KitCharacter, trait: Trait) -> None:
     """Give a character a trait, and log it. If they have it already, its duration starts again."""
-    name, had = fold(trait.name), not character.lacks([trait.name])
+    name, had = fold(trait.name), not character.missing_traits([trait.name])
     character.without = [one for one in character.without if fold(one) != name]
     others = [one for one in character.traits if fold(one.name) != name or one.is_forward]
-    if len(others) < len(character.traits) or character.lacks([trait.name]):
+    if len(others) < len(character.traits) or character.missing_traits([trait.name]):
         character.traits = [*others, HeldTrait.of(trait)]
-    replaced = [one for one in trait.replaces if not character.lacks([one])]
+    replaced = [one for one in trait.replaces if not character.missing_traits([one])]
     how = [lasting_in_words(trait).replace("your ", "their "), replaced and f"in place of {listed(replaced)}"]
     news = f"{character.name} {'still has' if had else 'gains'} {trait.name}"
     play.note(character, sentence(", ".join([news, *(str(one) for one in how if one)])), "grave" if trait.out else "")
@@ -96,10 +97,10 @@ def lose_trait(play: Play[Any], character: KitCharacter, name: str) -> None:
     Do nothing if they lack it.
     """
     others = [one for one in character.traits if fold(one.name) != fold(name)]
-    if character.lacks([name]) and len(others) == len(character.traits):
+    if character.missing_traits([name]) and len(others) == len(character.traits):
         return
     character.traits = others
-    if not character.lacks([name]):
+    if not character.missing_traits([name]):
         character.without.append(name)
     play.note(character, sentence(f"{character.name} loses {name}"))
 

@@ -9,7 +9,7 @@ from tableside.engine.play import Play, SeatContext
 from tableside.engine.renaming import Renaming
 from tableside.engine.sheets import Offer, Panel, offer
 from tableside.engine.world import W
-from tableside.kit.homebrew import following, merging
+from tableside.kit.homebrew import merging, sheet_updates
 from tableside.kit.homebrew.sheets import clock_panels
 
 
@@ -23,10 +23,10 @@ class HomebrewContent(ContentRules[W]):
         """Give this scene's sheets the stats and fields that the packs define. Only custom games need this."""
 
     def follow_changes(self, play: Play[W], before: Library, renamed: Renaming | None) -> None:
-        following.update_all_sheets(play, before, renamed)
+        sheet_updates.update_all_sheets(play, before, renamed)
 
     def refit(self, play: Play[W], renamings: Iterable[Renaming]) -> None:
-        following.refit(play, renamings)
+        sheet_updates.refit(play, renamings)
 
     def merge_counters(self, merged: W, old: W, new: W, later: W, allow_debt: bool, /) -> list[Consequence]:
         return merging.merge_counters(merged, old, new, later, allow_debt)

@@ -19,13 +19,13 @@ from tableside.kit.homebrew.amounts import (
     Formula,
     LookUp,
     amount_faults,
+    evaluate,
     names_target,
     refers_to,
-    settled,
     with_result,
 )
+from tableside.kit.homebrew.pack_terms import secret_counters_in, words_of
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS
-from tableside.kit.homebrew.terms import secret_counters_in, words_of
 
 MOST_RESULTS = 100
 MOST_CHOICES = 30
@@ -193,7 +193,7 @@ class Result(Consequence, kw_only=True):
 
     def faces(self, look_up: LookUp) -> Showing | None:
         """Return the faces that the dice must show for this result, or None if it depends on their total."""
-        face = None if self.showing is None else settled(self.showing, look_up, MAX_COUNTER).number
+        face = None if self.showing is None else evaluate(self.showing, look_up, MAX_COUNTER).number
         return Showing(face, self.alike or 1) if self.is_by_faces else None
 
     def faults(self, library: Library) -> Iterable[str]:

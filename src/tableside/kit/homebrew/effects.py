@@ -1,14 +1,12 @@
 """Applying the effects of a move or a trait, and asking for any choice that they leave to a player."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from tableside.engine import limits
 from tableside.engine.forms import Form
-from tableside.engine.library import Library
 from tableside.engine.play import Play
 from tableside.engine.rolls import Hiding, Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
@@ -16,112 +14,21 @@ from tableside.engine.text import fold, listed, sentence
 from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew import changes
-from tableside.kit.homebrew.amounts import MAX_COUNTER, MOST, has_dice, settled, value_range
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.counters import BoundCounter, Clock
+from tableside.kit.homebrew.dangers import warn_of_dangers, warn_of_harm, worst_known_harm
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Choice, Consequence, CoreEffects, Effects, Result
-from tableside.kit.homebrew.holders import BoundCounter, Clock, KitCharacter
+from tableside.kit.homebrew.participants import Participants, clamp_amount
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, Trait
 from tableside.kit.homebrew.wording import consequence_in_words
 from tableside.kit.world import AnyKitWorld
 
 
-class EffectsOnCharacter(NamedTuple):
-    """Some effects, together with the one character whom they apply to."""
-
-    recipient: KitCharacter
-    effects: Effects
-    # The other character involved: the one who deals the harm, or over whom an Advantage is gained.
-    other: KitCharacter | None
-    # In the amounts, `@name` refers to `source` and `@target.name` refers to `target`.
-    source: KitCharacter
-    target: KitCharacter | None
-
-    def settled(self, world: AnyKitWorld) -> Effects:
-        """Return the effects with every amount evaluated to a number or to plain dice."""
-        look_up, hiding = world.look_up(self.source, self.target), self.hiding(world)
-
-        def settle(name: str, amount: int | str) -> int | str:
-            number, dice = settled(amount, look_up, MAX_COUNTER)
-            number = _within_bounds(world, name, number)
-            # Secret dice are rolled even if they come to none, since a missing roll would give that away.
-            return dice or (str(number) if hiding.get(name) == "dice" and has_dice(amount) else number)
-
-        return self.effects.with_amounts(settle)
-
-    def hiding(self, world: AnyKitWorld) -> dict[str, Hiding]:
-        """Return how much to hide of each amount that depends on a secret or changes a secret counter, by its name."""
-        secrets = Secrets(world, self.source, self.target)
-        levels: dict[str, Hiding] = {name: secrets.hiding(amount) for name, amount in self.effects.named_amounts()}
-        levels |= {name: "dice" for name in self.effects.change if Secrets(world, self.recipient).has_counter(name)}
-        return {name: level for name, level in levels.items() if level}
-
-    def known_ranges(self, world: AnyKitWorld) -> dict[str, tuple[int, int]]:
-        """Return the minimum and maximum of each amount as far as players know, by name.
-
-        A secret one could be anything.
-        """
-        unknown = self.hiding(world)
-        return {
-            name: (_within_bounds(world, name, -MAX_COUNTER), _within_bounds(world, name, MAX_COUNTER))
-            if name in unknown
-            else value_range(amount)
-            for name, amount in self.settled(world).named_amounts()
-        }
-
-
-class Parties(Struct):
-    """The ids of the characters whom a move or a trait can affect. `source` is the name of that move or trait."""
-
-    you: str
-    target: str | None = None
-    targets: list[str] = []
-    source: str = ""
-
-    def each(self, world: AnyKitWorld, what: Consequence) -> Iterator[EffectsOnCharacter]:
-        """Yield the effects of a consequence on each affected character who is still in play."""
-        you, target = world.find(self.you), world.find(self.target)
-        targets = [one for one in map(world.find, self.targets) if one]
-        aimed_at = target or next(iter(targets), None)
-        # Heroes who are down are included, but not heroes who are lost for good.
-        heroes = [one for one in world.heroes() if world.lost_in(one) is None] if what.party else []
-        for party, group in {"you": [you], "target": [target], "targets": targets, "party": heroes}.items():
-            effects: Effects = getattr(what, party)
-            for at, one in enumerate(filter(None, group) if effects else ()):
-                # A clock moves once, however many characters are affected.
-                own = {name: by for name, by in effects.change.items() if not (at and world.find_counter(None, name))}
-                other = aimed_at if one is you or (party == "party" and effects.gain) else you
-                named = aimed_at if party == "you" else one
-                yield EffectsOnCharacter(one, structs.replace(effects, change=own), other, you or one, named)
-
-
-def _within_bounds(world: AnyKitWorld, name: str, number: int) -> int:
-    """Clamp a calculated amount to the range that is allowed for the effect with this name."""
-    if name in CORE_EFFECTS:
-        return max(0, min(world.most_at_once, number))
-    most = MOST if name == "next" else MAX_COUNTER
-    return max(-most, min(most, number))
-
-
-def worst_harm(world: AnyKitWorld, parties: Parties, what: Consequence) -> dict[str, int]:
-    """Return the most harm that a consequence can do to each character, by id. The numbers may reveal secrets."""
-    harm = Counter[str]()
-    for applied in parties.each(world, what):
-        harm[applied.recipient.id] += max(0, *value_range(applied.settled(world).harm))
-    return harm
-
-
-def worst_known_harm(world: AnyKitWorld, parties: Parties, together: Sequence[Consequence]) -> dict[str, int]:
-    """Return the most harm that some consequences together can do to each character, as far as players know."""
-    harm = Counter[str]()
-    for applied in (applied for what in together for applied in parties.each(world, what)):
-        harm[applied.recipient.id] += max(0, *applied.known_ranges(world)["harm"])
-    return harm
-
-
-class Affect(Step[Any], tag="own.affect"):
+class ApplyEffects(Step[Any], tag="own.affect"):
     """Rolls any dice in some effects, one amount at a time, and then applies the effects to one character."""
 
-    parties: Parties
+    parties: Participants
     whom: str
     other: str | None
     effects: Effects
@@ -145,7 +52,7 @@ class Affect(Step[Any], tag="own.affect"):
             what = "something hidden" if Secrets(play.world, recipient).has_counter(name) else name
             label = f"{self.parties.source or play.action.title}: {what} for {recipient.name}"
             rolled.append(play.roll(Roll(label=label, dice=amount, by=by, hides=self.hiding.get(name, ""))))
-            return _within_bounds(play.world, name, rolled[0].total)
+            return clamp_amount(play.world, name, rolled[0].total)
 
         effects = self.effects.with_amounts(roll_first)
         return [structs.replace(self, effects=effects)] if rolled else self.apply(play, recipient)
@@ -194,7 +101,7 @@ def _give(play: Play[Any], recipient: KitCharacter, name: str) -> None:
         changes.gain_trait(play, recipient, trait or Trait(name=name))
 
 
-def apply_consequence(play: Play[Any], parties: Parties, what: Consequence) -> Steps:
+def apply_consequence(play: Play[Any], parties: Participants, what: Consequence) -> Steps:
     """Log a consequence's text, apply its effects, and return the steps that follow."""
     if what.text:
         play.say(sentence(what.text))
@@ -203,7 +110,9 @@ def apply_consequence(play: Play[Any], parties: Parties, what: Consequence) -> S
     affected = [
         (
             applied,
-            Affect(parties, applied.recipient.id, id_of(applied.other), applied.settled(world), applied.hiding(world)),
+            ApplyEffects(
+                parties, applied.recipient.id, id_of(applied.other), applied.evaluate(world), applied.hiding(world)
+            ),
         )
         for applied in parties.each(world, what)
     ]
@@ -214,7 +123,7 @@ def apply_consequence(play: Play[Any], parties: Parties, what: Consequence) -> S
     return steps
 
 
-def apply_pack_result(play: Play[Any], parties: Parties, result: Result) -> Steps:
+def apply_pack_result(play: Play[Any], parties: Participants, result: Result) -> Steps:
     """Apply a result, and return the steps that follow. They end with a question if the result has choices."""
     choosing = [MoveChoice(parties.you, parties.target, result, parties.targets, parties.source)]
     return [*apply_consequence(play, parties, result), *(choosing if result.choices else [])]
@@ -223,7 +132,7 @@ def apply_pack_result(play: Play[Any], parties: Parties, result: Result) -> Step
 class ApplyResult(Step[Any], tag="own.bring_about"):
     """Applies a result that does not come from a move's own roll, such as a trait's or a counter's."""
 
-    parties: Parties
+    parties: Participants
     result: Result
     # Only the GM is told the result's text. Its effects are logged as usual.
     is_secret: bool = False
@@ -238,53 +147,8 @@ class ApplyResult(Step[Any], tag="own.bring_about"):
         return apply_pack_result(play, self.parties, self.result)
 
 
-def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
-    """Warn on the form about each character whom some harm could put out of play. `harm` is keyed by id."""
-    for recipient, amount in ((form.world.character(id), amount) for id, amount in harm.items()):
-        if form.knows_numbers(recipient) and (
-            warning := move_rules(form.context).foresee(form.world, recipient, amount)
-        ):
-            form.warn(warning)
-
-
-def who_could_go_out(
-    world: AnyKitWorld, parties: Parties, possible: Sequence[Consequence]
-) -> Iterator[tuple[KitCharacter, str]]:
-    """Yield (character, trait name) for each character whom one of the consequences could give an `out` trait.
-
-    The trait may be given directly, or by a counter or a stat that runs out.
-    """
-    library = world.library
-    affected = (one for what in possible for one in parties.each(world, what)) if library.once(_has_outs) else ()
-    for applied in affected:
-        recipient, ranges = applied.recipient, applied.known_ranges(world)
-        following = [applied.effects, *world.effects_of_harm(recipient, ranges["harm"][1])]
-        for name in applied.effects.change:
-            if (bound := world.find_counter(recipient, name)) is None:
-                following += world.effects_of_change(recipient, name, ranges[name][0])
-            elif not bound.counter.secret:
-                ends = {bound.counter.bounded(bound.value + by) for by in ranges[name]} - {bound.value}
-                following += map(bound.counter.at, ends)
-        given = recipient.lacks([name for one in following for name in one.give])
-        yield from ((recipient, one.name) for one in library.named(Trait, given) if one.out)
-
-
-def _has_outs(library: Library) -> bool:
-    """Whether any trait in the library puts a character out of action."""
-    return any(one.out for one in library.all(Trait))
-
-
-def warn_of_dangers(form: Form[Any], parties: Parties, possible: Sequence[Consequence]) -> None:
-    """Warn on the form about each character whom any one of the `possible` consequences could put out of play."""
-    for what in possible:
-        warn_of_harm(form, worst_known_harm(form.world, parties, [what]))
-    for recipient, name in who_could_go_out(form.world, parties, possible):
-        if form.knows_numbers(recipient):
-            form.warn(f"{recipient.name} could be {name}.")
-
-
 def read_choices(
-    form: Form[Any], parties: Parties, label: str, choices: list[Choice], pick: int, start: Sequence[str] = ()
+    form: Form[Any], parties: Participants, label: str, choices: list[Choice], pick: int, start: Sequence[str] = ()
 ) -> list[Choice]:
     """Ask the player to pick `pick` of the choices, show what they would do, and return them.
 
@@ -342,7 +206,7 @@ class MoveChoice(Step[Any], tag="own.choice"):
         )
 
     def answer(self, form: Form[Any]) -> Steps:
-        parties, result = Parties(self.character, self.target, self.targets, self.source), self.result
+        parties, result = Participants(self.character, self.target, self.targets, self.source), self.result
         picked = read_choices(form, parties, result.text, result.choices, result.pick)
         play = form.done()
         return [step for choice in picked for step in apply_consequence(play, parties, choice)]
@@ -424,5 +288,5 @@ def counter_changed(play: Play[Any], character: KitCharacter | None, bound: Boun
     else:
         whose, result = character.id, Result(text=text, you=effects)
     is_secret = changes.is_secret(character, counter)
-    then = ApplyResult(Parties(whose, source="Something unseen" if is_secret else counter.name), result, is_secret)
+    then = ApplyResult(Participants(whose, source="Something unseen" if is_secret else counter.name), result, is_secret)
     return [CounterReachedLimit(f"{whose} {counter.name} {edge}", then, everywhere=counter.of == "table")]

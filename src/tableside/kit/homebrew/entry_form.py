@@ -28,7 +28,7 @@ from tableside.kit.homebrew.amounts import MAX_FORMULA_LENGTH
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Effects, Result
 from tableside.kit.homebrew.entry_previews import usual_bands
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.terms import ANY, RESIST, words_of
+from tableside.kit.homebrew.pack_terms import ANY, RESIST, words_of
 
 MOST_FIELDS = 3000
 # How deeply entries can be nested. For example: a playbook, its trait, the trait's move, and a condition that the move

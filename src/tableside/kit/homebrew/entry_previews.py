@@ -14,16 +14,16 @@ from tableside.engine.library import Content, Library
 from tableside.engine.rolls import Band, Mod
 from tableside.engine.sheets import Element, Listing, Row
 from tableside.engine.spreads import totals_of
-from tableside.kit.homebrew.amounts import sample, settled
+from tableside.kit.homebrew.amounts import evaluate, sample
 from tableside.kit.homebrew.bonuses import Tally
+from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Result
-from tableside.kit.homebrew.holders import BoundCounter
+from tableside.kit.homebrew.known_moves import is_common_move
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.moves import is_common_move
+from tableside.kit.homebrew.pack_terms import UsualRoll, usual_roll
 from tableside.kit.homebrew.roll_building import roll_by_keys
 from tableside.kit.homebrew.roll_keys import has_own_rolls
 from tableside.kit.homebrew.sheets import counter_element, trait_row
-from tableside.kit.homebrew.terms import UsualRoll, usual_roll
 from tableside.kit.homebrew.trait_types import ROLLS, OwnCounter, RuleSource, Trait
 from tableside.kit.homebrew.wording import bonus_in_words
 
@@ -107,7 +107,7 @@ def _rolls_of(library: Library, entry: Content, is_main_entry: bool) -> Iterator
             yield from _roll(
                 library, plain, f"Without {entry.name}: {usual.what} at {usual.say(score)}", score, Tally()
             )
-        number, dice = settled(bonus.add, lambda name, is_targets: 1)
+        number, dice = evaluate(bonus.add, lambda name, is_targets: 1)
         label = bonus_in_words(bonus, library) + " With each name at 1." * bool(AT_NAME.search(str(bonus.add)))
         tally = Tally([Mod(number, "", dice)], [""] * bonus.advantage, [""] * bonus.disadvantage)
         yield from _roll(library, plain, library.relabelled(label), score, tally)

@@ -11,13 +11,14 @@ from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import fold
 from tableside.engine.world import id_of
+from tableside.kit.homebrew.characters import KitCharacter, Numbers, is_used_up
 from tableside.kit.homebrew.effect_types import Result
-from tableside.kit.homebrew.effects import ApplyResult, Parties, trigger_once
-from tableside.kit.homebrew.holders import KitCharacter, Numbers, is_used_up
-from tableside.kit.homebrew.paying import UsageTerms
+from tableside.kit.homebrew.effects import ApplyResult, trigger_once
+from tableside.kit.homebrew.pack_terms import ANY
+from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.receipts import keep_payments
-from tableside.kit.homebrew.terms import ANY
 from tableside.kit.homebrew.trait_types import AddedResult, Event, Reaction
+from tableside.kit.homebrew.usage_terms import UsageTerms
 from tableside.kit.world import AnyKitWorld
 
 
@@ -43,7 +44,7 @@ def _use_trait(
         choices=result_rule.choices,
         pick=result_rule.pick,
     )
-    return ApplyResult(Parties(terms.character.id, target, source=terms.name), result)
+    return ApplyResult(Participants(terms.character.id, target, source=terms.name), result)
 
 
 class TriggerEvent(Step[Any], tag="own.answering"):
@@ -70,7 +71,7 @@ class TriggerEvent(Step[Any], tag="own.answering"):
         return trigger_once(play, {**triggers})
 
 
-def answering(character: KitCharacter, event: Event, other: str | None = None) -> Steps:
+def event_steps(character: KitCharacter, event: Event, other: str | None = None) -> Steps:
     """Return the step that triggers a character's traits for an event, or no step if none responds to it."""
     is_heeded = any(one.on == event for rule_source in character.rule_sources() for one in rule_source.events)
     return [TriggerEvent(character.id, event, other)] if is_heeded else []
@@ -115,4 +116,4 @@ def after_roll(
             result_rule = one.given(result_number(roll, outcome)) if outcome else one
             play.first.append(_use_trait(play, terms, result_rule, roll.target))
     if is_miss is not None and ANY in roll.kinds:
-        play.first += answering(character, "miss" if is_miss else "success", roll.target)
+        play.first += event_steps(character, "miss" if is_miss else "success", roll.target)

@@ -8,8 +8,8 @@ from tableside.engine.errors import TooLate
 from tableside.engine.merging import MOVED_ON
 from tableside.engine.play import Play
 from tableside.kit.homebrew.changes import counter_label, log_counter, value_in_words
+from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effects import counter_changed
-from tableside.kit.homebrew.holders import BoundCounter
 from tableside.kit.world import AnyKitWorld
 
 # The id of the character or the scene that has the counter (empty for the table), and the counter's name.

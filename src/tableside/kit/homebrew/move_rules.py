@@ -8,13 +8,13 @@ from tableside.engine.play import Play
 from tableside.engine.rolls import Roll, most_hidden
 from tableside.engine.steps import Step, Steps
 from tableside.engine.world import W
-from tableside.kit.homebrew.amounts import amount_faults, as_notation, settled, why_unrollable
+from tableside.kit.homebrew.amounts import amount_faults, as_notation, evaluate, why_unrollable
 from tableside.kit.homebrew.effect_types import CoreEffects
 from tableside.kit.homebrew.move_types import OwnMove
 from tableside.kit.homebrew.secrecy import Secrets
 
 if TYPE_CHECKING:
-    from tableside.kit.homebrew.results import MoveRoll
+    from tableside.kit.homebrew.move_rolls import MoveRoll
 
 
 class MoveRules(Generic[W]):
@@ -42,7 +42,7 @@ class MoveRules(Generic[W]):
         world: Any = form.world
         dice = ""
         if move.dice:
-            dice = as_notation(settled(move.dice, world.look_up(mover, target)))
+            dice = as_notation(evaluate(move.dice, world.look_up(mover, target)))
             # A pack is checked when it is added, but the notation may since have grown stricter, or an @name larger.
             if fault := next(amount_faults("dice", move.dice), None) or why_unrollable(dice):
                 form.refuse(f"{move.name} cannot be rolled: {fault} The GM can correct its pack.", "move")
@@ -77,7 +77,7 @@ class MoveRules(Generic[W]):
         """Apply a `change` effect to a stat or number that is not a counter. Return whether the character has it."""
         return False
 
-    def foresee(self, world: W, character: Any, harm: int) -> str | None:
+    def harm_warning(self, world: W, character: Any, harm: int) -> str | None:
         """Return a warning if this much harm could put the character out of play, or else None."""
         return None
 

@@ -29,8 +29,8 @@ from tableside.kit.homebrew.effect_types import (
     choice_faults,
     unrolled_faults,
 )
+from tableside.kit.homebrew.pack_terms import usual_roll
 from tableside.kit.homebrew.roll_keys import OWN_ROLLS, RollKeys, has_own_rolls
-from tableside.kit.homebrew.terms import usual_roll
 from tableside.kit.homebrew.wording import condition_in_words, move_in_words
 
 Secret = Annotated[bool, key("Keep it off the players’ rules page", use="rare")]

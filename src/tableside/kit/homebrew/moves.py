@@ -5,8 +5,7 @@ from typing import Any
 from tableside.engine.actions import action
 from tableside.engine.endings import why_behind, why_pressed
 from tableside.engine.forms import Form
-from tableside.engine.keys import within
-from tableside.engine.library import Library, secrets
+from tableside.engine.library import secrets
 from tableside.engine.play import Play
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Steps
@@ -14,68 +13,24 @@ from tableside.engine.text import fold, listed, listed_briefly
 from tableside.engine.world import id_of
 from tableside.kit.game import move_rules
 from tableside.kit.homebrew.added_results import read_optional_target
-from tableside.kit.homebrew.amounts import LookUp, names_target
-from tableside.kit.homebrew.bonuses import show_roll
-from tableside.kit.homebrew.effects import Parties, apply_consequence, read_choices, warn_of_dangers
-from tableside.kit.homebrew.holders import KitCharacter
+from tableside.kit.homebrew.amounts import names_target
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.dangers import warn_of_dangers
+from tableside.kit.homebrew.effects import apply_consequence, read_choices
+from tableside.kit.homebrew.known_moves import move_named, moves_of, terms_of, why_not_now
+from tableside.kit.homebrew.move_rolls import MoveRoll, possible_consequences
 from tableside.kit.homebrew.move_rules import MoveRules
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.paying import Promised, UsageTerms
-from tableside.kit.homebrew.results import MoveRoll, possible_consequences
+from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.roll_forms import show_roll
 from tableside.kit.homebrew.secrecy import Secrets, library_for_wording
-from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
+from tableside.kit.homebrew.usage_terms import UsageTerms
 from tableside.kit.homebrew.wording import cases_in_words, consequence_in_words
-from tableside.kit.world import AnyKitWorld
-
-
-def _common_moves(library: Library) -> list[OwnMove]:
-    """Return the moves that no entry grants. Anyone who meets such a move's `requires` has it."""
-    rule_sources = (inner for entry in library.entries for inner in within(entry) if isinstance(inner, RuleSource))
-    brought = {fold(name) for rule_source in rule_sources for name in rule_source.moves}
-    return [one for one in library.all(OwnMove) if not (one.held or one.secret or fold(one.name) in brought)]
-
-
-def is_common_move(library: Library, move: OwnMove) -> bool:
-    """Whether characters have this move without a playbook, a trait or gear granting it."""
-    return any(one.name == move.name for one in library.once(_common_moves))
-
-
-def _has_the_counters(library: Library, character: KitCharacter, move: OwnMove) -> bool:
-    """Whether a character has the counters that a move costs. Clocks and secret counters are assumed to be there."""
-    own = {bound.counter.name for bound in character.bound_counters()}
-    return all(one.name in own or one.of != "character" or one.secret for one in library.named(OwnCounter, move.cost))
-
-
-def moves_of(library: Library, character: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
-    """Return the moves that a character has. `only_own` leaves out the common moves that have no `requires`."""
-    common = [one for one in library.once(_common_moves) if one.requires or not only_own]
-    common = [one for one in common if not one.cost or _has_the_counters(library, character, one)]
-    moves = [*(move for rule_source in character.rule_sources() for move in rule_source.carried.moves), *common]
-    moves = [one for one in moves if not character.lacks(one.requires)]
-    found: dict[str, OwnMove] = {}
-    for move in moves:
-        found.setdefault(fold(move.name), move)
-    replaced = {fold(name) for move in moves for name in move.replaces}
-    return [move for name, move in found.items() if name not in replaced]
-
-
-def terms_of(character: KitCharacter, move: OwnMove) -> UsageTerms:
-    """Return the condition, cost and limit on uses that a character must meet to make a move."""
-    return UsageTerms(character, move.name, f"{move.name} move", move.needs, move.cost, move.uses)
-
-
-def why_not_now(world: AnyKitWorld, character: KitCharacter, move: OwnMove, look_up: LookUp) -> str | None:
-    """Return the reason why a character cannot afford or use a move now, or None.
-
-    Terms that depend on a secret or on the target are not checked.
-    """
-    terms = terms_of(character, move)._replace(needs="" if names_target(move.needs) else move.needs)
-    return terms.split(Secrets(world, character))[0].why_not(world, look_up, Promised())
 
 
 def _why_not_theirs(move: OwnMove, character: KitCharacter | None) -> str:
     """Return a message that explains why a character, or this seat, does not have a move."""
-    lacking = character.lacks(move.requires) if character else move.requires
+    lacking = character.missing_traits(move.requires) if character else move.requires
     if lacking:
         return f"{move.name} needs {listed(lacking)}."
     return (
@@ -195,7 +150,7 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
     move = rules.read_variant(form, move)
     target = _read_target(form, move, mover)
     targets = _read_aimed(form, move, mover, "targets") if move.effects_on("targets") else []
-    parties = Parties(mover.id, id_of(target), [one.id for one in targets], move.name)
+    parties = Participants(mover.id, id_of(target), [one.id for one in targets], move.name)
     owed, obstacle = _read_terms(form, move, mover, target)
 
     def pay(play: Play[Any]) -> None:
@@ -240,11 +195,6 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
         step = MoveRoll(mover.id, parties.target, roll, results, parties.targets)
         steps.append(wrap(step) if wrap else rules.roll_step(move, step))
     return steps
-
-
-def move_named(library: Library, character: KitCharacter, name: str) -> OwnMove | None:
-    """Return the character's own copy of the named move, or None if they do not have it."""
-    return next((one for one in moves_of(library, character) if fold(one.name) == fold(name)), None)
 
 
 @action("Special move", group="Play", icon="zap")

@@ -6,12 +6,12 @@ from typing import Any
 from tableside.engine.endings import left_behind
 from tableside.engine.play import Play
 from tableside.kit.homebrew.changes import drop_traits, log_counter, value_in_words
-from tableside.kit.homebrew.events import answering
-from tableside.kit.homebrew.following import update_common_rules
-from tableside.kit.homebrew.holders import HeldTrait, KitCharacter
+from tableside.kit.homebrew.characters import HeldTrait, KitCharacter
+from tableside.kit.homebrew.events import event_steps
 from tableside.kit.homebrew.maxima import apply_maxima
+from tableside.kit.homebrew.name_swaps import swap_counters
 from tableside.kit.homebrew.receipts import close_stale_receipts
-from tableside.kit.homebrew.swaps import swap_counters
+from tableside.kit.homebrew.sheet_updates import update_common_rules
 from tableside.kit.homebrew.trait_types import Event
 
 # For each entry in `KitCharacter.passed`: the periods that it ends, and the event that it triggers.
@@ -43,7 +43,7 @@ def _end(play: Play[Any], character: KitCharacter, period: str) -> None:
 
 def _trigger(play: Play[Any], character: KitCharacter, event: Event) -> None:
     """Start an action in which the character's traits respond to an event, if any of them do."""
-    if not play.world.why_out(character) and (steps := answering(character, event)):
+    if not play.world.why_out(character) and (steps := event_steps(character, event)):
         play.start(f"{character.name}’s traits", steps)
 
 
@@ -75,7 +75,7 @@ def count_roll_as_turn(play: Play[Any], character: KitCharacter) -> None:
     """Begin and finish a whole turn for a character. Outside a fight, each roll counts as a turn."""
     _start_turn(play, character)
     # Trigger the event now, because a trait that is on its last turn ends on the next line.
-    play.first += [step for one in answering(character, "turn") for step in one.run(play)]
+    play.first += [step for one in event_steps(character, "turn") for step in one.run(play)]
     finish_turn(play, character)
 
 

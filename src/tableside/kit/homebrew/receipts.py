@@ -12,8 +12,8 @@ from tableside.engine.rolls import Roll
 from tableside.engine.steps import Step, Steps
 from tableside.engine.text import listed, signed
 from tableside.kit.homebrew.changes import counter_label, drop_traits, log_counter, value_in_words
+from tableside.kit.homebrew.characters import KitCharacter, Receipt
 from tableside.kit.homebrew.effects import counter_changed
-from tableside.kit.homebrew.holders import KitCharacter, Receipt
 
 
 class RollEnds(Step[Any], tag="own.roll_ends"):

@@ -10,7 +10,7 @@ from tableside.engine.library import Content, E
 from tableside.engine.renaming import Renaming
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold
-from tableside.kit.homebrew.holders import KitCharacter, Origin
+from tableside.kit.homebrew.characters import KitCharacter, Origin
 from tableside.kit.homebrew.trait_types import Carried, RuleSource
 
 
@@ -54,7 +54,7 @@ def rename_on_sheet(character: KitCharacter, renamed: Renaming) -> None:
     if "counters" in renamed.topics and "counters" in character.renamings:
         # The value has just been moved, so record that the counter's new `was` key needs no swap.
         character.renamings["counters"].append((fold(renamed.new), fold(renamed.old)))
-    character.rename_own(renamed.spell)
+    character.rename_game_fields(renamed.spell)
     character.without = [renamed.spell(("traits",), name) for name in character.without]
 
 

@@ -8,7 +8,7 @@ from tableside.engine.keys import AT_NAME
 from tableside.engine.library import Library
 from tableside.engine.rolls import Hiding
 from tableside.kit.homebrew.amounts import name_key
-from tableside.kit.homebrew.holders import KitCharacter
+from tableside.kit.homebrew.characters import KitCharacter
 from tableside.kit.homebrew.trait_types import OwnCounter
 from tableside.kit.homebrew.wording import for_the_gm
 from tableside.kit.world import AnyKitWorld

@@ -7,9 +7,10 @@ from tableside.engine.library import Library
 from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Panel, Row, Sheet, Track, offer
 from tableside.engine.text import sentence
-from tableside.kit.homebrew.holders import BoundCounter, HeldTrait, KitCharacter, Numbers, Origin, is_used_up
+from tableside.kit.homebrew.characters import HeldTrait, KitCharacter, Numbers, Origin, is_used_up
+from tableside.kit.homebrew.counters import BoundCounter
+from tableside.kit.homebrew.known_moves import moves_of, why_not_now
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.moves import moves_of, why_not_now
 from tableside.kit.homebrew.secrecy import library_for_wording
 from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource, Trait
 from tableside.kit.homebrew.wording import (
@@ -81,7 +82,7 @@ def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[E
     parts: list[Element] = [*sorted(drawn, key=lambda one: isinstance(one, Track))]
     moves, look_up = [], Numbers(character, rule_sources, world)
     words = library_for_wording(library, character, is_gm=context.seat.gm)
-    can_act = not (world.why_out(character) or character.is_hidden or character.out_by())
+    can_act = not (world.why_out(character) or character.is_hidden or character.out_trait_name())
     for move in moves_of(library, character, only_own=not character.hero):
         moves.append(row := move_row(words, move))
         if why_not_now(world, character, move, look_up):

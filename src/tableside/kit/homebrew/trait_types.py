@@ -17,9 +17,9 @@ from tableside.kit.homebrew.amounts import (
     LookUp,
     Needs,
     amount_faults,
+    evaluate,
     names_target,
     needs_faults,
-    settled,
 )
 from tableside.kit.homebrew.effect_types import (
     NOTHING,
@@ -36,8 +36,8 @@ from tableside.kit.homebrew.effect_types import (
     unrolled_faults,
 )
 from tableside.kit.homebrew.move_types import OwnMove, Requires, Secret
+from tableside.kit.homebrew.pack_terms import Number, Value, is_secret_counter, number_named, secret_counters_in
 from tableside.kit.homebrew.roll_keys import has_own_rolls
-from tableside.kit.homebrew.terms import Number, Value, is_secret_counter, number_named, secret_counters_in
 from tableside.kit.homebrew.wording import EVENTS, UNTIL, counter_in_words, rules_of_source_in_words, terms_of_trait
 
 Event = Literal["miss", "success", "harmed", "turn", "scene", "session", "rest"]
@@ -138,7 +138,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
     def sized(self, look_up: LookUp) -> Self:
         """Return a copy whose maximum and start are calculated from one character's numbers."""
         most, start = (
-            None if one is None else max(self.least, settled(one, look_up, MAX_COUNTER).number)
+            None if one is None else max(self.least, evaluate(one, look_up, MAX_COUNTER).number)
             for one in (self.most, self.start)
         )
         return structs.replace(self, most=most, start=start)

@@ -13,8 +13,8 @@ from tableside.engine.keys import AT_NAME, NAMED_IN_AMOUNTS
 from tableside.engine.library import SECRETS_LEFT_OUT, Feature, Library
 from tableside.engine.text import counted, listed, sentence, signed
 from tableside.kit.homebrew.effect_types import CORE_EFFECTS, PARTIES, Choice, Consequence, Effects, Result, Uses
+from tableside.kit.homebrew.pack_terms import ANY, is_secret_counter, words_of
 from tableside.kit.homebrew.roll_keys import RollKeys
-from tableside.kit.homebrew.terms import ANY, is_secret_counter, words_of
 
 if TYPE_CHECKING:
     from tableside.kit.homebrew.move_types import OwnMove

@@ -7,8 +7,8 @@ from tableside.engine.seat_form import SeatForm
 from tableside.engine.workshop import Written
 from tableside.kit.homebrew.entry_form import EntryForm
 from tableside.kit.homebrew.entry_previews import entry_preview
+from tableside.kit.homebrew.known_moves import is_common_move
 from tableside.kit.homebrew.move_types import OwnMove
-from tableside.kit.homebrew.moves import is_common_move
 from tableside.kit.homebrew.trait_types import CharacterTemplate
 from tableside.kit.homebrew.wording import for_the_gm
 

@@ -10,8 +10,9 @@ from tableside.engine.rolls import Outcome, Roll
 from tableside.engine.steps import Steps
 from tableside.kit.homebrew.amounts import MOST
 from tableside.kit.homebrew.effect_types import Consequence, Result
-from tableside.kit.homebrew.effects import Parties, apply_pack_result
+from tableside.kit.homebrew.effects import apply_pack_result
 from tableside.kit.homebrew.events import after_roll, result_number
+from tableside.kit.homebrew.participants import Participants
 from tableside.kit.roll_steps import OutcomeStep
 from tableside.kit.world import AnyKitWorld
 
@@ -33,9 +34,9 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
         return [self.character, *filter(None, [self.target]), *self.targets]
 
     @property
-    def parties(self) -> Parties:
+    def parties(self) -> Participants:
         """The characters whom the move can affect."""
-        return Parties(self.character, self.target, self.targets)
+        return Participants(self.character, self.target, self.targets)
 
     def possible(self) -> list[Consequence]:
         """Return every consequence that this roll could have."""

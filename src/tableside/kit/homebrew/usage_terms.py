@@ -8,9 +8,10 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.kit.homebrew.amounts import LookUp, is_met
 from tableside.kit.homebrew.changes import add_to_counter
+from tableside.kit.homebrew.characters import KitCharacter, Receipt, Spent
+from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Uses
 from tableside.kit.homebrew.effects import change_counter
-from tableside.kit.homebrew.holders import BoundCounter, KitCharacter, Receipt, Spent
 from tableside.kit.homebrew.secrecy import Secrets
 from tableside.kit.homebrew.wording import cost_in_words, needs_in_words, uses_in_words
 from tableside.kit.world import AnyKitWorld

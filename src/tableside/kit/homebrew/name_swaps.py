@@ -9,7 +9,8 @@ from typing import Any
 from tableside.engine.library import Content
 from tableside.engine.play import Play
 from tableside.engine.text import fold
-from tableside.kit.homebrew.holders import Clock, KitCharacter, NamePair
+from tableside.kit.homebrew.characters import KitCharacter, NamePair
+from tableside.kit.homebrew.counters import Clock
 from tableside.kit.homebrew.trait_types import OwnCounter
 
 

@@ -1,4 +1,4 @@
-"""The homebrew state that is stored on characters and in clocks, and the numbers that are calculated from it."""
+"""A character's traits, counters and other homebrew state, and the numbers that are calculated from them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -12,7 +12,8 @@ from tableside.engine.keys import Topics
 from tableside.engine.library import Content, Library, as_entry
 from tableside.engine.text import fold
 from tableside.engine.world import Character
-from tableside.kit.homebrew.amounts import is_met, name_key, settled
+from tableside.kit.homebrew.amounts import evaluate, is_met, name_key
+from tableside.kit.homebrew.counters import BoundCounter
 from tableside.kit.homebrew.effect_types import Period, Uses
 from tableside.kit.homebrew.trait_types import RULE_KEYS, CharacterTemplate, OwnCounter, RuleSource, Trait
 
@@ -80,60 +81,6 @@ class Receipt(Struct, omit_defaults=True):
     is_rolled: bool = False
 
 
-class Clock(OwnCounter, kw_only=True):
-    """A counter that belongs to the table or to a scene, with its current value."""
-
-    id: str
-    value: int
-    # The clock has been reset, and that has not been logged yet.
-    is_restarted: bool = False
-    # This serves the same purpose as `KitCharacter.maxima`.
-    maxima: dict[str, int] = {}
-
-
-class BoundCounter(NamedTuple):
-    """A counter's definition, together with the place where its value is stored.
-
-    A clock stores its own value. Any other value is in `counts`, which belongs to a character or to a piece of gear.
-    """
-
-    counter: OwnCounter
-    counts: dict[str, int]
-
-    @property
-    def key(self) -> str:
-        """The key of the value in `counts`. It may be another spelling of the counter's name, or a former name."""
-        if (name := self.counter.name) in self.counts:
-            return name
-        return next((key for key in self.counts if self.counter.is_called(key)), name)
-
-    @property
-    def value(self) -> int:
-        """The counter's current value, kept within its bounds."""
-        counter = self.counter
-        return counter.bounded(
-            counter.value if isinstance(counter, Clock) else self.counts.get(self.key, counter.first)
-        )
-
-    def apart_from(self, others: Sequence["BoundCounter"]) -> "BoundCounter":
-        """Return a copy that ignores any former name that is now the name of one of the `others`."""
-        taken = {fold(other.counter.name) for other in others}
-        was = [name for name in self.counter.was if fold(name) not in taken]
-        return BoundCounter(replace(self.counter, was=was), self.counts)
-
-    def set(self, value: int) -> None:
-        """Store a new value, kept within the counter's bounds.
-
-        A value equal to the start is not stored, so that it follows any later change to the start.
-        """
-        if isinstance(self.counter, Clock):
-            self.counter.value = self.counter.bounded(value)
-        else:
-            self.counts.pop(self.key, None)
-            if (value := self.counter.bounded(value)) != self.counter.first:
-                self.counts[self.counter.name] = value
-
-
 NamePair = tuple[str, str]
 """An entry's current name and one of its former names, both folded."""
 
@@ -169,7 +116,7 @@ class KitCharacter(Character, kw_only=True):
     # `periods`.
     passed: list[str] = []
 
-    def carriers(self) -> Iterable[RuleSource]:
+    def active_rule_sources(self) -> Iterable[RuleSource]:
         """Return the game's own things on this sheet whose rules apply now, such as abilities and gear in hand."""
         return ()
 
@@ -177,7 +124,7 @@ class KitCharacter(Character, kw_only=True):
         """Return every copy of a pack entry on this sheet, whether or not its rules apply now."""
         return [*self.origins, *(one for one in self.traits if not one.is_forward), *self.counters]
 
-    def rename_own(self, spell: Callable[[Topics, str], str]) -> None:
+    def rename_game_fields(self, spell: Callable[[Topics, str], str]) -> None:
         """Update any entry names that the game stores elsewhere on the sheet. `spell` maps an old name to the new."""
 
     def own_numbers(self) -> dict[str, int]:
@@ -196,7 +143,7 @@ class KitCharacter(Character, kw_only=True):
         """Return the names of the stats that the character can roll. Only custom games use this."""
         return ()
 
-    def out_by(self) -> str | None:
+    def out_trait_name(self) -> str | None:
         """Return the name of a trait that stops the character from taking turns and making moves, or None."""
         return next((one.name for one in self.rule_sources() if isinstance(one, Trait) and one.out), None)
 
@@ -225,7 +172,7 @@ class KitCharacter(Character, kw_only=True):
             self.receipts.append(found := Receipt(id))
         return found
 
-    def take_after(self, entry: CharacterTemplate) -> None:
+    def apply_template(self, entry: CharacterTemplate) -> None:
         """Give a new character the rules of the entry that they are made from, and its emblem if they have none."""
         self.origins.append(Origin.of(entry))
         self.likeness = replace(self.likeness, emblem=self.likeness.emblem or entry.emblem)
@@ -253,7 +200,7 @@ class KitCharacter(Character, kw_only=True):
         """
         found: list[RuleSource] = []
         seen = {fold(name) for name in self.without}.union(fold(one.name) for one in self.traits if not one.is_forward)
-        for carrier in (*self.origins, *self.carriers()):
+        for carrier in (*self.origins, *self.active_rule_sources()):
             found.append(carrier)
             for trait in carrier.carried.traits:
                 if (name := fold(trait.name)) not in seen:
@@ -267,7 +214,7 @@ class KitCharacter(Character, kw_only=True):
         replaced = {fold(name) for one in found if isinstance(one, Trait) for name in one.replaces}
         return [one for one in found if fold(one.name) not in replaced] if replaced else found
 
-    def lacks(self, names: Sequence[str]) -> list[str]:
+    def missing_traits(self, names: Sequence[str]) -> list[str]:
         """Return those of the `names` that match none of the character's traits or other rule sources."""
         held = {fold(one.name) for one in self.all_rule_sources() if not is_forward(one)} if names else ()
         return [name for name in names if fold(name) not in held]
@@ -314,7 +261,7 @@ class KitCharacter(Character, kw_only=True):
                     look_up = look_up or Numbers(self, rule_sources, sizes_with_bonuses=sizes_with_bonuses)
                     if is_met(bonus.needs, look_up):
                         for name in wanted[:1] or map(fold, bonus.on):
-                            (capped if rule_source.is_capped else plain)[name] += settled(bonus.add, look_up).number
+                            (capped if rule_source.is_capped else plain)[name] += evaluate(bonus.add, look_up).number
         plain.update({name: min(self.cap.most, total) for name, total in capped.items()})
         return plain
 

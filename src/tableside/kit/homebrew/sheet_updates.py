@@ -14,9 +14,10 @@ from tableside.engine.play import Play
 from tableside.engine.renaming import Renaming
 from tableside.engine.text import fold, listed_briefly
 from tableside.kit.game import kit_game
-from tableside.kit.homebrew.holders import Clock, KitCharacter, Origin
+from tableside.kit.homebrew.characters import KitCharacter, Origin
+from tableside.kit.homebrew.counters import Clock
+from tableside.kit.homebrew.name_swaps import swap_clocks
 from tableside.kit.homebrew.renaming import rename_in, rename_on_sheet
-from tableside.kit.homebrew.swaps import swap_clocks
 from tableside.kit.homebrew.trait_types import MOST_IN_COMMON, RULE_KEYS, Carried, OwnCounter, RuleSource, Trait
 
 
@@ -62,7 +63,7 @@ def update_common_rules(play: Play[Any]) -> None:
         clocks[at : at + 1] = [as_entry(Clock, counter, id=fold(counter.name), value=value, maxima=maxima)]
 
 
-def bring_in_line(copy: Content, old: Content | None, new: Content) -> None:
+def update_copy(copy: Content, old: Content | None, new: Content) -> None:
     """Update a sheet's copy of an entry with the changes between the entry's `old` and `new` versions.
 
     Rules are always overwritten. Any other field is kept if it was edited at the table. Without `old`, all the rules
@@ -96,7 +97,7 @@ def _update_from_library(copy: Content, library: Library, before: Library | None
     topics = (copy.source if isinstance(copy, Origin) else copy.topic,)
     old = before.lookup(topics, copy.name) if before else None
     if topics[0] and (new := library.lookup(topics, renamed.spell(topics, copy.name) if renamed else copy.name)):
-        bring_in_line(copy, old, new)
+        update_copy(copy, old, new)
 
 
 def update_sheet(

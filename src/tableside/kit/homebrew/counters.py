@@ -1,0 +1,63 @@
+"""Counters and clocks in play, with their current values."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from tableside.engine.text import fold
+from tableside.kit.homebrew.trait_types import OwnCounter
+
+
+class Clock(OwnCounter, kw_only=True):
+    """A counter that belongs to the table or to a scene, with its current value."""
+
+    id: str
+    value: int
+    # The clock has been reset, and that has not been logged yet.
+    is_restarted: bool = False
+    # This serves the same purpose as `KitCharacter.maxima`.
+    maxima: dict[str, int] = {}
+
+
+class BoundCounter(NamedTuple):
+    """A counter's definition, together with the place where its value is stored.
+
+    A clock stores its own value. Any other value is in `counts`, which belongs to a character or to a piece of gear.
+    """
+
+    counter: OwnCounter
+    counts: dict[str, int]
+
+    @property
+    def key(self) -> str:
+        """The key of the value in `counts`. It may be another spelling of the counter's name, or a former name."""
+        if (name := self.counter.name) in self.counts:
+            return name
+        return next((key for key in self.counts if self.counter.is_called(key)), name)
+
+    @property
+    def value(self) -> int:
+        """The counter's current value, kept within its bounds."""
+        counter = self.counter
+        return counter.bounded(
+            counter.value if isinstance(counter, Clock) else self.counts.get(self.key, counter.first)
+        )
+
+    def apart_from(self, others: Sequence["BoundCounter"]) -> "BoundCounter":
+        """Return a copy that ignores any former name that is now the name of one of the `others`."""
+        taken = {fold(other.counter.name) for other in others}
+        was = [name for name in self.counter.was if fold(name) not in taken]
+        return BoundCounter(replace(self.counter, was=was), self.counts)
+
+    def set(self, value: int) -> None:
+        """Store a new value, kept within the counter's bounds.
+
+        A value equal to the start is not stored, so that it follows any later change to the start.
+        """
+        if isinstance(self.counter, Clock):
+            self.counter.value = self.counter.bounded(value)
+        else:
+            self.counts.pop(self.key, None)
+            if (value := self.counter.bounded(value)) != self.counter.first:
+                self.counts[self.counter.name] = value

@@ -1,0 +1,76 @@
+"""Predicting whether some effects could put a character out of play, and warning about it on a form."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from tableside.engine.forms import Form
+from tableside.engine.library import Library
+from tableside.kit.game import move_rules
+from tableside.kit.homebrew.amounts import value_range
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.effect_types import Consequence
+from tableside.kit.homebrew.participants import Participants
+from tableside.kit.homebrew.trait_types import Trait
+from tableside.kit.world import AnyKitWorld
+
+
+def worst_harm(world: AnyKitWorld, parties: Participants, what: Consequence) -> dict[str, int]:
+    """Return the most harm that a consequence can do to each character, by id. The numbers may reveal secrets."""
+    harm = Counter[str]()
+    for applied in parties.each(world, what):
+        harm[applied.recipient.id] += max(0, *value_range(applied.evaluate(world).harm))
+    return harm
+
+
+def worst_known_harm(world: AnyKitWorld, parties: Participants, together: Sequence[Consequence]) -> dict[str, int]:
+    """Return the most harm that some consequences together can do to each character, as far as players know."""
+    harm = Counter[str]()
+    for applied in (applied for what in together for applied in parties.each(world, what)):
+        harm[applied.recipient.id] += max(0, *applied.known_ranges(world)["harm"])
+    return harm
+
+
+def warn_of_harm(form: Form[Any], harm: dict[str, int]) -> None:
+    """Warn on the form about each character whom some harm could put out of play. `harm` is keyed by id."""
+    for recipient, amount in ((form.world.character(id), amount) for id, amount in harm.items()):
+        if form.knows_numbers(recipient) and (
+            warning := move_rules(form.context).harm_warning(form.world, recipient, amount)
+        ):
+            form.warn(warning)
+
+
+def who_could_go_out(
+    world: AnyKitWorld, parties: Participants, possible: Sequence[Consequence]
+) -> Iterator[tuple[KitCharacter, str]]:
+    """Yield (character, trait name) for each character whom one of the consequences could give an `out` trait.
+
+    The trait may be given directly, or by a counter or a stat that runs out.
+    """
+    library = world.library
+    affected = (one for what in possible for one in parties.each(world, what)) if library.once(_has_outs) else ()
+    for applied in affected:
+        recipient, ranges = applied.recipient, applied.known_ranges(world)
+        following = [applied.effects, *world.effects_of_harm(recipient, ranges["harm"][1])]
+        for name in applied.effects.change:
+            if (bound := world.find_counter(recipient, name)) is None:
+                following += world.effects_of_change(recipient, name, ranges[name][0])
+            elif not bound.counter.secret:
+                ends = {bound.counter.bounded(bound.value + by) for by in ranges[name]} - {bound.value}
+                following += map(bound.counter.at, ends)
+        given = recipient.missing_traits([name for one in following for name in one.give])
+        yield from ((recipient, one.name) for one in library.named(Trait, given) if one.out)
+
+
+def _has_outs(library: Library) -> bool:
+    """Whether any trait in the library puts a character out of action."""
+    return any(one.out for one in library.all(Trait))
+
+
+def warn_of_dangers(form: Form[Any], parties: Participants, possible: Sequence[Consequence]) -> None:
+    """Warn on the form about each character whom any one of the `possible` consequences could put out of play."""
+    for what in possible:
+        warn_of_harm(form, worst_known_harm(form.world, parties, [what]))
+    for recipient, name in who_could_go_out(form.world, parties, possible):
+        if form.knows_numbers(recipient):
+            form.warn(f"{recipient.name} could be {name}.")

@@ -1,0 +1,62 @@
+"""Finding which of the packs' moves a character has, and whether they can afford each now."""
+
+from tableside.engine.keys import within
+from tableside.engine.library import Library
+from tableside.engine.text import fold
+from tableside.kit.homebrew.amounts import LookUp, names_target
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.move_types import OwnMove
+from tableside.kit.homebrew.secrecy import Secrets
+from tableside.kit.homebrew.trait_types import OwnCounter, RuleSource
+from tableside.kit.homebrew.usage_terms import Promised, UsageTerms
+from tableside.kit.world import AnyKitWorld
+
+
+def _common_moves(library: Library) -> list[OwnMove]:
+    """Return the moves that no entry grants. Anyone who meets such a move's `requires` has it."""
+    rule_sources = (inner for entry in library.entries for inner in within(entry) if isinstance(inner, RuleSource))
+    brought = {fold(name) for rule_source in rule_sources for name in rule_source.moves}
+    return [one for one in library.all(OwnMove) if not (one.held or one.secret or fold(one.name) in brought)]
+
+
+def is_common_move(library: Library, move: OwnMove) -> bool:
+    """Whether characters have this move without a playbook, a trait or gear granting it."""
+    return any(one.name == move.name for one in library.once(_common_moves))
+
+
+def _has_the_counters(library: Library, character: KitCharacter, move: OwnMove) -> bool:
+    """Whether a character has the counters that a move costs. Clocks and secret counters are assumed to be there."""
+    own = {bound.counter.name for bound in character.bound_counters()}
+    return all(one.name in own or one.of != "character" or one.secret for one in library.named(OwnCounter, move.cost))
+
+
+def moves_of(library: Library, character: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
+    """Return the moves that a character has. `only_own` leaves out the common moves that have no `requires`."""
+    common = [one for one in library.once(_common_moves) if one.requires or not only_own]
+    common = [one for one in common if not one.cost or _has_the_counters(library, character, one)]
+    moves = [*(move for rule_source in character.rule_sources() for move in rule_source.carried.moves), *common]
+    moves = [one for one in moves if not character.missing_traits(one.requires)]
+    found: dict[str, OwnMove] = {}
+    for move in moves:
+        found.setdefault(fold(move.name), move)
+    replaced = {fold(name) for move in moves for name in move.replaces}
+    return [move for name, move in found.items() if name not in replaced]
+
+
+def move_named(library: Library, character: KitCharacter, name: str) -> OwnMove | None:
+    """Return the character's own copy of the named move, or None if they do not have it."""
+    return next((one for one in moves_of(library, character) if fold(one.name) == fold(name)), None)
+
+
+def terms_of(character: KitCharacter, move: OwnMove) -> UsageTerms:
+    """Return the condition, cost and limit on uses that a character must meet to make a move."""
+    return UsageTerms(character, move.name, f"{move.name} move", move.needs, move.cost, move.uses)
+
+
+def why_not_now(world: AnyKitWorld, character: KitCharacter, move: OwnMove, look_up: LookUp) -> str | None:
+    """Return the reason why a character cannot afford or use a move now, or None.
+
+    Terms that depend on a secret or on the target are not checked.
+    """
+    terms = terms_of(character, move)._replace(needs="" if names_target(move.needs) else move.needs)
+    return terms.split(Secrets(world, character))[0].why_not(world, look_up, Promised())

@@ -1,0 +1,90 @@
+"""Working out which characters the effects of a move or a trait apply to, and their amounts for each."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct, structs
+
+from tableside.engine.rolls import Hiding
+from tableside.kit.homebrew.amounts import MAX_COUNTER, MOST, evaluate, has_dice, value_range
+from tableside.kit.homebrew.characters import KitCharacter
+from tableside.kit.homebrew.effect_types import CORE_EFFECTS, Consequence, Effects
+from tableside.kit.homebrew.secrecy import Secrets
+from tableside.kit.world import AnyKitWorld
+
+
+class EffectsOnCharacter(NamedTuple):
+    """Some effects, together with the one character whom they apply to."""
+
+    recipient: KitCharacter
+    effects: Effects
+    # The other character involved: the one who deals the harm, or over whom an Advantage is gained.
+    other: KitCharacter | None
+    # In the amounts, `@name` refers to `source` and `@target.name` refers to `target`.
+    source: KitCharacter
+    target: KitCharacter | None
+
+    def evaluate(self, world: AnyKitWorld) -> Effects:
+        """Return the effects with every amount evaluated to a number or to plain dice."""
+        look_up, hiding = world.look_up(self.source, self.target), self.hiding(world)
+
+        def settle(name: str, amount: int | str) -> int | str:
+            number, dice = evaluate(amount, look_up, MAX_COUNTER)
+            number = clamp_amount(world, name, number)
+            # Secret dice are rolled even if they come to none, since a missing roll would give that away.
+            return dice or (str(number) if hiding.get(name) == "dice" and has_dice(amount) else number)
+
+        return self.effects.with_amounts(settle)
+
+    def hiding(self, world: AnyKitWorld) -> dict[str, Hiding]:
+        """Return how much to hide of each amount that depends on a secret or changes a secret counter, by its name."""
+        secrets = Secrets(world, self.source, self.target)
+        levels: dict[str, Hiding] = {name: secrets.hiding(amount) for name, amount in self.effects.named_amounts()}
+        levels |= {name: "dice" for name in self.effects.change if Secrets(world, self.recipient).has_counter(name)}
+        return {name: level for name, level in levels.items() if level}
+
+    def known_ranges(self, world: AnyKitWorld) -> dict[str, tuple[int, int]]:
+        """Return the minimum and maximum of each amount as far as players know, by name.
+
+        A secret one could be anything.
+        """
+        unknown = self.hiding(world)
+        return {
+            name: (clamp_amount(world, name, -MAX_COUNTER), clamp_amount(world, name, MAX_COUNTER))
+            if name in unknown
+            else value_range(amount)
+            for name, amount in self.evaluate(world).named_amounts()
+        }
+
+
+class Participants(Struct):
+    """The ids of the characters whom a move or a trait can affect. `source` is the name of that move or trait."""
+
+    you: str
+    target: str | None = None
+    targets: list[str] = []
+    source: str = ""
+
+    def each(self, world: AnyKitWorld, what: Consequence) -> Iterator[EffectsOnCharacter]:
+        """Yield the effects of a consequence on each affected character who is still in play."""
+        you, target = world.find(self.you), world.find(self.target)
+        targets = [one for one in map(world.find, self.targets) if one]
+        aimed_at = target or next(iter(targets), None)
+        # Heroes who are down are included, but not heroes who are lost for good.
+        heroes = [one for one in world.heroes() if world.lost_in(one) is None] if what.party else []
+        for party, group in {"you": [you], "target": [target], "targets": targets, "party": heroes}.items():
+            effects: Effects = getattr(what, party)
+            for at, one in enumerate(filter(None, group) if effects else ()):
+                # A clock moves once, however many characters are affected.
+                own = {name: by for name, by in effects.change.items() if not (at and world.find_counter(None, name))}
+                other = aimed_at if one is you or (party == "party" and effects.gain) else you
+                named = aimed_at if party == "you" else one
+                yield EffectsOnCharacter(one, structs.replace(effects, change=own), other, you or one, named)
+
+
+def clamp_amount(world: AnyKitWorld, name: str, number: int) -> int:
+    """Clamp a calculated amount to the range that is allowed for the effect with this name."""
+    if name in CORE_EFFECTS:
+        return max(0, min(world.most_at_once, number))
+    most = MOST if name == "next" else MAX_COUNTER
+    return max(-most, min(most, number))

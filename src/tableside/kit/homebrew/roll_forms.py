@@ -1,0 +1,89 @@
+"""The parts of a roll's form that come from homebrew: tick boxes for bonuses, and the odds of added results."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tableside.engine.forms import Form
+from tableside.engine.rolls import Mod, Roll
+from tableside.engine.text import fold, listed, signed
+from tableside.kit.homebrew.added_results import show_added_results
+from tableside.kit.homebrew.amounts import why_unrollable
+from tableside.kit.homebrew.bonuses import Bonuses, CandidateBonus, RollContext, bonus_gain_in_words
+from tableside.kit.homebrew.secrecy import library_for_wording
+from tableside.kit.homebrew.wording import terms_in_words
+
+
+def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: RollContext, prefix: str = "") -> Bonuses:
+    """Ask which optional bonuses apply, show their costs, and return all the bonuses for the roll.
+
+    They are paid for when the form is sent. Another character's bonus, such as a target's Armor, is offered only if the
+    sender plays that character, or can see their numbers and the bonus is free.
+    """
+    name, world = f"{prefix}bonuses", form.world
+    given = form.args.get(name)
+    # A tick can change the stat, and with it the other boxes, so the ticks are read before their field is made.
+    wanted = {fold(one) for one in given[:100] if isinstance(one, str)} if isinstance(given, list) else set()
+    boxes: dict[str, list[tuple[CandidateBonus, str | None]]] = {}
+    for candidate, why_not in Bonuses(world, roll_context, numbers, wanted, form.promised.copy()).offered:
+        character, bonus = candidate.terms.character, candidate.bonus
+        if form.plays(character) or (form.knows_numbers(character) and not (bonus.cost or bonus.uses)):
+            boxes.setdefault(fold(bonus.when), []).append((candidate, why_not))
+    words = {some[0][0].bonus.when: some for some in boxes.values()}
+    ticked = form.picks(
+        name,
+        "Does any of this apply?",
+        words,
+        note=lambda when: "; ".join(
+            dict.fromkeys(_box_in_words(form, roll_context, candidate) for candidate, _ in words[when])
+        ),
+        why_not=lambda when: next(filter(None, (why_not for _, why_not in words[when])), None),
+    )
+    found = Bonuses(
+        world, roll_context, numbers, set(map(fold, ticked)), form.promised, _new_receipt(form, roll_context)
+    )
+    for tally in (found.roll, *found.numbers):
+        for mod in tally.mods:
+            if mod.dice and (why := why_unrollable(mod.dice)):
+                form.refuse(f"The dice of {mod.reason} cannot be rolled. {why}", name, "Limits")
+    if (
+        roll_context
+        and not prefix
+        and form.knows_numbers(roll_context.character)
+        and (counted := found.automatic_bonuses_in_words(form.library))
+    ):
+        form.note(f"Counted already: {listed(counted)}.{found.cap_in_words()}")
+    found.show_costs(form)
+    form.once_sent(found.pay)
+    return found
+
+
+def _new_receipt(form: Form[Any], roll_context: RollContext | None) -> str:
+    """Return a receipt id for one roll's payments, or "" if there is no roll.
+
+    A rerun of the command gets the same id.
+    """
+    if roll_context is None:
+        return ""
+    form.promised["rolls"] += 1
+    roller = roll_context.character
+    return f"{form.context.seq}:{roller.id}:{len(roller.receipts) + form.promised['rolls']}"
+
+
+def _box_in_words(form: Form[Any], roll_context: RollContext | None, candidate: CandidateBonus) -> str:
+    """Return the note beside a bonus's tick box: where it comes from, what it gives and what it costs."""
+    character, bonus = candidate.terms.character, candidate.bonus
+    whose = "" if roll_context and character is roll_context.character else f"{character.name}’s "
+    words = library_for_wording(form.library, character, is_gm=form.seat.gm)
+    terms = terms_in_words(candidate.split_terms()[1].needs, bonus.cost, bonus.uses, words)
+    return ", ".join([f"{whose}{candidate.rule_source.name}: {bonus_gain_in_words(bonus, words)}", *terms])
+
+
+def modifiers_in_words(mods: Sequence[Mod]) -> str:
+    """Describe the GM's modifiers on a called roll, to follow the roll's name: " with +1 (cover)"."""
+    return "".join(f" with {signed(mod.value)} ({mod.reason})" for mod in mods)
+
+
+def show_roll(form: Form[Any], roll: Roll) -> Roll:
+    """Show a roll's odds on the form, with any results that the roller's traits could add, and return the roll."""
+    show_added_results(form, roll)
+    return form.odds(roll)
