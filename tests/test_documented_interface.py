@@ -8,7 +8,7 @@ import pytest
 import tableside
 from tableside.cli.arguments import parser
 from tableside.web.app import create_app
-from tableside.web.context import Context
+from tableside.web.context import AppContext
 from tableside.web.settings import Settings
 from tests.support.table import GameTable, in_memory
 
@@ -52,7 +52,7 @@ def test_every_documented_route_is_served():
     def shape(path):
         return re.sub(r"\{\w+\}", "{}", path)
 
-    paths = create_app(Context(Settings(db=""), in_memory())).openapi_schema.paths
+    paths = create_app(AppContext(Settings(db=""), in_memory())).openapi_schema.paths
     served = {
         (verb, shape(path)) for path, item in paths.items() for verb in ("GET", "POST") if getattr(item, verb.lower())
     }

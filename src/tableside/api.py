@@ -34,14 +34,14 @@ def roll(
 
 
 def odds(expression: str, *, stats: Mapping[str, int] | None = None) -> "Odds":
-    """The chance of each total: exact, unless that would take more than about a second."""
+    """Return the chance of each total. It is exact, unless that would take more than about a second."""
     from tableside.dice.odds import odds
 
     return odds(expression, stats)
 
 
 def forecast(file: str | PathLike[str], *, fights: int = 2_000, seed: int | None = None) -> "Forecast":
-    """Play the fight in a TOML file many times."""
+    """Play the fight in a TOML file many times, and return how it tends to go."""
     from tableside.content.files import read_file
     from tableside.forecasting import simulation
     from tableside.forecasting.fights import fight_in_file
@@ -50,7 +50,7 @@ def forecast(file: str | PathLike[str], *, fights: int = 2_000, seed: int | None
 
 
 class Player:
-    """One seat at a table, the GM's included. What it returns is what the HTTP API would."""
+    """One seat at a table, which can be the GM's. Its methods return the same data as the HTTP API."""
 
     def __init__(self, table: "Table", token: str) -> None:
         self._tables = table._tables
@@ -58,31 +58,34 @@ class Player:
         self.token = token
 
     def view(self, thread: str | None = None) -> dict[str, Any]:
-        """The threads, sheets, actions, questions and waits, with the panels of one scene or of this seat's own."""
+        """Return the threads, sheets, actions, questions and waits. The panels are from `thread`, or the home scene."""
         return _plain(self._reader().in_thread(thread).view())
 
     def log(self, after: int = 0, limit: int = 100, thread: str | None = None) -> list[dict[str, Any]]:
-        """The entries after a number that this seat may see, in one thread or in all, oldest first, and 500 at most."""
+        """Return up to `limit` entries after the number `after`, oldest first, from one thread or all.
+
+        The maximum is 500.
+        """
         return [_plain(entry) for entry in self._reader().in_thread(thread).log(max(after, 0), max(limit, 1))]
 
     def search(self, query: str, before: int | None = None, thread: str | None = None) -> list[dict[str, Any]]:
-        """The entries that hold every word and "quoted phrase" of a query, newest first, and 40 at most."""
+        """Return up to 40 entries that contain every word and "quoted phrase" of `query`, newest first."""
         return [_plain(entry) for entry in self._reader().in_thread(thread).search_entries(query, before)]
 
     def preview(self, action: str, /, **args: object) -> dict[str, Any]:
-        """An action's fields, cost, odds and problems, given some of its arguments. It changes nothing."""
+        """Return an action's fields, cost, odds and problems for the arguments so far. This changes nothing."""
         return _plain(self._reader().preview(action, args))
 
     def command(self, action: str, /, **args: object) -> dict[str, Any]:
-        """Take an action, or raise `Refusal`."""
+        """Take an action, and return its receipt. Raises `Refusal`."""
         return _plain(self._tables.submit(self._table_id, self.token, secrets.token_hex(16), action, args))
 
     def pages(self, query: str = "") -> list[dict[str, Any]]:
-        """The pages that this seat can read, by title; or those that hold every word and "quoted phrase" of a query."""
+        """Return the pages that this seat can read and that match `query`, sorted by title."""
         return [_plain(page) for page in self._reader().prep.pages(query)]
 
     def page(self, page: str, version: int | None = None) -> dict[str, Any]:
-        """The page with an id or a title, with its words, links and history, as it is or in an earlier version."""
+        """Return the page with this id or title, with its text, links and history. `version` selects an earlier one."""
         return _plain(self._reader().prep.page(page, version))
 
     def add_image(self, file: bytes | str | PathLike[str], description: str = "") -> dict[str, Any]:
@@ -93,20 +96,20 @@ class Player:
             return _plain(self._tables.add_image(self._table_id, self.token, opened, description))
 
     def image(self, id: str, size: "ImageSize" = "large") -> bytes:
-        """A picture that this seat can see, as WebP: "small", "medium" or "large"."""
+        """Return a picture's WebP bytes. `size` is "small", "medium" or "large"."""
         return self._reader().prep.image_file(id, size)
 
     def images(self, *ids: str) -> list[dict[str, Any]]:
-        """What is known of some pictures; or of all that this seat has added, which for the GM is every one."""
+        """Return the details of these pictures. With no ids, return those that this seat added, or all for the GM."""
         prep = self._reader().prep
         return [_plain(image) for image in (map(prep.image, ids) if ids else prep.own_images())]
 
     def prepared(self) -> list[dict[str, Any]]:
-        """For the GM: the prepared scenes."""
+        """Return the prepared scenes. GM only."""
         return [_plain(scene) for scene in self._reader().prep.prepared()]
 
     def forecast(self, scene: str, *, fights: int = 2_000, seed: int | None = None) -> "Forecast":
-        """For the GM: how the party would fare against all the foes of a prepared scene, by its id or its title."""
+        """Forecast the party's fight against all the foes of the prepared scene with this id or title. GM only."""
         from tableside.forecasting import simulation
 
         return simulation.forecast(self._reader().prep.fight(scene), fights, seed)
@@ -133,8 +136,8 @@ class Table:
         db: str | PathLike[str] | None = None,
         rng: Random | None = None,
     ) -> Self:
-        """A new table. With no `db` it lives in memory, and is gone once it is closed."""
-        table = cls._on(":memory:" if db is None else str(db), rng)
+        """Create a table. With no `db` it is kept in memory, and is lost when it is closed."""
+        table = cls._connect(":memory:" if db is None else str(db), rng)
         with table._closed_on_error():
             created = table._tables.create(game, name, example, starter=starter)
         table.id = created.id
@@ -143,11 +146,11 @@ class Table:
 
     @classmethod
     def open(cls, db: str | PathLike[str], id: str, token: str, *, rng: Random | None = None) -> Self:
-        """A stored table, by its id and its GM's token."""
+        """Open a stored table, given its id and its GM's token."""
         from tableside.engine.errors import NotYours
         from tableside.tables import must_exist
 
-        table = cls._on(str(must_exist(str(db))), rng)
+        table = cls._connect(str(must_exist(str(db))), rng)
         table.id = id
         with table._closed_on_error():
             if not table._tables.seat(id, token).seat.gm:
@@ -160,7 +163,7 @@ class Table:
         return Player(self, self._tables.join(self.id, self.gm.view()["invite"], name).token)
 
     def seat(self, token: str) -> Player:
-        """A player who was seated earlier."""
+        """Return the `Player` for an existing seat's token. Raises `Refusal` if the token is not valid."""
         self._tables.seat(self.id, token)
         return Player(self, token)
 
@@ -175,7 +178,7 @@ class Table:
         self.close()
 
     @classmethod
-    def _on(cls, database: str, rng: Random | None) -> Self:
+    def _connect(cls, database: str, rng: Random | None) -> Self:
         from tableside.tables import Tables
 
         table = cls()

@@ -13,7 +13,7 @@ from concurrent.futures import Executor, Future
 from functools import partial
 from typing import ParamSpec, TypeVar
 
-MOST_THREADS = 64
+MAX_THREADS = 64
 # Seconds without work after which its threads end. So it needs no shutting down.
 IDLE = 1.0
 
@@ -42,7 +42,7 @@ class SerialExecutor(Executor):
         self._is_busy = threading.Event()
 
     def submit(self, function: Callable[P, T], /, *args: P.args, **options: P.kwargs) -> Future[T]:
-        """Queue a call, and give a future of its result."""
+        """Queue a call, and return a future of its result."""
         future: Future[T] = Future()
 
         def call() -> None:
@@ -59,7 +59,7 @@ class SerialExecutor(Executor):
         return future
 
     def call_soon(self, call: Callable[[], None], *, first: bool = False) -> None:
-        """Queue a call that gives no result: at the head of the queue, if `first`. What it raises is only logged."""
+        """Queue a call whose result is not needed, at the front if `first`. Any exception from it is only logged."""
         with self._lock:
             self._calls.insert(0 if first else len(self._calls), call)
             self._has_calls.notify()
@@ -85,6 +85,10 @@ class SerialExecutor(Executor):
             del call
 
     def _next_call(self) -> Callable[[], None] | None:
+        """Wait for the next call and return it.
+
+        Return None if this thread has been replaced, or has been idle too long.
+        """
         with self._lock:
             if self._runner is not threading.current_thread():
                 self._left_behind -= 1
@@ -97,6 +101,7 @@ class SerialExecutor(Executor):
             return self._calls.popleft()
 
     def _watch(self, patience: float) -> None:
+        """Start a new runner thread whenever a slow call holds up the queue. This returns once the executor is idle."""
         while True:
             self._is_busy.wait(IDLE)
             time.sleep(patience / 2)
@@ -113,11 +118,11 @@ class SerialExecutor(Executor):
         # Further threads slow every call, which must not at once count as a reason for yet more.
         threads = 1 + self._left_behind
         is_late = self._began is not None and time.monotonic() - self._began > patience * min(threads, 3)
-        return is_late and threads < MOST_THREADS
+        return is_late and threads < MAX_THREADS
 
 
 def _start(work: Callable[[], None]) -> threading.Thread | None:
-    """Start a thread, or give None if the system has none to spare. The next call that is queued tries again."""
+    """Start and return a thread, or return None if the system has none to spare. The next queued call tries again."""
     thread = threading.Thread(target=work, daemon=True)
     try:
         thread.start()

@@ -80,7 +80,7 @@ def shapes():
     }
     for game in registry.games():
         formats[f"{game.id} state"] = (game.version, {"": game.state_format.kind})
-        formats[f"{game.id} pack"] = (packs.PACK.version, packs.lists_of(game))
+        formats[f"{game.id} pack"] = (packs.PACK.version, packs.pack_kinds(game))
 
     def lines(describe, kinds):
         return sorted({line for path, kind in kinds.items() for line in describe(inspect.type_info(kind), path)})

@@ -12,7 +12,7 @@ from random import Random
 import pytest
 from sqlalchemy import MetaData, select
 
-from tableside.content.packs import lists_of, read_pack
+from tableside.content.packs import pack_kinds, read_pack
 from tableside.engine.library import Library
 from tableside.engine.steps import Step
 from tableside.games import registry
@@ -113,7 +113,7 @@ def test_a_pack_opens_whole(file):
     written = tomllib.loads(text := file.read_text(encoding="utf-8"))
     t = GameTable(in_memory(), written["game"])
     t.gm.do("add_pack", text=text)
-    kinds, library = lists_of(registry.game(t.game)), t.opened().library
+    kinds, library = pack_kinds(registry.game(t.game)), t.opened().library
     pack = read_pack(text, file.name, registry.game(t.game), library)
     library = Library([*library.written, *pack.scenes, *pack.pages])
     for key, entries in written.items():

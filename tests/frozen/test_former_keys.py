@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tableside.content.packs import lists_of
+from tableside.content.packs import pack_kinds
 from tableside.games import registry
 from tests.support.table import GameTable, in_memory
 
@@ -33,7 +33,7 @@ def read(game, key):
     text = (PACKS / f"{game}.toml").read_text(encoding="utf-8")
     t = GameTable(in_memory(), game)
     t.gm.do("add_pack", text=text)
-    kind = lists_of(registry.game(game))[key]
+    kind = pack_kinds(registry.game(game))[key]
     return [(entry, t.opened().library.find(kind, entry["name"])) for entry in tomllib.loads(text)[key]]
 
 

@@ -19,8 +19,8 @@ from tableside.forecasting.fights import fight_in_file, forecaster_of
 from tableside.games import registry
 from tableside.render.markup import MARKUPS
 from tableside.render.story import story_text
-from tableside.web.cards import CardContext
-from tableside.web.regions import Showing, regions
+from tableside.web.card_context import CardContext
+from tableside.web.regions import OpenPanes, regions
 from tableside.web.templating import Links, fragment
 from tests.fuzz.mutations import MARKS, change_bytes, change_data, change_text
 from tests.support.custom import FAMILIES, STARTERS
@@ -243,7 +243,7 @@ def _look(seat):
     assert to_json(reader.view())
     assert reader.settings()
     for thread in reader.threads():
-        assert regions(reader.in_thread(thread.id), Links("https://table.test", False), Showing())
+        assert regions(reader.in_thread(thread.id), Links("https://table.test", False), OpenPanes())
     for card in reader.page_before().cards:
         assert fragment("cards.html", "card", card, CardContext(reader))
     _look_at_prep(reader)

@@ -8,7 +8,7 @@ from tableside.dice.odds import odds
 from tableside.engine import limits
 from tableside.render.markup import MARKUPS
 from tableside.render.odds import bars, remarks
-from tableside.render.story import entry_text, split
+from tableside.render.story import entry_text, split_into_posts
 from tests.fuzz.mutations import MARKS, change_text
 from tests.support.table import GameTable, in_memory
 
@@ -96,7 +96,7 @@ def send_post(text):
     for markup in MARKUPS.values():
         copy = entry_text(entry, markup, "https://table.test")
         assert "@everyone" not in copy
-        assert all(len(piece.encode("utf-16-le")) <= 2 * markup.limit for piece in split(copy, markup))
+        assert all(len(piece.encode("utf-16-le")) <= 2 * markup.limit for piece in split_into_posts(copy, markup))
     gm.send("edit_post", {"seq": seq})
     assert gm.log(seq - 1)[0].post.html == entry.post.html
 

@@ -7,7 +7,8 @@ import jsonschema_rs
 import pytest
 
 from tableside.content.files import read_toml
-from tableside.content.packs import Pack, pack_schema, read_pack, starter_pack, write_pack
+from tableside.content.packs import Pack, pack_schema, read_pack
+from tableside.content.writing import starter_pack, write_pack
 from tableside.engine.editing import house_rules_of, settings_of
 from tableside.engine.library import Library
 from tableside.games import registry

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tableside.render.markup import MARKUPS
-from tableside.render.story import entry_text, split
+from tableside.render.story import entry_text, split_into_posts
 from tests.support.table import GameTable, in_memory
 
 NASTY = "@everyone <@123> <orange>x</orange> [url=http://a]b[/url] \\[Private to GM: c] \\||d|| @`here` @\\&1"
@@ -50,7 +50,7 @@ def test_words_and_names_become_no_tags_or_pings(format, forbidden):
 )
 def test_a_long_post_is_split_to_fit_with_nothing_lost_or_left_open(text):
     whole = copied("markdown", text)
-    pieces = split(whole, MARKUPS["markdown"])
+    pieces = split_into_posts(whole, MARKUPS["markdown"])
     assert max(len(piece.encode("utf-16-le")) // 2 for piece in pieces) <= 2000
     assert "".join("".join(pieces).split()) == "".join(whole.split())
     assert all(piece.count("**") % 2 == 0 and not piece.endswith("\\") for piece in pieces)

@@ -17,7 +17,7 @@ import uvicorn
 from tableside.dice import Faces
 from tableside.tables import Tables
 from tableside.web.app import create_app
-from tableside.web.context import Context
+from tableside.web.context import AppContext
 from tableside.web.security import secured
 from tableside.web.settings import Settings
 
@@ -47,7 +47,7 @@ class ThreadServer:
 
     def __enter__(self):
         self.tables = Tables(self.settings.db, self.dice, self.clock)
-        self.context = Context(self.settings, self.tables)
+        self.context = AppContext(self.settings, self.tables)
         app = secured(create_app(self.context, self.sender), self.settings)
         config = uvicorn.Config(app, port=self.settings.port, log_config=None, timeout_graceful_shutdown=0, ws="none")
         self._server = uvicorn.Server(config)

@@ -50,7 +50,7 @@ def test_bad_input_is_refused_by_name_and_changes_nothing(t, action, args, field
 def test_a_bug_in_a_rule_changes_nothing(t, monkeypatch):
     before = t.stored()
     monkeypatch.setattr(
-        Check, "settle", lambda self, play, outcome: setattr(play.world.characters[0], "fate", 0.5) or []
+        Check, "resolve", lambda self, play, outcome: setattr(play.world.characters[0], "fate", 0.5) or []
     )
     with pytest.raises(Exception, match="Expected `int`"):
         t.ann.do("check", [3, 3])

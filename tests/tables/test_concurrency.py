@@ -70,7 +70,7 @@ def rows_of(tables, id):
 
 def test_a_stuck_rule_holds_up_only_later_commands_at_its_own_table(t, monkeypatch, gate):
     other = GameTable(t.tables, "2d6")
-    before(monkeypatch, Check, "settle", lambda *_: gate.wait())
+    before(monkeypatch, Check, "resolve", lambda *_: gate.wait())
     t.tables.dice = lambda low, high: high
     stuck = start(t.ann, "check")
     assert gate.reached.wait(30)
@@ -94,7 +94,7 @@ def test_a_lost_race_is_run_again_on_the_new_state_with_the_same_dice(t, elsewhe
         if len(runs) == 1:
             elsewhere.send("correct", {"character": "Brannoch", "grit": 9})
 
-    before(monkeypatch, Check, "settle", overtaken_once)
+    before(monkeypatch, Check, "resolve", overtaken_once)
     told = t.ann.do("check", attribute="grit")
     assert (len(runs), "[2, 5] +9 Grit = 16" in told, list(faces)) == (2, True, [6, 6])
 
@@ -232,7 +232,7 @@ def test_a_deadline_that_is_stuck_in_a_rule_holds_up_no_other_tables(t, monkeypa
     later = GameTable(t.tables, "2d6", example=True)
     t.gm.do("pace", kind="live"), t.gm.do("call_check", characters=["Wren"], stakes="All")
     later.gm.do("pace", kind="hours")
-    before(monkeypatch, Check, "settle", lambda *_: gate.wait())
+    before(monkeypatch, Check, "resolve", lambda *_: gate.wait())
     t.tables.dice = lambda low, high: high
     t.tables._storage.clock.now += 3600
     t.tables.scheduler.run_due("", {}, timeout=0.01)

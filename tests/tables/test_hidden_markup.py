@@ -9,7 +9,7 @@ from tableside.render.spoilers import SPOILER_OPENING
 from tableside.render.story import entry_text
 from tableside.tables.persistence.draft import entry_row
 from tableside.tables.prep import pages, scenes
-from tableside.web.cards import tell
+from tableside.web.cards import card_layout
 from tests.support.table import in_memory
 
 TEXT = "Marta smiles. %%She is his mother%%"
@@ -50,7 +50,7 @@ def test_a_comment_is_taken_where_only_the_gm_reads_it(t):
 def test_a_roll_in_a_spoiler_is_only_in_its_cards_working(t):
     seq = t.gm.view().seq + 1
     t.gm.do("post", [3, 17, 5, 2], text="[[d4]] ||[[1d20, d6]]|| [[d8]]")
-    told = tell(t.ann.reader().card_of(seq))
+    told = card_layout(t.ann.reader().card_of(seq))
     assert [line.roll.total for attempt in told.attempts for line in attempt.rolls] == [3, 2]
     assert [line.roll.total for _, line in told.working] == [3, 17, 5, 2]
     copied = entry_text(t.ann.log()[-1], MARKUPS["markdown"], "")

@@ -4,7 +4,8 @@ import pytest
 
 from tableside.dice import roll_faces
 from tableside.engine.rolls import Outcome
-from tableside.web.cards import CardContext, arithmetic, tell
+from tableside.web.card_context import CardContext
+from tableside.web.cards import arithmetic, card_layout
 from tests.games.fellowship.conftest import Campaign
 from tests.support.crowd import party
 from tests.support.moonlands import Story, dice
@@ -20,7 +21,7 @@ def t():
 
 
 def last(player):
-    return tell(player.reader().page_before().cards[-1])
+    return card_layout(player.reader().page_before().cards[-1])
 
 
 def faces(told):
@@ -58,7 +59,7 @@ def test_a_roll_that_was_made_again_is_only_in_the_working_and_an_undone_one_sta
     assert faces(told) == [("Sword → Brigand", "Miss", "bad", [5])]
     assert [line.roll.total for _, line in told.working if line.struck_by and line.roll] == [12, 1]
     t.gm.do("undo"), t.gm.do("undo")
-    (undone,) = (one for one in map(tell, t.ann.reader().page_before().cards) if one.attempts)
+    (undone,) = (one for one in map(card_layout, t.ann.reader().page_before().cards) if one.attempts)
     assert [one.is_undone for one in undone.attempts] == [True]
 
 
@@ -86,7 +87,7 @@ def test_a_roll_is_on_the_face_when_no_other_is_left_to_open_the_working(t):
     t.gm.do("harm", [3], target="Brigand", damage="5")
     assert faces(last(t.ann)) == [("Brigand’s Wound", "Torn ear", "mixed", [3])]
     t.gm.do("call_check", characters=["Brannoch"], stakes="The rope"), t.ann.answer(dice=(2, 2)), t.gm.do("undo")
-    (attempt,) = tell(t.ann.reader().page_before().cards[-2]).attempts
+    (attempt,) = card_layout(t.ann.reader().page_before().cards[-2]).attempts
     assert (attempt.is_undone, attempt.tone, attempt.rolls[0].roll.total) == (True, "", 6)
 
 
@@ -96,7 +97,7 @@ def test_an_enemys_hit_that_the_first_release_stored_is_not_called_good(t):
     for line in card.entries[0].lines:
         line.against_party = False
     card.entries[0].face = None
-    assert [(one.verdict, one.tone) for one in tell(card).attempts] == [("Hit", "")]
+    assert [(one.verdict, one.tone) for one in card_layout(card).attempts] == [("Hit", "")]
 
 
 def test_rolls_that_answer_one_threat_say_whose_they_are():
@@ -116,7 +117,7 @@ def test_a_card_leaves_nothing_out_of_its_sum(dice, shown):
 
 def story(player):
     """Each card as its notes, those of its attempts by title."""
-    told = map(tell, player.reader().page_before().cards)
+    told = map(card_layout, player.reader().page_before().cards)
     return [
         [
             *filter(None, [one.earlier and one.earlier.text]),
@@ -194,6 +195,6 @@ def test_an_answer_that_is_given_again_is_no_part_of_the_roll_that_was_taken_bac
     t.overlord(), t.mark("Bo"), t.gm.do("damage", target="Bo")
     t.gm.answer("Overlord offer", demand="thing", item="Longbow", terms="Your bow, for your life")
     t.ben.answer("", [5, 4], answer="refuse"), t.gm.do("undo"), t.ben.answer("", answer="accept")
-    (told,) = (one for one in map(tell, t.ben.reader().page_before().cards) if one.attempts)
+    (told,) = (one for one in map(card_layout, t.ben.reader().page_before().cards) if one.attempts)
     assert told.attempts[0].is_undone
     assert "Bo accepts" in told.after[0].text

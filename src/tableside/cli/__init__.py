@@ -9,7 +9,10 @@ from tableside.cli.encoding import print_in_any_encoding
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Run a command, and give its exit status. A fault of the user's or the machine's is one message, and status 2."""
+    """Run a command, and return its exit status.
+
+    A user's mistake or a system error prints one message and returns 2.
+    """
     print_in_any_encoding()
     options = parse(sys.argv[1:] if argv is None else argv)
     module, function = options.run.split(":")
@@ -30,7 +33,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _explain(error: Exception) -> str | None:
-    """What to tell the user, if the fault is not ours."""
+    """Return the message to print for an expected error, or None if it is a bug."""
     from tableside.dice import DiceError
 
     if isinstance(error, DiceError):

@@ -55,7 +55,7 @@ def _is_an_export(file: Path) -> bool:
 
 @contextmanager
 def _replacing(file: Path) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, and that takes the place of `file` once it is whole and on disk."""
+    """Yield a temporary file that only its owner can read. It replaces `file` once it is complete and on disk."""
     descriptor, name = tempfile.mkstemp(".part", dir=file.parent)
     try:
         with os.fdopen(descriptor, "wb") as output:

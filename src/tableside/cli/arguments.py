@@ -16,7 +16,7 @@ def parse(argv: list[str]) -> Namespace:
 
 
 def parser() -> ArgumentParser:
-    """The parser of every command."""
+    """Build the parser for every command."""
     top = ArgumentParser(prog="tableside", description="A game table that knows the rules.")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
 
@@ -105,12 +105,14 @@ def _public_url(command: ArgumentParser) -> None:
 def _setting(
     command: ArgumentParser, flag: str, metavar: str, help: str, default: str = "", kind: Callable[[str], Any] = str
 ) -> None:
+    """Add an option whose default can come from its TABLESIDE_ environment variable."""
     variable = _variable(flag)
     help += (f" (default: {default})" if default else "") + f" [{variable}]"
     command.add_argument(flag, metavar=metavar, type=kind, default=os.environ.get(variable) or default, help=help)
 
 
 def _switch(command: ArgumentParser, flag: str, help: str) -> None:
+    """Add an on/off flag that its TABLESIDE_ environment variable can also turn on."""
     is_on = os.environ.get(_variable(flag), "").lower() in ("1", "true", "yes", "on")
     command.add_argument(flag, action="store_true", default=is_on, help=f"{help} [{_variable(flag)}]")
 
@@ -120,6 +122,8 @@ def _variable(flag: str) -> str:
 
 
 def _between(least: int, most: int) -> Callable[[str], int]:
+    """Return an argparse type that accepts a whole number from `least` to `most`."""
+
     def read(text: str) -> int:
         if not (re.fullmatch("[-+]?[0-9]{1,20}", text.strip()) and least <= int(text) <= most):
             raise ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most}")

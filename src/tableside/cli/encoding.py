@@ -12,7 +12,7 @@ _IN_ASCII = str.maketrans(
 
 
 def print_in_any_encoding() -> None:
-    """Where standard output or error lacks a character, write our own marks in ASCII, and any other as an escape."""
+    """Make stdout and stderr fall back to ASCII, or to an escape, for any character that their encoding lacks."""
     codecs.register_error(_HANDLER, _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -13,13 +13,13 @@ def print_json(thing: object) -> None:
 
 
 def as_typed(words: list[str]) -> str:
-    """An expression from the command line, with bytes that are no text replaced."""
+    """Join command-line words into one expression, replacing any bytes that are not valid text."""
     return " ".join(words).strip().encode(errors="replace").decode()
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Give a function to report progress to. It draws a bar on standard error, if that is a terminal."""
+    """Yield a function to report progress to. It draws a bar on stderr, if that is a terminal."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return

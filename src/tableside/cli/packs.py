@@ -8,7 +8,8 @@ import msgspec
 
 from tableside.cli.output import print_json
 from tableside.content.files import read_file, read_toml
-from tableside.content.packs import game_named_in, in_full, lists_of, pack_schema, read_pack, starter_pack, warnings_of
+from tableside.content.packs import game_named_in, pack_kinds, pack_schema, read_pack, warnings_of
+from tableside.content.writing import starter_pack, with_all_keys
 from tableside.engine.library import Label
 from tableside.engine.text import counted
 from tableside.games import registry
@@ -16,21 +17,25 @@ from tableside.render.checks import check_adventure
 
 
 def check(options: Namespace) -> None:
-    """List a pack's entries, or raise all its faults."""
+    """Print a pack's entries and warnings. Raises `BadFile` with all its faults."""
     text = read_file(Path(options.file))
     game = registry.game_of_file(game_named_in(read_toml(text, options.file), options.file), options.file)
     library = registry.built_in_library(game)
     pack = read_pack(text, options.file, game, library)
     check_adventure(pack, options.file)
     things = pack.everything()
-    shelves = {key: [entry for entry in things if type(entry) is kind] for key, kind in lists_of(game).items()}
+    by_kind = {key: [entry for entry in things if type(entry) is kind] for key, kind in pack_kinds(game).items()}
     if options.json:
         print_json(
-            {"game": game.id, "name": pack.name, **{key: in_full(found) for key, found in shelves.items() if found}}
+            {
+                "game": game.id,
+                "name": pack.name,
+                **{key: with_all_keys(found) for key, found in by_kind.items() if found},
+            }
         )
         return
     print(f"“{pack.name}” is a sound pack for {game.name}, with {counted(len(things), 'entry', 'entries')}.")
-    for key, entries in shelves.items():
+    for key, entries in by_kind.items():
         for entry in entries:
             note = " (replaces the built-in one)" if library.find(type(entry), entry.name) else ""
             print(f"  {key}: {entry.name}{note}")

@@ -10,13 +10,13 @@ from tableside.engine.library import Content, Feature, Library, Name, Prop
 from tableside.engine.text import fold, nearest, quoted
 
 # Foes, waiting foes or things to find, in one scene.
-MOST_PROPS = 30
+MAX_PROPS = 30
 MOST_ASPECTS = 10
 SCENE_ASPECTS = Feature(name="scene aspects")
-"""A game that has this among its terms takes `aspects` when it starts a scene."""
+"""A game lists this in its `pack_terms` if its `scene` action takes `aspects`."""
 
 Markdown = Annotated[str, Meta(max_length=limits.POST)]
-Names = Annotated[list[Name], Meta(max_length=MOST_PROPS)]
+Names = Annotated[list[Name], Meta(max_length=MAX_PROPS)]
 Aspects = Annotated[list[Name], Meta(max_length=MOST_ASPECTS)]
 
 
@@ -46,7 +46,7 @@ class Scene(Content, kw_only=True):
             yield "aspects: one of them is there twice."
         yield from _unknown(library, "foe", self.foes, "foes")
         yield from _unknown(library, "foe", self.waiting, "waiting")
-        # In a game that has no things, loot is only told of.
+        # If a game has no items, loot is only text, so any name will do.
         if library.props("loot"):
             yield from _unknown(library, "loot", self.loot, "loot")
         if self.map and not library.props("map"):
@@ -56,6 +56,7 @@ class Scene(Content, kw_only=True):
 
 
 def _unknown(library: Library, prop: Prop, names: Iterable[str], key: str) -> Iterable[str]:
+    """Yield a fault for each of `names` that is not a foe, loot or map in the library, as `prop` says."""
     known = library.props(prop)
     for name in dict.fromkeys(names):
         if fold(name) not in known:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tableside.content.decoding import plain_cause
-from tableside.content.files import unfenced
+from tableside.content.files import without_code_fence
 from tableside.engine import limits
 from tableside.engine.errors import NewerFormat, Refusal
 from tableside.engine.faces import Likeness
@@ -32,7 +32,10 @@ class _File(_Heading, forbid_unknown_fields=True):
 
 
 def character_file(context: SeatContext[Any], character: Character) -> bytes:
-    """A character as JSON, with no id, no player, no portrait and none of the GM's notes or secret counters."""
+    """Return a character as JSON, without its id, player, portrait or GM's notes.
+
+    Only the GM gets its secret counters.
+    """
     bare = replace(character, id="", seat=None, stand_in=None, notes="", likeness=without_portrait(character))
     plain = msgspec.to_builtins(bare)
     if not context.seat.gm:
@@ -42,7 +45,7 @@ def character_file(context: SeatContext[Any], character: Character) -> bytes:
 
 
 def without_portrait(character: Character) -> Likeness:
-    """A portrait's id means something only at the table that has the picture."""
+    """Return a character's likeness without the portrait, whose id is valid only at the table that has the picture."""
     return replace(character.likeness, portrait="")
 
 
@@ -50,7 +53,7 @@ def read_character_file(context: SeatContext[Any], text: str) -> Character:
     """Return the character in a file's text. Raises `Refusal` if it is damaged, or is for another game."""
     game = context.game
     try:
-        text = unfenced(text)
+        text = without_code_fence(text)
         version = msgspec.json.decode(text, type=_Heading).format
         file = msgspec.json.decode(CHARACTER_FILE.upgraded_json(text, version), type=_File)
         if file.game != game.id:
@@ -69,6 +72,7 @@ def read_character_file(context: SeatContext[Any], text: str) -> Character:
 
 
 def _faults(given: Any, kept: Any, is_current: bool) -> Iterator[str]:
+    """Yield a fault for each NUL in the file's data, and for each key of `given` that decoding did not keep."""
     if isinstance(given, str) and not is_storable(given):
         yield "it holds a NUL, which no text can"
     elif isinstance(given, dict) and isinstance(kept, dict):

@@ -1,4 +1,4 @@
-"""Why a file that Tableside wrote cannot be read back, in plain words and not a decoder's."""
+"""Explaining in plain words why a file that Tableside wrote cannot be decoded."""
 
 import re
 
@@ -20,10 +20,10 @@ _BOUNDS = {">=": "at least", "<=": "at most"}
 
 
 def plain_cause(error: Exception, text: str = "") -> str:
-    """The cause of an error of msgspec's, or of too deep a recursion, as a sentence that can follow a colon.
+    """Explain a msgspec error or a `RecursionError`, in a sentence that can follow a colon.
 
-    It names the faulty value by the word that stands before it in the file, which its reader can search for.
-    Given the `text` that was decoded, it names the line on which that stops being JSON.
+    It names a bad value by its key, which the user can search for. Given the `text` that was decoded, it names the line
+    with invalid JSON.
     """
     if isinstance(error, RecursionError):
         return "it is nested too deeply."
@@ -39,6 +39,7 @@ def plain_cause(error: Exception, text: str = "") -> str:
 
 
 def _explain(message: str, value: str) -> str:
+    """Reword one of msgspec's validation messages. `value` is the phrase that names the bad value."""
     if found := re.fullmatch(r"Object missing required field `(.*)`", message):
         return f"{quoted(found[1])} is missing."
     if found := re.fullmatch(r"Object contains unknown field `(.*)`", message, re.DOTALL):

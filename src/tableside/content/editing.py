@@ -16,18 +16,9 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT
 
 from tableside.content import toml
-from tableside.content.files import BadFile, unfenced
-from tableside.content.packs import (
-    PACK,
-    Pack,
-    in_full,
-    laid_out,
-    lists_of,
-    parse_pack,
-    write_entry,
-    write_pack,
-    written_keys,
-)
+from tableside.content.files import BadFile, without_code_fence
+from tableside.content.packs import PACK, Pack, pack_kinds, parse_pack
+from tableside.content.writing import toml_value, with_all_keys, write_entry, write_pack, written_keys
 from tableside.engine.game import AnyGame
 from tableside.engine.keys import said
 from tableside.engine.library import Content, Label
@@ -35,11 +26,14 @@ from tableside.engine.text import fold
 
 
 def edit_pack(text: str, new: Pack, game: AnyGame) -> str:
-    """The text of a pack, changed so that it reads as `new`. Raises `BadFile` if part of it cannot be read."""
+    """Return a pack's TOML, edited to hold `new` and keeping its comments.
+
+    Raises `BadFile` if part of it is unreadable.
+    """
     old = parse_pack(text, game)
     if old.unreadable:
         raise BadFile(new.name, [*old.unreadable, "mend this pack, or bring back an earlier version, in Settings."])
-    text = toml.mend(unfenced(text))
+    text = toml.fix_typography(without_code_fence(text))
     # TOML has rare layouts that cannot be edited a section at a time, such as a sub-table far from its parent.
     with suppress(ValueError, LookupError, TOMLKitError):
         edited = _Edit(old.pack, new, game).apply(text)
@@ -50,8 +44,8 @@ def edit_pack(text: str, new: Pack, game: AnyGame) -> str:
 
 
 def rename_pack(text: str, name: str) -> str:
-    """The text of a sound pack, with another name at its top."""
-    top, *rest = toml.sections(toml.mend(unfenced(text)))
+    """Return a valid pack's TOML with its `name` changed."""
+    top, *rest = toml.sections(toml.fix_typography(without_code_fence(text)))
     return _edited(top, {"name": None}, {"name": name}) + "".join(rest)
 
 
@@ -63,8 +57,8 @@ def _by_kind(pack: Pack) -> dict[type[Content], list[Content]]:
 
 
 def _as_written(pack: Pack) -> dict[type[Content], Any]:
-    """A pack's entries without what a library works out for them, which no file holds."""
-    return {kind: in_full(entries) for kind, entries in _by_kind(pack).items()}
+    """Return a pack's entries as plain data by kind, without the derived keys that no file holds."""
+    return {kind: with_all_keys(entries) for kind, entries in _by_kind(pack).items()}
 
 
 class _Edit:
@@ -72,7 +66,7 @@ class _Edit:
 
     def __init__(self, old: Pack, new: Pack, game: AnyGame) -> None:
         self.old, self.new = old, new
-        self.lists = lists_of(game)
+        self.lists = pack_kinds(game)
         aliases = {alias: self.lists[key] for alias, key in game.content_aliases.items()}
         self.kinds = {fold(key): kind for key, kind in (self.lists | aliases).items()}
         # Each old entry by its kind and folded name, with what it becomes, or None if it is removed.
@@ -83,6 +77,7 @@ class _Edit:
             self._pair(kind, before.get(kind, []), after.get(kind, []))
 
     def _pair(self, kind: type[Content], before: list[Content], after: list[Content]) -> None:
+        """Match each old entry of one kind with its new version, and record the entries that were added."""
         old_names, left = {fold(one.name) for one in before}, {fold(one.name): one for one in after}
         for at, entry in enumerate(before):
             name = fold(entry.name)
@@ -105,6 +100,7 @@ class _Edit:
         return "".join(sections).rstrip() + "\n"
 
     def _section(self, text: str, table: dict[str, Any], is_top: bool) -> str:
+        """Return one section's TOML with the changes applied. `table` is the section's parsed data."""
         old: dict[str, Any] = {"name": self.old.name, "format": table.get("format")} if is_top else {}
         new: dict[str, Any] = {"name": self.new.name, "format": PACK.version} if is_top else {}
         if "labels" in table:
@@ -139,6 +135,7 @@ def _whole_line_comments(text: str) -> list[str]:
 
 
 def _edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
+    """Return one section's TOML with its values changed from `old` to `new`, keeping its comments."""
     # Without the comments and blank lines at its end, so that a new key goes straight after the others.
     body = text.rstrip()
     ends_in = {*_whole_line_comments(text), ""}
@@ -150,7 +147,7 @@ def _edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
 
 
 def _with_comments(text: str, earlier: str) -> str:
-    """Some TOML, followed by those comments of an earlier version that it lacks."""
+    """Return `text`, followed by any comments from `earlier` that it has lost."""
     lost = Counter(toml.comments(earlier)) - Counter(toml.comments(text))
     return "\n".join([text.rstrip(), *lost.elements(), ""])
 
@@ -162,7 +159,7 @@ def _update_table(table: MutableMapping[str, Any], old: dict[str, Any], new: dic
     was = {fold(key): value for key, value in old.items()}
     for key, value in new.items():
         if fold(key) not in spelt:
-            table[key] = tomlkit.value(laid_out(value))
+            table[key] = tomlkit.value(toml_value(value))
         elif value != was.get(fold(key)):
             _update(table, spelt[fold(key)], was.get(fold(key)), value)
 
@@ -176,10 +173,11 @@ def _update(container: Any, key: str | int, old: Any, new: Any) -> None:
     elif all(isinstance(one, list) for one in (item, old, new)) and len(item) == len(old):
         _update_list(item, old, new)
     else:
-        container[key] = tomlkit.value(laid_out(new))
+        container[key] = tomlkit.value(toml_value(new))
 
 
 def _update_list(items: Any, old: list[Any], new: list[Any]) -> None:
+    """Change a TOML list in place from `old` to `new`, leaving the matching items at either end untouched."""
     old, new = list(old), list(new)
     while old and new and old[-1] == new[-1]:
         del old[-1], new[-1]
@@ -191,5 +189,5 @@ def _update_list(items: Any, old: list[Any], new: list[Any]) -> None:
     for _ in old[len(new) :]:
         del items[len(new)]
     for at in range(len(old), len(new)):
-        value: Any = tomlkit.value(laid_out(new[at]))
+        value: Any = tomlkit.value(toml_value(new[at]))
         items.insert(at, dict(value) if isinstance(items, AoT) else value)

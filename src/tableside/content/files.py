@@ -10,7 +10,7 @@ from tableside.content import toml
 from tableside.engine.errors import Refusal
 
 MAX_BYTES = 1_000_000
-MOST_FAULTS = 200
+MAX_FAULTS = 200
 
 SAVE_AS_UTF_8 = "Save it as plain text, in UTF-8. In most editors, choose Save As and set the encoding to UTF-8."
 # Line ends that were converted twice have gained a return. Returns alone each end a line.
@@ -19,23 +19,26 @@ _OPENING_FENCE = re.compile(r"\s*```\w* *\r?\n")
 
 
 class BadFile(Refusal):
-    """A file with faults: all of them, each naming its place."""
+    """A file is invalid. The message lists every fault, with its place in the file."""
 
     def __init__(self, name: str, faults: list[str]) -> None:
         self.causes = faults
-        shown = faults[:MOST_FAULTS] + (["and more faults besides."] if len(faults) > MOST_FAULTS else [])
+        shown = faults[:MAX_FAULTS] + (["and more faults besides."] if len(faults) > MAX_FAULTS else [])
         self.faults = [f"{name}: {fault}" for fault in shown]
         super().__init__("\n".join(self.faults), "text")
 
 
 def read_file(path: Path) -> str:
-    """A file's text. Raises `BadFile` if it is too large or is no text, and `OSError`."""
+    """Return a file's text. Raises `BadFile` if it is too large or is not text, and `OSError` if it cannot be read."""
     with path.open("rb") as file:
         return decode(file.read(MAX_BYTES + 1), str(path))
 
 
 def decode(data: bytes, name: str) -> str:
-    """Read UTF-8, or UTF-16 with a byte-order mark, as text with plain newlines. Raises `BadFile`, under `name`."""
+    """Decode UTF-8, or UTF-16 with a byte-order mark, and normalize the newlines.
+
+    Raises `BadFile` for the file `name`.
+    """
     if len(data) > MAX_BYTES:
         raise BadFile(name, ["a file of this kind can be at most 1 MB."])
     try:
@@ -52,8 +55,8 @@ def _not_unicode(name: str, before_fault: str) -> BadFile:
     return BadFile(name, [f"this is not a text file in UTF-8: line {line} cannot be read. {SAVE_AS_UTF_8}"])
 
 
-def unfenced(text: str) -> str:
-    """A pasted file without the Markdown fence that a chat or a forum had around it. Its lines keep their numbers."""
+def without_code_fence(text: str) -> str:
+    """Remove the Markdown code fence that a chat or forum put around a pasted file. Line numbers do not change."""
     text = text.removeprefix("\ufeff")
     fence = _OPENING_FENCE.match(text)
     if fence is None or not text.rstrip().endswith("```"):
@@ -62,8 +65,8 @@ def unfenced(text: str) -> str:
 
 
 def read_toml(text: str, name: str) -> dict[str, Any]:
-    """Parse TOML as people type it. Raises `BadFile`, under `name`."""
+    """Parse TOML, forgiving common typing slips. Raises `BadFile` for the file `name`."""
     try:
-        return toml.parse(unfenced(text))
+        return toml.parse(without_code_fence(text))
     except ValueError as error:
         raise BadFile(name, [str(error)]) from None

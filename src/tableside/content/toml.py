@@ -64,8 +64,8 @@ _CAUSES: dict[str | tuple[str, ...], str] = {
 
 
 def parse(text: str) -> dict[str, Any]:
-    """Parse TOML, forgiving a word processor's quotation marks and minus signs. Raises `ValueError`, with the cause."""
-    mended = mend(text)
+    """Parse TOML, forgiving a word processor's quotation marks and minus signs. Raises `ValueError` with the cause."""
+    mended = fix_typography(text)
     _check_size(mended)
     try:
         return tomllib.loads(mended)
@@ -75,13 +75,13 @@ def parse(text: str) -> dict[str, Any]:
         raise ValueError(f"this is not valid TOML. {_with_line(str(error), text)}") from None
 
 
-def mend(text: str) -> str:
-    """Text with TOML's own marks in place of a word processor's. Strings and comments stay as they are."""
-    return _TYPOGRAPHY.sub(_mend, text)
+def fix_typography(text: str) -> str:
+    """Replace a word processor's quotes, dashes and spaces with TOML's own, except inside strings and comments."""
+    return _TYPOGRAPHY.sub(_replacement, text)
 
 
 def comments(text: str) -> list[str]:
-    """The comments in some TOML, each with its #."""
+    """Return the comments in some TOML, each with its #."""
     return [found.rstrip() for found in _NOT_SYNTAX.findall(text) if found.startswith("#")]
 
 
@@ -102,7 +102,7 @@ def sections(text: str) -> list[str]:
     return [text[start:end] for start, end in pairwise([*starts, len(text)])]
 
 
-def _mend(found: re.Match[str]) -> str:
+def _replacement(found: re.Match[str]) -> str:
     match found.lastgroup:
         case "curly":
             return f'"{found["curly"]}"'
@@ -124,6 +124,7 @@ def _mend(found: re.Match[str]) -> str:
 
 
 def _check_size(text: str) -> None:
+    """Raise `ValueError` for keys or numbers that are so deep, long or many that parsing them would be costly."""
     syntax = _NOT_SYNTAX.sub(lambda found: "_" + "\n" * found[0].count("\n"), text)
     for pattern, fault in (_DEEP_KEY, "a key is nested too deeply"), (_LONG_WORD, "a key or a number is too long"):
         if found := pattern.search(syntax):
@@ -134,7 +135,7 @@ def _check_size(text: str) -> None:
 
 
 def _with_line(message: str, text: str) -> str:
-    """tomllib's message in plain words, and the line that it points at."""
+    """Reword tomllib's error message, and quote the line that it points at."""
     cause = next((plain for start, plain in _CAUSES.items() if message.startswith(start)), "This cannot be read")
     place = _PLACE.search(message)
     if place is None:

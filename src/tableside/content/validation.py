@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, inspect
 
-from tableside.content.files import MOST_FAULTS, BadFile
+from tableside.content.files import MAX_FAULTS, BadFile
 from tableside.engine import limits
 from tableside.engine.formats import FormerKeys
 from tableside.engine.keys import keys_of
@@ -19,39 +19,42 @@ _type_info: Callable[[Any], inspect.Type] = cache(inspect.type_info)
 
 
 class Validator:
-    """Turns the plain data of one file into structs, and gathers every fault in `faults`.
+    """Turns the plain data of one file into structs, and collects every fault in `faults`.
 
-    Past `MOST_FAULTS` of them it gives up, and raises `BadFile` under `name`.
+    After `MAX_FAULTS` faults it gives up, and raises `BadFile` for the file `name`.
     """
 
     def __init__(self, name: str, former_keys: Mapping[type[Any], type[FormerKeys]] | None = None) -> None:
         self.name = name
         self._former_keys = former_keys or {}
-        # Everything that was shaped, with its place, for checks that need more than one entry.
-        self.shaped: list[tuple[str, Struct]] = []
+        # Every struct that was built, with its place in the file, for the checks that need the whole library.
+        self.structs: list[tuple[str, Struct]] = []
         self.faults: list[str] = []
         # The entries that had a fault, each reduced to its name and its topics.
         self._broken: list[Content] = []
 
     def validate(self, value: object, kind: type[T], place: str = "") -> T | None:
-        """A value as the given type, or None if it had a fault. `place` starts each fault's message."""
-        shaped: T | None = self.validate_as(value, _type_info(kind), place)
-        return shaped
+        """Convert a value to the type `kind`, or record its faults and return None.
+
+        `place` starts each fault's message.
+        """
+        converted: T | None = self.validate_as(value, _type_info(kind), place)
+        return converted
 
     def validate_as(self, value: object, kind: inspect.Type, place: str = "") -> Any:
-        """Like `shape`, for a type that has been inspected."""
+        """Convert a value as `validate` does, given a type that `msgspec.inspect` has already described."""
         before = len(self.faults)
-        shaped = self._shape(value, kind, place)
-        return shaped if len(self.faults) == before else None
+        converted = self._convert(value, kind, place)
+        return converted if len(self.faults) == before else None
 
     def fault(self, place: str, message: str) -> None:
         """Record a fault at a place in the file."""
         self.faults.append(f"{place}: {message}" if place else message)
-        if len(self.faults) > MOST_FAULTS:
+        if len(self.faults) > MAX_FAULTS:
             raise BadFile(self.name, self.faults)
 
     def known_keys(self, table: dict[str, Any], known: list[str], place: str) -> dict[str, Any]:
-        """A table's values under the right spellings of their keys."""
+        """Return a TOML table with its keys spelt as in `known`. Record a fault for each unknown or repeated key."""
         spellings = {fold(key): key for key in known}
         values: dict[str, Any] = {}
         for typed, value in table.items():
@@ -64,15 +67,15 @@ class Validator:
                 values[key] = value
         return values
 
-    def _shape(self, value: object, kind: inspect.Type, place: str) -> Any:
+    def _convert(self, value: object, kind: inspect.Type, place: str) -> Any:
         match kind:
             case inspect.Metadata():
-                return self._shape(value, kind.type, place)
+                return self._convert(value, kind.type, place)
             case inspect.UnionType():
                 # Only ever one thing, or a number or dice; and perhaps None, which TOML cannot say.
                 kinds = [one for one in kind.types if not isinstance(one, inspect.NoneType)]
                 is_dice = isinstance(value, str) and whole_number(value) is None
-                return self._shape(value, kinds[-1 if is_dice else 0], place)
+                return self._convert(value, kinds[-1 if is_dice else 0], place)
             case inspect.IntType():
                 return self._number(value, kind, place)
             case inspect.StrType():
@@ -94,7 +97,7 @@ class Validator:
             case inspect.DictType() if isinstance(value, dict):
                 keys = list({fold(key): tidy_line(key) for key in value if is_storable(key)}.values())
                 values = self.known_keys(value, keys, place)
-                return {key: self._shape(one, kind.value_type, _within(place, key)) for key, one in values.items()}
+                return {key: self._convert(one, kind.value_type, _within(place, key)) for key, one in values.items()}
             case inspect.StructType() if isinstance(value, dict):
                 return self._struct(value, kind, place)
         raise TypeError(f"A file cannot hold {kind}.")
@@ -113,16 +116,16 @@ class Validator:
         most = kind.max_length or limits.NOTES
         text = tidy_line(value) if most <= limits.SENTENCE else tidy_text(value).strip()
         if not (kind.min_length or 0) <= len(text) <= most:
-            self.fault(place, f"write {_span(kind.min_length or 0, most)} characters, not {len(text):,}.")
+            self.fault(place, f"write {_range_in_words(kind.min_length or 0, most)} characters, not {len(text):,}.")
         return text
 
     def _list(self, value: object, kind: inspect.ListType, place: str) -> list[Any]:
         items = value if isinstance(value, list) else [value]
         least, most = kind.min_length or 0, kind.max_length or 100
         if not least <= len(items) <= most:
-            self.fault(place, f"list {_span(least, most)}, not {len(items)}.")
+            self.fault(place, f"list {_range_in_words(least, most)}, not {len(items)}.")
             return []
-        return [self._shape(item, kind.item_type, entry_place(place, at, item)) for at, item in enumerate(items, 1)]
+        return [self._convert(item, kind.item_type, entry_place(place, at, item)) for at, item in enumerate(items, 1)]
 
     def _struct(self, table: dict[str, Any], kind: inspect.StructType, place: str) -> Any:
         before = len(self.faults)
@@ -131,15 +134,15 @@ class Validator:
         values = {}
         for field in kind.fields:
             if field.name in given:
-                values[field.name] = self._shape(given[field.name], field.type, _within(place, field.name))
+                values[field.name] = self._convert(given[field.name], field.type, _within(place, field.name))
             elif field.required:
                 self.fault(place, f"“{field.name}” is missing.")
         if len(self.faults) > before:
             if issubclass(kind.cls, Content) and values.get("name"):
                 self._broken.append(_placeholder_for(kind.cls)(name=values["name"]))
             return None
-        self.shaped.append((place, former.upgrade(kind.cls(**values)) if former else kind.cls(**values)))
-        return self.shaped[-1][1]
+        self.structs.append((place, former.upgrade(kind.cls(**values)) if former else kind.cls(**values)))
+        return self.structs[-1][1]
 
     def _split_former_keys(
         self, table: dict[str, Any], kind: type, place: str
@@ -153,15 +156,18 @@ class Validator:
         return rest, self.validate(old, former, place) if old else None
 
     def check(self, library: Library) -> list[str]:
-        """The faults that the shaped things can tell of themselves. Spelling hints are slow, so there is a limit."""
+        """Check each struct that was built against `library`, and return the faults.
+
+        It stops just past `MAX_FAULTS`.
+        """
         if any(entry.is_single for entry in self._broken):
             # Every other entry is checked against a game's rules, and those could not be read.
             return []
         if self._broken:
             # A broken entry has been reported once, and those that name it have done nothing wrong.
             library = Library([*self._broken, *library.written])
-        faults = ((place, fault) for place, thing in self.shaped for fault in library.faults_of(thing))
-        return [f"{place}: {fault}".removeprefix(": ") for place, fault in islice(faults, MOST_FAULTS + 1)]
+        faults = ((place, fault) for place, thing in self.structs for fault in library.faults_of(thing))
+        return [f"{place}: {fault}".removeprefix(": ") for place, fault in islice(faults, MAX_FAULTS + 1)]
 
 
 @cache
@@ -177,12 +183,12 @@ def _placeholder_for(kind: type[Content]) -> type[Content]:
 
 
 def entry_place(place: str, number: int, entry: object) -> str:
-    """How a fault names the entry of a list: by its number, and by its name if it has one."""
+    """Return how a fault names an item of a list, such as `gear 3 (“Rope”)`."""
     names = [value for key, value in entry.items() if fold(key) == "name"] if isinstance(entry, dict) else []
     return f"{place} {number}" + (f" ({quoted(names[0])})" if names else "")
 
 
-def _span(least: int, most: int) -> str:
+def _range_in_words(least: int, most: int) -> str:
     return f"exactly {most:,}" if least == most else f"from {least} to {most:,}" if least else f"at most {most:,}"
 
 

@@ -1,4 +1,4 @@
-"""The error of every expression that cannot be read or rolled."""
+"""`DiceError`, which is raised for any expression that cannot be parsed or rolled."""
 
 
 class DiceError(ValueError):

@@ -1,4 +1,4 @@
-"""Exact distributions through icepool, each step priced before it is taken."""
+"""Exact distributions, computed with icepool. Each step's cost is charged to a budget before it is taken."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, cast
 
 import icepool
 
-from tableside.dice.rolling import OPERATORS, calculate, look_up
+from tableside.dice.rolling import OPERATORS, calculate, stat_value
 from tableside.dice.tree import (
     Brackets,
     Chain,
@@ -52,14 +52,14 @@ class Solver:
         self.uncut = Fraction(1)
 
     def term(self, term: Term) -> Spread:
-        """A term's distribution. Raises `TooCostly`, or `DiceError` if some roll of it would be refused."""
+        """Return a term's distribution. Raises `TooCostly`, or `DiceError` if some roll of it would be refused."""
         match term:
             case Dice():
                 return _Pool(self, term).total()
             case Number(value):
                 return icepool.Die([value])
             case Stat():
-                return icepool.Die([look_up(term, self.stats, self.text)])
+                return icepool.Die([stat_value(term, self.stats, self.text)])
             case Negative(inner):
                 return -self.term(inner)
             case Brackets(inner) | Labelled(inner):
@@ -71,7 +71,7 @@ class Solver:
                 return spread
 
     def operate(self, sign: str, left: Spread, right: Spread, position: int = 0) -> Spread:
-        """The distribution of two others joined by an operator."""
+        """Return the distribution of `left` and `right` combined by the operator `sign`."""
         # Whatever a roll could be refused for shows at the extremes, or at zero.
         for a in (left.min_outcome(), left.max_outcome()):
             for b in {right.min_outcome(), right.max_outcome()} | ({0} & set(right)):
@@ -83,7 +83,7 @@ class Solver:
         return spread
 
     def pay(self, work: float, *spreads: Spread) -> None:
-        """Charge work against the budget before it is done, the more for long fractions. Raises `TooCostly`."""
+        """Charge work to the budget before doing it. Long fractions cost more. Raises `TooCostly`."""
         bits = sum(spread.denominator().bit_length() for spread in spreads)
         self.work += work * (1 + (bits / 900) ** 2)
         if self.work > self.budget or bits > MAX_BITS:
@@ -91,7 +91,10 @@ class Solver:
 
 
 class _Pool:
-    """One term's dice. Outcomes are sums while the dice are independent, and sorted hands once a keep ties them."""
+    """Computes the distribution of one term's dice. A hand is a sorted tuple of the dice's values.
+
+    It tracks only sums while the dice are independent, and whole hands once a keep or drop ties them together.
+    """
 
     def __init__(self, solver: Solver, term: Dice) -> None:
         self.solver = solver
@@ -104,6 +107,7 @@ class _Pool:
         self.chain = cache(self._chain)
 
     def total(self) -> Spread:
+        """Return the distribution of the term's total."""
         self.solver.pay(15 * len(self.faces))
         self.count_cut()
         first_keep = next((at for at, rule in enumerate(self.rules) if isinstance(rule, Keep)), len(self.rules))
@@ -122,6 +126,7 @@ class _Pool:
         return self.scored(hands)
 
     def kept(self, die: Spread, keeps: list[Keep]) -> Spread:
+        """Return the distribution of the sum that is left after `keeps`, when each die has the distribution `die`."""
         places = range(self.term.count)
         for keep in keeps:
             places = places[keep.span(len(places))]
@@ -134,7 +139,7 @@ class _Pool:
         return cast(Spread, die.pool(self.term.count)[places.start : places.stop].sum())
 
     def repeat(self, one: Spread, add: Callable[[Spread, Spread], Spread]) -> Spread:
-        """The sum of many dice, by doubling, since icepool's own repetition recurses once a die."""
+        """Combine one copy of `one` for each die, by doubling. icepool's own repetition recurses once for each die."""
         spread = one
         for bit in f"{self.term.count:b}"[1:]:
             spread = add(spread, spread)
@@ -143,17 +148,20 @@ class _Pool:
         return spread
 
     def apply(self, rule: Modifier, hands: Spread) -> Spread:
+        """Return the distribution of hands after one modifier is applied."""
         if isinstance(rule, Keep):
             return self.mapped(hands, lambda hand: hand[rule.span(len(hand))])
         return self.mix((self.hand_becomes(rule, hand), ways) for hand, ways in hands.items())
 
     def hand_becomes(self, rule: Modifier, hand: tuple[int, ...]) -> Spread:
+        """Return the distribution of the hands that one hand can become under a modifier."""
         spread = self.becomes(rule, hand[0]) if hand else icepool.Die([()])
         for value in hand[1:]:
             spread = self.join(spread, self.becomes(rule, value))
         return spread
 
     def _becomes(self, rule: Modifier, value: int) -> Spread:
+        """Return the distribution of the hands that one die's value can become under a modifier."""
         self.solver.pay(100)
         match rule:
             case Clamp():
@@ -166,11 +174,12 @@ class _Pool:
         return icepool.Die([(value,)])
 
     def exploded(self, rule: Explode, value: int, depth: int) -> Spread:
+        """Return the distribution of the hands that an exploding die leads to, with at most `depth` further dice."""
         rest = self.chain(rule, depth)
         return self.mapped(rest, lambda hand: (value + hand[0],) if rule.same_die else tuple(sorted((value, *hand))))
 
     def _chain(self, rule: Explode, depth: int) -> Spread:
-        """The further dice of an explosion, the last of which explodes no more."""
+        """Return the distribution of an explosion's further dice. The die at `depth` does not explode."""
         self.solver.pay(100 * len(self.faces))
         return self.mix(
             (self.exploded(rule, face, depth - 1) if depth > 1 and rule.match(face) else icepool.Die([(face,)]), 1)
@@ -178,13 +187,16 @@ class _Pool:
         )
 
     def chance(self, rule: Explode) -> Fraction:
+        """Return the chance that one die explodes."""
         return Fraction(sum(map(rule.match, self.faces)), len(self.faces))
 
     def depth(self, rule: Explode) -> int:
+        """Return how many explosions in a row to follow before the chance of more is negligible."""
         chance = self.chance(rule)
         return min(MAX_EXPLOSIONS, max(1, ceil(log(NEGLIGIBLE) / log(chance)) - 1)) if chance else 1
 
     def count_cut(self) -> None:
+        """Reduce the solver's `uncut` by the chance that an explosion goes deeper than is followed."""
         dice = self.term.count
         for at, rule in enumerate(self.rules):
             if isinstance(rule, Explode):
@@ -194,6 +206,7 @@ class _Pool:
                 dice *= self.depth(rule) + 1
 
     def join(self, left: Spread, right: Spread) -> Spread:
+        """Return the distribution of two independent hands put together."""
         self.solver.pay(25 * len(left) * len(right) + 100, left, right)
         ways: Counter[tuple[int, ...]] = Counter()
         for one, a in left.items():
@@ -202,6 +215,7 @@ class _Pool:
         return icepool.Die(ways)
 
     def mix(self, weighted: Iterable[tuple[Spread, int]]) -> Spread:
+        """Return the weighted mixture of several distributions."""
         parts = list(weighted)
         common = lcm(*(part.denominator() for part, _ in parts))
         ways: Counter[tuple[int, ...]] = Counter()
@@ -212,6 +226,7 @@ class _Pool:
         return icepool.Die(ways)
 
     def mapped(self, hands: Spread, change: Callable[[tuple[int, ...]], object]) -> Spread:
+        """Return the distribution of `change(hand)`."""
         self.solver.pay(25 * len(hands) + 100, hands)
         ways: Counter[Any] = Counter()
         for hand, count in hands.items():
@@ -219,4 +234,5 @@ class _Pool:
         return icepool.Die(ways)
 
     def scored(self, hands: Spread) -> Spread:
+        """Return the distribution of each hand's sum, or of its number of successes."""
         return self.mapped(hands, lambda hand: sum(map(self.score, hand)))

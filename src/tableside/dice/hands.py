@@ -11,7 +11,7 @@ from tableside.dice.notation import parse
 from tableside.dice.rolling import Die, calculate
 from tableside.dice.tree import Brackets, Chain, Clamp, Count, Dice, Keep, Labelled, Negative, Number, Term
 
-MOST_HANDS = 50_000
+MAX_HANDS = 50_000
 
 
 class Hand(NamedTuple):
@@ -29,9 +29,9 @@ class Hand(NamedTuple):
 
 
 def hands(text: str) -> Counter[Hand]:
-    """In how many equally likely ways each hand can come.
+    """Count the equally likely ways in which an expression can give each hand.
 
-    Raises `DiceError` if there are too many hands, or if a die can be thrown again.
+    Raises `DiceError` if there are too many hands, or if a die can explode or be rerolled.
     """
     return _hands(parse(text)[0].term, text)
 
@@ -39,7 +39,7 @@ def hands(text: str) -> Counter[Hand]:
 def _hands(term: Term, text: str) -> Counter[Hand]:
     match term:
         case Dice():
-            return _falls(term)
+            return _hands_of_dice(term)
         case Number(value):
             return Counter([Hand(value)])
         case Brackets(inner) | Labelled(inner):
@@ -55,11 +55,11 @@ def _hands(term: Term, text: str) -> Counter[Hand]:
 
 
 def _check(count: int) -> None:
-    if count > MOST_HANDS:
+    if count > MAX_HANDS:
         raise DiceError("These are too many dice to give the odds of their faces for.")
 
 
-def _falls(dice: Dice) -> Counter[Hand]:
+def _hands_of_dice(dice: Dice) -> Counter[Hand]:
     _check(comb(dice.count + dice.high - dice.low, dice.count))
     found = Counter[Hand]()
     for thrown in combinations_with_replacement(range(dice.low, dice.high + 1), dice.count):

@@ -1,4 +1,4 @@
-"""Reading what is written against a term's dice, and refusing what rollers disagree about."""
+"""Parsing the modifiers that follow dice, such as `kh2`. Notation that rollers read differently is refused."""
 
 import re
 from typing import Literal
@@ -72,6 +72,7 @@ def _modifier(scanner: Scanner, name: str, start: int, high: int) -> Modifier:
 
 
 def _match(scanner: Scanner, name: str) -> Match | None:
+    """Parse the faces that a modifier applies to, such as `6` or `>=5`. Return None if none are given."""
     sign = scanner.take(_SIGN)
     negative = sign is not None and scanner.take(_MINUS) is not None
     number = scanner.number()

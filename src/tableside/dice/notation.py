@@ -37,7 +37,7 @@ _ADVANTAGE = re.compile(r"(?:adv|dis)\b")
 
 @lru_cache(maxsize=1024)
 def parse(text: str) -> tuple[Expression, ...]:
-    """The rolls that a text asks for, repeats written out."""
+    """Parse text into one expression for each roll, so `3x d6` gives three. Raises `DiceError`."""
     if len(text) > MAX_LENGTH:
         raise DiceError(f"An expression can be at most {MAX_LENGTH} characters long.")
     return _Parser(text).rolls()
@@ -48,7 +48,7 @@ class _Parser(Scanner):
     dice = 0
 
     def rolls(self) -> tuple[Expression, ...]:
-        self.next_mark()
+        self.peek_past_spaces()
         repeat = self.take(_REPEAT)
         times = int(repeat[1]) if repeat else 1
         if not 1 <= times <= MAX_ROLLS:
@@ -74,6 +74,7 @@ class _Parser(Scanner):
         return Expression(self.typed[start : self.at].strip(), term, target, self.comment())
 
     def comment(self) -> str:
+        """Parse and return the comment after an expression, or "". Refuse text that looks like misplaced notation."""
         mark, start = self.peek(), self.at
         if mark in ("", ","):
             return ""
@@ -138,7 +139,7 @@ class _Parser(Scanner):
     def product(self) -> Term:
         first = self.signed()
         rest = []
-        while (mark := self.next_mark()) in ("*", "/"):
+        while (mark := self.peek_past_spaces()) in ("*", "/"):
             place = self.at
             self.at += 1
             term = self.signed()
@@ -149,7 +150,7 @@ class _Parser(Scanner):
 
     def signed(self) -> Term:
         negative = False
-        while (mark := self.next_mark()) in ("+", "-"):
+        while (mark := self.peek_past_spaces()) in ("+", "-"):
             negative ^= mark == "-"
             self.at += 1
         term = self.atom()
@@ -208,7 +209,7 @@ class _Parser(Scanner):
 
 
 def _counted_dice(term: Term) -> Dice | None:
-    """The dice of a term that only counts them, with cs."""
+    """Return a term's dice if it only counts successes with cs, or else None."""
     while isinstance(term, Brackets | Labelled | Negative):
         term = term.term
     return term if isinstance(term, Dice) and term.modifiers and isinstance(term.modifiers[-1], Count) else None

@@ -15,7 +15,7 @@ from tableside.dice.reading import reading
 from tableside.dice.rolling import Roller
 from tableside.dice.tree import MAX_DICE, Expression
 
-MOST_SAMPLES = 40_000
+MAX_SAMPLES = 40_000
 SAMPLED_WORK = 400_000
 
 
@@ -36,17 +36,17 @@ class Odds(Struct):
     rolls: list["Odds"] = []
 
     def at_least(self, total: int) -> Fraction:
-        """The chance of this total or a higher one."""
+        """Return the chance of this total or a higher one."""
         return sum((chance for outcome, chance in self.distribution.items() if outcome >= total), Fraction(0))
 
 
 def odds(text: str, stats: Mapping[str, int] | None = None) -> Odds:
-    """The chance of each total of an expression. Raises `DiceError`."""
+    """Return the chance of each total of an expression. Raises `DiceError`."""
     return odds_with(text, stats, 0)
 
 
 def odds_with(text: str, stats: Mapping[str, int] | None, modifier: int, effort: float = 1) -> Odds:
-    """Like `odds`, with a modifier added to each of its rolls. `effort` is the share of the usual work to allow."""
+    """Return the odds of an expression with `modifier` added to each roll. `effort` scales the work that is allowed."""
     expressions = parse(text)
     try:
         whole, each = _solve(Solver(text, stats, effort), expressions)
@@ -70,6 +70,7 @@ def _shift(found: Odds, by: int) -> None:
 
 
 def _solve(solver: Solver, expressions: tuple[Expression, ...]) -> tuple[Odds, list[Odds]]:
+    """Compute the exact odds of the sum of all the expressions, and of each one. Raises `TooCostly`."""
     spreads: list[Spread] = []
     each = []
     for expression in expressions:
@@ -83,11 +84,12 @@ def _solve(solver: Solver, expressions: tuple[Expression, ...]) -> tuple[Odds, l
 def _sample(
     text: str, expressions: tuple[Expression, ...], stats: Mapping[str, int] | None, effort: float
 ) -> tuple[Odds, list[Odds]]:
+    """Estimate the odds of the sum of all the expressions, and of each one, by rolling them many times."""
     # Seeded by the text, so that asking twice gives one answer.
     random = Random(text).random
     tallies: list[Counter[int]] = [Counter() for _ in range(len(expressions) + 1)]
     tries = work = 0
-    while tries < MOST_SAMPLES * effort and work < SAMPLED_WORK * effort:
+    while tries < MAX_SAMPLES * effort and work < SAMPLED_WORK * effort:
         roller = Roller(text, lambda low, high: low + int(random() * (high - low + 1)), stats)
         try:
             totals = [roller.term(expression.term)[0] for expression in expressions]

@@ -26,13 +26,13 @@ _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "divided (rounding d
 
 @lru_cache(maxsize=1024)
 def reading(expression: Expression) -> str:
-    """An expression in plain words, so that people can see how it was understood."""
+    """Describe an expression in words, such as "2 dice of 6 sides plus 1"."""
     words = _term(expression.term)
     return words if expression.target is None else f"{words}, to meet or beat {_term(expression.target)}"
 
 
 def dice_alone(expression: Expression) -> str:
-    """Like `reading`, for its dice and none of its numbers."""
+    """Describe only an expression's dice in words, leaving out its numbers."""
     return ", then ".join(map(_term, _dice_in(expression.term))) or "no dice"
 
 

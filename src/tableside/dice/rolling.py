@@ -83,15 +83,15 @@ def roll(text: str, source: Source = SECURE, stats: Mapping[str, int] | None = N
 
 
 def roll_faces(text: str, faces: Iterable[int], stats: Mapping[str, int] | None = None) -> Result:
-    """Like `roll`, with given faces. Raises `DiceError` if there are too few or too many."""
+    """Roll as `roll` does, using the given faces. Raises `DiceError` if there are too few or too many."""
     given = Faces(faces)
     result = roll(text, given, stats)
     given.finish()
     return result
 
 
-def look_up(stat: Stat, stats: Mapping[str, int] | None, text: str) -> int:
-    """The number that an `@name` stands for. Raises `DiceError` if there is none."""
+def stat_value(stat: Stat, stats: Mapping[str, int] | None, text: str) -> int:
+    """Return the value of an `@name`. Raises `DiceError` if `stats` has no such name."""
     spelt = {name.casefold().replace(" ", "_"): value for name, value in (stats or {}).items()}
     if stat.name.casefold() not in spelt:
         known = f"Yours has {', '.join('@' + name for name in spelt)}." if spelt else "There is no sheet here."
@@ -130,7 +130,7 @@ class Roller:
         return rolled
 
     def term(self, term: Term) -> tuple[int, str]:
-        """Roll a term, and give its value and its working."""
+        """Roll a term, and return its value and its working."""
         match term:
             case Dice():
                 return self.pool(term)
@@ -144,7 +144,7 @@ class Roller:
                     working += f" {sign} {more}"
                 return total, working
             case Stat(name):
-                value = look_up(term, self.stats, self.text)
+                value = stat_value(term, self.stats, self.text)
                 return value, f"{value} ({name})"
             case Negative(inner):
                 value, working = self.term(inner)
@@ -157,7 +157,7 @@ class Roller:
                 return value, f"{working} {label}"
 
     def pool(self, term: Dice) -> tuple[int, str]:
-        """Roll some dice, apply their modifiers from left to right, and give the value and the working."""
+        """Roll some dice, apply their modifiers from left to right, and return the value and the working."""
         dice = [self.throw(term) for _ in range(term.count)]
         counting = None
         for modifier in term.modifiers:
@@ -182,7 +182,7 @@ class Roller:
         return sum(map(counting, values) if counting else values), f"[{', '.join(map(str, dice))}]"
 
     def reroll(self, die: Die, rule: Reroll, term: Dice) -> list[Die]:
-        """A die followed by those that replace it. All but the last are marked as rerolled."""
+        """Reroll a die if it matches. Return it and its replacements, with all but the last marked as rerolled."""
         dice = [die]
         while die.status == "kept" and rule.match(die.value) and not (rule.once and len(dice) > 1):
             die.status = "rerolled"
@@ -191,7 +191,7 @@ class Roller:
         return dice
 
     def explode(self, first: Die, rule: Explode, term: Dice) -> list[Die]:
-        """A die followed by those that it explodes into; or the die alone, where they add onto it."""
+        """Explode a die if it matches. Return it and the further dice, or only it if they add onto the same die."""
         dice = [first]
         while dice[-1].status == "kept" and rule.match(dice[-1].value):
             dice[-1].exploded = True

@@ -25,24 +25,24 @@ class Scanner:
         self.at = 0
 
     def peek(self) -> str:
-        """The next character, or nothing at the end."""
+        """Return the next character without moving, or "" at the end."""
         return self.text[self.at : self.at + 1]
 
-    def next_mark(self) -> str:
-        """Skip spaces, and show the character after them."""
+    def peek_past_spaces(self) -> str:
+        """Skip any spaces, and return the next character without moving past it."""
         while self.text.startswith(" ", self.at):
             self.at += 1
         return self.text[self.at : self.at + 1]
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """Move past a pattern if it comes next, and give the match."""
+        """If `pattern` matches here, move past it and return the match. Otherwise return None."""
         found = pattern.match(self.text, self.at)
         if found:
             self.at = found.end()
         return found
 
     def number(self) -> int | None:
-        """Move past a whole number if one comes next, and give it."""
+        """If a whole number comes next, move past it and return it. Otherwise return None."""
         found = self.take(_DIGITS)
         if not found:
             return None

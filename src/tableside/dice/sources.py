@@ -10,9 +10,9 @@ from tableside.dice.scanner import TIDY
 from tableside.dice.tree import MAX_DICE
 
 Source = Callable[[int, int], int]
-"""Gives a face from the lowest to the highest, both included, as `random.randint` does."""
+"""A function that returns a face between its two arguments, inclusive, as `random.randint` does."""
 
-_MOST_TYPED = 20 * MAX_DICE
+_MAX_TYPED = 20 * MAX_DICE
 _TOO_MANY = f"At most {MAX_DICE:,} dice can be rolled at once."
 _BOX = re.compile(r"\[([^\[\]]*)\]")
 _FATE_FACES = re.compile("[-+0]+")
@@ -72,7 +72,7 @@ def read_faces(typed: str) -> list[int]:
     A Fate die's face can be a bare +, - or 0, and those need nothing between them: `+-0+`, or `[+][-][ ][+]`. Whatever
     has another digit in it is one number, and so are `+0` and `-0`. So is `00`, which is a hundred on percentile dice.
     """
-    if len(typed) > _MOST_TYPED:
+    if len(typed) > _MAX_TYPED:
         raise DiceError(_TOO_MANY)
     unboxed = _BOX.sub(lambda box: f" {box[1].strip() or 0} ", typed.translate(TIDY))
     faces: list[int] = []

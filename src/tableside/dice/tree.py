@@ -32,7 +32,7 @@ class Keep(Struct, frozen=True):
     count: int
 
     def span(self, dice: int) -> slice:
-        """Which of so many dice stay, when they lie sorted from the lowest."""
+        """Return the slice of dice that stay, when `dice` of them are sorted from lowest to highest."""
         count = min(self.count, dice)
         staying = count if self.keeps else dice - count
         return slice(dice - staying, dice) if self.keeps == self.highest else slice(0, staying)

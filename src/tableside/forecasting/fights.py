@@ -27,13 +27,13 @@ class FightSetup(Struct):
     packs: list[str] = []
 
 
-class Order(Struct):
+class WorkOrder(Struct):
     """One worker's share of a forecast."""
 
     fight: FightSetup
     seed: int
-    # Each is a lot's number and its size.
-    lots: list[tuple[int, int]]
+    # The batches of fights to play. Each is the number that seeds the batch, and its size.
+    batches: list[tuple[int, int]]
     seconds: float | None
 
 
@@ -52,14 +52,17 @@ def can_forecast(game: AnyGame) -> bool:
 
 
 def forecaster_of(game: AnyGame) -> Forecaster[Any]:
-    """A game's forecaster. Raises `Refusal` if it has none."""
+    """Return a game's forecaster. Raises `Refusal` if it has none."""
     if game.forecaster:
         return game.forecaster
     raise Refusal(f"{game.name} has no fight forecast.", "game")
 
 
 def fight_in_file(text: str, name: str) -> FightSetup:
-    """The fight in a forecast file's text. Raises `BadFile`, under `name`, with all its faults."""
+    """Return the fight that a forecast file's text describes.
+
+    Raises `BadFile` for the file `name`, with all its faults.
+    """
     data = read_toml(text, name)
     game = registry.game_of_file(game_named_in(data, name), name)
     forecaster = forecaster_of(game)
@@ -71,14 +74,17 @@ def fight_in_file(text: str, name: str) -> FightSetup:
 
 
 def fight_at_table(game: AnyGame, state: str, packs: list[str], scene: str = FIRST_THREAD) -> FightSetup:
-    """The fight that is going on in one scene of a stored state, or that could start there."""
+    """Return the fight that is going on in one scene of a stored state, or that could start there."""
     world = game.load(state).world
     world.turn_to(scene)
     return _fight_in(game, world, packs)
 
 
 def fight_against(context: SeatContext[Any], packs: list[str], foes: list[str]) -> FightSetup:
-    """The whole party against some of the content's foes, by name. It uses up the sitting's state. Raises `Refusal`."""
+    """Return a fight between the whole party and the library's foes with these names. Raises `Refusal`.
+
+    It overwrites the context's state, so pass a copy.
+    """
     world, game = context.world, context.game
     forecaster_of(game)
     for reason in filter(None, (why_unknown(context.library, name) for name in foes)):

@@ -15,15 +15,15 @@ from msgspec import Struct
 
 from tableside.engine.errors import Refusal
 from tableside.forecasting import worker
-from tableside.forecasting.fights import FightSetup, Order, Tally, forecaster_of
+from tableside.forecasting.fights import FightSetup, Tally, WorkOrder, forecaster_of
 from tableside.games import registry
 
 FIGHTS = 2_000
 MAX_FIGHTS = 1_000_000
-# Fights are seeded in lots of this many, so that a seed gives one result on any number of cores.
-LOT = 250
-# Fewer are played before another process would have started.
-FIGHTS_A_PROCESS = 20_000
+# Fights are seeded in batches of this size, so that a seed gives the same result on any number of cores.
+BATCH_SIZE = 250
+# Starting another process is worthwhile only for this many fights.
+FIGHTS_PER_PROCESS = 20_000
 
 
 class Forecast(Struct, kw_only=True):
@@ -55,13 +55,13 @@ def forecast(
     if not 1 <= fights <= MAX_FIGHTS:
         raise Refusal(f"Play from 1 to {MAX_FIGHTS:,} fights.", "fights")
     seed = secrets.randbelow(10**6) if seed is None else seed
-    lots = [(at, min(LOT, fights - at)) for at in range(0, fights, LOT)]
-    workers = min(cores or os.cpu_count() or 1, max(1, fights // FIGHTS_A_PROCESS))
+    batches = [(at, min(BATCH_SIZE, fights - at)) for at in range(0, fights, BATCH_SIZE)]
+    workers = min(cores or os.cpu_count() or 1, max(1, fights // FIGHTS_PER_PROCESS))
     play = _in_a_process if workers > 1 or seconds else worker.play
     total, fallen, lock = Tally(), Counter[str](), threading.Lock()
 
     def gather(number: int) -> None:
-        for tally in play(Order(fight, seed, lots[number::workers], seconds)):
+        for tally in play(WorkOrder(fight, seed, batches[number::workers], seconds)):
             with lock:
                 total.fights, total.wins = total.fights + tally.fights, total.wins + tally.wins
                 total.rounds += tally.rounds
@@ -83,13 +83,16 @@ def forecast(
 
 
 def _margin(wins: int, fights: int) -> float:
-    """Agresti and Coull's margin of error, which unlike the textbook one claims no certainty after a clean sweep."""
+    """Return the Agresti-Coull margin of error at 95%. Unlike the usual formula, it is not zero after a clean sweep."""
     share = (wins + 2) / (fights + 4)
     return 1.96 * sqrt(share * (1 - share) / (fights + 4))
 
 
-def _in_a_process(order: Order) -> Iterator[Tally]:
-    """Play an order in a plain subprocess, since multiprocessing would import the caller's script again."""
+def _in_a_process(order: WorkOrder) -> Iterator[Tally]:
+    """Play a work order in a subprocess, and yield its tallies.
+
+    multiprocessing would import the caller's script again.
+    """
     with subprocess.Popen(
         [sys.executable, "-P", "-m", "tableside.forecasting.worker"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as process:

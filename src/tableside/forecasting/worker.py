@@ -1,4 +1,4 @@
-"""Playing a share of a forecast. As a process, it reads an `Order` from its input, and writes a `Tally` a line."""
+"""Playing one share of a forecast. As a process, it reads a `WorkOrder` from stdin and writes one `Tally` per line."""
 
 import sys
 import time
@@ -9,18 +9,18 @@ import msgspec
 
 from tableside.engine.play import SeatContext
 from tableside.engine.runner import TABLE
-from tableside.forecasting.fights import Order, Tally, forecaster_of
+from tableside.forecasting.fights import Tally, WorkOrder, forecaster_of
 from tableside.games import registry
 
 
-def play(order: Order) -> Iterator[Tally]:
-    """A tally for each of an order's lots, for as long as its time lasts."""
+def play(order: WorkOrder) -> Iterator[Tally]:
+    """Play each batch of fights in a work order and yield its tally, until the order's time runs out."""
     game = registry.game(order.fight.game)
     library = registry.library_with(game, order.fight.packs)
     fight = forecaster_of(game).fights(SeatContext(game, game.load(order.fight.state), library, TABLE))
     stop = time.monotonic() + (order.seconds or float("inf"))
-    for lot, size in order.lots:
-        random, tally = Random(f"{order.seed} {lot}").random, Tally()
+    for batch, size in order.batches:
+        random, tally = Random(f"{order.seed} {batch}").random, Tally()
         while tally.fights < size and not (tally.fights and time.monotonic() > stop):
             fought = fight(random)
             tally.fights, tally.wins = tally.fights + 1, tally.wins + fought.heroes_won
@@ -33,7 +33,7 @@ def play(order: Order) -> Iterator[Tally]:
 
 if __name__ == "__main__":
     try:
-        for played in play(msgspec.json.decode(sys.stdin.buffer.read(), type=Order)):
+        for played in play(msgspec.json.decode(sys.stdin.buffer.read(), type=WorkOrder)):
             sys.stdout.buffer.write(msgspec.json.encode(played) + b"\n")
             sys.stdout.flush()
     except (KeyboardInterrupt, BrokenPipeError):

@@ -1,4 +1,4 @@
-"""Finding games by their entry points, and the files that lie beside them."""
+"""Finding the installed games by their entry points, and reading the files in their packages."""
 
 import logging
 import sys
@@ -26,7 +26,10 @@ def _entry_points() -> dict[str, EntryPoint]:
 
 @cache
 def _load(id: str) -> AnyGame | None:
-    """A game, or None if its package is broken. That is logged once, and is no reason to stop the others."""
+    """Load a game, or return None if its package is broken.
+
+    The error is logged once, and the other games still work.
+    """
     try:
         game: AnyGame = _entry_points()[id].load()(id)
         game.add_extension(SHARED)
@@ -39,12 +42,12 @@ def _load(id: str) -> AnyGame | None:
 
 
 def games() -> list[AnyGame]:
-    """Every installed game that can be loaded, by id. One that is still to be written comes after the rest."""
+    """Return every installed game that loads, in order of id. Games whose rules come from packs are last."""
     return sorted((game for id in _entry_points() if (game := _load(id))), key=is_made_of_packs)
 
 
 def game(id: str) -> AnyGame:
-    """The game with an id, however it is spelt. Raises `Refusal`."""
+    """Return the game with this id, ignoring case and spacing. Raises `Refusal`."""
     known = id if id in _entry_points() else next((one for one in _entry_points() if fold(one) == fold(id)), None)
     if known is None:
         raise Refusal(f"There is no game {quoted(id)} here. {nearest(id, _entry_points())}", "game")
@@ -56,7 +59,7 @@ def game(id: str) -> AnyGame:
 
 
 def game_of_file(id: str, file: str) -> AnyGame:
-    """Like `game`, for an id that a file names. Raises `BadFile`."""
+    """Return the game with the id that `file` names. Raises `BadFile`."""
     try:
         return game(id)
     except Refusal as refusal:
@@ -64,18 +67,18 @@ def game_of_file(id: str, file: str) -> AnyGame:
 
 
 def library_with(game: AnyGame, packs: Iterable[str]) -> Library:
-    """The built-in content, and on top of it as much as can be read of some packs' texts."""
+    """Return a game's built-in content with these pack texts on top. Unreadable parts of a pack are left out."""
     return Library(layers=[*built_in_library(game).layers, *(parse_pack(text, game).layer for text in packs)])
 
 
 def folder(game: AnyGame) -> Path:
-    """The folder of the module that defines a game."""
+    """Return the folder of the module that defines a game."""
     return Path(sys.modules[type(game).__module__].__file__ or "").parent
 
 
 @cache
 def file_of(game: AnyGame, name: str) -> str:
-    """A text file that a game brings, or nothing if it has none."""
+    """Return the text of a file in a game's folder, or "" if there is no such file."""
     path = folder(game) / name
     return path.read_text(encoding="utf-8") if path.is_file() else ""
 
@@ -90,7 +93,7 @@ class Starter(NamedTuple):
 
 @cache
 def starters(game: AnyGame) -> dict[str, Starter]:
-    """A game's starters, by their ids."""
+    """Return a game's starters, by id."""
     found = {}
     for path in sorted(folder(game).glob("starters/*.toml")):
         library = library_with(game, [text := path.read_text(encoding="utf-8")])
@@ -99,7 +102,7 @@ def starters(game: AnyGame) -> dict[str, Starter]:
 
 
 def starter(game: AnyGame, id: str) -> Starter:
-    """One of a game's starters. Raises `Refusal`."""
+    """Return the game's starter with this id or name. Raises `Refusal`."""
     if found := next(
         (one for key, one in starters(game).items() if fold(id) in (fold(key), fold(one.branding.name))), None
     ):
@@ -108,13 +111,13 @@ def starter(game: AnyGame, id: str) -> Starter:
 
 
 def is_made_of_packs(game: AnyGame) -> bool:
-    """Whether a game takes its very rules from a pack."""
+    """Whether a game's core rules come from a pack, as a custom game's do."""
     return any(kind.is_single for kind in game.content.values())
 
 
 @cache
 def built_in_library(game: AnyGame) -> Library:
-    """The content of the packs that a game brings."""
+    """Return the library of a game's built-in content, from the packs in its `content` folder."""
     library = Library(game.pack_terms)
     for path in sorted(folder(game).glob("content/*.toml")):
         pack = read_pack(path.read_text(encoding="utf-8"), path.name, game, library)

@@ -49,14 +49,14 @@ def _to_srgb(light: float) -> float:
 
 
 def _from_pq(signal: float) -> float:
-    """The curve of ITU-R BT.2100, with white at 203 nits."""
+    """Convert a PQ signal (ITU-R BT.2100) to linear light, with white at 203 nits."""
     power = math.pow(signal, 1 / 78.84375)
     nits = 10_000 * math.pow(max(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power), 1 / 0.1593017578125)
     return _with_soft_highlights(nits / 203)
 
 
 def _from_hlg(signal: float) -> float:
-    """The curve of ITU-R BT.2100, with white at three quarters of the signal."""
+    """Convert an HLG signal (ITU-R BT.2100) to linear light, with white at three quarters of the signal."""
     light = signal**2 / 3 if signal <= 0.5 else (math.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
     return _with_soft_highlights(math.pow(light / 0.265, 1.2))
 

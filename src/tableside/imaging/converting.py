@@ -14,7 +14,7 @@ SECONDS = 40
 
 
 def convert(file: IO[bytes]) -> Converted:
-    """Decode the picture in a file on disk, and encode it again, upright and with no metadata. Raises `Refusal`."""
+    """Re-encode the picture in a file on disk as WebP in each size, upright and with no metadata. Raises `Refusal`."""
     size = file.seek(0, os.SEEK_END)
     if not 0 < size <= MAX_BYTES:
         raise Refusal(TOO_LARGE, "image", "Limits") if size else Refusal("That file is empty.", "image")

@@ -1,4 +1,4 @@
-"""What is taken as a picture, and what is made of one."""
+"""The limits on uploaded pictures, and the sizes that they are converted to."""
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ TOO_LARGE = "A picture can be at most 25 MB. Save it smaller, or as a JPEG."
 
 
 class Converted(Struct):
-    """A picture in each size, the smallest first, for as long as they grow. The measures are those of the last."""
+    """A picture's WebP files, smallest first. A small picture has fewer. `width` and `height` are the largest's."""
 
     width: int
     height: int

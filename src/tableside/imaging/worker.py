@@ -1,4 +1,4 @@
-"""The process that converts one picture. It reads the file from its input, and writes a `Converted`, or why not."""
+"""The process that converts one picture. It reads the file from stdin, and writes a `Converted` or an error message."""
 
 import io
 import os
@@ -84,7 +84,10 @@ def _load(file: bytes) -> Image.Image:
 
 
 def _turn_upright(image: Image.Image) -> Image.Transpose | None:
-    """Read only the orientation tag. `ImageOps.exif_transpose` rewrites every tag, and fails on any odd one."""
+    """Return the transposition that makes a picture upright, or None.
+
+    It reads only the orientation tag. `ImageOps.exif_transpose` rewrites every tag, and fails on any odd one.
+    """
     # As in browsers, a picture whose tag cannot be read is taken to be upright.
     with suppress(SyntaxError, ValueError, struct.error):
         return _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
@@ -92,7 +95,7 @@ def _turn_upright(image: Image.Image) -> Image.Transpose | None:
 
 
 def _colour_codes(file: bytes) -> tuple[int, int] | None:
-    """The primaries and the transfer curve in an `nclx` box. Pillow's AVIF reader does not report them."""
+    """Return the primaries and transfer curve in the `nclx` box, or None. Pillow's AVIF reader does not report them."""
     with suppress(ValueError, RuntimeError, EOFError):
         if nclx := open_heif(file).info.get("nclx_profile"):
             return nclx["color_primaries"], nclx["transfer_characteristics"]
@@ -106,7 +109,7 @@ def _as_webp(image: Image.Image, side: int) -> bytes:
     return file.getvalue()
 
 
-def _stay_small() -> None:
+def _limit_resources() -> None:
     if sys.platform != "win32":
         import resource
 
@@ -117,7 +120,7 @@ def _stay_small() -> None:
 
 
 def _main() -> Converted | str:
-    _stay_small()
+    _limit_resources()
     register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
     AvifImagePlugin.DEFAULT_MAX_THREADS = 1
     # Pillow refuses a whole PNG if its colour profile or a comment unpacks to more than this, by default 1 MB.

@@ -1,4 +1,4 @@
-"""Why some Markdown cannot be taken as it is."""
+"""Validating the Markdown in posts, pages and packs."""
 
 from collections.abc import Callable, Mapping
 
@@ -26,7 +26,10 @@ _AS_THEY_ARE = r"To write the brackets as they are, type \[[."
 
 
 def why_not_public(text: str, instead: str = IN_A_POST) -> str | None:
-    """Why words are not fit for everyone: they are marked as private, in the way of another table or forum. Or None."""
+    """Return an error message if public text has another site's markup for private text, or else None.
+
+    `instead` tells the writer what to do.
+    """
     if not (parts := private_parts(text)):
         return None
     tag = parts[0].tag
@@ -34,7 +37,7 @@ def why_not_public(text: str, instead: str = IN_A_POST) -> str | None:
 
 
 def why_not_plain(text: str) -> str | None:
-    """Why some words cannot go where players see them as plain text, in which not even a spoiler works. Or None."""
+    """Return an error message if text that is shown unformatted has private markup or a spoiler, or else None."""
     if parts := private_parts(text):
         return f"“{parts[0].tag}” hides nothing here: players would read this. {IN_PLAIN_TEXT}"
     return f"A spoiler works only in a post or a page. {IN_PLAIN_TEXT}" if markdown.has_spoiler(text) else None
@@ -49,13 +52,17 @@ def check_plain_args(args: Mapping[str, object]) -> None:
 
 
 def fault_in_entry(entry: Content) -> str | None:
-    """Why the text of a pack's entry cannot be shown to players, or None. Only a game's own rules are Markdown."""
+    """Return an error message if a pack entry's text has markup that would hide nothing, or else None.
+
+    Only a custom game's rules are Markdown, so only they can have spoilers.
+    """
     if entry.is_single:
         return _first_fault(msgspec.to_builtins(entry), lambda text: why_not_public(text, ON_A_PAGE))
     return _first_fault(msgspec.to_builtins(entry), why_not_plain)
 
 
 def _first_fault(value: object, why_not: Callable[[str], str | None]) -> str | None:
+    """Return the first error that `why_not` finds in any string inside `value`, or None."""
     if isinstance(value, str):
         return why_not(value)
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
@@ -63,7 +70,7 @@ def _first_fault(value: object, why_not: Callable[[str], str | None]) -> str | N
 
 
 def fault_in_brackets(text: str, *, is_rolled: bool = True) -> str | None:
-    """What is wrong with the rolls and links that some words hold in double brackets, or None."""
+    """Return an error message if the rolls and links in double brackets are invalid or too many, or else None."""
     rolls = 0
     for expression in markdown.inline_rolls(text):
         if not markdown.has_dice(expression):
@@ -88,7 +95,7 @@ def fault_in_brackets(text: str, *, is_rolled: bool = True) -> str | None:
 
 
 def why_not_read_out(text: str) -> str | None:
-    """Why some words cannot be posted as a scene opens, or None."""
+    """Return an error message if text cannot be posted when a prepared scene opens, or else None."""
     needs_sheet = any("@" in expression.partition("#")[0] for expression in markdown.inline_rolls(text))
     return (
         why_not_public(text, ON_A_PAGE)
@@ -98,13 +105,13 @@ def why_not_read_out(text: str) -> str | None:
 
 
 def why_no_title(title: str) -> str | None:
-    """Why a page cannot have a title, or None."""
+    """Return an error message if a page cannot have this title, or else None."""
     is_fit = not any(mark in title for mark in "[]|")
     return None if is_fit else "A title cannot hold [, ] or |, since no link could then name it."
 
 
 def check_adventure(pack: Pack, file: str) -> None:
-    """Raise `BadFile` if a pack has words that would be refused at the table."""
+    """Raise `BadFile` if a pack has too many pages, or has text that would be refused if it were typed at the table."""
     if len(pack.pages) > MAX_PAGES:
         raise BadFile(file, [f"a pack can hold at most {MAX_PAGES:,} pages."])
     found = [("an entry", entry.name, fault_in_entry(entry)) for entry in pack.entries]

@@ -43,6 +43,7 @@ def _hide_marked_text(entry: Entry) -> None:
 
 
 def _edit_out_private_parts(entry: Entry, post: Post) -> bool:
+    """Edit the private parts out of an old post, and make their rolls secret. Return whether it changed."""
     if Audience([entry.seat, "s1"]).covers(post.to):
         return False
     if not (parts := private_parts(post.text)):

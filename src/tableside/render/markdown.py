@@ -66,30 +66,30 @@ markdown_rules.add_to(_PARSER)
 
 
 def inline_rolls(text: str, totals: Sequence[str] | None = None) -> list[str]:
-    """The expressions that a post rolls, in order: those in double brackets, outside code.
+    """Return the dice expressions in double brackets, in order. Brackets inside code are ignored.
 
-    For a post that is stored, give its `totals`, to have the expressions that those belong to.
+    For a stored post, pass its `totals`, so that it is read as the release that stored it did.
     """
     return [found[1].strip() for found, link in _brackets(text, totals) if not link]
 
 
 def links(text: str, totals: Sequence[str] | None = None) -> list[str]:
-    """The names that some words link to, each once: those in double brackets, outside code."""
+    """Return the names that text links to in double brackets, each once. Brackets inside code are ignored."""
     return list(dict.fromkeys(link.name for _, link in _brackets(text, totals) if link))
 
 
 def link_places(text: str, totals: Sequence[str] | None = None) -> list[tuple[str, int, int]]:
-    """Each link in some words, in order: its name, and where it starts and ends."""
+    """Return the name, start and end of each link in `text`, in order."""
     return [(link.name, *found.span()) for found, link in _brackets(text, totals) if link]
 
 
 def roll_places(text: str, totals: Sequence[str]) -> list[int]:
-    """Where each of a stored post's rolls starts."""
+    """Return the position in `text` of each of a stored post's rolls."""
     return [found.start() for found, link in _brackets(text, totals) if not link]
 
 
 def with_newlines(text: str) -> str:
-    """A text of the same length, in which every kind of line break is a newline."""
+    """Replace every kind of line break with a newline. The length does not change."""
     return _LINE_BREAK.sub("\n", text)
 
 
@@ -99,17 +99,17 @@ def has_spoiler(text: str) -> bool:
 
 
 def link_key(name: str, count: int) -> str:
-    """The key under which a text's `count`th link to a name is stored, if it leads elsewhere than the first."""
+    """Return the storage key for the `count`th link to a name in one text: "Marta", then "Marta|2", and so on."""
     return name if count == 1 else f"{name}|{count}"
 
 
 def name_in(key: str) -> str:
-    """The name that a `link_key` is for."""
+    """Return the name in a key that `link_key` made."""
     return key.partition("|")[0]
 
 
 def link_to(name: str) -> str:
-    """How to type a link to a name. One that looks like a roll has a colon before it."""
+    """Return the markup that links to a name: `[[Marta]]`, or `[[:D4]]` if the name looks like a roll."""
     return f"[[{name}]]" if _as_link(name) and not name.startswith(":") else f"[[:{name}]]"
 
 
@@ -119,7 +119,7 @@ def could_be_a_title(expression: str) -> bool:
 
 
 def with_links(rendered: str, draw: Callable[[str, str], str]) -> str:
-    """Our own HTML, with each link to a name replaced by what `draw` makes of that name and of its label's HTML."""
+    """Replace each wiki link in our own HTML with `draw(name, label)`. The label is already HTML."""
     return _WIKI_LINK.sub(lambda found: draw(html.unescape(found[1]), found[2]), rendered)
 
 
@@ -134,7 +134,7 @@ def has_nested_roll(text: str) -> bool:
 
 
 def outside_code(text: str, parts: list[Found]) -> list[Found]:
-    """Those of some parts of a text, in order and apart, that are not between backticks or in a fenced block."""
+    """Return the matches in `parts` that are not inside code. They must be in order, and must not overlap."""
     if not parts or ("`" not in text and "~~~" not in text):
         return parts
     quoted = _marks_in_code(_marked(text, parts))
@@ -142,7 +142,10 @@ def outside_code(text: str, parts: list[Found]) -> list[Found]:
 
 
 def mentions(text: str, totals: Sequence[str], names: Sequence[str]) -> list[str]:
-    """Those of some names that a post calls on with an @, outside its code and rolls: each once, as it was typed."""
+    """Return which of `names` a post mentions with an @, outside code and rolls.
+
+    Each is listed once, as it was typed.
+    """
     found = markdown_rules.Mentions(names)
     _parsed(text, [part for part, _ in _brackets(text, totals)], found)
     return list(dict.fromkeys(found.typed))
@@ -168,12 +171,12 @@ def to_html(text: str, totals: Sequence[str] = (), names: Sequence[str] = ()) ->
 
 
 def to_html_unrolled(text: str) -> str:
-    """Render words whose dice are not rolled, as a page's are not. Each roll shows its expression."""
+    """Render Markdown whose dice are not rolled, such as a page. Each roll shows its expression."""
     return to_html(text, inline_rolls(text))
 
 
 def _brackets(text: str, totals: Sequence[str] | None) -> list[tuple[Found, _Link | None]]:
-    """Each pair of double brackets that counts, with its link if it is no roll."""
+    """Return each pair of double brackets that is a roll or a link, with its `_Link`, or None for a roll."""
     every = list(_BRACKETS.finditer(text))
     # The first release rolled what was in code too, so its posts have a total for every pair of brackets.
     if totals is not None and len(totals) == len(every):
@@ -192,6 +195,7 @@ def has_dice(expression: str) -> bool:
 
 
 def _as_link(inside: str, *, needs_dice: bool = True) -> _Link | None:
+    """Parse the text inside double brackets as a link. Return None if it is a roll, or is not a valid name."""
     name, _, label = (tidy_line(part) for part in inside.replace("\\|", "|").partition("|"))
     is_like_a_roll = _LIKE_A_ROLL.search(name.translate(TIDY).lower()) and (has_dice(name) or not needs_dice)
     if is_like_a_roll and not name.startswith(":"):
@@ -205,7 +209,7 @@ def _parsed(text: str, parts: list[Found], mentions: markdown_rules.Mentions | N
 
 
 def _marked(text: str, parts: list[Found]) -> str:
-    """A text with a numbered mark in place of each of some parts."""
+    """Return `text` with a numbered placeholder in place of each of `parts`."""
     text, pieces, end = with_newlines(text).replace(_MARK, "\ufffd"), [], 0
     for number, part in enumerate(parts):
         pieces.append(f"{text[end : part.start()]}{_MARK}{number}{_MARK}")
@@ -215,18 +219,19 @@ def _marked(text: str, parts: list[Found]) -> str:
 
 @lru_cache(maxsize=16)
 def _marks_in_code(marked: str) -> frozenset[int]:
-    """Kept, since one post is asked for its rolls several times: to check them, to roll them and to show them."""
+    """Return the numbers of the placeholders that are inside code. It is cached, since each post asks several times."""
     tokens = [one for block in _PARSER.parse(marked) for one in block.children or [block]]
     code = (token.content for token in tokens if token.type in ("code_inline", "fence"))
     return frozenset(int(number) for words in code for number in _MARKED.findall(words))
 
 
 def _rendered(parsed: list[Token]) -> str:
+    """Render parsed tokens as HTML, adjusting headings, links, tables and text direction for the page."""
     _keep_typed_numbers(parsed)
     has_right_to_left = any(_RIGHT_TO_LEFT.search(token.content) for token in parsed)
     for at, token in enumerate(parsed):
         if has_right_to_left and token.nesting > 0 and token.tag in ("ul", "ol", "blockquote", "table"):
-            # One inside another follows that, which would otherwise take no notice of its words.
+            # Set it only on the outermost block. A nested `dir` would hide its text from the outer block's detection.
             token.attrs |= {"dir": "auto"} if token.level == 0 else {}
         if token.type == "paragraph_open" and not parsed[at + 1].children:
             # It held only a spoiler's delimiter.

@@ -38,7 +38,7 @@ class Mentions:
 
 
 def add_to(parser: MarkdownIt) -> None:
-    """Teach a parser all of these rules."""
+    """Add all of this module's rules to a parser."""
     parser.block.ruler.at("table", _bounded_table, {"alt": ["paragraph", "reference"]})
     parser.enable("table")
     parser.inline.ruler2.enable("strikethrough")
@@ -50,7 +50,7 @@ def add_to(parser: MarkdownIt) -> None:
 
 
 def _bounded_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A table, as far as the post has cells left. Any further rows stay as they were typed."""
+    """Parse a table, up to the post's limit on cells. Any further rows stay as they were typed."""
     if start + 2 > end:
         return False
     delimiters = state.src[state.bMarks[start + 1] : state.eMarks[start + 1]]
@@ -65,7 +65,7 @@ def _bounded_table(state: StateBlock, start: int, end: int, silent: bool) -> boo
 
 
 def _keep_spare_cells(state: StateBlock, cells: list[Token], columns: int) -> None:
-    """Where a row has more cells than the table has columns, add their words to its last cell."""
+    """Add the text of any extra cells in a row to its last cell, instead of dropping it."""
     for last in cells[columns - 1 :: columns]:
         assert last.map
         typed = escapedSplit(getLine(state, last.map[0]).strip().removeprefix("|"))
@@ -73,7 +73,7 @@ def _keep_spare_cells(state: StateBlock, cells: list[Token], columns: int) -> No
 
 
 def _emphasis(state: StateInline, silent: bool) -> bool:
-    """Emphasis and strikethrough, also beside punctuation in a script with no spaces. A star between digits is text."""
+    """Parse emphasis and strikethrough, also beside punctuation in unspaced scripts. A star between digits is text."""
     start, known = state.pos, len(state.delimiters)
     if not (emphasis.tokenize(state, silent) or strikethrough.tokenize(state, silent)):
         return False
@@ -87,7 +87,7 @@ def _emphasis(state: StateInline, silent: bool) -> bool:
 
 
 def _keep_first_line_of_code(state: StateCore) -> None:
-    """What follows an opening fence is dropped only if it can be the name of a language."""
+    """Keep the text after an opening code fence as the first line of code, unless it could be a language's name."""
     for token in state.tokens:
         if token.type == "fence":
             if not _LANGUAGE.fullmatch(first := token.info.strip()):
@@ -103,6 +103,7 @@ def _mark_mentions(state: StateCore) -> None:
 
 
 def _with_mentions(token: Token, mentions: Mentions) -> list[Token]:
+    """Split a text token so that each mention is wrapped in a tag, and add the names to `mentions.typed`."""
     pieces = mentions.pattern.split(token.content) if token.type == "text" else []
     if len(pieces) < 2:
         return [token]

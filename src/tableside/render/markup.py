@@ -1,4 +1,4 @@
-"""How each place that play is pasted into spells its markup, and how players' words are kept from becoming it."""
+"""The markup of each forum or chat that the story can be pasted into, and how to escape players' text for it."""
 
 import re
 from collections.abc import Callable
@@ -23,11 +23,11 @@ _DISCORD_LINE_START = re.compile(r"(?m)^(\s*)([-+=])")
 
 @dataclass(frozen=True)
 class Markup:
-    """One place's markup. `escape_marks` disarms its own signs in some text, and `tags` gives each style's two tags."""
+    """One forum's markup. `escape_marks` escapes its special characters, and `tags` has each style's pair of tags."""
 
     id: str
     name: str
-    # The longest post that the place takes, in UTF-16 units as such places count them.
+    # The longest post that the forum accepts, in UTF-16 code units.
     limit: int
     escape_marks: Callable[[str], str]
     tags: dict[str, tuple[str, str]] = field(default_factory=dict)
@@ -36,7 +36,7 @@ class Markup:
     bare_link: str = "{url}"
 
     def escape(self, text: str) -> str:
-        """Make any text show there as it is, ping nobody, and keep its addresses whole."""
+        """Escape text so that it shows literally and pings nobody, without breaking its URLs."""
         if "://" not in text:
             return self.escape_marks(_no_pings(text))
         return "".join(
@@ -54,7 +54,7 @@ class Markup:
         return "\n".join(f"{opening}{line}{closing}" if line.strip() else line for line in text.split("\n"))
 
     def linked(self, text: str, url: str) -> str:
-        """Text that is escaped already, as a link."""
+        """Return a link to `url`. `text` must already be escaped."""
         safe = _UNSAFE_IN_A_LINK.sub(_percent_encoded, url)
         return (self.bare_link if text == url else self.link).format(text=text, url=safe)
 
@@ -68,7 +68,7 @@ class Markup:
 
 
 def cut_into_runs(text: str, longest: int) -> list[str]:
-    """Cut at spaces where there are any, and never just after a backslash, which would undo an escape."""
+    """Cut text into pieces of at most `longest` characters, at spaces if possible, and never inside an escape."""
     return re.findall(rf".{{1,{longest - 1}}}(?: |$)|.{{1,{longest}}}(?<!\\)|\\{{1,{longest // 2 * 2}}}", text)
 
 

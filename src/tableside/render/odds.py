@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tableside.dice.odds import Odds
 
-MOST_BARS = 40
+MAX_BARS = 40
 # Totals in the far tails are gathered into the first and last bars.
 _TAIL = 0.0005
 
@@ -22,23 +22,23 @@ class Bar(Struct):
 
 
 def percent(chance: float | Fraction) -> str:
-    """A chance as a percentage: never 0% for what can happen, nor 100% for what can fail."""
+    """Format a chance as a percentage. Only the impossible is 0%, and only the certain is 100%."""
     if 0 < chance < 0.001 or 0.999 < chance < 1:
         return "<0.1%" if chance < 0.5 else ">99.9%"
     return f"{float(chance) * 100:.1f}".removesuffix(".0") + "%"
 
 
 def bars(odds: Odds) -> list[Bar]:
-    """The bars of some odds. Past `MOST_BARS` totals, neighbours share one."""
+    """Return the histogram's bars. If there are more than `MAX_BARS` totals, neighbouring totals share a bar."""
     totals = list(odds.distribution)
     at_least, left = {}, Fraction(1)
     for total, chance in odds.distribution.items():
         at_least[total], left = left, left - chance
     low, high = totals[0], totals[-1]
-    if len(totals) > MOST_BARS:
+    if len(totals) > MAX_BARS:
         low = max(total for total in totals if at_least[total] >= 1 - _TAIL)
         high = max(total for total in totals if at_least[total] >= _TAIL)
-    width = 1 if sum(low <= total <= high for total in totals) <= MOST_BARS else (high - low) // MOST_BARS + 1
+    width = 1 if sum(low <= total <= high for total in totals) <= MAX_BARS else (high - low) // MAX_BARS + 1
     groups: dict[int, list[int]] = {}
     for total in totals:
         groups.setdefault((min(max(total, low), high) - low) // width, []).append(total)
@@ -57,7 +57,7 @@ def bars(odds: Odds) -> list[Bar]:
 
 
 def remarks(odds: Odds) -> list[str]:
-    """Sentences on the mean, the chance to meet any target, and how exact the figures are."""
+    """Return sentences that give the mean, the chance to meet any target, and how exact the figures are."""
     said = [f"Mean {odds.mean:,.2f}."]
     if odds.success is not None:
         said.append(f"Chance to meet the target: {percent(odds.success)}.")

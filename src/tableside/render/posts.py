@@ -20,7 +20,7 @@ _NUMBER = re.compile('(?:start|value)="([0-9]+)"')
 
 
 def post_text(html: str, markup: Markup, *, with_spoilers: bool = True) -> str:
-    """A post's words, with its emphasis, links, quotations and lists spelt as the markup spells them."""
+    """Convert a post's stored HTML to a forum's markup, keeping its emphasis, links, quotations and lists."""
     converter = _Converter(markup, with_spoilers)
     # A line break is kept in its text. A roll's total, a mention and a link to a name are plain text like any other.
     html = with_links(html, lambda name, label: label) if "data-name" in html else html
@@ -42,7 +42,7 @@ def post_text(html: str, markup: Markup, *, with_spoilers: bool = True) -> str:
 
 
 def spoilered_rolls(entry: Entry) -> set[int]:
-    """The numbers of the rolls that an entry's post has inside a spoiler."""
+    """Return the numbers of the inline rolls that are inside a spoiler in an entry's post."""
     post = entry.post
     if not (post and post.totals and SPOILER_OPENING in post.html):
         return set()
@@ -56,7 +56,7 @@ def spoilered_rolls(entry: Entry) -> set[int]:
 
 
 def inline_roll_lines(entry: Entry) -> list[list[Line]]:
-    """For each roll that is written into an entry's post, the lines that tell of it. One can throw several times."""
+    """Return the log lines for each inline roll in an entry's post. One such as `[[3x d6]]` has several lines."""
     counts = [len(total.split(", ")) for total in (entry.post.totals if entry.post else ())]
     lines = [line for line in entry.lines if line.roll]
     # A prepared scene's words are posted after it has opened. Any other words come before their action.
@@ -71,6 +71,8 @@ def _unescaped(html: str) -> str:
 
 
 class _Converter:
+    """Builds a forum's markup from the tags and text of our HTML, in order. The result is in `done`."""
+
     def __init__(self, markup: Markup, with_spoilers: bool) -> None:
         self.markup = markup
         self.with_spoilers = with_spoilers

@@ -1,4 +1,4 @@
-"""How other tables, editors and forums mark words as private, or as a comment. Here those spellings hide nothing."""
+"""Finding other sites' markup for private text or comments, such as `/w` or `%%`. It hides nothing in Tableside."""
 
 import re
 from typing import NamedTuple
@@ -64,7 +64,7 @@ class PrivatePart(NamedTuple):
 
 
 def private_parts(text: str) -> list[PrivatePart]:
-    """The private parts of some Markdown, in order. Markup in code, or after a backslash, was meant to be read."""
+    """Return the parts of some Markdown that are marked as private, in order. Code and escaped markup do not count."""
     text = with_newlines(text)
     # A bare [whisper] or [hidden] may be a stage direction. It is a tag if it is closed.
     tags = {"private", *map(str.lower, _CLOSING.findall(text))}
@@ -82,7 +82,7 @@ def private_parts(text: str) -> list[PrivatePart]:
 
 
 def _end_of(opening: re.Match[str], ending: str) -> int:
-    """Where a private part ends. A tag of the same name inside it is closed first."""
+    """Return the position where a private part ends, allowing for nested tags of the same name."""
     name, text = opening[opening.lastindex or 0][1:], opening.string
     pattern = ending.replace("NAME", name) + rf"|(?P<inner>[\[<]{name}\b)" if "NAME" in ending else ending
     depth = 1

@@ -12,7 +12,7 @@ def _row(row: Row) -> str:
 
 
 def sheet_facts(sheet: Sheet) -> Iterator[tuple[str, str]]:
-    """Each thing on a sheet as a label and a value."""
+    """Yield a label and a value for each thing on a sheet."""
     yield "Condition", ", ".join(sheet.tags)
     for part in sheet.parts:
         match part:
@@ -30,7 +30,7 @@ def sheet_facts(sheet: Sheet) -> Iterator[tuple[str, str]]:
 
 
 def sheet_text(sheet: Sheet, markup: Markup) -> str:
-    """A sheet in a markup, a fact to a line."""
+    """Return a sheet in a forum's markup, with one fact on each line."""
     lines = [markup.wrap("bold", markup.escape(sheet.name)), markup.escape(sheet.subtitle)]
     for label, value in sheet_facts(sheet):
         if value or label != "Condition":

@@ -59,7 +59,10 @@ def with_marks(text: str, outside_code: Callable[[str, list[Found]], list[Found]
 
 
 def _paired_bars(text: str, delimiters: list[Found]) -> Iterator[tuple[int, int, str]]:
-    """Each pair of double bars. In a table, they pair up within a row, and may instead be an empty cell."""
+    """Yield the start, end and mark for each `||` that opens or closes a spoiler.
+
+    In a table, bars pair up only within a row, and may instead be an empty cell.
+    """
     bars = {found.start() for found in delimiters if found["bars"]}
     for start, row, columns in _table_rows(text) if bars else ():
         in_row = bars.intersection(range(start, start + len(row)))
@@ -81,7 +84,7 @@ def _paired_bars(text: str, delimiters: list[Found]) -> Iterator[tuple[int, int,
 
 
 def _table_rows(text: str) -> Iterator[tuple[int, str, int]]:
-    """Each row of each table: where it starts, its text, and how many columns the table has."""
+    """Yield the position and text of each row of each table, with the table's number of columns."""
     for table in _TABLE.finditer(text):
         start, columns = table.start(), len(re.findall("-+", table["rule"]))
         for row in table[0].split("\n"):
@@ -91,7 +94,7 @@ def _table_rows(text: str) -> Iterator[tuple[int, str, int]]:
 
 
 def _paired_tags(text: str, delimiters: list[Found]) -> Iterator[tuple[int, int, str]]:
-    """The other forums' spellings. A tag that is never closed hides all that follows it."""
+    """Yield the start, end and mark for other forums' spoiler tags. An unclosed tag hides all that follows it."""
     opened: dict[str, list[Found]] = {"tag": [], "container": [], "bang": []}
     for found in delimiters:
         for kind, stack in opened.items():
@@ -112,6 +115,7 @@ def _paired_tags(text: str, delimiters: list[Found]) -> Iterator[tuple[int, int,
 
 
 def _opening(found: Found) -> tuple[int, int, str]:
+    """Return the start, end and replacement text for a spoiler's opening tag, keeping any title visible."""
     title = (found["summary"] or found["title"] or found["heading"] or "").strip("\"' ")
     # After a colon come the hidden words themselves: [spoiler: the cook].
     if re.match(r"\[\w+ *:", found[0]):
@@ -120,7 +124,10 @@ def _opening(found: Found) -> tuple[int, int, str]:
 
 
 def hide_marked(state: StateCore) -> None:
-    """The parser's rule that wraps whatever lies between the marks, in each paragraph, cell and block of code."""
+    """Wrap the text between spoiler marks in spoiler tags, in each paragraph, cell and code block.
+
+    It is a parser rule.
+    """
     if "\ufdd1" not in state.src:
         return
     hider = _Hider()
@@ -139,7 +146,10 @@ class _Hider:
         self.depth = 0
 
     def wrap(self, tokens: list[Token]) -> list[Token]:
-        """One paragraph's tokens, with its hidden runs wrapped. A run stops at a tag that has a mark inside it."""
+        """Return one paragraph's tokens with the hidden runs wrapped.
+
+        A run stops at a tag that has a mark inside it.
+        """
         is_hidden = self.depth > 0
         split = [piece for token in tokens for piece in _split_at_marks(token) if self._counts(piece)]
         crossing = _tags_around_marks(split)
@@ -156,7 +166,7 @@ class _Hider:
         return wrapped + _hidden(run)
 
     def _counts(self, token: Token) -> bool:
-        """Follow a mark, and say whether the token matters. The marks of a spoiler inside another do not."""
+        """Update the depth for a mark, and return whether to keep the token. Marks of nested spoilers are dropped."""
         if token.type != "mark":
             return True
         was_hidden = self.depth > 0
@@ -172,7 +182,7 @@ def _split_at_marks(token: Token) -> list[Token]:
 
 
 def _tags_around_marks(tokens: list[Token]) -> set[int]:
-    """The positions of the opening and closing tags that have a mark between them."""
+    """Return the positions of the opening and closing tags that have a mark between them."""
     found: set[int] = set()
     opened: list[int] = []
     last_mark = -1
@@ -187,7 +197,7 @@ def _tags_around_marks(tokens: list[Token]) -> set[int]:
 
 
 def _hidden(run: list[Token]) -> list[Token]:
-    """Some tokens in a spoiler, less the line breaks that only set its delimiters apart."""
+    """Wrap tokens in a spoiler, dropping any line breaks at either end."""
     kept = [at for at, token in enumerate(run) if token.type != "softbreak"]
     if not kept:
         return []

@@ -10,7 +10,7 @@ from tableside.render.posts import post_text, spoilered_rolls
 
 
 def roll_in_words(roll: Outcome) -> str:
-    """A roll in one line: its dice, its modifiers, its total and its verdict."""
+    """Describe a roll in one line: its dice, its modifiers, its total and its verdict."""
     text = f"{roll.label}: {roll.working}"
     for mod in roll.mods:
         text += f" {signed(mod.value) if mod.value else '+0'} {mod.reason}"
@@ -24,7 +24,7 @@ def roll_in_words(roll: Outcome) -> str:
 
 
 def rolls_in_words(entries: Iterable[Entry]) -> list[str]:
-    """Each roll of some entries in one line, except those that are inside a spoiler."""
+    """Describe each roll in these entries in one line, except rolls that are inside a spoiler."""
     return [
         roll_in_words(line.roll)
         for entry, spoilered in ((entry, spoilered_rolls(entry)) for entry in entries)
@@ -34,7 +34,7 @@ def rolls_in_words(entries: Iterable[Entry]) -> list[str]:
 
 
 def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
-    """One entry in a markup, with each roll linked to its place at the table."""
+    """Return one entry in a forum's markup, with each roll linked to its place at the table."""
     speaker = f"{entry.voice} ({entry.by})" if entry.voice else entry.by
     speaker += ", answering" if entry.is_answer else ""
     heading = markup.wrap("bold", markup.escape(f"{speaker}: {entry.title}" if entry.title else speaker))
@@ -55,9 +55,9 @@ def entry_text(entry: Entry, markup: Markup, table_url: str) -> str:
 def story_text(
     entries: Iterable[Entry], markup: Markup, table_url: str, titles: Mapping[str, str], *, dated: bool = False
 ) -> Iterator[str]:
-    """Each entry that is part of the story, followed by a blank line. `titles` are the threads', by id.
+    """Yield the text of each story entry, followed by a blank line. `titles` maps thread ids to titles.
 
-    If it is `dated`, the first entry of each day, by UTC, has the date above it.
+    With `dated`, the first entry of each UTC day has the date above it.
     """
     day = None
     for entry, title in with_thread_titles(entries, titles):
@@ -70,7 +70,7 @@ def story_text(
 
 
 def with_thread_titles(entries: Iterable[Entry], titles: Mapping[str, str]) -> Iterator[tuple[Entry, str]]:
-    """Each entry that is part of the story, with its thread's title if the one before was in another."""
+    """Yield each story entry with its thread's title if the previous entry was in another thread, or else with ""."""
     thread = None
     for entry in entries:
         if not entry.quiet:
@@ -78,18 +78,18 @@ def with_thread_titles(entries: Iterable[Entry], titles: Mapping[str, str]) -> I
             thread = entry.thread
 
 
-def split(text: str, markup: Markup) -> list[str]:
-    """Pieces that each fit one post, cut between lines."""
+def split_into_posts(text: str, markup: Markup) -> list[str]:
+    """Split text between lines, into pieces that each fit the forum's limit on a post."""
     pieces = [""]
     for line in text.strip().split("\n"):
-        for part in [line] if _units(line) <= markup.limit else cut_into_runs(line, markup.limit // 2):
-            if _units(pieces[-1]) + 1 + _units(part) > markup.limit:
+        for part in [line] if _utf16_length(line) <= markup.limit else cut_into_runs(line, markup.limit // 2):
+            if _utf16_length(pieces[-1]) + 1 + _utf16_length(part) > markup.limit:
                 pieces.append("")
             pieces[-1] += f"\n{part}" if pieces[-1] else part
     return [piece.strip() for piece in pieces if piece.strip()]
 
 
-def _units(text: str) -> int:
+def _utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import msgspec
 
-from tableside.content.packs import Pack, write_pack
+from tableside.content.packs import Pack
+from tableside.content.writing import write_pack
 from tableside.dice import Faces
 from tableside.engine.errors import Refusal
 from tableside.engine.game import AnyGame

@@ -28,6 +28,7 @@ from tableside.tables.seats.types import SPECTATOR
 from tableside.tables.settings.queries import SeatSettings, TableRules, seat_settings, table_rules
 from tableside.tables.story import log, unread, voices, words
 from tableside.tables.story.log import Card, CardPage, InitialCards
+from tableside.tables.story.search import search_cards, search_entries
 from tableside.tables.story.types import Voice
 from tableside.tables.story.unread import Unread
 from tableside.tables.threads import threads
@@ -228,11 +229,11 @@ class SeatReader:
 
     def search(self, query: str, before: int | None = None) -> CardPage:
         """Return a page of the cards that contain every word and quoted phrase of `query`, newest first."""
-        return log.search_cards(self._table, self.seat, self.thread_id, query, before)
+        return search_cards(self._table, self.seat, self.thread_id, query, before)
 
     def search_entries(self, query: str, before: int | None = None) -> list[Entry]:
         """Search as `search` does, but return entries instead of cards."""
-        return log.search(self._table, self.seat, self.thread_id, query, before)[: log.PAGE_SIZE]
+        return search_entries(self._table, self.seat, self.thread_id, query, before)[: log.PAGE_SIZE]
 
     def chapters(self) -> list[Entry]:
         """Return the entries that start a scene or a session, in every thread, oldest first."""

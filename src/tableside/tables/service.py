@@ -97,9 +97,7 @@ class Tables:
         self._storage.check_writable()
 
     def on_commit(self, listener: Callable[[str, int, list[Entry]], None]) -> None:
-        """Call `listener` after each of this process's commits, in order, with the table's id, revision and new
-        entries.
-        """
+        """Call `listener` with the table's id, revision and new entries after each commit in this process, in order."""
         self._storage.on_commit = listener
 
     def heads(self, ids: list[str]) -> dict[str, Head]:
@@ -137,7 +135,7 @@ class Tables:
         try:
             return store()
         except (Conflict, Refusal) as error:
-            # Another copy of the request may have stored the table meanwhile, and the draft tripped over its rows.
+            # Another copy of the request may have stored the table meanwhile, which would explain the error.
             with suppress(NotFound):
                 return self._created_earlier(id, token)
             if isinstance(error, Conflict):

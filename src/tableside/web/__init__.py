@@ -1,1 +1,1 @@
-"""The page and the HTTP API. Thin, and ignorant of every game."""
+"""The web pages and the HTTP API. They know nothing about any particular game."""

@@ -20,7 +20,7 @@ from tableside.engine.audience import Audience
 from tableside.engine.encoding import encode_audience
 from tableside.tables import MEGABYTE, Sender
 from tableside.web import errors
-from tableside.web.context import AppRequest, Context
+from tableside.web.context import AppContext, AppRequest
 from tableside.web.routes import (
     api,
     api_prep,
@@ -40,7 +40,7 @@ from tableside.web.security import from_our_page
 from tableside.web.templating import STATIC
 
 MAX_REQUEST = 1_048_576
-# For the work that concerns no one table: imports, odds, transcripts being sent, and the polls.
+# Threads for work that belongs to no single table: imports, odds, streaming transcripts, and polling.
 THREADS = 16
 RESTART_AFTER = 1.0
 
@@ -49,19 +49,19 @@ _log = logging.getLogger("tableside")
 
 @route("/healthz", http_method=["GET", "HEAD"], sync_to_thread=True)
 def healthz(request: AppRequest) -> dict[str, str]:
-    """Whether the server can reach its database."""
+    """Check that the server can reach its database."""
     request.tables.heads(["healthz"])
     return {"status": "ok"}
 
 
 @get("/hue/{hue:int}", sync_to_thread=False)
 def accent(hue: FromPath[int]) -> Response[str]:
-    """A game's colour, as a style sheet, since the page allows no inline style."""
+    """Serve a game's colour as a style sheet, since the page allows no inline styles."""
     return Response(f":root{{--hue:{hue % 360}}}", media_type="text/css", headers={"Cache-Control": "max-age=86400"})
 
 
 async def _keep_running(name: str, run: Callable[[], Awaitable[None]]) -> None:
-    """Run a background task until cancelled. Nothing awaits one, so it would otherwise die unseen."""
+    """Run a background task until it is cancelled. If it crashes, log the error and restart it."""
     while True:
         try:
             await run()
@@ -70,8 +70,8 @@ async def _keep_running(name: str, run: Callable[[], Awaitable[None]]) -> None:
         await asyncio.sleep(RESTART_AFTER)
 
 
-def create_app(context: Context, sender: Sender | None = None) -> Litestar:
-    """The site and the HTTP API, with their background work. `sender` stands in for the real one in tests."""
+def create_app(context: AppContext, sender: Sender | None = None) -> Litestar:
+    """Build the site and the HTTP API, with their background tasks. Tests pass a fake `sender`."""
     settings = context.settings
     context.tables.server.can_email = bool(settings.smtp)
     context.tables.limits_imports = settings.allow_anyone

@@ -1,37 +1,33 @@
-"""A card as the story shows it: who speaks, what was tried and how it went, with the working behind a tap."""
+"""Laying out a card for the story: who speaks, what was tried and how it went. The details open on a tap."""
 
 import re
-from base64 import b64encode
 from collections.abc import Iterator
 
 from msgspec import Struct, structs
 
-from tableside.engine.faces import Face, colour_for
 from tableside.engine.log import Entry, Line, Post
 from tableside.engine.rolls import Outcome, Tone
 from tableside.engine.text import signed
-from tableside.imaging.formats import MEDIA_TYPE
 from tableside.render.markup import PLAIN
 from tableside.render.posts import post_text, spoilered_rolls
-from tableside.tables import GM, JOIN, Card, ImageSize, ImageView, PageSummary, SeatReader
+from tableside.tables import GM, Card
 
 _OPPOSITE: dict[Tone, Tone] = {"good": "bad", "mixed": "mixed", "bad": "good"}
-EXCERPT = 90
-_THE_TABLE = Face("hourglass", "slate")
+EXCERPT_LENGTH = 90
 
 
 def for_party(tone: Tone, against_party: bool) -> Tone:
-    """A roll's tone as the heroes feel it."""
+    """Return a roll's tone from the party's side. A good roll against the party is bad."""
     return _OPPOSITE[tone] if against_party else tone
 
 
 def gloss(roll: Outcome) -> str:
-    """What a roll's verdict says beyond the name of its band."""
+    """Return a roll's verdict without its band's name, or "" if the verdict is only that name."""
     return roll.verdict.removeprefix(f"{roll.band}: ") if roll.band and roll.verdict != roll.band else ""
 
 
 def arithmetic(roll: Outcome) -> str:
-    """What stands between a roll's dice and its total: the rest of its expression, and its modifiers."""
+    """Return the text between a roll's dice and its total: the rest of its expression, and the sum of its modifiers."""
     dice, _, rest = roll.working.rpartition("]")
     if re.search("[0-9]", re.sub(r"\[[^]]*]?", "", dice)):
         rest = f"as {roll.working}"
@@ -40,10 +36,10 @@ def arithmetic(roll: Outcome) -> str:
 
 
 def excerpt(post: Post) -> str:
-    """The start of a post as one line of plain text, with its spoilers left out."""
+    """Return the start of a post as one line of plain text, without its spoilers."""
     words = " ".join(post_text(post.html, PLAIN, with_spoilers=False).split())
     words = words or ("A picture" if post.images else "")
-    return words if len(words) <= EXCERPT else words[: EXCERPT - 1].rstrip() + "…"
+    return words if len(words) <= EXCERPT_LENGTH else words[: EXCERPT_LENGTH - 1].rstrip() + "…"
 
 
 class Attempt(Struct):
@@ -64,49 +60,49 @@ class Attempt(Struct):
 
     @property
     def deciding(self) -> Line | None:
-        """The roll that its verdict comes from: the last to be read against bands, or else the last."""
+        """Return the line of the roll that gives the verdict: the last one with a band, or else the last, or None."""
         banded = [line for line in self.rolls if line.roll and line.roll.band]
         return (banded or self.rolls)[-1] if self.rolls else None
 
     @property
     def verdict(self) -> str:
-        """How it went, in a word or two. It is empty until something is rolled."""
+        """Return how the attempt went, in a word or two, or "" if nothing has been rolled."""
         roll = self.deciding.roll if self.deciding else None
         return roll.band or roll.verdict if roll else ""
 
     @property
     def tone(self) -> str:
-        """Whether it went well for the party, or nothing if that cannot be said."""
+        """Return "good", "mixed" or "bad" for the party, or "" if that does not apply."""
         line = self.deciding
         if not (line and line.roll and self.verdict and self.has_side) or self.is_undone:
             return ""
         return for_party(line.roll.tone, line.against_party)
 
 
-class Telling(Struct, kw_only=True):
-    """A card's lines, sorted by where they stand."""
+class CardLayout(Struct, kw_only=True):
+    """A card's lines, grouped by where they appear on the card."""
 
     # Headings, with what belongs under them, above and below the rest.
     above: list[Line] = []
     below: list[Line] = []
     # When it took place and what was asked, if the story has moved on since.
     earlier: Line | None = None
-    # What followed from no roll, before any was made and after. On a card with no attempts, the lead is all.
+    # Lines that follow from no roll, from before the first roll and after it. With no attempts, all are in `lead`.
     lead: list[Line] = []
     after: list[Line] = []
     attempts: list[Attempt] = []
     # Each answer to a question, with the entry that gave it.
     answers: list[tuple[Entry, Line]] = []
-    # Every roll, and every line that the card's face leaves out, each with its entry's number.
+    # The details that open on a tap: every roll, and every line that is not shown at first, with its entry's number.
     working: list[tuple[int, Line]] = []
     # How many rolls are inside a spoiler. They are only in the working.
     spoilered: int = 0
 
 
-def tell(card: Card) -> Telling:
-    """Sort a card's lines. Details and what was taken back show only in the working, if there is an attempt to open."""
-    first, told = card.entries[0], Telling()
-    lines = list(_without_headings(card, told))
+def card_layout(card: Card) -> CardLayout:
+    """Group a card's lines for display. If the card has an attempt, details and undone lines go only in `working`."""
+    first, layout = card.entries[0], CardLayout()
+    lines = list(_without_headings(card, layout))
     has_live_attempt = any((line.roll or line.attempt) and not _is_detail(line) for _, line in lines)
     # Linked actions are answered in any order, so each has its own latest attempt, and its own lines from before one.
     latest: dict[str, Attempt] = {}
@@ -115,16 +111,16 @@ def tell(card: Card) -> Telling:
     spoilered = {number for entry in card.entries for number in spoilered_rolls(entry)}
     for seq, line in lines:
         if line.roll and line.roll.number in spoilered:
-            told.working.append((seq, line))
-            told.spoilered += 1
+            layout.working.append((seq, line))
+            layout.spoilered += 1
             continue
         is_hidden = has_live_attempt and _is_detail(line)
         if is_hidden or line.roll or line.attempt:
-            told.working.append((seq, line))
-        if is_hidden or (line.role == "asked" and told.answers):
+            layout.working.append((seq, line))
+        if is_hidden or (line.role == "asked" and layout.answers):
             continue
         if line.roll or line.attempt:
-            attempt, is_new = _attempt_for(line, told.attempts)
+            attempt, is_new = _attempt_for(line, layout.attempts)
             latest[line.branch] = attempt
             attempt.before += early.pop(line.branch, [])
             # The first release stored no faces, and did not say whose side the GM's characters were on.
@@ -138,19 +134,19 @@ def tell(card: Card) -> Telling:
         elif cause := _cause_of(line, latest):
             _add_note(cause.notes, line, may_join=True)
         else:
-            is_after = any(attempt.rolls for attempt in told.attempts)
-            _add_note(told.after if is_after else told.lead, line, may_join=has_live_attempt)
-    return told
+            is_after = any(attempt.rolls for attempt in layout.attempts)
+            _add_note(layout.after if is_after else layout.lead, line, may_join=has_live_attempt)
+    return layout
 
 
 def _cause_of(line: Line, latest: dict[str, Attempt]) -> Attempt | None:
-    """The rolled attempt that a line follows from. Nothing that stands follows from one that was taken back."""
+    """Return the rolled attempt that a line follows from, or None. Only struck lines can follow an undone attempt."""
     cause = next((latest[one] for one in _lineage(line.branch) if one in latest and latest[one].rolls), None)
     return None if cause and cause.is_undone and not line.struck_by else cause
 
 
 def _lineage(branch: str) -> Iterator[str]:
-    """A linked action, the one that started it, and so on to the card's own."""
+    """Yield a linked action's branch, then its parent's, and so on up to "", which is the card's own action."""
     while branch:
         yield branch
         branch = branch.rpartition(".")[0]
@@ -162,7 +158,7 @@ def _is_detail(line: Line) -> bool:
 
 
 def _add_note(notes: list[Line], line: Line, *, may_join: bool) -> None:
-    """Lines that begin alike become one: "Ada is wounded: Torn ear; Split brow"."""
+    """Append a line, or join it to one with the same prefix, as in "Ada is wounded: Torn ear; Split brow"."""
     start, colon, rest = line.text.partition(": ")
     for at, note in enumerate(notes if may_join and colon else ()):
         if note.text.startswith(start + colon) and (note.to, note.struck_by) == (line.to, line.struck_by):
@@ -171,29 +167,29 @@ def _add_note(notes: list[Line], line: Line, *, may_join: bool) -> None:
     notes.append(line)
 
 
-def _without_headings(card: Card, told: Telling) -> Iterator[tuple[int, Line]]:
-    """Put headings above or below, with the news of a round that follows one, and answers apart. Yield the rest."""
+def _without_headings(card: Card, layout: CardLayout) -> Iterator[tuple[int, Line]]:
+    """Put a card's headings, the lines under them, and its answers into `layout`. Yield the other lines."""
     has_begun, before = False, card.entries[0].lines_before_post()
-    told.above += card.entries[0].lines[:before]
+    layout.above += card.entries[0].lines[:before]
     for entry in card.entries:
         is_below = False
         for line in entry.lines[before if entry is card.entries[0] else 0 :]:
             if line.role == "earlier":
-                told.earlier = told.earlier or line
+                layout.earlier = layout.earlier or line
             elif line.role == "answer" and not line.struck_by:
-                told.answers.append((entry, line))
+                layout.answers.append((entry, line))
             elif line.heading or line.role == "setting":
                 is_below = has_begun
-                (told.below if is_below else told.above).append(line)
+                (layout.below if is_below else layout.above).append(line)
             elif is_below and not (line.roll or line.attempt):
-                told.below.append(line)
+                layout.below.append(line)
             else:
                 has_begun, is_below = True, False
                 yield entry.seq, line
 
 
 def _attempt_for(line: Line, attempts: list[Attempt]) -> tuple[Attempt, bool]:
-    """The attempt that a line belongs to, and whether it has just been added to the list."""
+    """Return the attempt that a line belongs to, adding it to `attempts` if need be, and whether it was added."""
     for attempt in reversed(attempts):
         if attempt.title == line.attempt:
             # The same roll over again is a second attempt, as when one defence answers two attacks that are alike.
@@ -203,55 +199,3 @@ def _attempt_for(line: Line, attempts: list[Attempt]) -> tuple[Attempt, bool]:
             return attempt, False
     attempts.append(Attempt(line.attempt or (line.roll.label if line.roll else "")))
     return attempts[-1], True
-
-
-class CardContext:
-    """What cards are drawn with, for one seat. Unless it is `live`, they have no links and no buttons."""
-
-    def __init__(self, reader: SeatReader, *, live: bool = True) -> None:
-        self.path = f"/t/{reader.table_id}" if live else ""
-        self.seat = reader.seat
-        self.names = reader.names()
-        self.can_write = live and bool(reader.seat.id) and not reader.is_archived
-        self._reader = reader
-        self._seat_faces = reader.seat_faces()
-
-    def face(self, entry: Entry) -> Face:
-        """The face of an entry's voice as it is now, or else as it was; with no voice, its sender's."""
-        if not entry.voice:
-            return self._seat_faces.get(entry.seat, _THE_TABLE)
-        return self._reader.faces(entry.thread).get(entry.voice) or entry.face or Face("user", colour_for(entry.voice))
-
-    def replied_to(self, post: Post) -> Entry | None:
-        """The entry whose post another answers, as this seat sees it."""
-        return self._reader.entry(post.reply_to)
-
-    def images(self, ids: list[str]) -> list[ImageView | None]:
-        """The images that something shows, with None for each that has been deleted."""
-        found = self._reader.prep.images_shown(ids)
-        return [found.get(id) for id in ids]
-
-    def image_source(self, id: str, size: ImageSize) -> str:
-        """An image's address. In a file to take away, that holds the image itself."""
-        if self.path:
-            return f"{self.path}/images/{id}?size={size}"
-        return f"data:{MEDIA_TYPE};base64,{b64encode(self._reader.prep.image_file(id, size)).decode()}"
-
-    def handout(self, entry: Entry, line: Line) -> PageSummary | None:
-        """The page that a line hands to its readers, if this seat can still read it."""
-        return self._reader.prep.page_summary(line.page) if entry.action == "show_page" else None
-
-    def icon(self, entry: Entry) -> str:
-        """The icon of an entry's action."""
-        action = self._reader.action(entry.action)
-        return (action.icon if action else "") or "dices"
-
-    def is_correction(self, entry: Entry) -> bool:
-        """Whether an entry is the GM's correction of a sheet, which stands beside its owner's face."""
-        action = self._reader.action(entry.action)
-        return bool(action and entry.voice and action.who == "gm" and action.group == "Put things right")
-
-    def is_minor(self, entry: Entry) -> bool:
-        """Whether an entry only keeps the books."""
-        action = self._reader.action(entry.action)
-        return action.minor if action else entry.action == JOIN

@@ -16,13 +16,13 @@ from tableside.web.rate_limits import RateLimit
 from tableside.web.regions import RegionDigests
 from tableside.web.settings import Settings, is_loopback
 from tableside.web.templating import Links
-from tableside.web.workers import TableShares, TableWorkers
+from tableside.web.workers import TableSemaphores, TableWorkers
 
 _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
 _ORIGIN = re.compile(r"https?://\[?(.+?)]?(?::[0-9]+)?")
 
 
-class Context:
+class AppContext:
     """The settings, the tables, and the limits and caches of one server process."""
 
     def __init__(self, settings: Settings, tables: Tables) -> None:
@@ -43,42 +43,41 @@ class Context:
         self.transfers = asyncio.Semaphore(3)
         # Each picture takes a process of its own. No one table can have them all.
         self.converting = asyncio.Semaphore(2)
-        self.converting_for = TableShares(1)
+        self.converting_for = TableSemaphores(1)
 
 
 class AppRequest(Request[Any, Any, Any]):
     """A request, with the server's context."""
 
     @property
-    def context(self) -> Context:
-        """What every route shares."""
-        context: Context = self.app.state.context
+    def context(self) -> AppContext:
+        """Return the `AppContext` that every route shares."""
+        context: AppContext = self.app.state.context
         return context
 
     @property
     def tables(self) -> Tables:
-        """The way in to every table."""
         return self.context.tables
 
     @property
     def address(self) -> str:
-        """The client's IP address, for rate limits."""
+        """Return the client's IP address, for rate limits."""
         return self.client.host if self.client else ""
 
     @property
     def site(self) -> str:
-        """Where links should point: never at loopback, if others can reach us some other way."""
+        """Return the base URL for links. It is never a loopback address if others can reach the server another way."""
         settings, here = self.context.settings, f"{self.scope['scheme']}://{self.headers.get('host', '')}"
         is_local = is_loopback(urlsplit(here).hostname or "localhost")
         return settings.site if settings.public_url or (is_local and not is_loopback(settings.host)) else here
 
     def links(self, table_id: str) -> Links:
-        """The address to give out for a table."""
+        """Return the address to share for a table."""
         site = self.site
         return Links(f"{site}/t/{table_id}", is_loopback(urlsplit(site).hostname or ""))
 
     def check_may_create(self, password: str) -> None:
-        """Refuse a new or imported table that comes too fast, or without the host's password."""
+        """Raise `Refusal` if this client is creating or importing tables too fast, or lacks the host's password."""
         self.context.new_tables.take(self.address)
         settings = self.context.settings
         if self._is_from_elsewhere() and not (settings.is_reachable or settings.password or settings.allow_anyone):
@@ -98,7 +97,7 @@ class AppRequest(Request[Any, Any, Any]):
         return any(name in self.headers for name in _PROXY_HEADERS) or bool(origin and not is_loopback(origin[1]))
 
     async def json(self) -> Any:
-        """The body as JSON, or a `Refusal` that says what is wrong with it."""
+        """Return the body as parsed JSON. Raises `Refusal` if it is not valid."""
         try:
             return msgspec.json.decode(await self.body())
         except RecursionError:

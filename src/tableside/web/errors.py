@@ -1,4 +1,4 @@
-"""Every failure as a problem-details body, or as a page for someone who was browsing."""
+"""Turning every failure into a problem-details body, or into an error page for a browser."""
 
 import logging
 import re
@@ -39,7 +39,7 @@ class ProblemDetails(Struct, kw_only=True):
 
 
 def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
-    """The response for any exception. One that is not a refusal is logged, and none of it is shown."""
+    """Return the response for any exception. An unexpected error is logged, and its details are not shown."""
     problem = _describe(error)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if problem.status == 401:

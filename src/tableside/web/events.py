@@ -1,4 +1,4 @@
-"""Live updates. A listener is only a cursor into the log, so one who stops reading costs nothing."""
+"""Live updates. Each listener holds only a position in the log, so one that stops reading costs nothing."""
 
 import asyncio
 import time
@@ -20,27 +20,29 @@ HEARTBEAT = 20
 RECENT = 16
 BATCH = 100
 
-Show = Callable[[list[Entry], int], bytes]
-"""Turns a seat's new entries, and the place that they reach to, into events."""
+EventFormatter = Callable[[list[Entry], int], bytes]
+"""Formats a seat's new entries, and the log position after them, as server-sent events."""
 
 
 class _Channel:
+    """What this process's listeners to one table share: its position, its recent entries, and a wake-up event."""
+
     def __init__(self) -> None:
         self.listeners = 0
         self.seq = self.revision = 0
         # How many times the table has changed with no new entry, as by a reaction.
-        self.stirs = 0
+        self.silent_changes = 0
         self.is_gone = False
         # The last few entries, so that listeners who keep up need not each read them back.
         self.recent: dict[int, Entry] = {}
         self.changed = asyncio.Event()
         # What was sent since the last wake, for the other listeners who see the same.
-        self._events: dict[tuple[Show, int, int, str | None], bytes] = {}
+        self._events: dict[tuple[EventFormatter, int, int, str | None], bytes] = {}
 
-    def reach(self, seq: int, revision: int) -> None:
-        """Take note of how far the table has come, and wake the listeners if that is news."""
+    def advance_to(self, seq: int, revision: int) -> None:
+        """Record the table's latest entry number and revision, and wake the listeners if either has risen."""
         if seq > self.seq or revision > self.revision:
-            self.stirs += seq <= self.seq
+            self.silent_changes += seq <= self.seq
             self.seq, self.revision = max(self.seq, seq), max(self.revision, revision)
             self.wake()
 
@@ -49,13 +51,13 @@ class _Channel:
         self.changed.set()
         self.changed = asyncio.Event()
 
-    def events(self, cursor: int, seat: Seat, show: Show) -> bytes | None:
-        """The events from a cursor on, or None if not all of their entries are at hand."""
+    def events(self, cursor: int, seat: Seat, format_events: EventFormatter) -> bytes | None:
+        """Return a seat's events after `cursor`, or None if some of those entries are not in `recent`."""
         if (entries := self._since(cursor)) is None:
             return None
-        key = (show, cursor, self.seq, None if all(entry.is_same_for_all() for entry in entries) else seat.id)
+        key = (format_events, cursor, self.seq, None if all(entry.is_same_for_all() for entry in entries) else seat.id)
         if key not in self._events:
-            self._events[key] = show(seen_by(entries, seat), self.seq) if entries else b""
+            self._events[key] = format_events(seen_by(entries, seat), self.seq) if entries else b""
         return self._events[key]
 
     def _since(self, cursor: int) -> list[Entry] | None:
@@ -101,7 +103,7 @@ class EventHub:
                 if channel.is_gone:
                     channel.wake()
                 else:
-                    channel.reach(*heads[id])
+                    channel.advance_to(*heads[id])
 
     def _publish(self, id: str, revision: int, entries: list[Entry]) -> None:
         if channel := self.channels.get(id):
@@ -111,7 +113,7 @@ class EventHub:
                     channel.recent[entry.seq] = entry
             while len(channel.recent) > RECENT:
                 del channel.recent[next(iter(channel.recent))]
-            channel.reach(entries[-1].seq if entries else 0, revision)
+            channel.advance_to(entries[-1].seq if entries else 0, revision)
 
     def close(self) -> None:
         """End every stream, so that the server can stop."""
@@ -119,42 +121,56 @@ class EventHub:
         for channel in self.channels.values():
             channel.wake()
 
-    async def stream(self, id: str, token: str, after: int | None, show: Show, on_stir: bytes = b"") -> Stream:
-        """A seat's events after an entry, or with no `after`, from now. A bad token is refused before it opens.
+    async def stream(
+        self, id: str, token: str, after: int | None, format_events: EventFormatter, on_silent_change: bytes = b""
+    ) -> Stream:
+        """Return a stream of a seat's events after the entry `after`, or from now on. Raises `NoSeat` for a bad token.
 
-        `on_stir` is sent when the table changes with no new entry.
+        `on_silent_change` is sent when the table changes with no new entry.
         """
         seat, entries, cursor, head = await self.workers.run(id, partial(self._read, id, token, after))
         # An id with no data is no event, but a client that drops before its first one resumes from it.
         opening = b"retry: 2000\nid: %d\n\n" % (head.seq if after is None else min(after, head.seq))
-        events = self._follow(id, token, seat, opening + show(entries, cursor), cursor, head, show, on_stir)
+        events = self._follow(
+            id, token, seat, opening + format_events(entries, cursor), cursor, head, format_events, on_silent_change
+        )
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         return Stream(events, media_type="text/event-stream", headers=headers)
 
     def _read(self, id: str, token: str, after: int | None) -> tuple[Seat, list[Entry], int, Head]:
+        """Read a batch of a seat's entries after `after`. Return the seat, the entries, the new cursor and the head."""
         reader = self.tables.seat(id, token)
         entries = [] if after is None else reader.log(after, BATCH)
         cursor = entries[-1].seq if len(entries) == BATCH else reader.seq
         return reader.seat, entries, cursor, Head(reader.seq, reader.revision)
 
     async def _follow(
-        self, id: str, token: str, seat: Seat, opening: bytes, cursor: int, head: Head, show: Show, on_stir: bytes
+        self,
+        id: str,
+        token: str,
+        seat: Seat,
+        opening: bytes,
+        cursor: int,
+        head: Head,
+        format_events: EventFormatter,
+        on_silent_change: bytes,
     ) -> AsyncIterator[bytes]:
+        """Yield `opening`, and then events as the table changes, until the seat loses access or the server stops."""
         channel = self.channels.setdefault(id, _Channel())
         channel.listeners += 1
-        # The poll would no longer find this news, so those who are listening already must hear it now.
-        channel.reach(*head)
-        stirs = channel.stirs
+        # Wake the existing listeners now, because the next poll will no longer see this position as new.
+        channel.advance_to(*head)
+        silent_changes = channel.silent_changes
         try:
             yield opening
             while not self.is_closing:
-                if cursor >= channel.seq and stirs == channel.stirs and not channel.is_gone:
+                if cursor >= channel.seq and silent_changes == channel.silent_changes and not channel.is_gone:
                     await channel.changed.wait()
-                if stirs != channel.stirs:
-                    stirs = channel.stirs
-                    if on_stir:
-                        yield on_stir
-                if (events := channel.events(cursor, seat, show)) is not None:
+                if silent_changes != channel.silent_changes:
+                    silent_changes = channel.silent_changes
+                    if on_silent_change:
+                        yield on_silent_change
+                if (events := channel.events(cursor, seat, format_events)) is not None:
                     cursor = max(cursor, channel.seq)
                     yield events or b":\n\n"
                     continue
@@ -165,7 +181,7 @@ class EventHub:
                 except Unavailable:
                     await asyncio.sleep(1)
                 else:
-                    yield show(entries, cursor) or b":\n\n"
+                    yield format_events(entries, cursor) or b":\n\n"
         finally:
             channel.listeners -= 1
             if not channel.listeners:

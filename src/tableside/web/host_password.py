@@ -9,7 +9,7 @@ from tableside.tables import default_database
 
 
 def password_file(database: Path | None) -> Path:
-    """Where the password is kept: beside a SQLite file, or in the user's data folder for any other database."""
+    """Return the password file's path: beside a SQLite file, or in the user's data folder for any other database."""
     return database.with_name(f"{database.name}.password") if database else default_database().with_name("password")
 
 

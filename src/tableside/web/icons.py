@@ -8,5 +8,5 @@ from markupsafe import Markup
 
 @cache
 def icon(name: str) -> Markup:
-    """An icon that takes its size and colour from the text around it. An action with none has a plain one."""
+    """Return an icon as inline SVG, with the size and colour of the text around it. An empty name gives a default."""
     return Markup(lucide(name or "circle-dot", size=None, aria_hidden="true", **{"class": "icon"}))

@@ -1,6 +1,6 @@
-"""The addresses of a table's images, for templates.
+"""The URLs of a table's images, for templates.
 
-A face is drawn deep inside macros that know nothing of the table, so the table in hand is a context variable.
+Faces are drawn deep inside macros that know nothing of the table, so the current table's id is a context variable.
 """
 
 from collections.abc import Callable
@@ -11,12 +11,12 @@ from tableside.tables import ImageSize
 
 T = TypeVar("T")
 # An id is never used again, so what is at an address never changes.
-KEPT_PRIVATELY = {"Cache-Control": "private, max-age=31536000, immutable"}
+PRIVATE_CACHE_HEADERS = {"Cache-Control": "private, max-age=31536000, immutable"}
 _table_id = ContextVar("table_id", default="")
 
 
-def drawing_for(table_id: str, work: Callable[[], T]) -> T:
-    """Call `work`, whose templates then take their images from a table."""
+def with_table_images(table_id: str, work: Callable[[], T]) -> T:
+    """Call `work` with `image_url` pointing at this table's images, and return its result."""
     token = _table_id.set(table_id)
     try:
         return work()
@@ -25,6 +25,6 @@ def drawing_for(table_id: str, work: Callable[[], T]) -> T:
 
 
 def image_url(id: str, size: ImageSize) -> str:
-    """Where the page gets an image. It is empty outside `drawing_for`, as in a file to take away."""
+    """Return an image's URL. Outside `with_table_images`, as in a downloaded transcript, return ""."""
     table_id = _table_id.get()
     return table_id and f"/t/{table_id}/images/{id}?size={size}"

@@ -1,4 +1,4 @@
-"""Drawing the `[[links]]` in someone's words. Each goes by way of the table, which knows where it leads by then."""
+"""Rendering `[[links]]`. Each points at the table's `/link` route, which works out its target when it is followed."""
 
 from collections import Counter
 from collections.abc import Container
@@ -16,9 +16,9 @@ _rendered = lru_cache(maxsize=128)(markdown.to_html_unrolled)
 
 
 def linked(html: str, table_path: str, source: object = "", leading: Container[str] | None = None) -> Markup:
-    """Our own HTML, with its links made to work. `source` is the entry, page or scene that holds it.
+    """Turn the wiki links in our own HTML into working links. `source` is the entry, page or scene that holds it.
 
-    Given the names that are `leading` somewhere, the others are marked. With no path, none is a link.
+    If `leading` is given, links to any other name are marked as unwritten. With no `table_path`, nothing is linked.
     """
 
     counts = Counter[str]()
@@ -34,10 +34,10 @@ def linked(html: str, table_path: str, source: object = "", leading: Container[s
 
 
 def prose(text: str, table_path: str, source: str = "", leading: Container[str] | None = None) -> Markup:
-    """Like `linked`, for Markdown whose dice are not rolled."""
+    """Render Markdown with working wiki links, as `linked` does. Its inline rolls are shown but not rolled."""
     return linked(_rendered(text), table_path, source, leading)
 
 
 def public_prose(text: str, table_path: str) -> Markup:
-    """Like `prose`, for words that everyone reads. An earlier release may have let a private part into them."""
+    """Render Markdown as `prose` does, without any private parts that an earlier release let into it."""
     return prose(split_private(text)[0], table_path)

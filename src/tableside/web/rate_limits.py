@@ -18,7 +18,7 @@ class TooFast(Refusal):
 
 
 class RateLimit:
-    """So many in so many seconds for each key, as a bucket that refills. Each process counts for itself."""
+    """A token bucket that allows `most` uses in `seconds` for each key. Each process counts separately."""
 
     def __init__(self, most: int, seconds: float, limit: str, *, off: bool = False) -> None:
         self.most = most

@@ -32,15 +32,15 @@ PAGES_REMEMBERED = 10_000
 WIKI_PAGES_FOUND = 200
 
 
-class Showing(NamedTuple):
-    """What a page has chosen to show: a character's sheet by id, if any, and whether the list of actions is open."""
+class OpenPanes(NamedTuple):
+    """What a page has open: a character's sheet by id, if any, and the list of actions."""
 
     sheet: str = ""
     actions: bool = False
 
 
 class Region:
-    """A template's macro, with all that it is drawn from."""
+    """A template macro with its arguments, and a digest of both."""
 
     def __init__(self, template: str, macro: str, *args: object) -> None:
         self.template = template
@@ -49,11 +49,11 @@ class Region:
         self.digest = _digest(macro, args)
 
     def html(self) -> Markup:
-        """Render it."""
+        """Render the macro with its arguments."""
         return Markup(fragment(self.template, self.macro, *self.args))
 
 
-class Asked(Struct):
+class QuestionStatus(Struct):
     """A question that the seat may answer. The page fetches its form, and does so again when its `version` changes."""
 
     id: str
@@ -75,17 +75,17 @@ class Status(Struct):
     own_rerolls: list[int]
     # How many things wait on this seat.
     count: int
-    questions: list[Asked]
+    questions: list[QuestionStatus]
     # The ids of the threads in which this seat can write.
     writable: list[str]
     # Where a player's character is. It is empty for the GM, who follows nobody.
     home: str
 
 
-def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[str, Region], Status]:
-    """A seat's regions, by the id of the element that each fills."""
+def regions(reader: SeatReader, links: Links, panes: OpenPanes) -> tuple[dict[str, Region], Status]:
+    """Return a seat's regions, keyed by the id of the element that each fills, and the page's `Status`."""
     seat, game, handled = reader.seat, reader.game, reader.handles()
-    view = reader.overview(with_actions=showing.actions)
+    view = reader.overview(with_actions=panes.actions)
     chart, own, faces = map_of(view), own_sheets(view), {sheet.id: sheet.face for sheet in view.sheets}
     drawn = reader.prep.images_shown([view.scene.map_image]) if view.scene.map_image else {}
     map_words = "".join(one.description for one in drawn.values())
@@ -94,7 +94,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
     notice = "This table is archived." if view.archived else "The deadlines are paused." if view.paused else ""
     here = reader.thread()
     waits, is_played = waits_of(view, handled, here.id), here.id == view.thread
-    # A player's own scene, when they are reading another. For anyone, the way out of a closed thread.
+    # Link to the home scene if this thread is closed, or if a player is reading a scene that they are not in.
     is_astray = here.closed or (is_played and bool(own) and own[0].thread != here.id)
     home = next(one for one in view.threads if one.id == view.home) if is_astray else None
     listed = view.threads if here in view.threads else [*view.threads, here]
@@ -112,7 +112,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
             "cast.html", "cast", view.scene, cast_of(view), panels, chart, tokens, seat.gm, can_forecast(game)
         ),
         "map": Region("map.html", "large_map", view.id, chart, tokens, view.scene.map_image, map_words, seat.gm),
-        "sheet_pane": _sheet_pane(reader, view, links, own, showing.sheet),
+        "sheet_pane": _sheet_pane(reader, view, links, own, panes.sheet),
         "prompts": Region(
             "dock.html",
             "prompts",
@@ -128,9 +128,9 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
         "voices": Region(
             "composer.html", "voices", view.seat, others, here, reader.characters(), reader.voices(), game.gm_title
         ),
-        "awaits": Region("composer.html", "awaits", others, _names(view, others)),
+        "awaits": Region("composer.html", "awaits", others, _mentionable_names(view, others)),
     }
-    if showing.actions:
+    if panes.actions:
         people = [(sheet.id, sheet.name, sheet.face) for sheet in view.sheets]
         extras = (game.lore_title, seat.gm, can_forecast(game), has_map)
         found["actions"] = Region(
@@ -148,7 +148,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
     digests = {id: region.digest for id, region in found.items()} | {"frame": _frame_digest(reader)}
     rows = {wait.id: wait for wait in waits}
     asked = [
-        Asked(one.id, one.title, rows[one.id].whose, one.mine, rows[one.id].due, _digest(one.form))
+        QuestionStatus(one.id, one.title, rows[one.id].whose, one.mine, rows[one.id].due, _digest(one.form))
         for one in view.questions
     ]
     writable = [one.id for one in view.threads if not one.closed]
@@ -164,7 +164,7 @@ def regions(reader: SeatReader, links: Links, showing: Showing) -> tuple[dict[st
 
 
 def _heading(view: View, here: ThreadView, game_name: str, has_map: bool) -> Region:
-    """The present scene's title under its thread's, or under the session's number where the two are one."""
+    """Return the heading region: the scene's title, under a small label such as the thread's title or the session."""
     scene = view.scene if here.id == view.thread else Scene(title=here.title)
     if here.private:
         names = [seat.name for seat in view.seats if seat.gm or seat.id in here.readers]
@@ -178,8 +178,8 @@ def _heading(view: View, here: ThreadView, game_name: str, has_map: bool) -> Reg
     return Region("dock.html", "heading", kicker, scene.title or view.name, scene.text, here.private, has_map)
 
 
-def _names(view: View, readers: list[SeatView]) -> list[tuple[str, str]]:
-    """Whom an @ can call on in a thread: each name, with their player's if it is a character's."""
+def _mentionable_names(view: View, readers: list[SeatView]) -> list[tuple[str, str]]:
+    """Return each name that can be mentioned in a thread, with the player's name if it is a character's."""
     players = {seat.name for seat in readers}
     heroes = [(one.name, one.player) for one in view.sheets if one.player in players and not one.follows]
     return [*heroes, *((seat.name, "") for seat in readers)]
@@ -191,6 +191,7 @@ def _latest_pages(reader: SeatReader) -> list[tuple[str, str]]:
 
 
 def _frame_digest(reader: SeatReader) -> str:
+    """Return a digest of everything outside the regions. If it changes, the page must reload."""
     seat, look = reader.seat, (reader.branding.hue, reader.branding.backdrop)
     return _digest(assets_digest(), reader.table_name, reader.is_archived, seat.id, seat.gm, reader.revealed(), look)
 
@@ -200,7 +201,10 @@ def _digest(*parts: object) -> str:
 
 
 def _sheet_pane(reader: SeatReader, view: View, links: Links, own: list[Sheet], chosen: str) -> Region:
-    """The chosen sheet. With none, or if it has gone, a player has their own and the GM has their screen."""
+    """Return the region for the `chosen` sheet.
+
+    Without one, a player gets their own sheet and the GM gets their screen.
+    """
     seat, game = view.seat, reader.game
     if sheet := (chosen and reader.sheet(chosen)) or (own and reader.sheet(own[0].id)):
         others = [(one.id, one.name) for one in own if one.id != sheet.id]
@@ -219,29 +223,29 @@ def _sheet_pane(reader: SeatReader, view: View, links: Links, own: list[Sheet], 
 
 
 class RegionDigests:
-    """Remembers the digests that each page was last worked out to need, so that news of a post builds no view."""
+    """Caches each page's latest region digests, so that refreshing after a post need not build a view."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._known: LRUCache[Hashable, tuple[bytes, Status]] = LRUCache(PAGES_REMEMBERED)
 
     def changed(
-        self, reader: SeatReader, links: Links, showing: Showing, held: Collection[str] | None = None
+        self, reader: SeatReader, links: Links, panes: OpenPanes, held: Collection[str] | None = None
     ) -> tuple[dict[str, Markup], Status]:
-        """The HTML of each region whose digest is not among those that the page holds, by element id.
+        """Return the HTML of each region whose digest is not in `held`, by element id, and the page's `Status`.
 
-        A page that is being drawn holds none. Raises `TooLate` if an open page must be reloaded, as after an upgrade.
+        `held` is None for a page's first load. Raises `TooLate` if an open page must reload, as after an upgrade.
         """
         if held is None:
             held = ()
         elif _frame_digest(reader) not in held:
             raise TooLate("This page is out of date. Reload it.")
-        page, view_key = (reader.table_id, reader.seat.id, reader.thread_id, links, showing), reader.view_key()
+        page, view_key = (reader.table_id, reader.seat.id, reader.thread_id, links, panes), reader.view_key()
         with self._lock:
             known_key, status = self._known.get(page, (None, None))
         if status and known_key == view_key and all(digest in held for digest in status.digests.values()):
             return {}, status
-        found, status = regions(reader, links, showing)
+        found, status = regions(reader, links, panes)
         with self._lock:
             self._known[page] = (view_key, status)
         return {id: region.html() for id, region in found.items() if region.digest not in held}, status

@@ -27,13 +27,13 @@ def _rulebook(game: AnyGame) -> str:
 
 @cache
 def headings(game: AnyGame) -> list[tuple[str, str]]:
-    """The id and the text of each chapter's heading."""
+    """Return the element id and the text of each chapter heading in a game's rules."""
     found = re.findall('<h2 id="(.*?)">(.*?)</h2>', _rulebook(game))
     return [(id, unescape(re.sub("<.*?>", "", html))) for id, html in found]
 
 
 def as_played(game: AnyGame, rules: Struct | None, library: Library) -> str:
-    """The rules below their title, with each house rule's name replaced by how it stands, and stats by their labels."""
+    """Return a game's rules as HTML without the title, with the table's house rule values and stat names filled in."""
     html = re.sub("^<h1>.*?</h1>", "", _rulebook(game))
     html = re.sub("(?<=>)[^<]+", lambda text: library.relabelled(text[0], escape), html)
     for setting in settings_of(type(rules)) if rules else []:

@@ -1,4 +1,4 @@
-"""What holds for every request: the host that it names, where it comes from, and the headers of its answer."""
+"""Checks on every request's host name and origin, and the security headers on every response."""
 
 from typing import Any
 from urllib.parse import urlsplit
@@ -60,7 +60,7 @@ def _is_expected(header: bytes, settings: Settings) -> bool:
 
 
 async def from_our_page(connection: ASGIConnection[Any, Any, Any, Any], route: BaseRouteHandler) -> None:
-    """Refuse a POST without the page's own header, which another site cannot add: we never grant a preflight."""
+    """Refuse a POST that lacks our page's custom header. Another site cannot add it, since no preflight is granted."""
     headers = connection.headers
     is_ours = headers.get("x-tableside") == "page" and headers.get("sec-fetch-site", "same-origin") == "same-origin"
     if connection.scope.get("method") == "POST" and not is_ours and not route.opt.get(FROM_ANYWHERE):

@@ -20,8 +20,8 @@ from tableside.engine.errors import Refusal
 from tableside.tables import Tables
 from tableside.web import host_password
 from tableside.web.app import create_app
-from tableside.web.collecting import keep_pauses_short
-from tableside.web.context import Context
+from tableside.web.context import AppContext
+from tableside.web.gc_tuning import keep_pauses_short
 from tableside.web.security import secured
 from tableside.web.settings import Settings
 from tableside.web.workers import yielding_during_uploads
@@ -40,7 +40,7 @@ def serve(settings: Settings) -> None:
     settings.check()
     settings.port = _free_port(settings.host, settings.port)
     with closing(Tables(settings.db)) as tables:
-        # Found now, a database that cannot be written is one line at the start, and not an error in mid-game.
+        # Fail at startup with one line if the database is read-only, instead of in the middle of a game.
         tables.check_writable()
         kept_in = host_password.password_file(tables.file) if settings.needs_generated_password else None
         if kept_in:
@@ -71,7 +71,7 @@ def worker() -> ASGIApp:
     """Make the app for one process, from the settings that `serve` has handed over."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     settings = msgspec.json.decode(os.environ[_HANDOVER], type=Settings)
-    context = Context(settings, Tables(settings.db))
+    context = AppContext(settings, Tables(settings.db))
     app = create_app(context)
     app.on_startup.append(lambda: _end_streams_on_signal(context))
     app.on_shutdown.append(context.tables.close)
@@ -79,7 +79,7 @@ def worker() -> ASGIApp:
     return secured(yielding_during_uploads(app), settings)
 
 
-def _end_streams_on_signal(context: Context) -> None:
+def _end_streams_on_signal(context: AppContext) -> None:
     """Close the streams on a signal to stop. Uvicorn would wait for them, and they never end by themselves."""
     loop, uvicorns = asyncio.get_running_loop(), {number: signal.getsignal(number) for number in _SIGNALS}
 
@@ -93,6 +93,7 @@ def _end_streams_on_signal(context: Context) -> None:
 
 
 def _free_port(host: str, port: int) -> int:
+    """Check that a port can be listened on, and return it. For port 0, return a free one. Raises `Refusal`."""
     try:
         with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
             return int(probe.getsockname()[1])

@@ -60,7 +60,7 @@ class Settings(Struct, kw_only=True):
 
     @property
     def proxies(self) -> list[str]:
-        """The trusted proxies, as a list."""
+        """Return the trusted proxies as a list."""
         return [proxy.strip() for proxy in self.trusted_proxies.split(",") if proxy.strip()]
 
     @property
@@ -75,7 +75,7 @@ class Settings(Struct, kw_only=True):
 
     @property
     def site(self) -> str:
-        """The best address to give someone else."""
+        """Return the best base URL to give to other people."""
         host = (home_network_address() or "127.0.0.1") if self.host in ("0.0.0.0", "::") else self.host
         return self.public_url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
 
@@ -99,7 +99,7 @@ def is_loopback(host: str) -> bool:
 
 @cache
 def home_network_address() -> str | None:
-    """This machine's likeliest address on a home network, read from its adapters."""
+    """Return this machine's likeliest address on a home network, or None."""
     found = [
         (adapter.nice_name.lower().startswith(_VIRTUAL), not ip.ip.startswith("192.168."), ip.ip)
         for adapter in ifaddr.get_adapters()

@@ -20,7 +20,7 @@ _FORECASTS_KEPT = 1_000
 
 @contextmanager
 def taking_turn(request: AppRequest, turn: threading.Semaphore) -> Iterator[None]:
-    """Hold a semaphore, or raise `TooFast` soon: those who wait for it use up threads."""
+    """Hold the semaphore `turn` for the block. Raises `TooFast` if it is busy, since waiting would use up a thread."""
     request.context.slow_work.take(request.address)
     if not turn.acquire(timeout=0.2):
         raise TooFast("The server is working out someone else's odds. Try again in a moment.", 2)
@@ -36,7 +36,10 @@ def _digest(request: AppRequest, fight: FightSetup) -> bytes:
 
 @cached(LRUCache(_FORECASTS_KEPT), _digest, threading.Lock())
 def forecast(request: AppRequest, fight: FightSetup) -> Forecast:
-    """A fight's forecast. Its seed is fixed, so the figures change only when the fight does."""
+    """Return a fight's forecast, from the cache if possible.
+
+    The seed is fixed, so it changes only when the fight does.
+    """
     with taking_turn(request, request.context.forecast_turn):
         # In a process of its own, and on one core, so that the other keeps serving.
         return simulation.forecast(fight, seed=1, cores=1, seconds=FORECAST_SECONDS)

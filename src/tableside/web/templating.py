@@ -48,18 +48,18 @@ class Links(NamedTuple):
 
 @cache
 def assets_digest() -> str:
-    """A digest of the templates, styles and scripts, which tells a page from another release."""
+    """Return a digest of the templates, styles and scripts, to detect a page that another release served."""
     files = sorted(path for folder in (STATIC, _TEMPLATE_FOLDER) for path in folder.rglob("*") if path.is_file())
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
 def slug(text: str) -> str:
-    """A heading as an element's id."""
+    """Turn a heading into an element id."""
     return re.sub(r"\W+", "-", text.lower()).strip("-")
 
 
 def grouped(things: Iterable[Any], attribute: str) -> list[tuple[Any, list[Any]]]:
-    """Groups in the order that they first appear."""
+    """Group things by an attribute, and return (value, things) pairs in order of first appearance."""
     groups: dict[Any, list[Any]] = {}
     for thing in things:
         groups.setdefault(getattr(thing, attribute), []).append(thing)
@@ -67,18 +67,18 @@ def grouped(things: Iterable[Any], attribute: str) -> list[tuple[Any, list[Any]]
 
 
 def runs(things: Iterable[Any], attribute: str) -> list[tuple[Any, list[Any]]]:
-    """Neighbours that are alike, together."""
+    """Group consecutive things that have the same value of an attribute, and return (value, things) pairs."""
     return [(key, list(run)) for key, run in groupby(things, attrgetter(attribute))]
 
 
 def in_boxes(fields: Iterable[Field], depth: int) -> list[tuple[Box | None, list[Field]]]:
-    """Neighbouring fields together, with the frame that they stand in at a depth, or None."""
+    """Group consecutive fields by the box that holds them at this nesting depth, which can be None."""
     return [(box, list(run)) for box, run in groupby(fields, lambda field: next(iter(field.boxes[depth:]), None))]
 
 
 @lru_cache(maxsize=256)
 def qr_code(link: str) -> Markup:
-    """A link as an inline SVG. It takes as long as all the rest of a page, and so is kept."""
+    """Return a link's QR code as inline SVG. It is cached, since it takes as long as all the rest of a page."""
     code = segno.make(link, micro=False)
     return Markup(code.svg_inline(omitsize=True, dark="#000", light="#fff", svgclass="qr", lineclass=None))
 
@@ -120,7 +120,7 @@ TEMPLATES.globals |= {
     "reactions": REACTIONS,
     "icon": icon,
     "image_url": image_url,
-    "tell": cards.tell,
+    "card_layout": cards.card_layout,
 }
 
 
@@ -130,7 +130,7 @@ def fragment(template: str, macro: str, *args: object, **options: object) -> str
 
 
 def html(text: str) -> Response[str]:
-    """A response of HTML."""
+    """Wrap HTML in a response."""
     return Response(text, media_type="text/html")
 
 

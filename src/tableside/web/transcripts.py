@@ -10,7 +10,7 @@ from tableside.engine.text import searchable
 from tableside.render.markup import MARKUPS
 from tableside.render.story import story_text, with_thread_titles
 from tableside.tables import Card, SeatReader, View
-from tableside.web.cards import CardContext
+from tableside.web.card_context import CardContext
 from tableside.web.context import AppRequest
 from tableside.web.templating import STATIC, TEMPLATES, chunked
 
@@ -21,7 +21,7 @@ _LONGEST_STEM = 240
 
 
 def attachment(name: str, ending: str) -> dict[str, str]:
-    """The header that makes a browser save a response, under a file name made from `name`, as RFC 6266 has it."""
+    """Return the header that makes a browser save a response, with a file name made from `name` (RFC 6266)."""
     stem = _stem("".join(one if unicodedata.category(one)[0] in "LMN" else "-" for one in name.lower()))
     plain = _stem(re.sub("[^a-z0-9]", "-", searchable(stem)))
     header = f'attachment; filename="{plain}.{ending}"'
@@ -34,13 +34,13 @@ def _stem(hyphenated: str) -> str:
 
 
 def _portraits(reader: SeatReader, view: View) -> list[str]:
-    """The ids of the portraits of those who are at the table now. A file holds each once, however often they speak."""
+    """Return the image ids of the portraits of the current seats and characters. A transcript embeds each only once."""
     faces = [*(one.face for one in view.seats), *(one.face for one in view.sheets)]
     return sorted(reader.prep.images_shown({face.portrait for face in faces if face and face.portrait}))
 
 
 def download(request: AppRequest, reader: SeatReader, format: str) -> Stream:
-    """The story as a file. As `html` it holds all that the seat sees; in any other format, only what is public."""
+    """Stream the story as a file. As `html` it has all that the seat sees, and in other formats only what is public."""
     request.context.slow_work.take(request.address)
     name = f"{reader.table_name} {reader.thread().title}" if reader.thread_id else reader.table_name
     headers = attachment(name, _ENDINGS.get(format, "txt"))

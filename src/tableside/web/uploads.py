@@ -16,7 +16,7 @@ from tableside.web.errors import TooLarge
 
 @asynccontextmanager
 async def body_on_disk(request: AppRequest, most: int, too_large: TooLarge) -> AsyncIterator[IO[bytes]]:
-    """The body, in a temporary file. One that says it is over `most` bytes is refused before any of it is read."""
+    """Yield a temporary file that holds the request's body. Raises `too_large` as soon as it exceeds `most` bytes."""
     if (request.content_length or 0) > most:
         raise too_large
     with needing_scratch_space(), tempfile.TemporaryFile() as file:

@@ -43,12 +43,15 @@ class WaitRow(Struct, kw_only=True):
 
     @property
     def whose(self) -> str:
-        """Whom it waits on, in words."""
+        """Return text such as "Waiting on Ann and you"."""
         return f"Waiting on {listed(name for name, _ in self.people)}"
 
 
 def waits_of(view: View, handled: Collection[str], thread: str) -> list[WaitRow]:
-    """A view's waits as seen from a thread, the `handled` seats' first. Players have their characters' faces."""
+    """Return a view's waits as rows for the page of `thread`, with those on the `handled` seats first.
+
+    A player is shown with their character's face.
+    """
     sheets, seats = {sheet.id: sheet for sheet in view.sheets}, {seat.id: seat for seat in view.seats}
     questions = {question.id: question for question in view.questions}
     titles, waits = {one.id: one.title for one in view.threads if one.id != thread}, []

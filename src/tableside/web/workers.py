@@ -10,9 +10,9 @@ from weakref import WeakValueDictionary
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from tableside.executor import SerialExecutor
-from tableside.web.image_urls import drawing_for
+from tableside.web.image_urls import with_table_images
 
-THREADS_A_TABLE = 3
+THREADS_PER_TABLE = 3
 # Seconds for which one request can keep the others waiting, before they get a thread of their own.
 SLOW_REQUEST = 0.05
 
@@ -23,7 +23,7 @@ UPLOAD_SWITCH_INTERVAL = 0.001
 T = TypeVar("T")
 
 
-class TableShares:
+class TableSemaphores:
     """A semaphore for each table, kept only while someone holds it or waits for it."""
 
     def __init__(self, each: int) -> None:
@@ -31,7 +31,7 @@ class TableShares:
         self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     def of(self, table_id: str) -> asyncio.Semaphore:
-        """One table's."""
+        """Return one table's semaphore."""
         if (share := self._shares.get(table_id)) is None:
             share = self._shares[table_id] = asyncio.Semaphore(self._each)
         return share
@@ -42,7 +42,7 @@ class TableWorkers:
 
     def __init__(self) -> None:
         self._executor = SerialExecutor(SLOW_REQUEST)
-        self._shares = TableShares(THREADS_A_TABLE)
+        self._shares = TableSemaphores(THREADS_PER_TABLE)
 
     async def run(self, table_id: str, work: Callable[[], T]) -> T:
         """Call `work` on a worker thread, once the table has one to spare."""
@@ -57,13 +57,13 @@ def in_worker(handler: Callable[..., T]) -> Callable[..., Awaitable[T]]:
     async def queued(**arguments: Any) -> T:
         threads: TableWorkers = arguments["request"].context.workers
         id = arguments["id"]
-        return await threads.run(id, partial(drawing_for, id, partial(handler, **arguments)))
+        return await threads.run(id, partial(with_table_images, id, partial(handler, **arguments)))
 
     return queued
 
 
 def yielding_during_uploads(app: ASGIApp) -> ASGIApp:
-    """Make threads switch more often for as long as a large request is in hand.
+    """Wrap the app so that threads switch more often while a large request is being handled.
 
     A command gives up the GIL some twenty times, and beside a thread that is reading a pack it waits a whole switch
     interval for each. At other times the short interval would only cost throughput.

@@ -56,7 +56,7 @@ def lay_out(chart: ZoneMap) -> Layout:
 
 @lru_cache(maxsize=256)
 def _arrange(heights: tuple[int, ...], links: tuple[tuple[int, int], ...]) -> tuple[int, ...]:
-    """Each place's cell, counted along the rows. Found by swapping at random, with a fixed seed."""
+    """Return each place's cell number, counted along the rows. It searches by random swaps, with a fixed seed."""
     count, random = len(heights), Random(0)
     stacked = [(a, b) for a in range(count) for b in range(count) if heights[a] > heights[b]]
 
@@ -89,6 +89,8 @@ def _arrange(heights: tuple[int, ...], links: tuple[tuple[int, int], ...]) -> tu
 
 
 def _curve(link: Link, upper: int, lower: int) -> Curve:
+    """Return the curve for a border between the cells `upper` and `lower`."""
+
     def across(cell: int, x: float) -> float:
         return 100 - x if cell % 2 else x
 

@@ -86,5 +86,5 @@ def test_a_seed_gives_one_result_however_it_is_played(t, monkeypatch):
     here, apart = simulation.forecast(fight, 600, seed=3), simulation.forecast(fight, 600, seed=3, seconds=60)
     monkeypatch.setattr(forecasting, "MOST_CONDITIONS", 40)
     assert here == apart == simulation.forecast(fight, 600, seed=3)
-    monkeypatch.setattr(simulation, "FIGHTS_A_PROCESS", 300)
+    monkeypatch.setattr(simulation, "FIGHTS_PER_PROCESS", 300)
     assert here == simulation.forecast(fight, 600, seed=3, cores=2)

@@ -22,7 +22,7 @@ from tableside.tables.history.reruns import repeat, run_again, state_before
 from tableside.tables.history.types import RerollWindow, Rerun
 from tableside.tables.persistence.draft import TableDraft
 
-# Stands for the roll that an echo's first lines follow from, since that roll was made in another scene.
+# A placeholder roll number for an echo's first lines, which follow from a roll in another scene.
 _ELSEWHERE = -1
 
 
@@ -100,7 +100,7 @@ def reroll(form: TableForm) -> None:
     entry.title, entry.thread = "Reroll", chosen.thread
     command.speak_as(payer)
     command.say(rerolls.announcement(payer, throw.number), chosen.audience)
-    # Faces that are still waiting, unseen, have not followed from the roll. They wait on.
+    # Real dice that were typed ahead and not yet used are unaffected by the roll, so keep them.
     unseen = [typed for one in table.state.open if one.id == throw.action for typed in one.typed]
     ahead = [TypedFaces(payer.id, form.seat.id, tuple(faces)), *unseen]
     before = table.stored_state
@@ -120,7 +120,7 @@ def _rerun_window(command: Command, chosen: Rerollable, payer: Character, script
         _check_it_can_be_taken_back(table, chosen.thread, payer, original, state)
     for rerun in window.commands:
         if rerun is chosen.rerun:
-            # New ids, since it may now need more than it left room for.
+            # Give it fresh ids, since the new outcome may need more than the old one used.
             rerun.last_id = table.state.world.last_id
             earlier = {one.number for one in rerun.throws}
             _update_log(command, rerun, earlier, run_again(command, state, rerun, script).told)

@@ -34,7 +34,7 @@ def run_again(command: Command, state: AnyState, rerun: Rerun, script: Sequence[
         raise TooLate(MOVED_ON)
     args, highest_id = dict(entry.args), world.last_id
     if rerun.answered:
-        # Its question may have come by another id this time.
+        # The question may have a different id in this run.
         args["question"] = next((action.question for action in state.open if action.id == rerun.answered), "")
     if rerun.last_id is not None:
         world.last_id = rerun.last_id
@@ -55,7 +55,7 @@ def repeat(command: Command, state: AnyState, rerun: Rerun) -> None:
     Raises `TooLate` if it is refused or rolls differently.
     """
     thrown = list(rerun.throws)
-    # Its own refusal could give a secret away.
+    # Hide the original refusal, whose message could give a secret away.
     with suppress(Refusal):
         run_again(command, state, rerun, thrown)
         if rerun.throws == thrown:

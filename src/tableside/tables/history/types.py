@@ -35,7 +35,7 @@ class Change(Struct, kw_only=True, omit_defaults=True):
     # Its own player may undo it: it rolled nothing and revealed nothing.
     harmless: bool
     thread: str = FIRST_THREAD
-    # The readers of the threads that were told of it. This grows if the GM later shares a private thread.
+    # The readers of the threads that it was logged in. This grows if the GM later shares a private thread.
     readers: Audience = EVERYONE
     # No player knows of it.
     gm_only: bool = False

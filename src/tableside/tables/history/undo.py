@@ -116,7 +116,7 @@ def _close_reroll_windows(command: Command, change: Change) -> None:
         if any(one.seq == change.seq for one in window.commands[1:]):
             window.commands = [one for one in window.commands if one.seq != change.seq]
             return
-    # An earlier release offered secret rolls together with the open ones.
+    # An earlier release kept secret rolls in the same reroll window as public ones.
     is_offered = any(window.commands[0].seq == change.seq for window in table.meta.replays.values())
     for entry in [command.entry, *command.echoes]:
         close_reroll_window(

@@ -117,14 +117,16 @@ def _failure(error: OSError) -> Delivery:
             ((code, words),) = error.recipients.values()
             if code >= 500 and _enhanced_code(words) in _NO_SUCH_ADDRESS:
                 return Delivery("never", f"The mail server knows no such address ({code} {_enhanced_code(words)}).")
-            reason = _refusal("would not take mail for this address", code, words)
+            reason = _describe_refusal("would not take mail for this address", code, words)
         case smtplib.SMTPResponseException():
             refused: dict[type, str] = {
                 smtplib.SMTPAuthenticationError: "refused the host's name or password",
                 smtplib.SMTPSenderRefused: "refused the host's sender address",
                 smtplib.SMTPDataError: "refused the message",
             }
-            reason = _refusal(refused.get(type(error), "turned the host away"), error.smtp_code, error.smtp_error)
+            reason = _describe_refusal(
+                refused.get(type(error), "turned the host away"), error.smtp_code, error.smtp_error
+            )
         case _NotOffered():
             reason = str(error)
         case ssl.SSLCertVerificationError():
@@ -138,8 +140,8 @@ def _failure(error: OSError) -> Delivery:
     return Delivery("later", reason)
 
 
-def _refusal(what: str, code: int, words: bytes | str) -> str:
-    # It can come in answer to any command, and is never about that command.
+def _describe_refusal(what: str, code: int, words: bytes | str) -> str:
+    # Code 530 can answer any command, and always means that TLS or authentication is needed first.
     if code == 530:
         what = "wants the host to use TLS or to sign in first"
     return f"The mail server {what} ({f'{code} {_enhanced_code(words)}'.strip()})."

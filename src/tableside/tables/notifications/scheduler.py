@@ -18,7 +18,7 @@ from tableside.tables.notifications.outbox import Delivery, Message
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.persistence.storage import Storage
 from tableside.tables.persistence.write_queue import TableBusy
-from tableside.tables.waiting import deadlines
+from tableside.tables.waiting.expiry import enforce_deadlines
 
 TICK = 1.0
 # The most messages that each service sends at a time. The rest wait in the stored outbox.
@@ -84,7 +84,7 @@ class Scheduler:
         dice = DrawnDice(self._dice)
 
         def work(table: TableDraft) -> list[Message]:
-            deadlines.enforce(table, dice.for_attempt())
+            enforce_deadlines(table, dice.for_attempt())
             digests.queue_due(table)
             return outbox.take_due(table, site, room.copy())
 

@@ -10,7 +10,8 @@ from msgspec import structs
 from tableside.content.adventures import Scene
 from tableside.content.editing import edit_pack
 from tableside.content.files import BadFile
-from tableside.content.packs import Pack, ParsedPack, parse_pack, write_pack
+from tableside.content.packs import Pack, ParsedPack, parse_pack
+from tableside.content.writing import write_pack
 from tableside.engine import limits
 from tableside.engine.library import Content, Library
 from tableside.engine.text import fold

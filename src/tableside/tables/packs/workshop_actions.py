@@ -150,7 +150,7 @@ def write_entry(form: TableForm) -> None:
     def with_new(entries: list[Content]) -> Library:
         if not (renamed and old):
             return Library([*entries, *new])
-        # In its old place, since that is its place on a sheet too. Its new name replaces any label.
+        # Keep the entry in its old position, which is also its position on a sheet. Its new name replaces any label.
         staying = (one for one in entries if not _is_label_of(one, old))
         return Library([*(new[-1] if _is_same(one, old) else respelt(one, renamed.spell) for one in staying), *new])
 
@@ -276,7 +276,7 @@ def rename_stats(form: TableForm) -> None:
     ):
         command.say_unchanged()
         return
-    # In their stored spellings, so that none rests on a name that is going.
+    # Store the entries with the stats' original names, so that none depends on a label that is being removed.
     set_own_entries(
         table, [one if isinstance(one, Label) else before.as_played(one) for one in entries], "renaming the stats"
     )

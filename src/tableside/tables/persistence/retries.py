@@ -1,8 +1,8 @@
-"""Answering a request for a link a second time, though no token is stored.
+"""Making a request for a link safe to repeat, although no token is stored.
 
-The new token is derived from a random salt and from the whole request, its sender's token included. The salt is kept
-for a few minutes. Meanwhile the same request, and nothing else, gives the same token, even from a sender whose own link
-it has replaced. Neither the database alone nor the old token alone is enough to work it out.
+The new token is derived from a random salt and the whole request, including its sender's token. The salt is kept for a
+few minutes. During that time the same request gives the same token, even if it replaced its sender's own link. Neither
+the database alone nor the old token alone is enough to work it out.
 
 Someone who joins, creates or imports a table has no token yet. Their request id is a secret of their own, and the new
 token is derived from that.

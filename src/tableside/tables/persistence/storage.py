@@ -39,7 +39,7 @@ _log = logging.getLogger("tableside")
 
 
 def default_database() -> Path:
-    """The SQLite file in the user's data folder."""
+    """Return the path of the default SQLite file, in the user's data folder."""
     return user_data_path("tableside") / "tableside.db"
 
 
@@ -175,7 +175,7 @@ class Storage:
 
     def check_writable(self) -> None:
         """Raise `Unavailable` unless the database can be written to."""
-        # It matches no table, and so is a conflict at best.
+        # This change matches no table, so a `Conflict` means that the database accepted the write.
         with suppress(Conflict):
             self._commit_now(Changes("", columns={"due": None}))
 
@@ -208,7 +208,7 @@ class Storage:
         try:
             result = work(table)
         except Exception:
-            # A refusal stands only if it was about the table as it is.
+            # Report the error only if the snapshot is still current. Otherwise retry on the new revision.
             if table.rows.revision() != snapshot.row.revision or (request and table.rows.request(*request)):
                 raise Conflict from None
             raise
@@ -222,7 +222,7 @@ class Storage:
             changes.new = row
         else:
             changes.columns = {"seq": row.seq, "desk": row.desk, "revision": row.revision}
-            # To set it, even to what it is, rewrites a page of its index.
+            # Skip `due` while it stays null, because setting it rewrites a page of its index.
             if row.due is not None or table.snapshot.row.due is not None:
                 changes.columns["due"] = row.due
             if row.state != table.snapshot.row.state:

@@ -84,7 +84,7 @@ def show_on_screen(form: TableForm) -> None:
     command = form.save("Put it on the screen" if id or not form.meta.on_screen else "Take it off the screen")
     is_new, form.meta.on_screen = id != form.meta.on_screen, id
     if id and is_new:
-        # As a post, it can be hidden if it was the wrong one.
+        # Log it as a post, so that the GM can hide it if it was the wrong picture.
         write_post(command, "On the shared screen:", "image", EVERYONE, None).images = [id]
     else:
         command.say("The picture is off the shared screen.")

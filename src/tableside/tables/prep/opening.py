@@ -155,7 +155,7 @@ def open_prepared(form: TableForm) -> None:
     command = _open_beside(form, scene) if is_beside else _open_here(form, scene)
     if scene.words.text:
         post = write_post(command, scene.words.text, "scene", EVERYONE, None)
-        # They lead where they did when they were written.
+        # Keep the targets that the links had when the scene was prepared.
         for name, link in scene.words.links.items():
             post.links[name] = WikiLink(link.since, link.character or post.links.get(name, link).character)
     scene.pack = ""

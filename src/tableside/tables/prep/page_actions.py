@@ -61,7 +61,7 @@ def _read_title(form: TableForm, page: WikiPage | None) -> tuple[str, WikiPage |
         return title, page
     is_secret = yes_or_no(form.args.get("secret"))
     alike = [one for one in namesakes if is_secret in (None, one.readers.is_private)]
-    # Whoever began with a blank page did not mean to show or to hide another.
+    # The writer started from a blank page, so they did not mean to change another page's secrecy.
     if not alike and "version" in form.args:
         return title, None
     page = _only_match(form, alike or namesakes, "title")
@@ -71,6 +71,7 @@ def _read_title(form: TableForm, page: WikiPage | None) -> tuple[str, WikiPage |
 
 
 def _save_numbered(form: TableForm, page: WikiPage, seq: int | None) -> Save | None:
+    """Return the page's save with this entry number, if the sender may see it, or None."""
     return next((save for save in page.saves_seen_by(form.seat) if save.seq == seq), None)
 
 

@@ -14,6 +14,7 @@ from tableside.tables.prep import backlinks, links, pages
 from tableside.tables.prep.links import LORE, NOTES, NOTES_TITLE, Destination
 from tableside.tables.prep.pages import WikiPage
 from tableside.tables.story import log
+from tableside.tables.story.search import matches_query
 
 MAX_BACKLINKS = 50
 
@@ -85,8 +86,8 @@ def listing(table: TableDraft, seat: Seat, query: str = "") -> list[PageSummary]
     filled = [one for id in (LORE, NOTES) if (one := _generated_page(table, seat, id)) and one.text]
     if query.strip():
         versions = zip(own, pages.latest_versions(table, own), strict=True)
-        own = [page for page, version in versions if log.matches_query(_words(version, seat), query)]
-        filled = [one for one in filled if log.matches_query(f"{one.title}\n{one.text}", query)]
+        own = [page for page, version in versions if matches_query(_words(version, seat), query)]
+        filled = [one for one in filled if matches_query(f"{one.title}\n{one.text}", query)]
     found = [
         *(summary(page, seat) for page in own),
         *(PageSummary(id=one.id, title=one.title, secret=one.secret) for one in filled),

@@ -1,6 +1,6 @@
 """Preparing a scene, which changes nothing in the game."""
 
-from tableside.content.adventures import MOST_ASPECTS, MOST_PROPS, SCENE_ASPECTS
+from tableside.content.adventures import MAX_PROPS, MOST_ASPECTS, SCENE_ASPECTS
 from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.common_fields import read_images
@@ -44,9 +44,9 @@ def _read_props(form: TableForm, name: str, label: str, prop: Prop, stored: list
         form.warn(f"No longer in this table’s content, and so left out: {listed(gone)}.")
     kept = [known[fold(one)] for one in base]
     chosen = form.picks(
-        name, label, known.values(), default=kept, most=MOST_PROPS, repeats=True, note=form.library.describe
+        name, label, known.values(), default=kept, most=MAX_PROPS, repeats=True, note=form.library.describe
     )
-    return _merged(form, name, base, [one.name for one in chosen], [known[fold(one)].name for one in now], MOST_PROPS)
+    return _merged(form, name, base, [one.name for one in chosen], [known[fold(one)].name for one in now], MAX_PROPS)
 
 
 def _read_names(form: TableForm, name: str, label: str, now: list[str], most: int) -> list[str]:
@@ -96,9 +96,9 @@ def prepare_scene(form: TableForm) -> None:
     waiting = _read_props(form, "waiting", "Who waits out of sight", "foe", scene.waiting)
     loot = _read_props(form, "loot", "Loot", "loot", scene.loot)
     made_up = [name for name in dict.fromkeys(scene.loot) if fold(name) not in form.library.props("loot")]
-    loot += _read_names(form, "other_loot", "Other things to find", made_up, MOST_PROPS)
-    if len(loot) > MOST_PROPS:
-        form.problem("other_loot", f"A scene holds at most {MOST_PROPS} things to find.", "Limits")
+    loot += _read_names(form, "other_loot", "Other things to find", made_up, MAX_PROPS)
+    if len(loot) > MAX_PROPS:
+        form.problem("other_loot", f"A scene holds at most {MAX_PROPS} things to find.", "Limits")
     maps = form.library.props("map")
     zones = form.maybe("map", "Zones", maps.values(), nothing="No Zones", default=maps.get(fold(scene.map)))
     form.layout.help("For Zones of your own, write a map in the workshop." if maps else "")

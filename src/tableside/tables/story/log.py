@@ -1,12 +1,10 @@
-"""Reading the log as one seat sees it: by entry, by card and by search. A `thread` of None means all threads."""
+"""Reading the log as one seat sees it: by entry and by card. A `thread` of None means all threads."""
 
-import re
 from collections.abc import Iterable
 
 from msgspec import Struct
 
-from tableside.engine.log import SEARCHABLE, Entry, Line, seen_by
-from tableside.engine.text import is_storable, searchable
+from tableside.engine.log import Entry, Line, seen_by
 from tableside.engine.world import Seat
 from tableside.store.queries import EntryFilter
 from tableside.tables.persistence.draft import TableDraft, read_entries
@@ -15,11 +13,6 @@ PAGE_SIZE = 40
 # How many already-read entries are shown above the first unread one.
 LEAD_IN = 4
 MAX_LIMIT = 500
-_ROLL_NUMBER = re.compile("#[0-9]{1,15}")
-_TERM = re.compile(r'"([^"]*)"|([^\s"]+)')
-_WORD = re.compile(r"[^\W_]+")
-# An underscore within a word is a part of it, and so is a star between digits.
-_EMPHASIS = re.compile(r"(?<![^\W_])[*_~|`]+|[*_~|`]+(?![^\W_])")
 
 
 class Card(Struct):
@@ -158,60 +151,6 @@ def cards_around(table: TableDraft, seat: Seat, thread: str, seq: int) -> list[C
     visible = entry_filter(seat, thread)
     near = read_entries([*table.rows.before(seq + 1, 4, visible), *table.rows.after(seq, 4, visible)])
     return cards(table, seat, near)
-
-
-def search(table: TableDraft, seat: Seat, thread: str | None, query: str, before: int | None = None) -> list[Entry]:
-    """Return the entries whose visible text contains every word and "quoted phrase" of `query`, newest first.
-
-    A term such as #12 matches that roll. The search stops soon after it has found more than `PAGE_SIZE` entries.
-    """
-    terms = _terms(query)
-    rolls = {int(term[1:]) for term in terms if _ROLL_NUMBER.fullmatch(term)}
-    phrases = [_without_markup(term) or term for term in terms if term.strip() and not _ROLL_NUMBER.fullmatch(term)]
-    # The database only narrows the search. It goes by whole entries, secrets and all, and cannot judge older ones.
-    clues = [*(f"#{number}" for number in rolls), *(word for one in phrases for word in _WORD.findall(one) or [one])]
-    found: list[Entry] = []
-    cursor = min(before or 2**31, table.seq + 1)
-    while clues and len(found) <= PAGE_SIZE:
-        batch = read_entries(
-            table.rows.containing(clues[:10], SEARCHABLE, cursor, MAX_LIMIT, entry_filter(seat, thread))
-        )
-        if not batch:
-            break
-        found += [entry for entry in seen_by(batch, seat) if _matches(entry, phrases, rolls)]
-        cursor = batch[-1].seq
-    return found
-
-
-def search_cards(table: TableDraft, seat: Seat, thread: str | None, query: str, before: int | None = None) -> CardPage:
-    """Return a page of the cards that `search` finds, newest first."""
-    found = search(table, seat, thread, query, before)
-    more = found[PAGE_SIZE - 1].seq if len(found) > PAGE_SIZE else None
-    return CardPage(cards(table, seat, found[:PAGE_SIZE])[::-1], more)
-
-
-def matches_query(text: str, query: str) -> bool:
-    """Whether `text` contains every word and "quoted phrase" of `query`."""
-    return _contains_all(searchable(text), [_without_markup(term) or term for term in _terms(query)])
-
-
-def _terms(query: str) -> list[str]:
-    return [phrase or word for phrase, word in _TERM.findall(searchable(query if is_storable(query) else ""))]
-
-
-def _contains_all(words: str, phrases: list[str]) -> bool:
-    return all(phrase in words or phrase in _without_markup(words) for phrase in phrases)
-
-
-def _without_markup(text: str) -> str:
-    """Remove line breaks and Markdown's emphasis marks, which someone who searches for a phrase has never seen."""
-    return " ".join(_EMPHASIS.sub("", text).split())
-
-
-def _matches(entry: Entry, phrases: list[str], rolls: set[int]) -> bool:
-    if entry.quiet or not rolls.issubset(line.roll.number for line in entry.lines if line.roll):
-        return False
-    return _contains_all(entry.words(), phrases)
 
 
 def lore(table: TableDraft, seat: Seat) -> dict[str, list[tuple[int, Line]]]:

@@ -188,7 +188,7 @@ def edit_post(form: TableForm) -> None:
     entry, post = _read_own_post(form, gm_too=False)
     has_images = bool(form.args.get("images", post.images))
     text = read_edit(form, "text", "Your words", post.text, required=not has_images, most=limits.POST)
-    # The sender can put anything in that list, so it counts only for pictures that they may see.
+    # The sender controls that list, so keep only the pictures that they may see.
     began = read_list_base(form, "images", post.images)[:MOST_IMAGES]
     began = [id for id in began if id in post.images or form.context.album.words(id) is not None]
     images = read_image_edit(form, "images", post.images, began)

@@ -112,10 +112,10 @@ def find(table: "TableDraft", seat: Seat, given: object) -> Thread:
     open_threads = [thread for thread in recent if is_open_to(thread, seat)]
     found = (
         [thread for thread in recent if thread.id == typed]
-        or _titled(table, seat, open_threads, typed)
+        or _with_title(table, seat, open_threads, typed)
         or [thread for thread in open_threads if typed and fold(_scene_title(table, thread)) == fold(typed)]
-        or _stored(table, seat, typed)
-        or _titled(table, seat, known_to(table, seat, whole=True), typed)
+        or _find_stored(table, seat, typed)
+        or _with_title(table, seat, known_to(table, seat, whole=True), typed)
     )
     if len(found) > 1:
         raise Refusal(f"More than one thread is called {quoted(given)}. Send its id.", "thread")
@@ -125,17 +125,15 @@ def find(table: "TableDraft", seat: Seat, given: object) -> Thread:
     return found[0]
 
 
-def _titled(table: "TableDraft", seat: Seat, among: list[Thread], typed: str) -> list[Thread]:
+def _with_title(table: "TableDraft", seat: Seat, among: list[Thread], typed: str) -> list[Thread]:
     def titles(thread: Thread) -> list[str]:
         return [title_for(table, thread, seat), *([] if thread.title else [UNTITLED])]
 
     return [one for one in among if fold(typed) in map(fold, titles(one))]
 
 
-def _stored(table: "TableDraft", seat: Seat, typed: str) -> list[Thread]:
-    """Return a list of the finished thread that is stored under this id, if the seat knows of it, or else an empty
-    list.
-    """
+def _find_stored(table: "TableDraft", seat: Seat, typed: str) -> list[Thread]:
+    """Return the finished thread that is stored under this id, in a list. It is empty unless the seat knows of it."""
     stored = table.document(document_key(typed)) if typed.isascii() and typed.isalnum() else None
     thread = THREAD.load(stored) if stored else None
     return [thread] if thread and is_known_to(thread, seat) else []

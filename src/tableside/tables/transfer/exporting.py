@@ -35,7 +35,7 @@ from tableside.tables.transfer.records import (
 EXPORT = Versions("table", [only_new_fields, only_new_fields])
 BATCH = 200
 GZIP_MARK = b"\x1f\x8b"
-# These do not repeat each other, so packing them would only make them harder to read.
+# These records differ from each other, so compressing them would only make the file harder to read.
 _ALWAYS_PLAIN = (Heading, PackRecord, ImageRecord, EntryRecord)
 
 Progress = Callable[[int, int], None]

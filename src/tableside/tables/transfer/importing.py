@@ -81,7 +81,7 @@ def import_table(
             raise reader.damaged("it cannot be unpacked.") from None
         except (msgspec.MsgspecError, RecursionError) as error:
             raise reader.damaged(plain_cause(error)) from None
-        _try_out(storage, row, kept.documents, history)
+        _check_playable(storage, row, kept.documents, history)
         table = storage.draft(row)
         table.changes.documents.update(kept.documents)
         created = seat_gm(table, token)
@@ -107,13 +107,13 @@ def _parts(id: str, kept: Changes, history: DocumentSpool, spool: IO[bytes]) -> 
         yield Changes(id, added={row.seq: row for row in rows}, backlinks=set().union(*its_backlinks))
 
 
-def _try_out(storage: Storage, row: TableRow, documents: dict[str, str | None], history: DocumentSpool) -> None:
+def _check_playable(storage: Storage, row: TableRow, documents: dict[str, str | None], history: DocumentSpool) -> None:
     """Raise `Refusal` unless every seat can see the table and play on, and so can the GM after each undo."""
     table = storage.draft(row)
     table.changes.documents.update(documents)
     with on_trial("That file is damaged: the game in it does not hold together"):
-        # As each change does, so that nobody is played from a seat that is not there. A table that was full can be
-        # past the limit once it is upgraded, and its GM must still be let in, to make room.
+        # Store the state as any change would, which unassigns characters from missing seats. Ignore the size limit: an
+        # upgrade can push a full table past it, and its GM must still get in to make room.
         with past_limits():
             table.set_state(table.state)
         try_out(table.context(table.meta.members[0]))

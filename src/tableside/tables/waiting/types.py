@@ -29,7 +29,7 @@ class Wait(Struct, kw_only=True):
     """The stored deadline and notification history of one pending question, turn or reply."""
 
     since: Moment
-    # The latest entry when it began, which tells it from an earlier wait under the same key.
+    # The number of the latest entry when it began. This distinguishes it from an earlier wait with the same key.
     began: int = 0
     # What it is for. See `Pending.subjects`.
     subjects: list[str] = []

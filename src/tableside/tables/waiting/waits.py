@@ -21,8 +21,8 @@ class Pending(Struct, kw_only=True):
     """A question, turn or reply that the table is waiting on. `key` is the key of its `Wait` in `TableMeta.waits`."""
 
     key: str
-    # What it is for: a question as it was first asked, or each character's turn. Unlike the key, these outlast an undo
-    # and a change of player, and differ for a player's two turns in one round.
+    # What is being waited for: the question's original id, or each character's turn. Unlike `key`, these survive an
+    # undo and a change of player, and they differ for a player's two turns in one round.
     subjects: list[str]
     title: str
     seats: list[str]

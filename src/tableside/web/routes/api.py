@@ -50,11 +50,11 @@ class AudienceSchema(OpenAPISchemaPlugin):
 
 
 class Body(Struct, forbid_unknown_fields=True):
-    """A request's body. A field that is not known is refused."""
+    """A request body. Unknown fields are refused."""
 
 
 class NewTable(Body):
-    """A table to open."""
+    """A table to create."""
 
     game: str
     name: Annotated[str, Meta(description="At most 100 characters.")]
@@ -66,7 +66,7 @@ class NewTable(Body):
 
 
 class NewSeat(Body):
-    """An invitation, and the name of whoever takes the seat."""
+    """An invitation, and the name of the player who is joining."""
 
     invite: str
     name: str
@@ -74,7 +74,7 @@ class NewSeat(Body):
 
 
 class Draft(Body):
-    """An action, with as many of its arguments as are known."""
+    """An action to preview, with the arguments that are known so far."""
 
     action: str
     args: Arguments = {}
@@ -87,7 +87,7 @@ class Command(Draft, kw_only=True):
 
 
 class GameInfo(Struct):
-    """One game."""
+    """An installed game."""
 
     id: str
     name: str
@@ -96,7 +96,7 @@ class GameInfo(Struct):
 
 
 class Games(Struct):
-    """The games that a server knows."""
+    """The games that are installed on the server."""
 
     games: list[GameInfo]
 
@@ -108,7 +108,7 @@ class Log(Struct):
 
 
 def bearer_token(request: AppRequest) -> str:
-    """The token in the Authorization header. Raises `NoSeat`."""
+    """Return the token in the Authorization header. Raises `NoSeat`."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise NoSeat("Send your seat's token in the header: Authorization: Bearer TOKEN.")
@@ -116,7 +116,7 @@ def bearer_token(request: AppRequest) -> str:
 
 
 async def submit(request: AppRequest, id: str, token: str, command: Command) -> Receipt:
-    """Run a seat's command, within its rate limit."""
+    """Run a seat's command, and return its receipt. Raises `TooFast` past the rate limit."""
     request.context.commands.take(token)
     return await asyncio.wrap_future(
         request.tables.start_command(id, token, command.request_id, command.action, command.args)
@@ -143,13 +143,13 @@ SEATED: dict[str, Any] = {"security": [{"seat": []}], "responses": _errors(401, 
 
 @get("/games", sync_to_thread=True)
 def games() -> Games:
-    """The games that this server knows."""
+    """List the games that are installed on this server."""
     return Games([GameInfo(game.id, game.name, game.blurb, list(registry.starters(game))) for game in registry.games()])
 
 
 @post("/tables", sync_to_thread=True, responses=_errors(403, 409, 413, 429))
 def create_table(request: AppRequest, data: JSONBody[NewTable]) -> CreatedTable:
-    """Open a table. The token is the GM's."""
+    """Create a table. The response has the GM's token."""
     return open_table(request, data)
 
 
@@ -163,20 +163,23 @@ def take_seat(request: AppRequest, id: FromPath[str], data: JSONBody[NewSeat]) -
 @get("/tables/{id:str}", **SEATED)
 @in_worker
 def view(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> View:
-    """The table as this seat sees it, with the panels of one scene, or else of its own."""
+    """Get the table as this seat sees it.
+
+    The panels are those of the scene `thread`, or else of the seat's own scene.
+    """
     return request.tables.seat(id, bearer_token(request)).in_thread(thread).view()
 
 
 @post("/tables/{id:str}/preview", status_code=200, **SEATED)
 @in_worker
 def preview(request: AppRequest, id: FromPath[str], data: JSONBody[Draft]) -> Preview:
-    """An action's fields, choices, cost, odds and problems, given some of its arguments."""
+    """Preview an action: get its fields, choices, cost, odds and problems for the arguments so far."""
     return request.tables.seat(id, bearer_token(request)).preview(data.action, data.args)
 
 
 @post("/tables/{id:str}/commands", status_code=200, **SEATED)
 async def command(request: AppRequest, id: FromPath[str], data: JSONBody[Command]) -> Receipt:
-    """Take an action. The answer comes once it is on disk."""
+    """Take an action. The response is sent once the change is on disk."""
     return await submit(request, id, bearer_token(request), data)
 
 
@@ -189,14 +192,14 @@ def log(
     limit: Annotated[int, QueryParameter(ge=1)] = 100,
     thread: ThreadName = "",
 ) -> Log:
-    """The entries that this seat may see, oldest first, at most 500 at a time. An empty page is the end."""
+    """List the entries that this seat can see, oldest first, at most 500 at a time. An empty page is the end."""
     return Log(request.tables.seat(id, bearer_token(request)).in_thread(thread).log(after, limit))
 
 
 @get("/tables/{id:str}/search", **SEATED)
 @in_worker
 def search(request: AppRequest, id: FromPath[str], q: Query, before: Seq = 0, thread: ThreadName = "") -> Log:
-    """The entries that hold every word and "quoted phrase" of `q`, newest first, at most 40 at a time."""
+    """Find the entries that contain every word and "quoted phrase" of `q`, newest first, at most 40 at a time."""
     return Log(request.tables.seat(id, bearer_token(request)).in_thread(thread).search_entries(q, before))
 
 
@@ -211,7 +214,7 @@ async def events(
     after: Annotated[int | None, QueryParameter(ge=0, le=2**63 - 1)] = None,
     last: Annotated[int | None, HeaderParameter(name="Last-Event-ID", ge=0, le=2**63 - 1)] = None,
 ) -> Stream:
-    """Server-sent events, one for each entry. With no place to resume from, it starts from now."""
+    """Stream one server-sent event for each new entry. Without `after` or `Last-Event-ID`, it starts from now."""
     return await request.context.hub.stream(id, bearer_token(request), after if last is None else last, _as_events)
 
 
@@ -220,7 +223,7 @@ async def events(
 def transcript(
     request: AppRequest, id: FromPath[str], format: FromQuery[Format] = "markdown", thread: ThreadName = ""
 ) -> Stream:
-    """The story. Every format but html holds only what is public, whoever asks."""
+    """Download the story. The html format has all that this seat can see. The others have only what is public."""
     return transcripts.download(request, request.tables.seat(id, bearer_token(request)).in_thread(thread), format)
 
 

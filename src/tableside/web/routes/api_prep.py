@@ -11,21 +11,19 @@ from tableside.imaging.formats import MEDIA_TYPE
 from tableside.tables import ImageSize, ImageView, PageSummary, PageView, PreparedView
 from tableside.web import slow_work, uploads
 from tableside.web.context import AppRequest
-from tableside.web.image_urls import KEPT_PRIVATELY
+from tableside.web.image_urls import PRIVATE_CACHE_HEADERS
 from tableside.web.routes.api import SEATED, Query, Seq, bearer_token
 from tableside.web.workers import in_worker
 
-# An id is never used for another picture, so a browser need not ask again.
-
 
 class Images(Struct):
-    """Some images, less their files."""
+    """A list of pictures' details."""
 
     images: list[ImageView]
 
 
 class Pages(Struct):
-    """Some pages, less their words."""
+    """A list of page summaries."""
 
     pages: list[PageSummary]
 
@@ -54,7 +52,7 @@ def images(
     id: FromPath[str],
     ids: Annotated[list[str] | None, QueryParameter(name="image", max_items=100)] = None,
 ) -> Images:
-    """The words and measures of each `image` that is named; or of all that this seat has added, or for the GM all."""
+    """Get the details of each `image`. With none given, list the pictures that this seat added, or all for the GM."""
     prep = request.tables.seat(id, bearer_token(request)).prep
     return Images([prep.image(one) for one in ids] if ids else prep.own_images())
 
@@ -64,36 +62,39 @@ def images(
 def image(
     request: AppRequest, id: FromPath[str], image: FromPath[str], size: FromQuery[ImageSize] = "large"
 ) -> Response[bytes]:
-    """A picture, as WebP. One that this seat may not see is not found."""
+    """Download a picture as WebP. A picture that this seat may not see gives 404."""
     file = request.tables.seat(id, bearer_token(request)).prep.image_file(image, size)
-    return Response(file, media_type=MEDIA_TYPE, headers=KEPT_PRIVATELY | {"Vary": "Authorization"})
+    return Response(file, media_type=MEDIA_TYPE, headers=PRIVATE_CACHE_HEADERS | {"Vary": "Authorization"})
 
 
 @get("/tables/{id:str}/pages", **SEATED)
 @in_worker
 def pages(request: AppRequest, id: FromPath[str], q: Query = "") -> Pages:
-    """The pages that this seat can read, by title; or those that hold every word and "quoted phrase" of `q`."""
+    """List the pages that this seat can read, sorted by title.
+
+    Each must contain the words and "quoted phrases" of `q`.
+    """
     return Pages(request.tables.seat(id, bearer_token(request)).prep.pages(q))
 
 
 @get("/tables/{id:str}/pages/{page:str}", **SEATED)
 @in_worker
 def page(request: AppRequest, id: FromPath[str], page: FromPath[str], version: Seq = 0) -> PageView:
-    """A page, by its id or its title, with its words, links and history; or one version of it."""
+    """Get a page by its id or title, with its text, links and history. `version` selects an earlier version."""
     return request.tables.seat(id, bearer_token(request)).prep.page(page, version or None)
 
 
 @get("/tables/{id:str}/prepared", **SEATED)
 @in_worker
 def prepared(request: AppRequest, id: FromPath[str]) -> Prepared:
-    """For the GM: the prepared scenes, in the order in which they were made."""
+    """List the prepared scenes, in the order in which they were made. GM only."""
     return Prepared(request.tables.seat(id, bearer_token(request)).prep.prepared())
 
 
 @get("/tables/{id:str}/prepared/{scene:str}/forecast", **SEATED)
 @in_worker
 def forecast(request: AppRequest, id: FromPath[str], scene: FromPath[str], waiting: FromQuery[bool] = True) -> Forecast:
-    """For the GM: how the party would fare in a prepared scene, with or without its `waiting` foes."""
+    """Forecast the party's fight in a prepared scene, with or without its `waiting` foes. GM only."""
     prep = request.tables.seat(id, bearer_token(request)).prep
     return slow_work.forecast(request, prep.fight(scene, with_waiting=waiting))
 

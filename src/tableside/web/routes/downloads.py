@@ -1,4 +1,4 @@
-"""Files to take away: the story, a character, a pack, the whole table, and a seat's feed."""
+"""Downloads: the story, a character, a pack, the whole table, and a seat's feed."""
 
 import asyncio
 import re
@@ -26,14 +26,14 @@ from tableside.web.workers import in_worker
 def story(
     request: AppRequest, id: FromPath[str], format: FromQuery[Format] = "markdown", thread: ThreadName = ""
 ) -> Stream:
-    """The story as a file: one thread, or all."""
+    """Download the story of one thread, or of all threads."""
     return transcripts.download(request, seat_of(request, id).in_thread(thread), format)
 
 
 @get("/t/{id:str}/sheet/{character:str}/file")
 @in_worker
 def character(request: AppRequest, id: FromPath[str], character: FromPath[str]) -> Response[bytes]:
-    """A character's file, for whoever plays them."""
+    """Download a character's file. The seat must play that character."""
     name, file = seat_of(request, id).character_file(character)
     return Response(file, media_type="application/json", headers=attachment(name, "json"))
 
@@ -41,14 +41,14 @@ def character(request: AppRequest, id: FromPath[str], character: FromPath[str]) 
 @get("/t/{id:str}/pack/{digest:str}")
 @in_worker
 def pack(request: AppRequest, id: FromPath[str], digest: FromPath[str]) -> Response[str]:
-    """One of the table's packs, for the GM."""
+    """Download one of the table's packs. GM only."""
     name, text = seat_of(request, id).pack(digest)
     return Response(text, media_type="text/plain", headers=attachment(name, "toml"))
 
 
 @get("/t/{id:str}/export")
 async def export(request: AppRequest, id: FromPath[str]) -> Stream:
-    """The whole table. It goes through a file, so that a slow download holds no transaction, and has a length."""
+    """Download the whole table. GM only. It is written to a temporary file, so a slow download holds no transaction."""
     reader = await request.context.workers.run(id, lambda: seat_of(request, id))
     reader.check_gm()
     request.context.slow_work.take(request.address)
@@ -58,10 +58,10 @@ async def export(request: AppRequest, id: FromPath[str]) -> Stream:
             await asyncio.to_thread(request.tables.export, id, file)
         on_failure.pop_all()
     headers = attachment(reader.table_name, "tableside") | {"Content-Length": str(file.tell())}
-    return Stream(_drain(file), media_type="application/octet-stream", headers=headers)
+    return Stream(_read_and_close(file), media_type="application/octet-stream", headers=headers)
 
 
-def _drain(file: IO[bytes]) -> Iterator[bytes]:
+def _read_and_close(file: IO[bytes]) -> Iterator[bytes]:
     with file:
         file.seek(0)
         while chunk := file.read(256_000):
@@ -71,7 +71,7 @@ def _drain(file: IO[bytes]) -> Iterator[bytes]:
 @get("/t/{id:str}/feed")
 @in_worker
 def feed(request: AppRequest, id: FromPath[str], key: FromQuery[str] = "") -> Response[str]:
-    """An item for each thing that waits on a seat, one more for its reminder, and one for each mention."""
+    """Serve a seat's Atom feed, with an item for each wait, reminder and mention."""
     xml = TEMPLATES.get_template("feed.xml").render(
         feed=request.tables.feed(id, key), id=id, key=key, site=request.site
     )

@@ -1,4 +1,4 @@
-"""The home page, and every way of coming to a seat."""
+"""The front page, and the routes that create a table, join one, or change the browser's seat."""
 
 import asyncio
 import logging
@@ -14,16 +14,16 @@ from tableside.engine.game import AnyGame
 from tableside.games import registry
 from tableside.tables import ASK_THE_HOST, GM, MAX_IMPORT_BYTES, NotFound, example_name
 from tableside.web.context import AppRequest
-from tableside.web.cookies import held_seats, hold, let_go, tables_held
+from tableside.web.cookies import forget_seats, held_seats, remember_seats, tables_held
 from tableside.web.errors import TooLarge
 from tableside.web.routes.api import Body, NewSeat, NewTable, open_table
-from tableside.web.routes.table import ROOM_FOR_A_PACK
+from tableside.web.routes.table import PACK_BODY_LIMIT
 from tableside.web.security import FROM_ANYWHERE
 from tableside.web.templating import page
 from tableside.web.uploads import body_on_disk
 from tableside.web.workers import in_worker
 
-Onward = Response[dict[str, str]]
+GoToResponse = Response[dict[str, str]]
 
 _UNSUBSCRIBED = "Done: no more emails will come."
 _log = logging.getLogger("tableside")
@@ -47,11 +47,13 @@ class EmailAnswer(Key):
     wanted: bool
 
 
-def _to_table(request: AppRequest, id: str, tokens: dict[str, str]) -> Onward:
-    return hold(request, Response({"go": f"/t/{id}"}), id, tokens)
+def _to_table(request: AppRequest, id: str, tokens: dict[str, str]) -> GoToResponse:
+    """Store `tokens` in the browser's cookie, and tell its script to go to the table."""
+    return remember_seats(request, Response({"go": f"/t/{id}"}), id, tokens)
 
 
 def _example_offered(game: AnyGame) -> str | None:
+    """Return the name of a game's example, or None if it has none or the example cannot be read."""
     try:
         return example_name(game)
     except Exception:
@@ -61,7 +63,7 @@ def _example_offered(game: AnyGame) -> str | None:
 
 @get("/", sync_to_thread=True)
 def home(request: AppRequest) -> Response[str]:
-    """The front page."""
+    """Show the front page."""
     games = [
         (game, _example_offered(game), registry.starters(game), registry.is_made_of_packs(game))
         for game in registry.games()
@@ -71,17 +73,17 @@ def home(request: AppRequest) -> Response[str]:
     )
 
 
-@post("/tables", sync_to_thread=True, request_max_body_size=ROOM_FOR_A_PACK)
-def create(request: AppRequest, data: JSONBody[NewTable]) -> Onward:
-    """Open a table, and seat this browser at it."""
+@post("/tables", sync_to_thread=True, request_max_body_size=PACK_BODY_LIMIT)
+def create(request: AppRequest, data: JSONBody[NewTable]) -> GoToResponse:
+    """Create a table, and give this browser the GM's seat."""
     created = open_table(request, data)
     tokens = {GM: created.token}
     if data.example:
-        # Whoever tries an example holds every seat, and starts in that of the player who is awaited.
+        # Whoever tries an example holds every seat, and starts as the player who is being waited on.
         tokens = request.tables.take_example_seats(created.id, created.token) | tokens
     elif registry.is_made_of_packs(registry.game(data.game)) and not (data.starter or data.pack):
-        # There is nothing to play until it has been written.
-        return hold(request, Response({"go": f"/t/{created.id}/workshop"}), created.id, tokens)
+        # A blank custom game has no rules yet, so start in the workshop.
+        return remember_seats(request, Response({"go": f"/t/{created.id}/workshop"}), created.id, tokens)
     return _to_table(request, created.id, tokens)
 
 
@@ -89,7 +91,7 @@ def create(request: AppRequest, data: JSONBody[NewTable]) -> Onward:
 async def file_as_text(
     request: AppRequest, name: Annotated[str, QueryParameter(max_length=255)] = "The file"
 ) -> dict[str, str]:
-    """A file that is chosen to start a table from, decoded as on the command line."""
+    """Decode an uploaded pack for the new-table form, in the same way as the command line does."""
     request.context.slow_work.take(request.address)
     return {"text": await asyncio.to_thread(decode, await request.body(), name)}
 
@@ -99,7 +101,7 @@ async def import_table(
     request: AppRequest,
     password: Annotated[str, HeaderParameter(name="X-Password")] = "",
     request_id: Annotated[str, HeaderParameter(name="X-Request-Id")] = "",
-) -> Onward:
+) -> GoToResponse:
     """Import the export that is the request's body, and seat this browser as its GM."""
     request.check_may_create(unquote(password))
     # In an export that has been unpacked, three bytes of a picture take four.
@@ -108,39 +110,39 @@ async def import_table(
     too_large = TooLarge(f"An imported table can be {limit}. {ASK_THE_HOST}", rule="Limits")
     async with body_on_disk(request, most, too_large) as file, request.context.transfers:
         created = await asyncio.to_thread(request.tables.import_table, file, request_id=request_id)
-    return hold(request, Response({"go": f"/t/{created.id}/settings#seats"}), created.id, {GM: created.token})
+    return remember_seats(request, Response({"go": f"/t/{created.id}/settings#seats"}), created.id, {GM: created.token})
 
 
 @get("/t/{id:str}/join")
 @in_worker
 def join_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """Where an invitation leads."""
+    """Show the page that an invitation link opens."""
     return _link_page(request, id, "join")
 
 
 @get("/t/{id:str}/enter")
 @in_worker
 def enter_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """Where a seat's own link, or the spectators', leads."""
+    """Show the page that a seat's own link, or the spectators' link, opens."""
     return _link_page(request, id, "enter")
 
 
 @get("/t/{id:str}/email")
 @in_worker
 def email_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """Where the link in an email leads."""
+    """Show the page that the link in an email opens."""
     return _link_page(request, id, "email")
 
 
 @get("/t/{id:str}/unsubscribe")
 @in_worker
 def unsubscribe_page(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """Where a mail client's own button leads, if it opens a browser. It only asks, since scanners follow links too."""
+    """Show the page that a mail client's unsubscribe button opens. It only asks, since scanners follow links too."""
     return _link_page(request, id, "unsubscribe")
 
 
 def _link_page(request: AppRequest, id: str, purpose: str) -> Response[str]:
-    """The page that redeems a link. Its script POSTs the key, so that a chat's preview of the link changes nothing."""
+    """Render the page that redeems a link. Its script POSTs the key, so a chat app's link preview changes nothing."""
     held = [seat for seat in held_seats(request).values() if seat.id]
     game, branding = request.tables.game_of(id), request.tables.branding_of(id)
     return page(
@@ -157,13 +159,13 @@ def _link_page(request: AppRequest, id: str, purpose: str) -> Response[str]:
 @post("/t/{id:str}/invitation", status_code=200)
 @in_worker
 def invitation(request: AppRequest, id: FromPath[str], data: JSONBody[Key]) -> dict[str, str]:
-    """The name of the table that an invitation is good for."""
+    """Check an invitation, and return the table's name."""
     return {"name": request.tables.invited_to(id, data.key)}
 
 
 @post("/t/{id:str}/join")
 @in_worker
-def join(request: AppRequest, id: FromPath[str], data: JSONBody[NewSeat]) -> Onward:
+def join(request: AppRequest, id: FromPath[str], data: JSONBody[NewSeat]) -> GoToResponse:
     """Take a new seat in this browser."""
     seated = request.tables.join(id, data.invite, data.name, data.request_id)
     return _to_table(request, id, {seated.seat: seated.token})
@@ -171,7 +173,7 @@ def join(request: AppRequest, id: FromPath[str], data: JSONBody[NewSeat]) -> Onw
 
 @post("/t/{id:str}/enter", status_code=200)
 @in_worker
-def enter(request: AppRequest, id: FromPath[str], data: JSONBody[Key]) -> Onward:
+def enter(request: AppRequest, id: FromPath[str], data: JSONBody[Key]) -> GoToResponse:
     """Add a link's seat to those that this browser holds, and sit in it.
 
     Someone who opens the spectators' link or the TV link stays in their own seat, if they have one.
@@ -183,7 +185,7 @@ def enter(request: AppRequest, id: FromPath[str], data: JSONBody[Key]) -> Onward
 
 @post("/t/{id:str}/switch", status_code=200)
 @in_worker
-def switch(request: AppRequest, id: FromPath[str], data: JSONBody[Switch]) -> Onward:
+def switch(request: AppRequest, id: FromPath[str], data: JSONBody[Switch]) -> GoToResponse:
     """Change to another seat that this browser holds."""
     for token, seat in held_seats(request).items():
         if seat.id == data.seat:
@@ -193,17 +195,17 @@ def switch(request: AppRequest, id: FromPath[str], data: JSONBody[Switch]) -> On
 
 @post("/t/{id:str}/leave", status_code=200)
 @in_worker
-def leave(request: AppRequest, id: FromPath[str]) -> Onward:
+def leave(request: AppRequest, id: FromPath[str]) -> GoToResponse:
     """Forget this browser's seats at a table."""
     # The id goes into a header, so it must be a real one.
     request.tables.game_of(id)
-    return let_go(request, Response({"go": "/"}), id)
+    return forget_seats(request, Response({"go": "/"}), id)
 
 
 @post("/t/{id:str}/email", status_code=200)
 @in_worker
 def email(request: AppRequest, id: FromPath[str], data: JSONBody[EmailAnswer]) -> dict[str, str]:
-    """Confirm an address, or take it off."""
+    """Confirm or remove an email address."""
     request.tables.answer_email(id, data.key, data.wanted)
     return {"say": "Done: notices will come to this address." if data.wanted else _UNSUBSCRIBED}
 
@@ -211,7 +213,7 @@ def email(request: AppRequest, id: FromPath[str], data: JSONBody[EmailAnswer]) -
 @post("/t/{id:str}/unsubscribe", status_code=200, opt={FROM_ANYWHERE: True})
 @in_worker
 def unsubscribe(request: AppRequest, id: FromPath[str], key: FromQuery[str]) -> str:
-    """Take an address off with one click (RFC 8058). The key is all the proof: a mail service sends no cookie."""
+    """Remove an email address with one click (RFC 8058). The key is enough, since a mail service sends no cookie."""
     request.tables.answer_email(id, key, wanted=False)
     return _UNSUBSCRIBED
 

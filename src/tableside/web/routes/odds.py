@@ -27,7 +27,7 @@ def _chart(request: AppRequest, expression: str, stats: Mapping[str, int] | None
 
 @get("/dice", sync_to_thread=True)
 def dice_page(request: AppRequest, expression: FromQuery[str] = "2d6") -> Response[str]:
-    """The odds of any expression, with no table."""
+    """Show the odds of any dice expression. This needs no table."""
     return page("dice.html", expression=expression, chart=_chart(request, expression))
 
 
@@ -40,7 +40,7 @@ def odds_at_table(
     character: FromQuery[str] = "",
     modifier: FromQuery[str] = "",
 ) -> Response[str]:
-    """The chart of an expression, with the numbers of one of the seat's characters."""
+    """Render the odds chart for an expression, using the stats of one of the seat's characters."""
     added = max(-limits.MODIFIER, min(limits.MODIFIER, whole_number(modifier) or 0))
     return html(_chart(request, expression, seat_of(request, id).stats(character), added))
 
@@ -48,7 +48,7 @@ def odds_at_table(
 @post("/t/{id:str}/forecast", status_code=200)
 @in_worker
 def forecast(request: AppRequest, id: FromPath[str], thread: PageThread = "") -> Response[str]:
-    """For the GM: a short forecast of the fight."""
+    """Render a quick forecast of the current fight. GM only."""
     found = slow_work.forecast(request, seat_of(request, id).in_thread(thread).fight())
     return html(fragment("charts.html", "forecast", found))
 

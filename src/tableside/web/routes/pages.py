@@ -9,7 +9,7 @@ from litestar.params import FromPath, FromQuery, QueryParameter
 from tableside.engine.editing import settings_of
 from tableside.render.markup import MARKUPS
 from tableside.render.sheets import sheet_text
-from tableside.render.story import split, story_text
+from tableside.render.story import split_into_posts, story_text
 from tableside.tables import MAX_LIMIT, Card, NotFound, SeatReader
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of, token_of
@@ -22,7 +22,7 @@ from tableside.web.workers import in_worker
 @get("/t/{id:str}/settings")
 @in_worker
 def settings(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """A seat's links and notices, and for the GM, the table's seats, rules and content."""
+    """Show a seat's links and notification settings. The GM also gets the table's seats, rules and content."""
     token = token_of(request)
     reader = request.tables.seat(id, token)
     own = reader.settings()
@@ -40,7 +40,7 @@ def settings(request: AppRequest, id: FromPath[str]) -> Response[str]:
 @get("/t/{id:str}/sheet/{character:str}")
 @in_worker
 def sheet(request: AppRequest, id: FromPath[str], character: FromPath[str]) -> Response[str]:
-    """A sheet, to print."""
+    """Show a printable character sheet."""
     reader = seat_of(request, id)
     if (found := reader.sheet(character)) is None:
         raise NotFound("There is no such character at this table.")
@@ -50,7 +50,7 @@ def sheet(request: AppRequest, id: FromPath[str], character: FromPath[str]) -> R
 @get("/t/{id:str}/lore")
 @in_worker
 def lore(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """What the players have established about the world, by topic."""
+    """Show what the players have established about the world, by topic."""
     reader = seat_of(request, id)
     return page("lore.html", at=page_context(request, reader), topics=reader.lore())
 
@@ -58,7 +58,7 @@ def lore(request: AppRequest, id: FromPath[str]) -> Response[str]:
 @get("/t/{id:str}/contents")
 @in_worker
 def contents(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """Every thread, open or finished, with the scenes in it."""
+    """Show the table of contents: every thread, open or finished, with its scenes."""
     reader = seat_of(request, id)
     chapters = dict(grouped(reader.chapters(), "thread"))
     return page("contents.html", at=page_context(request, reader), threads=reader.threads(), chapters=chapters)
@@ -69,7 +69,7 @@ def contents(request: AppRequest, id: FromPath[str]) -> Response[str]:
 def search(
     request: AppRequest, id: FromPath[str], q: Query = "", before: Seq = 0, thread: ThreadName = ""
 ) -> Response[str]:
-    """The cards that hold some words, in one thread; or in all, and the pages too."""
+    """Show the cards that match a search. A search of all threads also finds pages."""
     reader = seat_of(request, id).in_thread(thread)
     found = reader.search(q, before)
     pages = reader.prep.pages(q) if q.strip() and not (before or thread) else []
@@ -80,7 +80,7 @@ def search(
 @get("/t/{id:str}/at/{seq:int}")
 @in_worker
 def permalink(request: AppRequest, id: FromPath[str], seq: FromPath[int]) -> Response[str]:
-    """One card, among its neighbours."""
+    """Show one card, with the cards around it."""
     reader = seat_of(request, id)
     if (card := reader.card_of(seq)) is None:
         raise NotFound("There is no such post, or it is not for this seat.")
@@ -103,7 +103,7 @@ def copy(
     character: FromQuery[str] = "",
     thread: ThreadName = "",
 ) -> Response[str]:
-    """Some of the story, or a sheet, in a forum's markup. Whoever asks, it holds only what a spectator would see."""
+    """Show part of the story, or a sheet, in a forum's markup. It has only what is public, whoever asks."""
     markup, reader = MARKUPS[format], seat_of(request, id).in_thread(thread)
     public, link = reader.as_spectator(), request.links(id).table
     if character:
@@ -111,7 +111,7 @@ def copy(
     else:
         entries = (entry for card in _cards_from(public, first, reach) for entry in card.entries)
         text = "".join(story_text(entries, markup, link, public.titles()))
-    at, pieces = page_context(request, reader), split(text, markup)
+    at, pieces = page_context(request, reader), split_into_posts(text, markup)
     return page(
         "copy.html",
         at=at,
@@ -125,7 +125,7 @@ def copy(
 
 
 def _cards_from(reader: SeatReader, first: int, count: int) -> list[Card]:
-    """The card that holds an entry and those that follow it on the page, `count` in all."""
+    """Return up to `count` cards in story order, starting with the one that holds the entry `first`."""
     card = reader.card_of(first)
     if card and reader.thread_id not in (None, card.entries[0].thread):
         card = None
@@ -133,7 +133,7 @@ def _cards_from(reader: SeatReader, first: int, count: int) -> list[Card]:
     after: int | None = card.place if card else first
     while count > 1 and len(found) < count and after is not None:
         changed = reader.changed_since(after)
-        # An edit brings up an older card, and one that moves again later belongs there.
+        # Skip older cards that were only edited, and cards whose latest entry is in a later batch.
         found += [one for one in changed.cards if after < one.place <= (changed.more or reader.seq)]
         after = changed.more
     return found[:count]

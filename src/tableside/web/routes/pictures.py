@@ -1,4 +1,4 @@
-"""Pictures on the site: their files, adding one, looking at one, and the list of what takes the table's room."""
+"""The site's picture routes: uploading a picture, serving its file, and listing a table's pictures."""
 
 from contextlib import suppress
 from typing import Annotated, Literal
@@ -10,19 +10,19 @@ from tableside.imaging.formats import MEDIA_TYPE
 from tableside.tables import ImageSize, ImageView, NotFound
 from tableside.web import uploads
 from tableside.web.context import AppRequest
-from tableside.web.cookies import held_seats, seat_of, token_soon
-from tableside.web.image_urls import KEPT_PRIVATELY
+from tableside.web.cookies import async_token_of, held_seats, seat_of
+from tableside.web.image_urls import PRIVATE_CACHE_HEADERS
 from tableside.web.routes.table import page_context
 from tableside.web.templating import page
 from tableside.web.workers import in_worker
 
-AT_A_TIME = 30
+PAGE_SIZE = 30
 
 
 @post("/t/{id:str}/images", request_max_body_size=None)
 async def add_image(request: AppRequest, id: FromPath[str], request_id: FromQuery[str] = "") -> ImageView:
     """Store the picture that is the request's body."""
-    return await uploads.add_image(request, id, await token_soon(request), request_id=request_id)
+    return await uploads.add_image(request, id, await async_token_of(request), request_id=request_id)
 
 
 @get("/t/{id:str}/images/{image:str}")
@@ -30,7 +30,7 @@ async def add_image(request: AppRequest, id: FromPath[str], request_id: FromQuer
 def image(
     request: AppRequest, id: FromPath[str], image: FromPath[str], size: FromQuery[ImageSize] = "large"
 ) -> Response[bytes]:
-    """A picture's file. An <img> cannot say which of a browser's seats it is for, so any of them will do."""
+    """Serve a picture's file if any of the browser's seats may see it, since an <img> cannot name its seat."""
     for token in list(held_seats(request))[1:]:
         with suppress(NotFound):
             return _file(request.tables.seat(id, token).prep.image_file(image, size))
@@ -38,7 +38,7 @@ def image(
 
 
 def _file(file: bytes) -> Response[bytes]:
-    return Response(file, media_type=MEDIA_TYPE, headers=KEPT_PRIVATELY)
+    return Response(file, media_type=MEDIA_TYPE, headers=PRIVATE_CACHE_HEADERS)
 
 
 @get("/t/{id:str}/pictures")
@@ -49,12 +49,12 @@ def pictures(
     order: FromQuery[Literal["newest", "largest"]] = "newest",
     start: Annotated[int, QueryParameter(ge=0)] = 0,
 ) -> Response[str]:
-    """The pictures that a seat has added, or for the GM all, each with what shows it."""
+    """List the pictures that the seat added, or all for the GM, with where each is used."""
     reader = seat_of(request, id)
     own = reader.prep.own_images()
     if order == "largest":
         own.sort(key=lambda one: -one.bytes)
-    end = start + AT_A_TIME
+    end = start + PAGE_SIZE
     return page(
         "pictures.html",
         at=page_context(request, reader),
@@ -70,7 +70,7 @@ def pictures(
 @get("/t/{id:str}/pictures/{image:str}")
 @in_worker
 def picture(request: AppRequest, id: FromPath[str], image: FromPath[str]) -> Response[str]:
-    """One picture, large, with what can be done with it."""
+    """Show one picture at full size, with its uses and actions."""
     reader = seat_of(request, id)
     found = reader.prep.image(image)
     return page("picture.html", at=page_context(request, reader), image=found, uses=reader.prep.uses(image))

@@ -16,7 +16,7 @@ from tableside.web.workers import in_worker
 @get("/t/{id:str}/prepared")
 @in_worker
 def index(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """Every prepared scene, those still to come first."""
+    """List the prepared scenes, unopened ones first."""
     reader = seat_of(request, id)
     return page(
         "prepared.html",
@@ -31,7 +31,7 @@ def index(request: AppRequest, id: FromPath[str]) -> Response[str]:
 @get("/t/{id:str}/prepared/{scene:str}")
 @in_worker
 def prepared_scene(request: AppRequest, id: FromPath[str], scene: FromPath[str]) -> Response[str]:
-    """All of one prepared scene."""
+    """Show one prepared scene, with its earlier text."""
     reader = seat_of(request, id)
     found, at = reader.prep.prepared_scene(scene), page_context(request, reader)
     earlier = reader.prep.earlier_words(found.id)
@@ -41,7 +41,7 @@ def prepared_scene(request: AppRequest, id: FromPath[str], scene: FromPath[str])
 @get("/t/{id:str}/prepared/{scene:str}/forecast")
 @in_worker
 def forecast(request: AppRequest, id: FromPath[str], scene: FromPath[str]) -> Response[str]:
-    """The party's chances against those who are there, and against those who wait too; or why there are none."""
+    """Render the party's chances in a prepared scene, with and without its waiting foes, or why there are none."""
     prep = seat_of(request, id).prep
     found = prep.prepared_scene(scene)
     cases = [False] * bool(found.foes) + [True] * bool(found.waiting)

@@ -1,4 +1,4 @@
-"""A game's rules, as it comes or as one table plays them, and the workshop in which they are added to."""
+"""The rules pages, for a game or for one table, and the workshop page."""
 
 from typing import Annotated
 
@@ -25,7 +25,7 @@ ListName = Annotated[str, QueryParameter(name="list", max_length=100)]
 PageNumber = Annotated[int, QueryParameter(name="page", ge=1, le=10**6)]
 
 
-def _draw(
+def _rules_page(
     game: AnyGame,
     rules: Struct | None,
     library: Library,
@@ -34,12 +34,13 @@ def _draw(
     part: int = 1,
     **context: object,
 ) -> Response[str]:
+    """Render a rules page. The list named `opened` shows its page number `part`, and the others their first page."""
     html, headings, branding = rulebook.as_played(game, rules, library), rulebook.headings(game), game.branding(library)
     lists = {key.replace("_", " ").capitalize(): library.all(kind) for key, kind in game.content.items()}
     content = {label: part_of(entries, part if label == opened else 1) for label, entries in lists.items() if entries}
     own = None
     if registry.is_made_of_packs(game):
-        # What would be an appendix to another game is the whole of this one.
+        # For a custom game, the pack's rules and moves are the main text, not an appendix.
         own = {"text": prose(branding.text, path), "rules": lists["Rules"][-1], "moves": content.pop("Moves", None)}
         del content["Rules"]
     context |= {"html": html, "headings": headings, "content": content.items(), "own": own, "opened": opened}
@@ -48,7 +49,7 @@ def _draw(
 
 @get("/rules/{game_id:str}", sync_to_thread=True)
 def game_rules(game_id: FromPath[str], starter: FromQuery[str] = "") -> Response[str]:
-    """A game's rules, with its default house rules; or those of one of its starters, less its secrets."""
+    """Show a game's rules with its default house rules, or a starter's rules without its secrets."""
     try:
         game = registry.game(game_id)
         library = (
@@ -56,18 +57,20 @@ def game_rules(game_id: FromPath[str], starter: FromQuery[str] = "") -> Response
         )
     except Refusal as refusal:
         raise NotFound(refusal.message) from None
-    return _draw(game, house_rules_of(game.world()), library, table=None, notes="")
+    return _rules_page(game, house_rules_of(game.world()), library, table=None, notes="")
 
 
 @get("/t/{id:str}/rules")
 @in_worker
 def table_rules(request: AppRequest, id: FromPath[str], opened: ListName = "", part: PageNumber = 1) -> Response[str]:
-    """The rules as this table plays them."""
+    """Show the rules as this table plays them."""
     reader = seat_of(request, id)
     rules = reader.rules()
     notes = prose(rules.notes, f"/t/{id}")
     table = {"id": id, "name": reader.table_name, "has_packs": rules.has_packs}
-    return _draw(reader.game, rules.house_rules, rules.library, f"/t/{id}", opened, part, table=table, notes=notes)
+    return _rules_page(
+        reader.game, rules.house_rules, rules.library, f"/t/{id}", opened, part, table=table, notes=notes
+    )
 
 
 @get("/t/{id:str}/workshop")
@@ -75,11 +78,11 @@ def table_rules(request: AppRequest, id: FromPath[str], opened: ListName = "", p
 def workshop(
     request: AppRequest, id: FromPath[str], q: Query = "", only: ListName = "", part: PageNumber = 1
 ) -> Response[str]:
-    """For the GM: all of the table's content, to change, to copy and to add to."""
+    """Show the workshop, which lists the table's content for editing. GM only."""
     reader = seat_of(request, id)
-    shelves, library = reader.workshop(q, only, part), reader.rules().library
+    groups, library = reader.workshop(q, only, part), reader.rules().library
     is_whole_game = registry.is_made_of_packs(reader.game)
-    # A game that is all its own renames a stat by changing it.
+    # In a custom game, a stat is renamed by editing its entry, so it needs no list of labels.
     stats = [(name, library.called(name)) for name in library.names(("stats",)) if library.labels or not is_whole_game]
     context = {
         "own": reader.own_pack(),
@@ -87,14 +90,14 @@ def workshop(
         "is_whole_game": is_whole_game,
     }
     return page(
-        "workshop.html", at=page_context(request, reader), shelves=shelves, stats=stats, query=q, only=only, **context
+        "workshop.html", at=page_context(request, reader), groups=groups, stats=stats, query=q, only=only, **context
     )
 
 
 @get("/t/{id:str}/packs")
 @in_worker
 def pack_history(request: AppRequest, id: FromPath[str], part: PageNumber = 1) -> Response[str]:
-    """For the GM: the earlier versions of the table's packs."""
+    """List the earlier versions of the table's packs. GM only."""
     reader = seat_of(request, id)
     return page("pack_history.html", at=page_context(request, reader), versions=part_of(reader.earlier_packs(), part))
 

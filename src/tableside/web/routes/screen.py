@@ -7,8 +7,9 @@ from litestar.params import FromPath
 from markupsafe import Markup
 
 from tableside.tables import ECHO, SeatReader
-from tableside.web.cards import CardContext, tell
-from tableside.web.cast import Figure, cast_of, map_of
+from tableside.web.card_context import CardContext
+from tableside.web.cards import card_layout
+from tableside.web.cast import CharacterRow, cast_of, map_of
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.routes.api import ThreadName
@@ -18,18 +19,21 @@ from tableside.web.templating import fragment, html, page
 from tableside.web.waits import waits_of
 from tableside.web.workers import in_worker
 
-MOST_ROWS = 10
+MAX_ROWS = 10
 
 
-def _that_fit(figures: list[Figure]) -> list[Figure]:
-    """As many as fit, in their order. The party comes first, then whoever is up, and those who are down last."""
-    ranked = sorted(figures, key=lambda one: (one.is_foe, not one.is_up, one.sheet.is_out))
-    kept = {one.sheet.id for one in ranked[:MOST_ROWS]}
-    return [one for one in figures if one.sheet.id in kept]
+def _rows_that_fit(rows: list[CharacterRow]) -> list[CharacterRow]:
+    """Return up to `MAX_ROWS` rows in their original order.
+
+    The party is kept first, then whoever is up, and characters who are out of the fight last.
+    """
+    ranked = sorted(rows, key=lambda one: (one.is_foe, not one.is_up, one.sheet.is_out))
+    kept = {one.sheet.id for one in ranked[:MAX_ROWS]}
+    return [one for one in rows if one.sheet.id in kept]
 
 
 def _scene_to_show(reader: SeatReader, thread: str) -> SeatReader:
-    """The thread that was asked for, or else the scene in which something last happened for all to see."""
+    """Return a spectator's reader of `thread`, or else of the open scene with the latest public entry."""
     public = reader.as_spectator()
     if thread:
         return public.in_thread(thread)
@@ -41,18 +45,19 @@ def _scene_to_show(reader: SeatReader, thread: str) -> SeatReader:
 
 
 def _stage(reader: SeatReader, thread: str) -> Markup:
+    """Render the contents of the TV view."""
     public = _scene_to_show(reader, thread)
     view, cards = public.overview(), public.page_before().cards[::-1]
     rolled = (
         (card.entries[0], attempt)
         for card in takewhile(lambda card: not card.entries[0].scene_title, cards)
-        for attempt in reversed(tell(card).attempts)
+        for attempt in reversed(card_layout(card).attempts)
         if attempt.rolls and not attempt.is_undone
     )
     posts = (one for card in cards for one in reversed(card.entries) if one.post and one.post.text and not one.post.ooc)
     groups = [group for group in cast_of(view) if not group.folded]
-    figures = [figure for group in groups for figure in group.figures]
-    fitting = _that_fit(figures)
+    rows = [row for group in groups for row in group.rows]
+    fitting = _rows_that_fit(rows)
     # Zones are drawn over their own map.
     pictures = list(filter(None, [view.on_screen, "" if map_of(view) else view.scene.map_image]))
     images = public.prep.images_shown(pictures)
@@ -61,8 +66,8 @@ def _stage(reader: SeatReader, thread: str) -> Markup:
         "stage",
         view,
         order=next((group for group in groups if group.is_order), None),
-        figures=fitting,
-        left_out=len(figures) - len(fitting),
+        rows=fitting,
+        left_out=len(rows) - len(fitting),
         waits=[wait for wait in waits_of(view, (), view.thread) if not wait.where],
         chart=map_of(view),
         picture=next((images[id] for id in pictures if id in images), None),
@@ -76,7 +81,7 @@ def _stage(reader: SeatReader, thread: str) -> Markup:
 @get("/t/{id:str}/screen")
 @in_worker
 def screen(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> Response[str]:
-    """Whose turn it is, the last roll, everyone's tracks and the map."""
+    """Show the TV view: whose turn it is, the last roll, everyone's tracks and the map."""
     reader = seat_of(request, id)
     return page("screen.html", at=page_context(request, reader.in_thread(thread)), stage=_stage(reader, thread))
 
@@ -84,7 +89,7 @@ def screen(request: AppRequest, id: FromPath[str], thread: ThreadName = "") -> R
 @get("/t/{id:str}/screen/stage")
 @in_worker
 def stage(request: AppRequest, id: FromPath[str], thread: PageThread = "") -> Response[str]:
-    """The inside of the screen, as it is now."""
+    """Render only the contents of the TV view, so that it can refresh."""
     return html(_stage(seat_of(request, id), thread))
 
 

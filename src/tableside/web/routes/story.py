@@ -1,4 +1,4 @@
-"""More of the story than the table's page opened with, and how far a seat has read it."""
+"""Routes that load more of the story, and that track how far a seat has read."""
 
 import asyncio
 from concurrent.futures import Future
@@ -8,7 +8,7 @@ from litestar import get, post
 from litestar.params import FromPath, HeaderParameter
 
 from tableside.tables import CardPage, SeatReader
-from tableside.web.cards import CardContext
+from tableside.web.card_context import CardContext
 from tableside.web.context import AppRequest
 from tableside.web.cookies import seat_of
 from tableside.web.routes.api import Seq
@@ -20,12 +20,12 @@ PageThread = Annotated[str, HeaderParameter(name="X-Thread", max_length=20)]
 
 
 def in_thread(reader: SeatReader, thread: str) -> SeatReader:
-    """A reader for the thread that a page is on. With none named, that is the seat's own scene. Raises `NotFound`."""
+    """Return a reader of the page's thread, or of the seat's home scene if `thread` is empty. Raises `NotFound`."""
     return reader.in_thread(thread) if thread else reader.at_home()
 
 
-def drawn_cards(found: CardPage, reader: SeatReader) -> list[dict[str, Any]]:
-    """Each card's id, its place in the story and its HTML."""
+def rendered_cards(found: CardPage, reader: SeatReader) -> list[dict[str, Any]]:
+    """Return each card's id, its position in the story and its HTML."""
     context = CardContext(reader)
     return [
         {"id": card.id, "place": card.place, "html": fragment("cards.html", "card", card, context)}
@@ -33,37 +33,37 @@ def drawn_cards(found: CardPage, reader: SeatReader) -> list[dict[str, Any]]:
     ]
 
 
-def _drawn_page(found: CardPage, reader: SeatReader) -> dict[str, Any]:
-    return {"cards": drawn_cards(found, reader), "more": found.more}
+def _rendered_page(found: CardPage, reader: SeatReader) -> dict[str, Any]:
+    return {"cards": rendered_cards(found, reader), "more": found.more}
 
 
 @get("/t/{id:str}/older")
 @in_worker
 def older(request: AppRequest, id: FromPath[str], before: Seq, thread: PageThread = "") -> dict[str, Any]:
-    """The page of the story before an entry."""
+    """Return the page of cards before an entry."""
     reader = in_thread(seat_of(request, id), thread)
-    return _drawn_page(reader.page_before(before), reader)
+    return _rendered_page(reader.page_before(before), reader)
 
 
 @get("/t/{id:str}/newer")
 @in_worker
 def newer(request: AppRequest, id: FromPath[str], after: Seq, thread: PageThread = "") -> dict[str, Any]:
-    """The page of the story after an entry."""
+    """Return the page of cards after an entry."""
     reader = in_thread(seat_of(request, id), thread)
-    return _drawn_page(reader.page_after(after), reader)
+    return _rendered_page(reader.page_after(after), reader)
 
 
 @get("/t/{id:str}/read")
 @in_worker
 def last_read(request: AppRequest, id: FromPath[str], thread: PageThread = "") -> dict[str, Any]:
-    """How far the seat has read, on any device, and what has changed on its sheets since, as HTML."""
+    """Return how far the seat has read on any device, and the changes to its sheets since then as HTML."""
     seq, changes = in_thread(seat_of(request, id), thread).since_last_look()
     return {"read": seq, "changes": fragment("cards.html", "sheet_changes", changes)}
 
 
 @post("/t/{id:str}/read", status_code=204)
 async def mark_read(request: AppRequest, id: FromPath[str], to: Seq = 0, thread: PageThread = "") -> None:
-    """Note that the seat has read a thread as far as an entry, or to its end."""
+    """Record that the seat has read a thread up to the entry `to`, or to its end."""
 
     def mark() -> Future[None] | None:
         return in_thread(seat_of(request, id), thread).mark_read(to or None)

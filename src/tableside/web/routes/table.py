@@ -13,27 +13,27 @@ from tableside.engine.log import Entry
 from tableside.render import markdown
 from tableside.render.story import rolls_in_words
 from tableside.tables import ECHO, MAX_LIMIT, NotFound, SeatReader
-from tableside.web.cards import CardContext
+from tableside.web.card_context import CardContext
 from tableside.web.context import AppRequest
-from tableside.web.cookies import held_seats, hold, seat_of, token_of, token_soon
-from tableside.web.regions import Showing
+from tableside.web.cookies import async_token_of, held_seats, remember_seats, seat_of, token_of
+from tableside.web.regions import OpenPanes
 from tableside.web.routes.api import Body, Command, Draft, Seq, ThreadName, submit
-from tableside.web.routes.story import PageThread, drawn_cards, in_thread
+from tableside.web.routes.story import PageThread, in_thread, rendered_cards
 from tableside.web.templating import fragment, html, page
 from tableside.web.workers import in_worker
 
 # A pack of 1 MB grows when it is written as JSON.
-ROOM_FOR_A_PACK = 2 * MAX_BYTES + 10_000
+PACK_BODY_LIMIT = 2 * MAX_BYTES + 10_000
 
 
-class Words(Body):
-    """A post in the making."""
+class PostText(Body):
+    """The text of a post that has not been sent yet."""
 
     text: str
 
 
 def page_context(request: AppRequest, reader: SeatReader) -> dict[str, Any]:
-    """What every page of a table is drawn from, as `at`."""
+    """Return the values that every page of a table needs. Templates know them as `at`."""
     return {
         "id": reader.table_id,
         "name": reader.table_name,
@@ -51,14 +51,14 @@ def page_context(request: AppRequest, reader: SeatReader) -> dict[str, Any]:
 @get("/t/{id:str}")
 @in_worker
 def table_page(request: AppRequest, id: FromPath[str], thread: ThreadName = "", start: Seq = 0) -> Response[Any]:
-    """The table, with the newest page of a thread, and the one at `start` or at which the seat stopped reading."""
+    """Show the table, with a thread's newest cards and the cards at `start` or where the seat stopped reading."""
     token = token_of(request)
     reader = request.tables.seat(id, token)
     try:
         reader = in_thread(reader, thread)
     except NotFound:
         return Redirect(f"/t/{id}")
-    regions, status = request.context.regions.changed(reader, request.links(id), Showing())
+    regions, status = request.context.regions.changed(reader, request.links(id), OpenPanes())
     last_read, changes = reader.since_last_look()
     drawn = page(
         "table.html",
@@ -73,7 +73,7 @@ def table_page(request: AppRequest, id: FromPath[str], thread: ThreadName = "", 
         last_read=last_read,
         changes=changes,
     )
-    return hold(request, drawn, id, {reader.seat.id: token})
+    return remember_seats(request, drawn, id, {reader.seat.id: token})
 
 
 @get("/t/{id:str}/live")
@@ -88,10 +88,10 @@ def live(
     thread: PageThread = "",
     revision: Seq = 2**62,
 ) -> dict[str, Any]:
-    """The cards that have changed since an entry, and the regions that differ from the digests that the page holds."""
+    """Return what an open page needs to refresh: the cards changed since `after`, and the regions not in `held`."""
     reader = in_thread(seat_of(request, id), thread)
     regions, status = request.context.regions.changed(
-        reader, request.links(id), Showing(sheet, actions), held.split(".")
+        reader, request.links(id), OpenPanes(sheet, actions), held.split(".")
     )
     changed = reader.changed_since(after, revision)
     new = [one for card in changed.cards for one in card.entries if one.seq > after]
@@ -101,10 +101,11 @@ def live(
         "seq": changed.more or reader.seq,
         "revision": reader.revision,
         "more": changed.more is not None,
-        # With no news at all, the page has come back into sight, and other threads may have been read meanwhile.
+        # A refresh with no new entries means that the tab is visible again, so other threads may have been read
+        # meanwhile.
         "unread": reader.unread() if elsewhere or len(everything) == MAX_LIMIT or after == reader.seq else None,
         "went": {one.seq: one.thread for one in elsewhere if _is_worth_following(reader, one)},
-        "cards": drawn_cards(changed, reader),
+        "cards": rendered_cards(changed, reader),
         "regions": {id: str(html) for id, html in regions.items()},
         "status": status,
         "announce": rolls_in_words(new)[-5:],
@@ -112,7 +113,7 @@ def live(
 
 
 def _is_worth_following(reader: SeatReader, entry: Entry) -> bool:
-    """Whether to take a seat to another thread, where its own command has been told."""
+    """Whether the page should switch to another thread, because the seat's own command was logged there."""
     action = reader.action(entry.action)
     if entry.seat != reader.seat.id or entry.quiet or (action and (action.minor or action.for_all)):
         return False
@@ -126,7 +127,7 @@ def _is_worth_following(reader: SeatReader, entry: Entry) -> bool:
 @get("/t/{id:str}/status")
 @in_worker
 def status(request: AppRequest, id: FromPath[str]) -> dict[str, Any]:
-    """The table's line in the front page's list."""
+    """Return the table's summary for the list on the front page."""
     reader = seat_of(request, id)
     handled = reader.handles()
     return {
@@ -146,14 +147,14 @@ def _as_tick(entries: list[Entry], cursor: int) -> bytes:
 
 @get("/t/{id:str}/events")
 async def events(request: AppRequest, id: FromPath[str]) -> Stream:
-    """A stream that sends the latest entry's number whenever there is news, and "stir" for a change with no entry."""
-    return await request.context.hub.stream(id, await token_soon(request), None, _as_tick, b"data: stir\n\n")
+    """Stream the latest entry's number whenever it rises, and "stir" when the table changes with no new entry."""
+    return await request.context.hub.stream(id, await async_token_of(request), None, _as_tick, b"data: stir\n\n")
 
 
-@post("/t/{id:str}/form", status_code=200, request_max_body_size=ROOM_FOR_A_PACK)
+@post("/t/{id:str}/form", status_code=200, request_max_body_size=PACK_BODY_LIMIT)
 @in_worker
 def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft], thread: PageThread = "") -> Response[str]:
-    """An action's form, drawn for the arguments so far, and for the thread that it is opened from."""
+    """Render an action's form for the arguments so far, and for the thread that it was opened from."""
     reader = seat_of(request, id).in_thread(thread)
     its_thread = reader.thread_for(data.action) if thread else None
     shown = reader.preview(data.action, {"thread": its_thread, **data.args} if its_thread else data.args, "draw")
@@ -161,10 +162,10 @@ def form(request: AppRequest, id: FromPath[str], data: JSONBody[Draft], thread: 
     return html(fragment("forms.html", "form", shown, id, data.action, shown.question, answers, reader.seat.name))
 
 
-@post("/t/{id:str}/do", status_code=200, request_max_body_size=ROOM_FOR_A_PACK)
+@post("/t/{id:str}/do", status_code=200, request_max_body_size=PACK_BODY_LIMIT)
 async def do(request: AppRequest, id: FromPath[str], data: JSONBody[Command]) -> Response[dict[str, Any]]:
-    """Run a command. If it made a new link, the answer holds a dialog that shows it."""
-    receipt = await submit(request, id, await token_soon(request), data)
+    """Run a command. If it made a new link, the response includes a dialog that shows the link."""
+    receipt = await submit(request, id, await async_token_of(request), data)
     if receipt.token is None:
         return Response({"seq": receipt.seq})
     return await request.context.workers.run(id, partial(_new_link, request, id, receipt.token))
@@ -174,13 +175,13 @@ def _new_link(request: AppRequest, id: str, token: str) -> Response[dict[str, An
     seat = request.tables.seat(id, token).seat
     link = f"{request.site}/t/{id}/enter#{token}"
     response = Response({"show": fragment("links.html", "new_link", seat, link)})
-    return hold(request, response, id, {seat.id: token}) if seat.gm else response
+    return remember_seats(request, response, id, {seat.id: token}) if seat.gm else response
 
 
 @post("/t/{id:str}/markdown", status_code=200)
 @in_worker
-def markdown_preview(request: AppRequest, id: FromPath[str], data: JSONBody[Words]) -> Response[str]:
-    """A post as it would look, with its rolls not yet made."""
+def markdown_preview(request: AppRequest, id: FromPath[str], data: JSONBody[PostText]) -> Response[str]:
+    """Render a preview of a post, without making its rolls."""
     seat_of(request, id)
     text = data.text[: limits.POST]
     return html(markdown.to_html(text, markdown.inline_rolls(text)))
@@ -190,7 +191,7 @@ def markdown_preview(request: AppRequest, id: FromPath[str], data: JSONBody[Word
 async def file_as_text(
     request: AppRequest, id: FromPath[str], name: Annotated[str, QueryParameter(max_length=255)] = "The file"
 ) -> dict[str, str]:
-    """A chosen file is decoded here, by the same code as on the command line."""
+    """Decode an uploaded file to text, in the same way as the command line does."""
     return {"text": decode(await request.body(), name)}
 
 

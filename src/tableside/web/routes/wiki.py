@@ -23,7 +23,7 @@ Name = Annotated[str, QueryParameter(max_length=limits.NAME + 10)]
 @get("/t/{id:str}/pages")
 @in_worker
 def index(request: AppRequest, id: FromPath[str], q: Query = "") -> Response[str]:
-    """The pages that a seat can read, or those of them that hold some words."""
+    """List the pages that the seat can read, or those that match a search."""
     reader = seat_of(request, id)
     at, deleted = page_context(request, reader), {} if q else reader.prep.deleted_pages()
     return templating.page("wiki.html", at=at, pages=reader.prep.pages(q), deleted=deleted, query=q)
@@ -32,7 +32,7 @@ def index(request: AppRequest, id: FromPath[str], q: Query = "") -> Response[str
 @get("/t/{id:str}/notes")
 @in_worker
 def notes(request: AppRequest, id: FromPath[str]) -> Response[str]:
-    """The GM's private notes."""
+    """Show the GM's private notes."""
     return _notes(request, seat_of(request, id))
 
 
@@ -45,7 +45,7 @@ def _notes(request: AppRequest, reader: SeatReader) -> Response[str]:
 @get("/t/{id:str}/pages/{page:str}")
 @in_worker
 def wiki_page(request: AppRequest, id: FromPath[str], page: FromPath[str], version: Seq = 0) -> Response[Any]:
-    """One page, as it is or as it was."""
+    """Show a page, or an earlier version of it."""
     reader = seat_of(request, id)
     found, at = reader.prep.page(page, version or None), page_context(request, reader)
     if found.id == LORE:

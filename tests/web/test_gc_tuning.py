@@ -1,7 +1,7 @@
 import gc
 import weakref
 
-from tableside.web import collecting
+from tableside.web import gc_tuning
 
 
 class Cycle:
@@ -10,8 +10,8 @@ class Cycle:
 
 
 def test_the_survivors_of_a_slow_collection_are_set_aside_but_not_for_good(monkeypatch):
-    monkeypatch.setattr(collecting, "LONGEST_PAUSE", -1)
-    callback, cycle = collecting.ShortPauses(), Cycle()
+    monkeypatch.setattr(gc_tuning, "LONGEST_PAUSE", -1)
+    callback, cycle = gc_tuning.ShortPauses(), Cycle()
     alive = weakref.ref(cycle)
     gc.callbacks.append(callback)
     try:

@@ -14,7 +14,7 @@ SET_ASIDE_FOR = 86_400
 
 
 class ShortPauses:
-    """A callback for `gc.callbacks`, which sets aside the survivors of any slow full collection."""
+    """A callback for `gc.callbacks`. After a slow full collection it freezes the survivors, so later ones skip them."""
 
     def __init__(self) -> None:
         self._started = 0.0

@@ -1,0 +1,120 @@
+"""Acting on deadlines: sending reminders, and taking the default or passing to the GM when time runs out."""
+
+import logging
+from copy import deepcopy
+
+from msgspec.structs import replace
+
+from tableside.dice import Source
+from tableside.engine.audience import EVERYONE, GM_ONLY
+from tableside.engine.errors import Refusal
+from tableside.engine.fields import Args
+from tableside.engine.runner import TABLE
+from tableside.engine.text import listed
+from tableside.tables.commands.command import Command
+from tableside.tables.commands.rules_handlers import rules_handlers
+from tableside.tables.errors import Unavailable
+from tableside.tables.notifications import outbox
+from tableside.tables.persistence.draft import TableDraft
+from tableside.tables.seats.types import GM
+from tableside.tables.threads import threads
+from tableside.tables.waiting.deadlines import reminder_time, set_paused, update_waits
+from tableside.tables.waiting.waits import Pending, all_pending
+
+# After this many missed deadlines in a row the table is paused, or it would play itself for ever.
+MAX_SILENCE = 12
+
+
+_SILENCE = "Nobody has been heard from for a long time, so the deadlines are paused."
+
+
+_log = logging.getLogger("tableside")
+
+
+def enforce_deadlines(table: TableDraft, dice: Source) -> None:
+    """Act on every deadline that has passed, and send the reminders that are due."""
+    while table.meta.pace.paused_at is None and (late := _first_late(table)):
+        _expire(table, late, dice)
+        update_waits(table)
+    meta = table.meta
+    for key, wait in meta.waits.items():
+        if (
+            meta.pace.paused_at is None
+            and wait.deadline
+            and not wait.reminded
+            and reminder_time(meta, wait) <= table.now
+        ):
+            wait.reminded, wait.reminded_at = True, table.now
+            outbox.add(table, "soon", [seat for seat in wait.seats if seat != GM], key, wait.is_public)
+
+
+def _first_late(table: TableDraft) -> Pending | None:
+    """Return the first pending question, turn or reply whose deadline has passed, or None."""
+    late = [key for key, wait in table.meta.waits.items() if wait.deadline and wait.deadline <= table.now]
+    return next((one for one in all_pending(table) if one.key in late), None) if late else None
+
+
+def _expire(table: TableDraft, late: Pending, dice: Source) -> None:
+    """Act on a missed deadline: take the safe default, stop waiting for the reply, or else pass it to the GM."""
+    time_is_up = f"Time is up for {listed(table.meta.name_of(seat) for seat in late.seats if seat != GM)}."
+    why_not, to = None, EVERYONE if late.audience == threads.by_id(table, late.thread).readers else late.audience
+    if _count_silence(table, late) > MAX_SILENCE:
+        # To pause the table would tell everyone about a private scene, so this one waits for the GM instead.
+        late = replace(late, fallback=None)
+    if late.fallback:
+        action_id, args = late.fallback
+        command = Command(table, TABLE, action_id, dice)
+        outcome = "The safe default is taken" if late.is_question else "The turn is skipped"
+        command.say(f"{time_is_up} {outcome}.", to)
+        why_not = _try_to_play(command, args)
+    if late.post:
+        reply = next(one for one in table.meta.replies if one.seq == late.post)
+        command = Command(table, TABLE, "deadline", dice)
+        command.say(f"{time_is_up} The story can go on without a reply.", reply.to)
+        table.meta.replies.remove(reply)
+    elif why_not or not late.fallback:
+        command = Command(table, TABLE, "deadline", dice)
+        command.say(f"{time_is_up} It passes to the {table.game.gm_title}: {late.title}", to)
+        if why_not:
+            # A refusal may name something hidden.
+            command.say(f"The table could not settle it by itself. {why_not}", GM_ONLY)
+        table.meta.waits[late.key].passed_to_gm = True
+    command.entry.thread = late.thread
+    table.meta.waits[late.key].due = None
+    if late.audience.is_public and table.meta.pace.silence >= MAX_SILENCE:
+        command.say(_SILENCE)
+        set_paused(table, True)
+    command.log()
+
+
+def _count_silence(table: TableDraft, late: Pending) -> int:
+    """Count a missed deadline. If it is private, return how many have now been missed in a row in its thread."""
+    pace = table.meta.pace
+    if late.audience.is_public:
+        pace.silence += 1
+        return 0
+    pace.private_silence[late.thread] = pace.private_silence.get(late.thread, 0) + 1
+    return pace.private_silence[late.thread]
+
+
+def _try_to_play(command: Command, args: Args) -> str | None:
+    """Run a command, and return None. If it fails, restore the draft and return the reason.
+
+    After a failure, `table.meta` is a new object.
+    """
+    table = command.table
+    meta, changes, stored_state = deepcopy(table.meta), deepcopy(table.changes), table.stored_state
+    try:
+        rules_handlers(table)[command.entry.action].send(command, args)
+    except Unavailable:
+        raise
+    except Refusal as refusal:
+        why_not = refusal.message
+    except Exception:
+        _log.exception("A deadline's default failed at table %s.", table.id)
+        why_not = "It ran into a fault in Tableside, which is in the host's log."
+    else:
+        return None
+    table.meta, table.changes = meta, changes
+    table.set_state(table.game.load(stored_state))
+    return why_not

@@ -1,0 +1,66 @@
+"""The lookups that the card templates make, such as faces, pictures and icons."""
+
+from base64 import b64encode
+
+from tableside.engine.faces import Face, colour_for
+from tableside.engine.log import Entry, Line, Post
+from tableside.imaging.formats import MEDIA_TYPE
+from tableside.tables import JOIN, ImageSize, ImageView, PageSummary, SeatReader
+
+
+class CardContext:
+    """The lookups that the card templates need, for one seat. Unless it is `live`, cards have no links or buttons."""
+
+    def __init__(self, reader: SeatReader, *, live: bool = True) -> None:
+        self.path = f"/t/{reader.table_id}" if live else ""
+        self.seat = reader.seat
+        self.names = reader.names()
+        self.can_write = live and bool(reader.seat.id) and not reader.is_archived
+        self._reader = reader
+        self._seat_faces = reader.seat_faces()
+
+    def face(self, entry: Entry) -> Face:
+        """Return the speaker's current face, or else the face stored on the entry.
+
+        With no speaker, use the sender's.
+        """
+        if not entry.voice:
+            return self._seat_faces.get(entry.seat, _THE_TABLE)
+        return self._reader.faces(entry.thread).get(entry.voice) or entry.face or Face("user", colour_for(entry.voice))
+
+    def replied_to(self, post: Post) -> Entry | None:
+        """Return the entry that a post replies to, as this seat sees it, or None."""
+        return self._reader.entry(post.reply_to)
+
+    def images(self, ids: list[str]) -> list[ImageView | None]:
+        """Return the details of these images in order, with None for each that has been deleted."""
+        found = self._reader.prep.images_shown(ids)
+        return [found.get(id) for id in ids]
+
+    def image_source(self, id: str, size: ImageSize) -> str:
+        """Return an image's URL. For a downloaded transcript, that is a data URL that contains the image."""
+        if self.path:
+            return f"{self.path}/images/{id}?size={size}"
+        return f"data:{MEDIA_TYPE};base64,{b64encode(self._reader.prep.image_file(id, size)).decode()}"
+
+    def handout(self, entry: Entry, line: Line) -> PageSummary | None:
+        """Return the page that a line announces as shown, or None if there is none that this seat can still read."""
+        return self._reader.prep.page_summary(line.page) if entry.action == "show_page" else None
+
+    def icon(self, entry: Entry) -> str:
+        """Return the name of the icon for an entry's action."""
+        action = self._reader.action(entry.action)
+        return (action.icon if action else "") or "dices"
+
+    def is_correction(self, entry: Entry) -> bool:
+        """Whether an entry is the GM's correction of a character's sheet."""
+        action = self._reader.action(entry.action)
+        return bool(action and entry.voice and action.who == "gm" and action.group == "Put things right")
+
+    def is_minor(self, entry: Entry) -> bool:
+        """Whether an entry is only bookkeeping, such as a change of settings."""
+        action = self._reader.action(entry.action)
+        return action.minor if action else entry.action == JOIN
+
+
+_THE_TABLE = Face("hourglass", "slate")
