@@ -42,7 +42,7 @@ class EntryGroup(Struct):
     key: str
     title: str
     one: str
-    kind_description: str
+    about: str
     # Those that were written at this table come first.
     part: ListPart[ListedEntry]
     # This kind has exactly one entry, which can be edited but not added or removed.

@@ -40,6 +40,7 @@ class ImageView(Struct, kw_only=True):
 
     @classmethod
     def of(cls, row: ImageRow) -> "ImageView":
+        """Build the view from an image's database row."""
         return cls(
             id=row.id,
             description=row.words,
