@@ -140,5 +140,5 @@ def delete(table: "TableDraft", scene: PreparedScene) -> None:
     table.set_document(scene_key(scene.id), None)
     listed = _load_titles(table)
     (listed.deleted if scene.is_deleted else listed.scenes).pop(scene.id, None)
-    table.set_document(LIST_KEY, TITLES.dump(listed))
+    table.set_document(LIST_KEY, TITLES.dump(listed) if listed.scenes or listed.deleted else None)
     table.mark_prep_changed()
