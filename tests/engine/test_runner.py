@@ -68,5 +68,5 @@ def test_after_an_undo_a_question_keeps_its_id_only_if_it_was_still_open():
     match.do(ANN, "joust", [6]), match.do(ANN, "joust", [6])
     (answered, untouched), earlier = match.questions(), match.game.load(match.stored).open
     match.answer(BEN, answered)
-    runner.reissue(earlier, match.game.load(match.stored).open, 9)
+    runner.assign_question_ids_after_undo(earlier, match.game.load(match.stored).open, 9)
     assert (earlier[0].question not in (answered, untouched), earlier[1].question) == (True, untouched)

@@ -25,13 +25,13 @@ def test_a_character_is_found_however_the_list_has_changed():
 def test_what_is_derived_is_kept_only_while_the_world_is_unchanging_and_is_never_stored():
     world, (kay, bors) = knights("Kay", "Bors")
     stored = msgspec.json.encode(world)
-    with world.unchanging():
-        with world.unchanging():
-            first = world.on_stage()
-        assert (world.on_stage() is first, world.find(bors.id), msgspec.json.encode(world)) == (True, bors, stored)
+    with world.read_only():
+        with world.read_only():
+            first = world.unhidden()
+        assert (world.unhidden() is first, world.find(bors.id), msgspec.json.encode(world)) == (True, bors, stored)
         world.allow_change()
         kay.visibility = "hidden"
-        assert world.on_stage() == [bors]
+        assert world.unhidden() == [bors]
 
 
 def test_a_namesake_is_numbered_but_not_for_a_hidden_one():

@@ -32,7 +32,7 @@ def joust(form):
     """Roll a die and add your Skill. A 4 unhorses them."""
     knight = form.actor(form.world.characters, why_not=form.why_held)
     rival = form.pick(
-        "rival", "Rival", [one for one in form.world.on_stage() if one is not knight], none="Nobody is here."
+        "rival", "Rival", [one for one in form.world.unhidden() if one is not knight], none="Nobody is here."
     )
     bands = [Band("Unhorsed", 4, "good"), Band("Missed", None, "bad")]
     roll = form.odds(Roll(label="Joust", dice="1d6", by=knight.id, mods=[Mod(knight.skill, "Skill")], bands=bands))

@@ -79,7 +79,8 @@ def test_two_processes_share_commands_and_live_updates_and_back_up_while_serving
 
 
 @pytest.mark.parametrize(
-    ("options", "statuses"), [([], [201, 429]), (["--trusted-proxies", "127.0.0.1", "--allow-anyone"], [201, 201])]
+    ("options", "statuses"),
+    [(["--allow-anyone"], [201, 429]), (["--trusted-proxies", "127.0.0.1", "--allow-anyone"], [201, 201])],
 )
 def test_a_forwarded_address_counts_only_from_a_trusted_proxy(tmp_path, options, statuses):
     with ProcessServer(tmp_path / "t.db", "--tables-per-hour", "1", *options, limited=True) as server:

@@ -67,5 +67,5 @@ def attack(play, attacker, target):
     while action.steps:
         if not runner._advance(play, action):
             payer = next(holder for holder in fate_payers(world) if holder.hero)
-            assert runner._obey(play, action, {"spend": payer.id})
+            assert runner._answer_automatically(play, action, {"spend": payer.id})
         update_consciousness(play, target)

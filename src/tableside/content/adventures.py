@@ -11,13 +11,13 @@ from tableside.engine.text import fold, nearest, quoted
 
 # Foes, waiting foes or things to find, in one scene.
 MAX_PROPS = 30
-MOST_ASPECTS = 10
+MAX_SCENE_ASPECTS = 10
 SCENE_ASPECTS = Feature(name="scene aspects")
 """A game lists this in its `pack_terms` if its `scene` action takes `aspects`."""
 
 Markdown = Annotated[str, Meta(max_length=limits.POST)]
 Names = Annotated[list[Name], Meta(max_length=MAX_PROPS)]
-Aspects = Annotated[list[Name], Meta(max_length=MOST_ASPECTS)]
+Aspects = Annotated[list[Name], Meta(max_length=MAX_SCENE_ASPECTS)]
 
 
 class Page(Content, kw_only=True):

@@ -31,7 +31,7 @@ def reading(expression: Expression) -> str:
     return words if expression.target is None else f"{words}, to meet or beat {_term(expression.target)}"
 
 
-def dice_alone(expression: Expression) -> str:
+def describe_dice(expression: Expression) -> str:
     """Describe only an expression's dice in words, leaving out its numbers."""
     return ", then ".join(map(_term, _dice_in(expression.term))) or "no dice"
 

@@ -11,12 +11,12 @@ from tableside.engine.text import listed_briefly
 from tableside.engine.world import Character, Visibility
 
 
-def welcome(play: Play[Any], hero: Character, seat: str | None) -> None:
+def add_hero(play: Play[Any], hero: Character, seat: str | None) -> None:
     """Add a new hero to the table and announce them. With no `seat`, they wait for a player to claim them."""
     hero.hero, hero.seat = True, None
     face = new_face(play.context, hero.likeness.emblem)
     hero.likeness = Likeness(face.emblem, hero.likeness.colour or face.colour, hero.likeness.portrait)
-    play.world.bring_in([play.world.add(hero)])
+    play.world.on_enter([play.world.add(hero)])
     player = f"played by {play.context.seat_name(seat)}" if seat else "and waits for a player"
     play.say(f"{hero.name} joins the story, {player}.")
     give_hero(play, hero, seat)
@@ -30,7 +30,7 @@ def give_hero(play: Play[Any], hero: Character, seat: str | None) -> None:
     hero.seat, hero.stand_in = seat, None
 
 
-def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibility) -> list[Character]:
+def add_npcs(play: Play[Any], newcomers: Sequence[Character], visibility: Visibility) -> list[Character]:
     """Add NPCs to this scene and announce them. Return those who are new to the table.
 
     Someone unique who is at the table already, such as an Overlord, is moved to this scene instead of being added
@@ -48,7 +48,7 @@ def bring_on(play: Play[Any], newcomers: Sequence[Character], visibility: Visibi
         else:
             _fetch(play, character, visibility)
         entering += [character] if character not in entering else []
-    world.bring_in(added)
+    world.on_enter(added)
     play.say(f"Enter {listed_briefly([one.name for one in entering], most=6)}.")
     for character in entering:
         game.cast_rules.on_shown_or_hidden(play, character)

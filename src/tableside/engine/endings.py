@@ -40,7 +40,7 @@ def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
 def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
     """End some periods in the present scene, and record on each open action when it began."""
     scene, actions = play.world.scene, play.context.open_here()
-    play.world.note_passing(*what)
+    play.world.on_period_end(*what)
     if public := [action for action in actions if action.audience.is_public]:
         play.say(f"Still to be settled: {sentence(_titles(play.context, public))}")
     for action in actions:
@@ -66,7 +66,7 @@ def why_behind(world: World[Any], character: Character) -> str | None:
     return None
 
 
-def why_pressed(form: Form[Any], character: Character) -> str | None:
+def why_harm_pending(form: Form[Any], character: Character) -> str | None:
     """Return why a character cannot rest or be healed, because harm to them still waits on an answer, or None."""
     if character.id in form.context.once(SeatContext.pressed):
         return f"A blow to {character.name} is still to be settled. Answer that first."

@@ -14,7 +14,14 @@ from tableside.engine.faces import Face
 from tableside.engine.fields import Args, Mode
 from tableside.engine.library import Content
 from tableside.engine.play import Play, SeatContext
-from tableside.engine.real_dice import has_secret_dice, maker_of, rolls_own, typed_for, what_to_roll, why_unfit
+from tableside.engine.real_dice import (
+    has_secret_dice,
+    rolling_seat,
+    typed_for,
+    uses_real_dice,
+    what_to_roll,
+    why_faces_do_not_fit,
+)
 from tableside.engine.rolls import Chance, Roll
 from tableside.engine.seat_form import SeatForm
 from tableside.engine.steps import Open
@@ -113,7 +120,9 @@ class Form(SeatForm, Generic[W]):
 
     def _why_not_listed(self, typed: str) -> str | None:
         world = self.world
-        known = [one for one in [*world.heroes_anywhere(), *world.in_sight()] if self.seat.gm or not one.is_hidden]
+        known = [
+            one for one in [*world.heroes_anywhere(), *world.visible_characters()] if self.seat.gm or not one.is_hidden
+        ]
         named = [one for one in known if typed == one.id or fold(typed) == fold(one.name)]
         is_away = named and all(world.scene_of(one) != world.thread_id for one in named)
         return f"{named[0].name} is in another scene." if is_away else None
@@ -152,7 +161,7 @@ class Form(SeatForm, Generic[W]):
         is_own = self.world.player_of(payer) == self.seat.id if payer.id else self.seat.gm
         self.cost(f"{what} of {'your' if is_own else payer.name + '’s'} {left}{', ' + when if when else ''}")
 
-    def once_sent(self, pay: Callable[[Play[W]], None]) -> None:
+    def pay_when_sent(self, pay: Callable[[Play[W]], None]) -> None:
         """Register a payment. It is made when `done` returns, before the action does anything else."""
         self._payments.append(pay)
 
@@ -190,7 +199,7 @@ class Form(SeatForm, Generic[W]):
         """Ask for the faces of a roll and of any rolls that follow it. Faces that do not fit are a problem."""
         self._has_box = True
         faces = read_typed_faces(self, name, what_to_roll(roll), required=required)
-        if faces and (why := why_unfit(roll, tuple(faces))):
+        if faces and (why := why_faces_do_not_fit(roll, tuple(faces))):
             self.problem(name, why)
             return []
         return faces
@@ -200,7 +209,7 @@ class Form(SeatForm, Generic[W]):
 
         It returns only if the form is being sent and is valid.
 
-        With `pay` off, the payments from `once_sent` are skipped, as for an attempt that turns out to be impossible.
+        With `pay` off, the payments from `pay_when_sent` are skipped, as for an impossible attempt.
         """
         if self._roll and not self._has_box:
             self.layout.section()
@@ -235,19 +244,19 @@ class Form(SeatForm, Generic[W]):
         context, roller = self.context, self.world.find(roll.by)
         is_rerun = self._is_rerun
         typed = typed_for(context, self._waiting, roll) if self._waiting else None
-        is_theirs = rolls_own(context, roll.by) and not is_rerun
+        is_theirs = uses_real_dice(context, roll.by) and not is_rerun
         if not (context.real_dice or is_rerun):
             why_not = NO_REAL_DICE
         elif has_secret_dice(roll, self.seat):
             why_not = "Which dice this roll takes is a secret, so the table rolls them."
         elif not roll.has_dice:
             why_not = "This roll has no dice."
-        elif roll.faces or (typed and typed.faces and not why_unfit(roll, typed.faces)):
+        elif roll.faces or (typed and typed.faces and not why_faces_do_not_fit(roll, typed.faces)):
             why_not = "The dice for this roll have been typed in already."
         elif is_theirs and not (self.seat.gm or (roller and self.plays(roller))):
             why_not = "This roll is for someone else to make, who will be asked for their dice."
         else:
-            maker = maker_of(context, roll.by)
+            maker = rolling_seat(context, roll.by)
             return self.read_faces(roll, name, required=is_theirs and maker is not None and maker.id == self.seat.id)
         self.ignore_args(name)
         if self.args.get(name):

@@ -130,7 +130,7 @@ class Game(Generic[W]):
         """Return the few actions that this seat most likely wants now."""
         return []
 
-    def heeds_posts(self, world: W) -> bool:
+    def depends_on_posts(self, world: W) -> bool:
         """Whether a rule depends on `Seat.last_post` just now. If not, a post need not refresh anyone's view."""
         return False
 

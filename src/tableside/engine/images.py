@@ -11,7 +11,7 @@ ImageId = Annotated[str, Meta(pattern="^[a-z0-9]{0,32}$")]
 MOST_IMAGES = 12
 
 
-class Album:
+class SeatImages:
     """The pictures that one seat can see. This base class has none."""
 
     def words(self, id: str) -> str | None:

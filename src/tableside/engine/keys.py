@@ -93,7 +93,7 @@ def _holds_structs(kind: inspect.Type) -> bool:
 
 
 @cache
-def _telling_keys(kind: type[Struct]) -> list[Key]:
+def _referring_keys(kind: type[Struct]) -> list[Key]:
     """Return the keys that can hold an entry's name, directly or in a nested struct."""
     keys = (one for one in keys_of(kind) if one.use != "derived")
     return [one for one in keys if one.of or one.extra.get("amount") or _holds_structs(one.type)]
@@ -101,7 +101,7 @@ def _telling_keys(kind: type[Struct]) -> list[Key]:
 
 @cache
 def _nesting_keys(kind: type[Struct]) -> list[str]:
-    return [one.name for one in _telling_keys(kind) if _holds_structs(one.type)]
+    return [one.name for one in _referring_keys(kind) if _holds_structs(one.type)]
 
 
 def _each(value: Any) -> list[Any]:
@@ -117,7 +117,7 @@ def names_in(thing: Struct) -> Iterator[tuple[Key, Topics, str]]:
 
     Nested structs are skipped.
     """
-    for one in _telling_keys(type(thing)):
+    for one in _referring_keys(type(thing)):
         value = getattr(thing, one.name)
         if one.of:
             yield from ((one, one.of, name) for name in _each(value))
@@ -134,7 +134,7 @@ def within(thing: Struct) -> Iterator[Struct]:
             yield from within(inner)
 
 
-def respelt(thing: S, spell: Callable[[Topics, str], str]) -> S:
+def with_names_replaced(thing: S, spell: Callable[[Topics, str], str]) -> S:
     """Return a struct with every entry name in it replaced by `spell(topics, name)`, at any depth.
 
     The original is not changed, and is returned as it is if no name differs.
@@ -147,11 +147,11 @@ def respelt(thing: S, spell: Callable[[Topics, str], str]) -> S:
 
     def item(one: Key, value: Any) -> Any:
         if isinstance(value, Struct):
-            return respelt(value, spell)
+            return with_names_replaced(value, spell)
         return spell(one.of, value) if one.of else in_amount(value)
 
     changes = {}
-    for one in _telling_keys(type(thing)):
+    for one in _referring_keys(type(thing)):
         if old := getattr(thing, one.name):
             if isinstance(old, dict):
                 new: Any = {item(one, name): in_amount(value) for name, value in old.items()}

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast
 from msgspec import Meta, Struct
 
 from tableside.engine.faces import Face
-from tableside.engine.keys import NAMED_IN_AMOUNTS, Key, Topics, at_name, keys_of, names_in, respelt, within
+from tableside.engine.keys import NAMED_IN_AMOUNTS, Key, Topics, at_name, keys_of, names_in, with_names_replaced, within
 from tableside.engine.layers import Layer, Lookup, Memo
 from tableside.engine.text import fold, nearest, quoted, sentence
 
@@ -192,7 +192,7 @@ class Library:
 
     def as_played(self, entry: E) -> E:
         """Return an entry ready for play, with its shorthand expanded, its references updated and its rules linked."""
-        return respelt(entry.expanded(), self.name_now).linked(self)
+        return with_names_replaced(entry.expanded(), self.name_now).linked(self)
 
     def name_now(self, topics: Topics, name: str) -> str:
         """Return the present name of the entry that a name refers to, or the name itself if there is no such entry."""
@@ -240,7 +240,7 @@ class Library:
         found = next(reversed(self._all_written(topic)), None)
         return self._link(found) if found else None
 
-    def has_use_for(self, key: Key) -> bool:
+    def supports(self, key: Key) -> bool:
         """Whether this game has the `Feature` that a key needs, if it needs one."""
         return "feature" not in key.extra or self.find(Feature, key.extra["feature"]) is not None
 
@@ -275,7 +275,7 @@ class Library:
         """Return the table's name for a stat. Any other name is returned unchanged."""
         return self.labels.get(name, name)
 
-    def relabelled(self, rules: str, escape: Callable[[str], str] = str) -> str:
+    def with_stat_labels(self, rules: str, escape: Callable[[str], str] = str) -> str:
         """Replace each stat's name in a text with the table's name for it."""
         if not self.labels:
             return rules
@@ -287,7 +287,7 @@ class Library:
         """Return an entry's summary and rules as text, using the table's names for stats."""
         summary, rules = entry.summary(), list(filter(None, entry.rules_in_words(self)))
         whole = " ".join([sentence(summary) if summary and rules else summary, *rules])
-        return self.relabelled(whole.replace(" \n", "\n").strip())
+        return self.with_stat_labels(whole.replace(" \n", "\n").strip())
 
     def faults_of(self, thing: Struct) -> Iterator[str]:
         """Yield a message for each fault in one struct of an entry, such as an unknown name.
@@ -299,7 +299,7 @@ class Library:
                 known = map(self.called, self.names(topics))
                 hint = nearest(name, map(at_name, known) if topics == NAMED_IN_AMOUNTS else known)
                 yield f"{key.name}: {quoted('@' * (topics == NAMED_IN_AMOUNTS) + name)} is not known. {hint}"
-        unused = [key for key in keys_of(type(thing)) if not self.has_use_for(key)]
+        unused = [key for key in keys_of(type(thing)) if not self.supports(key)]
         if given := [key for key in unused if getattr(thing, key.name) != key.default]:
             yield from (f"{key.name}: this game has no {key.extra['feature']}. Leave it out." for key in given)
         elif hasattr(thing, "faults"):

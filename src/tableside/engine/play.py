@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from tableside.engine import limits, private_text
 from tableside.engine.audience import EVERYONE, GM_ONLY, Audience
 from tableside.engine.errors import Gone
-from tableside.engine.images import Album
+from tableside.engine.images import SeatImages
 from tableside.engine.library import Library
 from tableside.engine.log import Line, Role
 from tableside.engine.real_dice import RealDice
@@ -38,7 +38,7 @@ class SeatContext(Generic[W]):
     real_dice: bool = False
     # Who reads each thread, by its id. One that is not listed is open to all.
     readers: Mapping[str, Audience] = field(default_factory=dict)
-    album: Album = field(default_factory=Album)
+    album: SeatImages = field(default_factory=SeatImages)
     # The ids of the table's own actions, such as "post" and "roll".
     reserved_ids: Collection[str] = ()
 
@@ -118,7 +118,7 @@ class SeatContext(Generic[W]):
         return [action for action in self.state.open if action.thread == self.world.thread_id]
 
     def once(self, work_out: "Callable[[SeatContext[W]], S]") -> S:
-        """Return `work_out(context)`, cached for this seat for as long as the world is `unchanging`."""
+        """Return `work_out(context)`, cached for this seat for as long as the world is `read_only`."""
         return self.world.memoized((work_out, self.seat.id, self.seat.gm), work_out, self)
 
     def is_against_party(self, roll: Roll) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tableside.engine.base_form import BaseForm
-from tableside.engine.cast import bring_on
+from tableside.engine.cast import add_npcs
 from tableside.engine.library import Library
 from tableside.engine.play import Play, SeatContext
 from tableside.engine.splitting import open_for, tell_of
@@ -25,17 +25,17 @@ def make_foes(context: SeatContext[Any], names: Sequence[str]) -> list[Character
     return [rules.make_foe(context.world, context.library, known[fold(name)]) for name in names]
 
 
-def bring_on_foes(play: Play[Any], opened: OpenedScene, names: Sequence[str]) -> None:
+def add_prepared_foes(play: Play[Any], opened: OpenedScene, names: Sequence[str]) -> None:
     """Add a prepared scene's foes to the table, and announce them."""
     if names:
-        opened.cast += [one.id for one in bring_on(play, make_foes(play.context, names), "shown")]
+        opened.cast += [one.id for one in add_npcs(play, make_foes(play.context, names), "shown")]
 
 
-def left_by_moving_on(context: SeatContext[Any]) -> list[Character]:
+def likely_left_behind(context: SeatContext[Any]) -> list[Character]:
     """Return the NPCs who are probably not wanted in the next scene: the fallen, and those prepared for this one."""
     world, rules = context.world, context.game.scene_rules
     brought = world.prepared_scene.cast if world.prepared_scene else []
-    others = (one for one in world.on_stage() if not world.is_party(one) and not one.notes)
+    others = (one for one in world.unhidden() if not world.is_party(one) and not one.notes)
     return [
         one for one in others if world.has_fallen(one) or (one.id in brought and not rules.outlasts_scene(world, one))
     ]

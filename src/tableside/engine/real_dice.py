@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from tableside.dice import DiceError, parse
-from tableside.dice.reading import dice_alone, reading
+from tableside.dice.reading import describe_dice, reading
 from tableside.engine.errors import Refusal
 from tableside.engine.rolls import Roll
 from tableside.engine.steps import Ask, Open, Step, Steps
@@ -26,16 +26,16 @@ class AwaitsDice(Exception):
         self.why = why
 
 
-def maker_of(context: "SeatContext[Any]", by: str | None) -> Seat | None:
+def rolling_seat(context: "SeatContext[Any]", by: str | None) -> Seat | None:
     """Return the seat that rolls for the character with id `by`. That is their player, or else the GM."""
     roller = context.world.find(by)
     player = context.world.player_of(roller) if roller else None
     return next((seat for seat in context.seats if seat.id == player or (seat.gm and not player)), None)
 
 
-def rolls_own(context: "SeatContext[Any]", by: str | None) -> bool:
+def uses_real_dice(context: "SeatContext[Any]", by: str | None) -> bool:
     """Whether the seat that rolls for a character uses real dice, and is not away."""
-    maker = maker_of(context, by) if context.real_dice else None
+    maker = rolling_seat(context, by) if context.real_dice else None
     return maker is not None and maker.own_dice and not maker.away
 
 
@@ -48,7 +48,7 @@ def typed_for(context: "SeatContext[Any]", action: Open, roll: Roll) -> TypedFac
     """Return the faces that were typed in advance during an action and that can be used for this roll, or None."""
     if not action.typed:
         return None
-    maker = maker_of(context, roll.by)
+    maker = rolling_seat(context, roll.by)
     own = (typed for typed in action.typed if typed.by == roll.by)
     spare = (typed for typed in action.typed if typed.faces and maker and typed.seat == maker.id)
     return next(own, None) or next(spare, None)
@@ -58,7 +58,7 @@ def what_to_roll(roll: Roll) -> str:
     """Return a sentence that tells someone which real dice to roll."""
     chain = ", and again for as long as the highest total comes up" if roll.chain else ""
     # What is added to the dice may be a secret.
-    in_words = dice_alone if roll.hides_odds else reading
+    in_words = describe_dice if roll.hides_odds else reading
     added = "".join(f", then {in_words(parse(dice)[0])}" for dice in roll.added_dice)
     own = ", then ".join(map(in_words, parse(roll.dice)))
     return f"Roll {own}{chain}{added}."
@@ -69,7 +69,7 @@ def not_needed(faces: Sequence[int]) -> str:
     return f"Typed in, but not needed: {', '.join(map(str, faces))}."
 
 
-def why_unfit(roll: Roll, faces: tuple[int, ...], again: bool = False) -> str | None:
+def why_faces_do_not_fit(roll: Roll, faces: tuple[int, ...], again: bool = False) -> str | None:
     """Return why some faces cannot be used for a roll, or None. Extra faces are allowed."""
     try:
         faces_taken(roll, faces, again)
@@ -105,7 +105,7 @@ class RealDice:
         action.typed = [typed for typed in action.typed if typed.by != by]
 
     def _can_be_typed(self, roll: Roll) -> bool:
-        return roll.has_dice and not has_secret_dice(roll, maker_of(self.context, roll.by))
+        return roll.has_dice and not has_secret_dice(roll, rolling_seat(self.context, roll.by))
 
     def wait_for(self, action: Open, roll: Roll) -> None:
         """Raise `AwaitsDice` if a roll needs faces that have not been typed in yet."""
@@ -114,9 +114,9 @@ class RealDice:
         typed = typed_for(self.context, action, roll)
         if typed is None:
             excused = self.excused.get(action.id, ())
-            if rolls_own(self.context, roll.by) and maker_of(self.context, roll.by) not in excused:
+            if uses_real_dice(self.context, roll.by) and rolling_seat(self.context, roll.by) not in excused:
                 raise AwaitsDice(roll)
-        elif typed.faces and typed not in self.fresh and (why := why_unfit(roll, typed.faces)):
+        elif typed.faces and typed not in self.fresh and (why := why_faces_do_not_fit(roll, typed.faces)):
             # To refuse would punish whoever is answering now, for faces that someone typed earlier.
             action.typed.remove(typed)
             raise AwaitsDice(roll, f"The faces that were typed ahead do not fit. {why}")
@@ -131,7 +131,7 @@ class RealDice:
         typed = typed_for(self.context, action, roll)
         if typed is None or not self._can_be_typed(roll):
             return ()
-        if typed.faces and (why := why_unfit(roll, typed.faces, again)):
+        if typed.faces and (why := why_faces_do_not_fit(roll, typed.faces, again)):
             if typed in self.fresh:
                 raise Refusal(why, "faces")
             return ()

@@ -14,6 +14,6 @@ class Renaming(NamedTuple):
     new: str
 
     def spell(self, topics: Topics, name: str) -> str:
-        """Return the new name if `name` refers to the renamed entry, or else `name`. Pass this method to `respelt`."""
+        """Return the new name if `name` refers to the renamed entry, or else `name`."""
         is_meant = any(one in topics for one in self.topics) and fold(name) in (fold(self.old), fold(at_name(self.old)))
         return self.new if is_meant else name

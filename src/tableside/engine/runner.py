@@ -11,9 +11,9 @@ from tableside.engine.actions import Action, fill, send
 from tableside.engine.errors import Gone, NotYours, Refusal, TooLate
 from tableside.engine.fields import Args
 from tableside.engine.forms import Form
-from tableside.engine.images import Album
+from tableside.engine.images import SeatImages
 from tableside.engine.play import Play, SeatContext
-from tableside.engine.real_dice import AwaitsDice, TypeDice, maker_of, not_needed
+from tableside.engine.real_dice import AwaitsDice, TypeDice, not_needed, rolling_seat
 from tableside.engine.scenes import FIRST_THREAD
 from tableside.engine.steps import Ask, Open, OpenAction, Step, Steps
 from tableside.engine.text import sentence
@@ -110,13 +110,13 @@ def take_default(play: Play[W], action: Open, ask: Ask) -> None:
     if ask.default is None:
         raise Refusal("That question has no safe default: someone must choose.", "default")
     asked: list[str | None] = [*ask.who] or [None]
-    play.real_dice.excused[action.id] = [maker_of(play.context, id) for id in asked]
+    play.real_dice.excused[action.id] = [rolling_seat(play.context, id) for id in asked]
     _answer(play, action, ask, _table_form(play, ask.default))
 
 
 def _answer(play: Play[W], action: Open, ask: Ask, form: Form[W]) -> None:
     play.action, play.answered = action, ask.title
-    play.world.turn_to(action.thread)
+    play.world.switch_scene(action.thread)
     if action.back_in:
         play.say(f"Back in {action.back_in}:", role="earlier", attempt=ask.title)
     before = len(play.lines)
@@ -135,32 +135,32 @@ def settle(play: Play[W]) -> None:
     game, world, sent, here = play.context.game, play.world, play.action, play.world.thread_id
     game.after_step(play)
     while True:
-        while _sweep(play):
+        while _advance_all(play):
             pass
         for id in sorted(world.scene_ids(), key=here.__ne__):
-            world.turn_to(id)
+            world.switch_scene(id)
             # What follows for the whole table, such as a new round, is no secret even if its cause was.
             play.action = OpenAction(title=sent.title, card=sent.card, steps=[], thread=here)
             if world.is_split:
                 # A change that concerns the whole group can have consequences in other scenes.
                 game.after_step(play)
             game.after_command(play)
-        if not _sweep(play):
+        if not _advance_all(play):
             break
     play.action = sent
-    world.turn_to(here)
+    world.switch_scene(here)
     play.private_writing.finish()
     if len(play.context.state.open) > limits.OPEN_ACTIONS:
         limit = f"At most {limits.OPEN_ACTIONS} actions can wait at once. Answer or cancel some first."
         raise Refusal(limit, rule="Limits")
 
 
-def _sweep(play: Play[W]) -> bool:
+def _advance_all(play: Play[W]) -> bool:
     """Take each open action as far as it can go. Return whether any of them moved."""
     state, before = play.context.state, play.steps_left
     for action in list(state.open):
         play.action = action
-        play.world.turn_to(action.thread)
+        play.world.switch_scene(action.thread)
         while action.steps and _advance(play, action):
             play.context.game.after_step(play)
             play.steps_left -= 1
@@ -188,11 +188,11 @@ def _advance(play: Play[W], action: Open) -> bool:
         if ask is None:
             _follow(play, action, _run(play, step))
             return True
-        if ask.auto_answer is not None and _obey(play, action, ask.auto_answer):
+        if ask.auto_answer is not None and _answer_automatically(play, action, ask.auto_answer):
             return True
         if not action.question or play.has_lost_someone():
             # Drawing the form raises `Gone` if it refers to anything that has been removed.
-            with play.world.unchanging():
+            with play.world.read_only():
                 fill(Form(_as_table(play.context), {}, "preview"), step.answer)
     except Gone:
         play.say(f"{action.title} goes no further here: someone or something that it concerned is gone.")
@@ -255,7 +255,7 @@ def _follow(play: Play[W], action: Open, steps: Steps | None) -> None:
     action.steps[:1] = steps
 
 
-def _obey(play: Play[W], action: Open, order: Args) -> bool:
+def _answer_automatically(play: Play[W], action: Open, order: Args) -> bool:
     """Give a question its automatic answer.
 
     Return False if that answer is no longer valid, so that someone must be asked.
@@ -270,7 +270,7 @@ def _obey(play: Play[W], action: Open, order: Args) -> bool:
 
 
 def _send(form: Form[W], run: Callable[[Form[W]], Steps | None], rule: str) -> Steps | None:
-    with form.world.unchanging():
+    with form.world.read_only():
         return send(form, run, rule)
 
 
@@ -280,17 +280,17 @@ def _table_form(play: Play[W], args: Args) -> Form[W]:
 
 def _as_table(context: SeatContext[W]) -> SeatContext[W]:
     """Return the same context, for the program's own seat."""
-    return dataclasses.replace(context, seat=TABLE, real_dice=False, album=Album())
+    return dataclasses.replace(context, seat=TABLE, real_dice=False, album=SeatImages())
 
 
-def reissue(restored: list[Open], current: list[Open], seq: int) -> None:
+def assign_question_ids_after_undo(restored: list[Open], current: list[Open], seq: int) -> None:
     """Set the question ids in a state that undo has restored. Questions that are still open keep their ids."""
     ids, given = {action.origin: action.question for action in current}, Counter[str]()
     for action in restored:
         action.question = ids.get(action.origin) or _next_id(f"{seq}-r", action, given)
 
 
-def keep_questions(rerun: list[Open], current: list[Open], rerolled: str, seq: int) -> None:
+def assign_question_ids_after_reroll(rerun: list[Open], current: list[Open], rerolled: str, seq: int) -> None:
     """Set the question ids in the state that a reroll has produced. Questions that it did not affect keep their ids."""
     given = Counter[str]()
     for action in rerun:

@@ -47,7 +47,7 @@ class Scenes(Struct, kw_only=True, dict=True):
         """Return the id of the oldest public scene. A table always has one."""
         return min((one.thread_id for one in [self, *self._elsewhere] if not one.is_private), key=by_age)
 
-    def turn_to(self, thread_id: str) -> None:
+    def switch_scene(self, thread_id: str) -> None:
         """Make another scene the present one, by swapping in its `scene_fields`. Raises `KeyError` if there is none."""
         if thread_id != self.thread_id:
             other = {one.thread_id: one for one in self._elsewhere}[thread_id]
@@ -60,8 +60,8 @@ class Scenes(Struct, kw_only=True, dict=True):
     def in_scene(self, thread_id: str) -> Iterator[None]:
         """Make another scene the present one for the length of a `with` block."""
         held = self.thread_id
-        self.turn_to(thread_id)
+        self.switch_scene(thread_id)
         try:
             yield
         finally:
-            self.turn_to(held)
+            self.switch_scene(held)

@@ -47,7 +47,7 @@ def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[
     world.characters = [one for one in world.characters if one.id not in ids]
     with world.in_scene(to):
         world.receive(leaving)
-        world.bring_in(list(leaving))
+        world.on_enter(list(leaving))
 
 
 def join(play: Play[Any], other: str) -> None:

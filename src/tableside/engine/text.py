@@ -191,6 +191,6 @@ def who_is(names: Sequence[str]) -> str:
     return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
 
 
-def those_that_hold(conditions: Mapping[str, object]) -> list[str]:
+def true_keys(conditions: Mapping[str, object]) -> list[str]:
     """Return the keys of a mapping whose values are true, in order."""
     return [words for words, holds in conditions.items() if holds]

@@ -92,7 +92,7 @@ class DiceRoller:
             rolled.total += link.total
         outcome = Outcome.of(rolled, throw.number, roll.label, typed=throw.typed)
         outcome.expression = expression
-        outcome.mods = [_as_it_fell(mod, source, throw.faces) for mod in roll.mods]
+        outcome.mods = [_with_dice_rolled(mod, source, throw.faces) for mod in roll.mods]
         outcome.total += sum(mod.value for mod in outcome.mods)
         outcome.notes = list(roll.notes) if expression == roll.dice else []
         if is_critical:
@@ -101,7 +101,7 @@ class DiceRoller:
         return outcome
 
 
-def _as_it_fell(mod: Mod, source: dice.Source, faces: list[int]) -> Mod:
+def _with_dice_rolled(mod: Mod, source: dice.Source, faces: list[int]) -> Mod:
     """Roll a modifier's dice, if it has any, and return it with their total included."""
     if not mod.dice:
         return mod

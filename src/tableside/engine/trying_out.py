@@ -17,7 +17,7 @@ from tableside.engine.throws import DiceRoller
 
 
 @contextmanager
-def on_trial(verdict: str, field: str | None = None) -> Iterator[None]:
+def crash_as_refusal(verdict: str, field: str | None = None) -> Iterator[None]:
     """Turn any unexpected exception in the block into a `Refusal`. Its message is `verdict` and the likely cause."""
     try:
         yield
@@ -30,7 +30,7 @@ def on_trial(verdict: str, field: str | None = None) -> Iterator[None]:
 
 
 @contextmanager
-def past_limits() -> Iterator[None]:
+def ignoring_limits() -> Iterator[None]:
     """End the block without an error if it is refused for exceeding one of the table's limits."""
     try:
         yield
@@ -66,7 +66,7 @@ def try_out(context: SeatContext[Any], change: Callable[[Play[Any]], None] | Non
 def _look(context: SeatContext[Any]) -> None:
     """Build every sheet, panel and list of actions, so that a damaged state raises an exception."""
     game, world = context.game, context.world
-    with world.unchanging():
+    with world.read_only():
         views.sheets(context)
         for id in world.scene_ids():
             with world.in_scene(id):

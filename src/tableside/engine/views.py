@@ -51,7 +51,7 @@ def preview_action(context: SeatContext[W], action: Action[Form[W]], args: Args,
 
 def preview_answer(context: SeatContext[W], action: Open, ask: Ask, args: Args, mode: Mode) -> Preview:
     """Return a question's form, filled in as far as `args` go. This makes the question's scene the present one."""
-    context.world.turn_to(action.thread)
+    context.world.switch_scene(action.thread)
     form = Form(context, args, mode, waiting=action)
     fill(form, answer_form(context, action))
     form.button = form.button or "Answer"

@@ -124,8 +124,8 @@ def id_of(character: "Character | None") -> str | None:
     return character.id if character else None
 
 
-def derived(work_out: F) -> F:
-    """Cache a function of a world, and of hashable arguments, for as long as the world is `unchanging`.
+def cached_while_read_only(work_out: F) -> F:
+    """Cache a function of a world, and of hashable arguments, for as long as the world is `read_only`.
 
     Each of 300 sheets can then ask whose turn it is, at the cost of asking once. Callers must not change the result.
     """
@@ -173,8 +173,8 @@ class World(Scenes, Generic[C], kw_only=True):
         return self.library.called(stat)
 
     @contextmanager
-    def unchanging(self) -> Iterator[None]:
-        """Promise that a `with` block only reads the world, so that `derived` functions can cache their results."""
+    def read_only(self) -> Iterator[None]:
+        """Promise that a `with` block only reads the world, so that results can be cached until it ends."""
         if self._memo is not None:
             yield
             return
@@ -185,13 +185,13 @@ class World(Scenes, Generic[C], kw_only=True):
             self.allow_change()
 
     def allow_change(self) -> None:
-        """End `unchanging` early, and clear its cache."""
+        """End `read_only` early, and clear its cache."""
         self._memo = None
 
     def memoized(self, key: Hashable, work_out: Callable[..., R], *args: object) -> R:
         """Return `work_out(*args)`.
 
-        In an `unchanging` block, the result is cached under `key` for the present scene.
+        In an `read_only` block, the result is cached under `key` for the present scene.
         """
         if self._memo is None:
             return work_out(*args)
@@ -223,26 +223,26 @@ class World(Scenes, Generic[C], kw_only=True):
     def _positions(self) -> dict[str, int]:
         return {}
 
-    @derived
-    def on_stage(self) -> Sequence[C]:
+    @cached_while_read_only
+    def unhidden(self) -> Sequence[C]:
         """Return this scene's characters who are not hidden.
 
         Rules use only these, so that they cannot reveal a hidden one.
         """
         return [character for character in self.characters if not character.is_hidden]
 
-    @derived
+    @cached_while_read_only
     def heroes(self) -> Sequence[C]:
         """Return this scene's player characters, including any that wait for a player."""
         return [character for character in self.characters if character.hero]
 
-    @derived
+    @cached_while_read_only
     def everyone(self) -> Sequence[C]:
         """Return the characters of every scene, including hidden and private ones, the oldest first."""
         return self._together(self._elsewhere)
 
-    @derived
-    def in_sight(self) -> Sequence[C]:
+    @cached_while_read_only
+    def visible_characters(self) -> Sequence[C]:
         """Return the characters of this scene and of every public scene.
 
         Only these may be mentioned in this scene's log.
@@ -255,12 +255,12 @@ class World(Scenes, Generic[C], kw_only=True):
             return self.characters
         return sorted((one for world in [self, *others] for one in world.characters), key=lambda one: by_age(one.id))
 
-    def is_in_sight(self, character: C) -> bool:
+    def is_visible_from_here(self, character: C) -> bool:
         """Whether a character is in this scene or in a public one."""
         scene = self.scene_of(character)
         return not any(other.is_private and other.thread_id == scene for other in self._elsewhere)
 
-    @derived
+    @cached_while_read_only
     def heroes_anywhere(self) -> Sequence[C]:
         """Return the heroes of every scene.
 
@@ -268,21 +268,21 @@ class World(Scenes, Generic[C], kw_only=True):
         """
         return [character for character in self.everyone() if character.hero]
 
-    def heroes_in_sight(self) -> list[C]:
+    def visible_heroes(self) -> list[C]:
         """Return the heroes of this scene and of every public scene."""
-        return [character for character in self.in_sight() if character.hero]
+        return [character for character in self.visible_characters() if character.hero]
 
     def scene_of(self, character: C) -> str:
         """Return the id of the scene that a character is in."""
         return self._scenes_of_others().get(character.id, self.thread_id)
 
-    @derived
+    @cached_while_read_only
     def _scenes_of_others(self) -> dict[str, str]:
         return {one.id: other.thread_id for other in self._elsewhere for one in other.characters}
 
     def seen_by(self, seat: Seat) -> Sequence[C]:
         """Return the characters of this scene that a seat may know of. Only the GM gets the hidden ones."""
-        return self.characters if seat.gm else self.on_stage()
+        return self.characters if seat.gm else self.unhidden()
 
     def player_of(self, character: C) -> str | None:
         """Return the id of the seat that plays a character now, or None if the GM does."""
@@ -335,10 +335,10 @@ class World(Scenes, Generic[C], kw_only=True):
         """Return the lists of things that players can add to or write in from this scene, such as its characters."""
         return [value for name in self.scene_fields if isinstance(value := getattr(self, name), list)]
 
-    def bring_in(self, characters: list[C]) -> None:
+    def on_enter(self, characters: list[C]) -> None:
         """Called when characters enter the scene or stop being hidden."""
 
-    def note_passing(self, *what: str) -> None:
+    def on_period_end(self, *what: str) -> None:
         """Called with "scene", "session" or the like when such a period ends here, and with "new scene" when one
         begins.
         """
@@ -357,21 +357,21 @@ class World(Scenes, Generic[C], kw_only=True):
             raise Refusal(f"A table holds at most {limits.CHARACTERS} characters. Remove some first.", rule="Limits")
         character.id = self.new_id("c")
         self.characters.append(character)
-        self.tell_apart(character)
+        self.make_name_unique(character)
         return character
 
     def receive(self, newcomers: Sequence[C]) -> None:
         """Add characters who come from another scene to this one."""
         self.characters = sorted([*self.characters, *newcomers], key=lambda one: by_age(one.id))
         for character in newcomers:
-            self.tell_apart(character)
+            self.make_name_unique(character)
 
-    def tell_apart(self, character: C) -> None:
+    def make_name_unique(self, character: C) -> None:
         """Add a number to a character's name if someone else has it.
 
         Hidden characters and NPCs in private scenes are ignored, since the number would reveal them.
         """
-        others = (one for one in [*self.in_sight(), *self.heroes_anywhere()] if one is not character)
+        others = (one for one in [*self.visible_characters(), *self.heroes_anywhere()] if one is not character)
         taken = {other.name for other in others if character.is_hidden or not other.is_hidden}
         stem, number = character.name[: limits.NAME - 4], 1
         while character.name in taken:

@@ -76,7 +76,7 @@ def fight_in_file(text: str, name: str) -> FightSetup:
 def fight_at_table(game: AnyGame, state: str, packs: list[str], scene: str = FIRST_THREAD) -> FightSetup:
     """Return the fight that is going on in one scene of a stored state, or that could start there."""
     world = game.load(state).world
-    world.turn_to(scene)
+    world.switch_scene(scene)
     return _fight_in(game, world, packs)
 
 
@@ -94,7 +94,7 @@ def fight_against(context: SeatContext[Any], packs: list[str], foes: list[str]) 
         raise Refusal("A forecast needs a hero who can fight." if foes else "Nobody is there to fight.", "scene")
     context.state.elsewhere.clear()
     add_scene(context, "", "", is_private=False)
-    world.turn_to("")
+    world.switch_scene("")
     world.characters = party
     for foe in make_foes(context, foes):
         foe.id = world.new_id("c")

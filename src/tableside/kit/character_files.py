@@ -5,9 +5,9 @@ from typing import Any
 
 from tableside.content.character_files import read_character_file, without_portrait
 from tableside.engine.actions import action
-from tableside.engine.cast import bring_on, welcome
+from tableside.engine.cast import add_hero, add_npcs
 from tableside.engine.play import Play
-from tableside.engine.trying_out import on_trial, try_out
+from tableside.engine.trying_out import crash_as_refusal, try_out
 from tableside.engine.world import Character, Visibility
 from tableside.kit.characters import AnyForm, read_visibility, why_seat_cannot_play
 
@@ -23,7 +23,7 @@ def import_character(form: AnyForm) -> None:
     player = seat.id if seat else None
     character = read_character_file(form.context, text) if text else None
     if character:
-        with on_trial("That is not a sound character file: the game cannot play with it", "text"):
+        with crash_as_refusal("That is not a sound character file: the game cannot play with it", "text"):
             # Try them as shown, because the rules ignore a hidden character and so would miss any fault.
             try_out(form.context, lambda play: _bring_in(play, deepcopy(character), player, "shown"))
         form.note(f"This is {character.name}.")
@@ -43,7 +43,7 @@ def _bring_in(play: Play[Any], character: Character, player: str | None, visibil
     for prefix, possession in rules.possessions(character):
         possession.id = play.world.new_id(prefix)
     if character.hero:
-        welcome(play, character, player)
+        add_hero(play, character, player)
     else:
         character.seat = None
-        bring_on(play, [character], visibility)
+        add_npcs(play, [character], visibility)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from tableside.engine.actions import action
-from tableside.engine.cast import bring_on, give_hero
+from tableside.engine.cast import add_npcs, give_hero
 from tableside.engine.editing import Edit
 from tableside.engine.forms import Form
 from tableside.engine.library import E
@@ -75,7 +75,7 @@ def add_enemies(
     visibility = read_visibility(form)
     form.button = "Add"
     play = form.done()
-    bring_on(play, [make() for _ in range(count)], visibility)
+    add_npcs(play, [make() for _ in range(count)], visibility)
 
 
 def read_visibility(form: Form[Any], default: Visibility = "shown") -> Visibility:
@@ -95,7 +95,7 @@ def log_correction(play: Play[Any], character: Character, changes: list[str], wh
 def claim(form: AnyForm) -> None:
     """Play a character at this table who has no player."""
     seat = seat_for_newcomer(form)
-    waiting = [hero for hero in form.world.heroes_in_sight() if hero.seat is None]
+    waiting = [hero for hero in form.world.visible_heroes() if hero.seat is None]
     hero = form.pick(
         "hero",
         "Character",
@@ -144,7 +144,7 @@ def describe(form: AnyForm) -> None:
     about = read_edit(form, "about", "Description", character.about)
     play = form.save()
     was, character.name, character.about = character.name, name, about
-    play.world.tell_apart(character)
+    play.world.make_name_unique(character)
     play.say(f"{was} is now called {character.name}." if character.name != was else f"{was} has a new description.")
 
 
@@ -155,7 +155,7 @@ def correct(form: AnyForm) -> None:
     edit = Edit(form, character)
     play = form.save()
     changes = edit.apply()
-    play.world.tell_apart(character)
+    play.world.make_name_unique(character)
     log_correction(play, character, changes)
 
 
@@ -171,9 +171,9 @@ def show(form: AnyForm) -> None:
     changed = [one for one in characters if one.is_hidden != (visibility == "hidden")]
     for character in characters:
         character.visibility = visibility
-        play.world.tell_apart(character)
+        play.world.make_name_unique(character)
     if changed:
-        play.world.bring_in(changed)
+        play.world.on_enter(changed)
         for character in changed:
             play.context.game.cast_rules.on_shown_or_hidden(play, character)
         one, many = ("is out of sight", "are out of sight") if visibility == "hidden" else ("appears", "appear")

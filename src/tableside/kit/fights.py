@@ -33,8 +33,8 @@ class Turns(Struct, kw_only=True):
     untold: list[Line] = []
 
 
-def _derived(method: "Callable[[Fight[H]], R]") -> "Callable[[Fight[H]], R]":
-    """Cache a method of `Fight` while the world is read-only, as `derived` does for a method of the world."""
+def _cached(method: "Callable[[Fight[H]], R]") -> "Callable[[Fight[H]], R]":
+    """Like `cached_while_read_only`, for a method of `Fight`."""
 
     @wraps(method)
     def cached(fight: "Fight[H]") -> R:
@@ -130,16 +130,16 @@ class Fight(Generic[H]):
         """Whether a character is in the turn order."""
         return character.id in self._fighter_ids()
 
-    @_derived
+    @_cached
     def _fighter_ids(self) -> Collection[str]:
         return set(self.world.turns.order) if self.world.turns else ()
 
-    @_derived
+    @_cached
     def fighters(self) -> Sequence[H]:
         """Return the characters who are in the fight, in turn order."""
         return [self.world.character(id) for id in self.world.turns.order] if self.world.turns else []
 
-    @_derived
+    @_cached
     def up(self) -> Sequence[H]:
         """Return the characters whose turn it is: the next who can act, and any neighbours in the same group."""
         up: list[H] = []
@@ -151,12 +151,12 @@ class Fight(Generic[H]):
                 up.append(character)
         return up
 
-    @_derived
+    @_cached
     def _names_up(self) -> dict[str, str]:
         """Return the names of the characters whose turn it is, by id."""
         return {character.id: character.name for character in self.up()}
 
-    @_derived
+    @_cached
     def _who_is_up(self) -> str:
         """Return a phrase such as "Ada and Bo are up"."""
         names = list(self._names_up().values())
@@ -177,7 +177,7 @@ class Fight(Generic[H]):
     def remove_absent_fighters(self) -> None:
         """Remove from the turn order any character who has been hidden or has left the scene."""
         if self.world.turns:
-            present = {character.id for character in self.world.on_stage()}
+            present = {character.id for character in self.world.unhidden()}
             self.world.turns.order = [id for id in self.world.turns.order if id in present]
 
     def opponents_of(self, fighter: H) -> list[H]:

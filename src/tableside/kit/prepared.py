@@ -4,7 +4,7 @@ from typing import Any
 
 from tableside.engine.actions import action
 from tableside.engine.play import SeatContext
-from tableside.engine.prepared import bring_on_foes, why_unknown
+from tableside.engine.prepared import add_prepared_foes, why_unknown
 from tableside.engine.sheets import Element, Listing, Panel, Row, offer
 from tableside.engine.text import fold, sentence, tallied
 from tableside.engine.world import OpenedScene
@@ -27,7 +27,7 @@ def reveal_foes(form: AnyForm) -> None:
     play = form.done()
     for _ in range(count):
         opened.waiting.remove(name)
-    bring_on_foes(play, opened, [name] * count)
+    add_prepared_foes(play, opened, [name] * count)
 
 
 @action("Reveal loot", group="Rewards", who="gm", icon="gem")

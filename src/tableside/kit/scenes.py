@@ -10,7 +10,7 @@ from tableside.engine.editing import Edit, house_rules_of
 from tableside.engine.endings import end
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.prepared import leave_behind, left_by_moving_on, read_left_behind
+from tableside.engine.prepared import leave_behind, likely_left_behind, read_left_behind
 from tableside.engine.runner import question_of
 from tableside.engine.text import sentence
 from tableside.engine.text_edits import read_edit
@@ -30,13 +30,13 @@ def read_scene(form: Form[Any]) -> Scene:
 
 def read_who_stays(form: Form[Any]) -> list[str]:
     """Ask which characters are left behind when the scene changes, and return their ids."""
-    return read_left_behind(form, form.context, form.page_only_default(left_by_moving_on(form.context)) or ())
+    return read_left_behind(form, form.context, form.page_only_default(likely_left_behind(form.context)) or ())
 
 
 def open_scene(play: Play[Any], scene: Scene) -> None:
     """Make `scene` the current scene, and announce it."""
     play.world.scene, play.world.prepared_scene = scene, None
-    play.world.note_passing("new scene")
+    play.world.on_period_end("new scene")
     play.say(scene.title, heading=True, role="scene", image=scene.image)
     if scene.text:
         play.say(scene.text, role="setting")

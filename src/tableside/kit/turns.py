@@ -157,12 +157,12 @@ def join_fight(form: Form[AnyKitWorld]) -> None:
     """Newcomers act last in this round."""
     _turns(form)
     world = form.world
-    outside = [one for one in world.on_stage() if not world.fight.includes(one) and world.fight.is_able(one)]
+    outside = [one for one in world.unhidden() if not world.fight.includes(one) and world.fight.is_able(one)]
     if not outside:
         form.refuse("Everyone who can take part already does.")
     joining = _read_fighters(form, outside)
     play = form.done()
-    play.world.bring_in(joining)
+    play.world.on_enter(joining)
     play.say(f"Into the {play.world.fight.name}: {listed(character.name for character in joining)}.")
 
 

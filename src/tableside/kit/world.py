@@ -5,7 +5,7 @@ from typing import Any, ClassVar, TypeVar
 
 from tableside.engine.library import Content
 from tableside.engine.text import fold
-from tableside.engine.world import World, derived
+from tableside.engine.world import World, cached_while_read_only
 from tableside.kit.fights import Fight, Turns
 from tableside.kit.homebrew.characters import H, Numbers
 from tableside.kit.homebrew.counters import BoundCounter, Clock
@@ -33,7 +33,7 @@ class KitWorld(World[H], kw_only=True):
         """The object that reads and changes this scene's turn order, by the game's rules."""
         return Fight(self)
 
-    def bring_in(self, characters: list[H]) -> None:
+    def on_enter(self, characters: list[H]) -> None:
         self.fight.add(characters)
 
     def has_fallen(self, character: H) -> bool:
@@ -43,10 +43,10 @@ class KitWorld(World[H], kw_only=True):
         """Return the reason why this table never replaces a lost hero, or None if it can."""
         return None
 
-    @derived
+    @cached_while_read_only
     def in_play(self) -> Sequence[H]:
         """Return the characters in this scene who are neither hidden nor out of the story."""
-        return [character for character in self.on_stage() if not self.why_out(character)]
+        return [character for character in self.unhidden() if not self.why_out(character)]
 
     def foes_of(self, character: H) -> list[H]:
         """Return the characters whom this one is likely to attack: those on the other side who can still act."""
@@ -69,7 +69,7 @@ class KitWorld(World[H], kw_only=True):
         if hero.seat is None or self.lost_in(hero) is None:
             return False
         others = (one for one in self.heroes_anywhere() if one.seat == hero.seat and one is not hero)
-        return any(not self.is_in_sight(one) or self.lost_in(one) is None for one in others)
+        return any(not self.is_visible_from_here(one) or self.lost_in(one) is None for one in others)
 
     def has_hero(self, seat: str | None) -> bool:
         """Whether a seat owns a hero who is not lost."""
@@ -108,7 +108,7 @@ class KitWorld(World[H], kw_only=True):
         bound_counters = [*(character.bound_counters() if character else ()), *self.bound_clocks()]
         return next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
 
-    def note_passing(self, *what: str) -> None:
+    def on_period_end(self, *what: str) -> None:
         for character in self.characters:
             character.passed += what
         self.scene_clocks = [] if "scene" in what else self.scene_clocks

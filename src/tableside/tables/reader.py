@@ -160,7 +160,7 @@ class SeatReader:
     def sheet(self, character_id: str) -> Sheet | None:
         """Return a character's sheet, or None if this seat knows of no such character."""
         context = self._table.context(self.seat)
-        with context.world.unchanging():
+        with context.world.read_only():
             return views.sheet_of(context, character_id)
 
     def characters(self) -> list[tuple[str, str, Face]]:

@@ -35,7 +35,7 @@ def headings(game: AnyGame) -> list[tuple[str, str]]:
 def as_played(game: AnyGame, rules: Struct | None, library: Library) -> str:
     """Return a game's rules as HTML without the title, with the table's house rule values and stat names filled in."""
     html = re.sub("^<h1>.*?</h1>", "", _rulebook(game))
-    html = re.sub("(?<=>)[^<]+", lambda text: library.relabelled(text[0], escape), html)
+    html = re.sub("(?<=>)[^<]+", lambda text: library.with_stat_labels(text[0], escape), html)
     for setting in settings_of(type(rules)) if rules else []:
         value = getattr(rules, setting.name)
         words = escape(f"{setting.title}: {setting.say(value)}")

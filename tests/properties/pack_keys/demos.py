@@ -28,7 +28,7 @@ def keys_in(game_id):
             name = f"{kind.__name__}.{key.name}"
             # Entries are found by their names, so every demonstration shows those.
             is_entry_name = key.name == "name" and key.required
-            if key.use != "derived" and library.has_use_for(key) and not is_entry_name and name not in found:
+            if key.use != "derived" and library.supports(key) and not is_entry_name and name not in found:
                 found.add(name)
                 pending += filter(None, [_inner_struct(key)])
     return found | {

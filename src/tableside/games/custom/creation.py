@@ -7,7 +7,7 @@ from msgspec import structs
 from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.base_form import BaseForm
-from tableside.engine.cast import new_face, welcome
+from tableside.engine.cast import add_hero, new_face
 from tableside.engine.common_fields import read_likeness
 from tableside.engine.forms import Form
 from tableside.engine.keys import at_name
@@ -262,7 +262,7 @@ def create(form: Form[CustomWorld]) -> Steps:
         form.will(f"The table rolls your {listed(map(library.called, rolled))}")
     form.button = "Join the story"
     play = form.done()
-    welcome(play, give_ids(play.world, one), seat)
+    add_hero(play, give_ids(play.world, one), seat)
     return [RollScore(one.id, name, as_notation(evaluate(dice, sample))) for name, dice in rolled.items()]
 
 
@@ -271,7 +271,7 @@ def take_ready(form: Form[CustomWorld]) -> None:
     """Start playing at once. You can change the name later."""
     seat, ready = seat_for_newcomer(form), read_ready_character(form, ReadyCharacter)
     play = form.done()
-    welcome(play, from_profile(play.world, play.library, ready), seat)
+    add_hero(play, from_profile(play.world, play.library, ready), seat)
 
 
 def read_foe(form: SeatForm) -> Enemy:

@@ -1,7 +1,7 @@
 """The actions for editing a sheet and for retiring a hero."""
 
 from tableside.engine.actions import action
-from tableside.engine.endings import why_pressed
+from tableside.engine.endings import why_harm_pending
 from tableside.engine.forms import Form
 from tableside.engine.text import listed
 from tableside.engine.text_edits import merge_list, read_edit, read_list_base
@@ -127,7 +127,7 @@ def retire(form: Form[CustomWorld]) -> None:
     """For a hero who is dead, lost or done. The sheet stays, and its player can bring in someone new."""
     form.also_known_as = ["Retire a hero", "A hero dies"]
     heroes = [one for one in form.world.heroes() if not one.retired]
-    one = form.actor(heroes, why_not=lambda one: why_pressed(form, one))
+    one = form.actor(heroes, why_not=lambda one: why_harm_pending(form, one))
     form.warn(f"{one.name} takes no further part, unless the GM brings them back.")
     drops = bool(one.items) and form.flag("drop", "Their gear stays, for anyone to take", True)
     play = form.done()

@@ -1,7 +1,7 @@
 """Harm, healing and rest."""
 
 from tableside.engine.actions import action
-from tableside.engine.endings import why_behind, why_pressed
+from tableside.engine.endings import why_behind, why_harm_pending
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.steps import Steps
@@ -139,7 +139,7 @@ def rest(form: Form[CustomWorld]) -> None:
         form.refuse("There is nobody here.")
     party = [one for one in present if form.world.is_party(one)]
     resting = form.picks(
-        "characters", "Who rests", present, least=1, default=party, why_not=lambda one: why_pressed(form, one)
+        "characters", "Who rests", present, least=1, default=party, why_not=lambda one: why_harm_pending(form, one)
     )
     play = form.done()
     play.say(f"A rest, for {listed(one.name for one in resting)}.")

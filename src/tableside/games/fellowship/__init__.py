@@ -88,7 +88,7 @@ class Fellowship(KitGame[Campaign]):
         bonds.update_companions(play)
         for hero in world.all_heroes():
             death.update_fallen(play, hero)
-        active = {one.id for one in world.on_stage() if one.status == "active"}
+        active = {one.id for one in world.unhidden() if one.status == "active"}
         world.advantages = [
             one for one in world.advantages if one.holder in active and (one.over.id in active or one.over.id[0] == "~")
         ]

@@ -44,9 +44,13 @@ def warn_of_last_bond(form: Form[Campaign], other: AnyCharacter) -> None:
     Bonds of heroes in other private scenes are not counted, so that the warning reveals nothing about them.
     """
     world = form.world
-    in_sight = [hero for hero in world.fellowship() if world.is_in_sight(hero)]
-    if isinstance(other, Outsider) and sum(len(hero.bonds_with(other)) for hero in in_sight) == 1:
-        unless = "" if len(in_sight) == len(world.fellowship()) else ", unless a hero who is out of sight holds one"
+    visible_characters = [hero for hero in world.fellowship() if world.is_visible_from_here(hero)]
+    if isinstance(other, Outsider) and sum(len(hero.bonds_with(other)) for hero in visible_characters) == 1:
+        unless = (
+            ""
+            if len(visible_characters) == len(world.fellowship())
+            else ", unless a hero who is out of sight holds one"
+        )
         form.warn(f"That is the last Bond with {world.known_as(other)}, who will leave{unless}.")
 
 
@@ -88,7 +92,7 @@ def forge_bond(form: Form[Campaign]) -> Steps:
     hero = form.actor(world.living(), none="You have no hero.")
     outsiders = [
         one
-        for one in world.in_sight()
+        for one in world.visible_characters()
         if isinstance(one, Outsider) and one.role != "overlord" and not one.is_hidden
         if one.is_companion or world.scene_of(one) == world.thread_id
     ]

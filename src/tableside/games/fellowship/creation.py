@@ -6,7 +6,7 @@ A hero is built from a playbook, which is like a character class. Each playbook 
 from functools import partial
 
 from tableside.engine.actions import action
-from tableside.engine.cast import new_face, welcome
+from tableside.engine.cast import add_hero, new_face
 from tableside.engine.common_fields import read_likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import Content, Library
@@ -49,7 +49,7 @@ def _add_hero(form: Form[Campaign], hero: Hero, playbook: Playbook, gear: list[G
     play = form.done()
     for one in gear:
         equip(play.world, hero, one)
-    welcome(play, hero, seat)
+    add_hero(play, hero, seat)
 
 
 @action("Build a character", group="Characters", rule="Heroes", icon="user-pen", minor=True)

@@ -104,8 +104,8 @@ class TalkSenseRoll(AttemptStep, tag="fellowship.talk_sense_roll"):
 def known_favors(context: SeatContext[Campaign]) -> list[Favor]:
     """Return the favors that the seat may see. A favor agreed in a private scene is visible only to those present."""
     world = context.world
-    in_sight = (favor for favor in world.favors if world.is_in_sight(world.character(favor.debtor)))
-    return [favor for favor in in_sight if audience_of(world, favor.name).includes(context.seat)]
+    visible_characters = (favor for favor in world.favors if world.is_visible_from_here(world.character(favor.debtor)))
+    return [favor for favor in visible_characters if audience_of(world, favor.name).includes(context.seat)]
 
 
 def is_creditor(seat: Seat, world: Campaign, favor: Favor) -> bool:

@@ -4,7 +4,7 @@ from msgspec import structs
 
 from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Grid, Listing, Offer, Panel, Row, Stat, Text, Track, offer
-from tableside.engine.text import counted, those_that_hold
+from tableside.engine.text import counted, true_keys
 from tableside.games.fellowship.characters import Hero
 from tableside.games.fellowship.communities import can_grant_move
 from tableside.games.fellowship.favors import is_creditor, known_favors
@@ -19,7 +19,7 @@ def _bond_cell(world: Campaign, holder: Hero, other: Hero) -> Stat:
     """Return the cell of the Bonds grid that shows the Bonds which `holder` has with `other`."""
     if holder is other:
         return Stat("", "")
-    if not world.is_in_sight(holder):
+    if not world.is_visible_from_here(holder):
         return Stat(f"{holder.name} is out of sight", "?")
     bonds = holder.bonds_with(other)
     return Stat(
@@ -57,7 +57,7 @@ def _community_row(context: SeatContext[Campaign], community: Community) -> Row:
     holder = world.find(community.holder)
     if community.move and holder:
         text.append(f"{holder.name} has {community.move.name}.")
-    tags = those_that_hold({"destroyed": community.destroyed, "Fellowship": community.has_fellowship})
+    tags = true_keys({"destroyed": community.destroyed, "Fellowship": community.has_fellowship})
     offers = [] if community.need_known else [offer("Reveal the need", "reveal_need", community=id)]
     if community.has_fellowship and (context.seat.gm or (holder and world.plays(context.seat, holder))):
         offers.append(offer("End the Fellowship", "end_fellowship", community=id))

@@ -33,7 +33,7 @@ RULE = "Rest and rewards"
 
 def one_for_each_player(world: Campaign, heroes: list[Hero]) -> list[Hero]:
     """Return one of `heroes` for each player: their first who is visible from this scene, or else their first."""
-    in_sight_first = sorted(heroes, key=lambda hero: not world.is_in_sight(hero))
+    in_sight_first = sorted(heroes, key=lambda hero: not world.is_visible_from_here(hero))
     chosen = {hero.seat: hero for hero in reversed(in_sight_first) if hero.seat}
     return [hero for hero in heroes if chosen.get(hero.seat or "") is hero]
 
@@ -139,7 +139,7 @@ class HealOne(Step[Campaign], tag="fellowship.heal_one"):
     hero: str
 
     def ask(self, world: Campaign) -> Ask | None:
-        marks, hero = marks_in_party(world, world.in_sight()), world.hero(self.hero)
+        marks, hero = marks_in_party(world, world.visible_characters()), world.hero(self.hero)
         if not marks:
             return None
         return Ask(
@@ -155,7 +155,7 @@ class HealOne(Step[Campaign], tag="fellowship.heal_one"):
         return []
 
     def answer(self, form: Form[Campaign]) -> Steps:
-        marks = marks_in_party(form.world, form.world.in_sight())
+        marks = marks_in_party(form.world, form.world.visible_characters())
         healed = form.pick("heal", "Heal", sorted(marks, key=lambda mark: mark.of.id != self.hero))
         form.will(f"Clears the mark on {healed.name}")
         heal(form.done(), healed)

@@ -224,7 +224,7 @@ def read_custom_move_roll(
     stat = read_stat(form, mover, allowed) if move.adds_stat(form.library) else None
     aimed = Target(target.id, target.name) if target else None
     attempt = read_attempt(form, mover, move.name, move.name, stat, target=aimed, dice=dice)
-    form.once_sent(lambda play: record_move(play, attempt))
+    form.pay_when_sent(lambda play: record_move(play, attempt))
     return attempt.roll
 
 

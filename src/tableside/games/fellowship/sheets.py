@@ -3,7 +3,7 @@
 from tableside.engine.library import Library
 from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Element, Listing, Row, Sheet, Stat, Text, Track, offer
-from tableside.engine.text import bare, signed, those_that_hold
+from tableside.engine.text import bare, signed, true_keys
 from tableside.games.fellowship.advantages import plain_text
 from tableside.games.fellowship.characters import HERO_STATUSES, OUTSIDER_STATUSES, AnyCharacter, Hero, Item, Outsider
 from tableside.games.fellowship.content_types import ROLES, STATS
@@ -19,7 +19,7 @@ def advantage_row(context: SeatContext[Campaign], advantage: Advantage) -> Row:
     if context.seat.gm or (context.world.plays(context.seat, holder) and not offers):
         offers.append(offer("Strike" if context.seat.gm else "Let go", "drop_advantage", advantage=advantage.id))
     tags = ["everyone" if advantage.is_busy else holder.name]
-    tags += those_that_hold({"claimed": advantage.source == "claimed", "from the last scene": advantage.lapsed})
+    tags += true_keys({"claimed": advantage.source == "claimed", "from the last scene": advantage.lapsed})
     return Row(advantage.name, tags=tags, offers=offers)
 
 
@@ -44,7 +44,7 @@ def _item_row(library: Library, hero: Hero, item: Item) -> Row:
             offers.append(offer("Use", "use_gear", character=hero.id, item=item.id))
     offers.append(offer("Change", "correct_item", character=hero.id, item=item.id))
     size = max(item.uses, item.starting_uses)
-    tags = item.tags + those_that_hold({"found": item.found, "lost": item.lost})
+    tags = item.tags + true_keys({"found": item.found, "lost": item.lost})
     return Row(
         item.name,
         with_rules(library, item, item.text),
@@ -109,9 +109,7 @@ def _hero_summary(context: SeatContext[Campaign], hero: Hero) -> Sheet:
         group="The fellowship",
         subtitle=" · ".join(filter(None, [f"Level {hero.level} {bare(hero.playbook)}", hero.people])),
         vitals=[Track("Marks", len(hero.marks), len(STATS))],
-        tags=those_that_hold(
-            {HERO_STATUSES[hero.status]: hero.status != "active", "still in the last scene": hero.behind}
-        ),
+        tags=true_keys({HERO_STATUSES[hero.status]: hero.status != "active", "still in the last scene": hero.behind}),
         absent="Out of the story" if context.world.is_replaced(hero) else "",
         brief=[*_stats(context.world, hero), _advantages_over(context, hero)],
         offers=offers,
@@ -157,10 +155,10 @@ def _outsider_sheet(context: SeatContext[Campaign], outsider: Outsider) -> Sheet
         offers = [offer("Talk Sense", "talk_sense", target=id), offer("Bond", "forge_bond", other=id)]
     else:
         offers = [offer("Finish Them", "finish_them", target=id), offer("Keep Busy", "keep_them_busy", target=id)]
-    holders = filter(context.world.is_in_sight, context.world.fellowship())
+    holders = filter(context.world.is_visible_from_here, context.world.fellowship())
     held = [Row(bond.text, tags=[hero.name]) for hero in holders for bond in hero.bonds_with(outsider)]
     is_leader = outsider.role in ("overlord", "general")
-    tags = those_that_hold({ROLES[outsider.role]: is_leader, "outclasses you": outsider.outclasses})
+    tags = true_keys({ROLES[outsider.role]: is_leader, "outclasses you": outsider.outclasses})
     return Sheet(
         group="Out of the story"
         if not is_active

@@ -146,7 +146,7 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         A hero who died in another private scene is included, so that the list does not reveal the death.
         """
         heroes = (one for one in self.everyone() if isinstance(one, Hero))
-        return [hero for hero in heroes if hero.status != "dead" or not self.is_in_sight(hero)]
+        return [hero for hero in heroes if hero.status != "dead" or not self.is_visible_from_here(hero)]
 
     def active(self) -> list[Hero]:
         """Return the heroes in this scene who are neither dead nor Taken Out."""
@@ -154,7 +154,7 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
 
     def outsiders(self) -> list[Outsider]:
         """Return the NPCs in this scene who are in play and not hidden."""
-        return [one for one in self.on_stage() if isinstance(one, Outsider) and one.status == "active"]
+        return [one for one in self.unhidden() if isinstance(one, Outsider) and one.status == "active"]
 
     def companions(self, of: Hero | None = None) -> list[Outsider]:
         """Return the Companions in play in this scene.
@@ -177,7 +177,7 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         return character.name if self._can_be_named(character) else "someone out of sight"
 
     def _can_be_named(self, character: AnyCharacter) -> bool:
-        return character.hero or (not character.is_hidden and self.is_in_sight(character))
+        return character.hero or (not character.is_hidden and self.is_visible_from_here(character))
 
     def written_things(self) -> list[Any]:
         return [*super().written_things(), self.favors]

@@ -103,7 +103,7 @@ class Moonlands(KitGame[Story]):
         }
         return skills | super().stats(context, character)
 
-    def heeds_posts(self, world: Story) -> bool:
+    def depends_on_posts(self, world: Story) -> bool:
         return any(character.compelled_at for character in world.everyone())
 
     def after_step(self, play: Play[Story]) -> None:

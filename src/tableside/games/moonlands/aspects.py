@@ -38,7 +38,7 @@ def why_cannot_write_aspect(seat: Seat, world: Story, magi: MoonlandsCharacter) 
 @action("Write an Aspect from the past", group="Growth", rule="Magi", icon="quote", upkeep=True)
 def write_aspect(form: Form[Story]) -> None:
     """A magi has five from their past. You write three of yours, and other players write the last two."""
-    heroes = sorted(form.world.heroes_in_sight(), key=lambda one: not form.plays(one))
+    heroes = sorted(form.world.visible_heroes(), key=lambda one: not form.plays(one))
     magi = form.pick("magi", "For", heroes, why_not=lambda one: why_cannot_write_aspect(form.seat, form.world, one))
     name = form.text("aspect", "The Aspect")
     play = form.done()

@@ -163,7 +163,7 @@ def compel(form: Form[Story]) -> Steps:
 @action("Award Fate", group="Fate", rule=RULE, icon="sparkle", upkeep=True)
 def award(form: Form[Story]) -> None:
     """For a moment that made the game better. A player can award one to anyone but themselves."""
-    heroes = [hero for hero in form.world.heroes_in_sight() if hero.status != "gone"]
+    heroes = [hero for hero in form.world.visible_heroes() if hero.status != "gone"]
     others = [hero for hero in heroes if form.seat.gm or not form.plays(hero)]
     if not others:
         form.refuse("There is nobody else to award it to.")

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct, structs
 from tableside.engine.keys import key
 from tableside.engine.library import Content, Feature, Library, Name, Prop
 from tableside.engine.rolls import Band
-from tableside.engine.text import counted, fold, nearest, those_that_hold
+from tableside.engine.text import counted, fold, nearest, true_keys
 from tableside.games.moonlands.ladder import word
 from tableside.kit.homebrew.effect_types import FATE, NOTHING, Description, Effects, Period, targetless_faults
 from tableside.kit.homebrew.move_types import Unfound
@@ -213,7 +213,7 @@ class Spell(Content, kw_only=True, omit_defaults=True):
         parts = [
             " and ".join(f"{EFFECTS[effect]} {strength}" for effect, strength in self.strengths.items()),
             f"range {self.range}",
-            *those_that_hold(
+            *true_keys(
                 {
                     "a whole Zone": self.zone,
                     f"for {self.turns} turns": self.turns > 1,

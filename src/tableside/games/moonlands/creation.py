@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tableside.engine.actions import action
-from tableside.engine.cast import new_face, welcome
+from tableside.engine.cast import add_hero, new_face
 from tableside.engine.common_fields import read_likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import Library
@@ -109,7 +109,7 @@ def create(form: Form[Story]) -> None:
         form.problem(None, f"These powers cost {counted(spent, 'point')}, and you have {rules.power_points or 'none'}.")
     form.button = "Join the story"
     play = form.done()
-    welcome(play, _finish_new_magi(play.world, magi, aspects, things), seat)
+    add_hero(play, _finish_new_magi(play.world, magi, aspects, things), seat)
 
 
 @action("Take a ready character", group="Characters", rule="Magi", icon="user-check", minor=True)
@@ -117,7 +117,7 @@ def take_ready(form: Form[Story]) -> None:
     """Start playing at once. You can change the name later."""
     seat, ready = seat_for_newcomer(form), read_ready_character(form, ReadyMagi)
     play = form.done()
-    welcome(play, _from_ready(play.world, ready, form.library), seat)
+    add_hero(play, _from_ready(play.world, ready, form.library), seat)
 
 
 def read_foe(form: SeatForm) -> Foe | ReadyMagi:

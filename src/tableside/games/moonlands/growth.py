@@ -127,7 +127,11 @@ def _read_training(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
     geared = structs.replace(magi, origins=[], traits=[])
     if geared.added(skill) + (2 if training.narrow else 1) > MOST_FROM_GEAR:
         form.warn(_cap_warning(form.library.called(skill)))
-    return f"Focused Training: {form.library.relabelled(training.name)}", 1, lambda: magi.training.append(training)
+    return (
+        f"Focused Training: {form.library.with_stat_labels(training.name)}",
+        1,
+        lambda: magi.training.append(training),
+    )
 
 
 def _read_adaptation(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
@@ -235,7 +239,7 @@ def raise_skills(form: Form[Story]) -> None:
     if not raised:
         return
     magi.skills, magi.skill_points = skills, budget - sum(skills.values())
-    play.note(magi, f"{magi.name} improves: {form.library.relabelled(ranks_in_words(raised))}.")
+    play.note(magi, f"{magi.name} improves: {form.library.with_stat_labels(ranks_in_words(raised))}.")
 
 
 @action("Set skills and powers", group="Put things right", who="gm", rule="Magi", icon="pencil")
@@ -245,4 +249,6 @@ def set_skills(form: Form[Story]) -> None:
     skills, powers = read_skills(form, character.skills, 12), read_powers(form, character.powers, folded=True)
     play = form.save()
     character.skills, character.powers = skills, powers
-    log_correction(play, character, [f"Now: {form.library.relabelled(ranks_in_words(skills | powers)) or 'nothing'}"])
+    log_correction(
+        play, character, [f"Now: {form.library.with_stat_labels(ranks_in_words(skills | powers)) or 'nothing'}"]
+    )

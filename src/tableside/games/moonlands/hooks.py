@@ -150,7 +150,7 @@ class MoonlandsMoves(MoveRules[Story]):
         self, form: Form[Story], mover: MoonlandsCharacter, roll: Roll, target: Any
     ) -> Callable[[Any], Step[Story]] | None:
         effort = challenges.read_tagged_roll(PendingCosts(form), mover, roll, tags=taggable(form.world, mover, target))
-        form.once_sent(lambda play: effort.tagging.pay(play, mover))
+        form.pay_when_sent(lambda play: effort.tagging.pay(play, mover))
         return (lambda move: challenges.TaggedMove(effort, move=move)) if effort.tagging.tags else None
 
     def use_turn(self, play: Play[Story], mover: MoonlandsCharacter) -> None:

@@ -6,7 +6,7 @@ from tableside.engine.actions import action
 from tableside.engine.editing import wants_removal
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
-from tableside.engine.text import fold, listed, those_that_hold, who_is
+from tableside.engine.text import fold, listed, true_keys, who_is
 from tableside.engine.world import by_id
 from tableside.games.moonlands.characters import Aspect, MoonlandsCharacter
 from tableside.games.moonlands.content_types import Map, MapBorder, MapZone
@@ -70,9 +70,7 @@ def update_places(world: Story) -> None:
 
 def barrier_in_words(border: Border) -> str:
     """Describe what it takes to cross the border, such as "barrier 2, needs Flight". Returns "" if it is open."""
-    return ", ".join(
-        those_that_hold({f"barrier {border.barrier}": border.barrier, f"needs {border.needs}": border.needs})
-    )
+    return ", ".join(true_keys({f"barrier {border.barrier}": border.barrier, f"needs {border.needs}": border.needs}))
 
 
 @action("Use a map", group="The map", who="gm", rule="Zones", icon="map")

@@ -4,7 +4,7 @@ from msgspec import structs
 
 from tableside.engine.play import SeatContext
 from tableside.engine.sheets import Counter, Element, Listing, Offer, Row, Sheet, Stat, Text, Track, offer
-from tableside.engine.text import counted, signed, those_that_hold
+from tableside.engine.text import counted, signed, true_keys
 from tableside.games.moonlands.aspects import why_cannot_write_aspect
 from tableside.games.moonlands.challenges import skill_totals
 from tableside.games.moonlands.characters import SEVERITIES, STATUSES, Aspect, MoonlandsCharacter
@@ -32,7 +32,7 @@ def aspect_row(context: SeatContext[Story], aspect: Aspect, on: MoonlandsCharact
         offers.append(offer("Change", "reword", aspect=aspect.id))
     return Row(
         aspect.name,
-        tags=those_that_hold({aspect.kind: aspect.kind not in ("", "Past", "Nature"), "free tag": free}),
+        tags=true_keys({aspect.kind: aspect.kind not in ("", "Past", "Nature"), "free tag": free}),
         offers=offers,
     )
 
@@ -42,7 +42,7 @@ def _conditions(world: Story, character: MoonlandsCharacter) -> list[str]:
     if not character.is_active:
         is_undreamed = (character.kind, character.status) == ("creature", "out")
         return ["undreamed" if is_undreamed else STATUSES[character.status].lower()]
-    return those_that_hold(
+    return true_keys(
         {
             "Blocks": character.magi and character.blocks,
             "behind a Block": world.blockers(character) and not character.exposed,
@@ -60,7 +60,7 @@ def _powers(context: SeatContext[Story], magi: MoonlandsCharacter) -> list[Eleme
     id, summoned = magi.id, [creature.ring for creature in world.creatures_of(magi)]
     rings = []
     for ring in magi.rings:
-        tags = those_that_hold({"summoned": ring.id in summoned, "next turn": ring.resting, "not worn": not ring.worn})
+        tags = true_keys({"summoned": ring.id in summoned, "next turn": ring.resting, "not worn": not ring.worn})
         rings.append(
             Row(
                 ring.name,
@@ -86,7 +86,7 @@ def _powers(context: SeatContext[Story], magi: MoonlandsCharacter) -> list[Eleme
         )
         for relic in magi.relics
     ]
-    others = [f"Training: {context.library.relabelled(one.name)}" for one in magi.training] + (
+    others = [f"Training: {context.library.with_stat_labels(one.name)}" for one in magi.training] + (
         ["Extra Fingers"] if magi.extra_fingers else []
     )
     others += [f"{'Adopted by' if region in magi.adopted else 'Adapted to'} {region}" for region in magi.adapted]

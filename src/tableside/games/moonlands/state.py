@@ -10,7 +10,7 @@ from tableside.engine.library import Content
 from tableside.engine.merging import ADDITIVE
 from tableside.engine.play import Play
 from tableside.engine.text import fold
-from tableside.engine.world import Seat, derived
+from tableside.engine.world import Seat, cached_while_read_only
 from tableside.games.moonlands.characters import Aspect, HeldRelic, MoonlandsCharacter, Severity
 from tableside.games.moonlands.content_types import Creature, Spell
 from tableside.games.moonlands.house_rules import HouseRules
@@ -108,7 +108,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         """Return the creatures that the magi has summoned."""
         return self._creatures().get(magi.id, ())
 
-    @derived
+    @cached_while_read_only
     def _creatures(self) -> dict[str, list[MoonlandsCharacter]]:
         creatures = defaultdict(list)
         for character in self.characters:

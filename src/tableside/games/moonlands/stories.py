@@ -7,9 +7,9 @@ finished.
 
 from collections.abc import Callable, Collection
 
-from tableside.content.adventures import MOST_ASPECTS
+from tableside.content.adventures import MAX_SCENE_ASPECTS
 from tableside.engine.actions import action
-from tableside.engine.endings import end, left_behind, why_pressed
+from tableside.engine.endings import end, left_behind, why_harm_pending
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.text import listed, listed_briefly, sentence
@@ -115,10 +115,10 @@ def _end_scene(play: Play[Story], *more: Ending, staying: Collection[str] = ()) 
 def scene(form: Form[Story]) -> None:
     """Minor consequences clear, as does stress by the usual rules, and every creature is undreamed."""
     world, new = form.world, read_scene(form)
-    aspects = form.names("aspects", "Its Aspects", most=MOST_ASPECTS)
+    aspects = form.names("aspects", "Its Aspects", most=MAX_SCENE_ASPECTS)
     keeps_map = bool(world.zones) and form.flag("keep_map", "Keep the map")
     map_entry = None if keeps_map else form.maybe("map", "Map", form.library.all(Map), nothing="No map")
-    foes = [one for one in world.on_stage() if not (one.hero or one.magi) and one.status not in ("left", "gone")]
+    foes = [one for one in world.unhidden() if not (one.hero or one.magi) and one.status not in ("left", "gone")]
     able = [one for one in foes if one.is_active or one.kind == "magi"]
     here = [one for one in able if keeps_map and one.is_active and one.id not in world.withdrawn]
     coming = form.picks("foes", "Who else is there", able, default=here)
@@ -146,9 +146,11 @@ def rest(form: Form[Story]) -> None:
     if not (able := [one for one in world.in_play() if not one.magi]):
         form.refuse("There is nobody to rest.")
     heroes = [one for one in able if one.hero]
-    leaders = form.picks("characters", "Who", able, least=1, default=heroes, why_not=lambda one: why_pressed(form, one))
+    leaders = form.picks(
+        "characters", "Who", able, least=1, default=heroes, why_not=lambda one: why_harm_pending(form, one)
+    )
     play = form.save("Rest")
-    resting = [one for one in world.with_creatures(leaders) if not why_pressed(form, one)]
+    resting = [one for one in world.with_creatures(leaders) if not why_harm_pending(form, one)]
     play.say(f"A rest for {listed(one.name for one in leaders)}.")
     for character in resting:
         recover(play, character, character.stress)
@@ -198,7 +200,7 @@ def retire(form: Form[Story]) -> None:
     """For a magi who is dead, lost or done. The sheet stays, and its player can bring in someone new."""
     form.also_known_as = ["Retire a magi", "A magi dies"]
     heroes = [one for one in form.world.heroes() if one.status != "gone"]
-    magi = form.actor(heroes, why_not=lambda one: why_pressed(form, one))
+    magi = form.actor(heroes, why_not=lambda one: why_harm_pending(form, one))
     form.warn(f"{magi.name} takes no further part, unless the Storyteller corrects their status.")
     form.done().say(f"{magi.name} leaves the story.", role="grave")
     magi.status = "gone"

@@ -86,7 +86,7 @@ def summon(form: Form[Story]) -> Steps:
 @action("Dismiss a creature", group="Magic", rule="Dream Creatures", icon="cloud")
 def dismiss(form: Form[Story]) -> None:
     """It costs nothing."""
-    creature = form.actor([one for one in form.world.on_stage() if one.magi], none="You have no creature here.")
+    creature = form.actor([one for one in form.world.unhidden() if one.magi], none="You have no creature here.")
     undream(form.done(), creature, "is dismissed", rests=False)
 
 
@@ -95,7 +95,7 @@ def set_block(form: Form[Story]) -> None:
     """A creature Blocks for its magi unless it is told not to."""
     world = form.world
     able = [
-        one for one in world.on_stage() if any(ring.id == one.ring and ring.blocks for ring in world.leader(one).rings)
+        one for one in world.unhidden() if any(ring.id == one.ring and ring.blocks for ring in world.leader(one).rings)
     ]
     creature = form.actor(able, none="You have no creature that can Block.")
     blocks = form.flag("blocks", "It Blocks", not creature.blocks)

@@ -13,7 +13,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Mod, Roll
 from tableside.engine.text import counted, listed, sentence
-from tableside.engine.world import derived
+from tableside.engine.world import cached_while_read_only
 from tableside.games.moonlands.characters import MoonlandsCharacter, Tag
 from tableside.games.moonlands.state import Story, Zone
 from tableside.kit.fate import fate_points, spend_fate
@@ -40,7 +40,7 @@ def taggable(world: Story, tagger: MoonlandsCharacter, other: MoonlandsCharacter
         return [structs.replace(tag, free=is_free(world, tag.id, tagger)) for tag in tags.values()]
     places = [("yours", tagger.aspects, True), ("the scene", world.aspects, True)]
     places += [(zone.name, zone.aspects, zone.id == tagger.zone) for zone in world.zones]
-    others = [one for one in world.on_stage() if one is not tagger and one.visibility == "shown" and one.is_in_scene]
+    others = [one for one in world.unhidden() if one is not tagger and one.visibility == "shown" and one.is_in_scene]
     places += [(one.name, one.aspects, one is other or one.id == tagger.magi) for one in others]
     return [
         Tag(one.id, one.name, where, is_free(world, one.id, tagger), near)
@@ -49,10 +49,10 @@ def taggable(world: Story, tagger: MoonlandsCharacter, other: MoonlandsCharacter
     ]
 
 
-@derived
+@cached_while_read_only
 def aspects_in_sight(world: Story) -> dict[str, str]:
     """Return the names of the Aspects on the scene, its Zones and its fully shown characters, keyed by id."""
-    shown = [one for one in world.on_stage() if one.visibility == "shown"]
+    shown = [one for one in world.unhidden() if one.visibility == "shown"]
     places: list[Story | Zone | MoonlandsCharacter] = [world, *world.zones, *shown]
     return {aspect.id: aspect.name for place in places for aspect in place.aspects}
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from tableside.engine.play import Play
 from tableside.engine.text import counted
-from tableside.engine.world import by_id, derived
+from tableside.engine.world import by_id, cached_while_read_only
 from tableside.games.moonlands.characters import MoonlandsCharacter
 from tableside.games.moonlands.state import Border, Story, Zone
 
@@ -23,7 +23,7 @@ def neighbours(world: Story, zone: str | None) -> list[tuple[Border, str]]:
     return [(border, border.zones[border.zones[0] == zone]) for border in world.borders if zone in border.zones]
 
 
-@derived
+@cached_while_read_only
 def distance(world: Story, one: str | None, other: str | None) -> int:
     """Return the fewest borders between two Zones, or `FAR` if they are not connected. Without a map, it is 0."""
     reached, steps = {one}, 0

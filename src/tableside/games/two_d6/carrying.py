@@ -99,7 +99,7 @@ def _within_reach(world: Adventure, character: Adventurer) -> list[tuple[Item, S
     piles += [Spot(one.id, f"on the {bare(one.name)}", one.items) for one in world.carriers if not one.left_behind]
     piles += [
         Spot(one.id, f"on {one.name}", one.items)
-        for one in world.on_stage()
+        for one in world.unhidden()
         if not one.is_up and one.visibility == "shown"
     ]
     found += [(item, pile) for pile in piles for item in pile.items if not item.natural]

@@ -12,7 +12,7 @@ from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Band, Mod, Outcome, Roll
 from tableside.engine.steps import Ask, Step, Steps
-from tableside.engine.text import bare, those_that_hold
+from tableside.engine.text import bare, true_keys
 from tableside.games.two_d6.acting import (
     against_avoid,
     attribute_roll,
@@ -233,7 +233,7 @@ def plan_attack(
     if target.unconscious:
         blow.bonuses += mods
         return PlannedAttack(weapon, None, blow)
-    edges = those_that_hold({"aim": _shoots(attacker, weapon) and attacker.aiming, "from hiding": attacker.hiding})
+    edges = true_keys({"aim": _shoots(attacker, weapon) and attacker.aiming, "from hiding": attacker.hiding})
     roll = attribute_roll(world, attacker, bonuses, "To hit", talent, [*(Mod(2, why) for why in edges), *mods])
     roll.fumble = Band("Miss" if weapon.natural else BREAKS, None, "bad")
     return PlannedAttack(weapon, against_avoid(bonuses.join(roll), world, target, avoid[0], HIT, "Miss"), blow)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from tableside.engine.actions import action
-from tableside.engine.cast import new_face, welcome
+from tableside.engine.cast import add_hero, new_face
 from tableside.engine.common_fields import read_likeness
 from tableside.engine.forms import Form
 from tableside.engine.library import Library, as_entry
@@ -134,7 +134,7 @@ def create(form: Form[Adventure]) -> None:
     form.button = "Join the story"
     play = form.done()
     give_ids(play.world, character)
-    welcome(play, character, seat)
+    add_hero(play, character, seat)
 
 
 @action("Take a ready character", group="Characters", rule="Characters", icon="user-check", minor=True)
@@ -144,7 +144,7 @@ def take_ready(form: Form[Adventure]) -> None:
     character = from_profile(read_ready_character(form, ReadyCharacter), form.library)
     play = form.done()
     give_ids(play.world, character)
-    welcome(play, character, seat)
+    add_hero(play, character, seat)
 
 
 def read_foe(form: SeatForm) -> Enemy:

@@ -32,8 +32,8 @@ REROLLS = FateReroll(fate_payers)
 def award(form: Form[Adventure]) -> None:
     """For daring, for wit, for a good laugh."""
     world = form.world
-    here = world.on_stage()
-    award_fate(form, [*here, *(hero for hero in world.heroes_in_sight() if hero not in here)], most=20)
+    here = world.unhidden()
+    award_fate(form, [*here, *(hero for hero in world.visible_heroes() if hero not in here)], most=20)
 
 
 @action("Spend Fate on a free roll", group="Fate", rule="Fate", icon="sparkle")

@@ -25,7 +25,7 @@ def update_grapple(play: Play[Adventure], character: Adventurer) -> None:
         is_held = (
             other and other.grappling == character.id and world.fight.includes(other) == world.fight.includes(character)
         )
-        if not (is_held and all(one.is_up and one in world.on_stage() for one in pair)):
+        if not (is_held and all(one.is_up and one in world.unhidden() for one in pair)):
             character.grappling = None
             if other and other.grappling == character.id:
                 other.grappling, other.pinned = None, False

@@ -47,7 +47,7 @@ def legacy(form: Form[Adventure]) -> None:
     heir = form.pick(
         "to",
         "To",
-        [hero for hero in world.heroes_in_sight() if hero.is_active],
+        [hero for hero in world.visible_heroes() if hero.is_active],
         why_not=lambda hero: f"{hero.name} already carries a Legacy." if hero.legacy else None,
     )
     for key, name in world.attributes().items():

@@ -146,7 +146,7 @@ def read_pack_move_roll(
     if move.is_pure_chance(form.library):
         roll.mods = [mod for mod in roll.mods if mod not in aid_for(mover)]
     else:
-        form.once_sent(lambda play: use_up_help(play.world, mover))
+        form.pay_when_sent(lambda play: use_up_help(play.world, mover))
     return bonuses.join(roll)
 
 

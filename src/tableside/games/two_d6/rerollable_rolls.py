@@ -59,7 +59,7 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
             return None
         could_pay = [one for one in fate_payers(world) if one.hero]
         # Pausing for a hero in a private scene would tell everyone that they still have a point.
-        visible_payers = [one for one in could_pay if world.is_in_sight(one)]
+        visible_payers = [one for one in could_pay if world.is_visible_from_here(one)]
         if not (visible_payers or self.has_paused) or any(
             character.is_hidden for character in self.participants(world)
         ):

@@ -1,7 +1,7 @@
 """Rest, and mending Wounds."""
 
 from tableside.engine.actions import action
-from tableside.engine.endings import why_pressed
+from tableside.engine.endings import why_harm_pending
 from tableside.engine.forms import Form
 from tableside.engine.play import Play
 from tableside.engine.rolls import Outcome
@@ -56,7 +56,7 @@ def mend(form: Form[Adventure]) -> Steps:
         "Patient",
         wounded,
         friends,
-        why_not=lambda one: why_pressed(form, one) or min(map(_why_tried, one.wounds), key=bool),
+        why_not=lambda one: why_harm_pending(form, one) or min(map(_why_tried, one.wounds), key=bool),
     )
     wound = form.pick("wound", "Wound", patient.wounds, why_not=_why_tried)
     label = f"Mend {patient.name}: {wound.name}"
@@ -79,10 +79,10 @@ def rest(form: Form[Adventure]) -> None:
         "Who rests",
         present,
         default=[one for one in present if one.is_party],
-        why_not=lambda one: why_pressed(form, one),
+        why_not=lambda one: why_harm_pending(form, one),
     )
     for character in present:
-        if character.is_party and (reason := why_pressed(form, character)):
+        if character.is_party and (reason := why_harm_pending(form, character)):
             form.warn(f"{character.name} does not rest. {reason}")
     play = form.done()
     play.say(

@@ -2,7 +2,7 @@
 
 from tableside.engine.actions import action
 from tableside.engine.editing import wants_removal
-from tableside.engine.endings import why_pressed
+from tableside.engine.endings import why_harm_pending
 from tableside.engine.errors import NotYours
 from tableside.engine.forms import Form
 from tableside.engine.text import fold, listed
@@ -111,7 +111,7 @@ def adjust(form: KitForm) -> None:
         form.warn(f"{name} stops at {after}.")
     if counter.at(after):
         form.warn(f"That {'fills' if after == counter.most else 'empties'} it. {form.library.describe(counter)}")
-    if character and not form.seat.gm and (reason := why_pressed(form, character)):
+    if character and not form.seat.gm and (reason := why_harm_pending(form, character)):
         form.refuse(reason)
     form.gm_only |= counter.secret and not form.warnings
     form.button, form.is_routine = "Change it", True

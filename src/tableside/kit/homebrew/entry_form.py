@@ -124,7 +124,7 @@ class EntryForm:
 
     def _read_struct(self, kind: type[Struct], base: Struct | None, prefix: str, **start: Any) -> Any:
         """Read the fields of one struct, whose names start with `prefix`, and return the struct."""
-        form, known = self._form, filter(self._library.has_use_for, keys_of(kind))
+        form, known = self._form, filter(self._library.supports, keys_of(kind))
         keys = {key.name: key for key in known if key.use in ("usual", "rare")}
         if len(form.fields) > MOST_FIELDS:
             form.refuse("This is too much for one form. Write some of its parts on their own.", rule="Limits")

@@ -110,7 +110,7 @@ def _rolls_of(library: Library, entry: Content, is_main_entry: bool) -> Iterator
         number, dice = evaluate(bonus.add, lambda name, is_targets: 1)
         label = bonus_in_words(bonus, library) + " With each name at 1." * bool(AT_NAME.search(str(bonus.add)))
         tally = Tally([Mod(number, "", dice)], [""] * bonus.advantage, [""] * bonus.disadvantage)
-        yield from _roll(library, plain, library.relabelled(label), score, tally)
+        yield from _roll(library, plain, library.with_stat_labels(label), score, tally)
 
 
 def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[LabelledOdds]:

@@ -11,7 +11,7 @@ from tableside.kit.homebrew.effects import counter_changed
 
 def apply_maxima(play: Play[Any]) -> None:
     """Clamp every counter and clock in this scene. One whose maximum has fallen to its value triggers `full`."""
-    for character in play.world.on_stage():
+    for character in play.world.unhidden():
         bound_counters = character.bound_counters()
         for bound in bound_counters:
             _apply_maximum(play, character, bound, character.maxima)

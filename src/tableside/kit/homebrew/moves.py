@@ -3,7 +3,7 @@
 from typing import Any
 
 from tableside.engine.actions import action
-from tableside.engine.endings import why_behind, why_pressed
+from tableside.engine.endings import why_behind, why_harm_pending
 from tableside.engine.forms import Form
 from tableside.engine.library import secrets
 from tableside.engine.play import Play
@@ -88,7 +88,7 @@ def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str)
             return "Nobody rolls against themselves."
         if only_heals and form.knows_numbers(one) and not game.is_hurt(world, one):
             return f"{one.name} has nothing to heal."
-        return why_pressed(form, one) if is_helpful else why_behind(world, one)
+        return why_harm_pending(form, one) if is_helpful else why_behind(world, one)
 
     likely = [*world.friends_of(mover), mover] if is_helpful else world.foes_of(mover)
     everyone = {one.id: one for one in [*likely, *world.in_play()]}.values()
@@ -159,7 +159,7 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
         for terms in owed:
             terms.pay(play, roll.receipt if roll and is_only_a_roll else "")
 
-    form.once_sent(pay)
+    form.pay_when_sent(pay)
     if always := consequence_in_words(move.unconditional_effects(), words, with_text=False):
         form.note(f"{'However it goes. ' * bool(move.results)}{always[0].upper()}{always[1:]}.")
     usual = [choice.text for choice in move.choices if choice.default]

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import structs
 
-from tableside.engine.keys import respelt
+from tableside.engine.keys import with_names_replaced
 from tableside.engine.library import Content, E
 from tableside.engine.renaming import Renaming
 from tableside.engine.steps import AnyState
@@ -16,7 +16,7 @@ from tableside.kit.homebrew.trait_types import Carried, RuleSource
 
 def _renamed_entry(entry: E, renamed: Renaming) -> E:
     """Return a copy of an entry with the renaming applied to it and to everything that it grants."""
-    entry = respelt(entry, renamed.spell)
+    entry = with_names_replaced(entry, renamed.spell)
     changes: dict[str, Any] = {
         "name": renamed.spell((entry.source if isinstance(entry, Origin) else entry.topic,), entry.name)
     }
@@ -70,4 +70,4 @@ def rename_in(state: AnyState, renamed: Renaming) -> None:
                 if (name := renamed.spell(("counters",), clock.name)) != clock.name:
                     clock.name, clock.id, clock.was = name, fold(name), [*clock.was, clock.name]
     for action in state.open:
-        action.steps = [respelt(step, renamed.spell) for step in action.steps]
+        action.steps = [with_names_replaced(step, renamed.spell) for step in action.steps]

@@ -53,7 +53,7 @@ def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: Ro
     ):
         form.note(f"Counted already: {listed(counted)}.{found.cap_in_words()}")
     found.show_costs(form)
-    form.once_sent(found.pay)
+    form.pay_when_sent(found.pay)
     return found
 
 

@@ -48,7 +48,7 @@ def _shown(context: SeatContext[Any], bound_counters: list[BoundCounter]) -> lis
 def with_rules(library: Library, rule_source: RuleSource, text: str) -> str:
     """Return `text` followed by a description of the entry's homebrew rules, if it has any."""
     return (
-        library.relabelled(" ".join([text, *rule_source.rules_in_words(library)]).strip())
+        library.with_stat_labels(" ".join([text, *rule_source.rules_in_words(library)]).strip())
         if rule_source.has_rules
         else text
     )
@@ -65,14 +65,14 @@ def trait_row(library: Library, rule_source: RuleSource) -> Row:
         text = f"{HIDDEN_BONUS.capitalize()} on any roll."
     turns = rule_source.turns_left if isinstance(rule_source, HeldTrait) else None
     lasting = lasting_in_words(rule_source, turns) if isinstance(rule_source, Trait) else ""
-    return Row(rule_source.name, library.relabelled(text), [lasting] if lasting else [])
+    return Row(rule_source.name, library.with_stat_labels(text), [lasting] if lasting else [])
 
 
 def move_row(library: Library, move: OwnMove) -> Row:
     """Return the sheet row for a move: its text and its cost, or a description of its rules if it has no text."""
     if not move.text:
         return Row(move.name, library.describe(move))
-    return Row(move.name, library.relabelled(" ".join(filter(None, [move.text, terms_of_move(move, library)]))))
+    return Row(move.name, library.with_stat_labels(" ".join(filter(None, [move.text, terms_of_move(move, library)]))))
 
 
 def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[Element]:

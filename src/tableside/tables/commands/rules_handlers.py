@@ -21,7 +21,7 @@ from tableside.engine.world import Seat
 from tableside.render.checks import check_plain_args
 from tableside.tables.commands.command import NO_CHANGE, Command
 from tableside.tables.commands.handlers import Handler, place_in_thread
-from tableside.tables.commands.scene_choice import turn_to_scene
+from tableside.tables.commands.scene_choice import switch_to_commands_scene
 from tableside.tables.commands.size_limit import check_growth
 from tableside.tables.history.recording import log_play, open_reroll_window, record_change, strike_rolls
 from tableside.tables.history.types import Rerun
@@ -80,7 +80,7 @@ class RulesHandler(Handler):
     def preview(self, table: TableDraft, seat: Seat, args: Args, mode: Mode) -> Preview:
         context, rules_args = table.context(seat), without(args, "words")
         world = context.world
-        with world.unchanging(), world.in_scene(world.thread_id):
+        with world.read_only(), world.in_scene(world.thread_id):
             self.choose_scene(table, context, rules_args)
             shown = self._preview_rules(context, rules_args, mode)
             place_in_thread(shown, table, seat, world.thread_id)
@@ -101,7 +101,7 @@ class ActionHandler(RulesHandler):
         return "scene"
 
     def choose_scene(self, table: TableDraft, context: SeatContext[Any], args: Args) -> None:
-        turn_to_scene(table, context, self.action, args)
+        switch_to_commands_scene(table, context, self.action, args)
 
     def run(self, play: Play[Any], args: Args) -> None:
         runner.act(play, self.action, args)

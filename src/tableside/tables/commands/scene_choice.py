@@ -16,16 +16,18 @@ from tableside.tables.threads import threads
 _MAX_CLUES = 5
 
 
-def turn_to_scene(table: TableDraft, context: SeatContext[Any], action: Action[Form[Any]], args: Args) -> None:
+def switch_to_commands_scene(
+    table: TableDraft, context: SeatContext[Any], action: Action[Form[Any]], args: Args
+) -> None:
     """Switch the world to the scene for an action. Raises `Refusal` if the seat cannot act there.
 
     That is the `thread` argument if there is one. Otherwise it is the scene of a character whom the arguments name, or
     else the seat's home scene. An action for the whole table always runs in a public scene.
     """
     world = context.world
-    world.turn_to(_scene_from_thread_arg(table, context, args) or _scene_from_other_args(context, action, args))
+    world.switch_scene(_scene_from_thread_arg(table, context, args) or _scene_from_other_args(context, action, args))
     if action.for_all:
-        world.turn_to(world.first_public_scene() if world.is_private else world.thread_id)
+        world.switch_scene(world.first_public_scene() if world.is_private else world.thread_id)
     elif context.is_onlooker():
         here, home = (
             threads.title_of(table, threads.by_id(table, id)) for id in (world.thread_id, context.home_scene())
@@ -78,7 +80,7 @@ def _scenes_by_name(context: SeatContext[Any]) -> dict[str, set[str]]:
 
 def _field(context: SeatContext[Any], action: Action[Form[Any]], args: Args, name: str, scene: str) -> Field | None:
     """Preview an action in a scene and return its field `name`, or None if the form stops before that field."""
-    with context.world.in_scene(scene), context.world.unchanging():
+    with context.world.in_scene(scene), context.world.read_only():
         form = Form(context, args, "preview")
         fill(form, action.run)
     return next((field for field in form.fields if field.name == name), None)

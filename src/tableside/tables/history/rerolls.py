@@ -128,7 +128,7 @@ def _rerun_window(command: Command, chosen: Rerollable, payer: Character, script
             repeat(command, state, rerun)
     merged = original and merge(table, original, state, table.state, allow_debt=True)
     state = merged.state if merged else state
-    runner.keep_questions(state.open, table.state.open, chosen.throw.action, entry.seq)
+    runner.assign_question_ids_after_reroll(state.open, table.state.open, chosen.throw.action, entry.seq)
     table.set_state(state)
     if merged:
         play = run_consequences(command, merged)
@@ -144,7 +144,7 @@ def _check_it_can_be_taken_back(
 ) -> None:
     """Raise `TooLate` if what a roll gained has been used since. A refusal must never depend on the new dice."""
     world = merge(table, after, before, table.state, allow_debt=False).state.world
-    world.turn_to(thread)
+    world.switch_scene(thread)
     assert table.game.reroll_rule is not None
     if all(one.id != payer.id for one in table.game.reroll_rule.payers(world)):
         raise TooLate(f"Without that roll, {payer.name} would have no point to pay for a reroll.", "character")

@@ -38,7 +38,7 @@ def run_again(command: Command, state: AnyState, rerun: Rerun, script: Sequence[
         args["question"] = next((action.question for action in state.open if action.id == rerun.answered), "")
     if rerun.last_id is not None:
         world.last_id = rerun.last_id
-    world.turn_to(entry.thread)
+    world.switch_scene(entry.thread)
     context = table.context(table.meta.member(entry.seat) or runner.TABLE, state)
     context.seq = rerun.seq
     dice_roller = DiceRoller(command.dice, table.meta.last_roll, script)

@@ -85,7 +85,7 @@ def _restore(command: Command, change: Change) -> None:
     table.game.content_rules.refit(
         Play(table.context(runner.TABLE, state), DiceRoller(command.dice, meta.last_roll)), since
     )
-    runner.reissue(state.open, table.state.open, command.entry.seq)
+    runner.assign_question_ids_after_undo(state.open, table.state.open, command.entry.seq)
     table.set_state(state)
     _strike_undone(command, change)
     if merged:

@@ -8,7 +8,7 @@ from tableside.content.adventures import Scene
 from tableside.engine.actions import action
 from tableside.engine.audience import GM_ONLY
 from tableside.engine.errors import Missing
-from tableside.engine.keys import keys_of, respelt
+from tableside.engine.keys import keys_of, with_names_replaced
 from tableside.engine.library import Content, Label, Library, secrets
 from tableside.engine.pack_lists import plural, singular
 from tableside.engine.renaming import Renaming
@@ -95,7 +95,7 @@ def _report_faults(
     faulty = [problem.field or "" for problem in form.problems]
     entries: list[Content] = []
     for prefix, thing in written:
-        as_named = respelt(thing, renamed.spell) if renamed else thing
+        as_named = with_names_replaced(thing, renamed.spell) if renamed else thing
         for fault in () if any(name.startswith(prefix) for name in faulty) else library.faults_of(as_named):
             key, _, rest = fault.partition(": ")
             field, message = (prefix + key, rest) if prefix + key in fields else (None, fault.removeprefix(f"{key}: "))
@@ -152,13 +152,15 @@ def write_entry(form: TableForm) -> None:
             return Library([*entries, *new])
         # Keep the entry in its old position, which is also its position on a sheet. Its new name replaces any label.
         staying = (one for one in entries if not _is_label_of(one, old))
-        return Library([*(new[-1] if _is_same(one, old) else respelt(one, renamed.spell) for one in staying), *new])
+        return Library(
+            [*(new[-1] if _is_same(one, old) else with_names_replaced(one, renamed.spell) for one in staying), *new]
+        )
 
     if renamed and "was" in entry.__struct_fields__:
         # The list of former names lets a character file, or a sheet that undo restores, find the entry by its old name.
         names = dict.fromkeys([*entry.former_names(), renamed.old])
         entry = structs.replace(entry, was=[name for name in names if fold(name) != fold(entry.name)][-10:])
-    new = [respelt(one, renamed.spell) if renamed else one for one in (*others, entry)]
+    new = [with_names_replaced(one, renamed.spell) if renamed else one for one in (*others, entry)]
     library = with_new(before.entries) if renamed else before.with_entries(new)
     new = [library.as_played(one) for one in new]
     _report_faults(form, written, library, old, renamed)

@@ -24,7 +24,7 @@ from tableside.tables.meta import TABLE_META
 from tableside.tables.packs.types import OWN_PACK
 from tableside.tables.persistence.snapshots import KEPT_ENTRIES_SIZE, Snapshot
 from tableside.tables.prep import backlinks
-from tableside.tables.prep.image_uses import SeatAlbum
+from tableside.tables.prep.image_uses import TableImages
 from tableside.tables.threads import threads
 
 # Libraries, keyed by the game's id and its packs' digests. Each is stored with an estimate of its size.
@@ -186,7 +186,7 @@ class TableDraft:
             seq=self.seq + 1,
             real_dice=self.meta.real_dice,
             readers=readers,
-            album=SeatAlbum(self, seat),
+            album=TableImages(self, seat),
             reserved_ids=self.server.reserved_ids,
         )
 

@@ -96,7 +96,7 @@ class Snapshot:
         faces = {"": known | {hero.name: world.face_of(hero) for hero in world.heroes_anywhere()}}
         for scene in world.scene_ids():
             with world.in_scene(scene):
-                faces[scene] = faces[""] | {character.name: world.face_of(character) for character in world.on_stage()}
+                faces[scene] = faces[""] | {character.name: world.face_of(character) for character in world.unhidden()}
         self._faces = faces
         return world
 
@@ -110,7 +110,7 @@ class Snapshot:
             meta = self.meta
             private = replace(meta.private, outbox=[], mentions={}, reacted={})
             meta = replace(meta, last_roll=0, pace=replace(meta.pace, silence=0), private=private)
-            if not self.game.heeds_posts(self._read_world()):
+            if not self.game.depends_on_posts(self._read_world()):
                 meta.members = [replace(member, last_post=0) for member in meta.members]
             self._view_key = hashlib.sha256(to_json([self.row.id, meta, self.row.state])).digest()
         return self._view_key

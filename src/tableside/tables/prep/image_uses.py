@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from tableside.engine.images import Album
+from tableside.engine.images import SeatImages
 from tableside.engine.log import seen_by
 from tableside.engine.world import Seat
 from tableside.store.queries import ImageRow
@@ -67,7 +67,7 @@ def _uses_in_text(table: "TableDraft", seat: Seat, id: str) -> Iterator[Use]:
                 yield Use("In the story", entry.seq)
 
 
-class SeatAlbum(Album):
+class TableImages(SeatImages):
     """The images that one seat can see at a table."""
 
     def __init__(self, table: "TableDraft", seat: Seat) -> None:

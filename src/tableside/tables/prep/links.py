@@ -54,7 +54,11 @@ def links_in(
         return {}
     world = table.state.world
     with world.in_scene(thread if thread in world.scene_ids() else world.first_public_scene()):
-        known = {fold(one.name): one.id for one in [*world.in_sight(), *world.heroes_anywhere()] if not one.is_hidden}
+        known = {
+            fold(one.name): one.id
+            for one in [*world.visible_characters(), *world.heroes_anywhere()]
+            if not one.is_hidden
+        }
     old_keys = _match_links(_in_context(old_text, totals), new)
     first: Links = {}
     further: Links = {}

@@ -51,9 +51,9 @@ def _read_left_behind(form: TableForm, thread: Thread, args: Args) -> list[str]:
     table = form.table
     context = table.context(form.seat, table.game.load(table.stored_state))
     world = context.world
-    world.turn_to(thread.id)
-    left = prepared.read_left_behind(form, context, prepared.left_by_moving_on(context))
-    others = (one for one in world.on_stage() if world.is_foe(one) and one.id not in left)
+    world.switch_scene(thread.id)
+    left = prepared.read_left_behind(form, context, prepared.likely_left_behind(context))
+    others = (one for one in world.unhidden() if world.is_foe(one) and one.id not in left)
     standing = (one for one in others if not world.has_fallen(one))
     if following := [one.name for one in standing if table.game.scene_rules.follows_to_next_scene(one)]:
         form.warn(f"They come along, unless you tick them: {listed_briefly(following, most=12)}.")
@@ -83,7 +83,7 @@ def _start(play: Play[Any], args: Args) -> None:
 def _place_foes(play: Play[Any], scene: PreparedScene) -> None:
     """Add a prepared scene's foes, and store its waiting foes and its loot for the GM to reveal later."""
     opened = play.world.prepared_scene = OpenedScene(id=scene.id, waiting=list(scene.waiting), loot=list(scene.loot))
-    prepared.bring_on_foes(play, opened, scene.foes)
+    prepared.add_prepared_foes(play, opened, scene.foes)
 
 
 def _open_here(form: TableForm, scene: PreparedScene) -> Command:
@@ -97,7 +97,7 @@ def _open_here(form: TableForm, scene: PreparedScene) -> Command:
     command = form.done()
 
     def change(play: Play[Any]) -> None:
-        play.world.turn_to(thread.id)
+        play.world.switch_scene(thread.id)
         _leave_behind(play, left)
         if leaves_things:
             loose = form.table.game.scene_rules.loose_items(play.world)
@@ -125,7 +125,7 @@ def _open_beside(form: TableForm, scene: PreparedScene) -> Command:
 
     def change(play: Play[Any]) -> None:
         splitting.add_scene(play.context, thread.id, title, is_private=is_private)
-        play.world.turn_to(thread.id)
+        play.world.switch_scene(thread.id)
         # Start the scene before anyone arrives, because moving between threads must not end a scene for them.
         _start(play, args)
         move_characters(play, cast, thread, title, baggage)

@@ -16,7 +16,7 @@ from tableside.store.queries import ImageRow
 from tableside.tables.errors import NotFound
 from tableside.tables.persistence.draft import TableDraft, as_datetime
 from tableside.tables.prep import images, links, page_queries, pages, scenes
-from tableside.tables.prep.image_uses import SeatAlbum, Use, uses
+from tableside.tables.prep.image_uses import TableImages, Use, uses
 from tableside.tables.prep.links import SECRET_PART, Destination
 from tableside.tables.prep.page_queries import PageSummary, PageView
 from tableside.tables.prep.scenes import EarlierWords, PreparedScene
@@ -77,7 +77,7 @@ class PrepReader:
     def __init__(self, table: TableDraft, seat: Seat) -> None:
         self._table = table
         self._seat = seat
-        self._album = SeatAlbum(table, seat)
+        self._album = TableImages(table, seat)
 
     def image(self, id: str) -> ImageView:
         """Return an image's details. Raises `NotFound`."""

@@ -1,6 +1,6 @@
 """Preparing a scene, which changes nothing in the game."""
 
-from tableside.content.adventures import MAX_PROPS, MOST_ASPECTS, SCENE_ASPECTS
+from tableside.content.adventures import MAX_PROPS, MAX_SCENE_ASPECTS, SCENE_ASPECTS
 from tableside.engine import limits
 from tableside.engine.actions import action
 from tableside.engine.common_fields import read_images
@@ -103,7 +103,7 @@ def prepare_scene(form: TableForm) -> None:
     zones = form.maybe("map", "Zones", maps.values(), nothing="No Zones", default=maps.get(fold(scene.map)))
     form.layout.help("For Zones of your own, write a map in the workshop." if maps else "")
     if form.library.find(Feature, SCENE_ASPECTS.name):
-        scene.aspects = _read_names(form, "aspects", "Its Aspects", scene.aspects, MOST_ASPECTS)
+        scene.aspects = _read_names(form, "aspects", "Its Aspects", scene.aspects, MAX_SCENE_ASPECTS)
     scene.image, scene.map_image = read_images(form, scene.image, scene.map_image)
     # Only what was changed is sent back, so that a form left open in another tab undoes nothing.
     for field in form.fields[1:] if old else ():

@@ -69,7 +69,7 @@ def add_seat(form: TableForm) -> None:
     if hero is None:
         command.say(f"{name} takes a seat.")
         return
-    world.turn_to(world.scene_of(hero))
+    world.switch_scene(world.scene_of(hero))
     command.entry.thread = world.thread_id
     play = Play(form.table.context(form.seat), DiceRoller(command.dice, form.meta.last_roll))
     play.say(f"{name} plays {hero.name}.")
@@ -135,9 +135,11 @@ def own_dice(form: TableForm) -> None:
     """Say once that you roll real dice, and you are asked for the faces whenever a roll is yours to make."""
     if not form.meta.real_dice:
         form.refuse(NO_REAL_DICE)
-    rolls_own = form.flag("own_dice", "I roll my own dice", not form.seat.own_dice)
-    form.save().say(f"{form.seat.name} {'rolls their own dice' if rolls_own else 'lets the table roll'} from now on.")
-    form.seat.own_dice = rolls_own
+    uses_real_dice = form.flag("own_dice", "I roll my own dice", not form.seat.own_dice)
+    form.save().say(
+        f"{form.seat.name} {'rolls their own dice' if uses_real_dice else 'lets the table roll'} from now on."
+    )
+    form.seat.own_dice = uses_real_dice
 
 
 @action("Make a new link for a seat", who="gm", while_archived=True, changes_links=True)

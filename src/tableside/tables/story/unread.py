@@ -148,10 +148,12 @@ def _renamed(label: str, value: str, renamed: Renamed, now: dict[str, str]) -> t
     Text that still matches is kept, since a hero may share the name.
     """
 
-    def respelt(words: str) -> str:
+    def with_names_replaced(words: str) -> str:
         return re.sub(rf"\b{re.escape(renamed.old)}\b", lambda _: renamed.new, words)
 
-    return label if label in now else respelt(label), value if now.get(label) == value else respelt(value)
+    return label if label in now else with_names_replaced(label), value if now.get(
+        label
+    ) == value else with_names_replaced(value)
 
 
 def _without(fact: str, other: str) -> str:

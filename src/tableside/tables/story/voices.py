@@ -22,7 +22,7 @@ def characters_for(table: TableDraft, seat: Seat, thread: Thread) -> list[Charac
     if thread.kind == "talk" and not seat.gm:
         return table.context(seat).own_characters()
     with world.in_scene(thread.id if thread.kind == "scene" else world.first_public_scene()):
-        near = world.characters if thread.kind == "scene" else world.in_sight()
+        near = world.characters if thread.kind == "scene" else world.visible_characters()
     mine = [one for one in near if not one.is_hidden and world.plays(seat, one)]
     # A player's own latest hero comes first.
     return mine if seat.gm else sorted(mine, key=lambda character: character.seat == seat.id)[::-1]

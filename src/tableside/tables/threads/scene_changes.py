@@ -78,6 +78,6 @@ def change_scenes(
 def start_scene(play: Play[Any], thread: Thread, cast: Sequence[Character], baggage: list[Any]) -> None:
     """Give a thread a new scene, and move `cast` into it."""
     splitting.add_scene(play.context, thread.id, thread.title, is_private=thread.readers.is_private)
-    play.world.turn_to(thread.id)
+    play.world.switch_scene(thread.id)
     play.say(thread.title, heading=True, role="scene")
     move_characters(play, cast, thread, thread.title, baggage)

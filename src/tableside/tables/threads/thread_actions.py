@@ -137,7 +137,7 @@ def move_cast(form: TableForm) -> None:
     gives_past = to.readers.is_private and form.flag("earlier", "Their players can read what came before")
     form.button = "Move them"
     command, title = form.done(), form.title_of(to)
-    world.turn_to(to.id)
+    world.switch_scene(to.id)
     change_scenes(command, "Move to another scene", lambda play: move_characters(play, cast, to, title, baggage))
     if gives_past:
         share_history(command, to.id, Audience(threads.players_of(cast)))
@@ -172,10 +172,10 @@ def join_scenes(form: TableForm) -> None:
     ending.title = form.title_of(ending)
 
     def change(play: Play[Any]) -> None:
-        play.world.turn_to(ending.id)
+        play.world.switch_scene(ending.id)
         play.say(f"The story goes on {f'in “{title}”' if into.readers.is_public else 'elsewhere'}.")
         coming = list(play.world.characters)
-        play.world.turn_to(into.id)
+        play.world.switch_scene(into.id)
         play.say(f"“{ending.title}” joins this scene." if ending.readers.is_public else "Another scene joins this one.")
         splitting.join(play, ending.id)
         replies.move_to_joined_scene(form.meta, ending, into)
@@ -211,10 +211,10 @@ def close_thread(form: TableForm) -> None:
     thread.title = form.title_of(thread)
 
     def change(play: Play[Any]) -> None:
-        world.turn_to(thread.id)
+        world.switch_scene(thread.id)
         move_characters(play, going, to, title, [])
         play.say("This thread is closed.")
-        world.turn_to(to.id)
+        world.switch_scene(to.id)
         splitting.remove_scene(play, thread.id)
 
     change_scenes(command, "Close a thread", change)

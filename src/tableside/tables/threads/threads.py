@@ -204,7 +204,7 @@ def sync_with_state(table: "TableDraft", state: AnyState) -> None:
         if (thread := by_id(table, id)).finished:
             thread = load_for_update(table, id)
             thread.finished = 0
-        world.turn_to(id)
+        world.switch_scene(id)
         world.is_private = thread.readers.is_private
         if world.is_private:
             set_readers(table, thread, players_of(world.characters) | set(thread.guests))

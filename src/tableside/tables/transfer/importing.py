@@ -16,7 +16,7 @@ from tableside.engine import limits
 from tableside.engine.errors import NewerFormat, Refusal
 from tableside.engine.log import ENTRY, Entry
 from tableside.engine.steps import AnyState
-from tableside.engine.trying_out import on_trial, past_limits, try_out
+from tableside.engine.trying_out import crash_as_refusal, ignoring_limits, try_out
 from tableside.games import registry
 from tableside.render import markdown
 from tableside.store.queries import EntryRow, TableRow
@@ -111,10 +111,10 @@ def _check_playable(storage: Storage, row: TableRow, documents: dict[str, str | 
     """Raise `Refusal` unless every seat can see the table and play on, and so can the GM after each undo."""
     table = storage.draft(row)
     table.changes.documents.update(documents)
-    with on_trial("That file is damaged: the game in it does not hold together"):
+    with crash_as_refusal("That file is damaged: the game in it does not hold together"):
         # Store the state as any change would, which unassigns characters from missing seats. Ignore the size limit: an
         # upgrade can push a full table past it, and its GM must still get in to make room.
-        with past_limits():
+        with ignoring_limits():
             table.set_state(table.state)
         try_out(table.context(table.meta.members[0]))
         # The whole sheets have now been drawn once. Each seat's own copy would be much the same, and as slow.

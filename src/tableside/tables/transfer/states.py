@@ -11,7 +11,7 @@ import msgspec
 from tableside.content.decoding import plain_cause
 from tableside.engine.errors import Refusal
 from tableside.engine.steps import AnyState
-from tableside.engine.trying_out import on_trial, try_out
+from tableside.engine.trying_out import crash_as_refusal, try_out
 from tableside.tables.persistence.draft import TableDraft
 from tableside.tables.threads import threads
 from tableside.tables.threads.types import Thread
@@ -43,7 +43,7 @@ def check_earlier_state(table: TableDraft, stored: str, verdict: str) -> None:
         raise Refusal(f"{verdict}: {plain_cause(error)}") from None
     if fault := fault_in_state(state, [*table.meta.threads, *threads.older_finished(table)]):
         raise Refusal(f"{verdict}: {fault}.")
-    with on_trial(verdict):
+    with crash_as_refusal(verdict):
         try_out(table.context(table.meta.members[0], state))
 
 

@@ -185,7 +185,7 @@ def view(table: TableDraft, seat: Seat, thread: str | None, *, with_actions: boo
     the older finished threads.
     """
     world = table.state.world
-    with world.unchanging(), world.in_scene(scene_for(table, seat, thread)):
+    with world.read_only(), world.in_scene(scene_for(table, seat, thread)):
         return _view(table, seat, with_actions, whole)
 
 
