@@ -20,6 +20,7 @@ def odds(options: Namespace) -> None:
 
 
 def _plain(odds: Odds) -> dict[str, object]:
+    """Return odds as plain data for `--json`, with each chance as a fraction in a string."""
     return {
         "expression": odds.expression,
         "reading": odds.reading,
@@ -34,6 +35,7 @@ def _plain(odds: Odds) -> dict[str, object]:
 
 
 def _histogram(odds: Odds) -> str:
+    """Return odds as a text chart, with a row for each bar and remarks below."""
     rows = bars(odds)
     width = max(5, *(len(bar.label) for bar in rows))
     lines = [f"{odds.expression}: {odds.reading}", f"{'total':>{width}}  chance  at least"]

@@ -28,7 +28,8 @@ from tableside.engine.text import fold
 def edit_pack(text: str, new: Pack, game: AnyGame) -> str:
     """Return a pack's TOML, edited to hold `new` and keeping its comments.
 
-    Raises `BadFile` if part of it is unreadable.
+    If it cannot be edited in place, it is written afresh with its comments. Raises `BadFile` if part of it is
+    unreadable.
     """
     old = parse_pack(text, game)
     if old.unreadable:
@@ -87,6 +88,7 @@ class _Edit:
         self.added[kind] = list(left.values())
 
     def apply(self, text: str) -> str:
+        """Return the pack's TOML with each section edited, and each new entry added after the last of its kind."""
         sections = toml.sections(text if text.endswith("\n") else f"{text}\n")
         tables = [{fold(key): value for key, value in tomllib.loads(section).items()} for section in sections]
         last = {self.kinds[key]: at for at, table in enumerate(tables) for key in table if key in self.kinds}
@@ -153,6 +155,10 @@ def _with_comments(text: str, earlier: str) -> str:
 
 
 def _update_table(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
+    """Change a TOML table in place from `old` to `new`.
+
+    Keys keep their spelling, and unchanged values are left alone.
+    """
     spelt = {fold(key): key for key in table}
     for key in {fold(key) for key in old} - {fold(key) for key in new}:
         del table[spelt[key]]

@@ -127,6 +127,7 @@ def _keys_of_a_pack(game: AnyGame) -> list[str]:
 
 
 def _labels(validator: Validator, data: dict[str, Any]) -> list[Label]:
+    """Validate and return the stats' new names from a pack's `[labels]` table."""
     names = validator.validate(data.get("labels", {}), dict[str, Name], "labels") or {}
     labels = [Label(name=name, text=text) for name, text in names.items()]
     validator.structs += [("labels", label) for label in labels]
@@ -134,6 +135,7 @@ def _labels(validator: Validator, data: dict[str, Any]) -> list[Label]:
 
 
 def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
+    """Upgrade a pack's data in place from its own `format`, and return it. Raises `BadFile` if it is too new."""
     version = next((whole_number(value) for key, value in data.items() if fold(key) == "format"), None)
     try:
         PACK.upgrade(data, version or 1)

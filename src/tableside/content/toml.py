@@ -103,6 +103,7 @@ def sections(text: str) -> list[str]:
 
 
 def _replacement(found: re.Match[str]) -> str:
+    """Return the plain TOML for one match of a word processor's typography, or the match itself if it is ambiguous."""
     match found.lastgroup:
         case "curly":
             return f'"{found["curly"]}"'

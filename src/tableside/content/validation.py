@@ -68,6 +68,10 @@ class Validator:
         return values
 
     def _convert(self, value: object, kind: inspect.Type, place: str) -> Any:
+        """Convert a value from a file to the type `kind`, and return it.
+
+        If it does not fit, record a fault at `place`.
+        """
         match kind:
             case inspect.Metadata():
                 return self._convert(value, kind.type, place)
@@ -103,6 +107,7 @@ class Validator:
         raise TypeError(f"A file cannot hold {kind}.")
 
     def _number(self, value: object, kind: inspect.IntType, place: str) -> int | None:
+        """Read a whole number. Record a fault if it is out of its bounds, which are -99 and 99 by default."""
         number = whole_number(value)
         least, most = -99 if kind.ge is None else kind.ge, 99 if kind.le is None else kind.le
         if number is None or not least <= number <= most:
@@ -110,6 +115,7 @@ class Validator:
         return number
 
     def _text(self, value: object, kind: inspect.StrType, place: str) -> str:
+        """Return a value as tidied text. Record a fault if it is not text, or is too short or too long."""
         if not isinstance(value, str) or not is_storable(value):
             self.fault(place, f"write text in quotation marks, not {quoted(value)}.")
             return ""
@@ -120,6 +126,7 @@ class Validator:
         return text
 
     def _list(self, value: object, kind: inspect.ListType, place: str) -> list[Any]:
+        """Convert each item of a list. A single value counts as a list of one, and a wrong length is a fault."""
         items = value if isinstance(value, list) else [value]
         least, most = kind.min_length or 0, kind.max_length or 100
         if not least <= len(items) <= most:
@@ -128,6 +135,7 @@ class Validator:
         return [self._convert(item, kind.item_type, entry_place(place, at, item)) for at, item in enumerate(items, 1)]
 
     def _struct(self, table: dict[str, Any], kind: inspect.StructType, place: str) -> Any:
+        """Build a struct from a TOML table, upgrading any former keys. Return None if any of its keys has a fault."""
         before = len(self.faults)
         table, former = self._split_former_keys(table, kind.cls, place)
         given = self.known_keys(table, [key.name for key in keys_of(kind.cls) if key.use != "derived"], place)

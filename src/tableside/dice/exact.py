@@ -107,7 +107,7 @@ class _Pool:
         self.chain = cache(self._chain)
 
     def total(self) -> Spread:
-        """Return the distribution of the term's total."""
+        """Return the distribution of the term's total, after all its modifiers. Raises `TooCostly`."""
         self.solver.pay(15 * len(self.faces))
         self.count_cut()
         first_keep = next((at for at, rule in enumerate(self.rules) if isinstance(rule, Keep)), len(self.rules))

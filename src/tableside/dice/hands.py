@@ -37,6 +37,7 @@ def hands(text: str) -> Counter[Hand]:
 
 
 def _hands(term: Term, text: str) -> Counter[Hand]:
+    """Count the ways in which a term can give each `Hand`. Raises `DiceError` if it has a stat or too many cases."""
     match term:
         case Dice():
             return _hands_of_dice(term)
@@ -60,6 +61,7 @@ def _check(count: int) -> None:
 
 
 def _hands_of_dice(dice: Dice) -> Counter[Hand]:
+    """Count the ways in which some dice can give each `Hand`. Raises `DiceError` if they explode or are rerolled."""
     _check(comb(dice.count + dice.high - dice.low, dice.count))
     found = Counter[Hand]()
     for thrown in combinations_with_replacement(range(dice.low, dice.high + 1), dice.count):
@@ -81,6 +83,7 @@ def _hands_of_dice(dice: Dice) -> Counter[Hand]:
 
 
 def _joined(sign: str, left: Counter[Hand], right: Counter[Hand], text: str) -> Counter[Hand]:
+    """Count the ways to get each `Hand` from two independent terms that are joined by the operator `sign`."""
     _check(len(left) * len(right))
     found = Counter[Hand]()
     for (one, ways), (other, its_ways) in product(left.items(), right.items()):

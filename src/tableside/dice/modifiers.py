@@ -41,6 +41,7 @@ def refuse_comparison(scanner: Scanner) -> None:
 
 
 def _modifier(scanner: Scanner, name: str, start: int, high: int) -> Modifier:
+    """Parse the rest of the modifier called `name`, which began at `start`. `high` is the die's highest face."""
     match name:
         case "k" | "kh" | "kl" | "d" | "dh" | "dl" | "ph" | "pl":
             count = scanner.number()

@@ -48,6 +48,10 @@ class _Parser(Scanner):
     dice = 0
 
     def rolls(self) -> tuple[Expression, ...]:
+        """Parse the whole text, which is one or more expressions with commas between.
+
+        The first can repeat, as in `3x 2d6`.
+        """
         self.peek_past_spaces()
         repeat = self.take(_REPEAT)
         times = int(repeat[1]) if repeat else 1
@@ -63,6 +67,7 @@ class _Parser(Scanner):
         return tuple(rolls)
 
     def expression(self) -> Expression:
+        """Parse one roll: a sum, an optional target after `vs`, and an optional comment."""
         start = self.at
         term = self.sum()
         target = None
@@ -103,6 +108,7 @@ class _Parser(Scanner):
         return self.typed[start:end].strip()
 
     def refuse_stray(self, mark: str) -> None:
+        """Raise `DiceError` for an unexpected character, with advice on what was probably meant."""
         if mark == ")":
             self.refuse("This bracket was never opened.")
         if mark == "x":
@@ -116,6 +122,7 @@ class _Parser(Scanner):
         self.refuse("This is not dice notation. A comment goes after a space or a #.")
 
     def sum(self) -> Term:
+        """Parse one or more products that are joined by + or -."""
         first = self.product()
         rest = []
         while (mark := self.peek()) in ("+", "-"):
@@ -137,6 +144,7 @@ class _Parser(Scanner):
             )
 
     def product(self) -> Term:
+        """Parse one or more terms that are joined by * or /."""
         first = self.signed()
         rest = []
         while (mark := self.peek_past_spaces()) in ("*", "/"):
@@ -149,6 +157,7 @@ class _Parser(Scanner):
         return Chain(first, tuple(rest)) if rest else first
 
     def signed(self) -> Term:
+        """Parse a term with any signs before it, and any label in square brackets after it."""
         negative = False
         while (mark := self.peek_past_spaces()) in ("+", "-"):
             negative ^= mark == "-"
@@ -159,6 +168,7 @@ class _Parser(Scanner):
         return Negative(term) if negative else term
 
     def atom(self) -> Term:
+        """Parse a sum in brackets, a stat such as `@Grit`, some dice, or a number."""
         start = self.at
         if self.peek() == "(":
             return self.brackets()
@@ -172,6 +182,7 @@ class _Parser(Scanner):
         return Number(count)
 
     def brackets(self) -> Term:
+        """Parse a sum in round brackets. Raises `DiceError` if they are unclosed or nested too deeply."""
         start = self.at
         self.depth += 1
         if self.depth > MAX_DEPTH:
@@ -185,6 +196,7 @@ class _Parser(Scanner):
         return Brackets(term)
 
     def some_dice(self, count: int, start: int) -> Dice:
+        """Parse what follows the `count` of some dice: the d, the sides and any modifiers."""
         self.at += 1
         place = self.at
         if self.peek() in ("f", "%"):

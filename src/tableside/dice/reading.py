@@ -37,6 +37,7 @@ def describe_dice(expression: Expression) -> str:
 
 
 def _dice_in(term: Term) -> list[Dice]:
+    """Return all the dice in a term, without any modifier that only counts successes."""
     match term:
         case Negative(inner) | Brackets(inner) | Labelled(inner):
             return _dice_in(inner)
@@ -49,6 +50,7 @@ def _dice_in(term: Term) -> list[Dice]:
 
 
 def _term(term: Term) -> str:
+    """Describe a term in words, such as "4 dice of 6 sides (keep the highest 3)"."""
     match term:
         case Dice(count, low, high, modifiers):
             noun = "die" if count == 1 else "dice"
@@ -69,6 +71,7 @@ def _term(term: Term) -> str:
 
 
 def _modifier(modifier: Modifier) -> str:
+    """Describe a modifier in words, such as "keep the highest 3"."""
     match modifier:
         case Keep(keeps, highest, count):
             return f"{'keep' if keeps else 'drop'} the {'highest' if highest else 'lowest'} {count}"

@@ -28,6 +28,7 @@ class _BufferedSystemRandom:
             os.register_at_fork(after_in_child=self._numbers.clear)
 
     def __call__(self, low: int, high: int) -> int:
+        """Return a fair random number from `low` to `high`, from the operating system's randomness."""
         sides = high - low + 1
         while True:
             try:
@@ -50,6 +51,7 @@ class Faces:
         self.left = deque(faces)
 
     def __call__(self, low: int, high: int) -> int:
+        """Use up and return the next typed face. Raises `DiceError` if there is none, or if this die cannot show it."""
         die = "Fate die" if low < 0 else f"d{high}"
         if not self.left:
             raise DiceError(f"The faces ran out: roll another {die} and add its face.")

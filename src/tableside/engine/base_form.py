@@ -286,9 +286,9 @@ class BaseForm:
     def spread(
         self, labels: Mapping[K, str], scores: Sequence[int], say: Callable[[int], str] = signed
     ) -> dict[K, int]:
-        """Ask the sender to assign each of some scores to one name, as with stats. Return the scores by name.
+        """Ask the sender to give each name one of some scores, as with stats. Return the scores by name.
 
-        `say` turns a score into its label.
+        Each score must be used once. `say` turns a score into its label.
         """
         options = {score: say(score) for score in sorted(scores, reverse=True)}
         given = {
@@ -422,7 +422,10 @@ class BaseForm:
         raise Refusal(message, field, rule)
 
     def finish(self) -> None:
-        """End the form. This returns only if it is being sent and has no problems, and otherwise raises `Stop`."""
+        """End the form. This returns only if it is being sent and has no problems, and otherwise raises `Stop`.
+
+        An argument that no field has read is a problem.
+        """
         known = [field.name for field in self.fields]
         taken = {*known, *self._read_already}
         strays = (name for name in self.args if name not in taken and not name.startswith(self._ignored_prefixes))
@@ -434,6 +437,7 @@ class BaseForm:
             raise Stop
 
     def _argument(self, name: str, sent: object) -> object:
+        """Return `sent` if the caller has given it, or else the form's own argument for the field `name`."""
         return self.args.get(name) if sent is AS_SENT else sent
 
     def _on_edit(self, original: str) -> None:
@@ -451,6 +455,7 @@ class BaseForm:
         return None
 
     def _add(self, field: Field) -> Field:
+        """Add a field to the form and return it. In "probe" mode, raise `Stop` once there is something to choose."""
         # This looks at the previous field, since `fixed` can still hide the new one.
         if self.mode == "probe" and self.fields and self.fields[-1].gives_a_choice:
             raise Stop
@@ -467,6 +472,7 @@ class BaseForm:
         note: Callable[[T], str] | None,
         why_not: Callable[[T], str | None] | None,
     ) -> list[Choice]:
+        """Return a `Choice` for each thing, with its label, its note and the reason why it cannot be chosen."""
         # Nobody reads the notes of a form that is not shown.
         note = note if self.mode in ("preview", "draw") else None
         choices = [

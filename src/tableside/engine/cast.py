@@ -34,7 +34,7 @@ def add_npcs(play: Play[Any], newcomers: Sequence[Character], visibility: Visibi
     """Add NPCs to this scene and announce them. Return those who are new to the table.
 
     Someone unique who is at the table already, such as an Overlord, is moved to this scene instead of being added
-    again.
+    again. Raises `Refusal` if they cannot be moved, or would have to be hidden.
     """
     world, game = play.world, play.context.game
     added, entering = [], []
@@ -56,7 +56,7 @@ def add_npcs(play: Play[Any], newcomers: Sequence[Character], visibility: Visibi
 
 
 def _fetch(play: Play[Any], character: Character, visibility: Visibility) -> None:
-    """Bring a character to the present scene, from hiding or from another scene."""
+    """Bring a character to the present scene, from hiding or from another scene. Raises `Refusal` if they must stay."""
     world, here = play.world, play.world.thread_id
     if (scene := world.scene_of(character)) != here:
         with world.in_scene(scene):

@@ -100,6 +100,7 @@ class Edit:
         return list(self._write())
 
     def _write(self) -> Iterator[str]:
+        """Apply each change to the thing, and yield a line that describes it, such as "Armor: 1 → 2"."""
         for setting, value in self.changes:
             was = setting.say(getattr(self.thing, setting.name)) or "nothing"
             setattr(self.thing, setting.name, value)

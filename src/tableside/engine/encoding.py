@@ -31,5 +31,8 @@ def to_plain(thing: object) -> Any:
 
 
 def json_decoder(kind: type[T]) -> msgspec.json.Decoder[T]:
-    """Return a decoder that reads JSON as a `kind`, and raises `msgspec.ValidationError` if it does not fit."""
+    """Return a decoder that reads JSON as a `kind`, including any `Audience` in it.
+
+    The decoder raises `msgspec.ValidationError` if the JSON does not fit.
+    """
     return msgspec.json.Decoder(kind, dec_hook=_decode_audience)

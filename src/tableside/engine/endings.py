@@ -38,7 +38,10 @@ def end(form: Form[Any], *what: str, everywhere: bool = False) -> Play[Any]:
 
 
 def _outlive(play: Play[Any], what: tuple[str, ...]) -> None:
-    """End some periods in the present scene, and record on each open action when it began."""
+    """End some periods in the present scene, and record on each open action that it has outlived them.
+
+    The log lists the public actions that are still open.
+    """
     scene, actions = play.world.scene, play.context.open_here()
     play.world.on_period_end(*what)
     if public := [action for action in actions if action.audience.is_public]:

@@ -182,9 +182,9 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
         return bool(post or self.lines)
 
     def seen_by(self, seat: Seat) -> "Entry | None":
-        """Return a copy with only what a seat may see, or None if that is nothing.
+        """Return a copy with only what a seat may see, or None if the entry does not reach that seat.
 
-        No seat sees the command's `args`.
+        Only the GM and the author see a hidden post, or a post's earlier wordings. No seat sees the command's `args`.
         """
         if self.is_same_for_all():
             return self._showing(self.post, self.lines, is_named=True)

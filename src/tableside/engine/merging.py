@@ -114,6 +114,7 @@ class _Merger:
         self.allow_debt = allow_debt
 
     def value(self, old: Any, new: Any, later: Any) -> Any:
+        """Merge one value. Lists, structs and dicts are merged part by part, and in any other clash `later` wins."""
         if old == new:
             return later
         if old == later:
@@ -130,6 +131,7 @@ class _Merger:
         return later
 
     def fields(self, kind: type, old: dict[str, Any], new: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+        """Merge the fields of a struct of type `kind`, and return them by name. `ADDITIVE` fields add up."""
         additive = _additive_fields(kind)
         return {
             name: self._sum(old[name], new[name], value, additive[name])
@@ -143,7 +145,10 @@ class _Merger:
         return {key: value for key, value in merged.items() if value is not _ABSENT}
 
     def open_actions(self, old: list[Open], new: list[Open], later: list[Open]) -> list[Open]:
-        """An open action is never merged in part, because its steps only make sense together."""
+        """Merge the open actions. Each is taken whole from one side, because its steps only make sense together.
+
+        Raises `TooLate` if both sides have changed one, unless debt is allowed.
+        """
         were, become, are = ({one.id or one.origin or one.question: one for one in some} for some in (old, new, later))
         merged = []
         for key in become | are:
@@ -155,7 +160,10 @@ class _Merger:
         return merged
 
     def _sum(self, old: Any, new: Any, later: Any, bounds: _Bounds) -> Any:
-        """Add the change from `old` to `new` to the `later` number, within its bounds."""
+        """Add the change from `old` to `new` to the `later` number, or to each number of a dict, within its bounds.
+
+        Raises `TooLate` if the sum is below the lower bound, unless debt is allowed.
+        """
         if old in (new, later):
             return self.value(old, new, later)
         if isinstance(later, dict):

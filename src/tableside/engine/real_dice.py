@@ -70,7 +70,10 @@ def not_needed(faces: Sequence[int]) -> str:
 
 
 def why_faces_do_not_fit(roll: Roll, faces: tuple[int, ...], again: bool = False) -> str | None:
-    """Return why some faces cannot be used for a roll, or None. Extra faces are allowed."""
+    """Return why some faces cannot be used for a roll, or None. Extra faces are allowed.
+
+    With `again`, they are checked against the dice of a reroll.
+    """
     try:
         faces_taken(roll, faces, again)
     except DiceError as error:
@@ -124,7 +127,7 @@ class RealDice:
     def take(self, action: Open, roll: Roll, again: bool) -> Sequence[int]:
         """Use up and return the typed faces for a roll. An empty result means that the table rolls.
 
-        Raises `Refusal` if faces that were typed with this command do not fit.
+        `again` is true for a reroll. Raises `Refusal` if faces that were typed with this command do not fit.
         """
         if roll.faces and not again:
             return roll.faces

@@ -39,7 +39,10 @@ def add_scene(context: SeatContext[Any], id: str, title: str, *, is_private: boo
 
 
 def cross(play: Play[Any], leaving: Sequence[Character], to: str, baggage: list[Any]) -> None:
-    """Move characters from the present scene to another one. They join any fight there, and act last."""
+    """Move characters and their `baggage` from the present scene to the scene `to`.
+
+    They act last in any fight there.
+    """
     world, rules, destination = play.world, play.context.game.scene_rules, other_scene(play.context, to)
     rules.move_baggage(play, baggage, destination)
     rules.on_leave(play, leaving, destination)

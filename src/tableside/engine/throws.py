@@ -68,9 +68,10 @@ class DiceRoller:
         return throw
 
     def throw(self, roll: Roll, throw: Throw, typed: Sequence[int] = ()) -> Outcome:
-        """Roll the dice and record their faces in `throw`.
+        """Roll the dice, record their faces in `throw`, and return the outcome with its modifiers added.
 
-        It uses recorded faces first, then `typed` ones, then random ones.
+        It uses recorded faces first, then `typed` ones, then random ones. A chained roll goes on while it shows its
+        maximum.
         """
         source = self.source
         if throw.faces:
@@ -110,7 +111,7 @@ def _with_dice_rolled(mod: Mod, source: dice.Source, faces: list[int]) -> Mod:
 
 
 def _roll_once(expression: str, source: dice.Source, faces: list[int]) -> dice.Rolled:
-    """Roll an expression, and add each face that it draws to `faces`."""
+    """Roll an expression, and add each face that it draws to `faces`. The rolls of a repeated expression are summed."""
 
     def remember(low: int, high: int) -> int:
         faces.append(source(low, high))

@@ -64,6 +64,9 @@ def preview_answer(context: SeatContext[W], action: Open, ask: Ask, args: Args, 
 
 
 def _described(form: Form[W], title: str, help: str, rule: str) -> Preview:
+    """Build the preview of a game's form, with its odds, speaker and readers, and the private text that the seat may
+    read.
+    """
     shown = describe(form, title, help, rule, form.chances())
     shown.voice = form.speaker.name if form.speaker else ""
     shown.rolls, shown.against_party = form.rolls, form.is_against_party()
@@ -127,7 +130,10 @@ def _name_only(context: SeatContext[W], hero: Character) -> Sheet:
 
 
 def _sheet_here(context: SeatContext[W], character: Character, whole: bool) -> Sheet:
-    """Return what the seat may see of a character in the present scene. Unless it is `whole`, it is only a summary."""
+    """Return what the seat may see of a character in the present scene, with the buttons that it may press.
+
+    Unless it is `whole`, it is only a summary. A player gets no numbers for a character who is not fully shown.
+    """
     seat, world, id = context.seat, context.world, character.id
     sheet = (context.game.sheet if whole else context.game.sheet_summary)(context, character)
     if character.visibility != "shown":

@@ -82,6 +82,7 @@ def _percent_encoded(found: re.Match[str]) -> str:
 
 
 def _escape_discord(text: str) -> str:
+    """Escape text so that Discord shows it as it was typed, with no markup and no pings."""
     text = _DISCORD_MARK.sub(lambda found: _DISCORD_MARKS[found[0]], text)
     if "\n" in text or text.lstrip().startswith(("-", "+", "=")):
         return _DISCORD_LINE_START.sub(r"\1\\\2", text)

@@ -92,6 +92,7 @@ class _Converter:
         self.open[-1] += f"{text}\u200b" if text.endswith("@") else text
 
     def add_tag(self, name: str, attributes: str) -> None:
+        """Handle one HTML tag. An inline tag opens or closes a style or a link, and a block tag ends the paragraph."""
         if name in ("strong", "em", "s", "spoiler", "a"):
             self.open.append("")
             if name == "a":
@@ -112,6 +113,7 @@ class _Converter:
             self._add_block_tag(name, attributes)
 
     def _end_paragraph(self) -> None:
+        """Move the present paragraph to the finished text, with its quotation bars, bullet and heading style."""
         text, self.open = self.open[0], [""]
         if self.is_code:
             self.done += text + "\n"
@@ -122,6 +124,7 @@ class _Converter:
         self.has_cell = False
 
     def _add_block_tag(self, name: str, attributes: str) -> None:
+        """Keep track of the quotation, list, heading or code block that a block tag opens or closes."""
         self.is_heading, self.is_code = name == "p" and bool(attributes), name == "pre"
         typed = _NUMBER.search(attributes)
         match name:

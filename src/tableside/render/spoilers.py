@@ -175,6 +175,7 @@ class _Hider:
 
 
 def _split_at_marks(token: Token) -> list[Token]:
+    """Split a token at its spoiler marks, each of which becomes a token of the type "mark"."""
     pieces = _MARKS.split(token.content)
     if len(pieces) == 1:
         return [token] if token.content or token.type != "text" else []

@@ -94,6 +94,10 @@ def _utf16_length(text: str) -> int:
 
 
 def _line(line: Line, markup: Markup, url: str, spoilered: set[int]) -> str:
+    """Return a log line in a forum's markup.
+
+    A roll links to its place at the table, and is hidden if it is `spoilered`.
+    """
     words = f"{line.text} {line.attempt}" if line.role == "earlier" else line.text
     text = markup.escape_in_runs(roll_in_words(line.roll) if line.roll else words)
     heading = line.role if line.role in markup.tags else "bold"
@@ -106,6 +110,10 @@ def _line(line: Line, markup: Markup, url: str, spoilered: set[int]) -> str:
 
 
 def _post(post: Post, markup: Markup) -> str:
+    """Return a post's words in a forum's markup, marked if it is out of character or edited.
+
+    A hidden post only says so.
+    """
     if post.hidden:
         return markup.wrap("italic", "(This post is hidden.)")
     text = post_text(post.html, markup)

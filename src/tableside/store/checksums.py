@@ -50,6 +50,7 @@ def remove(connection: Connection) -> None:
 
 
 def _checksum_of(file: IO[bytes]) -> bytes:
+    """Return the CRC-32 of a whole file, treating the place where its checksum is stored as empty."""
     file.seek(0)
     header = bytearray(file.read(_HEADER))
     header[_CHECKSUM] = _NONE

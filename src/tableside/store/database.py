@@ -54,6 +54,7 @@ class Database:
         return str(self.path or self.engine.url.set(drivername="postgresql", query={}))
 
     def _open_sqlite(self, file: str) -> None:
+        """Create the engine for a SQLite file, or for memory. A new file is readable only by its owner."""
         arguments = {"timeout": LOCK_TIMEOUT, "check_same_thread": False, "isolation_level": None}
         if self._is_memory:
             self.engine = create_engine("sqlite://", poolclass=StaticPool, connect_args=arguments)
@@ -77,6 +78,10 @@ class Database:
             connection.execute("PRAGMA fullfsync = ON")
 
     def _open_postgresql(self, address: str) -> None:
+        """Create the engine for a PostgreSQL address, with timeouts.
+
+        Raises `Unavailable` for a bad address or no driver.
+        """
         if not address.startswith(("postgresql://", "postgres://")):
             raise Unavailable("The database must be a file, or an address that starts with postgresql://.")
         silence = int(IDLE_TIMEOUT * 1000)
@@ -190,6 +195,7 @@ def _lacks_rights(error: BaseException | None) -> bool:
 
 
 def _unavailable(cause: BaseException | None) -> Unavailable:
+    """Turn a driver's error into an `Unavailable`, with advice if the cause is missing rights or a full disk."""
     if _lacks_rights(cause):
         return Unavailable(
             f"The database cannot be used: {str(cause).splitlines()[0]}. Tableside's user must own its database and "

@@ -18,7 +18,10 @@ _MIGRATION_LOCK = 0x7AB1E51DE
 
 
 def migrate(database: Database, backups: Path) -> Path | None:
-    """Upgrade a database to the newest schema. Return the path of the backup made first, or None if none was needed."""
+    """Upgrade a database to the newest schema. Return the path of the backup made first, or None if none was needed.
+
+    A SQLite backup goes beside its file, and a PostgreSQL one in the folder `backups`.
+    """
     revision, head = revision_of(database), ScriptDirectory.from_config(_config()).get_current_head()
     saved = None
     if database.path:
@@ -97,6 +100,7 @@ def revision_of(database: Database) -> str | None:
 
 
 def _upgrade(database: Database, revision: str) -> None:
+    """Run the migrations up to `revision` in one transaction, so that a failure changes nothing."""
     with database.connected() as connection:
         try:
             _begin(database, connection)

@@ -67,7 +67,8 @@ class Writer:
     def commit(self, group: Sequence[Changes]) -> list[Exception | None]:
         """Commit several tables' changes with one disk sync. Return a list with None or the error for each table.
 
-        If the group fails, each is tried alone. Savepoints would not do, since a full disk ends SQLite's transaction.
+        A table that has changed meanwhile gets a `Conflict`. If a write fails or the disk is full, each table is tried
+        alone, and any other failure applies to them all.
         """
         is_writing = False
         try:
@@ -123,6 +124,7 @@ class Writer:
         return cursor.rowcount > 0
 
     def _write(self, cursor: DBAPICursor, group: list[Changes]) -> None:
+        """Write the entries, documents, backlinks and images of tables whose rows have been claimed."""
         mark = self._mark
         added = [(one.table_id, *row) for one in group for row in one.added.values()]
         self._insert(cursor, "entries", ("table_id", *EntryRow._fields), added)
@@ -145,6 +147,7 @@ class Writer:
                 self._write_images(cursor, one)
 
     def _write_images(self, cursor: DBAPICursor, changes: Changes) -> None:
+        """Insert a table's new images, and update their descriptions. A description of None deletes the image."""
         rows = [(changes.table_id, *row, *files) for row, files in changes.images]
         self._insert(cursor, "images", ("table_id", *ImageRow._fields, *ImageFiles._fields), rows)
         where = f"WHERE table_id = {self._mark} AND id = {self._mark}"

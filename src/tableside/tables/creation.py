@@ -115,6 +115,7 @@ def first_pack(game: AnyGame, name: str, *, example: bool, starter: str, pack: s
 
 
 def _run(table: TableDraft, scripted: _ScriptedCommand) -> None:
+    """Run and log one scripted command as its player, using exactly its own dice."""
     faces = Faces(scripted.faces)
     command = Command(table, table.meta.members[scripted.player], scripted.action, faces)
     dispatch.run(command, scripted.args)

@@ -333,6 +333,7 @@ def _validate_field(name: str, value: object, read: Callable[[BaseForm], str]) -
 
 
 def _checksum(file: IO[bytes]) -> str:
+    """Return the SHA-256 of a whole file, and leave the file at its start."""
     file.seek(0)
     digest = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
     file.seek(0)

@@ -56,6 +56,7 @@ def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
 
 
 def _describe(error: Exception) -> ProblemDetails:
+    """Return the status and message for an exception. An unexpected one is logged, and gets a general message."""
     field = rule = None
     match error:
         case Refusal():

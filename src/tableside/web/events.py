@@ -61,6 +61,7 @@ class _Channel:
         return self._events[key]
 
     def _since(self, cursor: int) -> list[Entry] | None:
+        """Return the entries after `cursor` if they are all still in memory, or else None."""
         if self.is_gone or self.seq - cursor > RECENT:
             return None
         entries = [self.recent[seq] for seq in range(cursor + 1, self.seq + 1) if seq in self.recent]
@@ -96,6 +97,7 @@ class EventHub:
                 channel.wake()
 
     async def _poll(self) -> None:
+        """Read the latest position of each table that has listeners, and wake them if it has moved or been deleted."""
         if channels := dict(self.channels):
             heads = await asyncio.to_thread(self.tables.heads, list(channels))
             for id, channel in channels.items():
@@ -106,6 +108,7 @@ class EventHub:
                     channel.advance_to(*heads[id])
 
     def _publish(self, id: str, revision: int, entries: list[Entry]) -> None:
+        """Keep a commit's entries in memory for the table's listeners, if it has any, and wake them."""
         if channel := self.channels.get(id):
             for entry in entries:
                 # Leaving an entry out sends every listener back to the database, which checks its token again.

@@ -21,6 +21,7 @@ class ShortPauses:
         self._review_at = time.monotonic() + SET_ASIDE_FOR
 
     def __call__(self, phase: str, info: dict[str, int]) -> None:
+        """Time each full garbage collection. After a slow one, freeze the surviving objects until the next review."""
         if info["generation"] < 2:
             return
         if phase == "start":

@@ -19,6 +19,7 @@ _EVERY_TABLE = Path(__file__).with_name("table_rules.md")
 
 @cache
 def _rulebook(game: AnyGame) -> str:
+    """Return a game's `rules.md` and the rules of every table as HTML, with anchors and with rulings marked."""
     text = (registry.file_of(game, "rules.md") or f"# {game.name}\n") + "\n" + _EVERY_TABLE.read_text(encoding="utf-8")
     html: str = MarkdownIt("commonmark", {"html": False}).enable("table").render(text)
     html = re.sub("<h2>(.*?)</h2>", lambda found: f'<h2 id="{slug(unescape(found[1]))}">{found[1]}</h2>', html)

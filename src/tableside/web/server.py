@@ -104,6 +104,7 @@ def _free_port(host: str, port: int) -> int:
 
 
 def _greeting(settings: Settings, database: str, password_file: Path | None) -> str:
+    """Return what the server prints as it starts: its address, its database, and who may create tables."""
     lines = [f"Tableside is at {settings.site}", f"Its tables are kept in {database}"]
     if password_file:
         lines += [

@@ -81,6 +81,7 @@ class Settings(Struct, kw_only=True):
 
 
 def _is_address(url: str, schemes: tuple[str, ...]) -> bool:
+    """Whether a URL has one of these schemes and a host, with no path, query or fragment."""
     try:
         parts = urlsplit(url)
         return parts.scheme in schemes and bool(parts.hostname) and parts.port != 0 and not any(parts[2:])

@@ -60,7 +60,11 @@ def run(command: Command, args: Args) -> None:
 
 
 def finish(command: Command, request_id: str | None = None, digest: str | None = None) -> None:
-    """Log a command that has run, stop waiting for its sender's reply, and queue notifications of its post."""
+    """Log a command that has run, stop waiting for its sender's reply, and queue notifications of its post.
+
+    It also resets the sender's count of missed deadlines, and takes any page off the screen if a public scene has
+    opened.
+    """
     if command.table.meta.on_screen and _opens_a_public_scene(command):
         command.table.meta.on_screen = ""
     _reset_missed_deadlines(command)

@@ -52,6 +52,7 @@ class TableHandler(Handler):
         self.action = action
 
     def send(self, command: Command, args: Args) -> None:
+        """Run the action's form. If it is an edit that has changed nothing, say only that."""
         table = command.table
         send(TableForm(table, command.seat, args, "send", command), self.action.run, self.action.rule)
         if command.meta_before is not None and command.meta_before == TABLE_META.dump(table.meta):

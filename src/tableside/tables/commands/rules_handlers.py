@@ -55,6 +55,7 @@ class RulesHandler(Handler):
     def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview: ...
 
     def send(self, command: Command, args: Args) -> None:
+        """Run the game's rules in the command's scene, post the sender's `words`, and record the result for undo."""
         table, entry = command.table, command.entry
         words = send(BaseForm({"words": args["words"]}, "send"), _words_form, "") if "words" in args else ""
         args = without(args, "words")
@@ -78,6 +79,7 @@ class RulesHandler(Handler):
         _record(command, play, rerun)
 
     def preview(self, table: TableDraft, seat: Seat, args: Args, mode: Mode) -> Preview:
+        """Return the form as it is in the command's scene, with a last field for the sender's own words."""
         context, rules_args = table.context(seat), without(args, "words")
         world = context.world
         with world.read_only(), world.in_scene(world.thread_id):
@@ -107,6 +109,7 @@ class ActionHandler(RulesHandler):
         runner.act(play, self.action, args)
 
     def _preview_rules(self, context: SeatContext[Any], args: Args, mode: Mode) -> Preview:
+        """Preview the action. Keep any `thread` argument in a hidden field, and say if everyone will read it."""
         shown = views.preview_action(context, self.action, args, mode)
         if self.action.for_all and any(readers.is_private for readers in _readable_audiences(context)):
             shown.notes.append("This concerns the whole group, so everyone will read it.")
@@ -126,6 +129,7 @@ class AnswerHandler(RulesHandler):
     action = ActionSpec(id=ANSWER, name="Answer", help="Answer a question.", searchable=False, page_follows="home")
 
     def run(self, play: Play[Any], args: Args) -> None:
+        """Answer the question that `args` name, or take its default if they ask for that."""
         waiting, ask = runner.find_question(play.context, _question_id(args))
         if _wants_default(args):
             runner.take_default(play, waiting, ask)
@@ -154,7 +158,11 @@ def _handlers_for(game: AnyGame, reserved_ids: frozenset[str]) -> dict[str, Rule
 
 
 def _record(command: Command, play: Play[Any], rerun: Rerun) -> None:
-    """Store the new state, log what the rules said, and put the change on the undo stack."""
+    """Store the new state, log what the rules said, put the change on the undo stack, and offer its rolls for
+    rerolling.
+
+    An edit that has changed nothing only says so. Raises `Refusal` if a player's command makes the state too large.
+    """
     table, entry, before = command.table, command.entry, command.table.stored_state
     table.set_state(table.state)
     if not command.seat.gm:

@@ -24,7 +24,10 @@ class Merged(NamedTuple):
 
 
 def merge(table: TableDraft, old: AnyState, new: AnyState, later: AnyState, *, allow_debt: bool) -> Merged:
-    """Return a copy of `later` with the difference from `old` to `new` applied. See `merge_states`."""
+    """Return a copy of `later` with the difference from `old` to `new` applied, and the consequences still to be run.
+
+    Those are the effects of counters that the merge fills or empties. Raises `TooLate`, as `merge_states` does.
+    """
     try:
         _, state = table.game.round_trip(merge_states(old, new, later, allow_debt=allow_debt))
     except msgspec.ValidationError:

@@ -51,7 +51,7 @@ def known_changes(meta: TableMeta, seat: Seat) -> Iterator[Change]:
 
 
 def _drop_old_change(table: TableDraft) -> None:
-    """Drop an old change to make room on the undo stack.
+    """Drop an old change to make room on the undo stack, and close any reroll window that has grown too long.
 
     It avoids changes that a player can still undo, so that the GM's secret changes do not push those out.
     """

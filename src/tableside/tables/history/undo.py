@@ -77,7 +77,10 @@ def undo(form: TableForm) -> None:
 
 
 def _restore(command: Command, change: Change) -> None:
-    """Put the game back as it was before a change, but keep any later changes, which the sender does not know of."""
+    """Put the game back as it was before a change, and strike through its entries.
+
+    Later changes, which the sender does not know of, are kept, and the state is updated to fit the present content.
+    """
     table, meta = command.table, command.table.meta
     merged = _merge_with_later_changes(table, change)
     state = merged.state if merged else state_before(table, change.seq)

@@ -23,6 +23,7 @@ _EMAIL = re.compile(rf"{_ATOM}(?:\.{_ATOM})*@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+")
 
 
 def _read_discord_id(form: TableForm, name: str, label: str, default: str, help: str) -> str:
+    """Ask for an optional Discord ID, and return it. Anything that is not an ID is a problem."""
     id = form.text(name, label, default, required=False, help=help)
     if id and not is_discord_id(id):
         form.problem(name, f"{label}: Discord has no such ID. It is a number of 17 to 19 digits. {help}")

@@ -63,6 +63,7 @@ def deliver(message: Message, smtp: SplitResult, mail_from: str, timeout: float)
 
 
 def _compose(message: Message, mail_from: str, domain: str) -> EmailMessage:
+    """Build the email for a message, with the headers that let a mail client unsubscribe."""
     email = EmailMessage(_POLICY)
     email["From"], email["To"] = mail_from, message.address
     email.set_raw("Subject", _as_header(message.subject))
@@ -92,6 +93,7 @@ def _connect(scheme: str, host: str, port: int, domain: str, timeout: float) -> 
 
 
 def _start_tls(server: smtplib.SMTP) -> None:
+    """Switch the connection to TLS. Raises `_NotOffered` if the server cannot, so that nothing is sent unencrypted."""
     if not server.has_extn("starttls"):
         raise _NotOffered("The mail server does not offer STARTTLS, so nothing was sent to it.")
     server.starttls(context=ssl.create_default_context())
@@ -99,6 +101,7 @@ def _start_tls(server: smtplib.SMTP) -> None:
 
 
 def _sign_in(server: smtplib.SMTP, user: bytes, password: bytes) -> None:
+    """Sign in to the mail server, with a name and password that need not be ASCII."""
     if not server.has_extn("auth"):
         raise _NotOffered("The mail server does not offer to sign the host in.")
     if (user + password).isascii():

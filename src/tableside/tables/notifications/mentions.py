@@ -32,7 +32,10 @@ def mentioned_in(table: TableDraft, text: str, totals: Sequence[str]) -> list[st
 
 
 def notify(table: TableDraft, entry: Entry) -> None:
-    """Notify each seat that an entry's post mentions, if it can read the post and was not already notified."""
+    """Record a mention for each seat that an entry's post names, if it can read the post and has not been told yet.
+
+    It also queues a notification, unless the seat is away or the post already waits on its reply.
+    """
     post = entry.post
     if not (post and post.mentions) or post.hidden:
         return

@@ -100,7 +100,8 @@ def _is_current(table: TableDraft, item: Item) -> bool:
 def take_due(table: TableDraft, site: str, room: dict[str, int]) -> list[Message]:
     """Return a message for each due notification, and lease it so that no other process sends it too.
 
-    `room` is how many more messages each service can take, and is counted down.
+    `room` is how many more messages each service can take, and is counted down. A notification with no room is
+    postponed, and one with nothing left to say is dropped.
     """
     outbox, messages = table.meta.private.outbox, []
     for notification in [notification for notification in outbox if notification.due <= table.now]:

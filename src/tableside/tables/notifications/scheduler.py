@@ -38,7 +38,10 @@ class Scheduler:
         self._at_work: dict[str, Future[list[Message] | None]] = {}
 
     async def run(self, sender: Sender, site: str) -> None:
-        """Run until cancelled. Each message has a thread, so a hung mail server delays nothing but itself."""
+        """Act on deadlines and send due notifications at every tick, until cancelled.
+
+        Each message has a thread, so a hung mail server delays nothing but itself.
+        """
         sending: list[threading.Thread] = []
         while True:
             await asyncio.sleep(TICK)
@@ -106,6 +109,7 @@ class Scheduler:
             return []
 
     def _send(self, sender: Sender, message: Message) -> None:
+        """Deliver a message and record the result at its table. After a crash, the message is tried again later."""
         try:
             delivery = sender.deliver(message)
         except Exception:

@@ -63,6 +63,7 @@ def _title(table: TableDraft, thread: str, seat: str) -> str:
 
 
 def _wait_line(table: TableDraft, wait: Pending, seat: str) -> str:
+    """Return an email's line for one wait, with its thread if that is needed, and its deadline."""
     due = table.meta.waits[wait.key].deadline
     has_several = len(table.context(table.meta.member(seat) or TABLE).readable_scenes()) > 1
     where = f", in “{_title(table, wait.thread, seat)}”" if wait.post or has_several else ""
@@ -70,6 +71,7 @@ def _wait_line(table: TableDraft, wait: Pending, seat: str) -> str:
 
 
 def _digest_lines(table: TableDraft, posts: list[Entry], seat: str) -> str:
+    """Return one line for each thread, saying how many of the posts are in it and who wrote them."""
     lines = []
     for thread in dict.fromkeys(post.thread for post in posts):
         names = [post.voice or post.by for post in posts if post.thread == thread]

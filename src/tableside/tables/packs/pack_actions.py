@@ -149,7 +149,11 @@ def restore_pack(form: TableForm) -> None:
 def _finish_pack_change(
     form: TableForm, packs: TablePacks, after: TablePacks, name: str, *, replacing: str, why: str
 ) -> None:
-    """End the form, and change the table's packs to `after`, in which the pack `name` is new."""
+    """End the form, and change the table's packs to `after`, in which the pack `name` takes the place of `replacing`.
+
+    It then updates the sheets, pages and prepared scenes, and tells the GM. `why` labels the old version in the
+    history.
+    """
     library, pack, before = form.library, after.pack(name), packs.pack(replacing)
     _warn_of_adding(form, pack, after.library, replacing)
     follow = read_follow(form, is_needed=any(library.find(type(one), one.name) for one in pack.entries))

@@ -28,6 +28,7 @@ RULE = "The workshop"
 
 
 def _read_kind(form: TableForm) -> tuple[str, type[Content]]:
+    """Ask which kind of entry to write, and return its key in a pack and its type."""
     # Kinds with a single entry come last, so that the form does not default to one.
     kinds = dict(sorted(form.table.game.content.items(), key=lambda pair: pair[1].is_single))
     none = f"{form.table.game.name} has no content to write."
@@ -125,7 +126,10 @@ def _renamed_in(scene: S, entry: Content, name: str) -> S:
 
 
 def _save(table: TableDraft, entries: list[Content], gone: Content | None, name: str, why: str) -> None:
-    """Store the table's own entries. In prepared scenes, rename `gone` to `name`, or remove it if `name` is empty."""
+    """Store the table's own entries. In prepared scenes, rename `gone` to `name`, or remove it if `name` is empty.
+
+    `why` labels the pack's old version in its history.
+    """
     if not (gone and gone.prepared_as):
         set_own_entries(table, entries, why)
         return

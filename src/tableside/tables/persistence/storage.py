@@ -216,6 +216,10 @@ class Storage:
         return result
 
     def _commit(self, table: TableDraft, *, is_new: bool = False) -> Job[None]:
+        """Commit a draft's changes, then cache the new snapshot and tell the listeners.
+
+        `is_new` inserts the table's row.
+        """
         snapshot, changes = _prepare_commit(table), table.changes
         row = snapshot.row
         if is_new:
@@ -232,6 +236,7 @@ class Storage:
         self.on_commit(table.id, row.revision, table.added)
 
     def _delete(self, table: TableDraft) -> Job[None]:
+        """Mark a table as deleted, tell the listeners, and then remove its rows."""
         yield replace(self._deletion(table.id, table.snapshot.row.revision), request=table.changes.request)
         self._cache.drop(table.id)
         self.on_commit(table.id, DELETED, [])
@@ -245,6 +250,7 @@ class Storage:
         return Changes(id, revision, columns=gone)
 
     def _check_token(self, id: str, token: str) -> None:
+        """Raise `NoSeat` unless a token opens a seat at the table, or is its spectators' token."""
         try:
             (self._cache.get(id) or self._latest(id)).seat_id_for(token)
         except NoSeat:
@@ -277,6 +283,7 @@ def _prepare_commit(table: TableDraft) -> Snapshot:
 
 
 def _row_of(rows: Rows) -> TableRow:
+    """Return a table's row. Raises `NotFound` if there is none."""
     row = rows.table() if _TABLE_ID.fullmatch(rows.id) else None
     if row is None:
         raise NotFound("There is no such table here. It may have been deleted.")

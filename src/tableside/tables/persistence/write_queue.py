@@ -62,6 +62,7 @@ class WriteQueue:
         self._set_up()
 
     def _set_up(self) -> None:
+        """Create the queue's threads and empty lists. This runs again in a forked process."""
         self._process = os.getpid()
         self._executor = SerialExecutor(SLOW_COMMAND)
         # Commits have their own thread, so that the next commands can run while the disk syncs.
@@ -104,6 +105,10 @@ class WriteQueue:
                 self._lock_table(running, wanted)
 
     def _lock_table(self, running: _Running, wanted: TableLock) -> None:
+        """Give a job its table's lock and resume it.
+
+        If the lock is taken, queue the job, or raise `TableBusy` in it.
+        """
         with self._lock:
             waiting = self._waiting.get(wanted.table_id)
             if waiting is None or wanted.wait:
@@ -116,6 +121,7 @@ class WriteQueue:
         self._resume(running, None if waiting is None else TableBusy())
 
     def _unlock(self, running: _Running) -> None:
+        """Release the table lock that a job holds, if any, and pass it to the next job that waits."""
         if running.table_id is not None:
             with self._lock:
                 if waiting := self._waiting[running.table_id]:
@@ -138,6 +144,7 @@ class WriteQueue:
         self._executor.call_soon(lambda: self._committer.call_soon(self._commit))
 
     def _commit(self) -> None:
+        """Commit all the changes that are ready as one group, and resume each job with its own error, if any."""
         with self._lock:
             group, self._ready = self._ready, []
         errors = self._writer.commit([changes for _, changes in group])

@@ -63,6 +63,7 @@ def _names(entries: Iterable[Content]) -> set[str]:
 
 
 def _copy_page(command: Command, pack: Pack, entry: Page, page: WikiPage | None) -> None:
+    """Copy a pack's page to the table, as a new version of `page`, or as a new page if that is None."""
     table, readers = command.table, GM_ONLY if entry.secret else EVERYONE
     old = pages.version_of(table, page) if page else Version(entry.name)
     new = Version(
@@ -77,6 +78,7 @@ def _copy_page(command: Command, pack: Pack, entry: Page, page: WikiPage | None)
 
 
 def _copy_scene(table: TableDraft, pack: Pack, entry: Scene, scene: PreparedScene | None) -> None:
+    """Copy a pack's scene to the table, over the prepared `scene`, or as a new one if that is None."""
     def spelt(prop: Prop, names: list[str]) -> list[str]:
         known = table.library.props(prop)
         return [known[fold(name)].name if fold(name) in known else name for name in names]

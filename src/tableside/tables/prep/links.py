@@ -109,7 +109,12 @@ def edited_prose(table: "TableDraft", old: Prose, text: str, images: Iterable[st
 
 
 def resolve(table: "TableDraft", seat: Seat, links: Mapping[str, WikiLink]) -> dict[str, Destination]:
-    """Return where each link leads for a seat, leaving out dead links. A page wins over a character of that name."""
+    """Return where each link leads for a seat, leaving out dead links.
+
+    A page wins over a character or lore of that name.
+
+    A later link of one name is listed under its own key only if it leads somewhere else than the first.
+    """
     if not links:
         return {}
     names = {key: markdown.name_in(key) for key in links}

@@ -173,7 +173,10 @@ def new_page(table: "TableDraft", seat: Seat, title: str, readers: Audience) -> 
 
 
 def add_version(table: "TableDraft", page: WikiPage, version: Version, seq: int, at: datetime, seat: str) -> None:
-    """Store `version` as a page's latest. Call `store` afterwards to store the page itself."""
+    """Store `version` as a page's latest. Call `store` afterwards to store the page itself.
+
+    A version that changes only the secret part is left out of the history that players see.
+    """
     old = version_of(table, page) if page.saves else None
     is_secret = old is not None and (old.title, old.public) == (version.title, version.public)
     readers = GM_ONLY if is_secret else page.readers

@@ -142,6 +142,10 @@ class PrepReader:
         return name in PrepReader(self._table, SPECTATOR)._links_of(source.removesuffix(SECRET_PART))
 
     def _links_of(self, source: str) -> Links:
+        """Return the links in a post, page or prepared scene, or none if the seat cannot read it.
+
+        `source` is the post's number or the other's id, which ends in `SECRET_PART` for the GM's part.
+        """
         table, seat = self._table, self._seat
         if source.isascii() and source.isdecimal():
             return next((one.post.links for one in seen_by(table.entries([int(source)]), seat) if one.post), {})

@@ -48,6 +48,7 @@ def take_seat(table: TableDraft, name: str) -> Member:
 
 
 def _new_member(table: TableDraft, name: str) -> Member:
+    """Add a seat to the table and return it. Raises `Refusal` if the table is full."""
     meta = table.meta
     if len(meta.seated()) >= MAX_SEATS:
         raise Refusal(f"This table is full: it has {MAX_SEATS} seats.", rule="Limits")

@@ -65,6 +65,7 @@ def _items(one: Waiting, wait: Wait, seat: Seat) -> Iterator[FeedItem]:
 
 
 def _mentions(table: TableDraft, seat: Seat) -> Iterator[FeedItem]:
+    """Yield a feed item for each recent post that mentions a seat, unless it has been hidden."""
     for entry in seen_by(table.entries(one.seq for one in table.meta.private.mentions.get(seat.id, ())), seat):
         if entry.post and not entry.post.hidden:
             title = f"{entry.voice or entry.by} mentioned you"

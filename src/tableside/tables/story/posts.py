@@ -99,6 +99,7 @@ def _read_awaited(form: TableForm, readers: Audience) -> list[str]:
 
 
 def _read_reply_to(form: TableForm, thread: Thread, audience: Audience) -> int:
+    """Return the number of the post that is being replied to, or 0. A reply to a whisper must not reach more people."""
     seq = form.number("reply_to", "In reply to", most=2**31 - 1)
     form.fixed()
     found = _seen_post(form, seq) if seq else None
@@ -155,6 +156,10 @@ def _read_post(form: TableForm) -> tuple[Entry, Post]:
 
 
 def _read_own_post(form: TableForm, *, gm_too: bool) -> tuple[Entry, Post]:
+    """Return the post that the form names, with its entry. Raises `NotYours` unless it is the sender's.
+
+    With `gm_too`, the GM may name anyone's post.
+    """
     entry, post = _read_post(form)
     if entry.seat != form.seat.id and not (gm_too and form.seat.gm):
         raise NotYours("That post is someone else's.", "seq")

@@ -96,6 +96,7 @@ def rename(table: "TableDraft", thread: Thread, title: str) -> None:
 
 
 def _scene_title(table: "TableDraft", thread: Thread) -> str:
+    """Return the name of the scene that is being played in a thread, or "" if it is a talk thread or is finished."""
     if thread.kind != "scene" or thread.finished:
         return ""
     with table.state.world.in_scene(thread.id):
@@ -126,6 +127,7 @@ def find(table: "TableDraft", seat: Seat, given: object) -> Thread:
 
 
 def _with_title(table: "TableDraft", seat: Seat, among: list[Thread], typed: str) -> list[Thread]:
+    """Return those of some threads that a seat knows by the `typed` title."""
     def titles(thread: Thread) -> list[str]:
         return [title_for(table, thread, seat), *([] if thread.title else [UNTITLED])]
 

@@ -54,6 +54,7 @@ def export(table: TableDraft, file: IO[bytes], progress: Progress = lambda done,
 
 
 def _records(table: TableDraft, progress: Progress) -> Iterator[Record]:
+    """Yield every record of a table's export, in the file's order. Tokens, contacts and posts' HTML are left out."""
     meta = to_plain(table.meta)
     del meta["private"]
     finished = sorted(threads.older_finished(table), key=lambda thread: thread.finished)

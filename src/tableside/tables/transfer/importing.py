@@ -197,6 +197,10 @@ class _Reader(RecordReader):
         return TableRow(id, game.id, heading.entries, None, TABLE_META.dump(meta), stored, revision=1)
 
     def _packs(self, heading: Heading, meta: TableMeta, kept: Changes, history: DocumentSpool) -> None:
+        """Read the packs in play into `kept`, and their earlier versions into `history`.
+
+        Digests are computed afresh.
+        """
         for pack in meta.packs:
             text = self.next(PackRecord).text
             pack.digest = hashed(text)
@@ -230,6 +234,7 @@ class _Reader(RecordReader):
         return meta
 
     def _entry(self, seq: int, seats: set[str], thread_ids: set[str]) -> Entry:
+        """Read, check and return the log entry numbered `seq`. A post's HTML is rendered again from its text."""
         entry = ENTRY.load(bytes(self.next(EntryRecord).entry))
         if entry.seq != seq or not 0 < entry.card <= seq:
             raise self.damaged(f"entry {seq} is missing or out of place.")

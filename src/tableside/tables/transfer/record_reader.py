@@ -62,7 +62,7 @@ class RecordReader:
         return self._decode(first, Heading)
 
     def next(self, kind: type[R]) -> R:
-        """Read and return the next record, which must be of this kind."""
+        """Read and return the next record, which must be of this kind. Raises `EOFError` if there are no more."""
         self._longest = MAX_IMAGE_RECORD if kind is ImageRecord else MAX_RECORD
         line = next(self._unread, None)
         if line is None:
@@ -78,6 +78,7 @@ class RecordReader:
             raise self.damaged("something follows its end.")
 
     def _decode(self, line: str, kind: type[R]) -> R:
+        """Decode a line as a record of this kind, unpacking it first if it is a compressed one."""
         record: R | Packed = self._decode_plain(line, cast(Any, kind) | Packed)
         if not isinstance(record, Packed):
             return record

@@ -190,6 +190,10 @@ def view(table: TableDraft, seat: Seat, thread: str | None, *, with_actions: boo
 
 
 def _view(table: TableDraft, seat: Seat, with_actions: bool, whole: bool) -> View:
+    """Build all that a seat sees of a table apart from its log.
+
+    Only the GM's view has the invitation and spectators' token.
+    """
     meta, context = table.meta, table.context(seat)
     world, seats = context.world, [SeatView.of(member) for member in meta.seated()]
     waiting = waiting_for(table, seat)
@@ -248,6 +252,7 @@ def _suggestions(table: TableDraft, context: SeatContext[Any], actions: list[Act
 
 
 def _failures(meta: TableMeta, seat: Seat) -> list[str]:
+    """Return why notifications have failed: a player's own email, or every failure for the GM."""
     found = []
     for id, reason in meta.private.failures.items():
         if id and id == seat.id:

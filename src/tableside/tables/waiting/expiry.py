@@ -55,7 +55,10 @@ def _first_late(table: TableDraft) -> Pending | None:
 
 
 def _expire(table: TableDraft, late: Pending, dice: Source) -> None:
-    """Act on a missed deadline: take the safe default, stop waiting for the reply, or else pass it to the GM."""
+    """Act on a missed deadline: take the safe default, stop waiting for the reply, or else pass it to the GM.
+
+    After too many missed deadlines in a row, it also pauses the table.
+    """
     time_is_up = f"Time is up for {listed(table.meta.name_of(seat) for seat in late.seats if seat != GM)}."
     why_not, to = None, EVERYONE if late.audience == threads.by_id(table, late.thread).readers else late.audience
     if _count_silence(table, late) > MAX_SILENCE:

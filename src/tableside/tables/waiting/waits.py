@@ -65,6 +65,7 @@ def all_pending(table: TableDraft) -> list[Pending]:
 
 
 def _question(context: SeatContext[Any], action: Open) -> Pending:
+    """Describe an open action's question as something that is waited for, with its default as the fallback."""
     world, ask = context.world, question_of(context, action)
     return Pending(
         key=action.question,
@@ -80,6 +81,7 @@ def _question(context: SeatContext[Any], action: Open) -> Pending:
 
 
 def _turn(context: SeatContext[Any], turn: Turn) -> Pending:
+    """Describe a turn as something that is waited for. Its fallback skips the turn."""
     world, first = context.world, turn.characters[0]
     names = listed(one.name for one in turn.characters) if len(turn.characters) < 4 else f"{first.name} and others"
     seat = world.player_of(first) or GM
@@ -95,6 +97,7 @@ def _turn(context: SeatContext[Any], turn: Turn) -> Pending:
 
 
 def _reply(reply: AwaitedReply) -> Pending:
+    """Describe a post's missing replies as something that is waited for. It has no fallback."""
     key = f"reply-{reply.seq}"
     return Pending(
         key=key,

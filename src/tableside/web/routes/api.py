@@ -132,6 +132,7 @@ def open_table(request: AppRequest, data: NewTable) -> CreatedTable:
 
 
 def _errors(*statuses: int) -> dict[int, ResponseSpec]:
+    """Describe a route's refusals for OpenAPI: the given statuses, as well as 400 and 503."""
     return {
         status: ResponseSpec(ProblemDetails, generate_examples=False, description="A refusal.", media_type=MEDIA_TYPE)
         for status in (400, *statuses, 503)

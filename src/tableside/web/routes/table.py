@@ -172,6 +172,7 @@ async def do(request: AppRequest, id: FromPath[str], data: JSONBody[Command]) ->
 
 
 def _new_link(request: AppRequest, id: str, token: str) -> Response[dict[str, Any]]:
+    """Respond with a seat's new link to show. If it is the GM's own, also store its token in this browser."""
     seat = request.tables.seat(id, token).seat
     link = f"{request.site}/t/{id}/enter#{token}"
     response = Response({"show": fragment("links.html", "new_link", seat, link)})
