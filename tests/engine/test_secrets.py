@@ -41,6 +41,12 @@ def test_a_secret_action_lends_no_name_to_its_public_consequence():
     assert (seen.action, [line.text for line in seen.lines], seen.args) == ("", ["Round 2"], {})
 
 
+def test_private_words_stay_private_beside_a_public_line():
+    whisper = entry(Post(text="Psst", to=Audience([ANN.id])), [Line(text="Round 2")])
+    assert whisper.seen_by(BEN).post is None
+    assert whisper.seen_by(ANN).post.text == "Psst"
+
+
 def test_an_entry_is_the_same_for_all_exactly_when_nothing_in_it_is_kept_from_anyone():
     posts = [
         None,

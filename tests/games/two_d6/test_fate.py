@@ -126,6 +126,15 @@ def test_death_gives_a_point_that_cannot_undo_that_death(t):
     assert "Success" in t.ann.do("reroll", HIT)
 
 
+@pytest.mark.parametrize(("damage", "warning"), [([4], "Ada would pass out"), ([6, 2], "Ada would die")])
+def test_with_overkill_only_a_second_wound_too_many_is_foretold_as_a_death(t, damage, warning):
+    t.rules(overkill=True)
+    t.set("Ada", fate=1)
+    t.hurt("Ada", 2)
+    t.gm.do("attack", [*HIT, *damage], character="Orc", target="Ada")
+    assert t.ann.asked() == [warning]
+
+
 def test_a_death_has_no_default(t):
     t.set("Bo", fate=1)
     t.hurt("Ada", 3)
