@@ -7,7 +7,7 @@ from tests.support.random_play import RandomPlay
 
 
 def invariants(world, entry):
-    for hero in world.all_heroes():
+    for hero in world.heroes_here():
         assert max(Counter(bond.other for bond in hero.bonds).values(), default=0) <= 3
         assert len(set(hero.marks)) == len(hero.marks)
         assert all(item.uses >= 0 for item in hero.items)

@@ -86,16 +86,20 @@ class Fellowship(KitGame[Campaign]):
         """
         world = play.world
         bonds.update_companions(play)
-        for hero in world.all_heroes():
+        for hero in world.heroes_here():
             death.update_fallen(play, hero)
         active = {one.id for one in world.unhidden() if one.status == "active"}
         world.advantages = [
-            one for one in world.advantages if one.holder in active and (one.over.id in active or one.over.id[0] == "~")
+            one for one in world.advantages if one.holder in active and (one.over.id in active or one.over.is_thing)
         ]
         world.favors = [favor for favor in world.favors if world.find(favor.debtor)]
         communities.update_communities(play)
 
     def after_command(self, play: Play[Campaign]) -> None:
-        """Finish the previous scene for each hero who has now answered their last question from it."""
-        scenes.catch_up(play)
+        """Apply the end of a scene or other period to each character who has now answered their last question from it.
+
+        The first call does Fellowship's own part, such as returning a Taken Out hero to play. The second does the kit's
+        upkeep of traits, counters and clocks from packs.
+        """
+        scenes.reset_delayed_heroes(play)
         periods.catch_up(play)

@@ -39,13 +39,15 @@ def plain_text(markdown: str) -> str:
 def gain_advantage(play: Play[Campaign], advantage: Advantage) -> Advantage:
     """Give the Advantage an id, add it to the scene, log it and return it.
 
-    Raises `Refusal` if it is a claimed Advantage and its holder already has `MOST_CLAIMS` of those.
+    If its holder is still finishing the previous scene, the Advantage belongs to that scene and ends with it. Raises
+    `Refusal` if it is a claimed Advantage and its holder already has `MOST_CLAIMS` of those.
     """
     held = [one for one in play.world.advantages if one.holder == advantage.holder and one.source == "claimed"]
     if advantage.source == "claimed" and len(held) >= MOST_CLAIMS:
         limit = f"A hero can hold at most {MOST_CLAIMS} claimed Advantages. Use one, or let one go."
         raise Refusal(limit, rule="Limits")
-    advantage.id, advantage.lapsed = play.world.new_id("a"), play.world.hero(advantage.holder).behind is not None
+    advantage.id = play.world.new_id("a")
+    advantage.lapsed = play.world.hero(advantage.holder).behind is not None
     play.world.advantages.append(advantage)
     whose = "Every hero" if advantage.is_busy else play.world.hero(advantage.holder).name
     play.say(f"{whose} has an Advantage over {play.world.name_of(advantage.over)}: {sentence(advantage.name)}")
@@ -68,6 +70,7 @@ class ApproveAdvantage(Step[Campaign], tag="fellowship.claim"):
         return [self.advantage.holder]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the GM, or return None if the target no longer outclasses the heroes."""
         hero, over = world.hero(self.advantage.holder), self.advantage.over
         if not outclasses(world, over):
             return None
@@ -75,10 +78,12 @@ class ApproveAdvantage(Step[Campaign], tag="fellowship.claim"):
         return Ask(title=title, text=self.advantage.name, rule="Advantage")
 
     def run(self, play: Play[Campaign]) -> Steps:
+        """Grant the Advantage without asking, because it no longer needs approval."""
         gain_advantage(play, self.advantage)
         return []
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read the GM's yes or no. A yes grants the Advantage as an earned one, and a no is only logged."""
         agrees = form.choose("agree", "Have they turned the tables?", {"yes": "Yes", "no": "No"}) == "yes"
         holder, over = form.world.hero(self.advantage.holder), form.world.name_of(self.advantage.over)
         form.will(f"{holder.name} gains {'this' if agrees else 'no'} Advantage over {over}")
@@ -94,6 +99,8 @@ class ApproveAdvantage(Step[Campaign], tag="fellowship.claim"):
 @action("Claim an Advantage", group="Edges", rule="Advantage", icon="trending-up")
 def advantage(form: Form[Campaign]) -> Steps:
     """From clever use of Gear, a useful answer, or anything in the story. The GM may strike it."""
+    # An answer from Look Closely or Speak Softly that becomes the Advantage is used up. A player's claim over an enemy
+    # who outclasses the heroes waits for the GM's approval, and any other is granted at once.
     hero = read_hero(form)
     # The "answer" field is read below, but we need it now: its subject is the default target.
     about = next((one.about for one in hero.answers if one.name == form.args.get("answer")), None)
@@ -139,7 +146,7 @@ def bound_in_service(form: Form[Campaign]) -> None:
 
 
 def why_cannot_serve(companion: Outsider) -> str | None:
-    """Return the reason that the Companion cannot mark a stat to help a hero, or None if they can."""
+    """Return why the Companion cannot mark a stat to help a hero (all are marked, or they are hidden), or None."""
     if companion.visibility != "shown":
         return f"The GM keeps {companion.name}’s stats hidden."
     return None if companion.unmarked else f"{companion.name} has every stat marked, and cannot use a marked one."
@@ -176,6 +183,7 @@ def drop_advantage(form: Form[Campaign]) -> None:
 @action("Call time", group="Pressure", who="gm", rule="Moves", icon="hourglass")
 def call_time(form: Form[Campaign]) -> Steps:
     """Someone was kept busy only for a short while. It ends, and they retaliate."""
+    # Removes an Advantage from a 7–9 on Keep Them Busy, and gives its holder the consequence that the GM chooses.
     brief = [one for one in form.world.advantages if one.source == "briefly_busy"]
     ending = form.pick(
         "advantage", "On", brief, note=lambda one: form.world.name_of(one.over), none="Nobody is briefly kept busy."

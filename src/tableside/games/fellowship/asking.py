@@ -17,7 +17,7 @@ from tableside.games.fellowship.characters import Answer, Target
 from tableside.games.fellowship.content_types import MOVES
 from tableside.games.fellowship.rolling import MISS, STRONG, WEAK, AttemptStep, read_attempt, read_hero, record_move
 from tableside.games.fellowship.state import Campaign
-from tableside.games.fellowship.targets import answerer, read_listener, read_target
+from tableside.games.fellowship.targets import read_listener, read_target, who_answers_for
 
 Inquiry = Literal["look_closely", "speak_softly"]
 RESULTS = ("ask three questions", "ask two", "ask one")
@@ -49,12 +49,14 @@ class PickQuestions(Step[Campaign], tag="fellowship.pick_questions"):
     count: int
 
     def ask(self, world: Campaign) -> Ask:
+        """Ask the hero's player. The default answer prefers questions that have no blank to fill in."""
         questions = QUESTIONS[self.move]
         default = sorted(questions, key=lambda key: "…" in questions[key])[: self.count]
         title = f"{world.hero(self.hero).name} asks {counted(self.count, 'question')}"
         return Ask(title=title, who=[self.hero], default={"questions": default}, rule="Moves")
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read the chosen questions and their blanks, log them, and return the step that asks for the answers."""
         questions = QUESTIONS[self.move]
         picked = form.picks(
             "questions",
@@ -73,7 +75,7 @@ class PickQuestions(Step[Campaign], tag="fellowship.pick_questions"):
             )
             asked.append(questions[key].replace("…", blank))
         form.button = "Ask"
-        whom = form.world.name_of(self.target) if answerer(form.world, self.target) else "the GM"
+        whom = form.world.name_of(self.target) if who_answers_for(form.world, self.target) else "the GM"
         these = "this question" if self.count == 1 else "these questions"
         form.will(f"{form.world.hero(self.hero).name} puts {these} to {whom}")
         play = form.done()
@@ -97,11 +99,16 @@ class GiveAnswers(Step[Campaign], tag="fellowship.give_answers"):
     def ask(self, world: Campaign) -> Ask:
         others = [one.id for one in world.living() if one.id != self.hero and self.move == "look_closely"]
         title = f"Answer {world.hero(self.hero).name}: {MOVES[self.move]}"
-        return Ask(title=title, who=answerer(world, self.target), others=others, rule="Moves")
+        return Ask(title=title, who=who_answers_for(world, self.target), others=others, rule="Moves")
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read either the final answers, from the GM or the target's player, or another player's suggestions.
+
+        Final answers are logged, and kept on the hero's sheet unless the scene has ended. Suggestions are logged and
+        become the defaults, and the question stays open.
+        """
         world, hero = form.world, form.world.hero(self.hero)
-        is_final = form.seat.gm or any(form.plays(world.hero(id)) for id in answerer(world, self.target))
+        is_final = form.seat.gm or any(form.plays(world.hero(id)) for id in who_answers_for(world, self.target))
         answers = [
             form.sentence(f"answer_{at + 1}", question, self.suggested[at] if is_final else "", required=is_final)
             for at, question in enumerate(self.questions)
@@ -144,8 +151,8 @@ class InquiryRoll(AttemptStep, tag="fellowship.inquiry_roll"):
         return [PickQuestions(self.attempt.hero, self.move, self.target, {STRONG: 3, WEAK: 2, MISS: 1}[outcome.band])]
 
 
-def _read_inquiry(form: Form[Campaign], move: Inquiry) -> Steps:
-    """Ask for the hero, the target and the modifiers of Look Closely or Speak Softly, and then roll the Move."""
+def _make_inquiry(form: Form[Campaign], move: Inquiry) -> Steps:
+    """Run the whole action for Look Closely or Speak Softly: read the form, finish it, and roll the Move."""
     hero = read_hero(form)
     if move == "look_closely":
         target = read_target(form, hero, "At", default=Target("~the scene", "the scene"))
@@ -162,10 +169,10 @@ def _read_inquiry(form: Form[Campaign], move: Inquiry) -> Steps:
 @action("Look Closely", group="Moves", rule="Moves", icon="eye")
 def look_closely(form: Form[Campaign]) -> Steps:
     """Take the measure of your surroundings, and put questions. An answer can become an Advantage."""
-    return _read_inquiry(form, "look_closely")
+    return _make_inquiry(form, "look_closely")
 
 
 @action("Speak Softly", group="Moves", rule="Moves", icon="message-circle")
 def speak_softly(form: Form[Campaign]) -> Steps:
     """Draw someone out in private, and put questions about them. An answer can become an Advantage."""
-    return _read_inquiry(form, "speak_softly")
+    return _make_inquiry(form, "speak_softly")

@@ -61,13 +61,16 @@ def update_companions(play: Play[Campaign]) -> None:
     """
     world = play.world
     present = {one.id for one in world.everyone()}
-    for hero in world.all_heroes():
+    for hero in world.heroes_here():
         hero.bonds = [bond for bond in hero.bonds if bond.other in present]
     bonded = {bond.other for hero in world.fellowship() for bond in hero.bonds}
     for one in world.characters:
         if isinstance(one, Outsider) and one.is_companion != (one.id in bonded):
             one.is_companion = one.id in bonded
-            one.status = "active" if one.is_companion else "left" if one.status == "active" else one.status
+            if one.is_companion:
+                one.status = "active"
+            elif one.status == "active":
+                one.status = "left"
             message = "is now a Companion" if one.is_companion else "leaves: nobody holds a Bond with them"
             play.say(f"{one.name} {message}.", gm_only=one.is_hidden)
 
@@ -88,6 +91,8 @@ def _read_newcomer(form: Form[Campaign]) -> Outsider:
 @action("Forge a Bond", group="Bonds", rule="Bonds", icon="heart-handshake")
 def forge_bond(form: Form[Campaign]) -> Steps:
     """One sentence about someone else. A Bond with an outsider makes them a Companion."""
+    # Adds a Bond or rewrites one, and may create the NPC or spend a Use of something Precious. A player's new Bond with
+    # an enemy or a defeated NPC waits for the GM's approval, unless it comes with that gift.
     world = form.world
     hero = form.actor(world.living(), none="You have no hero.")
     outsiders = [
@@ -135,7 +140,7 @@ def forge_bond(form: Form[Campaign]) -> Steps:
 
 
 def _needs_approval(other: AnyCharacter) -> bool:
-    """Whether a Bond with `other` needs the GM's approval, because they are an enemy or have been defeated.
+    """Whether a Bond with `other` needs the GM's approval: they are an enemy or defeated, and not yet a Companion.
 
     Without this check, a player could turn a General into a Companion by writing one sentence.
     """
@@ -152,6 +157,7 @@ class WinOver(Step[Campaign], tag="fellowship.win_over"):
     text: str
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the GM. Return None, which drops the Bond, if the NPC is now hidden or the hero has no room for it."""
         hero, other = world.hero(self.hero), world.character(self.other)
         if len(hero.bonds_with(other)) >= MAX_BONDS or other.is_hidden:
             return None
@@ -180,6 +186,10 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
         return [hero for hero in world.fellowship() if hero.bonds_with(other) and self.holder in (None, hero.id)]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the GM whose Bond is lost, or the holder which one. A choice of one answers itself.
+
+        Returns None if there is no such Bond left.
+        """
         holders, other = self._holders(world), world.character(self.other)
         if not holders:
             return None
@@ -198,6 +208,7 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Erase the chosen Bond. If there is no `holder` yet, read who it is, and return a step that asks them."""
         other = form.world.character(self.other)
         if self.holder is None:
             holders = self._holders(form.world)
@@ -215,6 +226,7 @@ class LoseBond(Step[Campaign], tag="fellowship.lose_bond"):
 @action("Erase a Bond", group="Bonds", rule="Bonds", icon="heart-crack")
 def erase_bond(form: Form[Campaign]) -> Steps:
     """When a hero harms, forgets or fails a friend, or the Overlord comes between. The holder picks which."""
+    # The Bond is erased at once, unless the GM sends this for another player's hero. That player is then asked which.
     world = form.world
     hero = form.actor([hero for hero in world.living() if hero.bonds], none="You hold no Bond.")
     other = form.aim("other", "With", [one for one in world.everyone() if hero.bonds_with(one)], called=world.known_as)
@@ -241,6 +253,7 @@ class FirstBonds(Step[Campaign], tag="fellowship.first_bonds"):
         return [one for one in world.fellowship() if one.id in self.others and not hero.bonds_with(one)]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the hero's player, or return None if the hero is dead, has no player, or has all these Bonds already."""
         hero, strangers = world.hero(self.hero), self._strangers(world)
         if not strangers or hero.status == "dead" or hero.seat is None:
             return None

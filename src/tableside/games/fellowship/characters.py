@@ -43,7 +43,10 @@ class Item(Gear, kw_only=True):
     counts: dict[str, int] = {}
 
     def follow_entry(self, old: Content, new: Content) -> None:
-        """Update the starting Uses after the item's pack entry has changed, unless the GM has edited them."""
+        """Update the starting Uses after the item's pack entry has changed, unless the GM has edited them.
+
+        If the item has more Uses left than the new number, they are lowered to it.
+        """
         if isinstance(old, Gear) and isinstance(new, Gear) and self.starting_uses == old.uses != new.uses:
             self.starting_uses, self.uses = new.uses, min(self.uses, new.uses)
 
@@ -53,6 +56,7 @@ class Bond(Struct):
 
     id: str
     other: str
+    """The id of the character whom the Bond is with."""
     text: str
 
 
@@ -77,16 +81,20 @@ class Target(Struct):
     id: str
     name: str
 
+    @property
+    def is_thing(self) -> bool:
+        """Whether the target is a thing that a player named, and not a character."""
+        return self.id.startswith("~")
+
 
 class Answer(Struct):
-    """An answer that a hero got from Look Closely or Speak Softly.
-
-    `name` is its text, and `about` the Move's target.
-    """
+    """An answer that a hero got from Look Closely or Speak Softly."""
 
     name: str
+    """The text of the answer, in Markdown. Forms list it and identify it by this field."""
     question: str = ""
     about: Target | None = None
+    """The target of the Move that brought the answer."""
 
 
 class PreviousScene(Struct):
@@ -112,22 +120,27 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
         Literal["active", "taken_out", "dead"], Meta(title="Status", extra={"options": HERO_STATUSES})
     ] = "active"
     has_moved: Annotated[bool, Meta(title="Has made a Move or been hurt this scene")] = False
-    # True once `update_fallen` has reacted to their being Taken Out, so that it reacts only once.
     is_down: bool = False
+    """True once `update_fallen` has reacted to their being Taken Out, so that it reacts only once."""
     behind: PreviousScene | None = None
+    """Set while the hero still has a question to answer from a scene that has ended. Otherwise it is None."""
     had_offer: bool = False
+    """True once the Overlord has made the hero an offer in this scene. There is at most one in each scene."""
     died_in_session: int | None = None
     marks: list[Stat] = []
+    """The stats that damage has marked. A marked stat rolls with Despair."""
     items: list[Item] = []
     bonds: list[Bond] = []
     options: list[HeldAdvancement] = []
-    # Copies of the Moves that communities have granted them. `update_communities` rebuilds this list.
+    """The Advancements on the hero's list, both those that are taken and those still to come."""
     fellowship_moves: list[FellowshipMove] = []
-    # The ids of the heroes with whom they last worked closely in this scene.
+    """Copies of the Moves that communities have granted them. `update_communities` rebuilds this list."""
     partners: list[str] = []
-    # What Look Closely and Speak Softly have told them in this scene.
+    """The ids of the heroes with whom they last worked closely in this scene."""
     answers: list[Answer] = []
+    """What Look Closely and Speak Softly have told them in this scene."""
     orders: StandingOrders = field(default_factory=StandingOrders)
+    """How the hero takes damage without their player being asked."""
 
     @property
     def unmarked(self) -> list[Stat]:
@@ -140,13 +153,19 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
         return [item for item in self.items if not item.lost]
 
     def active_rule_sources(self) -> Iterable[RuleSource]:
+        """Return the hero's taken Advancements, their Fellowship Moves, and their Gear that has rules and is not lost.
+
+        Gear counts even if it has no Uses left.
+        """
         gear = (item for item in self.items if item.has_rules and not item.lost)
         return [*(one for one in self.options if one.taken), *self.fellowship_moves, *gear]
 
     def copies(self) -> Iterable[Content]:
+        """Return the kit's copies of pack entries, plus the hero's Fellowship Moves and items, including lost items."""
         return [*super().copies(), *self.fellowship_moves, *self.items]
 
     def own_numbers(self) -> dict[str, int]:
+        """Return the numbers that formulas can name: the four stats, "Level", and "Marks", which counts marked stats."""
         return {name: self.score(stat) for stat, name in STATS.items()} | {
             "Level": self.level,
             "Marks": len(self.marks),
@@ -194,6 +213,7 @@ class Outsider(KitCharacter, tag="outsider", kw_only=True):
         return [stat for stat in self.stats if not stat.marked]
 
     def own_numbers(self) -> dict[str, int]:
+        """Return the only number that an NPC has: "Marks", which counts their marked stats."""
         return {"Marks": len(self.stats) - len(self.unmarked)}
 
 

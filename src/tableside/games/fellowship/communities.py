@@ -30,8 +30,8 @@ def update_communities(play: Play[Campaign]) -> None:
     """Apply the consequences of any change to the communities.
 
     A destroyed community loses its Fellowship, and a community whose Move's holder is dead or gone can grant a Move
-    again. Plans follow a community's new name, heroes' lists of Fellowship Moves are rebuilt, and Gear that came with a
-    lost Move is removed.
+    again. Neither happens while this scene is private. Plans follow a community's new name. For the heroes in this
+    scene, the lists of Fellowship Moves are rebuilt, and Gear that came with a lost Move is removed.
     """
     world = play.world
     living = {hero.id for hero in world.fellowship()}
@@ -45,7 +45,7 @@ def update_communities(play: Play[Campaign]) -> None:
     names, giving = {one.id: one.name for one in world.communities}, {one.id for one in world.communities if one.move}
     for plan in world.plans:
         plan.target = names.get(plan.community or "", plan.target)
-    for hero in world.all_heroes():
+    for hero in world.heroes_here():
         hero.fellowship_moves = [one.move for one in world.communities if one.move and one.holder == hero.id]
         for item in [item for item in hero.items if item.granted_by and item.granted_by not in giving]:
             hero.items.remove(item)
@@ -60,6 +60,7 @@ class PickMove(Step[Campaign], tag="fellowship.pick_move"):
     moves: list[FellowshipMove]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the hero's player, or return None if the hero has died or the community's Fellowship has ended."""
         community = by_id(world.communities, self.community)
         hero = world.hero(self.hero)
         if not community.has_fellowship or hero.status == "dead":
@@ -69,6 +70,7 @@ class PickMove(Step[Campaign], tag="fellowship.pick_move"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Record the chosen Move and its holder on the community, and give the hero any Gear that the Move brings."""
         hero, community = form.world.hero(self.hero), by_id(form.world.communities, self.community)
         move = form.pick("move", "Move", self.moves, note=form.library.describe)
         form.will(f"{hero.name} holds {move.name} for as long as the Fellowship of {community.name} lasts")
@@ -127,6 +129,7 @@ def grant_fellowship(form: Form[Campaign]) -> Steps:
 @action("End a Fellowship", rule="Communities", for_all=True)
 def end_fellowship(form: Form[Campaign]) -> None:
     """Its Move is lost with it."""
+    # The GM can end any community's Fellowship, and a player only one whose Move their hero holds.
     world = form.world
     held = [
         one

@@ -53,6 +53,7 @@ class Gear(RuleSource, kw_only=True):
         return any(fold(own) == fold(tag) for own in self.tags)
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the usual faults of a rule source, and one for each tag that spends Uses if the Gear has no Uses."""
         yield from super().faults(library)
         for tag in SPENDING_TAGS:
             if self.has(tag) and not self.uses:
@@ -74,6 +75,7 @@ class Companion(CharacterTemplate, kw_only=True):
     stats: StatNames
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the usual faults of a character template, and one if two stats have the same name."""
         yield from super().faults(library)
         if len(set(map(fold, self.stats))) < len(self.stats):
             yield "stats: one of them is there twice."
@@ -93,6 +95,7 @@ class Enemy(Companion, kw_only=True):
     outclasses: Annotated[bool | None, key("Outclasses the heroes", none="If a General or the Overlord")] = None
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the faults that a Companion can have, and one if an Overlord does not have exactly three stats."""
         yield from super().faults(library)
         if self.role == "overlord" and len(self.stats) != 3:
             yield "The Overlord has three stats."
@@ -120,6 +123,7 @@ class Advancement(RuleSource, kw_only=True):
     companion: Annotated[Name | None, key("A Companion that it brings", of="companions")] = None
 
     def expanded(self) -> Self:
+        """Return a copy in which Hope on a named Move is an ordinary bonus, or this entry if it names no Move."""
         if self.hope is None or self.hope == "any":
             return self
         return structs.replace(self, bonuses=[hope_on(self.hope), *self.bonuses], hope=None)
@@ -146,17 +150,20 @@ class Playbook(CharacterTemplate, kw_only=True):
     blank: Annotated[bool, key("Its player names it and picks its Gear, and any number can", use="rare")] = False
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the usual faults of a character template, and one if two Advancements have the same name."""
         yield from super().faults(library)
         if len({fold(one.name) for one in self.advancements}) < len(self.advancements):
             yield "advancements: two have the same name."
 
     def linked(self, library: Library) -> Self:
+        """Return a copy that is linked to the library's entries, with each of its Advancements made ready for play too."""
         return structs.replace(super().linked(library), advancements=list(map(library.as_played, self.advancements)))
 
     def summary(self) -> str:
         return " ".join(filter(None, [self.text, f"Gear: {', '.join(self.gear)}." if self.gear else ""]))
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Describe the playbook's own rules, and then each of its Advancements."""
         options = (f"{one.name}: {library.describe(one)}" for one in self.advancements)
         return [*super().rules_in_words(library), *(["Advancements.", *options] if self.advancements else [])]
 

@@ -24,14 +24,18 @@ BLANK_GEAR = 5
 
 
 def why_not_playbook(world: Campaign, seat: str | None, name: str) -> str | None:
-    """Return the reason that the seat's new hero cannot use the playbook called `name`, or None if they can."""
+    """Return the reason that the seat's new hero cannot use the playbook called `name`, or None if they can.
+
+    They cannot if a living hero has it, or if they replace a dead hero who had it. `seat` is None for a hero with no
+    player.
+    """
     if taken := [hero for hero in world.fellowship() if fold(hero.playbook) == fold(name)]:
         return f"Each playbook has one player, and {taken[0].name} is the {bare(name)}."
     return why_not_same_playbook(world, seat, name)
 
 
 def why_not_same_playbook(world: Campaign, seat: str | None, playbook: str) -> str | None:
-    """Return a reason to refuse the playbook if the seat's last hero died using it, or else None."""
+    """Return a reason to refuse the playbook if all the seat's heroes are dead and the last one had it, or None."""
     if (lost := world.dead_hero_of(seat)) and fold(lost.playbook) == fold(playbook):
         return "A player who has lost a hero returns with a different playbook."
     return None
@@ -55,6 +59,8 @@ def _add_hero(form: Form[Campaign], hero: Hero, playbook: Playbook, gear: list[G
 @action("Build a character", group="Characters", rule="Heroes", icon="user-pen", minor=True)
 def create(form: Form[Campaign]) -> None:
     """A playbook, a people and four stats."""
+    # Builds a hero and adds them to the table. With a blank playbook, the player also names the playbook and picks
+    # Gear.
     form.layout.page("Playbook")
     world, seat = form.world, seat_for_newcomer(form)
     playbook = form.pick(
@@ -71,9 +77,9 @@ def create(form: Form[Campaign]) -> None:
         (one.name, form.library.describe(one)) for one in [*_starting_moves(playbook), *playbook.advancements]
     )
     own = listed(one.name for one in _starting_moves(playbook))
-    to_come = f"One of {'the others' if own else 'these Advancements'} comes with each level." * bool(
-        playbook.advancements
-    )
+    to_come = ""
+    if playbook.advancements:
+        to_come = f"One of {'the others' if own else 'these Advancements'} comes with each level."
     form.layout.help(f"{f'You start with {own}. ' if own else ''}{to_come}".strip())
     if playbook.blank:
         form.layout.page("Gear")
@@ -126,7 +132,10 @@ def read_foe(form: SeatForm) -> Enemy:
 
 
 def make_foe(world: Campaign, library: Library, entry: Companion) -> Outsider:
-    """Create an NPC from an `Enemy` or `Companion` entry. The caller adds them to the world."""
+    """Create an NPC from an `Enemy` or `Companion` entry. The caller adds them to the world.
+
+    A General or an Overlord outclasses the heroes, unless the entry says otherwise.
+    """
     outsider = outsider_from(entry)
     if isinstance(entry, Enemy):
         outsider.role = entry.role

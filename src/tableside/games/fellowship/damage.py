@@ -45,25 +45,41 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the hero's player how they take the damage, or return None if the hero is already Taken Out or dead.
+
+        The question answers itself if the hero's standing order covers it, or if there is only one option.
+        """
         hero = world.hero(self.hero)
         if hero.status != "active":
             return None
-        ways, stat = self._options(world), self.stat if self.stat in hero.unmarked else next_to_mark(hero)
+        ways = self._options(world)
+        stat = self.stat if self.stat in hero.unmarked else next_to_mark(hero)
         armor = [item.id for item in hero.usable("Armor") if item.id in ways and hero.orders.armor_first]
-        ordered = armor or ([stat] if stat and hero.orders.mark_order else list(ways) if len(ways) == 1 else [])
+        automatic: str | None = None
+        if armor:
+            automatic = armor[0]
+        elif stat and hero.orders.mark_order:
+            automatic = stat
+        elif len(ways) == 1:
+            automatic = next(iter(ways))
         return Ask(
             title=f"{hero.name} takes {'Piercing ' if self.piercing else ''}damage{self.which and ': ' + self.which}",
             who=[hero.id],
             default={"take": stat} if stat else None,
-            auto_answer={"take": ordered[0]} if ordered else None,
+            auto_answer=None if automatic is None else {"take": automatic},
             rule="Damage and prices",
         )
 
     def _armor_bonuses(self, world: Campaign) -> dict[str, CandidateBonus]:
+        """Return the bonuses to Armor that the hero can use against this attacker, keyed by their value in the form."""
         return _armor_bonuses(world, world.hero(self.hero), self.by)
 
     def _options(self, world: Campaign) -> dict[str, str]:
-        """Return the hero's options for taking the damage, as labels keyed by the value that the form sends."""
+        """Return the hero's options for taking the damage, as labels keyed by the value that the form sends.
+
+        They can mark a stat, or be Taken Out if none is left. Unless the damage is Piercing, they can also use Armor or
+        pass it to a Companion with whom they have a Bond.
+        """
         hero = world.hero(self.hero)
         stats = [stat for stat in hero.unmarked if stat == self.stat] or hero.unmarked
         ways: dict[str, str] = {}
@@ -76,6 +92,11 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
         return ways
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Apply the chosen option: use Armor, pass the damage to a Companion, mark a stat, or be Taken Out.
+
+        Every option sets the hero's `has_moved`, which ends their chance to Feast. Only a Companion's damage can return
+        further steps.
+        """
         hero = form.world.hero(self.hero)
         way, stat_name = form.choose("take", "How", self._options(form.world)), None
         armor = next((item for item in hero.items if item.id == way), None)
@@ -127,7 +148,10 @@ def _armor_bonuses(world: Campaign, target: AnyCharacter, by: str | None) -> dic
 
 
 def _cancel_damage(play: Play[Campaign], target: AnyCharacter, armor_bonus: CandidateBonus) -> None:
-    """Log that a bonus to Armor cancelled the damage, and pay its cost. A trait that lasts for one roll is removed."""
+    """Log that a bonus to Armor cancelled the damage, and pay its cost.
+
+    If the bonus comes from a trait that lasts for one roll, that trait is removed.
+    """
     thanks = f", thanks to {armor_bonus.reason}" if target.visibility == "shown" else ""
     play.say(sentence(f"{target.name} is unharmed{thanks}"))
     armor_bonus.terms.pay(play)
@@ -169,9 +193,10 @@ def harm_outsider(
 ) -> Steps:
     """Deal one point of damage to an NPC, and return any steps that follow.
 
-    Armor that always applies cancels it, and the GM is asked about Armor that has a condition. Otherwise the NPC marks
-    the stat called `name`, or their first unmarked one. `caller` is the hero who passed the damage to this Companion,
-    and `by` is the id of the attacker.
+    Unless it is `piercing`, Armor that always applies cancels it, and the GM is asked about Armor that has a condition.
+    Otherwise the NPC marks the stat called `name`, or their first unmarked one. With no stat left, a Companion costs a
+    Bond and anyone else is defeated. `caller` is the hero who passed the damage to this Companion, and `by` is the id
+    of the attacker.
     """
     armor_bonuses = {} if piercing else _armor_bonuses(play.world, outsider, by)
     if armor_bonus := next((one for one in armor_bonuses.values() if not one.bonus.when), None):
@@ -185,7 +210,11 @@ def harm_outsider(
 def _mark_outsider(
     play: Play[Campaign], outsider: Outsider, name: str | None, caller: Hero | None, by: str | None
 ) -> Steps:
-    """Mark one of the NPC's stats, ignoring Armor. With none left, a Companion costs a Bond and others are defeated."""
+    """Mark the NPC's stat called `name`, or their first unmarked one, ignoring Armor.
+
+    With none left, a Companion costs a Bond, and the step that asks which is returned. The Bond is the `caller`'s if
+    they hold one. Anyone else is defeated. In every case, this triggers the NPC's moves that respond to harm.
+    """
     play.first += event_steps(outsider, "harmed", by)
     if stats := [stat for stat in outsider.unmarked if stat.name == name] or outsider.unmarked:
         stats[0].marked = True
@@ -204,24 +233,30 @@ class OutsiderArmor(Step[Campaign], tag="fellowship.outsider_armor"):
 
     outsider: str
     trait: str | None
+    """The name of the stat to mark if Armor does not apply, or None for the first unmarked one."""
     caller: str | None
+    """The id of the hero who passed the damage to this Companion, if one did."""
     by: str | None
+    """The id of the attacker, if there is one."""
 
     def involves(self) -> Sequence[str]:
         return [self.outsider]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the GM, or return None if the NPC has left play or no longer has Armor that could apply."""
         outsider = world.outsider(self.outsider)
         if outsider.status != "active" or not _armor_bonuses(world, outsider, self.by):
             return None
         return Ask(title=f"{outsider.name} takes damage", default={"take": UNARMORED}, rule="Damage and prices")
 
     def run(self, play: Play[Campaign]) -> Steps:
+        """Deal the damage without Armor, unless the NPC has left play."""
         outsider = play.world.outsider(self.outsider)
-        caller = next((hero for hero in play.world.all_heroes() if hero.id == self.caller), None)
+        caller = next((hero for hero in play.world.heroes_here() if hero.id == self.caller), None)
         return _mark_outsider(play, outsider, self.trait, caller, self.by) if outsider.status == "active" else []
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Cancel the damage with the Armor that the GM picks, and pay its cost. If they pick none, deal the damage."""
         outsider = form.world.outsider(self.outsider)
         armor_bonuses = _armor_bonuses(form.world, outsider, self.by)
         ways = {way: _armor_label(claim, form.library) for way, claim in armor_bonuses.items()}
@@ -272,6 +307,7 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the hero's player, or return None if either side is out of play or the Overlord has every stat marked."""
         hero, overlord = world.hero(self.hero), world.outsider(self.overlord)
         if not overlord.unmarked or overlord.status != "active" or hero.status != "active":
             return None
@@ -284,9 +320,11 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
         )
 
     def run(self, play: Play[Campaign]) -> Steps:
+        """With no question to ask, deal the damage for free if the Overlord has every stat marked, or else do nothing."""
         return [] if play.world.outsider(self.overlord).unmarked else [HarmOutsider(self.overlord)]
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """If the hero agrees, return a step for each price and then the damage. If not, the Overlord is unharmed."""
         hero, overlord = form.world.hero(self.hero), form.world.outsider(self.overlord)
         count = len(overlord.unmarked)
         pays = form.choose("pay", "Well?", {"yes": f"Pay {counted(count, 'price')}", "no": "Let the chance go"})
@@ -314,7 +352,8 @@ def damage_to(
 ) -> list[Step[Campaign]]:
     """Return the steps that deal `count` points of damage to a hero or an NPC, one step for each point.
 
-    `stat_name` is the stat that an NPC should mark. A hero who damages the Overlord is first asked to pay for it.
+    `by` is the attacker, and `stat_name` is the stat that an NPC should mark. A hero who damages the Overlord is first
+    asked to pay for each point, and `piercing` is then ignored.
     """
     each = range(1, count + 1)
     if isinstance(target, Hero):
@@ -327,6 +366,7 @@ def damage_to(
 @action("Standing orders: damage", rule="Damage and prices", icon="list-checks", minor=True)
 def orders(form: Form[Campaign]) -> None:
     """Answer in advance, so that no damage waits on you. You are still asked if you could avoid being Taken Out."""
+    # Stores whether the hero uses Armor first, and the order in which they mark stats. `HarmHero.ask` follows both.
     hero = form.actor(form.world.living())
     armor_first = form.flag("armor_first", "Use Armor first", hero.orders.armor_first)
     order: list[Stat] = []

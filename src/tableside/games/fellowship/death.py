@@ -38,8 +38,8 @@ def die(play: Play[Campaign], hero: Hero) -> None:
 def update_fallen(play: Play[Campaign], hero: Hero) -> None:
     """React once to a hero's death or to their being Taken Out, whatever caused it.
 
-    For a death, record the session. For a hero who has just been Taken Out with the Overlord present, start the
-    Overlord's offer.
+    For a death, record the session, and announce how their player returns. For a hero who has just been Taken Out with
+    the Overlord present, start the Overlord's offer, unless they have had one in this scene.
     """
     if hero.status != "dead":
         hero.died_in_session = None
@@ -69,6 +69,7 @@ class MakeOffer(Step[Campaign], tag="fellowship.name_terms"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read what the Overlord demands and offers, log it, and return the step that asks the hero for their answer."""
         hero = form.world.hero(self.hero)
         demand = form.choose("demand", "In return for", DEMANDS)
         item = (
@@ -104,6 +105,11 @@ class AnswerOffer(Step[Campaign], tag="fellowship.offer"):
         return None if hero.status == "dead" else Ask(title=title, text=self.terms, who=[hero.id], rule="Taken Out")
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read whether the hero accepts, and if so take what the Overlord demanded.
+
+        A hero who refuses rolls +Bonds with whoever is nearest, to survive. If this was their last chance, they die
+        without a roll.
+        """
         hero = form.world.hero(self.hero)
         answers = {
             "accept": "Accept",
@@ -162,7 +168,10 @@ class AnswerOffer(Step[Campaign], tag="fellowship.offer"):
 
 
 class RefusalRoll(AttemptStep, tag="fellowship.refusal_roll"):
-    """Rolls for a hero who refuses the Overlord's offer. On a miss, the offer is made one last time."""
+    """Rolls for a hero who refuses the Overlord's offer.
+
+    On 10+ they live, and on 7–9 they also pay a price other than damage. On a miss, the offer is made one last time.
+    """
 
     offer: AnswerOffer
 
@@ -180,6 +189,8 @@ class RefusalRoll(AttemptStep, tag="fellowship.refusal_roll"):
 @action("Meet Death", group="Characters", rule="Taken Out", icon="skull")
 def meet_death(form: Form[Campaign]) -> None:
     """If you decide that your hero is dying, tell us what Death looks like, and what it offers for their soul."""
+    # The player describes Death's offer and answers it themselves. Accepting kills the hero, and refusing is only
+    # logged.
     fallen = [hero for hero in form.world.living() if hero.status == "taken_out"]
     hero = form.actor(fallen, none="Only a hero who is Taken Out can be dying.")
     death = form.sentence("death", "What Death looks like")

@@ -18,7 +18,7 @@ from tableside.games.fellowship.characters import Target
 from tableside.games.fellowship.content_types import Stat
 from tableside.games.fellowship.rolling import MISS, WEAK, AttemptStep, read_attempt, read_hero, record_move
 from tableside.games.fellowship.state import Campaign, Favor
-from tableside.games.fellowship.targets import answerer, read_listener
+from tableside.games.fellowship.targets import read_listener, who_answers_for
 
 RESULTS = (
     "they do it as well as they can",
@@ -33,7 +33,10 @@ APPROACHES: dict[str, tuple[str, Stat]] = {
 
 
 def _add_favor(play: Play[Campaign], hero: str, to: Target, name: str, promise: str = "") -> None:
-    """Record and log that the hero owes a favor. `promise` is what the creditor will do once it is settled."""
+    """Record and log that the hero with the id `hero` owes `to` the favor that `name` describes.
+
+    `promise` is what the creditor will do once it is settled.
+    """
     world = play.world
     world.favors.append(Favor(id=world.new_id("v"), debtor=hero, to=to, name=name, promise=promise))
     play.say(f"{world.hero(hero).name} owes {world.name_of(to)} a favor. {sentence(name)}")
@@ -48,9 +51,10 @@ class ListenerReply(Step[Campaign], tag="fellowship.reluctant"):
 
     def ask(self, world: Campaign) -> Ask:
         title = f"What does {world.name_of(self.listener)} say to {world.hero(self.hero).name}?"
-        return Ask(title=title, text=self.want, who=answerer(world, self.listener), rule="Moves")
+        return Ask(title=title, text=self.want, who=who_answers_for(world, self.listener), rule="Moves")
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read the listener's reply, and either record the favor that they want first or log why they cannot help."""
         replies = {"favor": "First a costly, hard or demeaning favor", "cannot": "They cannot help"}
         hero, listener = form.world.hero(self.hero), form.world.name_of(self.listener)
         if form.choose("reply", "Their reply", replies) == "cannot":
@@ -134,6 +138,7 @@ def _read_favor(form: Form[Campaign], favors: list[Favor], none: str) -> Favor:
 @action("Call in a favor", group="The world", rule="Moves", icon="handshake")
 def call_favor(form: Form[Campaign]) -> None:
     """Whoever is owed can ask at any time, even before they do their own part."""
+    # Records and logs what the creditor demands. The favor stays owed until `settle_favor`.
     owed = [one for one in known_favors(form.context) if is_creditor(form.seat, form.world, one)]
     favor = _read_favor(form, owed, "Nobody owes you a favor.")
     demand = form.sentence("demand", "What is asked")
@@ -147,6 +152,7 @@ def call_favor(form: Form[Campaign]) -> None:
 @action("Settle a favor", group="The world", rule="Moves", icon="handshake")
 def settle_favor(form: Form[Campaign]) -> None:
     """By doing what was asked, or with something Precious."""
+    # Removes the favor, and spends a Use of the gift if there is one. If the creditor made a promise, it is logged.
     world = form.world
     owed = [one for one in known_favors(form.context) if form.plays(world.hero(one.debtor))]
     favor = _read_favor(form, owed, "You owe no favor.")

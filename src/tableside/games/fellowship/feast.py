@@ -17,7 +17,11 @@ _NOBODY_HURT = "Nobody at this Feast is hurt, so the Food heals nothing."
 
 
 def _why_cannot_feast(form: Form[Campaign], eater: AnyCharacter) -> str | None:
-    """Return the reason that the character cannot Feast now, or None if they can. Companions always can."""
+    """Return the reason that the character cannot Feast now, or None if they can. Companions always can.
+
+    A hero can between scenes, and in a scene until they make a Move or damage comes their way. A hero who is still
+    finishing the previous scene cannot.
+    """
     world = form.world
     if not isinstance(eater, Hero):
         return None
@@ -52,6 +56,7 @@ def _read_food(form: Form[Campaign], host: Hero, needed: int) -> list[tuple[Hero
 @action("Feast", group="Gear", rule="Rest and rewards", icon="utensils")
 def feast(form: Form[Campaign]) -> None:
     """Between scenes, each eater spends 1 Food and heals one mark. At a shared meal, one of them heals another."""
+    # Guests eat Food too, and make a meal shared. The extra mark for sharing is healed only once between two scenes.
     world = form.world
     host = form.actor(world.living(), why_not=lambda hero: _why_cannot_feast(form, hero))
     party: list[AnyCharacter] = [*world.living(), *(one for one in world.companions() if one.visibility == "shown")]

@@ -33,7 +33,7 @@ from tableside.games.fellowship.rolling import (
     spend_ammo,
 )
 from tableside.games.fellowship.state import Advantage, Campaign
-from tableside.games.fellowship.targets import answerer, read_target
+from tableside.games.fellowship.targets import read_target, who_answers_for
 from tableside.games.fellowship.trouble import GoesWrong, goes_wrong
 from tableside.kit.homebrew.effect_types import Effects
 from tableside.kit.homebrew.effects import ApplyEffects
@@ -54,7 +54,8 @@ BUSY = (
 def _results_against(target: AnyCharacter | None) -> tuple[str, str, str]:
     """Return the descriptions of 10+, 7–9 and a miss for Finish Them against the target.
 
-    They differ for an Overlord with an unmarked stat, who cannot be defeated by one roll.
+    They differ for an Overlord with an unmarked stat, who cannot be defeated by one roll. If the Overlord's stats are
+    hidden, the usual descriptions are returned, so as to reveal nothing.
     """
     if not (
         isinstance(target, Outsider) and target.role == "overlord" and target.unmarked and target.visibility == "shown"
@@ -82,7 +83,10 @@ class UpfrontCost(Struct):
         return cls(weapon.id if weapon and weapon.has("Ammo") else None, id_of(companion), stat.name if stat else "")
 
     def refund(self, play: Play[Campaign], hero_id: str) -> None:
-        """Return the Ammo and clear the Companion's marked stat, because the Move was cancelled before its roll."""
+        """Return the Ammo and clear the Companion's marked stat, because the Move was cancelled before its roll.
+
+        Anything that has been refilled or healed in the meantime is left alone.
+        """
         hero, companion = play.world.find(hero_id), play.world.find(self.companion)
         for weapon in hero.items if isinstance(hero, Hero) else ():
             if weapon.id == self.weapon and (weapon.found or weapon.uses < weapon.starting_uses):
@@ -105,8 +109,10 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
     trait: str | None
     piercing: bool
     outlay: UpfrontCost = field(default_factory=UpfrontCost)
+    """The Ammo and the Companion's stat that were spent when the form was sent."""
 
     def on_cancel(self, play: Play[Campaign]) -> None:
+        """Give back the Ammo and the Companion's stat that were spent on the Move."""
         self.outlay.refund(play, self.attempt.hero)
 
     def involves(self) -> Sequence[str]:
@@ -114,12 +120,13 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
 
     def _target_character(self, world: Campaign) -> AnyCharacter | None:
         """Return the target, or None if it is a thing that a player named. Raises `Gone` if the target has left."""
-        return None if self.target.id.startswith("~") else world.character(self.target.id)
+        return None if self.target.is_thing else world.character(self.target.id)
 
     def call_off_if_moot(self, play: Play[Campaign]) -> bool:
+        """Log why and return True if the hero has fallen or the Advantage is gone. Raises `Gone` if the target is."""
         hero = play.world.hero(self.attempt.hero)
-        self._target_character(play.world)
-        if not _is_still_in_play(play, hero):
+        self._target_character(play.world)  # Raises `Gone` if the target has left.
+        if _call_off_if_fallen(play, hero):
             return True
         if not any(one.id == self.advantage for one in play.world.advantages):
             play.say(f"{hero.name}’s Advantage is gone, and the chance with it.")
@@ -130,6 +137,11 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
         return _results_against(self._target_character(world))
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        """Defeat the target on 10+, damage them on 7–9, or ask how they retaliate on a miss.
+
+        Below 10 the Advantage is lost, and a 7–9 also ends every Advantage from keeping this target busy. The damage is
+        one point plus the hero's bonuses to damage. Damage to a thing is only logged.
+        """
         world, band = play.world, outcome.band
         hero, target = world.hero(self.attempt.hero), self._target_character(world)
         if band == STRONG:
@@ -138,7 +150,7 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
         lose_advantages(play, [one for one in held if one.id == self.advantage or (band != MISS and one.is_busy)])
         if band == MISS:
             title = f"{world.name_of(self.target)} retaliates against {hero.name}"
-            return [GoesWrong(hero.id, title, answerer(world, self.target))]
+            return [GoesWrong(hero.id, title, who_answers_for(world, self.target))]
         if target is None:
             play.say(f"Damaged: {self.target.name}.")
             return []
@@ -150,7 +162,10 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
         return steps
 
     def _defeat(self, play: Play[Campaign], target: AnyCharacter | None) -> Steps:
-        """Apply a 10+: defeat an NPC or take a hero out. An Overlord with an unmarked stat is only damaged."""
+        """Apply a 10+: defeat an NPC or take a hero out. An Overlord with an unmarked stat is only damaged.
+
+        `target` is None for a thing that a player named. Its defeat is logged, and every Advantage over it is removed.
+        """
         if target is None:
             play.world.advantages = [one for one in play.world.advantages if one.over.id != self.target.id]
             play.say(f"Defeated: {self.target.name}.")
@@ -171,23 +186,31 @@ class KeepBusyRoll(AttemptStep, tag="fellowship.keep_busy"):
 
     target: Target
     outlay: UpfrontCost = field(default_factory=UpfrontCost)
+    """The Ammo that was spent when the form was sent."""
 
     def on_cancel(self, play: Play[Campaign]) -> None:
+        """Give back any Ammo that was spent on the Move."""
         self.outlay.refund(play, self.attempt.hero)
 
     def call_off_if_moot(self, play: Play[Campaign]) -> bool:
-        return not _is_still_in_play(play, play.world.hero(self.attempt.hero))
+        """Log it and return True if the hero has fallen, as they may have in paying for the Move."""
+        return _call_off_if_fallen(play, play.world.hero(self.attempt.hero))
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
         return BUSY
 
     def resolve(self, play: Play[Campaign], outcome: Outcome) -> Steps:
+        """On a miss, ask the GM what goes wrong. Otherwise give every hero an Advantage over the target.
+
+        It replaces any that this hero had from keeping the same target busy before.
+        """
         hero, band = play.world.hero(self.attempt.hero), outcome.band
         if band == MISS:
             return goes_wrong(hero)
-        earlier = (hero.id, self.target.id, True)
         play.world.advantages = [
-            one for one in play.world.advantages if (one.holder, one.over.id, one.is_busy) != earlier
+            one
+            for one in play.world.advantages
+            if not (one.is_busy and one.holder == hero.id and one.over.id == self.target.id)
         ]
         name = f"{hero.name} keeps them busy{'' if band == STRONG else ', for now'}"
         gain_advantage(
@@ -197,17 +220,18 @@ class KeepBusyRoll(AttemptStep, tag="fellowship.keep_busy"):
         return []
 
 
-def _is_still_in_play(play: Play[Campaign], hero: Hero) -> bool:
-    """Whether the hero is still in play after paying for their Move. If not, log that the Move does not happen."""
-    if hero.status != "active":
-        play.say(f"{hero.name} falls before they can make the Move.")
-    return hero.status == "active"
+def _call_off_if_fallen(play: Play[Campaign], hero: Hero) -> bool:
+    """If the hero is Taken Out or dead, log that their Move does not happen, and return True."""
+    if hero.status == "active":
+        return False
+    play.say(f"{hero.name} falls before they can make the Move.")
+    return True
 
 
-def _reason_for_price(form: Form[Campaign], target: Target) -> str | None:
-    """If the target is the Overlord or a General, show on the form that the Move costs a price, and return why.
+def _show_upfront_price(form: Form[Campaign], target: Target) -> str | None:
+    """If the target is the Overlord or a General, show on the form that the Move costs a price.
 
-    Returns None for any other target.
+    Returns the explanation that the question about the price will show, or None for any other target.
     """
     found = form.world.find(target.id)
     if not (isinstance(found, Outsider) and found.role in ("overlord", "general")):
@@ -216,12 +240,13 @@ def _reason_for_price(form: Form[Campaign], target: Target) -> str | None:
     return f"For acting directly against {found.name}. The Move’s dice are set, whatever you pay."
 
 
-def _pay_first(
+def _upfront_price_steps(
     play: Play[Campaign], hero: Hero, target: Target, price_reason: str | None, spared: str | None = None
 ) -> Steps:
-    """Return the step that asks the hero for a price before the roll, or no steps if `price_reason` is None.
+    """Log that the hero must pay before the roll, and return the step that asks them for the price.
 
-    `spared` is the id of the Advantage that the Move needs, which cannot be given up to pay.
+    If `price_reason` is None, nothing is owed, and there are no steps. `spared` is the id of the Advantage that the
+    Move needs, which cannot be given up to pay.
     """
     if not price_reason:
         return []
@@ -256,6 +281,8 @@ def _read_advantage(form: Form[Campaign], hero: Hero, target: Target) -> Advanta
 @action("Finish Them", group="Moves", rule="Moves", icon="sword")
 def finish_them(form: Form[Campaign]) -> Steps:
     """Press an Advantage home, and end the fight with them."""
+    # Sending the form at once adds a newly claimed Advantage, and spends the Ammo or marks the Companion's stat. The
+    # steps returned are a price, if the target is the Overlord or a General, and then the roll.
     hero = read_hero(form)
     target = read_target(form, hero)
     advantage = _read_advantage(form, hero, target)
@@ -269,7 +296,7 @@ def finish_them(form: Form[Campaign]) -> Steps:
     attempt = read_attempt(
         form, hero, FINISH_THEM, f"Finish Them: {target.name}", basis, _results_against(foe), target=target
     )
-    price_reason = _reason_for_price(form, target)
+    price_reason = _show_upfront_price(form, target)
     play = form.done()
     record_move(play, attempt)
     if not advantage.id:
@@ -278,24 +305,31 @@ def finish_them(form: Form[Campaign]) -> Steps:
         spent.marked = True
         play.pay(f"{companion.name} does it, and marks {spent.name}.")
     spend_ammo(play, hero, weapon)
-    prices = _pay_first(play, hero, target, price_reason, advantage.id)
+    prices = _upfront_price_steps(play, hero, target, price_reason, advantage.id)
     is_piercing = bool(weapon and weapon.has("Piercing"))
-    return [
-        *prices,
-        FinishThemRoll(attempt, target, advantage.id, stat_name, is_piercing, UpfrontCost.of(weapon, companion, spent)),
-    ]
+    roll = FinishThemRoll(
+        attempt=attempt,
+        target=target,
+        advantage=advantage.id,
+        trait=stat_name,
+        piercing=is_piercing,
+        outlay=UpfrontCost.of(weapon, companion, spent),
+    )
+    return [*prices, roll]
 
 
 @action("Keep Them Busy", group="Moves", rule="Moves", icon="swords")
 def keep_them_busy(form: Form[Campaign]) -> Steps:
     """Tie someone up, with words or with blows. For as long as you do, every hero has an Advantage over them."""
+    # Sending the form spends any Ammo at once. The steps returned are a price, if the target is the Overlord or a
+    # General, and then the roll.
     hero = read_hero(form)
     target = read_target(form, hero)
     stat, weapon = read_stat(form, hero), read_weapon(form, hero)
     attempt = read_attempt(form, hero, "Keep Them Busy", f"Keep Them Busy: {target.name}", stat, BUSY, target=target)
-    price_reason = _reason_for_price(form, target)
+    price_reason = _show_upfront_price(form, target)
     play = form.done()
     record_move(play, attempt)
     spend_ammo(play, hero, weapon)
-    prices = _pay_first(play, hero, target, price_reason)
+    prices = _upfront_price_steps(play, hero, target, price_reason)
     return [*prices, KeepBusyRoll(attempt, target, UpfrontCost.of(weapon))]

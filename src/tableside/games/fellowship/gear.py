@@ -26,7 +26,7 @@ _PURPOSES = {
 
 
 def _copy_of(world: Campaign, gear: Gear, found: bool) -> Item:
-    """Create an item with a new id and full Uses from a pack's Gear entry."""
+    """Create an item with a new id and full Uses from a Gear entry. A `found` item is not refilled on Recover."""
     return as_entry(Item, gear, id=world.new_id("i"), tags=list(gear.tags), starting_uses=gear.uses, found=found)
 
 
@@ -36,7 +36,10 @@ def drop_loot(world: Campaign, name: str, gear: Gear | None) -> None:
 
 
 def equip(world: Campaign, hero: Hero, gear: Gear, *, found: bool = False) -> Item:
-    """Give the hero a new copy of the Gear with full Uses, and return the copy."""
+    """Give the hero a new copy of the Gear with full Uses, and return the copy.
+
+    If it is `found`, it is not refilled or given back when the heroes Recover.
+    """
     hero.items.append(_copy_of(world, gear, found))
     return hero.items[-1]
 
@@ -95,6 +98,7 @@ def use_gear(form: Form[Campaign]) -> None:
 @action("Hand over or leave Gear", group="Gear", rule="Gear", icon="hand-helping", upkeep=True)
 def pass_gear(form: Form[Campaign]) -> None:
     """Your own Gear comes back when you Recover. What you found does not."""
+    # A hero's own Gear is only lent or lost, and remembers its first owner so that Recover can return it.
     hero = form.actor([hero for hero in form.world.living() if hero.gear], none="You have no Gear.")
     item = form.pick("item", "Gear", hero.gear)
     other = form.maybe("to", "To", [one for one in form.world.living() if one is not hero], nothing="Nobody: leave it")
@@ -102,7 +106,10 @@ def pass_gear(form: Form[Campaign]) -> None:
         warn_of_loss(form, item)
     play = form.done()
     if other:
-        item.lent_by = None if item.found or item.lent_by == other.id else item.lent_by or hero.id
+        if item.found or item.lent_by == other.id:
+            item.lent_by = None
+        else:
+            item.lent_by = item.lent_by or hero.id
         hero.items.remove(item)
         other.items.append(item)
     else:
@@ -141,7 +148,7 @@ def give(form: Form[Campaign]) -> None:
 @action("Change Gear", group="Put things right", who="gm", rule="Gear", icon="pencil")
 def correct_item(form: Form[Campaign]) -> None:
     """Set its Uses and its tags, or take it off the sheet."""
-    hero = form.actor([hero for hero in form.world.all_heroes() if hero.items], none="Nobody has Gear.")
+    hero = form.actor([hero for hero in form.world.heroes_here() if hero.items], none="Nobody has Gear.")
     item = form.pick("item", "Gear", hero.items)
     if wants_removal(form):
         form.done().say(f"{hero.name} loses their {bare(item.name)} for good.")

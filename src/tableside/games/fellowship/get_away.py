@@ -29,6 +29,7 @@ class PickEscapeBenefits(Step[Campaign], tag="fellowship.got_away"):
         return Ask(title=title, who=[self.hero], default={"ways": list(WAYS)[: self.picks]}, rule="Moves")
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read and log the benefits. A hero who is taken along loses their Advantages from Keep Them Busy."""
         hero = form.world.hero(self.hero)
         ways = form.picks(
             "ways", f"Pick {self.picks}", WAYS, least=self.picks, most=self.picks, called=WAYS.__getitem__
@@ -61,6 +62,7 @@ class PickEscapeBenefits(Step[Campaign], tag="fellowship.got_away"):
 @action("Get Away", group="Moves", rule="Moves", icon="footprints")
 def get_away(form: Form[Campaign]) -> Steps:
     """Run, climb or slip off to a place where they cannot follow or find you."""
+    # Carrying any Clumsy Gear gives −1 to the roll, however many such items there are.
     hero = read_hero(form)
     where = form.text("where", "Where to")
     clumsy = [Mod(-1, f"Clumsy {bare(item.name)}") for item in hero.gear if item.has("Clumsy")][:1]
@@ -71,7 +73,10 @@ def get_away(form: Form[Campaign]) -> Steps:
 
 
 class GetAwayRoll(AttemptStep, tag="fellowship.get_away_roll"):
-    """Rolls Get Away. Unless it is a miss, the hero leaves the fight."""
+    """Rolls Get Away. On a miss, the GM is asked what goes wrong.
+
+    Otherwise the hero loses their Advantages from Keep Them Busy, and picks two benefits on 10+ or one on 7–9.
+    """
 
     def verdicts(self, world: Campaign) -> Sequence[str]:
         return GET_AWAY

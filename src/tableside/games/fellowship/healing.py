@@ -52,7 +52,8 @@ def heal(play: Play[Campaign], healed: Mark) -> None:
         healed.of.marks = [stat for stat in healed.of.marks if play.world.stat_names()[stat] != healed.stat]
     else:
         for one in healed.of.stats:
-            one.marked &= one.name != healed.stat
+            if one.name == healed.stat:
+                one.marked = False
     play.note(healed.of, f"{healed.name} is healed.")
 
 

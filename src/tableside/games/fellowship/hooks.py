@@ -45,6 +45,7 @@ class FellowshipScenes(KitSceneRules[Campaign]):
         return [*leaving, *(one for one in followers if one not in leaving)]
 
     def warnings_on_leaving(self, world: Campaign, leaving: Sequence[AnyCharacter]) -> list[str]:
+        """Return a warning for each Advantage that would be lost because its holder and its target are separated."""
         return [
             f"An Advantage over {world.name_of(one.over)} is lost: {sentence(one.name)}"
             for one in self._separated_advantages(world, leaving)
@@ -62,13 +63,18 @@ class FellowshipScenes(KitSceneRules[Campaign]):
         world.advantages = [one for one in world.advantages if one.holder not in ids and one not in parted]
         destination.stopgaps += [one for one in world.stopgaps if one.hero in ids]
         world.stopgaps = [one for one in world.stopgaps if one.hero not in ids]
-        for hero in world.all_heroes():
+        for hero in world.heroes_here():
             hero.partners = [id for id in hero.partners if (id in ids) == (hero.id in ids)]
         if any(isinstance(one, Outsider) and one.role == "overlord" and not one.is_hidden for one in leaving):
             destination.overlord_present |= world.overlord_present
             world.overlord_present = False
 
     def on_join(self, play: Play[Campaign], other: Campaign) -> None:
+        """Merge the other scene's Advantages, temporary solutions and loot into this one.
+
+        The Overlord is present, and the shared Feast's bonus is used, if that was so in either scene. The heroes are
+        between scenes only if they were in both.
+        """
         world = play.world
         world.advantages += other.advantages
         world.stopgaps += other.stopgaps
@@ -79,12 +85,15 @@ class FellowshipScenes(KitSceneRules[Campaign]):
         super().on_join(play, other)
 
     def lost_by_closing(self, world: Campaign) -> list[str]:
+        """Return the names of the Gear that lies in this scene, which nobody has taken."""
         return [item.name for item in world.finds]
 
     def follows_to_next_scene(self, foe: AnyCharacter) -> bool:
+        """Every foe follows except the Overlord, whose presence the GM sets for each scene."""
         return not (isinstance(foe, Outsider) and foe.role == "overlord")
 
     def outlasts_scene(self, world: Campaign, character: AnyCharacter) -> bool:
+        """Keep an Overlord or a General who is still in play, as well as those whom the engine would keep."""
         is_leader = isinstance(character, Outsider) and character.role in ("overlord", "general")
         return (is_leader and character.status == "active") or super().outlasts_scene(world, character)
 
@@ -101,20 +110,31 @@ class FellowshipCast(OneHeroEach[Campaign]):
     on_shown_or_hidden = staticmethod(scenes.update_overlord_presence)
 
     def on_hero_added(self, play: Play[Campaign], hero: Hero) -> None:
+        """Ask the new hero and every other hero to write their first Bonds with each other."""
         bonds.ask_for_first_bonds(play, hero)
 
     def why_seat_cannot_play(self, world: Campaign, seat: str, hero: Hero) -> str | None:
+        """Refuse a dead hero, or one with the playbook of the dead hero whom they would replace. Otherwise return None.
+
+        A hero who is not at the table yet is also refused if a living hero has their playbook.
+        """
         if hero.status == "dead":
             return world.why_out(hero)
         why_not = creation.why_not_same_playbook if world.find(hero.id) is hero else creation.why_not_playbook
         return why_not(world, seat, hero.playbook)
 
     def on_hero_given(self, play: Play[Campaign], hero: Hero, seat: str) -> None:
+        """Ask for the hero's first Bonds. If they replace the seat's dead hero, raise them to that hero's level."""
         bonds.ask_for_first_bonds(play, hero)
         if lost := play.world.dead_hero_of(seat):
             levels.raise_to(play, hero, lost.level)
 
     def on_import(self, play: Play[Campaign], character: AnyCharacter) -> None:
+        """Clear whatever on an imported sheet belongs to its old table.
+
+        An NPC stops being a Companion. A hero loses their Bonds, their Fellowship Moves with the Gear that those
+        brought, and everything about their last scene. Gear that they had borrowed becomes their own.
+        """
         character.hero = isinstance(character, Hero)
         if isinstance(character, Outsider):
             character.is_companion = False
@@ -142,10 +162,16 @@ class FellowshipContent(HomebrewContent[Campaign]):
     drop_loot = staticmethod(gear.drop_loot)
 
     def follow_profile(self, character: AnyCharacter, library: Library, before: Library | None) -> None:
+        """Update a hero's Advancements to match their playbook. `before` is the library before it changed."""
         if isinstance(character, Hero):
             levels.follow_playbook(character, library, before)
 
     def entries_in_play(self, world: Campaign, library: Library) -> Sequence[Content]:
+        """Return pack entries for everyone in this scene, so that the GM can save them.
+
+        A hero gives a playbook and an entry for each item. An NPC gives a `Companion` if their role is "other", or else
+        an `Enemy`.
+        """
         made: list[Content] = []
         for one in world.characters:
             rules = one.rules_to_save(library)
@@ -193,6 +219,10 @@ class FellowshipMoves(MoveRules[Campaign]):
         *,
         is_free: bool,
     ) -> AnyCharacter:
+        """Ask which character makes a custom move, with the heroes listed first.
+
+        Those whom `why_not` refuses cannot. Unless the move `is_free`, nor can one who must answer a question first.
+        """
         heroes_first = sorted(among, key=lambda one: not one.hero)
         return form.actor(heroes_first, why_not=lambda one: why_not(one) or (None if is_free else form.why_held(one)))
 
@@ -203,19 +233,25 @@ class FellowshipMoves(MoveRules[Campaign]):
     def apply(
         self, play: Play[Campaign], character: AnyCharacter, effects: CoreEffects, other: AnyCharacter | None
     ) -> Steps:
+        """Apply a move's effects to `character`, and return the steps that deal its damage and ask for its prices.
+
+        `heal` clears marked stats at once. For a hero, each `spend` is a price, and each `gain` is an Advantage over
+        `other`, if there is one. `other` also counts as the attacker.
+        """
         for mark in healing.marks_of(play.world, character)[: effects.heal]:
             healing.heal(play, mark)
         steps = damage.damage_to(character, other, count=effects.harm)
         if isinstance(character, Hero):
             steps += [prices.Price(character.id, effects.source) for _ in range(effects.spend)]
-            for over in [other] * effects.gain if other else []:
-                edge = Advantage(
-                    name=effects.source, over=Target(over.id, over.name), holder=character.id, source="earned"
-                )
-                advantages.gain_advantage(play, edge)
+            if other:
+                for _ in range(effects.gain):
+                    over = Target(other.id, other.name)
+                    edge = Advantage(name=effects.source, over=over, holder=character.id, source="earned")
+                    advantages.gain_advantage(play, edge)
         return steps
 
     def harm_warning(self, world: Campaign, character: AnyCharacter, harm: int) -> str | None:
+        """Return a warning if `harm` is more than the character's unmarked stats can take, or else None."""
         if isinstance(character, Hero) and harm > len(character.unmarked):
             return f"{character.name} could be Taken Out."
         if isinstance(character, Outsider) and harm > len(character.unmarked):
@@ -223,4 +259,5 @@ class FellowshipMoves(MoveRules[Campaign]):
         return None
 
     def is_hurt(self, world: Campaign, character: AnyCharacter) -> bool:
+        """Whether the character has any marked stat."""
         return character.own_numbers()["Marks"] > 0

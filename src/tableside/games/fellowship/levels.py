@@ -47,7 +47,11 @@ def _raisable(hero: Hero, option: HeldAdvancement) -> list[Stat]:
 
 
 def _why_cannot_take(hero: Hero, option: HeldAdvancement) -> str | None:
-    """Return the reason that the hero cannot take the Advancement, or None if they can."""
+    """Return the reason that the hero cannot take the Advancement, or None if they can.
+
+    They cannot if they have it already, lack a trait that it requires, or are at the maximum in every stat that it
+    could raise.
+    """
     if option.taken:
         return f"{option.name} is taken already, and no Advancement is taken twice."
     brought = {trait.name for trait in option.carried.traits}
@@ -64,12 +68,14 @@ class PickAdvancement(Step[Campaign], tag="fellowship.advance"):
     hero: str
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the hero's player, or return None if the hero is dead or has no Advancement that they can take."""
         hero = world.hero(self.hero)
         if hero.status == "dead" or all(_why_cannot_take(hero, option) for option in hero.options):
             return None
         return Ask(title=f"{hero.name} takes an Advancement", who=[hero.id], rule="Rest and rewards")
 
     def run(self, play: Play[Campaign]) -> Steps:
+        """Log that the hero has no Advancement left to take."""
         play.say(f"{play.world.hero(self.hero).name} has no Advancement left to take.")
         return []
 
@@ -134,10 +140,10 @@ def _read_and_take(form: Form[Campaign], hero: Hero, option: HeldAdvancement) ->
 
 
 def follow_playbook(hero: Hero, library: Library, before: Library | None) -> None:
-    """Update the hero's Advancements after their playbook has changed in the library.
+    """Update the hero's Advancements, and their playbook's name, after the playbook has changed in the library.
 
-    `before` is the library before the change. New Advancements are added, and removed ones are dropped unless the hero
-    has taken them.
+    Advancements that the hero has are updated, new ones are added, and removed ones are dropped unless the hero has
+    taken them. `before` is the library before the change. If it is None, nothing is added or dropped.
     """
     origin = next((one for one in hero.origins if one.source == Playbook.topic), None)
     if origin is None or (playbook := library.find(Playbook, origin.name)) is None:
@@ -166,7 +172,10 @@ def level_up(play: Play[Campaign], hero: Hero) -> None:
 
 
 def raise_to(play: Play[Campaign], hero: Hero, level: int) -> None:
-    """Raise a replacement hero to `level`, and ask for an Advancement for each level gained."""
+    """Raise a replacement hero to `level`, and ask for an Advancement for each level gained, while any are left.
+
+    A hero who is at that level or above is not changed.
+    """
     if (gained := level - hero.level) > 0:
         hero.level = level
         play.say(f"{hero.name} comes in at level {level}.")
@@ -213,6 +222,7 @@ def give_level(form: Form[Campaign]) -> None:
 @action("Give an Advancement", who="gm", rule="Rest and rewards", icon="chevrons-up")
 def give_advancement(form: Form[Campaign]) -> None:
     """One from a hero's list, with no level."""
+    # The GM can give one that the rules would refuse. The form only warns of it.
     hero = form.actor(form.world.living(), none="There is no hero.")
     left = [one for one in hero.options if not one.taken]
     option = form.pick("advancement", "Advancement", left, note=form.library.describe, none="None is left to take.")

@@ -16,10 +16,10 @@ class AnswerLore(Step[Campaign], tag="fellowship.lore"):
 
     def _topic(self, world: Campaign) -> str:
         """Return the heading under which the lore page files the answer, such as "Brin and the Hill Folk"."""
-        hero = world.hero(self.hero) if self.hero else None
-        return (
-            "The Overlord" if hero is None else f"{hero.name} and the {bare(hero.people)}" if hero.people else hero.name
-        )
+        if not self.hero:
+            return "The Overlord"
+        hero = world.hero(self.hero)
+        return f"{hero.name} and the {bare(hero.people)}" if hero.people else hero.name
 
     def ask(self, world: Campaign) -> Ask:
         return Ask(
@@ -27,6 +27,7 @@ class AnswerLore(Step[Campaign], tag="fellowship.lore"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read the answer, and log it under its topic on the lore page. The GM may decline to answer instead."""
         if form.seat.gm and form.flag("decline", "Decline to answer"):
             form.will("Closes the question, and adds nothing to the lore")
             form.done().say("That question goes unanswered.")

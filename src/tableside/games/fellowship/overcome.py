@@ -43,7 +43,10 @@ class Danger(Struct):
 
 
 def _overcome(form: Form[Campaign], hero: Hero, danger: Danger) -> Steps:
-    """Ask for the stat and the modifiers with which the hero tries to Overcome the danger, and then roll."""
+    """Read the rest of the form for Overcome, finish it and roll at once. Returns the steps that follow the roll.
+
+    `hero` is the one who rolls, who may be stepping in for the danger's target.
+    """
     attempt = read_attempt(form, hero, "Overcome", "Overcome", read_stat(form, hero), OVERCOME, danger.mods)
     target = form.world.hero(danger.target)
     whose = "" if target is hero else f" to {target.name}"
@@ -80,7 +83,9 @@ class PriceOrTemporarySolution(Step[Campaign], tag="fellowship.overcame"):
 
     hero: str
     danger: str
+    """The description of the harm."""
     helpers: list[str]
+    """The ids of the partners who may pay the price in the hero's place."""
 
     def involves(self) -> Sequence[str]:
         return [self.hero]
@@ -99,6 +104,10 @@ class PriceOrTemporarySolution(Step[Campaign], tag="fellowship.overcame"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Take a price from the hero or a helper, or record a temporary solution that the GM can bring back.
+
+        Only someone who plays the hero can choose the temporary solution.
+        """
         hero = form.world.hero(self.hero)
         choices = {"price": "Pay a price"} | ({"temporary": "A temporary solution"} if form.plays(hero) else {})
         if form.choose("choice", "Which", choices) == "price":
@@ -125,6 +134,10 @@ class Threat(Step[Campaign], tag="fellowship.threat"):
         return [self.danger.target]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the threatened hero, and let any hero in play step in. Return None if the target is no longer in play.
+
+        There is no default answer for a hero with every stat marked, because a miss could take them out.
+        """
         hero = world.hero(self.danger.target)
         if hero.status != "active":
             return None
@@ -139,6 +152,7 @@ class Threat(Step[Campaign], tag="fellowship.threat"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Roll Overcome for the target or for a hero who steps in. The target may instead let the harm land."""
         target = form.world.hero(self.danger.target)
         hero = form.actor(
             form.world.active(), default=target, why_not=lambda one: None if one is target else form.why_held(one)
@@ -158,6 +172,7 @@ class Threat(Step[Campaign], tag="fellowship.threat"):
 @action("Overcome", group="Moves", rule="Moves", icon="mountain")
 def overcome(form: Form[Campaign]) -> Steps:
     """Meet a danger that is coming for you or a friend, with whichever stat fits. It never costs Ammo."""
+    # This is for a danger that the player describes. One that the GM has posed is answered through `Threat`.
     hero = read_hero(form)
     ally = form.pick("protect", "It is aimed at", form.world.active(), default=hero)
     if any(waiting.danger.target == ally.id for waiting in form.context.waiting(Threat)):
@@ -168,6 +183,7 @@ def overcome(form: Form[Campaign]) -> Steps:
 @action("Pose a threat", group="Pressure", who="gm", rule="Moves", icon="triangle-alert")
 def threat(form: Form[Campaign]) -> None:
     """It waits on its target, or on anyone who steps in. Say what a miss brings, and it resolves without you."""
+    # Starts a separate question for each target. A temporary solution that the threat brings back is removed.
     world = form.world
     if not world.active():
         form.refuse("No hero is in play.")

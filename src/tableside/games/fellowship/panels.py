@@ -16,7 +16,10 @@ from tableside.kit.homebrew.sheets import suggested_moves
 
 
 def _bond_cell(world: Campaign, holder: Hero, other: Hero) -> Stat:
-    """Return the cell of the Bonds grid that shows the Bonds which `holder` has with `other`."""
+    """Return the cell of the Bonds grid that shows the Bonds which `holder` has with `other`.
+
+    It is empty if they are the same hero, and shows "?" if the holder is in another private scene.
+    """
     if holder is other:
         return Stat("", "")
     if not world.is_visible_from_here(holder):
@@ -78,7 +81,7 @@ def panels(context: SeatContext[Campaign]) -> list[Panel]:
         "Other Advantages": [
             structs.replace(advantage_row(context, one), text=f"Over {one.over.name}")
             for one in world.advantages
-            if one.over.id.startswith("~")
+            if one.over.is_thing
         ],
         "Held off for now": [
             Row(

@@ -51,7 +51,11 @@ def take_out(play: Play[Campaign], hero: Hero) -> None:
 
 
 def lose_item(hero: Hero, item: Item) -> None:
-    """Take the item from the hero. Their own Gear stays on the sheet as lost, because it returns when they Recover."""
+    """Take the item from the hero, without logging it.
+
+    Gear that was found is removed for good. Their own Gear stays on the sheet as lost, because it returns when they
+    Recover.
+    """
     if item.found:
         hero.items.remove(item)
     item.lost = True
@@ -92,8 +96,8 @@ def next_to_mark(hero: Hero) -> Stat | None:
 def read_price(form: Form[Campaign], payer: Hero, *, damage: bool = True, spared: str | None = None) -> Payment:
     """Ask which price the hero pays, among those that they can, and return a function that pays it.
 
-    If `damage` is false, damage is not offered. `spared` is the id of an Advantage that the Move needs, which is not
-    offered either.
+    Nothing is paid until the caller finishes the form and calls that function. If `damage` is false, damage is not
+    offered. `spared` is the id of an Advantage that the Move needs, which is not offered either.
     """
     spendable = [item for item in payer.gear if item.uses]
     # A brief distraction is not offered, because giving it up would avoid the retaliation that ends it.
@@ -167,12 +171,18 @@ class Price(Step[Campaign], tag="fellowship.price"):
     reason: str
     helpers: list[str] = []
     damage: bool = True
+    """Whether the price may be paid by taking damage."""
     spared: str | None = None
+    """The id of an Advantage that cannot be given up, because the Move that is being paid for needs it."""
 
     def involves(self) -> Sequence[str]:
         return [self.hero]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the hero or a helper to pay, and stop the hero from acting until then.
+
+        Return None if the hero is dead.
+        """
         hero = world.hero(self.hero)
         if hero.status == "dead":
             return None
@@ -188,7 +198,8 @@ class Price(Step[Campaign], tag="fellowship.price"):
 
     def answer(self, form: Form[Campaign]) -> Steps:
         payer = read_payer(form, form.world.hero(self.hero), self.helpers)
-        read_price(form, payer, damage=self.damage, spared=self.spared)(form.done())
+        pay = read_price(form, payer, damage=self.damage, spared=self.spared)
+        pay(form.done())
         return []
 
 

@@ -43,6 +43,7 @@ class Vote(Step[Campaign], tag="fellowship.vote"):
 
     picks: int
     votes: dict[str, list[Reward]] = {}
+    """The rewards that each player has voted for so far, keyed by the id of their hero."""
 
     def _yet_to_vote(self, world: Campaign) -> list[Hero]:
         """Return one hero for each player who has not voted yet."""
@@ -51,15 +52,18 @@ class Vote(Step[Campaign], tag="fellowship.vote"):
         return [hero for hero in one_for_each_player(world, world.fellowship()) if hero.seat not in voted]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the players who have not voted yet, or return None once they all have."""
         if silent := self._yet_to_vote(world):
             title = "Vote for a reward" if self.picks == 1 else "Vote for two rewards"
             return Ask(title=title, who=[hero.id for hero in silent], default={"close": True}, rule=RULE)
         return None
 
     def run(self, play: Play[Campaign]) -> Steps:
+        """Count the votes that are in, and return the step that grants the first reward."""
         return _count_votes([list(ballot) for ballot in self.votes.values()], self.picks)
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Record one player's vote and keep the question open. The GM may instead close the vote, which counts it."""
         if form.seat.gm and form.flag("close", "Close the vote now, with the votes that are in"):
             form.will(
                 f"Counts the votes without waiting for {listed(hero.name for hero in self._yet_to_vote(form.world))}"
@@ -109,6 +113,10 @@ class GrantReward(Step[Campaign], tag="fellowship.grant"):
         return Ask(title="Break the tie", auto_answer={} if len(self.leading) == 1 else None, rule=RULE)
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Give the reward in every scene, and then count the ballots again if another reward is due.
+
+        A level goes to every living hero. Healing and refilled Gear go to one hero for each player.
+        """
         reward = form.choose("reward", "The reward", {one: REWARDS[one] for one in self.leading})
         form.will(_GRANTED[reward])
         play = form.done()
@@ -139,6 +147,7 @@ class HealOne(Step[Campaign], tag="fellowship.heal_one"):
     hero: str
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the hero's player, or return None if nobody in sight is hurt. A choice of one answers itself."""
         marks, hero = marks_in_party(world, world.visible_characters()), world.hero(self.hero)
         if not marks:
             return None
@@ -151,6 +160,7 @@ class HealOne(Step[Campaign], tag="fellowship.heal_one"):
         )
 
     def run(self, play: Play[Campaign]) -> Steps:
+        """Log that there is nobody to heal."""
         play.say(f"{play.world.hero(self.hero).name} finds nobody left to heal.")
         return []
 
@@ -172,6 +182,7 @@ class Refill(Step[Campaign], tag="fellowship.refill"):
         return [item for item in world.hero(self.hero).gear if item.uses < item.starting_uses]
 
     def ask(self, world: Campaign) -> Ask | None:
+        """Ask the hero's player, or return None if all their Gear is full. A choice of one answers itself."""
         spent, hero = self._spent(world), world.hero(self.hero)
         if not spent:
             return None
@@ -184,6 +195,7 @@ class Refill(Step[Campaign], tag="fellowship.refill"):
         )
 
     def run(self, play: Play[Campaign]) -> Steps:
+        """Log that there is no Gear to refill."""
         play.say(f"{play.world.hero(self.hero).name} has no Gear to refill.")
         return []
 
@@ -200,6 +212,7 @@ class Refill(Step[Campaign], tag="fellowship.refill"):
 @action("Declare one of the Two Things", group="Rewards", who="gm", rule=RULE, icon="trophy", for_all=True)
 def reward(form: Form[Campaign]) -> Steps:
     """The group votes on a reward for each. You break a tie, or close the vote."""
+    # Logs what the heroes did, and starts a vote for one reward for each of the deeds.
     deeds = form.picks("deeds", "The fellowship has", DEEDS, least=1, called=DEEDS.__getitem__)
     how = form.sentence("how", "How", required=False)
     form.title, form.button = "The Two Things", "Call the vote"

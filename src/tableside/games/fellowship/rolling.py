@@ -55,14 +55,22 @@ class AttemptStep(OutcomeStep[Campaign]):
         raise NotImplementedError
 
     def throw(self, play: Play[Campaign]) -> None:
+        """Roll the dice, and store the outcome with this Move's words for the result as its verdict."""
         verdicts = dict(zip((STRONG, WEAK, MISS), self.verdicts(play.world), strict=True))
         self.outcome = play.roll(self.roll)
         self.outcome.verdict = f"{self.outcome.band}: {verdicts[self.outcome.band]}"
 
 
 def why_no_move(form: Form[Campaign], hero: Hero) -> str | None:
-    """Return the reason that the hero cannot make a Move now, or None if they can."""
-    return form.world.why_out(hero) if hero.status != "active" and not hero.behind else form.why_held(hero)
+    """Return the reason that the hero cannot make a Move now, or None if they can.
+
+    Use this for the hero who makes a Move. It combines `Campaign.why_out` (they are Taken Out or dead) and
+    `Form.why_held` (they must answer a question first). For the character whom something is done to, use `why_behind`,
+    which protects one who is still finishing the previous scene. Fellowship does not use `why_harm_pending`.
+    """
+    if hero.status != "active" and not hero.behind:
+        return form.world.why_out(hero)
+    return form.why_held(hero)
 
 
 def read_hero(form: Form[Campaign]) -> Hero:
@@ -71,7 +79,10 @@ def read_hero(form: Form[Campaign]) -> Hero:
 
 
 def read_weapon(form: Form[Campaign], hero: Hero) -> Item | None:
-    """Ask which weapon the hero uses, if any, and show its cost in Ammo."""
+    """Ask which weapon the hero uses, and show its cost in Ammo. Returns None for no weapon.
+
+    The Ammo is not spent until the caller calls `spend_ammo`.
+    """
     weapons = [item for item in hero.gear if any(map(item.has, ("Melee", "Ranged", "Ammo", "Piercing")))]
     weapon = form.maybe(
         "weapon",
@@ -138,17 +149,19 @@ def read_attempt(
     label: str,
     basis: Stat | Outsider | None,
     results: Sequence[str] = (),
-    mods: Sequence[Mod] = (),
+    extra_mods: Sequence[Mod] = (),
     *,
     target: Target | None = None,
     dice: str = "",
 ) -> Attempt:
     """Ask for the fields that end every Move's form (partners, Hope, Despair and bonuses), and build the roll.
 
-    `move` is the name that bonuses refer to, and `label` is the roll's title. `basis` is the stat to add, or a
-    Companion to roll +Bonds with. If `results` describes 10+, 7–9 and a miss, the form shows them with the odds.
+    Nothing is rolled yet. `move` is the name that bonuses refer to, and `label` is the roll's title. `basis` is the
+    stat to add, a Companion to roll +Bonds with, or None to add neither. The player may replace it with their Bonds
+    with another hero. `extra_mods` are added to the roll, and `target` is for bonuses that depend on the target.
 
-    `dice` replaces the usual 2d6, for a custom move. Hope and Despair then apply only if a bonus gives them.
+    If `results` describes 10+, 7–9 and a miss, the form shows them with the odds. `dice` replaces the usual 2d6, for a
+    custom move. Hope and Despair then apply only if a bonus gives them.
     """
     world = form.world
     allies = [other for other in world.active() if other is not hero]
@@ -170,7 +183,7 @@ def read_attempt(
     )
     hope = [form.text("hope", "A reason for Hope", required=False)]
     despair = [form.text("despair", "A reason for Despair", required=False)]
-    mods = [*mods, *read_modifier(form, has_section=False)]
+    mods = [*extra_mods, *read_modifier(form, has_section=False)]
     form.layout.section()
     rolled, aimed = ally or basis, world.find(target.id) if target else None
     roll_context = RollContext(hero, [move], STATS[rolled] if isinstance(rolled, str) else "", aimed)
@@ -187,8 +200,9 @@ def read_attempt(
     roll = with_bonuses(hero, label, mods, bonuses, [*filter(None, hope)], [*filter(None, despair)], dice)
     for band, result in zip(roll.bands, results, strict=False):
         form.note(f"{band.name}: {result}.")
-    for reason in () if roll.hidden_part else roll.notes:
-        form.cost(reason)
+    if not roll.hidden_part:
+        for reason in roll.notes:
+            form.cost(reason)
     damage = [mod for tally in bonuses.numbers for mod in tally.mods]
     return Attempt(hero.id, show_roll(form, roll) if results else roll, [other.id for other in partners], damage)
 
@@ -216,7 +230,10 @@ def with_bonuses(
 def read_custom_move_roll(
     form: Form[Campaign], mover: AnyCharacter, move: OwnMove, dice: str, target: AnyCharacter | None
 ) -> Roll:
-    """Ask for the stat and the modifiers of a custom move from a pack, and return its roll. An NPC adds no stat."""
+    """Ask for the stat and the modifiers of a custom move from a pack, and return its roll. An NPC adds no stat.
+
+    For a hero, sending the form also records that they have made a Move. `dice` replaces 2d6 unless it is empty.
+    """
     if isinstance(mover, Outsider):
         bonuses = read_bonuses(form, RollContext(mover, [move.name], "", target))
         return with_bonuses(mover, move.name, read_modifier(form), bonuses, dice=dice)
@@ -231,14 +248,15 @@ def read_custom_move_roll(
 def record_move(play: Play[Campaign], attempt: Attempt) -> None:
     """Record that the hero has made a Move in this scene, and who worked closely with them.
 
-    Partners are recorded on both heroes' sheets, and stay until a later Move changes them or the scene ends.
+    Partners are recorded on both heroes' sheets, and stay until a later Move changes them or the scene ends. Nothing is
+    recorded for a hero who only helps with a question from the previous scene.
     """
     hero = play.world.hero(attempt.hero)
     if "scene" in play.action.outlived and not hero.behind:
         # The hero is only helping with a question from the previous scene, which does not count in this one.
         return
     hero.has_moved, hero.partners = True, list(attempt.partners)
-    for other in play.world.all_heroes():
+    for other in play.world.heroes_here():
         if other is not hero and bool(other.behind) == bool(hero.behind):
             other.partners = [id for id in other.partners if id != hero.id]
             if other.id in hero.partners:

@@ -18,11 +18,11 @@ from tableside.kit.homebrew.periods import take_rest
 from tableside.kit.scenes import open_scene, read_scene, read_who_stays
 
 
-def close_scene(play: Play[Campaign], *, recovers: bool = False) -> None:
-    """End the current scene: its Advantages expire, the Overlord leaves, and the heroes are reset for the next one.
+def clean_up_ended_scene(play: Play[Campaign], *, recovers: bool = False) -> None:
+    """Clean up after a scene that has ended: its Advantages expire, the Overlord leaves, and the heroes are reset.
 
-    A hero with an open question is reset later, by `catch_up`. If `recovers` is true, each hero also Recovers when they
-    are reset.
+    This puts the world between scenes. A hero with an open question is reset later, by `reset_delayed_heroes`. If
+    `recovers` is true, each hero also Recovers when they are reset.
     """
     world = play.world
     for hero in world.living():
@@ -31,22 +31,28 @@ def close_scene(play: Play[Campaign], *, recovers: bool = False) -> None:
     for advantage in world.advantages:
         advantage.lapsed = True
     # A shared Feast gives its bonus once between any two scenes, so it resets only if a scene was running.
-    world.shared_bonus_used &= world.between_scenes
+    if not world.between_scenes:
+        world.shared_bonus_used = False
     world.between_scenes, world.overlord_present = True, False
     _reset_finished_heroes(play)
 
 
-def catch_up(play: Play[Campaign]) -> None:
-    """Finish the previous scene for each hero who has now answered their last question from it."""
-    if any(hero.behind for hero in play.world.all_heroes()):
+def reset_delayed_heroes(play: Play[Campaign]) -> None:
+    """Reset each hero whose reset at the end of a scene had to wait, if they have now answered their questions."""
+    if any(hero.behind for hero in play.world.heroes_here()):
         _reset_finished_heroes(play)
 
 
 def _reset_finished_heroes(play: Play[Campaign]) -> None:
-    """Reset each hero who has no open question from the ended scene, and drop its Advantages once nobody needs them."""
-    world, involved = play.world, left_behind(play.context)
-    for hero in world.all_heroes():
-        if hero.behind and hero.id not in involved:
+    """Reset each hero who has no open question from the ended scene, and drop its Advantages once nobody needs them.
+
+    A reset returns a Taken Out hero to play, and clears their partners, answers, `has_moved` and `had_offer`. If the
+    others Recovered when the scene ended, the hero Recovers now.
+    """
+    world = play.world
+    still_answering = left_behind(play.context)
+    for hero in world.heroes_here():
+        if hero.behind and hero.id not in still_answering:
             behind, hero.behind = hero.behind, None
             if hero.status == "taken_out":
                 hero.status, hero.is_down = "active", False
@@ -54,7 +60,7 @@ def _reset_finished_heroes(play: Play[Campaign]) -> None:
             hero.has_moved, hero.had_offer, hero.partners, hero.answers = False, False, [], []
             if behind.recovers and hero.status == "active":
                 _recover(world, hero)
-    staying = [hero for hero in world.all_heroes() if hero.behind]
+    staying = [hero for hero in world.heroes_here() if hero.behind]
     world.advantages = [one for one in world.advantages if not one.lapsed or any(map(one.serves, staying))]
 
 
@@ -86,7 +92,10 @@ def find_same_leader(world: Campaign, newcomer: AnyCharacter) -> Outsider | None
 
 
 def update_overlord_presence(play: Play[Campaign], character: AnyCharacter) -> None:
-    """Update whether the Overlord is present, after `character` has entered, been revealed or been hidden."""
+    """Update whether the Overlord is present, after `character` has entered, been revealed or been hidden.
+
+    Only an Overlord who is in play changes it. Hiding one in a secret action does not, because players would see that.
+    """
     if isinstance(character, Outsider) and character.role == "overlord" and character.status == "active":
         if not character.is_hidden:
             play.world.overlord_present = True
@@ -97,17 +106,21 @@ def update_overlord_presence(play: Play[Campaign], character: AnyCharacter) -> N
 @action("Start a scene", group="Story", who="gm", rule="Heroes", icon="clapperboard")
 def scene(form: Form[Campaign]) -> None:
     """Advantages end, and those who were Taken Out return. Each hero can still Feast until their first Move."""
+    # Ends the current scene and starts the next. Loot that nobody took is lost, and the characters whom the GM leaves
+    # behind are removed from the table.
     new = read_scene(form)
-    is_present, left = form.flag("overlord", "The Overlord is present"), read_who_stays(form)
+    is_present = form.flag("overlord", "The Overlord is present")
+    ids_to_remove = read_who_stays(form)
     if finds := listed(item.name for item in form.world.finds):
         form.warn(f"Left behind for good: {finds}.")
     play = end(form, "scene")
     if finds:
         play.say(f"Left behind: {finds}.")
     play.world.finds = []
-    leave_behind(play, left)
+    leave_behind(play, ids_to_remove)
     open_scene(play, new)
-    close_scene(play)
+    # The old scene is cleaned up second, so that lines such as "back on their feet" come under the new heading.
+    clean_up_ended_scene(play)
     play.world.between_scenes, play.world.overlord_present = False, is_present
     if is_present:
         play.say("The Overlord is here.")
@@ -121,7 +134,7 @@ def end_scene(form: Form[Campaign]) -> None:
     play = end(form, "scene")
     play.say("The scene ends.")
     play.world.scene = Scene(number=play.world.scene.number, title="Between scenes")
-    close_scene(play)
+    clean_up_ended_scene(play)
 
 
 @action("The Overlord comes or goes", group="Story", who="gm", rule="The Overlord", icon="crown")
@@ -142,6 +155,7 @@ def overlord_presence(form: Form[Campaign]) -> None:
 @action("Recover", group="Rewards", who="gm", rule="Rest and rewards", icon="heart-pulse", for_all=True)
 def recover(form: Form[Campaign]) -> None:
     """A week in a safe place: every mark clears and Gear refills. Then the Overlord's plans advance."""
+    # Ends every scene, even when the party is split. The house rules say whether one plan advances or all of them.
     world = form.world
     havens = [one for one in world.communities if one.has_fellowship]
     haven = form.maybe("haven", "Where", havens, nothing="Somewhere that I rule safe", default=next(iter(havens), None))
@@ -160,7 +174,7 @@ def recover(form: Form[Campaign]) -> None:
     for id in world.scene_ids():
         with world.in_scene(id):
             world.scene = Scene(number=world.scene.number, title="Between scenes")
-            close_scene(play, recovers=True)
+            clean_up_ended_scene(play, recovers=True)
             take_rest(play, [one for one in world.characters if world.is_party(one)])
     for plan in plans:
         move_plan(play, plan, plan.stage + 1)

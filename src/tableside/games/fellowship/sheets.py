@@ -24,6 +24,7 @@ def advantage_row(context: SeatContext[Campaign], advantage: Advantage) -> Row:
 
 
 def _advantages_over(context: SeatContext[Campaign], character: AnyCharacter) -> Listing:
+    """Return the list of the Advantages that any hero holds over the character."""
     return Listing(
         "Advantages over them",
         [advantage_row(context, one) for one in context.world.advantages if one.over.id == character.id],
@@ -56,6 +57,7 @@ def _item_row(library: Library, hero: Hero, item: Item) -> Row:
 
 
 def _bond_list(world: Campaign, hero: Hero) -> Listing:
+    """Return the list of the hero's Bonds, with buttons to rewrite, forge and erase them."""
     rows = [
         Row(
             bond.text,
@@ -87,7 +89,8 @@ def _gained_lists(context: SeatContext[Campaign], hero: Hero) -> list[Element]:
     return [Listing("Advancements", taken), Listing("Fellowship Moves", moves), Listing("Answers this scene", answers)]
 
 
-def _stats(world: Campaign, hero: Hero) -> list[Element]:
+def _stat_buttons(world: Campaign, hero: Hero) -> list[Element]:
+    """Return the hero's four stats for the sheet. While the hero is in play, each offers to roll Overcome with it."""
     return [
         Stat(
             name,
@@ -100,6 +103,7 @@ def _stats(world: Campaign, hero: Hero) -> list[Element]:
 
 
 def _hero_summary(context: SeatContext[Campaign], hero: Hero) -> Sheet:
+    """Return the hero's short sheet: their level, marks, status and stats, and the Advantages over them."""
     offers = []
     if hero.status != "dead" and not context.world.plays(context.seat, hero):
         offers.append(offer("Bond", "forge_bond", other=hero.id))
@@ -111,12 +115,13 @@ def _hero_summary(context: SeatContext[Campaign], hero: Hero) -> Sheet:
         vitals=[Track("Marks", len(hero.marks), len(STATS))],
         tags=true_keys({HERO_STATUSES[hero.status]: hero.status != "active", "still in the last scene": hero.behind}),
         absent="Out of the story" if context.world.is_replaced(hero) else "",
-        brief=[*_stats(context.world, hero), _advantages_over(context, hero)],
+        brief=[*_stat_buttons(context.world, hero), _advantages_over(context, hero)],
         offers=offers,
     )
 
 
 def _hero_sheet(context: SeatContext[Campaign], hero: Hero) -> Sheet:
+    """Return the hero's full sheet, which adds their Gear, Bonds, Advancements, standing order and the GM's buttons."""
     world, id, shown = context.world, hero.id, _hero_summary(context, hero)
     gear = Listing(
         "Gear",
@@ -129,7 +134,7 @@ def _hero_sheet(context: SeatContext[Campaign], hero: Hero) -> Sheet:
         [Row(one.name, context.library.describe(one)) for one in hero.options if not one.taken],
         folded=True,
     )
-    shown.parts = [*_stats(world, hero), *homebrew_parts(context, hero), gear, _bond_list(world, hero)]
+    shown.parts = [*_stat_buttons(world, hero), *homebrew_parts(context, hero), gear, _bond_list(world, hero)]
     shown.parts += [*_gained_lists(context, hero), orders, to_come]
     shown.more = [
         offer("Mark or heal", "set_marks", character=id),
@@ -141,7 +146,21 @@ def _hero_sheet(context: SeatContext[Campaign], hero: Hero) -> Sheet:
     return shown
 
 
+def _outsider_group(outsider: Outsider) -> str:
+    """Return the heading under which the list of characters shows the NPC."""
+    if outsider.status != "active":
+        return "Out of the story"
+    if outsider.is_companion:
+        return "Companions"
+    return "Others" if outsider.role == "other" else "Enemies"
+
+
 def _outsider_sheet(context: SeatContext[Campaign], outsider: Outsider) -> Sheet:
+    """Return an NPC's sheet, with their stats, the Advantages over them, the Bonds with them, and this seat's buttons.
+
+    It always includes the stats, even secret ones. The engine hides those afterwards, and gives players only the
+    sheet's `tags`, `offers` and `public`.
+    """
     id, is_active = outsider.id, outsider.status == "active"
     stats = Listing(
         "", [Row(stat.name, tags=["marked"] if stat.marked else [], struck=stat.marked) for stat in outsider.stats]
@@ -160,13 +179,7 @@ def _outsider_sheet(context: SeatContext[Campaign], outsider: Outsider) -> Sheet
     is_leader = outsider.role in ("overlord", "general")
     tags = true_keys({ROLES[outsider.role]: is_leader, "outclasses you": outsider.outclasses})
     return Sheet(
-        group="Out of the story"
-        if not is_active
-        else "Companions"
-        if outsider.is_companion
-        else "Others"
-        if outsider.role == "other"
-        else "Enemies",
+        group=_outsider_group(outsider),
         subtitle="A Companion" if outsider.is_companion else ROLES[outsider.role],
         tags=tags if is_active else [OUTSIDER_STATUSES[outsider.status].lower()],
         brief=[*(Stat(stat.name, "", marked=stat.marked) for stat in outsider.stats), advantages] if is_active else [],
@@ -174,7 +187,7 @@ def _outsider_sheet(context: SeatContext[Campaign], outsider: Outsider) -> Sheet
         absent="Out of the story" if not is_active else "" if context.world.is_here(outsider) else "Elsewhere",
         public=[advantages],
         parts=[stats, advantages, Listing("Bonds with them", held)],
-        offers=offers * is_active,
+        offers=offers if is_active else [],
         more=[offer("Stats and marks", "set_marks", character=id)],
     )
 
@@ -189,6 +202,9 @@ def sheet(context: SeatContext[Campaign], character: AnyCharacter) -> Sheet:
 
 
 def summary(context: SeatContext[Campaign], character: AnyCharacter) -> Sheet:
-    """Return the short sheet that the list of characters shows for a hero or an NPC."""
+    """Return the sheet that the list of characters shows. For a hero it is a short one.
+
+    For an NPC it is the full sheet, apart from the traits, moves and counters that `sheet` adds.
+    """
     shown = _hero_summary(context, character) if isinstance(character, Hero) else _outsider_sheet(context, character)
     return with_conditions(context, character, shown)

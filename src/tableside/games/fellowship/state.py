@@ -29,9 +29,14 @@ class Advantage(Struct, kw_only=True):
     name: str
     over: Target
     holder: str
+    """The id of the hero who gained it."""
     source: Literal["claimed", "earned", "busy", "briefly_busy"]
-    # True if its scene has ended. It then serves only heroes who still have a question from that scene.
+    """How it was gained. "claimed" is on a player's word alone, and "earned" is from a rule or the GM.
+
+    "busy" is from a 10+ on Keep Them Busy, and "briefly_busy" is from a 7–9.
+    """
     lapsed: bool = False
+    """True if its scene has ended. It then serves only heroes who still have a question from that scene."""
 
     @property
     def is_busy(self) -> bool:
@@ -44,15 +49,18 @@ class Advantage(Struct, kw_only=True):
 
 
 class Favor(Struct, kw_only=True):
-    """A favor that a hero owes. `name` describes it, and `demand` is what the creditor asked for on calling it in."""
+    """A favor that a hero owes."""
 
     id: str
     debtor: str
+    """The id of the hero who owes it."""
     to: Target
     name: str
-    # What the creditor does once it is paid.
+    """A sentence that says what the favor is, or what it is owed for."""
     promise: str = ""
+    """What the creditor does once it is paid."""
     demand: str = ""
+    """What the creditor asked for on calling it in. It is empty until then."""
 
 
 class TemporarySolution(Struct):
@@ -100,11 +108,13 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
     between_scenes: bool = False
     overlord_present: bool = False
     shared_bonus_used: bool = False
+    """Whether a shared Feast has healed its extra mark since the last scene ended."""
     advantages: list[Advantage] = []
-    # Gear that lies in the scene, for any hero to take.
     finds: list[Item] = []
+    """Gear that lies in the scene, for any hero to take."""
     favors: list[Favor] = []
     stopgaps: list[TemporarySolution] = []
+    """The dangers that heroes have held off with a temporary solution."""
     communities: list[Community] = []
     plans: list[Plan] = []
 
@@ -125,20 +135,24 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         return {stat: self.stat_label(name) for stat, name in STATS.items()}
 
     def stat_score(self, character: AnyCharacter, stat: str) -> int:
-        # A marked stat rolls with Despair, which is about as bad as −2.
+        """Return the stat's score for choosing the best stat to roll. It is never added to a roll.
+
+        A hero's marked stat counts as 2 lower, because Despair is about that bad.
+        """
         is_marked = isinstance(character, Hero) and STAT_NAMED.get(stat) in character.marks
-        return super().stat_score(character, stat) - 2 * is_marked
+        return super().stat_score(character, stat) - (2 if is_marked else 0)
 
     def loose_copies(self) -> Iterable[Content]:
+        """Return the Gear that lies in this scene, and the Fellowship Moves that communities have granted."""
         return [*self.finds, *(one.move for one in self.communities if one.move)]
 
-    def all_heroes(self) -> list[Hero]:
-        """Return the heroes in this scene, including dead ones."""
+    def heroes_here(self) -> list[Hero]:
+        """Return the heroes in this scene, including dead ones. `fellowship` returns the heroes of every scene."""
         return [one for one in self.characters if isinstance(one, Hero)]
 
     def living(self) -> list[Hero]:
         """Return the heroes in this scene who are not dead."""
-        return [hero for hero in self.all_heroes() if hero.status != "dead"]
+        return [hero for hero in self.heroes_here() if hero.status != "dead"]
 
     def fellowship(self) -> list[Hero]:
         """Return the living heroes of every scene.
@@ -150,7 +164,7 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
 
     def active(self) -> list[Hero]:
         """Return the heroes in this scene who are neither dead nor Taken Out."""
-        return [hero for hero in self.all_heroes() if hero.status == "active"]
+        return [hero for hero in self.heroes_here() if hero.status == "active"]
 
     def outsiders(self) -> list[Outsider]:
         """Return the NPCs in this scene who are in play and not hidden."""
@@ -177,9 +191,11 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         return character.name if self._can_be_named(character) else "someone out of sight"
 
     def _can_be_named(self, character: AnyCharacter) -> bool:
+        """Whether this scene may be told the character's name: they are a hero, or an NPC who is in sight."""
         return character.hero or (not character.is_hidden and self.is_visible_from_here(character))
 
     def written_things(self) -> list[Any]:
+        """Return this scene's lists of things that players can write in, plus the favors, which all scenes share."""
         return [*super().written_things(), self.favors]
 
     def dead_hero_of(self, seat: str | None) -> Hero | None:
@@ -188,32 +204,46 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         return theirs[-1] if theirs and all(hero.status == "dead" for hero in theirs) else None
 
     def why_out(self, character: AnyCharacter) -> str | None:
+        """Return a sentence that says the character is Taken Out, dead, defeated or gone, or None if they are in play."""
         return None if character.status == "active" else f"{character.name} {_OUT[character.status]}."
 
     def scene_name(self) -> str:
         return "" if self.between_scenes else self.scene.title
 
     def is_behind(self, character: AnyCharacter) -> bool:
+        """Whether the character is a hero who still has a question to answer from a scene that has ended."""
         return isinstance(character, Hero) and character.behind is not None
 
     def is_party(self, character: AnyCharacter) -> bool:
+        """Whether the character is a hero or a Companion."""
         return isinstance(character, Hero) or character.is_companion
 
     def is_foe(self, character: AnyCharacter) -> bool:
+        """Whether the character is an enemy, a General or the Overlord, and has not become a Companion."""
         return isinstance(character, Outsider) and not character.is_companion and character.role != "other"
 
     def would_bring_offer(self, hero: Hero) -> bool:
-        """Whether being Taken Out now would bring the hero the Overlord's offer, which comes once a scene."""
-        return (hero.behind or self).overlord_present and not hero.had_offer
+        """Whether being Taken Out now would bring the hero the Overlord's offer.
+
+        It would if the Overlord is present, and the hero has had no offer in this scene. For a hero who is still
+        finishing the previous scene, what counts is whether the Overlord was present in that one.
+        """
+        overlord_present = hero.behind.overlord_present if hero.behind else self.overlord_present
+        return overlord_present and not hero.had_offer
 
     def is_here(self, outsider: Outsider) -> bool:
         """Whether the NPC counts as being in the scene. All do, except an Overlord who is not marked as present."""
         return outsider.role != "overlord" or self.overlord_present
 
     def foes_of(self, character: AnyCharacter) -> list[AnyCharacter]:
+        """Return whom the character is likely to attack.
+
+        For a hero or a Companion, that is the visible enemies in play, without an Overlord who is not present.
+        """
         if not self.is_party(character):
             return super().foes_of(character)
         return [one for one in self.outsiders() if self.is_foe(one) and self.is_here(one)]
 
     def lost_in(self, hero: AnyCharacter) -> int | None:
+        """Return the session in which the hero died, or 0 if that is not recorded yet. Return None for anyone else."""
         return (hero.died_in_session or 0) if isinstance(hero, Hero) and hero.status == "dead" else None

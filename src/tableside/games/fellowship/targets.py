@@ -16,7 +16,7 @@ def read_target(form: Form[Campaign], hero: Hero, label: str = "Target", *, defa
     world = form.world
     people: list[AnyCharacter] = [*sorted(world.outsiders(), key=lambda one: one.is_companion), *world.active()]
     targets = [Target(one.id, one.name) for one in people if one is not hero]
-    targets += {one.over.id: one.over for one in world.advantages if one.over.id.startswith("~")}.values()
+    targets += {one.over.id: one.over for one in world.advantages if one.over.is_thing}.values()
     with_advantage, foes = {one.over.id for one in world.advantages_of(hero)}, {one.id for one in world.foes_of(hero)}
     targets.sort(key=lambda target: target.id not in with_advantage)
 
@@ -37,19 +37,21 @@ def read_target(form: Form[Campaign], hero: Hero, label: str = "Target", *, defa
         firm=True,
     ):
         return target
-    name = form.text("target_name", "What is it?", default.name if default and default.id.startswith("~") else "")
+    name = form.text("target_name", "What is it?", default.name if default and default.is_thing else "")
     return Target(_id_for_typed(form, name), name)
 
 
 def _id_for_typed(form: Form[Campaign], name: str) -> str:
-    """Return the id of whatever the sender already knows by a name, or else a new id.
+    """Return the target id for a thing whose `name` the player typed, such as "the gate".
 
-    Every player is sent these ids, so one must not be made from a name that may have been typed in private.
+    If the sender already knows a thing by that name, from an Advantage, an answer or an open action, its id is reused.
+    A new id is "~" and a number. It is not made from the name, which may be private, because every player is sent these
+    ids.
     """
     world, context = form.world, form.context
     steps = [step for action in context.open_here() if context.may_know(action) for step in action.steps]
-    things = [*world.advantages, *(answer for hero in world.all_heroes() for answer in hero.answers), *steps]
-    named = (one for thing in things for one in within(thing) if isinstance(one, Target) and one.id.startswith("~"))
+    things = [*world.advantages, *(answer for hero in world.heroes_here() for answer in hero.answers), *steps]
+    named = (one for thing in things for one in within(thing) if isinstance(one, Target) and one.is_thing)
     return next((one.id for one in named if fold(context.reveal(one.name)) == fold(name)), f"~{context.seq}")
 
 
@@ -60,6 +62,6 @@ def read_listener(form: Form[Campaign], hero: Hero, label: str) -> Target:
     return read_target(form, hero, label, default=Target(listener.id, listener.name) if listener else None)
 
 
-def answerer(world: Campaign, target: Target) -> list[str]:
+def who_answers_for(world: Campaign, target: Target) -> list[str]:
     """Return who answers for the target, as `Ask.who`: the target's id if it is a hero, or an empty list for the GM."""
     return [target.id] if isinstance(world.find(target.id), Hero) else []

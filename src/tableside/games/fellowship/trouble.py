@@ -31,6 +31,7 @@ class Trouble(Struct, kw_only=True):
     kind: Kind
     text: str = ""
     stat: Stat | None = None
+    """The stat that damage must mark, or None if the hero chooses."""
     piercing: bool = False
 
     def in_words(self, world: Campaign) -> str:
@@ -59,7 +60,10 @@ class Trouble(Struct, kw_only=True):
 
 
 def read_trouble(form: Form[Campaign], hero: Hero | None, kind: Kind) -> Trouble:
-    """Ask for the details of a consequence of this kind. Pass None for `hero` if it applies to several heroes."""
+    """Ask for the details of a consequence of this kind, and return it without applying it.
+
+    Damage can be aimed at any stat that `hero` has not marked. Pass None to offer every stat, as for several heroes.
+    """
     trouble = Trouble(kind=kind)
     if kind == "damage":
         stats = {stat: form.world.stat_names()[stat] for stat in (hero.unmarked if hero else STATS)}
@@ -70,7 +74,7 @@ def read_trouble(form: Form[Campaign], hero: Hero | None, kind: Kind) -> Trouble
 
 
 class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
-    """Asks the GM for the consequence of a hero's miss."""
+    """Asks for the consequence of a hero's miss. The GM answers, unless another hero is the one who retaliates."""
 
     hero: str
     title: str
@@ -88,6 +92,10 @@ class GoesWrong(Step[Campaign], tag="fellowship.goes_wrong"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
+        """Read whether the miss brings damage, a price or only narration.
+
+        Log it, and return the steps that apply it.
+        """
         hero = form.world.hero(self.hero)
         trouble = read_trouble(form, hero, form.choose("kind", f"For {hero.name}", KINDS))
         if trouble.kind == "damage":
@@ -111,6 +119,7 @@ def goes_wrong(hero: Hero) -> Steps:
 @action("Deal damage", group="Pressure", who="gm", rule="Damage and prices", icon="heart-crack")
 def damage(form: Form[Campaign]) -> Steps:
     """To heroes, Companions or enemies."""
+    # Deals one point to each target. An NPC takes it at once, and each hero gets a question of their own.
     everyone: list[AnyCharacter] = [*form.world.active(), *form.world.outsiders()]
     targets = form.aims(
         "target", "To", everyone, why_not=lambda one: why_behind(form.world, one), none="There is nobody here."
