@@ -97,6 +97,7 @@ class Moonlands(KitGame[Story]):
     upgrades = (to_version_2, only_new_fields)
 
     def stats(self, context: SeatContext[Story], character: MoonlandsCharacter) -> dict[str, int]:
+        """Return the numbers that `@name` can stand for in a free roll: the kit's, and every skill, even at rank 0."""
         totals = challenges.skill_totals(context.library, character)
         skills = {
             at_name(name): total for own, total in totals.items() for name in (own, context.world.stat_label(own))
@@ -104,6 +105,7 @@ class Moonlands(KitGame[Story]):
         return skills | super().stats(context, character)
 
     def depends_on_posts(self, world: Story) -> bool:
+        """Whether anyone has been Compelled and has not acted since. A post by their player allows another Compel."""
         return any(character.compelled_at for character in world.everyone())
 
     def after_step(self, play: Play[Story]) -> None:

@@ -24,7 +24,11 @@ def count_permanent_aspects(magi: MoonlandsCharacter) -> int:
 
 
 def why_cannot_write_aspect(seat: Seat, world: Story, magi: MoonlandsCharacter) -> str | None:
-    """Return the reason that the seat may not write the magi's next Aspect, or None if it may."""
+    """Return the reason that the seat may not write the magi's next permanent Aspect, or None if it may.
+
+    A magi has at most seven. Their own player writes up to the fifth, and other players write the last two. The
+    Storyteller may write any.
+    """
     is_own = not seat.gm and world.plays(seat, magi)
     if count_permanent_aspects(magi) >= MAX_ASPECTS:
         return f"{magi.name} has all {MAX_ASPECTS} Aspects."
@@ -38,6 +42,7 @@ def why_cannot_write_aspect(seat: Seat, world: Story, magi: MoonlandsCharacter) 
 @action("Write an Aspect from the past", group="Growth", rule="Magi", icon="quote", upkeep=True)
 def write_aspect(form: Form[Story]) -> None:
     """A magi has five from their past. You write three of yours, and other players write the last two."""
+    # Adds one permanent Aspect to a hero, who need not be the sender's own.
     heroes = sorted(form.world.visible_heroes(), key=lambda one: not form.plays(one))
     magi = form.pick("magi", "For", heroes, why_not=lambda one: why_cannot_write_aspect(form.seat, form.world, one))
     name = form.text("aspect", "The Aspect")
@@ -49,6 +54,8 @@ def write_aspect(form: Form[Story]) -> None:
 @action("Add an Aspect", group="Story", who="gm", rule="Aspects", icon="quote")
 def add_aspect(form: Form[Story]) -> None:
     """On the scene, a Zone or a character."""
+    # An Aspect on the scene is temporary, and one on a Zone is permanent. On a character it can be either, or it can
+    # fill a free consequence slot.
     world = form.world
     places: list[Zone | MoonlandsCharacter] = [*world.zones, *world.characters]
     on = form.maybe("on", "On", places, nothing="The scene")
@@ -66,6 +73,7 @@ def add_aspect(form: Form[Story]) -> None:
 @action("Change an Aspect", rule="Aspects", upkeep=True)
 def reword(form: Form[Story]) -> None:
     """A player puts their consequences into words. The Storyteller can change any Aspect."""
+    # Renames an Aspect. The Storyteller can also remove it, or set whether its next tag is free.
     world = form.world
     holders: list[Story | Zone | MoonlandsCharacter] = [world, *world.zones, *world.characters]
     held = {

@@ -24,9 +24,10 @@ from tableside.kit.homebrew.trait_types import Bonus
 def read_ranks(
     form: SeatForm, names: Iterable[str], now: Mapping[str, int], most: int, prefix: str = "", ladder: bool = False
 ) -> dict[str, int]:
-    """Ask for a rank from 0 to `most` for each name, starting from the ranks in `now`. Returns those above 0.
+    """Ask for a rank from 0 to `most` for each name, and return those above 0, keyed by name.
 
-    With `ladder`, the page shows the fields as the skill ladder. Otherwise a short range is shown as buttons.
+    The fields start at the ranks in `now`, and one that is already above `most` may stay there. Their names start with
+    `prefix`. With `ladder`, the page shows them as the skill ladder. Otherwise a short range is shown as buttons.
     """
     ranks = {}
     for name in names:
@@ -42,7 +43,10 @@ def read_ranks(
 
 
 def read_skills(form: SeatForm, now: Mapping[str, int], most: int) -> dict[str, int]:
-    """Ask for a rank from 0 to `most` in each skill, starting from the ranks in `now`. Returns those above 0."""
+    """Ask for a rank from 0 to `most` in each skill, and return those above 0, keyed by name.
+
+    The fields start at the ranks in `now`, whose skills are listed even if the library no longer has them.
+    """
     known = {fold(name): name for name in [*now, *(skill.name for skill in form.library.all(Skill))]}.values()
     form.layout.section("Skills")
     ranks = read_ranks(form, sorted(known, key=form.library.called), now, most, "skill_", ladder=True)
@@ -51,7 +55,11 @@ def read_skills(form: SeatForm, now: Mapping[str, int], most: int) -> dict[str, 
 
 
 def read_powers(form: SeatForm, now: Mapping[str, int], *, folded: bool = False) -> dict[str, int]:
-    """Ask for a rank in each standard power and for any custom abilities, starting from the ranks in `now`."""
+    """Ask for a rank in each standard power and for the names of any custom abilities, and return the ranks above 0.
+
+    The fields start at the ranks in `now`. A custom ability always has rank 1. With `folded`, the section starts
+    closed.
+    """
     form.layout.section("Powers", folded=folded)
     powers: dict[str, int] = {}
     for name, (cost, effect) in POWERS.items():
@@ -68,12 +76,15 @@ def read_powers(form: SeatForm, now: Mapping[str, int], *, folded: bool = False)
 
 
 def read_region(form: SeatForm, label: str = "Region", default: str | None = None) -> str:
-    """Ask for one of the table's regions."""
+    """Ask for one of the table's regions, and return its name."""
     return form.pick("region", label, form.library.names(("regions",)), default=default)
 
 
 def build_creature(form: Form[Story], magi: MoonlandsCharacter) -> Creature:
-    """Ask for the details of a custom Dream Creature, and check that its Energy pays for its skills and powers."""
+    """Ask for the details of a custom Dream Creature, and return it. `magi` only supplies the default region.
+
+    The form gets a problem if the creature is invalid, or if its Energy does not pay for its skills and powers.
+    """
     name, aspect = form.text("name", "Name"), form.text("aspect", "Its Aspect")
     region = read_region(form, default=magi.region)
     creature = Creature(
@@ -92,7 +103,7 @@ def build_creature(form: Form[Story], magi: MoonlandsCharacter) -> Creature:
 
 
 def build_spell(form: Form[Story], magi: MoonlandsCharacter) -> Spell:
-    """Ask for the details of a custom spell."""
+    """Ask for the details of a custom spell with one effect, and return it. `magi` only supplies the default region."""
     return Spell(
         name=form.text("name", "Name"),
         effect=form.choose("effect", "Effect", EFFECTS),
@@ -104,7 +115,10 @@ def build_spell(form: Form[Story], magi: MoonlandsCharacter) -> Spell:
 
 
 def build_relic(form: Form[Story], magi: MoonlandsCharacter) -> Relic:
-    """Ask for the details of a custom relic, and set its cost in points from what it gives."""
+    """Ask for the details of a custom relic, and return it with its cost in points set from what it gives.
+
+    `magi` is not used. It is there so that all three builders have the same signature.
+    """
     relic = Relic(
         name=form.text("name", "Name"), text=form.sentence("text", "What it looks like", required=False), points=1
     )

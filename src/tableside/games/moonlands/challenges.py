@@ -49,15 +49,16 @@ class TaggedRoll(Struct):
     is_one_of_many: bool = False
 
     def call_off(self, play: Play[Story], *, is_rolled: bool = False) -> None:
-        """Log that the roll's target has gone, and refund its tags unless the dice have already been rolled."""
+        """Log that the roll's target has gone. Unless the dice are already rolled (`is_rolled`), also call `refund`."""
         play.say(f"{self.roll.label}: there is nobody left to face it.")
         if not is_rolled:
             self.refund(play)
 
     def refund(self, play: Play[Story]) -> None:
-        """Refund the tags of a roll that will not be made, and log any real dice that were entered for it.
+        """Refund the tags of a roll that will not be made, and log that and any real dice that were entered for it.
 
-        Nothing is refunded if a new Story has begun, because that has already reset Fate points and free tags.
+        Nothing is refunded if the tags also apply to other targets, or if a new Story has begun, because that has
+        already reset Fate points and free tags.
         """
         is_owed = self.tagging.tags and not self.is_one_of_many and "story" not in play.action.outlived
         if is_owed and (character := play.world.find(self.who)):
@@ -83,7 +84,10 @@ def read_skill(
     prefix: str = "",
     default: str | None = None,
 ) -> str:
-    """Ask which skill the character rolls, among `skills` or else all. Without a `default`, their best is filled in."""
+    """Ask which skill the character rolls, among `skills` or else all, and return its name.
+
+    Each choice shows the character's total. Without a `default`, their best is filled in.
+    """
     totals = character.totals(skills) if skills else skill_totals(form.library, character)
     return form.pick(
         f"{prefix}skill",
@@ -96,12 +100,15 @@ def read_skill(
 
 
 def read_any_skill(form: Form[Story], name: str, label: str, default: str | None = None) -> str:
-    """Ask for any skill in the library, without showing a character's totals."""
+    """Ask for any skill in the library, in a field called `name`, and return the skill's name. No totals are shown."""
     return form.pick(name, label, form.library.names(("stats",)), default=default, called=form.world.stat_label)
 
 
 def skill_roll(world: Story, character: MoonlandsCharacter, bonuses: Bonuses, label: str, dice: str = "") -> Roll:
-    """Build a roll of four Fate dice, or of `dice`, that adds `bonuses` and the rank in the skill that they name."""
+    """Build the character's roll of four Fate dice, or of `dice` if given. It has no bands or tags yet.
+
+    It adds `bonuses`, and the character's rank in the skill `bonuses.stat` if there is one.
+    """
     mods = [Mod(character.rank(bonuses.stat), world.stat_label(bonuses.stat))] if bonuses.stat else []
     return bonuses.join(Roll(label=label, dice=dice or "4dF", by=character.id, mods=mods))
 
@@ -112,17 +119,20 @@ def read_tagged_roll(
     roll: Roll,
     prefix: str = "",
     tags: list[Tag] | None = None,
-    own: str | None = None,
+    modifier_prefix: str | None = None,
     **options: Any,
 ) -> TaggedRoll:
-    """Ask which Aspects the character tags and for any modifier, add them to `roll`, and return it with its tags.
+    """Ask for the character's tags and any modifier, add them to `roll`, and return it as a `TaggedRoll`.
 
-    `tags` defaults to every Aspect that the character can tag. The fields' names start with `prefix`, except that the
-    modifier's start with `own` if it is given. `options` go to `PendingCosts.read_tags`.
+    The result also records, from the house rules, whether the Storyteller must approve the tags and whether more can be
+    added after the dice. Their cost is reserved in `costs`, and the caller must pay it.
+
+    `tags` are the Aspects to offer, by default all that the character can tag. The fields' names start with `prefix`,
+    but the modifier's start with `modifier_prefix` if it is given. `options` go to `PendingCosts.read_tags`.
     """
     form, world = costs.form, costs.form.world
     tagging = costs.read_tags(prefix, character, taggable(world, character) if tags is None else tags, **options)
-    roll.mods += read_modifier(form, prefix if own is None else own)
+    roll.mods += read_modifier(form, prefix if modifier_prefix is None else modifier_prefix)
     tagging.add_to(roll)
     # A standing order is sent from a GM seat that has no id, but its tags are still the player's.
     is_a_players = not form.seat.gm or (not form.seat.id and world.player_of(character) is not None)
@@ -131,7 +141,10 @@ def read_tagged_roll(
 
 
 def set_against(roll: Roll, world: Story, difficulty: int) -> Roll:
-    """Give `roll` the bands of success and failure for a Challenge against the difficulty, and return it."""
+    """Give `roll` the four bands of a Challenge against the difficulty, in place, and return it.
+
+    A margin of 3 or more either way is notable. A tie fails unless a house rule says otherwise.
+    """
     roll.bands = [
         Band("Succeeds notably", difficulty + NOTABLE, "good"),
         Band("Succeeds", difficulty + (not world.house_rules.ties_succeed), "good"),
@@ -143,7 +156,7 @@ def set_against(roll: Roll, world: Story, difficulty: int) -> Roll:
 
 
 def opposed(roll: Roll, world: Story, other: Roll) -> Roll:
-    """Return a copy of `roll` that must beat the roll `other`."""
+    """Return a copy of `roll` that is made against the roll `other`, with a Challenge's bands set on the margin."""
     whole = set_against(structs.replace(roll, versus=other), world, 0)
     whole.against = ""
     return whole
@@ -172,14 +185,18 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
+        """Return the defender's id, and the roller's if there is no defender or their tags can still change."""
         return [self.defence.who, *self.effort.unfinished()] if self.defence else [self.effort.who]
 
     def may_roll_unattended(self, world: Story) -> bool:
+        """Whether a deadline may roll the dice. It may not while either side has an open offer to concede."""
         return not any(world.leader(world.character(one.who)).conceding for one in self._sides(world))
 
     def on_cancel(self, play: Play[Story]) -> None:
-        for effort in self._sides(play.world) if self.shifts is None else ():
-            effort.refund(play)
+        """Refund both sides' tags, unless the dice have already been rolled."""
+        if self.shifts is None:
+            for effort in self._sides(play.world):
+                effort.refund(play)
 
     def _sides(self, world: Story) -> list[TaggedRoll]:
         """Return the roll and any defence roll, leaving out one whose character no longer exists."""
@@ -194,7 +211,10 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return next((one for one in self._sides(world) if one.needs_yes), None)
 
     def _late_tags(self, world: Story, effort: TaggedRoll) -> list[Tag]:
-        """Return the Aspects that the roller may still tag after the dice, and can pay for."""
+        """Return the Aspects that the roller may still tag after the dice, and can pay for.
+
+        There are none if the roller is out of play, has reached the limit on tags, or has no chance left to add any.
+        """
         character, used = world.character(effort.who), [tag.id for tag in effort.tagging.tags]
         if not (effort.may_add and character.is_active) or 0 < world.house_rules.max_tags <= len(used):
             return []
@@ -209,6 +229,10 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return next((one for one in self._sides(world) if self._late_tags(world, one)), None)
 
     def ask(self, world: Story) -> Ask | None:
+        """Ask the Storyteller to approve any tags that need it.
+
+        Otherwise, once the dice are rolled, ask for more tags.
+        """
         if effort := self._awaiting_approval(world):
             tags = listed(f"“{tag.name}”" for tag in effort.tagging.tags)
             return Ask(
@@ -220,6 +244,10 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return super().ask(world)
 
     def ask_after_dice(self, world: Story) -> Ask | None:
+        """Ask the first side that can still add tags whether it wants to, saying how far ahead or behind it is.
+
+        The margin's size is left out if either roll has a hidden part. Returns None if neither side can add a tag.
+        """
         if effort := self._awaiting_late_tags(world):
             shifts = (self.shifts or 0) * (1 if effort is self.effort else -1)
             margin = "" if self._hides_shifts() else f"{abs(shifts)} "
@@ -229,18 +257,23 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return None
 
     def answer(self, form: Form[Story]) -> Steps:
+        """Read the Storyteller's approval of tags, or else a side's late tags. Return a copy of this step to go on."""
         if effort := self._awaiting_approval(form.world):
             self._read_approval(form, effort)
             return [structs.replace(self)]
         return super().answer(form)
 
     def answer_after_dice(self, form: Form[Story]) -> Steps:
+        """Read one side's late tags, and return a copy of this step, which asks the next question or finishes."""
         if effort := self._awaiting_late_tags(form.world):
             self._read_late_tags(form, effort)
         return [structs.replace(self)]
 
     def _read_approval(self, form: Form[Story], effort: TaggedRoll) -> None:
-        """Ask the Storyteller which of the roll's tags to allow, and remove and refund the others."""
+        """Ask the Storyteller which of the roll's tags to allow, finish the form, and remove and refund the others.
+
+        If the dice are already rolled, the result is lowered to match.
+        """
         tags = effort.tagging.tags
         kept = form.picks("allow", "Allow", tags, default=tags)
         struck = Tagging([tag for tag in tags if tag not in kept])
@@ -259,7 +292,10 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         )
 
     def _read_late_tags(self, form: Form[Story], effort: TaggedRoll) -> None:
-        """Ask for more tags after the dice, pay for them, and add them to the result."""
+        """Ask for more tags after the dice, finish the form, pay for the tags, and add them to the result.
+
+        The side is not asked again. The new tags replace `effort.tagging`, so that only they can need approval.
+        """
         character, rules = form.world.character(effort.who), form.world.house_rules
         most = rules.max_tags - len(effort.tagging.tags) if rules.max_tags else None
         more = PendingCosts(form).read_tags("", character, self._late_tags(form.world, effort), most=most)
@@ -283,6 +319,7 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
             effort.total += TAG * tags
 
     def _succeeds(self, world: Story) -> bool:
+        """Whether the rolled margin is a success. A tie is one only under the house rule `ties_succeed`."""
         assert self.shifts is not None
         return self.shifts > 0 or (self.shifts == 0 and world.house_rules.ties_succeed)
 
@@ -291,29 +328,34 @@ class Challenge(RollStep[Story], tag="moonlands.challenge"):
         return self.shifts is not None
 
     def call_off_if_moot(self, play: Play[Story]) -> bool:
+        """If the defender is gone or out of play, log that, refund the tags of an unrolled attack, and return True."""
         if self.defence and not ((defender := play.world.find(self.defence.who)) and defender.is_active):
             self.effort.call_off(play, is_rolled=self.is_thrown)
             return True
         return False
 
     def on_resume(self, play: Play[Story]) -> None:
+        """Log the final verdict, which late tags may have changed. The margin is left out if it is secret."""
         assert self.shifts is not None
         succeeds = self._succeeds(play.world)
         told = ("succeeds" if succeeds else "fails") if self._hides_shifts() else verdict(self.shifts, succeeds)
         play.say(sentence(f"In the end it {told}"))
 
     def trigger_traits(self, play: Play[Story]) -> None:
+        """Let both sides' traits respond to the final result. A success counts as a miss for the defender."""
         succeeded = self._succeeds(play.world)
         for side in self._sides(play.world):
             if side.total is not None:
                 after_roll(play, side.roll, side.total, is_miss=succeeded != (side is self.effort))
 
     def apply_result(self, play: Play[Story]) -> Steps:
+        """Return the step `then` with the margin and the success or failure filled in, or no step if there is none."""
         if self.then is None:
             return []
         return [structs.replace(self.then, shifts=self.shifts, succeeded=self._succeeds(play.world))]
 
     def throw(self, play: Play[Story]) -> None:
+        """Roll against the defence or the difficulty, store the totals and `shifts`, and log the verdict."""
         roll = opposed(self.effort.roll, play.world, self.defence.roll) if self.defence else self.effort.roll
         outcome = play.roll(roll)
         shifts = outcome.total - self.difficulty if outcome.margin is None else outcome.margin
@@ -339,5 +381,6 @@ class TaggedMove(Challenge, tag="moonlands.tagged_move", kw_only=True):
         return self.move.involves()
 
     def run(self, play: Play[Story]) -> Steps:
+        """Roll the move, with the tags that were allowed, and apply its result. The Challenge's own roll is skipped."""
         # Use this step's copy of the roll, because the Storyteller may have removed tags from it.
         return structs.replace(self.move, roll=self.effort.roll).run(play)

@@ -75,8 +75,9 @@ class Ring(Creature, kw_only=True):
 
     id: str = ""
     worn: bool = True
-    # True if its creature was undreamed. It cannot be summoned again until the magi's next turn.
+    """Only a Ring that is worn can be summoned from."""
     resting: bool = False
+    """True if its creature was undreamed. It cannot be summoned again until the magi's next turn."""
 
 
 class KnownSpell(Spell, kw_only=True):
@@ -131,11 +132,14 @@ class Ward(Struct):
 class StandingOrders(Struct, kw_only=True):
     """A character's standing orders, which answer for them when they defend or could take a consequence."""
 
-    # "ask", "best" or a skill's name. If it is empty, magi are asked and everyone else uses their best skill.
     defend: str = ""
+    """"ask", "best" or a skill's name. If it is empty, magi are asked and everyone else uses their best skill."""
     tags: list[str] = []
+    """The ids of the Aspects to tag on each defence, as far as the character can pay."""
     ask_for_creatures: bool = False
+    """True if the magi's player is asked how their creatures defend."""
     consequences: Literal["when_due", "always", "smallest"] = "when_due"
+    """Whether to ask when stress overflows, to ask on every hit, or to take the smallest that is enough unasked."""
 
 
 class MoonlandsCharacter(FateCharacter, kw_only=True):
@@ -171,24 +175,30 @@ class MoonlandsCharacter(FateCharacter, kw_only=True):
     relics: list[HeldRelic] = []
     training: list[Training] = []
     adapted: list[str] = []
+    """The regions for which they have bought Regional Adaptation, which Regional Adoption requires."""
     adopted: list[str] = []
+    """The regions that have adopted them, whose creatures and spells cost no surcharge."""
     orders: StandingOrders = field(default_factory=StandingOrders)
     magi: str | None = None
     ring: str | None = None
     zone: str | None = None
-    # The id of a border that they have partly crossed, and the movement that they have spent on it.
+    """The id of the Zone that they are in, or None if there is no map or they are not on it."""
     crossing: tuple[str, int] | None = None
+    """The id of a border that they have partly crossed, and the movement that they have spent on it."""
     moved: int = 0
+    """The movement that they have spent in this turn."""
     wards: list[Ward] = []
-    # True if the Storyteller has allowed the next attack to get past their creatures' Block.
     exposed: bool = False
+    """True if the Storyteller has allowed the next attack to get past their creatures' Block."""
     conceding: bool = False
+    """True while they have an open offer to concede."""
     consequences_in_conflict: int = 0
-    # The number of the log entry in which they were last Compelled. It returns to 0 when they act.
     compelled_at: int = 0
+    """The number of the log entry in which they were last Compelled. It returns to 0 when they act."""
     behind: PostponedEndings | None = None
-    # True if they were out of play when the previous scene ended, and so are not in this one.
+    """The ends of scenes, sessions or Stories that wait until their open action is finished, or None."""
     fell_earlier: bool = False
+    """True if they were out of play when the previous scene ended, and so are not in this one."""
 
     @property
     def is_in_scene(self) -> bool:
@@ -226,15 +236,19 @@ class MoonlandsCharacter(FateCharacter, kw_only=True):
         return rank_in(self.skills, skill)
 
     def active_rule_sources(self) -> Iterable[RuleSource]:
+        """Return the character's Training, and their relics that are not disabled, with charges turned into counters.
+
+        Among charged relics of the same name, only one is returned, preferably one with a charge left.
+        """
         relics = self.working_relics
         if any(relic.charges for relic in relics):
-            # Among relics of the same name that use charges, only one is offered, preferably one with a charge left.
             relics.sort(key=lambda relic: relic.counts.get(relic.charges_name) == 0)
             first = {relic.name: relic for relic in reversed(relics)}
             relics = [relic for relic in relics if not relic.charges or first[relic.name] is relic]
         return [*(relic.with_charges() for relic in relics), *map(as_rule_source, self.training)]
 
     def idle_counters(self) -> Iterable[BoundCounter]:
+        """Return the counters of all the character's relics, so that disabled and duplicate ones also recharge."""
         return [
             self.bind_counter(one, relic.counts)
             for relic in self.relics
@@ -242,12 +256,15 @@ class MoonlandsCharacter(FateCharacter, kw_only=True):
         ]
 
     def copies(self) -> Iterable[Content]:
+        """Return every copy of a pack entry on this sheet, including Rings, spells and relics."""
         return [*super().copies(), *self.rings, *self.spells, *self.relics]
 
     def own_numbers(self) -> dict[str, int]:
+        """Return the character's skill ranks without bonuses, and their "Stress" and "Fate", by name."""
         return self.skills | {"Stress": self.stress, "Fate": self.fate}
 
     def is_raised_by_bonuses(self, name: str) -> bool:
+        """Return True, because in Moonlands a passive bonus always raises the number itself."""
         return True
 
     def total(self, skill: str) -> int:
@@ -296,7 +313,10 @@ class MoonlandsCharacter(FateCharacter, kw_only=True):
         return [severity for severity in SEVERITIES if severity not in taken] if self.kind == "magi" else []
 
     def leave_conflict(self) -> None:
-        """Clear the state that lasts for one conflict: wards, movement, resting Rings and the count of consequences."""
+        """Clear the state that lasts for one conflict: wards, movement, resting Rings and the count of consequences.
+
+        The count is kept while an offer to concede from an ended scene is open, because it sets the Fate points gained.
+        """
         self.wards, self.crossing, self.moved = [], None, 0
         if not (self.conceding and self.behind):
             self.consequences_in_conflict = 0

@@ -23,14 +23,19 @@ class Compel(Step[Story], tag="moonlands.compel"):
     """Asks a character to accept a Compel and gain a Fate point, or to pay one and refuse it."""
 
     being: str
+    """The id of the character who is Compelled."""
     text: str
-    # The id of the magi who paid a Fate point to make the Compel. It is refunded unless the Compel is accepted.
     payer: str | None
+    """The id of the magi who paid a Fate point to make the Compel. It is refunded unless the Compel is accepted."""
 
     def involves(self) -> Sequence[str]:
         return [self.being]
 
     def ask(self, world: Story) -> Ask | None:
+        """Ask the character to accept or refuse, or return None if they are gone or hidden.
+
+        A deadline accepts for them. With no Fate point to refuse with, they accept without being asked.
+        """
         character = world.find(self.being)
         if character is None or character.is_hidden:
             return None
@@ -46,15 +51,23 @@ class Compel(Step[Story], tag="moonlands.compel"):
         )
 
     def run(self, play: Play[Story]) -> Steps:
+        """Drop the Compel, and refund whoever paid for it. This runs when it is refused or nobody is left to ask."""
         self.on_cancel(play)
         return []
 
     def on_cancel(self, play: Play[Story]) -> None:
+        """Give the Fate point back to the magi who paid for the Compel, if there is one."""
         # A new Story has already reset the payer's Fate points, so nothing is refunded after one.
         if (payer := play.world.find(self.payer)) and "story" not in play.action.outlived:
             gain_fate(play, payer, 1, "their Compel was not taken")
 
     def answer(self, form: Form[Story]) -> Steps:
+        """Read the choice.
+
+        Accepting gains a Fate point, and refusing costs one and refunds whoever paid for the Compel.
+
+        Either way, the character cannot be Compelled again until they act or post.
+        """
         character = form.world.character(self.being)
         purse = form.world.purse(character)
         answers = {"accept": "Accept, and gain a Fate point", "refuse": "Refuse, and pay one"}
@@ -83,12 +96,17 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
     """Asks the Storyteller, or another player, whether a player's Compel of their own magi earns a Fate point."""
 
     being: str
+    """The id of the character who is Compelled."""
     text: str
 
     def involves(self) -> Sequence[str]:
         return [self.being]
 
     def ask(self, world: Story) -> Ask:
+        """Ask the Storyteller whether the Compel earns a Fate point.
+
+        Any other player with a magi may answer instead.
+        """
         character = world.character(self.being)
         others = [
             one.id
@@ -98,6 +116,10 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
         return Ask(title=f"Is that worth a Fate point to {character.name}?", text=self.text, others=others, rule=RULE)
 
     def answer(self, form: Form[Story]) -> Steps:
+        """Read the answer, and give the Fate point on a yes. Only the Storyteller can say no.
+
+        Either way, the character cannot be Compelled again until they act or post.
+        """
         character = form.world.character(self.being)
         agrees = form.choose("agree", "Is it?", {"yes": "Yes"} | ({"no": "No"} if form.seat.gm else {})) == "yes"
         form.will(f"{form.world.purse(character).name} gains {'a' if agrees else 'no'} Fate point")
@@ -113,7 +135,8 @@ class SelfCompel(Step[Story], tag="moonlands.self_compel"):
 def _why_not_compelled(form: Form[Story], character: MoonlandsCharacter) -> str | None:
     """Return the reason that the character cannot be Compelled now, or None.
 
-    After a Compel, they must first act or post.
+    They cannot while a Compel on them is open, until they have acted or posted since the last one, or while they are
+    finishing an action from an earlier scene.
     """
     player = form.world.player_of(character)
     last_post = next(
@@ -130,6 +153,8 @@ def _why_not_compelled(form: Form[Story], character: MoonlandsCharacter) -> str 
 @action("Compel", group="Fate", rule=RULE, icon="magnet")
 def compel(form: Form[Story]) -> Steps:
     """Press one of someone's Aspects as a complication. It can be your own."""
+    # A player who Compels someone else pays a Fate point now, and the target is asked to accept. The Storyteller pays
+    # nothing. A Compel of the player's own character asks the others whether it earns a point.
     world = form.world
     known = [one for one in world.in_play() if one.aspects and form.knows_numbers(one)]
     target = form.aim(
@@ -163,6 +188,7 @@ def compel(form: Form[Story]) -> Steps:
 @action("Award Fate", group="Fate", rule=RULE, icon="sparkle", upkeep=True)
 def award(form: Form[Story]) -> None:
     """For a moment that made the game better. A player can award one to anyone but themselves."""
+    # The Storyteller can give up to 20 points each. A player can give 1, and it costs them nothing.
     heroes = [hero for hero in form.world.visible_heroes() if hero.status != "gone"]
     others = [hero for hero in heroes if form.seat.gm or not form.plays(hero)]
     if not others:
@@ -173,6 +199,7 @@ def award(form: Form[Story]) -> None:
 @action("The Storyteller’s Fate", who="gm", rule=RULE)
 def storyteller_fate(form: Form[Story]) -> None:
     """You have a point for each magi, each Story. They pay for your characters' tags."""
+    # Sets the Storyteller's Fate points to the number that is typed.
     purse = form.world.storyteller
     points = form.number("fate", "Fate points", purse.fate, most=max(99, purse.fate))
     form.save().say(f"The Storyteller’s Fate points: {form.world.fate_in_sight()} → {points}.")

@@ -22,6 +22,7 @@ class Concession(Step[Story], tag="moonlands.concession"):
     """Asks the opponent `to` whether they accept the terms on which a character offers to concede."""
 
     being: str
+    """The id of the character who offers to concede."""
     to: str
     terms: str
 
@@ -29,6 +30,11 @@ class Concession(Step[Story], tag="moonlands.concession"):
         return [self.being]
 
     def ask(self, world: Story) -> Ask | None:
+        """Ask the opponent, or the Storyteller if the opponent is gone, to accept the terms.
+
+        Returns None, which drops the offer, if the character is out of play or out of the conflict. An offer from a
+        scene that has since ended stays open.
+        """
         character = world.character(self.being)
         if not (character.is_active and (character.behind or world.fight.includes(character))):
             return None
@@ -36,6 +42,10 @@ class Concession(Step[Story], tag="moonlands.concession"):
         return Ask(title=f"{character.name} offers to concede", text=self.terms, who=who, rule="Conflict")
 
     def answer(self, form: Form[Story]) -> Steps:
+        """Read the answer, and on acceptance mark the character as conceded.
+
+        `update_conceding` gives the Fate points.
+        """
         character = form.world.character(self.being)
         accepts = form.choose("answer", "These terms", {"accept": "Accept", "refuse": "Refuse"}) == "accept"
         points = character.consequences_in_conflict if form.knows_numbers(character) else 0
@@ -66,7 +76,10 @@ def update_conceding(play: Play[Story]) -> None:
 
 
 def _why_cannot_concede(form: Form[Story], character: MoonlandsCharacter) -> str | None:
-    """Return the reason that the character cannot offer to concede now, or None if they can."""
+    """Return the reason that the character cannot offer to concede now, or None if they can.
+
+    They cannot if an offer is already open, or if a rolled attack or some stress on them is still to be settled.
+    """
     rolled = [step.being for step in form.context.waiting(Stress)]
     rolled += [step.defence.who for step in form.context.waiting(Challenge) if step.defence and step.shifts is not None]
     if character.id in rolled:
@@ -77,6 +90,7 @@ def _why_cannot_concede(form: Form[Story], character: MoonlandsCharacter) -> str
 @action("Concede", group="Conflict", rule="Conflict", icon="flag")
 def concede(form: Form[Story]) -> Steps:
     """Leave the conflict on terms that the other side accepts, with a Fate point for each consequence taken in it."""
+    # This only makes the offer. The `Concession` step asks the opponent.
     world = form.world
     leaders = [one for one in world.fight.fighters() if one.is_active and not one.magi]
     character = form.actor(leaders, why_not=lambda one: _why_cannot_concede(form, one), none="You are in no conflict.")

@@ -31,14 +31,21 @@ CLOSE_RANGE_SKILLS = ("Fists", "Weapons", "Athletics", "Might")
 
 
 def why_blocked(world: Story, target: MoonlandsCharacter) -> str | None:
-    """Return a refusal that names the creatures which Block for the target, or None if none does."""
+    """Return the reason that the target cannot be attacked, naming the creatures that Block for them.
+
+    Returns None if no creature Blocks, or if the Storyteller has allowed the next attack past the Block.
+    """
     blockers = [] if target.exposed else world.blockers(target)
     names = listed((one.name for one in blockers), "or")
     return f"{target.name} is behind a Block. Attack {names} instead." if blockers else None
 
 
 def _why_cannot_attack(turn: Turn, target: MoonlandsCharacter, reach: int, blockable: bool) -> str | None:
-    """Return the reason that the actor cannot attack the target within `reach` Zones, or None if they can."""
+    """Return the reason that the actor cannot attack the target, or None if they can.
+
+    The target may be finishing an action from an earlier scene, be more than `reach` Zones away, or, if the attack is
+    `blockable`, be behind a Block.
+    """
     why_not = why_behind(turn.world, target) or turn.why_too_far(target, reach)
     return why_not or (why_blocked(turn.world, target) if blockable else None)
 
@@ -49,9 +56,10 @@ def can_hit(turn: Turn, reach: int, *, blockable: bool = True) -> bool:
 
 
 def read_attack_target(turn: Turn, reach: int, *, blockable: bool = True) -> MoonlandsCharacter:
-    """Ask for a target within `reach` Zones.
+    """Ask for a target within `reach` Zones, and return them.
 
-    A magi behind a Block is refused, and their creature is filled in instead.
+    If the attack is `blockable`, a magi behind a Block is refused, and their creature is filled in instead. The choice
+    is counted in `turn.costs.aimed`, if that is set, so that the form's next attack starts on another opponent.
     """
     form, world, name = turn.form, turn.world, f"{turn.prefix}target"
     asked = world.find(str(form.args.get(name)))
@@ -74,14 +82,19 @@ def read_attack_target(turn: Turn, reach: int, *, blockable: bool = True) -> Moo
 def plan_opposed(
     turn: Turn, effort: TaggedRoll, target: MoonlandsCharacter, skills: list[str], then: AnyResultStep | None
 ) -> None:
-    """Show the odds of a Challenge that the target defends with one of `skills`, and add it to the turn's plan."""
+    """Show the odds of a Challenge that the target defends with one of `skills`, and add it to the turn's plan.
+
+    `then` is the step that applies the result, if any. One that harms uses up a permission to get past the target's
+    Block. Refuses if the target is still finishing an action from an earlier scene.
+    """
     if reason := why_behind(turn.world, target):
         turn.form.refuse(reason)
     turn.show_odds(likely_contest(turn.world, effort, target, skills))
     turn.read_dice(effort)
 
     def change(play: Play[Story]) -> Steps:
-        target.exposed &= not harms(then)
+        if harms(then):
+            target.exposed = False
         play.say(f"{effort.roll.label}.", attempt=effort.roll.label)
         return oppose(play, effort, target, skills, then)
 
@@ -89,7 +102,10 @@ def plan_opposed(
 
 
 def plan_unopposed(turn: Turn, effort: TaggedRoll, difficulty: int, then: AnyResultStep | None) -> None:
-    """Show the odds of a Challenge against a difficulty, and add it to the turn's plan."""
+    """Show the odds of a Challenge against a difficulty, ask for any real dice, and add it to the turn's plan.
+
+    `then` is the step that applies the result, or None if the roll has no effect in the rules.
+    """
     turn.show_odds(set_against(effort.roll, turn.world, difficulty))
     turn.read_dice(effort)
     turn.plan(lambda play: [Challenge(effort, difficulty, then=then)])
@@ -107,14 +123,20 @@ def attack_contexts(
 
 
 def build_hit(turn: Turn, target: MoonlandsCharacter, weapon: int, bonuses: Bonuses) -> Hit:
-    """Build the step that deals an attack's stress if it succeeds. `bonuses` must be read for `attack_contexts`."""
+    """Build the step that deals an attack's stress if it succeeds. `bonuses` must be read for `attack_contexts`.
+
+    `weapon` is the damage before bonuses. The step stores the total damage and the target's armor as they are now.
+    """
     damage, guard = bonuses.numbers
     armor, dice = max(0, target.base_armor + guard.total), [mod for mod in damage.mods if mod.dice]
     return Hit(turn.world.leader(turn.actor).name, target.id, weapon + damage.total, armor, turn.actor.id, dice)
 
 
 def read_attack(turn: Turn) -> None:
-    """Ask for an attack's target, skill and tags, and add it to the turn's plan."""
+    """Ask for an attack's target, skill, bonuses and tags, and add it to the turn's plan.
+
+    Fists and Weapons need the same Zone. Archery needs a ranged power, and can be defended only with Athletics.
+    """
     actor = turn.actor
     reach = actor.reach
     target = read_attack_target(turn, reach)
@@ -128,10 +150,11 @@ def read_attack(turn: Turn) -> None:
 
 
 def read_aspect_to_place(turn: Turn, skill: str, reach: int | None, bonus: list[Mod], *kinds: str) -> None:
-    """Ask for an Aspect and where to put it, and add the Challenge to the turn's plan.
+    """Ask for an Aspect and where to put it, and add a Challenge of `skill` to the turn's plan.
 
     A character on another side defends against it. For a Zone, the scene or the actor's own side, the form asks for a
-    difficulty. A `reach` of None means any distance.
+    difficulty. A `reach` of None means any distance. `bonus` is added to the roll, and `kinds` are further kinds of
+    roll for bonuses to match, such as "Cast".
     """
     form, world, actor, prefix = turn.form, turn.world, turn.actor, turn.prefix
     places: list[MoonlandsCharacter | Zone] = [*turn.others(), *world.zones, actor]
@@ -181,18 +204,21 @@ def read_full_defence(turn: Turn) -> None:
 @action("Attack", group="Conflict", rule="Conflict", icon="sword")
 def attack(form: Form[Story]) -> Steps:
     """Against their defence. The stress is your shifts and your weapon, less their armor."""
+    # Uses the actor's action, and asks the target to defend. No dice are rolled until the target has answered.
     return act_alone(form, read_actor(form), read_attack)
 
 
 @action("Place an Aspect", group="Conflict", rule="Conflict", icon="wind")
 def maneuver(form: Form[Story]) -> Steps:
     """A Challenge, to put an Aspect on someone or on a Zone. Its first tag is free."""
+    # Uses the actor's action. A character on another side defends, and anything else is against a difficulty.
     return act_alone(form, read_actor(form), read_maneuver)
 
 
 @action("Full defence", group="Conflict", rule="Conflict", icon="shield")
 def full_defence(form: Form[Story]) -> Steps:
     """+2 to every defence until your next turn."""
+    # Uses the actor's action. There is no roll, and it is refused outside a conflict.
     return act_alone(form, read_actor(form), read_full_defence)
 
 
@@ -221,6 +247,7 @@ def _plan_following(magi: Turn, creature: MoonlandsCharacter) -> Turn | None:
 @action("Move", group="Conflict", rule="Zones", icon="footprints")
 def move(form: Form[Story]) -> Steps:
     """One Zone, and you can still act; or give up the action to go two. A barrier adds to the cost."""
+    # The actor's creatures in the same Zone can come too. The move ends a turn only if the action is given up.
     world = form.world
     if not world.zones:
         form.refuse("This scene has no map.")
@@ -239,6 +266,7 @@ def move(form: Form[Story]) -> Steps:
 @action("Start a conflict", group="Conflict", who="gm", rule="Turns", icon="swords")
 def start_fight(form: Form[Story]) -> None:
     """The order is by Alertness, and then Athletics. Creatures act with their magi."""
+    # The Storyteller picks at least two characters. No dice are rolled for the order.
     world = form.world
     if world.turns:
         form.refuse("A conflict is going on already.")
@@ -260,6 +288,7 @@ def start_fight(form: Form[Story]) -> None:
 @action("Allow an attack past a Block", who="gm", rule="Dream Creatures")
 def expose(form: Form[Story]) -> None:
     """For when the story has found a way round. It holds for one attack."""
+    # Sets the magi's `exposed` flag, which the next harmful attack on them clears.
     magi = form.pick(
         "magi",
         "On",
@@ -273,6 +302,7 @@ def expose(form: Form[Story]) -> None:
 @action("Deal stress", group="Conflict", who="gm", rule="Energy", icon="heart-crack")
 def harm(form: Form[Story]) -> Steps:
     """From a fall, a fire or a long night."""
+    # Deals the same stress to each target, with no roll and ignoring armor. A magi may be asked for consequences.
     world = form.world
     targets = form.aims(
         "target", "To", world.in_play(), why_not=lambda one: why_behind(world, one), none="There is nobody here."

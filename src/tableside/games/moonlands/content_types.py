@@ -72,7 +72,7 @@ def ranks_in_words(ranks: Mapping[str, int]) -> str:
 
 
 def pyramid_fault(skills: Mapping[str, int]) -> str | None:
-    """Return an error message if any rank holds more skills than the rank below it, or else None."""
+    """Return an error message if any rank above 1 holds more skills than the rank below it, or else None."""
     counts = Counter(skills.values())
     for rank in range(max(counts, default=0), 1, -1):
         if counts[rank] > counts[rank - 1]:
@@ -114,7 +114,10 @@ class _Skilled(CharacterTemplate, kw_only=True):
 
 
 def _over_budget(what: str, spent: int, has: str, points: int) -> list[str]:
-    """Return a list with one warning if `spent` is more than `points`. `what` and `has` are parts of its sentence."""
+    """Return a list with one warning if `spent` is more than `points`, or else an empty list.
+
+    `what` and `has` are parts of its sentence, such as "What it gives costs" and "it has".
+    """
     return [f"{what} {counted(spent, 'point')}, and {has} {points}."] if spent > points else []
 
 
@@ -147,13 +150,16 @@ class Creature(_Skilled, kw_only=True):
         return ceil(sum(self.skills.values()) / 3) + power_cost(self.powers)
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the errors in the creature's rules, and one for each power that looks misspelled."""
         yield from super().faults(library)
         yield from _power_faults(self.powers)
 
     def warnings(self, library: Library) -> Iterable[str]:
+        """Return a warning if the creature's skills and powers cost more points than its Energy."""
         return _over_budget("Its skills and powers cost", self.points_spent, "its Ring has", self.energy)
 
     def summary(self) -> str:
+        """Describe the creature's region, Energy, skills and powers in one line, and say if it does not Block."""
         parts = [f"{self.region}, Energy {self.energy}", ranks_in_words(self.skills), ranks_in_words(self.powers)]
         return ". ".join(filter(None, [*parts, "" if self.blocks else "Does not Block"]))
 
@@ -195,6 +201,10 @@ class Spell(Content, kw_only=True, omit_defaults=True):
         return sum(self.strengths.values()) + 2 * self.zone + self.drain + self.turns - 1
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for a repeated effect, or for a key such as `drain` or `turns` that its effects cannot use.
+
+        Effects on the caster that need a target are also an error.
+        """
         effects = set(self.strengths)
         yield from targetless_faults("you", library, self.you)
         if len(effects) <= len(self.also):
@@ -207,9 +217,11 @@ class Spell(Content, kw_only=True, omit_defaults=True):
             yield "zone: this spell falls on nobody. Give it another effect, or effects on its target."
 
     def warnings(self, library: Library) -> Iterable[str]:
+        """Return a warning if the spell's effects cost more than its points."""
         return _over_budget("What it does costs", self.points_spent, "it has", self.points)
 
     def summary(self) -> str:
+        """Describe the spell's region, effects, range and options in one line, followed by its text."""
         parts = [
             " and ".join(f"{EFFECTS[effect]} {strength}" for effect, strength in self.strengths.items()),
             f"range {self.range}",
@@ -225,6 +237,7 @@ class Spell(Content, kw_only=True, omit_defaults=True):
         return f"{self.region or 'Any region'}. {', '.join(parts)}. {self.text}".strip()
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Return a sentence each for the spell's custom effects on its caster and on its targets, if it has any."""
         whom = (("Its caster", self.you), ("Whoever it touches", self.target))
         return [f"{name}: {effects_in_words(effects, library)}." for name, effects in whom if effects]
 
@@ -232,9 +245,10 @@ class Spell(Content, kw_only=True, omit_defaults=True):
 def relic_numbers(
     powers: dict[str, int], *, weapon: int = 0, armor: int = 0, energize: int = 0
 ) -> tuple[dict[str, int], dict[str, int]]:
-    """Split a relic's powers into the bonuses that Claws, Toughness and Energize stand for, and its other powers.
+    """Split a relic's powers in two, and return (bonuses keyed by what they add to, the remaining powers).
 
-    The bonuses are keyed by what they add to. `weapon`, `armor` and `energize` are added to those three.
+    Claws becomes a bonus to melee damage, or to ranged damage if the relic has a range. Toughness becomes a bonus to
+    Armor, and Energize to Energize. `weapon`, `armor` and `energize` are added to those three.
     """
     numbers = {
         "ranged damage" if rank_in(powers, RANGED) else "melee damage": (weapon, "Claws"),
@@ -248,7 +262,12 @@ def relic_numbers(
 
 
 def _worth(bonus: Bonus) -> float:
-    """Return the value of a bonus in a relic's budget. Each point in a relic pays for a value of 2."""
+    """Return the value of a bonus in a relic's budget. Each point in a relic pays for a value of 2.
+
+    The value is the amount added, with 2 for a formula and 2 more for advantage or a swapped stat. It is halved if the
+    bonus does not always apply, and counted for each thing that it is on: twice for Energize, and four times for any
+    roll.
+    """
     add = max(0, bonus.add) if isinstance(bonus.add, int) else 2
     each = (add + 2 * bool(bonus.advantage or bonus.stat)) / (1 if bonus.is_passive and not bonus.needs else 2)
     return each * sum({"Energize": 2, ANY: 4}.get(name, 1) for name in bonus.on)
@@ -276,20 +295,24 @@ class Relic(RuleSource, kw_only=True):
         return ceil((sum(map(_worth, self.bonuses)) + power_cost(self.powers)) / 2)
 
     def expanded(self) -> Self:
+        """Return a copy in which the powers Claws, Toughness and Energize are replaced by their bonuses."""
         added, powers = relic_numbers(self.powers)
         bonuses = [*(Bonus(on=[on], add=add) for on, add in added.items()), *self.bonuses]
         return structs.replace(self, bonuses=bonuses, powers=powers)
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the errors in the relic's rules, for misspelled powers, and for a `recharge` without charges."""
         yield from super().faults(library)
         yield from _power_faults(self.powers)
         if self.recharge and not self.charges:
             yield "recharge: it has no charges to come back."
 
     def warnings(self, library: Library) -> Iterable[str]:
+        """Return a warning if the relic's bonuses and powers cost more than its points."""
         return _over_budget("What it gives costs", self.expanded().points_spent, "it has", self.points)
 
     def summary(self) -> str:
+        """Describe the relic's points, powers and charges in one line, followed by its text."""
         gives = ", ".join(
             filter(None, [ranks_in_words(self.powers), (self.charges and counted(self.charges, "charge")) or ""])
         )
@@ -339,10 +362,12 @@ class Foe(_Skilled, kw_only=True):
     )
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the errors in the foe's rules, and one for each power that looks misspelled."""
         yield from super().faults(library)
         yield from _power_faults(self.powers)
 
     def summary(self) -> str:
+        """Describe the foe in one line: its text, Energy, skills and powers."""
         parts = [
             self.text.rstrip("."),
             f"Energy {self.energy}",
@@ -366,9 +391,11 @@ class ReadyMagi(_Skilled, kw_only=True):
     training: Annotated[list[Training], key(one="Training")] = []
 
     def warnings(self, library: Library) -> Iterable[str]:
+        """Return a warning if any rank holds more skills than the rank below it. Rivals are not checked."""
         return filter(None, [None if self.is_foe else pyramid_fault(self.skills)])
 
     def summary(self) -> str:
+        """Describe the magi in one line: their first Aspect, their region, and their Rings, spells and relics."""
         concept = self.aspects[0] if self.aspects else "A magi"
         return f"{concept}, of {self.region}. {', '.join([*self.rings, *self.spells, *self.relics])}".strip()
 
@@ -410,6 +437,7 @@ class Map(Content, kw_only=True):
     borders: Annotated[list[MapBorder], key(one="a border")] = []
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for repeated Zone names, and for a border that is repeated or lacks two known Zones."""
         names = [zone.name for zone in self.zones]
         pairs = [frozenset(map(fold, border.between)) for border in self.borders]
         if len(set(map(fold, names))) < len(names):
@@ -421,6 +449,7 @@ class Map(Content, kw_only=True):
                 yield f"borders: “{name}” is not a Zone of this map. {nearest(name, names)}"
 
     def summary(self) -> str:
+        """List the names of the map's Zones."""
         return ", ".join(zone.name for zone in self.zones)
 
 

@@ -21,7 +21,10 @@ Things = list[Creature | Spell | Relic]
 
 
 def _finish_new_magi(world: Story, magi: MoonlandsCharacter, aspects: list[str], things: Things) -> MoonlandsCharacter:
-    """Give a new magi their Aspects, Rings, spells, relics and Fate points, and record their unspent points."""
+    """Give a new magi their Aspects, `things` and Fate points, record their unspent points, and return the magi.
+
+    The first two of `aspects` are the High Concept and the Trouble. The caller adds the magi to the world.
+    """
     rules = world.house_rules
     kinds = ["High Concept", "Trouble", *["Past"] * 5]
     magi.aspects = [Aspect(world.new_id("a"), name, kind) for name, kind in zip(aspects, kinds, strict=False)]
@@ -58,7 +61,10 @@ def _from_ready(world: Story, ready: ReadyMagi, library: Library) -> MoonlandsCh
 
 
 def _read_starting_powers(form: Form[Story], magi: MoonlandsCharacter, model: ReadyMagi | None) -> Things:
-    """Ask for a new magi's Rings, spells and relics. Those of the ready-made magi `model` are filled in."""
+    """Ask for a new magi's Rings, spells and relics, on a page each, and return them in one list.
+
+    Those of the ready-made magi `model`, if there is one, are filled in. The caller checks the total cost.
+    """
     things: Things = []
     for name, kind in (("Rings", Creature), ("Spells", Spell), ("Relics", Relic)):
         form.layout.page(name)
@@ -83,6 +89,7 @@ def _read_starting_powers(form: Form[Story], magi: MoonlandsCharacter, model: Re
 @action("Build a character", group="Characters", rule="Magi", icon="user-pen", minor=True)
 def create(form: Form[Story]) -> None:
     """Two Aspects are enough to start. Points that you leave can go on creatures and spells of your own, afterwards."""
+    # Builds a magi over several pages, checks the budgets for skills and powers, and adds them as a hero.
     form.layout.page("Name")
     seat, rules = seat_for_newcomer(form), form.world.house_rules
     magi = MoonlandsCharacter(kind="magi", name=form.text("name", "Name"), region=read_region(form, "Home region"))
@@ -115,6 +122,7 @@ def create(form: Form[Story]) -> None:
 @action("Take a ready character", group="Characters", rule="Magi", icon="user-check", minor=True)
 def take_ready(form: Form[Story]) -> None:
     """Start playing at once. You can change the name later."""
+    # Adds a hero who is copied from one of the packs' ready-made magi.
     seat, ready = seat_for_newcomer(form), read_ready_character(form, ReadyMagi)
     play = form.done()
     add_hero(play, _from_ready(play.world, ready, form.library), seat)
@@ -140,6 +148,7 @@ def read_foe(form: SeatForm) -> Foe | ReadyMagi:
 
 
 def _from_foe(world: Story, foe: Foe) -> MoonlandsCharacter:
+    """Create an ordinary foe or a wild creature from a pack's entry. The caller adds them to the world."""
     aspects = [Aspect(world.new_id("a"), name, "Nature") for name in foe.aspects]
     character = MoonlandsCharacter(
         kind="creature" if foe.wild else "foe",
@@ -155,7 +164,7 @@ def _from_foe(world: Story, foe: Foe) -> MoonlandsCharacter:
 
 
 def make_foe(world: Story, library: Library, foe: Foe | ReadyMagi) -> MoonlandsCharacter:
-    """Create a foe or a rival magi from a pack's entry.
+    """Create a foe or a rival magi from a pack's entry. The caller adds them to the world.
 
     They have no Fate points, because they spend the Storyteller's.
     """

@@ -46,12 +46,15 @@ class Attack(Struct):
     target: str
     skills: list[str]
     then: AnyResultStep | None
-    # The tags and the limit on tags when the attack was made. The defender keeps these whatever happens later.
+    """The step that applies the result, or None if the Challenge has no effect in the rules."""
     tags: list[Tag]
+    """The Aspects that the target could tag when the attack was made. They keep these whatever happens later."""
     most_tags: int
+    """The limit on tags when the attack was made, or 0 for none. A looser current limit overrides it."""
     veiled: bool
-    # The target's bonus from full defence when the attack was made. If it is None, their current bonus is used.
+    """True if the attacker's numbers are hidden from the players."""
     guard: int | None = None
+    """The target's bonus from full defence when the attack was made. If it is None, their current bonus is used."""
 
     def involves(self) -> list[str]:
         """Return the target's id, and the attacker's too if their tags can still change."""
@@ -59,7 +62,11 @@ class Attack(Struct):
 
 
 def _defence_order(world: Story, character: MoonlandsCharacter) -> str:
-    """Return how the character defends: "ask" to ask their player, "best" for their best skill, or a skill's name."""
+    """Return how the character defends: "ask" to ask their player, "best" for their best skill, or a skill's name.
+
+    Without a standing order, a magi is asked and anyone else uses their best. A magi can ask to decide for their
+    creatures too.
+    """
     if character.magi and world.leader(character).orders.ask_for_creatures:
         return "ask"
     return character.orders.defend or ("ask" if character.kind == "magi" else "best")
@@ -94,7 +101,10 @@ def likely_contest(world: Story, effort: TaggedRoll, target: MoonlandsCharacter,
 def oppose(
     play: Play[Story], effort: TaggedRoll, target: MoonlandsCharacter, skills: list[str], then: AnyResultStep | None
 ) -> Steps:
-    """Return the step that makes the target defend against the roll with one of `skills`. `then` runs on its result."""
+    """Return the step that makes the target defend against the roll with one of `skills`. `then` runs on its result.
+
+    The step stores the Aspects that the target can tag and their full defence as they are now.
+    """
     world = play.world
     attacker = world.character(effort.who)
     tags, is_veiled = taggable(world, target, attacker), attacker.visibility != "shown"
@@ -114,9 +124,16 @@ class Oppose(Step[Story], tag="moonlands.oppose"):
         return self.attack.involves()
 
     def on_cancel(self, play: Play[Story]) -> None:
+        """Refund the attacker's tags."""
         self.attack.effort.refund(play)
 
     def run(self, play: Play[Story]) -> Steps:
+        """Pass the attack to a `Defend` step, or call it off if the target is gone or out of play.
+
+        A target with a standing order, and no offer to concede, defends within this action. Otherwise the attack joins
+        the question that their side already has, or starts a separate action. Refuses a player's attack if that
+        question is full.
+        """
         target = play.world.find(self.attack.target)
         if target is None or not target.is_active:
             self.attack.effort.call_off(play)
@@ -157,6 +174,10 @@ class AreaAttack(Challenge, tag="moonlands.volley"):
         )
 
     def run(self, play: Play[Story]) -> Steps:
+        """Return an `Oppose` step for each target who still exists, or none if the attacker is gone.
+
+        Nothing is rolled.
+        """
         targets = [(aim, play.world.find(aim.target)) for aim in self.aims if play.world.find(self.effort.who)]
         return [
             step
@@ -170,12 +191,14 @@ class Defend(Step[Story], tag="moonlands.defend"):
     """Asks a character how they and their creatures defend against all the attacks that are waiting for them."""
 
     side: str
+    """The id of the character who answers, which for a summoned creature is its magi's."""
     attacks: list[Attack]
 
     def involves(self) -> Sequence[str]:
         return [id for attack in self.attacks for id in attack.involves()]
 
     def on_cancel(self, play: Play[Story]) -> None:
+        """Refund the tags of every waiting attack."""
         for attack in self.attacks:
             attack.effort.refund(play)
 
@@ -185,6 +208,11 @@ class Defend(Step[Story], tag="moonlands.defend"):
         return [(attack, one) for attack, one in targets if one and one.is_active and not one.is_hidden]
 
     def ask(self, world: Story) -> Ask | None:
+        """Ask the side how it defends, or return None if none of the targets is still in play.
+
+        Standing orders answer if they cover every target. A deadline defends with no tags, unless a magi who is
+        attacked has no consequence left. Neither answers while the side is offering to concede.
+        """
         live = self._live_attacks(world)
         if not live:
             return None
@@ -202,11 +230,17 @@ class Defend(Step[Story], tag="moonlands.defend"):
         )
 
     def run(self, play: Play[Story]) -> Steps:
+        """Call off every attack, and refund its tags. This runs only when none of the targets is still in play."""
         for attack in self.attacks:
             attack.effort.call_off(play)
         return []
 
     def answer(self, form: Form[Story]) -> Steps:
+        """Read a defence against each attack, pay for its tags, and return a `Challenge` step for each.
+
+        An attack whose target has gone is called off. Attacks that arrived after the sender's form was drawn go into a
+        new `Defend` step.
+        """
         live = self._live_attacks(form.world)
         # An answer covers only the attacks that were on the sender's form. Any that arrived later are asked again.
         seen = {name.partition("_")[0] for name in form.args if name.startswith("x")} if form.mode == "send" else set()
@@ -236,7 +270,11 @@ class Defend(Step[Story], tag="moonlands.defend"):
     def _read_defence(
         self, costs: PendingCosts, attack: Attack, defender: MoonlandsCharacter, *, is_first: bool, is_alone: bool
     ) -> TaggedRoll:
-        """Ask for the skill, the bonuses and the tags of the defence against one attack, and show its odds."""
+        """Ask for the skill, bonuses, tags and real dice of one defence, show its odds, and return the defender's roll.
+
+        `is_first` means that this is the form's first attack, some of whose fields have no prefix. `is_alone` means
+        that it is the only one, so that it gets full odds instead of a one-line note.
+        """
         form, prefix = costs.form, f"{attack.id}_"
         world, roll = form.world, attack.effort.roll
         form.layout.section(roll.label + ("" if attack.veiled or roll.hidden_part else f", at {signed(roll.bonus)}"))
@@ -248,16 +286,20 @@ class Defend(Step[Story], tag="moonlands.defend"):
             else len(tags)
         )
         # The first defence's bonus and dice fields have no prefix, so their names stay when a second attack arrives.
-        own = "" if is_first else prefix
+        stable_prefix = "" if is_first else prefix
         attempt = RollContext(defender, ["Defence"], skill, world.find(attack.effort.who))
-        defence = skill_roll(world, defender, read_bonuses(form, attempt, prefix=own), f"{defender.name} defends")
-        effort = read_tagged_roll(costs, defender, defence, prefix, tags, own, default=defender.orders.tags, most=most)
+        defence = skill_roll(
+            world, defender, read_bonuses(form, attempt, prefix=stable_prefix), f"{defender.name} defends"
+        )
+        effort = read_tagged_roll(
+            costs, defender, defence, prefix, tags, stable_prefix, default=defender.orders.tags, most=most
+        )
         effort.may_add &= _defence_order(world, defender) == "ask"
         guard = _full_defence_bonus(defender) if attack.guard is None else attack.guard
         whole = opposed(roll, world, _add_full_defence(effort.roll, guard))
         whole.bands = [Band("It gets through", whole.bands[1].least, "bad"), Band("You hold it off", None, "good")]
         whole.veiled, whole.at = attack.veiled, attack.effort.who
-        form.own_dice(effort.roll, f"{own}faces")
+        form.own_dice(effort.roll, f"{stable_prefix}faces")
         if is_alone:
             form.odds(whole)
         elif not whole.hides_odds:
@@ -300,6 +342,7 @@ CONSEQUENCE_ORDERS: dict[Literal["when_due", "always", "smallest"], str] = {
 @action("Standing orders", rule="Conflict", icon="list-checks", minor=True)
 def orders(form: Form[Story]) -> None:
     """Answer in advance, so that no attack waits on you. You are always asked about an Extreme consequence."""
+    # Replaces a character's `StandingOrders`: how to defend, what to tag, and when to ask about consequences.
     character = form.actor([one for one in form.world.characters if not one.magi])
     was, new = character.orders, StandingOrders()
     ways = {"ask": "Ask me each time", "best": "With my best skill"} | {

@@ -25,14 +25,19 @@ PERMANENT_KINDS = ("High Concept", "Trouble", "Past", "Extreme")
 def undream(
     play: Play[Story], creature: MoonlandsCharacter, message: str = "is undreamed", *, rests: bool = True
 ) -> None:
-    """Take the creature out of play, and log it. If `rests`, its Ring cannot be used until its magi's next turn."""
+    """Take the creature out of play, and log its name followed by `message`.
+
+    A wild creature is marked as taken out. A summoned one is removed from the world, and its magi keeps the record of
+    its spent uses. If `rests`, and there is a conflict, its Ring cannot be used until the magi's next turn.
+    """
     world = play.world
     play.say(f"{creature.name} {message}.", gm_only=creature.is_hidden)
     if creature.magi is None:
         creature.status = "out"
         return
     for ring in world.leader(creature).rings:
-        ring.resting |= ring.id == creature.ring and rests and world.turns is not None
+        if rests and ring.id == creature.ring and world.turns is not None:
+            ring.resting = True
     # Store its spent uses on the magi, so that summoning it again does not restore them.
     world.leader(creature).spent += [Spent(f"{creature.ring}: {one.what}", one.per) for one in creature.spent]
     world.characters.remove(creature)
@@ -40,7 +45,10 @@ def undream(
 
 
 def add_stress(play: Play[Story], character: MoonlandsCharacter, stress: int, *, is_paid: bool = False) -> None:
-    """Add stress, up to the end of the character's track, and log it. With `is_paid`, the log calls it Energy paid."""
+    """Add stress, up to the end of the character's track, and log it. With `is_paid`, the log calls it Energy paid.
+
+    Any excess is ignored. Use the `Stress` step for harm that can cause consequences or take someone out.
+    """
     character.stress = min(play.world.capacity(character), character.stress + stress)
     told = f"pays {stress} Energy" if is_paid else f"takes {stress or 'no'} stress"
     if character.visibility == "veiled" and stress and not is_paid:
@@ -56,7 +64,10 @@ def recover(play: Play[Story], character: MoonlandsCharacter, stress: int) -> No
 
 
 def take_out(play: Play[Story], character: MoonlandsCharacter, winner: str) -> None:
-    """Mark the character as taken out, fill their track, and log it. `winner` is the name of whoever says how."""
+    """Mark the character as taken out, fill their track, and log it.
+
+    `winner` is the name of whoever gets to describe how it happens, or "" for nobody.
+    """
     character.status, character.stress = "out", play.world.capacity(character)
     play.say(f"{character.name} is taken out{f', and {winner} says how' if winner else ''}.", role="grave")
 
@@ -82,6 +93,7 @@ def placeholder_name(kind: str) -> str:
 
 
 def _with_article(severity: Severity) -> str:
+    """Return the severity with its article, such as "a Minor" or "an Extreme"."""
     return f"{'an' if severity == 'extreme' else 'a'} {severity.title()}"
 
 
@@ -94,13 +106,17 @@ class Consequence(Struct):
     replaces: str | None = None
 
     def take(self, play: Play[Story], magi: MoonlandsCharacter) -> None:
-        """Add the consequence to the magi's sheet as an Aspect, remove any Aspect that it replaces, and log it."""
+        """Add the consequence to the magi's sheet as an Aspect, remove any Aspect that it replaces, and log it.
+
+        This also marks the Extreme slot as used if it is that one, and counts toward the Fate points for conceding.
+        """
         kind = self.severity.title()
         lost = [aspect for aspect in magi.aspects if aspect.id == self.replaces]
         magi.aspects = [aspect for aspect in magi.aspects if aspect not in lost]
         magi.aspects.append(Aspect(play.world.new_id("a"), self.words or placeholder_name(kind), kind))
         magi.extreme_used |= self.severity == "extreme"
-        magi.consequences_in_conflict += play.world.fight.includes(magi) or bool(magi.behind and magi.conceding)
+        if play.world.fight.includes(magi) or (magi.behind and magi.conceding):
+            magi.consequences_in_conflict += 1
         words = f": {self.words}" if self.words else ""
         play.say(sentence(f"{magi.name} takes {_with_article(self.severity)} consequence{words}"))
         for aspect in lost:
@@ -110,9 +126,10 @@ class Consequence(Struct):
 def read_consequences(
     form: Form[Story], magi: MoonlandsCharacter, prefix: str, label: str, default: list[Severity], when: str = ""
 ) -> list[Consequence]:
-    """Ask which consequences the magi takes, and for their descriptions. The Extreme one is never filled in.
+    """Ask which consequences the magi takes and for their descriptions, and return them without applying them.
 
-    `when` starts the sentence in the form's preview, such as "If the summoning succeeds, ".
+    `default` holds the severities to tick, but the Extreme one is never ticked. If it is chosen, the form also asks
+    which Aspect it replaces. `when` starts the sentence in the form's preview, such as "If the summoning succeeds, ".
     """
     slots = form.picks(
         f"{prefix}consequences",
@@ -150,16 +167,22 @@ def absorbed(world: Story, consequences: list[Consequence]) -> int:
 
 
 class Stress(Step[Story], tag="moonlands.stress"):
-    """Deals stress to a character. A magi is first asked about consequences if it would overflow their track."""
+    """Deals stress to a character, and triggers their traits that respond to harm.
+
+    If it would overflow a magi's track, they choose between absorbing it with consequences and being taken out. A magi
+    who cannot absorb enough, or an ordinary foe, is taken out without a question. A creature's track just fills, and
+    `update_tracks` then undreams it.
+    """
 
     being: str
+    """The id of the character who takes the stress."""
     stress: int
-    # The name of whoever describes how they are taken out.
     winner: str = ""
-    # The id of whoever deals it.
+    """The name of whoever describes how they are taken out."""
     by: str | None = None
-    # True if it is the cost of magic, which does not trigger moves that respond to harm.
+    """The id of whoever deals it."""
     is_cost: bool = False
+    """True if it is the cost of magic, which does not trigger moves that respond to harm."""
 
     is_pressing: ClassVar[bool] = True
 
@@ -167,6 +190,11 @@ class Stress(Step[Story], tag="moonlands.stress"):
         return [self.being]
 
     def ask(self, world: Story) -> Ask | None:
+        """Ask a magi about consequences if the stress would overflow, or if their standing order is always to be asked.
+
+        Returns None if their free consequences could not absorb enough, or if they are hidden or out of play. The order
+        "smallest" answers for them, unless that needs the Extreme consequence.
+        """
         magi = world.find(self.being)
         if magi is None or not (magi.is_active and self.stress and magi.free_slots()) or magi.is_hidden:
             return None
@@ -187,6 +215,10 @@ class Stress(Step[Story], tag="moonlands.stress"):
         )
 
     def run(self, play: Play[Story]) -> Steps:
+        """Apply the stress without consequences, and return the steps of any traits that respond to harm.
+
+        Anyone but a creature is taken out instead if it overflows their track. A character out of play is unaffected.
+        """
         character = play.world.find(self.being)
         if character and character.is_active:
             is_too_much = character.kind != "creature" and overflow(play.world, character, self.stress)
@@ -199,10 +231,14 @@ class Stress(Step[Story], tag="moonlands.stress"):
         return []
 
     def _harm_reactions(self, character: MoonlandsCharacter) -> Steps:
-        """Return the steps of the character's moves that respond to harm, unless the stress is 0 or is a cost."""
+        """Return the steps of the character's traits that respond to harm, unless the stress is 0 or is a cost."""
         return event_steps(character, "harmed", self.by) if self.stress and not self.is_cost else []
 
     def answer(self, form: Form[Story]) -> Steps:
+        """Read the magi's choice, which is to be taken out or to take consequences that absorb at least the overflow.
+
+        In the second case the rest is added as stress, and the steps of any traits that respond to harm are returned.
+        """
         magi = form.world.character(self.being)
         needed = overflow(form.world, magi, self.stress)
         if needed and form.choose("choice", "You", {"absorb": "Take consequences", "out": "Be taken out"}) == "out":
@@ -233,7 +269,8 @@ class Stress(Step[Story], tag="moonlands.stress"):
 def update_tracks(play: Play[Story]) -> None:
     """Cap everyone's stress at the length of their track, and undream creatures that cannot stay in play.
 
-    A creature is undreamed when its track is full, its Ring is no longer worn, or its magi is out of play or hidden.
+    Any creature is undreamed when its track is full. A summoned one also is when it is out of play, its Ring is no
+    longer worn, or its magi is out of play or hidden.
     """
     world = play.world
     for character in list(world.characters):

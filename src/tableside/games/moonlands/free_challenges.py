@@ -41,6 +41,8 @@ from tableside.kit.homebrew.roll_forms import modifiers_in_words, read_bonuses, 
 @action("Challenge", group="Play", rule="Challenges", icon="dices")
 def challenge(form: Form[Story]) -> Steps:
     """A skill, your tags and four Fate dice. You must beat the difficulty, or the other's roll."""
+    # Rolls a skill against a difficulty, or against a character who is asked to defend. It does not use up a turn, and
+    # the result is only logged.
     character = form.actor(form.world.in_play(), why_not=lambda one: why_behind(form.world, one))
     turn = Turn(PendingCosts(form), character)
     skill = read_skill(form, character)
@@ -65,12 +67,15 @@ class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
     """Asks a character for their tags on a Challenge that the Storyteller has called for, and then rolls it."""
 
     being: str
+    """The id of the character who is asked to roll."""
     skill: str
     difficulty: int
     veiled: bool
+    """True if the difficulty is hidden from the players."""
     tags: list[Tag]
-    # The Storyteller's modifiers to the roll.
+    """The Aspects that the character could tag when the call was made."""
     mods: list[Mod] = []
+    """The Storyteller's modifiers to the roll."""
 
     @property
     def roller_id(self) -> str:
@@ -80,6 +85,7 @@ class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
         return character.is_active
 
     def question(self, world: Story, character: MoonlandsCharacter) -> Ask:
+        """Return the question, which names the skill. A deadline answers it by rolling with no tags."""
         return Ask(
             title=f"{character.name}: a Challenge of {world.stat_label(self.skill)}", default={}, rule="Challenges"
         )
@@ -88,6 +94,10 @@ class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
         return f"{roller_name} can no longer make the Challenge."
 
     def answer(self, form: Form[Story]) -> Steps:
+        """Ask for bonuses and tags, pay for them, and return the `Challenge` step that rolls.
+
+        This counts as acting, so the character can be Compelled again.
+        """
         character = form.world.character(self.being)
         tags = as_offered(self.tags, taggable(form.world, character))
         effort = read_tagged_roll(PendingCosts(form), character, _read_roll(form, character, self.skill), tags=tags)
@@ -105,6 +115,7 @@ class CalledChallenge(CalledRoll[Story], tag="moonlands.called"):
 @action("Call for a Challenge", group="Play", who="gm", rule="Challenges", icon="dices")
 def call_challenge(form: Form[Story]) -> None:
     """Each player picks their tags, and rolls."""
+    # Starts a separate `CalledChallenge` for each character, all with the same skill, difficulty and modifier.
     world = form.world
     if not world.in_play():
         form.refuse("There is nobody to make it.")
@@ -134,6 +145,7 @@ class SetFactDifficulty(Step[Story], tag="moonlands.weigh_fact"):
         return self.effort.unfinished()
 
     def on_cancel(self, play: Play[Story]) -> None:
+        """Refund the tags and the Fate point that was paid for the fact, unless a new Story has begun."""
         self.effort.refund(play)
         if (magi := play.world.find(self.effort.who)) and "story" not in play.action.outlived:
             gain_fate(play, magi, 1, "their fact was never rolled for")
@@ -146,6 +158,7 @@ class SetFactDifficulty(Step[Story], tag="moonlands.weigh_fact"):
         )
 
     def answer(self, form: Form[Story]) -> Steps:
+        """Read the Storyteller's difficulty, and return the `Challenge` that establishes the fact on a success."""
         difficulty = read_difficulty(form)
         roll = form.odds(set_against(structs.replace(self.effort.roll), form.world, difficulty))
         name = form.world.character(self.effort.who).name
@@ -157,6 +170,7 @@ class SetFactDifficulty(Step[Story], tag="moonlands.weigh_fact"):
 @action("Define a fact", group="Fate", rule="Fate points", icon="scroll-text")
 def define_fact(form: Form[Story]) -> Steps:
     """For a Fate point, win or lose. The Storyteller sets the difficulty, and on a success it has always been true."""
+    # The Fate point and the tags are paid now. The roll waits until the Storyteller has set the difficulty.
     magi = form.actor(
         [one for one in form.world.heroes() if one.is_active],
         why_not=lambda one: why_behind(form.world, one) or why_no_fate(one),

@@ -47,7 +47,10 @@ def acquire(world: Story, magi: MoonlandsCharacter, thing: Creature | Spell | Re
 
 
 def why_cannot_have(form: Form[Story], magi: MoonlandsCharacter, thing: Creature | Spell | Relic) -> str | None:
-    """Return the reason that the magi cannot have this creature, or None. Any spell or relic is allowed."""
+    """Return the reason that the magi cannot have this creature's Ring, or None. Any spell or relic is allowed.
+
+    A creature is ruled out by a skill above the table's cap, or by a region that keeps to itself.
+    """
     if not isinstance(thing, Creature):
         return None
     cap = form.world.house_rules.skill_cap
@@ -92,7 +95,11 @@ def _warn_of_overlap(form: Form[Story], magi: MoonlandsCharacter, relic: Relic) 
 def _purchase_reader(
     kind: type[Thing], build: Callable[[Form[Story], MoonlandsCharacter], Thing]
 ) -> Callable[[Form[Story], MoonlandsCharacter], Purchase]:
-    """Return a function that asks for a Ring, a spell or a relic to buy, from the library or custom-made by `build`."""
+    """Return a function that asks for a Ring, a spell or a relic to buy, from the library or custom-made by `build`.
+
+    That function warns of a spell that is already known or a relic whose bonuses would be capped, and returns a
+    `Purchase`.
+    """
 
     def read(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
         world = form.world
@@ -117,6 +124,7 @@ def _purchase_reader(
 
 
 def _read_training(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
+    """Ask for Focused Training's skill and any condition, warn if it exceeds the cap, and return the purchase."""
     skill = read_any_skill(form, "skill", "Skill")
     training = Training(
         skill=skill,
@@ -135,6 +143,7 @@ def _read_training(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
 
 
 def _read_adaptation(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
+    """Ask for a region that is new to the magi, and return the purchase of Regional Adaptation to it, for 1 point."""
     region = form.pick(
         "region", "To", [one for one in form.library.names(("regions",)) if one not in (magi.region, *magi.adapted)]
     )
@@ -142,6 +151,7 @@ def _read_adaptation(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
 
 
 def _read_adoption(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
+    """Ask for a region that the magi has adapted to, and return the purchase of Regional Adoption, for 1 point."""
     region = form.pick(
         "region",
         "Of",
@@ -152,6 +162,7 @@ def _read_adoption(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
 
 
 def _read_extra_fingers(form: Form[Story], magi: MoonlandsCharacter) -> Purchase:
+    """Return the purchase of Extra Fingers, for 1 point. Nothing is asked. Refuses if the magi already has them."""
     if magi.extra_fingers:
         form.refuse(f"{magi.name} has Extra Fingers already.", "power")
     return "Extra Fingers", 1, lambda: setattr(magi, "extra_fingers", True)
@@ -173,6 +184,7 @@ POWERS_FOR_SALE: dict[str, Callable[[Form[Story], MoonlandsCharacter], Purchase]
 @action("Gain a power", group="Growth", rule="Magi", icon="gem", upkeep=True)
 def buy_power(form: Form[Story]) -> None:
     """Spend power points on a Ring, a spell or a relic, from the lists or of your own making, or on something else."""
+    # Buys one of `POWERS_FOR_SALE`. The Storyteller can make it a gift, which costs no points.
     magi = form.actor(
         form.world.magi(),
         why_not=lambda one: None if one.power_points or form.seat.gm else f"{one.name} has no power points to spend.",
@@ -188,7 +200,8 @@ def buy_power(form: Form[Story]) -> None:
             None, f"That costs {counted(cost, 'power point')}, and {magi.name} has {magi.power_points or 'none'}."
         )
     play = form.done()
-    magi.power_points -= 0 if is_gift else cost
+    if not is_gift:
+        magi.power_points -= cost
     apply()
     for line in [f"{magi.name} gains {name}.", *form.warnings]:
         play.note(magi, line)
@@ -197,6 +210,7 @@ def buy_power(form: Form[Story]) -> None:
 @action("Take a power away", who="gm", rule="Magi")
 def lose_power(form: Form[Story]) -> None:
     """Energy, Energize and Extra Fingers are changed by correcting the sheet."""
+    # Removes one Ring, spell, relic, Training, Adoption or Adaptation from a magi, and can refund its points.
     magi = form.actor(form.world.magi(), none="There is no magi.")
     shelves: list[list[Any]] = [magi.rings, magi.spells, magi.relics, magi.training, magi.adopted, magi.adapted]
     kinds = ("Ring", "Spell", "Relic", "Training", "Adoption", "Adaptation")
@@ -205,7 +219,7 @@ def lose_power(form: Form[Story]) -> None:
     }
     label = form.aim("power", "Which", owned, none=f"{magi.name} has none.")
     shelf, thing = owned[label]
-    refund = getattr(thing, "points", 1) * form.flag("refund", "Give its points back")
+    refund = getattr(thing, "points", 1) if form.flag("refund", "Give its points back") else 0
     play = form.done()
     shelf.remove(thing)
     magi.power_points += refund
@@ -226,6 +240,7 @@ def check_skills(form: Form[Story], skills: dict[str, int], budget: int) -> None
 @action("Raise skills", group="Growth", rule="Magi", icon="trending-up", upkeep=True)
 def raise_skills(form: Form[Story]) -> None:
     """A point a rank. No rank may hold more skills than the one below it."""
+    # Spends unspent skill points. No skill can be lowered or go above the table's cap.
     magi = form.actor(
         form.world.magi(), why_not=lambda one: None if one.skill_points else f"{one.name} has no skill points to spend."
     )
@@ -245,6 +260,7 @@ def raise_skills(form: Form[Story]) -> None:
 @action("Set skills and powers", group="Put things right", who="gm", rule="Magi", icon="pencil")
 def set_skills(form: Form[Story]) -> None:
     """Anyone's, with no limits."""
+    # Replaces any character's skills and powers, without spending points or checking the pyramid rule.
     character = form.actor(form.world.characters)
     skills, powers = read_skills(form, character.skills, 12), read_powers(form, character.powers, folded=True)
     play = form.save()

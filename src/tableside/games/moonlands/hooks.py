@@ -33,12 +33,14 @@ class MoonlandsScenes(KitSceneRules[Story]):
     """Moves creatures, maps, Aspects and other scene state when the party splits or rejoins."""
 
     def with_followers(self, world: Story, leaving: Sequence[MoonlandsCharacter]) -> list[MoonlandsCharacter]:
+        """Return the leaving characters and everyone on their sides, since a magi and their creatures stay together."""
         return world.with_creatures(leaving)
 
     def on_leave(self, play: Play[Story], leaving: Sequence[MoonlandsCharacter], destination: Story) -> None:
-        """Take the leaving characters out of the conflict and off the map. Anyone who had conceded is back in play.
+        """Clear the leaving characters' conflict state, and take them off the map.
 
-        They keep their stress and their creatures, because splitting the party does not end a scene.
+        Anyone who had conceded or been left in an earlier scene is back in play. They keep their stress and their
+        creatures, because splitting the party does not end a scene.
         """
         for character in leaving:
             character.leave_conflict()
@@ -48,12 +50,17 @@ class MoonlandsScenes(KitSceneRules[Story]):
             )
 
     def warnings_on_joining(self, world: Story, other: Story) -> list[str]:
+        """Return the kit's warnings about conflicts, and one that the other scene's map is lost if both have a map."""
         names = listed_briefly([zone.name for zone in other.zones])
         lost = [f"One map goes, with its Aspects: {names}."] if world.zones and other.zones else []
         return [*super().warnings_on_joining(world, other), *lost]
 
     def on_join(self, play: Play[Story], other: Story) -> None:
-        """Merge the other scene's Aspects and dropped relics into this one. Its map is kept only if this has none."""
+        """Merge the other scene's Aspects, dropped relics, conflict and clocks into this one.
+
+        Its map is kept only if this scene has none. Its wards are adjusted so that they last as long as they would
+        have.
+        """
         world = play.world
         if not world.zones:
             world.zones, world.borders = other.zones, other.borders
@@ -67,12 +74,15 @@ class MoonlandsScenes(KitSceneRules[Story]):
         super().on_join(play, other)
 
     def lost_by_closing(self, world: Story) -> list[str]:
+        """Return the names of the dropped relics, which are lost if this scene closes."""
         return [relic.name for relic in world.dropped]
 
     def follows_to_next_scene(self, foe: MoonlandsCharacter) -> bool:
+        """Return False, because in Moonlands no foe is automatically present in the next scene."""
         return False
 
     def outlasts_scene(self, world: Story, character: MoonlandsCharacter) -> bool:
+        """Whether the GM is likely to want the character after their scene. That includes every magi, even a rival."""
         return character.kind == "magi" or super().outlasts_scene(world, character)
 
 
@@ -80,15 +90,18 @@ class MoonlandsCast(OneHeroEach[Story]):
     """Gives the Storyteller a Fate point for each new magi, and unlinks an imported character from their old table."""
 
     def on_hero_added(self, play: Play[Story], hero: MoonlandsCharacter) -> None:
+        """Give the Storyteller a Fate point for the new magi."""
         # A new magi is public even in a private scene, so this point must not be counted as a private change.
         play.world.storyteller.fate += 1
         play.world.fate_counted += 1
 
     def on_import(self, play: Play[Story], character: MoonlandsCharacter) -> None:
+        """Clear whatever refers to the old table, such as the character's summoner, Zone, wards and last Compel."""
         character.magi = character.ring = character.zone = character.behind = None
         character.wards, character.orders.tags, character.compelled_at = [], [], 0
 
     def possessions(self, character: MoonlandsCharacter) -> Iterator[tuple[str, Possession]]:
+        """Yield (id prefix, thing) for each of the character's Rings, spells, relics and Aspects."""
         powers: list[Possession] = [*character.rings, *character.spells, *character.relics]
         yield from (("p", power) for power in powers)
         yield from (("a", aspect) for aspect in character.aspects)
@@ -102,6 +115,7 @@ class MoonlandsContent(HomebrewContent[Story]):
     drop_loot = staticmethod(relics.drop_loot)
 
     def entries_in_play(self, world: Story, library: Library) -> Sequence[Content]:
+        """Return pack entries for the scene's map, everyone's Rings, spells and relics, and non-magi foes."""
         made: list[Content] = [maps.as_map(world)] if world.zones else []
         for one in world.characters:
             made += [as_entry(Creature, ring) for ring in one.rings] + [as_entry(Spell, spell) for spell in one.spells]
@@ -130,6 +144,12 @@ class MoonlandsMoves(MoveRules[Story]):
     def read_mover(
         self, form: Form[Story], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
     ) -> MoonlandsCharacter:
+        """Ask which of `among` makes the move, and return them. The first who is not in the party is filled in.
+
+        Besides `why_not`, a character must be able to take a turn. If the move `is_free`, they need only have no action
+        open from an earlier scene.
+        """
+
         def why_not_now(one: MoonlandsCharacter) -> str | None:
             return why_behind(form.world, one) if is_free else why_no_turn(form, one)
 
@@ -138,6 +158,10 @@ class MoonlandsMoves(MoveRules[Story]):
         return mover
 
     def move_roll(self, form: Form[Story], mover: MoonlandsCharacter, move: OwnMove, dice: str, target: Any) -> Roll:
+        """Ask for the skill, if the move adds one, and for bonuses.
+
+        Return the roll, on four Fate dice if `dice` is "".
+        """
         skill = (
             challenges.read_skill(form, mover, [move.stat] if move.stat else None)
             if move.adds_stat(form.library)
@@ -149,23 +173,37 @@ class MoonlandsMoves(MoveRules[Story]):
     def read_move_extras(
         self, form: Form[Story], mover: MoonlandsCharacter, roll: Roll, target: Any
     ) -> Callable[[Any], Step[Story]] | None:
+        """Ask for tags and a modifier, add them to `roll`, and arrange to pay for the tags when the form is sent.
+
+        Returns a function that wraps the move's step in a `TaggedMove`, or None if nothing was tagged.
+        """
         effort = challenges.read_tagged_roll(PendingCosts(form), mover, roll, tags=taggable(form.world, mover, target))
         form.pay_when_sent(lambda play: effort.tagging.pay(play, mover))
         return (lambda move: challenges.TaggedMove(effort, move=move)) if effort.tagging.tags else None
 
     def use_turn(self, play: Play[Story], mover: MoonlandsCharacter) -> None:
+        """End the mover's turn. Having acted, they and their magi can be Compelled again."""
         mover.compelled_at = play.world.leader(mover).compelled_at = 0
         play.world.fight.end_turn(mover)
 
     def apply(self, play: Play[Story], character: MoonlandsCharacter, effects: CoreEffects, other: Any) -> Steps:
+        """Apply `heal` to stress and `spend` and `gain` to Fate points, and return a `Stress` step for any `harm`.
+
+        A creature uses its magi's Fate points, and a foe uses the Storyteller's. Armor does not reduce the harm.
+        """
         energy.recover(play, character, effects.heal)
         lose_and_gain_fate(play, play.world.purse(character), effects.spend, effects.gain)
         return [energy.Stress(character.id, effects.harm, by=id_of(other))] if effects.harm else []
 
     def harm_warning(self, world: Story, character: MoonlandsCharacter, harm: int) -> str | None:
+        """Return a warning if the harm would overflow the track of a party member, or else None.
+
+        Foes get no warning.
+        """
         if energy.overflow(world, character, harm) and world.is_party(character):
             return f"{character.name} has no room for {harm} more stress, and could be taken out."
         return None
 
     def is_hurt(self, world: Story, character: MoonlandsCharacter) -> bool:
+        """Whether the character has any stress. Consequences do not count, because moves cannot heal them."""
         return character.stress > 0

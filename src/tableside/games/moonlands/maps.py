@@ -55,12 +55,14 @@ def as_map(world: Story) -> Map:
 def update_places(world: Story) -> None:
     """Give a Zone to each character who needs one, and take those who have left the scene off the map.
 
-    Heroes start in the first Zone at ground level, foes in the last, and creatures beside their magi.
+    Heroes start in the first Zone at ground level, foes in the last, and creatures beside their magi. This also clears
+    `fell_earlier` for anyone who is back in play.
     """
     ids = [zone.id for zone in world.zones]
     ground: list[str | None] = [zone.id for zone in world.zones if not zone.height] or [*ids] or [None]
     for character in world.characters:
-        character.fell_earlier &= not character.is_active
+        if character.is_active:
+            character.fell_earlier = False
         if character.status == "left" or not (character.is_active or character.hero or character.zone in ids):
             character.zone = None
         elif character.zone not in ids:
@@ -76,6 +78,7 @@ def barrier_in_words(border: Border) -> str:
 @action("Use a map", group="The map", who="gm", rule="Zones", icon="map")
 def use_map(form: Form[Story]) -> None:
     """It replaces the map that is there."""
+    # Lays out one of the packs' maps, or removes the map. `update_places` then gives everyone a Zone.
     maps = form.library.all(Map)
     map_entry = form.maybe("map", "Map", maps, nothing="No map", default=maps[0], note=Map.summary)
     play = form.save("Use it" if map_entry else "Put the map away")
@@ -84,7 +87,10 @@ def use_map(form: Form[Story]) -> None:
 
 
 def _remove_zone(form: Form[Story], old: Zone) -> None:
-    """Ask where the characters and relics in a Zone should go, then finish the form and remove the Zone."""
+    """Finish the form, and remove a Zone with its borders and Aspects.
+
+    If it holds characters or relics and there is another Zone, the form first asks where to move them.
+    """
     world = form.world
     others = [one for one in world.zones if one is not old]
     occupants = [character for character in world.characters if character.zone == old.id]
@@ -119,6 +125,7 @@ def _put(play: Play[Story], characters: list[MoonlandsCharacter], zone: Zone) ->
 @action("Add or change a Zone", group="The map", who="gm", rule="Zones", icon="map-plus")
 def zone(form: Form[Story]) -> None:
     """Going up to a higher Zone takes Flight, or whatever its border asks for."""
+    # Adds a Zone with borders to its chosen neighbours, or changes a Zone's name and height, or removes it.
     world = form.world
     old = form.maybe("zone", "Zone", world.zones, nothing="A new one")
     if old and wants_removal(form):
@@ -136,7 +143,8 @@ def zone(form: Form[Story]) -> None:
     play = form.save()
     changed = old or Zone(id=world.new_id("z"), name=name)
     changed.name, changed.height = name, height
-    world.zones += [] if old else [changed]
+    if not old:
+        world.zones.append(changed)
     world.borders += [Border(id=world.new_id("e"), zones=(other.id, changed.id)) for other in near]
     play.say(f"On the map: {name}.")
 

@@ -30,6 +30,7 @@ class ResultStep(Step[Story], kw_only=True):
     shifts: int = 0
 
     def run(self, play: Play[Story]) -> Steps:
+        """Call `succeed` if the Challenge succeeded. On a failure, do nothing."""
         return self.succeed(play) if self.succeeded else []
 
     def succeed(self, play: Play[Story]) -> Steps:
@@ -41,19 +42,27 @@ class Hit(ResultStep, tag="moonlands.hit"):
     """On a success, deals stress equal to the shifts plus the weapon, minus the target's armor."""
 
     attacker: str
+    """The name, not the id, of whoever says how the target is taken out. For a creature it is its magi's."""
     target: str
     weapon: int
-    # The target's armor when the attack was made. If it is None, their current armor is used.
+    """The stress that is added to the shifts, including bonuses but not their dice."""
     armor: int | None = None
-    # The attacker's id, any damage dice from their bonuses, and whether they recover the stress that they deal.
+    """The target's armor when the attack was made. If it is None, their current armor is used."""
     by: str | None = None
+    """The attacker's id."""
     dice: list[Mod] = []
+    """Any damage dice from the attacker's bonuses."""
     drains: bool = False
+    """True if the attacker recovers the stress that they deal."""
 
     def involves(self) -> Sequence[str]:
         return [self.target]
 
     def succeed(self, play: Play[Story]) -> Steps:
+        """Roll any damage dice, and return a `Stress` step for the shifts plus the weapon, minus the armor.
+
+        If the hit `drains`, the attacker recovers that much stress at once.
+        """
         target = play.world.character(self.target)
         armor = target.armor if self.armor is None else self.armor
         weapon, striker = self.weapon, play.world.find(self.by)
@@ -82,6 +91,7 @@ class ApplySpellEffects(ResultStep, tag="moonlands.touched"):
         return list(filter(None, [self.parties.target]))
 
     def succeed(self, play: Play[Story]) -> Steps:
+        """Give the target any `lasting` trait, apply the effects to them, and return the steps that follow."""
         if self.lasting and (target := play.world.find(self.parties.target)):
             gain_trait(play, target, self.lasting)
         return apply_consequence(play, self.parties, Brought(text="", target=self.effects))
@@ -97,6 +107,10 @@ class PlaceAspect(ResultStep, tag="moonlands.placed"):
     place: str = "the scene"
 
     def succeed(self, play: Play[Story]) -> Steps:
+        """Add the Aspect to its character, its Zone or the scene, and log it.
+
+        If the scene has since ended, it only becomes a free tag for characters who are still finishing actions from it.
+        """
         world = play.world
         if "scene" in play.action.outlived:
             # The scene has ended, so only characters who are still finishing an action from it can tag this Aspect.
@@ -121,6 +135,10 @@ class Push(ResultStep, tag="moonlands.pushed"):
     news: str = "is moved"
 
     def succeed(self, play: Play[Story]) -> Steps:
+        """Move the target along their cheapest route toward the Zone, if they have one.
+
+        If the scene has ended or the target has left it, the move is only logged.
+        """
         world, target = play.world, play.world.character(self.target)
         if "scene" in play.action.outlived or world.scene_of(target) != world.thread_id:
             play.say(f"{target.name} {self.news}.")
@@ -133,12 +151,14 @@ class MoveAfterAction(Step[Story], tag="moonlands.move_on"):
     """Makes the move that a character planned for after their action, if they are still in play."""
 
     being: str
+    """The id of the character who moves."""
     journey: Journey
 
     def involves(self) -> Sequence[str]:
         return [self.being]
 
     def run(self, play: Play[Story]) -> Steps:
+        """Move the character, unless they are out of play. If they are no longer on that map, only log the move."""
         character = play.world.find(self.being)
         if character is None or not character.is_active:
             return []
@@ -158,11 +178,17 @@ class SummonCreature(ResultStep, tag="moonlands.summoned"):
     ring: str
     consequences: list[Consequence]
     round: int
+    """The Exchange in which the summoning began. The creature takes no turn in that one."""
 
     def involves(self) -> Sequence[str]:
         return [self.magi]
 
     def succeed(self, play: Play[Story]) -> Steps:
+        """Take the chosen consequences, add the creature beside its magi, and return a `Stress` step for the cost left.
+
+        The creature gets back the record of uses that it spent before. Nothing happens if the magi is out of play, or
+        the Ring's creature is already here.
+        """
         world, magi = play.world, play.world.character(self.magi)
         ring = by_id(magi.rings, self.ring)
         if not magi.is_active or any(one.ring == ring.id for one in world.creatures_of(magi)):
@@ -218,6 +244,7 @@ class CombinedEffects(ResultStep, tag="moonlands.together"):
         return [id for part in self.parts for id in part.involves()]
 
     def succeed(self, play: Play[Story]) -> Steps:
+        """Return each part as a step that has succeeded by the same shifts."""
         return [structs.replace(part, succeeded=True, shifts=self.shifts) for part in self.parts]
 
 

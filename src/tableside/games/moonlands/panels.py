@@ -12,9 +12,9 @@ from tableside.kit.turns import turn_panel
 
 
 def _ways_to_move(context: SeatContext[Story], character: MoonlandsCharacter) -> list[Offer]:
-    """Return the action for tapping a Zone after selecting this character's token.
+    """Return a list of at most one offer, for tapping a Zone after selecting this character's token.
 
-    It is Move, except that the Storyteller can put a character anywhere when not playing their turn.
+    It is Move, or nothing if they are out of play. The Storyteller gets Put instead, except on a turn that they play.
     """
     world, seat = context.world, context.seat
     if seat.gm and not (world.fight.is_up_now(character) and context.speaks_for(character)):
@@ -39,14 +39,15 @@ def _zone_view(context: SeatContext[Story], zone: Zone) -> Place:
     is_moving = any(
         world.plays(seat, character) and character.zone != zone.id for character in world.fight.up() or world.in_play()
     )
+    if seat.gm and not any(map(context.speaks_for, world.fight.up())):
+        is_moving = False
     offers = [offer("Move", "move", to=zone.id)] if is_moving else []
     offers += [offer("Put someone here", "place", zone=zone.id), offer("Change", "zone", zone=zone.id)]
-    if seat.gm and not any(map(context.speaks_for, world.fight.up())):
-        offers = offers[is_moving:]
     return Place(zone.name, zone.height, occupants, [aspect.name for aspect in zone.aspects], offers=offers)
 
 
 def _map(context: SeatContext[Story]) -> ZoneMap:
+    """Return the scene's map as the seat sees it: its Zones, their borders, and the buttons for editing it."""
     world = context.world
     at = {zone.id: position for position, zone in enumerate(world.zones)}
     links = [
@@ -64,7 +65,7 @@ def _map(context: SeatContext[Story]) -> ZoneMap:
 
 
 def panels(context: SeatContext[Story]) -> list[Panel]:
-    """Return the panels that the seat sees: the map, the turn order, and the scene's Aspects and dropped relics."""
+    """Return the seat's panels: any map, any turn order, and the Aspects, dropped relics and Storyteller's Fate."""
     world = context.world
     shown = [Panel("The map", [_map(context)], first=True)] if world.zones else []
     parts: list[Element] = [
@@ -104,7 +105,10 @@ def _gm_suggestions(world: Story) -> list[Offer]:
 
 
 def suggestions(context: SeatContext[Story]) -> list[Offer]:
-    """Return the few actions that the seat most likely wants now."""
+    """Return the actions that the seat most likely wants now, with the likeliest first.
+
+    They depend on whether the seat is the Storyteller, has a magi, and has characters whose turn it is.
+    """
     magic = [offer("Summon", "summon"), offer("Cast", "cast")]
     own = suggested_moves(context)
     on_turn = [*magic, offer("Attack", "attack"), offer("Move", "move"), *own, offer("End turn", "end_turn")]

@@ -21,6 +21,8 @@ def drop_loot(world: Story, name: str, relic: Relic | None) -> None:
 @action("Drop, take or hand over a relic", group="Magic", rule="Spells and relics", icon="gem", upkeep=True)
 def move_relic(form: Form[Story]) -> None:
     """It works for whoever bears it."""
+    # A dropped relic is picked up, and a held one is handed over or dropped. The relic or the receiver must be in the
+    # actor's Zone.
     world = form.world
     bearer = form.actor(
         [one for one in world.in_play() if not one.magi and (one.relics or world.dropped)],
@@ -57,6 +59,7 @@ def move_relic(form: Form[Story]) -> None:
 @action("Disable or restore a relic", rule="Spells and relics", upkeep=True)
 def disable_relic(form: Form[Story]) -> None:
     """A disabled relic gives nothing."""
+    # Toggles `disabled`. A player can disable their own relic, but only the Storyteller can restore one.
     bearer = form.actor([one for one in form.world.characters if one.relics], none="You bear no relic.")
     relic = form.pick(
         "relic",
@@ -72,6 +75,7 @@ def disable_relic(form: Form[Story]) -> None:
 @action("Choose which Rings to wear", rule="Magi", minor=True)
 def wear_rings(form: Form[Story]) -> None:
     """Eight can be in use at once, or ten with Extra Fingers."""
+    # Sets `worn` on each Ring. `update_tracks` then undreams any creature whose Ring was taken off.
     magi = form.actor([one for one in form.world.magi() if one.rings], none="You have no Ring.")
     worn = form.picks(
         "rings", "Worn", magi.rings, most=magi.fingers, default=[ring for ring in magi.rings if ring.worn]

@@ -17,11 +17,15 @@ from tableside.kit.homebrew.sheets import homebrew_parts, with_conditions
 
 
 def _own_magi(context: SeatContext[Story]) -> MoonlandsCharacter | None:
+    """Return the first magi whom this seat owns, in any scene, and who has not left the story, or None."""
     return next((hero for hero in context.world.players_magi() if hero.seat == context.seat.id), None)
 
 
 def aspect_row(context: SeatContext[Story], aspect: Aspect, on: MoonlandsCharacter | None = None) -> Row:
-    """Return the Aspect's row, showing whether this seat can tag it for free. `on` is the character who has it."""
+    """Return the Aspect's row, with its kind, whether this seat's tag is free, and buttons to Compel or change it.
+
+    `on` is the character who has it, or None for an Aspect on the scene or a Zone.
+    """
     world = context.world
     reader = context.once(_own_magi)
     free = is_free(world, aspect.id, reader) if reader else not world.tagged.get(aspect.id)

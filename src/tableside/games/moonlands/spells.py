@@ -57,7 +57,12 @@ def _read_single_target(
     likely: list[MoonlandsCharacter],
     name: str = "target",
 ) -> MoonlandsCharacter:
-    """Ask for one of `characters` within the spell's range. The first valid one in `likely` is filled in."""
+    """Ask for one of `characters` within the spell's range, and return them.
+
+    The first valid one in `likely` is filled in.
+
+    `name` is the field's name. Any name but "target" labels it as a second target, whom the spell also helps.
+    """
 
     def why_not(character: MoonlandsCharacter) -> str | None:
         return why_behind(turn.world, character) or turn.why_too_far(character, spell.range)
@@ -71,9 +76,10 @@ def _read_single_target(
 def _read_zone_targets(
     turn: Turn, spell: KnownSpell, characters: list[MoonlandsCharacter], likely: list[MoonlandsCharacter], name: str
 ) -> list[MoonlandsCharacter]:
-    """Ask for a Zone within the spell's range, and return those of `characters` who are in it.
+    """Ask for a Zone in the spell's range, in the field `name`, and return those of `characters` who are in it.
 
-    The Zone with the most of `likely` is filled in. Without a map, nothing is asked and all are returned.
+    The Zone with the most of `likely` is filled in. Without a map, nothing is asked and all are returned. Anyone who is
+    finishing an action from an earlier scene is left out, and the form is refused if that leaves nobody.
     """
     form, world = turn.form, turn.world
     characters = [one for one in characters if not why_behind(world, one)]
@@ -100,20 +106,20 @@ def _read_zone_targets(
 
 
 def _custom_effect_steps(
-    turn: Turn, spell: KnownSpell, target: MoonlandsCharacter, effects: Effects, again: Effects
+    turn: Turn, spell: KnownSpell, target: MoonlandsCharacter, effects: Effects, each_turn: Effects
 ) -> list[ApplySpellEffects]:
     """Return the step that applies the spell's custom `effects` to the target, or no step if there is nothing to apply.
 
-    If the spell lasts several turns, the step also adds a trait that applies `again` as each of the target's turns
-    starts.
+    If the spell lasts several turns, the step also adds a trait that applies the effects `each_turn` as each of the
+    target's turns starts.
     """
     lasting = None
-    if spell.turns > 1 and again:
+    if spell.turns > 1 and each_turn:
         lasting = Trait(
             name=f"{spell.name[:90]}, lasting",
             until="turn",
             turns=spell.turns - 1,
-            events=[Reaction(on="turn", you=again)],
+            events=[Reaction(on="turn", you=each_turn)],
         )
     return (
         [ApplySpellEffects(Participants(turn.actor.id, target.id, source=spell.name), effects, lasting)]
@@ -123,9 +129,10 @@ def _custom_effect_steps(
 
 
 def _read_pushes(turn: Turn, targets: list[MoonlandsCharacter], strength: int) -> list[Push]:
-    """Ask which Zone the targets are moved toward, and return a step for each who has a route there.
+    """Ask which Zone the targets are moved toward, and return a `Push` of `strength` for each who has a route there.
 
-    The targets must all be in the same Zone.
+    The targets must all be in the same Zone. Refuses if none of them can go anywhere, and warns if one would have no
+    way back.
     """
     world, start = turn.world, targets[0].zone
     ways = [routes(world, one, start) for one in targets]
@@ -146,7 +153,11 @@ def _read_pushes(turn: Turn, targets: list[MoonlandsCharacter], strength: int) -
 
 
 def _read_attack_targets(turn: Turn, spell: KnownSpell) -> list[MoonlandsCharacter]:
-    """Ask whom the spell is aimed at, and return that one target, or everyone in a Zone for an area spell."""
+    """Ask whom the spell is aimed at, and return that one target, or everyone else in a Zone for an area spell.
+
+    A harmful spell cannot reach a magi behind a Block, unless a house rule allows it. The form warns if an area spell
+    would also hit friends.
+    """
     world = turn.world
     is_blockable = "harm" in spell.strengths and world.house_rules.block_stops_spells
     if not spell.zone:
@@ -167,7 +178,11 @@ def _roll_contexts(turn: Turn, spell: KnownSpell, target: MoonlandsCharacter) ->
 
 
 def _plan_rolled_effects(turn: Turn, spell: KnownSpell) -> None:
-    """Ask for the spell's targets, and plan the roll for its effects that can be dodged: harm, an Aspect and a move."""
+    """Ask for the spell's targets, and plan the roll for its effects that can be dodged: harm, an Aspect and a move.
+
+    Each target defends against a Discipline roll, with one set of tags for all. A success also applies the spell's
+    custom effects on the target.
+    """
     form, strengths, struck = turn.form, spell.strengths, _read_attack_targets(turn, spell)
     aspect = form.text(f"{turn.prefix}aspect", "The Aspect") if "aspect" in strengths else ""
     pushes = _read_pushes(turn, struck, strengths["move"]) if "move" in strengths and turn.world.zones else []
@@ -178,14 +193,14 @@ def _plan_rolled_effects(turn: Turn, spell: KnownSpell) -> None:
     aims = []
     for target, bonuses in zip(struck, each, strict=True):
         hits = [build_hit(turn, target, strengths["harm"], bonuses)] if "harm" in strengths else []
-        again = Effects(harm=max(0, strengths["harm"] - target.armor)) if hits else Effects()
+        each_turn = Effects(harm=max(0, strengths["harm"] - target.armor)) if hits else Effects()
         for hit in hits:
             hit.drains = spell.drain
         # The harm comes last, because it may take the target out before the other effects apply.
         parts: list[Hit | PlaceAspect | Push | ApplySpellEffects] = [
             *([PlaceAspect(target.id, aspect, target.name)] if "aspect" in strengths else []),
             *(push for push in pushes if push.target == target.id),
-            *_custom_effect_steps(turn, spell, target, spell.target, again),
+            *_custom_effect_steps(turn, spell, target, spell.target, each_turn),
             *hits,
         ]
         roll = skill_roll(turn.world, turn.actor, bonuses, f"{spell.name}, at {target.name}")
@@ -204,7 +219,8 @@ def _plan_area_attack(turn: Turn, spell: KnownSpell, attack: AreaAttack, struck:
 
     def change(play: Play[Story]) -> Steps:
         for aim, target in zip(attack.aims, struck, strict=True):
-            target.exposed &= not harms(aim.then)
+            if harms(aim.then):
+                target.exposed = False
         play.say(f"{spell.name} falls on {listed(one.name for one in struck)}.")
         return [attack]
 
@@ -224,9 +240,10 @@ def _plan_move(turn: Turn, spell: KnownSpell, strength: int) -> None:
 
 
 def _read_helped_targets(turn: Turn, spell: KnownSpell, *, follows_roll: bool) -> list[MoonlandsCharacter]:
-    """Ask whom the spell restores or shields, and return them. A spell that only restores cannot target its caster.
+    """Ask whom the spell restores or shields, and return that one character, or the allies in a Zone for an area spell.
 
-    `follows_roll` means that the spell also has a rolled effect, whose fields already use the usual names.
+    A spell that restores but does not shield cannot target its caster. `follows_roll` means that the spell also has a
+    rolled effect, whose fields already use the usual names.
     """
     world, actor = turn.world, turn.actor
     foes = world.foes_of(actor)
@@ -241,9 +258,10 @@ def _read_helped_targets(turn: Turn, spell: KnownSpell, *, follows_roll: bool) -
 
 
 def _plan_helpful_effects(turn: Turn, spell: KnownSpell, *, follows_roll: bool) -> None:
-    """Plan the spell's effects that need no roll: restoring, shielding, and its custom effects on the target.
+    """Ask whom the spell helps, and plan its effects that need no roll: restoring, shielding and custom effects.
 
-    If `follows_roll`, the spell also has a rolled effect, and the custom effects go with that one instead.
+    The caster is never restored, and a new shield replaces their earlier one on that target. If `follows_roll`, the
+    spell also has a rolled effect, and the custom effects go with that one instead.
     """
     actor, strengths, helped = turn.actor, spell.strengths, _read_helped_targets(turn, spell, follows_roll=follows_roll)
     if "restore" in strengths and not any(one.stress or not turn.form.knows_numbers(one) for one in helped):
@@ -254,7 +272,8 @@ def _plan_helpful_effects(turn: Turn, spell: KnownSpell, *, follows_roll: bool) 
     def change(play: Play[Story]) -> Steps:
         steps: list[Step[Story]] = []
         for target in helped:
-            if restored := strengths.get("restore", 0) * (target is not actor):
+            restored = 0 if target is actor else strengths.get("restore", 0)
+            if restored:
                 target.stress = max(0, target.stress - restored)
                 play.note(target, f"{target.name} is restored: {play.world.energy_in_words(target)}.")
             if armor := strengths.get("shield"):
@@ -344,7 +363,10 @@ def castable(turn: Turn) -> list[KnownSpell]:
 
 
 def read_casting(turn: Turn) -> None:
-    """Ask which spell the actor casts and at what, and add its cost and its effects to the turn's plan."""
+    """Ask which spell the actor casts and at what, and add its cost and its effects to the turn's plan.
+
+    The Energy is paid, and the spell's effects on its caster apply, before any roll.
+    """
     world, magi = turn.world, turn.actor
 
     spell = turn.form.pick(
@@ -372,4 +394,5 @@ def read_casting(turn: Turn) -> None:
 @action("Cast a spell", group="Magic", rule="Spells and relics", icon="sparkles")
 def cast(form: Form[Story]) -> Steps:
     """It costs its points in Energy, even if it misses."""
+    # Uses the actor's action. Whether there is a roll depends on the spell's effects.
     return act_alone(form, read_actor(form, lambda character: character.spells, "You know no spell."), read_casting)

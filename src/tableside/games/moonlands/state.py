@@ -56,16 +56,19 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
 
     house_rules: HouseRules = field(default_factory=HouseRules)
     storyteller: FateCharacter = field(default_factory=lambda: FateCharacter(name="The Storyteller"))
-    # The Storyteller's Fate points at the last `count_fate`, and their net change within this scene if it is private.
+    """A stand-in character who holds the Storyteller's Fate points. It is in no scene."""
     fate_counted: Annotated[int, ADDITIVE] = 0
+    """The Storyteller's Fate points at the last `count_fate`."""
     fate_unseen: Annotated[int, ADDITIVE] = 0
+    """The net change to the Storyteller's Fate points within this scene, if it is private."""
     story: int = 1
     aspects: list[Aspect] = []
-    # For each Aspect's id, the sides that have tagged it in this Story.
     tagged: dict[str, list[str]] = {}
+    """For each Aspect's id, the sides that have tagged it in this Story."""
     zones: list[Zone] = []
     borders: list[Border] = []
     dropped: list[HeldRelic] = []
+    """The relics that lie in this scene for anyone to pick up."""
 
     @property
     def fight(self) -> "Conflict":
@@ -73,9 +76,12 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
 
     def leader(self, character: MoonlandsCharacter) -> MoonlandsCharacter:
         """Return a summoned creature's magi. For any other character, return the character."""
-        return self.find(character.magi) or character if character.magi else character
+        if not character.magi:
+            return character
+        return self.find(character.magi) or character
 
     def why_out(self, character: MoonlandsCharacter) -> str | None:
+        """Return the reason that the character is not in play, such as being taken out or having conceded, or None."""
         if character.is_active:
             return None
         back = (
@@ -84,6 +90,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         return f"{character.name} {_OUT[character.status]}{back}."
 
     def lost_in(self, hero: MoonlandsCharacter) -> int | None:
+        """Return 0 for a magi who has left the story, and None for any other. Being taken out does not lose a magi."""
         # Session 0 is earlier than any other, so the player can bring in a new magi at once.
         return 0 if hero.status == "gone" else None
 
@@ -92,12 +99,18 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         return [one for one in self.heroes_anywhere() if one.status != "gone"]
 
     def is_behind(self, character: MoonlandsCharacter) -> bool:
+        """Whether the end of a scene, a session or a Story waits for the character to finish an open action."""
         return character.behind is not None
 
     def player_of(self, character: MoonlandsCharacter) -> str | None:
+        """Return the id of the seat that plays the character now, or None if the GM does.
+
+        A summoned creature is played by its magi's player.
+        """
         return super().player_of(self.leader(character))
 
     def plays(self, seat: Seat, character: MoonlandsCharacter) -> bool:
+        """Whether the seat may act for the character. Whoever plays a magi also plays their summoned creatures."""
         return super().plays(seat, self.leader(character))
 
     def magi(self) -> list[MoonlandsCharacter]:
@@ -110,6 +123,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
 
     @cached_while_read_only
     def _creatures(self) -> dict[str, list[MoonlandsCharacter]]:
+        """Return this scene's summoned creatures, keyed by their magi's id."""
         creatures = defaultdict(list)
         for character in self.characters:
             if character.magi:
@@ -122,7 +136,11 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         return leader if leader.hero else self.storyteller
 
     def count_fate(self) -> None:
-        """Record any change in the Storyteller's Fate points since the last call as this scene's, if it is private."""
+        """In a private scene, add the change in the Storyteller's Fate points since the last call to `fate_unseen`.
+
+        In a public scene, `fate_unseen` is reset to 0. This lets `fate_in_sight` hide private changes from other
+        scenes.
+        """
         change, self.fate_counted = self.storyteller.fate - self.fate_counted, self.storyteller.fate
         self.fate_unseen = self.fate_unseen + change if self.is_private else 0
 
@@ -143,6 +161,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         self.storyteller.fate = points
 
     def is_party(self, character: MoonlandsCharacter) -> bool:
+        """Whether the character is a hero, or a creature that a hero has summoned."""
         return self.leader(character).hero
 
     def capacity(self, character: MoonlandsCharacter) -> int:
@@ -173,6 +192,7 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         return f"{magic.name} is of {magic.region}, so it costs {magi.name} {extra} more Energy." if extra else ""
 
     def numbers_of(self, character: MoonlandsCharacter) -> dict[str, int]:
+        """Return the character's skill totals with bonuses, and their Stress, Fate, Armor, Energize and Energy left."""
         # Include skills that have a bonus but no rank. Skip names of traits, which refer to the trait instead.
         held = {fold(rule_source.name) for rule_source in character.rule_sources()}
         skills = character.totals(
@@ -186,9 +206,11 @@ class Story(KitWorld[MoonlandsCharacter], kw_only=True):
         return character.own_numbers() | skills | values
 
     def stat_score(self, character: MoonlandsCharacter, stat: str) -> int:
+        """Return the character's rank in the skill plus their passive bonuses to it."""
         return character.total(stat)
 
     def loose_copies(self) -> Iterable[Content]:
+        """Return the relics that have been dropped in this scene."""
         return self.dropped
 
     def energy_left(self, character: MoonlandsCharacter) -> int:
@@ -234,20 +256,33 @@ class Conflict(Fight[MoonlandsCharacter]):
     round_name = "Exchange"
 
     def leader(self, character: MoonlandsCharacter) -> MoonlandsCharacter:
+        """Return a summoned creature's magi, whose place in the order it shares.
+
+        For anyone else, return the character.
+        """
         return self.world.leader(character)
 
     def duel_side(self, character: MoonlandsCharacter) -> str:
+        """Return the id that a magi shares with their creatures, since each magi is a side of their own in a duel."""
         return character.side
 
     def is_able(self, character: MoonlandsCharacter) -> bool:
         return character.is_active
 
     def acts_with(self, character: MoonlandsCharacter) -> str:
+        """Return the character's group. Each magi forms one with their creatures, and all other foes form one together.
+
+        Under the house rule `free_order`, everyone is in the same group.
+        """
         if self.world.house_rules.free_order:
             return "everyone"
         return character.side if self.leader(character).kind == "magi" else "foes"
 
     def begin_turn(self, play: Play[Any], character: MoonlandsCharacter) -> None:
+        """Reset the character's movement and resting Rings, recover stress by Energizing, and end their expired wards.
+
+        In free order the wards last until `end_turn` instead.
+        """
         character.moved = 0
         for ring in character.rings:
             ring.resting = False
@@ -262,6 +297,7 @@ class Conflict(Fight[MoonlandsCharacter]):
             self._remove_expired_wards(character)
 
     def end_turn(self, character: MoonlandsCharacter) -> None:
+        """Mark the character as having acted, and remove the expired shields and full defences that they made."""
         super().end_turn(character)
         self._remove_expired_wards(character)
 
@@ -274,6 +310,7 @@ class Conflict(Fight[MoonlandsCharacter]):
                 ]
 
     def end(self, play: Play[Any]) -> None:
+        """Clear everyone's wards, movement and other conflict state, then end the conflict and announce it."""
         for character in self.world.characters:
             character.leave_conflict()
         super().end(play)

@@ -31,7 +31,7 @@ _CLEARS: dict[Ending, tuple[str, ...]] = {
 
 
 def _queue_endings(play: Play[Story], endings: Callable[[MoonlandsCharacter], list[Ending]]) -> None:
-    """Queue each character's `endings`, for `catch_up` to apply.
+    """Queue the endings that `endings` returns for each character in this scene, for `catch_up` to apply.
 
     A character whose side is involved in an open action also keeps a snapshot of the Aspects that they can tag.
     """
@@ -65,14 +65,20 @@ def _clears_stress(world: Story, endings: list[Ending]) -> bool:
 
 
 def _apply_endings(play: Play[Story], character: MoonlandsCharacter, endings: list[Ending]) -> None:
-    """Apply the end of a scene, a session or a Story to one character's status, stress, Aspects and Fate points."""
+    """Apply the end of a scene, a session or a Story to one character.
+
+    A scene's end undreams a summoned creature. For anyone else it clears conflict state and usually stress, and puts a
+    defeated magi back in play. Each ending removes the kinds of Aspect in `_CLEARS`, and a Story's end resets a hero's
+    Fate points.
+    """
     if character.magi and "scene" in endings:
         undream(play, character, rests=False)
         return
     if "scene" in endings:
         if character.is_active or (character.kind == "magi" and character.status not in ("left", "gone")):
             character.status = "left" if "left" in endings else "active"
-            character.stress *= not _clears_stress(play.world, endings)
+            if _clears_stress(play.world, endings):
+                character.stress = 0
         # A magi who was taken out is back in play by now, but a defeated foe does not come to the next scene.
         character.zone, character.wards = character.zone if character.is_active else None, []
         character.fell_earlier = not character.is_active
@@ -95,9 +101,10 @@ def _warn_of_dropped(form: Form[Story]) -> None:
 
 
 def _end_scene(play: Play[Story], *more: Ending, staying: Collection[str] = ()) -> None:
-    """End the scene, and with it the endings in `more`.
+    """End the scene: end any conflict, discard dropped relics and temporary Aspects, and apply the ending to everyone.
 
-    `staying` holds the ids of foes who are not in the next scene.
+    `more` holds any other endings to apply with it, such as "story". `staying` holds the ids of foes who are not in the
+    next scene. A character with an open action gets the endings later.
     """
     world = play.world
     _queue_endings(play, lambda character: ["scene", *more, *(_LEFT if character.id in staying else ())])
@@ -114,6 +121,8 @@ def _end_scene(play: Play[Story], *more: Ending, staying: Collection[str] = ()) 
 @action("Start a scene", group="Story", who="gm", rule="Fate points", icon="clapperboard")
 def scene(form: Form[Story]) -> None:
     """Minor consequences clear, as does stress by the usual rules, and every creature is undreamed."""
+    # Ends the current scene and any conflict, and opens the next with its Aspects and map. Foes who are not picked stay
+    # at the table with the status "left".
     world, new = form.world, read_scene(form)
     aspects = form.names("aspects", "Its Aspects", most=MAX_SCENE_ASPECTS)
     keeps_map = bool(world.zones) and form.flag("keep_map", "Keep the map")
@@ -140,6 +149,8 @@ def scene(form: Form[Story]) -> None:
 @action("Call a rest", group="Story", who="gm", rule="Energy", icon="tent")
 def rest(form: Form[Story]) -> None:
     """Stress clears, and whatever lasts until a rest ends. The scene goes on."""
+    # Applies to the chosen characters and their creatures, except anyone with harm still to settle. It is refused in a
+    # conflict.
     world = form.world
     if world.turns:
         form.refuse("Nobody rests in a conflict. End it first.")
@@ -160,6 +171,7 @@ def rest(form: Form[Story]) -> None:
 @action("Start a session", group="Story", who="gm", rule="Fate points", icon="calendar", for_all=True)
 def session(form: Form[Story]) -> None:
     """Minor and Moderate consequences clear."""
+    # Begins the next session in every scene. The endings are only queued here, and `catch_up` applies them.
     show_session_change(form)
     play = end(form, "session", everywhere=True)
     open_session(play)
@@ -171,6 +183,8 @@ def session(form: Form[Story]) -> None:
 @action("Start a Story", group="Story", who="gm", rule="Fate points", icon="book-open", for_all=True)
 def story(form: Form[Story]) -> None:
     """The scene ends. Fate points return to Refresh, every first tag is free again, and Severe consequences clear."""
+    # Ends every open scene, counts as a rest for everyone, and gives the Storyteller one Fate point for each magi in
+    # place of those that they had.
     world, title = form.world, form.text("title", "What it is called", required=False)
     heroes = world.players_magi()
     if rich := [f"{magi.name} {magi.fate - magi.refresh}" for magi in heroes if magi.fate > magi.refresh]:
@@ -198,6 +212,7 @@ def story(form: Form[Story]) -> None:
 @action("Leave the story", group="Characters", rule="Energy", icon="door-open")
 def retire(form: Form[Story]) -> None:
     """For a magi who is dead, lost or done. The sheet stays, and its player can bring in someone new."""
+    # Sets the magi's status to "gone".
     form.also_known_as = ["Retire a magi", "A magi dies"]
     heroes = [one for one in form.world.heroes() if one.status != "gone"]
     magi = form.actor(heroes, why_not=lambda one: why_harm_pending(form, one))
@@ -215,7 +230,8 @@ def milestone(form: Form[Story]) -> None:
     play = form.done()
     for magi in play.world.players_magi():
         magi.skill_points, magi.power_points = magi.skill_points + 1, magi.power_points + 1
-        magi.refresh += is_major
-        magi.extreme_used &= not is_major
+        if is_major:
+            magi.refresh += 1
+            magi.extreme_used = False
     gains = "a skill point, a power point and a Refresh" if is_major else "a skill point and a power point"
     play.say_everywhere(f"A {'major' if is_major else 'lesser'} milestone: each magi gains {gains}.")

@@ -28,7 +28,10 @@ def why_will_not_serve(library: Library, magi: MoonlandsCharacter, creature: Cre
 
 
 def _why_not_summoned(form: Form[Story], magi: MoonlandsCharacter, ring: Ring) -> str | None:
-    """Return the reason that the magi cannot summon from this Ring now, or None. The cost is not checked."""
+    """Return the reason that the magi cannot summon from this Ring now, or None. The cost is not checked.
+
+    The creature may already be here, the Ring may be resting or not worn, or the creature's region may rule it out.
+    """
     if any(creature.ring == ring.id for creature in form.world.creatures_of(magi)):
         return f"{ring.name} is here already: one creature a Ring."
     if ring.resting:
@@ -37,7 +40,7 @@ def _why_not_summoned(form: Form[Story], magi: MoonlandsCharacter, ring: Ring) -
 
 
 def why_cannot_pay(world: Story, magi: MoonlandsCharacter, cost: int) -> str | None:
-    """Return a refusal if the magi has less than `cost` Energy left, or else None."""
+    """Return the reason that the magi cannot pay, if they have less than `cost` Energy left, or else None."""
     left = world.energy_left(magi)
     return f"That costs {cost} Energy, and {magi.name} has {left or 'none'}." if overflow(world, magi, cost) else None
 
@@ -48,7 +51,10 @@ def can_summon(form: Form[Story], magi: MoonlandsCharacter) -> bool:
 
 
 def read_summoning(turn: Turn) -> None:
-    """Ask which creature the actor summons and how they pay for it, and add the Challenge to the turn's plan."""
+    """Ask which creature the actor summons and how they pay for it, and add the Challenge to the turn's plan.
+
+    The roll is Rapport against the creature's Energy. The magi pays, with stress or consequences, only on a success.
+    """
     form, world, magi, prefix = turn.form, turn.world, turn.actor, turn.prefix
     ring = form.pick(
         f"{prefix}ring",
@@ -80,12 +86,14 @@ def read_summoning(turn: Turn) -> None:
 @action("Summon", group="Magic", rule="Dream Creatures", icon="paw-print")
 def summon(form: Form[Story]) -> Steps:
     """Rapport against the creature's Energy. If it comes, you take that much stress."""
+    # Uses the actor's action. A failure costs no Energy.
     return act_alone(form, read_actor(form, lambda character: character.rings, "You have no Ring."), read_summoning)
 
 
 @action("Dismiss a creature", group="Magic", rule="Dream Creatures", icon="cloud")
 def dismiss(form: Form[Story]) -> None:
     """It costs nothing."""
+    # Removes a summoned creature from play. It uses no turn, and the Ring can be used again at once.
     creature = form.actor([one for one in form.world.unhidden() if one.magi], none="You have no creature here.")
     undream(form.done(), creature, "is dismissed", rests=False)
 

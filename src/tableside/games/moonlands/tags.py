@@ -30,7 +30,8 @@ def is_free(world: Story, aspect: str, tagger: MoonlandsCharacter) -> bool:
 def taggable(world: Story, tagger: MoonlandsCharacter, other: MoonlandsCharacter | None = None) -> list[Tag]:
     """Return every Aspect that `tagger` could tag. `other` is their opponent, whose Aspects count as near.
 
-    A character who is still finishing an action from an ended scene gets that scene's Aspects.
+    These are their own, the scene's, every Zone's, and those of the other fully shown characters in the scene. A
+    character who is still finishing an action from an ended scene gets their own and that scene's instead.
     """
     if tagger.behind:
         then = {tag.id: tag for tag in tagger.behind.tags}
@@ -60,7 +61,7 @@ def aspects_in_sight(world: Story) -> dict[str, str]:
 def as_offered(then: Sequence[Tag], now: Sequence[Tag]) -> list[Tag]:
     """Merge the tags that were available when a question opened (`then`) with those available `now`.
 
-    A tag that was free then stays free, so that a late answer costs nothing extra.
+    A tag from either list can be used, and one that is free in either is free, so a late answer costs nothing extra.
     """
     tags = {tag.id: tag for tag in now}
     for tag in then:
@@ -98,7 +99,7 @@ class Tagging(Struct):
             spend_fate(play, play.world.purse(tagger), self.cost, "on tags")
 
     def refund(self, play: Play[Story], tagger: MoonlandsCharacter) -> None:
-        """Undo `pay`: return the Fate points, and forget that the Aspects were tagged."""
+        """Undo `pay`, without logging anything: return the Fate points, and forget that the Aspects were tagged."""
         play.world.purse(tagger).fate += self.cost
         for tag in self.tags:
             if tagger.side in play.world.tagged.get(tag.id, []):
@@ -134,10 +135,11 @@ class PendingCosts:
         most: int | None = None,
         heading: str = "",
     ) -> Tagging:
-        """Ask which Aspects are tagged on one roll and why they fit, show the cost, and reserve it.
+        """Ask which of `tags` are used on one roll and why, show and reserve the cost, and return the choice.
 
-        `default` holds the ids of Aspects to fill in, as far as the tagger can pay. `most` overrides the table's limit
-        on tags.
+        Nothing is paid yet. A free tag that an earlier roll on this form has used is no longer free, and the form gets
+        a problem if the tagger cannot pay. `default` holds the ids of Aspects to fill in, as far as they can pay.
+        `most` overrides the table's limit on tags.
         """
         form, rules = self.form, self.form.world.house_rules
         whose = tagger.side if rules.free_tag_each else ""

@@ -37,7 +37,10 @@ def why_no_turn(form: Form[Story], character: MoonlandsCharacter) -> str | None:
 def read_actor(
     form: Form[Story], among: Callable[[MoonlandsCharacter], object] = bool, none: str = ""
 ) -> MoonlandsCharacter:
-    """Ask which of the sender's characters acts, among those in play for which `among` returns true."""
+    """Ask which of the sender's characters acts, among those in play for which `among` returns true, and return them.
+
+    A character who cannot take a turn now is disabled. `none` is the message for refusing if there is nobody.
+    """
     characters = [character for character in form.world.in_play() if among(character)]
     own = next((character for character in characters if not form.world.is_party(character)), None)
     return form.actor(characters, why_not=lambda character: why_no_turn(form, character), default=own, none=none)
@@ -63,6 +66,7 @@ class Turn:
         self.form, self.world = costs.form, costs.form.world
         self.zone = actor.zone
         self.movement = 1 + actor.power("Speed") - actor.moved if self.world.turns else FAR
+        # True once the actor's action is used or given up, so that taking this plan ends their turn.
         self.is_over = False
         # The most recently planned move.
         self.journey: Journey | None = None
@@ -97,9 +101,10 @@ class Turn:
     def read_move(
         self, name: str, label: str, *, required: bool = False, may_run: bool = False, likely: Zone | None = None
     ) -> None:
-        """Ask for a Zone to move toward, and plan the move. `likely` is the Zone to fill in.
+        """Ask for a Zone to move toward, in a field called `name`, and plan as much of the move as the actor can make.
 
-        With `may_run`, the actor can give up their action to go one Zone further.
+        Unless it is `required`, the actor can stay, and `likely` is the Zone to fill in. With `may_run`, they can give
+        up their action for one more point of movement, which sets `is_over`.
         """
         form, world, actor = self.form, self.world, self.actor
         ways = routes(world, actor, self.zone)
@@ -144,7 +149,11 @@ class Turn:
         self.go(travel(world, self.zone, ways[zone.id], max(0, self.movement) + self.is_over))
 
     def go(self, journey: Journey) -> None:
-        """Add the journey to the plan, and update `zone` and `movement` so that later fields start from its end."""
+        """Add the journey to the plan, and update `zone` and `movement` so that later fields start from its end.
+
+        The form warns if there is no way back or a Block is lost. A move that is planned after the action waits until
+        the action's steps have run.
+        """
         actor = self.actor
         warn_of_no_way_back(self.form, actor, self.zone, journey)
         if self._has_acted and self.blockers and journey.zone != actor.zone:
@@ -163,7 +172,10 @@ class Turn:
         self.plan(change)
 
     def why_too_far(self, target: MoonlandsCharacter, reach: int) -> str | None:
-        """Return a refusal if the target is more than `reach` Zones from where the actor will be, or else None."""
+        """Return the reason that the target is out of reach, or None if they are within `reach` Zones.
+
+        The distance is measured from where the actor will be after the moves planned so far.
+        """
         zone = self.zone if target is self.actor else target.zone
         return why_out_of_range(self.world, self.zone, zone, reach, target.name)
 
@@ -177,12 +189,18 @@ class Turn:
         )
 
     def read_roll(self, skill: str, label: str, *kinds: str, other: MoonlandsCharacter | None = None) -> TaggedRoll:
-        """Ask for the bonuses and tags on the actor's roll of a skill, plan to pay for them, and return the roll."""
+        """Ask for the bonuses and tags on the actor's roll of a skill, plan to pay for them, and return the roll.
+
+        `kinds` are the kinds of roll for bonuses to match, such as "Cast". `other` is the opponent, if there is one.
+        """
         bonuses = read_bonuses(self.form, RollContext(self.actor, kinds, skill, other), prefix=self.prefix)
         return self.read_tags(bonuses, label, other)
 
     def read_tags(self, bonuses: Bonuses, label: str, other: MoonlandsCharacter | None) -> TaggedRoll:
-        """Ask for the tags on a roll whose bonuses are already chosen, plan to pay for them, and return the roll."""
+        """Ask for the tags on a roll whose bonuses are already chosen, plan to pay for them, and return the roll.
+
+        `other` is the opponent, if there is one, whose Aspects are listed among the first.
+        """
         heading = f"{self.actor.name} tags Aspects" if self.prefix else ""
         roll, tags = skill_roll(self.world, self.actor, bonuses, label), taggable(self.world, self.actor, other)
         effort = read_tagged_roll(self.costs, self.actor, roll, self.prefix, tags, heading=heading)
@@ -195,7 +213,11 @@ class Turn:
         return effort
 
     def act(self, read: "Callable[[Turn], None]") -> None:
-        """Ask for the turn's action by calling `read`, and then offer a move afterwards if the actor has not moved."""
+        """Ask for the turn's action by calling `read`, and mark the action as used.
+
+        In a conflict, the form then offers a move afterwards, if the actor has movement left and has planned no change
+        of Zone.
+        """
         read(self)
         self.is_over = self._has_acted = True
         if self.world.turns and self.zone == self.actor.zone and self.movement > 0:
@@ -204,7 +226,10 @@ class Turn:
             self.form.layout.section()
 
     def take(self, play: Play[Story]) -> Steps:
-        """Run the plan, end the actor's turn if their action is used, and return the steps that follow."""
+        """Run the plan, end the actor's turn if their action is used, and return the steps that follow.
+
+        Having acted, the actor and their magi can be Compelled again.
+        """
         steps: list[Step[Story]] = [step for change in self._changes for step in change(play)]
         self.actor.compelled_at = self.world.leader(self.actor).compelled_at = 0
         if self.is_over:
@@ -213,7 +238,7 @@ class Turn:
 
 
 def act_alone(form: Form[Story], actor: MoonlandsCharacter, read: Callable[[Turn], None]) -> Steps:
-    """Ask for one character's action by calling `read`, then finish the form and take the turn."""
+    """Ask for one character's action by calling `read`, finish the form, take the turn, and return its steps."""
     turn = Turn(PendingCosts(form), actor)
     turn.act(read)
     return turn.take(form.done())

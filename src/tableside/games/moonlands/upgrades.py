@@ -42,6 +42,7 @@ class FormerRelic(FormerKeys, kw_only=True):
     skills: Ranks = {}
 
     def upgrade(self, entry: Relic) -> Relic:
+        """Return a copy of the relic in which these old keys, and powers such as Claws, have become bonuses."""
         added, powers = relic_numbers(entry.powers, weapon=self.weapon, armor=self.armor, energize=self.energize)
         bonuses = [Bonus(on=[on], add=add) for on, add in (added | self.skills).items() if add]
         return structs.replace(entry, bonuses=[*bonuses, *entry.bonuses], powers=powers)

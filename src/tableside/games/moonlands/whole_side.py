@@ -43,7 +43,10 @@ def _why_cannot_do(turn: Turn, choice: str) -> str | None:
 
 
 def _default_action(turn: Turn) -> str:
-    """Return the action to fill in: Summon if the actor has no creature, or else a way to attack, or Full defence."""
+    """Return the label of the action to fill in, which is the first of these that the actor can do.
+
+    They are Summon if the actor has no creature, Cast a spell if one would harm, Attack, and Full defence.
+    """
     if not turn.world.creatures_of(turn.actor) and not _why_cannot_do(turn, "Summon"):
         return "Summon"
     if any("harm" in spell.strengths for spell in castable(turn)):
@@ -79,7 +82,10 @@ def _toward_an_opponent(turn: Turn) -> Zone | None:
 
 
 def _collapse_notes(form: Form[Story], character: MoonlandsCharacter, choice: str, first_note: int) -> str:
-    """Remove the notes about one character's turn from the form, from `first_note` on, and return them as one line."""
+    """Remove the form's notes on one character's turn, from index `first_note` on, and return them as one line.
+
+    `choice` is the label of their action, or "". It is added to the line unless a note already gives a chance.
+    """
     told, form.notes[first_note:] = form.notes[first_note:], []
     if choice and not any(note.endswith("%") for note in told):
         told.append(choice if told else f"{character.name}: {choice}")
@@ -121,6 +127,8 @@ def _ready(form: Form[Story]) -> list[MoonlandsCharacter]:
 @action("Take my side’s turn", group="Conflict", rule="Turns", icon="users")
 def side_turn(form: Form[Story]) -> Steps:
     """A move and an action for each of yours who is up, all in one go."""
+    # A side is a magi with their creatures, or else all the foes who are not magi. The form asks for one character, and
+    # plays everyone on that side who is ready.
     world, ready = form.world, _ready(form)
 
     def side_of(character: MoonlandsCharacter) -> str:
@@ -136,6 +144,7 @@ def side_turn(form: Form[Story]) -> Steps:
 @action("Play the foes’ turn", group="Conflict", who="gm", rule="Turns", icon="swords")
 def enemies_turn(form: Form[Story]) -> Steps:
     """Every foe who is up closes in and attacks, unless you choose otherwise."""
+    # One form takes the turns of up to `MOST_AT_ONCE` foes, with a move and an action filled in for each.
     foes = [character for character in _ready(form) if not form.world.is_party(character)]
     if not foes:
         form.refuse("No foe can take a turn now.")

@@ -20,12 +20,19 @@ FAR = 999
 
 def neighbours(world: Story, zone: str | None) -> list[tuple[Border, str]]:
     """Return each border of the Zone, paired with the id of the Zone on its other side."""
-    return [(border, border.zones[border.zones[0] == zone]) for border in world.borders if zone in border.zones]
+    return [
+        (border, border.zones[1] if border.zones[0] == zone else border.zones[0])
+        for border in world.borders
+        if zone in border.zones
+    ]
 
 
 @cached_while_read_only
 def distance(world: Story, one: str | None, other: str | None) -> int:
-    """Return the fewest borders between two Zones, or `FAR` if they are not connected. Without a map, it is 0."""
+    """Return the fewest borders between two Zones, given by id, or `FAR` if they are not connected.
+
+    None means off the map. Two Nones are 0 apart, so without a map everyone is together. None is `FAR` from any Zone.
+    """
     reached, steps = {one}, 0
     while other not in reached:
         further = {zone for near in reached for _, zone in neighbours(world, near)} - reached
@@ -36,7 +43,11 @@ def distance(world: Story, one: str | None, other: str | None) -> int:
 
 
 def why_out_of_range(world: Story, start: str | None, end: str | None, reach: int, name: str) -> str | None:
-    """Return a refusal if the Zone `end` is more than `reach` from `start`, or else None. `name` names the target."""
+    """Return the reason that the target `name` is out of range, or None if `end` is within `reach` Zones of `start`.
+
+    `start` and `end` are Zones' ids, or None for off the map. Without a map both are None, and everything is in range.
+    If only one is None, the target is out of range.
+    """
     apart = distance(world, start, end)
     if apart <= reach:
         return None
@@ -60,7 +71,11 @@ class Leg(Struct):
 
 
 def routes(world: Story, character: MoonlandsCharacter, start: str | None) -> dict[str | None, list[Leg]]:
-    """Return the character's cheapest route from `start` to each Zone that they can reach, keyed by the Zone's id."""
+    """Return the character's cheapest route from `start` to each Zone that they can reach, keyed by the Zone's id.
+
+    `start` itself has an empty route. Borders that need a power that they lack are avoided, and a border that they have
+    partly crossed costs less.
+    """
     found: dict[str | None, list[Leg]] = {}
     queue: list[tuple[int, int, str | None, list[Leg]]] = [(0, 0, start, [])]
     pushed = 0
@@ -86,9 +101,9 @@ def routes(world: Story, character: MoonlandsCharacter, start: str | None) -> di
 def why_no_way(
     world: Story, character: MoonlandsCharacter, start: str | None, zone: Zone, reachable: Container[str | None]
 ) -> str | None:
-    """Return the reason that the character cannot move to the Zone, or None.
+    """Return the reason that the character cannot move from `start` to the Zone, or None if they can.
 
-    `reachable` holds the ids that they can.
+    `reachable` holds the ids of the Zones to which they have a route. Being there already is also a reason.
     """
     if zone.id == start:
         return f"{character.name} is there already."
