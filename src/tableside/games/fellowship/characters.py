@@ -165,7 +165,7 @@ class Hero(KitCharacter, tag="hero", kw_only=True):
         return [*super().copies(), *self.fellowship_moves, *self.items]
 
     def own_numbers(self) -> dict[str, int]:
-        """Return the numbers that formulas can name: the four stats, "Level", and "Marks", which counts marked stats."""
+        """Return the numbers that formulas can name: the four stats, "Level", and "Marks", the count of marks."""
         return {name: self.score(stat) for stat, name in STATS.items()} | {
             "Level": self.level,
             "Marks": len(self.marks),

@@ -156,7 +156,7 @@ class Playbook(CharacterTemplate, kw_only=True):
             yield "advancements: two have the same name."
 
     def linked(self, library: Library) -> Self:
-        """Return a copy that is linked to the library's entries, with each of its Advancements made ready for play too."""
+        """Return a copy that is linked to the library's entries, as is each of its Advancements."""
         return structs.replace(super().linked(library), advancements=list(map(library.as_played, self.advancements)))
 
     def summary(self) -> str:

@@ -320,7 +320,7 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
         )
 
     def run(self, play: Play[Campaign]) -> Steps:
-        """With no question to ask, deal the damage for free if the Overlord has every stat marked, or else do nothing."""
+        """Deal the damage for free if the Overlord has every stat marked. Otherwise do nothing."""
         return [] if play.world.outsider(self.overlord).unmarked else [HarmOutsider(self.overlord)]
 
     def answer(self, form: Form[Campaign]) -> Steps:

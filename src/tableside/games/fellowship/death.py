@@ -69,7 +69,7 @@ class MakeOffer(Step[Campaign], tag="fellowship.name_terms"):
         )
 
     def answer(self, form: Form[Campaign]) -> Steps:
-        """Read what the Overlord demands and offers, log it, and return the step that asks the hero for their answer."""
+        """Read what the Overlord demands and offers, log it, and return the step that asks the hero to answer."""
         hero = form.world.hero(self.hero)
         demand = form.choose("demand", "In return for", DEMANDS)
         item = (

@@ -204,7 +204,7 @@ class Campaign(KitWorld[AnyCharacter], kw_only=True):
         return theirs[-1] if theirs and all(hero.status == "dead" for hero in theirs) else None
 
     def why_out(self, character: AnyCharacter) -> str | None:
-        """Return a sentence that says the character is Taken Out, dead, defeated or gone, or None if they are in play."""
+        """Return a sentence that says the character is Taken Out, dead, defeated or gone, or else None."""
         return None if character.status == "active" else f"{character.name} {_OUT[character.status]}."
 
     def scene_name(self) -> str:

@@ -95,6 +95,11 @@ class TwoD6(KitGame[Adventure]):
     forecaster = FightForecaster()
 
     def after_step(self, play: Play[Adventure]) -> None:
+        """Keep the world consistent, whatever the step did.
+
+        Absent fighters leave the turn order, characters pass out or wake up, deaths and departures are recorded, and
+        grapples that cannot go on end.
+        """
         world = play.world
         world.fight.remove_absent_fighters()
         for character in world.characters:
@@ -104,6 +109,10 @@ class TwoD6(KitGame[Adventure]):
             grapples.update_grapple(play, character)
 
     def after_command(self, play: Play[Adventure]) -> None:
+        """Pass the turn on if it is over, and do the kit's upkeep of traits, counters and clocks.
+
+        Raises `Refusal`, which cancels the whole command, if any character or beast now carries too much.
+        """
         taking_turns.advance(play)
         periods.catch_up(play)
         if reason := loot.why_anyone_overloaded(play.world):

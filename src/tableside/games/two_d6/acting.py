@@ -25,7 +25,11 @@ def why_not_awake(character: Adventurer) -> str | None:
 
 
 def why_no_turn(form: Form[Adventure], character: Adventurer) -> str | None:
-    """Return the reason why a character cannot take an Action now, or None."""
+    """Return the reason why a character cannot take an Action now, or None.
+
+    They cannot if they are unconscious, if it is not their turn in a fight, or if they must answer a question first.
+    Grapples are checked separately, by `why_not_free` and `why_pinned`.
+    """
     return why_not_awake(character) or form.world.fight.why_not_up(character) or form.why_held(character)
 
 
@@ -44,7 +48,10 @@ def why_pinned(character: Adventurer) -> str | None:
 def read_actor(
     form: Form[Adventure], why_not: Callable[[Adventurer], str | None] = why_not_free, label: str = "Who"
 ) -> Adventurer:
-    """Ask which of the sender's characters acts. They must be able to take an Action now, and pass `why_not`."""
+    """Ask which of the sender's characters acts. They must be able to take an Action now, and pass `why_not`.
+
+    By default, `why_not` refuses a character who is in a grapple.
+    """
     return form.actor(
         form.world.in_play(),
         label=label,
@@ -67,7 +74,10 @@ def read_dc(form: Form[Adventure]) -> int:
 
 
 def attribute_source(world: Adventure, character: Adventurer) -> Adventurer:
-    """Return the character whose attributes and Talents this one rolls with: the lender of a Legacy, or themselves."""
+    """Return the character whose attributes and Talents this one rolls with: the lender of a Legacy, or themselves.
+
+    In a fight, a Legacy applies only on the character's own turn.
+    """
     if character.legacy and (not world.fight.includes(character) or world.fight.why_not_up(character) is None):
         return world.find(character.legacy) or character
     return character
@@ -82,7 +92,11 @@ def talent_for(world: Adventure, character: Adventurer, weapon: str) -> str | No
 
 @lru_cache(maxsize=1024)
 def _talent_matches(talent: str, weapon: str) -> bool:
-    """Whether a Talent's words refer to a weapon, as "Fighting with a sword" refers to a short sword."""
+    """Whether a Talent's words refer to a weapon, as "Fighting with a sword" refers to a short sword.
+
+    The Talent must contain the last word of the weapon's name, with no neighbouring word that changes its meaning. Bare
+    hands also match words such as "brawling".
+    """
     words, name = ([word.removesuffix("s") for word in fold(text).split()] for text in (talent, weapon))
     if name == ["bare", "hand"]:
         return bool(_UNARMED.intersection(words)) or " ".join(name) in " ".join(words)
@@ -97,7 +111,7 @@ def _talent_matches(talent: str, weapon: str) -> bool:
 
 
 def read_talent(form: Form[Adventure], character: Adventurer, default: str | None = None) -> str | None:
-    """Ask which Talent applies, if any. A character with a Legacy chooses among the lender's Talents."""
+    """Ask which Talent applies, and return it, or None. A character with a Legacy chooses among the lender's."""
     source = attribute_source(form.world, character)
     if source is not character:
         form.note(f"{character.name} carries a Legacy, and rolls with {source.name}’s attributes and Talents.")
@@ -113,7 +127,10 @@ def read_attribute(form: Form[Adventure], only: str = "") -> Attribute:
 def attribute_context(
     character: Adventurer, attribute: Attribute, *kinds: str, target: Adventurer | None = None
 ) -> RollContext:
-    """Return the `RollContext` for a character's roll of an attribute, for finding the bonuses on it."""
+    """Return the `RollContext` for a character's roll of an attribute, for finding the bonuses on it.
+
+    `kinds` are the names by which bonuses refer to this roll, such as "Check".
+    """
     return RollContext(character, kinds, ATTRIBUTES[attribute], target)
 
 
@@ -149,7 +166,10 @@ def attribute_roll(
 
 
 def read_roll(form: Form[Adventure], character: Adventurer, attribute: Attribute, label: str, *kinds: str) -> Roll:
-    """Ask for the Talent, bonuses and modifier on a roll of an attribute, and return the roll without bands."""
+    """Ask for the Talent, bonuses and modifier on a roll of an attribute, and return the roll without bands.
+
+    `label` is the roll's title, and `kinds` are the names by which bonuses refer to it, such as "Check".
+    """
     talent, bonuses = read_talent(form, character), read_bonuses(form, attribute_context(character, attribute, *kinds))
     return bonuses.join(attribute_roll(form.world, character, bonuses, label, talent, read_modifier(form)))
 
@@ -170,9 +190,14 @@ def _reasons_in_brackets(ticked: Tally) -> str:
 def against_avoid(
     roll: Roll, world: Adventure, target: Adventurer, ticked: Tally, beaten: str = SUCCESS, not_beaten: str = "Failure"
 ) -> Roll:
-    """Give a roll the bands for beating a target's Avoid plus their `ticked` bonuses, and return the roll."""
+    """Give a roll the bands for beating a target's Avoid plus their `ticked` bonuses, and return the roll.
+
+    `beaten` and `not_beaten` are the names of the two bands. A tie fails, unless the house rules say that ties hit. The
+    Avoid is kept from players if the target's numbers are hidden.
+    """
     avoid = target.avoid(world.house_rules) + ticked.total
-    roll.bands = [Band(beaten, avoid + (not world.house_rules.ties_hit), "good"), Band(not_beaten, None, "bad")]
+    least = avoid if world.house_rules.ties_hit else avoid + 1
+    roll.bands = [Band(beaten, least, "good"), Band(not_beaten, None, "bad")]
     # Record the target, because a reroll is made by whoever pays, and then the roller no longer shows which side
     # benefits.
     roll.at = target.id
@@ -188,6 +213,6 @@ def use_up_help(world: Adventure, character: Adventurer) -> None:
 
 
 def use_action(world: Adventure, character: Adventurer) -> None:
-    """Spend a character's Action on a roll: clear their aid, and end their turn."""
+    """Spend a character's Action on a roll: clear their aid and any Legacy, and end their turn in a fight."""
     use_up_help(world, character)
     world.fight.end_turn(character)

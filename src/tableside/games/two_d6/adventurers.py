@@ -33,7 +33,11 @@ class Item(Gear, kw_only=True):
     @property
     def is_in_use(self) -> bool:
         """Whether the item's rules apply to its owner. It must be unbroken, armor must be worn, and a shield held."""
-        return not self.broken and self.place == {"armor": "worn", "shield": "held"}.get(self.kind, self.place)
+        if self.broken:
+            return False
+        if self.kind == "armor":
+            return self.place == "worn"
+        return self.kind != "shield" or self.place == "held"
 
     @property
     def bulk(self) -> int:
@@ -59,8 +63,9 @@ class Wound(Struct, kw_only=True):
     attribute: Attribute | None = None
     penalty: int = 0
     mitigated: bool = False
-    # Someone has tried to mend it since the last rest.
+    """True if care or rest has lifted its penalty. It still counts towards passing out."""
     tried: bool = False
+    """Someone has tried to mend it since the last rest."""
 
 
 class Adventurer(FateCharacter, kw_only=True):
@@ -84,17 +89,22 @@ class Adventurer(FateCharacter, kw_only=True):
     aiming: Annotated[bool, Meta(title="Aiming")] = False
     hiding: Annotated[bool, Meta(title="Hiding")] = False
     aided_by: Annotated[list[str], Meta(title="Aided by")] = []
+    """The names of the allies who each add +1 to this character's next roll."""
     abilities: list[Ability] = []
     items: list[Item] = []
     wounds: list[Wound] = []
     unconscious: bool = False
     grappling: str | None = None
+    """The id of the character with whom they are in a grapple, if any."""
     pinned: bool = False
     legacy: str | None = None
+    """The id of the departed hero whose attributes and Talents they have been lent for a turn, if any."""
     left_in_session: int | None = None
+    """The session in which they died or left the story, or None while they are in it."""
     last_target: str | None = None
-    # A standing order: "ask", "never", or the id of the item to break.
+    """The id of the character whom they last attacked, who is the default target for their next attack."""
     sunder: str = "ask"
+    """A standing order: "ask", "never", or the id of the item to break."""
 
     @property
     def is_active(self) -> bool:
@@ -123,7 +133,7 @@ class Adventurer(FateCharacter, kw_only=True):
 
     @property
     def can_bear(self) -> int:
-        """How many Wounds the character can have and stay conscious."""
+        """How many Wounds the character can have and stay conscious: 2, plus Grit after Wounds, plus bonuses."""
         grit = self.grit + sum(mod.value for mod in self.wound_penalties("grit"))
         return max(0, 2 + grit + self.added("Wounds borne"))
 
@@ -151,12 +161,20 @@ class Adventurer(FateCharacter, kw_only=True):
         return unpacked(self.items)
 
     def active_rule_sources(self) -> Iterable[RuleSource]:
+        """Return the character's Abilities, and their items that have rules and are in use.
+
+        Items inside a pack never are.
+        """
         return [*self.abilities, *(item for item in self.items if item.has_rules and item.is_in_use)]
 
     def copies(self) -> Iterable[Content]:
+        """Return the kit's copies of pack entries, plus the character's Abilities and all their items, even packed
+        ones.
+        """
         return [*super().copies(), *self.abilities, *self.belongings()]
 
     def own_numbers(self) -> dict[str, int]:
+        """Return the five attributes without their penalties, "Wounds" and "Fate", for formulas to name."""
         attributes = {name: getattr(self, attribute) for attribute, name in ATTRIBUTES.items()}
         return attributes | {"Wounds": len(self.wounds), "Fate": self.fate}
 
@@ -181,8 +199,12 @@ class Adventurer(FateCharacter, kw_only=True):
         return base + sum(mod.value for mod in self.penalties(attribute, rules))
 
     def avoid(self, rules: HouseRules) -> int:
-        """Return the character's Avoid, which is the number that an attack on them must beat."""
-        return 7 + self.score("agility", rules) + self.added("Avoid") + 2 * self.defending - 2 * self.prone
+        """Return the character's Avoid, which is the number that an attack on them must beat.
+
+        It is 7, plus Agility after penalties, plus passive bonuses, with +2 for defending and −2 for being prone.
+        """
+        stance = (2 if self.defending else 0) - (2 if self.prone else 0)
+        return 7 + self.score("agility", rules) + self.added("Avoid") + stance
 
 
 class Carrier(Struct, kw_only=True):

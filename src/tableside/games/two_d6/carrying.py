@@ -52,6 +52,7 @@ def why_broken(item: Item) -> str | None:
 
 
 def _why_not_in_pack(pack: Item, item: Item) -> str | None:
+    """Return a refusal message if the pack is broken or has no room for the item, or else None."""
     return why_broken(pack) or _why_full("in the pack", pack.contents, PACK_HANDS, item)
 
 
@@ -93,7 +94,11 @@ def stow(character: Adventurer, item: Item) -> bool:
 
 
 def _within_reach(world: Adventure, character: Adventurer) -> list[tuple[Item, Spot]]:
-    """Return the items that a character can move, each with its place: their own, and any that lie within reach."""
+    """Return the items that a character can move, each with the place where it is now.
+
+    Those are their own, and any on the ground, on a beast that is here, or on a character who is unconscious or out of
+    the story. The contents of packs are included, and natural weapons are not.
+    """
     found = [(item, Spot(item.place, item.place, character.items)) for item in character.items if not item.natural]
     piles = [Spot("ground", "on the ground", world.ground)]
     piles += [Spot(one.id, f"on the {bare(one.name)}", one.items) for one in world.carriers if not one.left_behind]
@@ -124,6 +129,7 @@ def _destinations(world: Adventure, character: Adventurer, item: Item) -> list[t
 @action("Move an item", group="Gear", rule="Carrying", icon="backpack", upkeep=True)
 def move_item(form: Form[Adventure]) -> None:
     """Draw, stow, wear, drop, pick up, load or hand over. In a fight, anything to do with a pack is an Action."""
+    # In a fight, moving an item into or out of a pack, or putting on or taking off something worn, ends the turn.
     world = form.world
     character = form.actor(world.in_play(), why_not=why_not_awake)
     reach = _within_reach(world, character)
@@ -154,7 +160,7 @@ def move_item(form: Form[Adventure]) -> None:
     is_free = (source.id, spot.id) == ("held", "ground") or bool(
         is_own and character.grappling and not character.pinned
     )
-    if reason := _why_not_now(form, character, is_action, is_free):
+    if reason := _why_cannot_move_item(form, character, is_action, is_free):
         form.refuse(reason)
     if is_action:
         form.cost("Your Action")
@@ -181,8 +187,12 @@ def _agility_change(world: Adventure, bearer: Adventurer, item: Item, place: Pla
     return after.score("agility", world.house_rules) - bearer.score("agility", world.house_rules)
 
 
-def _why_not_now(form: Form[Adventure], character: Adventurer, is_action: bool, is_free: bool) -> str | None:
-    """Return the reason why a character cannot move an item at this moment, or None."""
+def _why_cannot_move_item(form: Form[Adventure], character: Adventurer, is_action: bool, is_free: bool) -> str | None:
+    """Return the reason why a character cannot move an item at this moment, or None.
+
+    `is_action` says that the move costs their Action, and `is_free` that it can be made out of turn, as dropping a held
+    item can. Any other move in a fight needs it to be their turn, and them not to be pinned.
+    """
     if is_action:
         return why_no_turn(form, character) or why_not_free(character)
     if is_free or not form.world.fight.includes(character):
@@ -193,6 +203,7 @@ def _why_not_now(form: Form[Adventure], character: Adventurer, is_action: bool, 
 @action("Leave or fetch a beast", rule="Carrying", upkeep=True)
 def leave_carrier(form: Form[Adventure]) -> None:
     """What is left behind keeps its load, out of reach."""
+    # Switches the chosen beast or cart between being left behind and being with the party.
     carrier = form.pick("carrier", "Which", form.world.carriers, none="The party has no beast or cart.")
     form.title = form.button = f"{'Fetch' if carrier.left_behind else 'Leave behind'}"
     play = form.done()

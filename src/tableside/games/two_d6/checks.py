@@ -40,18 +40,22 @@ class CalledCheck(CalledRoll[Adventure], tag="2d6.called_check"):
     attribute: Attribute
     dc: int
     margin: int
+    """Missing the difficulty by up to this much is a partial success."""
     veiled: bool
-    # What the GM has added to the roll.
+    """Whether the difficulty is hidden from the players."""
     mods: list[Mod] = []
+    """What the GM has added to the roll."""
 
     @property
     def roller_id(self) -> str:
         return self.character
 
     def can_roll(self, world: Adventure, character: Adventurer) -> bool:
+        """Whether the character is still conscious and in the story."""
         return character.is_up
 
     def question(self, world: Adventure, character: Adventurer) -> Ask:
+        """Return the question, which answers itself if the character has no Talent or optional bonus to choose."""
         has_choice = Bonuses(world, attribute_context(character, self.attribute, "Check")).has_choice
         return Ask(
             title=f"{character.name}: a check of {world.attributes()[self.attribute]}",
@@ -64,6 +68,7 @@ class CalledCheck(CalledRoll[Adventure], tag="2d6.called_check"):
         return f"{roller_name} is in no state to make the check."
 
     def answer(self, form: Form[Adventure]) -> Steps:
+        """Read the Talent and bonuses, use up any aid, and return the step that rolls the check. It costs no Action."""
         character = form.world.character(self.character)
         name = form.world.attributes()[self.attribute]
         roll = read_roll(form, character, self.attribute, f"{character.name}’s {name}", "Check")
@@ -80,6 +85,7 @@ class CalledCheck(CalledRoll[Adventure], tag="2d6.called_check"):
 @action("Check", group="Play", rule="Checks", icon="dices")
 def check(form: Form[Adventure]) -> Steps:
     """Roll 2d6 and add an attribute. Equal or beat the difficulty to succeed."""
+    # A check costs no Action and can be made out of turn, but it uses up the character's aid.
     character = form.actor([one for one in form.world.characters if one.is_active], why_not=why_not_awake)
     attribute, dc = read_attribute(form), read_dc(form)
     roll = read_roll(form, character, attribute, form.world.attributes()[attribute], "Check")
@@ -91,6 +97,7 @@ def check(form: Form[Adventure]) -> Steps:
 @action("Call for a check", group="Play", who="gm", rule="Checks", icon="dices")
 def call_check(form: Form[Adventure]) -> None:
     """Say what is at stake. Each player names a Talent if one fits, and rolls."""
+    # Starts a separate question for each chosen character.
     able = [character for character in form.world.in_play() if character.is_up]
     if not able:
         form.refuse("There is nobody to make a check.")
@@ -109,6 +116,7 @@ def call_check(form: Form[Adventure]) -> None:
 @action("Settle without dice", group="Play", who="gm", rule="Checks", icon="check")
 def no_roll(form: Form[Adventure]) -> None:
     """Some things simply work."""
+    # This only writes a line in the log.
     character = form.actor(form.world.in_play())
     task = form.sentence("task", "What they do")
     reason = form.pick("reason", "Thanks to", ["proficiency", "a Talent", "a good plan", "having no pressure"])

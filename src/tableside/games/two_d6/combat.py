@@ -42,20 +42,26 @@ class Blow(Struct):
     attacker: str
     target: str
     weapon: str
+    """The id of the item, or "fists"."""
     damage: str
+    """The weapon's damage, such as "d6+1"."""
     bonuses: list[Mod]
-    # Whether the target was already unconscious when the attack was declared. Only such a blow kills.
+    """The modifiers to the damage roll."""
     at_the_fallen: bool
-    # The target's Armor when the attack was declared. If None, their Armor at the time of the damage is used.
+    """Whether the target was already unconscious when the attack was declared. Only such a blow kills."""
     armor: int | None = None
-    # The attack's title on its card.
+    """The target's Armor when the attack was declared. If None, their Armor at the time of the damage is used."""
     attempt: str = ""
-    # The reasons for advantage and for disadvantage on the damage roll.
+    """The attack's title on its card."""
     advantage: list[str] = []
+    """The reasons for advantage and for disadvantage on the damage roll."""
     disadvantage: list[str] = []
 
     def damage_to(self, world: Adventure) -> Roll:
-        """Build the damage roll for this attack."""
+        """Build the roll for this attack's damage, with its bonuses, against the target's Armor.
+
+        Nothing is rolled yet.
+        """
         target, by = world.character(self.target), self.attacker if world.find(self.attacker) else None
         roll = damage_roll(by, target, self.damage, target.armor if self.armor is None else self.armor)
         roll.attempt = self.attempt
@@ -70,6 +76,10 @@ class ToHit(RerollableRoll, tag="2d6.to_hit"):
     spares_the_fallen: bool = False
 
     def call_off_if_moot(self, play: Play[Adventure]) -> bool:
+        """Log it and return True if this is one of several attacks, is not yet rolled, and its target is already down.
+
+        Raises `Gone` if the attacker or the target has left.
+        """
         attacker, target = self.participants(play.world)
         if self.spares_the_fallen and self.outcome is None and not target.is_up:
             play.say(f"{attacker.name} holds back, since {target.name} is down.", attempt=self.blow.attempt)
@@ -79,9 +89,11 @@ class ToHit(RerollableRoll, tag="2d6.to_hit"):
         return False
 
     def participants(self, world: Adventure) -> list[Adventurer]:
+        """Return the attacker and the target. Raises `Gone` if either has left."""
         return [world.character(self.blow.attacker), world.character(self.blow.target)]
 
     def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
+        """Return the attacker's setback if this outcome would break their weapon, or else None."""
         return Setback(world.character(self.blow.attacker), "break a weapon") if outcome.band == BREAKS else None
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
@@ -105,6 +117,10 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
         return [self.blow.target]
 
     def ask(self, world: Adventure) -> Ask | None:
+        """Ask the target's player, or return None if the target has nothing to sunder or has said that they never do.
+
+        A standing order to break a particular item answers the question.
+        """
         target = world.character(self.blow.target)
         if not sunderable(target) or target.sunder == "never":
             return None
@@ -121,9 +137,11 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
         )
 
     def run(self, play: Play[Adventure]) -> Steps:
+        """Go straight on to the damage roll, because the target does not sunder."""
         return [Damage(self.blow.target, self.blow.at_the_fallen, roll=self.blow.damage_to(play.world))]
 
     def answer(self, form: Form[Adventure]) -> Steps:
+        """Break the chosen item, which ends the attack. If none is chosen, return the step that rolls the damage."""
         target = form.world.character(self.blow.target)
         item = form.maybe("item", "Break", sunderable(target), nothing="Take the hit")
         if item is None:
@@ -148,14 +166,20 @@ class OfferSunder(Step[Adventure], tag="2d6.sunder"):
 
 
 def sunderable(character: Adventurer) -> list[Item]:
-    """Return the items that a character could break to stop a blow."""
+    """Return the items that a character could break to stop a blow. Only a conscious, skilled fighter has any.
+
+    Trinkets, natural weapons, broken items and the contents of a pack are left out.
+    """
     if not (character.is_skilled and character.is_up):
         return []
     return [item for item in character.items if item.place != "trinket" and not (item.broken or item.natural)]
 
 
 def weapons(character: Adventurer) -> list[Item]:
-    """Return a character's weapons: first those in hand, then their bare hands, and then those that are stowed."""
+    """Return a character's weapons: first those in hand, then their bare hands, and then those that are stowed.
+
+    Broken weapons are included. Use `why_not_wielded` to find those that can attack.
+    """
     fists = next((ability.fists for ability in character.abilities if ability.fists), "d3")
     in_hand = [item for item in character.items if item.kind == "weapon" and item.place == "held"]
     stowed = [item for item in character.belongings() if item.kind == "weapon" and item not in in_hand]
@@ -164,11 +188,16 @@ def weapons(character: Adventurer) -> list[Item]:
 
 @cache
 def _bare_hands(damage: str) -> Item:
+    """Return an item that stands for bare hands, with the id "fists". It is cached and shared, so do not change it."""
     return Item(id="fists", name="Bare hands", kind="weapon", damage=damage, natural=True)
 
 
 def why_not_wielded(character: Adventurer, weapon: Item) -> str | None:
-    """Return the reason why a character cannot attack with a weapon now, or None."""
+    """Return the reason why a character cannot attack with a weapon now, or None.
+
+    It must be unbroken, and either in hand or attached with room in their hands to draw it. In a grapple, it must take
+    at most one Hand.
+    """
     if weapon.broken:
         return why_broken(weapon)
     if character.grappling and weapon.bulk > 1:
@@ -219,16 +248,22 @@ def plan_attack(
     bonuses: Bonuses,
     mods: Sequence[Mod] = (),
 ) -> PlannedAttack:
-    """Plan an attack, given the bonuses for the contexts from `attack_contexts`.
+    """Build an attack's roll to hit and its `Blow`, without rolling or changing the world. `strike` makes the attack.
 
-    `mods` are added to the roll to hit, or to the damage if there is no roll to hit.
+    `bonuses` must be for the contexts from `attack_contexts`. Aiming a shot and attacking from hiding each add +2.
+    `mods` are added to the roll to hit, or to the damage if the target is unconscious and there is no roll to hit.
     """
     damage, armor, *avoid = bonuses.numbers
-    blow = Blow(attacker.id, target.id, weapon.id, weapon.damage, damage.mods, target.unconscious)
-    blow.armor, blow.advantage, blow.disadvantage = (
-        max(0, target.armor + armor.total),
-        damage.advantage,
-        damage.disadvantage,
+    blow = Blow(
+        attacker=attacker.id,
+        target=target.id,
+        weapon=weapon.id,
+        damage=weapon.damage,
+        bonuses=damage.mods,
+        at_the_fallen=target.unconscious,
+        armor=max(0, target.armor + armor.total),
+        advantage=damage.advantage,
+        disadvantage=damage.disadvantage,
     )
     if target.unconscious:
         blow.bonuses += mods
@@ -240,7 +275,11 @@ def plan_attack(
 
 
 def strike(play: Play[Adventure], planned: PlannedAttack, *, is_one_of_many: bool = False) -> Steps:
-    """Make a planned attack: draw the weapon if needed, use the attacker's Action, and return the attack's steps."""
+    """Make a planned attack: draw the weapon if needed, use the attacker's Action, and return the attack's steps.
+
+    The attacker stops hiding, and a ranged weapon uses up their aim. If the attack `is_one_of_many` that are declared
+    together, it is called off when an earlier one fells its target.
+    """
     weapon, roll, blow = planned.weapon, planned.roll, planned.blow
     attacker, target = play.world.character(blow.attacker), play.world.character(blow.target)
     blow.attempt = f"{attacker.name if is_one_of_many else weapon.name} → {target.name}"
@@ -249,7 +288,8 @@ def strike(play: Play[Adventure], planned: PlannedAttack, *, is_one_of_many: boo
         play.say(f"{attacker.name} draws their {bare(weapon.name)}.", role="working")
     play.say(f"{attacker.name} attacks {target.name} ({weapon.name}).", attempt=blow.attempt)
     attacker.last_target, attacker.hiding = target.id, False
-    attacker.aiming &= not weapon.ranged
+    if weapon.ranged:
+        attacker.aiming = False
     use_action(play.world, attacker)
     if roll is None:
         play.say(f"{target.name} is unconscious, so the attack cannot miss.")
@@ -261,6 +301,8 @@ def strike(play: Play[Adventure], planned: PlannedAttack, *, is_one_of_many: boo
 @action("Attack", group="Fight", rule="Attacks", icon="sword")
 def attack(form: Form[Adventure]) -> Steps:
     """Roll 2d6 and add Strength, or Clarity at range, to beat the target's Avoid."""
+    # Uses the attacker's Action, and returns the steps that roll to hit and then for damage. In a grapple, the only
+    # target is the other wrestler. An unconscious target is hit without a roll.
     world = form.world
     attacker = read_actor(form, why_pinned)
     if attacker.grappling:
@@ -303,6 +345,7 @@ def start_fight(form: Form[Adventure]) -> None:
     enemies_open = form.flag("enemies_first", "The enemies open")
     play = form.done()
     seats: list[str | None] = [*(seat.id for seat in form.context.seats), None]
+    # The side that opens comes first. Within a side, heroes come before NPCs, in seating order.
     fighters.sort(key=lambda one: (one.is_party == enemies_open, not one.hero, seats.index(one.seat)))
     play.world.fight.begin(play, fighters)
 

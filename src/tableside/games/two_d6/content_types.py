@@ -74,6 +74,9 @@ class Gear(RuleSource, kw_only=True):
     secret: Unfound = False
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the usual faults of a rule source, and any for damage or Armor that is invalid or does not suit its
+        kind.
+        """
         yield from super().faults(library)
         if self.kind == "weapon":
             yield from damage_faults(self.damage)
@@ -115,6 +118,7 @@ class Ability(RuleSource, kw_only=True):
     fists: Annotated[Dice, key("The damage of their bare hands", use="rare")] = ""
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the usual faults of a rule source, and one if `fists` is not valid damage."""
         yield from super().faults(library)
         yield from damage_faults(self.fists) if self.fists else ()
 
@@ -138,6 +142,7 @@ class WoundTable(Content, kw_only=True):
     wounds: Annotated[list[Injury], Meta(min_length=1, max_length=100), key(one="a Wound")]
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for each injury that has an attribute without a penalty, or a penalty without an attribute."""
         for wound in self.wounds:
             if bool(wound.attribute) != bool(wound.penalty):
                 yield f"“{wound.name}” needs both an attribute and a penalty, such as -1, or neither."
@@ -167,6 +172,7 @@ class Profile(CharacterTemplate, kw_only=True):
     fate: Annotated[int, Meta(ge=0, le=99)] = 0
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the usual faults of a character template, and any for an invalid weapon or too much gear to carry."""
         yield from super().faults(library)
         if self.damage or self.weapon:
             yield from damage_faults(self.damage)

@@ -28,7 +28,10 @@ SPREAD = (2, 1, 0, -1, -2)
 
 
 def from_profile(profile: Profile, library: Library) -> Adventurer:
-    """Build a new character from a profile, with their gear stowed. The items have no ids yet."""
+    """Build a new character from a profile, with their gear stowed.
+
+    Gear that does not fit is left out. The items have no ids yet, and the character is not added to the world.
+    """
     character = _without_gear(profile, library)
     _equip(character, library.named(Gear, profile.gear))
     return character
@@ -66,7 +69,8 @@ def _equip(character: Adventurer, gear: Iterable[Gear]) -> list[Gear]:
     return [one for one in sorted(gear, key=lambda one: one.kind != "pack") if not stow(character, as_entry(Item, one))]
 
 
-def _read_ability(form: Form[Adventure]) -> Ability:
+def _read_or_invent_ability(form: Form[Adventure]) -> Ability:
+    """Ask for an Ability from the library, or for the name and text of a new one, and return it."""
     known = form.library.all(Ability)
     ability = form.maybe(
         "ability", "Ability", known, nothing="One of my own", default=known[0], note=form.library.describe
@@ -77,7 +81,7 @@ def _read_ability(form: Form[Adventure]) -> Ability:
     )
 
 
-def _read_trades(form: Form[Adventure], character: Adventurer) -> None:
+def _read_and_apply_trades(form: Form[Adventure], character: Adventurer) -> None:
     """Ask which attributes a new character lowers in exchange for Fate points, and apply the trades."""
     form.layout.section("Trade attributes for Fate", folded=True)
     for attribute, name in form.world.attributes().items():
@@ -88,7 +92,11 @@ def _read_trades(form: Form[Adventure], character: Adventurer) -> None:
             character.fate += steps * form.world.house_rules.fate_per_trade
 
 
-def _read_gear(form: Form[Adventure], character: Adventurer) -> None:
+def _read_and_stow_gear(form: Form[Adventure], character: Adventurer) -> None:
+    """Ask for a new character's weapon, armor and other gear, and stow it on them.
+
+    The form gets a problem for each piece that does not fit.
+    """
     form.layout.page("Gear")
     shelf = form.library.on_offer(Gear)
     weapons = [one for one in shelf if one.kind == "weapon"]
@@ -116,7 +124,7 @@ def create(form: Form[Adventure]) -> None:
     form.layout.page("Attributes")
     for attribute, score in form.spread(form.world.attributes(), SPREAD).items():
         setattr(character, attribute, score)
-    _read_trades(form, character)
+    _read_and_apply_trades(form, character)
     form.layout.page("Talents")
     for number in range(1, rules.starting_talents + 1):
         talent = form.text(
@@ -126,8 +134,8 @@ def create(form: Form[Adventure]) -> None:
             form.problem(f"talent_{number}", "That Talent is there already. Name another.")
         character.talents.append(talent)
     form.layout.page("Ability")
-    character.abilities = [_read_ability(form)]
-    _read_gear(form, character)
+    character.abilities = [_read_or_invent_ability(form)]
+    _read_and_stow_gear(form, character)
     bears = f"bears {counted(character.can_bear, 'Wound')}" if character.can_bear else "passes out at the first Wound"
     numbers = f"Avoid {character.avoid(rules)}, Armor {character.armor}, {bears}"
     form.cost(f"{numbers}, {fate_points(character.fate)}")
@@ -197,7 +205,7 @@ def ability(form: Form[Adventure]) -> None:
         form.done().note(character, f"{character.name} loses the Ability {lost.name}.")
         character.abilities.remove(lost)
         return
-    gained = _read_ability(form)
+    gained = _read_or_invent_ability(form)
     if any(fold(one.name) == fold(gained.name) for one in character.abilities):
         form.problem("ability", f"{character.name} has that Ability already.")
     form.done().note(character, f"{character.name} gains the Ability {gained.name}.")
@@ -205,7 +213,11 @@ def ability(form: Form[Adventure]) -> None:
 
 
 def as_profile(character: Adventurer, library: Library) -> Profile:
-    """Convert a character into a pack entry. Of the gear that is in no pack, only one weapon and the Armor are kept."""
+    """Convert a character into a pack entry: a `ReadyCharacter` for a hero, or else an `Enemy`.
+
+    Gear and Abilities that the library has are listed by name. Of the rest, only the first weapon and the total Armor
+    are kept.
+    """
     known = [item for item in character.belongings() if library.find(Gear, item.name)]
     own = [item for item in character.items if item not in known]
     profile = (ReadyCharacter if character.hero else Enemy)(
@@ -222,10 +234,6 @@ def as_profile(character: Adventurer, library: Library) -> Profile:
         **{attribute: getattr(character, attribute) for attribute in ATTRIBUTES},
     )
     if weapon := next((item for item in own if item.kind == "weapon"), None):
-        profile.weapon, profile.damage, profile.ranged, profile.natural = (
-            weapon.name,
-            weapon.damage,
-            weapon.ranged,
-            weapon.natural,
-        )
+        profile.weapon, profile.damage = weapon.name, weapon.damage
+        profile.ranged, profile.natural = weapon.ranged, weapon.natural
     return profile

@@ -22,7 +22,10 @@ PASS, LATER = "pass", "later"
 
 
 def _likely_target(enemy: Adventurer, standing: list[Adventurer], taken: list[str]) -> Adventurer | None:
-    """Return an enemy's default target: the one that they attacked last, or else the one with the fewest attackers."""
+    """Return an enemy's default target: the one that they attacked last, or else the one with the fewest attackers.
+
+    The choice is among `standing`, and is None if that is empty. `taken` has a target's id for each attack so far.
+    """
     return min(standing, key=lambda one: (one.id != enemy.last_target, taken.count(one.id)), default=None)
 
 
@@ -31,7 +34,8 @@ def _read_enemy_action(
 ) -> PlannedAttack | str:
     """Ask whom one enemy attacks, and with what. Return the planned attack, or else `PASS` or `LATER`.
 
-    The target's id is appended to `taken`.
+    `PASS` ends their turn, and `LATER` leaves it for another action. The target's id is appended to `taken`. `mods` are
+    the GM's modifiers to the roll to hit.
     """
     world = form.world
     foes = [world.character(enemy.grappling)] if enemy.grappling else world.foes_of(enemy)
@@ -73,6 +77,8 @@ def _read_enemy_action(
 @action("Play the enemies’ turn", group="Fight", who="gm", rule="Turns", icon="swords")
 def enemies_turn(form: Form[Adventure]) -> None:
     """Every enemy who is up attacks. Nobody strikes a hero whom an earlier blow of this turn has felled."""
+    # Starts a separate action for each attack. A prone enemy who attacks stands up first. Enemies who cannot act, or
+    # who are to act separately, keep their turn.
     up = [one for one in form.world.fight.up() if not one.is_party]
     if not up:
         form.refuse("It is not the enemies’ turn.")

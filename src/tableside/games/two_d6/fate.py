@@ -18,7 +18,10 @@ def fate_payers(world: Adventure) -> list[Adventurer]:
 
 
 def _may_spend(world: Adventure, character: Adventurer) -> bool:
-    """Whether a character is allowed to spend Fate, whether or not they have any."""
+    """Whether a character is allowed to spend Fate, whether or not they have any.
+
+    Anyone in play may unless they are hidden, and so may a lost hero who has not been replaced.
+    """
     if character.is_active:
         return not character.is_hidden
     # A hero who is dead or has left can still spend Fate for the others, until their player has a new hero.
@@ -39,6 +42,7 @@ def award(form: Form[Adventure]) -> None:
 @action("Spend Fate on a free roll", group="Fate", rule="Fate", icon="sparkle")
 def spend(form: Form[Adventure]) -> None:
     """For a roll that no rule made: pay here, then roll it again. The rules' own rolls have a Reroll button."""
+    # This only takes the point and logs what it was for. It rolls nothing.
     payers = [character for character in form.world.characters if _may_spend(form.world, character)]
     payer = form.actor(payers, why_not=why_no_fate)
     purpose = form.sentence("purpose", "On which roll")

@@ -96,6 +96,7 @@ class FightForecaster(Forecaster[Adventure]):
     file = FightFile
 
     def from_file(self, file: FightFile, library: Library) -> Adventure:
+        """Build a new world with the file's heroes and enemies, and prepare it as `from_table` does."""
         world = Adventure()
         for fighter in [*file.heroes, *file.enemies]:
             for _ in range(fighter.count):
@@ -105,7 +106,12 @@ class FightForecaster(Forecaster[Adventure]):
         return self.from_table(world)
 
     def from_table(self, world: Adventure) -> Adventure:
-        """Keep only the current fight's characters or, with no fight, everyone who could fight, even if hidden."""
+        """Prepare `world` for a forecast, in place, and return it.
+
+        It keeps the conscious characters of the current fight, or of the whole scene if there is no fight. Hidden
+        characters are shown, grapples end, and the house rule for Fate is set to its default. Raises `Refusal` unless a
+        hero and an enemy are left.
+        """
         present = world.fight.fighters() or sorted(world.characters, key=lambda one: not one.is_party)
         world.characters = [character for character in present if character.is_up]
         if not any(one.hero for one in world.characters) or all(one.is_party for one in world.characters):
@@ -150,7 +156,11 @@ class _Fights:
         self._start = [self._tables.condition(one) for one in self._fighters]
 
     def play(self, random: Callable[[], float]) -> FightResult:
-        """Play the fight once. This is one long loop, because a function call for each roll would halve its speed."""
+        """Play the fight once, and return who won, in how many rounds, and which heroes fell.
+
+        `random` returns a number from 0 up to 1. This is one long loop, because a function call for each roll would
+        halve its speed.
+        """
         if self._tables.count() > MOST_CONDITIONS:
             self._start_afresh()
         tables, now, fate = self._tables, list(self._start), self._fate
@@ -187,8 +197,12 @@ class _Fights:
                 if not target.is_up:
                     targets[side].pop()
                     if not targets[side]:
-                        return self._ended(now, side, round)
-        return self._ended(now, False, MAX_ROUNDS)
+                        return self._result(now, side, round)
+        return self._result(now, False, MAX_ROUNDS)
 
-    def _ended(self, now: list[Condition], heroes_won: bool, rounds: int) -> FightResult:
+    def _result(self, now: list[Condition], heroes_won: bool, rounds: int) -> FightResult:
+        """Return the result of a finished fight.
+
+        `now` has each fighter's last condition, which says which heroes fell.
+        """
         return FightResult(heroes_won, rounds, {name: not now[at].is_up for name, at in self._heroes})

@@ -13,11 +13,15 @@ OPTIONS: list[ContestKind] = ["break_free", "throw", "disarm", "drag", "pin"]
 
 
 def _why_not_grappling(character: Adventurer) -> str | None:
+    """Return a refusal message unless the character is in a grapple."""
     return None if character.grappling else f"{character.name} is not in a grapple."
 
 
 def update_grapple(play: Play[Adventure], character: Adventurer) -> None:
-    """End a character's grapple if either wrestler has passed out or left."""
+    """End a character's grapple if it cannot go on, and log it. A character who is in no grapple stops being pinned.
+
+    It cannot go on if either wrestler is unconscious, hidden or gone, or if only one of them is in the fight.
+    """
     world = play.world
     if character.grappling:
         other = world.find(character.grappling)
@@ -30,7 +34,8 @@ def update_grapple(play: Play[Adventure], character: Adventurer) -> None:
             if other and other.grappling == character.id:
                 other.grappling, other.pinned = None, False
             play.say("The grapple ends.")
-    character.pinned &= character.grappling is not None
+    if character.grappling is None:
+        character.pinned = False
 
 
 class LetGo(Step[Adventure], tag="2d6.let_go"):
@@ -40,6 +45,10 @@ class LetGo(Step[Adventure], tag="2d6.let_go"):
     other: str
 
     def ask(self, world: Adventure) -> Ask | None:
+        """Ask the other wrestler, or return None if the grapple is over.
+
+        If one person plays both, the answer is yes.
+        """
         one, other = world.character(self.offered_by), world.character(self.other)
         if other.grappling != one.id:
             return None
@@ -88,6 +97,7 @@ def wrestle(form: Form[Adventure]) -> Steps:
 @action("Let go", group="Fight", rule="Grapples", icon="hand")
 def let_go(form: Form[Adventure]) -> Steps:
     """It is free, if both agree."""
+    # This only makes the offer. The grapple ends if the other wrestler agrees.
     offered = [step.offered_by for step in form.context.waiting(LetGo)]
     actor = form.actor(
         form.world.in_play(),

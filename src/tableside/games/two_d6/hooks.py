@@ -39,9 +39,11 @@ class TwoD6Scenes(KitSceneRules[Adventure]):
     """Moves beasts and the gear on the ground when the party splits or joins."""
 
     def read_baggage(self, form: BaseForm, world: Adventure) -> list[Any]:
+        """Ask which beasts and carts go with the characters who leave, and return them."""
         return form.picks("beasts", "They take", [one for one in world.carriers if not one.left_behind])
 
     def move_baggage(self, play: Play[Adventure], baggage: list[Any], destination: Adventure) -> None:
+        """Move the beasts and carts in `baggage` to the `destination` scene, and log each one."""
         world = play.world
         for carrier in baggage:
             world.carriers.remove(carrier)
@@ -58,12 +60,14 @@ class TwoD6Scenes(KitSceneRules[Adventure]):
             world.carriers = []
 
     def on_join(self, play: Play[Adventure], other: Adventure) -> None:
+        """Take over the other scene's beasts, carts and items on the ground. The kit merges the rest."""
         world = play.world
         world.carriers += other.carriers
         world.ground += other.ground
         super().on_join(play, other)
 
     def lost_by_closing(self, world: Adventure) -> list[str]:
+        """Return the names of the items on the ground, and of the beasts and carts if no hero is here to take them."""
         beasts = [] if world.heroes() else world.carriers
         return [item.name for item in world.ground] + [beast.name for beast in beasts]
 
@@ -75,6 +79,11 @@ class TwoD6Cast(OneHeroEach[Adventure]):
     """Prepares an imported character for play at this table."""
 
     def on_import(self, play: Play[Adventure], character: Adventurer) -> None:
+        """Clear an imported character's grapple, Legacy, last target and standing order, which hold the old table's
+        ids.
+
+        One who is dead or has left is recorded as having gone in the current session.
+        """
         character.grappling = character.legacy = character.last_target = None
         character.left_in_session = None if character.is_active else play.world.session
         character.sunder = "ask"
@@ -92,6 +101,7 @@ class TwoD6Content(HomebrewContent[Adventure]):
     drop_loot = staticmethod(loot.drop_loot)
 
     def entries_in_play(self, world: Adventure, library: Library) -> Sequence[Content]:
+        """Return this scene's Abilities, items and characters as pack entries, so that the GM can save them."""
         made: list[Content] = [ability for character in world.characters for ability in character.abilities]
         made += [as_entry(Gear, item) for item in world.all_items()]
         return made + [creation.as_profile(character, library) for character in world.characters]
@@ -105,6 +115,11 @@ class TwoD6Moves(MoveRules[Adventure]):
     def read_mover(
         self, form: Form[Adventure], among: Sequence[Any], why_not: Callable[[Any], str | None], *, is_free: bool
     ) -> Adventurer:
+        """Ask which character makes a pack's move, among those whom `why_not` allows. They must be conscious.
+
+        Unless the move `is_free`, they must also be able to take an Action, and not be in a grapple.
+        """
+
         def why_not_now(one: Adventurer) -> str | None:
             return acting.why_not_awake(one) if is_free else acting.why_no_turn(form, one) or acting.why_not_free(one)
 
@@ -115,11 +130,16 @@ class TwoD6Moves(MoveRules[Adventure]):
         play.world.fight.end_turn(mover)
 
     def apply(self, play: Play[Adventure], character: Adventurer, effects: CoreEffects, other: Any) -> Steps:
+        """Apply a move's effects to `character`: mend their worst Wounds and change their Fate at once.
+
+        Returns the steps that deal `harm` as Wounds, ignoring Armor. `other` is the attacker, or None.
+        """
         wounds.mend_worst(play, character, effects.heal if character.is_active else 0)
         lose_and_gain_fate(play, character, effects.spend, effects.gain)
         return wounds.wound_steps(character, effects.harm, character.unconscious, id_of(other))
 
     def harm_warning(self, world: Adventure, character: Adventurer, harm: int) -> str | None:
+        """Return a warning if `harm` Wounds would make the character pass out or die, or else None."""
         setback = wounds.setback_from_wounds(world, character, harm, character.unconscious)
         return f"{character.name} could {setback.what}." if setback else None
 
@@ -127,4 +147,5 @@ class TwoD6Moves(MoveRules[Adventure]):
         return bool(character.wounds)
 
     def roll_step(self, move: OwnMove, step: MoveRoll) -> Step[Adventure]:
+        """Replace the kit's step with a `SpecialManeuver`, so that play can pause for a reroll with Fate."""
         return maneuvers.SpecialManeuver(step.target, step.results, step.targets, roll=step.roll)

@@ -10,7 +10,10 @@ from tableside.kit.fate import gain_fate, show_fate_cost, spend_fate, why_no_fat
 
 
 def update_departure(play: Play[Adventure], character: Adventurer) -> None:
-    """Record the session in which a character died or left. A hero who has just done so gains a Fate point."""
+    """Record the session in which a character died or left, or clear it if they are back in play.
+
+    A hero who has just died or left gains a Fate point.
+    """
     if character.is_active:
         character.left_in_session = None
     elif character.left_in_session is None:
@@ -33,6 +36,7 @@ def retire(form: Form[Adventure]) -> None:
 @action("Lend a Legacy", group="Fate", rule="Death and Legacy", icon="ghost")
 def legacy(form: Form[Adventure]) -> None:
     """For a turn, a living character acts with the departed one's attributes and Talents."""
+    # The departed hero spends a Fate point. The Legacy lasts for the heir's next turn in a fight, or else for one roll.
     world = form.world
 
     def why_not(departed: Adventurer) -> str | None:

@@ -59,22 +59,30 @@ CONTESTS: dict[ContestKind, tuple[str, str]] = {
 
 
 class Contest(RerollableRoll, tag="2d6.contest"):
-    """Rolls Strength against a target's Avoid. On a success, it trips, disarms or grapples them, as `aim` says."""
+    """Rolls Strength against a target's Avoid, for a trip, a shove, a disarm, a grapple or a move within a grapple."""
 
     aim: ContestKind
     target: str
     item: str | None
+    """The id of the item that a successful disarm makes the target drop. It is None for any other aim."""
 
     def participants(self, world: Adventure) -> list[Adventurer]:
         return [world.character(self.roll.by), world.character(self.target)]
 
     def resolve(self, play: Play[Adventure], outcome: Outcome) -> Steps:
+        """On a success, log it and apply the `aim`. A failure does nothing.
+
+        A trip or a throw knocks the target prone, a pin pins them, and a disarm drops their item on the ground. A
+        grapple locks the two together, and a throw or breaking free parts them. A shove or a drag is only logged.
+        """
         actor, target = self.participants(play.world)
         if outcome.band != SUCCESS:
             return []
         play.say(CONTESTS[self.aim][1].format(actor=actor.name, target=target.name))
-        target.prone |= self.aim in ("trip", "throw")
-        target.pinned |= self.aim == "pin" and target.grappling == actor.id
+        if self.aim in ("trip", "throw"):
+            target.prone = True
+        if self.aim == "pin" and target.grappling == actor.id:
+            target.pinned = True
         if self.aim == "grapple" and not (actor.grappling or target.grappling):
             actor.grappling, target.grappling = target.id, actor.id
         if self.aim in ("break_free", "throw") and actor.grappling == target.id:
@@ -110,6 +118,11 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
         return [id for id in (self.roll.by, self.target, *self.targets) if id]
 
     def participants(self, world: Adventure) -> list[Adventurer]:
+        """Return the roller, and those of the targets who are still here.
+
+        Raises `Gone` if the roller has left, or if the target leaves before the dice and the roll can affect nobody
+        else.
+        """
         if self.outcome is None:
             check_target(world, self.target, self.results)
         return [world.character(self.roll.by), *filter(None, map(world.find, [self.target, *self.targets]))]
@@ -118,6 +131,10 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
         return Participants(self.roll.by or "", self.target, self.targets)
 
     def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
+        """Return the setback of the first hero whom this result's harm could knock out or kill, or None.
+
+        Choices that are not made yet count at their worst. If the setback depends on them, it is worded as a risk.
+        """
         result = result_of(self.roll, self.results, outcome)
         certain = worst_harm(world, self._parties(), result)
         # For choices that are not made yet, use only what players know, so that pausing cannot reveal a secret amount.
@@ -137,12 +154,17 @@ class SpecialManeuver(RerollableRoll, tag="2d6.special"):
 def read_pack_move_roll(
     form: Form[Adventure], mover: Adventurer, move: OwnMove, dice: str, target: Adventurer | None
 ) -> Roll:
-    """Ask for the attribute, Talent and bonuses of a pack's move, and return its roll. Its own dice take no Talent."""
+    """Ask for the attribute, Talent and bonuses of a pack's move, and return its roll.
+
+    `dice` replaces 2d6 unless it is empty, and such dice take no Talent. Sending the form uses up the mover's aid,
+    unless the move is pure chance, which aid does not help.
+    """
     attribute = read_attribute(form, move.stat) if move.adds_stat(form.library) else None
     talent = None if dice else read_talent(form, mover)
     bonuses = read_bonuses(form, RollContext(mover, [move.name], ATTRIBUTES[attribute] if attribute else "", target))
     roll = attribute_roll(form.world, mover, bonuses, move.name, talent, read_modifier(form))
-    roll.dice, roll.again = (dice, "") if dice else (roll.dice, roll.again)
+    if dice:
+        roll.dice, roll.again = dice, ""
     if move.is_pure_chance(form.library):
         roll.mods = [mod for mod in roll.mods if mod not in aid_for(mover)]
     else:
@@ -151,7 +173,10 @@ def read_pack_move_roll(
 
 
 def contest(form: Form[Adventure], aim: ContestKind, actor: Adventurer, target: Adventurer) -> Steps:
-    """Read the rest of the form for a trip, a grapple or another contest, and return the step that rolls it."""
+    """Read the rest of the form for a trip, a grapple or another contest, finish it, and use the actor's Action.
+
+    Returns the step that rolls the contest.
+    """
     item = None
     if aim == "disarm":
         held = [item for item in target.at("held") if not item.natural]
@@ -177,6 +202,10 @@ def _finish_without_roll(form: Form[Adventure], actor: Adventurer, news: str) ->
 
 
 def _defend(form: Form[Adventure], actor: Adventurer) -> Steps:
+    """Finish the form, end the actor's turn, and give them +2 Avoid until their next one.
+
+    It is refused outside a fight.
+    """
     if not form.world.turns:
         form.refuse("Defending lasts until your next turn, so it needs a fight.", "maneuver")
     steps = _finish_without_roll(form, actor, "defends: +2 Avoid until their next turn")
@@ -185,6 +214,7 @@ def _defend(form: Form[Adventure], actor: Adventurer) -> Steps:
 
 
 def _aid(form: Form[Adventure], actor: Adventurer) -> Steps:
+    """Ask for an ally, finish the form, end the actor's turn, and give the ally +1 on their next roll."""
     allies = [one for one in form.world.in_play() if one is not actor and one.is_party == actor.is_party]
     ally = form.pick(
         "target",
@@ -199,6 +229,10 @@ def _aid(form: Form[Adventure], actor: Adventurer) -> Steps:
 
 
 def _aim(form: Form[Adventure], actor: Adventurer) -> Steps:
+    """Finish the form, end the actor's turn, and give them +2 on their next ranged attack.
+
+    It is refused if they have it.
+    """
     if actor.aiming:
         form.refuse(f"{actor.name} is aiming already, and it counts only once.", "maneuver")
     steps = _finish_without_roll(form, actor, "aims: +2 on their next ranged attack")
@@ -207,6 +241,10 @@ def _aim(form: Form[Adventure], actor: Adventurer) -> Steps:
 
 
 def _use(form: Form[Adventure], actor: Adventurer) -> Steps:
+    """Ask which item the actor uses, finish the form, log it and end their turn.
+
+    The item has no effect by the rules. It is removed if the player says that it is used up.
+    """
     item = form.pick(
         "item",
         "Item",
@@ -222,6 +260,10 @@ def _use(form: Form[Adventure], actor: Adventurer) -> Steps:
 
 
 def _hide(form: Form[Adventure], actor: Adventurer) -> Steps:
+    """Read the form for hiding, finish it, use the actor's Action, and return the step that rolls Agility.
+
+    The difficulty is 7 plus the best Clarity among the conscious opponents. It is refused if there are none.
+    """
     world = form.world
     watchers = [
         one for one in world.fight.fighters() or world.in_play() if one.is_up and one.is_party != actor.is_party
@@ -238,6 +280,7 @@ def _hide(form: Form[Adventure], actor: Adventurer) -> Steps:
 
 
 def _improvise(form: Form[Adventure], actor: Adventurer) -> Steps:
+    """Ask what the actor tries, finish the form, use their Action, and return the step that rolls it as a check."""
     what = form.text("what", "What you try")
     attribute, dc = read_attribute(form), read_dc(form)
     roll = show_roll(form, against_dc(read_roll(form, actor, attribute, what, "Check"), dc))
@@ -267,6 +310,7 @@ MANEUVERS: dict[str, tuple[str, Callable[[Form[Adventure], Adventurer], Steps]]]
 @action("Maneuver", group="Fight", rule="Maneuvers", icon="wind")
 def maneuver(form: Form[Adventure]) -> Steps:
     """Any Action that is not an attack."""
+    # The chosen maneuver's function in `MANEUVERS` reads the rest of the form and finishes it.
     actor = read_actor(form)
     form.title = form.pick("maneuver", "Maneuver", MANEUVERS, default=None if form.world.turns else "Aid")
     if special := [move.name for move in moves_of(form.library, actor)]:

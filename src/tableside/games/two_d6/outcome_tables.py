@@ -77,7 +77,7 @@ class Condition:
 
     @cached_property
     def attack(self) -> Attack:
-        """The attack that this fighter makes under the forecast's tactic."""
+        """What attacking does to this fighter under the forecast's tactic, with the cache of that attack's odds."""
         play, attacker, target = self._tables.stage(self, self._tables.anyone)
         step = declare_attack(play, attacker, target)
         after = self._tables.condition(attacker)
@@ -188,13 +188,20 @@ class OutcomeTables:
         again = structs.replace(step.roll, dice=dice_of(step.roll, again=True))
         damage = step.blow.damage_to(play.world)
         least_first = sorted(WOUNDS, key=WOUNDS.__getitem__)
-        found = Odds(_up_to(step.roll, [BREAKS, HIT]), _up_to(again, [BREAKS, HIT]), _up_to(damage, least_first[:-1]))
+        found = Odds(
+            _cumulative_chances(step.roll, [BREAKS, HIT]),
+            _cumulative_chances(again, [BREAKS, HIT]),
+            _cumulative_chances(damage, least_first[:-1]),
+        )
         attacker.attack.odds[target.guard] = found
         return found
 
 
 def declare_attack(play: Play[Adventure], attacker: Adventurer, target: Adventurer) -> ToHit:
-    """Start an attack on a conscious target by the forecast's tactic, and return its `ToHit` step, not yet rolled."""
+    """Start an attack on a conscious target by the forecast's tactic, and return its `ToHit` step, not yet rolled.
+
+    This changes the attacker: their turn begins, they stand up, and they pay for their bonuses and use their Action.
+    """
     world = play.world
     world.fight.begin_turn(play, attacker)
     attacker.prone = False
@@ -208,7 +215,7 @@ def declare_attack(play: Play[Adventure], attacker: Adventurer, target: Adventur
     return step
 
 
-def _up_to(roll: Roll, bands: list[str]) -> tuple[float, ...]:
+def _cumulative_chances(roll: Roll, bands: list[str]) -> tuple[float, ...]:
     """Return the cumulative chances of the named bands of a roll."""
     chances = {one.name: one.chance for one in roll.chances()}
     return tuple(accumulate(chances.get(band, 0.0) for band in bands))

@@ -45,14 +45,24 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
         return None
 
     def call_off_if_moot(self, play: Play[Adventure]) -> bool:
-        # This raises `Gone` if a character that the roll needs has left.
+        """Raise `Gone` if a character that the roll needs has left.
+
+        Otherwise return False, so that the roll goes on.
+        """
         self.participants(play.world)
         return False
 
     def paused(self) -> Self:
+        """Return a copy of this step with `has_paused` set, to wait for the answer about Fate."""
         return structs.replace(self, has_paused=True)
 
     def ask_after_dice(self, world: Adventure) -> Ask | None:
+        """Return the question that offers a reroll for a Fate point, or None if play should not pause.
+
+        The house rule `ask_fate` says whether play pauses never, before a hero's setback, or after every roll. It
+        pauses only if a hero in sight has Fate, and never for a roll that involves a hidden character. Once it has
+        paused for a death, the question stays open even if the last point is spent elsewhere.
+        """
         assert self.outcome is not None
         mode = world.house_rules.ask_fate
         if mode == "never":
@@ -89,6 +99,11 @@ class RerollableRoll(OutcomeStep[Adventure], kw_only=True):
         )
 
     def answer_after_dice(self, form: Form[Adventure]) -> Steps:
+        """Either let the roll stand and apply it, or spend a Fate point to reroll it.
+
+        Only the player who was asked, or the GM, can let it stand. A reroll returns this step with the new outcome,
+        which may pause again.
+        """
         assert self.outcome is not None
         ask = self.ask(form.world)
         assert ask is not None

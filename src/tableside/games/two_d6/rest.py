@@ -45,12 +45,14 @@ def _why_tried(wound: Wound) -> str | None:
 @action("Mend a Wound", group="Rest", rule="Rest", icon="bandage")
 def mend(form: Form[Adventure]) -> Steps:
     """To heal someone: a Knowledge check against DC 10. Each Wound gets one roll a rest, whoever makes it."""
+    # This uses the healer's Action, and uses up the Wound's one roll whatever the result.
     wounded = [character for character in form.world.in_play() if character.wounds]
     if not wounded:
         form.refuse("Nobody is wounded.")
     healer = read_actor(form, label="Healer")
     wounded.sort(key=lambda one: one.is_party != healer.is_party)
     friends = [one for one in wounded if one.is_party == healer.is_party]
+    # `min` gives None if any of the patient's Wounds is still untried.
     patient = form.aim(
         "patient",
         "Patient",
@@ -70,6 +72,8 @@ def mend(form: Form[Adventure]) -> Steps:
 @action("Rest", group="Rest", who="gm", rule="Rest", icon="tent")
 def rest(form: Form[Adventure]) -> None:
     """Any rest allows a new roll to mend each Wound. Each week of rest or travel mends one by itself."""
+    # Each week mends one Wound of each character who rests, the worst first. The rest also ends the pack traits, and
+    # resets the counters, that last until one.
     if form.world.turns:
         form.refuse("Nobody rests in the middle of a fight. End it first.")
     weeks = form.number("weeks", "Weeks", most=52, suggest={0: "A short rest", 1: "A week", 2: "Two weeks"})

@@ -30,6 +30,11 @@ def _conditions(world: Adventure, character: Adventurer) -> list[str]:
 
 
 def _item_row(library: Library, item: Item, owner: Adventurer | None = None, in_reach: bool = True) -> Row:
+    """Return an item's row, with buttons to attack with it, move it, and change or repair it.
+
+    `owner` is the character who would use the buttons, or None if anyone may take the item. An item that is not
+    `in_reach` cannot be moved.
+    """
     whose: dict[str, str] = {"character": owner.id} if owner else {}
     offers = []
     if owner and item.kind == "weapon" and item in owner.items and not item.broken:
@@ -50,7 +55,9 @@ def _item_row(library: Library, item: Item, owner: Adventurer | None = None, in_
     )
 
 
-def _pile(library: Library, items: list[Item], owner: Adventurer | None = None, in_reach: bool = True) -> list[Row]:
+def _item_rows(
+    library: Library, items: list[Item], owner: Adventurer | None = None, in_reach: bool = True
+) -> list[Row]:
     """Return a row for each item and for its contents.
 
     A pack's row shows its total Hands, so that the column adds up.
@@ -66,32 +73,42 @@ def _pile(library: Library, items: list[Item], owner: Adventurer | None = None, 
     return rows
 
 
-def _gear(library: Library, character: Adventurer) -> list[Element]:
+def _gear_lists(library: Library, character: Adventurer) -> list[Element]:
+    """Return the sheet's lists of what the character holds, has attached, wears and has in their pack.
+
+    The list of what they hold is there even if it is empty.
+    """
     held, attached, owner = character.at("held"), character.at("attached"), character if character.is_up else None
     lists: list[Element] = [
-        Listing("In hand", _pile(library, held, owner), f"{bulk_of(held)} of {counted(character.can_hold, 'Hand')}")
+        Listing(
+            "In hand", _item_rows(library, held, owner), f"{bulk_of(held)} of {counted(character.can_hold, 'Hand')}"
+        )
     ]
     if attached:
         lists.append(
-            Listing("Attached", _pile(library, attached, owner), f"{bulk_of(attached)} of {ATTACHED_HANDS} Hands")
+            Listing("Attached", _item_rows(library, attached, owner), f"{bulk_of(attached)} of {ATTACHED_HANDS} Hands")
         )
     if worn := character.at("worn") + character.at("trinket"):
         lists.append(Listing("Worn", [_item_row(library, item, owner) for item in worn]))
     if pack := character.pack:
         lists.append(
             Listing(
-                "In the pack", _pile(library, pack.contents, owner), f"{bulk_of(pack.contents)} of {PACK_HANDS} Hands"
+                "In the pack",
+                _item_rows(library, pack.contents, owner),
+                f"{bulk_of(pack.contents)} of {PACK_HANDS} Hands",
             )
         )
     return lists
 
 
-def _abilities(context: SeatContext[Adventure], character: Adventurer) -> Listing:
+def _ability_list(context: SeatContext[Adventure], character: Adventurer) -> Listing:
+    """Return the sheet's list of the character's Abilities, with the GM's button to grant one."""
     rows = [Row(ability.name, context.library.describe(ability)) for ability in character.abilities]
     return Listing("Abilities", rows, offers=[offer("Grant", "ability", character=character.id)])
 
 
-def _wounds(world: Adventure, character: Adventurer) -> Listing:
+def _wound_list(world: Adventure, character: Adventurer) -> Listing:
+    """Return the sheet's list of the character's Wounds, with buttons to mend and change each one."""
     rows = []
     for wound in character.wounds:
         offers = (
@@ -118,7 +135,10 @@ def _sides_played(context: SeatContext[Adventure]) -> set[bool]:
 
 
 def _vitals(world: Adventure, character: Adventurer) -> tuple[Track, list[Counter]]:
-    """Return a character's Wounds track, and their counters for Avoid, Armor and, if they can have it, Fate."""
+    """Return a character's Wounds track, and their counters for Avoid, Armor and Fate, in that order.
+
+    Fate is left out for an NPC who has none.
+    """
     note = "Passes out past the last box" if character.can_bear else "Passes out at the first"
     wounds = Track("Wounds", len(character.wounds), character.can_bear, note)
     guard = [Counter("Avoid", character.avoid(world.house_rules)), Counter("Armor", character.armor)]
@@ -153,8 +173,8 @@ def sheet(context: SeatContext[Adventure], character: Adventurer) -> Sheet:
         shown.parts.append(Stat(name, signed(character.score(attribute, rules)), note, offers=offers))
     wounds, guard = _vitals(context.world, character)
     talents = Listing("Talents", [Row(talent) for talent in character.talents])
-    shown.parts += [*guard, wounds, _wounds(context.world, character), *homebrew_parts(context, character), talents]
-    shown.parts += [_abilities(context, character), *_gear(context.library, character)]
+    shown.parts += [*guard, wounds, _wound_list(context.world, character), *homebrew_parts(context, character), talents]
+    shown.parts += [_ability_list(context, character), *_gear_lists(context.library, character)]
     if character.is_skilled:
         shown.parts.append(_sundering(character))
     shown.more = [offer("Give loot", "give", character=id), offer("Add a Wound", "wound", character=id)]
@@ -174,14 +194,18 @@ def panels(context: SeatContext[Adventure]) -> list[Panel]:
             offer("Change", "correct_carrier", carrier=carrier.id),
         ]
         piles.append(
-            Listing(carrier.name, _pile(library, carrier.items, in_reach=not carrier.left_behind), note, offers=offers)
+            Listing(
+                carrier.name, _item_rows(library, carrier.items, in_reach=not carrier.left_behind), note, offers=offers
+            )
         )
     if world.ground:
-        piles.append(Listing("On the ground", _pile(library, world.ground), offers=[offer("Clear", "clear_ground")]))
+        piles.append(
+            Listing("On the ground", _item_rows(library, world.ground), offers=[offer("Clear", "clear_ground")])
+        )
     return out_of_play_panel(context) + turn_panel(context) + ([Panel("Baggage", piles)] if piles else [])
 
 
-def _for_the_gm(world: Adventure) -> list[Offer]:
+def _gm_suggestions(world: Adventure) -> list[Offer]:
     """Return the GM's suggested actions, the likeliest first."""
     check, add, harm = (
         offer("Call a check", "call_check"),
@@ -203,7 +227,7 @@ def suggestions(context: SeatContext[Adventure]) -> list[Offer]:
     own = suggested_moves(context)
     return suggest(
         context,
-        gm=_for_the_gm(context.world),
+        gm=_gm_suggestions(context.world),
         player=[offer("Check", "check"), *own],
         on_turn=[
             offer("Play the enemies’ turn", "enemies_turn"),

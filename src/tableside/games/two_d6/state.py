@@ -31,14 +31,17 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
 
     @property
     def fight(self) -> "Combat":
+        """This scene's rules for taking turns. It exists even when there is no fight, in which case `turns` is None."""
         return Combat(self)
 
     def why_out(self, character: Adventurer) -> str | None:
+        """Return a sentence that says the character is dead or has left, or else None, even if they are unconscious."""
         if character.is_active:
             return None
         return f"{character.name} {'is dead' if character.status == 'dead' else 'has left the story'}."
 
     def is_party(self, character: Adventurer) -> bool:
+        """Whether the character is a hero or an ally."""
         return character.is_party
 
     def attributes(self) -> dict[Attribute, str]:
@@ -46,10 +49,12 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         return {attribute: self.stat_label(name) for attribute, name in ATTRIBUTES.items()}
 
     def numbers_of(self, character: Adventurer) -> dict[str, int]:
+        """Return the numbers that formulas can name: the attributes after penalties, Wounds, Fate, Avoid and Armor."""
         scores = {name: character.score(attribute, self.house_rules) for attribute, name in ATTRIBUTES.items()}
         return character.own_numbers() | scores | {"Avoid": character.avoid(self.house_rules), "Armor": character.armor}
 
     def loose_copies(self) -> Iterable[Content]:
+        """Return the items on the ground and on beasts and carts, including the contents of packs."""
         return unpacked([*self.ground, *(item for one in self.carriers for item in one.items)])
 
     def piles(self) -> list[list[Item]]:
@@ -62,9 +67,14 @@ class Adventure(KitWorld[Adventurer], kw_only=True):
         return [item for pile in self.piles() for item in pile]
 
     def lost_in(self, hero: Adventurer) -> int | None:
+        """Return the session in which the hero died or left, or 0 if that is not recorded yet.
+
+        Return None if in play.
+        """
         return None if hero.is_active else hero.left_in_session or 0
 
     def why_never_replaced(self) -> str | None:
+        """Return an explanation if the house rules make this a one-session game, or else None."""
         if self.house_rules.length == "short":
             return (
                 "This table plays a one-session game, in which Fate is all that the departed can still give. "
@@ -79,9 +89,14 @@ class Combat(Fight[Adventurer]):
     world: Adventure
 
     def is_able(self, character: Adventurer) -> bool:
+        """Whether the character is conscious and in the story."""
         return character.is_up
 
     def acts_with(self, character: Adventurer) -> str:
+        """Return the name of the group whose turn the character shares.
+
+        The enemies all act together. Each member of the party acts alone, unless the house rule "Free order" is on.
+        """
         if not character.is_party:
             return "enemies"
         return "party" if self.world.house_rules.free_order else character.id
@@ -90,14 +105,17 @@ class Combat(Fight[Adventurer]):
         return True
 
     def begin_turn(self, play: Play[Any], character: Adventurer) -> None:
+        """End the character's defending, which lasts until their next turn."""
         character.defending = False
 
     def end_turn(self, character: Adventurer) -> None:
+        """Mark a fighter as having acted in this round, and end any Legacy that they were lent."""
         super().end_turn(character)
         if self.includes(character):
             character.legacy = None
 
     def end(self, play: Play[Any]) -> None:
+        """End the fight, and with it every grapple and each fighter's defending, aiming, hiding and lying prone."""
         for character in self.fighters():
             character.drop_guard()
             character.grappling, character.pinned = None, False

@@ -24,11 +24,15 @@ WOUNDS = {"Two Wounds": 2, "One Wound": 1, "Graze": 0}
 
 
 def _bands(armor: int) -> list[Band]:
+    """Return the bands of a damage roll: one Wound from 4 plus `armor`, two from 8 plus `armor`, and a graze below."""
     return [Band("Two Wounds", 8 + armor, "good"), Band("One Wound", 4 + armor), Band("Graze", None, "bad")]
 
 
 def damage_roll(by: str | None, target: Adventurer, damage: str, armor: int) -> Roll:
-    """Build a damage roll whose bands are the number of Wounds dealt. Dice that roll their maximum are rolled again."""
+    """Build a damage roll whose bands are the number of Wounds dealt. Dice that roll their maximum are rolled again.
+
+    `by` is the id of the attacker, if there is one. If `damage` is not valid dice, 1d3 is used.
+    """
     dice, flat = damage_dice(damage) or ("1d3", 0)
     return Roll(
         label="Damage",
@@ -55,7 +59,11 @@ def wound_steps(target: Adventurer, wounds: int, was_out: bool, by: str | None =
 
 
 def setback_from_wounds(world: Adventure, target: Adventurer, wounds: int, was_out: bool) -> Setback | None:
-    """Return whether this many Wounds would kill the target or make them pass out, as a `Setback`, or else None."""
+    """Return the `Setback` if this many more Wounds would kill the target or make them pass out, or else None.
+
+    `was_out` says whether the target was already unconscious when the blow was aimed. Only such a blow kills, unless
+    the house rule "Overkill" is on.
+    """
     past = len(target.wounds) + wounds - target.can_bear
     if not (wounds and target.is_active) or past <= 0:
         return None
@@ -69,6 +77,7 @@ class Damage(RerollableRoll, tag="2d6.damage"):
 
     target: str
     was_out: bool
+    """Whether the target was already unconscious when the blow was aimed."""
 
     is_pressing: ClassVar[bool] = True
 
@@ -90,8 +99,13 @@ class Injure(Step[Adventure], tag="2d6.injure"):
 
     target: str
     was_out: bool
+    """Whether the target was already unconscious when the blow was aimed."""
 
     def run(self, play: Play[Adventure]) -> Steps:
+        """Kill an unconscious target if the blow was aimed at them in that state, or if "Overkill" is on.
+
+        Otherwise return the step that rolls on the wound table. A target who is dead or has left is not affected.
+        """
         target = play.world.character(self.target)
         if not target.is_active:
             return []
@@ -119,7 +133,7 @@ class NameWound(RerollableRoll, tag="2d6.name_wound"):
         return [self.target]
 
     def setback(self, world: Adventure, outcome: Outcome) -> Setback | None:
-        # If the damage did not knock them out, only a penalty to Grit can.
+        """Return a setback if this injury's penalty to Grit would knock out a target whom the Wound alone would not."""
         target, injury = world.character(self.target), self.table[outcome.total - 1]
         bears = target.can_bear + (injury.penalty if injury.attribute == "grit" else 0)
         return Setback(target, "pass out") if bears <= len(target.wounds) < target.can_bear else None
@@ -169,6 +183,7 @@ def update_consciousness(play: Play[Adventure], character: Adventurer) -> None:
 @action("Deal damage", group="Fight", who="gm", rule="Wounds", icon="heart-crack")
 def harm(form: Form[Adventure]) -> Steps:
     """From a trap, a fall or a fire. Dice are rolled for each who is hurt."""
+    # Damage is dice or a plain number. Either way it is compared with each target's Armor, to give up to two Wounds.
     targets = form.aims("target", "To", form.world.in_play(), none="There is nobody here.")
     damage = form.text("damage", "Damage", "d6", suggest=["d4", "d6", "d8", "2d6", "4", "8"], help="Dice or a number.")
     armor_counts = form.flag("armor", "Armor counts", True)
@@ -187,15 +202,15 @@ def harm(form: Form[Adventure]) -> Steps:
         elif flat is None:
             roll.label = f"Damage to {target.name}"
             form.own_dice(roll, f"{target.id}_faces", roll.label)
-        if setback := setback_from_wounds(form.world, target, WOUNDS[_worst(roll, flat)], target.unconscious):
+        if setback := setback_from_wounds(form.world, target, WOUNDS[_worst_band(roll, flat)], target.unconscious):
             form.warn(f"{target.name} {'could' if flat is None else 'will'} {setback.what}.")
     play = form.done()
     play.say(sentence(f"{who_is([one.name for one in targets])} hurt{' by ' + cause if cause else ''}"))
     return play.each("Deal damage", [_hurt(play, *pair, flat) for pair in zip(targets, rolls, strict=True)])
 
 
-def _worst(roll: Roll, flat: int | None) -> str:
-    """Return the band that `flat` damage falls in or, if `flat` is None, the worst band of the roll."""
+def _worst_band(roll: Roll, flat: int | None) -> str:
+    """Return the name of the band that `flat` damage falls in or, if `flat` is None, of the most harmful band."""
     return next(band.name for band in roll.bands if flat is None or band.least is None or flat >= band.least)
 
 
@@ -203,8 +218,8 @@ def _hurt(play: Play[Adventure], target: Adventurer, roll: Roll, flat: int | Non
     """Return the steps that deal the GM's damage to one target: a roll, or the Wounds of `flat` damage."""
     if flat is None:
         return [Damage(target.id, target.unconscious, roll=roll)]
-    play.note(target, f"{target.name} takes {flat} damage against {roll.against}: {_worst(roll, flat)}.")
-    return wound_steps(target, WOUNDS[_worst(roll, flat)], target.unconscious)
+    play.note(target, f"{target.name} takes {flat} damage against {roll.against}: {_worst_band(roll, flat)}.")
+    return wound_steps(target, WOUNDS[_worst_band(roll, flat)], target.unconscious)
 
 
 @action("Name or change a Wound", group="Put things right", who="gm", rule="Wounds", icon="bandage")

@@ -79,6 +79,7 @@ def _copy_page(command: Command, pack: Pack, entry: Page, page: WikiPage | None)
 
 def _copy_scene(table: TableDraft, pack: Pack, entry: Scene, scene: PreparedScene | None) -> None:
     """Copy a pack's scene to the table, over the prepared `scene`, or as a new one if that is None."""
+
     def spelt(prop: Prop, names: list[str]) -> list[str]:
         known = table.library.props(prop)
         return [known[fold(name)].name if fold(name) in known else name for name in names]

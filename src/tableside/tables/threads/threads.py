@@ -128,6 +128,7 @@ def find(table: "TableDraft", seat: Seat, given: object) -> Thread:
 
 def _with_title(table: "TableDraft", seat: Seat, among: list[Thread], typed: str) -> list[Thread]:
     """Return those of some threads that a seat knows by the `typed` title."""
+
     def titles(thread: Thread) -> list[str]:
         return [title_for(table, thread, seat), *([] if thread.title else [UNTITLED])]
 
