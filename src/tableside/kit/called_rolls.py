@@ -40,6 +40,10 @@ class CalledRoll(Step[W], kw_only=True):
         return [self.roller_id]
 
     def ask(self, world: W) -> Ask | None:
+        """Return the game's `question`, addressed to the roller and with the stakes.
+
+        Returns None if the roller is hidden or can no longer roll, so that `run` drops the call.
+        """
         roller = world.character(self.roller_id)
         if roller.is_hidden or not self.can_roll(world, roller):
             return None
@@ -50,6 +54,7 @@ class CalledRoll(Step[W], kw_only=True):
         return ask
 
     def run(self, play: Play[W]) -> Steps:
+        """Log that the call is dropped. This runs only when the roller is hidden or can no longer roll."""
         roller = play.world.character(self.roller_id)
         play.say(self.dropped_message(roller.name), gm_only=roller.is_hidden)
         return []

@@ -17,6 +17,8 @@ MAX_LENGTH = 200_000
 @action("Import a character", who="gm", minor=True, file_field="text")
 def import_character(form: AnyForm) -> None:
     """Bring in a character who was saved as a file at another table."""
+    # The character is first added in a trial run, so that a file that the rules cannot handle is refused. A hero goes
+    # to the chosen player, and an NPC gets the chosen visibility.
     text = form.text("text", "The character’s file", most=MAX_LENGTH, kind="file")
     form.ignore_args("file")
     seat = form.maybe("to", "Player", [seat for seat in form.context.seats if not seat.gm], nothing="Nobody yet")
@@ -36,7 +38,11 @@ def import_character(form: AnyForm) -> None:
 
 
 def _bring_in(play: Play[Any], character: Character, player: str | None, visibility: Visibility) -> None:
-    """Add an imported character to the scene, with new ids for their possessions and without a portrait."""
+    """Add an imported character to the scene, with new ids for their possessions and without a portrait.
+
+    The game's `on_import` hook runs first. A hero is given to the seat with the id `player`, or to nobody if it is
+    None.
+    """
     character.stand_in, character.visibility, character.likeness = None, visibility, without_portrait(character)
     rules = play.context.game.cast_rules
     rules.on_import(play, character)

@@ -22,7 +22,7 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
     """Return the id of the seat that will own a new hero, or None if the hero is left for anyone to take.
 
     A player gets their own seat, or is refused if they may not have a new hero yet. The GM is asked to choose among the
-    players who have no device.
+    players who have no device, and gets None if there are no such players.
     """
     if reason := form.context.game.cast_rules.why_no_new_hero(form.context):
         form.refuse(reason)
@@ -37,12 +37,18 @@ def seat_for_newcomer(form: Form[Any]) -> str | None:
 
 
 def why_seat_cannot_play(form: Form[Any], seat: str | None, hero: Character) -> str | None:
-    """Return the reason why the game's rules do not let this seat play this hero, or None."""
+    """Return the reason why the game's rules do not let the seat with this id play this hero, or None.
+
+    If `seat` is None, the hero is left without a player, which is always allowed.
+    """
     return form.context.game.cast_rules.why_seat_cannot_play(form.world, seat, hero) if seat else None
 
 
 def read_ready_character(form: Form[Any], kind: type[E], why_not: Callable[[E], str | None] = lambda _: None) -> E:
-    """Ask for one of the packs' ready-made characters who is not at the table yet, and return that entry."""
+    """Ask for one of the packs' ready-made characters of type `kind`, and return that entry.
+
+    One is disabled if a hero at the table has the same name, or if `why_not` gives a reason. Refuses if all are taken.
+    """
     here = {hero.name for hero in form.world.heroes_anywhere()}
     form.button = "Take this one"
     if all(ready.name in here for ready in form.library.all(kind)):
@@ -112,6 +118,7 @@ def claim(form: AnyForm) -> None:
 @action("Hand over a character", group="Characters", icon="arrow-right-left", minor=True)
 def hand_over(form: AnyForm) -> None:
     """Let the GM or another player speak for your character while you are away, or take them back."""
+    # Sets or clears the hero's `stand_in`. The hero still belongs to the same seat.
     hero = form.actor([hero for hero in form.world.heroes() if hero.seat], none="You have no character to hand over.")
     others = [seat for seat in form.context.seats if seat.id != hero.seat]
     owner = form.context.seat_name(hero.seat)
@@ -151,6 +158,7 @@ def describe(form: AnyForm) -> None:
 @action("Correct a sheet", group="Put things right", who="gm", icon="pencil")
 def correct(form: AnyForm) -> None:
     """Set any number on a sheet. The log shows what changed."""
+    # The fields are generated from the annotations on the game's character class.
     character = form.actor(form.world.characters)
     edit = Edit(form, character)
     play = form.save()
@@ -162,6 +170,8 @@ def correct(form: AnyForm) -> None:
 @action("Show or hide", group="Cast", who="gm", icon="eye")
 def show(form: AnyForm) -> None:
     """A hidden character is yours alone, and takes no part until shown. With numbers hidden, players get no odds."""
+    # Sets the visibility of some NPCs. One who is revealed joins any fight, and the game's `on_shown_or_hidden` hook
+    # runs for each who is revealed or hidden.
     others = [one for one in form.world.characters if not one.hero]
     characters = form.aims("character", "Who", others, others, none="There is nobody but the heroes.")
     visibility = form.choose("visibility", "What the players see", VISIBILITIES)

@@ -27,17 +27,23 @@ def fate_points(number: int) -> str:
 
 
 def why_no_fate(character: FateCharacter) -> str | None:
-    """Return a refusal message if the character has no Fate points, or else None."""
+    """Return the reason why the character cannot spend a Fate point, if they have none, or else None."""
     return None if character.fate else f"{character.name} has no Fate point to spend."
 
 
 def show_fate_cost(form: Form[Any], payer: FateCharacter, points: int = 1, when: str = "") -> None:
-    """Show on the form what the action costs in Fate points, beside the number that the payer has."""
+    """Show on the form what the action costs in Fate points, beside the number that the payer has.
+
+    Nothing is checked or paid. `when` is a condition to show with the cost, such as "if they accept".
+    """
     form.spend(fate_points(points), payer, payer.fate, when=when)
 
 
 def spend_fate(play: Play[Any], character: FateCharacter, points: int, purpose: str) -> None:
-    """Deduct Fate points and log the payment. The caller must check that the character has enough."""
+    """Deduct Fate points and log the payment. The caller must check that the character has enough.
+
+    `purpose` finishes the sentence in the log, such as "on tags".
+    """
     character.fate -= points
     play.pay(f"{character.name} spends {fate_points(points)} {sentence(purpose)}")
 
@@ -49,7 +55,10 @@ def gain_fate(play: Play[Any], character: FateCharacter, points: int, reason: st
 
 
 def lose_and_gain_fate(play: Play[Any], character: FateCharacter, lost: int, gained: int) -> None:
-    """Apply a pack's `spend` and `gain` effects to a character's Fate points, which cannot go below 0."""
+    """Take `lost` Fate points from a character, or all that they have if that is fewer, and then give them `gained`.
+
+    Each change is logged. This is how a pack's `spend` and `gain` effects are applied.
+    """
     if lost := min(lost, character.fate):
         character.fate -= lost
         play.note(character, f"{character.name} loses {fate_points(lost)}.")
@@ -58,7 +67,10 @@ def lose_and_gain_fate(play: Play[Any], character: FateCharacter, lost: int, gai
 
 
 def award_fate(form: Form[Any], candidates: Sequence[Any], most: int) -> None:
-    """Run the GM's form for awarding up to `most` Fate points each to any of the `candidates`."""
+    """Ask for some of the `candidates`, up to `most` points and a reason.
+
+    Then finish the form and award each the points.
+    """
     recipients = form.picks("to", "To", candidates, least=1, why_not=lambda one: why_behind(form.world, one))
     points = form.number("points", "Points", 1, least=1, most=most)
     reason = form.sentence("reason", "For what", required=False)
@@ -82,6 +94,7 @@ class FateReroll(RerollRule):
         show_fate_cost(form, payer)
 
     def pay(self, payer: FateCharacter) -> None:
+        """Deduct one Fate point, without logging it. Raises `Refusal` if the payer has none."""
         if not payer.fate:
             raise Refusal(f"{payer.name} had no Fate point when that roll was made.", rule=self.rule)
         payer.fate -= 1

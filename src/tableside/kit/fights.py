@@ -24,9 +24,11 @@ class Turns(Struct, kw_only=True):
     order: list[str]
     round: int = 1
     done: list[str] = []
+    """The ids of those who have finished their turn in this round."""
     begun: list[str] = []
-    # Characters who joined during this round, and so are at the end of the order.
+    """The ids of those whose turn has begun in this round, so that its start is applied only once."""
     late: list[str] = []
+    """The ids of those who joined during this round, and so are at the end of the order."""
     # Whether both the party and its foes have taken part. If not, the fight is a duel within one side.
     has_had_foes: bool = False
     # This round's opening log lines, which are held back until the last round's actions have finished.
@@ -34,7 +36,7 @@ class Turns(Struct, kw_only=True):
 
 
 def _cached(method: "Callable[[Fight[H]], R]") -> "Callable[[Fight[H]], R]":
-    """Like `cached_while_read_only`, for a method of `Fight`."""
+    """Decorate a `Fight` method that has no arguments, so that its result is cached while the world is read-only."""
 
     @wraps(method)
     def cached(fight: "Fight[H]") -> R:
@@ -84,7 +86,11 @@ class Fight(Generic[H]):
         play.say(f"{self.round_name} 1", heading=True)
 
     def end(self, play: Play[Any]) -> None:
-        """End the fight, and announce that it is over."""
+        """End the fight, and announce that it is over.
+
+        Any held-back log lines are logged first. Each fighter is marked, so that `periods.catch_up` ends whatever
+        lasted a turn.
+        """
         # Held-back lines are dropped if they are only the round's heading.
         if self.world.turns and len(self.world.turns.untold) > 1:
             play.lines.extend(self.world.turns.untold)
@@ -99,14 +105,20 @@ class Fight(Generic[H]):
             self.world.turns.done.append(character.id)
 
     def add(self, characters: list[H]) -> None:
-        """Put characters at the end of the turn order, if there is a fight. Hidden characters are left out."""
+        """Put characters at the end of the turn order, if there is a fight.
+
+        Anyone who is hidden or already in the order is left out.
+        """
         if self.world.turns:
             coming = [one.id for one in characters if not (one.is_hidden or self.includes(one))]
             self.world.turns.order += coming
             self.world.turns.late += coming
 
     def begin_round(self, turns: Turns) -> None:
-        """Start the next round. If the fight goes by sides, late arrivals move up to join their own side."""
+        """Start the next round, in which nobody has acted yet. Nothing is logged.
+
+        If the fight goes by sides, late arrivals move up to join their own side.
+        """
         if turns.late and self.goes_by_sides():
             side = {one.id: self.world.is_party(one) for one in self.fighters()}
             turns.order = [id for id in side if id not in turns.late]
@@ -118,7 +130,8 @@ class Fight(Generic[H]):
     def is_decided(self, without: Collection[str] = ()) -> bool:
         """Whether at most one side still has a fighter who can act, ignoring the ids in `without`.
 
-        A duel in a game that defines no `duel_side` is never decided.
+        The sides are the party and its foes if both have taken part. Otherwise the fight is a duel, whose sides come
+        from `duel_side`. A duel in a game that does not define that is never decided.
         """
         able = [one for one in self.fighters() if self.is_able(one) and one.id not in without]
         if self.world.turns and self.world.turns.has_had_foes:
@@ -141,7 +154,11 @@ class Fight(Generic[H]):
 
     @_cached
     def up(self) -> Sequence[H]:
-        """Return the characters whose turn it is: the next who can act, and any neighbours in the same group."""
+        """Return the characters whose turn it is, or none if there is no fight or the round is over.
+
+        They are the first in the order who can still act this round, and those who follow them in the same `acts_with`
+        group.
+        """
         up: list[H] = []
         done = set(self.world.turns.done) if self.world.turns else ()
         for character in self.fighters():
@@ -186,9 +203,10 @@ class Fight(Generic[H]):
         return [one for one in self.fighters() if self.is_able(one) and side_of(one) != side_of(fighter)]
 
     def merge(self, play: Play[Any], other: "KitWorld[H]") -> None:
-        """Take over the turn order of a scene that is joining this one.
+        """Take over the turn order, and the list of those who withdrew, from a scene that is joining this one.
 
-        Two fights become one, in this scene's round.
+        Two fights become one, in this scene's round, with the other's fighters last. If only the other scene has a
+        fight, it goes on here. Its held-back log lines are logged now.
         """
         if self.world.turns and other.turns:
             # A character who changed scenes this round is on both fights' lists. Only the fight that they are in now

@@ -19,6 +19,11 @@ class OneHeroEach(CastRules[K]):
     """The cast rules of a game in which a lost hero is replaced from the next session."""
 
     def why_no_new_hero(self, context: SeatContext[K]) -> str | None:
+        """Return the reason why this seat may not take a new hero now, or None. The GM always may.
+
+        A player may not if they have a hero in play, if they lost one in this session, or if they lost one and the
+        table never replaces heroes.
+        """
         world, seat, gm = context.world, context.seat, context.game.gm_title
         if seat.gm:
             return None
@@ -32,6 +37,7 @@ class OneHeroEach(CastRules[K]):
         return None
 
     def session_warnings(self, context: SeatContext[K]) -> list[str]:
+        """If this table never replaces a lost hero, return a warning for each lost hero whose player has no other."""
         world = context.world
         if not (reason := world.why_never_replaced()):
             return []
@@ -40,7 +46,10 @@ class OneHeroEach(CastRules[K]):
 
 
 def out_of_play_panel(context: SeatContext[Any]) -> list[Panel]:
-    """Return a panel that tells a player who has lost their hero why they cannot make another yet."""
+    """Return a panel that tells a player who has lost their hero why they cannot make another yet.
+
+    The list is empty for anyone else, and for a player who may make one now.
+    """
     seat = context.seat
     if seat.gm or not seat.id or context.world.has_hero(seat.id):
         return []
@@ -58,9 +67,11 @@ def suggest(
 ) -> list[Offer]:
     """Return the suggested actions that fit this seat now, chosen from the lists that a game provides.
 
-    A player with no hero gets `between_heroes` and the ways to get one. A seat whose turn it is gets `on_turn`.
-    Otherwise it gets `gm` or `player`. Put the likeliest first, because only the first few that are available are
-    shown.
+    A player with no hero gets `between_heroes` and the ways to get one. A seat whose turn it is gets `on_turn`,
+    followed by `gm` for the GM. Any other seat gets `gm` or `player`. "Start a session" is added to `gm` while a player
+    is waiting to replace a hero.
+
+    Put the likeliest first, because only the first few that are available are shown.
     """
     world, seat = context.world, context.seat
     heroes = world.heroes_anywhere()

@@ -14,6 +14,7 @@ from tableside.kit.characters import AnyForm
 @action("Reveal waiting foes", group="Cast", who="gm", icon="eye")
 def reveal_foes(form: AnyForm) -> None:
     """Bring on foes that a prepared scene has kept back. They join any fight."""
+    # Creates some copies of one foe from the prepared scene's waiting list, and takes them off that list.
     opened = form.world.prepared_scene
     if not (opened and opened.waiting):
         form.refuse("No foe is waiting in this scene.")
@@ -33,6 +34,7 @@ def reveal_foes(form: AnyForm) -> None:
 @action("Reveal loot", group="Rewards", who="gm", icon="gem")
 def reveal_loot(form: AnyForm) -> None:
     """Lay out something that a prepared scene holds, for anyone to take."""
+    # Takes one item off the prepared scene's loot list, and passes it to the game's `drop_loot` hook.
     opened = form.world.prepared_scene
     if not (opened and opened.loot):
         form.refuse("No loot is left to find in this scene.")

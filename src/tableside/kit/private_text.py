@@ -38,7 +38,10 @@ def share_text(form: AnyForm) -> None:
 
 
 def panel(context: SeatContext[Any]) -> list[Panel]:
-    """Return a panel of the private text that this seat can read, but that some readers of this scene cannot."""
+    """Return a panel of the private text that this seat can read, but that some readers of this scene cannot.
+
+    The list is empty if there is no such text.
+    """
     here = context.audience_of(context.world.thread_id)
     rows = [
         Row(one.text, _readers(context, one), offers=[offer("Share", "share_text", texts=[one.id])])

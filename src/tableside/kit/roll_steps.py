@@ -64,12 +64,19 @@ class RollStep(Step[W]):
         return self.apply_result(play)
 
     def ask(self, world: W) -> Ask | None:
+        """Return the question from `ask_after_dice` once the dice are thrown. Before that there is no question."""
         return self.ask_after_dice(world) if self.is_thrown else None
 
     def answer(self, form: Form[W]) -> Steps:
+        """Pass the answer to `answer_after_dice`."""
         return self.answer_after_dice(form)
 
     def run(self, play: Play[W]) -> Steps:
+        """Throw the dice and apply the result, or return a paused copy of this step if a question must come between.
+
+        When the step runs again after that pause, it calls `on_resume` and applies the result. In both cases it stops
+        first if `call_off_if_moot` returns True.
+        """
         if self.call_off_if_moot(play):
             return []
         if self.is_thrown:
@@ -102,12 +109,15 @@ class OutcomeStep(RollStep[W], kw_only=True):
         return self.outcome is not None
 
     def throw(self, play: Play[W]) -> None:
+        """Make `roll`, log it, and store its `outcome`."""
         self.outcome = play.roll(self.roll)
 
     def trigger_traits(self, play: Play[W]) -> None:
+        """Let the roller's traits respond to the outcome, which counts as a miss if its tone is "bad"."""
         assert self.outcome is not None
         after_roll(play, self.roll, self.outcome.total, is_miss=self.outcome.tone == "bad")
 
     def apply_result(self, play: Play[W]) -> Steps:
+        """Pass the stored outcome to `resolve`, and return the steps that follow."""
         assert self.outcome is not None
         return self.resolve(play, self.outcome)

@@ -11,6 +11,7 @@ class KitSceneRules(SceneRules[K]):
     """The scene rules that all the games built from the kit share."""
 
     def warnings_on_joining(self, world: K, other: K) -> list[str]:
+        """Return a warning that the fights merge, or that the others are drawn in, if either scene has a fight."""
         fight = world.fight
         if world.turns and other.turns:
             return [f"It is one {fight.name} from {fight.round_name} {world.turns.round}, and those who come act last."]
@@ -31,6 +32,10 @@ class KitSceneRules(SceneRules[K]):
         world.fight.add([one for one in outside if world.fight.is_able(one) and one.id not in world.withdrawn])
 
     def warning_on_new_scene(self, world: K, left_behind: Collection[str]) -> str | None:
+        """Return a warning that says whether the fight ends or goes on, or None if there is no fight.
+
+        It ends if it is decided without the characters whose ids are in `left_behind`.
+        """
         if not world.turns:
             return None
         if world.fight.is_decided(without=left_behind):
@@ -38,5 +43,6 @@ class KitSceneRules(SceneRules[K]):
         return f"The {world.fight.name} goes on into the new scene, unless you end it."
 
     def on_new_scene(self, play: Play[K], left_behind: Collection[str]) -> None:
+        """End the fight if it is decided without the characters whose ids are in `left_behind`."""
         if play.world.turns and play.world.fight.is_decided(without=left_behind):
             play.world.fight.end(play)

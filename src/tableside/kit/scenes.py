@@ -19,7 +19,7 @@ from tableside.kit.characters import AnyForm
 
 
 def read_scene(form: Form[Any]) -> Scene:
-    """Ask for the next scene's title, text and pictures."""
+    """Ask for the next scene's title, text and pictures, and return it. The world is not changed."""
     title = form.text("title", "Where and when")
     text = form.sentence("text", "What everyone should keep in mind", required=False)
     form.layout.section("A picture and a map", folded=True)
@@ -34,7 +34,10 @@ def read_who_stays(form: Form[Any]) -> list[str]:
 
 
 def open_scene(play: Play[Any], scene: Scene) -> None:
-    """Make `scene` the current scene, and announce it."""
+    """Make `scene` the current scene, announce it, and forget any prepared scene that was open.
+
+    It also records that a scene has begun, so that traits can respond. The caller must end the old scene first.
+    """
     play.world.scene, play.world.prepared_scene = scene, None
     play.world.on_period_end("new scene")
     play.say(scene.title, heading=True, role="scene", image=scene.image)
@@ -59,6 +62,8 @@ def open_session(play: Play[Any]) -> None:
 @action("Start a scene", group="Story", who="gm", icon="clapperboard")
 def scene(form: AnyForm) -> None:
     """Move the story to a new place or time."""
+    # Ends the current scene, leaves the chosen characters behind, and opens the next. A fight goes on unless it is
+    # decided without them.
     new, left = read_scene(form), read_who_stays(form)
     rules = form.context.game.scene_rules
     if warning := rules.warning_on_new_scene(form.world, left):
@@ -102,6 +107,7 @@ def notes(form: AnyForm) -> None:
 @action("House rules", who="gm", icon="sliders-horizontal", minor=True, for_all=True)
 def house_rules(form: AnyForm) -> None:
     """A change holds from now on, and the log shows it. Dice already rolled stay as they fell."""
+    # The fields are generated from the annotations on the game's house rules, and each change is logged.
     rules = house_rules_of(form.world) or form.refuse("This game has no house rules.")
     edit = Edit(form, rules)
     play = form.save()
@@ -119,6 +125,7 @@ class _Waiting(Struct):
 @action("Cancel an open action", group="Put things right", who="gm", icon="ban")
 def cancel(form: AnyForm) -> None:
     """Drop an action that waits on a question. Points paid for a roll or a Compel that never happens come back."""
+    # Each of the action's remaining steps refunds its own costs in `on_cancel`. Whatever else was paid is only listed.
     actions = {one.question: one for one in form.context.open_here()}
     choices = [_Waiting(id, f"{one.title}: {question_of(form.context, one).title}") for id, one in actions.items()]
     chosen = actions[

@@ -33,7 +33,10 @@ def _add_offers(context: SeatContext[Any], character: Character, sheet: Sheet) -
 
 
 def _panels(context: SeatContext[Any]) -> list[Panel]:
-    """Return the panels that every game has: things to reveal, private text, clocks and the GM's notes."""
+    """Return the panels that every game can have: things to reveal, private text, clocks and the GM's notes.
+
+    A panel is left out if it is empty or this seat may not see it.
+    """
     panels, notes = prepared.panel(context) + private_text.panel(context), context.world.notes
     panels += context.game.content_rules.panels(context)
     if context.seat.gm and notes:

@@ -19,7 +19,8 @@ from tableside.kit.world import AnyKitWorld
 def advance(play: Play[Any]) -> None:
     """Move the fight on: end it if it is decided, or else start any round and turns that are due.
 
-    A character's turn does not begin while an open question holds them.
+    It also ends the traits whose last turn is over. A character's turn does not begin while an open question holds
+    them. A new round's log lines are held back until the last round's actions finish. Without a fight, it does nothing.
     """
     world: AnyKitWorld = play.world
     turns = world.turns
@@ -66,14 +67,19 @@ def _log_held_back_lines(play: Play[Any], turns: Turns, at: int) -> None:
 
     Any older action that is still unfinished is marked, so that it says "Back in Round 1" when it continues.
     """
-    for overtaken in _unfinished_actions(play) if turns.untold else ():
+    if not turns.untold:
+        return
+    for overtaken in _unfinished_actions(play):
         if not overtaken.id.startswith(f"{play.context.seq}-"):
             overtaken.back_in = f"{play.world.fight.round_name} {turns.round - 1}"
     play.lines[at:at], turns.untold = turns.untold, []
 
 
 def awaited_turns(context: SeatContext[Any]) -> list[Turn]:
-    """Return a `Turn` for each player who is being waited for. A turn that has not begun yet is left out."""
+    """Return a `Turn` for each player who is being waited for, and one for the GM if their characters are up.
+
+    A character whose turn has not begun yet is left out.
+    """
     world: AnyKitWorld = context.world
     if world.turns is None:
         return []
@@ -143,7 +149,7 @@ def end_turn(form: Form[AnyKitWorld]) -> None:
 
 
 def _read_fighters(form: Form[AnyKitWorld], among: Sequence[Any]) -> list[Any]:
-    """Ask for some characters, and return them along with everyone who shares their place in the order."""
+    """Ask for some of `among`, and return them along with the others in it who share their place in the order."""
     world = form.world
     leaders = {world.fight.leader(one).id for one in form.picks("characters", "Who", among, least=1)}
     chosen = [one for one in among if world.fight.leader(one).id in leaders]
@@ -169,6 +175,8 @@ def join_fight(form: Form[AnyKitWorld]) -> None:
 @action("Flee or withdraw", group="Turns", who="gm", rule="Turns", icon="log-out")
 def leave_fight(form: Form[AnyKitWorld]) -> None:
     """Take those who flee, yield or slip away out of the order."""
+    # The characters stay in the scene. They are recorded as `withdrawn`, so that they are not drawn in again by
+    # default.
     turns = _turns(form)
     leaving = _read_fighters(form, form.world.fight.fighters())
     play = form.done()

@@ -34,9 +34,11 @@ class KitWorld(World[H], kw_only=True):
         return Fight(self)
 
     def on_enter(self, characters: list[H]) -> None:
+        """Add the characters to the end of the turn order, if there is a fight and they are not hidden."""
         self.fight.add(characters)
 
     def has_fallen(self, character: H) -> bool:
+        """Whether a character is out of play, or is unable to take turns."""
         return super().has_fallen(character) or not self.fight.is_able(character)
 
     def why_never_replaced(self) -> str | None:
@@ -45,11 +47,14 @@ class KitWorld(World[H], kw_only=True):
 
     @cached_while_read_only
     def in_play(self) -> Sequence[H]:
-        """Return the characters in this scene who are neither hidden nor out of the story."""
+        """Return the characters in this scene who are not hidden, and for whom `why_out` gives no reason."""
         return [character for character in self.unhidden() if not self.why_out(character)]
 
     def foes_of(self, character: H) -> list[H]:
-        """Return the characters whom this one is likely to attack: those on the other side who can still act."""
+        """Return the characters whom this one is likely to attack: those on the other side who can still act.
+
+        For a character in a fight, only its fighters count. Otherwise anyone in play does, unless they have withdrawn.
+        """
         fight = self.fight
         if fight.includes(character):
             return fight.opponents_of(character)
@@ -57,7 +62,7 @@ class KitWorld(World[H], kw_only=True):
         return [one for one in others if fight.is_able(one) and one.id not in self.withdrawn]
 
     def friends_of(self, character: H) -> list[H]:
-        """Return the other characters in play who are on this character's side."""
+        """Return the other characters in play who are in the party if this one is, and outside it if not."""
         side = self.is_party(character)
         return [one for one in self.in_play() if one is not character and self.is_party(one) == side]
 
@@ -84,11 +89,18 @@ class KitWorld(World[H], kw_only=True):
         return self.numbers_of(character).get(stat, 0)
 
     def effects_of_harm(self, character: H, harm: int) -> list[Effects]:
-        """Return the effects of each counter or stat that `harm` would exhaust if the character took it."""
+        """Return the effects of each counter or stat that `harm` would exhaust if the character took it.
+
+        By default there are none. A game in which harm lowers counters or stats overrides this, so that forms can warn
+        of it.
+        """
         return []
 
     def effects_of_change(self, character: H, name: str, by: int) -> list[Effects]:
-        """Return the effects that would fire if a `change` effect moved the named stat or number by `by`."""
+        """Return the effects that would fire if a `change` effect moved the named stat or number by `by`.
+
+        By default there are none. A game whose stats can run out overrides this, so that forms can warn of it.
+        """
         return []
 
     def loose_copies(self) -> Iterable[Content]:
@@ -109,14 +121,25 @@ class KitWorld(World[H], kw_only=True):
         return next((one for one in bound_counters if fold(one.counter.name) == fold(name)), None)
 
     def on_period_end(self, *what: str) -> None:
+        """Record that some periods have ended in this scene, such as "scene" or "session".
+
+        Despite the name, it is also called with "new scene" when a scene begins. Each character's `passed` gets the
+        names, for `periods.catch_up` to apply. Clocks that reset at these periods do so now, and "scene" removes the
+        scene's clocks.
+        """
         for character in self.characters:
             character.passed += what
-        self.scene_clocks = [] if "scene" in what else self.scene_clocks
+        if "scene" in what:
+            self.scene_clocks = []
         self.restart_clocks(what)
 
     def restart_clocks(self, periods: Sequence[str]) -> None:
-        """Reset each clock whose `reset` key names one of these periods, such as "rest"."""
-        # A private scene leaves the table's clocks alone, because everyone would see them move.
+        """Reset each clock whose `reset` key names one of these periods, such as "rest".
+
+        `periods.catch_up` logs it later.
+
+        A private scene resets only its own clocks, because everyone would see the table's move.
+        """
         for clock in self.scene_clocks if self.is_private else [*self.clocks, *self.scene_clocks]:
             if clock.reset in periods and clock.value != clock.first:
                 clock.value, clock.is_restarted = clock.first, True

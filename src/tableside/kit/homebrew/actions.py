@@ -23,7 +23,10 @@ KitForm = Form[KitWorld[KitCharacter]]
 
 
 def _read_made_up(form: KitForm) -> Trait:
-    """Ask the GM to describe a new trait that is in no pack, and return it."""
+    """Ask the GM to describe a new trait that is in no pack, and return it.
+
+    It has a name, a description, a duration and at most one bonus, which is on every roll.
+    """
     trait = Trait(name=form.text("name", "Name") or "?", text=form.prose("text", "What it is"))
     add = form.number("add", "It adds to every roll", least=-20, most=20, suggest={-2: "−2", -1: "−1", 0: "0", 1: "+1"})
     when = form.text("when", "Only when", required=False, help="With words, it is a tick box.") if add else ""
@@ -35,6 +38,7 @@ def _read_made_up(form: KitForm) -> Trait:
 @action("Give a trait", group="Rewards", who="gm", rule=RULE, icon="badge-plus")
 def grant(form: KitForm) -> None:
     """A passive move, a stunt or a condition: from the table's content, or made up."""
+    # A trait whose requirements the character lacks is given anyway, after a warning.
     character, known = form.actor(form.world.characters), form.library.all(Trait)
     first = next((one for one in known if character.missing_traits([one.name])), None)
     trait = form.maybe("trait", "Trait", known, nothing="One that I make up", default=first, note=form.library.describe)
@@ -65,9 +69,10 @@ def revoke(form: KitForm) -> None:
 
 
 def _adjustable(form: KitForm, character: KitCharacter | None) -> list[BoundCounter]:
-    """Return the counters that this seat may change for a character.
+    """Return the counters that this seat may change for a character. With None, only the GM's clocks are returned.
 
-    A player may change the public counters on the sheet. The GM may also change clocks, and any counter in the library.
+    A player may change the public counters on the sheet. The GM may also change secret counters, clocks, and any
+    counter in the library that is not on the sheet yet.
     """
     own = character.bound_counters() if character else []
     if not form.seat.gm:
@@ -84,6 +89,8 @@ def _adjustable(form: KitForm, character: KitCharacter | None) -> list[BoundCoun
 @action("Change a counter or a clock", group="Put things right", rule=RULE, icon="diff", minor=True)
 def adjust(form: KitForm) -> None:
     """Add to it, or take from it. What it does when it fills or empties follows."""
+    # A player can change their own public counters. The GM can change any counter or clock, and a counter from the
+    # library is added to the sheet if it is not there.
     world, clock = form.world, form.world.find_counter(None, str(form.args.get("counter", "")))
     if clock and not (form.seat.gm or clock.counter.secret):
         raise NotYours(f"Only the {form.context.game.gm_title} can move a clock.", "counter")
@@ -94,15 +101,12 @@ def adjust(form: KitForm) -> None:
     else:
         character = form.actor(candidates, none="You have no counter.")
     bound_counters = {one.counter.name: one for one in _adjustable(form, character)}
-    none, held = (
-        "There is no counter or clock.",
-        {name for name in bound_counters if world.find_counter(character, name)},
-    )
+    held = {name for name in bound_counters if world.find_counter(character, name)}
 
     def note(name: str) -> str:
         return changes.value_in_words(bound_counters[name]) if name in held else "not on the sheet yet"
 
-    name = form.pick("counter", "Counter", bound_counters, note=note, none=none)
+    name = form.pick("counter", "Counter", bound_counters, note=note, none="There is no counter or clock.")
     bound, counter = bound_counters[name], bound_counters[name].counter
     by = form.number("by", "By", 1, least=-MAX_COUNTER, most=MAX_COUNTER, suggest={-1: "−1", 1: "+1"})
     if (after := counter.bounded(bound.value + by)) == bound.value:
@@ -122,6 +126,7 @@ def adjust(form: KitForm) -> None:
 @action("Set or change a clock", group="Story", who="gm", rule=RULE, icon="clock")
 def clock(form: KitForm) -> None:
     """Slices that fill as a danger nears or a task goes on. A scene's clock ends with the scene."""
+    # Creates, edits or removes a clock that the GM made. Clocks that come from packs cannot be edited here.
     world = form.world
     clocks = [one for one in (*world.clocks, *world.scene_clocks) if not form.library.find(OwnCounter, one.name)]
     old = form.maybe("clock", "Clock", clocks, nothing="A new one")
@@ -152,6 +157,7 @@ def clock(form: KitForm) -> None:
 @action("Bring sheets up to date", group="Put things right", who="gm", rule=RULE, icon="refresh-cw", minor=True)
 def follow_content(form: KitForm) -> None:
     """Their traits, moves and counters, and those of their playbooks and gear, become what the content now says."""
+    # Copies the library's current rules onto the chosen sheets. Their other fields are left as they are.
     if not (here := form.world.characters):
         form.refuse("There is nobody here.")
     chosen = form.picks("characters", "Whose", here, least=1, default=form.world.heroes())

@@ -24,7 +24,10 @@ from tableside.kit.homebrew.wording import HIDDEN_CONDITION, consequence_in_word
 
 
 def read_optional_target(form: Form[Any], roller: KitCharacter, likely: list[KitCharacter]) -> KitCharacter | None:
-    """Ask for an optional target, when only the roller's traits need one. The first of `likely` is the default."""
+    """Ask for a target, or for nobody, when only the roller's traits need one. Return the character or None.
+
+    Anyone else in play can be picked. The first valid one of `likely` is the default.
+    """
     world = form.world
     others = {one.id: one for one in [*likely, *world.in_play()] if one is not roller}
     default = next((one for one in likely if not why_behind(world, one)), None)
@@ -69,7 +72,11 @@ def _without_target(result: Result) -> Result:
 
 
 def show_added_results(form: Form[Any], roll: Roll) -> None:
-    """Show each result that the roller's traits could add to a roll, with its chance. Ask for a target if needed."""
+    """Show each result that the roller's traits could add to a roll, with its chance and any dangers.
+
+    If one needs a target and the roll has none, this asks for one and sets `roll.target`. Nothing is shown unless the
+    sender plays the roller, and a result is left out if players can see that its terms are not met.
+    """
     world, roller = form.world, form.world.find(roll.by)
     if roller is None or not form.plays(roller) or not any(added_results(roller, roll)):
         return

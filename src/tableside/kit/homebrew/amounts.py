@@ -70,9 +70,10 @@ def name_key(name: str) -> str:
 
 
 def evaluate(amount: int | str, look_up: LookUp, most: int = MOST) -> Evaluated:
-    """Replace an amount's names by their values, and return the resulting number or dice.
+    """Replace an amount's names by their values, and return the resulting number or dice. No dice are rolled.
 
-    A number is kept between `-most` and `most`. An amount that cannot be calculated, such as a division by zero, is 0.
+    The number from a formula is kept between `-most` and `most`, but a plain int is returned as it is. An amount that
+    cannot be calculated, such as a division by zero, is 0.
     """
     if isinstance(amount, int):
         return Evaluated(amount)
@@ -187,7 +188,8 @@ def value_range(amount: int | str) -> tuple[int, int]:
 def with_one_more_die(dice: str, *, is_better: bool) -> str:
     """Add one die to the first group and drop one again, for advantage or disadvantage: "2d6" becomes "3d6kh2".
 
-    The worst die is dropped if `is_better`, and otherwise the best.
+    If `is_better`, the dice that give the higher total are kept, and otherwise those that give the lower. Low dice give
+    the higher total if the group is subtracted, or counts dice at or under a number.
     """
     first = _FIRST_DICE.search(dice.lower())
     is_taken_off = first is not None and dice[: first.start()].rstrip(" (").endswith("-")

@@ -54,7 +54,10 @@ class CandidateBonus(NamedTuple):
     secrets: Secrets
 
     def split_terms(self) -> tuple[UsageTerms, UsageTerms]:
-        """Return the terms that players can check, and those that are checked in secret as the roll is made."""
+        """Return the terms that players can check, and those that are checked in secret as the roll is made.
+
+        For a bonus that has secret terms and no tick box, the limit on uses goes with the secret ones.
+        """
         known, hidden = self.terms.split(self.secrets)
         if hidden.are_empty or self.bonus.when:
             return known, hidden
@@ -86,7 +89,10 @@ def _share_a_box(one: Bonus, other: Bonus) -> bool:
 def candidate_bonuses(
     world: AnyKitWorld, roll_context: RollContext, names: Collection[str]
 ) -> Iterator[CandidateBonus]:
-    """Yield each of the character's bonuses whose `on` key has any of the `names`."""
+    """Yield each of the character's bonuses whose `on` key has any of the `names`. Their terms are not checked.
+
+    Bonuses from used-up traits, and from the rule sources in `roll_context.idle`, are left out.
+    """
     character, wanted = roll_context.character, set(map(fold, names))
     rule_sources = character.rule_sources()
     look_up, secrets = (
@@ -149,13 +155,9 @@ class Bonuses:
     ) -> None:
         self._world, self._roll_context, self._ticked, self._receipt = world, roll_context, ticked, receipt
         # A roll of pure chance, such as for the weather, gets no bonus on "any" roll and does not count as a turn.
-        self._kinds = (
-            []
-            if roll_context is None
-            else list(roll_context.on)
-            if _is_pure_chance(world, roll_context)
-            else [ANY, *roll_context.on]
-        )
+        self._kinds = list(roll_context.on) if roll_context else []
+        if roll_context and not _is_pure_chance(world, roll_context):
+            self._kinds.insert(0, ANY)
         self._promised: Promised = Counter() if promised is None else promised
         self._number_contexts = numbers
         self._counted: list[CandidateBonus] = []
@@ -166,7 +168,7 @@ class Bonuses:
         self._count()
 
     def _count(self) -> None:
-        """Calculate the totals, the tick boxes and the stat that is rolled."""
+        """Calculate the totals, the tick boxes and the stat that is rolled, and reserve costs and one-roll traits."""
         roll_context, self._swapped_by = self._roll_context, ""
         # Each bonus that has a tick box, with the reason why it cannot be used, or None.
         self.offered: list[tuple[CandidateBonus, str | None]] = []
@@ -187,7 +189,11 @@ class Bonuses:
         return other
 
     def _tally_roll(self, roll_context: RollContext) -> Tally:
-        """Total the bonuses on the roll itself, after applying any bonus that swaps the stat."""
+        """Total the bonuses on the roll itself, after applying any bonus that swaps the stat.
+
+        This sets `stat` and `known_stat`. A ticked swap is always used, and an automatic one only if its stat is
+        better.
+        """
         world, kinds = self._world, self._kinds
         found = list(candidate_bonuses(world, roll_context, [*kinds, roll_context.stat]))
         swaps = [one for one in found if one.bonus.stat and roll_context.stat]
@@ -255,7 +261,11 @@ class Bonuses:
         return is_met
 
     def _tally(self, found: list[CandidateBonus], is_on_sheet: bool = False) -> Tally:
-        """Total those of the bonuses that apply, reserve their costs, and enforce the character's cap."""
+        """Total those of the bonuses that apply, reserve their costs, and enforce the character's cap.
+
+        Each bonus with a tick box is added to `offered`. With `is_on_sheet`, passive bonuses are not added, because the
+        number already includes them. A bonus that depends on a secret is listed even if it adds 0.
+        """
         tally, capped = Tally(), 0
         for candidate in found:
             bonus, why_not = candidate.bonus, self._why_not(candidate)
@@ -263,7 +273,8 @@ class Bonuses:
                 self.offered.append((candidate, why_not))
             if not self._is_wanted(candidate) or (why_not and candidate.terms.character.visibility == "shown"):
                 continue
-            self._counted += [] if why_not else [candidate]
+            if not why_not:
+                self._counted.append(candidate)
             counts, hides = not why_not and self._reserve(candidate), candidate.hides
             if is_on_sheet and bonus.is_passive:
                 continue
@@ -271,9 +282,12 @@ class Bonuses:
             # A bonus that depends on a secret hides the roll even when it adds nothing.
             if number or dice or hides:
                 tally.mods.append(Mod(number, candidate.reason, dice, hides))
-                capped += number * candidate.rule_source.is_capped
-            tally.advantage += [candidate.reason] * (counts and bonus.advantage)
-            tally.disadvantage += [candidate.reason] * (counts and bonus.disadvantage)
+                if candidate.rule_source.is_capped:
+                    capped += number
+            if counts and bonus.advantage:
+                tally.advantage.append(candidate.reason)
+            if counts and bonus.disadvantage:
+                tally.disadvantage.append(candidate.reason)
         if capped and capped > (cap := found[0].terms.character.cap).most:
             tally.mods.append(Mod(cap.most - capped, cap.rule))
         return tally
@@ -289,7 +303,10 @@ class Bonuses:
         )
 
     def mark(self, roll: Roll) -> Roll:
-        """Record the roll's kinds, target and receipt on it, without adding the bonuses, and return the roll."""
+        """Record the roll's kinds, target and receipt on it, without adding the bonuses, and return the roll.
+
+        This also notes any swap of the stat, and hides the roll's sum if the roller's numbers are hidden.
+        """
         assert self._roll_context is not None
         roll.kinds, roll.target = list(filter(None, [*self._kinds, self.known_stat])), id_of(self._roll_context.target)
         roll.receipt = self._receipt
@@ -300,7 +317,7 @@ class Bonuses:
         return roll
 
     def join(self, roll: Roll) -> Roll:
-        """Mark a roll, add the bonuses to it, and return it."""
+        """Record the roll's kinds, target and receipt on it, add the bonuses and any advantage, and return it."""
         return self.roll.join(self.mark(roll))
 
     def automatic_bonuses_in_words(self, library: Library) -> list[str]:
@@ -340,9 +357,8 @@ class Bonuses:
             terms.pay(play, self._receipt)
         used = [one.rule_source for one in self._counted]
         roller = self._roll_context.character if self._roll_context and ANY in self._kinds else None
-        for character in {
-            id(one): one for one in [roller, *(one.terms.character for one in self._counted)] if one
-        }.values():
+        involved = [roller, *(one.terms.character for one in self._counted)]
+        for character in {id(one): one for one in involved if one}.values():
             is_over = partial(_ends_now, play.library, used, character is roller)
             if not self._receipt:
                 drop_traits(play, character, is_over)
@@ -375,9 +391,10 @@ def _lasts_one_roll(rule_source: RuleSource) -> bool:
 
 
 def _ends_now(library: Library, used: list[RuleSource], has_rolled: bool, trait: HeldTrait) -> bool:
-    """Whether a trait that lasts for one roll is used up by this roll.
+    """Whether a trait that lasts for one roll is used up by this roll. Any other trait is not.
 
-    If it has a bonus that a roll or a form could use, it lasts until that bonus is used.
+    It is if it is among the `used` rule sources. If its holder made the roll (`has_rolled`), it also is when it has no
+    bonus that a later roll or form could use.
     """
     if trait.ends_with or not _lasts_one_roll(trait):
         return False
@@ -386,6 +403,6 @@ def _ends_now(library: Library, used: list[RuleSource], has_rolled: bool, trait:
 
 
 def bonus_gain_in_words(bonus: Bonus, library: Library) -> str:
-    """Describe what a bonus gives and the numbers that it adds to, such as "+1 Armor"."""
+    """Describe what a bonus gives and the numbers that it adds to, such as "+1 Armor". Kinds of roll are not named."""
     numbers = listed(name for name in bonus.on if library.lookup(("numbers",), name))
     return " ".join(filter(None, [gain_in_words(bonus, library), numbers]))

@@ -15,7 +15,8 @@ from tableside.kit.homebrew.wording import HIDDEN_BONUS, amount_in_words, lastin
 def find_or_add_counter(play: Play[Any], character: KitCharacter | None, name: str) -> BoundCounter | None:
     """Return the character's counter or the clock with this name, or None. A former name also works.
 
-    If the library has such a counter and the character does not, it is added to their sheet.
+    If the library has such a counter and the character does not, it is added to their sheet. If `character` is None,
+    only clocks are searched.
     """
     bound: BoundCounter | None = play.world.find_counter(character, name)
     if bound is None and (now := play.library.name_now(("counters",), name)) != name:
@@ -33,14 +34,20 @@ def value_in_words(bound: BoundCounter) -> str:
 
 
 def is_secret(character: KitCharacter | None, counter: OwnCounter) -> bool:
-    """Whether only the GM may know the value of this counter or clock."""
+    """Whether only the GM may know the value of this counter or clock.
+
+    That is so if it is marked secret, or if it is a counter of a character whose numbers are hidden.
+    """
     return counter.secret or (
         character is not None and character.visibility != "shown" and not isinstance(counter, Clock)
     )
 
 
 def log_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, news: str) -> None:
-    """Log news about a counter, for everyone who can see that counter."""
+    """Log `news` about a counter, for everyone who can see that counter. `character` is its owner, or None for a clock.
+
+    News of a public clock of the table's goes to every scene.
+    """
     counter = bound.counter
     if counter.of == "table" and not counter.secret:
         play.say_everywhere(news)
@@ -57,8 +64,8 @@ def counter_label(character: KitCharacter | None, bound: BoundCounter) -> str:
 def add_to_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, by: int) -> None:
     """Add `by` to a counter, within its bounds, and log the change.
 
-    This does not trigger `full` or `empty` effects. Use `change_counter` for that, or call `counter_changed`
-    afterwards.
+    A clock is left unchanged if it has ended or been reset since this action began. This does not trigger `full` or
+    `empty` effects. Use `change_counter` for that, or call `counter_changed` afterwards.
     """
     counter, before, name = bound.counter, bound.value, counter_label(character, bound)
     if isinstance(counter, Clock) and not {counter.of, counter.reset}.isdisjoint(play.action.outlived):
@@ -79,7 +86,11 @@ def why_not_gained(character: KitCharacter, trait: Trait) -> str | None:
 
 
 def gain_trait(play: Play[Any], character: KitCharacter, trait: Trait) -> None:
-    """Give a character a trait, and log it. If they have it already, its duration starts again."""
+    """Give a character a trait, and log it. Its requirements are not checked.
+
+    If they have gained it before, its duration starts again. If a playbook or gear grants it, no copy is added, and it
+    is restored if it had been taken away.
+    """
     name, had = fold(trait.name), not character.missing_traits([trait.name])
     character.without = [one for one in character.without if fold(one) != name]
     others = [one for one in character.traits if fold(one.name) != name or one.is_forward]
@@ -92,9 +103,9 @@ def gain_trait(play: Play[Any], character: KitCharacter, trait: Trait) -> None:
 
 
 def lose_trait(play: Play[Any], character: KitCharacter, name: str) -> None:
-    """Take a trait from a character, even one that a playbook or gear grants, and log it.
+    """Take the named trait from a character, and log it. Do nothing if they lack it.
 
-    Do nothing if they lack it.
+    If a playbook or gear grants it, its name is added to the character's `without`, so that it stays away.
     """
     others = [one for one in character.traits if fold(one.name) != fold(name)]
     if character.missing_traits([name]) and len(others) == len(character.traits):
@@ -106,7 +117,10 @@ def lose_trait(play: Play[Any], character: KitCharacter, name: str) -> None:
 
 
 def drop_traits(play: Play[Any], character: KitCharacter, is_over: Callable[[HeldTrait], object]) -> None:
-    """Remove the character's traits for which `is_over` is true, and log that they have ended."""
+    """Remove each trait that the character gained directly and for which `is_over` is true, and log that it has ended.
+
+    Bonuses on the next roll are removed without being logged.
+    """
     if over := [one for one in character.traits if is_over(one)]:
         character.traits = [one for one in character.traits if not any(one is gone for gone in over)]
         if names := [one.name for one in over if not one.is_forward]:

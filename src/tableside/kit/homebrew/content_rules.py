@@ -17,7 +17,11 @@ class HomebrewContent(ContentRules[W]):
     """The content rules of a game whose packs can add traits, counters and moves."""
 
     def follow_profile(self, character: Any, library: Library, before: Library | None, /) -> None:
-        """Update the parts of a sheet that came from a pack but are not copies of entries, such as an enemy's stats."""
+        """Update the parts of a sheet that came from a pack but are not copies of entries, such as an enemy's stats.
+
+        By default this does nothing. `before` is the library before the change, or None if the GM is only refreshing
+        the rules.
+        """
 
     def fit_sheets(self, play: Play[W]) -> None:
         """Give this scene's sheets the stats and fields that the packs define. Only custom games need this."""
@@ -29,15 +33,22 @@ class HomebrewContent(ContentRules[W]):
         sheet_updates.refit(play, renamings)
 
     def merge_counters(self, merged: W, old: W, new: W, later: W, allow_debt: bool, /) -> list[Consequence]:
+        """Add up two changes to each counter and clock in `merged`, and return functions that apply the consequences.
+
+        See `merging.merge_counters`.
+        """
         return merging.merge_counters(merged, old, new, later, allow_debt)
 
     def sheet_offers(self, character: Any) -> list[Offer]:
+        """Return the one button that homebrew adds to every sheet, which is "Give a trait"."""
         return [offer("Give a trait", "grant", character=character.id)]
 
     def panels(self, context: SeatContext[W]) -> list[Panel]:
+        """Return the panels of the clocks that this seat may see."""
         return clock_panels(context)
 
     def without_secrets(self, sheet: dict[str, Any]) -> dict[str, Any]:
+        """Return a copy of a character's stored form without any secret counter or its value."""
         return dict(_without_counters(sheet, set(_secret_counters(sheet))))
 
 
@@ -45,8 +56,9 @@ def _secret_counters(data: Any) -> Iterator[str]:
     """Yield the name of every secret counter anywhere in a sheet's JSON data."""
     if isinstance(data, dict) and isinstance(listed_counters := data.get("counters"), list):
         yield from (one["name"] for one in listed_counters if isinstance(one, dict) and one.get("secret"))
-    for inner in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
-        yield from _secret_counters(inner) if isinstance(inner, dict | list) else ()
+    if isinstance(data, dict | list):
+        for inner in data.values() if isinstance(data, dict) else data:
+            yield from _secret_counters(inner)
 
 
 def _without_counters(data: Any, names: set[str], key: str = "") -> Any:

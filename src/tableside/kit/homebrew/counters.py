@@ -14,10 +14,10 @@ class Clock(OwnCounter, kw_only=True):
 
     id: str
     value: int
-    # The clock has been reset, and that has not been logged yet.
     is_restarted: bool = False
-    # This serves the same purpose as `KitCharacter.maxima`.
+    """True if the clock has been reset, and that has not been logged yet."""
     maxima: dict[str, int] = {}
+    """The clock's last known maximum, keyed by its name, while it has `full` effects and is not full."""
 
 
 class BoundCounter(NamedTuple):
@@ -51,9 +51,9 @@ class BoundCounter(NamedTuple):
         return BoundCounter(replace(self.counter, was=was), self.counts)
 
     def set(self, value: int) -> None:
-        """Store a new value, kept within the counter's bounds.
+        """Store a new value, kept within the counter's bounds. Nothing is logged, and no effects are triggered.
 
-        A value equal to the start is not stored, so that it follows any later change to the start.
+        Except for a clock, a value equal to the start is not stored, so that it follows any later change to the start.
         """
         if isinstance(self.counter, Clock):
             self.counter.value = self.counter.bounded(value)

@@ -115,13 +115,20 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
 
 
 def unrolled_faults(key: str, *effects: Effects) -> Iterable[str]:
-    """Yield an error if effects that do not follow a roll refer to `@result`."""
+    """Yield an error about the pack key `key` if any of the effects refers to `@result`.
+
+    Call this for effects that do not follow a roll, where there is no result to refer to.
+    """
     if any(refers_to(amount, RESULT) for one in effects for amount in one.amounts()):
         yield f"{key}: @{RESULT} is known only in the effects of a roll’s results."
 
 
 def targetless_faults(key: str, library: Library, *effects: Effects, is_for_party: bool = False) -> Iterable[str]:
-    """Yield an error if effects that have no target need one. In effects on the party, `@target` means each hero."""
+    """Yield an error about the pack key `key` if any of the effects needs a target. Call this where there is none.
+
+    They need one if they refer to `@target`, or use `gain` in a game where that is over someone. With `is_for_party`,
+    `@target` is allowed, because it means each hero.
+    """
     if not is_for_party and any(names_target(*one.amounts()) for one in effects):
         yield f"{key}: there is no target here. Write @Name for a number of the character’s own."
     if words_of(library).gain_needs_target and any(one.gain for one in effects):
@@ -206,6 +213,7 @@ class Result(Consequence, kw_only=True):
             yield "at_least: a result goes by the total or by the faces, and not by both."
 
     def given(self, result: int) -> Self:
+        """Return a copy in which `@result` is replaced by the number that was rolled, in its choices too."""
         return structs.replace(super().given(result), choices=[one.given(result) for one in self.choices])
 
     def consequences(self) -> list[Consequence]:

@@ -30,7 +30,9 @@ class ApplyEffects(Step[Any], tag="own.affect"):
 
     parties: Participants
     whom: str
+    """The id of the character who receives the effects."""
     other: str | None
+    """The id of the other character involved, such as the one who deals the harm, or None."""
     effects: Effects
     # How much to hide from players of each amount that depends on a secret, by the amount's name.
     hiding: dict[str, Hiding] = {}
@@ -41,6 +43,10 @@ class ApplyEffects(Step[Any], tag="own.affect"):
         return [self.whom]
 
     def run(self, play: Play[Any]) -> Steps:
+        """Roll the first amount that still has dice, and return a copy of this step with the number in its place.
+
+        Once no dice are left, apply the effects instead. Nothing happens if the recipient is gone.
+        """
         recipient, rolled = play.world.find(self.whom), list[Outcome]()
         if recipient is None:
             return []
@@ -62,7 +68,11 @@ class ApplyEffects(Step[Any], tag="own.affect"):
         return any(isinstance(amount, str) for amount in self.effects.amounts())
 
     def apply(self, play: Play[Any], recipient: KitCharacter) -> Steps:
-        """Apply the effects, which must have no dice left in them, and return the steps that follow."""
+        """Apply the effects, which must have no dice left in them, and return the steps that follow.
+
+        The game applies harm, heal, spend and gain. Then counters and stats change, traits are taken and given, and any
+        bonus on the next roll is added.
+        """
         effects, source = self.effects, (self.parties.source or play.action.title)[: limits.NAME]
         amounts = {name: getattr(effects, name) for name in CORE_EFFECTS}
         core, other = CoreEffects(source=source, **amounts), play.world.find(self.other)
@@ -85,13 +95,16 @@ class ApplyEffects(Step[Any], tag="own.affect"):
 
 
 def _is_for_heroes_alone(play: Play[Any], recipient: KitCharacter, name: str) -> bool:
-    """Whether the named counter is for heroes only and this character lacks it, like experience for a foe."""
+    """Whether the named counter is for heroes only, like experience, and this character is an NPC who lacks it."""
     counter = play.library.find(OwnCounter, name)
     return bool(counter and counter.heroes and not recipient.hero and play.world.find_counter(recipient, name) is None)
 
 
 def _give(play: Play[Any], recipient: KitCharacter, name: str) -> None:
-    """Give a character the named trait, or log why they cannot have it."""
+    """Give a character the named trait, or log why not if they lack what it requires.
+
+    If the library no longer has the trait, they get one with that name and no rules, and the GM is told.
+    """
     trait = play.library.find(Trait, name)
     if trait is None:
         play.say(f"{name} is no longer in this table’s content, so it is only a name.", gm_only=True)
@@ -102,7 +115,11 @@ def _give(play: Play[Any], recipient: KitCharacter, name: str) -> None:
 
 
 def apply_consequence(play: Play[Any], parties: Participants, what: Consequence) -> Steps:
-    """Log a consequence's text, apply its effects, and return the steps that follow."""
+    """Log a consequence's text, apply its effects to each affected character, and return the steps that follow.
+
+    A character's effects are applied at once unless they have dice, in which case an `ApplyEffects` step is returned
+    for them.
+    """
     if what.text:
         play.say(sentence(what.text))
     world, steps = play.world, list[Step[Any]]()
@@ -141,6 +158,10 @@ class ApplyResult(Step[Any], tag="own.bring_about"):
         return list(filter(None, [self.parties.you]))
 
     def run(self, play: Play[Any]) -> Steps:
+        """Log the result's text, apply its effects, and return the steps that follow, including any choice.
+
+        If `is_secret`, only the GM sees the text, and no choice is offered.
+        """
         if self.is_secret:
             play.say(self.result.text, gm_only=True)
             return apply_consequence(play, self.parties, structs.replace(self.result, text=""))
@@ -150,9 +171,10 @@ class ApplyResult(Step[Any], tag="own.bring_about"):
 def read_choices(
     form: Form[Any], parties: Participants, label: str, choices: list[Choice], pick: int, start: Sequence[str] = ()
 ) -> list[Choice]:
-    """Ask the player to pick `pick` of the choices, show what they would do, and return them.
+    """Ask the player to pick `pick` of the choices, show what they would do, and return them without applying them.
 
-    `start` holds the texts of the choices that are ticked at first.
+    The form warns if they could put someone out of play. `start` holds the texts of the choices that are ticked at
+    first.
     """
     by_text, world = {choice.text: choice for choice in choices}, form.world
     words = library_for_wording(form.library, world.character(parties.you), is_gm=form.seat.gm)
@@ -187,6 +209,7 @@ class MoveChoice(Step[Any], tag="own.choice"):
     is_pressing: ClassVar[bool] = True
 
     def involves(self) -> Sequence[str]:
+        """Return the ids of the mover and the targets, but only of those whom some choice could affect."""
         groups: dict[str, Sequence[str | None]] = {
             "you": [self.character],
             "target": [self.target],
@@ -196,6 +219,10 @@ class MoveChoice(Step[Any], tag="own.choice"):
         return [id for ids in affected for id in ids if id]
 
     def ask(self, world: Any) -> Ask:
+        """Ask the mover to pick. A deadline takes the choices marked as default, if any are.
+
+        If every choice must be picked, the question is answered without being shown.
+        """
         name, has_no_choice = world.character(self.character).name, len(self.result.choices) == self.result.pick
         marked = [one.text for one in self.result.choices if one.default]
         return Ask(
@@ -206,6 +233,7 @@ class MoveChoice(Step[Any], tag="own.choice"):
         )
 
     def answer(self, form: Form[Any]) -> Steps:
+        """Read the picks, apply each one's effects, and return the steps that follow."""
         parties, result = Participants(self.character, self.target, self.targets, self.source), self.result
         picked = read_choices(form, parties, result.text, result.choices, result.pick)
         play = form.done()
@@ -213,16 +241,20 @@ class MoveChoice(Step[Any], tag="own.choice"):
 
 
 class TriggerChain(Step[Any], tag="own.chain"):
-    """Follows the steps that one event triggered, and lists the triggers that have fired, so that none repeats."""
+    """A marker that sits after the steps that one event triggered, and does nothing when it runs.
+
+    While it is in the action's steps, `trigger_once` records in it which triggers have fired, so that none repeats.
+    """
 
     answered: list[str] = []
+    """The keys of the triggers that have fired."""
 
 
 def trigger_once(play: Play[Any], triggers: dict[str, Callable[[], Step[Any]]]) -> Steps:
-    """Return the steps of those triggers that have not yet fired in the current chain of events.
+    """Return the steps of those triggers that have not yet fired in the current chain of events, and mark them fired.
 
-    `triggers` maps a unique key for each trigger to a function that builds its step. This stops traits that trigger
-    each other from looping for ever.
+    `triggers` maps a unique key for each trigger to a function that builds its step. If no chain is running, a new
+    `TriggerChain` follows the steps. This stops traits that trigger each other from looping for ever.
     """
     running = next((step for step in play.action.steps if isinstance(step, TriggerChain)), None)
     chain = running or TriggerChain()
@@ -235,14 +267,21 @@ class CounterReachedLimit(Step[Any], tag="own.at_the_edge"):
     """Applies a counter's `full` or `empty` effects, at most once in a chain of events."""
 
     key: str
+    """The trigger's key for `trigger_once`, made of the owner's id, the counter's name and "full" or "empty"."""
     then: ApplyResult
     # True for a clock of the table's, whose effects apply to the heroes of every scene.
     everywhere: bool = False
 
     def run(self, play: Play[Any]) -> Steps:
+        """Return the step `then`, or no step if this trigger has already fired in the chain.
+
+        If `everywhere`, also start an action with the same effects in each other scene that has heroes.
+        """
         steps, world = trigger_once(play, {self.key: lambda: self.then}), play.world
         answered = next((step.answered for step in [*steps, *play.action.steps] if isinstance(step, TriggerChain)), [])
-        for id in [id for id in world.scene_ids() if id != world.thread_id] if steps and self.everywhere else ():
+        if not (steps and self.everywhere):
+            return steps
+        for id in [id for id in world.scene_ids() if id != world.thread_id]:
             with world.in_scene(id):
                 if world.heroes():
                     play.start(
@@ -261,7 +300,10 @@ def _without_clocks(world: AnyKitWorld, then: ApplyResult) -> ApplyResult:
 
 
 def change_counter(play: Play[Any], character: KitCharacter | None, bound: BoundCounter, by: int) -> None:
-    """Add `by` to a counter, log the change, and queue the counter's effects if it fills or empties."""
+    """Add `by` to a counter, log the change, and queue the counter's effects if it fills or empties.
+
+    Those run before the action's other steps. `character` is the counter's owner, and can be None for a clock.
+    """
     before = bound.value
     changes.add_to_counter(play, character, bound, by)
     play.first += counter_changed(play, character, bound, before)

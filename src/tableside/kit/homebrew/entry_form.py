@@ -58,6 +58,7 @@ def _has_rows(key: Key) -> bool:
 
 
 def _rows_of(value: Any) -> list[Any]:
+    """Return a key's value as a list of rows: a dict's (name, value) pairs, a list's items, or nothing for None."""
     return list(value.items()) if isinstance(value, dict) else list(value or ())
 
 
@@ -123,7 +124,11 @@ class EntryForm:
         return key.required or not isinstance(key.type, inspect.StructType)
 
     def _read_struct(self, kind: type[Struct], base: Struct | None, prefix: str, **start: Any) -> Any:
-        """Read the fields of one struct, whose names start with `prefix`, and return the struct."""
+        """Read the fields of one struct, whose names start with `prefix`, and return the struct.
+
+        The fields start with the values of `base`, or blank if it is None, and `start` overrides those by key. The
+        struct is also appended to `written`. Refuses if the form has too many fields.
+        """
         form, known = self._form, filter(self._library.supports, keys_of(kind))
         keys = {key.name: key for key in known if key.use in ("usual", "rare")}
         if len(form.fields) > MOST_FIELDS:
@@ -169,7 +174,11 @@ class EntryForm:
         return [name.removeprefix(prefix) for name in self._form.args if name.startswith(prefix)]
 
     def _included(self, optional: dict[str, Key], current: dict[str, Any], prefix: str) -> list[str]:
-        """Return the optional keys and rows that are on the form, as the `with` field lists them or else as implied."""
+        """Return the optional keys and rows that are on the form, such as "cost" and "results.1".
+
+        They come from the struct's `with` argument if it was sent, and otherwise from `_included_by_values`. Unknown
+        ones are dropped.
+        """
         given = self._form.args.get(f"{prefix}with")
         included = (
             list(map(str, given)) if isinstance(given, list) else self._included_by_values(optional, current, prefix)
@@ -193,7 +202,11 @@ class EntryForm:
         return included + [".".join(rest.split(".")[:count]) for rest in self._args_under(prefix) for count in (1, 2)]
 
     def _next_number(self, path: str, taken: Sequence[str], count: int = 0) -> int:
-        """Return a number for a new row. Numbers are not reused, because the page keeps the text of removed rows."""
+        """Return a number for a new row of the list at `path`.
+
+        It is above `count`, the numbers in `taken`, and every row number in the arguments. Numbers are not reused,
+        because the page keeps the text of removed rows.
+        """
         numbers = (rest.partition(".")[0] for rest in [*self._args_under(f"{path}."), *taken])
         return max([count, *(int(one) for one in numbers if re.fullmatch("[0-9]{1,3}", one))]) + 1
 
@@ -219,7 +232,11 @@ class EntryForm:
                 choice.rare = key.use == "rare"
 
     def _read_key(self, key: Key, current: Any, prefix: str, included: list[str]) -> Any:
-        """Read the value of one key, with the kind of field that suits its type. `current` is its current value."""
+        """Read and return the value of one key, with the kind of field that suits its type.
+
+        `current` is the value to start with, and `included` lists the struct's optional keys and rows that are on the
+        form.
+        """
         path, parent_field, kind = prefix + key.name, f"{prefix}with", key.type
         if _has_rows(key):
             numbers = [one.partition(".")[2] for one in included if one.startswith(f"{key.name}.")]
@@ -245,7 +262,7 @@ class EntryForm:
         return self._read_scalar(key, kind, True if is_added_box else current, path, self._label(key))
 
     def _read_full_table(self, key: Key, kind: inspect.DictType, current: dict[str, Any], path: str) -> dict[str, Any]:
-        """Read a table that has one field for every possible name, such as stats. Empty fields are left out."""
+        """Read a dict that has one field for every possible name, such as stats. Empty fields are left out."""
         values, inner = {}, Key("", bare_type(kind.value_type), None, False, "", {})
         for name in self._library.names(key.of):
             field = f"{path}.{at_name(name).lower()}"
@@ -253,7 +270,10 @@ class EntryForm:
         return {name: value for name, value in values.items() if value is not None}
 
     def _read_numbers(self, key: Key, kind: inspect.ListType, current: list[int], path: str) -> list[int]:
-        """Read a list of whole numbers that are typed with commas between them."""
+        """Read a list of whole numbers that are typed with commas between them.
+
+        If the text is not valid, the form gets a problem and the list is empty.
+        """
         text = self._form.text(path, key.label, ", ".join(map(str, current)), required=False, most=300, help=key.help)
         validator, numbers = Validator(""), whole_numbers(text) if text else []
         if numbers is None or validator.validate_as(numbers, kind) is None:
@@ -267,7 +287,10 @@ class EntryForm:
         return numbers
 
     def _read_row(self, key: Key, rows: list[Any], number: str, prefix: str) -> Any:
-        """Read one row of a list of structs, or of a table of names."""
+        """Read one row, in its own box, and return it: a struct for a list, or a (name, value) pair for a dict.
+
+        `rows` are the key's current rows, and `number` counts from 1. A number past their end is a new row.
+        """
         path, base = f"{prefix}{key.name}.{number}", next(iter(rows[int(number) - 1 :]), None)
         one = key.label if isinstance(key.type, inspect.DictType) else key.extra.get("one", key.label)
         title = self._form.args.get(f"{path}.name", getattr(base, "name", "")) if hasattr(base, "name") else ""
@@ -278,7 +301,10 @@ class EntryForm:
             return self._read_struct(bare_type(key.type.item_type).cls, base, f"{path}.")  # type: ignore[attr-defined]
 
     def _read_pair(self, key: Key, kind: inspect.DictType, base: tuple[str, Any], path: str) -> tuple[str, Any]:
-        """Read one name and its amount, in a table such as `change`."""
+        """Read one row of a dict such as `change`, and return (name, amount). `base` is the pair to start with.
+
+        Where the name is a counter's, a new counter can be written in its place.
+        """
         label, field = _capital(str(key.extra.get("one", "")).removeprefix("a ") or "name"), f"{path}.name"
         if not key.of:
             name = self._form.text(field, label, base[0], suggest=key.extra.get("suggest", ()))
@@ -324,7 +350,11 @@ class EntryForm:
         return self._pending[id].name if id in self._pending else id
 
     def _sent(self, field: str, options: list[Option]) -> object:
-        """Return a field's argument. In a lenient reading, anything that is not one of its options is left out."""
+        """Return the argument that was sent for a field, or None if there is none.
+
+        In a lenient reading, names are converted to option ids, and anything that is not one of the options is left
+        out.
+        """
         if (given := self._form.args.get(field)) is None or not self._is_lenient:
             return given
         known = {fold(one.name): one.id for one in options} | {one.id: one.id for one in options}
@@ -333,7 +363,10 @@ class EntryForm:
         return kept if isinstance(given, list) else next(iter(kept), "" if given == "" else None)
 
     def _pick(self, field: str, label: str, options: list[Option], current: str, nothing: str | None = None) -> str:
-        """Ask for one option, and return its id. If `nothing` is given, the field is optional and can return ""."""
+        """Ask for one option, starting at the id `current`, and return the chosen id.
+
+        If `nothing` is given, it labels a choice of no option, for which "" is returned.
+        """
         sent, default = self._sent(field, options), next((one for one in options if one.id == current), None)
         if nothing is None:
             sent = None if self._is_lenient and sent == "" else sent
@@ -413,7 +446,11 @@ class EntryForm:
         return self._read_typed(key, kind, current, field, label)
 
     def _read_typed(self, key: Key, kind: inspect.Type, current: Any, field: str, label: str) -> Any:
-        """Read text, an amount or an optional number from a text field, and validate it as a pack file's would be."""
+        """Read text, an amount or an optional number from a text field, and validate it as a pack file's would be.
+
+        An invalid value adds a problem to the form. For an empty or invalid one, the key's default is returned, or else
+        "".
+        """
         form, is_text = self._form, isinstance(kind, inspect.StrType)
         most = (kind.max_length or limits.NOTES) if isinstance(kind, inspect.StrType) else MAX_FORMULA_LENGTH
         start = "" if current is None or (current == 0 and key.default == 0) else str(current)

@@ -54,6 +54,7 @@ def entry_preview(library: Library, entry: Content, others: list[Content], *, is
 
 
 def _move_row(library: Library, move: OwnMove) -> Row:
+    """Return a move's row in the preview. A common move with no requirement or cost is tagged "everyone has it"."""
     is_open = is_common_move(library, move) and not (move.requires or move.cost)
     return Row(move.name, library.describe(move), ["everyone has it"] if is_open else [])
 
@@ -61,7 +62,8 @@ def _move_row(library: Library, move: OwnMove) -> Row:
 def usual_bands(library: Library) -> list[Band]:
     """Return the bands that a new move is likely to have.
 
-    In a custom game they are those of the first move that uses the game's dice, if there is one.
+    In a custom game they are those of the first move that uses the game's dice, if there is one. Otherwise they are the
+    usual roll's, or two even bands if it has none.
     """
     usual = usual_roll(library)
     moves = (one.as_rolled(library) for one in library.all(OwnMove) if one.results and not one.dice)
@@ -72,7 +74,10 @@ def usual_bands(library: Library) -> list[Band]:
 
 
 def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
-    """Return two bands, chosen so that a typical character reaches the higher one about half of the time."""
+    """Return two bands, chosen so that a typical character reaches the higher one about half of the time.
+
+    The list is empty if the usual dice are invalid.
+    """
     score = usual.usual_score()
     added = Tally([] if usual.stats_in_dice(library) else [Mod(score, "")])
     try:
@@ -88,7 +93,7 @@ def _even_bands(library: Library, usual: UsualRoll) -> list[Band]:
 def _rolls_of(library: Library, entry: Content, is_main_entry: bool) -> Iterator[LabelledOdds]:
     """Yield sample odds for an entry: for a move's results, or for the usual roll with and without each bonus.
 
-    The main entry, which `is_main_entry`, gets odds for every typical score. The others get only the middle score.
+    If `is_main_entry`, a move gets odds for every typical score. Otherwise it gets them only for the middle score.
     """
     usual = usual_roll(library)
     score = usual.usual_score()
@@ -114,7 +119,10 @@ def _rolls_of(library: Library, entry: Content, is_main_entry: bool) -> Iterator
 
 
 def _roll(library: Library, move: OwnMove, label: str, score: int, tally: Tally) -> Iterator[LabelledOdds]:
-    """Yield a move's odds for a character whose every number is `score`, or nothing if its dice are invalid."""
+    """Yield a move's odds for a character whose every number is `score`, or nothing if its dice are invalid.
+
+    `tally` holds any further bonuses. An opponent or a difficulty is given the game's middle value.
+    """
     move = move.as_rolled(library)
 
     def look_up(name: str, is_targets: bool) -> int:

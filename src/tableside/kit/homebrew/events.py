@@ -55,6 +55,11 @@ class TriggerEvent(Step[Any], tag="own.answering"):
     other: str | None = None
 
     def run(self, play: Play[Any]) -> Steps:
+        """Spend a use of each of the character's traits that responds to the event, and return their effects' steps.
+
+        A trait is skipped if its terms are not met, or if it has already fired in this chain of events. A hidden or
+        missing character triggers nothing.
+        """
         world, character = play.world, play.world.find(self.character)
         if character is None or character.is_hidden:
             return []
@@ -99,8 +104,9 @@ def after_roll(
 ) -> None:
     """Make a roll's payments final, and queue whatever the roller's traits do about its final result.
 
-    Those steps run before the roll's own consequences. `is_miss` is None for a roll that is neither a miss nor a
-    success, such as resisting. Pass the `outcome` to let traits use the dice's faces and `@result`.
+    That means the added results that the roll has earned, and the "miss" or "success" event. Those steps run before the
+    roll's own consequences. `is_miss` is None for a roll that is neither, such as resisting. Pass the `outcome` to let
+    traits use the dice's faces and `@result`.
     """
     keep_payments(play, roll)
     world, character = play.world, play.world.find(roll.by)

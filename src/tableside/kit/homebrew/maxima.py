@@ -10,7 +10,10 @@ from tableside.kit.homebrew.effects import counter_changed
 
 
 def apply_maxima(play: Play[Any]) -> None:
-    """Clamp every counter and clock in this scene. One whose maximum has fallen to its value triggers `full`."""
+    """Clamp this scene's clocks and its unhidden characters' counters, and record their maximums for the next call.
+
+    One that is now full because its maximum has fallen triggers its `full` effects.
+    """
     for character in play.world.unhidden():
         bound_counters = character.bound_counters()
         for bound in bound_counters:
@@ -25,7 +28,10 @@ def apply_maxima(play: Play[Any]) -> None:
 def _apply_maximum(
     play: Play[Any], character: KitCharacter | None, bound: BoundCounter, maxima: dict[str, int]
 ) -> None:
-    """Clamp one counter, and start its `full` effects if it is full because its maximum has fallen."""
+    """Clamp one counter, and if it is full because its maximum has fallen, log that and start its `full` effects.
+
+    `maxima` holds the earlier maximums, by name. `character` is None for a clock.
+    """
     counter = bound.counter
     bound.set(bound.value)
     if bound.value == counter.top and (earlier := maxima.get(counter.name, bound.value)) > bound.value:

@@ -43,11 +43,19 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
         return possible_consequences(self.roll, self.results)
 
     def throw(self, play: Play[Any]) -> None:
+        """Throw the dice, and also store the target's outcome if the roll is opposed.
+
+        Raises `Gone` first if the target has left and the roll could affect nobody else.
+        """
         check_target(play.world, self.target, self.results)
         super().throw(play)
         self.opposing_outcome = play.lines[-1].roll if self.roll.versus else None
 
     def trigger_traits(self, play: Play[Any]) -> None:
+        """Let the mover's traits respond to the result, and in an opposed roll the target's too.
+
+        The target's roll counts as neither a miss nor a success.
+        """
         outcome, opposing = self.outcome, self.opposing_outcome
         assert outcome is not None
         after_roll(play, self.roll, outcome.total, is_miss=outcome.tone == "bad", outcome=outcome)
@@ -56,6 +64,7 @@ class MoveRoll(OutcomeStep[Any], tag="own.roll"):
             after_roll(play, self.roll.versus, opposing.total, is_miss=None, outcome=opposing)
 
     def resolve(self, play: Play[Any], outcome: Outcome) -> Steps:
+        """Apply the move's result for the band that was rolled, and return the steps that follow, such as a choice."""
         return apply_pack_result(play, self.parties, result_of(self.roll, self.results, outcome))
 
 

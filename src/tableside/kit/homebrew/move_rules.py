@@ -31,13 +31,17 @@ class MoveRules(Generic[W]):
         return move.has_target()
 
     def read_variant(self, form: Form[W], move: OwnMove) -> OwnMove:
-        """Ask any question that changes how the move is made this time, and return the move as it will be made."""
+        """Ask any question that changes how the move is made this time, and return the move as it will be made.
+
+        By default nothing is asked, and the move is returned as it is.
+        """
         return move
 
     def read_roll(self, form: Form[W], move: OwnMove, mover: Any, target: Any) -> Roll:
         """Ask for everything that goes into a move's roll, and return the roll with its bands.
 
-        A game with fixed dice only needs to implement `move_roll`, which this calls.
+        Refuses if the move's own dice cannot be rolled, and hides the roll if they depend on a secret. A game with
+        fixed dice only needs to implement `move_roll`, which this calls.
         """
         world: Any = form.world
         dice = ""

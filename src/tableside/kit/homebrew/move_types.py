@@ -72,6 +72,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
     secret: Secret = False
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for each problem with the move's dice, results, choices, condition or stat."""
         floors = [result.at_least for result in self.results if not result.is_by_faces]
         rolled = self.as_rolled(library)
         yield from RollKeys.faults(rolled, library)
@@ -95,7 +96,11 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
             yield "resist: only a move that is against the target’s roll is resisted."
 
     def as_rolled(self, library: Library) -> Self:
-        """Return a copy of the move with its missing roll keys filled in from the game's usual roll."""
+        """Return the move with its missing roll keys filled in from the game's usual roll.
+
+        A move with no dice of its own inherits every key that it leaves unset. In a custom game, one with its own dice
+        gets a guess at `pool` and `at_zero`. Any other move, and one that is not rolled, is returned as it is.
+        """
         if not self.results:
             return self
         usual = usual_roll(library)
@@ -137,7 +142,11 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         return [(condition_in_words(one, next_up, is_margin=self.has_margin), one) for one, next_up in pairs]
 
     def banded(self, look_up: LookUp = sample) -> list[tuple[Band, Result]]:
-        """Return each result with its `Band`, in the same order as `cases`."""
+        """Return each result with its `Band`, in the same order as `cases`.
+
+        Unless a result sets its tone, the highest is good, the lowest is bad, and the rest are mixed. `look_up` gives
+        the values of any names in a result's `showing`.
+        """
         cases, banded = self.cases(), []
         top = next((one for _, one in cases if not one.is_by_faces), None)
         for words, one in cases:
@@ -168,11 +177,17 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
         return needs_one or self.against == "roll" or bool(self.effects_on("target"))
 
     def adds_stat(self, library: Library) -> bool:
-        """Whether a stat is added to the dice. It is not if the dice already refer to a stat."""
+        """Whether a stat is added to the dice.
+
+        It is not if the move is marked `no_stat`, or its dice refer to a stat.
+        """
         return not (self.no_stat or self.stats_in_dice(library))
 
     def is_helpful(self, party: str) -> bool:
-        """Whether the move can help this party and can never hurt them, so that its form should suggest a friend."""
+        """Whether the move can help this party and can never hurt them, so that its form should suggest a friend.
+
+        `party` is a key such as "target". Only harm, heal, spend, gain and bonuses on the next roll are considered.
+        """
         effects = self.effects_on(party)
         helps = any(one.heal or one.gain or _sign(one.next) > 0 for one in effects)
         return helps and not any(one.harm or one.spend or _sign(one.next) < 0 for one in effects)

@@ -29,7 +29,7 @@ from tableside.kit.homebrew.wording import cases_in_words, consequence_in_words
 
 
 def _why_not_theirs(move: OwnMove, character: KitCharacter | None) -> str:
-    """Return a message that explains why a character, or this seat, does not have a move."""
+    """Return a message that explains why a character does not have a move. With None, it is about the whole seat."""
     lacking = character.missing_traits(move.requires) if character else move.requires
     if lacking:
         return f"{move.name} needs {listed(lacking)}."
@@ -79,7 +79,11 @@ def _read_move(form: Form[Any]) -> tuple[str, KitCharacter]:
 
 
 def _read_aimed(form: Form[Any], move: OwnMove, mover: KitCharacter, party: str) -> list[KitCharacter]:
-    """Ask for a move's one target if `party` is "target", or for several if it is "targets". Return them as a list."""
+    """Ask for a move's one target if `party` is "target", or for several if it is "targets". Return them as a list.
+
+    A helpful move lists friends first, and any other lists foes first. A move that only heals cannot be aimed at
+    someone who is known to be unhurt.
+    """
     world, game = form.world, move_rules(form.context)
     is_helpful, only_heals = move.is_helpful(party), move.only_heals(party)
 
@@ -105,7 +109,11 @@ def _show_results(form: Form[Any], move: OwnMove, mover: KitCharacter, roll: Rol
 
 
 def _read_target(form: Form[Any], move: OwnMove, mover: KitCharacter) -> KitCharacter | None:
-    """Ask for a move's one target, if the move or a bonus on it needs one."""
+    """Ask for a move's one target, and return them, or return None if it has none.
+
+    The target is required if the move needs one, and optional if only a bonus on the move does. Otherwise nothing is
+    asked.
+    """
     if move_rules(form.context).needs_target(move):
         return _read_aimed(form, move, mover, "target")[0]
     bonuses = (
@@ -122,9 +130,10 @@ def _read_target(form: Form[Any], move: OwnMove, mover: KitCharacter) -> KitChar
 def _read_terms(
     form: Form[Any], move: OwnMove, mover: KitCharacter, target: KitCharacter | None
 ) -> tuple[list[UsageTerms], str | None]:
-    """Show what a move costs, and refuse it if the players can see that it cannot be made.
+    """Show and reserve what a move costs, and add a problem to the form if players can see that it cannot be made.
 
-    Return the terms to pay, and the secret reason why the move will fail, or None if it will not.
+    Return the terms to pay, and the secret reason why the move will fail, or None if it will not. The list has a second
+    item if some of the terms are secret.
     """
     world, look_up = form.world, form.world.look_up(mover, target)
     known, hidden = terms_of(mover, move).split(Secrets(world, mover, target))
@@ -145,7 +154,12 @@ def _read_terms(
 
 
 def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRules[Any]) -> Steps:
-    """Read the rest of a move's form under a game's `rules`, make the move, and return the steps that follow."""
+    """Read the rest of a move's form under a game's `rules`, make the move, and return the steps that follow.
+
+    This pays its cost, uses the turn unless it is free, and applies its unconditional effects and choices. Any roll is
+    the last step returned. If a secret condition or cost is not met, the attempt is logged and still uses the turn, but
+    nothing is paid or applied.
+    """
     words = library_for_wording(form.library, mover, is_gm=form.seat.gm)
     move = rules.read_variant(form, move)
     target = _read_target(form, move, mover)
@@ -200,6 +214,7 @@ def make_move(form: Form[Any], mover: KitCharacter, move: OwnMove, rules: MoveRu
 @action("Special move", group="Play", icon="zap")
 def own_move(form: Form[Any]) -> Steps:
     """A move of your own."""
+    # Makes any move that a pack defines. The form asks for the move and the character, and `make_move` does the rest.
     name, mover = _read_move(form)
     move = move_named(form.library, mover, name)
     assert move is not None

@@ -42,7 +42,8 @@ def pending_swaps(
 ) -> dict[str, str]:
     """Return the swaps that a sheet still needs for one kind of entry, as {old name: new name}, and mark them done.
 
-    A sheet that has never seen these entries was made with their current names, and needs none.
+    The caller must move the values. `with_values` names the entries that have a value on the sheet. A sheet that has
+    never seen these entries was made with their current names, and needs none.
     """
     made, pairs = character.renamings.get(kind), _pairs_of(entries)
     character.renamings[kind] = pairs
@@ -52,12 +53,9 @@ def pending_swaps(
 def swap_counters(play: Play[Any]) -> None:
     """Move the stored value of each counter in this scene whose old name now belongs to another counter."""
     for character in play.world.characters:
-        if not (
-            counters := [
-                *(one for rule_source in character.rule_sources() for one in rule_source.carried.counters),
-                *character.counters,
-            ]
-        ):
+        counters = [one for rule_source in character.rule_sources() for one in rule_source.carried.counters]
+        counters += character.counters
+        if not counters:
             continue
         if swaps := pending_swaps(character, OwnCounter.topic, counters, character.counts):
             counts = {bound.counter.name: bound.counts for bound in character.bound_counters()}
@@ -67,7 +65,7 @@ def swap_counters(play: Play[Any]) -> None:
 
 
 def swap_clocks(clocks: Sequence[Clock], written: Sequence[OwnCounter]) -> None:
-    """Rename each clock whose old name now belongs to another of the packs' clocks."""
+    """Rename each of the `clocks` whose old name now belongs to another clock. `written` are the packs' clocks."""
     swaps = _swaps(written, _pairs_of(clocks), [clock.name for clock in clocks])
     for clock in (one for one in clocks if one.name in swaps):
         clock.name = swaps[clock.name]

@@ -25,7 +25,7 @@ class EffectsOnCharacter(NamedTuple):
     target: KitCharacter | None
 
     def evaluate(self, world: AnyKitWorld) -> Effects:
-        """Return the effects with every amount evaluated to a number or to plain dice."""
+        """Return the effects with every amount evaluated to a clamped number or to plain dice. No dice are rolled."""
         look_up, hiding = world.look_up(self.source, self.target), self.hiding(world)
 
         def settle(name: str, amount: int | str) -> int | str:
@@ -66,7 +66,11 @@ class Participants(Struct):
     source: str = ""
 
     def each(self, world: AnyKitWorld, what: Consequence) -> Iterator[EffectsOnCharacter]:
-        """Yield the effects of a consequence on each affected character who is still in play."""
+        """Yield the effects of a consequence on each affected character who still exists. Nothing is applied.
+
+        A character appears once for each role that has effects. "party" means this scene's heroes who are not lost for
+        good. Within a role, only the first character gets the changes to clocks, so that a clock moves once.
+        """
         you, target = world.find(self.you), world.find(self.target)
         targets = [one for one in map(world.find, self.targets) if one]
         aimed_at = target or next(iter(targets), None)

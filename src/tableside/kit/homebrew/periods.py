@@ -42,7 +42,7 @@ def _end(play: Play[Any], character: KitCharacter, period: str) -> None:
 
 
 def _trigger(play: Play[Any], character: KitCharacter, event: Event) -> None:
-    """Start an action in which the character's traits respond to an event, if any of them do."""
+    """Start an action in which the character's traits respond to an event, if any do and the character is in play."""
     if not play.world.why_out(character) and (steps := event_steps(character, event)):
         play.start(f"{character.name}’s traits", steps)
 
@@ -61,13 +61,15 @@ def begin_turn(play: Play[Any], character: KitCharacter) -> None:
 
 
 def _has_had_last_turn(trait: HeldTrait) -> bool:
+    """Whether the trait lasts some turns, has none left to begin, and is not already waiting to end with a roll."""
     return trait.until == "turn" and not trait.turns_left and not trait.ends_with
 
 
 def finish_turn(play: Play[Any], character: KitCharacter) -> None:
     """End the traits whose last turn is now over. If the character has an unfinished roll, they end after it."""
-    for trait in filter(_has_had_last_turn, character.traits) if character.receipts else ():
-        trait.ends_with = character.receipts[-1].id
+    if character.receipts:
+        for trait in filter(_has_had_last_turn, character.traits):
+            trait.ends_with = character.receipts[-1].id
     drop_traits(play, character, _has_had_last_turn)
 
 

@@ -22,6 +22,7 @@ class RollEnds(Step[Any], tag="own.roll_ends"):
     receipt: str
 
     def run(self, play: Play[Any]) -> Steps:
+        """Close everyone's receipts for this roll, which ends the traits that it used up."""
         for character, receipt in _receipts(play, self.receipt):
             _close(play, character, receipt)
         return []
@@ -33,7 +34,10 @@ def _receipts(play: Play[Any], id: str) -> list[tuple[KitCharacter, Receipt]]:
 
 
 def keep_payments(play: Play[Any], roll: Roll) -> None:
-    """Make the payments for a roll final, and start the effects of any counter that they emptied."""
+    """Make the payments for a roll final, and queue the effects of any counter that they emptied.
+
+    Payments from secret counters are logged only now. If the action has steps, a `RollEnds` step is added after them.
+    """
     due = [(character, receipt) for character, receipt in _receipts(play, roll.receipt) if not receipt.is_rolled]
     for character, receipt in due:
         receipt.is_rolled = True
@@ -51,7 +55,7 @@ def keep_payments(play: Play[Any], roll: Roll) -> None:
 
 
 def close_stale_receipts(play: Play[Any]) -> None:
-    """Close each receipt in this scene that no open action refers to any more."""
+    """Close each receipt in this scene that no open action refers to, refunding it if its roll was never made."""
     held = [(character, receipt) for character in play.world.characters for receipt in character.receipts]
     # Games keep rolls at any depth inside their steps, and move them from one action to another.
     open_actions = to_json(play.context.state.open) if held else b""

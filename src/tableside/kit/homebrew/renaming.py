@@ -38,6 +38,7 @@ def _rename_copies(copies: Iterable[Content], renamed: Renaming) -> None:
 
 
 def _rename_counters(by_counter: dict[str, int], renamed: Renaming) -> None:
+    """Apply a renaming, in place, to the keys of a dict that is keyed by counters' names."""
     for name in list(by_counter):
         by_counter[renamed.spell(("counters",), name)] = by_counter.pop(name)
 

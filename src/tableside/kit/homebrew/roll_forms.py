@@ -16,8 +16,10 @@ from tableside.kit.homebrew.wording import terms_in_words
 def read_bonuses(form: Form[Any], roll_context: RollContext | None, *numbers: RollContext, prefix: str = "") -> Bonuses:
     """Ask which optional bonuses apply, show their costs, and return all the bonuses for the roll.
 
-    They are paid for when the form is sent. Another character's bonus, such as a target's Armor, is offered only if the
-    sender plays that character, or can see their numbers and the bonus is free.
+    `numbers` are any numbers that go with the roll, such as damage. `roll_context` is None if there are only numbers.
+
+    The bonuses are paid for when the form is sent. Another character's bonus, such as a target's Armor, is offered only
+    if the sender plays that character, or can see their numbers and the bonus is free.
     """
     name, world = f"{prefix}bonuses", form.world
     given = form.args.get(name)
@@ -84,6 +86,9 @@ def modifiers_in_words(mods: Sequence[Mod]) -> str:
 
 
 def show_roll(form: Form[Any], roll: Roll) -> Roll:
-    """Show a roll's odds on the form, with any results that the roller's traits could add, and return the roll."""
+    """Show a roll's odds on the form, with any results that the roller's traits could add, and return the roll.
+
+    If one of those results needs a target, this also asks for one and sets it on the roll.
+    """
     show_added_results(form, roll)
     return form.odds(roll)

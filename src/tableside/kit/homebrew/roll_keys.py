@@ -60,7 +60,10 @@ class RollKeys(Content, kw_only=True):
         return bool(self.under) or self.against is not None
 
     def stats_in_dice(self, library: Library) -> list[str]:
-        """Return the names of the roller's stats that the dice refer to, in order. `@stat` is returned as "stat"."""
+        """Return the names of the roller's stats that the dice refer to, in order. `@stat` is returned as "stat".
+
+        A name that the library does not know counts as a stat.
+        """
         found = []
         for at in (at for at in AT_NAME.finditer(self.dice) if not at[1]):
             named = library.lookup(NAMED_IN_AMOUNTS, at[2])
@@ -70,6 +73,7 @@ class RollKeys(Content, kw_only=True):
         return found
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error if the dice cannot be read, or if `under`, `pool` or `at_zero` does not fit the other keys."""
         faults = [
             *amount_faults("dice", self.dice or 0, knows=STAT),
             *amount_faults("at_zero", self.at_zero or 0, knows=STAT),
@@ -90,7 +94,11 @@ class RollKeys(Content, kw_only=True):
         return (count[1], dice[count.end() :]) if count else ("", dice)
 
     def suggests_pool(self, game: "RollKeys") -> bool:
-        """Guess whether a move's own dice are a pool, when the move does not say. `game` is the game's usual roll."""
+        """Guess whether a move's own dice are a pool, when the move does not say. `game` is the game's usual roll.
+
+        They are if their count is a name and they count successes. In a game of pools, it is enough that the count is 0
+        or a name, or that they keep, drop or count dice.
+        """
         count, kind = self._split_dice()
         if self.under or self.sample_dice() == self.sample_dice(1):
             return False

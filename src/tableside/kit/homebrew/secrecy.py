@@ -20,7 +20,8 @@ _SUCCESS_THRESHOLD = re.compile(f"cs[<>=≤≥]*{_SECRET}")
 _INSIDE_DICE = re.compile(f"{_SECRET}d|[a-z!<>=≤≥]{_SECRET}")
 
 
-def _secret_counters(library: Library) -> set[str]:
+def _secret_counter_keys(library: Library) -> set[str]:
+    """Return the names of the library's secret counters, normalized with `name_key`."""
     return {name_key(counter.name) for counter in library.all(OwnCounter) if counter.secret}
 
 
@@ -43,7 +44,7 @@ class Secrets:
             *(self._target.bound_counters() if self._target else ()),
         ]
         on_sheets = {name_key(bound.counter.name) for bound in held if bound.counter.secret}
-        return self._world.library.once(_secret_counters) | on_sheets
+        return self._world.library.once(_secret_counter_keys) | on_sheets
 
     def has_counter(self, name: str) -> bool:
         """Whether the counter with this name is secret."""

@@ -22,9 +22,9 @@ from tableside.kit.homebrew.trait_types import MOST_IN_COMMON, RULE_KEYS, Carrie
 
 
 def _common(library: Library) -> list[Origin | None]:
-    """Return the `Origin` of the rules that all non-heroes have, and that of the rules all heroes have.
+    """Return a list of two `Origin`s: the rules that all non-heroes have, and the rules that all heroes have.
 
-    Each may be None.
+    It is indexed by `character.hero`. An item is None if there are no such rules.
     """
 
     def origin(is_hero: bool) -> Origin | None:
@@ -41,11 +41,15 @@ def _common(library: Library) -> list[Origin | None]:
 
 
 def _clocks(library: Library) -> list[OwnCounter]:
+    """Return the library's counters that belong to the table or to a scene, which are its clocks."""
     return [one for one in library.all(OwnCounter) if one.of != "character"]
 
 
 def update_common_rules(play: Play[Any]) -> None:
-    """Give each character in this scene the traits and counters that everyone has, and set up the packs' clocks."""
+    """Give each character in this scene the traits and counters that everyone has, and set up the packs' clocks.
+
+    A clock that already exists, under its current or a former name, takes the new definition and keeps its value.
+    """
     world, common = play.world, play.library.once(_common)
     for character in world.characters:
         wanted = common[character.hero]
@@ -64,10 +68,10 @@ def update_common_rules(play: Play[Any]) -> None:
 
 
 def update_copy(copy: Content, old: Content | None, new: Content) -> None:
-    """Update a sheet's copy of an entry with the changes between the entry's `old` and `new` versions.
+    """Update a sheet's copy of an entry, in place, with the changes between the entry's `old` and `new` versions.
 
-    Rules are always overwritten. Any other field is kept if it was edited at the table. Without `old`, all the rules
-    are copied and nothing else.
+    A rule that has changed is always overwritten. Any other field is kept if it was edited at the table. Without `old`,
+    all the rules are copied and nothing else. Every field of a trait or a counter counts as a rule.
     """
     for name in set(copy.__struct_fields__) & set(new.__struct_fields__):
         mine, was, now = getattr(copy, name), getattr(old, name, None), getattr(new, name)
@@ -83,7 +87,10 @@ def update_copy(copy: Content, old: Content | None, new: Content) -> None:
 
 
 def _merged(mine: Carried, was: Carried, now: Carried) -> Carried:
-    """Return the entries that something grants `now`, but keep the sheet's own copy of each unchanged one."""
+    """Return the entries that something grants `now`, but keep the sheet's own copy of each unchanged one.
+
+    `mine` holds the sheet's copies, and `was` holds what the library granted before the change.
+    """
 
     def parts(key: str) -> list[Any]:
         own = {one.name: one for one in getattr(mine, key)}
@@ -93,7 +100,10 @@ def _merged(mine: Carried, was: Carried, now: Carried) -> Carried:
 
 
 def _update_from_library(copy: Content, library: Library, before: Library | None, renamed: Renaming | None) -> None:
-    """Update a copy from its entry in the library, if the library still has that entry."""
+    """Update a copy in place from its entry in the library, if the library still has that entry.
+
+    `before` is the library before the change, or None to copy only the rules. `renamed` is any renaming in the change.
+    """
     topics = (copy.source if isinstance(copy, Origin) else copy.topic,)
     old = before.lookup(topics, copy.name) if before else None
     if topics[0] and (new := library.lookup(topics, renamed.spell(topics, copy.name) if renamed else copy.name)):

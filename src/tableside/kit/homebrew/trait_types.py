@@ -122,7 +122,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
 
     @property
     def first(self) -> int:
-        """The counter's starting value."""
+        """The counter's starting value, within its bounds. A formula counts as 0 until the counter has been `sized`."""
         return self.bounded(self.start if isinstance(self.start, int) else 0)
 
     @property
@@ -152,6 +152,7 @@ class OwnCounter(Content, kw_only=True, omit_defaults=True):
         return max(self.least, min(value, MAX_COUNTER if self.top is None else self.top))
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for each problem with the counter's bounds, effects, owner or name."""
         for name, effects in (("full", self.full), ("empty", self.empty)):
             yield from unrolled_faults(name, effects)
             yield from targetless_faults(name, library, effects, is_for_party=self.of != "character")
@@ -272,6 +273,7 @@ class Reaction(Result, kw_only=True):
     needs: Needs = ""
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for each problem with the reaction, such as using `@result` or a target where it has none."""
         yield from super().faults(library)
         yield from needs_faults(self.needs)
         yield from unrolled_faults("on", *(effects for one in self.consequences() for effects in one.effects()))
@@ -306,6 +308,7 @@ class AddedResult(Result, kw_only=True):
         return (self.at_least is None or total >= self.at_least) and (self.at_most is None or total <= self.at_most)
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for each problem with the result, such as an empty range or a move that is never rolled."""
         yield from super().faults(library)
         yield from needs_faults(self.needs)
         yield from _unrolled_move_faults(library, self.on, "a result")
@@ -351,6 +354,7 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
         return bool(self.bonuses or self.traits or self.moves or self.counters or self.results or self.events)
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for each clock or temporary trait that this entry grants, since neither can be granted."""
         for counter in library.named(OwnCounter, self.counters):
             if counter.of != "character":
                 yield f"counters: {counter.name} is a clock of the {counter.of}’s, and is on nobody’s sheet."
@@ -359,6 +363,7 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
                 yield f"traits: {trait.name} has an until, but what is brought never ends. Use give, in an effect."
 
     def warnings(self, library: Library) -> Iterable[str]:
+        """Return the game's caution for each number to which this entry gives a permanent, unconditional bonus."""
         always_on = (name for one in self.bonuses if one.is_passive and not one.needs for name in one.on)
         return [
             one.caution for one in library.named(Number, always_on) if one.caution and not getattr(self, "until", None)
@@ -368,6 +373,7 @@ class RuleSource(Content, kw_only=True, omit_defaults=True):
         """Called on a sheet's copy when its entry changes. Update any field that was copied under another name."""
 
     def linked(self, library: Library) -> Self:
+        """Return the entry with `carried` set to the library's traits, moves and counters that it names."""
         if not (self.traits or self.moves or self.counters):
             return self
         carried = Carried(
@@ -402,6 +408,7 @@ class Trait(RuleSource, kw_only=True):
     secret: Secret = False
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for each problem with the trait's rules, and for keys that contradict each other."""
         yield from super().faults(library)
         yield from _too_many_common_faults(self, library)
         if self.turns > 1 and self.until != "turn":
@@ -420,6 +427,7 @@ class Trait(RuleSource, kw_only=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Return sentences for the trait's rules, and for what it requires, what it replaces and how long it lasts."""
         return [*super().rules_in_words(library), *terms_of_trait(self)]
 
 
@@ -432,4 +440,5 @@ class CharacterTemplate(RuleSource, kw_only=True):
     emblem: Annotated[Emblem | None, key(use="rare")] = None
 
     def face(self) -> Face | None:
+        """Return the face to show for this entry in a list of choices, or None if it has no emblem."""
         return self.emblem and Face(self.emblem, colour_for(self.emblem), self.is_foe)

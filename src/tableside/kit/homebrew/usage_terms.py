@@ -94,9 +94,12 @@ class UsageTerms(NamedTuple):
             form.cost(f"{self.name}: {uses_in_words(self.uses)}")
 
     def pay(self, play: Play[Any], receipt: str = "") -> None:
-        """Deduct the cost and record one use. A limit for each turn applies only in a fight.
+        """Deduct the cost and record one use, without checking the terms.
 
-        When paying for a roll, pass the roll's `receipt`. The payment is then refunded if the roll is never made.
+        A limit for each turn applies only in a fight.
+
+        When paying for a roll, pass the roll's `receipt`. The payment is then refunded if the roll is never made, and a
+        counter's `empty` effects wait for the roll. Without one, those effects are queued now.
         """
         character = self.character
         if self.uses and (self.uses.per != "turn" or play.world.fight.includes(character)):

@@ -142,7 +142,11 @@ def without_secret_names(amount: int | str, library: Library) -> int | str:
 
 
 def effects_in_words(effects: Effects, library: Library) -> str:
-    """Describe some effects as phrases separated by commas, such as "+1 Omens, gain Prone"."""
+    """Describe some effects as phrases separated by commas, such as "+1 Omens, gain Prone".
+
+    Unless the library is the GM's version, changes to secret counters are left out and their names are hidden in
+    amounts.
+    """
     words, effects = words_of(library), effects.with_amounts(lambda _, amount: without_secret_names(amount, library))
     parts = [
         getattr(words, name).format(plain_amount(amount)) for name in CORE_EFFECTS if (amount := getattr(effects, name))
@@ -187,6 +191,7 @@ def consequence_in_words(what: Consequence, library: Library, *, with_text: bool
 
 
 def _choices(choices: list[Choice], pick: int, library: Library) -> str:
+    """Describe some choices and their effects in one line, such as "Pick 1: Run. / Hide."."""
     return f"Pick {pick}: {' / '.join(consequence_in_words(one, library) for one in choices)}"
 
 
@@ -199,7 +204,8 @@ def faces_in_words(result: Result) -> str:
 def condition_in_words(result: Result, next_up: int | None, *, is_margin: bool) -> str:
     """Describe the rolls that give a move's result, such as "7 to 9".
 
-    `next_up` is the lowest total of the next better result, or None if this is the best.
+    `next_up` is the lowest total of the next better result, or None if this is the best. With `is_margin`, the numbers
+    are margins, and a single split at 0 is called "Success" or "Failure".
     """
     least = result.at_least
     if result.is_by_faces:
@@ -268,7 +274,11 @@ def dice_in_words(dice: str) -> str:
 
 
 def roll_in_words(keys: RollKeys, stat: str, resist: str, library: Library, *, has_dice: bool = True) -> str:
-    """Describe how a roll is made, in one sentence. If `stat` is empty, no stat is mentioned."""
+    """Describe how a roll is made, in one sentence, such as "Roll 2d6 + Guile against a difficulty".
+
+    `stat` is the stat that is rolled and `resist` is the target's, and either can be "". Without `has_dice`, the dice
+    are not mentioned.
+    """
     dice = dice_in_words(str(without_secret_names(keys.dice, library))) if has_dice else ""
     if keys.under:
         return f"Roll {dice + ' ' if dice else ''}at or under {stat or 'a stat'}."
@@ -282,7 +292,10 @@ def roll_in_words(keys: RollKeys, stat: str, resist: str, library: Library, *, h
 
 
 def lasting_in_words(trait: "Trait", turns: int | None = None) -> str:
-    """Describe how long a trait lasts, or return "" if it is permanent. `turns` is the number of turns left."""
+    """Describe how long a trait lasts, or return "" if it is permanent.
+
+    `turns` is the number of turns left, or None for the trait's full duration.
+    """
     turns = trait.turns if turns is None else turns
     if trait.until == "turn" and turns != 1:
         return f"for {counted(turns, 'turn')}" if turns else "through this turn"

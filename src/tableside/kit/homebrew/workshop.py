@@ -17,7 +17,11 @@ class HomebrewWorkshop:
     """Implements the engine's `Workshop` protocol with a form that is generated from each entry's keys."""
 
     def read_entry(self, form: SeatForm, kind: type[Content], base: Content | None, name: str) -> list[Written]:
-        """Read an entry from the form, and return it with any further entries that were written along with it."""
+        """Read an entry of type `kind` from the form, and return every struct that was read, with the entry last.
+
+        These include its parts and any new entries written inside it. The fields start with `name`, and with the values
+        of `base` if it is given.
+        """
         # A first pass finds the names of the new entries, so that they can refer to each other in the second.
         game, library = form.context.game, form.library
         first = EntryForm(scratch := BaseForm(form.args, "preview"), game, library, None)
@@ -40,9 +44,11 @@ class HomebrewWorkshop:
         return entry_preview(library, entry, others, is_sound=is_sound)
 
     def is_for_every_hero(self, library: Library, entry: Content) -> bool:
+        """Whether heroes get the entry without anything granting it: it is a common move, or is marked for them all."""
         if isinstance(entry, OwnMove):
             return is_common_move(library, entry)
         return any(getattr(entry, key, False) for key in ("heroes", "everyone"))
 
     def describe(self, library: Library, entry: Content) -> str:
+        """Describe an entry for the GM, naming any secret counters that it uses."""
         return library.once(for_the_gm).describe(entry)
