@@ -56,15 +56,21 @@ class Custom(KitGame[CustomWorld]):
     awaited_turns = staticmethod(taking_turns.awaited_turns)
 
     def branding(self, library: Library) -> Branding:
+        """Return the name, blurb, colour, backdrop and rules page that the packs' `[rules]` give this game.
+
+        The built-in blurb is used until the game has a name of its own.
+        """
         rules = rules_of(library)
         blurb = self.blurb if rules.name == NAME else rules.blurb
         return Branding(rules.name, blurb, HUES[rules.colour], rules.backdrop, rules.text)
 
     def after_step(self, play: Play[CustomWorld]) -> None:
+        """Take absent fighters out of the turn order, and give or remove the traits for being down from harm."""
         play.world.fight.remove_absent_fighters()
         harm.update_down_traits(play)
 
     def after_command(self, play: Play[CustomWorld]) -> None:
+        """Fit the sheets to the current rules, do the kit's upkeep, and pass the turn on if it is over."""
         layout.fit_sheets(play)
         # This comes before the turns advance, because a trait that ends here may be all that keeps a character out.
         periods.catch_up(play)

@@ -17,6 +17,7 @@ from tableside.kit.homebrew.secrecy import Secrets
 @action("Make a move", group="Play", rule="Moves", icon="zap")
 def own_move(form: Form[CustomWorld]) -> Steps:
     """One of this game’s moves."""
+    # This is the kit's action under another label and help text, because here it makes every move in the game.
     steps: Steps = moves.own_move.run(form)
     return steps
 
@@ -26,9 +27,16 @@ class Initiative(Step[CustomWorld], tag="custom.initiative"):
 
     dice: str
     waiting: list[str]
+    """The ids of the fighters who have not rolled yet."""
     totals: dict[str, int] = {}
+    """The rolls so far, keyed by the fighter's id."""
 
     def run(self, play: Play[CustomWorld]) -> Steps:
+        """Roll for the next waiting fighter, and return this step again. When all have rolled, start the fight.
+
+        The highest total acts first. Fighters who have left play are skipped, and no fight starts if fewer than two
+        remain or one has started already.
+        """
         world = play.world
         here = {one.id: one for one in world.in_play()}
         if waiting := [here[id] for id in self.waiting if id in here]:
@@ -48,6 +56,8 @@ class Initiative(Step[CustomWorld], tag="custom.initiative"):
 @action("Start a fight", group="Play", who="gm", rule="Turns", icon="swords")
 def start_fight(form: Form[CustomWorld]) -> Steps:
     """From now on, each move takes a turn."""
+    # If the rules have initiative, the fight starts only after the returned step has rolled it. Otherwise it starts
+    # now.
     world, rules = form.world, rules_of(form.library)
     if not rules.turns:
         form.refuse("This game’s rules have no turns. Anyone can make a move at any time.")
@@ -59,6 +69,7 @@ def start_fight(form: Form[CustomWorld]) -> Steps:
     fighters = form.picks("characters", "Who fights", able, least=2, default=likely)
     enemies_open = not rules.initiative and form.flag("enemies_first", "The enemies open")
     play = form.done()
+    # The side that opens comes first. Within a side, heroes come before NPCs.
     fighters.sort(key=lambda one: (world.is_party(one) == enemies_open, not one.hero))
     if rules.initiative:
         play.say("Initiative is rolled.")

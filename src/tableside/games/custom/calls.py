@@ -23,8 +23,12 @@ from tableside.kit.homebrew.participants import Participants
 from tableside.kit.homebrew.roll_forms import modifiers_in_words
 
 
-def _why_not(world: CustomWorld, character: CustomCharacter, name: str) -> str | None:
-    """Return the reason why a character cannot make the named move when the GM calls for it, or None."""
+def _why_cannot_make_move(world: CustomWorld, character: CustomCharacter, name: str) -> str | None:
+    """Return the reason why a character cannot make the move called `name` when the GM calls for it, or None.
+
+    They cannot if they are out of play, lack the move, or cannot afford or use it now. Nor can they if their version of
+    it has no roll or needs a target. Whose turn it is does not matter.
+    """
     if out := character.out_trait_name():
         return f"{character.name} is {out}."
     if (move := move_named(world.library, character, name)) is None:
@@ -40,7 +44,7 @@ def _can_be_called(library: Library, move: OwnMove) -> bool:
 
 
 def _could_go_out(world: CustomWorld, character: CustomCharacter, move: OwnMove) -> bool:
-    """Whether any result of the move could put a character out of play."""
+    """Whether making the move could give `character`, or anyone else whom it affects, a trait that puts them out."""
     possible = [move.unconditional_effects()]
     for result in move.results:
         # The total is not known yet, so try both extremes. They differ only if the result uses @result.
@@ -55,6 +59,7 @@ class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
 
     character: str
     move: Annotated[str, key(of="moves")]
+    """The name of the move."""
     call: Call
 
     @property
@@ -62,9 +67,18 @@ class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
         return self.character
 
     def can_roll(self, world: CustomWorld, character: CustomCharacter) -> bool:
-        return not _why_not(world, character, self.move)
+        """Whether the character is still in play, still has the move, and can afford and use it now.
+
+        It must also still be a move that the GM can call for: one that is rolled and needs no target.
+        """
+        return not _why_cannot_make_move(world, character, self.move)
 
     def question(self, world: CustomWorld, character: CustomCharacter) -> Ask:
+        """Return the question that asks the character to make the move.
+
+        It has a default answer only if the move has no cost, limit on uses or choices, and could put nobody out of
+        play.
+        """
         move = move_named(world.library, character, self.move)
         assert move is not None
         is_free = not (move.cost or move.uses or move.choices)
@@ -79,6 +93,7 @@ class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
         return f"{roller_name} can no longer make the move {self.move}."
 
     def answer(self, form: Form[CustomWorld]) -> Steps:
+        """Read the move's form and make the move, with what the GM decided in `call`. It does not use a turn."""
         character = form.world.character(self.character)
         move = move_named(form.library, character, self.move)
         assert move is not None
@@ -88,6 +103,7 @@ class CalledMove(CalledRoll[CustomWorld], tag="own.called"):
 @action("Call for a roll", group="Play", who="gm", rule="Moves", icon="dices")
 def call_move(form: Form[CustomWorld]) -> None:
     """Name the move and what is at stake. Each player is asked, sees their odds, and rolls."""
+    # Starts a separate question for each chosen character. The GM may fix the stat, the difficulty and a modifier.
     world, library = form.world, form.library
     present = sorted(world.in_play(), key=lambda one: not one.hero)
     known = {
@@ -99,7 +115,7 @@ def call_move(form: Form[CustomWorld]) -> None:
         form.layout.help("A move that needs a target is not called for: its player makes it from their sheet.")
 
     def why_not(character: CustomCharacter) -> str | None:
-        return _why_not(world, character, move.name) or why_behind(world, character)
+        return _why_cannot_make_move(world, character, move.name) or why_behind(world, character)
 
     called, call = form.picks("characters", "Who", present, least=1, why_not=why_not), Call()
     if len(stats := stats_for(library, move, present[0], move.stat)) > 1:

@@ -43,7 +43,10 @@ def start_faults(start: int | str) -> Iterable[str]:
 
 
 def _slot_faults(slot: "Slot", library: Library) -> Iterable[str]:
-    """Yield an error if a sheet has no room for this stat, number or field, or its name clashes with another."""
+    """Yield an error if a sheet has no room for this stat, number or field, or if its name is unusable.
+
+    A name needs a letter or a digit, and must not be mistakable for a kind of roll or for another entry's @name.
+    """
     same = library.all(type(slot))
     if len(same) > MOST_ON_A_SHEET and slot.name == same[-1].name:
         yield f"name: a sheet has room for {MOST_ON_A_SHEET} of these."
@@ -68,6 +71,7 @@ class OwnStat(Stat, kw_only=True):
     was: Was = []
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield errors in the stat's name, and in effects for running out that would need a roll or a target."""
         yield from _slot_faults(self, library)
         yield from unrolled_faults("empty", self.empty)
         yield from targetless_faults("empty", library, self.empty)
@@ -79,6 +83,7 @@ class OwnStat(Stat, kw_only=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Describe what happens when the stat runs out, if anything does."""
         return [f"When it runs out: {effects_in_words(self.empty, library)}."] if self.empty else []
 
 
@@ -93,6 +98,7 @@ class OwnNumber(Number, kw_only=True):
     was: Was = []
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Return errors in the number's name and in its `start`."""
         return [*_slot_faults(self, library), *start_faults(self.start)]
 
     def former_names(self) -> Sequence[str]:
@@ -119,6 +125,7 @@ class SheetField(Content, kw_only=True):
     was: Was = []
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield errors in the field's name, and one if it has suggestions without being a single line."""
         yield from _slot_faults(self, library)
         if self.suggest and self.kind != "line":
             yield "suggest: only a line has suggestions. Put these in its text."
@@ -189,6 +196,7 @@ class Playbook(CharacterTemplate, kw_only=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Describe what the playbook adds to stats, its own rules, its gear and its picks."""
         if self.stats:
             yield f"It adds {listed(f'{by} to {name}' for name, by in self.stats.items())}."
         yield from super().rules_in_words(library)
@@ -216,6 +224,7 @@ class Profile(CharacterTemplate, kw_only=True):
     counts: Annotated[dict[str, Score], key("A counter starts elsewhere", of="counters", one="a counter")] = {}
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield the usual faults of a character template, and one for each clock that `counts` or `sizes` names."""
         yield from super().faults(library)
         for name, values in (("counts", self.counts), ("sizes", self.sizes)):
             for counter in library.named(OwnCounter, values):
@@ -226,6 +235,7 @@ class Profile(CharacterTemplate, kw_only=True):
         return self.text
 
     def rules_in_words(self, library: Library) -> Iterable[str]:
+        """Describe the profile's playbook, scores, counters and gear, and then its own rules."""
         facts = (
             self.playbook,
             scores_in_words(self.stats | self.counts, library),

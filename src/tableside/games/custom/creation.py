@@ -43,7 +43,10 @@ MOST_LINES = 40
 
 
 def add_to_score(character: CustomCharacter, name: str, by: int) -> int | None:
-    """Permanently add to a stat or a number, and return its new value, or None if the sheet does not have it."""
+    """Permanently add to a stat or a number, and return its new value, or None if the sheet does not have it.
+
+    The value is kept from `LEAST` to `MOST`. Nothing is logged or triggered: `harm.change_score` does that.
+    """
     for scores in (character.stats, character.numbers):
         if name in scores:
             scores[name] = max(LEAST, min(MOST, scores[name] + by))
@@ -52,6 +55,7 @@ def add_to_score(character: CustomCharacter, name: str, by: int) -> int | None:
 
 
 def _equip(character: CustomCharacter, library: Library, gear: Iterable[str]) -> None:
+    """Give the character a copy of each piece of gear that is named and in the library. The items have no ids yet."""
     character.items += [as_entry(Item, found) for found in library.named(Gear, gear)]
 
 
@@ -71,7 +75,10 @@ def give_ids(world: CustomWorld, character: CustomCharacter) -> CustomCharacter:
 
 
 def from_profile(world: CustomWorld, library: Library, profile: Profile) -> CustomCharacter:
-    """Build a new character from a profile. The profile's stats override anything that its playbook would add."""
+    """Build a new character from a profile. The profile's stats override anything that its playbook would add.
+
+    Their items get ids from `world`, but the caller adds the character to it.
+    """
     one = CustomCharacter(name=profile.name, about=profile.text)
     add_slots(one, library)
     one.likeness = structs.replace(one.likeness, emblem=profile.emblem)
@@ -95,7 +102,10 @@ def from_profile(world: CustomWorld, library: Library, profile: Profile) -> Cust
 
 
 def follow_profile(character: CustomCharacter, library: Library, before: Library | None) -> None:
-    """Update a character's stats and sizes after their profile is edited, except for those that play has changed."""
+    """Update a character's scores and counter sizes after the enemy or ready character that they came from is edited.
+
+    Whatever play has changed is left alone. `before` is the library before the edit. If it is None, nothing happens.
+    """
     origin = next((each for each in character.origins if each.source in (Enemy.topic, ReadyCharacter.topic)), None)
     if origin is None or before is None:
         return
@@ -104,11 +114,9 @@ def follow_profile(character: CustomCharacter, library: Library, before: Library
         return
     was, now = (from_profile(CustomWorld(), content, entry) for content, entry in ((before, old), (library, new)))
     for name, score in (now.stats | now.numbers).items():
-        if (
-            (mine := (character.stats | character.numbers).get(name)) != score
-            and mine is not None
-            and mine == (was.stats | was.numbers).get(name)
-        ):
+        mine = (character.stats | character.numbers).get(name)
+        is_untouched = mine is not None and mine == (was.stats | was.numbers).get(name)
+        if is_untouched and mine != score:
             character.set_score(name, score)
             character.unset = [other for other in character.unset if other != name]
     character.sizes = now.sizes if character.sizes == was.sizes else character.sizes
@@ -116,7 +124,10 @@ def follow_profile(character: CustomCharacter, library: Library, before: Library
 
 
 def as_profile(character: CustomCharacter, library: Library) -> Profile:
-    """Convert a character into a pack entry: a ready character if they are a hero, and otherwise an enemy."""
+    """Convert a character into a pack entry: a ready character if they are a hero, and otherwise an enemy.
+
+    Scores, fields and gear that the library does not define are left out, as is gear that their playbook gives.
+    """
     playbook = character.playbook if library.find(Playbook, character.playbook) else ""
     given = found.gear if (found := library.find(Playbook, playbook)) else []
     own = structs.replace(character, origins=[origin for origin in character.origins if origin.name != playbook])
@@ -138,7 +149,10 @@ def as_profile(character: CustomCharacter, library: Library) -> Profile:
 
 
 def read_field_text(form: BaseForm, field: SheetField, now: str = "") -> str:
-    """Ask for the text of one of a sheet's fields. A list is returned with one item on each line."""
+    """Ask for the text of one of a sheet's fields, with `now` filled in.
+
+    A list is returned with one item on each line.
+    """
     name = field_name(field)
     if field.kind == "list":
         words = "\n".join(form.names(name, field.name, now.splitlines(), most=MOST_LINES))
@@ -152,7 +166,11 @@ def read_field_text(form: BaseForm, field: SheetField, now: str = "") -> str:
 
 
 def _read_stats(form: Form[CustomWorld], stats: list[OwnStat], playbook: Playbook | None) -> list[int]:
-    """Ask for a new character's stats, and return them in order. Stats that will be rolled are returned as 0."""
+    """Ask for a new character's stats, and return them in order, without what the playbook adds.
+
+    The rules say whether scores are handed out from an array, bought with points or typed freely. Nothing is asked if
+    only one score is possible, or if stats are rolled, in which case each is returned as 0.
+    """
     library, rules, before = form.library, rules_of(form.library), len(form.fields)
     labels = {field_name(stat): library.called(stat.name) for stat in stats}
     least, most = rules.bounds()
@@ -180,8 +198,11 @@ def _read_stats(form: Form[CustomWorld], stats: list[OwnStat], playbook: Playboo
     return scores
 
 
-def _read_pick(form: Form[CustomWorld], character: CustomCharacter, pick: Pick, name: str) -> None:
-    """Ask for one of a new character's choices of traits or gear, and add what is chosen to the character."""
+def _read_and_apply_pick(form: Form[CustomWorld], character: CustomCharacter, pick: Pick, name: str) -> None:
+    """Ask for one of a new character's choices of traits or gear, and add what is chosen to the character.
+
+    `name` is the form field's name. If fewer options are open to them than the pick asks for, they take that many.
+    """
     library = form.library
     options: list[Trait | Gear] = [*library.named(Trait, pick.traits), *library.named(Gear, pick.gear)]
 
@@ -195,13 +216,12 @@ def _read_pick(form: Form[CustomWorld], character: CustomCharacter, pick: Pick, 
         )
 
     def note(option: Trait | Gear) -> str:
-        return f"{'You have one already. ' * (option.name in held)}{library.describe(option)}".strip()
+        reminder = "You have one already. " if option.name in held else ""
+        return f"{reminder}{library.describe(option)}".strip()
 
-    count, held = (
-        min(pick.count, sum(not why_not(option) for option in options)),
-        {item.name for item in character.items},
-    )
-    if pick.count == 1 == count:
+    count = min(pick.count, sum(not why_not(option) for option in options))
+    held = {item.name for item in character.items}
+    if pick.count == 1 and count == 1:
         new = next((option for option in options if option.name not in held and not why_not(option)), None)
         chosen = [form.pick(name, pick.name, options, default=new, note=note, why_not=why_not)]
         form.layout.look("list")
@@ -220,6 +240,10 @@ class RollScore(Step[CustomWorld], tag="custom.roll_score"):
     dice: str
 
     def run(self, play: Play[CustomWorld]) -> Steps:
+        """Roll the dice, keep the total within what the rules allow, and add it to the character's score.
+
+        It is added, and not set, so that what their playbook gave is kept.
+        """
         one = play.world.character(self.character)
         label = f"{one.name}’s {play.world.stat_label(self.name)}"
         total = play.roll(Roll(label=label, dice=self.dice, by=one.id)).total
@@ -233,6 +257,7 @@ class RollScore(Step[CustomWorld], tag="custom.roll_score"):
 @action("Build a character", group="Characters", rule="Characters", icon="user-pen", minor=True)
 def create(form: Form[CustomWorld]) -> Steps:
     """Make someone of your own, by this game’s rules."""
+    # Adds the hero to the table at once. The steps returned then roll any stats and numbers that start as dice.
     library, rules, layout = form.library, rules_of(form.library), form.library.once(layout_of)
     playbook, playbooks = None, library.all(Playbook)
     form.layout.page("Playbook" if len(playbooks) > 1 else "Name")
@@ -255,7 +280,7 @@ def create(form: Form[CustomWorld]) -> Steps:
         _apply_playbook(one, library, playbook)
     form.layout.page("Choices")
     for at, pick in enumerate([*(playbook.picks if playbook else ()), *rules.picks], 1):
-        _read_pick(form, one, pick, f"pick.{at}")
+        _read_and_apply_pick(form, one, pick, f"pick.{at}")
     form.layout.page("Details")
     one.fields = {field.name: read_field_text(form, field) for field in layout.fields}
     if rolled:
@@ -275,7 +300,7 @@ def take_ready(form: Form[CustomWorld]) -> None:
 
 
 def read_foe(form: SeatForm) -> Enemy:
-    """Ask the GM for the name and numbers of a new enemy, and return it as an entry."""
+    """Ask the GM for a new enemy's name, stats, numbers and sizes of harm counters, and return it as an entry."""
     library, enemy = form.library, Enemy(name=form.text("name", "Name"))
     for slot in library.once(layout_of).scores():
         label, start = library.called(slot.name), int(start_of(slot, library))

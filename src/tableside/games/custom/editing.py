@@ -13,13 +13,16 @@ from tableside.games.custom.state import CustomCharacter, CustomWorld
 from tableside.kit.characters import log_correction
 
 
-def _scores(form: Form[CustomWorld], character: CustomCharacter) -> list[OwnStat | OwnNumber]:
+def _score_entries(form: Form[CustomWorld], character: CustomCharacter) -> list[OwnStat | OwnNumber]:
     """Return the entries of the stats and numbers that are on this character's sheet."""
     return [slot for slot in form.library.once(layout_of).scores() if slot.name in character.stats | character.numbers]
 
 
 def _read_edited_text(form: Form[CustomWorld], field: SheetField, now: str) -> str:
-    """Ask for changes to one of a sheet's fields, and merge in whatever was saved since the form was opened."""
+    """Ask for changes to one of a sheet's fields, whose stored text is `now`, and return the new text.
+
+    For a list or paragraphs, whatever was saved since the form was opened is merged in.
+    """
     name = field_name(field)
     if field.kind == "list":
         base = read_list_base(form, name, now.splitlines())
@@ -50,7 +53,10 @@ def _read_score(
 
 
 def _bounds_for_new(form: Form[CustomWorld], slot: OwnStat | OwnNumber, scores: dict[str, int]) -> tuple[int, int]:
-    """Return the range in which a new stat or number can be set. A player gets no more than a new character could."""
+    """Return the range in which a new stat or number can be set. A player gets no more than a new character could.
+
+    The GM may set any value. `scores` has the character's other stats, which show how many points are left to spend.
+    """
     rules = rules_of(form.library)
     if form.seat.gm:
         return LEAST, MOST
@@ -67,7 +73,8 @@ def _bounds_for_new(form: Form[CustomWorld], slot: OwnStat | OwnNumber, scores: 
 def _set_scores(world: CustomWorld, character: CustomCharacter, scores: dict[str, int], given: set[str]) -> list[str]:
     """Store new scores, and return a log line for each that changed or was set for the first time.
 
-    `given` names the scores that the sender filled in.
+    `given` names the scores that the sender filled in. An unset score that is among them counts as set even if its
+    value is the same.
     """
     changes, before = [], character.full_numbers()
     for name, score in scores.items():
@@ -86,7 +93,7 @@ def fill_in(form: Form[CustomWorld]) -> None:
     if not (fields or any(one.unset for one in form.world.characters if form.plays(one))):
         form.refuse("This game’s sheets have no place for your own words.")
     one = form.actor(form.world.characters)
-    unset = [slot for slot in _scores(form, one) if slot.name in one.unset]
+    unset = [slot for slot in _score_entries(form, one) if slot.name in one.unset]
     scores: dict[str, int] = {}
     for slot in unset:
         scores[slot.name] = _read_score(form, one, slot, _bounds_for_new(form, slot, one.stats | scores))
@@ -104,8 +111,10 @@ def fill_in(form: Form[CustomWorld]) -> None:
 @action("Correct a sheet", group="Put things right", who="gm", icon="pencil")
 def correct(form: Form[CustomWorld]) -> None:
     """Set any stat or number, as it is before gear and traits add to it. The log shows what changed."""
+    # It can also change an NPC's side, bring back a hero who has left, and discard values that the rules no longer
+    # have.
     one = form.actor(form.world.characters)
-    scores = {slot.name: _read_score(form, one, slot, (LEAST, MOST)) for slot in _scores(form, one)}
+    scores = {slot.name: _read_score(form, one, slot, (LEAST, MOST)) for slot in _score_entries(form, one)}
     for field in form.fields[1:]:
         field.stored = True
     is_ally = one.ally if one.hero else form.flag("ally", "On the party’s side", one.ally)
@@ -125,6 +134,7 @@ def correct(form: Form[CustomWorld]) -> None:
 @action("Leave the story", rule="Characters", icon="door-open")
 def retire(form: Form[CustomWorld]) -> None:
     """For a hero who is dead, lost or done. The sheet stays, and its player can bring in someone new."""
+    # Marks the hero as retired, takes them out of the turn order, and puts their gear on the ground unless told not to.
     form.also_known_as = ["Retire a hero", "A hero dies"]
     heroes = [one for one in form.world.heroes() if not one.retired]
     one = form.actor(heroes, why_not=lambda one: why_harm_pending(form, one))

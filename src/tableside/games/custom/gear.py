@@ -44,11 +44,12 @@ def give(form: Form[CustomWorld]) -> None:
 @action("Take, pass or drop gear", group="Characters", rule="Gear", icon="hand", minor=True)
 def move_item(form: Form[CustomWorld]) -> None:
     """Its rules and its counters go with it."""
+    # An item on the ground is picked up. One that the character holds is dropped, handed over or used up.
     world = form.world
     having = [one for one in world.in_play() if one.items or world.ground]
     one = form.actor(having, none="There is no gear to move.")
     item = form.pick(
-        "item", "What", [*one.items, *world.ground], note=lambda item: "on the ground" * (item in world.ground)
+        "item", "What", [*one.items, *world.ground], note=lambda item: "on the ground" if item in world.ground else ""
     )
     if item in world.ground:
         if reason := _why_full(one):

@@ -37,7 +37,8 @@ def apply(
 ) -> Steps:
     """Apply healing and then harm to a character, and return the steps of any traits that the harm triggers.
 
-    Harm fills the character's harm tracks from the first to the last. Healing works from the last to the first.
+    Harm fills the character's harm tracks from the first to the last, and healing works from the last to the first.
+    Harm that finds no room is only logged. `other` is whoever deals the harm, or None.
     """
     harm_tracks, harm, heal = play.world.harm_tracks(character), effects.harm, effects.heal
     is_secret = character.visibility != "shown" or any(track.bound.counter.secret for track in harm_tracks)
@@ -62,7 +63,10 @@ def apply(
 
 
 def update_down_traits(play: Play[CustomWorld]) -> None:
-    """Give the rules' `down` traits to each character whose harm tracks have filled, and remove them after healing."""
+    """Give the rules' `down` traits to each character whose harm tracks have filled, and remove them after healing.
+
+    It acts only at the moment when that changes, so the GM can give or remove those traits by hand in between.
+    """
     traits = play.library.named(Trait, rules_of(play.library).down)
     for one in play.world.characters if traits else ():
         harm_tracks = play.world.harm_tracks(one)
@@ -76,7 +80,11 @@ def update_down_traits(play: Play[CustomWorld]) -> None:
 
 
 def change_score(play: Play[CustomWorld], character: CustomCharacter, name: str, by: int) -> bool:
-    """Permanently change a stat or a number by `by`. Return whether the character has one with this name."""
+    """Permanently change a stat or a number by `by`, and log it. Return whether the character has one with this name.
+
+    A stat does not fall below the rules' `least`. If the change empties a stat, its effects for running out are queued
+    to run next.
+    """
     name = play.library.name_now(("scores",), name)
     if (before := (character.stats | character.numbers).get(name)) is None:
         return False
@@ -96,7 +104,10 @@ def change_score(play: Play[CustomWorld], character: CustomCharacter, name: str,
 
 
 def _read_amount(form: Form[CustomWorld], help: str) -> int | str:
-    """Ask for an amount of harm or healing, and return it as a number or as dice."""
+    """Ask for an amount of harm or healing, and return it as a number or as dice.
+
+    If what was typed is not valid, the form gets a problem, and 1 is returned so that the preview can go on.
+    """
     typed = form.text("amount", "How much", "1", help=help, allow_number=True)
     amount = whole_number(typed)
     if amount is None and (fault := next(iter(start_faults(typed)), None)):
@@ -111,6 +122,7 @@ def _read_amount(form: Form[CustomWorld], help: str) -> int | str:
 @action("Harm or heal", group="Play", who="gm", rule="Harm", icon="heart-crack")
 def harm(form: Form[CustomWorld]) -> Steps:
     """For a fall, a trap or a kindness that no move covers."""
+    # Returns a step for each chosen character, which rolls any dice and applies the harm or the healing.
     world = form.world
     if not (names := rules_of(form.library).harm_track_names(form.library)):
         form.refuse("This game’s rules do not say what harm runs through.")

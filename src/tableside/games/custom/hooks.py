@@ -22,11 +22,13 @@ class CustomScenes(KitSceneRules[CustomWorld]):
     """Keeps track of the gear on the ground when scenes join or close."""
 
     def on_join(self, play: Play[CustomWorld], other: CustomWorld) -> None:
+        """Take over the other scene's gear on the ground. The kit merges the rest."""
         world = play.world
         world.ground += other.ground
         super().on_join(play, other)
 
     def lost_by_closing(self, world: CustomWorld) -> list[str]:
+        """Return the names of the gear on the ground."""
         return [item.name for item in world.ground]
 
     def loose_items(self, world: CustomWorld) -> list[Any]:
@@ -50,6 +52,7 @@ class CustomContent(HomebrewContent[CustomWorld]):
     follow_profile = staticmethod(creation.follow_profile)
 
     def gaps(self, library: Library) -> list[str]:
+        """Return a sentence of advice if the game has no stats, and another if it has no moves."""
         gaps = {
             "It has no stats. See that the dice in its rules are yours, and then add each stat.": library.all(OwnStat),
             "It has no moves, so nobody can roll. A move that nothing brings is everyone’s.": library.all(OwnMove),
@@ -60,6 +63,7 @@ class CustomContent(HomebrewContent[CustomWorld]):
         return list(layout.losses(world, before, after))
 
     def entries_in_play(self, world: CustomWorld, library: Library) -> Sequence[Content]:
+        """Return this scene's characters, and its gear that has no rules, as pack entries that the GM can save."""
         items = [*world.ground, *(item for one in world.characters for item in one.items)]
         plain = [as_entry(Gear, item) for item in items if not item.has_rules]
         return [*plain, *(creation.as_profile(one, library) for one in world.characters)]

@@ -65,7 +65,9 @@ def layout_of(library: Library) -> Layout:
 def field_name(slot: Slot) -> str:
     """Return the name of the form field for a stat, a number or a text field."""
     name = at_name(slot.name).lower()
-    return f"text.{name}" if isinstance(slot, SheetField) else f"stat.{name}" if name in _TAKEN else name
+    if isinstance(slot, SheetField):
+        return f"text.{name}"
+    return f"stat.{name}" if name in _TAKEN else name
 
 
 def start_of(slot: Slot, library: Library) -> int | str:
@@ -105,7 +107,10 @@ def _stored_value_for(slot: Slot, held: list[tuple[str, int | str]], layout: Lay
 
 
 def _swap_names(character: CustomCharacter, layout: Layout) -> str:
-    """Move the values whose old names now belong to other slots. Return the changes in words, for the log."""
+    """Move the sheet's values whose old names now belong to other slots, as when two stats exchange names.
+
+    Return the changes in words, for the log, or "" if there are none.
+    """
     is_set = [name for name in [*character.stats, *character.numbers] if name not in character.unset]
     scores = pending_swaps(character, "scores", layout.scores(), is_set)
     fields = pending_swaps(
@@ -123,7 +128,8 @@ def _swap_names(character: CustomCharacter, layout: Layout) -> str:
 def _rebuild_slots(character: CustomCharacter, library: Library) -> dict[str, str]:
     """Rebuild a sheet with exactly the slots in the rules, and keep any leftover values in `former`.
 
-    Return {old name: current name} for every value that was kept in a slot.
+    A new stat or number gets its starting value, and is listed in `unset`. Return {old name: current name} for every
+    value that was kept in a slot.
     """
     layout, held, moved, new = library.once(layout_of), _stored_values(character), {}, []
     for place, slots in _slot_groups(character, layout):
@@ -141,8 +147,11 @@ def _rebuild_slots(character: CustomCharacter, library: Library) -> dict[str, st
     return moved
 
 
-def _fit(play: Play[CustomWorld], character: CustomCharacter) -> str:
-    """Update one sheet to match the rules, and return the changes in words, for the log."""
+def _fit_sheet(play: Play[CustomWorld], character: CustomCharacter) -> str:
+    """Update one sheet to match the rules, and return the changes in words, for the log.
+
+    A slot that was renamed is also renamed wherever the sheet's moves and traits refer to it.
+    """
     former_before, moved = character.former, _rebuild_slots(character, play.library)
     renamed = {old: new for old, new in moved.items() if old != new}
     news = [
@@ -170,7 +179,9 @@ def fit_sheets(play: Play[CustomWorld]) -> None:
         swapped = _swap_names(one, layout)
         is_laid_out = all(list(place) == [slot.name for slot in slots] for place, slots in _slot_groups(one, layout))
         if swapped or one.former or not is_laid_out:
-            told["; ".join(filter(None, [swapped, _fit(play, one)])), one.visibility != "shown"].append(one.name)
+            changes = _fit_sheet(play, one)
+            news = "; ".join(filter(None, [swapped, changes]))
+            told[news, one.visibility != "shown"].append(one.name)
     for (news, is_secret), names in told.items():
         whose = f"{names[0]}’s sheet" if len(names) == 1 else f"the sheets of {listed_briefly(names)}"
         if news:

@@ -33,6 +33,11 @@ class CustomMoves(MoveRules[CustomWorld]):
         *,
         is_free: bool,
     ) -> CustomCharacter:
+        """Ask which character makes the move, among those who are not out and whom `why_not` allows.
+
+        Unless the move `is_free`, it must be their turn in any fight, and they must have no question to answer first.
+        """
+
         def why_not_now(one: CustomCharacter) -> str | None:
             if out := one.out_trait_name():
                 return f"{one.name} is {out}."
@@ -42,23 +47,34 @@ class CustomMoves(MoveRules[CustomWorld]):
         return form.actor(among, why_not=why_not_now, default=own)
 
     def read_variant(self, form: Form[CustomWorld], move: OwnMove) -> OwnMove:
+        """Return the move with its roll keys filled in, after asking what it is against if it allows a choice."""
         return read_opposition(form, move, self.call)
 
     def read_roll(
         self, form: Form[CustomWorld], move: OwnMove, mover: CustomCharacter, target: CustomCharacter | None
     ) -> Roll:
+        """Ask for the move's stat, difficulty and bonuses, and return its roll.
+
+        The form also says which dice will be rolled, unless they are secret from this seat.
+        """
         roll = read_move_roll(form, move, mover, target, self.call)
         if roll.has_dice and not has_secret_dice(roll, form.seat):
             form.note(what_to_roll(roll))
         return roll
 
     def roll_step(self, move: OwnMove, step: MoveRoll) -> Step[CustomWorld]:
+        """Return `step`, or for an opposed roll a `Resist` step, which first asks the target how they resist."""
         return Resist.of(move, step) if move.against == "roll" else step
 
     def use_turn(self, play: Play[CustomWorld], mover: CustomCharacter) -> None:
+        """End the mover's turn, unless the GM called for this move."""
         if self.call is None:
             play.world.fight.end_turn(mover)
 
     def is_hurt(self, world: CustomWorld, character: CustomCharacter) -> bool:
+        """Whether the character may have harm to heal.
+
+        This is also true if they have no harm tracks, or a secret one, so that the answer gives nothing away.
+        """
         harm_tracks = world.harm_tracks(character)
         return not harm_tracks or any(track.taken or track.bound.counter.secret for track in harm_tracks)

@@ -33,13 +33,16 @@ class Call(Struct, kw_only=True):
     stat: str = ""
     difficulty: int = 0
     veiled: bool = False
+    """Whether the difficulty is hidden from the players."""
     mods: list[Mod] = []
 
 
 def stats_for(library: Library, move: OwnMove, character: CustomCharacter, fixed: str = "") -> list[str]:
     """Return the stats that a character could roll for a move, or an empty list if it uses none.
 
-    `move` must come from `as_rolled`. `fixed` is a stat that the move or the GM has already chosen.
+    `move` must come from `as_rolled`. `fixed` is a stat that the move or the GM has already chosen, and is then the
+    only one. Without it, any of the character's stats will do. A stat that the dice name, as in 1d6+@Might, overrides
+    all of this except the move's own `stat`.
     """
     named = move.stats_in_dice(library)
     if move.no_stat or (named and STAT not in named and not (fixed and fixed == move.stat)):
@@ -71,7 +74,11 @@ def _read_stat(form: Form[CustomWorld], character: CustomCharacter, stats: list[
 def _build_roll(
     world: AnyKitWorld, move: OwnMove, roll_context: RollContext, bonuses: Bonuses, mods: Sequence[Mod]
 ) -> Roll:
-    """Build one side's roll for a move, with its bands. Raises `Refusal` if its dice cannot be rolled."""
+    """Build one side's roll for a move, with its stat, bonuses, `mods` and bands. Nothing is rolled yet.
+
+    `roll_context` says who rolls, and whether they are resisting. Parts of the roll that would reveal a secret are
+    marked as hidden. Raises `Refusal` if its dice cannot be rolled.
+    """
     library, roller, stat = world.library, roll_context.character, bonuses.stat
     numbers, score = world.look_up(roller, roll_context.target), world.stat_score(roller, stat)
 
@@ -120,7 +127,14 @@ def read_difficulty(form: Form[CustomWorld]) -> int:
 def read_move_roll(
     form: Form[CustomWorld], move: OwnMove, mover: CustomCharacter, target: CustomCharacter | None, call: Call | None
 ) -> Roll:
-    """Ask for a move's stat, difficulty and bonuses, and return its roll. Call `read_opposition` on the move first."""
+    """Ask for a move's stat, difficulty and bonuses, and return its roll. Call `read_opposition` on the move first.
+
+    If the GM called for the move, `call` supplies the difficulty, any stat and their modifiers. Otherwise it is None.
+
+    For an opposed roll, the target's side is built too, as `roll.versus`, with their best stat and no optional bonuses.
+    `Resist` replaces it later. What the roll is against is hidden from players (`roll.veiled`) if the GM hid the
+    difficulty, or if the target's numbers are hidden.
+    """
     world = form.world
     stat = _read_stat(form, mover, stats_for(form.library, move, mover, move.stat or (call.stat if call else "")))
     mark = (call.difficulty if call else read_difficulty(form)) if move.against == "difficulty" else None
@@ -168,7 +182,9 @@ class Resist(Step[CustomWorld], tag="own.resist"):
     """Asks the target of a move how they resist it, and then goes on to roll for both sides."""
 
     move: OwnMove
+    """A copy of the move with only the keys that say how it is rolled."""
     then: MoveRoll
+    """The step that rolls the move, which runs once the target's side of the roll is known."""
 
     is_pressing: ClassVar[bool] = True
 
@@ -181,6 +197,11 @@ class Resist(Step[CustomWorld], tag="own.resist"):
         return self.then.involves()
 
     def ask(self, world: CustomWorld) -> Ask:
+        """Ask the target's player how they resist.
+
+        The question answers itself if the target is hidden or out, or has nothing to choose: an optional bonus or, for
+        a hero, one of several stats. It has no default answer if the move could put the target out of play.
+        """
         then = self.then
         mover, target = world.character(then.character), world.character(then.target)
         has_stats = target.hero and len(_resisting_stats(world.library, self.move, target)) > 1
@@ -197,6 +218,7 @@ class Resist(Step[CustomWorld], tag="own.resist"):
         )
 
     def answer(self, form: Form[CustomWorld]) -> Steps:
+        """Read the target's stat and bonuses, and return the move's roll step with their roll as its opposition."""
         world, move = form.world, form.library.as_played(self.move)
         mover, target = world.character(self.then.character), world.character(self.then.target)
         stat = _read_stat(form, target, _resisting_stats(form.library, move, target))

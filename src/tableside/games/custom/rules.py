@@ -131,7 +131,11 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return least if self.least is None else self.least, most if self.most is None else self.most
 
     def starting_score(self) -> int:
-        """Return the score of a stat that has not been set: `start` if that is usable, or else a typical score."""
+        """Return the score of a stat that has not been set: `start` if that is usable, or else a typical score.
+
+        `start` is not usable if it is outside `bounds`, or if it is below 1 where a stat is a die's size or is rolled
+        under. Dice count as their midpoint.
+        """
         start, (least, most) = typical(self.start), self.bounds()
         is_useless = start < 1 and (self.under or bool(_IS_A_SIZE.search(self.dice)))
         if self.points or (least <= start <= most and not is_useless):
@@ -148,10 +152,15 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return [*self.array, *[self.starting_score()] * count][:count]
 
     def harm_track_names(self, library: Library) -> list[str]:
-        """Return the names of the counters and stats that take harm, in order. The default is a counter named Harm."""
+        """Return the names of the counters and stats that take harm, in order.
+
+        If the rules list none, a character's counter named Harm is used. If there is none of that either, the list is
+        empty.
+        """
         return self.harm or [one.name for one in library.named(OwnCounter, ["Harm"]) if one.of == "character"]
 
     def say(self, score: int) -> str:
+        """Format a stat's score: "d8" if it is a die's size, "+2" if it is added to the dice, and otherwise "2"."""
         if _IS_A_SIZE.search(self.dice):
             return f"d{score}"
         return str(score).replace("-", "−") if self.under or self.pool or "@" in self.dice else signed(score)
@@ -160,11 +169,17 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return {value: f"{name} {value}" for name, value in sorted(self.difficulties.items(), key=lambda one: one[1])}
 
     def linked(self, library: Library) -> Self:
-        bands = [Band("10 or more", 10, "good"), Band("7 to 9", 7), Band("6 or less", None, "bad")] * (
-            self.dice == "2d6"
-        )
-        margin = [Band("Success", 0, "good"), Band("Failure", None, "bad")]
-        return structs.replace(self, scores=self._likely_scores(), bands=margin if self.has_margin else bands)
+        """Return a copy with the typical scores and the bands that the workshop's previews use for their odds.
+
+        The bands are success and failure for a roll against something, the usual three for plain 2d6, and otherwise
+        none.
+        """
+        bands = []
+        if self.has_margin:
+            bands = [Band("Success", 0, "good"), Band("Failure", None, "bad")]
+        elif self.dice == "2d6":
+            bands = [Band("10 or more", 10, "good"), Band("7 to 9", 7), Band("6 or less", None, "bad")]
+        return structs.replace(self, scores=self._likely_scores(), bands=bands)
 
     def _likely_scores(self) -> tuple[int, ...]:
         """Return a few typical scores for a stat, for the odds in the workshop's previews."""
@@ -180,6 +195,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return tuple(range(start, start + 4))
 
     def faults(self, library: Library) -> Iterable[str]:
+        """Yield an error for each key that is invalid or contradicts another, such as `initiative` without `turns`."""
         yield from super().faults(library)
         yield from start_faults(self.start)
         yield from amount_faults("initiative", self.initiative or 0)
@@ -199,6 +215,9 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
                 yield f"harm: {counter.name} is a clock, and is on nobody’s sheet."
 
     def warnings(self, library: Library) -> Iterable[str]:
+        """Yield a warning if `array` and the stats differ in number, or if `down` depends on a counter that never
+        fills.
+        """
         if self.array and 0 < (count := len(library.all(OwnStat))) != len(self.array):
             has = f"There are {counted(len(self.array), 'score')} to hand out, and {counted(count, 'stat')}"
             yield f"{has}. A new character gets {listed(map(self.say, self.scores_for(count)))}."
@@ -210,6 +229,7 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
         return self.blurb
 
     def rules_in_words(self, library: Library) -> Iterator[str]:
+        """Describe the dice, how characters start, harm and turns, a sentence at a time."""
         yield roll_in_words(self, "" if self.stats_in_dice(library) else "a stat", "", library)
         yield from ["Whatever is added to a roll gives more dice."] if self.pool else []
         yield from (
@@ -233,7 +253,10 @@ class Rules(UsualRoll, kw_only=True, omit_defaults=True):
             yield f"Fights go by turns, {order}."
 
     def _stats_in_words(self, count: int) -> str:
-        """Describe in one sentence how a new character gets their `count` stats."""
+        """Describe in one sentence how a new character gets their `count` stats.
+
+        Returns "" if they are typed in with no limits, or if only one score is possible.
+        """
         least, most = self.bounds()
         if self.array:
             return f"A new character hands out {listed(map(self.say, self.scores_for(count or len(self.array))))}."

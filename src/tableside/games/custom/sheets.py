@@ -22,7 +22,10 @@ MOST_VITALS = 2
 
 
 def _vitals(context: SeatContext[CustomWorld], character: CustomCharacter) -> list[Track | Counter]:
-    """Return up to two tracks to show beside a character's name: their harm tracks, or else their first counters."""
+    """Return up to two tracks to show beside a character's name: their harm tracks, or else their first counters.
+
+    They have no buttons, and only the GM gets secret ones.
+    """
     own = character.bound_counters()
     held = {*character.stats, *(bound.counter.name for bound in own)}
     bound_counters = [
@@ -55,7 +58,7 @@ def summary(context: SeatContext[CustomWorld], character: CustomCharacter) -> Sh
     return shown
 
 
-def _scores(context: SeatContext[CustomWorld], character: CustomCharacter) -> list[Element]:
+def _score_elements(context: SeatContext[CustomWorld], character: CustomCharacter) -> list[Element]:
     """Return the sheet's stats and numbers. Each stat has a button for the first move that rolls it."""
     world, library = context.world, context.library
     numbers, say, parts = world.numbers_of(character), rules_of(library).say, list[Element]()
@@ -74,7 +77,10 @@ def _scores(context: SeatContext[CustomWorld], character: CustomCharacter) -> li
 
 
 def _text_fields(library: Library, character: CustomCharacter) -> list[Element]:
-    """Return the sheet's text fields."""
+    """Return the sheet's text fields, each with a button to write in it.
+
+    Empty ones are left out, except a hero's lists.
+    """
     parts: list[Element] = []
     for field in library.once(layout_of).fields:
         words, offers = character.fields.get(field.name, ""), [offer("Write", "fill_in", character=character.id)]
@@ -86,6 +92,7 @@ def _text_fields(library: Library, character: CustomCharacter) -> list[Element]:
 
 
 def _item_row(library: Library, item: Item, move: Offer | None) -> Row:
+    """Return an item's row, with its text and rules. `move` is the button that takes or passes it, if it has one."""
     return Row(item.name, with_rules(library, item, item.text), offers=[move] if move else [])
 
 
@@ -97,7 +104,11 @@ def sheet(context: SeatContext[CustomWorld], character: CustomCharacter) -> Shee
         _item_row(library, item, offer("Pass or drop", "move_item", character=id, item=item.id) if is_in_play else None)
         for item in character.items
     ]
-    shown.parts = [*_scores(context, character), *homebrew_parts(context, character), *_text_fields(library, character)]
+    shown.parts = [
+        *_score_elements(context, character),
+        *homebrew_parts(context, character),
+        *_text_fields(library, character),
+    ]
     shown.parts += [Listing("Gear", gear)] if gear else []
     if character.unset:
         shown.parts.insert(
@@ -125,7 +136,7 @@ def panels(context: SeatContext[CustomWorld]) -> list[Panel]:
     return turn_panel(context) + ground
 
 
-def _for_the_gm(world: CustomWorld) -> list[Offer]:
+def _gm_suggestions(world: CustomWorld) -> list[Offer]:
     """Return the GM's suggested actions, the likeliest first."""
     call, add, harm = (
         offer("Call for a roll", "call_move"),
@@ -149,4 +160,4 @@ def suggestions(context: SeatContext[CustomWorld]) -> list[Offer]:
     moves = affordable_move_offers(context, mine[0], only_own=False) if mine else []
     if len(moves) > 3 or len(mine) > 1:
         moves = [*moves[:2], every_move]
-    return suggest(context, gm=_for_the_gm(world), player=moves, on_turn=[*moves, offer("End turn", "end_turn")])
+    return suggest(context, gm=_gm_suggestions(world), player=moves, on_turn=[*moves, offer("End turn", "end_turn")])

@@ -60,23 +60,33 @@ class CustomCharacter(KitCharacter, kw_only=True):
         }
 
     def active_rule_sources(self) -> Iterable[RuleSource]:
+        """Return all the character's gear, whose rules apply for as long as they carry it."""
         return self.items
 
     def copies(self) -> Iterable[Content]:
+        """Return the kit's copies of pack entries, plus the character's gear."""
         return [*super().copies(), *self.items]
 
     def stat_names(self) -> Sequence[str]:
-        # If the rules have lost every stat, a roll that is under way is still made with what the sheet has kept.
+        """Return the names of the character's stats.
+
+        If the rules have lost every stat, return the former scores' names, so that a roll under way can still be made.
+        """
         return list(self.stats) or [name for name, one in self.former.items() if isinstance(one, int)]
 
     def full_numbers(self) -> dict[str, int]:
-        # A move on the sheet may still refer to a stat that the rules no longer have.
+        """Return the stats and numbers, before harm and bonuses.
+
+        Scores that the rules no longer have are included, because a move on the sheet may still refer to one.
+        """
         return {name: one for name, one in self.former.items() if isinstance(one, int)} | self.numbers | self.stats
 
     def is_raised_by_bonuses(self, name: str) -> bool:
+        """Whether `name`, which is already normalized by `fold`, is one of the sheet's numbers and not a stat."""
         return any(fold(number) == name for number in self.numbers)
 
     def own_numbers(self) -> dict[str, int]:
+        """Return `full_numbers`, with each stat lowered by the harm that it has taken."""
         return {name: score - self.worn.get(name, 0) for name, score in self.full_numbers().items()}
 
 
@@ -102,7 +112,7 @@ class HarmTrack(NamedTuple):
         return max(0, (self.bound.value - self.bound.counter.first) * self.step)
 
 
-def _renamed(library: Library) -> dict[str, str]:
+def _current_names(library: Library) -> dict[str, str]:
     """Return the current name of each stat and number, keyed by its former names."""
     scores: list[Content] = [*library.all(OwnStat), *library.all(OwnNumber)]
     return {old: one.name for one in scores for old in one.former_names()}
@@ -119,18 +129,23 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
 
     @property
     def fight(self) -> "CustomFight":
+        """This scene's rules for taking turns. It exists even when there is no fight, in which case `turns` is None."""
         return CustomFight(self)
 
     def numbers_of(self, character: CustomCharacter) -> dict[str, int]:
+        """Return the character's stats after harm, and their numbers with passive bonuses added.
+
+        Each is also listed under its former names, because an open question may still use one.
+        """
         numbers, added = character.own_numbers(), character.passive_bonuses() if character.numbers else {}
         numbers |= {name: numbers[name] + added.get(fold(name), 0) for name in character.numbers}
-        # An open question may still go by a name that has changed.
-        return {old: numbers[new] for old, new in self.library.once(_renamed).items() if new in numbers} | numbers
+        return {old: numbers[new] for old, new in self.library.once(_current_names).items() if new in numbers} | numbers
 
     def harm_tracks(self, character: CustomCharacter) -> list[HarmTrack]:
         """Return the character's harm tracks, in the order that harm fills them.
 
-        A stat is wrapped as a temporary counter.
+        A stat is wrapped as a temporary counter, so changing that does not change the sheet. A stat of 0 or less is
+        left out. A counter is included even if it is not on the character's sheet yet.
         """
         library, found = self.library, []
         bound_counters = {bound.counter.name: bound for bound in character.bound_counters()}
@@ -145,6 +160,11 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
         return found
 
     def effects_of_harm(self, character: CustomCharacter, harm: int) -> list[Effects]:
+        """Return the effects that would fire if the character took `harm`, without applying it.
+
+        There is one for each harm track that it would fill and, if it would fill them all, one that gives the rules'
+        `down` traits. Secret counters are ignored.
+        """
         found = []
         # How much a secret counter would absorb is a secret, so it is taken to absorb nothing.
         for track in (one for one in self.harm_tracks(character) if harm > 0 and not one.bound.counter.secret):
@@ -159,6 +179,11 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
         return max(min(score, LEAST if least is None else least), min(MOST, score + by))
 
     def effects_of_change(self, character: CustomCharacter, name: str, by: int) -> list[Effects]:
+        """Return the stat's effects for running out if changing it by `by` would empty it, or else an empty list.
+
+        A stat is empty at the rules' `least`, or at 0 without one. One that takes harm is also empty at the harm that
+        it has taken.
+        """
         stat = self.library.find(OwnStat, name)
         if stat is None or stat.name not in character.stats:
             return []
@@ -170,16 +195,22 @@ class CustomWorld(KitWorld[CustomCharacter], kw_only=True):
         return [stat.empty] if after <= max(floors) < before else []
 
     def is_party(self, character: CustomCharacter) -> bool:
+        """Whether the character is a hero or an ally."""
         return character.hero or character.ally
 
     def lost_in(self, hero: CustomCharacter) -> int | None:
-        # Session 0 is before any real one, so the player need not wait for the next session.
+        """Return 0 for a hero who has left the story, or else None.
+
+        Session 0 is before any real one, so the player need not wait for the next session to bring in a new hero.
+        """
         return 0 if hero.retired else None
 
     def why_out(self, character: CustomCharacter) -> str | None:
+        """Return a sentence if the character has left the story, or else None, even if a trait has put them out."""
         return f"{character.name} has left the story." if character.retired else None
 
     def loose_copies(self) -> Iterable[Content]:
+        """Return the gear on the ground."""
         return self.ground
 
 
@@ -189,6 +220,7 @@ class CustomFight(Fight[CustomCharacter]):
     world: CustomWorld
 
     def is_able(self, character: CustomCharacter) -> bool:
+        """Whether the character can take turns: they have not left the story, and have no trait that puts them out."""
         return not (character.retired or character.out_trait_name())
 
     def goes_by_sides(self) -> bool:
