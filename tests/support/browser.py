@@ -2,7 +2,7 @@
 
 import re
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT, AxeResults
 from playwright.sync_api import expect
 
 # Not localhost, where browsers grant what a phone on a home network does not get.
@@ -22,6 +22,7 @@ WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 SMALL_TEXT = """[...document.querySelectorAll("body *:not(svg *)")]
   .filter(one => one.checkVisibility() && [...one.childNodes].some(node => node.nodeType === 3 && node.data.trim()))
   .filter(one => parseFloat(getComputedStyle(one).fontSize) < 12).map(one => one.outerHTML.slice(0, 80))"""
+RUN_AXE = "async options => ({ violations: (await axe.run(options)).violations })"
 expect.set_options(timeout=15_000)
 
 
@@ -121,7 +122,11 @@ class Person:
             )
             == []
         )
-        found = Axe().run(self.page, options={"runOnly": WCAG, "resultTypes": ["violations"], "preload": False})
+        # Axe is loaded once for each page, and is also quicker when the browser has run it before.
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(f"{AXE_SCRIPT}\n;undefined")
+        options = {"runOnly": WCAG, "resultTypes": ["violations"], "preload": False}
+        found = AxeResults(self.page.evaluate(RUN_AXE, options))
         assert found.violations_count == 0, found.generate_report()
 
 
