@@ -22,18 +22,22 @@ def scenes_of(t):
 
 
 def check_that_it_holds_together(t):
-    state, view = t.opened().state, t.gm.overview()
+    """Check the scenes against what each seat sees, and return the GM's overview."""
+    state, gm = t.opened().state, t.gm.reader()
+    view = gm.overview()
     ids = [one.id for one in state.world.everyone()]
     assert len(set(ids)) == len(ids)
-    going_on = [one for one in t.gm.reader().threads() if one.kind == "scene" and not one.closed]
+    going_on = [one for one in gm.threads() if one.kind == "scene" and not one.closed]
     assert [one.id for one in going_on] == state.world.scene_ids()
     assert not all(one.private for one in going_on)
     for scene in scenes_of(t).values():
         assert set((scene.get("turns") or {}).get("order", ())) <= {one["id"] for one in scene["characters"]}
     for player in t.players:
-        seen, threads = player.overview(), player.reader().threads()
+        reader = player.reader()
+        seen, threads = reader.overview(), reader.threads()
         assert {one.id for one in view.waiting if player.id in one.seats} <= {one.id for one in seen.waiting}
         assert {one.thread for one in [*seen.waiting, *seen.questions]} <= {one.id for one in threads}
+    return view
 
 
 @in_every_game("bands")
@@ -54,13 +58,12 @@ def test_scenes_are_split_crossed_joined_and_undone_and_hold_together(game, seed
             assert shown.problems or refusal.rule in ("Carrying", "Limits"), f"{action}: {refusal} was not foreseen."
             continue
         taken[action] += 1
-        check_that_it_holds_together(t)
+        undo = check_that_it_holds_together(t).undo
         told_in = {entry.thread for entry in t.gm.log(before.seq)}
         for id, scene in scenes_of(t).items():
             # Heroes' sheets aside, which the group's own business reaches.
             if id not in told_in and action not in ("undo", "remove_seat"):
                 assert scene | {"characters": None} == scenes[id] | {"characters": None}, action
-        undo = t.gm.overview().undo
         if undo and undo.args["seq"] == before.seq + 1 and random.random() < 0.25:
             t.gm.send("undo", undo.args)
             # Sheets stay fitted to the content, which undo leaves.

@@ -75,15 +75,17 @@ class Twins:
     def _compare_forms_aimed_at(self, target):
         seat = self.random.choice(self.plain.players)
         self.compare(seat)
-        for action in (one.id for one in seat.actions() if not one.why_not and one.id != "answer"):
-            shown = outcome(seat.preview, action, target=target)
-            assert shown == outcome(self.twin_of(seat).preview, action, target=target)
+        reader, twin = seat.reader(), self.twin_of(seat).reader()
+        for action in (one.id for one in reader.actions() if not one.why_not and one.id != "answer"):
+            shown = outcome(reader.preview, action, {"target": target})
+            assert shown == outcome(twin.preview, action, {"target": target})
 
     def _act_on_the_hidden(self, listed):
         """Any action at all whose form offers the hidden character."""
         gm, hidden = self.secret.gm, self.random.choice(self.hidden)
+        reader = gm.reader()
         for action in self.random.sample(listed, len(listed)):
-            for field in gm.preview(action).fields:
+            for field in reader.preview(action, {}).fields:
                 if any(choice.value == hidden and not choice.why_not for choice in field.choices):
                     aimed = {field.name: [hidden] if field.kind == "picks" else hidden, "words": ""}
                     args, shown = Filler(self.random).fill(gm, action, aimed)

@@ -76,9 +76,15 @@ def something_to_do(random, seat, thread):
     return action, Filler(random).fill(seat, action, args, random.choice([0.3, 1.0]))[0]
 
 
+def last_numbers(table):
+    return table.seq, table.meta.last_roll, table.state.world.last_id
+
+
 def skip_to(behind, ahead):
     """Have a table skip the numbers that its twin has used. Gaps in them are the one trace that a secret may leave."""
-    other = ahead.opened()
+    other, own = ahead.opened(), behind.opened()
+    if last_numbers(own) == last_numbers(other):
+        return
 
     def skip(table):
         while table.seq < other.seq:

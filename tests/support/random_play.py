@@ -142,6 +142,7 @@ class RandomPlay:
             summaries = [structs.replace(sheet, parts=[], more=[]) for sheet in view.sheets]
             assert reader.overview() == structs.replace(view, sheets=summaries, actions=[])
             assert LazyView(reader).sheets == view.sheets
+            assert reader.actions() == view.actions
 
     def _send(self, seat, action, args, shown, before):
         if refusal := refusal_of(seat, action, args):

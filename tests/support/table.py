@@ -121,7 +121,7 @@ class Player:
         return next(panel for panel in self.overview(thread).panels if label in panel.label)
 
     def actions(self):
-        return self.reader().overview(with_actions=True).actions
+        return self.reader().actions()
 
     def why_not(self, action):
         return next(one.why_not for one in self.actions() if one.id == action)
@@ -146,7 +146,7 @@ class LazyView:
 
     @cached_property
     def actions(self):
-        return self._reader.overview(with_actions=True).actions
+        return self._reader.actions()
 
 
 class GameTable:

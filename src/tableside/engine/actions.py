@@ -208,7 +208,8 @@ def fill(form: F, run: Callable[[F], object]) -> Refusal | None:
     except Stop:
         return None
     except Refusal as refusal:
-        form.problems.append(refusal)
+        # Its traceback leads back to the form, and that cycle would keep the whole state until the next collection.
+        form.problems.append(refusal.with_traceback(None))
         return refusal
     raise AssertionError("An action must call form.done() before it acts.")
 

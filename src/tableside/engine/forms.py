@@ -147,7 +147,7 @@ class Form(SeatForm, Generic[W]):
 
     @cached_property
     def _held(self) -> dict[str, str]:
-        return self.context.held()
+        return self.context.once(SeatContext.held)
 
     def odds(self, roll: Roll) -> Roll:
         """Show a roll's odds beside the button, and return the same roll."""

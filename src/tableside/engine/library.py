@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
+from hashlib import blake2b
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast
 
 from msgspec import Meta, Struct
 
+from tableside.engine.encoding import to_json
 from tableside.engine.faces import Face
 from tableside.engine.keys import NAMED_IN_AMOUNTS, Key, Topics, at_name, keys_of, names_in, with_names_replaced, within
 from tableside.engine.layers import Layer, Lookup, Memo
@@ -14,6 +16,10 @@ from tableside.engine.text import fold, nearest, quoted, sentence
 
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Prop = Literal["foe", "loot", "map"]
+
+# These limit the memory that one library's cache of descriptions can take.
+_MOST_WORDINGS = 500
+_LONGEST_WORDING = 2_000
 
 
 class Content(Struct, kw_only=True):
@@ -119,6 +125,7 @@ class Library:
         self._merged: dict[type[Content] | str, dict[str, Content]] = {}
         self._shelves: dict[type[Content], dict[str, Content]] = {}
         self._derived: dict[object, Any] = {}
+        self._wordings: dict[Hashable, str] = {}
 
     def with_entries(self, entries: Iterable[Content]) -> "Library":
         """Return a new library with more entries on top of this one's."""
@@ -285,9 +292,21 @@ class Library:
 
     def describe(self, entry: Content) -> str:
         """Return an entry's summary and rules as text, using the table's names for stats."""
-        summary, rules = entry.summary(), list(filter(None, entry.rules_in_words(self)))
-        whole = " ".join([sentence(summary) if summary and rules else summary, *rules])
-        return self.with_stat_labels(whole.replace(" \n", "\n").strip())
+        return self.worded(_description, entry)
+
+    def worded(self, word: "Callable[[Library, E], str]", entry: E) -> str:
+        """Return `word(library, entry)`, which must depend on nothing else, and cache it for this library.
+
+        The key is the entry's whole content, since each sheet has its own copy, which may differ from the library's.
+        """
+        key = word, type(entry), blake2b(to_json(entry)).digest()
+        if (text := self._wordings.get(key)) is None:
+            if len(self._wordings) >= _MOST_WORDINGS:
+                self._wordings.clear()
+            text = word(self, entry)
+            if len(text) <= _LONGEST_WORDING:
+                self._wordings[key] = text
+        return text
 
     def faults_of(self, thing: Struct) -> Iterator[str]:
         """Yield a message for each fault in one struct of an entry, such as an unknown name.
@@ -325,12 +344,20 @@ def _link_all(entries: dict[str, Content], library: Library) -> dict[str, Conten
     return {name: library.as_played(entry) for name, entry in entries.items()}
 
 
+def _description(library: Library, entry: Content) -> str:
+    summary, rules = entry.summary(), list(filter(None, entry.rules_in_words(library)))
+    whole = " ".join([sentence(summary) if summary and rules else summary, *rules])
+    return library.with_stat_labels(whole.replace(" \n", "\n").strip())
+
+
 class _Watched(Library):
     """A library that passes each lookup on to another, and records the answer."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
         self._linked: dict[int, Content] = {}
+        # It has a cache of its own, or the lookups behind a cached text would not be recorded.
+        self._wordings = {}
         self.lookups: dict[Lookup, Any] = {}
 
     def _ask(self, ask: Callable[..., R], *args: object) -> R:

@@ -14,7 +14,7 @@ from tableside.engine.library import Library
 from tableside.engine.log import Line, Role
 from tableside.engine.real_dice import RealDice
 from tableside.engine.rolls import Outcome, Roll, most_hidden
-from tableside.engine.steps import Open, OpenAction, State, Step, Steps
+from tableside.engine.steps import Ask, Open, OpenAction, State, Step, Steps
 from tableside.engine.throws import DiceRoller
 from tableside.engine.world import Character, Seat, W
 
@@ -133,6 +133,18 @@ class SeatContext(Generic[W]):
         """Return the name of the player with a seat id, or "the GM" for any other id."""
         return next((seat.name for seat in self.seats if seat.id == id and not seat.gm), "the GM")
 
+    def ask(self, action: Open) -> Ask | None:
+        """Return the question of an action's next step, or None if it has none or if its subject is gone.
+
+        It is cached for as long as the world is `read_only`, so callers must not change it.
+        """
+        world, step = self.world, action.steps[0]
+        try:
+            with world.in_scene(action.thread):
+                return world.memoized((Ask, id(step)), step.ask, world)
+        except Gone:
+            return None
+
     def held(self) -> dict[str, str]:
         """Map the id of each character who cannot act until a question is answered to that question's title."""
         held: dict[str, str] = {}
@@ -140,7 +152,7 @@ class SeatContext(Generic[W]):
         for action in self.state.open:
             # In mid-command a question may have lost its subject, and not yet have been closed.
             with suppress(Gone), world.in_scene(action.thread):
-                if action.question and not action.secret and (ask := action.steps[0].ask(world)):
+                if action.question and not action.secret and (ask := self.ask(action)):
                     ids = [*ask.holds, *(id for step in action.steps if step.is_pressing for id in step.involves())]
                     if action.outlived:
                         ids += [id for id in action.involved() if (one := world.find(id)) and world.is_behind(one)]

@@ -5,6 +5,7 @@ the world's `private_text`, and is put back as a view or a log line goes out to 
 """
 
 import re
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -75,7 +76,8 @@ class PrivateWriting:
     """Watches one command, and puts placeholders in the state for what its actions write there in private."""
 
     def __init__(self, play: "Play[Any]") -> None:
-        self._play = play
+        # The play holds this object. A cycle would keep the whole state until the next garbage collection.
+        self._play: Play[Any] = weakref.proxy(play)
         # Each struct that holds text, with a copy of its fields, by its `id()`. It is None while nothing is watched.
         self._before: dict[int, tuple[Struct, dict[str, Any]]] | None = None
 

@@ -62,7 +62,7 @@ def question_of(context: SeatContext[W], action: Open) -> Ask:
 
     A later release's rules may no longer ask a question that was stored. The GM is then asked to let the action go on.
     """
-    return _asked(context, action) or Ask(title=f"{action.title} can go on", default={})
+    return context.ask(action) or Ask(title=f"{action.title} can go on", default={})
 
 
 def answer_form(context: SeatContext[W], action: Open) -> Callable[[Form[W]], Steps]:
@@ -74,16 +74,7 @@ def answer_form(context: SeatContext[W], action: Open) -> Callable[[Form[W]], St
         form.done().say(f"{action.title} goes on.")
         return action.steps[:1]
 
-    return action.steps[0].answer if _asked(context, action) else go_on
-
-
-def _asked(context: SeatContext[W], action: Open) -> Ask | None:
-    """Return the question of an action's next step, or None if it has none or if its subject is gone."""
-    try:
-        with context.world.in_scene(action.thread):
-            return action.steps[0].ask(context.world)
-    except Gone:
-        return None
+    return action.steps[0].answer if context.ask(action) else go_on
 
 
 def may_answer(context: SeatContext[W], ask: Ask) -> bool:

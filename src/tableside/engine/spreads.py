@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
+from math import lcm
 from operator import add, sub
 from random import Random
 from typing import Generic, NamedTuple, TypeVar
@@ -37,10 +38,17 @@ class Spread(NamedTuple, Generic[A]):
             # A fixed seed keeps the odds the same each time that a form is drawn.
             random = Random(0)
             return _tallied(Counter(map(combine, self._samples(random), other._samples(random))), is_exact=False)
-        chances = defaultdict[C, Fraction](Fraction)
-        for (a, chance), (b, its_chance) in product(self.chances.items(), other.chances.items()):
-            chances[combine(a, b)] += chance * its_chance
-        return Spread(dict(chances), self.is_exact and other.is_exact)
+        (own, own_scale), (others, other_scale) = self._as_whole_numbers(), other._as_whole_numbers()
+        ways: defaultdict[C, int] = defaultdict(int)
+        for (a, count), (b, its_count) in product(own, others):
+            ways[combine(a, b)] += count * its_count
+        chances = {outcome: Fraction(count, own_scale * other_scale) for outcome, count in ways.items()}
+        return Spread(chances, self.is_exact and other.is_exact)
+
+    def _as_whole_numbers(self) -> tuple[list[tuple[A, int]], int]:
+        """Return each outcome with its numerator, and their common denominator. Adding fractions is much slower."""
+        scale = lcm(*(chance.denominator for chance in self.chances.values()))
+        return [(one, chance.numerator * (scale // chance.denominator)) for one, chance in self.chances.items()], scale
 
     def _samples(self, random: Random) -> list[A]:
         return random.choices(list(self.chances), list(map(float, self.chances.values())), k=_SAMPLES)

@@ -198,7 +198,8 @@ class World(Scenes, Generic[C], kw_only=True):
         key = (self.thread_id, key)
         if key not in self._memo:
             self._memo[key] = work_out(*args)
-        return cast(R, self._memo[key])
+        result: R = self._memo[key]
+        return result
 
     def character(self, id: str | None) -> C:
         """Return the character with this id, from any scene. Raises `Gone` if there is none."""

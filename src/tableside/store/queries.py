@@ -90,6 +90,7 @@ _REQUEST = select(entries.c.seq, entries.c.digest).where(
 _DOCUMENT = select(documents.c.body).where(documents.c.table_id == _ID, documents.c.key == bindparam("key"))
 _DOCUMENTS = select(documents.c.key, documents.c.body).where(documents.c.table_id == _ID)
 _DOCUMENTS_NAMED = _DOCUMENTS.where(documents.c.key.in_(bindparam("keys", expanding=True)))
+_DOCUMENTS_WITH_PREFIX = _DOCUMENTS.where(documents.c.key.startswith(bindparam("prefix")))
 _IMAGES = select(*(images.c[name] for name in ImageRow._fields)).where(images.c.table_id == _ID)
 _IMAGES_NAMED = _IMAGES.where(images.c.id.in_(bindparam("ids", expanding=True)))
 _IS_IMAGE = and_(images.c.table_id == _ID, images.c.id == bindparam("image"))
@@ -116,6 +117,7 @@ _AFTER = _BODIES.where(entries.c.seq > bindparam("after")).order_by(entries.c.se
 _NEWEST = _BODIES.order_by(entries.c.seq.desc()).limit(bindparam("limit"))
 # Written just as in its index, or SQLite would not use that.
 _CHAPTERS = _BODIES.where(text("chapter")).order_by(entries.c.seq)
+_LORE = _BODIES.where(entries.c.lore == True).order_by(entries.c.seq)  # noqa: E712
 _NUMBERED = _BODIES.where(entries.c.seq.in_(bindparam("seqs", expanding=True)))
 # Neither sorted nor bounded, since either makes SQLite walk the whole log instead of the index of cards.
 _ON_CARDS = select(entries.c.seq, entries.c.body).where(
@@ -220,7 +222,7 @@ class Rows:
 
     def lore(self) -> list[str]:
         """Return the entries that have a line for the lore page, oldest first."""
-        return self._bodies(_BODIES.where(entries.c.lore == True).order_by(entries.c.seq))  # noqa: E712
+        return self._bodies(_LORE)
 
     def document(self, key: str) -> str | None:
         """Return a document's body, or None if there is none."""
@@ -232,7 +234,7 @@ class Rows:
 
     def documents_with_prefix(self, prefix: str) -> dict[str, str]:
         """Return the bodies of the documents whose keys start with `prefix`, by key."""
-        return dict(self._fetch(_DOCUMENTS.where(documents.c.key.startswith(prefix))))
+        return dict(self._fetch(_DOCUMENTS_WITH_PREFIX, prefix=prefix))
 
     def images(self, ids: Collection[str]) -> list[ImageRow]:
         """Return the rows of these images, in no particular order. Missing images are left out."""

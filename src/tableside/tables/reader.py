@@ -13,6 +13,7 @@ from tableside.engine.game import Branding
 from tableside.engine.log import Entry, Line, seen_by
 from tableside.engine.sheets import Sheet
 from tableside.engine.text import fold
+from tableside.engine.views import ActionListing
 from tableside.engine.world import Seat
 from tableside.forecasting.fights import FightSetup, fight_at_table
 from tableside.tables.commands import dispatch
@@ -148,6 +149,10 @@ class SeatReader:
     def overview(self, *, with_actions: bool = False) -> View:
         """Return a cheaper `view`, without the sheets' `parts` and `more`, old threads, or (by default) actions."""
         return view.view(self._table, self.seat, self.thread_id, with_actions=with_actions, whole=False)
+
+    def actions(self) -> list[ActionListing]:
+        """Return only the view's list of actions."""
+        return view.actions_for(self._table, self.seat, self.thread_id)
 
     def view_key(self) -> bytes:
         """Return a cache key for the view. See `Snapshot.view_key`. It must not leave the server."""

@@ -157,7 +157,7 @@ class KitCharacter(Character, kw_only=True):
         if counter.differs_by_sheet:
             numbers = Counter({name_key(name): value for name, value in self.full_numbers().items()})
             # A bonus can depend on a counter. To avoid a loop, it sees the counters' sizes without bonuses.
-            bonuses = self._passive_bonuses((), sizes_with_bonuses=False) if with_bonuses else Counter[str]()
+            bonuses = self._passive_bonuses((), sizes_with_bonuses=False) if with_bonuses else {}
             numbers.update({name_key(name): by for name, by in bonuses.items() if self.is_raised_by_bonuses(name)})
             counter = counter.sized(lambda name, is_targets: numbers[name])
         if (size := self.sizes.get(counter.name)) is not None:
@@ -199,10 +199,12 @@ class KitCharacter(Character, kw_only=True):
         A trait that several things grant is listed once.
         """
         found: list[RuleSource] = []
-        seen = {fold(name) for name in self.without}.union(fold(one.name) for one in self.traits if not one.is_forward)
+        seen: set[str] | None = None
         for carrier in (*self.origins, *self.active_rule_sources()):
             found.append(carrier)
             for trait in carrier.carried.traits:
+                if seen is None:
+                    seen = set(map(fold, self.without + [one.name for one in self.traits if not one.is_forward]))
                 if (name := fold(trait.name)) not in seen:
                     seen.add(name)
                     found.append(trait)
@@ -250,24 +252,28 @@ class KitCharacter(Character, kw_only=True):
 
         If `only` is given, those names are treated as aliases of one stat, and summed under the first.
         """
-        return self._passive_bonuses(only, sizes_with_bonuses=True)
+        return Counter(self._passive_bonuses(only, sizes_with_bonuses=True))
 
-    def _passive_bonuses(self, only: Sequence[str], *, sizes_with_bonuses: bool) -> Counter[str]:
+    def _passive_bonuses(self, only: Sequence[str], *, sizes_with_bonuses: bool) -> dict[str, int]:
         rule_sources, look_up, wanted = self.rule_sources(), None, [fold(name) for name in only]
-        plain, capped = Counter[str](), Counter[str]()
+        names = set(wanted)
+        plain: dict[str, int] = {}
+        capped: dict[str, int] = {}
         for rule_source in rule_sources:
             for bonus in rule_source.bonuses:
-                if (not wanted or any(fold(name) in wanted for name in bonus.on)) and bonus.is_passive:
+                if (not wanted or not names.isdisjoint(map(fold, bonus.on))) and bonus.is_passive:
                     look_up = look_up or Numbers(self, rule_sources, sizes_with_bonuses=sizes_with_bonuses)
                     if is_met(bonus.needs, look_up):
+                        totals = capped if rule_source.is_capped else plain
                         for name in wanted[:1] or map(fold, bonus.on):
-                            (capped if rule_source.is_capped else plain)[name] += evaluate(bonus.add, look_up).number
-        plain.update({name: min(self.cap.most, total) for name, total in capped.items()})
+                            totals[name] = totals.get(name, 0) + evaluate(bonus.add, look_up).number
+        for name, total in capped.items():
+            plain[name] = plain.get(name, 0) + min(self.cap.most, total)
         return plain
 
     def added(self, *names: str) -> int:
         """Return the total passive bonus to one stat or number. `names` are its aliases."""
-        return self.passive_bonuses(*names)[fold(names[0])]
+        return self._passive_bonuses(names, sizes_with_bonuses=True).get(fold(names[0]), 0)
 
 
 class Numbers:

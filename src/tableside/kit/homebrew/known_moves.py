@@ -24,18 +24,20 @@ def is_common_move(library: Library, move: OwnMove) -> bool:
     return any(one.name == move.name for one in library.once(_common_moves))
 
 
-def _has_the_counters(library: Library, character: KitCharacter, move: OwnMove) -> bool:
-    """Whether a character has the counters that a move costs. Clocks and secret counters are assumed to be there."""
-    own = {bound.counter.name for bound in character.bound_counters()}
+def _has_the_counters(library: Library, own: set[str], move: OwnMove) -> bool:
+    """Whether `own` names the counters that a move costs. Clocks and secret counters are assumed to be there."""
     return all(one.name in own or one.of != "character" or one.secret for one in library.named(OwnCounter, move.cost))
 
 
 def moves_of(library: Library, character: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
     """Return the moves that a character has. `only_own` leaves out the common moves that have no `requires`."""
     common = [one for one in library.once(_common_moves) if one.requires or not only_own]
-    common = [one for one in common if not one.cost or _has_the_counters(library, character, one)]
-    moves = [*(move for rule_source in character.rule_sources() for move in rule_source.carried.moves), *common]
-    moves = [one for one in moves if not character.missing_traits(one.requires)]
+    rule_sources = character.rule_sources()
+    if any(one.cost for one in common):
+        own = {bound.counter.name for bound in character.bound_counters(rule_sources)}
+        common = [one for one in common if not one.cost or _has_the_counters(library, own, one)]
+    moves = [*(move for rule_source in rule_sources for move in rule_source.carried.moves), *common]
+    moves = [one for one in moves if not (one.requires and character.missing_traits(one.requires))]
     found: dict[str, OwnMove] = {}
     for move in moves:
         found.setdefault(fold(move.name), move)

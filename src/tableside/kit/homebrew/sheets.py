@@ -56,23 +56,26 @@ def with_rules(library: Library, rule_source: RuleSource, text: str) -> str:
 
 def trait_row(library: Library, rule_source: RuleSource) -> Row:
     """Return the sheet row for a trait, which says what it does and how long it lasts."""
-    text = " ".join(
-        filter(
-            None, [rule_source.summary() and sentence(rule_source.summary()), *own_rules_in_words(rule_source, library)]
-        )
-    )
-    if isinstance(rule_source, HeldTrait) and rule_source.is_forward and rule_source.secret:
-        text = f"{HIDDEN_BONUS.capitalize()} on any roll."
     turns = rule_source.turns_left if isinstance(rule_source, HeldTrait) else None
     lasting = lasting_in_words(rule_source, turns) if isinstance(rule_source, Trait) else ""
-    return Row(rule_source.name, library.with_stat_labels(text), [lasting] if lasting else [])
+    return Row(rule_source.name, library.worded(_trait_text, rule_source), [lasting] if lasting else [])
+
+
+def _trait_text(library: Library, rule_source: RuleSource) -> str:
+    summary = rule_source.summary()
+    text = " ".join(filter(None, [summary and sentence(summary), *own_rules_in_words(rule_source, library)]))
+    if isinstance(rule_source, HeldTrait) and rule_source.is_forward and rule_source.secret:
+        text = f"{HIDDEN_BONUS.capitalize()} on any roll."
+    return library.with_stat_labels(text)
 
 
 def move_row(library: Library, move: OwnMove) -> Row:
     """Return the sheet row for a move: its text and its cost, or a description of its rules if it has no text."""
-    if not move.text:
-        return Row(move.name, library.describe(move))
-    return Row(move.name, library.with_stat_labels(" ".join(filter(None, [move.text, terms_of_move(move, library)]))))
+    return Row(move.name, library.worded(_text_and_terms, move) if move.text else library.describe(move))
+
+
+def _text_and_terms(library: Library, move: OwnMove) -> str:
+    return library.with_stat_labels(" ".join(filter(None, [move.text, terms_of_move(move, library)])))
 
 
 def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[Element]:

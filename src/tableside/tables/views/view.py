@@ -178,6 +178,13 @@ def scene_for(table: TableDraft, seat: Seat, thread: str | None, *, to_act: bool
     return context.home_scene()
 
 
+def actions_for(table: TableDraft, seat: Seat, thread: str | None) -> list[ActionListing]:
+    """Return a seat's list of actions for the scene `thread` if it can act there, or else for its home scene."""
+    world = table.state.world
+    with world.read_only(), world.in_scene(scene_for(table, seat, thread, to_act=True)):
+        return dispatch.listed_actions(table, seat)
+
+
 def view(table: TableDraft, seat: Seat, thread: str | None, *, with_actions: bool, whole: bool) -> View:
     """Return a seat's view of the scene `thread`, or else of its home scene.
 
@@ -199,8 +206,7 @@ def _view(table: TableDraft, seat: Seat, with_actions: bool, whole: bool) -> Vie
     waiting = waiting_for(table, seat)
     can_play = bool(seat.id) and not meta.archived
     questions = _questions(table, seat, waiting) if can_play else []
-    with world.in_scene(scene_for(table, seat, world.thread_id, to_act=True)):
-        actions = dispatch.listed_actions(table, seat) if with_actions else []
+    actions = actions_for(table, seat, world.thread_id) if with_actions else []
     rerolls = rerollable_rolls(table, seat) if can_play else {}
     own = {one.id for one in context.own_characters()} if rerolls else set()
     undo = None
