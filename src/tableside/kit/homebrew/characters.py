@@ -43,7 +43,10 @@ def is_forward(rule_source: RuleSource) -> bool:
 
 
 def is_used_up(rule_source: RuleSource, receipt: str = "") -> bool:
-    """Whether this is a trait that a roll has used up. The roll with this `receipt` does not count."""
+    """Whether this is a trait that a roll has used up, and that stays only until that roll's effects are over.
+
+    If `receipt` is the id of that same roll's receipt, the trait does not count as used up.
+    """
     return isinstance(rule_source, HeldTrait) and rule_source.ends_with not in ("", receipt)
 
 
@@ -62,10 +65,16 @@ class Origin(RuleSource, kw_only=True):
 
 
 class Spent(Struct):
-    """A record of one use of something that has limited uses. `what` is the key of the thing that was used."""
+    """A record of one use of something that has limited uses."""
 
     what: str
+    """The key of the thing that was used, which is `UsageTerms.key`.
+
+    It is "Dash move" for a move called Dash. For a rule source called Lucky it is "Lucky bonus 0", "Lucky result 0" or
+    "Lucky event 0", where the number is an index in its `bonuses`, `results` or `events`. A game may add a prefix.
+    """
     per: Period
+    """The period at whose end the use comes back."""
 
 
 class Receipt(Struct, omit_defaults=True):
@@ -98,23 +107,30 @@ class KitCharacter(Character, kw_only=True):
     cap: ClassVar[Cap] = Cap(99, "")
 
     origins: list[Origin] = []
+    """The rules of the entries that they were made from, such as a playbook, and the rules that everyone has."""
     traits: list[HeldTrait] = []
-    # Counters that no trait or gear grants. Each stays on the sheet only while it differs from its start.
+    """The traits that they have gained directly. Those that a playbook or gear grants are not here."""
     counters: list[OwnCounter] = []
-    # The names of traits that a playbook or gear grants, but that have been taken away.
+    """The definitions of counters that no trait or gear grants. Each stays only while it differs from its start."""
     without: list[str] = []
+    """The names of traits that a playbook or gear grants, but that have been taken away."""
     counts: dict[str, int] = {}
-    # Maximums that override a counter's own for this character, by the counter's name.
+    """The current values of their counters, by name. One that is at its start is left out, as is one on gear."""
     sizes: dict[str, int] = {}
-    # The last known maximum of each counter that has `full` effects and is not full, to notice when it falls.
+    """Maximums that override a counter's own for this character, by the counter's name."""
     maxima: dict[str, int] = {}
-    # The renamings that have already been applied to this sheet, by the kind of entry. See `pending_swaps`.
+    """The last known maximum of each counter that has `full` effects and is not full, to notice when it falls."""
     renamings: dict[str, list[NamePair]] = {}
+    """The renamings that have already been applied to this sheet, by the kind of entry. See `pending_swaps`."""
     spent: list[Spent] = []
+    """One record for each limited use that they have spent, and that has not come back yet."""
     receipts: list[Receipt] = []
-    # Events such as "scene" or "rest" that have happened, but have not been applied to this character yet. See
-    # `periods`.
+    """What they have paid for each roll that is not over yet, so that it can be refunded."""
     passed: list[str] = []
+    """Events that have happened, but that `periods.catch_up` has not applied to this character yet.
+
+    "fight", "scene" and "session" mean that one has ended, "new scene" that a scene has begun, and "rest" a rest.
+    """
 
     def active_rule_sources(self) -> Iterable[RuleSource]:
         """Return the game's own things on this sheet whose rules apply now, such as abilities and gear in hand."""
@@ -150,9 +166,10 @@ class KitCharacter(Character, kw_only=True):
     def bind_counter(
         self, counter: OwnCounter, counts: dict[str, int] | None = None, *, with_bonuses: bool = True
     ) -> BoundCounter:
-        """Return a counter with its maximum and start calculated for this character.
+        """Return a counter with its maximum and start calculated for this character, and any size from `sizes` applied.
 
-        Its value is stored in `counts`, or by default in the character's own.
+        Its value is stored in `counts`, or by default in the character's own. If `with_bonuses` is false, a formula
+        sees their numbers without passive bonuses.
         """
         if counter.differs_by_sheet:
             numbers = Counter({name_key(name): value for name, value in self.full_numbers().items()})
@@ -167,7 +184,7 @@ class KitCharacter(Character, kw_only=True):
         return BoundCounter(counter, self.counts if counts is None else counts)
 
     def receipt(self, id: str) -> Receipt:
-        """Return their receipt for a roll, starting one if they have none."""
+        """Return the character's receipt with this id, first adding an empty one to their sheet if they have none."""
         if (found := next((one for one in self.receipts if one.id == id), None)) is None:
             self.receipts.append(found := Receipt(id))
         return found
@@ -196,7 +213,7 @@ class KitCharacter(Character, kw_only=True):
     def all_rule_sources(self) -> list[RuleSource]:
         """Return everything that gives this character rules, including traits that another trait has replaced.
 
-        A trait that several things grant is listed once.
+        A trait that several things grant is listed once, and one that has been taken away is left out.
         """
         found: list[RuleSource] = []
         seen: set[str] | None = None
@@ -224,7 +241,11 @@ class KitCharacter(Character, kw_only=True):
     def bound_counters(
         self, rule_sources: Sequence[RuleSource] | None = None, *, with_bonuses: bool = True
     ) -> list[BoundCounter]:
-        """Return the character's counters. A counter that gear grants stores its value on that gear."""
+        """Return the character's counters with their values: those that their rule sources grant, and any loose ones.
+
+        A counter that gear grants stores its value on that gear. Pass `rule_sources` if they are already at hand.
+        `with_bonuses` goes to `bind_counter`.
+        """
         found: dict[str, BoundCounter] = {}
         for rule_source in self.rule_sources() if rule_sources is None else rule_sources:
             for counter in rule_source.carried.counters:
@@ -250,11 +271,16 @@ class KitCharacter(Character, kw_only=True):
     def passive_bonuses(self, *only: str) -> Counter[str]:
         """Sum the character's passive bonuses, keyed by the folded name of the stat or number that they add to.
 
-        If `only` is given, those names are treated as aliases of one stat, and summed under the first.
+        A bonus counts only if its condition is met, and capped sources add at most `cap` to each name. If `only` is
+        given, just those names are summed, as aliases of one stat, under the first.
         """
         return Counter(self._passive_bonuses(only, sizes_with_bonuses=True))
 
     def _passive_bonuses(self, only: Sequence[str], *, sizes_with_bonuses: bool) -> dict[str, int]:
+        """Do the work of `passive_bonuses`.
+
+        If `sizes_with_bonuses` is false, bonuses see counters that are sized without bonuses, which avoids a loop.
+        """
         rule_sources, look_up, wanted = self.rule_sources(), None, [fold(name) for name in only]
         names = set(wanted)
         plain: dict[str, int] = {}
@@ -307,10 +333,12 @@ class Numbers:
 
     @cached_property
     def _theirs(self) -> "Numbers | None":
+        """The look-up for the target's numbers, or None if there is no target."""
         return Numbers(self._target, self._target.rule_sources(), self._world) if self._target else None
 
     @cached_property
     def _counted(self) -> dict[str, int]:
+        """The values of the character's counters and any clocks, keyed by `name_key`."""
         own = self._character.bound_counters(self._rule_sources, with_bonuses=self._sizes_with_bonuses)
         bound_counters = (
             [*self._world.bound_clocks(), *own] if self._world else [one for one in own if not one.counter.secret]
@@ -319,6 +347,7 @@ class Numbers:
 
     @cached_property
     def _own(self) -> dict[str, int]:
+        """The character's stats and other numbers, keyed by `name_key`."""
         numbers = self._world.numbers_of(self._character) if self._world else self._character.own_numbers()
         return {name_key(name): value for name, value in numbers.items()}
 

@@ -13,7 +13,10 @@ from tableside.kit.world import AnyKitWorld
 
 
 def _common_moves(library: Library) -> list[OwnMove]:
-    """Return the moves that no entry grants. Anyone who meets such a move's `requires` has it."""
+    """Return the moves that no entry grants and that are not marked `held` or `secret`.
+
+    Anyone who meets such a move's `requires` has it.
+    """
     rule_sources = (inner for entry in library.entries for inner in within(entry) if isinstance(inner, RuleSource))
     brought = {fold(name) for rule_source in rule_sources for name in rule_source.moves}
     return [one for one in library.all(OwnMove) if not (one.held or one.secret or fold(one.name) in brought)]
@@ -25,12 +28,19 @@ def is_common_move(library: Library, move: OwnMove) -> bool:
 
 
 def _has_the_counters(library: Library, own: set[str], move: OwnMove) -> bool:
-    """Whether `own` names the counters that a move costs. Clocks and secret counters are assumed to be there."""
+    """Whether a character has the counters that a move costs. `own` holds the names of their counters.
+
+    Clocks and secret counters are assumed to be there.
+    """
     return all(one.name in own or one.of != "character" or one.secret for one in library.named(OwnCounter, move.cost))
 
 
 def moves_of(library: Library, character: KitCharacter, *, only_own: bool = False) -> list[OwnMove]:
-    """Return the moves that a character has. `only_own` leaves out the common moves that have no `requires`."""
+    """Return the moves that a character has: those that their rule sources grant, and the common ones.
+
+    A move is left out if they lack what it requires or another of their moves replaces it, and a common move if they
+    lack a counter that it costs. `only_own` also leaves out the common moves that have no `requires`.
+    """
     common = [one for one in library.once(_common_moves) if one.requires or not only_own]
     rule_sources = character.rule_sources()
     if any(one.cost for one in common):

@@ -62,6 +62,7 @@ def trait_row(library: Library, rule_source: RuleSource) -> Row:
 
 
 def _trait_text(library: Library, rule_source: RuleSource) -> str:
+    """Describe a trait for its row: its summary and its own rules. A secret bonus on the next roll shows no amount."""
     summary = rule_source.summary()
     text = " ".join(filter(None, [summary and sentence(summary), *own_rules_in_words(rule_source, library)]))
     if isinstance(rule_source, HeldTrait) and rule_source.is_forward and rule_source.secret:
@@ -75,11 +76,15 @@ def move_row(library: Library, move: OwnMove) -> Row:
 
 
 def _text_and_terms(library: Library, move: OwnMove) -> str:
+    """Return a move's text, followed by a sentence on its condition, cost and limit if it has any."""
     return library.with_stat_labels(" ".join(filter(None, [move.text, terms_of_move(move, library)])))
 
 
 def homebrew_parts(context: SeatContext[Any], character: KitCharacter) -> list[Element]:
-    """Return the parts of a sheet that show a character's counters, moves and traits."""
+    """Return the parts of a sheet that show a character's counters, moves and traits, with their buttons.
+
+    Only the GM sees secret counters. An NPC's sheet leaves out the moves that everyone has.
+    """
     world, library, id, rule_sources = context.world, context.library, character.id, character.rule_sources()
     drawn = [counter_element(one, character=id) for one in _shown(context, character.bound_counters(rule_sources))]
     parts: list[Element] = [*sorted(drawn, key=lambda one: isinstance(one, Track))]
@@ -110,7 +115,10 @@ def _tag_of(trait: HeldTrait) -> str:
 
 
 def with_conditions(context: SeatContext[Any], character: KitCharacter, sheet: Sheet) -> Sheet:
-    """Add the character's temporary traits and changed counters to their summary, and return the summary."""
+    """Add the character's temporary traits and changed counters to their summary `sheet`, in place, and return it.
+
+    Only the GM is shown secret counters, and the traits of a character whose numbers are hidden.
+    """
     if character.traits and (character.visibility == "shown" or context.seat.gm):
         sheet.tags += [_tag_of(trait) for trait in character.traits if trait.until and not trait.ends_with]
     if character.counts:
@@ -128,13 +136,13 @@ def affordable_move_offers(context: SeatContext[Any], character: KitCharacter, *
 
 
 def suggested_moves(context: SeatContext[Any]) -> list[Offer]:
-    """Return buttons for a few special moves that this player's characters can afford now."""
+    """Return buttons for a few special moves that this player's characters can afford now. The GM gets none."""
     mine = (one for one in context.world.in_play() if not context.seat.gm and context.world.plays(context.seat, one))
     return [move for one in mine for move in affordable_move_offers(context, one, only_own=True)][:MOVES_SUGGESTED]
 
 
 def clock_panels(context: SeatContext[Any]) -> list[Panel]:
-    """Return the panel of public clocks and, for the GM, the panel of secret clocks."""
+    """Return the panel of public clocks and, for the GM, the panel of secret clocks. An empty panel is left out."""
     panels, is_gm = [], context.seat.gm
     for is_secret, label in ((False, "Clocks"), (True, "Your secret clocks")):
         bound_counters = [
