@@ -1,5 +1,6 @@
 """Replacing an entry's old name with its new one throughout a table's state."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +11,7 @@ from tableside.engine.library import Content, E
 from tableside.engine.renaming import Renaming
 from tableside.engine.steps import AnyState
 from tableside.engine.text import fold
-from tableside.kit.homebrew.characters import KitCharacter, Origin
+from tableside.kit.homebrew.characters import KitCharacter, Origin, Spent
 from tableside.kit.homebrew.trait_types import Carried, RuleSource
 
 
@@ -43,13 +44,26 @@ def _rename_counters(by_counter: dict[str, int], renamed: Renaming) -> None:
         by_counter[renamed.spell(("counters",), name)] = by_counter.pop(name)
 
 
+def _rename_uses(uses: Iterable[Spent], renamed: Renaming) -> None:
+    """Apply a renaming, in place, to some records of limited uses, so that a new name gives no use back."""
+    if "counters" in renamed.topics or "stats" in renamed.topics:
+        return
+    ending = " move" if "moves" in renamed.topics else r" (?:bonus|result|event) \d+"
+    key = re.compile(rf"(\w+: )?{re.escape(renamed.old)}({ending})")
+    for use in uses:
+        if found := key.fullmatch(use.what):
+            use.what = f"{found[1] or ''}{renamed.new}{found[2]}"
+
+
 def rename_on_sheet(character: KitCharacter, renamed: Renaming) -> None:
     """Apply a renaming to everything on one character's sheet."""
     _rename_copies(character.copies(), renamed)
     _rename_counters(character.counts, renamed)
     _rename_counters(character.sizes, renamed)
     _rename_counters(character.maxima, renamed)
+    _rename_uses(character.spent, renamed)
     for receipt in character.receipts:
+        _rename_uses(receipt.uses, renamed)
         _rename_counters(receipt.cost, renamed)
         receipt.emptied = [renamed.spell(("counters",), name) for name in receipt.emptied]
     if "counters" in renamed.topics and "counters" in character.renamings:
