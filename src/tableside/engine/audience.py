@@ -15,19 +15,16 @@ class Audience:
     for everyone.
     """
 
-    __slots__ = ("_ids", "is_private", "seats")
+    __slots__ = ("_ids", "is_private", "is_public", "seats")
 
     def __init__(self, seats: Iterable[str] = (), *, is_private: bool = True) -> None:
         """Make an audience of the GM and the seats with these ids."""
         self.is_private = is_private
+        # Whether it is everyone, including spectators and people who join later.
+        self.is_public = not is_private
         # The ids of the seats that it names. A public audience names none.
         self.seats = tuple(seats)
         self._ids = frozenset(self.seats) if is_private else None
-
-    @property
-    def is_public(self) -> bool:
-        """Whether it is everyone, including spectators and people who join later."""
-        return not self.is_private
 
     def includes(self, seat: "Seat") -> bool:
         """Whether a seat is in it. The GM is in every audience."""

@@ -53,6 +53,8 @@ class Versions:
 
     def upgraded_json(self, stored: str | bytes, version: int) -> str | bytes:
         """Return a JSON object of an older `version` as this release would have written it. Raises `NewerFormat`."""
+        if version == self.version:
+            return stored
         self.check(version)
         if all(upgrade is only_new_fields for upgrade in self.upgrades[max(version, 1) - 1 :]):
             return stored

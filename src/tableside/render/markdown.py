@@ -194,6 +194,7 @@ def has_dice(expression: str) -> bool:
     return bool(_HAS_DICE.search(expression.translate(TIDY).lower()))
 
 
+@lru_cache(maxsize=256)
 def _as_link(inside: str, *, needs_dice: bool = True) -> _Link | None:
     """Parse the text inside double brackets as a link. Return None if it is a roll, or is not a valid name."""
     name, _, label = (tidy_line(part) for part in inside.replace("\\|", "|").partition("|"))

@@ -74,6 +74,8 @@ def _keep_spare_cells(state: StateBlock, cells: list[Token], columns: int) -> No
 
 def _emphasis(state: StateInline, silent: bool) -> bool:
     """Parse emphasis and strikethrough, also beside punctuation in unspaced scripts. A star between digits is text."""
+    if state.src[state.pos] not in "*_~":
+        return False
     start, known = state.pos, len(state.delimiters)
     if not (emphasis.tokenize(state, silent) or strikethrough.tokenize(state, silent)):
         return False

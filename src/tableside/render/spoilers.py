@@ -21,7 +21,9 @@ START, END = "\uff5c\ufdd1\uff5c", "\uff5c\ufdd2\uff5c"
 _MARKS = re.compile(f"({START}|{END})")
 _TAGS = "i?spoilers?|spoil|inline-?spoiler|tg-spoiler|sblock|blur|collapse|details"
 _DELIMITER = re.compile(
-    "|".join(
+    # The lookahead skips ordinary text without trying each spelling on it.
+    r"(?=[\\|\[<:>~!])(?:"
+    + "|".join(
         [
             r"\\.",
             r"(?P<bars>\|\|)",
@@ -35,7 +37,8 @@ _DELIMITER = re.compile(
             r"(?P<bang>>!|~!(?=\w))",
             r"(?P<closing_bang>!<|!~)",
         ]
-    ),
+    )
+    + ")",
     re.IGNORECASE | re.MULTILINE,
 )
 _TABLE = re.compile(r"^(?=.*\|).*\n(?=.*\|)(?P<rule>[ >|:]*-[-|: \t]*)$(?:\n.*\S.*)*", re.MULTILINE)

@@ -4,6 +4,8 @@ import gzip
 import io
 import re
 from collections.abc import Iterator
+from functools import cache, reduce
+from operator import or_
 from typing import IO, Any, TypeVar, cast
 
 import msgspec
@@ -32,6 +34,12 @@ ASK_THE_HOST = "The host can import it with the command “tableside import”."
 class _Version(msgspec.Struct):
     record: str
     format: int
+
+
+@cache
+def _decoder_of(kinds: tuple[type, ...]) -> msgspec.json.Decoder[Any]:
+    """Return a decoder that reads a record of any of these kinds."""
+    return msgspec.json.Decoder(reduce(or_, kinds))
 
 
 class RecordReader:
@@ -79,7 +87,7 @@ class RecordReader:
 
     def _decode(self, line: str, kind: type[R]) -> R:
         """Decode a line as a record of this kind, unpacking it first if it is a compressed one."""
-        record: R | Packed = self._decode_plain(line, cast(Any, kind) | Packed)
+        record: R | Packed = self._decode_plain(line, kind, Packed)
         if not isinstance(record, Packed):
             return record
         unpacked = self._packer.unpack(record.frame).decode()
@@ -88,10 +96,10 @@ class RecordReader:
             raise Refusal(f"That table’s history is larger than the limit of 2 GB. {ASK_THE_HOST}", rule="Limits")
         return cast(R, self._decode_plain(unpacked, kind))
 
-    def _decode_plain(self, line: str, kind: Any) -> Any:
+    def _decode_plain(self, line: str, *kinds: type) -> Any:
         if "\\u0000" in line and _NUL.search(line):
             raise self.damaged("it holds a NUL, which no text can.")
-        return msgspec.json.decode(EXPORT.upgraded_json(line, self._version), type=kind)
+        return _decoder_of(kinds).decode(EXPORT.upgraded_json(line, self._version))
 
     def _lines(self) -> Iterator[str]:
         """Yield the file's non-blank lines, unzipping and decoding it as needed, and enforcing the size limits."""
