@@ -9,6 +9,7 @@ import msgspec
 import pytest
 
 from tableside.engine.errors import Refusal
+from tableside.games import registry
 from tableside.store.schema import metadata
 from tableside.tables import SeatReader, Tables, admin
 from tableside.tables.transfer.exporting import EXPORT
@@ -117,11 +118,16 @@ def as_file(records):
 
 
 @pytest.mark.parametrize(("at", "says"), [(0, "the game in it"), (1, r"the game before entry \d+")])
-def test_a_state_that_can_be_seen_but_not_played_on_is_refused_and_so_is_an_earlier_one(at, says):
+def test_a_state_that_can_be_seen_but_not_played_on_is_refused_and_so_is_an_earlier_one(at, says, monkeypatch):
+    def after_command(play):
+        if any(one.name == "Edge" for one in play.world.advantages):
+            raise ZeroDivisionError
+
+    monkeypatch.setattr(registry.game("fellowship"), "after_command", after_command)
     records, tables = frozen_fellowship(), in_memory()
     world = records[at]["state"]["world"]
     holder = next(one["id"] for one in world["characters"] if one["hero"] and one["status"] == "active")
-    world["advantages"] = [{"name": "Edge", "over": {"id": "", "name": "It"}, "holder": holder, "source": "earned"}]
+    world["advantages"] = [{"name": "Edge", "over": {"id": "~it", "name": "It"}, "holder": holder, "source": "earned"}]
     with pytest.raises(Refusal, match=f"{says} does not hold together"):
         tables.import_table(as_file(records))
     assert tables.summaries() == []
