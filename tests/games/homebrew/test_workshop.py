@@ -240,3 +240,29 @@ def test_a_region_is_renamed_on_the_sheets_and_the_rings_that_are_of_it():
     assert t.character("Ada").region == "Marsh"
     assert t.character("Ada").rings[-1].region == "Marsh"
     assert t.world.cost(t.character("Ada"), t.character("Ada").rings[-1]) == 2
+
+
+@pytest.mark.parametrize("t", ["2d6"], indirect=True)
+@pytest.mark.parametrize(("kind", "name"), [("traits", "Lucky"), ("maneuvers", "Dash")])
+def test_a_new_name_gives_no_limited_use_back(t, kind, name):
+    once = {"uses.most": 1, "uses.per": "scene"}
+    bonus = {"on": ["Strength"], "add": 1, **once}
+    t.gm.do(
+        "write_entry", list="maneuvers", name="Dash", **once, **{"results.1.text": "Far.", "results.2.text": "Near."}
+    )
+    t.gm.do(
+        "write_entry",
+        list="traits",
+        name="Lucky",
+        text="Luck.",
+        moves=["Dash"],
+        **{f"bonuses.1.{k}": bonus[k] for k in bonus},
+    )
+    t.grant("Lucky")
+    assert "Lucky" in t.ann.do("check", [3, 3], attribute="strength")
+    t.ann.do("own_move", [3, 3], move="Dash")
+    t.gm.do("write_entry", list=kind, entry=name, name="Charmed")
+    told = t.ann.do("check", [3, 3], attribute="strength")
+    assert "Lucky" not in told
+    assert "Charmed" not in told
+    assert "has been" in t.ann.refused("own_move", move="Charmed" if kind == "maneuvers" else "Dash").message
