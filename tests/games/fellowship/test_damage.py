@@ -157,3 +157,38 @@ def test_damage_to_several_keeps_hidden_stats_and_characters_secret(t):
 def test_a_dead_heros_player_is_told_when_they_come_back(t):
     t.gm.do("correct", character="Bo", status="dead")
     assert "from the next session" in t.ben.panel("Out of play").parts[0].text
+
+
+STONE = """
+game = "fellowship"
+name = "Hard things"
+traits = [{ name = "Stone", bonuses = [{ on = "Armor", add = 1 }] }]
+gear = [{ name = "Pick", tags = ["Melee", "Piercing"] }]
+"""
+
+
+def test_the_gm_can_deal_piercing_damage_to_an_enemy_with_armor(t):
+    t.gm.do("add_pack", text=STONE), t.gm.do("grant", character="Troll", trait="Stone")
+    t.gm.do("damage", target="Troll")
+    assert t.marks("Troll") == []
+    t.gm.do("damage", target="Troll", piercing=True)
+    assert t.marks("Troll") == ["Big"]
+
+
+@pytest.mark.parametrize("dice", [[6, 6], [3, 3]])
+def test_a_piercing_weapon_ignores_the_overlords_armor(t, dice):
+    t.overlord(), t.mark("Queen", "Magic", "Dread")
+    t.gm.do("add_pack", text=STONE), t.gm.do("grant", character="Queen", trait="Stone")
+    t.gm.do("give", character="Ada", gear="Pick")
+    t.gm.do("advantage", character="Ada", target="Queen", name="High ground")
+    t.ann.do("finish_them", target="Queen", weapon="Pick", stat="forceful")
+    t.ann.answer(dice=dice, price="damage")
+    if dice == [3, 3]:
+        t.ann.answer("pay to damage", pay="yes")
+        t.ann.answer(price="damage")
+    assert t.marks("Queen") == ["Armies", "Magic", "Dread"]
+
+
+def test_a_threat_to_several_can_aim_at_a_stat_that_one_of_them_has_marked(t):
+    t.mark("Ada", "Agile")
+    assert "Agile" in t.gm.choices("threat", "stat", targets=["Ada", "Bo"], kind="damage")

@@ -113,6 +113,15 @@ def test_a_blow_meets_the_armor_that_it_was_struck_against(t):
     assert "against Armor 2. Graze" in t.ann.answer("sunder", [5], item="")
 
 
+def test_armor_that_is_not_worn_is_not_saved_into_a_pack(t):
+    t.gm.do("give", character="Orc", gear="", name="Hides", kind="armor", armor=1)
+    t.gm.do("give", character="Orc", gear="", name="Spare mail", kind="armor", armor=3)
+    t.gm.do("save_to_pack", things=["Orc (enemies)"])
+    t.gm.do("add_enemy", enemy="Orc")
+    assert [item.name for item in t.character("Orc").items if item.armor] == ["Hides", "Spare mail"]
+    assert t.character("Orc 2").armor == 1
+
+
 def test_a_description_is_saved_into_a_pack_whole(t):
     about = "\n\n".join(["A long tale. " * 30 + "The end."] * 3)
     t.gm.do("describe", character="Orc", about=about), t.gm.do("save_to_pack", things=["Orc (enemies)"])

@@ -134,6 +134,11 @@ class HarmHero(Step[Campaign], tag="fellowship.harm"):
         return []
 
 
+def has_armor_bonus(world: Campaign, target: AnyCharacter) -> bool:
+    """Whether a bonus to Armor could cancel damage that the GM deals to a character now."""
+    return bool(_armor_bonuses(world, target, None))
+
+
 def _armor_bonuses(world: Campaign, target: AnyCharacter, by: str | None) -> dict[str, CandidateBonus]:
     """Return the bonuses to Armor that `target` can use and pay for now, keyed by the value that the form sends.
 
@@ -302,6 +307,7 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
     hero: str
     overlord: str
     trait: str | None
+    piercing: bool = False
 
     def involves(self) -> Sequence[str]:
         return [self.hero]
@@ -321,7 +327,9 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
 
     def run(self, play: Play[Campaign]) -> Steps:
         """Deal the damage for free if the Overlord has every stat marked. Otherwise do nothing."""
-        return [] if play.world.outsider(self.overlord).unmarked else [HarmOutsider(self.overlord)]
+        if play.world.outsider(self.overlord).unmarked:
+            return []
+        return [HarmOutsider(self.overlord, piercing=self.piercing)]
 
     def answer(self, form: Form[Campaign]) -> Steps:
         """If the hero agrees, return a step for each price and then the damage. If not, the Overlord is unharmed."""
@@ -340,7 +348,7 @@ class WoundOverlord(Step[Campaign], tag="fellowship.wound_overlord"):
         helpers = helpers_of(play.world, hero)
         which = [f": {at} of {count}" for at in range(1, count + 1)] if count > 1 else [""]
         prices = [Price(hero.id, f"To damage {overlord.name}{one}.", helpers) for one in which]
-        return [*prices, HarmOutsider(overlord.id, self.trait, hero.id)]
+        return [*prices, HarmOutsider(overlord.id, self.trait, hero.id, self.piercing)]
 
 
 def damage_to(
@@ -353,13 +361,13 @@ def damage_to(
     """Return the steps that deal `count` points of damage to a hero or an NPC, one step for each point.
 
     `by` is the attacker, and `stat_name` is the stat that an NPC should mark. A hero who damages the Overlord is first
-    asked to pay for each point, and `piercing` is then ignored.
+    asked to pay for each point.
     """
     each = range(1, count + 1)
     if isinstance(target, Hero):
         return [HarmHero(target.id, None, piercing, id_of(by), f"{at} of {count}" if count > 1 else "") for at in each]
     if target.role == "overlord" and isinstance(by, Hero):
-        return [WoundOverlord(by.id, target.id, stat_name) for _ in each]
+        return [WoundOverlord(by.id, target.id, stat_name, piercing) for _ in each]
     return [HarmOutsider(target.id, stat_name, id_of(by), piercing) for _ in each]
 
 

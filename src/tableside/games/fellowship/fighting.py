@@ -175,7 +175,7 @@ class FinishThemRoll(AttemptStep, tag="fellowship.finish"):
             take_out(play, target)
         elif target.role == "overlord" and target.unmarked:
             play.say("No single blow can end the Overlord.")
-            return harm_outsider(play, target, self.trait, by=self.attempt.hero)
+            return harm_outsider(play, target, self.trait, by=self.attempt.hero, piercing=self.piercing)
         else:
             defeat(play, target)
         return []

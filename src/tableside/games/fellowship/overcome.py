@@ -198,7 +198,7 @@ def threat(form: Form[Campaign]) -> None:
     )
     text = sentence(form.sentence("threat", "The threat", back.name if back else ""))
     kind = form.optional("kind", "On a miss", KINDS, "Ask me then", "damage")
-    trouble = read_trouble(form, (heroes or world.active())[0], kind) if kind else None
+    trouble = read_trouble(form, heroes[0] if len(heroes) == 1 else None, kind) if kind else None
     mods = read_modifier(form)
     play = form.done()
     world.stopgaps = [one for one in world.stopgaps if one is not back]

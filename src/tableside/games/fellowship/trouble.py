@@ -16,7 +16,13 @@ from tableside.engine.steps import Ask, Step, Steps
 from tableside.engine.text import listed, sentence
 from tableside.games.fellowship.characters import AnyCharacter, Hero, Outsider
 from tableside.games.fellowship.content_types import STATS, Stat
-from tableside.games.fellowship.damage import HarmHero, harm_outsider, read_stat_to_mark, warn_of_bond_cost
+from tableside.games.fellowship.damage import (
+    HarmHero,
+    harm_outsider,
+    has_armor_bonus,
+    read_stat_to_mark,
+    warn_of_bond_cost,
+)
 from tableside.games.fellowship.prices import Price, helpers_of, warn_of_take_out
 from tableside.games.fellowship.state import Campaign
 
@@ -127,6 +133,8 @@ def damage(form: Form[Campaign]) -> Steps:
     is_alone = len(targets) == 1
     heroes = [one for one in targets if isinstance(one, Hero)]
     trouble = read_trouble(form, heroes[0] if is_alone else None, "damage") if heroes else Trouble(kind="damage")
+    if not heroes and any(has_armor_bonus(form.world, target) for target in targets):
+        trouble.piercing = form.flag("piercing", "Piercing", help="Armor cannot cancel it.")
     outsiders = []
     for outsider in (one for one in targets if isinstance(one, Outsider)):
         if is_alone:

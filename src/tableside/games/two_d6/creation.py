@@ -215,8 +215,8 @@ def ability(form: Form[Adventure]) -> None:
 def as_profile(character: Adventurer, library: Library) -> Profile:
     """Convert a character into a pack entry: a `ReadyCharacter` for a hero, or else an `Enemy`.
 
-    Gear and Abilities that the library has are listed by name. Of the rest, only the first weapon and the total Armor
-    are kept.
+    Gear and Abilities that the library has are listed by name. Of the rest, only the first unbroken weapon and the
+    Armor that is in use are kept.
     """
     known = [item for item in character.belongings() if library.find(Gear, item.name)]
     own = [item for item in character.items if item not in known]
@@ -227,13 +227,13 @@ def as_profile(character: Adventurer, library: Library) -> Profile:
         talents=character.talents,
         abilities=[ability.name for ability in character.abilities if library.find(Ability, ability.name)],
         gear=[item.name for item in known],
-        armor=min(20, character.own_armor + sum(item.armor for item in own)),
+        armor=min(20, character.own_armor + sum(item.armor for item in own if item.is_in_use)),
         skilled_fighter=character.skilled_fighter,
         **character.rules_to_save(library),
         fate=min(99, character.fate),
         **{attribute: getattr(character, attribute) for attribute in ATTRIBUTES},
     )
-    if weapon := next((item for item in own if item.kind == "weapon"), None):
+    if weapon := next((item for item in own if item.kind == "weapon" and not item.broken), None):
         profile.weapon, profile.damage = weapon.name, weapon.damage
         profile.ranged, profile.natural = weapon.ranged, weapon.natural
     return profile
