@@ -87,7 +87,7 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
     gain: Annotated[Count, key(worded=True, feature=FATE)] = 0
 
     def __bool__(self) -> bool:
-        return any(structs.astuple(self))
+        return self is not NOTHING and any(structs.astuple(self))
 
     def faults(self, library: Library) -> Iterable[str]:
         """Yield an error message for each amount that cannot be read or is too large."""
@@ -158,7 +158,9 @@ class Consequence(Struct, kw_only=True, omit_defaults=True):
     def given(self, result: int) -> Self:
         """Return a copy in which `@result` is replaced by the number that was rolled."""
         changed: dict[str, Any] = {
-            party: getattr(self, party).with_amounts(lambda _, amount: with_result(amount, result)) for party in PARTIES
+            party: effects.with_amounts(lambda _, amount: with_result(amount, result))
+            for party in PARTIES
+            if (effects := getattr(self, party))
         }
         return structs.replace(self, **changed)
 

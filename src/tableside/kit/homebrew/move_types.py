@@ -172,7 +172,7 @@ class OwnMove(RollKeys, kw_only=True, omit_defaults=True):
 
     def has_target(self) -> bool:
         """Whether the move needs one target, because it affects one, is resisted by one, or refers to `@target`."""
-        amounts = [amount for one in within(self) if isinstance(one, Effects) for amount in one.amounts()]
+        amounts = [amount for one in within(self) if isinstance(one, Effects) and one for amount in one.amounts()]
         needs_one = names_target(self.dice, self.needs) or (names_target(*amounts) and not self.effects_on("targets"))
         return needs_one or self.against == "roll" or bool(self.effects_on("target"))
 

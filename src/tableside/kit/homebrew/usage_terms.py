@@ -34,7 +34,7 @@ class UsageTerms(NamedTuple):
 
     def split(self, secrets: Secrets) -> tuple["UsageTerms", "UsageTerms"]:
         """Split the terms in two: those that players can check for themselves, and those that depend on a secret."""
-        hidden_needs = self.needs if secrets.are_in(self.needs) else ""
+        hidden_needs = self.needs if self.needs and secrets.are_in(self.needs) else ""
         hidden_cost = {name: amount for name, amount in self.cost.items() if secrets.has_counter(name)}
         known_cost = {name: amount for name, amount in self.cost.items() if name not in hidden_cost}
         return (
