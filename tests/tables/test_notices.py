@@ -220,3 +220,11 @@ def test_a_replaced_link_takes_its_addresses_with_it(t):
     t.ben.do("notices", email="thief@home.test")
     t.gm.do("replace_link", seat="Ben")
     assert (collect(t.tables, 60), "thief" in t.stored().desk) == ([], False)
+
+
+def test_a_wait_in_a_private_scene_queues_nothing_for_discord(t, discord):
+    send(t.tables, discord.sender, 600)
+    t.gm.do("open_thread", title="The cellar", private=True, cast=["Wren"])
+    queued = [one.items for one in t.opened().meta.private.outbox]
+    ask(t, "Wren")
+    assert [one.items for one in t.opened().meta.private.outbox] == queued
