@@ -54,8 +54,12 @@ def large_tables(http, export):
 
 def compare(label, pids, sides, times):
     for name in sides[0]:
-        rounds = [[seconds_of(pid, jobs[name]) for pid, jobs in zip(pids, sides, strict=True)] for _ in range(times)]
-        ours, theirs = (statistics.median(side) * 1000 for side in zip(*rounds, strict=True))
+        seconds = [[], []]
+        for turn in range(times):
+            # Each side goes first in every other turn.
+            for side in (turn % 2, 1 - turn % 2):
+                seconds[side].append(seconds_of(pids[side], sides[side][name]))
+        ours, theirs = (statistics.median(side) * 1000 for side in seconds)
         print(f"{label}{name}: {ours:.1f} ms, before {theirs:.1f} ms: {ours / theirs:.2f} times", flush=True)
 
 
@@ -71,7 +75,7 @@ def main(folder, commit):
                 sides = [example_table(http, game, with_traits) for http in (new, old)]
                 compare(f"{game}{' with traits' if with_traits else ''}, ", (pid, old_pid), sides, 60)
         export = long_campaign(old, 5000)
-        compare("", (pid, old_pid), [large_tables(http, export) for http in (new, old)], 7)
+        compare("", (pid, old_pid), [large_tables(http, export) for http in (new, old)], 8)
 
 
 if __name__ == "__main__":

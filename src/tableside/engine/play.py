@@ -84,6 +84,8 @@ class SeatContext(Generic[W]):
 
     def reveal(self, thing: S) -> S:
         """Return part of a view with the private text that this seat may read filled in."""
+        if not self.world.private_text:
+            return thing
         return private_text.reveal(thing, [one for one in self.world.private_text if one.audience.includes(self.seat)])
 
     def readable_scenes(self) -> list[str]:

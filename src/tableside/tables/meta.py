@@ -136,9 +136,10 @@ class TableMeta(Struct, kw_only=True):
 
     def kept_states(self) -> list[int]:
         """Return the numbers of the entries whose previous state is stored, for undo or for a reroll."""
-        replayed = (window.commands[0].seq for _, window in self.reroll_windows())
-        undoable = (seq for change in self.changes for seq in (change.seq, change.followed_by) if seq)
-        return sorted({*replayed, *undoable})
+        kept = {window.commands[0].seq for _, window in self.reroll_windows()}
+        kept.update([change.seq for change in self.changes])
+        kept.update([change.followed_by for change in self.changes if change.followed_by])
+        return sorted(kept)
 
     def names(self) -> dict[str, str]:
         """Return every member's name, keyed by seat id."""

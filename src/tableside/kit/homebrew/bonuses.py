@@ -243,7 +243,9 @@ class Bonuses:
 
         A cost that is already reserved is not counted again.
         """
-        if (terms.character.id, terms.key) in self._shown | self._owed:
+        if terms.are_empty:
+            return None
+        if (key := (terms.character.id, terms.key)) in self._shown or key in self._owed:
             terms = terms._replace(cost={}, uses=None)
         return terms.why_not(self._world, candidate.look_up, self._promised)
 

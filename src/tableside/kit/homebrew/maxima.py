@@ -15,7 +15,8 @@ def apply_maxima(play: Play[Any]) -> None:
     One that is now full because its maximum has fallen triggers its `full` effects.
     """
     for character in play.world.unhidden():
-        bound_counters = character.bound_counters()
+        # A counter with no stored value is at its start, and so is within its bounds already.
+        bound_counters = [one for one in character.bound_counters() if one.counts or one.counter.full]
         for bound in bound_counters:
             _apply_maximum(play, character, bound, character.maxima)
         character.maxima = _maxima_not_reached(bound_counters)
@@ -32,9 +33,9 @@ def _apply_maximum(
 
     `maxima` holds the earlier maximums, by name. `character` is None for a clock.
     """
-    counter = bound.counter
-    bound.set(bound.value)
-    if bound.value == counter.top and (earlier := maxima.get(counter.name, bound.value)) > bound.value:
+    counter, value = bound.counter, bound.value
+    bound.set(value)
+    if value == counter.top and (earlier := maxima.get(counter.name, value)) > value:
         log_counter(
             play, character, bound, f"{counter_label(character, bound)} has a lower maximum: {value_in_words(bound)}."
         )

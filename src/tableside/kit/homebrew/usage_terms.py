@@ -34,12 +34,13 @@ class UsageTerms(NamedTuple):
 
     def split(self, secrets: Secrets) -> tuple["UsageTerms", "UsageTerms"]:
         """Split the terms in two: those that players can check for themselves, and those that depend on a secret."""
-        hidden_needs = self.needs if self.needs and secrets.are_in(self.needs) else ""
-        hidden_cost = {name: amount for name, amount in self.cost.items() if secrets.has_counter(name)}
-        known_cost = {name: amount for name, amount in self.cost.items() if name not in hidden_cost}
+        character, name, key, needs, cost, uses = self
+        hidden_needs = needs if needs and secrets.are_in(needs) else ""
+        hidden_cost = {counter: amount for counter, amount in cost.items() if secrets.has_counter(counter)}
+        known_cost = {counter: amount for counter, amount in cost.items() if counter not in hidden_cost}
         return (
-            self._replace(needs="" if hidden_needs else self.needs, cost=known_cost),
-            self._replace(key=f"{self.key} hidden", needs=hidden_needs, cost=hidden_cost, uses=None),
+            UsageTerms(character, name, key, "" if hidden_needs else needs, known_cost, uses),
+            UsageTerms(character, name, f"{key} hidden", hidden_needs, hidden_cost, uses=None),
         )
 
     @property

@@ -55,7 +55,7 @@ def _drop_old_change(table: TableDraft) -> None:
 
     It avoids changes that a player can still undo, so that the GM's secret changes do not push those out.
     """
-    meta, kept = table.meta, table.meta.kept_states()
+    meta = table.meta
     wanted = {change.seq for seat in meta.seated()[1:] for change in _undoable_by(meta, seat)}
     at = next((at for at, change in enumerate(meta.changes[: MAX_CHANGES // 2]) if change.seq not in wanted), 0)
     dropped = meta.changes.pop(at)
@@ -64,7 +64,7 @@ def _drop_old_change(table: TableDraft) -> None:
     # Commands in other scenes never close a reroll window, so close any that has grown too long to run again.
     for thread in [id for id, window in meta.reroll_windows() if len(window.commands) >= MAX_CHANGES]:
         close_reroll_window(table, thread)
-    delete_unneeded_states(table, kept)
+    delete_unneeded_states(table, [seq for seq in (dropped.seq, dropped.followed_by) if seq])
 
 
 def _undoable_by(meta: TableMeta, seat: Seat) -> Iterator[Change]:
