@@ -19,7 +19,7 @@ from tableside.engine.text import bare, sentence, signed
 from tableside.games.fellowship.characters import AnyCharacter, Hero, Target
 from tableside.games.fellowship.content_types import REFUSING
 from tableside.games.fellowship.prices import Price, lose_item
-from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, AttemptStep, bonds_mod, with_bonuses
+from tableside.games.fellowship.rolling import MISS, WEAK, Attempt, AttemptStep, bonds_mod, move_roll_with_bonuses
 from tableside.games.fellowship.state import Campaign, Favor
 from tableside.kit.homebrew.bonuses import RollContext
 from tableside.kit.homebrew.roll_forms import read_bonuses, show_roll
@@ -136,7 +136,9 @@ class AnswerOffer(Step[Campaign], tag="fellowship.offer"):
         form.will(f"{hero.name} gives the Overlord nothing, and rolls {mod.reason}")
         form.warn(f"On a miss, {hero.name} must take the offer or die.")
         bonuses = read_bonuses(form, RollContext(hero, [REFUSING]))
-        attempt = Attempt(hero.id, show_roll(form, with_bonuses(hero, REFUSING, [mod, *read_modifier(form)], bonuses)))
+        attempt = Attempt(
+            hero.id, show_roll(form, move_roll_with_bonuses(hero, REFUSING, [mod, *read_modifier(form)], bonuses))
+        )
         play = form.done()
         play.say(f"{hero.name} refuses.")
         return RefusalRoll(attempt, self).run(play)

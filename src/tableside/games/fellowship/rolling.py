@@ -197,7 +197,7 @@ def read_attempt(
         mods.insert(0, bonds_mod(hero, rolled))
     hope += [f"working with {other.name}" for other in partners if other.is_mutual_with(hero)]
     despair += [f"no mutual Bond with {other.name}" for other in partners if not other.is_mutual_with(hero)]
-    roll = with_bonuses(hero, label, mods, bonuses, [*filter(None, hope)], [*filter(None, despair)], dice)
+    roll = move_roll_with_bonuses(hero, label, mods, bonuses, [*filter(None, hope)], [*filter(None, despair)], dice)
     for band, result in zip(roll.bands, results, strict=False):
         form.note(f"{band.name}: {result}.")
     if not roll.hidden_part:
@@ -207,7 +207,7 @@ def read_attempt(
     return Attempt(hero.id, show_roll(form, roll) if results else roll, [other.id for other in partners], damage)
 
 
-def with_bonuses(
+def move_roll_with_bonuses(
     roller: AnyCharacter,
     label: str,
     mods: list[Mod],
@@ -218,7 +218,8 @@ def with_bonuses(
 ) -> Roll:
     """Build a Move's roll as `move_roll` does, adding the roller's bonuses. Their advantage counts as Hope.
 
-    If `dice` is given, those dice are rolled instead, and `hope` and `despair` are ignored.
+    If `dice` is given, return a plain roll of those dice with no bands. Advantage then adds a die, and `hope` and
+    `despair` are ignored.
     """
     if dice:
         return bonuses.join(Roll(label=label, by=roller.id, dice=dice, mods=mods))
@@ -236,7 +237,7 @@ def read_custom_move_roll(
     """
     if isinstance(mover, Outsider):
         bonuses = read_bonuses(form, RollContext(mover, [move.name], "", target))
-        return with_bonuses(mover, move.name, read_modifier(form), bonuses, dice=dice)
+        return move_roll_with_bonuses(mover, move.name, read_modifier(form), bonuses, dice=dice)
     allowed = [stat for stat in STATS if fold(move.stat) in ("", stat)] or STATS
     stat = read_stat(form, mover, allowed) if move.adds_stat(form.library) else None
     aimed = Target(target.id, target.name) if target else None

@@ -186,5 +186,5 @@ class PendingCosts:
         return chosen
 
     def _affordable(self, tags: list[Tag], tagger: MoonlandsCharacter) -> list[Tag]:
-        """Return the free tags, and as many of the others as the tagger has Fate points for."""
+        """Return the free tags first, and then as many others as the tagger's remaining Fate points can pay for."""
         return [tag for tag in tags if tag.free] + [tag for tag in tags if not tag.free][: max(0, self.left(tagger))]

@@ -393,10 +393,10 @@ def _lasts_one_roll(rule_source: RuleSource) -> bool:
 
 
 def _ends_now(library: Library, used: list[RuleSource], has_rolled: bool, trait: HeldTrait) -> bool:
-    """Whether a trait that lasts for one roll is used up by this roll. Any other trait is not.
+    """Whether this roll uses up a trait that lasts for one roll. It is False if an earlier roll already has.
 
-    It is if it is among the `used` rule sources. If its holder made the roll (`has_rolled`), it also is when it has no
-    bonus that a later roll or form could use.
+    The trait is used up if it is among the `used` rule sources, or if its holder made the roll (`has_rolled`) and none
+    of its bonuses could serve a later roll or form.
     """
     if trait.ends_with or not _lasts_one_roll(trait):
         return False

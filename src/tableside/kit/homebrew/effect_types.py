@@ -105,7 +105,9 @@ class Effects(Struct, kw_only=True, omit_defaults=True, frozen=True):
         return [amount for _, amount in self.named_amounts()]
 
     def named_amounts(self) -> list[tuple[str, int | str]]:
-        """Return (name, amount) pairs. The name is a key such as "harm", or the name of a counter that changes."""
+        """Return (name, amount) for each counter that changes, and then for each of `CORE_EFFECTS` and `next`, even if
+        unset.
+        """
         return [*self.change.items(), *((name, getattr(self, name)) for name in (*CORE_EFFECTS, "next"))]
 
     def with_amounts(self, change: Callable[[str, int | str], int | str]) -> Self:
