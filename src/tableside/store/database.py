@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -144,16 +144,25 @@ class Database:
     @contextmanager
     def writing_directly(self) -> Iterator[DBAPICursor]:
         """Yield the driver's own cursor in a write transaction. SQLAlchemy would double the cost of a command's SQL."""
-        driver = self.engine.dialect.loaded_dbapi
-        with self.writing() as connection:
-            try:
-                yield connection.connection.cursor()
-            except driver.Error as error:
-                if self._is_our_fault(error):
-                    raise
-                if not self._is_memory:
-                    connection.invalidate()
-                raise _unavailable(error) from error
+        with self.writing() as connection, self._own_cursor(connection) as cursor:
+            yield cursor
+
+    def read_directly(self, statement: str, *values: object) -> Sequence[Any]:
+        """Run a query on the driver's own cursor, and return its rows. Write `?` for each value."""
+        with self.connected() as connection, self._own_cursor(connection) as cursor:
+            cursor.execute(statement if self.is_sqlite else statement.replace("?", "%s"), values)
+            return cursor.fetchall()
+
+    @contextmanager
+    def _own_cursor(self, connection: Connection) -> Iterator[DBAPICursor]:
+        try:
+            yield connection.connection.cursor()
+        except self.engine.dialect.loaded_dbapi.Error as error:
+            if self._is_our_fault(error):
+                raise
+            if not self._is_memory:
+                connection.invalidate()
+            raise _unavailable(error) from error
 
     @contextmanager
     def connected(self) -> Iterator[Connection]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import BindParameter, Connection, Executable, Select, and_, bindparam, func, or_, select, text, true
 
+from tableside.store.database import Database
 from tableside.store.schema import IMPORTING, backlinks, documents, entries, images, tables
 
 
@@ -83,7 +84,6 @@ class Request(NamedTuple):
 _ID: BindParameter[str] = bindparam("id")
 _IS_OPEN = tables.c.revision > IMPORTING
 _TABLE = select(tables).where(tables.c.id == _ID, _IS_OPEN)
-_REVISION = select(tables.c.revision).where(tables.c.id == _ID)
 _REQUEST = select(entries.c.seq, entries.c.digest).where(
     entries.c.table_id == _ID, entries.c.seat == bindparam("seat"), entries.c.request_id == bindparam("request")
 )
@@ -152,6 +152,12 @@ def tables_due(connection: Connection, now: float) -> list[tuple[str, int]]:
     return [(id, revision) for id, revision in connection.execute(due)]
 
 
+def revision_of(database: Database, id: str) -> int | None:
+    """Return a table's revision, or None if it has no row."""
+    # Every request asks this, and SQLAlchemy would nearly triple its cost.
+    return next((row[0] for row in database.read_directly("SELECT revision FROM tables WHERE id = ?", id)), None)
+
+
 def heads(connection: Connection, ids: Sequence[str]) -> dict[str, Head]:
     """Return each table's latest entry number and revision, by id. Deleted tables are left out."""
     batches = (connection.execute(_HEADS, {"ids": ids[at : at + 900]}) for at in range(0, len(ids), 900))
@@ -173,10 +179,6 @@ class Rows:
     def table(self) -> TableRow | None:
         """Return the table's row, or None if it is missing, deleted or still being imported."""
         return next((TableRow(*row) for row in self._fetch(_TABLE)), None)
-
-    def revision(self) -> int | None:
-        """Return the table's revision, or None if it has no row."""
-        return next((row[0] for row in self._fetch(_REVISION)), None)
 
     def request(self, seat: str, request_id: str) -> Request | None:
         """Return the record of a seat's request, or None if it has not been applied."""

@@ -209,7 +209,7 @@ class Storage:
             result = work(table)
         except Exception:
             # Report the error only if the snapshot is still current. Otherwise retry on the new revision.
-            if table.rows.revision() != snapshot.row.revision or (request and table.rows.request(*request)):
+            if not self._is_current(snapshot) or (request and table.rows.request(*request)):
                 raise Conflict from None
             raise
         yield from self._delete(table) if table.is_deleted else self._commit(table)
@@ -260,11 +260,14 @@ class Storage:
     def _latest(self, id: str) -> Snapshot:
         """Return a table's current snapshot, from the cache if that is up to date. Raises `NotFound`."""
         snapshot = self._cache.get(id)
-        if snapshot is None or snapshot.row.revision != self._rows(id).revision():
+        if snapshot is None or not self._is_current(snapshot):
             self._cache.drop(id)
             snapshot = Snapshot(_row_of(self._rows(id)))
             self._cache.put(snapshot)
         return snapshot
+
+    def _is_current(self, snapshot: Snapshot) -> bool:
+        return snapshot.row.revision == queries.revision_of(self.database, snapshot.row.id)
 
     def _open(self, snapshot: Snapshot, *, writable: bool = False) -> TableDraft:
         return TableDraft(
