@@ -61,8 +61,8 @@ class Player:
         return [thread.title for thread in self.reader().threads()]
 
     def log(self, after=0, thread=None):
-        entries = []
-        while page := self.reader().in_thread(thread).log(entries[-1].seq if entries else after, 500):
+        entries, reader = [], self.reader().in_thread(thread)
+        while page := reader.log(entries[-1].seq if entries else after, 500):
             entries += page
         return entries
 
